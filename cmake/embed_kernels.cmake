@@ -1,0 +1,12 @@
+# Writes OUTPUT, a C file that holds each of FILES (relative to ROOT) as bytes.
+set(arrays "")
+set(rows "")
+foreach(path IN LISTS FILES)
+  string(MAKE_C_IDENTIFIER "${path}" name)
+  file(READ "${ROOT}/${path}" bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(APPEND arrays "static const unsigned char ${name}[] = {${bytes}0};\n")
+  string(APPEND rows "    {\"${path}\", (const char *)${name}},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "#include \"runtime/source.h\"\n${arrays}"
+     "const weft_embedded_file weft_embedded_files[] = {\n${rows}    {NULL, NULL}};\n")

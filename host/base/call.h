@@ -1,0 +1,27 @@
+/* One call of an op, checked and with its defaults filled in. It knows nothing of memory, so the
+ * kernels' planners and the reference both start from it. */
+#ifndef WEFT_BASE_CALL_H
+#define WEFT_BASE_CALL_H
+
+#include "base/parameters.h"
+
+enum { WEFT_MAX_INPUTS = 5 };
+
+typedef struct weft_op weft_op;
+
+/* What the op computes with, between reading its inputs and storing its result. */
+typedef enum {
+    WEFT_BITS,     /* nothing: elements move as they are */
+    WEFT_INTEGRAL, /* plain integers, which wrap in the inputs' type (a sum: in 64 bits) */
+    WEFT_FLOATING, /* the numbers that the elements stand for */
+} weft_domain;
+
+typedef struct {
+    const weft_op *op, *then; /* `then` may be NULL */
+    weft_arguments arguments, then_arguments;
+    int input_count;
+    weft_description inputs[WEFT_MAX_INPUTS], output;
+    weft_domain domain;
+} weft_call;
+
+#endif

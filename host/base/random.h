@@ -1,0 +1,34 @@
+/* Seeded random numbers that are the same on every platform, so that a seed names a case. */
+#ifndef WEFT_BASE_RANDOM_H
+#define WEFT_BASE_RANDOM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+typedef struct weft_random {
+    uint64_t seed, draws;
+} weft_random;
+
+static inline uint64_t weft_random_bits(weft_random *random) {
+    random->draws++;
+    return XXH3_64bits_withSeed(&random->draws, sizeof random->draws, random->seed);
+}
+
+/* From `lowest` to `highest`, both included. */
+static inline int64_t weft_random_between(weft_random *random, int64_t lowest, int64_t highest) {
+    return lowest + (int64_t)(weft_random_bits(random) % (uint64_t)(highest - lowest + 1));
+}
+
+static inline bool weft_random_one_in(weft_random *random, int chances) {
+    return weft_random_between(random, 1, chances) == 1;
+}
+
+/* In [0, 1). */
+static inline double weft_random_fraction(weft_random *random) {
+    return (double)(weft_random_bits(random) >> 11) * 0x1p-53;
+}
+
+#endif

@@ -1,0 +1,104 @@
+#include "base/type.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/error.h"
+#include "base/integers.h"
+
+static const weft_type_facts types[] = {
+    [WEFT_F32] = {"f32", 4, true, 0, 0},
+    [WEFT_F16] = {"f16", 2, true, 0, 0},
+    [WEFT_I8] = {"i8", 1, false, INT8_MIN, INT8_MAX},
+    [WEFT_U8] = {"u8", 1, false, 0, UINT8_MAX},
+    [WEFT_I32] = {"i32", 4, false, INT32_MIN, INT32_MAX},
+    [WEFT_I64] = {"i64", 8, false, INT64_MIN, INT64_MAX},
+    [WEFT_BOOL] = {"bool", 1, false, 0, 1},
+};
+
+const weft_type_facts *weft_type_of(weft_type type) {
+    return &types[type];
+}
+
+weft_status weft_type_check(weft_type type, weft_quantization quantization) {
+    if ((int)type < WEFT_FIRST_TYPE || (int)type > WEFT_LAST_TYPE)
+        return WEFT_REFUSE("%d is not an element type", (int)type);
+    if (!weft_is_quantized(quantization) && quantization.zero_point == 0)
+        return WEFT_OK;
+    const weft_type_facts *facts = &types[type];
+    if (type != WEFT_I8 && type != WEFT_U8)
+        return WEFT_REFUSE("only i8 and u8 carry a scale and a zero point, not %s", facts->name);
+    if (!isnormal(quantization.scale) || quantization.scale < 0)
+        return WEFT_REFUSE("the scale must be positive and finite, not %g", quantization.scale);
+    if (quantization.zero_point < facts->lowest || quantization.zero_point > facts->highest)
+        return WEFT_REFUSE("the zero point %d is outside %s's range, %" PRId64 " to %" PRId64,
+                           quantization.zero_point, facts->name, facts->lowest, facts->highest);
+    return WEFT_OK;
+}
+
+/* C11 has no half type. A half is a sign, 5 bits of exponent and 10 of fraction. */
+enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_ONE = 1 << 10 };
+
+static double half_to_double(uint16_t half) {
+    int magnitude = half & ~HALF_SIGN, exponent = magnitude >> 10, fraction = half % HALF_ONE;
+    double value = magnitude > HALF_INFINITY    ? NAN
+                   : magnitude == HALF_INFINITY ? INFINITY
+                   : exponent == 0              ? ldexp(fraction, -24)
+                                                : ldexp(HALF_ONE + fraction, exponent - 25);
+    return half & HALF_SIGN ? -value : value;
+}
+
+static uint16_t double_to_half(double value) {
+    int sign = signbit(value) ? HALF_SIGN : 0;
+    if (!(fabs(value) < 65536))
+        return (uint16_t)(sign | (isnan(value) ? HALF_NAN : HALF_INFINITY));
+    int exponent = ilogb(fmax(fabs(value), 0x1p-14));
+    /* A fraction that rounds up carries into the exponent, and from the largest into infinity. */
+    int steps = (int)nearbyint(ldexp(fabs(value), 10 - exponent));
+    return (uint16_t)(sign | ((exponent + 14) * HALF_ONE + steps));
+}
+
+double weft_element_load(weft_type type, const void *data, int64_t index) {
+    switch (type) {
+    case WEFT_F32: return ((const float *)data)[index];
+    case WEFT_F16: return half_to_double(((const uint16_t *)data)[index]);
+    default: return (double)weft_element_load_integer(type, data, index);
+    }
+}
+
+static int64_t truncate_and_saturate(double value) {
+    if (isnan(value))
+        return 0;
+    return value >= 0x1p63 ? INT64_MAX : value <= -0x1p63 ? INT64_MIN : (int64_t)value;
+}
+
+void weft_element_store(weft_type type, void *data, int64_t index, double value) {
+    switch (type) {
+    case WEFT_F32: ((float *)data)[index] = (float)value; break;
+    case WEFT_F16: ((uint16_t *)data)[index] = double_to_half(value); break;
+    case WEFT_BOOL: ((uint8_t *)data)[index] = value != 0; break;
+    default: weft_element_store_integer(type, data, index, truncate_and_saturate(value));
+    }
+}
+
+int64_t weft_element_load_integer(weft_type type, const void *data, int64_t index) {
+    switch (type) {
+    case WEFT_I8: return ((const int8_t *)data)[index];
+    case WEFT_I32: return ((const int32_t *)data)[index];
+    case WEFT_I64: return ((const int64_t *)data)[index];
+    case WEFT_BOOL: return ((const uint8_t *)data)[index] != 0;
+    default: return ((const uint8_t *)data)[index];
+    }
+}
+
+void weft_element_store_integer(weft_type type, void *data, int64_t index, int64_t value) {
+    int64_t saturated = weft_clamp(value, types[type].lowest, types[type].highest);
+    switch (type) {
+    case WEFT_F32: ((float *)data)[index] = (float)value; break;
+    case WEFT_F16: ((uint16_t *)data)[index] = double_to_half((double)value); break;
+    case WEFT_I32: ((int32_t *)data)[index] = (int32_t)saturated; break;
+    case WEFT_I64: ((int64_t *)data)[index] = value; break;
+    case WEFT_BOOL: ((uint8_t *)data)[index] = value != 0; break;
+    default: ((uint8_t *)data)[index] = (uint8_t)saturated;
+    }
+}

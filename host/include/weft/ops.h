@@ -1,0 +1,149 @@
+/* The ops. Each is asynchronous, takes its inputs in any layout, and ends with the same two
+ * arguments: a description of the result (NULL for the defaults), and where to put the new
+ * tensor, which the caller releases. That place may be NULL when the result goes `into` a tensor.
+ * `weft ops NAME` gives each op's parameters and their defaults. */
+#ifndef WEFT_OPS_H
+#define WEFT_OPS_H
+
+#include <weft/tensor.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A parameter by name: its numbers, or a word such as a mode. A NULL name ends an array. */
+typedef struct {
+    const char *name;
+    weft_list numbers;
+    const char *word;
+} weft_argument;
+
+#define WEFT_NUMBERS(key, ...)                                                                     \
+    { .name = (key), .numbers = WEFT_LIST(__VA_ARGS__) }
+#define WEFT_WORD(key, value)                                                                      \
+    { .name = (key), .word = (value) }
+#define WEFT_ARGUMENTS(...) ((const weft_argument[]){__VA_ARGS__, {.name = NULL}})
+
+typedef struct {
+    size_t struct_size;
+    weft_layout layout;                  /* by default the largest input's */
+    weft_type type;                      /* by default the op's own */
+    weft_quantization quantization;      /* of an i8 or u8 result */
+    const char *then;                    /* a unary op to fuse, such as "relu" */
+    const weft_argument *then_arguments; /* and its parameters */
+    weft_tensor *into;                   /* gives the layout, type and memory; may be an input */
+} weft_result;
+
+#define WEFT_RESULT(...) (&(const weft_result){.struct_size = sizeof(weft_result), __VA_ARGS__})
+
+/* Any op by name. `arguments` may be NULL. */
+weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count,
+                     const weft_argument *arguments, const weft_result *result, weft_tensor **y);
+/* Describes the dense result of that call, or fails as it would. It needs no device. */
+weft_status weft_infer(const char *op, const weft_description *inputs, int input_count,
+                       const weft_argument *arguments, const weft_result *result,
+                       weft_description *y);
+
+/* Changes of layout and type, as `result` says. They always copy. */
+weft_status weft_convert(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_quantize(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_dequantize(weft_tensor *x, const weft_result *result, weft_tensor **y);
+
+/* Binary ops, broadcast as in NumPy. */
+weft_status weft_add(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
+weft_status weft_sub(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
+weft_status weft_mul(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
+weft_status weft_div(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
+weft_status weft_pow(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
+weft_status weft_maximum(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                         weft_tensor **y);
+weft_status weft_minimum(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                         weft_tensor **y);
+weft_status weft_prelu(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
+
+/* Unary ops. */
+weft_status weft_relu(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_sigmoid(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_hardsigmoid(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_hardswish(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_silu(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_tanh(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_gelu(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_exp(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_log(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_sqrt(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_erf(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_neg(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_abs(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_clip(weft_tensor *x, double min, double max, const weft_result *result,
+                      weft_tensor **y);
+weft_status weft_leaky_relu(weft_tensor *x, double slope, const weft_result *result,
+                            weft_tensor **y);
+
+/* Over axis 1. `weight` and `bias` may be NULL, but a bias needs a weight. */
+weft_status weft_batch_norm(weft_tensor *x, weft_tensor *mean, weft_tensor *variance,
+                            weft_tensor *weight, weft_tensor *bias, double epsilon,
+                            const weft_result *result, weft_tensor **y);
+
+/* x times the transpose of `weight`, plus `bias`, which may be NULL. */
+weft_status weft_linear(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                        const weft_result *result, weft_tensor **y);
+
+/* Reductions. WEFT_NO_LIST reduces every axis. */
+weft_status weft_mean(weft_tensor *x, weft_list axes, bool keepdims, const weft_result *result,
+                      weft_tensor **y);
+weft_status weft_sum(weft_tensor *x, weft_list axes, bool keepdims, const weft_result *result,
+                     weft_tensor **y);
+weft_status weft_amax(weft_tensor *x, weft_list axes, bool keepdims, const weft_result *result,
+                      weft_tensor **y);
+weft_status weft_amin(weft_tensor *x, weft_list axes, bool keepdims, const weft_result *result,
+                      weft_tensor **y);
+weft_status weft_argmax(weft_tensor *x, int axis, bool keepdims, const weft_result *result,
+                        weft_tensor **y);
+
+/* Pooling over the last two axes. One number serves for both; `padding` may also be four:
+ * top, left, bottom, right. */
+weft_status weft_adaptive_avg_pool2d(weft_tensor *x, weft_list size, const weft_result *result,
+                                     weft_tensor **y);
+weft_status weft_adaptive_max_pool2d(weft_tensor *x, weft_list size, const weft_result *result,
+                                     weft_tensor **y);
+weft_status weft_avg_pool2d(weft_tensor *x, weft_list kernel, weft_list stride, weft_list padding,
+                            bool ceil_mode, bool count_include_pad, const weft_result *result,
+                            weft_tensor **y);
+weft_status weft_max_pool2d(weft_tensor *x, weft_list kernel, weft_list stride, weft_list padding,
+                            weft_list dilation, bool ceil_mode, const weft_result *result,
+                            weft_tensor **y);
+
+/* Which varies fastest along the channels: the result's channel (DCR), or the column (CRD). */
+typedef enum { WEFT_DCR, WEFT_CRD } weft_depth_order;
+
+/* Movement between channels, space and the batch. */
+weft_status weft_pixel_shuffle(weft_tensor *x, int factor, const weft_result *result,
+                               weft_tensor **y);
+weft_status weft_pixel_unshuffle(weft_tensor *x, int factor, const weft_result *result,
+                                 weft_tensor **y);
+weft_status weft_depth_to_space(weft_tensor *x, int block, weft_depth_order order,
+                                const weft_result *result, weft_tensor **y);
+weft_status weft_space_to_depth(weft_tensor *x, int block, weft_depth_order order,
+                                const weft_result *result, weft_tensor **y);
+/* `axis` is the first blocked axis. Pads with the zero point; weft_run() takes a `pad_value`. */
+weft_status weft_space_to_batch_nd(weft_tensor *x, weft_list block, weft_list paddings, int axis,
+                                   const weft_result *result, weft_tensor **y);
+weft_status weft_batch_to_space_nd(weft_tensor *x, weft_list block, weft_list crops, int axis,
+                                   const weft_result *result, weft_tensor **y);
+
+/* Views. They share x's buffer, unless strides can't express them or `result` asks for anything. */
+weft_status weft_identity(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_flatten(weft_tensor *x, int start, int end, const weft_result *result,
+                         weft_tensor **y);
+weft_status weft_reshape(weft_tensor *x, weft_shape shape, const weft_result *result,
+                         weft_tensor **y);
+weft_status weft_permute(weft_tensor *x, weft_list axes, const weft_result *result,
+                         weft_tensor **y);
+weft_status weft_slice(weft_tensor *x, weft_list starts, weft_list stops, weft_list steps,
+                       const weft_result *result, weft_tensor **y);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

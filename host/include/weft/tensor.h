@@ -1,0 +1,47 @@
+/* Tensors on the device, and their way to and from the host. */
+#ifndef WEFT_TENSOR_H
+#define WEFT_TENSOR_H
+
+#include <weft/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct weft_tensor weft_tensor;
+typedef struct weft_transfer weft_transfer;
+
+/* The new tensor's values are undefined until something writes them. */
+weft_status weft_tensor_create(weft_context *context, weft_type type, weft_shape shape,
+                               weft_layout layout, weft_tensor **tensor);
+/* Views of the tensor and work in flight keep its memory alive. NULL is ignored. */
+void weft_tensor_release(weft_tensor *tensor);
+
+/* Says what an i8 or u8 tensor's elements stand for. The elements stay as they are. */
+weft_status weft_tensor_set_quantization(weft_tensor *tensor, weft_quantization quantization);
+weft_description weft_tensor_describe(const weft_tensor *tensor);
+/* Whether the two lie in the same buffer, as a view and its parent do. */
+bool weft_tensor_shares_buffer(const weft_tensor *a, const weft_tensor *b);
+
+/* `data` is weft_dense_bytes() of the tensor's type and shape in `layout`, which need not be the
+ * tensor's; the default is WEFT_NCHW. Both calls return when `data` is the caller's again. */
+weft_status weft_tensor_write(weft_tensor *tensor, const void *data, weft_layout layout);
+weft_status weft_tensor_read(weft_tensor *tensor, void *data, weft_layout layout);
+
+/* The same, returning at once. They run beside the ops that don't touch the tensor, and in order
+ * with those that do. `data` is Weft's until weft_transfer_wait(), which frees the transfer. */
+weft_status weft_tensor_start_write(weft_tensor *tensor, const void *data, weft_layout layout,
+                                    weft_transfer **transfer);
+weft_status weft_tensor_start_read(weft_tensor *tensor, void *data, weft_layout layout,
+                                   weft_transfer **transfer);
+weft_status weft_transfer_wait(weft_transfer *transfer);
+
+/* Lends the host a dense tensor's own bytes, to read and write, with no copy where the device
+ * shares the host's memory. Its buffer can't be used until the tensor is unmapped or released. */
+weft_status weft_tensor_map(weft_tensor *tensor, void **data);
+weft_status weft_tensor_unmap(weft_tensor *tensor);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

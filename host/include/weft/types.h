@@ -1,0 +1,86 @@
+/* The plain values of the API: statuses, element types, layouts and shapes. */
+#ifndef WEFT_TYPES_H
+#define WEFT_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+    WEFT_OK,
+    WEFT_INVALID_ARGUMENT,
+    WEFT_UNSUPPORTED,
+    WEFT_OUT_OF_MEMORY,
+    WEFT_DEVICE_ERROR,
+} weft_status;
+
+/* Why this thread's last failed call failed. Valid until its next call into Weft. */
+const char *weft_last_error(void);
+
+typedef enum {
+    WEFT_DEFAULT_TYPE,
+    WEFT_F32,
+    WEFT_F16,
+    WEFT_I8,
+    WEFT_U8,
+    WEFT_I32,
+    WEFT_I64,
+    WEFT_BOOL,
+} weft_type;
+
+typedef enum {
+    WEFT_DEFAULT_LAYOUT,
+    WEFT_NCHW,    /* row-major */
+    WEFT_NHWC,    /* axis 1 moved last */
+    WEFT_NCHW4C,  /* N, ceil(C/4), the other axes, 4 */
+    WEFT_NCHW8C,  /* the same in blocks of 8 */
+    WEFT_NCHW16C, /* and of 16 */
+    WEFT_STRIDED, /* reported for a view that is dense in none of them; can't be asked for */
+} weft_layout;
+
+enum { WEFT_MAX_RANK = 8, WEFT_MAX_LIST = 2 * WEFT_MAX_RANK };
+
+/* A shape is always logical (N,C,H,W for images), whatever the layout. */
+typedef struct {
+    int rank;
+    int64_t size[WEFT_MAX_RANK];
+} weft_shape;
+
+/* The numbers of an op's parameter: axes, a kernel's sizes, paddings. */
+typedef struct {
+    int count;
+    double values[WEFT_MAX_LIST];
+} weft_list;
+
+#define WEFT_COUNT_OF_(type, ...) ((int)(sizeof((type[]){__VA_ARGS__}) / sizeof(type)))
+#define WEFT_SHAPE(...) ((weft_shape){WEFT_COUNT_OF_(int64_t, __VA_ARGS__), {__VA_ARGS__}})
+#define WEFT_SCALAR ((weft_shape){0, {0}})
+#define WEFT_LIST(...) ((weft_list){WEFT_COUNT_OF_(double, __VA_ARGS__), {__VA_ARGS__}})
+/* The empty list asks for the parameter's default. */
+#define WEFT_NO_LIST ((weft_list){0, {0}})
+
+/* An 8-bit element q stands for (q - zero_point) * scale. A scale of 0 means plain integers. */
+typedef struct {
+    float scale;
+    int32_t zero_point;
+} weft_quantization;
+
+/* All that there is to say about a tensor but its values. */
+typedef struct {
+    weft_type type;
+    weft_shape shape;
+    weft_layout layout;
+    weft_quantization quantization;
+} weft_description;
+
+/* The bytes of a dense tensor, with the lanes that pad its last block; 0 if it is not valid. */
+size_t weft_dense_bytes(weft_type type, weft_shape shape, weft_layout layout);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

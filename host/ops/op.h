@@ -1,0 +1,64 @@
+/* The op table. The API, the command's parser and help, and the random checks all work from it. */
+#ifndef WEFT_OPS_OP_H
+#define WEFT_OPS_OP_H
+
+#include "layouts/movement.h"
+#include "reference/reference.h"
+#include "samples/samples.h"
+
+/* Which types an op takes, and which it gives unless another is asked for. Inputs are all floats
+ * (f16 with f32 gives f32), all one plain integer type, or all quantized; a quantized result takes
+ * the first input's type, scale and zero point. */
+typedef enum {
+    WEFT_MOVES,           /* any type, i64 and bool too, and keeps it */
+    WEFT_QUANTIZES,       /* floats, to the quantized type that is asked for */
+    WEFT_DEQUANTIZES,     /* a quantized type, to f32 */
+    WEFT_KEEPS_INTEGERS,  /* plain integers stay what they are */
+    WEFT_MAKES_FRACTIONS, /* plain integers give f32 */
+    WEFT_SUMS,            /* plain integers give i64 */
+    WEFT_FINDS_INDICES,   /* gives i64 */
+    WEFT_FLOATS_ONLY,
+} weft_arithmetic;
+
+typedef struct weft_job weft_job;
+typedef struct weft_launch weft_launch;
+
+typedef struct {
+    const char *name;
+    /* Describes the kernel to run, or returns false if the variant does not suit the job. */
+    bool (*plan)(const weft_job *job, weft_launch *launch);
+} weft_variant;
+
+struct weft_op {
+    const char *name, *summary;
+    const char *input_names; /* for help: "x mean var [weight bias]" */
+    int fewest_inputs, most_inputs;
+    const weft_parameter *parameters; /* may be NULL */
+    weft_arithmetic arithmetic;
+    bool is_activation;       /* it can be fused as another op's `then` */
+    bool channels_first;      /* it finds C, H and W by their places, not by axis numbers */
+    unsigned positive_inputs; /* bit k: random data for input k must be positive */
+
+    /* Checks shapes and arguments, and sets the output's shape. */
+    weft_status (*infer)(weft_call *call);
+    /* Ended by a NULL name. "general" suits every job and is among them. */
+    const weft_variant *variants;
+    /* Of an op that only moves data: its recipe. */
+    weft_movement (*movement)(const weft_call *call);
+    /* Of a view op: the result as a view of the input, if strides can express it. */
+    bool (*share)(const weft_call *call, const weft_view *input, weft_view *result);
+
+    const weft_reference *reference;
+    weft_sampler *sample;
+};
+
+int weft_op_count(void);
+const weft_op *weft_op_at(int index);
+weft_status weft_op_find(const char *name, const weft_op **op);
+
+/* Checks a call as weft_run() would. Its messages start with the op's name. */
+weft_status weft_call_bind(const char *op, const weft_description *inputs, int input_count,
+                           const weft_argument *arguments, const weft_result *result,
+                           weft_call *call);
+
+#endif

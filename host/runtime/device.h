@@ -1,0 +1,33 @@
+/* Finding and describing OpenCL devices. */
+#ifndef WEFT_RUNTIME_DEVICE_H
+#define WEFT_RUNTIME_DEVICE_H
+
+#include <weft/opencl.h>
+
+enum { WEFT_MAX_DEVICES = 32 };
+
+typedef struct {
+    cl_device_id id;
+    cl_device_type type;
+    char name[256], version[256], driver_version[256];
+    char platform_name[256], platform_version[256];
+    cl_uint compute_units;
+    cl_ulong memory_bytes, largest_allocation, cache_bytes;
+    size_t largest_group; /* along the first axis */
+    bool divides_exactly; /* it can round division and sqrt correctly */
+} weft_device;
+
+typedef struct {
+    int count;
+    weft_device devices[WEFT_MAX_DEVICES];
+} weft_device_list;
+
+/* Every platform's devices. With none, it fails and says what to install. */
+weft_status weft_device_list_all(weft_device_list *list);
+/* By index or part of a name; for NULL or "", the first GPU, else the first device. */
+weft_status weft_device_choose(const weft_device_list *list, const char *wanted, int *index);
+weft_status weft_device_describe(cl_device_id id, weft_device *device);
+/* "gpu", "cpu" or "accelerator". */
+const char *weft_device_kind(const weft_device *device);
+
+#endif

@@ -1,0 +1,20 @@
+/* What checks and benchmarks need of a context beyond its public calls. */
+#ifndef WEFT_RUNTIME_PROBE_H
+#define WEFT_RUNTIME_PROBE_H
+
+#include "runtime/profile.h"
+
+const weft_device *weft_context_device(const weft_context *context);
+const weft_profile *weft_context_profile(const weft_context *context);
+
+/* Changes the `variant` option; NULL lets the profile choose again. An op that has no variant of
+ * that name then fails as WEFT_INVALID_ARGUMENT, and one that it does not suit as WEFT_UNSUPPORTED.
+ * The conversions inside reads and writes are not affected. */
+void weft_context_force_variant(weft_context *context, const char *variant);
+/* The event of the last op's kernel, until the next op; NULL if it launched none. */
+cl_event weft_context_last_launch(weft_context *context);
+/* The kernel NAME of cl_kernels/NAME.cl, built with those options. The context owns it. */
+weft_status weft_context_kernel(weft_context *context, const char *name, const char *options,
+                                cl_kernel *kernel);
+
+#endif

@@ -1,0 +1,27 @@
+/* Random shapes and arguments that an op accepts, for `weft check` and the tests. */
+#ifndef WEFT_SAMPLES_SAMPLES_H
+#define WEFT_SAMPLES_SAMPLES_H
+
+#include "base/call.h"
+#include "base/text.h"
+
+typedef struct weft_random weft_random;
+
+/* Starts as {0}. */
+typedef struct {
+    int input_count;
+    weft_shape shapes[WEFT_MAX_INPUTS];
+    weft_text arguments; /* as on the command line, each after a space: " kernel=3,2 stride=2" */
+} weft_sample;
+
+typedef void weft_sampler(weft_random *random, weft_sample *sample);
+
+weft_sampler weft_sample_unary, weft_sample_clip, weft_sample_leaky_relu, weft_sample_binary,
+    weft_sample_batch_norm, weft_sample_linear;
+weft_sampler weft_sample_reduction, weft_sample_argmax;
+weft_sampler weft_sample_adaptive_pool, weft_sample_avg_pool, weft_sample_max_pool;
+weft_sampler weft_sample_pixel_shuffle, weft_sample_pixel_unshuffle, weft_sample_depth_to_space,
+    weft_sample_space_to_depth, weft_sample_space_to_batch, weft_sample_batch_to_space;
+weft_sampler weft_sample_flatten, weft_sample_reshape, weft_sample_permute, weft_sample_slice;
+
+#endif

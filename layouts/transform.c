@@ -1,0 +1,147 @@
+#include "layouts/transform.h"
+
+weft_window weft_window_over(const weft_shape *shape) {
+    weft_window window = {.shape = *shape};
+    for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+        window.step[axis] = 1;
+    return window;
+}
+
+weft_view weft_view_permute(const weft_view *view, const int *order) {
+    weft_view result = *view;
+    for (int axis = 0; axis < view->shape.rank; axis++) {
+        result.shape.size[axis] = view->shape.size[order[axis]];
+        result.stride[axis] = view->stride[order[axis]];
+        if (order[axis] == view->block_axis)
+            result.block_axis = axis;
+    }
+    return result;
+}
+
+/* A write to the slice zeroes the lanes that pad its last block, so they can't be live ones. */
+static bool keeps_whole_blocks(const weft_view *view, const weft_window *window) {
+    int axis = view->block_axis;
+    int64_t start = window->start[axis], stop = start + window->shape.size[axis];
+    return window->step[axis] == 1 && start % view->block == 0 &&
+           (stop % view->block == 0 || stop == view->shape.size[axis]);
+}
+
+bool weft_view_slice(const weft_view *view, const weft_window *window, weft_view *result) {
+    *result = *view;
+    result->shape = window->shape;
+    if (weft_shape_count(&window->shape) == 0)
+        return true;
+    if (view->block_axis >= 0 && !keeps_whole_blocks(view, window))
+        return false;
+    result->offset = weft_view_address(view, window->start);
+    for (int axis = 0; axis < view->shape.rank; axis++)
+        result->stride[axis] *= window->step[axis];
+    return true;
+}
+
+typedef struct {
+    int first, end;
+} axis_range;
+
+/* Finds strides for a range of new axes that holds the same elements as a range of old ones.
+ * From the innermost axis out, new axes are cut from a run of evenly spaced elements, and an old
+ * axis may join the run only if it carries on at the same spacing. */
+static bool restride(const weft_view *view, axis_range old, weft_view *result, axis_range new) {
+    int64_t run = 1, spacing = 1;
+    int source = old.end - 1;
+    for (int axis = new.end - 1; axis >= new.first; axis--) {
+        int64_t size = result->shape.size[axis];
+        for (; run % size != 0 && source >= old.first; source--) {
+            if (view->shape.size[source] == 1)
+                continue;
+            if (run == 1)
+                spacing = view->stride[source];
+            else if (view->stride[source] != run * spacing)
+                return false;
+            run *= view->shape.size[source];
+        }
+        result->stride[axis] = spacing;
+        spacing *= size;
+        run /= size;
+    }
+    return true;
+}
+
+/* The axis of `shape` that has the same elements as the view's blocked one, or -1. */
+static int find_blocked_axis(const weft_view *view, const weft_shape *shape) {
+    int64_t before = weft_shape_product(&view->shape, 0, view->block_axis);
+    int found = -1;
+    for (int axis = 0; axis < shape->rank && found != view->block_axis; axis++)
+        if (shape->size[axis] == view->shape.size[view->block_axis] &&
+            weft_shape_product(shape, 0, axis) == before)
+            found = axis;
+    return found;
+}
+
+static bool reshape_blocked(const weft_view *view, weft_view *result) {
+    int old = view->block_axis, new = find_blocked_axis(view, &result->shape);
+    if (new < 0)
+        return false;
+    result->block = view->block;
+    result->block_axis = new;
+    result->stride[new] = view->stride[old];
+    return restride(view, (axis_range){0, old}, result, (axis_range){0, new}) &&
+           restride(view, (axis_range){old + 1, view->shape.rank}, result,
+                    (axis_range){new + 1, result->shape.rank});
+}
+
+bool weft_view_reshape(const weft_view *view, const weft_shape *shape, weft_view *result) {
+    *result = weft_view_dense(shape, WEFT_NCHW);
+    result->offset = view->offset;
+    if (weft_shape_count(shape) == 0)
+        return true;
+    weft_view plain = *view;
+    if (view->block_axis >= 0) {
+        weft_view blocked = *result;
+        if (reshape_blocked(view, &blocked)) {
+            *result = blocked;
+            return true;
+        }
+        /* One block, or blocks that follow each other directly, are an ordinary axis. */
+        int axis = view->block_axis;
+        if (weft_view_steps(view, axis) > 1 && view->stride[axis] != view->block)
+            return false;
+        plain.stride[axis] = 1;
+    }
+    return restride(&plain, (axis_range){0, plain.shape.rank}, result,
+                    (axis_range){0, shape->rank});
+}
+
+weft_view weft_view_insert_axis(const weft_view *view, int axis) {
+    weft_view result = *view;
+    for (int moved = result.shape.rank++; moved > axis; moved--) {
+        result.shape.size[moved] = view->shape.size[moved - 1];
+        result.stride[moved] = view->stride[moved - 1];
+    }
+    result.shape.size[axis] = 1;
+    result.stride[axis] = 0;
+    result.block_axis += view->block_axis >= axis;
+    return result;
+}
+
+weft_view weft_view_raise_rank(const weft_view *view, int rank) {
+    weft_view result = *view;
+    while (result.shape.rank < rank)
+        result = weft_view_insert_axis(&result, 0);
+    return result;
+}
+
+weft_view weft_view_broadcast(const weft_view *view, const weft_shape *shape) {
+    weft_view result = weft_view_raise_rank(view, shape->rank);
+    for (int axis = 0; axis < shape->rank; axis++) {
+        if (result.shape.size[axis] == shape->size[axis])
+            continue;
+        result.shape.size[axis] = shape->size[axis];
+        result.stride[axis] = 0;
+        if (axis == result.block_axis) {
+            result.block = 1;
+            result.block_axis = -1;
+        }
+    }
+    return result;
+}

@@ -1,0 +1,130 @@
+#include "layouts/view.h"
+
+#include "base/error.h"
+#include "base/integers.h"
+#include "base/type.h"
+
+static const struct {
+    const char *name;
+    int block;
+} layouts[] = {
+    [WEFT_NCHW] = {"nchw", 1},        [WEFT_NHWC] = {"nhwc", 1},
+    [WEFT_NCHW4C] = {"nchw4c", 4},    [WEFT_NCHW8C] = {"nchw8c", 8},
+    [WEFT_NCHW16C] = {"nchw16c", 16}, [WEFT_STRIDED] = {"strided", 1},
+};
+
+const char *weft_layout_name(weft_layout layout) {
+    return layouts[layout].name;
+}
+
+weft_status weft_layout_check(const weft_shape *shape, weft_layout layout) {
+    if ((int)layout < WEFT_FIRST_LAYOUT || (int)layout > WEFT_LAST_LAYOUT)
+        return WEFT_REFUSE("%d is not a dense layout; give one from WEFT_NCHW to WEFT_NCHW16C",
+                           (int)layout);
+    WEFT_TRY(weft_shape_check(shape));
+    weft_view view = weft_view_dense(shape, layout);
+    weft_shape padded = weft_view_padded_shape(&view);
+    return weft_shape_check(&padded);
+}
+
+size_t weft_dense_bytes(weft_type type, weft_shape shape, weft_layout layout) {
+    layout = layout ? layout : WEFT_NCHW;
+    if (weft_type_check(type, (weft_quantization){0}) || weft_layout_check(&shape, layout))
+        return 0;
+    weft_view view = weft_view_dense(&shape, layout);
+    return (size_t)(weft_view_end(&view) * weft_type_of(type)->bytes);
+}
+
+weft_view weft_view_dense(const weft_shape *shape, weft_layout layout) {
+    weft_view view = {.block = 1, .block_axis = -1};
+    for (int axis = 0; axis < shape->rank; axis++)
+        weft_shape_append(&view.shape, shape->size[axis]);
+    bool has_channels = shape->rank >= 2, channels_last = has_channels && layout == WEFT_NHWC;
+    if (has_channels && layouts[layout].block > 1) {
+        view.block = layouts[layout].block;
+        view.block_axis = 1;
+    }
+    int64_t stride = channels_last ? weft_max(shape->size[1], 1) : view.block;
+    for (int axis = shape->rank - 1; axis >= 0; axis--) {
+        bool is_last = channels_last && axis == 1;
+        view.stride[axis] = is_last ? 1 : stride;
+        stride *= is_last ? 1 : weft_max(weft_view_steps(&view, axis), 1);
+    }
+    return view;
+}
+
+bool weft_view_is_dense(const weft_view *view, weft_layout layout) {
+    weft_view dense = weft_view_dense(&view->shape, layout);
+    dense.offset = view->offset;
+    return weft_view_equal(view, &dense);
+}
+
+bool weft_view_equal(const weft_view *a, const weft_view *b) {
+    if (!weft_shape_equal(&a->shape, &b->shape))
+        return false;
+    if (weft_shape_count(&a->shape) == 0)
+        return true;
+    if (a->offset != b->offset || a->block != b->block || a->block_axis != b->block_axis)
+        return false;
+    for (int axis = 0; axis < a->shape.rank; axis++)
+        if (weft_view_steps(a, axis) > 1 && a->stride[axis] != b->stride[axis])
+            return false;
+    return true;
+}
+
+int64_t weft_view_address(const weft_view *view, const int64_t *index) {
+    int64_t address = view->offset;
+    for (int axis = 0; axis < view->shape.rank; axis++) {
+        if (axis == view->block_axis)
+            address += index[axis] / view->block * view->stride[axis] + index[axis] % view->block;
+        else
+            address += index[axis] * view->stride[axis];
+    }
+    return address;
+}
+
+int64_t weft_view_steps(const weft_view *view, int axis) {
+    int64_t size = view->shape.size[axis];
+    return axis == view->block_axis ? weft_divide_up(size, view->block) : size;
+}
+
+weft_shape weft_view_padded_shape(const weft_view *view) {
+    weft_shape padded = view->shape;
+    if (view->block_axis >= 0)
+        padded.size[view->block_axis] = weft_round_up(padded.size[view->block_axis], view->block);
+    return padded;
+}
+
+/* The length of what the view covers once its strides that `period` divides are left out.
+ * A period of 0 leaves out none. */
+static int64_t reach_within(const weft_view *view, int64_t scale, int64_t period) {
+    int64_t reach = view->block * scale;
+    for (int axis = 0; axis < view->shape.rank; axis++) {
+        int64_t stride = view->stride[axis] * scale;
+        if (period == 0 || stride % period != 0)
+            reach += (weft_view_steps(view, axis) - 1) * stride;
+    }
+    return reach;
+}
+
+int64_t weft_view_end(const weft_view *view) {
+    return view->offset + (weft_shape_count(&view->shape) ? reach_within(view, 1, 0) : 0);
+}
+
+bool weft_view_may_overlap(const weft_view *a, int a_bytes, const weft_view *b, int b_bytes) {
+    int64_t a_start = a->offset * a_bytes, a_end = weft_view_end(a) * a_bytes;
+    int64_t b_start = b->offset * b_bytes, b_end = weft_view_end(b) * b_bytes;
+    if (weft_max(a_start, b_start) >= weft_min(a_end, b_end))
+        return false;
+    /* Slices of one parent interleave: they are apart if they are so modulo one of its strides. */
+    for (int axis = 0; axis < a->shape.rank; axis++) {
+        int64_t period = a->stride[axis] * a_bytes;
+        if (period == 0)
+            continue;
+        int64_t gap = ((b_start - a_start) % period + period) % period;
+        if (reach_within(a, a_bytes, period) <= gap &&
+            gap + reach_within(b, b_bytes, period) <= period)
+            return false;
+    }
+    return true;
+}
