@@ -1,0 +1,23 @@
+/* Between stored elements and the numbers that they stand for. */
+#ifndef WEFT_REFERENCE_ENCODING_H
+#define WEFT_REFERENCE_ENCODING_H
+
+#include "base/type.h"
+#include "reference/estimate.h"
+
+/* Room for one element of any type. */
+typedef union {
+    float f32;
+    uint16_t f16;
+    int32_t i32;
+    int64_t i64;
+} weft_any_element;
+
+/* Rounded to float, as PyTorch's dequantize and its promotion of integers are. */
+float weft_decode(const weft_description *tensor, const void *data, int64_t at);
+/* Stores the number, and returns how far from that element its error can take a kernel. */
+float weft_encode(const weft_description *tensor, void *data, int64_t at, weft_estimate number);
+/* The integer of that type that has the same low bits. */
+int64_t weft_wrap(weft_type type, int64_t value);
+
+#endif

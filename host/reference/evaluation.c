@@ -1,0 +1,104 @@
+#include "reference/evaluation.h"
+
+#include <string.h>
+
+#include "base/integers.h"
+#include "reference/encoding.h"
+
+static double real_or(const weft_arguments *arguments, const char *name, double otherwise) {
+    const weft_list *list = weft_arguments_list(arguments, name);
+    return list->count ? (float)list->values[0] : otherwise;
+}
+
+weft_reals weft_reals_from(const weft_arguments *arguments) {
+    return (weft_reals){.b = real_or(arguments, "slope", 0),
+                        .min = real_or(arguments, "min", -INFINITY),
+                        .max = real_or(arguments, "max", INFINITY)};
+}
+
+weft_integers weft_integers_from(const weft_arguments *arguments, weft_type type) {
+    int64_t lowest = weft_type_of(type)->lowest, highest = weft_type_of(type)->highest;
+    int64_t min = weft_arguments_integer_or(arguments, "min", 0, lowest);
+    int64_t max = weft_arguments_integer_or(arguments, "max", 0, highest);
+    return (weft_integers){.min = weft_clamp(min, lowest, highest),
+                           .max = weft_clamp(max, lowest, highest)};
+}
+
+int64_t weft_get_integer(const weft_evaluation *evaluation, int input, int64_t at) {
+    return weft_element_load_integer(evaluation->call->inputs[input].type,
+                                     evaluation->inputs[input], at);
+}
+
+/* A float overflows where a double does not, and a device may flush a denormal to zero. */
+static weft_estimate in_float_range(weft_estimate number) {
+    double magnitude = fabs(number.value);
+    if (!isfinite(magnitude))
+        return weft_exactly(number.value);
+    if (magnitude > FLT_MAX)
+        return (weft_estimate){copysign(INFINITY, number.value),
+                               magnitude - number.error > FLT_MAX ? 0 : INFINITY};
+    if (magnitude < FLT_MIN && magnitude > 0)
+        number.error += FLT_MIN;
+    return number;
+}
+
+static weft_estimate apply_then(const weft_evaluation *evaluation, double value) {
+    weft_reals operands = evaluation->then_reals;
+    operands.a = value;
+    return in_float_range(evaluation->then->real(operands));
+}
+
+/* The activation's own error, and what it makes of the error that it is given. */
+static weft_estimate activate(const weft_evaluation *evaluation, weft_estimate x) {
+    weft_estimate y = apply_then(evaluation, x.value);
+    if (isinf(x.error)) {
+        y.error = INFINITY;
+    } else if (x.error > 0) {
+        double below = apply_then(evaluation, x.value - x.error).value;
+        double above = apply_then(evaluation, x.value + x.error).value;
+        y.error += fmax(weft_distance(below, y.value), weft_distance(above, y.value));
+    }
+    return y;
+}
+
+static void put_number(const weft_evaluation *evaluation, int64_t at, weft_estimate number) {
+    float allowed = weft_encode(&evaluation->call->output, evaluation->expected.values, at, number);
+    if (evaluation->expected.allowed)
+        evaluation->expected.allowed[at] = allowed;
+}
+
+void weft_put_real(const weft_evaluation *evaluation, int64_t at, weft_estimate result) {
+    result = in_float_range(result);
+    put_number(evaluation, at, evaluation->then ? activate(evaluation, result) : result);
+}
+
+void weft_put_integer(const weft_evaluation *evaluation, int64_t at, int64_t result) {
+    const weft_call *call = evaluation->call;
+    if (evaluation->then) {
+        weft_integers operands = evaluation->then_integers;
+        operands.a = result;
+        result = weft_wrap(call->inputs[0].type, evaluation->then->integer(operands));
+    }
+    if (weft_is_quantized(call->output.quantization))
+        put_number(evaluation, at, weft_exactly((float)result));
+    else
+        weft_element_store_integer(call->output.type, evaluation->expected.values, at, result);
+}
+
+void weft_put_element(const weft_evaluation *evaluation, int64_t at, const void *data,
+                      int64_t from) {
+    const weft_description *input = &evaluation->call->inputs[0];
+    int bytes = weft_type_of(input->type)->bytes;
+    switch (evaluation->call->domain) {
+    case WEFT_BITS:
+        memcpy((char *)evaluation->expected.values + at * bytes, (const char *)data + from * bytes,
+               (size_t)bytes);
+        break;
+    case WEFT_INTEGRAL:
+        weft_put_integer(evaluation, at, weft_element_load_integer(input->type, data, from));
+        break;
+    case WEFT_FLOATING:
+        weft_put_real(evaluation, at, weft_exactly(weft_decode(input, data, from)));
+        break;
+    }
+}

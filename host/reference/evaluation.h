@@ -1,0 +1,63 @@
+/* One run of the reference, as the families see it: they read numbers and put results. The fused
+ * activation and the output's type are dealt with here, once for all of them. */
+#ifndef WEFT_REFERENCE_EVALUATION_H
+#define WEFT_REFERENCE_EVALUATION_H
+
+#include "base/shape.h"
+#include "reference/estimate.h"
+#include "reference/reference.h"
+
+/* What an elementwise formula is applied to. A unary op has only `a`, but for leaky_relu, whose
+ * slope is `b`. */
+typedef struct {
+    double a, b, min, max;
+} weft_reals;
+
+typedef struct {
+    int64_t a, b, min, max;
+} weft_integers;
+
+typedef enum {
+    WEFT_SUM,
+    WEFT_MEAN,
+    WEFT_LARGEST,
+    WEFT_SMALLEST,
+    WEFT_PLACE_OF_LARGEST
+} weft_folding;
+
+typedef struct {
+    const weft_call *call;
+    const weft_reference *op, *then;
+    const void *const *inputs;
+    const float *numbers[WEFT_MAX_INPUTS]; /* the inputs decoded, where the op computes on floats */
+    weft_reals then_reals;
+    weft_integers then_integers;
+    weft_expected expected;
+} weft_evaluation;
+
+struct weft_reference {
+    /* Puts every element of an output that is not empty. */
+    void (*run)(const weft_evaluation *evaluation);
+    bool only_moves;
+    /* Of an elementwise op. The integer form is exact modulo 2^64, and its caller wraps it. */
+    weft_estimate (*real)(weft_reals x);
+    int64_t (*integer)(weft_integers x);
+    /* Of a reduction or a pool. */
+    weft_folding folding;
+};
+
+/* An elementwise op's parameters, ready for the elements to be filled in. */
+weft_reals weft_reals_from(const weft_arguments *arguments);
+weft_integers weft_integers_from(const weft_arguments *arguments, weft_type type);
+
+/* Element `at` of an input that holds plain integers. */
+int64_t weft_get_integer(const weft_evaluation *evaluation, int input, int64_t at);
+
+/* Each sets element `at` of the output from the op's own result. */
+void weft_put_real(const weft_evaluation *evaluation, int64_t at, weft_estimate result);
+void weft_put_integer(const weft_evaluation *evaluation, int64_t at, int64_t result);
+/* The result is element `from` of `data`, which is of the first input's type. */
+void weft_put_element(const weft_evaluation *evaluation, int64_t at, const void *data,
+                      int64_t from);
+
+#endif

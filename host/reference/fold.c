@@ -1,0 +1,70 @@
+#include "reference/fold.h"
+
+#include "base/type.h"
+
+static bool adds_up(weft_folding folding) {
+    return folding == WEFT_SUM || folding == WEFT_MEAN;
+}
+
+weft_fold weft_fold_start(const weft_evaluation *evaluation) {
+    weft_fold fold = {evaluation};
+    if (!adds_up(evaluation->op->folding)) {
+        /* What a max pool gives for a window that has only padding in it. */
+        fold.integer = weft_type_of(evaluation->call->inputs[0].type)->lowest;
+        fold.real = -INFINITY;
+    }
+    return fold;
+}
+
+static void add_integer(weft_fold *fold, weft_folding folding, int64_t x) {
+    if (adds_up(folding)) {
+        fold->integer = (int64_t)((uint64_t)fold->integer + (uint64_t)x);
+        return;
+    }
+    bool is_better = folding == WEFT_SMALLEST ? x < fold->integer : x > fold->integer;
+    if (fold->count == 0 || is_better) {
+        fold->integer = x;
+        fold->place = fold->count;
+    }
+}
+
+static void add_real(weft_fold *fold, weft_folding folding, double x) {
+    if (adds_up(folding)) {
+        fold->real += x;
+        fold->terms += fabs(x);
+        return;
+    }
+    bool is_better = folding == WEFT_SMALLEST ? x < fold->real : x > fold->real;
+    bool is_first_nan = isnan(x) && !isnan(fold->real);
+    if (fold->count == 0 || is_better || is_first_nan) {
+        fold->real = x;
+        fold->place = fold->count;
+    }
+}
+
+void weft_fold_add(weft_fold *fold, int64_t from) {
+    const weft_evaluation *evaluation = fold->evaluation;
+    if (evaluation->call->domain == WEFT_INTEGRAL)
+        add_integer(fold, evaluation->op->folding, weft_get_integer(evaluation, 0, from));
+    else
+        add_real(fold, evaluation->op->folding, evaluation->numbers[0][from]);
+    fold->count++;
+}
+
+static weft_estimate real_result(const weft_fold *fold, double divisor, double ulps) {
+    switch (fold->evaluation->op->folding) {
+    case WEFT_SUM: return weft_within_ulps_of(fold->real, ulps, fold->terms);
+    case WEFT_MEAN: return weft_within_ulps_of(fold->real / divisor, ulps, fold->terms / divisor);
+    case WEFT_PLACE_OF_LARGEST: return weft_exactly((double)fold->place);
+    default: return weft_exactly(fold->real);
+    }
+}
+
+void weft_fold_put(const weft_fold *fold, int64_t at, int64_t divisor, int64_t additions) {
+    const weft_evaluation *evaluation = fold->evaluation;
+    bool wants_place = evaluation->op->folding == WEFT_PLACE_OF_LARGEST;
+    if (evaluation->call->domain == WEFT_INTEGRAL)
+        weft_put_integer(evaluation, at, wants_place ? fold->place : fold->integer);
+    else
+        weft_put_real(evaluation, at, real_result(fold, (double)divisor, weft_sum_ulps(additions)));
+}

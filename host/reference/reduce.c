@@ -1,0 +1,38 @@
+/* The reductions: each result folds the elements that differ only along the reduced axes. */
+#include "base/integers.h"
+#include "reference/dense.h"
+#include "reference/fold.h"
+
+/* Kernels sum with compensation or in a tree, so their error stops growing with the length. */
+enum { MOST_ADDITIONS_IN_A_ROW = 64 };
+
+static bool is_reduced(const weft_call *call, int axis) {
+    bool has_one_axis = weft_arguments_list(&call->arguments, "axis")->count > 0;
+    const weft_list *axes = weft_arguments_list(&call->arguments, has_one_axis ? "axis" : "axes");
+    for (int place = 0; place < axes->count; place++)
+        if (weft_dense_axis(&call->inputs[0].shape, (int64_t)axes->values[place]) == axis)
+            return true;
+    return axes->count == 0;
+}
+
+static void reduce(const weft_evaluation *evaluation) {
+    const weft_shape *shape = &evaluation->call->inputs[0].shape;
+    weft_shape kept = *shape, reduced = *shape;
+    for (int axis = 0; axis < shape->rank; axis++)
+        (is_reduced(evaluation->call, axis) ? &kept : &reduced)->size[axis] = 1;
+    int64_t length = weft_shape_count(&reduced);
+    int64_t outer[WEFT_MAX_RANK] = {0}, inner[WEFT_MAX_RANK] = {0}, at = 0;
+    do {
+        weft_fold fold = weft_fold_start(evaluation);
+        int64_t first = weft_dense_place(shape, outer);
+        for (; fold.count < length; weft_shape_next(&reduced, inner))
+            weft_fold_add(&fold, first + weft_dense_place(shape, inner));
+        weft_fold_put(&fold, at++, length, weft_min(length, MOST_ADDITIONS_IN_A_ROW));
+    } while (weft_shape_next(&kept, outer));
+}
+
+const weft_reference weft_reference_mean = {reduce, .folding = WEFT_MEAN};
+const weft_reference weft_reference_sum = {reduce, .folding = WEFT_SUM};
+const weft_reference weft_reference_amax = {reduce, .folding = WEFT_LARGEST};
+const weft_reference weft_reference_amin = {reduce, .folding = WEFT_SMALLEST};
+const weft_reference weft_reference_argmax = {reduce, .folding = WEFT_PLACE_OF_LARGEST};

@@ -1,0 +1,84 @@
+#include "reference/reference.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/integers.h"
+#include "reference/encoding.h"
+#include "reference/evaluation.h"
+
+/* Never of no bytes, so that NULL only ever means a failure. */
+static void *allocate_like(const weft_description *tensor, size_t element_bytes) {
+    return calloc((size_t)weft_max(weft_shape_count(&tensor->shape), 1), element_bytes);
+}
+
+static bool must_match_bit_for_bit(const weft_evaluation *evaluation) {
+    const weft_call *call = evaluation->call;
+    if (call->domain == WEFT_BITS)
+        return true;
+    if (weft_is_quantized(call->output.quantization))
+        return false;
+    return call->domain == WEFT_INTEGRAL || (evaluation->op->only_moves && !evaluation->then &&
+                                             !weft_is_quantized(call->inputs[0].quantization));
+}
+
+static weft_status allocate_expected(weft_evaluation *evaluation) {
+    const weft_description *output = &evaluation->call->output;
+    weft_expected *expected = &evaluation->expected;
+    expected->values = allocate_like(output, (size_t)weft_type_of(output->type)->bytes);
+    if (!expected->values)
+        return WEFT_NO_HOST_MEMORY();
+    if (must_match_bit_for_bit(evaluation))
+        return WEFT_OK;
+    expected->allowed = allocate_like(output, sizeof(float));
+    return expected->allowed ? WEFT_OK : WEFT_NO_HOST_MEMORY();
+}
+
+/* Leaves in `decoded` the arrays that the caller frees. */
+static weft_status decode_inputs(weft_evaluation *evaluation, float **decoded) {
+    const weft_call *call = evaluation->call;
+    for (int input = 0; input < call->input_count; input++) {
+        const weft_description *tensor = &call->inputs[input];
+        if (tensor->type == WEFT_F32) {
+            evaluation->numbers[input] = evaluation->inputs[input];
+            continue;
+        }
+        evaluation->numbers[input] = decoded[input] = allocate_like(tensor, sizeof(float));
+        if (!decoded[input])
+            return WEFT_NO_HOST_MEMORY();
+        for (int64_t at = 0, count = weft_shape_count(&tensor->shape); at < count; at++)
+            decoded[input][at] = weft_decode(tensor, evaluation->inputs[input], at);
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_reference_run(const weft_call *call, const weft_reference *op,
+                               const weft_reference *then, const void *const *inputs,
+                               weft_expected *expected) {
+    weft_evaluation evaluation = {
+        .call = call,
+        .op = op,
+        .then = then,
+        .inputs = inputs,
+        .then_reals = weft_reals_from(&call->then_arguments),
+        .then_integers = weft_integers_from(&call->then_arguments, call->inputs[0].type),
+    };
+    float *decoded[WEFT_MAX_INPUTS] = {NULL};
+    weft_status status = allocate_expected(&evaluation);
+    if (status == WEFT_OK && call->domain == WEFT_FLOATING && !op->only_moves)
+        status = decode_inputs(&evaluation, decoded);
+    if (status == WEFT_OK && weft_shape_count(&call->output.shape) > 0)
+        op->run(&evaluation);
+    for (int input = 0; input < WEFT_MAX_INPUTS; input++)
+        free(decoded[input]);
+    *expected = evaluation.expected;
+    if (status != WEFT_OK)
+        weft_expected_free(expected);
+    return status;
+}
+
+void weft_expected_free(weft_expected *expected) {
+    free(expected->values);
+    free(expected->allowed);
+    *expected = (weft_expected){NULL, NULL};
+}
