@@ -1,0 +1,30 @@
+/* What the samplers draw from: sizes that lie on the kernels' edges, in shapes that stay small. */
+#ifndef WEFT_SAMPLES_DRAW_H
+#define WEFT_SAMPLES_DRAW_H
+
+#include "base/integers.h"
+#include "base/random.h"
+#include "base/shape.h"
+#include "samples/samples.h"
+
+enum { WEFT_SAMPLE_ELEMENTS = 60000 };
+
+/* Around the layouts' blocks and the kernels' tiles of 16, and now and then far past them. */
+int64_t weft_draw_size(weft_random *random);
+/* Mostly 4, the rank of an image. */
+int weft_draw_rank(weft_random *random, int lowest);
+/* Of at most `most` elements, and never empty. */
+weft_shape weft_draw_shape(weft_random *random, int rank, int64_t most);
+/* Now and then sets the size of one of the first `axis_count` axes to 0. */
+void weft_draw_emptiness(weft_random *random, weft_shape *shape, int axis_count);
+/* The axis as a user may write it: from the front or, negative, from the back. */
+int64_t weft_draw_spelling(weft_random *random, int axis, int rank);
+/* The numbers from 0 to count - 1, shuffled. */
+void weft_draw_order(weft_random *random, int *order, int count);
+
+void weft_sample_add_input(weft_sample *sample, weft_shape shape);
+/* An empty list adds nothing, which asks for the default. */
+void weft_sample_add_list(weft_sample *sample, const char *name, const int64_t *values, int count);
+void weft_sample_add_integer(weft_sample *sample, const char *name, int64_t value);
+
+#endif
