@@ -1,0 +1,29 @@
+/* Timing a case beside a copy of as many bytes. */
+#ifndef WEFT_HARNESS_BENCH_H
+#define WEFT_HARNESS_BENCH_H
+
+#include "harness/case.h"
+
+/* The times are medians of warm runs. */
+typedef struct {
+    const char *variant;
+    int launches;
+    double median_ms;    /* by the wall clock, from the call until the device has finished */
+    double kernel_ms;    /* by the kernel's event; 0 unless the context is profiling */
+    double host_us;      /* that the call itself takes */
+    size_t bytes;        /* the inputs once and the output once, without padding */
+    size_t device_bytes; /* the peak of the op's own tensors */
+    double copy_ms;      /* to read half of `bytes` and write half, by the fastest method */
+    const char *copy_method;
+} weft_timing;
+
+/* Times a filled case `runs` times, in turns with the copies. */
+weft_status weft_bench(weft_context *context, const weft_case *trial, const char *variant, int runs,
+                       weft_timing *timing);
+
+/* 1 is the speed of a copy. */
+static inline double weft_timing_share(const weft_timing *timing) {
+    return timing->copy_ms / timing->median_ms;
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* Holding a result to what was expected of it. */
+#ifndef WEFT_HARNESS_COMPARE_H
+#define WEFT_HARNESS_COMPARE_H
+
+#include "harness/execute.h"
+
+typedef struct {
+    int64_t wrong_elements, dirty_lanes, touched_guards;
+    /* The element that is furthest over its bound, or else nearest to it; -1 if all are equal. */
+    int64_t worst;
+    double got, expected, error, allowed;
+} weft_verdict;
+
+/* Any NaN matches any other, unless the op only moves bits. */
+weft_verdict weft_compare(const weft_array *got, const weft_expected *expected, weft_domain domain);
+/* The same for the values, and it also counts what was written where it should not be. */
+weft_verdict weft_judge(const weft_case *trial, const weft_outcome *outcome,
+                        const weft_expected *expected);
+bool weft_verdict_passes(const weft_verdict *verdict);
+/* Adds a phrase such as "worst at [0,2,1]: 0.5 for 0.5000001, error 1.2e-07 of 4e-07 allowed". */
+void weft_verdict_describe(const weft_verdict *verdict, const weft_shape *shape, weft_text *text);
+
+/* Turns another library's result into an expectation, and takes its data. `reference` widens the
+ * bounds where a sum cancels. The array must have the shape of the call's output. */
+weft_status weft_expect_peer(const weft_call *call, const weft_expected *reference,
+                             weft_array *peer, weft_expected *expected);
+
+#endif

@@ -1,0 +1,75 @@
+#include "harness/data.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/integers.h"
+#include "base/random.h"
+
+/* Past its first elements, a large array is runs of those from random places. That is as quick as
+ * a copy, and has no period in which a wrong index could hide. */
+enum { DRAWN_ELEMENTS = 1 << 16, RUN_LENGTH = 61 };
+
+static double draw_float(weft_random *random, weft_data_kind kind) {
+    static const double extremes[] = {NAN, INFINITY, -INFINITY, -0.0, 0.0};
+    if (kind.is_extreme && weft_random_one_in(random, 16))
+        return extremes[weft_random_between(random, 0, WEFT_LENGTH(extremes) - 1)];
+    /* Wide enough to cross the bends of hardswish, at -3 and 3. */
+    double lowest = kind.is_positive ? 0.25 : -4, highest = 4;
+    return lowest + (highest - lowest) * weft_random_fraction(random);
+}
+
+static int64_t draw_integer(weft_random *random, weft_data_kind kind,
+                            const weft_type_facts *facts) {
+    int64_t lowest = kind.is_positive ? 1 : facts->lowest, highest = facts->highest;
+    if (!kind.is_extreme)
+        return weft_random_between(random, weft_max(lowest, -1000), weft_min(highest, 1000));
+    const int64_t extremes[] = {lowest, highest, weft_max(lowest, -1), weft_max(lowest, 0)};
+    if (weft_random_one_in(random, 4))
+        return extremes[weft_random_between(random, 0, WEFT_LENGTH(extremes) - 1)];
+    return lowest == INT64_MIN ? (int64_t)weft_random_bits(random)
+                               : weft_random_between(random, lowest, highest);
+}
+
+void weft_fill_random(weft_array *array, weft_data_kind kind, uint64_t seed) {
+    const weft_type_facts *facts = weft_type_of(array->type);
+    weft_random random = {.seed = seed};
+    int64_t count = weft_shape_count(&array->shape);
+    for (int64_t index = 0; index < weft_min(count, DRAWN_ELEMENTS); index++) {
+        if (facts->is_float)
+            weft_element_store(array->type, array->data, index, draw_float(&random, kind));
+        else
+            weft_element_store_integer(array->type, array->data, index,
+                                       draw_integer(&random, kind, facts));
+    }
+    for (int64_t index = DRAWN_ELEMENTS; index < count; index += RUN_LENGTH) {
+        int64_t source = weft_random_between(&random, 0, DRAWN_ELEMENTS - RUN_LENGTH);
+        memcpy(weft_array_at(array, index), weft_array_at(array, source),
+               (size_t)(weft_min(RUN_LENGTH, count - index) * facts->bytes));
+    }
+}
+
+void weft_fill_constant(weft_array *array, double value) {
+    int64_t count = weft_shape_count(&array->shape);
+    if (count == 0)
+        return;
+    weft_element_store(array->type, array->data, 0, value);
+    weft_copy_elements(weft_array_at(array, 1), 1, array->data, 0, count - 1,
+                       weft_type_of(array->type)->bytes);
+}
+
+static uint8_t poison_byte(weft_type type) {
+    return weft_type_of(type)->is_float ? 0xff : 0x7b;
+}
+
+void weft_fill_poison(weft_type type, void *data, int64_t count) {
+    memset(data, poison_byte(type), (size_t)(count * weft_type_of(type)->bytes));
+}
+
+int64_t weft_count_unpoisoned(weft_type type, const void *data, int64_t count) {
+    int64_t poison, found = 0, bytes = weft_type_of(type)->bytes;
+    weft_fill_poison(type, &poison, 1);
+    for (int64_t index = 0; index < count; index++)
+        found += memcmp((const char *)data + index * bytes, &poison, (size_t)bytes) != 0;
+    return found;
+}

@@ -1,0 +1,19 @@
+/* The elements of tensors that a case gives only a shape for. */
+#ifndef WEFT_HARNESS_DATA_H
+#define WEFT_HARNESS_DATA_H
+
+#include "harness/array.h"
+
+typedef struct {
+    bool is_positive;
+    bool is_extreme; /* floats have NaN, infinities and zeros among them; integers use every bit */
+} weft_data_kind;
+
+void weft_fill_random(weft_array *array, weft_data_kind kind, uint64_t seed);
+void weft_fill_constant(weft_array *array, double value);
+/* Fills `count` elements with what spoils any result that they get into: NaN, or a big integer. */
+void weft_fill_poison(weft_type type, void *data, int64_t count);
+/* How many of `count` elements are no longer poison. */
+int64_t weft_count_unpoisoned(weft_type type, const void *data, int64_t count);
+
+#endif

@@ -1,0 +1,23 @@
+/* A tensor as a case writes it: a file or a shape, and then its tags. */
+#ifndef WEFT_HARNESS_OPERAND_H
+#define WEFT_HARNESS_OPERAND_H
+
+#include "harness/array.h"
+
+typedef struct {
+    const char *path;             /* NULL for a shape */
+    weft_description description; /* what is not tagged stays at its default until it is bound */
+    bool is_view;                 /* a window of a larger, poisoned tensor */
+    bool is_extreme;              /* its random data has NaN, infinities and the widest integers */
+    bool is_filled;               /* with `value` */
+    double value;
+    weft_array array; /* its elements. For a path, the caller loads them. */
+} weft_operand;
+
+/* Whether the word starts with a shape or with the path of a file that exists. */
+bool weft_operand_matches(char *word);
+/* These cut the text up in place, and `path` points into it. */
+weft_status weft_operand_parse(char *word, weft_operand *operand);
+weft_status weft_result_tags_parse(char *tags, weft_description *result);
+
+#endif
