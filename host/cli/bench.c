@@ -1,0 +1,96 @@
+/* weft bench: each case's speed as a share of a copy's. */
+#include <math.h>
+
+#include "cli/cases.h"
+#include "cli/report.h"
+#include "harness/bench.h"
+
+enum { DEFAULT_RUNS = 15 };
+
+typedef struct {
+    const weft_command *command;
+    weft_case_list list;
+    weft_context *context;
+    int share_count;
+    double share_logarithms, lowest_share;
+    weft_exit result;
+} bencher;
+
+static void print_json(const bencher *bench, const weft_case *trial, const weft_timing *timing) {
+    json_t *object = weft_json_case(bench->context, trial, timing->variant);
+    json_object_update_new(object,
+                           json_pack("{si sf sf sf sI sI sf ss so}", "launches", timing->launches,
+                                     "median_ms", timing->median_ms, "kernel_ms", timing->kernel_ms,
+                                     "host_us", timing->host_us, "bytes", (json_int_t)timing->bytes,
+                                     "device_bytes", (json_int_t)timing->device_bytes, "copy_ms",
+                                     timing->copy_ms, "copy_method", timing->copy_method, "share",
+                                     weft_json_number(weft_timing_share(timing))));
+    weft_print_json(object);
+}
+
+static void print_heading(const bencher *bench) {
+    weft_print("%s, profile %s\n", weft_context_device_name(bench->context),
+               weft_context_profile_name(bench->context));
+    weft_print("%6s %9s %9s %7s %8s  %-10s %s\n", "share", "ms", "copy ms", "GB/s", "host us",
+               "variant", "case");
+}
+
+static void print_row(const weft_case *trial, const weft_timing *timing) {
+    /* A view moves nothing, so it has no speed to compare. */
+    if (timing->launches)
+        weft_print("%6.2f %9.3f %9.3f %7.1f", weft_timing_share(timing), timing->median_ms,
+                   timing->copy_ms, (double)timing->bytes / timing->median_ms * 1e-6);
+    else
+        weft_print("%6s %9.3f %9.3f %7s", "-", timing->median_ms, timing->copy_ms, "-");
+    weft_print(" %8.1f  %-10s %s\n", timing->host_us, timing->variant, trial->text.text);
+}
+
+static void record_share(bencher *bench, double share) {
+    bench->lowest_share = bench->share_count++ ? fmin(bench->lowest_share, share) : share;
+    bench->share_logarithms += log(share);
+}
+
+static weft_status bench_case(bencher *bench, weft_case *trial) {
+    const weft_command *command = bench->command;
+    weft_timing timing;
+    WEFT_TRY(weft_case_fill(trial));
+    WEFT_TRY(weft_bench(bench->context, trial, command->variant,
+                        command->runs ? (int)command->runs : DEFAULT_RUNS, &timing));
+    if (command->json)
+        print_json(bench, trial, &timing);
+    else
+        print_row(trial, &timing);
+    if (timing.launches)
+        record_share(bench, weft_timing_share(&timing));
+    return WEFT_OK;
+}
+
+static weft_status carry_out(bencher *bench) {
+    const weft_command *command = bench->command;
+    WEFT_TRY(weft_cases_gather(command, &bench->list));
+    WEFT_TRY(weft_command_open(command, WEFT_BENCH, &bench->context));
+    if (!command->json)
+        print_heading(bench);
+    for (int index = 0; index < bench->list.count; index++) {
+        weft_case *trial = &bench->list.cases[index];
+        weft_progress(index, bench->list.count, trial->text.text);
+        weft_status status = bench_case(bench, trial);
+        weft_exit result =
+            weft_complain(command->cases ? weft_error_about(trial->text.text, status) : status);
+        bench->result = result > bench->result ? result : bench->result;
+        weft_case_free(trial);
+    }
+    if (!command->json && bench->share_count > 1)
+        weft_print("%6.2f is the geometric mean of %d shares, and %.2f the lowest\n",
+                   exp(bench->share_logarithms / bench->share_count), bench->share_count,
+                   bench->lowest_share);
+    return WEFT_OK;
+}
+
+weft_exit weft_verb_bench(const weft_command *command) {
+    bencher bench = {.command = command};
+    weft_exit result = weft_complain(carry_out(&bench));
+    weft_context_release(bench.context);
+    weft_cases_free(&bench.list);
+    return result ? result : bench.result;
+}

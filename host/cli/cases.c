@@ -1,0 +1,99 @@
+#include "cli/cases.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/files/formats.h"
+#include "cli/variants.h"
+
+weft_status weft_command_read(const weft_command *command, const char *path, weft_array *array) {
+    weft_text note = {0};
+    bool is_picture;
+    WEFT_TRY(weft_file_read(path, array, &is_picture, &note));
+    if (note.length)
+        weft_note("%s: %s", path, note.text);
+    return is_picture && command->channels_last ? weft_array_permute(array, weft_channels_last)
+                                                : WEFT_OK;
+}
+
+static weft_status add_case(const weft_command *command, const weft_words *words,
+                            weft_case_list *list) {
+    weft_case *grown = realloc(list->cases, ((size_t)list->count + 1) * sizeof *grown);
+    if (!grown)
+        return WEFT_NO_HOST_MEMORY();
+    list->cases = grown;
+    weft_case *trial = &grown[list->count++];
+    WEFT_TRY(weft_case_parse(words, trial));
+    if (command->op && strcmp(command->op, trial->op->name) != 0) {
+        weft_case_free(&grown[--list->count]);
+        return WEFT_OK;
+    }
+    WEFT_TRY(weft_variant_check(trial->op, command->variant));
+    for (int input = 0; input < trial->input_count; input++) {
+        weft_operand *operand = &trial->inputs[input];
+        if (operand->path)
+            WEFT_TRY(weft_command_read(command, operand->path, &operand->array));
+    }
+    trial->seed = (uint64_t)command->seed;
+    trial->channels_last = command->channels_last;
+    return weft_case_bind(trial);
+}
+
+static weft_status add_line(const weft_command *command, char *line, size_t length,
+                            weft_case_list *list) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strlen(line) < length)
+        return WEFT_REFUSE("this is binary or UTF-16, not a list of cases; save it as UTF-8 text");
+    if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
+        line += strlen(byte_order_mark);
+    weft_words words;
+    WEFT_TRY(weft_words_split(line, &words));
+    return words.count ? add_case(command, &words, list) : WEFT_OK;
+}
+
+static weft_status add_lines(const weft_command *command, FILE *file, weft_case_list *list) {
+    char *line = NULL;
+    size_t capacity = 0;
+    weft_status status = WEFT_OK;
+    ssize_t length;
+    for (int number = 1; !status && (length = getline(&line, &capacity, file)) >= 0; number++) {
+        status = add_line(command, line, (size_t)length, list);
+        if (status != WEFT_OK)
+            weft_error_set("%s:%d: %s", command->cases, number, weft_last_error());
+    }
+    if (ferror(file))
+        status = WEFT_REFUSE("%s: %s", command->cases, strerror(errno));
+    free(line);
+    return status;
+}
+
+static weft_status add_file(const weft_command *command, weft_case_list *list) {
+    if (command->words.count)
+        return WEFT_REFUSE("give a case (%s ...) or --cases, not both", command->words.words[0]);
+    if (strcmp(command->cases, "-") == 0)
+        return add_lines(command, stdin, list);
+    FILE *file = fopen(command->cases, "r");
+    if (!file)
+        return WEFT_REFUSE("%s: %s", command->cases, strerror(errno));
+    weft_status status = add_lines(command, file, list);
+    fclose(file);
+    return status;
+}
+
+weft_status weft_cases_gather(const weft_command *command, weft_case_list *list) {
+    if (!command->cases && command->words.count == 0)
+        return WEFT_REFUSE("%s needs a case, such as: weft %s relu 2x3", command->verb,
+                           command->verb);
+    WEFT_TRY(command->cases ? add_file(command, list) : add_case(command, &command->words, list));
+    if (list->count == 0)
+        return WEFT_REFUSE("%s has no case%s%s", command->cases ? command->cases : "the command",
+                           command->op ? " of " : "", command->op ? command->op : "");
+    return WEFT_OK;
+}
+
+void weft_cases_free(weft_case_list *list) {
+    for (int index = 0; index < list->count; index++)
+        weft_case_free(&list->cases[index]);
+    free(list->cases);
+}

@@ -1,0 +1,21 @@
+/* The cases that a command line names, with their files read and their calls checked. */
+#ifndef WEFT_CLI_CASES_H
+#define WEFT_CLI_CASES_H
+
+#include "cli/command.h"
+#include "harness/case.h"
+
+/* Starts as {0}. */
+typedef struct {
+    int count;
+    weft_case *cases;
+} weft_case_list;
+
+/* The case after the verb, or those of --cases. Whether or not this succeeds, free the list. */
+weft_status weft_cases_gather(const weft_command *command, weft_case_list *list);
+void weft_cases_free(weft_case_list *list);
+
+/* Reads a file in the order of the command's axes, and prints its reader's note. */
+weft_status weft_command_read(const weft_command *command, const char *path, weft_array *array);
+
+#endif

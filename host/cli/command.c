@@ -1,0 +1,196 @@
+/* The flags: one table gives getopt_long() its options and --help its lines. */
+#include "cli/command.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/variants.h"
+#include "runtime/profile.h"
+
+typedef enum {
+    OUTPUT,
+    RAW,
+    CHECK,
+    CASES,
+    OP,
+    COUNT,
+    EXPECT,
+    VARIANTS,
+    RUNS,
+    VARIANT,
+    SEED,
+    AXES,
+    DEVICE,
+    PROFILE,
+    DUMP,
+    PRECISION,
+    JSON,
+    HELP,
+    VERSION,
+    FLAG_COUNT
+} flag;
+
+enum { ON_LISTS = WEFT_CHECK | WEFT_BENCH, ON_CASES = WEFT_RUN | ON_LISTS, ON_ALL = ~0 };
+
+static const struct {
+    const char *name, *value;
+    int verbs;
+    const char *help; /* NULL hides it */
+} flags[FLAG_COUNT] = {
+    [OUTPUT] = {"output", "FILE", WEFT_RUN, "or -o: the result, as .npy or .png; or a folder"},
+    [RAW] = {"raw", "FILE", WEFT_RUN, "also the result's bytes as they lie on the device"},
+    [CHECK] = {"check", NULL, WEFT_RUN, "also compare with the CPU reference"},
+    [CASES] = {"cases", "FILE", ON_LISTS, "a case a line, with # comments; - is standard input"},
+    [OP] = {"op", "NAME", ON_LISTS, "only this op's cases"},
+    [COUNT] = {"count", "N", WEFT_CHECK, "how many random cases, or seeds for each given case"},
+    [EXPECT] = {"expect", "FILE", WEFT_CHECK, "also compare with another library's result"},
+    [VARIANTS] = {"variants", "all", WEFT_CHECK, "every variant that suits the case"},
+    [RUNS] = {"runs", "N", WEFT_BENCH, "timed runs of each case (default 15)"},
+    [VARIANT] = {"variant", "NAME", ON_ALL, "this variant, in place of the profile's choice"},
+    [SEED] = {"seed", "N", ON_CASES, "of the random data and cases (default 0)"},
+    [AXES] = {"axes", "nhwc", ON_CASES, "4-D data and axis numbers are in TensorFlow's order"},
+    [DEVICE] = {"device", "WHICH", ON_ALL, "an index or part of a name (WEFT_DEVICE)"},
+    [PROFILE] = {"profile", "NAME", ON_ALL,
+                 "the class of device to choose kernels for"
+                 " (WEFT_PROFILE)"},
+    [DUMP] = {"dump", "DIR", ON_CASES, "save each program's source and options there"},
+    [PRECISION] = {"precision", "TYPE", ON_ALL, NULL},
+    [JSON] = {"json", NULL, ON_ALL, "print one JSON object a line"},
+    [HELP] = {"help", NULL, ON_ALL, "or -h: print this"},
+    [VERSION] = {"version", NULL, ON_ALL, NULL},
+};
+
+static weft_status parse_number(flag which, const char *word, int64_t lowest, int64_t highest,
+                                int64_t *number) {
+    char *end;
+    errno = 0;
+    *number = strtoll(word, &end, 10);
+    if (end == word || *end || errno || *number < lowest || *number > highest)
+        return WEFT_REFUSE("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                           flags[which].name, lowest, highest, word);
+    return WEFT_OK;
+}
+
+static weft_status set_flag(weft_command *command, flag which, const char *value) {
+    enum { MOST_REPEATS = 1000000 };
+    switch (which) {
+    case OUTPUT:
+        if (command->output)
+            return WEFT_REFUSE("an op has one result, but -o is given twice");
+        command->output = value;
+        break;
+    case RAW: command->raw = value; break;
+    case CHECK: command->check = true; break;
+    case CASES:
+        if (command->cases)
+            return WEFT_REFUSE("--cases is given twice; join the files, or run twice");
+        command->cases = value;
+        break;
+    case OP: command->op = value; break;
+    case COUNT: return parse_number(which, value, 1, MOST_REPEATS, &command->count);
+    case EXPECT: command->expect = value; break;
+    case VARIANTS:
+        command->all_variants = strcasecmp(value, "all") == 0;
+        if (!command->all_variants)
+            return WEFT_REFUSE("--variants takes 'all'; for one, give --variant %s", value);
+        break;
+    case RUNS: return parse_number(which, value, 1, MOST_REPEATS, &command->runs);
+    case VARIANT: command->variant = value; break;
+    case SEED: return parse_number(which, value, 0, INT64_MAX - MOST_REPEATS, &command->seed);
+    case AXES:
+        command->channels_last = strcasecmp(value, "nhwc") == 0;
+        if (!command->channels_last && strcasecmp(value, "nchw") != 0)
+            return WEFT_REFUSE("--axes is nchw or nhwc, not '%s'", value);
+        break;
+    case DEVICE: command->device = value; break;
+    case PROFILE: command->profile = value; break;
+    case DUMP: command->dump = value; break;
+    case PRECISION:
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "--precision is for models, which are not supported; "
+                                           "give an op's tensors a type, as in 2x3:f16");
+    case JSON: command->json = true; break;
+    case HELP: command->help = true; break;
+    default: command->version = true;
+    }
+    return WEFT_OK;
+}
+
+static weft_status add_word(weft_command *command, const char *word) {
+    if (command->verb)
+        return weft_words_add(&command->words, word);
+    command->verb = word;
+    return WEFT_OK;
+}
+
+weft_status weft_command_parse(int argc, char **argv, weft_command *command) {
+    enum { WORD = 1, FIRST_FLAG = 256 }; /* as getopt_long() reports them */
+    struct option options[FLAG_COUNT + 1] = {0};
+    for (int which = 0; which < FLAG_COUNT; which++)
+        options[which] = (struct option){flags[which].name, flags[which].value != NULL, NULL,
+                                         FIRST_FLAG + which};
+    for (int found; (found = getopt_long(argc, argv, "-:o:h", options, NULL)) != -1;) {
+        if (found == ':')
+            return WEFT_REFUSE("%s needs a value after it", argv[optind - 1]);
+        if (found == '?' && optopt > 0 && optopt < FIRST_FLAG)
+            return WEFT_REFUSE("there is no flag -%c; see --help", optopt);
+        if (found == '?')
+            return WEFT_REFUSE("there is no flag %s; see --help", argv[optind - 1]);
+        if (found == WORD) {
+            WEFT_TRY(add_word(command, optarg));
+            continue;
+        }
+        flag which = found == 'o' ? OUTPUT : found == 'h' ? HELP : (flag)(found - FIRST_FLAG);
+        command->given |= 1u << which;
+        WEFT_TRY(set_flag(command, which, optarg));
+    }
+    for (; optind < argc; optind++)
+        WEFT_TRY(add_word(command, argv[optind]));
+    return WEFT_OK;
+}
+
+weft_status weft_command_check(const weft_command *command, weft_verb_bit verb) {
+    for (int which = 0; which < FLAG_COUNT; which++)
+        if (command->given >> which & 1 && !(flags[which].verbs & verb))
+            return WEFT_REFUSE("%s does not take --%s; see weft %s --help", command->verb,
+                               flags[which].name, command->verb);
+    if (command->variant && command->all_variants)
+        return WEFT_REFUSE("give --variant %s or --variants all, not both", command->variant);
+    const weft_profile *profile;
+    const weft_op *op = NULL;
+    if (command->profile)
+        WEFT_TRY(weft_profile_find(command->profile, &profile));
+    if (command->op)
+        WEFT_TRY(weft_op_find(command->op, &op));
+    return weft_variant_check(op, command->variant);
+}
+
+void weft_command_print_flags(weft_verb_bit verb) {
+    for (int which = 0; which < FLAG_COUNT; which++) {
+        if (!(flags[which].verbs & verb) || !flags[which].help)
+            continue;
+        int width =
+            printf("  --%s %s", flags[which].name, flags[which].value ? flags[which].value : "");
+        printf("%*s%s\n", 20 - width, "", flags[which].help);
+    }
+}
+
+static void on_note(const char *note, void *user_data) {
+    (void)user_data;
+    weft_note("%s", note);
+}
+
+weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,
+                              weft_context **context) {
+    weft_options options = WEFT_DEFAULT_OPTIONS;
+    options.device = command->device;
+    options.profile = command->profile;
+    options.dump_directory = command->dump;
+    options.strict = verb == WEFT_CHECK || command->check || command->variant;
+    options.profiling = verb == WEFT_BENCH;
+    options.on_note = on_note;
+    return weft_context_create(&options, context);
+}

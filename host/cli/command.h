@@ -1,0 +1,41 @@
+/* A command line, and the verbs that carry it out. */
+#ifndef WEFT_CLI_COMMAND_H
+#define WEFT_CLI_COMMAND_H
+
+#include <weft/context.h>
+
+#include "cli/console.h"
+#include "harness/words.h"
+
+/* Bits, so that a flag can name the verbs that take it. */
+typedef enum {
+    WEFT_RUN = 1 << 0,
+    WEFT_CHECK = 1 << 1,
+    WEFT_BENCH = 1 << 2,
+    WEFT_DEVICES = 1 << 3,
+    WEFT_OPS = 1 << 4,
+} weft_verb_bit;
+
+/* What was not given is NULL, 0 or false. */
+typedef struct {
+    const char *verb;
+    weft_words words; /* those after the verb that are not flags */
+    unsigned given;   /* a bit for each flag that was there */
+    const char *device, *profile, *variant, *dump, *output, *raw, *expect, *cases, *op;
+    int64_t seed, count, runs;
+    bool help, version, json, check, all_variants, channels_last;
+} weft_command;
+
+weft_status weft_command_parse(int argc, char **argv, weft_command *command);
+/* Refuses a flag that is not the verb's, and a name that no profile, op or variant has. */
+weft_status weft_command_check(const weft_command *command, weft_verb_bit verb);
+void weft_command_print_flags(weft_verb_bit verb);
+
+/* Opens the device as the flags ask. */
+weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,
+                              weft_context **context);
+
+typedef weft_exit weft_verb(const weft_command *command);
+weft_verb weft_verb_run, weft_verb_check, weft_verb_bench, weft_verb_devices, weft_verb_ops;
+
+#endif

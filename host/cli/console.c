@@ -1,0 +1,79 @@
+#include "cli/console.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static bool shows_progress, lost_json;
+
+static void clear_progress(void) {
+    if (shows_progress)
+        fputs("\r\033[K", stderr);
+    shows_progress = false;
+}
+
+void weft_progress(int64_t done, int64_t total, const char *work) {
+    struct winsize terminal;
+    if (!isatty(STDERR_FILENO) || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0)
+        return;
+    char line[256];
+    snprintf(line, sizeof line, "[%" PRId64 "/%" PRId64 "] %s", done + 1, total, work);
+    clear_progress();
+    /* A line that wrapped could not be cleared. */
+    fprintf(stderr, "%.*s", terminal.ws_col ? terminal.ws_col - 1 : 79, line);
+    shows_progress = true;
+}
+
+weft_exit weft_complain(weft_status status) {
+    if (status == WEFT_OK)
+        return WEFT_EXIT_FINE;
+    clear_progress();
+    fprintf(stderr, "weft: %s\n", weft_last_error());
+    bool is_bad_input = status == WEFT_INVALID_ARGUMENT || status == WEFT_UNSUPPORTED;
+    return is_bad_input ? WEFT_EXIT_BAD_INPUT : WEFT_EXIT_FAILURE;
+}
+
+void weft_note(const char *format, ...) {
+    clear_progress();
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("weft: note: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs("\n", stderr);
+    va_end(arguments);
+}
+
+void weft_print(const char *format, ...) {
+    clear_progress();
+    va_list arguments;
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+    fflush(stdout);
+}
+
+void weft_print_json(json_t *object) {
+    clear_progress();
+    lost_json |= !object;
+    json_dumpf(object, stdout, JSON_REAL_PRECISION(9));
+    json_decref(object);
+    weft_print("\n");
+}
+
+json_t *weft_json_number(double number) {
+    return isfinite(number) ? json_real(number)
+                            : json_string(isnan(number) ? "nan"
+                                          : number > 0  ? "inf"
+                                                        : "-inf");
+}
+
+weft_status weft_console_finish(void) {
+    clear_progress();
+    if (lost_json)
+        return WEFT_REFUSE("--json can't print a name that is not UTF-8; rename the file");
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return WEFT_FAIL(WEFT_DEVICE_ERROR, "could not write all of the standard output");
+    return WEFT_OK;
+}

@@ -1,0 +1,48 @@
+/* weft devices: what OpenCL offers, and which of it Weft would use. */
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "runtime/profile.h"
+
+static void print_device(const weft_command *command, const weft_device *device, int index,
+                         bool is_chosen, const char *profile) {
+    if (command->json) {
+        weft_print_json(
+            json_pack("{si ss ss ss ss ss si sI ss sb}", "index", index, "name", device->name,
+                      "kind", weft_device_kind(device), "platform", device->platform_name,
+                      "version", device->version, "driver", device->driver_version, "compute_units",
+                      (int)device->compute_units, "memory_bytes", (json_int_t)device->memory_bytes,
+                      "profile", profile, "chosen", is_chosen));
+        return;
+    }
+    weft_print("%c %d  %s\n", is_chosen ? '*' : ' ', index, device->name);
+    weft_print("     %s, %u compute units, %.1f GiB, profile %s\n", weft_device_kind(device),
+               device->compute_units, (double)device->memory_bytes / (1 << 30), profile);
+    weft_print("     %s, driver %s\n", device->platform_name, device->driver_version);
+}
+
+static weft_status list_devices(const weft_command *command) {
+    if (command->words.count)
+        return WEFT_REFUSE("devices takes no '%s'; to choose one, give --device",
+                           command->words.words[0]);
+    const char *profile_name = command->profile ? command->profile : getenv("WEFT_PROFILE");
+    const weft_profile *forced = NULL;
+    if (profile_name && *profile_name)
+        WEFT_TRY(weft_profile_find(profile_name, &forced));
+    weft_device_list list;
+    WEFT_TRY(weft_device_list_all(&list));
+    /* The list is what mends a wrong choice, so it is printed all the same. */
+    int chosen = -1;
+    weft_status status = weft_device_choose(
+        &list, command->device ? command->device : getenv("WEFT_DEVICE"), &chosen);
+    for (int index = 0; index < list.count; index++) {
+        const weft_device *device = &list.devices[index];
+        print_device(command, device, index, status == WEFT_OK && index == chosen,
+                     (forced ? forced : weft_profile_detect(device))->name);
+    }
+    return status;
+}
+
+weft_exit weft_verb_devices(const weft_command *command) {
+    return weft_complain(list_devices(command));
+}

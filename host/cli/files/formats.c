@@ -1,0 +1,40 @@
+#include "cli/files/formats.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { NPY_FIRST_BYTE = 0x93, PNG_FIRST_BYTE = 0x89, JPEG_FIRST_BYTE = 0xff, ZIP_FIRST_BYTE = 'P' };
+
+/* One byte is all that a pipe can take back, and enough to choose a reader. */
+static weft_status read_any(FILE *file, weft_array *array, bool *is_picture, weft_text *note) {
+    int first = ungetc(getc(file), file);
+    *is_picture = first == PNG_FIRST_BYTE || first == JPEG_FIRST_BYTE;
+    switch (first) {
+    case NPY_FIRST_BYTE: return weft_npy_read(file, array, note);
+    case PNG_FIRST_BYTE: return weft_png_read(file, array, note);
+    case JPEG_FIRST_BYTE: return weft_jpeg_read(file, array, note);
+    case EOF: return WEFT_REFUSE("%s", ferror(file) ? strerror(errno) : "the file is empty");
+    default:
+        return WEFT_REFUSE("this is not a .npy, PNG or JPEG file%s",
+                           first == ZIP_FIRST_BYTE
+                               ? "; if it is an .npz or .pt, write one array with numpy.save()"
+                               : "; write the array with numpy.save()");
+    }
+}
+
+weft_status weft_file_read(const char *path, weft_array *array, bool *is_picture, weft_text *note) {
+    *array = (weft_array){0};
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return WEFT_REFUSE("%s: %s", path, strerror(errno));
+    weft_status status = read_any(file, array, is_picture, note);
+    fclose(file);
+    if (status == WEFT_OK && *is_picture)
+        status = weft_array_permute(array, weft_channels_first);
+    return weft_error_about(path, status);
+}
+
+weft_status weft_raw_write(FILE *file, const weft_array *array) {
+    fwrite(array->data, 1, weft_array_bytes(array), file);
+    return WEFT_OK;
+}

@@ -1,0 +1,71 @@
+#include "cli/files/formats.h"
+
+#include <jerror.h>
+#include <jpeglib.h>
+#include <setjmp.h>
+
+typedef struct {
+    struct jpeg_decompress_struct jpeg; /* first, so that the handlers can find the rest */
+    struct jpeg_error_mgr errors;
+    jmp_buf escape;
+} decoder;
+
+static void on_error(j_common_ptr jpeg) {
+    char message[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, message);
+    weft_error_set("this is not a whole 8-bit JPEG (%s)", message);
+    longjmp(((decoder *)jpeg)->escape, 1);
+}
+
+/* libjpeg only warns of lost pixels, and makes up grey ones. Other warnings do no harm. */
+static void on_message(j_common_ptr jpeg, int level) {
+    int code = jpeg->err->msg_code;
+    if (level < 0 && (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER ||
+                      code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC))
+        on_error(jpeg);
+}
+
+/* A CMYK file stores the light that each ink lets through. */
+static void inks_to_rgb(weft_array *array) {
+    uint8_t *samples = array->data;
+    int64_t pixels = weft_shape_product(&array->shape, 0, 3);
+    for (int64_t pixel = 0; pixel < pixels; pixel++) {
+        int black = samples[pixel * 4 + 3];
+        for (int ink = 0; ink < 3; ink++)
+            samples[pixel * 3 + ink] = (uint8_t)((samples[pixel * 4 + ink] * black + 127) / 255);
+    }
+    array->shape.size[3] = 3;
+}
+
+static weft_status decode(j_decompress_ptr jpeg, FILE *file, weft_array *array, weft_text *note) {
+    jpeg_create_decompress(jpeg);
+    jpeg_stdio_src(jpeg, file);
+    jpeg_read_header(jpeg, TRUE);
+    jpeg_start_decompress(jpeg);
+    int64_t height = jpeg->output_height, width = jpeg->output_width;
+    int64_t channels = jpeg->output_components;
+    WEFT_TRY(weft_array_create(WEFT_U8, WEFT_SHAPE(1, height, width, channels), array));
+    for (int64_t row = 0; row < height; row++)
+        jpeg_read_scanlines(jpeg, (JSAMPROW[]){weft_array_at(array, row * width * channels)}, 1);
+    if (jpeg->out_color_space == JCS_CMYK) {
+        inks_to_rgb(array);
+        weft_text_add(note, "CMYK is converted to RGB");
+    }
+    return WEFT_OK;
+}
+
+static weft_status try_decode(decoder *reader, FILE *file, weft_array *array, weft_text *note) {
+    if (setjmp(reader->escape))
+        return WEFT_INVALID_ARGUMENT;
+    return decode(&reader->jpeg, file, array, note);
+}
+
+weft_status weft_jpeg_read(FILE *file, weft_array *array, weft_text *note) {
+    decoder reader = {0};
+    reader.jpeg.err = jpeg_std_error(&reader.errors);
+    reader.errors.error_exit = on_error;
+    reader.errors.emit_message = on_message;
+    weft_status status = try_decode(&reader, file, array, note);
+    jpeg_destroy_decompress(&reader.jpeg);
+    return status;
+}

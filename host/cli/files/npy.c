@@ -1,0 +1,201 @@
+/* NumPy's .npy: a magic string, a version, a header that is a Python dict, and the elements. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/integers.h"
+#include "cli/files/formats.h"
+
+static const char magic[6] = "\x93NUMPY";
+enum { LONGEST_HEADER = 1 << 16, HEADER_ALIGNMENT = 64 };
+
+typedef struct {
+    char code[3];     /* a kind and a size in bytes */
+    const char *name; /* NumPy's; only of those that Weft lacks */
+    weft_type type;
+} element_format;
+
+static const element_format formats[] = {
+    {"f4", NULL, WEFT_F32},     {"f2", NULL, WEFT_F16},      {"i1", NULL, WEFT_I8},
+    {"u1", NULL, WEFT_U8},      {"i4", NULL, WEFT_I32},      {"i8", NULL, WEFT_I64},
+    {"b1", NULL, WEFT_BOOL},    {"f8", "float64", WEFT_F32}, {"i2", "int16", WEFT_I32},
+    {"u2", "uint16", WEFT_I32}, {"u4", "uint32", WEFT_I64},  {"u8", "uint64", WEFT_I64},
+};
+
+typedef struct {
+    const element_format *format;
+    bool is_swapped, is_fortran;
+    weft_shape shape;
+} npy_header;
+
+static char host_order(void) {
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
+}
+
+static weft_status refuse_header(void) {
+    return WEFT_REFUSE("its .npy header is damaged or cut short; save the array again");
+}
+
+/* The text after "'key':", or NULL. */
+static const char *find_value(const char *dict, const char *key) {
+    const char *found = strstr(dict, key);
+    found = found ? strchr(found, ':') : NULL;
+    return found ? found + 1 + strspn(found + 1, " ") : NULL;
+}
+
+static weft_status parse_format(const char *text, npy_header *header) {
+    if (*text == '[')
+        return WEFT_REFUSE("it holds records with named fields; save one field as its own array");
+    char descr[16];
+    if (sscanf(text, "%*['\"]%15[^'\"]", descr) != 1)
+        return refuse_header();
+    const char *code = descr + strspn(descr, "<>|=");
+    header->is_swapped = strchr("<>", *descr) && *descr != host_order();
+    for (int index = 0; index < WEFT_LENGTH(formats); index++) {
+        header->format = &formats[index];
+        if (strcmp(code, header->format->code) == 0)
+            return WEFT_OK;
+    }
+    return WEFT_REFUSE("its type, '%s', is not a float, an integer or a bool that Weft reads; "
+                       "save it with astype('float32')",
+                       descr);
+}
+
+static weft_status parse_shape(const char *text, weft_shape *shape) {
+    if (*text++ != '(')
+        return refuse_header();
+    /* Python 2 wrote an L after each size. */
+    for (text += strspn(text, " "); *text != ')'; text += strspn(text, "L, ")) {
+        char *end;
+        int64_t size = strtoll(text, &end, 10);
+        if (end == text)
+            return refuse_header();
+        if (shape->rank == WEFT_MAX_RANK)
+            return WEFT_REFUSE("it has more than %d axes; reshape it to fewer", WEFT_MAX_RANK);
+        weft_shape_append(shape, size);
+        text = end;
+    }
+    return weft_shape_check(shape);
+}
+
+static weft_status read_header(FILE *file, npy_header *header) {
+    unsigned char start[sizeof magic + 2], size[4] = {0};
+    if (!fread(start, sizeof start, 1, file) || memcmp(start, magic, sizeof magic) != 0)
+        return refuse_header();
+    int version = start[sizeof magic];
+    if (version < 1 || version > 3)
+        return WEFT_REFUSE("it is version %d of .npy, and Weft reads 1 to 3", version);
+    if (!fread(size, version == 1 ? 2 : 4, 1, file))
+        return refuse_header();
+    size_t length = size[0] | size[1] << 8 | size[2] << 16 | (size_t)size[3] << 24;
+    char dict[LONGEST_HEADER] = "";
+    if (length >= sizeof dict || !fread(dict, length, 1, file))
+        return refuse_header();
+
+    const char *format = find_value(dict, "descr"), *order = find_value(dict, "fortran_order");
+    const char *shape = find_value(dict, "shape");
+    if (!format || !order || !shape)
+        return refuse_header();
+    header->is_fortran = *order == 'T';
+    WEFT_TRY(parse_format(format, header));
+    return parse_shape(shape, &header->shape);
+}
+
+/* An element of any of the formats. */
+typedef union {
+    unsigned char bytes[8];
+    double f8;
+    int16_t i2;
+    uint16_t u2;
+    uint32_t u4;
+    uint64_t u8;
+} element;
+
+static weft_status store_foreign(const element *value, const char *code, weft_array *array,
+                                 int64_t index) {
+    if (code[0] == 'f') {
+        weft_element_store(array->type, array->data, index, value->f8);
+        return WEFT_OK;
+    }
+    if (code[1] == '8' && value->u8 > INT64_MAX)
+        return WEFT_REFUSE("its element %" PRIu64 " does not fit i64; save it as a float",
+                           value->u8);
+    int64_t integer = code[0] == 'i'   ? value->i2
+                      : code[1] == '2' ? value->u2
+                      : code[1] == '4' ? value->u4
+                                       : (int64_t)value->u8;
+    weft_element_store_integer(array->type, array->data, index, integer);
+    return WEFT_OK;
+}
+
+/* Stores `count` of the file's elements in the array, from `first` on. */
+static weft_status decode(const unsigned char *from, const npy_header *header, int64_t first,
+                          int64_t count, weft_array *array) {
+    int bytes = header->format->code[1] - '0';
+    if (!header->is_swapped && !header->format->name) {
+        memcpy(weft_array_at(array, first), from, (size_t)(count * bytes));
+        return WEFT_OK;
+    }
+    for (int64_t index = first; index < first + count; index++, from += bytes) {
+        element value = {0};
+        for (int byte = 0; byte < bytes; byte++)
+            value.bytes[byte] = from[header->is_swapped ? bytes - 1 - byte : byte];
+        if (header->format->name)
+            WEFT_TRY(store_foreign(&value, header->format->code, array, index));
+        else
+            memcpy(weft_array_at(array, index), value.bytes, (size_t)bytes);
+    }
+    return WEFT_OK;
+}
+
+static weft_status read_elements(FILE *file, const npy_header *header, weft_array *array) {
+    enum { CHUNK = 4096 };
+    unsigned char chunk[CHUNK * sizeof(element)];
+    int64_t count = weft_shape_count(&header->shape);
+    for (int64_t done = 0; done < count; done += CHUNK) {
+        int64_t wanted = weft_min(CHUNK, count - done);
+        int64_t got = (int64_t)fread(chunk, header->format->code[1] - '0', (size_t)wanted, file);
+        if (got < wanted)
+            return WEFT_REFUSE("it is truncated: it has %" PRId64 " of the %" PRId64
+                               " elements of its shape, %s",
+                               done + got, count, weft_shape_text(&header->shape).text);
+        WEFT_TRY(decode(chunk, header, done, got, array));
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_npy_read(FILE *file, weft_array *array, weft_text *note) {
+    npy_header header = {0};
+    WEFT_TRY(read_header(file, &header));
+    /* An array in Fortran order is a row-major one with its axes reversed. */
+    int order[WEFT_MAX_RANK] = {0}, rank = header.shape.rank;
+    for (int axis = 0; axis < rank; axis++)
+        order[axis] = header.is_fortran ? rank - 1 - axis : axis;
+    const element_format *format = header.format;
+    WEFT_TRY(weft_array_create(format->type, weft_shape_permuted(&header.shape, order), array));
+    WEFT_TRY(read_elements(file, &header, array));
+    if (format->name)
+        weft_text_add(note, "%s is %s to %s", format->name,
+                      format->type == WEFT_F32 ? "narrowed" : "widened",
+                      weft_type_of(format->type)->name);
+    return header.is_fortran ? weft_array_permute(array, order) : WEFT_OK;
+}
+
+weft_status weft_npy_write(FILE *file, const weft_array *array) {
+    const element_format *format = formats;
+    while (format->type != array->type)
+        format++;
+    weft_text dict = {0};
+    weft_text_add(&dict, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+                  format->code[1] == '1' ? '|' : host_order(), format->code);
+    for (int axis = 0; axis < array->shape.rank; axis++)
+        weft_text_add(&dict, "%s%" PRId64, axis ? ", " : "", array->shape.size[axis]);
+    weft_text_add(&dict, "%s), }", array->shape.rank == 1 ? "," : "");
+
+    int before = sizeof magic + 4;
+    int length = (int)weft_round_up(before + (int)dict.length + 1, HEADER_ALIGNMENT) - before;
+    fwrite(magic, sizeof magic, 1, file);
+    fwrite((unsigned char[]){1, 0, (uint8_t)length, (uint8_t)(length >> 8)}, 4, 1, file);
+    fprintf(file, "%-*s\n", length - 1, dict.text);
+    return weft_raw_write(file, array);
+}

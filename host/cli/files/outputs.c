@@ -1,0 +1,94 @@
+#include "cli/files/outputs.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A file is written beside its place and then renamed. A pipe or a device has no draft. */
+typedef struct {
+    char place[PATH_MAX], name[PATH_MAX + 32];
+} draft;
+
+static weft_status system_failure(const char *path) {
+    return WEFT_FAIL(WEFT_DEVICE_ERROR, "could not write %s: %s", path, strerror(errno));
+}
+
+bool weft_output_is_standard(const char *path) {
+    struct stat file, standard;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &file) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+            file.st_dev == standard.st_dev && file.st_ino == standard.st_ino);
+}
+
+static bool is_stream(const char *path) {
+    struct stat file;
+    return weft_output_is_standard(path) || (stat(path, &file) == 0 && !S_ISREG(file.st_mode));
+}
+
+weft_status weft_output_check(const char *path) {
+    struct stat file;
+    bool exists = stat(path, &file) == 0;
+    if (weft_output_is_standard(path))
+        return WEFT_OK;
+    if (*path == '\0' || (exists && S_ISDIR(file.st_mode)))
+        return WEFT_REFUSE("can't write '%s': give the name of a file", path);
+    if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
+        return WEFT_REFUSE("can't write %s: %s", path, strerror(errno));
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    const char *folder = dirname(copy);
+    if (!is_stream(path) && access(folder, W_OK | X_OK) != 0)
+        return WEFT_REFUSE("can't write %s: folder %s: %s", path, folder, strerror(errno));
+    return WEFT_OK;
+}
+
+static weft_status write_and_close(const weft_output *output, FILE *file) {
+    if (!file)
+        return system_failure(output->path);
+    weft_status status = weft_error_about(output->path, output->write(file, output->array));
+    bool is_lost = ferror(file);
+    is_lost |= (file == stdout ? fflush(file) : fclose(file)) != 0;
+    return status == WEFT_OK && is_lost ? system_failure(output->path) : status;
+}
+
+static weft_status write_draft(const weft_output *output, int number, draft *into) {
+    /* A link stays a link, to the new file. */
+    if (!realpath(output->path, into->place))
+        memcpy(into->place, output->path, sizeof into->place);
+    char folder[PATH_MAX];
+    memcpy(folder, into->place, sizeof folder);
+    snprintf(into->name, sizeof into->name, "%s/.weft-%d-%d", dirname(folder), getpid(), number);
+    return write_and_close(output, fopen(into->name, "wb"));
+}
+
+static weft_status write_all(const weft_output *outputs, int count, draft *drafts) {
+    for (int index = 0; index < count; index++)
+        if (!is_stream(outputs[index].path))
+            WEFT_TRY(write_draft(&outputs[index], index, &drafts[index]));
+    /* What goes down a pipe can't be taken back, so it waits for the drafts. */
+    for (int index = 0; index < count; index++) {
+        const char *path = outputs[index].path;
+        if (!*drafts[index].name)
+            WEFT_TRY(write_and_close(&outputs[index],
+                                     weft_output_is_standard(path) ? stdout : fopen(path, "wb")));
+    }
+    for (int index = 0; index < count; index++)
+        if (*drafts[index].name && rename(drafts[index].name, drafts[index].place) != 0)
+            return system_failure(outputs[index].path);
+    return WEFT_OK;
+}
+
+weft_status weft_outputs_write(const weft_output *outputs, int count) {
+    draft *drafts = calloc((size_t)count + 1, sizeof *drafts);
+    if (!drafts)
+        return WEFT_NO_HOST_MEMORY();
+    weft_status status = write_all(outputs, count, drafts);
+    for (int index = 0; status != WEFT_OK && index < count; index++)
+        if (*drafts[index].name)
+            unlink(drafts[index].name);
+    free(drafts);
+    return status;
+}

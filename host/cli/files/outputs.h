@@ -1,0 +1,21 @@
+/* Writing a command's files so that all of them appear, whole, or none does. */
+#ifndef WEFT_CLI_FILES_OUTPUTS_H
+#define WEFT_CLI_FILES_OUTPUTS_H
+
+#include <limits.h>
+
+#include "cli/files/formats.h"
+
+typedef struct {
+    char path[PATH_MAX];
+    weft_writer *write;
+    const weft_array *array;
+} weft_output;
+
+/* Refuses a path that can't be written, without touching it. */
+weft_status weft_output_check(const char *path);
+/* Whether it is "-", or another name of the standard output. */
+bool weft_output_is_standard(const char *path);
+weft_status weft_outputs_write(const weft_output *outputs, int count);
+
+#endif

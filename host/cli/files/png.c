@@ -1,0 +1,85 @@
+#include <png.h>
+#include <string.h>
+
+#include "cli/files/formats.h"
+
+static void on_error(png_structp reader, png_const_charp message) {
+    weft_error_set("this PNG is truncated or damaged (%s)", message);
+    png_longjmp(reader, 1);
+}
+
+/* They are about colour profiles and other chunks that are not read. */
+static void on_warning(png_structp reader, png_const_charp message) {
+    (void)reader;
+    (void)message;
+}
+
+/* libpng's simplified reader would apply the file's gamma, and so change the stored values. */
+static weft_status decode(png_structp reader, png_infop info, weft_array *array, weft_text *note) {
+    png_read_info(reader, info);
+    if (png_get_bit_depth(reader, info) == 16)
+        weft_text_add(note, "16-bit samples are scaled to u8");
+    png_set_expand(reader);
+    png_set_scale_16(reader);
+    int passes = png_set_interlace_handling(reader);
+    png_read_update_info(reader, info);
+
+    int64_t height = png_get_image_height(reader, info), width = png_get_image_width(reader, info);
+    int64_t channels = png_get_channels(reader, info);
+    WEFT_TRY(weft_array_create(WEFT_U8, WEFT_SHAPE(1, height, width, channels), array));
+    for (int pass = 0; pass < passes; pass++)
+        for (int64_t row = 0; row < height; row++)
+            png_read_row(reader, weft_array_at(array, row * width * channels), NULL);
+    return WEFT_OK;
+}
+
+static weft_status try_decode(png_structp reader, png_infop info, weft_array *array,
+                              weft_text *note) {
+    if (setjmp(png_jmpbuf(reader)))
+        return WEFT_INVALID_ARGUMENT;
+    return decode(reader, info, array, note);
+}
+
+weft_status weft_png_read(FILE *file, weft_array *array, weft_text *note) {
+    png_structp reader = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, on_warning);
+    png_infop info = png_create_info_struct(reader);
+    png_init_io(reader, file);
+    weft_status status = info ? try_decode(reader, info, array, note) : WEFT_NO_HOST_MEMORY();
+    png_destroy_read_struct(&reader, &info, NULL);
+    return status;
+}
+
+/* The shape as C,H,W. */
+static weft_shape planes_of(const weft_shape *shape) {
+    int rank = shape->rank;
+    return WEFT_SHAPE(weft_shape_product(shape, 0, rank - 2), shape->size[rank - 2],
+                      shape->size[rank - 1]);
+}
+
+weft_status weft_png_check(weft_type type, const weft_shape *shape) {
+    if (type != WEFT_U8)
+        return WEFT_REFUSE("a PNG holds u8, not %s; add to=u8, or write a .npy",
+                           weft_type_of(type)->name);
+    bool is_one_picture =
+        shape->rank == 2 || shape->rank == 3 || (shape->rank == 4 && shape->size[0] == 1);
+    if (!is_one_picture || weft_shape_count(shape) == 0 || planes_of(shape).size[0] > 4)
+        return WEFT_REFUSE("a PNG holds H,W, C,H,W or 1,C,H,W with 1 to 4 channels, not %s; "
+                           "write a .npy",
+                           weft_shape_text(shape).text);
+    return WEFT_OK;
+}
+
+weft_status weft_png_write(FILE *file, const weft_array *array) {
+    static const png_uint_32 formats[] = {PNG_FORMAT_GRAY, PNG_FORMAT_GA, PNG_FORMAT_RGB,
+                                          PNG_FORMAT_RGBA};
+    WEFT_TRY(weft_png_check(array->type, &array->shape));
+    weft_array planes = {WEFT_U8, planes_of(&array->shape), array->data}, pixels;
+    WEFT_TRY(weft_array_permuted(&planes, (int[]){1, 2, 0}, &pixels));
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .format = formats[planes.shape.size[0] - 1],
+                       .height = (png_uint_32)planes.shape.size[1],
+                       .width = (png_uint_32)planes.shape.size[2]};
+    bool is_written = png_image_write_to_stdio(&image, file, false, pixels.data, 0, NULL);
+    weft_array_free(&pixels);
+    return is_written || ferror(file) ? WEFT_OK : WEFT_REFUSE("%s", image.message);
+}

@@ -1,0 +1,104 @@
+/* The `weft` command: its verbs and their help. */
+#include <signal.h>
+#include <string.h>
+
+#include "base/integers.h"
+#include "cli/command.h"
+
+typedef struct {
+    const char *name;
+    weft_verb_bit bit;
+    weft_verb *carry_out;
+    const char *operands, *summary, *example;
+} verb;
+
+static const verb verbs[] = {
+    {"run", WEFT_RUN, weft_verb_run, "CASE", "Run an op on files or random data.",
+     "mul features.npy:nhwc gate.npy:nchw to=nchw8c -o scaled.npy"},
+    {"check", WEFT_CHECK, weft_verb_check, "[CASE]",
+     "Compare with the CPU reference; with no case, random cases of every op.",
+     "pixel_shuffle 2x36x17x33:f16:nchw4c factor=3 --variants all"},
+    {"bench", WEFT_BENCH, weft_verb_bench, "[CASE]", "Time an op beside a copy of as many bytes.",
+     "adaptive_avg_pool2d 32x256x56x56:nchw16c size=5"},
+    {"devices", WEFT_DEVICES, weft_verb_devices, "", "List the devices; * marks the chosen one.",
+     "--json"},
+    {"ops", WEFT_OPS, weft_verb_ops, "[OP]", "List the ops, or one op's parameters.", "max_pool2d"},
+};
+
+static const char case_help[] =
+    "A case is OP TENSOR... [NAME=VALUE...] [to=TAG[:TAG]] [then=OP[:NAME=VALUE]].\n"
+    "A tensor is a .npy, PNG or JPEG file, or a shape of random data (2x3, 64, scalar),\n"
+    "with any of these after colons:\n"
+    "  a layout          nchw, nhwc, nchw4c, nchw8c, nchw16c\n"
+    "  a type            f32, f16, i8, u8, i32, i64, bool\n"
+    "  scale=S, zero=Z   what the elements of an i8 or u8 tensor stand for\n"
+    "  value=V           every element is V\n"
+    "  extreme           random data with NaN, infinities and the widest integers\n"
+    "  view              a window of a larger, poisoned tensor\n"
+    "to= gives the result a layout, a type and a scale; then= fuses an activation.\n";
+
+static const char exit_help[] =
+    "Exit status: 0 fine, 1 a mismatch, 2 bad input, 3 the device or the system failed.\n";
+
+static void print_overview(void) {
+    printf("Weft runs neural-network tensor ops, in any layout, on an OpenCL device.\n\n");
+    for (const verb *each = verbs; each < verbs + WEFT_LENGTH(verbs); each++)
+        printf("  weft %-7s %-6s  %s\n", each->name, each->operands, each->summary);
+    printf("\n%s\n`weft VERB --help` has each verb's flags and an example.\n%s", case_help,
+           exit_help);
+}
+
+static void print_help(const verb *chosen) {
+    printf("weft %s %s\n%s\n\n  weft %s %s\n\n", chosen->name, chosen->operands, chosen->summary,
+           chosen->name, chosen->example);
+    if (strstr(chosen->operands, "CASE"))
+        printf("%s\n", case_help);
+    weft_command_print_flags(chosen->bit);
+    printf("\n%s", exit_help);
+}
+
+static weft_status find_verb(const char *name, const verb **found) {
+    weft_text names = {0};
+    for (*found = verbs; *found < verbs + WEFT_LENGTH(verbs); ++*found) {
+        if (name && strcmp(name, (*found)->name) == 0)
+            return WEFT_OK;
+        weft_text_add_item(&names, (*found)->name);
+    }
+    if (!name)
+        return WEFT_REFUSE("give a verb (%s), or --help", names.text);
+    if (strcmp(name, "tune") == 0 || strcmp(name, "info") == 0)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "%s is not supported; the verbs are %s", name,
+                         names.text);
+    return WEFT_REFUSE("there is no verb '%s'; give one of %s", name, names.text);
+}
+
+static weft_status carry_out(int argc, char **argv, weft_exit *result) {
+    weft_command command = {0};
+    WEFT_TRY(weft_command_parse(argc, argv, &command));
+    if (command.verb && strcmp(command.verb, "help") == 0) {
+        command.verb = command.words.words[0];
+        command.help = true;
+    }
+    if (command.version) {
+        printf("weft %s\n", WEFT_VERSION);
+    } else if (command.help && !command.verb) {
+        print_overview();
+    } else {
+        const verb *chosen;
+        WEFT_TRY(find_verb(command.verb, &chosen));
+        WEFT_TRY(weft_command_check(&command, chosen->bit));
+        if (command.help)
+            print_help(chosen);
+        else
+            *result = chosen->carry_out(&command);
+    }
+    return *result == WEFT_EXIT_FAILURE ? WEFT_OK : weft_console_finish();
+}
+
+int main(int argc, char **argv) {
+    /* A write past the limit on file sizes then fails like any other, and its draft is removed. */
+    signal(SIGXFSZ, SIG_IGN);
+    weft_exit result = WEFT_EXIT_FINE;
+    weft_status status = carry_out(argc, argv, &result);
+    return (int)(status == WEFT_OK ? result : weft_complain(status));
+}

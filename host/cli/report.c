@@ -1,0 +1,53 @@
+#include "cli/report.h"
+
+#include <inttypes.h>
+
+#include "cli/variants.h"
+
+json_t *weft_json_case(weft_context *context, const weft_case *trial, const char *variant) {
+    return json_pack("{ss sI ss ss ss?}", "case", trial->text.text, "seed", (json_int_t)trial->seed,
+                     "device", weft_context_device_name(context), "profile",
+                     weft_context_profile_name(context), "variant", variant);
+}
+
+json_t *weft_json_shape(const weft_shape *shape) {
+    json_t *sizes = json_array();
+    for (int axis = 0; axis < shape->rank; axis++)
+        json_array_append_new(sizes, json_integer(shape->size[axis]));
+    return sizes;
+}
+
+void weft_json_add_verdict(json_t *object, const weft_verdict *verdict) {
+    json_t *worst = verdict->worst < 0
+                        ? json_null()
+                        : json_pack("{sI so so so}", "index", (json_int_t)verdict->worst, "got",
+                                    weft_json_number(verdict->got), "expected",
+                                    weft_json_number(verdict->expected), "allowed",
+                                    weft_json_number(verdict->allowed));
+    json_object_update_new(object,
+                           json_pack("{sb so so sI sI sI}", "ok", weft_verdict_passes(verdict),
+                                     "error", weft_json_number(verdict->error), "worst", worst,
+                                     "wrong_elements", (json_int_t)verdict->wrong_elements,
+                                     "dirty_lanes", (json_int_t)verdict->dirty_lanes,
+                                     "touched_guards", (json_int_t)verdict->touched_guards));
+}
+
+static void add_flag(weft_text *line, const char *flag, const char *value) {
+    if (!value)
+        return;
+    weft_text_add(line, " ");
+    weft_words_join(&(weft_words){2, {flag, value}}, line);
+}
+
+weft_text weft_repeat_command(const weft_command *command, const weft_case *trial,
+                              const char *variant) {
+    weft_text line = {0};
+    weft_text_add(&line, "weft check %s --seed %" PRIu64, trial->text.text, trial->seed);
+    add_flag(&line, "--variant",
+             variant && weft_op_has_variant(trial->op, variant) ? variant : NULL);
+    add_flag(&line, "--axes", trial->channels_last ? "nhwc" : NULL);
+    add_flag(&line, "--expect", command->expect);
+    add_flag(&line, "--profile", command->profile);
+    add_flag(&line, "--device", command->device);
+    return line;
+}

@@ -1,0 +1,12 @@
+/* The names of the ops' variants. */
+#ifndef WEFT_CLI_VARIANTS_H
+#define WEFT_CLI_VARIANTS_H
+
+#include "ops/op.h"
+
+bool weft_op_has_variant(const weft_op *op, const char *name);
+/* Refuses a name that the op lacks, or for a NULL op that every op lacks. NULL is a good name. */
+weft_status weft_variant_check(const weft_op *op, const char *name);
+weft_text weft_variant_names(const weft_op *op);
+
+#endif
