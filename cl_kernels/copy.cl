@@ -1,7 +1,6 @@
 /* The plain copy that benchmarks measure the ops against.
  *
  * VECTOR        what a work-item moves at once
- * STREAMS       how many of those it moves, each in its own part of the buffers
  * NON_TEMPORAL  1 to write past the caches, where the compiler has a way to
  */
 
@@ -14,12 +13,8 @@
 #define STORE(value, address) (*(address) = (value))
 #endif
 
-kernel void copy(global VECTOR *restrict target, global const VECTOR *restrict source,
-                 uint stream_length) {
+kernel void copy(global VECTOR *restrict target, global const VECTOR *restrict source, uint count) {
     size_t index = get_global_id(0);
-    if (index >= stream_length)
-        return;
-#pragma unroll
-    for (int stream = 0; stream < STREAMS; stream++, index += stream_length)
+    if (index < count)
         STORE(source[index], target + index);
 }

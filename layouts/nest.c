@@ -124,6 +124,15 @@ int weft_nest_channel(const weft_nest *nest, int operand) {
     return 0;
 }
 
+bool weft_nest_is_linear(const weft_nest *nest, int operand, int digit) {
+    int channel = weft_nest_channel(nest, operand);
+    return !channel || nest->forms[channel].step[digit] == 0;
+}
+
+bool weft_nest_moves_output(const weft_nest *nest, int digit) {
+    return nest->forms[0].step[digit] != 0 || !weft_nest_is_linear(nest, 0, digit);
+}
+
 void weft_nest_unblock(weft_nest *nest, int operand) {
     int form = weft_nest_channel(nest, operand);
     if (!form)

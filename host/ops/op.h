@@ -35,6 +35,8 @@ struct weft_op {
     int fewest_inputs, most_inputs;
     const weft_parameter *parameters; /* may be NULL */
     weft_arithmetic arithmetic;
+    const char *function;     /* its name in the kernels, if that is not its own */
+    bool is_elementwise;      /* it may write over an input */
     bool is_activation;       /* it can be fused as another op's `then` */
     bool channels_first;      /* it finds C, H and W by their places, not by axis numbers */
     unsigned positive_inputs; /* bit k: random data for input k must be positive */

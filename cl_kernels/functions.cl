@@ -1,0 +1,99 @@
+/* The elementwise ops, for scalars and vectors alike. `x` holds the inputs. Comparisons are written
+ * so that a NaN passes through them. */
+#include "cl_kernels/element.cl"
+
+#define OP(name) INLINE number op_##name(const number *x, const plan_number *parameter)
+
+OP(copy) {
+    return x[0];
+}
+
+#if defined(DOMAIN_FLOATING)
+#define PARAMETER(index) ((number)parameter[index].real)
+#define ARITHMETIC(a, operation, b) ((a)operation(b))
+#else
+#define PARAMETER(index) ((number)parameter[index].whole)
+/* Signed overflow is undefined, so it is done unsigned and cut to the inputs' type. */
+#define ARITHMETIC(a, operation, b)                                                                \
+    decode_whole(types[1], AS(INPUT_BITS, a) operation AS(INPUT_BITS, b))
+#endif
+
+INLINE number larger(number a, number b) {
+    return a > b || a != a ? a : b;
+}
+
+INLINE number smaller(number a, number b) {
+    return a < b || a != a ? a : b;
+}
+
+INLINE number clipped(number value, number lowest, number highest) {
+    return smaller(larger(value, lowest), highest);
+}
+
+#ifndef DOMAIN_BITS
+// clang-format off
+OP(add)     { return ARITHMETIC(x[0], +, x[1]); }
+OP(sub)     { return ARITHMETIC(x[0], -, x[1]); }
+OP(mul)     { return ARITHMETIC(x[0], *, x[1]); }
+OP(maximum) { return larger(x[0], x[1]); }
+OP(minimum) { return smaller(x[0], x[1]); }
+OP(prelu)   { return x[0] > 0 ? x[0] : ARITHMETIC(x[0], *, x[1]); }
+OP(relu)    { return x[0] < 0 ? 0 : x[0]; }
+OP(clip)    { return clipped(x[0], PARAMETER(0), PARAMETER(1)); }
+// clang-format on
+#endif
+
+#if defined(DOMAIN_FLOATING)
+// clang-format off
+OP(div)         { return x[0] / x[1]; }
+OP(pow)         { return pow(x[0], x[1]); }
+OP(neg)         { return -x[0]; }
+OP(abs)         { return fabs(x[0]); }
+OP(exp)         { return exp(x[0]); }
+OP(log)         { return log(x[0]); }
+OP(sqrt)        { return sqrt(x[0]); }
+OP(erf)         { return erf(x[0]); }
+OP(tanh)        { return tanh(x[0]); }
+OP(sigmoid)     { return 1 / (1 + exp(-x[0])); }
+OP(silu)        { return x[0] / (1 + exp(-x[0])); }
+OP(gelu)        { return 0.5f * x[0] * (1 + erf(x[0] * M_SQRT1_2_F)); }
+OP(hardsigmoid) { return clipped(x[0] + 3, 0, 6) * (1.0f / 6); }
+OP(hardswish)   { return x[0] * op_hardsigmoid(x, parameter); }
+OP(leaky_relu)  { return x[0] > 0 ? x[0] : x[0] * PARAMETER(0); }
+// clang-format on
+
+/* x, mean, variance, and perhaps a weight and a bias. */
+OP(batch_norm) {
+    number weight = INPUT_COUNT > 3 ? x[3] : 1, bias = INPUT_COUNT > 4 ? x[4] : 0;
+    return (x[0] - x[1]) * (weight / sqrt(x[2] + PARAMETER(0))) + bias;
+}
+
+#elif defined(DOMAIN_INTEGRAL)
+OP(neg) {
+    return ARITHMETIC((number)0, -, x[0]);
+}
+
+OP(abs) {
+    return x[0] < 0 ? op_neg(x, parameter) : x[0];
+}
+
+/* Processors trap on x/0, and on the lowest integer over -1. */
+OP(div) {
+    number quotient = x[0] / (x[1] == 0 || x[1] == -1 ? 1 : x[1]);
+    return x[1] == 0 ? 0 : x[1] == -1 ? op_neg(x, parameter) : quotient;
+}
+
+OP(pow) {
+    number power = 1, square = x[0];
+    ROLLED(int bit = 0; bit < 31; bit++) {
+        power = (x[1] >> bit & 1) != 0 ? ARITHMETIC(power, *, square) : power;
+        square = ARITHMETIC(square, *, square);
+    }
+    return x[1] < 0 && x[0] != 1 && x[0] != -1 ? 0 : power;
+}
+#endif
+
+/* Every kernel's last step: the fused activation THEN, and the result's type. */
+INLINE result_bits finish(number value, const numbers_plan *numbers) {
+    return encode(JOIN(op_, THEN)(&value, numbers->then_parameters), numbers);
+}

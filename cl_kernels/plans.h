@@ -1,0 +1,107 @@
+/* The structs that the host fills and the kernels take by value. This file is both C and
+ * OpenCL C, so it has only 32-bit members, which the two lay out alike. */
+#ifndef WEFT_CL_KERNELS_PLANS_H
+#define WEFT_CL_KERNELS_PLANS_H
+
+enum {
+    PLAN_AXES = 8,
+    PLAN_OPERANDS = 6, /* the output is operand 0 */
+    PLAN_PARTS = 18,
+    PLAN_FORMS = 10,
+    PLAN_LOOPS = 10,
+    PLAN_ROW_DIGITS = 4,
+};
+
+/* A parameter, in the kind of number that the op computes with. */
+typedef union {
+    float real;
+    int whole;
+} plan_number;
+
+/* What every kernel needs to turn bits into numbers and back. */
+typedef struct {
+    float scale[PLAN_OPERANDS], zero_point[PLAN_OPERANDS];
+    plan_number parameters[2], then_parameters[2];
+    unsigned int fill[2]; /* the bits of a padding element, low word first */
+    float terms;          /* of a mean */
+} numbers_plan;
+
+/* A view (layouts/view.h), with axes of size 1 in front up to the kernel's RANK. */
+typedef struct {
+    int offset, block_axis, block_shift;
+    int stride[PLAN_AXES];
+} view_plan;
+
+/* Numbers a view's elements and padding lanes in memory order. */
+typedef struct {
+    unsigned int count;
+    int block_axis, block_shift;
+    int size[PLAN_AXES];
+    unsigned int period[PLAN_AXES], steps[PLAN_AXES];
+} walk_plan;
+
+/* The general variants. */
+typedef struct {
+    numbers_plan numbers;
+    walk_plan walk; /* over the output */
+    view_plan views[PLAN_OPERANDS];
+} map_plan;
+
+typedef struct {
+    map_plan map;
+    int target_start[PLAN_AXES], target_size[PLAN_AXES];
+    int part_count; /* from the target's innermost outwards */
+    int part_size[PLAN_PARTS], part_source_stride[PLAN_PARTS];
+    int source_start[PLAN_AXES], source_step[PLAN_AXES], source_size[PLAN_AXES];
+    int input_size[PLAN_AXES];
+} remap_plan;
+
+typedef struct {
+    map_plan map;
+    walk_plan terms; /* over the reduced axes */
+} reduce_plan;
+
+typedef struct {
+    map_plan map;
+    int depth; /* the length of each sum */
+} linear_plan;
+
+/* One axis of a pool. An adaptive one has only the first two. */
+typedef struct {
+    int input_size, output_size;
+    int taps, stride, dilation, padding;
+    int counted_first, counted_end; /* the part of the padded axis that an average divides by */
+} window_plan;
+
+typedef struct {
+    map_plan map;
+    window_plan rows, columns;
+} pool_plan;
+
+/* The `rows` variant. A work-item takes a strip: some channels, output rows and output columns. */
+typedef struct {
+    numbers_plan numbers;
+    view_plan views[2];
+    window_plan rows, columns;
+    int channels, padded_channels, input_end;
+    int strip_channels, strip_rows, strip_columns;
+    int channel_strips, row_strips, column_strips;
+} pool_rows_plan;
+
+/* The `tile` variants. A form (layouts/nest.h) by lane, row digit and loop. */
+typedef struct {
+    int start, limit;
+    int reach; /* from a tile's first element to the last that it touches */
+    int lane_step, row_step[PLAN_ROW_DIGITS], loop_step[PLAN_LOOPS];
+} form_plan;
+
+typedef struct {
+    numbers_plan numbers;
+    form_plan forms[PLAN_FORMS];
+    int block_shift[PLAN_OPERANDS];
+    int loop_size[PLAN_LOOPS]; /* the innermost first */
+    int tile_count, tiles_per_item;
+    int tiles_per_result; /* of a reduction */
+} tile_plan;
+
+#endif

@@ -1,0 +1,95 @@
+/* The ways to fold numbers into one, for reductions and pools. The host sets one of REDUCE_mean,
+ * REDUCE_sum, REDUCE_amax, REDUCE_amin and REDUCE_argmax. */
+#include "cl_kernels/functions.cl"
+
+#if defined(REDUCE_mean) || defined(REDUCE_sum)
+#define IS_SUM
+#endif
+
+/* The number that changes nothing. */
+INLINE number neutral(void) {
+#if defined(IS_SUM)
+    return 0;
+#elif defined(REDUCE_amin) && defined(DOMAIN_FLOATING)
+    return INFINITY;
+#elif defined(REDUCE_amin)
+    return INT_MAX;
+#elif defined(DOMAIN_FLOATING)
+    return -INFINITY;
+#else
+    return types[1] == type_i32 ? INT_MIN : types[1] == type_i8 ? CHAR_MIN : 0;
+#endif
+}
+
+/* For short runs, where a sum's rounding does not pile up. */
+INLINE number combine(number a, number b) {
+#if defined(IS_SUM)
+    return a + b;
+#elif defined(REDUCE_amin)
+    return smaller(a, b);
+#else
+    return larger(a, b);
+#endif
+}
+
+/* A fold of any length that is under way. */
+typedef struct {
+#if defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
+    whole value;
+#else
+    number value;
+#endif
+#if defined(REDUCE_argmax)
+    VECTOR(int) aside; /* where the value was */
+#else
+    real aside; /* what a sum has lost to rounding */
+#endif
+} partial;
+
+INLINE partial partial_of(number value, VECTOR(int) position) {
+#if defined(REDUCE_argmax)
+    partial one = {value, position};
+#elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
+    partial one = {CONVERT(RESULT_WHOLE, value), (real)0};
+#else
+    partial one = {value, (real)0};
+#endif
+    return one;
+}
+
+INLINE partial partial_of_nothing(void) {
+    return partial_of(neutral(), INT_MAX);
+}
+
+INLINE partial merge(partial a, partial b) {
+#if defined(REDUCE_argmax)
+    /* NaN is the largest value, and the first of equals wins. */
+    VECTOR(int) is_tie = a.value == b.value || (a.value != a.value && b.value != b.value);
+    VECTOR(int) b_wins = is_tie ? b.aside < a.aside : b.value > a.value || b.value != b.value;
+    a.value = b_wins ? b.value : a.value;
+    a.aside = b_wins ? b.aside : a.aside;
+#elif defined(IS_SUM) && defined(DOMAIN_FLOATING)
+    /* Kahan's sum, whose error does not grow with its length. An infinity loses nothing. */
+    real term = b.value + b.aside + a.aside, sum = a.value + term, lost = term - (sum - a.value);
+    a.value = sum;
+    a.aside = lost - lost == 0 ? lost : 0;
+#elif defined(IS_SUM)
+    a.value += b.value;
+#else
+    a.value = combine(a.value, b.value);
+#endif
+    return a;
+}
+
+/* `terms` is what a mean divides by. */
+INLINE result_bits conclude(partial all, real terms, const numbers_plan *numbers) {
+#if defined(REDUCE_argmax)
+    return encode_whole(CONVERT(RESULT_WHOLE, all.aside), numbers);
+#elif defined(REDUCE_mean)
+    return finish(all.value / terms, numbers);
+#elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
+    return encode_whole(all.value, numbers);
+#else
+    return finish(all.value, numbers);
+#endif
+}

@@ -1,0 +1,131 @@
+/* A tile's loads and stores. Inside a tensor they are whole vectors and shuffles; at its edges
+ * they go a row at a time, and touch nothing outside it. */
+#include "cl_kernels/shuffle.cl"
+#include "cl_kernels/tile_walk.cl"
+
+enum { BROADCAST, PACKED, STRIDED };
+constant int modes[PLAN_OPERANDS] = {MODES};
+constant int spans[PLAN_OPERANDS] = {SPANS};
+/* How far each row digit moves within an operand's span; 0 if it moves between spans. */
+constant int inner_steps[PLAN_OPERANDS * PLAN_ROW_DIGITS] = {INNER_STEPS};
+
+#define INNER_STEP(operand, digit) inner_steps[(operand)*PLAN_ROW_DIGITS + (digit)]
+#define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
+
+/* The rows that share a span are a group. */
+INLINE int rows_per_group(int operand) {
+#define SIZE_IF_INNER(digit) (INNER_STEP(operand, digit) ? row_sizes[digit] : 1)
+    return SIZE_IF_INNER(0) * SIZE_IF_INNER(1) * SIZE_IF_INNER(2) * SIZE_IF_INNER(3);
+}
+
+INLINE int row_at(int operand, int group, int place) {
+    int row = 0, row_step = 1;
+    EACH_ROW_DIGIT(digit) {
+        int size = row_sizes[digit], inner_step = INNER_STEP(operand, digit);
+        row += (inner_step ? place / inner_step : group) % size * row_step;
+        group /= inner_step ? 1 : size;
+        row_step *= size;
+    }
+    return row;
+}
+
+INLINE bool is_contiguous(int operand) {
+    return modes[operand] == PACKED && spans[operand] == 1;
+}
+
+INLINE void load_whole(const tile *here, int operand, global const void *data, uint16 *rows) {
+    int span = spans[operand], step = here->plan->forms[operand].lane_step;
+    UNROLLED(int group = 0; group < ROWS / rows_per_group(operand); group++) {
+        int address = address_in(here, operand, row_at(operand, group, 0), 0);
+        uint16 vectors[LONGEST_SPAN];
+        UNROLLED(int index = 0; index < span; index++) {
+            if (modes[operand] == BROADCAST)
+                vectors[index] = load_one(operand, data, address);
+            else if (modes[operand] == PACKED)
+                vectors[index] = load_vector(operand, data, address + index * LANES);
+            else
+                vectors[index] =
+                    load_spans16(operand, data, address + index * LANES / span * step, span, step);
+        }
+        transpose(vectors, span, true);
+        UNROLLED(int place = 0; place < rows_per_group(operand); place++) {
+            rows[row_at(operand, group, place)] = vectors[place];
+        }
+    }
+}
+
+/* What lies outside is never used: a guard replaces it, or skips its store. */
+INLINE void load_edge(const tile *here, int operand, global const void *data, uint16 *rows) {
+    const form_plan *form = &here->plan->forms[operand];
+    loaded_lanes loaded[ROWS];
+    ROLLED(int row = 0; row < ROWS; row++) {
+        int address = address_in(here, operand, row, 0);
+        int2 lanes = lanes_within((int2)(0, LANES), address, form->lane_step, form->limit);
+        loaded[row].vector = 0;
+        if (is_contiguous(operand) && lanes.hi - lanes.lo == LANES)
+            loaded[row].vector = load_vector(operand, data, address);
+        else
+            ROLLED(int lane = lanes.lo; lane < lanes.hi; lane++) {
+                loaded[row].lanes[lane] = load_one(operand, data, address + lane * form->lane_step);
+            }
+    }
+    EACH_ROW(row) {
+        rows[row] = loaded[row].vector;
+    }
+}
+
+INLINE bool is_inside(const tile *here, int operand) {
+    const form_plan *forms = here->plan->forms;
+    int first = here->at[operand], last = first + forms[operand].reach;
+    int form = channel_forms[operand], lane_bits = (1 << here->plan->block_shift[operand]) - 1;
+    if (form != 0) {
+        first += channel_offset(here, operand, here->at[form] & ~lane_bits);
+        last += channel_offset(here, operand, (here->at[form] + forms[form].reach) | lane_bits);
+    }
+    return (first >= 0) & (last < forms[operand].limit);
+}
+
+INLINE void load_tile(const tile *here, int operand, global const void *data, uint16 *rows) {
+    if (is_inside(here, operand))
+        load_whole(here, operand, data, rows);
+    else
+        load_edge(here, operand, data, rows);
+}
+
+INLINE void store_whole(const tile *here, global void *data, bool streams, const uint16 *rows) {
+    int span = spans[0], step = here->plan->forms[0].lane_step;
+    UNROLLED(int group = 0; group < ROWS / span; group++) {
+        int address = address_in(here, 0, row_at(0, group, 0), 0);
+        uint16 vectors[LONGEST_SPAN];
+        UNROLLED(int place = 0; place < span; place++) {
+            vectors[place] = rows[row_at(0, group, place)];
+        }
+        transpose(vectors, span, false);
+        UNROLLED(int index = 0; index < span; index++) {
+            if (modes[0] == PACKED)
+                store_vector(data, address + index * LANES, streams, vectors[index]);
+            else
+                store_spans16(data, address + index * LANES / span * step, span, step, streams,
+                              vectors[index]);
+        }
+    }
+}
+
+/* Stores those of the row's first `lane_count` lanes that exist. */
+INLINE void store_row(const tile *here, global void *data, int row, int lane_count,
+                      const result_lanes *values) {
+    int2 lanes = (int2)(0, lane_count);
+    EACH_FORM(form) {
+        const form_plan *guard = &here->plan->forms[form];
+        if (roles[form] == SKIP)
+            lanes = lanes_within(lanes, value_in(here, form, row), guard->lane_step, guard->limit);
+    }
+    bool is_one_vector = lanes.hi - lanes.lo == LANES && here->plan->forms[0].lane_step == 1 &&
+                         channel_forms[0] == 0 && bytes_of(0) <= 4;
+    if (is_one_vector)
+        store_vector(data, address_in(here, 0, row, 0), false, convert_uint16(values->vector));
+    else
+        ROLLED(int lane = lanes.lo; lane < lanes.hi; lane++) {
+            store_one(data, address_in(here, 0, row, lane), values->lanes[lane]);
+        }
+}

@@ -1,0 +1,108 @@
+#include "ops/bind.h"
+
+#include <string.h>
+
+#include "base/type.h"
+#include "ops/typing.h"
+#include "runtime/tensor.h"
+
+weft_result weft_result_read(const weft_result *given) {
+    weft_result result = {0};
+    if (given)
+        memcpy(&result, given,
+               given->struct_size < sizeof result ? given->struct_size : sizeof result);
+    return result;
+}
+
+static weft_status bind_inputs(weft_call *call, const weft_description *inputs, int count) {
+    const weft_op *op = call->op;
+    if (!inputs || count < op->fewest_inputs || count > op->most_inputs)
+        return WEFT_REFUSE("it takes the inputs %s, and got %d", op->input_names,
+                           inputs ? count : 0);
+    for (; call->input_count < count; call->input_count++) {
+        weft_description *input = &call->inputs[call->input_count];
+        *input = inputs[call->input_count];
+        if (input->layout == WEFT_DEFAULT_LAYOUT || input->layout == WEFT_STRIDED)
+            input->layout = WEFT_NCHW;
+        WEFT_TRY(weft_description_check(input));
+    }
+    return WEFT_OK;
+}
+
+static weft_status bind_then(weft_call *call, const weft_result *result) {
+    if (!result->then)
+        return WEFT_OK;
+    if (weft_op_find(result->then, &call->then) || !call->then->is_activation)
+        return WEFT_REFUSE("then=%s is not a unary op; give one such as relu or clip",
+                           result->then);
+    return weft_error_about(
+        result->then,
+        weft_arguments_bind(call->then->parameters, result->then_arguments, &call->then_arguments));
+}
+
+static weft_layout largest_inputs_layout(const weft_call *call) {
+    const weft_description *largest = &call->inputs[0];
+    for (int input = 1; input < call->input_count; input++)
+        if (weft_shape_count(&call->inputs[input].shape) > weft_shape_count(&largest->shape))
+            largest = &call->inputs[input];
+    return largest->layout;
+}
+
+static bool asks_for_quantization(const weft_result *result) {
+    return !weft_quantization_equal(result->quantization, (weft_quantization){0});
+}
+
+static weft_status describe_into(weft_call *call, const weft_result *result) {
+    const weft_tensor *into = result->into;
+    if (!weft_shape_equal(&into->view.shape, &call->output.shape))
+        return WEFT_REFUSE("the result is %s, and the tensor to write it into is %s",
+                           weft_shape_text(&call->output.shape).text,
+                           weft_shape_text(&into->view.shape).text);
+    if ((result->type && result->type != into->type) ||
+        (result->layout && result->layout != into->layout) ||
+        (asks_for_quantization(result) &&
+         !weft_quantization_equal(result->quantization, into->quantization)))
+        return WEFT_REFUSE("the type, layout or scale asked for is not that of the tensor to write "
+                           "into; leave it out");
+    call->output.layout = into->layout;
+    return weft_call_choose_types(call, into->type, into->quantization, true);
+}
+
+static weft_status describe_output(weft_call *call, const weft_result *result) {
+    WEFT_TRY(call->op->infer(call));
+    if (result->into)
+        return describe_into(call, result);
+    call->output.layout = result->layout ? result->layout : largest_inputs_layout(call);
+    WEFT_TRY(weft_layout_check(&call->output.shape, call->output.layout));
+    return weft_call_choose_types(call, result->type, result->quantization,
+                                  asks_for_quantization(result));
+}
+
+static weft_status bind(weft_call *call, const weft_description *inputs, int input_count,
+                        const weft_argument *arguments, const weft_result *given) {
+    if (given && given->struct_size == 0)
+        return WEFT_REFUSE("the result's description has no size; write it with WEFT_RESULT()");
+    weft_result result = weft_result_read(given);
+    WEFT_TRY(bind_inputs(call, inputs, input_count));
+    WEFT_TRY(weft_arguments_bind(call->op->parameters, arguments, &call->arguments));
+    WEFT_TRY(bind_then(call, &result));
+    return describe_output(call, &result);
+}
+
+weft_status weft_call_bind(const char *op, const weft_description *inputs, int input_count,
+                           const weft_argument *arguments, const weft_result *result,
+                           weft_call *call) {
+    *call = (weft_call){0};
+    WEFT_TRY(weft_op_find(op, &call->op));
+    return weft_error_about(op, bind(call, inputs, input_count, arguments, result));
+}
+
+weft_status weft_infer(const char *op, const weft_description *inputs, int input_count,
+                       const weft_argument *arguments, const weft_result *result,
+                       weft_description *y) {
+    weft_call call;
+    WEFT_TRY(weft_call_bind(op, inputs, input_count, arguments, result, &call));
+    if (y)
+        *y = call.output;
+    return WEFT_OK;
+}

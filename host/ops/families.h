@@ -1,0 +1,18 @@
+/* The op table's rows, which stand beside their families' code. A NULL name ends each array. */
+#ifndef WEFT_OPS_FAMILIES_H
+#define WEFT_OPS_FAMILIES_H
+
+#include "ops/op.h"
+
+extern const weft_op weft_map_ops[], weft_reduce_ops[], weft_pool_ops[], weft_linear_ops[],
+    weft_shuffle_ops[], weft_batch_space_ops[], weft_view_ops[];
+
+#define WEFT_PARAMETERS(...) ((const weft_parameter[]){__VA_ARGS__, {.name = NULL}})
+#define WEFT_ONE_INPUT .input_names = "x", .fewest_inputs = 1, .most_inputs = 1
+
+/* What every op that has a `movement` runs on. */
+extern const weft_variant weft_remap_variants[];
+#define WEFT_MOVEMENT_OP                                                                           \
+    WEFT_ONE_INPUT, .arithmetic = WEFT_MOVES, .function = "copy", .variants = weft_remap_variants
+
+#endif

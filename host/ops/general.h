@@ -1,0 +1,19 @@
+/* What the general variants share: a work-item, or a team of them, for each element of the output,
+ * in the output's memory order. They are right for every layout and simple for every compiler. */
+#ifndef WEFT_OPS_GENERAL_H
+#define WEFT_OPS_GENERAL_H
+
+#include "ops/job.h"
+
+/* The kernel's RANK: 4 or 8, so that few programs serve all ranks. */
+int weft_general_rank(const weft_job *job);
+walk_plan weft_walk_plan(const weft_view *view, int rank);
+
+/* How many work-items share each result's terms. `are_terms_adjacent` says that they lie closer
+ * together in memory than the results' first terms do. */
+int weft_general_team_size(const weft_job *job, int64_t terms, bool are_terms_adjacent);
+/* Describes the launch, but for the plan, of which it returns the common part. */
+map_plan weft_general_launch(const weft_job *job, const char *kernel_name, int input_slots,
+                             int team_size, weft_launch *launch);
+
+#endif

@@ -1,0 +1,128 @@
+#include "ops/job.h"
+
+#include <math.h>
+
+#include "base/integers.h"
+#include "base/type.h"
+
+_Static_assert((int)PLAN_AXES == WEFT_MAX_RANK && (int)PLAN_OPERANDS == 1 + WEFT_MAX_INPUTS &&
+                   (int)PLAN_PARTS == WEFT_MOVEMENT_PARTS,
+               "the kernels' plans must have room for any job");
+
+const weft_description *weft_job_operand(const weft_job *job, int operand) {
+    return operand == 0 ? &job->call->output : &job->call->inputs[operand - 1];
+}
+
+int weft_job_element_bytes(const weft_job *job, int operand) {
+    return weft_type_of(weft_job_operand(job, operand)->type)->bytes;
+}
+
+const char *weft_job_function(const weft_job *job) {
+    const weft_op *op = job->call->op;
+    return op->function ? op->function : op->name;
+}
+
+bool weft_job_suits_vectors(const weft_job *job) {
+    /* Below this the launch is most of the time, and the general variant is more often cached. */
+    const int64_t fewest_elements = 1024;
+    int64_t largest = 0;
+    for (int operand = 0; operand < weft_job_operands(job); operand++) {
+        int64_t count = weft_shape_count(&job->views[operand].shape);
+        if (count == 0 || (operand > 0 && weft_job_element_bytes(job, operand) > 4))
+            return false;
+        largest = weft_max(largest, count);
+    }
+    return job->is_forced || largest >= fewest_elements;
+}
+
+static void add_types(const weft_job *job, weft_text *options) {
+    static const char *const by_width[] = {[1] = "u8", [2] = "f16", [4] = "i32", [8] = "i64"};
+    for (int operand = 0; operand < weft_job_operands(job); operand++) {
+        const weft_description *tensor = weft_job_operand(job, operand);
+        const weft_type_facts *facts = weft_type_of(tensor->type);
+        weft_text_add(options, "%stype_", operand ? "," : " -DTYPES=");
+        if (job->call->domain == WEFT_BITS)
+            weft_text_add(options, "%s", by_width[facts->bytes]);
+        else
+            weft_text_add(options, "%s%s", weft_is_quantized(tensor->quantization) ? "q" : "",
+                          facts->name);
+    }
+}
+
+static void add_options(const weft_job *job, weft_text *options) {
+    static const char *const domains[] = {
+        [WEFT_BITS] = "BITS", [WEFT_INTEGRAL] = "INTEGRAL", [WEFT_FLOATING] = "FLOATING"};
+    const weft_call *call = job->call;
+    weft_text_add(options, " -DDOMAIN_%s -DINPUT_COUNT=%d -DTHEN=%s", domains[call->domain],
+                  call->input_count, call->then ? call->then->name : "copy");
+    add_types(job, options);
+    bool is_input_wide = call->inputs[0].type == WEFT_I64;
+    if (is_input_wide)
+        weft_text_add(options, " -DWIDE_INPUT");
+    if (is_input_wide || call->output.type == WEFT_I64 ||
+        (call->op->arithmetic == WEFT_SUMS && call->domain == WEFT_INTEGRAL))
+        weft_text_add(options, " -DWIDE_RESULT");
+}
+
+/* The op's real parameters, in the order of its row. */
+static void set_parameters(const weft_call *call, const weft_arguments *arguments,
+                           plan_number *numbers) {
+    const weft_type_facts *facts = weft_type_of(call->inputs[0].type);
+    for (int index = 0; arguments->parameters && arguments->parameters[index].name; index++) {
+        if (arguments->parameters[index].kind != WEFT_REAL)
+            continue;
+        double value = arguments->lists[index].values[0];
+        if (call->domain == WEFT_FLOATING)
+            (numbers++)->real = (float)value;
+        else
+            (numbers++)->whole =
+                (int)fmin(fmax(value, (double)facts->lowest), (double)facts->highest);
+    }
+}
+
+static void set_fill(const weft_call *call, unsigned int *fill) {
+    const weft_description *input = &call->inputs[0];
+    const weft_list *given = weft_arguments_list(&call->arguments, "pad_value");
+    union {
+        uint8_t one;
+        uint16_t two;
+        uint32_t four;
+        uint64_t eight;
+        float real;
+    } stored = {0};
+    weft_element_store(input->type, &stored, 0,
+                       given->count ? given->values[0] : input->quantization.zero_point);
+    int bytes = weft_type_of(input->type)->bytes;
+    uint64_t bits = bytes == 1   ? stored.one
+                    : bytes == 2 ? stored.two
+                    : bytes == 4 ? stored.four
+                                 : stored.eight;
+    fill[0] = (uint32_t)bits;
+    fill[1] = (uint32_t)(bits >> 32);
+}
+
+numbers_plan weft_job_arithmetic(const weft_job *job, weft_launch *launch) {
+    const weft_call *call = job->call;
+    add_options(job, &launch->options);
+    numbers_plan numbers = {0};
+    for (int operand = 0; operand < weft_job_operands(job); operand++) {
+        weft_quantization quantization = weft_job_operand(job, operand)->quantization;
+        numbers.scale[operand] = quantization.scale;
+        numbers.zero_point[operand] = (float)quantization.zero_point;
+    }
+    if (call->op->is_elementwise)
+        set_parameters(call, &call->arguments, numbers.parameters);
+    set_parameters(call, &call->then_arguments, numbers.then_parameters);
+    set_fill(call, numbers.fill);
+    return numbers;
+}
+
+view_plan weft_view_plan(const weft_view *view, int rank) {
+    weft_view raised = weft_view_raise_rank(view, rank);
+    view_plan plan = {.offset = (int)raised.offset,
+                      .block_axis = raised.block_axis,
+                      .block_shift = __builtin_ctz((unsigned)raised.block)};
+    for (int axis = 0; axis < rank; axis++)
+        plan.stride[axis] = weft_view_steps(&raised, axis) > 1 ? (int)raised.stride[axis] : 0;
+    return plan;
+}

@@ -1,0 +1,33 @@
+/* A job is a call together with where its tensors lie: all that a variant plans from. */
+#ifndef WEFT_OPS_JOB_H
+#define WEFT_OPS_JOB_H
+
+#include "cl_kernels/plans.h"
+#include "ops/op.h"
+#include "runtime/launch.h"
+
+struct weft_job {
+    const weft_call *call;
+    const weft_device *device;
+    const weft_profile *profile;
+    weft_view views[1 + WEFT_MAX_INPUTS]; /* the output's, then the inputs' */
+    bool is_output_aligned;               /* its buffer starts on a cache line */
+    bool is_forced; /* the variant was asked for by name, so it need not be the best */
+};
+
+static inline int weft_job_operands(const weft_job *job) {
+    return 1 + job->call->input_count;
+}
+
+const weft_description *weft_job_operand(const weft_job *job, int operand);
+int weft_job_element_bytes(const weft_job *job, int operand);
+/* The op's name in the kernels. */
+const char *weft_job_function(const weft_job *job);
+/* Whether a variant for processors can take the job, and is worth compiling for it. */
+bool weft_job_suits_vectors(const weft_job *job);
+
+/* Adds the options that cl_kernels/element.cl and functions.cl read, and returns their numbers. */
+numbers_plan weft_job_arithmetic(const weft_job *job, weft_launch *launch);
+view_plan weft_view_plan(const weft_view *view, int rank);
+
+#endif

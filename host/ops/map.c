@@ -1,0 +1,148 @@
+/* Elementwise ops, with NumPy's broadcasting. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/integers.h"
+#include "ops/families.h"
+#include "ops/general.h"
+#include "ops/tile.h"
+
+static weft_status infer_unary(weft_call *call) {
+    call->output.shape = call->inputs[0].shape;
+    return WEFT_OK;
+}
+
+static int64_t size_from_end(const weft_shape *shape, int place) {
+    return place <= shape->rank ? shape->size[shape->rank - place] : 1;
+}
+
+static weft_status infer_binary(weft_call *call) {
+    const weft_shape *a = &call->inputs[0].shape, *b = &call->inputs[1].shape;
+    for (int place = (int)weft_max(a->rank, b->rank); place > 0; place--) {
+        int64_t a_size = size_from_end(a, place), b_size = size_from_end(b, place);
+        if (a_size != b_size && a_size != 1 && b_size != 1)
+            return WEFT_REFUSE("%s and %s don't broadcast: on axis %d, %" PRId64 " meets %" PRId64
+                               "; counted from the last axis, sizes must be equal or 1",
+                               weft_shape_text(a).text, weft_shape_text(b).text, -place, a_size,
+                               b_size);
+        weft_shape_append(&call->output.shape, a_size == 1 ? b_size : a_size);
+    }
+    return WEFT_OK;
+}
+
+static weft_status infer_batch_norm(weft_call *call) {
+    static const char *const names[] = {"x", "mean", "var", "weight", "bias"};
+    const weft_shape *x = &call->inputs[0].shape;
+    if (x->rank < 2)
+        return WEFT_REFUSE("x needs the axes N,C and any others, and is %s",
+                           weft_shape_text(x).text);
+    for (int input = 1; input < call->input_count; input++)
+        if (!weft_shape_equal(&call->inputs[input].shape, &WEFT_SHAPE(x->size[1])))
+            return WEFT_REFUSE(
+                "%s is %s, and must have one value for each of x's %" PRId64 " channels",
+                names[input], weft_shape_text(&call->inputs[input].shape).text, x->size[1]);
+    return infer_unary(call);
+}
+
+/* The job with every input repeated to the output's shape. */
+static weft_job broadcast(const weft_job *job) {
+    weft_job wide = *job;
+    const weft_shape *shape = &job->views[0].shape;
+    for (int operand = 1; operand < weft_job_operands(job); operand++) {
+        weft_view *view = &wide.views[operand];
+        if (job->call->op->infer == infer_batch_norm)
+            while (operand > 1 && view->shape.rank < shape->rank - 1)
+                *view = weft_view_insert_axis(view, view->shape.rank);
+        *view = weft_view_broadcast(view, shape);
+    }
+    return wide;
+}
+
+static bool plan_general(const weft_job *job, weft_launch *launch) {
+    weft_job wide = broadcast(job);
+    map_plan plan = weft_general_launch(&wide, "map", WEFT_MAX_INPUTS, 1, launch);
+    weft_text_add(&launch->options, " -DFUNCTION=%s", weft_job_function(job));
+    WEFT_LAUNCH_SET_PLAN(launch, plan);
+    return true;
+}
+
+static bool plan_tile(const weft_job *job, weft_launch *launch) {
+    weft_job wide = broadcast(job);
+    const weft_shape *shape = &job->views[0].shape;
+    weft_nest nest = {.digit_count = (int)weft_max(shape->rank, 1), .size = {1}};
+    for (int axis = 0; axis < shape->rank; axis++)
+        nest.size[axis] = shape->size[axis];
+    weft_spelling spellings[PLAN_OPERANDS];
+    for (int operand = 0; operand < PLAN_OPERANDS; operand++)
+        spellings[operand] = weft_spelling_plain(shape->rank);
+    weft_nest_place(&nest, wide.views, spellings, weft_job_operands(job));
+    return weft_job_suits_vectors(job) && weft_tile_map(job, &nest, launch);
+}
+
+static const weft_variant variants[] = {{"general", plan_general}, {"tile", plan_tile}, {NULL}};
+
+#define MAP(op, text) .name = #op, .summary = (text), .is_elementwise = true, .variants = variants
+
+#define CONVERSION(op, kind, text)                                                                 \
+    {                                                                                              \
+        MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .function = "copy",                   \
+                                       .infer = infer_unary, .reference = &weft_reference_convert, \
+                                       .sample = weft_sample_unary                                 \
+    }
+
+#define BINARY(op, text)                                                                           \
+    MAP(op, text), .input_names = "a b", .fewest_inputs = 2, .most_inputs = 2,                     \
+                   .arithmetic = WEFT_KEEPS_INTEGERS, .infer = infer_binary,                       \
+                   .reference = &weft_reference_##op, .sample = weft_sample_binary
+
+#define ACTIVATION(op, kind, text)                                                                 \
+    MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .is_activation = true,                    \
+                                   .infer = infer_unary, .reference = &weft_reference_##op
+
+#define UNARY(op, kind, text) ACTIVATION(op, kind, text), .sample = weft_sample_unary
+
+const weft_op weft_map_ops[] = {
+    CONVERSION(convert, WEFT_MOVES, "a copy in another layout or type"),
+    CONVERSION(quantize, WEFT_QUANTIZES, "round_even(x / scale) + zero, saturated"),
+    CONVERSION(dequantize, WEFT_DEQUANTIZES, "(x - zero) * scale"),
+
+    {BINARY(add, "a + b")},
+    {BINARY(sub, "a - b")},
+    {BINARY(mul, "a * b")},
+    {BINARY(div, "a / b; integers truncate, and give 0 over 0")},
+    {BINARY(pow, "a to the power b"), .positive_inputs = 1 << 0},
+    {BINARY(maximum, "the larger of a and b")},
+    {BINARY(minimum, "the smaller of a and b")},
+    {BINARY(prelu, "a where it is positive, else a * b")},
+
+    {UNARY(relu, WEFT_KEEPS_INTEGERS, "max(x, 0)")},
+    {UNARY(sigmoid, WEFT_MAKES_FRACTIONS, "1 / (1 + exp(-x))")},
+    {UNARY(hardsigmoid, WEFT_MAKES_FRACTIONS, "clip(x + 3, 0, 6) / 6")},
+    {UNARY(hardswish, WEFT_MAKES_FRACTIONS, "x * hardsigmoid(x)")},
+    {UNARY(silu, WEFT_MAKES_FRACTIONS, "x * sigmoid(x)")},
+    {UNARY(tanh, WEFT_MAKES_FRACTIONS, "the hyperbolic tangent")},
+    {UNARY(gelu, WEFT_MAKES_FRACTIONS, "x * (1 + erf(x / sqrt(2))) / 2")},
+    {UNARY(exp, WEFT_MAKES_FRACTIONS, "e to the power x")},
+    {UNARY(log, WEFT_MAKES_FRACTIONS, "the natural logarithm"), .positive_inputs = 1 << 0},
+    {UNARY(sqrt, WEFT_MAKES_FRACTIONS, "the square root"), .positive_inputs = 1 << 0},
+    {UNARY(erf, WEFT_MAKES_FRACTIONS, "the error function")},
+    {UNARY(neg, WEFT_KEEPS_INTEGERS, "-x")},
+    {UNARY(abs, WEFT_KEEPS_INTEGERS, "the magnitude")},
+
+    {ACTIVATION(clip, WEFT_KEEPS_INTEGERS, "x, held between two bounds"),
+     .parameters = WEFT_PARAMETERS({"min", "the lower bound", WEFT_REAL, .fallback = -INFINITY},
+                                   {"max", "the upper bound", WEFT_REAL, .fallback = INFINITY}),
+     .sample = weft_sample_clip},
+    {ACTIVATION(leaky_relu, WEFT_MAKES_FRACTIONS, "x where it is positive, else x * slope"),
+     .parameters = WEFT_PARAMETERS({"slope", "below zero", WEFT_REAL, .fallback = 0.01}),
+     .sample = weft_sample_leaky_relu},
+
+    {MAP(batch_norm, "(x - mean) / sqrt(var + eps) * weight + bias, by channel"),
+     .input_names = "x mean var [weight bias]", .fewest_inputs = 3, .most_inputs = 5,
+     .parameters = WEFT_PARAMETERS(
+         {"eps", "added to the variance", WEFT_REAL, WEFT_NOT_NEGATIVE, .fallback = 1e-5}),
+     .arithmetic = WEFT_MAKES_FRACTIONS, .channels_first = true, .positive_inputs = 1 << 2,
+     .infer = infer_batch_norm, .reference = &weft_reference_batch_norm,
+     .sample = weft_sample_batch_norm},
+    {NULL},
+};

@@ -1,0 +1,93 @@
+/* Cuts a pool into the strips of cl_kernels/pool_rows.cl. */
+#include "base/integers.h"
+#include "layouts/tiling.h"
+#include "ops/pool.h"
+
+enum { N, C, H, W, RANK };
+
+/* Half of a processor's nearest cache, in elements. */
+enum { LINE_LENGTH = 4096 };
+
+/* How many channels lie side by side in memory. */
+static int64_t adjacent_channels(const weft_view *view) {
+    return view->block_axis == C ? view->block : view->stride[C] == 1 ? view->shape.size[C] : 1;
+}
+
+/* The most input columns that so many neighbouring outputs cover. */
+static int64_t columns_under(const window_plan *axis, bool is_adaptive, int64_t outputs) {
+    if (is_adaptive)
+        return weft_divide_up(outputs * axis->input_size, axis->output_size) + 1;
+    return (outputs - 1) * axis->stride + (int64_t)(axis->taps - 1) * axis->dilation + 1;
+}
+
+/* Sizes the strips so that the line holds one. */
+static bool cut_line(pool_rows_plan *plan, bool is_adaptive, int64_t adjacent) {
+    int64_t room = LINE_LENGTH / columns_under(&plan->columns, is_adaptive, 1);
+    if (room < weft_min(adjacent, WEFT_LANES))
+        return false;
+    plan->strip_channels = (int)(adjacent <= room ? adjacent : room / WEFT_LANES * WEFT_LANES);
+    int columns = plan->columns.output_size;
+    while (columns_under(&plan->columns, is_adaptive, columns) * plan->strip_channels > LINE_LENGTH)
+        columns = (int)weft_divide_up(columns, 2);
+    plan->strip_columns = columns;
+    plan->column_strips = (int)weft_divide_up(plan->columns.output_size, columns);
+    plan->channel_strips = (int)weft_divide_up(plan->channels, plan->strip_channels);
+    return true;
+}
+
+static void cut_rows(pool_rows_plan *plan, const weft_job *job, int64_t planes) {
+    const int64_t items_per_unit = 16;
+    int64_t strips = weft_divide_up(job->device->compute_units * items_per_unit, planes);
+    plan->strip_rows = (int)weft_divide_up(plan->rows.output_size, strips);
+    plan->row_strips = (int)weft_divide_up(plan->rows.output_size, plan->strip_rows);
+}
+
+static bool should_stream(const weft_job *job, const weft_view *output) {
+    int bytes = weft_job_element_bytes(job, 0);
+    bool fills_lines = job->is_output_aligned && bytes * WEFT_LANES == WEFT_CACHE_LINE_BYTES &&
+                       output->offset % WEFT_LANES == 0;
+    for (int axis = 0; axis < RANK; axis++)
+        fills_lines &= output->stride[axis] % WEFT_LANES == 0 || (axis == C && output->block == 1);
+    return fills_lines &&
+           (cl_ulong)(weft_shape_count(&output->shape) * bytes) > job->device->cache_bytes / 2;
+}
+
+static void add_lanes(const weft_job *job, const pool_rows_plan *plan, const weft_view *output,
+                      weft_text *options) {
+    int depth = plan->strip_channels;
+    int lanes = depth < 4 ? 0 : depth == 4 || depth == 8 ? depth : WEFT_LANES;
+    int column_step = weft_pool_is_adaptive(job->call) || lanes ? 0 : plan->columns.stride * depth;
+    bool are_adjacent = !lanes               ? output->stride[W] == 1
+                        : output->block == 1 ? output->stride[C] == 1
+                                             : output->block >= lanes;
+    weft_text_add(options, " -DLINE_LENGTH=%d -DCHANNEL_LANES=%d -DCOLUMN_STEP=%d", LINE_LENGTH,
+                  lanes, column_step <= 2 ? column_step : 0);
+    weft_text_add(options, " -DADJACENT_LANES=%d -DSTREAMS=%d", are_adjacent,
+                  should_stream(job, output));
+}
+
+static bool has_image_axes(const weft_view *view) {
+    return view->block_axis < 0 || view->block_axis == C;
+}
+
+bool weft_pool_rows(const weft_job *job, weft_launch *launch) {
+    weft_view output = weft_view_raise_rank(&job->views[0], RANK);
+    weft_view input = weft_view_raise_rank(&job->views[1], RANK);
+    if (!weft_job_suits_vectors(job) || weft_job_element_bytes(job, 0) > 4 ||
+        input.shape.rank > RANK || !has_image_axes(&input) || !has_image_axes(&output))
+        return false;
+    pool_rows_plan plan = {.numbers = weft_job_arithmetic(job, launch),
+                           .views = {weft_view_plan(&output, RANK), weft_view_plan(&input, RANK)},
+                           .channels = (int)output.shape.size[C],
+                           .padded_channels = (int)weft_view_padded_shape(&output).size[C],
+                           .input_end = (int)weft_view_end(&input)};
+    weft_pool_windows(job, &plan.rows, &plan.columns, launch);
+    if (!cut_line(&plan, weft_pool_is_adaptive(job->call), adjacent_channels(&input)))
+        return false;
+    int64_t planes = output.shape.size[N] * plan.channel_strips;
+    cut_rows(&plan, job, planes);
+    add_lanes(job, &plan, &output, &launch->options);
+    weft_launch_set(launch, "pool_rows", 1, planes * plan.row_strips, 1);
+    WEFT_LAUNCH_SET_PLAN(launch, plan);
+    return true;
+}

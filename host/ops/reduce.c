@@ -1,0 +1,168 @@
+/* Reductions over any set of axes. */
+#include "ops/reduce.h"
+
+#include "ops/families.h"
+#include "ops/general.h"
+#include "ops/tile.h"
+
+static bool has_axis(unsigned axes, int axis) {
+    return axes >> axis & 1;
+}
+
+static weft_status read_axes(const weft_call *call, unsigned *axes) {
+    const char *name = call->op->parameters[0].name;
+    int count = weft_arguments_list(&call->arguments, name)->count;
+    *axes = count ? 0 : ~0U;
+    for (int place = 0; place < count; place++) {
+        int axis;
+        WEFT_TRY(weft_shape_axis(&call->inputs[0].shape,
+                                 weft_arguments_integer_or(&call->arguments, name, place, 0),
+                                 &axis));
+        if (has_axis(*axes, axis))
+            return WEFT_REFUSE("%s names axis %d twice", name, axis);
+        *axes |= 1U << axis;
+    }
+    return WEFT_OK;
+}
+
+/* The shape with size 1 on the axes that are kept. */
+static weft_shape terms_of(const weft_shape *shape, unsigned axes) {
+    weft_shape terms = *shape;
+    for (int axis = 0; axis < shape->rank; axis++)
+        terms.size[axis] = has_axis(axes, axis) ? shape->size[axis] : 1;
+    return terms;
+}
+
+static weft_status infer_sum(weft_call *call) {
+    const weft_shape *shape = &call->inputs[0].shape;
+    unsigned axes;
+    WEFT_TRY(read_axes(call, &axes));
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (!has_axis(axes, axis) || weft_arguments_integer(&call->arguments, "keepdims"))
+            weft_shape_append(&call->output.shape, has_axis(axes, axis) ? 1 : shape->size[axis]);
+    return WEFT_OK;
+}
+
+static weft_status infer_extreme(weft_call *call) {
+    unsigned axes;
+    WEFT_TRY(read_axes(call, &axes));
+    weft_shape terms = terms_of(&call->inputs[0].shape, axes);
+    if (weft_shape_count(&terms) == 0)
+        return WEFT_REFUSE("%s has no elements along the axes to reduce, so none to choose",
+                           weft_shape_text(&call->inputs[0].shape).text);
+    return infer_sum(call);
+}
+
+static bool finds_indices(const weft_job *job) {
+    return job->call->op->arithmetic == WEFT_FINDS_INDICES;
+}
+
+static int innermost_axis(const weft_view *view) {
+    int innermost = view->block_axis;
+    for (int axis = 0; axis < view->shape.rank && view->block_axis < 0; axis++)
+        if (view->shape.size[axis] > 1 &&
+            (innermost < 0 || view->stride[axis] < view->stride[innermost]))
+            innermost = axis;
+    return innermost < 0 ? 0 : innermost;
+}
+
+bool weft_reduce_general(const weft_job *job, unsigned axes, weft_launch *launch) {
+    const weft_view *input = &job->views[1];
+    /* Terms are taken in memory order, unless their numbers are the result. */
+    weft_shape shape = terms_of(&input->shape, axes);
+    weft_view terms = weft_view_dense(&shape, WEFT_NCHW);
+    for (int axis = 0; axis < shape.rank && !finds_indices(job); axis++)
+        terms.stride[axis] = axis == input->block_axis ? 0 : input->stride[axis];
+    int64_t count = weft_shape_count(&shape);
+    int team = weft_general_team_size(job, count, has_axis(axes, innermost_axis(input)));
+    reduce_plan plan = {weft_general_launch(job, "reduce", 1, team, launch),
+                        weft_walk_plan(&terms, weft_general_rank(job))};
+    plan.map.numbers.terms = (float)count;
+    weft_text_add(&launch->options, " -DREDUCE_%s", weft_job_function(job));
+    WEFT_LAUNCH_SET_PLAN(launch, plan);
+    return true;
+}
+
+/* Digit k is the input's axis k. One more, of size 1, can grow over the output's padding lanes
+ * where its blocked axis is a reduced one. */
+static weft_nest nest_of(const weft_job *job, unsigned axes) {
+    const weft_shape *shape = &job->views[1].shape;
+    int spare = shape->rank, blocked = job->views[0].block_axis;
+    weft_nest nest = {.digit_count = spare + 1};
+    weft_spelling spellings[] = {weft_spelling_plain(spare), weft_spelling_plain(spare)};
+    nest.size[spare] = 1;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        nest.size[axis] = shape->size[axis];
+        if (has_axis(axes, axis))
+            spellings[0].axis[axis] = -1;
+    }
+    if (blocked >= 0 && has_axis(axes, blocked))
+        spellings[0].axis[spare] = blocked;
+    weft_nest_place(&nest, job->views, spellings, 2);
+    return nest;
+}
+
+bool weft_reduce_tile(const weft_job *job, unsigned axes, weft_launch *launch) {
+    weft_nest nest = nest_of(job, axes);
+    weft_shape terms = terms_of(&job->views[1].shape, axes);
+    if (finds_indices(job)) {
+        weft_form *position = weft_nest_add_form(&nest, WEFT_FORM_POSITION, 0);
+        for (int axis = 0; axis < terms.rank; axis++)
+            if (has_axis(axes, axis))
+                position->step[axis] = weft_shape_product(&terms, axis + 1, terms.rank);
+    }
+    return weft_job_suits_vectors(job) &&
+           weft_tile_reduce(job, &nest, weft_shape_count(&terms), launch);
+}
+
+/* The job as if `keepdims` were set, and its axes. */
+static weft_job keeping_axes(const weft_job *job, unsigned *axes) {
+    weft_job kept = *job;
+    read_axes(job->call, axes);
+    int rank = job->views[1].shape.rank;
+    for (int axis = 0; kept.views[0].shape.rank < rank; axis++)
+        if (has_axis(*axes, axis))
+            kept.views[0] = weft_view_insert_axis(&kept.views[0], axis);
+    return kept;
+}
+
+static bool plan_general(const weft_job *job, weft_launch *launch) {
+    unsigned axes;
+    weft_job kept = keeping_axes(job, &axes);
+    return weft_reduce_general(&kept, axes, launch);
+}
+
+static bool plan_tile(const weft_job *job, weft_launch *launch) {
+    unsigned axes;
+    weft_job kept = keeping_axes(job, &axes);
+    return weft_reduce_tile(&kept, axes, launch);
+}
+
+static const weft_variant variants[] = {{"general", plan_general}, {"tile", plan_tile}, {NULL}};
+
+#define KEEPDIMS                                                                                   \
+    { "keepdims", "leaves the reduced axes in, with size 1", WEFT_FLAG }
+
+static const weft_parameter over_axes[] = {
+    {"axes", "to reduce; by default all", WEFT_INTEGERS, .presence = WEFT_OPTIONAL},
+    KEEPDIMS,
+    {NULL},
+};
+
+#define REDUCTION(op, kind, rule, text)                                                            \
+    .name = #op, .summary = (text), WEFT_ONE_INPUT, .arithmetic = (kind), .infer = (rule),         \
+    .variants = variants, .reference = &weft_reference_##op
+#define OVER_AXES .parameters = over_axes, .sample = weft_sample_reduction
+
+const weft_op weft_reduce_ops[] = {
+    {REDUCTION(mean, WEFT_MAKES_FRACTIONS, infer_sum, "the average"), OVER_AXES},
+    {REDUCTION(sum, WEFT_SUMS, infer_sum, "the total"), OVER_AXES},
+    {REDUCTION(amax, WEFT_KEEPS_INTEGERS, infer_extreme, "the largest value"), OVER_AXES},
+    {REDUCTION(amin, WEFT_KEEPS_INTEGERS, infer_extreme, "the smallest value"), OVER_AXES},
+    {REDUCTION(argmax, WEFT_FINDS_INDICES, infer_extreme, "where the largest value first is"),
+     .parameters = WEFT_PARAMETERS({"axis", "to search along; by default the flattened tensor",
+                                    WEFT_INTEGER, .presence = WEFT_OPTIONAL},
+                                   KEEPDIMS),
+     .sample = weft_sample_argmax},
+    {NULL},
+};

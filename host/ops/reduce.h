@@ -1,0 +1,12 @@
+/* The reductions' variants, which a pool over whole planes runs on too. */
+#ifndef WEFT_OPS_REDUCE_H
+#define WEFT_OPS_REDUCE_H
+
+#include "ops/job.h"
+
+/* Bit k of `axes` says that axis k is reduced. The output has the input's rank, and size 1 there.
+ */
+bool weft_reduce_general(const weft_job *job, unsigned axes, weft_launch *launch);
+bool weft_reduce_tile(const weft_job *job, unsigned axes, weft_launch *launch);
+
+#endif

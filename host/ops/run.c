@@ -1,0 +1,97 @@
+/* Running an op: where its result goes. */
+#include "base/type.h"
+#include "ops/bind.h"
+#include "ops/dispatch.h"
+#include "runtime/launch.h"
+
+/* Whether each element of the output is computed from the input's element in the same place. */
+static bool is_in_place(const weft_call *call, const weft_tensor *input, const weft_tensor *into) {
+    weft_view read = weft_view_raise_rank(&input->view, into->view.shape.rank);
+    bool is_aligned =
+        call->op->is_elementwise || (call->op->share && call->op->share(call, &input->view, &read));
+    return is_aligned && weft_view_equal(&read, &into->view) &&
+           weft_type_of(input->type)->bytes == weft_type_of(into->type)->bytes;
+}
+
+static weft_status check_overlap(const weft_call *call, weft_tensor *const *inputs,
+                                 const weft_tensor *into) {
+    for (int index = 0; index < call->input_count; index++) {
+        const weft_tensor *input = inputs[index];
+        if (weft_tensor_shares_buffer(input, into) && !is_in_place(call, input, into) &&
+            weft_view_may_overlap(&input->view, weft_type_of(input->type)->bytes, &into->view,
+                                  weft_type_of(into->type)->bytes))
+            return WEFT_REFUSE("the result would overwrite elements of input %d before they are "
+                               "read; write it to another tensor",
+                               index + 1);
+    }
+    return WEFT_OK;
+}
+
+static weft_status run_into(const weft_call *call, weft_tensor *const *inputs, weft_tensor *into,
+                            weft_tensor **y) {
+    if (into->context != inputs[0]->context)
+        return WEFT_REFUSE("the tensor to write into is of another context than the inputs");
+    WEFT_TRY(check_overlap(call, inputs, into));
+    WEFT_TRY(weft_dispatch(call, inputs, into, true));
+    return y ? weft_tensor_share(into, &into->view, y) : WEFT_OK;
+}
+
+static weft_status run_into_new(const weft_call *call, weft_tensor *const *inputs,
+                                weft_tensor **y) {
+    weft_tensor *output;
+    WEFT_TRY(weft_tensor_allocate(inputs[0]->context, &call->output, &output));
+    weft_status status = weft_dispatch(call, inputs, output, true);
+    if (status)
+        weft_tensor_release(output);
+    else
+        *y = output;
+    return status;
+}
+
+static weft_status share(const weft_tensor *input, const weft_view *view, weft_tensor **y) {
+    weft_context_lock(input->context);
+    weft_launch_record(input->context, "view", NULL);
+    weft_context_unlock(input->context);
+    return weft_tensor_share(input, view, y);
+}
+
+static weft_status run(const weft_call *call, weft_tensor *const *inputs, weft_result result,
+                       weft_tensor **y) {
+    if (result.into)
+        return run_into(call, inputs, result.into, y);
+    if (!y)
+        return WEFT_REFUSE("the place for the result is NULL");
+    weft_view view;
+    bool may_share = call->op->share && !result.layout && !result.type && !result.then &&
+                     !weft_is_quantized(result.quantization);
+    if (may_share && call->op->share(call, &inputs[0]->view, &view))
+        return share(inputs[0], &view, y);
+    return run_into_new(call, inputs, y);
+}
+
+static weft_status describe_inputs(weft_tensor *const *inputs, int count,
+                                   weft_description *descriptions) {
+    if (!inputs)
+        return WEFT_REFUSE("the inputs are NULL");
+    for (int index = 0; index < count && index < WEFT_MAX_INPUTS; index++) {
+        const weft_tensor *input = inputs[index];
+        if (!input)
+            return WEFT_REFUSE("input %d is NULL", index + 1);
+        if (input->context != inputs[0]->context)
+            return WEFT_REFUSE("inputs 1 and %d are of different contexts", index + 1);
+        descriptions[index] =
+            (weft_description){input->type, input->view.shape, input->layout, input->quantization};
+    }
+    return WEFT_OK;
+}
+
+/* `y` is set only on success: it may well be the variable that holds an input. */
+weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count,
+                     const weft_argument *arguments, const weft_result *result, weft_tensor **y) {
+    weft_description descriptions[WEFT_MAX_INPUTS];
+    weft_call call;
+    WEFT_TRY(
+        weft_error_about(op ? op : "weft_run", describe_inputs(inputs, input_count, descriptions)));
+    WEFT_TRY(weft_call_bind(op, descriptions, input_count, arguments, result, &call));
+    return weft_error_about(op, run(&call, inputs, weft_result_read(result), y));
+}

@@ -1,0 +1,42 @@
+#include <string.h>
+
+#include "base/integers.h"
+#include "ops/families.h"
+
+static const weft_op *const families[] = {
+    weft_map_ops,     weft_reduce_ops,      weft_pool_ops, weft_linear_ops,
+    weft_shuffle_ops, weft_batch_space_ops, weft_view_ops,
+};
+
+#define EACH_OP(op)                                                                                \
+    for (int family = 0; family < WEFT_LENGTH(families); family++)                                 \
+        for ((op) = families[family]; (op)->name; (op)++)
+
+int weft_op_count(void) {
+    const weft_op *op;
+    int count = 0;
+    EACH_OP(op) {
+        count++;
+    }
+    return count;
+}
+
+const weft_op *weft_op_at(int index) {
+    const weft_op *op;
+    EACH_OP(op) {
+        if (index-- == 0)
+            return op;
+    }
+    return NULL;
+}
+
+weft_status weft_op_find(const char *name, const weft_op **op) {
+    if (!name)
+        return WEFT_REFUSE("the op's name is NULL");
+    EACH_OP(*op) {
+        if (strcmp((*op)->name, name) == 0)
+            return WEFT_OK;
+    }
+    *op = NULL;
+    return WEFT_REFUSE("there is no op '%s'; `weft ops` lists them", name);
+}

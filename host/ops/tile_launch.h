@@ -1,0 +1,18 @@
+/* A schedule in the terms of cl_kernels/tile.cl: its shape as options, its sizes as a plan. */
+#ifndef WEFT_OPS_TILE_LAUNCH_H
+#define WEFT_OPS_TILE_LAUNCH_H
+
+#include "layouts/schedule.h"
+#include "ops/job.h"
+
+typedef struct {
+    const char *kernel_name;
+    int input_slots;
+    int64_t tiles_per_result, terms; /* 1, but for a reduction */
+} weft_tile_work;
+
+/* Fails if the schedule is too large for a plan. */
+bool weft_tile_launch(const weft_job *job, const weft_schedule *schedule, weft_tile_work work,
+                      weft_launch *launch);
+
+#endif

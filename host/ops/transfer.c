@@ -1,0 +1,97 @@
+/* Reads and writes in any layout. Where the host's differs from the tensor's, the bytes cross as
+ * they are and the device reorders them, through a tensor from the pool. */
+#include <stdlib.h>
+
+#include "ops/dispatch.h"
+#include "runtime/host_access.h"
+
+struct weft_transfer {
+    cl_event event;
+    weft_tensor *tensor; /* keeps the context alive */
+};
+
+static weft_status copy_on_device(weft_tensor *source, weft_tensor *target) {
+    weft_description description = weft_tensor_describe(source);
+    weft_call call;
+    WEFT_TRY(weft_call_bind("convert", &description, 1, NULL, WEFT_RESULT(.into = target), &call));
+    return weft_dispatch(&call, &source, target, false);
+}
+
+static weft_status copy_through(weft_tensor *tensor, weft_tensor *staging, weft_queue direction,
+                                void *data, cl_event *event) {
+    if (direction == WEFT_DOWNLOAD)
+        WEFT_TRY(copy_on_device(tensor, staging));
+    WEFT_TRY(weft_host_copy(staging, direction, data, event));
+    weft_status status = direction == WEFT_UPLOAD ? copy_on_device(staging, tensor) : WEFT_OK;
+    if (status)
+        weft_host_wait(*event); /* a failed call must not go on reading `data` */
+    return status;
+}
+
+static weft_status start_copy(weft_tensor *tensor, weft_queue direction, void *data,
+                              weft_layout layout, cl_event *event) {
+    if (!tensor || (!data && weft_shape_count(&tensor->view.shape) > 0))
+        return WEFT_REFUSE("the tensor or the host's data is NULL");
+    weft_description host = weft_tensor_describe(tensor);
+    host.layout = layout ? layout : WEFT_NCHW;
+    WEFT_TRY(weft_description_check(&host));
+    if (weft_view_is_dense(&tensor->view, host.layout))
+        return weft_host_copy(tensor, direction, data, event);
+    weft_tensor *staging;
+    WEFT_TRY(weft_tensor_allocate(tensor->context, &host, &staging));
+    weft_status status = copy_through(tensor, staging, direction, data, event);
+    weft_tensor_release(staging);
+    return status;
+}
+
+static weft_status copy_and_wait(weft_tensor *tensor, weft_queue direction, void *data,
+                                 weft_layout layout) {
+    cl_event event;
+    WEFT_TRY(start_copy(tensor, direction, data, layout, &event));
+    return weft_host_wait(event);
+}
+
+static weft_status start_transfer(weft_tensor *tensor, weft_queue direction, void *data,
+                                  weft_layout layout, weft_transfer **result) {
+    if (!tensor || !result)
+        return WEFT_REFUSE("the tensor or the place for the transfer is NULL");
+    weft_transfer *transfer = *result = calloc(1, sizeof *transfer);
+    if (!transfer)
+        return WEFT_NO_HOST_MEMORY();
+    weft_status status = weft_tensor_share(tensor, &tensor->view, &transfer->tensor);
+    if (!status)
+        status = start_copy(tensor, direction, data, layout, &transfer->event);
+    if (status) {
+        weft_tensor_release(transfer->tensor);
+        free(transfer);
+        *result = NULL;
+    }
+    return status;
+}
+
+weft_status weft_tensor_write(weft_tensor *tensor, const void *data, weft_layout layout) {
+    return copy_and_wait(tensor, WEFT_UPLOAD, (void *)data, layout);
+}
+
+weft_status weft_tensor_read(weft_tensor *tensor, void *data, weft_layout layout) {
+    return copy_and_wait(tensor, WEFT_DOWNLOAD, data, layout);
+}
+
+weft_status weft_tensor_start_write(weft_tensor *tensor, const void *data, weft_layout layout,
+                                    weft_transfer **transfer) {
+    return start_transfer(tensor, WEFT_UPLOAD, (void *)data, layout, transfer);
+}
+
+weft_status weft_tensor_start_read(weft_tensor *tensor, void *data, weft_layout layout,
+                                   weft_transfer **transfer) {
+    return start_transfer(tensor, WEFT_DOWNLOAD, data, layout, transfer);
+}
+
+weft_status weft_transfer_wait(weft_transfer *transfer) {
+    if (!transfer)
+        return WEFT_REFUSE("the transfer is NULL");
+    weft_status status = weft_host_wait(transfer->event);
+    weft_tensor_release(transfer->tensor);
+    free(transfer);
+    return status;
+}

@@ -1,0 +1,128 @@
+#include "ops/typing.h"
+
+#include <math.h>
+
+#include "base/type.h"
+
+static bool is_float(const weft_description *tensor) {
+    return weft_type_of(tensor->type)->is_float;
+}
+
+static bool is_quantized(const weft_description *tensor) {
+    return weft_is_quantized(tensor->quantization);
+}
+
+static bool is_plain_integer(const weft_description *tensor) {
+    return !is_float(tensor) && !is_quantized(tensor);
+}
+
+static bool only_moves(const weft_description *tensor) {
+    return tensor->type == WEFT_I64 || tensor->type == WEFT_BOOL;
+}
+
+static const char *type_name(const weft_description *tensor) {
+    if (is_quantized(tensor))
+        return tensor->type == WEFT_I8 ? "quantized i8" : "quantized u8";
+    return weft_type_of(tensor->type)->name;
+}
+
+static weft_status check_mix(const weft_call *call) {
+    const weft_description *first = &call->inputs[0];
+    for (const weft_description *other = first + 1; other < first + call->input_count; other++) {
+        bool is_alike = is_plain_integer(first)
+                            ? is_plain_integer(other) && other->type == first->type
+                            : !is_plain_integer(other) && is_float(other) == is_float(first);
+        if (!is_alike)
+            return WEFT_REFUSE("%s and %s don't mix; convert one to the other's type",
+                               type_name(first), type_name(other));
+    }
+    return WEFT_OK;
+}
+
+static weft_status check_input_type(weft_arithmetic arithmetic, const weft_description *input) {
+    if ((arithmetic == WEFT_QUANTIZES || arithmetic == WEFT_FLOATS_ONLY) && !is_float(input))
+        return WEFT_REFUSE("it takes f32 or f16, not %s; convert it first", type_name(input));
+    if (arithmetic == WEFT_DEQUANTIZES && !is_quantized(input))
+        return WEFT_REFUSE("it takes i8 or u8 with a scale, not plain %s; give the input its "
+                           "scale, as in x.npy:scale=0.1:zero=3",
+                           type_name(input));
+    if (arithmetic != WEFT_MOVES && only_moves(input))
+        return WEFT_REFUSE("%s can only be moved and converted; convert it to i32 or f32 first",
+                           type_name(input));
+    return WEFT_OK;
+}
+
+static weft_type own_type(const weft_call *call) {
+    const weft_description *first = &call->inputs[0];
+    weft_arithmetic arithmetic = call->op->arithmetic;
+    if (arithmetic == WEFT_FINDS_INDICES || (arithmetic == WEFT_SUMS && is_plain_integer(first)))
+        return WEFT_I64;
+    if (arithmetic == WEFT_DEQUANTIZES ||
+        (arithmetic == WEFT_MAKES_FRACTIONS && is_plain_integer(first)))
+        return WEFT_F32;
+    for (int input = 0; input < call->input_count; input++)
+        if (call->inputs[input].type == WEFT_F32)
+            return WEFT_F32;
+    return first->type;
+}
+
+static weft_domain domain_of(const weft_call *call) {
+    const weft_description *first = &call->inputs[0];
+    if (call->op->arithmetic == WEFT_MOVES && !call->then && call->output.type == first->type &&
+        weft_quantization_equal(call->output.quantization, first->quantization))
+        return WEFT_BITS;
+    return is_plain_integer(first) && call->op->arithmetic != WEFT_MAKES_FRACTIONS ? WEFT_INTEGRAL
+                                                                                   : WEFT_FLOATING;
+}
+
+static weft_status check_then(const weft_call *call) {
+    weft_arithmetic arithmetic = call->op->arithmetic;
+    bool is_integral = call->domain == WEFT_INTEGRAL;
+    if (arithmetic == WEFT_FINDS_INDICES ||
+        (is_integral && (arithmetic == WEFT_SUMS || only_moves(&call->inputs[0]))))
+        return WEFT_REFUSE("then=%s can't follow a result that is computed in i64 or bool",
+                           call->then->name);
+    if (is_integral && call->then->arithmetic != WEFT_KEEPS_INTEGERS)
+        return WEFT_REFUSE("then=%s needs fractions, and this is computed in %s; convert the input "
+                           "to f32, or run it as an op of its own",
+                           call->then->name, type_name(&call->inputs[0]));
+    return WEFT_OK;
+}
+
+static weft_status check_whole_parameters(const weft_arguments *arguments) {
+    const weft_parameter *parameters = arguments->parameters;
+    for (int index = 0; parameters && parameters[index].name; index++) {
+        double value = arguments->lists[index].values[0];
+        if (parameters[index].kind == WEFT_REAL && value != trunc(value))
+            return WEFT_REFUSE("%s=%g is not whole, and the input is integers; convert it to f32",
+                               parameters[index].name, value);
+    }
+    return WEFT_OK;
+}
+
+static weft_status choose_output(weft_call *call, weft_type asked, weft_quantization quantization,
+                                 bool is_quantization_asked) {
+    weft_description *output = &call->output;
+    const weft_description *first = &call->inputs[0];
+    if (call->op->arithmetic == WEFT_QUANTIZES && (!asked || !weft_is_quantized(quantization)))
+        return WEFT_REFUSE("the result needs a type and a scale, as in to=i8:scale=0.1:zero=3");
+    output->type = asked ? asked : own_type(call);
+    bool inherits =
+        !is_quantization_asked && output->type == first->type && output->type == own_type(call);
+    output->quantization = inherits ? first->quantization : quantization;
+    return weft_type_check(output->type, output->quantization);
+}
+
+weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quantization quantization,
+                                   bool is_quantization_asked) {
+    WEFT_TRY(check_mix(call));
+    WEFT_TRY(check_input_type(call->op->arithmetic, &call->inputs[0]));
+    WEFT_TRY(choose_output(call, asked, quantization, is_quantization_asked));
+    call->domain = domain_of(call);
+    if (call->then)
+        WEFT_TRY(check_then(call));
+    if (call->domain != WEFT_INTEGRAL)
+        return WEFT_OK;
+    WEFT_TRY(check_whole_parameters(&call->arguments));
+    return check_whole_parameters(&call->then_arguments);
+}

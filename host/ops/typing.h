@@ -1,0 +1,12 @@
+/* Which types an op takes, what it computes with, and which type it gives. */
+#ifndef WEFT_OPS_TYPING_H
+#define WEFT_OPS_TYPING_H
+
+#include "ops/op.h"
+
+/* Sets the call's domain, and its output's type and quantization. An `asked` type of
+ * WEFT_DEFAULT_TYPE is the op's own. */
+weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quantization quantization,
+                                   bool is_quantization_asked);
+
+#endif

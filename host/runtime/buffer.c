@@ -1,0 +1,54 @@
+#include "runtime/buffer.h"
+
+#include <stdlib.h>
+
+#include "runtime/status.h"
+
+weft_status weft_buffer_before_use(weft_context *context, weft_buffer *buffer, weft_queue queue,
+                                   weft_waits *waits) {
+    if (buffer->is_mapped)
+        return WEFT_REFUSE("the tensor's buffer is mapped; call weft_tensor_unmap() first");
+    if (buffer->awaited)
+        waits->events[waits->count++] = buffer->awaited;
+    bool is_same_queue = buffer->last_queue == queue;
+    if (!buffer->last_use || (is_same_queue && !context->is_out_of_order))
+        return WEFT_OK;
+    waits->events[waits->count++] = buffer->last_use;
+    /* One queue may wait for ever on another that was never flushed. */
+    return is_same_queue
+               ? WEFT_OK
+               : weft_opencl_status(clFlush(context->queues[buffer->last_queue]), "flush a queue");
+}
+
+static void forget_events(weft_buffer *buffer) {
+    if (buffer->last_use)
+        clReleaseEvent(buffer->last_use);
+    if (buffer->awaited)
+        clReleaseEvent(buffer->awaited);
+    buffer->last_use = buffer->awaited = NULL;
+}
+
+void weft_buffer_after_use(weft_buffer *buffer, weft_queue queue, cl_event event) {
+    clRetainEvent(event);
+    forget_events(buffer);
+    buffer->last_use = event;
+    buffer->last_queue = queue;
+}
+
+weft_status weft_buffer_mark(weft_context *context, weft_buffer *buffer) {
+    weft_waits waits = {0};
+    cl_event event;
+    WEFT_TRY(weft_buffer_before_use(context, buffer, WEFT_COMPUTE, &waits));
+    WEFT_TRY(weft_opencl_status(
+        clEnqueueMarkerWithWaitList(context->queues[WEFT_COMPUTE], WEFT_WAIT_LIST(waits), &event),
+        "queue a marker"));
+    weft_buffer_after_use(buffer, WEFT_COMPUTE, event);
+    clReleaseEvent(event);
+    return WEFT_OK;
+}
+
+void weft_buffer_destroy(weft_buffer *buffer) {
+    forget_events(buffer);
+    clReleaseMemObject(buffer->memory);
+    free(buffer);
+}

@@ -1,0 +1,43 @@
+/* Device memory, and the order of the commands that use it.
+ *
+ * Each command on a buffer waits for the one before, so one event stands for all its past. The
+ * event stays with the buffer in the pool, which is what makes reuse safe across queues. */
+#ifndef WEFT_RUNTIME_BUFFER_H
+#define WEFT_RUNTIME_BUFFER_H
+
+#include "base/call.h"
+#include "runtime/context.h"
+
+struct weft_buffer {
+    cl_mem memory;
+    size_t bytes;
+    int references; /* tensors */
+    cl_event last_use;
+    weft_queue last_queue;
+    cl_event awaited; /* a caller's event that the next use waits for too */
+    bool is_callers;  /* it did not come from the pool */
+    bool is_shared;   /* the caller may use it on the compute queue, so all uses go there */
+    bool is_mapped;
+    bool may_be_misaligned; /* it lies in memory that the caller allocated */
+    weft_buffer *next_idle;
+};
+
+/* The events that a command waits for. Starts as {0}. */
+typedef struct {
+    cl_uint count;
+    cl_event events[2 * (WEFT_MAX_INPUTS + 1)];
+} weft_waits;
+
+/* As the two arguments of an OpenCL call. */
+#define WEFT_WAIT_LIST(waits) (waits).count, (waits).count ? (waits).events : NULL
+
+/* Adds what a command on that queue must wait for before it uses the buffer. */
+weft_status weft_buffer_before_use(weft_context *context, weft_buffer *buffer, weft_queue queue,
+                                   weft_waits *waits);
+/* Records the command, and retains its event. */
+void weft_buffer_after_use(weft_buffer *buffer, weft_queue queue, cl_event event);
+/* Queues a marker on the compute queue as the buffer's next use. */
+weft_status weft_buffer_mark(weft_context *context, weft_buffer *buffer);
+void weft_buffer_destroy(weft_buffer *buffer);
+
+#endif

@@ -1,0 +1,210 @@
+#include "runtime/context.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/integers.h"
+#include "runtime/directory.h"
+#include "runtime/pool.h"
+#include "runtime/program.h"
+#include "runtime/status.h"
+
+static const char *setting(const char *option, const char *variable) {
+    return option ? option : getenv(variable);
+}
+
+/* An empty path is none. */
+static weft_status keep_path(const char *path, char **kept) {
+    if (!path || !*path)
+        return WEFT_OK;
+    *kept = strdup(path);
+    return *kept ? WEFT_OK : WEFT_NO_HOST_MEMORY();
+}
+
+static weft_status apply_options(weft_context *context, const weft_options *options) {
+    const char *profile = setting(options->profile, "WEFT_PROFILE");
+    const char *strict = getenv("WEFT_STRICT");
+    context->profile = weft_profile_detect(&context->device);
+    if (profile && *profile)
+        WEFT_TRY(weft_profile_find(profile, &context->profile));
+    weft_context_force_variant(context, options->variant);
+    context->is_strict = options->strict || (strict && *strict && strcmp(strict, "0") != 0);
+    context->on_note = options->on_note;
+    context->user_data = options->user_data;
+    context->memory_limit = options->memory_limit;
+    cl_ulong quarter = context->device.memory_bytes / 4;
+    context->idle_limit = options->idle_limit < quarter ? options->idle_limit : (size_t)quarter;
+
+    const char *cache = setting(options->cache_directory, "WEFT_CACHE_DIR");
+    WEFT_TRY(keep_path(cache ? cache : weft_directory_for_cache().text, &context->cache_directory));
+    WEFT_TRY(keep_path(setting(options->kernel_directory, "WEFT_KERNEL_DIR"),
+                       &context->kernel_directory));
+    return keep_path(options->dump_directory, &context->dump_directory);
+}
+
+static weft_status open_device(weft_context *context, const weft_options *options) {
+    weft_device_list list;
+    int index;
+    WEFT_TRY(weft_device_list_all(&list));
+    WEFT_TRY(weft_device_choose(&list, setting(options->device, "WEFT_DEVICE"), &index));
+    context->device = list.devices[index];
+    cl_int code;
+    context->opencl = clCreateContext(NULL, 1, &context->device.id, NULL, NULL, &code);
+    return weft_opencl_status(code, "open the device");
+}
+
+static weft_status ask_queue(cl_command_queue queue, cl_command_queue_info name, size_t bytes,
+                             void *place) {
+    return weft_opencl_status(clGetCommandQueueInfo(queue, name, bytes, place, NULL),
+                              "use the caller's queue");
+}
+
+static weft_status adopt_queue(weft_context *context, cl_command_queue queue) {
+    cl_device_id device;
+    cl_command_queue_properties properties;
+    WEFT_TRY(ask_queue(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), (void *)&device));
+    WEFT_TRY(ask_queue(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties));
+    WEFT_TRY(ask_queue(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), (void *)&context->opencl));
+    clRetainContext(context->opencl);
+    clRetainCommandQueue(queue);
+    context->queues[WEFT_COMPUTE] = queue;
+    context->is_out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    return weft_device_describe(device, &context->device);
+}
+
+static weft_status start(weft_context *context, const weft_options *options,
+                         cl_command_queue callers_queue) {
+    WEFT_TRY(callers_queue ? adopt_queue(context, callers_queue) : open_device(context, options));
+    WEFT_TRY(apply_options(context, options));
+    cl_int code = CL_SUCCESS;
+    for (int queue = 0; queue < WEFT_QUEUE_COUNT && code == CL_SUCCESS; queue++)
+        if (!context->queues[queue])
+            context->queues[queue] =
+                clCreateCommandQueue(context->opencl, context->device.id,
+                                     options->profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+    return weft_opencl_status(code, "create a queue");
+}
+
+static weft_status create(const weft_options *given, cl_command_queue callers_queue,
+                          weft_context **result) {
+    if (!result)
+        return WEFT_REFUSE("the place for the new context is NULL");
+    *result = NULL;
+    weft_options options = WEFT_DEFAULT_OPTIONS;
+    if (given && given->struct_size == 0)
+        return WEFT_REFUSE("the options have no size; start them from WEFT_DEFAULT_OPTIONS");
+    if (given)
+        memcpy(&options, given, (size_t)weft_min((int64_t)given->struct_size, sizeof options));
+    weft_context *context = calloc(1, sizeof *context);
+    if (!context)
+        return WEFT_NO_HOST_MEMORY();
+    pthread_mutex_init(&context->lock, NULL);
+    context->references = 1;
+    context->statistics.last_variant = "none";
+    weft_status status = start(context, &options, callers_queue);
+    if (status)
+        weft_context_release(context);
+    else
+        *result = context;
+    return status;
+}
+
+weft_status weft_context_create(const weft_options *options, weft_context **context) {
+    return create(options, NULL, context);
+}
+
+weft_status weft_context_from_queue(const weft_options *options, cl_command_queue queue,
+                                    weft_context **context) {
+    return queue ? create(options, queue, context) : WEFT_REFUSE("the queue is NULL");
+}
+
+static void destroy(weft_context *context) {
+    /* A driver that is still compiling or running when the process exits may crash it. */
+    for (int queue = 0; queue < WEFT_QUEUE_COUNT; queue++) {
+        if (context->queues[queue]) {
+            clFinish(context->queues[queue]);
+            clReleaseCommandQueue(context->queues[queue]);
+        }
+    }
+    if (context->last_launch)
+        clReleaseEvent(context->last_launch);
+    weft_pool_trim(context, 0);
+    weft_table_clear(&context->plans, free);
+    weft_programs_release(context);
+    if (context->opencl)
+        clReleaseContext(context->opencl);
+    free(context->cache_directory);
+    free(context->kernel_directory);
+    free(context->dump_directory);
+    pthread_mutex_destroy(&context->lock);
+    free(context);
+}
+
+void weft_context_release(weft_context *context) {
+    if (!context)
+        return;
+    weft_context_lock(context);
+    bool was_last = --context->references == 0;
+    weft_context_unlock(context);
+    if (was_last)
+        destroy(context);
+}
+
+weft_status weft_context_finish(weft_context *context) {
+    if (!context)
+        return WEFT_REFUSE("the context is NULL");
+    for (int queue = 0; queue < WEFT_QUEUE_COUNT; queue++)
+        WEFT_TRY(weft_opencl_status(clFinish(context->queues[queue]), "finish the queued work"));
+    return WEFT_OK;
+}
+
+void weft_context_trim(weft_context *context) {
+    weft_context_lock(context);
+    weft_pool_trim(context, 0);
+    context->statistics.peak_bytes = context->statistics.used_bytes;
+    weft_context_unlock(context);
+}
+
+void weft_context_statistics(weft_context *context, weft_statistics *statistics) {
+    size_t size = statistics->struct_size;
+    weft_context_lock(context);
+    memcpy(statistics, &context->statistics, size < sizeof *statistics ? size : sizeof *statistics);
+    weft_context_unlock(context);
+    statistics->struct_size = size;
+}
+
+void weft_context_force_variant(weft_context *context, const char *variant) {
+    weft_context_lock(context);
+    snprintf(context->variant, sizeof context->variant, "%s", variant ? variant : "");
+    weft_context_unlock(context);
+}
+
+void weft_context_note(const weft_context *context) {
+    if (context->on_note)
+        context->on_note(weft_last_error(), context->user_data);
+}
+
+const char *weft_context_device_name(const weft_context *context) {
+    return context->device.name;
+}
+
+const char *weft_context_profile_name(const weft_context *context) {
+    return context->profile->name;
+}
+
+cl_command_queue weft_context_queue(const weft_context *context) {
+    return context->queues[WEFT_COMPUTE];
+}
+
+const weft_device *weft_context_device(const weft_context *context) {
+    return &context->device;
+}
+
+const weft_profile *weft_context_profile(const weft_context *context) {
+    return context->profile;
+}
+
+cl_event weft_context_last_launch(weft_context *context) {
+    return context->last_launch;
+}

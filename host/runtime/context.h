@@ -1,0 +1,52 @@
+/* What a context is made of. Unless they say otherwise, the runtime's functions that take a
+ * context expect its lock to be held. */
+#ifndef WEFT_RUNTIME_CONTEXT_H
+#define WEFT_RUNTIME_CONTEXT_H
+
+#include <pthread.h>
+
+#include "runtime/probe.h"
+#include "runtime/table.h"
+
+typedef enum { WEFT_COMPUTE, WEFT_UPLOAD, WEFT_DOWNLOAD, WEFT_QUEUE_COUNT } weft_queue;
+
+typedef struct weft_buffer weft_buffer;
+
+struct weft_context {
+    pthread_mutex_t lock;
+    int references; /* the caller's, and one for each tensor */
+    weft_device device;
+    const weft_profile *profile;
+
+    cl_context opencl;
+    cl_command_queue queues[WEFT_QUEUE_COUNT];
+    bool is_out_of_order; /* the compute queue, which only a caller's can be */
+    cl_event last_launch;
+
+    weft_buffer *idle_buffers; /* the newest first */
+    size_t memory_limit, idle_limit;
+
+    weft_table kernels; /* of cl_kernel, by name and options */
+    weft_table plans;   /* of weft_prepared, by job */
+    char *cache_directory, *kernel_directory, *dump_directory; /* each may be NULL */
+    bool has_noted_cache;
+
+    char variant[32]; /* empty unless one is forced */
+    bool is_strict;
+    void (*on_note)(const char *note, void *user_data);
+    void *user_data;
+    weft_statistics statistics;
+};
+
+static inline void weft_context_lock(weft_context *context) {
+    pthread_mutex_lock(&context->lock);
+}
+
+static inline void weft_context_unlock(weft_context *context) {
+    pthread_mutex_unlock(&context->lock);
+}
+
+/* Passes this thread's last error on as a note. */
+void weft_context_note(const weft_context *context);
+
+#endif

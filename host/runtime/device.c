@@ -1,0 +1,118 @@
+#include "runtime/device.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/integers.h"
+#include "base/text.h"
+#include "runtime/status.h"
+
+static cl_int describe_platform(cl_platform_id platform, weft_device *device) {
+    cl_int code = clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof device->platform_name,
+                                    device->platform_name, NULL);
+    return code ? code
+                : clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof device->platform_version,
+                                    device->platform_version, NULL);
+}
+
+weft_status weft_device_describe(cl_device_id id, weft_device *device) {
+    *device = (weft_device){.id = id};
+    cl_platform_id platform = NULL;
+    cl_device_fp_config arithmetic = 0;
+    size_t axis_limits[16] = {0};
+    const struct {
+        cl_device_info name;
+        void *place;
+        size_t bytes;
+    } facts[] = {
+        {CL_DEVICE_TYPE, &device->type, sizeof device->type},
+        {CL_DEVICE_NAME, device->name, sizeof device->name},
+        {CL_DEVICE_VERSION, device->version, sizeof device->version},
+        {CL_DRIVER_VERSION, device->driver_version, sizeof device->driver_version},
+        {CL_DEVICE_MAX_COMPUTE_UNITS, &device->compute_units, sizeof(cl_uint)},
+        {CL_DEVICE_GLOBAL_MEM_SIZE, &device->memory_bytes, sizeof(cl_ulong)},
+        {CL_DEVICE_MAX_MEM_ALLOC_SIZE, &device->largest_allocation, sizeof(cl_ulong)},
+        {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, &device->cache_bytes, sizeof(cl_ulong)},
+        {CL_DEVICE_MAX_WORK_GROUP_SIZE, &device->largest_group, sizeof(size_t)},
+        {CL_DEVICE_MAX_WORK_ITEM_SIZES, axis_limits, sizeof axis_limits},
+        {CL_DEVICE_SINGLE_FP_CONFIG, &arithmetic, sizeof arithmetic},
+        {CL_DEVICE_PLATFORM, (void *)&platform, sizeof(cl_platform_id)},
+    };
+    cl_int code = CL_SUCCESS;
+    for (int index = 0; index < WEFT_LENGTH(facts) && code == CL_SUCCESS; index++)
+        code = clGetDeviceInfo(id, facts[index].name, facts[index].bytes, facts[index].place, NULL);
+    if (axis_limits[0] < device->largest_group)
+        device->largest_group = axis_limits[0];
+    device->divides_exactly = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    return weft_opencl_status(code ? code : describe_platform(platform, device),
+                              "describe the device");
+}
+
+/* A platform that has no device, or a broken one, must not hide the others. */
+static void add_devices(cl_platform_id platform, weft_device_list *list) {
+    cl_device_id ids[WEFT_MAX_DEVICES];
+    cl_uint count = 0;
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, WEFT_MAX_DEVICES, ids, &count) != CL_SUCCESS)
+        return;
+    for (int index = 0; index < weft_min(count, WEFT_MAX_DEVICES); index++)
+        if (list->count < WEFT_MAX_DEVICES &&
+            weft_device_describe(ids[index], &list->devices[list->count]) == WEFT_OK)
+            list->count++;
+}
+
+weft_status weft_device_list_all(weft_device_list *list) {
+    /* Drivers start up in these calls, and PoCL shows a second thread no device meanwhile. */
+    static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+    cl_platform_id platforms[WEFT_MAX_DEVICES];
+    cl_uint count = 0;
+    list->count = 0;
+    pthread_mutex_lock(&starting);
+    if (clGetPlatformIDs(WEFT_MAX_DEVICES, platforms, &count) == CL_SUCCESS)
+        for (int index = 0; index < weft_min(count, WEFT_MAX_DEVICES); index++)
+            add_devices(platforms[index], list);
+    pthread_mutex_unlock(&starting);
+    if (list->count == 0)
+        return WEFT_FAIL(WEFT_DEVICE_ERROR,
+                         "no OpenCL device was found; install your GPU's OpenCL driver (on Debian "
+                         "and Ubuntu: nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd), or "
+                         "pocl-opencl-icd to run on the CPU");
+    return WEFT_OK;
+}
+
+static bool contains(const char *text, const char *part) {
+    for (; *text; text++)
+        if (strncasecmp(text, part, strlen(part)) == 0)
+            return true;
+    return false;
+}
+
+static bool is_wanted(const weft_device *device, int index, const char *wanted) {
+    char *end;
+    long number = strtol(wanted, &end, 10);
+    /* A large number, such as 4090, is part of a name. */
+    if (*end == '\0' && number < WEFT_MAX_DEVICES)
+        return number == index;
+    return contains(device->name, wanted) || contains(device->platform_name, wanted);
+}
+
+weft_status weft_device_choose(const weft_device_list *list, const char *wanted, int *index) {
+    bool is_free = !wanted || !*wanted;
+    weft_text names = {0};
+    for (*index = 0; *index < list->count; ++*index) {
+        const weft_device *device = &list->devices[*index];
+        if (is_free ? (device->type & CL_DEVICE_TYPE_GPU) != 0 : is_wanted(device, *index, wanted))
+            return WEFT_OK;
+        weft_text_add(&names, "%s%d (%s)", *index ? ", " : "", *index, device->name);
+    }
+    *index = 0;
+    return is_free ? WEFT_OK
+                   : WEFT_REFUSE("no device matches '%s'; choose from %s", wanted, names.text);
+}
+
+const char *weft_device_kind(const weft_device *device) {
+    return device->type & CL_DEVICE_TYPE_GPU   ? "gpu"
+           : device->type & CL_DEVICE_TYPE_CPU ? "cpu"
+                                               : "accelerator";
+}

@@ -1,0 +1,91 @@
+#include "runtime/host_access.h"
+
+#include "base/type.h"
+#include "runtime/status.h"
+
+typedef enum { WRITE, READ, MAP, UNMAP } command;
+
+static cl_int enqueue(const weft_tensor *tensor, cl_command_queue queue, command what, void **data,
+                      weft_waits waits, cl_event *event) {
+    cl_mem memory = tensor->buffer->memory;
+    int element_bytes = weft_type_of(tensor->type)->bytes;
+    size_t offset = (size_t)(tensor->view.offset * element_bytes);
+    size_t bytes = (size_t)(weft_view_end(&tensor->view) * element_bytes) - offset;
+    cl_int code;
+    switch (what) {
+    case WRITE:
+        return clEnqueueWriteBuffer(queue, memory, CL_FALSE, offset, bytes, *data,
+                                    WEFT_WAIT_LIST(waits), event);
+    case READ:
+        return clEnqueueReadBuffer(queue, memory, CL_FALSE, offset, bytes, *data,
+                                   WEFT_WAIT_LIST(waits), event);
+    case MAP:
+        *data = clEnqueueMapBuffer(queue, memory, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, offset,
+                                   bytes, WEFT_WAIT_LIST(waits), event, &code);
+        return code;
+    default: return clEnqueueUnmapMemObject(queue, memory, *data, WEFT_WAIT_LIST(waits), event);
+    }
+}
+
+static weft_status start_locked(weft_tensor *tensor, command what, void **data, cl_event *event) {
+    weft_context *context = tensor->context;
+    weft_buffer *buffer = tensor->buffer;
+    weft_queue queue = buffer->is_shared                ? WEFT_COMPUTE
+                       : what == WRITE || what == UNMAP ? WEFT_UPLOAD
+                                                        : WEFT_DOWNLOAD;
+    weft_waits waits = {0};
+    /* An unmap follows a map that the host has waited for. */
+    if (what != UNMAP)
+        WEFT_TRY(weft_buffer_before_use(context, buffer, queue, &waits));
+    WEFT_TRY(weft_opencl_status(enqueue(tensor, context->queues[queue], what, data, waits, event),
+                                "queue a transfer"));
+    weft_buffer_after_use(buffer, queue, *event);
+    buffer->is_mapped = what == MAP;
+    clFlush(context->queues[queue]);
+    return WEFT_OK;
+}
+
+static weft_status start(weft_tensor *tensor, command what, void **data, cl_event *event) {
+    *event = NULL;
+    if (weft_shape_count(&tensor->view.shape) == 0)
+        return WEFT_OK;
+    weft_context_lock(tensor->context);
+    weft_status status = start_locked(tensor, what, data, event);
+    weft_context_unlock(tensor->context);
+    return status;
+}
+
+weft_status weft_host_copy(weft_tensor *tensor, weft_queue direction, void *data, cl_event *event) {
+    return start(tensor, direction == WEFT_UPLOAD ? WRITE : READ, &data, event);
+}
+
+weft_status weft_host_wait(cl_event event) {
+    if (!event)
+        return WEFT_OK;
+    cl_int code = clWaitForEvents(1, &event);
+    clReleaseEvent(event);
+    return weft_opencl_status(code, "finish a transfer or the work before it");
+}
+
+weft_status weft_tensor_map(weft_tensor *tensor, void **data) {
+    if (!tensor || !data)
+        return WEFT_REFUSE("the tensor or the place for its address is NULL");
+    if (!weft_view_is_dense(&tensor->view, tensor->layout))
+        return WEFT_REFUSE("a strided view can't be mapped; map its parent, or read it");
+    cl_event event;
+    *data = tensor; /* an empty tensor has an address too */
+    WEFT_TRY(start(tensor, MAP, data, &event));
+    tensor->mapping = *data;
+    return weft_host_wait(event);
+}
+
+weft_status weft_tensor_unmap(weft_tensor *tensor) {
+    if (!tensor || !tensor->mapping)
+        return WEFT_REFUSE("the tensor is not mapped");
+    cl_event event;
+    WEFT_TRY(start(tensor, UNMAP, &tensor->mapping, &event));
+    tensor->mapping = NULL;
+    if (event)
+        clReleaseEvent(event);
+    return WEFT_OK;
+}

@@ -1,0 +1,13 @@
+/* A dense tensor's own bytes, to and from the host. */
+#ifndef WEFT_RUNTIME_HOST_ACCESS_H
+#define WEFT_RUNTIME_HOST_ACCESS_H
+
+#include "runtime/tensor.h"
+
+/* `direction` is WEFT_UPLOAD or WEFT_DOWNLOAD. The event is the caller's, and NULL for an empty
+ * tensor. It takes the context's lock. */
+weft_status weft_host_copy(weft_tensor *tensor, weft_queue direction, void *data, cl_event *event);
+/* Waits for an event, which may be NULL, and releases it. */
+weft_status weft_host_wait(cl_event event);
+
+#endif

@@ -1,0 +1,119 @@
+/* Tensors and a caller's own OpenCL objects. */
+#include <stdlib.h>
+
+#include "base/type.h"
+#include "layouts/tiling.h"
+#include "runtime/status.h"
+#include "runtime/tensor.h"
+
+static weft_status check_memory(const weft_context *context, cl_mem memory, size_t *bytes) {
+    cl_context owner;
+    cl_int code = clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof *bytes, bytes, NULL);
+    if (!code)
+        code = clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context), (void *)&owner, NULL);
+    if (code || owner != context->opencl)
+        return WEFT_REFUSE("the buffer is not of this context; make one for its queue with "
+                           "weft_context_from_queue()");
+    return WEFT_OK;
+}
+
+static bool may_be_misaligned(cl_mem memory) {
+    void *host = NULL;
+    return clGetMemObjectInfo(memory, CL_MEM_HOST_PTR, sizeof host, (void *)&host, NULL) ||
+           (uintptr_t)host % WEFT_CACHE_LINE_BYTES != 0;
+}
+
+static weft_status place(const weft_description *description, size_t offset, size_t buffer_bytes,
+                         weft_view *view) {
+    WEFT_TRY(weft_description_check(description));
+    size_t element_bytes = (size_t)weft_type_of(description->type)->bytes;
+    size_t bytes = weft_dense_bytes(description->type, description->shape, description->layout);
+    if (offset % element_bytes != 0)
+        return WEFT_REFUSE("the offset %zu is not a multiple of the element's %zu bytes", offset,
+                           element_bytes);
+    if (offset > buffer_bytes || bytes > buffer_bytes - offset)
+        return WEFT_REFUSE("%zu bytes at offset %zu do not fit a buffer of %zu", bytes, offset,
+                           buffer_bytes);
+    *view = weft_view_dense(&description->shape, description->layout);
+    view->offset = (int64_t)(offset / element_bytes);
+    if (weft_view_end(view) > WEFT_MAX_ELEMENTS)
+        return WEFT_FAIL(WEFT_UNSUPPORTED,
+                         "the tensor ends past element %d of its buffer; use a sub-buffer",
+                         WEFT_MAX_ELEMENTS);
+    return WEFT_OK;
+}
+
+weft_status weft_tensor_from_buffer(weft_context *context, cl_mem buffer, size_t offset,
+                                    const weft_description *description, weft_tensor **tensor) {
+    if (!context || !buffer || !description || !tensor)
+        return WEFT_REFUSE("an argument of weft_tensor_from_buffer() is NULL");
+    *tensor = NULL;
+    weft_description dense = *description;
+    dense.layout = dense.layout ? dense.layout : WEFT_NCHW;
+    weft_tensor model = {.context = context,
+                         .type = dense.type,
+                         .quantization = dense.quantization,
+                         .layout = dense.layout};
+    size_t bytes;
+    WEFT_TRY(check_memory(context, buffer, &bytes));
+    WEFT_TRY(place(&dense, offset, bytes, &model.view));
+    model.buffer = malloc(sizeof *model.buffer);
+    if (!model.buffer)
+        return WEFT_NO_HOST_MEMORY();
+    clRetainMemObject(buffer);
+    *model.buffer = (weft_buffer){.memory = buffer,
+                                  .bytes = bytes,
+                                  .is_callers = true,
+                                  .is_shared = true,
+                                  .may_be_misaligned = may_be_misaligned(buffer)};
+    weft_context_lock(context);
+    weft_status status = weft_tensor_from_model(&model, tensor);
+    weft_context_unlock(context);
+    return status;
+}
+
+cl_mem weft_tensor_buffer(weft_tensor *tensor, size_t *offset) {
+    weft_context *context = tensor->context;
+    weft_buffer *buffer = tensor->buffer;
+    weft_context_lock(context);
+    buffer->is_shared = true;
+    /* What the caller queues next must come after a transfer that is still on its own queue. */
+    if (buffer->last_queue != WEFT_COMPUTE || buffer->awaited)
+        weft_buffer_mark(context, buffer);
+    weft_context_unlock(context);
+    if (offset)
+        *offset = (size_t)(tensor->view.offset * weft_type_of(tensor->type)->bytes);
+    return buffer->memory;
+}
+
+static weft_status last_event(weft_context *context, weft_buffer *buffer, cl_event *event) {
+    if (!buffer->last_use || buffer->awaited || buffer->is_shared)
+        WEFT_TRY(weft_buffer_mark(context, buffer));
+    WEFT_TRY(weft_opencl_status(clFlush(context->queues[buffer->last_queue]), "flush a queue"));
+    *event = buffer->last_use;
+    clRetainEvent(*event);
+    return WEFT_OK;
+}
+
+weft_status weft_tensor_event(weft_tensor *tensor, cl_event *event) {
+    if (!tensor || !event)
+        return WEFT_REFUSE("the tensor or the place for the event is NULL");
+    weft_context_lock(tensor->context);
+    weft_status status = last_event(tensor->context, tensor->buffer, event);
+    weft_context_unlock(tensor->context);
+    return status;
+}
+
+weft_status weft_tensor_wait_for(weft_tensor *tensor, cl_event event) {
+    if (!tensor || !event)
+        return WEFT_REFUSE("the tensor or the event is NULL");
+    weft_buffer *buffer = tensor->buffer;
+    weft_context_lock(tensor->context);
+    weft_status status = buffer->awaited ? weft_buffer_mark(tensor->context, buffer) : WEFT_OK;
+    if (!status)
+        status = weft_opencl_status(clRetainEvent(event), "keep the caller's event");
+    if (!status)
+        buffer->awaited = event;
+    weft_context_unlock(tensor->context);
+    return status;
+}

@@ -1,0 +1,74 @@
+#include "runtime/launch.h"
+
+#include <string.h>
+
+#include "base/integers.h"
+#include "runtime/program.h"
+#include "runtime/status.h"
+
+void weft_launch_set(weft_launch *launch, const char *kernel_name, int input_slots, int64_t items,
+                     int group_size) {
+    launch->kernel_name = kernel_name;
+    launch->prepared.input_slots = input_slots;
+    launch->prepared.items = (size_t)weft_round_up(items, group_size);
+    launch->prepared.group_size = (size_t)group_size;
+    weft_text_add(&launch->options, " -DGROUP_SIZE=%d", group_size);
+}
+
+void weft_launch_set_plan(weft_launch *launch, const void *plan, size_t bytes) {
+    launch->prepared.plan_bytes = bytes;
+    memcpy(launch->prepared.plan, plan, bytes);
+}
+
+weft_status weft_launch_prepare(weft_context *context, weft_launch *launch) {
+    weft_prepared *prepared = &launch->prepared;
+    WEFT_TRY(
+        weft_program_kernel(context, launch->kernel_name, launch->options.text, &prepared->kernel));
+    size_t largest;
+    WEFT_TRY(weft_opencl_status(clGetKernelWorkGroupInfo(prepared->kernel, context->device.id,
+                                                         CL_KERNEL_WORK_GROUP_SIZE, sizeof largest,
+                                                         &largest, NULL),
+                                "ask for a kernel's limits"));
+    if (prepared->group_size > largest)
+        return WEFT_FAIL(WEFT_DEVICE_ERROR, "%s needs groups of %zu, and the device allows it %zu",
+                         launch->kernel_name, prepared->group_size, largest);
+    return WEFT_OK;
+}
+
+static cl_int set_arguments(const weft_prepared *prepared, weft_buffer *const *buffers,
+                            int buffer_count) {
+    cl_uint slots = (cl_uint)prepared->input_slots + 1;
+    cl_int code = clSetKernelArg(prepared->kernel, slots, prepared->plan_bytes, prepared->plan);
+    /* A slot with no input repeats the last buffer, since some drivers refuse NULL. */
+    for (cl_uint slot = 0; slot < slots && code == CL_SUCCESS; slot++)
+        code = clSetKernelArg(prepared->kernel, slot, sizeof(cl_mem),
+                              (void *)&buffers[weft_min(slot, buffer_count - 1)]->memory);
+    return code;
+}
+
+weft_status weft_launch_enqueue(weft_context *context, const weft_prepared *prepared,
+                                weft_buffer *const *buffers, int buffer_count) {
+    weft_waits waits = {0};
+    for (int index = 0; index < buffer_count; index++)
+        WEFT_TRY(weft_buffer_before_use(context, buffers[index], WEFT_COMPUTE, &waits));
+    WEFT_TRY(weft_opencl_status(set_arguments(prepared, buffers, buffer_count),
+                                "set a kernel's arguments"));
+    cl_event event;
+    WEFT_TRY(
+        weft_opencl_status(clEnqueueNDRangeKernel(context->queues[WEFT_COMPUTE], prepared->kernel,
+                                                  1, NULL, &prepared->items, &prepared->group_size,
+                                                  WEFT_WAIT_LIST(waits), &event),
+                           "launch a kernel"));
+    for (int index = 0; index < buffer_count; index++)
+        weft_buffer_after_use(buffers[index], WEFT_COMPUTE, event);
+    context->statistics.launches++;
+    weft_launch_record(context, prepared->variant, event);
+    return WEFT_OK;
+}
+
+void weft_launch_record(weft_context *context, const char *variant, cl_event event) {
+    if (context->last_launch)
+        clReleaseEvent(context->last_launch);
+    context->last_launch = event;
+    context->statistics.last_variant = variant;
+}

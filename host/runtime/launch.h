@@ -1,0 +1,47 @@
+/* A kernel launch, from its description to the queue. Every op's kernel has the same signature:
+ * the output, its inputs, and one struct of numbers that is called its plan. */
+#ifndef WEFT_RUNTIME_LAUNCH_H
+#define WEFT_RUNTIME_LAUNCH_H
+
+#include "base/text.h"
+#include "runtime/buffer.h"
+
+/* With the buffers, it fits the 1024 bytes of arguments that OpenCL's full profile promises. */
+enum { WEFT_MAX_PLAN_BYTES = 960 };
+
+/* All that is needed to queue the kernel again. */
+typedef struct {
+    const char *variant;
+    cl_kernel kernel;
+    int input_slots; /* in the kernel's signature; a call may have fewer inputs */
+    size_t items, group_size;
+    size_t plan_bytes;
+    unsigned char plan[WEFT_MAX_PLAN_BYTES];
+} weft_prepared;
+
+/* Starts as {0}. */
+typedef struct weft_launch {
+    const char *kernel_name;
+    weft_text options;
+    weft_prepared prepared;
+} weft_launch;
+
+/* Rounds the items up to whole groups, and tells the kernel its GROUP_SIZE. */
+void weft_launch_set(weft_launch *launch, const char *kernel_name, int input_slots, int64_t items,
+                     int group_size);
+#define WEFT_LAUNCH_SET_PLAN(launch, value)                                                        \
+    do {                                                                                           \
+        _Static_assert(sizeof(value) <= WEFT_MAX_PLAN_BYTES, "the plan is too large");             \
+        weft_launch_set_plan(launch, &(value), sizeof(value));                                     \
+    } while (0)
+void weft_launch_set_plan(weft_launch *launch, const void *plan, size_t bytes);
+
+/* Finds or builds the kernel, and checks the launch against its limits. */
+weft_status weft_launch_prepare(weft_context *context, weft_launch *launch);
+/* Buffer 0 is the output. */
+weft_status weft_launch_enqueue(weft_context *context, const weft_prepared *prepared,
+                                weft_buffer *const *buffers, int buffer_count);
+/* Records which variant ran an op, and the event of its kernel, which may be NULL. */
+void weft_launch_record(weft_context *context, const char *variant, cl_event event);
+
+#endif

@@ -1,0 +1,138 @@
+#include "runtime/pool.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "runtime/status.h"
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+static void CL_CALLBACK free_pages(cl_mem memory, void *pages) {
+    (void)memory;
+    free(pages);
+}
+
+/* A change of layout touches many pages at once, and small ones overflow the processor's TLB. */
+static cl_mem create_on_huge_pages(cl_context opencl, size_t bytes, cl_int *code) {
+    void *pages;
+    *code = CL_OUT_OF_HOST_MEMORY;
+    if (posix_memalign(&pages, HUGE_PAGE_BYTES, bytes) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    madvise(pages, bytes, MADV_HUGEPAGE);
+#endif
+    cl_mem memory =
+        clCreateBuffer(opencl, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, pages, code);
+    if (memory && (*code = clSetMemObjectDestructorCallback(memory, free_pages, pages)) == 0)
+        return memory;
+    if (memory)
+        clReleaseMemObject(memory);
+    free(pages);
+    return NULL;
+}
+
+static weft_status create_memory(const weft_context *context, size_t bytes, cl_mem *memory) {
+    cl_int code;
+    if (context->profile->wants_huge_pages && context->device.type == CL_DEVICE_TYPE_CPU &&
+        bytes >= HUGE_PAGE_BYTES)
+        *memory = create_on_huge_pages(context->opencl, bytes, &code);
+    else
+        *memory = clCreateBuffer(context->opencl, CL_MEM_READ_WRITE, bytes, NULL, &code);
+    return weft_opencl_status(code, "allocate a buffer");
+}
+
+static weft_status make_room(weft_context *context, size_t bytes) {
+    size_t used = context->statistics.used_bytes;
+    if (bytes > context->device.largest_allocation)
+        return WEFT_FAIL(WEFT_OUT_OF_MEMORY,
+                         "a tensor of %zu bytes is past the device's largest buffer, %" PRIu64
+                         " bytes; split it",
+                         bytes, (uint64_t)context->device.largest_allocation);
+    if (bytes > context->memory_limit - used)
+        return WEFT_FAIL(WEFT_OUT_OF_MEMORY,
+                         "%zu bytes beside the %zu in use are past the memory limit of %zu; "
+                         "release tensors or raise it",
+                         bytes, used, context->memory_limit);
+    weft_pool_trim(context, context->memory_limit - used - bytes);
+    return WEFT_OK;
+}
+
+static weft_status allocate(weft_context *context, size_t bytes, weft_buffer **buffer) {
+    cl_mem memory;
+    WEFT_TRY(make_room(context, bytes));
+    if (create_memory(context, bytes, &memory) != WEFT_OK) {
+        weft_pool_trim(context, 0);
+        WEFT_TRY(create_memory(context, bytes, &memory));
+    }
+    *buffer = malloc(sizeof **buffer);
+    if (!*buffer) {
+        clReleaseMemObject(memory);
+        return WEFT_NO_HOST_MEMORY();
+    }
+    **buffer = (weft_buffer){.memory = memory, .bytes = bytes};
+    return WEFT_OK;
+}
+
+/* The smallest idle buffer that fits and wastes at most a quarter. Among equals the oldest, since
+ * a new use waits for the last one, which in a pipeline may still be running. */
+static weft_buffer **find_idle(weft_context *context, size_t bytes) {
+    weft_buffer **best = NULL;
+    for (weft_buffer **link = &context->idle_buffers; *link; link = &(*link)->next_idle) {
+        size_t size = (*link)->bytes;
+        if (size >= bytes && size - bytes <= bytes / 4 && (!best || size <= (*best)->bytes))
+            best = link;
+    }
+    return best;
+}
+
+static weft_buffer *unlink_idle(weft_context *context, weft_buffer **link) {
+    weft_buffer *buffer = *link;
+    *link = buffer->next_idle;
+    context->statistics.idle_bytes -= buffer->bytes;
+    return buffer;
+}
+
+weft_status weft_pool_take(weft_context *context, size_t bytes, weft_buffer **buffer) {
+    weft_statistics *statistics = &context->statistics;
+    bytes = bytes ? bytes : 1; /* OpenCL has no empty buffer */
+    weft_buffer **idle = find_idle(context, bytes);
+    if (idle) {
+        *buffer = unlink_idle(context, idle);
+        statistics->reuses++;
+    } else {
+        WEFT_TRY(allocate(context, bytes, buffer));
+        statistics->allocations++;
+    }
+    statistics->used_bytes += (*buffer)->bytes;
+    if (statistics->peak_bytes < statistics->used_bytes + statistics->idle_bytes)
+        statistics->peak_bytes = statistics->used_bytes + statistics->idle_bytes;
+    return WEFT_OK;
+}
+
+void weft_pool_return(weft_context *context, weft_buffer *buffer) {
+    if (!buffer->is_callers)
+        context->statistics.used_bytes -= buffer->bytes;
+    /* A marker stands for whatever the caller queued on a shared buffer. */
+    if (buffer->is_callers || buffer->is_mapped || buffer->bytes > context->idle_limit ||
+        (buffer->is_shared && weft_buffer_mark(context, buffer) != WEFT_OK)) {
+        weft_buffer_destroy(buffer);
+        return;
+    }
+    weft_pool_trim(context, context->idle_limit - buffer->bytes);
+    buffer->is_shared = false;
+    buffer->next_idle = context->idle_buffers;
+    context->idle_buffers = buffer;
+    context->statistics.idle_bytes += buffer->bytes;
+}
+
+void weft_pool_trim(weft_context *context, size_t idle_bytes) {
+    if (context->statistics.idle_bytes <= idle_bytes)
+        return;
+    size_t kept = 0;
+    weft_buffer **link = &context->idle_buffers;
+    while (*link && (kept += (*link)->bytes) <= idle_bytes)
+        link = &(*link)->next_idle;
+    while (*link)
+        weft_buffer_destroy(unlink_idle(context, link));
+}

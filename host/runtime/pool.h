@@ -1,0 +1,14 @@
+/* The buffer pool. */
+#ifndef WEFT_RUNTIME_POOL_H
+#define WEFT_RUNTIME_POOL_H
+
+#include "runtime/buffer.h"
+
+/* A buffer of at least that size, with no references yet. */
+weft_status weft_pool_take(weft_context *context, size_t bytes, weft_buffer **buffer);
+/* Takes back a buffer that no tensor refers to. */
+void weft_pool_return(weft_context *context, weft_buffer *buffer);
+/* Frees the oldest idle buffers until no more than `idle_bytes` are left. */
+void weft_pool_trim(weft_context *context, size_t idle_bytes);
+
+#endif

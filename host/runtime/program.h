@@ -1,0 +1,12 @@
+/* Kernels, compiled on first use and kept in memory and on disk. */
+#ifndef WEFT_RUNTIME_PROGRAM_H
+#define WEFT_RUNTIME_PROGRAM_H
+
+#include "runtime/context.h"
+
+/* The kernel NAME of cl_kernels/NAME.cl. The context owns it. */
+weft_status weft_program_kernel(weft_context *context, const char *name, const char *options,
+                                cl_kernel *kernel);
+void weft_programs_release(weft_context *context);
+
+#endif

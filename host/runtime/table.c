@@ -1,0 +1,65 @@
+#include "runtime/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/error.h"
+
+weft_digest weft_digest_of(const void *data, size_t bytes) {
+    XXH128_hash_t hash = XXH3_128bits(data, bytes);
+    return (weft_digest){hash.low64, hash.high64};
+}
+
+weft_digest weft_digest_of_texts(const char *const *texts) {
+    weft_digest chain[2] = {{0}};
+    for (; *texts; texts++) {
+        chain[1] = weft_digest_of(*texts, strlen(*texts));
+        chain[0] = weft_digest_of(chain, sizeof chain);
+    }
+    return chain[0];
+}
+
+/* The key's slot, or the empty one where it belongs. */
+static weft_table_slot *slot_for(const weft_table *table, weft_digest key) {
+    for (size_t place = key.low;; place++) {
+        weft_table_slot *slot = &table->slots[place & (table->capacity - 1)];
+        if (!slot->value || (slot->key.low == key.low && slot->key.high == key.high))
+            return slot;
+    }
+}
+
+void *weft_table_find(const weft_table *table, weft_digest key) {
+    return table->count ? slot_for(table, key)->value : NULL;
+}
+
+static weft_status grow(weft_table *table) {
+    weft_table larger = {table->count, table->capacity ? 2 * table->capacity : 64, NULL};
+    larger.slots = calloc(larger.capacity, sizeof *larger.slots);
+    if (!larger.slots)
+        return WEFT_NO_HOST_MEMORY();
+    for (size_t place = 0; place < table->capacity; place++)
+        if (table->slots[place].value)
+            *slot_for(&larger, table->slots[place].key) = table->slots[place];
+    free(table->slots);
+    *table = larger;
+    return WEFT_OK;
+}
+
+weft_status weft_table_add(weft_table *table, weft_digest key, void *value) {
+    if (2 * table->count >= table->capacity)
+        WEFT_TRY(grow(table));
+    *slot_for(table, key) = (weft_table_slot){key, value};
+    table->count++;
+    return WEFT_OK;
+}
+
+void weft_table_clear(weft_table *table, void (*release)(void *value)) {
+    for (size_t place = 0; place < table->capacity; place++)
+        if (table->slots[place].value)
+            release(table->slots[place].value);
+    free(table->slots);
+    *table = (weft_table){0};
+}

@@ -1,0 +1,32 @@
+/* A hash table of pointers, keyed by 128-bit digests, which are taken never to collide. */
+#ifndef WEFT_RUNTIME_TABLE_H
+#define WEFT_RUNTIME_TABLE_H
+
+#include <weft/types.h>
+
+typedef struct {
+    uint64_t low, high;
+} weft_digest;
+
+weft_digest weft_digest_of(const void *data, size_t bytes);
+/* Of strings, up to a NULL. */
+weft_digest weft_digest_of_texts(const char *const *texts);
+
+typedef struct {
+    weft_digest key;
+    void *value;
+} weft_table_slot;
+
+/* Starts as {0}. */
+typedef struct {
+    size_t count, capacity;
+    weft_table_slot *slots;
+} weft_table;
+
+/* NULL if it is not there. */
+void *weft_table_find(const weft_table *table, weft_digest key);
+/* The key must be new. */
+weft_status weft_table_add(weft_table *table, weft_digest key, void *value);
+void weft_table_clear(weft_table *table, void (*release)(void *value));
+
+#endif

@@ -1,0 +1,31 @@
+/* A schedule is a tiled nest with each digit given its part: the lanes, a row digit or a loop. */
+#ifndef WEFT_LAYOUTS_SCHEDULE_H
+#define WEFT_LAYOUTS_SCHEDULE_H
+
+#include "layouts/tiling.h"
+
+typedef struct {
+    int count;
+    int digits[WEFT_NEST_DIGITS]; /* the fastest first */
+} weft_digit_list;
+
+typedef struct {
+    weft_nest nest;
+    weft_tiling tiling;
+    weft_digit_list rows, loops;
+} weft_schedule;
+
+/* Splits the digits at the tile's edges. The rows and loops are in no order yet. */
+void weft_schedule_cut(weft_schedule *schedule);
+/* Into the order of the operand's memory, with the digits that don't move it last. */
+void weft_schedule_sort(const weft_schedule *schedule, weft_digit_list *list, int operand);
+/* Moves the reduced digits to the front, and returns the product of their sizes. */
+int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_digit_list *list);
+int64_t weft_schedule_product(const weft_schedule *schedule, const weft_digit_list *list);
+
+/* How many elements of the operand lie in one run within a tile. */
+int64_t weft_schedule_run(const weft_schedule *schedule, int operand);
+/* Whether each tile covers whole cache lines of the operand. */
+bool weft_schedule_fills_lines(const weft_schedule *schedule, int operand, int element_bytes);
+
+#endif

@@ -1,0 +1,175 @@
+#include "layouts/tiling.h"
+
+#include <math.h>
+
+#include "base/integers.h"
+
+int weft_tiling_rows(const weft_tiling *tiling) {
+    int64_t rows = 1;
+    for (int digit = 0; digit < WEFT_NEST_DIGITS; digit++)
+        rows = weft_min(rows * tiling->extent[digit], INT32_MAX);
+    return (int)rows;
+}
+
+static bool fits(const weft_tiling *tiling) {
+    int row_digits = 0;
+    for (int digit = 0; digit < WEFT_NEST_DIGITS; digit++)
+        row_digits += tiling->extent[digit] > 1;
+    return row_digits <= WEFT_ROW_DIGITS && weft_tiling_rows(tiling) <= WEFT_MOST_ROWS;
+}
+
+static bool is_power_of_two(int64_t value) {
+    return (value & (value - 1)) == 0;
+}
+
+/* The digit that carries on a run of the operand's memory, or -1. */
+static int digit_after(const weft_nest *nest, int operand, int lane, int64_t run) {
+    for (int digit = 0; digit < nest->digit_count; digit++)
+        if (digit != lane && nest->size[digit] > 1 && nest->forms[operand].step[digit] == run &&
+            weft_nest_is_linear(nest, operand, digit))
+            return digit;
+    return -1;
+}
+
+/* Adds the rows that give the operand a span of up to `wanted`. */
+static void reach_for(const weft_nest *nest, weft_tiling *tiling, int operand, int64_t wanted) {
+    int64_t run = 1;
+    for (int digit;
+         2 * run <= wanted && (digit = digit_after(nest, operand, tiling->lane, run)) >= 0;) {
+        int64_t extent = weft_min(nest->size[digit], wanted / run);
+        tiling->extent[digit] = (int)weft_max(tiling->extent[digit], extent);
+        run *= extent;
+    }
+}
+
+/* Marks the row digits that run on from a lane's first element, and returns their length. */
+static int mark_inner(const weft_nest *nest, const weft_tiling *tiling, int operand, int64_t most,
+                      weft_access *access) {
+    /* A load may take more than it needs, and a store may not. */
+    bool must_fill_vectors = operand == 0 && access->mode == WEFT_ACCESS_STRIDED;
+    int run = 1;
+    for (int digit; (digit = digit_after(nest, operand, tiling->lane, run)) >= 0;) {
+        int extent = tiling->extent[digit];
+        if (extent == 1 || run * extent > most || (must_fill_vectors && !is_power_of_two(extent)))
+            break;
+        access->is_inner[digit] = true;
+        run *= extent;
+    }
+    return run;
+}
+
+/* In cycles, roughly, for one tile. A span of a power of two takes log2 rounds of shuffles, and any
+ * other takes four. */
+static double access_cost(const weft_nest *nest, const weft_tiling *tiling,
+                          const weft_access *access) {
+    int groups = weft_tiling_rows(tiling), span = access->span;
+    for (int digit = 0; digit < nest->digit_count; digit++)
+        groups /= access->is_inner[digit] ? tiling->extent[digit] : 1;
+    double shuffles = span * (is_power_of_two(span) ? log2(span) : 4);
+    double moves = access->mode != WEFT_ACCESS_STRIDED ? span : 2 * WEFT_LANES - span;
+    return groups * (shuffles + moves);
+}
+
+static weft_access cheapest_access(const weft_nest *nest, const weft_tiling *tiling, int operand) {
+    int64_t step = nest->forms[operand].step[tiling->lane];
+    if (step == 0 && operand > 0)
+        return (weft_access){.mode = WEFT_ACCESS_BROADCAST, .span = 1};
+    weft_access strided = {.mode = WEFT_ACCESS_STRIDED, .span = 1};
+    for (int run = mark_inner(nest, tiling, operand, WEFT_LANES, &strided); strided.span < run;)
+        strided.span *= 2;
+    if (step == 0 || step > WEFT_MOST_ROWS)
+        return strided;
+    weft_access packed = {.mode = WEFT_ACCESS_PACKED, .span = (int)step};
+    bool has_gaps = mark_inner(nest, tiling, operand, step, &packed) < step;
+    bool is_cheaper = access_cost(nest, tiling, &packed) <= access_cost(nest, tiling, &strided);
+    return is_cheaper && !(has_gaps && operand == 0) ? packed : strided;
+}
+
+static int64_t tile_size(const weft_tiling *tiling, int digit) {
+    return (int64_t)tiling->extent[digit] * (digit == tiling->lane ? WEFT_LANES : 1);
+}
+
+/* Of storing one row apart from the others, as at a tensor's edge. */
+static double lone_row_cost(const weft_nest *nest, const weft_tiling *tiling) {
+    return nest->forms[0].step[tiling->lane] == 1 ? 8 : 2 * WEFT_LANES;
+}
+
+/* Chooses each operand's access, and returns the cost of the whole nest. */
+static double complete(const weft_nest *nest, bool is_reduction, weft_tiling *tiling) {
+    const double tile_overhead = 2, arithmetic = 3;
+    double tiles = 1, whole_tiles = 1, result_rows = 1;
+    for (int digit = 0; digit < nest->digit_count; digit++) {
+        int64_t size = nest->size[digit], step = tile_size(tiling, digit);
+        int64_t count = weft_divide_up(size, step), whole = size / step;
+        tiles *= (double)count;
+        whole_tiles *= (double)whole;
+        if (weft_nest_moves_output(nest, digit))
+            result_rows *= (double)(count * tiling->extent[digit]);
+    }
+    int rows = weft_tiling_rows(tiling);
+    double each = tile_overhead + rows * arithmetic;
+    for (int operand = is_reduction; operand < nest->operand_count; operand++) {
+        tiling->access[operand] = cheapest_access(nest, tiling, operand);
+        each += access_cost(nest, tiling, &tiling->access[operand]);
+    }
+    double lone_rows = is_reduction ? result_rows : (tiles - whole_tiles) * rows;
+    return tiles * each + lone_rows * lone_row_cost(nest, tiling);
+}
+
+typedef struct {
+    const weft_nest *nest;
+    bool is_reduction;
+    weft_tiling best;
+    double best_cost;
+} search;
+
+/* Tries each span for this operand with each for the later ones. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than there are operands
+static void try_spans(search *state, weft_tiling tiling, int operand) {
+    const weft_nest *nest = state->nest;
+    if (operand == nest->operand_count) {
+        double cost = complete(nest, state->is_reduction, &tiling);
+        if (cost < state->best_cost) {
+            state->best = tiling;
+            state->best_cost = cost;
+        }
+        return;
+    }
+    int64_t step = nest->forms[operand].step[tiling.lane];
+    const int64_t spans[] = {1, step, 16, 8, 4};
+    for (int choice = 0; choice < WEFT_LENGTH(spans); choice++) {
+        weft_tiling grown = tiling;
+        reach_for(nest, &grown, operand,
+                  spans[choice] <= weft_min(step, WEFT_MOST_ROWS) ? spans[choice] : 1);
+        bool is_new = weft_tiling_rows(&grown) > weft_tiling_rows(&tiling);
+        if (choice == 0 || (is_new && fits(&grown)))
+            try_spans(state, grown, operand + 1);
+    }
+}
+
+bool weft_tiling_choose(const weft_nest *nest, bool is_reduction, weft_tiling *tiling) {
+    search state = {nest, is_reduction, .best_cost = INFINITY};
+    for (int lane = 0; lane < nest->digit_count; lane++) {
+        weft_tiling plain = {.lane = lane};
+        for (int digit = 0; digit < WEFT_NEST_DIGITS; digit++)
+            plain.extent[digit] = 1;
+        bool is_linear = true;
+        for (int operand = is_reduction; operand < nest->operand_count; operand++)
+            is_linear &= weft_nest_is_linear(nest, operand, lane);
+        if (is_linear)
+            try_spans(&state, plain, is_reduction);
+    }
+    *tiling = state.best;
+    return isfinite(state.best_cost);
+}
+
+void weft_tiling_widen(const weft_nest *nest, weft_tiling *tiling, int digit, int most) {
+    const int negligible = 16; /* one tile in so many */
+    int64_t steps = weft_divide_up(nest->size[digit], tile_size(tiling, digit));
+    for (int extent = most; extent > 1 && tiling->extent[digit] == 1; extent--) {
+        weft_tiling wider = *tiling;
+        wider.extent[digit] = extent;
+        if (fits(&wider) && (steps % extent == 0 || steps / extent >= negligible))
+            *tiling = wider;
+    }
+}
