@@ -1,0 +1,231 @@
+/* A movement's nest, run as a kernel would run it, must do what the recipe says in plain loops. */
+#include "layouts/movement.h"
+#include "layouts/views.h"
+#include "support/testing.h"
+
+/* What a target's address receives, where that is not an address of the source. */
+enum { UNTOUCHED = -1, PAD_VALUE = -2, ZERO = -3 };
+
+typedef struct {
+    weft_movement movement;
+    weft_view source, target;
+} job;
+
+/* The address of the window's `place`th element, or `outside`. */
+static int64_t through_window(const weft_view *view, const weft_window *window, int64_t place,
+                              int64_t outside) {
+    int64_t index[WEFT_MAX_RANK] = {0};
+    index_at(&window->shape, place, index);
+    for (int axis = 0; axis < view->shape.rank; axis++) {
+        index[axis] = window->start[axis] + index[axis] * window->step[axis];
+        if (index[axis] < 0 || index[axis] >= view->shape.size[axis])
+            return outside;
+    }
+    return weft_view_address(view, index);
+}
+
+static int64_t source_place(const weft_movement *movement, int64_t target_place) {
+    int64_t digits[WEFT_MOVEMENT_PARTS] = {0}, place = 0;
+    for (int part = movement->part_count - 1; part >= 0; part--) {
+        digits[movement->order[part]] = target_place % movement->size[movement->order[part]];
+        target_place /= movement->size[movement->order[part]];
+    }
+    for (int part = 0; part < movement->part_count; part++)
+        place = place * movement->size[part] + digits[part];
+    return place;
+}
+
+static void follow_recipe(const job *work, int64_t *memory) {
+    const weft_movement *movement = &work->movement;
+    weft_view padded = work->target;
+    padded.shape = weft_view_padded_shape(&padded);
+    for (int64_t place = 0; place < weft_shape_count(&padded.shape); place++)
+        memory[address_at(&padded, place)] = ZERO;
+    for (int64_t place = 0; place < weft_shape_count(&movement->target.shape); place++) {
+        int64_t address = through_window(&work->target, &movement->target, place, -1);
+        if (address >= 0)
+            memory[address] = through_window(&work->source, &movement->source,
+                                             source_place(movement, place), PAD_VALUE);
+    }
+}
+
+static int64_t value_of(const weft_nest *nest, const weft_form *form, const int64_t *digits) {
+    int64_t value = form->start;
+    for (int digit = 0; digit < nest->digit_count; digit++)
+        value += digits[digit] * form->step[digit];
+    return value;
+}
+
+static bool guard_fails(const weft_nest *nest, weft_form_role role, const int64_t *digits) {
+    for (const weft_form *form = nest->forms; form < nest->forms + nest->form_count; form++) {
+        int64_t value = value_of(nest, form, digits);
+        if (form->role == role && (value < 0 || value >= form->limit))
+            return true;
+    }
+    return false;
+}
+
+static int64_t address_of(const weft_nest *nest, int operand, const int64_t *digits) {
+    int64_t address = value_of(nest, &nest->forms[operand], digits);
+    if (weft_nest_channel(nest, operand)) {
+        const weft_form *form = &nest->forms[weft_nest_channel(nest, operand)];
+        int64_t channel = value_of(nest, form, digits);
+        address += channel / form->block * form->limit + channel % form->block;
+    }
+    return address;
+}
+
+static bool next_digits(const weft_nest *nest, int64_t *digits) {
+    for (int digit = 0; digit < nest->digit_count; digit++) {
+        if (++digits[digit] < nest->size[digit])
+            return true;
+        digits[digit] = 0;
+    }
+    return false;
+}
+
+static void follow_nest(const weft_nest *nest, int64_t *memory, int64_t end) {
+    int64_t digits[WEFT_NEST_DIGITS] = {0};
+    do {
+        if (guard_fails(nest, WEFT_FORM_SKIP, digits))
+            continue;
+        int64_t address = address_of(nest, 0, digits);
+        assert_in_range(address, 0, end - 1);
+        assert_int_equal(memory[address], UNTOUCHED);
+        memory[address] = guard_fails(nest, WEFT_FORM_ZERO, digits)   ? ZERO
+                          : guard_fails(nest, WEFT_FORM_FILL, digits) ? PAD_VALUE
+                                                                      : address_of(nest, 1, digits);
+    } while (next_digits(nest, digits));
+}
+
+static int64_t *untouched_memory(int64_t end) {
+    int64_t *memory = test_malloc((size_t)end * sizeof *memory);
+    for (int64_t address = 0; address < end; address++)
+        memory[address] = UNTOUCHED;
+    return memory;
+}
+
+static void assert_nest_does(const weft_nest *nest, const job *work) {
+    int64_t end = weft_view_end(&work->target);
+    int64_t *expected = untouched_memory(end), *got = untouched_memory(end);
+    follow_recipe(work, expected);
+    follow_nest(nest, got, end);
+    assert_memory_equal(got, expected, (size_t)end * sizeof *got);
+    test_free(expected);
+    test_free(got);
+}
+
+/* The tensor that the window lies over, with margins around it on some axes. */
+static weft_shape draw_inside(weft_random *random, weft_window *window) {
+    weft_shape shape = window->shape;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        if (shape.size[axis] < 5 || !weft_random_one_in(random, 3))
+            continue;
+        window->start[axis] = -weft_random_between(random, 0, 2);
+        shape.size[axis] += window->start[axis] - weft_random_between(random, 0, 2);
+    }
+    return shape;
+}
+
+/* Runs of the parts multiplied together, so that both ends cut the elements where the parts do. */
+static weft_shape draw_grouping(weft_random *random, const weft_shape *parts, const int *order) {
+    weft_shape shape = {0};
+    for (int part = 0; part < parts->rank; part++) {
+        if (part == 0 || !weft_random_one_in(random, 3))
+            weft_shape_append(&shape, 1);
+        shape.size[shape.rank - 1] *= parts->size[order[part]];
+    }
+    return shape;
+}
+
+static job draw_job(weft_random *random) {
+    static const int in_turn[] = {0, 1, 2, 3, 4, 5};
+    int count = (int)weft_random_between(random, 1, WEFT_LENGTH(in_turn)), order[WEFT_MAX_RANK];
+    weft_shape parts = weft_draw_shape(random, count, MOST_VIEW_ELEMENTS);
+    weft_draw_order(random, order, count);
+    weft_shape source = draw_grouping(random, &parts, in_turn);
+    weft_shape target = draw_grouping(random, &parts, order);
+    job work = {weft_movement_between(&source, &target)};
+    weft_movement_reorder(&work.movement, count, parts.size, order);
+    if (weft_random_one_in(random, 2))
+        source = draw_inside(random, &work.movement.source);
+    else
+        target = draw_inside(random, &work.movement.target);
+    work.source = draw_view(random, &source);
+    work.target = draw_view(random, &target);
+    return work;
+}
+
+TEST(nests_move_what_the_recipe_says_at_every_stage) {
+    weft_random random = {.seed = 1};
+    for (int round = 0; round < 1500; round++) {
+        job work = draw_job(&random);
+        weft_nest nest;
+        assert_true(weft_movement_nest(&work.movement, &work.source, &work.target, &nest));
+        assert_nest_does(&nest, &work);
+        weft_nest_unblock(&nest, 0);
+        weft_nest_unblock(&nest, 1);
+        weft_nest_simplify(&nest);
+        assert_nest_does(&nest, &work);
+        weft_nest_split(&nest, (int)weft_random_between(&random, 0, nest.digit_count - 1), 4);
+        assert_false(nest.overflowed);
+        assert_nest_does(&nest, &work);
+    }
+}
+
+TEST(a_reshape_has_a_right_nest_or_none) {
+    weft_random random = {.seed = 2};
+    int nests = 0;
+    for (int round = 0; round < 1000; round++) {
+        weft_shape source =
+            weft_draw_shape(&random, weft_draw_rank(&random, 0), MOST_VIEW_ELEMENTS);
+        weft_shape target = draw_reshaping(&random, weft_shape_count(&source));
+        job work = {weft_movement_between(&source, &target), draw_view(&random, &source)};
+        work.target = draw_view(&random, &target);
+        weft_nest nest;
+        if (weft_movement_nest(&work.movement, &work.source, &work.target, &nest)) {
+            assert_nest_does(&nest, &work);
+            nests++;
+        }
+    }
+    assert_true(nests > 300);
+}
+
+TEST(the_inverse_takes_each_element_back) {
+    weft_random random = {.seed = 3};
+    for (int round = 0; round < 300; round++) {
+        weft_movement forth = draw_job(&random).movement, back = weft_movement_inverse(&forth);
+        for (int64_t place = 0; place < weft_shape_count(&forth.source.shape); place++)
+            assert_int_equal(source_place(&forth, source_place(&back, place)), place);
+    }
+}
+
+static int loops_of_conversion(weft_layout from, weft_layout to) {
+    weft_shape shape = WEFT_SHAPE(2, 32, 5, 7);
+    weft_view source = weft_view_dense(&shape, from), target = weft_view_dense(&shape, to);
+    weft_movement movement = weft_movement_between(&shape, &shape);
+    weft_nest nest;
+    assert_true(weft_movement_nest(&movement, &source, &target, &nest));
+    weft_nest_unblock(&nest, 0);
+    weft_nest_unblock(&nest, 1);
+    weft_nest_simplify(&nest);
+    assert_int_equal(nest.form_count, 2);
+    return nest.digit_count;
+}
+
+TEST(even_axes_merge_into_few_loops) {
+    assert_int_equal(loops_of_conversion(WEFT_NHWC, WEFT_NHWC), 1);
+    assert_int_equal(loops_of_conversion(WEFT_NCHW8C, WEFT_NCHW8C), 1);
+    assert_int_equal(loops_of_conversion(WEFT_NCHW, WEFT_NHWC), 3);
+    assert_int_equal(loops_of_conversion(WEFT_NCHW, WEFT_NCHW16C), 3);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nests_move_what_the_recipe_says_at_every_stage),
+        cmocka_unit_test(a_reshape_has_a_right_nest_or_none),
+        cmocka_unit_test(the_inverse_takes_each_element_back),
+        cmocka_unit_test(even_axes_merge_into_few_loops),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,86 @@
+/* A result does not depend on any layout or type that it passes through. */
+#include <stdio.h>
+
+#include "base/integers.h"
+#include "support/device.h"
+
+static const char *const layouts[] = {"nchw", "nhwc", "nchw4c", "nchw8c", "nchw16c"};
+enum { LAYOUTS = WEFT_LENGTH(layouts) };
+
+/* Gives 1 for a failure. Each case has a new seed, and with it a new kind of destination. */
+WEFT_PRINTF(1) static int failures_of(const char *format, ...) {
+    static uint64_t seed;
+    char line[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    weft_case trial;
+    fill_case(line, &trial);
+    trial.seed = seed++;
+    assert_ok(weft_case_fill(&trial));
+    bool passes = passes_check(shared_context, &trial, NULL);
+    weft_case_free(&trial);
+    return !passes;
+}
+
+TEST(convert_joins_every_pair_of_layouts) {
+    int failures = 0;
+    for (int from = 0; from < LAYOUTS; from++)
+        for (int to = 0; to < LAYOUTS; to++)
+            failures +=
+                failures_of("convert 2x35x5x7:extreme:%s to=%s", layouts[from], layouts[to]);
+    assert_int_equal(failures, 0);
+}
+
+/* A Latin square: any two of the three operands meet in every pair of layouts. */
+TEST(binary_ops_take_every_pair_of_layouts) {
+    static const char *const shapes[] = {"2x35x5x7", "2x35x1x1", "35x1x7", "2x35x5x7:view"};
+    int failures = 0;
+    for (int a = 0; a < LAYOUTS; a++)
+        for (int b = 0; b < LAYOUTS; b++)
+            failures += failures_of("sub 2x35x5x7:%s %s:%s to=%s", layouts[a],
+                                    shapes[(a * LAYOUTS + b) % WEFT_LENGTH(shapes)], layouts[b],
+                                    layouts[(a + b) % LAYOUTS]);
+    assert_int_equal(failures, 0);
+}
+
+/* Each op reads and writes every layout, and between them the ops cover every pair. */
+TEST(other_ops_read_and_write_every_layout) {
+    static const struct {
+        const char *start, *rest;
+    } calls[] = {
+        {"adaptive_avg_pool2d 2x19x17x23", "size=5,7"},
+        {"pixel_shuffle 2x76x5x18", "factor=2"},
+        {"space_to_batch_nd 2x19x9x33", "block=2,2 paddings=1,2,0,1 axis=2"},
+        {"mean 2x19x7x33", "axes=2,3 keepdims=1"},
+        {"max_pool2d 2x19x9x37", "kernel=3 stride=2 padding=1"},
+        {"batch_norm 2x19x5x7", "19 19 19 19"},
+    };
+    int failures = 0;
+    for (int call = 0; call < WEFT_LENGTH(calls); call++)
+        for (int from = 0; from < LAYOUTS; from++)
+            failures += failures_of("%s:%s %s to=%s", calls[call].start, layouts[from],
+                                    calls[call].rest, layouts[(from + call) % LAYOUTS]);
+    assert_int_equal(failures, 0);
+}
+
+TEST(convert_joins_every_pair_of_types) {
+    static const char *const types[] = {"f32", "f16", "i8",   "u8",
+                                        "i32", "i64", "bool", "u8:scale=0.05:zero=99"};
+    int failures = 0;
+    for (int from = 0; from < WEFT_LENGTH(types); from++)
+        for (int to = 0; to < WEFT_LENGTH(types); to++)
+            failures += failures_of("convert 333:extreme:%s to=%s", types[from], types[to]);
+    assert_int_equal(failures, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(convert_joins_every_pair_of_layouts),
+        cmocka_unit_test(binary_ops_take_every_pair_of_layouts),
+        cmocka_unit_test(other_ops_read_and_write_every_layout),
+        cmocka_unit_test(convert_joins_every_pair_of_types),
+    };
+    return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
+}

@@ -1,0 +1,129 @@
+/* Each typed function of ops.h is the call that the case beside it spells. Its arguments differ
+ * from each other and from their defaults, so that none can be swapped or dropped unseen. */
+#include "harness/compare.h"
+#include "harness/stage.h"
+#include "support/device.h"
+
+static weft_case trial;
+static weft_stage stage;
+static weft_tensor **const x = stage.inputs, *y;
+
+static void prepare(const char *line) {
+    fill_case(line, &trial);
+    assert_ok(weft_stage_create(shared_context, &trial, NULL, &stage));
+}
+
+static void judge(weft_status status) {
+    if (status != WEFT_OK)
+        FAIL("%s: %s", trial.text.text, weft_last_error());
+    weft_array got = read_array(y);
+    weft_expected expected;
+    assert_ok(weft_case_expect(&trial, &expected));
+    if (got.type != trial.call.output.type ||
+        !weft_shape_equal(&got.shape, &trial.call.output.shape) ||
+        weft_compare(&got, &expected, trial.call.domain).wrong_elements)
+        FAIL("%s: its function gives something else", trial.text.text);
+    weft_expected_free(&expected);
+    weft_array_free(&got);
+    weft_tensor_release(y);
+    weft_stage_release(&stage);
+    weft_case_free(&trial);
+}
+
+#define CHECK(line, call) (prepare(line), judge(call))
+
+TEST(changes_of_type) {
+    CHECK("convert 7 to=f16", weft_convert(x[0], WEFT_RESULT(.type = WEFT_F16), &y));
+    CHECK("quantize 7 to=i8:scale=0.5:zero=3",
+          weft_quantize(x[0], WEFT_RESULT(.type = WEFT_I8, .quantization = {0.5F, 3}), &y));
+    CHECK("dequantize 7:u8:scale=0.25:zero=128", weft_dequantize(x[0], NULL, &y));
+}
+
+TEST(binary_ops) {
+    CHECK("add 7 7", weft_add(x[0], x[1], NULL, &y));
+    CHECK("sub 7 7", weft_sub(x[0], x[1], NULL, &y));
+    CHECK("mul 7 7", weft_mul(x[0], x[1], NULL, &y));
+    CHECK("div 7 7", weft_div(x[0], x[1], NULL, &y));
+    CHECK("pow 7 7", weft_pow(x[0], x[1], NULL, &y));
+    CHECK("maximum 7 7", weft_maximum(x[0], x[1], NULL, &y));
+    CHECK("minimum 7 7", weft_minimum(x[0], x[1], NULL, &y));
+    CHECK("prelu 7 7", weft_prelu(x[0], x[1], NULL, &y));
+}
+
+TEST(unary_ops) {
+    CHECK("relu 7", weft_relu(x[0], NULL, &y));
+    CHECK("sigmoid 7", weft_sigmoid(x[0], NULL, &y));
+    CHECK("hardsigmoid 7", weft_hardsigmoid(x[0], NULL, &y));
+    CHECK("hardswish 7", weft_hardswish(x[0], NULL, &y));
+    CHECK("silu 7", weft_silu(x[0], NULL, &y));
+    CHECK("tanh 7", weft_tanh(x[0], NULL, &y));
+    CHECK("gelu 7", weft_gelu(x[0], NULL, &y));
+    CHECK("exp 7", weft_exp(x[0], NULL, &y));
+    CHECK("log 7", weft_log(x[0], NULL, &y));
+    CHECK("sqrt 7", weft_sqrt(x[0], NULL, &y));
+    CHECK("erf 7", weft_erf(x[0], NULL, &y));
+    CHECK("neg 7", weft_neg(x[0], NULL, &y));
+    CHECK("abs 7", weft_abs(x[0], NULL, &y));
+    CHECK("clip 7 min=-0.5 max=0.25", weft_clip(x[0], -0.5, 0.25, NULL, &y));
+    CHECK("leaky_relu 7 slope=0.3", weft_leaky_relu(x[0], 0.3, NULL, &y));
+}
+
+TEST(ops_with_optional_inputs) {
+    CHECK("batch_norm 2x3 3 3 3 3 eps=0.5",
+          weft_batch_norm(x[0], x[1], x[2], x[3], x[4], 0.5, NULL, &y));
+    CHECK("batch_norm 2x3 3 3 eps=0.5",
+          weft_batch_norm(x[0], x[1], x[2], NULL, NULL, 0.5, NULL, &y));
+    CHECK("linear 2x3 4x3 4", weft_linear(x[0], x[1], x[2], NULL, &y));
+    CHECK("linear 2x3 4x3", weft_linear(x[0], x[1], NULL, NULL, &y));
+}
+
+TEST(reductions) {
+    CHECK("mean 2x3 axes=1 keepdims=1", weft_mean(x[0], WEFT_LIST(1), true, NULL, &y));
+    CHECK("sum 2x3", weft_sum(x[0], WEFT_NO_LIST, false, NULL, &y));
+    CHECK("amax 2x3 axes=-1", weft_amax(x[0], WEFT_LIST(-1), false, NULL, &y));
+    CHECK("amin 2x3 axes=0 keepdims=1", weft_amin(x[0], WEFT_LIST(0), true, NULL, &y));
+    CHECK("argmax 2x3 axis=-1 keepdims=1", weft_argmax(x[0], -1, true, NULL, &y));
+}
+
+TEST(pools) {
+    CHECK("adaptive_avg_pool2d 9x9 size=2,4",
+          weft_adaptive_avg_pool2d(x[0], WEFT_LIST(2, 4), NULL, &y));
+    CHECK("adaptive_max_pool2d 9x9 size=4", weft_adaptive_max_pool2d(x[0], WEFT_LIST(4), NULL, &y));
+    CHECK("avg_pool2d 8x8 kernel=3 stride=2 padding=1 ceil_mode=1 count_include_pad=0",
+          weft_avg_pool2d(x[0], WEFT_LIST(3), WEFT_LIST(2), WEFT_LIST(1), true, false, NULL, &y));
+    CHECK("max_pool2d 12x12 kernel=4 stride=3 padding=1 dilation=2 ceil_mode=1",
+          weft_max_pool2d(x[0], WEFT_LIST(4), WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(2), true, NULL,
+                          &y));
+}
+
+TEST(movement) {
+    CHECK("pixel_shuffle 8x2x3 factor=2", weft_pixel_shuffle(x[0], 2, NULL, &y));
+    CHECK("pixel_unshuffle 2x4x6 factor=2", weft_pixel_unshuffle(x[0], 2, NULL, &y));
+    CHECK("depth_to_space 8x2x3 block=2 mode=crd",
+          weft_depth_to_space(x[0], 2, WEFT_CRD, NULL, &y));
+    CHECK("space_to_depth 2x4x6 block=2 mode=dcr",
+          weft_space_to_depth(x[0], 2, WEFT_DCR, NULL, &y));
+    CHECK("space_to_batch_nd 1x2x5 block=3 paddings=1,0 axis=2",
+          weft_space_to_batch_nd(x[0], WEFT_LIST(3), WEFT_LIST(1, 0), 2, NULL, &y));
+    CHECK("batch_to_space_nd 3x2x2 block=3 crops=1,0 axis=2",
+          weft_batch_to_space_nd(x[0], WEFT_LIST(3), WEFT_LIST(1, 0), 2, NULL, &y));
+}
+
+TEST(views) {
+    CHECK("identity 2x3", weft_identity(x[0], NULL, &y));
+    CHECK("flatten 2x3x4x5 start=1 end=2", weft_flatten(x[0], 1, 2, NULL, &y));
+    CHECK("reshape 2x6 shape=4,-1", weft_reshape(x[0], WEFT_SHAPE(4, -1), NULL, &y));
+    CHECK("permute 2x3x4 axes=2,0,1", weft_permute(x[0], WEFT_LIST(2, 0, 1), NULL, &y));
+    CHECK("slice 9 starts=1 stops=7 steps=2",
+          weft_slice(x[0], WEFT_LIST(1), WEFT_LIST(7), WEFT_LIST(2), NULL, &y));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(changes_of_type), cmocka_unit_test(binary_ops),
+        cmocka_unit_test(unary_ops),       cmocka_unit_test(ops_with_optional_inputs),
+        cmocka_unit_test(reductions),      cmocka_unit_test(pools),
+        cmocka_unit_test(movement),        cmocka_unit_test(views),
+    };
+    return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
+}

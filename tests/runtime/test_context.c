@@ -1,0 +1,136 @@
+/* Options, lifetimes and threads. */
+#include <pthread.h>
+#include <string.h>
+
+#include "support/device.h"
+
+TEST(a_device_or_profile_that_is_not_there_is_refused_with_the_choices) {
+    weft_context *context = open_context(test_options()), *none;
+    weft_options options = test_options();
+    options.device = "no such device";
+    assert_refused(weft_context_create(&options, &none), "no such device",
+                   weft_context_device_name(context));
+    assert_null(none);
+    options = test_options();
+    options.profile = "abacus";
+    assert_refused(weft_context_create(&options, &none), "abacus", "cpu", "generic");
+    assert_refused(weft_context_create(&(weft_options){0}, &none), "WEFT_DEFAULT_OPTIONS");
+    weft_context_release(context);
+}
+
+TEST(a_device_is_found_by_its_name) {
+    weft_context *first = open_context(test_options());
+    weft_options options = test_options();
+    options.device = weft_context_device_name(first);
+    options.profile = "generic";
+    weft_context *second = open_context(options);
+    assert_string_equal(weft_context_device_name(second), options.device);
+    assert_string_equal(weft_context_profile_name(second), "generic");
+    weft_context_release(first);
+    weft_context_release(second);
+}
+
+TEST(a_struct_from_an_older_header_is_used_only_up_to_its_size) {
+    weft_options options = test_options();
+    options.struct_size = offsetof(weft_options, memory_limit);
+    options.memory_limit = 0;
+    weft_context *context = open_context(options);
+    weft_tensor *x = ramp(context, WEFT_SHAPE(3), WEFT_NCHW);
+    weft_statistics statistics = {offsetof(weft_statistics, idle_bytes), .idle_bytes = 77};
+    weft_context_statistics(context, &statistics);
+    assert_int_equal(statistics.used_bytes, 3 * sizeof(float));
+    assert_int_equal(statistics.idle_bytes, 77);
+    weft_tensor_release(x);
+    weft_context_release(context);
+}
+
+TEST(tensors_of_two_contexts_do_not_mix) {
+    weft_context *first = open_context(test_options()), *second = open_context(test_options());
+    weft_tensor *a = ramp(first, WEFT_SHAPE(3), WEFT_NCHW), *y;
+    weft_tensor *b = ramp(second, WEFT_SHAPE(3), WEFT_NCHW);
+    assert_refused(weft_add(a, b, NULL, &y), "context");
+    assert_refused(weft_neg(a, WEFT_RESULT(.into = b), NULL), "context");
+    RELEASE(a, b);
+    weft_context_release(first);
+    weft_context_release(second);
+}
+
+TEST(handles_are_released_in_any_order_with_work_in_flight) {
+    static const float expected[] = {-1, -2, -3};
+    float got[3];
+    weft_context *context = open_context(test_options());
+    weft_tensor *x = ramp(context, WEFT_SHAPE(4), WEFT_NCHW), *tail, *y;
+    weft_transfer *transfer;
+    weft_context_release(context);
+    assert_ok(weft_slice(x, WEFT_LIST(1), WEFT_NO_LIST, WEFT_NO_LIST, NULL, &tail));
+    weft_tensor_release(x);
+    assert_ok(weft_neg(tail, NULL, &y));
+    weft_tensor_release(tail);
+    assert_ok(weft_tensor_start_read(y, got, WEFT_NCHW, &transfer));
+    weft_tensor_release(y);
+    assert_ok(weft_transfer_wait(transfer));
+    assert_memory_equal(got, expected, sizeof got);
+}
+
+enum { THREADS = 2, STEPS = 300 };
+
+/* cmocka's assertions belong to the main thread, so a worker only reports. */
+typedef struct {
+    weft_tensor *sum, *step;
+    const char *missing_op;
+    weft_status status;
+    bool kept_its_message;
+} worker;
+
+static weft_status take_step(worker *self) {
+    weft_tensor *next;
+    WEFT_TRY(weft_add(self->sum, self->step, NULL, &next));
+    weft_tensor_release(self->sum);
+    self->sum = next;
+    weft_run(self->missing_op, &next, 1, NULL, NULL, &next);
+    self->kept_its_message &= strstr(weft_last_error(), self->missing_op) != NULL;
+    return WEFT_OK;
+}
+
+static void *work(void *argument) {
+    worker *self = argument;
+    for (int step = 0; step < STEPS && self->status == WEFT_OK; step++)
+        self->status = take_step(self);
+    return NULL;
+}
+
+TEST(threads_share_a_context_and_keep_their_own_messages) {
+    weft_context *context = open_context(test_options());
+    weft_tensor *step = ramp(context, WEFT_SHAPE(3), WEFT_NCHW);
+    worker workers[THREADS] = {
+        {tensor_of(context, WEFT_F32, WEFT_SHAPE(3), WEFT_NCHW, "1 1 1"), step, "one_op", WEFT_OK,
+         true},
+        {tensor_of(context, WEFT_F32, WEFT_SHAPE(3), WEFT_NCHW, "5 5 5"), step, "other_op", WEFT_OK,
+         true},
+    };
+    pthread_t threads[THREADS];
+    for (int index = 0; index < THREADS; index++)
+        assert_int_equal(pthread_create(&threads[index], NULL, work, &workers[index]), 0);
+    for (int index = 0; index < THREADS; index++) {
+        assert_int_equal(pthread_join(threads[index], NULL), 0);
+        assert_int_equal(workers[index].status, WEFT_OK);
+        assert_true(workers[index].kept_its_message);
+    }
+    assert_holds(workers[0].sum, "1 301 601");
+    assert_holds(workers[1].sum, "5 305 605");
+    assert_int_equal(statistics_of(context).launches, THREADS * STEPS);
+    RELEASE(step, workers[0].sum, workers[1].sum);
+    weft_context_release(context);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_device_or_profile_that_is_not_there_is_refused_with_the_choices),
+        cmocka_unit_test(a_device_is_found_by_its_name),
+        cmocka_unit_test(a_struct_from_an_older_header_is_used_only_up_to_its_size),
+        cmocka_unit_test(tensors_of_two_contexts_do_not_mix),
+        cmocka_unit_test(handles_are_released_in_any_order_with_work_in_flight),
+        cmocka_unit_test(threads_share_a_context_and_keep_their_own_messages),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

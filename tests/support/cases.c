@@ -1,0 +1,36 @@
+#include "support/cases.h"
+
+#include <stdlib.h>
+
+weft_status bind_case(const char *line, weft_case *trial) {
+    WEFT_TRY(weft_case_parse_line(line, trial));
+    return weft_case_bind(trial);
+}
+
+void fill_case(const char *line, weft_case *trial) {
+    if (bind_case(line, trial) != WEFT_OK || weft_case_fill(trial) != WEFT_OK)
+        FAIL("%s: %s", line, weft_last_error());
+}
+
+/* Returns what follows the number. */
+static const char *spell_element(weft_array *array, int64_t index, const char *numbers) {
+    char *rest;
+    if (weft_type_of(array->type)->is_float)
+        weft_element_store(array->type, array->data, index, strtod(numbers, &rest));
+    else
+        weft_element_store_integer(array->type, array->data, index, strtoll(numbers, &rest, 10));
+    if (rest == numbers)
+        FAIL("too few numbers for %s, at '%s'", weft_shape_text(&array->shape).text, numbers);
+    return rest;
+}
+
+void spell_array(weft_array *array, const char *numbers) {
+    for (int64_t index = 0; index < weft_shape_count(&array->shape); index++) {
+        if (numbers)
+            numbers = spell_element(array, index, numbers);
+        else
+            weft_element_store_integer(array->type, array->data, index, index);
+    }
+    if (numbers && *numbers)
+        FAIL("too many numbers for %s: '%s'", weft_shape_text(&array->shape).text, numbers);
+}

@@ -1,0 +1,107 @@
+#include "support/device.h"
+
+#include <inttypes.h>
+
+#include "harness/compare.h"
+#include "harness/stage.h"
+#include "reference/estimate.h"
+
+weft_context *shared_context;
+
+weft_options test_options(void) {
+    weft_options options = WEFT_DEFAULT_OPTIONS;
+    options.strict = true;
+    options.cache_directory = "";
+    return options;
+}
+
+weft_context *open_context(weft_options options) {
+    weft_context *context;
+    assert_ok(weft_context_create(&options, &context));
+    return context;
+}
+
+weft_statistics statistics_of(weft_context *context) {
+    weft_statistics statistics = WEFT_EMPTY_STATISTICS;
+    weft_context_statistics(context, &statistics);
+    return statistics;
+}
+
+int open_shared_context(void **state) {
+    (void)state;
+    shared_context = open_context(test_options());
+    return 0;
+}
+
+int close_shared_context(void **state) {
+    (void)state;
+    weft_context_finish(shared_context);
+    weft_context_release(shared_context);
+    return 0;
+}
+
+weft_tensor *tensor_of(weft_context *context, weft_type type, weft_shape shape, weft_layout layout,
+                       const char *numbers) {
+    weft_array array = {0};
+    weft_tensor *tensor = NULL;
+    assert_ok(weft_array_create(type, shape, &array));
+    spell_array(&array, numbers);
+    assert_ok(weft_place_array(context, &array, layout, &tensor));
+    weft_array_free(&array);
+    return tensor;
+}
+
+weft_tensor *ramp(weft_context *context, weft_shape shape, weft_layout layout) {
+    return tensor_of(context, WEFT_F32, shape, layout, NULL);
+}
+
+weft_array read_array(weft_tensor *tensor) {
+    weft_description description = weft_tensor_describe(tensor);
+    weft_array array = {0};
+    assert_ok(weft_array_create(description.type, description.shape, &array));
+    assert_ok(weft_tensor_read(tensor, array.data, WEFT_NCHW));
+    return array;
+}
+
+void check_holds(weft_tensor *tensor, const char *numbers, const char *file, int line) {
+    weft_array got = read_array(tensor), wanted = {0};
+    assert_ok(weft_array_create(got.type, got.shape, &wanted));
+    spell_array(&wanted, numbers);
+    for (int64_t at = 0; at < weft_shape_count(&got.shape); at++) {
+        double value = weft_element_load(got.type, got.data, at);
+        double expected = weft_element_load(got.type, wanted.data, at);
+        if (weft_distance(value, expected) != 0)
+            fail_at(file, line, "element %" PRId64 " is %.9g, not %.9g", at, value, expected);
+    }
+    weft_array_free(&got);
+    weft_array_free(&wanted);
+}
+
+void release_tensors(weft_tensor *const *tensors, int count) {
+    for (int index = 0; index < count; index++)
+        weft_tensor_release(tensors[index]);
+}
+
+static bool judge(const weft_case *trial, const weft_outcome *outcome, weft_text *fault) {
+    weft_expected expected;
+    assert_ok(weft_case_expect(trial, &expected));
+    weft_verdict verdict = weft_judge(trial, outcome, &expected);
+    weft_expected_free(&expected);
+    weft_text_add(fault, "%s: ", outcome->variant);
+    weft_verdict_describe(&verdict, &trial->call.output.shape, fault);
+    return weft_verdict_passes(&verdict);
+}
+
+bool passes_check(weft_context *context, const weft_case *trial, const char *variant) {
+    weft_outcome outcome;
+    weft_text fault = {0};
+    weft_status status =
+        weft_execute(context, trial, variant, weft_destination_of(trial), &outcome);
+    bool passes = status == WEFT_OK && judge(trial, &outcome, &fault);
+    if (!passes)
+        print_error("weft check %s --seed %" PRIu64 " --profile %s\n    %s\n", trial->text.text,
+                    trial->seed, weft_context_profile_name(context),
+                    status == WEFT_OK ? fault.text : weft_last_error());
+    weft_outcome_free(&outcome);
+    return passes;
+}

@@ -1,0 +1,39 @@
+/* Tensors on a real device, for tests. Each of these fails the test if it can't do its work. */
+#ifndef WEFT_TESTS_SUPPORT_DEVICE_H
+#define WEFT_TESTS_SUPPORT_DEVICE_H
+
+#include "support/cases.h"
+
+/* Strict, and with no disk cache, which would cost some drivers a second compilation. */
+weft_options test_options(void);
+weft_context *open_context(weft_options options);
+weft_statistics statistics_of(weft_context *context);
+
+/* One context for a whole group of tests, so that they share its programs. */
+extern weft_context *shared_context;
+int open_shared_context(void **state);
+int close_shared_context(void **state);
+
+/* Holds `numbers` as spell_array() reads them: 0, 1, 2... for NULL. Padding lanes are poison. */
+weft_tensor *tensor_of(weft_context *context, weft_type type, weft_shape shape, weft_layout layout,
+                       const char *numbers);
+/* The same for f32 and 0, 1, 2... */
+weft_tensor *ramp(weft_context *context, weft_shape shape, weft_layout layout);
+
+/* The tensor's elements in row-major order, for the caller to free. */
+weft_array read_array(weft_tensor *tensor);
+
+#define assert_holds(tensor, numbers) check_holds(tensor, numbers, __FILE__, __LINE__)
+void check_holds(weft_tensor *tensor, const char *numbers, const char *file, int line);
+
+#define assert_layout(tensor, expected)                                                            \
+    assert_int_equal(weft_tensor_describe(tensor).layout, expected)
+
+#define RELEASE(...)                                                                               \
+    release_tensors((weft_tensor *[]){__VA_ARGS__}, WEFT_COUNT_OF_(weft_tensor *, __VA_ARGS__))
+void release_tensors(weft_tensor *const *tensors, int count);
+
+/* Runs a filled case amid poison, and holds it to the reference. Prints the case if it fails. */
+bool passes_check(weft_context *context, const weft_case *trial, const char *variant);
+
+#endif
