@@ -115,7 +115,7 @@ static int64_t place_in_space(const blocking *blocks, const int64_t *batch_index
     memcpy(index, batch_index, sizeof index);
     int64_t phase = index[0] / blocks->space->size[0];
     index[0] %= blocks->space->size[0];
-    for (int k = blocks->axis_count - 1; k >= 0; k--) {
+    for (int k = blocks->axis_count; k-- > 0;) {
         int axis = blocks->first_axis + k;
         index[axis] = index[axis] * blocks->block[k] + phase % blocks->block[k] - blocks->before[k];
         phase /= blocks->block[k];
