@@ -18,6 +18,7 @@ typedef struct {
 
 static void print_json(const bencher *bench, const weft_case *trial, const weft_timing *timing) {
     json_t *object = weft_json_case(bench->context, trial, timing->variant);
+    weft_json_add_result(object, &trial->call.output);
     json_object_update_new(object,
                            json_pack("{si sf sf sf sI sI sf ss so}", "launches", timing->launches,
                                      "median_ms", timing->median_ms, "kernel_ms", timing->kernel_ms,

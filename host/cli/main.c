@@ -35,7 +35,8 @@ static const char case_help[] =
     "  value=V           every element is V\n"
     "  extreme           random data with NaN, infinities and the widest integers\n"
     "  view              a window of a larger, poisoned tensor\n"
-    "to= gives the result a layout, a type and a scale; then= fuses an activation.\n";
+    "to= gives the result a layout, a type and a scale; to=input writes it over the first input.\n"
+    "then= fuses an activation.\n";
 
 static const char exit_help[] =
     "Exit status: 0 fine, 1 a mismatch, 2 bad input, 3 the device or the system failed.\n";

@@ -10,11 +10,13 @@ json_t *weft_json_case(weft_context *context, const weft_case *trial, const char
                      weft_context_profile_name(context), "variant", variant);
 }
 
-json_t *weft_json_shape(const weft_shape *shape) {
+void weft_json_add_result(json_t *object, const weft_description *result) {
     json_t *sizes = json_array();
-    for (int axis = 0; axis < shape->rank; axis++)
-        json_array_append_new(sizes, json_integer(shape->size[axis]));
-    return sizes;
+    for (int axis = 0; axis < result->shape.rank; axis++)
+        json_array_append_new(sizes, json_integer(result->shape.size[axis]));
+    json_object_update_new(object, json_pack("{so ss ss}", "shape", sizes, "type",
+                                             weft_type_of(result->type)->name, "layout",
+                                             weft_layout_name(result->layout)));
 }
 
 void weft_json_add_verdict(json_t *object, const weft_verdict *verdict) {

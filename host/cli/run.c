@@ -107,17 +107,15 @@ static weft_status write_outputs(run *now) {
     return status;
 }
 
-static const char *layout_name(const weft_outcome *outcome) {
-    return weft_layout_name(outcome->is_strided ? WEFT_STRIDED : outcome->layout);
+static weft_description describe(const weft_outcome *outcome) {
+    return (weft_description){outcome->values.type, outcome->values.shape,
+                              outcome->is_strided ? WEFT_STRIDED : outcome->layout};
 }
 
 static void print_json(const run *now) {
-    const weft_outcome *outcome = &now->outcome;
-    json_t *object = weft_json_case(now->context, now->list.cases, outcome->variant);
-    json_object_update_new(object,
-                           json_pack("{so ss ss}", "shape", weft_json_shape(&outcome->values.shape),
-                                     "type", weft_type_of(outcome->values.type)->name, "layout",
-                                     layout_name(outcome)));
+    weft_description result = describe(&now->outcome);
+    json_t *object = weft_json_case(now->context, now->list.cases, now->outcome.variant);
+    weft_json_add_result(object, &result);
     if (now->command->check)
         weft_json_add_verdict(object, &now->verdict);
     weft_print_json(object);
@@ -136,8 +134,8 @@ static void print_first_values(const weft_array *values) {
 static void print_summary(const run *now, const char *verdict) {
     const weft_outcome *outcome = &now->outcome;
     weft_print("%s:%s:%s by variant %s on %s\n", weft_shape_text(&outcome->values.shape).text,
-               weft_type_of(outcome->values.type)->name, layout_name(outcome), outcome->variant,
-               weft_context_device_name(now->context));
+               weft_type_of(outcome->values.type)->name, weft_layout_name(describe(outcome).layout),
+               outcome->variant, weft_context_device_name(now->context));
     if (now->output_count == 0)
         print_first_values(&outcome->values);
     if (now->command->check)

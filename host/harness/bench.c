@@ -129,7 +129,7 @@ static void summarise(const bench *of, weft_timing *timing) {
 
 static weft_status aim_if_permuted(bench *of) {
     weft_description output = weft_stage_output(&of->stage);
-    if (!weft_case_permutes(of->stage.trial, &output.shape))
+    if (of->stage.into || !weft_case_permutes(of->stage.trial, &output.shape))
         return WEFT_OK;
     WEFT_TRY(weft_tensor_create(of->stage.context, output.type, output.shape, output.layout,
                                 &of->output));

@@ -12,6 +12,10 @@ bool weft_case_permutes(const weft_case *trial, const weft_shape *shape) {
     return trial->channels_last && shape->rank == 4 && !trial->op->channels_first;
 }
 
+bool weft_case_has_to(const weft_case *trial) {
+    return trial->to.layout || trial->to.type || weft_is_quantized(trial->to.quantization);
+}
+
 weft_result weft_case_result(const weft_case *trial) {
     return *WEFT_RESULT(.layout = trial->to.layout, .type = trial->to.type,
                         .quantization = trial->to.quantization, .then = trial->then,
@@ -52,6 +56,14 @@ static weft_status transpose(weft_operand *operand) {
     return operand->array.data ? weft_array_permute(&operand->array, weft_channels_first) : WEFT_OK;
 }
 
+static weft_status check_in_place(const weft_call *call) {
+    if (weft_shape_equal(&call->output.shape, &call->inputs[0].shape))
+        return WEFT_OK;
+    return WEFT_REFUSE("%s: to=input needs a result of the first input's shape, %s, not %s",
+                       call->op->name, weft_shape_text(&call->inputs[0].shape).text,
+                       weft_shape_text(&call->output.shape).text);
+}
+
 weft_status weft_case_bind(weft_case *trial) {
     weft_description inputs[WEFT_MAX_INPUTS] = {0};
     for (int input = 0; input < trial->input_count; input++) {
@@ -63,9 +75,15 @@ weft_status weft_case_bind(weft_case *trial) {
             WEFT_TRY(transpose(operand));
         inputs[input] = operand->description;
     }
+    if (trial->in_place && weft_case_has_to(trial))
+        return WEFT_REFUSE("%s: to=input keeps the input's layout and type; drop the other to=",
+                           trial->op->name);
+    if (trial->in_place)
+        trial->to = inputs[0];
     weft_result result = weft_case_result(trial);
-    return weft_call_bind(trial->op->name, inputs, trial->input_count, trial->arguments, &result,
-                          &trial->call);
+    WEFT_TRY(weft_call_bind(trial->op->name, inputs, trial->input_count, trial->arguments, &result,
+                            &trial->call));
+    return trial->in_place ? check_in_place(&trial->call) : WEFT_OK;
 }
 
 weft_status weft_case_fill(weft_case *trial) {

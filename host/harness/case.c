@@ -54,6 +54,10 @@ static weft_status parse_then(char *word, weft_case *trial) {
 }
 
 static weft_status parse_word(char *word, weft_case *trial) {
+    if (strcasecmp(word, "to=input") == 0) {
+        trial->in_place = true;
+        return WEFT_OK;
+    }
     if (strncasecmp(word, "to=", strlen("to=")) == 0)
         return weft_result_tags_parse(word + strlen("to="), &trial->to);
     if (strncasecmp(word, "then=", strlen("then=")) == 0)

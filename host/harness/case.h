@@ -19,7 +19,8 @@ typedef struct {
     int input_count;
     weft_operand inputs[WEFT_MAX_INPUTS];
     weft_argument arguments[WEFT_MAX_WORDS];
-    weft_description to; /* has no shape */
+    weft_description to; /* its shape means nothing */
+    bool in_place;       /* to=input: the result is written over the first input */
     const char *then;
     weft_argument then_arguments[WEFT_MAX_PARAMETERS + 1];
 
@@ -42,6 +43,7 @@ weft_status weft_case_fill(weft_case *trial);
 /* What the reference gives for a filled case. */
 weft_status weft_case_expect(const weft_case *trial, weft_expected *expected);
 
+bool weft_case_has_to(const weft_case *trial);
 /* What `to=` and `then=` ask for. It points into the case. */
 weft_result weft_case_result(const weft_case *trial);
 

@@ -6,13 +6,13 @@
 #include "runtime/probe.h"
 #include "runtime/status.h"
 
-/* A work-item moves `streams` vectors of `words` 32-bit words, each from its own part of the
- * buffer. A processor wants whole cache lines; a GPU wants neighbours to share one. */
+/* A work-item moves one vector of 32-bit words: a cache line on a processor, and on a GPU the
+ * widest load that its neighbours can coalesce with. */
 typedef struct {
-    int words, streams, group_size;
+    int words, group_size;
 } copy_shape;
 
-static const copy_shape on_processor = {16, 1, 1024}, on_gpu = {4, 1, 256};
+static const copy_shape on_processor = {16, 1024}, on_gpu = {4, 256};
 
 const char *weft_copy_method_name(weft_copy_method method) {
     static const char *const names[] = {"clEnqueueCopyBuffer", "vector", "non-temporal"};
@@ -21,15 +21,15 @@ const char *weft_copy_method_name(weft_copy_method method) {
 
 static weft_status build(weft_copier *copier, copy_shape shape, weft_copy_method method) {
     weft_text options = {0};
-    weft_text_add(&options, "-DVECTOR=uint%d -DSTREAMS=%d -DNON_TEMPORAL=%d", shape.words,
-                  shape.streams, method == WEFT_NON_TEMPORAL_COPY);
+    weft_text_add(&options, "-DVECTOR=uint%d -DNON_TEMPORAL=%d", shape.words,
+                  method == WEFT_NON_TEMPORAL_COPY);
     return weft_context_kernel(copier->context, "copy", options.text, &copier->kernels[method]);
 }
 
 weft_status weft_copier_create(weft_context *context, size_t bytes, weft_copier *copier) {
     const weft_device *device = weft_context_device(context);
     copy_shape shape = device->type & CL_DEVICE_TYPE_CPU ? on_processor : on_gpu;
-    int64_t item_bytes = (int64_t)sizeof(cl_uint) * shape.words * shape.streams;
+    int64_t item_bytes = (int64_t)sizeof(cl_uint) * shape.words;
     int64_t vectors = weft_divide_up((int64_t)bytes, item_bytes);
     int64_t group_size = weft_min(shape.group_size, (int64_t)device->largest_group);
     *copier = (weft_copier){.context = context,

@@ -59,8 +59,11 @@ static void add_activation(weft_random *random, weft_text *line) {
         weft_text_add(line, "%c", *letter == ' ' ? ':' : *letter);
 }
 
-static void add_result(weft_random *random, weft_text *line) {
-    if (weft_random_one_in(random, 2)) {
+static void add_result(weft_random *random, const weft_op *op, weft_text *line) {
+    bool is_elementwise = op->is_activation || op->sample == weft_sample_binary;
+    if (is_elementwise && weft_random_one_in(random, 6)) {
+        weft_text_add(line, " to=input");
+    } else if (weft_random_one_in(random, 2)) {
         weft_text_add(line, " to=%s", draw_layout(random));
         if (weft_random_one_in(random, 3))
             add_type(random, PICK(random, kinds), line);
@@ -76,7 +79,7 @@ static weft_status draw_once(const weft_op *op, weft_random *random, weft_case *
     weft_text_add(&line, "%s", op->name);
     add_inputs(random, &sample, &line);
     weft_text_add(&line, "%s", sample.arguments.text);
-    add_result(random, &line);
+    add_result(random, op, &line);
     WEFT_TRY(weft_case_parse_line(line.text, trial));
     trial->seed = (uint64_t)weft_random_between(random, 0, 9999);
     return weft_case_bind(trial);

@@ -17,9 +17,7 @@ typedef struct {
 } run;
 
 weft_destination weft_destination_of(const weft_case *trial) {
-    const weft_description *to = &trial->to;
-    bool asks_for_copy = to->layout || to->type || weft_is_quantized(to->quantization);
-    if (trial->op->share && !asks_for_copy)
+    if (trial->op->share && !weft_case_has_to(trial))
         return WEFT_ALLOCATED;
     static const weft_destination turns[] = {WEFT_GUARDED, WEFT_GUARDED, WEFT_ALLOCATED,
                                              WEFT_UNALIGNED};
@@ -111,16 +109,31 @@ static weft_status run_allocated(run *now, weft_outcome *outcome) {
                : read_dense(now->result, &output, 0, outcome);
 }
 
+static weft_status run_in_place(run *now, weft_outcome *outcome) {
+    const weft_description *output = &now->stage.trial->call.output;
+    weft_tensor *none, *input = now->stage.inputs[0];
+    WEFT_TRY(run_op(now, &none, outcome));
+    bool is_plain = !now->stage.trial->inputs[0].is_view &&
+                    !weft_case_permutes(now->stage.trial, &output->shape);
+    return is_plain ? read_dense(input, output, 0, outcome) : read_view(input, output, outcome);
+}
+
+static weft_status run_to(run *now, weft_destination destination, weft_outcome *outcome) {
+    const weft_case *trial = now->stage.trial;
+    if (trial->in_place)
+        return run_in_place(now, outcome);
+    if (destination == WEFT_ALLOCATED && !weft_case_permutes(trial, &trial->call.output.shape))
+        return run_allocated(now, outcome);
+    return run_guarded(now, GUARD_ELEMENTS + (destination == WEFT_UNALIGNED), outcome);
+}
+
 weft_status weft_execute(weft_context *context, const weft_case *trial, const char *variant,
                          weft_destination destination, weft_outcome *outcome) {
     *outcome = (weft_outcome){0};
     run now = {0};
-    bool allocates =
-        destination == WEFT_ALLOCATED && !weft_case_permutes(trial, &trial->call.output.shape);
-    int64_t guard = GUARD_ELEMENTS + (destination == WEFT_UNALIGNED);
     weft_status status = weft_stage_create(context, trial, variant, &now.stage);
     if (status == WEFT_OK)
-        status = allocates ? run_allocated(&now, outcome) : run_guarded(&now, guard, outcome);
+        status = run_to(&now, destination, outcome);
     weft_stage_release(&now.stage);
     weft_tensor_release(now.result);
     weft_tensor_release(now.arena);

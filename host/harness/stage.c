@@ -97,7 +97,7 @@ weft_status weft_stage_create(weft_context *context, const weft_case *trial, con
     *stage = (weft_stage){.context = context, .trial = trial, .variant = variant};
     for (int input = 0; input < trial->input_count; input++)
         WEFT_TRY(place_input(stage, input));
-    return WEFT_OK;
+    return trial->in_place ? weft_identity(stage->inputs[0], NULL, &stage->into) : WEFT_OK;
 }
 
 void weft_stage_release(weft_stage *stage) {
