@@ -1,0 +1,71 @@
+/* Bad command lines. They run with no OpenCL platform, so each must be refused before a device. */
+#include "cli/scratch.h"
+
+static void assert_bad(const char *arguments, const char *phrase) {
+    weft_text line = {0};
+    weft_text_add(&line, "OCL_ICD_VENDORS=$PWD OCL_ICD_FILENAMES= '%s' %s", WEFT_COMMAND,
+                  arguments);
+    int files = count_files();
+    printed result = run_shell(2, line.text);
+    assert_has(result.errors.text, phrase);
+    assert_string_equal(result.output.text, "");
+    assert_int_equal(count_files(), files);
+}
+
+TEST(bad_verbs_and_flags) {
+    assert_bad("", "give a verb");
+    assert_bad("walk", "no verb 'walk'");
+    assert_bad("run", "needs a case");
+    assert_bad("run relu 4 --fast", "--fast");
+    assert_bad("run relu 4 -o", "needs a value");
+    assert_bad("run relu 4 --runs 3", "does not take --runs");
+    assert_bad("bench relu 4 --runs 0", "'0'");
+    assert_bad("check --op rule", "rule");
+    assert_bad("check --profile toaster", "toaster");
+    assert_bad("check relu 4 --variant quick", "quick");
+    assert_bad("ops rule", "rule");
+}
+
+TEST(what_is_not_built) {
+    assert_bad("tune relu 4", "not supported");
+    assert_bad("info model.onnx", "not supported");
+    assert_bad("run model.tflite 4 -o y.npy", "not supported");
+    assert_bad("run relu 4 --precision f16", "not supported");
+    assert_bad("run relu 1x4x2x2 to=image", "not supported");
+}
+
+TEST(bad_cases_and_outputs) {
+    assert_bad("run add 2x3 4 -o y.npy", "2x3");
+    assert_bad("run pixel_shuffle 1x10x2x2 factor=3 -o y.npy --raw y.bin", "10");
+    assert_bad("run relu 4 -o y.npy --raw missing/y.bin", "missing");
+    assert_bad("run relu 4 -o y.npy -o z.npy", "twice");
+    assert_bad("run relu 2x2 -o y.png", "to=u8");
+    assert_bad("run relu 2x2:u8 -o y.jpg", ".npy or .png");
+}
+
+TEST(a_list_is_checked_to_its_end_before_any_case_runs) {
+    write_text("cases.txt", "relu 4\n\n# a comment\nrelu 4:nwhc\n");
+    assert_bad("bench --cases cases.txt", "cases.txt:4: ");
+    write_text("cases.txt", "# nothing\n");
+    assert_bad("check --cases cases.txt", "no case");
+    write_bytes("cases.txt", "\xff\xfer\0e\0l\0u\0", 10);
+    assert_bad("check --cases cases.txt", "UTF-16");
+}
+
+TEST(no_device_is_a_failure_of_the_system) {
+    printed result = run_shell(3, "OCL_ICD_VENDORS=$PWD OCL_ICD_FILENAMES= '" WEFT_COMMAND
+                                  "' run relu 4 -o y.npy");
+    assert_has(result.errors.text, "install");
+    assert_int_equal(count_files(), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(bad_verbs_and_flags),
+        scratch_test(what_is_not_built),
+        scratch_test(bad_cases_and_outputs),
+        scratch_test(a_list_is_checked_to_its_end_before_any_case_runs),
+        scratch_test(no_device_is_a_failure_of_the_system),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

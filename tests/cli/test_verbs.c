@@ -1,0 +1,120 @@
+/* The command at work. The cases are few and alike, since each new kernel takes a compilation. */
+#include <jansson.h>
+
+#include "cli/scratch.h"
+
+#define WEFT "'" WEFT_COMMAND "' "
+
+static json_t *first_object(const char *line) {
+    json_t *object = json_loads(run_shell(0, line).output.text, JSON_DISABLE_EOF_CHECK, NULL);
+    assert_non_null(object);
+    return object;
+}
+
+static double number_at(const json_t *object, const char *key) {
+    assert_true(json_is_number(json_object_get(object, key)));
+    return json_number_value(json_object_get(object, key));
+}
+
+TEST(run_writes_logical_order_and_the_bytes_of_the_device) {
+    write_array("x: 1.npy", weft_npy_write, WEFT_U8, WEFT_SHAPE(1, 3, 1, 2), "1 2 3 4 5 6");
+    run_shell(0, WEFT "run convert 'x: 1.npy:nhwc' to=nchw4c -o y.npy --raw y.bin --check");
+    assert_file("y.npy", WEFT_U8, "1x3x1x2", "1 2 3 4 5 6", "");
+    assert_int_equal(read_text("y.bin").length, 8);
+    assert_memory_equal(read_text("y.bin").text, "\1\3\5\0\2\4\6\0", 8);
+}
+
+TEST(run_reads_and_writes_pictures_pipes_and_folders) {
+    write_array("x.png", weft_png_write, WEFT_U8, WEFT_SHAPE(3, 1, 2), NULL);
+    run_shell(0, "cat x.png | " WEFT "run identity /dev/stdin -o /dev/stdout | cat >y.npy");
+    assert_file("y.npy", WEFT_U8, "1x3x1x2", NULL, "");
+    run_shell(0, WEFT "run identity y.npy -o y.png");
+    assert_file("y.png", WEFT_U8, "1x3x1x2", NULL, "");
+    run_shell(0, WEFT "run identity y.png -o folder/");
+    assert_file("folder/result.npy", WEFT_U8, "1x3x1x2", NULL, "");
+}
+
+TEST(an_empty_result_has_no_bytes) {
+    run_shell(0, WEFT "run relu 0x3 to=nchw8c -o y.npy --raw y.bin");
+    assert_file("y.npy", WEFT_F32, "0x3", "", "");
+    assert_int_equal(read_text("y.bin").length, 0);
+}
+
+TEST(a_failed_write_leaves_no_file) {
+    run_shell(3, WEFT "run identity 4 -o y.npy --raw /dev/full");
+    assert_int_equal(count_files(), 0);
+}
+
+TEST(axes_nhwc_puts_data_and_axis_numbers_in_tensorflows_order) {
+    write_array("x.npy", weft_npy_write, WEFT_U8, WEFT_SHAPE(1, 1, 2, 4), NULL);
+    run_shell(0, WEFT "run depth_to_space x.npy block=2 --axes nhwc -o y.npy");
+    assert_file("y.npy", WEFT_U8, "1x2x4x1", "0 1 4 5 2 3 6 7", "");
+    run_shell(0, WEFT "run slice x.npy:nchw starts=0,0,0,1 stops=1,1,2,3 to=nchw --axes nhwc "
+                      "-o y.npy --raw y.bin");
+    assert_file("y.npy", WEFT_U8, "1x1x2x2", "1 2 5 6", "");
+    assert_string_equal(read_text("y.bin").text, "\1\5\2\6");
+}
+
+TEST(check_holds_the_result_to_another_librarys) {
+    write_array("x.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(3), "-1 2 3");
+    write_array("right.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(3), "0 2 3.0001");
+    write_array("wrong.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(3), "0 2.01 3");
+    run_shell(0, WEFT "check relu x.npy --expect right.npy");
+    assert_has(run_shell(1, WEFT "check relu x.npy --expect wrong.npy").output.text,
+               "worst at [1]");
+    assert_has(run_shell(1, WEFT "check relu 4 --expect right.npy").output.text, "right.npy is 3");
+}
+
+TEST(check_reads_a_list_as_an_editor_saves_it) {
+    write_text("cases.txt", "\xef\xbb\xbfrelu\t3  # first\r\n\r\n  relu 3 to=input");
+    printed result = run_shell(0, WEFT "check --cases cases.txt --count 4 --variant general");
+    assert_has(result.output.text, "8 passed, 0 failed");
+    assert_string_equal(result.errors.text, "");
+}
+
+TEST(check_draws_cases_from_its_seed) {
+    printed first = run_shell(0, WEFT "check --op abs --count 2 --seed 5 --variants all");
+    printed again = run_shell(0, WEFT "check --op abs --count 2 --seed 5 --variants all");
+    assert_has(first.output.text, "ok    abs ");
+    assert_string_equal(first.output.text, again.output.text);
+}
+
+TEST(bench_reports_the_op_alone) {
+    json_t *timing = first_object(WEFT "bench relu 4096x3:nchw4c --runs 3 --json");
+    assert_string_equal(json_string_value(json_object_get(timing, "case")), "relu 4096x3:nchw4c");
+    assert_true(json_is_string(json_object_get(timing, "device")));
+    assert_true(json_is_string(json_object_get(timing, "variant")));
+    assert_int_equal(number_at(timing, "launches"), 1);
+    assert_int_equal(number_at(timing, "bytes"), sizeof(float) * 2 * 4096 * 3);
+    assert_int_equal(number_at(timing, "device_bytes"), sizeof(float) * 2 * 4096 * 4);
+    assert_true(number_at(timing, "kernel_ms") <= number_at(timing, "median_ms"));
+    assert_true(number_at(timing, "host_us") > 0);
+    assert_float_equal(number_at(timing, "share"),
+                       (number_at(timing, "copy_ms") / number_at(timing, "median_ms")), 1e-4);
+    json_decref(timing);
+}
+
+TEST(devices_ops_and_help_describe_themselves) {
+    json_t *device = first_object(WEFT "devices --json --device 0");
+    assert_true(json_is_true(json_object_get(device, "chosen")));
+    json_decref(device);
+    assert_has(run_shell(0, WEFT "ops").output.text, "pixel_shuffle");
+    assert_has(run_shell(0, WEFT "ops depth_to_space").output.text, "mode=dcr|crd");
+    assert_has(run_shell(0, WEFT "check --help").output.text, "--variants all");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(run_writes_logical_order_and_the_bytes_of_the_device),
+        scratch_test(run_reads_and_writes_pictures_pipes_and_folders),
+        scratch_test(an_empty_result_has_no_bytes),
+        scratch_test(a_failed_write_leaves_no_file),
+        scratch_test(axes_nhwc_puts_data_and_axis_numbers_in_tensorflows_order),
+        scratch_test(check_holds_the_result_to_another_librarys),
+        scratch_test(check_reads_a_list_as_an_editor_saves_it),
+        scratch_test(check_draws_cases_from_its_seed),
+        scratch_test(bench_reports_the_op_alone),
+        scratch_test(devices_ops_and_help_describe_themselves),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
