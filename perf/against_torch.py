@@ -1,0 +1,127 @@
+#!/usr/bin/env python3
+"""Times benchmark lists in Weft and in PyTorch, on the same processor and as many threads.
+
+A ratio above 1 means that Weft is faster. Needs PyTorch and NumPy.
+Words after `--` go to weft:  perf/against_torch.py perf/relayout.txt -- --profile cpu
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import cases
+import numpy
+import torch
+import torch_ways
+
+
+class Weft:
+    def __init__(self, command: str, flags: list[str]) -> None:
+        self.command, self.flags = command, flags
+
+    def ask(self, *words: str) -> list[dict[str, Any]]:
+        """Exits if the command fails, as it has then said why."""
+        done = subprocess.run(
+            [self.command, *words, "--json", *self.flags], stdout=subprocess.PIPE, text=True
+        )
+        if done.returncode:
+            print(done.stdout, end="")
+            sys.exit(done.returncode)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def median_ms(way: torch_ways.Way, runs: int, device: str) -> float:
+    times = []
+    for _ in range(runs + 1):
+        start = time.perf_counter()
+        way()
+        if device == "cuda":
+            torch.cuda.synchronize()
+        times.append((time.perf_counter() - start) * 1e3)
+    return statistics.median(times[1:])
+
+
+def verify(weft: Weft, line: str, inputs: list[torch.Tensor], result: torch.Tensor) -> None:
+    """Has `weft check` confirm that PyTorch is being timed on the same work."""
+    op, *words = line.split()
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [f"{folder}/{index}.npy" for index in range(len(inputs) + 1)]
+        for path, tensor in zip(paths, [*inputs, result], strict=True):
+            numpy.save(path, tensor.cpu().numpy())
+        parameters = [word for word in words if "=" in word]
+        weft.ask("check", op, *paths[:-1], *parameters, "--expect", paths[-1])
+
+
+def time_torch(weft: Weft, line: str, timing: dict[str, Any], options: argparse.Namespace) -> float:
+    case = cases.parse(line)
+    result = cases.Operand(tuple(timing["shape"]), timing["layout"], timing["type"])
+    block = torch_ways.common_block(case, result)
+    *inputs, out = (
+        torch_ways.allocate(each, block, options.torch) for each in (*case.inputs, result)
+    )
+    for tensor in inputs:
+        tensor.copy_(torch.rand(tensor.shape) * (4 if tensor.is_floating_point() else 100) + 0.25)
+    ways = torch_ways.ways_of(case, inputs, out)
+    for way in ways if options.verify else []:
+        out.zero_()
+        *whole, got = (each.flatten(1, 2) if block > 1 else each for each in (*inputs, way()))
+        verify(weft, line, whole, got)
+    return min(median_ms(way, options.runs, options.torch) for way in ways)
+
+
+def compare(weft: Weft, path: Path, options: argparse.Namespace) -> None:
+    print(f"\n{path}\n{'ratio':>6} {'Weft ms':>9} {'torch ms':>9}  case")
+    ratios = []
+    for line in cases.read(path):
+        [timing] = weft.ask("bench", *line.split(), "--runs", str(options.runs))
+        weft_ms = timing["median_ms"]
+        try:
+            torch_ms = time_torch(weft, line, timing, options)
+        except cases.Inexpressible as reason:
+            print(f"{'-':>6} {weft_ms:9.3f} {'-':>9}  {line}  ({reason})", flush=True)
+            continue
+        ratios.append(torch_ms / weft_ms)
+        print(f"{ratios[-1]:6.2f} {weft_ms:9.3f} {torch_ms:9.3f}  {line}", flush=True)
+    if ratios:
+        mean = statistics.geometric_mean(ratios)
+        print(
+            f"{mean:6.2f} is the geometric mean of {len(ratios)}, and {min(ratios):.2f} the lowest"
+        )
+
+
+def main() -> None:
+    split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lists", nargs="+", type=Path, help="files of cases")
+    parser.add_argument("--weft", default="build/weft", help="the command (default build/weft)")
+    parser.add_argument("--torch", default="cpu", choices=["cpu", "cuda"], help="PyTorch's device")
+    parser.add_argument("--runs", default=15, type=int, help="timed runs of each case")
+    parser.add_argument("--verify", action="store_true", help="also check PyTorch's results")
+    options = parser.parse_args(sys.argv[1:split])
+
+    weft = Weft(options.weft, sys.argv[split + 1 :])
+    try:
+        device = next(device for device in weft.ask("devices") if device["chosen"])
+        if (device["kind"] == "cpu") != (options.torch == "cpu"):
+            parser.error(
+                f"Weft is on a {device['kind']} and PyTorch on {options.torch}; "
+                "give --torch cuda, or -- --device WHICH"
+            )
+        if options.torch == "cpu":
+            torch.set_num_threads(device["compute_units"])
+        print(f"Weft on {device['name']}, {device['compute_units']} compute units")
+        print(f"PyTorch {torch.__version__} on {options.torch}, {torch.get_num_threads()} threads")
+        for path in options.lists:
+            compare(weft, path, options)
+    except OSError as error:
+        parser.error(str(error))
+
+
+if __name__ == "__main__":
+    main()
