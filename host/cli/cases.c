@@ -47,9 +47,14 @@ static weft_status add_line(const weft_command *command, char *line, size_t leng
         return WEFT_REFUSE("this is binary or UTF-16, not a list of cases; save it as UTF-8 text");
     if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
         line += strlen(byte_order_mark);
-    weft_words words;
-    WEFT_TRY(weft_words_split(line, &words));
-    return words.count ? add_case(command, &words, list) : WEFT_OK;
+    /* A carriage return ends a line too, with or without a line feed. */
+    while (line) {
+        weft_words words;
+        WEFT_TRY(weft_words_split(strsep(&line, "\r"), &words));
+        if (words.count)
+            WEFT_TRY(add_case(command, &words, list));
+    }
+    return WEFT_OK;
 }
 
 static weft_status add_lines(const weft_command *command, FILE *file, weft_case_list *list) {
