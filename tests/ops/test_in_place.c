@@ -54,13 +54,14 @@ TEST(overlap_that_would_corrupt_is_refused) {
     weft_tensor *x = ramp(shared_context, WEFT_SHAPE(1, 4, 4), WEFT_NCHW), *turned;
     weft_tensor *low = channels(x, 0, 3), *high = channels(x, 1, 4), *first = channels(x, 0, 1);
     assert_ok(weft_permute(x, WEFT_LIST(0, 2, 1), NULL, &turned));
-    assert_refused(weft_neg(low, WEFT_RESULT(.into = high), NULL), "neg", "overlap");
-    assert_refused(weft_neg(turned, WEFT_RESULT(.into = x), NULL), "overlap");
-    assert_refused(weft_add(x, first, WEFT_RESULT(.into = x), NULL), "overlap");
-    assert_refused(weft_permute(x, WEFT_LIST(0, 2, 1), WEFT_RESULT(.into = x), NULL), "overlap");
+    assert_refused(weft_neg(low, WEFT_RESULT(.into = high), NULL), "neg", "would overwrite");
+    assert_refused(weft_neg(turned, WEFT_RESULT(.into = x), NULL), "would overwrite");
+    assert_refused(weft_add(x, first, WEFT_RESULT(.into = x), NULL), "would overwrite");
+    assert_refused(weft_permute(x, WEFT_LIST(0, 2, 1), WEFT_RESULT(.into = x), NULL),
+                   "would overwrite");
     assert_refused(weft_max_pool2d(x, WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(1), WEFT_NO_LIST, false,
                                    WEFT_RESULT(.into = x), NULL),
-                   "overlap");
+                   "would overwrite");
     assert_holds(x, NULL);
     RELEASE(x, turned, low, high, first);
 }

@@ -65,13 +65,17 @@ TEST(other_ops_read_and_write_every_layout) {
     assert_int_equal(failures, 0);
 }
 
+/* The long tensors reach the fast variants, where each type is read once and written once. */
 TEST(convert_joins_every_pair_of_types) {
-    static const char *const types[] = {"f32", "f16", "i8",   "u8",
-                                        "i32", "i64", "bool", "u8:scale=0.05:zero=99"};
+    static const char *const types[] = {"f32",  "u8", "f16", "i32", "i8", "u8:scale=0.05:zero=99",
+                                        "bool", "i64"};
     int failures = 0;
-    for (int from = 0; from < WEFT_LENGTH(types); from++)
-        for (int to = 0; to < WEFT_LENGTH(types); to++)
-            failures += failures_of("convert 333:extreme:%s to=%s", types[from], types[to]);
+    for (int from = 0; from < WEFT_LENGTH(types); from++) {
+        for (int to = 0; to < WEFT_LENGTH(types); to++) {
+            int length = to == (from + 1) % WEFT_LENGTH(types) ? 3333 : 333;
+            failures += failures_of("convert %d:extreme:%s to=%s", length, types[from], types[to]);
+        }
+    }
     assert_int_equal(failures, 0);
 }
 

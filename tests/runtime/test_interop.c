@@ -117,7 +117,7 @@ TEST(a_view_tells_its_offset_in_bytes) {
 TEST(two_tensors_on_one_buffer_may_not_overlap_in_an_op) {
     caller own = open_caller(0);
     weft_tensor *x = wrap(&own, 0), *shifted = wrap(&own, 1);
-    assert_refused(weft_neg(x, WEFT_RESULT(.into = shifted), NULL), "overlap");
+    assert_refused(weft_neg(x, WEFT_RESULT(.into = shifted), NULL), "would overwrite");
     RELEASE(x, shifted);
     close_caller(&own);
 }

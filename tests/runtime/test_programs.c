@@ -41,8 +41,8 @@ static void assert_compiles_and_then_loads(const weft_text *folder) {
 
 TEST(a_new_shape_compiles_nothing) {
     weft_context *context = open_context(test_options());
-    negate(context, 1001);
-    negate(context, 2003);
+    negate(context, 10001);
+    negate(context, 20003);
     assert_int_equal(statistics_of(context).compilations, 1);
     weft_context_release(context);
 }
