@@ -43,3 +43,6 @@ file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */
 foreach(source IN LISTS test_sources)
   weft_add_test(${source})
 endforeach()
+
+# These compile the most kernels. Started first, they don't leave the other cores idle at the end.
+set_tests_properties(ops/variants ops/layouts ops/case_files ops/examples PROPERTIES COST 100)
