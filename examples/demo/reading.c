@@ -1,0 +1,62 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/integers.h"
+#include "cli/files/formats.h"
+#include "pictures.h"
+
+/* The pooling windows need the first, and the CPU reference gets slow past the second. */
+enum { SHORTEST_SIDE = 16, LONGEST_SIDE = 2048 };
+
+/* A colour of any pixel. Grey serves for all three, and what is transparent shows white. */
+static double colour_at(const weft_array *file, int colour, int64_t y, int64_t x) {
+    int64_t channels = file->shape.size[1], plane = weft_shape_product(&file->shape, 2, 4);
+    const uint8_t *pixel = weft_array_at(file, y * file->shape.size[3] + x);
+    double opacity = channels % 2 == 0 ? pixel[(channels - 1) * plane] / 255.0 : 1;
+    return pixel[channels < 3 ? 0 : colour * plane] * opacity + 255 * (1 - opacity);
+}
+
+/* The mean of the file's pixels under one of the picture's. */
+static uint8_t resample(const weft_array *file, const weft_shape *shape, int colour, int64_t y,
+                        int64_t x) {
+    const int64_t *from = file->shape.size, *to = shape->size;
+    int64_t top = y * from[2] / to[2], bottom = weft_max((y + 1) * from[2] / to[2], top + 1);
+    int64_t left = x * from[3] / to[3], right = weft_max((x + 1) * from[3] / to[3], left + 1);
+    double sum = 0;
+    for (int64_t row = top; row < bottom; row++)
+        for (int64_t column = left; column < right; column++)
+            sum += colour_at(file, colour, row, column);
+    return (uint8_t)lround(sum / (double)((bottom - top) * (right - left)));
+}
+
+static weft_status fit(const weft_array *file, weft_array *picture) {
+    int64_t height = file->shape.size[2], width = file->shape.size[3];
+    int64_t shrink = weft_divide_up(weft_max(height, width), LONGEST_SIDE);
+    height = weft_round_up(SHORTEST_SIDE, weft_divide_up(height, shrink));
+    width = weft_round_up(SHORTEST_SIDE, weft_divide_up(width, shrink));
+    WEFT_TRY(weft_array_create(WEFT_U8, WEFT_SHAPE(1, 3, height, width), picture));
+    uint8_t *next = picture->data;
+    for (int colour = 0; colour < 3; colour++)
+        for (int64_t y = 0; y < height; y++)
+            for (int64_t x = 0; x < width; x++)
+                *next++ = resample(file, &picture->shape, colour, y, x);
+    if (height != file->shape.size[2] || width != file->shape.size[3])
+        fprintf(stderr, "weft-demo: note: the picture is scaled to %" PRId64 " by %" PRId64 "\n",
+                width, height);
+    return WEFT_OK;
+}
+
+weft_status picture_read(const char *path, weft_array *picture) {
+    weft_array file;
+    weft_text note = {0};
+    bool is_picture;
+    weft_status status = weft_file_read(path, &file, &is_picture, &note);
+    if (status == WEFT_OK && !is_picture)
+        status = WEFT_REFUSE("%s is an array; give a PNG or JPEG picture", path);
+    if (status == WEFT_OK && note.length)
+        fprintf(stderr, "weft-demo: note: %s\n", note.text);
+    if (status == WEFT_OK)
+        status = fit(&file, picture);
+    weft_array_free(&file);
+    return status;
+}

@@ -1,0 +1,100 @@
+#include "steps.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "harness/bench.h"
+#include "harness/compare.h"
+#include "pictures.h"
+
+enum { TIMED_RUNS = 9 };
+
+void demo_print_columns(void) {
+    printf("%-5s %8s %8s %9s  %s\n", "check", "error", "ms", "of a copy", "case");
+}
+
+void demo_heading(const demo *tour, const char *heading) {
+    if (tour->status == WEFT_OK)
+        printf("%s\n", heading);
+    fflush(stdout);
+}
+
+static void print_row(const weft_case *trial, const weft_verdict *verdict,
+                      const weft_timing *timing) {
+    printf("%5s %8.2g %8.3f ", weft_verdict_passes(verdict) ? "ok" : "FAIL", verdict->error,
+           timing->median_ms);
+    if (timing->launches)
+        printf("%9.2f", weft_timing_share(timing));
+    else
+        printf("%9s", "a view");
+    printf("  %s\n", trial->text.text);
+    fflush(stdout);
+}
+
+static weft_status prepare(const char *pattern, const weft_array *const *inputs, weft_case *trial) {
+    weft_text line = {0};
+    for (int input = 0; *pattern; pattern++) {
+        if (*pattern == '@')
+            weft_text_add(&line, "%s", weft_shape_text(&inputs[input++]->shape).text);
+        else
+            weft_text_add(&line, "%c", *pattern);
+    }
+    WEFT_TRY(weft_case_parse_line(line.text, trial));
+    for (int input = 0; inputs[input]; input++) {
+        weft_array *copy = &trial->inputs[input].array;
+        WEFT_TRY(weft_array_create(inputs[input]->type, inputs[input]->shape, copy));
+        memcpy(copy->data, inputs[input]->data, weft_array_bytes(copy));
+    }
+    return weft_case_bind(trial);
+}
+
+static weft_status measure(demo *tour, const weft_case *trial, weft_outcome *outcome) {
+    weft_timing timing;
+    weft_expected expected;
+    WEFT_TRY(weft_execute(tour->context, trial, NULL, WEFT_ALLOCATED, outcome));
+    WEFT_TRY(weft_bench(tour->context, trial, NULL, TIMED_RUNS, &timing));
+    WEFT_TRY(weft_case_expect(trial, &expected));
+    weft_verdict verdict = weft_judge(trial, outcome, &expected);
+    weft_expected_free(&expected);
+    tour->mismatches += !weft_verdict_passes(&verdict);
+    print_row(trial, &verdict, &timing);
+    return WEFT_OK;
+}
+
+const weft_array *demo_step(demo *tour, const weft_array *const *inputs, const char *format, ...) {
+    weft_array *result = &tour->results[tour->step_count++];
+    if (tour->status != WEFT_OK)
+        return result;
+    char pattern[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(pattern, sizeof pattern, format, arguments);
+    va_end(arguments);
+
+    weft_case trial;
+    weft_outcome outcome = {0};
+    tour->status = prepare(pattern, inputs, &trial);
+    if (tour->status == WEFT_OK)
+        tour->status = measure(tour, &trial, &outcome);
+    *result = outcome.values;
+    weft_array_free(&outcome.packed);
+    weft_case_free(&trial);
+    return result;
+}
+
+void demo_show(demo *tour, const char *name, const char *caption, int columns,
+               const weft_array *const *panels) {
+    if (tour->status != WEFT_OK)
+        return;
+    weft_text path = {0};
+    weft_text_add(&path, "%s/%s", tour->folder, name);
+    weft_text_add(&tour->captions, "  %-22s %s\n", name, caption);
+    tour->status = sheet_write(path.text, columns, panels);
+}
+
+void demo_release(demo *tour) {
+    for (int step = 0; step < tour->step_count; step++)
+        weft_array_free(&tour->results[step]);
+    weft_context_release(tour->context);
+}

@@ -1,0 +1,37 @@
+/* A step of the demo runs one op, checks it against the reference, times it and prints its row.
+ * After a failure the steps do nothing, so that the tour reads straight through. */
+#ifndef WEFT_DEMO_STEPS_H
+#define WEFT_DEMO_STEPS_H
+
+#include <weft/context.h>
+
+#include "base/text.h"
+#include "harness/array.h"
+
+enum { MOST_STEPS = 32 };
+
+typedef struct {
+    weft_context *context;
+    const char *folder;
+    weft_status status;
+    int step_count, mismatches;
+    weft_array results[MOST_STEPS];
+    weft_text captions; /* a line for each sheet */
+} demo;
+
+#define ARRAYS(...) ((const weft_array *const[]){__VA_ARGS__, NULL})
+
+void demo_print_columns(void);
+void demo_heading(const demo *tour, const char *heading);
+/* The format gives a case, in which each @ stands for the next input. The demo keeps the result. */
+const weft_array *demo_step(demo *tour, const weft_array *const *inputs, const char *format, ...)
+    WEFT_PRINTF(3);
+/* Writes a sheet of pictures into the folder. */
+void demo_show(demo *tour, const char *name, const char *caption, int columns,
+               const weft_array *const *panels);
+void demo_release(demo *tour);
+
+/* All the steps, on a picture that is u8 1,3,H,W. */
+void demo_tour(demo *tour, const weft_array *picture);
+
+#endif
