@@ -139,16 +139,18 @@ static weft_status check_random(checker *check) {
 }
 
 static weft_status adopt_peer(checker *check, weft_case *trial, weft_array *peer) {
-    const weft_shape *shape = &trial->call.output.shape;
-    if (weft_case_transposes(trial, &peer->shape))
-        WEFT_TRY(weft_array_permute(peer, weft_channels_first));
-    if (!weft_shape_equal(&peer->shape, shape)) {
-        weft_print("FAIL  %s\n      the result is %s, but %s is %s\n", trial->text.text,
-                   weft_shape_text(shape).text, check->command->expect,
-                   weft_shape_text(&peer->shape).text);
+    weft_shape shape = trial->call.output.shape;
+    bool transposes = weft_case_transposes(trial, &shape);
+    if (transposes)
+        shape = weft_shape_permuted(&shape, weft_channels_last);
+    if (!weft_shape_equal(&peer->shape, &shape)) {
+        weft_complain(WEFT_REFUSE("the result is %s, but %s is %s", weft_shape_text(&shape).text,
+                                  check->command->expect, weft_shape_text(&peer->shape).text));
         record_failure(check, WEFT_EXIT_MISMATCH);
         return WEFT_OK;
     }
+    if (transposes)
+        WEFT_TRY(weft_array_permute(peer, weft_channels_first));
     weft_expected reference;
     WEFT_TRY(weft_case_fill(trial));
     WEFT_TRY(weft_case_expect(trial, &reference));

@@ -1,5 +1,4 @@
 /* The `weft` command: its verbs and their help. */
-#include <signal.h>
 #include <string.h>
 
 #include "base/integers.h"
@@ -97,8 +96,6 @@ static weft_status carry_out(int argc, char **argv, weft_exit *result) {
 }
 
 int main(int argc, char **argv) {
-    /* A write past the limit on file sizes then fails like any other, and its draft is removed. */
-    signal(SIGXFSZ, SIG_IGN);
     weft_exit result = WEFT_EXIT_FINE;
     weft_status status = carry_out(argc, argv, &result);
     return (int)(status == WEFT_OK ? result : weft_complain(status));

@@ -97,6 +97,10 @@ weft_status weft_expect_peer(const weft_call *call, const weft_expected *referen
                              weft_array *peer, weft_expected *expected) {
     weft_type type = call->output.type;
     double tolerance = type == WEFT_F16 || peer->type == WEFT_F16 ? 4e-3 : 1e-4;
+    if (weft_type_of(peer->type)->is_float && !weft_type_of(type)->is_float &&
+        !weft_is_quantized(call->output.quantization))
+        return WEFT_REFUSE("the expected file is %s, but the result is %s; save it as integers",
+                           weft_type_of(peer->type)->name, weft_type_of(type)->name);
     WEFT_TRY(weft_array_convert(peer, type, call->output.quantization));
     *expected = (weft_expected){0};
     if (call->domain == WEFT_FLOATING) {

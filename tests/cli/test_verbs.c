@@ -42,6 +42,8 @@ TEST(an_empty_result_has_no_bytes) {
 
 TEST(a_failed_write_leaves_no_file) {
     run_shell(3, WEFT "run identity 4 -o y.npy --raw /dev/full");
+    printed result = run_shell(0, WEFT "run identity 1000000 -o y.npy --raw - | true");
+    assert_has(result.errors.text, "could not write");
     assert_int_equal(count_files(), 0);
 }
 
@@ -62,7 +64,7 @@ TEST(check_holds_the_result_to_another_librarys) {
     run_shell(0, WEFT "check relu x.npy --expect right.npy");
     assert_has(run_shell(1, WEFT "check relu x.npy --expect wrong.npy").output.text,
                "worst at [1]");
-    assert_has(run_shell(1, WEFT "check relu 4 --expect right.npy").output.text, "right.npy is 3");
+    assert_has(run_shell(1, WEFT "check relu 4 --expect right.npy").errors.text, "right.npy is 3");
 }
 
 TEST(check_reads_a_list_as_an_editor_saves_it) {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -61,7 +62,11 @@ static weft_status write_draft(const weft_output *output, int number, draft *int
     char folder[PATH_MAX];
     memcpy(folder, into->place, sizeof folder);
     snprintf(into->name, sizeof into->name, "%s/.weft-%d-%d", dirname(folder), getpid(), number);
-    return write_and_close(output, fopen(into->name, "wb"));
+    FILE *file = fopen(into->name, "wb");
+    struct stat replaced;
+    if (file && stat(into->place, &replaced) == 0)
+        fchmod(fileno(file), replaced.st_mode & 0777);
+    return write_and_close(output, file);
 }
 
 static weft_status write_all(const weft_output *outputs, int count, draft *drafts) {
@@ -85,7 +90,11 @@ weft_status weft_outputs_write(const weft_output *outputs, int count) {
     draft *drafts = calloc((size_t)count + 1, sizeof *drafts);
     if (!drafts)
         return WEFT_NO_HOST_MEMORY();
+    /* A closed pipe or a limit on sizes then fails like any other write, and the drafts go. */
+    void (*on_pipe)(int) = signal(SIGPIPE, SIG_IGN), (*on_size)(int) = signal(SIGXFSZ, SIG_IGN);
     weft_status status = write_all(outputs, count, drafts);
+    signal(SIGPIPE, on_pipe);
+    signal(SIGXFSZ, on_size);
     for (int index = 0; status != WEFT_OK && index < count; index++)
         if (*drafts[index].name)
             unlink(drafts[index].name);
