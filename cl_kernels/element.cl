@@ -17,9 +17,20 @@
 #define SATURATE(type, value) JOIN(JOIN(convert_, VECTOR(type)), _sat)(value)
 #define AS(type, value) JOIN(as_, VECTOR(type))(value)
 #define INLINE static inline __attribute__((always_inline))
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+
+/* Given a plain `unroll`, clang unrolls partly before it has inlined and knows the count. */
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)") for
+#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)") for
+#else
 #define UNROLLED _Pragma("unroll") for
 #define ROLLED _Pragma("unroll 1") for
-#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#endif
+
+#if defined(__clang__) && defined(__AVX512BW__) && defined(__AVX512VL__) && defined(__AVX512DQ__)
+#define HAS_AVX512
+#endif
 
 enum { type_f32, type_f16, type_i8, type_u8, type_i32, type_i64, type_bool, type_qi8, type_qu8 };
 constant int types[PLAN_OPERANDS] = {TYPES};
@@ -104,12 +115,32 @@ INLINE VECTOR(INPUT_WHOLE) decode_whole(int type, bits stored) {
     }
 }
 
+/* PoCL converts halves eight at a time, where AVX-512 has an instruction for all 16. */
+#if defined(HAS_AVX512) && !defined(IS_SCALAR)
+INLINE real from_halves(ushort16 halves) {
+    return __builtin_ia32_vcvtph2ps512_mask(as_short16(halves), (real)0, 0xffff, 4);
+}
+
+INLINE ushort16 to_halves(real value) {
+    return as_ushort16(__builtin_ia32_vcvtps2ph512_mask(value, 0, (short16)0, 0xffff));
+}
+#else
+INLINE real from_halves(VECTOR(ushort) halves) {
+    return VECTOR(vload_half)(0, (const half *)&halves);
+}
+
+INLINE VECTOR(ushort) to_halves(real value) {
+    VECTOR(ushort) halves;
+    JOIN(VECTOR(vstore_half), _rte)(value, 0, (half *)&halves);
+    return halves;
+}
+#endif
+
 INLINE real decode_real(int operand, bits stored, const numbers_plan *numbers) {
-    VECTOR(ushort) halves = CONVERT(ushort, stored);
     real plain = CONVERT(float, decode_whole(types[operand], stored));
     switch (types[operand]) {
     case type_f32: return AS(float, CONVERT(uint, stored));
-    case type_f16: return VECTOR(vload_half)(0, (const half *)&halves);
+    case type_f16: return from_halves(CONVERT(ushort, stored));
     case type_qi8:
     case type_qu8: return (plain - numbers->zero_point[operand]) * numbers->scale[operand];
     default: return plain;
@@ -123,15 +154,12 @@ INLINE result_bits encode_byte(real value, float lowest) {
 }
 
 INLINE result_bits encode_real(real value, const numbers_plan *numbers) {
-    VECTOR(ushort) halves;
     real steps = rint(value / numbers->scale[0]) + numbers->zero_point[0];
     /* The saturating conversions need not turn NaN into 0. */
     real ordinary = value == value ? value : 0;
     switch (types[0]) {
     case type_f32: return CONVERT(RESULT_BITS, AS(uint, value));
-    case type_f16:
-        JOIN(VECTOR(vstore_half), _rte)(value, 0, (half *)&halves);
-        return CONVERT(RESULT_BITS, halves);
+    case type_f16: return CONVERT(RESULT_BITS, to_halves(value));
     case type_i8: return encode_byte(value, -128);
     case type_u8: return encode_byte(value, 0);
     case type_qi8: return encode_byte(steps, -128);

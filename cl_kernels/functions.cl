@@ -19,11 +19,11 @@ OP(copy) {
 #endif
 
 INLINE number larger(number a, number b) {
-    return a > b || a != a ? a : b;
+    return a != a ? a : (a > b ? a : b);
 }
 
 INLINE number smaller(number a, number b) {
-    return a < b || a != a ? a : b;
+    return a != a ? a : (a < b ? a : b);
 }
 
 INLINE number clipped(number value, number lowest, number highest) {
@@ -95,5 +95,5 @@ OP(pow) {
 
 /* Every kernel's last step: the fused activation THEN, and the result's type. */
 INLINE result_bits finish(number value, const numbers_plan *numbers) {
-    return encode(JOIN(op_, THEN)(&value, numbers->then_parameters), numbers);
+    return encode(THEN(&value, numbers->then_parameters), numbers);
 }

@@ -21,7 +21,7 @@ KERNEL map(global void *output, global const void *input1, global const void *in
         READ(3, input3);
         READ(4, input4);
         READ(5, input5);
-        result = finish(JOIN(op_, FUNCTION)(x, plan.numbers.parameters), &plan.numbers);
+        result = finish(FUNCTION(x, plan.numbers.parameters), &plan.numbers);
     }
     store_one(output, address_of(&plan.views[0], index), result);
 }

@@ -83,7 +83,8 @@ typedef struct {
     numbers_plan numbers;
     view_plan views[2];
     window_plan rows, columns;
-    int channels, padded_channels, input_end;
+    int channels, padded_channels;
+    int ahead; /* how many elements prefetches run before loads */
     int strip_channels, strip_rows, strip_columns;
     int channel_strips, row_strips, column_strips;
 } pool_rows_plan;
@@ -101,6 +102,7 @@ typedef struct {
     int block_shift[PLAN_OPERANDS];
     int loop_size[PLAN_LOOPS]; /* the innermost first */
     int tile_count, tiles_per_item;
+    int tiles_ahead;      /* how far prefetches run before loads */
     int tiles_per_result; /* of a reduction */
 } tile_plan;
 

@@ -24,74 +24,135 @@ typedef struct {
 
 #define LINE_AT(index) UNALIGNED(private, VECTOR(NUMBER), line + (index))
 
-INLINE number load_numbers(const pool_rows_plan *plan, global const void *input, int address) {
-    loaded_lanes loaded = {(uint16)0};
-    if (address <= plan->input_end - LANES)
-        return decode(1, load_vector(1, input, address), &plan->numbers);
-    ROLLED(int lane = 0; lane < plan->input_end - address; lane++) {
-        loaded.lanes[lane] = load_one(1, input, address + lane);
+/* Some rows of a run of the input. The first batch of a window's rows starts the line afresh. */
+typedef struct {
+    int address, row_step, rows;
+    bool is_first;
+} batch;
+
+INLINE void fold_vector(const pool_rows_plan *plan, global const void *input, batch some, int index,
+                        int16 wanted, bool is_whole, NUMBER *line) {
+    number all = LINE_AT(index);
+    UNROLLED(int row = 0; row < some.rows; row++) {
+        int address = some.address + row * some.row_step + index;
+        PREFETCH((global const uchar *)input + ((long)address + plan->ahead) * bytes_of(1));
+        words loaded =
+            is_whole ? load_vector(1, input, address) : load_some(1, input, address, wanted);
+        number values = decode(1, CONVERT(uint, loaded), &plan->numbers);
+        all = some.is_first && row == 0 ? values : combine(all, values);
     }
-    return decode(1, loaded.vector, &plan->numbers);
+    LINE_AT(index) = all;
 }
 
-/* Folds a run of each of the window's rows. It may write a vector past the run. */
-INLINE void fold_run(const pool_rows_plan *plan, global const void *input, int address, int length,
-                     window rows, NUMBER *line) {
-    int row_stride = plan->views[1].stride[H], step = plan->rows.dilation;
-    ROLLED(int index = 0; index < length; index += LANES) {
-        number all = neutral();
-        ROLLED(int row = rows.first; row < rows.end; row += step) {
-            all = combine(all, load_numbers(plan, input, address + row * row_stride + index));
+/* It may write a vector past the run. */
+INLINE void fold_batch(const pool_rows_plan *plan, global const void *input, batch some, int length,
+                       NUMBER *line) {
+    int index = 0;
+    ROLLED(; index + 4 * LANES <= length; index += 4 * LANES) {
+        UNROLLED(int offset = 0; offset < 4 * LANES; offset += LANES) {
+            fold_vector(plan, input, some, index + offset, -1, true, line);
         }
-        LINE_AT(index) = all;
+    }
+    ROLLED(; index + LANES <= length; index += LANES) {
+        fold_vector(plan, input, some, index, -1, true, line);
+    }
+    if (index < length)
+        fold_vector(plan, input, some, index, lanes_below(index, length), false, line);
+}
+
+/* A low window's rows are folded in registers. A tall one is read a row at a time, in the order
+ * of memory, which a processor fetches fastest. */
+INLINE void fold_run(const pool_rows_plan *plan, global const void *input, int address, int rows,
+                     int length, NUMBER *line) {
+    int step = plan->views[1].stride[H] * plan->rows.dilation;
+    if (rows == 2) {
+        fold_batch(plan, input, (batch){address, step, 2, true}, length, line);
+    } else if (rows == 3) {
+        fold_batch(plan, input, (batch){address, step, 3, true}, length, line);
+    } else {
+        fold_batch(plan, input, (batch){address, step, 1, true}, length, line);
+        ROLLED(int row = 1; row < rows; row++) {
+            fold_batch(plan, input, (batch){address + row * step, step, 1, false}, length, line);
+        }
     }
 }
 
 INLINE void fold_rows(const strip *part, global const void *input, window rows, NUMBER *line) {
     const pool_rows_plan *plan = part->plan;
-    int column_stride = plan->views[1].stride[W], depth = plan->strip_channels;
-    int columns_per_run = column_stride == depth ? part->end_column - part->first_column : 1;
-    int start = part->input + offset_along(&plan->views[1], C, part->first_channel);
-    ROLLED(int column = part->first_column; column < part->end_column; column += columns_per_run) {
-        fold_run(plan, input, start + column * column_stride, columns_per_run * depth, rows,
-                 line + (column - part->origin) * depth);
+    const view_plan *view = &plan->views[1];
+    int depth = plan->strip_channels, count = (rows.end - rows.first - 1) / plan->rows.dilation + 1;
+    int columns =
+        view->stride[W] == depth ? part->end_column - part->first_column : 1; /* a run's */
+    int start =
+        part->input + offset_along(view, C, part->first_channel) + rows.first * view->stride[H];
+    ROLLED(int column = part->first_column; column < part->end_column; column += columns) {
+        fold_run(plan, input, start + column * view->stride[W], count,
+                 (columns - 1) * depth + part->channels, line + (column - part->origin) * depth);
     }
 }
 
 #if CHANNEL_LANES
-INLINE void store_channels(const strip *part, global void *output, int pixel, int first,
-                           uint16 values) {
-    const view_plan *view = &part->plan->views[0];
-    int count = min(CHANNEL_LANES, part->channels - first), channel = part->first_channel + first;
-    int address = pixel + offset_along(view, C, channel);
-    result_lanes results = {values};
-    if (!ADJACENT_LANES || count < CHANNEL_LANES)
-        ROLLED(int lane = 0; lane < count; lane++) {
-            store_one(output, pixel + offset_along(view, C, channel + lane), results.lanes[lane]);
-        }
-    else if (CHANNEL_LANES == 4)
-        store_spans4(output, address, 4, 0, false, values.lo.lo);
+INLINE void store_channels(global void *output, int address, uint16 values) {
+    words stored = CONVERT(WORD, values);
+    if (CHANNEL_LANES == 4)
+        store_spans4(output, address, 4, 0, false, stored.lo.lo);
     else if (CHANNEL_LANES == 8)
-        store_spans8(output, address, 8, 0, false, values.lo);
+        store_spans8(output, address, 8, 0, false, stored.lo);
     else
-        store_vector(output, address, STREAMS, values);
+        store_vector(output, address, STREAMS, stored);
+}
+
+INLINE void scatter_channels(const strip *part, global void *output, int pixel, int first,
+                             uint16 values) {
+    result_lanes results = {values};
+    ROLLED(int lane = 0; lane < min(CHANNEL_LANES, part->channels - first); lane++) {
+        int offset = offset_along(&part->plan->views[0], C, part->first_channel + first + lane);
+        store_one(output, pixel + offset, results.lanes[lane]);
+    }
+}
+
+/* `taps` is a constant where the window is whole and short, and else 0. */
+INLINE uint16 fold_taps(const NUMBER *line, int length, int step, int taps, real terms,
+                        const numbers_plan *numbers) {
+    number all = taps ? LINE_AT(0) : neutral();
+    UNROLLED(int tap = 1; tap < taps; tap++) {
+        all = combine(all, LINE_AT(tap * step));
+    }
+    ROLLED(int index = 0; !taps && index < length; index += step) {
+        all = combine(all, LINE_AT(index));
+    }
+    return conclude(partial_of(all, 0), terms, numbers);
+}
+
+INLINE void fold_pixel(const strip *part, const NUMBER *line, window columns, int taps, real terms,
+                       global void *output, int pixel) {
+    const pool_rows_plan *plan = part->plan;
+    int depth = plan->strip_channels, step = plan->columns.dilation * depth, first = 0;
+    int length = (columns.end - columns.first) * depth;
+    int address = pixel + offset_along(&plan->views[0], C, part->first_channel);
+    line += (columns.first - part->origin) * depth;
+    ROLLED(; ADJACENT_LANES && first + CHANNEL_LANES <= part->channels; first += CHANNEL_LANES) {
+        store_channels(output, address,
+                       fold_taps(line + first, length, step, taps, terms, &plan->numbers));
+        address += offset_along(&plan->views[0], C, LANES);
+    }
+    ROLLED(; first < part->channels; first += CHANNEL_LANES) {
+        scatter_channels(part, output, pixel, first,
+                         fold_taps(line + first, length, step, taps, terms, &plan->numbers));
+    }
 }
 
 INLINE void fold_columns(const strip *part, const NUMBER *line, int counted_rows,
                          global void *output, int row_address) {
     const pool_rows_plan *plan = part->plan;
-    int depth = plan->strip_channels;
     ROLLED(int place = part->first_output; place < part->end_output; place++) {
         window columns = window_at(&plan->columns, place);
-        ROLLED(int first = 0; first < part->channels; first += CHANNEL_LANES) {
-            number all = neutral();
-            ROLLED(int at = columns.first; at < columns.end; at += plan->columns.dilation) {
-                all = combine(all, LINE_AT((at - part->origin) * depth + first));
-            }
-            real terms = (float)counted_rows * columns.counted;
-            store_channels(part, output, row_address + place * plan->views[0].stride[W], first,
-                           conclude(partial_of(all, 0), terms, &plan->numbers));
-        }
+        real terms = (float)counted_rows * columns.counted;
+        int pixel = row_address + place * plan->views[0].stride[W];
+        if (SHORT_TAPS && columns.end - columns.first == SHORT_TAPS)
+            fold_pixel(part, line, columns, SHORT_TAPS, terms, output, pixel);
+        else
+            fold_pixel(part, line, columns, 0, terms, output, pixel);
     }
 }
 
@@ -138,8 +199,8 @@ INLINE number read_line(const NUMBER *line, int16 index) {
 
 INLINE void store_columns(global void *output, int address, int stride, int count, uint16 values) {
     result_lanes results = {values};
-    if (ADJACENT_LANES && count >= LANES)
-        store_vector(output, address, false, values);
+    if (ADJACENT_LANES)
+        store_some(output, address, lanes_below(0, count), CONVERT(WORD, values));
     else
         ROLLED(int lane = 0; lane < min(count, LANES); lane++) {
             store_one(output, address + lane * stride, results.lanes[lane]);
@@ -197,21 +258,26 @@ INLINE strip strip_at(const pool_rows_plan *plan, int image, int channel_strip, 
     return part;
 }
 
-KERNEL pool_rows(global void *output, global const void *input, pool_rows_plan plan) {
+OUT_OF_LINE void pool_strips(int item, global void *output, global const void *input,
+                             const pool_rows_plan *restrict plan) {
     /* Whole vectors are read and written past the last column. */
     NUMBER line[LINE_LENGTH + 3 * LANES] __attribute__((aligned(64)));
-    int first_row = get_global_id(0) % plan.row_strips * plan.strip_rows;
-    int plane = get_global_id(0) / plan.row_strips;
-    int end_row = min(first_row + plan.strip_rows, plan.rows.output_size);
+    int first_row = item % plan->row_strips * plan->strip_rows;
+    int plane = item / plan->row_strips;
+    int end_row = min(first_row + plan->strip_rows, plan->rows.output_size);
     ROLLED(int row = first_row; row < end_row; row++) {
-        window rows = window_at(&plan.rows, row);
-        ROLLED(int column_strip = 0; column_strip < plan.column_strips; column_strip++) {
-            strip part = strip_at(&plan, plane / plan.channel_strips, plane % plan.channel_strips,
+        window rows = window_at(&plan->rows, row);
+        ROLLED(int column_strip = 0; column_strip < plan->column_strips; column_strip++) {
+            strip part = strip_at(plan, plane / plan->channel_strips, plane % plan->channel_strips,
                                   column_strip);
-            int row_address = part.output + row * plan.views[0].stride[H];
+            int row_address = part.output + row * plan->views[0].stride[H];
             fold_rows(&part, input, rows, line);
             fold_columns(&part, line, rows.counted, output, row_address);
             store_padding(&part, output, row_address);
         }
     }
+}
+
+KERNEL pool_rows(global void *output, global const void *input, pool_rows_plan plan) {
+    pool_strips(get_global_id(0), output, input, &plan);
 }

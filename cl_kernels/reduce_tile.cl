@@ -5,7 +5,7 @@
 
 #include "cl_kernels/reducers.cl"
 
-enum { RESULT_ROWS = ROWS / REDUCED_ROWS };
+enum { RESULT_ROWS = ROWS / REDUCED_ROWS, SHORT_RUN = 32 };
 
 INLINE int16 positions_in(const tile *here, int row) {
     int16 positions = 0;
@@ -17,12 +17,12 @@ INLINE int16 positions_in(const tile *here, int row) {
 }
 
 INLINE void fold_tile(const tile *here, global const void *input, partial *folds) {
-    uint16 rows[ROWS];
+    words rows[ROWS];
     number terms[ROWS];
     int16 positions[ROWS];
     load_tile(here, 1, input, rows);
     EACH_ROW(row) {
-        terms[row] = decode(1, rows[row], &here->plan->numbers);
+        terms[row] = decode(1, CONVERT(uint, rows[row]), &here->plan->numbers);
         positions[row] = positions_in(here, row);
     }
     if (!holds_throughout(here, FILL))
@@ -32,7 +32,7 @@ INLINE void fold_tile(const tile *here, global const void *input, partial *folds
             positions[row] = exists ? positions[row] : INT_MAX;
         }
     EACH_ROW(row) {
-        folds[row] = merge(folds[row], partial_of(terms[row], positions[row]));
+        folds[row] = add_term(folds[row], terms[row], positions[row]);
     }
 }
 
@@ -46,36 +46,50 @@ INLINE partial merge_lanes(partial all) {
     return all;
 }
 
-INLINE void store_results(const tile *here, global void *output, const partial *folds) {
+INLINE void store_results(const tile *here, global void *output, const partial *results) {
     const numbers_plan *numbers = &here->plan->numbers;
-    partial merged[RESULT_ROWS];
-    EACH_ROW(row) {
-        partial *result = &merged[row / REDUCED_ROWS];
-        *result = row % REDUCED_ROWS ? merge(*result, folds[row]) : folds[row];
-    }
     ROLLED(int result = 0; result < RESULT_ROWS; result++) {
         int row = result * REDUCED_ROWS;
-        partial all = REDUCES_LANES ? merge_lanes(merged[result]) : merged[result];
+        partial all = REDUCES_LANES ? merge_lanes(results[result]) : results[result];
         result_lanes values = {conclude(all, numbers->terms, numbers) &
                                CONVERT(RESULT_BITS, holds_in(here, ZERO, row))};
         store_row(here, output, row, REDUCES_LANES ? 1 : LANES, &values);
     }
 }
 
-KERNEL reduce_tile(global void *output, global const void *input, tile_plan plan) {
-    int first = get_global_id(0) * plan.tiles_per_item, counters[PLAN_LOOPS];
-    tile here = tile_numbered(&plan, first, counters);
-    int count = min(plan.tiles_per_item, plan.tile_count - first);
-    ROLLED(; count > 0; count -= plan.tiles_per_result) {
-        tile start = here;
-        partial folds[ROWS];
-        EACH_ROW(row) {
-            folds[row] = partial_of_nothing();
-        }
-        ROLLED(int left = plan.tiles_per_result; left > 0; left--) {
-            fold_tile(&here, input, folds);
-            advance(&here, counters);
-        }
-        store_results(&start, output, folds);
+/* Folds the next few tiles in registers, and merges them into the results. */
+INLINE void fold_run(walker *walk, int count, global const void *input, partial *results) {
+    partial folds[ROWS];
+    EACH_ROW(row) {
+        folds[row] = partial_of_nothing();
     }
+    ROLLED(; count > 0; count--) {
+        prefetch_tile(&walk->ahead, 1, input);
+        fold_tile(&walk->here, input, folds);
+        walk_on(walk);
+    }
+    EACH_ROW(row) {
+        results[row / REDUCED_ROWS] = merge(results[row / REDUCED_ROWS], folds[row]);
+    }
+}
+
+OUT_OF_LINE void reduce_tiles(int item, global void *output, global const void *input,
+                              const tile_plan *restrict plan) {
+    int counters[2][PLAN_LOOPS];
+    walker walk = walker_of(plan, item, counters);
+    ROLLED(int count = tiles_of(plan, item); count > 0; count -= plan->tiles_per_result) {
+        tile start = walk.here;
+        partial results[RESULT_ROWS];
+        UNROLLED(int result = 0; result < RESULT_ROWS; result++) {
+            results[result] = partial_of_nothing();
+        }
+        ROLLED(int left = plan->tiles_per_result; left > 0; left -= SHORT_RUN) {
+            fold_run(&walk, min(left, (int)SHORT_RUN), input, results);
+        }
+        store_results(&start, output, results);
+    }
+}
+
+KERNEL reduce_tile(global void *output, global const void *input, tile_plan plan) {
+    reduce_tiles(get_global_id(0), output, input, &plan);
 }

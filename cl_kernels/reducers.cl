@@ -81,6 +81,16 @@ INLINE partial merge(partial a, partial b) {
     return a;
 }
 
+/* Cheaper than a merge, and as good for a few dozen terms. */
+INLINE partial add_term(partial few, number value, VECTOR(int) position) {
+#if defined(IS_SUM) && defined(DOMAIN_FLOATING)
+    few.value += value;
+    return few;
+#else
+    return merge(few, partial_of(value, position));
+#endif
+}
+
 /* `terms` is what a mean divides by. */
 INLINE result_bits conclude(partial all, real terms, const numbers_plan *numbers) {
 #if defined(REDUCE_argmax)

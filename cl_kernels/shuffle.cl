@@ -8,40 +8,47 @@
 
 enum { LONGEST_SPAN = 32 };
 
-INLINE uint8 half_of(const uint16 *vectors, int index) {
-    return index % 2 ? vectors[index / 2].hi : vectors[index / 2].lo;
+/* Clang's builtin is one instruction, where PoCL's shuffle2 is a loop. */
+#ifdef __clang__
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) shuffle2(a, b, (words)(__VA_ARGS__))
+#endif
+/* Eight elements of each vector, from places i and j on: in turns, or every second one. */
+#define ZIP(a, b, i, j)                                                                            \
+    SHUFFLE(a, b, i, j + 16, i + 1, j + 17, i + 2, j + 18, i + 3, j + 19, i + 4, j + 20, i + 5,    \
+            j + 21, i + 6, j + 22, i + 7, j + 23)
+#define UNZIP(a, b, i, j)                                                                          \
+    SHUFFLE(a, b, i, i + 2, i + 4, i + 6, i + 8, i + 10, i + 12, i + 14, j + 16, j + 18, j + 20,   \
+            j + 22, j + 24, j + 26, j + 28, j + 30)
+
+/* Vector `index` after one zip. Half-vector k meets half-vector span + k. */
+INLINE words zipped(const words *vectors, int span, int index) {
+    words a = vectors[index / 2], b = vectors[(span + index) / 2];
+    if (index % 2)
+        return span % 2 ? ZIP(a, b, 8, 0) : ZIP(a, b, 8, 8);
+    return span % 2 ? ZIP(a, b, 0, 8) : ZIP(a, b, 0, 0);
 }
 
-INLINE void zip(uint16 *vectors, int span) {
-    uint16 zipped[LONGEST_SPAN];
-    UNROLLED(int index = 0; index < span; index++) {
-        uint16 both = (uint16)(half_of(vectors, index), half_of(vectors, span + index));
-        zipped[index] = both.s08192a3b4c5d6e7f;
-    }
-    UNROLLED(int index = 0; index < span; index++) {
-        vectors[index] = zipped[index];
-    }
+/* And after one unzip, which puts all the even elements before all the odd ones. */
+INLINE words unzipped(const words *vectors, int span, int index) {
+    words a = vectors[2 * index % span], b = vectors[(2 * index + 1) % span];
+    if (2 * index >= span)
+        return UNZIP(a, b, 1, 1);
+    return 2 * index + 1 < span ? UNZIP(a, b, 0, 0) : UNZIP(a, b, 0, 1);
 }
 
-INLINE void unzip(uint16 *vectors, int span) {
-    uint8 halves[2 * LONGEST_SPAN];
-    UNROLLED(int index = 0; index < span; index++) {
-        halves[index] = vectors[index].even;
-        halves[span + index] = vectors[index].odd;
-    }
-    UNROLLED(int index = 0; index < span; index++) {
-        vectors[index] = (uint16)(halves[2 * index], halves[2 * index + 1]);
-    }
-}
-
-INLINE void transpose(uint16 *vectors, int span, bool from_memory) {
+INLINE void transpose(words *vectors, int span, bool from_memory) {
     bool takes_shortcut = (span & (span - 1)) == 0 && span <= LANES;
-    UNROLLED(int round = 0; round < 4; round++) {
-        if (takes_shortcut && span >> round <= 1)
-            break;
-        if (takes_shortcut == from_memory)
-            unzip(vectors, span);
-        else
-            zip(vectors, span);
+    int rounds = takes_shortcut ? (span > 1) + (span > 2) + (span > 4) + (span > 8) : 4;
+    UNROLLED(int round = 0; round < rounds; round++) {
+        words next[LONGEST_SPAN];
+        UNROLLED(int index = 0; index < span; index++) {
+            next[index] = takes_shortcut == from_memory ? unzipped(vectors, span, index)
+                                                        : zipped(vectors, span, index);
+        }
+        UNROLLED(int index = 0; index < span; index++) {
+            vectors[index] = next[index];
+        }
     }
 }

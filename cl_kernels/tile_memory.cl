@@ -33,11 +33,11 @@ INLINE bool is_contiguous(int operand) {
     return modes[operand] == PACKED && spans[operand] == 1;
 }
 
-INLINE void load_whole(const tile *here, int operand, global const void *data, uint16 *rows) {
+INLINE void load_whole(const tile *here, int operand, global const void *data, words *rows) {
     int span = spans[operand], step = here->plan->forms[operand].lane_step;
     UNROLLED(int group = 0; group < ROWS / rows_per_group(operand); group++) {
         int address = address_in(here, operand, row_at(operand, group, 0), 0);
-        uint16 vectors[LONGEST_SPAN];
+        words vectors[LONGEST_SPAN];
         UNROLLED(int index = 0; index < span; index++) {
             if (modes[operand] == BROADCAST)
                 vectors[index] = load_one(operand, data, address);
@@ -55,19 +55,21 @@ INLINE void load_whole(const tile *here, int operand, global const void *data, u
 }
 
 /* What lies outside is never used: a guard replaces it, or skips its store. */
-INLINE void load_edge(const tile *here, int operand, global const void *data, uint16 *rows) {
+INLINE void load_edge(const tile *here, int operand, global const void *data, words *rows) {
     const form_plan *form = &here->plan->forms[operand];
-    loaded_lanes loaded[ROWS];
+    word_lanes loaded[ROWS];
     ROLLED(int row = 0; row < ROWS; row++) {
         int address = address_in(here, operand, row, 0);
+        if (is_contiguous(operand)) {
+            loaded[row].vector =
+                load_some(operand, data, address, lanes_below(address, form->limit));
+            continue;
+        }
         int2 lanes = lanes_within((int2)(0, LANES), address, form->lane_step, form->limit);
         loaded[row].vector = 0;
-        if (is_contiguous(operand) && lanes.hi - lanes.lo == LANES)
-            loaded[row].vector = load_vector(operand, data, address);
-        else
-            ROLLED(int lane = lanes.lo; lane < lanes.hi; lane++) {
-                loaded[row].lanes[lane] = load_one(operand, data, address + lane * form->lane_step);
-            }
+        ROLLED(int lane = lanes.lo; lane < lanes.hi; lane++) {
+            loaded[row].lanes[lane] = load_one(operand, data, address + lane * form->lane_step);
+        }
     }
     EACH_ROW(row) {
         rows[row] = loaded[row].vector;
@@ -85,28 +87,68 @@ INLINE bool is_inside(const tile *here, int operand) {
     return (first >= 0) & (last < forms[operand].limit);
 }
 
-INLINE void load_tile(const tile *here, int operand, global const void *data, uint16 *rows) {
+INLINE void load_tile(const tile *here, int operand, global const void *data, words *rows) {
     if (is_inside(here, operand))
         load_whole(here, operand, data, rows);
     else
         load_edge(here, operand, data, rows);
 }
 
-INLINE void store_whole(const tile *here, global void *data, bool streams, const uint16 *rows) {
+/* Asks for the cache lines of a tile to come, by the last element in each: where a run straddles
+ * two lines, the tile before has had the first. */
+INLINE void prefetch_tile(const tile *ahead, int operand, global const void *data) {
+    if ((PREFETCHED >> operand & 1) == 0)
+        return;
+    int span = spans[operand], bytes = bytes_of(operand), per_line = CACHE_LINE_BYTES / bytes;
+    bool is_packed = modes[operand] == PACKED;
+    int lines = is_packed ? (LANES * span + per_line - 1) / per_line : LANES;
+    int step = is_packed ? per_line : ahead->plan->forms[operand].lane_step;
+    int last = is_packed ? LANES * span - 1 - (lines - 1) * step : span - 1;
+    UNROLLED(int group = 0; group < ROWS / rows_per_group(operand); group++) {
+        long address = address_in(ahead, operand, row_at(operand, group, 0), 0) + last;
+        UNROLLED(int line = 0; line < lines; line++) {
+            PREFETCH((global const uchar *)data + (address + (long)line * step) * bytes);
+        }
+    }
+}
+
+INLINE void group_in_memory_order(const words *rows, int group, words *vectors) {
+    UNROLLED(int place = 0; place < spans[0]; place++) {
+        vectors[place] = rows[row_at(0, group, place)];
+    }
+    transpose(vectors, spans[0], false);
+}
+
+INLINE void store_whole(const tile *here, global void *data, bool streams, const words *rows) {
     int span = spans[0], step = here->plan->forms[0].lane_step;
     UNROLLED(int group = 0; group < ROWS / span; group++) {
         int address = address_in(here, 0, row_at(0, group, 0), 0);
-        uint16 vectors[LONGEST_SPAN];
-        UNROLLED(int place = 0; place < span; place++) {
-            vectors[place] = rows[row_at(0, group, place)];
-        }
-        transpose(vectors, span, false);
+        words vectors[LONGEST_SPAN];
+        group_in_memory_order(rows, group, vectors);
         UNROLLED(int index = 0; index < span; index++) {
             if (modes[0] == PACKED)
                 store_vector(data, address + index * LANES, streams, vectors[index]);
             else
                 store_spans16(data, address + index * LANES / span * step, span, step, streams,
                               vectors[index]);
+        }
+    }
+}
+
+/* For a packed output. Whether each element exists goes through the same shuffles as its value. */
+INLINE void store_masked(const tile *here, global void *data, const words *rows) {
+    words exists[ROWS];
+    EACH_ROW(row) {
+        exists[row] = CONVERT(WORD, holds_in(here, SKIP, row));
+    }
+    UNROLLED(int group = 0; group < ROWS / spans[0]; group++) {
+        int address = address_in(here, 0, row_at(0, group, 0), 0);
+        words vectors[LONGEST_SPAN], masks[LONGEST_SPAN];
+        group_in_memory_order(rows, group, vectors);
+        group_in_memory_order(exists, group, masks);
+        UNROLLED(int index = 0; index < spans[0]; index++) {
+            store_some(data, address + index * LANES, CONVERT(int, masks[index] != (words)0),
+                       vectors[index]);
         }
     }
 }
@@ -120,10 +162,10 @@ INLINE void store_row(const tile *here, global void *data, int row, int lane_cou
         if (roles[form] == SKIP)
             lanes = lanes_within(lanes, value_in(here, form, row), guard->lane_step, guard->limit);
     }
-    bool is_one_vector = lanes.hi - lanes.lo == LANES && here->plan->forms[0].lane_step == 1 &&
-                         channel_forms[0] == 0 && bytes_of(0) <= 4;
-    if (is_one_vector)
-        store_vector(data, address_in(here, 0, row, 0), false, convert_uint16(values->vector));
+    if (lane_count == LANES && here->plan->forms[0].lane_step == 1 && channel_forms[0] == 0 &&
+        bytes_of(0) <= 4)
+        store_some(data, address_in(here, 0, row, 0), holds_in(here, SKIP, row),
+                   CONVERT(WORD, values->vector));
     else
         ROLLED(int lane = lanes.lo; lane < lanes.hi; lane++) {
             store_one(data, address_in(here, 0, row, lane), values->lanes[lane]);

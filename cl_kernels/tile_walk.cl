@@ -46,6 +46,30 @@ INLINE void advance(tile *here, int *counters) {
     }
 }
 
+/* A work-item's place, and the place whose memory it asks for meanwhile. The counters are kept
+ * apart, since they are indexed by a variable and the rest belongs in registers. */
+typedef struct {
+    tile here, ahead;
+    int (*counters)[PLAN_LOOPS];
+} walker;
+
+INLINE walker walker_of(const tile_plan *plan, int item, int (*counters)[PLAN_LOOPS]) {
+    int first = item * plan->tiles_per_item;
+    walker walk = {tile_numbered(plan, first, counters[0]),
+                   tile_numbered(plan, first + plan->tiles_ahead, counters[1]), counters};
+    return walk;
+}
+
+INLINE int tiles_of(const tile_plan *plan, int item) {
+    return min(plan->tiles_per_item, plan->tile_count - item * plan->tiles_per_item);
+}
+
+INLINE void walk_on(walker *walk) {
+    advance(&walk->here, walk->counters[0]);
+    if (PREFETCHED)
+        advance(&walk->ahead, walk->counters[1]);
+}
+
 /* A form's value in a row's first lane. */
 INLINE int value_in(const tile *here, int form, uint row) {
     int value = here->at[form];

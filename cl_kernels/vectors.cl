@@ -1,17 +1,34 @@
-/* Vectors of 16 elements, to and from memory, for the variants that suit processors. */
+/* Vectors of 16 elements, to and from memory, for the variants that suit processors. WORD is the
+ * unsigned type that holds the widest operand's elements while they are moved and shuffled. */
 #define WIDTH 16
 #include "cl_kernels/element.cl"
 
 #define LANE_NUMBERS ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
-enum { LANES = 16 };
+enum { LANES = 16, CACHE_LINE_BYTES = 64 };
 
-#if defined(__has_builtin)
-#if __has_builtin(__builtin_nontemporal_store)
+typedef VECTOR(WORD) words;
+
+/* Vectors whose lanes can be reached by a variable. */
+typedef union {
+    words vector;
+    WORD lanes[LANES];
+} word_lanes;
+
+typedef union {
+    result_bits vector;
+    RESULT_BITS lanes[LANES];
+} result_lanes;
+
+/* For a kernel's whole body. PoCL makes three copies of a kernel, and then compiles this once. */
+#define OUT_OF_LINE static __attribute__((noinline))
+
+/* Prefetches go to the second cache, which can wait for many more lines than the first. */
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define STORE_PAST_CACHE(value, place) __builtin_nontemporal_store(value, place)
-#endif
-#endif
-#ifndef STORE_PAST_CACHE
+#define PREFETCH(place) __builtin_prefetch((const void *)(size_t)(place), 0, 2)
+#else
 #define STORE_PAST_CACHE(value, place) (*(place) = (value))
+#define PREFETCH(place)
 #endif
 
 /* A vector at any address, as one instruction. vloadN is a call for each element on some drivers.
@@ -20,7 +37,8 @@ enum { LANES = 16 };
     (((space struct __attribute__((packed)) { type vector; } *)(place))->vector)
 
 #define LOAD_AS(type, count)                                                                       \
-    convert_uint##count(UNALIGNED(global const, type##count, (global const type *)data + address))
+    JOIN(convert_, JOIN(WORD, count))                                                              \
+    (UNALIGNED(global const, type##count, (global const type *)data + address))
 
 #define STORE_AS(type, count)                                                                      \
     if (streams)                                                                                   \
@@ -29,24 +47,23 @@ enum { LANES = 16 };
     else                                                                                           \
         UNALIGNED(global, type##count, (global type *)data + address) = convert_##type##count(value)
 
-INLINE uint load_spans1(int operand, global const void *data, int address, int span, int step) {
+INLINE WORD load_spans1(int operand, global const void *data, int address, int span, int step) {
     return load_one(operand, data, address);
 }
 
 INLINE void store_spans1(global void *data, int address, int span, int step, bool streams,
-                         uint value) {
+                         WORD value) {
     store_one(data, address, value);
 }
 
 /* load_spansN and store_spansN move N elements, as runs of `span` that lie `step` apart. */
-#define DEFINE_SPANS(count, half_count)                                                            \
-    INLINE uint##count load_spans##count(int operand, global const void *data, int address,        \
-                                         int span, int step) {                                     \
+#define DEFINE_SPANS(count, part, vector)                                                          \
+    INLINE vector load_spans##count(int operand, global const void *data, int address, int span,   \
+                                    int step) {                                                    \
         if (span < count)                                                                          \
-            return (uint##count)(load_spans##half_count(operand, data, address, span, step),       \
-                                 load_spans##half_count(operand, data,                             \
-                                                        address + half_count / span * step, span,  \
-                                                        step));                                    \
+            return (vector)(load_spans##part(operand, data, address, span, step),                  \
+                            load_spans##part(operand, data, address + part / span * step, span,    \
+                                             step));                                               \
         switch (bytes_of(operand)) {                                                               \
         case 1: return LOAD_AS(uchar, count);                                                      \
         case 2: return LOAD_AS(ushort, count);                                                     \
@@ -54,11 +71,10 @@ INLINE void store_spans1(global void *data, int address, int span, int step, boo
         }                                                                                          \
     }                                                                                              \
     INLINE void store_spans##count(global void *data, int address, int span, int step,             \
-                                   bool streams, uint##count value) {                              \
+                                   bool streams, vector value) {                                   \
         if (span < count) {                                                                        \
-            store_spans##half_count(data, address, span, step, streams, value.lo);                 \
-            store_spans##half_count(data, address + half_count / span * step, span, step, streams, \
-                                    value.hi);                                                     \
+            store_spans##part(data, address, span, step, streams, value.lo);                       \
+            store_spans##part(data, address + part / span * step, span, step, streams, value.hi);  \
         } else if (bytes_of(0) == 1) {                                                             \
             STORE_AS(uchar, count);                                                                \
         } else if (bytes_of(0) == 2) {                                                             \
@@ -68,26 +84,65 @@ INLINE void store_spans1(global void *data, int address, int span, int step, boo
         }                                                                                          \
     }
 
-DEFINE_SPANS(2, 1)
-DEFINE_SPANS(4, 2)
-DEFINE_SPANS(8, 4)
-DEFINE_SPANS(16, 8)
+DEFINE_SPANS(2, 1, JOIN(WORD, 2))
+DEFINE_SPANS(4, 2, JOIN(WORD, 4))
+DEFINE_SPANS(8, 4, JOIN(WORD, 8))
+DEFINE_SPANS(16, 8, words)
 
-INLINE uint16 load_vector(int operand, global const void *data, int address) {
+INLINE words load_vector(int operand, global const void *data, int address) {
     return load_spans16(operand, data, address, LANES, 0);
 }
 
-INLINE void store_vector(global void *data, int address, bool streams, uint16 value) {
+INLINE void store_vector(global void *data, int address, bool streams, words value) {
     store_spans16(data, address, LANES, 0, streams, value);
 }
 
-/* A vector whose lanes can be reached by a variable. */
-typedef union {
-    uint16 vector;
-    uint lanes[LANES];
-} loaded_lanes;
+/* load_some and store_some touch only the lanes in which `wanted` has all its bits set. */
+#ifdef HAS_AVX512
+#define MASKED(move, type, ...)                                                                    \
+    __builtin_ia32_##move##_mask((void *)(size_t)((global const type *)data + address),            \
+                                 __VA_ARGS__, __builtin_ia32_cvtd2mask512(wanted))
 
-typedef union {
-    result_bits vector;
-    RESULT_BITS lanes[LANES];
-} result_lanes;
+INLINE words load_some(int operand, global const void *data, int address, int16 wanted) {
+    switch (bytes_of(operand)) {
+    case 1: return CONVERT(WORD, as_uchar16(MASKED(loaddquqi128, char, (char16)0)));
+    case 2: return CONVERT(WORD, as_ushort16(MASKED(loaddquhi256, short, (short16)0)));
+    default: return CONVERT(WORD, as_uint16(MASKED(loaddqusi512, int, (int16)0)));
+    }
+}
+
+INLINE void store_some(global void *data, int address, int16 wanted, words value) {
+    switch (bytes_of(0)) {
+    case 1: MASKED(storedquqi128, char, convert_char16(value)); break;
+    case 2: MASKED(storedquhi256, short, convert_short16(value)); break;
+    default: MASKED(storedqusi512, int, convert_int16(value));
+    }
+}
+#else
+INLINE words load_some(int operand, global const void *data, int address, int16 wanted) {
+    if (all(wanted))
+        return load_vector(operand, data, address);
+    word_lanes mask = {CONVERT(WORD, wanted)}, loaded = {(words)0};
+    ROLLED(int lane = 0; lane < LANES; lane++) {
+        if (mask.lanes[lane])
+            loaded.lanes[lane] = load_one(operand, data, address + lane);
+    }
+    return loaded.vector;
+}
+
+INLINE void store_some(global void *data, int address, int16 wanted, words value) {
+    word_lanes mask = {CONVERT(WORD, wanted)}, stored = {value};
+    if (all(wanted))
+        store_vector(data, address, false, value);
+    else
+        ROLLED(int lane = 0; lane < LANES; lane++) {
+            if (mask.lanes[lane])
+                store_one(data, address + lane, stored.lanes[lane]);
+        }
+}
+#endif
+
+/* The lanes from `first` on that lie within [0, limit). */
+INLINE int16 lanes_below(int first, int limit) {
+    return as_uint16(first + LANE_NUMBERS) < (uint)limit;
+}

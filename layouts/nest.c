@@ -192,6 +192,32 @@ void weft_nest_simplify(weft_nest *nest) {
         continue;
 }
 
+static bool stays_in_pairs(const weft_nest *nest, const weft_form *form, int inner) {
+    if (form->role != WEFT_FORM_ADDRESS)
+        return form->role != WEFT_FORM_CHANNEL && form->step[inner] == 0;
+    for (int digit = 0; digit < nest->digit_count; digit++)
+        if (digit == inner ? form->step[digit] != 1 : form->step[digit] % 2 != 0)
+            return false;
+    return form->start % 2 == 0;
+}
+
+bool weft_nest_pair_elements(weft_nest *nest) {
+    int inner = 0;
+    while (inner < nest->digit_count - 1 && nest->forms[0].step[inner] != 1)
+        inner++;
+    for (int form = 0; form < nest->form_count; form++)
+        if (nest->size[inner] % 2 != 0 || !stays_in_pairs(nest, &nest->forms[form], inner))
+            return false;
+    nest->size[inner] /= 2;
+    for (weft_form *form = nest->forms; form < nest->forms + nest->operand_count; form++) {
+        form->start /= 2;
+        form->limit /= 2;
+        for (int digit = 0; digit < nest->digit_count; digit++)
+            form->step[digit] /= digit == inner ? 1 : 2;
+    }
+    return true;
+}
+
 bool weft_nest_fits_32_bits(const weft_nest *nest) {
     /* Room for a kernel to look a vector past the last element. */
     const int64_t most = INT32_MAX - 1024;

@@ -56,6 +56,8 @@ weft_form *weft_nest_add_form(weft_nest *nest, weft_form_role role, int64_t limi
 void weft_nest_unblock(weft_nest *nest, int operand);
 /* Drops digits of size 1, and merges those that every form runs through evenly. */
 void weft_nest_simplify(weft_nest *nest);
+/* Takes each two neighbouring elements as one, if they are neighbours in every operand. */
+bool weft_nest_pair_elements(weft_nest *nest);
 /* Leaves `size` in the digit and returns a new one that counts those. A guard skips the excess. */
 int weft_nest_split(weft_nest *nest, int digit, int64_t size);
 

@@ -61,7 +61,8 @@ int64_t weft_schedule_product(const weft_schedule *schedule, const weft_digit_li
     return product;
 }
 
-int64_t weft_schedule_run(const weft_schedule *schedule, int operand) {
+/* How many elements of the operand lie side by side within a tile. */
+static int64_t run_of(const weft_schedule *schedule, int operand) {
     const weft_access *access = &schedule->tiling.access[operand];
     int64_t run = (int64_t)access->span * (access->mode == WEFT_ACCESS_PACKED ? WEFT_LANES : 1);
     weft_digit_list rows = schedule->rows;
@@ -72,11 +73,17 @@ int64_t weft_schedule_run(const weft_schedule *schedule, int operand) {
     return run;
 }
 
+bool weft_schedule_is_one_run(const weft_schedule *schedule, int operand) {
+    int64_t run = run_of(schedule, operand);
+    return run >= (int64_t)WEFT_LANES * weft_tiling_rows(&schedule->tiling) &&
+           schedule->nest.forms[operand].step[schedule->loops.digits[0]] == run;
+}
+
 bool weft_schedule_fills_lines(const weft_schedule *schedule, int operand, int element_bytes) {
     const weft_nest *nest = &schedule->nest;
     const weft_form *address = &nest->forms[operand];
     int64_t line = WEFT_CACHE_LINE_BYTES / element_bytes;
-    int64_t run = weft_schedule_run(schedule, operand);
+    int64_t run = run_of(schedule, operand);
     if (weft_nest_channel(nest, operand) || address->start % line != 0 || run % line != 0)
         return false;
     for (int digit = 0; digit < nest->digit_count; digit++)

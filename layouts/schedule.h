@@ -23,8 +23,8 @@ void weft_schedule_sort(const weft_schedule *schedule, weft_digit_list *list, in
 int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_digit_list *list);
 int64_t weft_schedule_product(const weft_schedule *schedule, const weft_digit_list *list);
 
-/* How many elements of the operand lie in one run within a tile. */
-int64_t weft_schedule_run(const weft_schedule *schedule, int operand);
+/* Whether a tile is one run of the operand's memory, and the next tile carries it on. */
+bool weft_schedule_is_one_run(const weft_schedule *schedule, int operand);
 /* Whether each tile covers whole cache lines of the operand. */
 bool weft_schedule_fills_lines(const weft_schedule *schedule, int operand, int element_bytes);
 

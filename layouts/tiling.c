@@ -91,7 +91,9 @@ static int64_t tile_size(const weft_tiling *tiling, int digit) {
 
 /* Of storing one row apart from the others, as at a tensor's edge. */
 static double lone_row_cost(const weft_nest *nest, const weft_tiling *tiling) {
-    return nest->forms[0].step[tiling->lane] == 1 ? 8 : 2 * WEFT_LANES;
+    bool is_masked = nest->forms[0].step[tiling->lane] == 1 ||
+                     (tiling->access[0].mode == WEFT_ACCESS_PACKED && tiling->access[0].span <= 4);
+    return is_masked ? 4 : 2 * WEFT_LANES;
 }
 
 /* Chooses each operand's access, and returns the cost of the whole nest. */

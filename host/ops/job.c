@@ -14,7 +14,17 @@ const weft_description *weft_job_operand(const weft_job *job, int operand) {
 }
 
 int weft_job_element_bytes(const weft_job *job, int operand) {
-    return weft_type_of(weft_job_operand(job, operand)->type)->bytes;
+    return weft_type_of(weft_job_operand(job, operand)->type)->bytes << job->packing_shift;
+}
+
+int64_t weft_job_bytes(const weft_job *job, int operand) {
+    const weft_description *tensor = weft_job_operand(job, operand);
+    return weft_shape_count(&tensor->shape) * weft_type_of(tensor->type)->bytes;
+}
+
+bool weft_job_may_stream(const weft_job *job) {
+    return job->is_output_aligned &&
+           (cl_ulong)weft_job_bytes(job, 0) > job->device->cache_bytes / 2;
 }
 
 const char *weft_job_function(const weft_job *job) {
@@ -42,7 +52,7 @@ static void add_types(const weft_job *job, weft_text *options) {
         const weft_type_facts *facts = weft_type_of(tensor->type);
         weft_text_add(options, "%stype_", operand ? "," : " -DTYPES=");
         if (job->call->domain == WEFT_BITS)
-            weft_text_add(options, "%s", by_width[facts->bytes]);
+            weft_text_add(options, "%s", by_width[weft_job_element_bytes(job, operand)]);
         else
             weft_text_add(options, "%s%s", weft_is_quantized(tensor->quantization) ? "q" : "",
                           facts->name);
@@ -53,7 +63,7 @@ static void add_options(const weft_job *job, weft_text *options) {
     static const char *const domains[] = {
         [WEFT_BITS] = "BITS", [WEFT_INTEGRAL] = "INTEGRAL", [WEFT_FLOATING] = "FLOATING"};
     const weft_call *call = job->call;
-    weft_text_add(options, " -DDOMAIN_%s -DINPUT_COUNT=%d -DTHEN=%s", domains[call->domain],
+    weft_text_add(options, " -DDOMAIN_%s -DINPUT_COUNT=%d -DTHEN=op_%s", domains[call->domain],
                   call->input_count, call->then ? call->then->name : "copy");
     add_types(job, options);
     bool is_input_wide = call->inputs[0].type == WEFT_I64;
@@ -93,8 +103,9 @@ static void set_fill(const weft_call *call, unsigned int *fill) {
     weft_element_store(input->type, &stored, 0,
                        given->count ? given->values[0] : input->quantization.zero_point);
     int bytes = weft_type_of(input->type)->bytes;
-    uint64_t bits = bytes == 1   ? stored.one
-                    : bytes == 2 ? stored.two
+    /* Narrow elements repeat, for kernels that move several as one word. */
+    uint64_t bits = bytes == 1   ? stored.one * 0x01010101U
+                    : bytes == 2 ? stored.two * 0x00010001U
                     : bytes == 4 ? stored.four
                                  : stored.eight;
     fill[0] = (uint32_t)bits;
@@ -115,6 +126,16 @@ numbers_plan weft_job_arithmetic(const weft_job *job, weft_launch *launch) {
     set_parameters(call, &call->then_arguments, numbers.then_parameters);
     set_fill(call, numbers.fill);
     return numbers;
+}
+
+void weft_job_add_word(const weft_job *job, weft_launch *launch) {
+    int widest = 1;
+    for (int operand = 0; operand < weft_job_operands(job); operand++)
+        widest = (int)weft_max(widest, weft_job_element_bytes(job, operand));
+    weft_text_add(&launch->options, " -DWORD=%s",
+                  widest == 1   ? "uchar"
+                  : widest == 2 ? "ushort"
+                                : "uint");
 }
 
 view_plan weft_view_plan(const weft_view *view, int rank) {

@@ -12,7 +12,8 @@ struct weft_job {
     const weft_profile *profile;
     weft_view views[1 + WEFT_MAX_INPUTS]; /* the output's, then the inputs' */
     bool is_output_aligned;               /* its buffer starts on a cache line */
-    bool is_forced; /* the variant was asked for by name, so it need not be the best */
+    int packing_shift; /* a variant may move 2 to this power narrow elements as one */
+    bool is_forced;    /* the variant was asked for by name, so it need not be the best */
 };
 
 static inline int weft_job_operands(const weft_job *job) {
@@ -21,6 +22,10 @@ static inline int weft_job_operands(const weft_job *job) {
 
 const weft_description *weft_job_operand(const weft_job *job, int operand);
 int weft_job_element_bytes(const weft_job *job, int operand);
+int64_t weft_job_bytes(const weft_job *job, int operand);
+/* Stores that pass the cache by save reading each line first. They cost the next op nothing if the
+ * result would not have stayed there. */
+bool weft_job_may_stream(const weft_job *job);
 /* The op's name in the kernels. */
 const char *weft_job_function(const weft_job *job);
 /* Whether a variant for processors can take the job, and is worth compiling for it. */
@@ -28,6 +33,8 @@ bool weft_job_suits_vectors(const weft_job *job);
 
 /* Adds the options that cl_kernels/element.cl and functions.cl read, and returns their numbers. */
 numbers_plan weft_job_arithmetic(const weft_job *job, weft_launch *launch);
+/* Adds the option that cl_kernels/vectors.cl reads. */
+void weft_job_add_word(const weft_job *job, weft_launch *launch);
 view_plan weft_view_plan(const weft_view *view, int rank);
 
 #endif

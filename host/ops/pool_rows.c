@@ -36,20 +36,26 @@ static bool cut_line(pool_rows_plan *plan, bool is_adaptive, int64_t adjacent) {
 }
 
 static void cut_rows(pool_rows_plan *plan, const weft_job *job, int64_t planes) {
-    const int64_t items_per_unit = 16;
+    const int64_t items_per_unit = 256;
     int64_t strips = weft_divide_up(job->device->compute_units * items_per_unit, planes);
     plan->strip_rows = (int)weft_divide_up(plan->rows.output_size, strips);
     plan->row_strips = (int)weft_divide_up(plan->rows.output_size, plan->strip_rows);
 }
 
+/* The same columns some rows further down, far enough to cover memory's latency. */
+static int prefetch_distance(const weft_job *job, const pool_rows_plan *plan, int64_t row_stride) {
+    const int64_t fewest_rows = 4, fewest_bytes = 8 << 10;
+    int64_t row_bytes =
+        (int64_t)plan->columns.input_size * plan->strip_channels * weft_job_element_bytes(job, 1);
+    return (int)weft_min(weft_max(fewest_rows, fewest_bytes / row_bytes) * row_stride, INT32_MAX);
+}
+
 static bool should_stream(const weft_job *job, const weft_view *output) {
-    int bytes = weft_job_element_bytes(job, 0);
-    bool fills_lines = job->is_output_aligned && bytes * WEFT_LANES == WEFT_CACHE_LINE_BYTES &&
+    bool fills_lines = weft_job_element_bytes(job, 0) * WEFT_LANES == WEFT_CACHE_LINE_BYTES &&
                        output->offset % WEFT_LANES == 0;
     for (int axis = 0; axis < RANK; axis++)
         fills_lines &= output->stride[axis] % WEFT_LANES == 0 || (axis == C && output->block == 1);
-    return fills_lines &&
-           (cl_ulong)(weft_shape_count(&output->shape) * bytes) > job->device->cache_bytes / 2;
+    return fills_lines && weft_job_may_stream(job);
 }
 
 static void add_lanes(const weft_job *job, const pool_rows_plan *plan, const weft_view *output,
@@ -62,6 +68,9 @@ static void add_lanes(const weft_job *job, const pool_rows_plan *plan, const wef
                                              : output->block >= lanes;
     weft_text_add(options, " -DLINE_LENGTH=%d -DCHANNEL_LANES=%d -DCOLUMN_STEP=%d", LINE_LENGTH,
                   lanes, column_step <= 2 ? column_step : 0);
+    bool is_short = lanes && !weft_pool_is_adaptive(job->call) && plan->columns.taps <= 3 &&
+                    plan->columns.dilation == 1;
+    weft_text_add(options, " -DSHORT_TAPS=%d", is_short ? plan->columns.taps : 0);
     weft_text_add(options, " -DADJACENT_LANES=%d -DSTREAMS=%d", are_adjacent,
                   should_stream(job, output));
 }
@@ -79,13 +88,16 @@ bool weft_pool_rows(const weft_job *job, weft_launch *launch) {
     pool_rows_plan plan = {.numbers = weft_job_arithmetic(job, launch),
                            .views = {weft_view_plan(&output, RANK), weft_view_plan(&input, RANK)},
                            .channels = (int)output.shape.size[C],
-                           .padded_channels = (int)weft_view_padded_shape(&output).size[C],
-                           .input_end = (int)weft_view_end(&input)};
+                           .padded_channels = (int)weft_view_padded_shape(&output).size[C]};
     weft_pool_windows(job, &plan.rows, &plan.columns, launch);
-    if (!cut_line(&plan, weft_pool_is_adaptive(job->call), adjacent_channels(&input)))
+    /* Such a dilation can step over every row, which would leave the line unwritten. */
+    if (plan.rows.dilation > plan.rows.input_size ||
+        !cut_line(&plan, weft_pool_is_adaptive(job->call), adjacent_channels(&input)))
         return false;
     int64_t planes = output.shape.size[N] * plan.channel_strips;
     cut_rows(&plan, job, planes);
+    weft_job_add_word(job, launch);
+    plan.ahead = prefetch_distance(job, &plan, input.stride[H]);
     add_lanes(job, &plan, &output, &launch->options);
     weft_launch_set(launch, "pool_rows", 1, planes * plan.row_strips, 1);
     WEFT_LAUNCH_SET_PLAN(launch, plan);

@@ -2,20 +2,13 @@
 
 #include "base/integers.h"
 #include "ops/tile_launch.h"
-#include <stdlib.h>
-
-int knob(const char *name, int value);
-int knob(const char *name, int value) {
-    return getenv(name) ? atoi(getenv(name)) : value;
-}
 
 /* The input that has the most bytes to read. */
 static int leading_input(const weft_job *job) {
     int lead = 1;
     int64_t most = 0;
     for (int operand = 1; operand < weft_job_operands(job); operand++) {
-        int64_t bytes =
-            weft_shape_count(&job->views[operand].shape) * weft_job_element_bytes(job, operand);
+        int64_t bytes = weft_job_bytes(job, operand);
         lead = bytes > most ? operand : lead;
         most = weft_max(most, bytes);
     }
@@ -35,43 +28,49 @@ static int digit_to_widen(const weft_schedule *schedule, int operand) {
 
 /* A tile should repay its bookkeeping, and cover whole cache lines of the output. */
 static void widen_map(const weft_job *job, weft_schedule *schedule) {
-    const int fewest_rows = 4;
+    bool has_guards = schedule->nest.form_count > schedule->nest.operand_count;
+    int fewest_rows = has_guards || weft_job_element_bytes(job, 0) < 4 ? 8 : 4;
     const weft_access *access = &schedule->tiling.access[0];
     int run_bytes = WEFT_LANES * access->span * weft_job_element_bytes(job, 0);
     int for_lines = 1;
     while (access->mode == WEFT_ACCESS_PACKED && for_lines * run_bytes % WEFT_CACHE_LINE_BYTES != 0)
         for_lines *= 2;
     int most = (int)weft_max(for_lines, fewest_rows / weft_tiling_rows(&schedule->tiling));
-    weft_tiling_widen(&schedule->nest, &schedule->tiling, digit_to_widen(schedule, 0),
-                      knob("K_WIDEN", most));
+    weft_tiling_widen(&schedule->nest, &schedule->tiling, digit_to_widen(schedule, 0), most);
 }
 
-/* Stores that pass the cache by save reading each line first, and cost the next op nothing if the
- * result would not have stayed there. */
 static bool should_stream(const weft_job *job, const weft_schedule *schedule) {
-    int bytes = weft_job_element_bytes(job, 0);
-    cl_ulong total = (cl_ulong)(weft_shape_count(&job->views[0].shape) * bytes);
-    return job->is_output_aligned && total > job->device->cache_bytes / 2 &&
-           weft_schedule_fills_lines(schedule, 0, bytes);
+    return weft_job_may_stream(job) &&
+           weft_schedule_fills_lines(schedule, 0, weft_job_element_bytes(job, 0));
 }
 
-bool weft_tile_map(const weft_job *job, weft_nest *nest, weft_launch *launch) {
+/* Narrow elements that stay side by side are moved as words. */
+static weft_job pack_elements(const weft_job *job, weft_nest *nest) {
+    weft_job packed = *job;
+    while (job->call->domain == WEFT_BITS && weft_job_element_bytes(&packed, 0) < 4 &&
+           weft_nest_pair_elements(nest))
+        packed.packing_shift++;
+    weft_nest_simplify(nest);
+    return packed;
+}
+
+bool weft_tile_map(const weft_job *given, weft_nest *nest, weft_launch *launch) {
     for (int operand = 0; operand < nest->operand_count; operand++)
         weft_nest_unblock(nest, operand);
     weft_nest_simplify(nest);
+    const weft_job packed = pack_elements(given, nest), *job = &packed;
     weft_schedule schedule = {.nest = *nest};
     if (weft_job_element_bytes(job, 0) > 4 || !weft_tiling_choose(nest, false, &schedule.tiling))
         return false;
     widen_map(job, &schedule);
     weft_schedule_cut(&schedule);
-    bool streams = knob("K_STREAM", 1) && should_stream(job, &schedule);
+    bool streams = should_stream(job, &schedule);
     weft_schedule_sort(&schedule, &schedule.rows, 0);
-    /* Whole lines can be written in any order, so then the reads set it. */
-    weft_schedule_sort(&schedule, &schedule.loops,
-                       knob("K_ORDER", streams ? leading_input(job) : 0));
-    weft_text_add(&launch->options, " -DFUNCTION=%s -DSTREAMS=%d", weft_job_function(job), streams);
-    return weft_tile_launch(job, &schedule, (weft_tile_work){"map_tile", WEFT_MAX_INPUTS, 1, 1},
-                            launch);
+    weft_schedule_sort(&schedule, &schedule.loops, leading_input(job));
+    weft_text_add(&launch->options, " -DFUNCTION=op_%s -DSTREAMS=%d", weft_job_function(job),
+                  streams);
+    return weft_tile_launch(job, &schedule,
+                            (weft_tile_work){"map_tile", WEFT_MAX_INPUTS, 1, 1, !streams}, launch);
 }
 
 /* A term that does not exist leaves its result to be stored, unlike a result that does not. */

@@ -1,9 +1,11 @@
 #include "ops/tile_launch.h"
 
 #include "base/integers.h"
-int knob(const char *name, int value);
 
 _Static_assert((int)PLAN_ROW_DIGITS == WEFT_ROW_DIGITS, "a plan must have room for any tile");
+
+/* Far enough to cover memory's latency when a tile's lines are scattered. */
+enum { VECTORS_AHEAD = 256 };
 
 static void add_list(weft_text *options, const char *name, const int *values, int count) {
     weft_text_add(options, " -D%s=", name);
@@ -76,11 +78,24 @@ static form_plan form_plan_of(const weft_schedule *schedule, int index) {
 /* Enough to repay finding an item's first tile, and few enough to keep every core busy. */
 static int64_t tiles_per_item(const weft_job *job, const weft_schedule *schedule,
                               int64_t tiles_per_result) {
-    const int64_t fewest_vectors = 256, items_per_unit = knob("K_ITEMS", 16);
+    const int64_t fewest_vectors = 256, items_per_unit = 256;
     int64_t tiles = weft_schedule_product(schedule, &schedule->loops);
     int64_t share = weft_divide_up(tiles, job->device->compute_units * items_per_unit);
     return weft_round_up(weft_max(share, fewest_vectors / weft_tiling_rows(&schedule->tiling)),
                          tiles_per_result);
+}
+
+/* A processor foresees one run of memory by itself, and a small operand is in its cache already. */
+static void add_prefetches(const weft_job *job, const weft_schedule *schedule, weft_tile_work work,
+                           weft_text *options) {
+    const int64_t small_bytes = 512 << 10;
+    int operands = 0;
+    for (int operand = !work.stores_through_cache; operand < weft_job_operands(job); operand++)
+        if (weft_job_bytes(job, operand) > small_bytes &&
+            schedule->tiling.access[operand].mode != WEFT_ACCESS_BROADCAST &&
+            !weft_schedule_is_one_run(schedule, operand))
+            operands |= 1 << operand;
+    weft_text_add(options, " -DPREFETCHED=%d", operands);
 }
 
 bool weft_tile_launch(const weft_job *job, const weft_schedule *schedule, weft_tile_work work,
@@ -93,6 +108,7 @@ bool weft_tile_launch(const weft_job *job, const weft_schedule *schedule, weft_t
     tile_plan plan = {.numbers = weft_job_arithmetic(job, launch),
                       .tile_count = (int)tiles,
                       .tiles_per_item = (int)tiles_per_item(job, schedule, work.tiles_per_result),
+                      .tiles_ahead = VECTORS_AHEAD / weft_tiling_rows(&schedule->tiling),
                       .tiles_per_result = (int)work.tiles_per_result};
     plan.numbers.terms = (float)work.terms;
     for (int form = 0; form < nest->form_count; form++) {
@@ -103,6 +119,8 @@ bool weft_tile_launch(const weft_job *job, const weft_schedule *schedule, weft_t
     for (int place = 0; place < PLAN_LOOPS; place++)
         plan.loop_size[place] =
             place < schedule->loops.count ? (int)nest->size[schedule->loops.digits[place]] : 1;
+    add_prefetches(job, schedule, work, &launch->options);
+    weft_job_add_word(job, launch);
     add_rows(schedule, &launch->options);
     add_operands(schedule, &launch->options);
     add_forms(nest, &launch->options);
