@@ -66,7 +66,7 @@ typedef struct {
     int depth; /* the length of each sum */
 } linear_plan;
 
-/* One axis of a pool. An adaptive one has only the first two. */
+/* One axis of a pool. An adaptive one has no taps, and its sizes say all. */
 typedef struct {
     int input_size, output_size;
     int taps, stride, dilation, padding;
@@ -78,7 +78,8 @@ typedef struct {
     window_plan rows, columns;
 } pool_plan;
 
-/* The `rows` variant. A work-item takes a strip: some channels, output rows and output columns. */
+/* The `rows` variant. A strip is some channels, output rows and output columns, and a work-item
+ * takes the strips of some rows. */
 typedef struct {
     numbers_plan numbers;
     view_plan views[2];
@@ -86,7 +87,8 @@ typedef struct {
     int channels, padded_channels;
     int ahead; /* how many elements prefetches run before loads */
     int strip_channels, strip_rows, strip_columns;
-    int channel_strips, row_strips, column_strips;
+    int line_pitch;
+    int channel_strips, items_per_plane, item_rows;
 } pool_rows_plan;
 
 /* The `tile` variants. A form (layouts/nest.h) by lane, row digit and loop. */

@@ -34,21 +34,30 @@ INLINE number combine(number a, number b) {
 
 /* A fold of any length that is under way. */
 typedef struct {
-#if defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
+#if defined(REDUCE_argmax)
+    VECTOR(int) value, aside; /* the number's rank, and where it was */
+#elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
     whole value;
+    real aside;
 #else
     number value;
-#endif
-#if defined(REDUCE_argmax)
-    VECTOR(int) aside; /* where the value was */
-#else
     real aside; /* what a sum has lost to rounding */
 #endif
 } partial;
 
+/* An integer that orders as the number does, with NaN above all and the two zeros equal. */
+INLINE VECTOR(int) rank_of(number value) {
+#ifdef DOMAIN_FLOATING
+    VECTOR(int) magnitude = AS(int, value) & INT_MAX;
+    return value != value ? INT_MAX : AS(int, value) < 0 ? -magnitude : magnitude;
+#else
+    return value;
+#endif
+}
+
 INLINE partial partial_of(number value, VECTOR(int) position) {
 #if defined(REDUCE_argmax)
-    partial one = {value, position};
+    partial one = {rank_of(value), position};
 #elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
     partial one = {CONVERT(RESULT_WHOLE, value), (real)0};
 #else
@@ -63,9 +72,7 @@ INLINE partial partial_of_nothing(void) {
 
 INLINE partial merge(partial a, partial b) {
 #if defined(REDUCE_argmax)
-    /* NaN is the largest value, and the first of equals wins. */
-    VECTOR(int) is_tie = a.value == b.value || (a.value != a.value && b.value != b.value);
-    VECTOR(int) b_wins = is_tie ? b.aside < a.aside : b.value > a.value || b.value != b.value;
+    VECTOR(int) b_wins = b.value > a.value || (b.value == a.value && b.aside < a.aside);
     a.value = b_wins ? b.value : a.value;
     a.aside = b_wins ? b.aside : a.aside;
 #elif defined(IS_SUM) && defined(DOMAIN_FLOATING)

@@ -35,12 +35,13 @@ INLINE bool is_contiguous(int operand) {
 
 INLINE void load_whole(const tile *here, int operand, global const void *data, words *rows) {
     int span = spans[operand], step = here->plan->forms[operand].lane_step;
+    uint last = here->plan->forms[operand].limit - 1;
     UNROLLED(int group = 0; group < ROWS / rows_per_group(operand); group++) {
         int address = address_in(here, operand, row_at(operand, group, 0), 0);
         words vectors[LONGEST_SPAN];
         UNROLLED(int index = 0; index < span; index++) {
             if (modes[operand] == BROADCAST)
-                vectors[index] = load_one(operand, data, address);
+                vectors[index] = load_one(operand, data, min((uint)address, last));
             else if (modes[operand] == PACKED)
                 vectors[index] = load_vector(operand, data, address + index * LANES);
             else
@@ -88,7 +89,7 @@ INLINE bool is_inside(const tile *here, int operand) {
 }
 
 INLINE void load_tile(const tile *here, int operand, global const void *data, words *rows) {
-    if (is_inside(here, operand))
+    if (modes[operand] == BROADCAST || is_inside(here, operand))
         load_whole(here, operand, data, rows);
     else
         load_edge(here, operand, data, rows);
@@ -128,8 +129,10 @@ INLINE void store_whole(const tile *here, global void *data, bool streams, const
         UNROLLED(int index = 0; index < span; index++) {
             if (modes[0] == PACKED)
                 store_vector(data, address + index * LANES, streams, vectors[index]);
+            else if (span == LANES)
+                store_vector(data, address + index * step, streams, vectors[index]);
             else
-                store_spans16(data, address + index * LANES / span * step, span, step, streams,
+                store_spans16(data, address + index * LANES / span * step, span, step,
                               vectors[index]);
         }
     }

@@ -22,13 +22,26 @@ typedef union {
 /* For a kernel's whole body. PoCL makes three copies of a kernel, and then compiles this once. */
 #define OUT_OF_LINE static __attribute__((noinline))
 
-/* Prefetches go to the second cache, which can wait for many more lines than the first. */
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define STORE_PAST_CACHE(value, place) __builtin_nontemporal_store(value, place)
+/* The empty asm keeps LLVM from folding a conversion into the store, which makes it an ordinary
+ * one; a line that gets both kinds is a hundred times slower. Prefetches go to the second cache,
+ * which can wait for many more lines than the first. */
+#if defined(__clang__) && defined(__x86_64__)
 #define PREFETCH(place) __builtin_prefetch((const void *)(size_t)(place), 0, 2)
+#ifdef HAS_AVX512
+#define OPAQUE(value) __asm__("" : "+v"(value))
 #else
-#define STORE_PAST_CACHE(value, place) (*(place) = (value))
+#define OPAQUE(value)
+#endif
+#define STORE_PAST_CACHE(type)                                                                     \
+    {                                                                                              \
+        VECTOR(type) stored = CONVERT(type, value);                                                \
+        OPAQUE(stored);                                                                            \
+        __builtin_nontemporal_store(stored,                                                        \
+                                    (global VECTOR(type) *)((global type *)data + address));       \
+    }
+#else
 #define PREFETCH(place)
+#define STORE_PAST_CACHE(type) STORE_AS(type, 16)
 #endif
 
 /* A vector at any address, as one instruction. vloadN is a call for each element on some drivers.
@@ -41,18 +54,13 @@ typedef union {
     (UNALIGNED(global const, type##count, (global const type *)data + address))
 
 #define STORE_AS(type, count)                                                                      \
-    if (streams)                                                                                   \
-        STORE_PAST_CACHE(convert_##type##count(value),                                             \
-                         (global type##count *)((global type *)data + address));                   \
-    else                                                                                           \
-        UNALIGNED(global, type##count, (global type *)data + address) = convert_##type##count(value)
+    UNALIGNED(global, type##count, (global type *)data + address) = convert_##type##count(value);
 
 INLINE WORD load_spans1(int operand, global const void *data, int address, int span, int step) {
     return load_one(operand, data, address);
 }
 
-INLINE void store_spans1(global void *data, int address, int span, int step, bool streams,
-                         WORD value) {
+INLINE void store_spans1(global void *data, int address, int span, int step, WORD value) {
     store_one(data, address, value);
 }
 
@@ -71,16 +79,16 @@ INLINE void store_spans1(global void *data, int address, int span, int step, boo
         }                                                                                          \
     }                                                                                              \
     INLINE void store_spans##count(global void *data, int address, int span, int step,             \
-                                   bool streams, vector value) {                                   \
+                                   vector value) {                                                 \
         if (span < count) {                                                                        \
-            store_spans##part(data, address, span, step, streams, value.lo);                       \
-            store_spans##part(data, address + part / span * step, span, step, streams, value.hi);  \
+            store_spans##part(data, address, span, step, value.lo);                                \
+            store_spans##part(data, address + part / span * step, span, step, value.hi);           \
         } else if (bytes_of(0) == 1) {                                                             \
-            STORE_AS(uchar, count);                                                                \
+            STORE_AS(uchar, count)                                                                 \
         } else if (bytes_of(0) == 2) {                                                             \
-            STORE_AS(ushort, count);                                                               \
+            STORE_AS(ushort, count)                                                                \
         } else {                                                                                   \
-            STORE_AS(uint, count);                                                                 \
+            STORE_AS(uint, count)                                                                  \
         }                                                                                          \
     }
 
@@ -94,7 +102,15 @@ INLINE words load_vector(int operand, global const void *data, int address) {
 }
 
 INLINE void store_vector(global void *data, int address, bool streams, words value) {
-    store_spans16(data, address, LANES, 0, streams, value);
+    if (!streams) {
+        store_spans16(data, address, LANES, 0, value);
+    } else if (bytes_of(0) == 1) {
+        STORE_PAST_CACHE(uchar)
+    } else if (bytes_of(0) == 2) {
+        STORE_PAST_CACHE(ushort)
+    } else {
+        STORE_PAST_CACHE(uint)
+    }
 }
 
 /* load_some and store_some touch only the lanes in which `wanted` has all its bits set. */

@@ -12,6 +12,10 @@ typedef ulong window_product;
 typedef uint window_product;
 #endif
 
+INLINE int dilation_of(const window_plan *axis) {
+    return DILATED ? axis->dilation : 1;
+}
+
 /* Where the window would start if the padding were part of the input. */
 INLINE int window_start(const window_plan *axis, int output) {
 #ifdef ADAPTIVE
@@ -27,7 +31,7 @@ INLINE window window_at(const window_plan *axis, int output) {
     int end = ((window_product)(output + 1) * axis->input_size - 1) / axis->output_size + 1;
     window result = {start, end, end - start};
 #else
-    int step = axis->dilation, end = start + (axis->taps - 1) * step + 1;
+    int step = dilation_of(axis), end = start + (axis->taps - 1) * step + 1;
     window result = {start < 0 ? start + (step - 1 - start) / step * step : start,
                      min(end, axis->input_size),
                      min(end, axis->counted_end) - max(start, axis->counted_first)};

@@ -84,7 +84,10 @@ bool weft_schedule_fills_lines(const weft_schedule *schedule, int operand, int e
     const weft_form *address = &nest->forms[operand];
     int64_t line = WEFT_CACHE_LINE_BYTES / element_bytes;
     int64_t run = run_of(schedule, operand);
-    if (weft_nest_channel(nest, operand) || address->start % line != 0 || run % line != 0)
+    const weft_access *access = &schedule->tiling.access[operand];
+    bool has_whole_vectors = access->mode == WEFT_ACCESS_PACKED || access->span == WEFT_LANES;
+    if (!has_whole_vectors || weft_nest_channel(nest, operand) || address->start % line != 0 ||
+        run % line != 0)
         return false;
     for (int digit = 0; digit < nest->digit_count; digit++)
         if (nest->size[digit] > 1 && address->step[digit] >= run &&

@@ -25,7 +25,7 @@ int64_t weft_schedule_product(const weft_schedule *schedule, const weft_digit_li
 
 /* Whether a tile is one run of the operand's memory, and the next tile carries it on. */
 bool weft_schedule_is_one_run(const weft_schedule *schedule, int operand);
-/* Whether each tile covers whole cache lines of the operand. */
+/* Whether each tile covers whole cache lines of the operand, in whole vectors. */
 bool weft_schedule_fills_lines(const weft_schedule *schedule, int operand, int element_bytes);
 
 #endif

@@ -15,7 +15,7 @@ static bool fits(const weft_tiling *tiling) {
     int row_digits = 0;
     for (int digit = 0; digit < WEFT_NEST_DIGITS; digit++)
         row_digits += tiling->extent[digit] > 1;
-    return row_digits <= WEFT_ROW_DIGITS && weft_tiling_rows(tiling) <= WEFT_MOST_ROWS;
+    return row_digits <= WEFT_ROW_DIGITS && weft_tiling_rows(tiling) <= tiling->most_rows;
 }
 
 static bool is_power_of_two(int64_t value) {
@@ -77,7 +77,7 @@ static weft_access cheapest_access(const weft_nest *nest, const weft_tiling *til
     weft_access strided = {.mode = WEFT_ACCESS_STRIDED, .span = 1};
     for (int run = mark_inner(nest, tiling, operand, WEFT_LANES, &strided); strided.span < run;)
         strided.span *= 2;
-    if (step == 0 || step > WEFT_MOST_ROWS)
+    if (step == 0 || step > WEFT_LONGEST_SPAN)
         return strided;
     weft_access packed = {.mode = WEFT_ACCESS_PACKED, .span = (int)step};
     bool has_gaps = mark_inner(nest, tiling, operand, step, &packed) < step;
@@ -98,7 +98,7 @@ static double lone_row_cost(const weft_nest *nest, const weft_tiling *tiling) {
 
 /* Chooses each operand's access, and returns the cost of the whole nest. */
 static double complete(const weft_nest *nest, bool is_reduction, weft_tiling *tiling) {
-    const double tile_overhead = 2, arithmetic = 3;
+    const double tile_overhead = 2, arithmetic = 3, registers = 32;
     double tiles = 1, whole_tiles = 1, result_rows = 1;
     for (int digit = 0; digit < nest->digit_count; digit++) {
         int64_t size = nest->size[digit], step = tile_size(tiling, digit);
@@ -109,7 +109,7 @@ static double complete(const weft_nest *nest, bool is_reduction, weft_tiling *ti
             result_rows *= (double)(count * tiling->extent[digit]);
     }
     int rows = weft_tiling_rows(tiling);
-    double each = tile_overhead + rows * arithmetic;
+    double each = tile_overhead + rows * arithmetic + (rows > registers ? rows / 4.0 : 0);
     for (int operand = is_reduction; operand < nest->operand_count; operand++) {
         tiling->access[operand] = cheapest_access(nest, tiling, operand);
         each += access_cost(nest, tiling, &tiling->access[operand]);
@@ -142,7 +142,7 @@ static void try_spans(search *state, weft_tiling tiling, int operand) {
     for (int choice = 0; choice < WEFT_LENGTH(spans); choice++) {
         weft_tiling grown = tiling;
         reach_for(nest, &grown, operand,
-                  spans[choice] <= weft_min(step, WEFT_MOST_ROWS) ? spans[choice] : 1);
+                  spans[choice] <= weft_min(step, WEFT_LONGEST_SPAN) ? spans[choice] : 1);
         bool is_new = weft_tiling_rows(&grown) > weft_tiling_rows(&tiling);
         if (choice == 0 || (is_new && fits(&grown)))
             try_spans(state, grown, operand + 1);
@@ -152,7 +152,7 @@ static void try_spans(search *state, weft_tiling tiling, int operand) {
 bool weft_tiling_choose(const weft_nest *nest, bool is_reduction, weft_tiling *tiling) {
     search state = {nest, is_reduction, .best_cost = INFINITY};
     for (int lane = 0; lane < nest->digit_count; lane++) {
-        weft_tiling plain = {.lane = lane};
+        weft_tiling plain = {.most_rows = tiling->most_rows, .lane = lane};
         for (int digit = 0; digit < WEFT_NEST_DIGITS; digit++)
             plain.extent[digit] = 1;
         bool is_linear = true;

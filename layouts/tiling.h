@@ -6,7 +6,7 @@
 
 #include "layouts/nest.h"
 
-enum { WEFT_LANES = 16, WEFT_MOST_ROWS = 32, WEFT_ROW_DIGITS = 4, WEFT_CACHE_LINE_BYTES = 64 };
+enum { WEFT_LANES = 16, WEFT_LONGEST_SPAN = 32, WEFT_ROW_DIGITS = 4, WEFT_CACHE_LINE_BYTES = 64 };
 
 typedef enum {
     WEFT_ACCESS_BROADCAST, /* all lanes are one element */
@@ -22,13 +22,14 @@ typedef struct {
 } weft_access;
 
 typedef struct {
+    int most_rows;
     int lane;                     /* a digit */
     int extent[WEFT_NEST_DIGITS]; /* the rows along each digit; along the lanes', the vectors */
     weft_access access[WEFT_NEST_OPERANDS];
 } weft_tiling;
 
 /* The cheapest tiling, by a count of instructions. A reduction's output is not part of a tile.
- * Fails if no digit can be the lanes. */
+ * Fails if no digit can be the lanes. The caller sets `most_rows`. */
 bool weft_tiling_choose(const weft_nest *nest, bool is_reduction, weft_tiling *tiling);
 int weft_tiling_rows(const weft_tiling *tiling);
 /* Grows the tile up to `most` times along a digit that has no rows yet, as far as the tile has

@@ -14,7 +14,7 @@ typedef struct {
     int64_t size, kernel, stride, dilation, before, after;
 } sliding;
 
-bool weft_pool_is_adaptive(const weft_call *call) {
+static bool is_adaptive(const weft_call *call) {
     return weft_arguments_list(&call->arguments, "size")->count > 0;
 }
 
@@ -62,7 +62,7 @@ static weft_status infer(weft_call *call) {
                            weft_shape_text(shape).text);
     for (int side = ROWS; side < SIDES; side++) {
         int64_t *size = &shape->size[shape->rank - SIDES + side];
-        if (weft_pool_is_adaptive(call))
+        if (is_adaptive(call))
             *size = weft_arguments_integer_or(&call->arguments, "size", side, 0);
         else
             WEFT_TRY(count_windows(call, side, size));
@@ -84,16 +84,30 @@ static window_plan window_plan_of(const weft_call *call, int side) {
                          .counted_end = (int)(axis.size + (counts_padding ? axis.after : 0))};
 }
 
+static bool divides(const window_plan *axis) {
+    return axis->input_size % axis->output_size == 0;
+}
+
+/* Adaptive windows that divide the input are sliding ones, which need no division. */
+static void adapt(window_plan *axis, bool slides) {
+    axis->taps = axis->stride = slides ? axis->input_size / axis->output_size : 0;
+}
+
 void weft_pool_windows(const weft_job *job, window_plan *rows, window_plan *columns,
                        weft_launch *launch) {
     *rows = window_plan_of(job->call, ROWS);
     *columns = window_plan_of(job->call, COLUMNS);
-    weft_text_add(&launch->options, " -DREDUCE_%s", weft_job_function(job));
-    if (!weft_pool_is_adaptive(job->call))
+    weft_text_add(&launch->options, " -DREDUCE_%s -DDILATED=%d", weft_job_function(job),
+                  rows->dilation > 1 || columns->dilation > 1);
+    if (!is_adaptive(job->call))
         return;
+    bool slides = divides(rows) && divides(columns);
+    adapt(rows, slides);
+    adapt(columns, slides);
     bool is_wide = weft_max((int64_t)rows->input_size * rows->output_size,
                             (int64_t)columns->input_size * columns->output_size) > INT32_MAX;
-    weft_text_add(&launch->options, " -DADAPTIVE%s", is_wide ? " -DWIDE_WINDOWS" : "");
+    if (!slides)
+        weft_text_add(&launch->options, " -DADAPTIVE%s", is_wide ? " -DWIDE_WINDOWS" : "");
 }
 
 /* The two axes if one window is the whole plane, which makes the pool a reduction; else 0. */
@@ -103,8 +117,7 @@ static unsigned reduced_axes(const weft_call *call) {
         sliding axis = sliding_of(call, side);
         bool covers_all =
             axis.kernel == axis.size && axis.dilation == 1 && axis.before == 0 && axis.after == 0;
-        if (output->size[output->rank - SIDES + side] != 1 ||
-            !(covers_all || weft_pool_is_adaptive(call)))
+        if (output->size[output->rank - SIDES + side] != 1 || !(covers_all || is_adaptive(call)))
             return 0;
     }
     return 3U << (output->rank - SIDES);

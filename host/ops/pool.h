@@ -4,7 +4,6 @@
 
 #include "ops/job.h"
 
-bool weft_pool_is_adaptive(const weft_call *call);
 /* Fills in both axes, and adds the options that cl_kernels/window.cl and reducers.cl read. */
 void weft_pool_windows(const weft_job *job, window_plan *rows, window_plan *columns,
                        weft_launch *launch);

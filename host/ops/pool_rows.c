@@ -6,40 +6,46 @@
 enum { N, C, H, W, RANK };
 
 /* Half of a processor's nearest cache, in elements. */
-enum { LINE_LENGTH = 4096 };
+enum { LINES_LENGTH = 4096 };
 
 /* How many channels lie side by side in memory. */
 static int64_t adjacent_channels(const weft_view *view) {
     return view->block_axis == C ? view->block : view->stride[C] == 1 ? view->shape.size[C] : 1;
 }
 
+static bool is_adaptive(const window_plan *axis) {
+    return axis->taps == 0;
+}
+
 /* The most input columns that so many neighbouring outputs cover. */
-static int64_t columns_under(const window_plan *axis, bool is_adaptive, int64_t outputs) {
-    if (is_adaptive)
+static int64_t columns_under(const window_plan *axis, int64_t outputs) {
+    if (is_adaptive(axis))
         return weft_divide_up(outputs * axis->input_size, axis->output_size) + 1;
     return (outputs - 1) * axis->stride + (int64_t)(axis->taps - 1) * axis->dilation + 1;
 }
 
-/* Sizes the strips so that the line holds one. */
-static bool cut_line(pool_rows_plan *plan, bool is_adaptive, int64_t adjacent) {
-    int64_t room = LINE_LENGTH / columns_under(&plan->columns, is_adaptive, 1);
+/* Sizes the strips so that their lines fit. */
+static bool cut_line(pool_rows_plan *plan, int64_t adjacent) {
+    int64_t room = LINES_LENGTH / columns_under(&plan->columns, 1);
     if (room < weft_min(adjacent, WEFT_LANES))
         return false;
     plan->strip_channels = (int)(adjacent <= room ? adjacent : room / WEFT_LANES * WEFT_LANES);
     int columns = plan->columns.output_size;
-    while (columns_under(&plan->columns, is_adaptive, columns) * plan->strip_channels > LINE_LENGTH)
+    while (columns_under(&plan->columns, columns) * plan->strip_channels > LINES_LENGTH)
         columns = (int)weft_divide_up(columns, 2);
     plan->strip_columns = columns;
-    plan->column_strips = (int)weft_divide_up(plan->columns.output_size, columns);
+    plan->line_pitch = (int)weft_round_up(
+        columns_under(&plan->columns, columns) * plan->strip_channels, WEFT_LANES);
+    plan->strip_rows = LINES_LENGTH / plan->line_pitch;
     plan->channel_strips = (int)weft_divide_up(plan->channels, plan->strip_channels);
     return true;
 }
 
 static void cut_rows(pool_rows_plan *plan, const weft_job *job, int64_t planes) {
     const int64_t items_per_unit = 256;
-    int64_t strips = weft_divide_up(job->device->compute_units * items_per_unit, planes);
-    plan->strip_rows = (int)weft_divide_up(plan->rows.output_size, strips);
-    plan->row_strips = (int)weft_divide_up(plan->rows.output_size, plan->strip_rows);
+    int64_t items = weft_divide_up(job->device->compute_units * items_per_unit, planes);
+    plan->item_rows = (int)weft_divide_up(plan->rows.output_size, items);
+    plan->items_per_plane = (int)weft_divide_up(plan->rows.output_size, plan->item_rows);
 }
 
 /* The same columns some rows further down, far enough to cover memory's latency. */
@@ -62,14 +68,14 @@ static void add_lanes(const weft_job *job, const pool_rows_plan *plan, const wef
                       weft_text *options) {
     int depth = plan->strip_channels;
     int lanes = depth < 4 ? 0 : depth == 4 || depth == 8 ? depth : WEFT_LANES;
-    int column_step = weft_pool_is_adaptive(job->call) || lanes ? 0 : plan->columns.stride * depth;
+    int column_step = is_adaptive(&plan->columns) || lanes ? 0 : plan->columns.stride * depth;
     bool are_adjacent = !lanes               ? output->stride[W] == 1
                         : output->block == 1 ? output->stride[C] == 1
                                              : output->block >= lanes;
-    weft_text_add(options, " -DLINE_LENGTH=%d -DCHANNEL_LANES=%d -DCOLUMN_STEP=%d", LINE_LENGTH,
+    weft_text_add(options, " -DLINES_LENGTH=%d -DCHANNEL_LANES=%d -DCOLUMN_STEP=%d", LINES_LENGTH,
                   lanes, column_step <= 2 ? column_step : 0);
-    bool is_short = lanes && !weft_pool_is_adaptive(job->call) && plan->columns.taps <= 3 &&
-                    plan->columns.dilation == 1;
+    bool is_short =
+        !is_adaptive(&plan->columns) && plan->columns.taps <= 3 && plan->columns.dilation == 1;
     weft_text_add(options, " -DSHORT_TAPS=%d", is_short ? plan->columns.taps : 0);
     weft_text_add(options, " -DADJACENT_LANES=%d -DSTREAMS=%d", are_adjacent,
                   should_stream(job, output));
@@ -91,15 +97,14 @@ bool weft_pool_rows(const weft_job *job, weft_launch *launch) {
                            .padded_channels = (int)weft_view_padded_shape(&output).size[C]};
     weft_pool_windows(job, &plan.rows, &plan.columns, launch);
     /* Such a dilation can step over every row, which would leave the line unwritten. */
-    if (plan.rows.dilation > plan.rows.input_size ||
-        !cut_line(&plan, weft_pool_is_adaptive(job->call), adjacent_channels(&input)))
+    if (plan.rows.dilation > plan.rows.input_size || !cut_line(&plan, adjacent_channels(&input)))
         return false;
     int64_t planes = output.shape.size[N] * plan.channel_strips;
     cut_rows(&plan, job, planes);
     weft_job_add_word(job, launch);
     plan.ahead = prefetch_distance(job, &plan, input.stride[H]);
     add_lanes(job, &plan, &output, &launch->options);
-    weft_launch_set(launch, "pool_rows", 1, planes * plan.row_strips, 1);
+    weft_launch_set(launch, "pool_rows", 1, planes * plan.items_per_plane, 1);
     WEFT_LAUNCH_SET_PLAN(launch, plan);
     return true;
 }

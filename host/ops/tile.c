@@ -59,7 +59,9 @@ bool weft_tile_map(const weft_job *given, weft_nest *nest, weft_launch *launch) 
         weft_nest_unblock(nest, operand);
     weft_nest_simplify(nest);
     const weft_job packed = pack_elements(given, nest), *job = &packed;
-    weft_schedule schedule = {.nest = *nest};
+    /* Tall tiles spill and are slow to compile, but some layouts need them for whole lines. */
+    weft_schedule schedule = {.nest = *nest,
+                              .tiling.most_rows = weft_job_may_stream(job) ? 64 : 32};
     if (weft_job_element_bytes(job, 0) > 4 || !weft_tiling_choose(nest, false, &schedule.tiling))
         return false;
     widen_map(job, &schedule);
@@ -85,7 +87,7 @@ bool weft_tile_reduce(const weft_job *job, weft_nest *nest, int64_t terms, weft_
     /* The output stays blocked: it is small, and its blocks would cut up the input's runs. */
     weft_nest_unblock(nest, 1);
     weft_nest_simplify(nest);
-    weft_schedule schedule = {.nest = *nest};
+    weft_schedule schedule = {.nest = *nest, .tiling.most_rows = 32};
     if (!weft_tiling_choose(nest, true, &schedule.tiling))
         return false;
     /* Rows of results read long runs. Rows of terms only need to hide an addition's latency. */
