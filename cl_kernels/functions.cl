@@ -2,6 +2,16 @@
  * so that a NaN passes through them. */
 #include "cl_kernels/element.cl"
 
+/* Applies a macro to the operand number of each input. */
+#define EACH_INPUT(apply) JOIN(EACH_OF_, INPUT_COUNT)(apply)
+#define EACH_OF_1(apply) apply(1)
+#define EACH_OF_2(apply) EACH_OF_1(apply) apply(2)
+#define EACH_OF_3(apply) EACH_OF_2(apply) apply(3)
+#define EACH_OF_4(apply) EACH_OF_3(apply) apply(4)
+#define EACH_OF_5(apply) EACH_OF_4(apply) apply(5)
+#define DECLARE_INPUT(operand) global const void *input##operand,
+#define PASS_INPUT(operand) input##operand,
+
 #define OP(name) INLINE number op_##name(const number *x, const plan_number *parameter)
 
 OP(copy) {

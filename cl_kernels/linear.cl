@@ -21,21 +21,22 @@ static partial fold_share(const linear_plan *plan, global const void *x, global 
     return own;
 }
 
-KERNEL linear(global void *output, global const void *x, global const void *weight,
-              global const void *bias, linear_plan plan) {
+KERNEL linear(global void *output, EACH_INPUT(DECLARE_INPUT) linear_plan plan) {
     local partial shared[GROUP_SIZE];
     const view_plan *views = plan.map.views;
     int index[RANK];
     bool has_result = TEAM_NUMBER < plan.map.walk.count;
     bool is_element = has_result && walk_to(&plan.map.walk, TEAM_NUMBER, index);
-    partial all =
-        merge_team(is_element ? fold_share(&plan, x, weight, index) : partial_of_nothing(), shared);
+    partial all = merge_team(
+        is_element ? fold_share(&plan, input1, input2, index) : partial_of_nothing(), shared);
     if (!has_result || TEAM_MEMBER != 0)
         return;
-    if (is_element && INPUT_COUNT == BIAS) {
+#if INPUT_COUNT == 3
+    if (is_element) {
         int address = views[BIAS].offset + offset_along(&views[BIAS], LAST, index[LAST]);
-        all.value += load_number(BIAS, bias, address, &plan.map.numbers);
+        all.value += load_number(BIAS, input3, address, &plan.map.numbers);
     }
+#endif
     store_one(output, address_of(&views[0], index),
               is_element ? finish(all.value, &plan.map.numbers) : 0);
 }

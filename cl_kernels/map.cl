@@ -2,25 +2,18 @@
 #include "cl_kernels/functions.cl"
 #include "layouts/accessors.cl"
 
-#define READ(operand, data)                                                                        \
-    if (operand <= INPUT_COUNT)                                                                    \
-    x[operand - 1] =                                                                               \
-        load_number(operand, data, address_of(&plan.views[operand], index), &plan.numbers)
+#define READ(operand)                                                                              \
+    x[operand - 1] = load_number(operand, input##operand, address_of(&plan.views[operand], index), \
+                                 &plan.numbers);
 
-KERNEL map(global void *output, global const void *input1, global const void *input2,
-           global const void *input3, global const void *input4, global const void *input5,
-           map_plan plan) {
+KERNEL map(global void *output, EACH_INPUT(DECLARE_INPUT) map_plan plan) {
     if (get_global_id(0) >= plan.walk.count)
         return;
     int index[RANK];
     result_bits result = 0;
     if (walk_to(&plan.walk, get_global_id(0), index)) {
         number x[PLAN_OPERANDS - 1];
-        READ(1, input1);
-        READ(2, input2);
-        READ(3, input3);
-        READ(4, input4);
-        READ(5, input5);
+        EACH_INPUT(READ);
         result = finish(FUNCTION(x, plan.numbers.parameters), &plan.numbers);
     }
     store_one(output, address_of(&plan.views[0], index), result);

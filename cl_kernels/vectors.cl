@@ -22,30 +22,21 @@ typedef union {
 /* For a kernel's whole body. PoCL makes three copies of a kernel, and then compiles this once. */
 #define OUT_OF_LINE static __attribute__((noinline))
 
-/* The empty asm keeps LLVM from folding a conversion into the store, which makes it an ordinary
- * one; a line that gets both kinds is a hundred times slower. Prefetches go to the second cache,
- * which can wait for many more lines than the first. */
-#if defined(__clang__) && defined(__x86_64__)
+/* The empty asm keeps LLVM from folding a narrowing into the store, which makes it an ordinary one;
+ * a line that gets both kinds is a hundred times slower. Prefetches go to the second cache, which
+ * can wait for many more lines than the first. */
+#if defined(__clang__) && defined(__AVX__)
 #define PREFETCH(place) __builtin_prefetch((const void *)(size_t)(place), 0, 2)
-#ifdef HAS_AVX512
 #define OPAQUE(value) __asm__("" : "+v"(value))
-#else
-#define OPAQUE(value)
-#endif
-#define STORE_PAST_CACHE(type)                                                                     \
-    {                                                                                              \
-        VECTOR(type) stored = CONVERT(type, value);                                                \
-        OPAQUE(stored);                                                                            \
-        __builtin_nontemporal_store(stored,                                                        \
-                                    (global VECTOR(type) *)((global type *)data + address));       \
-    }
+#define STORE_PAST_CACHE(type, value)                                                              \
+    __builtin_nontemporal_store(value, (global VECTOR(type) *)((global type *)data + address))
 #else
 #define PREFETCH(place)
-#define STORE_PAST_CACHE(type) STORE_AS(type, 16)
+#define OPAQUE(value)
+#define STORE_PAST_CACHE(type, value) STORE_AS(type, 16, value)
 #endif
 
-/* A vector at any address, as one instruction. vloadN is a call for each element on some drivers.
- */
+/* A vector at any address, as one instruction. On some drivers vloadN takes each element apart. */
 #define UNALIGNED(space, type, place)                                                              \
     (((space struct __attribute__((packed)) { type vector; } *)(place))->vector)
 
@@ -53,8 +44,8 @@ typedef union {
     JOIN(convert_, JOIN(WORD, count))                                                              \
     (UNALIGNED(global const, type##count, (global const type *)data + address))
 
-#define STORE_AS(type, count)                                                                      \
-    UNALIGNED(global, type##count, (global type *)data + address) = convert_##type##count(value);
+#define STORE_AS(type, count, value)                                                               \
+    UNALIGNED(global, type##count, (global type *)data + address) = convert_##type##count(value)
 
 INLINE WORD load_spans1(int operand, global const void *data, int address, int span, int step) {
     return load_one(operand, data, address);
@@ -84,11 +75,11 @@ INLINE void store_spans1(global void *data, int address, int span, int step, WOR
             store_spans##part(data, address, span, step, value.lo);                                \
             store_spans##part(data, address + part / span * step, span, step, value.hi);           \
         } else if (bytes_of(0) == 1) {                                                             \
-            STORE_AS(uchar, count)                                                                 \
+            STORE_AS(uchar, count, value);                                                         \
         } else if (bytes_of(0) == 2) {                                                             \
-            STORE_AS(ushort, count)                                                                \
+            STORE_AS(ushort, count, value);                                                        \
         } else {                                                                                   \
-            STORE_AS(uint, count)                                                                  \
+            STORE_AS(uint, count, value);                                                          \
         }                                                                                          \
     }
 
@@ -105,11 +96,15 @@ INLINE void store_vector(global void *data, int address, bool streams, words val
     if (!streams) {
         store_spans16(data, address, LANES, 0, value);
     } else if (bytes_of(0) == 1) {
-        STORE_PAST_CACHE(uchar)
+        uchar16 narrow = convert_uchar16(value);
+        OPAQUE(narrow);
+        STORE_PAST_CACHE(uchar, narrow);
     } else if (bytes_of(0) == 2) {
-        STORE_PAST_CACHE(ushort)
+        ushort16 narrow = convert_ushort16(value);
+        OPAQUE(narrow);
+        STORE_PAST_CACHE(ushort, narrow);
     } else {
-        STORE_PAST_CACHE(uint)
+        STORE_PAST_CACHE(uint, convert_uint16(value));
     }
 }
 

@@ -50,7 +50,8 @@ static int mark_inner(const weft_nest *nest, const weft_tiling *tiling, int oper
     int run = 1;
     for (int digit; (digit = digit_after(nest, operand, tiling->lane, run)) >= 0;) {
         int extent = tiling->extent[digit];
-        if (extent == 1 || run * extent > most || (must_fill_vectors && !is_power_of_two(extent)))
+        if (extent == 1 || (int64_t)run * extent > most ||
+            (must_fill_vectors && !is_power_of_two(extent)))
             break;
         access->is_inner[digit] = true;
         run *= extent;

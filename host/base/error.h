@@ -4,7 +4,7 @@
 
 #include <weft/types.h>
 
-#define WEFT_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define WEFT_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 void weft_error_set(const char *format, ...) WEFT_PRINTF(1);
 

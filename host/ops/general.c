@@ -48,15 +48,14 @@ int weft_general_team_size(const weft_job *job, int64_t terms, bool are_terms_ad
     return pays && results * team <= INT32_MAX ? team : 1;
 }
 
-map_plan weft_general_launch(const weft_job *job, const char *kernel_name, int input_slots,
-                             int team_size, weft_launch *launch) {
+map_plan weft_general_launch(const weft_job *job, const char *kernel_name, int team_size,
+                             weft_launch *launch) {
     int rank = weft_general_rank(job);
     map_plan plan = {.numbers = weft_job_arithmetic(job, launch),
                      .walk = weft_walk_plan(&job->views[0], rank)};
     for (int operand = 0; operand < weft_job_operands(job); operand++)
         plan.views[operand] = weft_view_plan(&job->views[operand], rank);
     weft_text_add(&launch->options, " -DRANK=%d -DTEAM_SIZE=%d", rank, team_size);
-    weft_launch_set(launch, kernel_name, input_slots, (int64_t)plan.walk.count * team_size,
-                    group_size(job));
+    weft_launch_set(launch, kernel_name, (int64_t)plan.walk.count * team_size, group_size(job));
     return plan;
 }

@@ -13,7 +13,7 @@ walk_plan weft_walk_plan(const weft_view *view, int rank);
  * together in memory than the results' first terms do. */
 int weft_general_team_size(const weft_job *job, int64_t terms, bool are_terms_adjacent);
 /* Describes the launch, but for the plan, of which it returns the common part. */
-map_plan weft_general_launch(const weft_job *job, const char *kernel_name, int input_slots,
-                             int team_size, weft_launch *launch);
+map_plan weft_general_launch(const weft_job *job, const char *kernel_name, int team_size,
+                             weft_launch *launch);
 
 #endif

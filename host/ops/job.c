@@ -104,8 +104,8 @@ static void set_fill(const weft_call *call, unsigned int *fill) {
                        given->count ? given->values[0] : input->quantization.zero_point);
     int bytes = weft_type_of(input->type)->bytes;
     /* Narrow elements repeat, for kernels that move several as one word. */
-    uint64_t bits = bytes == 1   ? stored.one * 0x01010101U
-                    : bytes == 2 ? stored.two * 0x00010001U
+    uint64_t bits = bytes == 1   ? stored.one * UINT64_C(0x01010101)
+                    : bytes == 2 ? stored.two * UINT64_C(0x00010001)
                     : bytes == 4 ? stored.four
                                  : stored.eight;
     fill[0] = (uint32_t)bits;

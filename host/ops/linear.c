@@ -24,7 +24,7 @@ static bool plan_general(const weft_job *job, weft_launch *launch) {
     const weft_view *weight = &job->views[2];
     int64_t depth = weight->shape.size[1];
     int team = weft_general_team_size(job, depth, weight->stride[1] <= weight->stride[0]);
-    linear_plan plan = {weft_general_launch(job, "linear", 3, team, launch), (int)depth};
+    linear_plan plan = {weft_general_launch(job, "linear", team, launch), (int)depth};
     weft_text_add(&launch->options, " -DREDUCE_sum");
     WEFT_LAUNCH_SET_PLAN(launch, plan);
     return true;

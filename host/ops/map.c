@@ -60,7 +60,7 @@ static weft_job broadcast(const weft_job *job) {
 
 static bool plan_general(const weft_job *job, weft_launch *launch) {
     weft_job wide = broadcast(job);
-    map_plan plan = weft_general_launch(&wide, "map", WEFT_MAX_INPUTS, 1, launch);
+    map_plan plan = weft_general_launch(&wide, "map", 1, launch);
     weft_text_add(&launch->options, " -DFUNCTION=op_%s", weft_job_function(job));
     WEFT_LAUNCH_SET_PLAN(launch, plan);
     return true;

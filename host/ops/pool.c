@@ -126,7 +126,7 @@ static unsigned reduced_axes(const weft_call *call) {
 static bool plan_general(const weft_job *job, weft_launch *launch) {
     if (reduced_axes(job->call))
         return weft_reduce_general(job, reduced_axes(job->call), launch);
-    pool_plan plan = {.map = weft_general_launch(job, "pool", 1, 1, launch)};
+    pool_plan plan = {.map = weft_general_launch(job, "pool", 1, launch)};
     weft_pool_windows(job, &plan.rows, &plan.columns, launch);
     WEFT_LAUNCH_SET_PLAN(launch, plan);
     return true;

@@ -104,7 +104,7 @@ bool weft_pool_rows(const weft_job *job, weft_launch *launch) {
     weft_job_add_word(job, launch);
     plan.ahead = prefetch_distance(job, &plan, input.stride[H]);
     add_lanes(job, &plan, &output, &launch->options);
-    weft_launch_set(launch, "pool_rows", 1, planes * plan.items_per_plane, 1);
+    weft_launch_set(launch, "pool_rows", planes * plan.items_per_plane, 1);
     WEFT_LAUNCH_SET_PLAN(launch, plan);
     return true;
 }

@@ -75,7 +75,7 @@ bool weft_reduce_general(const weft_job *job, unsigned axes, weft_launch *launch
         terms.stride[axis] = axis == input->block_axis ? 0 : input->stride[axis];
     int64_t count = weft_shape_count(&shape);
     int team = weft_general_team_size(job, count, has_axis(axes, innermost_axis(input)));
-    reduce_plan plan = {weft_general_launch(job, "reduce", 1, team, launch),
+    reduce_plan plan = {weft_general_launch(job, "reduce", team, launch),
                         weft_walk_plan(&terms, weft_general_rank(job))};
     plan.map.numbers.terms = (float)count;
     weft_text_add(&launch->options, " -DREDUCE_%s", weft_job_function(job));

@@ -4,8 +4,7 @@
 
 #include "ops/job.h"
 
-/* Bit k of `axes` says that axis k is reduced. The output has the input's rank, and size 1 there.
- */
+/* Bit k of `axes` says that axis k is reduced. The output keeps those axes, with size 1. */
 bool weft_reduce_general(const weft_job *job, unsigned axes, weft_launch *launch);
 bool weft_reduce_tile(const weft_job *job, unsigned axes, weft_launch *launch);
 

@@ -12,7 +12,7 @@ static int raised(const int64_t *values, const weft_shape *shape, int rank, int 
 static bool plan_general(const weft_job *job, weft_launch *launch) {
     weft_movement movement = job->call->op->movement(job->call);
     const weft_window *source = &movement.source, *target = &movement.target;
-    remap_plan plan = {.map = weft_general_launch(job, "remap", 1, 1, launch)};
+    remap_plan plan = {.map = weft_general_launch(job, "remap", 1, launch)};
     int rank = weft_general_rank(job);
     for (int axis = 0; axis < rank; axis++) {
         plan.target_start[axis] = raised(target->start, &target->shape, rank, axis, 0);

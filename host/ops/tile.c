@@ -3,6 +3,10 @@
 #include "base/integers.h"
 #include "ops/tile_launch.h"
 
+/* In rows. A tall tile spills registers and is slow to compile, but some changes of layout need one
+ * to write whole cache lines. */
+enum { TILE = 32, TALL_TILE = 64 };
+
 /* The input that has the most bytes to read. */
 static int leading_input(const weft_job *job) {
     int lead = 1;
@@ -59,20 +63,19 @@ bool weft_tile_map(const weft_job *given, weft_nest *nest, weft_launch *launch) 
         weft_nest_unblock(nest, operand);
     weft_nest_simplify(nest);
     const weft_job packed = pack_elements(given, nest), *job = &packed;
-    /* Tall tiles spill and are slow to compile, but some layouts need them for whole lines. */
     weft_schedule schedule = {.nest = *nest,
-                              .tiling.most_rows = weft_job_may_stream(job) ? 64 : 32};
+                              .tiling.most_rows = weft_job_may_stream(job) ? TALL_TILE : TILE};
     if (weft_job_element_bytes(job, 0) > 4 || !weft_tiling_choose(nest, false, &schedule.tiling))
         return false;
     widen_map(job, &schedule);
     weft_schedule_cut(&schedule);
     bool streams = should_stream(job, &schedule);
     weft_schedule_sort(&schedule, &schedule.rows, 0);
+    /* A late store costs little and a late load stalls, so the loops follow the reads. */
     weft_schedule_sort(&schedule, &schedule.loops, leading_input(job));
     weft_text_add(&launch->options, " -DFUNCTION=op_%s -DSTREAMS=%d", weft_job_function(job),
                   streams);
-    return weft_tile_launch(job, &schedule,
-                            (weft_tile_work){"map_tile", WEFT_MAX_INPUTS, 1, 1, !streams}, launch);
+    return weft_tile_launch(job, &schedule, (weft_tile_work){"map_tile", 1, 1, !streams}, launch);
 }
 
 /* A term that does not exist leaves its result to be stored, unlike a result that does not. */
@@ -87,7 +90,7 @@ bool weft_tile_reduce(const weft_job *job, weft_nest *nest, int64_t terms, weft_
     /* The output stays blocked: it is small, and its blocks would cut up the input's runs. */
     weft_nest_unblock(nest, 1);
     weft_nest_simplify(nest);
-    weft_schedule schedule = {.nest = *nest, .tiling.most_rows = 32};
+    weft_schedule schedule = {.nest = *nest, .tiling.most_rows = TILE};
     if (!weft_tiling_choose(nest, true, &schedule.tiling))
         return false;
     /* Rows of results read long runs. Rows of terms only need to hide an addition's latency. */
@@ -101,7 +104,7 @@ bool weft_tile_reduce(const weft_job *job, weft_nest *nest, int64_t terms, weft_
                   weft_job_function(job),
                   (int)weft_schedule_reduce_first(&schedule, &schedule.rows),
                   !weft_nest_moves_output(nest, schedule.tiling.lane));
-    weft_tile_work work = {"reduce_tile", 1, weft_schedule_reduce_first(&schedule, &schedule.loops),
+    weft_tile_work work = {"reduce_tile", weft_schedule_reduce_first(&schedule, &schedule.loops),
                            terms};
     return weft_tile_launch(job, &schedule, work, launch);
 }

@@ -124,8 +124,7 @@ bool weft_tile_launch(const weft_job *job, const weft_schedule *schedule, weft_t
     add_rows(schedule, &launch->options);
     add_operands(schedule, &launch->options);
     add_forms(nest, &launch->options);
-    weft_launch_set(launch, work.kernel_name, work.input_slots,
-                    weft_divide_up(tiles, plan.tiles_per_item), 1);
+    weft_launch_set(launch, work.kernel_name, weft_divide_up(tiles, plan.tiles_per_item), 1);
     WEFT_LAUNCH_SET_PLAN(launch, plan);
     return true;
 }

@@ -7,7 +7,6 @@
 
 typedef struct {
     const char *kernel_name;
-    int input_slots;
     int64_t tiles_per_result, terms; /* 1, but for a reduction */
     bool stores_through_cache;       /* whole tiles, whose lines are worth asking for early */
 } weft_tile_work;

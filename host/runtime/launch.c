@@ -6,10 +6,8 @@
 #include "runtime/program.h"
 #include "runtime/status.h"
 
-void weft_launch_set(weft_launch *launch, const char *kernel_name, int input_slots, int64_t items,
-                     int group_size) {
+void weft_launch_set(weft_launch *launch, const char *kernel_name, int64_t items, int group_size) {
     launch->kernel_name = kernel_name;
-    launch->prepared.input_slots = input_slots;
     launch->prepared.items = (size_t)weft_round_up(items, group_size);
     launch->prepared.group_size = (size_t)group_size;
     weft_text_add(&launch->options, " -DGROUP_SIZE=%d", group_size);
@@ -37,12 +35,11 @@ weft_status weft_launch_prepare(weft_context *context, weft_launch *launch) {
 
 static cl_int set_arguments(const weft_prepared *prepared, weft_buffer *const *buffers,
                             int buffer_count) {
-    cl_uint slots = (cl_uint)prepared->input_slots + 1;
-    cl_int code = clSetKernelArg(prepared->kernel, slots, prepared->plan_bytes, prepared->plan);
-    /* A slot with no input repeats the last buffer, since some drivers refuse NULL. */
-    for (cl_uint slot = 0; slot < slots && code == CL_SUCCESS; slot++)
-        code = clSetKernelArg(prepared->kernel, slot, sizeof(cl_mem),
-                              (void *)&buffers[weft_min(slot, buffer_count - 1)]->memory);
+    cl_int code =
+        clSetKernelArg(prepared->kernel, buffer_count, prepared->plan_bytes, prepared->plan);
+    for (int index = 0; index < buffer_count && code == CL_SUCCESS; index++)
+        code = clSetKernelArg(prepared->kernel, index, sizeof(cl_mem),
+                              (void *)&buffers[index]->memory);
     return code;
 }
 

@@ -13,7 +13,6 @@ enum { WEFT_MAX_PLAN_BYTES = 960 };
 typedef struct {
     const char *variant;
     cl_kernel kernel;
-    int input_slots; /* in the kernel's signature; a call may have fewer inputs */
     size_t items, group_size;
     size_t plan_bytes;
     unsigned char plan[WEFT_MAX_PLAN_BYTES];
@@ -27,8 +26,7 @@ typedef struct weft_launch {
 } weft_launch;
 
 /* Rounds the items up to whole groups, and tells the kernel its GROUP_SIZE. */
-void weft_launch_set(weft_launch *launch, const char *kernel_name, int input_slots, int64_t items,
-                     int group_size);
+void weft_launch_set(weft_launch *launch, const char *kernel_name, int64_t items, int group_size);
 #define WEFT_LAUNCH_SET_PLAN(launch, value)                                                        \
     do {                                                                                           \
         _Static_assert(sizeof(value) <= WEFT_MAX_PLAN_BYTES, "the plan is too large");             \

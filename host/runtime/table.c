@@ -44,7 +44,8 @@ static weft_status grow(weft_table *table) {
         if (table->slots[place].value)
             *slot_for(&larger, table->slots[place].key) = table->slots[place];
     free(table->slots);
-    *table = larger;
+    table->slots = larger.slots;
+    table->capacity = larger.capacity;
     return WEFT_OK;
 }
 

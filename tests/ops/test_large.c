@@ -1,0 +1,54 @@
+/* The paths that only tensors larger than the cache take: streamed stores, prefetches and tall
+ * tiles. The device is told that it has no cache, so that small tensors take them too. */
+#include "base/integers.h"
+#include "runtime/context.h"
+#include "support/device.h"
+
+static int failures_among(const char *const *lines, int count) {
+    weft_options options = test_options();
+    options.profile = "cpu";
+    weft_context *context = open_context(options);
+    context->device.cache_bytes = 0;
+    int failures = 0;
+    for (int index = 0; index < count; index++) {
+        weft_case trial;
+        fill_case(lines[index], &trial);
+        failures += !passes_check(context, &trial, NULL);
+        weft_case_free(&trial);
+    }
+    weft_context_release(context);
+    return failures;
+}
+
+TEST(whole_lines_are_written_past_the_cache) {
+    static const char *const lines[] = {
+        "add 2x64x32x48:nhwc 2x64x32x48:nchw",
+        "mul 2x61x32x48:nchw8c 2x61x1x1",
+        "convert 2x64x48x64:f16:nchw to=nhwc",
+        "convert 2x128x48x64:u8:nchw to=nhwc",
+        "convert 2x3x256x384:u8:nchw to=nhwc",
+        "pixel_shuffle 2x64x32x48:nchw16c factor=2",
+        "space_to_batch_nd 2x33x33x256:u8 block=4,4 paddings=1,2,3,0 pad_value=128",
+        "max_pool2d 2x64x47x49:nhwc kernel=3 stride=2 padding=1",
+    };
+    assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
+}
+
+TEST(long_runs_keep_their_ends_and_their_precision) {
+    static const char *const lines[] = {
+        "convert 2x50x37x41:nchw to=nhwc",
+        "batch_to_space_nd 8x32x17x33 block=2,2 crops=1,0,0,1 axis=2",
+        "sum 3000001:value=0.1",
+        "adaptive_avg_pool2d 1x700x30x31:nhwc size=4,3",
+        "avg_pool2d 1x2x9x9001 kernel=4,5 stride=3 padding=2",
+    };
+    assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(whole_lines_are_written_past_the_cache),
+        cmocka_unit_test(long_runs_keep_their_ends_and_their_precision),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
