@@ -164,7 +164,7 @@ INLINE result_bits encode_real(real value, const numbers_plan *numbers) {
     case type_u8: return encode_byte(value, 0);
     case type_qi8: return encode_byte(steps, -128);
     case type_qu8: return encode_byte(steps, 0);
-    case type_bool: return CONVERT(RESULT_BITS, (value != 0) & 1);
+    case type_bool: return CONVERT(RESULT_BITS, min(AS(uint, value) << 1, (VECTOR(uint))1));
     case type_i32: return CONVERT(RESULT_BITS, SATURATE(int, ordinary));
     default: return CONVERT(RESULT_BITS, SATURATE(RESULT_WHOLE, ordinary));
     }

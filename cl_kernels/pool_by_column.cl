@@ -23,8 +23,9 @@ INLINE windows windows_from(const strip *part, int first) {
 #else
     all.start = (first + LANE_NUMBERS) * axis->stride - axis->padding;
     all.end = all.start + (axis->taps - 1) * dilation_of(axis) + 1;
-    all.counted = min(all.end, axis->counted_end) - max(all.start, axis->counted_first);
-    all.end = min(all.end, axis->input_size);
+    all.counted =
+        min(all.end, (int16)axis->counted_end) - max(all.start, (int16)axis->counted_first);
+    all.end = min(all.end, (int16)axis->input_size);
     all.taps = axis->taps;
 #endif
     return all;
@@ -36,7 +37,7 @@ INLINE number read_line(const NUMBER *line, int pitch, int16 index) {
 #elif COLUMN_STEP == 2
     return (number)(LINE_AT(index.s0).even, LINE_AT(index.s0 + LANES).even);
 #else
-    index = clamp(index, 0, pitch - 1);
+    index = clamp(index, (int16)0, (int16)(pitch - 1));
 #define FOUR(part) line[part.s0], line[part.s1], line[part.s2], line[part.s3]
     return (number)(FOUR(index.lo.lo), FOUR(index.lo.hi), FOUR(index.hi.lo), FOUR(index.hi.hi));
 #endif

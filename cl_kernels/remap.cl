@@ -9,7 +9,10 @@ static uint source_number(const remap_plan *plan, const int *index) {
     EACH_AXIS(axis) {
         target = target * plan->target_size[axis] + index[axis] - plan->target_start[axis];
     }
-    for (int part = 0; part < plan->part_count; part++) {
+    /* Unrolled, since indexing a plan by a variable makes GPU compilers copy it, and Mesa crash. */
+    UNROLLED(int part = 0; part < 2 * RANK + 2; part++) {
+        if (part >= plan->part_count)
+            continue;
         source += target % plan->part_size[part] * plan->part_source_stride[part];
         target /= plan->part_size[part];
     }

@@ -23,7 +23,14 @@ static weft_status build(weft_copier *copier, copy_shape shape, weft_copy_method
     weft_text options = {0};
     weft_text_add(&options, "-DVECTOR=uint%d -DNON_TEMPORAL=%d", shape.words,
                   method == WEFT_NON_TEMPORAL_COPY);
-    return weft_context_kernel(copier->context, "copy", options.text, &copier->kernels[method]);
+    WEFT_TRY(weft_context_kernel(copier->context, "copy", options.text, &copier->kernels[method]));
+    size_t largest = copier->group_size;
+    clGetKernelWorkGroupInfo(copier->kernels[method], weft_context_device(copier->context)->id,
+                             CL_KERNEL_WORK_GROUP_SIZE, sizeof largest, &largest, NULL);
+    if (largest < copier->group_size)
+        copier->group_size = largest;
+    copier->items = (size_t)weft_round_up(copier->vectors, (int64_t)copier->group_size);
+    return WEFT_OK;
 }
 
 weft_status weft_copier_create(weft_context *context, size_t bytes, weft_copier *copier) {
@@ -34,7 +41,6 @@ weft_status weft_copier_create(weft_context *context, size_t bytes, weft_copier 
     int64_t group_size = weft_min(shape.group_size, (int64_t)device->largest_group);
     *copier = (weft_copier){.context = context,
                             .bytes = bytes,
-                            .items = (size_t)weft_round_up(vectors, group_size),
                             .group_size = (size_t)group_size,
                             .vectors = (cl_uint)vectors};
     /* Pages that were never written are all one page of zeros, which is too quick to read. */

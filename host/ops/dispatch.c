@@ -79,40 +79,48 @@ static bool plan(const weft_variant *variant, const weft_job *job, weft_launch *
     return variant->plan(job, launch);
 }
 
-static void plan_best(const weft_job *job, weft_launch *launch) {
+static const weft_variant *plan_best(const weft_job *job, weft_launch *launch) {
     for (const char *const *name = job->profile->variants; *name; name++) {
         const weft_variant *variant = find_variant(job->call->op, *name);
         if (variant && plan(variant, job, launch))
-            return;
+            return variant;
     }
-    plan(find_variant(job->call->op, "general"), job, launch);
+    const weft_variant *general = find_variant(job->call->op, "general");
+    plan(general, job, launch);
+    return general;
 }
 
-static weft_status start(weft_context *context, weft_launch *launch, const weft_job *job,
-                         weft_buffer *const *buffers) {
+/* Only a kernel that is built can say how large its groups may be, and then it is planned again. */
+static weft_status start(weft_context *context, const weft_variant *variant, weft_job job,
+                         weft_buffer *const *buffers, weft_launch *launch) {
     WEFT_TRY(weft_launch_prepare(context, launch));
-    return weft_launch_enqueue(context, &launch->prepared, buffers, weft_job_operands(job));
+    while (launch->prepared.group_size > launch->largest_group &&
+           launch->largest_group < job.largest_group) {
+        job.largest_group = launch->largest_group;
+        plan(variant, &job, launch);
+        WEFT_TRY(weft_launch_prepare(context, launch));
+    }
+    return weft_launch_enqueue(context, &launch->prepared, buffers, weft_job_operands(&job));
 }
 
 static weft_status plan_and_start(weft_context *context, const weft_job *job,
                                   const weft_variant *forced, weft_buffer *const *buffers,
                                   weft_launch *launch) {
-    if (!forced)
-        plan_best(job, launch);
-    else if (!plan(forced, job, launch))
+    if (forced && !plan(forced, job, launch))
         return WEFT_FAIL(WEFT_UNSUPPORTED,
                          "the variant '%s' does not suit this case; 'general' suits all",
                          forced->name);
-    weft_status status = start(context, launch, job, buffers);
+    const weft_variant *variant = forced ? forced : plan_best(job, launch);
     const weft_variant *general = find_variant(job->call->op, "general");
+    weft_status status = start(context, variant, *job, buffers, launch);
     if (status != WEFT_DEVICE_ERROR || context->is_strict || *context->variant ||
-        launch->prepared.variant == general->name)
+        variant == general)
         return status;
     weft_error_set("%s runs on its general variant, since '%s' failed: %s", job->call->op->name,
-                   launch->prepared.variant, weft_last_error());
+                   variant->name, weft_last_error());
     weft_context_note(context);
     plan(general, job, launch);
-    return start(context, launch, job, buffers);
+    return start(context, general, *job, buffers, launch);
 }
 
 /* Without the memory for it, the job is only planned again. */
@@ -150,6 +158,7 @@ weft_status weft_dispatch(const weft_call *call, weft_tensor *const *inputs, wef
     weft_job job = {.call = call,
                     .device = &context->device,
                     .profile = context->profile,
+                    .largest_group = context->device.largest_group,
                     .views = {output->view},
                     .is_output_aligned = !output->buffer->may_be_misaligned};
     weft_buffer *buffers[PLAN_OPERANDS] = {output->buffer};

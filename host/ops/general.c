@@ -33,7 +33,7 @@ walk_plan weft_walk_plan(const weft_view *view, int rank) {
 
 static int group_size(const weft_job *job) {
     int size = job->profile->group_size;
-    while ((size_t)size > job->device->largest_group)
+    while ((size_t)size > job->largest_group && size > 1)
         size /= 2;
     return size;
 }

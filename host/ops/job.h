@@ -10,6 +10,7 @@ struct weft_job {
     const weft_call *call;
     const weft_device *device;
     const weft_profile *profile;
+    size_t largest_group;
     weft_view views[1 + WEFT_MAX_INPUTS]; /* the output's, then the inputs' */
     bool is_output_aligned;               /* its buffer starts on a cache line */
     int packing_shift; /* a variant may move 2 to this power narrow elements as one */

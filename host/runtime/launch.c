@@ -22,15 +22,10 @@ weft_status weft_launch_prepare(weft_context *context, weft_launch *launch) {
     weft_prepared *prepared = &launch->prepared;
     WEFT_TRY(
         weft_program_kernel(context, launch->kernel_name, launch->options.text, &prepared->kernel));
-    size_t largest;
-    WEFT_TRY(weft_opencl_status(clGetKernelWorkGroupInfo(prepared->kernel, context->device.id,
-                                                         CL_KERNEL_WORK_GROUP_SIZE, sizeof largest,
-                                                         &largest, NULL),
-                                "ask for a kernel's limits"));
-    if (prepared->group_size > largest)
-        return WEFT_FAIL(WEFT_DEVICE_ERROR, "%s needs groups of %zu, and the device allows it %zu",
-                         launch->kernel_name, prepared->group_size, largest);
-    return WEFT_OK;
+    return weft_opencl_status(clGetKernelWorkGroupInfo(prepared->kernel, context->device.id,
+                                                       CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t),
+                                                       &launch->largest_group, NULL),
+                              "ask for a kernel's limits");
 }
 
 static cl_int set_arguments(const weft_prepared *prepared, weft_buffer *const *buffers,

@@ -23,6 +23,7 @@ typedef struct weft_launch {
     const char *kernel_name;
     weft_text options;
     weft_prepared prepared;
+    size_t largest_group; /* that the built kernel can run in; it may be less than the device's */
 } weft_launch;
 
 /* Rounds the items up to whole groups, and tells the kernel its GROUP_SIZE. */
@@ -34,7 +35,7 @@ void weft_launch_set(weft_launch *launch, const char *kernel_name, int64_t items
     } while (0)
 void weft_launch_set_plan(weft_launch *launch, const void *plan, size_t bytes);
 
-/* Finds or builds the kernel, and checks the launch against its limits. */
+/* Finds or builds the kernel, and asks for its limit. */
 weft_status weft_launch_prepare(weft_context *context, weft_launch *launch);
 /* Buffer 0 is the output. */
 weft_status weft_launch_enqueue(weft_context *context, const weft_prepared *prepared,

@@ -1,26 +1,40 @@
 #include "runtime/profile.h"
 
+#include <string.h>
 #include <strings.h>
 
 #include "base/integers.h"
 #include "base/text.h"
 
-/* The first row that fits a device is its profile. The last fits all. */
+enum { CPU, GENERIC };
+
 static const weft_profile profiles[] = {
-    {.name = "cpu",
-     .device_types = CL_DEVICE_TYPE_CPU,
-     .variants = {"tile", "rows"},
-     .group_size = 64,
-     .team_size = 1,
-     .wants_huge_pages = true},
-    {.name = "generic", .device_types = CL_DEVICE_TYPE_ALL, .group_size = 64, .team_size = 64},
+    [CPU] = {.name = "cpu",
+             .variants = {"tile", "rows"},
+             .group_size = 64,
+             .team_size = 1,
+             .wants_huge_pages = true},
+    [GENERIC] = {.name = "generic", .group_size = 64, .team_size = 64},
+};
+
+/* The first rule that fits a device gives its profile. */
+static const struct {
+    cl_device_type type;
+    const char *part_of_name;
+    int profile;
+} rules[] = {
+    /* Mesa runs on the processor through a GPU's compiler, whose vectors are work-items. */
+    {CL_DEVICE_TYPE_CPU, "llvmpipe", GENERIC},
+    {CL_DEVICE_TYPE_CPU, "", CPU},
 };
 
 const weft_profile *weft_profile_detect(const weft_device *device) {
-    const weft_profile *profile = profiles, *last = &profiles[WEFT_LENGTH(profiles) - 1];
-    while (profile < last && (device->type & ~CL_DEVICE_TYPE_DEFAULT & ~profile->device_types))
-        profile++;
-    return profile;
+    /* A simulator claims to be every type at once. */
+    cl_device_type type = device->type & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;
+    for (int index = 0; index < WEFT_LENGTH(rules); index++)
+        if (type == rules[index].type && strstr(device->name, rules[index].part_of_name))
+            return &profiles[rules[index].profile];
+    return &profiles[GENERIC];
 }
 
 weft_status weft_profile_find(const char *name, const weft_profile **profile) {

@@ -6,11 +6,10 @@
 
 typedef struct {
     const char *name;
-    cl_device_type device_types; /* that it is detected on */
-    const char *variants[4];     /* tried in this order before "general"; ended by NULL */
-    int group_size;              /* work-items per group of a general variant; a power of two */
-    int team_size;               /* work-items that may share one long sum; divides the group */
-    bool wants_huge_pages;       /* the device is the host's processor, and has its small TLB */
+    const char *variants[4]; /* tried in this order before "general"; ended by NULL */
+    int group_size;          /* work-items per group of a general variant; a power of two */
+    int team_size;           /* work-items that may share one long sum; divides the group */
+    bool wants_huge_pages;   /* the device is the host's processor, and has its small TLB */
 } weft_profile;
 
 const weft_profile *weft_profile_detect(const weft_device *device);
