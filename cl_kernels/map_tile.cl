@@ -42,8 +42,10 @@ INLINE void store_tile(const tile *here, global void *output, words *rows) {
 
 #define PREFETCH_INPUT(operand) prefetch_tile(&walk.ahead, operand, input##operand);
 #define LOAD(operand) load_padded(here, operand, input##operand, rows[operand - 1]);
+/* What is computed from inputs that all rows share, such as a norm's factor, is computed once. */
+#define ROW_OF(operand) (SHARED_BY_ROWS >> operand & 1 ? 0 : row)
 #define DECODE(operand)                                                                            \
-    x[operand - 1] = decode(operand, CONVERT(uint, rows[operand - 1][row]), numbers);
+    x[operand - 1] = decode(operand, CONVERT(uint, rows[operand - 1][ROW_OF(operand)]), numbers);
 
 INLINE void map_one_tile(global void *output, EACH_INPUT(DECLARE_INPUT) const tile *here) {
     const numbers_plan *numbers = &here->plan->numbers;

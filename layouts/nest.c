@@ -129,8 +129,8 @@ bool weft_nest_is_linear(const weft_nest *nest, int operand, int digit) {
     return !channel || nest->forms[channel].step[digit] == 0;
 }
 
-bool weft_nest_moves_output(const weft_nest *nest, int digit) {
-    return nest->forms[0].step[digit] != 0 || !weft_nest_is_linear(nest, 0, digit);
+bool weft_nest_moves(const weft_nest *nest, int operand, int digit) {
+    return nest->forms[operand].step[digit] != 0 || !weft_nest_is_linear(nest, operand, digit);
 }
 
 void weft_nest_unblock(weft_nest *nest, int operand) {

@@ -65,8 +65,9 @@ int weft_nest_split(weft_nest *nest, int digit, int64_t size);
 int weft_nest_channel(const weft_nest *nest, int operand);
 /* Whether the digit stays out of the operand's channel form. */
 bool weft_nest_is_linear(const weft_nest *nest, int operand, int digit);
-/* False for a digit that is reduced. */
-bool weft_nest_moves_output(const weft_nest *nest, int digit);
+/* Whether the digit changes the operand's address. One that leaves the output's alone is reduced.
+ */
+bool weft_nest_moves(const weft_nest *nest, int operand, int digit);
 /* Whether a kernel can evaluate the nest in 32-bit integers. */
 bool weft_nest_fits_32_bits(const weft_nest *nest);
 

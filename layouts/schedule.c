@@ -47,7 +47,7 @@ int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_digit_lis
     int64_t key[WEFT_NEST_DIGITS] = {0}, product = 1;
     for (int place = 0; place < list->count; place++) {
         int digit = list->digits[place];
-        key[digit] = weft_nest_moves_output(&schedule->nest, digit);
+        key[digit] = weft_nest_moves(&schedule->nest, 0, digit);
         product *= key[digit] ? 1 : schedule->nest.size[digit];
     }
     sort_by(list, key);

@@ -106,7 +106,7 @@ static double complete(const weft_nest *nest, bool is_reduction, weft_tiling *ti
         int64_t count = weft_divide_up(size, step), whole = size / step;
         tiles *= (double)count;
         whole_tiles *= (double)whole;
-        if (weft_nest_moves_output(nest, digit))
+        if (weft_nest_moves(nest, 0, digit))
             result_rows *= (double)(count * tiling->extent[digit]);
     }
     int rows = weft_tiling_rows(tiling);

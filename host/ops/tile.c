@@ -58,6 +58,19 @@ static weft_job pack_elements(const weft_job *job, weft_nest *nest) {
     return packed;
 }
 
+/* Bit k is set if operand k is the same in every row of a tile. */
+static int shared_by_rows(const weft_schedule *schedule) {
+    const weft_nest *nest = &schedule->nest;
+    int operands = 0;
+    for (int operand = 1; operand < nest->operand_count && nest->operand_count > 2; operand++) {
+        bool is_shared = true;
+        for (int place = 0; place < schedule->rows.count; place++)
+            is_shared &= !weft_nest_moves(nest, operand, schedule->rows.digits[place]);
+        operands |= is_shared << operand;
+    }
+    return operands;
+}
+
 bool weft_tile_map(const weft_job *given, weft_nest *nest, weft_launch *launch) {
     for (int operand = 0; operand < nest->operand_count; operand++)
         weft_nest_unblock(nest, operand);
@@ -73,8 +86,8 @@ bool weft_tile_map(const weft_job *given, weft_nest *nest, weft_launch *launch) 
     weft_schedule_sort(&schedule, &schedule.rows, 0);
     /* A late store costs little and a late load stalls, so the loops follow the reads. */
     weft_schedule_sort(&schedule, &schedule.loops, leading_input(job));
-    weft_text_add(&launch->options, " -DFUNCTION=op_%s -DSTREAMS=%d", weft_job_function(job),
-                  streams);
+    weft_text_add(&launch->options, " -DFUNCTION=op_%s -DSTREAMS=%d -DSHARED_BY_ROWS=%d",
+                  weft_job_function(job), streams, shared_by_rows(&schedule));
     return weft_tile_launch(job, &schedule, (weft_tile_work){"map_tile", 1, 1, !streams}, launch);
 }
 
@@ -82,7 +95,7 @@ bool weft_tile_map(const weft_job *given, weft_nest *nest, weft_launch *launch) 
 static void fill_missing_terms(weft_nest *nest) {
     for (weft_form *form = nest->forms; form < nest->forms + nest->form_count; form++)
         for (int digit = 0; digit < nest->digit_count && form->role == WEFT_FORM_SKIP; digit++)
-            if (form->step[digit] != 0 && !weft_nest_moves_output(nest, digit))
+            if (form->step[digit] != 0 && !weft_nest_moves(nest, 0, digit))
                 form->role = WEFT_FORM_FILL;
 }
 
@@ -94,7 +107,7 @@ bool weft_tile_reduce(const weft_job *job, weft_nest *nest, int64_t terms, weft_
     if (!weft_tiling_choose(nest, true, &schedule.tiling))
         return false;
     /* Rows of results read long runs. Rows of terms only need to hide an addition's latency. */
-    int digit = digit_to_widen(&schedule, 1), rows = weft_nest_moves_output(nest, digit) ? 16 : 4;
+    int digit = digit_to_widen(&schedule, 1), rows = weft_nest_moves(nest, 0, digit) ? 16 : 4;
     weft_tiling_widen(nest, &schedule.tiling, digit, rows / weft_tiling_rows(&schedule.tiling));
     weft_schedule_cut(&schedule);
     fill_missing_terms(&schedule.nest);
@@ -103,7 +116,7 @@ bool weft_tile_reduce(const weft_job *job, weft_nest *nest, int64_t terms, weft_
     weft_text_add(&launch->options, " -DREDUCE_%s -DREDUCED_ROWS=%d -DREDUCES_LANES=%d",
                   weft_job_function(job),
                   (int)weft_schedule_reduce_first(&schedule, &schedule.rows),
-                  !weft_nest_moves_output(nest, schedule.tiling.lane));
+                  !weft_nest_moves(nest, 0, schedule.tiling.lane));
     weft_tile_work work = {"reduce_tile", weft_schedule_reduce_first(&schedule, &schedule.loops),
                            terms};
     return weft_tile_launch(job, &schedule, work, launch);
