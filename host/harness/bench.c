@@ -156,6 +156,7 @@ weft_status weft_bench(weft_context *context, const weft_case *trial, const char
                        weft_timing *timing) {
     *timing = (weft_timing){0};
     bench of = {.runs = runs};
+    weft_context_trim(context); /* or a larger buffer of the last case could count in the peak */
     weft_status status = weft_stage_create(context, trial, variant, &of.stage);
     if (status == WEFT_OK)
         status = measure(&of, timing);
