@@ -1,8 +1,9 @@
 /* Pools, the `rows` variant. Folding down and then across reads the input in long runs, and costs
  * a window its height plus its width. The vectors across are channels where the input has those
- * side by side, and columns where it has not. */
+ * side by side, and else a wide window's elements or narrow windows' columns. */
 #include "cl_kernels/pool_by_channel.cl"
 #include "cl_kernels/pool_by_column.cl"
+#include "cl_kernels/pool_by_window.cl"
 
 /* The strip that has the last channel also has the lanes that pad its block. */
 INLINE void store_padding(const strip *part, global void *output) {
@@ -31,6 +32,8 @@ INLINE void pool_strip(strip *part, global void *output, global const void *inpu
     }
     if (CHANNEL_LANES)
         fold_across_channels(part, lines, output);
+    else if (WINDOW_LANES)
+        fold_across_windows(part, lines, output);
     else
         fold_across_columns(part, lines, output);
     store_padding(part, output);

@@ -17,8 +17,8 @@ static bool is_adaptive(const window_plan *axis) {
     return axis->taps == 0;
 }
 
-/* The most input columns that so many neighbouring outputs cover. */
-static int64_t columns_under(const window_plan *axis, int64_t outputs) {
+/* The most of the input's axis that so many neighbouring outputs cover. */
+static int64_t covered_by(const window_plan *axis, int64_t outputs) {
     if (is_adaptive(axis))
         return weft_divide_up(outputs * axis->input_size, axis->output_size) + 1;
     return (outputs - 1) * axis->stride + (int64_t)(axis->taps - 1) * axis->dilation + 1;
@@ -26,16 +26,16 @@ static int64_t columns_under(const window_plan *axis, int64_t outputs) {
 
 /* Sizes the strips so that their lines fit. */
 static bool cut_line(pool_rows_plan *plan, int64_t adjacent) {
-    int64_t room = LINES_LENGTH / columns_under(&plan->columns, 1);
+    int64_t room = LINES_LENGTH / covered_by(&plan->columns, 1);
     if (room < weft_min(adjacent, WEFT_LANES))
         return false;
     plan->strip_channels = (int)(adjacent <= room ? adjacent : room / WEFT_LANES * WEFT_LANES);
     int columns = plan->columns.output_size;
-    while (columns_under(&plan->columns, columns) * plan->strip_channels > LINES_LENGTH)
+    while (covered_by(&plan->columns, columns) * plan->strip_channels > LINES_LENGTH)
         columns = (int)weft_divide_up(columns, 2);
     plan->strip_columns = columns;
-    plan->line_pitch = (int)weft_round_up(
-        columns_under(&plan->columns, columns) * plan->strip_channels, WEFT_LANES);
+    plan->line_pitch =
+        (int)weft_round_up(covered_by(&plan->columns, columns) * plan->strip_channels, WEFT_LANES);
     plan->strip_rows = LINES_LENGTH / plan->line_pitch;
     plan->channel_strips = (int)weft_divide_up(plan->channels, plan->strip_channels);
     return true;
@@ -50,7 +50,8 @@ static void cut_rows(pool_rows_plan *plan, const weft_job *job, int64_t planes) 
 
 /* The same columns some rows further down, far enough to cover memory's latency. */
 static int prefetch_distance(const weft_job *job, const pool_rows_plan *plan, int64_t row_stride) {
-    const int64_t fewest_rows = 4, fewest_bytes = 8 << 10;
+    const int64_t fewest_bytes = 8 << 10;
+    int64_t fewest_rows = covered_by(&plan->rows, 1) <= 3 ? 4 : 2; /* past those read together */
     int64_t row_bytes =
         (int64_t)plan->columns.input_size * plan->strip_channels * weft_job_element_bytes(job, 1);
     return (int)weft_min(weft_max(fewest_rows, fewest_bytes / row_bytes) * row_stride, INT32_MAX);
@@ -74,6 +75,9 @@ static void add_lanes(const weft_job *job, const pool_rows_plan *plan, const wef
                                              : output->block >= lanes;
     weft_text_add(options, " -DLINES_LENGTH=%d -DCHANNEL_LANES=%d -DCOLUMN_STEP=%d", LINES_LENGTH,
                   lanes, column_step <= 2 ? column_step : 0);
+    bool is_wide = !lanes && depth == 1 && plan->columns.dilation == 1 &&
+                   covered_by(&plan->columns, 1) >= WEFT_LANES / 2 && column_step != 1;
+    weft_text_add(options, " -DWINDOW_LANES=%d", is_wide);
     bool is_short =
         !is_adaptive(&plan->columns) && plan->columns.taps <= 3 && plan->columns.dilation == 1;
     weft_text_add(options, " -DSHORT_TAPS=%d", is_short ? plan->columns.taps : 0);
