@@ -49,14 +49,14 @@ INLINE void store_tile(const tile *here, global void *output, words *rows) {
 
 INLINE void map_one_tile(global void *output, EACH_INPUT(DECLARE_INPUT) const tile *here) {
     const numbers_plan *numbers = &here->plan->numbers;
-    words rows[INPUT_COUNT][ROWS];
+    words rows[INPUT_COUNT][ROWS], results[ROWS];
     EACH_INPUT(LOAD);
     EACH_ROW(row) {
         number x[PLAN_OPERANDS - 1];
         EACH_INPUT(DECODE);
-        rows[0][row] = CONVERT(WORD, finish(FUNCTION(x, numbers->parameters), numbers));
+        results[row] = CONVERT(WORD, finish(FUNCTION(x, numbers->parameters), numbers));
     }
-    store_tile(here, output, rows[0]);
+    store_tile(here, output, results);
 }
 
 OUT_OF_LINE void map_tiles(int item, global void *output,

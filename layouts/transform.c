@@ -90,26 +90,32 @@ static bool reshape_blocked(const weft_view *view, weft_view *result) {
                     (axis_range){new + 1, result->shape.rank});
 }
 
+/* One block, or blocks that follow each other directly, are an ordinary axis. */
+static bool reshape_plain(const weft_view *view, weft_view *result) {
+    weft_view plain = *view;
+    int axis = view->block_axis;
+    if (axis >= 0 && weft_view_steps(view, axis) > 1 && view->stride[axis] != view->block)
+        return false;
+    if (axis >= 0)
+        plain.stride[axis] = 1;
+    return restride(&plain, (axis_range){0, plain.shape.rank}, result,
+                    (axis_range){0, result->shape.rank});
+}
+
 bool weft_view_reshape(const weft_view *view, const weft_shape *shape, weft_view *result) {
     *result = weft_view_dense(shape, WEFT_NCHW);
     result->offset = view->offset;
     if (weft_shape_count(shape) == 0)
         return true;
-    weft_view plain = *view;
-    if (view->block_axis >= 0) {
-        weft_view blocked = *result;
-        if (reshape_blocked(view, &blocked)) {
-            *result = blocked;
-            return true;
-        }
-        /* One block, or blocks that follow each other directly, are an ordinary axis. */
-        int axis = view->block_axis;
-        if (weft_view_steps(view, axis) > 1 && view->stride[axis] != view->block)
-            return false;
-        plain.stride[axis] = 1;
-    }
-    return restride(&plain, (axis_range){0, plain.shape.rank}, result,
-                    (axis_range){0, shape->rank});
+    weft_view blocked = *result;
+    bool keeps_blocks = view->block_axis >= 0 && reshape_blocked(view, &blocked);
+    /* Blocks off the channels' axis are no layout's, so plain strides are better where they do. */
+    bool is_a_layout =
+        keeps_blocks && (blocked.block_axis == 1 || weft_shape_equal(shape, &view->shape));
+    if (!is_a_layout && reshape_plain(view, result))
+        return true;
+    *result = blocked;
+    return keeps_blocks;
 }
 
 weft_view weft_view_insert_axis(const weft_view *view, int axis) {

@@ -24,7 +24,12 @@ weft_status weft_layout_check(const weft_shape *shape, weft_layout layout) {
     WEFT_TRY(weft_shape_check(shape));
     weft_view view = weft_view_dense(shape, layout);
     weft_shape padded = weft_view_padded_shape(&view);
-    return weft_shape_check(&padded);
+    if (weft_shape_check(&padded) != WEFT_OK)
+        return WEFT_FAIL(WEFT_UNSUPPORTED,
+                         "with the lanes that pad it, %s in %s is past the limit of %d elements; "
+                         "use nchw or nhwc",
+                         weft_shape_text(shape).text, layouts[layout].name, WEFT_MAX_ELEMENTS);
+    return WEFT_OK;
 }
 
 size_t weft_dense_bytes(weft_type type, weft_shape shape, weft_layout layout) {

@@ -28,8 +28,12 @@ weft_status weft_type_check(weft_type type, weft_quantization quantization) {
     const weft_type_facts *facts = &types[type];
     if (type != WEFT_I8 && type != WEFT_U8)
         return WEFT_REFUSE("only i8 and u8 carry a scale and a zero point, not %s", facts->name);
+    if (!weft_is_quantized(quantization))
+        return WEFT_REFUSE("the zero point %d needs a scale beside it, as in scale=0.1:zero=%d",
+                           quantization.zero_point, quantization.zero_point);
     if (!isnormal(quantization.scale) || quantization.scale < 0)
-        return WEFT_REFUSE("the scale must be positive and finite, not %g", quantization.scale);
+        return WEFT_REFUSE("the scale must be positive and finite, from 1.2e-38 up, not %g",
+                           quantization.scale);
     if (quantization.zero_point < facts->lowest || quantization.zero_point > facts->highest)
         return WEFT_REFUSE("the zero point %d is outside %s's range, %" PRId64 " to %" PRId64,
                            quantization.zero_point, facts->name, facts->lowest, facts->highest);

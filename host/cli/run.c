@@ -70,7 +70,7 @@ static weft_status plan_outputs(run *now) {
         WEFT_TRY(plan_result(now, command->output));
     if (command->raw)
         WEFT_TRY(add_output(now, "", command->raw, weft_raw_write, &now->outcome.packed));
-    if (now->output_count == 2 && strcmp(now->outputs[0].path, now->outputs[1].path) == 0)
+    if (now->output_count == 2 && weft_outputs_collide(now->outputs[0].path, now->outputs[1].path))
         return WEFT_REFUSE("-o and --raw both name %s; give each its own file", command->raw);
     return WEFT_OK;
 }

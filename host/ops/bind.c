@@ -24,7 +24,10 @@ static weft_status bind_inputs(weft_call *call, const weft_description *inputs, 
         *input = inputs[call->input_count];
         if (input->layout == WEFT_DEFAULT_LAYOUT || input->layout == WEFT_STRIDED)
             input->layout = WEFT_NCHW;
-        WEFT_TRY(weft_description_check(input));
+        WEFT_TRY(weft_type_check(input->type, input->quantization));
+        WEFT_TRY(weft_shape_check(&input->shape));
+        /* A view's padding is its parent's, and need not fit its own shape. */
+        WEFT_TRY(weft_layout_check(&WEFT_SCALAR, input->layout));
     }
     return WEFT_OK;
 }
@@ -73,6 +76,8 @@ static weft_status describe_output(weft_call *call, const weft_result *result) {
     if (result->into)
         return describe_into(call, result);
     call->output.layout = result->layout ? result->layout : largest_inputs_layout(call);
+    if (!result->layout && weft_layout_check(&call->output.shape, call->output.layout))
+        call->output.layout = WEFT_NCHW; /* which has no padding to take it past the limit */
     WEFT_TRY(weft_layout_check(&call->output.shape, call->output.layout));
     return weft_call_choose_types(call, result->type, result->quantization,
                                   asks_for_quantization(result));

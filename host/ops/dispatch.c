@@ -100,7 +100,8 @@ static weft_status start(weft_context *context, const weft_variant *variant, wef
         plan(variant, &job, launch);
         WEFT_TRY(weft_launch_prepare(context, launch));
     }
-    return weft_launch_enqueue(context, &launch->prepared, buffers, weft_job_operands(&job));
+    return weft_launch_enqueue(context, job.queue, &launch->prepared, buffers,
+                               weft_job_operands(&job));
 }
 
 static weft_status plan_and_start(weft_context *context, const weft_job *job,
@@ -145,7 +146,7 @@ static weft_status run_job(weft_context *context, weft_job *job, weft_buffer *co
     weft_digest key = key_of(job, forced);
     const weft_prepared *known = weft_table_find(&context->plans, key);
     if (known)
-        return weft_launch_enqueue(context, known, buffers, weft_job_operands(job));
+        return weft_launch_enqueue(context, job->queue, known, buffers, weft_job_operands(job));
     weft_launch launch;
     WEFT_TRY(plan_and_start(context, job, forced, buffers, &launch));
     remember(context, key, &launch.prepared);
@@ -153,11 +154,12 @@ static weft_status run_job(weft_context *context, weft_job *job, weft_buffer *co
 }
 
 weft_status weft_dispatch(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output,
-                          bool obeys_forced) {
+                          weft_queue queue) {
     weft_context *context = output->context;
     weft_job job = {.call = call,
                     .device = &context->device,
                     .profile = context->profile,
+                    .queue = queue,
                     .largest_group = context->device.largest_group,
                     .views = {output->view},
                     .is_output_aligned = !output->buffer->may_be_misaligned};
@@ -167,7 +169,7 @@ weft_status weft_dispatch(const weft_call *call, weft_tensor *const *inputs, wef
         buffers[1 + input] = inputs[input]->buffer;
     }
     weft_context_lock(context);
-    job.is_forced = obeys_forced && *context->variant;
+    job.is_forced = queue == WEFT_COMPUTE && *context->variant;
     weft_status status = run_job(context, &job, buffers);
     weft_context_unlock(context);
     return status;

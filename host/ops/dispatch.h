@@ -5,9 +5,9 @@
 #include "ops/op.h"
 #include "runtime/tensor.h"
 
-/* Chooses a variant, or remembers the choice, and launches it. `obeys_forced` is false for work
- * that the caller did not ask for by name. It takes the context's lock. */
+/* Chooses a variant, or remembers the choice, and launches it. Off the compute queue it is part of
+ * a transfer, to which a forced variant does not apply. It takes the context's lock. */
 weft_status weft_dispatch(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output,
-                          bool obeys_forced);
+                          weft_queue queue);
 
 #endif

@@ -10,6 +10,7 @@ struct weft_job {
     const weft_call *call;
     const weft_device *device;
     const weft_profile *profile;
+    weft_queue queue;
     size_t largest_group;
     weft_view views[1 + WEFT_MAX_INPUTS]; /* the output's, then the inputs' */
     bool is_output_aligned;               /* its buffer starts on a cache line */

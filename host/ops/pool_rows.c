@@ -13,13 +13,9 @@ static int64_t adjacent_channels(const weft_view *view) {
     return view->block_axis == C ? view->block : view->stride[C] == 1 ? view->shape.size[C] : 1;
 }
 
-static bool is_adaptive(const window_plan *axis) {
-    return axis->taps == 0;
-}
-
 /* The most of the input's axis that so many neighbouring outputs cover. */
 static int64_t covered_by(const window_plan *axis, int64_t outputs) {
-    if (is_adaptive(axis))
+    if (axis->taps == 0)
         return weft_divide_up(outputs * axis->input_size, axis->output_size) + 1;
     return (outputs - 1) * axis->stride + (int64_t)(axis->taps - 1) * axis->dilation + 1;
 }
@@ -69,7 +65,7 @@ static void add_lanes(const weft_job *job, const pool_rows_plan *plan, const wef
                       weft_text *options) {
     int depth = plan->strip_channels;
     int lanes = depth < 4 ? 0 : depth == 4 || depth == 8 ? depth : WEFT_LANES;
-    int column_step = is_adaptive(&plan->columns) || lanes ? 0 : plan->columns.stride * depth;
+    int column_step = lanes ? 0 : plan->columns.stride * depth;
     bool are_adjacent = !lanes               ? output->stride[W] == 1
                         : output->block == 1 ? output->stride[C] == 1
                                              : output->block >= lanes;
@@ -79,7 +75,7 @@ static void add_lanes(const weft_job *job, const pool_rows_plan *plan, const wef
                    covered_by(&plan->columns, 1) >= WEFT_LANES / 2 && column_step != 1;
     weft_text_add(options, " -DWINDOW_LANES=%d", is_wide);
     bool is_short =
-        !is_adaptive(&plan->columns) && plan->columns.taps <= 3 && plan->columns.dilation == 1;
+        plan->columns.taps > 0 && plan->columns.taps <= 3 && plan->columns.dilation == 1;
     weft_text_add(options, " -DSHORT_TAPS=%d", is_short ? plan->columns.taps : 0);
     weft_text_add(options, " -DADJACENT_LANES=%d -DSTREAMS=%d", are_adjacent,
                   should_stream(job, output));
@@ -87,6 +83,16 @@ static void add_lanes(const weft_job *job, const pool_rows_plan *plan, const wef
 
 static bool has_image_axes(const weft_view *view) {
     return view->block_axis < 0 || view->block_axis == C;
+}
+
+/* The sums here are plain, so their rounding grows with their length. And a dilation that can step
+ * over every row would leave a line unwritten. */
+static bool has_fitting_windows(const weft_job *job, const pool_rows_plan *plan) {
+    const int64_t longest_sum = 1024;
+    bool is_average = job->call->op->arithmetic == WEFT_MAKES_FRACTIONS;
+    return plan->rows.dilation <= plan->rows.input_size &&
+           (!is_average ||
+            covered_by(&plan->rows, 1) + covered_by(&plan->columns, 1) <= longest_sum);
 }
 
 bool weft_pool_rows(const weft_job *job, weft_launch *launch) {
@@ -100,8 +106,7 @@ bool weft_pool_rows(const weft_job *job, weft_launch *launch) {
                            .channels = (int)output.shape.size[C],
                            .padded_channels = (int)weft_view_padded_shape(&output).size[C]};
     weft_pool_windows(job, &plan.rows, &plan.columns, launch);
-    /* Such a dilation can step over every row, which would leave the line unwritten. */
-    if (plan.rows.dilation > plan.rows.input_size || !cut_line(&plan, adjacent_channels(&input)))
+    if (!has_fitting_windows(job, &plan) || !cut_line(&plan, adjacent_channels(&input)))
         return false;
     int64_t planes = output.shape.size[N] * plan.channel_strips;
     cut_rows(&plan, job, planes);

@@ -32,7 +32,7 @@ static weft_status run_into(const weft_call *call, weft_tensor *const *inputs, w
     if (into->context != inputs[0]->context)
         return WEFT_REFUSE("the tensor to write into is of another context than the inputs");
     WEFT_TRY(check_overlap(call, inputs, into));
-    WEFT_TRY(weft_dispatch(call, inputs, into, true));
+    WEFT_TRY(weft_dispatch(call, inputs, into, WEFT_COMPUTE));
     return y ? weft_tensor_share(into, &into->view, y) : WEFT_OK;
 }
 
@@ -40,7 +40,7 @@ static weft_status run_into_new(const weft_call *call, weft_tensor *const *input
                                 weft_tensor **y) {
     weft_tensor *output;
     WEFT_TRY(weft_tensor_allocate(inputs[0]->context, &call->output, &output));
-    weft_status status = weft_dispatch(call, inputs, output, true);
+    weft_status status = weft_dispatch(call, inputs, output, WEFT_COMPUTE);
     if (status)
         weft_tensor_release(output);
     else

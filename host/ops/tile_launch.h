@@ -1,4 +1,4 @@
-/* A schedule in the terms of cl_kernels/tile.cl: its shape as options, its sizes as a plan. */
+/* A schedule in the terms of the tile kernels: its shape as options, its sizes as a plan. */
 #ifndef WEFT_OPS_TILE_LAUNCH_H
 #define WEFT_OPS_TILE_LAUNCH_H
 

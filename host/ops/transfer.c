@@ -1,5 +1,6 @@
 /* Reads and writes in any layout. Where the host's differs from the tensor's, the bytes cross as
- * they are and the device reorders them, through a tensor from the pool. */
+ * they are and the device reorders them, on the transfer's queue, through a tensor from the pool.
+ */
 #include <stdlib.h>
 
 #include "ops/dispatch.h"
@@ -10,19 +11,20 @@ struct weft_transfer {
     weft_tensor *tensor; /* keeps the context alive */
 };
 
-static weft_status copy_on_device(weft_tensor *source, weft_tensor *target) {
+static weft_status copy_on_device(weft_tensor *source, weft_tensor *target, weft_queue queue) {
     weft_description description = weft_tensor_describe(source);
     weft_call call;
     WEFT_TRY(weft_call_bind("convert", &description, 1, NULL, WEFT_RESULT(.into = target), &call));
-    return weft_dispatch(&call, &source, target, false);
+    return weft_dispatch(&call, &source, target, queue);
 }
 
 static weft_status copy_through(weft_tensor *tensor, weft_tensor *staging, weft_queue direction,
                                 void *data, cl_event *event) {
     if (direction == WEFT_DOWNLOAD)
-        WEFT_TRY(copy_on_device(tensor, staging));
+        WEFT_TRY(copy_on_device(tensor, staging, direction));
     WEFT_TRY(weft_host_copy(staging, direction, data, event));
-    weft_status status = direction == WEFT_UPLOAD ? copy_on_device(staging, tensor) : WEFT_OK;
+    weft_status status =
+        direction == WEFT_UPLOAD ? copy_on_device(staging, tensor, direction) : WEFT_OK;
     if (status)
         weft_host_wait(*event); /* a failed call must not go on reading `data` */
     return status;

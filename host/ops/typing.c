@@ -66,13 +66,22 @@ static weft_type own_type(const weft_call *call) {
     return first->type;
 }
 
+/* An activation on a conversion sees the number, and must not wrap in the type that it leaves. */
+static bool activates_converted_integers(const weft_call *call) {
+    const weft_description *input = &call->inputs[0], *output = &call->output;
+    bool leaves_a_byte = weft_type_of(input->type)->bytes == 1 && output->type != input->type;
+    return call->op->arithmetic == WEFT_MOVES && call->then &&
+           (!is_plain_integer(output) || leaves_a_byte);
+}
+
 static weft_domain domain_of(const weft_call *call) {
     const weft_description *first = &call->inputs[0];
     if (call->op->arithmetic == WEFT_MOVES && !call->then && call->output.type == first->type &&
         weft_quantization_equal(call->output.quantization, first->quantization))
         return WEFT_BITS;
-    return is_plain_integer(first) && call->op->arithmetic != WEFT_MAKES_FRACTIONS ? WEFT_INTEGRAL
-                                                                                   : WEFT_FLOATING;
+    bool needs_fractions =
+        call->op->arithmetic == WEFT_MAKES_FRACTIONS || activates_converted_integers(call);
+    return is_plain_integer(first) && !needs_fractions ? WEFT_INTEGRAL : WEFT_FLOATING;
 }
 
 static weft_status check_then(const weft_call *call) {

@@ -31,6 +31,8 @@ static weft_status infer_reshape(weft_call *call) {
     if (rank > WEFT_MAX_RANK)
         return WEFT_REFUSE("a tensor has 0 to %d axes, not %d", WEFT_MAX_RANK, rank);
     int64_t count = weft_shape_count(&call->inputs[0].shape), known = 1;
+    if (rank == 0 && count != 1)
+        return WEFT_REFUSE("shape= is missing: the sizes, of which one may be -1");
     for (int axis = 0; axis < rank; axis++) {
         int64_t size = weft_arguments_integer_or(&call->arguments, "shape", axis, 0);
         if (size < -1 || (size == -1 && open_axis >= 0))

@@ -47,6 +47,30 @@ weft_status weft_buffer_mark(weft_context *context, weft_buffer *buffer) {
     return WEFT_OK;
 }
 
+void weft_buffer_share(weft_context *context, weft_buffer *buffer) {
+    if (buffer->is_shared)
+        return;
+    buffer->is_shared = true;
+    buffer->next = context->shared_buffers;
+    context->shared_buffers = buffer;
+}
+
+void weft_buffer_unshare(weft_context *context, weft_buffer *buffer) {
+    weft_buffer **link = &context->shared_buffers;
+    while (*link && *link != buffer)
+        link = &(*link)->next;
+    if (*link)
+        *link = buffer->next;
+    buffer->is_shared = false;
+}
+
+weft_buffer *weft_buffer_find_shared(const weft_context *context, cl_mem memory) {
+    weft_buffer *buffer = context->shared_buffers;
+    while (buffer && buffer->memory != memory)
+        buffer = buffer->next;
+    return buffer;
+}
+
 void weft_buffer_destroy(weft_buffer *buffer) {
     forget_events(buffer);
     clReleaseMemObject(buffer->memory);

@@ -19,7 +19,7 @@ struct weft_buffer {
     bool is_shared;   /* the caller may use it on the compute queue, so all uses go there */
     bool is_mapped;
     bool may_be_misaligned; /* it lies in memory that the caller allocated */
-    weft_buffer *next_idle;
+    weft_buffer *next;      /* among the context's idle buffers, or its shared ones */
 };
 
 /* The events that a command waits for. Starts as {0}. */
@@ -38,6 +38,11 @@ weft_status weft_buffer_before_use(weft_context *context, weft_buffer *buffer, w
 void weft_buffer_after_use(weft_buffer *buffer, weft_queue queue, cl_event event);
 /* Queues a marker on the compute queue as the buffer's next use. */
 weft_status weft_buffer_mark(weft_context *context, weft_buffer *buffer);
+/* A shared buffer is listed, so that a cl_mem that comes back is known and keeps one order. */
+void weft_buffer_share(weft_context *context, weft_buffer *buffer);
+void weft_buffer_unshare(weft_context *context, weft_buffer *buffer);
+/* NULL if no tensor lies in it. */
+weft_buffer *weft_buffer_find_shared(const weft_context *context, cl_mem memory);
 void weft_buffer_destroy(weft_buffer *buffer);
 
 #endif

@@ -1,8 +1,10 @@
 #include "runtime/context.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/integers.h"
 #include "runtime/directory.h"
@@ -40,6 +42,10 @@ static weft_status apply_options(weft_context *context, const weft_options *opti
     WEFT_TRY(keep_path(cache ? cache : weft_directory_for_cache().text, &context->cache_directory));
     WEFT_TRY(keep_path(setting(options->kernel_directory, "WEFT_KERNEL_DIR"),
                        &context->kernel_directory));
+    if (context->kernel_directory && access(context->kernel_directory, X_OK) != 0)
+        return WEFT_REFUSE(
+            "the kernel folder %s can't be opened: %s; mend or unset WEFT_KERNEL_DIR",
+            context->kernel_directory, strerror(errno));
     return keep_path(options->dump_directory, &context->dump_directory);
 }
 
@@ -199,10 +205,6 @@ cl_command_queue weft_context_queue(const weft_context *context) {
 
 const weft_device *weft_context_device(const weft_context *context) {
     return &context->device;
-}
-
-const weft_profile *weft_context_profile(const weft_context *context) {
-    return context->profile;
 }
 
 cl_event weft_context_last_launch(weft_context *context) {

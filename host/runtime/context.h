@@ -24,6 +24,7 @@ struct weft_context {
     cl_event last_launch;
 
     weft_buffer *idle_buffers; /* the newest first */
+    weft_buffer *shared_buffers;
     size_t memory_limit, idle_limit;
 
     weft_table kernels; /* of cl_kernel, by name and options */

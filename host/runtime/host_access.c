@@ -34,9 +34,8 @@ static weft_status start_locked(weft_tensor *tensor, command what, void **data, 
                        : what == WRITE || what == UNMAP ? WEFT_UPLOAD
                                                         : WEFT_DOWNLOAD;
     weft_waits waits = {0};
-    /* An unmap follows a map that the host has waited for. */
-    if (what != UNMAP)
-        WEFT_TRY(weft_buffer_before_use(context, buffer, queue, &waits));
+    buffer->is_mapped &= what != UNMAP;
+    WEFT_TRY(weft_buffer_before_use(context, buffer, queue, &waits));
     WEFT_TRY(weft_opencl_status(enqueue(tensor, context->queues[queue], what, data, waits, event),
                                 "queue a transfer"));
     weft_buffer_after_use(buffer, queue, *event);
@@ -73,9 +72,9 @@ weft_status weft_tensor_map(weft_tensor *tensor, void **data) {
     if (!weft_view_is_dense(&tensor->view, tensor->layout))
         return WEFT_REFUSE("a strided view can't be mapped; map its parent, or read it");
     cl_event event;
-    *data = tensor; /* an empty tensor has an address too */
-    WEFT_TRY(start(tensor, MAP, data, &event));
-    tensor->mapping = *data;
+    void *mapping = tensor; /* an empty tensor has an address too */
+    WEFT_TRY(start(tensor, MAP, &mapping, &event));
+    *data = tensor->mapping = mapping;
     return weft_host_wait(event);
 }
 

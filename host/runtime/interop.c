@@ -23,6 +23,22 @@ static bool may_be_misaligned(cl_mem memory) {
            (uintptr_t)host % WEFT_CACHE_LINE_BYTES != 0;
 }
 
+static weft_status adopt(weft_context *context, cl_mem memory, size_t bytes, weft_buffer **buffer) {
+    *buffer = weft_buffer_find_shared(context, memory);
+    if (*buffer)
+        return WEFT_OK;
+    *buffer = malloc(sizeof **buffer);
+    if (!*buffer)
+        return WEFT_NO_HOST_MEMORY();
+    clRetainMemObject(memory);
+    **buffer = (weft_buffer){.memory = memory,
+                             .bytes = bytes,
+                             .is_callers = true,
+                             .may_be_misaligned = may_be_misaligned(memory)};
+    weft_buffer_share(context, *buffer);
+    return WEFT_OK;
+}
+
 static weft_status place(const weft_description *description, size_t offset, size_t buffer_bytes,
                          weft_view *view) {
     WEFT_TRY(weft_description_check(description));
@@ -57,17 +73,10 @@ weft_status weft_tensor_from_buffer(weft_context *context, cl_mem buffer, size_t
     size_t bytes;
     WEFT_TRY(check_memory(context, buffer, &bytes));
     WEFT_TRY(place(&dense, offset, bytes, &model.view));
-    model.buffer = malloc(sizeof *model.buffer);
-    if (!model.buffer)
-        return WEFT_NO_HOST_MEMORY();
-    clRetainMemObject(buffer);
-    *model.buffer = (weft_buffer){.memory = buffer,
-                                  .bytes = bytes,
-                                  .is_callers = true,
-                                  .is_shared = true,
-                                  .may_be_misaligned = may_be_misaligned(buffer)};
     weft_context_lock(context);
-    weft_status status = weft_tensor_from_model(&model, tensor);
+    weft_status status = adopt(context, buffer, bytes, &model.buffer);
+    if (!status)
+        status = weft_tensor_from_model(&model, tensor);
     weft_context_unlock(context);
     return status;
 }
@@ -76,7 +85,7 @@ cl_mem weft_tensor_buffer(weft_tensor *tensor, size_t *offset) {
     weft_context *context = tensor->context;
     weft_buffer *buffer = tensor->buffer;
     weft_context_lock(context);
-    buffer->is_shared = true;
+    weft_buffer_share(context, buffer);
     /* What the caller queues next must come after a transfer that is still on its own queue. */
     if (buffer->last_queue != WEFT_COMPUTE || buffer->awaited)
         weft_buffer_mark(context, buffer);

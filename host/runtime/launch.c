@@ -38,21 +38,23 @@ static cl_int set_arguments(const weft_prepared *prepared, weft_buffer *const *b
     return code;
 }
 
-weft_status weft_launch_enqueue(weft_context *context, const weft_prepared *prepared,
-                                weft_buffer *const *buffers, int buffer_count) {
+weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
+                                const weft_prepared *prepared, weft_buffer *const *buffers,
+                                int buffer_count) {
+    for (int index = 0; index < buffer_count; index++)
+        queue = buffers[index]->is_shared ? WEFT_COMPUTE : queue;
     weft_waits waits = {0};
     for (int index = 0; index < buffer_count; index++)
-        WEFT_TRY(weft_buffer_before_use(context, buffers[index], WEFT_COMPUTE, &waits));
+        WEFT_TRY(weft_buffer_before_use(context, buffers[index], queue, &waits));
     WEFT_TRY(weft_opencl_status(set_arguments(prepared, buffers, buffer_count),
                                 "set a kernel's arguments"));
     cl_event event;
-    WEFT_TRY(
-        weft_opencl_status(clEnqueueNDRangeKernel(context->queues[WEFT_COMPUTE], prepared->kernel,
-                                                  1, NULL, &prepared->items, &prepared->group_size,
-                                                  WEFT_WAIT_LIST(waits), &event),
-                           "launch a kernel"));
+    WEFT_TRY(weft_opencl_status(
+        clEnqueueNDRangeKernel(context->queues[queue], prepared->kernel, 1, NULL, &prepared->items,
+                               &prepared->group_size, WEFT_WAIT_LIST(waits), &event),
+        "launch a kernel"));
     for (int index = 0; index < buffer_count; index++)
-        weft_buffer_after_use(buffers[index], WEFT_COMPUTE, event);
+        weft_buffer_after_use(buffers[index], queue, event);
     context->statistics.launches++;
     weft_launch_record(context, prepared->variant, event);
     return WEFT_OK;

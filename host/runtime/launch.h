@@ -37,9 +37,10 @@ void weft_launch_set_plan(weft_launch *launch, const void *plan, size_t bytes);
 
 /* Finds or builds the kernel, and asks for its limit. */
 weft_status weft_launch_prepare(weft_context *context, weft_launch *launch);
-/* Buffer 0 is the output. */
-weft_status weft_launch_enqueue(weft_context *context, const weft_prepared *prepared,
-                                weft_buffer *const *buffers, int buffer_count);
+/* Buffer 0 is the output. If one of them is shared, it goes on the compute queue. */
+weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
+                                const weft_prepared *prepared, weft_buffer *const *buffers,
+                                int buffer_count);
 /* Records which variant ran an op, and the event of its kernel, which may be NULL. */
 void weft_launch_record(weft_context *context, const char *variant, cl_event event);
 

@@ -78,7 +78,7 @@ static weft_status allocate(weft_context *context, size_t bytes, weft_buffer **b
  * a new use waits for the last one, which in a pipeline may still be running. */
 static weft_buffer **find_idle(weft_context *context, size_t bytes) {
     weft_buffer **best = NULL;
-    for (weft_buffer **link = &context->idle_buffers; *link; link = &(*link)->next_idle) {
+    for (weft_buffer **link = &context->idle_buffers; *link; link = &(*link)->next) {
         size_t size = (*link)->bytes;
         if (size >= bytes && size - bytes <= bytes / 4 && (!best || size <= (*best)->bytes))
             best = link;
@@ -88,7 +88,7 @@ static weft_buffer **find_idle(weft_context *context, size_t bytes) {
 
 static weft_buffer *unlink_idle(weft_context *context, weft_buffer **link) {
     weft_buffer *buffer = *link;
-    *link = buffer->next_idle;
+    *link = buffer->next;
     context->statistics.idle_bytes -= buffer->bytes;
     return buffer;
 }
@@ -111,17 +111,19 @@ weft_status weft_pool_take(weft_context *context, size_t bytes, weft_buffer **bu
 }
 
 void weft_pool_return(weft_context *context, weft_buffer *buffer) {
+    bool was_shared = buffer->is_shared;
+    if (was_shared)
+        weft_buffer_unshare(context, buffer);
     if (!buffer->is_callers)
         context->statistics.used_bytes -= buffer->bytes;
     /* A marker stands for whatever the caller queued on a shared buffer. */
     if (buffer->is_callers || buffer->is_mapped || buffer->bytes > context->idle_limit ||
-        (buffer->is_shared && weft_buffer_mark(context, buffer) != WEFT_OK)) {
+        (was_shared && weft_buffer_mark(context, buffer) != WEFT_OK)) {
         weft_buffer_destroy(buffer);
         return;
     }
     weft_pool_trim(context, context->idle_limit - buffer->bytes);
-    buffer->is_shared = false;
-    buffer->next_idle = context->idle_buffers;
+    buffer->next = context->idle_buffers;
     context->idle_buffers = buffer;
     context->statistics.idle_bytes += buffer->bytes;
 }
@@ -132,7 +134,7 @@ void weft_pool_trim(weft_context *context, size_t idle_bytes) {
     size_t kept = 0;
     weft_buffer **link = &context->idle_buffers;
     while (*link && (kept += (*link)->bytes) <= idle_bytes)
-        link = &(*link)->next_idle;
+        link = &(*link)->next;
     while (*link)
         weft_buffer_destroy(unlink_idle(context, link));
 }

@@ -5,7 +5,6 @@
 #include "runtime/profile.h"
 
 const weft_device *weft_context_device(const weft_context *context);
-const weft_profile *weft_context_profile(const weft_context *context);
 
 /* Changes the `variant` option; NULL lets the profile choose again. An op that has no variant of
  * that name then fails as WEFT_INVALID_ARGUMENT, and one that it does not suit as WEFT_UNSUPPORTED.

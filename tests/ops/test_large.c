@@ -38,6 +38,8 @@ TEST(long_runs_keep_their_ends_and_their_precision) {
     static const char *const lines[] = {
         "convert 2x50x37x41:nchw to=nhwc",
         "batch_to_space_nd 8x32x17x33 block=2,2 crops=1,0,0,1 axis=2",
+        "adaptive_avg_pool2d 1x1x100000x16:value=0.1 size=2",
+        "adaptive_avg_pool2d 2x3x50x131 size=5,3 to=nchw4c",
         "sum 3000001:value=0.1",
         "adaptive_avg_pool2d 1x700x30x31:nhwc size=4,3",
         "avg_pool2d 1x2x9x9001 kernel=4,5 stride=3 padding=2",

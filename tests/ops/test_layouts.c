@@ -79,12 +79,22 @@ TEST(convert_joins_every_pair_of_types) {
     assert_int_equal(failures, 0);
 }
 
+TEST(either_operand_may_be_the_one_that_is_broadcast) {
+    static const char *const shapes[] = {"2x35x1x1", "1x1x9x64", "scalar"};
+    int failures = 0;
+    for (int shape = 0; shape < WEFT_LENGTH(shapes); shape++)
+        for (int layout = 0; layout < LAYOUTS; layout += 2)
+            failures += failures_of("sub %s 2x35x9x64:%s", shapes[shape], layouts[layout]);
+    assert_int_equal(failures, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(convert_joins_every_pair_of_layouts),
         cmocka_unit_test(binary_ops_take_every_pair_of_layouts),
         cmocka_unit_test(other_ops_read_and_write_every_layout),
         cmocka_unit_test(convert_joins_every_pair_of_types),
+        cmocka_unit_test(either_operand_may_be_the_one_that_is_broadcast),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

@@ -87,6 +87,25 @@ TEST(a_write_to_a_view_changes_only_its_part_of_the_parent) {
     RELEASE(x, odd);
 }
 
+TEST(one_pixel_of_blocks_flattens_to_a_plain_vector) {
+    weft_tensor *x = ramp(shared_context, WEFT_SHAPE(1, 6, 1, 1), WEFT_NCHW4C), *flat;
+    assert_ok(weft_flatten(x, 0, -1, NULL, &flat));
+    assert_true(weft_tensor_shares_buffer(x, flat));
+    assert_int_not_equal(weft_tensor_describe(flat).layout, WEFT_STRIDED);
+    assert_holds(flat, "0 1 2 3 4 5");
+    RELEASE(x, flat);
+}
+
+TEST(a_view_need_not_fit_its_parents_layout) {
+    weft_tensor *x, *turned, *back;
+    assert_ok(weft_tensor_create(shared_context, WEFT_U8, WEFT_SHAPE(1, 64, 1024, 2048),
+                                 WEFT_NCHW16C, &x));
+    assert_ok(weft_permute(x, WEFT_LIST(1, 0, 2, 3), NULL, &turned));
+    assert_ok(weft_permute(turned, WEFT_LIST(1, 0, 2, 3), NULL, &back));
+    assert_layout(back, WEFT_NCHW16C);
+    RELEASE(x, turned, back);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(views_share_the_buffer_and_keep_the_layout),
@@ -96,6 +115,8 @@ int main(void) {
         cmocka_unit_test(asking_for_a_layout_makes_a_copy),
         cmocka_unit_test(a_view_keeps_the_scale_and_zero_point),
         cmocka_unit_test(a_write_to_a_view_changes_only_its_part_of_the_parent),
+        cmocka_unit_test(one_pixel_of_blocks_flattens_to_a_plain_vector),
+        cmocka_unit_test(a_view_need_not_fit_its_parents_layout),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

@@ -123,6 +123,13 @@ TEST(threads_share_a_context_and_keep_their_own_messages) {
     weft_context_release(context);
 }
 
+TEST(a_kernel_folder_that_is_not_there_is_refused) {
+    weft_options options = test_options();
+    options.kernel_directory = "no-such-folder";
+    weft_context *context;
+    assert_refused(weft_context_create(&options, &context), "no-such-folder");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_device_or_profile_that_is_not_there_is_refused_with_the_choices),
@@ -131,6 +138,7 @@ int main(void) {
         cmocka_unit_test(tensors_of_two_contexts_do_not_mix),
         cmocka_unit_test(handles_are_released_in_any_order_with_work_in_flight),
         cmocka_unit_test(threads_share_a_context_and_keep_their_own_messages),
+        cmocka_unit_test(a_kernel_folder_that_is_not_there_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

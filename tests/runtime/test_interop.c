@@ -135,6 +135,19 @@ TEST(a_buffer_that_does_not_suit_is_refused) {
     close_caller(&stranger);
 }
 
+TEST(a_tensor_on_one_of_wefts_buffers_keeps_it_from_the_pool) {
+    weft_context *context = open_context(test_options());
+    weft_tensor *first = ramp(context, WEFT_SHAPE(4), WEFT_NCHW), *alias;
+    size_t offset;
+    cl_mem memory = weft_tensor_buffer(first, &offset);
+    assert_ok(weft_tensor_from_buffer(context, memory, offset, &four_floats, &alias));
+    RELEASE(first);
+    weft_tensor *next = tensor_of(context, WEFT_F32, WEFT_SHAPE(4), WEFT_NCHW, "9 9 9 9");
+    assert_holds(alias, "0 1 2 3");
+    RELEASE(alias, next);
+    weft_context_release(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_in_order_queue_needs_no_events),
@@ -143,6 +156,7 @@ int main(void) {
         cmocka_unit_test(a_view_tells_its_offset_in_bytes),
         cmocka_unit_test(two_tensors_on_one_buffer_may_not_overlap_in_an_op),
         cmocka_unit_test(a_buffer_that_does_not_suit_is_refused),
+        cmocka_unit_test(a_tensor_on_one_of_wefts_buffers_keeps_it_from_the_pool),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

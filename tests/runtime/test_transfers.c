@@ -133,6 +133,33 @@ TEST(an_empty_tensor_moves_nothing) {
     RELEASE(x, y);
 }
 
+TEST(a_transfer_that_changes_layout_passes_other_ops_too) {
+    weft_tensor *held = three_numbers(), *result;
+    weft_tensor *other = ramp(shared_context, WEFT_SHAPE(1, 3, 1, 2), WEFT_NHWC);
+    cl_event gate = close_gate_on(held);
+    assert_ok(weft_neg(held, NULL, &result));
+    assert_ok(weft_tensor_write(other, (float[]){5, 4, 3, 2, 1, 0}, WEFT_NCHW));
+    assert_holds(other, "5 4 3 2 1 0");
+    assert_false(is_finished(result));
+    open_gate(gate);
+    assert_holds(result, "-0 -1 -2");
+    RELEASE(held, result, other);
+}
+
+TEST(an_event_given_while_mapped_is_still_awaited) {
+    weft_tensor *x = three_numbers();
+    void *data, *again = NULL;
+    assert_ok(weft_tensor_map(x, &data));
+    assert_refused(weft_tensor_map(x, &again), "mapped");
+    assert_null(again);
+    cl_event gate = close_gate_on(x);
+    assert_ok(weft_tensor_unmap(x));
+    assert_false(is_finished(x));
+    open_gate(gate);
+    assert_holds(x, "0 1 2");
+    RELEASE(x);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(host_data_may_be_in_any_layout),
@@ -142,6 +169,8 @@ int main(void) {
         cmocka_unit_test(a_mapping_lends_the_tensors_own_bytes),
         cmocka_unit_test(a_strided_view_is_not_mapped),
         cmocka_unit_test(an_empty_tensor_moves_nothing),
+        cmocka_unit_test(a_transfer_that_changes_layout_passes_other_ops_too),
+        cmocka_unit_test(an_event_given_while_mapped_is_still_awaited),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

@@ -14,6 +14,11 @@ const example type_examples[] = {
     {"clip 3:u8 min=-5 max=1000", {"0 7 255"}, "3:u8", "0 7 255"},
     {"sqrt 2:i32", {"9 2"}, "2:f32", "3 1.41421356", ROUNDED},
 
+    /* An activation on a conversion sees the number. */
+    {"convert 2:u8 to=f32 then=neg", {"1 255"}, "2:f32", "-1 -255"},
+    {"convert 2:i8 to=i32 then=abs", {"-128 5"}, "2:i32", "128 5"},
+    {"convert 2:u8 to=f32 then=clip:min=0.5", {"0 3"}, "2:f32", "0.5 3"},
+
     /* A change of type keeps the number. */
     {"convert 6 to=f16",
      {"2049 2051 65519 65520 3e-8 nan"},

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 /* A file is written beside its place and then renamed. A pipe or a device has no draft. */
 typedef struct {
     char place[PATH_MAX], name[PATH_MAX + 32];
@@ -22,6 +24,23 @@ bool weft_output_is_standard(const char *path) {
     return strcmp(path, "-") == 0 ||
            (stat(path, &file) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
             file.st_dev == standard.st_dev && file.st_ino == standard.st_ino);
+}
+
+/* Where the path leads, whether or not there is a file yet. */
+static weft_text place_of(const char *path) {
+    char folder[PATH_MAX], name[PATH_MAX], real[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
+    snprintf(name, sizeof name, "%s", path);
+    weft_text place = {0};
+    if (realpath(path, real))
+        weft_text_add(&place, "%s", real);
+    else
+        weft_text_add(&place, "%s/%s", realpath(dirname(folder), real) ? real : "", basename(name));
+    return place;
+}
+
+bool weft_outputs_collide(const char *a, const char *b) {
+    return strcmp(place_of(a).text, place_of(b).text) == 0;
 }
 
 static bool is_stream(const char *path) {

@@ -16,6 +16,7 @@ typedef struct {
 weft_status weft_output_check(const char *path);
 /* Whether it is "-", or another name of the standard output. */
 bool weft_output_is_standard(const char *path);
+bool weft_outputs_collide(const char *a, const char *b);
 weft_status weft_outputs_write(const weft_output *outputs, int count);
 
 #endif

@@ -39,7 +39,9 @@ typedef struct {
 /* Any op by name. `arguments` may be NULL. */
 weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count,
                      const weft_argument *arguments, const weft_result *result, weft_tensor **y);
-/* Describes the dense result of that call, or fails as it would. It needs no device. */
+/* Describes the dense result of that call, or fails as it would. It needs no device. A
+ * WEFT_STRIDED input counts as WEFT_NCHW; give its parent's layout to learn what a run would
+ * choose. */
 weft_status weft_infer(const char *op, const weft_description *inputs, int input_count,
                        const weft_argument *arguments, const weft_result *result,
                        weft_description *y);

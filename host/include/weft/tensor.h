@@ -24,7 +24,8 @@ weft_description weft_tensor_describe(const weft_tensor *tensor);
 bool weft_tensor_shares_buffer(const weft_tensor *a, const weft_tensor *b);
 
 /* `data` is weft_dense_bytes() of the tensor's type and shape in `layout`, which need not be the
- * tensor's; the default is WEFT_NCHW. Both calls return when `data` is the caller's again. */
+ * tensor's; the default is WEFT_NCHW. Both calls return when `data` is the caller's again. In
+ * the tensor's own layout the bytes cross as they are, padding lanes included. */
 weft_status weft_tensor_write(weft_tensor *tensor, const void *data, weft_layout layout);
 weft_status weft_tensor_read(weft_tensor *tensor, void *data, weft_layout layout);
 
