@@ -30,6 +30,8 @@
 
 #if defined(__clang__) && defined(__AVX512BW__) && defined(__AVX512VL__) && defined(__AVX512DQ__)
 #define HAS_AVX512
+#elif defined(__clang__) && defined(__AVX2__)
+#define HAS_AVX2
 #endif
 
 enum { type_f32, type_f16, type_i8, type_u8, type_i32, type_i64, type_bool, type_qi8, type_qu8 };

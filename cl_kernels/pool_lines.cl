@@ -43,7 +43,9 @@ INLINE void fold_vector(const pool_rows_plan *plan, global const void *input, ba
     number all = LINE_AT(index);
     UNROLLED(int row = 0; row < some.rows; row++) {
         int address = some.address + row * some.row_step + index;
+#ifdef HAS_AVX512 /* with narrower vectors, the processor's own prefetcher does better alone */
         PREFETCH((global const uchar *)input + ((long)address + plan->ahead) * bytes_of(1));
+#endif
         words loaded =
             is_whole ? load_vector(1, input, address) : load_some(1, input, address, wanted);
         number values = decode(1, CONVERT(uint, loaded), &plan->numbers);

@@ -130,8 +130,32 @@ INLINE void store_some(global void *data, int address, int16 wanted, words value
     }
 }
 #else
+/* PoCL's all() tests one lane at a time. */
+INLINE bool all_of(int16 wanted) {
+    int4 folded = wanted.s0123 & wanted.s4567 & wanted.s89ab & wanted.scdef;
+    return (folded.x & folded.y & folded.z & folded.w) < 0;
+}
+
+#ifdef HAS_AVX2
+#define EIGHT_AT(offset) ((void *)(size_t)((global const int *)data + address + (offset)))
+
+/* A masked store is slow on some processors even where it stores everything or nothing. */
+INLINE void store_eight(global void *data, int address, int8 wanted, int8 value) {
+    int mask = __builtin_ia32_movmskps256(as_float8(wanted));
+    if (mask == 0xff)
+        STORE_AS(int, 8, value);
+    else if (mask != 0)
+        __builtin_ia32_maskstored256(EIGHT_AT(0), wanted, value);
+}
+#endif
+
 INLINE words load_some(int operand, global const void *data, int address, int16 wanted) {
-    if (all(wanted))
+#ifdef HAS_AVX2
+    if (bytes_of(operand) == 4)
+        return CONVERT(WORD, (int16)(__builtin_ia32_maskloadd256(EIGHT_AT(0), wanted.lo),
+                                     __builtin_ia32_maskloadd256(EIGHT_AT(8), wanted.hi)));
+#endif
+    if (all_of(wanted))
         return load_vector(operand, data, address);
     word_lanes mask = {CONVERT(WORD, wanted)}, loaded = {(words)0};
     ROLLED(int lane = 0; lane < LANES; lane++) {
@@ -142,8 +166,15 @@ INLINE words load_some(int operand, global const void *data, int address, int16 
 }
 
 INLINE void store_some(global void *data, int address, int16 wanted, words value) {
+#ifdef HAS_AVX2
+    if (bytes_of(0) == 4) {
+        store_eight(data, address, wanted.lo, convert_int8(value.lo));
+        store_eight(data, address + 8, wanted.hi, convert_int8(value.hi));
+        return;
+    }
+#endif
     word_lanes mask = {CONVERT(WORD, wanted)}, stored = {value};
-    if (all(wanted))
+    if (all_of(wanted))
         store_vector(data, address, false, value);
     else
         ROLLED(int lane = 0; lane < LANES; lane++) {

@@ -43,6 +43,23 @@ void weft_schedule_sort(const weft_schedule *schedule, weft_digit_list *list, in
     sort_by(list, key);
 }
 
+void weft_schedule_hoist(weft_schedule *schedule, int operand, int most) {
+    weft_digit_list *loops = &schedule->loops, own = *loops;
+    weft_schedule_sort(schedule, &own, operand);
+    if (own.count < 2 || own.digits[0] == loops->digits[0])
+        return;
+    int digit = own.digits[0], steps = most;
+    while (schedule->nest.size[digit] % steps != 0)
+        steps--;
+    if (steps == 1)
+        return;
+    int rest = weft_nest_split(&schedule->nest, digit, steps);
+    own = *loops;
+    *loops = (weft_digit_list){1, {digit}};
+    for (int place = 0; place < own.count && !schedule->nest.overflowed; place++)
+        append(loops, own.digits[place] == digit ? rest : own.digits[place]);
+}
+
 int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_digit_list *list) {
     int64_t key[WEFT_NEST_DIGITS] = {0}, product = 1;
     for (int place = 0; place < list->count; place++) {

@@ -19,6 +19,8 @@ typedef struct {
 void weft_schedule_cut(weft_schedule *schedule);
 /* Into the order of the operand's memory, with the digits that don't move it last. */
 void weft_schedule_sort(const weft_schedule *schedule, weft_digit_list *list, int operand);
+/* Runs up to `most` steps of the loop that is the operand's innermost before all other loops. */
+void weft_schedule_hoist(weft_schedule *schedule, int operand, int most);
 /* Moves the reduced digits to the front, and returns the product of their sizes. */
 int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_digit_list *list);
 int64_t weft_schedule_product(const weft_schedule *schedule, const weft_digit_list *list);

@@ -86,6 +86,9 @@ bool weft_tile_map(const weft_job *given, weft_nest *nest, weft_launch *launch) 
     weft_schedule_sort(&schedule, &schedule.rows, 0);
     /* A late store costs little and a late load stalls, so the loops follow the reads. */
     weft_schedule_sort(&schedule, &schedule.loops, leading_input(job));
+    /* Processors with narrow vectors are slow to write lines that lie apart. */
+    if (job->device->vector_floats < WEFT_LANES)
+        weft_schedule_hoist(&schedule, 0, 16);
     weft_text_add(&launch->options, " -DFUNCTION=op_%s -DSTREAMS=%d -DSHARED_BY_ROWS=%d",
                   weft_job_function(job), streams, shared_by_rows(&schedule));
     return weft_tile_launch(job, &schedule, (weft_tile_work){"map_tile", 1, 1, !streams}, launch);

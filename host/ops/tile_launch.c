@@ -4,8 +4,11 @@
 
 _Static_assert((int)PLAN_ROW_DIGITS == WEFT_ROW_DIGITS, "a plan must have room for any tile");
 
-/* Far enough to cover memory's latency when a tile's lines are scattered. */
-enum { VECTORS_AHEAD = 256 };
+/* Far enough to cover memory's latency when a tile's lines are scattered. Narrow registers take
+ * longer over each vector. */
+static int vectors_ahead(const weft_job *job) {
+    return job->device->vector_floats < WEFT_LANES ? 128 : 256;
+}
 
 static void add_list(weft_text *options, const char *name, const int *values, int count) {
     weft_text_add(options, " -D%s=", name);
@@ -108,7 +111,7 @@ bool weft_tile_launch(const weft_job *job, const weft_schedule *schedule, weft_t
     tile_plan plan = {.numbers = weft_job_arithmetic(job, launch),
                       .tile_count = (int)tiles,
                       .tiles_per_item = (int)tiles_per_item(job, schedule, work.tiles_per_result),
-                      .tiles_ahead = VECTORS_AHEAD / weft_tiling_rows(&schedule->tiling),
+                      .tiles_ahead = vectors_ahead(job) / weft_tiling_rows(&schedule->tiling),
                       .tiles_per_result = (int)work.tiles_per_result};
     plan.numbers.terms = (float)work.terms;
     for (int form = 0; form < nest->form_count; form++) {

@@ -32,6 +32,7 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
         {CL_DEVICE_VERSION, device->version, sizeof device->version},
         {CL_DRIVER_VERSION, device->driver_version, sizeof device->driver_version},
         {CL_DEVICE_MAX_COMPUTE_UNITS, &device->compute_units, sizeof(cl_uint)},
+        {CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, &device->vector_floats, sizeof(cl_uint)},
         {CL_DEVICE_GLOBAL_MEM_SIZE, &device->memory_bytes, sizeof(cl_ulong)},
         {CL_DEVICE_MAX_MEM_ALLOC_SIZE, &device->largest_allocation, sizeof(cl_ulong)},
         {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, &device->cache_bytes, sizeof(cl_ulong)},
