@@ -5,7 +5,7 @@
 
 #include "base/parameters.h"
 
-enum { WEFT_MAX_INPUTS = 5 };
+enum { WEFT_MAX_INPUTS = 64, WEFT_KERNEL_INPUTS = 5 }; /* of a call, and of one launch */
 
 typedef struct weft_op weft_op;
 

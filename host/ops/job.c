@@ -5,7 +5,7 @@
 #include "base/integers.h"
 #include "base/type.h"
 
-_Static_assert((int)PLAN_AXES == WEFT_MAX_RANK && (int)PLAN_OPERANDS == 1 + WEFT_MAX_INPUTS &&
+_Static_assert((int)PLAN_AXES == WEFT_MAX_RANK && (int)PLAN_OPERANDS == 1 + WEFT_KERNEL_INPUTS &&
                    (int)PLAN_PARTS == WEFT_MOVEMENT_PARTS,
                "the kernels' plans must have room for any job");
 

@@ -25,7 +25,7 @@ struct weft_buffer {
 /* The events that a command waits for. Starts as {0}. */
 typedef struct {
     cl_uint count;
-    cl_event events[2 * (WEFT_MAX_INPUTS + 1)];
+    cl_event events[2 * (WEFT_KERNEL_INPUTS + 1)];
 } weft_waits;
 
 /* As the two arguments of an OpenCL call. */
