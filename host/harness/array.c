@@ -110,8 +110,8 @@ weft_status weft_array_convert(weft_array *array, weft_type type, weft_quantizat
     WEFT_TRY(weft_call_bind("convert", &source, 1, NULL,
                             WEFT_RESULT(.type = type, .quantization = quantization), &call));
     weft_expected converted;
-    WEFT_TRY(weft_reference_run(&call, call.op->reference, NULL, (const void *[]){array->data},
-                                &converted));
+    WEFT_TRY(
+        weft_reference_run(&call, call.op->name, NULL, (const void *[]){array->data}, &converted));
     weft_array_free(array);
     array->type = type;
     array->data = converted.values;

@@ -109,6 +109,6 @@ weft_status weft_case_expect(const weft_case *trial, weft_expected *expected) {
     for (int input = 0; input < trial->input_count; input++)
         inputs[input] = trial->inputs[input].array.data;
     const weft_op *then = trial->call.then;
-    return weft_reference_run(&trial->call, trial->op->reference, then ? then->reference : NULL,
-                              inputs, expected);
+    return weft_reference_run(&trial->call, trial->op->name, then ? then->name : NULL, inputs,
+                              expected);
 }

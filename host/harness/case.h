@@ -11,6 +11,7 @@
 #include "harness/operand.h"
 #include "harness/words.h"
 #include "ops/op.h"
+#include "reference/reference.h"
 
 typedef struct {
     weft_text text;

@@ -52,7 +52,7 @@ static void add_activation(weft_random *random, weft_text *line) {
     do
         then = weft_op_at((int)weft_random_between(random, 0, weft_op_count() - 1));
     while (!then->is_activation);
-    weft_sample sample = {0};
+    weft_sample sample = {then->parameters};
     then->sample(random, &sample);
     weft_text_add(line, " then=%s", then->name);
     for (const char *letter = sample.arguments.text; *letter; letter++)
@@ -73,7 +73,7 @@ static void add_result(weft_random *random, const weft_op *op, weft_text *line) 
 }
 
 static weft_status draw_once(const weft_op *op, weft_random *random, weft_case *trial) {
-    weft_sample sample = {0};
+    weft_sample sample = {op->parameters};
     op->sample(random, &sample);
     weft_text line = {0};
     weft_text_add(&line, "%s", op->name);

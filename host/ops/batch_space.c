@@ -145,7 +145,6 @@ const weft_op weft_batch_space_ops[] = {
                           WEFT_REAL, .presence = WEFT_OPTIONAL}),
      .infer = infer_to_batch,
      .movement = to_batch,
-     .reference = &weft_reference_space_to_batch_nd,
      .sample = weft_sample_space_to_batch},
     {.name = "batch_to_space_nd",
      .summary = "interleaves batches into blocks, and crops",
@@ -153,7 +152,18 @@ const weft_op weft_batch_space_ops[] = {
      .parameters = WEFT_PARAMETERS(BLOCK, MARGINS("crops"), AXIS),
      .infer = infer_to_space,
      .movement = to_space,
-     .reference = &weft_reference_batch_to_space_nd,
      .sample = weft_sample_batch_to_space},
     {NULL},
 };
+
+weft_status weft_space_to_batch_nd(weft_tensor *x, weft_list block, weft_list paddings, int axis,
+                                   const weft_result *result, weft_tensor **y) {
+    return WEFT_RUN_ON_X("space_to_batch_nd", WEFT_GIVEN_LIST(block), WEFT_GIVEN_LIST(paddings),
+                         WEFT_GIVEN(axis));
+}
+
+weft_status weft_batch_to_space_nd(weft_tensor *x, weft_list block, weft_list crops, int axis,
+                                   const weft_result *result, weft_tensor **y) {
+    return WEFT_RUN_ON_X("batch_to_space_nd", WEFT_GIVEN_LIST(block), WEFT_GIVEN_LIST(crops),
+                         WEFT_GIVEN(axis));
+}

@@ -3,6 +3,7 @@
 #define WEFT_OPS_FAMILIES_H
 
 #include "ops/op.h"
+#include "ops/typed.h"
 
 extern const weft_op weft_map_ops[], weft_reduce_ops[], weft_pool_ops[], weft_linear_ops[],
     weft_shuffle_ops[], weft_batch_space_ops[], weft_view_ops[];

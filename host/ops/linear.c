@@ -39,7 +39,11 @@ const weft_op weft_linear_ops[] = {
      .arithmetic = WEFT_FLOATS_ONLY,
      .infer = infer,
      .variants = (const weft_variant[]){{"general", plan_general}, {NULL}},
-     .reference = &weft_reference_linear,
      .sample = weft_sample_linear},
     {NULL},
 };
+
+weft_status weft_linear(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                        const weft_result *result, weft_tensor **y) {
+    return weft_run("linear", (weft_tensor *[]){x, weight, bias}, bias ? 3 : 2, NULL, result, y);
+}

@@ -86,18 +86,16 @@ static const weft_variant variants[] = {{"general", plan_general}, {"tile", plan
 #define CONVERSION(op, kind, text)                                                                 \
     {                                                                                              \
         MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .function = "copy",                   \
-                                       .infer = infer_unary, .reference = &weft_reference_convert, \
-                                       .sample = weft_sample_unary                                 \
+                                       .infer = infer_unary, .sample = weft_sample_unary           \
     }
 
 #define BINARY(op, text)                                                                           \
     MAP(op, text), .input_names = "a b", .fewest_inputs = 2, .most_inputs = 2,                     \
                    .arithmetic = WEFT_KEEPS_INTEGERS, .infer = infer_binary,                       \
-                   .reference = &weft_reference_##op, .sample = weft_sample_binary
+                   .sample = weft_sample_binary
 
 #define ACTIVATION(op, kind, text)                                                                 \
-    MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .is_activation = true,                    \
-                                   .infer = infer_unary, .reference = &weft_reference_##op
+    MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .is_activation = true, .infer = infer_unary
 
 #define UNARY(op, kind, text) ACTIVATION(op, kind, text), .sample = weft_sample_unary
 
@@ -135,14 +133,39 @@ const weft_op weft_map_ops[] = {
      .sample = weft_sample_clip},
     {ACTIVATION(leaky_relu, WEFT_MAKES_FRACTIONS, "x where it is positive, else x * slope"),
      .parameters = WEFT_PARAMETERS({"slope", "below zero", WEFT_REAL, .fallback = 0.01}),
-     .sample = weft_sample_leaky_relu},
+     .sample = weft_sample_with_factor},
 
     {MAP(batch_norm, "(x - mean) / sqrt(var + eps) * weight + bias, by channel"),
      .input_names = "x mean var [weight bias]", .fewest_inputs = 3, .most_inputs = 5,
      .parameters = WEFT_PARAMETERS(
          {"eps", "added to the variance", WEFT_REAL, WEFT_NOT_NEGATIVE, .fallback = 1e-5}),
      .arithmetic = WEFT_MAKES_FRACTIONS, .channels_first = true, .positive_inputs = 1 << 2,
-     .infer = infer_batch_norm, .reference = &weft_reference_batch_norm,
-     .sample = weft_sample_batch_norm},
+     .infer = infer_batch_norm, .sample = weft_sample_batch_norm},
     {NULL},
 };
+
+// clang-format off
+WEFT_UNARY_FUNCTION(convert) WEFT_UNARY_FUNCTION(quantize) WEFT_UNARY_FUNCTION(dequantize)
+WEFT_BINARY_FUNCTION(add) WEFT_BINARY_FUNCTION(sub) WEFT_BINARY_FUNCTION(mul)
+WEFT_BINARY_FUNCTION(div) WEFT_BINARY_FUNCTION(pow) WEFT_BINARY_FUNCTION(prelu)
+WEFT_BINARY_FUNCTION(maximum) WEFT_BINARY_FUNCTION(minimum)
+WEFT_UNARY_FUNCTION(relu) WEFT_UNARY_FUNCTION(sigmoid) WEFT_UNARY_FUNCTION(hardsigmoid)
+WEFT_UNARY_FUNCTION(hardswish) WEFT_UNARY_FUNCTION(silu) WEFT_UNARY_FUNCTION(tanh)
+WEFT_UNARY_FUNCTION(gelu) WEFT_UNARY_FUNCTION(exp) WEFT_UNARY_FUNCTION(log)
+WEFT_UNARY_FUNCTION(sqrt) WEFT_UNARY_FUNCTION(erf) WEFT_UNARY_FUNCTION(neg) WEFT_UNARY_FUNCTION(abs)
+WEFT_FUNCTION_WITH(leaky_relu, double, slope)
+
+weft_status weft_clip(weft_tensor *x, double min, double max, const weft_result *result,
+                      weft_tensor **y) {
+    return WEFT_RUN_ON_X("clip", WEFT_GIVEN(min), WEFT_GIVEN(max));
+}
+// clang-format on
+
+weft_status weft_batch_norm(weft_tensor *x, weft_tensor *mean, weft_tensor *variance,
+                            weft_tensor *weight, weft_tensor *bias, double epsilon,
+                            const weft_result *result, weft_tensor **y) {
+    weft_tensor *inputs[] = {x, mean, variance, weight, bias};
+    int count = bias ? 5 : weight ? 4 : 3;
+    return weft_run("batch_norm", inputs, count, WEFT_ARGUMENTS(WEFT_NUMBERS("eps", epsilon)),
+                    result, y);
+}

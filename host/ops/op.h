@@ -1,9 +1,9 @@
-/* The op table. The API, the command's parser and help, and the random checks all work from it. */
+/* The op table. The API, the command's parser and help, and the random checks all work from it.
+ * An op's reference is found by its name, in host/reference. */
 #ifndef WEFT_OPS_OP_H
 #define WEFT_OPS_OP_H
 
 #include "layouts/movement.h"
-#include "reference/reference.h"
 #include "samples/samples.h"
 
 /* Which types an op takes, and which it gives unless another is asked for. Inputs are all floats
@@ -50,7 +50,6 @@ struct weft_op {
     /* Of a view op: the result as a view of the input, if strides can express it. */
     bool (*share)(const weft_call *call, const weft_view *input, weft_view *result);
 
-    const weft_reference *reference;
     weft_sampler *sample;
 };
 

@@ -154,7 +154,7 @@ static const weft_parameter to_size[] = {
 
 #define POOL(op, text)                                                                             \
     .name = #op, .summary = (text), WEFT_ONE_INPUT, .channels_first = true, .infer = infer,        \
-    .variants = variants, .reference = &weft_reference_##op
+    .variants = variants
 #define AVERAGE .function = "mean", .arithmetic = WEFT_MAKES_FRACTIONS
 #define LARGEST .function = "amax", .arithmetic = WEFT_KEEPS_INTEGERS
 
@@ -173,3 +173,29 @@ const weft_op weft_pool_ops[] = {
      .sample = weft_sample_max_pool},
     {NULL},
 };
+
+weft_status weft_adaptive_avg_pool2d(weft_tensor *x, weft_list size, const weft_result *result,
+                                     weft_tensor **y) {
+    return WEFT_RUN_ON_X("adaptive_avg_pool2d", WEFT_GIVEN_LIST(size));
+}
+
+weft_status weft_adaptive_max_pool2d(weft_tensor *x, weft_list size, const weft_result *result,
+                                     weft_tensor **y) {
+    return WEFT_RUN_ON_X("adaptive_max_pool2d", WEFT_GIVEN_LIST(size));
+}
+
+weft_status weft_avg_pool2d(weft_tensor *x, weft_list kernel, weft_list stride, weft_list padding,
+                            bool ceil_mode, bool count_include_pad, const weft_result *result,
+                            weft_tensor **y) {
+    return WEFT_RUN_ON_X("avg_pool2d", WEFT_GIVEN_LIST(kernel), WEFT_GIVEN_LIST(stride),
+                         WEFT_GIVEN_LIST(padding), WEFT_GIVEN(ceil_mode),
+                         WEFT_GIVEN(count_include_pad));
+}
+
+weft_status weft_max_pool2d(weft_tensor *x, weft_list kernel, weft_list stride, weft_list padding,
+                            weft_list dilation, bool ceil_mode, const weft_result *result,
+                            weft_tensor **y) {
+    return WEFT_RUN_ON_X("max_pool2d", WEFT_GIVEN_LIST(kernel), WEFT_GIVEN_LIST(stride),
+                         WEFT_GIVEN_LIST(padding), WEFT_GIVEN_LIST(dilation),
+                         WEFT_GIVEN(ceil_mode));
+}

@@ -151,7 +151,7 @@ static const weft_parameter over_axes[] = {
 
 #define REDUCTION(op, kind, rule, text)                                                            \
     .name = #op, .summary = (text), WEFT_ONE_INPUT, .arithmetic = (kind), .infer = (rule),         \
-    .variants = variants, .reference = &weft_reference_##op
+    .variants = variants
 #define OVER_AXES .parameters = over_axes, .sample = weft_sample_reduction
 
 const weft_op weft_reduce_ops[] = {
@@ -166,3 +166,19 @@ const weft_op weft_reduce_ops[] = {
      .sample = weft_sample_argmax},
     {NULL},
 };
+
+weft_status weft_argmax(weft_tensor *x, int axis, bool keepdims, const weft_result *result,
+                        weft_tensor **y) {
+    return WEFT_RUN_ON_X("argmax", WEFT_GIVEN(axis), WEFT_GIVEN(keepdims));
+}
+
+#define FUNCTION(op)                                                                               \
+    weft_status weft_##op(weft_tensor *x, weft_list axes, bool keepdims,                           \
+                          const weft_result *result, weft_tensor **y) {                            \
+        return WEFT_RUN_ON_X(#op, WEFT_GIVEN_LIST(axes), WEFT_GIVEN(keepdims));                    \
+    }
+
+FUNCTION(mean)
+FUNCTION(sum)
+FUNCTION(amax)
+FUNCTION(amin)

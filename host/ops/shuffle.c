@@ -93,7 +93,7 @@ static weft_movement to_depth(const weft_call *call) {
     {                                                                                              \
         .name = #op, .summary = (text), WEFT_MOVEMENT_OP, .parameters = (by),                      \
         .channels_first = true, .infer = infer_##direction, .movement = (direction),               \
-        .reference = &weft_reference_##op, .sample = weft_sample_##op                              \
+        .sample = weft_sample_##op                                                                 \
     }
 
 const weft_op weft_shuffle_ops[] = {
@@ -103,3 +103,27 @@ const weft_op weft_shuffle_ops[] = {
     SHUFFLE(space_to_depth, to_depth, by_block, "blocks of pixels to channels, in either order"),
     {NULL},
 };
+
+weft_status weft_pixel_shuffle(weft_tensor *x, int factor, const weft_result *result,
+                               weft_tensor **y) {
+    return WEFT_RUN_ON_X("pixel_shuffle", WEFT_GIVEN(factor));
+}
+
+weft_status weft_pixel_unshuffle(weft_tensor *x, int factor, const weft_result *result,
+                                 weft_tensor **y) {
+    return WEFT_RUN_ON_X("pixel_unshuffle", WEFT_GIVEN(factor));
+}
+
+static const char *mode_of(weft_depth_order order) {
+    return order == WEFT_DCR ? "dcr" : order == WEFT_CRD ? "crd" : "an unknown order";
+}
+
+weft_status weft_depth_to_space(weft_tensor *x, int block, weft_depth_order order,
+                                const weft_result *result, weft_tensor **y) {
+    return WEFT_RUN_ON_X("depth_to_space", WEFT_GIVEN(block), WEFT_WORD("mode", mode_of(order)));
+}
+
+weft_status weft_space_to_depth(weft_tensor *x, int block, weft_depth_order order,
+                                const weft_result *result, weft_tensor **y) {
+    return WEFT_RUN_ON_X("space_to_depth", WEFT_GIVEN(block), WEFT_WORD("mode", mode_of(order)));
+}

@@ -149,25 +149,47 @@ static weft_movement move_sliced(const weft_call *call) {
     .movement = move_##kind
 
 const weft_op weft_view_ops[] = {
-    {VIEW(identity, reshaped, "the same tensor"), .reference = &weft_reference_reshape,
-     .sample = weft_sample_unary},
+    {VIEW(identity, reshaped, "the same tensor"), .sample = weft_sample_unary},
     {VIEW(flatten, reshaped, "joins a range of axes, in logical order"),
      .parameters = WEFT_PARAMETERS({"start", "the first axis", WEFT_INTEGER},
                                    {"end", "the last axis", WEFT_INTEGER, .fallback = -1}),
-     .reference = &weft_reference_reshape, .sample = weft_sample_flatten},
+     .sample = weft_sample_flatten},
     {VIEW(reshape, reshaped, "another shape, in logical order"),
      .parameters = WEFT_PARAMETERS({"shape", "the sizes, of which one may be -1; none for a scalar",
                                     WEFT_INTEGERS, .presence = WEFT_OPTIONAL}),
-     .reference = &weft_reference_reshape, .sample = weft_sample_reshape},
+     .sample = weft_sample_reshape},
     {VIEW(permute, permuted, "reorders the axes"),
      .parameters = WEFT_PARAMETERS({"axes", "the input's axis for each of the result's",
                                     WEFT_INTEGERS, .presence = WEFT_OPTIONAL}),
-     .reference = &weft_reference_permute, .sample = weft_sample_permute},
+     .sample = weft_sample_permute},
     {VIEW(slice, sliced, "start:stop:step on each axis, as in Python"),
      .parameters = WEFT_PARAMETERS(
          {"starts", "from axis 0 on; by default 0", WEFT_INTEGERS, .presence = WEFT_OPTIONAL},
          {"stops", "by default the end", WEFT_INTEGERS, .presence = WEFT_OPTIONAL},
          {"steps", "by default 1", WEFT_INTEGERS, WEFT_POSITIVE, WEFT_OPTIONAL}),
-     .reference = &weft_reference_slice, .sample = weft_sample_slice},
+     .sample = weft_sample_slice},
     {NULL},
 };
+
+weft_status weft_flatten(weft_tensor *x, int start, int end, const weft_result *result,
+                         weft_tensor **y) {
+    return WEFT_RUN_ON_X("flatten", WEFT_GIVEN(start), WEFT_GIVEN(end));
+}
+
+weft_status weft_reshape(weft_tensor *x, weft_shape shape, const weft_result *result,
+                         weft_tensor **y) {
+    return WEFT_RUN_ON_X("reshape", weft_shape_argument("shape", &shape));
+}
+
+weft_status weft_permute(weft_tensor *x, weft_list axes, const weft_result *result,
+                         weft_tensor **y) {
+    return WEFT_RUN_ON_X("permute", WEFT_GIVEN_LIST(axes));
+}
+
+weft_status weft_slice(weft_tensor *x, weft_list starts, weft_list stops, weft_list steps,
+                       const weft_result *result, weft_tensor **y) {
+    return WEFT_RUN_ON_X("slice", WEFT_GIVEN_LIST(starts), WEFT_GIVEN_LIST(stops),
+                         WEFT_GIVEN_LIST(steps));
+}
+
+WEFT_UNARY_FUNCTION(identity)

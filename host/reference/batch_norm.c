@@ -29,4 +29,4 @@ static void batch_norm(const weft_evaluation *evaluation) {
     }
 }
 
-const weft_reference weft_reference_batch_norm = {batch_norm};
+const weft_reference weft_batch_norm_references[] = {{"batch_norm", batch_norm}, {NULL}};

@@ -11,7 +11,7 @@ static double real_or(const weft_arguments *arguments, const char *name, double 
 }
 
 weft_reals weft_reals_from(const weft_arguments *arguments) {
-    return (weft_reals){.b = real_or(arguments, "slope", 0),
+    return (weft_reals){.b = (float)arguments->lists[0].values[0],
                         .min = real_or(arguments, "min", -INFINITY),
                         .max = real_or(arguments, "max", INFINITY)};
 }

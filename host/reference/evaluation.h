@@ -7,8 +7,8 @@
 #include "reference/estimate.h"
 #include "reference/reference.h"
 
-/* What an elementwise formula is applied to. A unary op has only `a`, but for leaky_relu, whose
- * slope is `b`. */
+/* What an elementwise formula is applied to. A unary op's element is `a`, and its first
+ * parameter, such as a slope, is `b`. */
 typedef struct {
     double a, b, min, max;
 } weft_reals;
@@ -25,6 +25,8 @@ typedef enum {
     WEFT_PLACE_OF_LARGEST
 } weft_folding;
 
+typedef struct weft_reference weft_reference;
+
 typedef struct {
     const weft_call *call;
     const weft_reference *op, *then;
@@ -36,6 +38,7 @@ typedef struct {
 } weft_evaluation;
 
 struct weft_reference {
+    const char *name; /* the op's */
     /* Puts every element of an output that is not empty. */
     void (*run)(const weft_evaluation *evaluation);
     bool only_moves;
@@ -45,6 +48,11 @@ struct weft_reference {
     /* Of a reduction or a pool. */
     weft_folding folding;
 };
+
+/* Each family's table. A NULL name ends it. */
+extern const weft_reference weft_map_references[], weft_batch_norm_references[],
+    weft_reduce_references[], weft_pool_references[], weft_movement_references[];
+extern const weft_reference weft_linear_references[];
 
 /* An elementwise op's parameters, ready for the elements to be filled in. */
 weft_reals weft_reals_from(const weft_arguments *arguments);

@@ -29,4 +29,4 @@ static void linear(const weft_evaluation *evaluation) {
     }
 }
 
-const weft_reference weft_reference_linear = {linear};
+const weft_reference weft_linear_references[] = {{"linear", linear}, {NULL}};

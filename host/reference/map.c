@@ -219,28 +219,29 @@ static void map(const weft_evaluation *evaluation) {
         map_reals(evaluation);
 }
 
-const weft_reference weft_reference_add = {map, .real = real_add, .integer = integer_add};
-const weft_reference weft_reference_sub = {map, .real = real_sub, .integer = integer_sub};
-const weft_reference weft_reference_mul = {map, .real = real_mul, .integer = integer_mul};
-const weft_reference weft_reference_div = {map, .real = real_div, .integer = integer_div};
-const weft_reference weft_reference_pow = {map, .real = real_pow, .integer = integer_pow};
-const weft_reference weft_reference_maximum = {map, .real = real_maximum,
-                                               .integer = integer_maximum};
-const weft_reference weft_reference_minimum = {map, .real = real_minimum,
-                                               .integer = integer_minimum};
-const weft_reference weft_reference_prelu = {map, .real = real_prelu, .integer = integer_prelu};
-const weft_reference weft_reference_relu = {map, .real = real_relu, .integer = integer_relu};
-const weft_reference weft_reference_clip = {map, .real = real_clip, .integer = integer_clip};
-const weft_reference weft_reference_neg = {map, .real = real_neg, .integer = integer_neg};
-const weft_reference weft_reference_abs = {map, .real = real_abs, .integer = integer_abs};
-const weft_reference weft_reference_leaky_relu = {map, .real = real_prelu};
-const weft_reference weft_reference_exp = {map, .real = real_exp};
-const weft_reference weft_reference_log = {map, .real = real_log};
-const weft_reference weft_reference_sqrt = {map, .real = real_sqrt};
-const weft_reference weft_reference_tanh = {map, .real = real_tanh};
-const weft_reference weft_reference_erf = {map, .real = real_erf};
-const weft_reference weft_reference_sigmoid = {map, .real = real_sigmoid};
-const weft_reference weft_reference_hardsigmoid = {map, .real = real_hardsigmoid};
-const weft_reference weft_reference_silu = {map, .real = real_silu};
-const weft_reference weft_reference_hardswish = {map, .real = real_hardswish};
-const weft_reference weft_reference_gelu = {map, .real = real_gelu};
+const weft_reference weft_map_references[] = {
+    {"add", map, .real = real_add, .integer = integer_add},
+    {"sub", map, .real = real_sub, .integer = integer_sub},
+    {"mul", map, .real = real_mul, .integer = integer_mul},
+    {"div", map, .real = real_div, .integer = integer_div},
+    {"pow", map, .real = real_pow, .integer = integer_pow},
+    {"maximum", map, .real = real_maximum, .integer = integer_maximum},
+    {"minimum", map, .real = real_minimum, .integer = integer_minimum},
+    {"prelu", map, .real = real_prelu, .integer = integer_prelu},
+    {"relu", map, .real = real_relu, .integer = integer_relu},
+    {"clip", map, .real = real_clip, .integer = integer_clip},
+    {"neg", map, .real = real_neg, .integer = integer_neg},
+    {"abs", map, .real = real_abs, .integer = integer_abs},
+    {"leaky_relu", map, .real = real_prelu},
+    {"exp", map, .real = real_exp},
+    {"log", map, .real = real_log},
+    {"sqrt", map, .real = real_sqrt},
+    {"tanh", map, .real = real_tanh},
+    {"erf", map, .real = real_erf},
+    {"sigmoid", map, .real = real_sigmoid},
+    {"hardsigmoid", map, .real = real_hardsigmoid},
+    {"silu", map, .real = real_silu},
+    {"hardswish", map, .real = real_hardswish},
+    {"gelu", map, .real = real_gelu},
+    {NULL},
+};

@@ -155,13 +155,20 @@ static void batch_to_space(const weft_evaluation *evaluation) {
     } while (weft_shape_next(&call->inputs[0].shape, index));
 }
 
-const weft_reference weft_reference_convert = {keep_order, .only_moves = true};
-const weft_reference weft_reference_reshape = {keep_order, .only_moves = true};
-const weft_reference weft_reference_permute = {permute, .only_moves = true};
-const weft_reference weft_reference_slice = {slice, .only_moves = true};
-const weft_reference weft_reference_pixel_shuffle = {depth_to_space, .only_moves = true};
-const weft_reference weft_reference_pixel_unshuffle = {space_to_depth, .only_moves = true};
-const weft_reference weft_reference_depth_to_space = {depth_to_space, .only_moves = true};
-const weft_reference weft_reference_space_to_depth = {space_to_depth, .only_moves = true};
-const weft_reference weft_reference_space_to_batch_nd = {space_to_batch, .only_moves = true};
-const weft_reference weft_reference_batch_to_space_nd = {batch_to_space, .only_moves = true};
+const weft_reference weft_movement_references[] = {
+    {"convert", keep_order, .only_moves = true},
+    {"quantize", keep_order, .only_moves = true},
+    {"dequantize", keep_order, .only_moves = true},
+    {"identity", keep_order, .only_moves = true},
+    {"flatten", keep_order, .only_moves = true},
+    {"reshape", keep_order, .only_moves = true},
+    {"permute", permute, .only_moves = true},
+    {"slice", slice, .only_moves = true},
+    {"pixel_shuffle", depth_to_space, .only_moves = true},
+    {"pixel_unshuffle", space_to_depth, .only_moves = true},
+    {"depth_to_space", depth_to_space, .only_moves = true},
+    {"space_to_depth", space_to_depth, .only_moves = true},
+    {"space_to_batch_nd", space_to_batch, .only_moves = true},
+    {"batch_to_space_nd", batch_to_space, .only_moves = true},
+    {NULL},
+};

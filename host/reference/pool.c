@@ -81,7 +81,10 @@ static void sliding(const weft_evaluation *evaluation) {
     pool(evaluation, sliding_span);
 }
 
-const weft_reference weft_reference_adaptive_avg_pool2d = {adaptive, .folding = WEFT_MEAN};
-const weft_reference weft_reference_adaptive_max_pool2d = {adaptive, .folding = WEFT_LARGEST};
-const weft_reference weft_reference_avg_pool2d = {sliding, .folding = WEFT_MEAN};
-const weft_reference weft_reference_max_pool2d = {sliding, .folding = WEFT_LARGEST};
+const weft_reference weft_pool_references[] = {
+    {"adaptive_avg_pool2d", adaptive, .folding = WEFT_MEAN},
+    {"adaptive_max_pool2d", adaptive, .folding = WEFT_LARGEST},
+    {"avg_pool2d", sliding, .folding = WEFT_MEAN},
+    {"max_pool2d", sliding, .folding = WEFT_LARGEST},
+    {NULL},
+};

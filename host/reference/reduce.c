@@ -31,8 +31,11 @@ static void reduce(const weft_evaluation *evaluation) {
     } while (weft_shape_next(&kept, outer));
 }
 
-const weft_reference weft_reference_mean = {reduce, .folding = WEFT_MEAN};
-const weft_reference weft_reference_sum = {reduce, .folding = WEFT_SUM};
-const weft_reference weft_reference_amax = {reduce, .folding = WEFT_LARGEST};
-const weft_reference weft_reference_amin = {reduce, .folding = WEFT_SMALLEST};
-const weft_reference weft_reference_argmax = {reduce, .folding = WEFT_PLACE_OF_LARGEST};
+const weft_reference weft_reduce_references[] = {
+    {"mean", reduce, .folding = WEFT_MEAN},
+    {"sum", reduce, .folding = WEFT_SUM},
+    {"amax", reduce, .folding = WEFT_LARGEST},
+    {"amin", reduce, .folding = WEFT_SMALLEST},
+    {"argmax", reduce, .folding = WEFT_PLACE_OF_LARGEST},
+    {NULL},
+};

@@ -1,11 +1,25 @@
 #include "reference/reference.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/integers.h"
 #include "reference/encoding.h"
 #include "reference/evaluation.h"
+
+static const weft_reference *const families[] = {
+    weft_map_references,  weft_batch_norm_references, weft_reduce_references,
+    weft_pool_references, weft_movement_references,   weft_linear_references,
+};
+
+static weft_status find(const char *name, const weft_reference **found) {
+    for (int family = 0; family < WEFT_LENGTH(families); family++)
+        for (*found = families[family]; (*found)->name; ++*found)
+            if (strcmp((*found)->name, name) == 0)
+                return WEFT_OK;
+    return WEFT_FAIL(WEFT_UNSUPPORTED, "%s has no reference; add one to its family's table", name);
+}
 
 /* Never of no bytes, so that NULL only ever means a failure. */
 static void *allocate_like(const weft_description *tensor, size_t element_bytes) {
@@ -52,23 +66,24 @@ static weft_status decode_inputs(weft_evaluation *evaluation, float **decoded) {
     return WEFT_OK;
 }
 
-weft_status weft_reference_run(const weft_call *call, const weft_reference *op,
-                               const weft_reference *then, const void *const *inputs,
-                               weft_expected *expected) {
+weft_status weft_reference_run(const weft_call *call, const char *op, const char *then,
+                               const void *const *inputs, weft_expected *expected) {
     weft_evaluation evaluation = {
         .call = call,
-        .op = op,
-        .then = then,
         .inputs = inputs,
         .then_reals = weft_reals_from(&call->then_arguments),
         .then_integers = weft_integers_from(&call->then_arguments, call->inputs[0].type),
     };
+    *expected = evaluation.expected;
+    WEFT_TRY(find(op, &evaluation.op));
+    if (then)
+        WEFT_TRY(find(then, &evaluation.then));
     float *decoded[WEFT_MAX_INPUTS] = {NULL};
     weft_status status = allocate_expected(&evaluation);
-    if (status == WEFT_OK && call->domain == WEFT_FLOATING && !op->only_moves)
+    if (status == WEFT_OK && call->domain == WEFT_FLOATING && !evaluation.op->only_moves)
         status = decode_inputs(&evaluation, decoded);
     if (status == WEFT_OK && weft_shape_count(&call->output.shape) > 0)
-        op->run(&evaluation);
+        evaluation.op->run(&evaluation);
     for (int input = 0; input < WEFT_MAX_INPUTS; input++)
         free(decoded[input]);
     *expected = evaluation.expected;

@@ -22,10 +22,11 @@ void weft_sample_clip(weft_random *random, weft_sample *sample) {
         weft_sample_add_integer(sample, "max", min + weft_random_between(random, 1, 6));
 }
 
-void weft_sample_leaky_relu(weft_random *random, weft_sample *sample) {
+/* A unary op whose one parameter scales it. */
+void weft_sample_with_factor(weft_random *random, weft_sample *sample) {
     weft_sample_unary(random, sample);
     if (!weft_random_one_in(random, 4))
-        weft_text_add(&sample->arguments, " slope=%g",
+        weft_text_add(&sample->arguments, " %s=%g", sample->parameters[0].name,
                       (double)weft_random_between(random, -5, 20) / 10);
 }
 

@@ -7,8 +7,9 @@
 
 typedef struct weft_random weft_random;
 
-/* Starts as {0}. */
+/* Starts with only the op's parameters, whose names let ops share a sampler. */
 typedef struct {
+    const weft_parameter *parameters;
     int input_count;
     weft_shape shapes[WEFT_MAX_INPUTS];
     weft_text arguments; /* as on the command line, each after a space: " kernel=3,2 stride=2" */
@@ -16,7 +17,7 @@ typedef struct {
 
 typedef void weft_sampler(weft_random *random, weft_sample *sample);
 
-weft_sampler weft_sample_unary, weft_sample_clip, weft_sample_leaky_relu, weft_sample_binary,
+weft_sampler weft_sample_unary, weft_sample_clip, weft_sample_with_factor, weft_sample_binary,
     weft_sample_batch_norm, weft_sample_linear;
 weft_sampler weft_sample_reduction, weft_sample_argmax;
 weft_sampler weft_sample_adaptive_pool, weft_sample_avg_pool, weft_sample_max_pool;

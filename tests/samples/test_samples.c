@@ -17,7 +17,7 @@ static weft_text line_of(const weft_op *op, const weft_sample *sample) {
 }
 
 static weft_text draw_line(const weft_op *op, weft_random *random) {
-    weft_sample sample = {0};
+    weft_sample sample = {op->parameters};
     op->sample(random, &sample);
     return line_of(op, &sample);
 }
