@@ -13,7 +13,7 @@ struct weft_job {
     weft_queue queue;
     size_t largest_group;
     weft_view views[1 + WEFT_KERNEL_INPUTS]; /* the output's, then the inputs' */
-    bool is_output_aligned;               /* its buffer starts on a cache line */
+    bool is_output_aligned;                  /* its buffer starts on a cache line */
     int packing_shift; /* a variant may move 2 to this power narrow elements as one */
     bool is_forced;    /* the variant was asked for by name, so it need not be the best */
 };
