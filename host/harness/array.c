@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "ops/op.h"
+#include "reference/reference.h"
 
 const int weft_channels_last[4] = {0, 2, 3, 1}, weft_channels_first[4] = {0, 3, 1, 2};
 
