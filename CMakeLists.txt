@@ -3,6 +3,7 @@ project(weft VERSION 0.1.0 LANGUAGES C)
 
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(WEFT_CLBLAST "Offer CLBlast as a variant of the large products" ON)
 option(WEFT_BUILD_TESTS "Build the tests, which need cmocka" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -42,9 +43,17 @@ add_custom_command(
 
 file(GLOB library_sources CONFIGURE_DEPENDS layouts/*.c host/base/*.c host/runtime/*.c
      host/ops/*.c host/reference/*.c host/samples/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/clblast\\.c$")
 add_library(weft STATIC ${library_sources} embedded_kernels.c)
 target_include_directories(weft PUBLIC host/include PRIVATE . host ${XXHASH_INCLUDE_DIRS})
 target_link_libraries(weft PUBLIC OpenCL::OpenCL PRIVATE PkgConfig::SQLITE Threads::Threads m)
+
+if(WEFT_CLBLAST)
+  pkg_check_modules(CLBLAST REQUIRED IMPORTED_TARGET clblast)
+  target_sources(weft PRIVATE host/ops/clblast.c)
+  target_compile_definitions(weft PRIVATE WEFT_HAS_CLBLAST)
+  target_link_libraries(weft PRIVATE PkgConfig::CLBLAST)
+endif()
 
 # The library with its private headers, for the parts of this project that look inside it.
 add_library(weft_internals INTERFACE)

@@ -61,11 +61,6 @@ typedef struct {
     walk_plan terms; /* over the reduced axes */
 } reduce_plan;
 
-typedef struct {
-    map_plan map;
-    int depth; /* the length of each sum */
-} linear_plan;
-
 /* One axis of a pool. An adaptive one has no taps, and its sizes say all. */
 typedef struct {
     int input_size, output_size;

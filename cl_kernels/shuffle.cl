@@ -96,3 +96,15 @@ INLINE void transpose(words *vectors, int span, bool from_memory) {
     if (PIECES > 1 && span > 1 && !from_memory)
         deal_pieces(vectors, span, false);
 }
+
+/* Lane j of `turned[i]` is lane i of `square[j]`. */
+INLINE void transpose_square(const words *square, words *turned) {
+    words vectors[LONGEST_SPAN];
+    UNROLLED(int index = 0; index < LANES; index++) {
+        vectors[index] = square[index];
+    }
+    transpose(vectors, LANES, true);
+    UNROLLED(int index = 0; index < LANES; index++) {
+        turned[index] = vectors[index];
+    }
+}

@@ -108,6 +108,17 @@ INLINE void store_vector(global void *data, int address, bool streams, words val
     }
 }
 
+/* Bit i is set if lane i has all its bits set. PoCL's all() and any() test one lane at a time. */
+INLINE int bits_of(int8 wanted) {
+#if defined(HAS_AVX2) || defined(HAS_AVX512)
+    return __builtin_ia32_movmskps256(as_float8(wanted));
+#else
+    int8 own = wanted & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
+    int4 folded = own.lo | own.hi;
+    return folded.x | folded.y | folded.z | folded.w;
+#endif
+}
+
 /* load_some and store_some touch only the lanes in which `wanted` has all its bits set. */
 #ifdef HAS_AVX512
 #define MASKED(move, type, ...)                                                                    \
@@ -130,10 +141,8 @@ INLINE void store_some(global void *data, int address, int16 wanted, words value
     }
 }
 #else
-/* PoCL's all() tests one lane at a time. */
 INLINE bool all_of(int16 wanted) {
-    int4 folded = wanted.s0123 & wanted.s4567 & wanted.s89ab & wanted.scdef;
-    return (folded.x & folded.y & folded.z & folded.w) < 0;
+    return bits_of(wanted.lo & wanted.hi) == 0xff;
 }
 
 #ifdef HAS_AVX2
@@ -141,7 +150,7 @@ INLINE bool all_of(int16 wanted) {
 
 /* A masked store is slow on some processors even where it stores everything or nothing. */
 INLINE void store_eight(global void *data, int address, int8 wanted, int8 value) {
-    int mask = __builtin_ia32_movmskps256(as_float8(wanted));
+    int mask = bits_of(wanted);
     if (mask == 0xff)
         STORE_AS(int, 8, value);
     else if (mask != 0)

@@ -26,14 +26,17 @@ static void print_json(const bencher *bench, const weft_case *trial, const weft_
                                      "device_bytes", (json_int_t)timing->device_bytes, "copy_ms",
                                      timing->copy_ms, "copy_method", timing->copy_method, "share",
                                      weft_json_number(weft_timing_share(timing))));
+    if (timing->flops > 0)
+        json_object_update_new(object, json_pack("{sf sf}", "flops", timing->flops, "gflops",
+                                                 weft_timing_gflops(timing)));
     weft_print_json(object);
 }
 
 static void print_heading(const bencher *bench) {
     weft_print("%s, profile %s\n", weft_context_device_name(bench->context),
                weft_context_profile_name(bench->context));
-    weft_print("%6s %9s %9s %7s %8s  %-10s %s\n", "share", "ms", "copy ms", "GB/s", "host us",
-               "variant", "case");
+    weft_print("%6s %9s %9s %7s %8s %8s  %-10s %s\n", "share", "ms", "copy ms", "GB/s", "GFLOP/s",
+               "host us", "variant", "case");
 }
 
 static void print_row(const weft_case *trial, const weft_timing *timing) {
@@ -43,6 +46,10 @@ static void print_row(const weft_case *trial, const weft_timing *timing) {
                    timing->copy_ms, (double)timing->bytes / timing->median_ms * 1e-6);
     else
         weft_print("%6s %9.3f %9.3f %7s", "-", timing->median_ms, timing->copy_ms, "-");
+    if (timing->flops > 0)
+        weft_print(" %8.1f", weft_timing_gflops(timing));
+    else
+        weft_print(" %8s", "-");
     weft_print(" %8.1f  %-10s %s\n", timing->host_us, timing->variant, trial->text.text);
 }
 

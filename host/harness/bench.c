@@ -54,21 +54,12 @@ static weft_status finish_op(const weft_stage *stage) {
     return weft_context_finish(stage->context);
 }
 
-static double last_kernel_ms(weft_context *context) {
-    cl_event event = weft_context_last_launch(context);
-    cl_ulong start, end;
-    if (!event ||
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) ||
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
-        return 0;
-    return (double)(end - start) * 1e-6;
-}
-
-/* Runs the op for the first time, before the copy's buffers can count towards the peak. */
+/* Before the copy's buffers can count towards the peak. The first run packs the weights. */
 static weft_status measure_footprint(const weft_stage *stage, weft_timing *timing) {
     weft_statistics before = WEFT_EMPTY_STATISTICS, after = WEFT_EMPTY_STATISTICS;
     WEFT_TRY(weft_context_finish(stage->context));
     weft_context_trim(stage->context);
+    WEFT_TRY(finish_op(stage));
     weft_context_statistics(stage->context, &before);
     WEFT_TRY(finish_op(stage));
     weft_context_statistics(stage->context, &after);
@@ -77,6 +68,7 @@ static weft_status measure_footprint(const weft_stage *stage, weft_timing *timin
     timing->device_bytes = after.peak_bytes;
 
     const weft_call *call = &stage->trial->call;
+    timing->flops = call->op->count_terms ? 2 * call->op->count_terms(call) : 0;
     timing->bytes = bytes_of(&call->output);
     for (int input = 0; input < call->input_count; input++)
         timing->bytes += bytes_of(&call->inputs[input]);
@@ -111,7 +103,7 @@ static weft_status take_turns(const bench *of, int run) {
         WEFT_TRY(run_contender(of, which));
         series(of, which)[run] = now_ms() - start;
     }
-    series(of, KERNEL_SERIES)[run] = last_kernel_ms(of->stage.context);
+    series(of, KERNEL_SERIES)[run] = weft_context_last_op_ms(of->stage.context);
     return WEFT_OK;
 }
 

@@ -31,7 +31,8 @@ static void add_type(weft_random *random, element_kind kind, weft_text *line) {
     weft_text_add(line, ":scale=%g:zero=%d", scale, zero);
 }
 
-static void add_inputs(weft_random *random, const weft_sample *sample, weft_text *line) {
+static void add_inputs(weft_random *random, const weft_op *op, const weft_sample *sample,
+                       weft_text *line) {
     element_kind shared = PICK(random, kinds);
     bool is_extreme = weft_random_one_in(random, 4);
     /* Fast variants need operands that agree, which independent draws would seldom give. */
@@ -44,6 +45,8 @@ static void add_inputs(weft_random *random, const weft_sample *sample, weft_text
             add_type(random, kind, line);
         weft_text_add(line, "%s%s", weft_random_one_in(random, 5) ? ":view" : "",
                       is_extreme ? ":extreme" : "");
+        if (input == 1 && op->product && weft_random_one_in(random, 3))
+            weft_text_add(line, op->has_weights ? ":variable" : ":constant");
     }
 }
 
@@ -77,7 +80,7 @@ static weft_status draw_once(const weft_op *op, weft_random *random, weft_case *
     op->sample(random, &sample);
     weft_text line = {0};
     weft_text_add(&line, "%s", op->name);
-    add_inputs(random, &sample, &line);
+    add_inputs(random, op, &sample, &line);
     weft_text_add(&line, "%s", sample.arguments.text);
     add_result(random, op, &line);
     WEFT_TRY(weft_case_parse_line(line.text, trial));

@@ -132,12 +132,19 @@ static weft_status parse_input_tag(const char *tag, weft_operand *operand) {
         operand->is_view = true;
     else if (strcasecmp(tag, "extreme") == 0)
         operand->is_extreme = true;
+    else if (strcasecmp(tag, "constant") == 0)
+        operand->is_constant = true;
+    else if (strcasecmp(tag, "variable") == 0)
+        operand->is_variable = true;
     else if (!value)
-        return parse_common_tag(tag, ", value=V, view, extreme", &operand->description);
+        return parse_common_tag(tag, ", value=V, view, extreme, constant, variable",
+                                &operand->description);
     else if (weft_word_number(value, &operand->value))
         operand->is_filled = true;
     else
         return WEFT_REFUSE("value= takes a number, not '%s'", value);
+    if (operand->is_constant && operand->is_variable)
+        return WEFT_REFUSE("it can't be both constant and variable; give one");
     if (operand->path && (operand->is_filled || operand->is_extreme))
         return WEFT_REFUSE("a file has its own values; '%s' goes with a shape", tag);
     return WEFT_OK;

@@ -92,11 +92,18 @@ static weft_status place_input(weft_stage *stage, int input) {
     return take_view("permute", WEFT_ARGUMENTS(WEFT_NUMBERS("axes", 0, 2, 3, 1)), tensor);
 }
 
+static bool is_constant(const weft_case *trial, int input) {
+    const weft_operand *operand = &trial->inputs[input];
+    return operand->is_constant || (input == 1 && trial->op->has_weights && !operand->is_variable);
+}
+
 weft_status weft_stage_create(weft_context *context, const weft_case *trial, const char *variant,
                               weft_stage *stage) {
     *stage = (weft_stage){.context = context, .trial = trial, .variant = variant};
-    for (int input = 0; input < trial->input_count; input++)
+    for (int input = 0; input < trial->input_count; input++) {
         WEFT_TRY(place_input(stage, input));
+        WEFT_TRY(weft_tensor_set_constant(stage->inputs[input], is_constant(trial, input)));
+    }
     return trial->in_place ? weft_identity(stage->inputs[0], NULL, &stage->into) : WEFT_OK;
 }
 

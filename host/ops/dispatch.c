@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ops/job.h"
+#include "ops/work.h"
 
 /* A program whose shapes never repeat must not grow for ever. Planning again is cheap. */
 enum { MOST_PLANS = 4096 };
@@ -52,7 +52,7 @@ static weft_digest key_of(const weft_job *job, const weft_variant *forced) {
     add_word(&print, (uintptr_t)job->call->op);
     add_word(&print, (uintptr_t)job->call->then);
     add_word(&print, (uintptr_t)forced);
-    add_word(&print, job->is_output_aligned);
+    add_word(&print, job->is_output_aligned + 2 * job->are_weights_constant);
     add_arguments(&print, &job->call->arguments);
     add_arguments(&print, &job->call->then_arguments);
     for (int operand = 0; operand < weft_job_operands(job); operand++)
@@ -74,83 +74,80 @@ static weft_status refuse_variant(const weft_op *op, const char *name) {
     return WEFT_REFUSE("there is no variant '%s'; choose from %s", name, names.text);
 }
 
-static bool plan(const weft_variant *variant, const weft_job *job, weft_launch *launch) {
-    *launch = (weft_launch){.prepared.variant = variant->name};
-    return variant->plan(job, launch);
-}
-
-static const weft_variant *plan_best(const weft_job *job, weft_launch *launch) {
+static weft_status prepare_best(weft_context *context, const weft_job *job, weft_work *work) {
     for (const char *const *name = job->profile->variants; *name; name++) {
         const weft_variant *variant = find_variant(job->call->op, *name);
-        if (variant && plan(variant, job, launch))
-            return variant;
+        weft_status status =
+            variant ? weft_work_prepare(context, variant, job, work) : WEFT_UNSUPPORTED;
+        if (status != WEFT_UNSUPPORTED)
+            return status;
     }
-    const weft_variant *general = find_variant(job->call->op, "general");
-    plan(general, job, launch);
-    return general;
+    return weft_work_prepare(context, find_variant(job->call->op, "general"), job, work);
 }
 
-/* Only a kernel that is built can say how large its groups may be, and then it is planned again. */
-static weft_status start(weft_context *context, const weft_variant *variant, weft_job job,
-                         weft_buffer *const *buffers, weft_launch *launch) {
-    WEFT_TRY(weft_launch_prepare(context, launch));
-    while (launch->prepared.group_size > launch->largest_group &&
-           launch->largest_group < job.largest_group) {
-        job.largest_group = launch->largest_group;
-        plan(variant, &job, launch);
-        WEFT_TRY(weft_launch_prepare(context, launch));
-    }
-    return weft_launch_enqueue(context, job.queue, &launch->prepared, buffers,
-                               weft_job_operands(&job));
-}
-
-static weft_status plan_and_start(weft_context *context, const weft_job *job,
-                                  const weft_variant *forced, weft_buffer *const *buffers,
-                                  weft_launch *launch) {
-    if (forced && !plan(forced, job, launch))
-        return WEFT_FAIL(WEFT_UNSUPPORTED,
-                         "the variant '%s' does not suit this case; 'general' suits all",
-                         forced->name);
-    const weft_variant *variant = forced ? forced : plan_best(job, launch);
-    const weft_variant *general = find_variant(job->call->op, "general");
-    weft_status status = start(context, variant, *job, buffers, launch);
-    if (status != WEFT_DEVICE_ERROR || context->is_strict || *context->variant ||
-        variant == general)
+static weft_status prepare_forced(weft_context *context, const weft_job *job,
+                                  const weft_variant *forced, weft_work *work) {
+    weft_status status = weft_work_prepare(context, forced, job, work);
+    if (status != WEFT_UNSUPPORTED)
         return status;
+    return WEFT_FAIL(status, "the variant '%s' does not suit this case; 'general' suits all",
+                     forced->name);
+}
+
+/* The general variant needs no memory but its operands', and asks the least of a compiler. */
+static weft_status fall_back(weft_context *context, const weft_job *job, weft_status failure,
+                             weft_work *work, weft_buffer **buffers) {
+    const weft_variant *general = find_variant(job->call->op, "general");
+    if ((failure != WEFT_DEVICE_ERROR && failure != WEFT_OUT_OF_MEMORY) || context->is_strict ||
+        *context->variant || work->variant == general)
+        return failure;
     weft_error_set("%s runs on its general variant, since '%s' failed: %s", job->call->op->name,
-                   variant->name, weft_last_error());
+                   work->variant->name, weft_last_error());
     weft_context_note(context);
-    plan(general, job, launch);
-    return start(context, general, *job, buffers, launch);
+    WEFT_TRY(weft_work_prepare(context, general, job, work));
+    return weft_work_enqueue(context, job, work, buffers);
 }
 
 /* Without the memory for it, the job is only planned again. */
-static void remember(weft_context *context, weft_digest key, const weft_prepared *prepared) {
+static void remember(weft_context *context, weft_digest key, const weft_work *work) {
     if (context->plans.count == MOST_PLANS)
         weft_table_clear(&context->plans, free);
-    weft_prepared *copy = malloc(sizeof *copy);
+    weft_work *copy = malloc(sizeof *copy);
     if (copy && weft_table_add(&context->plans, key, copy) == WEFT_OK)
-        *copy = *prepared;
+        *copy = *work;
     else
         free(copy);
 }
 
-static weft_status run_job(weft_context *context, weft_job *job, weft_buffer *const *buffers) {
+static weft_status run_new(weft_context *context, const weft_job *job, const weft_variant *forced,
+                           weft_digest key, weft_buffer **buffers) {
+    weft_work work;
+    weft_status status =
+        forced ? prepare_forced(context, job, forced, &work) : prepare_best(context, job, &work);
+    if (!status)
+        status = weft_work_enqueue(context, job, &work, buffers);
+    if (status)
+        WEFT_TRY(fall_back(context, job, status, &work, buffers));
+    /* A kernel that failed will fail again, but memory may come free. */
+    if (status != WEFT_OUT_OF_MEMORY)
+        remember(context, key, &work);
+    return WEFT_OK;
+}
+
+static weft_status run_job(weft_context *context, const weft_job *job, weft_buffer **buffers) {
     const weft_variant *forced = NULL;
     if (job->is_forced && !(forced = find_variant(job->call->op, context->variant)))
         return refuse_variant(job->call->op, context->variant);
     if (weft_shape_count(&job->views[0].shape) == 0) {
-        weft_launch_record(context, "none", NULL);
+        weft_launch_begin(context, "none");
         return WEFT_OK;
     }
     weft_digest key = key_of(job, forced);
-    const weft_prepared *known = weft_table_find(&context->plans, key);
-    if (known)
-        return weft_launch_enqueue(context, job->queue, known, buffers, weft_job_operands(job));
-    weft_launch launch;
-    WEFT_TRY(plan_and_start(context, job, forced, buffers, &launch));
-    remember(context, key, &launch.prepared);
-    return WEFT_OK;
+    const weft_work *known = weft_table_find(&context->plans, key);
+    if (!known)
+        return run_new(context, job, forced, key, buffers);
+    weft_status status = weft_work_enqueue(context, job, known, buffers);
+    return status ? fall_back(context, job, status, &(weft_work){known->variant}, buffers) : status;
 }
 
 weft_status weft_dispatch(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output,
@@ -162,8 +159,10 @@ weft_status weft_dispatch(const weft_call *call, weft_tensor *const *inputs, wef
                     .queue = queue,
                     .largest_group = context->device.largest_group,
                     .views = {output->view},
-                    .is_output_aligned = !output->buffer->may_be_misaligned};
-    weft_buffer *buffers[PLAN_OPERANDS] = {output->buffer};
+                    .is_output_aligned = !output->buffer->may_be_misaligned,
+                    .are_weights_constant = call->input_count > 1 && inputs[1]->is_constant,
+                    .is_out_of_order = context->is_out_of_order};
+    weft_buffer *buffers[PLAN_OPERANDS + 1] = {output->buffer};
     for (int input = 0; input < call->input_count; input++) {
         job.views[1 + input] = inputs[input]->view;
         buffers[1 + input] = inputs[input]->buffer;

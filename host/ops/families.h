@@ -5,8 +5,8 @@
 #include "ops/op.h"
 #include "ops/typed.h"
 
-extern const weft_op weft_map_ops[], weft_reduce_ops[], weft_pool_ops[], weft_linear_ops[],
-    weft_shuffle_ops[], weft_batch_space_ops[], weft_view_ops[];
+extern const weft_op weft_map_ops[], weft_reduce_ops[], weft_pool_ops[], weft_matmul_ops[],
+    weft_conv_ops[], weft_shuffle_ops[], weft_batch_space_ops[], weft_view_ops[];
 
 #define WEFT_PARAMETERS(...) ((const weft_parameter[]){__VA_ARGS__, {.name = NULL}})
 #define WEFT_ONE_INPUT .input_names = "x", .fewest_inputs = 1, .most_inputs = 1

@@ -14,8 +14,10 @@ struct weft_job {
     size_t largest_group;
     weft_view views[1 + WEFT_KERNEL_INPUTS]; /* the output's, then the inputs' */
     bool is_output_aligned;                  /* its buffer starts on a cache line */
-    int packing_shift; /* a variant may move 2 to this power narrow elements as one */
-    bool is_forced;    /* the variant was asked for by name, so it need not be the best */
+    bool are_weights_constant; /* the second input, whose packed copy can then be kept */
+    bool is_out_of_order;      /* the queue */
+    int packing_shift;         /* a variant may move 2 to this power narrow elements as one */
+    bool is_forced;            /* the variant was asked for by name, so it need not be the best */
 };
 
 static inline int weft_job_operands(const weft_job *job) {

@@ -20,6 +20,8 @@ typedef enum {
     WEFT_FLOATS_ONLY,
 } weft_arithmetic;
 
+typedef struct weft_buffer weft_buffer;
+typedef struct weft_product weft_product;
 typedef struct weft_job weft_job;
 typedef struct weft_launch weft_launch;
 
@@ -27,6 +29,9 @@ typedef struct {
     const char *name;
     /* Describes the kernel to run, or returns false if the variant does not suit the job. */
     bool (*plan)(const weft_job *job, weft_launch *launch);
+    /* Of a variant that calls another library: queues that, before its own kernel if it has one. */
+    weft_status (*call_library)(weft_context *context, const weft_job *job,
+                                weft_buffer *const *buffers);
 } weft_variant;
 
 struct weft_op {
@@ -40,11 +45,15 @@ struct weft_op {
     bool is_activation;       /* it can be fused as another op's `then` */
     bool channels_first;      /* it finds C, H and W by their places, not by axis numbers */
     unsigned positive_inputs; /* bit k: random data for input k must be positive */
+    bool has_weights;         /* its second input is a constant in a model, and so in a case */
 
     /* Checks shapes and arguments, and sets the output's shape. */
     weft_status (*infer)(weft_call *call);
     /* Ended by a NULL name. "general" suits every job and is among them. */
     const weft_variant *variants;
+    /* Of a product: how many multiplications it is defined by, and its form for the variants. */
+    double (*count_terms)(const weft_call *call);
+    bool (*product)(const weft_job *job, weft_product *product);
     /* Of an op that only moves data: its recipe. */
     weft_movement (*movement)(const weft_call *call);
     /* Of a view op: the result as a view of the input, if strides can express it. */

@@ -50,7 +50,7 @@ static weft_status run_into_new(const weft_call *call, weft_tensor *const *input
 
 static weft_status share(const weft_tensor *input, const weft_view *view, weft_tensor **y) {
     weft_context_lock(input->context);
-    weft_launch_record(input->context, "view", NULL);
+    weft_launch_begin(input->context, "view");
     weft_context_unlock(input->context);
     return weft_tensor_share(input, view, y);
 }

@@ -4,8 +4,8 @@
 #include "ops/families.h"
 
 static const weft_op *const families[] = {
-    weft_map_ops,     weft_reduce_ops,      weft_pool_ops, weft_linear_ops,
-    weft_shuffle_ops, weft_batch_space_ops, weft_view_ops,
+    weft_map_ops,  weft_reduce_ops,  weft_pool_ops,        weft_matmul_ops,
+    weft_conv_ops, weft_shuffle_ops, weft_batch_space_ops, weft_view_ops,
 };
 
 #define EACH_OP(op)                                                                                \

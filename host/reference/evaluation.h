@@ -52,7 +52,7 @@ struct weft_reference {
 /* Each family's table. A NULL name ends it. */
 extern const weft_reference weft_map_references[], weft_batch_norm_references[],
     weft_reduce_references[], weft_pool_references[], weft_movement_references[];
-extern const weft_reference weft_linear_references[];
+extern const weft_reference weft_matmul_references[], weft_conv_references[];
 
 /* An elementwise op's parameters, ready for the elements to be filled in. */
 weft_reals weft_reals_from(const weft_arguments *arguments);

@@ -10,7 +10,8 @@
 
 static const weft_reference *const families[] = {
     weft_map_references,  weft_batch_norm_references, weft_reduce_references,
-    weft_pool_references, weft_movement_references,   weft_linear_references,
+    weft_pool_references, weft_movement_references,   weft_matmul_references,
+    weft_conv_references,
 };
 
 static weft_status find(const char *name, const weft_reference **found) {

@@ -19,7 +19,9 @@ struct weft_buffer {
     bool is_shared;   /* the caller may use it on the compute queue, so all uses go there */
     bool is_mapped;
     bool may_be_misaligned; /* it lies in memory that the caller allocated */
-    weft_buffer *next;      /* among the context's idle buffers, or its shared ones */
+    weft_buffer *packed;    /* the first of the packed copies that are kept of its constants */
+    weft_digest recipe;     /* of a packed copy */
+    weft_buffer *next;      /* among the idle buffers, the shared ones, or a buffer's copies */
 };
 
 /* The events that a command waits for. Starts as {0}. */

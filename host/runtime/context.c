@@ -8,6 +8,7 @@
 
 #include "base/integers.h"
 #include "runtime/directory.h"
+#include "runtime/launch.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
 #include "runtime/status.h"
@@ -133,8 +134,7 @@ static void destroy(weft_context *context) {
             clReleaseCommandQueue(context->queues[queue]);
         }
     }
-    if (context->last_launch)
-        clReleaseEvent(context->last_launch);
+    weft_launch_begin(context, "none");
     weft_pool_trim(context, 0);
     weft_table_clear(&context->plans, free);
     weft_programs_release(context);
@@ -207,6 +207,13 @@ const weft_device *weft_context_device(const weft_context *context) {
     return &context->device;
 }
 
-cl_event weft_context_last_launch(weft_context *context) {
-    return context->last_launch;
+double weft_context_last_op_ms(weft_context *context) {
+    cl_event first = context->op_events[0];
+    cl_event last = context->op_events[1] ? context->op_events[1] : first;
+    cl_ulong start, end;
+    if (!first ||
+        clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) ||
+        clGetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
+        return 0;
+    return (double)(end - start) * 1e-6;
 }

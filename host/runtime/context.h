@@ -20,15 +20,15 @@ struct weft_context {
 
     cl_context opencl;
     cl_command_queue queues[WEFT_QUEUE_COUNT];
-    bool is_out_of_order; /* the compute queue, which only a caller's can be */
-    cl_event last_launch;
+    bool is_out_of_order;  /* the compute queue, which only a caller's can be */
+    cl_event op_events[2]; /* the last op's first command and, if it had more, its last */
 
     weft_buffer *idle_buffers; /* the newest first */
     weft_buffer *shared_buffers;
     size_t memory_limit, idle_limit;
 
     weft_table kernels; /* of cl_kernel, by name and options */
-    weft_table plans;   /* of weft_prepared, by job */
+    weft_table plans;   /* of weft_work, by job */
     char *cache_directory, *kernel_directory, *dump_directory; /* each may be NULL */
     bool has_noted_cache;
 

@@ -36,6 +36,7 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
         {CL_DEVICE_GLOBAL_MEM_SIZE, &device->memory_bytes, sizeof(cl_ulong)},
         {CL_DEVICE_MAX_MEM_ALLOC_SIZE, &device->largest_allocation, sizeof(cl_ulong)},
         {CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, &device->cache_bytes, sizeof(cl_ulong)},
+        {CL_DEVICE_LOCAL_MEM_SIZE, &device->local_bytes, sizeof(cl_ulong)},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, &device->largest_group, sizeof(size_t)},
         {CL_DEVICE_MAX_WORK_ITEM_SIZES, axis_limits, sizeof axis_limits},
         {CL_DEVICE_SINGLE_FP_CONFIG, &arithmetic, sizeof arithmetic},

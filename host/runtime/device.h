@@ -13,7 +13,7 @@ typedef struct {
     char platform_name[256], platform_version[256];
     cl_uint compute_units;
     cl_uint vector_floats; /* in one of a processor's registers */
-    cl_ulong memory_bytes, largest_allocation, cache_bytes;
+    cl_ulong memory_bytes, largest_allocation, cache_bytes, local_bytes;
     size_t largest_group; /* along the first axis */
     bool divides_exactly; /* it can round division and sqrt correctly */
 } weft_device;

@@ -1,6 +1,7 @@
 #include "runtime/host_access.h"
 
 #include "base/type.h"
+#include "runtime/packed.h"
 #include "runtime/status.h"
 
 typedef enum { WRITE, READ, MAP, UNMAP } command;
@@ -40,6 +41,8 @@ static weft_status start_locked(weft_tensor *tensor, command what, void **data, 
                                 "queue a transfer"));
     weft_buffer_after_use(buffer, queue, *event);
     buffer->is_mapped = what == MAP;
+    if (what != READ)
+        weft_packed_drop(context, buffer);
     clFlush(context->queues[queue]);
     return WEFT_OK;
 }

@@ -38,14 +38,31 @@ static cl_int set_arguments(const weft_prepared *prepared, weft_buffer *const *b
     return code;
 }
 
+static weft_status list_waits(weft_context *context, weft_queue queue, weft_buffer *const *buffers,
+                              int buffer_count, weft_waits *waits) {
+    for (int index = 0; index < buffer_count; index++)
+        WEFT_TRY(weft_buffer_before_use(context, buffers[index], queue, waits));
+    return WEFT_OK;
+}
+
+/* Takes over the event. */
+static void record(weft_context *context, weft_queue queue, weft_buffer *const *buffers,
+                   int buffer_count, cl_event event) {
+    for (int index = 0; index < buffer_count; index++)
+        weft_buffer_after_use(buffers[index], queue, event);
+    cl_event *place = &context->op_events[context->op_events[0] != NULL];
+    if (*place)
+        clReleaseEvent(*place);
+    *place = event;
+}
+
 weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
                                 const weft_prepared *prepared, weft_buffer *const *buffers,
                                 int buffer_count) {
     for (int index = 0; index < buffer_count; index++)
         queue = buffers[index]->is_shared ? WEFT_COMPUTE : queue;
     weft_waits waits = {0};
-    for (int index = 0; index < buffer_count; index++)
-        WEFT_TRY(weft_buffer_before_use(context, buffers[index], queue, &waits));
+    WEFT_TRY(list_waits(context, queue, buffers, buffer_count, &waits));
     WEFT_TRY(weft_opencl_status(set_arguments(prepared, buffers, buffer_count),
                                 "set a kernel's arguments"));
     cl_event event;
@@ -53,16 +70,28 @@ weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
         clEnqueueNDRangeKernel(context->queues[queue], prepared->kernel, 1, NULL, &prepared->items,
                                &prepared->group_size, WEFT_WAIT_LIST(waits), &event),
         "launch a kernel"));
-    for (int index = 0; index < buffer_count; index++)
-        weft_buffer_after_use(buffers[index], queue, event);
+    record(context, queue, buffers, buffer_count, event);
     context->statistics.launches++;
-    weft_launch_record(context, prepared->variant, event);
     return WEFT_OK;
 }
 
-void weft_launch_record(weft_context *context, const char *variant, cl_event event) {
-    if (context->last_launch)
-        clReleaseEvent(context->last_launch);
-    context->last_launch = event;
+weft_status weft_launch_barrier(weft_context *context, weft_buffer *const *buffers,
+                                int buffer_count) {
+    weft_waits waits = {0};
+    cl_event event;
+    WEFT_TRY(list_waits(context, WEFT_COMPUTE, buffers, buffer_count, &waits));
+    WEFT_TRY(weft_opencl_status(
+        clEnqueueBarrierWithWaitList(context->queues[WEFT_COMPUTE], WEFT_WAIT_LIST(waits), &event),
+        "queue a barrier"));
+    record(context, WEFT_COMPUTE, buffers, buffer_count, event);
+    return WEFT_OK;
+}
+
+void weft_launch_begin(weft_context *context, const char *variant) {
+    for (int index = 0; index < WEFT_LENGTH(context->op_events); index++) {
+        if (context->op_events[index])
+            clReleaseEvent(context->op_events[index]);
+        context->op_events[index] = NULL;
+    }
     context->statistics.last_variant = variant;
 }

@@ -11,7 +11,6 @@ enum { WEFT_MAX_PLAN_BYTES = 960 };
 
 /* All that is needed to queue the kernel again. */
 typedef struct {
-    const char *variant;
     cl_kernel kernel;
     size_t items, group_size;
     size_t plan_bytes;
@@ -24,6 +23,10 @@ typedef struct weft_launch {
     weft_text options;
     weft_prepared prepared;
     size_t largest_group; /* that the built kernel can run in; it may be less than the device's */
+    /* A variant that wants its weights packed describes that kernel too. It takes the copy and the
+     * weights, and the op's own kernel takes the copy after its inputs. */
+    struct weft_launch *packer;
+    size_t packed_bytes;
 } weft_launch;
 
 /* Rounds the items up to whole groups, and tells the kernel its GROUP_SIZE. */
@@ -41,7 +44,11 @@ weft_status weft_launch_prepare(weft_context *context, weft_launch *launch);
 weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
                                 const weft_prepared *prepared, weft_buffer *const *buffers,
                                 int buffer_count);
-/* Records which variant ran an op, and the event of its kernel, which may be NULL. */
-void weft_launch_record(weft_context *context, const char *variant, cl_event event);
+/* A barrier on the compute queue, as the next use of all the buffers. Two of them fence in another
+ * library's commands. */
+weft_status weft_launch_barrier(weft_context *context, weft_buffer *const *buffers,
+                                int buffer_count);
+/* Starts the record of another op. */
+void weft_launch_begin(weft_context *context, const char *variant);
 
 #endif

@@ -10,8 +10,9 @@ const weft_device *weft_context_device(const weft_context *context);
  * that name then fails as WEFT_INVALID_ARGUMENT, and one that it does not suit as WEFT_UNSUPPORTED.
  * The conversions inside reads and writes are not affected. */
 void weft_context_force_variant(weft_context *context, const char *variant);
-/* The event of the last op's kernel, until the next op; NULL if it launched none. */
-cl_event weft_context_last_launch(weft_context *context);
+/* From the start of the last op's first kernel to the end of its last, once they have finished; 0
+ * if it launched none, or if the context is not profiling. */
+double weft_context_last_op_ms(weft_context *context);
 /* The kernel NAME of cl_kernels/NAME.cl, built with those options. The context owns it. */
 weft_status weft_context_kernel(weft_context *context, const char *name, const char *options,
                                 cl_kernel *kernel);

@@ -10,11 +10,11 @@ enum { CPU, GENERIC };
 
 static const weft_profile profiles[] = {
     [CPU] = {.name = "cpu",
-             .variants = {"tile", "rows"},
+             .variants = {"depthwise", "winograd", "tile", "rows"},
              .group_size = 64,
              .team_size = 1,
              .wants_huge_pages = true},
-    [GENERIC] = {.name = "generic", .group_size = 64, .team_size = 64},
+    [GENERIC] = {.name = "generic", .variants = {"clblast"}, .group_size = 64, .team_size = 64},
 };
 
 /* The first rule that fits a device gives its profile. */

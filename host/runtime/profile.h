@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *name;
-    const char *variants[4]; /* tried in this order before "general"; ended by NULL */
+    const char *variants[8]; /* tried in this order before "general"; ended by NULL */
     int group_size;          /* work-items per group of a general variant; a power of two */
     int team_size;           /* work-items that may share one long sum; divides the group */
     bool wants_huge_pages;   /* the device is the host's processor, and has its small TLB */

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/type.h"
+#include "runtime/packed.h"
 #include "runtime/pool.h"
 
 weft_status weft_description_check(const weft_description *description) {
@@ -79,8 +80,10 @@ void weft_tensor_release(weft_tensor *tensor) {
     if (tensor->mapping)
         weft_tensor_unmap(tensor);
     weft_context_lock(context);
-    if (--tensor->buffer->references == 0)
+    if (--tensor->buffer->references == 0) {
+        weft_packed_drop(context, tensor->buffer);
         weft_pool_return(context, tensor->buffer);
+    }
     weft_context_unlock(context);
     free(tensor);
     weft_context_release(context);
@@ -91,6 +94,16 @@ weft_status weft_tensor_set_quantization(weft_tensor *tensor, weft_quantization 
         return WEFT_REFUSE("the tensor is NULL");
     WEFT_TRY(weft_type_check(tensor->type, quantization));
     tensor->quantization = quantization;
+    return WEFT_OK;
+}
+
+weft_status weft_tensor_set_constant(weft_tensor *tensor, bool is_constant) {
+    if (!tensor)
+        return WEFT_REFUSE("the tensor is NULL");
+    weft_context_lock(tensor->context);
+    tensor->is_constant = is_constant;
+    weft_packed_drop(tensor->context, tensor->buffer);
+    weft_context_unlock(tensor->context);
     return WEFT_OK;
 }
 

@@ -12,7 +12,8 @@ struct weft_tensor {
     weft_type type;
     weft_quantization quantization;
     weft_layout layout; /* dense; of a strided view, the one that results of it take */
-    void *mapping;      /* while it is lent to the host */
+    bool is_constant;
+    void *mapping; /* while it is lent to the host */
 };
 
 /* These take the context's lock themselves. */

@@ -17,6 +17,11 @@ int64_t weft_draw_size(weft_random *random) {
     }
 }
 
+void weft_draw_pair(weft_random *random, int64_t highest, int64_t *pair) {
+    pair[0] = weft_random_between(random, 1, highest);
+    pair[1] = weft_random_one_in(random, 2) ? pair[0] : weft_random_between(random, 1, highest);
+}
+
 int weft_draw_rank(weft_random *random, int lowest) {
     if (lowest <= 4 && !weft_random_one_in(random, 3))
         return 4;
@@ -67,6 +72,10 @@ void weft_sample_add_list(weft_sample *sample, const char *name, const int64_t *
         weft_text_add(&sample->arguments, " %s=", name);
     for (int place = 0; place < count; place++)
         weft_text_add(&sample->arguments, "%s%" PRId64, place ? "," : "", values[place]);
+}
+
+void weft_sample_add_pair(weft_sample *sample, const char *name, const int64_t *pair) {
+    weft_sample_add_list(sample, name, pair, pair[0] == pair[1] ? 1 : 2);
 }
 
 void weft_sample_add_integer(weft_sample *sample, const char *name, int64_t value) {

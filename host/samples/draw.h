@@ -11,6 +11,8 @@ enum { WEFT_SAMPLE_ELEMENTS = 60000 };
 
 /* Around the layouts' blocks and the kernels' tiles of 16, and now and then far past them. */
 int64_t weft_draw_size(weft_random *random);
+/* From 1 to `highest`, and often the same twice. */
+void weft_draw_pair(weft_random *random, int64_t highest, int64_t *pair);
 /* Mostly 4, the rank of an image. */
 int weft_draw_rank(weft_random *random, int lowest);
 /* Of at most `most` elements, and never empty. */
@@ -23,6 +25,8 @@ int64_t weft_draw_spelling(weft_random *random, int axis, int rank);
 void weft_draw_order(weft_random *random, int *order, int count);
 
 void weft_sample_add_input(weft_sample *sample, weft_shape shape);
+/* As one number where the two are the same. */
+void weft_sample_add_pair(weft_sample *sample, const char *name, const int64_t *pair);
 /* An empty list adds nothing, which asks for the default. */
 void weft_sample_add_list(weft_sample *sample, const char *name, const int64_t *values, int count);
 void weft_sample_add_integer(weft_sample *sample, const char *name, int64_t value);

@@ -8,16 +8,6 @@ static weft_shape draw_planes(weft_random *random) {
     return shape;
 }
 
-/* As one number where the two are the same. */
-static void add_pair(weft_sample *sample, const char *name, const int64_t *pair) {
-    weft_sample_add_list(sample, name, pair, pair[0] == pair[1] ? 1 : 2);
-}
-
-static void draw_pair(weft_random *random, int64_t highest, int64_t *pair) {
-    pair[0] = weft_random_between(random, 1, highest);
-    pair[1] = weft_random_one_in(random, 2) ? pair[0] : weft_random_between(random, 1, highest);
-}
-
 static int64_t draw_adaptive_size(weft_random *random, int64_t input_size) {
     switch (weft_random_between(random, 0, 5)) {
     case 0: return 1;
@@ -34,14 +24,14 @@ void weft_sample_adaptive_pool(weft_random *random, weft_sample *sample) {
     for (int which = 0; which < 2; which++)
         size[which] = draw_adaptive_size(random, shape.size[shape.rank - 2 + which]);
     weft_sample_add_input(sample, shape);
-    add_pair(sample, "size", size);
+    weft_sample_add_pair(sample, "size", size);
 }
 
 static void sample_windows(weft_random *random, weft_sample *sample, const int64_t *dilation) {
     weft_shape shape = draw_planes(random);
     int64_t kernel[2], stride[2], padding[4];
-    draw_pair(random, weft_random_one_in(random, 4) ? 7 : 3, kernel);
-    draw_pair(random, 3, stride);
+    weft_draw_pair(random, weft_random_one_in(random, 4) ? 7 : 3, kernel);
+    weft_draw_pair(random, 3, stride);
     bool is_padded = !weft_random_one_in(random, 3), is_uneven = weft_random_one_in(random, 2);
     for (int which = 0; which < 2; which++) {
         int64_t reach = (kernel[which] - 1) * dilation[which] + 1, most = is_padded ? reach / 2 : 0;
@@ -51,9 +41,9 @@ static void sample_windows(weft_random *random, weft_sample *sample, const int64
         *size = weft_max(*size, reach - padding[which] - padding[which + 2]);
     }
     weft_sample_add_input(sample, shape);
-    add_pair(sample, "kernel", kernel);
+    weft_sample_add_pair(sample, "kernel", kernel);
     if (!weft_random_one_in(random, 4))
-        add_pair(sample, "stride", stride);
+        weft_sample_add_pair(sample, "stride", stride);
     if (is_padded)
         weft_sample_add_list(sample, "padding", padding, is_uneven ? 4 : 2);
     if (weft_random_one_in(random, 3))
@@ -68,8 +58,8 @@ void weft_sample_avg_pool(weft_random *random, weft_sample *sample) {
 
 void weft_sample_max_pool(weft_random *random, weft_sample *sample) {
     int64_t dilation[2];
-    draw_pair(random, weft_random_one_in(random, 3) ? 3 : 1, dilation);
+    weft_draw_pair(random, weft_random_one_in(random, 3) ? 3 : 1, dilation);
     sample_windows(random, sample, dilation);
     if (dilation[0] * dilation[1] > 1)
-        add_pair(sample, "dilation", dilation);
+        weft_sample_add_pair(sample, "dilation", dilation);
 }

@@ -18,7 +18,8 @@ typedef struct {
 typedef void weft_sampler(weft_random *random, weft_sample *sample);
 
 weft_sampler weft_sample_unary, weft_sample_clip, weft_sample_with_factor, weft_sample_binary,
-    weft_sample_batch_norm, weft_sample_linear;
+    weft_sample_batch_norm;
+weft_sampler weft_sample_linear, weft_sample_matmul, weft_sample_conv, weft_sample_conv_transpose;
 weft_sampler weft_sample_reduction, weft_sample_argmax;
 weft_sampler weft_sample_adaptive_pool, weft_sample_avg_pool, weft_sample_max_pool;
 weft_sampler weft_sample_pixel_shuffle, weft_sample_pixel_unshuffle, weft_sample_depth_to_space,

@@ -90,6 +90,19 @@ weft_status weft_batch_norm(weft_tensor *x, weft_tensor *mean, weft_tensor *vari
 /* x times the transpose of `weight`, plus `bias`, which may be NULL. */
 weft_status weft_linear(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
                         const weft_result *result, weft_tensor **y);
+/* Over the last two axes, with the others broadcast. A vector is a row as `a`, a column as `b`. */
+weft_status weft_matmul(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
+
+/* x is N,C,H,W or C,H,W, and `weight` is outputs x inputs/groups x height x width. `bias` may be
+ * NULL, and each list WEFT_NO_LIST. Weights that are marked constant are packed only once. */
+weft_status weft_conv2d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, weft_list stride,
+                        weft_list padding, weft_list dilation, int groups,
+                        const weft_result *result, weft_tensor **y);
+/* Here `weight` is inputs x outputs/groups x height x width. */
+weft_status weft_conv_transpose2d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                                  weft_list stride, weft_list padding, weft_list output_padding,
+                                  weft_list dilation, int groups, const weft_result *result,
+                                  weft_tensor **y);
 
 /* Reductions. WEFT_NO_LIST reduces every axis. */
 weft_status weft_mean(weft_tensor *x, weft_list axes, bool keepdims, const weft_result *result,

@@ -19,6 +19,10 @@ void weft_tensor_release(weft_tensor *tensor);
 
 /* Says what an i8 or u8 tensor's elements stand for. The elements stay as they are. */
 weft_status weft_tensor_set_quantization(weft_tensor *tensor, weft_quantization quantization);
+/* Marks weights that seldom change, so that an op may keep a packed copy of them. Views made later
+ * inherit the mark. A write through Weft drops the copies, and so does this call: make it again
+ * after writing the tensor's cl_mem yourself. */
+weft_status weft_tensor_set_constant(weft_tensor *tensor, bool is_constant);
 weft_description weft_tensor_describe(const weft_tensor *tensor);
 /* Whether the two lie in the same buffer, as a view and its parent do. */
 bool weft_tensor_shares_buffer(const weft_tensor *a, const weft_tensor *b);

@@ -1,0 +1,173 @@
+/* Vectors whose lanes are 16 channels of one place, to and from any layout.
+ *
+ * CHANNEL_SPANS says for each operand how many channels lie side by side: 16, 8, 4 or 1. Where it
+ * is 1, neighbouring places may lie side by side instead, and are then transposed in registers. */
+#include "cl_kernels/product_plans.h"
+#include "cl_kernels/shuffle.cl"
+
+#include "cl_kernels/functions.cl"
+
+constant int channel_spans[PRODUCT_OPERANDS] = {CHANNEL_SPANS};
+
+/* In a list of places, one that reads as zero and is not written. */
+#define OUTSIDE INT_MIN
+enum { SHORTEST_RUN = 5 }; /* of places that repays a transpose */
+
+#define OFFSET_ALONG(axis, index)                                                                  \
+    (((index) >> (axis).shift) * (axis).stride + ((index) & ((1 << (axis).shift) - 1)))
+
+INLINE int along(axis_plan axis, int index) {
+    return OFFSET_ALONG(axis, index);
+}
+
+INLINE int divide_up(int size, int divisor) {
+    return (size + divisor - 1) / divisor;
+}
+
+/* Where 16 channels lie, from their place on. Lanes past `count` repeat the last channel. */
+typedef struct {
+    union {
+        int16 vector;
+        int lanes[LANES];
+    } offsets;
+    int count;
+    int end; /* of the operand */
+} channels;
+
+/* From `first` on, and before `end`. Each of the operand's channels serves `repeats` of them. */
+INLINE channels channels_of(const operand_plan *operand, axis_plan axis, int first, int end,
+                            int repeats) {
+    int16 indices = first + LANE_NUMBERS < end ? first + LANE_NUMBERS : end - 1;
+    indices = repeats == 1 ? indices : indices / repeats;
+    channels some = {{OFFSET_ALONG(axis, indices)}, min(end - first, LANES), operand->end};
+    return some;
+}
+
+/* The first `count` lanes; the others may be anything. */
+INLINE words load_up_to(int operand, global const void *data, int address, int count, int end) {
+    return address <= end - LANES ? load_vector(operand, data, address)
+                                  : load_some(operand, data, address, LANE_NUMBERS < count);
+}
+
+INLINE void store_up_to(global void *data, int address, int count, words value) {
+    if (count == LANES)
+        store_vector(data, address, false, value);
+    else
+        store_some(data, address, LANE_NUMBERS < count, value);
+}
+
+INLINE real load_channels(int operand, global const void *data, int place, const channels *some) {
+    int span = channel_spans[operand];
+    const int *offsets = some->offsets.lanes;
+#define SPAN(count, lane)                                                                          \
+    load_spans##count(operand, data, place + (offsets[lane] - (count > 1 ? REPEATED(lane) : 0)),   \
+                      count, 0)
+#define REPEATED(lane) (lane < some->count ? 0 : (some->count - 1) % span)
+#define FOUR(lane) SPAN(1, lane), SPAN(1, lane + 1), SPAN(1, lane + 2), SPAN(1, lane + 3)
+    words loaded = span == 16
+                       ? load_up_to(operand, data, place + offsets[0], some->count, some->end)
+                   : span == 8 ? (words)(SPAN(8, 0), SPAN(8, 8))
+                   : span == 4 ? (words)(SPAN(4, 0), SPAN(4, 4), SPAN(4, 8), SPAN(4, 12))
+                               : (words)(FOUR(0), FOUR(4), FOUR(8), FOUR(12));
+    return decode(operand, loaded, NULL);
+}
+
+/* How many of the places, up to 16, lie side by side from the first on. */
+INLINE int run_of(const int *places, int count) {
+    int run = 1;
+    ROLLED(; run < min(count, LANES) && places[run] == places[0] + run; run++) {}
+    return run;
+}
+
+INLINE void load_run(int operand, global const void *data, int place, int run, const channels *some,
+                     real *vectors) {
+    words square[LANES], turned[LANES];
+    ROLLED(int lane = 0; lane < LANES; lane++) {
+        square[lane] = load_up_to(operand, data, place + some->offsets.lanes[lane], run, some->end);
+    }
+    transpose_square(square, turned);
+    ROLLED(int index = 0; index < run; index++) {
+        vectors[index] = decode(operand, turned[index], NULL);
+    }
+}
+
+INLINE void load_places(int operand, global const void *data, const int *places, int count,
+                        const channels *given, real *vectors) {
+    const channels some = *given;
+    ROLLED(int index = 0, run; index < count; index += run) {
+        int place = places[index];
+        run = channel_spans[operand] == 1 && place != OUTSIDE
+                  ? run_of(places + index, count - index)
+                  : 1;
+        if (run >= SHORTEST_RUN) {
+            load_run(operand, data, place, run, &some, vectors + index);
+        } else {
+            run = 1;
+            vectors[index] = place == OUTSIDE ? 0 : load_channels(operand, data, place, &some);
+        }
+    }
+}
+
+/* `count` is the channels and the padding lanes after them. */
+INLINE void store_channels(global void *data, int place, const channels *some, int count,
+                           words value) {
+    const int *offsets = some->offsets.lanes;
+#define STORE_SPAN(span, lane, part)                                                               \
+    if (lane < count)                                                                              \
+    store_spans##span(data, place + offsets[lane], span, 0, value.part)
+    if (channel_spans[0] == 16) {
+        store_up_to(data, place + offsets[0], count, value);
+    } else if (channel_spans[0] == 8) {
+        STORE_SPAN(8, 0, lo);
+        STORE_SPAN(8, 8, hi);
+    } else if (channel_spans[0] == 4) {
+        STORE_SPAN(4, 0, s0123);
+        STORE_SPAN(4, 4, s4567);
+        STORE_SPAN(4, 8, s89ab);
+        STORE_SPAN(4, 12, scdef);
+    } else {
+        word_lanes stored = {value};
+        ROLLED(int lane = 0; lane < count; lane++) {
+            store_one(data, place + offsets[lane], stored.lanes[lane]);
+        }
+    }
+}
+
+INLINE void store_run(global void *data, int place, int run, const channels *some,
+                      const words *vectors) {
+    words square[LANES], turned[LANES];
+    if (run < LANES)
+        ROLLED(int index = 0; index < LANES; index++) {
+            square[index] = vectors[min(index, run - 1)];
+        }
+    transpose_square(run < LANES ? square : vectors, turned);
+    ROLLED(int lane = 0; lane < some->count; lane++) {
+        store_up_to(data, place + some->offsets.lanes[lane], run, turned[lane]);
+    }
+}
+
+/* Every product's last step: the activation, the result's type, and the store. `padding` is how
+ * many lanes after the channels are zeroed, which only a span above 1 can do. It spoils `sums`. */
+INLINE void finish_places(global void *data, const int *places, int count, const channels *given,
+                          int padding, const numbers_plan *numbers, real *sums) {
+    const channels some = *given;
+    words *results = (words *)sums, kept = as_uint16(LANE_NUMBERS < some.count);
+    ROLLED(int index = 0; index < count; index++) {
+        words result = finish(sums[index], numbers);
+        if (channel_spans[0] == 1)
+            results[index] = result;
+        else if (places[index] != OUTSIDE)
+            store_channels(data, places[index], &some, some.count + padding, result & kept);
+    }
+    ROLLED(int index = 0, run; channel_spans[0] == 1 && index < count; index += run) {
+        int place = places[index];
+        run = place == OUTSIDE ? 1 : run_of(places + index, count - index);
+        if (run >= SHORTEST_RUN) {
+            store_run(data, place, run, &some, results + index);
+        } else {
+            run = 1;
+            if (place != OUTSIDE)
+                store_channels(data, place, &some, some.count, results[index]);
+        }
+    }
+}

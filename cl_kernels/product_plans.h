@@ -1,0 +1,73 @@
+/* The plans of convolutions and matrix products. Like plans.h, it is both C and OpenCL C. */
+#ifndef WEFT_CL_KERNELS_PRODUCT_PLANS_H
+#define WEFT_CL_KERNELS_PRODUCT_PLANS_H
+
+#include "cl_kernels/plans.h"
+
+enum { OPERAND_OUTPUT, OPERAND_X, OPERAND_WEIGHTS, OPERAND_BIAS, PRODUCT_OPERANDS };
+enum { PLAN_BATCH_AXES = PLAN_AXES - 2 };
+
+/* How a window sweeps one axis. A transposed convolution falls into `phases` ordinary ones, each
+ * of which makes every stride-th output from every `tap_step`-th tap. */
+typedef struct {
+    int input_size, output_size;
+    int taps, stride, dilation, padding;
+    int phases, tap_step;
+} sweep_plan;
+
+/* The general variants. */
+typedef struct {
+    map_plan map;
+    int depth; /* the length of each sum */
+} matmul_plan;
+
+typedef struct {
+    map_plan map;
+    int channels, columns; /* a group's inputs and outputs */
+    sweep_plan y, x;
+} conv_plan;
+
+/* An index adds (index >> shift) * stride to an address, and its low `shift` bits. */
+typedef struct {
+    int stride, shift;
+} axis_plan;
+
+/* For the weights, `image` runs along the output's channels, and y and x along the taps. */
+typedef struct {
+    int offset, end;
+    axis_plan batch[PLAN_BATCH_AXES], image, channel, y, x;
+} operand_plan;
+
+/* Any product as a batch of grouped convolutions. Rows of a matrix are pixels, and its columns are
+ * output channels. */
+typedef struct {
+    numbers_plan numbers;
+    operand_plan operands[PRODUCT_OPERANDS];
+    int batch_size[PLAN_BATCH_AXES], images, groups;
+    int channels, columns; /* a group's inputs and outputs */
+    int multiplier;        /* of a depthwise one: output k reads channel k / multiplier */
+    int padding_lanes;     /* after the output's blocked axis */
+    sweep_plan y, x;
+} product_plan;
+
+/* The `tile` variant. A work-item takes a block of rows, and some panels of columns. */
+typedef struct {
+    product_plan product;
+    int block_rows, blocks;
+    int item_panels, items_per_block;
+} product_tile_plan;
+
+/* The `depthwise` and `winograd` variants read a lattice of every `spacing`-th input, which turns
+ * a dilated convolution into spacing * spacing dense ones. */
+typedef struct {
+    int spacing;
+    int strip, strips; /* outputs in a strip or tile, and how many of those cover a lattice */
+} lattice_plan;
+
+typedef struct {
+    product_plan product;
+    lattice_plan y, x;
+    int item_tiles, item_panels, items_per_block; /* of `winograd` */
+} patch_plan;
+
+#endif

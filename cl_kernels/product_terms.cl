@@ -1,0 +1,162 @@
+/* The terms of a product's sums, and their weights.
+ *
+ * A product is many problems: one for each place in the batch, group and phase. A problem's terms
+ * run through the taps' rows, the taps' columns and the group's channels, the last fastest. Packed
+ * weights lie in that order too, for each problem and each vector of 16 output channels. */
+#include "cl_kernels/channels.cl"
+
+/* Terms that are listed at once. Their weights fit the first cache. */
+enum { CHUNK = 256 / (VECTORS > 2 ? 2 : 1) };
+
+/* One axis of a problem. Output j reads first_input + j * input_step + tap * tap_reach. */
+typedef struct {
+    int first_output, output_step, outputs;
+    int first_input, input_step, tap_reach;
+    int first_tap, tap_step, taps; /* among the weights' own */
+} phase;
+
+typedef struct {
+    int number, group, depth;
+    int offsets[PRODUCT_OPERANDS];
+    bool ends_block; /* it is the last along a blocked batch axis of the output */
+    phase y, x;
+} problem;
+
+INLINE phase phase_of(const sweep_plan *sweep, int number) {
+    int stride = sweep->stride, dilation = sweep->dilation, step = sweep->tap_step;
+    if (!TRANSPOSED)
+        return (phase){0, 1, sweep->output_size, -sweep->padding, stride, dilation,
+                       0, 1, sweep->taps};
+    int first = 0, reached = number + sweep->padding;
+    ROLLED(; first < sweep->taps && reached % stride != 0; first++) {
+        reached -= dilation;
+    }
+    return (phase){.first_output = number,
+                   .output_step = stride,
+                   .outputs = divide_up(sweep->output_size - number, stride),
+                   .first_input = reached / stride,
+                   .input_step = 1,
+                   .tap_reach = -dilation / (stride / step),
+                   .first_tap = first,
+                   .tap_step = step,
+                   .taps = divide_up(sweep->taps - first, step)};
+}
+
+/* Takes the fastest digit off a number. */
+INLINE int next_digit(int *number, int size) {
+    int digit = *number % size;
+    *number /= size;
+    return digit;
+}
+
+INLINE problem problem_numbered(const product_plan *plan, int number) {
+    problem own = {number};
+    own.x = phase_of(&plan->x, TRANSPOSED ? next_digit(&number, plan->x.phases) : 0);
+    own.y = phase_of(&plan->y, TRANSPOSED ? next_digit(&number, plan->y.phases) : 0);
+    own.group = next_digit(&number, plan->groups);
+    own.depth = own.y.taps * own.x.taps * plan->channels;
+    UNROLLED(int operand = 0; operand < PRODUCT_OPERANDS; operand++) {
+        own.offsets[operand] = plan->operands[operand].offset;
+    }
+    ROLLED(int axis = 0; axis < PLAN_BATCH_AXES && plan->batch_size[axis] > 0; axis++) {
+        int index = next_digit(&number, plan->batch_size[axis]);
+        own.ends_block |=
+            plan->operands[0].batch[axis].shift > 0 && index == plan->batch_size[axis] - 1;
+        UNROLLED(int operand = 0; operand < PRODUCT_OPERANDS; operand++) {
+            own.offsets[operand] += along(plan->operands[operand].batch[axis], index);
+        }
+    }
+    return own;
+}
+
+/* Lists the offsets of `count` terms, in whole vectors. `y` and `x` are the first tap's index and
+ * the step to the next. */
+INLINE void list_terms(const product_plan *plan, const problem *own, int operand, int first_channel,
+                       int2 y, int2 x, int first, int count, int *offsets) {
+    const operand_plan *axes = &plan->operands[operand];
+    int channel = next_digit(&first, plan->channels), column = next_digit(&first, own->x.taps);
+    ROLLED(int done = 0, row = first; done < count; channel = 0) {
+        int tap = along(axes->y, y.lo + row * y.hi) + along(axes->x, x.lo + column * x.hi);
+        int run = min(plan->channels - channel, count - done);
+        ROLLED(int index = 0; index < run; index += LANES) {
+            int16 indices = first_channel + channel + index + LANE_NUMBERS;
+            UNALIGNED(private, int16, offsets + done + index) =
+                tap + OFFSET_ALONG(axes->channel, indices);
+        }
+        done += run;
+        row += ++column == own->x.taps;
+        column = column == own->x.taps ? 0 : column;
+    }
+}
+
+INLINE channels weight_columns(const product_plan *plan, int group, int vector) {
+    const operand_plan *weights = &plan->operands[OPERAND_WEIGHTS];
+    int first = TRANSPOSED ? 0 : group * plan->columns;
+    return channels_of(weights, weights->image, first + vector * LANES, first + plan->columns, 1);
+}
+
+/* Up to CHUNK terms' weights, from wherever the caller keeps them. */
+OUT_OF_LINE void gather_weights(const product_plan *restrict plan, const problem *restrict own,
+                                global const void *weights, int vector, int first, int count,
+                                real *restrict vectors) {
+    int places[CHUNK + LANES];
+    list_terms(plan, own, OPERAND_WEIGHTS, TRANSPOSED ? own->group * plan->channels : 0,
+               (int2)(own->y.first_tap, own->y.tap_step), (int2)(own->x.first_tap, own->x.tap_step),
+               first, count, places);
+    channels columns = weight_columns(plan, own->group, vector);
+    columns.offsets.vector += own->offsets[OPERAND_WEIGHTS];
+    load_places(OPERAND_WEIGHTS, weights, places, count, &columns, vectors);
+}
+
+INLINE int packed_address(const product_plan *plan, const problem *own, int vector, int term) {
+    int depth = divide_up(plan->y.taps, plan->y.tap_step) *
+                divide_up(plan->x.taps, plan->x.tap_step) * plan->channels;
+    return ((own->number * divide_up(plan->columns, LANES) + vector) * depth + term) * LANES;
+}
+
+INLINE real packed_weights(global const void *packed, long address) {
+    global const uchar *bytes = packed;
+    words stored = load_vector(OPERAND_WEIGHTS, bytes + address * bytes_of(OPERAND_WEIGHTS), 0);
+    return decode(OPERAND_WEIGHTS, stored, NULL);
+}
+
+INLINE channels output_columns(const product_plan *plan, int operand, int group, int vector) {
+    const operand_plan *axes = &plan->operands[operand];
+    int first = group * plan->columns;
+    return channels_of(axes, axes->channel, first + vector * LANES, first + plan->columns, 1);
+}
+
+INLINE real bias_of(const product_plan *plan, global const void *bias, int group, int vector) {
+    if (INPUT_COUNT < OPERAND_BIAS)
+        return 0;
+    channels columns = output_columns(plan, OPERAND_BIAS, group, vector);
+    return load_channels(OPERAND_BIAS, bias, plan->operands[OPERAND_BIAS].offset, &columns);
+}
+
+/* The lanes after that vector's channels that pad the output's last block. */
+INLINE int padding_after(const product_plan *plan, int group, int vector) {
+    bool is_last = group == plan->groups - 1 && (vector + 1) * LANES >= plan->columns;
+    return is_last && plan->operands[0].channel.shift > 0 ? plan->padding_lanes : 0;
+}
+
+/* A product's buffers. Those that it lacks are NULL. */
+typedef struct {
+    global void *output;
+    global const void *x, *weights, *bias, *packed;
+} buffers;
+
+#if INPUT_COUNT == 3
+#define BIAS_BUFFER input3
+#else
+#define BIAS_BUFFER NULL
+#endif
+#if IS_PACKED
+#define DECLARE_BUFFERS global void *output, EACH_INPUT(DECLARE_INPUT) global const void *packed
+#define BUFFERS                                                                                    \
+    { output, input1, input2, BIAS_BUFFER, packed }
+#else
+#define DECLARE_NEXT_INPUT(operand) , global const void *input##operand
+#define DECLARE_BUFFERS global void *output EACH_INPUT(DECLARE_NEXT_INPUT)
+#define BUFFERS                                                                                    \
+    { output, input1, input2, BIAS_BUFFER, NULL }
+#endif

@@ -1,0 +1,153 @@
+/* Convolutions and matrix products, the `tile` variant: an implicit matrix product.
+ *
+ * Registers hold ROWS rows by VECTORS vectors of output channels. Each term is a vector of weights
+ * times one input, broadcast from wherever it lies, so the input's layout costs nothing. */
+#include "cl_kernels/product_rows.cl"
+
+enum { ALL_ROWS = (1 << ROWS) - 1, SUMS_PITCH = BLOCK_ROWS + 1 };
+
+#define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
+#define EACH_VECTOR(vector) UNROLLED(int vector = 0; vector < VECTORS; vector++)
+
+/* Some terms of one panel of VECTORS vectors. */
+typedef struct {
+    int first, count;
+    int offsets[CHUNK + LANES]; /* in the input */
+#if IS_PACKED
+    int addresses[VECTORS];
+#else
+    real weights[VECTORS][CHUNK];
+#endif
+} chunk;
+
+/* Adds the terms from `term` to `end` to the sums of the tile's rows that are `inside`. The others
+ * go along, on the inputs of a row that is. */
+INLINE void add_terms(const buffers *data, const chunk *terms, const int *places, int inside,
+                      long term, long end, real *sums) {
+    global const uchar *rows[ROWS];
+    real products[ROWS][VECTORS];
+    int spare = places[31 - clz(inside)];
+    EACH_ROW(row) {
+        long place = inside >> row & 1 ? places[row] : spare;
+        rows[row] = (global const uchar *)data->x + place * bytes_of(OPERAND_X);
+        EACH_VECTOR(vector) {
+            products[row][vector] = 0;
+        }
+    }
+    ROLLED(; term < end; term++) {
+        real weights[VECTORS];
+        EACH_VECTOR(vector) {
+#if IS_PACKED
+            weights[vector] = packed_weights(data->packed, terms->addresses[vector] + term * LANES);
+#else
+            weights[vector] = terms->weights[vector][term];
+#endif
+        }
+        EACH_ROW(row) {
+            real x = decode(OPERAND_X, load_one(OPERAND_X, rows[row], terms->offsets[term]), NULL);
+            EACH_VECTOR(vector) {
+                products[row][vector] += x * weights[vector];
+            }
+        }
+    }
+    EACH_ROW(row) {
+        if (inside >> row & 1)
+            EACH_VECTOR(vector) {
+                sums[vector * SUMS_PITCH + row] += products[row][vector];
+            }
+    }
+}
+
+/* At the image's edge, the terms go in runs of taps that have the same rows inside it. */
+INLINE void add_tile(const product_plan *plan, const problem *own, const buffers *data,
+                     const row_block *block, int row, const chunk *terms, int3 first, real *sums) {
+#define INSIDE(i, j) rows_inside(plan, own, block, row, i, j)
+    bool is_edge =
+        IS_PADDED && (INSIDE(0, 0) & INSIDE(own->y.taps - 1, own->x.taps - 1)) != ALL_ROWS;
+    int i = first.s0, j = first.s1, end = is_edge ? -first.s2 : terms->count;
+    ROLLED(int term = 0, next = is_edge ? INSIDE(i, j) : ALL_ROWS; term < terms->count;
+           term = end) {
+        int inside = next;
+        ROLLED(; next == inside && end < terms->count; end += plan->channels) {
+            i += ++j == own->x.taps;
+            j = j == own->x.taps ? 0 : j;
+            next = INSIDE(i, j);
+        }
+        if (inside)
+            add_terms(data, terms, block->inputs + row, IS_PADDED ? inside : ALL_ROWS, term,
+                      min(end, terms->count), sums + row);
+    }
+}
+
+OUT_OF_LINE void add_chunk(const product_plan *restrict plan, const problem *restrict own,
+                           const buffers *restrict data, const row_block *restrict block,
+                           const chunk *restrict terms, real *restrict sums) {
+    int tap = terms->first / plan->channels;
+    int3 first = (int3)(tap / own->x.taps, tap % own->x.taps, terms->first % plan->channels);
+    ROLLED(int row = 0; row < block->count; row += ROWS) {
+        add_tile(plan, own, data, block, row, terms, first, sums);
+    }
+}
+
+INLINE void list_chunk(const product_plan *plan, const problem *own, const buffers *data, int panel,
+                       chunk *terms) {
+    list_terms(plan, own, OPERAND_X, own->group * plan->channels, (int2)(0, own->y.tap_reach),
+               (int2)(0, own->x.tap_reach), terms->first, terms->count, terms->offsets);
+    ROLLED(int place = 0; place < VECTORS; place++) {
+        int vector = min(panel * VECTORS + place, divide_up(plan->columns, LANES) - 1);
+#if IS_PACKED
+        terms->addresses[place] = packed_address(plan, own, vector, terms->first);
+#else
+        gather_weights(plan, own, data->weights, vector, terms->first, terms->count,
+                       terms->weights[place]);
+#endif
+    }
+}
+
+INLINE void run_panel(const product_plan *plan, const problem *own, const buffers *data,
+                      const row_block *block, int panel) {
+    int vectors = min(VECTORS, divide_up(plan->columns, LANES) - panel * VECTORS);
+    real sums[VECTORS * SUMS_PITCH];
+    ROLLED(int place = 0; place < vectors; place++) {
+        real bias = bias_of(plan, data->bias, own->group, panel * VECTORS + place);
+        ROLLED(int row = 0; row < block->count; row++) {
+            sums[place * SUMS_PITCH + row] = bias;
+        }
+    }
+    chunk terms;
+    ROLLED(terms.first = 0; terms.first < own->depth; terms.first += CHUNK) {
+        terms.count = min(own->depth - terms.first, CHUNK);
+        list_chunk(plan, own, data, panel, &terms);
+        add_chunk(plan, own, data, block, &terms, sums);
+    }
+    ROLLED(int place = 0; place < vectors; place++) {
+        int vector = panel * VECTORS + place, padding = padding_after(plan, own->group, vector);
+        channels columns = output_columns(plan, 0, own->group, vector);
+        finish_places(data->output, block->outputs, block->count, &columns, padding, &plan->numbers,
+                      sums + place * SUMS_PITCH);
+        if (ZEROES_PADDING)
+            zero_padding(plan, block, &columns, padding > 0, data->output);
+    }
+}
+
+OUT_OF_LINE void run_item(int item, const buffers *restrict data,
+                          const product_tile_plan *restrict tiles) {
+    const product_plan *plan = &tiles->product;
+    int panel = next_digit(&item, tiles->items_per_block) * tiles->item_panels;
+    int end = min(panel + tiles->item_panels, divide_up(plan->columns, LANES * VECTORS));
+    int first = next_digit(&item, tiles->blocks) * tiles->block_rows;
+    problem own = problem_numbered(plan, item);
+    int count = min(plan->images * own.y.outputs * own.x.outputs - first, tiles->block_rows);
+    if (count <= 0)
+        return;
+    row_block block;
+    list_rows(plan, &own, first, count, &block);
+    ROLLED(; panel < end; panel++) {
+        run_panel(plan, &own, data, &block, panel);
+    }
+}
+
+KERNEL product_tile(DECLARE_BUFFERS, product_tile_plan plan) {
+    buffers data = BUFFERS;
+    run_item(get_global_id(0), &data, &plan);
+}

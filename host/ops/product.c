@@ -1,0 +1,168 @@
+#include "ops/product.h"
+
+#include <inttypes.h>
+
+#include "base/integers.h"
+#include "base/type.h"
+
+weft_status weft_check_bias(const weft_call *call, int64_t outputs) {
+    const weft_shape *bias = &call->inputs[2].shape;
+    if (call->input_count < 3 || weft_shape_equal(bias, &WEFT_SHAPE(outputs)))
+        return WEFT_OK;
+    return WEFT_REFUSE("bias is %s, and must have one value for each of w's %" PRId64 " outputs",
+                       weft_shape_text(bias).text, outputs);
+}
+
+axis_plan weft_axis_plan(const weft_view *view, int axis) {
+    bool is_blocked = axis == view->block_axis;
+    /* An axis of one element counts as contiguous, whatever its stride. */
+    return (axis_plan){.stride = weft_view_steps(view, axis) > 1 ? (int)view->stride[axis] : 1,
+                       .shift = is_blocked ? __builtin_ctz((unsigned)view->block) : 0};
+}
+
+void weft_product_place_operands(weft_product *product) {
+    const weft_view *views = product->job.views, *output = &views[OPERAND_OUTPUT];
+    for (int operand = 0; operand < weft_job_operands(&product->job); operand++) {
+        product->plan.operands[operand].offset = (int)views[operand].offset;
+        product->plan.operands[operand].end = (int)weft_view_end(&views[operand]);
+    }
+    int axis = output->block_axis;
+    if (axis >= 0)
+        product->plan.padding_lanes =
+            (int)(weft_view_padded_shape(output).size[axis] - output->shape.size[axis]);
+}
+
+bool weft_product_for_vectors(const weft_job *job, weft_product *product) {
+    return weft_job_suits_vectors(job) && weft_job_element_bytes(job, OPERAND_OUTPUT) <= 4 &&
+           job->call->op->product(job, product);
+}
+
+int64_t weft_product_problems(const product_plan *plan) {
+    int64_t problems = (int64_t)plan->groups * plan->y.phases * plan->x.phases;
+    for (int axis = 0; axis < PLAN_BATCH_AXES && plan->batch_size[axis]; axis++)
+        problems *= plan->batch_size[axis];
+    return problems;
+}
+
+int64_t weft_product_rows(const product_plan *plan) {
+    return plan->images * weft_divide_up(plan->y.output_size, plan->y.phases) *
+           weft_divide_up(plan->x.output_size, plan->x.phases);
+}
+
+int64_t weft_product_vectors(const product_plan *plan) {
+    return weft_divide_up(plan->columns, WEFT_LANES);
+}
+
+int64_t weft_product_depth(const product_plan *plan) {
+    return plan->channels * weft_divide_up(plan->y.taps, plan->y.tap_step) *
+           weft_divide_up(plan->x.taps, plan->x.tap_step);
+}
+
+int64_t weft_product_bytes(const weft_job *job) {
+    int64_t bytes = 0;
+    for (int operand = 0; operand < weft_job_operands(job); operand++)
+        bytes += weft_job_bytes(job, operand);
+    return bytes;
+}
+
+/* In turns of the arithmetic units. A term waits for its multiplications, for its loads, or for the
+ * eight that must be under way to keep two units of four stages busy. */
+static int64_t cost_of(weft_register_tile tile, int registers_per_vector, int64_t rows,
+                       int64_t vectors) {
+    int64_t multiplications = (int64_t)tile.rows * tile.vectors * registers_per_vector;
+    int64_t loads = tile.rows + tile.vectors * registers_per_vector + 1;
+    int64_t term = 4 * weft_max(weft_max(multiplications, loads), 8) + loads;
+    return weft_divide_up(rows, tile.rows) * weft_divide_up(vectors, tile.vectors) * term;
+}
+
+weft_register_tile weft_register_tile_for(const weft_device *device, int64_t rows,
+                                          int64_t vectors) {
+    /* For 32 registers that hold a vector each, and for room for 8 vectors. */
+    static const weft_register_tile wide[] = {{6, 4}, {8, 3}, {8, 2}, {8, 1}, {4, 4}, {1, 4}, {0}};
+    static const weft_register_tile narrow[] = {{6, 1}, {2, 2}, {1, 4}, {0}};
+    bool is_wide = device->vector_floats >= WEFT_LANES;
+    const weft_register_tile *best = is_wide ? wide : narrow;
+    int registers = is_wide ? 1 : 2;
+    for (const weft_register_tile *tile = best + 1; tile->rows; tile++)
+        if (cost_of(*tile, registers, rows, vectors) < cost_of(*best, registers, rows, vectors))
+            best = tile;
+    return *best;
+}
+
+/* How many of a vector's channels lie side by side, where each group's start a new vector. */
+static int span_of(const weft_product *product, int operand) {
+    const product_plan *plan = &product->plan;
+    const operand_plan *axes = &plan->operands[operand];
+    axis_plan axis = operand == OPERAND_WEIGHTS ? axes->image : axes->channel;
+    int block = 1 << axis.shift;
+    if (operand >= weft_job_operands(&product->job) ||
+        (operand == OPERAND_X && plan->multiplier > 1))
+        return 1;
+    if (block == 1)
+        return axis.stride == 1 ? WEFT_LANES : 1;
+    return plan->groups == 1 || plan->columns % block == 0 ? block : 1;
+}
+
+static void add_spans(const weft_product *product, unsigned as_vectors, weft_text *options) {
+    weft_text_add(options, " -DWORD=uint -DTRANSPOSED=%d", product->is_transposed);
+    for (int operand = 0; operand < PRODUCT_OPERANDS; operand++)
+        weft_text_add(options, "%s%d", operand ? "," : " -DCHANNEL_SPANS=",
+                      as_vectors >> operand & 1 ? span_of(product, operand) : 1);
+}
+
+void weft_product_add_options(weft_product *product, weft_register_tile tile, unsigned as_vectors,
+                              weft_launch *launch) {
+    bool is_packed = launch->packed_bytes > 0;
+    const operand_plan *output = &product->plan.operands[OPERAND_OUTPUT];
+    bool stores_blocks = output->channel.shift > 0 && span_of(product, OPERAND_OUTPUT) > 1;
+    product->plan.numbers = weft_job_arithmetic(&product->job, launch);
+    as_vectors |=
+        1U << OPERAND_OUTPUT | 1U << OPERAND_BIAS | (unsigned)!is_packed << OPERAND_WEIGHTS;
+    add_spans(product, as_vectors, &launch->options);
+    weft_text_add(&launch->options, " -DROWS=%d -DVECTORS=%d -DIS_PACKED=%d -DZEROES_PADDING=%d",
+                  tile.rows, tile.vectors, is_packed,
+                  product->plan.padding_lanes > 0 && !stores_blocks);
+}
+
+static sweep_plan taps_alone(sweep_plan sweep, bool is_transposed) {
+    sweep.input_size = sweep.output_size = 0;
+    return is_transposed ? sweep : (sweep_plan){.taps = sweep.taps, .phases = 1, .tap_step = 1};
+}
+
+/* The plan names the copy, so it says nothing of the input: one copy serves images of all sizes. */
+static product_plan weights_alone(const weft_product *product) {
+    const product_plan *whole = &product->plan;
+    product_plan plan = {.operands[OPERAND_WEIGHTS] = whole->operands[OPERAND_WEIGHTS],
+                         .groups = whole->groups,
+                         .channels = whole->channels,
+                         .columns = whole->columns,
+                         .y = taps_alone(whole->y, product->is_transposed),
+                         .x = taps_alone(whole->x, product->is_transposed)};
+    for (int axis = 0; axis < PLAN_BATCH_AXES; axis++)
+        plan.batch_size[axis] = whole->batch_size[axis];
+    return plan;
+}
+
+void weft_product_set_packer(const weft_product *product, const char *kernel_name, int64_t items,
+                             int64_t bytes, weft_launch *launch) {
+    const char *type = weft_type_of(weft_job_operand(&product->job, OPERAND_WEIGHTS)->type)->name;
+    weft_launch *packer = launch->packer;
+    weft_text_add(&packer->options,
+                  " -DDOMAIN_FLOATING -DINPUT_COUNT=2 -DTHEN=op_copy -DVECTORS=1"
+                  " -DTYPES=type_%s,type_%s,type_%s",
+                  type, type, type);
+    add_spans(product, 1U << OPERAND_WEIGHTS, &packer->options);
+    product_plan plan = weights_alone(product);
+    weft_launch_set(packer, kernel_name, items, 1);
+    WEFT_LAUNCH_SET_PLAN(packer, plan);
+    launch->packed_bytes = (size_t)bytes;
+}
+
+void weft_product_pack_if_constant(const weft_product *product, weft_launch *launch) {
+    const weft_job *job = &product->job;
+    int64_t vectors = weft_product_problems(&product->plan) * weft_product_vectors(&product->plan);
+    int64_t count = weft_multiply(vectors * WEFT_LANES, weft_product_depth(&product->plan));
+    int64_t bytes = weft_multiply(count, weft_job_element_bytes(job, OPERAND_WEIGHTS));
+    if (job->are_weights_constant && count <= WEFT_MAX_ELEMENTS && bytes <= weft_product_bytes(job))
+        weft_product_set_packer(product, "product_pack", vectors, bytes, launch);
+}

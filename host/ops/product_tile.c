@@ -1,0 +1,49 @@
+/* Cuts a product into the blocks and panels of cl_kernels/product_tile.cl. */
+#include "base/integers.h"
+#include "ops/product.h"
+
+/* A block's rows share each chunk of weights while it is in the first cache. */
+enum { BLOCK_ROWS = 192, FEWEST_PACKED_ROWS = 48 };
+/* PoCL deals a launch out in a few large, uneven runs unless it has this many. */
+enum { ITEMS_PER_UNIT = 32 };
+
+static bool leaves_image(const sweep_plan *sweep) {
+    int64_t last = (int64_t)(sweep->output_size - 1) * sweep->stride +
+                   (int64_t)(sweep->taps - 1) * sweep->dilation;
+    return sweep->padding > 0 || last >= sweep->input_size;
+}
+
+/* Panels are split among items first: smaller blocks would read the weights more often. */
+static int64_t cut(const weft_job *job, weft_register_tile tile, bool is_packed,
+                   product_tile_plan *tiles) {
+    const product_plan *plan = &tiles->product;
+    int64_t rows = weft_product_rows(plan), problems = weft_product_problems(plan);
+    int64_t panels = weft_divide_up(weft_product_vectors(plan), tile.vectors);
+    int64_t wanted = weft_divide_up((int64_t)job->device->compute_units * ITEMS_PER_UNIT, problems);
+    int64_t most_blocks = rows / (is_packed ? FEWEST_PACKED_ROWS : BLOCK_ROWS / 2);
+    int64_t blocks = weft_max(weft_divide_up(rows, BLOCK_ROWS),
+                              weft_min(weft_divide_up(wanted, panels), most_blocks));
+    tiles->block_rows = (int)weft_round_up(weft_divide_up(rows, blocks), tile.rows);
+    tiles->blocks = (int)weft_divide_up(rows, tiles->block_rows);
+    tiles->item_panels = (int)weft_clamp(panels * tiles->blocks / wanted, 1, panels);
+    tiles->items_per_block = (int)weft_divide_up(panels, tiles->item_panels);
+    tiles->item_panels = (int)weft_divide_up(panels, tiles->items_per_block);
+    return problems * tiles->blocks * tiles->items_per_block;
+}
+
+bool weft_product_tile(const weft_job *job, weft_launch *launch) {
+    weft_product product;
+    if (!weft_product_for_vectors(job, &product))
+        return false;
+    const product_plan *plan = &product.plan;
+    weft_register_tile tile =
+        weft_register_tile_for(job->device, weft_product_rows(plan), weft_product_vectors(plan));
+    weft_product_pack_if_constant(&product, launch);
+    weft_product_add_options(&product, tile, 0, launch);
+    weft_text_add(&launch->options, " -DBLOCK_ROWS=%d -DIS_PADDED=%d", BLOCK_ROWS,
+                  product.is_transposed || leaves_image(&plan->y) || leaves_image(&plan->x));
+    product_tile_plan tiles = {*plan};
+    weft_launch_set(launch, "product_tile", cut(job, tile, launch->packed_bytes > 0, &tiles), 1);
+    WEFT_LAUNCH_SET_PLAN(launch, tiles);
+    return true;
+}

@@ -1,0 +1,70 @@
+/* Says where cl_kernels/winograd.cl pays, and deals out its tiles. */
+#include "ops/patch.h"
+
+enum { TAPS = 3, TILE = 4, SQUARE = 36, VECTOR_BYTES = WEFT_LANES * sizeof(float) };
+enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 16 };
+
+static bool has_three_taps(const sweep_plan *sweep) {
+    return sweep->taps == TAPS && sweep->stride == 1;
+}
+
+/* In multiplications of a vector. Layouts have no say, so that they don't change the result. */
+static bool pays(const weft_job *job, const product_plan *plan, int64_t tiles) {
+    const double transform = 600, fetch = 8, pack = 12; /* of a tile; of one transformed weight */
+    double vectors = (double)weft_product_vectors(plan), weights = plan->channels * vectors;
+    double direct = (double)weft_product_rows(plan) * TAPS * TAPS * weights;
+    double transforms = transform * ((double)weft_divide_up(plan->channels, WEFT_LANES) + vectors);
+    double once = SQUARE * weights * (job->are_weights_constant ? fetch : fetch + pack);
+    return (double)tiles * (SQUARE * weights + transforms) + once < 0.8 * direct;
+}
+
+/* As many tiles as local memory holds, unless the compute units would then lack work. */
+static int64_t cut(const weft_job *job, weft_register_tile tile, int64_t local_vectors,
+                   patch_plan *patches) {
+    const product_plan *plan = &patches->product;
+    int64_t tiles = weft_patch_count(patches);
+    int64_t wanted = (int64_t)job->device->compute_units * ITEMS_PER_UNIT;
+    int64_t tile_vectors = tile.vectors + weft_divide_up(plan->channels, WEFT_LANES);
+    int64_t fitting = weft_min((local_vectors / SQUARE - 2) / tile_vectors, MOST_TILES) / tile.rows;
+    if (fitting < 1)
+        return 0;
+    patches->item_tiles = (int)(weft_clamp(tiles / wanted / tile.rows, 1, fitting) * tile.rows);
+    int64_t blocks = weft_divide_up(tiles, patches->item_tiles);
+    int64_t panels = weft_divide_up(weft_product_vectors(plan), tile.vectors);
+    int64_t splits =
+        weft_min(weft_divide_up(2 * (int64_t)job->device->compute_units, blocks), panels);
+    patches->item_panels = (int)weft_divide_up(panels, splits);
+    patches->items_per_block = (int)weft_divide_up(panels, patches->item_panels);
+    return blocks * patches->items_per_block;
+}
+
+bool weft_winograd(const weft_job *job, weft_launch *launch) {
+    weft_product product;
+    const product_plan *plan = &product.plan;
+    if (!weft_product_for_patches(job, &product) || plan->groups != 1 ||
+        !has_three_taps(&plan->y) || !has_three_taps(&plan->x))
+        return false;
+    patch_plan patches = {*plan, weft_lattice_in_strips(&plan->y, TILE),
+                          weft_lattice_in_strips(&plan->x, TILE)};
+    int64_t tiles = weft_patch_count(&patches), vectors = weft_product_vectors(plan);
+    int64_t packed_vectors = vectors * SQUARE * plan->channels;
+    if (tiles > INT32_MAX / vectors || packed_vectors > INT32_MAX ||
+        (!job->is_forced && !pays(job, plan, tiles)))
+        return false;
+    weft_register_tile tile = weft_register_tile_for(job->device, tiles, vectors);
+    int64_t local_vectors =
+        weft_min((int64_t)job->device->local_bytes, MOST_LOCAL_BYTES) / VECTOR_BYTES;
+    int64_t items = cut(job, tile, local_vectors, &patches);
+    if (items == 0)
+        return false;
+    weft_product_set_packer(&product, "winograd_pack",
+                            vectors * weft_divide_up(plan->channels, WEFT_LANES),
+                            packed_vectors * VECTOR_BYTES, launch);
+    weft_product_add_options(&product, tile, 1U << OPERAND_X, launch);
+    weft_text_add(&launch->options, " -DMOST_TILES=%d -DLOCAL_VECTORS=%d", MOST_TILES,
+                  (int)local_vectors);
+    patches.product = *plan;
+    weft_launch_set(launch, "winograd", items, 1);
+    WEFT_LAUNCH_SET_PLAN(launch, patches);
+    return true;
+}

@@ -1,0 +1,22 @@
+/* A job's work: the built kernels that its variant planned, kept so that they can be queued again.
+ */
+#ifndef WEFT_OPS_WORK_H
+#define WEFT_OPS_WORK_H
+
+#include "ops/job.h"
+
+typedef struct {
+    const weft_variant *variant;
+    weft_prepared own, packer;
+    size_t packed_bytes; /* 0 if it reads the weights as they are */
+    weft_digest packed_recipe;
+} weft_work;
+
+/* WEFT_UNSUPPORTED, with no message, if the variant does not suit the job. */
+weft_status weft_work_prepare(weft_context *context, const weft_variant *variant,
+                              const weft_job *job, weft_work *work);
+/* `buffers` are the operands', and have room for one more. */
+weft_status weft_work_enqueue(weft_context *context, const weft_job *job, const weft_work *work,
+                              weft_buffer **buffers);
+
+#endif

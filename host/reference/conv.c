@@ -1,0 +1,129 @@
+/* Convolutions. Along each side, tap t joins place p to place p * stride + t * dilation - padding.
+ * In conv2d p is the output's, and in conv_transpose2d it is the input's. */
+#include "base/integers.h"
+#include "reference/dot.h"
+
+enum { ROWS, COLUMNS, SIDES };
+
+typedef struct {
+    int64_t inputs, outputs, taps, stride, dilation, padding;
+} side;
+
+typedef struct {
+    const weft_evaluation *evaluation;
+    bool is_transposed;
+    int64_t groups, inputs, outputs; /* the channels are a group's */
+    side y, x;
+} convolution;
+
+static int64_t size_from_end(const weft_shape *shape, int place) {
+    return shape->size[shape->rank - place];
+}
+
+static side side_of(const weft_call *call, int which) {
+    const weft_arguments *arguments = &call->arguments;
+    return (side){.inputs = size_from_end(&call->inputs[0].shape, SIDES - which),
+                  .outputs = size_from_end(&call->output.shape, SIDES - which),
+                  .taps = size_from_end(&call->inputs[1].shape, SIDES - which),
+                  .stride = weft_arguments_integer_or(arguments, "stride", which, 1),
+                  .dilation = weft_arguments_integer_or(arguments, "dilation", which, 1),
+                  .padding = weft_arguments_integer_or(arguments, "padding", which, 0)};
+}
+
+/* The input that the tap joins to that output, or -1. */
+static int64_t input_for(const convolution *conv, const side *axis, int64_t output, int64_t tap) {
+    int64_t shift = tap * axis->dilation - axis->padding, input = output * axis->stride + shift;
+    if (conv->is_transposed)
+        input = (output - shift) % axis->stride == 0 ? (output - shift) / axis->stride : -1;
+    return input >= 0 && input < axis->inputs ? input : -1;
+}
+
+/* Where the weights from a group's input `channel` to output channel `k` start. */
+static const float *window_of(const convolution *conv, int64_t k, int64_t group, int64_t channel) {
+    int64_t pair = conv->is_transposed ? (group * conv->inputs + channel) * conv->outputs + k -
+                                             group * conv->outputs
+                                       : k * conv->inputs + channel;
+    return conv->evaluation->numbers[1] + pair * conv->y.taps * conv->x.taps;
+}
+
+/* `nearby` is for Winograd's bound: see largest_nearby(). */
+static weft_estimate convolve(const convolution *conv, const float *image, int64_t k, int64_t y,
+                              int64_t x, double nearby) {
+    const double winograd_ulps = 128;
+    int64_t group = k / conv->outputs, plane = conv->y.inputs * conv->x.inputs;
+    int64_t taps = conv->y.taps * conv->x.taps;
+    weft_dot dot = weft_dot_from_bias(conv->evaluation, k);
+    double squares = 0;
+    for (int64_t tap = 0; tap < taps; tap++) {
+        int64_t row = input_for(conv, &conv->y, y, tap / conv->x.taps);
+        int64_t column = input_for(conv, &conv->x, x, tap % conv->x.taps);
+        for (int64_t channel = 0; channel < conv->inputs; channel++) {
+            double weight = window_of(conv, k, group, channel)[tap];
+            int64_t first = (group * conv->inputs + channel) * plane;
+            squares += weight * weight;
+            if (row >= 0 && column >= 0)
+                weft_dot_add(&dot, image[first + row * conv->x.inputs + column], weight);
+            else if (!conv->is_transposed && !isfinite(weight))
+                return (weft_estimate){0, INFINITY}; /* padding may be skipped, or multiplied */
+        }
+    }
+    weft_estimate sum = weft_dot_estimate(dot, taps * conv->inputs);
+    if (nearby > 0 && isfinite(squares))
+        sum.error += weft_within_ulps_of(0, winograd_ulps, nearby * sqrt(squares)).error;
+    return sum;
+}
+
+static bool has_three_taps(const side *axis) {
+    return axis->taps == 3 && axis->stride == 1;
+}
+
+/* Winograd's method mixes the inputs of a tile of 4x4 outputs, so an output is rounded as the
+ * largest of those is. They lie up to 3 taps outside its window. 0 where the method is no use. */
+static double largest_nearby(const convolution *conv, const float *image, int64_t y, int64_t x) {
+    enum { MARGIN = 3, SIDE = 3 + 2 * MARGIN };
+    if (conv->is_transposed || conv->groups > 1 || !has_three_taps(&conv->y) ||
+        !has_three_taps(&conv->x))
+        return 0;
+    float largest = 0;
+    for (int tap = 0; tap < SIDE * SIDE; tap++) {
+        int64_t row = input_for(conv, &conv->y, y, tap / SIDE - MARGIN);
+        int64_t column = input_for(conv, &conv->x, x, tap % SIDE - MARGIN);
+        for (int64_t channel = 0; channel < conv->inputs && row >= 0 && column >= 0; channel++) {
+            float magnitude =
+                fabsf(image[(channel * conv->y.inputs + row) * conv->x.inputs + column]);
+            largest = magnitude > largest && isfinite(magnitude) ? magnitude : largest;
+        }
+    }
+    return largest;
+}
+
+static void run(const weft_evaluation *evaluation, bool is_transposed) {
+    const weft_call *call = evaluation->call;
+    int64_t groups = weft_arguments_integer(&call->arguments, "groups");
+    int64_t inputs = size_from_end(&call->inputs[0].shape, 3);
+    int64_t outputs = size_from_end(&call->output.shape, 3);
+    convolution conv = {
+        evaluation,          is_transposed,         groups, inputs / groups, outputs / groups,
+        side_of(call, ROWS), side_of(call, COLUMNS)};
+    int64_t plane = conv.y.outputs * conv.x.outputs;
+    int64_t pixels = weft_shape_count(&call->output.shape) / outputs;
+    for (int64_t pixel = 0; pixel < pixels; pixel++) {
+        int64_t n = pixel / plane, y = pixel % plane / conv.x.outputs, x = pixel % conv.x.outputs;
+        const float *image = evaluation->numbers[0] + n * inputs * conv.y.inputs * conv.x.inputs;
+        double nearby = largest_nearby(&conv, image, y, x);
+        for (int64_t k = 0; k < outputs; k++)
+            weft_put_real(evaluation, (n * outputs + k) * plane + pixel % plane,
+                          convolve(&conv, image, k, y, x, nearby));
+    }
+}
+
+static void conv2d(const weft_evaluation *evaluation) {
+    run(evaluation, false);
+}
+
+static void conv_transpose2d(const weft_evaluation *evaluation) {
+    run(evaluation, true);
+}
+
+const weft_reference weft_conv_references[] = {
+    {"conv2d", conv2d}, {"conv_transpose2d", conv_transpose2d}, {NULL}};

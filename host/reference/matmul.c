@@ -1,0 +1,54 @@
+/* Matrix products. */
+#include "reference/dense.h"
+#include "reference/dot.h"
+
+/* y[..., n] = bias[n] + the sum over k of x[..., k] * w[n, k] */
+static void linear(const weft_evaluation *evaluation) {
+    const weft_call *call = evaluation->call;
+    const float *x = evaluation->numbers[0], *w = evaluation->numbers[1];
+    int64_t columns = call->inputs[1].shape.size[0], depth = call->inputs[1].shape.size[1];
+    for (int64_t at = 0, count = weft_shape_count(&call->output.shape); at < count; at++) {
+        int64_t row = at / columns, column = at % columns;
+        weft_dot dot = weft_dot_from_bias(evaluation, column);
+        for (int64_t k = 0; k < depth; k++)
+            weft_dot_add(&dot, x[row * depth + k], w[column * depth + k]);
+        weft_put_real(evaluation, at, weft_dot_estimate(dot, depth));
+    }
+}
+
+/* The axes before an operand's matrix. */
+static weft_shape batch_of(weft_shape shape) {
+    shape.rank = shape.rank > 2 ? shape.rank - 2 : 0;
+    return shape;
+}
+
+/* Which of its matrices an operand brings to that place of the output's batch. */
+static int64_t matrix_at(const weft_shape *shape, const weft_shape *batch, const int64_t *index) {
+    weft_shape own = batch_of(*shape);
+    return weft_dense_place(&own, index + batch->rank - own.rank);
+}
+
+/* y[..., m, n] = the sum over k of a[..., m, k] * b[..., k, n] */
+static void matmul(const weft_evaluation *evaluation) {
+    const weft_call *call = evaluation->call;
+    const weft_shape *left = &call->inputs[0].shape, *right = &call->inputs[1].shape;
+    int64_t depth = left->size[left->rank - 1];
+    int64_t rows = left->rank > 1 ? left->size[left->rank - 2] : 1;
+    int64_t columns = right->rank > 1 ? right->size[right->rank - 1] : 1;
+    weft_shape batch = call->output.shape;
+    batch.rank -= (left->rank > 1) + (right->rank > 1);
+    int64_t index[WEFT_MAX_RANK] = {0}, at = 0;
+    do {
+        const float *a = evaluation->numbers[0] + matrix_at(left, &batch, index) * rows * depth;
+        const float *b = evaluation->numbers[1] + matrix_at(right, &batch, index) * depth * columns;
+        for (int64_t place = 0; place < rows * columns; place++) {
+            int64_t row = place / columns, column = place % columns;
+            weft_dot dot = {0};
+            for (int64_t k = 0; k < depth; k++)
+                weft_dot_add(&dot, a[row * depth + k], b[k * columns + column]);
+            weft_put_real(evaluation, at++, weft_dot_estimate(dot, depth));
+        }
+    } while (weft_shape_next(&batch, index));
+}
+
+const weft_reference weft_matmul_references[] = {{"linear", linear}, {"matmul", matmul}, {NULL}};
