@@ -208,5 +208,7 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
 KERNEL winograd(DECLARE_BUFFERS, patch_plan plan) {
     local real scratch[LOCAL_VECTORS];
     buffers data = BUFFERS;
-    run_item(get_global_id(0), &data, &plan, scratch);
+    /* The id is 0. Without it the address is a constant, which LLVM moves into the functions, and
+     * there PoCL leaves all groups sharing one array. */
+    run_item(get_global_id(0), &data, &plan, scratch + get_local_id(0));
 }

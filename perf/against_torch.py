@@ -18,6 +18,7 @@ from typing import Any
 import cases
 import numpy
 import torch
+import torch_products
 import torch_ways
 
 
@@ -58,8 +59,22 @@ def verify(weft: Weft, line: str, inputs: list[torch.Tensor], result: torch.Tens
         weft.ask("check", op, *paths[:-1], *parameters, "--expect", paths[-1])
 
 
+def time_product(weft: Weft, line: str, options: argparse.Namespace) -> float:
+    case = cases.parse(line)
+    inputs = [
+        torch.randn(each.shape, dtype=torch_ways.DTYPES[each.type], device=options.torch)
+        for each in case.inputs
+    ]
+    ways = torch_products.ways_of(case, inputs)
+    for way in ways if options.verify else []:
+        verify(weft, line, inputs, way())
+    return min(median_ms(way, options.runs, options.torch) for way in ways)
+
+
 def time_torch(weft: Weft, line: str, timing: dict[str, Any], options: argparse.Namespace) -> float:
     case = cases.parse(line)
+    if case.op in torch_products.OPS:
+        return time_product(weft, line, options)
     result = cases.Operand(tuple(timing["shape"]), timing["layout"], timing["type"])
     block = torch_ways.common_block(case, result)
     *inputs, out = (
@@ -115,6 +130,7 @@ def main() -> None:
             )
         if options.torch == "cpu":
             torch.set_num_threads(device["compute_units"])
+        torch.backends.cudnn.allow_tf32 = False  # Weft's f32 is not rounded to 10 bits either
         print(f"Weft on {device['name']}, {device['compute_units']} compute units")
         print(f"PyTorch {torch.__version__} on {options.torch}, {torch.get_num_threads()} threads")
         for path in options.lists:

@@ -18,7 +18,7 @@ typedef struct {
     double *times;
 } bench;
 
-static double now_ms(void) {
+double weft_now_ms(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec * 1e-6;
@@ -29,7 +29,7 @@ static int compare_times(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static double median(double *times, int count) {
+double weft_median(double *times, int count) {
     qsort(times, (size_t)count, sizeof *times, compare_times);
     return (times[count / 2] + times[(count - 1) / 2]) / 2;
 }
@@ -80,11 +80,11 @@ static weft_status measure_host(const weft_stage *stage, weft_timing *timing) {
     enum { CALLS = 9 };
     double times[CALLS];
     for (int call = 0; call < CALLS; call++) {
-        double start = now_ms();
+        double start = weft_now_ms();
         WEFT_TRY(queue_op(stage));
-        times[call] = now_ms() - start;
+        times[call] = weft_now_ms() - start;
     }
-    timing->host_us = median(times, CALLS) * 1e3;
+    timing->host_us = weft_median(times, CALLS) * 1e3;
     return weft_context_finish(stage->context);
 }
 
@@ -99,19 +99,19 @@ static weft_status run_contender(const bench *of, int which) {
 static weft_status take_turns(const bench *of, int run) {
     for (int which = 0; which <= OP_SERIES; which++) {
         WEFT_TRY(run_contender(of, which));
-        double start = now_ms();
+        double start = weft_now_ms();
         WEFT_TRY(run_contender(of, which));
-        series(of, which)[run] = now_ms() - start;
+        series(of, which)[run] = weft_now_ms() - start;
     }
     series(of, KERNEL_SERIES)[run] = weft_context_last_op_ms(of->stage.context);
     return WEFT_OK;
 }
 
 static void summarise(const bench *of, weft_timing *timing) {
-    timing->median_ms = median(series(of, OP_SERIES), of->runs);
-    timing->kernel_ms = median(series(of, KERNEL_SERIES), of->runs);
+    timing->median_ms = weft_median(series(of, OP_SERIES), of->runs);
+    timing->kernel_ms = weft_median(series(of, KERNEL_SERIES), of->runs);
     for (int method = 0; method < WEFT_COPY_METHODS; method++) {
-        double time = median(series(of, method), of->runs);
+        double time = weft_median(series(of, method), of->runs);
         if (method == 0 || time < timing->copy_ms) {
             timing->copy_ms = time;
             timing->copy_method = weft_copy_method_name(method);

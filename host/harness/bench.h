@@ -18,6 +18,10 @@ typedef struct {
     const char *copy_method;
 } weft_timing;
 
+double weft_now_ms(void);
+/* It sorts the times. */
+double weft_median(double *times, int count);
+
 /* Times a filled case `runs` times, in turns with the copies. */
 weft_status weft_bench(weft_context *context, const weft_case *trial, const char *variant, int runs,
                        weft_timing *timing);

@@ -1,0 +1,24 @@
+/* A case as CLBlast's own routines run it: on row-major tensors, and without the bias. */
+#ifndef WEFT_PERF_CLBLAST_PEER_H
+#define WEFT_PERF_CLBLAST_PEER_H
+
+#include "harness/case.h"
+
+typedef enum { PEER_GEMM, PEER_CONVGEMM, PEER_ROUTINES } peer_routine;
+
+typedef struct {
+    weft_context *context;
+    const weft_case *trial;
+    weft_tensor *inputs[2], *output;
+} peer;
+
+bool peer_can_run(const weft_case *trial, peer_routine routine);
+/* Whether or not this succeeds, the peer must be released. */
+weft_status peer_create(weft_context *context, const weft_case *trial, peer *made);
+void peer_release(peer *made);
+/* Returns once the device has finished. */
+weft_status peer_run(const peer *made, peer_routine routine);
+/* Fails unless the last run gave Weft's result. */
+weft_status peer_verify(const peer *made);
+
+#endif
