@@ -3,6 +3,8 @@
 #ifndef WEFT_BASE_CALL_H
 #define WEFT_BASE_CALL_H
 
+#include <string.h>
+
 #include "base/parameters.h"
 
 enum { WEFT_MAX_INPUTS = 64, WEFT_KERNEL_INPUTS = 5 }; /* of a call, and of one launch */
@@ -19,9 +21,20 @@ typedef enum {
 typedef struct {
     const weft_op *op, *then; /* `then` may be NULL */
     weft_arguments arguments, then_arguments;
-    int input_count;
-    weft_description inputs[WEFT_MAX_INPUTS], output;
+    weft_description output;
     weft_domain domain;
+    bool interpolates; /* an op that otherwise only moves data makes fractions this time */
+    int input_count;
+    weft_description inputs[WEFT_MAX_INPUTS]; /* last, so that a call need not touch them all */
 } weft_call;
+
+/* Past those that one kernel can take, inputs are set only up to `input_count`. */
+static inline void weft_call_clear(weft_call *call) {
+    memset(call, 0, offsetof(weft_call, inputs[WEFT_KERNEL_INPUTS]));
+}
+
+static inline void weft_call_copy_all_but_inputs(weft_call *copy, const weft_call *call) {
+    memcpy(copy, call, offsetof(weft_call, inputs));
+}
 
 #endif

@@ -7,7 +7,8 @@
 
 static int find_parameter(const weft_parameter *parameters, const char *name) {
     for (int index = 0; parameters && parameters[index].name; index++)
-        if (strcmp(parameters[index].name, name) == 0)
+        if (strcmp(parameters[index].name, name) == 0 ||
+            (parameters[index].alias && strcmp(parameters[index].alias, name) == 0))
             return index;
     return -1;
 }

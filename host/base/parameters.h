@@ -31,6 +31,7 @@ typedef struct {
     weft_parameter_presence presence;
     double fallback;
     const char *const *choices; /* ended by NULL */
+    const char *alias; /* the name that another op gives it, for the code that they share */
 } weft_parameter;
 
 enum { WEFT_MAX_PARAMETERS = 6 };

@@ -94,7 +94,7 @@ weft_status weft_case_fill(weft_case *trial) {
         weft_array *array = &operand->array;
         weft_array_free(array);
         WEFT_TRY(weft_array_create(operand->description.type, operand->description.shape, array));
-        weft_data_kind kind = {.is_positive = trial->op->positive_inputs >> input & 1,
+        weft_data_kind kind = {.is_positive = (uint64_t)trial->op->positive_inputs >> input & 1,
                                .is_extreme = operand->is_extreme};
         if (operand->is_filled)
             weft_fill_constant(array, operand->value);

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { WEFT_MAX_WORDS = 32 };
+enum { WEFT_MAX_WORDS = 80 }; /* an op, all the inputs that it can take, and their parameters */
 
 typedef struct {
     int count;

@@ -1,11 +1,10 @@
 /* Movement between space and the batch. For one blocked axis, with b the block:
  *   batch[i*N + n, h] = space[n, h*b + i - before] */
 #include <inttypes.h>
-#include <math.h>
 
 #include "base/integers.h"
-#include "base/type.h"
 #include "ops/families.h"
+#include "ops/typing.h"
 
 typedef struct {
     int first, count; /* of the blocked axes */
@@ -41,18 +40,6 @@ static weft_status read_blocking(const weft_call *call, blocking *result) {
     return WEFT_OK;
 }
 
-static weft_status check_pad_value(const weft_call *call) {
-    const weft_list *given = weft_arguments_list(&call->arguments, "pad_value");
-    const weft_type_facts *type = weft_type_of(call->inputs[0].type);
-    double value = given->values[0];
-    if (given->count == 0 || type->is_float ||
-        (value == trunc(value) && value >= (double)type->lowest && value <= (double)type->highest))
-        return WEFT_OK;
-    return WEFT_REFUSE("pad_value=%g is not a value of %s; give a whole number from %" PRId64
-                       " to %" PRId64,
-                       value, type->name, type->lowest, type->highest);
-}
-
 static weft_status infer_to_batch(weft_call *call) {
     blocking blocks;
     WEFT_TRY(read_blocking(call, &blocks));
@@ -68,7 +55,7 @@ static weft_status infer_to_batch(weft_call *call) {
                                axis, padded, block, block - padded % block);
         shape->size[axis] = padded / block;
     }
-    return check_pad_value(call);
+    return weft_call_check_stored_value(call, "pad_value");
 }
 
 static weft_status infer_to_space(weft_call *call) {

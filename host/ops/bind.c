@@ -97,7 +97,7 @@ static weft_status bind(weft_call *call, const weft_description *inputs, int inp
 weft_status weft_call_bind(const char *op, const weft_description *inputs, int input_count,
                            const weft_argument *arguments, const weft_result *result,
                            weft_call *call) {
-    *call = (weft_call){0};
+    weft_call_clear(call);
     WEFT_TRY(weft_op_find(op, &call->op));
     return weft_error_about(op, bind(call, inputs, input_count, arguments, result));
 }

@@ -24,6 +24,7 @@ typedef struct weft_buffer weft_buffer;
 typedef struct weft_product weft_product;
 typedef struct weft_job weft_job;
 typedef struct weft_launch weft_launch;
+typedef struct weft_sources weft_sources;
 
 typedef struct {
     const char *name;
@@ -58,6 +59,10 @@ struct weft_op {
     weft_movement (*movement)(const weft_call *call);
     /* Of a view op: the result as a view of the input, if strides can express it. */
     bool (*share)(const weft_call *call, const weft_view *input, weft_view *result);
+    /* Of an op of the gather family: where each element comes from. */
+    const weft_sources *sources;
+    /* Of an op that may have more inputs than a kernel: runs in place of weft_dispatch(). */
+    weft_status (*launch)(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output);
 
     weft_sampler *sample;
 };

@@ -9,6 +9,35 @@ static bool has_axis(unsigned axes, int axis) {
     return axes >> axis & 1;
 }
 
+static weft_status infer_to_shape(weft_call *call) {
+    const weft_shape *grad = &call->inputs[0].shape;
+    int rank = weft_arguments_list(&call->arguments, "shape")->count;
+    if (rank > grad->rank)
+        return WEFT_REFUSE("shape has %d axes, and grad, %s, only %d; give the shape that was "
+                           "broadcast to it",
+                           rank, weft_shape_text(grad).text, grad->rank);
+    for (int axis = 0; axis < rank; axis++)
+        weft_shape_append(&call->output.shape,
+                          weft_arguments_integer_or(&call->arguments, "shape", axis, 0));
+    const int64_t *size = call->output.shape.size;
+    for (int axis = 0; axis < rank; axis++)
+        if (size[axis] != 1 && size[axis] != grad->size[grad->rank - rank + axis])
+            return WEFT_REFUSE(
+                "%s does not broadcast to grad, %s; counted from the last axis, each "
+                "of its sizes must be grad's or 1",
+                weft_shape_text(&call->output.shape).text, weft_shape_text(grad).text);
+    return WEFT_OK;
+}
+
+/* Those that the output lacks, or has with size 1. */
+static unsigned broadcast_axes(const weft_call *call) {
+    int rank = call->inputs[0].shape.rank, added = rank - call->output.shape.rank;
+    unsigned axes = 0;
+    for (int axis = 0; axis < rank; axis++)
+        axes |= (unsigned)(axis < added || call->output.shape.size[axis - added] == 1) << axis;
+    return axes;
+}
+
 static weft_status read_axes(const weft_call *call, unsigned *axes) {
     const char *name = call->op->parameters[0].name;
     int count = weft_arguments_list(&call->arguments, name)->count;
@@ -118,7 +147,10 @@ bool weft_reduce_tile(const weft_job *job, unsigned axes, weft_launch *launch) {
 /* The job as if `keepdims` were set, and its axes. */
 static weft_job keeping_axes(const weft_job *job, unsigned *axes) {
     weft_job kept = *job;
-    read_axes(job->call, axes);
+    if (job->call->op->infer == infer_to_shape)
+        *axes = broadcast_axes(job->call);
+    else
+        read_axes(job->call, axes);
     int rank = job->views[1].shape.rank;
     for (int axis = 0; kept.views[0].shape.rank < rank; axis++)
         if (has_axis(*axes, axis))
@@ -164,12 +196,30 @@ const weft_op weft_reduce_ops[] = {
                                     WEFT_INTEGER, .presence = WEFT_OPTIONAL},
                                    KEEPDIMS),
      .sample = weft_sample_argmax},
+    {.name = "sum_to_shape",
+     .summary = "the gradient of a broadcast: sums over the axes that it added or stretched",
+     .input_names = "grad",
+     .fewest_inputs = 1,
+     .most_inputs = 1,
+     .parameters = WEFT_PARAMETERS({"shape", "that was broadcast; none for a scalar", WEFT_INTEGERS,
+                                    WEFT_NOT_NEGATIVE, WEFT_OPTIONAL}),
+     .arithmetic = WEFT_SUMS,
+     .function = "sum",
+     .infer = infer_to_shape,
+     .variants = variants,
+     .sample = weft_sample_sum_to_shape},
     {NULL},
 };
 
 weft_status weft_argmax(weft_tensor *x, int axis, bool keepdims, const weft_result *result,
                         weft_tensor **y) {
     return WEFT_RUN_ON_X("argmax", WEFT_GIVEN(axis), WEFT_GIVEN(keepdims));
+}
+
+weft_status weft_sum_to_shape(weft_tensor *grad, weft_shape shape, const weft_result *result,
+                              weft_tensor **y) {
+    return weft_run("sum_to_shape", &grad, 1, WEFT_ARGUMENTS(weft_shape_argument("shape", &shape)),
+                    result, y);
 }
 
 #define FUNCTION(op)                                                                               \

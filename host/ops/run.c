@@ -27,12 +27,17 @@ static weft_status check_overlap(const weft_call *call, weft_tensor *const *inpu
     return WEFT_OK;
 }
 
+static weft_status launch(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output) {
+    return call->op->launch ? call->op->launch(call, inputs, output)
+                            : weft_dispatch(call, inputs, output, WEFT_COMPUTE);
+}
+
 static weft_status run_into(const weft_call *call, weft_tensor *const *inputs, weft_tensor *into,
                             weft_tensor **y) {
     if (into->context != inputs[0]->context)
         return WEFT_REFUSE("the tensor to write into is of another context than the inputs");
     WEFT_TRY(check_overlap(call, inputs, into));
-    WEFT_TRY(weft_dispatch(call, inputs, into, WEFT_COMPUTE));
+    WEFT_TRY(launch(call, inputs, into));
     return y ? weft_tensor_share(into, &into->view, y) : WEFT_OK;
 }
 
@@ -40,7 +45,7 @@ static weft_status run_into_new(const weft_call *call, weft_tensor *const *input
                                 weft_tensor **y) {
     weft_tensor *output;
     WEFT_TRY(weft_tensor_allocate(inputs[0]->context, &call->output, &output));
-    weft_status status = weft_dispatch(call, inputs, output, WEFT_COMPUTE);
+    weft_status status = launch(call, inputs, output);
     if (status)
         weft_tensor_release(output);
     else

@@ -9,6 +9,9 @@
 #define WEFT_GIVEN(key) WEFT_NUMBERS(#key, (key))
 #define WEFT_GIVEN_LIST(key)                                                                       \
     { .name = #key, .numbers = (key) }
+/* An enumerator as its word, from an array that NULL ends. One that has none is refused. */
+#define WEFT_CHOSEN(key, words)                                                                    \
+    WEFT_WORD(#key, (size_t)(key) < sizeof(words) / sizeof *(words) ? (words)[key] : NULL)
 #define WEFT_RUN_ON_X(op, ...) weft_run(op, &x, 1, WEFT_ARGUMENTS(__VA_ARGS__), result, y)
 
 static inline weft_argument weft_shape_argument(const char *name, const weft_shape *shape) {

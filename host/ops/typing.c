@@ -1,5 +1,6 @@
 #include "ops/typing.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/type.h"
@@ -24,6 +25,10 @@ static const char *type_name(const weft_description *tensor) {
     if (is_quantized(tensor))
         return tensor->type == WEFT_I8 ? "quantized i8" : "quantized u8";
     return weft_type_of(tensor->type)->name;
+}
+
+static weft_arithmetic arithmetic_of(const weft_call *call) {
+    return call->interpolates ? WEFT_MAKES_FRACTIONS : call->op->arithmetic;
 }
 
 static weft_status check_mix(const weft_call *call) {
@@ -54,7 +59,7 @@ static weft_status check_input_type(weft_arithmetic arithmetic, const weft_descr
 
 static weft_type own_type(const weft_call *call) {
     const weft_description *first = &call->inputs[0];
-    weft_arithmetic arithmetic = call->op->arithmetic;
+    weft_arithmetic arithmetic = arithmetic_of(call);
     if (arithmetic == WEFT_FINDS_INDICES || (arithmetic == WEFT_SUMS && is_plain_integer(first)))
         return WEFT_I64;
     if (arithmetic == WEFT_DEQUANTIZES ||
@@ -70,22 +75,29 @@ static weft_type own_type(const weft_call *call) {
 static bool activates_converted_integers(const weft_call *call) {
     const weft_description *input = &call->inputs[0], *output = &call->output;
     bool leaves_a_byte = weft_type_of(input->type)->bytes == 1 && output->type != input->type;
-    return call->op->arithmetic == WEFT_MOVES && call->then &&
+    return arithmetic_of(call) == WEFT_MOVES && call->then &&
            (!is_plain_integer(output) || leaves_a_byte);
+}
+
+static bool keeps_every_inputs_type(const weft_call *call) {
+    for (int input = 0; input < call->input_count; input++)
+        if (call->output.type != call->inputs[input].type ||
+            !weft_quantization_equal(call->output.quantization, call->inputs[input].quantization))
+            return false;
+    return true;
 }
 
 static weft_domain domain_of(const weft_call *call) {
     const weft_description *first = &call->inputs[0];
-    if (call->op->arithmetic == WEFT_MOVES && !call->then && call->output.type == first->type &&
-        weft_quantization_equal(call->output.quantization, first->quantization))
+    if (arithmetic_of(call) == WEFT_MOVES && !call->then && keeps_every_inputs_type(call))
         return WEFT_BITS;
     bool needs_fractions =
-        call->op->arithmetic == WEFT_MAKES_FRACTIONS || activates_converted_integers(call);
+        arithmetic_of(call) == WEFT_MAKES_FRACTIONS || activates_converted_integers(call);
     return is_plain_integer(first) && !needs_fractions ? WEFT_INTEGRAL : WEFT_FLOATING;
 }
 
 static weft_status check_then(const weft_call *call) {
-    weft_arithmetic arithmetic = call->op->arithmetic;
+    weft_arithmetic arithmetic = arithmetic_of(call);
     bool is_integral = call->domain == WEFT_INTEGRAL;
     if (arithmetic == WEFT_FINDS_INDICES ||
         (is_integral && (arithmetic == WEFT_SUMS || only_moves(&call->inputs[0]))))
@@ -113,7 +125,7 @@ static weft_status choose_output(weft_call *call, weft_type asked, weft_quantiza
                                  bool is_quantization_asked) {
     weft_description *output = &call->output;
     const weft_description *first = &call->inputs[0];
-    if (call->op->arithmetic == WEFT_QUANTIZES && (!asked || !weft_is_quantized(quantization)))
+    if (arithmetic_of(call) == WEFT_QUANTIZES && (!asked || !weft_is_quantized(quantization)))
         return WEFT_REFUSE("the result needs a type and a scale, as in to=i8:scale=0.1:zero=3");
     output->type = asked ? asked : own_type(call);
     bool inherits =
@@ -125,7 +137,7 @@ static weft_status choose_output(weft_call *call, weft_type asked, weft_quantiza
 weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quantization quantization,
                                    bool is_quantization_asked) {
     WEFT_TRY(check_mix(call));
-    WEFT_TRY(check_input_type(call->op->arithmetic, &call->inputs[0]));
+    WEFT_TRY(check_input_type(arithmetic_of(call), &call->inputs[0]));
     WEFT_TRY(choose_output(call, asked, quantization, is_quantization_asked));
     call->domain = domain_of(call);
     if (call->then)
@@ -134,4 +146,16 @@ weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quanti
         return WEFT_OK;
     WEFT_TRY(check_whole_parameters(&call->arguments));
     return check_whole_parameters(&call->then_arguments);
+}
+
+weft_status weft_call_check_stored_value(const weft_call *call, const char *name) {
+    const weft_list *given = weft_arguments_list(&call->arguments, name);
+    const weft_type_facts *type = weft_type_of(call->inputs[0].type);
+    double value = given->values[0];
+    if (given->count == 0 || type->is_float ||
+        (value == trunc(value) && value >= (double)type->lowest && value <= (double)type->highest))
+        return WEFT_OK;
+    return WEFT_REFUSE("%s=%g is not a value of %s; give a whole number from %" PRId64
+                       " to %" PRId64,
+                       name, value, type->name, type->lowest, type->highest);
 }

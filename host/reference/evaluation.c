@@ -85,9 +85,8 @@ void weft_put_integer(const weft_evaluation *evaluation, int64_t at, int64_t res
         weft_element_store_integer(call->output.type, evaluation->expected.values, at, result);
 }
 
-void weft_put_element(const weft_evaluation *evaluation, int64_t at, const void *data,
-                      int64_t from) {
-    const weft_description *input = &evaluation->call->inputs[0];
+void weft_put_element_of(const weft_evaluation *evaluation, int64_t at,
+                         const weft_description *input, const void *data, int64_t from) {
     int bytes = weft_type_of(input->type)->bytes;
     switch (evaluation->call->domain) {
     case WEFT_BITS:
@@ -101,4 +100,9 @@ void weft_put_element(const weft_evaluation *evaluation, int64_t at, const void 
         weft_put_real(evaluation, at, weft_exactly(weft_decode(input, data, from)));
         break;
     }
+}
+
+void weft_put_element(const weft_evaluation *evaluation, int64_t at, const void *data,
+                      int64_t from) {
+    weft_put_element_of(evaluation, at, &evaluation->call->inputs[0], data, from);
 }

@@ -51,8 +51,9 @@ struct weft_reference {
 
 /* Each family's table. A NULL name ends it. */
 extern const weft_reference weft_map_references[], weft_batch_norm_references[],
-    weft_reduce_references[], weft_pool_references[], weft_movement_references[];
-extern const weft_reference weft_matmul_references[], weft_conv_references[];
+    weft_reduce_references[], weft_pool_references[], weft_matmul_references[],
+    weft_conv_references[], weft_normalize_references[], weft_movement_references[],
+    weft_margin_references[], weft_resize_references[];
 
 /* An elementwise op's parameters, ready for the elements to be filled in. */
 weft_reals weft_reals_from(const weft_arguments *arguments);
@@ -64,7 +65,10 @@ int64_t weft_get_integer(const weft_evaluation *evaluation, int input, int64_t a
 /* Each sets element `at` of the output from the op's own result. */
 void weft_put_real(const weft_evaluation *evaluation, int64_t at, weft_estimate result);
 void weft_put_integer(const weft_evaluation *evaluation, int64_t at, int64_t result);
-/* The result is element `from` of `data`, which is of the first input's type. */
+/* The result is element `from` of `data`, which is of that input's type. */
+void weft_put_element_of(const weft_evaluation *evaluation, int64_t at,
+                         const weft_description *input, const void *data, int64_t from);
+/* The same, of the first input's. */
 void weft_put_element(const weft_evaluation *evaluation, int64_t at, const void *data,
                       int64_t from);
 

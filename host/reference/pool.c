@@ -81,10 +81,58 @@ static void sliding(const weft_evaluation *evaluation) {
     pool(evaluation, sliding_span);
 }
 
+/* The windows that have that place, as a span of their positions. */
+static span windows_over(const pooled_axis *axis, int64_t place) {
+    span windows = {0, 0, 1};
+    while (windows.start < axis->output_size && adaptive_span(axis, windows.start).stop <= place)
+        windows.start++;
+    windows.stop = windows.start;
+    while (windows.stop < axis->output_size && adaptive_span(axis, windows.stop).start <= place)
+        windows.stop++;
+    return windows;
+}
+
+/* Kernels sum with compensation, so their error stops growing with the length. */
+static weft_estimate sum_of_shares(const float *grad, const pooled_axis *height,
+                                   const pooled_axis *width, span rows, span columns) {
+    double sum = 0, terms = 0;
+    int64_t count = 0;
+    for (int64_t row = rows.start; row < rows.stop; row++) {
+        for (int64_t column = columns.start; column < columns.stop; column++, count++) {
+            int64_t area =
+                adaptive_span(height, row).divisor * adaptive_span(width, column).divisor;
+            double share = grad[row * width->output_size + column] / (double)area;
+            sum += share;
+            terms += fabs(share);
+        }
+    }
+    return weft_within_ulps_of(sum, weft_sum_ulps(weft_min(count, 64)), terms);
+}
+
+/* The pool's output is this op's input. */
+static void adaptive_backward(const weft_evaluation *evaluation) {
+    const weft_shape *pooled = &evaluation->call->inputs[0].shape;
+    const weft_shape *shape = &evaluation->call->output.shape;
+    int last = shape->rank - 1;
+    pooled_axis height = {shape->size[last - 1], pooled->size[last - 1]};
+    pooled_axis width = {shape->size[last], pooled->size[last]};
+    for (int64_t plane = 0, at = 0; plane < weft_shape_product(shape, 0, last - 1); plane++) {
+        const float *grad = &evaluation->numbers[0][plane * height.output_size * width.output_size];
+        for (int64_t row = 0; row < height.input_size; row++) {
+            span rows = windows_over(&height, row);
+            for (int64_t column = 0; column < width.input_size; column++)
+                weft_put_real(
+                    evaluation, at++,
+                    sum_of_shares(grad, &height, &width, rows, windows_over(&width, column)));
+        }
+    }
+}
+
 const weft_reference weft_pool_references[] = {
     {"adaptive_avg_pool2d", adaptive, .folding = WEFT_MEAN},
     {"adaptive_max_pool2d", adaptive, .folding = WEFT_LARGEST},
     {"avg_pool2d", sliding, .folding = WEFT_MEAN},
     {"max_pool2d", sliding, .folding = WEFT_LARGEST},
+    {"adaptive_avg_pool2d_backward", adaptive_backward},
     {NULL},
 };

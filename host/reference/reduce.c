@@ -15,11 +15,18 @@ static bool is_reduced(const weft_call *call, int axis) {
     return axes->count == 0;
 }
 
-static void reduce(const weft_evaluation *evaluation) {
+/* As in NumPy, the last axes of the two shapes line up. */
+static bool was_broadcast(const weft_call *call, int axis) {
+    int own = axis - (call->inputs[0].shape.rank - call->output.shape.rank);
+    return own < 0 || call->output.shape.size[own] == 1;
+}
+
+static void reduce_where(const weft_evaluation *evaluation,
+                         bool (*is_chosen)(const weft_call *, int)) {
     const weft_shape *shape = &evaluation->call->inputs[0].shape;
     weft_shape kept = *shape, reduced = *shape;
     for (int axis = 0; axis < shape->rank; axis++)
-        (is_reduced(evaluation->call, axis) ? &kept : &reduced)->size[axis] = 1;
+        (is_chosen(evaluation->call, axis) ? &kept : &reduced)->size[axis] = 1;
     int64_t length = weft_shape_count(&reduced);
     int64_t outer[WEFT_MAX_RANK] = {0}, inner[WEFT_MAX_RANK] = {0}, at = 0;
     do {
@@ -31,11 +38,20 @@ static void reduce(const weft_evaluation *evaluation) {
     } while (weft_shape_next(&kept, outer));
 }
 
+static void reduce(const weft_evaluation *evaluation) {
+    reduce_where(evaluation, is_reduced);
+}
+
+static void reduce_to_shape(const weft_evaluation *evaluation) {
+    reduce_where(evaluation, was_broadcast);
+}
+
 const weft_reference weft_reduce_references[] = {
     {"mean", reduce, .folding = WEFT_MEAN},
     {"sum", reduce, .folding = WEFT_SUM},
     {"amax", reduce, .folding = WEFT_LARGEST},
     {"amin", reduce, .folding = WEFT_SMALLEST},
     {"argmax", reduce, .folding = WEFT_PLACE_OF_LARGEST},
+    {"sum_to_shape", reduce_to_shape, .folding = WEFT_SUM},
     {NULL},
 };

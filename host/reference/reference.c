@@ -9,9 +9,10 @@
 #include "reference/evaluation.h"
 
 static const weft_reference *const families[] = {
-    weft_map_references,  weft_batch_norm_references, weft_reduce_references,
-    weft_pool_references, weft_movement_references,   weft_matmul_references,
-    weft_conv_references,
+    weft_map_references,       weft_batch_norm_references, weft_reduce_references,
+    weft_pool_references,      weft_matmul_references,     weft_conv_references,
+    weft_normalize_references, weft_movement_references,   weft_margin_references,
+    weft_resize_references,
 };
 
 static weft_status find(const char *name, const weft_reference **found) {
@@ -27,13 +28,17 @@ static void *allocate_like(const weft_description *tensor, size_t element_bytes)
     return calloc((size_t)weft_max(weft_shape_count(&tensor->shape), 1), element_bytes);
 }
 
+static bool only_moves(const weft_evaluation *evaluation) {
+    return evaluation->op->only_moves && !evaluation->call->interpolates;
+}
+
 static bool must_match_bit_for_bit(const weft_evaluation *evaluation) {
     const weft_call *call = evaluation->call;
     if (call->domain == WEFT_BITS)
         return true;
     if (weft_is_quantized(call->output.quantization))
         return false;
-    return call->domain == WEFT_INTEGRAL || (evaluation->op->only_moves && !evaluation->then &&
+    return call->domain == WEFT_INTEGRAL || (only_moves(evaluation) && !evaluation->then &&
                                              !weft_is_quantized(call->inputs[0].quantization));
 }
 
@@ -81,7 +86,7 @@ weft_status weft_reference_run(const weft_call *call, const char *op, const char
         WEFT_TRY(find(then, &evaluation.then));
     float *decoded[WEFT_MAX_INPUTS] = {NULL};
     weft_status status = allocate_expected(&evaluation);
-    if (status == WEFT_OK && call->domain == WEFT_FLOATING && !evaluation.op->only_moves)
+    if (status == WEFT_OK && call->domain == WEFT_FLOATING && !only_moves(&evaluation))
         status = decode_inputs(&evaluation, decoded);
     if (status == WEFT_OK && weft_shape_count(&call->output.shape) > 0)
         evaluation.op->run(&evaluation);

@@ -1,6 +1,7 @@
 #include "samples/draw.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static int64_t pick(weft_random *random, const int64_t *values, int count) {
     return values[weft_random_between(random, 0, count - 1)];
@@ -42,6 +43,19 @@ weft_shape weft_draw_shape(weft_random *random, int rank, int64_t most) {
         shape.size[axis] = size;
         most /= size;
     }
+    return shape;
+}
+
+weft_shape weft_draw_features(weft_random *random, int lowest_rank, int64_t most) {
+    static const int64_t awkward[] = {1, 3, 5, 17, 250};
+    int rank = weft_draw_rank(random, lowest_rank);
+    if (rank < 2 || weft_random_one_in(random, 2))
+        return weft_draw_shape(random, rank, most);
+    int64_t channels = pick(random, awkward, WEFT_LENGTH(awkward));
+    weft_shape shape = weft_draw_shape(random, rank - 1, most / channels);
+    memmove(&shape.size[2], &shape.size[1], (size_t)(rank - 2) * sizeof *shape.size);
+    shape.size[1] = channels;
+    shape.rank = rank;
     return shape;
 }
 

@@ -17,6 +17,8 @@ void weft_draw_pair(weft_random *random, int64_t highest, int64_t *pair);
 int weft_draw_rank(weft_random *random, int lowest);
 /* Of at most `most` elements, and never empty. */
 weft_shape weft_draw_shape(weft_random *random, int rank, int64_t most);
+/* The same, of any rank from `lowest_rank`, and often with channels that fit no block. */
+weft_shape weft_draw_features(weft_random *random, int lowest_rank, int64_t most);
 /* Now and then sets the size of one of the first `axis_count` axes to 0. */
 void weft_draw_emptiness(weft_random *random, weft_shape *shape, int axis_count);
 /* The axis as a user may write it: from the front or, negative, from the back. */

@@ -37,3 +37,15 @@ void weft_sample_argmax(weft_random *random, weft_sample *sample) {
     if (!is_flattened)
         weft_sample_add_integer(sample, "axis", weft_draw_spelling(random, axis, rank));
 }
+
+void weft_sample_sum_to_shape(weft_random *random, weft_sample *sample) {
+    weft_shape shape = weft_draw_features(random, 0, WEFT_SAMPLE_ELEMENTS);
+    weft_draw_emptiness(random, &shape, shape.rank);
+    weft_sample_add_input(sample, shape);
+    bool is_gate = weft_random_one_in(random, 3); /* N,C,1,1, as in squeeze-and-excitation */
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (is_gate ? axis >= 2 : weft_random_one_in(random, 2))
+            shape.size[axis] = 1;
+    int added = weft_random_one_in(random, 3) ? (int)weft_random_between(random, 0, shape.rank) : 0;
+    weft_sample_add_list(sample, "shape", shape.size + added, shape.rank - added);
+}

@@ -104,6 +104,16 @@ weft_status weft_conv_transpose2d(weft_tensor *x, weft_tensor *weight, weft_tens
                                   weft_list dilation, int groups, const weft_result *result,
                                   weft_tensor **y);
 
+/* Along one axis. */
+weft_status weft_softmax(weft_tensor *x, int axis, const weft_result *result, weft_tensor **y);
+weft_status weft_log_softmax(weft_tensor *x, int axis, const weft_result *result, weft_tensor **y);
+/* `weight` and `bias` may be NULL, but a bias needs a weight. A layer norm's have x's sizes from
+ * `axis` on, and a group norm's have one value for each channel. */
+weft_status weft_layer_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, int axis,
+                            double epsilon, const weft_result *result, weft_tensor **y);
+weft_status weft_group_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, int groups,
+                            double epsilon, const weft_result *result, weft_tensor **y);
+
 /* Reductions. WEFT_NO_LIST reduces every axis. */
 weft_status weft_mean(weft_tensor *x, weft_list axes, bool keepdims, const weft_result *result,
                       weft_tensor **y);
@@ -146,6 +156,29 @@ weft_status weft_space_to_batch_nd(weft_tensor *x, weft_list block, weft_list pa
                                    const weft_result *result, weft_tensor **y);
 weft_status weft_batch_to_space_nd(weft_tensor *x, weft_list block, weft_list crops, int axis,
                                    const weft_result *result, weft_tensor **y);
+
+/* Of 1 to 64 inputs, each in its own layout. */
+weft_status weft_concat(weft_tensor *const *inputs, int input_count, int axis,
+                        const weft_result *result, weft_tensor **y);
+
+typedef enum { WEFT_PAD_CONSTANT, WEFT_PAD_REFLECT, WEFT_PAD_REPLICATE } weft_pad_mode;
+
+/* `pads` has a before and an after for each axis, from axis 0 on; a negative one crops. `value` is
+ * the constant as it is stored, or WEFT_NO_LIST for the zero point, else 0. */
+weft_status weft_pad(weft_tensor *x, weft_list pads, weft_pad_mode mode, weft_list value,
+                     const weft_result *result, weft_tensor **y);
+
+typedef enum { WEFT_NEAREST, WEFT_BILINEAR } weft_resize_mode;
+
+/* Of the last two axes, as in PyTorch. weft_run() takes ONNX's `coordinates` and `rounding`. */
+weft_status weft_resize(weft_tensor *x, weft_list size, weft_resize_mode mode, bool align_corners,
+                        const weft_result *result, weft_tensor **y);
+
+/* Gradients: of an adaptive average pool's input, and of an operand that was broadcast. */
+weft_status weft_adaptive_avg_pool2d_backward(weft_tensor *grad, weft_list input_size,
+                                              const weft_result *result, weft_tensor **y);
+weft_status weft_sum_to_shape(weft_tensor *grad, weft_shape shape, const weft_result *result,
+                              weft_tensor **y);
 
 /* Views. They share x's buffer, unless strides can't express them or `result` asks for anything. */
 weft_status weft_identity(weft_tensor *x, const weft_result *result, weft_tensor **y);

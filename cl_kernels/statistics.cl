@@ -1,0 +1,55 @@
+/* The arithmetic of the normalize family, for scalars and vectors alike. The host sets one of
+ * NORMALIZE_softmax, NORMALIZE_log_softmax and NORMALIZE_moments.
+ *
+ * A set is read three times. The first finds a centre: the largest element, or the mean. The second
+ * sums over the distances from it, which neither overflow nor cancel. The third writes. */
+#include "cl_kernels/normalize_plans.h"
+#include "cl_kernels/reducers.cl"
+
+enum { X = 1, WEIGHT, BIAS };
+
+#ifdef NORMALIZE_moments
+enum { HAS_MOMENTS = 1 };
+#else
+enum { HAS_MOMENTS = 0 };
+#endif
+
+/* An element's result starts as (x - centre - shift) * factor. */
+typedef struct {
+    real centre, shift, factor;
+} statistics;
+
+/* A mean is summed about the set's first element, its `pivot`, so that its error follows the
+ * spread of the elements and not their size. */
+INLINE real mean_from(real pivot, real total, const numbers_plan *numbers) {
+    return pivot + total / numbers->terms;
+}
+
+INLINE real spread_term(real distance) {
+    return HAS_MOMENTS ? distance * distance : exp(distance);
+}
+
+/* `drift` is the sum of the distances, which is what rounding the mean to a float has lost. */
+INLINE statistics statistics_of(real centre, real drift, real spread, const normalize_plan *plan) {
+#if defined(NORMALIZE_moments)
+    real shift = drift / plan->map.numbers.terms;
+    real variance = spread / plan->map.numbers.terms - shift * shift;
+    statistics all = {centre, shift, 1 / sqrt((variance < 0 ? 0 : variance) + plan->epsilon)};
+#elif defined(NORMALIZE_log_softmax)
+    statistics all = {centre, log(spread), (real)1};
+#else
+    statistics all = {centre, (real)0, 1 / spread};
+#endif
+    return all;
+}
+
+/* `x` holds the inputs. */
+INLINE result_bits normalized(const real *x, statistics all, const numbers_plan *numbers) {
+#ifdef NORMALIZE_softmax
+    real value = exp(x[0] - all.centre) * all.factor;
+#else
+    real value = (x[0] - all.centre - all.shift) * all.factor;
+#endif
+    value = INPUT_COUNT >= WEIGHT ? value * x[WEIGHT - 1] : value;
+    return finish(INPUT_COUNT >= BIAS ? value + x[BIAS - 1] : value, numbers);
+}

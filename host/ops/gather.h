@@ -1,0 +1,23 @@
+/* The gather family: ops in which each element of the output is made from the few that its index
+ * points to. An op says where those are, and the variants here walk the output. */
+#ifndef WEFT_OPS_GATHER_H
+#define WEFT_OPS_GATHER_H
+
+#include "cl_kernels/gather_plans.h"
+#include "ops/job.h"
+
+struct weft_sources {
+    /* Fills in the op's part of the plan, and adds the options that choose its sources_of_*.cl.
+     * The kernel's axes are the job's, with axes of size 1 in front up to `rank`. */
+    void (*describe)(const weft_job *job, int rank, gather_plan *plan, weft_text *options);
+    /* Spells the job for the `tile` variant, if it can. May be NULL. */
+    bool (*nest)(const weft_job *job, weft_nest *nest);
+};
+
+extern const weft_variant weft_gather_variants[];
+
+/* For the ops that change the last two axes: refuses sides that divided() is not exact for. */
+weft_status weft_gather_check_sides(const weft_call *call);
+ratio_plan weft_ratio_plan(int64_t times, int64_t plus, int64_t over);
+
+#endif

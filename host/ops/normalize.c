@@ -1,0 +1,154 @@
+/* softmax and the norms, which measure a set of elements and then scale each of them. */
+#include <inttypes.h>
+
+#include "base/integers.h"
+#include "ops/families.h"
+#include "ops/sets.h"
+
+static weft_status read_axis(const weft_call *call, int *axis) {
+    return weft_shape_axis(&call->inputs[0].shape, weft_arguments_integer(&call->arguments, "axis"),
+                           axis);
+}
+
+static weft_status infer_softmax(weft_call *call) {
+    int axis;
+    call->output.shape = call->inputs[0].shape;
+    return read_axis(call, &axis);
+}
+
+static weft_status check_weights(const weft_call *call, const weft_shape *wanted,
+                                 const char *what) {
+    for (int input = 1; input < call->input_count; input++)
+        if (!weft_shape_equal(&call->inputs[input].shape, wanted))
+            return WEFT_REFUSE(
+                "%s is %s, and must be %s: one value for each %s of x, which is %s",
+                input == 1 ? "weight" : "bias", weft_shape_text(&call->inputs[input].shape).text,
+                weft_shape_text(wanted).text, what, weft_shape_text(&call->inputs[0].shape).text);
+    return WEFT_OK;
+}
+
+static weft_status infer_layer_norm(weft_call *call) {
+    const weft_shape *x = &call->inputs[0].shape;
+    weft_shape normalized = {0};
+    int first;
+    WEFT_TRY(read_axis(call, &first));
+    for (int axis = first; axis < x->rank; axis++)
+        weft_shape_append(&normalized, x->size[axis]);
+    call->output.shape = *x;
+    return check_weights(call, &normalized, "place from `axis` on");
+}
+
+static weft_status infer_group_norm(weft_call *call) {
+    const weft_shape *x = &call->inputs[0].shape;
+    int64_t groups = weft_arguments_integer(&call->arguments, "groups");
+    if (x->rank < 2)
+        return WEFT_REFUSE("x needs the axes N,C and any others, and is %s",
+                           weft_shape_text(x).text);
+    if (x->size[1] % groups != 0)
+        return WEFT_REFUSE("groups=%" PRId64 " must divide the %" PRId64
+                           " channels of %s; 1 and their number always do",
+                           groups, x->size[1], weft_shape_text(x).text);
+    call->output.shape = *x;
+    return check_weights(call, &WEFT_SHAPE(x->size[1]), "channel");
+}
+
+static bool has_groups(const weft_call *call) {
+    return call->op->infer == infer_group_norm;
+}
+
+static weft_shape set_of(const weft_call *call) {
+    weft_shape set = call->output.shape;
+    int first = 1;
+    if (has_groups(call))
+        set.size[1] /= weft_arguments_integer(&call->arguments, "groups");
+    else
+        read_axis(call, &first);
+    for (int axis = 0; axis < set.rank; axis++)
+        if (axis < first || (axis > first && call->op->infer == infer_softmax))
+            set.size[axis] = 1;
+    return set;
+}
+
+/* The job with the weight and the bias repeated to the output's shape. */
+static weft_job broadcast(const weft_job *job) {
+    weft_job wide = *job;
+    const weft_shape *shape = &job->views[0].shape;
+    for (int operand = 2; operand < weft_job_operands(job); operand++) {
+        weft_view *view = &wide.views[operand];
+        while (has_groups(job->call) && view->shape.rank < shape->rank - 1)
+            *view = weft_view_insert_axis(view, view->shape.rank);
+        *view = weft_view_broadcast(view, shape);
+    }
+    return wide;
+}
+
+static bool plan_general(const weft_job *job, weft_launch *launch) {
+    weft_job wide = broadcast(job);
+    weft_shape set = set_of(job->call);
+    return weft_sets_general(&wide, &set, launch);
+}
+
+static bool plan_rows(const weft_job *job, weft_launch *launch) {
+    weft_job wide = broadcast(job);
+    weft_shape set = set_of(job->call);
+    return weft_sets_rows(&wide, &set, launch);
+}
+
+static const weft_variant variants[] = {{"general", plan_general}, {"rows", plan_rows}, {NULL}};
+
+static const weft_parameter along_axis[] = {
+    {"axis", "along which the exponentials sum to 1", WEFT_INTEGER, .fallback = -1},
+    {NULL},
+};
+
+#define SOFTMAX(op, text)                                                                          \
+    .name = #op, .summary = (text), WEFT_ONE_INPUT, .parameters = along_axis,                      \
+    .arithmetic = WEFT_MAKES_FRACTIONS, .infer = infer_softmax, .variants = variants,              \
+    .sample = weft_sample_softmax
+
+#define NORM(op, text)                                                                             \
+    .name = #op, .summary = (text), .input_names = "x [weight bias]", .fewest_inputs = 1,          \
+    .most_inputs = 3, .arithmetic = WEFT_FLOATS_ONLY, .function = "moments", .infer = infer_##op,  \
+    .variants = variants, .sample = weft_sample_##op
+
+#define EPSILON                                                                                    \
+    { "eps", "added to the variance", WEFT_REAL, WEFT_NOT_NEGATIVE, .fallback = 1e-5 }
+
+const weft_op weft_normalize_ops[] = {
+    {SOFTMAX(softmax, "exp(x) over its sum along an axis")},
+    {SOFTMAX(log_softmax, "the logarithm of softmax, without its underflow")},
+    {NORM(layer_norm, "(x - mean) / sqrt(var + eps) * weight + bias, over the last axes"),
+     .parameters = WEFT_PARAMETERS(
+         {"axis", "the first of the axes that are normalised", WEFT_INTEGER, .fallback = -1},
+         EPSILON)},
+    {NORM(group_norm, "(x - mean) / sqrt(var + eps) * weight + bias, by groups of channels"),
+     .channels_first = true,
+     .parameters = WEFT_PARAMETERS(
+         {"groups", "how many the channels form", WEFT_INTEGER, WEFT_POSITIVE, WEFT_REQUIRED},
+         EPSILON)},
+    {NULL},
+};
+
+// clang-format off
+WEFT_FUNCTION_WITH(softmax, int, axis)
+WEFT_FUNCTION_WITH(log_softmax, int, axis)
+
+static weft_status run_norm(const char *op, weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                            const weft_argument *arguments, const weft_result *result,
+                            weft_tensor **y) {
+    int count = bias ? 3 : weight ? 2 : 1;
+    return weft_run(op, (weft_tensor *[]){x, weight, bias}, count, arguments, result, y);
+}
+// clang-format on
+
+weft_status weft_layer_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, int axis,
+                            double epsilon, const weft_result *result, weft_tensor **y) {
+    return run_norm("layer_norm", x, weight, bias,
+                    WEFT_ARGUMENTS(WEFT_GIVEN(axis), WEFT_NUMBERS("eps", epsilon)), result, y);
+}
+
+weft_status weft_group_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, int groups,
+                            double epsilon, const weft_result *result, weft_tensor **y) {
+    return run_norm("group_norm", x, weight, bias,
+                    WEFT_ARGUMENTS(WEFT_GIVEN(groups), WEFT_NUMBERS("eps", epsilon)), result, y);
+}

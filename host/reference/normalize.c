@@ -1,0 +1,131 @@
+/* softmax and the norms. */
+#include "base/integers.h"
+#include "reference/dense.h"
+#include "reference/evaluation.h"
+
+enum { X, WEIGHT, BIAS };
+
+/* The elements that share their statistics: `count` of them, `step` apart. */
+typedef struct {
+    int64_t first, step, count;
+} set;
+
+#define EACH_ELEMENT(at, all)                                                                      \
+    for (int64_t at = (all).first; (at) < (all).first + (all).count * (all).step;                  \
+         (at) += (all).step)
+
+/* Kernels sum with compensation or in a tree, so their error stops growing with the length. */
+static double sum_ulps(set all) {
+    return weft_sum_ulps(weft_min(all.count, 64));
+}
+
+static int axis_of(const weft_call *call) {
+    return weft_dense_axis(&call->output.shape, weft_arguments_integer(&call->arguments, "axis"));
+}
+
+/* From an element's distance below the largest, the sum of the exponentials of all those, and how
+ * many ulps that sum may be off. */
+typedef weft_estimate softmax_rule(double distance, double total, double ulps);
+
+/* The distance's rounding is a relative error of its exponential, until that is 0 in float. */
+static weft_estimate share_of(double distance, double total, double ulps) {
+    return weft_within_ulps(exp(distance) / total, ulps + 6 + fmin(-distance, 104) / 2);
+}
+
+static weft_estimate log_share_of(double distance, double total, double ulps) {
+    weft_estimate y = weft_within_ulps(distance - log(total), 4);
+    y.error += ulps * FLT_EPSILON;
+    return y;
+}
+
+/* A sum's terms have 3 ulps from exp, and from their distances at most log(2^31) / 2 on average. */
+static void softmax_of_set(const weft_evaluation *evaluation, set all, softmax_rule *rule) {
+    const float *x = evaluation->numbers[X];
+    double largest = -INFINITY, total = 0, ulps = sum_ulps(all) + 14;
+    EACH_ELEMENT(at, all) {
+        largest = fmax(largest, x[at]);
+    }
+    EACH_ELEMENT(at, all) {
+        total += exp(x[at] - largest);
+    }
+    EACH_ELEMENT(at, all) {
+        weft_put_real(evaluation, at, rule(x[at] - largest, total, ulps));
+    }
+}
+
+static void along_axis(const weft_evaluation *evaluation, softmax_rule *rule) {
+    const weft_shape *shape = &evaluation->call->output.shape;
+    int axis = axis_of(evaluation->call);
+    int64_t length = shape->rank ? shape->size[axis] : 1;
+    int64_t inside = weft_shape_product(shape, axis + 1, shape->rank);
+    for (int64_t outer = 0; outer < weft_shape_product(shape, 0, axis); outer++)
+        for (int64_t inner = 0; inner < inside; inner++)
+            softmax_of_set(evaluation, (set){outer * length * inside + inner, inside, length},
+                           rule);
+}
+
+static void softmax(const weft_evaluation *evaluation) {
+    along_axis(evaluation, share_of);
+}
+
+static void log_softmax(const weft_evaluation *evaluation) {
+    along_axis(evaluation, log_share_of);
+}
+
+static double weight_or(const weft_evaluation *evaluation, int input, int64_t place,
+                        double otherwise) {
+    if (input >= evaluation->call->input_count)
+        return otherwise;
+    int64_t count = weft_shape_count(&evaluation->call->inputs[input].shape);
+    return evaluation->numbers[input][place % count];
+}
+
+/* `repeats` neighbours share a weight. The bound follows the elements' distances from their mean,
+ * and leaves no room for an error that grows with the mean itself. */
+static void normalize_set(const weft_evaluation *evaluation, set all, int64_t repeats) {
+    const float *x = evaluation->numbers[X];
+    double epsilon = (float)weft_arguments_list(&evaluation->call->arguments, "eps")->values[0];
+    double mean = 0, variance = 0;
+    EACH_ELEMENT(at, all) {
+        mean += x[at];
+    }
+    mean /= (double)all.count;
+    EACH_ELEMENT(at, all) {
+        variance += (x[at] - mean) * (x[at] - mean) / (double)all.count;
+    }
+    EACH_ELEMENT(at, all) {
+        double scale = weight_or(evaluation, WEIGHT, at / repeats, 1) / sqrt(variance + epsilon);
+        double bias = weight_or(evaluation, BIAS, at / repeats, 0);
+        double terms = (fabs(x[at] - mean) + sqrt(variance)) * fabs(scale) + fabs(bias);
+        weft_put_real(
+            evaluation, at,
+            weft_within_ulps_of((x[at] - mean) * scale + bias, 2 * sum_ulps(all) + 4, terms));
+    }
+}
+
+static void normalize_runs(const weft_evaluation *evaluation, int64_t length, int64_t repeats) {
+    for (int64_t first = 0; first < weft_shape_count(&evaluation->call->output.shape);
+         first += length)
+        normalize_set(evaluation, (set){first, 1, length}, repeats);
+}
+
+static void layer_norm(const weft_evaluation *evaluation) {
+    const weft_shape *shape = &evaluation->call->output.shape;
+    normalize_runs(evaluation, weft_shape_product(shape, axis_of(evaluation->call), shape->rank),
+                   1);
+}
+
+static void group_norm(const weft_evaluation *evaluation) {
+    const weft_shape *shape = &evaluation->call->output.shape;
+    int64_t groups = weft_arguments_integer(&evaluation->call->arguments, "groups");
+    int64_t plane = weft_shape_product(shape, 2, shape->rank);
+    normalize_runs(evaluation, shape->size[1] / groups * plane, plane);
+}
+
+const weft_reference weft_normalize_references[] = {
+    {"softmax", softmax},
+    {"log_softmax", log_softmax},
+    {"layer_norm", layer_norm},
+    {"group_norm", group_norm},
+    {NULL},
+};
