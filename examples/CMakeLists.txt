@@ -1,5 +1,7 @@
-add_executable(squeeze_excite squeeze_excite.c)
-target_link_libraries(squeeze_excite PRIVATE weft)
+foreach(example squeeze_excite backward)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE weft)
+endforeach()
 
 file(GLOB demo_sources CONFIGURE_DEPENDS demo/*.c)
 add_executable(weft-demo ${demo_sources})

@@ -10,7 +10,7 @@ target_link_libraries(weft_test_support PUBLIC weft_harness weft_files PkgConfig
 
 add_custom_target(host_tests)
 set(signs_of_a_device
-    "support/device\\.h|weft/opencl\\.h|weft_context_create|WEFT_COMMAND|WEFT_DEMO")
+    "support/device\\.h|weft/opencl\\.h|weft_context_create|WEFT_COMMAND|WEFT_DEMO|WEFT_EXAMPLES")
 set(environment WEFT_STRICT=1 WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/weft
                 POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
 
@@ -25,7 +25,8 @@ function(weft_add_test source)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${target} PRIVATE weft_test_support)
   target_compile_definitions(${target} PRIVATE WEFT_COMMAND="${PROJECT_BINARY_DIR}/weft"
-                                               WEFT_DEMO="${PROJECT_BINARY_DIR}/weft-demo")
+                                               WEFT_DEMO="${PROJECT_BINARY_DIR}/weft-demo"
+                                               WEFT_EXAMPLES="${PROJECT_BINARY_DIR}")
 
   file(STRINGS ${source} uses_a_device REGEX ${signs_of_a_device})
   if(uses_a_device)
