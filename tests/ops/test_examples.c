@@ -34,6 +34,14 @@ TEST(changes_of_type_and_integers) {
     assert_device_gives(type_examples);
 }
 
+TEST(softmax_and_norms) {
+    assert_device_gives(normalize_examples);
+}
+
+TEST(gathers) {
+    assert_device_gives(gather_examples);
+}
+
 TEST(reductions) {
     assert_device_gives(reduce_examples);
 }
@@ -50,7 +58,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(maps),       cmocka_unit_test(changes_of_type_and_integers),
         cmocka_unit_test(reductions), cmocka_unit_test(pools),
-        cmocka_unit_test(movement),
+        cmocka_unit_test(movement),   cmocka_unit_test(softmax_and_norms),
+        cmocka_unit_test(gathers),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

@@ -10,7 +10,7 @@ enum { LAYOUTS = WEFT_LENGTH(layouts) };
 /* Gives 1 for a failure. Each case has a new seed, and with it a new kind of destination. */
 WEFT_PRINTF(1) static int failures_of(const char *format, ...) {
     static uint64_t seed;
-    char line[256];
+    char line[sizeof(weft_text)];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
@@ -65,6 +65,35 @@ TEST(other_ops_read_and_write_every_layout) {
     assert_int_equal(failures, 0);
 }
 
+/* Each call meets each layout, on both sides, and each count of channels. */
+TEST(norms_and_gathers_take_channels_that_fit_no_block) {
+    static const int channels[LAYOUTS] = {1, 3, 5, 17, 250};
+    static const char *const calls[][2] = {
+        {"softmax", "axis=1"},
+        {"layer_norm", "35 35"},
+        {"group_norm", "groups=1"},
+        {"concat", "2x21x15x35:nhwc axis=1"},
+        {"pad", "pads=0,0,0,0,2,1,3,4 mode=reflect"},
+        {"resize", "size=22,50 mode=bilinear"},
+        {"adaptive_avg_pool2d_backward", "input_size=22,50"},
+    };
+    int failures = 0;
+    for (int call = 0; call < WEFT_LENGTH(calls); call++)
+        for (int from = 0; from < LAYOUTS; from++)
+            failures += failures_of("%s 2x%dx15x35:%s %s to=%s", calls[call][0],
+                                    channels[(from + call) % LAYOUTS], layouts[from],
+                                    calls[call][1], layouts[(2 * from + call) % LAYOUTS]);
+    assert_int_equal(failures, 0);
+}
+
+TEST(concat_takes_as_many_inputs_as_a_call_can_have) {
+    weft_text line = {0};
+    weft_text_add(&line, "concat");
+    for (int input = 0; input < WEFT_MAX_INPUTS; input++)
+        weft_text_add(&line, " 1x%dx3:%s", input % 7, layouts[input % LAYOUTS]);
+    assert_int_equal(failures_of("%s axis=1 to=nchw8c", line.text), 0);
+}
+
 /* The long tensors reach the fast variants, where each type is read once and written once. */
 TEST(convert_joins_every_pair_of_types) {
     static const char *const types[] = {"f32",  "u8", "f16", "i32", "i8", "u8:scale=0.05:zero=99",
@@ -93,6 +122,8 @@ int main(void) {
         cmocka_unit_test(convert_joins_every_pair_of_layouts),
         cmocka_unit_test(binary_ops_take_every_pair_of_layouts),
         cmocka_unit_test(other_ops_read_and_write_every_layout),
+        cmocka_unit_test(norms_and_gathers_take_channels_that_fit_no_block),
+        cmocka_unit_test(concat_takes_as_many_inputs_as_a_call_can_have),
         cmocka_unit_test(convert_joins_every_pair_of_types),
         cmocka_unit_test(either_operand_may_be_the_one_that_is_broadcast),
     };

@@ -109,6 +109,27 @@ TEST(movement) {
           weft_batch_to_space_nd(x[0], WEFT_LIST(3), WEFT_LIST(1, 0), 2, NULL, &y));
 }
 
+TEST(softmax_and_norms) {
+    CHECK("softmax 2x3 axis=0", weft_softmax(x[0], 0, NULL, &y));
+    CHECK("log_softmax 2x3 axis=0", weft_log_softmax(x[0], 0, NULL, &y));
+    CHECK("layer_norm 2x3 2x3 2x3 axis=0 eps=0.5",
+          weft_layer_norm(x[0], x[1], x[2], 0, 0.5, NULL, &y));
+    CHECK("group_norm 2x6 6 groups=2 eps=0.5", weft_group_norm(x[0], x[1], NULL, 2, 0.5, NULL, &y));
+}
+
+TEST(gathers_and_gradients) {
+    CHECK("concat 2x3 2x1 axis=1", weft_concat(x, 2, 1, NULL, &y));
+    CHECK("pad 4 pads=1,2 value=3",
+          weft_pad(x[0], WEFT_LIST(1, 2), WEFT_PAD_CONSTANT, WEFT_LIST(3), NULL, &y));
+    CHECK("pad 4 pads=1,2 mode=reflect",
+          weft_pad(x[0], WEFT_LIST(1, 2), WEFT_PAD_REFLECT, WEFT_NO_LIST, NULL, &y));
+    CHECK("resize 2x3 size=4,5 mode=bilinear align_corners=1",
+          weft_resize(x[0], WEFT_LIST(4, 5), WEFT_BILINEAR, true, NULL, &y));
+    CHECK("adaptive_avg_pool2d_backward 2x3 input_size=4,5",
+          weft_adaptive_avg_pool2d_backward(x[0], WEFT_LIST(4, 5), NULL, &y));
+    CHECK("sum_to_shape 4x2x3 shape=2,1", weft_sum_to_shape(x[0], WEFT_SHAPE(2, 1), NULL, &y));
+}
+
 TEST(views) {
     CHECK("identity 2x3", weft_identity(x[0], NULL, &y));
     CHECK("flatten 2x3x4x5 start=1 end=2", weft_flatten(x[0], 1, 2, NULL, &y));
@@ -120,10 +141,11 @@ TEST(views) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(changes_of_type), cmocka_unit_test(binary_ops),
-        cmocka_unit_test(unary_ops),       cmocka_unit_test(ops_with_optional_inputs),
-        cmocka_unit_test(reductions),      cmocka_unit_test(pools),
-        cmocka_unit_test(movement),        cmocka_unit_test(views),
+        cmocka_unit_test(changes_of_type),   cmocka_unit_test(binary_ops),
+        cmocka_unit_test(unary_ops),         cmocka_unit_test(ops_with_optional_inputs),
+        cmocka_unit_test(reductions),        cmocka_unit_test(pools),
+        cmocka_unit_test(movement),          cmocka_unit_test(views),
+        cmocka_unit_test(softmax_and_norms), cmocka_unit_test(gathers_and_gradients),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

@@ -22,6 +22,14 @@ TEST(changes_of_type_and_integers) {
     assert_reference_gives(type_examples);
 }
 
+TEST(softmax_and_norms) {
+    assert_reference_gives(normalize_examples);
+}
+
+TEST(gathers) {
+    assert_reference_gives(gather_examples);
+}
+
 TEST(reductions) {
     assert_reference_gives(reduce_examples);
 }
@@ -38,7 +46,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(maps),       cmocka_unit_test(changes_of_type_and_integers),
         cmocka_unit_test(reductions), cmocka_unit_test(pools),
-        cmocka_unit_test(movement),
+        cmocka_unit_test(movement),   cmocka_unit_test(softmax_and_norms),
+        cmocka_unit_test(gathers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

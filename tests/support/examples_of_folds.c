@@ -19,6 +19,10 @@ const example reduce_examples[] = {
     {"argmax 3x3 axis=1", {"1 5 5 inf nan nan -inf -inf -inf"}, "3:i64", "1 1 0"},
     {"argmax 1x2x2:nhwc keepdims=1", {"0 9 9 1"}, "1x1x1:i64", "1"},
     {"argmax 2x2:i32 axis=0", {"16777216 -1 16777217 -1"}, "2:i64", "1 0"},
+    {"sum_to_shape 2x3x2:nhwc shape=3,1", {NULL}, "3x1:f32", "14 22 30"},
+    {"sum_to_shape 2x2 shape=2,2", {NULL}, "2x2:f32", "0 1 2 3"},
+    {"sum_to_shape 2x2", {NULL}, "scalar:f32", "6"},
+    {"sum_to_shape 0x2 shape=1,2", {NULL}, "1x2:f32", "0 0"},
     {NULL},
 };
 

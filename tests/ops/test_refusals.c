@@ -1,0 +1,83 @@
+/* Calls of the norms and the gather family that make no sense, and what is said of each. */
+#include "support/cases.h"
+
+static weft_status attempt(const char *line) {
+    weft_case trial;
+    weft_status status = bind_case(line, &trial);
+    weft_case_free(&trial);
+    return status;
+}
+
+TEST(a_norm_needs_weights_and_groups_that_fit) {
+    assert_refused(attempt("softmax 2x3 axis=2"), "softmax", "2x3", "axis 2");
+    assert_refused(attempt("layer_norm 2x3x4 3x4"), "layer_norm", "weight is 3x4", "must be 4");
+    assert_refused(attempt("layer_norm 2x3x4 3x4 4 axis=1"), "bias is 4", "must be 3x4");
+    assert_refused(attempt("layer_norm 2x3 eps=-1"), "eps", "-1");
+    assert_refused(attempt("layer_norm 2x3:i32"), "layer_norm", "i32");
+    assert_refused(attempt("group_norm 2x6x4 groups=4"), "group_norm", "groups=4", "6 channels");
+    assert_refused(attempt("group_norm 2x6x4 3 groups=3"), "weight is 3", "must be 6");
+    assert_refused(attempt("group_norm 6 groups=3"), "N,C", "is 6");
+}
+
+TEST(concat_needs_inputs_that_agree_off_its_axis) {
+    assert_refused(attempt("concat 2x3 2x3 4x5 axis=1"), "concat", "2x3", "input 3 is 4x5");
+    assert_refused(attempt("concat 2x3 2x3x1"), "2x3", "2x3x1");
+    assert_refused(attempt("concat 2x3 2x3 axis=-3"), "2x3", "axis -3");
+    assert_refused(attempt("concat scalar scalar"), "scalar", "reshape");
+    assert_refused(attempt("concat 2 2:i32"), "f32", "i32");
+    assert_fails(attempt("concat 2000000000 2000000000"), WEFT_UNSUPPORTED, "4000000000");
+}
+
+TEST(concat_has_a_limit_to_its_inputs) {
+    weft_description inputs[WEFT_MAX_INPUTS + 1], y;
+    for (int input = 0; input <= WEFT_MAX_INPUTS; input++)
+        inputs[input] = (weft_description){WEFT_F32, WEFT_SHAPE(2)};
+    assert_ok(weft_infer("concat", inputs, WEFT_MAX_INPUTS, NULL, NULL, &y));
+    assert_shape(y.shape, "128");
+    assert_refused(weft_infer("concat", inputs, WEFT_MAX_INPUTS + 1, NULL, NULL, &y), "1 to 64",
+                   "got 65");
+}
+
+TEST(a_pad_must_have_something_to_take) {
+    assert_refused(attempt("pad 4x4 pads=1,1,1"), "pad", "3 numbers", "4x4");
+    assert_refused(attempt("pad 4 pads=1,1,1,1"), "4 numbers");
+    assert_refused(attempt("pad 4 pads=-3,-2"), "-3", "-2", "the 4");
+    assert_refused(attempt("pad 4 pads=0,4 mode=reflect"), "less than the 4", "replicate");
+    assert_refused(attempt("pad 0 pads=1,0 mode=replicate"), "empty", "constant");
+    assert_refused(attempt("pad 4 pads=1,1 mode=reflect value=2"), "drop value=");
+    assert_refused(attempt("pad 4:u8 pads=1,1 value=256"), "256", "u8");
+    assert_refused(attempt("pad 4 pads=1,1 mode=wrap"), "wrap", "reflect");
+    assert_fails(attempt("pad 4 pads=1e18,1e18"), WEFT_UNSUPPORTED, "axis 0", "limit");
+}
+
+TEST(the_choices_of_resize_must_go_together) {
+    assert_refused(attempt("resize 4 size=8"), "resize", "height", "is 4");
+    assert_refused(attempt("resize 0x4 size=8"), "0x4");
+    assert_refused(attempt("resize 4x4 size=0,8"), "size", "0");
+    assert_refused(attempt("resize 4x4 size=8 align_corners=1"), "mode=bilinear");
+    assert_refused(attempt("resize 4x4 size=8 mode=bilinear rounding=ceil"), "drop rounding=");
+    assert_refused(
+        attempt("resize 4x4 size=8 mode=bilinear align_corners=1 coordinates=asymmetric"),
+        "asymmetric", "disagree");
+    assert_refused(attempt("resize 4x4:bool size=8 mode=bilinear"), "bool");
+    assert_fails(attempt("resize 1x4 size=1,2000000"), WEFT_UNSUPPORTED, "2000000", "1048576");
+}
+
+TEST(a_gradient_must_fit_what_it_is_of) {
+    assert_refused(attempt("adaptive_avg_pool2d_backward 4 input_size=8"), "height", "is 4");
+    assert_refused(attempt("adaptive_avg_pool2d_backward 4x4"), "input_size=");
+    assert_refused(attempt("sum_to_shape 2x6 shape=3"), "sum_to_shape", "3 does not", "2x6");
+    assert_refused(attempt("sum_to_shape 6 shape=1,6"), "2 axes", "only 1");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_norm_needs_weights_and_groups_that_fit),
+        cmocka_unit_test(concat_needs_inputs_that_agree_off_its_axis),
+        cmocka_unit_test(concat_has_a_limit_to_its_inputs),
+        cmocka_unit_test(a_pad_must_have_something_to_take),
+        cmocka_unit_test(the_choices_of_resize_must_go_together),
+        cmocka_unit_test(a_gradient_must_fit_what_it_is_of),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
