@@ -9,6 +9,7 @@
 typedef struct {
     int times, plus, over;
     float slope, intercept;
+    float unit; /* 1 / over */
 } ratio_plan;
 
 /* The height or the width of an op that changes them. */
@@ -20,14 +21,17 @@ typedef struct {
 } scaling_plan;
 
 /* The `rows` variant. A row is a run of the output's memory along one or two axes, and is cut into
- * pieces. The family's walk numbers the rows. */
+ * pieces. A patch is the same piece of up to 16 rows, and the family's walk numbers the patches of
+ * one piece. */
 typedef struct {
-    int depth, length; /* along the inner axis, and in all */
-    int pieces_per_row, piece_count, pieces_per_item;
-    int input_end[PLAN_OPERANDS];
+    int depth, length; /* of a row: along the inner axis, and in all */
+    int piece_length;
+    int size[PLAN_AXES];      /* of the output */
+    int ahead[PLAN_OPERANDS]; /* how many elements prefetches run before loads and stores */
+    int patches_per_piece, patch_count, patches_per_item;
 } gather_rows_plan;
 
-enum { PLAN_PIECE_LENGTH = 4096 };
+enum { PLAN_PIECE_VECTORS = 128, PLAN_ROWS_TAPS = 2 }; /* the most that `rows` has room for */
 
 typedef struct {
     map_plan map;

@@ -1,69 +1,186 @@
 /* The gather family, the `rows` variant. A vector is 16 neighbours in the output's memory, which
- * runs along INNER_AXIS and then along OUTER_AXIS, if that is not -1. The other axes are the same
- * all along a row, so the compiler moves what follows from them out of the loop. */
-#include "cl_kernels/lanes.cl"
+ * runs along INNER_AXIS and then along OUTER_AXIS, if that is not -1. Every row finds its sources
+ * along those two in the same places, so they are worked out once, into a table. A patch's rows lie
+ * along PATCH_AXIS. If the op blends, COLUMN is one of a row's axes and ROW is not. */
+#include "cl_kernels/patterns.cl"
 
-#include "cl_kernels/sources_of_concat.cl"
-#include "cl_kernels/sources_of_pad.cl"
-#include "cl_kernels/sources_of_pool_gradient.cl"
-#include "cl_kernels/sources_of_resize.cl"
+#include "cl_kernels/sources.cl"
 
-/* Where each lane is along the row's two axes. */
+#ifdef BLENDS
+enum { TAPS = PLAN_ROWS_TAPS };
+#else
+enum { TAPS = 1 };
+#endif
+enum { LANE_AXES = 1 << INNER_AXIS | 1 << (OUTER_AXIS + 1) >> 1, VECTORS = PLAN_PIECE_VECTORS };
+
+#define EACH_OPERAND(operand) UNROLLED(int operand = 1; operand <= INPUT_COUNT; operand++)
+#define EACH_TAP(number) UNROLLED(int number = 0; number < TAPS; number++)
+
+/* Of each vector of a piece. */
 typedef struct {
-    place inner, outer;
-} position;
+    int first, corner; /* which piece, and where a row starts along INNER_AXIS: a block's start */
+    bool is_whole[VECTORS];
+    mask is_stored[VECTORS], is_element[VECTORS];
+    pattern patterns[VECTORS][INPUT_COUNT][TAPS];
+    int16 distances[VECTORS][INPUT_COUNT][TAPS];
+    real weights[VECTORS][TAPS];
+} table;
 
-INLINE position moved(position at, position by, int depth) {
-    place inner = at.inner + by.inner;
-    mask carries = inner >= depth;
-    position next = {carries ? inner - depth : inner, at.outer + by.outer - carries};
-    return next;
+/* What the other axes make of a row's sources. */
+typedef struct {
+    int base[INPUT_COUNT][TAPS];
+    bool exists[INPUT_COUNT][TAPS];
+    float weight[TAPS];
+    ptrdiff_t ahead[PLAN_OPERANDS]; /* where a later row is likely to start, for prefetches */
+} row_sources;
+
+INLINE void tabulate_vector(const gather_plan *plan, const place *index, mask exists, int vector,
+                            table *piece) {
+    mask is_element = exists & (index[INNER_AXIS] < plan->rows.size[INNER_AXIS]);
+    piece->is_element[vector] = is_element;
+    piece->is_stored[vector] = exists & IS_OURS(plan, INNER_AXIS, index[INNER_AXIS]);
+    piece->is_whole[vector] = !any_lane(~(is_element & piece->is_stored[vector]));
+    EACH_OPERAND(operand) {
+        EACH_TAP(right) {
+            source from = source_of(plan, operand, LANE_AXES, index, 0, right);
+            piece->patterns[vector][operand - 1][right] =
+                pattern_of(from.offset, is_element & from.exists,
+                           &piece->distances[vector][operand - 1][right]);
+            if (TAPS > 1)
+                piece->weights[vector][right] = from.weight;
+        }
+    }
 }
 
-INLINE void gather_vector(global void *output, EACH_INPUT(DECLARE_INPUT) const gather_plan *plan,
-                          const int *row, position at, int address, mask exists) {
+INLINE void tabulate(const gather_plan *plan, int length, table *piece) {
+    int depth = plan->rows.depth;
+    place along = piece->first + LANE_NUMBERS, outer = along / depth, inner = along - outer * depth;
+    ROLLED(int vector = 0; vector * LANES < length; vector++) {
+        place index[RANK];
+        EACH_AXIS(axis) {
+            index[axis] = axis == INNER_AXIS ? piece->corner + inner : outer;
+        }
+        tabulate_vector(plan, index, lanes_below(vector * LANES, length), vector, piece);
+        inner += LANES % depth;
+        mask carries = inner >= depth;
+        inner -= carries & depth;
+        outer += LANES / depth - carries;
+    }
+}
+
+/* `so_far`, with what this input gives to it. */
+INLINE number with_input(int operand, global const void *input, const numbers_plan *numbers,
+                         const table *piece, int vector, const row_sources *row, number so_far) {
+    EACH_TAP(right) {
+        const pattern *lanes = &piece->patterns[vector][operand - 1][right];
+        const int16 *distances = &piece->distances[vector][operand - 1][right];
+        if (lanes->kind == NO_LANES)
+            continue;
+        if (right == 0)
+            prefetch_element(operand, input, row->ahead[operand] + lanes->first);
+        number value = so_far;
+        EACH_TAP(down) {
+            if (!row->exists[operand - 1][down])
+                continue;
+            bits stored =
+                load_pattern(operand, input, row->base[operand - 1][down], lanes, distances);
+#ifdef BLENDS
+            value += row->weight[down] * piece->weights[vector][right] *
+                     decode(operand, stored, numbers);
+#else
+            value = decode(operand, stored, numbers);
+#endif
+        }
+        so_far = lanes->kind == WHOLE_RUN ? value : *distances >= 0 ? value : so_far;
+    }
+    return so_far;
+}
+
+#define TAKE_IN(operand)                                                                           \
+    value = with_input(operand, input##operand, numbers, piece, vector, row, value);
+
+INLINE void gather_row(global void *output, EACH_INPUT(DECLARE_INPUT) const numbers_plan *numbers,
+                       const table *piece, int length, const row_sources *row, int address) {
+    ROLLED(int vector = 0; vector * LANES < length; vector++, address += LANES) {
+        if (!STREAMS)
+            prefetch_element(0, output, row->ahead[0] + vector * LANES);
+        number value = background(numbers);
+        EACH_INPUT(TAKE_IN);
+        result_bits result = finish(value, numbers);
+        if (piece->is_whole[vector])
+            store_vector(output, address, STREAMS, CONVERT(WORD, result));
+        else
+            store_some(output, address, piece->is_stored[vector],
+                       CONVERT(WORD, piece->is_element[vector] ? result : 0));
+    }
+}
+
+/* The sources of a patch's rows, one a lane. */
+typedef struct {
+    int_lanes offset, exists, weight;
+} patch_sources;
+
+INLINE void find_sources(const gather_plan *plan, const int *corner,
+                         patch_sources sources[INPUT_COUNT][TAPS]) {
     place index[RANK];
     EACH_AXIS(axis) {
-        index[axis] = row[axis] + (axis == INNER_AXIS   ? at.inner
-                                   : axis == OUTER_AXIS ? at.outer
-                                                        : 0);
+        index[axis] = corner[axis] + (axis == PATCH_AXIS ? LANE_NUMBERS : 0);
     }
-    mask wanted = exists & (index[INNER_AXIS] < plan->map.walk.size[INNER_AXIS]);
-    number value = gathered(EACH_INPUT(PASS_INPUT) plan, index, wanted);
-    words result = CONVERT(WORD, wanted ? finish(value, &plan->map.numbers) : 0);
-    mask is_stored = exists & IS_OURS(plan, index);
-    if (STREAMS && !any_lane(~is_stored))
-        store_vector(output, address, true, result);
-    else
-        store_some(output, address, is_stored, result);
+    EACH_OPERAND(operand) {
+        EACH_TAP(down) {
+            source from = source_of(plan, operand, ~LANE_AXES, index, down, 0);
+            sources[operand - 1][down] =
+                (patch_sources){{plan->map.views[operand].offset + from.offset},
+                                {from.exists},
+                                {AS(int, from.weight)}};
+        }
+    }
 }
 
-/* `lanes` is the position of a row's first vector. */
-INLINE void gather_piece(global void *output, EACH_INPUT(DECLARE_INPUT) const gather_plan *plan,
-                         int piece, position lanes) {
-    const gather_rows_plan *rows = &plan->rows;
-    int row[RANK], depth = rows->depth;
-    walk_to(&plan->map.walk, piece / rows->pieces_per_row << plan->map.walk.block_shift, row);
-    int first = piece % rows->pieces_per_row * PLAN_PIECE_LENGTH;
-    int length = min((int)PLAN_PIECE_LENGTH, rows->length - first);
-    int address = address_of(&plan->map.views[0], row) + first;
-    position at = moved(lanes, (position){first % depth, first / depth}, depth);
-    position step = {LANES % depth, LANES / depth};
-    ROLLED(int done = 0; done < length; done += LANES) {
-        gather_vector(output, EACH_INPUT(PASS_INPUT) plan, row, at, address + done,
-                      lanes_below(done, length));
-        at = moved(at, step, depth);
+INLINE void gather_patch(global void *output, EACH_INPUT(DECLARE_INPUT) const gather_plan *plan,
+                         const table *piece, int length, const int *corner) {
+    patch_sources sources[INPUT_COUNT][TAPS];
+    find_sources(plan, corner, sources);
+    const view_plan *view = &plan->map.views[0];
+    int address = address_of(view, corner) + piece->first;
+    int rows = min((int)LANES, plan->rows.size[PATCH_AXIS] - corner[PATCH_AXIS]);
+    ROLLED(int lane = 0; lane < rows; lane++) {
+        row_sources row;
+        row.ahead[0] = (ptrdiff_t)address + plan->rows.ahead[0];
+        EACH_OPERAND(operand) {
+            row.ahead[operand] =
+                (ptrdiff_t)sources[operand - 1][0].offset.lanes[lane] + plan->rows.ahead[operand];
+            EACH_TAP(down) {
+                row.base[operand - 1][down] = sources[operand - 1][down].offset.lanes[lane];
+                row.exists[operand - 1][down] = sources[operand - 1][down].exists.lanes[lane];
+                row.weight[down] = as_float(sources[operand - 1][down].weight.lanes[lane]);
+            }
+        }
+        gather_row(output, EACH_INPUT(PASS_INPUT)(&plan->map.numbers), piece, length, &row,
+                   address);
+        address += lane + 1 < rows ? view->stride[PATCH_AXIS] : 0;
     }
 }
 
 OUT_OF_LINE void gather_item(int item, global void *output,
                              EACH_INPUT(DECLARE_INPUT) const gather_plan *restrict plan) {
     const gather_rows_plan *rows = &plan->rows;
-    position lanes = {LANE_NUMBERS % rows->depth, LANE_NUMBERS / rows->depth};
-    int first = item * rows->pieces_per_item;
-    int end = first + min(rows->pieces_per_item, rows->piece_count - first);
-    ROLLED(int piece = first; piece < end; piece++) {
-        gather_piece(output, EACH_INPUT(PASS_INPUT) plan, piece, lanes);
+    table piece;
+    piece.first = piece.corner = -1;
+    int patch = item * rows->patches_per_item;
+    ROLLED(int left = min(rows->patches_per_item, rows->patch_count - patch); left > 0;
+           left--, patch++) {
+        int corner[RANK], first = patch / rows->patches_per_piece * rows->piece_length;
+        int length = min(rows->piece_length, rows->length - first);
+        walk_to(&plan->map.walk, patch % rows->patches_per_piece << plan->map.walk.block_shift,
+                corner);
+        corner[PATCH_AXIS] *= LANES;
+        if (piece.first != first || piece.corner != corner[INNER_AXIS]) {
+            piece.first = first;
+            piece.corner = corner[INNER_AXIS];
+            tabulate(plan, length, &piece);
+        }
+        gather_patch(output, EACH_INPUT(PASS_INPUT) plan, &piece, length, corner);
     }
 }
 

@@ -16,6 +16,11 @@ INLINE bool any_lane(int16 chosen) {
 #endif
 }
 
+/* The address need not be in the buffer. */
+INLINE void prefetch_element(int operand, global const void *data, ptrdiff_t address) {
+    PREFETCH((global const char *)data + address * bytes_of(operand));
+}
+
 /* Lane k gets lane from[k]. */
 INLINE real permuted(real values, int16 from) {
 #ifdef HAS_AVX512
@@ -39,6 +44,17 @@ INLINE uint16 load_apart(int operand, global const void *data, int16 addresses, 
     return convert_uint16(loaded.vector);
 }
 
+#ifdef HAS_AVX512
+/* Lane k gets element distances[k] of the 32 from `first` on, of which `span` may be read. */
+INLINE uint16 load_near(int operand, global const void *data, int first, int16 distances,
+                        int span) {
+    words low = load_some(operand, data, first, LANE_NUMBERS < span);
+    words high = load_some(operand, data, first + LANES, LANE_NUMBERS + LANES < span);
+    return as_uint16(__builtin_ia32_vpermi2vard512(as_int16(convert_uint16(low)), distances,
+                                                   as_int16(convert_uint16(high))));
+}
+#endif
+
 /* The lanes that are not wanted may get anything. The operand's addresses stop before `end`. */
 INLINE uint16 load_lanes(int operand, global const void *data, int16 addresses, int16 wanted,
                          int end) {
@@ -47,12 +63,8 @@ INLINE uint16 load_lanes(int operand, global const void *data, int16 addresses, 
     if (!any_lane(wanted & (distances != LANE_NUMBERS)))
         return convert_uint16(load_some(operand, data, first, wanted));
 #ifdef HAS_AVX512
-    if (!any_lane(wanted & (as_uint16(distances) >= 2 * LANES))) {
-        words low = load_some(operand, data, first, lanes_below(first, end));
-        words high = load_some(operand, data, first + LANES, lanes_below(first + LANES, end));
-        return as_uint16(__builtin_ia32_vpermi2vard512(as_int16(convert_uint16(low)), distances,
-                                                       as_int16(convert_uint16(high))));
-    }
+    if (!any_lane(wanted & (as_uint16(distances) >= 2 * LANES)))
+        return load_near(operand, data, first, distances, end - first);
 #endif
     return load_apart(operand, data, addresses, wanted);
 }

@@ -20,7 +20,6 @@ typedef struct {
     map_plan map;        /* its walk is over the sets, or the bundles */
     walk_plan terms;     /* over one of them, but for the axes that a variant loops over itself */
     int step[PLAN_AXES]; /* from one of them to the next */
-    float epsilon;
     int last_channel, padding_lanes; /* of the output's blocked axis */
     normalize_rows_plan rows;
 } normalize_plan;

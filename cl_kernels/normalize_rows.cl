@@ -50,7 +50,8 @@ INLINE real find_largest(const bundle *own, global const void *input) {
     real largest = -INFINITY;
     EACH_VECTOR(at) {
         real x = read_at(X, input, own->plan, &at);
-        largest = at.exists & (x > largest) ? x : largest;
+        x = at.exists ? x : -INFINITY;
+        largest = x > largest ? x : largest;
     }
     return across_lanes(largest, false, own);
 }
@@ -67,10 +68,15 @@ INLINE real find_mean(const bundle *own, global const void *input) {
     return mean_from(pivot, across_lanes(value_of(&sum), true, own), &own->plan->map.numbers);
 }
 
-INLINE statistics measure(const bundle *own, global const void *input) {
+/* The second reading finds all in the cache, which leaves memory free to bring the output, and the
+ * next bundle, which lies `ahead` of this one. */
+INLINE statistics measure(const bundle *own, global const void *input, global const void *output,
+                          int ahead) {
     real centre = HAS_MOMENTS ? find_mean(own, input) : find_largest(own, input);
     total drift = {partial_of_nothing()}, spread = drift;
     EACH_VECTOR(at) {
+        prefetch_at(X, input, own->plan, &at, ahead);
+        prefetch_at(0, output, own->plan, &at, 0);
         real distance = read_at(X, input, own->plan, &at) - centre;
         add_to(&drift, distance, at.exists);
         add_to(&spread, spread_term(at.exists ? distance : 0), at.exists);
@@ -82,14 +88,29 @@ INLINE statistics measure(const bundle *own, global const void *input) {
 
 #define READ(operand) x[operand - 1] = read_at(operand, input##operand, own->plan, &at);
 
-INLINE void normalize_bundle(global void *output, EACH_INPUT(DECLARE_INPUT) const bundle *own) {
-    statistics all = measure(own, input1);
+INLINE void normalize_bundle(global void *output, EACH_INPUT(DECLARE_INPUT) const bundle *own,
+                             int ahead) {
+    statistics all = measure(own, input1, output, ahead);
     EACH_VECTOR(at) {
         real x[BIAS];
         EACH_INPUT(READ);
-        x[0] = at.exists ? x[0] : all.centre; /* stray values can send exp down its slow path */
         write_at(output, own->plan, &at, normalized(x, all, &own->plan->map.numbers));
     }
+}
+
+/* Moves a corner to the next bundle's, and returns how far that is in the input. */
+INLINE int step_on(const normalize_plan *plan, int *corner) {
+    int distance = 0;
+    bool wraps = true;
+    UNROLLED(int axis = RANK - 1; axis >= 0; axis--) {
+        if (!wraps)
+            continue;
+        wraps = corner[axis] == (plan->map.walk.size[axis] - 1) * plan->step[axis];
+        distance -= offset_in(plan, X, axis, corner[axis]);
+        corner[axis] = wraps ? 0 : corner[axis] + plan->step[axis];
+        distance += offset_in(plan, X, axis, corner[axis]);
+    }
+    return distance;
 }
 
 OUT_OF_LINE void normalize_item(int item, global void *output,
@@ -99,15 +120,20 @@ OUT_OF_LINE void normalize_item(int item, global void *output,
     own.first_lanes =
         min(LANE_NUMBERS / rows->extent * rows->extent, rows->bundle_length - rows->extent);
     int first = item * rows->bundles_per_item;
-    int end = first + min(rows->bundles_per_item, (int)plan->map.walk.count - first);
-    ROLLED(int number = first; number < end; number++) {
-        walk_to(&plan->map.walk, number, own.corner);
+    int next[RANK];
+    walk_to(&plan->map.walk, first, next);
+    EACH_AXIS(axis) {
+        next[axis] *= plan->step[axis];
+    }
+    ROLLED(int left = min(rows->bundles_per_item, (int)plan->map.walk.count - first); left > 0;
+           left--) {
         EACH_AXIS(axis) {
-            own.corner[axis] *= plan->step[axis];
+            own.corner[axis] = next[axis];
         }
         int start = own.corner[LANE_AXIS];
         own.end = start + min(rows->bundle_length, rows->lane_axis_size - start);
-        normalize_bundle(output, EACH_INPUT(PASS_INPUT)(&own));
+        int ahead = step_on(plan, next);
+        normalize_bundle(output, EACH_INPUT(PASS_INPUT)(&own), ahead);
     }
 }
 

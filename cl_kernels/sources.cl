@@ -1,41 +1,35 @@
-/* What the gather family's ops share. Each defines GATHERED, which gives the output's element at
- * `index` where that is `wanted`, for scalars and vectors alike. */
+/* What the gather family's variants share: the taps of several axes, taken together. */
+#include "cl_kernels/taps.cl"
+
 #include "cl_kernels/functions.cl"
-#include "cl_kernels/gather_plans.h"
-#include "cl_kernels/places.cl"
-
-#define GATHERED                                                                                   \
-    INLINE number gathered(EACH_INPUT(DECLARE_INPUT) const gather_plan *plan, const place *index,  \
-                           mask wanted)
-
-enum { ROW = RANK - 2, COLUMN };
-
-/* Memory is touched only where it is wanted. */
-INLINE bits fetch(int operand, global const void *data, const gather_plan *plan, place address,
-                  mask wanted) {
-#ifdef IS_SCALAR
-    return wanted ? load_one(operand, data, address) : 0;
-#else
-    return load_lanes(operand, data, address, wanted, plan->rows.input_end[operand]);
-#endif
-}
-
-INLINE number fetch_number(int operand, global const void *data, const gather_plan *plan,
-                           place address, mask wanted) {
-    return decode(operand, fetch(operand, data, plan, address, wanted), &plan->map.numbers);
-}
 
 typedef struct {
-    place down, left_over;
-} quotient;
+    place offset;
+    mask exists;
+    real weight;
+} source;
 
-/* Neither vectors nor GPUs divide integers well. Within the sizes that the host allows, the guess
- * is at most 1 off, and its remainder, which is right modulo 2^32, tells which way. */
-INLINE quotient divided(const ratio_plan *ratio, place index) {
-    place guess = CONVERT(int, CONVERT(float, index) * ratio->slope + ratio->intercept);
-    place left_over = AS(int, AS(uint, index) * (uint)ratio->times + (uint)ratio->plus -
-                                  AS(uint, guess) * (uint)ratio->over);
-    place correction = left_over < 0 ? (place)-1 : left_over >= ratio->over ? (place)1 : (place)0;
-    quotient result = {guess + correction, left_over - correction * ratio->over};
-    return result;
+/* What the axes in a bit set make of an element's source, at that pair of taps. */
+INLINE source source_of(const gather_plan *plan, int operand, int axes, const place *index,
+                        int down, int right) {
+    source all = {(place)0, ALWAYS, (real)1};
+    EACH_AXIS(axis) {
+        if (!(axes >> axis & 1))
+            continue;
+        tap one = tap_of(plan, operand, axis, index[axis], axis == ROW ? down : right);
+        all.offset += offsets_along(&plan->map.views[operand], axis, one.source);
+        all.exists &= one.exists;
+        all.weight *= one.weight;
+    }
+    return all;
+}
+
+/* An element before any source has given to it. */
+INLINE number background(const numbers_plan *numbers) {
+#ifdef BLENDS
+    return 0;
+#else
+    /* The fill repeats a narrow element, and a number is made from one. */
+    return decode(1, (bits)(fill_of(numbers) >> 8 * (sizeof(INPUT_BITS) - bytes_of(1))), numbers);
+#endif
 }

@@ -25,8 +25,24 @@ INLINE real mean_from(real pivot, real total, const numbers_plan *numbers) {
     return pivot + total / numbers->terms;
 }
 
+#ifdef IS_SCALAR
+#define decay exp
+#else
+/* exp() of numbers that are at most 0, to 2 ulps, in a third of the time of PoCL's own. What would
+ * be a denormal is 0. With x = n ln 2 + r, it is 2^n times the series of exp(r). */
+INLINE real decay(real x) {
+    const float lowest = -87.4f, rounder = 0x1.8p23f; /* whose low bits are those of n */
+    const float ln2_high = 0x1.62ep-1f, ln2_low = 0x1.0bfbe8p-15f; /* n * high is exact */
+    real within = x < lowest ? 0 : x, shifted = within * M_LOG2E_F + rounder, n = shifted - rounder;
+    real r = within - n * ln2_high - n * ln2_low;
+    real tail = 1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720 + r * (1.0f / 5040)));
+    real series = 1 + r * (1 + r * (0.5f + r * (1.0f / 6 + r * tail)));
+    return x < lowest ? 0 : series * AS(float, (AS(uint, shifted) + 127) << 23);
+}
+#endif
+
 INLINE real spread_term(real distance) {
-    return HAS_MOMENTS ? distance * distance : exp(distance);
+    return HAS_MOMENTS ? distance * distance : decay(distance);
 }
 
 /* `drift` is the sum of the distances, which is what rounding the mean to a float has lost. */
@@ -34,7 +50,8 @@ INLINE statistics statistics_of(real centre, real drift, real spread, const norm
 #if defined(NORMALIZE_moments)
     real shift = drift / plan->map.numbers.terms;
     real variance = spread / plan->map.numbers.terms - shift * shift;
-    statistics all = {centre, shift, 1 / sqrt((variance < 0 ? 0 : variance) + plan->epsilon)};
+    float epsilon = plan->map.numbers.parameters[0].real;
+    statistics all = {centre, shift, 1 / sqrt((variance < 0 ? 0 : variance) + epsilon)};
 #elif defined(NORMALIZE_log_softmax)
     statistics all = {centre, log(spread), (real)1};
 #else
@@ -46,7 +63,7 @@ INLINE statistics statistics_of(real centre, real drift, real spread, const norm
 /* `x` holds the inputs. */
 INLINE result_bits normalized(const real *x, statistics all, const numbers_plan *numbers) {
 #ifdef NORMALIZE_softmax
-    real value = exp(x[0] - all.centre) * all.factor;
+    real value = decay(x[0] - all.centre) * all.factor;
 #else
     real value = (x[0] - all.centre - all.shift) * all.factor;
 #endif

@@ -7,7 +7,7 @@
 #include "ops/job.h"
 
 struct weft_sources {
-    /* Fills in the op's part of the plan, and adds the options that choose its sources_of_*.cl.
+    /* Fills in the op's part of the plan, and adds the options that choose its part of taps.cl.
      * The kernel's axes are the job's, with axes of size 1 in front up to `rank`. */
     void (*describe)(const weft_job *job, int rank, gather_plan *plan, weft_text *options);
     /* Spells the job for the `tile` variant, if it can. May be NULL. */
@@ -15,6 +15,7 @@ struct weft_sources {
 };
 
 extern const weft_variant weft_gather_variants[];
+bool weft_gather_rows(const weft_job *job, weft_launch *launch);
 
 /* For the ops that change the last two axes: refuses sides that divided() is not exact for. */
 weft_status weft_gather_check_sides(const weft_call *call);

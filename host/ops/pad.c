@@ -66,7 +66,7 @@ static void describe(const weft_job *job, int rank, gather_plan *plan, weft_text
         plan->before[axis] = own < 0 ? 0 : (int)pad_of(job->call, own, BEFORE);
         plan->input_size[axis] = own < 0 ? 1 : (int)shape->size[own];
     }
-    weft_text_add(options, " -DGATHER_pad -DPAD_%s", modes[mode_of(job->call)]);
+    weft_text_add(options, " -DGATHER_%s", modes[mode_of(job->call)]);
 }
 
 /* A constant pad is a window that hangs over the input's edges. */

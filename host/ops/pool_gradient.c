@@ -27,7 +27,7 @@ static void describe(const weft_job *job, int rank, gather_plan *plan, weft_text
     (void)rank;
     plan->height = scaling_of(job->call, job->views[0].shape.rank - 2);
     plan->width = scaling_of(job->call, job->views[0].shape.rank - 1);
-    weft_text_add(options, " -DGATHER_pool_gradient -DREDUCE_sum");
+    weft_text_add(options, " -DGATHER_pool_gradient");
 }
 
 const weft_op weft_pool_gradient_ops[] = {

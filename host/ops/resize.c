@@ -88,7 +88,7 @@ static void describe(const weft_job *job, int rank, gather_plan *plan, weft_text
     const weft_call *call = job->call;
     plan->height = scaling_of(call, call->output.shape.rank - 2);
     plan->width = scaling_of(call, call->output.shape.rank - 1);
-    weft_text_add(options, " -DRESIZE_%s%s", modes[call->interpolates],
+    weft_text_add(options, " -DGATHER_%s%s", modes[call->interpolates],
                   weft_resampling_of(call).is_in_floats ? "_in_floats" : "");
 }
 
@@ -103,8 +103,15 @@ static bool only_repeats(const weft_call *call, int axis) {
     return ratio.times * factor == ratio.over && ratio.plus >= 0 && ratio.plus < ratio.times;
 }
 
-/* Each side gets a second digit for its repeats, which moves only the output. */
+static bool runs_along_width(const weft_view *view) {
+    return view->stride[view->shape.rank - 1] == 1;
+}
+
+/* Each side gets a second digit for its repeats, which moves only the output. Tiles are faster than
+ * rows only where they have to transpose. */
 static bool nest_of(const weft_job *job, weft_nest *nest) {
+    if (!job->is_forced && runs_along_width(&job->views[0]) == runs_along_width(&job->views[1]))
+        return false;
     const weft_shape *from = &job->views[1].shape, *to = &job->views[0].shape;
     int rank = from->rank;
     weft_spelling spellings[] = {weft_spelling_plain(rank), weft_spelling_plain(rank)};

@@ -100,7 +100,6 @@ static void complete(const tiled *sets, const weft_shape *box, normalize_plan *p
     for (int operand = 0; operand < weft_job_operands(&sets->job); operand++)
         plan->map.views[operand] = weft_view_plan(&sets->job.views[operand], sets->rank);
     plan->map.numbers.terms = (float)weft_shape_count(&sets->set.shape);
-    plan->epsilon = (float)weft_arguments_list(&sets->job.call->arguments, "eps")->values[0];
     if (output->block_axis >= 0) {
         int64_t channels = output->shape.size[output->block_axis];
         plan->last_channel = (int)channels - 1;
@@ -133,18 +132,24 @@ static void choose_loop_axis(tiled *sets) {
     move_axis(sets, axis, sets->rank - 2);
 }
 
+/* How many lanes in a row are neighbours in the view's memory; 0 if they are one element. */
+static int span_of(const weft_view *view, int64_t bundle_length) {
+    int lanes = view->shape.rank - 1;
+    if (view->block_axis != lanes)
+        return view->stride[lanes] == 0 ? 0 : view->stride[lanes] == 1 ? WEFT_LANES : 1;
+    bool starts_at_blocks =
+        bundle_length % view->block == 0 || bundle_length >= view->shape.size[lanes];
+    return starts_at_blocks ? view->block : 1;
+}
+
 static void add_accesses(const tiled *sets, int64_t bundle_length, weft_text *options) {
-    int lanes = sets->rank - 1, adjacent = 0, uniform = 0;
+    int blocked = 0;
     for (int operand = 0; operand < weft_job_operands(&sets->job); operand++) {
         const weft_view *view = &sets->job.views[operand];
-        bool stays_in_blocks =
-            view->block == WEFT_LANES &&
-            (bundle_length % WEFT_LANES == 0 || bundle_length >= view->shape.size[lanes]);
-        bool is_blocked = view->block_axis == lanes;
-        adjacent |= (is_blocked ? stays_in_blocks : view->stride[lanes] == 1) << operand;
-        uniform |= (!is_blocked && view->stride[lanes] == 0) << operand;
+        weft_text_add(options, "%s%d", operand ? "," : " -DSPANS=", span_of(view, bundle_length));
+        blocked |= (view->block_axis >= 0) << operand;
     }
-    weft_text_add(options, " -DADJACENT=%d -DUNIFORM=%d", adjacent, uniform);
+    weft_text_add(options, " -DBLOCKED=%d", blocked);
 }
 
 static int bundles_per_item(const weft_job *job, int64_t bundles, int64_t elements_each) {

@@ -92,7 +92,8 @@ static span windows_over(const pooled_axis *axis, int64_t place) {
     return windows;
 }
 
-/* Kernels sum with compensation, so their error stops growing with the length. */
+/* Kernels sum with compensation, so their error stops growing with the length. A share takes one
+ * division more than a mean does, by the window's other side. */
 static weft_estimate sum_of_shares(const float *grad, const pooled_axis *height,
                                    const pooled_axis *width, span rows, span columns) {
     double sum = 0, terms = 0;
@@ -106,7 +107,7 @@ static weft_estimate sum_of_shares(const float *grad, const pooled_axis *height,
             terms += fabs(share);
         }
     }
-    return weft_within_ulps_of(sum, weft_sum_ulps(weft_min(count, 64)), terms);
+    return weft_within_ulps_of(sum, weft_sum_ulps(weft_min(count, 64)) + 3, terms);
 }
 
 /* The pool's output is this op's input. */

@@ -33,6 +33,15 @@ TEST(each_element_is_updated_once) {
     RELEASE(x, other);
 }
 
+/* A set is measured before any of it is written. The means are 3 and 20, the deviations 2 and 4. */
+TEST(a_norm_may_write_over_its_input) {
+    weft_tensor *x =
+        tensor_of(shared_context, WEFT_F32, WEFT_SHAPE(1, 2, 4), WEFT_NHWC, "1 5 5 1 24 24 16 16");
+    assert_ok(weft_layer_norm(x, NULL, NULL, -1, 0, WEFT_RESULT(.into = x), NULL));
+    assert_holds(x, "-1 1 1 -1 1 1 -1 -1");
+    weft_tensor_release(x);
+}
+
 TEST(the_result_can_be_asked_for_as_well) {
     weft_tensor *x = ramp(shared_context, WEFT_SHAPE(3), WEFT_NCHW), *y;
     assert_ok(weft_neg(x, WEFT_RESULT(.into = x), &y));
@@ -79,6 +88,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_op_over_its_input_keeps_the_layout_and_allocates_nothing),
         cmocka_unit_test(each_element_is_updated_once),
+        cmocka_unit_test(a_norm_may_write_over_its_input),
         cmocka_unit_test(the_result_can_be_asked_for_as_well),
         cmocka_unit_test(one_part_of_a_buffer_can_be_written_from_another),
         cmocka_unit_test(overlap_that_would_corrupt_is_refused),
