@@ -1,5 +1,5 @@
-/* Times a list of cases in Weft and in CLBlast as it is installed, on the same device. A ratio above
- * 1 means that Weft is faster. WEFT_DEVICE and WEFT_PROFILE apply.
+/* Times a list of cases in Weft and in CLBlast as it is installed, on the same device. A ratio
+ * above 1 means that Weft is faster. WEFT_DEVICE and WEFT_PROFILE apply.
  *
  *     build/weft-against-clblast < perf/compute.txt */
 #include <math.h>

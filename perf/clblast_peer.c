@@ -42,7 +42,8 @@ bool peer_can_run(const weft_case *trial, peer_routine routine) {
                (routine == PEER_CONVGEMM || is_pointwise(call));
     return routine == PEER_GEMM &&
            (is_op(call, "linear") ||
-            (is_op(call, "matmul") && has_one_batch(&call->inputs[0].shape, &call->inputs[1].shape)));
+            (is_op(call, "matmul") &&
+             has_one_batch(&call->inputs[0].shape, &call->inputs[1].shape)));
 }
 
 weft_status peer_create(weft_context *context, const weft_case *trial, peer *made) {
@@ -50,7 +51,8 @@ weft_status peer_create(weft_context *context, const weft_case *trial, peer *mad
     for (int input = 0; input < 2; input++)
         WEFT_TRY(weft_place_array(context, &trial->inputs[input].array, WEFT_NCHW,
                                   &made->inputs[input]));
-    return weft_tensor_create(context, WEFT_F32, trial->call.output.shape, WEFT_NCHW, &made->output);
+    return weft_tensor_create(context, WEFT_F32, trial->call.output.shape, WEFT_NCHW,
+                              &made->output);
 }
 
 void peer_release(peer *made) {
