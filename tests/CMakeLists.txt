@@ -41,9 +41,15 @@ function(weft_add_test source)
 endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+if(WEFT_CLBLAST)
+  target_link_libraries(weft_test_support PUBLIC PkgConfig::CLBLAST)
+else()
+  list(REMOVE_ITEM test_sources ops/test_clblast.c)
+endif()
 foreach(source IN LISTS test_sources)
   weft_add_test(${source})
 endforeach()
 
 # These compile the most kernels. Started first, they don't leave the other cores idle at the end.
-set_tests_properties(ops/variants ops/layouts ops/case_files ops/examples PROPERTIES COST 100)
+set_tests_properties(ops/variants ops/layouts ops/case_files ops/examples ops/products
+                     PROPERTIES COST 100)

@@ -34,6 +34,7 @@ static const char case_help[] =
     "  value=V           every element is V\n"
     "  extreme           random data with NaN, infinities and the widest integers\n"
     "  view              a window of a larger, poisoned tensor\n"
+    "  constant          its packed copy is kept, as that of weights is unless they are variable\n"
     "to= gives the result a layout, a type and a scale; to=input writes it over the first input.\n"
     "then= fuses an activation.\n";
 

@@ -100,6 +100,26 @@ static weft_shape draw_images(weft_random *random, const layer *drawn) {
                                           : WEFT_SHAPE(size[0], inputs, size[1], size[2]);
 }
 
+/* At most, in the input or the output, once margins have been added to either. */
+static int64_t elements_of(const layer *drawn, const weft_shape *x) {
+    int64_t count = weft_shape_product(x, 0, x->rank - 3) * drawn->groups *
+                    weft_max(drawn->inputs, drawn->outputs);
+    for (int side = 0; side < 2; side++)
+        count *= x->size[x->rank - 2 + side] + drawn->padding[side] + drawn->padding[side + 2] +
+                 extent_of(drawn, side) + 2 * (drawn->stride[side] - 1);
+    return count;
+}
+
+static layer draw_layer_and_images(weft_random *random, weft_shape *x) {
+    const int64_t most_elements = 250000;
+    layer drawn;
+    do {
+        drawn = draw_layer(random);
+        *x = draw_images(random, &drawn);
+    } while (elements_of(&drawn, x) > most_elements);
+    return drawn;
+}
+
 static void add_layer(weft_random *random, const layer *drawn, weft_shape x, weft_shape weight,
                       weft_sample *sample) {
     weft_shape_append(&weight, drawn->taps[0]);
@@ -115,8 +135,8 @@ static void add_layer(weft_random *random, const layer *drawn, weft_shape x, wef
 }
 
 void weft_sample_conv(weft_random *random, weft_sample *sample) {
-    layer drawn = draw_layer(random);
-    weft_shape x = draw_images(random, &drawn);
+    weft_shape x;
+    layer drawn = draw_layer_and_images(random, &x);
     for (int side = 0; side < 2; side++) {
         int64_t *size = &x.size[x.rank - 2 + side];
         *size = weft_max(*size,
@@ -126,8 +146,8 @@ void weft_sample_conv(weft_random *random, weft_sample *sample) {
 }
 
 void weft_sample_conv_transpose(weft_random *random, weft_sample *sample) {
-    layer drawn = draw_layer(random);
-    weft_shape x = draw_images(random, &drawn);
+    weft_shape x;
+    layer drawn = draw_layer_and_images(random, &x);
     int64_t extra[2];
     for (int side = 0; side < 2; side++) {
         int64_t *size = &x.size[x.rank - 2 + side], stride = drawn.stride[side];

@@ -96,6 +96,15 @@ TEST(bench_reports_the_op_alone) {
     json_decref(timing);
 }
 
+TEST(bench_counts_a_products_arithmetic) {
+    json_t *timing = first_object(WEFT "bench conv2d 1x4x6x6 8x2x3x3 groups=2 --runs 3 --json");
+    double flops = 2 * (8 * 4 * 4) * (2 * 3 * 3);
+    assert_int_equal(number_at(timing, "flops"), flops);
+    assert_float_equal((number_at(timing, "gflops") * number_at(timing, "median_ms") * 1e6 / flops),
+                       1, 1e-4);
+    json_decref(timing);
+}
+
 TEST(devices_ops_and_help_describe_themselves) {
     json_t *device = first_object(WEFT "devices --json --device 0");
     assert_true(json_is_true(json_object_get(device, "chosen")));
@@ -116,6 +125,7 @@ int main(void) {
         scratch_test(check_reads_a_list_as_an_editor_saves_it),
         scratch_test(check_draws_cases_from_its_seed),
         scratch_test(bench_reports_the_op_alone),
+        scratch_test(bench_counts_a_products_arithmetic),
         scratch_test(devices_ops_and_help_describe_themselves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "harness/execute.h"
+#include "ops/op.h"
 #include "support/device.h"
 
 /* A case on random data, which is linear in its first input. */
@@ -15,6 +16,8 @@ static void apply(const char *line, uint64_t seed, application *run) {
     fill_case(line, &run->trial);
     run->trial.seed = seed;
     assert_ok(weft_case_fill(&run->trial));
+    if (run->trial.call.op->has_weights)
+        spell_array(&run->trial.inputs[1].array, NULL); /* the same on both sides */
     assert_ok(weft_execute(shared_context, &run->trial, NULL, WEFT_ALLOCATED, &run->outcome));
 }
 
@@ -81,12 +84,21 @@ TEST(cropping_is_the_adjoint_of_adding_zeros) {
     assert_adjoint("concat 2x5x4x6:nhwc 2x3x4x6:value=0 axis=1", "slice 2x8x4x6:nchw4c stops=2,5");
 }
 
+TEST(conv_transpose2d_is_the_adjoint_of_conv2d) {
+    assert_adjoint("conv2d 1x4x8x9:nhwc 6x2x3x2 stride=2,3 padding=1,0 groups=2",
+                   "conv_transpose2d 1x6x4x3:nchw4c 6x2x3x2 stride=2,3 padding=1,0 groups=2 "
+                   "output_padding=1");
+    assert_adjoint("conv2d 2x3x14x15 5x3x2x2 padding=0,1,2,3 dilation=3,2",
+                   "conv_transpose2d 2x5x13x17:nhwc 5x3x2x2 padding=0,1,2,3 dilation=3,2");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pools_gradient_is_its_adjoint),
         cmocka_unit_test(sum_to_shape_is_the_adjoint_of_a_broadcast),
         cmocka_unit_test(a_rearrangements_inverse_is_its_adjoint),
         cmocka_unit_test(cropping_is_the_adjoint_of_adding_zeros),
+        cmocka_unit_test(conv_transpose2d_is_the_adjoint_of_conv2d),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

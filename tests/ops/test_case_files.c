@@ -81,6 +81,10 @@ TEST(types) {
     assert_file_holds("types.txt");
 }
 
+TEST(compute) {
+    assert_file_holds("compute.txt");
+}
+
 TEST(real_data) {
     assert_file_holds("real.txt");
 }
@@ -97,10 +101,8 @@ int main(void) {
         return EXIT_FAILURE;
     }
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(core),
-        cmocka_unit_test(corners),
-        cmocka_unit_test(types),
-        cmocka_unit_test(real_data),
+        cmocka_unit_test(core),    cmocka_unit_test(corners),   cmocka_unit_test(types),
+        cmocka_unit_test(compute), cmocka_unit_test(real_data),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

@@ -42,6 +42,10 @@ TEST(gathers) {
     assert_device_gives(gather_examples);
 }
 
+TEST(products) {
+    assert_device_gives(product_examples);
+}
+
 TEST(reductions) {
     assert_device_gives(reduce_examples);
 }
@@ -59,7 +63,7 @@ int main(void) {
         cmocka_unit_test(maps),       cmocka_unit_test(changes_of_type_and_integers),
         cmocka_unit_test(reductions), cmocka_unit_test(pools),
         cmocka_unit_test(movement),   cmocka_unit_test(softmax_and_norms),
-        cmocka_unit_test(gathers),
+        cmocka_unit_test(gathers),    cmocka_unit_test(products),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

@@ -10,12 +10,8 @@ static int failures_among(const char *const *lines, int count) {
     weft_context *context = open_context(options);
     context->device.cache_bytes = 0;
     int failures = 0;
-    for (int index = 0; index < count; index++) {
-        weft_case trial;
-        fill_case(lines[index], &trial);
-        failures += !passes_check(context, &trial, NULL);
-        weft_case_free(&trial);
-    }
+    for (int index = 0; index < count; index++)
+        failures += !line_passes(context, lines[index], NULL);
     weft_context_release(context);
     return failures;
 }

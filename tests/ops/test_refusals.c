@@ -1,4 +1,5 @@
-/* Calls of the norms and the gather family that make no sense, and what is said of each. */
+/* Calls of the products, the norms and the gather family that make no sense, and what is said of
+ * each. */
 #include "support/cases.h"
 
 static weft_status attempt(const char *line) {
@@ -6,6 +7,31 @@ static weft_status attempt(const char *line) {
     weft_status status = bind_case(line, &trial);
     weft_case_free(&trial);
     return status;
+}
+
+TEST(a_convolution_needs_weights_that_fit) {
+    assert_refused(attempt("conv2d 1x6x8x8 4x5x3x3"), "conv2d", "6 channels", "takes 5");
+    assert_refused(attempt("conv2d 1x6x8x8 4x2x3x3 groups=3"), "groups=3", "the 4");
+    assert_refused(attempt("conv2d 1x6x8x8 4x6x3x3 6"), "bias is 6", "4 outputs");
+    assert_refused(attempt("conv2d 8x8 4x1x3x3"), "8x8", "N,C,H,W");
+    assert_refused(attempt("conv2d 1x6x8x8 4x6x3"), "4x6x3", "outputs x inputs/groups");
+    assert_refused(attempt("conv2d 1x6x8x8:i32 4x6x3x3:i32"), "i32");
+    assert_refused(attempt("conv_transpose2d 1x6x8x8 4x6x3x3"), "6 channels", "axis 0");
+}
+
+TEST(a_convolution_needs_a_window_that_fits) {
+    assert_refused(attempt("conv2d 1x1x8x4 1x1x3x3 dilation=2"), "width, 5", "input's, 4");
+    assert_refused(attempt("conv2d 1x1x8x8 1x1x3x3 stride=0"), "stride", "0");
+    assert_refused(attempt("conv2d 1x1x8x8 1x1x3x3 padding=1,1,1"), "padding");
+    assert_refused(attempt("conv_transpose2d 1x1x2x2 1x1x2x2 padding=2"), "takes 4", "of 3");
+    assert_refused(attempt("conv_transpose2d 1x1x2x2 1x1x2x2 stride=2 output_padding=2"),
+                   "output_padding=2", "stride");
+}
+
+TEST(matrices_must_meet) {
+    assert_refused(attempt("matmul 2x3 4x5"), "matmul", "2x3", "4x5");
+    assert_refused(attempt("matmul 2x3x4 5x4x6"), "2 and 5", "broadcast");
+    assert_refused(attempt("matmul scalar 3"), "scalar");
 }
 
 TEST(a_norm_needs_weights_and_groups_that_fit) {
@@ -72,6 +98,9 @@ TEST(a_gradient_must_fit_what_it_is_of) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_convolution_needs_weights_that_fit),
+        cmocka_unit_test(a_convolution_needs_a_window_that_fits),
+        cmocka_unit_test(matrices_must_meet),
         cmocka_unit_test(a_norm_needs_weights_and_groups_that_fit),
         cmocka_unit_test(concat_needs_inputs_that_agree_off_its_axis),
         cmocka_unit_test(concat_has_a_limit_to_its_inputs),

@@ -77,6 +77,16 @@ TEST(ops_with_optional_inputs) {
     CHECK("linear 2x3 4x3", weft_linear(x[0], x[1], NULL, NULL, &y));
 }
 
+TEST(products) {
+    CHECK("matmul 2x3 3x4", weft_matmul(x[0], x[1], NULL, &y));
+    CHECK("conv2d 1x4x9x9 6x2x2x2 6 stride=3 padding=1 dilation=4 groups=2",
+          weft_conv2d(x[0], x[1], x[2], WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(4), 2, NULL, &y));
+    CHECK("conv_transpose2d 1x5x3x3 5x2x2x2 10 stride=3 padding=1 output_padding=2 dilation=4 "
+          "groups=5",
+          weft_conv_transpose2d(x[0], x[1], x[2], WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(2),
+                                WEFT_LIST(4), 5, NULL, &y));
+}
+
 TEST(reductions) {
     CHECK("mean 2x3 axes=1 keepdims=1", weft_mean(x[0], WEFT_LIST(1), true, NULL, &y));
     CHECK("sum 2x3", weft_sum(x[0], WEFT_NO_LIST, false, NULL, &y));
@@ -146,6 +156,7 @@ int main(void) {
         cmocka_unit_test(reductions),        cmocka_unit_test(pools),
         cmocka_unit_test(movement),          cmocka_unit_test(views),
         cmocka_unit_test(softmax_and_norms), cmocka_unit_test(gathers_and_gradients),
+        cmocka_unit_test(products),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

@@ -30,6 +30,10 @@ TEST(gathers) {
     assert_reference_gives(gather_examples);
 }
 
+TEST(products) {
+    assert_reference_gives(product_examples);
+}
+
 TEST(reductions) {
     assert_reference_gives(reduce_examples);
 }
@@ -47,7 +51,7 @@ int main(void) {
         cmocka_unit_test(maps),       cmocka_unit_test(changes_of_type_and_integers),
         cmocka_unit_test(reductions), cmocka_unit_test(pools),
         cmocka_unit_test(movement),   cmocka_unit_test(softmax_and_norms),
-        cmocka_unit_test(gathers),
+        cmocka_unit_test(gathers),    cmocka_unit_test(products),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,7 +38,3 @@ void scratch_write(const weft_text *folder, const char *name, const char *conten
     fputs(content, file);
     assert_int_equal(fclose(file), 0);
 }
-
-void keep_note(const char *note, void *user_data) {
-    weft_text_add(user_data, "%s\n", note);
-}

@@ -1,4 +1,4 @@
-/* Temporary folders, and the notes that a context leaves about them. */
+/* Temporary folders. */
 #ifndef WEFT_TESTS_RUNTIME_SCRATCH_H
 #define WEFT_TESTS_RUNTIME_SCRATCH_H
 
@@ -9,8 +9,5 @@ weft_text scratch_create(void);
 void scratch_remove(const weft_text *folder);
 weft_text scratch_path(const weft_text *folder, const char *name);
 void scratch_write(const weft_text *folder, const char *name, const char *content);
-
-/* An `on_note` that adds each note, as a line, to the weft_text in `user_data`. */
-void keep_note(const char *note, void *user_data);
 
 #endif

@@ -38,7 +38,8 @@ static void assert_samples_suit(const weft_op *op) {
         highest_rank = (int)weft_max(highest_rank, input->rank);
         weft_case_free(&trial);
     }
-    if (empty == 0 || empty > ROUNDS / 5 || long_rows < ROUNDS / 20 || highest_rank < WEFT_MAX_RANK)
+    int most_axes = op->has_weights && op->channels_first ? 4 : WEFT_MAX_RANK; /* a convolution */
+    if (empty == 0 || empty > ROUNDS / 5 || long_rows < ROUNDS / 20 || highest_rank < most_axes)
         FAIL("%s: %d empty, %d with long rows, ranks to %d", op->name, empty, long_rows,
              highest_rank);
 }

@@ -21,6 +21,10 @@ weft_context *open_context(weft_options options) {
     return context;
 }
 
+void keep_note(const char *note, void *user_data) {
+    weft_text_add(user_data, "%s\n", note);
+}
+
 weft_statistics statistics_of(weft_context *context) {
     weft_statistics statistics = WEFT_EMPTY_STATISTICS;
     weft_context_statistics(context, &statistics);
@@ -103,5 +107,13 @@ bool passes_check(weft_context *context, const weft_case *trial, const char *var
                     trial->seed, weft_context_profile_name(context),
                     status == WEFT_OK ? fault.text : weft_last_error());
     weft_outcome_free(&outcome);
+    return passes;
+}
+
+bool line_passes(weft_context *context, const char *line, const char *variant) {
+    weft_case trial;
+    fill_case(line, &trial);
+    bool passes = passes_check(context, &trial, variant);
+    weft_case_free(&trial);
     return passes;
 }

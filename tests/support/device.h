@@ -8,6 +8,8 @@
 weft_options test_options(void);
 weft_context *open_context(weft_options options);
 weft_statistics statistics_of(weft_context *context);
+/* An `on_note` that adds each note, as a line, to the weft_text in `user_data`. */
+void keep_note(const char *note, void *user_data);
 
 /* One context for a whole group of tests, so that they share its programs. */
 extern weft_context *shared_context;
@@ -35,5 +37,7 @@ void release_tensors(weft_tensor *const *tensors, int count);
 
 /* Runs a filled case amid poison, and holds it to the reference. Prints the case if it fails. */
 bool passes_check(weft_context *context, const weft_case *trial, const char *variant);
+/* The same for a case's text, on random data. */
+bool line_passes(weft_context *context, const char *line, const char *variant);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct {
 
 extern const example map_examples[], type_examples[], reduce_examples[], pool_examples[],
     movement_examples[];
-extern const example normalize_examples[], gather_examples[];
+extern const example normalize_examples[], gather_examples[], product_examples[];
 
 /* Binds the example's case and gives it its inputs. */
 void load_example(const example *worked, weft_case *trial);

@@ -69,9 +69,5 @@ const example map_examples[] = {
      "10.5 3 20.5 1",
      ROUNDED},
     {"batch_norm 1x1 1 1", {"1", "0", "0"}, "1x1:f32", "316.227766", ROUNDED},
-
-    {"linear 2x3 2x3 2", {"1 2 3 4 5 6", "1 0 -1 2 1 0", "10 20"}, "2x2:f32", "8 24 8 33"},
-    {"linear 2 3x2 then=relu", {"1 -2", "3 1 1 3 0 -1"}, "3:f32", "1 0 2"},
-    {"linear 1x0 2x0 2", {NULL, NULL, "7 8"}, "1x2:f32", "7 8"},
     {NULL},
 };

@@ -1,0 +1,107 @@
+/* Each variant of the convolutions and matrix products, where its tiles and vectors end unevenly.
+ */
+#include <math.h>
+
+#include "base/integers.h"
+#include "harness/bench.h"
+#include "harness/execute.h"
+#include "support/device.h"
+
+static const int channel_counts[] = {1, 3, 5, 17, 250};
+enum { COUNTS = WEFT_LENGTH(channel_counts) };
+
+/* In `pattern`, C stands for the input's channels and K for the output's. */
+static weft_text with_channels(const char *pattern, int inputs, int outputs) {
+    weft_text line = {0};
+    for (const char *letter = pattern; *letter; letter++)
+        if (*letter == 'C' || *letter == 'K')
+            weft_text_add(&line, "%d", *letter == 'C' ? inputs : outputs);
+        else
+            weft_text_add(&line, "%c", *letter);
+    return line;
+}
+
+static void assert_every_count_passes(const char *pattern, const char *variant) {
+    int failures = 0;
+    for (int index = 0; index < COUNTS; index++) {
+        int outputs = channel_counts[(index + 3) % COUNTS];
+        failures += !line_passes(
+            shared_context, with_channels(pattern, channel_counts[index], outputs).text, variant);
+    }
+    assert_int_equal(failures, 0);
+}
+
+TEST(general_takes_any_count_of_channels) {
+    assert_every_count_passes("conv2d 2xCx7x6:nchw8c KxCx3x2 K padding=1,0,2,1", "general");
+    assert_every_count_passes("conv_transpose2d 1xCx5x4:nhwc CxKx3x3 K stride=2", "general");
+    assert_every_count_passes("linear 7xC:nchw4c KxC K", "general");
+}
+
+TEST(tile_takes_any_count_of_channels) {
+    assert_every_count_passes("conv2d 2xCx9x11:nchw8c KxCx3x2 K padding=1,0,2,1", "tile");
+    assert_every_count_passes("conv_transpose2d 1xCx5x4 CxKx3x3 K stride=2 padding=1", "tile");
+    assert_every_count_passes("matmul 2x19xC:f16 CxK:nhwc", "tile");
+}
+
+TEST(depthwise_takes_any_count_of_channels) {
+    assert_every_count_passes("conv2d 2xCx9x23:nchw4c Cx1x3x3 C padding=1 groups=C", "depthwise");
+}
+
+TEST(winograd_takes_any_count_of_channels) {
+    assert_every_count_passes("conv2d 2xCx9x11:nhwc KxCx3x3 K padding=1,0,2,1", "winograd");
+}
+
+/* Groups that run at once must each have local memory of their own. */
+TEST(winograd_is_right_over_many_groups) {
+    assert_true(
+        line_passes(shared_context, "conv2d 3x20x90x70:nhwc 40x20x3x3 40 padding=1", "winograd"));
+}
+
+static int64_t count_not_finite(const weft_array *array) {
+    int64_t count = 0;
+    for (int64_t at = 0; at < weft_shape_count(&array->shape); at++)
+        count += !isfinite(weft_element_load(array->type, array->data, at));
+    return count;
+}
+
+TEST(winograd_spreads_a_nan_no_further_than_the_window) {
+    weft_case trial;
+    weft_outcome outcome;
+    fill_case("conv2d 1x5x12x12:nhwc 7x5x3x3 7 padding=1", &trial);
+    weft_element_store(WEFT_F32, trial.inputs[0].array.data, 5 * 12 + 6, NAN);
+    assert_ok(weft_execute(shared_context, &trial, "winograd", WEFT_ALLOCATED, &outcome));
+    assert_int_equal(count_not_finite(&outcome.values), 7 * 3 * 3);
+    assert_true(passes_check(shared_context, &trial, "winograd"));
+    weft_outcome_free(&outcome);
+    weft_case_free(&trial);
+}
+
+static void assert_scratch_is_small(const char *line, const char *variant) {
+    weft_case trial;
+    weft_timing timing;
+    fill_case(line, &trial);
+    assert_ok(weft_bench(shared_context, &trial, variant, 1, &timing));
+    assert_in_range(timing.device_bytes, timing.bytes, 2 * timing.bytes);
+    weft_case_free(&trial);
+}
+
+/* The first would need 49 times its image for im2col. The others' weights would grow 16 times when
+ * they are packed into vectors of output channels. */
+TEST(scratch_memory_stays_under_the_operands) {
+    assert_scratch_is_small("conv2d 1x8x64x64 8x8x7x7 padding=3", "tile");
+    assert_scratch_is_small("linear 1x4096 1x4096", "tile");
+    assert_scratch_is_small("conv2d 1x1x15x15 1x1x15x15", "depthwise");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(general_takes_any_count_of_channels),
+        cmocka_unit_test(tile_takes_any_count_of_channels),
+        cmocka_unit_test(depthwise_takes_any_count_of_channels),
+        cmocka_unit_test(winograd_takes_any_count_of_channels),
+        cmocka_unit_test(winograd_is_right_over_many_groups),
+        cmocka_unit_test(winograd_spreads_a_nan_no_further_than_the_window),
+        cmocka_unit_test(scratch_memory_stays_under_the_operands),
+    };
+    return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
+}

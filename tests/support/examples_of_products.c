@@ -1,0 +1,38 @@
+#include "support/examples.h"
+
+const example product_examples[] = {
+    {"linear 2x3 2x3 2", {"1 2 3 4 5 6", "1 0 -1 2 1 0", "10 20"}, "2x2:f32", "8 24 8 33"},
+    {"linear 2 3x2 then=relu", {"1 -2", "3 1 1 3 0 -1"}, "3:f32", "1 0 2"},
+    {"linear 1x0 2x0 2", {NULL, NULL, "7 8"}, "1x2:f32", "7 8"},
+
+    {"matmul 2x1x2x2 3x2x1", {NULL}, "2x3x2x1:f32", "1 3 3 13 5 23 5 7 23 33 41 59"},
+    {"matmul 3 2x3x2", {NULL}, "2x2:f32", "10 13 28 31"},
+    {"matmul 2x2x3:nhwc 3", {NULL}, "2x2:f32", "5 14 23 32"},
+    {"matmul 3 3", {NULL}, "scalar:f32", "5"},
+    {"matmul 1x2 2x2", {"0 1", "inf 1 2 3"}, "1x2:f32", "nan 3"},
+
+    {"conv2d 1x1x3x3 1x1x2x2", {NULL}, "1x1x2x2:f32", "19 25 37 43"},
+    {"conv2d 1x2x3x3:nchw4c 2x2x2x2:nhwc 2 stride=2 padding=1",
+     {NULL},
+     "1x2x2x2:f32",
+     "63 145 186 380 136 338 475 1053"},
+    {"conv2d 1x1x3x3 1x1x2x2 padding=0,1,1,0 dilation=2,1",
+     {NULL},
+     "1x1x2x3:f32",
+     "18 34 40 3 4 5"},
+    {"conv2d 2x2x2 4x1x1x2 groups=2", {NULL}, "4x2x1:f32", "1 3 3 13 41 59 59 85"},
+
+    {"conv_transpose2d 1x1x2x2 1x1x2x2 stride=2",
+     {NULL},
+     "1x1x4x4:f32",
+     "0 0 0 1 0 0 2 3 0 2 0 3 4 6 6 9"},
+    {"conv_transpose2d 1x2x1x2:nhwc 2x1x1x3 1 stride=2 padding=0,1 output_padding=1",
+     {NULL},
+     "1x1x2x4:f32",
+     "8 19 13 17 0 0 0 0"},
+    {"conv_transpose2d 1x2x1x2 2x2x1x2 groups=2 dilation=2",
+     {NULL},
+     "1x4x1x4:f32",
+     "0 0 0 1 0 2 0 3 8 12 10 15 12 18 14 21"},
+    {NULL},
+};
