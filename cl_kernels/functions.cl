@@ -70,6 +70,7 @@ OP(gelu)        { return 0.5f * x[0] * (1 + erf(x[0] * M_SQRT1_2_F)); }
 OP(hardsigmoid) { return clipped(x[0] + 3, 0, 6) * (1.0f / 6); }
 OP(hardswish)   { return x[0] * op_hardsigmoid(x, parameter); }
 OP(leaky_relu)  { return x[0] > 0 ? x[0] : x[0] * PARAMETER(0); }
+OP(elu)         { return x[0] > 0 ? x[0] : PARAMETER(0) * expm1(x[0]); }
 // clang-format on
 
 /* x, mean, variance, and perhaps a weight and a bias. */

@@ -134,6 +134,10 @@ const weft_op weft_map_ops[] = {
     {ACTIVATION(leaky_relu, WEFT_MAKES_FRACTIONS, "x where it is positive, else x * slope"),
      .parameters = WEFT_PARAMETERS({"slope", "below zero", WEFT_REAL, .fallback = 0.01}),
      .sample = weft_sample_with_factor},
+    {ACTIVATION(elu, WEFT_MAKES_FRACTIONS, "x where it is positive, else alpha * (exp(x) - 1)"),
+     .parameters =
+         WEFT_PARAMETERS({"alpha", "minus the limit below zero", WEFT_REAL, .fallback = 1}),
+     .sample = weft_sample_with_factor},
 
     {MAP(batch_norm, "(x - mean) / sqrt(var + eps) * weight + bias, by channel"),
      .input_names = "x mean var [weight bias]", .fewest_inputs = 3, .most_inputs = 5,
@@ -154,6 +158,7 @@ WEFT_UNARY_FUNCTION(hardswish) WEFT_UNARY_FUNCTION(silu) WEFT_UNARY_FUNCTION(tan
 WEFT_UNARY_FUNCTION(gelu) WEFT_UNARY_FUNCTION(exp) WEFT_UNARY_FUNCTION(log)
 WEFT_UNARY_FUNCTION(sqrt) WEFT_UNARY_FUNCTION(erf) WEFT_UNARY_FUNCTION(neg) WEFT_UNARY_FUNCTION(abs)
 WEFT_FUNCTION_WITH(leaky_relu, double, slope)
+WEFT_FUNCTION_WITH(elu, double, alpha)
 
 weft_status weft_clip(weft_tensor *x, double min, double max, const weft_result *result,
                       weft_tensor **y) {

@@ -47,6 +47,10 @@ static weft_estimate real_prelu(weft_reals x) {
     return x.a > 0 ? weft_exactly(x.a) : real_mul(x);
 }
 
+static weft_estimate real_elu(weft_reals x) {
+    return x.a > 0 ? weft_exactly(x.a) : weft_within_ulps(x.b * expm1(x.a), 4);
+}
+
 static weft_estimate real_relu(weft_reals x) {
     return weft_exactly(larger(x.a, 0));
 }
@@ -233,6 +237,7 @@ const weft_reference weft_map_references[] = {
     {"neg", map, .real = real_neg, .integer = integer_neg},
     {"abs", map, .real = real_abs, .integer = integer_abs},
     {"leaky_relu", map, .real = real_prelu},
+    {"elu", map, .real = real_elu},
     {"exp", map, .real = real_exp},
     {"log", map, .real = real_log},
     {"sqrt", map, .real = real_sqrt},

@@ -23,6 +23,7 @@ const example map_examples[] = {
     {"clip 7 max=0.5", {CURVE}, "7:f32", "-3 -0.5 0 0.5 0.5 nan 0.5"},
     {"leaky_relu 7 slope=0.25", {CURVE}, "7:f32", "-0.75 -0.125 0 1 2.5 nan inf"},
     {"leaky_relu 2", {"-200 3"}, "2:f32", "-2 3", ROUNDED},
+    {"elu 5 alpha=2", {"-inf -1 -1e-10 3 nan"}, "5:f32", "-2 -1.26424112 -2e-10 3 nan", ROUNDED},
     {"exp 7", {CURVE}, "7:f32", "0.0497870684 0.60653066 1 2.71828183 12.182494 nan inf", ROUNDED},
     {"exp 2", {"89 -inf"}, "2:f32", "inf 0"},
     {"log 7", {CURVE}, "7:f32", "nan nan -inf 0 0.916290732 nan inf", ROUNDED},

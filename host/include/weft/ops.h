@@ -81,6 +81,7 @@ weft_status weft_clip(weft_tensor *x, double min, double max, const weft_result 
                       weft_tensor **y);
 weft_status weft_leaky_relu(weft_tensor *x, double slope, const weft_result *result,
                             weft_tensor **y);
+weft_status weft_elu(weft_tensor *x, double alpha, const weft_result *result, weft_tensor **y);
 
 /* Over axis 1. `weight` and `bias` may be NULL, but a bias needs a weight. */
 weft_status weft_batch_norm(weft_tensor *x, weft_tensor *mean, weft_tensor *variance,
