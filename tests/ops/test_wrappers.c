@@ -65,6 +65,7 @@ TEST(unary_ops) {
     CHECK("neg 7", weft_neg(x[0], NULL, &y));
     CHECK("abs 7", weft_abs(x[0], NULL, &y));
     CHECK("clip 7 min=-0.5 max=0.25", weft_clip(x[0], -0.5, 0.25, NULL, &y));
+    CHECK("elu 7 alpha=0.3", weft_elu(x[0], 0.3, NULL, &y));
     CHECK("leaky_relu 7 slope=0.3", weft_leaky_relu(x[0], 0.3, NULL, &y));
 }
 
