@@ -2,7 +2,7 @@
 #include "ops/patch.h"
 
 enum { TAPS = 3, TILE = 4, SQUARE = 36, VECTOR_BYTES = WEFT_LANES * sizeof(float) };
-enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 16 };
+enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 2 };
 
 static bool has_three_taps(const sweep_plan *sweep) {
     return sweep->taps == TAPS && sweep->stride == 1;
@@ -18,7 +18,8 @@ static bool pays(const weft_job *job, const product_plan *plan, int64_t tiles) {
     return (double)tiles * (SQUARE * weights + transforms) + once < 0.8 * direct;
 }
 
-/* As many tiles as local memory holds, unless the compute units would then lack work. */
+/* Each item reads all the weights of its panels, so it takes as many tiles as local memory holds,
+ * unless the compute units would then lack work. */
 static int64_t cut(const weft_job *job, weft_register_tile tile, int64_t local_vectors,
                    patch_plan *patches) {
     const product_plan *plan = &patches->product;
@@ -31,8 +32,7 @@ static int64_t cut(const weft_job *job, weft_register_tile tile, int64_t local_v
     patches->item_tiles = (int)(weft_clamp(tiles / wanted / tile.rows, 1, fitting) * tile.rows);
     int64_t blocks = weft_divide_up(tiles, patches->item_tiles);
     int64_t panels = weft_divide_up(weft_product_vectors(plan), tile.vectors);
-    int64_t splits =
-        weft_min(weft_divide_up(2 * (int64_t)job->device->compute_units, blocks), panels);
+    int64_t splits = weft_min(weft_divide_up(wanted, blocks), panels);
     patches->item_panels = (int)weft_divide_up(panels, splits);
     patches->items_per_block = (int)weft_divide_up(panels, patches->item_panels);
     return blocks * patches->items_per_block;
