@@ -48,6 +48,10 @@ int64_t weft_shape_count(const weft_shape *shape) {
     return weft_shape_product(shape, 0, shape->rank);
 }
 
+int64_t weft_shape_size_from_end(const weft_shape *shape, int place) {
+    return place <= shape->rank ? shape->size[shape->rank - place] : 1;
+}
+
 void weft_shape_append(weft_shape *shape, int64_t size) {
     shape->size[shape->rank++] = size;
 }

@@ -20,6 +20,8 @@ bool weft_shape_equal(const weft_shape *a, const weft_shape *b);
 /* The product of the sizes of the axes from `first` up to, but without, `end`. */
 int64_t weft_shape_product(const weft_shape *shape, int first, int end);
 int64_t weft_shape_count(const weft_shape *shape);
+/* Place 1 is the last axis. Before the first, sizes are 1, as broadcasting has them. */
+int64_t weft_shape_size_from_end(const weft_shape *shape, int place);
 void weft_shape_append(weft_shape *shape, int64_t size);
 
 /* Steps `index` to the next element in row-major order; false after the last. */

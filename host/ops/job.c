@@ -35,6 +35,9 @@ const char *weft_job_function(const weft_job *job) {
 bool weft_job_suits_vectors(const weft_job *job) {
     /* Below this the launch is most of the time, and the general variant is more often cached. */
     const int64_t fewest_elements = 1024;
+    /* A GPU's compiler may even crash on these kernels' wide vectors and large private arrays. */
+    if (!job->profile->is_processor)
+        return false;
     int64_t largest = 0;
     for (int operand = 0; operand < weft_job_operands(job); operand++) {
         int64_t count = weft_shape_count(&job->views[operand].shape);

@@ -12,14 +12,11 @@ static weft_status infer_unary(weft_call *call) {
     return WEFT_OK;
 }
 
-static int64_t size_from_end(const weft_shape *shape, int place) {
-    return place <= shape->rank ? shape->size[shape->rank - place] : 1;
-}
-
 static weft_status infer_binary(weft_call *call) {
     const weft_shape *a = &call->inputs[0].shape, *b = &call->inputs[1].shape;
     for (int place = (int)weft_max(a->rank, b->rank); place > 0; place--) {
-        int64_t a_size = size_from_end(a, place), b_size = size_from_end(b, place);
+        int64_t a_size = weft_shape_size_from_end(a, place),
+                b_size = weft_shape_size_from_end(b, place);
         if (a_size != b_size && a_size != 1 && b_size != 1)
             return WEFT_REFUSE("%s and %s don't broadcast: on axis %d, %" PRId64 " meets %" PRId64
                                "; counted from the last axis, sizes must be equal or 1",

@@ -17,14 +17,10 @@ static weft_status infer_linear(weft_call *call) {
     return weft_check_bias(call, weight->size[0]);
 }
 
-/* Counted from the end; 1 before the first axis. */
-static int64_t size_from_end(const weft_shape *shape, int place) {
-    return place <= shape->rank ? shape->size[shape->rank - place] : 1;
-}
-
 static weft_status infer_batch(const weft_shape *a, const weft_shape *b, weft_shape *shape) {
     for (int place = (int)weft_max(a->rank, b->rank); place > 2; place--) {
-        int64_t left = size_from_end(a, place), right = size_from_end(b, place);
+        int64_t left = weft_shape_size_from_end(a, place),
+                right = weft_shape_size_from_end(b, place);
         if (left != right && left != 1 && right != 1)
             return WEFT_REFUSE("a is %s and b is %s, and the sizes %" PRId64 " and %" PRId64
                                " before their matrices don't broadcast; they must be equal, or 1",
@@ -39,7 +35,8 @@ static weft_status infer_matmul(weft_call *call) {
     if (a->rank == 0 || b->rank == 0)
         return WEFT_REFUSE("a is %s and b is %s; for a scalar, use mul", weft_shape_text(a).text,
                            weft_shape_text(b).text);
-    int64_t columns = size_from_end(a, 1), rows = size_from_end(b, b->rank == 1 ? 1 : 2);
+    int64_t columns = weft_shape_size_from_end(a, 1),
+            rows = weft_shape_size_from_end(b, b->rank == 1 ? 1 : 2);
     if (columns != rows)
         return WEFT_REFUSE("a (%s) has %" PRId64 " columns and b (%s) has %" PRId64
                            " rows; they must be equal, so permute b if it is transposed",
@@ -48,14 +45,14 @@ static weft_status infer_matmul(weft_call *call) {
     *shape = WEFT_SCALAR;
     WEFT_TRY(infer_batch(a, b, shape));
     if (a->rank > 1)
-        weft_shape_append(shape, size_from_end(a, 2));
+        weft_shape_append(shape, weft_shape_size_from_end(a, 2));
     if (b->rank > 1)
-        weft_shape_append(shape, size_from_end(b, 1));
+        weft_shape_append(shape, weft_shape_size_from_end(b, 1));
     return WEFT_OK;
 }
 
 static int64_t depth_of(const weft_call *call) {
-    return size_from_end(&call->inputs[0].shape, 1);
+    return weft_shape_size_from_end(&call->inputs[0].shape, 1);
 }
 
 static double count_terms(const weft_call *call) {

@@ -16,15 +16,11 @@ typedef struct {
     side y, x;
 } convolution;
 
-static int64_t size_from_end(const weft_shape *shape, int place) {
-    return shape->size[shape->rank - place];
-}
-
 static side side_of(const weft_call *call, int which) {
     const weft_arguments *arguments = &call->arguments;
-    return (side){.inputs = size_from_end(&call->inputs[0].shape, SIDES - which),
-                  .outputs = size_from_end(&call->output.shape, SIDES - which),
-                  .taps = size_from_end(&call->inputs[1].shape, SIDES - which),
+    return (side){.inputs = weft_shape_size_from_end(&call->inputs[0].shape, SIDES - which),
+                  .outputs = weft_shape_size_from_end(&call->output.shape, SIDES - which),
+                  .taps = weft_shape_size_from_end(&call->inputs[1].shape, SIDES - which),
                   .stride = weft_arguments_integer_or(arguments, "stride", which, 1),
                   .dilation = weft_arguments_integer_or(arguments, "dilation", which, 1),
                   .padding = weft_arguments_integer_or(arguments, "padding", which, 0)};
@@ -100,8 +96,8 @@ static double largest_nearby(const convolution *conv, const float *image, int64_
 static void run(const weft_evaluation *evaluation, bool is_transposed) {
     const weft_call *call = evaluation->call;
     int64_t groups = weft_arguments_integer(&call->arguments, "groups");
-    int64_t inputs = size_from_end(&call->inputs[0].shape, 3);
-    int64_t outputs = size_from_end(&call->output.shape, 3);
+    int64_t inputs = weft_shape_size_from_end(&call->inputs[0].shape, 3);
+    int64_t outputs = weft_shape_size_from_end(&call->output.shape, 3);
     convolution conv = {
         evaluation,          is_transposed,         groups, inputs / groups, outputs / groups,
         side_of(call, ROWS), side_of(call, COLUMNS)};

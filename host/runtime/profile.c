@@ -13,7 +13,7 @@ static const weft_profile profiles[] = {
              .variants = {"depthwise", "winograd", "tile", "rows"},
              .group_size = 64,
              .team_size = 1,
-             .wants_huge_pages = true},
+             .is_processor = true},
     [GENERIC] = {.name = "generic", .variants = {"clblast"}, .group_size = 64, .team_size = 64},
 };
 

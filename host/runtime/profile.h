@@ -9,7 +9,7 @@ typedef struct {
     const char *variants[8]; /* tried in this order before "general"; ended by NULL */
     int group_size;          /* work-items per group of a general variant; a power of two */
     int team_size;           /* work-items that may share one long sum; divides the group */
-    bool wants_huge_pages;   /* the device is the host's processor, and has its small TLB */
+    bool is_processor;       /* it has the host's vector units, deep stacks and small TLB */
 } weft_profile;
 
 const weft_profile *weft_profile_detect(const weft_device *device);

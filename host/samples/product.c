@@ -152,7 +152,7 @@ void weft_sample_conv_transpose(weft_random *random, weft_sample *sample) {
     for (int side = 0; side < 2; side++) {
         int64_t *size = &x.size[x.rank - 2 + side], stride = drawn.stride[side];
         int64_t cut = drawn.padding[side] + drawn.padding[side + 2];
-        *size = weft_max(weft_divide_up(*size, stride), cut / stride + 2 * (cut > 0));
+        *size = weft_max(weft_divide_up(*size, stride), cut / stride + (cut > 0 ? 2 : 0));
         extra[side] = weft_random_between(random, 0, weft_max(stride, drawn.dilation[side]) - 1);
     }
     add_layer(random, &drawn, x, WEFT_SHAPE(drawn.groups * drawn.inputs, drawn.outputs), sample);

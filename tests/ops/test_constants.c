@@ -6,20 +6,6 @@
 
 enum { CHANNELS = 32, WEIGHTS = CHANNELS * CHANNELS, WEIGHT_BYTES = WEIGHTS * sizeof(float) };
 
-static weft_context *context;
-
-static int open_for_processors(void **state __attribute__((unused))) {
-    weft_options options = test_options();
-    options.profile = "cpu";
-    context = open_context(options);
-    return 0;
-}
-
-static int close_context(void **state __attribute__((unused))) {
-    weft_context_release(context);
-    return 0;
-}
-
 static void fill(weft_tensor *tensor, float value) {
     weft_shape shape = weft_tensor_describe(tensor).shape;
     weft_array array = {0};
@@ -58,51 +44,53 @@ static uint64_t convolve(weft_context *owner, weft_tensor *weights, int side, fl
 }
 
 TEST(one_copy_serves_every_call_and_size_of_image) {
-    weft_tensor *weights = constant_weights(context, 2);
-    assert_int_equal(convolve(context, weights, 12, 2), 2);
-    assert_int_equal(convolve(context, weights, 12, 2), 1);
-    assert_int_equal(convolve(context, weights, 18, 2), 1);
-    assert_int_equal(statistics_of(context).used_bytes, 2 * WEIGHT_BYTES);
+    weft_tensor *weights = constant_weights(shared_context, 2);
+    assert_int_equal(convolve(shared_context, weights, 12, 2), 2);
+    assert_int_equal(convolve(shared_context, weights, 12, 2), 1);
+    assert_int_equal(convolve(shared_context, weights, 18, 2), 1);
+    assert_int_equal(statistics_of(shared_context).used_bytes, 2 * WEIGHT_BYTES);
     RELEASE(weights);
-    assert_int_equal(statistics_of(context).used_bytes, 0);
+    assert_int_equal(statistics_of(shared_context).used_bytes, 0);
 }
 
 TEST(no_copy_is_kept_of_weights_that_are_not_marked) {
-    weft_tensor *weights = constant_weights(context, 2);
-    convolve(context, weights, 12, 2);
+    weft_tensor *weights = constant_weights(shared_context, 2);
+    convolve(shared_context, weights, 12, 2);
     assert_ok(weft_tensor_set_constant(weights, false));
-    convolve(context, weights, 12, 2);
-    assert_int_equal(statistics_of(context).used_bytes, WEIGHT_BYTES);
+    convolve(shared_context, weights, 12, 2);
+    assert_int_equal(statistics_of(shared_context).used_bytes, WEIGHT_BYTES);
     RELEASE(weights);
 }
 
 TEST(every_way_to_write_the_weights_drops_their_copy) {
-    weft_tensor *weights = constant_weights(context, 2), *view;
-    convolve(context, weights, 12, 2);
+    weft_tensor *weights = constant_weights(shared_context, 2), *view;
+    convolve(shared_context, weights, 12, 2);
     fill(weights, 3);
-    convolve(context, weights, 12, 3);
+    convolve(shared_context, weights, 12, 3);
 
     assert_ok(weft_identity(weights, NULL, &view));
     assert_ok(weft_neg(view, WEFT_RESULT(.into = view), NULL));
-    convolve(context, weights, 12, -3);
+    convolve(shared_context, weights, 12, -3);
 
     void *mapped;
     assert_ok(weft_tensor_map(weights, &mapped));
     memset(mapped, 0, WEIGHT_BYTES);
     assert_ok(weft_tensor_unmap(weights));
-    convolve(context, weights, 12, 0);
+    convolve(shared_context, weights, 12, 0);
     RELEASE(weights, view);
 }
 
 TEST(views_of_one_buffer_have_a_copy_each) {
-    weft_tensor *both = filled(context, WEFT_SHAPE(2 * CHANNELS, CHANNELS, 1, 1), 2), *halves[2];
+    weft_tensor *both = filled(shared_context, WEFT_SHAPE(CHANNELS + CHANNELS, CHANNELS, 1, 1), 2),
+                *halves[2];
     assert_ok(weft_tensor_set_constant(both, true));
     for (int half = 0; half < 2; half++)
         assert_ok(weft_slice(both, WEFT_LIST(half * CHANNELS), WEFT_LIST((half + 1) * CHANNELS),
                              WEFT_NO_LIST, NULL, &halves[half]));
     assert_ok(weft_neg(halves[1], WEFT_RESULT(.into = halves[1]), NULL));
     for (int turn = 0; turn < 4; turn++)
-        assert_int_equal(convolve(context, halves[turn % 2], 12, turn % 2 ? -2 : 2), 2 - turn / 2);
+        assert_int_equal(convolve(shared_context, halves[turn % 2], 12, turn % 2 ? -2 : 2),
+                         2 - turn / 2);
     RELEASE(both, halves[0], halves[1]);
 }
 
@@ -131,5 +119,5 @@ int main(void) {
         cmocka_unit_test(views_of_one_buffer_have_a_copy_each),
         cmocka_unit_test(without_room_for_a_copy_the_general_variant_steps_in),
     };
-    return cmocka_run_group_tests(tests, open_for_processors, close_context);
+    return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context);
 }

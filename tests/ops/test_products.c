@@ -103,5 +103,5 @@ int main(void) {
         cmocka_unit_test(winograd_spreads_a_nan_no_further_than_the_window),
         cmocka_unit_test(scratch_memory_stays_under_the_operands),
     };
-    return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
+    return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context);
 }

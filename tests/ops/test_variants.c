@@ -1,6 +1,9 @@
 /* Random cases against the reference, amid poison and guards: every op, and every variant. */
+#include <string.h>
+
 #include "harness/draw.h"
 #include "harness/execute.h"
+#include "runtime/profile.h"
 #include "support/device.h"
 
 enum { CASES_PER_VARIANT = 4, MOST_DRAWS = 2000 };
@@ -64,6 +67,15 @@ static void check_every_op(const char *profile, uint64_t seed) {
     assert_int_equal(failures, 0);
 }
 
+static bool is_in_profile(const char *profile_name, const weft_variant *variant) {
+    const weft_profile *profile;
+    assert_ok(weft_profile_find(profile_name, &profile));
+    for (const char *const *name = profile->variants; *name; name++)
+        if (strcmp(*name, variant->name) == 0)
+            return true;
+    return strcmp(variant->name, "general") == 0;
+}
+
 static void check_every_variant(const char *profile, uint64_t seed) {
     weft_context *context = open_with_profile(profile);
     int failures = 0;
@@ -73,7 +85,7 @@ static void check_every_variant(const char *profile, uint64_t seed) {
         const weft_op *op = weft_op_at(index);
         weft_random random = {.seed = seed + (uint64_t)index};
         for (const weft_variant *variant = op->variants; variant->name; variant++)
-            for (int turn = 0; turn < CASES_PER_VARIANT; turn++)
+            for (int turn = 0; turn < CASES_PER_VARIANT && is_in_profile(profile, variant); turn++)
                 failures += !next_case_passes(context, &random, op, variant->name);
     }
     weft_context_release(context);
@@ -96,12 +108,31 @@ TEST(every_variant_under_the_generic_profile) {
     check_every_variant("generic", 4000);
 }
 
+TEST(every_variant_is_in_a_profile) {
+    for (int index = 0; index < weft_op_count(); index++)
+        for (const weft_variant *variant = weft_op_at(index)->variants; variant->name; variant++)
+            assert_true(is_in_profile("cpu", variant) || is_in_profile("generic", variant));
+}
+
+TEST(the_variants_for_processors_decline_under_other_profiles) {
+    weft_context *context = open_with_profile("generic");
+    weft_case trial;
+    fill_case("conv2d 1x1x40x40 1x1x3x3", &trial);
+    assert_false(suits(context, &trial, "tile"));
+    assert_false(suits(context, &trial, "depthwise"));
+    assert_false(suits(context, &trial, "winograd"));
+    weft_case_free(&trial);
+    weft_context_release(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_op_under_the_cpu_profile),
         cmocka_unit_test(every_op_under_the_generic_profile),
         cmocka_unit_test(every_variant_under_the_cpu_profile),
         cmocka_unit_test(every_variant_under_the_generic_profile),
+        cmocka_unit_test(every_variant_is_in_a_profile),
+        cmocka_unit_test(the_variants_for_processors_decline_under_other_profiles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -37,6 +37,13 @@ int open_shared_context(void **state) {
     return 0;
 }
 
+int open_shared_cpu_context(void **state __attribute__((unused))) {
+    weft_options options = test_options();
+    options.profile = "cpu";
+    shared_context = open_context(options);
+    return 0;
+}
+
 int close_shared_context(void **state) {
     (void)state;
     weft_context_finish(shared_context);

@@ -14,6 +14,7 @@ void keep_note(const char *note, void *user_data);
 /* One context for a whole group of tests, so that they share its programs. */
 extern weft_context *shared_context;
 int open_shared_context(void **state);
+int open_shared_cpu_context(void **state); /* with that profile, whatever the device */
 int close_shared_context(void **state);
 
 /* Holds `numbers` as spell_array() reads them: 0, 1, 2... for NULL. Padding lanes are poison. */

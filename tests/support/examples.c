@@ -3,7 +3,19 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/integers.h"
 #include "reference/estimate.h"
+
+int count_failing_examples(bool (*holds)(const example *worked)) {
+    const example *const families[] = {map_examples,    type_examples,     reduce_examples,
+                                       pool_examples,   movement_examples, normalize_examples,
+                                       gather_examples, product_examples};
+    int failures = 0;
+    for (int family = 0; family < WEFT_LENGTH(families); family++)
+        for (const example *worked = families[family]; worked->line; worked++)
+            failures += !holds(worked);
+    return failures;
+}
 
 void load_example(const example *worked, weft_case *trial) {
     fill_case(worked->line, trial);

@@ -15,8 +15,10 @@ typedef struct {
 } example;
 
 extern const example map_examples[], type_examples[], reduce_examples[], pool_examples[],
-    movement_examples[];
-extern const example normalize_examples[], gather_examples[], product_examples[];
+    movement_examples[], normalize_examples[], gather_examples[], product_examples[];
+
+/* Tries every example of every array, and counts those that don't hold. */
+int count_failing_examples(bool (*holds)(const example *worked));
 
 /* Binds the example's case and gives it its inputs. */
 void load_example(const example *worked, weft_case *trial);
