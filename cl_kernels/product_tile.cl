@@ -5,6 +5,7 @@
 #include "cl_kernels/product_rows.cl"
 
 enum { ALL_ROWS = (1 << ROWS) - 1, SUMS_PITCH = BLOCK_ROWS + 1 };
+enum { PLAIN_TERMS = 256 * CHUNK }; /* that can be added up with no care for the rounding */
 
 #define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
 #define EACH_VECTOR(vector) UNROLLED(int vector = 0; vector < VECTORS; vector++)
@@ -104,6 +105,31 @@ INLINE void list_chunk(const product_plan *plan, const problem *own, const buffe
     }
 }
 
+/* Moves the sums into the totals, and leaves in them what the totals could not hold. */
+OUT_OF_LINE void carry(real *restrict sums, real *restrict totals, bool is_first) {
+    ROLLED(int index = 0; index < VECTORS * SUMS_PITCH; index++) {
+        real before = is_first ? 0 : totals[index], after = before + sums[index];
+        sums[index] = fabs(after) < INFINITY ? sums[index] - (after - before) : 0;
+        totals[index] = after;
+    }
+}
+
+INLINE void add_every_chunk(const product_plan *plan, const problem *own, const buffers *data,
+                            const row_block *block, int panel, real *sums) {
+    real totals[VECTORS * SUMS_PITCH];
+    chunk terms;
+    ROLLED(terms.first = 0; terms.first < own->depth; terms.first += CHUNK) {
+        if (terms.first > 0 && terms.first % PLAIN_TERMS == 0)
+            carry(sums, totals, terms.first == PLAIN_TERMS);
+        terms.count = min(own->depth - terms.first, CHUNK);
+        list_chunk(plan, own, data, panel, &terms);
+        add_chunk(plan, own, data, block, &terms, sums);
+    }
+    ROLLED(int index = 0; own->depth > PLAIN_TERMS && index < VECTORS * SUMS_PITCH; index++) {
+        sums[index] += totals[index];
+    }
+}
+
 INLINE void run_panel(const product_plan *plan, const problem *own, const buffers *data,
                       const row_block *block, int panel) {
     int vectors = min(VECTORS, divide_up(plan->columns, LANES) - panel * VECTORS);
@@ -114,12 +140,7 @@ INLINE void run_panel(const product_plan *plan, const problem *own, const buffer
             sums[place * SUMS_PITCH + row] = bias;
         }
     }
-    chunk terms;
-    ROLLED(terms.first = 0; terms.first < own->depth; terms.first += CHUNK) {
-        terms.count = min(own->depth - terms.first, CHUNK);
-        list_chunk(plan, own, data, panel, &terms);
-        add_chunk(plan, own, data, block, &terms, sums);
-    }
+    add_every_chunk(plan, own, data, block, panel, sums);
     ROLLED(int place = 0; place < vectors; place++) {
         int vector = panel * VECTORS + place, padding = padding_after(plan, own->group, vector);
         channels columns = output_columns(plan, 0, own->group, vector);

@@ -4,33 +4,14 @@
 #include <clblast_c.h>
 
 #include "base/integers.h"
+#include "ops/gemm.h"
 #include "ops/general.h"
-#include "ops/product.h"
 #include "runtime/pool.h"
 #include "runtime/status.h"
 
-enum { MATRICES = OPERAND_WEIGHTS + 1, MOST_LOOPS = PLAN_BATCH_AXES + 3 };
-
-typedef struct {
-    int64_t offset, row_step, column_step;
-} matrix;
-
-/* One call. The operands are rows x columns, rows x depth, and depth x columns. */
-typedef struct {
-    int64_t rows, columns, depth;
-    matrix operands[MATRICES];
-} gemm;
-
-typedef struct {
-    int64_t size, steps[MATRICES];
-} loop;
-
-typedef struct {
-    gemm first;
-    int loop_count;
-    int64_t calls;
-    loop loops[MOST_LOOPS];
-} gemm_batch;
+/* GEMM adds its terms up one by one. So many at a time, in so many turns, stay within the bound. */
+enum { MOST_TERMS = 1024, MOST_TURNS = 512 };
+enum { WIDEST_TILE = 64 };
 
 /* Earlier versions give wrong results on some GPUs. */
 static bool is_trusted_on(const weft_device *device) {
@@ -39,88 +20,19 @@ static bool is_trusted_on(const weft_device *device) {
     return version >= 10603 || (device->type & ~CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_CPU;
 }
 
-static bool is_plain(const weft_product *product) {
-    const product_plan *plan = &product->plan;
-    for (int operand = 0; operand < MATRICES; operand++) {
-        const weft_view *view = &product->job.views[operand];
-        if (weft_job_operand(&product->job, operand)->type != WEFT_F32 || view->block > 1)
-            return false;
-    }
-    for (const sweep_plan *const *sweep = (const sweep_plan *[]){&plan->y, &plan->x, NULL}; *sweep;
-         sweep++)
-        if ((*sweep)->taps > 1 || (*sweep)->stride > 1 ||
-            (*sweep)->input_size != (*sweep)->output_size)
-            return false;
-    return plan->groups == 1 && plan->channels > 0;
-}
-
-static void add_loop(gemm_batch *batch, loop more) {
-    batch->loops[batch->loop_count++] = more;
-    batch->calls *= more.size;
-}
-
-/* An axis joins the rows if it carries on at their spacing, and is otherwise looped over. */
-static void add_rows(gemm_batch *batch, int64_t size, axis_plan output, axis_plan x) {
-    gemm *first = &batch->first;
-    matrix *c = &first->operands[OPERAND_OUTPUT], *a = &first->operands[OPERAND_X];
-    if (first->rows == 1) {
-        c->row_step = output.stride;
-        a->row_step = x.stride;
-    }
-    if (first->rows == 1 || size == 1 ||
-        (output.stride == c->row_step * first->rows && x.stride == a->row_step * first->rows))
-        first->rows *= size;
-    else
-        add_loop(batch, (loop){size, {output.stride, x.stride}});
-}
-
-/* BLAS wants one step of 1, and another that clears a line; an axis of one element has any. */
-static bool settle_steps(matrix *steps, int64_t rows, int64_t columns) {
-    if (rows == 1)
-        steps->row_step = steps->column_step == 1 ? columns : 1;
-    else if (columns == 1)
-        steps->column_step = steps->row_step == 1 ? rows : 1;
-    return steps->column_step == 1 ? steps->row_step >= columns
-                                   : steps->row_step == 1 && steps->column_step >= rows;
-}
-
-static bool as_gemms(const weft_job *job, weft_product *product, gemm_batch *batch) {
-    if (!job->call->op->product(job, product) || !is_plain(product))
-        return false;
-    const product_plan *plan = &product->plan;
-    const operand_plan *c = &plan->operands[OPERAND_OUTPUT], *a = c + OPERAND_X,
-                       *b = c + OPERAND_WEIGHTS;
-    *batch = (gemm_batch){.first = {1,
-                                    plan->columns,
-                                    plan->channels,
-                                    {{c->offset, 0, c->channel.stride},
-                                     {a->offset, 0, a->channel.stride},
-                                     {b->offset, b->channel.stride, b->image.stride}}},
-                          .calls = 1};
-    add_rows(batch, plan->x.output_size, c->x, a->x);
-    add_rows(batch, plan->y.output_size, c->y, a->y);
-    add_rows(batch, plan->images, c->image, a->image);
-    for (int axis = 0; axis < PLAN_BATCH_AXES && plan->batch_size[axis]; axis++)
-        add_loop(batch,
-                 (loop){plan->batch_size[axis],
-                        {c->batch[axis].stride, a->batch[axis].stride, b->batch[axis].stride}});
-    gemm *first = &batch->first;
-    return settle_steps(&first->operands[OPERAND_OUTPUT], first->rows, first->columns) &&
-           settle_steps(&first->operands[OPERAND_X], first->rows, first->depth) &&
-           settle_steps(&first->operands[OPERAND_WEIGHTS], first->depth, first->columns);
-}
-
-/* Its tiles are up to 64 a side, and its first call compiles for seconds with no cache on disk. */
-static bool is_large(const gemm *one) {
-    return weft_min(weft_min(one->rows, one->columns), one->depth) >= 64 &&
+/* Its first call compiles for seconds, with no cache on disk. */
+static bool is_large(const weft_gemm *one) {
+    return weft_min(weft_min(one->rows, one->columns), one->depth) >= WIDEST_TILE &&
            weft_multiply(one->rows * one->columns, one->depth) >= 1 << 24;
 }
 
 /* Its GEMM of several kernels relies on the queue's order, and its half GEMM sums in half. */
 bool weft_clblast_plan(const weft_job *job, weft_launch *launch) {
     weft_product product;
-    gemm_batch batch;
-    if (!is_trusted_on(job->device) || job->is_out_of_order || !as_gemms(job, &product, &batch) ||
+    weft_gemm_batch batch;
+    if (!is_trusted_on(job->device) || job->is_out_of_order ||
+        !weft_as_gemms(job, &product, &batch) ||
+        weft_divide_up(batch.first.depth, MOST_TERMS) > MOST_TURNS ||
         (!job->is_forced && !is_large(&batch.first)))
         return false;
     if (job->call->then || weft_job_operands(job) > OPERAND_BIAS) {
@@ -137,11 +49,11 @@ static weft_status status_of(CLBlastStatusCode code) {
     return WEFT_FAIL(WEFT_DEVICE_ERROR, "CLBlast's GEMM failed with its status %d", code);
 }
 
-static size_t leading(const matrix *steps) {
+static size_t leading(const weft_matrix *steps) {
     return (size_t)(steps->column_step == 1 ? steps->row_step : steps->column_step);
 }
 
-static CLBlastTranspose transposition(const gemm *one, int operand) {
+static CLBlastTranspose transposition(const weft_gemm *one, int operand) {
     bool is_like_output = (one->operands[operand].column_step == 1) ==
                           (one->operands[OPERAND_OUTPUT].column_step == 1);
     return is_like_output ? CLBlastTransposeNo : CLBlastTransposeYes;
@@ -154,7 +66,7 @@ static CLBlastTranspose transposition(const gemm *one, int operand) {
         (one)->columns, (one)->depth
 #define PLACE_OF(one, operand) (one)->operands[operand].offset, leading(&(one)->operands[operand])
 
-static weft_status ask_scratch(weft_context *context, const gemm *one, size_t *bytes) {
+static weft_status ask_scratch(weft_context *context, const weft_gemm *one, size_t *bytes) {
     return status_of(CLBlastSGemmTempBufferSize(
         SIZES_OF(one), PLACE_OF(one, OPERAND_X), PLACE_OF(one, OPERAND_WEIGHTS),
         PLACE_OF(one, OPERAND_OUTPUT), &context->queues[WEFT_COMPUTE], bytes));
@@ -162,66 +74,78 @@ static weft_status ask_scratch(weft_context *context, const gemm *one, size_t *b
 
 /* GEMM takes no events to wait for, and gives one for only its last kernel. A barrier on each side
  * stands for it, and the second also for whatever it queued before a failure. */
-static weft_status multiply(weft_context *context, const gemm *one, weft_buffer *const *buffers,
-                            int count) {
+static weft_status multiply(weft_context *context, const weft_gemm *one,
+                            weft_buffer *const *buffers, int count) {
     WEFT_TRY(weft_launch_barrier(context, buffers, count));
     weft_status status = status_of(CLBlastSgemmWithTempBuffer(
         SIZES_OF(one), 1, buffers[OPERAND_X]->memory, PLACE_OF(one, OPERAND_X),
-        buffers[OPERAND_WEIGHTS]->memory, PLACE_OF(one, OPERAND_WEIGHTS), 0,
+        buffers[OPERAND_WEIGHTS]->memory, PLACE_OF(one, OPERAND_WEIGHTS), one->adds_to_output,
         buffers[OPERAND_OUTPUT]->memory, PLACE_OF(one, OPERAND_OUTPUT),
-        &context->queues[WEFT_COMPUTE], NULL, count > MATRICES ? buffers[MATRICES]->memory : NULL));
+        &context->queues[WEFT_COMPUTE], NULL,
+        count > WEFT_MATRICES ? buffers[WEFT_MATRICES]->memory : NULL));
     context->statistics.launches += !status;
     WEFT_TRY(weft_launch_barrier(context, buffers, count));
     return status;
 }
 
-static weft_status multiply_with_scratch(weft_context *context, const gemm *one,
-                                         weft_buffer *const *operands, size_t bytes) {
-    weft_buffer *buffers[MATRICES + 1] = {operands[0], operands[1], operands[2]};
+static weft_status multiply_with_scratch(weft_context *context, const weft_gemm *one,
+                                         weft_buffer *const *operands) {
+    size_t bytes;
+    WEFT_TRY(ask_scratch(context, one, &bytes));
+    weft_buffer *buffers[WEFT_MATRICES + 1] = {operands[0], operands[1], operands[2]};
     if (bytes == 0)
-        return multiply(context, one, buffers, MATRICES);
-    WEFT_TRY(weft_pool_take(context, bytes, &buffers[MATRICES]));
-    weft_status status = multiply(context, one, buffers, MATRICES + 1);
-    weft_pool_return(context, buffers[MATRICES]);
+        return multiply(context, one, buffers, WEFT_MATRICES);
+    WEFT_TRY(weft_pool_take(context, bytes, &buffers[WEFT_MATRICES]));
+    weft_status status = multiply(context, one, buffers, WEFT_MATRICES + 1);
+    weft_pool_return(context, buffers[WEFT_MATRICES]);
     return status;
 }
 
-/* The temporary holds padded copies of the matrices, so fewer rows at a time make it smaller. */
-static weft_status multiply_in_bands(weft_context *context, gemm rest, size_t most_bytes,
-                                     weft_buffer *const *buffers) {
-    for (gemm band = rest; rest.rows > 0; band = rest) {
-        size_t bytes;
-        WEFT_TRY(ask_scratch(context, &band, &bytes));
-        while (bytes > most_bytes && band.rows > 64) {
-            band.rows = weft_round_up(weft_divide_up(band.rows, 2), 64);
-            WEFT_TRY(ask_scratch(context, &band, &bytes));
-        }
-        WEFT_TRY(multiply_with_scratch(context, &band, buffers, bytes));
-        rest.rows -= band.rows;
-        for (int operand = OPERAND_OUTPUT; operand <= OPERAND_X; operand++)
-            rest.operands[operand].offset += band.rows * rest.operands[operand].row_step;
+static int64_t *longest_side(weft_gemm *one) {
+    int64_t *side = one->rows >= one->columns ? &one->rows : &one->columns;
+    return *side >= one->depth ? side : &one->depth;
+}
+
+/* The temporary holds padded copies of the matrices, so smaller parts make it smaller. It is
+ * largest for a part at an offset, since then all three are copied. */
+static weft_status choose_part(weft_context *context, size_t most_bytes, weft_gemm *part) {
+    int64_t turns = weft_divide_up(part->depth, MOST_TERMS);
+    part->depth =
+        weft_min(weft_round_up(weft_divide_up(part->depth, turns), WIDEST_TILE), part->depth);
+    for (int operand = 0; operand < WEFT_MATRICES; operand++)
+        part->operands[operand].offset = 1;
+    size_t bytes;
+    WEFT_TRY(ask_scratch(context, part, &bytes));
+    while (bytes > most_bytes && *longest_side(part) > WIDEST_TILE) {
+        int64_t *side = longest_side(part);
+        *side = weft_round_up(weft_divide_up(*side, 2), WIDEST_TILE);
+        WEFT_TRY(ask_scratch(context, part, &bytes));
     }
     return WEFT_OK;
 }
 
-static gemm gemm_numbered(const gemm_batch *batch, int64_t number) {
-    gemm one = batch->first;
-    for (const loop *axis = batch->loops; axis < batch->loops + batch->loop_count; axis++) {
-        for (int operand = 0; operand < MATRICES; operand++)
-            one.operands[operand].offset += number % axis->size * axis->steps[operand];
-        number /= axis->size;
+static weft_status multiply_in_parts(weft_context *context, weft_gemm whole, const weft_gemm *part,
+                                     weft_buffer *const *buffers) {
+    for (int64_t row = 0; row < whole.rows; row += part->rows) {
+        for (int64_t column = 0; column < whole.columns; column += part->columns) {
+            for (int64_t term = 0; term < whole.depth; term += part->depth) {
+                weft_gemm one = weft_gemm_part(&whole, part, row, column, term);
+                WEFT_TRY(multiply_with_scratch(context, &one, buffers));
+            }
+        }
     }
-    return one;
+    return WEFT_OK;
 }
 
 /* Its batched GEMM would allocate behind the pool's back. */
 weft_status weft_clblast_call(weft_context *context, const weft_job *job,
                               weft_buffer *const *buffers) {
     weft_product product;
-    gemm_batch batch = {0};
-    as_gemms(job, &product, &batch);
+    weft_gemm_batch batch = {0};
+    weft_as_gemms(job, &product, &batch);
+    weft_gemm part = batch.first;
+    WEFT_TRY(choose_part(context, (size_t)weft_product_bytes(job), &part));
     for (int64_t number = 0; number < batch.calls; number++)
-        WEFT_TRY(multiply_in_bands(context, gemm_numbered(&batch, number),
-                                   (size_t)weft_product_bytes(job), buffers));
+        WEFT_TRY(multiply_in_parts(context, weft_gemm_numbered(&batch, number), &part, buffers));
     return WEFT_OK;
 }

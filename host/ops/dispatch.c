@@ -155,7 +155,7 @@ weft_status weft_dispatch(const weft_call *call, weft_tensor *const *inputs, wef
     weft_context *context = output->context;
     weft_job job = {.call = call,
                     .device = &context->device,
-                    .profile = context->profile,
+                    .profile = &context->profile,
                     .queue = queue,
                     .largest_group = context->device.largest_group,
                     .views = {output->view},

@@ -167,6 +167,8 @@ weft_status weft_batch_norm(weft_tensor *x, weft_tensor *mean, weft_tensor *vari
                             weft_tensor *weight, weft_tensor *bias, double epsilon,
                             const weft_result *result, weft_tensor **y) {
     weft_tensor *inputs[] = {x, mean, variance, weight, bias};
+    if (bias && !weight)
+        return WEFT_REFUSE("batch_norm: a bias needs a weight; give one of ones");
     int count = bias ? 5 : weight ? 4 : 3;
     return weft_run("batch_norm", inputs, count, WEFT_ARGUMENTS(WEFT_NUMBERS("eps", epsilon)),
                     result, y);

@@ -35,6 +35,13 @@ static weft_status infer_layer_norm(weft_call *call) {
     for (int axis = first; axis < x->rank; axis++)
         weft_shape_append(&normalized, x->size[axis]);
     call->output.shape = *x;
+    const weft_shape *weight = &call->inputs[1].shape;
+    if (call->input_count > 1 && weight->rank != normalized.rank && weight->rank >= 1 &&
+        weight->rank <= x->rank)
+        return WEFT_REFUSE("weight is %s, and must be %s, as x (%s) is from `axis` on; to "
+                           "normalise %d axes, give axis=%d",
+                           weft_shape_text(weight).text, weft_shape_text(&normalized).text,
+                           weft_shape_text(x).text, weight->rank, -weight->rank);
     return check_weights(call, &normalized, "place from `axis` on");
 }
 
@@ -136,6 +143,8 @@ WEFT_FUNCTION_WITH(log_softmax, int, axis)
 static weft_status run_norm(const char *op, weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
                             const weft_argument *arguments, const weft_result *result,
                             weft_tensor **y) {
+    if (bias && !weight)
+        return WEFT_REFUSE("%s: a bias needs a weight; give one of ones", op);
     int count = bias ? 3 : weight ? 2 : 1;
     return weft_run(op, (weft_tensor *[]){x, weight, bias}, count, arguments, result, y);
 }

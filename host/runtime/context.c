@@ -25,12 +25,18 @@ static weft_status keep_path(const char *path, char **kept) {
     return *kept ? WEFT_OK : WEFT_NO_HOST_MEMORY();
 }
 
+static weft_status choose_profile(weft_context *context, const weft_options *options) {
+    const char *name = setting(options->profile, "WEFT_PROFILE");
+    const weft_profile *profile = weft_profile_detect(&context->device);
+    if (name && *name)
+        WEFT_TRY(weft_profile_find(name, &profile));
+    context->profile = *profile;
+    return weft_profile_avoid(&context->profile, setting(options->avoided_variants, "WEFT_AVOID"));
+}
+
 static weft_status apply_options(weft_context *context, const weft_options *options) {
-    const char *profile = setting(options->profile, "WEFT_PROFILE");
     const char *strict = getenv("WEFT_STRICT");
-    context->profile = weft_profile_detect(&context->device);
-    if (profile && *profile)
-        WEFT_TRY(weft_profile_find(profile, &context->profile));
+    WEFT_TRY(choose_profile(context, options));
     weft_context_force_variant(context, options->variant);
     context->is_strict = options->strict || (strict && *strict && strcmp(strict, "0") != 0);
     context->on_note = options->on_note;
@@ -196,7 +202,7 @@ const char *weft_context_device_name(const weft_context *context) {
 }
 
 const char *weft_context_profile_name(const weft_context *context) {
-    return context->profile->name;
+    return context->profile.name;
 }
 
 cl_command_queue weft_context_queue(const weft_context *context) {

@@ -16,7 +16,7 @@ struct weft_context {
     pthread_mutex_t lock;
     int references; /* the caller's, and one for each tensor */
     weft_device device;
-    const weft_profile *profile;
+    weft_profile profile;
 
     cl_context opencl;
     cl_command_queue queues[WEFT_QUEUE_COUNT];

@@ -34,7 +34,7 @@ static cl_mem create_on_huge_pages(cl_context opencl, size_t bytes, cl_int *code
 
 static weft_status create_memory(const weft_context *context, size_t bytes, cl_mem *memory) {
     cl_int code;
-    if (context->profile->is_processor && context->device.type == CL_DEVICE_TYPE_CPU &&
+    if (context->profile.is_processor && context->device.type == CL_DEVICE_TYPE_CPU &&
         bytes >= HUGE_PAGE_BYTES)
         *memory = create_on_huge_pages(context->opencl, bytes, &code);
     else

@@ -47,3 +47,39 @@ weft_status weft_profile_find(const char *name, const weft_profile **profile) {
     }
     return WEFT_REFUSE("there is no profile '%s'; choose from %s", name, names.text);
 }
+
+static bool is_named(const char *variant, const char *name, size_t length) {
+    return strlen(variant) == length && strncasecmp(variant, name, length) == 0;
+}
+
+/* Any profile's will do, so that one setting serves every device. */
+static weft_status check_variant(const char *name, size_t length) {
+    weft_text names = {0};
+    for (int index = 0; index < WEFT_LENGTH(profiles); index++) {
+        for (const char *const *variant = profiles[index].variants; *variant; variant++) {
+            if (is_named(*variant, name, length))
+                return WEFT_OK;
+            weft_text_add_item(&names, *variant);
+        }
+    }
+    return WEFT_REFUSE("there is no variant '%.*s' to avoid; choose from %s", (int)length, name,
+                       names.text);
+}
+
+static void remove_variant(weft_profile *profile, const char *name, size_t length) {
+    const char **kept = profile->variants;
+    for (const char **variant = profile->variants; *variant; variant++)
+        if (!is_named(*variant, name, length))
+            *kept++ = *variant;
+    *kept = NULL;
+}
+
+weft_status weft_profile_avoid(weft_profile *profile, const char *names) {
+    while (names && *(names += strspn(names, ", "))) {
+        size_t length = strcspn(names, ", ");
+        WEFT_TRY(check_variant(names, length));
+        remove_variant(profile, names, length);
+        names += length;
+    }
+    return WEFT_OK;
+}

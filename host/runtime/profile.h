@@ -14,5 +14,7 @@ typedef struct {
 
 const weft_profile *weft_profile_detect(const weft_device *device);
 weft_status weft_profile_find(const char *name, const weft_profile **profile);
+/* Takes variants out of a copy of a profile. `names` are parted by commas, and may be NULL. */
+weft_status weft_profile_avoid(weft_profile *profile, const char *names);
 
 #endif

@@ -55,17 +55,31 @@ TEST(the_large_path_is_right_and_takes_its_temporary_from_the_pool) {
 }
 
 /* Padded to whole tiles, these matrices would be larger than they are. */
-TEST(a_large_temporary_is_cut_into_bands) {
+TEST(a_large_temporary_is_cut_down_along_any_side) {
     set_smallest_large_side(1);
-    assert_true(scratch_of("matmul 1000x65 65x65") <= 1);
-    assert_true(line_passes(shared_context, "matmul 1000x65 65x65", "clblast"));
+    for (const char *const *line =
+             (const char *[]){"matmul 1000x65 65x65", "matmul 65x1000 1000x65",
+                              "linear 65x65 1000x65 1000", NULL};
+         *line; line++) {
+        assert_true(scratch_of(*line) <= 1);
+        assert_true(line_passes(shared_context, *line, "clblast"));
+    }
+}
+
+/* Equal terms all round the same way. */
+TEST(a_long_sum_keeps_its_precision) {
+    set_smallest_large_side(1 << 10);
+    assert_true(line_passes(shared_context, "matmul 4x50176:value=1 50176x4:value=0.00001992984",
+                            "clblast"));
+    assert_true(line_passes(shared_context, "linear 5x2500 3x2500 3", "clblast"));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_small_path_is_right_and_needs_no_temporary),
         cmocka_unit_test(the_large_path_is_right_and_takes_its_temporary_from_the_pool),
-        cmocka_unit_test(a_large_temporary_is_cut_into_bands),
+        cmocka_unit_test(a_large_temporary_is_cut_down_along_any_side),
+        cmocka_unit_test(a_long_sum_keeps_its_precision),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

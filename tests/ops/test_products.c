@@ -57,6 +57,42 @@ TEST(winograd_is_right_over_many_groups) {
         line_passes(shared_context, "conv2d 3x20x90x70:nhwc 40x20x3x3 40 padding=1", "winograd"));
 }
 
+/* Equal terms all round the same way. */
+TEST(a_long_sum_keeps_its_precision) {
+    assert_true(
+        line_passes(shared_context, "linear 1x4000000:value=1 2x4000000:value=0.1", "tile"));
+    assert_true(
+        line_passes(shared_context, "linear 1x4000000:value=1 2x4000000:value=0.1", "general"));
+    assert_true(line_passes(shared_context, "matmul 3x140000 140000x2", "tile"));
+    assert_true(line_passes(shared_context, "matmul 3x140000:value=inf 140000x2:value=1", "tile"));
+}
+
+static const char *variant_chosen(const char *avoided) {
+    weft_options options = test_options();
+    options.profile = "cpu";
+    options.avoided_variants = avoided;
+    weft_context *context = open_context(options);
+    weft_case trial;
+    weft_outcome outcome;
+    fill_case("conv2d 1x64x24x24:nhwc 64x64x3x3", &trial);
+    assert_ok(weft_execute(context, &trial, NULL, WEFT_ALLOCATED, &outcome));
+    const char *variant = outcome.variant;
+    weft_outcome_free(&outcome);
+    weft_case_free(&trial);
+    weft_context_release(context);
+    return variant;
+}
+
+TEST(a_context_can_do_without_winograd) {
+    assert_string_equal(variant_chosen(""), "winograd");
+    assert_string_equal(variant_chosen("winograd"), "tile");
+    assert_string_equal(variant_chosen("clblast, Tile,winograd"), "general");
+    weft_options options = test_options();
+    weft_context *context;
+    options.avoided_variants = "tile,wino";
+    assert_refused(weft_context_create(&options, &context), "'wino'", "winograd");
+}
+
 static int64_t count_not_finite(const weft_array *array) {
     int64_t count = 0;
     for (int64_t at = 0; at < weft_shape_count(&array->shape); at++)
@@ -101,6 +137,8 @@ int main(void) {
         cmocka_unit_test(winograd_takes_any_count_of_channels),
         cmocka_unit_test(winograd_is_right_over_many_groups),
         cmocka_unit_test(winograd_spreads_a_nan_no_further_than_the_window),
+        cmocka_unit_test(a_long_sum_keeps_its_precision),
+        cmocka_unit_test(a_context_can_do_without_winograd),
         cmocka_unit_test(scratch_memory_stays_under_the_operands),
     };
     return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context);

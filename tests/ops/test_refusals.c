@@ -36,7 +36,8 @@ TEST(matrices_must_meet) {
 
 TEST(a_norm_needs_weights_and_groups_that_fit) {
     assert_refused(attempt("softmax 2x3 axis=2"), "softmax", "2x3", "axis 2");
-    assert_refused(attempt("layer_norm 2x3x4 3x4"), "layer_norm", "weight is 3x4", "must be 4");
+    assert_refused(attempt("layer_norm 2x3x4 3x4"), "layer_norm", "weight is 3x4", "must be 4",
+                   "axis=-2");
     assert_refused(attempt("layer_norm 2x3x4 3x4 4 axis=1"), "bias is 4", "must be 3x4");
     assert_refused(attempt("layer_norm 2x3 eps=-1"), "eps", "-1");
     assert_refused(attempt("layer_norm 2x3:i32"), "layer_norm", "i32");

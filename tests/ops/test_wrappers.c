@@ -78,6 +78,13 @@ TEST(ops_with_optional_inputs) {
     CHECK("linear 2x3 4x3", weft_linear(x[0], x[1], NULL, NULL, &y));
 }
 
+TEST(a_bias_without_a_weight_is_refused) {
+    weft_tensor *any = ramp(shared_context, WEFT_SHAPE(2, 2), WEFT_NCHW);
+    assert_refused(weft_layer_norm(any, NULL, any, 0, 0, NULL, &y), "layer_norm", "needs a weight");
+    assert_refused(weft_batch_norm(any, any, any, NULL, any, 0, NULL, &y), "needs a weight");
+    RELEASE(any);
+}
+
 TEST(products) {
     CHECK("matmul 2x3 3x4", weft_matmul(x[0], x[1], NULL, &y));
     CHECK("conv2d 1x4x9x9 6x2x2x2 6 stride=3 padding=1 dilation=4 groups=2",
@@ -157,7 +164,7 @@ int main(void) {
         cmocka_unit_test(reductions),        cmocka_unit_test(pools),
         cmocka_unit_test(movement),          cmocka_unit_test(views),
         cmocka_unit_test(softmax_and_norms), cmocka_unit_test(gathers_and_gradients),
-        cmocka_unit_test(products),
+        cmocka_unit_test(products),          cmocka_unit_test(a_bias_without_a_weight_is_refused),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

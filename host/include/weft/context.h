@@ -17,6 +17,7 @@ typedef struct {
     const char *device;           /* an index or part of a name (WEFT_DEVICE); else the best */
     const char *profile;          /* WEFT_PROFILE; else detected from the device */
     const char *variant;          /* runs every op on this variant, and implies `strict` */
+    const char *avoided_variants; /* WEFT_AVOID: never chosen, as in "winograd,clblast" */
     const char *cache_directory;  /* WEFT_CACHE_DIR; else the XDG home; "" for no disk cache */
     const char *kernel_directory; /* WEFT_KERNEL_DIR: .cl files that replace the embedded ones */
     const char *dump_directory;   /* receives each program's source and options */
