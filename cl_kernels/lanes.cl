@@ -25,6 +25,11 @@ INLINE void prefetch_element(int operand, global const void *data, ptrdiff_t add
 INLINE real permuted(real values, int16 from) {
 #ifdef HAS_AVX512
     return __builtin_ia32_permvarsf512(values, from);
+#elif defined(HAS_AVX2)
+#define EIGHT(part)                                                                                \
+    (from.part < 8 ? __builtin_ia32_permvarsf256(values.lo, from.part)                             \
+                   : __builtin_ia32_permvarsf256(values.hi, from.part))
+    return (real)(EIGHT(lo), EIGHT(hi));
 #else
     int_lanes source = {as_int16(values)}, places = {from}, result;
     UNROLLED(int lane = 0; lane < LANES; lane++) {
@@ -44,16 +49,33 @@ INLINE uint16 load_apart(int operand, global const void *data, int16 addresses, 
     return convert_uint16(loaded.vector);
 }
 
-#ifdef HAS_AVX512
+/* Whether the processor has the masked loads and the permutes that make load_near() fast. */
+INLINE bool can_load_near(int operand) {
+#if defined(HAS_AVX512)
+    return true;
+#elif defined(HAS_AVX2)
+    return bytes_of(operand) == 4;
+#else
+    return false;
+#endif
+}
+
 /* Lane k gets element distances[k] of the 32 from `first` on, of which `span` may be read. */
 INLINE uint16 load_near(int operand, global const void *data, int first, int16 distances,
                         int span) {
-    words low = load_some(operand, data, first, LANE_NUMBERS < span);
-    words high = load_some(operand, data, first + LANES, LANE_NUMBERS + LANES < span);
-    return as_uint16(__builtin_ia32_vpermi2vard512(as_int16(convert_uint16(low)), distances,
-                                                   as_int16(convert_uint16(high))));
-}
+#define LOADED(from)                                                                               \
+    convert_uint16(load_some(operand, data, first + from, LANE_NUMBERS + from < span))
+#ifdef HAS_AVX512
+    return as_uint16(
+        __builtin_ia32_vpermi2vard512(as_int16(LOADED(0)), distances, as_int16(LOADED(LANES))));
+#else
+    int16 within = distances & (LANES - 1);
+    real low = permuted(as_float16(LOADED(0)), within);
+    if (span <= LANES)
+        return as_uint16(low);
+    return as_uint16(distances < LANES ? low : permuted(as_float16(LOADED(LANES)), within));
 #endif
+}
 
 /* The lanes that are not wanted may get anything. The operand's addresses stop before `end`. */
 INLINE uint16 load_lanes(int operand, global const void *data, int16 addresses, int16 wanted,
@@ -62,10 +84,8 @@ INLINE uint16 load_lanes(int operand, global const void *data, int16 addresses, 
     int16 distances = addresses - first;
     if (!any_lane(wanted & (distances != LANE_NUMBERS)))
         return convert_uint16(load_some(operand, data, first, wanted));
-#ifdef HAS_AVX512
-    if (!any_lane(wanted & (as_uint16(distances) >= 2 * LANES)))
+    if (can_load_near(operand) && !any_lane(wanted & (as_uint16(distances) >= 2 * LANES)))
         return load_near(operand, data, first, distances, end - first);
-#endif
     return load_apart(operand, data, addresses, wanted);
 }
 

@@ -40,9 +40,7 @@ INLINE uint16 load_pattern(int operand, global const void *data, int base, const
         return convert_uint16(load_vector(operand, data, first));
     if (lanes->kind == PART_OF_A_RUN)
         return convert_uint16(load_some(operand, data, first, *distances >= 0));
-#ifdef HAS_AVX512
-    if (lanes->kind == NEAR)
+    if (lanes->kind == NEAR && can_load_near(operand))
         return load_near(operand, data, first, *distances, lanes->span);
-#endif
     return load_apart(operand, data, first + *distances, *distances >= 0);
 }

@@ -2,6 +2,7 @@
  *
  * Registers hold ROWS rows by VECTORS vectors of output channels. Each term is a vector of weights
  * times one input, broadcast from wherever it lies, so the input's layout costs nothing. */
+#include "cl_kernels/product_halves.cl"
 #include "cl_kernels/product_rows.cl"
 
 enum { ALL_ROWS = (1 << ROWS) - 1, SUMS_PITCH = BLOCK_ROWS + 1 };
@@ -35,6 +36,10 @@ INLINE void add_terms(const buffers *data, const chunk *terms, const int *places
             products[row][vector] = 0;
         }
     }
+    bool are_halves = types[OPERAND_X] == type_f16;
+    float widened[ROWS * HALF_PITCH];
+    if (are_halves)
+        widen_inputs(rows, terms->offsets, term, end, widened);
     ROLLED(; term < end; term++) {
         real weights[VECTORS];
         EACH_VECTOR(vector) {
@@ -45,7 +50,8 @@ INLINE void add_terms(const buffers *data, const chunk *terms, const int *places
 #endif
         }
         EACH_ROW(row) {
-            real x = decode(OPERAND_X, load_one(OPERAND_X, rows[row], terms->offsets[term]), NULL);
+            float x = are_halves ? widened[row * HALF_PITCH + term]
+                                 : ((global const float *)rows[row])[terms->offsets[term]];
             EACH_VECTOR(vector) {
                 products[row][vector] += x * weights[vector];
             }
