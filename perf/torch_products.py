@@ -1,6 +1,6 @@
 """The ways in which PyTorch can run a convolution or a matrix product.
 
-Whatever layouts the case names, PyTorch gets its operands in each of its own two, already converted.
+Whatever layouts the case names, PyTorch gets its operands ready in each of its own two.
 """
 
 from collections.abc import Iterator
