@@ -100,6 +100,11 @@ weft_shape weft_view_padded_shape(const weft_view *view) {
     return padded;
 }
 
+int weft_view_padding_lanes(const weft_view *view) {
+    int axis = view->block_axis;
+    return axis < 0 ? 0 : (int)(weft_view_padded_shape(view).size[axis] - view->shape.size[axis]);
+}
+
 /* The length of what the view covers once its strides that `period` divides are left out.
  * A period of 0 leaves out none. */
 static int64_t reach_within(const weft_view *view, int64_t scale, int64_t period) {

@@ -31,6 +31,8 @@ int64_t weft_view_address(const weft_view *view, const int64_t *index);
 int64_t weft_view_steps(const weft_view *view, int axis);
 /* The shape with the lanes that pad the last block. */
 weft_shape weft_view_padded_shape(const weft_view *view);
+/* After the blocked axis; 0 if there is none. */
+int weft_view_padding_lanes(const weft_view *view);
 /* One past the last address, padding lanes included. */
 int64_t weft_view_end(const weft_view *view);
 

@@ -9,7 +9,7 @@
 #include "harness/stage.h"
 
 static size_t size_from_end(const weft_description *tensor, int place) {
-    return place <= tensor->shape.rank ? (size_t)tensor->shape.size[tensor->shape.rank - place] : 1;
+    return (size_t)weft_shape_size_from_end(&tensor->shape, place);
 }
 
 static size_t argument(const weft_call *call, const char *name, int index) {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/parameters.h"
+#include "base/shape.h"
 
 enum { WEFT_MAX_INPUTS = 64, WEFT_KERNEL_INPUTS = 5 }; /* of a call, and of one launch */
 
@@ -35,6 +36,12 @@ static inline void weft_call_clear(weft_call *call) {
 
 static inline void weft_call_copy_all_but_inputs(weft_call *copy, const weft_call *call) {
     memcpy(copy, call, offsetof(weft_call, inputs));
+}
+
+/* The `axis` parameter, as one of the first input's from 0. */
+static inline weft_status weft_call_axis(const weft_call *call, int *axis) {
+    return weft_shape_axis(&call->inputs[0].shape, weft_arguments_integer(&call->arguments, "axis"),
+                           axis);
 }
 
 #endif

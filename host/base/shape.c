@@ -33,6 +33,19 @@ weft_status weft_shape_check(const weft_shape *shape) {
     return WEFT_OK;
 }
 
+weft_status weft_shape_check_channels(const weft_shape *x) {
+    if (x->rank >= 2)
+        return WEFT_OK;
+    return WEFT_REFUSE("x needs the axes N,C and any others, and is %s", weft_shape_text(x).text);
+}
+
+weft_status weft_shape_check_planes(const weft_shape *x) {
+    if (x->rank >= 2 && weft_shape_product(x, x->rank - 2, x->rank) != 0)
+        return WEFT_OK;
+    return WEFT_REFUSE("x must end in a height and a width of 1 or more, and is %s",
+                       weft_shape_text(x).text);
+}
+
 bool weft_shape_equal(const weft_shape *a, const weft_shape *b) {
     return a->rank == b->rank && memcmp(a->size, b->size, (size_t)a->rank * sizeof *a->size) == 0;
 }

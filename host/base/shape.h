@@ -15,6 +15,9 @@ typedef struct {
 weft_shape_name weft_shape_text(const weft_shape *shape);
 /* Refuses a bad rank, a negative size, and more elements than the kernels can index. */
 weft_status weft_shape_check(const weft_shape *shape);
+/* Each refuses an op's x that lacks those axes: N and C in front, or an H and a W at the end. */
+weft_status weft_shape_check_channels(const weft_shape *x);
+weft_status weft_shape_check_planes(const weft_shape *x);
 bool weft_shape_equal(const weft_shape *a, const weft_shape *b);
 
 /* The product of the sizes of the axes from `first` up to, but without, `end`. */

@@ -3,17 +3,12 @@
 #include "ops/families.h"
 #include "ops/gather.h"
 
-static weft_status read_axis(const weft_call *call, int *axis) {
-    return weft_shape_axis(&call->inputs[0].shape, weft_arguments_integer(&call->arguments, "axis"),
-                           axis);
-}
-
 static weft_status infer(weft_call *call) {
     const weft_shape *first = &call->inputs[0].shape;
     if (first->rank == 0)
         return WEFT_REFUSE("a scalar has no axis to join along; reshape it to shape=1 first");
     int axis;
-    WEFT_TRY(read_axis(call, &axis));
+    WEFT_TRY(weft_call_axis(call, &axis));
     call->output.shape = *first;
     for (int input = 1; input < call->input_count; input++) {
         weft_shape other = call->inputs[input].shape;
@@ -33,7 +28,7 @@ static weft_status infer(weft_call *call) {
 static void describe(const weft_job *job, int rank, gather_plan *plan, weft_text *options) {
     const weft_shape *output = &job->views[0].shape;
     int axis, operands = weft_job_operands(job);
-    read_axis(job->call, &axis);
+    weft_call_axis(job->call, &axis);
     plan->start[operands] = (int)output->size[axis];
     for (int operand = operands - 1; operand > 0; operand--)
         plan->start[operand] = plan->start[operand + 1] - (int)job->views[operand].shape.size[axis];
@@ -57,7 +52,7 @@ static weft_status launch_in_turns(const weft_call *call, weft_tensor *const *in
     weft_call turn;
     weft_call_copy_all_but_inputs(&turn, call);
     int axis, next = 0;
-    read_axis(call, &axis);
+    weft_call_axis(call, &axis);
     int64_t end = 0, total = output->view.shape.size[axis];
     do {
         weft_tensor *some[WEFT_KERNEL_INPUTS];

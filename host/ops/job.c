@@ -22,6 +22,18 @@ int64_t weft_job_bytes(const weft_job *job, int operand) {
     return weft_shape_count(&tensor->shape) * weft_type_of(tensor->type)->bytes;
 }
 
+weft_job weft_job_broadcast(const weft_job *job, bool per_channel) {
+    weft_job wide = *job;
+    const weft_shape *shape = &job->views[0].shape;
+    for (int operand = 1; operand < weft_job_operands(job); operand++) {
+        weft_view *view = &wide.views[operand];
+        while (per_channel && operand > 1 && view->shape.rank < shape->rank - 1)
+            *view = weft_view_insert_axis(view, view->shape.rank);
+        *view = weft_view_broadcast(view, shape);
+    }
+    return wide;
+}
+
 bool weft_job_may_stream(const weft_job *job) {
     return job->is_output_aligned &&
            (cl_ulong)weft_job_bytes(job, 0) > job->device->cache_bytes / 2;

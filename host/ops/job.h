@@ -27,6 +27,9 @@ static inline int weft_job_operands(const weft_job *job) {
 const weft_description *weft_job_operand(const weft_job *job, int operand);
 int weft_job_element_bytes(const weft_job *job, int operand);
 int64_t weft_job_bytes(const weft_job *job, int operand);
+/* The job with every input repeated to the output's shape. As in NumPy the last axes line up,
+ * unless the inputs after the first are `per_channel`. */
+weft_job weft_job_broadcast(const weft_job *job, bool per_channel);
 /* Stores that pass the cache by save reading each line first. They cost the next op nothing if the
  * result would not have stayed there. */
 bool weft_job_may_stream(const weft_job *job);

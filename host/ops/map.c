@@ -30,9 +30,7 @@ static weft_status infer_binary(weft_call *call) {
 static weft_status infer_batch_norm(weft_call *call) {
     static const char *const names[] = {"x", "mean", "var", "weight", "bias"};
     const weft_shape *x = &call->inputs[0].shape;
-    if (x->rank < 2)
-        return WEFT_REFUSE("x needs the axes N,C and any others, and is %s",
-                           weft_shape_text(x).text);
+    WEFT_TRY(weft_shape_check_channels(x));
     for (int input = 1; input < call->input_count; input++)
         if (!weft_shape_equal(&call->inputs[input].shape, &WEFT_SHAPE(x->size[1])))
             return WEFT_REFUSE(
@@ -41,18 +39,8 @@ static weft_status infer_batch_norm(weft_call *call) {
     return infer_unary(call);
 }
 
-/* The job with every input repeated to the output's shape. */
 static weft_job broadcast(const weft_job *job) {
-    weft_job wide = *job;
-    const weft_shape *shape = &job->views[0].shape;
-    for (int operand = 1; operand < weft_job_operands(job); operand++) {
-        weft_view *view = &wide.views[operand];
-        if (job->call->op->infer == infer_batch_norm)
-            while (operand > 1 && view->shape.rank < shape->rank - 1)
-                *view = weft_view_insert_axis(view, view->shape.rank);
-        *view = weft_view_broadcast(view, shape);
-    }
-    return wide;
+    return weft_job_broadcast(job, job->call->op->infer == infer_batch_norm);
 }
 
 static bool plan_general(const weft_job *job, weft_launch *launch) {

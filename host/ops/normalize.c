@@ -5,15 +5,10 @@
 #include "ops/families.h"
 #include "ops/sets.h"
 
-static weft_status read_axis(const weft_call *call, int *axis) {
-    return weft_shape_axis(&call->inputs[0].shape, weft_arguments_integer(&call->arguments, "axis"),
-                           axis);
-}
-
 static weft_status infer_softmax(weft_call *call) {
     int axis;
     call->output.shape = call->inputs[0].shape;
-    return read_axis(call, &axis);
+    return weft_call_axis(call, &axis);
 }
 
 static weft_status check_weights(const weft_call *call, const weft_shape *wanted,
@@ -31,7 +26,7 @@ static weft_status infer_layer_norm(weft_call *call) {
     const weft_shape *x = &call->inputs[0].shape;
     weft_shape normalized = {0};
     int first;
-    WEFT_TRY(read_axis(call, &first));
+    WEFT_TRY(weft_call_axis(call, &first));
     for (int axis = first; axis < x->rank; axis++)
         weft_shape_append(&normalized, x->size[axis]);
     call->output.shape = *x;
@@ -48,9 +43,7 @@ static weft_status infer_layer_norm(weft_call *call) {
 static weft_status infer_group_norm(weft_call *call) {
     const weft_shape *x = &call->inputs[0].shape;
     int64_t groups = weft_arguments_integer(&call->arguments, "groups");
-    if (x->rank < 2)
-        return WEFT_REFUSE("x needs the axes N,C and any others, and is %s",
-                           weft_shape_text(x).text);
+    WEFT_TRY(weft_shape_check_channels(x));
     if (x->size[1] % groups != 0)
         return WEFT_REFUSE("groups=%" PRId64 " must divide the %" PRId64
                            " channels of %s; 1 and their number always do",
@@ -69,34 +62,21 @@ static weft_shape set_of(const weft_call *call) {
     if (has_groups(call))
         set.size[1] /= weft_arguments_integer(&call->arguments, "groups");
     else
-        read_axis(call, &first);
+        weft_call_axis(call, &first);
     for (int axis = 0; axis < set.rank; axis++)
         if (axis < first || (axis > first && call->op->infer == infer_softmax))
             set.size[axis] = 1;
     return set;
 }
 
-/* The job with the weight and the bias repeated to the output's shape. */
-static weft_job broadcast(const weft_job *job) {
-    weft_job wide = *job;
-    const weft_shape *shape = &job->views[0].shape;
-    for (int operand = 2; operand < weft_job_operands(job); operand++) {
-        weft_view *view = &wide.views[operand];
-        while (has_groups(job->call) && view->shape.rank < shape->rank - 1)
-            *view = weft_view_insert_axis(view, view->shape.rank);
-        *view = weft_view_broadcast(view, shape);
-    }
-    return wide;
-}
-
 static bool plan_general(const weft_job *job, weft_launch *launch) {
-    weft_job wide = broadcast(job);
+    weft_job wide = weft_job_broadcast(job, has_groups(job->call));
     weft_shape set = set_of(job->call);
     return weft_sets_general(&wide, &set, launch);
 }
 
 static bool plan_rows(const weft_job *job, weft_launch *launch) {
-    weft_job wide = broadcast(job);
+    weft_job wide = weft_job_broadcast(job, has_groups(job->call));
     weft_shape set = set_of(job->call);
     return weft_sets_rows(&wide, &set, launch);
 }

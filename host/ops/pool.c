@@ -57,9 +57,7 @@ static weft_status count_windows(const weft_call *call, int side, int64_t *count
 static weft_status infer(weft_call *call) {
     weft_shape *shape = &call->output.shape;
     *shape = call->inputs[0].shape;
-    if (shape->rank < SIDES || weft_shape_product(shape, shape->rank - SIDES, shape->rank) == 0)
-        return WEFT_REFUSE("x must end in a height and a width of 1 or more, and is %s",
-                           weft_shape_text(shape).text);
+    WEFT_TRY(weft_shape_check_planes(shape));
     for (int side = ROWS; side < SIDES; side++) {
         int64_t *size = &shape->size[shape->rank - SIDES + side];
         if (is_adaptive(call))

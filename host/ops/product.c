@@ -26,10 +26,7 @@ void weft_product_place_operands(weft_product *product) {
         product->plan.operands[operand].offset = (int)views[operand].offset;
         product->plan.operands[operand].end = (int)weft_view_end(&views[operand]);
     }
-    int axis = output->block_axis;
-    if (axis >= 0)
-        product->plan.padding_lanes =
-            (int)(weft_view_padded_shape(output).size[axis] - output->shape.size[axis]);
+    product->plan.padding_lanes = weft_view_padding_lanes(output);
 }
 
 bool weft_product_for_vectors(const weft_job *job, weft_product *product) {

@@ -43,9 +43,7 @@ static weft_status check_modes(const weft_call *call) {
 static weft_status infer(weft_call *call) {
     weft_shape *shape = &call->output.shape;
     *shape = call->inputs[0].shape;
-    if (shape->rank < 2 || weft_shape_product(shape, shape->rank - 2, shape->rank) == 0)
-        return WEFT_REFUSE("x must end in a height and a width of 1 or more, and is %s",
-                           weft_shape_text(shape).text);
+    WEFT_TRY(weft_shape_check_planes(shape));
     for (int side = 0; side < 2; side++)
         shape->size[shape->rank - 2 + side] =
             weft_arguments_integer_or(&call->arguments, "size", side, 0);

@@ -100,11 +100,9 @@ static void complete(const tiled *sets, const weft_shape *box, normalize_plan *p
     for (int operand = 0; operand < weft_job_operands(&sets->job); operand++)
         plan->map.views[operand] = weft_view_plan(&sets->job.views[operand], sets->rank);
     plan->map.numbers.terms = (float)weft_shape_count(&sets->set.shape);
-    if (output->block_axis >= 0) {
-        int64_t channels = output->shape.size[output->block_axis];
-        plan->last_channel = (int)channels - 1;
-        plan->padding_lanes = (int)(weft_round_up(channels, output->block) - channels);
-    }
+    plan->padding_lanes = weft_view_padding_lanes(output);
+    if (output->block_axis >= 0)
+        plan->last_channel = (int)output->shape.size[output->block_axis] - 1;
     weft_text_add(&launch->options, " -DREDUCE_sum -DNORMALIZE_%s", weft_job_function(&sets->job));
 }
 

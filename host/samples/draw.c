@@ -46,12 +46,16 @@ weft_shape weft_draw_shape(weft_random *random, int rank, int64_t most) {
     return shape;
 }
 
-weft_shape weft_draw_features(weft_random *random, int lowest_rank, int64_t most) {
+int64_t weft_draw_awkward_channels(weft_random *random) {
     static const int64_t awkward[] = {1, 3, 5, 17, 250};
+    return pick(random, awkward, WEFT_LENGTH(awkward));
+}
+
+weft_shape weft_draw_features(weft_random *random, int lowest_rank, int64_t most) {
     int rank = weft_draw_rank(random, lowest_rank);
     if (rank < 2 || weft_random_one_in(random, 2))
         return weft_draw_shape(random, rank, most);
-    int64_t channels = pick(random, awkward, WEFT_LENGTH(awkward));
+    int64_t channels = weft_draw_awkward_channels(random);
     weft_shape shape = weft_draw_shape(random, rank - 1, most / channels);
     memmove(&shape.size[2], &shape.size[1], (size_t)(rank - 2) * sizeof *shape.size);
     shape.size[1] = channels;

@@ -19,6 +19,8 @@ int weft_draw_rank(weft_random *random, int lowest);
 weft_shape weft_draw_shape(weft_random *random, int rank, int64_t most);
 /* The same, of any rank from `lowest_rank`, and often with channels that fit no block. */
 weft_shape weft_draw_features(weft_random *random, int lowest_rank, int64_t most);
+/* A count that fits no block. */
+int64_t weft_draw_awkward_channels(weft_random *random);
 /* Now and then sets the size of one of the first `axis_count` axes to 0. */
 void weft_draw_emptiness(weft_random *random, weft_shape *shape, int axis_count);
 /* The axis as a user may write it: from the front or, negative, from the back. */

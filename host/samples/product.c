@@ -48,9 +48,8 @@ typedef struct {
 } layer;
 
 static int64_t draw_channels(weft_random *random) {
-    static const int64_t awkward[] = {1, 3, 5, 17, 250};
     if (weft_random_one_in(random, 2))
-        return awkward[weft_random_between(random, 0, WEFT_LENGTH(awkward) - 1)];
+        return weft_draw_awkward_channels(random);
     return weft_min(weft_draw_size(random), 100);
 }
 

@@ -3,13 +3,6 @@
 #include "harness/draw.h"
 #include "support/cases.h"
 
-static weft_status try_line(const char *line) {
-    weft_case trial;
-    weft_status status = bind_case(line, &trial);
-    weft_case_free(&trial);
-    return status;
-}
-
 TEST(tags_come_in_any_order_and_letter_case) {
     weft_case trial;
     assert_ok(bind_case("add 2X3x4:Zero=-5:NC4HW4:scale=0.5:I8:view scalar:i8:scale=2:value=7 "

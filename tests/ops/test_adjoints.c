@@ -13,7 +13,7 @@ typedef struct {
 } application;
 
 static void apply(const char *line, uint64_t seed, application *run) {
-    fill_case(line, &run->trial);
+    assert_ok(bind_case(line, &run->trial));
     run->trial.seed = seed;
     assert_ok(weft_case_fill(&run->trial));
     if (run->trial.call.op->has_weights)

@@ -5,7 +5,6 @@
 #include <clblast_c.h>
 
 #include "base/integers.h"
-#include "harness/bench.h"
 #include "runtime/context.h"
 #include "support/device.h"
 
@@ -25,16 +24,6 @@ static void set_smallest_large_side(size_t side) {
                      CLBlastSuccess);
 }
 
-/* Beyond the operands, as a share of them. */
-static double scratch_of(const char *line) {
-    weft_case trial;
-    weft_timing timing;
-    fill_case(line, &trial);
-    assert_ok(weft_bench(shared_context, &trial, "clblast", 1, &timing));
-    weft_case_free(&trial);
-    return (double)timing.device_bytes / (double)timing.bytes - 1;
-}
-
 static void assert_every_line_passes(void) {
     int failures = 0;
     for (int index = 0; index < WEFT_LENGTH(lines); index++)
@@ -45,13 +34,13 @@ static void assert_every_line_passes(void) {
 TEST(the_small_path_is_right_and_needs_no_temporary) {
     set_smallest_large_side(1 << 10);
     assert_every_line_passes();
-    assert_true(scratch_of("matmul 128x192 192x64") == 0);
+    assert_true(scratch_share(shared_context, "matmul 128x192 192x64", "clblast") == 0);
 }
 
 TEST(the_large_path_is_right_and_takes_its_temporary_from_the_pool) {
     set_smallest_large_side(1);
     assert_every_line_passes();
-    assert_true(scratch_of("matmul 128x192 192x64") > 0);
+    assert_true(scratch_share(shared_context, "matmul 128x192 192x64", "clblast") > 0);
 }
 
 /* Padded to whole tiles, these matrices would be larger than they are. */
@@ -61,7 +50,7 @@ TEST(a_large_temporary_is_cut_down_along_any_side) {
              (const char *[]){"matmul 1000x65 65x65", "matmul 65x1000 1000x65",
                               "linear 65x65 1000x65 1000", NULL};
          *line; line++) {
-        assert_true(scratch_of(*line) <= 1);
+        assert_true(scratch_share(shared_context, *line, "clblast") <= 1);
         assert_true(line_passes(shared_context, *line, "clblast"));
     }
 }

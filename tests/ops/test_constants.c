@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/data.h"
 #include "support/device.h"
 
 enum { CHANNELS = 32, WEIGHTS = CHANNELS * CHANNELS, WEIGHT_BYTES = WEIGHTS * sizeof(float) };
@@ -10,8 +11,7 @@ static void fill(weft_tensor *tensor, float value) {
     weft_shape shape = weft_tensor_describe(tensor).shape;
     weft_array array = {0};
     assert_ok(weft_array_create(WEFT_F32, shape, &array));
-    for (int64_t at = 0; at < weft_shape_count(&shape); at++)
-        weft_element_store(WEFT_F32, array.data, at, value);
+    weft_fill_constant(&array, value);
     assert_ok(weft_tensor_write(tensor, array.data, WEFT_NCHW));
     weft_array_free(&array);
 }

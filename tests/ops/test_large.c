@@ -5,9 +5,7 @@
 #include "support/device.h"
 
 static int failures_among(const char *const *lines, int count) {
-    weft_options options = test_options();
-    options.profile = "cpu";
-    weft_context *context = open_context(options);
+    weft_context *context = open_with_profile("cpu");
     context->device.cache_bytes = 0;
     int failures = 0;
     for (int index = 0; index < count; index++)

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/integers.h"
-#include "harness/bench.h"
 #include "harness/execute.h"
 #include "support/device.h"
 
@@ -113,21 +112,12 @@ TEST(winograd_spreads_a_nan_no_further_than_the_window) {
     weft_case_free(&trial);
 }
 
-static void assert_scratch_is_small(const char *line, const char *variant) {
-    weft_case trial;
-    weft_timing timing;
-    fill_case(line, &trial);
-    assert_ok(weft_bench(shared_context, &trial, variant, 1, &timing));
-    assert_in_range(timing.device_bytes, timing.bytes, 2 * timing.bytes);
-    weft_case_free(&trial);
-}
-
 /* The first would need 49 times its image for im2col. The others' weights would grow 16 times when
  * they are packed into vectors of output channels. */
 TEST(scratch_memory_stays_under_the_operands) {
-    assert_scratch_is_small("conv2d 1x8x64x64 8x8x7x7 padding=3", "tile");
-    assert_scratch_is_small("linear 1x4096 1x4096", "tile");
-    assert_scratch_is_small("conv2d 1x1x15x15 1x1x15x15", "depthwise");
+    assert_true(scratch_share(shared_context, "conv2d 1x8x64x64 8x8x7x7 padding=3", "tile") <= 1);
+    assert_true(scratch_share(shared_context, "linear 1x4096 1x4096", "tile") <= 1);
+    assert_true(scratch_share(shared_context, "conv2d 1x1x15x15 1x1x15x15", "depthwise") <= 1);
 }
 
 int main(void) {

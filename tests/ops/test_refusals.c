@@ -2,57 +2,50 @@
  * each. */
 #include "support/cases.h"
 
-static weft_status attempt(const char *line) {
-    weft_case trial;
-    weft_status status = bind_case(line, &trial);
-    weft_case_free(&trial);
-    return status;
-}
-
 TEST(a_convolution_needs_weights_that_fit) {
-    assert_refused(attempt("conv2d 1x6x8x8 4x5x3x3"), "conv2d", "6 channels", "takes 5");
-    assert_refused(attempt("conv2d 1x6x8x8 4x2x3x3 groups=3"), "groups=3", "the 4");
-    assert_refused(attempt("conv2d 1x6x8x8 4x6x3x3 6"), "bias is 6", "4 outputs");
-    assert_refused(attempt("conv2d 8x8 4x1x3x3"), "8x8", "N,C,H,W");
-    assert_refused(attempt("conv2d 1x6x8x8 4x6x3"), "4x6x3", "outputs x inputs/groups");
-    assert_refused(attempt("conv2d 1x6x8x8:i32 4x6x3x3:i32"), "i32");
-    assert_refused(attempt("conv_transpose2d 1x6x8x8 4x6x3x3"), "6 channels", "axis 0");
+    assert_refused(try_line("conv2d 1x6x8x8 4x5x3x3"), "conv2d", "6 channels", "takes 5");
+    assert_refused(try_line("conv2d 1x6x8x8 4x2x3x3 groups=3"), "groups=3", "the 4");
+    assert_refused(try_line("conv2d 1x6x8x8 4x6x3x3 6"), "bias is 6", "4 outputs");
+    assert_refused(try_line("conv2d 8x8 4x1x3x3"), "8x8", "N,C,H,W");
+    assert_refused(try_line("conv2d 1x6x8x8 4x6x3"), "4x6x3", "outputs x inputs/groups");
+    assert_refused(try_line("conv2d 1x6x8x8:i32 4x6x3x3:i32"), "i32");
+    assert_refused(try_line("conv_transpose2d 1x6x8x8 4x6x3x3"), "6 channels", "axis 0");
 }
 
 TEST(a_convolution_needs_a_window_that_fits) {
-    assert_refused(attempt("conv2d 1x1x8x4 1x1x3x3 dilation=2"), "width, 5", "input's, 4");
-    assert_refused(attempt("conv2d 1x1x8x8 1x1x3x3 stride=0"), "stride", "0");
-    assert_refused(attempt("conv2d 1x1x8x8 1x1x3x3 padding=1,1,1"), "padding");
-    assert_refused(attempt("conv_transpose2d 1x1x2x2 1x1x2x2 padding=2"), "takes 4", "of 3");
-    assert_refused(attempt("conv_transpose2d 1x1x2x2 1x1x2x2 stride=2 output_padding=2"),
+    assert_refused(try_line("conv2d 1x1x8x4 1x1x3x3 dilation=2"), "width, 5", "input's, 4");
+    assert_refused(try_line("conv2d 1x1x8x8 1x1x3x3 stride=0"), "stride", "0");
+    assert_refused(try_line("conv2d 1x1x8x8 1x1x3x3 padding=1,1,1"), "padding");
+    assert_refused(try_line("conv_transpose2d 1x1x2x2 1x1x2x2 padding=2"), "takes 4", "of 3");
+    assert_refused(try_line("conv_transpose2d 1x1x2x2 1x1x2x2 stride=2 output_padding=2"),
                    "output_padding=2", "stride");
 }
 
 TEST(matrices_must_meet) {
-    assert_refused(attempt("matmul 2x3 4x5"), "matmul", "2x3", "4x5");
-    assert_refused(attempt("matmul 2x3x4 5x4x6"), "2 and 5", "broadcast");
-    assert_refused(attempt("matmul scalar 3"), "scalar");
+    assert_refused(try_line("matmul 2x3 4x5"), "matmul", "2x3", "4x5");
+    assert_refused(try_line("matmul 2x3x4 5x4x6"), "2 and 5", "broadcast");
+    assert_refused(try_line("matmul scalar 3"), "scalar");
 }
 
 TEST(a_norm_needs_weights_and_groups_that_fit) {
-    assert_refused(attempt("softmax 2x3 axis=2"), "softmax", "2x3", "axis 2");
-    assert_refused(attempt("layer_norm 2x3x4 3x4"), "layer_norm", "weight is 3x4", "must be 4",
+    assert_refused(try_line("softmax 2x3 axis=2"), "softmax", "2x3", "axis 2");
+    assert_refused(try_line("layer_norm 2x3x4 3x4"), "layer_norm", "weight is 3x4", "must be 4",
                    "axis=-2");
-    assert_refused(attempt("layer_norm 2x3x4 3x4 4 axis=1"), "bias is 4", "must be 3x4");
-    assert_refused(attempt("layer_norm 2x3 eps=-1"), "eps", "-1");
-    assert_refused(attempt("layer_norm 2x3:i32"), "layer_norm", "i32");
-    assert_refused(attempt("group_norm 2x6x4 groups=4"), "group_norm", "groups=4", "6 channels");
-    assert_refused(attempt("group_norm 2x6x4 3 groups=3"), "weight is 3", "must be 6");
-    assert_refused(attempt("group_norm 6 groups=3"), "N,C", "is 6");
+    assert_refused(try_line("layer_norm 2x3x4 3x4 4 axis=1"), "bias is 4", "must be 3x4");
+    assert_refused(try_line("layer_norm 2x3 eps=-1"), "eps", "-1");
+    assert_refused(try_line("layer_norm 2x3:i32"), "layer_norm", "i32");
+    assert_refused(try_line("group_norm 2x6x4 groups=4"), "group_norm", "groups=4", "6 channels");
+    assert_refused(try_line("group_norm 2x6x4 3 groups=3"), "weight is 3", "must be 6");
+    assert_refused(try_line("group_norm 6 groups=3"), "N,C", "is 6");
 }
 
 TEST(concat_needs_inputs_that_agree_off_its_axis) {
-    assert_refused(attempt("concat 2x3 2x3 4x5 axis=1"), "concat", "2x3", "input 3 is 4x5");
-    assert_refused(attempt("concat 2x3 2x3x1"), "2x3", "2x3x1");
-    assert_refused(attempt("concat 2x3 2x3 axis=-3"), "2x3", "axis -3");
-    assert_refused(attempt("concat scalar scalar"), "scalar", "reshape");
-    assert_refused(attempt("concat 2 2:i32"), "f32", "i32");
-    assert_fails(attempt("concat 2000000000 2000000000"), WEFT_UNSUPPORTED, "4000000000");
+    assert_refused(try_line("concat 2x3 2x3 4x5 axis=1"), "concat", "2x3", "input 3 is 4x5");
+    assert_refused(try_line("concat 2x3 2x3x1"), "2x3", "2x3x1");
+    assert_refused(try_line("concat 2x3 2x3 axis=-3"), "2x3", "axis -3");
+    assert_refused(try_line("concat scalar scalar"), "scalar", "reshape");
+    assert_refused(try_line("concat 2 2:i32"), "f32", "i32");
+    assert_fails(try_line("concat 2000000000 2000000000"), WEFT_UNSUPPORTED, "4000000000");
 }
 
 TEST(concat_has_a_limit_to_its_inputs) {
@@ -66,35 +59,35 @@ TEST(concat_has_a_limit_to_its_inputs) {
 }
 
 TEST(a_pad_must_have_something_to_take) {
-    assert_refused(attempt("pad 4x4 pads=1,1,1"), "pad", "3 numbers", "4x4");
-    assert_refused(attempt("pad 4 pads=1,1,1,1"), "4 numbers");
-    assert_refused(attempt("pad 4 pads=-3,-2"), "-3", "-2", "the 4");
-    assert_refused(attempt("pad 4 pads=0,4 mode=reflect"), "less than the 4", "replicate");
-    assert_refused(attempt("pad 0 pads=1,0 mode=replicate"), "empty", "constant");
-    assert_refused(attempt("pad 4 pads=1,1 mode=reflect value=2"), "drop value=");
-    assert_refused(attempt("pad 4:u8 pads=1,1 value=256"), "256", "u8");
-    assert_refused(attempt("pad 4 pads=1,1 mode=wrap"), "wrap", "reflect");
-    assert_fails(attempt("pad 4 pads=1e18,1e18"), WEFT_UNSUPPORTED, "axis 0", "limit");
+    assert_refused(try_line("pad 4x4 pads=1,1,1"), "pad", "3 numbers", "4x4");
+    assert_refused(try_line("pad 4 pads=1,1,1,1"), "4 numbers");
+    assert_refused(try_line("pad 4 pads=-3,-2"), "-3", "-2", "the 4");
+    assert_refused(try_line("pad 4 pads=0,4 mode=reflect"), "less than the 4", "replicate");
+    assert_refused(try_line("pad 0 pads=1,0 mode=replicate"), "empty", "constant");
+    assert_refused(try_line("pad 4 pads=1,1 mode=reflect value=2"), "drop value=");
+    assert_refused(try_line("pad 4:u8 pads=1,1 value=256"), "256", "u8");
+    assert_refused(try_line("pad 4 pads=1,1 mode=wrap"), "wrap", "reflect");
+    assert_fails(try_line("pad 4 pads=1e18,1e18"), WEFT_UNSUPPORTED, "axis 0", "limit");
 }
 
 TEST(the_choices_of_resize_must_go_together) {
-    assert_refused(attempt("resize 4 size=8"), "resize", "height", "is 4");
-    assert_refused(attempt("resize 0x4 size=8"), "0x4");
-    assert_refused(attempt("resize 4x4 size=0,8"), "size", "0");
-    assert_refused(attempt("resize 4x4 size=8 align_corners=1"), "mode=bilinear");
-    assert_refused(attempt("resize 4x4 size=8 mode=bilinear rounding=ceil"), "drop rounding=");
+    assert_refused(try_line("resize 4 size=8"), "resize", "height", "is 4");
+    assert_refused(try_line("resize 0x4 size=8"), "0x4");
+    assert_refused(try_line("resize 4x4 size=0,8"), "size", "0");
+    assert_refused(try_line("resize 4x4 size=8 align_corners=1"), "mode=bilinear");
+    assert_refused(try_line("resize 4x4 size=8 mode=bilinear rounding=ceil"), "drop rounding=");
     assert_refused(
-        attempt("resize 4x4 size=8 mode=bilinear align_corners=1 coordinates=asymmetric"),
+        try_line("resize 4x4 size=8 mode=bilinear align_corners=1 coordinates=asymmetric"),
         "asymmetric", "disagree");
-    assert_refused(attempt("resize 4x4:bool size=8 mode=bilinear"), "bool");
-    assert_fails(attempt("resize 1x4 size=1,2000000"), WEFT_UNSUPPORTED, "2000000", "1048576");
+    assert_refused(try_line("resize 4x4:bool size=8 mode=bilinear"), "bool");
+    assert_fails(try_line("resize 1x4 size=1,2000000"), WEFT_UNSUPPORTED, "2000000", "1048576");
 }
 
 TEST(a_gradient_must_fit_what_it_is_of) {
-    assert_refused(attempt("adaptive_avg_pool2d_backward 4 input_size=8"), "height", "is 4");
-    assert_refused(attempt("adaptive_avg_pool2d_backward 4x4"), "input_size=");
-    assert_refused(attempt("sum_to_shape 2x6 shape=3"), "sum_to_shape", "3 does not", "2x6");
-    assert_refused(attempt("sum_to_shape 6 shape=1,6"), "2 axes", "only 1");
+    assert_refused(try_line("adaptive_avg_pool2d_backward 4 input_size=8"), "height", "is 4");
+    assert_refused(try_line("adaptive_avg_pool2d_backward 4x4"), "input_size=");
+    assert_refused(try_line("sum_to_shape 2x6 shape=3"), "sum_to_shape", "3 does not", "2x6");
+    assert_refused(try_line("sum_to_shape 6 shape=1,6"), "2 axes", "only 1");
 }
 
 int main(void) {

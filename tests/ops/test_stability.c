@@ -84,11 +84,8 @@ TEST(halves_are_summed_as_floats) {
 
 static int open_contexts(void **state) {
     (void)state;
-    for (int way = 0; way < WEFT_LENGTH(ways); way++) {
-        weft_options options = test_options();
-        options.profile = ways[way].profile;
-        contexts[way] = open_context(options);
-    }
+    for (int way = 0; way < WEFT_LENGTH(ways); way++)
+        contexts[way] = open_with_profile(ways[way].profile);
     return 0;
 }
 

@@ -8,12 +8,6 @@
 
 enum { CASES_PER_VARIANT = 4, MOST_DRAWS = 2000 };
 
-static weft_context *open_with_profile(const char *profile) {
-    weft_options options = test_options();
-    options.profile = profile;
-    return open_context(options);
-}
-
 static bool suits(weft_context *context, const weft_case *trial, const char *variant) {
     if (weft_shape_count(&trial->call.output.shape) == 0)
         return false;

@@ -12,6 +12,13 @@ void fill_case(const char *line, weft_case *trial) {
         FAIL("%s: %s", line, weft_last_error());
 }
 
+weft_status try_line(const char *line) {
+    weft_case trial;
+    weft_status status = bind_case(line, &trial);
+    weft_case_free(&trial);
+    return status;
+}
+
 /* Returns what follows the number. */
 static const char *spell_element(weft_array *array, int64_t index, const char *numbers) {
     char *rest;

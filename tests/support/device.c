@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "harness/bench.h"
 #include "harness/compare.h"
 #include "harness/stage.h"
 #include "reference/estimate.h"
@@ -21,6 +22,12 @@ weft_context *open_context(weft_options options) {
     return context;
 }
 
+weft_context *open_with_profile(const char *profile) {
+    weft_options options = test_options();
+    options.profile = profile;
+    return open_context(options);
+}
+
 void keep_note(const char *note, void *user_data) {
     weft_text_add(user_data, "%s\n", note);
 }
@@ -38,9 +45,7 @@ int open_shared_context(void **state) {
 }
 
 int open_shared_cpu_context(void **state __attribute__((unused))) {
-    weft_options options = test_options();
-    options.profile = "cpu";
-    shared_context = open_context(options);
+    shared_context = open_with_profile("cpu");
     return 0;
 }
 
@@ -123,4 +128,14 @@ bool line_passes(weft_context *context, const char *line, const char *variant) {
     bool passes = passes_check(context, &trial, variant);
     weft_case_free(&trial);
     return passes;
+}
+
+double scratch_share(weft_context *context, const char *line, const char *variant) {
+    weft_case trial;
+    weft_timing timing;
+    fill_case(line, &trial);
+    assert_ok(weft_bench(context, &trial, variant, 1, &timing));
+    weft_case_free(&trial);
+    assert_true(timing.device_bytes >= timing.bytes);
+    return (double)timing.device_bytes / (double)timing.bytes - 1;
 }

@@ -7,6 +7,7 @@
 /* Strict, and with no disk cache, which would cost some drivers a second compilation. */
 weft_options test_options(void);
 weft_context *open_context(weft_options options);
+weft_context *open_with_profile(const char *profile);
 weft_statistics statistics_of(weft_context *context);
 /* An `on_note` that adds each note, as a line, to the weft_text in `user_data`. */
 void keep_note(const char *note, void *user_data);
@@ -40,5 +41,7 @@ void release_tensors(weft_tensor *const *tensors, int count);
 bool passes_check(weft_context *context, const weft_case *trial, const char *variant);
 /* The same for a case's text, on random data. */
 bool line_passes(weft_context *context, const char *line, const char *variant);
+/* The memory that the case needs beyond its operands, as a share of them. */
+double scratch_share(weft_context *context, const char *line, const char *variant);
 
 #endif
