@@ -3,6 +3,7 @@
 #include "cl_kernels/memory.cl"
 
 #define OP(name) INLINE number op_##name(const number *x, const plan_number *parameter)
+#define TRUTH(holds) ((holds) ? (number)1 : (number)0)
 
 OP(copy) {
     return x[0];
@@ -39,6 +40,16 @@ OP(minimum) { return smaller(x[0], x[1]); }
 OP(prelu)   { return x[0] > 0 ? x[0] : ARITHMETIC(x[0], *, x[1]); }
 OP(relu)    { return x[0] < 0 ? 0 : x[0]; }
 OP(clip)    { return clipped(x[0], PARAMETER(0), PARAMETER(1)); }
+OP(sign)    { return TRUTH(x[0] > 0) - TRUTH(x[0] < 0); }
+
+OP(equal)       { return TRUTH(x[0] == x[1]); }
+OP(not_equal)   { return TRUTH(x[0] != x[1]); }
+OP(less)        { return TRUTH(x[0] < x[1]); }
+OP(less_equal)  { return TRUTH(x[0] <= x[1]); }
+OP(logical_and) { return TRUTH(x[0] != 0 && x[1] != 0); }
+OP(logical_or)  { return TRUTH(x[0] != 0 || x[1] != 0); }
+OP(logical_not) { return TRUTH(x[0] == 0); }
+OP(where)       { return x[0] != 0 ? x[1] : x[2]; }
 // clang-format on
 #endif
 
@@ -50,17 +61,32 @@ OP(neg)         { return -x[0]; }
 OP(abs)         { return fabs(x[0]); }
 OP(exp)         { return exp(x[0]); }
 OP(log)         { return log(x[0]); }
+OP(expm1)       { return expm1(x[0]); }
+OP(log1p)       { return log1p(x[0]); }
+OP(sin)         { return sin(x[0]); }
+OP(cos)         { return cos(x[0]); }
+OP(atan)        { return atan(x[0]); }
+OP(floor)       { return floor(x[0]); }
+OP(ceil)        { return ceil(x[0]); }
+OP(round)       { return rint(x[0]); }
+OP(fmod)        { return fmod(x[0], x[1]); }
 OP(sqrt)        { return sqrt(x[0]); }
 OP(erf)         { return erf(x[0]); }
 OP(tanh)        { return tanh(x[0]); }
 OP(sigmoid)     { return 1 / (1 + exp(-x[0])); }
 OP(silu)        { return x[0] / (1 + exp(-x[0])); }
 OP(gelu)        { return 0.5f * x[0] * (1 + erf(x[0] * M_SQRT1_2_F)); }
-OP(hardsigmoid) { return clipped(x[0] + 3, 0, 6) * (1.0f / 6); }
-OP(hardswish)   { return x[0] * op_hardsigmoid(x, parameter); }
+OP(softplus)    { return larger(x[0], 0) + log1p(exp(-fabs(x[0]))); }
+OP(hardsigmoid) { return clipped(x[0] * PARAMETER(0) + PARAMETER(1), 0, 1); }
+OP(hardswish)   { return x[0] * (clipped(x[0] + 3, 0, 6) * (1.0f / 6)); }
 OP(leaky_relu)  { return x[0] > 0 ? x[0] : x[0] * PARAMETER(0); }
 OP(elu)         { return x[0] > 0 ? x[0] : PARAMETER(0) * expm1(x[0]); }
 // clang-format on
+
+/* (1 + tanh(u)) / 2 is the sigmoid of 2u, which does not cancel. */
+OP(gelu_tanh) {
+    return x[0] / (1 + exp(-1.5957691216f * x[0] * (1 + 0.044715f * x[0] * x[0])));
+}
 
 /* x, mean, variance, and perhaps a weight and a bias. */
 OP(batch_norm) {
@@ -88,6 +114,14 @@ OP(div) {
     return x[1] == 0 ? 0 : x[1] == -1 ? op_neg(x, parameter) : quotient;
 }
 
+OP(fmod) {
+    return x[0] % (x[1] == 0 || x[1] == -1 ? 1 : x[1]);
+}
+
+#define op_floor op_copy
+#define op_ceil op_copy
+#define op_round op_copy
+
 OP(pow) {
     number power = 1, square = x[0];
     ROLLED(int bit = 0; bit < 31; bit++) {
@@ -95,6 +129,13 @@ OP(pow) {
         square = ARITHMETIC(square, *, square);
     }
     return x[1] < 0 && x[0] != 1 && x[0] != -1 ? 0 : power;
+}
+#endif
+
+#ifndef DOMAIN_BITS
+OP(remainder) {
+    number rest = op_fmod(x, parameter);
+    return rest != 0 && (rest < 0) != (x[1] < 0) ? rest + x[1] : rest;
 }
 #endif
 

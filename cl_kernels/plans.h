@@ -69,6 +69,11 @@ typedef struct {
     walk_plan terms; /* over the reduced axes */
 } reduce_plan;
 
+typedef struct {
+    map_plan map;
+    int size, stride, block_shift; /* of the axis that the indices go along */
+} lookup_plan;
+
 /* One axis of a pool. An adaptive one has no taps, and its sizes say all. */
 typedef struct {
     int input_size, output_size;

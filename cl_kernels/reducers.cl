@@ -1,5 +1,5 @@
 /* The ways to fold numbers into one, for reductions and pools. The host sets one of REDUCE_mean,
- * REDUCE_sum, REDUCE_amax, REDUCE_amin and REDUCE_argmax. */
+ * REDUCE_sum, REDUCE_prod, REDUCE_amax, REDUCE_amin and REDUCE_argmax. */
 #include "cl_kernels/functions.cl"
 
 #if defined(REDUCE_mean) || defined(REDUCE_sum)
@@ -10,6 +10,8 @@
 INLINE number neutral(void) {
 #if defined(IS_SUM)
     return 0;
+#elif defined(REDUCE_prod)
+    return 1;
 #elif defined(REDUCE_amin) && defined(DOMAIN_FLOATING)
     return INFINITY;
 #elif defined(REDUCE_amin)
@@ -25,6 +27,8 @@ INLINE number neutral(void) {
 INLINE number combine(number a, number b) {
 #if defined(IS_SUM)
     return a + b;
+#elif defined(REDUCE_prod)
+    return ARITHMETIC(a, *, b);
 #elif defined(REDUCE_amin)
     return smaller(a, b);
 #else

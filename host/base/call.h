@@ -5,12 +5,11 @@
 
 #include <string.h>
 
+#include "base/chain.h"
 #include "base/parameters.h"
 #include "base/shape.h"
 
 enum { WEFT_MAX_INPUTS = 64, WEFT_KERNEL_INPUTS = 5 }; /* of a call, and of one launch */
-
-typedef struct weft_op weft_op;
 
 /* What the op computes with, between reading its inputs and storing its result. */
 typedef enum {
@@ -19,12 +18,15 @@ typedef enum {
     WEFT_FLOATING, /* the numbers that the elements stand for */
 } weft_domain;
 
-typedef struct {
+typedef struct weft_call {
     const weft_op *op, *then; /* `then` may be NULL */
+    const weft_chain *chain;  /* these two only in a graph: see ops/fusion.h */
+    const struct weft_call *shuffle;
     weft_arguments arguments, then_arguments;
     weft_description output;
     weft_domain domain;
     bool interpolates;        /* an op that otherwise only moves data makes fractions this time */
+    bool is_on_host;          /* only the reference will run it, which can compute in i64 */
     bool may_multiply_halves; /* the context is allowed to; set by whoever needs a bound for it */
     int input_count;
     weft_description inputs[WEFT_MAX_INPUTS]; /* last, so that a call need not touch them all */

@@ -16,6 +16,9 @@ static const char *const type_rules[] = {
     [WEFT_SUMS] = "floats or quantized; plain integers give i64",
     [WEFT_FINDS_INDICES] = "floats, quantized or plain integers, to i64",
     [WEFT_FLOATS_ONLY] = "floats",
+    [WEFT_TESTS] = "any but i64, to bool",
+    [WEFT_SELECTS] = "a bool, and any but i64, whose type it keeps",
+    [WEFT_LOOKS_UP] = "any, which it keeps, and indices in i32 or i64",
 };
 
 static weft_text form_of(const weft_parameter *parameter) {

@@ -97,6 +97,10 @@ weft_status weft_case_fill(weft_case *trial) {
         WEFT_TRY(weft_array_create(operand->description.type, operand->description.shape, array));
         weft_data_kind kind = {.is_positive = (uint64_t)trial->op->positive_inputs >> input & 1,
                                .is_extreme = operand->is_extreme};
+        int axis;
+        if (input == 1 && trial->op->arithmetic == WEFT_LOOKS_UP &&
+            !weft_call_axis(&trial->call, &axis))
+            kind.indexed = trial->call.inputs[0].shape.size[axis];
         if (operand->is_filled)
             weft_fill_constant(array, operand->value);
         else

@@ -22,6 +22,9 @@ static double draw_float(weft_random *random, weft_data_kind kind) {
 static int64_t draw_integer(weft_random *random, weft_data_kind kind,
                             const weft_type_facts *facts) {
     int64_t lowest = kind.is_positive ? 1 : facts->lowest, highest = facts->highest;
+    if (kind.indexed && !(kind.is_extreme && weft_random_one_in(random, 4)))
+        return weft_random_between(random, -kind.indexed - kind.is_extreme,
+                                   kind.indexed - !kind.is_extreme);
     if (!kind.is_extreme)
         return weft_random_between(random, weft_max(lowest, -1000), weft_min(highest, 1000));
     const int64_t extremes[] = {lowest, highest, weft_max(lowest, -1), weft_max(lowest, 0)};

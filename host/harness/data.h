@@ -7,6 +7,7 @@
 typedef struct {
     bool is_positive;
     bool is_extreme; /* floats have NaN, infinities and zeros among them; integers use every bit */
+    int64_t indexed; /* unless it is 0, integers are indices of an axis of this size */
 } weft_data_kind;
 
 void weft_fill_random(weft_array *array, weft_data_kind kind, uint64_t seed);

@@ -41,6 +41,8 @@ static void add_inputs(weft_random *random, const weft_op *op, const weft_sample
         const char *layout = weft_random_one_in(random, 2) ? usual_layout : draw_layout(random);
         weft_text_add(line, " %s:%s", weft_shape_text(&sample->shapes[input]).text, layout);
         element_kind kind = weft_random_one_in(random, 8) ? PICK(random, kinds) : shared;
+        if (sample->types[input])
+            kind = (element_kind){sample->types[input]};
         if (kind.type != WEFT_F32)
             add_type(random, kind, line);
         weft_text_add(line, "%s%s", weft_random_one_in(random, 5) ? ":view" : "",

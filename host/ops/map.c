@@ -3,18 +3,15 @@
 #include <math.h>
 
 #include "base/integers.h"
-#include "ops/families.h"
-#include "ops/general.h"
-#include "ops/packs.h"
-#include "ops/tile.h"
+#include "ops/map.h"
 
 static weft_status infer_unary(weft_call *call) {
     call->output.shape = call->inputs[0].shape;
     return WEFT_OK;
 }
 
-static weft_status infer_binary(weft_call *call) {
-    const weft_shape *a = &call->inputs[0].shape, *b = &call->inputs[1].shape;
+static weft_status broadcast(const weft_shape *a, const weft_shape *b, weft_shape *both) {
+    *both = WEFT_SCALAR;
     for (int place = (int)weft_max(a->rank, b->rank); place > 0; place--) {
         int64_t a_size = weft_shape_size_from_end(a, place),
                 b_size = weft_shape_size_from_end(b, place);
@@ -23,9 +20,27 @@ static weft_status infer_binary(weft_call *call) {
                                "; counted from the last axis, sizes must be equal or 1",
                                weft_shape_text(a).text, weft_shape_text(b).text, -place, a_size,
                                b_size);
-        weft_shape_append(&call->output.shape, a_size == 1 ? b_size : a_size);
+        weft_shape_append(both, a_size == 1 ? b_size : a_size);
     }
     return WEFT_OK;
+}
+
+weft_status weft_infer_broadcast(weft_call *call) {
+    for (int input = 0; input < call->input_count; input++) {
+        weft_shape so_far = call->output.shape;
+        WEFT_TRY(broadcast(&so_far, &call->inputs[input].shape, &call->output.shape));
+    }
+    return WEFT_OK;
+}
+
+static weft_status infer_expand(weft_call *call) {
+    weft_shape wanted = {0};
+    int rank = weft_arguments_list(&call->arguments, "shape")->count;
+    if (rank > WEFT_MAX_RANK)
+        return WEFT_REFUSE("a tensor has 0 to %d axes, not %d", WEFT_MAX_RANK, rank);
+    for (int axis = 0; axis < rank; axis++)
+        weft_shape_append(&wanted, weft_arguments_integer_or(&call->arguments, "shape", axis, 0));
+    return broadcast(&call->inputs[0].shape, &wanted, &call->output.shape);
 }
 
 static weft_status infer_batch_norm(weft_call *call) {
@@ -40,67 +55,16 @@ static weft_status infer_batch_norm(weft_call *call) {
     return infer_unary(call);
 }
 
-static weft_job broadcast(const weft_job *job) {
-    return weft_job_broadcast(job, job->call->op->infer == infer_batch_norm);
-}
-
-static bool plan_general(const weft_job *job, weft_launch *launch) {
-    weft_job wide = broadcast(job);
-    map_plan plan = weft_general_launch(&wide, "map", 1, launch);
-    weft_text_add(&launch->options, " -DFUNCTION=op_%s", weft_job_function(job));
-    WEFT_LAUNCH_SET_PLAN(launch, plan);
-    return true;
-}
-
-static weft_nest nest_of(const weft_job *job) {
-    weft_job wide = broadcast(job);
-    const weft_shape *shape = &job->views[0].shape;
-    weft_nest nest = {.digit_count = (int)weft_max(shape->rank, 1), .size = {1}};
-    for (int axis = 0; axis < shape->rank; axis++)
-        nest.size[axis] = shape->size[axis];
-    weft_spelling spellings[PLAN_OPERANDS];
-    for (int operand = 0; operand < PLAN_OPERANDS; operand++)
-        spellings[operand] = weft_spelling_plain(shape->rank);
-    weft_nest_place(&nest, wide.views, spellings, weft_job_operands(job));
-    return nest;
-}
-
-static bool plan_tile(const weft_job *job, weft_launch *launch) {
-    weft_nest nest = nest_of(job);
-    return weft_job_suits_vectors(job) && weft_tile_map(job, &nest, launch);
-}
-
-static bool plan_vector(const weft_job *job, weft_launch *launch) {
-    weft_nest nest = nest_of(job);
-    return weft_packs_vector(job, &nest, launch);
-}
-
-static bool plan_transpose(const weft_job *job, weft_launch *launch) {
-    weft_nest nest = nest_of(job);
-    return weft_packs_transpose(job, &nest, launch);
-}
-
-static const weft_variant variants[] = {{"general", plan_general},
-                                        {"tile", plan_tile},
-                                        {"vector", plan_vector},
-                                        {"transpose", plan_transpose},
-                                        {NULL}};
-
-#define MAP(op, text) .name = #op, .summary = (text), .is_elementwise = true, .variants = variants
-
 #define CONVERSION(op, kind, text)                                                                 \
     {                                                                                              \
-        MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .function = "copy",                   \
-                                       .infer = infer_unary, .sample = weft_sample_unary           \
+        WEFT_MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .function = "copy",              \
+                                            .infer = infer_unary, .sample = weft_sample_unary      \
     }
 
-#define BINARY(op, text)                                                                           \
-    MAP(op, text), .input_names = "a b", .fewest_inputs = 2, .most_inputs = 2,                     \
-                   .arithmetic = WEFT_KEEPS_INTEGERS, .infer = infer_binary,                       \
-                   .sample = weft_sample_binary
-
+#define BINARY(op, text) WEFT_MAP(op, text), WEFT_TWO_INPUTS, .arithmetic = WEFT_KEEPS_INTEGERS
 #define ACTIVATION(op, kind, text)                                                                 \
-    MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .is_activation = true, .infer = infer_unary
+    WEFT_MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .is_activation = true,               \
+                                        .infer = infer_unary
 
 #define UNARY(op, kind, text) ACTIVATION(op, kind, text), .sample = weft_sample_unary
 
@@ -109,29 +73,52 @@ const weft_op weft_map_ops[] = {
     CONVERSION(quantize, WEFT_QUANTIZES, "round_even(x / scale) + zero, saturated"),
     CONVERSION(dequantize, WEFT_DEQUANTIZES, "(x - zero) * scale"),
 
+    {WEFT_MAP(expand, "a copy that is broadcast with a shape"), WEFT_ONE_INPUT,
+     .parameters = WEFT_PARAMETERS({"shape", "a size of 1 keeps x's; none for a scalar",
+                                    WEFT_INTEGERS, WEFT_NOT_NEGATIVE, WEFT_OPTIONAL}),
+     .arithmetic = WEFT_MOVES, .function = "copy", .infer = infer_expand,
+     .sample = weft_sample_expand},
+
     {BINARY(add, "a + b")},
     {BINARY(sub, "a - b")},
     {BINARY(mul, "a * b")},
     {BINARY(div, "a / b; integers truncate, and give 0 over 0")},
     {BINARY(pow, "a to the power b"), .positive_inputs = 1 << 0},
+    {BINARY(remainder, "of a / b rounded down, with b's sign"), .has_steps = true},
+    {BINARY(fmod, "of a / b truncated, with a's sign"), .has_steps = true},
     {BINARY(maximum, "the larger of a and b")},
     {BINARY(minimum, "the smaller of a and b")},
     {BINARY(prelu, "a where it is positive, else a * b")},
 
     {UNARY(relu, WEFT_KEEPS_INTEGERS, "max(x, 0)")},
     {UNARY(sigmoid, WEFT_MAKES_FRACTIONS, "1 / (1 + exp(-x))")},
-    {UNARY(hardsigmoid, WEFT_MAKES_FRACTIONS, "clip(x + 3, 0, 6) / 6")},
+    {ACTIVATION(hardsigmoid, WEFT_MAKES_FRACTIONS, "clip(x * slope + offset, 0, 1)"),
+     .parameters = WEFT_PARAMETERS({"slope", "of the ramp", WEFT_REAL, .fallback = 1.0 / 6},
+                                   {"offset", "its height at 0", WEFT_REAL, .fallback = 0.5}),
+     .sample = weft_sample_with_factor},
     {UNARY(hardswish, WEFT_MAKES_FRACTIONS, "x * hardsigmoid(x)")},
     {UNARY(silu, WEFT_MAKES_FRACTIONS, "x * sigmoid(x)")},
     {UNARY(tanh, WEFT_MAKES_FRACTIONS, "the hyperbolic tangent")},
     {UNARY(gelu, WEFT_MAKES_FRACTIONS, "x * (1 + erf(x / sqrt(2))) / 2")},
+    {UNARY(gelu_tanh, WEFT_MAKES_FRACTIONS, "gelu with its usual approximation by tanh")},
+    {UNARY(softplus, WEFT_MAKES_FRACTIONS, "log(1 + exp(x))")},
     {UNARY(exp, WEFT_MAKES_FRACTIONS, "e to the power x")},
     {UNARY(log, WEFT_MAKES_FRACTIONS, "the natural logarithm"), .positive_inputs = 1 << 0},
+    {UNARY(expm1, WEFT_MAKES_FRACTIONS, "exp(x) - 1, precise near 0")},
+    {UNARY(log1p, WEFT_MAKES_FRACTIONS, "log(1 + x), precise near 0"), .positive_inputs = 1 << 0},
+    {UNARY(sin, WEFT_MAKES_FRACTIONS, "the sine")},
+    {UNARY(cos, WEFT_MAKES_FRACTIONS, "the cosine")},
+    {UNARY(atan, WEFT_MAKES_FRACTIONS, "the arc tangent")},
     {UNARY(sqrt, WEFT_MAKES_FRACTIONS, "the square root"), .positive_inputs = 1 << 0},
     {UNARY(erf, WEFT_MAKES_FRACTIONS, "the error function")},
     {UNARY(neg, WEFT_KEEPS_INTEGERS, "-x")},
     {UNARY(abs, WEFT_KEEPS_INTEGERS, "the magnitude")},
 
+    {UNARY(sign, WEFT_KEEPS_INTEGERS, "-1, 0 or 1; NaN gives 0"), .has_steps = true},
+    {UNARY(floor, WEFT_KEEPS_INTEGERS, "rounds down"), .has_steps = true},
+    {UNARY(ceil, WEFT_KEEPS_INTEGERS, "rounds up"), .has_steps = true},
+    {UNARY(round, WEFT_KEEPS_INTEGERS, "to the nearest whole number, and a tie to the even one"),
+     .has_steps = true},
     {ACTIVATION(clip, WEFT_KEEPS_INTEGERS, "x, held between two bounds"),
      .parameters = WEFT_PARAMETERS({"min", "the lower bound", WEFT_REAL, .fallback = -INFINITY},
                                    {"max", "the upper bound", WEFT_REAL, .fallback = INFINITY}),
@@ -144,7 +131,7 @@ const weft_op weft_map_ops[] = {
          WEFT_PARAMETERS({"alpha", "minus the limit below zero", WEFT_REAL, .fallback = 1}),
      .sample = weft_sample_with_factor},
 
-    {MAP(batch_norm, "(x - mean) / sqrt(var + eps) * weight + bias, by channel"),
+    {WEFT_MAP(batch_norm, "(x - mean) / sqrt(var + eps) * weight + bias, by channel"),
      .input_names = "x mean var [weight bias]", .fewest_inputs = 3, .most_inputs = 5,
      .parameters = WEFT_PARAMETERS(
          {"eps", "added to the variance", WEFT_REAL, WEFT_NOT_NEGATIVE, .fallback = 1e-5}),
@@ -162,6 +149,11 @@ WEFT_UNARY_FUNCTION(relu) WEFT_UNARY_FUNCTION(sigmoid) WEFT_UNARY_FUNCTION(hards
 WEFT_UNARY_FUNCTION(hardswish) WEFT_UNARY_FUNCTION(silu) WEFT_UNARY_FUNCTION(tanh)
 WEFT_UNARY_FUNCTION(gelu) WEFT_UNARY_FUNCTION(exp) WEFT_UNARY_FUNCTION(log)
 WEFT_UNARY_FUNCTION(sqrt) WEFT_UNARY_FUNCTION(erf) WEFT_UNARY_FUNCTION(neg) WEFT_UNARY_FUNCTION(abs)
+WEFT_BINARY_FUNCTION(remainder) WEFT_BINARY_FUNCTION(fmod) WEFT_UNARY_FUNCTION(gelu_tanh)
+WEFT_UNARY_FUNCTION(softplus) WEFT_UNARY_FUNCTION(expm1) WEFT_UNARY_FUNCTION(log1p)
+WEFT_UNARY_FUNCTION(sin) WEFT_UNARY_FUNCTION(cos) WEFT_UNARY_FUNCTION(atan)
+WEFT_UNARY_FUNCTION(sign) WEFT_UNARY_FUNCTION(floor) WEFT_UNARY_FUNCTION(ceil)
+WEFT_UNARY_FUNCTION(round)
 WEFT_FUNCTION_WITH(leaky_relu, double, slope)
 WEFT_FUNCTION_WITH(elu, double, alpha)
 
@@ -170,6 +162,11 @@ weft_status weft_clip(weft_tensor *x, double min, double max, const weft_result 
     return WEFT_RUN_ON_X("clip", WEFT_GIVEN(min), WEFT_GIVEN(max));
 }
 // clang-format on
+
+weft_status weft_expand(weft_tensor *x, weft_shape shape, const weft_result *result,
+                        weft_tensor **y) {
+    return WEFT_RUN_ON_X("expand", weft_shape_argument("shape", &shape));
+}
 
 weft_status weft_batch_norm(weft_tensor *x, weft_tensor *mean, weft_tensor *variance,
                             weft_tensor *weight, weft_tensor *bias, double epsilon,

@@ -18,6 +18,9 @@ typedef enum {
     WEFT_SUMS,            /* plain integers give i64 */
     WEFT_FINDS_INDICES,   /* gives i64 */
     WEFT_FLOATS_ONLY,
+    WEFT_TESTS,    /* takes bool too, and gives it */
+    WEFT_SELECTS,  /* a bool, and then what it chooses from, which may be bool too */
+    WEFT_LOOKS_UP, /* moves any type, by indices in i32 or i64 */
 } weft_arithmetic;
 
 typedef struct weft_buffer weft_buffer;
@@ -44,6 +47,7 @@ struct weft_op {
     const char *function;     /* its name in the kernels, if that is not its own */
     bool is_elementwise;      /* it may write over an input */
     bool is_activation;       /* it can be fused as another op's `then` */
+    bool has_steps;           /* the least change in an input can make its result jump */
     bool channels_first;      /* it finds C, H and W by their places, not by axis numbers */
     unsigned positive_inputs; /* bit k: random data for input k must be positive */
     bool has_weights;         /* its second input is a constant in a model, and so in a case */

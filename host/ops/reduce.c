@@ -200,6 +200,7 @@ static const weft_parameter over_axes[] = {
 const weft_op weft_reduce_ops[] = {
     {REDUCTION(mean, WEFT_MAKES_FRACTIONS, infer_sum, "the average"), OVER_AXES},
     {REDUCTION(sum, WEFT_SUMS, infer_sum, "the total"), OVER_AXES},
+    {REDUCTION(prod, WEFT_KEEPS_INTEGERS, infer_sum, "the product"), OVER_AXES},
     {REDUCTION(amax, WEFT_KEEPS_INTEGERS, infer_extreme, "the largest value"), OVER_AXES},
     {REDUCTION(amin, WEFT_KEEPS_INTEGERS, infer_extreme, "the smallest value"), OVER_AXES},
     {REDUCTION(argmax, WEFT_FINDS_INDICES, infer_extreme, "where the largest value first is"),
@@ -241,5 +242,6 @@ weft_status weft_sum_to_shape(weft_tensor *grad, weft_shape shape, const weft_re
 
 FUNCTION(mean)
 FUNCTION(sum)
+FUNCTION(prod)
 FUNCTION(amax)
 FUNCTION(amin)

@@ -1,4 +1,4 @@
-/* Movement between channels and space, on the last three axes. With r the factor:
+/* Shuffles: among the channels, and between channels and space. With r the factor:
  *   crd, which is pixel shuffle:  space[c, h*r+i, w*r+j] = depth[(c*r+i)*r+j, h, w]
  *   dcr:                          space[c, h*r+i, w*r+j] = depth[(i*r+j)*C+c, h, w] */
 #include <inttypes.h>
@@ -89,6 +89,29 @@ static weft_movement to_depth(const weft_call *call) {
     return weft_movement_inverse(&forward);
 }
 
+static weft_status infer_channel_shuffle(weft_call *call) {
+    const weft_shape *x = &call->inputs[0].shape;
+    WEFT_TRY(weft_shape_check_channels(x));
+    if (x->size[1] % factor_of(call) != 0)
+        return WEFT_REFUSE("groups=%" PRId64 " must divide the %" PRId64 " channels of %s",
+                           factor_of(call), x->size[1], weft_shape_text(x).text);
+    call->output.shape = *x;
+    return WEFT_OK;
+}
+
+/* out[n, k*G + g] = in[n, g*K + k], in the same six parts as the others. */
+static weft_movement across_groups(const weft_call *call) {
+    const weft_shape *x = &call->inputs[0].shape;
+    int64_t groups = factor_of(call), height = x->rank > 2 ? x->size[2] : 1;
+    weft_movement movement = weft_movement_between(x, x);
+    enum { N, NONE, G, K, H, REST, PARTS };
+    weft_movement_reorder(&movement, PARTS,
+                          (int64_t[]){x->size[0], 1, groups, x->size[1] / groups, height,
+                                      weft_shape_product(x, 3, x->rank)},
+                          (int[]){N, NONE, K, G, H, REST});
+    return movement;
+}
+
 #define SHUFFLE(op, direction, by, text)                                                           \
     {                                                                                              \
         .name = #op, .summary = (text), WEFT_MOVEMENT_OP, .parameters = (by),                      \
@@ -101,6 +124,15 @@ const weft_op weft_shuffle_ops[] = {
     SHUFFLE(pixel_unshuffle, to_depth, by_factor, "C,H*r,W*r to C*r*r,H,W"),
     SHUFFLE(depth_to_space, to_space, by_block, "channels to blocks of pixels, in either order"),
     SHUFFLE(space_to_depth, to_depth, by_block, "blocks of pixels to channels, in either order"),
+    {.name = "channel_shuffle",
+     .summary = "deals the channels of its groups out in turns",
+     WEFT_MOVEMENT_OP,
+     .parameters = WEFT_PARAMETERS(
+         {"groups", "how many the channels form", WEFT_INTEGER, WEFT_POSITIVE, WEFT_REQUIRED}),
+     .channels_first = true,
+     .infer = infer_channel_shuffle,
+     .movement = across_groups,
+     .sample = weft_sample_channel_shuffle},
     {NULL},
 };
 
@@ -113,6 +145,8 @@ weft_status weft_pixel_unshuffle(weft_tensor *x, int factor, const weft_result *
                                  weft_tensor **y) {
     return WEFT_RUN_ON_X("pixel_unshuffle", WEFT_GIVEN(factor));
 }
+
+WEFT_FUNCTION_WITH(channel_shuffle, int, groups)
 
 static const char *mode_of(weft_depth_order order) {
     return order == WEFT_DCR ? "dcr" : order == WEFT_CRD ? "crd" : "an unknown order";

@@ -4,9 +4,10 @@
 #include "ops/families.h"
 
 static const weft_op *const families[] = {
-    weft_map_ops,       weft_reduce_ops,  weft_pool_ops,          weft_matmul_ops, weft_conv_ops,
-    weft_normalize_ops, weft_shuffle_ops, weft_batch_space_ops,   weft_view_ops,   weft_concat_ops,
-    weft_pad_ops,       weft_resize_ops,  weft_pool_gradient_ops,
+    weft_map_ops,         weft_logic_ops,  weft_reduce_ops,        weft_pool_ops,
+    weft_matmul_ops,      weft_conv_ops,   weft_normalize_ops,     weft_shuffle_ops,
+    weft_batch_space_ops, weft_view_ops,   weft_concat_ops,        weft_lookup_ops,
+    weft_pad_ops,         weft_resize_ops, weft_pool_gradient_ops,
 };
 
 #define EACH_OP(op)                                                                                \

@@ -28,12 +28,38 @@ static const char *type_name(const weft_description *tensor) {
 }
 
 static weft_arithmetic arithmetic_of(const weft_call *call) {
+    if (call->op->arithmetic == WEFT_LOOKS_UP)
+        return WEFT_MOVES;
     return call->interpolates ? WEFT_MAKES_FRACTIONS : call->op->arithmetic;
 }
 
+/* The inputs that the result is made of, which a condition and indices are not. */
+static const weft_description *first_value(const weft_call *call) {
+    return call->inputs + (call->op->arithmetic == WEFT_SELECTS);
+}
+
+static const weft_description *end_of_values(const weft_call *call) {
+    return call->inputs + (call->op->arithmetic == WEFT_LOOKS_UP ? 1 : call->input_count);
+}
+
+static weft_status check_selectors(const weft_call *call) {
+    const weft_description *condition = &call->inputs[0], *indices = &call->inputs[1];
+    if (call->op->arithmetic == WEFT_SELECTS && condition->type != WEFT_BOOL)
+        return WEFT_REFUSE("the condition is %s, and must be bool; compare or convert it first",
+                           type_name(condition));
+    if (call->op->arithmetic == WEFT_LOOKS_UP && indices->type != WEFT_I32 &&
+        indices->type != WEFT_I64)
+        return WEFT_REFUSE("the indices are %s, and must be i32 or i64", type_name(indices));
+    return WEFT_OK;
+}
+
+static bool takes_bool(weft_arithmetic arithmetic) {
+    return arithmetic == WEFT_TESTS || arithmetic == WEFT_SELECTS;
+}
+
 static weft_status check_mix(const weft_call *call) {
-    const weft_description *first = &call->inputs[0];
-    for (const weft_description *other = first + 1; other < first + call->input_count; other++) {
+    const weft_description *first = first_value(call);
+    for (const weft_description *other = first + 1; other < end_of_values(call); other++) {
         bool is_alike = is_plain_integer(first)
                             ? is_plain_integer(other) && other->type == first->type
                             : !is_plain_integer(other) && is_float(other) == is_float(first);
@@ -44,22 +70,27 @@ static weft_status check_mix(const weft_call *call) {
     return WEFT_OK;
 }
 
-static weft_status check_input_type(weft_arithmetic arithmetic, const weft_description *input) {
+static weft_status check_input_type(const weft_call *call) {
+    weft_arithmetic arithmetic = arithmetic_of(call);
+    const weft_description *input = first_value(call);
     if ((arithmetic == WEFT_QUANTIZES || arithmetic == WEFT_FLOATS_ONLY) && !is_float(input))
         return WEFT_REFUSE("it takes f32 or f16, not %s; convert it first", type_name(input));
     if (arithmetic == WEFT_DEQUANTIZES && !is_quantized(input))
         return WEFT_REFUSE("it takes i8 or u8 with a scale, not plain %s; give the input its "
                            "scale, as in x.npy:scale=0.1:zero=3",
                            type_name(input));
-    if (arithmetic != WEFT_MOVES && only_moves(input))
+    bool is_excepted = input->type == WEFT_BOOL ? takes_bool(arithmetic) : call->is_on_host;
+    if (arithmetic != WEFT_MOVES && only_moves(input) && !is_excepted)
         return WEFT_REFUSE("%s can only be moved and converted; convert it to i32 or f32 first",
                            type_name(input));
     return WEFT_OK;
 }
 
 static weft_type own_type(const weft_call *call) {
-    const weft_description *first = &call->inputs[0];
+    const weft_description *first = first_value(call);
     weft_arithmetic arithmetic = arithmetic_of(call);
+    if (arithmetic == WEFT_TESTS)
+        return WEFT_BOOL;
     if (arithmetic == WEFT_FINDS_INDICES || (arithmetic == WEFT_SUMS && is_plain_integer(first)))
         return WEFT_I64;
     if (arithmetic == WEFT_DEQUANTIZES ||
@@ -80,15 +111,15 @@ static bool activates_converted_integers(const weft_call *call) {
 }
 
 static bool keeps_every_inputs_type(const weft_call *call) {
-    for (int input = 0; input < call->input_count; input++)
-        if (call->output.type != call->inputs[input].type ||
-            !weft_quantization_equal(call->output.quantization, call->inputs[input].quantization))
+    for (const weft_description *input = call->inputs; input < end_of_values(call); input++)
+        if (call->output.type != input->type ||
+            !weft_quantization_equal(call->output.quantization, input->quantization))
             return false;
     return true;
 }
 
 static weft_domain domain_of(const weft_call *call) {
-    const weft_description *first = &call->inputs[0];
+    const weft_description *first = first_value(call);
     if (arithmetic_of(call) == WEFT_MOVES && !call->then && keeps_every_inputs_type(call))
         return WEFT_BITS;
     bool needs_fractions =
@@ -99,7 +130,7 @@ static weft_domain domain_of(const weft_call *call) {
 static weft_status check_then(const weft_call *call) {
     weft_arithmetic arithmetic = arithmetic_of(call);
     bool is_integral = call->domain == WEFT_INTEGRAL;
-    if (arithmetic == WEFT_FINDS_INDICES ||
+    if (arithmetic == WEFT_FINDS_INDICES || arithmetic == WEFT_TESTS ||
         (is_integral && (arithmetic == WEFT_SUMS || only_moves(&call->inputs[0]))))
         return WEFT_REFUSE("then=%s can't follow a result that is computed in i64 or bool",
                            call->then->name);
@@ -124,7 +155,7 @@ static weft_status check_whole_parameters(const weft_arguments *arguments) {
 static weft_status choose_output(weft_call *call, weft_type asked, weft_quantization quantization,
                                  bool is_quantization_asked) {
     weft_description *output = &call->output;
-    const weft_description *first = &call->inputs[0];
+    const weft_description *first = first_value(call);
     if (arithmetic_of(call) == WEFT_QUANTIZES && (!asked || !weft_is_quantized(quantization)))
         return WEFT_REFUSE("the result needs a type and a scale, as in to=i8:scale=0.1:zero=3");
     output->type = asked ? asked : own_type(call);
@@ -136,8 +167,9 @@ static weft_status choose_output(weft_call *call, weft_type asked, weft_quantiza
 
 weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quantization quantization,
                                    bool is_quantization_asked) {
+    WEFT_TRY(check_selectors(call));
     WEFT_TRY(check_mix(call));
-    WEFT_TRY(check_input_type(arithmetic_of(call), &call->inputs[0]));
+    WEFT_TRY(check_input_type(call));
     WEFT_TRY(choose_output(call, asked, quantization, is_quantization_asked));
     call->domain = domain_of(call);
     if (call->then)

@@ -13,7 +13,8 @@ static double real_or(const weft_arguments *arguments, const char *name, double 
 weft_reals weft_reals_from(const weft_arguments *arguments) {
     return (weft_reals){.b = (float)arguments->lists[0].values[0],
                         .min = real_or(arguments, "min", -INFINITY),
-                        .max = real_or(arguments, "max", INFINITY)};
+                        .max = real_or(arguments, "max", INFINITY),
+                        .offset = real_or(arguments, "offset", 0)};
 }
 
 weft_integers weft_integers_from(const weft_arguments *arguments, weft_type type) {

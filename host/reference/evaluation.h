@@ -10,7 +10,7 @@
 /* What an elementwise formula is applied to. A unary op's element is `a`, and its first
  * parameter, such as a slope, is `b`. */
 typedef struct {
-    double a, b, min, max;
+    double a, b, min, max, offset;
 } weft_reals;
 
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
 typedef enum {
     WEFT_SUM,
     WEFT_MEAN,
+    WEFT_PRODUCT,
     WEFT_LARGEST,
     WEFT_SMALLEST,
     WEFT_PLACE_OF_LARGEST
@@ -53,7 +54,7 @@ struct weft_reference {
 extern const weft_reference weft_map_references[], weft_batch_norm_references[],
     weft_reduce_references[], weft_pool_references[], weft_matmul_references[],
     weft_conv_references[], weft_normalize_references[], weft_movement_references[],
-    weft_margin_references[], weft_resize_references[];
+    weft_margin_references[], weft_resize_references[], weft_lookup_references[];
 
 /* An elementwise op's parameters, ready for the elements to be filled in. */
 weft_reals weft_reals_from(const weft_arguments *arguments);

@@ -1,6 +1,6 @@
 #include "reference/fold.h"
 
-#include "base/type.h"
+#include "reference/encoding.h"
 
 static bool adds_up(weft_folding folding) {
     return folding == WEFT_SUM || folding == WEFT_MEAN;
@@ -8,7 +8,10 @@ static bool adds_up(weft_folding folding) {
 
 weft_fold weft_fold_start(const weft_evaluation *evaluation) {
     weft_fold fold = {evaluation};
-    if (!adds_up(evaluation->op->folding)) {
+    if (evaluation->op->folding == WEFT_PRODUCT) {
+        fold.real = fold.growth = fold.decay = 1;
+        fold.integer = 1;
+    } else if (!adds_up(evaluation->op->folding)) {
         /* What a max pool gives for a window that has only padding in it. */
         fold.integer = weft_type_of(evaluation->call->inputs[0].type)->lowest;
         fold.real = -INFINITY;
@@ -19,6 +22,11 @@ weft_fold weft_fold_start(const weft_evaluation *evaluation) {
 static void add_integer(weft_fold *fold, weft_folding folding, int64_t x) {
     if (adds_up(folding)) {
         fold->integer = (int64_t)((uint64_t)fold->integer + (uint64_t)x);
+        return;
+    }
+    if (folding == WEFT_PRODUCT) {
+        fold->integer = weft_wrap(fold->evaluation->call->inputs[0].type,
+                                  (int64_t)((uint64_t)fold->integer * (uint64_t)x));
         return;
     }
     bool is_better = folding == WEFT_SMALLEST ? x < fold->integer : x > fold->integer;
@@ -32,6 +40,12 @@ static void add_real(weft_fold *fold, weft_folding folding, double x) {
     if (adds_up(folding)) {
         fold->real += x;
         fold->terms += fabs(x);
+        return;
+    }
+    if (folding == WEFT_PRODUCT) {
+        fold->real *= x;
+        if (isfinite(x) && x != 0)
+            *(fabs(x) > 1 ? &fold->growth : &fold->decay) *= fabs(x);
         return;
     }
     bool is_better = folding == WEFT_SMALLEST ? x < fold->real : x > fold->real;
@@ -51,10 +65,18 @@ void weft_fold_add(weft_fold *fold, int64_t from) {
     fold->count++;
 }
 
+/* A kernel multiplies in any order, and in some order these factors may leave float's range. */
+static weft_estimate product_of(const weft_fold *fold) {
+    if (fold->growth > FLT_MAX / 2 || fold->decay < 2 * FLT_MIN)
+        return (weft_estimate){fold->real, INFINITY};
+    return weft_within_ulps(fold->real, weft_sum_ulps(fold->count));
+}
+
 static weft_estimate real_result(const weft_fold *fold, double divisor, double ulps) {
     switch (fold->evaluation->op->folding) {
     case WEFT_SUM: return weft_within_ulps_of(fold->real, ulps, fold->terms);
     case WEFT_MEAN: return weft_within_ulps_of(fold->real / divisor, ulps, fold->terms / divisor);
+    case WEFT_PRODUCT: return product_of(fold);
     case WEFT_PLACE_OF_LARGEST: return weft_exactly((double)fold->place);
     default: return weft_exactly(fold->real);
     }

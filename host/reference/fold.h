@@ -7,10 +7,11 @@
 typedef struct {
     const weft_evaluation *evaluation;
     int64_t count;
-    int64_t place;   /* of the best element, in the order they came in */
-    int64_t integer; /* the sum or the best so far, in the integral domain */
-    double real;     /* and in the floating one */
-    double terms;    /* the sum of the magnitudes */
+    int64_t place;        /* of the best element, in the order they came in */
+    int64_t integer;      /* the sum or the best so far, in the integral domain */
+    double real;          /* and in the floating one */
+    double terms;         /* the sum of the magnitudes */
+    double growth, decay; /* the products of the magnitudes above 1, and of those below */
 } weft_fold;
 
 weft_fold weft_fold_start(const weft_evaluation *evaluation);

@@ -67,26 +67,6 @@ static weft_estimate real_abs(weft_reals x) {
     return weft_exactly(fabs(x.a));
 }
 
-static weft_estimate real_exp(weft_reals x) {
-    return weft_within_ulps(exp(x.a), 3);
-}
-
-static weft_estimate real_log(weft_reals x) {
-    return weft_within_ulps(log(x.a), 3);
-}
-
-static weft_estimate real_sqrt(weft_reals x) {
-    return weft_within_ulps(sqrt(x.a), 3);
-}
-
-static weft_estimate real_tanh(weft_reals x) {
-    return weft_within_ulps(tanh(x.a), 5);
-}
-
-static weft_estimate real_erf(weft_reals x) {
-    return weft_within_ulps(erf(x.a), 16);
-}
-
 /* In float, the far tail is 0 from where exp(-x) overflows. */
 static weft_estimate real_sigmoid(weft_reals x) {
     weft_estimate y = weft_within_ulps(1 / (1 + exp(-x.a)), 8);
@@ -94,9 +74,11 @@ static weft_estimate real_sigmoid(weft_reals x) {
     return y;
 }
 
-/* x + 3 cancels at the foot of the ramp; well below it the result is exactly 0. */
+/* The sum cancels at the foot of the ramp; well beyond its ends the result is exact. */
 static weft_estimate real_hardsigmoid(weft_reals x) {
-    return weft_within_ulps_of(smaller(larger(x.a + 3, 0), 6) / 6, 4, x.a > -4 ? 1 : 0);
+    double line = x.a * x.b + x.offset, terms = fabs(x.a * x.b) + fabs(x.offset);
+    return weft_within_ulps_of(smaller(larger(line, 0), 1), 4,
+                               line > -0.25 && line < 1.25 ? fmax(terms, 1) : 0);
 }
 
 static weft_estimate gated(double x, weft_estimate gate) {
@@ -110,13 +92,76 @@ static weft_estimate real_silu(weft_reals x) {
 }
 
 static weft_estimate real_hardswish(weft_reals x) {
-    return gated(x.a, real_hardsigmoid(x));
+    return gated(x.a, real_hardsigmoid((weft_reals){x.a, 1.0 / 6, .offset = 0.5}));
 }
 
 /* The gate is (1 + erf(x / sqrt 2)) / 2, which cancels below 0 until erf is -1 in float. */
 static weft_estimate real_gelu(weft_reals x) {
     return gated(x.a, weft_within_ulps_of(erfc(-x.a * M_SQRT1_2) / 2, 20, x.a > -16 ? 1 : 0));
 }
+
+/* The rounding of the exponent counts as often as that is large. */
+static weft_estimate real_gelu_tanh(weft_reals x) {
+    double exponent = sqrt(8 / M_PI) * x.a * (1 + 0.044715 * x.a * x.a);
+    weft_estimate gate = real_sigmoid((weft_reals){exponent});
+    gate.error += weft_within_ulps(gate.value, exponent < 0 ? 4 * fmin(-exponent, 104) : 2).error;
+    return gated(x.a, gate);
+}
+
+static weft_estimate real_softplus(weft_reals x) {
+    return weft_within_ulps(larger(x.a, 0) + log1p(exp(-fabs(x.a))), 6);
+}
+
+#define BUILT_IN(name, ulps)                                                                       \
+    static weft_estimate real_##name(weft_reals x) {                                               \
+        return weft_within_ulps(name(x.a), ulps);                                                  \
+    }
+
+// clang-format off
+BUILT_IN(exp, 3) BUILT_IN(expm1, 3) BUILT_IN(log, 3) BUILT_IN(log1p, 2) BUILT_IN(sqrt, 3)
+BUILT_IN(sin, 4) BUILT_IN(cos, 4) BUILT_IN(atan, 5) BUILT_IN(tanh, 5) BUILT_IN(erf, 16)
+BUILT_IN(floor, 0) BUILT_IN(ceil, 0) BUILT_IN(nearbyint, 0)
+
+static weft_estimate real_fmod(weft_reals x) {
+    return weft_exactly(fmod(x.a, x.b));
+}
+// clang-format on
+
+static weft_estimate real_remainder(weft_reals x) {
+    double rest = fmod(x.a, x.b);
+    return weft_within_ulps(rest != 0 && (rest < 0) != (x.b < 0) ? rest + x.b : rest, 1);
+}
+
+static int64_t integer_fmod(weft_integers x) {
+    return x.b == 0 || x.b == -1 ? 0 : x.a % x.b;
+}
+
+static int64_t integer_remainder(weft_integers x) {
+    int64_t rest = integer_fmod(x);
+    return rest != 0 && (rest < 0) != (x.b < 0) ? rest + x.b : rest;
+}
+
+static int64_t integer_itself(weft_integers x) {
+    return x.a;
+}
+
+/* A formula that is exact, and the same for both kinds of number. */
+#define EXACT(name, formula)                                                                       \
+    static weft_estimate real_##name(weft_reals x) {                                               \
+        return weft_exactly(formula);                                                              \
+    }                                                                                              \
+    static int64_t integer_##name(weft_integers x) {                                               \
+        return formula;                                                                            \
+    }
+
+EXACT(sign, (x.a > 0) - (x.a < 0))
+EXACT(equal, x.a == x.b)
+EXACT(not_equal, x.a != x.b)
+EXACT(less, x.a < x.b)
+EXACT(less_equal, x.a <= x.b)
+EXACT(logical_and, x.a != 0 && x.b != 0)
+EXACT(logical_or, x.a != 0 || x.b != 0)
+EXACT(logical_not, x.a == 0)
 
 static int64_t integer_add(weft_integers x) {
     return (int64_t)((uint64_t)x.a + (uint64_t)x.b);
@@ -179,7 +224,7 @@ static double flushed(double operand) {
 /* A device may read a denormal operand as zero. */
 static weft_estimate apply(const weft_reference *op, weft_reals x) {
     weft_estimate y = op->real(x);
-    weft_reals seen = {flushed(x.a), flushed(x.b), x.min, x.max};
+    weft_reals seen = {flushed(x.a), flushed(x.b), x.min, x.max, x.offset};
     if (fabs(seen.a) < fabs(x.a) || fabs(seen.b) < fabs(x.b))
         y.error += weft_distance(op->real(seen).value, y.value);
     return y;
@@ -223,6 +268,24 @@ static void map(const weft_evaluation *evaluation) {
         map_reals(evaluation);
 }
 
+static void where(const weft_evaluation *evaluation) {
+    const weft_call *call = evaluation->call;
+    int64_t index[WEFT_MAX_RANK] = {0}, at = 0;
+    do {
+        int chosen = weft_get_integer(evaluation, 0, broadcast_place(call, 0, index)) ? 1 : 2;
+        weft_put_element_of(evaluation, at++, &call->inputs[chosen], evaluation->inputs[chosen],
+                            broadcast_place(call, chosen, index));
+    } while (weft_shape_next(&call->output.shape, index));
+}
+
+static void expand(const weft_evaluation *evaluation) {
+    int64_t index[WEFT_MAX_RANK] = {0}, at = 0;
+    do
+        weft_put_element(evaluation, at++, evaluation->inputs[0],
+                         broadcast_place(evaluation->call, 0, index));
+    while (weft_shape_next(&evaluation->call->output.shape, index));
+}
+
 const weft_reference weft_map_references[] = {
     {"add", map, .real = real_add, .integer = integer_add},
     {"sub", map, .real = real_sub, .integer = integer_sub},
@@ -236,6 +299,19 @@ const weft_reference weft_map_references[] = {
     {"clip", map, .real = real_clip, .integer = integer_clip},
     {"neg", map, .real = real_neg, .integer = integer_neg},
     {"abs", map, .real = real_abs, .integer = integer_abs},
+    {"remainder", map, .real = real_remainder, .integer = integer_remainder},
+    {"fmod", map, .real = real_fmod, .integer = integer_fmod},
+    {"sign", map, .real = real_sign, .integer = integer_sign},
+    {"equal", map, .real = real_equal, .integer = integer_equal},
+    {"not_equal", map, .real = real_not_equal, .integer = integer_not_equal},
+    {"less", map, .real = real_less, .integer = integer_less},
+    {"less_equal", map, .real = real_less_equal, .integer = integer_less_equal},
+    {"logical_and", map, .real = real_logical_and, .integer = integer_logical_and},
+    {"logical_or", map, .real = real_logical_or, .integer = integer_logical_or},
+    {"logical_not", map, .real = real_logical_not, .integer = integer_logical_not},
+    {"floor", map, .real = real_floor, .integer = integer_itself},
+    {"ceil", map, .real = real_ceil, .integer = integer_itself},
+    {"round", map, .real = real_nearbyint, .integer = integer_itself},
     {"leaky_relu", map, .real = real_prelu},
     {"elu", map, .real = real_elu},
     {"exp", map, .real = real_exp},
@@ -248,5 +324,14 @@ const weft_reference weft_map_references[] = {
     {"silu", map, .real = real_silu},
     {"hardswish", map, .real = real_hardswish},
     {"gelu", map, .real = real_gelu},
+    {"gelu_tanh", map, .real = real_gelu_tanh},
+    {"softplus", map, .real = real_softplus},
+    {"expm1", map, .real = real_expm1},
+    {"log1p", map, .real = real_log1p},
+    {"sin", map, .real = real_sin},
+    {"cos", map, .real = real_cos},
+    {"atan", map, .real = real_atan},
+    {"where", where},
+    {"expand", expand, .only_moves = true},
     {NULL},
 };

@@ -155,6 +155,18 @@ static void batch_to_space(const weft_evaluation *evaluation) {
     } while (weft_shape_next(&call->inputs[0].shape, index));
 }
 
+/* y[n, k * G + g] = x[n, g * K + k], for G groups of K channels. */
+static void channel_shuffle(const weft_evaluation *evaluation) {
+    const weft_shape *shape = &evaluation->call->output.shape;
+    int64_t groups = weft_arguments_integer(&evaluation->call->arguments, "groups");
+    int64_t index[WEFT_MAX_RANK] = {0}, source[WEFT_MAX_RANK], at = 0;
+    do {
+        memcpy(source, index, sizeof source);
+        source[1] = index[1] % groups * (shape->size[1] / groups) + index[1] / groups;
+        move(evaluation, at++, weft_dense_place(shape, source));
+    } while (weft_shape_next(shape, index));
+}
+
 const weft_reference weft_movement_references[] = {
     {"convert", keep_order, .only_moves = true},
     {"quantize", keep_order, .only_moves = true},
@@ -168,6 +180,7 @@ const weft_reference weft_movement_references[] = {
     {"pixel_unshuffle", space_to_depth, .only_moves = true},
     {"depth_to_space", depth_to_space, .only_moves = true},
     {"space_to_depth", space_to_depth, .only_moves = true},
+    {"channel_shuffle", channel_shuffle, .only_moves = true},
     {"space_to_batch_nd", space_to_batch, .only_moves = true},
     {"batch_to_space_nd", batch_to_space, .only_moves = true},
     {NULL},

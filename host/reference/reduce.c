@@ -49,6 +49,7 @@ static void reduce_to_shape(const weft_evaluation *evaluation) {
 const weft_reference weft_reduce_references[] = {
     {"mean", reduce, .folding = WEFT_MEAN},
     {"sum", reduce, .folding = WEFT_SUM},
+    {"prod", reduce, .folding = WEFT_PRODUCT},
     {"amax", reduce, .folding = WEFT_LARGEST},
     {"amin", reduce, .folding = WEFT_SMALLEST},
     {"argmax", reduce, .folding = WEFT_PLACE_OF_LARGEST},

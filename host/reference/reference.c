@@ -12,7 +12,7 @@ static const weft_reference *const families[] = {
     weft_map_references,       weft_batch_norm_references, weft_reduce_references,
     weft_pool_references,      weft_matmul_references,     weft_conv_references,
     weft_normalize_references, weft_movement_references,   weft_margin_references,
-    weft_resize_references,
+    weft_resize_references,    weft_lookup_references,
 };
 
 static weft_status find(const char *name, const weft_reference **found) {

@@ -57,6 +57,21 @@ void weft_sample_binary(weft_random *random, weft_sample *sample) {
                           weft_random_one_in(random, 2) ? draw_part(random, &whole) : whole);
 }
 
+void weft_sample_where(weft_random *random, weft_sample *sample) {
+    weft_shape whole = draw_any_shape(random, 0);
+    for (int input = 0; input < 3; input++)
+        weft_sample_add_input(sample,
+                              weft_random_one_in(random, 3) ? draw_part(random, &whole) : whole);
+    sample->types[0] = WEFT_BOOL;
+}
+
+void weft_sample_expand(weft_random *random, weft_sample *sample) {
+    weft_shape whole = draw_any_shape(random, 0);
+    weft_sample_add_input(sample, draw_part(random, &whole));
+    weft_shape wanted = weft_random_one_in(random, 4) ? draw_part(random, &whole) : whole;
+    weft_sample_add_list(sample, "shape", wanted.size, wanted.rank);
+}
+
 void weft_sample_batch_norm(weft_random *random, weft_sample *sample) {
     weft_shape shape = draw_any_shape(random, 2);
     weft_sample_add_input(sample, shape);

@@ -97,3 +97,12 @@ void weft_sample_batch_to_space(weft_random *random, weft_sample *sample) {
     weft_sample_add_input(sample, blocks.batch);
     add_blocking(sample, &blocks, "crops");
 }
+
+void weft_sample_channel_shuffle(weft_random *random, weft_sample *sample) {
+    int64_t groups = weft_random_between(random, 1, 4);
+    weft_shape shape = weft_draw_features(random, 2, WEFT_SAMPLE_ELEMENTS / groups);
+    weft_draw_emptiness(random, &shape, shape.rank);
+    shape.size[1] *= groups;
+    weft_sample_add_input(sample, shape);
+    weft_sample_add_integer(sample, "groups", groups);
+}

@@ -4,13 +4,15 @@
 
 enum { ROUNDS = 400, MOST_ELEMENTS = 250000 };
 
-/* In f32, but for the two ops that need a scale. */
+/* In f32, but for the inputs that need another type. */
 static weft_text line_of(const weft_op *op, const weft_sample *sample) {
     weft_text line = {0};
     weft_text_add(&line, "%s", op->name);
     for (int input = 0; input < sample->input_count; input++)
-        weft_text_add(&line, " %s%s", weft_shape_text(&sample->shapes[input]).text,
-                      op->arithmetic == WEFT_DEQUANTIZES ? ":u8:scale=0.5" : "");
+        weft_text_add(&line, " %s:%s", weft_shape_text(&sample->shapes[input]).text,
+                      op->arithmetic == WEFT_DEQUANTIZES ? "u8:scale=0.5"
+                      : sample->types[input]             ? weft_type_of(sample->types[input])->name
+                                                         : "f32");
     weft_text_add(&line, "%s%s", sample->arguments.text,
                   op->arithmetic == WEFT_QUANTIZES ? " to=u8:scale=0.5" : "");
     return line;

@@ -62,8 +62,26 @@ weft_status weft_maximum(weft_tensor *a, weft_tensor *b, const weft_result *resu
 weft_status weft_minimum(weft_tensor *a, weft_tensor *b, const weft_result *result,
                          weft_tensor **y);
 weft_status weft_prelu(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
+weft_status weft_remainder(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                           weft_tensor **y);
+weft_status weft_fmod(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
 
-/* Unary ops. */
+/* Tests, which give bool, and the choice by one. They broadcast too. */
+weft_status weft_equal(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
+weft_status weft_not_equal(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                           weft_tensor **y);
+weft_status weft_less(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
+weft_status weft_less_equal(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                            weft_tensor **y);
+weft_status weft_logical_and(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                             weft_tensor **y);
+weft_status weft_logical_or(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                            weft_tensor **y);
+weft_status weft_logical_not(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_where(weft_tensor *condition, weft_tensor *a, weft_tensor *b,
+                       const weft_result *result, weft_tensor **y);
+
+/* Unary ops. weft_run() takes a hardsigmoid's `slope` and `offset`. */
 weft_status weft_relu(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_sigmoid(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_hardsigmoid(weft_tensor *x, const weft_result *result, weft_tensor **y);
@@ -77,6 +95,17 @@ weft_status weft_sqrt(weft_tensor *x, const weft_result *result, weft_tensor **y
 weft_status weft_erf(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_neg(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_abs(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_gelu_tanh(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_softplus(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_expm1(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_log1p(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_sin(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_cos(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_atan(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_sign(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_floor(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_ceil(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_round(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_clip(weft_tensor *x, double min, double max, const weft_result *result,
                       weft_tensor **y);
 weft_status weft_leaky_relu(weft_tensor *x, double slope, const weft_result *result,
@@ -120,6 +149,8 @@ weft_status weft_mean(weft_tensor *x, weft_list axes, bool keepdims, const weft_
                       weft_tensor **y);
 weft_status weft_sum(weft_tensor *x, weft_list axes, bool keepdims, const weft_result *result,
                      weft_tensor **y);
+weft_status weft_prod(weft_tensor *x, weft_list axes, bool keepdims, const weft_result *result,
+                      weft_tensor **y);
 weft_status weft_amax(weft_tensor *x, weft_list axes, bool keepdims, const weft_result *result,
                       weft_tensor **y);
 weft_status weft_amin(weft_tensor *x, weft_list axes, bool keepdims, const weft_result *result,
@@ -152,6 +183,8 @@ weft_status weft_depth_to_space(weft_tensor *x, int block, weft_depth_order orde
                                 const weft_result *result, weft_tensor **y);
 weft_status weft_space_to_depth(weft_tensor *x, int block, weft_depth_order order,
                                 const weft_result *result, weft_tensor **y);
+weft_status weft_channel_shuffle(weft_tensor *x, int groups, const weft_result *result,
+                                 weft_tensor **y);
 /* `axis` is the first blocked axis. Pads with the zero point; weft_run() takes a `pad_value`. */
 weft_status weft_space_to_batch_nd(weft_tensor *x, weft_list block, weft_list paddings, int axis,
                                    const weft_result *result, weft_tensor **y);
@@ -161,6 +194,17 @@ weft_status weft_batch_to_space_nd(weft_tensor *x, weft_list block, weft_list cr
 /* Of 1 to 64 inputs, each in its own layout. */
 weft_status weft_concat(weft_tensor *const *inputs, int input_count, int axis,
                         const weft_result *result, weft_tensor **y);
+
+/* A copy of x, broadcast with `shape`. */
+weft_status weft_expand(weft_tensor *x, weft_shape shape, const weft_result *result,
+                        weft_tensor **y);
+
+/* By i32 or i64 indices along `axis`: whole slices, as numpy.take, or single elements, as
+ * torch.gather. A negative index counts from the end, and one outside the axis gives 0. */
+weft_status weft_gather(weft_tensor *x, weft_tensor *indices, int axis, const weft_result *result,
+                        weft_tensor **y);
+weft_status weft_gather_elements(weft_tensor *x, weft_tensor *indices, int axis,
+                                 const weft_result *result, weft_tensor **y);
 
 typedef enum { WEFT_PAD_CONSTANT, WEFT_PAD_REFLECT, WEFT_PAD_REPLICATE } weft_pad_mode;
 

@@ -1,0 +1,103 @@
+/* The ops that find elements by a tensor of indices. */
+#include "ops/families.h"
+#include "ops/general.h"
+
+enum { OUTPUT, X, INDICES };
+
+static weft_status find_axis(const weft_call *call, int *axis) {
+    if (call->inputs[0].shape.rank == 0)
+        return WEFT_REFUSE("a scalar has no axis to index; reshape it to shape=1 first");
+    return weft_call_axis(call, axis);
+}
+
+static weft_status infer_gather(weft_call *call) {
+    const weft_shape *x = &call->inputs[0].shape, *indices = &call->inputs[1].shape;
+    int axis;
+    WEFT_TRY(find_axis(call, &axis));
+    if (x->rank - 1 + indices->rank > WEFT_MAX_RANK)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "%s by the indices %s has more than %d axes",
+                         weft_shape_text(x).text, weft_shape_text(indices).text, WEFT_MAX_RANK);
+    for (int own = 0; own < x->rank; own++)
+        for (int place = 0; place < (own == axis ? indices->rank : 1); place++)
+            weft_shape_append(&call->output.shape,
+                              own == axis ? indices->size[place] : x->size[own]);
+    return WEFT_OK;
+}
+
+static weft_status infer_gather_elements(weft_call *call) {
+    const weft_shape *x = &call->inputs[0].shape, *indices = &call->inputs[1].shape;
+    int axis;
+    WEFT_TRY(find_axis(call, &axis));
+    bool fits = indices->rank == x->rank;
+    for (int own = 0; fits && own < x->rank; own++)
+        fits = own == axis || indices->size[own] <= x->size[own];
+    if (!fits)
+        return WEFT_REFUSE("the indices are %s and x is %s; they must have x's axes, and be no "
+                           "longer than x on any but axis %d",
+                           weft_shape_text(indices).text, weft_shape_text(x).text, axis);
+    call->output.shape = *indices;
+    return WEFT_OK;
+}
+
+/* x as it is read at the output's index, before the looked-up axis adds its part. */
+static weft_view without_axis(const weft_view *x, int axis, int axes_in_its_place) {
+    weft_view rest = {.offset = x->offset, .block = 1, .block_axis = -1};
+    for (int own = 0; own < x->shape.rank; own++) {
+        if (own == x->block_axis && own != axis) {
+            rest.block = x->block;
+            rest.block_axis = rest.shape.rank;
+        }
+        for (int place = 0; place < (own == axis ? axes_in_its_place : 1); place++) {
+            rest.stride[rest.shape.rank] = x->stride[own];
+            weft_shape_append(&rest.shape, own == axis ? 1 : x->shape.size[own]);
+        }
+    }
+    return rest;
+}
+
+static bool plan_general(const weft_job *job, weft_launch *launch) {
+    const weft_view *x = &job->views[X];
+    bool by_element = job->call->op->infer == infer_gather_elements;
+    int axis;
+    weft_call_axis(job->call, &axis);
+
+    weft_job aligned = *job;
+    weft_view *indices = &aligned.views[INDICES];
+    aligned.views[X] = without_axis(x, axis, by_element ? 1 : indices->shape.rank);
+    for (int later = axis + 1; later < x->shape.rank && !by_element; later++)
+        *indices = weft_view_insert_axis(indices, indices->shape.rank);
+
+    lookup_plan plan = {weft_general_launch(&aligned, "lookup", 1, launch),
+                        .size = (int)x->shape.size[axis], .stride = (int)x->stride[axis],
+                        .block_shift =
+                            axis == x->block_axis ? __builtin_ctz((unsigned)x->block) : 0};
+    WEFT_LAUNCH_SET_PLAN(launch, plan);
+    return true;
+}
+
+static const weft_variant variants[] = {{"general", plan_general}, {NULL}};
+static const weft_parameter along_axis[] = {
+    {"axis", "to index; a negative index counts from its end, and one outside it gives 0",
+     WEFT_INTEGER},
+    {NULL},
+};
+
+#define LOOKUP(op, text)                                                                           \
+    .name = #op, .summary = (text), .input_names = "x indices", .fewest_inputs = 2,                \
+    .most_inputs = 2, .parameters = along_axis, .arithmetic = WEFT_LOOKS_UP, .infer = infer_##op,  \
+    .variants = variants, .sample = weft_sample_##op
+
+const weft_op weft_lookup_ops[] = {
+    {LOOKUP(gather, "slices of x along an axis, as ONNX's Gather and numpy.take")},
+    {LOOKUP(gather_elements, "an element of x for each index, as torch.gather")},
+    {NULL},
+};
+
+#define FUNCTION(op)                                                                               \
+    weft_status weft_##op(weft_tensor *x, weft_tensor *indices, int axis,                          \
+                          const weft_result *result, weft_tensor **y) {                            \
+        return weft_run(#op, (weft_tensor *[]){x, indices}, 2, WEFT_ARGUMENTS(WEFT_GIVEN(axis)),   \
+                        result, y);                                                                \
+    }
+FUNCTION(gather)
+FUNCTION(gather_elements)
