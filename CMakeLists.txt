@@ -50,7 +50,7 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB library_sources CONFIGURE_DEPENDS layouts/*.c host/base/*.c host/runtime/*.c
-     host/ops/*.c host/reference/*.c host/samples/*.c)
+     host/ops/*.c host/reference/*.c host/samples/*.c host/graph/*.c host/graph/passes/*.c)
 if(NOT WEFT_CLBLAST)
   list(FILTER library_sources EXCLUDE REGEX "/clblast\\.c$")
 endif()

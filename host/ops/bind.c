@@ -15,10 +15,6 @@ weft_result weft_result_read(const weft_result *given) {
 }
 
 static weft_status bind_inputs(weft_call *call, const weft_description *inputs, int count) {
-    const weft_op *op = call->op;
-    if (!inputs || count < op->fewest_inputs || count > op->most_inputs)
-        return WEFT_REFUSE("it takes the inputs %s, and got %d", op->input_names,
-                           inputs ? count : 0);
     for (; call->input_count < count; call->input_count++) {
         weft_description *input = &call->inputs[call->input_count];
         *input = inputs[call->input_count];
@@ -72,7 +68,7 @@ static weft_status describe_into(weft_call *call, const weft_result *result) {
     return weft_call_choose_types(call, into->type, into->quantization, true);
 }
 
-static weft_status describe_output(weft_call *call, const weft_result *result) {
+weft_status weft_call_describe_output(weft_call *call, const weft_result *result) {
     WEFT_TRY(call->op->infer(call));
     if (result->into)
         return describe_into(call, result);
@@ -84,15 +80,25 @@ static weft_status describe_output(weft_call *call, const weft_result *result) {
                                   asks_for_quantization(result));
 }
 
-static weft_status bind(weft_call *call, const weft_description *inputs, int input_count,
-                        const weft_argument *arguments, const weft_result *given) {
+weft_status weft_call_bind_arguments(weft_call *call, int input_count,
+                                     const weft_argument *arguments, const weft_result *given) {
+    const weft_op *op = call->op;
     if (given && given->struct_size == 0)
         return WEFT_REFUSE("the result's description has no size; write it with WEFT_RESULT()");
+    if (input_count < op->fewest_inputs || input_count > op->most_inputs)
+        return WEFT_REFUSE("it takes the inputs %s, and got %d", op->input_names, input_count);
     weft_result result = weft_result_read(given);
-    WEFT_TRY(bind_inputs(call, inputs, input_count));
-    WEFT_TRY(weft_arguments_bind(call->op->parameters, arguments, &call->arguments));
-    WEFT_TRY(bind_then(call, &result));
-    return describe_output(call, &result);
+    WEFT_TRY(weft_arguments_bind(op->parameters, arguments, &call->arguments));
+    return bind_then(call, &result);
+}
+
+static weft_status bind(weft_call *call, const weft_description *inputs, int input_count,
+                        const weft_argument *arguments, const weft_result *given) {
+    int count = inputs ? input_count : 0;
+    WEFT_TRY(weft_call_bind_arguments(call, count, arguments, given));
+    WEFT_TRY(bind_inputs(call, inputs, count));
+    weft_result result = weft_result_read(given);
+    return weft_call_describe_output(call, &result);
 }
 
 weft_status weft_call_bind(const char *op, const weft_description *inputs, int input_count,

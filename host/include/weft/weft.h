@@ -7,6 +7,7 @@
 #define WEFT_WEFT_H
 
 #include <weft/context.h>
+#include <weft/graph.h>
 #include <weft/ops.h>
 #include <weft/tensor.h>
 #include <weft/types.h>

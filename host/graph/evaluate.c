@@ -1,0 +1,71 @@
+/* Working out a net's values on the host, with the CPU reference. */
+#include "graph/net.h"
+
+weft_status weft_node_evaluate(const weft_node *node, const void *const *inputs,
+                               weft_expected *expected) {
+    weft_call call;
+    WEFT_TRY(weft_node_bind(node, &call));
+    return weft_reference_run(&call, node->op->name, node->then ? node->then->name : NULL, inputs,
+                              expected);
+}
+
+static weft_status compute(weft_net *net, const weft_node *node) {
+    const void *inputs[WEFT_KERNEL_INPUTS];
+    for (int index = 0; index < node->input_count; index++)
+        inputs[index] = node->inputs[index]->data;
+    size_t bytes = weft_value_bytes(node->output);
+    void *data = weft_net_allocate(net, bytes);
+    if (!data)
+        return WEFT_OUT_OF_MEMORY;
+    weft_expected expected;
+    WEFT_TRY(weft_node_evaluate(node, inputs, &expected));
+    node->output->data = memcpy(data, expected.values, bytes);
+    weft_expected_free(&expected);
+    return WEFT_OK;
+}
+
+static weft_status fetch(weft_net *net, weft_value *value) {
+    net->lacks_values = !net->fetch;
+    if (!net->fetch)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "it needs the values of an input, which only a run has");
+    int input = 0;
+    while (net->inputs[input] != value)
+        input++;
+    void *data = weft_net_allocate(net, weft_value_bytes(value));
+    if (!data)
+        return WEFT_OUT_OF_MEMORY;
+    WEFT_TRY(net->fetch(net->fetcher, input, data));
+    value->data = data;
+    return WEFT_OK;
+}
+
+static weft_value *first_unknown_input(const weft_node *node) {
+    for (int index = 0; index < node->input_count; index++)
+        if (!node->inputs[index]->data)
+            return node->inputs[index];
+    return NULL;
+}
+
+weft_status weft_net_know(weft_net *net, weft_value *value) {
+    if (value->data)
+        return WEFT_OK;
+    if (!value->is_knowable)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "it depends on data that the device computes");
+    if (value->is_input)
+        return fetch(net, value);
+    weft_node *node = value->producer;
+    node->waiting = NULL;
+    while (node) {
+        weft_value *unknown = first_unknown_input(node);
+        if (!unknown) {
+            WEFT_TRY(compute(net, node));
+            node = node->waiting;
+        } else if (unknown->is_input) {
+            WEFT_TRY(fetch(net, unknown));
+        } else {
+            unknown->producer->waiting = node;
+            node = unknown->producer;
+        }
+    }
+    return WEFT_OK;
+}

@@ -1,0 +1,112 @@
+#include "graph/net.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+#include "base/type.h"
+#include "runtime/tensor.h"
+
+struct weft_allocation {
+    weft_allocation *next;
+    alignas(max_align_t) char bytes[];
+};
+
+weft_status weft_net_create(weft_net **net) {
+    *net = calloc(1, sizeof **net);
+    return *net ? WEFT_OK : WEFT_NO_HOST_MEMORY();
+}
+
+void weft_net_release(weft_net *net) {
+    while (net && net->allocations) {
+        weft_allocation *first = net->allocations;
+        net->allocations = first->next;
+        free(first);
+    }
+    free(net);
+}
+
+void *weft_net_allocate(weft_net *net, size_t bytes) {
+    weft_allocation *allocation = calloc(1, sizeof *allocation + bytes);
+    if (!allocation) {
+        (void)WEFT_NO_HOST_MEMORY();
+        return NULL;
+    }
+    allocation->next = net->allocations;
+    net->allocations = allocation;
+    return allocation->bytes;
+}
+
+weft_status weft_net_value(weft_net *net, const weft_description *description, weft_value **value) {
+    weft_description plain = *description;
+    plain.layout = WEFT_NCHW;
+    WEFT_TRY(weft_description_check(&plain));
+    weft_value *made = weft_net_allocate(net, sizeof *made);
+    if (!made)
+        return WEFT_OUT_OF_MEMORY;
+    *made = (weft_value){plain, net->value_count++};
+    *value = made;
+    return WEFT_OK;
+}
+
+/* A list is full whenever its count is a power of two. */
+static weft_status append(weft_net *net, weft_value ***list, int *count, weft_value *value) {
+    if ((*count & (*count - 1)) == 0) {
+        weft_value **longer = weft_net_allocate(net, sizeof(weft_value *) * 2 * (*count + 1));
+        if (!longer)
+            return WEFT_OUT_OF_MEMORY;
+        for (int index = 0; index < *count; index++)
+            longer[index] = (*list)[index];
+        *list = longer;
+    }
+    (*list)[(*count)++] = value;
+    return WEFT_OK;
+}
+
+weft_status weft_net_input(weft_net *net, const weft_description *description, weft_value **value) {
+    WEFT_TRY(weft_net_value(net, description, value));
+    (*value)->is_input = true;
+    (*value)->is_knowable =
+        description->shape.rank <= 1 && weft_shape_count(&description->shape) <= WEFT_MAX_LIST;
+    return append(net, &net->inputs, &net->input_count, *value);
+}
+
+weft_status weft_net_output(weft_net *net, weft_value *value) {
+    WEFT_TRY(append(net, &net->outputs, &net->output_count, value));
+    value->readers++;
+    return WEFT_OK;
+}
+
+weft_status weft_net_borrow(weft_net *net, weft_type type, weft_shape shape, const void *data,
+                            weft_value **value) {
+    WEFT_TRY(weft_net_value(net, &(weft_description){type, shape}, value));
+    (*value)->data = data ? data : *value; /* an empty one is known too */
+    (*value)->is_constant = (*value)->is_knowable = true;
+    return WEFT_OK;
+}
+
+weft_status weft_net_blank(weft_net *net, weft_type type, weft_shape shape, void **data,
+                           weft_value **value) {
+    WEFT_TRY(weft_net_borrow(net, type, shape, NULL, value));
+    (*value)->data = *data = weft_net_allocate(net, weft_value_bytes(*value));
+    return *data ? WEFT_OK : WEFT_OUT_OF_MEMORY;
+}
+
+weft_status weft_net_constant(weft_net *net, weft_type type, weft_shape shape, const void *data,
+                              weft_value **value) {
+    void *copy;
+    WEFT_TRY(weft_net_blank(net, type, shape, &copy, value));
+    if (weft_value_bytes(*value) > 0)
+        memcpy(copy, data, weft_value_bytes(*value));
+    return WEFT_OK;
+}
+
+weft_status weft_net_scalar(weft_net *net, weft_type type, double number, weft_value **value) {
+    void *data;
+    WEFT_TRY(weft_net_blank(net, type, WEFT_SCALAR, &data, value));
+    weft_element_store(type, data, 0, number);
+    return WEFT_OK;
+}
+
+size_t weft_value_bytes(const weft_value *value) {
+    return (size_t)weft_value_count(value) * (size_t)weft_type_of(value->description.type)->bytes;
+}

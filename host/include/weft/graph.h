@@ -1,0 +1,49 @@
+/* A graph is ops that are recorded once, compiled for their inputs' shapes, and run many times.
+ *
+ * An op is recorded, and not run, if one of its inputs is a graph's input or was made from one.
+ * Such tensors can be described and released, and have no values. Any other input is taken as a
+ * constant, with the values that it has then. One thread at a time may use a graph. */
+#ifndef WEFT_GRAPH_H
+#define WEFT_GRAPH_H
+
+#include <weft/tensor.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct weft_graph weft_graph;
+
+typedef struct {
+    size_t struct_size;
+    weft_type precision;        /* WEFT_F16 stores weights and activations as halves */
+    const char *skipped_passes; /* as in "fuse,shuffles" */
+} weft_graph_options;
+
+#define WEFT_GRAPH_OPTIONS(...)                                                                    \
+    (&(const weft_graph_options){.struct_size = sizeof(weft_graph_options), __VA_ARGS__})
+
+/* NULL options are the defaults. The graph keeps its context alive. */
+weft_status weft_graph_create(weft_context *context, const weft_graph_options *options,
+                              weft_graph **graph);
+/* NULL is ignored. */
+void weft_graph_release(weft_graph *graph);
+
+/* Adds an input. The shape is an example: a run may bring any that the recorded ops take. */
+weft_status weft_graph_input(weft_graph *graph, weft_type type, weft_shape shape, weft_tensor **x);
+/* Adds an output. Once a graph has run, nothing more can be recorded. */
+weft_status weft_graph_output(weft_graph *graph, weft_tensor *y);
+
+/* Describes the outputs that a run on these inputs would make. It compiles nothing. */
+weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int input_count,
+                             weft_description *outputs, int output_count);
+/* Queues a run, on inputs in any layout. An output that is NULL is made, in WEFT_NCHW, for the
+ * caller to release. Any other is written as it lies, and may not overlap an input or another. */
+weft_status weft_graph_run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
+                           weft_tensor **outputs, int output_count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
