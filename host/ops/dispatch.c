@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ops/work.h"
+#include "ops/choice.h"
 
 /* A program whose shapes never repeat must not grow for ever. Planning again is cheap. */
 enum { MOST_PLANS = 4096 };
@@ -60,29 +60,11 @@ static weft_digest key_of(const weft_job *job, const weft_variant *forced) {
     return weft_digest_of(print.words, print.count * sizeof *print.words);
 }
 
-static const weft_variant *find_variant(const weft_op *op, const char *name) {
-    for (const weft_variant *variant = op->variants; variant->name; variant++)
-        if (strcmp(variant->name, name) == 0)
-            return variant;
-    return NULL;
-}
-
 static weft_status refuse_variant(const weft_op *op, const char *name) {
     weft_text names = {0};
     for (const weft_variant *variant = op->variants; variant->name; variant++)
         weft_text_add_item(&names, variant->name);
     return WEFT_REFUSE("there is no variant '%s'; choose from %s", name, names.text);
-}
-
-static weft_status prepare_best(weft_context *context, const weft_job *job, weft_work *work) {
-    for (const char *const *name = job->profile->variants; *name; name++) {
-        const weft_variant *variant = find_variant(job->call->op, *name);
-        weft_status status =
-            variant ? weft_work_prepare(context, variant, job, work) : WEFT_UNSUPPORTED;
-        if (status != WEFT_UNSUPPORTED)
-            return status;
-    }
-    return weft_work_prepare(context, find_variant(job->call->op, "general"), job, work);
 }
 
 static weft_status prepare_forced(weft_context *context, const weft_job *job,
@@ -94,27 +76,15 @@ static weft_status prepare_forced(weft_context *context, const weft_job *job,
                      forced->name);
 }
 
-/* The general variant needs no memory but its operands', and asks the least of a compiler. */
-static weft_status fall_back(weft_context *context, const weft_job *job, weft_status failure,
-                             weft_work *work, weft_buffer **buffers) {
-    const weft_variant *general = find_variant(job->call->op, "general");
-    if ((failure != WEFT_DEVICE_ERROR && failure != WEFT_OUT_OF_MEMORY) || context->is_strict ||
-        *context->variant || work->variant == general)
-        return failure;
-    weft_error_set("%s runs on its general variant, since '%s' failed: %s", job->call->op->name,
-                   work->variant->name, weft_last_error());
-    weft_context_note(context);
-    WEFT_TRY(weft_work_prepare(context, general, job, work));
-    return weft_work_enqueue(context, job, work, buffers);
+static weft_status enqueue(weft_context *context, const weft_job *job, const weft_work *work,
+                           weft_buffer **buffers) {
+    return weft_work_enqueue(context, job, work, buffers, (weft_spares){0});
 }
 
-/* Pieces of a launch that ran before one failed may have written over an input. */
-static bool may_have_spoiled_input(const weft_job *job, const weft_work *work,
-                                   weft_buffer *const *buffers) {
-    for (int operand = 1; operand < weft_job_operands(job); operand++)
-        if (buffers[operand] == buffers[0] && (work->own.piece_items || work->finisher.piece_items))
-            return true;
-    return false;
+static weft_status fall_back(weft_context *context, const weft_job *job, weft_status failure,
+                             weft_work *work, weft_buffer **buffers) {
+    WEFT_TRY(weft_choose_fallback(context, job, failure, work));
+    return enqueue(context, job, work, buffers);
 }
 
 /* Without the memory for it, the job is only planned again. */
@@ -131,11 +101,11 @@ static void remember(weft_context *context, weft_digest key, const weft_work *wo
 static weft_status run_new(weft_context *context, const weft_job *job, const weft_variant *forced,
                            weft_digest key, weft_buffer **buffers) {
     weft_work work;
-    weft_status status =
-        forced ? prepare_forced(context, job, forced, &work) : prepare_best(context, job, &work);
+    weft_status status = forced ? prepare_forced(context, job, forced, &work)
+                                : weft_choose_best(context, job, &work);
     if (!status) {
-        status = weft_work_enqueue(context, job, &work, buffers);
-        if (status && may_have_spoiled_input(job, &work, buffers))
+        status = enqueue(context, job, &work, buffers);
+        if (status && weft_may_have_spoiled_input(job, &work, buffers))
             return status;
     }
     if (status)
@@ -148,7 +118,7 @@ static weft_status run_new(weft_context *context, const weft_job *job, const wef
 
 static weft_status run_job(weft_context *context, const weft_job *job, weft_buffer **buffers) {
     const weft_variant *forced = NULL;
-    if (job->is_forced && !(forced = find_variant(job->call->op, context->variant)))
+    if (job->is_forced && !(forced = weft_variant_find(job->call->op, context->variant)))
         return refuse_variant(job->call->op, context->variant);
     if (weft_shape_count(&job->views[0].shape) == 0) {
         weft_launch_begin(context, "none");
@@ -158,8 +128,8 @@ static weft_status run_job(weft_context *context, const weft_job *job, weft_buff
     const weft_work *known = weft_table_find(&context->plans, key);
     if (!known)
         return run_new(context, job, forced, key, buffers);
-    weft_status status = weft_work_enqueue(context, job, known, buffers);
-    if (!status || may_have_spoiled_input(job, known, buffers))
+    weft_status status = enqueue(context, job, known, buffers);
+    if (!status || weft_may_have_spoiled_input(job, known, buffers))
         return status;
     return fall_back(context, job, status, &(weft_work){known->variant}, buffers);
 }
@@ -167,25 +137,15 @@ static weft_status run_job(weft_context *context, const weft_job *job, weft_buff
 static weft_status dispatch(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output,
                             weft_queue queue, bool is_copy) {
     weft_context *context = output->context;
-    weft_job job = {.call = call,
-                    .device = &context->device,
-                    .profile = &context->profile,
-                    .queue = queue,
-                    .largest_group = context->device.largest_group,
-                    .views = {output->view},
-                    .continues_op = is_copy && queue == WEFT_COMPUTE,
-                    .multiplies_halves = context->multiplies_halves,
-                    .are_weights_constant = call->input_count > 1 && inputs[1]->is_constant,
-                    .is_out_of_order = context->is_out_of_order};
+    const weft_tensor *operands[PLAN_OPERANDS] = {output};
     weft_buffer *buffers[WEFT_KERNEL_BUFFERS] = {output->buffer};
     for (int input = 0; input < call->input_count; input++) {
-        job.views[1 + input] = inputs[input]->view;
+        operands[1 + input] = inputs[input];
         buffers[1 + input] = inputs[input]->buffer;
     }
-    for (int operand = 0; operand < weft_job_operands(&job); operand++) {
-        job.images |= (unsigned)weft_buffer_is_image(buffers[operand]) << operand;
-        job.misaligned |= (unsigned)buffers[operand]->may_be_misaligned << operand;
-    }
+    weft_job job = weft_job_of(call, operands);
+    job.queue = queue;
+    job.continues_op = is_copy && queue == WEFT_COMPUTE;
     weft_context_lock(context);
     job.is_forced = !is_copy && *context->variant;
     weft_status status = run_job(context, &job, buffers);

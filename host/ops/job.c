@@ -4,10 +4,30 @@
 
 #include "base/integers.h"
 #include "base/type.h"
+#include "runtime/tensor.h"
 
 _Static_assert((int)PLAN_AXES == WEFT_MAX_RANK && (int)PLAN_OPERANDS == 1 + WEFT_KERNEL_INPUTS &&
                    (int)PLAN_PARTS == WEFT_MOVEMENT_PARTS,
                "the kernels' plans must have room for any job");
+
+weft_job weft_job_of(const weft_call *call, const weft_tensor *const *operands) {
+    const weft_context *context = operands[0]->context;
+    weft_job job = {.call = call,
+                    .device = &context->device,
+                    .profile = &context->profile,
+                    .queue = WEFT_COMPUTE,
+                    .largest_group = context->device.largest_group,
+                    .multiplies_halves = context->multiplies_halves,
+                    .are_weights_constant = call->input_count > 1 && operands[2]->is_constant,
+                    .is_out_of_order = context->is_out_of_order};
+    for (int operand = 0; operand < weft_job_operands(&job); operand++) {
+        const weft_buffer *buffer = operands[operand]->buffer;
+        job.views[operand] = operands[operand]->view;
+        job.images |= (unsigned)weft_buffer_is_image(buffer) << operand;
+        job.misaligned |= (unsigned)buffer->may_be_misaligned << operand;
+    }
+    return job;
+}
 
 const weft_description *weft_job_operand(const weft_job *job, int operand) {
     return operand == 0 ? &job->call->output : &job->call->inputs[operand - 1];

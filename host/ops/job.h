@@ -23,6 +23,9 @@ struct weft_job {
     bool is_forced;            /* the variant was asked for by name, so it need not be the best */
 };
 
+/* On the compute queue. `operands` are the output and then the inputs. */
+weft_job weft_job_of(const weft_call *call, const weft_tensor *const *operands);
+
 static inline int weft_job_operands(const weft_job *job) {
     return 1 + job->call->input_count;
 }

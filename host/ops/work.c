@@ -69,60 +69,79 @@ weft_status weft_work_prepare(weft_context *context, const weft_variant *variant
     return WEFT_OK;
 }
 
+static weft_status take_spare(weft_context *context, weft_buffer *lent, weft_storage storage,
+                              weft_buffer **spare) {
+    *spare = lent;
+    return lent ? WEFT_OK : weft_pool_take(context, storage, spare);
+}
+
 static weft_status enqueue_stages(weft_context *context, const weft_job *job, const weft_work *work,
-                                  weft_buffer **buffers, int count) {
+                                  weft_buffer **buffers, int count, weft_buffer *scratch) {
     if (!work->scratch_bytes)
         return weft_launch_enqueue(context, job->queue, &work->own, buffers, count);
-    WEFT_TRY(weft_pool_take(context, (weft_storage){work->scratch_bytes}, &buffers[count]));
+    WEFT_TRY(take_spare(context, scratch, (weft_storage){work->scratch_bytes}, &buffers[count]));
     weft_status status = weft_launch_enqueue(context, job->queue, &work->own, buffers, count + 1);
     if (!status)
         status = weft_launch_enqueue(context, job->queue, &work->finisher, buffers, count + 1);
-    weft_pool_return(context, buffers[count]);
+    if (!scratch)
+        weft_pool_return(context, buffers[count]);
     return status;
 }
 
 static weft_status pack(weft_context *context, const weft_job *job, const weft_work *work,
-                        weft_buffer *weights, weft_buffer **copy) {
+                        weft_buffer *weights, weft_buffer *copy) {
+    return weft_launch_enqueue(context, job->queue, &work->packer, (weft_buffer *[]){copy, weights},
+                               2);
+}
+
+weft_status weft_work_pack_constant(weft_context *context, const weft_job *job,
+                                    const weft_work *work, weft_buffer *weights,
+                                    weft_buffer **copy) {
+    *copy = weft_packed_find(weights, work->packed_recipe);
+    if (*copy)
+        return WEFT_OK;
     WEFT_TRY(weft_pool_take(context, work->packed, copy));
-    weft_status status = weft_launch_enqueue(context, job->queue, &work->packer,
-                                             (weft_buffer *[]){*copy, weights}, 2);
+    weft_status status = pack(context, job, work, weights, *copy);
     if (status)
         weft_pool_return(context, *copy);
+    else
+        weft_packed_keep(weights, work->packed_recipe, *copy);
     return status;
 }
 
 static weft_status enqueue_packed(weft_context *context, const weft_job *job, const weft_work *work,
-                                  weft_buffer **buffers) {
+                                  weft_buffer **buffers, weft_spares spares) {
     int operands = weft_job_operands(job);
     weft_buffer *weights = buffers[OPERAND_WEIGHTS], **copy = &buffers[operands];
-    *copy = job->are_weights_constant ? weft_packed_find(weights, work->packed_recipe) : NULL;
-    if (!*copy) {
-        WEFT_TRY(pack(context, job, work, weights, copy));
-        if (job->are_weights_constant)
-            weft_packed_keep(weights, work->packed_recipe, *copy);
+    if (job->are_weights_constant) {
+        WEFT_TRY(weft_work_pack_constant(context, job, work, weights, copy));
+        return enqueue_stages(context, job, work, buffers, operands + 1, spares.scratch);
     }
-    weft_status status = enqueue_stages(context, job, work, buffers, operands + 1);
-    if (!job->are_weights_constant)
+    WEFT_TRY(take_spare(context, spares.packed, work->packed, copy));
+    weft_status status = pack(context, job, work, weights, *copy);
+    if (!status)
+        status = enqueue_stages(context, job, work, buffers, operands + 1, spares.scratch);
+    if (!spares.packed)
         weft_pool_return(context, *copy);
     return status;
 }
 
 static weft_status enqueue(weft_context *context, const weft_job *job, const weft_work *work,
-                           weft_buffer **buffers) {
+                           weft_buffer **buffers, weft_spares spares) {
     if (work->packed.bytes)
-        return enqueue_packed(context, job, work, buffers);
+        return enqueue_packed(context, job, work, buffers, spares);
     if (work->variant->call_library)
         WEFT_TRY(work->variant->call_library(context, job, buffers));
     if (!work->own.kernel)
         return WEFT_OK;
-    return enqueue_stages(context, job, work, buffers, weft_job_operands(job));
+    return enqueue_stages(context, job, work, buffers, weft_job_operands(job), spares.scratch);
 }
 
 weft_status weft_work_enqueue(weft_context *context, const weft_job *job, const weft_work *work,
-                              weft_buffer **buffers) {
+                              weft_buffer **buffers, weft_spares spares) {
     if (!job->continues_op)
         weft_launch_begin(context, work->variant->name);
-    weft_status status = enqueue(context, job, work, buffers);
+    weft_status status = enqueue(context, job, work, buffers, spares);
     weft_packed_drop(context, buffers[0]);
     return status;
 }

@@ -13,11 +13,21 @@ typedef struct {
     weft_digest packed_recipe;
 } weft_work;
 
+/* Memory beside the operands'. What is NULL is borrowed from the pool if the work needs it. */
+typedef struct {
+    weft_buffer *packed; /* for weights that are not constant */
+    weft_buffer *scratch;
+} weft_spares;
+
 /* WEFT_UNSUPPORTED, with no message, if the variant does not suit the job. */
 weft_status weft_work_prepare(weft_context *context, const weft_variant *variant,
                               const weft_job *job, weft_work *work);
+/* The packed copy that is kept with constant weights, which is made if there is none. */
+weft_status weft_work_pack_constant(weft_context *context, const weft_job *job,
+                                    const weft_work *work, weft_buffer *weights,
+                                    weft_buffer **copy);
 /* `buffers` are the operands', and have room for WEFT_KERNEL_BUFFERS. */
 weft_status weft_work_enqueue(weft_context *context, const weft_job *job, const weft_work *work,
-                              weft_buffer **buffers);
+                              weft_buffer **buffers, weft_spares spares);
 
 #endif

@@ -73,6 +73,7 @@ weft_buffer *weft_buffer_find_shared(const weft_context *context, cl_mem memory)
 
 static void take_memory(weft_buffer *buffer, const weft_buffer *from) {
     buffer->memory = from->memory;
+    buffer->serial = from->serial;
     buffer->last_use = from->last_use;
     buffer->last_queue = from->last_queue;
     buffer->awaited = from->awaited;

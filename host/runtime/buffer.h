@@ -22,6 +22,7 @@ static inline weft_storage weft_image_storage(weft_sides sides, int element_byte
 
 struct weft_buffer {
     cl_mem memory;
+    uint64_t serial; /* of that memory, from 1: a driver may give the same handle out again */
     size_t bytes;
     weft_sides sides; /* of an image */
     int references;   /* tensors */

@@ -26,6 +26,7 @@ struct weft_context {
     weft_buffer *idle_buffers; /* the newest first */
     weft_buffer *shared_buffers;
     size_t memory_limit, idle_limit;
+    uint64_t last_serial; /* of a buffer */
 
     weft_table kernels; /* of cl_kernel, by name and options */
     weft_table plans;   /* of weft_work, by job */

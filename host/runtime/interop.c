@@ -33,6 +33,7 @@ static weft_status adopt(weft_context *context, cl_mem memory, weft_storage stor
         return WEFT_NO_HOST_MEMORY();
     clRetainMemObject(memory);
     **buffer = (weft_buffer){.memory = memory,
+                             .serial = ++context->last_serial,
                              .bytes = storage.bytes,
                              .sides = storage.sides,
                              .is_callers = true,

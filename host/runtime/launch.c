@@ -53,14 +53,56 @@ weft_status weft_launch_prepare(weft_context *context, weft_launch *launch) {
                       &launch->largest_group);
 }
 
-static cl_int set_arguments(const weft_prepared *prepared, weft_buffer *const *buffers,
-                            int buffer_count) {
-    cl_int code =
-        clSetKernelArg(prepared->kernel, buffer_count, prepared->plan_bytes, prepared->plan);
-    for (int index = 0; index < buffer_count && code == CL_SUCCESS; index++)
-        code = clSetKernelArg(prepared->kernel, index, sizeof(cl_mem),
-                              (void *)&buffers[index]->memory);
+static cl_int copy_kernel(cl_kernel kernel, cl_kernel *copy) {
+    char name[64];
+    cl_program program;
+    cl_int code = clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    if (code == CL_SUCCESS)
+        code =
+            clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), (void *)&program, NULL);
+    if (code == CL_SUCCESS)
+        *copy = clCreateKernel(program, name, &code);
     return code;
+}
+
+weft_status weft_launch_own(weft_prepared *prepared, weft_held *held) {
+    cl_kernel own;
+    WEFT_TRY(weft_opencl_status(copy_kernel(prepared->kernel, &own), "create a kernel"));
+    *held = (weft_held){0};
+    prepared->kernel = own;
+    prepared->held = held;
+    return WEFT_OK;
+}
+
+void weft_launch_disown(weft_prepared *prepared) {
+    if (prepared->held)
+        clReleaseKernel(prepared->kernel);
+    prepared->kernel = NULL;
+    prepared->held = NULL;
+}
+
+static weft_status set_argument(weft_context *context, cl_kernel kernel, int index, size_t bytes,
+                                const void *value) {
+    context->statistics.arguments++;
+    return weft_opencl_status(clSetKernelArg(kernel, index, bytes, value),
+                              "set a kernel's arguments");
+}
+
+/* The plan goes first, so a kernel that holds its output has that too. */
+static weft_status set_arguments(weft_context *context, const weft_prepared *prepared,
+                                 weft_buffer *const *buffers, int buffer_count) {
+    weft_held nothing = {0}, *held = prepared->held ? prepared->held : &nothing;
+    if (!held->serials[0])
+        WEFT_TRY(set_argument(context, prepared->kernel, buffer_count, prepared->plan_bytes,
+                              prepared->plan));
+    for (int index = 0; index < buffer_count; index++) {
+        if (held->serials[index] == buffers[index]->serial)
+            continue;
+        WEFT_TRY(set_argument(context, prepared->kernel, index, sizeof(cl_mem),
+                              (const void *)&buffers[index]->memory));
+        held->serials[index] = buffers[index]->serial;
+    }
+    return WEFT_OK;
 }
 
 static weft_status list_waits(weft_context *context, weft_queue queue, weft_buffer *const *buffers,
@@ -101,8 +143,7 @@ weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
                                 int buffer_count) {
     for (int index = 0; index < buffer_count; index++)
         queue = buffers[index]->is_shared ? WEFT_COMPUTE : queue;
-    WEFT_TRY(weft_opencl_status(set_arguments(prepared, buffers, buffer_count),
-                                "set a kernel's arguments"));
+    WEFT_TRY(set_arguments(context, prepared, buffers, buffer_count));
     size_t first = 0, piece = prepared->piece_items;
     /* A driver gives the GPU to others only between the batches that flushes part. */
     for (; piece && first + piece < prepared->items; first += piece) {

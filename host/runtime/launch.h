@@ -9,9 +9,15 @@
 /* With the buffers, it fits the 1024 bytes of arguments that OpenCL's full profile promises. */
 enum { WEFT_MAX_PLAN_BYTES = 960 };
 
+/* The buffers that a kernel has as its arguments. */
+typedef struct {
+    uint64_t serials[WEFT_KERNEL_BUFFERS];
+} weft_held;
+
 /* All that is needed to queue the kernel again. */
 typedef struct {
     cl_kernel kernel;
+    weft_held *held; /* NULL if other launches share the kernel */
     size_t items, group_size;
     size_t piece_items; /* it is queued in pieces of so many; 0 for one piece */
     size_t plan_bytes;
@@ -45,6 +51,9 @@ void weft_launch_set_plan(weft_launch *launch, const void *plan, size_t bytes);
 
 /* Finds or builds the kernel, asks for its limits, and cuts it into pieces if it is long. */
 weft_status weft_launch_prepare(weft_context *context, weft_launch *launch);
+/* Gives it a kernel of its own, which keeps its arguments until weft_launch_disown(). */
+weft_status weft_launch_own(weft_prepared *prepared, weft_held *held);
+void weft_launch_disown(weft_prepared *prepared);
 /* Buffer 0 is the output. If one of them is shared, it goes on the compute queue. */
 weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
                                 const weft_prepared *prepared, weft_buffer *const *buffers,

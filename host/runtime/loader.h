@@ -35,6 +35,7 @@
     CALL(GetDeviceInfo)                                                                            \
     CALL(GetEventProfilingInfo)                                                                    \
     CALL(GetImageInfo)                                                                             \
+    CALL(GetKernelInfo)                                                                            \
     CALL(GetKernelWorkGroupInfo)                                                                   \
     CALL(GetMemObjectInfo)                                                                         \
     CALL(GetPlatformIDs)                                                                           \
@@ -95,6 +96,7 @@ weft_status weft_opencl_load(void);
 #define clGetDeviceInfo weft_opencl.GetDeviceInfo
 #define clGetEventProfilingInfo weft_opencl.GetEventProfilingInfo
 #define clGetImageInfo weft_opencl.GetImageInfo
+#define clGetKernelInfo weft_opencl.GetKernelInfo
 #define clGetKernelWorkGroupInfo weft_opencl.GetKernelWorkGroupInfo
 #define clGetMemObjectInfo weft_opencl.GetMemObjectInfo
 #define clGetPlatformIDs weft_opencl.GetPlatformIDs

@@ -83,7 +83,10 @@ static weft_status allocate(weft_context *context, weft_storage storage, weft_bu
         clReleaseMemObject(memory);
         return WEFT_NO_HOST_MEMORY();
     }
-    **buffer = (weft_buffer){.memory = memory, .bytes = storage.bytes, .sides = storage.sides};
+    **buffer = (weft_buffer){.memory = memory,
+                             .serial = ++context->last_serial,
+                             .bytes = storage.bytes,
+                             .sides = storage.sides};
     return WEFT_OK;
 }
 

@@ -58,6 +58,7 @@ typedef struct {
     uint64_t cache_loads;     /* programs read from the disk cache */
     uint64_t launches;        /* kernels queued */
     const char *last_variant; /* of the last op; "view" if it shared its input, "none" if empty */
+    uint64_t arguments;       /* set on kernels */
 } weft_statistics;
 
 #define WEFT_EMPTY_STATISTICS                                                                      \

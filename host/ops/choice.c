@@ -1,0 +1,42 @@
+#include "ops/choice.h"
+
+#include <string.h>
+
+const weft_variant *weft_variant_find(const weft_op *op, const char *name) {
+    for (const weft_variant *variant = op->variants; variant->name; variant++)
+        if (strcmp(variant->name, name) == 0)
+            return variant;
+    return NULL;
+}
+
+weft_status weft_choose_best(weft_context *context, const weft_job *job, weft_work *work) {
+    for (const char *const *name = job->profile->variants; *name; name++) {
+        const weft_variant *variant = weft_variant_find(job->call->op, *name);
+        weft_status status =
+            variant ? weft_work_prepare(context, variant, job, work) : WEFT_UNSUPPORTED;
+        if (status != WEFT_UNSUPPORTED)
+            return status;
+    }
+    return weft_work_prepare(context, weft_variant_find(job->call->op, "general"), job, work);
+}
+
+/* The general variant needs no memory but its operands', and asks the least of a compiler. */
+weft_status weft_choose_fallback(weft_context *context, const weft_job *job, weft_status failure,
+                                 weft_work *work) {
+    const weft_variant *general = weft_variant_find(job->call->op, "general");
+    if ((failure != WEFT_DEVICE_ERROR && failure != WEFT_OUT_OF_MEMORY) || context->is_strict ||
+        *context->variant || work->variant == general)
+        return failure;
+    weft_error_set("%s runs on its general variant, since '%s' failed: %s", job->call->op->name,
+                   work->variant->name, weft_last_error());
+    weft_context_note(context);
+    return weft_work_prepare(context, general, job, work);
+}
+
+bool weft_may_have_spoiled_input(const weft_job *job, const weft_work *work,
+                                 weft_buffer *const *buffers) {
+    for (int operand = 1; operand < weft_job_operands(job); operand++)
+        if (buffers[operand] == buffers[0] && (work->own.piece_items || work->finisher.piece_items))
+            return true;
+    return false;
+}

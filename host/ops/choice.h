@@ -1,0 +1,21 @@
+/* Which variant does a job. All these need the context's lock. */
+#ifndef WEFT_OPS_CHOICE_H
+#define WEFT_OPS_CHOICE_H
+
+#include "ops/work.h"
+
+/* NULL if the op has none of that name. */
+const weft_variant *weft_variant_find(const weft_op *op, const char *name);
+
+/* The first of the profile's variants that suits the job. After a failure, `work` names the variant
+ * that failed. */
+weft_status weft_choose_best(weft_context *context, const weft_job *job, weft_work *work);
+/* Prepares the general variant in place of the one that failed, with a note, or gives the failure
+ * back if that is not allowed or would not help. */
+weft_status weft_choose_fallback(weft_context *context, const weft_job *job, weft_status failure,
+                                 weft_work *work);
+/* Pieces of a launch that ran before one failed may have written over an input. */
+bool weft_may_have_spoiled_input(const weft_job *job, const weft_work *work,
+                                 weft_buffer *const *buffers);
+
+#endif
