@@ -73,6 +73,11 @@ void weft_put_real(const weft_evaluation *evaluation, int64_t at, weft_estimate 
     put_number(evaluation, at, evaluation->then ? activate(evaluation, result) : result);
 }
 
+void weft_put_undetermined(const weft_evaluation *evaluation, int64_t at, double likely) {
+    weft_estimate result = {in_float_range(weft_exactly(likely)).value, INFINITY};
+    put_number(evaluation, at, evaluation->then ? activate(evaluation, result) : result);
+}
+
 void weft_put_integer(const weft_evaluation *evaluation, int64_t at, int64_t result) {
     const weft_call *call = evaluation->call;
     if (evaluation->then) {

@@ -66,6 +66,8 @@ int64_t weft_get_integer(const weft_evaluation *evaluation, int input, int64_t a
 /* Each sets element `at` of the output from the op's own result. */
 void weft_put_real(const weft_evaluation *evaluation, int64_t at, weft_estimate result);
 void weft_put_integer(const weft_evaluation *evaluation, int64_t at, int64_t result);
+/* A right kernel may give anything. weft_put_real() would hold it to a NaN or an infinity. */
+void weft_put_undetermined(const weft_evaluation *evaluation, int64_t at, double likely);
 /* The result is element `from` of `data`, which is of that input's type. */
 void weft_put_element_of(const weft_evaluation *evaluation, int64_t at,
                          const weft_description *input, const void *data, int64_t from);

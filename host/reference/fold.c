@@ -66,17 +66,16 @@ void weft_fold_add(weft_fold *fold, int64_t from) {
 }
 
 /* A kernel multiplies in any order, and in some order these factors may leave float's range. */
-static weft_estimate product_of(const weft_fold *fold) {
-    if (fold->growth > FLT_MAX / 2 || fold->decay < 2 * FLT_MIN)
-        return (weft_estimate){fold->real, INFINITY};
-    return weft_within_ulps(fold->real, weft_sum_ulps(fold->count));
+static bool may_leave_range(const weft_fold *fold) {
+    return fold->evaluation->op->folding == WEFT_PRODUCT &&
+           (fold->growth > FLT_MAX / 2 || fold->decay < 2 * FLT_MIN);
 }
 
 static weft_estimate real_result(const weft_fold *fold, double divisor, double ulps) {
     switch (fold->evaluation->op->folding) {
     case WEFT_SUM: return weft_within_ulps_of(fold->real, ulps, fold->terms);
     case WEFT_MEAN: return weft_within_ulps_of(fold->real / divisor, ulps, fold->terms / divisor);
-    case WEFT_PRODUCT: return product_of(fold);
+    case WEFT_PRODUCT: return weft_within_ulps(fold->real, weft_sum_ulps(fold->count));
     case WEFT_PLACE_OF_LARGEST: return weft_exactly((double)fold->place);
     default: return weft_exactly(fold->real);
     }
@@ -87,6 +86,8 @@ void weft_fold_put(const weft_fold *fold, int64_t at, int64_t divisor, int64_t a
     bool wants_place = evaluation->op->folding == WEFT_PLACE_OF_LARGEST;
     if (evaluation->call->domain == WEFT_INTEGRAL)
         weft_put_integer(evaluation, at, wants_place ? fold->place : fold->integer);
+    else if (may_leave_range(fold))
+        weft_put_undetermined(evaluation, at, fold->real);
     else
         weft_put_real(evaluation, at, real_result(fold, (double)divisor, weft_sum_ulps(additions)));
 }

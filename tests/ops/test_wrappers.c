@@ -47,7 +47,21 @@ TEST(binary_ops) {
     CHECK("pow 7 7", weft_pow(x[0], x[1], NULL, &y));
     CHECK("maximum 7 7", weft_maximum(x[0], x[1], NULL, &y));
     CHECK("minimum 7 7", weft_minimum(x[0], x[1], NULL, &y));
+    CHECK("remainder 7 7", weft_remainder(x[0], x[1], NULL, &y));
+    CHECK("fmod 7 7", weft_fmod(x[0], x[1], NULL, &y));
     CHECK("prelu 7 7", weft_prelu(x[0], x[1], NULL, &y));
+}
+
+/* Among 99 pairs of bools are all four, so no two of these agree. */
+TEST(logic) {
+    CHECK("equal 99:bool 99:bool", weft_equal(x[0], x[1], NULL, &y));
+    CHECK("not_equal 99:bool 99:bool", weft_not_equal(x[0], x[1], NULL, &y));
+    CHECK("less 99:bool 99:bool", weft_less(x[0], x[1], NULL, &y));
+    CHECK("less_equal 99:bool 99:bool", weft_less_equal(x[0], x[1], NULL, &y));
+    CHECK("logical_and 99:bool 99:bool", weft_logical_and(x[0], x[1], NULL, &y));
+    CHECK("logical_or 99:bool 99:bool", weft_logical_or(x[0], x[1], NULL, &y));
+    CHECK("logical_not 7:bool", weft_logical_not(x[0], NULL, &y));
+    CHECK("where 7:bool 7 7", weft_where(x[0], x[1], x[2], NULL, &y));
 }
 
 TEST(unary_ops) {
@@ -64,6 +78,17 @@ TEST(unary_ops) {
     CHECK("erf 7", weft_erf(x[0], NULL, &y));
     CHECK("neg 7", weft_neg(x[0], NULL, &y));
     CHECK("abs 7", weft_abs(x[0], NULL, &y));
+    CHECK("gelu_tanh 7", weft_gelu_tanh(x[0], NULL, &y));
+    CHECK("softplus 7", weft_softplus(x[0], NULL, &y));
+    CHECK("expm1 7", weft_expm1(x[0], NULL, &y));
+    CHECK("log1p 7", weft_log1p(x[0], NULL, &y));
+    CHECK("sin 7", weft_sin(x[0], NULL, &y));
+    CHECK("cos 7", weft_cos(x[0], NULL, &y));
+    CHECK("atan 7", weft_atan(x[0], NULL, &y));
+    CHECK("sign 7", weft_sign(x[0], NULL, &y));
+    CHECK("floor 7", weft_floor(x[0], NULL, &y));
+    CHECK("ceil 7", weft_ceil(x[0], NULL, &y));
+    CHECK("round 7", weft_round(x[0], NULL, &y));
     CHECK("clip 7 min=-0.5 max=0.25", weft_clip(x[0], -0.5, 0.25, NULL, &y));
     CHECK("elu 7 alpha=0.3", weft_elu(x[0], 0.3, NULL, &y));
     CHECK("leaky_relu 7 slope=0.3", weft_leaky_relu(x[0], 0.3, NULL, &y));
@@ -98,6 +123,7 @@ TEST(products) {
 TEST(reductions) {
     CHECK("mean 2x3 axes=1 keepdims=1", weft_mean(x[0], WEFT_LIST(1), true, NULL, &y));
     CHECK("sum 2x3", weft_sum(x[0], WEFT_NO_LIST, false, NULL, &y));
+    CHECK("prod 2x3 axes=0 keepdims=1", weft_prod(x[0], WEFT_LIST(0), true, NULL, &y));
     CHECK("amax 2x3 axes=-1", weft_amax(x[0], WEFT_LIST(-1), false, NULL, &y));
     CHECK("amin 2x3 axes=0 keepdims=1", weft_amin(x[0], WEFT_LIST(0), true, NULL, &y));
     CHECK("argmax 2x3 axis=-1 keepdims=1", weft_argmax(x[0], -1, true, NULL, &y));
@@ -121,6 +147,7 @@ TEST(movement) {
           weft_depth_to_space(x[0], 2, WEFT_CRD, NULL, &y));
     CHECK("space_to_depth 2x4x6 block=2 mode=dcr",
           weft_space_to_depth(x[0], 2, WEFT_DCR, NULL, &y));
+    CHECK("channel_shuffle 1x6x2 groups=2", weft_channel_shuffle(x[0], 2, NULL, &y));
     CHECK("space_to_batch_nd 1x2x5 block=3 paddings=1,0 axis=2",
           weft_space_to_batch_nd(x[0], WEFT_LIST(3), WEFT_LIST(1, 0), 2, NULL, &y));
     CHECK("batch_to_space_nd 3x2x2 block=3 crops=1,0 axis=2",
@@ -137,6 +164,9 @@ TEST(softmax_and_norms) {
 
 TEST(gathers_and_gradients) {
     CHECK("concat 2x3 2x1 axis=1", weft_concat(x, 2, 1, NULL, &y));
+    CHECK("expand 2x1 shape=2,3", weft_expand(x[0], WEFT_SHAPE(2, 3), NULL, &y));
+    CHECK("gather 2x3 4:i32 axis=1", weft_gather(x[0], x[1], 1, NULL, &y));
+    CHECK("gather_elements 2x3 2x4:i32 axis=1", weft_gather_elements(x[0], x[1], 1, NULL, &y));
     CHECK("pad 4 pads=1,2 value=3",
           weft_pad(x[0], WEFT_LIST(1, 2), WEFT_PAD_CONSTANT, WEFT_LIST(3), NULL, &y));
     CHECK("pad 4 pads=1,2 mode=reflect",
@@ -159,12 +189,19 @@ TEST(views) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(changes_of_type),   cmocka_unit_test(binary_ops),
-        cmocka_unit_test(unary_ops),         cmocka_unit_test(ops_with_optional_inputs),
-        cmocka_unit_test(reductions),        cmocka_unit_test(pools),
-        cmocka_unit_test(movement),          cmocka_unit_test(views),
-        cmocka_unit_test(softmax_and_norms), cmocka_unit_test(gathers_and_gradients),
-        cmocka_unit_test(products),          cmocka_unit_test(a_bias_without_a_weight_is_refused),
+        cmocka_unit_test(changes_of_type),
+        cmocka_unit_test(binary_ops),
+        cmocka_unit_test(unary_ops),
+        cmocka_unit_test(ops_with_optional_inputs),
+        cmocka_unit_test(reductions),
+        cmocka_unit_test(pools),
+        cmocka_unit_test(movement),
+        cmocka_unit_test(views),
+        cmocka_unit_test(softmax_and_norms),
+        cmocka_unit_test(gathers_and_gradients),
+        cmocka_unit_test(products),
+        cmocka_unit_test(a_bias_without_a_weight_is_refused),
+        cmocka_unit_test(logic),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

@@ -53,6 +53,12 @@ TEST(an_activation_passes_on_the_error) {
     assert_true(isinf(allowed_for("sum 2 then=log", "1 -1", NULL)));
 }
 
+TEST(a_product_is_undetermined_if_some_order_leaves_the_range) {
+    assert_true(isinf(allowed_for("prod 3", "inf 1e-30 1e-30", NULL)));
+    assert_true(isinf(allowed_for("prod 3", "0 1e30 1e30", NULL)));
+    assert_true(allowed_for("prod 3", "inf 0.5 3", NULL) == 0);
+}
+
 TEST(denormals_may_be_flushed) {
     assert_true(allowed_for("mul 1 1", "0x1p-70", "0x1p-70") >= 0x1p-140);
     assert_true(allowed_for("mul 1 1", "0x1p-130", "0x1p100") >= 0x1p-30);
@@ -96,6 +102,7 @@ int main(void) {
         cmocka_unit_test(only_a_plain_sum_grows_with_its_length),
         cmocka_unit_test(a_step_is_allowed_only_near_a_tie),
         cmocka_unit_test(an_activation_passes_on_the_error),
+        cmocka_unit_test(a_product_is_undetermined_if_some_order_leaves_the_range),
         cmocka_unit_test(denormals_may_be_flushed),
         cmocka_unit_test(no_elementwise_bound_is_looser_than_promised),
     };

@@ -25,6 +25,12 @@ const example gather_examples[] = {
      "1x3x5:f32",
      "0 0 0 0 1 2 2 2 2 3 2 2 2 2 3"},
 
+    {"gather 3x2 2x2:i64", {NULL, "2 0 -2 3"}, "2x2x2:f32", "4 5 0 1 2 3 0 0"},
+    {"gather 1x5x2:nchw4c scalar:i32 axis=1", {NULL, "4"}, "1x2:f32", "8 9"},
+    {"gather 2 2:i64", {"5 6", "4294967297 -4294967297"}, "2:f32", "0 0"},
+    {"gather_elements 2x3 2x2:i32 axis=1", {NULL, "2 0 -1 1"}, "2x2:f32", "2 0 5 4"},
+    {"gather_elements 2x3 1x2:i32", {NULL, "1 0"}, "1x2:f32", "3 1"},
+
     {"resize 2x3 size=3,4", {NULL}, "3x4:f32", "0 0 1 2 0 0 1 2 3 3 4 5"},
     /* PyTorch takes element 12 for place 11, since 11 * (26 / 22) is under 13 in float. */
     {"resize 1x26 size=1,22",

@@ -15,6 +15,7 @@ const example movement_examples[] = {
     {"depth_to_space 1x8x1x1:nchw8c block=2 mode=crd", {NULL}, "1x2x2x2:f32", "0 1 2 3 4 5 6 7"},
     {"space_to_depth 1x2x2x2:u8 block=2 mode=dcr", {NULL}, "1x8x1x1:u8", "0 4 1 5 2 6 3 7"},
     {"space_to_depth 1x2x2x2:u8 block=2 mode=crd", {NULL}, "1x8x1x1:u8", "0 1 2 3 4 5 6 7"},
+    {"channel_shuffle 1x6x1:nchw4c groups=2", {NULL}, "1x6x1:f32", "0 3 1 4 2 5"},
 
     {"space_to_batch_nd 1x4x4x1 block=2,2",
      {NULL},
