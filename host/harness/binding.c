@@ -1,8 +1,5 @@
 /* From a parsed case to a checked call with its data. */
-#include <math.h>
-
 #include "harness/case.h"
-#include "harness/data.h"
 #include "runtime/probe.h"
 
 bool weft_case_transposes(const weft_case *trial, const weft_shape *shape) {
@@ -21,34 +18,6 @@ weft_result weft_case_result(const weft_case *trial) {
     return *WEFT_RESULT(.layout = trial->to.layout, .type = trial->to.type,
                         .quantization = trial->to.quantization, .then = trial->then,
                         .then_arguments = trial->then ? trial->then_arguments : NULL);
-}
-
-static weft_status check_fill(const weft_operand *operand) {
-    const weft_type_facts *facts = weft_type_of(operand->description.type);
-    double value = operand->value;
-    if (!operand->is_filled || facts->is_float ||
-        (value == trunc(value) && value >= (double)facts->lowest &&
-         value <= (double)facts->highest))
-        return WEFT_OK;
-    return WEFT_REFUSE("%s can't hold value=%g; give a whole number in its range, or a float type",
-                       facts->name, value);
-}
-
-/* Settles what the tags left open. */
-static weft_status complete(const weft_case *trial, weft_operand *operand) {
-    weft_description *description = &operand->description;
-    weft_array *array = &operand->array;
-    if (array->data)
-        description->shape = array->shape;
-    if (!description->type)
-        description->type = array->data ? array->type : WEFT_F32;
-    if (!description->layout)
-        description->layout =
-            trial->channels_last && description->shape.rank == 4 ? WEFT_NHWC : WEFT_NCHW;
-    WEFT_TRY(weft_type_check(description->type, description->quantization));
-    WEFT_TRY(check_fill(operand));
-    return array->data ? weft_array_convert(array, description->type, description->quantization)
-                       : WEFT_OK;
 }
 
 static weft_status transpose(weft_operand *operand) {
@@ -70,7 +39,7 @@ weft_status weft_case_bind(weft_case *trial) {
     for (int input = 0; input < trial->input_count; input++) {
         weft_operand *operand = &trial->inputs[input];
         const char *subject = operand->path ? operand->path : trial->op->name;
-        WEFT_TRY(weft_error_about(subject, complete(trial, operand)));
+        WEFT_TRY(weft_error_about(subject, weft_operand_complete(operand, trial->channels_last)));
         /* The later inputs of such an op are weights, which keep their order. */
         if (input == 0 && weft_case_transposes(trial, &operand->description.shape))
             WEFT_TRY(transpose(operand));
@@ -89,22 +58,13 @@ weft_status weft_case_bind(weft_case *trial) {
 
 weft_status weft_case_fill(weft_case *trial) {
     for (int input = 0; input < trial->input_count; input++) {
-        weft_operand *operand = &trial->inputs[input];
-        if (operand->path)
-            continue;
-        weft_array *array = &operand->array;
-        weft_array_free(array);
-        WEFT_TRY(weft_array_create(operand->description.type, operand->description.shape, array));
-        weft_data_kind kind = {.is_positive = (uint64_t)trial->op->positive_inputs >> input & 1,
-                               .is_extreme = operand->is_extreme};
+        weft_data_kind kind = {.is_positive = (uint64_t)trial->op->positive_inputs >> input & 1};
         int axis;
         if (input == 1 && trial->op->arithmetic == WEFT_LOOKS_UP &&
             !weft_call_axis(&trial->call, &axis))
             kind.indexed = trial->call.inputs[0].shape.size[axis];
-        if (operand->is_filled)
-            weft_fill_constant(array, operand->value);
-        else
-            weft_fill_random(array, kind, trial->seed * WEFT_MAX_INPUTS + (uint64_t)input);
+        WEFT_TRY(weft_operand_fill(&trial->inputs[input], kind,
+                                   trial->seed * WEFT_MAX_INPUTS + (uint64_t)input));
     }
     return WEFT_OK;
 }

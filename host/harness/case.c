@@ -79,15 +79,11 @@ weft_status weft_case_parse(const weft_words *words, weft_case *trial) {
                          words->words[0]);
     WEFT_TRY(weft_op_find(words->words[0], &trial->op));
 
-    size_t bytes = 0;
-    for (int index = 0; index < words->count; index++)
-        bytes += strlen(words->words[index]) + 1;
-    char *next = trial->words = malloc(bytes + 1);
-    if (!next)
+    char *word = trial->words = weft_words_copy(words);
+    if (!word)
         return WEFT_NO_HOST_MEMORY();
     for (int index = 1; index < words->count; index++) {
-        char *word = next;
-        next = stpcpy(word, words->words[index]) + 1;
+        word += strlen(words->words[index - 1]) + 1;
         WEFT_TRY(weft_error_about(trial->op->name, parse_word(word, trial)));
     }
     return WEFT_OK;

@@ -1,6 +1,7 @@
 #include "harness/operand.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -166,5 +167,45 @@ weft_status weft_operand_parse(char *word, weft_operand *operand) {
 weft_status weft_result_tags_parse(char *tags, weft_description *result) {
     while (tags)
         WEFT_TRY(weft_error_about("to=", parse_common_tag(strsep(&tags, ":"), "", result)));
+    return WEFT_OK;
+}
+
+static weft_status check_fill(const weft_operand *operand) {
+    const weft_type_facts *facts = weft_type_of(operand->description.type);
+    double value = operand->value;
+    if (!operand->is_filled || facts->is_float ||
+        (value == trunc(value) && value >= (double)facts->lowest &&
+         value <= (double)facts->highest))
+        return WEFT_OK;
+    return WEFT_REFUSE("%s can't hold value=%g; give a whole number in its range, or a float type",
+                       facts->name, value);
+}
+
+weft_status weft_operand_complete(weft_operand *operand, bool channels_last) {
+    weft_description *description = &operand->description;
+    weft_array *array = &operand->array;
+    if (array->data)
+        description->shape = array->shape;
+    if (!description->type)
+        description->type = array->data ? array->type : WEFT_F32;
+    if (!description->layout)
+        description->layout = channels_last && description->shape.rank == 4 ? WEFT_NHWC : WEFT_NCHW;
+    WEFT_TRY(weft_type_check(description->type, description->quantization));
+    WEFT_TRY(check_fill(operand));
+    return array->data ? weft_array_convert(array, description->type, description->quantization)
+                       : WEFT_OK;
+}
+
+weft_status weft_operand_fill(weft_operand *operand, weft_data_kind kind, uint64_t seed) {
+    if (operand->path)
+        return WEFT_OK;
+    weft_array *array = &operand->array;
+    weft_array_free(array);
+    WEFT_TRY(weft_array_create(operand->description.type, operand->description.shape, array));
+    kind.is_extreme = operand->is_extreme;
+    if (operand->is_filled)
+        weft_fill_constant(array, operand->value);
+    else
+        weft_fill_random(array, kind, seed);
     return WEFT_OK;
 }

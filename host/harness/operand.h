@@ -2,7 +2,7 @@
 #ifndef WEFT_HARNESS_OPERAND_H
 #define WEFT_HARNESS_OPERAND_H
 
-#include "harness/array.h"
+#include "harness/data.h"
 
 typedef struct {
     const char *path;              /* NULL for a shape */
@@ -20,5 +20,10 @@ bool weft_operand_matches(char *word);
 /* These cut the text up in place, and `path` points into it. */
 weft_status weft_operand_parse(char *word, weft_operand *operand);
 weft_status weft_result_tags_parse(char *tags, weft_description *result);
+
+/* Settles what the tags left open, and gives a loaded array the type of its tag. */
+weft_status weft_operand_complete(weft_operand *operand, bool channels_last);
+/* Makes the elements of one that is a shape. */
+weft_status weft_operand_fill(weft_operand *operand, weft_data_kind kind, uint64_t seed);
 
 #endif

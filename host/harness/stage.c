@@ -25,6 +25,12 @@ weft_status weft_place_poison(weft_context *context, weft_type type, int64_t cou
                             tensor);
 }
 
+weft_status weft_fetch_array(weft_tensor *tensor, weft_array *array) {
+    weft_description description = weft_tensor_describe(tensor);
+    WEFT_TRY(weft_array_create(description.type, description.shape, array));
+    return weft_tensor_read(tensor, array->data, WEFT_NCHW);
+}
+
 /* Swaps a tensor for the view of it that the op gives. */
 static weft_status take_view(const char *op, const weft_argument *arguments, weft_tensor **tensor) {
     weft_tensor *view = NULL;
@@ -67,8 +73,8 @@ static weft_status place_window(weft_context *context, const weft_array *array, 
     return take_view("slice", WEFT_ARGUMENTS({"starts", starts}, {"stops", stops}), tensor);
 }
 
-static weft_status place_operand(weft_context *context, const weft_operand *operand,
-                                 const weft_array *array, weft_tensor **tensor) {
+weft_status weft_place_operand(weft_context *context, const weft_operand *operand,
+                               const weft_array *array, weft_tensor **tensor) {
     const weft_description *description = &operand->description;
     if (operand->is_view && array->shape.rank > 0)
         WEFT_TRY(place_window(context, array, description->layout, tensor));
@@ -83,10 +89,10 @@ static weft_status place_input(weft_stage *stage, int input) {
     const weft_operand *operand = &stage->trial->inputs[input];
     weft_tensor **tensor = &stage->inputs[input];
     if (!weft_case_permutes(stage->trial, &operand->array.shape))
-        return place_operand(stage->context, operand, &operand->array, tensor);
+        return weft_place_operand(stage->context, operand, &operand->array, tensor);
     weft_array logical;
     WEFT_TRY(weft_array_permuted(&operand->array, weft_channels_first, &logical));
-    weft_status status = place_operand(stage->context, operand, &logical, tensor);
+    weft_status status = weft_place_operand(stage->context, operand, &logical, tensor);
     weft_array_free(&logical);
     WEFT_TRY(status);
     return take_view("permute", WEFT_ARGUMENTS(WEFT_NUMBERS("axes", 0, 2, 3, 1)), tensor);

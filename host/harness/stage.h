@@ -29,6 +29,11 @@ weft_status weft_stage_run(const weft_stage *stage, weft_tensor **result);
  * may still be a tensor to release. */
 weft_status weft_place_array(weft_context *context, const weft_array *array, weft_layout layout,
                              weft_tensor **tensor);
+/* The same, as the operand's tags ask. */
+weft_status weft_place_operand(weft_context *context, const weft_operand *operand,
+                               const weft_array *array, weft_tensor **tensor);
+/* Any tensor's elements. If it fails, there may still be an array to free. */
+weft_status weft_fetch_array(weft_tensor *tensor, weft_array *array);
 /* A flat tensor of nothing but poison. */
 weft_status weft_place_poison(weft_context *context, weft_type type, int64_t count,
                               weft_tensor **tensor);

@@ -50,6 +50,16 @@ void weft_words_join(const weft_words *words, weft_text *line) {
     }
 }
 
+char *weft_words_copy(const weft_words *words) {
+    size_t bytes = 1;
+    for (int index = 0; index < words->count; index++)
+        bytes += strlen(words->words[index]) + 1;
+    char *copy = malloc(bytes), *next = copy;
+    for (int index = 0; copy && index < words->count; index++)
+        next = stpcpy(next, words->words[index]) + 1;
+    return copy;
+}
+
 bool weft_word_number(const char *word, double *number) {
     bool is_true = strcasecmp(word, "true") == 0;
     if (is_true || strcasecmp(word, "false") == 0) {

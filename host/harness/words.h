@@ -16,6 +16,8 @@ weft_status weft_words_add(weft_words *words, const char *word);
 weft_status weft_words_split(char *line, weft_words *words);
 /* The line that splits into those words again, here or in a shell. */
 void weft_words_join(const weft_words *words, weft_text *line);
+/* A copy of the words, each after the last one's end, for the caller to free. NULL if it fails. */
+char *weft_words_copy(const weft_words *words);
 
 /* One number, which may be inf, nan, true or false. */
 bool weft_word_number(const char *word, double *number);

@@ -1,0 +1,128 @@
+#include "harness/graph_check.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "harness/shadow.h"
+#include "harness/stage.h"
+#include "runtime/probe.h"
+
+typedef struct {
+    weft_shadow shadow;
+    weft_graph_verdict *verdict;
+} checker;
+
+static bool has_failed(const checker *check) {
+    return !weft_verdict_passes(&check->verdict->verdict);
+}
+
+static double share_of_bound(const weft_verdict *verdict) {
+    if (!weft_verdict_passes(verdict))
+        return INFINITY;
+    return verdict->error > 0 && isfinite(verdict->allowed) ? verdict->error / verdict->allowed : 0;
+}
+
+/* An image may flush a denormal, and a zero may have either sign. */
+static weft_status compare(const weft_array *got, weft_layout layout, weft_range *expected,
+                           weft_verdict *verdict) {
+    bool flushes_halves = layout == WEFT_IMAGE || layout == WEFT_STRIDED;
+    bool is_half = got->type == WEFT_F16;
+    WEFT_TRY(weft_range_widen(expected, 0, is_half && flushes_halves ? 0x1p-14 : FLT_MIN));
+    weft_array values = {0};
+    weft_status status = weft_array_create(got->type, got->shape, &values);
+    if (status == WEFT_OK) {
+        memcpy(values.data, got->data, weft_array_bytes(got));
+        status = weft_array_convert(&values, expected->array.type, (weft_quantization){0});
+    }
+    if (status == WEFT_OK)
+        *verdict = weft_compare(&values, &(weft_expected){expected->array.data, expected->errors},
+                                WEFT_FLOATING);
+    weft_array_free(&values);
+    return status;
+}
+
+static weft_status judge_array(checker *check, const weft_value *value, weft_array *got,
+                               weft_layout layout, weft_graph_verdict *found) {
+    found->shape = value->description.shape;
+    if (weft_shape_count(&got->shape) != weft_value_count(value))
+        return WEFT_FAIL(WEFT_DEVICE_ERROR, "%s: the result is %s, and should be %s",
+                         found->nodes.text, weft_shape_text(&got->shape).text,
+                         weft_shape_text(&found->shape).text);
+    got->shape = found->shape;
+    WEFT_TRY(weft_shadow_know(&check->shadow, value));
+    weft_range *expected = &check->shadow.slots[value->number].range;
+    if (!expected->array.data)
+        return WEFT_OK;
+    WEFT_TRY(compare(got, layout, expected, &found->verdict));
+    found->compared_steps = check->verdict->compared_steps;
+    if (!check->verdict->step.length ||
+        share_of_bound(&found->verdict) > share_of_bound(&check->verdict->verdict))
+        *check->verdict = *found;
+    return value->producer ? weft_shadow_adopt(&check->shadow, value, got) : WEFT_OK;
+}
+
+/* `found` comes with its names. */
+static weft_status judge(checker *check, const weft_value *value, weft_tensor *tensor,
+                         weft_graph_verdict *found) {
+    weft_array got = {0};
+    weft_status status = weft_fetch_array(tensor, &got);
+    if (status == WEFT_OK)
+        status = judge_array(check, value, &got, weft_tensor_describe(tensor).layout, found);
+    weft_array_free(&got);
+    return status;
+}
+
+static weft_status judge_step(const weft_step_report *step, weft_tensor *output, void *data) {
+    checker *check = data;
+    const weft_value *value = step->value < 0 ? NULL : check->shadow.slots[step->value].value;
+    if (!value || has_failed(check))
+        return WEFT_OK;
+    weft_graph_verdict found = {0};
+    weft_text_add(&found.nodes, "%s", step->sources);
+    weft_text_add(&found.step, "%s by %s", step->ops, step->variant);
+    check->verdict->compared_steps++;
+    return judge(check, value, output, &found);
+}
+
+static weft_status judge_outputs(checker *check, weft_tensor *const *outputs) {
+    const weft_net *net = check->shadow.net;
+    for (int output = 0; output < net->output_count && !has_failed(check); output++) {
+        const weft_value *value = net->outputs[output];
+        const char *name = value->producer ? value->producer->sources : value->name;
+        weft_graph_verdict found = {0};
+        weft_text_add(&found.nodes, "%s", name ? name : "no node");
+        weft_text_add(&found.step, "output %d", output);
+        WEFT_TRY(judge(check, value, outputs[output], &found));
+    }
+    return WEFT_OK;
+}
+
+/* The second run is an ordinary one, which does not wait between its steps. */
+static weft_status check_runs(checker *check, weft_graph *graph, weft_tensor **outputs) {
+    const weft_shadow *shadow = &check->shadow;
+    WEFT_TRY(weft_shadow_start(&check->shadow));
+    WEFT_TRY(weft_graph_watch(graph, shadow->inputs, outputs, judge_step, check));
+    WEFT_TRY(judge_outputs(check, outputs));
+    WEFT_TRY(weft_graph_run(graph, shadow->inputs, shadow->net->input_count, outputs,
+                            shadow->net->output_count));
+    return judge_outputs(check, outputs);
+}
+
+weft_status weft_graph_check(weft_context *context, weft_graph *graph, weft_type precision,
+                             weft_tensor *const *inputs, weft_tensor **outputs,
+                             weft_graph_verdict *verdict) {
+    *verdict = (weft_graph_verdict){.verdict.worst = -1};
+    weft_net *net;
+    WEFT_TRY(weft_graph_record(graph, inputs, &net));
+    checker check = {{net, inputs, precision == WEFT_F16, weft_context_multiplies_halves(context)},
+                     verdict};
+    weft_status status = check_runs(&check, graph, outputs);
+    weft_shadow_free(&check.shadow);
+    weft_net_release(net);
+    return status;
+}
+
+void weft_graph_verdict_describe(const weft_graph_verdict *verdict, weft_text *text) {
+    weft_text_add(text, "%s (%s): ", verdict->nodes.text, verdict->step.text);
+    weft_verdict_describe(&verdict->verdict, &verdict->shape, text);
+}

@@ -1,0 +1,28 @@
+/* Holding a compiled graph to the CPU reference of its unfused nodes.
+ *
+ * Rounding drifts through a deep graph, so the reference goes on from the device's result of each
+ * step. A step is thus judged on its own inputs, and the first one that is wrong is the culprit. */
+#ifndef WEFT_HARNESS_GRAPH_CHECK_H
+#define WEFT_HARNESS_GRAPH_CHECK_H
+
+#include "graph/graph.h"
+#include "harness/compare.h"
+
+/* Of the first step or output that is wrong, or else of the one that is nearest to its bound. */
+typedef struct {
+    weft_verdict verdict;
+    weft_text nodes; /* the names of those that it stands for */
+    weft_text step;  /* as in "conv2d+relu by tile", or "output 0" */
+    weft_shape shape;
+    int compared_steps;
+} weft_graph_verdict;
+
+/* `precision` is that of the graph's options, and `outputs` are as weft_graph_run() takes them. A
+ * mismatch is in the verdict, not in the status. */
+weft_status weft_graph_check(weft_context *context, weft_graph *graph, weft_type precision,
+                             weft_tensor *const *inputs, weft_tensor **outputs,
+                             weft_graph_verdict *verdict);
+/* Adds a phrase such as "conv1, relu1 (conv2d+relu by tile): 3 of 64 elements wrong; ...". */
+void weft_graph_verdict_describe(const weft_graph_verdict *verdict, weft_text *text);
+
+#endif

@@ -1,0 +1,32 @@
+/* A net's values on the host. Each is worked out by the reference when it is first asked for, may
+ * then be replaced by the device's, and is freed when its last reader has been worked out. */
+#ifndef WEFT_HARNESS_SHADOW_H
+#define WEFT_HARNESS_SHADOW_H
+
+#include "harness/propagation.h"
+
+typedef struct {
+    const weft_value *value;
+    weft_range range;
+    int readers; /* that are yet to be worked out */
+    bool is_wanted, is_known;
+} weft_shadow_slot;
+
+typedef struct {
+    const weft_net *net;
+    weft_tensor *const *inputs;
+    bool stores_halves;      /* any float may be rounded to f16, whatever its type */
+    bool multiplies_halves;  /* and so may the terms of a product */
+    weft_shadow_slot *slots; /* by the values' numbers */
+} weft_shadow;
+
+/* Makes the slots of a shadow that has its other fields. */
+weft_status weft_shadow_start(weft_shadow *shadow);
+void weft_shadow_free(weft_shadow *shadow);
+
+/* Works out the value, and all that it needs. Its range has no data if it has been freed. */
+weft_status weft_shadow_know(weft_shadow *shadow, const weft_value *value);
+/* Its readers go on from these elements, which the shadow takes over. */
+weft_status weft_shadow_adopt(weft_shadow *shadow, const weft_value *value, weft_array *array);
+
+#endif
