@@ -38,6 +38,7 @@ typedef struct {
     const weft_step_report *steps;
     size_t activation_bytes; /* held for what lies between the inputs and the outputs */
     size_t live_bytes;       /* the most of that which is alive at once */
+    size_t scratch_bytes;    /* for the steps that work in two stages */
     size_t constant_bytes;   /* without their packed copies */
 } weft_graph_report;
 

@@ -99,6 +99,8 @@ weft_status weft_node_describe(const char *op, int input_count, const weft_argum
 /* The node's own call, without its chain and its shuffle. */
 weft_status weft_node_bind(const weft_node *node, weft_call *call);
 
+/* With its chain. */
+weft_status weft_node_bind_fused(const weft_node *node, weft_call *call);
 /* Runs the node on the CPU reference, on row-major inputs. */
 weft_status weft_node_evaluate(const weft_node *node, const void *const *inputs,
                                weft_expected *expected);

@@ -2,6 +2,7 @@
 #include "base/integers.h"
 #include "graph/net.h"
 #include "ops/bind.h"
+#include "ops/fusion.h"
 
 static int own_input_count(const weft_node *node) {
     return node->input_count - node->chain.input_count;
@@ -18,6 +19,16 @@ weft_status weft_node_bind(const weft_node *node, weft_call *call) {
         call->inputs[call->input_count] = node->inputs[call->input_count]->description;
     weft_result result = {.type = node->asked_type, .quantization = node->asked_quantization};
     return weft_error_about(node->op->name, weft_call_describe_output(call, &result));
+}
+
+weft_status weft_node_bind_fused(const weft_node *node, weft_call *call) {
+    WEFT_TRY(weft_node_bind(node, call));
+    weft_description inputs[WEFT_KERNEL_INPUTS];
+    for (int index = 0; index < node->chain.input_count; index++)
+        inputs[index] = node->inputs[own_input_count(node) + index]->description;
+    if (node->chain.step_count > 0)
+        weft_fusion_attach(call, &node->chain, inputs, node->output->description.type);
+    return WEFT_OK;
 }
 
 static bool computes_in_i64(const weft_node *node) {

@@ -70,6 +70,7 @@ static weft_status run_into(const weft_call *call, weft_tensor *const *inputs, w
                             weft_tensor **y) {
     if (into->context != inputs[0]->context)
         return WEFT_REFUSE("the tensor to write into is of another context than the inputs");
+    WEFT_TRY(weft_tensor_check_real(into));
     WEFT_TRY(check_overlap(call, inputs, into));
     WEFT_TRY(reads_own_image(call, inputs, into) ? launch_beside(call, inputs, into)
                                                  : launch(call, inputs, into));
@@ -127,6 +128,13 @@ static weft_status describe_inputs(weft_tensor *const *inputs, int count,
     return WEFT_OK;
 }
 
+static weft_recorder *recorder_among(weft_tensor *const *inputs, int count) {
+    for (int index = 0; index < count; index++)
+        if (weft_tensor_recorder(inputs[index]))
+            return weft_tensor_recorder(inputs[index]);
+    return NULL;
+}
+
 /* `y` is set only on success: it may well be the variable that holds an input. */
 weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count,
                      const weft_argument *arguments, const weft_result *result, weft_tensor **y) {
@@ -135,5 +143,9 @@ weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count
     WEFT_TRY(
         weft_error_about(op ? op : "weft_run", describe_inputs(inputs, input_count, descriptions)));
     WEFT_TRY(weft_call_bind(op, descriptions, input_count, arguments, result, &call));
+    weft_recorder *recorder = recorder_among(inputs, input_count);
+    if (recorder)
+        return weft_error_about(
+            op, recorder->record(recorder, op, inputs, input_count, arguments, result, y));
     return weft_error_about(op, run(&call, inputs, weft_result_read(result), y));
 }

@@ -27,6 +27,7 @@ static weft_status start_copy(weft_tensor *tensor, weft_queue direction, void *d
                               weft_layout layout, cl_event *event) {
     if (!tensor || (!data && weft_shape_count(&tensor->view.shape) > 0))
         return WEFT_REFUSE("the tensor or the host's data is NULL");
+    WEFT_TRY(weft_tensor_check_real(tensor));
     weft_description host = weft_tensor_describe(tensor);
     host.layout = layout == WEFT_IMAGE ? WEFT_NCHW4C : layout ? layout : WEFT_NCHW;
     WEFT_TRY(weft_description_check(&host));

@@ -120,6 +120,8 @@ weft_status weft_tensor_from_buffer(weft_context *context, cl_mem buffer, size_t
 }
 
 cl_mem weft_tensor_buffer(weft_tensor *tensor, size_t *offset) {
+    if (weft_tensor_check_real(tensor) != WEFT_OK)
+        return NULL;
     weft_context *context = tensor->context;
     weft_buffer *buffer = tensor->buffer;
     weft_context_lock(context);
@@ -145,6 +147,7 @@ static weft_status last_event(weft_context *context, weft_buffer *buffer, cl_eve
 weft_status weft_tensor_event(weft_tensor *tensor, cl_event *event) {
     if (!tensor || !event)
         return WEFT_REFUSE("the tensor or the place for the event is NULL");
+    WEFT_TRY(weft_tensor_check_real(tensor));
     weft_context_lock(tensor->context);
     weft_status status = last_event(tensor->context, tensor->buffer, event);
     weft_context_unlock(tensor->context);
@@ -154,6 +157,7 @@ weft_status weft_tensor_event(weft_tensor *tensor, cl_event *event) {
 weft_status weft_tensor_wait_for(weft_tensor *tensor, cl_event event) {
     if (!tensor || !event)
         return WEFT_REFUSE("the tensor or the event is NULL");
+    WEFT_TRY(weft_tensor_check_real(tensor));
     weft_buffer *buffer = tensor->buffer;
     weft_context_lock(tensor->context);
     weft_status status = buffer->awaited ? weft_buffer_mark(tensor->context, buffer) : WEFT_OK;

@@ -20,19 +20,19 @@ enum { CPU, NVIDIA, AMD, INTEL, ADRENO, MALI, POWERVR, GENERIC, TINY };
 
 // clang-format off
 static const weft_profile profiles[] = {
-    /*                       variants                       group team unit sums  launch */
+    /*                       variants                       group team unit sums  launch      features */
     [CPU]     = {"cpu",     {"depthwise", "winograd", "tile", "rows"},
-                                                            64,   1,   256,  0,  UINT64_MAX,
+                                                            64,   1,   256,  0,  UINT64_MAX, WEFT_NHWC,
                  .is_processor = true},
-    [NVIDIA]  = {"nvidia",  {ON_DESKTOPS},                  256,  32,  2048, 64, LARGE_CARD},
-    [AMD]     = {"amd",     {ON_DESKTOPS},                  256,  64,  1024, 32, LARGE_CARD},
-    [INTEL]   = {"intel",   {ON_DESKTOPS},                  128,  16,  128,  32, SMALL_CARD},
-    [ADRENO]  = {"adreno",  {ON_PHONES},                    128,  64,  2048, 32, PHONE,
+    [NVIDIA]  = {"nvidia",  {ON_DESKTOPS},                  256,  32,  2048, 64, LARGE_CARD, WEFT_NHWC},
+    [AMD]     = {"amd",     {ON_DESKTOPS},                  256,  64,  1024, 32, LARGE_CARD, WEFT_NHWC},
+    [INTEL]   = {"intel",   {ON_DESKTOPS},                  128,  16,  128,  32, SMALL_CARD, WEFT_NHWC},
+    [ADRENO]  = {"adreno",  {ON_PHONES},                    128,  64,  2048, 32, PHONE,      WEFT_IMAGE,
                  .packs_into_images = true},
-    [MALI]    = {"mali",    {WITHOUT_TILES},                64,   16,  512,  16, PHONE},
-    [POWERVR] = {"powervr", {ON_PHONES},                    32,   32,  512,  16, PHONE},
-    [GENERIC] = {"generic", {"clblast", ON_DESKTOPS},       128,  32,  1024, 32, SMALL_CARD},
-    [TINY]    = {"tiny",    {ON_PHONES},                    64,   16,  256,  16, PHONE,
+    [MALI]    = {"mali",    {WITHOUT_TILES},                64,   16,  512,  16, PHONE,      WEFT_NCHW4C},
+    [POWERVR] = {"powervr", {ON_PHONES},                    32,   32,  512,  16, PHONE,      WEFT_NCHW4C},
+    [GENERIC] = {"generic", {"clblast", ON_DESKTOPS},       128,  32,  1024, 32, SMALL_CARD, WEFT_NHWC},
+    [TINY]    = {"tiny",    {ON_PHONES},                    64,   16,  256,  16, PHONE,      WEFT_NCHW4C,
                  .limits = {64, 1024, 2048, .has_no_halves = true, .has_no_64_bits = true}},
 };
 

@@ -18,8 +18,9 @@ typedef struct {
     int items_per_unit;       /* that keep a compute unit busy while they wait for memory */
     int sums_per_item;        /* that a product may keep in registers */
     uint64_t launch_limit;    /* the default of the option of that name */
-    bool is_processor;        /* it has the host's vector units, deep stacks and small TLB */
-    bool packs_into_images;   /* it reads weights fastest through its texture cache */
+    weft_layout feature_layout; /* that a graph gives to what convolutions work on */
+    bool is_processor;          /* it has the host's vector units, deep stacks and small TLB */
+    bool packs_into_images;     /* it reads weights fastest through its texture cache */
     weft_profile_limits limits;
 } weft_profile;
 

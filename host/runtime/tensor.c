@@ -12,6 +12,12 @@ weft_status weft_description_check(const weft_description *description) {
     return weft_layout_check(&description->shape, description->layout);
 }
 
+weft_status weft_tensor_check_real(const weft_tensor *tensor) {
+    if (!tensor->symbol)
+        return WEFT_OK;
+    return WEFT_REFUSE("a graph's tensor has no values; give real ones to weft_graph_run()");
+}
+
 weft_status weft_tensor_from_model(const weft_tensor *model, weft_tensor **tensor) {
     *tensor = malloc(sizeof **tensor);
     if (!*tensor) {
@@ -80,6 +86,16 @@ weft_status weft_tensor_share(const weft_tensor *parent, const weft_view *view,
     return status;
 }
 
+static void release_buffer(const weft_tensor *tensor) {
+    weft_recorder *recorder = weft_tensor_recorder(tensor);
+    if (recorder) {
+        recorder->release(recorder);
+        return;
+    }
+    weft_packed_drop(tensor->context, tensor->buffer);
+    weft_pool_return(tensor->context, tensor->buffer);
+}
+
 void weft_tensor_release(weft_tensor *tensor) {
     if (!tensor)
         return;
@@ -87,10 +103,8 @@ void weft_tensor_release(weft_tensor *tensor) {
     if (tensor->mapping)
         weft_tensor_unmap(tensor);
     weft_context_lock(context);
-    if (--tensor->buffer->references == 0) {
-        weft_packed_drop(context, tensor->buffer);
-        weft_pool_return(context, tensor->buffer);
-    }
+    if (--tensor->buffer->references == 0)
+        release_buffer(tensor);
     weft_context_unlock(context);
     free(tensor);
     weft_context_release(context);
@@ -139,5 +153,5 @@ weft_description weft_tensor_describe(const weft_tensor *tensor) {
 }
 
 bool weft_tensor_shares_buffer(const weft_tensor *a, const weft_tensor *b) {
-    return a->buffer->memory == b->buffer->memory;
+    return !a->symbol && a->buffer->memory == b->buffer->memory;
 }

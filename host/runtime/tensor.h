@@ -15,7 +15,26 @@ struct weft_tensor {
     weft_layout layout;
     bool is_constant;
     void *mapping; /* while it is lent to the host */
+    void *symbol;  /* of a graph's tensor, which has no values: what its recorder knows it by */
 };
+
+/* What the ops on a graph's tensors go to. Those all lie in its buffer, which has no memory. */
+typedef struct weft_recorder {
+    weft_buffer buffer; /* first, so that the two have one address */
+    weft_status (*record)(struct weft_recorder *recorder, const char *op,
+                          weft_tensor *const *inputs, int input_count,
+                          const weft_argument *arguments, const weft_result *result,
+                          weft_tensor **y);
+    void (*release)(struct weft_recorder *recorder); /* once nothing refers to the buffer */
+} weft_recorder;
+
+/* NULL for a real tensor. */
+static inline weft_recorder *weft_tensor_recorder(const weft_tensor *tensor) {
+    return tensor->symbol ? (weft_recorder *)tensor->buffer : NULL;
+}
+
+/* Refuses a graph's tensor. */
+weft_status weft_tensor_check_real(const weft_tensor *tensor);
 
 /* These take the context's lock themselves. */
 weft_status weft_tensor_allocate(weft_context *context, const weft_description *description,

@@ -1,0 +1,141 @@
+/* A graph's life, and its runs. */
+#include <stdlib.h>
+
+#include "graph/state.h"
+
+weft_status weft_graph_from_source(weft_context *context, const weft_graph_options *options,
+                                   weft_graph_source source, weft_graph **graph) {
+    weft_pass_options passes;
+    weft_graph *made = NULL;
+    weft_status status = context && graph
+                             ? weft_passes_choose(options, &passes)
+                             : WEFT_REFUSE("the context or the place for the graph is NULL");
+    if (!status && !(made = malloc(sizeof *made)))
+        status = WEFT_NO_HOST_MEMORY();
+    if (graph)
+        *graph = made;
+    if (status) {
+        source.release(source.data);
+        return status;
+    }
+    *made = (weft_graph){context, passes, source};
+    weft_context_lock(context);
+    context->references++;
+    weft_context_unlock(context);
+    return WEFT_OK;
+}
+
+void weft_graph_release(weft_graph *graph) {
+    if (!graph)
+        return;
+    while (graph->routine) {
+        weft_routine *first = graph->routine;
+        graph->routine = first->older;
+        weft_routine_release(first);
+    }
+    graph->source.release(graph->source.data);
+    weft_context_release(graph->context);
+    free(graph);
+}
+
+static weft_status check_counts(const weft_graph *graph, const void *inputs, int input_count,
+                                const void *outputs, int output_count) {
+    if (!graph || (!inputs && input_count > 0) || !outputs)
+        return WEFT_REFUSE("the graph, its inputs or its outputs are NULL");
+    const weft_graph_source *source = &graph->source;
+    if (input_count != source->input_count || output_count != source->output_count)
+        return WEFT_REFUSE("the graph's inputs and outputs number %d and %d, not %d and %d",
+                           source->input_count, source->output_count, input_count, output_count);
+    return WEFT_OK;
+}
+
+static weft_status check_tensor(const weft_graph *graph, const char *role, int index,
+                                const weft_tensor *tensor) {
+    if (!tensor)
+        return WEFT_REFUSE("%s %d is NULL", role, index + 1);
+    if (tensor->context != graph->context)
+        return WEFT_REFUSE("%s %d is of another context than the graph", role, index + 1);
+    return weft_tensor_check_real(tensor);
+}
+
+/* A kernel can't both read and write one image, wherever in it. */
+static weft_status check_apart(const weft_tensor *output, int index, const char *role,
+                               weft_tensor *const *others, int count) {
+    for (int place = 0; place < count; place++) {
+        const weft_tensor *other = others[place];
+        if (other && weft_tensor_shares_buffer(output, other) &&
+            (weft_buffer_is_image(output->buffer) ||
+             weft_view_may_overlap(&output->view, weft_type_of(output->type)->bytes, &other->view,
+                                   weft_type_of(other->type)->bytes)))
+            return WEFT_REFUSE("output %d overlaps %s %d; write it to another tensor", index + 1,
+                               role, place + 1);
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_graph_check_tensors(const weft_graph *graph, weft_tensor *const *inputs,
+                                     weft_tensor *const *outputs) {
+    for (int index = 0; index < graph->source.input_count; index++)
+        WEFT_TRY(check_tensor(graph, "input", index, inputs[index]));
+    for (int index = 0; outputs && index < graph->source.output_count; index++) {
+        if (!outputs[index])
+            continue;
+        WEFT_TRY(check_tensor(graph, "output", index, outputs[index]));
+        WEFT_TRY(check_apart(outputs[index], index, "input", inputs, graph->source.input_count));
+        WEFT_TRY(check_apart(outputs[index], index, "output", outputs, index));
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int input_count,
+                             weft_description *outputs, int output_count) {
+    weft_routine **link;
+    weft_net *net = NULL;
+    WEFT_TRY(check_counts(graph, inputs, input_count, outputs, output_count));
+    WEFT_TRY(weft_graph_check_tensors(graph, inputs, NULL));
+    WEFT_TRY(weft_graph_find(graph, inputs, NULL, &link));
+    if (!*link)
+        WEFT_TRY(weft_graph_record(graph, inputs, &net));
+    for (int index = 0; index < output_count; index++)
+        outputs[index] = net ? net->outputs[index]->description : (*link)->results[index];
+    weft_net_release(net);
+    return WEFT_OK;
+}
+
+static weft_status make_outputs(weft_routine *routine, weft_tensor **outputs) {
+    for (int index = 0; index < routine->output_count; index++) {
+        if (outputs[index])
+            continue;
+        WEFT_TRY(weft_tensor_allocate(routine->context, &routine->results[index], &outputs[index]));
+        routine->made[index] = outputs[index];
+    }
+    return WEFT_OK;
+}
+
+static weft_status run(weft_routine *routine, weft_tensor *const *inputs, weft_tensor **outputs) {
+    WEFT_TRY(make_outputs(routine, outputs));
+    WEFT_TRY(weft_routine_wake(routine, inputs, outputs));
+    weft_status status = WEFT_OK;
+    weft_context_lock(routine->context);
+    for (int index = 0; !status && index < routine->report.step_count; index++)
+        status = weft_routine_run_step(routine, index);
+    weft_context_unlock(routine->context);
+    return status;
+}
+
+weft_status weft_graph_run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
+                           weft_tensor **outputs, int output_count) {
+    WEFT_TRY(check_counts(graph, inputs, input_count, outputs, output_count));
+    WEFT_TRY(weft_graph_check_tensors(graph, inputs, outputs));
+    WEFT_TRY(weft_graph_select(graph, inputs, outputs));
+    weft_routine *routine = graph->routine;
+    weft_status status = run(routine, inputs, outputs);
+    for (int index = 0; index < output_count; index++) {
+        if (status && routine->made[index]) {
+            weft_tensor_release(outputs[index]);
+            outputs[index] = NULL;
+        }
+        routine->made[index] = NULL;
+    }
+    return status;
+}

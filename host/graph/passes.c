@@ -1,0 +1,83 @@
+#include "graph/passes.h"
+
+#include <strings.h>
+
+#include "base/integers.h"
+#include "base/text.h"
+
+#define BY_NODE(pass)                                                                              \
+    { #pass, .visit = weft_pass_##pass }
+#define WHOLE(pass)                                                                                \
+    { #pass, .run = weft_pass_##pass }
+
+/* In the order that they run in. */
+static const struct {
+    const char *name;
+    weft_node_pass *visit;
+    weft_net_pass *run;
+} passes[] = {
+    WHOLE(prune),   BY_NODE(fold),     BY_NODE(simplify),   BY_NODE(activations),
+    BY_NODE(norms), BY_NODE(shuffles), BY_NODE(interleave), BY_NODE(linears),
+    BY_NODE(pads),  BY_NODE(scales),   BY_NODE(hoist),      BY_NODE(fuse),
+    WHOLE(halve),   BY_NODE(scatter),
+};
+
+static weft_status find(const char *name, size_t length, int *index) {
+    weft_text names = {0};
+    for (*index = 0; *index < WEFT_LENGTH(passes); ++*index) {
+        const char *own = passes[*index].name;
+        if (strlen(own) == length && strncasecmp(own, name, length) == 0)
+            return WEFT_OK;
+        weft_text_add_item(&names, own);
+    }
+    return WEFT_REFUSE("there is no pass '%.*s'; choose from %s", (int)length, name, names.text);
+}
+
+static weft_status skip(const char *names, weft_pass_options *chosen) {
+    while (names && *(names += strspn(names, ", "))) {
+        size_t length = strcspn(names, ", ");
+        int index;
+        WEFT_TRY(find(names, length, &index));
+        chosen->skipped |= 1U << index;
+        names += length;
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_passes_choose(const weft_graph_options *given, weft_pass_options *chosen) {
+    weft_graph_options options = {0};
+    if (given && given->struct_size == 0)
+        return WEFT_REFUSE("the options have no size; write them with WEFT_GRAPH_OPTIONS()");
+    if (given)
+        memcpy(&options, given, (size_t)weft_min((int64_t)given->struct_size, sizeof options));
+    if (options.precision && options.precision != WEFT_F32 && options.precision != WEFT_F16)
+        return WEFT_REFUSE("the precision is WEFT_F32 or WEFT_F16, not %d", (int)options.precision);
+    *chosen = (weft_pass_options){0};
+    WEFT_TRY(skip(options.precision == WEFT_F16 ? NULL : "halve", chosen));
+    return skip(options.skipped_passes, chosen);
+}
+
+static weft_status run(weft_net *net, int index) {
+    if (passes[index].run)
+        return passes[index].run(net);
+    for (weft_node *node = net->first; node; node = node->next) {
+        net->place = node;
+        net->source = node->sources;
+        WEFT_TRY(weft_error_about(node->sources, passes[index].visit(net, node)));
+    }
+    net->place = NULL;
+    return WEFT_OK;
+}
+
+weft_status weft_passes_run(weft_net *net, const weft_pass_options *options) {
+    for (int index = 0; index < WEFT_LENGTH(passes); index++)
+        if (!(options->skipped >> index & 1))
+            WEFT_TRY(run(net, index));
+    return WEFT_OK;
+}
+
+weft_status weft_pass_run(weft_net *net, const char *name) {
+    int index;
+    WEFT_TRY(find(name, strlen(name), &index));
+    return run(net, index);
+}

@@ -1,0 +1,30 @@
+/* The passes, which turn a net into one that gives the same outputs sooner. A value that they keep
+ * holds the same numbers as before, but for rounding. */
+#ifndef WEFT_GRAPH_PASSES_H
+#define WEFT_GRAPH_PASSES_H
+
+#include <weft/graph.h>
+
+#include "graph/net.h"
+
+typedef struct {
+    unsigned skipped; /* bit k: the k-th pass */
+} weft_pass_options;
+
+/* `options` may be NULL. */
+weft_status weft_passes_choose(const weft_graph_options *options, weft_pass_options *chosen);
+weft_status weft_passes_run(weft_net *net, const weft_pass_options *options);
+/* One pass alone, by its name. */
+weft_status weft_pass_run(weft_net *net, const char *name);
+
+/* Most see each node in turn. They may change that one and those before it, and what they add goes
+ * before it. */
+typedef weft_status weft_node_pass(weft_net *net, weft_node *node);
+typedef weft_status weft_net_pass(weft_net *net);
+
+weft_node_pass weft_pass_fold, weft_pass_simplify, weft_pass_activations, weft_pass_norms,
+    weft_pass_shuffles, weft_pass_interleave, weft_pass_linears, weft_pass_pads, weft_pass_scales,
+    weft_pass_hoist, weft_pass_fuse, weft_pass_scatter;
+weft_net_pass weft_pass_prune, weft_pass_halve;
+
+#endif

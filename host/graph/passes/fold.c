@@ -1,0 +1,21 @@
+/* Works out on the host what depends on constants alone. */
+#include "graph/edit.h"
+
+/* What grows much, such as a broadcast, is cheaper to make again than to keep and read. A large
+ * product would keep the host busy for longer than many runs take. */
+enum { MOST_GROWTH = 4, SMALL_BYTES = 1 << 20, MOST_TERMS = 1 << 26 };
+
+weft_status weft_pass_fold(weft_net *net, weft_node *node) {
+    size_t input_bytes = 0;
+    for (int index = 0; index < node->input_count; index++) {
+        if (!node->inputs[index]->is_constant || node->inputs[index]->producer)
+            return WEFT_OK;
+        input_bytes += weft_value_bytes(node->inputs[index]);
+    }
+    weft_call call;
+    WEFT_TRY(weft_node_bind(node, &call));
+    if (weft_value_bytes(node->output) > MOST_GROWTH * input_bytes + SMALL_BYTES ||
+        (node->op->count_terms && node->op->count_terms(&call) > MOST_TERMS))
+        return WEFT_OK;
+    return weft_net_freeze(net, node);
+}

@@ -1,0 +1,52 @@
+/* Moves an elementwise op of one tensor above the views and shuffles that lead to it, to where it
+ * can be fused. */
+#include "graph/edit.h"
+#include "ops/fusion.h"
+
+/* The one input that is not a scalar constant, or -1. */
+static int find_tensor(const weft_node *node) {
+    int found = -1;
+    double number;
+    for (int index = 0; index < node->input_count; index++) {
+        const weft_value *input = node->inputs[index];
+        if (weft_is_number(input, &number) && weft_shape_of(input)->rank == 0)
+            continue;
+        if (found >= 0)
+            return -1;
+        found = index;
+    }
+    return found;
+}
+
+static bool only_reorders(const weft_node *node) {
+    static const char *const ops[] = {
+        "identity",        "reshape",        "flatten",        "permute",         "pixel_shuffle",
+        "pixel_unshuffle", "depth_to_space", "space_to_depth", "channel_shuffle", NULL};
+    for (const char *const *op = ops; *op; op++)
+        if (weft_node_is(node, *op))
+            return true;
+    return false;
+}
+
+/* The node and the movement change places. */
+static weft_status swap(weft_net *net, weft_node *node, int input, weft_node **above) {
+    weft_node moved = *node, movement = *node->inputs[input]->producer;
+    moved.inputs[input] = movement.inputs[0];
+    net->place = node;
+    WEFT_TRY(weft_net_add(net, &moved, &movement.inputs[0]));
+    *above = movement.inputs[0]->producer;
+    node->sources = movement.sources;
+    return weft_net_replace(net, node, &movement);
+}
+
+weft_status weft_pass_hoist(weft_net *net, weft_node *node) {
+    weft_call call;
+    WEFT_TRY(weft_node_bind(node, &call));
+    int input = find_tensor(node);
+    /* An expand can follow too, but changes the shape. */
+    if (input < 0 || !weft_fusion_can_follow(&call) || node->op->arithmetic == WEFT_MOVES)
+        return WEFT_OK;
+    while (node->inputs[input]->readers == 1 && only_reorders(node->inputs[input]->producer))
+        WEFT_TRY(swap(net, node, input, &node));
+    return WEFT_OK;
+}

@@ -1,0 +1,193 @@
+/* Graphs that are built by op calls. Those make one net, which is the pattern of the others. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "graph/state.h"
+#include "ops/bind.h"
+
+/* It lives until its graph and its last tensor are released. */
+typedef struct {
+    weft_recorder recorder; /* first, so that the two have one address */
+    weft_context *context;
+    weft_net *net;
+    bool is_closed;
+} recording;
+
+static void release(weft_recorder *recorder) {
+    recording *own = (recording *)recorder;
+    weft_net_release(own->net);
+    free(own);
+}
+
+static weft_status check_open(const recording *own) {
+    return own->is_closed ? WEFT_REFUSE("the graph has been run or released, and records no more")
+                          : WEFT_OK;
+}
+
+static weft_status capture(recording *own, weft_tensor *tensor, weft_value **value) {
+    void *data;
+    WEFT_TRY(weft_net_blank(own->net, tensor->type, tensor->view.shape, &data, value));
+    (*value)->description.quantization = tensor->quantization;
+    return weft_tensor_read(tensor, data, WEFT_NCHW);
+}
+
+static weft_status value_of(recording *own, weft_tensor *tensor, weft_value **value) {
+    if (!weft_tensor_recorder(tensor))
+        return capture(own, tensor, value);
+    if (weft_tensor_recorder(tensor) != &own->recorder)
+        return WEFT_REFUSE("the tensors are of different graphs");
+    *value = tensor->symbol;
+    weft_quantization *quantization = &(*value)->description.quantization;
+    if ((*value)->is_input && (*value)->readers == 0)
+        *quantization = tensor->quantization;
+    if (!weft_quantization_equal(*quantization, tensor->quantization))
+        return WEFT_REFUSE("in a graph, only an input can be given a scale, before it is used");
+    return WEFT_OK;
+}
+
+static weft_status tensor_for(recording *own, weft_value *value, weft_tensor **tensor) {
+    const weft_description *description = &value->description;
+    weft_tensor model = {.context = own->context,
+                         .buffer = &own->recorder.buffer,
+                         .view = weft_view_dense(&description->shape, WEFT_NCHW),
+                         .type = description->type,
+                         .quantization = description->quantization,
+                         .layout = WEFT_NCHW,
+                         .symbol = value};
+    weft_tensor *made;
+    weft_context_lock(own->context);
+    weft_status status = weft_tensor_from_model(&model, &made);
+    weft_context_unlock(own->context);
+    if (!status)
+        *tensor = made;
+    return status;
+}
+
+/* Nodes are named as in "conv2d_3", by the number of their result. */
+static weft_status name_next_node(weft_net *net, const char *op) {
+    enum { LONGEST = 48 };
+    char *name = weft_net_allocate(net, LONGEST);
+    if (!name)
+        return WEFT_OUT_OF_MEMORY;
+    snprintf(name, LONGEST, "%s_%d", op, net->value_count);
+    net->source = name;
+    return WEFT_OK;
+}
+
+static weft_status record(weft_recorder *recorder, const char *op, weft_tensor *const *inputs,
+                          int input_count, const weft_argument *arguments,
+                          const weft_result *result, weft_tensor **y) {
+    recording *own = (recording *)recorder;
+    WEFT_TRY(check_open(own));
+    if (!y || weft_result_read(result).into)
+        return WEFT_REFUSE("a recorded result is a new tensor; weft_graph_run() takes the outputs");
+    weft_value *values[WEFT_MAX_INPUTS], *value;
+    for (int index = 0; index < input_count; index++)
+        WEFT_TRY(value_of(own, inputs[index], &values[index]));
+    WEFT_TRY(name_next_node(own->net, op));
+    WEFT_TRY(weft_net_call(own->net, op, values, input_count, arguments, result, &value));
+    return tensor_for(own, value, y);
+}
+
+static weft_status copy_of(weft_net *net, weft_value **copies, weft_value **value) {
+    const weft_description *tensor = &(*value)->description;
+    weft_value **copy = &copies[(*value)->number];
+    if (!*copy) {
+        WEFT_TRY(weft_net_borrow(net, tensor->type, tensor->shape, (*value)->data, copy));
+        (*copy)->description.quantization = tensor->quantization;
+    }
+    *value = *copy;
+    return WEFT_OK;
+}
+
+static weft_status match_inputs(const weft_net *pattern, const weft_net *net, weft_value **copies) {
+    for (int index = 0; index < pattern->input_count; index++) {
+        const weft_description *wanted = &pattern->inputs[index]->description;
+        const weft_description *given = &net->inputs[index]->description;
+        if (given->type != wanted->type)
+            return WEFT_REFUSE("input %d is %s, and the graph takes %s", index + 1,
+                               weft_type_of(given->type)->name, weft_type_of(wanted->type)->name);
+        if (!weft_quantization_equal(given->quantization, wanted->quantization))
+            return WEFT_REFUSE("input %d has another scale or zero point than the graph's",
+                               index + 1);
+        copies[pattern->inputs[index]->number] = net->inputs[index];
+    }
+    return WEFT_OK;
+}
+
+static weft_status replay(void *data, weft_net *net) {
+    recording *own = data;
+    const weft_net *pattern = own->net;
+    weft_value **copies =
+        weft_net_allocate(net, sizeof(weft_value *) * (size_t)pattern->value_count);
+    if (!copies)
+        return WEFT_OUT_OF_MEMORY;
+    own->is_closed = true;
+    WEFT_TRY(match_inputs(pattern, net, copies));
+    for (const weft_node *node = pattern->first; node; node = node->next) {
+        weft_node model = *node;
+        for (int index = 0; index < model.input_count; index++)
+            WEFT_TRY(copy_of(net, copies, &model.inputs[index]));
+        WEFT_TRY(weft_net_add(net, &model, &copies[node->output->number]));
+    }
+    for (int index = 0; index < pattern->output_count; index++) {
+        weft_value *output = pattern->outputs[index];
+        WEFT_TRY(copy_of(net, copies, &output));
+        WEFT_TRY(weft_net_output(net, output));
+    }
+    return WEFT_OK;
+}
+
+static void leave(void *data) {
+    recording *own = data;
+    weft_context *context = own->context;
+    weft_context_lock(context);
+    own->is_closed = true;
+    if (--own->recorder.buffer.references == 0)
+        release(&own->recorder);
+    weft_context_unlock(context);
+}
+
+weft_status weft_graph_create(weft_context *context, const weft_graph_options *options,
+                              weft_graph **graph) {
+    if (!context || !graph)
+        return WEFT_REFUSE("the context or the place for the graph is NULL");
+    *graph = NULL;
+    recording *own = calloc(1, sizeof *own);
+    if (!own || weft_net_create(&own->net) != WEFT_OK) {
+        free(own);
+        return WEFT_NO_HOST_MEMORY();
+    }
+    own->recorder = (weft_recorder){{.references = 1}, record, release};
+    own->context = context;
+    return weft_graph_from_source(context, options, (weft_graph_source){own, 0, 0, replay, leave},
+                                  graph);
+}
+
+static weft_status open_recording(const weft_graph *graph, const void *tensor, recording **own) {
+    if (!graph || !tensor)
+        return WEFT_REFUSE("the graph or the tensor is NULL");
+    if (graph->source.record != replay)
+        return WEFT_REFUSE("a model's graph has the model's inputs and outputs, and no others");
+    *own = graph->source.data;
+    return check_open(*own);
+}
+
+weft_status weft_graph_input(weft_graph *graph, weft_type type, weft_shape shape, weft_tensor **x) {
+    recording *own;
+    weft_value *value;
+    WEFT_TRY(open_recording(graph, (const void *)x, &own));
+    WEFT_TRY(weft_net_input(own->net, &(weft_description){type, shape}, &value));
+    graph->source.input_count++;
+    return tensor_for(own, value, x);
+}
+
+weft_status weft_graph_output(weft_graph *graph, weft_tensor *y) {
+    recording *own;
+    weft_value *value;
+    WEFT_TRY(open_recording(graph, y, &own));
+    WEFT_TRY(value_of(own, y, &value));
+    WEFT_TRY(weft_net_output(own->net, value));
+    graph->source.output_count++;
+    return WEFT_OK;
+}

@@ -1,0 +1,67 @@
+/* A routine is a graph compiled for one set of tensors: steps that are ready to be queued. */
+#ifndef WEFT_GRAPH_ROUTINE_H
+#define WEFT_GRAPH_ROUTINE_H
+
+#include "graph/graph.h"
+#include "graph/plan.h"
+#include "ops/fixed.h"
+
+typedef struct {
+    weft_fixed *fixed;
+    int operand_count;
+    int slots[1 + WEFT_KERNEL_INPUTS]; /* of the output and the inputs */
+    weft_view output;
+} weft_step;
+
+/* The values of an input that the net was recorded for. */
+typedef struct {
+    size_t bytes; /* 0 if it was not read */
+    int64_t data[WEFT_MAX_LIST];
+} weft_assumption;
+
+/* Its buffers are in slots: the caller's inputs and outputs, its pieces, and its constants. The
+ * last piece is the steps' scratch memory. */
+typedef struct weft_routine {
+    weft_context *context;
+    int input_count, output_count, piece_count, slot_count;
+    weft_facts *tensors;
+    weft_assumption *assumptions;
+    weft_description *results; /* what it makes of each output that is not given */
+    weft_tensor **made;        /* those outputs, during a run */
+    weft_storage *pieces;
+    weft_buffer **slots;
+    weft_table constants; /* of tensors, by their contents */
+    weft_step *steps;
+    weft_step_report *reports;
+    weft_graph_report report;
+    struct weft_routine *older;
+} weft_routine;
+
+/* Takes a net that the passes have been over. `outputs` has NULL for each that is not given.
+ * Constants are shared with `older` and the routines behind it. */
+weft_status weft_routine_create(weft_context *context, weft_net *net, int recorded_values,
+                                weft_tensor *const *inputs, weft_tensor *const *outputs,
+                                weft_routine *older, weft_routine **routine);
+/* NULL is ignored. */
+void weft_routine_release(weft_routine *routine);
+
+static inline weft_buffer **weft_routine_pieces(const weft_routine *routine) {
+    return routine->slots + routine->input_count + routine->output_count;
+}
+
+/* The constant on the device. It has the routine's life. */
+weft_status weft_routine_constant(weft_routine *routine, const weft_value *value,
+                                  weft_buffer **buffer);
+/* Makes a step of each of the plan's tasks. */
+weft_status weft_routine_add_steps(weft_routine *routine, const weft_plan *plan,
+                                   int recorded_values);
+
+/* Takes its pieces from the pool, unless it has them, and the tensors for the next run. */
+weft_status weft_routine_wake(weft_routine *routine, weft_tensor *const *inputs,
+                              weft_tensor *const *outputs);
+/* Gives its pieces back, for another routine to use. */
+void weft_routine_rest(weft_routine *routine);
+/* Queues one step of a routine that is awake. It needs the context's lock. */
+weft_status weft_routine_run_step(weft_routine *routine, int index);
+
+#endif

@@ -1,0 +1,115 @@
+/* The routines that a graph keeps, the last used first. */
+#include "graph/state.h"
+
+/* Only the first holds memory for activations, and all share their weights. */
+enum { MOST_ROUTINES = 8 };
+
+static bool fits_outputs(const weft_routine *routine, weft_tensor *const *outputs) {
+    for (int index = 0; outputs && index < routine->output_count; index++) {
+        weft_facts facts = outputs[index] ? weft_facts_of(outputs[index])
+                                          : weft_facts_of_new(&routine->results[index]);
+        if (!weft_facts_equal(&facts, &routine->tensors[routine->input_count + index]))
+            return false;
+    }
+    return true;
+}
+
+static bool fits_inputs(const weft_routine *routine, weft_tensor *const *inputs) {
+    for (int index = 0; index < routine->input_count; index++) {
+        weft_facts facts = weft_facts_of(inputs[index]);
+        if (!weft_facts_equal(&facts, &routine->tensors[index]))
+            return false;
+    }
+    return true;
+}
+
+static weft_status check_assumptions(const weft_routine *routine, weft_tensor *const *inputs,
+                                     bool *hold) {
+    for (int index = 0; *hold && index < routine->input_count; index++) {
+        const weft_assumption *assumed = &routine->assumptions[index];
+        weft_assumption found;
+        if (assumed->bytes == 0)
+            continue;
+        WEFT_TRY(weft_tensor_read(inputs[index], found.data, WEFT_NCHW));
+        *hold = memcmp(found.data, assumed->data, assumed->bytes) == 0;
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_graph_find(weft_graph *graph, weft_tensor *const *inputs,
+                            weft_tensor *const *outputs, weft_routine ***link) {
+    for (*link = &graph->routine; **link; *link = &(**link)->older) {
+        bool fits = fits_inputs(**link, inputs) && fits_outputs(**link, outputs);
+        WEFT_TRY(check_assumptions(**link, inputs, &fits));
+        if (fits)
+            break;
+    }
+    return WEFT_OK;
+}
+
+static weft_status fetch(void *inputs, int input, void *data) {
+    return weft_tensor_read(((weft_tensor **)inputs)[input], data, WEFT_NCHW);
+}
+
+static weft_status record(const weft_graph *graph, weft_tensor *const *inputs, weft_net *net) {
+    for (int index = 0; index < graph->source.input_count; index++) {
+        weft_description input = weft_tensor_describe(inputs[index]);
+        weft_value *value;
+        WEFT_TRY(weft_net_input(net, &input, &value));
+    }
+    net->fetch = fetch;
+    net->fetcher = (void *)inputs;
+    WEFT_TRY(graph->source.record(graph->source.data, net));
+    net->fetch = NULL;
+    return WEFT_OK;
+}
+
+weft_status weft_graph_record(weft_graph *graph, weft_tensor *const *inputs, weft_net **net) {
+    WEFT_TRY(weft_net_create(net));
+    weft_status status = record(graph, inputs, *net);
+    if (status) {
+        weft_net_release(*net);
+        *net = NULL;
+    }
+    return status;
+}
+
+static weft_status compile(weft_graph *graph, weft_tensor *const *inputs,
+                           weft_tensor *const *outputs, weft_routine **routine) {
+    weft_net *net;
+    WEFT_TRY(weft_graph_record(graph, inputs, &net));
+    int recorded_values = net->value_count;
+    weft_status status = weft_passes_run(net, &graph->passes);
+    if (!status)
+        status = weft_routine_create(graph->context, net, recorded_values, inputs, outputs,
+                                     graph->routine, routine);
+    weft_net_release(net);
+    return status;
+}
+
+static void forget_oldest(weft_graph *graph) {
+    weft_routine **link = &graph->routine;
+    for (int kept = 0; *link && kept < MOST_ROUTINES; kept++)
+        link = &(*link)->older;
+    weft_routine_release(*link);
+    *link = NULL;
+}
+
+weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
+                              weft_tensor *const *outputs) {
+    weft_routine **link;
+    WEFT_TRY(weft_graph_find(graph, inputs, outputs, &link));
+    weft_routine *routine = *link;
+    if (routine && routine == graph->routine)
+        return WEFT_OK;
+    if (graph->routine)
+        weft_routine_rest(graph->routine);
+    if (routine)
+        *link = routine->older;
+    else
+        WEFT_TRY(compile(graph, inputs, outputs, &routine));
+    routine->older = graph->routine;
+    graph->routine = routine;
+    forget_oldest(graph);
+    return WEFT_OK;
+}

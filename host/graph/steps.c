@@ -1,0 +1,138 @@
+/* From a plan's tasks to a routine's steps. */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "graph/routine.h"
+
+enum { OPERANDS = 1 + WEFT_KERNEL_INPUTS };
+
+/* A step in the making. Only constants have their memory yet. */
+typedef struct {
+    weft_call call, shuffle;
+    weft_step step;
+    weft_tensor tensors[OPERANDS];
+    weft_buffer stand_ins[OPERANDS];
+} draft;
+
+static int slot_of(const weft_routine *routine, const weft_block *block) {
+    int first_piece = routine->input_count + routine->output_count;
+    return block->index + (block->kind == WEFT_OWN_BLOCK ? first_piece : 0);
+}
+
+static void add_operand(const weft_routine *routine, const weft_description *tensor,
+                        const weft_place *place, draft *own) {
+    const weft_block *block = place->block;
+    int operand = own->step.operand_count++, slot = slot_of(routine, block);
+    bool is_constant = block->kind == WEFT_CONSTANT_BLOCK;
+    own->step.slots[operand] = slot;
+    own->stand_ins[operand] = (weft_buffer){.sides = {block->is_image, block->is_image},
+                                            .may_be_misaligned = block->may_be_misaligned};
+    own->tensors[operand] =
+        (weft_tensor){.context = routine->context,
+                      .buffer = is_constant ? routine->slots[slot] : &own->stand_ins[operand],
+                      .view = weft_place_in_memory(place, tensor->type),
+                      .type = tensor->type,
+                      .quantization = tensor->quantization,
+                      .layout = WEFT_NCHW,
+                      .is_constant = is_constant};
+}
+
+static void add_input(const weft_routine *routine, const weft_plan *plan, const weft_value *value,
+                      draft *own) {
+    add_operand(routine, &value->description, &weft_lodging_of(plan, value)->place, own);
+}
+
+static weft_status bind_fused(const weft_node *node, draft *own) {
+    WEFT_TRY(weft_node_bind_fused(node, &own->call));
+    own->call.shuffle = node->shuffle ? &own->shuffle : NULL;
+    return node->shuffle ? weft_node_bind(node->shuffle, &own->shuffle) : WEFT_OK;
+}
+
+static weft_status draft_node(const weft_routine *routine, const weft_plan *plan,
+                              const weft_node *node, draft *own) {
+    WEFT_TRY(bind_fused(node, own));
+    bool joins = node->op->most_inputs > WEFT_KERNEL_INPUTS;
+    own->call.input_count = 0;
+    for (int index = 0; index < node->input_count; index++) {
+        if (joins && weft_value_count(node->inputs[index]) == 0)
+            continue;
+        own->call.inputs[own->call.input_count++] = node->inputs[index]->description;
+        add_input(routine, plan, node->inputs[index], own);
+    }
+    return WEFT_OK;
+}
+
+static weft_status draft_task(const weft_routine *routine, const weft_plan *plan,
+                              const weft_task *task, draft *own) {
+    own->step = (weft_step){0};
+    add_operand(routine, &task->output, &task->place, own);
+    own->step.output = own->tensors[0].view;
+    if (task->node)
+        return draft_node(routine, plan, task->node, own);
+    add_input(routine, plan, task->copied, own);
+    return weft_call_bind("convert", &task->copied->description, 1, NULL,
+                          WEFT_RESULT(.into = &own->tensors[0]), &own->call);
+}
+
+static char *name_ops(const weft_node *node) {
+    weft_text names = {0};
+    weft_text_add(&names, "%s", node ? node->op->name : "convert");
+    if (node && node->then)
+        weft_text_add(&names, "+%s", node->then->name);
+    for (int index = 0; node && index < node->chain.step_count; index++)
+        weft_text_add(&names, "+%s", node->chain.steps[index].op->name);
+    if (node && node->shuffle)
+        weft_text_add(&names, "+%s", node->shuffle->op->name);
+    return strdup(names.text);
+}
+
+static weft_layout layout_of(const weft_place *place) {
+    if (place->block->is_image)
+        return WEFT_IMAGE;
+    for (int layout = WEFT_FIRST_LAYOUT; layout < WEFT_IMAGE; layout++)
+        if (weft_view_is_dense(&place->view, (weft_layout)layout))
+            return (weft_layout)layout;
+    return WEFT_STRIDED;
+}
+
+static weft_status report(const weft_task *task, const weft_fixed *fixed, int recorded_values,
+                          weft_step_report *row) {
+    int number = task->node ? task->node->output->number : -1;
+    *row =
+        (weft_step_report){strdup(task->sources), name_ops(task->node), weft_fixed_variant(fixed),
+                           task->output, number < recorded_values ? number : -1};
+    row->output.layout = layout_of(&task->place);
+    return row->sources && row->ops ? WEFT_OK : WEFT_NO_HOST_MEMORY();
+}
+
+static weft_status add_step(weft_routine *routine, const weft_plan *plan, const weft_task *task,
+                            int recorded_values) {
+    draft own;
+    WEFT_TRY(draft_task(routine, plan, task, &own));
+    const weft_tensor *operands[OPERANDS];
+    for (int operand = 0; operand < OPERANDS; operand++)
+        operands[operand] = &own.tensors[operand];
+    weft_context_lock(routine->context);
+    weft_status status = weft_fixed_create(&own.call, operands, &own.step.fixed);
+    weft_context_unlock(routine->context);
+    WEFT_TRY(status);
+    int index = routine->report.step_count++;
+    routine->steps[index] = own.step;
+    weft_storage *scratch = &routine->pieces[routine->piece_count - 1];
+    if (scratch->bytes < weft_fixed_scratch_bytes(own.step.fixed))
+        scratch->bytes = weft_fixed_scratch_bytes(own.step.fixed);
+    return report(task, own.step.fixed, recorded_values, &routine->reports[index]);
+}
+
+weft_status weft_routine_add_steps(weft_routine *routine, const weft_plan *plan,
+                                   int recorded_values) {
+    for (weft_block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
+        if (block->kind != WEFT_CONSTANT_BLOCK)
+            continue;
+        block->index = routine->slot_count++;
+        WEFT_TRY(weft_routine_constant(routine, block->value, &routine->slots[block->index]));
+    }
+    for (const weft_task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
+        WEFT_TRY(weft_error_about(task->sources, add_step(routine, plan, task, recorded_values)));
+    return WEFT_OK;
+}
