@@ -138,7 +138,7 @@ static weft_recorder *recorder_among(weft_tensor *const *inputs, int count) {
 /* `y` is set only on success: it may well be the variable that holds an input. */
 weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count,
                      const weft_argument *arguments, const weft_result *result, weft_tensor **y) {
-    weft_description descriptions[WEFT_MAX_INPUTS];
+    weft_description descriptions[WEFT_MAX_INPUTS] = {0};
     weft_call call;
     WEFT_TRY(
         weft_error_about(op ? op : "weft_run", describe_inputs(inputs, input_count, descriptions)));
