@@ -5,7 +5,7 @@
 #include "cl_kernels/shuffle.cl"
 
 #include "cl_kernels/axes.cl"
-#include "cl_kernels/functions.cl"
+#include "cl_kernels/product_fusion.cl"
 
 constant int channel_spans[PRODUCT_OPERANDS] = {CHANNEL_SPANS};
 
@@ -80,20 +80,24 @@ INLINE void load_run(int operand, global const void *data, int place, int run, c
     }
 }
 
+/* Loads the first of the places, or a run of them, and returns how many. */
+INLINE int load_next(int operand, global const void *data, const int *places, int count,
+                     const channels *some, real *vectors) {
+    int place = places[0];
+    int run = channel_spans[operand] == 1 && place != OUTSIDE ? run_of(places, count) : 1;
+    if (run >= SHORTEST_RUN) {
+        load_run(operand, data, place, run, some, vectors);
+        return run;
+    }
+    vectors[0] = place == OUTSIDE ? 0 : load_channels(operand, data, place, some);
+    return 1;
+}
+
 INLINE void load_places(int operand, global const void *data, const int *places, int count,
                         const channels *given, real *vectors) {
     const channels some = *given;
-    ROLLED(int index = 0, run; index < count; index += run) {
-        int place = places[index];
-        run = channel_spans[operand] == 1 && place != OUTSIDE
-                  ? run_of(places + index, count - index)
-                  : 1;
-        if (run >= SHORTEST_RUN) {
-            load_run(operand, data, place, run, &some, vectors + index);
-        } else {
-            run = 1;
-            vectors[index] = place == OUTSIDE ? 0 : load_channels(operand, data, place, &some);
-        }
+    ROLLED(int index = 0; index < count;) {
+        index += load_next(operand, data, places + index, count - index, &some, vectors + index);
     }
 }
 
@@ -135,14 +139,15 @@ INLINE void store_run(global void *data, int place, int run, const channels *som
     }
 }
 
-/* Every product's last step: the activation, the result's type, and the store. `padding` is how
+/* Every product's last step: the activation, the chain, the result's type, and the store. If there
+ * is an extra input, finish_with_extra() has done all but the store. `padding` is how
  * many lanes after the channels are zeroed, which only a span above 1 can do. It spoils `sums`. */
 INLINE void finish_places(global void *data, const int *places, int count, const channels *given,
                           int padding, const numbers_plan *numbers, real *sums) {
     const channels some = *given;
     words *results = (words *)sums, kept = as_uint16(LANE_NUMBERS < some.count);
     ROLLED(int index = 0; index < count; index++) {
-        words result = finish(sums[index], numbers);
+        words result = HAS_EXTRA ? as_uint16(sums[index]) : finish(sums[index], numbers);
         if (channel_spans[0] == 1)
             results[index] = result;
         else if (places[index] != OUTSIDE)

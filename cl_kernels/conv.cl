@@ -1,7 +1,6 @@
 /* conv2d and, if TRANSPOSED, conv_transpose2d. The general variant. */
-#include "cl_kernels/product_plans.h"
+#include "cl_kernels/product_results.cl"
 #include "cl_kernels/reducers.cl"
-#include "cl_kernels/results.cl"
 
 enum { N, C, H, W };
 
@@ -56,9 +55,7 @@ INLINE number convolve(const conv_plan *plan, INPUT(OPERAND_X) input,
 KERNEL conv(OUTPUT output, EACH_INPUT(DECLARE_INPUT) conv_plan plan) {
     EACH_RESULT(here, &plan.map) {
         number sum = here.is_element ? convolve(&plan, input1, input2, here.index) : 0;
-#if INPUT_COUNT == OPERAND_BIAS
-        sum += here.is_element ? NUMBER_AT(OPERAND_BIAS, input3, &plan.map, here.index) : 0;
-#endif
-        put_result(output, &plan.map, &here, finish(sum, &plan.map.numbers));
+        scatter_result(&plan.scatter, &here);
+        put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum);
     }
 }

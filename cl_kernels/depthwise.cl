@@ -93,6 +93,10 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
         convolve(patch, places + row, &taps, bias, sums + row);
     }
 
+    if (HAS_EXTRA) {
+        list_box(&plan->operands[OPERAND_EXTRA], item, y, x, places);
+        finish_with_extra(plan, data->extra, 0, vector, places, y.count * x.count, sums);
+    }
     channels written = output_columns(plan, 0, 0, vector);
     list_box(&plan->operands[0], item, y, x, places);
     finish_places(data->output, places, y.count * x.count, &written, padding_after(plan, 0, vector),

@@ -139,7 +139,31 @@ OP(remainder) {
 }
 #endif
 
-/* Every kernel's last step: the fused activation THEN, and the result's type. */
+/* A chain (host/base/chain.h) has STEP_COUNT steps. STEP_k makes result k, and lists its function,
+ * the source and the index of two operands, and the first of its parameters among the numbers. */
+#define FROM_result(index) results[index]
+#define FROM_input(index) x[index]
+#define FROM_number(index) (number) numbers->chain[index].real
+#define TAKE_STEP(step) TAKE_LISTED_STEP(step, STEP_##step)
+#define TAKE_LISTED_STEP(step, list) APPLY_STEP(step, list)
+#define APPLY_STEP(step, function, a_source, a, b_source, b, first_parameter)                      \
+    operands[0] = FROM_##a_source(a);                                                              \
+    operands[1] = FROM_##b_source(b);                                                              \
+    results[step] = function(operands, numbers->chain + first_parameter);
+
+/* Every kernel's last step: the fused activation THEN, the chain, and the result's type. `x` holds
+ * the inputs that the chain reads, at the result's place. */
+INLINE result_bits finish_with(number value, const number *x, const numbers_plan *numbers) {
+    value = THEN(&value, numbers->then_parameters);
+#ifdef STEP_COUNT
+    number results[1 + STEP_COUNT] = {value}, operands[2];
+    JOIN(EACH_OF_, STEP_COUNT)(TAKE_STEP);
+    value = results[STEP_COUNT];
+#endif
+    return encode(value, numbers);
+}
+
+/* For an op whose chains read no input. */
 INLINE result_bits finish(number value, const numbers_plan *numbers) {
-    return encode(THEN(&value, numbers->then_parameters), numbers);
+    return finish_with(value, 0, numbers);
 }

@@ -10,6 +10,6 @@ KERNEL map(OUTPUT output, EACH_INPUT(DECLARE_INPUT) map_plan plan) {
             EACH_INPUT(READ);
         }
         put_result(output, &plan, &here,
-                   finish(FUNCTION(x, plan.numbers.parameters), &plan.numbers));
+                   finish_with(FUNCTION(x, plan.numbers.parameters), x, &plan.numbers));
     }
 }

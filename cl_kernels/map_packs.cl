@@ -89,7 +89,7 @@ INLINE void write_pack(OUTPUT output, const nest_plan *plan, const spot *here, c
         number x[PLAN_OPERANDS - 1];
         uint stored;
         EACH_INPUT(DECODE);
-        values[lane] = finish(FUNCTION(x, numbers->parameters), numbers);
+        values[lane] = finish_with(FUNCTION(x, numbers->parameters), x, numbers);
     }
     store_spot(output, plan, here, LANES, values);
 }

@@ -54,7 +54,7 @@ INLINE void map_one_tile(global void *output, EACH_INPUT(DECLARE_INPUT) const ti
     EACH_ROW(row) {
         number x[PLAN_OPERANDS - 1];
         EACH_INPUT(DECODE);
-        results[row] = CONVERT(WORD, finish(FUNCTION(x, numbers->parameters), numbers));
+        results[row] = CONVERT(WORD, finish_with(FUNCTION(x, numbers->parameters), x, numbers));
     }
     store_tile(here, output, results);
 }

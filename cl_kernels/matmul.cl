@@ -1,7 +1,6 @@
 /* y[..., m, n] = bias[..., m, n] + the sum over k of a[..., m, k] * b[..., k, n], with broadcasts
  * as strides of 0. The general variant: one team for each element of the output. */
-#include "cl_kernels/product_plans.h"
-#include "cl_kernels/results.cl"
+#include "cl_kernels/product_results.cl"
 #include "cl_kernels/team.cl"
 
 enum { ROW = RANK - 2, COLUMN };
@@ -35,9 +34,6 @@ KERNEL matmul(OUTPUT output, EACH_INPUT(DECLARE_INPUT) matmul_plan plan) {
         partial own =
             here.is_element ? fold_share(&plan, input1, input2, here.index) : partial_of_nothing();
         number sum = merge_team(own, shared).value;
-#if INPUT_COUNT == OPERAND_BIAS
-        sum += here.is_element ? NUMBER_AT(OPERAND_BIAS, input3, &plan.map, here.index) : 0;
-#endif
-        put_result(output, &plan.map, &here, finish(sum, &plan.map.numbers));
+        put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum);
     }
 }

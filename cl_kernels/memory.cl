@@ -22,6 +22,9 @@
 #define EACH_OF_3(apply) EACH_OF_2(apply) apply(3)
 #define EACH_OF_4(apply) EACH_OF_3(apply) apply(4)
 #define EACH_OF_5(apply) EACH_OF_4(apply) apply(5)
+#define EACH_OF_6(apply) EACH_OF_5(apply) apply(6)
+#define EACH_OF_7(apply) EACH_OF_6(apply) apply(7)
+#define EACH_OF_8(apply) EACH_OF_7(apply) apply(8)
 #define DECLARE_INPUT(operand) INPUT(operand) input##operand,
 #define PASS_INPUT(operand) input##operand,
 

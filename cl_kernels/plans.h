@@ -10,6 +10,7 @@ enum {
     PLAN_FORMS = 10,
     PLAN_LOOPS = 10,
     PLAN_ROW_DIGITS = 4,
+    PLAN_CHAIN_NUMBERS = 10,
 };
 
 enum { TEXEL_LANES = 4, TEXELS_PER_ROW = 16384 }; /* see layouts/image.h */
@@ -32,6 +33,7 @@ typedef struct {
     plan_number parameters[2], then_parameters[2];
     unsigned int fill[2]; /* the bits of a padding element, low word first */
     float terms;          /* of a mean */
+    plan_number chain[PLAN_CHAIN_NUMBERS];
 } numbers_plan;
 
 /* A view (layouts/view.h), with axes of size 1 in front up to the kernel's RANK. */
@@ -39,6 +41,13 @@ typedef struct {
     int offset, block_axis, block_shift;
     int stride[PLAN_AXES];
 } view_plan;
+
+/* Where a shuffle sends each channel: it has three digits, the fastest first, each with a stride.
+ */
+typedef struct {
+    divisor_plan sizes[2];
+    int strides[3];
+} scatter_plan;
 
 /* Numbers a view's elements and padding lanes in memory order. */
 typedef struct {

@@ -1,7 +1,6 @@
-/* The last stage of a product: adds up its parts, and then the bias and the activation. The parts
- * lie in scratch memory, or where CLBlast has left the only one: in the output. */
-#include "cl_kernels/product_plans.h"
-#include "cl_kernels/results.cl"
+/* The last stage of a product: adds up its parts, and then the bias and all that is fused. The
+ * parts lie in scratch memory, or where CLBlast has left the only one: in the output. */
+#include "cl_kernels/product_results.cl"
 
 #if IS_IN_OUTPUT
 #define DECLARE_SCRATCH
@@ -19,9 +18,7 @@ KERNEL product_finish(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH f
         int count = here.is_element ? plan.part_count : 0;
         _Pragma("unroll 8") for (int part = 0; part < count; part++) sum +=
             PARTS[address + part * plan.part_stride];
-#if INPUT_COUNT == OPERAND_BIAS
-        sum += here.is_element ? NUMBER_AT(OPERAND_BIAS, input3, &plan.map, here.index) : 0;
-#endif
-        put_result(output, &plan.map, &here, finish(sum, &plan.map.numbers));
+        scatter_result(&plan.scatter, &here);
+        put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum);
     }
 }

@@ -9,7 +9,8 @@
 #define OPERAND_X 1
 #define OPERAND_WEIGHTS 2
 #define OPERAND_BIAS 3
-enum { PRODUCT_OPERANDS = 4, PLAN_BATCH_AXES = PLAN_AXES - 2 };
+#define OPERAND_EXTRA 4 /* which only a chain reads */
+enum { PRODUCT_OPERANDS = 5, PLAN_BATCH_AXES = PLAN_AXES - 2 };
 
 /* How a window sweeps one axis. A transposed convolution falls into `phases` ordinary ones, each
  * of which makes every stride-th output from every `tap_step`-th tap. */
@@ -29,12 +30,14 @@ typedef struct {
     map_plan map;
     int channels, columns; /* a group's inputs and outputs */
     sweep_plan y, x;
+    scatter_plan scatter;
 } conv_plan;
 
 typedef struct {
     map_plan map;
     view_plan parts; /* the first of them */
     int part_count, part_stride;
+    scatter_plan scatter;
 } finish_plan;
 
 /* An index adds (index >> shift) * stride to an address, and its low `shift` bits. */
@@ -58,6 +61,7 @@ typedef struct {
     int multiplier;        /* of a depthwise one: output k reads channel k / multiplier */
     int padding_lanes;     /* after the output's blocked axis */
     sweep_plan y, x;
+    scatter_plan scatter;
 } product_plan;
 
 /* The `tile` variant. A work-item takes a block of rows, and some panels of columns. */

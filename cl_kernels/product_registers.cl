@@ -2,7 +2,7 @@
  * its own terms, and leaves it to the caches to share them. That suits phones, and few rows
  * anywhere.
  */
-#include "cl_kernels/quad_tile.cl"
+#include "cl_kernels/quad_store.cl"
 
 INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const tile *here, const pixel *pixels,
                       uint number, sums *all) {

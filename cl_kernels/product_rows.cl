@@ -7,23 +7,30 @@ typedef struct {
     int inputs[BLOCK_ROWS + LANES], outputs[BLOCK_ROWS + LANES]; /* of the first tap and channel */
     int y[BLOCK_ROWS + LANES], x[BLOCK_ROWS + LANES];            /* that tap's place in the image */
     int ends_block[BLOCK_ROWS + LANES]; /* padding lanes follow its outputs */
+    int extras[HAS_EXTRA ? BLOCK_ROWS + LANES : 1];
 } row_block;
 
 #define LISTED(list, index) UNALIGNED(private, int16, (list) + (index))
 #define ENDS_BLOCK(axis, index, size) (plan->operands[0].axis.shift > 0 && (index) == (size)-1)
 
+INLINE int16 line_in(const product_plan *plan, const problem *own, int operand, int image, int y,
+                     int16 x) {
+    const operand_plan *axes = &plan->operands[operand];
+    return own->offsets[operand] + along(axes->image, image) + along(axes->y, y) +
+           OFFSET_ALONG(axes->x, x);
+}
+
 /* Adds 16 rows that lie side by side in the image, from output (i, j) of the problem on. */
 INLINE void list_line(const product_plan *plan, const problem *own, int image, int i, int j,
                       int index, row_block *block) {
-    const operand_plan *input = &plan->operands[OPERAND_X], *output = &plan->operands[0];
     int y = own->y.first_input + i * own->y.input_step;
     int output_y = own->y.first_output + i * own->y.output_step;
     int16 x = own->x.first_input + (j + LANE_NUMBERS) * own->x.input_step;
     int16 output_x = own->x.first_output + (j + LANE_NUMBERS) * own->x.output_step;
-    LISTED(block->inputs, index) = own->offsets[OPERAND_X] + along(input->image, image) +
-                                   along(input->y, y) + OFFSET_ALONG(input->x, x);
-    LISTED(block->outputs, index) = own->offsets[0] + along(output->image, image) +
-                                    along(output->y, output_y) + OFFSET_ALONG(output->x, output_x);
+    LISTED(block->inputs, index) = line_in(plan, own, OPERAND_X, image, y, x);
+    LISTED(block->outputs, index) = line_in(plan, own, OPERAND_OUTPUT, image, output_y, output_x);
+    if (HAS_EXTRA)
+        LISTED(block->extras, index) = line_in(plan, own, OPERAND_EXTRA, image, output_y, output_x);
     if (IS_PADDED) {
         LISTED(block->y, index) = y;
         LISTED(block->x, index) = x;
@@ -31,7 +38,7 @@ INLINE void list_line(const product_plan *plan, const problem *own, int image, i
     if (ZEROES_PADDING) {
         int line_ends = own->ends_block || ENDS_BLOCK(image, image, plan->images) ||
                         ENDS_BLOCK(y, output_y, plan->y.output_size);
-        int last_x = output->x.shift > 0 ? plan->x.output_size - 1 : -1;
+        int last_x = plan->operands[0].x.shift > 0 ? plan->x.output_size - 1 : -1;
         LISTED(block->ends_block, index) = (output_x == last_x) | line_ends;
     }
 }

@@ -3,7 +3,7 @@
  * are on their way while it multiplies.
  *
  * FETCHES_DOWN  neighbouring items fetch neighbouring rows, since x lies that way */
-#include "cl_kernels/quad_tile.cl"
+#include "cl_kernels/quad_store.cl"
 
 enum {
     X_QUADS = TILE_ROWS * STEP_QUADS,

@@ -63,14 +63,35 @@ INLINE real packed_weights(global const void *packed, long address) {
 INLINE channels output_columns(const product_plan *plan, int operand, int group, int vector) {
     const operand_plan *axes = &plan->operands[operand];
     int first = group * plan->columns;
-    return channels_of(axes, axes->channel, first + vector * LANES, first + plan->columns, 1);
+    channels some =
+        channels_of(axes, axes->channel, first + vector * LANES, first + plan->columns, 1);
+#ifdef SCATTERS
+    ROLLED(int lane = 0; operand == OPERAND_OUTPUT && lane < LANES; lane++) {
+        some.offsets.lanes[lane] =
+            scattered(&plan->scatter, first + vector * LANES + min(lane, some.count - 1));
+    }
+#endif
+    return some;
 }
 
 INLINE real bias_of(const product_plan *plan, global const void *bias, int group, int vector) {
-    if (INPUT_COUNT < OPERAND_BIAS)
+    if (!HAS_BIAS)
         return 0;
     channels columns = output_columns(plan, OPERAND_BIAS, group, vector);
     return load_channels(OPERAND_BIAS, bias, plan->operands[OPERAND_BIAS].offset, &columns);
+}
+
+/* Turns a vector's sums into the bits of its results. `places` are the extra input's. */
+INLINE void finish_with_extra(const product_plan *plan, global const void *extra, int group,
+                              int vector, const int *places, int count, real *sums) {
+    const channels some = output_columns(plan, OPERAND_EXTRA, group, vector);
+    ROLLED(int index = 0, run; index < count; index += run) {
+        real extras[LANES], *own = sums + index;
+        run = load_next(OPERAND_EXTRA, extra, places + index, count - index, &some, extras);
+        ROLLED(int place = 0; place < run; place++) {
+            own[place] = as_float16(finish_sum(own[place], extras[place], &plan->numbers));
+        }
+    }
 }
 
 /* The lanes after that vector's channels that pad the output's last block. */
@@ -82,21 +103,26 @@ INLINE int padding_after(const product_plan *plan, int group, int vector) {
 /* A product's buffers. Those that it lacks are NULL. */
 typedef struct {
     global void *output;
-    global const void *x, *weights, *bias, *packed;
+    global const void *x, *weights, *bias, *extra, *packed;
 } buffers;
 
-#if INPUT_COUNT == 3
+#if HAS_BIAS
 #define BIAS_BUFFER input3
 #else
 #define BIAS_BUFFER NULL
 #endif
+#if HAS_EXTRA
+#define EXTRA_BUFFER input4
+#else
+#define EXTRA_BUFFER NULL
+#endif
 #if IS_PACKED
 #define DECLARE_BUFFERS global void *output, EACH_INPUT(DECLARE_INPUT) global const void *packed
 #define BUFFERS                                                                                    \
-    { output, input1, input2, BIAS_BUFFER, packed }
+    { output, input1, input2, BIAS_BUFFER, EXTRA_BUFFER, packed }
 #else
 #define DECLARE_NEXT_INPUT(operand) , global const void *input##operand
 #define DECLARE_BUFFERS global void *output EACH_INPUT(DECLARE_NEXT_INPUT)
 #define BUFFERS                                                                                    \
-    { output, input1, input2, BIAS_BUFFER, NULL }
+    { output, input1, input2, BIAS_BUFFER, EXTRA_BUFFER, NULL }
 #endif

@@ -7,6 +7,14 @@
 #include "cl_kernels/packs.cl"
 #include "cl_kernels/problems.cl"
 
+#define load_floats_from_image(operand, image, address) read_texel(image, address)
+
+INLINE float4 load_floats_from_buffer(int operand, global const void *data, int address) {
+    pack all = load_run_from_buffer(operand, data, address, QUAD);
+    ushort4 halves = as_ushort4(all.lo);
+    return bytes_of(operand) == 4 ? as_float4(all) : vload_half4(0, (const half *)&halves);
+}
+
 /* The type of a quad, since OpenCL C reserves that name. */
 #if IN_HALVES
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -19,13 +27,8 @@ typedef half4 quartet;
 #else
 typedef float4 quartet;
 #define to_quad convert_float4
-#define load_quad_from_image(operand, image, address) read_texel(image, address)
-
-INLINE quartet load_quad_from_buffer(int operand, global const void *data, int address) {
-    pack all = load_run_from_buffer(operand, data, address, QUAD);
-    ushort4 halves = as_ushort4(all.lo);
-    return bytes_of(operand) == 4 ? as_float4(all) : vload_half4(0, (const half *)&halves);
-}
+#define load_quad_from_image load_floats_from_image
+#define load_quad_from_buffer load_floats_from_buffer
 #endif
 
 #define LOAD_QUAD(operand, memory, address)                                                        \

@@ -1,4 +1,4 @@
-/* A group's tile of a product: where its inputs come from, and where its sums go.
+/* A group's tile of a product: where its inputs come from, and its sums.
  *
  * The group is ITEMS_DOWN by ITEMS_ACROSS, with runs of ITEM_SPACING neighbours going across. An
  * item sums ROWS rows by QUADS quads of columns, which interleave with its neighbours'.
@@ -174,70 +174,4 @@ INLINE void settle_if_due(sums *all, uint done) {
             all->settled[row][across] += all->running[row][across];
             all->running[row][across] = 0;
         }
-}
-
-INLINE void store_quad(DECLARE_TARGET, const tile *here, int address, int column, float4 sum) {
-    const product_plan *product = &here->plan->product;
-    axis_plan axis = product->operands[OPERAND_OUTPUT].channel;
-    int first = here->own.group * product->columns + column;
-    float lanes[] = {sum.x, sum.y, sum.z, sum.w};
-#if IN_TWO_STAGES
-    target += here->part * here->plan->part_stride;
-    if (IS_RUN(OPERAND_OUTPUT))
-        *(global float4 *)(target + address + first) = sum;
-    EACH_LANE(lane, QUAD) {
-        if (!IS_RUN(OPERAND_OUTPUT) && column + lane < product->columns)
-            target[address + along(axis, first + lane)] = lanes[lane];
-    }
-#else
-    result_bits values[QUAD];
-    EACH_LANE(lane, QUAD) {
-        values[lane] =
-            column + lane < product->columns ? finish(lanes[lane], &product->numbers) : 0;
-    }
-#if IS_RUN(OPERAND_OUTPUT)
-    STORE_RUN(target, address + along(axis, first), QUAD, values);
-#else
-    EACH_LANE(lane, QUAD) {
-        if (column + lane < here->stored_columns)
-            store_one(target, address + along(axis, first + lane), values[lane]);
-    }
-#endif
-#endif
-}
-
-INLINE float4 bias_of(EACH_INPUT(DECLARE_INPUT) const tile *here, int column) {
-#if INPUT_COUNT == OPERAND_BIAS && !IN_TWO_STAGES
-    const product_plan *product = &here->plan->product;
-    const operand_plan *axes = &product->operands[OPERAND_BIAS];
-    int first = here->own.group * product->columns;
-#define BIAS(lane)                                                                                 \
-    LOAD_NUMBER(OPERAND_BIAS, input3,                                                              \
-                axes->offset +                                                                     \
-                    along(axes->channel, first + min(column + lane, product->columns - 1)),        \
-                &product->numbers)
-    return QUAD_OF(BIAS);
-#else
-    return 0;
-#endif
-}
-
-INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const tile *here,
-                       const sums *all) {
-    const quads_plan *plan = here->plan;
-    EACH_QUAD(across) {
-        int column = (here->first_quad + ITEM_ACROSS + across * ITEMS_ACROSS) * QUAD;
-        float4 bias = bias_of(EACH_INPUT(PASS_INPUT) here, column);
-        EACH_ROW(row) {
-            int in_tile = ITEM_DOWN + row * ITEMS_DOWN;
-            pixel at = pixel_of(here, OPERAND_OUTPUT, in_tile);
-            bool is_in_phase = !TRANSPOSED || (at.y < plan->product.y.output_size &&
-                                               at.x < plan->product.x.output_size);
-            float4 sum = HAS_LONG_SUMS ? all->running[row][across] + all->settled[row][across]
-                                       : all->running[row][across];
-            if (is_in_phase && here->first_row + in_tile < plan->rows &&
-                column < here->stored_columns)
-                store_quad(target, here, at.address, column, sum + bias);
-        }
-    }
 }

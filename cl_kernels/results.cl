@@ -13,6 +13,7 @@ typedef struct {
     bool is_in_output; /* the last group's teams may have no result, and still meet its barriers */
     bool is_element;   /* and not a padding lane */
     uint4 texel;       /* so far */
+    int displacement;  /* from the place that the output's view gives it */
 } result;
 
 INLINE result first_result(const walk_plan *walk) {
@@ -37,7 +38,7 @@ INLINE void move_to_next_lane(const walk_plan *walk, result *here) {
 INLINE void put_result(OUTPUT output, const map_plan *map, result *here, result_bits value) {
     if (!here->is_in_output || TEAM_MEMBER != 0)
         return;
-    int address = address_of(&map->views[0], here->index);
+    int address = address_of(&map->views[0], here->index) + here->displacement;
     value = here->is_element ? value : 0;
 #if IS_IMAGE(0)
     here->texel = (uint4)(here->texel.yzw, value);

@@ -161,9 +161,11 @@ OUT_OF_LINE void convolve_directly(const product_plan *restrict plan, const buff
 
 OUT_OF_LINE void write_stretch(const product_plan *restrict plan, const buffers *restrict data,
                                const stretch *restrict some, int row, int panel, matrices sums) {
-    int places[TILE * WIDEST + LANES], width = some->x.count;
+    int places[TILE * WIDEST + LANES], extras[TILE * WIDEST + LANES], width = some->x.count;
     real outputs[TILE * WIDEST];
     list_box(&plan->operands[0], some->image, some->y, some->x, places);
+    if (HAS_EXTRA)
+        list_box(&plan->operands[OPERAND_EXTRA], some->image, some->y, some->x, extras);
     int end = min((panel + 1) * VECTORS, divide_up(plan->columns, LANES));
     ROLLED(int vector = panel * VECTORS; vector < end; vector++) {
         channels written = output_columns(plan, 0, 0, vector);
@@ -175,6 +177,8 @@ OUT_OF_LINE void write_stretch(const product_plan *restrict plan, const buffers 
         int16 is_spoilt = faults != 0 && LANE_NUMBERS < written.count;
         if (bits_of(is_spoilt.lo | is_spoilt.hi))
             convolve_directly(plan, data, some, vector, outputs);
+        if (HAS_EXTRA)
+            finish_with_extra(plan, data->extra, 0, vector, extras, TILE * width, outputs);
         finish_places(data->output, places, TILE * width, &written, padding_after(plan, 0, vector),
                       &plan->numbers, outputs);
     }

@@ -35,7 +35,7 @@ bool weft_clblast_plan(const weft_job *job, weft_launch *launch) {
         weft_divide_up(batch.first.depth, MOST_TERMS) > MOST_TURNS ||
         (!job->is_forced && !is_large(&batch.first)))
         return false;
-    if (job->call->then || weft_job_operands(job) > OPERAND_BIAS) {
+    if (job->call->then || job->call->chain || weft_job_operands(job) > OPERAND_BIAS) {
         finish_plan plan = {weft_general_launch(&product.job, "product_finish", 1, launch),
                             .part_count = 1};
         plan.parts = plan.map.views[OPERAND_OUTPUT];

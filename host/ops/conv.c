@@ -125,6 +125,9 @@ static weft_job as_images(const weft_job *job) {
         column = weft_view_insert_axis(&column, 1);
         views[OPERAND_BIAS] = weft_view_broadcast(&column, &views[OPERAND_OUTPUT].shape);
     }
+    if (weft_job_operands(job) > OPERAND_EXTRA)
+        views[OPERAND_EXTRA] =
+            weft_view_broadcast(&views[OPERAND_EXTRA], &views[OPERAND_OUTPUT].shape);
     return images;
 }
 
@@ -159,8 +162,11 @@ static int per_group(const weft_job *images, int operand) {
 static bool plan_general(const weft_job *job, weft_launch *launch) {
     weft_job images = as_images(job);
     conv_plan plan = {weft_general_launch(&images, "conv", 1, launch),
-                      per_group(&images, OPERAND_X), per_group(&images, OPERAND_OUTPUT),
-                      sweep_plan_of(&images, ROWS), sweep_plan_of(&images, COLUMNS)};
+                      per_group(&images, OPERAND_X),
+                      per_group(&images, OPERAND_OUTPUT),
+                      sweep_plan_of(&images, ROWS),
+                      sweep_plan_of(&images, COLUMNS),
+                      job->scatter};
     weft_text_add(&launch->options, " -DREDUCE_sum -DTRANSPOSED=%d", is_transposed(job->call));
     WEFT_LAUNCH_SET_PLAN(launch, plan);
     return true;
@@ -179,6 +185,13 @@ static bool can_add_offsets(const weft_job *images) {
            images->views[OPERAND_OUTPUT].block_axis < H;
 }
 
+/* They step through its pixels by strides, as they do through the output's. */
+static bool can_read_extra(const weft_job *images) {
+    const weft_view *extra = &images->views[OPERAND_EXTRA];
+    return weft_job_operands(images) <= OPERAND_EXTRA || extra->block_axis < H ||
+           extra->shape.size[extra->block_axis] == 1;
+}
+
 static bool as_product(const weft_job *job, weft_product *product) {
     weft_job images = as_images(job);
     *product = (weft_product){
@@ -192,7 +205,8 @@ static bool as_product(const weft_job *job, weft_product *product) {
                  .columns = per_group(&images, OPERAND_OUTPUT),
                  .multiplier = 1,
                  .y = sweep_plan_of(&images, ROWS),
-                 .x = sweep_plan_of(&images, COLUMNS)}};
+                 .x = sweep_plan_of(&images, COLUMNS),
+                 .scatter = job->scatter}};
     for (int operand = 0; operand < weft_job_operands(job); operand++) {
         const weft_view *view = &images.views[operand];
         bool is_swapped = operand == OPERAND_WEIGHTS && product->is_transposed;
@@ -203,7 +217,7 @@ static bool as_product(const weft_job *job, weft_product *product) {
                            .x = weft_axis_plan(view, W)};
     }
     weft_product_place_operands(product);
-    return can_add_offsets(&images);
+    return can_add_offsets(&images) && can_read_extra(&images);
 }
 
 static const weft_variant conv_variants[] = {

@@ -3,16 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/integers.h"
 #include "ops/choice.h"
 
 /* A program whose shapes never repeat must not grow for ever. Planning again is cheap. */
 enum { MOST_PLANS = 4096 };
 
+enum { CHAIN_WORDS = 2 + 6 * WEFT_CHAIN_STEPS + WEFT_CHAIN_NUMBERS, SCATTER_WORDS = 5 };
+
 /* A job's every fact as words, since the padding in structs would spoil a hash of them. */
 typedef struct {
     size_t count;
     uint64_t words[2 * WEFT_MAX_PARAMETERS * (1 + WEFT_MAX_LIST) +
-                   PLAN_OPERANDS * (7 + 2 * WEFT_MAX_RANK) + 4];
+                   PLAN_OPERANDS * (7 + 2 * WEFT_MAX_RANK) + CHAIN_WORDS + SCATTER_WORDS + 5];
 } fingerprint;
 
 static void add_word(fingerprint *print, uint64_t word) {
@@ -46,6 +49,29 @@ static void add_operand(fingerprint *print, const weft_description *tensor, cons
     }
 }
 
+static void add_chain(fingerprint *print, const weft_chain *chain) {
+    add_word(print, chain->step_count);
+    for (const weft_chain_step *step = chain->steps; step < chain->steps + chain->step_count;
+         step++) {
+        add_word(print, (uintptr_t)step->op);
+        add_word(print, step->first_parameter);
+        for (int operand = 0; operand < WEFT_LENGTH(step->operands); operand++) {
+            add_word(print, step->operands[operand].source);
+            add_word(print, step->operands[operand].index);
+        }
+    }
+    add_word(print, chain->number_count);
+    for (int index = 0; index < chain->number_count; index++)
+        add_real(print, chain->numbers[index]);
+}
+
+static void add_scatter(fingerprint *print, const scatter_plan *scatter) {
+    for (int digit = 0; digit < WEFT_LENGTH(scatter->sizes); digit++)
+        add_word(print, scatter->sizes[digit].size);
+    for (int digit = 0; digit < WEFT_LENGTH(scatter->strides); digit++)
+        add_word(print, scatter->strides[digit]);
+}
+
 static weft_digest key_of(const weft_job *job, const weft_variant *forced) {
     fingerprint print;
     print.count = 0;
@@ -53,6 +79,11 @@ static weft_digest key_of(const weft_job *job, const weft_variant *forced) {
     add_word(&print, (uintptr_t)job->call->then);
     add_word(&print, (uintptr_t)forced);
     add_word(&print, job->images << 16 | job->misaligned << 8 | job->are_weights_constant);
+    add_word(&print, (job->call->chain != NULL) << 1 | job->is_scattered);
+    if (job->call->chain)
+        add_chain(&print, job->call->chain);
+    if (job->is_scattered)
+        add_scatter(&print, &job->scatter);
     add_arguments(&print, &job->call->arguments);
     add_arguments(&print, &job->call->then_arguments);
     for (int operand = 0; operand < weft_job_operands(job); operand++)

@@ -48,7 +48,7 @@ static bool settle_steps(weft_matrix *steps, int64_t rows, int64_t columns) {
 }
 
 bool weft_as_gemms(const weft_job *job, weft_product *product, weft_gemm_batch *batch) {
-    if (!job->call->op->product(job, product) || !is_plain(product))
+    if (job->is_scattered || !job->call->op->product(job, product) || !is_plain(product))
         return false;
     const product_plan *plan = &product->plan;
     const operand_plan *c = &plan->operands[OPERAND_OUTPUT], *a = c + OPERAND_X,

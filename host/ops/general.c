@@ -48,6 +48,8 @@ map_plan weft_general_plan(const weft_job *job, weft_launch *launch) {
                      .walk = weft_walk_plan(&job->views[0], rank)};
     for (int operand = 0; operand < weft_job_operands(job); operand++)
         plan.views[operand] = weft_view_plan(&job->views[operand], rank);
+    if (job->is_scattered)
+        plan.views[0].stride[1] = 0;
     weft_text_add(&launch->options, " -DRANK=%d", rank);
     return plan;
 }

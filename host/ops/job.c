@@ -10,6 +10,32 @@ _Static_assert((int)PLAN_AXES == WEFT_MAX_RANK && (int)PLAN_OPERANDS == 1 + WEFT
                    (int)PLAN_PARTS == WEFT_MOVEMENT_PARTS,
                "the kernels' plans must have room for any job");
 
+_Static_assert((int)PLAN_CHAIN_NUMBERS == WEFT_CHAIN_NUMBERS, "and for any chain");
+
+/* Splits the shuffle's output into the movement's parts, to find the stride of each. */
+static void scatter_output(weft_job *job) {
+    enum { N, SLOWEST, MIDDLE, FASTEST, H, W, PARTS };
+    const weft_call *shuffle = job->call->shuffle;
+    weft_movement movement = shuffle->op->movement(shuffle);
+    weft_view *output = &job->views[0], split;
+    weft_shape parts = {.rank = PARTS};
+    for (int place = 0; place < PARTS; place++)
+        parts.size[place] = movement.size[movement.order[place]];
+    weft_view_reshape(output, &parts, &split);
+    int64_t stride[PARTS];
+    for (int place = 0; place < PARTS; place++)
+        stride[movement.order[place]] = parts.size[place] > 1 ? split.stride[place] : 0;
+    *output = (weft_view){job->call->output.shape,
+                          {stride[N], output->stride[1], stride[H], stride[W]},
+                          output->offset,
+                          .block = 1,
+                          .block_axis = -1};
+    job->is_scattered = true;
+    job->scatter = (scatter_plan){
+        {weft_divisor_plan(movement.size[FASTEST]), weft_divisor_plan(movement.size[MIDDLE])},
+        {(int)stride[FASTEST], (int)stride[MIDDLE], (int)stride[SLOWEST]}};
+}
+
 weft_job weft_job_of(const weft_call *call, const weft_tensor *const *operands) {
     const weft_context *context = operands[0]->context;
     weft_job job = {.call = call,
@@ -26,6 +52,8 @@ weft_job weft_job_of(const weft_call *call, const weft_tensor *const *operands) 
         job.images |= (unsigned)weft_buffer_is_image(buffer) << operand;
         job.misaligned |= (unsigned)buffer->may_be_misaligned << operand;
     }
+    if (call->shuffle)
+        scatter_output(&job);
     return job;
 }
 
@@ -68,9 +96,12 @@ bool weft_job_may_stream(const weft_job *job) {
            (cl_ulong)weft_job_bytes(job, 0) > job->device->cache_bytes / 2;
 }
 
-const char *weft_job_function(const weft_job *job) {
-    const weft_op *op = job->call->op;
+static const char *function_of(const weft_op *op) {
     return op->function ? op->function : op->name;
+}
+
+const char *weft_job_function(const weft_job *job) {
+    return function_of(job->call->op);
 }
 
 bool weft_job_suits_vectors(const weft_job *job) {
@@ -139,6 +170,23 @@ static void add_options(const weft_job *job, weft_text *options) {
         weft_text_add(options, " -DWIDE_INPUT");
     if (call->output.type == WEFT_I64)
         weft_text_add(options, " -DWIDE_RESULT");
+    if (job->is_scattered)
+        weft_text_add(options, " -DSCATTERS");
+}
+
+static void add_chain(const weft_chain *chain, weft_text *options, plan_number *numbers) {
+    static const char *const sources[] = {
+        [WEFT_FROM_RESULT] = "result", [WEFT_FROM_INPUT] = "input", [WEFT_FROM_NUMBER] = "number"};
+    weft_text_add(options, " -DSTEP_COUNT=%d", chain->step_count);
+    for (int index = 0; index < chain->step_count; index++) {
+        const weft_chain_step *step = &chain->steps[index];
+        weft_chain_operand a = step->operands[0], b = step->operands[step->op->most_inputs - 1];
+        weft_text_add(options, " -DSTEP_%d=op_%s,%s,%d,%s,%d,%d", index + 1, function_of(step->op),
+                      sources[a.source], a.index, sources[b.source], b.index,
+                      step->op->parameters ? step->first_parameter : 0);
+    }
+    for (int index = 0; index < chain->number_count; index++)
+        numbers[index].real = chain->numbers[index];
 }
 
 /* The op's real parameters, in the order of its row. */
@@ -192,6 +240,8 @@ numbers_plan weft_job_arithmetic(const weft_job *job, weft_launch *launch) {
         set_parameters(call, &call->arguments, numbers.parameters);
     set_parameters(call, &call->then_arguments, numbers.then_parameters);
     set_fill(call, numbers.fill);
+    if (call->chain && call->chain->step_count > 0)
+        add_chain(call->chain, &launch->options, numbers.chain);
     return numbers;
 }
 

@@ -21,6 +21,10 @@ struct weft_job {
     bool is_out_of_order;      /* the queue */
     int packing_shift;         /* a variant may move 2 to this power narrow elements as one */
     bool is_forced;            /* the variant was asked for by name, so it need not be the best */
+    /* It stores through a shuffle. The output's view then has the call's own shape, and the stride
+     * of its channels says only how close they lie: their places are the scatter's. */
+    bool is_scattered;
+    scatter_plan scatter;
 };
 
 /* On the compute queue. `operands` are the output and then the inputs. */

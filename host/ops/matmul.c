@@ -68,7 +68,7 @@ static weft_view broadcast_but(const weft_view *view, weft_shape shape, int plac
 /* Every operand as the same batch of matrices. */
 static weft_job as_matrices(const weft_job *job) {
     weft_job matrices = *job;
-    weft_view *output = &matrices.views[OPERAND_OUTPUT], *bias = &matrices.views[OPERAND_BIAS];
+    weft_view *output = &matrices.views[OPERAND_OUTPUT];
     weft_view *a = &matrices.views[OPERAND_X], *b = &matrices.views[OPERAND_WEIGHTS];
     if (job->call->op->has_weights)
         *b = weft_view_permute(b, (const int[]){1, 0});
@@ -80,8 +80,8 @@ static weft_job as_matrices(const weft_job *job) {
         *output = weft_view_insert_axis(output, output->shape.rank - 1);
     *a = broadcast_but(a, output->shape, 1, depth_of(job->call));
     *b = broadcast_but(b, output->shape, 2, depth_of(job->call));
-    if (weft_job_operands(job) > OPERAND_BIAS)
-        *bias = weft_view_broadcast(bias, &output->shape);
+    for (int operand = OPERAND_BIAS; operand < weft_job_operands(job); operand++)
+        matrices.views[operand] = weft_view_broadcast(&matrices.views[operand], &output->shape);
     return matrices;
 }
 
@@ -108,7 +108,9 @@ static void add_row_axis(weft_product *product, int place, int axis) {
         sweep->input_size = sweep->output_size = size;
     else
         plan->images = size;
-    for (int operand = OPERAND_OUTPUT; operand <= OPERAND_X; operand++) {
+    for (int operand = OPERAND_OUTPUT; operand < weft_job_operands(&product->job); operand++) {
+        if (operand == OPERAND_WEIGHTS || operand == OPERAND_BIAS)
+            continue;
         operand_plan *axes = &plan->operands[operand];
         axis_plan *places[] = {&axes->x, &axes->y, &axes->image};
         *places[place] = weft_axis_plan(&product->job.views[operand], axis);
@@ -118,7 +120,7 @@ static void add_row_axis(weft_product *product, int place, int axis) {
 static void add_batch_axis(weft_product *product, int place, int axis) {
     const weft_view *views = product->job.views;
     product->plan.batch_size[place] = (int)views[OPERAND_OUTPUT].shape.size[axis];
-    for (int operand = OPERAND_OUTPUT; operand <= OPERAND_WEIGHTS; operand++)
+    for (int operand = OPERAND_OUTPUT; operand < weft_job_operands(&product->job); operand++)
         product->plan.operands[operand].batch[place] = weft_axis_plan(&views[operand], axis);
 }
 

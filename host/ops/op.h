@@ -50,6 +50,7 @@ struct weft_op {
     bool has_steps;           /* the least change in an input can make its result jump */
     bool channels_first;      /* it finds C, H and W by their places, not by axis numbers */
     unsigned positive_inputs; /* bit k: random data for input k must be positive */
+    bool scatters_channels;   /* its movement's parts are N, three digits of C, H and W */
     bool has_weights;         /* its second input is a constant in a model, and so in a case */
 
     /* Checks shapes and arguments, and sets the output's shape. */

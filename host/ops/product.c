@@ -110,7 +110,8 @@ static int span_of(const weft_product *product, int operand) {
     axis_plan axis = operand == OPERAND_WEIGHTS ? axes->image : axes->channel;
     int block = 1 << axis.shift;
     if (operand >= weft_job_operands(&product->job) ||
-        (operand == OPERAND_X && plan->multiplier > 1))
+        (operand == OPERAND_X && plan->multiplier > 1) ||
+        (operand == OPERAND_OUTPUT && product->job.is_scattered))
         return 1;
     if (block == 1)
         return axis.stride == 1 ? WEFT_LANES : 1;
@@ -130,8 +131,8 @@ void weft_product_add_options(weft_product *product, weft_register_tile tile, un
     const operand_plan *output = &product->plan.operands[OPERAND_OUTPUT];
     bool stores_blocks = output->channel.shift > 0 && span_of(product, OPERAND_OUTPUT) > 1;
     product->plan.numbers = weft_job_arithmetic(&product->job, launch);
-    as_vectors |=
-        1U << OPERAND_OUTPUT | 1U << OPERAND_BIAS | (unsigned)!is_packed << OPERAND_WEIGHTS;
+    as_vectors |= 1U << OPERAND_OUTPUT | 1U << OPERAND_BIAS | 1U << OPERAND_EXTRA |
+                  (unsigned)!is_packed << OPERAND_WEIGHTS;
     add_spans(product, as_vectors, &launch->options);
     weft_text_add(&launch->options, " -DROWS=%d -DVECTORS=%d -DIS_PACKED=%d -DZEROES_PADDING=%d",
                   tile.rows, tile.vectors, is_packed,

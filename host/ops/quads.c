@@ -30,6 +30,9 @@ static bool is_run(const weft_product *product, int operand) {
     const product_plan *plan = &product->plan;
     int axis = operand == OPERAND_WEIGHTS ? product->weights_column_axis : product->channel_axis;
     int per_group = operand == OPERAND_X ? plan->channels : plan->columns;
+    if (operand >= weft_job_operands(&product->job) ||
+        (operand == OPERAND_OUTPUT && product->job.is_scattered))
+        return false;
     return weft_job_is_aligned(&product->job, operand) &&
            weft_view_lies_in_runs(&product->job.views[operand], axis, QUAD) &&
            (plan->groups == 1 || per_group % QUAD == 0) &&
@@ -139,7 +142,8 @@ static void add_packed_kind(const weft_launch *launch, weft_text *options) {
  * axes into rows and problems differently. */
 static bool send_to_finisher(const weft_job *job, quads *own, weft_launch *launch) {
     weft_launch *finisher = launch->finisher;
-    finish_plan plan = {weft_general_launch(&own->product.job, "product_finish", 1, finisher)};
+    finish_plan plan = {weft_general_launch(&own->product.job, "product_finish", 1, finisher),
+                        .scatter = job->scatter};
     const weft_view *output = &job->views[OPERAND_OUTPUT];
     bool is_channels_last = job->call->op->channels_first && weft_view_innermost_axis(output) == 1;
     weft_job parts = *job;
@@ -147,6 +151,7 @@ static bool send_to_finisher(const weft_job *job, quads *own, weft_launch *launc
         weft_view_dense(&output->shape, is_channels_last ? WEFT_NHWC : WEFT_NCHW);
     parts.misaligned &= ~1U;
     parts.images &= ~1U;
+    parts.is_scattered = false;
     if (!describe_work(&parts, own->work.kernel, own))
         return false;
     plan.parts = weft_view_plan(&own->product.job.views[OPERAND_OUTPUT],
@@ -167,7 +172,8 @@ static void add_options(const quads *own, weft_launch *launch) {
     bool is_packed = launch->packed.bytes > 0;
     int runs = is_run(product, OPERAND_OUTPUT) << OPERAND_OUTPUT |
                is_run(product, OPERAND_X) << OPERAND_X |
-               (!is_packed && is_run(product, OPERAND_WEIGHTS)) << OPERAND_WEIGHTS;
+               (!is_packed && is_run(product, OPERAND_WEIGHTS)) << OPERAND_WEIGHTS |
+               is_run(product, OPERAND_EXTRA) << OPERAND_EXTRA;
     add_term_options(own, options);
     add_packed_kind(launch, options);
     weft_text_add(options, " -DRUNS=%d -DIN_HALVES=%d -DIS_PACKED=%d -DIS_PADDED=%d -DIS_RAGGED=%d",

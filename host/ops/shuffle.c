@@ -113,23 +113,23 @@ static weft_movement across_groups(const weft_call *call) {
 }
 
 #define SHUFFLE(op, direction, by, text)                                                           \
-    {                                                                                              \
-        .name = #op, .summary = (text), WEFT_MOVEMENT_OP, .parameters = (by),                      \
-        .channels_first = true, .infer = infer_##direction, .movement = (direction),               \
-        .sample = weft_sample_##op                                                                 \
-    }
+    .name = #op, .summary = (text), WEFT_MOVEMENT_OP, .parameters = (by), .channels_first = true,  \
+    .infer = infer_##direction, .movement = (direction), .sample = weft_sample_##op
 
 const weft_op weft_shuffle_ops[] = {
-    SHUFFLE(pixel_shuffle, to_space, by_factor, "C*r*r,H,W to C,H*r,W*r"),
-    SHUFFLE(pixel_unshuffle, to_depth, by_factor, "C,H*r,W*r to C*r*r,H,W"),
-    SHUFFLE(depth_to_space, to_space, by_block, "channels to blocks of pixels, in either order"),
-    SHUFFLE(space_to_depth, to_depth, by_block, "blocks of pixels to channels, in either order"),
+    {SHUFFLE(pixel_shuffle, to_space, by_factor, "C*r*r,H,W to C,H*r,W*r"),
+     .scatters_channels = true},
+    {SHUFFLE(pixel_unshuffle, to_depth, by_factor, "C,H*r,W*r to C*r*r,H,W")},
+    {SHUFFLE(depth_to_space, to_space, by_block, "channels to blocks of pixels, in either order"),
+     .scatters_channels = true},
+    {SHUFFLE(space_to_depth, to_depth, by_block, "blocks of pixels to channels, in either order")},
     {.name = "channel_shuffle",
      .summary = "deals the channels of its groups out in turns",
      WEFT_MOVEMENT_OP,
      .parameters = WEFT_PARAMETERS(
          {"groups", "how many the channels form", WEFT_INTEGER, WEFT_POSITIVE, WEFT_REQUIRED}),
      .channels_first = true,
+     .scatters_channels = true,
      .infer = infer_channel_shuffle,
      .movement = across_groups,
      .sample = weft_sample_channel_shuffle},

@@ -1,0 +1,22 @@
+/* The last step of the products' kernels that make one result at a time. */
+#include "cl_kernels/product_fusion.cl"
+#include "cl_kernels/results.cl"
+
+/* Comes before put_sum() in a kernel that may store through a shuffle. */
+INLINE void scatter_result(const scatter_plan *scatter, result *here) {
+#ifdef SCATTERS
+    here->displacement = scattered(scatter, here->index[1]);
+#endif
+}
+
+INLINE void put_sum(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const map_plan *map, result *here,
+                    number sum) {
+    number extra = 0;
+#if HAS_BIAS
+    sum += here->is_element ? NUMBER_AT(OPERAND_BIAS, input3, map, here->index) : 0;
+#endif
+#if HAS_EXTRA
+    extra = here->is_element ? NUMBER_AT(OPERAND_EXTRA, input4, map, here->index) : 0;
+#endif
+    put_result(output, map, here, finish_sum(sum, extra, &map->numbers));
+}

@@ -1,0 +1,111 @@
+/* Where the sums of a group's tile go: to the output, with the bias and all that is fused, or as
+ * they are to scratch memory. */
+#include "cl_kernels/product_fusion.cl"
+#include "cl_kernels/quad_tile.cl"
+
+INLINE int output_channel(const product_plan *product, int channel) {
+#ifdef SCATTERS
+    return scattered(&product->scatter, channel);
+#else
+    return along(product->operands[OPERAND_OUTPUT].channel, channel);
+#endif
+}
+
+INLINE void store_quad(DECLARE_TARGET, const tile *here, int address, int column, float4 sum,
+                       float4 extra) {
+    const product_plan *product = &here->plan->product;
+    axis_plan axis = product->operands[OPERAND_OUTPUT].channel;
+    int first = here->own.group * product->columns + column;
+    float lanes[] = {sum.x, sum.y, sum.z, sum.w};
+#if IN_TWO_STAGES
+    target += here->part * here->plan->part_stride;
+    if (IS_RUN(OPERAND_OUTPUT))
+        *(global float4 *)(target + address + first) = sum;
+    EACH_LANE(lane, QUAD) {
+        if (!IS_RUN(OPERAND_OUTPUT) && column + lane < product->columns)
+            target[address + along(axis, first + lane)] = lanes[lane];
+    }
+#else
+    float extras[] = {extra.x, extra.y, extra.z, extra.w};
+    result_bits values[QUAD];
+    EACH_LANE(lane, QUAD) {
+        values[lane] = column + lane < product->columns
+                           ? finish_sum(lanes[lane], extras[lane], &product->numbers)
+                           : 0;
+    }
+#if IS_RUN(OPERAND_OUTPUT)
+    STORE_RUN(target, address + along(axis, first), QUAD, values);
+#else
+    EACH_LANE(lane, QUAD) {
+        if (column + lane < here->stored_columns)
+            store_one(target, address + output_channel(product, first + lane), values[lane]);
+    }
+#endif
+#endif
+}
+
+INLINE float4 bias_of(EACH_INPUT(DECLARE_INPUT) const tile *here, int column) {
+#if HAS_BIAS && !IN_TWO_STAGES
+    const product_plan *product = &here->plan->product;
+    const operand_plan *axes = &product->operands[OPERAND_BIAS];
+    int first = here->own.group * product->columns;
+#define BIAS(lane)                                                                                 \
+    LOAD_NUMBER(OPERAND_BIAS, input3,                                                              \
+                axes->offset +                                                                     \
+                    along(axes->channel, first + min(column + lane, product->columns - 1)),        \
+                &product->numbers)
+    return QUAD_OF(BIAS);
+#else
+    return 0;
+#endif
+}
+
+/* A phase of a transposed convolution may have fewer outputs than the largest. */
+INLINE bool is_in_phase(const tile *here, pixel at) {
+    const product_plan *product = &here->plan->product;
+    return !TRANSPOSED || (at.y < product->y.output_size && at.x < product->x.output_size);
+}
+
+/* Rows and columns past the last repeat it. */
+INLINE float4 extra_of(EACH_INPUT(DECLARE_INPUT) const tile *here, int row, int column) {
+#if HAS_EXTRA && !IN_TWO_STAGES
+    const product_plan *product = &here->plan->product;
+    axis_plan axis = product->operands[OPERAND_EXTRA].channel;
+    int first = here->own.group * product->columns, last = product->columns - 1;
+    pixel at = pixel_of(here, OPERAND_EXTRA, row);
+    if (!is_in_phase(here, at))
+        return 0;
+    if (IS_RUN(OPERAND_EXTRA))
+        return BY_KIND(load_floats_from_, OPERAND_EXTRA)(
+            OPERAND_EXTRA, input4, at.address + along(axis, first + min(column, last & -QUAD)));
+#define EXTRA(lane)                                                                                \
+    LOAD_NUMBER(OPERAND_EXTRA, input4, at.address + along(axis, first + min(column + lane, last)), \
+                &product->numbers)
+    return QUAD_OF(EXTRA);
+#else
+    return 0;
+#endif
+}
+
+/* A column's extras are all asked for before its first store, which no load could pass. */
+INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const tile *here,
+                       const sums *all) {
+    const quads_plan *plan = here->plan;
+    EACH_QUAD(across) {
+        int column = (here->first_quad + ITEM_ACROSS + across * ITEMS_ACROSS) * QUAD;
+        float4 bias = bias_of(EACH_INPUT(PASS_INPUT) here, column), extras[ROWS];
+        EACH_ROW(row) {
+            extras[row] =
+                extra_of(EACH_INPUT(PASS_INPUT) here, ITEM_DOWN + row * ITEMS_DOWN, column);
+        }
+        EACH_ROW(row) {
+            int in_tile = ITEM_DOWN + row * ITEMS_DOWN;
+            pixel at = pixel_of(here, OPERAND_OUTPUT, in_tile);
+            float4 sum = HAS_LONG_SUMS ? all->running[row][across] + all->settled[row][across]
+                                       : all->running[row][across];
+            if (is_in_phase(here, at) && here->first_row + in_tile < plan->rows &&
+                column < here->stored_columns)
+                store_quad(target, here, at.address, column, sum + bias, extras[row]);
+        }
+    }
+}
