@@ -31,11 +31,33 @@ INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const tile *here, con
     }
 }
 
+enum { SHARING_ITEMS = GROUP_SIZE - LAYER_ITEMS };
+
+/* Gives the first layer the sums of all the others. */
+INLINE void merge_layers(sums *all, local float4 *shares) {
+#define SHARE(layer)                                                                               \
+    shares[(row * QUADS + across) * SHARING_ITEMS + ((layer)-1) * LAYER_ITEMS + ITEM_IN_LAYER]
+    EACH_SUM(row, across) {
+        if (ITEM_LAYER > 0)
+            SHARE(ITEM_LAYER) = total_of(all, row, across);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (ITEM_LAYER > 0)
+        return;
+    _Pragma("unroll 4") for (int layer = 1; layer < LAYERS; layer++) {
+        EACH_SUM(row, across) {
+            all->running[row][across] += SHARE(layer);
+        }
+    }
+}
+
 KERNEL product_registers(DECLARE_BUFFERS quads_plan plan) {
     tile here = tile_of(&plan);
-    if (here.first_row + ITEM_DOWN >= plan.rows ||
-        (here.first_quad + ITEM_ACROSS) * QUAD >= here.stored_columns)
+    bool is_spare = here.first_row + ITEM_DOWN >= plan.rows ||
+                    (here.first_quad + ITEM_ACROSS) * QUAD >= here.stored_columns;
+    if (is_spare && LAYERS == 1)
         return;
+    here.end_term = is_spare ? here.first_term : here.end_term;
     pixel pixels[ROWS];
     sums all;
     EACH_ROW(row) {
@@ -54,5 +76,10 @@ KERNEL product_registers(DECLARE_BUFFERS quads_plan plan) {
     ROLLED(; TURNS > 1 && number < here.end_term; number++) {
         add_terms(input1, WEIGHTS, &here, pixels, number, &all);
     }
-    store_sums(TARGET, EACH_INPUT(PASS_INPUT) & here, &all);
+#if LAYERS > 1
+    local float4 shares[ROWS * QUADS * SHARING_ITEMS];
+    merge_layers(&all, shares);
+#endif
+    if (ITEM_LAYER == 0)
+        store_sums(TARGET, EACH_INPUT(PASS_INPUT) & here, &all);
 }

@@ -101,8 +101,7 @@ INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const tile *her
         EACH_ROW(row) {
             int in_tile = ITEM_DOWN + row * ITEMS_DOWN;
             pixel at = pixel_of(here, OPERAND_OUTPUT, in_tile);
-            float4 sum = HAS_LONG_SUMS ? all->running[row][across] + all->settled[row][across]
-                                       : all->running[row][across];
+            float4 sum = total_of(all, row, across);
             if (is_in_phase(here, at) && here->first_row + in_tile < plan->rows &&
                 column < here->stored_columns)
                 store_quad(target, here, at.address, column, sum + bias, extras[row]);

@@ -3,6 +3,7 @@
  * The group is ITEMS_DOWN by ITEMS_ACROSS, with runs of ITEM_SPACING neighbours going across. An
  * item sums ROWS rows by QUADS quads of columns, which interleave with its neighbours'.
  *
+ * LAYERS         so many such sets of items make the group, each with terms of its own
  * IS_PADDED      a tap may lie outside the input
  * IS_RAGGED      the channels end inside a quad
  * HAS_LONG_SUMS  a part has more than LONGEST_RUN_OF_TERMS
@@ -11,10 +12,13 @@
 
 enum { TILE_ROWS = ITEMS_DOWN * ROWS, TILE_QUADS = ITEMS_ACROSS * QUADS };
 
-#define ITEM_DOWN ((uint)get_local_id(0) / ITEM_SPACING % ITEMS_DOWN)
+enum { LAYER_ITEMS = ITEMS_DOWN * ITEMS_ACROSS };
+
+#define ITEM_LAYER (LAYERS > 1 ? (uint)get_local_id(0) / LAYER_ITEMS : 0)
+#define ITEM_IN_LAYER ((uint)get_local_id(0) - ITEM_LAYER * LAYER_ITEMS)
+#define ITEM_DOWN (ITEM_IN_LAYER / ITEM_SPACING % ITEMS_DOWN)
 #define ITEM_ACROSS                                                                                \
-    ((uint)get_local_id(0) / (ITEM_SPACING * ITEMS_DOWN) * ITEM_SPACING +                          \
-     (uint)get_local_id(0) % ITEM_SPACING)
+    (ITEM_IN_LAYER / (ITEM_SPACING * ITEMS_DOWN) * ITEM_SPACING + ITEM_IN_LAYER % ITEM_SPACING)
 #define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
 #define EACH_QUAD(across) UNROLLED(int across = 0; across < QUADS; across++)
 #define EACH_SUM(row, across) EACH_ROW(row) EACH_QUAD(across)
@@ -57,7 +61,7 @@ INLINE tile tile_of(const quads_plan *plan) {
     here.stored_columns =
         plan->product.columns +
         (here.own.group == plan->product.groups - 1 ? plan->product.padding_lanes : 0);
-    here.first_term = here.part * plan->part_quads;
+    here.first_term = (here.part * LAYERS + ITEM_LAYER) * plan->part_quads;
     here.end_term = min(here.first_term + plan->part_quads, plan->terms.quads);
     return here;
 }
@@ -154,6 +158,11 @@ INLINE void start_sums(sums *all) {
     EACH_SUM(row, across) {
         all->running[row][across] = all->settled[row][across] = 0;
     }
+}
+
+INLINE float4 total_of(const sums *all, int row, int across) {
+    return HAS_LONG_SUMS ? all->running[row][across] + all->settled[row][across]
+                         : all->running[row][across];
 }
 
 /* Only these four products are added as halves. */

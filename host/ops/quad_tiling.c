@@ -8,8 +8,10 @@
 /* Roughly, in instructions of one work-item. */
 enum { LOCAL_LOAD = 4, CACHED_LOAD = 8, FETCH = 40 };
 /* And in cycles. */
-enum { MEMORY_LATENCY = 600, LAUNCH = 6000 };
+enum { MEMORY_LATENCY = 600, LAUNCH = 6000, BARRIER = 200 };
 enum { MOST_PARTS = 64, MOST_PART_QUADS = 1 << 16, BYTES_PER_CYCLE = 16 };
+/* Neighbours across read 64 bytes of weights or more. */
+enum { MOST_LAYERS = 64, FEWEST_ACROSS_IN_LAYERS = 4 };
 
 bool weft_quad_tiling_has_long_sums(const weft_quad_work *work, const weft_quad_tiling *tiling) {
     return tiling->part_quads * (work->kernel == WEFT_SLICES ? 1 : QUAD) > LONGEST_RUN_OF_TERMS;
@@ -27,12 +29,24 @@ static int64_t quads_in_flight(const weft_quad_tiling *tiling) {
            weft_divide_up((int64_t)STEP_QUADS * QUAD * tiling->quads, tiling->down);
 }
 
+static int items_of(const weft_quad_tiling *tiling) {
+    return tiling->down * tiling->across * tiling->layers;
+}
+
+/* Layers add their sums up through local memory. */
+static bool can_merge_layers(const weft_job *job, const weft_quad_tiling *tiling) {
+    size_t local_quads = (size_t)items_of(tiling) * (size_t)(tiling->rows * tiling->quads);
+    return tiling->across >= FEWEST_ACROSS_IN_LAYERS &&
+           local_quads * sizeof(cl_float4) <= job->device->local_bytes;
+}
+
 static bool fits(const weft_job *job, const weft_quad_work *work, const weft_quad_tiling *tiling) {
     int sums =
         tiling->rows * tiling->quads * QUAD * (1 + weft_quad_tiling_has_long_sums(work, tiling));
     size_t local_quads = (size_t)quads_fetched(work, tiling) * (STEP_QUADS + 1);
     if (sums > job->profile->sums_per_item || tiling->part_quads > MOST_PART_QUADS ||
-        tiling->across < work->fewest_across)
+        tiling->across < work->fewest_across ||
+        (tiling->layers > 1 && !can_merge_layers(job, tiling)))
         return false;
     if (work->kernel == WEFT_SLICES)
         return tiling->quads == 1 && tiling->rows <= 4;
@@ -49,8 +63,8 @@ static double instructions(const weft_quad_work *work, const weft_quad_tiling *t
         loads = tiling->rows + terms * tiling->quads;
     int own = tiling->rows * tiling->quads * QUAD * terms +
               (work->kernel == WEFT_SHARED ? loads * LOCAL_LOAD : loads * CACHED_LOAD + FETCH);
-    return (double)own * tiling->down * tiling->across +
-           (double)quads_fetched(work, tiling) * FETCH;
+    return (double)own * items_of(tiling) +
+           (double)quads_fetched(work, tiling) * tiling->layers * FETCH;
 }
 
 /* A unit is busy with the instructions of its share of the groups, and waits for memory in each
@@ -65,7 +79,7 @@ static double cycles(const weft_job *job, const weft_quad_work *work,
         (double)weft_divide_up(work->column_quads, (int64_t)tiling->quads * tiling->across);
     double share = ceil(groups / units), quads = (double)tiling->part_quads;
     double held = fmax(job->profile->items_per_unit / (2.0 + tiling->rows * tiling->quads / 4.0) /
-                           tiling->down / tiling->across,
+                           items_of(tiling),
                        1);
     double step_quads =
         work->kernel == WEFT_SHARED || tiling->rows * tiling->quads <= 2 ? STEP_QUADS : 1;
@@ -75,6 +89,8 @@ static double cycles(const weft_job *job, const weft_quad_work *work,
                         (double)work->column_quads;
     double finishing = LAUNCH + (double)tiling->parts *
                                     (part_bytes / units / BYTES_PER_CYCLE + MEMORY_LATENCY / 8.0);
+    double merging = BARRIER + (double)tiling->layers * tiling->rows * tiling->quads * CACHED_LOAD;
+    waiting += tiling->layers > 1 ? ceil(share / held) * merging : 0;
     return hypot(busy, waiting) + (tiling->parts > 1 || work->has_finisher ? finishing : 0);
 }
 
@@ -92,27 +108,37 @@ static int64_t most_parts(const weft_job *job, const weft_quad_work *work) {
 static void try_parts(const weft_job *job, const weft_quad_work *work, weft_quad_tiling tiling,
                       weft_quad_tiling *best) {
     for (int64_t parts = 1; parts <= most_parts(job, work); parts += (parts + 2) / 3) {
-        tiling.part_quads = weft_round_up(weft_divide_up(work->term_quads, parts), STEP_QUADS);
-        tiling.parts = weft_divide_up(work->term_quads, tiling.part_quads);
+        tiling.part_quads =
+            weft_round_up(weft_divide_up(work->term_quads, parts * tiling.layers), STEP_QUADS);
+        tiling.parts = weft_divide_up(work->term_quads, tiling.part_quads * tiling.layers);
         if (fits(job, work, &tiling) &&
             (!best->rows || cycles(job, work, &tiling) < cycles(job, work, best)))
             *best = tiling;
     }
 }
 
-bool weft_quad_tiling_choose(const weft_job *job, const weft_quad_work *work,
-                             weft_quad_tiling *best) {
+static void try_shapes(const weft_job *job, const weft_quad_work *work, int layers,
+                       weft_quad_tiling *best) {
     static const weft_quad_tiling items[] = {{8, 2}, {8, 1}, {4, 2}, {4, 1}, {2, 1}, {1, 1}};
-    *best = (weft_quad_tiling){0};
     int largest = weft_job_group_size(job),
         smallest = (int)weft_min(largest, weft_max(largest / 4, 64));
     for (int group = largest; group >= smallest; group /= 2) {
-        for (int across = 1; across <= group; across *= 2) {
+        for (int across = 1; across * layers <= group; across *= 2) {
+            int down = group / layers / across;
             for (const weft_quad_tiling *item = items; item < items + WEFT_LENGTH(items); item++)
                 try_parts(job, work,
-                          (weft_quad_tiling){item->rows, item->quads, group / across, across},
-                          best);
+                          (weft_quad_tiling){item->rows, item->quads, down, across, layers}, best);
         }
     }
+}
+
+/* Where the terms have to be shared out, layers may do that without a second launch. */
+bool weft_quad_tiling_choose(const weft_job *job, const weft_quad_work *work,
+                             weft_quad_tiling *best) {
+    *best = (weft_quad_tiling){0};
+    try_shapes(job, work, 1, best);
+    bool may_layer = best->parts > 1 && work->kernel == WEFT_REGISTERS;
+    for (int layers = 2; may_layer && layers <= MOST_LAYERS; layers *= 2)
+        try_shapes(job, work, layers, best);
     return best->rows > 0;
 }

@@ -16,7 +16,9 @@ typedef struct {
 typedef struct {
     int rows, quads;  /* of an item */
     int down, across; /* the items of a group */
-    int64_t parts, part_quads;
+    int layers;       /* and how many times over it has those, each with terms of its own */
+    int64_t parts,
+        part_quads; /* the groups that share a tile's terms, and the quads of one layer */
 } weft_quad_tiling;
 
 /* Fails if no tile fits the device. */

@@ -186,8 +186,9 @@ static void add_options(const quads *own, weft_launch *launch) {
         tiling->rows, tiling->quads, tiling->down, tiling->across,
         (int)weft_min(quads_in_a_row(product, is_depthwise(own) ? OPERAND_X : OPERAND_OUTPUT),
                       tiling->across));
-    weft_text_add(options, " -DHAS_LONG_SUMS=%d -DIN_TWO_STAGES=%d -DFETCHES_DOWN=%d",
-                  weft_quad_tiling_has_long_sums(&own->work, tiling), launch->scratch_bytes > 0,
+    weft_text_add(options, " -DLAYERS=%d -DHAS_LONG_SUMS=%d -DIN_TWO_STAGES=%d -DFETCHES_DOWN=%d",
+                  tiling->layers, weft_quad_tiling_has_long_sums(&own->work, tiling),
+                  launch->scratch_bytes > 0,
                   own->work.kernel == WEFT_SHARED && quads_in_a_row(product, OPERAND_X) == 1);
 }
 
@@ -216,7 +217,7 @@ static bool launch_tiles(const weft_job *job, quads *own, weft_launch *launch) {
                        (int)weft_shape_count(&job->views[OPERAND_OUTPUT].shape)};
     plan.product.numbers = weft_job_arithmetic(job, launch);
     add_options(own, launch);
-    int group_size = tiling->down * tiling->across;
+    int group_size = tiling->down * tiling->across * tiling->layers;
     int64_t items =
         weft_multiply(weft_multiply(across * down, own->work.problems * tiling->parts), group_size);
     weft_launch_set(launch,

@@ -136,6 +136,21 @@ static int64_t cut_terms(const weft_job *job, const tree *own, int64_t most_part
     return plan->part_count;
 }
 
+/* Teams that lie side by side in shorter runs can be larger, and may then need no second launch. */
+static void enlarge_teams(const weft_job *job, tree *own) {
+    const int fewest_run_bytes = 64;
+    int pack_bytes = lanes_of(own, WALK_RESULTS) * weft_job_element_bytes(job, 1);
+    tree trial = *own;
+    tree_plan cut;
+    while (cut_terms(job, &trial, INT32_MAX, &cut) > 1) {
+        if (trial.spacing / 2 * pack_bytes < fewest_run_bytes)
+            return;
+        trial.spacing /= 2;
+        trial.size *= 2;
+    }
+    *own = trial;
+}
+
 static void add_stages(const tree *own, int64_t parts, int part_bytes, weft_launch *launch) {
     weft_text_add(&launch->options, " -DIN_TWO_STAGES=%d", parts > 1);
     weft_text_add(&launch->finisher->options, "%s -DFINISHES=1", launch->options.text);
@@ -150,6 +165,7 @@ bool weft_tree_reduce(const weft_job *job, const weft_nest *nest, tree_plan plan
     tree own;
     if (!grow(job, nest, &plan, moves_the_output, &own))
         return false;
+    enlarge_teams(job, &own);
     int64_t parts = cut_terms(job, &own, INT32_MAX, &plan);
     add_stages(&own, parts, PLAN_PARTIAL_BYTES, launch);
     if (!launch_teams(job, &own, "reduce_tree", plan, parts, launch))
