@@ -3,7 +3,7 @@ add_library(weft_opencl INTERFACE)
 add_library(weft_dependencies INTERFACE)
 
 # A cross build with everything switched off needs two headers, and no pkg-config.
-if(WEFT_SQLITE OR WEFT_CLBLAST OR WEFT_BUILD_COMMAND OR WEFT_BUILD_TESTS)
+if(WEFT_SQLITE OR WEFT_CLBLAST OR WEFT_MODELS OR WEFT_BUILD_TESTS)
   find_package(PkgConfig REQUIRED)
 endif()
 

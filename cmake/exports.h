@@ -1,5 +1,6 @@
 /* Read before each file of a shared library, so that no public declaration needs a macro. */
 #pragma GCC visibility push(default)
+#include <weft/model.h>
 #include <weft/opencl.h>
 #include <weft/weft.h>
 #pragma GCC visibility pop

@@ -1,9 +1,12 @@
 # A shared library exports the public headers' functions alone. The linker then drops all that they
 # can't reach, such as the CPU reference.
-set_target_properties(weft_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
-                                              C_VISIBILITY_PRESET hidden)
-target_compile_options(weft_objects PRIVATE -ffunction-sections -fdata-sections
-                                            -include ${CMAKE_CURRENT_LIST_DIR}/exports.h)
+function(weft_hide_symbols target)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections
+                                           -include ${PROJECT_SOURCE_DIR}/cmake/exports.h)
+endfunction()
+
+weft_hide_symbols(weft_objects)
 if(APPLE)
   target_link_options(weft PRIVATE LINKER:-dead_strip)
 else()

@@ -1,0 +1,87 @@
+#include "import/files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Of both protobuf and FlatBuffers. */
+#define MOST_BYTES ((size_t)INT32_MAX)
+
+/* It asks for no size, so that a pipe can be read too. */
+static weft_status read_all(FILE *file, uint8_t **data, size_t *bytes) {
+    for (size_t room = 1 << 16; *bytes <= MOST_BYTES; room *= 2) {
+        uint8_t *larger = realloc(*data, room);
+        if (!larger)
+            return WEFT_NO_HOST_MEMORY();
+        *data = larger;
+        *bytes += fread(larger + *bytes, 1, room - *bytes, file);
+        if (*bytes < room)
+            return ferror(file) ? WEFT_REFUSE("%s", strerror(errno)) : WEFT_OK;
+    }
+    return WEFT_REFUSE("it is past the 2 GiB that a model's own file can hold");
+}
+
+weft_status weft_file_read(const char *path, uint8_t **data, size_t *bytes) {
+    *data = NULL;
+    *bytes = 0;
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return WEFT_REFUSE("%s", strerror(errno));
+    weft_status status = read_all(file, data, bytes);
+    fclose(file);
+    return status;
+}
+
+static bool climbs(const char *name) {
+    for (const char *dots = strstr(name, ".."); dots; dots = strstr(dots + 1, ".."))
+        if ((dots == name || dots[-1] == '/') && (dots[2] == '/' || dots[2] == '\0'))
+            return true;
+    return false;
+}
+
+static weft_status resolve(const char *model_path, const char *name, char *resolved) {
+    if (*name == '/' || climbs(name))
+        return WEFT_REFUSE("it is outside the model's folder");
+    const char *slash = strrchr(model_path, '/');
+    int length = slash ? (int)(slash - model_path) + 1 : 0;
+    char path[PATH_MAX], folder[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s.", length, model_path);
+    if (!realpath(path, folder))
+        return WEFT_REFUSE("%s", strerror(errno));
+    if (snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path)
+        return WEFT_REFUSE("%s", strerror(ENAMETOOLONG));
+    if (!realpath(path, resolved))
+        return WEFT_REFUSE("%s", strerror(errno));
+    size_t shared = strlen(folder);
+    if (shared > 1 && (strncmp(resolved, folder, shared) != 0 ||
+                       (resolved[shared] != '/' && resolved[shared] != '\0')))
+        return WEFT_REFUSE("it is a link to outside the model's folder; copy the file there");
+    return WEFT_OK;
+}
+
+weft_status weft_file_read_beside(const char *model_path, const char *name, uint64_t offset,
+                                  size_t bytes, weft_heap *heap, const void **data) {
+    char path[PATH_MAX];
+    struct stat facts;
+    WEFT_TRY(resolve(model_path, name, path));
+    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+        return WEFT_REFUSE("it is not an ordinary file");
+    uint64_t size = (uint64_t)facts.st_size;
+    if (offset > size || bytes > size - offset)
+        return WEFT_REFUSE("it has %" PRIu64 " bytes, too few for %zu from byte %" PRIu64 " on",
+                           size, bytes, offset);
+    uint8_t *room;
+    WEFT_TRY_ALLOCATE(heap, room, bytes);
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return WEFT_REFUSE("%s", strerror(errno));
+    bool is_read =
+        fseeko(file, (off_t)offset, SEEK_SET) == 0 && fread(room, 1, bytes, file) == bytes;
+    fclose(file);
+    *data = room;
+    return is_read ? WEFT_OK : WEFT_REFUSE("it could not be read to the end");
+}

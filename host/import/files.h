@@ -1,0 +1,13 @@
+/* Reading a model's files. */
+#ifndef WEFT_IMPORT_FILES_H
+#define WEFT_IMPORT_FILES_H
+
+#include "import/heap.h"
+
+/* The caller frees `data`, also after a failure. */
+weft_status weft_file_read(const char *path, uint8_t **data, size_t *bytes);
+/* Part of a file that a model names, which must lie in or below the model's folder. */
+weft_status weft_file_read_beside(const char *model_path, const char *name, uint64_t offset,
+                                  size_t bytes, weft_heap *heap, const void **data);
+
+#endif

@@ -1,0 +1,140 @@
+/* The public calls on a model, for every format. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/integers.h"
+#include "graph/graph.h"
+#include "import/files.h"
+#include "import/format.h"
+
+static const weft_model_format *const formats[] = {&weft_onnx_format};
+
+static weft_status choose_format(const weft_model_file *file, weft_model *model) {
+    if (file->bytes == 0)
+        return WEFT_REFUSE("it is empty");
+    for (int index = 0; index < WEFT_LENGTH(formats); index++) {
+        model->format = formats[index];
+        if (model->format->recognises(file))
+            return WEFT_OK;
+    }
+    static const char pointer[] = "version https://git-lfs";
+    if (file->bytes >= sizeof pointer && memcmp(file->data, pointer, sizeof pointer - 1) == 0)
+        return WEFT_REFUSE("it is only Git LFS's pointer to a model; fetch that with git lfs pull");
+    return WEFT_REFUSE("it is not an ONNX model");
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static weft_status count_ops(weft_model *model, const weft_findings *findings) {
+    WEFT_TRY_ALLOCATE(&model->heap, model->ops, model->node_count);
+    qsort(model->node_ops, model->node_count, sizeof(const char *), compare_names);
+    for (int index = 0; index < model->node_count; index++) {
+        const char *name = model->node_ops[index];
+        if (index == 0 || strcmp(name, model->node_ops[index - 1]) != 0)
+            model->ops[model->op_count++] =
+                (weft_op_usage){name, .is_supported = !weft_findings_blame(findings, name)};
+        model->ops[model->op_count - 1].count++;
+    }
+    return WEFT_OK;
+}
+
+static weft_status judge(weft_model *model, weft_findings *findings) {
+    weft_status status = weft_model_try(model, findings);
+    WEFT_TRY(count_ops(model, findings));
+    model->verdict = weft_findings_conclude(findings, status);
+    model->complaint = weft_heap_print(&model->heap, "%s", weft_last_error());
+    return model->complaint && status != WEFT_OUT_OF_MEMORY ? WEFT_OK : WEFT_OUT_OF_MEMORY;
+}
+
+static weft_status fill(const weft_model_file *file, weft_model *model, weft_findings *findings) {
+    WEFT_TRY(choose_format(file, model));
+    WEFT_TRY(model->format->read(file, model, findings));
+    return judge(model, findings);
+}
+
+static weft_status create(const weft_model_file *file, weft_model **model) {
+    weft_model *made = calloc(1, sizeof *made);
+    if (!made)
+        return WEFT_NO_HOST_MEMORY();
+    atomic_init(&made->references, 1);
+    weft_findings findings = {0};
+    weft_status status = fill(file, made, &findings);
+    weft_heap_free(&findings.heap);
+    if (status)
+        weft_model_release(made);
+    else
+        *model = made;
+    return status;
+}
+
+weft_status weft_model_load(const char *path, weft_model **model) {
+    if (model)
+        *model = NULL;
+    if (!path || !model)
+        return WEFT_REFUSE("the path or the place for the model is NULL");
+    uint8_t *data;
+    size_t bytes;
+    weft_status status = weft_file_read(path, &data, &bytes);
+    if (!status)
+        status = create(&(weft_model_file){data, bytes, path}, model);
+    free(data);
+    return weft_error_about(path, status);
+}
+
+weft_status weft_model_parse(const void *data, size_t bytes, weft_model **model) {
+    if (model)
+        *model = NULL;
+    if (!data || !model)
+        return WEFT_REFUSE("the data or the place for the model is NULL");
+    return weft_error_about("the model's data", create(&(weft_model_file){data, bytes}, model));
+}
+
+void weft_model_release(weft_model *model) {
+    if (!model || atomic_fetch_sub(&model->references, 1) > 1)
+        return;
+    weft_heap_free(&model->heap);
+    free(model);
+}
+
+int weft_model_input_count(const weft_model *model) {
+    return model ? model->input_count : 0;
+}
+
+int weft_model_output_count(const weft_model *model) {
+    return model ? model->output_count : 0;
+}
+
+const weft_port *weft_model_input(const weft_model *model, int index) {
+    return index >= 0 && index < weft_model_input_count(model) ? &model->inputs[index] : NULL;
+}
+
+const weft_port *weft_model_output(const weft_model *model, int index) {
+    return index >= 0 && index < weft_model_output_count(model) ? &model->outputs[index] : NULL;
+}
+
+weft_model_summary weft_model_summarise(const weft_model *model) {
+    return (weft_model_summary){model->description, model->op_count, model->ops};
+}
+
+weft_status weft_model_check(const weft_model *model) {
+    if (!model)
+        return WEFT_REFUSE("the model is NULL");
+    return model->verdict ? WEFT_FAIL(model->verdict, "%s", model->complaint) : WEFT_OK;
+}
+
+static void release(void *model) {
+    weft_model_release(model);
+}
+
+weft_status weft_model_graph(weft_model *model, weft_context *context,
+                             const weft_graph_options *options, weft_graph **graph) {
+    if (graph)
+        *graph = NULL;
+    WEFT_TRY(weft_model_check(model));
+    atomic_fetch_add(&model->references, 1);
+    weft_graph_source source = {model, model->input_count, model->output_count, weft_model_record,
+                                release};
+    return weft_graph_from_source(context, options, source, graph);
+}

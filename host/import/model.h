@@ -1,0 +1,21 @@
+/* What the command shows of a model, beyond its public calls. Texts live as long as the model. */
+#ifndef WEFT_IMPORT_MODEL_H
+#define WEFT_IMPORT_MODEL_H
+
+#include <weft/model.h>
+
+typedef struct {
+    const char *name;
+    int count;         /* of its nodes */
+    bool is_supported; /* in every one of them */
+} weft_op_usage;
+
+typedef struct {
+    const char *format; /* as in "ONNX, opset 17" */
+    int op_count;
+    const weft_op_usage *ops; /* in the order of their names */
+} weft_model_summary;
+
+weft_model_summary weft_model_summarise(const weft_model *model);
+
+#endif

@@ -1,0 +1,125 @@
+/* Turning a model into a net: for a run's inputs, or on trial. */
+#include <inttypes.h>
+
+#include "base/shape.h"
+#include "base/text.h"
+#include "base/type.h"
+#include "import/format.h"
+
+/* A picture of this side survives the strides of common networks. */
+enum { GUESSED_SIZE = 256 };
+
+weft_status weft_translation_note(weft_translation *translation, const char *op, const char *node,
+                                  weft_status status) {
+    bool only_a_run_can_tell = translation->net->lacks_values ||
+                               (status == WEFT_INVALID_ARGUMENT && translation->guesses_sizes);
+    translation->net->lacks_values = false;
+    if (status == WEFT_OK || only_a_run_can_tell)
+        return WEFT_OK;
+    if (status == WEFT_UNSUPPORTED)
+        return weft_findings_add(translation->findings, op, node);
+    return WEFT_FAIL(status, "node %s (%s): %s", node, op, weft_last_error());
+}
+
+static weft_status make_room(const weft_model *model, weft_net *net, weft_findings *findings,
+                             weft_translation *translation) {
+    size_t count = (size_t)model->input_count + (size_t)model->output_count;
+    weft_value **values = weft_net_allocate(net, sizeof(weft_value *) * count);
+    if (!values)
+        return WEFT_OUT_OF_MEMORY;
+    *translation = (weft_translation){net, values, values + model->input_count, findings};
+    return WEFT_OK;
+}
+
+static weft_status guess_input(weft_translation *translation, const weft_port *port,
+                               weft_value **value) {
+    weft_shape shape = port->shape;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        if (shape.size[axis] >= 0)
+            continue;
+        shape.size[axis] = axis > 0 && axis >= shape.rank - 2 ? GUESSED_SIZE : 1;
+        translation->guesses_sizes = true;
+    }
+    if (!port->type || weft_shape_check(&shape))
+        return WEFT_OK;
+    return weft_net_input(translation->net, &(weft_description){port->type, shape}, value);
+}
+
+static weft_status try_on(const weft_model *model, weft_net *net, weft_findings *findings) {
+    weft_translation translation;
+    WEFT_TRY(make_room(model, net, findings, &translation));
+    for (int index = 0; index < model->input_count; index++)
+        WEFT_TRY(guess_input(&translation, &model->inputs[index], &translation.inputs[index]));
+    return model->format->translate(model, &translation);
+}
+
+weft_status weft_model_try(const weft_model *model, weft_findings *findings) {
+    weft_net *net;
+    WEFT_TRY(weft_net_create(&net));
+    weft_status status = try_on(model, net, findings);
+    weft_net_release(net);
+    return status;
+}
+
+static bool suits(const weft_shape *declared, const weft_shape *given) {
+    bool agrees = declared->rank < 0 || declared->rank == given->rank;
+    for (int axis = 0; agrees && axis < declared->rank; axis++)
+        agrees = declared->size[axis] < 0 || declared->size[axis] == given->size[axis];
+    return agrees;
+}
+
+static const char *hint_for(const weft_shape *declared, const weft_shape *given) {
+    const int64_t *size = given->size;
+    if (given->rank == 4 && suits(declared, &WEFT_SHAPE(size[0], size[3], size[1], size[2])))
+        return "; that looks like N,H,W,C, and the model takes N,C,H,W";
+    if (given->rank == 4 && suits(declared, &WEFT_SHAPE(size[0], size[2], size[3], size[1])))
+        return "; that looks like N,C,H,W, and the model takes N,H,W,C";
+    if (given->rank == 3 && suits(declared, &WEFT_SHAPE(1, size[0], size[1], size[2])))
+        return "; put an axis of 1 in front for the batch";
+    return "";
+}
+
+static weft_status check_input(const weft_port *port, const weft_description *given) {
+    if (given->type != port->type)
+        return WEFT_REFUSE("the input '%s' is %s, and the model takes %s", port->name,
+                           weft_type_of(given->type)->name, weft_type_of(port->type)->name);
+    if (weft_is_quantized(given->quantization))
+        return WEFT_REFUSE("the input '%s' has a scale, and the model takes plain %s", port->name,
+                           weft_type_of(port->type)->name);
+    if (suits(&port->shape, &given->shape))
+        return WEFT_OK;
+    weft_text declared = {0};
+    for (int axis = 0; axis < port->shape.rank; axis++) {
+        weft_text_add(&declared, "%s", axis ? "x" : "");
+        if (port->shape.size[axis] < 0)
+            weft_text_add(&declared, "?");
+        else
+            weft_text_add(&declared, "%" PRId64, port->shape.size[axis]);
+    }
+    return WEFT_REFUSE("the input '%s' is %s, and the model takes %s%s", port->name,
+                       weft_shape_text(&given->shape).text,
+                       declared.length ? declared.text : "a scalar",
+                       hint_for(&port->shape, &given->shape));
+}
+
+weft_status weft_model_record(void *data, weft_net *net) {
+    const weft_model *model = data;
+    weft_findings findings = {0};
+    weft_translation translation;
+    WEFT_TRY(make_room(model, net, &findings, &translation));
+    for (int index = 0; index < model->input_count; index++) {
+        WEFT_TRY(check_input(&model->inputs[index], &net->inputs[index]->description));
+        translation.inputs[index] = net->inputs[index];
+        net->inputs[index]->name = model->inputs[index].name;
+    }
+    WEFT_TRY(weft_findings_conclude(&findings, model->format->translate(model, &translation)));
+    for (int index = 0; index < model->output_count; index++) {
+        weft_value *output = translation.outputs[index];
+        if (!output)
+            return WEFT_FAIL(WEFT_UNSUPPORTED, "the output '%s' needs the values of an input",
+                             model->outputs[index].name);
+        output->name = output->name ? output->name : model->outputs[index].name;
+        WEFT_TRY(weft_net_output(net, output));
+    }
+    return WEFT_OK;
+}
