@@ -22,6 +22,10 @@ static const struct {
     WHOLE(halve),   BY_NODE(scatter),
 };
 
+const char *weft_pass_name(int index) {
+    return index < WEFT_LENGTH(passes) ? passes[index].name : NULL;
+}
+
 static weft_status find(const char *name, size_t length, int *index) {
     weft_text names = {0};
     for (*index = 0; *index < WEFT_LENGTH(passes); ++*index) {

@@ -14,6 +14,8 @@ typedef struct {
 /* `options` may be NULL. */
 weft_status weft_passes_choose(const weft_graph_options *options, weft_pass_options *chosen);
 weft_status weft_passes_run(weft_net *net, const weft_pass_options *options);
+/* In the order that they run in; NULL past the last. */
+const char *weft_pass_name(int index);
 /* One pass alone, by its name. */
 weft_status weft_pass_run(weft_net *net, const char *name);
 
