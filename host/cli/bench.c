@@ -1,5 +1,6 @@
-/* weft bench: each case's speed as a share of a copy's. */
+/* weft bench: each op's speed as a share of a copy's, and each model's step by step. */
 #include "cli/cases.h"
+#include "cli/model/verbs.h"
 #include "cli/results.h"
 #include "cli/tally.h"
 
@@ -18,9 +19,8 @@ static void print_json(const bencher *bench, const weft_case *trial, const weft_
     weft_print_json(object);
 }
 
-static void print_heading(const bencher *bench) {
-    weft_print("%s, profile %s\n", weft_context_device_name(bench->context),
-               weft_context_profile_name(bench->context));
+static void print_heading(bool is_first) {
+    weft_print("%s", is_first ? "" : "\n");
     weft_print("%6s %9s %9s %7s %8s %8s  %-10s %s\n", "share", "ms", "copy ms", "GB/s", "GFLOP/s",
                "host us", "variant", "case");
 }
@@ -54,21 +54,43 @@ static weft_status bench_case(bencher *bench, weft_case *trial) {
     return WEFT_OK;
 }
 
+static weft_status check_models(const bencher *bench) {
+    if (bench->command->trace && bench->list.count > 1)
+        return WEFT_REFUSE("--trace is of one model; give just that one");
+    for (int index = 0; index < bench->list.count; index++)
+        if (bench->list.models[index])
+            WEFT_TRY(weft_model_bench_check(bench->list.models[index]));
+    return WEFT_OK;
+}
+
+static void bench_each(bencher *bench) {
+    const weft_command *command = bench->command;
+    bool has_heading = false;
+    for (int index = 0; index < bench->list.count; index++) {
+        weft_case *trial = &bench->list.cases[index];
+        weft_model_case *model = bench->list.models[index];
+        const char *text = model ? model->text.text : trial->text.text;
+        if (!model && !has_heading && !command->json)
+            print_heading(index == 0);
+        has_heading = !model;
+        weft_progress(index, bench->list.count, text);
+        weft_status status =
+            model ? weft_model_bench(model, bench->context) : bench_case(bench, trial);
+        weft_exit result = weft_complain(command->cases ? weft_error_about(text, status) : status);
+        bench->result = result > bench->result ? result : bench->result;
+        weft_cases_drop(&bench->list, index);
+    }
+}
+
 static weft_status carry_out(bencher *bench) {
     const weft_command *command = bench->command;
     WEFT_TRY(weft_cases_gather(command, &bench->list));
+    WEFT_TRY(check_models(bench));
     WEFT_TRY(weft_command_open(command, WEFT_BENCH, &bench->context));
     if (!command->json)
-        print_heading(bench);
-    for (int index = 0; index < bench->list.count; index++) {
-        weft_case *trial = &bench->list.cases[index];
-        weft_progress(index, bench->list.count, trial->text.text);
-        weft_status status = bench_case(bench, trial);
-        weft_exit result =
-            weft_complain(command->cases ? weft_error_about(trial->text.text, status) : status);
-        bench->result = result > bench->result ? result : bench->result;
-        weft_case_free(trial);
-    }
+        weft_print("%s, profile %s\n", weft_context_device_name(bench->context),
+                   weft_context_profile_name(bench->context));
+    bench_each(bench);
     if (!command->json && bench->shares.count > 1)
         weft_print("%6.2f is the geometric mean of %d shares, and %.2f the lowest\n",
                    weft_tally_mean(&bench->shares), bench->shares.count, bench->shares.lowest);

@@ -17,16 +17,36 @@ weft_status weft_command_read(const weft_command *command, const char *path, wef
                                                 : WEFT_OK;
 }
 
+static weft_status grow(weft_case_list *list) {
+    size_t count = (size_t)list->count + 1;
+    weft_case *cases = realloc(list->cases, count * sizeof *cases);
+    list->cases = cases ? cases : list->cases;
+    weft_model_case **models = realloc(list->models, count * sizeof(weft_model_case *));
+    list->models = models ? models : list->models;
+    if (!cases || !models)
+        return WEFT_NO_HOST_MEMORY();
+    cases[list->count] = (weft_case){0};
+    models[list->count++] = NULL;
+    return WEFT_OK;
+}
+
+static weft_status add_model(const weft_command *command, const weft_words *words,
+                             weft_case_list *list) {
+    if (command->op)
+        return WEFT_OK;
+    WEFT_TRY(grow(list));
+    return weft_model_case_create(command, words, &list->models[list->count - 1]);
+}
+
 static weft_status add_case(const weft_command *command, const weft_words *words,
                             weft_case_list *list) {
-    weft_case *grown = realloc(list->cases, ((size_t)list->count + 1) * sizeof *grown);
-    if (!grown)
-        return WEFT_NO_HOST_MEMORY();
-    list->cases = grown;
-    weft_case *trial = &grown[list->count++];
+    if (weft_word_names_model(words->words[0]))
+        return add_model(command, words, list);
+    WEFT_TRY(grow(list));
+    weft_case *trial = &list->cases[list->count - 1];
     WEFT_TRY(weft_case_parse(words, trial));
     if (command->op && strcmp(command->op, trial->op->name) != 0) {
-        weft_case_free(&grown[--list->count]);
+        weft_cases_drop(list, --list->count);
         return WEFT_OK;
     }
     WEFT_TRY(weft_variant_check(trial->op, command->variant));
@@ -104,11 +124,23 @@ weft_status weft_cases_gather(const weft_command *command, weft_case_list *list)
     if (list->count == 0)
         return WEFT_REFUSE("%s has no case%s%s", command->cases ? command->cases : "the command",
                            command->op ? " of " : "", command->op ? command->op : "");
-    return WEFT_OK;
+    for (int index = 0; index < list->count; index++)
+        if (list->models[index])
+            return WEFT_OK;
+    return weft_command_check_for_ops(command);
+}
+
+void weft_cases_drop(weft_case_list *list, int index) {
+    weft_case_free(&list->cases[index]);
+    if (!list->models)
+        return;
+    weft_model_case_free(list->models[index]);
+    list->models[index] = NULL;
 }
 
 void weft_cases_free(weft_case_list *list) {
     for (int index = 0; index < list->count; index++)
-        weft_case_free(&list->cases[index]);
+        weft_cases_drop(list, index);
     free(list->cases);
+    free(list->models);
 }

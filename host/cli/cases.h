@@ -3,12 +3,14 @@
 #define WEFT_CLI_CASES_H
 
 #include "cli/command.h"
+#include "cli/model/case.h"
 #include "harness/case.h"
 
 /* Starts as {0}. */
 typedef struct {
     int count;
     weft_case *cases;
+    weft_model_case **models; /* in the same order: NULL for an op, and else the case is empty */
 } weft_case_list;
 
 /* The case after the verb, or those of --cases. Whether or not this succeeds, free the list. */
@@ -16,6 +18,8 @@ weft_status weft_cases_gather(const weft_command *command, weft_case_list *list)
 /* The same for a list that is in memory, of which --op may leave nothing. */
 weft_status weft_cases_parse(const weft_command *command, const char *name, const char *text,
                              weft_case_list *list);
+/* Frees the data of a case that is done with. */
+void weft_cases_drop(weft_case_list *list, int index);
 void weft_cases_free(weft_case_list *list);
 
 /* Reads a file in the order of the command's axes, and prints its reader's note. */

@@ -5,6 +5,7 @@
 #include "cli/cases.h"
 #include "cli/draws.h"
 #include "cli/examiner.h"
+#include "cli/model/verbs.h"
 #include "cli/results.h"
 
 typedef struct {
@@ -64,19 +65,46 @@ static void record(void *owner, const weft_finding *finding) {
     record_verdict(check, trial, finding->variant, &finding->verdict, "the reference");
     if (check->peer.values) {
         weft_verdict verdict = weft_compare(finding->values, &check->peer, trial->call.domain);
-        record_verdict(check, trial, finding->variant, &verdict, check->command->expect);
+        record_verdict(check, trial, finding->variant, &verdict, check->command->expected.words[0]);
     }
+}
+
+static void check_model_on(checker *check, weft_model_case *trial, const char *variant) {
+    weft_score score = {0};
+    weft_status status = weft_model_examine(trial, check->examiner.context, variant, &score);
+    check->passed += score.passed;
+    for (; score.failed; score.failed--)
+        record_failure(check, WEFT_EXIT_MISMATCH);
+    if (status == WEFT_OK)
+        return;
+    record_failure(check, weft_complain(status));
+    if (check->command->cases || check->command->all_variants)
+        weft_note(
+            "to repeat: %s",
+            weft_repeat_text(check->command, "check", trial->text.text, trial->seed, variant).text);
+}
+
+/* The general variant is the only one that all of a model's ops have. */
+static void check_model(checker *check, weft_model_case *trial) {
+    check_model_on(check, trial, check->command->variant);
+    if (check->command->all_variants)
+        check_model_on(check, trial, "general");
 }
 
 static weft_status check_given(checker *check) {
     int64_t seeds = weft_max(check->command->count, 1);
     for (int index = 0; index < check->list.count; index++) {
         weft_case *trial = &check->list.cases[index];
-        for (int64_t done = 0; done < seeds; done++, trial->seed++) {
-            weft_progress(index * seeds + done, check->list.count * seeds, trial->text.text);
-            WEFT_TRY(weft_examine(&check->examiner, trial));
+        weft_model_case *model = check->list.models[index];
+        for (int64_t done = 0; done < seeds; done++, ++*(model ? &model->seed : &trial->seed)) {
+            weft_progress(index * seeds + done, check->list.count * seeds,
+                          model ? model->text.text : trial->text.text);
+            if (model)
+                check_model(check, model);
+            else
+                WEFT_TRY(weft_examine(&check->examiner, trial));
         }
-        weft_case_free(trial);
+        weft_cases_drop(&check->list, index);
     }
     return WEFT_OK;
 }
@@ -95,7 +123,8 @@ static weft_status adopt_peer(checker *check, weft_case *trial, weft_array *peer
         shape = weft_shape_permuted(&shape, weft_channels_last);
     if (!weft_shape_equal(&peer->shape, &shape)) {
         weft_complain(WEFT_REFUSE("the result is %s, but %s is %s", weft_shape_text(&shape).text,
-                                  check->command->expect, weft_shape_text(&peer->shape).text));
+                                  check->command->expected.words[0],
+                                  weft_shape_text(&peer->shape).text));
         record_failure(check, WEFT_EXIT_MISMATCH);
         return WEFT_OK;
     }
@@ -113,8 +142,11 @@ static weft_status load_peer(checker *check) {
     const weft_command *command = check->command;
     if (check->list.count != 1 || command->count > 1)
         return WEFT_REFUSE("--expect is the result of one case; give just that one");
+    if (check->list.models[0])
+        return weft_check_once_each(check->list.models[0]->model, "--expect",
+                                    command->expected.count);
     weft_array peer;
-    weft_status status = weft_command_read(command, command->expect, &peer);
+    weft_status status = weft_command_read(command, command->expected.words[0], &peer);
     if (status == WEFT_OK)
         status = adopt_peer(check, check->list.cases, &peer);
     weft_array_free(&peer);
@@ -125,9 +157,9 @@ static weft_status carry_out(checker *check) {
     const weft_command *command = check->command;
     if (check->is_random && command->channels_last)
         return WEFT_REFUSE("--axes says how a case is written; give one, or leave it out");
-    if (!check->is_random)
-        WEFT_TRY(weft_cases_gather(command, &check->list));
-    if (command->expect)
+    WEFT_TRY(check->is_random ? weft_command_check_for_ops(command)
+                              : weft_cases_gather(command, &check->list));
+    if (command->expected.count)
         WEFT_TRY(load_peer(check));
     if (check->failed)
         return WEFT_OK;

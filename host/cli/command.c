@@ -4,11 +4,14 @@
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/integers.h"
 #include "cli/variants.h"
+#include "graph/passes.h"
 #include "runtime/profile.h"
 
 typedef enum {
@@ -21,10 +24,14 @@ typedef enum {
     EXPECT,
     VARIANTS,
     RUNS,
+    TRACE,
     BUDGET,
     VARIANT,
     SEED,
     AXES,
+    MEAN,
+    STD,
+    NO_PASS,
     DEVICE,
     PROFILE,
     DUMP,
@@ -36,6 +43,7 @@ typedef enum {
 } flag;
 
 enum { ON_LISTS = WEFT_CHECK | WEFT_BENCH, ON_CASES = WEFT_RUN | ON_LISTS, ON_ALL = ~0 };
+enum { HELP_COLUMN = 20 };
 
 static const struct {
     const char *name, *value;
@@ -43,7 +51,7 @@ static const struct {
     const char *help; /* NULL hides it */
 } flags[FLAG_COUNT] = {
     [OUTPUT] = {"output", "FILE", WEFT_RUN | WEFT_REPORT,
-                "or -o: the result, as .npy or .png; or a folder"},
+                "or -o: the result, as .npy or .png, once for each output; or a folder"},
     [RAW] = {"raw", "FILE", WEFT_RUN, "also the result's bytes as they lie on the device"},
     [CHECK] = {"check", NULL, WEFT_RUN, "also compare with the CPU reference"},
     [CASES] = {"cases", "FILE", ON_LISTS | WEFT_REPORT,
@@ -51,20 +59,26 @@ static const struct {
     [OP] = {"op", "NAME", ON_LISTS | WEFT_REPORT, "only this op's cases"},
     [COUNT] = {"count", "N", WEFT_CHECK | WEFT_REPORT,
                "how many random cases, or seeds for each given case"},
-    [EXPECT] = {"expect", "FILE", WEFT_CHECK, "also compare with another library's result"},
+    [EXPECT] = {"expect", "FILE", WEFT_CHECK,
+                "also compare with another library's result, once for each output"},
     [VARIANTS] = {"variants", "all", WEFT_CHECK, "every variant that suits the case"},
     [RUNS] = {"runs", "N", WEFT_BENCH | WEFT_REPORT, "timed runs of each case (default 15)"},
+    [TRACE] = {"trace", "FILE", WEFT_BENCH, "write one run of a model as a trace for Perfetto"},
     [BUDGET] = {"budget", "SECONDS", WEFT_REPORT, "about how long it may take (default 240)"},
     [VARIANT] = {"variant", "NAME", ~WEFT_REPORT, "this variant, in place of the profile's choice"},
     [SEED] = {"seed", "N", ON_CASES | WEFT_REPORT, "of the random data and cases (default 0)"},
     [AXES] = {"axes", "nhwc", ON_CASES, "4-D data and axis numbers are in TensorFlow's order"},
+    [MEAN] = {"mean", "R,G,B", ON_CASES, "a model gets (pixel / 255 - mean) / std (default 0)"},
+    [STD] = {"std", "R,G,B", ON_CASES, "see --mean; each takes one number too (default 1)"},
+    [NO_PASS] = {"no-pass", "NAME", ON_CASES,
+                 "compile a model without this pass; may be repeated:"},
     [DEVICE] = {"device", "WHICH", ON_ALL, "an index or part of a name (WEFT_DEVICE)"},
     [PROFILE] = {"profile", "NAME", ON_ALL,
                  "the class of device to choose kernels for"
                  " (WEFT_PROFILE)"},
     [DUMP] = {"dump", "DIR", ON_CASES, "save each program's source and options there"},
     [PRECISION] = {"precision", "f16", ON_ALL,
-                   "products of f16 multiply in half, where the device can"},
+                   "a model stores halves, and f16 products multiply in half where they can"},
     [JSON] = {"json", NULL, ON_ALL, "print one JSON object a line"},
     [HELP] = {"help", NULL, ON_ALL, "or -h: print this"},
     [VERSION] = {"version", NULL, ON_ALL, NULL},
@@ -90,15 +104,28 @@ static weft_status parse_number(flag which, const char *word, int64_t lowest, in
     return WEFT_OK;
 }
 
+static weft_status parse_channels(flag which, const char *word, weft_list *list) {
+    bool is_good = weft_word_numbers(word, list) && list->count >= 1 && list->count <= 4;
+    for (int index = 0; is_good && index < list->count; index++)
+        is_good = isfinite(list->values[index]) && (which == MEAN || list->values[index] > 0);
+    return is_good ? WEFT_OK
+                   : WEFT_REFUSE("--%s takes one %snumber, or one for each channel as in "
+                                 "0.5,0.4,0.3, not '%s'",
+                                 flags[which].name, which == MEAN ? "" : "positive ", word);
+}
+
+static weft_status add_path(flag which, const char *path, weft_words *paths) {
+    if (paths->count == WEFT_MAX_WORDS)
+        return WEFT_REFUSE("--%s is given over %d times%s", flags[which].name, WEFT_MAX_WORDS,
+                           which == OUTPUT ? "; give one folder" : "");
+    return weft_words_add(paths, path);
+}
+
 static weft_status set_flag(weft_command *command, flag which, const char *value) {
     enum { MOST_REPEATS = 1000000 };
     switch (which) {
-    case OUTPUT:
-        if (command->output)
-            return WEFT_REFUSE("there is one result, but -o is given twice");
-        command->output = value;
-        break;
-    case RAW: command->raw = value; break;
+    case OUTPUT: return add_path(which, value, &command->outputs);
+    case RAW: return add_path(which, value, &command->raws);
     case CHECK: command->check = true; break;
     case CASES:
         if (command->cases)
@@ -107,13 +134,14 @@ static weft_status set_flag(weft_command *command, flag which, const char *value
         break;
     case OP: command->op = value; break;
     case COUNT: return parse_number(which, value, 1, MOST_REPEATS, &command->count);
-    case EXPECT: command->expect = value; break;
+    case EXPECT: return add_path(which, value, &command->expected);
     case VARIANTS:
         command->all_variants = strcasecmp(value, "all") == 0;
         if (!command->all_variants)
             return WEFT_REFUSE("--variants takes 'all'; for one, give --variant %s", value);
         break;
     case RUNS: return parse_number(which, value, 1, MOST_REPEATS, &command->runs);
+    case TRACE: command->trace = value; break;
     case BUDGET: return parse_number(which, value, 1, MOST_REPEATS, &command->budget);
     case VARIANT: command->variant = value; break;
     case SEED: return parse_number(which, value, 0, INT64_MAX - MOST_REPEATS, &command->seed);
@@ -122,6 +150,9 @@ static weft_status set_flag(weft_command *command, flag which, const char *value
         if (!command->channels_last && strcasecmp(value, "nchw") != 0)
             return WEFT_REFUSE("--axes is nchw or nhwc, not '%s'", value);
         break;
+    case MEAN: return parse_channels(which, value, &command->mean);
+    case STD: return parse_channels(which, value, &command->deviation);
+    case NO_PASS: weft_text_add_item(&command->skipped_passes, value); break;
     case DEVICE: command->device = value; break;
     case PROFILE: command->profile = value; break;
     case DUMP: command->dump = value; break;
@@ -183,7 +214,32 @@ weft_status weft_command_check(const weft_command *command, weft_verb_bit verb) 
         WEFT_TRY(weft_profile_find(command->profile, &profile));
     if (command->op)
         WEFT_TRY(weft_op_find(command->op, &op));
+    weft_graph_options options = weft_command_graph_options(command);
+    WEFT_TRY(weft_passes_choose(&options, &(weft_pass_options){0}));
     return weft_variant_check(op, command->variant);
+}
+
+weft_status weft_command_check_for_ops(const weft_command *command) {
+    static const flag of_models[] = {TRACE, MEAN, STD, NO_PASS};
+    for (int index = 0; index < WEFT_LENGTH(of_models); index++)
+        if (command->given >> of_models[index] & 1)
+            return WEFT_REFUSE("--%s goes with a model, not with an op",
+                               flags[of_models[index]].name);
+    if (command->outputs.count > 1 || command->raws.count > 1 || command->expected.count > 1)
+        return WEFT_REFUSE("there is one result, but %s is given twice",
+                           command->outputs.count > 1 ? "-o"
+                           : command->raws.count > 1  ? "--raw"
+                                                      : "--expect");
+    return WEFT_OK;
+}
+
+static void print_passes(void) {
+    enum { A_LINE = 7 };
+    for (int index = 0; weft_pass_name(index); index++) {
+        bool ends_line = index % A_LINE == A_LINE - 1 || !weft_pass_name(index + 1);
+        printf("%*s%s%s", index % A_LINE ? 1 : HELP_COLUMN + 2, "", weft_pass_name(index),
+               ends_line ? "\n" : "");
+    }
 }
 
 void weft_command_print_flags(weft_verb_bit verb) {
@@ -193,13 +249,21 @@ void weft_command_print_flags(weft_verb_bit verb) {
         bool differs = verb == WEFT_REPORT && in_report[which].help;
         const char *value = differs ? in_report[which].value : flags[which].value;
         int width = printf("  --%s %s", flags[which].name, value ? value : "");
-        printf("%*s%s\n", 20 - width, "", differs ? in_report[which].help : flags[which].help);
+        printf("%*s%s\n", HELP_COLUMN - width, "",
+               differs ? in_report[which].help : flags[which].help);
+        if (which == NO_PASS)
+            print_passes();
     }
 }
 
 int weft_command_runs(const weft_command *command) {
     enum { DEFAULT_RUNS = 15 };
     return command->runs ? (int)command->runs : DEFAULT_RUNS;
+}
+
+weft_graph_options weft_command_graph_options(const weft_command *command) {
+    return *WEFT_GRAPH_OPTIONS(.precision = command->in_halves ? WEFT_F16 : WEFT_F32,
+                               .skipped_passes = command->skipped_passes.text);
 }
 
 static void on_note(const char *note, void *user_data) {

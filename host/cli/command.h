@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_COMMAND_H
 #define WEFT_CLI_COMMAND_H
 
-#include <weft/context.h>
+#include <weft/graph.h>
 
 #include "cli/console.h"
 #include "harness/words.h"
@@ -15,6 +15,7 @@ typedef enum {
     WEFT_DEVICES = 1 << 3,
     WEFT_OPS = 1 << 4,
     WEFT_REPORT = 1 << 5,
+    WEFT_INFO = 1 << 6,
 } weft_verb_bit;
 
 /* What was not given is NULL, 0 or false. */
@@ -22,7 +23,10 @@ typedef struct {
     const char *verb;
     weft_words words; /* those after the verb that are not flags */
     unsigned given;   /* a bit for each flag that was there */
-    const char *device, *profile, *variant, *dump, *output, *raw, *expect, *cases, *op;
+    const char *device, *profile, *variant, *dump, *cases, *op, *trace;
+    weft_words outputs, raws, expected; /* these come once for each of a model's outputs */
+    weft_text skipped_passes;
+    weft_list mean, deviation;
     int64_t seed, count, runs, budget;
     bool help, version, json, check, all_variants, channels_last, in_halves;
 } weft_command;
@@ -30,16 +34,20 @@ typedef struct {
 weft_status weft_command_parse(int argc, char **argv, weft_command *command);
 /* Refuses a flag that is not the verb's, and a name that no profile, op or variant has. */
 weft_status weft_command_check(const weft_command *command, weft_verb_bit verb);
+/* Refuses a flag that only a model has a use for. */
+weft_status weft_command_check_for_ops(const weft_command *command);
 void weft_command_print_flags(weft_verb_bit verb);
 /* --runs, or its default. */
 int weft_command_runs(const weft_command *command);
 
+/* They point into the command. */
+weft_graph_options weft_command_graph_options(const weft_command *command);
 /* Opens the device as the flags ask. */
 weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,
                               weft_context **context);
 
 typedef weft_exit weft_verb(const weft_command *command);
 weft_verb weft_verb_run, weft_verb_check, weft_verb_bench, weft_verb_report, weft_verb_devices,
-    weft_verb_ops;
+    weft_verb_ops, weft_verb_info;
 
 #endif

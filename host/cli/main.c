@@ -12,13 +12,16 @@ typedef struct {
 } verb;
 
 static const verb verbs[] = {
-    {"run", WEFT_RUN, weft_verb_run, "CASE", "Run an op on files or random data.",
+    {"run", WEFT_RUN, weft_verb_run, "CASE", "Run an op or a model on files or random data.",
      "mul features.npy:nhwc gate.npy:nchw to=nchw8c -o scaled.npy"},
     {"check", WEFT_CHECK, weft_verb_check, "[CASE]",
      "Compare with the CPU reference; with no case, random cases of every op.",
      "pixel_shuffle 2x36x17x33:f16:nchw4c factor=3 --variants all"},
-    {"bench", WEFT_BENCH, weft_verb_bench, "[CASE]", "Time an op beside a copy of as many bytes.",
+    {"bench", WEFT_BENCH, weft_verb_bench, "[CASE]",
+     "Time an op beside a copy, or a model launch by launch.",
      "adaptive_avg_pool2d 32x256x56x56:nchw16c size=5"},
+    {"info", WEFT_INFO, weft_verb_info, "MODEL",
+     "List a model's inputs, outputs and ops, and say whether it can run.", "espcn.onnx"},
     {"report", WEFT_REPORT, weft_verb_report, "",
      "Check and time the device, and write a page for a bug report.", "-o my-gpu --budget 120"},
     {"devices", WEFT_DEVICES, weft_verb_devices, "", "List the devices; * marks the chosen one.",
@@ -27,7 +30,8 @@ static const verb verbs[] = {
 };
 
 static const char case_help[] =
-    "A case is OP TENSOR... [NAME=VALUE...] [to=TAG[:TAG]] [then=OP[:NAME=VALUE]].\n"
+    "A case is OP TENSOR... [NAME=VALUE...] [to=TAG[:TAG]] [then=OP[:NAME=VALUE]],\n"
+    "       or MODEL [INPUT=]TENSOR... [to=TAG[:TAG]], as in: espcn.onnx photo.png\n"
     "A tensor is a .npy, PNG or JPEG file, or a shape of random data (2x3, 64, scalar),\n"
     "with any of these after colons:\n"
     "  a layout          nchw, nhwc, nchw4c, nchw8c, nchw16c, image\n"
@@ -38,7 +42,8 @@ static const char case_help[] =
     "  view              a window of a larger, poisoned tensor\n"
     "  constant          its packed copy is kept, as that of weights is unless they are variable\n"
     "to= gives the result a layout, a type and a scale; to=input writes it over the first input.\n"
-    "then= fuses an activation.\n";
+    "then= fuses an activation.\n"
+    "A picture is resized to fit a model. Check and bench make up the inputs that are left out.\n";
 
 static const char exit_help[] =
     "Exit status: 0 fine, 1 a mismatch, 2 bad input, 3 the device or the system failed.\n";
@@ -69,7 +74,7 @@ static weft_status find_verb(const char *name, const verb **found) {
     }
     if (!name)
         return WEFT_REFUSE("give a verb (%s), or --help", names.text);
-    if (strcmp(name, "tune") == 0 || strcmp(name, "info") == 0)
+    if (strcmp(name, "tune") == 0)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "%s is not supported; the verbs are %s", name,
                          names.text);
     return WEFT_REFUSE("there is no verb '%s'; give one of %s", name, names.text);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/integers.h"
 #include "cli/variants.h"
 
 json_t *weft_json_device(const weft_device *device, const char *profile) {
@@ -18,11 +19,14 @@ json_t *weft_json_device(const weft_device *device, const char *profile) {
         profile);
 }
 
-json_t *weft_json_case(weft_context *context, const weft_case *trial, const char *variant) {
-    return json_pack("{so sI so ss ss?}", "case", weft_json_text(trial->text.text), "seed",
-                     (json_int_t)trial->seed, "device",
-                     weft_json_text(weft_context_device_name(context)), "profile",
+json_t *weft_json_run(weft_context *context, const char *text, uint64_t seed, const char *variant) {
+    return json_pack("{so sI so ss ss?}", "case", weft_json_text(text), "seed", (json_int_t)seed,
+                     "device", weft_json_text(weft_context_device_name(context)), "profile",
                      weft_context_profile_name(context), "variant", variant);
+}
+
+json_t *weft_json_case(weft_context *context, const weft_case *trial, const char *variant) {
+    return weft_json_run(context, trial->text.text, trial->seed, variant);
 }
 
 void weft_json_add_result(json_t *object, const weft_description *result) {
@@ -69,16 +73,51 @@ static void add_flag(weft_text *line, const char *flag, const char *value) {
     weft_words_join(&(weft_words){2, {flag, value}}, line);
 }
 
-weft_text weft_repeat_command(const weft_command *command, const char *verb, const weft_case *trial,
-                              const char *variant) {
+static void add_numbers(weft_text *line, const char *flag, const weft_list *numbers) {
+    if (numbers->count)
+        weft_text_add(line, " %s ", flag);
+    for (int index = 0; index < numbers->count; index++)
+        weft_text_add(line, "%s%.15g", index ? "," : "", numbers->values[index]);
+}
+
+weft_text weft_repeat_text(const weft_command *command, const char *verb, const char *text,
+                           uint64_t seed, const char *variant) {
     weft_text line = {0};
-    weft_text_add(&line, "weft %s %s --seed %" PRIu64, verb, trial->text.text, trial->seed);
-    add_flag(&line, "--variant",
-             variant && weft_op_has_variant(trial->op, variant) ? variant : NULL);
-    add_flag(&line, "--axes", trial->channels_last ? "nhwc" : NULL);
+    weft_text_add(&line, "weft %s %s --seed %" PRIu64, verb, text, seed);
+    add_flag(&line, "--variant", variant);
+    add_flag(&line, "--axes", command->channels_last ? "nhwc" : NULL);
     add_flag(&line, "--precision", command->in_halves ? "f16" : NULL);
-    add_flag(&line, "--expect", command->expect);
+    add_numbers(&line, "--mean", &command->mean);
+    add_numbers(&line, "--std", &command->deviation);
+    add_flag(&line, "--no-pass",
+             command->skipped_passes.length ? command->skipped_passes.text : NULL);
+    for (int index = 0; index < command->expected.count; index++)
+        add_flag(&line, "--expect", command->expected.words[index]);
     add_flag(&line, "--profile", command->profile);
     add_flag(&line, "--device", command->device);
     return line;
+}
+
+weft_text weft_repeat_command(const weft_command *command, const char *verb, const weft_case *trial,
+                              const char *variant) {
+    return weft_repeat_text(command, verb, trial->text.text, trial->seed,
+                            variant && weft_op_has_variant(trial->op, variant) ? variant : NULL);
+}
+
+weft_shape_name weft_kind_text(const weft_description *tensor) {
+    weft_shape_name name = weft_shape_text(&tensor->shape);
+    size_t length = strlen(name.text);
+    snprintf(name.text + length, sizeof name.text - length, ":%s:%s",
+             weft_type_of(tensor->type)->name, weft_layout_name(tensor->layout));
+    return name;
+}
+
+void weft_print_first_values(const weft_array *values) {
+    int64_t count = weft_shape_count(&values->shape), shown = weft_min(count, 12);
+    for (int64_t index = 0; index < shown; index++)
+        weft_print("%.*g%s", weft_type_of(values->type)->is_float ? 6 : 19,
+                   weft_element_load(values->type, values->data, index),
+                   index + 1 < shown ? " "
+                   : shown < count   ? " ...\n"
+                                     : "\n");
 }

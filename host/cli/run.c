@@ -1,11 +1,7 @@
 /* weft run: one case, from files to files. */
-#include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
-
-#include "base/integers.h"
 #include "cli/cases.h"
-#include "cli/files/outputs.h"
+#include "cli/destinations.h"
+#include "cli/model/verbs.h"
 #include "cli/results.h"
 
 typedef struct {
@@ -15,23 +11,9 @@ typedef struct {
     weft_outcome outcome;
     weft_verdict verdict; /* passes unless there was a check */
     weft_array picture;   /* the result as 1,C,H,W, where that is not its own order */
-    weft_output outputs[2];
-    int output_count;
-    bool makes_folder;
+    bool needs_picture;
+    weft_destinations files;
 } run;
-
-static bool has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
-static weft_status add_output(run *now, const char *folder, const char *name, weft_writer *write,
-                              const weft_array *array) {
-    weft_output *output = &now->outputs[now->output_count++];
-    *output = (weft_output){.write = write, .array = array};
-    WEFT_TRY(weft_output_name(output, folder, name));
-    return weft_output_check(*folder && now->makes_folder ? folder : output->path);
-}
 
 static weft_status plan_picture(run *now, const char *path) {
     const weft_case *trial = now->list.cases;
@@ -40,36 +22,26 @@ static weft_status plan_picture(run *now, const char *path) {
     if (is_permuted)
         shape = weft_shape_permuted(&shape, weft_channels_first);
     WEFT_TRY(weft_error_about(path, weft_png_check(trial->call.output.type, &shape)));
-    return add_output(now, "", path, weft_png_write,
-                      trial->channels_last && shape.rank == 4 ? &now->picture
-                                                              : &now->outcome.values);
+    now->needs_picture = trial->channels_last && shape.rank == 4;
+    return weft_destinations_add(&now->files, path, weft_png_write,
+                                 now->needs_picture ? &now->picture : &now->outcome.values);
 }
 
 static weft_status plan_result(run *now, const char *path) {
-    struct stat file;
-    bool exists = stat(path, &file) == 0;
-    now->makes_folder = !exists && *path && path[strlen(path) - 1] == '/';
-    if (now->makes_folder || (exists && S_ISDIR(file.st_mode)))
-        return add_output(now, path, "result.npy", weft_npy_write, &now->outcome.values);
-    if (has_extension(path, ".png"))
-        return plan_picture(now, path);
-    static const char *const misleading[] = {".jpg", ".jpeg", ".bmp", ".tif", ".tiff",
-                                             ".gif", ".webp", ".npz", ".csv"};
-    for (int index = 0; index < WEFT_LENGTH(misleading); index++)
-        if (has_extension(path, misleading[index]))
-            return WEFT_REFUSE("%s: -o writes .npy or .png, not %s", path, misleading[index]);
-    return add_output(now, "", path, weft_npy_write, &now->outcome.values);
+    if (weft_path_is_folder(path))
+        return weft_destinations_add_in(&now->files, path, "result", &now->outcome.values);
+    return weft_path_is_png(path)
+               ? plan_picture(now, path)
+               : weft_destinations_add_array(&now->files, path, &now->outcome.values);
 }
 
 static weft_status plan_outputs(run *now) {
     const weft_command *command = now->command;
-    if (command->output)
-        WEFT_TRY(plan_result(now, command->output));
-    if (command->raw)
-        WEFT_TRY(add_output(now, "", command->raw, weft_raw_write, &now->outcome.packed));
-    if (now->output_count == 2 && weft_outputs_collide(now->outputs[0].path, now->outputs[1].path))
-        return WEFT_REFUSE("-o and --raw both name %s; give each its own file", command->raw);
-    return WEFT_OK;
+    if (command->outputs.count)
+        WEFT_TRY(plan_result(now, command->outputs.words[0]));
+    return command->raws.count ? weft_destinations_add(&now->files, command->raws.words[0],
+                                                       weft_raw_write, &now->outcome.packed)
+                               : WEFT_OK;
 }
 
 static weft_status compute(run *now) {
@@ -92,14 +64,12 @@ static weft_status write_outputs(run *now) {
     weft_array *values = &now->outcome.values;
     if (weft_case_transposes(now->list.cases, &values->shape))
         WEFT_TRY(weft_array_permute(values, weft_channels_last));
-    if (now->outputs[0].array == &now->picture)
+    if (now->needs_picture)
         WEFT_TRY(weft_array_permuted(values, weft_channels_first, &now->picture));
-    if (now->command->raw && now->outcome.is_strided)
+    if (now->command->raws.count && now->outcome.is_strided)
         weft_note("the result is a strided view, so --raw has it in %s; choose with to=",
                   weft_layout_name(now->outcome.layout));
-    return now->makes_folder
-               ? weft_outputs_write_in(now->command->output, now->outputs, now->output_count)
-               : weft_outputs_write(now->outputs, now->output_count);
+    return weft_destinations_write(&now->files);
 }
 
 static weft_description describe(const weft_outcome *outcome) {
@@ -116,23 +86,12 @@ static void print_json(const run *now) {
     weft_print_json(object);
 }
 
-static void print_first_values(const weft_array *values) {
-    int64_t count = weft_shape_count(&values->shape), shown = weft_min(count, 12);
-    for (int64_t index = 0; index < shown; index++)
-        weft_print("%.*g%s", weft_type_of(values->type)->is_float ? 6 : 19,
-                   weft_element_load(values->type, values->data, index),
-                   index + 1 < shown ? " "
-                   : shown < count   ? " ...\n"
-                                     : "\n");
-}
-
 static void print_summary(const run *now, const char *verdict) {
-    const weft_outcome *outcome = &now->outcome;
-    weft_print("%s:%s:%s by variant %s on %s\n", weft_shape_text(&outcome->values.shape).text,
-               weft_type_of(outcome->values.type)->name, weft_layout_name(describe(outcome).layout),
-               outcome->variant, weft_context_device_name(now->context));
-    if (now->output_count == 0)
-        print_first_values(&outcome->values);
+    weft_description result = describe(&now->outcome);
+    weft_print("%s by variant %s on %s\n", weft_kind_text(&result).text, now->outcome.variant,
+               weft_context_device_name(now->context));
+    if (now->files.count == 0)
+        weft_print_first_values(&now->outcome.values);
     if (now->command->check)
         weft_print("%s  %s\n", weft_verdict_passes(&now->verdict) ? "ok" : "FAIL", verdict);
 }
@@ -142,9 +101,7 @@ static void report(const run *now) {
     weft_text verdict = {0};
     if (now->command->check)
         weft_verdict_describe(&now->verdict, &trial->call.output.shape, &verdict);
-    bool has_standard_output = true;
-    for (int index = 0; index < now->output_count; index++)
-        has_standard_output &= !weft_output_is_standard(now->outputs[index].path);
+    bool has_standard_output = !weft_destinations_take_standard_output(&now->files);
     if (has_standard_output && now->command->json)
         print_json(now);
     else if (has_standard_output)
@@ -156,6 +113,8 @@ static void report(const run *now) {
 
 static weft_status carry_out(run *now) {
     WEFT_TRY(weft_cases_gather(now->command, &now->list));
+    if (now->list.models[0])
+        return weft_model_run(now->command, now->list.models[0], &now->verdict);
     WEFT_TRY(plan_outputs(now));
     WEFT_TRY(compute(now));
     if (weft_verdict_passes(&now->verdict))
@@ -167,6 +126,7 @@ static weft_status carry_out(run *now) {
 weft_exit weft_verb_run(const weft_command *command) {
     run now = {.command = command};
     weft_exit result = weft_complain(carry_out(&now));
+    weft_destinations_free(&now.files);
     weft_array_free(&now.picture);
     weft_outcome_free(&now.outcome);
     weft_context_release(now.context);

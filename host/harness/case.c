@@ -8,11 +8,6 @@
 
 #include "base/integers.h"
 
-static bool names_model(const char *word) {
-    const char *extension = strrchr(word, '.');
-    return extension && (!strcasecmp(extension, ".onnx") || !strcasecmp(extension, ".tflite"));
-}
-
 static bool is_assignment(const char *word) {
     const char *end = word;
     while (isalnum((unsigned char)*end) || *end == '_' || *end == '-')
@@ -74,9 +69,6 @@ weft_status weft_case_parse(const weft_words *words, weft_case *trial) {
     weft_words_join(words, &trial->text);
     if (words->count == 0)
         return WEFT_REFUSE("a case starts with an op, such as: relu 2x3");
-    if (names_model(words->words[0]))
-        return WEFT_FAIL(WEFT_UNSUPPORTED, "%s: model files are not supported; name one op",
-                         words->words[0]);
     WEFT_TRY(weft_op_find(words->words[0], &trial->op));
 
     char *word = trial->words = weft_words_copy(words);

@@ -116,27 +116,32 @@ static double largest_finite(const weft_array *array) {
     return largest;
 }
 
-weft_status weft_expect_peer(const weft_call *call, const weft_expected *reference,
-                             weft_array *peer, weft_expected *expected) {
-    weft_type type = call->output.type;
-    double tolerance = type == WEFT_F16 || peer->type == WEFT_F16 ? 4e-3 : 1e-4;
+weft_status weft_expect_within(double tolerance, const weft_description *result, const float *least,
+                               weft_array *peer, weft_expected *expected) {
+    weft_type type = result->type;
     if (weft_type_of(peer->type)->is_float && !weft_type_of(type)->is_float &&
-        !weft_is_quantized(call->output.quantization))
+        !weft_is_quantized(result->quantization))
         return WEFT_REFUSE("the expected file is %s, but the result is %s; save it as integers",
                            weft_type_of(peer->type)->name, weft_type_of(type)->name);
-    WEFT_TRY(weft_array_convert(peer, type, call->output.quantization));
+    WEFT_TRY(weft_array_convert(peer, type, result->quantization));
     *expected = (weft_expected){0};
-    if (call->domain == WEFT_FLOATING) {
+    if (tolerance > 0) {
         int64_t count = weft_shape_count(&peer->shape);
         expected->allowed = calloc((size_t)count + 1, sizeof *expected->allowed);
         if (!expected->allowed)
             return WEFT_NO_HOST_MEMORY();
         double bound = weft_type_of(type)->is_float ? tolerance * largest_finite(peer) : 0;
         for (int64_t index = 0; index < count; index++)
-            expected->allowed[index] =
-                fmaxf((float)bound, reference->allowed ? reference->allowed[index] : 0);
+            expected->allowed[index] = fmaxf((float)bound, least ? least[index] : 0);
     }
     expected->values = peer->data;
     peer->data = NULL;
     return WEFT_OK;
+}
+
+weft_status weft_expect_peer(const weft_call *call, const weft_expected *reference,
+                             weft_array *peer, weft_expected *expected) {
+    double tolerance = call->output.type == WEFT_F16 || peer->type == WEFT_F16 ? 4e-3 : 1e-4;
+    return weft_expect_within(call->domain == WEFT_FLOATING ? tolerance : 0, &call->output,
+                              reference->allowed, peer, expected);
 }

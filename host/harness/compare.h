@@ -24,5 +24,9 @@ void weft_verdict_describe(const weft_verdict *verdict, const weft_shape *shape,
  * bounds where a sum cancels. The array must have the shape of the call's output. */
 weft_status weft_expect_peer(const weft_call *call, const weft_expected *reference,
                              weft_array *peer, weft_expected *expected);
+/* The same for any result, within `tolerance` of the largest value, or to the bit if that is 0.
+ * Unless it is NULL, `least` has a bound for each element that counts where it is wider. */
+weft_status weft_expect_within(double tolerance, const weft_description *result, const float *least,
+                               weft_array *peer, weft_expected *expected);
 
 #endif

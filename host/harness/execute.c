@@ -57,6 +57,11 @@ static weft_status read_dense(weft_tensor *tensor, const weft_description *outpu
     return weft_tensor_unmap(tensor);
 }
 
+weft_status weft_outcome_read(weft_tensor *tensor, weft_outcome *outcome) {
+    weft_description description = weft_tensor_describe(tensor);
+    return read_dense(tensor, &description, 0, outcome);
+}
+
 /* Only the library knows a view's strides, and its padding lanes are still its input's poison. */
 static weft_status read_view(weft_tensor *view, const weft_description *output,
                              weft_outcome *outcome) {

@@ -26,6 +26,8 @@ weft_destination weft_destination_of(const weft_case *trial);
 /* Runs a filled case. Whether or not this succeeds, the outcome must be freed. */
 weft_status weft_execute(weft_context *context, const weft_case *trial, const char *variant,
                          weft_destination destination, weft_outcome *outcome);
+/* Fills an empty outcome from a dense tensor. It too must then be freed. */
+weft_status weft_outcome_read(weft_tensor *tensor, weft_outcome *outcome);
 void weft_outcome_free(weft_outcome *outcome);
 
 #endif

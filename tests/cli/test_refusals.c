@@ -28,8 +28,6 @@ TEST(bad_verbs_and_flags) {
 
 TEST(what_is_not_built) {
     assert_bad("tune relu 4", "not supported");
-    assert_bad("info model.onnx", "not supported");
-    assert_bad("run model.tflite 4 -o y.npy", "not supported");
     assert_bad("run relu 4 --precision f64", "f32 or f16");
 }
 
@@ -38,6 +36,10 @@ TEST(bad_cases_and_outputs) {
     assert_bad("run pixel_shuffle 1x10x2x2 factor=3 -o y.npy --raw y.bin", "10");
     assert_bad("run relu 4 -o y.npy --raw missing/y.bin", "missing");
     assert_bad("run relu 4 -o y.npy -o z.npy", "twice");
+    assert_bad("run relu 4 -o y.npy --raw y.npy", "its own file");
+    assert_bad("run relu 4 --no-pass fuse", "--no-pass goes with a model");
+    assert_bad("bench relu 4 --trace trace.json", "--trace goes with a model");
+    assert_bad("check --mean 0.5", "--mean goes with a model");
     assert_bad("run relu 2x2 -o y.png", "to=u8");
     assert_bad("run relu 2x2:u8 -o y.jpg", ".npy or .png");
 }

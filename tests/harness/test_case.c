@@ -68,7 +68,6 @@ TEST(bad_text_is_refused_with_its_cause) {
 
 TEST(what_is_not_built_says_so) {
     assert_fails(try_line("relu 2x3:i8:scale=s.npy:qaxis=0"), WEFT_UNSUPPORTED, "not supported");
-    assert_fails(try_line("model.onnx 2x3"), WEFT_UNSUPPORTED, "model.onnx", "not supported");
 }
 
 static void bind_loaded(const char *line, weft_type type, const char *numbers, weft_case *trial) {

@@ -46,8 +46,12 @@ static weft_status move_products(weft_case_list *from, weft_case_list *products)
 static weft_status gather_given(const weft_command *command, weft_report_lists *all) {
     weft_case_list *list = &all->lists[0].cases;
     WEFT_TRY(weft_cases_gather(command, list));
-    for (int index = 0; index < list->count; index++)
+    for (int index = 0; index < list->count; index++) {
+        if (list->models[index])
+            return WEFT_REFUSE("%s: a report's cases are ops; time a model with weft bench",
+                               list->models[index]->words);
         WEFT_TRY(refuse_files(&list->cases[index]));
+    }
     return move_products(list, &all->lists[1].cases);
 }
 

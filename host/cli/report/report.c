@@ -80,8 +80,9 @@ static weft_status carry_out(reporter *now) {
     if (command->words.count)
         return WEFT_REFUSE("report takes no '%s'; give its folder as -o, and cases as --cases",
                            command->words.words[0]);
-    WEFT_TRY(
-        weft_report_folder_plan(command->output ? command->output : "weft-report", &now->folder));
+    WEFT_TRY(weft_command_check_for_ops(command));
+    WEFT_TRY(weft_report_folder_plan(
+        command->outputs.count ? command->outputs.words[0] : "weft-report", &now->folder));
     WEFT_TRY(weft_report_lists_gather(command, &now->lists));
     WEFT_TRY(weft_command_open(command, WEFT_REPORT, &now->context));
     now->start_ms = weft_now_ms();

@@ -1,0 +1,185 @@
+#include "cli/files/picture.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "cli/files/scaling.h"
+
+/* A shape read as a picture's. Sizes that are open are -1. */
+typedef struct {
+    int64_t count, channels, height, width;
+    bool channels_last;
+} frame;
+
+static int likelihood_as_channels(int64_t size) {
+    return size == 1 || size == 3 ? 3 : size == 2 || size == 4 ? 2 : size < 0;
+}
+
+static frame frame_of(const weft_shape *shape) {
+    if (shape->rank < 0)
+        return (frame){1, -1, -1, -1};
+    int64_t count = weft_shape_size_from_end(shape, 4), first = weft_shape_size_from_end(shape, 3);
+    int64_t middle = weft_shape_size_from_end(shape, 2), last = weft_shape_size_from_end(shape, 1);
+    return likelihood_as_channels(last) > likelihood_as_channels(first) && last > 0
+               ? (frame){count, last, first, middle, true}
+               : (frame){count, first, middle, last, false};
+}
+
+int64_t weft_picture_channels(const weft_shape *shape) {
+    return frame_of(shape).channels;
+}
+
+weft_status weft_picture_check(const weft_shape *shape) {
+    frame own = frame_of(shape);
+    bool has_rank = shape->rank < 0 || (shape->rank >= 2 && shape->rank <= 4);
+    if (has_rank && own.count <= 1 && own.channels <= 4 && own.count && own.channels &&
+        own.height && own.width)
+        return WEFT_OK;
+    return WEFT_REFUSE("a picture is H,W, with 1 to 4 channels before or after them and a batch "
+                       "of 1; use a .npy");
+}
+
+/* A float is (sample - offset) / divisor. */
+typedef struct {
+    double offset, divisor;
+} levels;
+
+static double number_for(const weft_list *list, int64_t channel, double otherwise) {
+    return list->count ? list->values[list->count == 1 ? 0 : channel] : otherwise;
+}
+
+static bool has_number_over_one(const weft_list *list) {
+    for (int index = 0; index < list->count; index++)
+        if (list->values[index] > 1)
+            return true;
+    return false;
+}
+
+static levels levels_of(weft_type type, const weft_normalization *given, int64_t channel) {
+    if (!weft_type_of(type)->is_float)
+        return (levels){type == WEFT_I8 ? 128 : 0, type == WEFT_BOOL ? 255 : 1};
+    double unit =
+        has_number_over_one(&given->mean) || has_number_over_one(&given->deviation) ? 1 : 255;
+    return (levels){number_for(&given->mean, channel, 0) * unit,
+                    number_for(&given->deviation, channel, 1) * unit};
+}
+
+static weft_status check_normalization(weft_type type, const weft_normalization *given,
+                                       int64_t channels) {
+    int means = given->mean.count, deviations = given->deviation.count;
+    if ((means || deviations) && !weft_type_of(type)->is_float)
+        return WEFT_REFUSE("%s holds a picture's samples as they are; leave out --mean and --std",
+                           weft_type_of(type)->name);
+    bool means_fit = means <= 1 || means == channels;
+    if (!means_fit || (deviations > 1 && deviations != channels))
+        return WEFT_REFUSE("%s has %d numbers for %" PRId64 " channel%s; give one, or one each",
+                           means_fit ? "--std" : "--mean", means_fit ? deviations : means, channels,
+                           channels == 1 ? "" : "s");
+    return WEFT_OK;
+}
+
+/* Channels are grey, grey and alpha, RGB or RGBA. Grey is the luma of ITU-R BT.601. */
+static float sample_of(const weft_array *picture, int64_t pixel, int64_t channel,
+                       int64_t channels) {
+    int64_t own = picture->shape.size[1], area = weft_shape_product(&picture->shape, 2, 4);
+    const uint8_t *samples = (const uint8_t *)picture->data + pixel;
+    if (channels % 2 == 0 && channel == channels - 1)
+        return own % 2 ? 255.0F : (float)samples[(own - 1) * area];
+    if (own < 3 || channels >= 3)
+        return samples[own < 3 ? 0 : channel * area];
+    return (float)(0.299 * samples[0] + 0.587 * samples[area] + 0.114 * samples[2 * area]);
+}
+
+static weft_status recolour(weft_array *picture, int64_t channels) {
+    weft_shape shape = picture->shape;
+    shape.size[1] = channels;
+    weft_array planes;
+    WEFT_TRY(weft_array_create(WEFT_F32, shape, &planes));
+    float *to = planes.data;
+    for (int64_t channel = 0; channel < channels; channel++)
+        for (int64_t pixel = 0; pixel < shape.size[2] * shape.size[3]; pixel++)
+            *to++ = sample_of(picture, pixel, channel, channels);
+    weft_array_free(picture);
+    *picture = planes;
+    return WEFT_OK;
+}
+
+static int64_t in_proportion(int64_t size, int64_t other_before, int64_t other_after) {
+    if (other_after < 0)
+        return size;
+    return llround(fmax((double)size * (double)other_after / (double)other_before, 1));
+}
+
+static frame settle(frame wanted, const weft_shape *picture, weft_text *note) {
+    static const char *const colours[] = {"grey", "grey and alpha", "RGB", "RGBA"};
+    int64_t channels = picture->size[1], height = picture->size[2], width = picture->size[3];
+    frame made = wanted;
+    made.channels = wanted.channels < 0 ? channels : wanted.channels;
+    made.height = wanted.height < 0 ? in_proportion(height, width, wanted.width) : wanted.height;
+    made.width = wanted.width < 0 ? in_proportion(width, height, wanted.height) : wanted.width;
+    if (made.channels != channels)
+        weft_text_add(note, "%s%s is made %s", note->length ? "; " : "", colours[channels - 1],
+                      colours[made.channels - 1]);
+    if (made.height != height || made.width != width)
+        weft_text_add(note, "%s%" PRId64 "x%" PRId64 " is resized to %" PRId64 "x%" PRId64,
+                      note->length ? "; " : "", height, width, made.height, made.width);
+    return made;
+}
+
+static void normalize(weft_array *planes, weft_type type, const weft_normalization *given) {
+    float *values = planes->data;
+    int64_t area = weft_shape_product(&planes->shape, 2, 4);
+    bool is_float = weft_type_of(type)->is_float;
+    for (int64_t channel = 0; channel < planes->shape.size[1]; channel++) {
+        levels own = levels_of(type, given, channel);
+        for (int64_t at = channel * area; at < (channel + 1) * area; at++) {
+            double value = (values[at] - own.offset) / own.divisor;
+            values[at] = (float)(is_float ? value : nearbyint(value));
+        }
+    }
+}
+
+weft_status weft_picture_fit(weft_array *picture, weft_type type, const weft_shape *shape,
+                             const weft_normalization *normalization, weft_text *note) {
+    WEFT_TRY(weft_picture_check(shape));
+    frame made = settle(frame_of(shape), &picture->shape, note);
+    WEFT_TRY(check_normalization(type, normalization, made.channels));
+    WEFT_TRY(recolour(picture, made.channels));
+    WEFT_TRY(weft_array_scale(picture, 2, made.height));
+    WEFT_TRY(weft_array_scale(picture, 3, made.width));
+    normalize(picture, type, normalization);
+    if (made.channels_last)
+        WEFT_TRY(weft_array_permute(picture, weft_channels_last));
+    weft_shape whole = picture->shape;
+    picture->shape.rank = 0;
+    for (int axis = shape->rank < 0 ? 0 : 4 - shape->rank; axis < 4; axis++)
+        weft_shape_append(&picture->shape, whole.size[axis]);
+    return weft_array_convert(picture, type, (weft_quantization){0});
+}
+
+weft_status weft_picture_render(const weft_array *array, const weft_normalization *normalization,
+                                weft_array *picture, weft_text *note) {
+    WEFT_TRY(weft_picture_check(&array->shape));
+    frame own = frame_of(&array->shape);
+    WEFT_TRY(check_normalization(array->type, normalization, own.channels));
+    WEFT_TRY(
+        weft_array_create(WEFT_U8, WEFT_SHAPE(1, own.channels, own.height, own.width), picture));
+    int64_t area = own.height * own.width, clipped = 0;
+    for (int64_t channel = 0; channel < own.channels; channel++) {
+        levels level = levels_of(array->type, normalization, channel);
+        for (int64_t pixel = 0; pixel < area; pixel++) {
+            int64_t at = channel * area + pixel;
+            double value = weft_element_load(
+                array->type, array->data, own.channels_last ? pixel * own.channels + channel : at);
+            double sample = nearbyint(value * level.divisor + level.offset);
+            clipped += !(sample >= 0 && sample <= 255);
+            weft_element_store(WEFT_U8, picture->data, at, sample);
+        }
+    }
+    /* A model that sharpens overshoots a little as a matter of course. */
+    double share = (double)clipped / (double)(area * own.channels);
+    if (share > 0.1)
+        weft_text_add(note, "%.0f%% of its values lie beyond black or white; a .npy keeps them",
+                      100 * share);
+    return WEFT_OK;
+}

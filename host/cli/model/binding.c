@@ -1,0 +1,151 @@
+/* Fitting what a case gives to what its model takes. */
+#include "cli/destinations.h"
+#include "cli/files/formats.h"
+#include "cli/files/picture.h"
+#include "cli/model/case.h"
+
+static bool is_index_type(weft_type type) {
+    return type == WEFT_I32 || type == WEFT_I64;
+}
+
+static bool holds_all(weft_type type, const weft_array *array) {
+    const weft_type_facts *facts = weft_type_of(type);
+    for (int64_t index = 0, count = weft_shape_count(&array->shape); index < count; index++) {
+        int64_t value = weft_element_load_integer(array->type, array->data, index);
+        if (value < facts->lowest || value > facts->highest)
+            return false;
+    }
+    return true;
+}
+
+/* Unasked, a file is converted only where its numbers keep their meaning. */
+static weft_status check_file_type(const weft_array *array, weft_type type, weft_text *note) {
+    const weft_type_facts *own = weft_type_of(array->type), *wanted = weft_type_of(type);
+    if (array->type == type)
+        return WEFT_OK;
+    bool keeps_meaning =
+        own->is_float ? wanted->is_float
+                      : is_index_type(array->type) && is_index_type(type) && holds_all(type, array);
+    if (!keeps_meaning)
+        return WEFT_REFUSE("the file is %s, and the model takes %s; to convert it, add :%s",
+                           own->name, wanted->name, wanted->name);
+    weft_text_add(note, "%s%s is converted to %s", note->length ? "; " : "", own->name,
+                  wanted->name);
+    return WEFT_OK;
+}
+
+static weft_status fit_picture(weft_model_case *trial, const weft_port *port, weft_array *picture,
+                               weft_text *note) {
+    weft_normalization normalization = {trial->command->mean, trial->command->deviation};
+    WEFT_TRY(weft_picture_fit(picture, port->type, &port->shape, &normalization, note));
+    if (!trial->picture_channels)
+        trial->picture_channels = weft_picture_channels(&picture->shape);
+    return WEFT_OK;
+}
+
+static weft_status transpose(const weft_port *port, weft_operand *operand) {
+    weft_shape *shape = &operand->description.shape;
+    weft_shape turned = weft_shape_permuted(shape, weft_channels_first);
+    if (weft_port_takes(port, shape) && !weft_port_takes(port, &turned))
+        return WEFT_REFUSE("%s is in the model's own order already; leave out --axes",
+                           weft_shape_text(shape).text);
+    *shape = turned;
+    return operand->array.data ? weft_array_permute(&operand->array, weft_channels_first) : WEFT_OK;
+}
+
+static weft_status bind_given(weft_model_case *trial, const weft_port *port, weft_operand *operand,
+                              bool is_picture, weft_text *note) {
+    weft_description *description = &operand->description;
+    if (operand->is_constant)
+        return WEFT_REFUSE("a model's input can't be constant");
+    if (description->type && description->type != port->type)
+        return WEFT_REFUSE("the model takes %s, not %s%s", weft_type_of(port->type)->name,
+                           weft_type_of(description->type)->name,
+                           description->type == WEFT_F16 && port->type == WEFT_F32
+                               ? "; --precision f16 runs it in halves"
+                               : "");
+    if (is_picture)
+        WEFT_TRY(fit_picture(trial, port, &operand->array, note));
+    else if (operand->path && !description->type)
+        WEFT_TRY(check_file_type(&operand->array, port->type, note));
+    description->type = port->type;
+    WEFT_TRY(weft_operand_complete(operand, !is_picture && trial->command->channels_last));
+    if (!is_picture && weft_model_case_transposes(trial, &description->shape))
+        WEFT_TRY(transpose(port, operand));
+    return weft_port_takes(port, &description->shape)
+               ? WEFT_OK
+               : WEFT_REFUSE("the model takes %s, not %s", weft_port_shape(port).text,
+                             weft_shape_text(&description->shape).text);
+}
+
+static weft_status read_and_bind(weft_model_case *trial, int input) {
+    const weft_port *port = weft_model_input(trial->model, input);
+    weft_operand *operand = &trial->inputs[input];
+    weft_text note = {0}, subject = {0};
+    bool is_picture = false;
+    if (operand->path)
+        WEFT_TRY(weft_file_read(operand->path, &operand->array, &is_picture, &note));
+    if (operand->path)
+        weft_text_add(&subject, "%s, as ", operand->path);
+    weft_text_add(&subject, "input %s", port->name);
+    if (is_picture && weft_picture_check(&port->shape) != WEFT_OK)
+        return WEFT_REFUSE("%s: the model takes %s, and %s", subject.text,
+                           weft_port_shape(port).text, weft_last_error());
+    WEFT_TRY(weft_error_about(subject.text, bind_given(trial, port, operand, is_picture, &note)));
+    if (note.length)
+        weft_note("%s: %s", operand->path, note.text);
+    return WEFT_OK;
+}
+
+/* What the inputs that are bound make of a named size; -1 if nothing. */
+static int64_t size_named(const weft_model_case *trial, const char *name) {
+    for (int input = 0; name && input < trial->input_count; input++) {
+        const weft_port *port = weft_model_input(trial->model, input);
+        const weft_description *bound = &trial->inputs[input].description;
+        for (int axis = 0; bound->type && axis < port->shape.rank; axis++)
+            if (port->size_names[axis] && strcmp(port->size_names[axis], name) == 0)
+                return bound->shape.size[axis];
+    }
+    return -1;
+}
+
+/* An open first axis is taken for a batch. */
+static weft_status bind_left_out(weft_model_case *trial, int input) {
+    const weft_port *port = weft_model_input(trial->model, input);
+    weft_shape shape = port->shape;
+    bool is_known = shape.rank >= 0, assumes_batch = false;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        if (shape.size[axis] < 0)
+            shape.size[axis] = size_named(trial, port->size_names[axis]);
+        if (shape.size[axis] < 0 && axis == 0 && shape.rank > 1) {
+            shape.size[axis] = 1;
+            assumes_batch = true;
+        }
+        is_known &= shape.size[axis] >= 0;
+    }
+    if (!is_known || strcmp(trial->command->verb, "run") == 0)
+        return WEFT_REFUSE("input %s (%s, %s) is missing; give a file, or a shape for random data",
+                           port->name, weft_type_of(port->type)->name, weft_port_shape(port).text);
+    WEFT_TRY(weft_shape_check(&shape));
+    if (assumes_batch)
+        weft_note("input %s (%s) is taken as %s", port->name, weft_port_shape(port).text,
+                  weft_shape_text(&shape).text);
+    trial->inputs[input].description = (weft_description){port->type, shape};
+    return weft_operand_complete(&trial->inputs[input], trial->command->channels_last);
+}
+
+weft_status weft_model_case_bind(weft_model_case *trial) {
+    for (int input = 0; input < trial->input_count; input++)
+        if (trial->is_given[input])
+            WEFT_TRY(read_and_bind(trial, input));
+    for (int input = 0; input < trial->input_count; input++)
+        if (!trial->is_given[input])
+            WEFT_TRY(weft_error_about(trial->words, bind_left_out(trial, input)));
+    const weft_command *command = trial->command;
+    bool has_picture = trial->picture_channels || command->cases;
+    for (int output = 0; output < command->outputs.count; output++)
+        has_picture |= weft_path_is_png(command->outputs.words[output]);
+    if ((command->mean.count || command->deviation.count) && !has_picture)
+        return WEFT_REFUSE("--mean and --std apply to PNG and JPEG files, and there is none");
+    return WEFT_OK;
+}

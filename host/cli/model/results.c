@@ -1,0 +1,30 @@
+/* What the verbs print in common about a model. */
+#include "cli/results.h"
+
+#include "cli/model/verbs.h"
+
+static weft_text variants_of(const weft_graph_report *report) {
+    weft_text names = {0};
+    for (int step = 0; step < report->step_count; step++) {
+        int first = 0;
+        while (strcmp(report->steps[first].variant, report->steps[step].variant) != 0)
+            first++;
+        if (first == step)
+            weft_text_add(&names, "%s%s", step ? "," : "", report->steps[step].variant);
+    }
+    return names;
+}
+
+json_t *weft_json_model_case(const weft_model_case *trial, const weft_graph_stage *stage) {
+    weft_graph_report report = weft_graph_describe(stage->graph);
+    return weft_json_run(stage->context, trial->text.text, trial->seed,
+                         report.step_count ? variants_of(&report).text : "none");
+}
+
+void weft_json_add_graph_verdict(json_t *object, const weft_graph_verdict *verdict) {
+    weft_json_add_verdict(object, &verdict->verdict);
+    json_object_update_new(object,
+                           json_pack("{so so si}", "nodes", weft_json_text(verdict->nodes.text),
+                                     "step", weft_json_text(verdict->step.text), "compared_steps",
+                                     verdict->compared_steps));
+}

@@ -1,0 +1,52 @@
+#include "cli/model/trace.h"
+
+#include <stdlib.h>
+
+#include "cli/files/outputs.h"
+#include "cli/results.h"
+
+json_t *weft_json_step(const weft_step_report *step) {
+    json_t *object = json_pack("{so ss ss si}", "nodes", weft_json_text(step->sources), "ops",
+                               step->ops, "variant", step->variant, "launches", step->launches);
+    weft_json_add_result(object, &step->output);
+    return object;
+}
+
+static json_t *label(const char *kind, const char *name) {
+    return json_pack("{ss ss si si s{so}}", "ph", "M", "name", kind, "pid", 1, "tid", 1, "args",
+                     "name", weft_json_text(name));
+}
+
+/* Times are in microseconds from the first step's start. Slices of a track may not overlap, and a
+ * driver's events may, so each is cut to start after the last. */
+static void add_slices(json_t *events, const weft_graph_report *report) {
+    uint64_t origin = report->step_count ? report->steps[0].start_ns : 0, end = origin;
+    for (int index = 0; index < report->step_count; index++) {
+        const weft_step_report *step = &report->steps[index];
+        uint64_t start = step->start_ns > end ? step->start_ns : end;
+        end = step->end_ns > start ? step->end_ns : start;
+        json_array_append_new(events,
+                              json_pack("{ss ss ss si si sf sf so}", "ph", "X", "name", step->ops,
+                                        "cat", step->variant, "pid", 1, "tid", 1, "ts",
+                                        (double)(start - origin) / 1e3, "dur",
+                                        (double)(end - start) / 1e3, "args", weft_json_step(step)));
+    }
+}
+
+weft_status weft_trace_write(const char *path, const char *title, const char *device,
+                             const weft_graph_report *report) {
+    json_t *events = json_pack("[oo]", label("process_name", title), label("thread_name", device));
+    add_slices(events, report);
+    json_t *trace = json_pack("{ss so}", "displayTimeUnit", "ms", "traceEvents", events);
+    char *text = json_dumps(trace, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    json_decref(trace);
+    if (!text)
+        return WEFT_NO_HOST_MEMORY();
+    weft_array bytes = {WEFT_U8, WEFT_SHAPE((int64_t)strlen(text)), text};
+    weft_output output = {.write = weft_raw_write, .array = &bytes};
+    weft_status status = weft_output_name(&output, "", path);
+    if (status == WEFT_OK)
+        status = weft_outputs_write(&output, 1);
+    free(text);
+    return status;
+}
