@@ -50,7 +50,7 @@ weft_status picture_read(const char *path, weft_array *picture) {
     weft_array file;
     weft_text note = {0};
     bool is_picture;
-    weft_status status = weft_file_read(path, &file, &is_picture, &note);
+    weft_status status = weft_array_read(path, &file, &is_picture, &note);
     if (status == WEFT_OK && !is_picture)
         status = WEFT_REFUSE("%s is an array; give a PNG or JPEG picture", path);
     if (status == WEFT_OK && note.length)

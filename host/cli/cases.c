@@ -10,7 +10,7 @@
 weft_status weft_command_read(const weft_command *command, const char *path, weft_array *array) {
     weft_text note = {0};
     bool is_picture;
-    WEFT_TRY(weft_file_read(path, array, &is_picture, &note));
+    WEFT_TRY(weft_array_read(path, array, &is_picture, &note));
     if (note.length)
         weft_note("%s: %s", path, note.text);
     return is_picture && command->channels_last ? weft_array_permute(array, weft_channels_last)

@@ -78,7 +78,7 @@ int count_files(void) {
 weft_status try_reading(const char *path) {
     weft_array array;
     bool is_picture;
-    weft_status status = weft_file_read(path, &array, &is_picture, &(weft_text){0});
+    weft_status status = weft_array_read(path, &array, &is_picture, &(weft_text){0});
     weft_array_free(&array);
     return status;
 }
@@ -88,7 +88,7 @@ void assert_file(const char *path, weft_type type, const char *shape, const char
     weft_array got, wanted;
     weft_text noted = {0};
     bool is_picture;
-    assert_ok(weft_file_read(path, &got, &is_picture, &noted));
+    assert_ok(weft_array_read(path, &got, &is_picture, &noted));
     assert_int_equal(got.type, type);
     assert_shape(got.shape, shape);
     assert_ok(weft_array_create(type, got.shape, &wanted));

@@ -11,7 +11,7 @@
 static void read_file(const char *path, weft_array *array) {
     weft_text note = {0};
     bool is_picture;
-    assert_ok(weft_file_read(path, array, &is_picture, &note));
+    assert_ok(weft_array_read(path, array, &is_picture, &note));
 }
 
 static weft_status load_case(const char *line, weft_case *trial) {

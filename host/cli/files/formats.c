@@ -22,7 +22,8 @@ static weft_status read_any(FILE *file, weft_array *array, bool *is_picture, wef
     }
 }
 
-weft_status weft_file_read(const char *path, weft_array *array, bool *is_picture, weft_text *note) {
+weft_status weft_array_read(const char *path, weft_array *array, bool *is_picture,
+                            weft_text *note) {
     *array = (weft_array){0};
     FILE *file = fopen(path, "rb");
     if (!file)

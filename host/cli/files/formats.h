@@ -9,10 +9,10 @@
 #include "harness/array.h"
 
 /* Any of the formats, told by its content. Messages start with the path. */
-weft_status weft_file_read(const char *path, weft_array *array, bool *is_picture, weft_text *note);
+weft_status weft_array_read(const char *path, weft_array *array, bool *is_picture, weft_text *note);
 
 weft_status weft_npy_read(FILE *file, weft_array *array, weft_text *note);
-/* These two give u8 1,H,W,C, as the file has it; weft_file_read() turns that into 1,C,H,W. */
+/* These two give u8 1,H,W,C, as the file has it; weft_array_read() turns that into 1,C,H,W. */
 weft_status weft_png_read(FILE *file, weft_array *array, weft_text *note);
 weft_status weft_jpeg_read(FILE *file, weft_array *array, weft_text *note);
 

@@ -84,7 +84,7 @@ static weft_status read_and_bind(weft_model_case *trial, int input) {
     weft_text note = {0}, subject = {0};
     bool is_picture = false;
     if (operand->path)
-        WEFT_TRY(weft_file_read(operand->path, &operand->array, &is_picture, &note));
+        WEFT_TRY(weft_array_read(operand->path, &operand->array, &is_picture, &note));
     if (operand->path)
         weft_text_add(&subject, "%s, as ", operand->path);
     weft_text_add(&subject, "input %s", port->name);

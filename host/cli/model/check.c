@@ -91,7 +91,7 @@ static weft_status compare_output(const checker *check, int output, weft_array *
 static weft_status read_peer(const char *path, weft_array *peer) {
     weft_text note = {0};
     bool is_picture;
-    WEFT_TRY(weft_file_read(path, peer, &is_picture, &note));
+    WEFT_TRY(weft_array_read(path, peer, &is_picture, &note));
     return is_picture ? WEFT_REFUSE("%s: --expect takes a model's outputs as .npy", path) : WEFT_OK;
 }
 
