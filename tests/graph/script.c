@@ -1,0 +1,119 @@
+#include "script.h"
+
+#include <stdlib.h>
+
+#include "harness/case.h"
+
+static weft_value *find(const script *own, const char *name) {
+    for (int index = 0; index < own->count; index++)
+        if (strcmp(own->names[index], name) == 0)
+            return own->values[index];
+    return NULL;
+}
+
+static weft_status take_input(script *own, const char *word, weft_value **value) {
+    weft_text text = {0};
+    weft_operand operand = {0};
+    weft_text_add(&text, "%s", word);
+    WEFT_TRY(weft_operand_parse(text.text, &operand));
+    WEFT_TRY(weft_operand_complete(&operand, false));
+    if (own->inputs_taken == own->net->input_count)
+        WEFT_TRY(weft_net_input(own->net, &operand.description, value));
+    *value = own->net->inputs[own->inputs_taken++];
+    return WEFT_OK;
+}
+
+static void spell_tensor(const weft_description *tensor, weft_text *line) {
+    weft_text_add(line, " %s:%s", weft_shape_text(&tensor->shape).text,
+                  weft_type_of(tensor->type)->name);
+    if (weft_is_quantized(tensor->quantization))
+        weft_text_add(line, ":scale=%.9g:zero=%d", tensor->quantization.scale,
+                      tensor->quantization.zero_point);
+}
+
+static weft_status add_case(script *own, weft_case *trial, weft_value **inputs, weft_value **y) {
+    trial->seed = (uint64_t)own->count;
+    WEFT_TRY(weft_case_bind(trial));
+    WEFT_TRY(weft_case_fill(trial));
+    for (int index = 0; index < trial->input_count; index++) {
+        const weft_array *array = &trial->inputs[index].array;
+        if (inputs[index])
+            continue;
+        WEFT_TRY(
+            weft_net_constant(own->net, array->type, array->shape, array->data, &inputs[index]));
+        inputs[index]->description.quantization = trial->inputs[index].description.quantization;
+    }
+    weft_result result = weft_case_result(trial);
+    return weft_net_call(own->net, trial->op->name, inputs, trial->input_count, trial->arguments,
+                         &result, y);
+}
+
+/* `words` start with the op, and its tensors come next. */
+static weft_status call(script *own, const char *const *words, int count, weft_value **y) {
+    weft_value *inputs[WEFT_MAX_WORDS] = {0};
+    weft_text line = {0};
+    weft_text_add(&line, "%s", words[0]);
+    for (int index = 1; index < count; index++) {
+        inputs[index - 1] = find(own, words[index]);
+        if (inputs[index - 1])
+            spell_tensor(&inputs[index - 1]->description, &line);
+        else
+            weft_text_add(&line, " %s", words[index]);
+    }
+    weft_case trial;
+    weft_status status = weft_case_parse_line(line.text, &trial);
+    if (status == WEFT_OK)
+        status = add_case(own, &trial, inputs, y);
+    weft_case_free(&trial);
+    return status;
+}
+
+weft_status script_say(script *own, const char *statement) {
+    enum { NAME, OP = 2 };
+    size_t length = strcspn(statement, ";");
+    char *copy = weft_net_allocate(own->net, length + 1);
+    weft_words words = {0};
+    WEFT_TRY(weft_words_split(memcpy(copy, statement, length), &words));
+    if (strcmp(words.words[NAME], "output") == 0) {
+        for (int index = 1; index < words.count; index++)
+            WEFT_TRY(weft_net_output(own->net, find(own, words.words[index])));
+        return WEFT_OK;
+    }
+    assert_true(own->count < MOST_NAMES);
+    weft_value **value = &own->values[own->count];
+    own->net->source = own->names[own->count] = words.words[NAME];
+    WEFT_TRY(strcmp(words.words[OP], "input") == 0
+                 ? take_input(own, words.words[OP + 1], value)
+                 : call(own, words.words + OP, words.count - OP, value));
+    own->count++;
+    return WEFT_OK;
+}
+
+weft_status script_record(void *text, weft_net *net) {
+    script own = {net};
+    for (const char *at = text; at; at = strchr(at, ';') ? strchr(at, ';') + 1 : NULL)
+        WEFT_TRY(script_say(&own, at));
+    return WEFT_OK;
+}
+
+weft_net *net_of(const char *text) {
+    weft_net *net;
+    assert_ok(weft_net_create(&net));
+    if (script_record((void *)text, net) != WEFT_OK)
+        FAIL("%s: %s", text, weft_last_error());
+    return net;
+}
+
+static void keep(void *text) {
+    (void)text;
+}
+
+weft_graph *graph_of(weft_context *context, const weft_graph_options *options, const char *text) {
+    weft_net *net = net_of(text);
+    weft_graph_source source = {(void *)text, net->input_count, net->output_count, script_record,
+                                keep};
+    weft_net_release(net);
+    weft_graph *graph;
+    assert_ok(weft_graph_from_source(context, options, source, &graph));
+    return graph;
+}

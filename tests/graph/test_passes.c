@@ -1,0 +1,217 @@
+/* Each pass alone, on the host: what it leaves of a net, and that this still gives the same. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/integers.h"
+#include "graph/passes.h"
+#include "harness/data.h"
+#include "script.h"
+
+typedef struct {
+    const char *script, *ops; /* NULL ops: the net must stay as it is */
+} example;
+
+static weft_text list_ops(const weft_net *net) {
+    weft_text ops = {0};
+    for (const weft_node *node = net->first; node; node = node->next) {
+        weft_text_add(&ops, "%s%s", ops.length ? " " : "", node->op->name);
+        for (int step = 0; step < node->chain.step_count; step++)
+            weft_text_add(&ops, "+%s", node->chain.steps[step].op->name);
+        if (node->shuffle)
+            weft_text_add(&ops, "+%s", node->shuffle->op->name);
+        if (node->output->description.type == WEFT_F16)
+            weft_text_add(&ops, ":f16");
+    }
+    return ops;
+}
+
+static void evaluate(weft_net *net) {
+    for (int index = 0; index < net->input_count; index++) {
+        weft_value *input = net->inputs[index];
+        weft_array array = {input->description.type, input->description.shape,
+                            weft_net_allocate(net, weft_value_bytes(input))};
+        weft_fill_random(&array, (weft_data_kind){0}, (uint64_t)index);
+        input->data = array.data;
+    }
+    for (weft_node *node = net->first; node; node = node->next) {
+        node->output->is_knowable = true;
+        assert_ok(weft_net_know(net, node->output));
+    }
+}
+
+static void assert_same_outputs(weft_net *before, weft_net *after, const char *script_text) {
+    evaluate(before);
+    evaluate(after);
+    for (int index = 0; index < before->output_count; index++) {
+        const weft_value *a = before->outputs[index], *b = after->outputs[index];
+        assert_true(weft_shape_equal(&a->description.shape, &b->description.shape));
+        for (int64_t at = 0; at < weft_value_count(a); at++) {
+            double wanted = weft_element_load(a->description.type, a->data, at);
+            double got = weft_element_load(b->description.type, b->data, at);
+            if (fabs(got - wanted) > 1e-5 * (1 + fabs(wanted)) || isnan(got) != isnan(wanted))
+                FAIL("%s: element %d is %g, not %g", script_text, (int)at, got, wanted);
+        }
+    }
+}
+
+/* The reference runs no chains or fused shuffles; test_random.c checks their values. */
+static void check_pass(const char *pass, const example *examples) {
+    for (const example *own = examples; own->script; own++) {
+        weft_net *before = net_of(own->script), *after = net_of(own->script);
+        assert_ok(weft_pass_run(after, pass));
+        weft_text got = list_ops(after), old = list_ops(before);
+        if (strcmp(got.text, own->ops ? own->ops : old.text) != 0)
+            FAIL("%s leaves '%s' of %s", pass, got.text, own->script);
+        if (!strpbrk(got.text, "+:"))
+            assert_same_outputs(before, after, own->script);
+        weft_net_release(before);
+        weft_net_release(after);
+    }
+}
+
+#define PASS(name, ...)                                                                            \
+    TEST(name##_alone) {                                                                           \
+        check_pass(#name, (const example[]){__VA_ARGS__, {NULL}});                                 \
+    }
+#define IMAGE "x = input 1x8x6x6; "
+#define ROWS "x = input 2x3x8; "
+
+PASS(prune, {IMAGE "a = relu x; b = exp a; c = neg b; output a", "relu"},
+     {IMAGE "a = relu x; b = exp a; output a b"})
+
+PASS(fold, {IMAGE "a = exp 8x1x1; b = neg a; y = mul x b; output y", "mul"},
+     {IMAGE "a = expand 1 shape=1024,1024; b = amax a; y = mul x b; output y"})
+
+PASS(simplify, {IMAGE "a = identity x; b = convert a; y = relu b; output y", "relu"},
+     {IMAGE "a = flatten x; y = reshape a shape=8,36; output y", "reshape"},
+     {IMAGE "a = expand 8x1x1 shape=1,8,6,6; y = add x a; output y", "add"},
+     {IMAGE "a = expand x shape=2,8,6,6; y = add a 8x1x1; output y"},
+     {IMAGE "a = slice x starts=0,0 stops=1,7; y = relu a; output y"})
+
+PASS(activations, {ROWS "g = sigmoid x; y = mul g x; output y", "silu"},
+     {ROWS "g = hardsigmoid x; y = mul x g; output y", "hardswish"},
+     {ROWS "g = hardsigmoid x slope=0.2; y = mul x g; output y"},
+     {ROWS "a = add x scalar:value=3; g = clip a min=0 max=6; b = mul x g;"
+           "y = div b scalar:value=6; output y",
+      "hardswish"},
+     {ROWS "a = div x scalar:value=1.4142135; b = erf a; g = add b scalar:value=1; c = mul x g;"
+           "y = mul c scalar:value=0.5; output y",
+      "gelu"},
+     {ROWS "a = pow x scalar:value=3; b = mul a scalar:value=0.044715; c = add x b;"
+           "d = mul c scalar:value=0.7978846; e = tanh d; g = add e scalar:value=1;"
+           "h = mul x scalar:value=0.5; y = mul h g; output y",
+      "gelu_tanh"},
+     {ROWS "z = input 2x3x8; g = sigmoid z; y = mul g x; output y"})
+
+#define CENTRED(axis) ROWS "m = mean x axes=" axis " keepdims=1; c = sub x m; s = mul c c;"
+#define NORMED "e = add v scalar:value=1e-5; d = sqrt e; n = div c d;"
+
+PASS(norms,
+     {CENTRED("2") "v = mean s axes=2 keepdims=1;" NORMED "w = mul n 8; y = add w 8; output y",
+      "layer_norm"},
+     {CENTRED("1,2") "v = mean s axes=1,2 keepdims=1;" NORMED "y = mul n 3x1; output y",
+      "layer_norm mul"},
+     {CENTRED("1") "v = mean s axes=1 keepdims=1;" NORMED "output n"},
+     {CENTRED("2") "v = mean s axes=1,2 keepdims=1;" NORMED "output n"})
+
+#define SHUFFLE(parts, order, whole)                                                               \
+    IMAGE "a = reshape x shape=" parts "; b = permute a axes=" order                               \
+          "; y = reshape b shape=" whole "; output y"
+
+PASS(shuffles, {SHUFFLE("1,2,2,2,6,6", "0,1,4,2,5,3", "1,2,12,12"), "pixel_shuffle"},
+     {SHUFFLE("1,2,2,2,6,6", "0,3,4,1,5,2", "1,2,12,12"), "depth_to_space"},
+     {SHUFFLE("1,8,3,2,3,2", "0,1,3,5,2,4", "1,32,3,3"), "pixel_unshuffle"},
+     {SHUFFLE("1,8,3,2,3,2", "0,3,5,1,2,4", "1,32,3,3"), "space_to_depth"},
+     {SHUFFLE("1,2,4,36", "0,2,1,3", "1,8,6,6"), "channel_shuffle"},
+     {SHUFFLE("1,2,2,2,6,6", "0,1,4,3,5,2", "1,2,12,12")})
+
+PASS(interleave,
+     {IMAGE "a = relu x; c = concat x a axis=1; y = channel_shuffle c groups=2; output y",
+      "relu reshape reshape concat reshape"},
+     {IMAGE "c = concat x 1x4x6x6 axis=1; y = channel_shuffle c groups=2; output y"},
+     {IMAGE "c = concat x x axis=2; y = channel_shuffle c groups=2; output y"})
+
+PASS(linears, {ROWS "y = matmul x 8x5; output y", "linear"}, {ROWS "y = matmul x 2x8x5; output y"})
+
+PASS(pads,
+     {IMAGE "p = pad x pads=0,0,0,0,0,1,2,3; y = conv2d p 4x8x3x3 stride=2 padding=1; output y",
+      "conv2d"},
+     {IMAGE "p = pad x pads=0,0,0,0,1,1,1,1 value=1; y = conv2d p 4x8x3x3; output y"},
+     {IMAGE "p = pad x pads=0,0,0,0,1,1,1,1 mode=reflect; y = conv2d p 4x8x3x3; output y"},
+     {IMAGE "p = pad x pads=0,0,1,1; y = conv2d p 4x10x3x3; output y"})
+
+PASS(scales, {IMAGE "c = conv2d x 4x8x3x3 4; y = batch_norm c 4 4 4 4; output y", "conv2d"},
+     {IMAGE "c = conv_transpose2d x 8x3x2x2 groups=2; a = mul c 6x1x1; y = sub 6x1x1 a; output y",
+      "conv_transpose2d"},
+     {ROWS "c = linear x 5x8; a = add c 5; y = div a scalar:value=3; output y", "linear"},
+     {IMAGE "y = batch_norm x 8 8; output y", "mul add"},
+     {IMAGE "c = conv2d x 6x8x1x1; y = mul c 6; output y"},
+     {IMAGE "c = conv2d x 4x8x1x1; y = div c scalar:value=0; output y"},
+     {IMAGE "c = conv2d x 4x8x1x1; y = mul c 4x1x1; output y c"})
+
+PASS(hoist,
+     {IMAGE "s = pixel_shuffle x factor=2; f = flatten s; y = mul f scalar:value=2; output y",
+      "mul pixel_shuffle flatten"},
+     {IMAGE "s = pixel_shuffle x factor=2; y = mul s 2x1x1; output y"},
+     {IMAGE "s = pixel_shuffle x factor=2; y = relu s; output y s"})
+
+PASS(fuse, {IMAGE "c = conv2d x 8x8x1x1; a = add c x; y = relu a; output y", "conv2d+add+relu"},
+     {IMAGE "c = conv2d x 8x8x1x1; g = tanh c; y = mul g c; output y", "conv2d+tanh+mul"},
+     {IMAGE "a = exp x; b = neg x; y = add a b; output y", "exp+neg+add"},
+     {IMAGE "m = mean x axes=2,3; y = sigmoid m; output y", "mean+sigmoid"},
+     {IMAGE "c = conv2d x 8x8x1x1; y = relu c; output y c"},
+     {IMAGE "m = mean x axes=2,3 keepdims=1; y = mul m x; output y"},
+     {IMAGE "a = exp x; y = floor a; output y"})
+
+PASS(halve,
+     {"x = input 1x8x16x16; a = relu x; m = mean a axes=1; y = add a m; output y",
+      "relu:f16 mean add"},
+     {"x = input 1x8x16x16; a = exp x; b = neg a; y = argmax b axis=1; output y"})
+
+PASS(scatter,
+     {IMAGE "c = conv2d x 8x8x1x1; y = pixel_shuffle c factor=2; output y", "conv2d+pixel_shuffle"},
+     {IMAGE "c = conv2d x 8x8x1x1; y = pixel_shuffle c factor=2; output y c"})
+
+TEST(a_node_bears_the_names_of_all_that_it_stands_for) {
+    weft_net *net = net_of(IMAGE "conv = conv2d x 4x8x3x3; norm = batch_norm conv 4 4;"
+                                 "gate = sigmoid norm; act = mul norm gate; output act");
+    weft_pass_options options;
+    assert_ok(weft_passes_choose(NULL, &options));
+    assert_ok(weft_passes_run(net, &options));
+    assert_string_equal(list_ops(net).text, "conv2d+silu");
+    assert_string_equal(net->first->sources, "conv, norm, gate, act");
+    weft_net_release(net);
+}
+
+TEST(passes_are_skipped_by_name) {
+    weft_net *net = net_of(IMAGE "c = conv2d x 4x8x3x3; n = batch_norm c 4 4; output n");
+    weft_pass_options options;
+    assert_refused(weft_passes_choose(WEFT_GRAPH_OPTIONS(.skipped_passes = "fusion"), &options),
+                   "no pass 'fusion'", "fuse");
+    assert_ok(weft_passes_choose(WEFT_GRAPH_OPTIONS(.skipped_passes = "fuse, Scales"), &options));
+    assert_ok(weft_passes_run(net, &options));
+    assert_string_equal(list_ops(net).text, "conv2d batch_norm");
+    weft_net_release(net);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(prune_alone),
+        cmocka_unit_test(fold_alone),
+        cmocka_unit_test(simplify_alone),
+        cmocka_unit_test(activations_alone),
+        cmocka_unit_test(norms_alone),
+        cmocka_unit_test(shuffles_alone),
+        cmocka_unit_test(interleave_alone),
+        cmocka_unit_test(linears_alone),
+        cmocka_unit_test(pads_alone),
+        cmocka_unit_test(scales_alone),
+        cmocka_unit_test(hoist_alone),
+        cmocka_unit_test(fuse_alone),
+        cmocka_unit_test(halve_alone),
+        cmocka_unit_test(scatter_alone),
+        cmocka_unit_test(a_node_bears_the_names_of_all_that_it_stands_for),
+        cmocka_unit_test(passes_are_skipped_by_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
