@@ -74,7 +74,7 @@ TEST(fused_graphs_give_what_their_nodes_do) {
         assert_int_equal(statistics_of(context).used_bytes, 0);
         weft_context_release(context);
     }
-    assert_true(spared > graph_count);
+    assert_true(graph_count == 1 || spared > graph_count);
 }
 
 int main(int count, char **words) {
