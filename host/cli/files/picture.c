@@ -32,8 +32,9 @@ int64_t weft_picture_channels(const weft_shape *shape) {
 weft_status weft_picture_check(const weft_shape *shape) {
     frame own = frame_of(shape);
     bool has_rank = shape->rank < 0 || (shape->rank >= 2 && shape->rank <= 4);
-    if (has_rank && own.count <= 1 && own.channels <= 4 && own.count && own.channels &&
-        own.height && own.width)
+    bool is_one_row = shape->rank == 2 && own.height <= 1 && own.width > 0; /* as features are */
+    if (has_rank && !is_one_row && own.count <= 1 && own.channels <= 4 && own.count &&
+        own.channels && own.height && own.width)
         return WEFT_OK;
     return WEFT_REFUSE("a picture is H,W, with 1 to 4 channels before or after them and a batch "
                        "of 1; use a .npy");

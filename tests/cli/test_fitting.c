@@ -1,0 +1,138 @@
+/* Pictures on their way into a model, and out of it. */
+#include <math.h>
+
+#include "cli/files/picture.h"
+#include "cli/scratch.h"
+
+static const weft_normalization plain = {0};
+
+static weft_array spelled(weft_type type, weft_shape shape, const char *numbers) {
+    weft_array array;
+    assert_ok(weft_array_create(type, shape, &array));
+    spell_array(&array, numbers);
+    return array;
+}
+
+/* It frees the array. */
+static void assert_near(weft_array *got, const char *shape, const char *numbers) {
+    assert_shape(got->shape, shape);
+    weft_array wanted = spelled(WEFT_F32, got->shape, numbers);
+    for (int64_t at = 0; at < weft_shape_count(&got->shape); at++) {
+        double value = weft_element_load(got->type, got->data, at);
+        double expected = weft_element_load(WEFT_F32, wanted.data, at);
+        if (!(fabs(value - expected) <= 1e-5 * fmax(1, fabs(expected))))
+            FAIL("element %d is %g, and should be that of: %s", (int)at, value, numbers);
+    }
+    weft_array_free(&wanted);
+    weft_array_free(got);
+}
+
+static weft_array fitted(weft_array picture, weft_type type, weft_shape shape,
+                         weft_normalization normalization) {
+    assert_ok(weft_picture_fit(&picture, type, &shape, &normalization, &(weft_text){0}));
+    assert_int_equal(picture.type, type);
+    return picture;
+}
+
+/* Two pixels: 0, 102, 204 and 51, 153, 255. */
+static weft_array two_pixels(void) {
+    return spelled(WEFT_U8, WEFT_SHAPE(1, 3, 1, 2), "0 51 102 153 204 255");
+}
+
+TEST(floats_go_from_0_to_1_before_mean_and_deviation) {
+    weft_shape shape = WEFT_SHAPE(-1, 3, -1, -1);
+    weft_array got = fitted(two_pixels(), WEFT_F32, shape, plain);
+    assert_near(&got, "1x3x1x2", "0 .2 .4 .6 .8 1");
+    got = fitted(two_pixels(), WEFT_F32, shape,
+                 (weft_normalization){WEFT_LIST(0.2, 0.4, 0), WEFT_LIST(0.5)});
+    assert_near(&got, "1x3x1x2", "-.4 0 0 .4 1.6 2");
+}
+
+TEST(numbers_over_1_are_in_the_samples_own_units) {
+    weft_array got = fitted(two_pixels(), WEFT_F32, WEFT_SHAPE(3, 1, 2),
+                            (weft_normalization){WEFT_LIST(127.5), WEFT_LIST(127.5)});
+    assert_near(&got, "3x1x2", "-1 -.6 -.2 .2 .6 1");
+    got = fitted(two_pixels(), WEFT_F32, WEFT_SHAPE(3, 1, 2),
+                 (weft_normalization){WEFT_LIST(104, 117, 123)});
+    assert_near(&got, "3x1x2", "-104 -53 -15 36 81 132");
+}
+
+TEST(the_shape_says_where_the_channels_go) {
+    weft_array got = fitted(two_pixels(), WEFT_U8, WEFT_SHAPE(1, -1, -1, 3), plain);
+    assert_near(&got, "1x1x2x3", "0 102 204 51 153 255");
+    got = fitted(two_pixels(), WEFT_I8, WEFT_SHAPE(-1, 2, 3), plain);
+    assert_near(&got, "1x2x3", "-128 -26 76 -77 25 127");
+    got = fitted(two_pixels(), WEFT_U8, (weft_shape){-1}, plain);
+    assert_near(&got, "1x3x1x2", "0 51 102 153 204 255");
+}
+
+TEST(colours_are_dropped_and_repeated) {
+    weft_array got = fitted(two_pixels(), WEFT_U8, WEFT_SHAPE(-1, -1), plain);
+    assert_near(&got, "1x2", "83 134");
+    got = fitted(spelled(WEFT_U8, WEFT_SHAPE(1, 2, 1, 1), "7 9"), WEFT_U8, WEFT_SHAPE(3, 1, 1),
+                 plain);
+    assert_near(&got, "3x1x1", "7 7 7");
+    got = fitted(two_pixels(), WEFT_U8, WEFT_SHAPE(1, 4, -1, -1), plain);
+    assert_near(&got, "1x4x1x2", "0 51 102 153 204 255 255 255");
+}
+
+/* The numbers are those of Pillow's bilinear resize. */
+TEST(resizing_is_bilinear_and_skips_no_sample) {
+    weft_normalization unscaled = {.deviation = WEFT_LIST(1. / 255)};
+    weft_array got = fitted(spelled(WEFT_U8, WEFT_SHAPE(1, 1, 1, 2), "0 100"), WEFT_F32,
+                            WEFT_SHAPE(1, 1, 1, 4), unscaled);
+    assert_near(&got, "1x1x1x4", "0 25 75 100");
+    got = fitted(spelled(WEFT_U8, WEFT_SHAPE(1, 1, 6, 1), "80 0 0 0 0 160"), WEFT_F32,
+                 WEFT_SHAPE(1, 1, 2, 1), unscaled);
+    assert_near(&got, "1x1x2x1", "20 40");
+}
+
+TEST(an_open_side_keeps_the_proportions) {
+    weft_array got = fitted(spelled(WEFT_U8, WEFT_SHAPE(1, 1, 4, 10), NULL), WEFT_F32,
+                            WEFT_SHAPE(1, 3, 6, -1), plain);
+    assert_shape(got.shape, "1x3x6x15");
+    weft_array_free(&got);
+}
+
+TEST(what_is_no_picture_is_refused) {
+    weft_array picture = two_pixels();
+    weft_normalization two_means = {WEFT_LIST(0.1, 0.2)};
+    weft_text note = {0};
+    assert_refused(weft_picture_fit(&picture, WEFT_F32, &WEFT_SHAPE(1, 64, 8, 8), &plain, &note),
+                   "1 to 4 channels");
+    assert_refused(weft_picture_fit(&picture, WEFT_F32, &WEFT_SHAPE(2, 3, 8, 8), &plain, &note),
+                   "batch");
+    assert_refused(weft_picture_fit(&picture, WEFT_F32, &WEFT_SHAPE(-1, 784), &plain, &note),
+                   "H,W");
+    assert_refused(weft_picture_fit(&picture, WEFT_F32, &WEFT_SHAPE(3, 8, 8), &two_means, &note),
+                   "--mean has 2 numbers for 3 channels");
+    assert_refused(weft_picture_fit(&picture, WEFT_U8, &WEFT_SHAPE(3, 8, 8), &two_means, &note),
+                   "as they are");
+    weft_array_free(&picture);
+}
+
+TEST(rendering_undoes_the_normalization_and_tells_of_clipping) {
+    weft_array values = spelled(WEFT_F32, WEFT_SHAPE(1, 2, 2, 3),
+                                "-1 0.2 1  -0.6 0.6 1  -0.2 1 1  -3 nan 3"),
+               picture;
+    weft_text note = {0};
+    assert_ok(weft_picture_render(&values, &(weft_normalization){WEFT_LIST(0.5), WEFT_LIST(0.5)},
+                                  &picture, &note));
+    assert_near(&picture, "1x3x2x2", "0 51 102 0  153 204 255 0  255 255 255 255");
+    assert_has(note.text, "25%");
+    weft_array_free(&values);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(floats_go_from_0_to_1_before_mean_and_deviation),
+        cmocka_unit_test(numbers_over_1_are_in_the_samples_own_units),
+        cmocka_unit_test(the_shape_says_where_the_channels_go),
+        cmocka_unit_test(colours_are_dropped_and_repeated),
+        cmocka_unit_test(resizing_is_bilinear_and_skips_no_sample),
+        cmocka_unit_test(an_open_side_keeps_the_proportions),
+        cmocka_unit_test(what_is_no_picture_is_refused),
+        cmocka_unit_test(rendering_undoes_the_normalization_and_tells_of_clipping),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
