@@ -4,7 +4,6 @@
 #include <time.h>
 
 #include "harness/copier.h"
-#include "harness/stage.h"
 #include "runtime/probe.h"
 
 /* Each is a series of times, one per run. The copy methods come first. */
@@ -39,7 +38,7 @@ static double *series(const bench *of, int which) {
 }
 
 static size_t bytes_of(const weft_description *tensor) {
-    return (size_t)(weft_shape_count(&tensor->shape) * weft_type_of(tensor->type)->bytes);
+    return weft_dense_bytes(tensor->type, tensor->shape, WEFT_NCHW);
 }
 
 static weft_status queue_op(const weft_stage *stage) {
@@ -52,6 +51,13 @@ static weft_status queue_op(const weft_stage *stage) {
 static weft_status finish_op(const weft_stage *stage) {
     WEFT_TRY(queue_op(stage));
     return weft_context_finish(stage->context);
+}
+
+weft_status weft_time_call(const weft_stage *stage, double *call_ms) {
+    double start = weft_now_ms();
+    WEFT_TRY(finish_op(stage));
+    *call_ms = weft_now_ms() - start;
+    return WEFT_OK;
 }
 
 /* Before the copy's buffers can count towards the peak. The first run packs the weights. */

@@ -2,7 +2,7 @@
 #ifndef WEFT_HARNESS_BENCH_H
 #define WEFT_HARNESS_BENCH_H
 
-#include "harness/case.h"
+#include "harness/stage.h"
 
 /* The times are medians of warm runs. */
 typedef struct {
@@ -22,6 +22,8 @@ double weft_now_ms(void);
 /* It sorts the times. */
 double weft_median(double *times, int count);
 
+/* One call, by the wall clock, until the device has finished. */
+weft_status weft_time_call(const weft_stage *stage, double *call_ms);
 /* Times a filled case `runs` times, in turns with the copies. */
 weft_status weft_bench(weft_context *context, const weft_case *trial, const char *variant, int runs,
                        weft_timing *timing);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "harness/stage.h"
 #include "runtime/probe.h"
 
 /* What weft_bench() costs in calls of the op: some outside its runs, and in each run two of the
@@ -10,8 +9,7 @@
 enum { FIXED_CALLS = 11, OP_CALLS_A_RUN = 2, CALLS_A_RUN = 8, FEWEST_RUNS = 3 };
 
 static double mebibytes_of(const weft_description *tensor) {
-    return (double)weft_shape_count(&tensor->shape) * (double)weft_type_of(tensor->type)->bytes /
-           (1 << 20);
+    return (double)weft_dense_bytes(tensor->type, tensor->shape, WEFT_NCHW) / (1 << 20);
 }
 
 /* Drivers allocate late, and one that shares the host's memory may get the process killed. */
@@ -34,16 +32,6 @@ static weft_status check_memory(const weft_device *device, const weft_call *call
     return WEFT_OK;
 }
 
-static weft_status time_call(const weft_stage *stage, double *call_ms) {
-    double start = weft_now_ms();
-    weft_tensor *result;
-    WEFT_TRY(weft_stage_run(stage, &result));
-    weft_tensor_release(result);
-    WEFT_TRY(weft_context_finish(stage->context));
-    *call_ms = weft_now_ms() - start;
-    return WEFT_OK;
-}
-
 /* The first call also compiles, so it is the second that counts, if there is time for one. */
 static weft_status try_out(weft_context *context, const weft_case *trial, double limit,
                            double *call_ms) {
@@ -51,9 +39,9 @@ static weft_status try_out(weft_context *context, const weft_case *trial, double
     weft_context_trim(context);
     weft_status status = weft_stage_create(context, trial, NULL, &stage);
     if (status == WEFT_OK)
-        status = time_call(&stage, call_ms);
+        status = weft_time_call(&stage, call_ms);
     if (status == WEFT_OK && weft_now_ms() < limit)
-        status = time_call(&stage, call_ms);
+        status = weft_time_call(&stage, call_ms);
     weft_stage_release(&stage);
     return status;
 }
