@@ -29,7 +29,7 @@ bool weft_word_names_model(const char *word);
 /* Loads the model, refuses what it can't run, and only then reads the inputs. Whether or not this
  * succeeds, the case must be freed. */
 weft_status weft_model_case_create(const weft_command *command, const weft_words *words,
-                                   weft_model_case **trial);
+                                   weft_model_case **made);
 /* NULL is ignored. */
 void weft_model_case_free(weft_model_case *trial);
 /* The second half of creating: reads the files, and fits each input to the model's. */

@@ -145,9 +145,6 @@ static void print_summary(const run *now) {
 
 static weft_status carry_out(run *now) {
     const weft_command *command = now->command;
-    now->results = calloc((size_t)now->trial->output_count + 1, sizeof *now->results);
-    if (!now->results)
-        return WEFT_NO_HOST_MEMORY();
     WEFT_TRY(plan_files(now));
     WEFT_TRY(compute(now));
     bool passes = weft_verdict_passes(&now->verdict.verdict);
@@ -166,14 +163,17 @@ static weft_status carry_out(run *now) {
 
 weft_status weft_model_run(const weft_command *command, weft_model_case *trial,
                            weft_verdict *verdict) {
-    run now = {.command = command, .trial = trial};
+    result *results = calloc((size_t)trial->output_count + 1, sizeof *results);
+    if (!results)
+        return WEFT_NO_HOST_MEMORY();
+    run now = {.command = command, .trial = trial, .results = results};
     weft_status status = carry_out(&now);
     *verdict = now.verdict.verdict;
-    for (int output = 0; now.results && output < trial->output_count; output++) {
-        weft_outcome_free(&now.results[output].outcome);
-        weft_array_free(&now.results[output].picture);
+    for (int output = 0; output < trial->output_count; output++) {
+        weft_outcome_free(&results[output].outcome);
+        weft_array_free(&results[output].picture);
     }
-    free(now.results);
+    free(results);
     weft_destinations_free(&now.files);
     weft_graph_stage_release(&now.stage);
     weft_context_release(now.context);
