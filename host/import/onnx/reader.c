@@ -1,7 +1,131 @@
-#include "import/format.h"
+/* From the bytes of an ONNX file to a model. */
+#include <string.h>
 
+#include "base/integers.h"
+#include "import/onnx/program.h"
+
+/* The format has no signature, but every writer starts with field 1, a number. */
 static bool recognises(const weft_model_file *file) {
-    return file->bytes == 0;
+    return file->data[0] == 1 << 3;
 }
 
-const weft_model_format weft_onnx_format = {recognises};
+weft_status weft_onnx_note(weft_onnx_reader *reader, const char *op, const char *place,
+                           weft_status status) {
+    if (status == WEFT_UNSUPPORTED)
+        return weft_findings_add(reader->findings, op, place);
+    if (status && op)
+        return WEFT_FAIL(status, "node %s (%s): %s", place, op, weft_last_error());
+    return weft_error_about(place, status);
+}
+
+bool weft_onnx_is_standard(const char *domain) {
+    return !*domain || strcmp(domain, "ai.onnx") == 0;
+}
+
+int weft_onnx_opset(WeftOnnx__Opset *const *opsets, size_t count, int otherwise) {
+    for (size_t index = 0; index < count; index++)
+        if (weft_onnx_is_standard(opsets[index]->domain))
+            return (int)weft_clamp(opsets[index]->version, 0, INT32_MAX);
+    return otherwise;
+}
+
+static weft_status read_shape(const WeftOnnx__Shape *shape, weft_port *port) {
+    if (shape->n_sizes > WEFT_MAX_RANK)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "more than %d axes", WEFT_MAX_RANK);
+    port->shape.rank = (int)shape->n_sizes;
+    for (int axis = 0; axis < port->shape.rank; axis++) {
+        const WeftOnnx__Size *size = shape->sizes[axis];
+        bool is_fixed = size->has_value && size->value >= 0;
+        port->shape.size[axis] = is_fixed ? size->value : -1;
+        port->size_names[axis] = !is_fixed && *size->name ? size->name : NULL;
+    }
+    return WEFT_OK;
+}
+
+static const char *container_of(const WeftOnnx__Type *type) {
+    return type->has_sequence ? "sequence"
+           : type->has_map    ? "map"
+           : type->has_sparse ? "sparse tensor"
+           : type->has_maybe  ? "optional"
+                              : NULL;
+}
+
+/* An output's type follows from the nodes, so a file may leave it out. */
+static weft_status read_port(const WeftOnnx__Port *source, bool is_input, weft_port *port) {
+    *port = (weft_port){source->name, .shape.rank = -1};
+    if (source->type && container_of(source->type))
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "the type %s", container_of(source->type));
+    const WeftOnnx__TensorType *tensor = source->type ? source->type->tensor : NULL;
+    if (tensor && tensor->shape)
+        WEFT_TRY(read_shape(tensor->shape, port));
+    int element = tensor ? tensor->element : 0;
+    return element || is_input ? weft_onnx_type(element, &port->type) : WEFT_OK;
+}
+
+static bool is_weight(const WeftOnnx__Graph *graph, const char *name) {
+    for (size_t index = 0; index < graph->n_weights; index++)
+        if (strcmp(graph->weights[index]->name, name) == 0)
+            return true;
+    return false;
+}
+
+static weft_status read_ports(weft_onnx_reader *reader, weft_model *model) {
+    const WeftOnnx__Graph *graph = reader->source->graph;
+    WEFT_TRY_ALLOCATE(reader->heap, model->inputs, graph->n_inputs);
+    WEFT_TRY_ALLOCATE(reader->heap, reader->input_names, graph->n_inputs);
+    WEFT_TRY_ALLOCATE(reader->heap, model->outputs, graph->n_outputs);
+    for (size_t index = 0; index < graph->n_inputs; index++) {
+        const WeftOnnx__Port *port = graph->inputs[index];
+        if (is_weight(graph, port->name))
+            continue;
+        reader->input_names[reader->input_count++] = port->name;
+        WEFT_TRY(weft_onnx_note(reader, NULL, port->name,
+                                read_port(port, true, &model->inputs[model->input_count++])));
+    }
+    for (size_t index = 0; index < graph->n_outputs; index++) {
+        const WeftOnnx__Port *port = graph->outputs[index];
+        WEFT_TRY(weft_onnx_note(reader, NULL, port->name,
+                                read_port(port, false, &model->outputs[model->output_count++])));
+    }
+    return WEFT_OK;
+}
+
+static weft_status list_ops(const weft_onnx_program *program, weft_model *model) {
+    WEFT_TRY_ALLOCATE(&model->heap, model->node_ops, program->node_count);
+    for (const weft_onnx_node *node = program->first; node; node = node->next)
+        if (node->role != WEFT_ONNX_CALL)
+            model->node_ops[model->node_count++] = node->op_name;
+    return WEFT_OK;
+}
+
+static void *allocate(void *heap, size_t bytes) {
+    return weft_heap_allocate(heap, bytes, 1);
+}
+
+static void keep(void *heap, void *memory) {
+    (void)heap;
+    (void)memory;
+}
+
+static weft_status read_model(const weft_model_file *file, weft_model *model,
+                              weft_findings *findings) {
+    weft_onnx_reader reader = {
+        NULL, file->path, &model->heap, {allocate, keep, &model->heap}, findings};
+    reader.source = weft_onnx__model__unpack(&reader.allocator, file->bytes, file->data);
+    if (!reader.source || !reader.source->graph || reader.source->n_opsets == 0)
+        return WEFT_REFUSE("it is damaged or cut short, or is not an ONNX model");
+    if (reader.source->graph->n_outputs == 0)
+        return WEFT_REFUSE("the model has no outputs");
+    reader.opset = weft_onnx_opset(reader.source->opsets, reader.source->n_opsets, 0);
+    model->description =
+        reader.opset ? weft_heap_print(reader.heap, "ONNX, opset %d", reader.opset) : "ONNX";
+    if (!model->description)
+        return WEFT_OUT_OF_MEMORY;
+    WEFT_TRY_ALLOCATE(reader.heap, reader.program, 1);
+    model->content = reader.program;
+    WEFT_TRY(read_ports(&reader, model));
+    WEFT_TRY(weft_onnx_link(&reader));
+    return list_ops(reader.program, model);
+}
+
+const weft_model_format weft_onnx_format = {recognises, read_model, weft_onnx_translate};

@@ -1,0 +1,180 @@
+#include "import/builder.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+weft_builder weft_builder_on(weft_net *net) {
+    return (weft_builder){net, .placeholder.description.type = WEFT_F32};
+}
+
+weft_value *weft_build_fail(weft_builder *b, weft_status status, const char *format, ...) {
+    if (!b->status) {
+        weft_text reason;
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(reason.text, sizeof reason.text, format, arguments);
+        va_end(arguments);
+        b->status = WEFT_FAIL(status, "%s", reason.text);
+    }
+    return &b->placeholder;
+}
+
+void *weft_build_memory(weft_builder *b, int64_t count, size_t bytes_each) {
+    void *memory = b->status ? NULL : weft_net_allocate(b->net, (size_t)count * bytes_each);
+    if (!memory && !b->status)
+        b->status = WEFT_OUT_OF_MEMORY;
+    return memory;
+}
+
+void *weft_build_blank(weft_builder *b, weft_type type, weft_shape shape, weft_value **value) {
+    void *data = NULL;
+    if (!b->status)
+        b->status = weft_net_blank(b->net, type, shape, &data, value);
+    if (b->status)
+        *value = &b->placeholder;
+    return data;
+}
+
+const void *weft_build_know(weft_builder *b, weft_value *x, const char *role) {
+    if (!x->is_knowable)
+        WEFT_LACKING(b, "%s that only the device knows", role);
+    if (!b->status)
+        b->status = weft_net_know(b->net, x);
+    return b->status ? NULL : x->data;
+}
+
+double weft_build_know_number(weft_builder *b, weft_value *x, const char *role) {
+    if (weft_value_count(x) != 1)
+        WEFT_MALFORMED(b, "%s must be one number, and is %s", role,
+                       weft_shape_text(&x->description.shape).text);
+    const void *data = weft_build_know(b, x, role);
+    return data ? weft_element_load(weft_kind(x), data, 0) : 0;
+}
+
+int weft_build_axis(weft_builder *b, int rank, int64_t given) {
+    if (given >= -rank && given < rank)
+        return (int)(given < 0 ? given + rank : given);
+    WEFT_MALFORMED(b, "there is no axis %" PRId64 " among %d", given, rank);
+    return 0;
+}
+
+weft_value *weft_build(weft_builder *b, const char *op, weft_value *const *inputs, int input_count,
+                       const weft_argument *arguments, const weft_result *result) {
+    weft_value *y = NULL;
+    if (!b->status)
+        b->status = weft_net_call(b->net, op, inputs, input_count, arguments, result, &y);
+    return b->status ? &b->placeholder : y;
+}
+
+weft_value *weft_unary(weft_builder *b, const char *op, weft_value *x) {
+    return weft_build(b, op, &x, 1, NULL, NULL);
+}
+
+weft_value *weft_binary(weft_builder *b, const char *op, weft_value *x, weft_value *y) {
+    return weft_build(b, op, (weft_value *[]){x, y}, 2, NULL, NULL);
+}
+
+weft_value *weft_choose(weft_builder *b, weft_value *condition, weft_value *x, weft_value *y) {
+    return weft_build(b, "where", (weft_value *[]){condition, x, y}, 3, NULL, NULL);
+}
+
+weft_value *weft_by_number(weft_builder *b, const char *op, weft_value *x, double number) {
+    if ((number == 0 && strcmp(op, "add") == 0) || (number == 1 && strcmp(op, "mul") == 0))
+        return x;
+    return weft_binary(b, op, x, weft_number(b, weft_kind(x), number));
+}
+
+weft_value *weft_number(weft_builder *b, weft_type type, double number) {
+    weft_value *y = NULL;
+    if (!b->status)
+        b->status = weft_net_scalar(b->net, type, number, &y);
+    return b->status ? &b->placeholder : y;
+}
+
+weft_value *weft_borrowed(weft_builder *b, weft_type type, weft_shape shape, const void *data) {
+    weft_value *y = NULL;
+    if (!b->status)
+        b->status = weft_net_borrow(b->net, type, shape, data, &y);
+    return b->status ? &b->placeholder : y;
+}
+
+weft_value *weft_reduced(weft_builder *b, const char *op, weft_value *x, unsigned axes,
+                         bool keepdims) {
+    weft_list list = {0};
+    for (int axis = 0; axis < WEFT_MAX_RANK; axis++)
+        if (axes >> axis & 1)
+            list.values[list.count++] = axis;
+    return axes ? WEFT_APPLY(b, op, x, {"axes", list}, WEFT_NUMBERS("keepdims", keepdims)) : x;
+}
+
+weft_value *weft_as_type(weft_builder *b, weft_value *x, weft_type type) {
+    if (weft_kind(x) == type)
+        return x;
+    return weft_build(b, "convert", &x, 1, NULL, WEFT_RESULT(.type = type));
+}
+
+static weft_value *to_shape(weft_builder *b, const char *op, weft_value *x, weft_shape shape) {
+    if (weft_shape_equal(&x->description.shape, &shape))
+        return x;
+    weft_list sizes = {0};
+    for (; sizes.count < shape.rank; sizes.count++)
+        sizes.values[sizes.count] = (double)shape.size[sizes.count];
+    return WEFT_APPLY(b, op, x, {"shape", sizes});
+}
+
+weft_value *weft_as_shape(weft_builder *b, weft_value *x, weft_shape shape) {
+    return to_shape(b, "reshape", x, shape);
+}
+
+weft_value *weft_expanded(weft_builder *b, weft_value *x, weft_shape shape) {
+    return to_shape(b, "expand", x, shape);
+}
+
+weft_value *weft_sliced(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t stop,
+                        int64_t step) {
+    weft_shape shape = weft_sizes(x);
+    if (start == 0 && stop >= shape.size[axis] && step == 1)
+        return x;
+    weft_list starts = {axis + 1}, stops = starts, steps = starts;
+    for (int own = 0; own <= axis; own++) {
+        starts.values[own] = own == axis ? (double)start : 0;
+        stops.values[own] = (double)(own == axis ? stop : shape.size[own]);
+        steps.values[own] = own == axis ? (double)step : 1;
+    }
+    return WEFT_APPLY(b, "slice", x, {"starts", starts}, {"stops", stops}, {"steps", steps});
+}
+
+weft_value *weft_along(weft_builder *b, weft_value *vector, int axis, int rank) {
+    weft_shape shape = WEFT_SHAPE(weft_value_count(vector));
+    while (shape.rank < rank - axis)
+        weft_shape_append(&shape, 1);
+    return weft_as_shape(b, vector, shape);
+}
+
+weft_value *weft_stepped(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t step,
+                         int64_t count) {
+    int64_t size = weft_max(weft_sizes(x).size[axis], 1);
+    weft_value *indices;
+    int32_t *places = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(count), &indices);
+    for (int64_t index = 0; places && index < count; index++)
+        places[index] = (int32_t)(((start + index * step) % size + size) % size);
+    return weft_gathered(b, x, indices, axis);
+}
+
+weft_value *weft_gathered(weft_builder *b, weft_value *x, weft_value *indices, int axis) {
+    return weft_build(b, "gather", (weft_value *[]){x, indices}, 2,
+                      WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis)), NULL);
+}
+
+weft_value *weft_blended(weft_builder *b, weft_value *x, int axis, weft_value *places,
+                         weft_value *weights) {
+    weft_value *taps = weft_gathered(b, x, places, axis);
+    weft_shape table = weft_sizes(weights);
+    while (table.rank < weft_rank(taps) - axis)
+        weft_shape_append(&table, 1);
+    weft_value *terms = weft_binary(b, "mul", taps, weft_as_shape(b, weights, table));
+    return weft_reduced(b, "sum", terms, 2U << axis, false);
+}

@@ -1,0 +1,146 @@
+/* Checks a node against its op's row, which finds all that is unsupported at any shape. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "import/onnx/op.h"
+
+/* By their numbers in the standard. */
+enum { REAL = 1, INTEGER, WORD, TENSOR, GRAPH, REALS, INTEGERS };
+
+static const weft_onnx_op control[] = {
+    {"If", 1, 1, 1, .attributes = "then_branch:graph! else_branch:graph!"},
+    {NULL},
+};
+
+static const weft_onnx_op *const families[] = {weft_onnx_activations, weft_onnx_arithmetic,
+                                               weft_onnx_constants,   weft_onnx_indexing,
+                                               weft_onnx_logic,       weft_onnx_movement,
+                                               weft_onnx_norms,       weft_onnx_pools,
+                                               weft_onnx_products,    weft_onnx_quantization,
+                                               weft_onnx_reductions,  weft_onnx_resizes,
+                                               weft_onnx_shapes,      control};
+
+static const weft_onnx_op *find_op(const char *name) {
+    for (int family = 0; family < WEFT_LENGTH(families); family++)
+        for (const weft_onnx_op *op = families[family]; op->name; op++)
+            if (strcmp(op->name, name) == 0)
+                return op;
+    return NULL;
+}
+
+const weft_onnx_attribute *weft_onnx_find(const weft_onnx_node *node, const char *name) {
+    for (int index = 0; index < node->attribute_count; index++)
+        if (strcmp(node->attributes[index].name, name) == 0)
+            return &node->attributes[index];
+    return NULL;
+}
+
+typedef struct {
+    char name[40], kind[160];
+    bool is_required;
+} rule;
+
+static bool next_rule(const char **text, rule *found) {
+    if (!*text || sscanf(*text, " %39[^:]:%159[^ !]", found->name, found->kind) != 2)
+        return false;
+    const char *end = strchr(*text, ':') + 1 + strlen(found->kind);
+    found->is_required = *end == '!';
+    *text = end + found->is_required;
+    return true;
+}
+
+static int number_of_kind(const char *kind) {
+    static const char *const names[] = {[REAL] = "float",  [INTEGER] = "int",  [TENSOR] = "tensor",
+                                        [GRAPH] = "graph", [REALS] = "floats", [INTEGERS] = "ints"};
+    for (int number = 0; number < WEFT_LENGTH(names); number++)
+        if (names[number] && strcmp(names[number], kind) == 0)
+            return number;
+    return 0;
+}
+
+static weft_status check_choice(const rule *allowed, const char *value) {
+    for (const char *choice = allowed->kind; *choice; choice += *choice == '|') {
+        size_t length = strcspn(choice, "|");
+        if (length == strlen(value) && strncmp(choice, value, length) == 0)
+            return WEFT_OK;
+        choice += length;
+    }
+    return WEFT_FAIL(WEFT_UNSUPPORTED, "%s=%.60s", allowed->name, value);
+}
+
+static weft_status check_value(weft_onnx_reader *reader, weft_onnx_node *node,
+                               const weft_onnx_attribute *attribute, const rule *allowed) {
+    int free_kind = number_of_kind(allowed->kind);
+    bool is_type = strcmp(allowed->kind, "type") == 0;
+    bool is_number = is_type || (*allowed->kind >= '0' && *allowed->kind <= '9');
+    int kind = free_kind ? free_kind : is_number ? INTEGER : WORD;
+    if ((attribute->kind && attribute->kind != kind) || (kind == TENSOR && !attribute->tensor))
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "an attribute %s that is not of the kind %s",
+                         allowed->name,
+                         free_kind   ? allowed->kind
+                         : is_number ? "int"
+                                     : "string");
+    if (kind == TENSOR)
+        return weft_onnx_decode(reader, attribute->tensor, &node->constant);
+    if (is_type && (attribute->integer || allowed->is_required))
+        return weft_onnx_type(attribute->integer, &(weft_type){0});
+    if (free_kind || is_type)
+        return WEFT_OK;
+    char number[24];
+    snprintf(number, sizeof number, "%" PRId64, attribute->integer);
+    return check_choice(allowed, is_number ? number : attribute->word);
+}
+
+static weft_status check_attribute(weft_onnx_reader *reader, weft_onnx_node *node,
+                                   const weft_onnx_attribute *attribute) {
+    if (weft_onnx_find(node, attribute->name) != attribute)
+        return WEFT_REFUSE("it has the attribute %s twice", attribute->name);
+    rule allowed;
+    for (const char *rules = node->op->attributes; next_rule(&rules, &allowed);)
+        if (strcmp(allowed.name, attribute->name) == 0)
+            return check_value(reader, node, attribute, &allowed);
+    return WEFT_FAIL(WEFT_UNSUPPORTED, "the attribute %.60s", attribute->name);
+}
+
+static weft_status check_complete(const weft_onnx_node *node) {
+    const weft_onnx_op *op = node->op;
+    int count = node->input_count;
+    while (count > op->most_inputs && !node->inputs[count - 1])
+        count--;
+    if (count > op->most_inputs)
+        return WEFT_REFUSE("it has %d inputs, and takes at most %d", count, op->most_inputs);
+    int needed = op->most_inputs == WEFT_ONNX_MANY && count ? count : op->fewest_inputs;
+    for (int index = 0; index < needed; index++)
+        if (index >= count || !node->inputs[index])
+            return WEFT_REFUSE("its input %d is missing", index + 1);
+    if (node->output_count == 0)
+        return WEFT_REFUSE("it has no output");
+    rule allowed;
+    for (const char *rules = op->attributes; next_rule(&rules, &allowed);)
+        if (allowed.is_required && !weft_onnx_find(node, allowed.name))
+            return WEFT_REFUSE("its attribute %s is missing", allowed.name);
+    return WEFT_OK;
+}
+
+weft_status weft_onnx_inspect(weft_onnx_reader *reader, const char *domain, weft_onnx_node *node) {
+    node->op = weft_onnx_is_standard(domain) ? find_op(node->op_name) : NULL;
+    if (!node->op)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "the op");
+    if (node->opset < node->op->since || node->opset > WEFT_ONNX_NEWEST_OPSET)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "opset %d, since Weft has it for %d to %d", node->opset,
+                         node->op->since, WEFT_ONNX_NEWEST_OPSET);
+    bool is_supported = true;
+    for (int index = 0; index < node->attribute_count; index++) {
+        weft_status status = check_attribute(reader, node, &node->attributes[index]);
+        is_supported &= status == WEFT_OK;
+        WEFT_TRY(status == WEFT_UNSUPPORTED
+                     ? weft_findings_add(reader->findings, node->op_name, node->name)
+                     : status);
+    }
+    if (!is_supported)
+        return WEFT_OK;
+    WEFT_TRY(check_complete(node));
+    node->role = node->op == control ? WEFT_ONNX_IF : WEFT_ONNX_OP;
+    return WEFT_OK;
+}

@@ -1,0 +1,131 @@
+/* Elementwise arithmetic and functions. */
+#include "import/onnx/op.h"
+
+static weft_value *fold(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *y = call->x;
+    for (int index = 1; index < call->input_count; index++)
+        y = weft_binary(b, call->word, y, call->inputs[index]);
+    return y;
+}
+
+static weft_value *average(weft_builder *b, const weft_onnx_call *call) {
+    return weft_by_number(b, "div", fold(b, call), call->input_count);
+}
+
+/* The exponent may be of another type than the base, whose type the result has. */
+static weft_value *power(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *base = call->x, *exponent = call->inputs[1];
+    if (weft_kind(base) == weft_kind(exponent))
+        return weft_binary(b, "pow", base, exponent);
+    if (weft_holds_floats(base))
+        return weft_as_type(b, weft_binary(b, "pow", base, weft_as_type(b, exponent, WEFT_F32)),
+                            weft_kind(base));
+    if (!weft_holds_floats(exponent))
+        return weft_binary(b, "pow", base, weft_as_type(b, exponent, weft_kind(base)));
+    /* Truncating a float's power can fall one short of a whole result. */
+    return WEFT_LACKING(b, "an integer to the power of a float");
+}
+
+static weft_value *modulo(weft_builder *b, const weft_onnx_call *call) {
+    const char *op = weft_onnx_integer(call, "fmod", 0) ? "fmod" : "remainder";
+    return weft_binary(b, op, call->x, call->inputs[1]);
+}
+
+static weft_value *reciprocal(weft_builder *b, const weft_onnx_call *call) {
+    return weft_binary(b, "div", weft_number(b, weft_kind(call->x), 1), call->x);
+}
+
+static weft_value *tangent(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *sine = weft_unary(b, "sin", call->x);
+    return weft_binary(b, "div", sine, weft_unary(b, "cos", call->x));
+}
+
+static weft_value *one_minus(weft_builder *b, weft_value *x) {
+    return weft_binary(b, "sub", weft_number(b, weft_kind(x), 1), x);
+}
+
+/* atan(x / sqrt((1 - x) (1 + x))) */
+static weft_value *arc_sine(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *below = one_minus(b, call->x), *above = weft_by_number(b, "add", call->x, 1);
+    weft_value *cosine = weft_unary(b, "sqrt", weft_binary(b, "mul", below, above));
+    return weft_unary(b, "atan", weft_binary(b, "div", call->x, cosine));
+}
+
+/* 2 atan(sqrt((1 - x) / (1 + x))) */
+static weft_value *arc_cosine(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *below = one_minus(b, call->x), *above = weft_by_number(b, "add", call->x, 1);
+    weft_value *root = weft_unary(b, "sqrt", weft_binary(b, "div", below, above));
+    return weft_by_number(b, "mul", weft_unary(b, "atan", root), 2);
+}
+
+static weft_value *area_tangent(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *above = weft_unary(b, "log1p", call->x);
+    weft_value *below = weft_unary(b, "log1p", weft_unary(b, "neg", call->x));
+    return weft_by_number(b, "mul", weft_binary(b, "sub", above, below), 0.5);
+}
+
+/* Weft's own sign of NaN is 0. */
+static weft_value *sign(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *x = call->x, *y = weft_unary(b, "sign", x);
+    return weft_holds_floats(x) ? weft_choose(b, weft_binary(b, "equal", x, x), y, x) : y;
+}
+
+static weft_value *cast(weft_builder *b, const weft_onnx_call *call) {
+    weft_type type = call->inputs[1] ? weft_kind(call->inputs[1]) : WEFT_DEFAULT_TYPE;
+    if (!type)
+        b->status = weft_onnx_type(weft_onnx_integer(call, "to", 0), &type);
+    if (b->status)
+        return call->x;
+    const weft_type_facts *from = weft_type_of(weft_kind(call->x)), *to = weft_type_of(type);
+    if (from->is_float || type == weft_kind(call->x) || (type != WEFT_I8 && type != WEFT_U8) ||
+        weft_kind(call->x) == WEFT_BOOL)
+        return weft_as_type(b, call->x, type);
+    /* An integer that does not fit wraps here, where a conversion would saturate. */
+    weft_value *wide = weft_as_type(b, call->x, WEFT_I32);
+    wide = weft_by_number(b, "add", wide, (double)-to->lowest);
+    wide = weft_by_number(b, "remainder", wide, 256);
+    return weft_as_type(b, weft_by_number(b, "add", wide, (double)to->lowest), type);
+}
+
+#define EXACT(name, since, inputs, op)                                                             \
+    { name, since, inputs, inputs, weft_onnx_direct, .word = (op) }
+#define FUNCTION(name, since, op)                                                                  \
+    { name, since, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .word = (op) }
+/* These say how to round to the 8-bit floats, which Weft does not have. */
+#define CAST_OPTIONS "saturate:int round_mode:up|down|nearest"
+
+const weft_onnx_op weft_onnx_arithmetic[] = {
+    EXACT("Add", 7, 2, "add"),
+    EXACT("Sub", 7, 2, "sub"),
+    EXACT("Mul", 7, 2, "mul"),
+    EXACT("Div", 7, 2, "div"),
+    EXACT("Abs", 6, 1, "abs"),
+    EXACT("Neg", 6, 1, "neg"),
+    FUNCTION("Floor", 6, "floor"),
+    FUNCTION("Ceil", 6, "ceil"),
+    FUNCTION("Round", 11, "round"),
+    FUNCTION("Sqrt", 6, "sqrt"),
+    FUNCTION("Exp", 6, "exp"),
+    FUNCTION("Expm1", 29, "expm1"),
+    FUNCTION("Log", 6, "log"),
+    FUNCTION("Log1p", 29, "log1p"),
+    FUNCTION("Erf", 9, "erf"),
+    FUNCTION("Sin", 7, "sin"),
+    FUNCTION("Cos", 7, "cos"),
+    FUNCTION("Atan", 7, "atan"),
+    {"Tan", 7, 1, 1, tangent, WEFT_ONNX_WIDENED},
+    {"Asin", 7, 1, 1, arc_sine, WEFT_ONNX_WIDENED},
+    {"Acos", 7, 1, 1, arc_cosine, WEFT_ONNX_WIDENED},
+    {"Atanh", 9, 1, 1, area_tangent, WEFT_ONNX_WIDENED},
+    {"Reciprocal", 6, 1, 1, reciprocal, WEFT_ONNX_FLOATS},
+    {"Sign", 9, 1, 1, sign},
+    {"Pow", 7, 2, 2, power},
+    {"Mod", 10, 2, 2, modulo, .attributes = "fmod:0|1"},
+    {"Max", 6, 1, WEFT_ONNX_MANY, fold, .word = "maximum"},
+    {"Min", 6, 1, WEFT_ONNX_MANY, fold, .word = "minimum"},
+    {"Sum", 6, 1, WEFT_ONNX_MANY, fold, .word = "add"},
+    {"Mean", 6, 1, WEFT_ONNX_MANY, average, WEFT_ONNX_WIDENED, .word = "add"},
+    {"Cast", 6, 1, 1, cast, .attributes = "to:type! " CAST_OPTIONS},
+    {"CastLike", 15, 2, 2, cast, .attributes = CAST_OPTIONS},
+    {NULL},
+};

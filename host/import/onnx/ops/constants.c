@@ -1,0 +1,96 @@
+/* The ops whose results follow from attributes and shapes alone. */
+#include <math.h>
+#include <string.h>
+
+#include "import/onnx/op.h"
+
+static weft_value *stored(weft_builder *b, const weft_onnx_node *node) {
+    return weft_borrowed(b, node->constant.type, node->constant.shape, node->constant.data);
+}
+
+static weft_value *constant(weft_builder *b, const weft_onnx_call *call) {
+    if (call->node->attribute_count != 1)
+        return WEFT_MALFORMED(b, "it must have one value, and has %d", call->node->attribute_count);
+    const weft_onnx_attribute *value = call->node->attributes;
+    if (strcmp(value->name, "value_float") == 0)
+        return weft_borrowed(b, WEFT_F32, WEFT_SCALAR, &value->real);
+    if (strcmp(value->name, "value_int") == 0)
+        return weft_borrowed(b, WEFT_I64, WEFT_SCALAR, &value->integer);
+    if (strcmp(value->name, "value_floats") == 0)
+        return weft_borrowed(b, WEFT_F32, WEFT_SHAPE((int64_t)value->n_reals), value->reals);
+    if (strcmp(value->name, "value_ints") == 0)
+        return weft_borrowed(b, WEFT_I64, WEFT_SHAPE((int64_t)value->n_integers), value->integers);
+    return stored(b, call->node);
+}
+
+static weft_value *constant_of_shape(weft_builder *b, const weft_onnx_call *call) {
+    weft_shape shape = weft_onnx_shape(b, weft_onnx_integers(b, call, "a shape", 0));
+    weft_value *fill =
+        call->node->constant.type ? stored(b, call->node) : weft_number(b, WEFT_F32, 0);
+    return weft_expanded(b, weft_as_shape(b, fill, WEFT_SCALAR), shape);
+}
+
+static int64_t place_among(int64_t place, int rank) {
+    return weft_clamp(place < 0 ? place + rank : place, 0, rank);
+}
+
+static weft_value *shape_of(weft_builder *b, const weft_onnx_call *call) {
+    const weft_shape *shape = &call->x->description.shape;
+    int64_t start = place_among(weft_onnx_integer(call, "start", 0), shape->rank);
+    int64_t end = place_among(weft_onnx_integer(call, "end", shape->rank), shape->rank);
+    weft_value *y;
+    int64_t *sizes = weft_build_blank(b, WEFT_I64, WEFT_SHAPE(weft_max(end - start, 0)), &y);
+    for (int64_t axis = start; sizes && axis < end; axis++)
+        sizes[axis - start] = shape->size[axis];
+    return y;
+}
+
+static weft_value *size_of(weft_builder *b, const weft_onnx_call *call) {
+    return weft_number(b, WEFT_I64, (double)weft_value_count(call->x));
+}
+
+static weft_value *range(weft_builder *b, const weft_onnx_call *call) {
+    double start = weft_build_know_number(b, call->x, "a start");
+    double limit = weft_build_know_number(b, call->inputs[1], "a limit");
+    double step = weft_build_know_number(b, call->inputs[2], "a delta");
+    /* Other runtimes divide floats as floats, which decides whether a last step is taken. */
+    double count = ceil(weft_holds_floats(call->x) ? (float)(limit - start) / (float)step
+                                                   : (limit - start) / step);
+    if (!(count <= WEFT_MAX_ELEMENTS) || step == 0)
+        return WEFT_MALFORMED(b, "from %g to %g by %g is too many steps", start, limit, step);
+    if (weft_kind(call->x) == WEFT_I64 && fmax(fabs(start), fabs(limit)) >= 0x1p53)
+        return WEFT_LACKING(b, "a start or a limit past 2^53");
+    weft_value *y;
+    void *data = weft_build_blank(b, weft_kind(call->x), WEFT_SHAPE((int64_t)fmax(count, 0)), &y);
+    for (int64_t index = 0; data && index < weft_value_count(y); index++)
+        weft_element_store(weft_kind(y), data, index, start + (double)index * step);
+    return y;
+}
+
+static weft_value *eye_like(weft_builder *b, const weft_onnx_call *call) {
+    weft_shape shape = weft_sizes(call->x);
+    weft_type type = weft_kind(call->x);
+    if (shape.rank != 2)
+        return WEFT_MALFORMED(b, "x is %s, and must be a matrix", weft_shape_text(&shape).text);
+    if (weft_onnx_integer(call, "dtype", 0))
+        b->status = weft_onnx_type(weft_onnx_integer(call, "dtype", 0), &type);
+    weft_value *y;
+    void *data = weft_build_blank(b, type, shape, &y);
+    int64_t column = weft_onnx_integer(call, "k", 0);
+    for (int64_t row = 0; data && row < shape.size[0]; row++, column++)
+        if (column >= 0 && column < shape.size[1])
+            weft_element_store(type, data, row * shape.size[1] + column, 1);
+    return y;
+}
+
+const weft_onnx_op weft_onnx_constants[] = {
+    {"Constant", 1, 0, 0, constant,
+     .attributes =
+         "value:tensor value_float:float value_floats:floats value_int:int value_ints:ints"},
+    {"ConstantOfShape", 9, 1, 1, constant_of_shape, .attributes = "value:tensor"},
+    {"Shape", 1, 1, 1, shape_of, .attributes = "start:int end:int"},
+    {"Size", 1, 1, 1, size_of},
+    {"Range", 11, 3, 3, range, .attributes = "stash_type:int"},
+    {"EyeLike", 9, 1, 1, eye_like, .attributes = "dtype:type k:int"},
+    {NULL},
+};

@@ -1,0 +1,159 @@
+/* The ops that find or place elements by their indices. */
+#include <inttypes.h>
+
+#include "import/onnx/op.h"
+
+/* From 0, for an index that may be negative. */
+static int64_t place_of(weft_builder *b, const weft_value *indices, int64_t at, int64_t size) {
+    int64_t index = weft_element_load_integer(weft_kind(indices), indices->data, at);
+    if (index >= -size && index < size)
+        return index < 0 ? index + size : index;
+    WEFT_MALFORMED(b, "the index %" PRId64 " is outside an axis of %" PRId64, index, size);
+    return 0;
+}
+
+static bool know_indices(weft_builder *b, weft_value *indices) {
+    if (weft_kind(indices) != WEFT_I32 && weft_kind(indices) != WEFT_I64)
+        WEFT_MALFORMED(b, "its indices must be int32 or int64");
+    return weft_build_know(b, indices, "indices") != NULL;
+}
+
+/* Those that the device reads give 0 there. */
+static void check_constant_indices(weft_builder *b, weft_value *indices, int64_t size) {
+    if (indices->is_constant && know_indices(b, indices))
+        for (int64_t at = 0; at < weft_value_count(indices); at++)
+            place_of(b, indices, at, size);
+}
+
+static weft_value *gather(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *indices = call->inputs[1];
+    weft_shape shape = weft_sizes(call->x), rest = {0};
+    int axis = weft_onnx_axis(b, call, 0);
+    check_constant_indices(b, indices, shape.size[axis]);
+    if (b->status || !indices->is_constant || weft_value_count(indices) != 1 ||
+        weft_rank(indices) > 1)
+        return weft_gathered(b, call->x, indices, axis);
+    /* One constant index makes a view. */
+    int64_t place = place_of(b, indices, 0, shape.size[axis]);
+    for (int own = 0; own < shape.rank; own++)
+        if (own != axis || weft_rank(indices) == 1)
+            weft_shape_append(&rest, own == axis ? 1 : shape.size[own]);
+    return weft_as_shape(b, weft_sliced(b, call->x, axis, place, place + 1, 1), rest);
+}
+
+static weft_value *gather_elements(weft_builder *b, const weft_onnx_call *call) {
+    int axis = weft_onnx_axis(b, call, 0);
+    check_constant_indices(b, call->inputs[1], weft_sizes(call->x).size[axis]);
+    return weft_build(b, "gather_elements", call->inputs, 2,
+                      WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis)), NULL);
+}
+
+/* How many of x's axes each tuple of the indices' last axis addresses. */
+static int depth_of(weft_builder *b, const weft_onnx_call *call, int64_t batch_axes) {
+    weft_shape indices = weft_sizes(call->inputs[1]), x = weft_sizes(call->x);
+    int64_t depth = weft_shape_size_from_end(&indices, 1);
+    bool fits = batch_axes >= 0 && batch_axes < indices.rank && batch_axes + depth <= x.rank;
+    for (int axis = 0; fits && axis < batch_axes; axis++)
+        fits = indices.size[axis] == x.size[axis];
+    if (!fits)
+        WEFT_MALFORMED(b, "the indices %s don't suit x, %s", weft_shape_text(&indices).text,
+                       weft_shape_text(&x).text);
+    return fits ? (int)depth : 0;
+}
+
+/* x as a matrix, with a row for each tuple that can address it. */
+static weft_value *as_rows(weft_builder *b, weft_value *x, int axes) {
+    weft_shape shape = weft_sizes(x);
+    return weft_as_shape(b, x,
+                         WEFT_SHAPE(weft_shape_product(&shape, 0, axes),
+                                    weft_shape_product(&shape, axes, shape.rank)));
+}
+
+/* The row for each tuple, worked out on the device. */
+static weft_value *rows_of(weft_builder *b, const weft_onnx_call *call, int batch_axes, int depth) {
+    weft_shape x = weft_sizes(call->x), tuples = weft_sizes(call->inputs[1]);
+    int64_t batches = weft_shape_product(&x, 0, batch_axes);
+    int64_t each = weft_shape_product(&tuples, batch_axes, tuples.rank - 1);
+    weft_value *indices = weft_as_type(b, call->inputs[1], WEFT_I32), *rows;
+    indices = weft_as_shape(b, indices, WEFT_SHAPE(batches, each, depth));
+    int32_t *batch = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(batches, 1, 1), &rows);
+    for (int32_t index = 0; batch && index < batches; index++)
+        batch[index] = index;
+    for (int part = 0; part < depth; part++) {
+        double size = (double)x.size[batch_axes + part];
+        weft_value *place = weft_sliced(b, indices, 2, part, part + 1, 1);
+        place = weft_by_number(b, "remainder", place, size);
+        rows = weft_binary(b, "add", weft_by_number(b, "mul", rows, size), place);
+    }
+    rows = weft_expanded(b, rows, WEFT_SHAPE(batches, each, 1));
+    return weft_as_shape(b, rows, WEFT_SHAPE(batches * each));
+}
+
+static weft_value *gather_nd(weft_builder *b, const weft_onnx_call *call) {
+    int64_t batch_axes = weft_onnx_integer(call, "batch_dims", 0);
+    int depth = depth_of(b, call, batch_axes);
+    if (b->status)
+        return call->x;
+    int addressed = (int)batch_axes + depth;
+    weft_shape x = weft_sizes(call->x), shape = weft_sizes(call->inputs[1]);
+    if (--shape.rank + x.rank - addressed > WEFT_MAX_RANK)
+        return WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
+    for (int axis = addressed; axis < x.rank; axis++)
+        weft_shape_append(&shape, x.size[axis]);
+    weft_value *rows = rows_of(b, call, (int)batch_axes, depth);
+    return weft_as_shape(b, weft_gathered(b, as_rows(b, call->x, addressed), rows, 0), shape);
+}
+
+/* PyTorch's assignment to a slice. Each row comes from x, or from the updates that follow it. */
+static weft_value *scatter_nd(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *indices = call->inputs[1], *sources;
+    weft_shape x = weft_sizes(call->x), tuples = weft_sizes(indices);
+    int depth = depth_of(b, call, 0);
+    if (!know_indices(b, indices))
+        return call->x;
+    int64_t rows = weft_shape_product(&x, 0, depth);
+    int64_t updates = weft_shape_product(&tuples, 0, tuples.rank - 1);
+    int32_t *source = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(rows), &sources);
+    for (int32_t row = 0; source && row < rows; row++)
+        source[row] = row;
+    for (int64_t update = 0; source && update < updates; update++) {
+        int64_t row = 0;
+        for (int axis = 0; axis < depth; axis++)
+            row = row * x.size[axis] + place_of(b, indices, update * depth + axis, x.size[axis]);
+        if (!b->status)
+            source[row] = (int32_t)(rows + update);
+    }
+    weft_value *both[] = {as_rows(b, call->x, depth), call->inputs[2]};
+    both[1] = weft_as_shape(b, both[1], WEFT_SHAPE(updates, weft_shape_product(&x, depth, x.rank)));
+    weft_value *joined =
+        weft_build(b, "concat", both, 2, WEFT_ARGUMENTS(WEFT_NUMBERS("axis", 0)), NULL);
+    return weft_as_shape(b, weft_gathered(b, joined, sources, 0), x);
+}
+
+/* A gather, which gives 0 for a place past the end, and takes every type. */
+static weft_value *triangle(weft_builder *b, const weft_onnx_call *call) {
+    weft_shape shape = weft_sizes(call->x);
+    if (shape.rank < 2)
+        return WEFT_MALFORMED(b, "x is %s, and needs two axes", weft_shape_text(&shape).text);
+    double diagonal = call->inputs[1] ? weft_build_know_number(b, call->inputs[1], "a k") : 0;
+    bool is_upper = weft_onnx_integer(call, "upper", 1);
+    int64_t columns = shape.size[shape.rank - 1], count = shape.size[shape.rank - 2] * columns;
+    weft_value *indices;
+    int32_t *places = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(count), &indices);
+    for (int64_t at = 0; places && at < count; at++) {
+        int64_t own = at % columns - at / columns;
+        bool is_kept = is_upper ? (double)own >= diagonal : (double)own <= diagonal;
+        places[at] = (int32_t)(is_kept ? at : count);
+    }
+    weft_value *matrices = as_rows(b, call->x, shape.rank - 2);
+    return weft_as_shape(b, weft_gathered(b, matrices, indices, 1), shape);
+}
+
+const weft_onnx_op weft_onnx_indexing[] = {
+    {"Gather", 1, 2, 2, gather, .attributes = "axis:int"},
+    {"GatherElements", 11, 2, 2, gather_elements, .attributes = "axis:int"},
+    {"GatherND", 11, 2, 2, gather_nd, .attributes = "batch_dims:int"},
+    {"ScatterND", 11, 3, 3, scatter_nd, .attributes = "reduction:none"},
+    {"Trilu", 14, 1, 2, triangle, .attributes = "upper:0|1"},
+    {NULL},
+};

@@ -1,0 +1,81 @@
+/* Comparisons, and the ops on what they give. */
+#include <math.h>
+
+#include "import/onnx/op.h"
+
+/* Whether an i64 is an index, a widened integer or a small constant, perhaps moved since. */
+static bool fits_i32(weft_builder *b, weft_value *x) {
+    while (!x->is_constant && x->producer && x->producer->op->arithmetic == WEFT_MOVES &&
+           x->producer->op->share)
+        x = x->producer->inputs[0];
+    if (!x->is_constant)
+        return x->producer &&
+               (x->producer->op->arithmetic == WEFT_FINDS_INDICES ||
+                (x->producer->input_count == 1 && weft_kind(x->producer->inputs[0]) != WEFT_I64 &&
+                 !weft_holds_floats(x->producer->inputs[0])));
+    const int64_t *values = weft_kind(x) == WEFT_I64 ? weft_build_know(b, x, "a constant") : NULL;
+    for (int64_t index = 0; values && index < weft_value_count(x); index++)
+        if (values[index] < INT32_MIN || values[index] > INT32_MAX)
+            return false;
+    return values != NULL;
+}
+
+/* The device has no arithmetic in i64, and masks are often made by comparing an ArgMax. */
+static void narrow(weft_builder *b, weft_value **pair, bool is_knowable) {
+    if (is_knowable || weft_kind(pair[0]) != WEFT_I64 || weft_kind(pair[1]) != WEFT_I64 ||
+        !fits_i32(b, pair[0]) || !fits_i32(b, pair[1]))
+        return;
+    for (int side = 0; side < 2; side++)
+        pair[side] = weft_as_type(b, pair[side], WEFT_I32);
+}
+
+static weft_value *compare(weft_builder *b, const char *op, weft_value *x, weft_value *y) {
+    weft_value *pair[] = {x, y};
+    narrow(b, pair, x->is_knowable && y->is_knowable);
+    return weft_binary(b, op, pair[0], pair[1]);
+}
+
+static weft_value *in_order(weft_builder *b, const weft_onnx_call *call) {
+    return compare(b, call->word, call->x, call->inputs[1]);
+}
+
+static weft_value *swapped(weft_builder *b, const weft_onnx_call *call) {
+    return compare(b, call->word, call->inputs[1], call->x);
+}
+
+static weft_value *where(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *pair[] = {call->inputs[1], call->inputs[2]};
+    narrow(b, pair, call->x->is_knowable && pair[0]->is_knowable && pair[1]->is_knowable);
+    return weft_as_type(b, weft_choose(b, call->x, pair[0], pair[1]), weft_kind(call->inputs[1]));
+}
+
+static weft_value *is_nan(weft_builder *b, const weft_onnx_call *call) {
+    return weft_binary(b, "not_equal", call->x, call->x);
+}
+
+static weft_value *is_infinite(weft_builder *b, const weft_onnx_call *call) {
+    bool finds_negative = weft_onnx_integer(call, "detect_negative", 1);
+    bool finds_positive = weft_onnx_integer(call, "detect_positive", 1);
+    if (finds_negative && finds_positive)
+        return weft_by_number(b, "equal", weft_unary(b, "abs", call->x), INFINITY);
+    return weft_by_number(b, "equal", call->x,
+                          finds_negative   ? -INFINITY
+                          : finds_positive ? INFINITY
+                                           : NAN);
+}
+
+const weft_onnx_op weft_onnx_logic[] = {
+    {"Equal", 7, 2, 2, in_order, .word = "equal"},
+    {"Less", 7, 2, 2, in_order, .word = "less"},
+    {"LessOrEqual", 12, 2, 2, in_order, .word = "less_equal"},
+    {"Greater", 7, 2, 2, swapped, .word = "less"},
+    {"GreaterOrEqual", 12, 2, 2, swapped, .word = "less_equal"},
+    {"And", 7, 2, 2, weft_onnx_direct, .word = "logical_and"},
+    {"Or", 7, 2, 2, weft_onnx_direct, .word = "logical_or"},
+    {"Xor", 7, 2, 2, weft_onnx_direct, .word = "not_equal"},
+    {"Not", 1, 1, 1, weft_onnx_direct, .word = "logical_not"},
+    {"Where", 9, 3, 3, where},
+    {"IsNaN", 9, 1, 1, is_nan, WEFT_ONNX_FLOATS},
+    {"IsInf", 10, 1, 1, is_infinite, WEFT_ONNX_FLOATS, "detect_negative:0|1 detect_positive:0|1"},
+    {NULL},
+};

@@ -1,0 +1,189 @@
+/* The ops that cut, join, repeat and pad. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "import/onnx/op.h"
+
+static weft_value *concat(weft_builder *b, const weft_onnx_call *call) {
+    /* PyTorch joins a vector of no elements with anything, and exports that as it is. */
+    int count = 0;
+    for (int index = 0; index < call->input_count; index++)
+        if (!weft_shape_equal(&call->inputs[index]->description.shape, &WEFT_SHAPE(0)))
+            call->inputs[count++] = call->inputs[index];
+    if (count == 0)
+        return call->x;
+    int axis = weft_build_axis(b, weft_rank(call->inputs[0]), weft_onnx_integer(call, "axis", 0));
+    if (count == 1)
+        return call->inputs[0];
+    return weft_build(b, "concat", call->inputs, count, WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis)),
+                      NULL);
+}
+
+static weft_value *split(weft_builder *b, const weft_onnx_call *call) {
+    int axis = weft_onnx_axis(b, call, 0), parts = call->node->output_count;
+    int64_t size = weft_sizes(call->x).size[axis], start = 0;
+    weft_onnx_list lengths = weft_onnx_integers(b, call, "split", 1);
+    if (weft_onnx_integer(call, "num_outputs", parts) != parts)
+        return WEFT_MALFORMED(b, "num_outputs is not the %d outputs that it has", parts);
+    if (lengths.count && !weft_onnx_has_count(b, "split", lengths.count, parts))
+        return call->x;
+    for (int part = 0; part < parts; part++) {
+        int64_t length = lengths.count ? lengths.values[part]
+                                       : weft_min(weft_divide_up(size, parts), size - start);
+        if (length < 0)
+            return WEFT_MALFORMED(b, "a part's length is negative");
+        call->outputs[part] = weft_sliced(b, call->x, axis, start, start + length, 1);
+        start += length;
+    }
+    if (start != size)
+        WEFT_MALFORMED(b, "its parts add up to %" PRId64 ", and axis %d has %" PRId64, start, axis,
+                       size);
+    return call->outputs[0];
+}
+
+static weft_value *slice_backwards(weft_builder *b, weft_value *x, int axis, int64_t start,
+                                   int64_t stop, int64_t step) {
+    int64_t size = weft_sizes(x).size[axis];
+    start = weft_clamp(start < 0 ? start + size : start, 0, size - 1);
+    stop = weft_clamp(stop < 0 ? stop + size : stop, -1, size - 1);
+    return weft_stepped(b, x, axis, start, step, weft_divide_up(weft_max(start - stop, 0), -step));
+}
+
+static weft_value *slice(weft_builder *b, const weft_onnx_call *call) {
+    weft_onnx_list starts = weft_onnx_integers(b, call, "starts", 1);
+    weft_onnx_list stops = weft_onnx_integers(b, call, "ends", 2);
+    weft_onnx_list axes = weft_onnx_integers(b, call, "axes", 3);
+    weft_onnx_list steps = weft_onnx_integers(b, call, "steps", 4);
+    weft_value *y = call->x;
+    weft_shape order = weft_onnx_axis_order(b, axes, weft_rank(y));
+    int count = axes.is_given ? order.rank : (int)weft_min(starts.count, order.rank);
+    if (!starts.is_given)
+        return WEFT_MALFORMED(b, "its starts are missing");
+    if (!weft_onnx_has_count(b, "starts", starts.count, count) ||
+        !weft_onnx_has_count(b, "ends", stops.count, count) ||
+        (steps.is_given && !weft_onnx_has_count(b, "steps", steps.count, count)))
+        return y;
+    for (int index = 0; index < count; index++) {
+        int64_t step = steps.is_given ? weft_min(steps.values[index], INT32_MAX) : 1;
+        y = (step < 0 ? slice_backwards : weft_sliced)(
+            b, y, (int)order.size[index], starts.values[index], stops.values[index], step);
+    }
+    return y;
+}
+
+/* For each axis that repeats, a broadcast along a new axis before it. */
+static weft_value *tile(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *y = call->x;
+    weft_onnx_list repeats = weft_onnx_integers(b, call, "repeats", 1);
+    if (!weft_onnx_has_count(b, "repeats", repeats.count, weft_rank(y)))
+        return y;
+    for (int axis = 0; axis < repeats.count; axis++) {
+        weft_shape shape = weft_sizes(y), tiled = shape;
+        int64_t times = repeats.values[axis];
+        tiled.size[axis] *= times;
+        if (times < 0)
+            return WEFT_MALFORMED(b, "repeats has a negative number");
+        if (shape.size[axis] != 1 && times != 1) {
+            weft_shape parts = WEFT_SHAPE(weft_shape_product(&shape, 0, axis), 1,
+                                          weft_shape_product(&shape, axis, shape.rank));
+            y = weft_as_shape(b, y, parts);
+            parts.size[1] = times;
+            y = weft_as_shape(b, weft_expanded(b, y, parts), tiled);
+        }
+        y = weft_expanded(b, y, tiled);
+    }
+    return y;
+}
+
+static int64_t pad_of(const weft_list *pads, int axis, int side) {
+    return (int64_t)pads->values[2 * axis + side];
+}
+
+/* A place in a mirrored axis comes round again after twice its length, less the two ends. */
+static weft_value *reflect_far(weft_builder *b, weft_value *x, int axis, int64_t before,
+                               int64_t count) {
+    int64_t size = weft_sizes(x).size[axis], period = weft_max(2 * size - 2, 1);
+    weft_value *indices;
+    int32_t *places = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(count), &indices);
+    for (int64_t index = 0; places && index < count; index++) {
+        int64_t place = ((index - before) % period + period) % period;
+        places[index] = (int32_t)(place < size ? place : period - place);
+    }
+    return weft_gathered(b, x, indices, axis);
+}
+
+/* What is cropped is gone before the rest is repeated. */
+static weft_value *pad_from_itself(weft_builder *b, weft_value *x, weft_list pads,
+                                   const char *mode) {
+    bool wraps = strcmp(mode, "wrap") == 0, reflects = strcmp(mode, "reflect") == 0,
+         is_left = false;
+    for (int axis = 0; axis < pads.count / 2; axis++) {
+        int64_t before = pad_of(&pads, axis, 0), after = pad_of(&pads, axis, 1);
+        int64_t end = weft_sizes(x).size[axis] + weft_min(after, 0);
+        int64_t size = end + weft_min(before, 0);
+        if (size < 0 || (size == 0 && (before > 0 || after > 0)))
+            return WEFT_MALFORMED(b, "axis %d has nothing left to pad with", axis);
+        x = weft_sliced(b, x, axis, end - size, end, 1);
+        before = weft_max(before, 0);
+        after = weft_max(after, 0);
+        bool gathers =
+            before + after > 0 && (wraps || (reflects && weft_max(before, after) >= size));
+        if (gathers)
+            x = wraps ? weft_stepped(b, x, axis, -before, 1, before + size + after)
+                      : reflect_far(b, x, axis, before, before + size + after);
+        for (int side = 0; side < 2; side++)
+            pads.values[2 * axis + side] = gathers ? 0 : (double)(side ? after : before);
+        is_left |= !gathers && before + after > 0;
+    }
+    if (!is_left)
+        return x;
+    return WEFT_APPLY(b, "pad", x, {"pads", pads},
+                      WEFT_WORD("mode", reflects ? "reflect" : "replicate"));
+}
+
+static weft_value *pad(weft_builder *b, const weft_onnx_call *call) {
+    int rank = weft_rank(call->x);
+    weft_onnx_list given = weft_onnx_integers(b, call, "pads", 1);
+    weft_shape axes = weft_onnx_axis_order(b, weft_onnx_integers(b, call, "axes", 3), rank);
+    if (!weft_onnx_has_count(b, "pads", given.count, 2 * (int64_t)axes.rank) || rank == 0)
+        return call->x;
+    weft_list pads = {2 * rank};
+    for (int index = 0; index < axes.rank; index++)
+        for (int side = 0; side < 2; side++)
+            pads.values[2 * axes.size[index] + side] =
+                (double)given.values[side * axes.rank + index];
+    const char *mode = weft_onnx_word(call, "mode", "constant");
+    if (strcmp(mode, "constant") != 0)
+        return pad_from_itself(b, call->x, pads, mode);
+    weft_value *fill = call->inputs[2];
+    double value = fill && weft_value_count(fill) > 0
+                       ? weft_build_know_number(b, fill, "a constant_value")
+                       : weft_onnx_real(call, "value", 0);
+    return WEFT_APPLY(b, "pad", call->x, {"pads", pads}, WEFT_NUMBERS("value", value));
+}
+
+static weft_value *center_crop_pad(weft_builder *b, const weft_onnx_call *call) {
+    weft_shape shape = weft_sizes(call->x);
+    weft_onnx_list sizes = weft_onnx_integers(b, call, "a shape", 1);
+    weft_shape axes = weft_onnx_axis_order(b, weft_onnx_integers(b, call, "axes", -1), shape.rank);
+    if (!weft_onnx_has_count(b, "shape", sizes.count, axes.rank))
+        return call->x;
+    weft_list pads = {2 * shape.rank};
+    for (int index = 0; index < axes.rank; index++) {
+        int64_t axis = axes.size[index];
+        int64_t added = sizes.values[index] - shape.size[axis], before = added / 2;
+        pads.values[2 * axis] = (double)before;
+        pads.values[2 * axis + 1] = (double)(added - before);
+    }
+    return WEFT_APPLY(b, "pad", call->x, {"pads", pads});
+}
+
+const weft_onnx_op weft_onnx_movement[] = {
+    {"Concat", 4, 1, WEFT_ONNX_MANY, concat, .attributes = "axis:int!"},
+    {"Split", 2, 1, 2, split, .attributes = "axis:int split:ints num_outputs:int"},
+    {"Slice", 1, 1, 5, slice, .attributes = "starts:ints ends:ints axes:ints"},
+    {"Tile", 6, 2, 2, tile},
+    {"Pad", 2, 1, 4, pad, .attributes = "mode:constant|reflect|edge|wrap pads:ints value:float"},
+    {"CenterCropPad", 18, 2, 2, center_crop_pad, .attributes = "axes:ints"},
+    {NULL},
+};

@@ -1,0 +1,137 @@
+/* Convolutions and matrix products. */
+#include "import/onnx/ops/windows.h"
+
+static weft_onnx_list taps_of(weft_builder *b, const weft_onnx_call *call) {
+    const weft_shape *w = &call->inputs[1]->description.shape;
+    weft_onnx_list taps = {true, (int)weft_max(w->rank - 2, 0), w->size + 2};
+    weft_onnx_list stated = weft_onnx_integers(b, call, "kernel_shape", -1);
+    if (taps.count > 2)
+        WEFT_LACKING(b, "a window of %d axes", taps.count);
+    for (int axis = 0; axis < stated.count; axis++)
+        if (stated.count != taps.count || stated.values[axis] != taps.values[axis])
+            WEFT_MALFORMED(b, "kernel_shape is not that of w, %s", weft_shape_text(w).text);
+    return taps;
+}
+
+/* A convolution along one axis is that of a picture with one row. */
+static weft_value *as_picture(weft_builder *b, weft_value *x) {
+    weft_shape shape = weft_sizes(x);
+    return shape.rank == 3
+               ? weft_as_shape(b, x, WEFT_SHAPE(shape.size[0], shape.size[1], 1, shape.size[2]))
+               : x;
+}
+
+static weft_value *as_given(weft_builder *b, const weft_onnx_call *call, weft_value *y) {
+    weft_shape shape = weft_sizes(y);
+    return weft_rank(call->x) == 3
+               ? weft_as_shape(b, y, WEFT_SHAPE(shape.size[0], shape.size[1], shape.size[3]))
+               : y;
+}
+
+static void as_pair(const weft_onnx_windows *windows, weft_onnx_window *pair) {
+    pair[0] = windows->count == 2 ? windows->along[0] : WEFT_ONNX_NO_WINDOW;
+    pair[1] = windows->along[windows->count == 2];
+}
+
+static weft_value *convolve(weft_builder *b, const weft_onnx_call *call,
+                            const weft_onnx_window *pair, weft_value *bias, weft_argument extra) {
+    weft_value *x = as_picture(b, call->x);
+    weft_value *inputs[] = {x, as_picture(b, call->inputs[1]), bias};
+    return weft_build(
+        b, call->word, inputs, bias ? 3 : 2,
+        WEFT_ARGUMENTS(WEFT_ONNX_PAIR("stride", pair, stride), WEFT_ONNX_PADDING(pair),
+                       WEFT_ONNX_PAIR("dilation", pair, dilation),
+                       WEFT_NUMBERS("groups", (double)weft_onnx_integer(call, "group", 1)), extra),
+        NULL);
+}
+
+static weft_value *conv(weft_builder *b, const weft_onnx_call *call) {
+    weft_onnx_windows windows = weft_onnx_padded_windows(b, call, taps_of(b, call));
+    weft_onnx_window pair[2];
+    as_pair(&windows, pair);
+    return as_given(b, call, convolve(b, call, pair, call->inputs[2], (weft_argument){0}));
+}
+
+/* Its `after` has the output_padding taken off, and is negative where the result grows. */
+static weft_onnx_windows spreading_windows(weft_builder *b, const weft_onnx_call *call) {
+    weft_onnx_windows windows = weft_onnx_read_windows(b, call, taps_of(b, call));
+    weft_onnx_list extra = weft_onnx_integers(b, call, "output_padding", -1);
+    weft_onnx_list sizes = weft_onnx_integers(b, call, "output_shape", -1);
+    if (sizes.count == windows.count + 2)
+        sizes = (weft_onnx_list){true, windows.count, sizes.values + 2};
+    if (extra.count)
+        weft_onnx_has_count(b, "output_padding", extra.count, windows.count);
+    if (sizes.count)
+        weft_onnx_has_count(b, "output_shape", sizes.count, windows.count);
+    for (int axis = 0; !b->status && axis < windows.count; axis++) {
+        weft_onnx_window *window = &windows.along[axis];
+        int64_t added = extra.count ? extra.values[axis] : 0;
+        int64_t whole = (window->size - 1) * window->stride + weft_onnx_extent(window) + added;
+        if (sizes.count || windows.keeps_size)
+            weft_onnx_share_padding(
+                call, whole - (sizes.count ? sizes.values[axis] : window->size * window->stride),
+                window);
+        window->after -= added;
+    }
+    return windows;
+}
+
+static weft_value *conv_transpose(weft_builder *b, const weft_onnx_call *call) {
+    weft_onnx_windows windows = spreading_windows(b, call);
+    weft_onnx_window pair[2];
+    as_pair(&windows, pair);
+    weft_list growth = {2};
+    bool op_can_grow = true;
+    for (int side = 0; side < 2; side++) {
+        growth.values[side] = (double)weft_max(-pair[side].after, 0);
+        op_can_grow &= -pair[side].after < weft_max(pair[side].stride, pair[side].dilation);
+        pair[side].after = weft_max(pair[side].after, 0);
+    }
+    weft_value *bias = call->inputs[2];
+    if (op_can_grow)
+        return as_given(b, call,
+                        convolve(b, call, pair, bias, (weft_argument){"output_padding", growth}));
+    weft_value *y =
+        WEFT_APPLY(b, "pad", convolve(b, call, pair, NULL, (weft_argument){0}),
+                   WEFT_NUMBERS("pads", 0, 0, 0, 0, 0, growth.values[0], 0, growth.values[1]));
+    return as_given(b, call, bias ? weft_binary(b, "add", y, weft_along(b, bias, 1, 4)) : y);
+}
+
+static weft_value *transposed(weft_builder *b, weft_value *x) {
+    weft_list order = {weft_rank(x)};
+    for (int axis = 0; axis < order.count; axis++)
+        order.values[axis] = axis < order.count - 2 ? axis : 2 * order.count - 3 - axis;
+    return order.count < 2 ? x : WEFT_APPLY(b, "permute", x, {"axes", order});
+}
+
+static weft_value *scaled(weft_builder *b, weft_value *x, double factor) {
+    return factor == 1 ? x : weft_binary(b, "mul", x, weft_number(b, WEFT_F32, factor));
+}
+
+static weft_value *gemm(weft_builder *b, const weft_onnx_call *call) {
+    double alpha = weft_onnx_real(call, "alpha", 1), beta = weft_onnx_real(call, "beta", 1);
+    weft_value *x = weft_onnx_integer(call, "transA", 0) ? transposed(b, call->x) : call->x;
+    weft_value *w = call->inputs[1], *c = beta == 0 ? NULL : call->inputs[2];
+    w = weft_onnx_integer(call, "transB", 0) ? w : transposed(b, w);
+    int64_t outputs = weft_sizes(w).size[0];
+    bool is_bias = c && alpha == 1 && weft_value_count(c) == outputs &&
+                   weft_shape_size_from_end(&c->description.shape, 1) == outputs;
+    c = c ? scaled(b, is_bias ? weft_as_shape(b, c, WEFT_SHAPE(outputs)) : c, beta) : NULL;
+    /* Halves are rounded once, at the end. */
+    const weft_result *wide = WEFT_RESULT(.type = WEFT_F32);
+    weft_value *y = weft_build(b, "linear", (weft_value *[]){x, w, c}, is_bias ? 3 : 2, NULL,
+                               alpha != 1 || (c && !is_bias) ? wide : NULL);
+    y = scaled(b, y, alpha);
+    return weft_as_type(b, c && !is_bias ? weft_binary(b, "add", y, c) : y, weft_kind(call->x));
+}
+
+#define CONVOLUTION WEFT_ONNX_WINDOWS "kernel_shape:ints group:int"
+
+const weft_onnx_op weft_onnx_products[] = {
+    {"Conv", 1, 2, 3, conv, WEFT_ONNX_FLOATS, CONVOLUTION, "conv2d"},
+    {"ConvTranspose", 1, 2, 3, conv_transpose, WEFT_ONNX_FLOATS,
+     CONVOLUTION " output_padding:ints output_shape:ints", "conv_transpose2d"},
+    {"Gemm", 7, 2, 3, gemm, WEFT_ONNX_FLOATS, "alpha:float beta:float transA:int transB:int"},
+    {"MatMul", 1, 2, 2, weft_onnx_direct, WEFT_ONNX_FLOATS, .word = "matmul"},
+    {NULL},
+};

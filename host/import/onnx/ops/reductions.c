@@ -1,0 +1,165 @@
+/* Reductions, searches and running sums. */
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "import/onnx/op.h"
+
+typedef struct {
+    unsigned axes;
+    bool keepdims;
+} reduction;
+
+static reduction reduction_of(weft_builder *b, const weft_onnx_call *call) {
+    int rank = weft_rank(call->x);
+    unsigned axes = weft_onnx_axis_set(b, weft_onnx_integers(b, call, "axes", 1), rank);
+    if (!axes && !weft_onnx_integer(call, "noop_with_empty_axes", 0))
+        axes = weft_axes_between(0, rank);
+    return (reduction){axes, weft_onnx_integer(call, "keepdims", 1)};
+}
+
+static weft_value *reduced(weft_builder *b, const char *op, weft_value *x, reduction over) {
+    return weft_as_type(b, weft_reduced(b, op, x, over.axes, over.keepdims), weft_kind(x));
+}
+
+static weft_value *reduce(weft_builder *b, const weft_onnx_call *call) {
+    return reduced(b, call->word, call->x, reduction_of(b, call));
+}
+
+/* Of no elements, it is the value that every other one beats. */
+static weft_value *extreme_of(weft_builder *b, const char *op, weft_value *x, reduction over) {
+    weft_type type = weft_kind(x);
+    weft_value *numbers = weft_as_type(b, x, type == WEFT_BOOL ? WEFT_U8 : type);
+    if (weft_value_count(x) > 0)
+        return weft_as_type(b, reduced(b, op, numbers, over), type);
+    const weft_type_facts *facts = weft_type_of(type);
+    double lowest = facts->is_float ? -INFINITY : (double)facts->lowest;
+    double highest = facts->is_float ? INFINITY : (double)facts->highest;
+    weft_shape shape = weft_sizes(reduced(b, "sum", numbers, over));
+    return weft_expanded(b, weft_number(b, type, strcmp(op, "amax") == 0 ? lowest : highest),
+                         shape);
+}
+
+static weft_value *extreme(weft_builder *b, const weft_onnx_call *call) {
+    return extreme_of(b, call->word, call->x, reduction_of(b, call));
+}
+
+static weft_value *sum_of_magnitudes(weft_builder *b, const weft_onnx_call *call) {
+    return reduced(b, "sum", weft_unary(b, "abs", call->x), reduction_of(b, call));
+}
+
+static weft_value *sum_of_squares(weft_builder *b, const weft_onnx_call *call) {
+    return reduced(b, "sum", weft_binary(b, "mul", call->x, call->x), reduction_of(b, call));
+}
+
+static weft_value *length(weft_builder *b, const weft_onnx_call *call) {
+    return weft_unary(b, "sqrt", sum_of_squares(b, call));
+}
+
+static weft_value *log_sum(weft_builder *b, const weft_onnx_call *call) {
+    return weft_unary(b, "log", reduced(b, "sum", call->x, reduction_of(b, call)));
+}
+
+/* The shift is kept finite, since infinity less itself is NaN. */
+static weft_value *log_sum_exp(weft_builder *b, const weft_onnx_call *call) {
+    reduction over = reduction_of(b, call);
+    weft_value *largest = extreme_of(b, "amax", call->x, (reduction){over.axes, true});
+    weft_value *shift =
+        WEFT_APPLY(b, "clip", largest, WEFT_NUMBERS("min", -FLT_MAX), WEFT_NUMBERS("max", FLT_MAX));
+    weft_value *terms = weft_unary(b, "exp", weft_binary(b, "sub", call->x, shift));
+    weft_value *rest = weft_unary(b, "log", reduced(b, "sum", terms, over));
+    return weft_binary(b, "add", rest, weft_as_shape(b, shift, weft_sizes(rest)));
+}
+
+static weft_value *reversed(weft_builder *b, weft_value *x, int axis) {
+    int64_t size = weft_sizes(x).size[axis];
+    return weft_stepped(b, x, axis, size - 1, -1, size);
+}
+
+static weft_value *first_largest(weft_builder *b, weft_value *x, int axis, bool keepdims) {
+    return WEFT_APPLY(b, "argmax", x, WEFT_NUMBERS("axis", axis),
+                      WEFT_NUMBERS("keepdims", keepdims));
+}
+
+static weft_value *find_largest(weft_builder *b, const weft_onnx_call *call, weft_value *x) {
+    int axis = weft_onnx_axis(b, call, 0);
+    bool keepdims = weft_onnx_integer(call, "keepdims", 1);
+    if (!weft_onnx_integer(call, "select_last_index", 0))
+        return first_largest(b, x, axis, keepdims);
+    weft_value *from_end = first_largest(b, reversed(b, x, axis), axis, keepdims);
+    weft_value *last = weft_number(b, WEFT_I32, (double)(weft_sizes(x).size[axis] - 1));
+    return weft_as_type(b, weft_binary(b, "sub", last, weft_as_type(b, from_end, WEFT_I32)),
+                        WEFT_I64);
+}
+
+static weft_value *arg_max(weft_builder *b, const weft_onnx_call *call) {
+    return find_largest(b, call, call->x);
+}
+
+/* Negating the lowest integer would wrap; lowest + highest - x reverses the order of them all. */
+static weft_value *arg_min(weft_builder *b, const weft_onnx_call *call) {
+    const weft_type_facts *facts = weft_type_of(weft_kind(call->x));
+    if (facts->is_float)
+        return find_largest(b, call, weft_unary(b, "neg", call->x));
+    weft_value *ends = weft_number(b, weft_kind(call->x), (double)(facts->lowest + facts->highest));
+    return find_largest(b, call, weft_binary(b, "sub", ends, call->x));
+}
+
+static weft_value *hardmax(weft_builder *b, const weft_onnx_call *call) {
+    weft_shape shape = weft_sizes(call->x);
+    bool flattens = call->node->opset < 13;
+    int axis = weft_onnx_axis(b, call, flattens ? 1 : -1), end = flattens ? shape.rank : axis + 1;
+    weft_shape parts =
+        WEFT_SHAPE(weft_shape_product(&shape, 0, axis), weft_shape_product(&shape, axis, end),
+                   weft_shape_product(&shape, end, shape.rank));
+    weft_value *found = first_largest(b, weft_as_shape(b, call->x, parts), 1, true), *numbers;
+    int32_t *places = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(parts.size[1], 1), &numbers);
+    for (int32_t place = 0; places && place < parts.size[1]; place++)
+        places[place] = place;
+    weft_value *is_it = weft_binary(b, "equal", weft_as_type(b, found, WEFT_I32), numbers);
+    return weft_as_shape(b, weft_as_type(b, is_it, weft_kind(call->x)), shape);
+}
+
+static weft_value *shifted(weft_builder *b, weft_value *x, int axis, int64_t places) {
+    weft_list pads = {2 * (axis + 1)};
+    pads.values[pads.count - 2] = (double)places;
+    pads.values[pads.count - 1] = (double)-places;
+    return WEFT_APPLY(b, "pad", x, {"pads", pads});
+}
+
+/* Each round doubles the run of elements that a place has the sum of. */
+static weft_value *running_sum(weft_builder *b, const weft_onnx_call *call) {
+    weft_onnx_list given = weft_onnx_integers(b, call, "an axis", 1);
+    if (!weft_onnx_has_count(b, "axis", given.count, 1))
+        return call->x;
+    int axis = weft_build_axis(b, weft_rank(call->x), given.values[0]);
+    int64_t size = weft_sizes(call->x).size[axis];
+    int64_t direction = weft_onnx_integer(call, "reverse", 0) ? -1 : 1;
+    weft_value *y = weft_kind(call->x) == WEFT_F16 ? weft_as_type(b, call->x, WEFT_F32) : call->x;
+    if (weft_onnx_integer(call, "exclusive", 0) && size > 0)
+        y = shifted(b, y, axis, direction);
+    for (int64_t run = 1; run < size; run *= 2)
+        y = weft_binary(b, "add", y, shifted(b, y, axis, direction * run));
+    return weft_as_type(b, y, weft_kind(call->x));
+}
+
+#define OVER_AXES "axes:ints keepdims:0|1 noop_with_empty_axes:0|1"
+#define ALONG_AXIS "axis:int keepdims:0|1 select_last_index:0|1"
+
+const weft_onnx_op weft_onnx_reductions[] = {
+    {"ReduceSum", 1, 1, 2, reduce, WEFT_ONNX_ANY, OVER_AXES, "sum"},
+    {"ReduceProd", 1, 1, 2, reduce, WEFT_ONNX_ANY, OVER_AXES, "prod"},
+    {"ReduceMean", 1, 1, 2, reduce, WEFT_ONNX_FLOATS, OVER_AXES, "mean"},
+    {"ReduceMax", 1, 1, 2, extreme, WEFT_ONNX_ANY, OVER_AXES, "amax"},
+    {"ReduceMin", 1, 1, 2, extreme, WEFT_ONNX_ANY, OVER_AXES, "amin"},
+    {"ReduceL1", 1, 1, 2, sum_of_magnitudes, WEFT_ONNX_ANY, OVER_AXES},
+    {"ReduceL2", 1, 1, 2, length, WEFT_ONNX_WIDENED, OVER_AXES},
+    {"ReduceSumSquare", 1, 1, 2, sum_of_squares, WEFT_ONNX_ANY, OVER_AXES},
+    {"ReduceLogSum", 1, 1, 2, log_sum, WEFT_ONNX_WIDENED, OVER_AXES},
+    {"ReduceLogSumExp", 1, 1, 2, log_sum_exp, WEFT_ONNX_WIDENED, OVER_AXES},
+    {"ArgMax", 1, 1, 1, arg_max, WEFT_ONNX_ANY, ALONG_AXIS},
+    {"ArgMin", 1, 1, 1, arg_min, WEFT_ONNX_ANY, ALONG_AXIS},
+    {"Hardmax", 1, 1, 1, hardmax, WEFT_ONNX_FLOATS, "axis:int"},
+    {"CumSum", 11, 2, 2, running_sum, WEFT_ONNX_ANY, "exclusive:0|1 reverse:0|1"},
+    {NULL},
+};

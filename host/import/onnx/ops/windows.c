@@ -1,0 +1,59 @@
+#include "import/onnx/ops/windows.h"
+
+static int64_t number_of(weft_builder *b, weft_onnx_list list, const char *name, int index,
+                         int64_t least) {
+    int64_t number = index < list.count ? list.values[index] : least;
+    if (number < least)
+        WEFT_MALFORMED(b, "%s must be %d or more", name, (int)least);
+    return weft_clamp(number, least, INT32_MAX);
+}
+
+static weft_onnx_list read_list(weft_builder *b, const weft_onnx_call *call, const char *name,
+                                int count) {
+    weft_onnx_list list = weft_onnx_integers(b, call, name, -1);
+    if (list.count)
+        weft_onnx_has_count(b, name, list.count, count);
+    return list;
+}
+
+weft_onnx_windows weft_onnx_read_windows(weft_builder *b, const weft_onnx_call *call,
+                                         weft_onnx_list taps) {
+    weft_shape x = weft_sizes(call->x);
+    int count = x.rank - 2;
+    if (count < 1 || taps.count != count)
+        WEFT_MALFORMED(b, "x is %s, and must have N, C and the window's %d axes",
+                       weft_shape_text(&x).text, taps.count);
+    weft_onnx_list strides = read_list(b, call, "strides", count);
+    weft_onnx_list dilations = read_list(b, call, "dilations", count);
+    weft_onnx_list pads = read_list(b, call, "pads", 2 * count);
+    weft_onnx_windows windows = {.keeps_size = weft_onnx_says(call, "auto_pad", "SAME_UPPER") ||
+                                               weft_onnx_says(call, "auto_pad", "SAME_LOWER")};
+    if (windows.keeps_size || weft_onnx_says(call, "auto_pad", "VALID"))
+        pads.count = 0;
+    for (int axis = 0; axis < count; axis++)
+        windows.along[axis] = (weft_onnx_window){x.size[2 + axis],
+                                                 number_of(b, taps, "kernel_shape", axis, 1),
+                                                 number_of(b, strides, "strides", axis, 1),
+                                                 number_of(b, dilations, "dilations", axis, 1),
+                                                 number_of(b, pads, "pads", axis, 0),
+                                                 number_of(b, pads, "pads", count + axis, 0)};
+    windows.count = b->status ? 0 : count;
+    return windows;
+}
+
+void weft_onnx_share_padding(const weft_onnx_call *call, int64_t total, weft_onnx_window *window) {
+    window->before = (weft_max(total, 0) + !weft_onnx_says(call, "auto_pad", "SAME_UPPER")) / 2;
+    window->after = total - window->before;
+}
+
+weft_onnx_windows weft_onnx_padded_windows(weft_builder *b, const weft_onnx_call *call,
+                                           weft_onnx_list taps) {
+    weft_onnx_windows windows = weft_onnx_read_windows(b, call, taps);
+    for (int axis = 0; windows.keeps_size && axis < windows.count; axis++) {
+        weft_onnx_window *window = &windows.along[axis];
+        int64_t last_start = (weft_divide_up(window->size, window->stride) - 1) * window->stride;
+        int64_t total = last_start + weft_onnx_extent(window) - window->size;
+        weft_onnx_share_padding(call, weft_max(total, 0), window);
+    }
+    return windows;
+}
