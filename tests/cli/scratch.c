@@ -113,6 +113,17 @@ printed run_shell(int status, const char *line) {
     return result;
 }
 
+json_t *first_object(const char *line) {
+    json_t *object = json_loads(run_shell(0, line).output.text, JSON_DISABLE_EOF_CHECK, NULL);
+    assert_non_null(object);
+    return object;
+}
+
+double number_at(const json_t *object, const char *key) {
+    assert_true(json_is_number(json_object_get(object, key)));
+    return json_number_value(json_object_get(object, key));
+}
+
 void assert_has(const char *text, const char *phrase) {
     if (!strstr(text, phrase))
         FAIL("'%s' is not in: %s", phrase, text);

@@ -2,6 +2,8 @@
 #ifndef WEFT_TESTS_CLI_SCRATCH_H
 #define WEFT_TESTS_CLI_SCRATCH_H
 
+#include <jansson.h>
+
 #include "cli/files/formats.h"
 #include "support/cases.h"
 
@@ -29,6 +31,9 @@ typedef struct {
 
 /* Runs a line in the shell, and fails unless it exits with that status. */
 printed run_shell(int status, const char *line);
+/* The first JSON object that a line prints. It must succeed. */
+json_t *first_object(const char *line);
+double number_at(const json_t *object, const char *key);
 void assert_has(const char *text, const char *phrase);
 
 #endif

@@ -1,6 +1,7 @@
 /* A check is worth something only if it fails when a kernel is wrong. */
 #include "cli/broken_kernel.h"
 #include "cli/scratch.h"
+#include "cli/tiny_model.h"
 
 #define WEFT "WEFT_KERNEL_DIR=. '" WEFT_COMMAND "' "
 
@@ -26,11 +27,29 @@ TEST(a_kernel_that_does_not_build_is_a_failure_of_the_device) {
     assert_has(run_shell(3, WEFT "check neg 2x3 --variant general").errors.text, "on purpose");
 }
 
+/* Only `flipped` runs on the map kernel, and all that follows it is wrong too. */
+TEST(a_models_check_names_the_first_node_that_is_wrong) {
+    write_model("m.onnx",
+                "input a f32 3 4; input b f32 4 4; Softmax early a; Neg flipped b;"
+                "MatMul product early flipped; Softmax late product; output late f32 3 4");
+    run_shell(0, WEFT "check m.onnx --variant general");
+    write_map_kernel("#define store_one(data, at, value) store_one(data, at, (value) * 1.001f)");
+    printed result = run_shell(1, WEFT "check m.onnx --variant general");
+    assert_has(result.output.text, "the first to differ is flipped (neg by general): 16 of 16");
+    assert_has(result.output.text, "weft check m.onnx --seed 0 --variant general");
+    assert_has(run_shell(1, WEFT "check m.onnx --variant general --json").output.text,
+               "\"nodes\": \"flipped\"");
+    result = run_shell(1, WEFT "run m.onnx 3x4 4x4 --variant general --check -o y.npy");
+    assert_has(result.errors.text, "flipped is wrong");
+    assert_int_equal(count_files(), 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_store_one_place_off_is_caught_in_every_way),
         scratch_test(a_kernel_that_writes_nothing_is_caught_wherever_its_result_goes),
         scratch_test(a_kernel_that_does_not_build_is_a_failure_of_the_device),
+        scratch_test(a_models_check_names_the_first_node_that_is_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

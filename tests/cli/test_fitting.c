@@ -116,8 +116,9 @@ TEST(rendering_undoes_the_normalization_and_tells_of_clipping) {
                                 "-1 0.2 1  -0.6 0.6 1  -0.2 1 1  -3 nan 3"),
                picture;
     weft_text note = {0};
-    assert_ok(weft_picture_render(&values, &(weft_normalization){WEFT_LIST(0.5), WEFT_LIST(0.5)},
-                                  &picture, &note));
+    assert_ok(weft_picture_render(&values, &values.shape,
+                                  &(weft_normalization){WEFT_LIST(0.5), WEFT_LIST(0.5)}, &picture,
+                                  &note));
     assert_near(&picture, "1x3x2x2", "0 51 102 0  153 204 255 0  255 255 255 255");
     assert_has(note.text, "25%");
     weft_array_free(&values);

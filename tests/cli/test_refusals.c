@@ -1,5 +1,6 @@
 /* Bad command lines. They run with no OpenCL platform, so each must be refused before a device. */
 #include "cli/scratch.h"
+#include "cli/tiny_model.h"
 
 static void assert_bad(const char *arguments, const char *phrase) {
     weft_text line = {0};
@@ -53,6 +54,52 @@ TEST(a_list_is_checked_to_its_end_before_any_case_runs) {
     assert_bad("check --cases cases.txt", "UTF-16");
 }
 
+TEST(a_model_that_cannot_run_is_refused_whole_before_its_inputs) {
+    write_model("m.onnx", "input x f32 2; Brew tea x; Relu y tea; Pour cup y; output cup f32 2");
+    assert_bad("run m.onnx missing.npy -o y.npy", "Brew");
+    assert_bad("bench m.onnx", "cup");
+    write_text("text.onnx", "not a model");
+    assert_bad("run text.onnx 2", "text.onnx");
+    assert_bad("info missing.onnx", "missing.onnx");
+    assert_bad("info", "one model");
+}
+
+TEST(bad_inputs_of_a_model) {
+    write_model("m.onnx", "input a f32 n 3 h 2; input b i32; output a f32 n 3 h 2");
+    write_array("bytes.npy", weft_npy_write, WEFT_U8, WEFT_SHAPE(1, 3, 1, 2), NULL);
+    write_array("wide.npy", weft_npy_write, WEFT_I64, WEFT_SCALAR, "5000000000");
+    write_array("x.png", weft_png_write, WEFT_U8, WEFT_SHAPE(3, 1, 2), NULL);
+    assert_bad("run m.onnx 1x3x4x2", "input b (i32, scalar) is missing");
+    assert_bad("bench m.onnx", "input a (f32, n x 3 x h x 2) is missing");
+    assert_bad("run m.onnx 1x3x4x2 scalar 2", "one input too many");
+    assert_bad("run m.onnx c=scalar", "names no input; the model takes a, b");
+    assert_bad("run m.onnx b=scalar b=scalar", "given twice");
+    assert_bad("run m.onnx 1x4x2x3 scalar", "--axes nhwc");
+    assert_bad("run m.onnx 1x3x4x2 scalar --axes nhwc", "leave out --axes");
+    assert_bad("run m.onnx 1x3x4x2:f16 scalar", "--precision f16");
+    assert_bad("run m.onnx bytes.npy scalar", "add :f32");
+    assert_bad("run m.onnx 1x3x4x2 wide.npy", "add :i32");
+    assert_bad("run m.onnx x.png x.png", "as input b: the model takes scalar");
+    assert_bad("run m.onnx 1x3x4x2 scalar --mean 0.5", "there is none");
+    assert_bad("run m.onnx x.png scalar --std 0", "positive");
+}
+
+TEST(bad_outputs_and_flags_of_a_model) {
+    write_model("m.onnx", "input x f32 2; Relu y x; Neg z x; output y f32 2; output z f32 2");
+    assert_bad("run m.onnx 2 -o y.npy", "2 outputs (y, z), but -o is given 1 time");
+    assert_bad("run m.onnx 2 -o y.npy -o ./y.npy", "its own file");
+    assert_bad("run m.onnx 2 -o out/ --raw y.bin", "--raw is given 1 time");
+    assert_bad("run m.onnx 2 -o y.npy -o missing/z.npy", "missing");
+    assert_bad("check m.onnx --expect y.npy", "--expect is given 1 time");
+    assert_bad("run m.onnx 2 then=relu", "goes with an op");
+    assert_bad("run m.onnx 2 --no-pass fuze", "fuse");
+    assert_bad("bench m.onnx to=f16", "only a layout");
+    assert_bad("bench m.onnx --trace missing/trace.json", "missing");
+    write_text("cases.txt", "m.onnx\nrelu 2\n");
+    assert_bad("bench --cases cases.txt --trace trace.json", "one model");
+    assert_bad("report --cases cases.txt", "weft bench");
+}
+
 TEST(no_device_is_a_failure_of_the_system) {
     printed result = run_shell(3, "OCL_ICD_VENDORS=$PWD OCL_ICD_FILENAMES= '" WEFT_COMMAND
                                   "' run relu 4 -o y.npy");
@@ -66,6 +113,9 @@ int main(void) {
         scratch_test(what_is_not_built),
         scratch_test(bad_cases_and_outputs),
         scratch_test(a_list_is_checked_to_its_end_before_any_case_runs),
+        scratch_test(a_model_that_cannot_run_is_refused_whole_before_its_inputs),
+        scratch_test(bad_inputs_of_a_model),
+        scratch_test(bad_outputs_and_flags_of_a_model),
         scratch_test(no_device_is_a_failure_of_the_system),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,7 +27,7 @@ static json_t *at(json_t *value, const char *path) {
     return value;
 }
 
-static double number_at(json_t *report, const char *path) {
+static double number_along(json_t *report, const char *path) {
     assert_true(json_is_number(at(report, path)));
     return json_number_value(at(report, path));
 }
@@ -46,16 +46,16 @@ TEST(a_report_has_checks_and_benchmarks) {
     printed result = run_shell(0, WEFT "report --count 1 --runs 2 --cases cases.txt");
     assert_has(result.output.text, "of a copy, 3 timed\n");
     json_t *report = load_report();
-    assert_true(number_at(report, "checks.passed") > 0);
+    assert_true(number_along(report, "checks.passed") > 0);
     assert_int_equal(json_array_size(at(report, "checks.ops")), weft_op_count());
     assert_int_equal(json_array_size(at(report, "failures")), 0);
     assert_has(result.output.text, text_at(report, "device.name"));
-    assert_int_equal(number_at(report, "benchmarks.0.cases.0.runs"), 2);
-    double mean = sqrt(number_at(report, "benchmarks.0.cases.0.share") *
-                       number_at(report, "benchmarks.0.cases.1.share"));
-    assert_float_equal((number_at(report, "benchmarks.0.geometric_mean") / mean), 1, 1e-4);
-    assert_float_equal((number_at(report, "benchmarks.1.geometric_mean") /
-                        number_at(report, "benchmarks.1.cases.0.gflops")),
+    assert_int_equal(number_along(report, "benchmarks.0.cases.0.runs"), 2);
+    double mean = sqrt(number_along(report, "benchmarks.0.cases.0.share") *
+                       number_along(report, "benchmarks.0.cases.1.share"));
+    assert_float_equal((number_along(report, "benchmarks.0.geometric_mean") / mean), 1, 1e-4);
+    assert_float_equal((number_along(report, "benchmarks.1.geometric_mean") /
+                        number_along(report, "benchmarks.1.cases.0.gflops")),
                        1, 1e-4);
     run_shell(0, "grep -q 'matmul 4x4 4x4' weft-report/report.html");
     json_decref(report);
@@ -65,7 +65,7 @@ TEST(a_benchmark_that_cannot_fit_is_skipped_and_is_no_failure) {
     write_text("cases.txt", "identity 8\n");
     run_shell(0, SMALL_REPORT);
     json_t *report = load_report();
-    double floats = floor(number_at(report, "device.largest_buffer_bytes") / sizeof(float)) + 1;
+    double floats = floor(number_along(report, "device.largest_buffer_bytes") / sizeof(float)) + 1;
     json_decref(report);
     if (floats > INT32_MAX)
         skip();
@@ -85,7 +85,7 @@ TEST(the_built_in_lists_need_no_file_and_the_budget_ends_the_run) {
     assert_true(json_equal(report, printed_report));
     assert_string_equal(text_at(report, "benchmarks.0.name"), "compute");
     assert_has(text_at(report, "benchmarks.0.cases.0.case"), "linear ");
-    assert_in_range(number_at(report, "checks.left_out"), 1, 999999);
+    assert_in_range(number_along(report, "checks.left_out"), 1, 999999);
     run_shell(0, "grep -q 'Left out for time' out/report.html");
     json_decref(report);
     json_decref(printed_report);
@@ -96,7 +96,7 @@ TEST(a_mismatch_is_reported_with_a_command_that_repeats_it) {
     write_map_kernel("#define store_one(data, at, value)");
     run_shell(1, BROKEN_REPORT);
     json_t *report = load_report();
-    assert_int_equal(number_at(report, "checks.ops.0.failed"), 2);
+    assert_int_equal(number_along(report, "checks.ops.0.failed"), 2);
     assert_string_equal(text_at(report, "failures.1.kind"), "mismatch");
     assert_true(json_is_true(at(report, "settings.replaced_kernels")));
     weft_text line = {0};

@@ -1,20 +1,7 @@
 /* The command at work. The cases are few and alike, since each new kernel takes a compilation. */
-#include <jansson.h>
-
 #include "cli/scratch.h"
 
 #define WEFT "'" WEFT_COMMAND "' "
-
-static json_t *first_object(const char *line) {
-    json_t *object = json_loads(run_shell(0, line).output.text, JSON_DISABLE_EOF_CHECK, NULL);
-    assert_non_null(object);
-    return object;
-}
-
-static double number_at(const json_t *object, const char *key) {
-    assert_true(json_is_number(json_object_get(object, key)));
-    return json_number_value(json_object_get(object, key));
-}
 
 TEST(run_writes_logical_order_and_the_bytes_of_the_device) {
     write_array("x: 1.npy", weft_npy_write, WEFT_U8, WEFT_SHAPE(1, 3, 1, 2), "1 2 3 4 5 6");

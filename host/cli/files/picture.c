@@ -15,22 +15,29 @@ static int likelihood_as_channels(int64_t size) {
     return size == 1 || size == 3 ? 3 : size == 2 || size == 4 ? 2 : size < 0;
 }
 
-static frame frame_of(const weft_shape *shape) {
+static bool has_channels_last(const weft_shape *shape) {
+    int64_t first = weft_shape_size_from_end(shape, 3), last = weft_shape_size_from_end(shape, 1);
+    return last > 0 && likelihood_as_channels(last) > likelihood_as_channels(first);
+}
+
+/* A picture that is 1 or 3 high could be either way round, and `declared` may know better. */
+static frame frame_of(const weft_shape *shape, const weft_shape *declared) {
     if (shape->rank < 0)
         return (frame){1, -1, -1, -1};
     int64_t count = weft_shape_size_from_end(shape, 4), first = weft_shape_size_from_end(shape, 3);
     int64_t middle = weft_shape_size_from_end(shape, 2), last = weft_shape_size_from_end(shape, 1);
-    return likelihood_as_channels(last) > likelihood_as_channels(first) && last > 0
-               ? (frame){count, last, first, middle, true}
-               : (frame){count, first, middle, last, false};
+    bool is_declared_last = declared->rank == shape->rank && has_channels_last(declared) &&
+                            weft_shape_size_from_end(declared, 1) == last;
+    return is_declared_last || has_channels_last(shape) ? (frame){count, last, first, middle, true}
+                                                        : (frame){count, first, middle, last};
 }
 
-int64_t weft_picture_channels(const weft_shape *shape) {
-    return frame_of(shape).channels;
+int64_t weft_picture_channels(const weft_shape *shape, const weft_shape *declared) {
+    return frame_of(shape, declared).channels;
 }
 
 weft_status weft_picture_check(const weft_shape *shape) {
-    frame own = frame_of(shape);
+    frame own = frame_of(shape, shape);
     bool has_rank = shape->rank < 0 || (shape->rank >= 2 && shape->rank <= 4);
     bool is_one_row = shape->rank == 2 && own.height <= 1 && own.width > 0; /* as features are */
     if (has_rank && !is_one_row && own.count <= 1 && own.channels <= 4 && own.count &&
@@ -143,7 +150,7 @@ static void normalize(weft_array *planes, weft_type type, const weft_normalizati
 weft_status weft_picture_fit(weft_array *picture, weft_type type, const weft_shape *shape,
                              const weft_normalization *normalization, weft_text *note) {
     WEFT_TRY(weft_picture_check(shape));
-    frame made = settle(frame_of(shape), &picture->shape, note);
+    frame made = settle(frame_of(shape, shape), &picture->shape, note);
     WEFT_TRY(check_normalization(type, normalization, made.channels));
     WEFT_TRY(recolour(picture, made.channels));
     WEFT_TRY(weft_array_scale(picture, 2, made.height));
@@ -158,10 +165,11 @@ weft_status weft_picture_fit(weft_array *picture, weft_type type, const weft_sha
     return weft_array_convert(picture, type, (weft_quantization){0});
 }
 
-weft_status weft_picture_render(const weft_array *array, const weft_normalization *normalization,
-                                weft_array *picture, weft_text *note) {
+weft_status weft_picture_render(const weft_array *array, const weft_shape *declared,
+                                const weft_normalization *normalization, weft_array *picture,
+                                weft_text *note) {
     WEFT_TRY(weft_picture_check(&array->shape));
-    frame own = frame_of(&array->shape);
+    frame own = frame_of(&array->shape, declared);
     WEFT_TRY(check_normalization(array->type, normalization, own.channels));
     WEFT_TRY(
         weft_array_create(WEFT_U8, WEFT_SHAPE(1, own.channels, own.height, own.width), picture));

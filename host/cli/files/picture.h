@@ -16,12 +16,13 @@ typedef struct {
 weft_status weft_picture_fit(weft_array *picture, weft_type type, const weft_shape *shape,
                              const weft_normalization *normalization, weft_text *note);
 
-/* How many channels a picture of that shape has. */
-int64_t weft_picture_channels(const weft_shape *shape);
+/* How many channels a picture of that shape has. `declared` is the shape as the model has it. */
+int64_t weft_picture_channels(const weft_shape *shape, const weft_shape *declared);
 /* Refuses a shape that is not that of one picture. */
 weft_status weft_picture_check(const weft_shape *shape);
 /* The picture that an array stands for. Whether or not this succeeds, it must be freed. */
-weft_status weft_picture_render(const weft_array *array, const weft_normalization *normalization,
-                                weft_array *picture, weft_text *note);
+weft_status weft_picture_render(const weft_array *array, const weft_shape *declared,
+                                const weft_normalization *normalization, weft_array *picture,
+                                weft_text *note);
 
 #endif

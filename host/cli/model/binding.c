@@ -39,7 +39,7 @@ static weft_status fit_picture(weft_model_case *trial, const weft_port *port, we
     weft_normalization normalization = {trial->command->mean, trial->command->deviation};
     WEFT_TRY(weft_picture_fit(picture, port->type, &port->shape, &normalization, note));
     if (!trial->picture_channels)
-        trial->picture_channels = weft_picture_channels(&picture->shape);
+        trial->picture_channels = weft_picture_channels(&picture->shape, &port->shape);
     return WEFT_OK;
 }
 

@@ -81,25 +81,28 @@ static weft_status compute(run *now) {
 }
 
 /* --mean and --std are undone on a picture that is like the input, and not on a mask of it. */
-static weft_status render(const run *now, result *each) {
+static weft_status render(const run *now, int output) {
+    result *each = &now->results[output];
+    const weft_shape *declared = &weft_model_output(now->trial->model, output)->shape;
     const weft_array *values = &each->outcome.values;
     int64_t input_channels = now->trial->picture_channels;
     weft_normalization normalization = {0};
-    if (!input_channels || (input_channels == weft_picture_channels(&values->shape) &&
+    if (!input_channels || (input_channels == weft_picture_channels(&values->shape, declared) &&
                             weft_type_of(values->type)->is_float))
         normalization = (weft_normalization){now->command->mean, now->command->deviation};
     weft_text note = {0};
-    WEFT_TRY(weft_error_about(each->png,
-                              weft_picture_render(values, &normalization, &each->picture, &note)));
+    WEFT_TRY(weft_error_about(
+        each->png, weft_picture_render(values, declared, &normalization, &each->picture, &note)));
     if (note.length)
         weft_note("%s: %s", each->png, note.text);
     return WEFT_OK;
 }
 
 static weft_status write_files(run *now) {
-    for (result *each = now->results; each < now->results + now->trial->output_count; each++) {
+    for (int output = 0; output < now->trial->output_count; output++) {
+        result *each = &now->results[output];
         if (each->png)
-            WEFT_TRY(render(now, each));
+            WEFT_TRY(render(now, output));
         else if (weft_model_case_transposes(now->trial, &each->outcome.values.shape))
             WEFT_TRY(weft_array_permute(&each->outcome.values, weft_channels_last));
     }
