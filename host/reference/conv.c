@@ -34,38 +34,71 @@ static int64_t input_for(const convolution *conv, const side *axis, int64_t outp
     return input >= 0 && input < axis->inputs ? input : -1;
 }
 
-/* Where the weights from a group's input `channel` to output channel `k` start. */
-static const float *window_of(const convolution *conv, int64_t k, int64_t group, int64_t channel) {
-    int64_t pair = conv->is_transposed ? (group * conv->inputs + channel) * conv->outputs + k -
-                                             group * conv->outputs
-                                       : k * conv->inputs + channel;
+/* An input, and the place of its weight in any filter of its group. */
+typedef struct {
+    float input;
+    int32_t place;
+} term;
+
+/* What a group's filters meet at one output pixel. */
+typedef struct {
+    term *terms; /* those in the image come first, and then those beside it */
+    int64_t count, inside;
+    double nearby; /* for Winograd's bound: see largest_nearby() */
+} window;
+
+/* Weights are outputs x inputs x taps in each group, and inputs x outputs x taps if transposed. */
+static const float *filter_of(const convolution *conv, int64_t k) {
+    int64_t group = k / conv->outputs, own = k % conv->outputs;
+    int64_t pair =
+        group * conv->outputs * conv->inputs + own * (conv->is_transposed ? 1 : conv->inputs);
     return conv->evaluation->numbers[1] + pair * conv->y.taps * conv->x.taps;
 }
 
-/* `nearby` is for Winograd's bound: see largest_nearby(). */
-static weft_estimate convolve(const convolution *conv, const float *image, int64_t k, int64_t y,
-                              int64_t x, double nearby) {
-    const double winograd_ulps = 128;
-    int64_t group = k / conv->outputs, plane = conv->y.inputs * conv->x.inputs;
-    int64_t taps = conv->y.taps * conv->x.taps;
-    weft_dot dot = weft_dot_from_bias(conv->evaluation, k);
-    double squares = 0;
-    for (int64_t tap = 0; tap < taps; tap++) {
+static int32_t place_of(const convolution *conv, int64_t channel, int64_t tap) {
+    int64_t pair = channel * (conv->is_transposed ? conv->outputs : 1);
+    return (int32_t)(pair * conv->y.taps * conv->x.taps + tap);
+}
+
+static void gather(const convolution *conv, const float *channels, int64_t y, int64_t x,
+                   window *into) {
+    int64_t beside = into->count;
+    into->inside = 0;
+    for (int64_t tap = 0; tap < conv->y.taps * conv->x.taps; tap++) {
         int64_t row = input_for(conv, &conv->y, y, tap / conv->x.taps);
         int64_t column = input_for(conv, &conv->x, x, tap % conv->x.taps);
         for (int64_t channel = 0; channel < conv->inputs; channel++) {
-            double weight = window_of(conv, k, group, channel)[tap];
-            int64_t first = (group * conv->inputs + channel) * plane;
-            squares += weight * weight;
+            int64_t at = (channel * conv->y.inputs + row) * conv->x.inputs + column;
             if (row >= 0 && column >= 0)
-                weft_dot_add(&dot, image[first + row * conv->x.inputs + column], weight);
-            else if (!conv->is_transposed && !isfinite(weight))
-                return (weft_estimate){0, INFINITY}; /* padding may be skipped, or multiplied */
+                into->terms[into->inside++] = (term){channels[at], place_of(conv, channel, tap)};
+            else
+                into->terms[--beside] = (term){0, place_of(conv, channel, tap)};
         }
     }
-    weft_estimate sum = weft_dot_estimate(conv->evaluation, dot, taps * conv->inputs);
-    if (nearby > 0 && isfinite(squares))
-        sum.error += weft_within_ulps_of(0, winograd_ulps, nearby * sqrt(squares)).error;
+}
+
+/* The root of the sum of its squares. */
+static double norm_of(const convolution *conv, const float *filter) {
+    double squares = 0;
+    for (int64_t channel = 0; channel < conv->inputs; channel++)
+        for (int64_t tap = 0; tap < conv->y.taps * conv->x.taps; tap++)
+            squares += pow(filter[place_of(conv, channel, tap)], 2);
+    return sqrt(squares);
+}
+
+static weft_estimate convolve(const convolution *conv, const window *seen, int64_t k, double norm) {
+    const double winograd_ulps = 128;
+    const float *filter = filter_of(conv, k);
+    const term *terms = seen->terms;
+    weft_dot dot = weft_dot_from_bias(conv->evaluation, k);
+    for (int64_t at = 0; at < seen->inside; at++)
+        weft_dot_add(&dot, terms[at].input, filter[terms[at].place]);
+    for (int64_t at = seen->inside; at < seen->count && !conv->is_transposed; at++)
+        if (!isfinite(filter[terms[at].place]))
+            return (weft_estimate){0, INFINITY}; /* padding may be skipped, or multiplied */
+    weft_estimate sum = weft_dot_estimate(conv->evaluation, dot, seen->count);
+    if (seen->nearby > 0 && isfinite(norm))
+        sum.error += weft_within_ulps_of(0, winograd_ulps, seen->nearby * norm).error;
     return sum;
 }
 
@@ -93,6 +126,13 @@ static double largest_nearby(const convolution *conv, const float *image, int64_
     return largest;
 }
 
+/* Each filter's norm, and then one window's terms. */
+static size_t scratch_bytes(const weft_call *call) {
+    size_t filters = (size_t)weft_shape_size_from_end(&call->output.shape, 3);
+    size_t terms = (size_t)weft_shape_count(&call->inputs[1].shape) / filters;
+    return filters * sizeof(double) + terms * sizeof(term);
+}
+
 static void run(const weft_evaluation *evaluation, bool is_transposed) {
     const weft_call *call = evaluation->call;
     int64_t groups = weft_arguments_integer(&call->arguments, "groups");
@@ -101,15 +141,22 @@ static void run(const weft_evaluation *evaluation, bool is_transposed) {
     convolution conv = {
         evaluation,          is_transposed,         groups, inputs / groups, outputs / groups,
         side_of(call, ROWS), side_of(call, COLUMNS)};
-    int64_t plane = conv.y.outputs * conv.x.outputs;
+    double *norms = evaluation->scratch;
+    for (int64_t k = 0; k < outputs; k++)
+        norms[k] = norm_of(&conv, filter_of(&conv, k));
+    window seen = {(term *)(norms + outputs), conv.inputs * conv.y.taps * conv.x.taps};
+    int64_t plane = conv.y.outputs * conv.x.outputs, input_plane = conv.y.inputs * conv.x.inputs;
     int64_t pixels = weft_shape_count(&call->output.shape) / outputs;
     for (int64_t pixel = 0; pixel < pixels; pixel++) {
         int64_t n = pixel / plane, y = pixel % plane / conv.x.outputs, x = pixel % conv.x.outputs;
-        const float *image = evaluation->numbers[0] + n * inputs * conv.y.inputs * conv.x.inputs;
-        double nearby = largest_nearby(&conv, image, y, x);
-        for (int64_t k = 0; k < outputs; k++)
-            weft_put_real(evaluation, (n * outputs + k) * plane + pixel % plane,
-                          convolve(&conv, image, k, y, x, nearby));
+        const float *image = evaluation->numbers[0] + n * inputs * input_plane;
+        seen.nearby = largest_nearby(&conv, image, y, x);
+        for (int64_t group = 0; group < groups; group++) {
+            gather(&conv, image + group * conv.inputs * input_plane, y, x, &seen);
+            for (int64_t k = group * conv.outputs; k < (group + 1) * conv.outputs; k++)
+                weft_put_real(evaluation, (n * outputs + k) * plane + pixel % plane,
+                              convolve(&conv, &seen, k, norms[k]));
+        }
     }
 }
 
@@ -122,4 +169,6 @@ static void conv_transpose2d(const weft_evaluation *evaluation) {
 }
 
 const weft_reference weft_conv_references[] = {
-    {"conv2d", conv2d}, {"conv_transpose2d", conv_transpose2d}, {NULL}};
+    {"conv2d", conv2d, .scratch_bytes = scratch_bytes},
+    {"conv_transpose2d", conv_transpose2d, .scratch_bytes = scratch_bytes},
+    {NULL}};

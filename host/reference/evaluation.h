@@ -36,6 +36,7 @@ typedef struct {
     weft_reals then_reals;
     weft_integers then_integers;
     weft_expected expected;
+    void *scratch; /* as much as the op's row asks for */
 } weft_evaluation;
 
 struct weft_reference {
@@ -48,6 +49,8 @@ struct weft_reference {
     int64_t (*integer)(weft_integers x);
     /* Of a reduction or a pool. */
     weft_folding folding;
+    /* For an output that is not empty. May be NULL. */
+    size_t (*scratch_bytes)(const weft_call *call);
 };
 
 /* Each family's table. A NULL name ends it. */

@@ -28,27 +28,40 @@ static int64_t matrix_at(const weft_shape *shape, const weft_shape *batch, const
     return weft_dense_place(&own, index + batch->rank - own.rank);
 }
 
+static int64_t columns_of(const weft_call *call) {
+    const weft_shape *right = &call->inputs[1].shape;
+    return right->rank > 1 ? right->size[right->rank - 1] : 1;
+}
+
+/* A row's sums grow side by side, so that b is read in its own order. */
+static size_t row_bytes(const weft_call *call) {
+    return (size_t)columns_of(call) * sizeof(weft_dot);
+}
+
 /* y[..., m, n] = the sum over k of a[..., m, k] * b[..., k, n] */
 static void matmul(const weft_evaluation *evaluation) {
     const weft_call *call = evaluation->call;
     const weft_shape *left = &call->inputs[0].shape, *right = &call->inputs[1].shape;
     int64_t depth = left->size[left->rank - 1];
     int64_t rows = left->rank > 1 ? left->size[left->rank - 2] : 1;
-    int64_t columns = right->rank > 1 ? right->size[right->rank - 1] : 1;
+    int64_t columns = columns_of(call);
+    weft_dot *dots = evaluation->scratch;
     weft_shape batch = call->output.shape;
     batch.rank -= (left->rank > 1) + (right->rank > 1);
     int64_t index[WEFT_MAX_RANK] = {0}, at = 0;
     do {
         const float *a = evaluation->numbers[0] + matrix_at(left, &batch, index) * rows * depth;
         const float *b = evaluation->numbers[1] + matrix_at(right, &batch, index) * depth * columns;
-        for (int64_t place = 0; place < rows * columns; place++) {
-            int64_t row = place / columns, column = place % columns;
-            weft_dot dot = {0};
+        for (int64_t row = 0; row < rows; row++) {
+            memset(dots, 0, row_bytes(call));
             for (int64_t k = 0; k < depth; k++)
-                weft_dot_add(&dot, a[row * depth + k], b[k * columns + column]);
-            weft_put_real(evaluation, at++, weft_dot_estimate(evaluation, dot, depth));
+                for (int64_t column = 0; column < columns; column++)
+                    weft_dot_add(&dots[column], a[row * depth + k], b[k * columns + column]);
+            for (int64_t column = 0; column < columns; column++)
+                weft_put_real(evaluation, at++, weft_dot_estimate(evaluation, dots[column], depth));
         }
     } while (weft_shape_next(&batch, index));
 }
 
-const weft_reference weft_matmul_references[] = {{"linear", linear}, {"matmul", matmul}, {NULL}};
+const weft_reference weft_matmul_references[] = {
+    {"linear", linear}, {"matmul", matmul, .scratch_bytes = row_bytes}, {NULL}};

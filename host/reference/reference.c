@@ -72,6 +72,15 @@ static weft_status decode_inputs(weft_evaluation *evaluation, float **decoded) {
     return WEFT_OK;
 }
 
+static weft_status run_with_scratch(weft_evaluation *evaluation) {
+    const weft_reference *op = evaluation->op;
+    if (op->scratch_bytes && !(evaluation->scratch = malloc(op->scratch_bytes(evaluation->call))))
+        return WEFT_NO_HOST_MEMORY();
+    op->run(evaluation);
+    free(evaluation->scratch);
+    return WEFT_OK;
+}
+
 weft_status weft_reference_run(const weft_call *call, const char *op, const char *then,
                                const void *const *inputs, weft_expected *expected) {
     weft_evaluation evaluation = {
@@ -89,7 +98,7 @@ weft_status weft_reference_run(const weft_call *call, const char *op, const char
     if (status == WEFT_OK && call->domain == WEFT_FLOATING && !only_moves(&evaluation))
         status = decode_inputs(&evaluation, decoded);
     if (status == WEFT_OK && weft_shape_count(&call->output.shape) > 0)
-        evaluation.op->run(&evaluation);
+        status = run_with_scratch(&evaluation);
     for (int input = 0; input < WEFT_MAX_INPUTS; input++)
         free(decoded[input]);
     *expected = evaluation.expected;
