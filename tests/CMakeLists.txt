@@ -2,6 +2,7 @@
 # Those that use a device are labelled `device`, and the rest `host`.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(OpenCL QUIET)
+set(WEFT_ONNX_TEST_DATA /usr/share/libonnx-testdata/data CACHE PATH "The folder of ONNX's own tests")
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(weft_test_support STATIC ${support_sources})
@@ -64,6 +65,9 @@ function(weft_add_test source)
                                           SKIP_RETURN_CODE 77 TIMEOUT 1200)
   if(name IN_LIST longest_tests)
     set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
+  if(folder STREQUAL "import")
+    target_compile_definitions(${target} PRIVATE WEFT_ONNX_TEST_DATA="${WEFT_ONNX_TEST_DATA}")
   endif()
   if(folder STREQUAL "loader")
     weft_use_mocks(${target} ${name})

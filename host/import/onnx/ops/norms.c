@@ -1,7 +1,18 @@
 /* Softmax and the normalizations. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "import/onnx/op.h"
+
+/* The logarithm of a probability within 1e-7 of 1 is lost in the rounding of the sum, and the
+ * standard's tests ask for it. At most one is over a half, and it is 1 less all the others. */
+static weft_value *refine_likeliest(weft_builder *b, weft_value *logs, int axis) {
+    weft_value *is_likeliest = weft_binary(b, "less", weft_number(b, WEFT_F32, -0.5), logs);
+    weft_value *chances = weft_unary(b, "exp", logs);
+    chances = weft_choose(b, is_likeliest, weft_number(b, WEFT_F32, 0), chances);
+    weft_value *others = weft_reduced(b, "sum", chances, 1U << axis, true);
+    return weft_choose(b, is_likeliest, weft_unary(b, "log1p", weft_unary(b, "neg", others)), logs);
+}
 
 /* Before opset 13, it runs over all the axes from `axis` on. */
 static weft_value *softmax(weft_builder *b, const weft_onnx_call *call) {
@@ -13,7 +24,10 @@ static weft_value *softmax(weft_builder *b, const weft_onnx_call *call) {
         weft_shape_append(&joined, weft_shape_product(&shape, axis, shape.rank));
     }
     weft_value *x = weft_as_shape(b, call->x, joined);
-    return weft_as_shape(b, WEFT_APPLY(b, call->word, x, WEFT_NUMBERS("axis", axis)), shape);
+    weft_value *y = WEFT_APPLY(b, call->word, x, WEFT_NUMBERS("axis", axis));
+    if (strcmp(call->word, "log_softmax") == 0 && weft_kind(y) == WEFT_F32)
+        y = refine_likeliest(b, y, axis);
+    return weft_as_shape(b, y, shape);
 }
 
 static double epsilon_of(const weft_onnx_call *call) {

@@ -36,6 +36,11 @@ static int64_t count_windows(weft_builder *b, const pooling *pool, const weft_on
 static weft_value *average_by_table(weft_builder *b, const pooling *pool, weft_value *x, int axis,
                                     const weft_onnx_window *window) {
     weft_shape table = WEFT_SHAPE(count_windows(b, pool, window), window->taps);
+    int64_t end = (table.size[0] - 1) * window->stride + weft_onnx_extent(window);
+    /* The standard's tests count the taps that hang over the padding here, and runtimes don't. */
+    if (pool->counts_padding && window->dilation > 1 &&
+        end > window->before + window->size + window->after)
+        return WEFT_LACKING(b, "ceil_mode=1 with count_include_pad=1 and dilations");
     weft_value *indices, *factors;
     int32_t *places = weft_build_blank(b, WEFT_I32, table, &indices);
     float *weights = weft_build_blank(b, WEFT_F32, WEFT_SHAPE(table.size[0], 1), &factors);

@@ -1,0 +1,137 @@
+#include "import/running.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "import/format.h"
+
+arrays arrays_of(const char *text) {
+    arrays list = {0};
+    weft_text copy = {0};
+    weft_text_add(&copy, "%s", text);
+    for (char *rest = *text ? copy.text : NULL; rest;)
+        list.at[list.count++] = array_of(strsep(&rest, ";"));
+    return list;
+}
+
+void arrays_free(arrays *list) {
+    while (list->count > 0)
+        weft_array_free(&list->at[--list->count]);
+}
+
+static weft_array *add_array(arrays *list, weft_description description) {
+    assert_true(list->count < MOST_PORTS);
+    assert_ok(weft_array_create(description.type, description.shape, &list->at[list->count]));
+    return &list->at[list->count++];
+}
+
+weft_status run_graph(weft_context *context, weft_graph *graph, const arrays *inputs, int count,
+                      arrays *outputs) {
+    weft_tensor *given[MOST_PORTS] = {0}, *made[MOST_PORTS] = {0};
+    for (int index = 0; index < inputs->count; index++) {
+        const weft_array *input = &inputs->at[index];
+        assert_ok(weft_tensor_create(context, input->type, input->shape, WEFT_NCHW, &given[index]));
+        assert_ok(weft_tensor_write(given[index], input->data, WEFT_NCHW));
+    }
+    weft_status status = weft_graph_run(graph, given, inputs->count, made, count);
+    for (int index = 0; !status && index < count; index++) {
+        weft_array *output = add_array(outputs, weft_tensor_describe(made[index]));
+        assert_ok(weft_tensor_read(made[index], output->data, WEFT_NCHW));
+    }
+    for (int index = 0; index < MOST_PORTS; index++) {
+        weft_tensor_release(given[index]);
+        weft_tensor_release(made[index]);
+    }
+    return status;
+}
+
+static weft_status fetch(void *inputs, int input, void *data) {
+    const weft_array *array = &((const arrays *)inputs)->at[input];
+    memcpy(data, array->data, weft_array_bytes(array));
+    return WEFT_OK;
+}
+
+/* Once the net is recorded, all of it may be worked out as shapes are. */
+static weft_status evaluate(weft_net *net, weft_model *model, const arrays *inputs,
+                            arrays *outputs) {
+    net->fetch = fetch;
+    net->fetcher = (void *)inputs;
+    for (const weft_array *input = inputs->at; input < inputs->at + inputs->count; input++)
+        assert_ok(weft_net_input(net, &(weft_description){input->type, input->shape},
+                                 &(weft_value *){NULL}));
+    WEFT_TRY(weft_model_record(model, net));
+    for (int index = 0; index < net->output_count; index++) {
+        weft_value *value = net->outputs[index];
+        value->is_knowable = true;
+        WEFT_TRY(weft_net_know(net, value));
+        memcpy(add_array(outputs, value->description)->data, value->data, weft_value_bytes(value));
+    }
+    return WEFT_OK;
+}
+
+weft_status run_model(weft_context *context, weft_model *model, const arrays *inputs,
+                      arrays *outputs) {
+    WEFT_TRY(weft_model_check(model));
+    assert_int_equal(inputs->count, weft_model_input_count(model));
+    weft_graph *graph = NULL;
+    weft_net *net = NULL;
+    assert_ok(context ? weft_model_graph(model, context, NULL, &graph) : weft_net_create(&net));
+    weft_status status =
+        net ? evaluate(net, model, inputs, outputs)
+            : run_graph(context, graph, inputs, weft_model_output_count(model), outputs);
+    weft_graph_release(graph);
+    weft_net_release(net);
+    return status;
+}
+
+static bool elements_agree(const weft_array *got, const weft_array *expected, int64_t index) {
+    if (!weft_type_of(got->type)->is_float)
+        return weft_element_load_integer(got->type, got->data, index) ==
+               weft_element_load_integer(got->type, expected->data, index);
+    double a = weft_element_load(got->type, got->data, index);
+    double b = weft_element_load(got->type, expected->data, index);
+    return a == b || (isnan(a) && isnan(b)) ||
+           (isfinite(b) && fabs(a - b) <= 1e-7 + 1e-3 * fabs(b));
+}
+
+static weft_status compare(const weft_array *got, const weft_array *expected) {
+    if (got->type != expected->type || !weft_shape_equal(&got->shape, &expected->shape))
+        return WEFT_REFUSE("it gave %s %s for %s %s", weft_type_of(got->type)->name,
+                           weft_shape_text(&got->shape).text, weft_type_of(expected->type)->name,
+                           weft_shape_text(&expected->shape).text);
+    for (int64_t index = 0; index < weft_shape_count(&got->shape); index++)
+        if (!elements_agree(got, expected, index))
+            return WEFT_REFUSE("element %" PRId64 " is %.9g for %.9g", index,
+                               weft_element_load(got->type, got->data, index),
+                               weft_element_load(got->type, expected->data, index));
+    return WEFT_OK;
+}
+
+bool arrays_agree(const arrays *got, const arrays *expected) {
+    weft_error_set("it gave %d outputs for %d", got->count, expected->count);
+    bool agrees = got->count == expected->count;
+    for (int index = 0; agrees && index < got->count; index++)
+        agrees = compare(&got->at[index], &expected->at[index]) == WEFT_OK;
+    return agrees;
+}
+
+weft_status try_model(weft_model *model, const char *inputs, const char *expected) {
+    arrays given = arrays_of(inputs), wanted = arrays_of(expected), got = {0};
+    weft_status status = run_model(NULL, model, &given, &got);
+    if (!status && !arrays_agree(&got, &wanted))
+        status = WEFT_DEVICE_ERROR;
+    arrays_free(&given);
+    arrays_free(&wanted);
+    arrays_free(&got);
+    return status;
+}
+
+weft_status try_script(const char *script, const char *inputs, const char *expected) {
+    weft_model *model;
+    WEFT_TRY(script_parse(script, &model));
+    weft_status status = try_model(model, inputs, expected);
+    weft_model_release(model);
+    return status;
+}

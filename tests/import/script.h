@@ -1,0 +1,26 @@
+/* ONNX files from text. Statements are parted by semicolons, and each is one of:
+ *
+ *     opset NUMBER                    by default 21
+ *     input NAME TYPE SIZE...         a size is a number or a name
+ *     output NAME...
+ *     weight NAME TYPE SHAPE VALUE... with location=, offset= or length=, it is in another file
+ *     OUTPUT,... = OP INPUT... ATTRIBUTE=VALUE...
+ *     graph NAME ... end              for a later attribute {NAME}
+ *     function NAME INPUT... end      for a later op local.NAME
+ *
+ * A node is named after its first output, and _ leaves an input out. An attribute's value is an
+ * integer, a float with a point, a word, [integers] parted by commas, {GRAPH} or @REFERENCE. */
+#ifndef WEFT_TESTS_IMPORT_SCRIPT_H
+#define WEFT_TESTS_IMPORT_SCRIPT_H
+
+#include <weft/model.h>
+
+#include "harness/array.h"
+
+/* A row of bytes, for the caller to free. */
+weft_array script_bytes(const char *script);
+weft_status script_parse(const char *script, weft_model **model);
+/* From words such as "f32 2x3 1 2 3 4 5 6". With no values, it holds 0, 1, 2... */
+weft_array array_of(const char *text);
+
+#endif

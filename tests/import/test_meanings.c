@@ -1,0 +1,144 @@
+/* What ONNX's own tests leave out: older opsets, rarer attributes, branches and functions. */
+#include "import/running.h"
+
+TEST(softmax_flattens_before_opset_13) {
+    assert_ok(try_script("opset 11; input x f32 1 2 2; y = Softmax x; output y",
+                         "f32 1x2x2 1 1 1 1", "f32 1x2x2 .25 .25 .25 .25"));
+    assert_ok(try_script("opset 13; input x f32 1 2 2; y = Softmax x axis=1; output y",
+                         "f32 1x2x2 1 1 1 1", "f32 1x2x2 .5 .5 .5 .5"));
+}
+
+TEST(group_norm_scales_groups_in_opset_18_and_channels_in_21) {
+    assert_ok(try_script("opset 18; input x f32 1 4 1; weight s f32 2 2 3; weight b f32 2 10 20;"
+                         "y = GroupNormalization x s b num_groups=2; output y",
+                         "f32 1x4x1 0 2 0 2", "f32 1x4x1 8 12 17 23"));
+    assert_ok(try_script("input x f32 1 4 1; weight s f32 4 1 2 3 4; weight b f32 4 9 9 9 9;"
+                         "y = GroupNormalization x s b num_groups=2; output y",
+                         "f32 1x4x1 0 2 0 2", "f32 1x4x1 8 11 6 13"));
+}
+
+TEST(early_opsets_have_attributes_for_inputs) {
+    assert_ok(try_script("opset 9; input x f32 1 4; a = Slice x starts=[1] ends=[9] axes=[1];"
+                         "b = Pad a pads=[0,1,0,0] value=7.0; c = Clip b max=2.5;"
+                         "d = Squeeze c axes=[0]; e,f = Split d split=[3,1];"
+                         "g = Unsqueeze e axes=[1]; y = ReduceSum g axes=[0]; output y f",
+                         "f32 1x4", "f32 1x1 5.5; f32 1 2.5"));
+}
+
+TEST(early_resizes_are_asymmetric) {
+    assert_ok(try_script("opset 9; input x f32 1 1 1 2; weight s f32 4 1 1 1 2;"
+                         "y = Upsample x s mode=linear; output y",
+                         "f32 1x1x1x2 0 4", "f32 1x1x1x4 0 2 4 4"));
+    assert_ok(try_script("opset 10; input x f32 1 1 1 4; weight s f32 4 1 1 1 0.6;"
+                         "y = Resize x s; output y",
+                         "f32 1x1x1x4 1 2 3 4", "f32 1x1x1x2 1 3"));
+}
+
+TEST(any_axis_can_be_resized) {
+    assert_ok(try_script("input x f32 1 2 1 2; weight s f32 4 1 2 1 1;"
+                         "y = Resize x _ s mode=linear; output y",
+                         "f32 1x2x1x2 0 8 4 0", "f32 1x4x1x2 0 8 1 6 3 2 4 0"));
+}
+
+TEST(a_scale_gives_the_size_that_was_meant) {
+    assert_ok(try_script("input x f32 10; weight s f32 1 0.7; r = Resize x _ s; y = Shape r;"
+                         "output y",
+                         "f32 10", "i64 1 7"));
+}
+
+TEST(pools_take_any_padding) {
+    assert_ok(try_script("input x f32 1 1 3; y = MaxPool x kernel_shape=[3] pads=[2,0]; output y",
+                         "f32 1x1x3 -3 -1 -2", "f32 1x1x3 -3 -1 -1"));
+    assert_ok(try_script("input x f32 1 1 3; y = AveragePool x kernel_shape=[3] pads=[2,0];"
+                         "output y",
+                         "f32 1x1x3 3 5 10", "f32 1x1x3 3 4 6"));
+}
+
+TEST(a_transposed_convolution_fills_its_output_shape_with_bias) {
+    assert_ok(try_script("input x f32 1 1 2; weight w f32 1x1x1 2; weight b f32 1 1;"
+                         "y = ConvTranspose x w b strides=[2] output_shape=[5]; output y",
+                         "f32 1x1x2 3 4", "f32 1x1x5 7 1 9 1 1"));
+}
+
+TEST(pads_may_crop_wrap_and_reflect_many_times) {
+    assert_ok(try_script("input x f32 3; weight p i64 2 5 0; y = Pad x p mode=reflect; output y",
+                         "f32 3", "f32 8 1 0 1 2 1 0 1 2"));
+    assert_ok(try_script("input x f32 3; weight p i64 2 -1 3; y = Pad x p mode=wrap; output y",
+                         "f32 3", "f32 5 1 2 1 2 1"));
+}
+
+TEST(casts_between_integers_wrap) {
+    assert_ok(try_script("input x i32 3; y = Cast x to=2; z = Cast y to=3; output y z",
+                         "i32 3 -1 200 257", "u8 3 255 200 1; i8 3 -1 -56 1"));
+}
+
+TEST(the_smallest_integer_is_found) {
+    assert_ok(try_script("input x i8 3; y = ArgMin x; output y", "i8 3 5 -128 127", "i64 1 1"));
+}
+
+TEST(an_index_can_be_compared_on_the_device) {
+    assert_ok(try_script("input x f32 2 2; weight one i64 scalar 1; i = ArgMax x axis=1;"
+                         "j = Flatten i axis=0; y = Equal j one; output y",
+                         "f32 2x2 0 1 1 0", "bool 1x2 1 0"));
+}
+
+TEST(constant_indices_are_checked) {
+    assert_ok(try_script("input x f32 3 2; weight i i64 scalar -1; y = Gather x i; output y",
+                         "f32 3x2", "f32 2 4 5"));
+    assert_refused(
+        try_script("input x f32 3 2; weight i i64 2 0 3; y = Gather x i; output y", "f32 3x2", ""),
+        "the index 3 is outside");
+}
+
+TEST(a_slice_can_be_assigned_to) {
+    assert_ok(try_script("input x f32 3 2; input u f32 1 2; weight i i64 1x1 -2;"
+                         "y = ScatterND x i u; output y",
+                         "f32 3x2; f32 1x2 8 9", "f32 3x2 0 1 8 9 4 5"));
+}
+
+TEST(halves_are_summed_as_floats) {
+    assert_ok(
+        try_script("input x f16 1 2; y = ReduceL2 x; output y", "f16 1x2 300 400", "f16 1x1 500"));
+}
+
+TEST(a_branch_is_chosen_by_a_shape) {
+    static const char script[] =
+        "input x f32 n 2; weight one i64 1 1; weight axes i64 1 0;"
+        "graph thin; a = Squeeze x axes; output a; end; graph thick; b = Neg x; output b; end;"
+        "n = Shape x end=1; c = Equal n one; y = If c then_branch={thin} else_branch={thick};"
+        "output y";
+    assert_ok(try_script(script, "f32 1x2 3 4", "f32 2 3 4"));
+    assert_ok(try_script(script, "f32 2x2 1 2 3 4", "f32 2x2 -1 -2 -3 -4"));
+}
+
+TEST(functions_nest_and_pass_attributes_on) {
+    assert_ok(try_script("function Leak x; y = LeakyRelu x alpha=@slope; output y; end;"
+                         "function Block x top; l = local.Leak x slope=@rate;"
+                         "y = Clip l _ top; output y; end;"
+                         "input x f32 2; weight three f32 scalar 3;"
+                         "y = local.Block x three rate=0.5; z = local.Block x; output y z",
+                         "f32 2 -4 5", "f32 2 -2 3; f32 2 -0.04 5"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(softmax_flattens_before_opset_13),
+        cmocka_unit_test(group_norm_scales_groups_in_opset_18_and_channels_in_21),
+        cmocka_unit_test(early_opsets_have_attributes_for_inputs),
+        cmocka_unit_test(early_resizes_are_asymmetric),
+        cmocka_unit_test(any_axis_can_be_resized),
+        cmocka_unit_test(a_scale_gives_the_size_that_was_meant),
+        cmocka_unit_test(pools_take_any_padding),
+        cmocka_unit_test(a_transposed_convolution_fills_its_output_shape_with_bias),
+        cmocka_unit_test(pads_may_crop_wrap_and_reflect_many_times),
+        cmocka_unit_test(casts_between_integers_wrap),
+        cmocka_unit_test(the_smallest_integer_is_found),
+        cmocka_unit_test(an_index_can_be_compared_on_the_device),
+        cmocka_unit_test(constant_indices_are_checked),
+        cmocka_unit_test(a_slice_can_be_assigned_to),
+        cmocka_unit_test(halves_are_summed_as_floats),
+        cmocka_unit_test(a_branch_is_chosen_by_a_shape),
+        cmocka_unit_test(functions_nest_and_pass_attributes_on),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
