@@ -20,7 +20,7 @@ typedef struct {
         int lanes[LANES];
     } offsets;
     int count;
-    int end; /* of the operand */
+    int end, zero_point; /* of the operand */
 } channels;
 
 /* From `first` on, and before `end`. Each of the operand's channels serves `repeats` of them. */
@@ -28,7 +28,8 @@ INLINE channels channels_of(const operand_plan *operand, axis_plan axis, int fir
                             int repeats) {
     int16 indices = first + LANE_NUMBERS < end ? first + LANE_NUMBERS : end - 1;
     indices = repeats == 1 ? indices : indices / repeats;
-    channels some = {{OFFSET_ALONG(axis, indices)}, min(end - first, LANES), operand->end};
+    channels some = {
+        {OFFSET_ALONG(axis, indices)}, min(end - first, LANES), operand->end, operand->zero_point};
     return some;
 }
 
@@ -45,7 +46,14 @@ INLINE void store_up_to(global void *data, int address, int count, words value) 
         store_some(data, address, LANE_NUMBERS < count, value);
 }
 
-INLINE real load_channels(int operand, global const void *data, int place, const channels *some) {
+/* A quantized term is its steps from the zero point. Floats hold those, and their products. */
+INLINE real decode_term(int operand, words stored, int zero_point) {
+    if (REQUANTIZES && bytes_of(operand) == 1)
+        return convert_float16(decode_whole(types[operand], stored) - zero_point);
+    return decode(operand, stored, NULL);
+}
+
+INLINE words load_channels(int operand, global const void *data, int place, const channels *some) {
     int span = channel_spans[operand];
     const int *offsets = some->offsets.lanes;
 #define SPAN(count, lane)                                                                          \
@@ -53,12 +61,10 @@ INLINE real load_channels(int operand, global const void *data, int place, const
                       count, 0)
 #define REPEATED(lane) (lane < some->count ? 0 : (some->count - 1) % span)
 #define FOUR(lane) SPAN(1, lane), SPAN(1, lane + 1), SPAN(1, lane + 2), SPAN(1, lane + 3)
-    words loaded = span == 16
-                       ? load_up_to(operand, data, place + offsets[0], some->count, some->end)
-                   : span == 8 ? (words)(SPAN(8, 0), SPAN(8, 8))
-                   : span == 4 ? (words)(SPAN(4, 0), SPAN(4, 4), SPAN(4, 8), SPAN(4, 12))
-                               : (words)(FOUR(0), FOUR(4), FOUR(8), FOUR(12));
-    return decode(operand, loaded, NULL);
+    return span == 16  ? load_up_to(operand, data, place + offsets[0], some->count, some->end)
+           : span == 8 ? (words)(SPAN(8, 0), SPAN(8, 8))
+           : span == 4 ? (words)(SPAN(4, 0), SPAN(4, 4), SPAN(4, 8), SPAN(4, 12))
+                       : (words)(FOUR(0), FOUR(4), FOUR(8), FOUR(12));
 }
 
 /* How many of the places, up to 16, lie side by side from the first on. */
@@ -76,7 +82,7 @@ INLINE void load_run(int operand, global const void *data, int place, int run, c
     }
     transpose_square(square, turned);
     ROLLED(int index = 0; index < run; index++) {
-        vectors[index] = decode(operand, turned[index], NULL);
+        vectors[index] = decode_term(operand, turned[index], some->zero_point);
     }
 }
 
@@ -89,7 +95,9 @@ INLINE int load_next(int operand, global const void *data, const int *places, in
         load_run(operand, data, place, run, some, vectors);
         return run;
     }
-    vectors[0] = place == OUTSIDE ? 0 : load_channels(operand, data, place, some);
+    vectors[0] = place == OUTSIDE ? 0
+                                  : decode_term(operand, load_channels(operand, data, place, some),
+                                                some->zero_point);
     return 1;
 }
 
@@ -140,14 +148,16 @@ INLINE void store_run(global void *data, int place, int run, const channels *som
 }
 
 /* Every product's last step: the activation, the chain, the result's type, and the store. If there
- * is an extra input, finish_with_extra() has done all but the store. `padding` is how
- * many lanes after the channels are zeroed, which only a span above 1 can do. It spoils `sums`. */
+ * is an extra input, or the sums are whole, finish_sums() has done all but the store. `padding` is
+ * how many lanes after the channels are zeroed, which only a span above 1 can do. It spoils `sums`.
+ */
 INLINE void finish_places(global void *data, const int *places, int count, const channels *given,
-                          int padding, const numbers_plan *numbers, real *sums) {
+                          int padding, const numbers_plan *numbers, summed *sums) {
     const channels some = *given;
     words *results = (words *)sums, kept = as_uint16(LANE_NUMBERS < some.count);
     ROLLED(int index = 0; index < count; index++) {
-        words result = HAS_EXTRA ? as_uint16(sums[index]) : finish(sums[index], numbers);
+        words result = HAS_EXTRA || REQUANTIZES ? as_uint16(sums[index])
+                                                : finish(as_float16(sums[index]), numbers);
         if (channel_spans[0] == 1)
             results[index] = result;
         else if (places[index] != OUTSIDE)

@@ -23,23 +23,21 @@ INLINE void list_taps(const patch_plan *patches, const buffers *data, int vector
     }
     problem own = problem_numbered(plan, 0);
 #if IS_PACKED
-    int address = packed_address(plan, &own, vector, 0);
-    ROLLED(int tap = 0; tap < taps->count; tap++) {
-        taps->weights[tap] = packed_weights(data->packed, address + tap * LANES);
-    }
+    unpack_weights(plan, data->packed, packed_address(plan, &own, vector, 0), taps->count,
+                   taps->weights);
 #else
     gather_weights(plan, &own, data->weights, vector, 0, taps->count, taps->weights);
 #endif
 }
 
 /* `origins` says where each output's first tap lies in the patch. */
-INLINE void convolve(const real *patch, const int *origins, const tap_list *taps, real bias,
-                     real *sums) {
+INLINE void convolve(const real *patch, const int *origins, const tap_list *taps, summed bias,
+                     summed *sums) {
     const float *rows[ROWS];
     real products[ROWS];
     EACH_ROW(row) {
         rows[row] = (const float *)(patch + origins[row]);
-        products[row] = bias;
+        products[row] = REQUANTIZES ? 0 : as_float16(bias);
     }
     ROLLED(int tap = 0; tap < taps->count; tap++) {
         EACH_ROW(row) {
@@ -47,7 +45,7 @@ INLINE void convolve(const real *patch, const int *origins, const tap_list *taps
         }
     }
     EACH_ROW(row) {
-        sums[row] = products[row];
+        sums[row] = to_summed(products[row]) + (REQUANTIZES ? bias : 0);
     }
 }
 
@@ -79,7 +77,8 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
         return;
     line input_y = input_line(&plan->y, y), input_x = input_line(&plan->x, x);
     int places[PATCH + LANES];
-    real patch[PATCH], sums[PATCH + ROWS];
+    real patch[PATCH];
+    summed sums[PATCH + ROWS];
     channels read =
         channels_of(input, input->channel, vector * LANES, plan->columns, plan->multiplier);
     list_box(input, item, input_y, input_x, places);
@@ -88,15 +87,14 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     tap_list taps;
     list_taps(patches, data, vector, input_x.count, &taps);
     list_origins(plan, y, x, input_x.count, places);
-    real bias = bias_of(plan, data->bias, 0, vector);
+    summed bias = bias_of(plan, data->bias, 0, vector);
     ROLLED(int row = 0; row < y.count * x.count; row += ROWS) {
         convolve(patch, places + row, &taps, bias, sums + row);
     }
 
-    if (HAS_EXTRA) {
+    if (HAS_EXTRA)
         list_box(&plan->operands[OPERAND_EXTRA], item, y, x, places);
-        finish_with_extra(plan, data->extra, 0, vector, places, y.count * x.count, sums);
-    }
+    finish_sums(plan, data->extra, 0, vector, places, y.count * x.count, sums);
     channels written = output_columns(plan, 0, 0, vector);
     list_box(&plan->operands[0], item, y, x, places);
     finish_places(data->output, places, y.count * x.count, &written, padding_after(plan, 0, vector),

@@ -143,13 +143,13 @@ OP(remainder) {
  * the source and the index of two operands, and the first of its parameters among the numbers. */
 #define FROM_result(index) results[index]
 #define FROM_input(index) x[index]
-#define FROM_number(index) (number) numbers->chain[index].real
+#define FROM_number(index) (number) numbers->last.chain[index].real
 #define TAKE_STEP(step) TAKE_LISTED_STEP(step, STEP_##step)
 #define TAKE_LISTED_STEP(step, list) APPLY_STEP(step, list)
 #define APPLY_STEP(step, function, a_source, a, b_source, b, first_parameter)                      \
     operands[0] = FROM_##a_source(a);                                                              \
     operands[1] = FROM_##b_source(b);                                                              \
-    results[step] = function(operands, numbers->chain + first_parameter);
+    results[step] = function(operands, numbers->last.chain + first_parameter);
 
 /* Every kernel's last step: the fused activation THEN, the chain, and the result's type. `x` holds
  * the inputs that the chain reads, at the result's place. */

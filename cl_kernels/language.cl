@@ -7,6 +7,11 @@
 #define IS_SCALAR
 #endif
 
+/* The kernel is a quantized product. */
+#ifndef REQUANTIZES
+#define REQUANTIZES 0
+#endif
+
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 #define VECTOR(type) JOIN(type, WIDTH)

@@ -27,13 +27,25 @@ typedef union {
     int whole;
 } plan_number;
 
+/* Of a quantized product. */
+typedef struct {
+    float unit; /* what a sum of 1 stands for */
+    unsigned int
+        ratio[2];        /* that over the result's scale: 64 bits of a fraction, the high first, */
+    int exponent;        /* and its power of two */
+    int lowest, highest; /* of a result, in steps from its zero point */
+} requantizing_plan;
+
 /* What every kernel needs to turn bits into numbers and back. */
 typedef struct {
     float scale[PLAN_OPERANDS], zero_point[PLAN_OPERANDS];
     plan_number parameters[2], then_parameters[2];
     unsigned int fill[2]; /* the bits of a padding element, low word first */
     float terms;          /* of a mean */
-    plan_number chain[PLAN_CHAIN_NUMBERS];
+    union {
+        plan_number chain[PLAN_CHAIN_NUMBERS];
+        requantizing_plan requantizing;
+    } last;
 } numbers_plan;
 
 /* A view (layouts/view.h), with axes of size 1 in front up to the kernel's RANK. */

@@ -4,16 +4,16 @@
 
 #if IS_IN_OUTPUT
 #define DECLARE_SCRATCH
-#define PARTS ((global const float *)output)
+#define PARTS ((global const summed *)output)
 #elif defined(KIND_packed)
-#define DECLARE_SCRATCH INPUT(packed) packed, global const float *PARTS,
+#define DECLARE_SCRATCH INPUT(packed) packed, global const summed *PARTS,
 #else
-#define DECLARE_SCRATCH global const float *PARTS,
+#define DECLARE_SCRATCH global const summed *PARTS,
 #endif
 
 KERNEL product_finish(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH finish_plan plan) {
     EACH_RESULT(here, &plan.map) {
-        number sum = 0;
+        summed sum = 0;
         int address = address_of(&plan.parts, here.index);
         int count = here.is_element ? plan.part_count : 0;
         _Pragma("unroll 8") for (int part = 0; part < count; part++) sum +=

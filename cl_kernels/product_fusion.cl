@@ -1,4 +1,5 @@
-/* What is fused into a product's stores: a chain that may read an extra input, and a shuffle.
+/* A product's last step: the bias, a chain that may read an extra input or else the way back to a
+ * quantized type, and a shuffle.
  *
  * SCATTERS  if defined, the output's channels lie where the plan's scatter says, and not a stride
  *           apart */
@@ -6,13 +7,33 @@
 #include "cl_kernels/product_plans.h"
 
 #define HAS_BIAS (INPUT_COUNT >= OPERAND_BIAS)
-#define HAS_EXTRA (INPUT_COUNT >= OPERAND_EXTRA)
+#define HAS_FOURTH (INPUT_COUNT >= OPERAND_EXTRA)
+#define HAS_EXTRA (HAS_FOURTH && !REQUANTIZES)
 
-INLINE result_bits finish_sum(number sum, number extra, const numbers_plan *numbers) {
+/* An ending is what a sum's last step needs of the fourth input, which is 1 where there is none. */
+#if REQUANTIZES
+#include "cl_kernels/requantize.cl"
+
+#define SUMMED uint /* which wraps */
+#define decode_bias(stored, numbers) (stored)
+typedef rescaler ending;
+#define ending_of rescaler_for
+#define finish_sum requantize
+
+#else
+#define SUMMED float
+#define decode_bias(stored, numbers) decode(OPERAND_BIAS, stored, numbers)
+typedef number ending;
+#define ending_of(extra, numbers) (extra)
+
+INLINE result_bits finish_sum(number sum, ending extra, const numbers_plan *numbers) {
     number x[OPERAND_EXTRA];
     x[OPERAND_EXTRA - 1] = extra;
     return finish_with(sum, x, numbers);
 }
+#endif
+
+typedef VECTOR(SUMMED) summed;
 
 /* What a channel adds to an address. */
 INLINE int scattered(const scatter_plan *scatter, uint channel) {

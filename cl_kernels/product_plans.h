@@ -9,7 +9,7 @@
 #define OPERAND_X 1
 #define OPERAND_WEIGHTS 2
 #define OPERAND_BIAS 3
-#define OPERAND_EXTRA 4 /* which only a chain reads */
+#define OPERAND_EXTRA 4 /* what only a chain reads, or the scales of quantized weights */
 enum { PRODUCT_OPERANDS = 5, PLAN_BATCH_AXES = PLAN_AXES - 2 };
 
 /* How a window sweeps one axis. A transposed convolution falls into `phases` ordinary ones, each
@@ -47,7 +47,7 @@ typedef struct {
 
 /* For the weights, `image` runs along the output's channels, and y and x along the taps. */
 typedef struct {
-    int offset, end;
+    int offset, end, zero_point;
     axis_plan batch[PLAN_BATCH_AXES], image, channel, y, x;
 } operand_plan;
 

@@ -4,6 +4,13 @@
  */
 #include "cl_kernels/quad_store.cl"
 
+#define SUMS_BYTES (REQUANTIZES && !IS_DEPTHWISE)
+#if SUMS_BYTES
+#include "cl_kernels/quad_dot.cl"
+#define ADD_TERMS(number) add_bytes(input1, packed, &here, pixels, number, &all, &totals)
+#else
+#define ADD_TERMS(number) add_terms(input1, WEIGHTS, &here, pixels, number, &all)
+
 INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const tile *here, const pixel *pixels,
                       uint number, sums *all) {
     quartet factors[QUADS][TERMS_PER_QUAD];
@@ -18,7 +25,7 @@ INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const tile *here, con
         term tap = term_numbered(&here->plan->terms, &here->own, number);
         quartet channels = load_x(x, here, pixels[row], tap, column_of(here, ITEM_ACROSS),
                                   here->plan->product.columns);
-        all->running[row][0] += convert_float4(channels * factors[0][0]);
+        all->running[row][0] = add_by_lane(all->running[row][0], channels, factors[0][0]);
 #else
         if (!has_terms(here, pixels[row], number))
             continue;
@@ -30,11 +37,12 @@ INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const tile *here, con
 #endif
     }
 }
+#endif
 
 enum { SHARING_ITEMS = GROUP_SIZE - LAYER_ITEMS };
 
 /* Gives the first layer the sums of all the others. */
-INLINE void merge_layers(sums *all, local float4 *shares) {
+INLINE void merge_layers(sums *all, local summed4 *shares) {
 #define SHARE(layer)                                                                               \
     shares[(row * QUADS + across) * SHARING_ITEMS + ((layer)-1) * LAYER_ITEMS + ITEM_IN_LAYER]
     EACH_SUM(row, across) {
@@ -64,20 +72,26 @@ KERNEL product_registers(DECLARE_BUFFERS quads_plan plan) {
         pixels[row] = pixel_of(&here, OPERAND_X, ITEM_DOWN + row * ITEMS_DOWN);
     }
     start_sums(&all);
+#if SUMS_BYTES
+    byte_totals totals = {{0}};
+#endif
     /* Few sums can't hide the wait for their terms, so several terms are asked for at once. */
     enum { TURNS = ROWS * QUADS > 2 ? 1 : 4 };
     int number = here.first_term;
     ROLLED(; number + TURNS <= here.end_term; number += TURNS) {
         settle_if_due(&all, number - here.first_term);
         UNROLLED(int turn = 0; turn < TURNS; turn++) {
-            add_terms(input1, WEIGHTS, &here, pixels, number + turn, &all);
+            ADD_TERMS(number + turn);
         }
     }
     ROLLED(; TURNS > 1 && number < here.end_term; number++) {
-        add_terms(input1, WEIGHTS, &here, pixels, number, &all);
+        ADD_TERMS(number);
     }
+#if SUMS_BYTES
+    take_off_zero_points(&here, &totals, &all);
+#endif
 #if LAYERS > 1
-    local float4 shares[ROWS * QUADS * SHARING_ITEMS];
+    local summed4 shares[ROWS * QUADS * SHARING_ITEMS];
     merge_layers(&all, shares);
 #endif
     if (ITEM_LAYER == 0)

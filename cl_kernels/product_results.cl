@@ -10,13 +10,15 @@ INLINE void scatter_result(const scatter_plan *scatter, result *here) {
 }
 
 INLINE void put_sum(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const map_plan *map, result *here,
-                    number sum) {
-    number extra = 0;
+                    summed sum) {
+    const numbers_plan *numbers = &map->numbers;
+    number fourth = 1;
 #if HAS_BIAS
-    sum += here->is_element ? NUMBER_AT(OPERAND_BIAS, input3, map, here->index) : 0;
+    int address = address_of(&map->views[OPERAND_BIAS], here->index);
+    sum += here->is_element ? decode_bias(LOAD_ONE(OPERAND_BIAS, input3, address), numbers) : 0;
 #endif
-#if HAS_EXTRA
-    extra = here->is_element ? NUMBER_AT(OPERAND_EXTRA, input4, map, here->index) : 0;
+#if HAS_FOURTH
+    fourth = here->is_element ? NUMBER_AT(OPERAND_EXTRA, input4, map, here->index) : 0;
 #endif
-    put_result(output, map, here, finish_sum(sum, extra, &map->numbers));
+    put_result(output, map, here, finish_sum(sum, ending_of(fourth, numbers), numbers));
 }

@@ -6,7 +6,8 @@
 #include "cl_kernels/channels.cl"
 #include "cl_kernels/problems.cl"
 
-/* Terms that are listed at once. Their weights fit the first cache. */
+/* Terms that are listed at once. Their weights fit the first cache, and a float holds the exact sum
+ * of so many quantized ones. */
 enum { CHUNK = 256 / (VECTORS > 2 ? 2 : 1) };
 
 /* Lists the offsets of `count` terms, in whole vectors. `y` and `x` are the first tap's index and
@@ -54,10 +55,17 @@ INLINE int packed_address(const product_plan *plan, const problem *own, int vect
     return ((own->number * divide_up(plan->columns, LANES) + vector) * depth + term) * LANES;
 }
 
-INLINE real packed_weights(global const void *packed, long address) {
+INLINE real packed_weights(const product_plan *plan, global const void *packed, long address) {
     global const uchar *bytes = packed;
     words stored = load_vector(OPERAND_WEIGHTS, bytes + address * bytes_of(OPERAND_WEIGHTS), 0);
-    return decode(OPERAND_WEIGHTS, stored, NULL);
+    return decode_term(OPERAND_WEIGHTS, stored, plan->operands[OPERAND_WEIGHTS].zero_point);
+}
+
+INLINE void unpack_weights(const product_plan *restrict plan, global const void *packed,
+                           long address, int count, real *restrict vectors) {
+    ROLLED(long term = 0; term < count; term++) {
+        vectors[term] = packed_weights(plan, packed, address + term * LANES);
+    }
 }
 
 INLINE channels output_columns(const product_plan *plan, int operand, int group, int vector) {
@@ -74,24 +82,50 @@ INLINE channels output_columns(const product_plan *plan, int operand, int group,
     return some;
 }
 
-INLINE real bias_of(const product_plan *plan, global const void *bias, int group, int vector) {
-    if (!HAS_BIAS)
-        return 0;
-    channels columns = output_columns(plan, OPERAND_BIAS, group, vector);
-    return load_channels(OPERAND_BIAS, bias, plan->operands[OPERAND_BIAS].offset, &columns);
+/* Of an operand that has one value for each output channel. */
+INLINE words load_by_column(const product_plan *plan, int operand, global const void *data,
+                            int group, int vector) {
+    channels columns = output_columns(plan, operand, group, vector);
+    return load_channels(operand, data, plan->operands[operand].offset, &columns);
 }
 
-/* Turns a vector's sums into the bits of its results. `places` are the extra input's. */
-INLINE void finish_with_extra(const product_plan *plan, global const void *extra, int group,
-                              int vector, const int *places, int count, real *sums) {
+INLINE summed bias_of(const product_plan *plan, global const void *bias, int group, int vector) {
+    if (!HAS_BIAS)
+        return 0;
+    return decode_bias(load_by_column(plan, OPERAND_BIAS, bias, group, vector), NULL);
+}
+
+/* Of at most CHUNK terms. */
+INLINE summed to_summed(real products) {
+#if REQUANTIZES
+    return as_uint16(convert_int16(products));
+#else
+    return products;
+#endif
+}
+
+/* Turns a vector's sums into the bits of its results, where finish_places() can't. `places` are the
+ * extra input's. */
+INLINE void finish_sums(const product_plan *plan, global const void *fourth, int group, int vector,
+                        const int *places, int count, summed *sums) {
+#if REQUANTIZES
+    const numbers_plan numbers = plan->numbers;
+    real scales =
+        HAS_FOURTH ? as_float16(load_by_column(plan, OPERAND_EXTRA, fourth, group, vector)) : 1;
+    rescaler own = rescaler_for(scales, &numbers);
+    ROLLED(int index = 0; index < count; index++) {
+        sums[index] = requantize(sums[index], own, &numbers);
+    }
+#elif HAS_EXTRA
     const channels some = output_columns(plan, OPERAND_EXTRA, group, vector);
     ROLLED(int index = 0, run; index < count; index += run) {
         real extras[LANES], *own = sums + index;
-        run = load_next(OPERAND_EXTRA, extra, places + index, count - index, &some, extras);
+        run = load_next(OPERAND_EXTRA, fourth, places + index, count - index, &some, extras);
         ROLLED(int place = 0; place < run; place++) {
             own[place] = as_float16(finish_sum(own[place], extras[place], &plan->numbers));
         }
     }
+#endif
 }
 
 /* The lanes after that vector's channels that pad the output's last block. */
@@ -111,7 +145,7 @@ typedef struct {
 #else
 #define BIAS_BUFFER NULL
 #endif
-#if HAS_EXTRA
+#if HAS_FOURTH
 #define EXTRA_BUFFER input4
 #else
 #define EXTRA_BUFFER NULL

@@ -2,8 +2,8 @@
  *
  * Registers hold ROWS rows by VECTORS vectors of output channels. Each term is a vector of weights
  * times one input, broadcast from wherever it lies, so the input's layout costs nothing. */
-#include "cl_kernels/product_halves.cl"
 #include "cl_kernels/product_rows.cl"
+#include "cl_kernels/product_widening.cl"
 
 enum { ALL_ROWS = (1 << ROWS) - 1, SUMS_PITCH = BLOCK_ROWS + 1 };
 enum { PLAIN_TERMS = 256 * CHUNK }; /* that can be added up with no care for the rounding */
@@ -11,11 +11,14 @@ enum { PLAIN_TERMS = 256 * CHUNK }; /* that can be added up with no care for the
 #define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
 #define EACH_VECTOR(vector) UNROLLED(int vector = 0; vector < VECTORS; vector++)
 
+/* Bytes are turned into floats once for a block, and not for each of its tiles. */
+#define READS_PACKED (IS_PACKED && !REQUANTIZES)
+
 /* Some terms of one panel of VECTORS vectors. */
 typedef struct {
     int first, count;
     int offsets[CHUNK + LANES]; /* in the input */
-#if IS_PACKED
+#if READS_PACKED
     int addresses[VECTORS];
 #else
     real weights[VECTORS][CHUNK];
@@ -24,8 +27,8 @@ typedef struct {
 
 /* Adds the terms from `term` to `end` to the sums of the tile's rows that are `inside`. The others
  * go along, on the inputs of a row that is. */
-INLINE void add_terms(const buffers *data, const chunk *terms, const int *places, int inside,
-                      long term, long end, real *sums) {
+INLINE void add_terms(const product_plan *plan, const buffers *data, const chunk *terms,
+                      const int *places, int inside, long term, long end, summed *sums) {
     global const uchar *rows[ROWS];
     real products[ROWS][VECTORS];
     int spare = places[31 - clz(inside)];
@@ -36,21 +39,23 @@ INLINE void add_terms(const buffers *data, const chunk *terms, const int *places
             products[row][vector] = 0;
         }
     }
-    bool are_halves = types[OPERAND_X] == type_f16;
-    float widened[ROWS * HALF_PITCH];
-    if (are_halves)
-        widen_inputs(rows, terms->offsets, term, end, widened);
+    bool are_narrow = types[OPERAND_X] != type_f32;
+    float widened[ROWS * WIDENED_PITCH];
+    if (are_narrow)
+        widen_inputs(rows, terms->offsets, term, end, plan->operands[OPERAND_X].zero_point,
+                     widened);
     ROLLED(; term < end; term++) {
         real weights[VECTORS];
         EACH_VECTOR(vector) {
-#if IS_PACKED
-            weights[vector] = packed_weights(data->packed, terms->addresses[vector] + term * LANES);
+#if READS_PACKED
+            weights[vector] =
+                packed_weights(plan, data->packed, terms->addresses[vector] + term * LANES);
 #else
             weights[vector] = terms->weights[vector][term];
 #endif
         }
         EACH_ROW(row) {
-            float x = are_halves ? widened[row * HALF_PITCH + term]
+            float x = are_narrow ? widened[row * WIDENED_PITCH + term]
                                  : ((global const float *)rows[row])[terms->offsets[term]];
             EACH_VECTOR(vector) {
                 products[row][vector] += x * weights[vector];
@@ -60,14 +65,15 @@ INLINE void add_terms(const buffers *data, const chunk *terms, const int *places
     EACH_ROW(row) {
         if (inside >> row & 1)
             EACH_VECTOR(vector) {
-                sums[vector * SUMS_PITCH + row] += products[row][vector];
+                sums[vector * SUMS_PITCH + row] += to_summed(products[row][vector]);
             }
     }
 }
 
 /* At the image's edge, the terms go in runs of taps that have the same rows inside it. */
 INLINE void add_tile(const product_plan *plan, const problem *own, const buffers *data,
-                     const row_block *block, int row, const chunk *terms, int3 first, real *sums) {
+                     const row_block *block, int row, const chunk *terms, int3 first,
+                     summed *sums) {
 #define INSIDE(i, j) rows_inside(plan, own, block, row, i, j)
     bool is_edge =
         IS_PADDED && (INSIDE(0, 0) & INSIDE(own->y.taps - 1, own->x.taps - 1)) != ALL_ROWS;
@@ -81,14 +87,14 @@ INLINE void add_tile(const product_plan *plan, const problem *own, const buffers
             next = INSIDE(i, j);
         }
         if (inside)
-            add_terms(data, terms, block->inputs + row, IS_PADDED ? inside : ALL_ROWS, term,
+            add_terms(plan, data, terms, block->inputs + row, IS_PADDED ? inside : ALL_ROWS, term,
                       min(end, terms->count), sums + row);
     }
 }
 
 OUT_OF_LINE void add_chunk(const product_plan *restrict plan, const problem *restrict own,
                            const buffers *restrict data, const row_block *restrict block,
-                           const chunk *restrict terms, real *restrict sums) {
+                           const chunk *restrict terms, summed *restrict sums) {
     int tap = terms->first / plan->channels;
     int3 first = (int3)(tap / own->x.taps, tap % own->x.taps, terms->first % plan->channels);
     ROLLED(int row = 0; row < block->count; row += ROWS) {
@@ -102,8 +108,11 @@ INLINE void list_chunk(const product_plan *plan, const problem *own, const buffe
                (int2)(0, own->x.tap_reach), terms->first, terms->count, terms->offsets);
     ROLLED(int place = 0; place < VECTORS; place++) {
         int vector = min(panel * VECTORS + place, divide_up(plan->columns, LANES) - 1);
-#if IS_PACKED
+#if READS_PACKED
         terms->addresses[place] = packed_address(plan, own, vector, terms->first);
+#elif IS_PACKED
+        unpack_weights(plan, data->packed, packed_address(plan, own, vector, terms->first),
+                       terms->count, terms->weights[place]);
 #else
         gather_weights(plan, own, data->weights, vector, terms->first, terms->count,
                        terms->weights[place]);
@@ -121,17 +130,18 @@ OUT_OF_LINE void carry(real *restrict sums, real *restrict totals, bool is_first
 }
 
 INLINE void add_every_chunk(const product_plan *plan, const problem *own, const buffers *data,
-                            const row_block *block, int panel, real *sums) {
-    real totals[VECTORS * SUMS_PITCH];
+                            const row_block *block, int panel, summed *sums) {
+    summed totals[VECTORS * SUMS_PITCH];
+    bool is_long = !REQUANTIZES && own->depth > PLAIN_TERMS;
     chunk terms;
     ROLLED(terms.first = 0; terms.first < own->depth; terms.first += CHUNK) {
-        if (terms.first > 0 && terms.first % PLAIN_TERMS == 0)
-            carry(sums, totals, terms.first == PLAIN_TERMS);
+        if (is_long && terms.first > 0 && terms.first % PLAIN_TERMS == 0)
+            carry((real *)sums, (real *)totals, terms.first == PLAIN_TERMS);
         terms.count = min(own->depth - terms.first, CHUNK);
         list_chunk(plan, own, data, panel, &terms);
         add_chunk(plan, own, data, block, &terms, sums);
     }
-    ROLLED(int index = 0; own->depth > PLAIN_TERMS && index < VECTORS * SUMS_PITCH; index++) {
+    ROLLED(int index = 0; is_long && index < VECTORS * SUMS_PITCH; index++) {
         sums[index] += totals[index];
     }
 }
@@ -139,9 +149,9 @@ INLINE void add_every_chunk(const product_plan *plan, const problem *own, const 
 INLINE void run_panel(const product_plan *plan, const problem *own, const buffers *data,
                       const row_block *block, int panel) {
     int vectors = min(VECTORS, divide_up(plan->columns, LANES) - panel * VECTORS);
-    real sums[VECTORS * SUMS_PITCH];
+    summed sums[VECTORS * SUMS_PITCH];
     ROLLED(int place = 0; place < vectors; place++) {
-        real bias = bias_of(plan, data->bias, own->group, panel * VECTORS + place);
+        summed bias = bias_of(plan, data->bias, own->group, panel * VECTORS + place);
         ROLLED(int row = 0; row < block->count; row++) {
             sums[place * SUMS_PITCH + row] = bias;
         }
@@ -150,9 +160,8 @@ INLINE void run_panel(const product_plan *plan, const problem *own, const buffer
     ROLLED(int place = 0; place < vectors; place++) {
         int vector = panel * VECTORS + place, padding = padding_after(plan, own->group, vector);
         channels columns = output_columns(plan, 0, own->group, vector);
-        if (HAS_EXTRA)
-            finish_with_extra(plan, data->extra, own->group, vector, block->extras, block->count,
-                              sums + place * SUMS_PITCH);
+        finish_sums(plan, data->extra, own->group, vector, block->extras, block->count,
+                    sums + place * SUMS_PITCH);
         finish_places(data->output, block->outputs, block->count, &columns, padding, &plan->numbers,
                       sums + place * SUMS_PITCH);
         if (ZEROES_PADDING)

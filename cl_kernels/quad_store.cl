@@ -1,6 +1,5 @@
 /* Where the sums of a group's tile go: to the output, with the bias and all that is fused, or as
  * they are to scratch memory. */
-#include "cl_kernels/product_fusion.cl"
 #include "cl_kernels/quad_tile.cl"
 
 INLINE int output_channel(const product_plan *product, int channel) {
@@ -11,26 +10,25 @@ INLINE int output_channel(const product_plan *product, int channel) {
 #endif
 }
 
-INLINE void store_quad(DECLARE_TARGET, const tile *here, int address, int column, float4 sum,
-                       float4 extra) {
+INLINE void store_quad(DECLARE_TARGET, const tile *here, int address, int column, summed4 sum,
+                       const ending *endings) {
     const product_plan *product = &here->plan->product;
     axis_plan axis = product->operands[OPERAND_OUTPUT].channel;
     int first = here->own.group * product->columns + column;
-    float lanes[] = {sum.x, sum.y, sum.z, sum.w};
+    summed lanes[] = {sum.x, sum.y, sum.z, sum.w};
 #if IN_TWO_STAGES
     target += here->part * here->plan->part_stride;
     if (IS_RUN(OPERAND_OUTPUT))
-        *(global float4 *)(target + address + first) = sum;
+        *(global summed4 *)(target + address + first) = sum;
     EACH_LANE(lane, QUAD) {
         if (!IS_RUN(OPERAND_OUTPUT) && column + lane < product->columns)
             target[address + along(axis, first + lane)] = lanes[lane];
     }
 #else
-    float extras[] = {extra.x, extra.y, extra.z, extra.w};
     result_bits values[QUAD];
     EACH_LANE(lane, QUAD) {
         values[lane] = column + lane < product->columns
-                           ? finish_sum(lanes[lane], extras[lane], &product->numbers)
+                           ? finish_sum(lanes[lane], endings[lane], &product->numbers)
                            : 0;
     }
 #if IS_RUN(OPERAND_OUTPUT)
@@ -44,17 +42,21 @@ INLINE void store_quad(DECLARE_TARGET, const tile *here, int address, int column
 #endif
 }
 
-INLINE float4 bias_of(EACH_INPUT(DECLARE_INPUT) const tile *here, int column) {
-#if HAS_BIAS && !IN_TWO_STAGES
+/* Of an operand that has one value for each output channel. Columns past the last repeat it. */
+INLINE int address_by_column(const tile *here, int operand, int column) {
     const product_plan *product = &here->plan->product;
-    const operand_plan *axes = &product->operands[OPERAND_BIAS];
-    int first = here->own.group * product->columns;
+    const operand_plan *axes = &product->operands[operand];
+    return axes->offset + along(axes->channel, here->own.group * product->columns +
+                                                   min(column, product->columns - 1));
+}
+
+INLINE summed4 bias_of(EACH_INPUT(DECLARE_INPUT) const tile *here, int column) {
+#if HAS_BIAS && !IN_TWO_STAGES
 #define BIAS(lane)                                                                                 \
-    LOAD_NUMBER(OPERAND_BIAS, input3,                                                              \
-                axes->offset +                                                                     \
-                    along(axes->channel, first + min(column + lane, product->columns - 1)),        \
-                &product->numbers)
-    return QUAD_OF(BIAS);
+    decode_bias(                                                                                   \
+        LOAD_ONE(OPERAND_BIAS, input3, address_by_column(here, OPERAND_BIAS, column + lane)),      \
+        &here->plan->product.numbers)
+    return (summed4)(BIAS(0), BIAS(1), BIAS(2), BIAS(3));
 #else
     return 0;
 #endif
@@ -67,7 +69,7 @@ INLINE bool is_in_phase(const tile *here, pixel at) {
 }
 
 /* Rows and columns past the last repeat it. */
-INLINE float4 extra_of(EACH_INPUT(DECLARE_INPUT) const tile *here, int row, int column) {
+INLINE float4 fourth_of(EACH_INPUT(DECLARE_INPUT) const tile *here, int row, int column) {
 #if HAS_EXTRA && !IN_TWO_STAGES
     const product_plan *product = &here->plan->product;
     axis_plan axis = product->operands[OPERAND_EXTRA].channel;
@@ -82,8 +84,12 @@ INLINE float4 extra_of(EACH_INPUT(DECLARE_INPUT) const tile *here, int row, int 
     LOAD_NUMBER(OPERAND_EXTRA, input4, at.address + along(axis, first + min(column + lane, last)), \
                 &product->numbers)
     return QUAD_OF(EXTRA);
+#elif HAS_FOURTH && !IN_TWO_STAGES
+#define SCALE(lane)                                                                                \
+    ((global const float *)input4)[address_by_column(here, OPERAND_EXTRA, column + lane)]
+    return QUAD_OF(SCALE);
 #else
-    return 0;
+    return 1;
 #endif
 }
 
@@ -93,18 +99,24 @@ INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const tile *her
     const quads_plan *plan = here->plan;
     EACH_QUAD(across) {
         int column = (here->first_quad + ITEM_ACROSS + across * ITEMS_ACROSS) * QUAD;
-        float4 bias = bias_of(EACH_INPUT(PASS_INPUT) here, column), extras[ROWS];
-        EACH_ROW(row) {
-            extras[row] =
-                extra_of(EACH_INPUT(PASS_INPUT) here, ITEM_DOWN + row * ITEMS_DOWN, column);
+        summed4 bias = bias_of(EACH_INPUT(PASS_INPUT) here, column);
+        ending endings[HAS_EXTRA ? ROWS : 1][QUAD];
+        UNROLLED(int row = 0; row < (HAS_EXTRA ? ROWS : 1); row++) {
+            float4 fourth =
+                fourth_of(EACH_INPUT(PASS_INPUT) here, ITEM_DOWN + row * ITEMS_DOWN, column);
+            float lanes[] = {fourth.x, fourth.y, fourth.z, fourth.w};
+            EACH_LANE(lane, QUAD) {
+                endings[row][lane] = ending_of(lanes[lane], &plan->product.numbers);
+            }
         }
         EACH_ROW(row) {
             int in_tile = ITEM_DOWN + row * ITEMS_DOWN;
             pixel at = pixel_of(here, OPERAND_OUTPUT, in_tile);
-            float4 sum = total_of(all, row, across);
+            summed4 sum = total_of(all, row, across);
             if (is_in_phase(here, at) && here->first_row + in_tile < plan->rows &&
                 column < here->stored_columns)
-                store_quad(target, here, at.address, column, sum + bias, extras[row]);
+                store_quad(target, here, at.address, column, sum + bias,
+                           endings[HAS_EXTRA ? row : 0]);
         }
     }
 }

@@ -16,7 +16,17 @@ INLINE float4 load_floats_from_buffer(int operand, global const void *data, int 
 }
 
 /* The type of a quad, since OpenCL C reserves that name. */
-#if IN_HALVES
+#if REQUANTIZES
+typedef int4 quartet;
+#define to_quad convert_int4
+#define load_quad_from_buffer load_steps
+
+INLINE int4 load_steps(int operand, global const void *data, int address) {
+    uint bytes = load_run_from_buffer(operand, data, address, QUAD).x;
+    return types[operand] == type_qi8 ? convert_int4(as_char4(bytes))
+                                      : convert_int4(as_uchar4(bytes));
+}
+#elif IN_HALVES
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 typedef half4 quartet;
 #define to_quad convert_half4
@@ -31,6 +41,12 @@ typedef float4 quartet;
 #define load_quad_from_buffer load_floats_from_buffer
 #endif
 
+/* A quantized term is its steps from the zero point. */
+#if REQUANTIZES
+#define CENTRED(quad, axes) ((quad) - (axes)->zero_point)
+#else
+#define CENTRED(quad, axes) (quad)
+#endif
 #define LOAD_QUAD(operand, memory, address)                                                        \
     BY_KIND(load_quad_from_, operand)(operand, memory, address)
 #define IS_RUN(operand) (RUNS >> (operand)&1)
@@ -68,7 +84,9 @@ INLINE quartet gather_weights(INPUT(OPERAND_WEIGHTS) weights, const quads_plan *
                   along(axes->channel,
                         (TRANSPOSED ? own->group * product->channels : 0) + one.channel + lane);
     if (IS_RUN(OPERAND_WEIGHTS))
-        return LOAD_QUAD(OPERAND_WEIGHTS, weights, address + along(axes->image, first + column));
+        return CENTRED(
+            LOAD_QUAD(OPERAND_WEIGHTS, weights, address + along(axes->image, first + column)),
+            axes);
 #define WEIGHT(index)                                                                              \
     LOAD_NUMBER(OPERAND_WEIGHTS, weights,                                                          \
                 address + along(axes->image, first + min(column + index, product->columns - 1)),   \

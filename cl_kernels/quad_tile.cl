@@ -8,7 +8,10 @@
  * IS_RAGGED      the channels end inside a quad
  * HAS_LONG_SUMS  a part has more than LONGEST_RUN_OF_TERMS
  * IN_TWO_STAGES  the sums go to scratch memory, for product_finish.cl */
+#include "cl_kernels/product_fusion.cl"
 #include "cl_kernels/quad_terms.cl"
+
+typedef JOIN(SUMMED, 4) summed4;
 
 enum { TILE_ROWS = ITEMS_DOWN * ROWS, TILE_QUADS = ITEMS_ACROSS * QUADS };
 
@@ -33,9 +36,9 @@ enum { LAYER_ITEMS = ITEMS_DOWN * ITEMS_ACROSS };
 #define DECLARE_WEIGHTS INPUT(OPERAND_WEIGHTS) weights
 #endif
 #if IN_TWO_STAGES
-#define DECLARE_SCRATCH global float *scratch,
+#define DECLARE_SCRATCH global summed *scratch,
 #define TARGET scratch
-#define DECLARE_TARGET global float *target
+#define DECLARE_TARGET global summed *target
 #else
 #define DECLARE_SCRATCH
 #define TARGET output
@@ -120,7 +123,7 @@ INLINE quartet load_x(INPUT(OPERAND_X) x, const tile *here, pixel at, term one, 
     int2 reach = reach_of(here, one);
     int address = at.address + reach.y * axes->y.stride + reach.x * axes->x.stride;
     if (IS_RUN(OPERAND_X)) {
-        quartet all = LOAD_QUAD(OPERAND_X, x, address + along(axes->channel, first));
+        quartet all = CENTRED(LOAD_QUAD(OPERAND_X, x, address + along(axes->channel, first)), axes);
         return IS_RAGGED ? (quartet)(all.x, first + 1 < end ? all.y : 0,
                                      first + 2 < end ? all.z : 0, first + 3 < end ? all.w : 0)
                          : all;
@@ -142,16 +145,16 @@ INLINE quartet load_terms(INPUT(OPERAND_X) x, const tile *here, pixel at, uint n
 
 INLINE quartet load_weights(DECLARE_WEIGHTS, const tile *here, uint number, int lane, int column) {
 #if IS_PACKED
-    return BY_KIND(load_quad_from_,
-                   packed)(OPERAND_WEIGHTS, weights,
-                           packed_address(&here->plan->terms, &here->own, number, lane, column));
+    int address = packed_address(&here->plan->terms, &here->own, number, lane, column);
+    return CENTRED(BY_KIND(load_quad_from_, packed)(OPERAND_WEIGHTS, weights, address),
+                   &here->plan->product.operands[OPERAND_WEIGHTS]);
 #else
     return gather_weights(weights, here->plan, &here->own, number, lane, column);
 #endif
 }
 
 typedef struct {
-    float4 running[ROWS][QUADS], settled[ROWS][QUADS];
+    summed4 running[ROWS][QUADS], settled[ROWS][QUADS];
 } sums;
 
 INLINE void start_sums(sums *all) {
@@ -160,9 +163,18 @@ INLINE void start_sums(sums *all) {
     }
 }
 
-INLINE float4 total_of(const sums *all, int row, int across) {
+INLINE summed4 total_of(const sums *all, int row, int across) {
     return HAS_LONG_SUMS ? all->running[row][across] + all->settled[row][across]
                          : all->running[row][across];
+}
+
+#if REQUANTIZES
+INLINE summed4 add_by_lane(summed4 sum, quartet x, quartet weights) {
+    return as_uint4(mad24(x, weights, as_int4(sum)));
+}
+#else
+INLINE float4 add_by_lane(float4 sum, quartet x, quartet weights) {
+    return sum + convert_float4(x * weights);
 }
 
 /* Only these four products are added as halves. */
@@ -174,6 +186,7 @@ INLINE float4 add_products(float4 sum, quartet x, const quartet *weights) {
     return sum + x.x * weights[0] + x.y * weights[1] + x.z * weights[2] + x.w * weights[3];
 #endif
 }
+#endif
 
 /* Call it between steps, with the quads of terms that are done. */
 INLINE void settle_if_due(sums *all, uint done) {

@@ -40,6 +40,8 @@ INLINE number combine(number a, number b) {
 typedef struct {
 #if defined(REDUCE_argmax)
     VECTOR(int) value, aside; /* the number's rank, and where it was */
+#elif REQUANTIZES
+    word value; /* of terms that are whole */
 #elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
     wide value;
 #ifndef IS_SCALAR
@@ -64,6 +66,8 @@ INLINE VECTOR(int) rank_of(number value) {
 INLINE partial partial_of(number value, VECTOR(int) position) {
 #if defined(REDUCE_argmax)
     partial one = {rank_of(value), position};
+#elif REQUANTIZES
+    partial one = {AS(uint, CONVERT(int, value))};
 #elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
     partial one = {widened(value)};
 #else
@@ -81,6 +85,8 @@ INLINE partial merge(partial a, partial b) {
     VECTOR(int) b_wins = b.value > a.value || (b.value == a.value && b.aside < a.aside);
     a.value = b_wins ? b.value : a.value;
     a.aside = b_wins ? b.aside : a.aside;
+#elif REQUANTIZES
+    a.value += b.value;
 #elif defined(IS_SUM) && defined(DOMAIN_FLOATING)
     /* Kahan's sum, whose error does not grow with its length. An infinity loses nothing. */
     real term = b.value + b.aside + a.aside, sum = a.value + term, lost = term - (sum - a.value);

@@ -148,7 +148,8 @@ OUT_OF_LINE void convolve_directly(const product_plan *restrict plan, const buff
     ROLLED(int term = 0; term < plan->channels * TAPS * TAPS; term++) {
         int channel = term / (TAPS * TAPS), i = term / TAPS % TAPS, j = term % TAPS;
         int tap = w->offset + along(w->channel, channel) + along(w->y, i) + along(w->x, j);
-        real weights = load_channels(OPERAND_WEIGHTS, data->weights, tap, &columns);
+        real weights = decode_term(OPERAND_WEIGHTS,
+                                   load_channels(OPERAND_WEIGHTS, data->weights, tap, &columns), 0);
         ROLLED(int index = 0; index < TILE * width; index++) {
             int place = places[(index / width + i) * (width + TAPS - 1) + index % width + j];
             if (place == OUTSIDE)
@@ -178,7 +179,7 @@ OUT_OF_LINE void write_stretch(const product_plan *restrict plan, const buffers 
         if (bits_of(is_spoilt.lo | is_spoilt.hi))
             convolve_directly(plan, data, some, vector, outputs);
         if (HAS_EXTRA)
-            finish_with_extra(plan, data->extra, 0, vector, extras, TILE * width, outputs);
+            finish_sums(plan, data->extra, 0, vector, extras, TILE * width, outputs);
         finish_places(data->output, places, TILE * width, &written, padding_after(plan, 0, vector),
                       &plan->numbers, outputs);
     }

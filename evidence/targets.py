@@ -103,7 +103,7 @@ def read_gcn(path: Path, module: str) -> Costs:
 
 
 TARGETS = (
-    Target("sm_80", "nvptx64--nvidiacl", ("-march=sm_80",), read_ptx),
+    Target("sm_80", "nvptx64--nvidiacl", ("-march=sm_80", "-DHAS_DP4A"), read_ptx),
     Target("gfx1030", "amdgcn--amdhsa", ("-mcpu=gfx1030", "-nogpulib"), read_gcn),
 )
 

@@ -26,6 +26,7 @@ typedef struct weft_call {
     weft_description output;
     weft_domain domain;
     bool interpolates;        /* an op that otherwise only moves data makes fractions this time */
+    bool sums_integers;       /* it is a product of quantized tensors */
     bool is_on_host;          /* only the reference will run it, which can compute in i64 */
     bool may_multiply_halves; /* the context is allowed to; set by whoever needs a bound for it */
     int input_count;

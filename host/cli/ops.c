@@ -16,6 +16,7 @@ static const char *const type_rules[] = {
     [WEFT_SUMS] = "floats or quantized; plain integers give i64",
     [WEFT_FINDS_INDICES] = "floats, quantized or plain integers, to i64",
     [WEFT_FLOATS_ONLY] = "floats",
+    [WEFT_MULTIPLIES] = "floats; or quantized x and w, with an i32 bias and f32 scales by output",
     [WEFT_TESTS] = "any but i64, to bool",
     [WEFT_SELECTS] = "a bool, and any but i64, whose type it keeps",
     [WEFT_LOOKS_UP] = "any, which it keeps, and indices in i32 or i64",

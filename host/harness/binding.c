@@ -1,5 +1,5 @@
 /* From a parsed case to a checked call with its data. */
-#include "harness/case.h"
+#include "harness/channel_scales.h"
 #include "runtime/probe.h"
 
 bool weft_case_transposes(const weft_case *trial, const weft_shape *shape) {
@@ -43,8 +43,10 @@ weft_status weft_case_bind(weft_case *trial) {
         /* The later inputs of such an op are weights, which keep their order. */
         if (input == 0 && weft_case_transposes(trial, &operand->description.shape))
             WEFT_TRY(transpose(operand));
-        inputs[input] = operand->description;
     }
+    WEFT_TRY(weft_error_about(trial->op->name, weft_channel_scales_fit(trial)));
+    for (int input = 0; input < trial->input_count; input++)
+        inputs[input] = trial->inputs[input].description;
     if (trial->in_place && weft_case_has_to(trial))
         return WEFT_REFUSE("%s: to=input keeps the input's layout and type; drop the other to=",
                            trial->op->name);

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/integers.h"
+#include "harness/channel_scales.h"
 
 static bool is_assignment(const char *word) {
     const char *end = word;
@@ -54,7 +55,7 @@ static weft_status parse_word(char *word, weft_case *trial) {
         return WEFT_OK;
     }
     if (strncasecmp(word, "to=", strlen("to=")) == 0)
-        return weft_result_tags_parse(word + strlen("to="), &trial->to);
+        return weft_result_tags_parse(word + strlen("to="), &trial->to, &trial->scales);
     if (strncasecmp(word, "then=", strlen("then=")) == 0)
         return parse_then(word + strlen("then="), trial);
     if (is_assignment(word) && !weft_operand_matches(word))
@@ -78,7 +79,7 @@ weft_status weft_case_parse(const weft_words *words, weft_case *trial) {
         word += strlen(words->words[index - 1]) + 1;
         WEFT_TRY(weft_error_about(trial->op->name, parse_word(word, trial)));
     }
-    return WEFT_OK;
+    return weft_error_about(trial->op->name, weft_channel_scales_add(trial));
 }
 
 weft_status weft_case_parse_line(const char *line, weft_case *trial) {

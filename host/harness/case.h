@@ -20,8 +20,9 @@ typedef struct {
     int input_count;
     weft_operand inputs[WEFT_MAX_INPUTS];
     weft_argument arguments[WEFT_MAX_WORDS];
-    weft_description to; /* its shape means nothing */
-    bool in_place;       /* to=input: the result is written over the first input */
+    weft_description to;        /* its shape means nothing */
+    weft_channel_scales scales; /* which are its last input, if it has any */
+    bool in_place;              /* to=input: the result is written over the first input */
     const char *then;
     weft_argument then_arguments[WEFT_MAX_PARAMETERS + 1];
 

@@ -20,20 +20,36 @@ static const char *draw_layout(weft_random *random) {
         (weft_layout)weft_random_between(random, WEFT_FIRST_LAYOUT, WEFT_LAST_LAYOUT));
 }
 
-static void add_type(weft_random *random, element_kind kind, weft_text *line) {
+static void add_type(weft_random *random, element_kind kind, double factor, weft_text *line) {
     static const double scales[] = {0.02, 0.03125, 0.05, 0.1};
     const weft_type_facts *facts = weft_type_of(kind.type);
     weft_text_add(line, ":%s", facts->name);
     if (!kind.is_quantized)
         return;
-    double scale = PICK(random, scales);
+    double scale = PICK(random, scales) * factor;
     int zero = (int)weft_random_between(random, facts->lowest + 64, facts->highest - 64);
     weft_text_add(line, ":scale=%g:zero=%d", scale, zero);
 }
 
-static void add_inputs(weft_random *random, const weft_op *op, const weft_sample *sample,
+/* A quantized product's weights are small, so that few of its results saturate. */
+static double factor_for(weft_random *random, const weft_op *op, int input) {
+    return op->product && input == 1 ? 1.0 / (1 << weft_random_between(random, 3, 9)) : 1;
+}
+
+/* Its bias is in i32, and it may have scales, of the bias's shape. */
+static void suit_quantized_product(weft_random *random, weft_sample *sample) {
+    enum { BIAS = 2, SCALES };
+    sample->types[BIAS] = WEFT_I32;
+    sample->types[SCALES] = WEFT_F32;
+    if (sample->input_count == SCALES && !weft_random_one_in(random, 3))
+        sample->shapes[sample->input_count++] = sample->shapes[BIAS];
+}
+
+static void add_inputs(weft_random *random, const weft_op *op, weft_sample *sample,
                        weft_text *line) {
     element_kind shared = PICK(random, kinds);
+    if (op->product && shared.is_quantized)
+        suit_quantized_product(random, sample);
     bool is_extreme = weft_random_one_in(random, 4);
     /* Fast variants need operands that agree, which independent draws would seldom give. */
     const char *usual_layout = draw_layout(random);
@@ -44,7 +60,7 @@ static void add_inputs(weft_random *random, const weft_op *op, const weft_sample
         if (sample->types[input])
             kind = (element_kind){sample->types[input]};
         if (kind.type != WEFT_F32)
-            add_type(random, kind, line);
+            add_type(random, kind, factor_for(random, op, input), line);
         weft_text_add(line, "%s%s", weft_random_one_in(random, 5) ? ":view" : "",
                       is_extreme ? ":extreme" : "");
         if (input == 1 && op->product && weft_random_one_in(random, 3))
@@ -71,7 +87,7 @@ static void add_result(weft_random *random, const weft_op *op, weft_text *line) 
     } else if (weft_random_one_in(random, 2)) {
         weft_text_add(line, " to=%s", draw_layout(random));
         if (weft_random_one_in(random, 3))
-            add_type(random, PICK(random, kinds), line);
+            add_type(random, PICK(random, kinds), 1, line);
     }
     if (weft_random_one_in(random, 5))
         add_activation(random, line);

@@ -74,9 +74,6 @@ static const char *value_after(const char *key, const char *tag) {
 
 static weft_status parse_scale(const char *word, weft_quantization *quantization) {
     double scale;
-    if (strstr(word, ".npy"))
-        return WEFT_FAIL(WEFT_UNSUPPORTED,
-                         "a scale per channel (scale=%s) is not supported; give one number", word);
     if (!weft_word_number(word, &scale) || !((float)scale > 0))
         return WEFT_REFUSE("scale= takes a positive number, not '%s'", word);
     quantization->scale = (float)scale;
@@ -93,15 +90,40 @@ static weft_status parse_zero_point(const char *word, weft_quantization *quantiz
 }
 
 static weft_status refuse_tag(const char *tag, const char *others) {
-    if (value_after("qaxis=", tag))
-        return WEFT_FAIL(WEFT_UNSUPPORTED,
-                         "a scale per channel (%s) is not supported; give one scale", tag);
     weft_text tags = {0};
     for (int layout = WEFT_FIRST_LAYOUT; layout <= WEFT_LAST_LAYOUT; layout++)
         weft_text_add_item(&tags, weft_layout_name(layout));
     for (int type = WEFT_FIRST_TYPE; type <= WEFT_LAST_TYPE; type++)
         weft_text_add_item(&tags, weft_type_of(type)->name);
     return WEFT_REFUSE("there is no tag '%s'; give %s, scale=S, zero=Z%s", tag, tags.text, others);
+}
+
+static weft_status refuse_channel_scales(void) {
+    return WEFT_REFUSE("a file of scales, with its qaxis=, goes with a product's w, the input of "
+                       "dequantize or the result of quantize; give this one number");
+}
+
+static bool is_channel_tag(const char *tag) {
+    const char *scale = value_after("scale=", tag), *ending = scale ? strrchr(scale, '.') : NULL;
+    return (ending && strcasecmp(ending, ".npy") == 0) || value_after("qaxis=", tag);
+}
+
+static weft_status parse_channel_tag(const char *tag, weft_description *tensor,
+                                     weft_channel_scales *scales) {
+    const char *word = value_after("qaxis=", tag);
+    double axis;
+    if (!scales)
+        return refuse_channel_scales();
+    if (!word) {
+        scales->path = value_after("scale=", tag);
+        tensor->quantization.scale = 1;
+        return WEFT_OK;
+    }
+    if (!weft_word_number(word, &axis) || !(fabs(axis) <= WEFT_MAX_RANK) || axis != trunc(axis))
+        return WEFT_REFUSE("qaxis= takes an axis, not '%s'", word);
+    scales->has_axis = true;
+    scales->axis = (int)axis;
+    return WEFT_OK;
 }
 
 /* A tag that inputs and the result have in common. `others` names the rest, for the message. */
@@ -134,6 +156,8 @@ static weft_status parse_input_tag(const char *tag, weft_operand *operand) {
         operand->is_constant = true;
     else if (strcasecmp(tag, "variable") == 0)
         operand->is_variable = true;
+    else if (is_channel_tag(tag))
+        return parse_channel_tag(tag, &operand->description, &operand->scales);
     else if (!value)
         return parse_common_tag(tag, ", value=V, view, extreme, constant, variable",
                                 &operand->description);
@@ -164,9 +188,14 @@ weft_status weft_operand_parse(char *word, weft_operand *operand) {
     return WEFT_OK;
 }
 
-weft_status weft_result_tags_parse(char *tags, weft_description *result) {
-    while (tags)
-        WEFT_TRY(weft_error_about("to=", parse_common_tag(strsep(&tags, ":"), "", result)));
+weft_status weft_result_tags_parse(char *tags, weft_description *result,
+                                   weft_channel_scales *scales) {
+    while (tags) {
+        const char *tag = strsep(&tags, ":");
+        WEFT_TRY(weft_error_about("to=", is_channel_tag(tag)
+                                             ? parse_channel_tag(tag, result, scales)
+                                             : parse_common_tag(tag, "", result)));
+    }
     return WEFT_OK;
 }
 
@@ -184,6 +213,10 @@ static weft_status check_fill(const weft_operand *operand) {
 weft_status weft_operand_complete(weft_operand *operand, bool channels_last) {
     weft_description *description = &operand->description;
     weft_array *array = &operand->array;
+    if (operand->scales.path || operand->scales.has_axis)
+        return refuse_channel_scales();
+    if (operand->has_steps && array->data && weft_type_of(array->type)->is_float)
+        return WEFT_REFUSE("it holds floats; to give them a scale for each channel, run quantize");
     if (array->data)
         description->shape = array->shape;
     if (!description->type)

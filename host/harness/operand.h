@@ -4,6 +4,13 @@
 
 #include "harness/data.h"
 
+/* What scale=FILE and qaxis= say. The tensor's own scale is then 1. */
+typedef struct {
+    const char *path;
+    bool has_axis;
+    int axis;
+} weft_channel_scales;
+
 typedef struct {
     const char *path;              /* NULL for a shape */
     weft_description description;  /* what is not tagged stays at its default until it is bound */
@@ -12,14 +19,18 @@ typedef struct {
     bool is_constant, is_variable; /* as tagged; untagged, only weights are constant */
     bool is_filled;                /* with `value` */
     double value;
-    weft_array array; /* its elements. For a path, the caller loads them. */
+    weft_channel_scales scales; /* until the case has taken them */
+    bool has_steps;             /* of such scales, so its file must hold integers */
+    weft_array array;           /* its elements. For a path, the caller loads them. */
 } weft_operand;
 
 /* Whether the word starts with a shape or with the path of a file that exists. */
 bool weft_operand_matches(char *word);
 /* These cut the text up in place, and `path` points into it. */
 weft_status weft_operand_parse(char *word, weft_operand *operand);
-weft_status weft_result_tags_parse(char *tags, weft_description *result);
+/* With NULL for `scales`, it refuses those. */
+weft_status weft_result_tags_parse(char *tags, weft_description *result,
+                                   weft_channel_scales *scales);
 
 /* Settles what the tags left open, and gives a loaded array the type of its tag. */
 weft_status weft_operand_complete(weft_operand *operand, bool channels_last);

@@ -168,6 +168,11 @@ static weft_status add_effect_on_terms(const weft_node *node, const weft_range *
     return status;
 }
 
+/* A quantized one rounds in its own way, so it is treated as any other op. */
+static bool is_product_of_floats(const weft_node *node) {
+    return node->op->count_terms && weft_type_of(node->inputs[0]->description.type)->is_float;
+}
+
 static weft_status propagate(const weft_node *node, const weft_range *inputs, weft_range *result) {
     WEFT_TRY(evaluate(node, inputs, result));
     for (int64_t at = 0, count = count_of(result); result->errors && at < count; at++)
@@ -176,7 +181,7 @@ static weft_status propagate(const weft_node *node, const weft_range *inputs, we
         if (is_exact(&inputs[input]))
             continue;
         WEFT_TRY(allow_errors(result));
-        if (node->op->count_terms)
+        if (is_product_of_floats(node))
             return add_effect_on_terms(node, inputs, result);
         WEFT_TRY(add_effect(node, inputs, input, result));
     }
@@ -205,6 +210,6 @@ static weft_status propagate_through_product(const weft_node *node, const weft_r
 weft_status weft_propagate(const weft_node *node, const weft_range *inputs, weft_range *result) {
     *result = (weft_range){0};
     bool is_bent = node->then || !weft_type_of(node->output->description.type)->is_float;
-    return node->op->count_terms && is_bent ? propagate_through_product(node, inputs, result)
-                                            : propagate(node, inputs, result);
+    return is_product_of_floats(node) && is_bent ? propagate_through_product(node, inputs, result)
+                                                 : propagate(node, inputs, result);
 }

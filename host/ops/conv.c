@@ -120,14 +120,12 @@ static weft_job as_images(const weft_job *job) {
     weft_view *views = images.views;
     views[OPERAND_OUTPUT] = weft_view_raise_rank(&views[OPERAND_OUTPUT], RANK);
     views[OPERAND_X] = weft_view_raise_rank(&views[OPERAND_X], RANK);
-    if (weft_job_operands(job) > OPERAND_BIAS) {
-        weft_view column = weft_view_insert_axis(&views[OPERAND_BIAS], 1);
-        column = weft_view_insert_axis(&column, 1);
-        views[OPERAND_BIAS] = weft_view_broadcast(&column, &views[OPERAND_OUTPUT].shape);
+    for (int operand = OPERAND_BIAS; operand < weft_job_operands(job); operand++) {
+        bool is_by_channel = operand == OPERAND_BIAS || job->call->sums_integers;
+        while (is_by_channel && views[operand].shape.rank < RANK - C)
+            views[operand] = weft_view_insert_axis(&views[operand], 1);
+        views[operand] = weft_view_broadcast(&views[operand], &views[OPERAND_OUTPUT].shape);
     }
-    if (weft_job_operands(job) > OPERAND_EXTRA)
-        views[OPERAND_EXTRA] =
-            weft_view_broadcast(&views[OPERAND_EXTRA], &views[OPERAND_OUTPUT].shape);
     return images;
 }
 
@@ -235,9 +233,10 @@ static const weft_variant transposed_variants[] = {
             WEFT_POSITIVE, .fallback = 1                                                           \
     }
 #define CONVOLUTION(op, text)                                                                      \
-    .name = #op, .summary = (text), .input_names = "x w [bias]", .fewest_inputs = 2,               \
-    .most_inputs = 3, .arithmetic = WEFT_FLOATS_ONLY, .channels_first = true, .has_weights = true, \
-    .infer = infer, .count_terms = count_terms, .product = as_product
+    .name = #op, .summary = (text), .input_names = "x w [bias [scales]]", .fewest_inputs = 2,      \
+    .most_inputs = 4, .positive_inputs = 1 << 3, .arithmetic = WEFT_MULTIPLIES,                    \
+    .channels_first = true, .has_weights = true, .infer = infer, .count_terms = count_terms,       \
+    .product = as_product
 
 const weft_op weft_conv_ops[] = {
     {CONVOLUTION(conv2d, "slides w over x; w is outputs x inputs/groups x height x width"),

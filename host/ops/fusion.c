@@ -20,8 +20,9 @@ static bool can_compute_in_floats(const weft_call *call) {
 
 bool weft_fusion_can_head(const weft_call *call) {
     const weft_op *op = call->op;
-    return is_float(&call->output) && can_compute_in_floats(call) && !op->share && !op->launch &&
-           op->arithmetic != WEFT_FINDS_INDICES && op->arithmetic != WEFT_LOOKS_UP;
+    return is_float(&call->output) && can_compute_in_floats(call) && !call->sums_integers &&
+           !op->share && !op->launch && op->arithmetic != WEFT_FINDS_INDICES &&
+           op->arithmetic != WEFT_LOOKS_UP;
 }
 
 int weft_fusion_room(const weft_call *head) {

@@ -7,7 +7,7 @@
 #include "ops/op.h"
 
 /* Whether the call's kernel can take a chain: any op that computes a float result in floats, or
- * moves or converts to one, but for views, `concat` and lookups. */
+ * moves or converts to one, but for views, `concat`, lookups and quantized products. */
 bool weft_fusion_can_head(const weft_call *call);
 /* How many inputs a chain may add to such a call. They are floats that broadcast to its result. A
  * map has room up to a kernel's inputs, and a product for one after its bias, which its output must

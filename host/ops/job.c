@@ -4,6 +4,7 @@
 
 #include "base/integers.h"
 #include "base/type.h"
+#include "ops/requantizing.h"
 #include "runtime/tensor.h"
 
 _Static_assert((int)PLAN_AXES == WEFT_MAX_RANK && (int)PLAN_OPERANDS == 1 + WEFT_KERNEL_INPUTS &&
@@ -241,7 +242,9 @@ numbers_plan weft_job_arithmetic(const weft_job *job, weft_launch *launch) {
     set_parameters(call, &call->then_arguments, numbers.then_parameters);
     set_fill(call, numbers.fill);
     if (call->chain && call->chain->step_count > 0)
-        add_chain(call->chain, &launch->options, numbers.chain);
+        add_chain(call->chain, &launch->options, numbers.last.chain);
+    if (call->sums_integers)
+        weft_requantizing_plan(call, &numbers, &launch->options);
     return numbers;
 }
 

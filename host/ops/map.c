@@ -61,6 +61,11 @@ static weft_status infer_batch_norm(weft_call *call) {
                                             .infer = infer_unary, .sample = weft_sample_unary      \
     }
 
+#define SCALED(kind, name)                                                                         \
+    .input_names = "x scales", .fewest_inputs = 2, .most_inputs = 2, .positive_inputs = 1 << 1,    \
+    .arithmetic = (kind), .function = (name), .infer = weft_infer_broadcast,                       \
+    .sample = weft_sample_binary
+
 #define BINARY(op, text) WEFT_MAP(op, text), WEFT_TWO_INPUTS, .arithmetic = WEFT_KEEPS_INTEGERS
 #define ACTIVATION(op, kind, text)                                                                 \
     WEFT_MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .is_activation = true,               \
@@ -72,6 +77,11 @@ const weft_op weft_map_ops[] = {
     CONVERSION(convert, WEFT_MOVES, "a copy in another layout or type"),
     CONVERSION(quantize, WEFT_QUANTIZES, "round_even(x / scale) + zero, saturated"),
     CONVERSION(dequantize, WEFT_DEQUANTIZES, "(x - zero) * scale"),
+
+    {WEFT_MAP(quantize_by, "quantize of x / scales, for a scale by channel"),
+     SCALED(WEFT_QUANTIZES, "div")},
+    {WEFT_MAP(dequantize_by, "dequantize, times scales, for a scale by channel"),
+     SCALED(WEFT_DEQUANTIZES, "mul")},
 
     {WEFT_MAP(expand, "a copy that is broadcast with a shape"), WEFT_ONE_INPUT,
      .parameters = WEFT_PARAMETERS({"shape", "a size of 1 keeps x's; none for a scalar",

@@ -168,13 +168,14 @@ static const weft_variant variants[] = {{"general", plan_general},
                                         WEFT_LIBRARY_VARIANTS{NULL}};
 
 #define MATRIX_PRODUCT(op, text)                                                                   \
-    .name = #op, .summary = (text), .fewest_inputs = 2, .arithmetic = WEFT_FLOATS_ONLY,            \
+    .name = #op, .summary = (text), .fewest_inputs = 2, .arithmetic = WEFT_MULTIPLIES,             \
     .infer = infer_##op, .count_terms = count_terms, .product = as_product, .variants = variants,  \
     .sample = weft_sample_##op
 
 const weft_op weft_matmul_ops[] = {
-    {MATRIX_PRODUCT(linear, "x times the transpose of w, plus bias"), .input_names = "x w [bias]",
-     .most_inputs = 3, .has_weights = true},
+    {MATRIX_PRODUCT(linear, "x times the transpose of w, plus bias"),
+     .input_names = "x w [bias [scales]]", .most_inputs = 4, .positive_inputs = 1 << 3,
+     .has_weights = true},
     {MATRIX_PRODUCT(matmul, "matrix products over the last two axes; the others broadcast"),
      .input_names = "a b", .most_inputs = 2},
     {NULL},

@@ -12,15 +12,16 @@
 typedef enum {
     WEFT_MOVES,           /* any type, i64 and bool too, and keeps it */
     WEFT_QUANTIZES,       /* floats, to the quantized type that is asked for */
-    WEFT_DEQUANTIZES,     /* a quantized type, to f32 */
+    WEFT_DEQUANTIZES,     /* a quantized type, to f32; any scales are floats */
     WEFT_KEEPS_INTEGERS,  /* plain integers stay what they are */
     WEFT_MAKES_FRACTIONS, /* plain integers give f32 */
     WEFT_SUMS,            /* plain integers give i64 */
     WEFT_FINDS_INDICES,   /* gives i64 */
     WEFT_FLOATS_ONLY,
-    WEFT_TESTS,    /* takes bool too, and gives it */
-    WEFT_SELECTS,  /* a bool, and then what it chooses from, which may be bool too */
-    WEFT_LOOKS_UP, /* moves any type, by indices in i32 or i64 */
+    WEFT_MULTIPLIES, /* floats; or quantized types, with a bias in i32 and scales in f32 */
+    WEFT_TESTS,      /* takes bool too, and gives it */
+    WEFT_SELECTS,    /* a bool, and then what it chooses from, which may be bool too */
+    WEFT_LOOKS_UP,   /* moves any type, by indices in i32 or i64 */
 } weft_arithmetic;
 
 typedef struct weft_buffer weft_buffer;

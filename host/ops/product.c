@@ -6,11 +6,13 @@
 #include "base/type.h"
 
 weft_status weft_check_bias(const weft_call *call, int64_t outputs) {
-    const weft_shape *bias = &call->inputs[2].shape;
-    if (call->input_count < 3 || weft_shape_equal(bias, &WEFT_SHAPE(outputs)))
-        return WEFT_OK;
-    return WEFT_REFUSE("bias is %s, and must have one value for each of w's %" PRId64 " outputs",
-                       weft_shape_text(bias).text, outputs);
+    for (int input = 2; input < call->input_count; input++)
+        if (!weft_shape_equal(&call->inputs[input].shape, &WEFT_SHAPE(outputs)))
+            return WEFT_REFUSE("%s is %s, and must have one value for each of w's %" PRId64
+                               " outputs",
+                               input == 2 ? "bias" : "scales",
+                               weft_shape_text(&call->inputs[input].shape).text, outputs);
+    return WEFT_OK;
 }
 
 axis_plan weft_axis_plan(const weft_view *view, int axis) {
@@ -25,6 +27,8 @@ void weft_product_place_operands(weft_product *product) {
     for (int operand = 0; operand < weft_job_operands(&product->job); operand++) {
         product->plan.operands[operand].offset = (int)views[operand].offset;
         product->plan.operands[operand].end = (int)weft_view_end(&views[operand]);
+        product->plan.operands[operand].zero_point =
+            weft_job_operand(&product->job, operand)->quantization.zero_point;
     }
     product->plan.padding_lanes = weft_view_padding_lanes(output);
 }

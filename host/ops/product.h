@@ -19,7 +19,7 @@ typedef struct {
     int rows, vectors;
 } weft_register_tile;
 
-/* For an op's `infer`: refuses a third input that has not one value for each output channel. */
+/* For an op's `infer`: refuses a bias or scales that have not one value for each output channel. */
 weft_status weft_check_bias(const weft_call *call, int64_t outputs);
 /* For an op's `product`. The first plans one axis, and the second finishes the plan. */
 axis_plan weft_axis_plan(const weft_view *view, int axis);

@@ -14,7 +14,8 @@ enum { MOST_PARTS = 64, MOST_PART_QUADS = 1 << 16, BYTES_PER_CYCLE = 16 };
 enum { MOST_LAYERS = 64, FEWEST_ACROSS_IN_LAYERS = 4 };
 
 bool weft_quad_tiling_has_long_sums(const weft_quad_work *work, const weft_quad_tiling *tiling) {
-    return tiling->part_quads * (work->kernel == WEFT_SLICES ? 1 : QUAD) > LONGEST_RUN_OF_TERMS;
+    return !work->is_exact &&
+           tiling->part_quads * (work->kernel == WEFT_SLICES ? 1 : QUAD) > LONGEST_RUN_OF_TERMS;
 }
 
 /* The quads that a group reads for one quad of terms. */

@@ -11,6 +11,7 @@ typedef struct {
     int64_t problems, rows, column_quads, term_quads; /* the last three of each problem */
     int fewest_across; /* items side by side, for them to touch whole sectors */
     bool has_finisher; /* even with one part */
+    bool is_exact;     /* it sums integers */
 } weft_quad_work;
 
 typedef struct {

@@ -17,6 +17,10 @@ static bool is_depthwise(const quads *own) {
     return own->work.kernel == WEFT_SLICES;
 }
 
+static bool sums_bytes(const quads *own) {
+    return own->product.job.call->sums_integers && !is_depthwise(own);
+}
+
 static bool as_product(const weft_job *job, bool folds_groups, weft_product *product) {
     if (!weft_job_suits_packs(job) || !job->call->op->product(job, product) ||
         (folds_groups && product->plan.channels != 1))
@@ -72,7 +76,8 @@ static bool describe_work(const weft_job *job, weft_quad_kernel kernel, quads *o
                                  weft_product_rows(plan),
                                  weft_divide_up(stored_columns(&own->product), QUAD),
                                  term_quads,
-                                 .has_finisher = needs_finisher(&own->product)};
+                                 .has_finisher = needs_finisher(&own->product),
+                                 .is_exact = job->call->sums_integers};
     own->work.fewest_across = (int)weft_min(
         weft_min(quads_in_a_row(&own->product, OPERAND_OUTPUT), own->work.column_quads),
         weft_min(weft_job_group_size(job), 2));
@@ -101,9 +106,12 @@ static bool packing_pays(const weft_job *job, const quads *own, int64_t elements
     const int64_t many_rows = 64;
     bool lie_well = weft_view_innermost_axis(&own->product.job.views[OPERAND_WEIGHTS]) ==
                     own->product.weights_column_axis;
-    return elements <= WEFT_MAX_ELEMENTS - (1 << 16) &&
-           elements * weft_job_element_bytes(job, OPERAND_WEIGHTS) <= 2 * weft_product_bytes(job) &&
-           (job->are_weights_constant || (!lie_well && own->work.rows >= many_rows));
+    if (elements > WEFT_MAX_ELEMENTS - (1 << 16))
+        return false;
+    return sums_bytes(own) ||
+           (elements * weft_job_element_bytes(job, OPERAND_WEIGHTS) <=
+                2 * weft_product_bytes(job) &&
+            (job->are_weights_constant || (!lie_well && own->work.rows >= many_rows)));
 }
 
 static void pack_if_it_pays(const weft_job *job, quads *own, weft_launch *launch) {
@@ -113,7 +121,7 @@ static void pack_if_it_pays(const weft_job *job, quads *own, weft_launch *launch
         return;
     const weft_type_facts *type = weft_type_of(weft_job_operand(job, OPERAND_WEIGHTS)->type);
     launch->packed.bytes = (size_t)(items * QUAD * type->bytes);
-    if (job->profile->packs_into_images)
+    if (job->profile->packs_into_images && type->is_float)
         launch->packed.sides =
             weft_sides_within(own->terms.column_quads, height, job->device->image_side);
     bool is_image = launch->packed.sides.width > 0;
@@ -127,8 +135,10 @@ static void pack_if_it_pays(const weft_job *job, quads *own, weft_launch *launch
         type->name, type->name, type->name, is_image ? "image" : "buffer",
         reads_image ? "image" : "buffer", is_image || reads_image ? " -DHAS_IMAGES" : "");
     add_term_options(own, &packer->options);
+    items /= sums_bytes(own) ? QUAD : 1;
     quads_plan plan = {weft_product_weights_alone(&own->product), own->terms, .rows = (int)items};
-    weft_launch_set(packer, "quad_pack", items, weft_job_group_size(job));
+    weft_launch_set(packer, sums_bytes(own) ? "dot_pack" : "quad_pack", items,
+                    weft_job_group_size(job));
     WEFT_LAUNCH_SET_PLAN(packer, plan);
 }
 
@@ -192,6 +202,14 @@ static void add_options(const quads *own, weft_launch *launch) {
                   own->work.kernel == WEFT_SHARED && quads_in_a_row(product, OPERAND_X) == 1);
 }
 
+/* For cl_kernels/quad_dot.cl. */
+static void add_dot_options(const weft_job *job, weft_text *options) {
+    const weft_description *weights = weft_job_operand(job, OPERAND_WEIGHTS);
+    weft_text_add(options, " -DHAS_WEIGHT_ZERO=%d -DHAS_%s",
+                  weights->quantization.zero_point != (weights->type == WEFT_U8 ? 128 : 0),
+                  job->device->dot_product);
+}
+
 static bool launch_tiles(const weft_job *job, quads *own, weft_launch *launch) {
     const weft_quad_tiling *tiling = &own->tiling;
     if (!weft_quad_tiling_choose(job, &own->work, &own->tiling))
@@ -199,6 +217,8 @@ static bool launch_tiles(const weft_job *job, quads *own, weft_launch *launch) {
     if ((tiling->parts > 1 || own->work.has_finisher) && !send_to_finisher(job, own, launch))
         return false;
     pack_if_it_pays(job, own, launch);
+    if (sums_bytes(own) && !launch->packed.bytes)
+        return false;
     add_packed_kind(launch, &launch->finisher->options);
     const product_plan *product = &own->product.plan;
     int64_t across =
@@ -212,11 +232,12 @@ static bool launch_tiles(const weft_job *job, quads *own, weft_launch *launch) {
                        weft_divisor_plan(weft_divide_up(product->x.output_size, product->x.phases)),
                        weft_divisor_plan(weft_divide_up(product->y.output_size, product->y.phases)),
                        (int)own->work.rows,
-
                        (int)tiling->part_quads,
                        (int)weft_shape_count(&job->views[OPERAND_OUTPUT].shape)};
     plan.product.numbers = weft_job_arithmetic(job, launch);
     add_options(own, launch);
+    if (sums_bytes(own))
+        add_dot_options(job, &launch->options);
     int group_size = tiling->down * tiling->across * tiling->layers;
     int64_t items =
         weft_multiply(weft_multiply(across * down, own->work.problems * tiling->parts), group_size);
@@ -231,7 +252,7 @@ static bool launch_tiles(const weft_job *job, quads *own, weft_launch *launch) {
 bool weft_quads_shared(const weft_job *job, weft_launch *launch) {
     const int64_t fewest_rows = 16, fewest_quads = 4;
     quads own;
-    return describe_work(job, WEFT_SHARED, &own) &&
+    return !job->call->sums_integers && describe_work(job, WEFT_SHARED, &own) &&
            (job->is_forced ||
             (own.work.rows >= fewest_rows && own.work.column_quads >= fewest_quads)) &&
            launch_tiles(job, &own, launch);

@@ -33,13 +33,16 @@ static weft_arithmetic arithmetic_of(const weft_call *call) {
     return call->interpolates ? WEFT_MAKES_FRACTIONS : call->op->arithmetic;
 }
 
-/* The inputs that the result is made of, which a condition and indices are not. */
+/* The inputs that the result has its type from: not a condition, indices, or scales. */
 static const weft_description *first_value(const weft_call *call) {
     return call->inputs + (call->op->arithmetic == WEFT_SELECTS);
 }
 
 static const weft_description *end_of_values(const weft_call *call) {
-    return call->inputs + (call->op->arithmetic == WEFT_LOOKS_UP ? 1 : call->input_count);
+    weft_arithmetic arithmetic = call->op->arithmetic;
+    if (arithmetic == WEFT_LOOKS_UP || arithmetic == WEFT_DEQUANTIZES)
+        return call->inputs + 1;
+    return call->inputs + (call->sums_integers ? 2 : call->input_count);
 }
 
 static weft_status check_selectors(const weft_call *call) {
@@ -50,6 +53,23 @@ static weft_status check_selectors(const weft_call *call) {
     if (call->op->arithmetic == WEFT_LOOKS_UP && indices->type != WEFT_I32 &&
         indices->type != WEFT_I64)
         return WEFT_REFUSE("the indices are %s, and must be i32 or i64", type_name(indices));
+    return WEFT_OK;
+}
+
+static weft_status check_bias_and_scales(const weft_call *call) {
+    const weft_description *inputs = call->inputs;
+    bool dequantizes = call->op->arithmetic == WEFT_DEQUANTIZES;
+    int bias = 2, scales = dequantizes ? 1 : 3;
+    if (call->sums_integers && call->input_count > bias && inputs[bias].type != WEFT_I32)
+        return WEFT_REFUSE("the bias is %s; with quantized x and w it must be i32, in steps of x's "
+                           "scale times w's",
+                           type_name(&inputs[bias]));
+    if (call->input_count <= scales || (!dequantizes && call->op->arithmetic != WEFT_MULTIPLIES))
+        return WEFT_OK;
+    if (!dequantizes && !call->sums_integers)
+        return WEFT_REFUSE("scales go with quantized x and w, and x is %s", type_name(&inputs[0]));
+    if (inputs[scales].type != WEFT_F32)
+        return WEFT_REFUSE("the scales are %s, and must be f32", type_name(&inputs[scales]));
     return WEFT_OK;
 }
 
@@ -75,6 +95,11 @@ static weft_status check_input_type(const weft_call *call) {
     const weft_description *input = first_value(call);
     if ((arithmetic == WEFT_QUANTIZES || arithmetic == WEFT_FLOATS_ONLY) && !is_float(input))
         return WEFT_REFUSE("it takes f32 or f16, not %s; convert it first", type_name(input));
+    if (arithmetic == WEFT_MULTIPLIES && is_plain_integer(input))
+        return WEFT_REFUSE(
+            "it takes f32 or f16, or i8 or u8 with a scale, not plain %s; convert it "
+            "first, or give it its scale",
+            type_name(input));
     if (arithmetic == WEFT_DEQUANTIZES && !is_quantized(input))
         return WEFT_REFUSE("it takes i8 or u8 with a scale, not plain %s; give the input its "
                            "scale, as in x.npy:scale=0.1:zero=3",
@@ -96,8 +121,8 @@ static weft_type own_type(const weft_call *call) {
     if (arithmetic == WEFT_DEQUANTIZES ||
         (arithmetic == WEFT_MAKES_FRACTIONS && is_plain_integer(first)))
         return WEFT_F32;
-    for (int input = 0; input < call->input_count; input++)
-        if (call->inputs[input].type == WEFT_F32)
+    for (const weft_description *input = first; input < end_of_values(call); input++)
+        if (input->type == WEFT_F32)
             return WEFT_F32;
     return first->type;
 }
@@ -167,8 +192,10 @@ static weft_status choose_output(weft_call *call, weft_type asked, weft_quantiza
 
 weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quantization quantization,
                                    bool is_quantization_asked) {
+    call->sums_integers = call->op->arithmetic == WEFT_MULTIPLIES && is_quantized(&call->inputs[0]);
     WEFT_TRY(check_selectors(call));
     WEFT_TRY(check_mix(call));
+    WEFT_TRY(check_bias_and_scales(call));
     WEFT_TRY(check_input_type(call));
     WEFT_TRY(choose_output(call, asked, quantization, is_quantization_asked));
     call->domain = domain_of(call);

@@ -41,7 +41,7 @@ static int64_t cut(const weft_job *job, weft_register_tile tile, int64_t local_v
 bool weft_winograd(const weft_job *job, weft_launch *launch) {
     weft_product product;
     const product_plan *plan = &product.plan;
-    if (!weft_product_for_patches(job, &product) || plan->groups != 1 ||
+    if (!weft_product_for_patches(job, &product) || plan->groups != 1 || job->call->sums_integers ||
         !has_three_taps(&plan->y) || !has_three_taps(&plan->x))
         return false;
     patch_plan patches = {*plan, weft_lattice_in_strips(&plan->y, TILE),

@@ -154,8 +154,8 @@ static void run(const weft_evaluation *evaluation, bool is_transposed) {
         for (int64_t group = 0; group < groups; group++) {
             gather(&conv, image + group * conv.inputs * input_plane, y, x, &seen);
             for (int64_t k = group * conv.outputs; k < (group + 1) * conv.outputs; k++)
-                weft_put_real(evaluation, (n * outputs + k) * plane + pixel % plane,
-                              convolve(&conv, &seen, k, norms[k]));
+                weft_put_sum(evaluation, (n * outputs + k) * plane + pixel % plane, k,
+                             convolve(&conv, &seen, k, norms[k]));
         }
     }
 }

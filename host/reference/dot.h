@@ -2,6 +2,7 @@
 #ifndef WEFT_REFERENCE_DOT_H
 #define WEFT_REFERENCE_DOT_H
 
+#include "base/type.h"
 #include "reference/evaluation.h"
 
 typedef struct {
@@ -10,7 +11,10 @@ typedef struct {
 
 /* Starts from element `at` of the third input, if there is one. */
 static inline weft_dot weft_dot_from_bias(const weft_evaluation *evaluation, int64_t at) {
-    double bias = evaluation->call->input_count > 2 ? evaluation->numbers[2][at] : 0;
+    const weft_call *call = evaluation->call;
+    double bias = call->input_count > 2
+                      ? weft_element_load(call->inputs[2].type, evaluation->inputs[2], at)
+                      : 0;
     return (weft_dot){bias, fabs(bias)};
 }
 
@@ -33,6 +37,17 @@ static inline weft_estimate weft_dot_estimate(const weft_evaluation *evaluation,
     if (evaluation->call->may_multiply_halves && weft_call_has_half_terms(evaluation->call))
         sum.error += weft_dot_error_of_halves(dot, terms);
     return sum;
+}
+
+/* Of a quantized product, whose terms are steps from their zero points, and whose sum is exact. */
+void weft_put_whole_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel, double sum);
+
+static inline void weft_put_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel,
+                                weft_estimate sum) {
+    if (evaluation->call->sums_integers)
+        weft_put_whole_sum(evaluation, at, channel, sum.value);
+    else
+        weft_put_real(evaluation, at, sum);
 }
 
 #endif

@@ -291,6 +291,8 @@ const weft_reference weft_map_references[] = {
     {"sub", map, .real = real_sub, .integer = integer_sub},
     {"mul", map, .real = real_mul, .integer = integer_mul},
     {"div", map, .real = real_div, .integer = integer_div},
+    {"dequantize_by", map, .real = real_mul},
+    {"quantize_by", map, .real = real_div},
     {"pow", map, .real = real_pow, .integer = integer_pow},
     {"maximum", map, .real = real_maximum, .integer = integer_maximum},
     {"minimum", map, .real = real_minimum, .integer = integer_minimum},

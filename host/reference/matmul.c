@@ -12,7 +12,7 @@ static void linear(const weft_evaluation *evaluation) {
         weft_dot dot = weft_dot_from_bias(evaluation, column);
         for (int64_t k = 0; k < depth; k++)
             weft_dot_add(&dot, x[row * depth + k], w[column * depth + k]);
-        weft_put_real(evaluation, at, weft_dot_estimate(evaluation, dot, depth));
+        weft_put_sum(evaluation, at, column, weft_dot_estimate(evaluation, dot, depth));
     }
 }
 
@@ -58,7 +58,8 @@ static void matmul(const weft_evaluation *evaluation) {
                 for (int64_t column = 0; column < columns; column++)
                     weft_dot_add(&dots[column], a[row * depth + k], b[k * columns + column]);
             for (int64_t column = 0; column < columns; column++)
-                weft_put_real(evaluation, at++, weft_dot_estimate(evaluation, dots[column], depth));
+                weft_put_sum(evaluation, at++, column,
+                             weft_dot_estimate(evaluation, dots[column], depth));
         }
     } while (weft_shape_next(&batch, index));
 }

@@ -58,16 +58,18 @@ static weft_status allocate_expected(weft_evaluation *evaluation) {
 static weft_status decode_inputs(weft_evaluation *evaluation, float **decoded) {
     const weft_call *call = evaluation->call;
     for (int input = 0; input < call->input_count; input++) {
-        const weft_description *tensor = &call->inputs[input];
-        if (tensor->type == WEFT_F32) {
+        weft_description tensor = call->inputs[input];
+        if (call->sums_integers && weft_is_quantized(tensor.quantization))
+            tensor.quantization.scale = 1;
+        if (tensor.type == WEFT_F32) {
             evaluation->numbers[input] = evaluation->inputs[input];
             continue;
         }
-        evaluation->numbers[input] = decoded[input] = allocate_like(tensor, sizeof(float));
+        evaluation->numbers[input] = decoded[input] = allocate_like(&tensor, sizeof(float));
         if (!decoded[input])
             return WEFT_NO_HOST_MEMORY();
-        for (int64_t at = 0, count = weft_shape_count(&tensor->shape); at < count; at++)
-            decoded[input][at] = weft_decode(tensor, evaluation->inputs[input], at);
+        for (int64_t at = 0, count = weft_shape_count(&tensor.shape); at < count; at++)
+            decoded[input][at] = weft_decode(&tensor, evaluation->inputs[input], at);
     }
     return WEFT_OK;
 }

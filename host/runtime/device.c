@@ -27,6 +27,20 @@ static bool has_extension(cl_device_id id, const char *name) {
     return has;
 }
 
+static const char *dot_product(cl_device_id id) {
+    enum { NVIDIA_MAJOR_VERSION = 0x4000, NVIDIA_MINOR_VERSION, FIRST_WITH_DP4A = 61 };
+    cl_uint major = 0, minor = 0;
+    if (has_extension(id, "cl_nv_device_attribute_query")) {
+        clGetDeviceInfo(id, NVIDIA_MAJOR_VERSION, sizeof major, &major, NULL);
+        clGetDeviceInfo(id, NVIDIA_MINOR_VERSION, sizeof minor, &minor, NULL);
+    }
+    return major * 10 + minor >= FIRST_WITH_DP4A                  ? "DP4A"
+           : has_extension(id, "cl_arm_integer_dot_product_int8") ? "ARM_DOT"
+           : has_extension(id, "cl_qcom_dot_product8")            ? "QUALCOMM_DOT"
+           : has_extension(id, "cl_khr_integer_dot_product")      ? "KHRONOS_DOT"
+                                                                  : "NO_DOT";
+}
+
 static size_t image_side(cl_device_id id) {
     cl_bool has_images = CL_FALSE;
     size_t width = 0, height = 0;
@@ -69,6 +83,7 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
         device->largest_group = axis_limits[0];
     device->image_side = image_side(id);
     device->has_halves = has_extension(id, "cl_khr_fp16");
+    device->dot_product = dot_product(id);
     device->divides_exactly = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     return weft_opencl_status(code ? code : describe_platform(platform, device),
                               "describe the device");

@@ -14,10 +14,11 @@ typedef struct {
     cl_uint compute_units;
     cl_uint vector_floats; /* in one of a processor's registers */
     cl_ulong memory_bytes, largest_allocation, cache_bytes, local_bytes;
-    size_t largest_group; /* along the first axis */
-    size_t image_side;    /* the most texels along either side of an image; 0 if it has none */
-    bool divides_exactly; /* it can round division and sqrt correctly */
-    bool has_halves;      /* it can compute in them; any device can store them */
+    size_t largest_group;    /* along the first axis */
+    size_t image_side;       /* the most texels along either side of an image; 0 if it has none */
+    bool divides_exactly;    /* it can round division and sqrt correctly */
+    bool has_halves;         /* it can compute in them; any device can store them */
+    const char *dot_product; /* its instruction for bytes, as cl_kernels/dot_product.cl names it */
 } weft_device;
 
 typedef struct {

@@ -46,7 +46,7 @@ static weft_status parse_unnamed(weft_model_case *trial, char *word) {
     if (strcasecmp(word, "to=input") == 0 || strncasecmp(word, "then=", strlen("then=")) == 0)
         return WEFT_REFUSE("%s goes with an op, not with a model", word);
     if (strncasecmp(word, "to=", strlen("to=")) == 0)
-        return weft_result_tags_parse(word + strlen("to="), &trial->to);
+        return weft_result_tags_parse(word + strlen("to="), &trial->to, NULL);
     char *sign = strchr(word, '=');
     if (sign && !weft_operand_matches(word) &&
         (sign < word + strcspn(word, ":") || weft_operand_matches(sign + 1)))

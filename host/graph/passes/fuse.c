@@ -138,7 +138,8 @@ static weft_status add_zero_bias(weft_net *net, weft_node *product) {
 static weft_status try_head(weft_net *net, weft_node *node, weft_node head, bool *is_fused) {
     fusion own;
     *is_fused = combine(&head, node, &own);
-    if (!*is_fused && head.op->has_weights && head.input_count < head.op->most_inputs) {
+    if (!*is_fused && head.op->has_weights && head.input_count == 2 &&
+        weft_is_float(head.inputs[0])) {
         WEFT_TRY(add_zero_bias(net, &head));
         *is_fused = combine(&head, node, &own);
     }

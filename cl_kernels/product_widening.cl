@@ -1,8 +1,8 @@
-/* Inputs in f16. Broadcasting and converting each on its own would take longer than its
+/* Inputs in f16 or 8 bits. Broadcasting and converting each on its own would take longer than its
  * multiplications, so a tile's inputs are first turned into floats, 16 terms at a time. */
 #include "cl_kernels/product_terms.cl"
 
-enum { HALF_PITCH = CHUNK + LANES };
+enum { WIDENED_PITCH = CHUNK + LANES };
 
 INLINE uint8 load_eight(global const void *row, int8 offsets, bool is_run) {
 #define ONE(lane) load_one(OPERAND_X, row, offsets.s##lane)
@@ -10,9 +10,9 @@ INLINE uint8 load_eight(global const void *row, int8 offsets, bool is_run) {
                   : (uint8)(ONE(0), ONE(1), ONE(2), ONE(3), ONE(4), ONE(5), ONE(6), ONE(7));
 }
 
-/* Of the terms from `first` to `end`. `floats` has HALF_PITCH for each row. */
+/* Of the terms from `first` to `end`. `floats` has WIDENED_PITCH for each row. */
 OUT_OF_LINE void widen_inputs(global const uchar *const *rows, const int *offsets, int first,
-                              int end, float *restrict floats) {
+                              int end, int zero_point, float *restrict floats) {
     ROLLED(int term = first; term < end; term += LANES) {
         int16 some = UNALIGNED(private const, int16, offsets + term);
         some = term + LANE_NUMBERS < end ? some : some.s0;
@@ -21,8 +21,8 @@ OUT_OF_LINE void widen_inputs(global const uchar *const *rows, const int *offset
         ROLLED(int row = 0; row < ROWS; row++) {
             words stored = (words)(load_eight(rows[row], some.lo, is_low_run),
                                    load_eight(rows[row], some.hi, is_high_run));
-            UNALIGNED(private, real, floats + row * HALF_PITCH + term) =
-                decode(OPERAND_X, stored, NULL);
+            UNALIGNED(private, real, floats + row * WIDENED_PITCH + term) =
+                decode_term(OPERAND_X, stored, zero_point);
         }
     }
 }
