@@ -36,6 +36,7 @@ typedef enum {
     PROFILE,
     DUMP,
     PRECISION,
+    DEQUANTIZE,
     JSON,
     HELP,
     VERSION,
@@ -79,6 +80,7 @@ static const struct {
     [DUMP] = {"dump", "DIR", ON_CASES, "save each program's source and options there"},
     [PRECISION] = {"precision", "f16", ON_ALL,
                    "a model stores halves, and f16 products multiply in half where they can"},
+    [DEQUANTIZE] = {"dequantize", NULL, ON_CASES, "a quantized model computes in f32"},
     [JSON] = {"json", NULL, ON_ALL, "print one JSON object a line"},
     [HELP] = {"help", NULL, ON_ALL, "or -h: print this"},
     [VERSION] = {"version", NULL, ON_ALL, NULL},
@@ -161,6 +163,7 @@ static weft_status set_flag(weft_command *command, flag which, const char *value
         if (!command->in_halves && strcasecmp(value, "f32") != 0)
             return WEFT_REFUSE("--precision is f32 or f16, not '%s'", value);
         break;
+    case DEQUANTIZE: command->dequantizes = true; break;
     case JSON: command->json = true; break;
     case HELP: command->help = true; break;
     default: command->version = true;
@@ -262,7 +265,8 @@ int weft_command_runs(const weft_command *command) {
 }
 
 weft_graph_options weft_command_graph_options(const weft_command *command) {
-    return *WEFT_GRAPH_OPTIONS(.precision = command->in_halves ? WEFT_F16 : WEFT_F32,
+    return *WEFT_GRAPH_OPTIONS(.dequantize = command->dequantizes,
+                               .precision = command->in_halves ? WEFT_F16 : WEFT_F32,
                                .skipped_passes = command->skipped_passes.text);
 }
 

@@ -28,7 +28,7 @@ typedef struct {
     weft_text skipped_passes;
     weft_list mean, deviation;
     int64_t seed, count, runs, budget;
-    bool help, version, json, check, all_variants, channels_last, in_halves;
+    bool help, version, json, check, all_variants, channels_last, in_halves, dequantizes;
 } weft_command;
 
 weft_status weft_command_parse(int argc, char **argv, weft_command *command);

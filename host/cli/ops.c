@@ -15,6 +15,7 @@ static const char *const type_rules[] = {
     [WEFT_MAKES_FRACTIONS] = "floats or quantized; plain integers give f32",
     [WEFT_SUMS] = "floats or quantized; plain integers give i64",
     [WEFT_FINDS_INDICES] = "floats, quantized or plain integers, to i64",
+    [WEFT_RELABELS] = "i8 or u8, which it keeps",
     [WEFT_FLOATS_ONLY] = "floats",
     [WEFT_MULTIPLIES] = "floats; or quantized x and w, with an i32 bias and f32 scales by output",
     [WEFT_TESTS] = "any but i64, to bool",

@@ -87,6 +87,8 @@ weft_text weft_repeat_text(const weft_command *command, const char *verb, const 
     add_flag(&line, "--variant", variant);
     add_flag(&line, "--axes", command->channels_last ? "nhwc" : NULL);
     add_flag(&line, "--precision", command->in_halves ? "f16" : NULL);
+    if (command->dequantizes)
+        weft_text_add(&line, " --dequantize");
     add_numbers(&line, "--mean", &command->mean);
     add_numbers(&line, "--std", &command->deviation);
     add_flag(&line, "--no-pass",

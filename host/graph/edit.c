@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "ops/typed.h"
+
 bool weft_node_is(const weft_node *node, const char *op) {
     return node && strcmp(node->op->name, op) == 0 && !node->then && !node->shuffle &&
            node->chain.step_count == 0 &&
@@ -33,6 +35,21 @@ bool weft_is_number(const weft_value *value, double *number) {
 
 double weft_real_of(const weft_node *node, const char *name) {
     return weft_arguments_list(&node->arguments, name)->values[0];
+}
+
+weft_list *weft_list_of(weft_node *node, const char *name) {
+    return (weft_list *)weft_arguments_list(&node->arguments, name);
+}
+
+bool weft_fills_with_zeros(const weft_node *node, const char *name) {
+    const weft_list *fill = weft_arguments_list(&node->arguments, name);
+    return fill->count == 0 ||
+           fill->values[0] == node->inputs[0]->description.quantization.zero_point;
+}
+
+weft_status weft_net_reshape(weft_net *net, weft_value *x, weft_shape shape, weft_value **y) {
+    return weft_net_call(net, "reshape", &x, 1,
+                         WEFT_ARGUMENTS(weft_shape_argument("shape", &shape)), NULL, y);
 }
 
 static void unlink_node(weft_net *net, const weft_node *node) {

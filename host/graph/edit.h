@@ -32,6 +32,12 @@ double weft_element_of(const weft_value *value, int64_t index);
 bool weft_is_number(const weft_value *value, double *number);
 /* The first number of a parameter. */
 double weft_real_of(const weft_node *node, const char *name);
+/* A parameter that the node has, to be changed. */
+weft_list *weft_list_of(weft_node *node, const char *name);
+/* Whether the parameter of that name, a stored value for the node's margins, stands for 0. */
+bool weft_fills_with_zeros(const weft_node *node, const char *name);
+
+weft_status weft_net_reshape(weft_net *net, weft_value *x, weft_shape shape, weft_value **y);
 
 /* Takes out a node whose output no one needs from it. It still points at its neighbours. */
 void weft_net_remove(weft_net *net, weft_node *node);

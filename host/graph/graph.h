@@ -19,7 +19,8 @@ typedef struct {
 weft_status weft_graph_from_source(weft_context *context, const weft_graph_options *options,
                                    weft_graph_source source, weft_graph **graph);
 
-/* The net for those inputs, before any pass. The caller releases it, before the graph. */
+/* The net for those inputs, after the early passes alone. The caller releases it, before the graph.
+ */
 weft_status weft_graph_record(weft_graph *graph, weft_tensor *const *inputs, weft_net **net);
 
 /* One op of a compiled graph. Its texts are valid until the graph runs on other tensors. */

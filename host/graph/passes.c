@@ -16,11 +16,14 @@ static const struct {
     weft_node_pass *visit;
     weft_net_pass *run;
 } passes[] = {
-    WHOLE(prune),   BY_NODE(fold),     BY_NODE(simplify),   BY_NODE(activations),
-    BY_NODE(norms), BY_NODE(shuffles), BY_NODE(interleave), BY_NODE(linears),
-    BY_NODE(pads),  BY_NODE(scales),   BY_NODE(hoist),      BY_NODE(fuse),
-    WHOLE(halve),   BY_NODE(scatter),
+    BY_NODE(integers),   WHOLE(dequantize),    WHOLE(prune),    BY_NODE(fold),
+    BY_NODE(simplify),   BY_NODE(activations), BY_NODE(norms),  BY_NODE(shuffles),
+    BY_NODE(interleave), BY_NODE(linears),     BY_NODE(dilate), BY_NODE(pads),
+    BY_NODE(scales),     BY_NODE(hoist),       BY_NODE(fuse),   WHOLE(halve),
+    BY_NODE(scatter),
 };
+
+enum { EARLY_PASSES = 2 };
 
 const char *weft_pass_name(int index) {
     return index < WEFT_LENGTH(passes) ? passes[index].name : NULL;
@@ -58,6 +61,7 @@ weft_status weft_passes_choose(const weft_graph_options *given, weft_pass_option
         return WEFT_REFUSE("the precision is WEFT_F32 or WEFT_F16, not %d", (int)options.precision);
     *chosen = (weft_pass_options){0};
     WEFT_TRY(skip(options.precision == WEFT_F16 ? NULL : "halve", chosen));
+    WEFT_TRY(skip(options.dequantize ? NULL : "dequantize", chosen));
     return skip(options.skipped_passes, chosen);
 }
 
@@ -73,11 +77,20 @@ static weft_status run(weft_net *net, int index) {
     return WEFT_OK;
 }
 
-weft_status weft_passes_run(weft_net *net, const weft_pass_options *options) {
-    for (int index = 0; index < WEFT_LENGTH(passes); index++)
+static weft_status run_between(weft_net *net, const weft_pass_options *options, int first,
+                               int end) {
+    for (int index = first; index < end; index++)
         if (!(options->skipped >> index & 1))
             WEFT_TRY(run(net, index));
     return WEFT_OK;
+}
+
+weft_status weft_passes_run_early(weft_net *net, const weft_pass_options *options) {
+    return run_between(net, options, 0, EARLY_PASSES);
+}
+
+weft_status weft_passes_run(weft_net *net, const weft_pass_options *options) {
+    return run_between(net, options, EARLY_PASSES, WEFT_LENGTH(passes));
 }
 
 weft_status weft_pass_run(weft_net *net, const char *name) {

@@ -4,7 +4,8 @@
 
 bool weft_node_is_view(const weft_node *node) {
     return node->op->share && !node->then && node->chain.step_count == 0 &&
-           weft_types_equal(&node->inputs[0]->description, &node->output->description);
+           (node->op->arithmetic == WEFT_RELABELS ||
+            weft_types_equal(&node->inputs[0]->description, &node->output->description));
 }
 
 bool weft_node_share(const weft_node *node, const weft_view *input, weft_view *result) {
@@ -14,7 +15,8 @@ bool weft_node_share(const weft_node *node, const weft_view *input, weft_view *r
 
 static bool makes_feature(const weft_plan *plan, const weft_node *node) {
     const weft_description *output = &node->output->description;
-    if (output->shape.rank != 4 || !weft_type_of(output->type)->is_float)
+    if (output->shape.rank != 4 ||
+        !(weft_type_of(output->type)->is_float || weft_is_quantized(output->quantization)))
         return false;
     if (node->op->product)
         return node->op->channels_first;

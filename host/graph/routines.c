@@ -61,7 +61,7 @@ static weft_status record(const weft_graph *graph, weft_tensor *const *inputs, w
     net->fetcher = (void *)inputs;
     WEFT_TRY(graph->source.record(graph->source.data, net));
     net->fetch = NULL;
-    return WEFT_OK;
+    return weft_passes_run_early(net, &graph->passes);
 }
 
 weft_status weft_graph_record(weft_graph *graph, weft_tensor *const *inputs, weft_net **net) {

@@ -10,8 +10,9 @@
  * (f16 with f32 gives f32), all one plain integer type, or all quantized; a quantized result takes
  * the first input's type, scale and zero point. */
 typedef enum {
-    WEFT_MOVES,           /* any type, i64 and bool too, and keeps it */
-    WEFT_QUANTIZES,       /* floats, to the quantized type that is asked for */
+    WEFT_MOVES,     /* any type, i64 and bool too, and keeps it */
+    WEFT_RELABELS,  /* i8 or u8, whose bytes it keeps under the scale that is asked for, or none */
+    WEFT_QUANTIZES, /* floats, to the quantized type that is asked for */
     WEFT_DEQUANTIZES,     /* a quantized type, to f32; any scales are floats */
     WEFT_KEEPS_INTEGERS,  /* plain integers stay what they are */
     WEFT_MAKES_FRACTIONS, /* plain integers give f32 */

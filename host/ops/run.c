@@ -103,8 +103,8 @@ static weft_status run(const weft_call *call, weft_tensor *const *inputs, weft_r
     if (!y)
         return WEFT_REFUSE("the place for the result is NULL");
     weft_view view;
-    bool may_share = call->op->share && !result.layout && !result.type && !result.then &&
-                     !weft_is_quantized(result.quantization);
+    bool may_share = call->op->share && call->op->arithmetic == WEFT_MOVES && !result.layout &&
+                     !result.type && !result.then && !weft_is_quantized(result.quantization);
     /* A view of an image must keep its texels whole. */
     if (may_share && call->op->share(call, &inputs[0]->view, &view) &&
         (view.block == TEXEL_LANES || !weft_buffer_is_image(inputs[0]->buffer)))

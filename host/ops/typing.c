@@ -190,8 +190,20 @@ static weft_status choose_output(weft_call *call, weft_type asked, weft_quantiza
     return weft_type_check(output->type, output->quantization);
 }
 
+static weft_status relabel(weft_call *call, weft_type asked, weft_quantization quantization) {
+    weft_type type = call->inputs[0].type;
+    if ((type != WEFT_I8 && type != WEFT_U8) || (asked && asked != type) || call->then)
+        return WEFT_REFUSE("it changes only the scale and zero point of i8 or u8; use convert");
+    call->output.type = type;
+    call->output.quantization = quantization;
+    call->domain = WEFT_BITS;
+    return weft_type_check(type, quantization);
+}
+
 weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quantization quantization,
                                    bool is_quantization_asked) {
+    if (call->op->arithmetic == WEFT_RELABELS)
+        return relabel(call, asked, quantization);
     call->sums_integers = call->op->arithmetic == WEFT_MULTIPLIES && is_quantized(&call->inputs[0]);
     WEFT_TRY(check_selectors(call));
     WEFT_TRY(check_mix(call));

@@ -150,6 +150,16 @@ static weft_movement move_sliced(const weft_call *call) {
 
 const weft_op weft_view_ops[] = {
     {VIEW(identity, reshaped, "the same tensor"), .sample = weft_sample_unary},
+    {.name = "relabel",
+     .summary = "the same bytes, with the scale and zero point of to=, or none",
+     WEFT_ONE_INPUT,
+     .arithmetic = WEFT_RELABELS,
+     .function = "copy",
+     .variants = weft_remap_variants,
+     .infer = infer_identity,
+     .share = share_reshaped,
+     .movement = move_reshaped,
+     .sample = weft_sample_unary},
     {VIEW(flatten, reshaped, "joins a range of axes, in logical order"),
      .parameters = WEFT_PARAMETERS({"start", "the first axis", WEFT_INTEGER},
                                    {"end", "the last axis", WEFT_INTEGER, .fallback = -1}),

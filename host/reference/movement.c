@@ -171,6 +171,7 @@ const weft_reference weft_movement_references[] = {
     {"convert", keep_order, .only_moves = true},
     {"quantize", keep_order, .only_moves = true},
     {"dequantize", keep_order, .only_moves = true},
+    {"relabel", keep_order, .only_moves = true},
     {"identity", keep_order, .only_moves = true},
     {"flatten", keep_order, .only_moves = true},
     {"reshape", keep_order, .only_moves = true},

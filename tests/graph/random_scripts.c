@@ -48,6 +48,11 @@ static const char *const phrases[] = {
     "identity $x",
     "convert $x to=f16; add $x $y",
     "quantize $x to=i8:scale=0.05:zero=3; max_pool2d $x kernel=1; dequantize $x",
+    "quantize $x to=u8:scale=0.05:zero=99; pad $x pads=0,0,0,0,1,1,0,2;"
+    "conv2d $x $Kx$Cx2x2:i8:scale=0.0005 $K:i32 $K then=relu; relabel $x; relabel $x "
+    "to=u8:scale=0.1; dequantize $x",
+    "space_to_batch_nd $x block=2,1 axis=2 paddings=$H,2,0,0; conv2d $x $Kx$Cx2x1; relu $x; "
+    "batch_to_space_nd $x block=2,1 axis=2",
     "exp $Cx1x1; expand $x shape=$N,$C,$H,$W; mul $a $x",
 };
 

@@ -23,6 +23,8 @@ static int32_t *new_marks(rehearsal *own, const weft_value *value) {
 
 /* The reference says where a view or a concat takes each mark. */
 static int32_t *moved_marks(const rehearsal *own, const weft_node *node) {
+    if (node->op->arithmetic == WEFT_RELABELS)
+        return own->marks[node->inputs[0]->number];
     weft_node mover = {.op = node->op, .arguments = node->arguments};
     weft_value stand_ins[WEFT_KERNEL_INPUTS];
     const void *inputs[WEFT_KERNEL_INPUTS];

@@ -39,7 +39,8 @@ static void evaluate(weft_net *net) {
     }
 }
 
-static void assert_same_outputs(weft_net *before, weft_net *after, const char *script_text) {
+static void assert_same_outputs(weft_net *before, weft_net *after, int steps,
+                                const char *script_text) {
     evaluate(before);
     evaluate(after);
     for (int index = 0; index < before->output_count; index++) {
@@ -48,7 +49,9 @@ static void assert_same_outputs(weft_net *before, weft_net *after, const char *s
         for (int64_t at = 0; at < weft_value_count(a); at++) {
             double wanted = weft_element_load(a->description.type, a->data, at);
             double got = weft_element_load(b->description.type, b->data, at);
-            if (fabs(got - wanted) > 1e-5 * (1 + fabs(wanted)) || isnan(got) != isnan(wanted))
+            double allowed =
+                weft_is_quantized(a->description.quantization) ? steps : 1e-5 * (1 + fabs(wanted));
+            if (fabs(got - wanted) > allowed || isnan(got) != isnan(wanted))
                 FAIL("%s: element %d is %g, not %g", script_text, (int)at, got, wanted);
         }
     }
@@ -56,6 +59,7 @@ static void assert_same_outputs(weft_net *before, weft_net *after, const char *s
 
 /* The reference runs no chains or fused shuffles; test_random.c checks their values. */
 static void check_pass(const char *pass, const example *examples) {
+    int steps = strcmp(pass, "integers") == 0 || strcmp(pass, "dequantize") == 0;
     for (const example *own = examples; own->script; own++) {
         weft_net *before = net_of(own->script), *after = net_of(own->script);
         assert_ok(weft_pass_run(after, pass));
@@ -63,7 +67,7 @@ static void check_pass(const char *pass, const example *examples) {
         if (strcmp(got.text, own->ops ? own->ops : old.text) != 0)
             FAIL("%s leaves '%s' of %s", pass, got.text, own->script);
         if (!strpbrk(got.text, "+:"))
-            assert_same_outputs(before, after, own->script);
+            assert_same_outputs(before, after, steps, own->script);
         weft_net_release(before);
         weft_net_release(after);
     }
@@ -75,6 +79,35 @@ static void check_pass(const char *pass, const example *examples) {
     }
 #define IMAGE "x = input 1x8x6x6; "
 #define ROWS "x = input 2x3x8; "
+
+#define BYTES "x = input 1x8x6x6:u8:scale=0.05:zero=120; "
+#define STORED "y = quantize r to=u8:scale=0.1:zero=130; output y"
+
+PASS(integers,
+     {BYTES "a = dequantize x; w = dequantize_by 4x8x3x3:i8:scale=0.001 4x1x1x1;"
+            "c = conv2d a w 4 padding=1; r = relu c;" STORED,
+      "conv2d"},
+     {BYTES "a = dequantize x; w = dequantize_by 6x5:i8:scale=0.001 5; r = matmul a w;" STORED,
+      "permute linear"},
+     {BYTES "a = dequantize x; w = dequantize_by 6x5:i8:scale=0.001 6x1; r = matmul a w;" STORED},
+     {BYTES "p = relabel x; q = relabel p to=u8:scale=0.05:zero=120; a = dequantize q; r = add a "
+            "a;" STORED,
+      "add"},
+     {BYTES "a = dequantize x; r = pad a pads=0,0,1,1 value=0;" STORED, "pad"},
+     {BYTES "a = dequantize x; r = pad a pads=0,0,1,1 value=2;" STORED},
+     {BYTES "a = dequantize x; r = add a 8x1x1;" STORED})
+
+PASS(dequantize,
+     {BYTES
+      "y = conv2d x 4x8x3x3:u8:scale=0.001:zero=128 4:i32 to=u8:scale=0.02 then=relu; output y",
+      "dequantize dequantize convert mul conv2d clip quantize"},
+     {BYTES
+      "y = conv_transpose2d x 8x3x2x2:i8:scale=0.001 6:i32 6 groups=2 to=i8:scale=0.1; output y",
+      "dequantize dequantize convert mul mul reshape reshape mul reshape conv_transpose2d clip "
+      "quantize"},
+     {BYTES "p = pad x pads=0,0,1,1 value=7; y = flatten p; output y x",
+      "dequantize pad flatten quantize"},
+     {IMAGE "y = relu x; output y"})
 
 PASS(prune, {IMAGE "a = relu x; b = exp a; c = neg b; output a", "relu"},
      {IMAGE "a = relu x; b = exp a; output a b"})
@@ -133,7 +166,30 @@ PASS(interleave,
 
 PASS(linears, {ROWS "y = matmul x 8x5; output y", "linear"}, {ROWS "y = matmul x 2x8x5; output y"})
 
+#define ATROUS(paddings, between, crops)                                                           \
+    "s = space_to_batch_nd x block=2,3 axis=2 paddings=" paddings "; " between                     \
+    "; y = batch_to_space_nd b block=2,3 axis=2 crops=" crops "; output y"
+
+PASS(dilate,
+     {BYTES ATROUS("2,4,3,3", "b = conv2d s 4x8x3x3:i8:scale=0.001 to=u8:scale=0.2:zero=99",
+                   "0,2,0,0"),
+      "conv2d"},
+     {IMAGE ATROUS("0,0,0,0", "c = conv2d s 4x8x2x2 padding=1; a = add c 4x1x1; b = relu a",
+                   "1,0,0,2"),
+      "conv2d add relu"},
+     {IMAGE ATROUS("2,2,3,3",
+                   "c = conv2d s 4x8x3x3; b = max_pool2d c kernel=2 stride=1 padding=0,0,1,1",
+                   "0,0,0,0")},
+     {IMAGE ATROUS("2,2,3,3", "c = conv2d s 4x8x3x3; b = add c 2", "0,0,0,0")},
+     {IMAGE ATROUS("2,2,3,3", "b = conv2d s 4x8x1x1 stride=2", "0,0,0,0")},
+     {IMAGE ATROUS("2,2,3,3 pad_value=1", "b = conv2d s 4x8x3x3", "0,0,0,0")},
+     {IMAGE ATROUS("0,0,0,0", "b = conv2d s 4x8x1x1", "1,0,0,0")})
+
 PASS(pads,
+     {BYTES "p = pad x pads=0,0,0,0,1,1,1,1; y = conv2d p 4x8x3x3:i8:scale=0.0003; output y",
+      "conv2d"},
+     {BYTES
+      "p = pad x pads=0,0,0,0,1,1,1,1 value=0; y = conv2d p 4x8x3x3:i8:scale=0.0003; output y"},
      {IMAGE "p = pad x pads=0,0,0,0,0,1,2,3; y = conv2d p 4x8x3x3 stride=2 padding=1; output y",
       "conv2d"},
      {IMAGE "p = pad x pads=0,0,0,0,1,1,1,1 value=1; y = conv2d p 4x8x3x3; output y"},
@@ -196,6 +252,9 @@ TEST(passes_are_skipped_by_name) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(integers_alone),
+        cmocka_unit_test(dequantize_alone),
+        cmocka_unit_test(dilate_alone),
         cmocka_unit_test(prune_alone),
         cmocka_unit_test(fold_alone),
         cmocka_unit_test(simplify_alone),

@@ -13,7 +13,7 @@ static weft_plan plan_for(const char *text, const char *profile_name, const weft
     weft_net *net = net_of(text);
     weft_pass_options passes;
     assert_ok(weft_passes_choose(options, &passes));
-    if (weft_passes_run(net, &passes) != WEFT_OK)
+    if (weft_passes_run_early(net, &passes) != WEFT_OK || weft_passes_run(net, &passes) != WEFT_OK)
         FAIL("%s: %s", text, weft_last_error());
     int count = net->input_count + net->output_count;
     weft_facts *tensors = weft_net_allocate(net, sizeof *tensors * (size_t)count);
@@ -43,6 +43,7 @@ TEST(no_value_is_lost_in_any_random_net) {
         weft_text text = random_script(&random);
         weft_graph_options options =
             *WEFT_GRAPH_OPTIONS(.precision = weft_random_one_in(&random, 4) ? WEFT_F16 : WEFT_F32,
+                                .dequantize = weft_random_one_in(&random, 4),
                                 .skipped_passes = skipped[weft_random_between(&random, 0, 3)]);
         weft_net_release(plan_for(text.text, profiles[seed % 4], &device, &options, &random).net);
     }

@@ -34,5 +34,25 @@ const example product_examples[] = {
      {NULL},
      "1x4x1x4:f32",
      "0 0 0 1 0 2 0 3 8 12 10 15 12 18 14 21"},
+
+    /* A quantized sum is rounded twice. By 1/4, 1 becomes 1/2 and then 1, and -1 becomes 0. */
+    {"linear 6x1:i8:scale=0.5 1x1:i8:scale=0.5 to=i8:scale=1",
+     {"1 -1 2 -2 -3 -6", "1"},
+     "6x1:i8",
+     "1 0 1 -1 -1 -2"},
+    {"linear 1x2:u8:scale=1:zero=10 3x2:u8:scale=1:zero=100 3:i32 3 to=u8:scale=1:zero=50",
+     {"12 7", "110 101 0 255 255 0", "3 0 0", "0.5 1 3"},
+     "1x3:u8",
+     "60 0 255"},
+    {"linear 3x1:i8:scale=1 1x1:i8:scale=1 to=i8:scale=0.8:zero=-9 then=clip:min=0:max=6",
+     {"-4 4 40", "1"},
+     "3x1:i8",
+     "-9 -4 -1"},
+    {"matmul 1x2:i8:scale=0.5:zero=1 2x1:u8:scale=0.25 to=f32", {"3 -1", "7 2"}, "1x1:f32", "1.25"},
+    /* Padding stands for 0. */
+    {"conv2d 1x1x1x2:u8:scale=1:zero=100 1x1x1x3:i8:scale=1 padding=0,1 to=i8:scale=1",
+     {"101 98", "1 10 20"},
+     "1x1x1x2:i8",
+     "-30 -19"},
     {NULL},
 };

@@ -21,9 +21,7 @@ weft_status weft_pass_interleave(weft_net *net, weft_node *node) {
     weft_shape widened = weft_view_insert_axis(&part, 2).shape;
     weft_value *parts[WEFT_KERNEL_INPUTS], *joined;
     for (int index = 0; index < concat->input_count; index++)
-        WEFT_TRY(weft_net_call(net, "reshape", &concat->inputs[index], 1,
-                               WEFT_ARGUMENTS(weft_shape_argument("shape", &widened)), NULL,
-                               &parts[index]));
+        WEFT_TRY(weft_net_reshape(net, concat->inputs[index], widened, &parts[index]));
     const weft_description *whole = &node->output->description;
     WEFT_TRY(weft_net_call(
         net, "concat", parts, concat->input_count, WEFT_ARGUMENTS(WEFT_NUMBERS("axis", 2)),

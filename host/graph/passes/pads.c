@@ -10,7 +10,7 @@ static bool adds_zeros_to_planes(const weft_node *pad) {
         if (index < first_of_planes ? pads->values[index] != 0 : pads->values[index] < 0)
             return false;
     return weft_arguments_integer(&pad->arguments, "mode") == WEFT_PAD_CONSTANT &&
-           weft_real_of(pad, "value") == 0;
+           weft_fills_with_zeros(pad, "value");
 }
 
 weft_status weft_pass_pads(weft_net *net, weft_node *node) {
@@ -18,7 +18,7 @@ weft_status weft_pass_pads(weft_net *net, weft_node *node) {
     if (strcmp(node->op->name, "conv2d") != 0 || !pad || !adds_zeros_to_planes(pad))
         return WEFT_OK;
     weft_node model = *node;
-    weft_list *padding = (weft_list *)weft_arguments_list(&model.arguments, "padding");
+    weft_list *padding = weft_list_of(&model, "padding");
     for (int side = 0; side < SIDES; side++) {
         int before = 2 * (weft_shape_of(pad->output)->rank - SIDES + side);
         for (int end = 0; end < 2; end++)

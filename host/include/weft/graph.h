@@ -18,6 +18,7 @@ typedef struct {
     size_t struct_size;
     weft_type precision;        /* WEFT_F16 stores weights and activations as halves */
     const char *skipped_passes; /* as in "fuse,shuffles" */
+    bool dequantize;            /* computes in f32 what is quantized between inputs and outputs */
 } weft_graph_options;
 
 #define WEFT_GRAPH_OPTIONS(...)                                                                    \
