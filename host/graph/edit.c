@@ -41,8 +41,8 @@ weft_list *weft_list_of(weft_node *node, const char *name) {
     return (weft_list *)weft_arguments_list(&node->arguments, name);
 }
 
-bool weft_fills_with_zeros(const weft_node *node, const char *name) {
-    const weft_list *fill = weft_arguments_list(&node->arguments, name);
+bool weft_fills_with_zeros(const weft_node *node) {
+    const weft_list *fill = weft_arguments_list(&node->arguments, "pad_value");
     return fill->count == 0 ||
            fill->values[0] == node->inputs[0]->description.quantization.zero_point;
 }

@@ -34,8 +34,8 @@ bool weft_is_number(const weft_value *value, double *number);
 double weft_real_of(const weft_node *node, const char *name);
 /* A parameter that the node has, to be changed. */
 weft_list *weft_list_of(weft_node *node, const char *name);
-/* Whether the parameter of that name, a stored value for the node's margins, stands for 0. */
-bool weft_fills_with_zeros(const weft_node *node, const char *name);
+/* Whether its `pad_value`, which is as it is stored, stands for 0. */
+bool weft_fills_with_zeros(const weft_node *node);
 
 weft_status weft_net_reshape(weft_net *net, weft_value *x, weft_shape shape, weft_value **y);
 

@@ -77,10 +77,10 @@ static weft_status take_in_scales(weft_net *net, const weft_node *old, weft_node
     return scale_weights(net, model);
 }
 
-static void decode_fill(const weft_quantization *input, const char *name, weft_node *model) {
-    if (weft_arguments_list(&model->arguments, name)->count > 0)
-        weft_list_of(model, name)->values[0] =
-            (weft_real_of(model, name) - input->zero_point) * input->scale;
+static void decode_fill(const weft_quantization *input, weft_node *model) {
+    if (weft_arguments_list(&model->arguments, "pad_value")->count > 0)
+        weft_list_of(model, "pad_value")->values[0] =
+            (weft_real_of(model, "pad_value") - input->zero_point) * input->scale;
 }
 
 static weft_status make_real(weft_net *net, const weft_node *old, weft_node *model) {
@@ -93,8 +93,7 @@ static weft_status make_real(weft_net *net, const weft_node *old, weft_node *mod
     }
     if (!is_quantized(old->inputs[X]))
         return WEFT_OK;
-    decode_fill(&old->inputs[X]->description.quantization, "value", model);
-    decode_fill(&old->inputs[X]->description.quantization, "pad_value", model);
+    decode_fill(&old->inputs[X]->description.quantization, model);
     return op->has_weights && old->input_count > BIAS ? take_in_scales(net, old, model) : WEFT_OK;
 }
 

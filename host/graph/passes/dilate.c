@@ -69,8 +69,7 @@ weft_status weft_pass_dilate(weft_net *net, weft_node *node) {
     if (!conv || strcmp(conv->op->name, "conv2d") != 0)
         return WEFT_OK;
     const weft_node *split = weft_made_by(conv->inputs[0], "space_to_batch_nd");
-    if (!split || !blocks_planes(split) || !blocks_planes(node) ||
-        !weft_fills_with_zeros(split, "pad_value"))
+    if (!split || !blocks_planes(split) || !blocks_planes(node) || !weft_fills_with_zeros(split))
         return WEFT_OK;
     weft_node model = *conv;
     model.inputs[0] = split->inputs[0];

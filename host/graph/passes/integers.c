@@ -115,15 +115,14 @@ static weft_status take_terms(weft_net *net, weft_node *model, bool *suits) {
 }
 
 static bool take_inputs(weft_node *model) {
-    if (is_op(model, "pad")) {
-        if (!weft_fills_with_zeros(model, "value"))
-            return false;
-        weft_list_of(model, "value")->count = 0;
-    }
+    if (!weft_fills_with_zeros(model))
+        return false;
+    if (weft_arguments_list(&model->arguments, "pad_value")->count > 0)
+        weft_list_of(model, "pad_value")->count = 0;
     for (int index = 0; index < model->input_count; index++)
         if (!(model->inputs[index] = stored_in(model->inputs[index])))
             return false;
-    return !is_op(model, "space_to_batch_nd");
+    return true;
 }
 
 /* The op behind a quantize, with the clamp that may lie between them as its `then`. */

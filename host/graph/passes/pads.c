@@ -10,7 +10,7 @@ static bool adds_zeros_to_planes(const weft_node *pad) {
         if (index < first_of_planes ? pads->values[index] != 0 : pads->values[index] < 0)
             return false;
     return weft_arguments_integer(&pad->arguments, "mode") == WEFT_PAD_CONSTANT &&
-           weft_fills_with_zeros(pad, "value");
+           weft_fills_with_zeros(pad);
 }
 
 weft_status weft_pass_pads(weft_net *net, weft_node *node) {
