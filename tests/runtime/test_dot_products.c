@@ -1,0 +1,48 @@
+/* The kernels' use of each vendor's dot product of bytes, against a stand-in that is written from
+ * the extension's definition. */
+#include "base/integers.h"
+#include "runtime/context.h"
+#include "runtime/scratch.h"
+#include "runtime/source.h"
+#include "support/device.h"
+
+static const char stand_ins[] =
+    "#include \"cl_kernels/language.cl\"\n"
+    "INLINE int total(int4 terms) { return terms.x + terms.y + terms.z + terms.w; }\n"
+    "#define cl_arm_integer_dot_product_int8 1\n"
+    "#define arm_dot(a, b) total(convert_int4(a) * convert_int4(b))\n"
+    "#define cl_qcom_dot_product8 1\n"
+    "#define qcom_dot8_acc(a, b, sum) (sum + arm_dot(as_char4(a), as_uchar4(b)))\n"
+    "#define __opencl_c_integer_dot_product_input_4x8bit_packed 1\n"
+    "#define dot_4x8packed_ss_int(a, b) arm_dot(as_char4(a), as_char4(b))\n"
+    "#define mad24 the_extension_must_be_used\n";
+
+TEST(each_extension_gives_the_same_bits) {
+    const weft_embedded_file *file = weft_embedded_files;
+    while (strcmp(file->path, "cl_kernels/dot_product.cl") != 0)
+        file++;
+    weft_text folder = scratch_create(), source = {0};
+    weft_text_add(&source, "%s%s", stand_ins, file->text);
+    scratch_write(&folder, "dot_product.cl", source.text);
+    const char *const trials[][2] = {
+        {"ARM_DOT", "u8:zero=140"}, {"QUALCOMM_DOT", "i8:zero=-9"}, {"KHRONOS_DOT", "i8:zero=7"}};
+    for (int index = 0; index < WEFT_LENGTH(trials); index++) {
+        weft_options options = test_options();
+        options.profile = "mali";
+        options.kernel_directory = folder.text;
+        weft_context *context = open_context(options);
+        context->device.dot_product = trials[index][0];
+        weft_text line = {0};
+        weft_text_add(
+            &line, "conv2d 1x6x5x5:nchw4c:%s:scale=0.1 5x6x3x3:u8:scale=0.0005:zero=100 padding=1",
+            trials[index][1]);
+        assert_true(line_passes(context, line.text, "registers"));
+        weft_context_release(context);
+    }
+    scratch_remove(&folder);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_extension_gives_the_same_bits)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
