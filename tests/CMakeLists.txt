@@ -28,7 +28,7 @@ if(WEFT_SQLITE)
 endif()
 
 # These compile the most kernels. Started first, they don't leave the other cores idle at the end.
-set(longest_tests ops/variants ops/layouts ops/case_files ops/examples ops/products)
+set(longest_tests import/nodes ops/variants ops/layouts ops/case_files ops/examples ops/products)
 
 function(weft_add_test source)
   string(REGEX REPLACE "/test_(.*)\\.c$" "/\\1" name ${source})

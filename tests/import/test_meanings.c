@@ -8,6 +8,13 @@ TEST(softmax_flattens_before_opset_13) {
                          "f32 1x2x2 1 1 1 1", "f32 1x2x2 .5 .5 .5 .5"));
 }
 
+TEST(the_likeliest_class_keeps_its_small_logarithm) {
+    assert_ok(try_script("input x f32 2; weight a i64 1 0; weight k f32 scalar 1e9; e = Exp x;"
+                         "s = ReduceSum e a; l = Log s; spelled = Sub x l; whole = LogSoftmax x;"
+                         "y = Mul spelled k; z = Mul whole k; output y z",
+                         "f32 2 0 -20", "f32 2 -2.0612 -2e10; f32 2 -2.0612 -2e10"));
+}
+
 TEST(group_norm_scales_groups_in_opset_18_and_channels_in_21) {
     assert_ok(try_script("opset 18; input x f32 1 4 1; weight s f32 2 2 3; weight b f32 2 10 20;"
                          "y = GroupNormalization x s b num_groups=2; output y",
@@ -61,6 +68,8 @@ TEST(a_transposed_convolution_fills_its_output_shape_with_bias) {
 }
 
 TEST(pads_may_crop_wrap_and_reflect_many_times) {
+    assert_ok(try_script("input x f32 3; weight p i64 2 -4 2; y = Pad x p; output y", "f32 3 1 2 3",
+                         "f32 1 0"));
     assert_ok(try_script("input x f32 3; weight p i64 2 5 0; y = Pad x p mode=reflect; output y",
                          "f32 3", "f32 8 1 0 1 2 1 0 1 2"));
     assert_ok(try_script("input x f32 3; weight p i64 2 -1 3; y = Pad x p mode=wrap; output y",
@@ -123,6 +132,7 @@ TEST(functions_nest_and_pass_attributes_on) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(softmax_flattens_before_opset_13),
+        cmocka_unit_test(the_likeliest_class_keeps_its_small_logarithm),
         cmocka_unit_test(group_norm_scales_groups_in_opset_18_and_channels_in_21),
         cmocka_unit_test(early_opsets_have_attributes_for_inputs),
         cmocka_unit_test(early_resizes_are_asymmetric),

@@ -55,7 +55,9 @@ def judge(test: Any, folder: Path, options: list[str]) -> tuple[str, str]:
         message = " ".join(done.stderr.replace(str(model), "").split())
         if done.returncode:
             is_refused = done.returncode == 2
-            return ("refused", message) if is_refused else ("FAILED", f"{ending_of(done)} {message}")
+            return (
+                ("refused", message) if is_refused else ("FAILED", f"{ending_of(done)} {message}")
+            )
         for path, expected in zip(results, outputs, strict=True):
             if fault := difference(np.load(path), np.asarray(as_array(expected)), test):
                 return "WRONG", f"{path.stem}: {fault}"

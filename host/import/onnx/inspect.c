@@ -13,13 +13,12 @@ static const weft_onnx_op control[] = {
     {NULL},
 };
 
-static const weft_onnx_op *const families[] = {weft_onnx_activations, weft_onnx_arithmetic,
-                                               weft_onnx_constants,   weft_onnx_indexing,
-                                               weft_onnx_logic,       weft_onnx_movement,
-                                               weft_onnx_norms,       weft_onnx_pools,
-                                               weft_onnx_products,    weft_onnx_quantization,
-                                               weft_onnx_reductions,  weft_onnx_resizes,
-                                               weft_onnx_shapes,      control};
+static const weft_onnx_op *const families[] = {
+    weft_onnx_activations,  weft_onnx_arithmetic, weft_onnx_constants,
+    weft_onnx_indexing,     weft_onnx_logic,      weft_onnx_movement,
+    weft_onnx_norms,        weft_onnx_pools,      weft_onnx_products,
+    weft_onnx_quantization, weft_onnx_reductions, weft_onnx_resizes,
+    weft_onnx_shapes,       weft_onnx_softmaxes,  control};
 
 static const weft_onnx_op *find_op(const char *name) {
     for (int family = 0; family < WEFT_LENGTH(families); family++)

@@ -41,7 +41,7 @@ struct weft_onnx_op {
 extern const weft_onnx_op weft_onnx_activations[], weft_onnx_arithmetic[], weft_onnx_constants[],
     weft_onnx_indexing[], weft_onnx_logic[], weft_onnx_movement[], weft_onnx_norms[],
     weft_onnx_pools[], weft_onnx_products[], weft_onnx_quantization[], weft_onnx_reductions[],
-    weft_onnx_resizes[], weft_onnx_shapes[];
+    weft_onnx_resizes[], weft_onnx_shapes[], weft_onnx_softmaxes[];
 
 /* Whole numbers are held to 2^31 either way, past any size, so that a product of two fits. */
 typedef struct {

@@ -1,4 +1,4 @@
-/* Elementwise arithmetic and functions. */
+/* Elementwise arithmetic and functions. Sub is with the softmaxes, which it may spell. */
 #include "import/onnx/op.h"
 
 static weft_value *fold(weft_builder *b, const weft_onnx_call *call) {
@@ -96,7 +96,6 @@ static weft_value *cast(weft_builder *b, const weft_onnx_call *call) {
 
 const weft_onnx_op weft_onnx_arithmetic[] = {
     EXACT("Add", 7, 2, "add"),
-    EXACT("Sub", 7, 2, "sub"),
     EXACT("Mul", 7, 2, "mul"),
     EXACT("Div", 7, 2, "div"),
     EXACT("Abs", 6, 1, "abs"),

@@ -141,6 +141,17 @@ static weft_value *pad_from_itself(weft_builder *b, weft_value *x, weft_list pad
                       WEFT_WORD("mode", reflects ? "reflect" : "replicate"));
 }
 
+/* A crop may reach through the axis and into the pad on its other side. */
+static void net_off_crops(weft_list *pads, weft_shape shape) {
+    for (int index = 0; index < pads->count; index++) {
+        double excess = -pads->values[index] - (double)shape.size[index / 2];
+        if (excess > 0 && pads->values[index ^ 1] >= excess) {
+            pads->values[index] += excess;
+            pads->values[index ^ 1] -= excess;
+        }
+    }
+}
+
 static weft_value *pad(weft_builder *b, const weft_onnx_call *call) {
     int rank = weft_rank(call->x);
     weft_onnx_list given = weft_onnx_integers(b, call, "pads", 1);
@@ -155,6 +166,7 @@ static weft_value *pad(weft_builder *b, const weft_onnx_call *call) {
     const char *mode = weft_onnx_word(call, "mode", "constant");
     if (strcmp(mode, "constant") != 0)
         return pad_from_itself(b, call->x, pads, mode);
+    net_off_crops(&pads, weft_sizes(call->x));
     weft_value *fill = call->inputs[2];
     double value = fill && weft_value_count(fill) > 0
                        ? weft_build_know_number(b, fill, "a constant_value")

@@ -1,34 +1,7 @@
-/* Softmax and the normalizations. */
+/* The normalizations. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "import/onnx/op.h"
-
-/* The logarithm of a probability within 1e-7 of 1 is lost in the rounding of the sum, and the
- * standard's tests ask for it. At most one is over a half, and it is 1 less all the others. */
-static weft_value *refine_likeliest(weft_builder *b, weft_value *logs, int axis) {
-    weft_value *is_likeliest = weft_binary(b, "less", weft_number(b, WEFT_F32, -0.5), logs);
-    weft_value *chances = weft_unary(b, "exp", logs);
-    chances = weft_choose(b, is_likeliest, weft_number(b, WEFT_F32, 0), chances);
-    weft_value *others = weft_reduced(b, "sum", chances, 1U << axis, true);
-    return weft_choose(b, is_likeliest, weft_unary(b, "log1p", weft_unary(b, "neg", others)), logs);
-}
-
-/* Before opset 13, it runs over all the axes from `axis` on. */
-static weft_value *softmax(weft_builder *b, const weft_onnx_call *call) {
-    weft_shape shape = weft_sizes(call->x), joined = shape;
-    bool flattens = call->node->opset < 13;
-    int axis = weft_onnx_axis(b, call, flattens ? 1 : -1);
-    if (flattens && weft_shape_product(&shape, axis + 1, shape.rank) != 1) {
-        joined.rank = axis;
-        weft_shape_append(&joined, weft_shape_product(&shape, axis, shape.rank));
-    }
-    weft_value *x = weft_as_shape(b, call->x, joined);
-    weft_value *y = WEFT_APPLY(b, call->word, x, WEFT_NUMBERS("axis", axis));
-    if (strcmp(call->word, "log_softmax") == 0 && weft_kind(y) == WEFT_F32)
-        y = refine_likeliest(b, y, axis);
-    return weft_as_shape(b, y, shape);
-}
 
 static double epsilon_of(const weft_onnx_call *call) {
     return weft_onnx_real(call, "epsilon", 1e-5);
@@ -163,8 +136,6 @@ static weft_value *local_response_norm(weft_builder *b, const weft_onnx_call *ca
 }
 
 const weft_onnx_op weft_onnx_norms[] = {
-    {"Softmax", 1, 1, 1, softmax, WEFT_ONNX_FLOATS, "axis:int", "softmax"},
-    {"LogSoftmax", 1, 1, 1, softmax, WEFT_ONNX_FLOATS, "axis:int", "log_softmax"},
     {"BatchNormalization", 7, 5, 5, batch_norm, WEFT_ONNX_FLOATS,
      "epsilon:float momentum:float spatial:1 training_mode:0"},
     {"InstanceNormalization", 6, 3, 3, instance_norm, WEFT_ONNX_FLOATS, "epsilon:float"},

@@ -1,0 +1,72 @@
+/* Softmax and its logarithm, to the precision that the standard's tests hold them to. */
+#include "graph/edit.h"
+#include "import/onnx/op.h"
+
+enum { LARGEST_HALF = 65504 };
+
+/* The standard defines it as steps that each give halves. Rounding only once can end two steps of
+ * a half away from that, which is outside its tolerance. */
+static weft_value *softmax_of(weft_builder *b, weft_value *x, int axis) {
+    if (weft_kind(x) != WEFT_F16 || weft_value_count(x) == 0 ||
+        weft_sizes(x).size[axis] > LARGEST_HALF)
+        return WEFT_APPLY(b, "softmax", x, WEFT_NUMBERS("axis", axis));
+    weft_value *largest = weft_reduced(b, "amax", x, 1U << axis, true);
+    weft_value *terms = weft_unary(b, "exp", weft_binary(b, "sub", x, largest));
+    return weft_binary(b, "div", terms, weft_reduced(b, "sum", terms, 1U << axis, true));
+}
+
+/* The logarithm of a probability within 1e-7 of 1 is lost in the rounding of the sum. At most one
+ * is over a half, and it is 1 less all the others. */
+static weft_value *log_softmax_of(weft_builder *b, weft_value *x, int axis) {
+    weft_value *logs = WEFT_APPLY(b, "log_softmax", x, WEFT_NUMBERS("axis", axis));
+    if (weft_kind(x) == WEFT_F16)
+        return logs;
+    weft_value *is_likeliest = weft_binary(b, "less", weft_number(b, WEFT_F32, -0.5), logs);
+    weft_value *chances = weft_unary(b, "exp", logs);
+    chances = weft_choose(b, is_likeliest, weft_number(b, WEFT_F32, 0), chances);
+    weft_value *others = weft_reduced(b, "sum", chances, 1U << axis, true);
+    return weft_choose(b, is_likeliest, weft_unary(b, "log1p", weft_unary(b, "neg", others)), logs);
+}
+
+/* Before opset 13, they run over all the axes from `axis` on. */
+static weft_value *along_axis(weft_builder *b, const weft_onnx_call *call,
+                              weft_value *(*function)(weft_builder *, weft_value *, int)) {
+    weft_shape shape = weft_sizes(call->x), joined = shape;
+    bool flattens = call->node->opset < 13;
+    int axis = weft_onnx_axis(b, call, flattens ? 1 : -1);
+    if (flattens && weft_shape_product(&shape, axis + 1, shape.rank) != 1) {
+        joined.rank = axis;
+        weft_shape_append(&joined, weft_shape_product(&shape, axis, shape.rank));
+    }
+    return weft_as_shape(b, function(b, weft_as_shape(b, call->x, joined), axis), shape);
+}
+
+static weft_value *softmax(weft_builder *b, const weft_onnx_call *call) {
+    return along_axis(b, call, softmax_of);
+}
+
+static weft_value *log_softmax(weft_builder *b, const weft_onnx_call *call) {
+    return along_axis(b, call, log_softmax_of);
+}
+
+static const weft_node *maker(const weft_node *reader, const char *op) {
+    return reader ? weft_made_by(reader->inputs[0], op) : NULL;
+}
+
+/* x - log(sum(exp(x))) along one axis is a LogSoftmax that was spelled out. */
+static weft_value *subtract(weft_builder *b, const weft_onnx_call *call) {
+    const weft_node *sum = maker(weft_made_by(call->inputs[1], "log"), "sum");
+    const weft_node *powers = maker(sum, "exp");
+    if (powers && powers->inputs[0] == call->x &&
+        weft_arguments_integer(&sum->arguments, "keepdims") &&
+        weft_arguments_list(&sum->arguments, "axes")->count == 1)
+        return log_softmax_of(b, call->x, (int)weft_arguments_integer(&sum->arguments, "axes"));
+    return weft_binary(b, "sub", call->x, call->inputs[1]);
+}
+
+const weft_onnx_op weft_onnx_softmaxes[] = {
+    {"Softmax", 1, 1, 1, softmax, WEFT_ONNX_FLOATS, "axis:int"},
+    {"LogSoftmax", 1, 1, 1, log_softmax, WEFT_ONNX_FLOATS, "axis:int"},
+    {"Sub", 7, 2, 2, subtract},
+    {NULL},
+};
