@@ -4,25 +4,42 @@
 
 enum { WIDENED_PITCH = CHUNK + LANES };
 
-INLINE uint8 load_eight(global const void *row, int8 offsets, bool is_run) {
-#define ONE(lane) load_one(OPERAND_X, row, offsets.s##lane)
-    return is_run ? load_spans8(OPERAND_X, row, offsets.s0, 8, 0)
-                  : (uint8)(ONE(0), ONE(1), ONE(2), ONE(3), ONE(4), ONE(5), ONE(6), ONE(7));
+/* Only AVX-512 can load a part of a vector of narrow elements at once. */
+#ifdef HAS_AVX512
+enum { SHORTEST_LOAD = 3 };
+#else
+enum { SHORTEST_LOAD = LANES };
+#endif
+
+INLINE int leading_lanes(int16 chosen) {
+    uint others = ~(bits_of(chosen.lo) | bits_of(chosen.hi) << 8);
+    return 31 - clz(others & -others);
 }
 
-/* Of the terms from `first` to `end`. `floats` has WIDENED_PITCH for each row. */
+/* Of the terms from `first` to `end`, a run of neighbours at a time, or else 16 that lie apart.
+ * `floats` has WIDENED_PITCH for each row. */
 OUT_OF_LINE void widen_inputs(global const uchar *const *rows, const int *offsets, int first,
                               int end, int zero_point, float *restrict floats) {
-    ROLLED(int term = first; term < end; term += LANES) {
+#define WIDENED(row) UNALIGNED(private, real, floats + (row)*WIDENED_PITCH + term)
+    ROLLED(int term = first, run; term < end; term += run) {
         int16 some = UNALIGNED(private const, int16, offsets + term);
-        some = term + LANE_NUMBERS < end ? some : some.s0;
-        bool is_low_run = !bits_of(some.lo != some.s0 + LANE_NUMBERS.lo);
-        bool is_high_run = !bits_of(some.hi != some.s8 + LANE_NUMBERS.lo);
+        int16 is_wanted = term + LANE_NUMBERS < end;
+        run = leading_lanes(is_wanted & (some == some.s0 + LANE_NUMBERS));
+        if (run >= min((int)SHORTEST_LOAD, end - term)) {
+            UNROLLED(int row = 0; row < ROWS; row++) {
+                WIDENED(row) = decode_term(
+                    OPERAND_X, load_some(OPERAND_X, rows[row], some.s0, LANE_NUMBERS < run),
+                    zero_point);
+            }
+            continue;
+        }
+        some = is_wanted ? some : some.s0;
+        run = LANES;
+#define ONE(lane) load_one(OPERAND_X, rows[row], some.s##lane)
         ROLLED(int row = 0; row < ROWS; row++) {
-            words stored = (words)(load_eight(rows[row], some.lo, is_low_run),
-                                   load_eight(rows[row], some.hi, is_high_run));
-            UNALIGNED(private, real, floats + row * WIDENED_PITCH + term) =
-                decode_term(OPERAND_X, stored, zero_point);
+            words stored = (words)(ONE(0), ONE(1), ONE(2), ONE(3), ONE(4), ONE(5), ONE(6), ONE(7),
+                                   ONE(8), ONE(9), ONE(a), ONE(b), ONE(c), ONE(d), ONE(e), ONE(f));
+            WIDENED(row) = decode_term(OPERAND_X, stored, zero_point);
         }
     }
 }

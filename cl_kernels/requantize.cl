@@ -36,7 +36,12 @@ INLINE whole times_fraction(whole a, whole factor) {
 #ifdef IS_SCALAR
     return 2 * mul_hi(a, factor) + (((as_uint(a) * factor >> 30) + 1) >> 1);
 #else
-    return CONVERT(int, (CONVERT(long, a) * CONVERT(long, factor) + (1 << 30)) >> 31);
+    /* A processor multiplies the even lanes, or the odd ones, without moving any. */
+#define EVEN(lanes) (as_long8(as_ulong8(lanes) << 32) >> 32)
+#define ODD(lanes) (as_long8(lanes) >> 32)
+    ulong8 even = as_ulong8(EVEN(a) * EVEN(factor) + (1 << 30)) >> 31;
+    ulong8 odd = as_ulong8(ODD(a) * ODD(factor) + (1 << 30)) << 1;
+    return as_int16((even & UINT_MAX) | (odd & ~(ulong)UINT_MAX));
 #endif
 }
 
