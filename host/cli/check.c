@@ -79,9 +79,7 @@ static void check_model_on(checker *check, weft_model_case *trial, const char *v
         return;
     record_failure(check, weft_complain(status));
     if (check->command->cases || check->command->all_variants)
-        weft_note(
-            "to repeat: %s",
-            weft_repeat_text(check->command, "check", trial->text.text, trial->seed, variant).text);
+        weft_note("to repeat: %s", weft_repeat_model_check(trial, variant).text);
 }
 
 /* The general variant is the only one that all of a model's ops have. */

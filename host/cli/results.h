@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_RESULTS_H
 #define WEFT_CLI_RESULTS_H
 
-#include "cli/command.h"
+#include "cli/model/case.h"
 #include "harness/bench.h"
 #include "harness/compare.h"
 #include "runtime/device.h"
@@ -16,10 +16,9 @@ void weft_json_add_verdict(json_t *object, const weft_verdict *verdict);
 void weft_json_add_timing(json_t *object, const weft_timing *timing);
 
 /* The command that checks or times just this case again. `variant` may be NULL. */
-weft_text weft_repeat_text(const weft_command *command, const char *verb, const char *text,
-                           uint64_t seed, const char *variant);
 weft_text weft_repeat_command(const weft_command *command, const char *verb, const weft_case *trial,
                               const char *variant);
+weft_text weft_repeat_model_check(const weft_model_case *trial, const char *variant);
 
 /* As in "2x3:f32:nchw". */
 weft_shape_name weft_kind_text(const weft_description *tensor);

@@ -91,7 +91,7 @@ static weft_status judge_outputs(checker *check, weft_tensor *const *outputs) {
         const char *name = value->producer ? value->producer->sources : value->name;
         weft_graph_verdict found = {0};
         weft_text_add(&found.nodes, "%s", name ? name : "no node");
-        weft_text_add(&found.step, "output %d", output);
+        weft_text_add(&found.step, "output %d", output + 1);
         WEFT_TRY(judge(check, value, outputs[output], &found));
     }
     return WEFT_OK;

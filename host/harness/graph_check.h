@@ -12,7 +12,7 @@
 typedef struct {
     weft_verdict verdict;
     weft_text nodes; /* the names of those that it stands for */
-    weft_text step;  /* as in "conv2d+relu by tile", or "output 0" */
+    weft_text step;  /* as in "conv2d+relu by tile", or "output 1" */
     weft_shape shape;
     int compared_steps;
 } weft_graph_verdict;

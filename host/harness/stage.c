@@ -25,10 +25,16 @@ weft_status weft_place_poison(weft_context *context, weft_type type, int64_t cou
                             tensor);
 }
 
+/* Through a mapping too, wherever the host knows where the elements lie. */
 weft_status weft_fetch_array(weft_tensor *tensor, weft_array *array) {
     weft_description description = weft_tensor_describe(tensor);
     WEFT_TRY(weft_array_create(description.type, description.shape, array));
-    return weft_tensor_read(tensor, array->data, WEFT_NCHW);
+    if (description.layout == WEFT_STRIDED || weft_array_bytes(array) == 0)
+        return weft_tensor_read(tensor, array->data, WEFT_NCHW);
+    void *packed;
+    WEFT_TRY(weft_tensor_map(tensor, &packed));
+    weft_unpack(packed, description.layout, array);
+    return weft_tensor_unmap(tensor);
 }
 
 /* Swaps a tensor for the view of it that the op gives. */

@@ -27,13 +27,14 @@ TEST(a_kernel_that_does_not_build_is_a_failure_of_the_device) {
     assert_has(run_shell(3, WEFT "check neg 2x3 --variant general").errors.text, "on purpose");
 }
 
-/* Only `flipped` runs on the map kernel, and all that follows it is wrong too. */
+/* Only `flipped` runs on the map kernel, which is put off by 4096 ulps. What follows it is wrong
+ * too, through no fault of its own. */
 TEST(a_models_check_names_the_first_node_that_is_wrong) {
     write_model("m.onnx",
                 "input a f32 3 4; input b f32 4 4; Softmax early a; Neg flipped b;"
                 "MatMul product early flipped; Softmax late product; output late f32 3 4");
     run_shell(0, WEFT "check m.onnx --variant general");
-    write_map_kernel("#define store_one(data, at, value) store_one(data, at, (value) * 1.001f)");
+    write_map_kernel("#define store_one(data, at, value) store_one(data, at, (value) + 4096)");
     printed result = run_shell(1, WEFT "check m.onnx --variant general");
     assert_has(result.output.text, "the first to differ is flipped (neg by general): 16 of 16");
     assert_has(result.output.text, "weft check m.onnx --seed 0 --variant general");
@@ -44,12 +45,21 @@ TEST(a_models_check_names_the_first_node_that_is_wrong) {
     assert_int_equal(count_files(), 2);
 }
 
+TEST(a_models_outputs_must_have_clean_padding) {
+    write_model("m.onnx", "input x f32 2 3; Neg y x; output y f32 2 3");
+    write_map_kernel(
+        "#define store_one(data, at, value) store_one(data, at, (at) % 4 < 3 ? (value) : 1)");
+    assert_has(run_shell(1, WEFT "check m.onnx to=nchw4c --variant general").output.text,
+               "y (output 1): 2 padding lanes not zero");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_store_one_place_off_is_caught_in_every_way),
         scratch_test(a_kernel_that_writes_nothing_is_caught_wherever_its_result_goes),
         scratch_test(a_kernel_that_does_not_build_is_a_failure_of_the_device),
         scratch_test(a_models_check_names_the_first_node_that_is_wrong),
+        scratch_test(a_models_outputs_must_have_clean_padding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,11 +12,29 @@ typedef struct {
     weft_score *score;
 } checker;
 
+/* A graph's check sees an output's elements, and not the lanes that pad its layout. */
+static weft_status judge_padding(const weft_model_case *trial, const weft_graph_stage *stage,
+                                 int output, weft_graph_verdict *verdict) {
+    weft_outcome outcome = {0};
+    weft_status status = weft_outcome_read(stage->outputs[output], &outcome);
+    weft_outcome_free(&outcome);
+    if (outcome.dirty_lanes) {
+        *verdict = (weft_graph_verdict){{.dirty_lanes = outcome.dirty_lanes, .worst = -1}};
+        weft_text_add(&verdict->nodes, "%s", weft_model_output(trial->model, output)->name);
+        weft_text_add(&verdict->step, "output %d", output + 1);
+    }
+    return status;
+}
+
 weft_status weft_model_judge(const weft_model_case *trial, const weft_graph_stage *stage,
                              weft_graph_verdict *verdict) {
-    return weft_graph_check(stage->context, stage->graph,
-                            weft_command_graph_options(trial->command).precision, stage->inputs,
-                            stage->outputs, verdict);
+    WEFT_TRY(weft_graph_check(stage->context, stage->graph,
+                              weft_command_graph_options(trial->command).precision, stage->inputs,
+                              stage->outputs, verdict));
+    for (int output = 0; output < stage->output_count && weft_verdict_passes(&verdict->verdict);
+         output++)
+        WEFT_TRY(judge_padding(trial, stage, output, verdict));
+    return WEFT_OK;
 }
 
 static void report(const checker *check, const weft_graph_verdict *verdict, const char *against) {
@@ -24,8 +42,7 @@ static void report(const checker *check, const weft_graph_verdict *verdict, cons
     bool passes = weft_verdict_passes(&verdict->verdict);
     ++*(passes ? &check->score->passed : &check->score->failed);
     weft_text details = {0};
-    weft_text repeat =
-        weft_repeat_text(check->command, "check", trial->text.text, trial->seed, check->variant);
+    weft_text repeat = weft_repeat_model_check(trial, check->variant);
     if (check->command->json) {
         json_t *object = weft_json_model_case(trial, &check->stage);
         json_object_set_new(object, "against", weft_json_text(against));

@@ -158,9 +158,7 @@ static weft_status carry_out(run *now) {
     if (!passes)
         weft_note("%s is wrong, and nothing was written; to repeat the check: %s",
                   now->verdict.nodes.text,
-                  weft_repeat_text(command, "check", now->trial->text.text, now->trial->seed,
-                                   command->variant)
-                      .text);
+                  weft_repeat_model_check(now->trial, command->variant).text);
     return WEFT_OK;
 }
 
