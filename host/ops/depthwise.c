@@ -36,7 +36,8 @@ bool weft_depthwise(const weft_job *job, weft_launch *launch) {
     if (!job->is_forced && (plan->groups == 1 || plan->columns >= WEFT_LANES))
         return false;
     weft_product_fold_groups(plan);
-    weft_register_tile tile = {job->device->vector_floats >= WEFT_LANES ? 8 : 6, 1};
+    weft_register_tile tile = {
+        WEFT_KNOB(job, "rows", job->device->vector_floats >= WEFT_LANES ? 8 : 6, 4, 6, 8, 12), 1};
     weft_product_pack_if_constant(&product, launch);
     weft_product_add_options(&product, tile, 1U << OPERAND_X, launch);
     weft_text_add(&launch->options, " -DPATCH=%d", PATCH);

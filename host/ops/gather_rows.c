@@ -73,7 +73,7 @@ static bool should_stream(const weft_job *job, const row_shape *row) {
 
 /* Each work-item makes its own tables, so there are only enough of them to even out the load. */
 static void cut_into_patches(const weft_job *job, const row_shape *row, gather_plan *plan) {
-    const int64_t items_per_unit = 8, fewest_elements = 16384;
+    const int64_t fewest_elements = 16384;
     weft_view corners = row->starts;
     corners.shape.size[row->patch] = weft_divide_up(corners.shape.size[row->patch], WEFT_LANES);
     plan->map.walk = weft_walk_plan(&corners, corners.shape.rank);
@@ -86,9 +86,9 @@ static void cut_into_patches(const weft_job *job, const row_shape *row, gather_p
     rows->patches_per_piece = (int)(plan->map.walk.count / corners.block);
     rows->patch_count =
         rows->patches_per_piece * (int)weft_divide_up(row->length, rows->piece_length);
-    rows->patches_per_item = (int)weft_max(
-        weft_divide_up(rows->patch_count, job->device->compute_units * items_per_unit),
-        fewest_elements / WEFT_LANES / rows->piece_length);
+    rows->patches_per_item =
+        (int)weft_max(weft_divide_up(rows->patch_count, weft_job_shares(job, 8)),
+                      fewest_elements / WEFT_LANES / rows->piece_length);
 }
 
 /* At the same piece of a later row, far enough on for memory to answer in time. */

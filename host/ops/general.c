@@ -34,7 +34,8 @@ walk_plan weft_walk_plan(const weft_view *view, int rank) {
 }
 
 int weft_general_team_size(const weft_job *job, int64_t terms, bool are_terms_adjacent) {
-    int team = (int)weft_min(job->profile->team_size, weft_job_group_size(job));
+    int team = (int)weft_min(WEFT_KNOB(job, "team", job->profile->team_size, 1, 8, 16, 32, 64),
+                             weft_job_group_size(job));
     weft_shape padded = weft_view_padded_shape(&job->views[0]);
     int64_t results = weft_shape_count(&padded);
     bool are_results_few = results < weft_job_items_to_fill(job);

@@ -93,8 +93,10 @@ weft_job weft_job_pair_elements(const weft_job *job, weft_nest *nest) {
 }
 
 bool weft_job_may_stream(const weft_job *job) {
-    return weft_job_is_aligned(job, 0) &&
-           (cl_ulong)weft_job_bytes(job, 0) > job->device->cache_bytes / 2;
+    const cl_ulong fewest_bytes = 256 << 10;
+    cl_ulong bytes = (cl_ulong)weft_job_bytes(job, 0);
+    return weft_job_is_aligned(job, 0) && bytes >= fewest_bytes &&
+           WEFT_KNOB(job, "streams", bytes > job->device->cache_bytes / 2, 0, 1);
 }
 
 static const char *function_of(const weft_op *op) {
@@ -122,14 +124,20 @@ bool weft_job_suits_vectors(const weft_job *job) {
 }
 
 int weft_job_group_size(const weft_job *job) {
-    int size = job->profile->group_size;
+    int size = WEFT_KNOB(job, "group", job->profile->group_size, 16, 32, 64, 128, 256, 512);
     while ((size_t)size > job->largest_group && size > 1)
         size /= 2;
     return size;
 }
 
 int64_t weft_job_items_to_fill(const weft_job *job) {
-    return (int64_t)job->device->compute_units * job->profile->items_per_unit;
+    return (int64_t)job->device->compute_units *
+           WEFT_KNOB(job, "fill", job->profile->items_per_unit, 128, 256, 512, 1024, 2048, 4096);
+}
+
+int64_t weft_job_shares(const weft_job *job, int per_unit) {
+    return (int64_t)job->device->compute_units *
+           WEFT_KNOB(job, "shares", per_unit, 1, 2, 4, 8, 32, 256);
 }
 
 static void add_types(const weft_job *job, weft_text *options) {

@@ -3,6 +3,7 @@
 #define WEFT_OPS_JOB_H
 
 #include "cl_kernels/plans.h"
+#include "ops/knobs.h"
 #include "ops/op.h"
 #include "runtime/launch.h"
 
@@ -10,6 +11,7 @@ struct weft_job {
     const weft_call *call;
     const weft_device *device;
     const weft_profile *profile;
+    weft_knobs *knobs; /* NULL unless it is tuned */
     weft_queue queue;
     size_t largest_group;
     weft_view views[1 + WEFT_KERNEL_INPUTS]; /* the output's, then the inputs' */
@@ -61,6 +63,8 @@ bool weft_job_suits_vectors(const weft_job *job);
 int weft_job_group_size(const weft_job *job);
 /* How many work-items keep the whole device busy. */
 int64_t weft_job_items_to_fill(const weft_job *job);
+/* How many a variant for processors should cut its work into, given the usual for each core. */
+int64_t weft_job_shares(const weft_job *job, int per_unit);
 
 /* Adds the options that cl_kernels/element.cl and functions.cl read, and returns their numbers. */
 numbers_plan weft_job_arithmetic(const weft_job *job, weft_launch *launch);

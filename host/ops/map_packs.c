@@ -56,7 +56,8 @@ static bool suits_lanes(const mapping *map, int operand, int lanes) {
 }
 
 static void choose_lanes(mapping *map, int walk) {
-    int lanes = PACK_BYTES, operands = weft_job_operands(&map->job);
+    int lanes = WEFT_KNOB(&map->job, "most_lanes", PACK_BYTES, 1, 2, 4, 16),
+        operands = weft_job_operands(&map->job);
     for (int operand = 0; operand < operands; operand++)
         while (walk_of(map, operand) == walk && lanes > 1 && !suits_lanes(map, operand, lanes))
             lanes /= 2;
@@ -113,7 +114,9 @@ bool weft_packs_vector(const weft_job *job, const weft_nest *nest, weft_launch *
     int lanes = map.packing.lanes[WALK_WRITTEN];
     int64_t elements = weft_walk_places(&map.packing.nest, &map.packing.walks[WALK_WRITTEN]);
     int64_t packs = weft_divide_up(elements, lanes);
-    int turns = packs < 2 * weft_job_items_to_fill(job) ? 1 : turns_for(&map, 0, PACK_BYTES);
+    int turns = WEFT_KNOB(
+        job, "turns", packs < 2 * weft_job_items_to_fill(job) ? 1 : turns_for(&map, 0, PACK_BYTES),
+        1, 2, 4, 8);
     return finish(&map, turns, 1, weft_divide_up(packs, (int64_t)turns * weft_job_group_size(job)),
                   launch);
 }
@@ -123,7 +126,8 @@ bool weft_packs_vector(const weft_job *job, const weft_nest *nest, weft_launch *
 static int box_elements(const mapping *map) {
     const int fewest = 64;
     const weft_job *job = &map->job;
-    int group_size = weft_job_group_size(job), elements = 16 * group_size;
+    int group_size = weft_job_group_size(job),
+        elements = WEFT_KNOB(job, "box", 16, 4, 8, 16, 32) * group_size;
     int64_t all = weft_shape_count(&job->views[0].shape),
             groups = weft_job_items_to_fill(job) / group_size / 2;
     while (elements > 4 * group_size && all / elements < groups)

@@ -38,8 +38,7 @@ static bool cut_line(pool_rows_plan *plan, int64_t adjacent) {
 }
 
 static void cut_rows(pool_rows_plan *plan, const weft_job *job, int64_t planes) {
-    const int64_t items_per_unit = 256;
-    int64_t items = weft_divide_up(job->device->compute_units * items_per_unit, planes);
+    int64_t items = weft_divide_up(weft_job_shares(job, 256), planes);
     plan->item_rows = (int)weft_divide_up(plan->rows.output_size, items);
     plan->items_per_plane = (int)weft_divide_up(plan->rows.output_size, plan->item_rows);
 }

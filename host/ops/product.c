@@ -93,18 +93,18 @@ static int64_t cost_of(weft_register_tile tile, int registers_per_vector, int64_
     return weft_divide_up(rows, tile.rows) * weft_divide_up(vectors, tile.vectors) * term;
 }
 
-weft_register_tile weft_register_tile_for(const weft_device *device, int64_t rows,
-                                          int64_t vectors) {
+weft_register_tile weft_register_tile_for(const weft_job *job, int64_t rows, int64_t vectors) {
     /* For 32 registers that hold a vector each, and for room for 8 vectors. */
     static const weft_register_tile wide[] = {{6, 4}, {8, 3}, {8, 2}, {8, 1}, {4, 4}, {1, 4}, {0}};
     static const weft_register_tile narrow[] = {{6, 1}, {2, 2}, {1, 4}, {0}};
-    bool is_wide = device->vector_floats >= WEFT_LANES;
+    bool is_wide = job->device->vector_floats >= WEFT_LANES;
     const weft_register_tile *best = is_wide ? wide : narrow;
     int registers = is_wide ? 1 : 2;
     for (const weft_register_tile *tile = best + 1; tile->rows; tile++)
         if (cost_of(*tile, registers, rows, vectors) < cost_of(*best, registers, rows, vectors))
             best = tile;
-    return *best;
+    return (weft_register_tile){WEFT_KNOB(job, "rows", best->rows, 1, 2, 4, 6, 7, 8),
+                                WEFT_KNOB(job, "vectors", best->vectors, 1, 2, 3, 4)};
 }
 
 /* How many of a vector's channels lie side by side, where each group's start a new vector. */

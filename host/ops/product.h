@@ -43,7 +43,7 @@ int64_t weft_product_depth(const product_plan *plan);
 int64_t weft_product_bytes(const weft_job *job);
 
 /* The tile that does so many rows and vectors soonest. */
-weft_register_tile weft_register_tile_for(const weft_device *device, int64_t rows, int64_t vectors);
+weft_register_tile weft_register_tile_for(const weft_job *job, int64_t rows, int64_t vectors);
 
 /* Adds the options that cl_kernels/product_terms.cl reads. Bit k of `as_vectors` says that the
  * kernel reads operand k as vectors of channels; it is not specialised for the others' layouts. */

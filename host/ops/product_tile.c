@@ -13,7 +13,7 @@ static int64_t cut(const weft_job *job, weft_register_tile tile, bool is_packed,
     const product_plan *plan = &tiles->product;
     int64_t rows = weft_product_rows(plan), problems = weft_product_problems(plan);
     int64_t panels = weft_divide_up(weft_product_vectors(plan), tile.vectors);
-    int64_t wanted = weft_divide_up((int64_t)job->device->compute_units * ITEMS_PER_UNIT, problems);
+    int64_t wanted = weft_divide_up(weft_job_shares(job, ITEMS_PER_UNIT), problems);
     int64_t most_blocks = rows / (is_packed ? FEWEST_PACKED_ROWS : BLOCK_ROWS / 2);
     int64_t blocks = weft_max(weft_divide_up(rows, BLOCK_ROWS),
                               weft_min(weft_divide_up(wanted, panels), most_blocks));
@@ -31,7 +31,7 @@ bool weft_product_tile(const weft_job *job, weft_launch *launch) {
         return false;
     const product_plan *plan = &product.plan;
     weft_register_tile tile =
-        weft_register_tile_for(job->device, weft_product_rows(plan), weft_product_vectors(plan));
+        weft_register_tile_for(job, weft_product_rows(plan), weft_product_vectors(plan));
     weft_product_pack_if_constant(&product, launch);
     weft_product_add_options(&product, tile, 0, launch);
     weft_text_add(&launch->options, " -DBLOCK_ROWS=%d -DIS_PADDED=%d", BLOCK_ROWS,

@@ -105,13 +105,17 @@ static int64_t most_parts(const weft_job *job, const weft_quad_work *work) {
     return weft_clamp(floats / sums, 1, MOST_PARTS);
 }
 
+static void cut_terms(const weft_quad_work *work, int64_t parts, weft_quad_tiling *tiling) {
+    tiling->part_quads =
+        weft_round_up(weft_divide_up(work->term_quads, parts * tiling->layers), STEP_QUADS);
+    tiling->parts = weft_divide_up(work->term_quads, tiling->part_quads * tiling->layers);
+}
+
 /* Keeps the best so far. */
 static void try_parts(const weft_job *job, const weft_quad_work *work, weft_quad_tiling tiling,
                       weft_quad_tiling *best) {
     for (int64_t parts = 1; parts <= most_parts(job, work); parts += (parts + 2) / 3) {
-        tiling.part_quads =
-            weft_round_up(weft_divide_up(work->term_quads, parts * tiling.layers), STEP_QUADS);
-        tiling.parts = weft_divide_up(work->term_quads, tiling.part_quads * tiling.layers);
+        cut_terms(work, parts, &tiling);
         if (fits(job, work, &tiling) &&
             (!best->rows || cycles(job, work, &tiling) < cycles(job, work, best)))
             *best = tiling;
@@ -133,6 +137,20 @@ static void try_shapes(const weft_job *job, const weft_quad_work *work, int laye
     }
 }
 
+static bool turn_knobs(const weft_job *job, const weft_quad_work *work, weft_quad_tiling *tiling) {
+    tiling->rows = WEFT_KNOB(job, "rows", tiling->rows, 1, 2, 4, 8);
+    if (work->kernel != WEFT_SLICES)
+        tiling->quads = WEFT_KNOB(job, "quads", tiling->quads, 1, 2);
+    tiling->down = WEFT_KNOB(job, "down", tiling->down, 1, 2, 4, 8, 16, 32, 64, 128);
+    tiling->across = WEFT_KNOB(job, "across", tiling->across, 1, 2, 4, 8, 16, 32, 64);
+    if (work->kernel == WEFT_REGISTERS)
+        tiling->layers = WEFT_KNOB(job, "layers", tiling->layers, 1, 2, 4, 8, 16, 32, 64);
+    int parts = WEFT_KNOB(job, "parts", (int)tiling->parts, 1, 2, 4, 8, 16, 32, 64);
+    cut_terms(work, parts, tiling);
+    return parts <= most_parts(job, work) && (size_t)items_of(tiling) <= job->largest_group &&
+           fits(job, work, tiling);
+}
+
 /* Where the terms have to be shared out, layers may do that without a second launch. */
 bool weft_quad_tiling_choose(const weft_job *job, const weft_quad_work *work,
                              weft_quad_tiling *best) {
@@ -141,5 +159,5 @@ bool weft_quad_tiling_choose(const weft_job *job, const weft_quad_work *work,
     bool may_layer = best->parts > 1 && work->kernel == WEFT_REGISTERS;
     for (int layers = 2; may_layer && layers <= MOST_LAYERS; layers *= 2)
         try_shapes(job, work, layers, best);
-    return best->rows > 0;
+    return best->rows > 0 && (!job->knobs || turn_knobs(job, work, best));
 }

@@ -191,8 +191,8 @@ static void add_accesses(const tiled *sets, int64_t bundle_length, weft_text *op
 }
 
 static int bundles_per_item(const weft_job *job, int64_t bundles, int64_t elements_each) {
-    const int64_t fewest_elements = 4096, items_per_unit = 256;
-    return (int)weft_max(weft_divide_up(bundles, job->device->compute_units * items_per_unit),
+    const int64_t fewest_elements = 4096;
+    return (int)weft_max(weft_divide_up(bundles, weft_job_shares(job, 256)),
                          fewest_elements / elements_each);
 }
 

@@ -33,7 +33,8 @@ static int digit_to_widen(const weft_schedule *schedule, int operand) {
 /* A tile should repay its bookkeeping, and cover whole cache lines of the output. */
 static void widen_map(const weft_job *job, weft_schedule *schedule) {
     bool has_guards = schedule->nest.form_count > schedule->nest.operand_count;
-    int fewest_rows = has_guards || weft_job_element_bytes(job, 0) < 4 ? 8 : 4;
+    int fewest_rows = WEFT_KNOB(
+        job, "fewest_rows", has_guards || weft_job_element_bytes(job, 0) < 4 ? 8 : 4, 1, 4, 8, 16);
     const weft_access *access = &schedule->tiling.access[0];
     int run_bytes = WEFT_LANES * access->span * weft_job_element_bytes(job, 0);
     int for_lines = 1;
@@ -66,8 +67,10 @@ bool weft_tile_map(const weft_job *given, weft_nest *nest, weft_launch *launch) 
         weft_nest_unblock(nest, operand);
     weft_nest_simplify(nest);
     const weft_job packed = weft_job_pair_elements(given, nest), *job = &packed;
-    weft_schedule schedule = {.nest = *nest,
-                              .tiling.most_rows = weft_job_may_stream(job) ? TALL_TILE : TILE};
+    weft_schedule schedule = {
+        .nest = *nest,
+        .tiling.most_rows = WEFT_KNOB(job, "most_rows", weft_job_may_stream(job) ? TALL_TILE : TILE,
+                                      8, 16, 32, 64)};
     if (weft_job_element_bytes(job, 0) > 4 || !weft_tiling_choose(nest, false, &schedule.tiling))
         return false;
     widen_map(job, &schedule);
@@ -75,10 +78,13 @@ bool weft_tile_map(const weft_job *given, weft_nest *nest, weft_launch *launch) 
     bool streams = should_stream(job, &schedule);
     weft_schedule_sort(&schedule, &schedule.rows, 0);
     /* A late store costs little and a late load stalls, so the loops follow the reads. */
-    weft_schedule_sort(&schedule, &schedule.loops, leading_input(job));
+    weft_schedule_sort(&schedule, &schedule.loops,
+                       WEFT_KNOB(job, "follows_reads", 1, 0, 1) ? leading_input(job) : 0);
     /* Processors with narrow vectors are slow to write lines that lie apart. */
-    if (job->device->vector_floats < WEFT_LANES)
-        weft_schedule_hoist(&schedule, 0, 16);
+    int hoisted =
+        WEFT_KNOB(job, "hoisted", job->device->vector_floats < WEFT_LANES ? 16 : 0, 0, 4, 16, 64);
+    if (hoisted)
+        weft_schedule_hoist(&schedule, 0, hoisted);
     weft_text_add(&launch->options, " -DFUNCTION=op_%s -DSTREAMS=%d -DSHARED_BY_ROWS=%d",
                   weft_job_function(job), streams, shared_by_rows(&schedule));
     return weft_tile_launch(job, &schedule, (weft_tile_work){"map_tile", 1, 1, !streams}, launch);
@@ -100,7 +106,8 @@ bool weft_tile_reduce(const weft_job *job, weft_nest *nest, int64_t terms, weft_
     if (!weft_tiling_choose(nest, true, &schedule.tiling))
         return false;
     /* Rows of results read long runs. Rows of terms only need to hide an addition's latency. */
-    int digit = digit_to_widen(&schedule, 1), rows = weft_nest_moves(nest, 0, digit) ? 16 : 4;
+    int digit = digit_to_widen(&schedule, 1),
+        rows = WEFT_KNOB(job, "rows", weft_nest_moves(nest, 0, digit) ? 16 : 4, 2, 4, 8, 16);
     weft_tiling_widen(nest, &schedule.tiling, digit, rows / weft_tiling_rows(&schedule.tiling));
     weft_schedule_cut(&schedule);
     fill_missing_terms(&schedule.nest);

@@ -7,7 +7,8 @@ _Static_assert((int)PLAN_ROW_DIGITS == WEFT_ROW_DIGITS, "a plan must have room f
 /* Far enough to cover memory's latency when a tile's lines are scattered. Narrow registers take
  * longer over each vector. */
 static int vectors_ahead(const weft_job *job) {
-    return job->device->vector_floats < WEFT_LANES ? 128 : 256;
+    return WEFT_KNOB(job, "ahead", job->device->vector_floats < WEFT_LANES ? 128 : 256, 32, 64, 128,
+                     256, 512, 1024);
 }
 
 static void add_list(weft_text *options, const char *name, const int *values, int count) {
@@ -78,9 +79,9 @@ static form_plan form_plan_of(const weft_schedule *schedule, int index) {
 /* Enough to repay finding an item's first tile, and few enough to keep every core busy. */
 static int64_t tiles_per_item(const weft_job *job, const weft_schedule *schedule,
                               int64_t tiles_per_result) {
-    const int64_t fewest_vectors = 256, items_per_unit = 256;
+    const int64_t fewest_vectors = 256;
     int64_t tiles = weft_schedule_product(schedule, &schedule->loops);
-    int64_t share = weft_divide_up(tiles, job->device->compute_units * items_per_unit);
+    int64_t share = weft_divide_up(tiles, weft_job_shares(job, 256));
     return weft_round_up(weft_max(share, fewest_vectors / weft_tiling_rows(&schedule->tiling)),
                          tiles_per_result);
 }
@@ -95,6 +96,8 @@ static void add_prefetches(const weft_job *job, const weft_schedule *schedule, w
             schedule->tiling.access[operand].mode != WEFT_ACCESS_BROADCAST &&
             !weft_schedule_is_one_run(schedule, operand))
             operands |= 1 << operand;
+    if (operands && !WEFT_KNOB(job, "prefetches", 1, 0, 1))
+        operands = 0;
     weft_text_add(options, " -DPREFETCHED=%d", operands);
 }
 

@@ -24,9 +24,11 @@ static int64_t cut(const weft_job *job, weft_register_tile tile, int64_t local_v
                    patch_plan *patches) {
     const product_plan *plan = &patches->product;
     int64_t tiles = weft_patch_count(patches);
-    int64_t wanted = (int64_t)job->device->compute_units * ITEMS_PER_UNIT;
+    int64_t wanted = weft_job_shares(job, ITEMS_PER_UNIT);
     int64_t tile_vectors = tile.vectors + weft_divide_up(plan->channels, WEFT_LANES);
-    int64_t fitting = weft_min((local_vectors / SQUARE - 2) / tile_vectors, MOST_TILES) / tile.rows;
+    int64_t fitting = weft_min((local_vectors / SQUARE - 2) / tile_vectors,
+                               WEFT_KNOB(job, "tiles", MOST_TILES, 8, 12, 16, 24)) /
+                      tile.rows;
     if (fitting < 1)
         return 0;
     patches->item_tiles = (int)(weft_clamp(tiles / wanted / tile.rows, 1, fitting) * tile.rows);
@@ -51,7 +53,7 @@ bool weft_winograd(const weft_job *job, weft_launch *launch) {
     if (tiles > INT32_MAX / vectors || packed_vectors > INT32_MAX ||
         (!job->is_forced && !pays(job, plan, tiles)))
         return false;
-    weft_register_tile tile = weft_register_tile_for(job->device, tiles, vectors);
+    weft_register_tile tile = weft_register_tile_for(job, tiles, vectors);
     int64_t local_vectors =
         weft_min((int64_t)job->device->local_bytes, MOST_LOCAL_BYTES) / VECTOR_BYTES;
     int64_t items = cut(job, tile, local_vectors, &patches);
