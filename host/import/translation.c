@@ -6,8 +6,9 @@
 #include "base/type.h"
 #include "import/format.h"
 
-/* A picture of this side survives the strides of common networks. */
-enum { GUESSED_SIZE = 256 };
+/* A picture of this side survives the strides of common networks, and attention between all of its
+ * pixels stays within the limit on a tensor's size. */
+enum { GUESSED_SIZE = 64 };
 
 weft_status weft_translation_note(weft_translation *translation, const char *op, const char *node,
                                   weft_status status) {

@@ -99,7 +99,19 @@ TEST(constant_indices_are_checked) {
         "the index 3 is outside");
 }
 
+TEST(einsum_sums_permutes_and_multiplies) {
+    assert_ok(try_script("input x f32 2 3; y = Einsum x equation=ji; z = Einsum x equation=ij->j;"
+                         "output y z",
+                         "f32 2x3", "f32 3x2 0 3 1 4 2 5; f32 3 3 5 7"));
+    assert_ok(try_script("input x f32 2 1 2; input w f32 2 3; y = Einsum x w equation=cbk,kb->bc;"
+                         "output y",
+                         "f32 2x1x2; f32 2x3", "f32 3x2 3 9 4 14 5 19"));
+}
+
 TEST(a_slice_can_be_assigned_to) {
+    assert_ok(try_script("input x f32 2 3; input u f32 2 1; weight i i64 2x1 -1 0;"
+                         "y = ScatterElements x i u axis=1; output y",
+                         "f32 2x3; f32 2x1 8 9", "f32 2x3 0 1 8 9 4 5"));
     assert_ok(try_script("input x f32 3 2; input u f32 1 2; weight i i64 1x1 -2;"
                          "y = ScatterND x i u; output y",
                          "f32 3x2; f32 1x2 8 9", "f32 3x2 0 1 8 9 4 5"));
@@ -145,6 +157,7 @@ int main(void) {
         cmocka_unit_test(the_smallest_integer_is_found),
         cmocka_unit_test(an_index_can_be_compared_on_the_device),
         cmocka_unit_test(constant_indices_are_checked),
+        cmocka_unit_test(einsum_sums_permutes_and_multiplies),
         cmocka_unit_test(a_slice_can_be_assigned_to),
         cmocka_unit_test(halves_are_summed_as_floats),
         cmocka_unit_test(a_branch_is_chosen_by_a_shape),

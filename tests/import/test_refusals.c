@@ -63,6 +63,7 @@ TEST(nothing_but_shapes_is_worked_out_on_the_host) {
 TEST(open_sizes_do_not_hide_what_depends_on_ranks) {
     assert_lacks(check("input x f32 n c d h w; weight k f32 1x1x1x1x1; y = Conv x k; output y"),
                  "a window of 3 axes");
+    assert_ok(check("input x f32 1 1 h w; f = Flatten x; y = Gemm f f transA=1; output y"));
     assert_ok(check("input x f32 n m; weight k f32 7x2; y = MatMul x k; output y"));
 }
 

@@ -14,11 +14,10 @@ static const weft_onnx_op control[] = {
 };
 
 static const weft_onnx_op *const families[] = {
-    weft_onnx_activations,  weft_onnx_arithmetic, weft_onnx_constants,
-    weft_onnx_indexing,     weft_onnx_logic,      weft_onnx_movement,
-    weft_onnx_norms,        weft_onnx_pools,      weft_onnx_products,
-    weft_onnx_quantization, weft_onnx_reductions, weft_onnx_resizes,
-    weft_onnx_shapes,       weft_onnx_softmaxes,  control};
+    weft_onnx_activations, weft_onnx_arithmetic, weft_onnx_constants,    weft_onnx_einsum,
+    weft_onnx_indexing,    weft_onnx_logic,      weft_onnx_movement,     weft_onnx_norms,
+    weft_onnx_pools,       weft_onnx_products,   weft_onnx_quantization, weft_onnx_reductions,
+    weft_onnx_resizes,     weft_onnx_shapes,     weft_onnx_softmaxes,    control};
 
 static const weft_onnx_op *find_op(const char *name) {
     for (int family = 0; family < WEFT_LENGTH(families); family++)
@@ -50,8 +49,9 @@ static bool next_rule(const char **text, rule *found) {
 }
 
 static int number_of_kind(const char *kind) {
-    static const char *const names[] = {[REAL] = "float",  [INTEGER] = "int",  [TENSOR] = "tensor",
-                                        [GRAPH] = "graph", [REALS] = "floats", [INTEGERS] = "ints"};
+    static const char *const names[] = {
+        [REAL] = "float",  [INTEGER] = "int",  [WORD] = "string",  [TENSOR] = "tensor",
+        [GRAPH] = "graph", [REALS] = "floats", [INTEGERS] = "ints"};
     for (int number = 0; number < WEFT_LENGTH(names); number++)
         if (names[number] && strcmp(names[number], kind) == 0)
             return number;

@@ -31,17 +31,17 @@ struct weft_onnx_op {
     /* Gives the first output, and sets any others. One that it leaves out is unsupported. */
     weft_value *(*translate)(weft_builder *b, const weft_onnx_call *call);
     weft_onnx_types types;
-    /* "name:kind", parted by spaces. The kind is int, ints, float, floats, tensor, graph, type, or
-     * the values that are supported, as "0|1" or "DCR|CRD". A final '!' makes it required. */
+    /* "name:kind", parted by spaces. The kind is int, ints, float, floats, string, tensor, graph,
+     * type, or the supported values, as "0|1" or "DCR|CRD". A final '!' makes it required. */
     const char *attributes;
     const char *word; /* tells the ops that share a translation apart; mostly one of Weft's ops */
 };
 
 /* Each is ended by a NULL name. */
 extern const weft_onnx_op weft_onnx_activations[], weft_onnx_arithmetic[], weft_onnx_constants[],
-    weft_onnx_indexing[], weft_onnx_logic[], weft_onnx_movement[], weft_onnx_norms[],
-    weft_onnx_pools[], weft_onnx_products[], weft_onnx_quantization[], weft_onnx_reductions[],
-    weft_onnx_resizes[], weft_onnx_shapes[], weft_onnx_softmaxes[];
+    weft_onnx_einsum[], weft_onnx_indexing[], weft_onnx_logic[], weft_onnx_movement[],
+    weft_onnx_norms[], weft_onnx_pools[], weft_onnx_products[], weft_onnx_quantization[],
+    weft_onnx_reductions[], weft_onnx_resizes[], weft_onnx_shapes[], weft_onnx_softmaxes[];
 
 /* Whole numbers are held to 2^31 either way, past any size, so that a product of two fits. */
 typedef struct {

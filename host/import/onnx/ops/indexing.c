@@ -104,7 +104,26 @@ static weft_value *gather_nd(weft_builder *b, const weft_onnx_call *call) {
     return weft_as_shape(b, weft_gathered(b, as_rows(b, call->x, addressed), rows, 0), shape);
 }
 
-/* PyTorch's assignment to a slice. Each row comes from x, or from the updates that follow it. */
+/* Where each row of x is to come from: at first, from itself. */
+static int32_t *own_rows(weft_builder *b, int64_t count, weft_value **sources) {
+    int32_t *source = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(count), sources);
+    for (int32_t row = 0; source && row < count; row++)
+        source[row] = row;
+    return source;
+}
+
+/* A scatter to known places is a gather from the rows of x and, after them, those of the updates.
+ */
+static weft_value *scattered(weft_builder *b, const weft_onnx_call *call, int depth,
+                             int64_t updates, weft_value *sources) {
+    weft_shape x = weft_sizes(call->x);
+    weft_value *both[] = {as_rows(b, call->x, depth), call->inputs[2]};
+    both[1] = weft_as_shape(b, both[1], WEFT_SHAPE(updates, weft_shape_product(&x, depth, x.rank)));
+    weft_value *joined =
+        weft_build(b, "concat", both, 2, WEFT_ARGUMENTS(WEFT_NUMBERS("axis", 0)), NULL);
+    return weft_as_shape(b, weft_gathered(b, joined, sources, 0), x);
+}
+
 static weft_value *scatter_nd(weft_builder *b, const weft_onnx_call *call) {
     weft_value *indices = call->inputs[1], *sources;
     weft_shape x = weft_sizes(call->x), tuples = weft_sizes(indices);
@@ -113,9 +132,7 @@ static weft_value *scatter_nd(weft_builder *b, const weft_onnx_call *call) {
         return call->x;
     int64_t rows = weft_shape_product(&x, 0, depth);
     int64_t updates = weft_shape_product(&tuples, 0, tuples.rank - 1);
-    int32_t *source = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(rows), &sources);
-    for (int32_t row = 0; source && row < rows; row++)
-        source[row] = row;
+    int32_t *source = own_rows(b, rows, &sources);
     for (int64_t update = 0; source && update < updates; update++) {
         int64_t row = 0;
         for (int axis = 0; axis < depth; axis++)
@@ -123,11 +140,34 @@ static weft_value *scatter_nd(weft_builder *b, const weft_onnx_call *call) {
         if (!b->status)
             source[row] = (int32_t)(rows + update);
     }
-    weft_value *both[] = {as_rows(b, call->x, depth), call->inputs[2]};
-    both[1] = weft_as_shape(b, both[1], WEFT_SHAPE(updates, weft_shape_product(&x, depth, x.rank)));
-    weft_value *joined =
-        weft_build(b, "concat", both, 2, WEFT_ARGUMENTS(WEFT_NUMBERS("axis", 0)), NULL);
-    return weft_as_shape(b, weft_gathered(b, joined, sources, 0), x);
+    return scattered(b, call, depth, updates, sources);
+}
+
+static weft_value *scatter_elements(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *indices = call->inputs[1], *sources;
+    weft_shape x = weft_sizes(call->x), places = weft_sizes(indices);
+    int along = weft_onnx_axis(b, call, 0);
+    bool fits = places.rank == x.rank;
+    for (int axis = 0; fits && axis < x.rank; axis++)
+        fits = axis == along || places.size[axis] <= x.size[axis];
+    if (!fits)
+        WEFT_MALFORMED(b, "the indices %s don't suit x, %s", weft_shape_text(&places).text,
+                       weft_shape_text(&x).text);
+    if (!know_indices(b, indices))
+        return call->x;
+    int64_t count = weft_shape_count(&x), updates = weft_shape_count(&places);
+    int64_t index[WEFT_MAX_RANK] = {0};
+    int32_t *source = own_rows(b, count, &sources);
+    for (int64_t update = 0; source && update < updates; update++) {
+        int64_t at = 0;
+        for (int axis = 0; axis < x.rank; axis++)
+            at = at * x.size[axis] +
+                 (axis == along ? place_of(b, indices, update, x.size[axis]) : index[axis]);
+        if (!b->status)
+            source[at] = (int32_t)(count + update);
+        weft_shape_next(&places, index);
+    }
+    return scattered(b, call, x.rank, updates, sources);
 }
 
 /* A gather, which gives 0 for a place past the end, and takes every type. */
@@ -154,6 +194,7 @@ const weft_onnx_op weft_onnx_indexing[] = {
     {"GatherElements", 11, 2, 2, gather_elements, .attributes = "axis:int"},
     {"GatherND", 11, 2, 2, gather_nd, .attributes = "batch_dims:int"},
     {"ScatterND", 11, 3, 3, scatter_nd, .attributes = "reduction:none"},
+    {"ScatterElements", 11, 3, 3, scatter_elements, .attributes = "axis:int reduction:none"},
     {"Trilu", 14, 1, 2, triangle, .attributes = "upper:0|1"},
     {NULL},
 };

@@ -1,0 +1,153 @@
+/* Einsum of one or two operands, as sums, permutations and a batch of matrix products. */
+#include <ctype.h>
+#include <string.h>
+
+#include "import/onnx/op.h"
+
+/* A letter for each axis. There is room for those of two operands. */
+typedef struct {
+    char letters[2 * WEFT_MAX_RANK + 1];
+} labels;
+
+typedef struct {
+    weft_value *value;
+    labels axes;
+} operand;
+
+static void add_letter(labels *set, char letter) {
+    set->letters[strlen(set->letters)] = letter;
+}
+
+static bool has(labels set, char letter) {
+    return strchr(set.letters, letter) != NULL;
+}
+
+/* Those of `set`, in its order, that `other` has or lacks. */
+static labels chosen(labels set, labels other, bool is_in_other) {
+    labels kept = {0};
+    for (const char *letter = set.letters; *letter; letter++)
+        if (has(other, *letter) == is_in_other)
+            add_letter(&kept, *letter);
+    return kept;
+}
+
+static labels joined(labels first, labels second) {
+    labels rest = chosen(second, first, false);
+    for (const char *letter = rest.letters; *letter; letter++)
+        add_letter(&first, *letter);
+    return first;
+}
+
+/* Reads up to a comma, an arrow or the end. */
+static labels read_labels(weft_builder *b, const char **text) {
+    labels set = {0};
+    for (; **text && !strchr(",-", **text); ++*text) {
+        if (**text == ' ')
+            continue;
+        if (!isalpha((unsigned char)**text) || has(set, **text))
+            WEFT_LACKING(b, "an equation with an ellipsis or a diagonal");
+        else if (strlen(set.letters) == WEFT_MAX_RANK)
+            WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
+        else
+            add_letter(&set, **text);
+    }
+    return set;
+}
+
+/* With no arrow, it has the letters that occur once, in order. */
+static labels read_result(weft_builder *b, const char *text, labels left, labels right) {
+    labels result = {0};
+    if (strncmp(text, "->", 2) == 0) {
+        text += 2;
+        result = read_labels(b, &text);
+    } else {
+        for (char letter = 'A'; letter <= 'z'; letter++)
+            if (has(left, letter) != has(right, letter))
+                add_letter(&result, letter);
+    }
+    if (*text || *chosen(result, joined(left, right), false).letters)
+        WEFT_MALFORMED(b, "its equation does not suit its inputs");
+    if (strlen(result.letters) > WEFT_MAX_RANK)
+        WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
+    return result;
+}
+
+static int axis_of(const operand *x, char letter) {
+    return (int)(strchr(x->axes.letters, letter) - x->axes.letters);
+}
+
+/* Appends the sizes of those axes, and gives their product. */
+static int64_t append_sizes(const operand *x, labels axes, weft_shape *shape) {
+    int first = shape->rank;
+    for (const char *letter = axes.letters; *letter; letter++)
+        weft_shape_append(shape, weft_sizes(x->value).size[axis_of(x, *letter)]);
+    return weft_shape_product(shape, first, shape->rank);
+}
+
+/* With those axes in that order, and summed over the others. */
+static weft_value *arranged(weft_builder *b, operand x, labels wanted) {
+    unsigned summed = 0;
+    for (const char *letter = x.axes.letters; *letter; letter++)
+        summed |= (unsigned)!has(wanted, *letter) << axis_of(&x, *letter);
+    x = (operand){weft_reduced(b, "sum", x.value, summed, false), chosen(x.axes, wanted, true)};
+    weft_list order = {0};
+    for (const char *letter = wanted.letters; *letter; letter++)
+        order.values[order.count++] = axis_of(&x, *letter);
+    if (strcmp(x.axes.letters, wanted.letters) == 0)
+        return x.value;
+    return WEFT_APPLY(b, "permute", x.value, {"axes", order});
+}
+
+static weft_value *as_matrices(weft_builder *b, operand x, labels batch, labels rows,
+                               labels columns) {
+    weft_shape shape =
+        WEFT_SHAPE(append_sizes(&x, batch, &WEFT_SCALAR), append_sizes(&x, rows, &WEFT_SCALAR),
+                   append_sizes(&x, columns, &WEFT_SCALAR));
+    return weft_as_shape(b, arranged(b, x, joined(joined(batch, rows), columns)), shape);
+}
+
+/* An axis of size 1 takes the size that it has in the other operand. */
+static void broadcast(weft_builder *b, operand *x, const operand *other, labels shared) {
+    weft_shape shape = weft_sizes(x->value);
+    for (const char *letter = shared.letters; *letter; letter++)
+        shape.size[axis_of(x, *letter)] = weft_sizes(other->value).size[axis_of(other, *letter)];
+    x->value = weft_expanded(b, x->value, shape);
+}
+
+static operand product(weft_builder *b, operand x, operand y, labels result) {
+    labels shared = chosen(x.axes, y.axes, true);
+    labels batch = chosen(shared, result, true), inner = chosen(shared, result, false);
+    labels rows = chosen(chosen(x.axes, shared, false), result, true);
+    labels columns = chosen(chosen(y.axes, shared, false), result, true);
+    broadcast(b, &x, &y, shared);
+    broadcast(b, &y, &x, shared);
+    weft_shape shape = {0};
+    append_sizes(&x, joined(batch, rows), &shape);
+    append_sizes(&y, columns, &shape);
+    weft_value *left = as_matrices(b, x, batch, rows, inner);
+    weft_value *z = weft_binary(b, "matmul", left, as_matrices(b, y, batch, inner, columns));
+    return (operand){weft_as_shape(b, z, shape), joined(joined(batch, rows), columns)};
+}
+
+static weft_value *einsum(weft_builder *b, const weft_onnx_call *call) {
+    if (call->input_count > 2)
+        return WEFT_LACKING(b, "more than two inputs");
+    const char *text = weft_onnx_word(call, "equation", "");
+    operand operands[2] = {0};
+    for (int index = 0; index < call->input_count; index++) {
+        text += index > 0 && *text == ',';
+        operands[index] = (operand){call->inputs[index], read_labels(b, &text)};
+        if ((int)strlen(operands[index].axes.letters) != weft_rank(call->inputs[index]))
+            WEFT_MALFORMED(b, "its equation does not suit its inputs");
+    }
+    labels result = read_result(b, text, operands[0].axes, operands[1].axes);
+    if (b->status)
+        return call->x;
+    return arranged(
+        b, operands[1].value ? product(b, operands[0], operands[1], result) : operands[0], result);
+}
+
+const weft_onnx_op weft_onnx_einsum[] = {
+    {"Einsum", 12, 1, WEFT_ONNX_MANY, einsum, WEFT_ONNX_FLOATS, "equation:string!"},
+    {NULL},
+};
