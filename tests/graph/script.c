@@ -1,6 +1,6 @@
 #include "script.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 #include "harness/case.h"
 
@@ -31,10 +31,20 @@ static void spell_tensor(const weft_description *tensor, weft_text *line) {
                       tensor->quantization.zero_point);
 }
 
+/* So that numbers keep their size from layer to layer, and fit a half. */
+static void temper(const weft_array *weights, int64_t terms) {
+    for (int64_t at = 0; weights->type == WEFT_F32 && at < weft_shape_count(&weights->shape); at++)
+        ((float *)weights->data)[at] /= 3 * sqrtf((float)terms);
+}
+
 static weft_status add_case(script *own, weft_case *trial, weft_value **inputs, weft_value **y) {
     trial->seed = (uint64_t)own->count;
     WEFT_TRY(weft_case_bind(trial));
     WEFT_TRY(weft_case_fill(trial));
+    int64_t results = weft_shape_count(&trial->call.output.shape);
+    if (trial->op->count_terms && results > 0)
+        temper(&trial->inputs[1].array,
+               (int64_t)trial->op->count_terms(&trial->call) / results + 1);
     for (int index = 0; index < trial->input_count; index++) {
         const weft_array *array = &trial->inputs[index].array;
         if (inputs[index])
