@@ -154,10 +154,11 @@ INLINE void store_run(global void *data, int place, int run, const channels *som
 INLINE void finish_places(global void *data, const int *places, int count, const channels *given,
                           int padding, const numbers_plan *numbers, summed *sums) {
     const channels some = *given;
+    const numbers_plan own_numbers = *numbers; /* which no store can change */
     words *results = (words *)sums, kept = as_uint16(LANE_NUMBERS < some.count);
     ROLLED(int index = 0; index < count; index++) {
         words result = HAS_EXTRA || REQUANTIZES ? as_uint16(sums[index])
-                                                : finish(as_float16(sums[index]), numbers);
+                                                : finish(as_float16(sums[index]), &own_numbers);
         if (channel_spans[0] == 1)
             results[index] = result;
         else if (places[index] != OUTSIDE)

@@ -151,10 +151,26 @@ OP(remainder) {
     operands[1] = FROM_##b_source(b);                                                              \
     results[step] = function(operands, numbers->last.chain + first_parameter);
 
+INLINE number activated(number value, const numbers_plan *numbers) {
+    const plan_number *parameters = numbers->then_parameters;
+#ifdef HAS_USUAL_THEN
+    switch (numbers->last.usual) {
+    case USUAL_RELU: return op_relu(&value, parameters);
+    case USUAL_CLIP: return op_clip(&value, parameters);
+    case USUAL_HARDSWISH: return op_hardswish(&value, parameters);
+    case USUAL_HARDSIGMOID: return op_hardsigmoid(&value, parameters);
+    case USUAL_LEAKY_RELU: return op_leaky_relu(&value, parameters);
+    default: return value;
+    }
+#else
+    return THEN(&value, parameters);
+#endif
+}
+
 /* Every kernel's last step: the fused activation THEN, the chain, and the result's type. `x` holds
  * the inputs that the chain reads, at the result's place. */
 INLINE result_bits finish_with(number value, const number *x, const numbers_plan *numbers) {
-    value = THEN(&value, numbers->then_parameters);
+    value = activated(value, numbers);
 #ifdef STEP_COUNT
     number results[1 + STEP_COUNT] = {value}, operands[2];
     JOIN(EACH_OF_, STEP_COUNT)(TAKE_STEP);

@@ -27,6 +27,16 @@ typedef union {
     int whole;
 } plan_number;
 
+enum {
+    USUAL_COPY,
+    USUAL_RELU,
+    USUAL_CLIP,
+    USUAL_HARDSWISH,
+    USUAL_HARDSIGMOID,
+    USUAL_LEAKY_RELU,
+    USUAL_COUNT
+};
+
 /* Of a quantized product. */
 typedef struct {
     float unit; /* what a sum of 1 stands for */
@@ -45,6 +55,7 @@ typedef struct {
     union {
         plan_number chain[PLAN_CHAIN_NUMBERS];
         requantizing_plan requantizing;
+        int usual; /* the activation, under HAS_USUAL_THEN */
     } last;
 } numbers_plan;
 

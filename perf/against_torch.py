@@ -7,9 +7,7 @@ Words after `--` go to weft:  perf/against_torch.py perf/relayout.txt -- --profi
 """
 
 import argparse
-import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -22,21 +20,7 @@ import numpy
 import torch
 import torch_products
 import torch_ways
-
-
-class Weft:
-    def __init__(self, command: str, flags: list[str]) -> None:
-        self.command, self.flags = command, flags
-
-    def ask(self, *words: str) -> list[dict[str, Any]]:
-        """Exits if the command fails, as it has then said why."""
-        done = subprocess.run(
-            [self.command, *words, "--json", *self.flags], stdout=subprocess.PIPE, text=True
-        )
-        if done.returncode:
-            print(done.stdout, end="")
-            sys.exit(done.returncode)
-        return [json.loads(line) for line in done.stdout.splitlines()]
+from weft_command import Weft
 
 
 def median_ms(way: torch_ways.Way, runs: int, device: str) -> float:
@@ -125,7 +109,7 @@ def compare(weft: Weft, path: Path, options: argparse.Namespace) -> Outcome:
 
 def pair_devices(weft: Weft, options: argparse.Namespace) -> None:
     """Puts PyTorch on the kind of device that Weft is on, with the same precision."""
-    device = next(device for device in weft.ask("devices") if device["chosen"])
+    device = weft.device()
     if (device["kind"] == "cpu") != (options.torch == "cpu"):
         sys.exit(
             f"Weft is on a {device['kind']} and PyTorch on {options.torch}; "

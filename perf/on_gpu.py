@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import against_torch
-from against_torch import Weft
+from weft_command import Weft
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARE_TARGETS = {"stream.txt": 0.9, "relayout.txt": 0.8}

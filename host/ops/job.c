@@ -4,14 +4,13 @@
 
 #include "base/integers.h"
 #include "base/type.h"
+#include "ops/activation.h"
 #include "ops/requantizing.h"
 #include "runtime/tensor.h"
 
 _Static_assert((int)PLAN_AXES == WEFT_MAX_RANK && (int)PLAN_OPERANDS == 1 + WEFT_KERNEL_INPUTS &&
                    (int)PLAN_PARTS == WEFT_MOVEMENT_PARTS,
                "the kernels' plans must have room for any job");
-
-_Static_assert((int)PLAN_CHAIN_NUMBERS == WEFT_CHAIN_NUMBERS, "and for any chain");
 
 /* Splits the shuffle's output into the movement's parts, to find the stride of each. */
 static void scatter_output(weft_job *job) {
@@ -99,12 +98,8 @@ bool weft_job_may_stream(const weft_job *job) {
            WEFT_KNOB(job, "streams", bytes > job->device->cache_bytes / 2, 0, 1);
 }
 
-static const char *function_of(const weft_op *op) {
-    return op->function ? op->function : op->name;
-}
-
 const char *weft_job_function(const weft_job *job) {
-    return function_of(job->call->op);
+    return weft_op_function(job->call->op);
 }
 
 bool weft_job_suits_vectors(const weft_job *job) {
@@ -113,7 +108,9 @@ bool weft_job_suits_vectors(const weft_job *job) {
     /* A GPU's compiler may even crash on these kernels' wide vectors and large private arrays. */
     if (!job->profile->is_processor || job->images)
         return false;
-    int64_t largest = 0;
+    const weft_op *op = job->call->op;
+    int64_t largest =
+        op->count_terms ? (int64_t)fmin(op->count_terms(job->call) / 2, INT32_MAX) : 0;
     for (int operand = 0; operand < weft_job_operands(job); operand++) {
         int64_t count = weft_shape_count(&job->views[operand].shape);
         if (count == 0 || (operand > 0 && weft_job_element_bytes(job, operand) > 4))
@@ -166,9 +163,8 @@ static void add_options(const weft_job *job, weft_text *options) {
     static const char *const domains[] = {
         [WEFT_BITS] = "BITS", [WEFT_INTEGRAL] = "INTEGRAL", [WEFT_FLOATING] = "FLOATING"};
     const weft_call *call = job->call;
-    weft_text_add(options, " -DDOMAIN_%s -DINPUT_COUNT=%d -DTHEN=op_%s",
-                  domains[domain_in_kernel(call)], call->input_count,
-                  call->then ? call->then->name : "copy");
+    weft_text_add(options, " -DDOMAIN_%s -DINPUT_COUNT=%d", domains[domain_in_kernel(call)],
+                  call->input_count);
     add_types(job, options);
     for (int operand = 0; operand < weft_job_operands(job); operand++)
         weft_text_add(options, " -DKIND_%d=%s", operand,
@@ -181,21 +177,6 @@ static void add_options(const weft_job *job, weft_text *options) {
         weft_text_add(options, " -DWIDE_RESULT");
     if (job->is_scattered)
         weft_text_add(options, " -DSCATTERS");
-}
-
-static void add_chain(const weft_chain *chain, weft_text *options, plan_number *numbers) {
-    static const char *const sources[] = {
-        [WEFT_FROM_RESULT] = "result", [WEFT_FROM_INPUT] = "input", [WEFT_FROM_NUMBER] = "number"};
-    weft_text_add(options, " -DSTEP_COUNT=%d", chain->step_count);
-    for (int index = 0; index < chain->step_count; index++) {
-        const weft_chain_step *step = &chain->steps[index];
-        weft_chain_operand a = step->operands[0], b = step->operands[step->op->most_inputs - 1];
-        weft_text_add(options, " -DSTEP_%d=op_%s,%s,%d,%s,%d,%d", index + 1, function_of(step->op),
-                      sources[a.source], a.index, sources[b.source], b.index,
-                      step->op->parameters ? step->first_parameter : 0);
-    }
-    for (int index = 0; index < chain->number_count; index++)
-        numbers[index].real = chain->numbers[index];
 }
 
 /* The op's real parameters, in the order of its row. */
@@ -249,8 +230,7 @@ numbers_plan weft_job_arithmetic(const weft_job *job, weft_launch *launch) {
         set_parameters(call, &call->arguments, numbers.parameters);
     set_parameters(call, &call->then_arguments, numbers.then_parameters);
     set_fill(call, numbers.fill);
-    if (call->chain && call->chain->step_count > 0)
-        add_chain(call->chain, &launch->options, numbers.last.chain);
+    weft_activation_plan(job, &numbers, &launch->options);
     if (call->sums_integers)
         weft_requantizing_plan(call, &numbers, &launch->options);
     return numbers;

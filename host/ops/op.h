@@ -74,6 +74,10 @@ struct weft_op {
     weft_sampler *sample;
 };
 
+static inline const char *weft_op_function(const weft_op *op) {
+    return op->function ? op->function : op->name;
+}
+
 int weft_op_count(void);
 const weft_op *weft_op_at(int index);
 weft_status weft_op_find(const char *name, const weft_op **op);

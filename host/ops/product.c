@@ -181,6 +181,7 @@ void weft_product_pack_if_constant(const weft_product *product, weft_launch *lau
     int64_t vectors = weft_product_problems(&product->plan) * weft_product_vectors(&product->plan);
     int64_t count = weft_multiply(vectors * WEFT_LANES, weft_product_depth(&product->plan));
     int64_t bytes = weft_multiply(count, weft_job_element_bytes(job, OPERAND_WEIGHTS));
-    if (job->are_weights_constant && count <= WEFT_MAX_ELEMENTS && bytes <= weft_product_bytes(job))
+    if (job->are_weights_constant && count <= WEFT_MAX_ELEMENTS &&
+        bytes <= 2 * weft_product_bytes(job))
         weft_product_set_packer(product, "product_pack", vectors, bytes, launch);
 }

@@ -1,0 +1,117 @@
+#!/usr/bin/env python3
+"""Times ONNX models in Weft, in ONNX Runtime on the processor, and in tinygrad and OpenCV on Weft's
+OpenCL device. A peer is timed only if its outputs agree with Weft's.
+
+Needs onnx, onnxruntime, tinygrad and opencv-python-headless 4.
+Words after `--` go to weft:  perf/against_runtimes.py a.onnx b.onnx=input.npy -- --profile cpu
+"""
+
+import argparse
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy
+from peers import PEERS, Runner
+from weft_command import Weft
+
+TOLERANCE = 1e-3  # of the largest value
+WARM_UP_RUNS = 3  # tinygrad records its kernels in the second
+
+
+def input_of(weft: Weft, model: Path, path: str) -> Any:
+    if path:
+        return numpy.load(path)
+    [port] = weft.ask("info", str(model))[0]["inputs"]
+    shape = [size if isinstance(size, int) and size >= 0 else 1 for size in port["shape"]]
+    return numpy.random.default_rng(0).standard_normal(shape, numpy.float32)
+
+
+def outputs_of(weft: Weft, case: list[str], folder: Path) -> list[Any]:
+    paths = [
+        folder / f"{index}.npy" for index, _ in enumerate(weft.ask("info", case[0])[0]["outputs"])
+    ]
+    weft.ask("run", *case, *(word for path in paths for word in ("-o", str(path))))
+    return [numpy.load(path) for path in paths]
+
+
+def check(run: Runner, expected: list[Any]) -> None:
+    for _ in range(WARM_UP_RUNS):
+        outputs = run()
+    for got, wanted in zip(outputs, expected, strict=True):
+        if not numpy.abs(got.ravel() - wanted.ravel()).max() <= TOLERANCE * numpy.abs(wanted).max():
+            raise ValueError("its outputs differ from Weft's")
+
+
+def times_of(run: Runner, seconds: float) -> list[float]:
+    times: list[float] = []
+    while sum(times) < seconds * 1e3:
+        start = time.perf_counter()
+        run()
+        times.append((time.perf_counter() - start) * 1e3)
+    time.sleep(0.3)  # idle threads spin for a while
+    return times
+
+
+def measure(weft: Weft, word: str, options: argparse.Namespace, folder: Path) -> dict[str, float]:
+    """Medians in milliseconds, over rounds in which the runtimes take turns."""
+    model, _, path = word.partition("=")
+    x = input_of(weft, Path(model), path)
+    numpy.save(folder / "x.npy", x)
+    case = [model, str(folder / "x.npy")]
+    expected, runners = outputs_of(weft, case, folder), {}
+    for name in options.peer or PEERS:
+        try:
+            run = PEERS[name](Path(model), x, weft.device())
+            check(run, expected)
+            runners[name] = run
+        except Exception as reason:  # each peer has errors of its own
+            print(f"{name} is left out for {model}: {reason}", file=sys.stderr)
+    rounds: dict[str, list[float]] = {name: [] for name in ["weft", *runners]}
+    for _ in range(options.rounds):
+        rounds["weft"].append(weft.ask("bench", *case, "--runs", "50")[0]["median_ms"])
+        for name, run in runners.items():
+            rounds[name].append(statistics.median(times_of(run, seconds=0.5)))
+    return {name: statistics.median(times) for name, times in rounds.items()}
+
+
+def summarise(rows: list[dict[str, float]]) -> None:
+    native = [row["weft"] / row["onnxruntime"] for row in rows if "onnxruntime" in row]
+    on_device = [
+        min(times) / row["weft"]
+        for row in rows
+        if (times := [row[name] for name in ("tinygrad", "opencv") if name in row])
+    ]
+    for ratios, phrase in (
+        (native, "ONNX Runtime's time"),
+        (on_device, "the best OpenCL peer's speed"),
+    ):
+        if ratios:
+            mean = statistics.geometric_mean(ratios)
+            print(f"{mean:.2f} times {phrase}, as the geometric mean of {len(ratios)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="+", metavar="MODEL[=INPUT]", help="of one f32 input")
+    parser.add_argument("--weft", default="build/weft", help="the command (default build/weft)")
+    parser.add_argument("--peer", action="append", choices=PEERS, help="may be repeated")
+    parser.add_argument("--rounds", default=5, type=int)
+    split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    options = parser.parse_args(sys.argv[1:split])
+    weft, columns = Weft(options.weft, sys.argv[split + 1 :]), ["weft", *(options.peer or PEERS)]
+    print(*(f"{name:>12}" for name in columns), " ms")
+    rows = []
+    for word in options.models:
+        with tempfile.TemporaryDirectory() as folder:
+            rows.append(row := measure(weft, word, options, Path(folder)))
+        cells = (f"{row[name]:12.2f}" if name in row else f"{'-':>12}" for name in columns)
+        print(*cells, "", Path(word.partition("=")[0]).name, flush=True)
+    summarise(rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+"""Asking the weft command."""
+
+import json
+import subprocess
+import sys
+from typing import Any
+
+
+class Weft:
+    def __init__(self, command: str, flags: list[str]) -> None:
+        self.command, self.flags = command, flags
+
+    def ask(self, *words: str) -> list[dict[str, Any]]:
+        """Exits if the command fails, as it has then said why."""
+        done = subprocess.run(
+            [self.command, *words, "--json", *self.flags], stdout=subprocess.PIPE, text=True
+        )
+        if done.returncode:
+            print(done.stdout, end="")
+            sys.exit(done.returncode)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def device(self) -> dict[str, Any]:
+        return next(device for device in self.ask("devices") if device["chosen"])
