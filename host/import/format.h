@@ -54,7 +54,7 @@ weft_status weft_translation_note(weft_translation *translation, const char *op,
                                   weft_status status);
 /* Translates the model for the shapes that it declares, to find what depends on them. */
 weft_status weft_model_try(const weft_model *model, weft_findings *findings);
-/* As a weft_graph_source's `record`. */
-weft_status weft_model_record(void *model, weft_net *net);
+/* As a weft_graph_source's `record`, whose `data` is the model. */
+weft_status weft_model_record(void *data, weft_net *net);
 
 #endif

@@ -81,6 +81,12 @@ TEST(casts_between_integers_wrap) {
                          "i32 3 -1 200 257", "u8 3 255 200 1; i8 3 -1 -56 1"));
 }
 
+TEST(all_but_zero_is_cast_to_true) {
+    assert_ok(
+        try_script("input x f32 4; input n i64 2; y = Cast x to=9; z = Cast n to=9; output y z",
+                   "f32 4 0 0.5 -1 nan; i64 2 0 -256", "bool 4 0 1 1 1; bool 2 0 1"));
+}
+
 TEST(the_smallest_integer_is_found) {
     assert_ok(try_script("input x i8 3; y = ArgMin x; output y", "i8 3 5 -128 127", "i64 1 1"));
 }
@@ -154,6 +160,7 @@ int main(void) {
         cmocka_unit_test(a_transposed_convolution_fills_its_output_shape_with_bias),
         cmocka_unit_test(pads_may_crop_wrap_and_reflect_many_times),
         cmocka_unit_test(casts_between_integers_wrap),
+        cmocka_unit_test(all_but_zero_is_cast_to_true),
         cmocka_unit_test(the_smallest_integer_is_found),
         cmocka_unit_test(an_index_can_be_compared_on_the_device),
         cmocka_unit_test(constant_indices_are_checked),

@@ -61,9 +61,9 @@ static labels read_result(weft_builder *b, const char *text, labels left, labels
         text += 2;
         result = read_labels(b, &text);
     } else {
-        for (char letter = 'A'; letter <= 'z'; letter++)
-            if (has(left, letter) != has(right, letter))
-                add_letter(&result, letter);
+        for (int letter = 'A'; letter <= 'z'; letter++)
+            if (has(left, (char)letter) != has(right, (char)letter))
+                add_letter(&result, (char)letter);
     }
     if (*text || *chosen(result, joined(left, right), false).letters)
         WEFT_MALFORMED(b, "its equation does not suit its inputs");

@@ -144,7 +144,8 @@ static weft_value *pad_from_itself(weft_builder *b, weft_value *x, weft_list pad
 /* A crop may reach through the axis and into the pad on its other side. */
 static void net_off_crops(weft_list *pads, weft_shape shape) {
     for (int index = 0; index < pads->count; index++) {
-        double excess = -pads->values[index] - (double)shape.size[index / 2];
+        int64_t size = shape.size[index / 2];
+        double excess = -pads->values[index] - (double)size;
         if (excess > 0 && pads->values[index ^ 1] >= excess) {
             pads->values[index] += excess;
             pads->values[index ^ 1] -= excess;
