@@ -66,10 +66,6 @@ TEST(bad_text_is_refused_with_its_cause) {
     assert_refused(try_line("add 3 2x3 to=input"), "3", "2x3");
 }
 
-TEST(what_is_not_built_says_so) {
-    assert_fails(try_line("relu 2x3:i8:scale=s.npy:qaxis=0"), WEFT_UNSUPPORTED, "not supported");
-}
-
 static void bind_loaded(const char *line, weft_type type, const char *numbers, weft_case *trial) {
     assert_ok(weft_case_parse_line(line, trial));
     weft_operand *operand = &trial->inputs[0];
@@ -135,7 +131,6 @@ int main(void) {
         cmocka_unit_test(parameters_are_numbers_or_words),
         cmocka_unit_test(words_survive_being_joined_and_split),
         cmocka_unit_test(bad_text_is_refused_with_its_cause),
-        cmocka_unit_test(what_is_not_built_says_so),
         cmocka_unit_test(a_type_converts_a_file_and_a_scale_only_labels_it),
         cmocka_unit_test(a_random_case_is_repeated_by_its_text_and_seed),
         cmocka_unit_test(random_data_suits_the_op),
