@@ -22,7 +22,7 @@ add_custom_target(host_tests)
 set(signs_of_a_device
     "support/device\\.h|weft/opencl\\.h|weft_context_create|WEFT_COMMAND|WEFT_DEMO|WEFT_EXAMPLES")
 set(sign_of_own_opencl "weft/opencl\\.h")
-set(environment WEFT_STRICT=1 POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
+set(environment WEFT_STRICT=1 WEFT_TUNING_DB= POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
 if(WEFT_SQLITE)
   list(APPEND environment WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/weft)
 endif()

@@ -2,7 +2,8 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
-set(report_files perf/stream.txt perf/relayout.txt perf/compute.txt host/cli/page/style.css)
+set(report_files perf/stream.txt perf/relayout.txt perf/compute.txt host/cli/page/style.css
+    host/cli/tune/style.css)
 list(TRANSFORM report_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE report_paths)
 add_custom_command(
   OUTPUT report_files.c
@@ -18,7 +19,7 @@ file(GLOB file_sources CONFIGURE_DEPENDS files/*.c page/*.c)
 add_library(weft_files STATIC ${file_sources} report_files.c)
 target_link_libraries(weft_files PUBLIC weft_harness PNG::PNG JPEG::JPEG PkgConfig::JANSSON)
 
-file(GLOB command_sources CONFIGURE_DEPENDS *.c model/*.c report/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS *.c model/*.c report/*.c tune/*.c)
 add_executable(weft_command ${command_sources})
 set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft)
 target_compile_definitions(weft_command PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

@@ -26,6 +26,11 @@ typedef enum {
     RUNS,
     TRACE,
     BUDGET,
+    PARAM,
+    CSV,
+    PAGE,
+    EXPORT,
+    IMPORT,
     VARIANT,
     SEED,
     AXES,
@@ -43,7 +48,11 @@ typedef enum {
     FLAG_COUNT
 } flag;
 
-enum { ON_LISTS = WEFT_CHECK | WEFT_BENCH, ON_CASES = WEFT_RUN | ON_LISTS, ON_ALL = ~0 };
+enum {
+    ON_LISTS = WEFT_CHECK | WEFT_BENCH | WEFT_TUNE,
+    ON_CASES = WEFT_RUN | ON_LISTS,
+    ON_ALL = ~0
+};
 enum { HELP_COLUMN = 20 };
 
 static const struct {
@@ -65,7 +74,15 @@ static const struct {
     [VARIANTS] = {"variants", "all", WEFT_CHECK, "every variant that suits the case"},
     [RUNS] = {"runs", "N", WEFT_BENCH | WEFT_REPORT, "timed runs of each case (default 15)"},
     [TRACE] = {"trace", "FILE", WEFT_BENCH, "write one run of a model as a trace for Perfetto"},
-    [BUDGET] = {"budget", "SECONDS", WEFT_REPORT, "about how long it may take (default 240)"},
+    [BUDGET] = {"budget", "SECONDS", WEFT_TUNE | WEFT_REPORT,
+                "about how long it may take (default 300)"},
+    [PARAM] = {"param", "KNOB=A,B", WEFT_TUNE, "try just these values of a knob; may be repeated"},
+    [CSV] = {"csv", "FILE", WEFT_TUNE, "write every trial there"},
+    [PAGE] = {"page", "FILE", WEFT_TUNE,
+              "write a page that plots the times and each knob's effect"},
+    [EXPORT] = {"export", "FILE", WEFT_TUNE,
+                "write this device's tunings as text, for an app to ship"},
+    [IMPORT] = {"import", "FILE", WEFT_TUNE, "add such text to the tuning file (WEFT_TUNING_DB)"},
     [VARIANT] = {"variant", "NAME", ~WEFT_REPORT, "this variant, in place of the profile's choice"},
     [SEED] = {"seed", "N", ON_CASES | WEFT_REPORT, "of the random data and cases (default 0)"},
     [AXES] = {"axes", "nhwc", ON_CASES, "4-D data and axis numbers are in TensorFlow's order"},
@@ -93,6 +110,7 @@ static const struct {
     [OUTPUT] = {"FOLDER", "or -o: for report.html and report.json (default weft-report)"},
     [CASES] = {"FILE", "time these cases, in place of the built-in lists"},
     [COUNT] = {"N", "how many random cases to check (default 3 an op)"},
+    [BUDGET] = {"SECONDS", "about how long it may take (default 240)"},
 };
 
 static weft_status parse_number(flag which, const char *word, int64_t lowest, int64_t highest,
@@ -103,6 +121,23 @@ static weft_status parse_number(flag which, const char *word, int64_t lowest, in
     if (end == word || *end || errno || *number < lowest || *number > highest)
         return WEFT_REFUSE("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
                            flags[which].name, lowest, highest, word);
+    return WEFT_OK;
+}
+
+static weft_status parse_seconds(const char *word, double *seconds) {
+    char *end;
+    *seconds = strtod(word, &end);
+    return !*end && *seconds > 0 && *seconds <= 1e6
+               ? WEFT_OK
+               : WEFT_REFUSE(
+                     "--budget takes a number of seconds, above 0 and up to 1000000, not '%s'",
+                     word);
+}
+
+static weft_status set_once(flag which, const char *value, const char **place) {
+    if (*place)
+        return WEFT_REFUSE("--%s is given twice", flags[which].name);
+    *place = value;
     return WEFT_OK;
 }
 
@@ -144,7 +179,15 @@ static weft_status set_flag(weft_command *command, flag which, const char *value
         break;
     case RUNS: return parse_number(which, value, 1, MOST_REPEATS, &command->runs);
     case TRACE: command->trace = value; break;
-    case BUDGET: return parse_number(which, value, 1, MOST_REPEATS, &command->budget);
+    case BUDGET: return parse_seconds(value, &command->budget);
+    case PARAM:
+        weft_text_add(&command->knobs, "%s%s", command->knobs.length ? " " : "",
+                      *value ? value : "=");
+        break;
+    case CSV: return set_once(which, value, &command->csv);
+    case PAGE: return set_once(which, value, &command->page);
+    case EXPORT: return set_once(which, value, &command->exported);
+    case IMPORT: return set_once(which, value, &command->imported);
     case VARIANT: command->variant = value; break;
     case SEED: return parse_number(which, value, 0, INT64_MAX - MOST_REPEATS, &command->seed);
     case AXES:
@@ -281,7 +324,8 @@ weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,
     options.device = command->device;
     options.profile = command->profile;
     options.dump_directory = command->dump;
-    options.strict = verb & (WEFT_CHECK | WEFT_REPORT) || command->check || command->variant;
+    options.strict = verb & (WEFT_CHECK | WEFT_REPORT) || command->check ||
+                     (command->variant && verb != WEFT_TUNE);
     options.profiling = verb & (WEFT_BENCH | WEFT_REPORT);
     options.half_arithmetic = command->in_halves;
     options.on_note = on_note;

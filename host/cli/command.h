@@ -16,6 +16,7 @@ typedef enum {
     WEFT_OPS = 1 << 4,
     WEFT_REPORT = 1 << 5,
     WEFT_INFO = 1 << 6,
+    WEFT_TUNE = 1 << 7,
 } weft_verb_bit;
 
 /* What was not given is NULL, 0 or false. */
@@ -24,10 +25,12 @@ typedef struct {
     weft_words words; /* those after the verb that are not flags */
     unsigned given;   /* a bit for each flag that was there */
     const char *device, *profile, *variant, *dump, *cases, *op, *trace;
+    const char *csv, *page, *exported, *imported;
     weft_words outputs, raws, expected; /* these come once for each of a model's outputs */
-    weft_text skipped_passes;
+    weft_text skipped_passes, knobs;
     weft_list mean, deviation;
-    int64_t seed, count, runs, budget;
+    int64_t seed, count, runs;
+    double budget;
     bool help, version, json, check, all_variants, channels_last, in_halves, dequantizes;
 } weft_command;
 
@@ -48,6 +51,6 @@ weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,
 
 typedef weft_exit weft_verb(const weft_command *command);
 weft_verb weft_verb_run, weft_verb_check, weft_verb_bench, weft_verb_report, weft_verb_devices,
-    weft_verb_ops, weft_verb_info;
+    weft_verb_ops, weft_verb_info, weft_verb_tune;
 
 #endif

@@ -1,6 +1,7 @@
 #include "cli/console.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -13,16 +14,30 @@ static void clear_progress(void) {
     shows_progress = false;
 }
 
-void weft_progress(int64_t done, int64_t total, const char *work) {
+static void show_progress(const char *line) {
     struct winsize terminal;
     if (!isatty(STDERR_FILENO) || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0)
         return;
-    char line[256];
-    snprintf(line, sizeof line, "[%" PRId64 "/%" PRId64 "] %s", done + 1, total, work);
     clear_progress();
     /* A line that wrapped could not be cleared. */
     fprintf(stderr, "%.*s", terminal.ws_col ? terminal.ws_col - 1 : 79, line);
     shows_progress = true;
+}
+
+void weft_progress(int64_t done, int64_t total, const char *work) {
+    char line[256];
+    snprintf(line, sizeof line, "[%" PRId64 "/%" PRId64 "] %s", done + 1, total, work);
+    show_progress(line);
+}
+
+void weft_progress_bar(double seconds, double seconds_left, int trials, const char *work) {
+    static const char full[] = "################";
+    int width = (int)sizeof full - 1, left = (int)ceil(seconds_left);
+    char line[256];
+    snprintf(line, sizeof line, "[%-*.*s] up to %d:%02d left, %d tried: %s", width,
+             (int)lround(width * seconds / (seconds + seconds_left)), full, left / 60, left % 60,
+             trials, work);
+    show_progress(line);
 }
 
 weft_exit weft_exit_of(weft_status status) {

@@ -20,6 +20,7 @@ void weft_note(const char *format, ...) WEFT_PRINTF(1);
 
 /* Shows what is being worked on, on a terminal, until anything else is printed. */
 void weft_progress(int64_t done, int64_t total, const char *work);
+void weft_progress_bar(double seconds, double seconds_left, int trials, const char *work);
 
 void weft_print(const char *format, ...) WEFT_PRINTF(1);
 /* Prints the object on one line, and releases it. */

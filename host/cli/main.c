@@ -20,6 +20,9 @@ static const verb verbs[] = {
     {"bench", WEFT_BENCH, weft_verb_bench, "[CASE]",
      "Time an op beside a copy, or a model launch by launch.",
      "adaptive_avg_pool2d 32x256x56x56:nchw16c size=5"},
+    {"tune", WEFT_TUNE, weft_verb_tune, "[CASE]",
+     "Find and keep this device's fastest kernels for an op or a model.",
+     "conv2d 1x64x56x56:nhwc 64x64x3x3 padding=1 --budget 60 --page sweep.html"},
     {"info", WEFT_INFO, weft_verb_info, "MODEL",
      "List a model's inputs, outputs and ops, and say whether it can run.", "espcn.onnx"},
     {"report", WEFT_REPORT, weft_verb_report, "",
@@ -43,7 +46,7 @@ static const char case_help[] =
     "  constant          its packed copy is kept, as that of weights is unless they are variable\n"
     "to= gives the result a layout, a type and a scale; to=input writes it over the first input.\n"
     "then= fuses an activation.\n"
-    "A picture is resized to fit a model. Check and bench make up the inputs that are left out.\n";
+    "A picture is resized to fit a model. Only run needs all of a model's inputs.\n";
 
 static const char exit_help[] =
     "Exit status: 0 fine, 1 a mismatch, 2 bad input, 3 the device or the system failed.\n";
@@ -74,9 +77,6 @@ static weft_status find_verb(const char *name, const verb **found) {
     }
     if (!name)
         return WEFT_REFUSE("give a verb (%s), or --help", names.text);
-    if (strcmp(name, "tune") == 0)
-        return WEFT_FAIL(WEFT_UNSUPPORTED, "%s is not supported; the verbs are %s", name,
-                         names.text);
     return WEFT_REFUSE("there is no verb '%s'; give one of %s", name, names.text);
 }
 

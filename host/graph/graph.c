@@ -28,18 +28,14 @@ weft_status weft_graph_from_source(weft_context *context, const weft_graph_optio
 void weft_graph_release(weft_graph *graph) {
     if (!graph)
         return;
-    while (graph->routine) {
-        weft_routine *first = graph->routine;
-        graph->routine = first->older;
-        weft_routine_release(first);
-    }
+    weft_graph_forget(graph);
     graph->source.release(graph->source.data);
     weft_context_release(graph->context);
     free(graph);
 }
 
-static weft_status check_counts(const weft_graph *graph, const void *inputs, int input_count,
-                                const void *outputs, int output_count) {
+weft_status weft_graph_check_counts(const weft_graph *graph, const void *inputs, int input_count,
+                                    const void *outputs, int output_count) {
     if (!graph || (!inputs && input_count > 0) || !outputs)
         return WEFT_REFUSE("the graph, its inputs or its outputs are NULL");
     const weft_graph_source *source = &graph->source;
@@ -91,7 +87,7 @@ weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int 
                              weft_description *outputs, int output_count) {
     weft_routine **link;
     weft_net *net = NULL;
-    WEFT_TRY(check_counts(graph, inputs, input_count, outputs, output_count));
+    WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
     WEFT_TRY(weft_graph_check_tensors(graph, inputs, NULL));
     WEFT_TRY(weft_graph_find(graph, inputs, NULL, &link));
     if (!*link)
@@ -114,18 +110,12 @@ static weft_status make_outputs(weft_routine *routine, weft_tensor **outputs) {
 
 static weft_status run(weft_routine *routine, weft_tensor *const *inputs, weft_tensor **outputs) {
     WEFT_TRY(make_outputs(routine, outputs));
-    WEFT_TRY(weft_routine_wake(routine, inputs, outputs));
-    weft_status status = WEFT_OK;
-    weft_context_lock(routine->context);
-    for (int index = 0; !status && index < routine->report.step_count; index++)
-        status = weft_routine_run_step(routine, index);
-    weft_context_unlock(routine->context);
-    return status;
+    return weft_routine_run(routine, inputs, outputs);
 }
 
 weft_status weft_graph_run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                            weft_tensor **outputs, int output_count) {
-    WEFT_TRY(check_counts(graph, inputs, input_count, outputs, output_count));
+    WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
     WEFT_TRY(weft_graph_check_tensors(graph, inputs, outputs));
     WEFT_TRY(weft_graph_select(graph, inputs, outputs));
     weft_routine *routine = graph->routine;

@@ -62,15 +62,21 @@ static weft_status make_room(weft_routine *routine, const weft_plan *plan) {
 }
 
 static weft_status compile(weft_routine *routine, weft_net *net, int recorded_values,
-                           weft_tensor *const *inputs, weft_tensor *const *outputs) {
-    const weft_context *context = routine->context;
+                           weft_tensor *const *inputs, weft_tensor *const *outputs,
+                           const weft_style *style) {
+    weft_context *context = routine->context;
     routine->tensors = allocate(net->input_count + net->output_count, sizeof(weft_facts));
     if (!routine->tensors)
         return WEFT_NO_HOST_MEMORY();
     WEFT_TRY(note_inputs(routine, net, inputs));
     WEFT_TRY(note_outputs(routine, net, outputs));
+    if (!(routine->name = strdup(weft_net_name(net, routine->tensors).text)))
+        return WEFT_NO_HOST_MEMORY();
+    routine->style = style ? *style : weft_style_for(context, routine->name);
+    weft_profile profile = context->profile;
+    profile.feature_layout = routine->style.features;
     weft_plan plan;
-    WEFT_TRY(weft_plan_create(net, &context->profile, &context->device, routine->tensors, &plan));
+    WEFT_TRY(weft_plan_create(net, &profile, &context->device, routine->tensors, &plan));
     WEFT_TRY(make_room(routine, &plan));
     WEFT_TRY(weft_routine_add_steps(routine, &plan, recorded_values));
     routine->report.activation_bytes = weft_plan_bytes(&plan);
@@ -80,12 +86,13 @@ static weft_status compile(weft_routine *routine, weft_net *net, int recorded_va
 
 weft_status weft_routine_create(weft_context *context, weft_net *net, int recorded_values,
                                 weft_tensor *const *inputs, weft_tensor *const *outputs,
-                                weft_routine *older, weft_routine **routine) {
+                                const weft_style *style, weft_routine *older,
+                                weft_routine **routine) {
     weft_routine *made = calloc(1, sizeof *made);
     if (!made)
         return WEFT_NO_HOST_MEMORY();
     *made = (weft_routine){context, net->input_count, net->output_count, .older = older};
-    weft_status status = compile(made, net, recorded_values, inputs, outputs);
+    weft_status status = compile(made, net, recorded_values, inputs, outputs, style);
     if (status)
         weft_routine_release(made);
     else
@@ -109,6 +116,7 @@ void weft_routine_release(weft_routine *routine) {
     }
     weft_context_unlock(routine->context);
     weft_table_clear(&routine->constants, release_tensor);
+    free(routine->name);
     free(routine->tensors);
     free(routine->assumptions);
     free(routine->results);
@@ -166,4 +174,15 @@ weft_status weft_routine_run_step(weft_routine *routine, int index) {
     weft_status status = weft_fixed_run(context, step->fixed, operands, scratch);
     routine->reports[index].launches = (int)(context->statistics.launches - before);
     return weft_error_about(routine->reports[index].sources, status);
+}
+
+weft_status weft_routine_run(weft_routine *routine, weft_tensor *const *inputs,
+                             weft_tensor *const *outputs) {
+    WEFT_TRY(weft_routine_wake(routine, inputs, outputs));
+    weft_status status = WEFT_OK;
+    weft_context_lock(routine->context);
+    for (int index = 0; !status && index < routine->report.step_count; index++)
+        status = weft_routine_run_step(routine, index);
+    weft_context_unlock(routine->context);
+    return status;
 }

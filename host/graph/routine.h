@@ -4,6 +4,7 @@
 
 #include "graph/graph.h"
 #include "graph/plan.h"
+#include "graph/style.h"
 #include "ops/fixed.h"
 
 typedef struct {
@@ -34,14 +35,17 @@ typedef struct weft_routine {
     weft_step *steps;
     weft_step_report *reports;
     weft_graph_report report;
+    char *name; /* of its net */
+    weft_style style;
     struct weft_routine *older;
 } weft_routine;
 
 /* Takes a net that the passes have been over. `outputs` has NULL for each that is not given.
- * Constants are shared with `older` and the routines behind it. */
+ * Constants are shared with `older` and the routines behind it. With no style, the tunings say. */
 weft_status weft_routine_create(weft_context *context, weft_net *net, int recorded_values,
                                 weft_tensor *const *inputs, weft_tensor *const *outputs,
-                                weft_routine *older, weft_routine **routine);
+                                const weft_style *style, weft_routine *older,
+                                weft_routine **routine);
 /* NULL is ignored. */
 void weft_routine_release(weft_routine *routine);
 
@@ -63,5 +67,8 @@ weft_status weft_routine_wake(weft_routine *routine, weft_tensor *const *inputs,
 void weft_routine_rest(weft_routine *routine);
 /* Queues one step of a routine that is awake. It needs the context's lock. */
 weft_status weft_routine_run_step(weft_routine *routine, int index);
+/* Wakes it and queues every step. */
+weft_status weft_routine_run(weft_routine *routine, weft_tensor *const *inputs,
+                             weft_tensor *const *outputs);
 
 #endif

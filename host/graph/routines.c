@@ -74,15 +74,16 @@ weft_status weft_graph_record(weft_graph *graph, weft_tensor *const *inputs, wef
     return status;
 }
 
-static weft_status compile(weft_graph *graph, weft_tensor *const *inputs,
-                           weft_tensor *const *outputs, weft_routine **routine) {
+weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
+                               weft_tensor *const *outputs, const weft_style *style,
+                               weft_routine *older, weft_routine **routine) {
     weft_net *net;
     WEFT_TRY(weft_graph_record(graph, inputs, &net));
     int recorded_values = net->value_count;
     weft_status status = weft_passes_run(net, &graph->passes);
     if (!status)
-        status = weft_routine_create(graph->context, net, recorded_values, inputs, outputs,
-                                     graph->routine, routine);
+        status = weft_routine_create(graph->context, net, recorded_values, inputs, outputs, style,
+                                     older, routine);
     weft_net_release(net);
     return status;
 }
@@ -107,9 +108,17 @@ weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
     if (routine)
         *link = routine->older;
     else
-        WEFT_TRY(compile(graph, inputs, outputs, &routine));
+        WEFT_TRY(weft_graph_compile(graph, inputs, outputs, NULL, graph->routine, &routine));
     routine->older = graph->routine;
     graph->routine = routine;
     forget_oldest(graph);
     return WEFT_OK;
+}
+
+void weft_graph_forget(weft_graph *graph) {
+    while (graph->routine) {
+        weft_routine *first = graph->routine;
+        graph->routine = first->older;
+        weft_routine_release(first);
+    }
 }

@@ -12,6 +12,8 @@ struct weft_graph {
     weft_routine *routine; /* of the last run; it leads to the older ones */
 };
 
+weft_status weft_graph_check_counts(const weft_graph *graph, const void *inputs, int input_count,
+                                    const void *outputs, int output_count);
 /* Checks the caller's tensors. `outputs` may be NULL, and so may each of them. */
 weft_status weft_graph_check_tensors(const weft_graph *graph, weft_tensor *const *inputs,
                                      weft_tensor *const *outputs);
@@ -22,5 +24,11 @@ weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
  * the link that points at it, or at NULL. */
 weft_status weft_graph_find(weft_graph *graph, weft_tensor *const *inputs,
                             weft_tensor *const *outputs, weft_routine ***link);
+/* A routine that the graph does not keep, as weft_routine_create() makes it. */
+weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
+                               weft_tensor *const *outputs, const weft_style *style,
+                               weft_routine *older, weft_routine **routine);
+/* Releases every routine. */
+void weft_graph_forget(weft_graph *graph);
 
 #endif

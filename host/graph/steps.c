@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "base/timing.h"
 #include "graph/routine.h"
 
 enum { OPERANDS = 1 + WEFT_KERNEL_INPUTS };
@@ -107,13 +108,17 @@ static weft_status report(const weft_task *task, const weft_fixed *fixed, int re
 
 static weft_status add_step(weft_routine *routine, const weft_plan *plan, const weft_task *task,
                             int recorded_values) {
+    if (routine->style.deadline_ms && weft_now_ms() > routine->style.deadline_ms)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "the time to compile it is up");
     draft own;
     WEFT_TRY(draft_task(routine, plan, task, &own));
     const weft_tensor *operands[OPERANDS];
     for (int operand = 0; operand < OPERANDS; operand++)
         operands[operand] = &own.tensors[operand];
     weft_context_lock(routine->context);
-    weft_status status = weft_fixed_create(&own.call, operands, &own.step.fixed);
+    weft_status status = routine->style.is_tuned
+                             ? weft_fixed_create(&own.call, operands, &own.step.fixed)
+                             : weft_fixed_create_untuned(&own.call, operands, &own.step.fixed);
     weft_context_unlock(routine->context);
     WEFT_TRY(status);
     int index = routine->report.step_count++;

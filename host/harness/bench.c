@@ -1,7 +1,6 @@
 #include "harness/bench.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #include "harness/copier.h"
 #include "runtime/probe.h"
@@ -16,22 +15,6 @@ typedef struct {
     int runs;
     double *times;
 } bench;
-
-double weft_now_ms(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec * 1e-6;
-}
-
-static int compare_times(const void *a, const void *b) {
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-double weft_median(double *times, int count) {
-    qsort(times, (size_t)count, sizeof *times, compare_times);
-    return (times[count / 2] + times[(count - 1) / 2]) / 2;
-}
 
 static double *series(const bench *of, int which) {
     return of->times + (size_t)which * (size_t)of->runs;
@@ -125,22 +108,11 @@ static void summarise(const bench *of, weft_timing *timing) {
     }
 }
 
-static weft_status aim_if_permuted(bench *of) {
-    weft_description output = weft_stage_output(&of->stage);
-    if (of->stage.into || !weft_case_permutes(of->stage.trial, &output.shape))
-        return WEFT_OK;
-    WEFT_TRY(weft_tensor_create(of->stage.context, output.type, output.shape, output.layout,
-                                &of->output));
-    if (weft_is_quantized(output.quantization))
-        WEFT_TRY(weft_tensor_set_quantization(of->output, output.quantization));
-    return weft_stage_aim(&of->stage, of->output);
-}
-
 static weft_status measure(bench *of, weft_timing *timing) {
     of->times = calloc((size_t)of->runs * SERIES_COUNT, sizeof *of->times);
     if (!of->times)
         return WEFT_NO_HOST_MEMORY();
-    WEFT_TRY(aim_if_permuted(of));
+    WEFT_TRY(weft_stage_aim_if_permuted(&of->stage, &of->output));
     WEFT_TRY(measure_footprint(&of->stage, timing));
     if (timing->bytes / 2)
         WEFT_TRY(weft_copier_create(of->stage.context, timing->bytes / 2, &of->copier));

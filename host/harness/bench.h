@@ -2,6 +2,7 @@
 #ifndef WEFT_HARNESS_BENCH_H
 #define WEFT_HARNESS_BENCH_H
 
+#include "base/timing.h"
 #include "harness/stage.h"
 
 /* The times are medians of warm runs. */
@@ -17,10 +18,6 @@ typedef struct {
     double copy_ms;      /* to read half of `bytes` and write half, by the fastest method */
     const char *copy_method;
 } weft_timing;
-
-double weft_now_ms(void);
-/* It sorts the times. */
-double weft_median(double *times, int count);
 
 /* One call, by the wall clock, until the device has finished. */
 weft_status weft_time_call(const weft_stage *stage, double *call_ms);

@@ -138,12 +138,26 @@ weft_status weft_stage_aim(weft_stage *stage, weft_tensor *output) {
                : weft_identity(output, NULL, &stage->into);
 }
 
+weft_status weft_stage_aim_if_permuted(weft_stage *stage, weft_tensor **made) {
+    weft_description output = weft_stage_output(stage);
+    if (stage->into || !weft_case_permutes(stage->trial, &output.shape))
+        return WEFT_OK;
+    WEFT_TRY(weft_tensor_create(stage->context, output.type, output.shape, output.layout, made));
+    if (weft_is_quantized(output.quantization))
+        WEFT_TRY(weft_tensor_set_quantization(*made, output.quantization));
+    return weft_stage_aim(stage, *made);
+}
+
+weft_result weft_stage_result(const weft_stage *stage) {
+    weft_result wanted = weft_case_result(stage->trial);
+    return stage->into ? *WEFT_RESULT(.then = wanted.then, .then_arguments = wanted.then_arguments,
+                                      .into = stage->into)
+                       : wanted;
+}
+
 weft_status weft_stage_run(const weft_stage *stage, weft_tensor **result) {
     const weft_case *trial = stage->trial;
-    weft_result wanted = weft_case_result(trial);
-    if (stage->into)
-        wanted = *WEFT_RESULT(.then = wanted.then, .then_arguments = wanted.then_arguments,
-                              .into = stage->into);
+    weft_result wanted = weft_stage_result(stage);
     *result = NULL;
     weft_context_force_variant(stage->context, stage->variant);
     weft_status status = weft_run(trial->op->name, stage->inputs, trial->input_count,

@@ -22,6 +22,10 @@ void weft_stage_release(weft_stage *stage);
 weft_description weft_stage_output(const weft_stage *stage);
 /* Sends the result into a tensor of that description. */
 weft_status weft_stage_aim(weft_stage *stage, weft_tensor *output);
+/* A case that permutes its result must be aimed. The tensor that this makes is the caller's. */
+weft_status weft_stage_aim_if_permuted(weft_stage *stage, weft_tensor **made);
+/* What the op is to be called with. */
+weft_result weft_stage_result(const weft_stage *stage);
 /* Queues the op. `result` stays NULL if the stage is aimed. */
 weft_status weft_stage_run(const weft_stage *stage, weft_tensor **result);
 

@@ -9,7 +9,7 @@ const weft_variant *weft_variant_find(const weft_op *op, const char *name) {
     return NULL;
 }
 
-weft_status weft_choose_best(weft_context *context, const weft_job *job, weft_work *work) {
+weft_status weft_choose_default(weft_context *context, const weft_job *job, weft_work *work) {
     for (const char *const *name = job->profile->variants; *name; name++) {
         const weft_variant *variant = weft_variant_find(job->call->op, *name);
         weft_status status =
@@ -18,6 +18,35 @@ weft_status weft_choose_best(weft_context *context, const weft_job *job, weft_wo
             return status;
     }
     return weft_work_prepare(context, weft_variant_find(job->call->op, "general"), job, work);
+}
+
+weft_status weft_choice_prepare(weft_context *context, const weft_choice *choice,
+                                const weft_job *job, weft_work *work) {
+    weft_job tuned = *job;
+    tuned.knobs = &(weft_knobs){choice->settings};
+    tuned.is_forced = true;
+    return weft_work_prepare(context, choice->variant, &tuned, work);
+}
+
+static bool prepare_tuned(weft_context *context, const weft_job *job, weft_work *work) {
+    const char *text = weft_tunings_find(context, weft_job_name(job).text);
+    weft_choice choice;
+    if (!text || !weft_choice_parse(job->call->op, text, &choice) ||
+        weft_context_avoids(context, choice.variant->name))
+        return false;
+    weft_status status = weft_choice_prepare(context, &choice, job, work);
+    if (status && status != WEFT_UNSUPPORTED) {
+        weft_error_set("%s runs untuned, since '%s' failed: %s", job->call->op->name, text,
+                       weft_last_error());
+        weft_context_note(context);
+    }
+    return status == WEFT_OK;
+}
+
+weft_status weft_choose_best(weft_context *context, const weft_job *job, weft_work *work) {
+    if (weft_tunings_exist(context) && prepare_tuned(context, job, work))
+        return WEFT_OK;
+    return weft_choose_default(context, job, work);
 }
 
 /* The general variant needs no memory but its operands', and asks the least of a compiler. */

@@ -2,6 +2,7 @@
 #ifndef WEFT_OPS_CHOICE_H
 #define WEFT_OPS_CHOICE_H
 
+#include "ops/naming.h"
 #include "ops/work.h"
 
 /* NULL if the op has none of that name. */
@@ -9,7 +10,12 @@ const weft_variant *weft_variant_find(const weft_op *op, const char *name);
 
 /* The first of the profile's variants that suits the job. After a failure, `work` names the variant
  * that failed. */
+weft_status weft_choose_default(weft_context *context, const weft_job *job, weft_work *work);
+/* The job's tuning, if it has one that still plans and builds, and else the default. */
 weft_status weft_choose_best(weft_context *context, const weft_job *job, weft_work *work);
+/* As weft_work_prepare(), with the knobs set. */
+weft_status weft_choice_prepare(weft_context *context, const weft_choice *choice,
+                                const weft_job *job, weft_work *work);
 /* Prepares the general variant in place of the one that failed, with a note, or gives the failure
  * back if that is not allowed or would not help. */
 weft_status weft_choose_fallback(weft_context *context, const weft_job *job, weft_status failure,

@@ -32,14 +32,15 @@ static void keep_call(weft_fixed *fixed, const weft_call *call) {
     }
 }
 
-static weft_status choose(weft_context *context, weft_job *job, weft_work *work) {
+static weft_status choose(weft_context *context, weft_job *job, bool is_tuned, weft_work *work) {
     const weft_variant *forced = weft_variant_find(job->call->op, context->variant);
     job->is_forced = forced != NULL;
     weft_status status = forced ? weft_work_prepare(context, forced, job, work) : WEFT_UNSUPPORTED;
     if (status != WEFT_UNSUPPORTED)
         return status;
     job->is_forced = false;
-    return weft_choose_best(context, job, work);
+    return is_tuned ? weft_choose_best(context, job, work)
+                    : weft_choose_default(context, job, work);
 }
 
 static weft_status provide_packed(weft_context *context, weft_fixed *fixed, weft_buffer *weights) {
@@ -77,22 +78,22 @@ static weft_status fall_back(weft_context *context, weft_fixed *fixed, weft_stat
 }
 
 static weft_status prepare(weft_context *context, weft_fixed *fixed,
-                           const weft_tensor *const *operands) {
-    WEFT_TRY(choose(context, &fixed->job, &fixed->work));
+                           const weft_tensor *const *operands, bool is_tuned) {
+    WEFT_TRY(choose(context, &fixed->job, is_tuned, &fixed->work));
     if (fixed->work.packed.bytes)
         WEFT_TRY(provide_packed(context, fixed, operands[OPERAND_WEIGHTS]->buffer));
     return own_kernels(fixed);
 }
 
-weft_status weft_fixed_create(const weft_call *call, const weft_tensor *const *operands,
-                              weft_fixed **fixed) {
+static weft_status create(const weft_call *call, const weft_tensor *const *operands, bool is_tuned,
+                          weft_fixed **fixed) {
     weft_context *context = operands[0]->context;
     weft_fixed *made = calloc(1, sizeof *made);
     if (!made)
         return WEFT_NO_HOST_MEMORY();
     keep_call(made, call);
     made->job = weft_job_of(&made->call, operands);
-    weft_status status = prepare(context, made, operands);
+    weft_status status = prepare(context, made, operands, is_tuned);
     if (status)
         status = fall_back(context, made, status);
     if (status)
@@ -100,6 +101,16 @@ weft_status weft_fixed_create(const weft_call *call, const weft_tensor *const *o
     else
         *fixed = made;
     return status;
+}
+
+weft_status weft_fixed_create(const weft_call *call, const weft_tensor *const *operands,
+                              weft_fixed **fixed) {
+    return create(call, operands, true, fixed);
+}
+
+weft_status weft_fixed_create_untuned(const weft_call *call, const weft_tensor *const *operands,
+                                      weft_fixed **fixed) {
+    return create(call, operands, false, fixed);
 }
 
 void weft_fixed_release(weft_context *context, weft_fixed *fixed) {
@@ -110,6 +121,10 @@ void weft_fixed_release(weft_context *context, weft_fixed *fixed) {
 
 size_t weft_fixed_scratch_bytes(const weft_fixed *fixed) {
     return fixed->work.scratch_bytes;
+}
+
+const weft_job *weft_fixed_job(const weft_fixed *fixed) {
+    return &fixed->job;
 }
 
 const char *weft_fixed_variant(const weft_fixed *fixed) {

@@ -13,11 +13,14 @@ typedef struct weft_fixed weft_fixed;
  * The call, with what it points at, is copied. */
 weft_status weft_fixed_create(const weft_call *call, const weft_tensor *const *operands,
                               weft_fixed **fixed);
+weft_status weft_fixed_create_untuned(const weft_call *call, const weft_tensor *const *operands,
+                                      weft_fixed **fixed);
 /* NULL is ignored. */
 void weft_fixed_release(weft_context *context, weft_fixed *fixed);
 
 /* Of the buffer that a run needs beside its operands', which other calls may use in between. */
 size_t weft_fixed_scratch_bytes(const weft_fixed *fixed);
+const weft_job *weft_fixed_job(const weft_fixed *fixed);
 const char *weft_fixed_variant(const weft_fixed *fixed);
 
 /* The operands' buffers may change from run to run, but not whether each is an image or may be

@@ -3,6 +3,7 @@
 #include "cl_kernels/product_plans.h"
 #include "runtime/packed.h"
 #include "runtime/pool.h"
+#include "runtime/program.h"
 
 enum { OWN, PACKER, FINISHER, STAGES };
 
@@ -19,13 +20,17 @@ static double operations_of(const weft_job *job) {
     return operations;
 }
 
-static weft_status plan_and_build(weft_context *context, const weft_variant *variant,
-                                  const weft_job *job, weft_launch *stages) {
+static bool plan(const weft_variant *variant, const weft_job *job, weft_launch *stages) {
     stages[PACKER] = (weft_launch){.operations = 2 * cost_of_moving(job, OPERAND_WEIGHTS)};
     stages[FINISHER] = (weft_launch){.operations = 2 * cost_of_moving(job, OPERAND_OUTPUT)};
     stages[OWN] = (weft_launch){
         .packer = &stages[PACKER], .finisher = &stages[FINISHER], .operations = operations_of(job)};
-    if (!variant->plan(job, &stages[OWN]))
+    return variant->plan(job, &stages[OWN]);
+}
+
+static weft_status plan_and_build(weft_context *context, const weft_variant *variant,
+                                  const weft_job *job, weft_launch *stages) {
+    if (!plan(variant, job, stages))
         return WEFT_UNSUPPORTED;
     for (int stage = 0; stage < STAGES; stage++)
         if (stages[stage].kernel_name)
@@ -41,11 +46,30 @@ static size_t group_that_fits(const weft_launch *stages, size_t limit) {
     return limit;
 }
 
-static weft_digest recipe_of(const weft_launch *packer) {
+static weft_digest recipe_of(const weft_launch *stage) {
     const weft_digest parts[] = {
-        weft_digest_of_texts((const char *[]){packer->kernel_name, packer->options.text, NULL}),
-        weft_digest_of(packer->prepared.plan, packer->prepared.plan_bytes)};
+        weft_digest_of_texts((const char *[]){stage->kernel_name, stage->options.text, NULL}),
+        weft_digest_of(stage->prepared.plan, stage->prepared.plan_bytes)};
     return weft_digest_of(parts, sizeof parts);
+}
+
+bool weft_work_sketch(const weft_context *context, const weft_variant *variant, const weft_job *job,
+                      weft_sketch *sketch) {
+    weft_launch stages[STAGES];
+    if (!plan(variant, job, stages))
+        return false;
+    weft_digest parts[2 * STAGES] = {{0}};
+    sketch->is_built = !variant->call_library;
+    for (int index = 0; index < STAGES; index++) {
+        const weft_launch *stage = &stages[index];
+        if (!stage->kernel_name)
+            continue;
+        parts[index] = recipe_of(stage);
+        parts[STAGES + index] = (weft_digest){stage->prepared.items, stage->prepared.group_size};
+        sketch->is_built &= weft_program_is_built(context, stage->kernel_name, stage->options.text);
+    }
+    sketch->launches = weft_digest_of(parts, sizeof parts);
+    return true;
 }
 
 /* Only a kernel that is built can say how large its groups may be, and then it is planned again. */

@@ -19,6 +19,15 @@ typedef struct {
     weft_buffer *scratch;
 } weft_spares;
 
+/* What can be told of a work without compiling. */
+typedef struct {
+    weft_digest launches; /* the same for works that queue the same kernels with the same plans */
+    bool is_built;        /* the context has all its programs */
+} weft_sketch;
+
+/* False if the variant does not suit the job. */
+bool weft_work_sketch(const weft_context *context, const weft_variant *variant, const weft_job *job,
+                      weft_sketch *sketch);
 /* WEFT_UNSUPPORTED, with no message, if the variant does not suit the job. */
 weft_status weft_work_prepare(weft_context *context, const weft_variant *variant,
                               const weft_job *job, weft_work *work);

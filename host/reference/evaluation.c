@@ -30,8 +30,7 @@ int64_t weft_get_integer(const weft_evaluation *evaluation, int input, int64_t a
                                      evaluation->inputs[input], at);
 }
 
-/* A float overflows where a double does not, and a device may flush a denormal to zero. */
-static weft_estimate in_float_range(weft_estimate number) {
+weft_estimate weft_in_float_range(weft_estimate number) {
     double magnitude = fabs(number.value);
     if (!isfinite(magnitude))
         return weft_exactly(number.value);
@@ -46,7 +45,7 @@ static weft_estimate in_float_range(weft_estimate number) {
 static weft_estimate apply_then(const weft_evaluation *evaluation, double value) {
     weft_reals operands = evaluation->then_reals;
     operands.a = value;
-    return in_float_range(evaluation->then->real(operands));
+    return weft_in_float_range(evaluation->then->real(operands));
 }
 
 /* The activation's own error, and what it makes of the error that it is given. */
@@ -69,12 +68,12 @@ static void put_number(const weft_evaluation *evaluation, int64_t at, weft_estim
 }
 
 void weft_put_real(const weft_evaluation *evaluation, int64_t at, weft_estimate result) {
-    result = in_float_range(result);
+    result = weft_in_float_range(result);
     put_number(evaluation, at, evaluation->then ? activate(evaluation, result) : result);
 }
 
 void weft_put_undetermined(const weft_evaluation *evaluation, int64_t at, double likely) {
-    weft_estimate result = {in_float_range(weft_exactly(likely)).value, INFINITY};
+    weft_estimate result = {weft_in_float_range(weft_exactly(likely)).value, INFINITY};
     put_number(evaluation, at, evaluation->then ? activate(evaluation, result) : result);
 }
 

@@ -59,6 +59,10 @@ extern const weft_reference weft_map_references[], weft_batch_norm_references[],
     weft_conv_references[], weft_normalize_references[], weft_movement_references[],
     weft_margin_references[], weft_resize_references[], weft_lookup_references[];
 
+weft_status weft_reference_find(const char *name, const weft_reference **found);
+
+/* A float overflows where a double does not, and a device may flush a denormal to zero. */
+weft_estimate weft_in_float_range(weft_estimate number);
 /* An elementwise op's parameters, ready for the elements to be filled in. */
 weft_reals weft_reals_from(const weft_arguments *arguments);
 weft_integers weft_integers_from(const weft_arguments *arguments, weft_type type);

@@ -15,7 +15,7 @@ static const weft_reference *const families[] = {
     weft_resize_references,    weft_lookup_references,
 };
 
-static weft_status find(const char *name, const weft_reference **found) {
+weft_status weft_reference_find(const char *name, const weft_reference **found) {
     for (int family = 0; family < WEFT_LENGTH(families); family++)
         for (*found = families[family]; (*found)->name; ++*found)
             if (strcmp((*found)->name, name) == 0)
@@ -92,9 +92,9 @@ weft_status weft_reference_run(const weft_call *call, const char *op, const char
         .then_integers = weft_integers_from(&call->then_arguments, call->inputs[0].type),
     };
     *expected = evaluation.expected;
-    WEFT_TRY(find(op, &evaluation.op));
+    WEFT_TRY(weft_reference_find(op, &evaluation.op));
     if (then)
-        WEFT_TRY(find(then, &evaluation.then));
+        WEFT_TRY(weft_reference_find(then, &evaluation.then));
     float *decoded[WEFT_MAX_INPUTS] = {NULL};
     weft_status status = allocate_expected(&evaluation);
     if (status == WEFT_OK && call->domain == WEFT_FLOATING && !only_moves(&evaluation))

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "base/integers.h"
@@ -12,16 +13,17 @@
 #include "runtime/pool.h"
 #include "runtime/program.h"
 #include "runtime/status.h"
+#include "runtime/store.h"
 
 static const char *setting(const char *option, const char *variable) {
     return option ? option : getenv(variable);
 }
 
-/* An empty path is none. */
-static weft_status keep_path(const char *path, char **kept) {
-    if (!path || !*path)
+/* An empty one is none. */
+static weft_status keep_text(const char *text, char **kept) {
+    if (!text || !*text)
         return WEFT_OK;
-    *kept = strdup(path);
+    *kept = strdup(text);
     return *kept ? WEFT_OK : WEFT_NO_HOST_MEMORY();
 }
 
@@ -49,7 +51,8 @@ static weft_status choose_profile(weft_context *context, const weft_options *opt
     weft_profile_limit(profile, &context->device);
     context->multiplies_halves = options->half_arithmetic && context->device.has_halves;
     WEFT_TRY(limit_launches(&context->profile, options->launch_limit));
-    return weft_profile_avoid(&context->profile, setting(options->avoided_variants, "WEFT_AVOID"));
+    WEFT_TRY(keep_text(setting(options->avoided_variants, "WEFT_AVOID"), &context->avoided));
+    return weft_profile_avoid(&context->profile, context->avoided);
 }
 
 static weft_status apply_options(weft_context *context, const weft_options *options) {
@@ -64,14 +67,16 @@ static weft_status apply_options(weft_context *context, const weft_options *opti
     context->idle_limit = options->idle_limit < quarter ? options->idle_limit : (size_t)quarter;
 
     const char *cache = setting(options->cache_directory, "WEFT_CACHE_DIR");
-    WEFT_TRY(keep_path(cache ? cache : weft_disk_cache_home().text, &context->cache_directory));
-    WEFT_TRY(keep_path(setting(options->kernel_directory, "WEFT_KERNEL_DIR"),
+    WEFT_TRY(keep_text(cache ? cache : weft_disk_cache_home().text, &context->cache_directory));
+    const char *tunings = setting(options->tuning_file, "WEFT_TUNING_DB");
+    WEFT_TRY(keep_text(tunings ? tunings : weft_store_home().text, &context->tunings.file));
+    WEFT_TRY(keep_text(setting(options->kernel_directory, "WEFT_KERNEL_DIR"),
                        &context->kernel_directory));
     if (context->kernel_directory && access(context->kernel_directory, X_OK) != 0)
         return WEFT_REFUSE(
             "the kernel folder %s can't be opened: %s; mend or unset WEFT_KERNEL_DIR",
             context->kernel_directory, strerror(errno));
-    return keep_path(options->dump_directory, &context->dump_directory);
+    return keep_text(options->dump_directory, &context->dump_directory);
 }
 
 static weft_status open_device(weft_context *context, const weft_options *options) {
@@ -165,6 +170,8 @@ static void destroy(weft_context *context) {
     weft_programs_release(context);
     if (context->opencl)
         clReleaseContext(context->opencl);
+    weft_tunings_release(&context->tunings);
+    free(context->avoided);
     free(context->cache_directory);
     free(context->kernel_directory);
     free(context->dump_directory);
@@ -209,6 +216,16 @@ void weft_context_force_variant(weft_context *context, const char *variant) {
     weft_context_lock(context);
     snprintf(context->variant, sizeof context->variant, "%s", variant ? variant : "");
     weft_context_unlock(context);
+}
+
+bool weft_context_avoids(const weft_context *context, const char *variant) {
+    for (const char *name = context->avoided; name && *(name += strspn(name, ", "));) {
+        size_t length = strcspn(name, ", ");
+        if (strlen(variant) == length && strncasecmp(variant, name, length) == 0)
+            return true;
+        name += length;
+    }
+    return false;
 }
 
 void weft_context_note(const weft_context *context) {

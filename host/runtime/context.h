@@ -7,6 +7,7 @@
 
 #include "runtime/probe.h"
 #include "runtime/table.h"
+#include "runtime/tunings.h"
 
 typedef enum { WEFT_COMPUTE, WEFT_UPLOAD, WEFT_DOWNLOAD, WEFT_QUEUE_COUNT } weft_queue;
 
@@ -32,8 +33,10 @@ struct weft_context {
     weft_table plans;   /* of weft_work, by job */
     char *cache_directory, *kernel_directory, *dump_directory; /* each may be NULL */
     bool has_noted_cache;
+    weft_tunings tunings;
 
     char variant[32]; /* empty unless one is forced */
+    char *avoided;    /* the variants that are, as they were given; may be NULL */
     bool is_strict;
     bool multiplies_halves; /* the caller asked for it, and the device can */
     void (*on_note)(const char *note, void *user_data);
@@ -49,6 +52,7 @@ static inline void weft_context_unlock(weft_context *context) {
     pthread_mutex_unlock(&context->lock);
 }
 
+bool weft_context_avoids(const weft_context *context, const char *variant);
 /* Passes this thread's last error on as a note. */
 void weft_context_note(const weft_context *context);
 

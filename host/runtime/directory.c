@@ -14,12 +14,20 @@ void weft_directory_make(const char *path) {
     }
 }
 
-weft_text weft_directory_for_cache(void) {
-    const char *cache_home = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+static weft_text in_home(const char *variable, const char *usual) {
+    const char *own_home = getenv(variable), *home = getenv("HOME");
     weft_text path = {0};
-    if (cache_home && *cache_home)
-        weft_text_add(&path, "%s/weft", cache_home);
+    if (own_home && *own_home)
+        weft_text_add(&path, "%s/weft", own_home);
     else if (home && *home)
-        weft_text_add(&path, "%s/.cache/weft", home);
+        weft_text_add(&path, "%s/%s/weft", home, usual);
     return path;
+}
+
+weft_text weft_directory_for_cache(void) {
+    return in_home("XDG_CACHE_HOME", ".cache");
+}
+
+weft_text weft_directory_for_data(void) {
+    return in_home("XDG_DATA_HOME", ".local/share");
 }

@@ -6,7 +6,8 @@
 
 /* With its parents. A failure shows when a file is opened there. */
 void weft_directory_make(const char *path);
-/* Weft's folder in the XDG cache home; empty if the user has no home. */
+/* Weft's folders in the XDG homes; empty if the user has no home. */
 weft_text weft_directory_for_cache(void);
+weft_text weft_directory_for_data(void);
 
 #endif

@@ -129,9 +129,17 @@ static weft_status make_kernel(weft_context *context, const char *name, const ch
     return compile(context, &wanted, kernel);
 }
 
+static weft_digest key_of(const char *name, const char *options) {
+    return weft_digest_of_texts((const char *[]){name, options, NULL});
+}
+
+bool weft_program_is_built(const weft_context *context, const char *name, const char *options) {
+    return weft_table_find(&context->kernels, key_of(name, options)) != NULL;
+}
+
 weft_status weft_program_kernel(weft_context *context, const char *name, const char *options,
                                 cl_kernel *kernel) {
-    weft_digest key = weft_digest_of_texts((const char *[]){name, options, NULL});
+    weft_digest key = key_of(name, options);
     *kernel = weft_table_find(&context->kernels, key);
     if (*kernel)
         return WEFT_OK;

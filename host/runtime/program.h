@@ -7,6 +7,7 @@
 /* The kernel NAME of cl_kernels/NAME.cl. The context owns it. */
 weft_status weft_program_kernel(weft_context *context, const char *name, const char *options,
                                 cl_kernel *kernel);
+bool weft_program_is_built(const weft_context *context, const char *name, const char *options);
 void weft_programs_release(weft_context *context);
 
 #endif

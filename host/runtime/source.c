@@ -77,3 +77,18 @@ weft_status weft_source_expand(const char *name, const char *directory, const ch
     }
     return status;
 }
+
+weft_digest weft_source_digest(const char *directory) {
+    weft_digest chain[2] = {{0}};
+    for (const weft_embedded_file *row = weft_embedded_files; row->path; row++) {
+        FILE *file = open_source(directory, row->path);
+        char piece[4096];
+        for (size_t bytes; file && (bytes = fread(piece, 1, sizeof piece, file)) > 0;) {
+            chain[1] = weft_digest_of(piece, bytes);
+            chain[0] = weft_digest_of(chain, sizeof chain);
+        }
+        if (file)
+            fclose(file);
+    }
+    return chain[0];
+}

@@ -2,7 +2,7 @@
 #ifndef WEFT_RUNTIME_SOURCE_H
 #define WEFT_RUNTIME_SOURCE_H
 
-#include <weft/types.h>
+#include "runtime/table.h"
 
 typedef struct {
     const char *path, *text; /* the path is from the project's root */
@@ -16,5 +16,7 @@ extern const weft_embedded_file weft_embedded_files[];
  * path `prologue`, which may be NULL too, comes first. */
 weft_status weft_source_expand(const char *name, const char *directory, const char *prologue,
                                char **source);
+/* Of every kernel file, with the same stand-ins. */
+weft_digest weft_source_digest(const char *directory);
 
 #endif

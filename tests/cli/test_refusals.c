@@ -28,7 +28,7 @@ TEST(bad_verbs_and_flags) {
 }
 
 TEST(what_is_not_built) {
-    assert_bad("tune relu 4", "not supported");
+    assert_bad("tune", "needs a case");
     assert_bad("run relu 4 --precision f64", "f32 or f16");
 }
 

@@ -13,6 +13,7 @@ weft_options test_options(void) {
     weft_options options = WEFT_DEFAULT_OPTIONS;
     options.strict = true;
     options.cache_directory = "";
+    options.tuning_file = "";
     return options;
 }
 

@@ -4,7 +4,7 @@
 
 #include "support/cases.h"
 
-/* Strict, and with no disk cache, which would cost some drivers a second compilation. */
+/* Strict, untuned, and with no disk cache, which would cost some drivers a second compilation. */
 weft_options test_options(void);
 weft_context *open_context(weft_options options);
 weft_context *open_with_profile(const char *profile);

@@ -135,3 +135,16 @@ weft_status weft_outputs_write_in(const char *folder, const weft_output *outputs
         rmdir(folder);
     return status;
 }
+
+weft_status weft_output_render(weft_renderer *render, const json_t *facts, weft_array *bytes) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *file = open_memstream(&text, &length);
+    if (!file)
+        return WEFT_NO_HOST_MEMORY();
+    render(file, facts);
+    bool is_lost = ferror(file);
+    is_lost |= fclose(file) != 0;
+    *bytes = (weft_array){WEFT_U8, WEFT_SHAPE((int64_t)length), text};
+    return is_lost ? WEFT_NO_HOST_MEMORY() : WEFT_OK;
+}

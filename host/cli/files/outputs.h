@@ -2,6 +2,7 @@
 #ifndef WEFT_CLI_FILES_OUTPUTS_H
 #define WEFT_CLI_FILES_OUTPUTS_H
 
+#include <jansson.h>
 #include <limits.h>
 
 #include "cli/files/formats.h"
@@ -12,6 +13,11 @@ typedef struct {
     const weft_array *array;
 } weft_output;
 
+typedef void weft_renderer(FILE *file, const json_t *facts);
+
+/* What the renderer writes, as bytes for weft_raw_write(). Whether or not this succeeds, the array
+ * must be freed. */
+weft_status weft_output_render(weft_renderer *render, const json_t *facts, weft_array *bytes);
 /* Sets the path. `folder` may be "". */
 weft_status weft_output_name(weft_output *output, const char *folder, const char *name);
 /* Refuses a path that can't be written, without touching it. */

@@ -14,14 +14,15 @@ static void write_each(FILE *file, const json_t *items, item_writer *write) {
         write(file, json_array_get(items, index));
 }
 
-static void write_head(FILE *file, const json_t *device) {
-    weft_markup(file, device,
-                "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-                "style-src 'unsafe-inline'\">\n"
-                "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                "<title>Weft report: {name}</title>\n");
-    fprintf(file, "<style>\n%s</style>\n</head>\n", weft_report_file("host/cli/page/style.css"));
+void weft_page_write_head(FILE *file, const json_t *facts, const char *title, const char *style) {
+    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+          "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+          "style-src 'unsafe-inline'\">\n"
+          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>",
+          file);
+    weft_markup(file, facts, title);
+    fprintf(file, "</title>\n<style>\n%s%s</style>\n</head>\n",
+            weft_report_file("host/cli/page/style.css"), style);
 }
 
 static void write_title(FILE *file, const json_t *report, const json_t *device) {
@@ -187,7 +188,7 @@ void weft_page_write(FILE *file, const json_t *report) {
     const json_t *device = json_object_get(report, "device");
     const json_t *checks = json_object_get(report, "checks");
     const json_t *lists = json_object_get(report, "benchmarks");
-    write_head(file, device);
+    weft_page_write_head(file, device, "Weft report: {name}", "");
     fputs("<body>\n", file);
     write_title(file, report, device);
     write_tiles(file, report, checks);

@@ -12,7 +12,7 @@ static void write_json(FILE *file, const json_t *report) {
 
 static const struct {
     const char *name;
-    void (*write)(FILE *file, const json_t *report);
+    weft_renderer *write;
 } files[WEFT_REPORT_FILES] = {
     [WEFT_REPORT_PAGE] = {"report.html", weft_page_write},
     [WEFT_REPORT_JSON] = {"report.json", write_json},
@@ -31,20 +31,6 @@ weft_status weft_report_folder_plan(const char *path, weft_report_folder *folder
     return WEFT_OK;
 }
 
-/* Whether or not this succeeds, the array must be freed. */
-static weft_status render(int which, const json_t *report, weft_array *bytes) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *file = open_memstream(&text, &length);
-    if (!file)
-        return WEFT_NO_HOST_MEMORY();
-    files[which].write(file, report);
-    bool is_lost = ferror(file);
-    is_lost |= fclose(file) != 0;
-    *bytes = (weft_array){WEFT_U8, WEFT_SHAPE((int64_t)length), text};
-    return is_lost ? WEFT_NO_HOST_MEMORY() : WEFT_OK;
-}
-
 weft_status weft_report_folder_write(const weft_report_folder *folder, const json_t *report) {
     weft_output outputs[WEFT_REPORT_FILES];
     weft_array contents[WEFT_REPORT_FILES] = {0};
@@ -53,7 +39,7 @@ weft_status weft_report_folder_write(const weft_report_folder *folder, const jso
         outputs[index] = folder->outputs[index];
         outputs[index].write = weft_raw_write;
         outputs[index].array = &contents[index];
-        status = render(index, report, &contents[index]);
+        status = weft_output_render(files[index].write, report, &contents[index]);
     }
     if (status == WEFT_OK)
         status = weft_outputs_write_in(folder->path, outputs, WEFT_REPORT_FILES);

@@ -30,6 +30,7 @@ typedef struct {
     /* Hears of what went wrong and was survived. It must not call into the same context. */
     void (*on_note)(const char *note, void *user_data);
     void *user_data;
+    const char *tuning_file; /* WEFT_TUNING_DB; else in the XDG home; "" for none */
 } weft_options;
 
 #define WEFT_DEFAULT_OPTIONS                                                                       \

@@ -10,6 +10,7 @@
 #include <weft/graph.h>
 #include <weft/ops.h>
 #include <weft/tensor.h>
+#include <weft/tuning.h>
 #include <weft/types.h>
 
 #endif

@@ -1,0 +1,225 @@
+/* A sweep as one page. Each trial is a dot on a strip, placed by its time over the default's. */
+#include <math.h>
+
+#include "cli/page/embedded.h"
+#include "cli/page/fields.h"
+#include "cli/page/markup.h"
+#include "cli/page/page.h"
+#include "cli/tune/findings.h"
+
+enum { MOST_TICKS = 6 };
+
+/* Slower trials pile up at the end, and leave room for those that matter. */
+static const double slowest_shown = 8;
+
+/* A search's timed trials, and its scale in powers of two. */
+typedef struct {
+    FILE *file;
+    json_t *trials;
+    double lowest, highest;
+} plot;
+
+/* Which trials a strip has: a variant's, or those with one value of one of its knobs. */
+typedef struct {
+    const char *variant, *knob;
+    double value;
+} group;
+
+static double ratio_of(const json_t *trial) {
+    return weft_field_number(trial, "ratio");
+}
+
+static const json_t *knob_of(const json_t *trial, const char *knob) {
+    return json_object_get(json_object_get(trial, "knobs"), knob);
+}
+
+static bool is_in(const json_t *trial, group which) {
+    const json_t *value = which.knob ? knob_of(trial, which.knob) : NULL;
+    return weft_field_is(trial, "variant", which.variant) &&
+           (!which.knob || (value && json_number_value(value) == which.value));
+}
+
+static double best_in(const plot *of, group which, int *count) {
+    const json_t *trial;
+    double best = INFINITY;
+    *count = 0;
+    WEFT_FOR_EACH(trial, of->trials) {
+        *count += is_in(trial, which);
+        best = is_in(trial, which) ? fmin(best, ratio_of(trial)) : best;
+    }
+    return best;
+}
+
+/* Moves the group on to its knob's next higher value; false if there is none. */
+static bool next_value(const plot *of, group *which) {
+    const json_t *trial;
+    double next = INFINITY;
+    WEFT_FOR_EACH(trial, of->trials) {
+        const json_t *value = knob_of(trial, which->knob);
+        if (value && weft_field_is(trial, "variant", which->variant) &&
+            json_number_value(value) > which->value)
+            next = fmin(next, json_number_value(value));
+    }
+    which->value = next;
+    return isfinite(next);
+}
+
+static double percent_of(const plot *of, double ratio) {
+    return 100 * (log2(fmin(ratio, slowest_shown)) - of->lowest) / (of->highest - of->lowest);
+}
+
+static void write_strip(const plot *of, group which) {
+    const json_t *trial;
+    weft_markup_new(of->file,
+                    which.knob ? json_pack("{sI}", "label", (json_int_t)which.value)
+                               : json_pack("{ss}", "label", which.variant),
+                    "<li><code>{label}</code><span class=\"strip\">");
+    fprintf(of->file, "<u style=\"left:%.1f%%\"></u>", percent_of(of, 1));
+    WEFT_FOR_EACH(trial, of->trials) {
+        if (!is_in(trial, which))
+            continue;
+        fprintf(of->file, "<i class=\"%s%s\" style=\"left:%.1f%%\"",
+                json_is_true(json_object_get(trial, "default")) ? "usual " : "",
+                json_is_true(json_object_get(trial, "chosen")) ? "chosen" : "",
+                percent_of(of, ratio_of(trial)));
+        weft_markup(of->file, trial,
+                    " title=\"{choice}: {ms} ms, {ratio:fixed} of the default\"></i>");
+    }
+    int count;
+    double best = best_in(of, which, &count);
+    fprintf(of->file, "</span><small>best %.2f of %d</small></li>\n", best, count);
+}
+
+static void write_axis(const plot *of) {
+    double step = exp2(ceil(log2((of->highest - of->lowest) / MOST_TICKS)));
+    fputs("<li><code></code><span class=\"strip axis\">", of->file);
+    for (int tick = (int)ceil(of->lowest / step); tick * step <= of->highest; tick++)
+        fprintf(of->file, "<small style=\"left:%.1f%%\">%.2f</small>",
+                percent_of(of, exp2(tick * step)), exp2(tick * step));
+    fputs("</span></li>\n</ol>\n", of->file);
+}
+
+/* The best time at its worst value over the best at its best; 0 if it had only one value. */
+static double effect_of(const plot *of, const char *variant, const char *knob) {
+    double least = INFINITY, most = 0;
+    int values = 0, count;
+    for (group which = {variant, knob, -1}; next_value(of, &which); values++) {
+        least = fmin(least, best_in(of, which, &count));
+        most = fmax(most, best_in(of, which, &count));
+    }
+    return values > 1 ? most / least : 0;
+}
+
+/* The knobs that matter most come first. */
+static void write_knobs(const plot *of, const char *variant, json_t *knobs) {
+    for (;;) {
+        const char *knob, *strongest = NULL;
+        const json_t *unused;
+        double effect = 0;
+        json_object_foreach(knobs, knob, unused) {
+            if (effect_of(of, variant, knob) > effect) {
+                effect = effect_of(of, variant, knob);
+                strongest = knob;
+            }
+        }
+        if (!strongest)
+            return;
+        weft_markup_new(
+            of->file,
+            json_pack("{ss ss sf}", "knob", strongest, "variant", variant, "effect", effect),
+            "<h4>{knob} <small>of {variant}: {effect:fixed}&times; between its best "
+            "value and its worst</small></h4>\n<ol class=\"strips\">\n");
+        for (group which = {variant, strongest, -1}; next_value(of, &which);)
+            write_strip(of, which);
+        write_axis(of);
+        json_object_del(knobs, strongest);
+    }
+}
+
+static void write_plots(FILE *file, const json_t *trials) {
+    plot of = {file, json_array()};
+    json_t *variants = json_object(), *trial, *knobs; /* each variant's knobs, by its name */
+    const char *variant;
+    WEFT_FOR_EACH(trial, trials) {
+        if (!weft_field_is(trial, "outcome", "timed"))
+            continue;
+        json_array_append(of.trials, trial);
+        of.lowest = fmin(of.lowest, log2(ratio_of(trial)));
+        of.highest = fmax(of.highest, log2(fmin(ratio_of(trial), slowest_shown)));
+        variant = json_string_value(json_object_get(trial, "variant"));
+        if (!json_object_get(variants, variant))
+            json_object_set_new(variants, variant, json_object());
+        json_object_update(json_object_get(variants, variant), json_object_get(trial, "knobs"));
+    }
+    double margin = 0.05 + 0.03 * (of.highest - of.lowest);
+    of.lowest -= margin;
+    of.highest += margin;
+    if (json_array_size(of.trials)) {
+        fputs("<h4>All trials</h4>\n<ol class=\"strips\">\n", file);
+        json_object_foreach(variants, variant, knobs)
+            write_strip(&of, (group){variant});
+        write_axis(&of);
+    }
+    json_object_foreach(variants, variant, knobs)
+        write_knobs(&of, variant, knobs);
+    json_decref(variants);
+    json_decref(of.trials);
+}
+
+static void write_search(FILE *file, const json_t *search, bool is_open) {
+    const json_t *trials = json_object_get(search, "trials"), *trial;
+    fprintf(file, "<details%s><summary>", is_open ? " open" : "");
+    weft_markup(file, search, "<code>{case}</code>");
+    fprintf(file, "<span class=\"bar\"><i style=\"width:%.1f%%\"></i></span>",
+            100 / fmax(weft_field_number(search, "speedup"), 1));
+    weft_markup(
+        file, search,
+        "<b>{speedup:fixed}&times;</b><small>{untuned_ms} to {tuned_ms} ms</small></summary>\n"
+        "<div><p>Chosen: <code class=\"good\">{choice}</code>.");
+    if (weft_field_number(search, "uses") > 1)
+        weft_markup(file, search, " The model has {uses} such steps.");
+    fputs(json_is_true(json_object_get(search, "complete")) ? "</p>\n"
+                                                            : " There is more to try.</p>\n",
+          file);
+    write_plots(file, trials);
+    WEFT_FOR_EACH(trial, trials)
+        if (!weft_field_is(trial, "outcome", "timed"))
+            weft_markup(file, trial,
+                        "<p><code>{choice}</code> <b class=\"bad\">{outcome}</b> "
+                        "<small>{reason}</small></p>\n");
+    fputs("</div></details>\n", file);
+}
+
+static void write_case(FILE *file, const json_t *tuned_case) {
+    const json_t *searches = json_object_get(tuned_case, "searches"), *search;
+    weft_markup(file, tuned_case, "<h2>{case}</h2>\n");
+    if (!json_array_size(searches)) {
+        fputs("<p><em>Nothing was tuned.</em></p>\n", file);
+        return;
+    }
+    weft_markup(file, tuned_case,
+                "<ul class=\"tiles\">\n<li><b>{untuned_ms}</b><small>ms before</small></li>\n"
+                "<li><b>{tuned_ms}</b><small>ms after</small></li>\n"
+                "<li><b>{speedup:fixed}&times;</b><small>as fast</small></li>\n"
+                "<li><b>{timed}</b><small>timed; {wrong} wrong, {failed} failed, {skipped} "
+                "skipped</small></li>\n</ul>\n");
+    WEFT_FOR_EACH(search, searches)
+        if (json_is_string(json_object_get(search, "choice")))
+            write_search(file, search, search == json_array_get(searches, 0));
+}
+
+void weft_tuning_write_page(FILE *file, const json_t *cases) {
+    const json_t *first = json_array_get(cases, 0), *each;
+    weft_page_write_head(file, first, "Weft sweep: {device}",
+                         weft_report_file("host/cli/tune/style.css"));
+    weft_markup(
+        file, first,
+        "<body>\n<p class=\"kicker\">Weft sweep, profile {profile}</p>\n<h1>{device}</h1>\n"
+        "<p>Each dot is a trial, placed by its time over the default's: left is faster. The "
+        "ring is the default, and the <span class=\"good\">green</span> dot was chosen. A "
+        "knob's strips show the same trials by its value, whatever the other knobs were. "
+        "Trials are short, so the times before and after come from a longer final.</p>\n");
+    WEFT_FOR_EACH(each, cases)
+        write_case(file, each);
+    fputs("</body>\n</html>\n", file);
+}

@@ -1,0 +1,207 @@
+/* weft tune: the cases share the budget, the costliest first. */
+#include <math.h>
+#include <signal.h>
+
+#include "base/timing.h"
+#include "cli/cases.h"
+#include "cli/page/fields.h"
+#include "cli/tune/files.h"
+#include "cli/tune/findings.h"
+#include "harness/stage.h"
+
+typedef struct {
+    const weft_command *command;
+    weft_case_list list;
+    weft_context *context;
+    json_t *cases; /* in the list's order: null until its turn, and false if that failed */
+    json_t *current;
+    double start_ms, end_ms;
+    int trials; /* of the cases before the current one */
+    weft_exit result;
+} tuner;
+
+static volatile sig_atomic_t is_interrupted;
+
+static void on_interrupt(int number) {
+    (void)number;
+    is_interrupted = true;
+}
+
+/* The first Ctrl-C lets the trial end, so that it is not taken for one that hung. */
+static void catch_interrupt(void) {
+    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+}
+
+static bool on_progress(const weft_tuning_progress *progress, void *user_data) {
+    const tuner *tune = user_data;
+    double now = weft_now_ms();
+    weft_progress_bar((now - tune->start_ms) * 1e-3, fmax(tune->end_ms - now, 0) * 1e-3,
+                      tune->trials + progress->trials, progress->task);
+    return !is_interrupted;
+}
+
+static void on_finding(const weft_finding *finding, void *user_data) {
+    weft_json_add_finding(((tuner *)user_data)->current, finding);
+}
+
+static weft_status tune_stage(weft_stage *stage, const weft_tuning_options *options,
+                              weft_tensor **output) {
+    const weft_case *trial = stage->trial;
+    WEFT_TRY(weft_stage_aim_if_permuted(stage, output));
+    weft_result result = weft_stage_result(stage);
+    return weft_sweep_op(trial->op->name, stage->inputs, trial->input_count, trial->arguments,
+                         &result, options, on_finding, NULL);
+}
+
+static weft_status tune_op(const tuner *tune, weft_case *trial,
+                           const weft_tuning_options *options) {
+    WEFT_TRY(weft_case_fill(trial));
+    weft_stage stage;
+    weft_tensor *output = NULL;
+    weft_status status = weft_stage_create(tune->context, trial, NULL, &stage);
+    if (!status)
+        status = tune_stage(&stage, options, &output);
+    weft_stage_release(&stage);
+    weft_tensor_release(output);
+    return status;
+}
+
+static weft_status tune_model(const tuner *tune, weft_model_case *trial,
+                              const weft_tuning_options *options) {
+    weft_graph_stage stage;
+    weft_status status = weft_model_case_stage(trial, tune->context, &stage);
+    if (!status)
+        status = weft_sweep_graph(stage.graph, stage.inputs, stage.input_count, stage.outputs,
+                                  stage.output_count, options, on_finding, NULL);
+    weft_graph_stage_release(&stage);
+    return status;
+}
+
+/* In elements moved and terms summed. A model comes before any op. */
+static double cost_of(const weft_case_list *list, int index) {
+    if (list->models[index])
+        return INFINITY;
+    const weft_call *call = &list->cases[index].call;
+    double cost = call->op->count_terms ? call->op->count_terms(call) / 16 : 0;
+    for (int input = 0; input < call->input_count; input++)
+        cost += (double)weft_shape_count(&call->inputs[input].shape);
+    return cost + (double)weft_shape_count(&call->output.shape);
+}
+
+static int costliest_left(const tuner *tune) {
+    int found = -1;
+    for (int index = 0; index < tune->list.count; index++)
+        if (json_is_null(json_array_get(tune->cases, (size_t)index)) &&
+            (found < 0 || cost_of(&tune->list, index) > cost_of(&tune->list, found)))
+            found = index;
+    return found;
+}
+
+/* The default is wrong, and nothing was found to take its place. */
+static bool has_wrong_choice(const json_t *tuned_case) {
+    const json_t *search, *trial;
+    WEFT_FOR_EACH(search, json_object_get(tuned_case, "searches"))
+        WEFT_FOR_EACH(trial, json_object_get(search, "trials"))
+            if (json_is_true(json_object_get(trial, "chosen")) &&
+                weft_field_is(trial, "outcome", "wrong"))
+                return true;
+    return false;
+}
+
+static weft_status tune_case(tuner *tune, int index, double seconds) {
+    const weft_command *command = tune->command;
+    const weft_tuning_options *options =
+        WEFT_TUNING_OPTIONS(.budget_seconds = seconds, .variant = command->variant,
+                            .knobs = command->knobs.text, .on_progress = on_progress,
+                            .user_data = tune);
+    weft_model_case *model = tune->list.models[index];
+    json_object_set_new(tune->current, "complete", json_true());
+    return model ? tune_model(tune, model, options)
+                 : tune_op(tune, &tune->list.cases[index], options);
+}
+
+static void take_turn(tuner *tune, int done) {
+    const double least_seconds = 4;
+    const weft_command *command = tune->command;
+    int index = costliest_left(tune);
+    const weft_model_case *model = tune->list.models[index];
+    const char *text = model ? model->text.text : tune->list.cases[index].text.text;
+    tune->current = weft_json_tuned_case(tune->context, text);
+    double left =
+        done ? (tune->end_ms - weft_now_ms()) * 1e-3 : (tune->end_ms - tune->start_ms) * 1e-3;
+    weft_status status = WEFT_OK;
+    if (left > 0 && on_progress(&(weft_tuning_progress){text}, tune))
+        status = tune_case(tune, index,
+                           fmax(left / (tune->list.count - done), fmin(left, least_seconds)));
+    weft_exit result = weft_complain(command->cases ? weft_error_about(text, status) : status);
+    if (!result && has_wrong_choice(tune->current))
+        result = WEFT_EXIT_MISMATCH;
+    tune->result = result > tune->result ? result : tune->result;
+    tune->trials += (int)weft_field_number(tune->current, "new");
+    if (!status && command->json && !weft_tuning_prints_a_file(command))
+        weft_print_json(json_incref(tune->current));
+    json_array_set(tune->cases, (size_t)index, status ? json_false() : tune->current);
+    json_decref(tune->current);
+    weft_cases_drop(&tune->list, index);
+}
+
+static weft_status tune_all(tuner *tune) {
+    const weft_command *command = tune->command;
+    for (int index = 0; index < tune->list.count; index++)
+        if (json_array_append_new(tune->cases, json_null()) != 0)
+            return WEFT_NO_HOST_MEMORY();
+    tune->start_ms = weft_now_ms();
+    tune->end_ms = tune->start_ms + 1e3 * (command->budget ? command->budget : WEFT_DEFAULT_BUDGET);
+    catch_interrupt();
+    for (int done = 0; done < tune->list.count; done++)
+        take_turn(tune, done);
+    for (size_t index = json_array_size(tune->cases); index-- > 0;)
+        if (!json_is_object(json_array_get(tune->cases, index)))
+            json_array_remove(tune->cases, index);
+    if (command->json || weft_tuning_prints_a_file(command) || !json_array_size(tune->cases))
+        return WEFT_OK;
+    weft_print("%s, profile %s\n", weft_context_device_name(tune->context),
+               weft_context_profile_name(tune->context));
+    weft_tuning_print_table(tune->cases);
+    if (tune->context->tunings.file)
+        weft_print("The tunings are in %s\n", tune->context->tunings.file);
+    return WEFT_OK;
+}
+
+/* Once, and not for each case. */
+static weft_status check_store(weft_context *context) {
+    if (!context->tunings.file)
+        weft_note("there is no tuning file, so nothing is kept; WEFT_TUNING_DB names one");
+    weft_sweep sweep;
+    weft_status status = weft_sweep_start(context, NULL, NULL, &sweep);
+    weft_sweep_end(&sweep);
+    return status;
+}
+
+static weft_status carry_out(tuner *tune) {
+    const weft_command *command = tune->command;
+    bool only_exchanges = (command->imported || command->exported) && !command->cases &&
+                          !command->words.count && !command->csv && !command->page;
+    WEFT_TRY(weft_sweep_parse_knobs(command->knobs.text, &(weft_sweep){0}));
+    if (!only_exchanges)
+        WEFT_TRY(weft_cases_gather(command, &tune->list));
+    WEFT_TRY(weft_command_open(command, WEFT_TUNE, &tune->context));
+    WEFT_TRY(weft_tuning_check_files(command, tune->context));
+    WEFT_TRY(check_store(tune->context));
+    if (command->imported)
+        WEFT_TRY(weft_tuning_import_file(command, tune->context));
+    WEFT_TRY(tune_all(tune));
+    return tune->result > WEFT_EXIT_MISMATCH && !json_array_size(tune->cases)
+               ? WEFT_OK
+               : weft_tuning_write_files(command, tune->context, tune->cases);
+}
+
+weft_exit weft_verb_tune(const weft_command *command) {
+    tuner tune = {.command = command, .cases = json_array()};
+    weft_exit result = weft_complain(carry_out(&tune));
+    json_decref(tune.cases);
+    weft_context_release(tune.context);
+    weft_cases_free(&tune.list);
+    return result ? result : tune.result;
+}

@@ -1,0 +1,33 @@
+/* A graph with the tensors to tune it for, on which routines of any style can run. */
+#ifndef WEFT_TUNING_COURSE_H
+#define WEFT_TUNING_COURSE_H
+
+#include "graph/state.h"
+#include "tuning/contest.h"
+#include "tuning/sweep.h"
+
+enum { WEFT_LAYOUT_COUNT = WEFT_LAST_LAYOUT - WEFT_FIRST_LAYOUT + 1 };
+
+typedef struct {
+    weft_sweep *sweep;
+    weft_graph *graph;
+    weft_tensor *const *inputs;
+    weft_tensor **outputs;
+    weft_routine *untuned; /* as it runs with no tunings at all */
+    weft_text name;
+    weft_candidate layouts[WEFT_LAYOUT_COUNT]; /* the profile's first */
+    weft_finding finding;
+} weft_course;
+
+/* The caller releases it. It is then compiled, but has not run. */
+weft_status weft_course_compile(const weft_course *course, weft_style style,
+                                weft_routine **routine);
+/* Of whole runs, with the untuned routine as the one to beat. */
+weft_contest weft_course_contest(weft_course *course);
+
+/* Tries the other layouts of the features until `end_ms`, and gives the best that is known. */
+weft_status weft_course_choose_layout(weft_course *course, double end_ms, weft_layout *best);
+/* Searches each distinct step of a routine, the costliest first, until `end_ms`. */
+weft_status weft_course_tune_steps(weft_course *course, weft_routine *routine, double end_ms);
+
+#endif

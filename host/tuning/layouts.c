@@ -1,0 +1,179 @@
+/* The layout of a graph's features, by the time of whole runs with untuned steps. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/integers.h"
+#include "reference/estimate.h"
+#include "tuning/course.h"
+
+/* Its steps must then be tuned anew, so it takes more than a small gain. */
+static const double clear_gain = 0.95;
+
+static int list_layouts(const weft_context *context, weft_layout *layouts) {
+    static const weft_layout for_processors[] = {WEFT_NHWC, WEFT_NCHW16C, WEFT_NCHW},
+                             for_gpus[] = {WEFT_NHWC, WEFT_NCHW4C, WEFT_IMAGE};
+    const weft_layout *usual = context->profile.is_processor ? for_processors : for_gpus;
+    int count = 1;
+    layouts[0] = context->profile.feature_layout;
+    for (int index = 0; index < WEFT_LENGTH(for_gpus); index++)
+        if (usual[index] != layouts[0] &&
+            (usual[index] != WEFT_IMAGE || context->device.image_side))
+            layouts[count++] = usual[index];
+    return count;
+}
+
+static weft_status recall(void *data, const weft_trial *trial) {
+    const weft_finding *finding = data;
+    for (int index = 1; index < finding->count; index++)
+        if (strcmp(finding->candidates[index].name.text, trial->choice) == 0)
+            weft_candidate_recall(&finding->candidates[index], trial);
+    return WEFT_OK;
+}
+
+static bool launches_alike(const weft_routine *a, const weft_routine *b) {
+    bool is_alike = a->report.step_count == b->report.step_count;
+    for (int step = 0; is_alike && step < a->report.step_count; step++)
+        is_alike = strcmp(weft_job_name(weft_fixed_job(a->steps[step].fixed)).text,
+                          weft_job_name(weft_fixed_job(b->steps[step].fixed)).text) == 0;
+    return is_alike;
+}
+
+/* Into poison, so that an output that is not written can't pass. `data` is the caller's to free. */
+static weft_status run_and_read(weft_course *course, weft_routine *routine, int index,
+                                void **data) {
+    weft_tensor *output = course->outputs[index];
+    size_t bytes = weft_dense_bytes(output->type, output->view.shape, WEFT_NCHW);
+    if (!(*data = malloc(bytes + 1)))
+        return WEFT_NO_HOST_MEMORY();
+    WEFT_TRY(weft_tensor_write(output, memset(*data, 0x7b, bytes), WEFT_NCHW));
+    WEFT_TRY(weft_routine_run(routine, course->inputs, course->outputs));
+    return weft_tensor_read(output, *data, WEFT_NCHW);
+}
+
+static bool has_halves(const weft_routine *routine) {
+    for (int step = 0; step < routine->report.step_count; step++)
+        if (routine->reports[step].output.type == WEFT_F16)
+            return true;
+    return false;
+}
+
+/* Within the share of the largest value that another library's result is held to. */
+static bool agree(const weft_tensor *output, const void *got, const void *expected, double share) {
+    int64_t count = weft_shape_count(&output->view.shape);
+    double largest = 0, furthest = 0;
+    for (int64_t at = 0; at < count; at++) {
+        double wanted = weft_element_load(output->type, expected, at);
+        largest = isfinite(wanted) ? fmax(largest, fabs(wanted)) : largest;
+        furthest = fmax(furthest, weft_distance(weft_element_load(output->type, got, at), wanted));
+    }
+    double allowed = weft_type_of(output->type)->is_float ? share * largest
+                                                          : weft_is_quantized(output->quantization);
+    weft_error_set("an output is off by %.3g from the default's, of %.3g allowed", furthest,
+                   allowed);
+    return furthest <= allowed;
+}
+
+static weft_status check_outputs(weft_course *course, weft_routine *routine, bool *is_right) {
+    weft_status status = WEFT_OK;
+    *is_right = true;
+    for (int index = 0; !status && *is_right && index < routine->output_count; index++) {
+        void *expected = NULL, *got = NULL;
+        status = run_and_read(course, course->untuned, index, &expected);
+        if (!status)
+            status = run_and_read(course, routine, index, &got);
+        if (!status)
+            *is_right =
+                agree(course->outputs[index], got, expected, has_halves(routine) ? 4e-3 : 1e-4);
+        free(expected);
+        free(got);
+    }
+    return status;
+}
+
+/* Some drivers compile a kernel only when it first runs. */
+static weft_status run_while_there_is_time(weft_course *course, weft_routine *routine) {
+    WEFT_TRY(weft_routine_wake(routine, course->inputs, course->outputs));
+    for (int step = 0; step < routine->report.step_count; step++) {
+        if (!weft_sweep_goes_on(course->sweep, course->name.text, routine->style.deadline_ms))
+            return WEFT_FAIL(WEFT_UNSUPPORTED, "the time to try it is up");
+        weft_context_lock(routine->context);
+        weft_status status = weft_routine_run_step(routine, step);
+        weft_context_unlock(routine->context);
+        WEFT_TRY(status);
+        WEFT_TRY(weft_context_finish(routine->context));
+    }
+    return WEFT_OK;
+}
+
+static weft_status examine(weft_course *course, weft_routine *routine, weft_candidate *candidate,
+                           bool *is_right) {
+    WEFT_TRY(run_while_there_is_time(course, routine));
+    WEFT_TRY(check_outputs(course, routine, is_right));
+    if (!*is_right)
+        return WEFT_OK;
+    weft_contest contest = weft_course_contest(course);
+    contest.contenders[contest.count++].entrant = routine;
+    WEFT_TRY(weft_contest_screen(&contest, 1));
+    if (contest.contenders[1].ratio < clear_gain)
+        WEFT_TRY(weft_contest_decide(&contest, &(int){0}));
+    candidate->default_ms = contest.contenders[0].ms;
+    candidate->ms = contest.contenders[1].ms;
+    return WEFT_OK;
+}
+
+static weft_trial_outcome try_layout(weft_course *course, weft_style style,
+                                     weft_candidate *candidate) {
+    weft_routine *routine = NULL;
+    bool is_right = false;
+    weft_status status = weft_course_compile(course, style, &routine);
+    bool is_alike = !status && launches_alike(routine, course->untuned);
+    if (!status && !is_alike)
+        status = examine(course, routine, candidate, &is_right);
+    weft_routine_release(routine);
+    if (is_alike || status == WEFT_UNSUPPORTED)
+        return WEFT_UNTRIED;
+    return status ? WEFT_FAILED : is_right ? WEFT_TIMED : WEFT_WRONG;
+}
+
+static weft_status list_candidates(weft_course *course, weft_layout *layouts) {
+    weft_finding *finding = &course->finding;
+    finding->count = list_layouts(course->graph->context, layouts);
+    finding->candidates = course->layouts;
+    for (int index = 0; index < finding->count; index++) {
+        weft_candidate *candidate = &course->layouts[index];
+        snprintf(candidate->name.text, sizeof candidate->name.text, "%.32s",
+                 weft_style_text((weft_style){layouts[index], true}).text);
+        candidate->is_wanted = true;
+    }
+    weft_contest alone = weft_course_contest(course);
+    WEFT_TRY(weft_contest_decide(&alone, &(int){0}));
+    course->layouts[0].ms = course->layouts[0].default_ms = alone.contenders[0].ms;
+    WEFT_TRY(weft_sweep_record(course->sweep, finding->name, &course->layouts[0], WEFT_TIMED));
+    return weft_store_read_trials(course->sweep->store, finding->name, recall, finding);
+}
+
+weft_status weft_course_choose_layout(weft_course *course, double end_ms, weft_layout *best) {
+    weft_sweep *sweep = course->sweep;
+    weft_layout layouts[WEFT_LAYOUT_COUNT] = {0};
+    WEFT_TRY(list_candidates(course, layouts));
+    double lowest = clear_gain;
+    *best = layouts[0];
+    for (int index = 1; index < course->finding.count; index++) {
+        weft_candidate *candidate = &course->layouts[index];
+        bool is_claimed = false;
+        if (candidate->outcome == WEFT_UNTRIED &&
+            weft_sweep_goes_on(sweep, course->name.text, end_ms))
+            WEFT_TRY(weft_store_claim(sweep->store, course->name.text, candidate->name.text,
+                                      &is_claimed));
+        if (is_claimed)
+            WEFT_TRY(weft_sweep_record(
+                sweep, course->name.text, candidate,
+                try_layout(course, (weft_style){layouts[index], false, end_ms}, candidate)));
+        if (weft_candidate_ratio(candidate) < lowest) {
+            lowest = weft_candidate_ratio(candidate);
+            *best = layouts[index];
+        }
+    }
+    return WEFT_OK;
+}

@@ -1,0 +1,98 @@
+/* Tuning one call of an op. */
+#include "ops/bind.h"
+#include "tuning/search.h"
+
+static weft_status search_subject(weft_sweep *sweep, const weft_subject *subject,
+                                  weft_tuning_gain *gain) {
+    weft_search search;
+    weft_status status = weft_search_create(sweep, subject, &search);
+    if (!status)
+        status = weft_search_run(&search, sweep->end_ms, &(weft_hints){0});
+    if (!status)
+        status = weft_search_conclude(&search);
+    *gain = search.finding.gain;
+    weft_search_release(&search);
+    return status;
+}
+
+static weft_status search_call(weft_sweep *sweep, const weft_call *call, weft_tensor *const *inputs,
+                               const weft_tensor *output, weft_tuning_gain *gain) {
+    const weft_tensor *operands[PLAN_OPERANDS] = {output};
+    weft_subject subject = {.operands = {*output}};
+    for (int input = 0; input < call->input_count; input++) {
+        operands[1 + input] = inputs[input];
+        subject.operands[1 + input] = *inputs[input];
+    }
+    subject.job = weft_job_of(call, operands);
+    return search_subject(sweep, &subject, gain);
+}
+
+static weft_status bind_call(const char *op, weft_tensor *const *inputs, int input_count,
+                             const weft_argument *arguments, const weft_result *result,
+                             weft_call *call) {
+    weft_description descriptions[WEFT_MAX_INPUTS] = {0};
+    for (int index = 0; index < input_count && index < WEFT_MAX_INPUTS; index++) {
+        if (!inputs || !inputs[index])
+            return WEFT_REFUSE("input %d is NULL", index + 1);
+        const weft_tensor *input = inputs[index];
+        WEFT_TRY(weft_tensor_check_real(input));
+        if (input->context != inputs[0]->context)
+            return WEFT_REFUSE("inputs 1 and %d are of different contexts", index + 1);
+        descriptions[index] =
+            (weft_description){input->type, input->view.shape, input->layout, input->quantization};
+    }
+    return weft_call_bind(op, descriptions, input_count, arguments, result, call);
+}
+
+/* A view and an empty result launch nothing, and a concat of many inputs is several jobs. */
+static bool is_one_job(const weft_call *call, weft_tensor *const *inputs, const weft_tensor *output,
+                       bool is_given) {
+    for (int input = 0; call->op->launch && input < call->input_count; input++)
+        if (weft_shape_count(&call->inputs[input].shape) == 0)
+            return false;
+    return call->input_count <= WEFT_KERNEL_INPUTS && weft_shape_count(&output->view.shape) > 0 &&
+           (is_given || !weft_tensor_shares_buffer(output, inputs[0]));
+}
+
+/* Only a run says whether a view op shares its input. */
+static weft_status make_output(const weft_call *call, weft_tensor *const *inputs,
+                               const weft_argument *arguments, const weft_result *result,
+                               weft_tensor **output) {
+    weft_tensor *into = weft_result_read(result).into;
+    if (into && into->context != inputs[0]->context)
+        return WEFT_REFUSE("the tensor to write into is of another context than the inputs");
+    if (into) {
+        WEFT_TRY(weft_tensor_check_real(into));
+        return weft_tensor_share(into, &into->view, output);
+    }
+    return call->op->share
+               ? weft_run(call->op->name, inputs, call->input_count, arguments, result, output)
+               : weft_tensor_allocate(inputs[0]->context, &call->output, output);
+}
+
+weft_status weft_sweep_op(const char *op, weft_tensor *const *inputs, int input_count,
+                          const weft_argument *arguments, const weft_result *result,
+                          const weft_tuning_options *options, weft_finding_reader *on_finding,
+                          weft_tuning_gain *gain) {
+    weft_call call;
+    weft_tuning_gain found = {0};
+    WEFT_TRY(bind_call(op, inputs, input_count, arguments, result, &call));
+    weft_sweep sweep;
+    weft_tensor *output = NULL;
+    weft_status status = weft_sweep_start(inputs[0]->context, options, on_finding, &sweep);
+    if (!status)
+        status = make_output(&call, inputs, arguments, result, &output);
+    if (!status && is_one_job(&call, inputs, output, weft_result_read(result).into != NULL))
+        status = search_call(&sweep, &call, inputs, output, &found);
+    weft_tensor_release(output);
+    weft_sweep_end(&sweep);
+    if (gain)
+        *gain = found;
+    return status;
+}
+
+weft_status weft_tune(const char *op, weft_tensor *const *inputs, int input_count,
+                      const weft_argument *arguments, const weft_result *result,
+                      const weft_tuning_options *options, weft_tuning_gain *gain) {
+    return weft_sweep_op(op, inputs, input_count, arguments, result, options, NULL, gain);
+}

@@ -1,0 +1,257 @@
+#include "tuning/search.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "ops/choice.h"
+#include "tuning/contest.h"
+
+enum { FINALISTS = WEFT_MOST_CONTENDERS - 2 }; /* beside the default and the last winner */
+
+/* One run of a search. It has no rig until something must be timed. */
+typedef struct {
+    weft_search *search;
+    weft_rig rig;
+    weft_work default_work;
+} bench;
+
+static weft_candidate *candidate_at(const weft_search *search, int index) {
+    return &search->space.candidates[index];
+}
+
+static int find_by_text(weft_search *search, const char *text) {
+    weft_choice choice;
+    if (!text || !weft_choice_parse(search->subject.job.call->op, text, &choice))
+        return WEFT_NO_CANDIDATE;
+    return weft_space_find(&search->space, &choice);
+}
+
+/* The default is what runs anyway, so it is never skipped. */
+static weft_status recall(void *data, const weft_trial *trial) {
+    weft_search *search = data;
+    int index = find_by_text(search, trial->choice);
+    if (index == WEFT_NO_CANDIDATE || trial->outcome == WEFT_UNTRIED ||
+        (index == 0 && trial->outcome > WEFT_FAILED))
+        return WEFT_OK;
+    weft_candidate *candidate = candidate_at(search, index);
+    if (candidate->outcome == WEFT_UNTRIED || candidate->outcome == WEFT_RUNNING)
+        weft_candidate_recall(candidate, trial);
+    if (!candidate->order)
+        candidate->order = ++search->trials;
+    return WEFT_OK;
+}
+
+static weft_status prepare(bench *at, int index, weft_work *work) {
+    weft_context *context = at->rig.context;
+    weft_context_lock(context);
+    weft_status status =
+        weft_choice_prepare(context, &candidate_at(at->search, index)->choice, &at->rig.job, work);
+    weft_context_unlock(context);
+    return status == WEFT_UNSUPPORTED
+               ? WEFT_FAIL(status, "its kernel can't run in groups of the size that it needs")
+               : status;
+}
+
+/* WEFT_TIMED if it may be. */
+static weft_trial_outcome examine(bench *at, int index, weft_work *work) {
+    bool is_right;
+    if (prepare(at, index, work) || weft_rig_check(&at->rig, work, &is_right))
+        return WEFT_FAILED;
+    return is_right ? WEFT_TIMED : WEFT_WRONG;
+}
+
+static weft_contest contest_at(bench *at) {
+    return (weft_contest){at->rig.context, weft_rig_queue, &at->rig, 1, {{&at->default_work}}};
+}
+
+static weft_status record(weft_search *search, int index, weft_trial_outcome outcome) {
+    weft_candidate *candidate = candidate_at(search, index);
+    if (!candidate->order)
+        candidate->order = ++search->trials;
+    return weft_sweep_record(search->sweep, search->name, candidate, outcome);
+}
+
+static weft_status set_up(bench *at) {
+    if (at->rig.context)
+        return WEFT_OK;
+    WEFT_TRY(weft_rig_create(&at->search->subject, &at->rig));
+    weft_trial_outcome outcome = examine(at, 0, &at->default_work);
+    weft_candidate *usual = candidate_at(at->search, 0);
+    if (outcome == WEFT_FAILED)
+        return weft_error_about(usual->name.text, WEFT_DEVICE_ERROR);
+    if (usual->outcome == outcome)
+        return WEFT_OK;
+    if (outcome == WEFT_TIMED) {
+        weft_contest contest = contest_at(at);
+        WEFT_TRY(weft_contest_decide(&contest, &(int){0}));
+        usual->ms = usual->default_ms = contest.contenders[0].ms;
+    }
+    return record(at->search, 0, outcome);
+}
+
+static weft_trial_outcome screen(bench *at, int index) {
+    weft_work work;
+    weft_trial_outcome outcome = examine(at, index, &work);
+    if (outcome != WEFT_TIMED)
+        return outcome;
+    int leader = 0;
+    weft_space_leaders(&at->search->space, 1, &leader);
+    weft_contest contest = contest_at(at);
+    contest.contenders[contest.count++].entrant = &work;
+    if (weft_contest_screen(&contest, weft_candidate_ratio(candidate_at(at->search, leader))))
+        return WEFT_FAILED;
+    candidate_at(at->search, index)->default_ms = contest.contenders[0].ms;
+    candidate_at(at->search, index)->ms = contest.contenders[1].ms;
+    return WEFT_TIMED;
+}
+
+static weft_status try_candidate(bench *at, int index) {
+    weft_search *search = at->search;
+    WEFT_TRY(set_up(at));
+    if (index == 0)
+        return WEFT_OK;
+    bool is_claimed;
+    WEFT_TRY(weft_store_claim(search->sweep->store, search->name,
+                              candidate_at(search, index)->name.text, &is_claimed));
+    if (!is_claimed) {
+        candidate_at(search, index)->outcome = WEFT_RUNNING;
+        return WEFT_OK;
+    }
+    weft_trial_outcome outcome = screen(at, index);
+    /* A device that is lost fails everything, and that is not the candidate's record to bear. */
+    weft_text reason = {0};
+    weft_text_add(&reason, "%s", weft_last_error());
+    weft_rig_tidy(&at->rig);
+    if (outcome == WEFT_FAILED && examine(at, 0, &at->default_work) == WEFT_FAILED)
+        return WEFT_FAIL(WEFT_DEVICE_ERROR, "the device fails since '%s' was tried: %s",
+                         candidate_at(search, index)->name.text, reason.text);
+    weft_error_set("%s", reason.text);
+    return record(search, index, outcome);
+}
+
+static weft_choice_name last_choice(const weft_search *search) {
+    weft_context *context = search->sweep->context;
+    weft_choice_name last;
+    weft_context_lock(context);
+    const char *text = weft_tunings_find(context, search->name);
+    snprintf(last.text, sizeof last.text, "%s", text ? text : "");
+    weft_context_unlock(context);
+    return last;
+}
+
+/* The last winner takes part whatever the space, so that a narrow sweep can't lose it. */
+static int list_finalists(weft_search *search, int *finalists) {
+    int last_winner = find_by_text(search, last_choice(search).text), leaders[1 + FINALISTS];
+    int leader_count = weft_space_leaders(&search->space, 1 + FINALISTS, leaders), count = 1;
+    bool is_default_right = candidate_at(search, 0)->outcome == WEFT_TIMED;
+    finalists[0] = 0;
+    if (last_winner > 0)
+        finalists[count++] = last_winner;
+    for (int rank = 0, taken = 0; rank < leader_count && taken < FINALISTS; rank++) {
+        bool has_hope = weft_candidate_ratio(candidate_at(search, leaders[rank])) < 1.05;
+        if (leaders[rank] != 0 && leaders[rank] != last_winner && (has_hope || !is_default_right)) {
+            finalists[count++] = leaders[rank];
+            taken++;
+        }
+    }
+    return count;
+}
+
+static int fastest_rival(const weft_contest *contest) {
+    int fastest = contest->count > 1;
+    for (int who = 2; who < contest->count; who++)
+        if (contest->contenders[who].ratio < contest->contenders[fastest].ratio)
+            fastest = who;
+    return fastest;
+}
+
+static weft_status hold_final(bench *at, weft_hints *hints) {
+    weft_search *search = at->search;
+    WEFT_TRY(set_up(at));
+    int finalists[WEFT_MOST_CONTENDERS], count = list_finalists(search, finalists), winner;
+    weft_work works[WEFT_MOST_CONTENDERS];
+    weft_contest contest = contest_at(at);
+    for (int place = 1; place < count; place++) {
+        weft_trial_outcome outcome = examine(at, finalists[place], &works[place]);
+        if (outcome == WEFT_TIMED) {
+            finalists[contest.count] = finalists[place];
+            contest.contenders[contest.count++].entrant = &works[place];
+        } else {
+            WEFT_TRY(record(search, finalists[place], outcome));
+        }
+    }
+    WEFT_TRY(weft_contest_decide(&contest, &winner));
+    if (candidate_at(search, 0)->outcome == WEFT_WRONG)
+        winner = fastest_rival(&contest);
+    const weft_candidate *chosen = candidate_at(search, finalists[winner]);
+    search->winner = winner ? chosen->name : (weft_choice_name){WEFT_DEFAULT_CHOICE};
+    search->finding.gain =
+        (weft_tuning_gain){contest.contenders[0].ms, contest.contenders[winner].ms};
+    if (winner && chosen->choice.settings.count)
+        hints->choices[hints->count++ % WEFT_MOST_HINTS] = chosen->choice;
+    return WEFT_OK;
+}
+
+static int count_timed(const weft_search *search) {
+    int count = 0;
+    for (int index = 0; index < search->space.count; index++)
+        count += candidate_at(search, index)->outcome == WEFT_TIMED;
+    return count;
+}
+
+/* A decision stands until there are trials that it did not know of. */
+static weft_status decide(bench *at, weft_hints *hints) {
+    weft_search *search = at->search;
+    weft_sweep *sweep = search->sweep;
+    bool is_by_hand = weft_sweep_is_by_hand(sweep);
+    WEFT_TRY(weft_store_read_trials(sweep->store, search->name, recall, search));
+    search->winner = last_choice(search);
+    weft_decision last = {search->name, search->winner.text};
+    WEFT_TRY(weft_store_read_decision(sweep->store, &last));
+    if (!is_by_hand && last.trials > 0 && last.trials == count_timed(search)) {
+        search->finding.gain = (weft_tuning_gain){last.default_ms, last.ms};
+        search->finding.choice = search->winner.text;
+        return WEFT_OK;
+    }
+    WEFT_TRY(hold_final(at, hints));
+    search->finding.choice = search->winner.text;
+    return weft_sweep_decide(sweep, &search->finding, is_by_hand ? 0 : count_timed(search));
+}
+
+static weft_status run(bench *at, double end_ms, weft_hints *hints) {
+    weft_search *search = at->search;
+    int hint_count = hints->count < WEFT_MOST_HINTS ? hints->count : WEFT_MOST_HINTS, next;
+    WEFT_TRY(weft_store_read_trials(search->sweep->store, search->name, recall, search));
+    while ((next = weft_space_next(&search->space, hints->choices, hint_count)) !=
+               WEFT_NO_CANDIDATE &&
+           weft_sweep_goes_on(search->sweep, search->name, end_ms))
+        WEFT_TRY(try_candidate(at, next));
+    search->finding.is_complete = next == WEFT_NO_CANDIDATE;
+    return search->space.lacks_memory ? WEFT_NO_HOST_MEMORY() : decide(at, hints);
+}
+
+weft_status weft_search_run(weft_search *search, double end_ms, weft_hints *hints) {
+    bench at = {search};
+    weft_status status = run(&at, end_ms, hints);
+    weft_rig_release(&at.rig);
+    return status;
+}
+
+weft_status weft_search_create(weft_sweep *sweep, const weft_subject *subject,
+                               weft_search *search) {
+    *search = (weft_search){sweep, *subject, strdup(weft_job_name(&subject->job).text)};
+    search->finding = (weft_finding){search->name, 1};
+    return search->name ? weft_space_create(sweep, &search->subject.job, &search->space)
+                        : WEFT_NO_HOST_MEMORY();
+}
+
+weft_status weft_search_conclude(weft_search *search) {
+    search->finding.count = search->space.count;
+    search->finding.candidates = search->space.candidates;
+    return weft_sweep_conclude(search->sweep, &search->finding);
+}
+
+void weft_search_release(weft_search *search) {
+    weft_space_release(&search->space);
+    free(search->name);
+}

@@ -1,0 +1,133 @@
+/* Which candidate to try next. A space that is too large to list is searched from its leaders, one
+ * knob at a time, outwards for as long as that is not clearly worse. */
+#include <math.h>
+
+#include "tuning/space.h"
+
+enum { LEADERS = 3, PATIENCE = 48 /* trials since the last gain */ };
+
+static const double gain = 0.98, clearly_worse = 1.2, out_of_the_race = 1.6;
+/* In steps along a knob. */
+static const double cost_of_compiling = 2.5, cost_of_rank = 2, cost_of_hint = 0.5;
+
+typedef struct {
+    int candidate;
+    double cost;
+} bid;
+
+int weft_space_leaders(const weft_space *space, int most, int *leaders) {
+    int count = 0;
+    for (int index = 0; index < space->count; index++) {
+        double ratio = weft_candidate_ratio(&space->candidates[index]);
+        if (!space->candidates[index].is_wanted || isinf(ratio))
+            continue;
+        int place = count;
+        count += count < most;
+        for (; place > 0 && ratio < weft_candidate_ratio(&space->candidates[leaders[place - 1]]);
+             place--)
+            if (place < most)
+                leaders[place] = leaders[place - 1];
+        if (place < most)
+            leaders[place] = index;
+    }
+    return count;
+}
+
+static bool is_open(const weft_space *space, int index) {
+    return index != WEFT_NO_CANDIDATE && space->candidates[index].is_wanted &&
+           space->candidates[index].outcome == WEFT_UNTRIED;
+}
+
+static void offer(const weft_space *space, int index, double cost, bid *best) {
+    if (!is_open(space, index))
+        return;
+    cost += space->candidates[index].sketch.is_built ? 0 : cost_of_compiling;
+    if (cost < best->cost)
+        *best = (bid){index, cost};
+}
+
+/* The nearest that is untried in that direction, unless a nearer one lost clearly. */
+static void offer_along(weft_space *space, int from, const weft_knob *knob, int direction,
+                        double cost, bid *best) {
+    int own = weft_candidate_value(&space->candidates[from], knob);
+    double limit = clearly_worse * weft_candidate_ratio(&space->candidates[from]);
+    for (int step = 0; step < knob->value_count; step++) {
+        int value = knob->values[direction > 0 ? step : knob->value_count - 1 - step];
+        int index =
+            (value - own) * direction > 0 ? weft_space_turn(space, from, knob->name, value) : from;
+        if (index == from || index == WEFT_NO_CANDIDATE)
+            continue;
+        const weft_candidate *next = &space->candidates[index];
+        offer(space, index, ++cost, best);
+        if (is_open(space, index) ||
+            (next->outcome == WEFT_TIMED && weft_candidate_ratio(next) > limit))
+            return;
+    }
+}
+
+static void offer_around(weft_space *space, int from, int rank, bid *best) {
+    weft_knobs knobs = space->candidates[from].knobs;
+    if (!weft_space_allows(space, space->candidates[from].choice.variant))
+        return;
+    for (int index = 0; index < knobs.count; index++)
+        for (int direction = -1; direction <= 1; direction += 2)
+            offer_along(space, from, &knobs.knobs[index], direction, rank * cost_of_rank, best);
+}
+
+static int fastest_of(const weft_space *space, const weft_variant *variant) {
+    int fastest = WEFT_NO_CANDIDATE;
+    double lowest = INFINITY;
+    for (int index = 0; index < space->count; index++) {
+        const weft_candidate *each = &space->candidates[index];
+        if (each->choice.variant == variant && weft_candidate_ratio(each) < lowest) {
+            lowest = weft_candidate_ratio(each);
+            fastest = index;
+        }
+    }
+    return fastest;
+}
+
+static bool has_lost_patience(const weft_space *space, double best_ratio) {
+    int last = 0, first_as_good = INT32_MAX;
+    for (const weft_candidate *each = space->candidates; each < space->candidates + space->count;
+         each++) {
+        if (!each->is_wanted)
+            continue;
+        last = each->order > last ? each->order : last;
+        if (gain * weft_candidate_ratio(each) <= best_ratio && each->order < first_as_good)
+            first_as_good = each->order;
+    }
+    return last - first_as_good >= PATIENCE;
+}
+
+static void offer_guided(weft_space *space, bid *best) {
+    int leaders[LEADERS] = {0}, count = weft_space_leaders(space, LEADERS, leaders);
+    double best_ratio = weft_candidate_ratio(&space->candidates[leaders[0]]);
+    if (count && has_lost_patience(space, best_ratio))
+        return;
+    for (int rank = 0; rank < count; rank++)
+        offer_around(space, leaders[rank], rank, best);
+    for (const weft_variant *variant = space->job->call->op->variants; variant->name; variant++) {
+        int fastest = fastest_of(space, variant);
+        if (fastest != WEFT_NO_CANDIDATE &&
+            weft_candidate_ratio(&space->candidates[fastest]) < out_of_the_race * best_ratio)
+            offer_around(space, fastest, 1, best);
+    }
+}
+
+int weft_space_next(weft_space *space, const weft_choice *hints, int hint_count) {
+    bid best = {WEFT_NO_CANDIDATE, INFINITY};
+    for (int index = 0; index < space->count; index++) {
+        bool is_plain = space->candidates[index].choice.settings.count == 0;
+        if (is_plain || space->is_listed)
+            offer(space, index, is_plain ? -cost_of_compiling : 1, &best);
+    }
+    const weft_variant *variants = space->job->call->op->variants;
+    for (const weft_variant *variant = variants; variant->name; variant++)
+        for (int hint = 0; hint < hint_count && !space->is_listed; hint++)
+            if (hints[hint].variant == variant)
+                offer(space, weft_space_find(space, &hints[hint]), cost_of_hint, &best);
+    if (!space->is_listed)
+        offer_guided(space, &best);
+    return best.candidate;
+}

@@ -1,0 +1,90 @@
+/* A sweep is one call of the tuner: its budget, its file, and who hears of what it finds. */
+#ifndef WEFT_TUNING_SWEEP_H
+#define WEFT_TUNING_SWEEP_H
+
+#include <weft/tuning.h>
+
+#include "ops/naming.h"
+#include "ops/work.h"
+#include "runtime/store.h"
+
+enum { WEFT_DEFAULT_BUDGET = 300 }; /* seconds */
+
+typedef struct {
+    weft_choice_name name;
+    weft_choice choice; /* it has no variant if it is a graph's layout */
+    weft_knobs knobs;   /* those that its plan came to */
+    weft_sketch sketch;
+    weft_trial_outcome outcome;
+    double ms, default_ms;
+    char reason[256];
+    int order;      /* among the trials, from 1 */
+    bool is_new;    /* this sweep tried it */
+    bool is_wanted; /* it is in the space that was asked for */
+} weft_candidate;
+
+/* What is known of one case. The first candidate is the default. */
+typedef struct {
+    const char *name;
+    int uses; /* the steps of the graph that it is; 0 for a graph as a whole */
+    int count;
+    weft_candidate *candidates;
+    const char *choice; /* NULL while nothing is decided */
+    weft_tuning_gain gain;
+    bool is_complete; /* the search had nothing more to try */
+} weft_finding;
+
+/* A graph's own finding comes after those of its steps. */
+typedef void weft_finding_reader(const weft_finding *finding, void *user_data);
+
+typedef struct {
+    weft_context *context;
+    weft_tuning_options options;
+    weft_finding_reader *on_finding;
+    weft_store *store;
+    int knob_count; /* of a sweep by hand */
+    weft_knob knobs[WEFT_MAX_KNOBS];
+    char knob_names[WEFT_MAX_KNOBS][WEFT_KNOB_NAME_BYTES];
+    double start_ms, end_ms;
+    int trials;
+} weft_sweep;
+
+/* The public calls, for a caller who wants every trial. `on_finding` may be NULL. */
+weft_status weft_sweep_op(const char *op, weft_tensor *const *inputs, int input_count,
+                          const weft_argument *arguments, const weft_result *result,
+                          const weft_tuning_options *options, weft_finding_reader *on_finding,
+                          weft_tuning_gain *gain);
+weft_status weft_sweep_graph(weft_graph *graph, weft_tensor *const *inputs, int input_count,
+                             weft_tensor *const *outputs, int output_count,
+                             const weft_tuning_options *options, weft_finding_reader *on_finding,
+                             weft_tuning_gain *gain);
+
+/* Whether or not this succeeds, the sweep must be ended. */
+weft_status weft_sweep_start(weft_context *context, const weft_tuning_options *options,
+                             weft_finding_reader *on_finding, weft_sweep *sweep);
+void weft_sweep_end(weft_sweep *sweep);
+/* Reads the knobs of a sweep by hand. `text` may be NULL. */
+weft_status weft_sweep_parse_knobs(const char *text, weft_sweep *sweep);
+
+static inline bool weft_sweep_is_by_hand(const weft_sweep *sweep) {
+    return sweep->options.variant || sweep->knob_count;
+}
+
+/* Tells of the progress, and says whether there is time for more before `end_ms`. */
+bool weft_sweep_goes_on(weft_sweep *sweep, const char *task, double end_ms);
+/* Takes a trial that was read from the file. */
+void weft_candidate_recall(weft_candidate *candidate, const weft_trial *trial);
+/* Writes the outcome down. Unless it is WEFT_TIMED, the last error is the reason. */
+weft_status weft_sweep_record(weft_sweep *sweep, const char *name, weft_candidate *candidate,
+                              weft_trial_outcome outcome);
+/* Makes the finding's choice that of the context and of the file. */
+weft_status weft_sweep_decide(weft_sweep *sweep, const weft_finding *finding, int trials);
+/* Hands the finding over. What it skipped as interrupted gets another chance next time. */
+weft_status weft_sweep_conclude(weft_sweep *sweep, const weft_finding *finding);
+
+/* Its time over the default's; infinite unless it was timed. */
+double weft_candidate_ratio(const weft_candidate *candidate);
+/* The value that the knob has in the candidate's plan. */
+int weft_candidate_value(const weft_candidate *candidate, const weft_knob *knob);
+
+#endif
