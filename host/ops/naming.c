@@ -1,6 +1,7 @@
 #include "ops/naming.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -59,7 +60,7 @@ static void add_tags(weft_text *name, const weft_job *job, int operand) {
 
 static bool is_all(const weft_list *list, double value) {
     for (int place = 0; place < list->count; place++)
-        if (list->values[place] != value)
+        if ((float)list->values[place] != (float)value)
             return false;
     return true;
 }
@@ -104,6 +105,32 @@ static void add_chain(weft_text *name, const weft_chain *chain) {
     }
 }
 
+/* A chain that is one activation is named as a `then`, so that a layer and its case are one. */
+static const weft_op *sole_activation(const weft_call *call, weft_arguments *arguments) {
+    const weft_chain_step *step = call->chain->steps;
+    if (call->then || call->chain->step_count != 1 || !step->op->is_activation ||
+        step->operands[0].source != WEFT_FROM_RESULT)
+        return NULL;
+    *arguments = (weft_arguments){step->op->parameters};
+    for (int index = 0; arguments->parameters && arguments->parameters[index].name; index++) {
+        float number = call->chain->numbers[step->first_parameter + index];
+        arguments->lists[index] = isinf(number) ? WEFT_NO_LIST : WEFT_LIST(number);
+    }
+    return step->op;
+}
+
+static void add_sequel(weft_text *name, const weft_call *call) {
+    weft_arguments arguments = call->then_arguments;
+    const weft_op *activation = call->chain ? sole_activation(call, &arguments) : NULL;
+    const weft_op *then = activation ? activation : call->then;
+    if (then) {
+        weft_text_add(name, " then=%s", then->name);
+        add_arguments(name, &arguments, ":");
+    }
+    if (call->chain && !activation)
+        add_chain(name, call->chain);
+}
+
 weft_text weft_job_name(const weft_job *job) {
     const weft_call *call = job->call;
     weft_text name = {0};
@@ -116,12 +143,7 @@ weft_text weft_job_name(const weft_job *job) {
     }
     add_arguments(&name, &call->arguments, " ");
     add_tags(&name, job, 0);
-    if (call->then) {
-        weft_text_add(&name, " then=%s", call->then->name);
-        add_arguments(&name, &call->then_arguments, ":");
-    }
-    if (call->chain)
-        add_chain(&name, call->chain);
+    add_sequel(&name, call);
     if (call->shuffle) {
         weft_text_add(&name, " shuffle=%s", call->shuffle->op->name);
         add_arguments(&name, &call->shuffle->arguments, ":");

@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/integers.h"
@@ -123,6 +124,10 @@ static weft_status read_format(const weft_store *store, int *format) {
 static weft_status connect_to(weft_store *store, int flags, int patience_ms) {
     weft_text path = {0}; /* to SQLite, names such as ":memory:" are no files */
     weft_text_add(&path, "%s%s", *store->path == '/' ? "" : "./", store->path);
+    struct stat file;
+    /* It would take a file of one byte for an empty one. */
+    if (stat(path.text, &file) == 0 && file.st_size == 1)
+        return refuse_damaged(store, "it is too short");
     int code = sqlite3_open_v2(path.text, &store->database, SQLITE_OPEN_READWRITE | flags, NULL);
     if (!code)
         code = sqlite3_busy_timeout(store->database, patience_ms);

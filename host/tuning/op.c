@@ -2,10 +2,11 @@
 #include "ops/bind.h"
 #include "tuning/search.h"
 
-static weft_status search_subject(weft_sweep *sweep, const weft_subject *subject,
-                                  weft_tuning_gain *gain) {
+static weft_status search_call(weft_sweep *sweep, const weft_call *call, weft_tensor *const *inputs,
+                               const weft_tensor *output, weft_tuning_gain *gain) {
+    weft_subject subject = weft_subject_of_call(call, inputs, output);
     weft_search search;
-    weft_status status = weft_search_create(sweep, subject, &search);
+    weft_status status = weft_search_create(sweep, &subject, &search);
     if (!status)
         status = weft_search_run(&search, sweep->end_ms, &(weft_hints){0});
     if (!status)
@@ -13,18 +14,6 @@ static weft_status search_subject(weft_sweep *sweep, const weft_subject *subject
     *gain = search.finding.gain;
     weft_search_release(&search);
     return status;
-}
-
-static weft_status search_call(weft_sweep *sweep, const weft_call *call, weft_tensor *const *inputs,
-                               const weft_tensor *output, weft_tuning_gain *gain) {
-    const weft_tensor *operands[PLAN_OPERANDS] = {output};
-    weft_subject subject = {.operands = {*output}};
-    for (int input = 0; input < call->input_count; input++) {
-        operands[1 + input] = inputs[input];
-        subject.operands[1 + input] = *inputs[input];
-    }
-    subject.job = weft_job_of(call, operands);
-    return search_subject(sweep, &subject, gain);
 }
 
 static weft_status bind_call(const char *op, weft_tensor *const *inputs, int input_count,

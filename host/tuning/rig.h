@@ -4,13 +4,7 @@
 #define WEFT_TUNING_RIG_H
 
 #include "ops/work.h"
-#include "runtime/tensor.h"
-
-/* A job with the tensors that it was made of. The output is only described. */
-typedef struct {
-    weft_job job;
-    weft_tensor operands[PLAN_OPERANDS];
-} weft_subject;
+#include "tuning/subject.h"
 
 typedef struct {
     weft_context *context;

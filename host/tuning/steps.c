@@ -44,28 +44,13 @@ static weft_status time_steps(agenda *list) {
     return WEFT_OK;
 }
 
-static weft_subject subject_of(const weft_routine *routine, const weft_step *step) {
-    weft_subject subject = {*weft_fixed_job(step->fixed)};
-    for (int operand = 0; operand < step->operand_count; operand++) {
-        const weft_description *tensor = weft_job_operand(&subject.job, operand);
-        subject.operands[operand] =
-            (weft_tensor){routine->context,
-                          routine->slots[step->slots[operand]],
-                          operand ? subject.job.views[operand] : step->output,
-                          tensor->type,
-                          tensor->quantization,
-                          weft_job_is_image(&subject.job, operand) ? WEFT_IMAGE : WEFT_NCHW};
-    }
-    return subject;
-}
-
 static void release_item(item *each) {
     weft_search_release(&each->search);
     free(each);
 }
 
 static weft_status add_step(agenda *list, int step) {
-    weft_subject subject = subject_of(list->routine, &list->routine->steps[step]);
+    weft_subject subject = weft_subject_of_step(list->routine, step);
     weft_text name = weft_job_name(&subject.job);
     for (int index = 0; index < list->count; index++) {
         if (strcmp(list->items[index]->search.name, name.text) == 0) {

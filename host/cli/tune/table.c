@@ -37,8 +37,8 @@ static void print_steps(const json_t *searches) {
             print_row(search, (int)json_array_size(json_object_get(search, "trials")), "  ");
     }
     if (unchanged || unreached)
-        weft_print("%39s%d kinds of step keep their default, and %d were not reached\n", "",
-                   unchanged, unreached);
+        weft_print("%39sother kinds of step: %d left as they were, %d not reached\n", "", unchanged,
+                   unreached);
 }
 
 void weft_tuning_print_table(const json_t *cases) {

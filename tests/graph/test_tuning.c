@@ -1,0 +1,177 @@
+/* Graphs and the tuner. To check the steps of more random graphs: test_graph_tuning COUNT */
+#include <stdlib.h>
+
+#include "graph/random_scripts.h"
+#include "graph/script.h"
+#include "graph/state.h"
+#include "ops/choice.h"
+#include "support/device.h"
+#include "tuning/rig.h"
+#include "tuning/sweep.h"
+
+static const char block[] =
+    "x = input 1x16x12x12; a = conv2d x 16x16x1x1 16; b = clip a min=0 max=6;"
+    "c = conv2d b 16x16x1x1 16; d = clip c min=0 max=6; e = conv2d d 16x16x1x1 16;"
+    "f = clip e min=0 max=6; g = conv2d f 16x16x1x1 16; h = add g f; i = sigmoid h;"
+    "y = pixel_shuffle i factor=2; output y";
+
+#define LAYER "conv2d 1x16x12x12:nhwc 16x16x1x1 16 to=nhwc then=clip:min=0:max=6"
+
+static int random_graphs = 3;
+
+typedef struct {
+    weft_graph *graph;
+    int input_count, output_count;
+    weft_tensor *inputs[MOST_NAMES], *outputs[MOST_NAMES];
+} staged;
+
+static staged stage(const char *text, const weft_graph_options *options) {
+    weft_net *net = net_of(text);
+    staged own = {graph_of(shared_context, options, text), net->input_count, net->output_count};
+    for (int index = 0; index < net->input_count; index++) {
+        const weft_description *input = &net->inputs[index]->description;
+        own.inputs[index] = tensor_of(shared_context, input->type, input->shape, WEFT_NCHW, NULL);
+        assert_ok(weft_tensor_set_quantization(own.inputs[index], input->quantization));
+    }
+    weft_net_release(net);
+    return own;
+}
+
+static void run(staged *own) {
+    assert_ok(
+        weft_graph_run(own->graph, own->inputs, own->input_count, own->outputs, own->output_count));
+}
+
+static void release(staged *own) {
+    weft_graph_release(own->graph);
+    release_tensors(own->inputs, own->input_count);
+    release_tensors(own->outputs, own->output_count);
+}
+
+/* The kernel is built for the job's own chain, and the expectation for `chain` unless that is NULL.
+ */
+static bool passes(const weft_subject *subject, const weft_chain *chain) {
+    weft_subject other = *subject;
+    weft_call call = *subject->job.call;
+    call.chain = chain ? chain : call.chain;
+    other.job.call = &call;
+    weft_rig rig;
+    weft_work work;
+    bool is_right;
+    assert_ok(weft_rig_create(&other, &rig));
+    rig.job.call = subject->job.call;
+    assert_ok(weft_choose_default(shared_context, &rig.job, &work));
+    assert_ok(weft_rig_check(&rig, &work, &is_right));
+    weft_rig_release(&rig);
+    return is_right;
+}
+
+static void check_steps(const char *text, weft_type precision) {
+    staged own = stage(text, WEFT_GRAPH_OPTIONS(.precision = precision));
+    run(&own);
+    for (int step = 0; step < own.graph->routine->report.step_count; step++) {
+        weft_subject subject = weft_subject_of_step(own.graph->routine, step);
+        if (!passes(&subject, NULL))
+            FAIL("%s\n%s: %s", text, weft_job_name(&subject.job).text, weft_last_error());
+    }
+    release(&own);
+}
+
+TEST(the_steps_of_graphs_pass_the_tuners_check) {
+    check_steps(block, WEFT_F32);
+    for (int seed = 0; seed < random_graphs; seed++)
+        check_steps(random_script(&(weft_random){(uint64_t)seed}).text,
+                    seed % 3 == 2 ? WEFT_F16 : WEFT_F32);
+}
+
+TEST(a_step_that_gets_its_chain_wrong_does_not) {
+    staged own = stage(block, NULL);
+    run(&own);
+    weft_subject last = weft_subject_of_step(own.graph->routine, 3);
+    assert_string_equal(own.graph->routine->reports[3].ops, "conv2d+add+sigmoid+pixel_shuffle");
+    weft_chain chain = *last.job.call->chain;
+    assert_ok(weft_op_find("sub", &chain.steps[0].op));
+    assert_false(passes(&last, &chain));
+    release(&own);
+}
+
+static void list_finding(const weft_finding *finding, void *list) {
+    weft_text_add(list, "%d of %s;", finding->uses, finding->name);
+}
+
+TEST(like_layers_are_tuned_once_under_the_name_of_their_case) {
+    staged own = stage(block, NULL);
+    weft_text list = {0};
+    weft_tuning_gain gain;
+    assert_ok(weft_sweep_graph(own.graph, own.inputs, 1, own.outputs, 1,
+                               WEFT_TUNING_OPTIONS(.knobs = "shares=1,2", .user_data = &list),
+                               list_finding, &gain));
+    assert_null(own.outputs[0]);
+    assert_true(gain.tuned_ms > 0 && gain.tuned_ms <= gain.untuned_ms);
+    assert_non_null(strstr(list.text, "2 of " LAYER ";"));
+    assert_non_null(strstr(list.text, "0 of graph 1x16x12x12"));
+
+    weft_tensor *operands[] = {ramp(shared_context, WEFT_SHAPE(1, 16, 12, 12), WEFT_NHWC),
+                               ramp(shared_context, WEFT_SHAPE(16, 16, 1, 1), WEFT_NCHW),
+                               ramp(shared_context, WEFT_SHAPE(16), WEFT_NCHW)};
+    assert_ok(weft_tensor_set_constant(operands[1], true));
+    list = (weft_text){0};
+    assert_ok(weft_sweep_op(
+        "conv2d", operands, 3, NULL,
+        WEFT_RESULT(.then = "clip", .then_arguments = WEFT_ARGUMENTS(WEFT_NUMBERS("min", 0),
+                                                                     WEFT_NUMBERS("max", 6))),
+        WEFT_TUNING_OPTIONS(.knobs = "shares=1", .user_data = &list), list_finding, NULL));
+    assert_string_equal(list.text, "1 of " LAYER ";");
+    release_tensors(operands, 3);
+    release(&own);
+}
+
+static weft_step_report second_step(const char *style) {
+    staged own = stage(block, NULL);
+    run(&own);
+    assert_ok(weft_tunings_put(shared_context, own.graph->routine->name, style));
+    weft_graph_forget(own.graph);
+    run(&own);
+    weft_step_report report = own.graph->routine->reports[1];
+    release(&own);
+    return report;
+}
+
+TEST(a_graph_goes_by_its_own_tuning_and_by_those_of_its_steps) {
+    assert_ok(weft_tunings_put(shared_context, LAYER, "general"));
+    assert_string_equal(second_step("features=nhwc").variant, "general");
+    assert_string_equal(second_step("features=nhwc untuned").variant, "tile");
+    assert_int_equal(second_step("features=nchw").output.layout, WEFT_NCHW);
+    assert_int_equal(second_step("features=unheard_of").output.layout, WEFT_NHWC);
+}
+
+static bool stop_at_once(const weft_tuning_progress *progress, void *calls) {
+    assert_true(progress->seconds_left > 0 && progress->seconds_left <= 300);
+    ++*(int *)calls;
+    return false;
+}
+
+TEST(the_caller_can_end_a_sweep) {
+    staged own = stage(block, NULL);
+    int calls = 0;
+    assert_ok(weft_graph_tune(own.graph, own.inputs, 1, own.outputs, 1,
+                              WEFT_TUNING_OPTIONS(.on_progress = stop_at_once, .user_data = &calls),
+                              NULL));
+    assert_int_equal(calls, 1);
+    assert_refused(weft_graph_tune(own.graph, own.inputs, 1, own.outputs, 1,
+                                   WEFT_TUNING_OPTIONS(.knobs = "wheels=4"), NULL),
+                   "wheels=4", "shares=1,");
+    release(&own);
+}
+
+int main(int argc, char **argv) {
+    random_graphs = argc > 1 ? (int)strtol(argv[1], NULL, 10) : random_graphs;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_steps_of_graphs_pass_the_tuners_check),
+        cmocka_unit_test(a_step_that_gets_its_chain_wrong_does_not),
+        cmocka_unit_test(like_layers_are_tuned_once_under_the_name_of_their_case),
+        cmocka_unit_test(a_graph_goes_by_its_own_tuning_and_by_those_of_its_steps),
+        cmocka_unit_test(the_caller_can_end_a_sweep),
+    };
+    return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context);
+}
