@@ -30,7 +30,7 @@ def attempt(
     words: Words, environment: Mapping[str, str] | None = None, feed: str = ""
 ) -> subprocess.CompletedProcess[str]:
     # A program from Weft's cache would not meet the compiler that is on trial.
-    variables = {**os.environ, "WEFT_CACHE_DIR": "", **(environment or {})}
+    variables = {**os.environ, "WEFT_CACHE_DIR": "", "WEFT_TUNING_DB": "", **(environment or {})}
     try:
         return subprocess.run(
             words, env=variables, input=feed, capture_output=True, text=True, errors="replace"

@@ -16,6 +16,7 @@ typedef struct {
     weft_routine *untuned; /* as it runs with no tunings at all */
     weft_text name;
     weft_candidate layouts[WEFT_LAYOUT_COUNT]; /* the profile's first */
+    bool has_layouts_left;
     weft_finding finding;
 } weft_course;
 

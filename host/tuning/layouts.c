@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/integers.h"
+#include "base/timing.h"
 #include "reference/estimate.h"
 #include "tuning/course.h"
 
@@ -170,6 +171,8 @@ weft_status weft_course_choose_layout(weft_course *course, double end_ms, weft_l
             WEFT_TRY(weft_sweep_record(
                 sweep, course->name.text, candidate,
                 try_layout(course, (weft_style){layouts[index], false, end_ms}, candidate)));
+        course->has_layouts_left |=
+            candidate->outcome == WEFT_UNTRIED && weft_now_ms() >= fmin(end_ms, sweep->end_ms);
         if (weft_candidate_ratio(candidate) < lowest) {
             lowest = weft_candidate_ratio(candidate);
             *best = layouts[index];

@@ -71,22 +71,32 @@ static weft_status record(weft_search *search, int index, weft_trial_outcome out
     return weft_sweep_record(search->sweep, search->name, candidate, outcome);
 }
 
+/* What ordinary runs have where the default fails is then the one to beat. */
+static weft_status fall_back(bench *at) {
+    weft_context *context = at->rig.context;
+    at->default_work.variant = candidate_at(at->search, 0)->choice.variant;
+    weft_context_lock(context);
+    weft_status status =
+        weft_choose_fallback(context, &at->rig.job, WEFT_DEVICE_ERROR, &at->default_work);
+    weft_context_unlock(context);
+    WEFT_TRY(status);
+    return weft_rig_check(&at->rig, &at->default_work, &(bool){0});
+}
+
 static weft_status set_up(bench *at) {
     if (at->rig.context)
         return WEFT_OK;
     WEFT_TRY(weft_rig_create(&at->search->subject, &at->rig));
     weft_trial_outcome outcome = examine(at, 0, &at->default_work);
     weft_candidate *usual = candidate_at(at->search, 0);
-    if (outcome == WEFT_FAILED)
-        return weft_error_about(usual->name.text, WEFT_DEVICE_ERROR);
-    if (usual->outcome == outcome)
-        return WEFT_OK;
-    if (outcome == WEFT_TIMED) {
+    if (outcome == WEFT_TIMED && usual->outcome != outcome) {
         weft_contest contest = contest_at(at);
         WEFT_TRY(weft_contest_decide(&contest, &(int){0}));
         usual->ms = usual->default_ms = contest.contenders[0].ms;
     }
-    return record(at->search, 0, outcome);
+    if (usual->outcome != outcome)
+        WEFT_TRY(record(at->search, 0, outcome));
+    return outcome == WEFT_FAILED ? fall_back(at) : WEFT_OK;
 }
 
 static weft_trial_outcome screen(bench *at, int index) {
@@ -118,11 +128,11 @@ static weft_status try_candidate(bench *at, int index) {
         return WEFT_OK;
     }
     weft_trial_outcome outcome = screen(at, index);
-    /* A device that is lost fails everything, and that is not the candidate's record to bear. */
+    /* A candidate that took the device down with it keeps its mark, as if it had crashed. */
     weft_text reason = {0};
     weft_text_add(&reason, "%s", weft_last_error());
     weft_rig_tidy(&at->rig);
-    if (outcome == WEFT_FAILED && examine(at, 0, &at->default_work) == WEFT_FAILED)
+    if (outcome == WEFT_FAILED && weft_rig_check(&at->rig, &at->default_work, &(bool){0}))
         return WEFT_FAIL(WEFT_DEVICE_ERROR, "the device fails since '%s' was tried: %s",
                          candidate_at(search, index)->name.text, reason.text);
     weft_error_set("%s", reason.text);
@@ -143,7 +153,7 @@ static weft_choice_name last_choice(const weft_search *search) {
 static int list_finalists(weft_search *search, int *finalists) {
     int last_winner = find_by_text(search, last_choice(search).text), leaders[1 + FINALISTS];
     int leader_count = weft_space_leaders(&search->space, 1 + FINALISTS, leaders), count = 1;
-    bool is_default_right = candidate_at(search, 0)->outcome == WEFT_TIMED;
+    bool is_default_right = candidate_at(search, 0)->outcome != WEFT_WRONG;
     finalists[0] = 0;
     if (last_winner > 0)
         finalists[count++] = last_winner;

@@ -113,6 +113,9 @@ static void offer_guided(weft_space *space, bid *best) {
             weft_candidate_ratio(&space->candidates[fastest]) < out_of_the_race * best_ratio)
             offer_around(space, fastest, 1, best);
     }
+    /* A default that is too much for the driver, or is wrong, may be fine with other knobs. */
+    if (space->candidates[0].outcome != WEFT_TIMED)
+        offer_around(space, 0, 1, best);
 }
 
 int weft_space_next(weft_space *space, const weft_choice *hints, int hint_count) {

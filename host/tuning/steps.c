@@ -116,7 +116,8 @@ static weft_status work_through(agenda *list, double end_ms) {
     weft_hints hints = {0};
     for (bool has_more = true; has_more;)
         WEFT_TRY(go_round(list, end_ms, &hints, &has_more));
-    list->course->finding.is_complete = open_cost_from(list, 0) == 0;
+    list->course->finding.is_complete =
+        open_cost_from(list, 0) == 0 && !list->course->has_layouts_left;
     for (int index = 0; index < list->count; index++)
         WEFT_TRY(weft_search_conclude(&list->items[index]->search));
     return WEFT_OK;

@@ -69,6 +69,15 @@ TEST(a_wrong_default_is_replaced_or_else_is_a_mismatch) {
     assert_has(run_shell(0, SWEEP "32").output.text, "->  general group=32");
 }
 
+TEST(where_the_default_does_not_build_the_general_variant_is_the_one_to_beat) {
+    write_kernel("");
+    write_text("map_tile.cl", "#error on purpose\n");
+    printed result =
+        run_shell(0, "WEFT_STRICT=0 " WEFT "tune neg 2048 --variant general --param group=32");
+    assert_has(result.errors.text, "'tile' is left out as failed");
+    assert_has(result.output.text, "->  general group=32");
+}
+
 TEST(a_candidate_that_crashed_is_skipped_next_time) {
     if (!strstr(run_shell(0, WEFT "devices | grep -F '*'").output.text, "pthread"))
         skip(); /* only where a kernel is the host's own code does a trap end the process */
@@ -145,6 +154,7 @@ int main(void) {
         scratch_test(a_wrong_but_fast_candidate_is_rejected),
         scratch_test(a_right_and_fast_one_wins_until_the_kernels_change),
         scratch_test(a_wrong_default_is_replaced_or_else_is_a_mismatch),
+        scratch_test(where_the_default_does_not_build_the_general_variant_is_the_one_to_beat),
         scratch_test(a_candidate_that_crashed_is_skipped_next_time),
         scratch_test(tunings_move_by_export_and_import),
         scratch_test(every_trial_is_in_the_table_of_values_and_on_the_page),

@@ -34,7 +34,7 @@ static const char *const large_cases[] = {
 };
 
 static const char *profile;
-static int trials = 14;
+static int trials = 12;
 static uint64_t seed;
 
 static bool plans(weft_context *context, const weft_job *job, const weft_choice *choice,

@@ -87,7 +87,7 @@ static void write_strip(const plot *of, group which) {
     }
     int count;
     double best = best_in(of, which, &count);
-    fprintf(of->file, "</span><small>best %.2f of %d</small></li>\n", best, count);
+    fprintf(of->file, "</span><small>%d tried, best %.2f</small></li>\n", count, best);
 }
 
 static void write_axis(const plot *of) {
@@ -217,7 +217,8 @@ void weft_tuning_write_page(FILE *file, const json_t *cases) {
         "<body>\n<p class=\"kicker\">Weft sweep, profile {profile}</p>\n<h1>{device}</h1>\n"
         "<p>Each dot is a trial, placed by its time over the default's: left is faster. The "
         "ring is the default, and the <span class=\"good\">green</span> dot was chosen. A "
-        "knob's strips show the same trials by its value, whatever the other knobs were. "
+        "knob's strips show the same trials by its value, whatever the other knobs were: one knob "
+        "may move others. "
         "Trials are short, so the times before and after come from a longer final.</p>\n");
     WEFT_FOR_EACH(each, cases)
         write_case(file, each);
