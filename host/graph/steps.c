@@ -108,7 +108,7 @@ static weft_status report(const weft_task *task, const weft_fixed *fixed, int re
 
 static weft_status add_step(weft_routine *routine, const weft_plan *plan, const weft_task *task,
                             int recorded_values) {
-    if (routine->style.deadline_ms && weft_now_ms() > routine->style.deadline_ms)
+    if (routine->style.deadline_ms > 0 && weft_now_ms() > routine->style.deadline_ms)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "the time to compile it is up");
     draft own;
     WEFT_TRY(draft_task(routine, plan, task, &own));

@@ -110,7 +110,8 @@ static weft_status read_format(const weft_store *store, int *format) {
                    " FROM pragma_application_id, pragma_user_version",
                    NO_VALUES, read_numbers, facts));
     *format = (int)facts[VERSION];
-    if (facts[OWNER] == APPLICATION ? *format < 1 : facts[OWNER] || *format || facts[TABLES])
+    bool is_empty = facts[OWNER] == 0 && *format == 0 && facts[TABLES] == 0;
+    if (facts[OWNER] == APPLICATION ? *format < 1 : !is_empty)
         return refuse_damaged(store, "Weft did not make it");
     if (*format > FORMAT)
         return WEFT_FAIL(WEFT_UNSUPPORTED,

@@ -178,7 +178,7 @@ static int fastest_rival(const weft_contest *contest) {
 static weft_status hold_final(bench *at, weft_hints *hints) {
     weft_search *search = at->search;
     WEFT_TRY(set_up(at));
-    int finalists[WEFT_MOST_CONTENDERS], count = list_finalists(search, finalists), winner;
+    int finalists[WEFT_MOST_CONTENDERS] = {0}, count = list_finalists(search, finalists), winner;
     weft_work works[WEFT_MOST_CONTENDERS];
     weft_contest contest = contest_at(at);
     for (int place = 1; place < count; place++) {

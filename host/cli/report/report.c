@@ -99,7 +99,7 @@ static weft_status carry_out(reporter *now) {
 weft_exit weft_verb_report(const weft_command *command) {
     reporter now = {.command = command,
                     .budget_seconds =
-                        command->budget ? (int)ceil(command->budget) : DEFAULT_BUDGET_SECONDS,
+                        command->budget > 0 ? (int)ceil(command->budget) : DEFAULT_BUDGET_SECONDS,
                     .failures = {json_array()}};
     weft_exit result = weft_complain(carry_out(&now));
     json_decref(now.report);

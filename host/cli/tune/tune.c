@@ -152,7 +152,8 @@ static weft_status tune_all(tuner *tune) {
         if (json_array_append_new(tune->cases, json_null()) != 0)
             return WEFT_NO_HOST_MEMORY();
     tune->start_ms = weft_now_ms();
-    tune->end_ms = tune->start_ms + 1e3 * (command->budget ? command->budget : WEFT_DEFAULT_BUDGET);
+    tune->end_ms =
+        tune->start_ms + 1e3 * (command->budget > 0 ? command->budget : WEFT_DEFAULT_BUDGET);
     catch_interrupt();
     for (int done = 0; done < tune->list.count; done++)
         take_turn(tune, done);
