@@ -15,7 +15,7 @@ static int64_t cut(const weft_job *job, weft_register_tile tile, bool is_packed,
     int64_t panels = weft_divide_up(weft_product_vectors(plan), tile.vectors);
     int64_t wanted = weft_divide_up(weft_job_shares(job, ITEMS_PER_UNIT), problems);
     int64_t most_blocks = rows / (is_packed ? FEWEST_PACKED_ROWS : BLOCK_ROWS / 2);
-    int64_t blocks = weft_max(weft_divide_up(rows, BLOCK_ROWS),
+    int64_t blocks = weft_max(weft_divide_up(rows, BLOCK_ROWS - BLOCK_ROWS % tile.rows),
                               weft_min(weft_divide_up(wanted, panels), most_blocks));
     tiles->block_rows = (int)weft_round_up(weft_divide_up(rows, blocks), tile.rows);
     tiles->blocks = (int)weft_divide_up(rows, tiles->block_rows);

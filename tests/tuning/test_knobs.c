@@ -29,6 +29,7 @@ static const char *const large_cases[] = {
     "conv2d 2x24x17x17:nchw4c 50x24x1x1 to=nhwc",
     "conv2d 1x12x21x19:image 20x12x3x3 stride=2",
     "conv2d 1x40x23x29:nhwc 40x1x5x5 40 padding=2 groups=40",
+    "conv2d 1x8x96x112:nhwc 24x8x3x3 padding=1",
     "linear 3x1100 130x1100 130",
     "matmul 2x75x90:f16 2x90x67:f16",
 };
@@ -161,6 +162,26 @@ static void check_profile(const char *name) {
     assert_int_equal(done, trials);
 }
 
+/* 192 rows fill a block, and would be rounded up to 196. */
+TEST(a_block_has_room_for_rows_that_do_not_divide_it) {
+    const char *line = "conv2d 1x4x96x128:nhwc 16x4x1x1";
+    weft_context *context = open_with_profile("cpu");
+    weft_case trial;
+    weft_stage stage;
+    weft_tensor *output;
+    weft_choice choice;
+    fill_case(line, &trial);
+    assert_ok(weft_stage_create(context, &trial, NULL, &stage));
+    assert_ok(weft_tensor_allocate(context, &trial.call.output, &output));
+    assert_true(weft_choice_parse(trial.op, "tile rows=7 shares=1", &choice));
+    weft_subject subject = weft_subject_of_call(&trial.call, stage.inputs, output);
+    assert_true(is_right(&subject, &choice));
+    weft_tensor_release(output);
+    weft_stage_release(&stage);
+    weft_case_free(&trial);
+    weft_context_release(context);
+}
+
 TEST(random_knobs_give_right_results) {
     check_profile(profile ? profile : "cpu");
     if (!profile)
@@ -173,6 +194,9 @@ int main(int argc, char **argv) {
         trials = (int)strtol(argv[2], NULL, 10);
         seed = strtoull(argv[3], NULL, 10);
     }
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_knobs_give_right_results)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_block_has_room_for_rows_that_do_not_divide_it),
+        cmocka_unit_test(random_knobs_give_right_results),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
