@@ -1,0 +1,160 @@
+/* What many translations share: inputs that are parameters, scales, activations and padding. */
+#include <inttypes.h>
+
+#include "import/tflite/op.h"
+
+/* A table is as long as an axis, which a damaged file can make vast. */
+enum { LONGEST_TABLE = 1 << 24, LONGEST_LIST = 1 << 16 };
+
+static int64_t *make_list(weft_builder *b, int64_t count, const char *role) {
+    if (count > LONGEST_LIST)
+        WEFT_MALFORMED(b, "%s has %" PRId64 " numbers", role, count);
+    return weft_build_memory(b, count, sizeof(int64_t));
+}
+
+weft_tflite_list weft_tflite_integers(weft_builder *b, const weft_tflite_call *call, int input,
+                                      const char *role) {
+    const int64_t bound = INT64_C(1) << 31;
+    weft_value *given = weft_ordered(b, call->inputs[input]);
+    if (weft_kind(given) != WEFT_I32 && weft_kind(given) != WEFT_I64)
+        WEFT_MALFORMED(b, "%s must be int32 or int64", role);
+    int64_t count = weft_value_count(given), *values = make_list(b, count, role);
+    const void *data = weft_build_know(b, given, role);
+    for (int64_t index = 0; data && index < count; index++)
+        values[index] =
+            weft_clamp(weft_element_load_integer(weft_kind(given), data, index), -bound, bound);
+    return (weft_tflite_list){data ? (int)count : 0, values};
+}
+
+weft_tflite_list weft_tflite_exactly(weft_builder *b, const weft_tflite_call *call, int input,
+                                     const char *role, int count) {
+    weft_tflite_list list = weft_tflite_integers(b, call, input, role);
+    if (list.count != count)
+        WEFT_MALFORMED(b, "%s has %d numbers, and needs %d", role, list.count, count);
+    return b->status ? (weft_tflite_list){0} : list;
+}
+
+int64_t weft_tflite_integer(weft_builder *b, const weft_tflite_call *call, int input,
+                            const char *role) {
+    weft_tflite_list list = weft_tflite_exactly(b, call, input, role, 1);
+    return list.count ? list.values[0] : 0;
+}
+
+weft_tflite_list weft_tflite_listed(weft_builder *b, const weft_tflite_call *call) {
+    weft_flat_vector listed = call->node->listed;
+    int64_t *values = make_list(b, listed.count, "an option");
+    for (int index = 0; values && index < listed.count; index++)
+        values[index] = weft_flat_integer_at(listed, index);
+    return (weft_tflite_list){values ? listed.count : 0, values};
+}
+
+weft_shape weft_tflite_shape(weft_builder *b, weft_tflite_list sizes) {
+    weft_shape shape = {0};
+    if (sizes.count > WEFT_MAX_RANK)
+        WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
+    while (!b->status && shape.rank < sizes.count)
+        weft_shape_append(&shape, sizes.values[shape.rank]);
+    return shape;
+}
+
+int32_t *weft_tflite_table(weft_builder *b, int64_t count, weft_value **value) {
+    if (count > LONGEST_TABLE)
+        WEFT_LACKING(b, "an axis of over %d elements", LONGEST_TABLE);
+    return weft_build_blank(b, WEFT_I32, WEFT_SHAPE(count), value);
+}
+
+const weft_tflite_tensor *weft_tflite_input(const weft_tflite_call *call, int input) {
+    return &call->program->tensors[weft_flat_integer_at(call->node->inputs, input)];
+}
+
+weft_value *weft_tflite_scales(weft_builder *b, const weft_tflite_tensor *tensor) {
+    if (tensor->scales.count == 0)
+        return NULL;
+    weft_value *vector;
+    float *scales = weft_build_blank(b, WEFT_F32, WEFT_SHAPE(tensor->scales.count), &vector);
+    for (int channel = 0; scales && channel < tensor->scales.count; channel++)
+        scales[channel] = weft_flat_real_at(tensor->scales, channel);
+    return vector;
+}
+
+bool weft_tflite_has_one_zero_point(const weft_tflite_tensor *tensor) {
+    for (int channel = 0; channel < tensor->zero_points.count; channel++)
+        if (weft_flat_integer_at(tensor->zero_points, channel) != tensor->quantization.zero_point)
+            return false;
+    return true;
+}
+
+static weft_value *dequantize_by_channel(weft_builder *b, const weft_tflite_tensor *tensor,
+                                         weft_value *bytes) {
+    int axis = tensor->channel_axis, rank = weft_rank(bytes);
+    weft_value *scales = weft_along(b, weft_tflite_scales(b, tensor), axis, rank), *shifts;
+    if (weft_tflite_has_one_zero_point(tensor))
+        return weft_binary(b, "dequantize_by", bytes, scales);
+    float *shift = weft_build_blank(b, WEFT_F32, WEFT_SHAPE(tensor->zero_points.count), &shifts);
+    for (int channel = 0; shift && channel < tensor->zero_points.count; channel++)
+        shift[channel] = (float)weft_flat_integer_at(tensor->zero_points, channel) -
+                         (float)tensor->quantization.zero_point;
+    weft_value *steps = weft_binary(b, "sub", weft_unary(b, "dequantize", bytes),
+                                    weft_along(b, shifts, axis, rank));
+    return weft_binary(b, "mul", steps, scales);
+}
+
+weft_arranged weft_tflite_real(weft_builder *b, const weft_tflite_call *call, int input) {
+    weft_arranged x = call->inputs[input];
+    if (!weft_has_scale(x.held))
+        return x;
+    const weft_tflite_tensor *tensor = weft_tflite_input(call, input);
+    if (tensor->scales.count > 0)
+        return weft_from_ordered(dequantize_by_channel(b, tensor, weft_ordered(b, x)));
+    return weft_arranged_like(x, weft_unary(b, "dequantize", x.held));
+}
+
+weft_value *weft_relabelled(weft_builder *b, weft_value *x, weft_quantization quantization) {
+    if (weft_quantization_equal(x->description.quantization, quantization))
+        return x;
+    return weft_build(b, "relabel", &x, 1, NULL,
+                      WEFT_RESULT(.type = weft_kind(x), .quantization = quantization));
+}
+
+/* A quantized result is rounded once, after its activation. Any other leaves that to the passes. */
+weft_value *weft_tflite_finish(weft_builder *b, const weft_tflite_call *call, const char *op,
+                               weft_value *const *inputs, int input_count,
+                               const weft_argument *arguments) {
+    enum { NONE, RELU, RELU_N1_TO_1, RELU6 };
+    int64_t activation = weft_tflite_option(call, "activation");
+    const char *then = activation == NONE ? NULL : activation == RELU ? "relu" : "clip";
+    const weft_argument *range = WEFT_ARGUMENTS(WEFT_NUMBERS("min", activation == RELU6 ? 0 : -1),
+                                                WEFT_NUMBERS("max", activation == RELU6 ? 6 : 1));
+    range = activation > RELU ? range : NULL;
+    const weft_tflite_tensor *result = call->result;
+    if (weft_is_quantized(result->quantization) && weft_has_scale(inputs[input_count > 1]))
+        return weft_build(b, op, inputs, input_count, arguments,
+                          WEFT_RESULT(.type = result->type, .quantization = result->quantization,
+                                      .then = then, .then_arguments = range));
+    weft_value *y = weft_build(b, op, inputs, input_count, arguments, NULL);
+    return then ? weft_build(b, then, &y, 1, range, NULL) : y;
+}
+
+weft_list weft_tflite_strides(const weft_tflite_call *call) {
+    return WEFT_LIST(weft_tflite_real_option(call, "stride_h"),
+                     weft_tflite_real_option(call, "stride_w"));
+}
+
+/* SAME gives a window for each stride that starts in the input, and the odd margin to the end. */
+weft_list weft_tflite_padding(weft_builder *b, const weft_tflite_call *call, weft_shape planes,
+                              int64_t height, int64_t width) {
+    bool is_same = weft_tflite_option(call, "padding") == 0;
+    weft_list padding = {4};
+    for (int side = 0; side < 2; side++) {
+        int64_t stride = (int64_t)weft_tflite_strides(call).values[side];
+        if (stride < 1)
+            WEFT_MALFORMED(b, "its stride is %" PRId64, stride);
+        if (b->status || !is_same)
+            continue;
+        int64_t size = planes.size[2 + side], last = (weft_divide_up(size, stride) - 1) * stride;
+        int64_t total = weft_max(last + (side ? width : height) - size, 0), before = total / 2;
+        padding.values[side] = (double)before;
+        padding.values[2 + side] = (double)(total - before);
+    }
+    return padding;
+}

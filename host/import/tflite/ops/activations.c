@@ -1,0 +1,78 @@
+/* Ops on each element of one tensor. */
+#include "import/tflite/op.h"
+
+static weft_arranged apply(weft_builder *b, const weft_tflite_call *call, const char *op,
+                           const weft_argument *arguments) {
+    return weft_arranged_like(call->x,
+                              weft_tflite_finish(b, call, op, &call->x.held, 1, arguments));
+}
+
+static weft_arranged direct(weft_builder *b, const weft_tflite_call *call) {
+    return apply(b, call, call->word, NULL);
+}
+
+static weft_arranged clip(weft_builder *b, const weft_tflite_call *call, double min, double max) {
+    return apply(b, call, "clip",
+                 WEFT_ARGUMENTS(WEFT_NUMBERS("min", min), WEFT_NUMBERS("max", max)));
+}
+
+static weft_arranged relu6(weft_builder *b, const weft_tflite_call *call) {
+    return clip(b, call, 0, 6);
+}
+
+static weft_arranged relu_n1_to_1(weft_builder *b, const weft_tflite_call *call) {
+    return clip(b, call, -1, 1);
+}
+
+static weft_arranged relu_0_to_1(weft_builder *b, const weft_tflite_call *call) {
+    return clip(b, call, 0, 1);
+}
+
+static weft_arranged leaky_relu(weft_builder *b, const weft_tflite_call *call) {
+    return apply(b, call, "leaky_relu",
+                 WEFT_ARGUMENTS(WEFT_NUMBERS("slope", weft_tflite_real_option(call, "alpha"))));
+}
+
+static weft_arranged gelu(weft_builder *b, const weft_tflite_call *call) {
+    return apply(b, call, weft_tflite_option(call, "approximate") ? "gelu_tanh" : "gelu", NULL);
+}
+
+static weft_arranged square(weft_builder *b, const weft_tflite_call *call) {
+    weft_value *x = call->x.held;
+    return weft_arranged_like(call->x,
+                              weft_tflite_finish(b, call, "mul", (weft_value *[]){x, x}, 2, NULL));
+}
+
+static weft_arranged rsqrt(weft_builder *b, const weft_tflite_call *call) {
+    weft_value *root = weft_unary(b, "sqrt", call->x.held);
+    return weft_arranged_like(call->x,
+                              weft_binary(b, "div", weft_number(b, weft_kind(root), 1), root));
+}
+
+const weft_tflite_op weft_tflite_activations[] = {
+    {"ABS", 1, 1, direct, "abs"},
+    {"CEIL", 1, 1, direct, "ceil"},
+    {"COS", 1, 1, direct, "cos"},
+    {"ELU", 1, 1, direct, "elu"},
+    {"EXP", 1, 1, direct, "exp"},
+    {"FLOOR", 1, 1, direct, "floor"},
+    {"GELU", 1, 1, gelu, .options = {116, "approximate:flag"}},
+    {"HARD_SWISH", 1, 1, direct, "hardswish"},
+    {"LEAKY_RELU", 1, 1, leaky_relu, .options = {75, "alpha:float"}},
+    {"LOG", 1, 1, direct, "log"},
+    {"LOGICAL_NOT", 1, 1, direct, "logical_not"},
+    {"LOGISTIC", 1, 1, direct, "sigmoid"},
+    {"NEG", 1, 1, direct, "neg"},
+    {"RELU", 1, 1, direct, "relu"},
+    {"RELU6", 1, 1, relu6},
+    {"RELU_0_TO_1", 1, 1, relu_0_to_1},
+    {"RELU_N1_TO_1", 1, 1, relu_n1_to_1},
+    {"ROUND", 1, 1, direct, "round"},
+    {"RSQRT", 1, 1, rsqrt, .feed = WEFT_TFLITE_REALS},
+    {"SIGN", 1, 1, direct, "sign"},
+    {"SIN", 1, 1, direct, "sin"},
+    {"SQRT", 1, 1, direct, "sqrt"},
+    {"SQUARE", 1, 1, square},
+    {"TANH", 1, 1, direct, "tanh"},
+    {NULL},
+};

@@ -1,0 +1,80 @@
+/* Ops that broadcast: arithmetic, comparisons and choices. */
+#include "import/tflite/op.h"
+
+static weft_arranged broadcast(weft_builder *b, const weft_tflite_call *call,
+                               const weft_arranged *inputs) {
+    weft_value *held[WEFT_TFLITE_MOST_NAMED_INPUTS];
+    weft_order order = weft_align(b, inputs, call->input_count, held);
+    return (weft_arranged){weft_tflite_finish(b, call, call->word, held, call->input_count, NULL),
+                           order};
+}
+
+static weft_arranged direct(weft_builder *b, const weft_tflite_call *call) {
+    return broadcast(b, call, call->inputs);
+}
+
+static weft_arranged swapped(weft_builder *b, const weft_tflite_call *call) {
+    return broadcast(b, call, (weft_arranged[]){call->inputs[1], call->x});
+}
+
+/* A condition of one axis chooses along the first. */
+static weft_arranged select_rows(weft_builder *b, const weft_tflite_call *call) {
+    weft_arranged condition = call->x;
+    if (weft_rank(condition.held) == 1)
+        condition.held = weft_along(b, condition.held, 0, weft_rank(call->inputs[1].held));
+    return broadcast(b, call, (weft_arranged[]){condition, call->inputs[1], call->inputs[2]});
+}
+
+static weft_arranged squared_difference(weft_builder *b, const weft_tflite_call *call) {
+    weft_value *held[2];
+    weft_order order = weft_align(b, call->inputs, 2, held);
+    weft_value *difference = weft_binary(b, "sub", held[0], held[1]);
+    return (weft_arranged){weft_binary(b, "mul", difference, difference), order};
+}
+
+static weft_arranged floor_div(weft_builder *b, const weft_tflite_call *call) {
+    weft_value *held[2];
+    weft_order order = weft_align(b, call->inputs, 2, held);
+    if (weft_holds_floats(held[0]))
+        return (weft_arranged){weft_unary(b, "floor", weft_binary(b, "div", held[0], held[1])),
+                               order};
+    weft_value *rest = weft_binary(b, "remainder", held[0], held[1]);
+    return (weft_arranged){weft_binary(b, "div", weft_binary(b, "sub", held[0], rest), held[1]),
+                           order};
+}
+
+static weft_arranged add_n(weft_builder *b, const weft_tflite_call *call) {
+    weft_arranged sum = call->x;
+    for (int index = 1; index < call->input_count; index++) {
+        weft_value *held[2];
+        sum.order = weft_align(b, (weft_arranged[]){sum, call->inputs[index]}, 2, held);
+        sum.held = weft_binary(b, "add", held[0], held[1]);
+    }
+    return sum;
+}
+
+const weft_tflite_op weft_tflite_arithmetic[] = {
+    {"ADD", 2, 2, direct, "add", {11, WEFT_TFLITE_ACTIVATION " pot_scale_int16:flag"}},
+    {"ADD_N", 1, WEFT_TFLITE_MANY, add_n, .feed = WEFT_TFLITE_REALS},
+    {"DIV", 2, 2, direct, "div", {29, WEFT_TFLITE_ACTIVATION}},
+    {"EQUAL", 2, 2, direct, "equal"},
+    {"FLOOR_DIV", 2, 2, floor_div, .feed = WEFT_TFLITE_REALS},
+    {"FLOOR_MOD", 2, 2, direct, "remainder"},
+    {"GREATER", 2, 2, swapped, "less"},
+    {"GREATER_EQUAL", 2, 2, swapped, "less_equal"},
+    {"LESS", 2, 2, direct, "less"},
+    {"LESS_EQUAL", 2, 2, direct, "less_equal"},
+    {"LOGICAL_AND", 2, 2, direct, "logical_and"},
+    {"LOGICAL_OR", 2, 2, direct, "logical_or"},
+    {"MAXIMUM", 2, 2, direct, "maximum"},
+    {"MINIMUM", 2, 2, direct, "minimum"},
+    {"MUL", 2, 2, direct, "mul", {21, WEFT_TFLITE_ACTIVATION}},
+    {"NOT_EQUAL", 2, 2, direct, "not_equal"},
+    {"POW", 2, 2, direct, "pow"},
+    {"PRELU", 2, 2, direct, "prelu"},
+    {"SELECT", 3, 3, select_rows, "where"},
+    {"SELECT_V2", 3, 3, direct, "where"},
+    {"SQUARED_DIFFERENCE", 2, 2, squared_difference, .feed = WEFT_TFLITE_REALS},
+    {"SUB", 2, 2, direct, "sub", {28, WEFT_TFLITE_ACTIVATION " pot_scale_int16:flag"}},
+    {NULL},
+};

@@ -1,0 +1,157 @@
+/* Ops that read a shape, give a tensor another, or make a tensor of one. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "import/tflite/op.h"
+
+static weft_arranged vector_of(weft_builder *b, weft_shape shape) {
+    weft_value *vector;
+    int32_t *sizes = weft_tflite_table(b, shape.rank, &vector);
+    for (int axis = 0; sizes && axis < shape.rank; axis++)
+        sizes[axis] = (int32_t)shape.size[axis];
+    return weft_from_ordered(vector);
+}
+
+static weft_shape given_shape(weft_builder *b, const weft_tflite_call *call, int input) {
+    return weft_tflite_shape(b, weft_tflite_integers(b, call, input, "the shape"));
+}
+
+static weft_arranged shape_of(weft_builder *b, const weft_tflite_call *call) {
+    return vector_of(b, weft_arranged_sizes(call->x));
+}
+
+static weft_arranged rank_of(weft_builder *b, const weft_tflite_call *call) {
+    return weft_from_ordered(weft_number(b, WEFT_I32, weft_rank(call->x.held)));
+}
+
+static weft_arranged broadcast_args(weft_builder *b, const weft_tflite_call *call) {
+    weft_shape first = given_shape(b, call, 0), second = given_shape(b, call, 1), both = {0};
+    for (int place = (int)weft_max(first.rank, second.rank); place > 0; place--) {
+        int64_t size = weft_shape_size_from_end(&first, place);
+        int64_t other = weft_shape_size_from_end(&second, place);
+        if (size != other && size != 1 && other != 1)
+            WEFT_MALFORMED(b, "%" PRId64 " and %" PRId64 " don't broadcast", size, other);
+        weft_shape_append(&both, size == 1 ? other : size);
+    }
+    return vector_of(b, both);
+}
+
+/* Old files have the shape as an option, in which a single 0 stands for a scalar. */
+static weft_arranged reshape(weft_builder *b, const weft_tflite_call *call) {
+    const weft_value *sizes = call->inputs[1].held;
+    if (sizes && (weft_rank(sizes) == 1 || call->node->listed.count == 0))
+        return weft_reshaped(b, call->x, given_shape(b, call, 1));
+    weft_shape shape = weft_tflite_shape(b, weft_tflite_listed(b, call));
+    return weft_reshaped(b, call->x, shape.rank == 1 && shape.size[0] == 0 ? WEFT_SCALAR : shape);
+}
+
+static weft_arranged squeeze(weft_builder *b, const weft_tflite_call *call) {
+    weft_shape shape = weft_arranged_sizes(call->x);
+    weft_tflite_list given = weft_tflite_listed(b, call);
+    unsigned axes = 0;
+    for (int index = 0; index < given.count; index++)
+        axes |= 1U << weft_build_axis(b, shape.rank, given.values[index]);
+    for (int axis = 0; axis < shape.rank && given.count == 0; axis++)
+        axes |= (unsigned)(shape.size[axis] == 1) << axis;
+    return weft_without_axes(b, call->x, axes);
+}
+
+static weft_arranged expand_dims(weft_builder *b, const weft_tflite_call *call) {
+    return weft_with_axis(b, call->x, weft_tflite_integer(b, call, 1, "the axis"));
+}
+
+/* Only the names of the held axes change. */
+static weft_arranged transpose(weft_builder *b, const weft_tflite_call *call) {
+    weft_arranged y = call->x;
+    weft_tflite_list given = weft_tflite_exactly(b, call, 1, "the order", weft_rank(y.held));
+    unsigned named = 0;
+    for (int axis = 0; axis < given.count; axis++) {
+        int held = weft_held_axis(b, call->x, given.values[axis]);
+        y.order.axes[held] = axis;
+        named |= 1U << held;
+    }
+    if (named != weft_axes_between(0, given.count))
+        WEFT_MALFORMED(b, "it names an axis twice");
+    return y;
+}
+
+static weft_value *broadcast(weft_builder *b, weft_value *x, weft_shape shape) {
+    weft_value *y = weft_expanded(b, x, shape);
+    if (!weft_shape_equal(&y->description.shape, &shape))
+        return WEFT_MALFORMED(b, "%s does not broadcast to %s",
+                              weft_shape_text(&x->description.shape).text,
+                              weft_shape_text(&shape).text);
+    return y;
+}
+
+static weft_arranged broadcast_to(weft_builder *b, const weft_tflite_call *call) {
+    return weft_from_ordered(broadcast(b, weft_ordered(b, call->x), given_shape(b, call, 1)));
+}
+
+static weft_arranged fill(weft_builder *b, const weft_tflite_call *call) {
+    return weft_from_ordered(
+        broadcast(b, weft_ordered(b, call->inputs[1]), given_shape(b, call, 0)));
+}
+
+static weft_arranged zeros_like(weft_builder *b, const weft_tflite_call *call) {
+    weft_value *x = call->x.held;
+    return weft_arranged_like(call->x,
+                              weft_expanded(b, weft_number(b, weft_kind(x), 0), weft_sizes(x)));
+}
+
+/* An axis gets one of its copies in front of it, and is then joined with that. */
+static weft_value *repeated(weft_builder *b, weft_value *x, int axis, int64_t copies) {
+    weft_shape shape = weft_sizes(x);
+    if (copies == 1 || shape.size[axis] == 1) {
+        shape.size[axis] *= copies;
+        return weft_expanded(b, x, shape);
+    }
+    weft_value *single = weft_with_axis(b, weft_from_ordered(x), axis).held;
+    weft_shape spread = weft_sizes(single);
+    spread.size[axis] = copies;
+    shape.size[axis] *= copies;
+    return weft_as_shape(b, weft_expanded(b, single, spread), shape);
+}
+
+static weft_arranged tile(weft_builder *b, const weft_tflite_call *call) {
+    weft_arranged x = call->x;
+    weft_tflite_list copies = weft_tflite_exactly(b, call, 1, "the multiples", weft_rank(x.held));
+    for (int axis = 0; axis < copies.count; axis++)
+        x.held = repeated(b, x.held, axis, copies.values[x.order.axes[axis]]);
+    return x;
+}
+
+static weft_arranged range(weft_builder *b, const weft_tflite_call *call) {
+    double start = weft_build_know_number(b, call->x.held, "the start");
+    double limit = weft_build_know_number(b, call->inputs[1].held, "the limit");
+    double delta = weft_build_know_number(b, call->inputs[2].held, "the step");
+    double steps = weft_holds_floats(call->x.held) ? (float)(limit - start) / (float)delta
+                                                   : (limit - start) / delta;
+    if (!(steps >= 0 && steps <= INT32_MAX))
+        return weft_from_ordered(
+            WEFT_MALFORMED(b, "steps of %g don't lead from %g to %g", delta, start, limit));
+    weft_value *table;
+    int64_t count = (int64_t)ceil(steps);
+    int32_t *places = weft_tflite_table(b, count, &table);
+    for (int64_t index = 0; places && index < count; index++)
+        places[index] = (int32_t)index;
+    weft_value *numbers = weft_as_type(b, table, weft_kind(call->x.held));
+    return weft_from_ordered(
+        weft_by_number(b, "add", weft_by_number(b, "mul", numbers, delta), start));
+}
+
+const weft_tflite_op weft_tflite_shapes[] = {
+    {"BROADCAST_ARGS", 2, 2, broadcast_args},
+    {"BROADCAST_TO", 2, 2, broadcast_to},
+    {"EXPAND_DIMS", 2, 2, expand_dims},
+    {"FILL", 2, 2, fill},
+    {"RANGE", 3, 3, range},
+    {"RANK", 1, 1, rank_of},
+    {"RESHAPE", 1, 2, reshape, .options = {17, "new_shape:ints"}},
+    {"SHAPE", 1, 1, shape_of, .options = {55, "out_type:byte"}},
+    {"SQUEEZE", 1, 1, squeeze, .options = {30, "squeeze_dims:ints"}},
+    {"TILE", 2, 2, tile},
+    {"TRANSPOSE", 2, 2, transpose},
+    {"ZEROS_LIKE", 1, 1, zeros_like, .feed = WEFT_TFLITE_REALS},
+    {NULL},
+};
