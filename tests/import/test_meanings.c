@@ -53,6 +53,16 @@ TEST(a_scale_gives_the_size_that_was_meant) {
                          "f32 10", "i64 1 7"));
 }
 
+/* In floats, 1/4 and -1/4 would both round to 0. */
+TEST(a_product_between_quantizations_rounds_in_fixed_point) {
+    assert_ok(try_script("input x f32 4 1; weight one f32 scalar 1; weight z u8 scalar 9;"
+                         "weight w i8 1x2 1 1; weight s f32 2 0.25 2;"
+                         "q = QuantizeLinear x one z; a = DequantizeLinear q one z;"
+                         "b = DequantizeLinear w s axis=1; c = MatMul a b;"
+                         "y = QuantizeLinear c one z; output y",
+                         "f32 4x1 1 -1 8 300", "u8 4x2 10 11 9 7 11 25 71 255"));
+}
+
 TEST(pools_take_any_padding) {
     assert_ok(try_script("input x f32 1 1 3; y = MaxPool x kernel_shape=[3] pads=[2,0]; output y",
                          "f32 1x1x3 -3 -1 -2", "f32 1x1x3 -3 -1 -1"));
@@ -156,6 +166,7 @@ int main(void) {
         cmocka_unit_test(early_resizes_are_asymmetric),
         cmocka_unit_test(any_axis_can_be_resized),
         cmocka_unit_test(a_scale_gives_the_size_that_was_meant),
+        cmocka_unit_test(a_product_between_quantizations_rounds_in_fixed_point),
         cmocka_unit_test(pools_take_any_padding),
         cmocka_unit_test(a_transposed_convolution_fills_its_output_shape_with_bias),
         cmocka_unit_test(pads_may_crop_wrap_and_reflect_many_times),
