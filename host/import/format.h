@@ -47,7 +47,7 @@ struct weft_model {
     const void *content;   /* the format's own */
 };
 
-extern const weft_model_format weft_onnx_format;
+extern const weft_model_format weft_onnx_format, weft_tflite_format;
 
 /* Takes the status of a node's translation. It is WEFT_OK if the other nodes should be tried. */
 weft_status weft_translation_note(weft_translation *translation, const char *op, const char *node,

@@ -7,7 +7,7 @@
 #include "import/files.h"
 #include "import/format.h"
 
-static const weft_model_format *const formats[] = {&weft_onnx_format};
+static const weft_model_format *const formats[] = {&weft_tflite_format, &weft_onnx_format};
 
 static weft_status choose_format(const weft_model_file *file, weft_model *model) {
     if (file->bytes == 0)
@@ -20,7 +20,7 @@ static weft_status choose_format(const weft_model_file *file, weft_model *model)
     static const char pointer[] = "version https://git-lfs";
     if (file->bytes >= sizeof pointer && memcmp(file->data, pointer, sizeof pointer - 1) == 0)
         return WEFT_REFUSE("it is only Git LFS's pointer to a model; fetch that with git lfs pull");
-    return WEFT_REFUSE("it is not an ONNX model");
+    return WEFT_REFUSE("it is not an ONNX model, nor one of TensorFlow Lite");
 }
 
 static int compare_names(const void *a, const void *b) {

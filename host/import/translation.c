@@ -35,10 +35,12 @@ static weft_status make_room(const weft_model *model, weft_net *net, weft_findin
 static weft_status guess_input(weft_translation *translation, const weft_port *port,
                                weft_value **value) {
     weft_shape shape = port->shape;
+    int64_t last = weft_shape_size_from_end(&shape, 1);
+    int first_side = shape.rank - (shape.rank == 4 && last >= 0 ? 3 : 2);
     for (int axis = 0; axis < shape.rank; axis++) {
         if (shape.size[axis] >= 0)
             continue;
-        shape.size[axis] = axis > 0 && axis >= shape.rank - 2 ? GUESSED_SIZE : 1;
+        shape.size[axis] = axis > 0 && axis >= first_side ? GUESSED_SIZE : 1;
         translation->guesses_sizes = true;
     }
     if (!port->type || weft_shape_check(&shape))
@@ -80,13 +82,23 @@ static const char *hint_for(const weft_shape *declared, const weft_shape *given)
     return "";
 }
 
+static weft_status check_scale(const weft_port *port, weft_quantization given) {
+    weft_quantization own = port->quantization;
+    if (!weft_is_quantized(given) || weft_quantization_equal(given, own))
+        return WEFT_OK;
+    if (!weft_is_quantized(own))
+        return WEFT_REFUSE("the input '%s' has a scale, and the model takes plain %s", port->name,
+                           weft_type_of(port->type)->name);
+    return WEFT_REFUSE("the input '%s' has scale=%.9g:zero=%d, and the model takes "
+                       "scale=%.9g:zero=%d, or plain bytes",
+                       port->name, given.scale, given.zero_point, own.scale, own.zero_point);
+}
+
 static weft_status check_input(const weft_port *port, const weft_description *given) {
     if (given->type != port->type)
         return WEFT_REFUSE("the input '%s' is %s, and the model takes %s", port->name,
                            weft_type_of(given->type)->name, weft_type_of(port->type)->name);
-    if (weft_is_quantized(given->quantization))
-        return WEFT_REFUSE("the input '%s' has a scale, and the model takes plain %s", port->name,
-                           weft_type_of(port->type)->name);
+    WEFT_TRY(check_scale(port, given->quantization));
     if (suits(&port->shape, &given->shape))
         return WEFT_OK;
     weft_text declared = {0};

@@ -47,7 +47,8 @@ static weft_status read_port(weft_tflite_tensor *tensor, bool is_input, weft_fin
     if (!is_input && !tensor->is_set)
         return WEFT_REFUSE("nothing computes the output %s", tensor->name);
     tensor->is_set = true;
-    *port = (weft_port){tensor->name, tensor->type, tensor->shape};
+    *port = (weft_port){tensor->name, tensor->type, tensor->shape,
+                        .quantization = tensor->quantization};
     if (!tensor->lack && tensor->scales.count == 0)
         return WEFT_OK;
     weft_error_set("%s", tensor->lack ? tensor->lack : "scales by channel, other than for weights");

@@ -1,4 +1,4 @@
-/* Models from ONNX files. A model needs no device until it is made into a graph. */
+/* Models from ONNX and TensorFlow Lite files. One needs no device until it is made into a graph. */
 #ifndef WEFT_MODEL_H
 #define WEFT_MODEL_H
 
@@ -16,6 +16,7 @@ typedef struct {
     weft_type type;   /* WEFT_DEFAULT_TYPE if Weft has no such type */
     weft_shape shape; /* a size that the inputs decide is -1, and so is a rank that is not known */
     const char *size_names[WEFT_MAX_RANK]; /* of such sizes, as "batch"; else NULL */
+    weft_quantization quantization; /* an output carries it; an input may, or be plain bytes */
 } weft_port;
 
 /* A model with unsupported ops loads too. Weights in other files must lie in the model's folder. */
