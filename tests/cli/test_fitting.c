@@ -57,6 +57,15 @@ TEST(numbers_over_1_are_in_the_samples_own_units) {
     assert_near(&got, "3x1x2", "-104 -53 -15 36 81 132");
 }
 
+TEST(quantized_bytes_are_the_samples_unless_they_are_normalized) {
+    weft_normalization scaled = {.quantization = {0.01F, -20}};
+    weft_array got = fitted(two_pixels(), WEFT_I8, WEFT_SHAPE(3, 1, 2), scaled);
+    assert_near(&got, "3x1x2", "-128 -77 -26 25 76 127");
+    scaled.mean = scaled.deviation = WEFT_LIST(0.5);
+    got = fitted(two_pixels(), WEFT_I8, WEFT_SHAPE(3, 1, 2), scaled);
+    assert_near(&got, "3x1x2", "-120 -80 -40 0 40 80");
+}
+
 TEST(the_shape_says_where_the_channels_go) {
     weft_array got = fitted(two_pixels(), WEFT_U8, WEFT_SHAPE(1, -1, -1, 3), plain);
     assert_near(&got, "1x1x2x3", "0 102 204 51 153 255");
@@ -128,6 +137,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floats_go_from_0_to_1_before_mean_and_deviation),
         cmocka_unit_test(numbers_over_1_are_in_the_samples_own_units),
+        cmocka_unit_test(quantized_bytes_are_the_samples_unless_they_are_normalized),
         cmocka_unit_test(the_shape_says_where_the_channels_go),
         cmocka_unit_test(colours_are_dropped_and_repeated),
         cmocka_unit_test(resizing_is_bilinear_and_skips_no_sample),

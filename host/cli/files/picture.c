@@ -63,19 +63,29 @@ static bool has_number_over_one(const weft_list *list) {
     return false;
 }
 
+static bool holds_samples(weft_type type, const weft_normalization *given) {
+    bool has_list = given->mean.count || given->deviation.count;
+    return !weft_type_of(type)->is_float && !(has_list && weft_is_quantized(given->quantization));
+}
+
 static levels levels_of(weft_type type, const weft_normalization *given, int64_t channel) {
-    if (!weft_type_of(type)->is_float)
+    if (holds_samples(type, given))
         return (levels){type == WEFT_I8 ? 128 : 0, type == WEFT_BOOL ? 255 : 1};
     double unit =
         has_number_over_one(&given->mean) || has_number_over_one(&given->deviation) ? 1 : 255;
-    return (levels){number_for(&given->mean, channel, 0) * unit,
-                    number_for(&given->deviation, channel, 1) * unit};
+    levels own = {number_for(&given->mean, channel, 0) * unit,
+                  number_for(&given->deviation, channel, 1) * unit};
+    if (!weft_type_of(type)->is_float) {
+        own.divisor *= given->quantization.scale;
+        own.offset -= own.divisor * given->quantization.zero_point;
+    }
+    return own;
 }
 
 static weft_status check_normalization(weft_type type, const weft_normalization *given,
                                        int64_t channels) {
     int means = given->mean.count, deviations = given->deviation.count;
-    if ((means || deviations) && !weft_type_of(type)->is_float)
+    if ((means || deviations) && holds_samples(type, given))
         return WEFT_REFUSE("%s holds a picture's samples as they are; leave out --mean and --std",
                            weft_type_of(type)->name);
     bool means_fit = means <= 1 || means == channels;

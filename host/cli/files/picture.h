@@ -6,9 +6,11 @@
 #include "harness/array.h"
 
 /* A float stands for (sample / 255 - mean) / deviation. A list has no number, one, or one for each
- * channel. If a number is over 1, they are all in the samples' own units, and there is no / 255. */
+ * channel. If a number is over 1, they are all in the samples' own units, and there is no / 255.
+ * Integers are the samples, unless there is a list and they have a scale to hold such floats by. */
 typedef struct {
     weft_list mean, deviation;
+    weft_quantization quantization;
 } weft_normalization;
 
 /* Replaces a picture by an array of that type and shape, in which -1 is any size or any rank. It

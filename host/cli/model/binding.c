@@ -36,7 +36,8 @@ static weft_status check_file_type(const weft_array *array, weft_type type, weft
 
 static weft_status fit_picture(weft_model_case *trial, const weft_port *port, weft_array *picture,
                                weft_text *note) {
-    weft_normalization normalization = {trial->command->mean, trial->command->deviation};
+    weft_normalization normalization = {trial->command->mean, trial->command->deviation,
+                                        port->quantization};
     WEFT_TRY(weft_picture_fit(picture, port->type, &port->shape, &normalization, note));
     if (!trial->picture_channels)
         trial->picture_channels = weft_picture_channels(&picture->shape, &port->shape);

@@ -23,12 +23,21 @@ static json_t *json_shape(const weft_port *port) {
     return sizes;
 }
 
+static json_t *json_port(const weft_port *port) {
+    json_t *object = json_pack("{so so ss?}", "name", weft_json_text(port->name), "shape",
+                               json_shape(port), "type", type_name(port));
+    if (weft_is_quantized(port->quantization))
+        json_object_update_new(object,
+                               json_pack("{sf si}", "scale", (double)port->quantization.scale,
+                                         "zero_point", port->quantization.zero_point));
+    return object;
+}
+
 static json_t *json_ports(const weft_model *model, weft_port_getter *port_at) {
     json_t *ports = json_array();
     const weft_port *port;
     for (int index = 0; (port = port_at(model, index)); index++)
-        json_array_append_new(ports, json_pack("{so so ss?}", "name", weft_json_text(port->name),
-                                               "shape", json_shape(port), "type", type_name(port)));
+        json_array_append_new(ports, json_port(port));
     return ports;
 }
 
@@ -52,9 +61,14 @@ static void print_ports(const char *heading, const weft_model *model, weft_port_
     for (int index = 0; (port = port_at(model, index)); index++)
         width = (int)weft_max(width, (int64_t)strlen(port->name));
     weft_print("%s\n", heading);
-    for (int index = 0; (port = port_at(model, index)); index++)
-        weft_print("  %-*s  %-4s  %s\n", width, port->name, port->type ? type_name(port) : "?",
+    for (int index = 0; (port = port_at(model, index)); index++) {
+        weft_print("  %-*s  %-4s  %s", width, port->name, port->type ? type_name(port) : "?",
                    weft_port_shape(port).text);
+        if (weft_is_quantized(port->quantization))
+            weft_print("  scale=%.9g:zero=%d", port->quantization.scale,
+                       port->quantization.zero_point);
+        weft_print("\n");
+    }
 }
 
 static void print_text(const char *path, const weft_model *model, const char *refusal) {

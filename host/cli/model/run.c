@@ -83,13 +83,18 @@ static weft_status compute(run *now) {
 /* --mean and --std are undone on a picture that is like the input, and not on a mask of it. */
 static weft_status render(const run *now, int output) {
     result *each = &now->results[output];
-    const weft_shape *declared = &weft_model_output(now->trial->model, output)->shape;
+    const weft_port *port = weft_model_output(now->trial->model, output);
+    const weft_shape *declared = &port->shape;
     const weft_array *values = &each->outcome.values;
+    const weft_description *to = &now->trial->to;
+    weft_quantization scale =
+        to->type || weft_is_quantized(to->quantization) ? to->quantization : port->quantization;
+    bool holds_numbers = weft_type_of(values->type)->is_float || weft_is_quantized(scale);
     int64_t input_channels = now->trial->picture_channels;
     weft_normalization normalization = {0};
-    if (!input_channels || (input_channels == weft_picture_channels(&values->shape, declared) &&
-                            weft_type_of(values->type)->is_float))
-        normalization = (weft_normalization){now->command->mean, now->command->deviation};
+    if (!input_channels ||
+        (input_channels == weft_picture_channels(&values->shape, declared) && holds_numbers))
+        normalization = (weft_normalization){now->command->mean, now->command->deviation, scale};
     weft_text note = {0};
     WEFT_TRY(weft_error_about(
         each->png, weft_picture_render(values, declared, &normalization, &each->picture, &note)));
