@@ -1,0 +1,39 @@
+/* TensorFlow Lite files, from lists of their tensors. */
+#ifndef WEFT_TESTS_IMPORT_TFLITE_FILE_H
+#define WEFT_TESTS_IMPORT_TFLITE_FILE_H
+
+#include "import/running.h"
+
+typedef enum { NOT_STORED, STORED, RANDOM, PAST_THE_END } storage;
+
+/* It is a node's result if it has an op, and else an input unless it is stored. A list ends with a
+ * NULL name, and the last before that is the model's output. */
+typedef struct {
+    const char *name;
+    const char *array; /* as for array_of() */
+    storage storage;
+    const char *op, *inputs; /* the names are parted by spaces */
+    weft_list options;       /* the kind of their table, and then its fields, which are integers */
+    weft_list scales;
+    int zero_point;
+    int type_code;       /* in place of the array's */
+    weft_list signature; /* with -1 for a free size */
+    /* Of a sparse matrix, whose array is then the blocks that it has, each a row. */
+    weft_list dense_shape, segments, places;
+} tflite_tensor;
+
+#define TENSORS(...) ((const tflite_tensor[]){__VA_ARGS__, {NULL}})
+#define NODE(name, array, ...)                                                                     \
+    { name, array, NOT_STORED, __VA_ARGS__ }
+
+enum { SAME, VALID };
+enum { NO_ACTIVATION, RELU, RELU6 = 3 };
+#define CONV(padding, stride, activation) WEFT_LIST(1, padding, stride, stride, activation)
+
+/* A row of bytes, for the caller to free. */
+weft_array tflite_bytes(const tflite_tensor *tensors);
+weft_status tflite_parse(const tflite_tensor *tensors, weft_model **model);
+/* A convolution with a dilation of 2, as TensorFlow writes it, on i8 1x13x11x5. */
+weft_model *tflite_atrous_block(bool has_pool);
+
+#endif
