@@ -4,8 +4,10 @@ foreach(example squeeze_excite backward)
 endforeach()
 
 find_package(PNG REQUIRED)
-add_executable(upscale upscale.c)
-target_link_libraries(upscale PRIVATE weft_model PNG::PNG)
+foreach(example upscale cutout)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE weft_model PNG::PNG)
+endforeach()
 
 file(GLOB demo_sources CONFIGURE_DEPENDS demo/*.c)
 add_executable(weft-demo ${demo_sources})
