@@ -145,6 +145,31 @@ TEST(a_graph_goes_by_its_own_tuning_and_by_those_of_its_steps) {
     assert_int_equal(second_step("features=unheard_of").output.layout, WEFT_NHWC);
 }
 
+static bool stop_at_the_steps(const weft_tuning_progress *progress, void *list) {
+    (void)list;
+    return strncmp(progress->task, "graph", strlen("graph")) == 0;
+}
+
+static void list_layouts(const weft_finding *finding, void *list) {
+    for (int index = 0; finding->uses == 0 && index < finding->count; index++)
+        weft_text_add(list, "%s %s;", finding->candidates[index].name.text,
+                      weft_outcome_name(finding->candidates[index].outcome));
+}
+
+TEST(other_layouts_of_the_features_are_checked_and_timed) {
+    staged own = stage(
+        "x = input 1x16x12x12; a = conv2d x 16x16x1x1; y = conv2d a 16x16x1x1; output y", NULL);
+    weft_text list = {0};
+    assert_ok(
+        weft_sweep_graph(own.graph, own.inputs, 1, own.outputs, 1,
+                         WEFT_TUNING_OPTIONS(.budget_seconds = 3600,
+                                             .on_progress = stop_at_the_steps, .user_data = &list),
+                         list_layouts, NULL));
+    assert_non_null(strstr(list.text, "features=nhwc timed;"));
+    assert_non_null(strstr(list.text, "features=nchw timed;"));
+    release(&own);
+}
+
 static bool stop_at_once(const weft_tuning_progress *progress, void *calls) {
     assert_true(progress->seconds_left > 0 && progress->seconds_left <= 300);
     ++*(int *)calls;
@@ -171,6 +196,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_step_that_gets_its_chain_wrong_does_not),
         cmocka_unit_test(like_layers_are_tuned_once_under_the_name_of_their_case),
         cmocka_unit_test(a_graph_goes_by_its_own_tuning_and_by_those_of_its_steps),
+        cmocka_unit_test(other_layouts_of_the_features_are_checked_and_timed),
         cmocka_unit_test(the_caller_can_end_a_sweep),
     };
     return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context);
