@@ -64,7 +64,7 @@ static weft_status infer_batch_norm(weft_call *call) {
 #define SCALED(kind, name)                                                                         \
     .input_names = "x scales", .fewest_inputs = 2, .most_inputs = 2, .positive_inputs = 1 << 1,    \
     .arithmetic = (kind), .function = (name), .infer = weft_infer_broadcast,                       \
-    .sample = weft_sample_binary
+    .sample = weft_sample_scaled
 
 #define BINARY(op, text) WEFT_MAP(op, text), WEFT_TWO_INPUTS, .arithmetic = WEFT_KEEPS_INTEGERS
 #define ACTIVATION(op, kind, text)                                                                 \

@@ -57,6 +57,11 @@ void weft_sample_binary(weft_random *random, weft_sample *sample) {
                           weft_random_one_in(random, 2) ? draw_part(random, &whole) : whole);
 }
 
+void weft_sample_scaled(weft_random *random, weft_sample *sample) {
+    weft_sample_binary(random, sample);
+    sample->types[1] = WEFT_F32;
+}
+
 void weft_sample_where(weft_random *random, weft_sample *sample) {
     weft_shape whole = draw_any_shape(random, 0);
     for (int input = 0; input < 3; input++)

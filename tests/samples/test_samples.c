@@ -10,9 +10,10 @@ static weft_text line_of(const weft_op *op, const weft_sample *sample) {
     weft_text_add(&line, "%s", op->name);
     for (int input = 0; input < sample->input_count; input++)
         weft_text_add(&line, " %s:%s", weft_shape_text(&sample->shapes[input]).text,
-                      op->arithmetic == WEFT_DEQUANTIZES ? "u8:scale=0.5"
-                      : sample->types[input]             ? weft_type_of(sample->types[input])->name
-                                                         : "f32");
+                      sample->types[input] ? weft_type_of(sample->types[input])->name
+                      : op->arithmetic == WEFT_DEQUANTIZES || op->arithmetic == WEFT_RELABELS
+                          ? "u8:scale=0.5"
+                          : "f32");
     weft_text_add(&line, "%s%s", sample->arguments.text,
                   op->arithmetic == WEFT_QUANTIZES ? " to=u8:scale=0.5" : "");
     return line;
