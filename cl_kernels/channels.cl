@@ -46,10 +46,14 @@ INLINE void store_up_to(global void *data, int address, int count, words value) 
         store_some(data, address, LANE_NUMBERS < count, value);
 }
 
-/* A quantized term is its steps from the zero point. Floats hold those, and their products. */
+/* A quantized term is its steps from the zero point. */
+INLINE int16 steps_of(int operand, words stored, int zero_point) {
+    return decode_whole(types[operand], stored) - zero_point;
+}
+
 INLINE real decode_term(int operand, words stored, int zero_point) {
     if (REQUANTIZES && bytes_of(operand) == 1)
-        return convert_float16(decode_whole(types[operand], stored) - zero_point);
+        return convert_float16(steps_of(operand, stored, zero_point));
     return decode(operand, stored, NULL);
 }
 

@@ -23,10 +23,21 @@ INLINE void list_taps(const patch_plan *patches, const buffers *data, int vector
     }
     problem own = problem_numbered(plan, 0);
 #if IS_PACKED
-    unpack_weights(plan, data->packed, packed_address(plan, &own, vector, 0), taps->count,
-                   taps->weights);
+    int address = packed_address(plan, &own, vector, 0);
+    ROLLED(int tap = 0; tap < taps->count; tap++) {
+        taps->weights[tap] = packed_weights(plan, data->packed, address + tap * LANES);
+    }
 #else
     gather_weights(plan, &own, data->weights, vector, 0, taps->count, taps->weights);
+#endif
+}
+
+/* A float holds the exact sum of CHUNK quantized terms. */
+INLINE summed to_summed(real products) {
+#if REQUANTIZES
+    return as_uint16(convert_int16(products));
+#else
+    return products;
 #endif
 }
 

@@ -6,8 +6,7 @@
 #include "cl_kernels/channels.cl"
 #include "cl_kernels/problems.cl"
 
-/* Terms that are listed at once. Their weights fit the first cache, and a float holds the exact sum
- * of so many quantized ones. */
+/* Terms that are listed at once. Their weights fit the first cache. */
 enum { CHUNK = 256 / (VECTORS > 2 ? 2 : 1) };
 
 /* Lists the offsets of `count` terms, in whole vectors. `y` and `x` are the first tap's index and
@@ -61,13 +60,6 @@ INLINE real packed_weights(const product_plan *plan, global const void *packed, 
     return decode_term(OPERAND_WEIGHTS, stored, plan->operands[OPERAND_WEIGHTS].zero_point);
 }
 
-INLINE void unpack_weights(const product_plan *restrict plan, global const void *packed,
-                           long address, int count, real *restrict vectors) {
-    ROLLED(long term = 0; term < count; term++) {
-        vectors[term] = packed_weights(plan, packed, address + term * LANES);
-    }
-}
-
 INLINE channels output_columns(const product_plan *plan, int operand, int group, int vector) {
     const operand_plan *axes = &plan->operands[operand];
     int first = group * plan->columns;
@@ -93,15 +85,6 @@ INLINE summed bias_of(const product_plan *plan, global const void *bias, int gro
     if (!HAS_BIAS)
         return 0;
     return decode_bias(load_by_column(plan, OPERAND_BIAS, bias, group, vector), NULL);
-}
-
-/* Of at most CHUNK terms. */
-INLINE summed to_summed(real products) {
-#if REQUANTIZES
-    return as_uint16(convert_int16(products));
-#else
-    return products;
-#endif
 }
 
 /* Turns a vector's sums into the bits of its results, where finish_places() can't. `places` are the

@@ -3,6 +3,9 @@
  * Registers hold ROWS rows by VECTORS vectors of output channels. Each term is a vector of weights
  * times one input, broadcast from wherever it lies, so the input's layout costs nothing. */
 #include "cl_kernels/product_rows.cl"
+#if REQUANTIZES
+#include "cl_kernels/product_pairs.cl"
+#endif
 #include "cl_kernels/product_widening.cl"
 
 enum { ALL_ROWS = (1 << ROWS) - 1, SUMS_PITCH = BLOCK_ROWS + 1 };
@@ -11,26 +14,80 @@ enum { PLAIN_TERMS = 256 * CHUNK }; /* that can be added up with no care for the
 #define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
 #define EACH_VECTOR(vector) UNROLLED(int vector = 0; vector < VECTORS; vector++)
 
-/* Bytes are turned into floats once for a block, and not for each of its tiles. */
-#define READS_PACKED (IS_PACKED && !REQUANTIZES)
-
 /* Some terms of one panel of VECTORS vectors. */
 typedef struct {
     int first, count;
     int offsets[CHUNK + LANES]; /* in the input */
-#if READS_PACKED
+#if REQUANTIZES
+    int16 pairs[VECTORS][CHUNK / 2];
+#elif IS_PACKED
     int addresses[VECTORS];
 #else
     real weights[VECTORS][CHUNK];
 #endif
 } chunk;
 
+typedef summed tile_sums[ROWS][VECTORS];
+
+#if REQUANTIZES
+/* A term that is outside the range, in a pair that is not, gets an input of 0. */
+INLINE void multiply(const product_plan *plan, const buffers *data, const chunk *terms,
+                     global const uchar **rows, long term, long end, tile_sums products) {
+    union {
+        short terms[ROWS * WIDENED_PITCH];
+        int pairs[ROWS * WIDENED_PITCH / 2];
+    } x;
+    widen_inputs(rows, terms->offsets, term, end, plan->operands[OPERAND_X].zero_point, x.terms);
+    if ((term | end) & 1)
+        EACH_ROW(row) {
+            x.terms[row * WIDENED_PITCH + end] = 0;
+            x.terms[row * WIDENED_PITCH + (term & 1 ? term - 1 : end)] = 0;
+        }
+    ROLLED(long pair = term / 2; pair < (end + 1) / 2; pair++) {
+        EACH_ROW(row) {
+            EACH_VECTOR(vector) {
+                products[row][vector] =
+                    add_pairs(products[row][vector], x.pairs[row * WIDENED_PITCH / 2 + pair],
+                              terms->pairs[vector][pair]);
+            }
+        }
+    }
+}
+
+#else
+INLINE void multiply(const product_plan *plan, const buffers *data, const chunk *terms,
+                     global const uchar **rows, long term, long end, tile_sums products) {
+    bool are_halves = types[OPERAND_X] == type_f16;
+    float widened[ROWS * WIDENED_PITCH];
+    if (are_halves)
+        widen_inputs(rows, terms->offsets, term, end, 0, widened);
+    ROLLED(; term < end; term++) {
+        real weights[VECTORS];
+        EACH_VECTOR(vector) {
+#if IS_PACKED
+            weights[vector] =
+                packed_weights(plan, data->packed, terms->addresses[vector] + term * LANES);
+#else
+            weights[vector] = terms->weights[vector][term];
+#endif
+        }
+        EACH_ROW(row) {
+            float x = are_halves ? widened[row * WIDENED_PITCH + term]
+                                 : ((global const float *)rows[row])[terms->offsets[term]];
+            EACH_VECTOR(vector) {
+                products[row][vector] += x * weights[vector];
+            }
+        }
+    }
+}
+#endif
+
 /* Adds the terms from `term` to `end` to the sums of the tile's rows that are `inside`. The others
  * go along, on the inputs of a row that is. */
 INLINE void add_terms(const product_plan *plan, const buffers *data, const chunk *terms,
                       const int *places, int inside, long term, long end, summed *sums) {
     global const uchar *rows[ROWS];
-    real products[ROWS][VECTORS];
+    tile_sums products;
     int spare = places[31 - clz(inside)];
     EACH_ROW(row) {
         long place = inside >> row & 1 ? places[row] : spare;
@@ -39,33 +96,11 @@ INLINE void add_terms(const product_plan *plan, const buffers *data, const chunk
             products[row][vector] = 0;
         }
     }
-    bool are_narrow = types[OPERAND_X] != type_f32;
-    float widened[ROWS * WIDENED_PITCH];
-    if (are_narrow)
-        widen_inputs(rows, terms->offsets, term, end, plan->operands[OPERAND_X].zero_point,
-                     widened);
-    ROLLED(; term < end; term++) {
-        real weights[VECTORS];
-        EACH_VECTOR(vector) {
-#if READS_PACKED
-            weights[vector] =
-                packed_weights(plan, data->packed, terms->addresses[vector] + term * LANES);
-#else
-            weights[vector] = terms->weights[vector][term];
-#endif
-        }
-        EACH_ROW(row) {
-            float x = are_narrow ? widened[row * WIDENED_PITCH + term]
-                                 : ((global const float *)rows[row])[terms->offsets[term]];
-            EACH_VECTOR(vector) {
-                products[row][vector] += x * weights[vector];
-            }
-        }
-    }
+    multiply(plan, data, terms, rows, term, end, products);
     EACH_ROW(row) {
         if (inside >> row & 1)
             EACH_VECTOR(vector) {
-                sums[vector * SUMS_PITCH + row] += to_summed(products[row][vector]);
+                sums[vector * SUMS_PITCH + row] += products[row][vector];
             }
     }
 }
@@ -108,11 +143,10 @@ INLINE void list_chunk(const product_plan *plan, const problem *own, const buffe
                (int2)(0, own->x.tap_reach), terms->first, terms->count, terms->offsets);
     ROLLED(int place = 0; place < VECTORS; place++) {
         int vector = min(panel * VECTORS + place, divide_up(plan->columns, LANES) - 1);
-#if READS_PACKED
-        terms->addresses[place] = packed_address(plan, own, vector, terms->first);
+#if REQUANTIZES
+        pair_weights(plan, own, data, vector, terms->first, terms->count, terms->pairs[place]);
 #elif IS_PACKED
-        unpack_weights(plan, data->packed, packed_address(plan, own, vector, terms->first),
-                       terms->count, terms->weights[place]);
+        terms->addresses[place] = packed_address(plan, own, vector, terms->first);
 #else
         gather_weights(plan, own, data->weights, vector, terms->first, terms->count,
                        terms->weights[place]);

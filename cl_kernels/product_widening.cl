@@ -1,8 +1,17 @@
 /* Inputs in f16 or 8 bits. Broadcasting and converting each on its own would take longer than its
- * multiplications, so a tile's inputs are first turned into floats, 16 terms at a time. */
+ * multiplications, so a tile's inputs are first turned into floats or shorts, 16 terms at a time.
+ */
 #include "cl_kernels/product_terms.cl"
 
 enum { WIDENED_PITCH = CHUNK + LANES };
+
+#if REQUANTIZES
+#define WIDENED_TYPE short
+#define widen(stored, zero_point) convert_short16(steps_of(OPERAND_X, stored, zero_point))
+#else
+#define WIDENED_TYPE float
+#define widen(stored, zero_point) decode(OPERAND_X, stored, NULL)
+#endif
 
 /* Only AVX-512 can load a part of a vector of narrow elements at once. */
 #ifdef HAS_AVX512
@@ -17,19 +26,18 @@ INLINE int leading_lanes(int16 chosen) {
 }
 
 /* Of the terms from `first` to `end`, a run of neighbours at a time, or else 16 that lie apart.
- * `floats` has WIDENED_PITCH for each row. */
+ * `widened` has WIDENED_PITCH for each row. */
 OUT_OF_LINE void widen_inputs(global const uchar *const *rows, const int *offsets, int first,
-                              int end, int zero_point, float *restrict floats) {
-#define WIDENED(row) UNALIGNED(private, real, floats + (row)*WIDENED_PITCH + term)
+                              int end, int zero_point, WIDENED_TYPE *restrict widened) {
+#define WIDENED(row) UNALIGNED(private, VECTOR(WIDENED_TYPE), widened + (row)*WIDENED_PITCH + term)
     ROLLED(int term = first, run; term < end; term += run) {
         int16 some = UNALIGNED(private const, int16, offsets + term);
         int16 is_wanted = term + LANE_NUMBERS < end;
         run = leading_lanes(is_wanted & (some == some.s0 + LANE_NUMBERS));
         if (run >= min((int)SHORTEST_LOAD, end - term)) {
             UNROLLED(int row = 0; row < ROWS; row++) {
-                WIDENED(row) = decode_term(
-                    OPERAND_X, load_some(OPERAND_X, rows[row], some.s0, LANE_NUMBERS < run),
-                    zero_point);
+                WIDENED(row) =
+                    widen(load_some(OPERAND_X, rows[row], some.s0, LANE_NUMBERS < run), zero_point);
             }
             continue;
         }
@@ -39,7 +47,7 @@ OUT_OF_LINE void widen_inputs(global const uchar *const *rows, const int *offset
         ROLLED(int row = 0; row < ROWS; row++) {
             words stored = (words)(ONE(0), ONE(1), ONE(2), ONE(3), ONE(4), ONE(5), ONE(6), ONE(7),
                                    ONE(8), ONE(9), ONE(a), ONE(b), ONE(c), ONE(d), ONE(e), ONE(f));
-            WIDENED(row) = decode_term(OPERAND_X, stored, zero_point);
+            WIDENED(row) = widen(stored, zero_point);
         }
     }
 }
