@@ -32,7 +32,7 @@ def compare(name: str, folder: Path, profiles: list[str | None]) -> bool:
     np.save(folder / "y.npy", network(x).detach().numpy())
     agrees = True
     for exporter, dynamo in EXPORTERS.items():
-        model = folder / f"{exporter}.onnx"
+        model = folder / f"{name}.{exporter}.onnx"
         export(network, x, model, dynamo)
         for profile in profiles:
             error, report = measure(model, folder, profile)
@@ -47,16 +47,18 @@ def main() -> bool:
     parser = argparse.ArgumentParser(prog="./dev networks", description=__doc__)
     parser.add_argument("--network", action="append", choices=NETWORKS, help="may be repeated")
     parser.add_argument("--profile", action="append", help="may be repeated")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the exports there")
     arguments = parser.parse_args()
     say(
         ROW.format(
             "network", "exporter", "profile", "error", "launches", "activation bytes", "live"
         )
     )
-    verdicts = []
-    for name in arguments.network or NETWORKS:
-        with tempfile.TemporaryDirectory() as folder:
-            verdicts.append(compare(name, Path(folder), arguments.profile or [None]))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.keep or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        profiles = arguments.profile or [None]
+        verdicts = [compare(name, folder, profiles) for name in arguments.network or NETWORKS]
     return all(verdicts)
 
 

@@ -43,9 +43,21 @@ class UNet(nn.Module):  # type: ignore[misc,unused-ignore]
         return self.head(x)
 
 
+def se_resnet18() -> Any:
+    """ResNet-18 with a squeeze-and-excitation block before each residual sum."""
+    network = torchvision.models.resnet18()
+    for block in network.modules():
+        if isinstance(block, torchvision.models.resnet.BasicBlock):
+            width = block.bn2.num_features
+            gate = torchvision.ops.SqueezeExcitation(width, width // 16)
+            block.bn2 = nn.Sequential(block.bn2, gate)
+    return network
+
+
 NETWORKS: dict[str, Callable[[], Any]] = {
     "mobilenet_v3_large": torchvision.models.mobilenet_v3_large,
     "resnet18": torchvision.models.resnet18,
+    "se_resnet18": se_resnet18,
     "shufflenet_v2": torchvision.models.shufflenet_v2_x1_0,
     "efficientnet_b0": torchvision.models.efficientnet_b0,
     "unet": UNet,
