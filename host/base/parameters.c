@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/spelling.h"
 
 static int find_parameter(const weft_parameter *parameters, const char *name) {
     for (int index = 0; parameters && parameters[index].name; index++)
@@ -17,7 +17,8 @@ static weft_status refuse_unknown(const weft_parameter *parameters, const char *
     weft_text names = {0};
     for (; parameters && parameters->name; parameters++)
         weft_text_add_item(&names, parameters->name);
-    return WEFT_REFUSE("there is no parameter '%s'; it takes %s", name,
+    return WEFT_REFUSE("there is no parameter '%s'%s; it takes %s", name,
+                       weft_spelling_hint(name, names.text).text,
                        names.length ? names.text : "none");
 }
 
@@ -31,8 +32,9 @@ static weft_status bind_choice(const weft_parameter *parameter, const char *word
     weft_text choices = {0};
     for (const char *const *choice = parameter->choices; *choice; choice++)
         weft_text_add_item(&choices, *choice);
-    return WEFT_REFUSE("%s is one of %s, not '%s'", parameter->name, choices.text,
-                       word ? word : "a number");
+    return WEFT_REFUSE("%s is one of %s, not '%s'%s", parameter->name, choices.text,
+                       word ? word : "a number",
+                       weft_spelling_hint(word ? word : "", choices.text).text);
 }
 
 static weft_status check_count(const weft_parameter *parameter, int count) {

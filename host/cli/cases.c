@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cli/files/formats.h"
 #include "cli/variants.h"
@@ -45,7 +46,7 @@ static weft_status add_case(const weft_command *command, const weft_words *words
     WEFT_TRY(grow(list));
     weft_case *trial = &list->cases[list->count - 1];
     WEFT_TRY(weft_case_parse(words, trial));
-    if (command->op && strcmp(command->op, trial->op->name) != 0) {
+    if (command->op && strcasecmp(command->op, trial->op->name) != 0) {
         weft_cases_drop(list, --list->count);
         return WEFT_OK;
     }

@@ -10,6 +10,7 @@
 #include <strings.h>
 
 #include "base/integers.h"
+#include "base/spelling.h"
 #include "cli/variants.h"
 #include "graph/passes.h"
 #include "runtime/profile.h"
@@ -221,6 +222,14 @@ static weft_status add_word(weft_command *command, const char *word) {
     return WEFT_OK;
 }
 
+static weft_status refuse_flag(const char *word) {
+    weft_text names = {0};
+    for (int which = 0; which < FLAG_COUNT; which++)
+        weft_text_add(&names, "--%s,", flags[which].name);
+    return WEFT_REFUSE("there is no flag %s%s; see --help", word,
+                       weft_spelling_hint(word, names.text).text);
+}
+
 weft_status weft_command_parse(int argc, char **argv, weft_command *command) {
     enum { WORD = 1, FIRST_FLAG = 256 }; /* as getopt_long() reports them */
     struct option options[FLAG_COUNT + 1] = {0};
@@ -233,7 +242,7 @@ weft_status weft_command_parse(int argc, char **argv, weft_command *command) {
         if (found == '?' && optopt > 0 && optopt < FIRST_FLAG)
             return WEFT_REFUSE("there is no flag -%c; see --help", optopt);
         if (found == '?')
-            return WEFT_REFUSE("there is no flag %s; see --help", argv[optind - 1]);
+            return refuse_flag(argv[optind - 1]);
         if (found == WORD) {
             WEFT_TRY(add_word(command, optarg));
             continue;

@@ -1,6 +1,6 @@
 #include "cli/draws.h"
 
-#include <string.h>
+#include <strings.h>
 
 #include "base/integers.h"
 #include "cli/variants.h"
@@ -8,7 +8,7 @@
 enum { CASES_PER_OP = 3, CASES_OF_ONE_OP = 20 };
 
 bool weft_command_wants(const weft_command *command, const weft_op *op) {
-    return (!command->op || strcmp(command->op, op->name) == 0) &&
+    return (!command->op || strcasecmp(command->op, op->name) == 0) &&
            (!command->variant || weft_op_has_variant(op, command->variant));
 }
 

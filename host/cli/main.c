@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "base/spelling.h"
 #include "cli/command.h"
 
 typedef struct {
@@ -77,7 +78,8 @@ static weft_status find_verb(const char *name, const verb **found) {
     }
     if (!name)
         return WEFT_REFUSE("give a verb (%s), or --help", names.text);
-    return WEFT_REFUSE("there is no verb '%s'; give one of %s", name, names.text);
+    return WEFT_REFUSE("there is no verb '%s'%s; give one of %s", name,
+                       weft_spelling_hint(name, names.text).text, names.text);
 }
 
 static weft_status carry_out(int argc, char **argv, weft_exit *result) {

@@ -1,12 +1,10 @@
 #include "cli/variants.h"
 
-#include <string.h>
+#include "base/spelling.h"
+#include "ops/choice.h"
 
 bool weft_op_has_variant(const weft_op *op, const char *name) {
-    for (const weft_variant *variant = op->variants; variant->name; variant++)
-        if (strcmp(variant->name, name) == 0)
-            return true;
-    return false;
+    return weft_variant_find(op, name) != NULL;
 }
 
 weft_text weft_variant_names(const weft_op *op) {
@@ -20,7 +18,8 @@ weft_status weft_variant_check(const weft_op *op, const char *name) {
     if (!name || (op && weft_op_has_variant(op, name)))
         return WEFT_OK;
     if (op)
-        return WEFT_REFUSE("%s has no variant '%s'; it has %s", op->name, name,
+        return WEFT_REFUSE("%s has no variant '%s'%s; it has %s", op->name, name,
+                           weft_spelling_hint(name, weft_variant_names(op).text).text,
                            weft_variant_names(op).text);
     for (int index = 0; index < weft_op_count(); index++)
         if (weft_op_has_variant(weft_op_at(index), name))

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/integers.h"
-#include "base/text.h"
+#include "base/spelling.h"
 
 #define BY_NODE(pass)                                                                              \
     { #pass, .visit = weft_pass_##pass }
@@ -37,7 +37,8 @@ static weft_status find(const char *name, size_t length, int *index) {
             return WEFT_OK;
         weft_text_add_item(&names, own);
     }
-    return WEFT_REFUSE("there is no pass '%.*s'; choose from %s", (int)length, name, names.text);
+    return WEFT_REFUSE("there is no pass '%.*s'%s; choose from %s", (int)length, name,
+                       weft_spelling_hint(name, names.text).text, names.text);
 }
 
 static weft_status skip(const char *names, weft_pass_options *chosen) {

@@ -7,6 +7,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/spelling.h"
 #include "harness/words.h"
 #include "layouts/view.h"
 
@@ -95,7 +96,9 @@ static weft_status refuse_tag(const char *tag, const char *others) {
         weft_text_add_item(&tags, weft_layout_name(layout));
     for (int type = WEFT_FIRST_TYPE; type <= WEFT_LAST_TYPE; type++)
         weft_text_add_item(&tags, weft_type_of(type)->name);
-    return WEFT_REFUSE("there is no tag '%s'; give %s, scale=S, zero=Z%s", tag, tags.text, others);
+    weft_text_add(&tags, ", scale=S, zero=Z%s", others);
+    return WEFT_REFUSE("there is no tag '%s'%s; give %s", tag,
+                       weft_spelling_hint(tag, tags.text).text, tags.text);
 }
 
 static weft_status refuse_channel_scales(void) {

@@ -15,9 +15,10 @@ weft_result weft_result_read(const weft_result *given) {
 }
 
 static weft_status bind_inputs(weft_call *call, const weft_description *inputs, int count) {
-    for (; call->input_count < count; call->input_count++) {
-        weft_description *input = &call->inputs[call->input_count];
-        *input = inputs[call->input_count];
+    call->input_count = count;
+    for (int index = 0; index < count; index++) {
+        weft_description *input = &call->inputs[index];
+        *input = inputs[index];
         if (input->layout == WEFT_DEFAULT_LAYOUT || input->layout == WEFT_STRIDED)
             input->layout = WEFT_NCHW;
         WEFT_TRY(weft_type_check(input->type, input->quantization));
@@ -31,7 +32,8 @@ static weft_status bind_inputs(weft_call *call, const weft_description *inputs, 
 static weft_status bind_then(weft_call *call, const weft_result *result) {
     if (!result->then)
         return WEFT_OK;
-    if (weft_op_find(result->then, &call->then) || !call->then->is_activation)
+    WEFT_TRY(weft_error_about("then=", weft_op_find(result->then, &call->then)));
+    if (!call->then->is_activation)
         return WEFT_REFUSE("then=%s is not a unary op; give one such as relu or clip",
                            result->then);
     return weft_error_about(

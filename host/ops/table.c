@@ -1,6 +1,7 @@
-#include <string.h>
+#include <strings.h>
 
 #include "base/integers.h"
+#include "base/spelling.h"
 #include "ops/families.h"
 
 static const weft_op *const families[] = {
@@ -32,13 +33,23 @@ const weft_op *weft_op_at(int index) {
     return NULL;
 }
 
+static weft_status refuse_op(const char *name) {
+    const weft_op *op;
+    weft_text names = {0};
+    EACH_OP(op) {
+        weft_text_add_item(&names, op->name);
+    }
+    return WEFT_REFUSE("there is no op '%s'%s; `weft ops` lists them", name,
+                       weft_spelling_hint(name, names.text).text);
+}
+
 weft_status weft_op_find(const char *name, const weft_op **op) {
     if (!name)
         return WEFT_REFUSE("the op's name is NULL");
     EACH_OP(*op) {
-        if (strcmp((*op)->name, name) == 0)
+        if (strcasecmp((*op)->name, name) == 0)
             return WEFT_OK;
     }
     *op = NULL;
-    return WEFT_REFUSE("there is no op '%s'; `weft ops` lists them", name);
+    return refuse_op(name);
 }

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/integers.h"
+#include "base/spelling.h"
 #include "base/text.h"
 
 enum { CPU, NVIDIA, AMD, INTEL, ADRENO, MALI, POWERVR, GENERIC, TINY };
@@ -83,7 +84,8 @@ weft_status weft_profile_find(const char *name, const weft_profile **profile) {
             return WEFT_OK;
         weft_text_add_item(&names, profiles[index].name);
     }
-    return WEFT_REFUSE("there is no profile '%s'; choose from %s", name, names.text);
+    return WEFT_REFUSE("there is no profile '%s'%s; choose from %s", name,
+                       weft_spelling_hint(name, names.text).text, names.text);
 }
 
 static bool is_named(const char *variant, const char *name, size_t length) {

@@ -3,7 +3,17 @@
 #include <errno.h>
 #include <string.h>
 
-enum { NPY_FIRST_BYTE = 0x93, PNG_FIRST_BYTE = 0x89, JPEG_FIRST_BYTE = 0xff, ZIP_FIRST_BYTE = 'P' };
+#include "base/file_kinds.h"
+
+enum { NPY_FIRST_BYTE = 0x93, PNG_FIRST_BYTE = 0x89, JPEG_FIRST_BYTE = 0xff };
+
+static weft_status refuse_kind(FILE *file) {
+    char start[WEFT_TELLING_BYTES];
+    const char *kind = weft_file_kind(start, fread(start, 1, sizeof start, file));
+    return WEFT_REFUSE(
+        "this is %s%snot a .npy, PNG or JPEG file; write one array with numpy.save()",
+        kind ? kind : "", kind ? ", and " : "");
+}
 
 /* One byte is all that a pipe can take back, and enough to choose a reader. */
 static weft_status read_any(FILE *file, weft_array *array, bool *is_picture, weft_text *note) {
@@ -14,11 +24,7 @@ static weft_status read_any(FILE *file, weft_array *array, bool *is_picture, wef
     case PNG_FIRST_BYTE: return weft_png_read(file, array, note);
     case JPEG_FIRST_BYTE: return weft_jpeg_read(file, array, note);
     case EOF: return WEFT_REFUSE("%s", ferror(file) ? strerror(errno) : "the file is empty");
-    default:
-        return WEFT_REFUSE("this is not a .npy, PNG or JPEG file%s",
-                           first == ZIP_FIRST_BYTE
-                               ? "; if it is an .npz or .pt, write one array with numpy.save()"
-                               : "; write the array with numpy.save()");
+    default: return refuse_kind(file);
     }
 }
 

@@ -148,6 +148,22 @@ static weft_status decode(const unsigned char *from, const npy_header *header, i
     return WEFT_OK;
 }
 
+static weft_status refuse_truncated(const npy_header *header, int64_t found) {
+    return WEFT_REFUSE(
+        "it is truncated: it has %" PRId64 " of the %" PRId64 " elements of its shape, %s", found,
+        weft_shape_count(&header->shape), weft_shape_text(&header->shape).text);
+}
+
+/* Before memory is taken for what the header claims. A pipe can't tell. */
+static weft_status check_length(FILE *file, const npy_header *header) {
+    off_t start = ftello(file);
+    if (start < 0 || fseeko(file, 0, SEEK_END) != 0)
+        return WEFT_OK;
+    int64_t found = (ftello(file) - start) / (header->format->code[1] - '0');
+    fseeko(file, start, SEEK_SET);
+    return found < weft_shape_count(&header->shape) ? refuse_truncated(header, found) : WEFT_OK;
+}
+
 static weft_status read_elements(FILE *file, const npy_header *header, weft_array *array) {
     enum { CHUNK = 4096 };
     unsigned char chunk[CHUNK * sizeof(element)];
@@ -156,9 +172,7 @@ static weft_status read_elements(FILE *file, const npy_header *header, weft_arra
         int64_t wanted = weft_min(CHUNK, count - done);
         int64_t got = (int64_t)fread(chunk, header->format->code[1] - '0', (size_t)wanted, file);
         if (got < wanted)
-            return WEFT_REFUSE("it is truncated: it has %" PRId64 " of the %" PRId64
-                               " elements of its shape, %s",
-                               done + got, count, weft_shape_text(&header->shape).text);
+            return refuse_truncated(header, done + got);
         WEFT_TRY(decode(chunk, header, done, got, array));
     }
     return WEFT_OK;
@@ -167,6 +181,7 @@ static weft_status read_elements(FILE *file, const npy_header *header, weft_arra
 weft_status weft_npy_read(FILE *file, weft_array *array, weft_text *note) {
     npy_header header = {0};
     WEFT_TRY(read_header(file, &header));
+    WEFT_TRY(check_length(file, &header));
     /* An array in Fortran order is a row-major one with its axes reversed. */
     int order[WEFT_MAX_RANK] = {0}, rank = header.shape.rank;
     for (int axis = 0; axis < rank; axis++)
