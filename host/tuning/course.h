@@ -17,6 +17,7 @@ typedef struct {
     weft_text name;
     weft_candidate layouts[WEFT_LAYOUT_COUNT]; /* the profile's first */
     bool has_layouts_left;
+    bool has_wrong_default; /* in a step, so the graph can't go without its tunings */
     weft_finding finding;
 } weft_course;
 

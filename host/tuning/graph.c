@@ -85,6 +85,8 @@ static weft_status judge_whole(weft_course *course, weft_layout features, weft_s
     WEFT_TRY(weft_contest_decide(contest, &winner));
     if (!winner && contest->contenders[1].ratio < no_slower)
         winner = 1; /* each of its steps has already beaten the noise */
+    if (course->has_wrong_default)
+        winner = 1;
     weft_text choice =
         weft_style_text(((weft_routine *)contest->contenders[winner].entrant)->style);
     course->finding.choice = choice.text;

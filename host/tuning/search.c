@@ -256,6 +256,8 @@ weft_status weft_search_create(weft_sweep *sweep, const weft_subject *subject,
 }
 
 weft_status weft_search_conclude(weft_search *search) {
+    if (!search->finding.choice) /* its turn never came */
+        WEFT_TRY(weft_store_read_trials(search->sweep->store, search->name, recall, search));
     search->finding.count = search->space.count;
     search->finding.candidates = search->space.candidates;
     return weft_sweep_conclude(search->sweep, &search->finding);

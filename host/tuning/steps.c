@@ -118,8 +118,11 @@ static weft_status work_through(agenda *list, double end_ms) {
         WEFT_TRY(go_round(list, end_ms, &hints, &has_more));
     list->course->finding.is_complete =
         open_cost_from(list, 0) == 0 && !list->course->has_layouts_left;
-    for (int index = 0; index < list->count; index++)
-        WEFT_TRY(weft_search_conclude(&list->items[index]->search));
+    for (int index = 0; index < list->count; index++) {
+        weft_search *search = &list->items[index]->search;
+        WEFT_TRY(weft_search_conclude(search));
+        list->course->has_wrong_default |= search->space.candidates[0].outcome == WEFT_WRONG;
+    }
     return WEFT_OK;
 }
 

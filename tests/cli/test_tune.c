@@ -69,6 +69,15 @@ TEST(a_wrong_default_is_replaced_or_else_is_a_mismatch) {
     assert_has(run_shell(0, SWEEP "32").output.text, "->  general group=32");
 }
 
+TEST(a_model_keeps_a_right_step_though_the_wrong_default_is_faster) {
+    write_map_kernel("#if GROUP_SIZE == 64\n#define store_one(...)\n#else\n"
+                     "#define store_one(...) { for (volatile int i = 0; i < 3000; i++); "
+                     "store_one(__VA_ARGS__); }\n#endif");
+    write_model("m.onnx", "input x f32 2 256; Neg y x; output y f32 2 256");
+    run_shell(0, WEFT "tune m.onnx --variant general --param group=32");
+    run_shell(0, WEFT "check m.onnx");
+}
+
 TEST(where_the_default_does_not_build_the_general_variant_is_the_one_to_beat) {
     write_kernel("");
     write_text("map_tile.cl", "#error on purpose\n");
@@ -154,6 +163,7 @@ int main(void) {
         scratch_test(a_wrong_but_fast_candidate_is_rejected),
         scratch_test(a_right_and_fast_one_wins_until_the_kernels_change),
         scratch_test(a_wrong_default_is_replaced_or_else_is_a_mismatch),
+        scratch_test(a_model_keeps_a_right_step_though_the_wrong_default_is_faster),
         scratch_test(where_the_default_does_not_build_the_general_variant_is_the_one_to_beat),
         scratch_test(a_candidate_that_crashed_is_skipped_next_time),
         scratch_test(tunings_move_by_export_and_import),

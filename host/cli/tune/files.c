@@ -18,6 +18,11 @@ weft_status weft_tuning_check_files(const weft_command *command, const weft_cont
         WEFT_TRY(weft_output_check(paths[index]));
         if (store && weft_outputs_collide(paths[index], store))
             return WEFT_REFUSE("%s is the tuning file itself; write to another", paths[index]);
+        if (command->imported && !weft_output_is_standard(paths[index]) &&
+            weft_outputs_collide(paths[index], command->imported))
+            return WEFT_REFUSE(
+                "%s is imported, and may hold other devices' tunings; write to another",
+                paths[index]);
         for (int other = 0; other < index; other++)
             if (paths[other] && weft_outputs_collide(paths[index], paths[other]))
                 return WEFT_REFUSE("%s is named for two files", paths[index]);
