@@ -23,6 +23,16 @@ static inline weft_facts weft_facts_of_new(const weft_description *tensor) {
                         weft_view_dense(&tensor->shape, WEFT_NCHW)};
 }
 
+/* Of the tensor that a result is written into, or of a new one for NULL. A quantized result's own
+ * type with no scale takes its bytes, as a model's input may give them. */
+static inline weft_facts weft_facts_of_output(const weft_tensor *given,
+                                              const weft_description *result) {
+    weft_facts facts = given ? weft_facts_of(given) : weft_facts_of_new(result);
+    if (facts.type == result->type && !weft_is_quantized(facts.quantization))
+        facts.quantization = result->quantization;
+    return facts;
+}
+
 static inline weft_description weft_facts_describe(const weft_facts *facts) {
     return (weft_description){facts->type, facts->view.shape, WEFT_NCHW, facts->quantization};
 }

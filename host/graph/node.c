@@ -1,5 +1,6 @@
 /* Adding nodes to a net. */
 #include "base/integers.h"
+#include "base/type.h"
 #include "graph/net.h"
 #include "ops/bind.h"
 #include "ops/fusion.h"
@@ -92,10 +93,28 @@ static weft_status add_with(weft_net *net, weft_node model, weft_value *const *i
     return weft_net_add(net, &model, y);
 }
 
+/* So that no input is rounded to the scale of its group's first, the inner joins give the result's
+ * own type, or else floats. */
+static weft_status spare_roundings(weft_value *first, weft_node *inner, weft_node *outer) {
+    weft_call call;
+    outer->inputs[0] = first;
+    outer->input_count = 1;
+    WEFT_TRY(weft_node_bind(outer, &call));
+    outer->asked_type = call.output.type;
+    outer->asked_quantization = call.output.quantization;
+    bool is_final = !outer->then && weft_is_quantized(call.output.quantization);
+    inner->asked_type = is_final ? outer->asked_type : WEFT_F32;
+    inner->asked_quantization = is_final ? outer->asked_quantization : (weft_quantization){0};
+    return WEFT_OK;
+}
+
 /* A node is one launch. The inner joins cost nothing where their inputs are written in place. */
 static weft_status add_as_tree(weft_net *net, const weft_node *model, weft_value *const *inputs,
                                int count, weft_value **y) {
     weft_node inner = {.op = model->op, .arguments = model->arguments, .sources = model->sources};
+    weft_node outer = *model;
+    if (count > WEFT_KERNEL_INPUTS && weft_is_quantized(inputs[0]->description.quantization))
+        WEFT_TRY(spare_roundings(inputs[0], &inner, &outer));
     while (count > WEFT_KERNEL_INPUTS) {
         int groups = (int)weft_divide_up(count, WEFT_KERNEL_INPUTS);
         weft_value **joined = weft_net_allocate(net, sizeof(weft_value *) * (size_t)groups);
@@ -107,7 +126,7 @@ static weft_status add_as_tree(weft_net *net, const weft_node *model, weft_value
         inputs = joined;
         count = groups;
     }
-    return add_with(net, *model, inputs, count, y);
+    return add_with(net, outer, inputs, count, y);
 }
 
 weft_status weft_node_describe(const char *op, int input_count, const weft_argument *arguments,

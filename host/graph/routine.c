@@ -39,8 +39,7 @@ static weft_status note_outputs(weft_routine *routine, const weft_net *net,
                                weft_shape_text(&result->shape).text,
                                weft_shape_text(&given->view.shape).text);
         routine->results[index] = *result;
-        routine->tensors[net->input_count + index] =
-            given ? weft_facts_of(given) : weft_facts_of_new(result);
+        routine->tensors[net->input_count + index] = weft_facts_of_output(given, result);
     }
     return WEFT_OK;
 }

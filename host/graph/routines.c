@@ -6,8 +6,7 @@ enum { MOST_ROUTINES = 8 };
 
 static bool fits_outputs(const weft_routine *routine, weft_tensor *const *outputs) {
     for (int index = 0; outputs && index < routine->output_count; index++) {
-        weft_facts facts = outputs[index] ? weft_facts_of(outputs[index])
-                                          : weft_facts_of_new(&routine->results[index]);
+        weft_facts facts = weft_facts_of_output(outputs[index], &routine->results[index]);
         if (!weft_facts_equal(&facts, &routine->tensors[routine->input_count + index]))
             return false;
     }

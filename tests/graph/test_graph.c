@@ -35,6 +35,21 @@ TEST(op_calls_record_a_graph_that_runs_in_any_layout) {
     weft_graph_release(graph);
 }
 
+TEST(a_quantized_output_gives_its_bytes_to_a_plain_tensor) {
+    weft_graph *graph;
+    weft_tensor *symbol, *steps, *x = ramp(shared_context, WEFT_SHAPE(3), WEFT_NCHW);
+    weft_tensor *y = tensor_of(shared_context, WEFT_U8, WEFT_SHAPE(3), WEFT_NCHW, NULL);
+    assert_ok(weft_graph_create(shared_context, NULL, &graph));
+    assert_ok(weft_graph_input(graph, WEFT_F32, WEFT_SHAPE(3), &symbol));
+    assert_ok(
+        weft_convert(symbol, WEFT_RESULT(.type = WEFT_U8, .quantization = {0.25F, 10}), &steps));
+    assert_ok(weft_graph_output(graph, steps));
+    assert_ok(weft_graph_run(graph, &x, 1, &y, 1));
+    assert_holds(y, "10 14 18");
+    RELEASE(symbol, steps, x, y);
+    weft_graph_release(graph);
+}
+
 /* A convolution with packed weights, and then a pool. */
 static weft_graph *layer_graph(weft_context *context) {
     weft_graph *graph;
@@ -152,6 +167,7 @@ TEST(tensors_that_do_not_suit_are_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(op_calls_record_a_graph_that_runs_in_any_layout),
+        cmocka_unit_test(a_quantized_output_gives_its_bytes_to_a_plain_tensor),
         cmocka_unit_test(a_warm_run_only_launches),
         cmocka_unit_test(new_shapes_reuse_programs_and_weights),
         cmocka_unit_test(handles_are_released_in_any_order),

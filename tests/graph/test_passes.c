@@ -222,6 +222,7 @@ PASS(fuse, {IMAGE "c = conv2d x 8x8x1x1; a = add c x; y = relu a; output y", "co
 PASS(halve,
      {"x = input 1x8x16x16; a = relu x; m = mean a axes=1; y = add a m; output y",
       "relu:f16 mean add"},
+     {"x = input 1x8x16x16; a = mul x x; y = mean a axes=1; output y"},
      {"x = input 1x8x16x16; a = exp x; b = neg a; y = argmax b axis=1; output y"})
 
 PASS(scatter,

@@ -69,6 +69,13 @@ TEST(axes_are_the_models_in_whichever_order_they_are_held) {
                         "f32 1x2x2x3 0 0 1 0 3 2 0 4 5 0 7 6");
 }
 
+TEST(a_long_concatenation_rounds_each_input_once) {
+    assert_gives(
+        TENSORS({"a", "u8 1x1", .scales = WEFT_LIST(0.01)}, {"b", "u8 1x1", .scales = WEFT_LIST(1)},
+                NODE("y", "u8 1", "CONCATENATION", "a b b b b b", WEFT_LIST(10, 1), WEFT_LIST(1))),
+        "u8 1x1 200; u8 1x1 200", "u8 1x6 2 200 200 200 200 200");
+}
+
 /* x[1, newaxis, ..., ::-2] */
 TEST(a_strided_slice_heeds_every_mask) {
     assert_gives(TENSORS({"x", "f32 2x2x3"}, {"begin", "i32 4 1 0 0 0", STORED},
@@ -126,6 +133,7 @@ int main(void) {
         cmocka_unit_test(a_quantized_convolution_pads_with_the_zero_point_and_saturates),
         cmocka_unit_test(weights_may_be_halves_bytes_sparse_or_past_the_end),
         cmocka_unit_test(axes_are_the_models_in_whichever_order_they_are_held),
+        cmocka_unit_test(a_long_concatenation_rounds_each_input_once),
         cmocka_unit_test(a_strided_slice_heeds_every_mask),
         cmocka_unit_test(nearest_rounds_a_half_up_between_aligned_corners),
         cmocka_unit_test(shapes_follow_a_free_batch_and_not_what_is_declared),

@@ -12,12 +12,22 @@ static const weft_op *last_op(const weft_node *node) {
     return steps ? node->chain.steps[steps - 1].op : node->then ? node->then : node->op;
 }
 
+static bool ends_in_square(const weft_node *node) {
+    int steps = node->chain.step_count;
+    if (strcmp(last_op(node)->name, "mul") != 0)
+        return false;
+    if (steps == 0)
+        return node->inputs[0] == node->inputs[1];
+    const weft_chain_operand *sides = node->chain.steps[steps - 1].operands;
+    return sides[0].source == sides[1].source && sides[0].index == sides[1].index;
+}
+
 static bool may_overflow(const weft_node *node) {
     static const char *const ops[] = {"sum", "prod", "pow", "exp", "expm1", NULL};
     for (const char *const *op = ops; *op; op++)
         if (strcmp(last_op(node)->name, *op) == 0)
             return true;
-    return false;
+    return ends_in_square(node);
 }
 
 static bool only_moves(const weft_node *node) {
