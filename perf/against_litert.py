@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy
 from against_runtimes import TOLERANCE, outputs_of, times_of
-from weft_command import Weft
+from weft_command import Weft, parse_arguments
 
 litert = importlib.import_module("ai_edge_litert.interpreter")
 
@@ -82,11 +82,9 @@ def measure(weft: Weft, word: str, rounds: int, folder: Path) -> list[float]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+", metavar="MODEL[=INPUT]", help="of one input")
-    parser.add_argument("--weft", default="build/weft", help="the command (default build/weft)")
     parser.add_argument("--rounds", default=5, type=int)
-    split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
-    options = parser.parse_args(sys.argv[1:split])
-    weft, status = Weft(options.weft, sys.argv[split + 1 :]), 0
+    options, weft = parse_arguments(parser)
+    status = 0
     print(*(f"{name:>10}" for name in COLUMNS))
     for word in options.models:
         name = Path(word.partition("=")[0]).name

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy
 from peers import PEERS, Runner
-from weft_command import Weft
+from weft_command import Weft, parse_arguments
 
 TOLERANCE = 1e-3  # of the largest value
 WARM_UP_RUNS = 3  # tinygrad records its kernels in the second
@@ -97,12 +97,10 @@ def summarise(rows: list[dict[str, float]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+", metavar="MODEL[=INPUT]", help="of one f32 input")
-    parser.add_argument("--weft", default="build/weft", help="the command (default build/weft)")
     parser.add_argument("--peer", action="append", choices=PEERS, help="may be repeated")
     parser.add_argument("--rounds", default=5, type=int)
-    split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
-    options = parser.parse_args(sys.argv[1:split])
-    weft, columns = Weft(options.weft, sys.argv[split + 1 :]), ["weft", *(options.peer or PEERS)]
+    options, weft = parse_arguments(parser)
+    columns = ["weft", *(options.peer or PEERS)]
     print(*(f"{name:>12}" for name in columns), " ms")
     rows = []
     for word in options.models:

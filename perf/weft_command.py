@@ -1,5 +1,6 @@
 """Asking the weft command."""
 
+import argparse
 import json
 import subprocess
 import sys
@@ -22,3 +23,11 @@ class Weft:
 
     def device(self) -> dict[str, Any]:
         return next(device for device in self.ask("devices") if device["chosen"])
+
+
+def parse_arguments(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, Weft]:
+    """Adds --weft. The words after `--` go to that command."""
+    parser.add_argument("--weft", default="build/weft", help="the command (default build/weft)")
+    split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    options = parser.parse_args(sys.argv[1:split])
+    return options, Weft(options.weft, sys.argv[split + 1 :])

@@ -3,57 +3,53 @@
 #include <stdlib.h>
 
 #include "base/integers.h"
+#include "graph/calendar.h"
 #include "graph/placing.h"
 
 /* A piece of bytes is short enough for the 32-bit addresses of any type. */
-enum { ALIGNMENT = 256, LARGEST_PIECE = 1 << 30 };
+enum { ALIGNMENT = 256, LARGEST_PIECE = 1 << 30, MOST_IMAGES = 256 };
 
-static bool meet_in_time(const weft_block *a, const weft_block *b) {
-    return a->first <= b->last && b->first <= a->last;
-}
-
-static void insert(weft_plan *plan, int index, weft_block *block) {
-    weft_block **link = &plan->pieces[index].lowest;
-    while (*link && (*link)->offset < block->offset)
-        link = &(*link)->above;
-    block->above = *link;
+static void insert(weft_plan *plan, weft_calendar *calendar, int index, weft_block *block) {
     block->index = index;
-    *link = block;
     plan->piece_count += index == plan->piece_count;
+    weft_calendar_add(calendar, block);
 }
 
-static size_t lowest_gap(const weft_piece *piece, const weft_block *block) {
-    int64_t start = 0;
-    for (const weft_block *other = piece->lowest; other && other->offset < start + block->bytes;
-         other = other->above)
-        if (meet_in_time(block, other))
-            start =
-                weft_max(start, weft_round_up((int64_t)(other->offset + other->bytes), ALIGNMENT));
-    return (size_t)start;
+/* The first aligned place from `start` on where the block stays within its piece. */
+static int64_t fitting_from(const weft_plan *plan, const weft_block *block, int64_t start) {
+    int64_t limit = weft_min((int64_t)plan->device->largest_allocation, LARGEST_PIECE);
+    start = weft_round_up(start, ALIGNMENT);
+    return start % WEFT_PIECE_SPACING + (int64_t)block->bytes > limit
+               ? weft_round_up(start, WEFT_PIECE_SPACING)
+               : start;
 }
 
-static void lay_in_buffer(weft_plan *plan, weft_block *block) {
-    size_t limit = (size_t)weft_min((int64_t)plan->device->largest_allocation, LARGEST_PIECE);
-    for (int index = 0;; index++) {
-        weft_piece *piece = &plan->pieces[index];
-        block->offset = lowest_gap(piece, block);
-        size_t end = block->offset + block->bytes;
-        if (piece->storage.sides.width || (block->offset > 0 && end > limit))
-            continue;
-        piece->storage.bytes = end > piece->storage.bytes ? end : piece->storage.bytes;
-        insert(plan, index, block);
-        return;
+static void lay_in_buffer(weft_plan *plan, weft_calendar *calendar, int first_piece,
+                          weft_block *block) {
+    weft_neighbours others = weft_calendar_search(calendar, block);
+    int64_t bytes = (int64_t)block->bytes;
+    int64_t start =
+        fitting_from(plan, block, weft_max(others.floor, first_piece * WEFT_PIECE_SPACING));
+    for (weft_block **other = others.blocks; other < others.blocks + others.count; other++) {
+        int64_t end = weft_block_start(*other) + (int64_t)(*other)->bytes;
+        if (weft_block_start(*other) < start + bytes && end > start)
+            start = fitting_from(plan, block, end);
     }
+    int index = (int)(start / WEFT_PIECE_SPACING);
+    size_t *size = &plan->pieces[index].storage.bytes;
+    block->offset = (size_t)(start % WEFT_PIECE_SPACING);
+    *size = (size_t)weft_max((int64_t)*size, (int64_t)block->offset + bytes);
+    insert(plan, calendar, index, block);
 }
 
-/* Each block starts at the image's corner, so that a kernel never reads the image that it writes.
+/* Each block starts at its image's corner, so that a kernel never reads the image that it writes.
  */
-static bool is_vacant_for(const weft_piece *piece, const weft_block *block) {
-    for (const weft_block *other = piece->lowest; other; other = other->above)
-        if (!other->is_image || meet_in_time(block, other) ||
-            other->value->description.type != block->value->description.type)
-            return false;
-    return true;
+static void find_taken_images(weft_calendar *calendar, const weft_block *block, bool *is_taken) {
+    weft_neighbours others = weft_calendar_search(calendar, block);
+    for (int index = 0; index < MOST_IMAGES; index++)
+        is_taken[index] = index * WEFT_PIECE_SPACING < others.floor;
+    for (int index = 0; index < others.count; index++)
+        is_taken[others.blocks[index]->index] = true;
 }
 
 static weft_storage grown(const weft_piece *piece, weft_sides sides, weft_type type) {
@@ -64,15 +60,18 @@ static weft_storage grown(const weft_piece *piece, weft_sides sides, weft_type t
 }
 
 /* In the image that has to grow least, which may be a new one, if `budget` allows that. */
-static void lay_in_image(weft_plan *plan, weft_block *block, size_t *budget) {
+static void lay_in_image(weft_plan *plan, weft_calendar *calendar, weft_block *block,
+                         size_t *budget) {
     const weft_description *tensor = &block->value->description;
     weft_sides sides = weft_image_sides(tensor->type, &tensor->shape, plan->device->image_side);
+    bool is_taken[MOST_IMAGES];
+    find_taken_images(calendar, block, is_taken);
     size_t least = SIZE_MAX;
     int best = 0;
-    for (int index = 0; sides.width && index <= plan->piece_count; index++) {
+    for (int index = 0; sides.width && index <= plan->piece_count && index < MOST_IMAGES; index++) {
         const weft_piece *piece = &plan->pieces[index];
         size_t growth = grown(piece, sides, tensor->type).bytes - piece->storage.bytes;
-        if (is_vacant_for(piece, block) && growth < least) {
+        if (!is_taken[index] && (!piece->type || piece->type == tensor->type) && growth < least) {
             least = growth;
             best = index;
         }
@@ -81,25 +80,35 @@ static void lay_in_image(weft_plan *plan, weft_block *block, size_t *budget) {
         return;
     *budget -= least;
     block->is_image = true;
-    plan->pieces[best].storage = grown(&plan->pieces[best], sides, tensor->type);
-    insert(plan, best, block);
+    plan->pieces[best] =
+        (weft_piece){grown(&plan->pieces[best], sides, tensor->type), tensor->type};
+    insert(plan, calendar, best, block);
 }
 
-static void lay_all(weft_plan *plan, weft_block **blocks, int count, size_t image_budget) {
+static void lay_all(weft_plan *plan, weft_calendar *calendar, weft_block **blocks, int count,
+                    size_t image_budget) {
     memset(plan->pieces, 0, sizeof(weft_piece) * (size_t)plan->piece_count);
     plan->piece_count = 0;
+    weft_calendar_clear(calendar);
     for (weft_block **block = blocks; block < blocks + count; block++) {
         (*block)->is_image = false;
         (*block)->offset = 0;
         if ((*block)->prefers_image && (*block)->value_count == 1)
-            lay_in_image(plan, *block, &image_budget);
-        if (!(*block)->is_image)
-            lay_in_buffer(plan, *block);
+            lay_in_image(plan, calendar, *block, &image_budget);
     }
+    int image_count = plan->piece_count;
+    weft_calendar_clear(calendar);
+    for (weft_block **block = blocks; block < blocks + count; block++)
+        if (!(*block)->is_image)
+            lay_in_buffer(plan, calendar, image_count, *block);
+}
+
+static int end_of_time(const weft_plan *plan) {
+    return plan->net->last ? weft_lodging_of(plan, plan->net->last->output)->made + 2 : 0;
 }
 
 static weft_status measure_lives(weft_plan *plan, weft_block *const *blocks, int count) {
-    int end = plan->net->last ? weft_lodging_of(plan, plan->net->last->output)->made + 2 : 0;
+    int end = end_of_time(plan);
     int64_t *changes = weft_net_allocate(plan->net, sizeof *changes * (size_t)(end + 1));
     if (!changes)
         return WEFT_OUT_OF_MEMORY;
@@ -135,13 +144,15 @@ weft_status weft_plan_arena(weft_plan *plan) {
             blocks[count++] = block;
     qsort((void *)blocks, (size_t)count, sizeof(weft_block *), largest_first);
     WEFT_TRY(measure_lives(plan, blocks, count));
+    weft_calendar calendar;
+    WEFT_TRY(weft_calendar_create(plan->net, end_of_time(plan), count, &calendar));
     int percent = plan->profile->feature_layout == WEFT_IMAGE ? most_percent : 0;
     for (; percent > 0; percent -= step) {
-        lay_all(plan, blocks, count, plan->live_bytes * percent / 100);
+        lay_all(plan, &calendar, blocks, count, plan->live_bytes * percent / 100);
         if (weft_plan_bytes(plan) <= plan->live_bytes * most_percent / 100)
             return WEFT_OK;
     }
-    lay_all(plan, blocks, count, 0);
+    lay_all(plan, &calendar, blocks, count, 0);
     return WEFT_OK;
 }
 

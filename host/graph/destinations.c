@@ -96,9 +96,9 @@ bool weft_join_is_free(const weft_plan *plan, const weft_node *node, const weft_
 }
 
 static void place_parts(weft_plan *plan, const weft_node *node) {
-    weft_lodging *result = weft_lodging_of(plan, node->output);
-    if (!result->place.block)
+    if (!weft_lodging_of(plan, node->output)->place.block)
         weft_place_alone(plan, node->output, weft_choose_layout(plan, node->output));
+    weft_lodging *result = weft_lodging_of(plan, node->output);
     weft_place part = result->place;
     result->is_free = !part.block->is_image && weft_join_is_free(plan, node, &result->place.view);
     for (int index = 0; result->is_free && index < node->input_count; index++)

@@ -4,12 +4,6 @@
 
 #include "ops/typed.h"
 
-bool weft_node_is(const weft_node *node, const char *op) {
-    return node && strcmp(node->op->name, op) == 0 && !node->then && !node->shuffle &&
-           node->chain.step_count == 0 &&
-           weft_types_equal(&node->inputs[0]->description, &node->output->description);
-}
-
 weft_node *weft_made_by(const weft_value *value, const char *op) {
     return weft_node_is(value->producer, op) ? value->producer : NULL;
 }
@@ -80,7 +74,9 @@ static bool has_name(const char *names, const char *name) {
 }
 
 static weft_status take_name(weft_net *net, weft_node *heir, const weft_node *gone) {
-    if (has_name(heir->sources, gone->sources))
+    enum { LONGEST = 1024 }; /* or a long chain would take its length squared */
+    if (strnlen(heir->sources, LONGEST) == LONGEST || strnlen(gone->sources, LONGEST) == LONGEST ||
+        has_name(heir->sources, gone->sources))
         return WEFT_OK;
     if (has_name(gone->sources, heir->sources)) {
         heir->sources = gone->sources;

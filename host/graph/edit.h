@@ -7,7 +7,12 @@
 
 /* Whether it is that op and nothing more: it has nothing fused, and changes no type. `node` may be
  * NULL. */
-bool weft_node_is(const weft_node *node, const char *op);
+static inline bool weft_node_is(const weft_node *node, const char *op) {
+    return node && strcmp(node->op->name, op) == 0 && !node->then && !node->shuffle &&
+           node->chain.step_count == 0 &&
+           weft_types_equal(&node->inputs[0]->description, &node->output->description);
+}
+
 /* The value's producer if that is so of it, else NULL. */
 weft_node *weft_made_by(const weft_value *value, const char *op);
 /* The same, and only if the value has one reader, so that the node can go. */

@@ -1,5 +1,36 @@
 /* Working out a net's values on the host, with the CPU reference. */
+#include <math.h>
+
+#include "base/integers.h"
 #include "graph/net.h"
+
+/* A byte takes the reference as long as a float does. */
+static double cost_of_touching(const weft_value *value) {
+    return fmax((double)weft_value_bytes(value), sizeof(float) * (double)weft_value_count(value));
+}
+
+/* An upper bound. An axis that grows is read again for each that shrinks. */
+static double taps_of_pool(const weft_node *node) {
+    const weft_shape *x = &node->inputs[0]->description.shape,
+                     *y = &node->output->description.shape;
+    const weft_list *kernel = weft_arguments_list(&node->arguments, "kernel");
+    double taps = kernel->count == 2 ? kernel->values[0] * kernel->values[1] : 1;
+    for (int axis = 0; axis < y->rank; axis++)
+        taps *= (double)weft_max(y->size[axis], kernel->count ? 0 : x->size[axis]);
+    return taps;
+}
+
+double weft_node_cost(const weft_node *node) {
+    double cost = cost_of_touching(node->output);
+    if (node->op->arithmetic == WEFT_MOVES || node->op->arithmetic == WEFT_LOOKS_UP)
+        return cost;
+    for (int index = 0; index < node->input_count; index++)
+        cost += cost_of_touching(node->inputs[index]);
+    weft_call call;
+    if (node->op->count_terms && weft_node_bind(node, &call) == WEFT_OK)
+        return cost + node->op->count_terms(&call);
+    return cost + (strstr(node->op->name, "pool2d") ? sizeof(float) * taps_of_pool(node) : 0);
+}
 
 weft_status weft_node_evaluate(const weft_node *node, const void *const *inputs,
                                weft_expected *expected) {
@@ -13,6 +44,7 @@ static weft_status compute(weft_net *net, const weft_node *node) {
     const void *inputs[WEFT_KERNEL_INPUTS];
     for (int index = 0; index < node->input_count; index++)
         inputs[index] = node->inputs[index]->data;
+    WEFT_TRY(weft_net_spend(net, weft_node_cost(node)));
     size_t bytes = weft_value_bytes(node->output);
     void *data = weft_net_allocate(net, bytes);
     if (!data)

@@ -86,14 +86,17 @@ weft_status weft_graph_check_tensors(const weft_graph *graph, weft_tensor *const
 weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                              weft_description *outputs, int output_count) {
     weft_routine **link;
-    weft_net *net = NULL;
+    weft_net *net;
     WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
     WEFT_TRY(weft_graph_check_tensors(graph, inputs, NULL));
     WEFT_TRY(weft_graph_find(graph, inputs, NULL, &link));
-    if (!*link)
-        WEFT_TRY(weft_graph_record(graph, inputs, &net));
+    if (*link) {
+        memcpy(outputs, (*link)->results, (size_t)output_count * sizeof *outputs);
+        return WEFT_OK;
+    }
+    WEFT_TRY(weft_graph_record(graph, inputs, &net));
     for (int index = 0; index < output_count; index++)
-        outputs[index] = net ? net->outputs[index]->description : (*link)->results[index];
+        outputs[index] = net->outputs[index]->description;
     weft_net_release(net);
     return WEFT_OK;
 }

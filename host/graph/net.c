@@ -1,5 +1,6 @@
 #include "graph/net.h"
 
+#include <math.h>
 #include <stdalign.h>
 #include <stdlib.h>
 
@@ -13,7 +14,10 @@ struct weft_allocation {
 
 weft_status weft_net_create(weft_net **net) {
     *net = calloc(1, sizeof **net);
-    return *net ? WEFT_OK : WEFT_NO_HOST_MEMORY();
+    if (!*net)
+        return WEFT_NO_HOST_MEMORY();
+    (*net)->allowance = INFINITY;
+    return WEFT_OK;
 }
 
 void weft_net_release(weft_net *net) {
@@ -36,7 +40,19 @@ void *weft_net_allocate(weft_net *net, size_t bytes) {
     return allocation->bytes;
 }
 
+weft_status weft_net_spend(weft_net *net, double bytes) {
+    if (net->spent + bytes > net->allowance)
+        return WEFT_FAIL(WEFT_UNSUPPORTED,
+                         "constants that take more to work out than the %.0f MiB that a model of "
+                         "this size is allowed",
+                         net->allowance / 0x1p20);
+    net->spent += bytes;
+    return WEFT_OK;
+}
+
 weft_status weft_net_value(weft_net *net, const weft_description *description, weft_value **value) {
+    if (net->value_count == WEFT_MAX_VALUES)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "a graph of more than %d tensors", WEFT_MAX_VALUES);
     weft_description plain = *description;
     plain.layout = WEFT_NCHW;
     WEFT_TRY(weft_description_check(&plain));
@@ -87,6 +103,7 @@ weft_status weft_net_borrow(weft_net *net, weft_type type, weft_shape shape, con
 weft_status weft_net_blank(weft_net *net, weft_type type, weft_shape shape, void **data,
                            weft_value **value) {
     WEFT_TRY(weft_net_borrow(net, type, shape, NULL, value));
+    WEFT_TRY(weft_net_spend(net, (double)weft_value_bytes(*value)));
     (*value)->data = *data = weft_net_allocate(net, weft_value_bytes(*value));
     return *data ? WEFT_OK : WEFT_OUT_OF_MEMORY;
 }

@@ -7,6 +7,8 @@
 #include "ops/op.h"
 #include "reference/reference.h"
 
+enum { WEFT_MAX_VALUES = 200000 };
+
 typedef struct weft_node weft_node;
 
 typedef struct weft_value {
@@ -48,6 +50,8 @@ typedef struct {
     weft_status (*fetch)(void *fetcher, int input, void *data);
     void *fetcher;
     bool lacks_values; /* a call has failed only because there was no `fetch` */
+    /* A small file must not take the host's memory or time. Both count in bytes, made or read. */
+    double allowance, spent;
     weft_allocation *allocations;
 } weft_net;
 
@@ -56,6 +60,8 @@ weft_status weft_net_create(weft_net **net);
 void weft_net_release(weft_net *net);
 /* Zeroed memory that lives as long as the net. NULL, with a message, if there is none. */
 void *weft_net_allocate(weft_net *net, size_t bytes);
+/* WEFT_UNSUPPORTED if that is past the allowance. */
+weft_status weft_net_spend(weft_net *net, double bytes);
 
 /* One that nothing makes yet. */
 weft_status weft_net_value(weft_net *net, const weft_description *description, weft_value **value);
@@ -95,12 +101,14 @@ size_t weft_value_bytes(const weft_value *value);
 
 /* A node that is in no net, and has no inputs yet. */
 weft_status weft_node_describe(const char *op, int input_count, const weft_argument *arguments,
-                               const weft_result *result, weft_node *model);
+                               const weft_result *given, weft_node *model);
 /* The node's own call, without its chain and its shuffle. */
 weft_status weft_node_bind(const weft_node *node, weft_call *call);
 
 /* With its chain. */
 weft_status weft_node_bind_fused(const weft_node *node, weft_call *call);
+/* Of running it on the host, as weft_net_spend() counts. */
+double weft_node_cost(const weft_node *node);
 /* Runs the node on the CPU reference, on row-major inputs. */
 weft_status weft_node_evaluate(const weft_node *node, const void *const *inputs,
                                weft_expected *expected);

@@ -12,8 +12,8 @@ typedef struct {
     unsigned skipped; /* bit k: the k-th pass */
 } weft_pass_options;
 
-/* `options` may be NULL. */
-weft_status weft_passes_choose(const weft_graph_options *options, weft_pass_options *chosen);
+/* `given` may be NULL. */
+weft_status weft_passes_choose(const weft_graph_options *given, weft_pass_options *chosen);
 weft_status weft_passes_run_early(weft_net *net, const weft_pass_options *options);
 /* The others. */
 weft_status weft_passes_run(weft_net *net, const weft_pass_options *options);

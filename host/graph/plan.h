@@ -20,8 +20,7 @@ typedef struct weft_block {
     /* Of a caller's block, the tensor's number among the inputs and then the outputs. Of an own
      * one, the piece. */
     int index;
-    size_t offset;            /* in the piece, in bytes */
-    struct weft_block *above; /* the next in the piece, by offset */
+    size_t offset; /* in the piece, in bytes */
 } weft_block;
 
 typedef struct {
@@ -51,7 +50,7 @@ typedef struct {
 /* A buffer or an image that own blocks lie in. */
 typedef struct {
     weft_storage storage;
-    weft_block *lowest;
+    weft_type type; /* of an image */
 } weft_piece;
 
 /* Its arrays are the net's. */

@@ -43,6 +43,7 @@ weft_status weft_copier_create(weft_context *context, size_t bytes, weft_copier 
                             .bytes = bytes,
                             .group_size = (size_t)group_size,
                             .vectors = (cl_uint)vectors};
+    weft_context_hold_kernels(context, 1);
     /* Pages that were never written are all one page of zeros, which is too quick to read. */
     int64_t count = vectors * item_bytes / (int64_t)sizeof(int64_t);
     WEFT_TRY(weft_place_poison(context, WEFT_I64, count, &copier->source));
@@ -53,6 +54,8 @@ weft_status weft_copier_create(weft_context *context, size_t bytes, weft_copier 
 }
 
 void weft_copier_release(weft_copier *copier) {
+    if (copier->context)
+        weft_context_hold_kernels(copier->context, -1);
     weft_tensor_release(copier->source);
     weft_tensor_release(copier->target);
 }

@@ -23,6 +23,8 @@ weft_value *weft_build_fail(weft_builder *b, weft_status status, const char *for
 }
 
 void *weft_build_memory(weft_builder *b, int64_t count, size_t bytes_each) {
+    if (!b->status)
+        b->status = weft_net_spend(b->net, (double)count * (double)bytes_each);
     void *memory = b->status ? NULL : weft_net_allocate(b->net, (size_t)count * bytes_each);
     if (!memory && !b->status)
         b->status = WEFT_OUT_OF_MEMORY;

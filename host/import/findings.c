@@ -14,30 +14,42 @@ typedef struct weft_cause {
     const char *places[MOST_PLACES];
 } weft_cause;
 
+static weft_digest key_of(const char *op, const char *reason) {
+    return weft_digest_of_texts((const char *[]){op, reason, NULL});
+}
+
+static weft_status add_cause(weft_findings *findings, const char *op, weft_cause **cause) {
+    const char *reason = weft_heap_print(&findings->heap, "%s", weft_last_error());
+    if (!reason)
+        return WEFT_OUT_OF_MEMORY;
+    WEFT_TRY_ALLOCATE(&findings->heap, *cause, 1);
+    **cause = (weft_cause){.op = op, .reason = reason};
+    *(findings->last ? &findings->last->next : &findings->first) = *cause;
+    findings->last = *cause;
+    if (!weft_findings_blame(findings, op))
+        WEFT_TRY(weft_table_add(&findings->causes, key_of(op, NULL), *cause));
+    return weft_table_add(&findings->causes, key_of(op, reason), *cause);
+}
+
 weft_status weft_findings_add(weft_findings *findings, const char *op, const char *place) {
     op = op ? op : "";
-    weft_cause **link = &findings->first;
-    while (*link &&
-           (strcmp((*link)->op, op) != 0 || strcmp((*link)->reason, weft_last_error()) != 0))
-        link = &(*link)->next;
-    if (!*link) {
-        const char *reason = weft_heap_print(&findings->heap, "%s", weft_last_error());
-        if (!reason)
-            return WEFT_OUT_OF_MEMORY;
-        WEFT_TRY_ALLOCATE(&findings->heap, *link, 1);
-        **link = (weft_cause){.op = op, .reason = reason};
-    }
-    if ((*link)->place_count < MOST_PLACES)
-        (*link)->places[(*link)->place_count] = place;
-    (*link)->place_count++;
+    weft_cause *cause = weft_table_find(&findings->causes, key_of(op, weft_last_error()));
+    if (!cause)
+        WEFT_TRY(add_cause(findings, op, &cause));
+    if (cause->place_count < MOST_PLACES)
+        cause->places[cause->place_count] = place;
+    cause->place_count++;
     return WEFT_OK;
 }
 
 bool weft_findings_blame(const weft_findings *findings, const char *op) {
-    const weft_cause *cause = findings->first;
-    while (cause && strcmp(cause->op, op) != 0)
-        cause = cause->next;
-    return cause != NULL;
+    return weft_table_find(&findings->causes, key_of(op, NULL)) != NULL;
+}
+
+void weft_findings_release(weft_findings *findings) {
+    weft_table_clear(&findings->causes, NULL);
+    weft_heap_free(&findings->heap);
+    findings->first = findings->last = NULL;
 }
 
 static void add_places(weft_text *text, const weft_cause *cause, int most) {
@@ -72,7 +84,6 @@ weft_status weft_findings_conclude(weft_findings *findings, weft_status status) 
             most_places /= 2;
         status = WEFT_FAIL(WEFT_UNSUPPORTED, "the model has what Weft can't run:%s", text.text);
     }
-    weft_heap_free(&findings->heap);
-    findings->first = NULL;
+    weft_findings_release(findings);
     return status;
 }

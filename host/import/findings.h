@@ -3,11 +3,13 @@
 #define WEFT_IMPORT_FINDINGS_H
 
 #include "import/heap.h"
+#include "runtime/table.h"
 
 /* Starts as {0}. */
 typedef struct {
     weft_heap heap;
-    struct weft_cause *first;
+    struct weft_cause *first, *last;
+    weft_table causes; /* by op and reason, and the first of each op by that alone */
 } weft_findings;
 
 /* Notes that `place`, a node of `op` or else a tensor, is unsupported for the reason that
@@ -16,5 +18,6 @@ weft_status weft_findings_add(weft_findings *findings, const char *op, const cha
 bool weft_findings_blame(const weft_findings *findings, const char *op);
 /* WEFT_UNSUPPORTED with the message if there are any, else `status`. It frees them. */
 weft_status weft_findings_conclude(weft_findings *findings, weft_status status);
+void weft_findings_release(weft_findings *findings);
 
 #endif

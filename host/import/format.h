@@ -8,6 +8,15 @@
 #include "import/findings.h"
 #include "import/model.h"
 
+enum { WEFT_MAX_NODES = 50000, WEFT_MAX_PORTS = 4096 };
+
+/* Of a model's nodes, say, against their limit. */
+static inline weft_status weft_model_check_count(size_t count, int limit, const char *things) {
+    if (count <= (size_t)limit)
+        return WEFT_OK;
+    return WEFT_REFUSE("the model has more than %d %s, which is Weft's limit", limit, things);
+}
+
 /* Valid only while it is read. */
 typedef struct {
     const uint8_t *data;

@@ -21,6 +21,7 @@ void *weft_heap_allocate(weft_heap *heap, size_t count, size_t bytes_each) {
     }
     piece->next = heap->pieces;
     heap->pieces = piece;
+    heap->bytes += sizeof *piece + bytes;
     return piece->bytes;
 }
 
@@ -43,4 +44,5 @@ void weft_heap_free(weft_heap *heap) {
         heap->pieces = first->next;
         free(first);
     }
+    heap->bytes = 0;
 }

@@ -7,6 +7,7 @@
 /* Starts as {0}. */
 typedef struct {
     struct weft_piece *pieces;
+    size_t bytes; /* in all of them */
 } weft_heap;
 
 /* Zeroed. Each gives NULL, with a message, if there is no memory. */

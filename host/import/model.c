@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file_kinds.h"
 #include "base/integers.h"
 #include "graph/graph.h"
 #include "import/files.h"
@@ -17,10 +18,9 @@ static weft_status choose_format(const weft_model_file *file, weft_model *model)
         if (model->format->recognises(file))
             return WEFT_OK;
     }
-    static const char pointer[] = "version https://git-lfs";
-    if (file->bytes >= sizeof pointer && memcmp(file->data, pointer, sizeof pointer - 1) == 0)
-        return WEFT_REFUSE("it is only Git LFS's pointer to a model; fetch that with git lfs pull");
-    return WEFT_REFUSE("it is not an ONNX model, nor one of TensorFlow Lite");
+    const char *kind = weft_file_kind(file->data, file->bytes);
+    return WEFT_REFUSE("it is %s%snot an ONNX model, nor one of TensorFlow Lite", kind ? kind : "",
+                       kind ? ", and " : "");
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -61,7 +61,7 @@ static weft_status create(const weft_model_file *file, weft_model **model) {
     atomic_init(&made->references, 1);
     weft_findings findings = {0};
     weft_status status = fill(file, made, &findings);
-    weft_heap_free(&findings.heap);
+    weft_findings_release(&findings);
     if (status)
         weft_model_release(made);
     else

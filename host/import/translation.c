@@ -10,6 +10,9 @@
  * pixels stays within the limit on a tensor's size. */
 enum { GUESSED_SIZE = 64 };
 
+/* Weights of 8 bits grow fourfold as floats, and several passes may each make a copy. */
+enum { LEAST_ALLOWANCE = 64 << 20, MOST_GROWTH = 64 };
+
 weft_status weft_translation_note(weft_translation *translation, const char *op, const char *node,
                                   weft_status status) {
     bool only_a_run_can_tell = translation->net->lacks_values ||
@@ -28,6 +31,7 @@ static weft_status make_room(const weft_model *model, weft_net *net, weft_findin
     weft_value **values = weft_net_allocate(net, sizeof(weft_value *) * count);
     if (!values)
         return WEFT_OUT_OF_MEMORY;
+    net->allowance = LEAST_ALLOWANCE + MOST_GROWTH * (double)model->heap.bytes;
     *translation = (weft_translation){net, values, values + model->input_count, findings};
     return WEFT_OK;
 }

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "base/spelling.h"
 #include "ops/choice.h"
+#include "runtime/program.h"
 
 /* A program whose shapes never repeat must not grow for ever. Planning again is cheap. */
 enum { MOST_PLANS = 4096 };
@@ -95,7 +97,8 @@ static weft_status refuse_variant(const weft_op *op, const char *name) {
     weft_text names = {0};
     for (const weft_variant *variant = op->variants; variant->name; variant++)
         weft_text_add_item(&names, variant->name);
-    return WEFT_REFUSE("there is no variant '%s'; choose from %s", name, names.text);
+    return WEFT_REFUSE("there is no variant '%s'%s; choose from %s", name,
+                       weft_spelling_hint(name, names.text).text, names.text);
 }
 
 static weft_status prepare_forced(weft_context *context, const weft_job *job,
@@ -132,6 +135,7 @@ static void remember(weft_context *context, weft_digest key, const weft_work *wo
 static weft_status run_new(weft_context *context, const weft_job *job, const weft_variant *forced,
                            weft_digest key, weft_buffer **buffers) {
     weft_work work;
+    weft_programs_make_room(context);
     weft_status status = forced ? prepare_forced(context, job, forced, &work)
                                 : weft_choose_best(context, job, &work);
     if (!status) {

@@ -5,6 +5,7 @@
 #include "cl_kernels/product_plans.h"
 #include "ops/choice.h"
 #include "runtime/pool.h"
+#include "runtime/program.h"
 
 struct weft_fixed {
     weft_call call, shuffle;
@@ -48,13 +49,14 @@ static weft_status provide_packed(weft_context *context, weft_fixed *fixed, weft
     if (fixed->job.are_weights_constant)
         return weft_work_pack_constant(context, &fixed->job, &fixed->work, weights,
                                        &kept_with_weights);
-    WEFT_TRY(weft_launch_own(&fixed->work.packer, &fixed->packer));
     return weft_pool_take(context, fixed->work.packed, &fixed->packed);
 }
 
 static weft_status own_kernels(weft_fixed *fixed) {
     if (fixed->work.own.kernel)
         WEFT_TRY(weft_launch_own(&fixed->work.own, &fixed->own));
+    if (fixed->work.packer.kernel)
+        WEFT_TRY(weft_launch_own(&fixed->work.packer, &fixed->packer));
     if (fixed->work.finisher.kernel)
         WEFT_TRY(weft_launch_own(&fixed->work.finisher, &fixed->finisher));
     return WEFT_OK;
@@ -79,6 +81,7 @@ static weft_status fall_back(weft_context *context, weft_fixed *fixed, weft_stat
 
 static weft_status prepare(weft_context *context, weft_fixed *fixed,
                            const weft_tensor *const *operands, bool is_tuned) {
+    weft_programs_make_room(context);
     WEFT_TRY(choose(context, &fixed->job, is_tuned, &fixed->work));
     if (fixed->work.packed.bytes)
         WEFT_TRY(provide_packed(context, fixed, operands[OPERAND_WEIGHTS]->buffer));

@@ -19,7 +19,7 @@ static weft_status copy_through(weft_tensor *tensor, weft_tensor *staging, weft_
     weft_status status =
         direction == WEFT_UPLOAD ? weft_dispatch_copy(staging, tensor, direction) : WEFT_OK;
     if (status)
-        weft_host_wait(*event); /* a failed call must not go on reading `data` */
+        weft_host_wait(tensor->context, *event); /* a failed call must not go on reading `data` */
     return status;
 }
 
@@ -44,7 +44,7 @@ static weft_status copy_and_wait(weft_tensor *tensor, weft_queue direction, void
                                  weft_layout layout) {
     cl_event event;
     WEFT_TRY(start_copy(tensor, direction, data, layout, &event));
-    return weft_host_wait(event);
+    return weft_host_wait(tensor->context, event);
 }
 
 static weft_status start_transfer(weft_tensor *tensor, weft_queue direction, void *data,
@@ -86,7 +86,7 @@ weft_status weft_tensor_start_read(weft_tensor *tensor, void *data, weft_layout 
 weft_status weft_transfer_wait(weft_transfer *transfer) {
     if (!transfer)
         return WEFT_REFUSE("the transfer is NULL");
-    weft_status status = weft_host_wait(transfer->event);
+    weft_status status = weft_host_wait(transfer->tensor->context, transfer->event);
     weft_tensor_release(transfer->tensor);
     free(transfer);
     return status;

@@ -138,6 +138,7 @@ static weft_status create(const weft_options *given, cl_command_queue callers_qu
         return WEFT_NO_HOST_MEMORY();
     pthread_mutex_init(&context->lock, NULL);
     context->references = 1;
+    context->most_kernels = WEFT_MOST_KERNELS;
     context->statistics.last_variant = "none";
     weft_status status = start(context, &options, callers_queue);
     if (status)
@@ -165,8 +166,8 @@ static void destroy(weft_context *context) {
         }
     }
     weft_launch_begin(context, "none");
+    weft_watch_release(&context->watch);
     weft_pool_trim(context, 0);
-    weft_table_clear(&context->plans, free);
     weft_programs_release(context);
     if (context->opencl)
         clReleaseContext(context->opencl);
@@ -192,9 +193,26 @@ void weft_context_release(weft_context *context) {
 weft_status weft_context_finish(weft_context *context) {
     if (!context)
         return WEFT_REFUSE("the context is NULL");
-    for (int queue = 0; queue < WEFT_QUEUE_COUNT; queue++)
-        WEFT_TRY(weft_opencl_status(clFinish(context->queues[queue]), "finish the queued work"));
-    return WEFT_OK;
+    cl_int trouble = CL_SUCCESS;
+    for (int queue = 0; queue < WEFT_QUEUE_COUNT; queue++) {
+        cl_int code = clFinish(context->queues[queue]);
+        trouble = trouble ? trouble : code;
+    }
+    WEFT_TRY(weft_context_check(context));
+    return weft_opencl_status(trouble, "finish the queued work");
+}
+
+weft_status weft_context_check(weft_context *context) {
+    weft_context_lock(context);
+    weft_status status = weft_watch_check(&context->watch);
+    weft_context_unlock(context);
+    return status;
+}
+
+void weft_context_hold_kernels(weft_context *context, int change) {
+    weft_context_lock(context);
+    context->kernel_holders += change;
+    weft_context_unlock(context);
 }
 
 void weft_context_trim(weft_context *context) {
@@ -253,7 +271,7 @@ bool weft_context_multiplies_halves(const weft_context *context) {
     return context->multiplies_halves;
 }
 
-double weft_context_last_op_ms(weft_context *context) {
+static double last_op_ms(const weft_context *context) {
     cl_event first = context->op_events[0];
     cl_event last = context->op_events[1] ? context->op_events[1] : first;
     cl_ulong start, end;
@@ -262,4 +280,11 @@ double weft_context_last_op_ms(weft_context *context) {
         clGetEventProfilingInfo(last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
         return 0;
     return (double)(end - start) * 1e-6;
+}
+
+double weft_context_last_op_ms(weft_context *context) {
+    weft_context_lock(context);
+    double milliseconds = last_op_ms(context);
+    weft_context_unlock(context);
+    return milliseconds;
 }

@@ -8,6 +8,7 @@
 #include "runtime/probe.h"
 #include "runtime/table.h"
 #include "runtime/tunings.h"
+#include "runtime/watch.h"
 
 typedef enum { WEFT_COMPUTE, WEFT_UPLOAD, WEFT_DOWNLOAD, WEFT_QUEUE_COUNT } weft_queue;
 
@@ -23,14 +24,18 @@ struct weft_context {
     cl_command_queue queues[WEFT_QUEUE_COUNT];
     bool is_out_of_order;  /* the compute queue, which only a caller's can be */
     cl_event op_events[2]; /* the last op's first command and, if it had more, its last */
+    weft_watch watch;
 
     weft_buffer *idle_buffers; /* the newest first */
     weft_buffer *shared_buffers;
     size_t memory_limit, idle_limit;
+    int idle_count;
     uint64_t last_serial; /* of a buffer */
 
     weft_table kernels; /* of cl_kernel, by name and options */
     weft_table plans;   /* of weft_work, by job */
+    size_t most_kernels;
+    int kernel_holders; /* who keep those of the table while the lock is open */
     char *cache_directory, *kernel_directory, *dump_directory; /* each may be NULL */
     bool has_noted_cache;
     weft_tunings tunings;
@@ -52,6 +57,8 @@ static inline void weft_context_unlock(weft_context *context) {
     pthread_mutex_unlock(&context->lock);
 }
 
+/* After a wait: whether any command has failed. It takes the lock. */
+weft_status weft_context_check(weft_context *context);
 bool weft_context_avoids(const weft_context *context, const char *variant);
 /* Passes this thread's last error on as a note. */
 void weft_context_note(const weft_context *context);

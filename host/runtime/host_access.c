@@ -4,6 +4,7 @@
 
 #include "base/type.h"
 #include "runtime/packed.h"
+#include "runtime/pool.h"
 #include "runtime/status.h"
 
 typedef enum { WRITE, READ, MAP, UNMAP } command;
@@ -51,10 +52,17 @@ static weft_status start_locked(weft_tensor *tensor, command what, void **data, 
                        : what == WRITE || what == UNMAP ? WEFT_UPLOAD
                                                         : WEFT_DOWNLOAD;
     weft_waits waits = {0};
+    bool was_mapped = buffer->is_mapped;
     buffer->is_mapped &= what != UNMAP;
-    WEFT_TRY(weft_buffer_before_use(context, buffer, queue, &waits));
-    WEFT_TRY(weft_opencl_status(enqueue(tensor, context->queues[queue], what, data, waits, event),
-                                "queue a transfer"));
+    weft_status status = weft_buffer_before_use(context, buffer, queue, &waits);
+    buffer->is_mapped = was_mapped;
+    WEFT_TRY(status);
+    WEFT_TRY(weft_watch_reserve(&context->watch));
+    cl_int code = enqueue(tensor, context->queues[queue], what, data, waits, event);
+    if (weft_pool_relieves(context, code))
+        code = enqueue(tensor, context->queues[queue], what, data, waits, event);
+    WEFT_TRY(weft_opencl_status(code, "queue a transfer"));
+    weft_watch_add(&context->watch, *event);
     weft_buffer_after_use(buffer, queue, *event);
     buffer->is_mapped = what == MAP;
     if (what != READ)
@@ -77,11 +85,13 @@ weft_status weft_host_copy(weft_tensor *tensor, weft_queue direction, void *data
     return start(tensor, direction == WEFT_UPLOAD ? WRITE : READ, &data, event);
 }
 
-weft_status weft_host_wait(cl_event event) {
+weft_status weft_host_wait(weft_context *context, cl_event event) {
     if (!event)
         return WEFT_OK;
     cl_int code = clWaitForEvents(1, &event);
     clReleaseEvent(event);
+    /* If only the wait has failed, the transfer is still using the caller's memory. */
+    WEFT_TRY(code ? weft_context_finish(context) : weft_context_check(context));
     return weft_opencl_status(code, "finish a transfer or the work before it");
 }
 
@@ -105,8 +115,18 @@ weft_status weft_tensor_map(weft_tensor *tensor, void **data) {
         free(copy);
         return status;
     }
-    *data = tensor->mapping = copy ? copy : mapping;
-    return weft_host_wait(event);
+    tensor->mapping = copy ? copy : mapping;
+    status = weft_host_wait(tensor->context, event);
+    if (status)
+        weft_host_abandon(tensor);
+    *data = tensor->mapping;
+    return status;
+}
+
+void weft_host_abandon(weft_tensor *tensor) {
+    if (weft_tensor_unmap(tensor) != WEFT_OK && lends_a_copy(tensor))
+        free(tensor->mapping);
+    tensor->mapping = NULL;
 }
 
 weft_status weft_tensor_unmap(weft_tensor *tensor) {
@@ -116,7 +136,7 @@ weft_status weft_tensor_unmap(weft_tensor *tensor) {
     WEFT_TRY(start(tensor, UNMAP, &tensor->mapping, &event));
     weft_status status = WEFT_OK;
     if (lends_a_copy(tensor)) {
-        status = weft_host_wait(event);
+        status = weft_host_wait(tensor->context, event);
         free(tensor->mapping);
     } else if (event) {
         clReleaseEvent(event);

@@ -7,7 +7,10 @@
 /* `direction` is WEFT_UPLOAD or WEFT_DOWNLOAD. The event is the caller's, and NULL for an empty
  * tensor. It takes the context's lock. */
 weft_status weft_host_copy(weft_tensor *tensor, weft_queue direction, void *data, cl_event *event);
-/* Waits for an event, which may be NULL, and releases it. */
-weft_status weft_host_wait(cl_event event);
+/* Waits for an event, which may be NULL, and releases it. Any command that has failed by then
+ * fails this too. It takes the context's lock. */
+weft_status weft_host_wait(weft_context *context, cl_event event);
+/* Ends a mapping that no one will try again to end. If that fails, the buffer is never reused. */
+void weft_host_abandon(weft_tensor *tensor);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "runtime/pool.h"
 #include "runtime/program.h"
 #include "runtime/status.h"
 
@@ -109,7 +110,7 @@ static weft_status list_waits(weft_context *context, weft_queue queue, weft_buff
                               int buffer_count, weft_waits *waits) {
     for (int index = 0; index < buffer_count; index++)
         WEFT_TRY(weft_buffer_before_use(context, buffers[index], queue, waits));
-    return WEFT_OK;
+    return weft_watch_reserve(&context->watch);
 }
 
 /* Takes over the event. */
@@ -117,10 +118,17 @@ static void record(weft_context *context, weft_queue queue, weft_buffer *const *
                    int buffer_count, cl_event event) {
     for (int index = 0; index < buffer_count; index++)
         weft_buffer_after_use(buffers[index], queue, event);
+    weft_watch_add(&context->watch, event);
     cl_event *place = &context->op_events[context->op_events[0] != NULL];
     if (*place)
         clReleaseEvent(*place);
     *place = event;
+}
+
+static cl_int enqueue_range(cl_command_queue queue, const weft_prepared *prepared, size_t first,
+                            size_t items, const weft_waits *waits, cl_event *event) {
+    return clEnqueueNDRangeKernel(queue, prepared->kernel, 1, first ? &first : NULL, &items,
+                                  &prepared->group_size, WEFT_WAIT_LIST(*waits), event);
 }
 
 static weft_status enqueue_piece(weft_context *context, weft_queue queue,
@@ -129,10 +137,10 @@ static weft_status enqueue_piece(weft_context *context, weft_queue queue,
     weft_waits waits = {0};
     WEFT_TRY(list_waits(context, queue, buffers, buffer_count, &waits));
     cl_event event;
-    WEFT_TRY(weft_opencl_status(
-        clEnqueueNDRangeKernel(context->queues[queue], prepared->kernel, 1, first ? &first : NULL,
-                               &items, &prepared->group_size, WEFT_WAIT_LIST(waits), &event),
-        "launch a kernel"));
+    cl_int code = enqueue_range(context->queues[queue], prepared, first, items, &waits, &event);
+    if (weft_pool_relieves(context, code))
+        code = enqueue_range(context->queues[queue], prepared, first, items, &waits, &event);
+    WEFT_TRY(weft_opencl_status(code, "launch a kernel"));
     record(context, queue, buffers, buffer_count, event);
     context->statistics.launches++;
     return WEFT_OK;

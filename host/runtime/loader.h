@@ -33,6 +33,7 @@
     CALL(GetCommandQueueInfo)                                                                      \
     CALL(GetDeviceIDs)                                                                             \
     CALL(GetDeviceInfo)                                                                            \
+    CALL(GetEventInfo)                                                                             \
     CALL(GetEventProfilingInfo)                                                                    \
     CALL(GetImageInfo)                                                                             \
     CALL(GetKernelInfo)                                                                            \
@@ -94,6 +95,7 @@ weft_status weft_opencl_load(void);
 #define clGetCommandQueueInfo weft_opencl.GetCommandQueueInfo
 #define clGetDeviceIDs weft_opencl.GetDeviceIDs
 #define clGetDeviceInfo weft_opencl.GetDeviceInfo
+#define clGetEventInfo weft_opencl.GetEventInfo
 #define clGetEventProfilingInfo weft_opencl.GetEventProfilingInfo
 #define clGetImageInfo weft_opencl.GetImageInfo
 #define clGetKernelInfo weft_opencl.GetKernelInfo

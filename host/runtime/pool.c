@@ -6,7 +6,8 @@
 
 #include "runtime/status.h"
 
-enum { HUGE_PAGE_BYTES = 2 << 20 };
+/* Idle buffers are searched one by one, and images of changing sides would pile up. */
+enum { HUGE_PAGE_BYTES = 2 << 20, MOST_IDLE = 4096 };
 
 static void CL_CALLBACK free_pages(cl_mem memory, void *pages) {
     (void)memory;
@@ -112,6 +113,7 @@ static weft_buffer *unlink_idle(weft_context *context, weft_buffer **link) {
     weft_buffer *buffer = *link;
     *link = buffer->next;
     context->statistics.idle_bytes -= buffer->bytes;
+    context->idle_count--;
     return buffer;
 }
 
@@ -145,6 +147,9 @@ void weft_pool_return(weft_context *context, weft_buffer *buffer) {
         return;
     }
     weft_pool_trim(context, context->idle_limit - buffer->bytes);
+    if (context->idle_count == MOST_IDLE)
+        weft_pool_trim(context, context->statistics.idle_bytes / 2);
+    context->idle_count++;
     buffer->next = context->idle_buffers;
     context->idle_buffers = buffer;
     context->statistics.idle_bytes += buffer->bytes;
@@ -159,4 +164,12 @@ void weft_pool_trim(weft_context *context, size_t idle_bytes) {
         link = &(*link)->next;
     while (*link)
         weft_buffer_destroy(unlink_idle(context, link));
+}
+
+bool weft_pool_relieves(weft_context *context, cl_int code) {
+    bool lacks_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES ||
+                        code == CL_OUT_OF_HOST_MEMORY;
+    if (lacks_memory)
+        weft_pool_trim(context, 0);
+    return lacks_memory;
 }

@@ -10,5 +10,8 @@ weft_status weft_pool_take(weft_context *context, weft_storage storage, weft_buf
 void weft_pool_return(weft_context *context, weft_buffer *buffer);
 /* Frees the oldest idle buffers until no more than `idle_bytes` are left. */
 void weft_pool_trim(weft_context *context, size_t idle_bytes);
+/* Many drivers find memory for a buffer only when a command first uses it. If that is why one was
+ * not queued, this frees the idle buffers, and it is worth a second try. */
+bool weft_pool_relieves(weft_context *context, cl_int code);
 
 #endif

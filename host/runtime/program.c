@@ -169,5 +169,11 @@ static void release_kernel(void *kernel) {
 }
 
 void weft_programs_release(weft_context *context) {
+    weft_table_clear(&context->plans, free);
     weft_table_clear(&context->kernels, release_kernel);
+}
+
+void weft_programs_make_room(weft_context *context) {
+    if (context->kernels.count >= context->most_kernels && context->kernel_holders == 0)
+        weft_programs_release(context);
 }

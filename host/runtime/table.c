@@ -58,7 +58,7 @@ weft_status weft_table_add(weft_table *table, weft_digest key, void *value) {
 }
 
 void weft_table_clear(weft_table *table, void (*release)(void *value)) {
-    for (size_t place = 0; place < table->capacity; place++)
+    for (size_t place = 0; release && place < table->capacity; place++)
         if (table->slots[place].value)
             release(table->slots[place].value);
     free(table->slots);

@@ -27,6 +27,7 @@ typedef struct {
 void *weft_table_find(const weft_table *table, weft_digest key);
 /* The key must be new. */
 weft_status weft_table_add(weft_table *table, weft_digest key, void *value);
+/* `release` is NULL if the table does not own its values. */
 void weft_table_clear(weft_table *table, void (*release)(void *value));
 
 #endif

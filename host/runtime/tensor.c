@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/type.h"
+#include "runtime/host_access.h"
 #include "runtime/packed.h"
 #include "runtime/pool.h"
 
@@ -101,7 +102,7 @@ void weft_tensor_release(weft_tensor *tensor) {
         return;
     weft_context *context = tensor->context;
     if (tensor->mapping)
-        weft_tensor_unmap(tensor);
+        weft_host_abandon(tensor);
     weft_context_lock(context);
     if (--tensor->buffer->references == 0)
         release_buffer(tensor);

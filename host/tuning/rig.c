@@ -70,7 +70,7 @@ static void *allocate_poison(const weft_tensor *tensor) {
 static weft_status transfer(weft_tensor *tensor, weft_queue direction, void *memory) {
     cl_event event;
     WEFT_TRY(weft_host_copy(tensor, direction, memory, &event));
-    return weft_host_wait(event);
+    return weft_host_wait(tensor->context, event);
 }
 
 static weft_status create_operand(weft_rig *rig, const weft_subject *subject, int operand,
@@ -141,6 +141,7 @@ static weft_status place_output(weft_rig *rig, const weft_subject *subject,
 
 weft_status weft_rig_create(const weft_subject *subject, weft_rig *rig) {
     *rig = (weft_rig){subject->operands[0].context, subject->job};
+    weft_context_hold_kernels(rig->context, 1);
     void *inputs[WEFT_KERNEL_INPUTS] = {0};
     weft_expected expected = {0};
     weft_status status = WEFT_OK;
@@ -157,6 +158,8 @@ weft_status weft_rig_create(const weft_subject *subject, weft_rig *rig) {
 }
 
 void weft_rig_release(weft_rig *rig) {
+    if (rig->context)
+        weft_context_hold_kernels(rig->context, -1);
     for (int operand = 0; operand < PLAN_OPERANDS; operand++)
         weft_tensor_release(rig->operands[operand]);
     free(rig->expected);

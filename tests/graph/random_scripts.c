@@ -18,8 +18,8 @@ static const char *const phrases[] = {
     "conv_transpose2d $x $Cx$Kx2x2 stride=2; mul $x $Kx1x1",
     "conv2d $x 12x$Cx3x3 12 padding=1; pixel_shuffle $x factor=2; tanh $x",
     "conv2d $x 8x$Cx1x1; depth_to_space $x block=2 mode=dcr",
-    "mean $x axes=2,3 keepdims=1; conv2d $x $Kx$Cx1x1 $K; relu $x; conv2d $x $Cx$Kx1x1 $C;"
-    "hardsigmoid $x; mul $x $a",
+    ("mean $x axes=2,3 keepdims=1; conv2d $x $Kx$Cx1x1 $K; relu $x; conv2d $x $Cx$Kx1x1 $C;"
+     "hardsigmoid $x; mul $x $a"),
     "sigmoid $x; mul $a $x",
     "add $x scalar:value=3; clip $x min=0 max=6; mul $x $a; div $x scalar:value=6",
     "add $x $y",

@@ -4,6 +4,7 @@
 #include "random_scripts.h"
 #include "rehearsal.h"
 #include "script.h"
+#include "support/planning.h"
 
 static const weft_device device = {.largest_allocation = 1 << 30, .image_side = 16384};
 
@@ -46,6 +47,27 @@ TEST(no_value_is_lost_in_any_random_net) {
                                 .dequantize = weft_random_one_in(&random, 4),
                                 .skipped_passes = skipped[weft_random_between(&random, 0, 3)]);
         weft_net_release(plan_for(text.text, profiles[seed % 4], &device, &options, &random).net);
+    }
+}
+
+/* All the branches are alive at once, and are summed from the last. */
+TEST(no_value_is_lost_in_a_crowd) {
+    enum { BRANCHES = 600 };
+    for (const char **profile = (const char *[]){"cpu", "adreno", NULL}; *profile; profile++) {
+        weft_net *net = net_of("x = input 1x4x3x3; y = conv2d x 4x4x1x1; output y");
+        weft_value *branches[BRANCHES], *sum = net->outputs[0];
+        for (int index = 0; index < BRANCHES; index++)
+            assert_ok(weft_net_call(net, "softmax", &sum, 1,
+                                    WEFT_ARGUMENTS(WEFT_NUMBERS("axis", 1)), NULL,
+                                    &branches[index]));
+        for (int index = BRANCHES - 1; index >= 0; index--)
+            assert_ok(weft_net_call(net, "matmul", (weft_value *[]){sum, branches[index]}, 2, NULL,
+                                    NULL, &sum));
+        assert_ok(weft_net_output(net, sum));
+        weft_plan plan;
+        assert_ok(plan_net(net, paper_context(*profile), &plan));
+        assert_true(rehearse(&plan));
+        weft_net_release(net);
     }
 }
 
@@ -116,6 +138,7 @@ TEST(an_elementwise_op_writes_over_an_input_that_dies) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_value_is_lost_in_any_random_net),
+        cmocka_unit_test(no_value_is_lost_in_a_crowd),
         cmocka_unit_test(views_and_concats_cost_no_launch),
         cmocka_unit_test(a_chain_of_layers_needs_room_for_two_in_the_devices_layout),
         cmocka_unit_test(the_arena_spans_buffers_where_one_would_be_too_large),

@@ -8,6 +8,7 @@
 #include "harness/words.h"
 #include "import/onnx/program.h"
 #include "support/cases.h"
+#include "support/seeds.h"
 
 enum { ROOM = 256, MOST_BLOCKS = 8 };
 
@@ -251,6 +252,7 @@ weft_array script_bytes(const char *script) {
     memcpy(bytes.data, version, sizeof version);
     weft_onnx__model__pack(&w.model, weft_array_at(&bytes, sizeof version));
     weft_heap_free(&w.heap);
+    keep_seed("onnx", bytes.data, length);
     return bytes;
 }
 

@@ -1,28 +1,18 @@
 /* What is left to launch of a TensorFlow Lite model, planned on the host. */
 #include "base/text.h"
-#include "graph/passes.h"
-#include "graph/plan.h"
 #include "import/format.h"
 #include "import/tflite_file.h"
+#include "support/planning.h"
 
 static weft_text launches_of(weft_model *model, const char *profile_name) {
-    static const weft_device device = {.largest_allocation = 1 << 30, .image_side = 16384};
     const weft_port *port = weft_model_input(model, 0);
-    const weft_profile *profile;
-    weft_pass_options passes;
     weft_net *net;
     weft_plan plan;
-    assert_ok(weft_profile_find(profile_name, &profile));
-    assert_ok(weft_passes_choose(NULL, &passes));
     assert_ok(weft_net_create(&net));
     assert_ok(
         weft_net_input(net, &(weft_description){port->type, port->shape}, &(weft_value *){NULL}));
     assert_ok(weft_model_record(model, net));
-    assert_ok(weft_passes_run_early(net, &passes));
-    assert_ok(weft_passes_run(net, &passes));
-    weft_facts tensors[] = {weft_facts_of_new(&net->inputs[0]->description),
-                            weft_facts_of_new(&net->outputs[0]->description)};
-    assert_ok(weft_plan_create(net, profile, &device, tensors, &plan));
+    assert_ok(plan_net(net, paper_context(profile_name), &plan));
     weft_text ops = {0};
     for (const weft_task *task = plan.tasks; task < plan.tasks + plan.task_count; task++)
         weft_text_add_item(&ops, task->node ? task->node->op->name : "copy");

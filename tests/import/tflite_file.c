@@ -7,6 +7,7 @@
 #include "base/type.h"
 #include "harness/data.h"
 #include "import/tflite/program.h"
+#include "support/seeds.h"
 
 enum { MOST_BYTES = 1 << 16, MOST_TENSORS = 32, FIELD_BYTES = 8, CUSTOM = 32 };
 
@@ -196,6 +197,7 @@ weft_array tflite_bytes(const tflite_tensor *tensors) {
     writer out = {memset(file.data, 0, MOST_BYTES)};
     add_model(&out, tensors);
     file.shape = WEFT_SHAPE(out.length);
+    keep_seed("tflite", file.data, weft_array_bytes(&file));
     return file;
 }
 

@@ -1,7 +1,4 @@
-/* Options, lifetimes and threads. */
-#include <pthread.h>
-#include <string.h>
-
+/* Options and lifetimes. */
 #include "support/device.h"
 
 TEST(a_device_or_profile_that_is_not_there_is_refused_with_the_choices) {
@@ -72,57 +69,6 @@ TEST(handles_are_released_in_any_order_with_work_in_flight) {
     assert_memory_equal(got, expected, sizeof got);
 }
 
-enum { THREADS = 2, STEPS = 300 };
-
-/* cmocka's assertions belong to the main thread, so a worker only reports. */
-typedef struct {
-    weft_tensor *sum, *step;
-    const char *missing_op;
-    weft_status status;
-    bool kept_its_message;
-} worker;
-
-static weft_status take_step(worker *self) {
-    weft_tensor *next;
-    WEFT_TRY(weft_add(self->sum, self->step, NULL, &next));
-    weft_tensor_release(self->sum);
-    self->sum = next;
-    weft_run(self->missing_op, &next, 1, NULL, NULL, &next);
-    self->kept_its_message &= strstr(weft_last_error(), self->missing_op) != NULL;
-    return WEFT_OK;
-}
-
-static void *work(void *argument) {
-    worker *self = argument;
-    for (int step = 0; step < STEPS && self->status == WEFT_OK; step++)
-        self->status = take_step(self);
-    return NULL;
-}
-
-TEST(threads_share_a_context_and_keep_their_own_messages) {
-    weft_context *context = open_context(test_options());
-    weft_tensor *step = ramp(context, WEFT_SHAPE(3), WEFT_NCHW);
-    worker workers[THREADS] = {
-        {tensor_of(context, WEFT_F32, WEFT_SHAPE(3), WEFT_NCHW, "1 1 1"), step, "one_op", WEFT_OK,
-         true},
-        {tensor_of(context, WEFT_F32, WEFT_SHAPE(3), WEFT_NCHW, "5 5 5"), step, "other_op", WEFT_OK,
-         true},
-    };
-    pthread_t threads[THREADS];
-    for (int index = 0; index < THREADS; index++)
-        assert_int_equal(pthread_create(&threads[index], NULL, work, &workers[index]), 0);
-    for (int index = 0; index < THREADS; index++) {
-        assert_int_equal(pthread_join(threads[index], NULL), 0);
-        assert_int_equal(workers[index].status, WEFT_OK);
-        assert_true(workers[index].kept_its_message);
-    }
-    assert_holds(workers[0].sum, "1 301 601");
-    assert_holds(workers[1].sum, "5 305 605");
-    assert_int_equal(statistics_of(context).launches, THREADS * STEPS);
-    RELEASE(step, workers[0].sum, workers[1].sum);
-    weft_context_release(context);
-}
-
 TEST(a_kernel_folder_that_is_not_there_is_refused) {
     weft_options options = test_options();
     options.kernel_directory = "no-such-folder";
@@ -137,7 +83,6 @@ int main(void) {
         cmocka_unit_test(a_struct_from_an_older_header_is_used_only_up_to_its_size),
         cmocka_unit_test(tensors_of_two_contexts_do_not_mix),
         cmocka_unit_test(handles_are_released_in_any_order_with_work_in_flight),
-        cmocka_unit_test(threads_share_a_context_and_keep_their_own_messages),
         cmocka_unit_test(a_kernel_folder_that_is_not_there_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -17,5 +17,7 @@ weft_status weft_pass_fold(weft_net *net, weft_node *node) {
     if (weft_value_bytes(node->output) > MOST_GROWTH * input_bytes + SMALL_BYTES ||
         (node->op->count_terms && node->op->count_terms(&call) > MOST_TERMS))
         return WEFT_OK;
-    return weft_net_freeze(net, node);
+    /* The other half is for what only the host can work out. */
+    return net->spent + weft_node_cost(node) <= net->allowance / 2 ? weft_net_freeze(net, node)
+                                                                   : WEFT_OK;
 }

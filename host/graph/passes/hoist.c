@@ -3,6 +3,9 @@
 #include "graph/edit.h"
 #include "ops/fusion.h"
 
+/* Each move makes a node, and a long chain would make its length squared. */
+enum { MOST_MOVES = 8 };
+
 /* The one input that is not a scalar constant, or -1. */
 static int find_tensor(const weft_node *node) {
     int found = -1;
@@ -46,7 +49,10 @@ weft_status weft_pass_hoist(weft_net *net, weft_node *node) {
     /* An expand can follow too, but changes the shape. */
     if (input < 0 || !weft_fusion_can_follow(&call) || node->op->arithmetic == WEFT_MOVES)
         return WEFT_OK;
-    while (node->inputs[input]->readers == 1 && only_reorders(node->inputs[input]->producer))
+    for (int moves = 0; moves < MOST_MOVES; moves++) {
+        if (node->inputs[input]->readers != 1 || !only_reorders(node->inputs[input]->producer))
+            break;
         WEFT_TRY(swap(net, node, input, &node));
+    }
     return WEFT_OK;
 }

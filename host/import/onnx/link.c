@@ -6,7 +6,7 @@
 #include "import/onnx/program.h"
 
 /* Functions that call each other could otherwise unfold without end. */
-enum { MOST_DEPTH = 64, MOST_NODES = 1 << 19 };
+enum { MOST_DEPTH = 64, MOST_ATTRIBUTES = 256, LEAST_ALLOWANCE = 128 << 20, MOST_GROWTH = 8 };
 
 typedef struct {
     const char *name;
@@ -128,6 +128,7 @@ static const weft_onnx_attribute *passed_attribute(const scope *own, const char 
 
 static weft_status bind_attributes(weft_heap *heap, const scope *own, const WeftOnnx__Node *source,
                                    weft_onnx_node *node) {
+    WEFT_TRY(weft_model_check_count(source->n_attributes, MOST_ATTRIBUTES, "attributes in a node"));
     WEFT_TRY_ALLOCATE(heap, node->attributes, source->n_attributes);
     for (size_t index = 0; index < source->n_attributes; index++) {
         const weft_onnx_attribute *given = source->attributes[index], *meant = given;
@@ -157,6 +158,7 @@ static weft_status open_call(linker *links, const scope *own, const WeftOnnx__Fu
     if (node->input_count > (int)function->n_inputs ||
         node->output_count > (int)function->n_outputs)
         return WEFT_REFUSE("it has more inputs or outputs than its function");
+    WEFT_TRY(weft_model_check_count(function->n_defaults, MOST_ATTRIBUTES, "attributes in a node"));
     scope body = {.depth = own->depth + 1,
                   .opset = weft_onnx_opset(function->opsets, function->n_opsets, own->opset),
                   .function = function,
@@ -193,14 +195,14 @@ static weft_status open_branches(linker *links, const scope *own, weft_onnx_node
 
 static const WeftOnnx__Function *function_of(const WeftOnnx__Model *model,
                                              const WeftOnnx__Node *source) {
-    for (size_t index = 0; index < model->n_functions; index++) {
-        const WeftOnnx__Function *function = model->functions[index];
-        if (strcmp(function->name, source->op) == 0 &&
-            strcmp(function->domain, source->domain) == 0 &&
-            strcmp(function->overload, source->overload) == 0)
-            return function;
-    }
-    return NULL;
+    const WeftOnnx__Function *wanted = &(WeftOnnx__Function){
+        .name = source->op, .domain = source->domain, .overload = source->overload};
+    WeftOnnx__Function **found =
+        model->n_functions
+            ? bsearch((const void *)&wanted, (void *)model->functions, model->n_functions,
+                      sizeof(WeftOnnx__Function *), weft_onnx_compare_functions)
+            : NULL;
+    return found ? *found : NULL;
 }
 
 static weft_status link_node(linker *links, const scope *own, const WeftOnnx__Node *source,
@@ -239,8 +241,10 @@ static weft_status link_scope(linker *links, scope *own) {
     weft_onnx_reader *reader = links->reader;
     WeftOnnx__Node *const *sources = own->graph ? own->graph->nodes : own->function->nodes;
     size_t count = own->graph ? own->graph->n_nodes : own->function->n_nodes;
-    if (count + (size_t)reader->program->node_count > MOST_NODES)
-        return WEFT_REFUSE("the model has more than %d nodes", MOST_NODES);
+    WEFT_TRY(weft_model_check_count(count + reader->program->node_count, WEFT_MAX_NODES, "nodes"));
+    if (reader->heap->bytes > reader->most_bytes)
+        return WEFT_REFUSE("its functions and branches unfold past the limit of %zu MiB",
+                           reader->most_bytes >> 20);
     weft_onnx_node *nodes;
     WEFT_TRY_ALLOCATE(reader->heap, nodes, count);
     WEFT_TRY(declare_all(links, own, sources, count, nodes));
@@ -262,6 +266,7 @@ weft_status weft_onnx_link(weft_onnx_reader *reader) {
                    .graph = graph,
                    .results = reader->program->outputs,
                    .result_count = (int)graph->n_outputs};
+    reader->most_bytes = LEAST_ALLOWANCE + MOST_GROWTH * reader->heap->bytes;
     linker links = {reader, &reader->program->first, &whole};
     for (scope *own = &whole; own; own = own->next)
         WEFT_TRY(link_scope(&links, own));

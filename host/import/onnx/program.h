@@ -66,11 +66,14 @@ typedef struct {
     int opset;
     const char **input_names; /* of the graph's inputs that are not weights */
     int input_count;
+    size_t most_bytes; /* of the heap, as functions unfold */
 } weft_onnx_reader;
 
 /* Files a status of WEFT_UNSUPPORTED among the findings, and names the place in any other. */
 weft_status weft_onnx_note(weft_onnx_reader *reader, const char *op, const char *place,
                            weft_status status);
+/* The order that the model's functions are in, for bsearch(). */
+int weft_onnx_compare_functions(const void *left, const void *right);
 bool weft_onnx_is_standard(const char *domain);
 /* Of the standard's ops; `otherwise` if the list has none. */
 int weft_onnx_opset(WeftOnnx__Opset *const *opsets, size_t count, int otherwise);

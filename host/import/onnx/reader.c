@@ -1,4 +1,5 @@
 /* From the bytes of an ONNX file to a model. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/integers.h"
@@ -62,15 +63,39 @@ static weft_status read_port(const WeftOnnx__Port *source, bool is_input, weft_p
     return element || is_input ? weft_onnx_type(element, &port->type) : WEFT_OK;
 }
 
-static bool is_weight(const WeftOnnx__Graph *graph, const char *name) {
-    for (size_t index = 0; index < graph->n_weights; index++)
-        if (strcmp(graph->weights[index]->name, name) == 0)
-            return true;
-    return false;
+static int compare_tensors(const void *a, const void *b) {
+    return strcmp((*(WeftOnnx__Tensor *const *)a)->name, (*(WeftOnnx__Tensor *const *)b)->name);
+}
+
+int weft_onnx_compare_functions(const void *left, const void *right) {
+    const WeftOnnx__Function *a = *(WeftOnnx__Function *const *)left;
+    const WeftOnnx__Function *b = *(WeftOnnx__Function *const *)right;
+    int order = strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->domain, b->domain);
+    return order ? order : strcmp(a->overload, b->overload);
+}
+
+/* Old exporters list every weight as an input too, and new ones write a function for each module.
+ */
+static void sort_for_searches(const WeftOnnx__Model *source) {
+    if (source->graph->n_weights)
+        qsort((void *)source->graph->weights, source->graph->n_weights, sizeof(WeftOnnx__Tensor *),
+              compare_tensors);
+    if (source->n_functions)
+        qsort((void *)source->functions, source->n_functions, sizeof(WeftOnnx__Function *),
+              weft_onnx_compare_functions);
+}
+
+static bool is_weight(const WeftOnnx__Graph *graph, char *name) {
+    const WeftOnnx__Tensor *wanted = &(WeftOnnx__Tensor){.name = name};
+    return graph->n_weights &&
+           bsearch((const void *)&wanted, (void *)graph->weights, graph->n_weights,
+                   sizeof(WeftOnnx__Tensor *), compare_tensors);
 }
 
 static weft_status read_ports(weft_onnx_reader *reader, weft_model *model) {
     const WeftOnnx__Graph *graph = reader->source->graph;
+    WEFT_TRY(weft_model_check_count(graph->n_outputs, WEFT_MAX_PORTS, "outputs"));
     WEFT_TRY_ALLOCATE(reader->heap, model->inputs, graph->n_inputs);
     WEFT_TRY_ALLOCATE(reader->heap, reader->input_names, graph->n_inputs);
     WEFT_TRY_ALLOCATE(reader->heap, model->outputs, graph->n_outputs);
@@ -79,6 +104,7 @@ static weft_status read_ports(weft_onnx_reader *reader, weft_model *model) {
         if (is_weight(graph, port->name))
             continue;
         reader->input_names[reader->input_count++] = port->name;
+        WEFT_TRY(weft_model_check_count(reader->input_count, WEFT_MAX_PORTS, "inputs"));
         WEFT_TRY(weft_onnx_note(reader, NULL, port->name,
                                 read_port(port, true, &model->inputs[model->input_count++])));
     }
@@ -123,6 +149,7 @@ static weft_status read_model(const weft_model_file *file, weft_model *model,
         return WEFT_OUT_OF_MEMORY;
     WEFT_TRY_ALLOCATE(reader.heap, reader.program, 1);
     model->content = reader.program;
+    sort_for_searches(reader.source);
     WEFT_TRY(read_ports(&reader, model));
     WEFT_TRY(weft_onnx_link(&reader));
     return list_ops(reader.program, model);

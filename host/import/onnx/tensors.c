@@ -89,6 +89,7 @@ static weft_status read_external(weft_onnx_reader *reader, const WeftOnnx__Tenso
     WEFT_TRY(read_count(stored, "offset", &offset));
     WEFT_TRY(read_count(stored, "length", &length));
     WEFT_TRY(check_amount(length ? length : bytes, bytes, "bytes"));
+    reader->most_bytes += bytes;
     weft_status status =
         weft_file_read_beside(reader->path, location, offset, bytes, reader->heap, data);
     return status ? WEFT_FAIL(status, "its file %s: %s", location, weft_last_error()) : WEFT_OK;

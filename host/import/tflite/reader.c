@@ -23,6 +23,7 @@ weft_status weft_tflite_spend(weft_tflite_reader *reader, int64_t amount) {
 
 static weft_status read_tensors(weft_tflite_reader *reader, weft_flat_vector sources) {
     weft_tflite_program *program = reader->program;
+    WEFT_TRY(weft_model_check_count(sources.count, WEFT_MAX_VALUES, "tensors"));
     WEFT_TRY_ALLOCATE(reader->heap, program->tensors, sources.count);
     for (; program->tensor_count < sources.count; program->tensor_count++) {
         int number = program->tensor_count;
@@ -59,6 +60,8 @@ static weft_status read_ports(weft_tflite_reader *reader, bool are_inputs, weft_
                               weft_port **ports, int *count) {
     weft_tflite_program *program = reader->program;
     weft_flat_vector numbers = are_inputs ? program->inputs : program->outputs;
+    WEFT_TRY(
+        weft_model_check_count(numbers.count, WEFT_MAX_PORTS, are_inputs ? "inputs" : "outputs"));
     WEFT_TRY_ALLOCATE(reader->heap, *ports, numbers.count);
     for (; *count < numbers.count; ++*count) {
         int64_t number = weft_flat_integer_at(numbers, *count);
@@ -73,6 +76,7 @@ static weft_status read_ports(weft_tflite_reader *reader, bool are_inputs, weft_
 static weft_status read_nodes(weft_tflite_reader *reader, weft_flat_vector sources,
                               weft_model *model, weft_findings *findings) {
     weft_tflite_program *program = reader->program;
+    WEFT_TRY(weft_model_check_count(sources.count, WEFT_MAX_NODES, "nodes"));
     WEFT_TRY_ALLOCATE(reader->heap, program->nodes, sources.count);
     WEFT_TRY_ALLOCATE(reader->heap, model->node_ops, sources.count);
     for (; program->node_count < sources.count; program->node_count++) {

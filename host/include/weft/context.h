@@ -40,7 +40,8 @@ typedef struct {
 weft_status weft_context_create(const weft_options *options, weft_context **context);
 /* The context lives on until its last tensor is released. NULL is ignored. */
 void weft_context_release(weft_context *context);
-/* Waits for all that was queued. */
+/* Waits for all that was queued. If a command has failed since it was queued, this and every later
+ * wait or read gives WEFT_DEVICE_ERROR: the context is lost. */
 weft_status weft_context_finish(weft_context *context);
 /* Frees the pool's idle buffers, and starts `peak_bytes` again from what is in use. */
 void weft_context_trim(weft_context *context);

@@ -1,0 +1,15 @@
+add_executable(fuzz_seeds seeds.c)
+target_link_libraries(fuzz_seeds PRIVATE weft_test_support)
+add_custom_target(fuzzers DEPENDS fuzz_seeds)
+
+# Any build compiles them, so that the compiler and the linter see them. Only Clang can link them.
+foreach(reader npy case model tunings)
+  if(WEFT_FUZZ)
+    add_executable(fuzz_${reader} ${reader}.c)
+    target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${reader} OBJECT ${reader}.c)
+  endif()
+  target_link_libraries(fuzz_${reader} PRIVATE weft_test_support)
+  add_dependencies(fuzzers fuzz_${reader})
+endforeach()
