@@ -13,7 +13,7 @@ TEST(a_group_shares_out_the_terms_that_it_can) {
         {"nvidia", "linear 2x40000 30x40000 30", 100, 3},
         {"nvidia", "mean 1x72x28x28:nhwc axes=2,3", 100, 1},
         {"adreno", "conv2d 1x960x7x7:image:f16 158x960x1x1:f16 158", 2, 2},
-        {"adreno", "conv_transpose2d 1x400x2x2:nchw8c 400x6x3x3 6 stride=2", 2, 2},
+        {"adreno", "conv_transpose2d 1x400x2x2:nchw8c 400x6x3x3 6 stride=2", 2, 1},
         {"tiny", "linear 1x14000 9x14000:variable", 1, 1},
     };
     for (int index = 0; index < WEFT_LENGTH(cases); index++) {

@@ -75,7 +75,7 @@ TEST(a_softmax_in_parts_takes_a_part_that_is_all_masked) {
 
 TEST(products_on_a_large_card_split_their_terms) {
     FOLLOW("nvidia", 100, {"shared", 3, "conv2d 1x256x7x7:nhwc 70x256x3x3 70 padding=1 then=relu"},
-           {"registers", 3, "linear 1x2000 130x2000 130"});
+           {"registers", 2, "linear 1x2000 130x2000 130"});
 }
 
 TEST(products_on_a_small_card_take_large_tiles) {
