@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/loader.h"
 #include "runtime/status.h"
 
 /* Forgets the commands that have ended. One that can't be asked is asked again the next time. */
