@@ -21,7 +21,7 @@ typedef struct {
 #if REQUANTIZES
     int16 pairs[VECTORS][CHUNK / 2];
 #elif IS_PACKED
-    int addresses[VECTORS];
+    global const uchar *packed[VECTORS]; /* LLVM would add to offsets in vector registers */
 #else
     real weights[VECTORS][CHUNK];
 #endif
@@ -65,8 +65,7 @@ INLINE void multiply(const product_plan *plan, const buffers *data, const chunk 
         real weights[VECTORS];
         EACH_VECTOR(vector) {
 #if IS_PACKED
-            weights[vector] =
-                packed_weights(plan, data->packed, terms->addresses[vector] + term * LANES);
+            weights[vector] = packed_weights(plan, terms->packed[vector], term * LANES);
 #else
             weights[vector] = terms->weights[vector][term];
 #endif
@@ -146,7 +145,9 @@ INLINE void list_chunk(const product_plan *plan, const problem *own, const buffe
 #if REQUANTIZES
         pair_weights(plan, own, data, vector, terms->first, terms->count, terms->pairs[place]);
 #elif IS_PACKED
-        terms->addresses[place] = packed_address(plan, own, vector, terms->first);
+        long address = packed_address(plan, own, vector, terms->first);
+        terms->packed[place] =
+            (global const uchar *)data->packed + address * bytes_of(OPERAND_WEIGHTS);
 #else
         gather_weights(plan, own, data->weights, vector, terms->first, terms->count,
                        terms->weights[place]);

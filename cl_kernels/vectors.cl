@@ -19,8 +19,13 @@ typedef union {
     RESULT_BITS lanes[LANES];
 } result_lanes;
 
-/* For a kernel's whole body. PoCL makes three copies of a kernel, and then compiles this once. */
+/* For a kernel's whole body. PoCL makes three copies of a kernel, and then compiles this once.
+ * Unless it is told, LLVM may split a function's vectors into halves, and run out of registers. */
+#ifdef HAS_AVX512
+#define OUT_OF_LINE static __attribute__((noinline, min_vector_width(512)))
+#else
 #define OUT_OF_LINE static __attribute__((noinline))
+#endif
 
 /* The empty asm keeps LLVM from folding a narrowing into the store, which makes it an ordinary one;
  * a line that gets both kinds is a hundred times slower. Prefetches go to the second cache, which

@@ -95,7 +95,7 @@ static int64_t cost_of(weft_register_tile tile, int registers_per_vector, int64_
 
 weft_register_tile weft_register_tile_for(const weft_job *job, int64_t rows, int64_t vectors) {
     /* For 32 registers that hold a vector each, and for room for 8 vectors. */
-    static const weft_register_tile wide[] = {{6, 4}, {8, 3}, {8, 2}, {8, 1}, {4, 4}, {1, 4}, {0}};
+    static const weft_register_tile wide[] = {{6, 4}, {7, 2}, {8, 1}, {4, 4}, {1, 4}, {0}};
     static const weft_register_tile narrow[] = {{6, 1}, {2, 2}, {1, 4}, {0}};
     bool is_wide = job->device->vector_floats >= WEFT_LANES;
     const weft_register_tile *best = is_wide ? wide : narrow;

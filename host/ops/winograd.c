@@ -2,7 +2,7 @@
 #include "ops/patch.h"
 
 enum { TAPS = 3, TILE = 4, SQUARE = 36, VECTOR_BYTES = WEFT_LANES * sizeof(float) };
-enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 2 };
+enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 4 };
 
 static bool has_three_taps(const sweep_plan *sweep) {
     return sweep->taps == TAPS && sweep->stride == 1;
