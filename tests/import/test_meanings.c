@@ -41,6 +41,13 @@ TEST(early_resizes_are_asymmetric) {
                          "f32 1x1x1x4 1 2 3 4", "f32 1x1x1x2 1 3"));
 }
 
+TEST(a_nearest_place_that_is_whole_is_not_missed) {
+    assert_ok(try_script("input x f32 1 2; weight s f32 2 1 41; weight places i64 2 40 41;"
+                         "r = Resize x _ s coordinate_transformation_mode=asymmetric "
+                         "nearest_mode=floor; y = Gather r places axis=1; output y",
+                         "f32 1x2 3 4", "f32 1x2 3 4"));
+}
+
 TEST(any_axis_can_be_resized) {
     assert_ok(try_script("input x f32 1 2 1 2; weight s f32 4 1 2 1 1;"
                          "y = Resize x _ s mode=linear; output y",
@@ -164,6 +171,7 @@ int main(void) {
         cmocka_unit_test(group_norm_scales_groups_in_opset_18_and_channels_in_21),
         cmocka_unit_test(early_opsets_have_attributes_for_inputs),
         cmocka_unit_test(early_resizes_are_asymmetric),
+        cmocka_unit_test(a_nearest_place_that_is_whole_is_not_missed),
         cmocka_unit_test(any_axis_can_be_resized),
         cmocka_unit_test(a_scale_gives_the_size_that_was_meant),
         cmocka_unit_test(a_product_between_quantizations_rounds_in_fixed_point),

@@ -29,6 +29,15 @@ TEST(a_quantized_convolution_pads_with_the_zero_point_and_saturates) {
                  "i8 1x1x2x1 100 15", "i8 1x1x2x2 127 -128 7 -23");
 }
 
+TEST(a_blend_of_bytes_without_a_scale_is_rounded) {
+    assert_gives(TENSORS({"x", "u8 1x1x2x1"}, {"size", "i32 2 1 4", STORED},
+                         NODE("y", "u8 1", "RESIZE_BILINEAR", "x size", WEFT_LIST(15))),
+                 "u8 1x1x2x1 0 1", "u8 1x1x4x1 0 1 1 1");
+    assert_gives(TENSORS({"x", "u8 1x1x2x1"}, NODE("y", "u8 1", "AVERAGE_POOL_2D", "x",
+                                                   WEFT_LIST(5, VALID, 1, 1, 2, 1))),
+                 "u8 1x1x2x1 2 3", "u8 1x1x1x1 3");
+}
+
 TEST(weights_may_be_halves_bytes_sparse_or_past_the_end) {
     const tflite_tensor weights[] = {
         {"w", "f16 2x4 0 0 1 2 3 4 0 0", STORED},
@@ -131,6 +140,7 @@ int main(void) {
         cmocka_unit_test(same_padding_has_its_odd_margin_at_the_end),
         cmocka_unit_test(a_depth_multiplier_keeps_a_channels_results_together),
         cmocka_unit_test(a_quantized_convolution_pads_with_the_zero_point_and_saturates),
+        cmocka_unit_test(a_blend_of_bytes_without_a_scale_is_rounded),
         cmocka_unit_test(weights_may_be_halves_bytes_sparse_or_past_the_end),
         cmocka_unit_test(axes_are_the_models_in_whichever_order_they_are_held),
         cmocka_unit_test(a_long_concatenation_rounds_each_input_once),

@@ -113,6 +113,19 @@ static bool changes(const weft_onnx_sampling *way) {
            way->crop_end != 1;
 }
 
+/* Weft's resize follows PyTorch there, whose floats can fall just short of a whole number. */
+static bool strays_in_floats(const weft_onnx_sampling *way) {
+    enum { MOST_COMPARED = 1 << 14 };
+    if (strcmp(way->coordinates, "asymmetric") != 0 || strcmp(way->rounding, "floor") != 0)
+        return false;
+    float scale = (float)way->from / (float)way->to;
+    for (int64_t place = 0; place < way->to; place++)
+        if (place == MOST_COMPARED ||
+            (int64_t)((float)place * scale) != place * way->from / way->to)
+            return true;
+    return false;
+}
+
 static bool suits_op(const weft_onnx_sampling *way) {
     const char *coordinates = way->coordinates;
     bool is_nearest = strcmp(way->mode, "nearest") == 0;
@@ -122,7 +135,7 @@ static bool suits_op(const weft_onnx_sampling *way) {
         strcmp(coordinates, "half_pixel") == 0 || strcmp(coordinates, "pytorch_half_pixel") == 0 ||
         strcmp(coordinates, "asymmetric") == 0 ||
         (strcmp(coordinates, "tf_half_pixel_for_nn") == 0 && is_nearest && changes(way));
-    return is_plain && way->to > 0 &&
+    return is_plain && way->to > 0 && !(is_nearest && strays_in_floats(way)) &&
            (strcmp(coordinates, "align_corners") == 0 || (has_coordinates && way->is_ratio));
 }
 

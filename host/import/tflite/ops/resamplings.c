@@ -19,8 +19,15 @@ static weft_value *pool_of(weft_builder *b, const weft_tflite_call *call, weft_v
                    : weft_build(b, call->word, &x, 1, arguments, NULL);
 }
 
+/* A blend of integers that have no scale is rounded, where a conversion would truncate it. */
+static weft_arranged rounded_like(weft_builder *b, weft_value *y, const weft_value *x) {
+    if (y && weft_holds_floats(y) && !weft_holds_floats(x) && !weft_has_scale(x))
+        y = weft_unary(b, "floor", weft_by_number(b, "add", y, 0.5));
+    return weft_from_planes(y);
+}
+
 static weft_arranged pool(weft_builder *b, const weft_tflite_call *call) {
-    return weft_from_planes(pool_of(b, call, weft_planes(b, call->x), true));
+    return rounded_like(b, pool_of(b, call, weft_planes(b, call->x), true), call->x.held);
 }
 
 static weft_arranged l2_pool(weft_builder *b, const weft_tflite_call *call) {
@@ -50,9 +57,10 @@ static weft_arranged resize_bilinear(weft_builder *b, const weft_tflite_call *ca
     const char *coordinates = own.aligns_corners    ? "align_corners"
                               : own.has_half_pixels ? "half_pixel"
                                                     : "asymmetric";
-    return weft_from_planes(WEFT_APPLY(b, "resize", own.x, {"size", own.size},
-                                       WEFT_WORD("mode", "bilinear"),
-                                       WEFT_WORD("coordinates", coordinates)));
+    weft_value *y =
+        WEFT_APPLY(b, "resize", own.x, {"size", own.size}, WEFT_WORD("mode", "bilinear"),
+                   WEFT_WORD("coordinates", coordinates));
+    return rounded_like(b, y, call->x.held);
 }
 
 /* TensorFlow Lite works this out in floats, which can fall short of a whole number or a half. */
