@@ -77,6 +77,7 @@ weft_status weft_graph_check_tensors(const weft_graph *graph, weft_tensor *const
         if (!outputs[index])
             continue;
         WEFT_TRY(check_tensor(graph, "output", index, outputs[index]));
+        WEFT_TRY(weft_tensor_check_writable(outputs[index]));
         WEFT_TRY(check_apart(outputs[index], index, "input", inputs, graph->source.input_count));
         WEFT_TRY(check_apart(outputs[index], index, "output", outputs, index));
     }

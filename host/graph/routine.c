@@ -182,6 +182,8 @@ weft_status weft_routine_run(weft_routine *routine, weft_tensor *const *inputs,
     weft_context_lock(routine->context);
     for (int index = 0; !status && index < routine->report.step_count; index++)
         status = weft_routine_run_step(routine, index);
+    /* A driver may hold commands back until the next read. */
+    clFlush(routine->context->queues[WEFT_COMPUTE]);
     weft_context_unlock(routine->context);
     return status;
 }

@@ -30,7 +30,7 @@ static bool is_large(const weft_gemm *one) {
 bool weft_clblast_plan(const weft_job *job, weft_launch *launch) {
     weft_product product;
     weft_gemm_batch batch;
-    if (!is_trusted_on(job->device) || job->is_out_of_order || job->images ||
+    if (!is_trusted_on(job->device) || job->is_out_of_order || job->images || job->misaligned ||
         !weft_as_gemms(job, &product, &batch) ||
         weft_divide_up(batch.first.depth, MOST_TERMS) > MOST_TURNS ||
         (!job->is_forced && !is_large(&batch.first)))

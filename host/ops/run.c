@@ -70,7 +70,7 @@ static weft_status run_into(const weft_call *call, weft_tensor *const *inputs, w
                             weft_tensor **y) {
     if (into->context != inputs[0]->context)
         return WEFT_REFUSE("the tensor to write into is of another context than the inputs");
-    WEFT_TRY(weft_tensor_check_real(into));
+    WEFT_TRY(weft_tensor_check_writable(into));
     WEFT_TRY(check_overlap(call, inputs, into));
     WEFT_TRY(reads_own_image(call, inputs, into) ? launch_beside(call, inputs, into)
                                                  : launch(call, inputs, into));

@@ -33,6 +33,8 @@ static weft_status start_copy(weft_tensor *tensor, weft_queue direction, void *d
     WEFT_TRY(weft_description_check(&host));
     if (weft_tensor_lies_as(tensor, host.layout))
         return weft_host_copy(tensor, direction, data, event);
+    if (direction == WEFT_UPLOAD)
+        WEFT_TRY(weft_tensor_check_writable(tensor));
     weft_tensor *staging;
     WEFT_TRY(weft_tensor_allocate(tensor->context, &host, &staging));
     weft_status status = copy_through(tensor, staging, direction, data, event);

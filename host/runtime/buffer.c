@@ -50,7 +50,7 @@ weft_status weft_buffer_mark(weft_context *context, weft_buffer *buffer) {
 void weft_buffer_share(weft_context *context, weft_buffer *buffer) {
     if (buffer->is_shared)
         return;
-    buffer->is_shared = true;
+    buffer->is_shared = context->may_await_caller = true;
     buffer->next = context->shared_buffers;
     context->shared_buffers = buffer;
 }

@@ -33,6 +33,7 @@ struct weft_buffer {
     bool is_shared;   /* the caller may use it on the compute queue, so all uses go there */
     bool is_mapped;
     bool may_be_misaligned; /* it lies in memory that the caller allocated */
+    bool is_read_only;      /* to kernels */
     weft_buffer *packed;    /* the first of the packed copies that are kept of its constants */
     weft_digest recipe;     /* of a packed copy */
     weft_buffer *next;      /* among the idle buffers, the shared ones, or a buffer's copies */

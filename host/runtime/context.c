@@ -86,7 +86,9 @@ static weft_status open_device(weft_context *context, const weft_options *option
     WEFT_TRY(weft_device_choose(&list, setting(options->device, "WEFT_DEVICE"), &index));
     context->device = list.devices[index];
     cl_int code;
-    context->opencl = clCreateContext(NULL, 1, &context->device.id, NULL, NULL, &code);
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)context->device.platform, 0};
+    context->opencl = clCreateContext(properties, 1, &context->device.id, NULL, NULL, &code);
     return weft_opencl_status(code, "open the device");
 }
 
@@ -106,6 +108,7 @@ static weft_status adopt_queue(weft_context *context, cl_command_queue queue) {
     clRetainContext(context->opencl);
     clRetainCommandQueue(queue);
     context->queues[WEFT_COMPUTE] = queue;
+    context->may_await_caller = true;
     context->is_out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     return weft_device_describe(device, &context->device);
 }
@@ -113,6 +116,9 @@ static weft_status adopt_queue(weft_context *context, cl_command_queue queue) {
 static weft_status start(weft_context *context, const weft_options *options,
                          cl_command_queue callers_queue) {
     WEFT_TRY(callers_queue ? adopt_queue(context, callers_queue) : open_device(context, options));
+    if (context->device.defect)
+        return WEFT_FAIL(WEFT_DEVICE_ERROR, "%s can't be used: %s", context->device.name,
+                         context->device.defect);
     WEFT_TRY(apply_options(context, options));
     cl_int code = CL_SUCCESS;
     for (int queue = 0; queue < WEFT_QUEUE_COUNT && code == CL_SUCCESS; queue++)

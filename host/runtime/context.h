@@ -23,6 +23,7 @@ struct weft_context {
     cl_context opencl;
     cl_command_queue queues[WEFT_QUEUE_COUNT];
     bool is_out_of_order;  /* the compute queue, which only a caller's can be */
+    bool may_await_caller; /* queued work may wait for an event that only the caller can set */
     cl_event op_events[2]; /* the last op's first command and, if it had more, its last */
     weft_watch watch;
 

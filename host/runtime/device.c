@@ -50,9 +50,13 @@ static size_t image_side(cl_device_id id) {
     return !has_images ? 0 : width < height ? width : height;
 }
 
+static bool predates_1_2(const char *version) {
+    return strstr(version, "OpenCL 1.0 ") == version || strstr(version, "OpenCL 1.1 ") == version;
+}
+
 weft_status weft_device_describe(cl_device_id id, weft_device *device) {
     *device = (weft_device){.id = id};
-    cl_platform_id platform = NULL;
+    cl_bool is_available = CL_FALSE, has_compiler = CL_FALSE;
     cl_device_fp_config arithmetic = 0;
     size_t axis_limits[16] = {0};
     const struct {
@@ -74,7 +78,9 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, &device->largest_group, sizeof(size_t)},
         {CL_DEVICE_MAX_WORK_ITEM_SIZES, axis_limits, sizeof axis_limits},
         {CL_DEVICE_SINGLE_FP_CONFIG, &arithmetic, sizeof arithmetic},
-        {CL_DEVICE_PLATFORM, (void *)&platform, sizeof(cl_platform_id)},
+        {CL_DEVICE_PLATFORM, (void *)&device->platform, sizeof(cl_platform_id)},
+        {CL_DEVICE_AVAILABLE, &is_available, sizeof is_available},
+        {CL_DEVICE_COMPILER_AVAILABLE, &has_compiler, sizeof has_compiler},
     };
     cl_int code = CL_SUCCESS;
     for (int index = 0; index < WEFT_LENGTH(facts) && code == CL_SUCCESS; index++)
@@ -85,7 +91,11 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
     device->has_halves = has_extension(id, "cl_khr_fp16");
     device->dot_product = dot_product(id);
     device->divides_exactly = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    return weft_opencl_status(code ? code : describe_platform(platform, device),
+    device->defect = !is_available                   ? "its driver says that it is not available"
+                     : !has_compiler                 ? "its driver has no compiler"
+                     : predates_1_2(device->version) ? "its driver is older than OpenCL 1.2"
+                                                     : NULL;
+    return weft_opencl_status(code ? code : describe_platform(device->platform, device),
                               "describe the device");
 }
 
@@ -142,18 +152,31 @@ static bool is_wanted(const weft_device *device, int index, const char *wanted) 
     return contains(device->name, wanted) || contains(device->platform_name, wanted);
 }
 
+static int merit_of(const weft_device *device) {
+    return device->defect ? 0 : device->type & CL_DEVICE_TYPE_GPU ? 2 : 1;
+}
+
+static int first_of_the_best(const weft_device_list *list) {
+    int best = 0;
+    for (int index = 1; index < list->count; index++)
+        if (merit_of(&list->devices[index]) > merit_of(&list->devices[best]))
+            best = index;
+    return best;
+}
+
 weft_status weft_device_choose(const weft_device_list *list, const char *wanted, int *index) {
-    bool is_free = !wanted || !*wanted;
+    *index = first_of_the_best(list);
+    if (!wanted || !*wanted)
+        return WEFT_OK;
     weft_text names = {0};
-    for (*index = 0; *index < list->count; ++*index) {
-        const weft_device *device = &list->devices[*index];
-        if (is_free ? (device->type & CL_DEVICE_TYPE_GPU) != 0 : is_wanted(device, *index, wanted))
+    for (int place = 0; place < list->count; place++) {
+        if (is_wanted(&list->devices[place], place, wanted)) {
+            *index = place;
             return WEFT_OK;
-        weft_text_add(&names, "%s%d (%s)", *index ? ", " : "", *index, device->name);
+        }
+        weft_text_add(&names, "%s%d (%s)", place ? ", " : "", place, list->devices[place].name);
     }
-    *index = 0;
-    return is_free ? WEFT_OK
-                   : WEFT_REFUSE("no device matches '%s'; choose from %s", wanted, names.text);
+    return WEFT_REFUSE("no device matches '%s'; choose from %s", wanted, names.text);
 }
 
 const char *weft_device_kind(const weft_device *device) {

@@ -8,7 +8,9 @@ enum { WEFT_MAX_DEVICES = 32 };
 
 typedef struct {
     cl_device_id id;
+    cl_platform_id platform;
     cl_device_type type;
+    const char *defect; /* why Weft can't run on it, or NULL */
     char name[256], vendor[256], version[256], driver_version[256];
     char platform_name[256], platform_version[256];
     cl_uint compute_units;
@@ -28,7 +30,7 @@ typedef struct {
 
 /* Every platform's devices. With none, it fails and says what to install. */
 weft_status weft_device_list_all(weft_device_list *list);
-/* By index or part of a name; for NULL or "", the first GPU, else the first device. */
+/* By index or part of a name; for NULL or "", the first sound GPU, else the first sound one. */
 weft_status weft_device_choose(const weft_device_list *list, const char *wanted, int *index);
 weft_status weft_device_describe(cl_device_id id, weft_device *device);
 /* Whether its name, its vendor or its version has those words, in any letter case. */

@@ -20,8 +20,8 @@ weft_text weft_disk_cache_home(void) {
 }
 
 static weft_text file_in(const char *directory) {
-    weft_text path = {0};
-    weft_text_add(&path, "%s/programs.sqlite", directory);
+    weft_text path = {0}; /* SQLite may take a name that starts with "file:" for a URI */
+    weft_text_add(&path, "%s%s/programs.sqlite", *directory == '/' ? "" : "./", directory);
     return path;
 }
 

@@ -6,6 +6,12 @@
 #include "runtime/status.h"
 #include "runtime/tensor.h"
 
+static cl_mem_flags flags_of(cl_mem memory) {
+    cl_mem_flags flags = 0;
+    clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    return flags;
+}
+
 static weft_status check_memory(const weft_context *context, cl_mem memory, size_t *bytes) {
     cl_context owner;
     cl_int code = clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof *bytes, bytes, NULL);
@@ -14,6 +20,9 @@ static weft_status check_memory(const weft_context *context, cl_mem memory, size
     if (code || owner != context->opencl)
         return WEFT_REFUSE("the buffer is not of this context; make one for its queue with "
                            "weft_context_from_queue()");
+    if (flags_of(memory) & CL_MEM_WRITE_ONLY)
+        return WEFT_REFUSE("kernels may read a result back, so create its memory with "
+                           "CL_MEM_READ_WRITE, not CL_MEM_WRITE_ONLY");
     return WEFT_OK;
 }
 
@@ -37,9 +46,15 @@ static weft_status adopt(weft_context *context, cl_mem memory, weft_storage stor
                              .bytes = storage.bytes,
                              .sides = storage.sides,
                              .is_callers = true,
-                             .may_be_misaligned = may_be_misaligned(memory)};
-    weft_buffer_share(context, *buffer);
-    return WEFT_OK;
+                             .may_be_misaligned = may_be_misaligned(memory),
+                             .is_read_only = flags_of(memory) & CL_MEM_READ_ONLY};
+    /* An earlier tensor's commands on this memory may still be queued, and their event is gone. */
+    weft_status status = context->is_out_of_order ? weft_buffer_mark(context, *buffer) : WEFT_OK;
+    if (status)
+        weft_buffer_destroy(*buffer);
+    else
+        weft_buffer_share(context, *buffer);
+    return status;
 }
 
 static weft_status place(const weft_description *description, size_t offset, size_t buffer_bytes,
@@ -165,6 +180,7 @@ weft_status weft_tensor_wait_for(weft_tensor *tensor, cl_event event) {
         status = weft_opencl_status(clRetainEvent(event), "keep the caller's event");
     if (!status)
         buffer->awaited = event;
+    tensor->context->may_await_caller = true;
     weft_context_unlock(tensor->context);
     return status;
 }

@@ -9,6 +9,8 @@
 #include "runtime/program.h"
 #include "runtime/status.h"
 
+enum { LAUNCHES_PER_FLUSH = 32 };
+
 void weft_launch_set(weft_launch *launch, const char *kernel_name, int64_t items, int group_size) {
     launch->kernel_name = kernel_name;
     launch->prepared.items = (size_t)weft_round_up(items, group_size);
@@ -158,8 +160,12 @@ weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
         WEFT_TRY(enqueue_piece(context, queue, prepared, first, piece, buffers, buffer_count));
         clFlush(context->queues[queue]);
     }
-    return enqueue_piece(context, queue, prepared, first, prepared->items - first, buffers,
-                         buffer_count);
+    WEFT_TRY(enqueue_piece(context, queue, prepared, first, prepared->items - first, buffers,
+                           buffer_count));
+    /* Or it may leave the device idle until the next read. */
+    if (queue != WEFT_COMPUTE || context->statistics.launches % LAUNCHES_PER_FLUSH == 0)
+        clFlush(context->queues[queue]);
+    return WEFT_OK;
 }
 
 weft_status weft_launch_barrier(weft_context *context, weft_buffer *const *buffers,

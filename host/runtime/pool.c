@@ -72,11 +72,18 @@ static weft_status make_room(weft_context *context, size_t bytes) {
     return WEFT_OK;
 }
 
+/* A driver frees a buffer only after the commands that use it. */
+static void free_all_idle(weft_context *context) {
+    for (int queue = 0; queue < WEFT_QUEUE_COUNT && !context->may_await_caller; queue++)
+        clFinish(context->queues[queue]);
+    weft_pool_trim(context, 0);
+}
+
 static weft_status allocate(weft_context *context, weft_storage storage, weft_buffer **buffer) {
     cl_mem memory;
     WEFT_TRY(make_room(context, storage.bytes));
     if (create_memory(context, storage, &memory) != WEFT_OK) {
-        weft_pool_trim(context, 0);
+        free_all_idle(context);
         WEFT_TRY(create_memory(context, storage, &memory));
     }
     *buffer = malloc(sizeof **buffer);
@@ -140,9 +147,10 @@ void weft_pool_return(weft_context *context, weft_buffer *buffer) {
         weft_buffer_unshare(context, buffer);
     if (!buffer->is_callers)
         context->statistics.used_bytes -= buffer->bytes;
-    /* A marker stands for whatever the caller queued on a shared buffer. */
+    /* A marker stands for whatever the caller queued on a shared buffer, if that is in order. */
     if (buffer->is_callers || buffer->is_mapped || buffer->bytes > context->idle_limit ||
-        (was_shared && weft_buffer_mark(context, buffer) != WEFT_OK)) {
+        (was_shared &&
+         (context->is_out_of_order || weft_buffer_mark(context, buffer) != WEFT_OK))) {
         weft_buffer_destroy(buffer);
         return;
     }
@@ -170,6 +178,6 @@ bool weft_pool_relieves(weft_context *context, cl_int code) {
     bool lacks_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES ||
                         code == CL_OUT_OF_HOST_MEMORY;
     if (lacks_memory)
-        weft_pool_trim(context, 0);
+        free_all_idle(context);
     return lacks_memory;
 }

@@ -19,6 +19,13 @@ weft_status weft_tensor_check_real(const weft_tensor *tensor) {
     return WEFT_REFUSE("a graph's tensor has no values; give real ones to weft_graph_run()");
 }
 
+weft_status weft_tensor_check_writable(const weft_tensor *tensor) {
+    WEFT_TRY(weft_tensor_check_real(tensor));
+    if (!tensor->buffer->is_read_only)
+        return WEFT_OK;
+    return WEFT_REFUSE("a kernel would write memory that was created with CL_MEM_READ_ONLY");
+}
+
 weft_status weft_tensor_from_model(const weft_tensor *model, weft_tensor **tensor) {
     *tensor = malloc(sizeof **tensor);
     if (!*tensor) {

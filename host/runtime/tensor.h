@@ -35,6 +35,8 @@ static inline weft_recorder *weft_tensor_recorder(const weft_tensor *tensor) {
 
 /* Refuses a graph's tensor. */
 weft_status weft_tensor_check_real(const weft_tensor *tensor);
+/* Also a caller's memory that kernels may only read. */
+weft_status weft_tensor_check_writable(const weft_tensor *tensor);
 
 /* These take the context's lock themselves. */
 weft_status weft_tensor_allocate(weft_context *context, const weft_description *description,

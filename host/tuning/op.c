@@ -51,7 +51,7 @@ static weft_status make_output(const weft_call *call, weft_tensor *const *inputs
     if (into && into->context != inputs[0]->context)
         return WEFT_REFUSE("the tensor to write into is of another context than the inputs");
     if (into) {
-        WEFT_TRY(weft_tensor_check_real(into));
+        WEFT_TRY(weft_tensor_check_writable(into));
         return weft_tensor_share(into, &into->view, output);
     }
     return call->op->share

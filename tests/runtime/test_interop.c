@@ -94,6 +94,54 @@ TEST(an_out_of_order_queue_is_ordered_by_events) {
     close_caller(&own);
 }
 
+TEST(a_buffer_that_is_wrapped_again_keeps_its_order) {
+    caller own = open_caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    weft_tensor *x = wrap(&own, 0);
+    cl_event gate = clCreateUserEvent(own.opencl, NULL);
+    assert_ok(weft_tensor_wait_for(x, gate));
+    assert_ok(weft_neg(x, WEFT_RESULT(.into = x), NULL));
+    weft_tensor_release(x);
+    x = wrap(&own, 0);
+    assert_ok(weft_abs(x, WEFT_RESULT(.into = x), NULL));
+    /* Time for an op that waits for nothing to run first. */
+    weft_tensor *other = ramp(own.context, WEFT_SHAPE(4), WEFT_NCHW);
+    assert_ok(weft_abs(other, WEFT_RESULT(.into = other), NULL));
+    assert_holds(other, "0 1 2 3");
+    assert_opencl(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_holds(x, "0 1 2 3");
+    clReleaseEvent(gate);
+    RELEASE(x, other);
+    close_caller(&own);
+}
+
+TEST(a_buffer_that_an_unordered_queue_may_still_use_is_not_reused) {
+    caller own = open_caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    weft_tensor *x = ramp(own.context, WEFT_SHAPE(4), WEFT_NCHW);
+    size_t idle = statistics_of(own.context).idle_bytes;
+    assert_non_null(weft_tensor_buffer(x, NULL));
+    weft_tensor_release(x);
+    assert_int_equal(statistics_of(own.context).idle_bytes, idle);
+    close_caller(&own);
+}
+
+TEST(the_flags_of_a_buffer_are_respected) {
+    caller own = open_caller(0);
+    cl_mem input = clCreateBuffer(own.opencl, CL_MEM_READ_ONLY, 16, NULL, NULL);
+    cl_mem output = clCreateBuffer(own.opencl, CL_MEM_WRITE_ONLY, 16, NULL, NULL);
+    weft_tensor *x, *y;
+    assert_refused(weft_tensor_from_buffer(own.context, output, 0, &four_floats, &y),
+                   "CL_MEM_WRITE_ONLY");
+    assert_ok(weft_tensor_from_buffer(own.context, input, 0, &four_floats, &x));
+    assert_ok(weft_tensor_write(x, (float[]){1, 2, 3, 4}, WEFT_NCHW));
+    assert_refused(weft_neg(x, WEFT_RESULT(.into = x), NULL), "CL_MEM_READ_ONLY");
+    assert_ok(weft_neg(x, NULL, &y));
+    assert_holds(y, "-1 -2 -3 -4");
+    RELEASE(x, y);
+    clReleaseMemObject(input);
+    clReleaseMemObject(output);
+    close_caller(&own);
+}
+
 TEST(what_the_caller_gave_is_retained) {
     caller own = open_caller(0);
     weft_tensor *x = wrap(&own, 4);
@@ -152,6 +200,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_in_order_queue_needs_no_events),
         cmocka_unit_test(an_out_of_order_queue_is_ordered_by_events),
+        cmocka_unit_test(a_buffer_that_is_wrapped_again_keeps_its_order),
+        cmocka_unit_test(a_buffer_that_an_unordered_queue_may_still_use_is_not_reused),
+        cmocka_unit_test(the_flags_of_a_buffer_are_respected),
         cmocka_unit_test(what_the_caller_gave_is_retained),
         cmocka_unit_test(a_view_tells_its_offset_in_bytes),
         cmocka_unit_test(two_tensors_on_one_buffer_may_not_overlap_in_an_op),
