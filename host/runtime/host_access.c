@@ -95,8 +95,11 @@ weft_status weft_host_wait(weft_context *context, cl_event event) {
     return weft_opencl_status(code, "finish a transfer or the work before it");
 }
 
-static bool lends_a_copy(const weft_tensor *tensor) {
-    return weft_buffer_is_image(tensor->buffer) && weft_shape_count(&tensor->view.shape) > 0;
+/* Of the host's memory that stands in for the device's. An empty tensor has an address too. */
+static size_t bytes_of_copy(const weft_tensor *tensor) {
+    if (weft_shape_count(&tensor->view.shape) == 0)
+        return 1;
+    return weft_buffer_is_image(tensor->buffer) ? tensor->buffer->bytes : 0;
 }
 
 weft_status weft_tensor_map(weft_tensor *tensor, void **data) {
@@ -106,10 +109,11 @@ weft_status weft_tensor_map(weft_tensor *tensor, void **data) {
     if (!weft_tensor_lies_as(tensor, tensor->layout))
         return WEFT_REFUSE("a strided view can't be mapped; map its parent, or read it");
     void *copy = NULL;
-    if (lends_a_copy(tensor) && !(copy = malloc(tensor->buffer->bytes)))
+    size_t bytes = bytes_of_copy(tensor);
+    if (bytes && !(copy = malloc(bytes)))
         return WEFT_NO_HOST_MEMORY();
     cl_event event;
-    void *mapping = copy ? copy : tensor; /* an empty tensor has an address too */
+    void *mapping = copy;
     weft_status status = start(tensor, MAP, &mapping, &event);
     if (status) {
         free(copy);
@@ -124,7 +128,7 @@ weft_status weft_tensor_map(weft_tensor *tensor, void **data) {
 }
 
 void weft_host_abandon(weft_tensor *tensor) {
-    if (weft_tensor_unmap(tensor) != WEFT_OK && lends_a_copy(tensor))
+    if (weft_tensor_unmap(tensor) != WEFT_OK && bytes_of_copy(tensor))
         free(tensor->mapping);
     tensor->mapping = NULL;
 }
@@ -135,7 +139,7 @@ weft_status weft_tensor_unmap(weft_tensor *tensor) {
     cl_event event;
     WEFT_TRY(start(tensor, UNMAP, &tensor->mapping, &event));
     weft_status status = WEFT_OK;
-    if (lends_a_copy(tensor)) {
+    if (bytes_of_copy(tensor)) {
         status = weft_host_wait(tensor->context, event);
         free(tensor->mapping);
     } else if (event) {

@@ -48,7 +48,8 @@ static weft_tensor *any_picture(weft_random *random, weft_layout layout) {
 }
 
 static void run_four_ops(weft_random *random) {
-    weft_tensor *x = any_picture(random, weft_random_between(random, WEFT_NHWC, WEFT_NCHW16C));
+    weft_layout layout = (weft_layout)weft_random_between(random, WEFT_NHWC, WEFT_NCHW16C);
+    weft_tensor *x = any_picture(random, layout);
     weft_tensor *y, *turned, *doubled;
     assert_ok(weft_neg(x, WEFT_RESULT(.layout = WEFT_NCHW), &y));
     assert_ok(weft_permute(y, WEFT_LIST(0, 1, 3, 2), NULL, &turned));

@@ -37,10 +37,10 @@ static const char *const phrases[] = {
     "slice $x starts=0,0 stops=$N,$h; conv2d $x $hx$hx1x1",
     "slice $x starts=0,0,1,0 stops=$N,$C,$H,$W steps=1,1,1,2",
     "reshape $x shape=$N,2,$h,$H,$W; permute $x axes=0,2,1,3,4; reshape $x shape=$N,$C,$H,$W",
-    "reshape $x shape=$N,$q,2,2,$H,$W; permute $x axes=0,1,4,2,5,3; flatten $x start=2 end=3;"
-    "flatten $x start=3",
-    "permute $x axes=0,2,3,1; layer_norm $x axis=-1; matmul $x $Cx$K; add $x $K; gelu $x;"
-    "permute $x axes=0,3,1,2",
+    ("reshape $x shape=$N,$q,2,2,$H,$W; permute $x axes=0,1,4,2,5,3; flatten $x start=2 end=3;"
+     "flatten $x start=3"),
+    ("permute $x axes=0,2,3,1; layer_norm $x axis=-1; matmul $x $Cx$K; add $x $K; gelu $x;"
+     "permute $x axes=0,3,1,2"),
     "permute $x axes=0,2,3,1; reshape $x shape=$N,-1,$C; sigmoid $x",
     "permute $x axes=0,1,3,2",
     "flatten $x start=2; softmax $x axis=1; reshape $x shape=$N,$C,$H,$W",
@@ -48,11 +48,11 @@ static const char *const phrases[] = {
     "identity $x",
     "convert $x to=f16; add $x $y",
     "quantize $x to=i8:scale=0.05:zero=3; max_pool2d $x kernel=1; dequantize $x",
-    "quantize $x to=u8:scale=0.05:zero=99; pad $x pads=0,0,0,0,1,1,0,2;"
-    "conv2d $x $Kx$Cx2x2:i8:scale=0.0005 $K:i32 $K then=relu; relabel $x; relabel $x "
-    "to=u8:scale=0.1; dequantize $x",
-    "space_to_batch_nd $x block=2,1 axis=2 paddings=$H,2,0,0; conv2d $x $Kx$Cx2x1; relu $x; "
-    "batch_to_space_nd $x block=2,1 axis=2",
+    ("quantize $x to=u8:scale=0.05:zero=99; pad $x pads=0,0,0,0,1,1,0,2;"
+     "conv2d $x $Kx$Cx2x2:i8:scale=0.0005 $K:i32 $K then=relu; relabel $x; relabel $x "
+     "to=u8:scale=0.1; dequantize $x"),
+    ("space_to_batch_nd $x block=2,1 axis=2 paddings=$H,2,0,0; conv2d $x $Kx$Cx2x1; relu $x; "
+     "batch_to_space_nd $x block=2,1 axis=2"),
     "exp $Cx1x1; expand $x shape=$N,$C,$H,$W; mul $a $x",
 };
 

@@ -129,7 +129,7 @@ weft_status weft_pass_activations(weft_net *net, weft_node *node) {
     for (int side = 0; all.count == 2 && weft_is_float(node->output) && side < 2; side++) {
         weft_value *x = all.factors[side];
         for (int index = 0; spellings[index].op && weft_same_shape(x, node->output); index++)
-            if (is_near(all.coefficient, spellings[index].coefficient, x) &&
+            if (is_near(all.coefficient, spellings[index].coefficient, node->output) &&
                 spellings[index].is_gate(all.factors[1 - side], x))
                 return weft_net_rewrite(net, node, spellings[index].op, &x, 1, NULL);
     }
