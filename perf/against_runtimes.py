@@ -2,7 +2,7 @@
 """Times ONNX models in Weft, in ONNX Runtime on the processor, and in tinygrad and OpenCV on Weft's
 OpenCL device. A peer is timed only if its outputs agree with Weft's.
 
-Needs onnx, onnxruntime, tinygrad and opencv-python-headless 4.
+Needs onnx, onnxruntime, tinygrad and opencv-python-headless 4, and matplotlib for a chart.
 Words after `--` go to weft:  perf/against_runtimes.py a.onnx b.onnx=input.npy -- --profile cpu
 """
 
@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy
+from chart import draw_chart
 from peers import PEERS, Runner
 from weft_command import Weft, parse_arguments
 
@@ -56,13 +57,18 @@ def times_of(run: Runner, seconds: float) -> list[float]:
     return times
 
 
-def measure(weft: Weft, word: str, options: argparse.Namespace, folder: Path) -> dict[str, float]:
+def measure(
+    wefts: dict[str, Weft], word: str, options: argparse.Namespace, folder: Path
+) -> dict[str, float]:
     """Medians in milliseconds, over rounds in which the runtimes take turns."""
+    weft = wefts["weft"]
     model, _, path = word.partition("=")
     x = input_of(weft, Path(model), path)
     numpy.save(folder / "x.npy", x)
     case = [model, str(folder / "x.npy")]
     expected, runners = outputs_of(weft, case, folder), {}
+    if "tuned" in wefts:
+        check(lambda: outputs_of(wefts["tuned"], case, folder), expected)
     for name in options.peer or PEERS:
         try:
             run = PEERS[name](Path(model), x, weft.device())
@@ -70,18 +76,19 @@ def measure(weft: Weft, word: str, options: argparse.Namespace, folder: Path) ->
             runners[name] = run
         except Exception as reason:  # each peer has errors of its own
             print(f"{name} is left out for {model}: {reason}", file=sys.stderr)
-    rounds: dict[str, list[float]] = {name: [] for name in ["weft", *runners]}
+    rounds: dict[str, list[float]] = {name: [] for name in [*wefts, *runners]}
     for _ in range(options.rounds):
-        rounds["weft"].append(weft.ask("bench", *case, "--runs", "50")[0]["median_ms"])
+        for name, each in wefts.items():
+            rounds[name].append(each.ask("bench", *case, "--runs", "50")[0]["median_ms"])
         for name, run in runners.items():
             rounds[name].append(statistics.median(times_of(run, seconds=0.5)))
     return {name: statistics.median(times) for name, times in rounds.items()}
 
 
-def summarise(rows: list[dict[str, float]]) -> None:
-    native = [row["weft"] / row["onnxruntime"] for row in rows if "onnxruntime" in row]
+def summarise(rows: list[dict[str, float]], column: str) -> None:
+    native = [row[column] / row["onnxruntime"] for row in rows if "onnxruntime" in row]
     on_device = [
-        min(times) / row["weft"]
+        min(times) / row[column]
         for row in rows
         if (times := [row[name] for name in ("tinygrad", "opencv") if name in row])
     ]
@@ -91,7 +98,7 @@ def summarise(rows: list[dict[str, float]]) -> None:
     ):
         if ratios:
             mean = statistics.geometric_mean(ratios)
-            print(f"{mean:.2f} times {phrase}, as the geometric mean of {len(ratios)}")
+            print(f"{column}: {mean:.2f} times {phrase}, as the geometric mean of {len(ratios)}")
 
 
 def main() -> None:
@@ -99,16 +106,25 @@ def main() -> None:
     parser.add_argument("models", nargs="+", metavar="MODEL[=INPUT]", help="of one f32 input")
     parser.add_argument("--peer", action="append", choices=PEERS, help="may be repeated")
     parser.add_argument("--rounds", default=5, type=int)
+    parser.add_argument("--tunings", metavar="FILE", help="also time Weft with this tuning file")
+    parser.add_argument("--chart", metavar="FILE", help="draw the times in this picture")
     options, weft = parse_arguments(parser)
-    columns = ["weft", *(options.peer or PEERS)]
+    wefts = {"weft": weft.with_tunings("")}
+    if options.tunings:
+        wefts["tuned"] = weft.with_tunings(options.tunings)
+    columns = [*wefts, *(options.peer or PEERS)]
     print(*(f"{name:>12}" for name in columns), " ms")
+    models = [Path(word.partition("=")[0]).stem for word in options.models]
     rows = []
-    for word in options.models:
+    for model, word in zip(models, options.models, strict=True):
         with tempfile.TemporaryDirectory() as folder:
-            rows.append(row := measure(weft, word, options, Path(folder)))
+            rows.append(row := measure(wefts, word, options, Path(folder)))
         cells = (f"{row[name]:12.2f}" if name in row else f"{'-':>12}" for name in columns)
-        print(*cells, "", Path(word.partition("=")[0]).name, flush=True)
-    summarise(rows)
+        print(*cells, "", model, flush=True)
+    for column in wefts:
+        summarise(rows, column)
+    if options.chart:
+        draw_chart(models, rows, columns, options.chart)
 
 
 if __name__ == "__main__":

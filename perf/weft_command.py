@@ -2,19 +2,30 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
+@dataclass(frozen=True)
 class Weft:
-    def __init__(self, command: str, flags: list[str]) -> None:
-        self.command, self.flags = command, flags
+    command: str
+    flags: list[str]
+    settings: dict[str, str] = field(default_factory=dict)
+
+    def with_tunings(self, path: str) -> "Weft":
+        """An empty path means none."""
+        return replace(self, settings={"WEFT_TUNING_DB": path})
 
     def ask(self, *words: str) -> list[dict[str, Any]]:
         """Exits if the command fails, as it has then said why."""
         done = subprocess.run(
-            [self.command, *words, "--json", *self.flags], stdout=subprocess.PIPE, text=True
+            [self.command, *words, "--json", *self.flags],
+            env=os.environ | self.settings,
+            stdout=subprocess.PIPE,
+            text=True,
         )
         if done.returncode:
             print(done.stdout, end="")
