@@ -1,5 +1,6 @@
 """Checks every variant against the reference, on one of the OpenCL devices that need no GPU."""
 
+import argparse
 import re
 import time
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from command import TOOLS, WEFT, Broken, say
 MOST_LINES_SHOWN = 40
 SIMULATOR = ("oclgrind", "--data-races", "--check-api")
 HALF_ARITHMETIC = ["--precision", "f16"]
+PRODUCTS = ("conv2d", "conv_transpose2d", "linear", "matmul")
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,21 @@ def checks_of(profile: str, turn: int, sample: Sample, listed: list[lists.Case])
     return checks
 
 
+def soak_checks(profile: str, turn: int, op_count: int) -> list[Check]:
+    """Compiling takes nearly all the time. A fast variant needs a program for most cases, and the
+    general one serves all that are alike, so it can have many more."""
+
+    def check(title: str, seed: int, count: int, *flags: str) -> Check:
+        common = ["--profile", profile, "--seed", str(100 * seed + turn), "--count", str(count)]
+        return Check(f"{profile}, {count} {title}", [*common, *flags])
+
+    return [
+        check("on all variants", 1, 5 * op_count, "--variants", "all", "--alike", "5"),
+        *(check(f"of {op}", 2, 10, "--variants", "all", "--op", op) for op in PRODUCTS),
+        check("on general", 3, 25 * op_count, "--variant", "general", "--alike", "25"),
+    ]
+
+
 def simulator_reports(errors: str) -> list[str]:
     """Oclgrind's exit status ignores what it finds, so any text but Weft's and clang's counts."""
     harmless = re.compile(r"weft: |\d+ warnings? generated\.$|$")
@@ -125,22 +142,32 @@ def choose_sample(device: Device, is_quick: bool, has_own_cases: bool) -> Sample
     return Sample(0, sample.listed) if has_own_cases else sample
 
 
+def choose_checks(device: Device, options: argparse.Namespace) -> list[Check]:
+    profiles = choose_profiles(device, options.profile)
+    if options.soak:
+        op_count = len(command.json_lines(command.run([WEFT, "ops", "--json"]).stdout))
+        return [check for turn, name in profiles for check in soak_checks(name, turn, op_count)]
+    listed = lists.read(options.cases or lists.VARIANTS)
+    sample = choose_sample(device, options.quick, bool(options.cases))
+    return [check for turn, name in profiles for check in checks_of(name, turn, sample, listed)]
+
+
 def main() -> bool:
     parser = command.make_parser("check-on", __doc__)
     parser.add_argument("device", choices=DEVICES)
+    parser.add_argument("--soak", action="store_true", help="over 20,000 random cases; takes hours")
     options = parser.parse_args()
+    if options.soak and (options.quick or options.cases):
+        parser.error("--soak goes with neither --quick nor --cases")
     device = DEVICES[options.device]
-    listed = lists.read(options.cases or lists.VARIANTS)
-    sample = choose_sample(device, options.quick, bool(options.cases))
-    profiles = choose_profiles(device, options.profile)
-    checks = [check for turn, name in profiles for check in checks_of(name, turn, sample, listed)]
+    checks = choose_checks(device, options)
     if device.runner:
         test_itself(device)
     failed = 0
     outcomes = command.in_parallel(lambda check: carry_out(device, check), checks, options.jobs)
     for check, outcome in zip(checks, outcomes, strict=True):
         verdict = "FAIL" if outcome.complaints else "ok"
-        say(f"{verdict:4} {outcome.seconds:4.0f} s  {check.title:26} {outcome.summary}")
+        say(f"{verdict:4} {outcome.seconds:4.0f} s  {check.title:32} {outcome.summary}")
         for line in outcome.complaints:
             say(f"     {line}")
         failed += bool(outcome.complaints)

@@ -54,7 +54,7 @@ def copy_tree() -> None:
 
 
 def passes(judge: str) -> bool:
-    kind, name = judge.split()
+    kind, name, *op = judge.split()
     words: command.Words
     if kind == "test":
         target = "test_" + name.replace("/", "_")
@@ -62,7 +62,9 @@ def passes(judge: str) -> bool:
     else:
         target = "weft_command"
         words = [sys.executable, EVIDENCE / "check_on.py", kind, "--profile", name]
-        words = [*words, "--cases", lists.VARIANTS]
+        cases = [case.text for case in lists.read(lists.VARIANTS) if case.words[:1] == op]
+        (BUILD / "cases.txt").write_text("\n".join(cases))
+        words = [*words, "--cases", BUILD / "cases.txt"]
     command.run(["cmake", "--build", BUILD, "--target", target, "-j", str(os.cpu_count())])
     settings = {"CMOCKA_TEST_ABORT": "1", "WEFT_COMMAND": str(BUILD / "weft")}
     return command.attempt(words, settings).returncode == 0

@@ -155,6 +155,8 @@ static weft_status carry_out(checker *check) {
     const weft_command *command = check->command;
     if (check->is_random && command->channels_last)
         return WEFT_REFUSE("--axes says how a case is written; give one, or leave it out");
+    if (!check->is_random && command->alike)
+        return WEFT_REFUSE("--alike says how random cases are drawn; give no case with it");
     WEFT_TRY(check->is_random ? weft_command_check_for_ops(command)
                               : weft_cases_gather(command, &check->list));
     if (command->expected.count)

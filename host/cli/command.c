@@ -22,6 +22,7 @@ typedef enum {
     CASES,
     OP,
     COUNT,
+    ALIKE,
     EXPECT,
     VARIANTS,
     RUNS,
@@ -55,6 +56,7 @@ enum {
     ON_ALL = ~0
 };
 enum { HELP_COLUMN = 20 };
+_Static_assert(FLAG_COUNT <= 32, "weft_command has a bit for each flag");
 
 static const struct {
     const char *name, *value;
@@ -70,6 +72,8 @@ static const struct {
     [OP] = {"op", "NAME", ON_LISTS | WEFT_REPORT, "only this op's cases"},
     [COUNT] = {"count", "N", WEFT_CHECK | WEFT_REPORT,
                "how many random cases, or seeds for each given case"},
+    [ALIKE] = {"alike", "N", WEFT_CHECK,
+               "random cases come in runs of N with one op and types, which compile less"},
     [EXPECT] = {"expect", "FILE", WEFT_CHECK,
                 "also compare with another library's result, once for each output"},
     [VARIANTS] = {"variants", "all", WEFT_CHECK, "every variant that suits the case"},
@@ -172,6 +176,7 @@ static weft_status set_flag(weft_command *command, flag which, const char *value
         break;
     case OP: command->op = value; break;
     case COUNT: return parse_number(which, value, 1, MOST_REPEATS, &command->count);
+    case ALIKE: return parse_number(which, value, 1, MOST_REPEATS, &command->alike);
     case EXPECT: return add_path(which, value, &command->expected);
     case VARIANTS:
         command->all_variants = strcasecmp(value, "all") == 0;

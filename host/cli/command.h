@@ -29,7 +29,7 @@ typedef struct {
     weft_words outputs, raws, expected; /* these come once for each of a model's outputs */
     weft_text skipped_passes, knobs;
     weft_list mean, deviation;
-    int64_t seed, count, runs;
+    int64_t seed, count, alike, runs;
     double budget;
     bool help, version, json, check, all_variants, channels_last, in_halves, dequantizes;
 } weft_command;

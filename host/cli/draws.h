@@ -9,6 +9,7 @@ typedef struct {
     const weft_command *command;
     weft_random random;
     int64_t turn, done, total;
+    weft_likeness run; /* of --alike */
 } weft_draws;
 
 bool weft_command_wants(const weft_command *command, const weft_op *op);

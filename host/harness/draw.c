@@ -15,9 +15,24 @@ static const element_kind kinds[] = {
     {WEFT_I8},  {WEFT_U8},  {WEFT_I32}, {WEFT_I64}, {WEFT_BOOL}, {WEFT_I8, true}, {WEFT_U8, true},
 };
 
-static const char *draw_layout(weft_random *random) {
-    return weft_layout_name(
-        (weft_layout)weft_random_between(random, WEFT_FIRST_LAYOUT, WEFT_LAST_LAYOUT));
+typedef struct {
+    weft_random *random;
+    const weft_likeness *like; /* or NULL */
+    weft_text line;
+} drawing;
+
+static weft_layout draw_layout(weft_random *random) {
+    return (weft_layout)weft_random_between(random, WEFT_FIRST_LAYOUT, WEFT_LAST_LAYOUT);
+}
+
+static weft_layout stored_like(weft_random *random, weft_layout drawn, weft_layout other) {
+    while ((drawn == WEFT_IMAGE) != (other == WEFT_IMAGE))
+        drawn = draw_layout(random);
+    return drawn;
+}
+
+static element_kind kind_of(const weft_description *tensor) {
+    return (element_kind){tensor->type, weft_is_quantized(tensor->quantization)};
 }
 
 static void add_type(weft_random *random, element_kind kind, double factor, weft_text *line) {
@@ -45,74 +60,115 @@ static void suit_quantized_product(weft_random *random, weft_sample *sample) {
         sample->shapes[sample->input_count++] = sample->shapes[BIAS];
 }
 
-static void add_inputs(weft_random *random, const weft_op *op, weft_sample *sample,
-                       weft_text *line) {
-    element_kind shared = PICK(random, kinds);
+static void add_inputs(drawing *draw, const weft_op *op, weft_sample *sample) {
+    weft_random *random = draw->random;
+    const weft_call *like = draw->like ? &draw->like->call : NULL;
+    element_kind shared = like ? kind_of(like->inputs) : PICK(random, kinds);
     if (op->product && shared.is_quantized)
         suit_quantized_product(random, sample);
     bool is_extreme = weft_random_one_in(random, 4);
     /* Fast variants need operands that agree, which independent draws would seldom give. */
-    const char *usual_layout = draw_layout(random);
+    weft_layout usual_layout = draw_layout(random);
     for (int input = 0; input < sample->input_count; input++) {
-        const char *layout = weft_random_one_in(random, 2) ? usual_layout : draw_layout(random);
-        weft_text_add(line, " %s:%s", weft_shape_text(&sample->shapes[input]).text, layout);
+        weft_layout layout = weft_random_one_in(random, 2) ? usual_layout : draw_layout(random);
         element_kind kind = weft_random_one_in(random, 8) ? PICK(random, kinds) : shared;
+        if (like) {
+            const weft_description *other = &like->inputs[weft_min(input, like->input_count - 1)];
+            layout = stored_like(random, layout, other->layout);
+            kind = kind_of(other);
+        }
+        weft_text_add(&draw->line, " %s:%s", weft_shape_text(&sample->shapes[input]).text,
+                      weft_layout_name(layout));
         if (sample->types[input])
             kind = (element_kind){sample->types[input]};
         if (kind.type != WEFT_F32)
-            add_type(random, kind, factor_for(random, op, input), line);
-        weft_text_add(line, "%s%s", weft_random_one_in(random, 5) ? ":view" : "",
+            add_type(random, kind, factor_for(random, op, input), &draw->line);
+        weft_text_add(&draw->line, "%s%s", weft_random_one_in(random, 5) ? ":view" : "",
                       is_extreme ? ":extreme" : "");
         if (input == 1 && op->product && weft_random_one_in(random, 3))
-            weft_text_add(line, op->has_weights ? ":variable" : ":constant");
+            weft_text_add(&draw->line, op->has_weights ? ":variable" : ":constant");
     }
 }
 
-static void add_activation(weft_random *random, weft_text *line) {
+static const weft_op *draw_activation(weft_random *random) {
     const weft_op *then;
     do
         then = weft_op_at((int)weft_random_between(random, 0, weft_op_count() - 1));
     while (!then->is_activation);
-    weft_sample sample = {then->parameters};
-    then->sample(random, &sample);
-    weft_text_add(line, " then=%s", then->name);
-    for (const char *letter = sample.arguments.text; *letter; letter++)
-        weft_text_add(line, "%c", *letter == ' ' ? ':' : *letter);
+    return then;
 }
 
-static void add_result(weft_random *random, const weft_op *op, weft_text *line) {
+static void add_activation(drawing *draw, const weft_op *then) {
+    weft_sample sample = {then->parameters};
+    then->sample(draw->random, &sample);
+    weft_text_add(&draw->line, " then=%s", then->name);
+    for (const char *letter = sample.arguments.text; *letter; letter++)
+        weft_text_add(&draw->line, "%c", *letter == ' ' ? ':' : *letter);
+}
+
+static void add_result(drawing *draw, const weft_op *op) {
+    weft_random *random = draw->random;
     bool is_elementwise = op->is_activation || op->sample == weft_sample_binary;
     if (is_elementwise && weft_random_one_in(random, 6)) {
-        weft_text_add(line, " to=input");
+        weft_text_add(&draw->line, " to=input");
     } else if (weft_random_one_in(random, 2)) {
-        weft_text_add(line, " to=%s", draw_layout(random));
+        weft_text_add(&draw->line, " to=%s", weft_layout_name(draw_layout(random)));
         if (weft_random_one_in(random, 3))
-            add_type(random, PICK(random, kinds), 1, line);
+            add_type(random, PICK(random, kinds), 1, &draw->line);
     }
     if (weft_random_one_in(random, 5))
-        add_activation(random, line);
+        add_activation(draw, draw_activation(random));
 }
 
-static weft_status draw_once(const weft_op *op, weft_random *random, weft_case *trial) {
+static void add_result_like(drawing *draw) {
+    weft_random *random = draw->random;
+    const weft_call *like = &draw->like->call;
+    if (draw->like->in_place) {
+        weft_text_add(&draw->line, " to=input");
+    } else if (draw->like->names_result_type || weft_random_one_in(random, 2)) {
+        weft_layout layout = stored_like(random, draw_layout(random), like->output.layout);
+        weft_text_add(&draw->line, " to=%s", weft_layout_name(layout));
+        if (draw->like->names_result_type)
+            add_type(random, kind_of(&like->output), 1, &draw->line);
+    }
+    if (like->then)
+        add_activation(draw, like->then);
+}
+
+static weft_status draw_once(drawing draw, const weft_op *op, weft_case *trial) {
     weft_sample sample = {op->parameters};
-    op->sample(random, &sample);
-    weft_text line = {0};
-    weft_text_add(&line, "%s", op->name);
-    add_inputs(random, op, &sample, &line);
-    weft_text_add(&line, "%s", sample.arguments.text);
-    add_result(random, op, &line);
-    WEFT_TRY(weft_case_parse_line(line.text, trial));
-    trial->seed = (uint64_t)weft_random_between(random, 0, 9999);
+    op->sample(draw.random, &sample);
+    weft_text_add(&draw.line, "%s", op->name);
+    add_inputs(&draw, op, &sample);
+    weft_text_add(&draw.line, "%s", sample.arguments.text);
+    if (draw.like)
+        add_result_like(&draw);
+    else
+        add_result(&draw, op);
+    WEFT_TRY(weft_case_parse_line(draw.line.text, trial));
+    trial->seed = (uint64_t)weft_random_between(draw.random, 0, 9999);
     return weft_case_bind(trial);
 }
 
 /* The op table alone knows which types go together, so this draws until the op agrees. */
-weft_status weft_case_draw(const weft_op *op, weft_random *random, weft_case *trial) {
+static weft_status draw_until_bound(drawing draw, const weft_op *op, weft_case *trial) {
     enum { ATTEMPTS = 10000 };
-    weft_status status = draw_once(op, random, trial);
+    weft_status status = draw_once(draw, op, trial);
     for (int attempt = 1; status != WEFT_OK && attempt < ATTEMPTS; attempt++) {
         weft_case_free(trial);
-        status = draw_once(op, random, trial);
+        status = draw_once(draw, op, trial);
     }
     return status;
+}
+
+weft_status weft_case_draw(const weft_op *op, weft_random *random, weft_case *trial) {
+    return draw_until_bound((drawing){random}, op, trial);
+}
+
+weft_likeness weft_case_likeness(const weft_case *bound) {
+    return (weft_likeness){bound->call, bound->in_place, bound->to.type != WEFT_DEFAULT_TYPE};
+}
+
+weft_status weft_case_draw_like(const weft_likeness *like, weft_random *random, weft_case *trial) {
+    return draw_until_bound((drawing){random, like}, like->call.op, trial);
 }

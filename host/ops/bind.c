@@ -111,6 +111,34 @@ weft_status weft_call_bind(const char *op, const weft_description *inputs, int i
     return weft_error_about(op, bind(call, inputs, input_count, arguments, result));
 }
 
+static weft_status describe_inputs(weft_tensor *const *inputs, int count, const weft_tensor *into,
+                                   weft_description *descriptions) {
+    if (!inputs)
+        return WEFT_REFUSE("the inputs are NULL");
+    for (int index = 0; index < count && index < WEFT_MAX_INPUTS; index++) {
+        const weft_tensor *input = inputs[index];
+        if (!input)
+            return WEFT_REFUSE("input %d is NULL", index + 1);
+        if (input->context != inputs[0]->context)
+            return WEFT_REFUSE("inputs 1 and %d are of different contexts", index + 1);
+        descriptions[index] =
+            (weft_description){input->type, input->view.shape, input->layout, input->quantization};
+    }
+    if (into && count > 0 && into->context != inputs[0]->context)
+        return WEFT_REFUSE("the tensor to write into is of another context than the inputs");
+    return WEFT_OK;
+}
+
+weft_status weft_call_bind_tensors(const char *op, weft_tensor *const *inputs, int input_count,
+                                   const weft_argument *arguments, const weft_result *result,
+                                   weft_call *call) {
+    weft_description descriptions[WEFT_MAX_INPUTS] = {0};
+    const weft_tensor *into = weft_result_read(result).into;
+    WEFT_TRY(weft_error_about(op ? op : "weft_run",
+                              describe_inputs(inputs, input_count, into, descriptions)));
+    return weft_call_bind(op, descriptions, input_count, arguments, result, call);
+}
+
 weft_status weft_infer(const char *op, const weft_description *inputs, int input_count,
                        const weft_argument *arguments, const weft_result *result,
                        weft_description *y) {

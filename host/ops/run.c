@@ -68,8 +68,6 @@ static weft_status launch_beside(const weft_call *call, weft_tensor *const *inpu
 
 static weft_status run_into(const weft_call *call, weft_tensor *const *inputs, weft_tensor *into,
                             weft_tensor **y) {
-    if (into->context != inputs[0]->context)
-        return WEFT_REFUSE("the tensor to write into is of another context than the inputs");
     WEFT_TRY(weft_tensor_check_writable(into));
     WEFT_TRY(check_overlap(call, inputs, into));
     WEFT_TRY(reads_own_image(call, inputs, into) ? launch_beside(call, inputs, into)
@@ -112,22 +110,6 @@ static weft_status run(const weft_call *call, weft_tensor *const *inputs, weft_r
     return run_into_new(call, inputs, y);
 }
 
-static weft_status describe_inputs(weft_tensor *const *inputs, int count,
-                                   weft_description *descriptions) {
-    if (!inputs)
-        return WEFT_REFUSE("the inputs are NULL");
-    for (int index = 0; index < count && index < WEFT_MAX_INPUTS; index++) {
-        const weft_tensor *input = inputs[index];
-        if (!input)
-            return WEFT_REFUSE("input %d is NULL", index + 1);
-        if (input->context != inputs[0]->context)
-            return WEFT_REFUSE("inputs 1 and %d are of different contexts", index + 1);
-        descriptions[index] =
-            (weft_description){input->type, input->view.shape, input->layout, input->quantization};
-    }
-    return WEFT_OK;
-}
-
 static weft_recorder *recorder_among(weft_tensor *const *inputs, int count) {
     for (int index = 0; index < count; index++)
         if (weft_tensor_recorder(inputs[index]))
@@ -138,11 +120,8 @@ static weft_recorder *recorder_among(weft_tensor *const *inputs, int count) {
 /* `y` is set only on success: it may well be the variable that holds an input. */
 weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count,
                      const weft_argument *arguments, const weft_result *result, weft_tensor **y) {
-    weft_description descriptions[WEFT_MAX_INPUTS] = {0};
     weft_call call;
-    WEFT_TRY(
-        weft_error_about(op ? op : "weft_run", describe_inputs(inputs, input_count, descriptions)));
-    WEFT_TRY(weft_call_bind(op, descriptions, input_count, arguments, result, &call));
+    WEFT_TRY(weft_call_bind_tensors(op, inputs, input_count, arguments, result, &call));
     weft_recorder *recorder = recorder_among(inputs, input_count);
     if (recorder)
         return weft_error_about(

@@ -1,53 +1,68 @@
 /* Tensors and a caller's own OpenCL objects. */
 #include <stdlib.h>
 
+#include "base/integers.h"
 #include "base/type.h"
 #include "layouts/tiling.h"
 #include "runtime/status.h"
 #include "runtime/tensor.h"
 
-static cl_mem_flags flags_of(cl_mem memory) {
-    cl_mem_flags flags = 0;
-    clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
-    return flags;
+/* What the driver says of a caller's cl_mem. */
+typedef struct {
+    cl_mem handle;
+    cl_context owner;
+    cl_mem_object_type kind;
+    cl_mem_flags flags;
+    void *host;
+    weft_storage storage;
+} memory_facts;
+
+static weft_status examine(cl_mem memory, memory_facts *facts) {
+    *facts = (memory_facts){memory};
+    const struct {
+        cl_mem_info name;
+        size_t bytes;
+        void *place;
+    } questions[] = {
+        {CL_MEM_CONTEXT, sizeof(cl_context), (void *)&facts->owner},
+        {CL_MEM_TYPE, sizeof facts->kind, &facts->kind},
+        {CL_MEM_FLAGS, sizeof facts->flags, &facts->flags},
+        {CL_MEM_HOST_PTR, sizeof facts->host, (void *)&facts->host},
+        {CL_MEM_SIZE, sizeof facts->storage.bytes, &facts->storage.bytes},
+    };
+    cl_int code = CL_SUCCESS;
+    for (int index = 0; !code && index < WEFT_LENGTH(questions); index++)
+        code = clGetMemObjectInfo(memory, questions[index].name, questions[index].bytes,
+                                  questions[index].place, NULL);
+    return weft_opencl_status(code, "describe the caller's buffer");
 }
 
-static weft_status check_memory(const weft_context *context, cl_mem memory, size_t *bytes) {
-    cl_context owner;
-    cl_int code = clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof *bytes, bytes, NULL);
-    if (!code)
-        code = clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context), (void *)&owner, NULL);
-    if (code || owner != context->opencl)
+static weft_status check_memory(const weft_context *context, const memory_facts *memory) {
+    if (memory->owner != context->opencl)
         return WEFT_REFUSE("the buffer is not of this context; make one for its queue with "
                            "weft_context_from_queue()");
-    if (flags_of(memory) & CL_MEM_WRITE_ONLY)
+    if (memory->flags & CL_MEM_WRITE_ONLY)
         return WEFT_REFUSE("kernels may read a result back, so create its memory with "
                            "CL_MEM_READ_WRITE, not CL_MEM_WRITE_ONLY");
     return WEFT_OK;
 }
 
-static bool may_be_misaligned(cl_mem memory) {
-    void *host = NULL;
-    return clGetMemObjectInfo(memory, CL_MEM_HOST_PTR, sizeof host, (void *)&host, NULL) ||
-           (uintptr_t)host % WEFT_CACHE_LINE_BYTES != 0;
-}
-
-static weft_status adopt(weft_context *context, cl_mem memory, weft_storage storage,
-                         weft_buffer **buffer) {
-    *buffer = weft_buffer_find_shared(context, memory);
+static weft_status adopt(weft_context *context, const memory_facts *memory, weft_buffer **buffer) {
+    *buffer = weft_buffer_find_shared(context, memory->handle);
     if (*buffer)
         return WEFT_OK;
     *buffer = malloc(sizeof **buffer);
     if (!*buffer)
         return WEFT_NO_HOST_MEMORY();
-    clRetainMemObject(memory);
-    **buffer = (weft_buffer){.memory = memory,
-                             .serial = ++context->last_serial,
-                             .bytes = storage.bytes,
-                             .sides = storage.sides,
-                             .is_callers = true,
-                             .may_be_misaligned = may_be_misaligned(memory),
-                             .is_read_only = flags_of(memory) & CL_MEM_READ_ONLY};
+    clRetainMemObject(memory->handle);
+    **buffer =
+        (weft_buffer){.memory = memory->handle,
+                      .serial = ++context->last_serial,
+                      .bytes = memory->storage.bytes,
+                      .sides = memory->storage.sides,
+                      .is_callers = true,
+                      .may_be_misaligned = (uintptr_t)memory->host % WEFT_CACHE_LINE_BYTES != 0,
+                      .is_read_only = memory->flags & CL_MEM_READ_ONLY};
     /* An earlier tensor's commands on this memory may still be queued, and their event is gone. */
     weft_status status = context->is_out_of_order ? weft_buffer_mark(context, *buffer) : WEFT_OK;
     if (status)
@@ -77,37 +92,29 @@ static weft_status place(const weft_description *description, size_t offset, siz
     return WEFT_OK;
 }
 
-static bool is_image(cl_mem memory) {
-    cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
-    clGetMemObjectInfo(memory, CL_MEM_TYPE, sizeof type, &type, NULL);
-    return type != CL_MEM_OBJECT_BUFFER;
-}
-
 static bool is_image_of(cl_mem image, weft_type type, weft_sides sides) {
-    cl_mem_object_type kind = 0;
     cl_image_format format = {0};
     size_t width = 0, height = 0;
-    clGetMemObjectInfo(image, CL_MEM_TYPE, sizeof kind, &kind, NULL);
     clGetImageInfo(image, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
     clGetImageInfo(image, CL_IMAGE_WIDTH, sizeof width, &width, NULL);
     clGetImageInfo(image, CL_IMAGE_HEIGHT, sizeof height, &height, NULL);
-    return kind == CL_MEM_OBJECT_IMAGE2D && format.image_channel_order == CL_RGBA &&
+    return format.image_channel_order == CL_RGBA &&
            format.image_channel_data_type == (type == WEFT_F16 ? CL_HALF_FLOAT : CL_FLOAT) &&
            (int64_t)width == sides.width && (int64_t)height == sides.height;
 }
 
-static weft_status place_in_image(const weft_description *description, size_t offset, cl_mem image,
-                                  weft_view *view, weft_storage *storage) {
+static weft_status place_in_image(const weft_description *description, size_t offset,
+                                  memory_facts *image, weft_view *view) {
     WEFT_TRY(weft_description_check(description));
     weft_sides sides = weft_image_sides(description->type, &description->shape, TEXELS_PER_ROW);
-    if (description->layout != WEFT_IMAGE || offset != 0 ||
-        !is_image_of(image, description->type, sides))
+    if (description->layout != WEFT_IMAGE || offset != 0 || image->kind != CL_MEM_OBJECT_IMAGE2D ||
+        !is_image_of(image->handle, description->type, sides))
         return WEFT_REFUSE(
             "an image takes WEFT_IMAGE and no offset, and must be RGBA texels of the "
             "tensor's type, W wide and N * ceil(C/4) * H high, at most %d each way",
             TEXELS_PER_ROW);
     *view = weft_image_view(&description->shape);
-    *storage = weft_image_storage(sides, weft_type_of(description->type)->bytes);
+    image->storage = weft_image_storage(sides, weft_type_of(description->type)->bytes);
     return WEFT_OK;
 }
 
@@ -122,12 +129,14 @@ weft_status weft_tensor_from_buffer(weft_context *context, cl_mem buffer, size_t
                          .type = dense.type,
                          .quantization = dense.quantization,
                          .layout = dense.layout};
-    weft_storage storage = {0};
-    WEFT_TRY(check_memory(context, buffer, &storage.bytes));
-    WEFT_TRY(is_image(buffer) ? place_in_image(&dense, offset, buffer, &model.view, &storage)
-                              : place(&dense, offset, storage.bytes, &model.view));
+    memory_facts memory;
+    WEFT_TRY(examine(buffer, &memory));
+    WEFT_TRY(check_memory(context, &memory));
+    WEFT_TRY(memory.kind == CL_MEM_OBJECT_BUFFER
+                 ? place(&dense, offset, memory.storage.bytes, &model.view)
+                 : place_in_image(&dense, offset, &memory, &model.view));
     weft_context_lock(context);
-    weft_status status = adopt(context, buffer, storage, &model.buffer);
+    weft_status status = adopt(context, &memory, &model.buffer);
     if (!status)
         status = weft_tensor_from_model(&model, tensor);
     weft_context_unlock(context);

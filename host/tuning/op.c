@@ -16,23 +16,6 @@ static weft_status search_call(weft_sweep *sweep, const weft_call *call, weft_te
     return status;
 }
 
-static weft_status bind_call(const char *op, weft_tensor *const *inputs, int input_count,
-                             const weft_argument *arguments, const weft_result *result,
-                             weft_call *call) {
-    weft_description descriptions[WEFT_MAX_INPUTS] = {0};
-    for (int index = 0; index < input_count && index < WEFT_MAX_INPUTS; index++) {
-        if (!inputs || !inputs[index])
-            return WEFT_REFUSE("input %d is NULL", index + 1);
-        const weft_tensor *input = inputs[index];
-        WEFT_TRY(weft_tensor_check_real(input));
-        if (input->context != inputs[0]->context)
-            return WEFT_REFUSE("inputs 1 and %d are of different contexts", index + 1);
-        descriptions[index] =
-            (weft_description){input->type, input->view.shape, input->layout, input->quantization};
-    }
-    return weft_call_bind(op, descriptions, input_count, arguments, result, call);
-}
-
 /* A view and an empty result launch nothing, and a concat of many inputs is several jobs. */
 static bool is_one_job(const weft_call *call, weft_tensor *const *inputs, const weft_tensor *output,
                        bool is_given) {
@@ -48,8 +31,6 @@ static weft_status make_output(const weft_call *call, weft_tensor *const *inputs
                                const weft_argument *arguments, const weft_result *result,
                                weft_tensor **output) {
     weft_tensor *into = weft_result_read(result).into;
-    if (into && into->context != inputs[0]->context)
-        return WEFT_REFUSE("the tensor to write into is of another context than the inputs");
     if (into) {
         WEFT_TRY(weft_tensor_check_writable(into));
         return weft_tensor_share(into, &into->view, output);
@@ -65,7 +46,9 @@ weft_status weft_sweep_op(const char *op, weft_tensor *const *inputs, int input_
                           weft_tuning_gain *gain) {
     weft_call call;
     weft_tuning_gain found = {0};
-    WEFT_TRY(bind_call(op, inputs, input_count, arguments, result, &call));
+    WEFT_TRY(weft_call_bind_tensors(op, inputs, input_count, arguments, result, &call));
+    for (int index = 0; index < input_count; index++)
+        WEFT_TRY(weft_tensor_check_real(inputs[index]));
     weft_sweep sweep;
     weft_tensor *output = NULL;
     weft_status status = weft_sweep_start(inputs[0]->context, options, on_finding, &sweep);

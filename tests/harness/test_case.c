@@ -109,6 +109,29 @@ TEST(a_random_case_is_repeated_by_its_text_and_seed) {
     }
 }
 
+static void assert_alike(const weft_call *a, const weft_call *b) {
+    assert_ptr_equal(a->op, b->op);
+    assert_ptr_equal(a->then, b->then);
+    assert_int_equal(a->inputs[0].type, b->inputs[0].type);
+    assert_int_equal(a->inputs[0].layout == WEFT_IMAGE, b->inputs[0].layout == WEFT_IMAGE);
+}
+
+TEST(alike_cases_keep_the_op_and_types_and_change_the_rest) {
+    weft_random random = {.seed = 2};
+    int repeats = 0;
+    for (int turn = 0; turn < 10 * weft_op_count(); turn++) {
+        weft_case first, second;
+        assert_ok(weft_case_draw(weft_op_at(turn % weft_op_count()), &random, &first));
+        weft_likeness like = weft_case_likeness(&first);
+        assert_ok(weft_case_draw_like(&like, &random, &second));
+        assert_alike(&first.call, &second.call);
+        repeats += strcmp(first.text.text, second.text.text) == 0;
+        weft_case_free(&first);
+        weft_case_free(&second);
+    }
+    assert_in_range(repeats, 0, 3);
+}
+
 static int count_where_not_positive(const weft_array *array) {
     int found = 0;
     for (int64_t index = 0; index < weft_shape_count(&array->shape); index++)
@@ -133,6 +156,7 @@ int main(void) {
         cmocka_unit_test(bad_text_is_refused_with_its_cause),
         cmocka_unit_test(a_type_converts_a_file_and_a_scale_only_labels_it),
         cmocka_unit_test(a_random_case_is_repeated_by_its_text_and_seed),
+        cmocka_unit_test(alike_cases_keep_the_op_and_types_and_change_the_rest),
         cmocka_unit_test(random_data_suits_the_op),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

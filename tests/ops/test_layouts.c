@@ -86,6 +86,12 @@ TEST(norms_and_gathers_take_channels_that_fit_no_block) {
     assert_int_equal(failures, 0);
 }
 
+/* An input's padding lanes hold poison, and so does the memory that the result gets. */
+TEST(the_general_variant_trusts_no_padding_lane_and_zeroes_its_own) {
+    assert_true(line_passes(shared_context, "exp 2x5x3x3:nchw4c", "general"));
+    assert_true(line_passes(shared_context, "exp 2x5x3x3:nchw8c to=nchw16c", "general"));
+}
+
 TEST(concat_takes_as_many_inputs_as_a_call_can_have) {
     weft_text line = {0};
     weft_text_add(&line, "concat");
@@ -123,6 +129,7 @@ int main(void) {
         cmocka_unit_test(binary_ops_take_every_pair_of_layouts),
         cmocka_unit_test(other_ops_read_and_write_every_layout),
         cmocka_unit_test(norms_and_gathers_take_channels_that_fit_no_block),
+        cmocka_unit_test(the_general_variant_trusts_no_padding_lane_and_zeroes_its_own),
         cmocka_unit_test(concat_takes_as_many_inputs_as_a_call_can_have),
         cmocka_unit_test(convert_joins_every_pair_of_types),
         cmocka_unit_test(either_operand_may_be_the_one_that_is_broadcast),

@@ -40,6 +40,7 @@ TEST(tile_takes_any_count_of_channels) {
     assert_every_count_passes("conv2d 2xCx9x11:nchw8c KxCx3x2 K padding=1,0,2,1", "tile");
     assert_every_count_passes("conv_transpose2d 1xCx5x4 CxKx3x3 K stride=2 padding=1", "tile");
     assert_every_count_passes("conv2d 1xCx9x11:f16:nhwc KxCx2x3:f16 padding=1", "tile");
+    assert_every_count_passes("conv2d 1xCx9x11:nchw16c KxCx1x1", "tile");
     assert_every_count_passes("matmul 2x19xC:f16 CxK:nhwc", "tile");
 }
 

@@ -45,12 +45,11 @@ TEST(every_variant_is_exact) {
 
 /* A result of 8 bits hides most bits of a multiplier, unless the sums are as large as it is small.
  */
-static void assert_rescales(const char *variant, weft_random *random, int power) {
+static void assert_rescales(const char *variant, weft_random *random, double from, double to) {
     enum { COLUMNS = 400, BIAS = 2, SCALES };
     weft_text line = {0};
     weft_text_add(&line, "linear 3x1:i8:scale=%.9g %dx1:i8:scale=1 %d:i32 %d to=i8:scale=%.9g",
-                  ldexp(1 + weft_random_fraction(random), power), COLUMNS, COLUMNS, COLUMNS,
-                  1 + weft_random_fraction(random));
+                  from, COLUMNS, COLUMNS, COLUMNS, to);
     weft_case trial;
     assert_ok(weft_case_parse_line(line.text, &trial));
     assert_ok(weft_case_bind(&trial));
@@ -72,8 +71,19 @@ static void assert_rescales(const char *variant, weft_random *random, int power)
 TEST(sums_beside_a_tie_round_as_the_reference_does) {
     weft_random random = {.seed = 6};
     for (int power = -36; power < 36; power++) {
-        assert_rescales("general", &random, power);
-        assert_rescales("tile", &random, power);
+        double from = ldexp(1 + weft_random_fraction(&random), power);
+        double to = 1 + weft_random_fraction(&random);
+        assert_rescales("general", &random, from, to);
+        assert_rescales("tile", &random, from, to);
+    }
+}
+
+/* Only a multiplier with few bits leaves a product exactly half way. */
+TEST(sums_on_a_tie_round_as_the_reference_does) {
+    weft_random random = {.seed = 7};
+    for (int eighths = 1; eighths < 8; eighths++) {
+        assert_rescales("general", &random, eighths, 8);
+        assert_rescales("tile", &random, eighths, 8);
     }
 }
 
@@ -99,6 +109,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_variant_is_exact),
         cmocka_unit_test(sums_beside_a_tie_round_as_the_reference_does),
+        cmocka_unit_test(sums_on_a_tie_round_as_the_reference_does),
         cmocka_unit_test(other_mixes_are_refused),
     };
     return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context);
