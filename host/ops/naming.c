@@ -14,6 +14,19 @@ int64_t weft_view_phase(const weft_view *view, weft_type type) {
     return view->offset % (LINE_BYTES / weft_type_of(type)->bytes);
 }
 
+/* With a point in any locale, or an app would not find the tunings that the command made. */
+static weft_text real_text(double number) {
+    static const char plain[] = "0123456789+-einfa";
+    char local[32];
+    snprintf(local, sizeof local, "%g", number);
+    size_t whole = strspn(local, plain);
+    weft_text text = {0};
+    weft_text_add(&text, "%.*s", (int)whole, local);
+    if (local[whole])
+        weft_text_add(&text, ".%s", local + whole + strcspn(local + whole, plain));
+    return text;
+}
+
 static void add_strides(weft_text *name, const weft_view *view) {
     weft_text_add(name, "strides");
     for (int axis = 0; axis < view->shape.rank; axis++)
@@ -50,7 +63,7 @@ static void add_tags(weft_text *name, const weft_job *job, int operand) {
     if (tensor->type != WEFT_F32 || (operand == 0 && job->call->inputs[0].type != WEFT_F32))
         weft_text_add(name, ":%s", weft_type_of(tensor->type)->name);
     if (weft_is_quantized(tensor->quantization))
-        weft_text_add(name, ":scale=%g:zero=%d", tensor->quantization.scale,
+        weft_text_add(name, ":scale=%s:zero=%d", real_text(tensor->quantization.scale).text,
                       tensor->quantization.zero_point);
     if (weft_view_phase(view, tensor->type))
         weft_text_add(name, ":offset=%" PRId64, weft_view_phase(view, tensor->type));
@@ -73,8 +86,10 @@ static void add_argument(weft_text *name, const weft_parameter *parameter, const
         weft_text_add(name, place ? "," : "=");
         if (parameter->kind == WEFT_CHOICE)
             weft_text_add(name, "%s", parameter->choices[(int)list->values[place]]);
+        else if (parameter->kind == WEFT_REAL)
+            weft_text_add(name, "%s", real_text(list->values[place]).text);
         else
-            weft_text_add(name, parameter->kind == WEFT_REAL ? "%g" : "%.0f", list->values[place]);
+            weft_text_add(name, "%.0f", list->values[place]);
     }
 }
 

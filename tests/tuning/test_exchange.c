@@ -94,7 +94,7 @@ TEST(exports_can_be_joined_and_come_back_as_they_were) {
     assert_int_equal(used, 1);
     assert_ok(weft_tunings_export(context, &text));
     assert_string_equal(text, own.text);
-    free(text);
+    weft_tunings_free(text);
     weft_context_release(context);
 }
 
