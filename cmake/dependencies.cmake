@@ -1,5 +1,5 @@
-# What the library needs under the options given. weft_opencl is the part that its users need too.
-add_library(weft_opencl INTERFACE)
+# What the library needs under the options given. weft_dependencies is all that its sources need,
+# and weft_links the part that is linked, which a program that links it statically needs too.
 add_library(weft_dependencies INTERFACE)
 
 # A cross build with everything switched off needs two headers, and no pkg-config.
@@ -7,36 +7,46 @@ if(WEFT_SQLITE OR WEFT_CLBLAST OR WEFT_MODELS OR WEFT_BUILD_TESTS)
   find_package(PkgConfig REQUIRED)
 endif()
 
-function(weft_need_header target variable header)
+function(weft_need_header variable header)
   find_path(${variable} ${header})
   if(NOT ${variable})
     message(FATAL_ERROR "${header} was not found; name its folder with -D${variable}=FOLDER")
   endif()
-  target_include_directories(${target} SYSTEM INTERFACE ${${variable}})
+  target_include_directories(weft_dependencies SYSTEM INTERFACE ${${variable}})
 endfunction()
 
+# The prefixes are Weft's own, since a static library's user gets targets of these names.
+macro(weft_need_module prefix module)
+  pkg_check_modules(${prefix} REQUIRED IMPORTED_TARGET GLOBAL ${module})
+  list(APPEND weft_modules ${module})
+  list(APPEND weft_module_prefixes ${prefix})
+  list(APPEND weft_links PkgConfig::${prefix})
+endmacro()
+
 find_package(Threads REQUIRED)
-target_link_libraries(weft_dependencies INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
-weft_need_header(weft_dependencies XXHASH_INCLUDE_DIR xxhash.h)
+set(weft_links Threads::Threads m ${CMAKE_DL_LIBS})
+set(weft_modules "")
+set(weft_module_prefixes "")
+weft_need_header(XXHASH_INCLUDE_DIR xxhash.h)
 # With GCC on Arm, xxHash 0.8.1 otherwise reads through a cast that breaks the aliasing rules, and
 # once inlined it hashes stale memory.
 target_compile_definitions(weft_dependencies INTERFACE XXH_FORCE_MEMORY_ACCESS=0)
 
 if(WEFT_LOAD_OPENCL)
-  weft_need_header(weft_opencl OpenCL_INCLUDE_DIR CL/cl.h)
+  weft_need_header(OpenCL_INCLUDE_DIR CL/cl.h)
   target_compile_definitions(weft_dependencies INTERFACE WEFT_LOAD_OPENCL)
 else()
   find_package(OpenCL REQUIRED)
-  target_link_libraries(weft_opencl INTERFACE OpenCL::OpenCL)
+  list(APPEND weft_links OpenCL::OpenCL)
 endif()
-
 if(WEFT_SQLITE)
-  pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
-  target_link_libraries(weft_dependencies INTERFACE PkgConfig::SQLITE)
+  weft_need_module(WEFT_SQLITE3 sqlite3)
 endif()
-
 if(WEFT_CLBLAST)
-  pkg_check_modules(CLBLAST REQUIRED IMPORTED_TARGET clblast)
+  weft_need_module(WEFT_CLBLAST clblast)
   target_compile_definitions(weft_dependencies INTERFACE WEFT_HAS_CLBLAST)
-  target_link_libraries(weft_dependencies INTERFACE PkgConfig::CLBLAST)
 endif()
+if(WEFT_MODELS)
+  weft_need_module(WEFT_PROTOBUF_C libprotobuf-c)
+endif()
+target_link_libraries(weft_dependencies INTERFACE ${weft_links})

@@ -1,4 +1,4 @@
-/* Read before each file of a shared library, so that no public declaration needs a macro. */
+/* Read before each file of the library, so that no public declaration needs a macro. */
 #pragma GCC visibility push(default)
 #include <weft/model.h>
 #include <weft/opencl.h>

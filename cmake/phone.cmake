@@ -1,5 +1,4 @@
 # The options of a phone's build, for `cmake -C cmake/phone.cmake`. A -D overrides any of them.
-set(BUILD_SHARED_LIBS ON CACHE BOOL "")
 set(WEFT_LOAD_OPENCL ON CACHE BOOL "")
 set(WEFT_CLBLAST OFF CACHE BOOL "")
 set(WEFT_SQLITE OFF CACHE BOOL "")

@@ -1,14 +1,17 @@
-foreach(example squeeze_excite backward)
+# These need only an installed Weft, so this folder is a project of its own too.
+cmake_minimum_required(VERSION 3.21)
+project(weft_examples LANGUAGES C)
+if(NOT TARGET weft::weft)
+  find_package(weft 1 REQUIRED)
+endif()
+
+foreach(example squeeze_excite backward edges stream own_kernel upscale cutout)
   add_executable(${example} ${example}.c)
-  target_link_libraries(${example} PRIVATE weft)
+  target_link_libraries(${example} PRIVATE weft::weft)
 endforeach()
 
+find_package(OpenCL REQUIRED)
+target_link_libraries(own_kernel PRIVATE OpenCL::OpenCL)
 find_package(PNG REQUIRED)
-foreach(example upscale cutout)
-  add_executable(${example} ${example}.c)
-  target_link_libraries(${example} PRIVATE weft_model PNG::PNG)
-endforeach()
-
-file(GLOB demo_sources CONFIGURE_DEPENDS demo/*.c)
-add_executable(weft-demo ${demo_sources})
-target_link_libraries(weft-demo PRIVATE weft_files)
+target_link_libraries(upscale PRIVATE PNG::PNG)
+target_link_libraries(cutout PRIVATE PNG::PNG)

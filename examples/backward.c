@@ -3,9 +3,7 @@
  *
  *     h = identity(x), in place;  y = h * sigmoid(mean of h over H and W);  flat = flatten(y)
  *     loss = sum(flat * flat) / 2 */
-#include <stdio.h>
-#include <stdlib.h>
-#include <weft/weft.h>
+#include "check.h"
 
 enum { CHANNELS = 3, HEIGHT = 1, WIDTH = 2, COUNT = CHANNELS * HEIGHT * WIDTH };
 
@@ -13,13 +11,6 @@ enum { CHANNELS = 3, HEIGHT = 1, WIDTH = 2, COUNT = CHANNELS * HEIGHT * WIDTH };
 typedef struct {
     weft_tensor *h, *gate, *y, *flat;
 } values;
-
-static void check(weft_status status) {
-    if (status != WEFT_OK) {
-        fprintf(stderr, "%s\n", weft_last_error());
-        exit(EXIT_FAILURE);
-    }
-}
 
 static weft_shape shape_of(const weft_tensor *tensor) {
     return weft_tensor_describe(tensor).shape;

@@ -1,20 +1,11 @@
 /* Squeeze-and-excitation on an NHWC tensor. No step converts it or expands the gate. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <weft/weft.h>
-
-static void check(weft_status status) {
-    if (status != WEFT_OK) {
-        fprintf(stderr, "%s\n", weft_last_error());
-        exit(EXIT_FAILURE);
-    }
-}
+#include "check.h"
 
 static weft_tensor *upload(weft_context *context, weft_shape shape, weft_layout layout,
                            const float *data) {
     weft_tensor *tensor;
-    check(weft_tensor_create(context, WEFT_F32, shape, layout, &tensor));
-    check(weft_tensor_write(tensor, data, layout));
+    check(weft_tensor_from_data(context, data, &(weft_description){WEFT_F32, shape, layout},
+                                &tensor));
     return tensor;
 }
 

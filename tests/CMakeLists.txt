@@ -14,9 +14,6 @@ endif()
 if(WEFT_BUILD_COMMAND)
   target_link_libraries(weft_test_support PUBLIC weft_files PkgConfig::JANSSON)
 endif()
-if(WEFT_CLBLAST)
-  target_link_libraries(weft_test_support PUBLIC PkgConfig::CLBLAST)
-endif()
 
 add_custom_target(host_tests)
 set(signs_of_a_device

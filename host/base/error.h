@@ -4,7 +4,12 @@
 
 #include <weft/types.h>
 
-#define WEFT_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+/* To MinGW's compiler, `printf` is Microsoft's, which its programs don't use. */
+#ifdef __clang__
+#define WEFT_PRINTF(index) __attribute__((format(printf, index, (index) + 1)))
+#else
+#define WEFT_PRINTF(index) __attribute__((format(gnu_printf, index, (index) + 1)))
+#endif
 
 void weft_error_set(const char *format, ...) WEFT_PRINTF(1);
 

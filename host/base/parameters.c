@@ -7,10 +7,17 @@
 
 static int find_parameter(const weft_parameter *parameters, const char *name) {
     for (int index = 0; parameters && parameters[index].name; index++)
-        if (strcmp(parameters[index].name, name) == 0 ||
-            (parameters[index].alias && strcmp(parameters[index].alias, name) == 0))
+        if (strcmp(parameters[index].name, name) == 0)
             return index;
     return -1;
+}
+
+/* An alias is for Weft's own code, and is no name that a caller can give. */
+static int find_by_any_name(const weft_parameter *parameters, const char *name) {
+    for (int index = 0; parameters && parameters[index].name; index++)
+        if (parameters[index].alias && strcmp(parameters[index].alias, name) == 0)
+            return index;
+    return find_parameter(parameters, name);
 }
 
 static weft_status refuse_unknown(const weft_parameter *parameters, const char *name) {
@@ -120,7 +127,7 @@ weft_status weft_arguments_bind(const weft_parameter *parameters, const weft_arg
 
 const weft_list *weft_arguments_list(const weft_arguments *arguments, const char *name) {
     static const weft_list empty;
-    int index = find_parameter(arguments->parameters, name);
+    int index = find_by_any_name(arguments->parameters, name);
     return index < 0 ? &empty : &arguments->lists[index];
 }
 

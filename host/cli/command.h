@@ -39,7 +39,6 @@ weft_status weft_command_parse(int argc, char **argv, weft_command *command);
 weft_status weft_command_check(const weft_command *command, weft_verb_bit verb);
 /* Refuses a flag that only a model has a use for. */
 weft_status weft_command_check_for_ops(const weft_command *command);
-void weft_command_print_flags(weft_verb_bit verb);
 /* --runs, or its default. */
 int weft_command_runs(const weft_command *command);
 

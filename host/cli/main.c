@@ -1,77 +1,30 @@
-/* The `weft` command: its verbs and their help. */
+/* The `weft` command: from its words to a verb or its help. */
 #include <string.h>
 
-#include "base/integers.h"
 #include "base/spelling.h"
-#include "cli/command.h"
-
-typedef struct {
-    const char *name;
-    weft_verb_bit bit;
-    weft_verb *carry_out;
-    const char *operands, *summary, *example;
-} verb;
-
-static const verb verbs[] = {
-    {"run", WEFT_RUN, weft_verb_run, "CASE", "Run an op or a model on files or random data.",
-     "mul features.npy:nhwc gate.npy:nchw to=nchw8c -o scaled.npy"},
-    {"check", WEFT_CHECK, weft_verb_check, "[CASE]",
-     "Compare with the CPU reference; with no case, random cases of every op.",
-     "pixel_shuffle 2x36x17x33:f16:nchw4c factor=3 --variants all"},
-    {"bench", WEFT_BENCH, weft_verb_bench, "[CASE]",
-     "Time an op beside a copy, or a model launch by launch.",
-     "adaptive_avg_pool2d 32x256x56x56:nchw16c size=5"},
-    {"tune", WEFT_TUNE, weft_verb_tune, "[CASE]",
-     "Find and keep this device's fastest kernels for an op or a model.",
-     "conv2d 1x64x56x56:nhwc 64x64x3x3 padding=1 --budget 60 --page sweep.html"},
-    {"info", WEFT_INFO, weft_verb_info, "MODEL",
-     "List a model's inputs, outputs and ops, and say whether it can run.", "espcn.onnx"},
-    {"report", WEFT_REPORT, weft_verb_report, "",
-     "Check and time the device, and write a page for a bug report.", "-o my-gpu --budget 120"},
-    {"devices", WEFT_DEVICES, weft_verb_devices, "", "List the devices; * marks the chosen one.",
-     "--json"},
-    {"ops", WEFT_OPS, weft_verb_ops, "[OP]", "List the ops, or one op's parameters.", "max_pool2d"},
-};
-
-static const char case_help[] =
-    "A case is OP TENSOR... [NAME=VALUE...] [to=TAG[:TAG]] [then=OP[:NAME=VALUE]],\n"
-    "       or MODEL [INPUT=]TENSOR... [to=TAG[:TAG]], as in: espcn.onnx photo.png\n"
-    "A tensor is a .npy, PNG or JPEG file, or a shape of random data (2x3, 64, scalar),\n"
-    "with any of these after colons:\n"
-    "  a layout          nchw, nhwc, nchw4c, nchw8c, nchw16c, image\n"
-    "  a type            f32, f16, i8, u8, i32, i64, bool\n"
-    "  scale=S, zero=Z   what the elements of an i8 or u8 tensor stand for\n"
-    "  value=V           every element is V\n"
-    "  extreme           random data with NaN, infinities and the widest integers\n"
-    "  view              a window of a larger, poisoned tensor\n"
-    "  constant          its packed copy is kept, as that of weights is unless they are variable\n"
-    "to= gives the result a layout, a type and a scale; to=input writes it over the first input.\n"
-    "then= fuses an activation.\n"
-    "A picture is resized to fit a model. Only run needs all of a model's inputs.\n";
-
-static const char exit_help[] =
-    "Exit status: 0 fine, 1 a mismatch, 2 bad input, 3 the device or the system failed.\n";
+#include "cli/flags.h"
+#include "cli/verbs.h"
 
 static void print_overview(void) {
     printf("Weft runs neural-network tensor ops, in any layout, on an OpenCL device.\n\n");
-    for (const verb *each = verbs; each < verbs + WEFT_LENGTH(verbs); each++)
+    for (const weft_verb_facts *each = weft_verbs; each->name; each++)
         printf("  weft %-7s %-6s  %s\n", each->name, each->operands, each->summary);
-    printf("\n%s\n`weft VERB --help` has each verb's flags and an example.\n%s", case_help,
-           exit_help);
+    printf("\n%s\n`weft VERB --help` has each verb's flags and an example.\n%s", weft_case_help,
+           weft_exit_help);
 }
 
-static void print_help(const verb *chosen) {
+static void print_help(const weft_verb_facts *chosen) {
     printf("weft %s %s\n%s\n\n  weft %s %s\n\n", chosen->name, chosen->operands, chosen->summary,
            chosen->name, chosen->example);
     if (strstr(chosen->operands, "CASE"))
-        printf("%s\n", case_help);
-    weft_command_print_flags(chosen->bit);
-    printf("\n%s", exit_help);
+        printf("%s\n", weft_case_help);
+    weft_flags_print(chosen->bit);
+    printf("\n%s", weft_exit_help);
 }
 
-static weft_status find_verb(const char *name, const verb **found) {
+static weft_status find_verb(const char *name, const weft_verb_facts **found) {
     weft_text names = {0};
-    for (*found = verbs; *found < verbs + WEFT_LENGTH(verbs); ++*found) {
+    for (*found = weft_verbs; (*found)->name; ++*found) {
         if (name && strcmp(name, (*found)->name) == 0)
             return WEFT_OK;
         weft_text_add_item(&names, (*found)->name);
@@ -90,11 +43,11 @@ static weft_status carry_out(int argc, char **argv, weft_exit *result) {
         command.help = true;
     }
     if (command.version) {
-        printf("weft %s\n", WEFT_VERSION);
+        printf("weft %s\n", weft_version());
     } else if (command.help && !command.verb) {
         print_overview();
     } else {
-        const verb *chosen;
+        const weft_verb_facts *chosen;
         WEFT_TRY(find_verb(command.verb, &chosen));
         WEFT_TRY(weft_command_check(&command, chosen->bit));
         if (command.help)

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/system.h"
+
 /* Of both protobuf and FlatBuffers. */
 #define MOST_BYTES ((size_t)INT32_MAX)
 
@@ -44,17 +46,15 @@ static bool climbs(const char *name) {
 }
 
 static weft_status resolve(const char *model_path, const char *name, char *resolved) {
-    if (*name == '/' || climbs(name))
+    if (weft_path_is_absolute(name) || climbs(name))
         return WEFT_REFUSE("it is outside the model's folder");
-    const char *slash = strrchr(model_path, '/');
-    int length = slash ? (int)(slash - model_path) + 1 : 0;
     char path[PATH_MAX], folder[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s.", length, model_path);
-    if (!realpath(path, folder))
+    snprintf(path, sizeof path, "%.*s.", weft_path_folder_length(model_path), model_path);
+    if (!weft_path_resolve(path, folder))
         return WEFT_REFUSE("%s", strerror(errno));
     if (snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path)
         return WEFT_REFUSE("%s", strerror(ENAMETOOLONG));
-    if (!realpath(path, resolved))
+    if (!weft_path_resolve(path, resolved))
         return WEFT_REFUSE("%s", strerror(errno));
     size_t shared = strlen(folder);
     if (shared > 1 && (strncmp(resolved, folder, shared) != 0 ||

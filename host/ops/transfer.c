@@ -85,9 +85,25 @@ weft_status weft_tensor_start_read(weft_tensor *tensor, void *data, weft_layout 
     return start_transfer(tensor, WEFT_DOWNLOAD, data, layout, transfer);
 }
 
+weft_status weft_tensor_from_data(weft_context *context, const void *data,
+                                  const weft_description *description, weft_tensor **tensor) {
+    if (!description)
+        return WEFT_REFUSE("the description is NULL");
+    WEFT_TRY(weft_tensor_create(context, description->type, description->shape, description->layout,
+                                tensor));
+    weft_status status = weft_tensor_set_quantization(*tensor, description->quantization);
+    if (!status)
+        status = weft_tensor_write(*tensor, data, description->layout);
+    if (status) {
+        weft_tensor_release(*tensor);
+        *tensor = NULL;
+    }
+    return status;
+}
+
 weft_status weft_transfer_wait(weft_transfer *transfer) {
     if (!transfer)
-        return WEFT_REFUSE("the transfer is NULL");
+        return WEFT_OK;
     weft_status status = weft_host_wait(transfer->tensor->context, transfer->event);
     weft_tensor_release(transfer->tensor);
     free(transfer);

@@ -72,7 +72,7 @@ static weft_status apply_options(weft_context *context, const weft_options *opti
     WEFT_TRY(keep_text(tunings ? tunings : weft_store_home().text, &context->tunings.file));
     WEFT_TRY(keep_text(setting(options->kernel_directory, "WEFT_KERNEL_DIR"),
                        &context->kernel_directory));
-    if (context->kernel_directory && access(context->kernel_directory, X_OK) != 0)
+    if (context->kernel_directory && access(context->kernel_directory, R_OK) != 0)
         return WEFT_REFUSE(
             "the kernel folder %s can't be opened: %s; mend or unset WEFT_KERNEL_DIR",
             context->kernel_directory, strerror(errno));

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/directory.h"
+#include "base/system.h"
 
 enum { BUSY_MILLISECONDS = 2000 };
 
@@ -16,12 +16,13 @@ static const char prepare_to_save[] =
     "DELETE FROM programs WHERE rowid <= (SELECT max(rowid) FROM programs) - 4095";
 
 weft_text weft_disk_cache_home(void) {
-    return weft_directory_for_cache();
+    return weft_folder_for_cache();
 }
 
 static weft_text file_in(const char *directory) {
     weft_text path = {0}; /* SQLite may take a name that starts with "file:" for a URI */
-    weft_text_add(&path, "%s%s/programs.sqlite", *directory == '/' ? "" : "./", directory);
+    weft_text_add(&path, "%s%s/programs.sqlite", weft_path_is_absolute(directory) ? "" : "./",
+                  directory);
     return path;
 }
 
@@ -72,7 +73,7 @@ static int insert(const char *path, weft_digest key, const void *binary, size_t 
 
 bool weft_disk_cache_save(const char *directory, weft_digest key, const void *binary,
                           size_t bytes) {
-    weft_directory_make(directory);
+    weft_folder_make(directory);
     weft_text path = file_in(directory);
     int code = insert(path.text, key, binary, bytes);
     bool is_damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;

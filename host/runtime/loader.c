@@ -13,15 +13,9 @@ static bool is_ready = false;
 static bool is_ready = true;
 #endif
 
-#ifdef __ANDROID__
-static const weft_opencl_search *const usual_search = &weft_android_search;
-#else
-static const weft_opencl_search *const usual_search = &weft_linux_search;
-#endif
-
 static weft_status find_calls(void) {
     const char *files[] = {getenv("WEFT_OPENCL_LIBRARY"), NULL};
-    weft_opencl_search search = *usual_search;
+    weft_opencl_search search = weft_opencl_searches[weft_this_system];
     if (files[0] && *files[0]) {
         search.files = files;
         search.mend = "mend or unset WEFT_OPENCL_LIBRARY";

@@ -3,6 +3,7 @@
 #ifndef WEFT_RUNTIME_LOADER_SEARCH_H
 #define WEFT_RUNTIME_LOADER_SEARCH_H
 
+#include "base/system.h"
 #include "runtime/loader.h"
 
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     const char *mend;
 } weft_opencl_search;
 
-extern const weft_opencl_search weft_android_search, weft_linux_search;
+extern const weft_opencl_search weft_opencl_searches[]; /* by weft_system */
 
 /* Fills `calls` from the first library that has them all, or says what was wrong with each. */
 weft_status weft_opencl_find(const weft_opencl_search *search, weft_opencl_calls *calls);

@@ -2,34 +2,31 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
+#include "base/system.h"
 #include "runtime/status.h"
 
 /* Idle buffers are searched one by one, and images of changing sides would pile up. */
-enum { HUGE_PAGE_BYTES = 2 << 20, MOST_IDLE = 4096 };
+enum { MOST_IDLE = 4096 };
 
 static void CL_CALLBACK free_pages(cl_mem memory, void *pages) {
     (void)memory;
-    free(pages);
+    weft_pages_free(pages);
 }
 
 /* A change of layout touches many pages at once, and small ones overflow the processor's TLB. */
 static cl_mem create_on_huge_pages(cl_context opencl, size_t bytes, cl_int *code) {
-    void *pages;
+    void *pages = weft_pages_allocate(bytes);
     *code = CL_OUT_OF_HOST_MEMORY;
-    if (posix_memalign(&pages, HUGE_PAGE_BYTES, bytes) != 0)
+    if (!pages)
         return NULL;
-#ifdef MADV_HUGEPAGE
-    madvise(pages, bytes, MADV_HUGEPAGE);
-#endif
     cl_mem memory =
         clCreateBuffer(opencl, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, pages, code);
     if (memory && (*code = clSetMemObjectDestructorCallback(memory, free_pages, pages)) == 0)
         return memory;
     if (memory)
         clReleaseMemObject(memory);
-    free(pages);
+    weft_pages_free(pages);
     return NULL;
 }
 
@@ -49,7 +46,7 @@ static weft_status create_memory(const weft_context *context, weft_storage stora
     if (storage.sides.width)
         *memory = create_image(context->opencl, storage, &code);
     else if (context->profile.is_processor && context->device.type == CL_DEVICE_TYPE_CPU &&
-             bytes >= HUGE_PAGE_BYTES)
+             bytes >= WEFT_HUGE_PAGE_BYTES)
         *memory = create_on_huge_pages(context->opencl, bytes, &code);
     else
         *memory = clCreateBuffer(context->opencl, CL_MEM_READ_WRITE, bytes, NULL, &code);

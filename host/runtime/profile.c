@@ -76,6 +76,10 @@ void weft_profile_limit(const weft_profile *profile, weft_device *device) {
     device->has_halves &= !limits->has_no_halves;
 }
 
+const weft_profile *weft_profile_at(int index) {
+    return index < WEFT_LENGTH(profiles) ? &profiles[index] : NULL;
+}
+
 weft_status weft_profile_find(const char *name, const weft_profile **profile) {
     weft_text names = {0};
     for (int index = 0; index < WEFT_LENGTH(profiles); index++) {

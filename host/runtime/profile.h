@@ -25,6 +25,8 @@ typedef struct {
 } weft_profile;
 
 const weft_profile *weft_profile_detect(const weft_device *device);
+/* NULL past the last. */
+const weft_profile *weft_profile_at(int index);
 weft_status weft_profile_find(const char *name, const weft_profile **profile);
 /* Makes a description of a device no larger than the profile allows. */
 void weft_profile_limit(const weft_profile *profile, weft_device *device);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/directory.h"
+#include "base/system.h"
 #include "runtime/disk_cache.h"
 #include "runtime/source.h"
 #include "runtime/status.h"
@@ -17,7 +17,7 @@ typedef struct {
 } recipe;
 
 static weft_status dump(const char *directory, const recipe *program) {
-    weft_directory_make(directory);
+    weft_folder_make(directory);
     weft_text path = {0};
     weft_text_add(&path, "%s/%s-%016" PRIx64 ".cl", directory, program->name, program->key.low);
     FILE *file = fopen(path.text, "w");

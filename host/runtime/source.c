@@ -4,30 +4,52 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/long_text.h"
 #include "base/text.h"
 
 typedef struct {
     const char *directory;
-    FILE *output;
+    weft_long_text output;
     weft_text seen; /* each path so far, in quotes */
 } expansion;
 
 static FILE *open_in(const char *directory, const char *path) {
     weft_text full = {0};
     weft_text_add(&full, "%s/%s", directory, path);
-    return fopen(full.text, "r");
+    return fopen(full.text, "rb");
 }
 
 /* The folder may be the project's root or its cl_kernels. */
-static FILE *open_source(const char *directory, const char *path) {
+static FILE *open_stand_in(const char *directory, const char *path) {
     const char *slash = strrchr(path, '/');
     FILE *file = directory ? open_in(directory, path) : NULL;
-    if (!file && directory && slash)
-        file = open_in(directory, slash + 1);
-    for (const weft_embedded_file *row = weft_embedded_files; !file && row->path; row++)
+    return !file && directory && slash ? open_in(directory, slash + 1) : file;
+}
+
+static weft_status read_and_close(FILE *file, char **text) {
+    weft_long_text whole = {0};
+    char piece[4096];
+    size_t bytes;
+    do {
+        bytes = fread(piece, 1, sizeof piece, file);
+        weft_long_text_add(&whole, "%.*s", (int)bytes, piece);
+    } while (bytes == sizeof piece);
+    fclose(file);
+    return weft_long_text_end(&whole, WEFT_OK, text);
+}
+
+/* The caller frees `stand_in`, which is NULL if the text is the embedded one. */
+static weft_status read_source(const char *directory, const char *path, const char **text,
+                               char **stand_in) {
+    *stand_in = NULL;
+    FILE *file = open_stand_in(directory, path);
+    if (file)
+        WEFT_TRY(read_and_close(file, stand_in));
+    *text = *stand_in;
+    for (const weft_embedded_file *row = weft_embedded_files; !*text && row->path; row++)
         if (strcmp(row->path, path) == 0)
-            file = fmemopen((void *)row->text, strlen(row->text), "r");
-    return file;
+            *text = row->text;
+    return *text ? WEFT_OK : WEFT_FAIL(WEFT_DEVICE_ERROR, "there is no kernel file %s", path);
 }
 
 /* Drivers disagree about include paths, and the disk cache's key must cover every line. */
@@ -38,57 +60,47 @@ static weft_status expand(expansion *state, const char *path) {
     if (strstr(state->seen.text, quoted.text))
         return WEFT_OK;
     weft_text_add(&state->seen, "%s", quoted.text);
-    FILE *file = open_source(state->directory, path);
-    if (!file)
-        return WEFT_FAIL(WEFT_DEVICE_ERROR, "there is no kernel file %s", path);
-    fprintf(state->output, "#line 1 %s\n", quoted.text);
+    const char *line;
+    char *stand_in, included[256];
+    WEFT_TRY(read_source(state->directory, path, &line, &stand_in));
+    weft_long_text_add(&state->output, "#line 1 %s\n", quoted.text);
     weft_status status = WEFT_OK;
-    char *line = NULL, included[256];
-    size_t capacity = 0;
-    for (int number = 1; !status && getline(&line, &capacity, file) > 0; number++) {
-        if (sscanf(line, "#include \"%255[^\"]\"", included) == 1) {
+    for (int number = 1; !status && *line; number++) {
+        size_t length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        if (*line == '#' && sscanf(line, "#include \"%255[^\"\n]\"", included) == 1) {
             status = expand(state, included);
-            fprintf(state->output, "\n#line %d %s\n", number + 1, quoted.text);
+            weft_long_text_add(&state->output, "\n#line %d %s\n", number + 1, quoted.text);
         } else {
-            fputs(line, state->output);
+            weft_long_text_add(&state->output, "%.*s", (int)length, line);
         }
+        line += length;
     }
-    free(line);
-    fclose(file);
+    free(stand_in);
     return status;
 }
 
 weft_status weft_source_expand(const char *name, const char *directory, const char *prologue,
                                char **source) {
-    size_t length;
-    expansion state = {.directory = directory, .output = open_memstream(source, &length)};
-    if (!state.output)
-        return WEFT_NO_HOST_MEMORY();
+    expansion state = {.directory = directory};
     weft_text path = {0};
     weft_text_add(&path, "cl_kernels/%s.cl", name);
     weft_status status = prologue ? expand(&state, prologue) : WEFT_OK;
     if (!status)
         status = expand(&state, path.text);
-    if (fclose(state.output) != 0 && !status)
-        status = WEFT_NO_HOST_MEMORY();
-    if (status) {
-        free(*source);
-        *source = NULL;
-    }
-    return status;
+    return weft_long_text_end(&state.output, status, source);
 }
 
 weft_digest weft_source_digest(const char *directory) {
     weft_digest chain[2] = {{0}};
     for (const weft_embedded_file *row = weft_embedded_files; row->path; row++) {
-        FILE *file = open_source(directory, row->path);
-        char piece[4096];
-        for (size_t bytes; file && (bytes = fread(piece, 1, sizeof piece, file)) > 0;) {
-            chain[1] = weft_digest_of(piece, bytes);
-            chain[0] = weft_digest_of(chain, sizeof chain);
-        }
-        if (file)
-            fclose(file);
+        const char *text;
+        char *stand_in;
+        if (read_source(directory, row->path, &text, &stand_in) != WEFT_OK)
+            continue;
+        chain[1] = weft_digest_of(text, strlen(text));
+        chain[0] = weft_digest_of(chain, sizeof chain);
+        free(stand_in);
     }
     return chain[0];
 }

@@ -1,7 +1,5 @@
 #include "runtime/store.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/integers.h"
-#include "runtime/directory.h"
+#include "base/system.h"
 
 enum { APPLICATION = 0x57656674 /* "Weft" */, READER_WAITS_MS = 2000, TUNER_WAITS_MS = 60000 };
 
@@ -95,7 +93,7 @@ static weft_status read_numbers(void *numbers, sqlite3_stmt *row) {
 }
 
 weft_text weft_store_home(void) {
-    weft_text path = weft_directory_for_data();
+    weft_text path = weft_folder_for_data();
     if (path.length)
         weft_text_add(&path, "/tunings.sqlite");
     return path;
@@ -124,7 +122,7 @@ static weft_status read_format(const weft_store *store, int *format) {
 /* Even a reader opens it for writing where it may, to roll back what a killed tuner had begun. */
 static weft_status connect_to(weft_store *store, int flags, int patience_ms) {
     weft_text path = {0}; /* to SQLite, names such as ":memory:" are no files */
-    weft_text_add(&path, "%s%s", *store->path == '/' ? "" : "./", store->path);
+    weft_text_add(&path, "%s%s", weft_path_is_absolute(store->path) ? "" : "./", store->path);
     struct stat file;
     /* It would take a file of one byte for an empty one. */
     if (stat(path.text, &file) == 0 && file.st_size == 1)
@@ -181,10 +179,9 @@ static weft_status migrate(weft_store *store) {
 
 static weft_status start(weft_store *store, const weft_setup *setup) {
     weft_text folder = {0};
-    const char *slash = strrchr(store->path, '/');
-    weft_text_add(&folder, "%.*s", slash ? (int)(slash - store->path) : 0, store->path);
+    weft_text_add(&folder, "%.*s", weft_path_folder_length(store->path), store->path);
     if (folder.length)
-        weft_directory_make(folder.text);
+        weft_folder_make(folder.text);
     WEFT_TRY(connect_to(store, SQLITE_OPEN_CREATE, TUNER_WAITS_MS));
     WEFT_TRY(weft_store_begin(store));
     weft_status status = migrate(store);
@@ -233,8 +230,8 @@ weft_status weft_store_turn_to(weft_store *store, const weft_setup *setup) {
 /* This process's own number on a mark is a dead one's: in a container, each run gets the same. */
 static void is_dead(sqlite3_context *call, int count, sqlite3_value **arguments) {
     (void)count;
-    pid_t tuner = sqlite3_value_int(arguments[0]);
-    sqlite3_result_int(call, tuner <= 0 || tuner == getpid() || (kill(tuner, 0) && errno == ESRCH));
+    int tuner = sqlite3_value_int(arguments[0]);
+    sqlite3_result_int(call, tuner <= 0 || tuner == getpid() || !weft_process_is_alive(tuner));
 }
 
 static weft_status read_trial(void *data, sqlite3_stmt *row) {

@@ -27,13 +27,14 @@ weft_status weft_tensor_check_writable(const weft_tensor *tensor) {
 }
 
 weft_status weft_tensor_from_model(const weft_tensor *model, weft_tensor **tensor) {
-    *tensor = malloc(sizeof **tensor);
-    if (!*tensor) {
+    weft_tensor *made = malloc(sizeof *made);
+    if (!made) {
         if (model->buffer->references == 0)
             weft_pool_return(model->context, model->buffer);
         return WEFT_NO_HOST_MEMORY();
     }
-    **tensor = *model;
+    *made = *model;
+    *tensor = made;
     model->buffer->references++;
     model->context->references++;
     return WEFT_OK;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <weft/tuning.h>
 
+#include "base/long_text.h"
 #include "runtime/context.h"
 #include "runtime/store.h"
 
@@ -16,7 +17,7 @@ static int compare_names(const void *a, const void *b) {
 }
 
 /* In order, so that a file that is kept with an app's source changes little. */
-static weft_status write_tunings(weft_context *context, FILE *file) {
+static weft_status write_tunings(weft_context *context, weft_long_text *text) {
     weft_tunings_exist(context);
     const weft_table *table = &context->tunings.table;
     const weft_tuning **sorted = calloc(table->count + 1, sizeof(weft_tuning *));
@@ -28,11 +29,11 @@ static weft_status write_tunings(weft_context *context, FILE *file) {
             sorted[count++] = table->slots[place].value;
     qsort((void *)sorted, count, sizeof(weft_tuning *), compare_names);
     weft_setup setup = weft_setup_of(context);
-    fprintf(file, "%s%s\n", heading, format);
+    weft_long_text_add(text, "%s%s\n", heading, format);
     for (size_t index = 0; index < count; index++) {
         for (int part = 0; part < WEFT_SETUP_PARTS; part++)
-            fprintf(file, "%s\t", setup.parts[part]);
-        fprintf(file, "%s\t%s\n", sorted[index]->name, sorted[index]->choice);
+            weft_long_text_add(text, "%s\t", setup.parts[part]);
+        weft_long_text_add(text, "%s\t%s\n", sorted[index]->name, sorted[index]->choice);
     }
     free((void *)sorted);
     return WEFT_OK;
@@ -41,21 +42,15 @@ static weft_status write_tunings(weft_context *context, FILE *file) {
 weft_status weft_tunings_export(weft_context *context, char **text) {
     if (!context || !text)
         return WEFT_REFUSE("the context or the place for the text is NULL");
-    size_t length;
-    *text = NULL;
-    FILE *file = open_memstream(text, &length);
-    if (!file)
-        return WEFT_NO_HOST_MEMORY();
+    weft_long_text whole = {0};
     weft_context_lock(context);
-    weft_status status = write_tunings(context, file);
+    weft_status status = write_tunings(context, &whole);
     weft_context_unlock(context);
-    if (fclose(file) != 0 && !status)
-        status = WEFT_NO_HOST_MEMORY();
-    if (status) {
-        free(*text);
-        *text = NULL;
-    }
-    return status;
+    return weft_long_text_end(&whole, status, text);
+}
+
+void weft_tunings_free(char *text) {
+    free(text);
 }
 
 typedef struct {
@@ -66,6 +61,15 @@ typedef struct {
 } importer;
 
 typedef weft_status line_taker(importer *import, const weft_setup *setup, char *const *fields);
+
+/* As strsep(), which Windows lacks. */
+static char *cut_field(char **rest, char separator) {
+    char *field = *rest, *end = field ? strchr(field, separator) : NULL;
+    if (end)
+        *end++ = '\0';
+    *rest = end;
+    return field;
+}
 
 static weft_status take_line(importer *import, char *line, bool is_first, line_taker *take) {
     if (strncmp(line, heading, strlen(heading)) == 0)
@@ -81,7 +85,7 @@ static weft_status take_line(importer *import, char *line, bool is_first, line_t
         return WEFT_OK;
     char *fields[FIELDS];
     for (int field = 0; field < FIELDS; field++)
-        fields[field] = strsep(&line, "\t");
+        fields[field] = cut_field(&line, '\t');
     if (line || !fields[CHOICE] || !*fields[CHOICE])
         return WEFT_REFUSE("a tuning has %d fields with tabs between them", FIELDS);
     weft_setup setup;
@@ -96,7 +100,7 @@ static weft_status take_lines(importer *import, const char *text, line_taker *ta
     char *copy = strdup(text + (is_marked ? strlen(byte_order_mark) : 0)), *rest = copy;
     weft_status status = copy ? WEFT_OK : WEFT_NO_HOST_MEMORY();
     for (int number = 1; !status && rest; number++) {
-        char *line = strsep(&rest, "\n");
+        char *line = cut_field(&rest, '\n');
         line[strcspn(line, "\r")] = '\0';
         status = take_line(import, line, number == 1, take);
         if (status && !take)

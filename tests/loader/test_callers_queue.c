@@ -21,7 +21,7 @@ static cl_device_id first_device(const weft_opencl_calls *own) {
 
 TEST(a_context_from_a_queue_loads_the_library) {
     weft_opencl_calls own;
-    assert_ok(weft_opencl_find(&weft_linux_search, &own));
+    assert_ok(weft_opencl_find(&weft_opencl_searches[WEFT_LINUX], &own));
     cl_device_id device = first_device(&own);
     cl_context opencl = own.CreateContext(NULL, 1, &device, NULL, NULL, NULL);
     cl_command_queue queue = own.CreateCommandQueue(opencl, device, 0, NULL);

@@ -25,21 +25,21 @@ static int forget_mocks(void **state __attribute__((unused))) {
 TEST(the_vendors_namespace_comes_before_the_pixels_library) {
     setenv("MOCK_VENDOR_FOLDER", MOCK_VENDOR_FOLDER, 1);
     setenv("MOCK_PIXEL_DRIVER", MOCK_MALI, 1);
-    assert_finds(&weft_android_search, MOCK_VENDORS);
+    assert_finds(&weft_opencl_searches[WEFT_ANDROID], MOCK_VENDORS);
 }
 
 TEST(the_pixels_library_is_enabled_and_comes_before_malis) {
     setenv("MOCK_PIXEL_DRIVER", MOCK_VENDORS, 1);
-    assert_finds(&weft_android_search, MOCK_VENDORS);
+    assert_finds(&weft_opencl_searches[WEFT_ANDROID], MOCK_VENDORS);
 }
 
 TEST(libraries_that_lack_a_call_are_passed_over) {
     setenv("MOCK_PIXEL_DRIVER", MOCK_LACKING, 1);
-    assert_finds(&weft_android_search, MOCK_MALI);
+    assert_finds(&weft_opencl_searches[WEFT_ANDROID], MOCK_MALI);
 }
 
 TEST(a_failure_names_each_try_and_the_mend) {
-    weft_opencl_search search = weft_android_search;
+    weft_opencl_search search = weft_opencl_searches[WEFT_ANDROID];
     weft_opencl_calls calls;
     search.files = (const char *[]){"libOpenCL.so", "libOpenCL-pixel.so", "libabsent.so", NULL};
     assert_fails(weft_opencl_find(&search, &calls), WEFT_DEVICE_ERROR,

@@ -160,9 +160,22 @@ TEST(an_event_given_while_mapped_is_still_awaited) {
     RELEASE(x);
 }
 
+TEST(a_tensor_is_made_from_data_with_its_scale) {
+    weft_description description = {WEFT_U8, WEFT_SHAPE(1, 2, 1, 2), WEFT_NHWC, {0.5F, 1}};
+    weft_tensor *x, *y;
+    assert_ok(weft_tensor_from_data(shared_context, (uint8_t[]){1, 3, 5, 7}, &description, &x));
+    assert_ok(weft_dequantize(x, NULL, &y));
+    assert_holds(y, "0 2 1 3");
+    RELEASE(x, y);
+    description.type = WEFT_F32;
+    assert_refused(weft_tensor_from_data(shared_context, (float[4]){0}, &description, &x), "scale");
+    assert_null(x);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(host_data_may_be_in_any_layout),
+        cmocka_unit_test(a_tensor_is_made_from_data_with_its_scale),
         cmocka_unit_test(transfers_pass_an_op_that_does_not_touch_their_tensor),
         cmocka_unit_test(transfers_and_ops_on_one_tensor_keep_their_order),
         cmocka_unit_test(a_reused_buffer_waits_for_the_op_that_still_reads_it),

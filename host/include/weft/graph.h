@@ -21,25 +21,30 @@ typedef struct {
     bool dequantize;            /* computes in f32 what is quantized between inputs and outputs */
 } weft_graph_options;
 
-#define WEFT_GRAPH_OPTIONS(...)                                                                    \
-    (&(const weft_graph_options){.struct_size = sizeof(weft_graph_options), __VA_ARGS__})
+#define WEFT_GRAPH_OPTIONS(...) WEFT_SIZED_(weft_graph_options, __VA_ARGS__)
 
-/* NULL options are the defaults. The graph keeps its context alive. */
+/* NULL options are the defaults; a pass that does not exist is refused. The caller releases the
+ * graph, which keeps its context alive. */
 weft_status weft_graph_create(weft_context *context, const weft_graph_options *options,
                               weft_graph **graph);
-/* NULL is ignored. */
+/* Runs in flight go on, and their outputs stay valid. NULL is ignored. */
 void weft_graph_release(weft_graph *graph);
 
-/* Adds an input. The shape is an example: a run may bring any that the recorded ops take. */
+/* Adds an input, and gives a tensor that stands for it, which the caller releases. The shape is an
+ * example: a run may bring any that the recorded ops take. Before its first use, it can be given a
+ * scale with weft_tensor_set_quantization(). Once a graph has run, all recording is refused. */
 weft_status weft_graph_input(weft_graph *graph, weft_type type, weft_shape shape, weft_tensor **x);
-/* Adds an output. Once a graph has run, nothing more can be recorded. */
+/* Adds an output. `y` stays the caller's. A tensor of another graph is refused. */
 weft_status weft_graph_output(weft_graph *graph, weft_tensor *y);
 
-/* Describes the outputs that a run on these inputs would make. It compiles nothing. */
+/* Describes the outputs that a run on these inputs would make, or refuses the inputs as it would.
+ * It compiles nothing. */
 weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                              weft_description *outputs, int output_count);
 /* Queues a run, on inputs in any layout. An output that is NULL is made, in WEFT_NCHW, for the
- * caller to release. Any other is written as it lies, and may not overlap an input or another. */
+ * caller to release. Any other is written as it lies, and may not overlap an input or another.
+ * Tensors whose count, types or shapes don't fit are refused, and a model's op that Weft can't run
+ * at these shapes is WEFT_UNSUPPORTED. After a failure a given output may be partly written. */
 weft_status weft_graph_run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                            weft_tensor **outputs, int output_count);
 

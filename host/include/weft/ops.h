@@ -1,13 +1,20 @@
 /* The ops. Each is asynchronous, takes its inputs in any layout, and ends with the same two
  * arguments: a description of the result (NULL for the defaults), and where to put the new
  * tensor, which the caller releases. That place may be NULL when the result goes `into` a tensor.
- * `weft ops NAME` gives each op's parameters and their defaults. */
+ * `weft ops NAME` gives each op's parameters and their defaults.
+ *
+ * The inputs stay the caller's, and may be released at once. Shapes, types and arguments that don't
+ * fit are WEFT_INVALID_ARGUMENT. Sizes past the limits, and a forced variant that does not suit,
+ * are WEFT_UNSUPPORTED. After a failure that place is as it was, and `into` may be partly written.
+ */
 #ifndef WEFT_OPS_H
 #define WEFT_OPS_H
 
 #include <weft/tensor.h>
 
 #ifdef __cplusplus
+#include <initializer_list>
+
 extern "C" {
 #endif
 
@@ -19,10 +26,14 @@ typedef struct {
 } weft_argument;
 
 #define WEFT_NUMBERS(key, ...)                                                                     \
-    { .name = (key), .numbers = WEFT_LIST(__VA_ARGS__) }
+    { (key), WEFT_LIST(__VA_ARGS__), NULL }
 #define WEFT_WORD(key, value)                                                                      \
-    { .name = (key), .word = (value) }
+    { (key), {0, {0}}, (value) }
+#ifdef __cplusplus
+#define WEFT_ARGUMENTS(...) (std::initializer_list<weft_argument>{__VA_ARGS__, {}}.begin())
+#else
 #define WEFT_ARGUMENTS(...) ((const weft_argument[]){__VA_ARGS__, {.name = NULL}})
+#endif
 
 typedef struct {
     size_t struct_size;
@@ -34,7 +45,7 @@ typedef struct {
     weft_tensor *into;                   /* gives the layout, type and memory; may be an input */
 } weft_result;
 
-#define WEFT_RESULT(...) (&(const weft_result){.struct_size = sizeof(weft_result), __VA_ARGS__})
+#define WEFT_RESULT(...) WEFT_SIZED_(weft_result, __VA_ARGS__)
 
 /* Any op by name. `arguments` may be NULL. */
 weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count,

@@ -28,8 +28,7 @@ typedef struct {
     void *user_data;
 } weft_tuning_options;
 
-#define WEFT_TUNING_OPTIONS(...)                                                                   \
-    (&(const weft_tuning_options){.struct_size = sizeof(weft_tuning_options), __VA_ARGS__})
+#define WEFT_TUNING_OPTIONS(...) WEFT_SIZED_(weft_tuning_options, __VA_ARGS__)
 
 /* Timed in turns. The two are equal if the default stays, and 0 if there is no launch to tune. */
 typedef struct {
@@ -37,20 +36,26 @@ typedef struct {
 } weft_tuning_gain;
 
 /* Tunes the call that weft_run() would make of these arguments, on tensors of its own that lie as
- * these do. `options` and `gain` may be NULL, here and below. */
+ * these do. `options` and `gain` may be NULL, here and below. It fails as that call would, or
+ * if the tuning file is damaged, is of a later format (WEFT_UNSUPPORTED) or can't be written
+ * (WEFT_DEVICE_ERROR). A candidate that fails is only passed over. */
 weft_status weft_tune(const char *op, weft_tensor *const *inputs, int input_count,
                       const weft_argument *arguments, const weft_result *result,
                       const weft_tuning_options *options, weft_tuning_gain *gain);
 /* Tunes the run that weft_graph_run() would make. It writes the outputs that are given, and leaves
- * the others NULL. Other graphs keep what they have compiled. */
+ * the others NULL. Other graphs keep what they have compiled. It fails as that run would, or as
+ * weft_tune() does. */
 weft_status weft_graph_tune(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                             weft_tensor *const *outputs, int output_count,
                             const weft_tuning_options *options, weft_tuning_gain *gain);
 
-/* The tunings that hold for this context, as text for the caller to free(). */
+/* The tunings that hold for this context, as text that the caller gives to weft_tunings_free(). */
 weft_status weft_tunings_export(weft_context *context, char **text);
+/* NULL is ignored. */
+void weft_tunings_free(char *text);
 /* Takes exports, one after another, from any devices. All go to the tuning file, if the context has
- * one. `used`, which may be NULL, gets the number that hold for this context. */
+ * one. `used`, which may be NULL, gets the number that hold for this context. A bad line, or a
+ * tuning file that weft_tune() would refuse, fails the call before any tuning is taken. */
 weft_status weft_tunings_import(weft_context *context, const char *text, int *used);
 
 #ifdef __cplusplus

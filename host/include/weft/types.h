@@ -10,15 +10,20 @@
 extern "C" {
 #endif
 
+#define WEFT_VERSION "1.0.0"
+
+/* Of the library that is running, which may be later than the headers'. It is never freed. */
+const char *weft_version(void);
+
 typedef enum {
     WEFT_OK,
-    WEFT_INVALID_ARGUMENT,
-    WEFT_UNSUPPORTED,
-    WEFT_OUT_OF_MEMORY,
-    WEFT_DEVICE_ERROR,
+    WEFT_INVALID_ARGUMENT, /* the call or a file is wrong */
+    WEFT_UNSUPPORTED,      /* it is right, but past what Weft, the variant or the device can do */
+    WEFT_OUT_OF_MEMORY,    /* on the host or the device, or past the context's limit */
+    WEFT_DEVICE_ERROR,     /* there is no device, or the driver or the system failed */
 } weft_status;
 
-/* Why this thread's last failed call failed. Valid until its next call into Weft. */
+/* Why this thread's last failed call failed. The text is Weft's, until the thread's next call. */
 const char *weft_last_error(void);
 
 typedef enum {
@@ -57,12 +62,35 @@ typedef struct {
     double values[WEFT_MAX_LIST];
 } weft_list;
 
+/* WEFT_SHAPE(1, 3, 8, 8) and WEFT_LIST(2, 2) are values. A macro that gives a pointer, as
+ * WEFT_RESULT() does, gives one that lasts to the end of the block in C, but only to the end of the
+ * statement in C++. Names that end in _ are not for use. */
+#ifdef __cplusplus
+extern "C++" {
+template <class Whole, class Part, class... Given> Whole weft_counted_(Given... given) {
+    return Whole{sizeof...(given), {static_cast<Part>(given)...}};
+}
+template <class Value> const Value *weft_address_(const Value &value) {
+    return &value;
+}
+}
+#define WEFT_COUNTED_(whole, part, ...) (weft_counted_<whole, part>(__VA_ARGS__))
+#define WEFT_VALUE_(type, ...) (type{__VA_ARGS__})
+#define WEFT_ADDRESS_(value) (weft_address_(value))
+#else
 #define WEFT_COUNT_OF_(type, ...) ((int)(sizeof((type[]){__VA_ARGS__}) / sizeof(type)))
-#define WEFT_SHAPE(...) ((weft_shape){WEFT_COUNT_OF_(int64_t, __VA_ARGS__), {__VA_ARGS__}})
-#define WEFT_SCALAR ((weft_shape){0, {0}})
-#define WEFT_LIST(...) ((weft_list){WEFT_COUNT_OF_(double, __VA_ARGS__), {__VA_ARGS__}})
+#define WEFT_COUNTED_(whole, part, ...) ((whole){WEFT_COUNT_OF_(part, __VA_ARGS__), {__VA_ARGS__}})
+#define WEFT_VALUE_(type, ...) ((type){__VA_ARGS__})
+#define WEFT_ADDRESS_(value) (&(value))
+#endif
+#define WEFT_SIZED_(type, ...)                                                                     \
+    WEFT_ADDRESS_(WEFT_VALUE_(type, .struct_size = sizeof(type), __VA_ARGS__))
+
+#define WEFT_SHAPE(...) WEFT_COUNTED_(weft_shape, int64_t, __VA_ARGS__)
+#define WEFT_SCALAR WEFT_VALUE_(weft_shape, 0, {0})
+#define WEFT_LIST(...) WEFT_COUNTED_(weft_list, double, __VA_ARGS__)
 /* The empty list asks for the parameter's default. */
-#define WEFT_NO_LIST ((weft_list){0, {0}})
+#define WEFT_NO_LIST WEFT_VALUE_(weft_list, 0, {0})
 
 /* An 8-bit element q stands for (q - zero_point) * scale. A scale of 0 means plain integers. */
 typedef struct {

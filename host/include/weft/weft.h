@@ -1,7 +1,14 @@
 /* Weft: layout-aware tensor ops on OpenCL. This header needs no OpenCL types.
  *
- * A call that can fail returns a status and leaves a message for weft_last_error(). Handles that
- * a call hands out belong to the caller, who may release them in any order, with work in flight.
+ * Ownership. A handle that a call hands out is the caller's, to release in any order and with work
+ * in flight. What a call is given stays the caller's, and is not needed once it returns, unless its
+ * comment says otherwise.
+ *
+ * Failure. A call that returns a status leaves a message for weft_last_error() when it fails, and
+ * hands out nothing. Any may give WEFT_INVALID_ARGUMENT, as for a NULL that is not allowed, or
+ * WEFT_OUT_OF_MEMORY, and any that uses a device WEFT_DEVICE_ERROR; its comment names the other
+ * causes. A call that returns no status can't fail, and its handles must not be NULL unless it
+ * releases them.
  */
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H

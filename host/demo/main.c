@@ -2,9 +2,9 @@
 #include <getopt.h>
 #include <stdio.h>
 
+#include "base/system.h"
 #include "cli/files/outputs.h"
 #include "pictures.h"
-#include "runtime/directory.h"
 #include "steps.h"
 
 static const char usage[] =
@@ -18,7 +18,7 @@ static void on_note(const char *note, void *user_data) {
 }
 
 static weft_status make_folder(const char *folder) {
-    weft_directory_make(folder);
+    weft_folder_make(folder);
     weft_text path = {0};
     weft_text_add(&path, "%s/*.png", folder);
     return weft_output_check(path.text);

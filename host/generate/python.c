@@ -1,0 +1,79 @@
+/* A typed function for each op. */
+#include <string.h>
+
+#include "generate/printers.h"
+
+static bool is_variadic(const weft_op *op) {
+    return op->most_inputs == WEFT_MAX_INPUTS;
+}
+
+/* `input_names` is as "x w [bias]". */
+static void print_inputs(const weft_op *op, bool with_types) {
+    const char *name = op->input_names;
+    for (int input = 0; input < op->most_inputs; input++) {
+        name += strspn(name, " []");
+        int length = (int)strcspn(name, " []");
+        printf("%s%.*s", input ? ", " : "", length, name);
+        if (with_types)
+            printf(": Operand%s", input < op->fewest_inputs ? "" : " | None = None");
+        name += length;
+    }
+}
+
+static void print_type(const weft_parameter *parameter) {
+    static const char *const types[] = {
+        [WEFT_INTEGER] = "int",    [WEFT_INTEGERS] = "Integers", [WEFT_PAIR] = "Integers",
+        [WEFT_SIDES] = "Integers", [WEFT_REAL] = "float",        [WEFT_FLAG] = "bool",
+        [WEFT_CHOICE] = "Literal["};
+    printf("%s", types[parameter->kind]);
+    for (const char *const *choice = parameter->choices; choice && *choice; choice++)
+        printf("\"%s\"%s", *choice, choice[1] ? ", " : "]");
+}
+
+/* A parameter that is None is not passed, so that the library alone knows the defaults. */
+static void print_signature(const weft_op *op) {
+    printf("\n\ndef %s(\n    ", op->name);
+    if (is_variadic(op))
+        printf("inputs: Sequence[Operand]");
+    else
+        print_inputs(op, true);
+    printf(",\n%s", op->parameters && op->parameters->name ? "    *,\n" : "");
+    WEFT_EACH_PARAMETER(parameter, op) {
+        printf("    %s: ", parameter->name);
+        print_type(parameter);
+        printf("%s,\n", parameter->presence == WEFT_REQUIRED ? "" : " | None = None");
+    }
+    printf("    **result: Unpack[Result],\n) -> Tensor:\n");
+}
+
+static void print_docstring(const weft_op *op) {
+    printf("    \"\"\"%s: %s\n\n    Types: %s\n", op->name, op->summary, weft_op_types(op));
+    WEFT_EACH_PARAMETER(parameter, op) {
+        printf("    %s: %s\n", parameter->name, weft_parameter_help(parameter).text);
+    }
+    printf("    \"\"\"\n");
+}
+
+static void print_body(const weft_op *op) {
+    printf("    return run(\"%s\", ", op->name);
+    if (is_variadic(op))
+        printf("*inputs");
+    else
+        print_inputs(op, false);
+    WEFT_EACH_PARAMETER(parameter, op) {
+        printf(", %s=%s", parameter->name, parameter->name);
+    }
+    printf(", **result)\n");
+}
+
+void weft_print_python(void) {
+    printf("__all__ = [\n");
+    for (int index = 0; index < weft_op_count(); index++)
+        printf("    \"%s\",\n", weft_op_at(index)->name);
+    printf("]\n");
+    for (int index = 0; index < weft_op_count(); index++) {
+        print_signature(weft_op_at(index));
+        print_docstring(weft_op_at(index));
+        print_body(weft_op_at(index));
+    }
+}

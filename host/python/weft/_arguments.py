@@ -1,0 +1,87 @@
+"""Python's values as the library's."""
+
+import ctypes as c
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _library
+from ._errors import InvalidArgument
+from ._library import LAYOUTS, MAX_LIST, MAX_RANK, TYPES
+
+Integers = int | Sequence[int]
+Path = str | os.PathLike[str]
+Then = str | tuple[str, Mapping[str, float]]
+
+NUMPY_NAMES = (None, "float32", "float16", "int8", "uint8", "int32", "int64", "bool")
+
+
+def encoded(word: Path | None) -> bytes | None:
+    data = None if word is None else os.fsencode(word)
+    if data and b"\0" in data:
+        raise InvalidArgument(f"{word!r} has a null character")
+    return data
+
+
+def layout_number(layout: str | None) -> int:
+    if layout not in LAYOUTS[:-1]:
+        raise InvalidArgument(f"there is no layout {layout!r}; choose from {LAYOUTS[1:-1]}")
+    return LAYOUTS.index(layout)
+
+
+def type_number(dtype: object) -> int:
+    """Of one of Weft's names, or of a type of NumPy's or torch's."""
+    if dtype is None:
+        return 0
+    name = dtype.__name__ if isinstance(dtype, type) else str(dtype).removeprefix("torch.")
+    for names in (TYPES, NUMPY_NAMES):
+        if name in names:
+            return names.index(name)
+    raise InvalidArgument(f"there is no type {name!r}; choose from {TYPES[1:]}")
+
+
+def numpy_name(dtype: str) -> str:
+    return str(NUMPY_NAMES[TYPES.index(dtype)])
+
+
+def shape(sizes: Sequence[int]) -> _library.Shape:
+    if len(sizes) > MAX_RANK:
+        raise InvalidArgument(f"a tensor has at most {MAX_RANK} axes, not {len(sizes)}")
+    return _library.Shape(len(sizes), tuple(sizes))
+
+
+def quantization(scale: float | None, zero_point: int | None) -> _library.Quantization:
+    converted = _library.Quantization(scale or 0, zero_point or 0)
+    if converted.zero_point != (zero_point or 0):
+        raise InvalidArgument(f"the zero point {zero_point} is out of range")
+    return converted
+
+
+def numbers(name: str, value: Any) -> list[float]:
+    array = np.asarray(value)
+    if array.dtype.kind not in "biuf" or array.size > MAX_LIST:
+        raise InvalidArgument(f"{name} takes a word or up to {MAX_LIST} numbers, not {value!r}")
+    return [float(number) for number in array.flat]
+
+
+def argument(name: str, value: object) -> _library.Argument:
+    if isinstance(value, str):
+        return _library.Argument(name=encoded(name), word=encoded(value))
+    values = numbers(name, value)
+    return _library.Argument(encoded(name), _library.List(len(values), tuple(values)))
+
+
+def arguments(parameters: Mapping[str, object]) -> "c.Array[_library.Argument]":
+    """One that is None is left to its default."""
+    given = [argument(name, value) for name, value in parameters.items() if value is not None]
+    return (_library.Argument * (len(given) + 1))(*given)
+
+
+def split_then(then: Then | None) -> tuple[str | None, Mapping[str, float]]:
+    return (then, {}) if then is None or isinstance(then, str) else then
+
+
+def joined(names: Sequence[str]) -> str:
+    return names if isinstance(names, str) else ",".join(names)

@@ -1,0 +1,161 @@
+"""Checks, benchmarks and sweeps. The command runs them, so a driver's crash spares the caller."""
+
+import json
+import os
+import subprocess
+import tempfile
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import _arguments, _host
+from ._errors import DeviceError, InvalidArgument, WeftWarning
+from ._library import TYPES
+from ._tensor import Operand, Result, Tensor
+
+COMMAND = Path(__file__).with_name("weft-command")
+BAD_INPUT = 2
+Record = dict[str, Any]
+"""One line of the command's --json."""
+
+
+class Files:
+    """Arrays as the command takes them."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = Path(folder)
+        self.count = 0
+
+    def save(self, operand: Operand) -> str:
+        self.count += 1
+        path = self.folder / f"{self.count}.npy"
+        np.save(path, _host.as_array(operand))
+        return str(path)
+
+    def word_for(self, operand: Any) -> str:
+        """A text or a path is the command's own, as in "2x36x17x33:f16:nhwc"."""
+        if isinstance(operand, str | os.PathLike):
+            return os.fsdecode(operand)
+        if isinstance(operand, Tensor):
+            layout = None if operand.layout == "strided" else operand.layout
+            tags = tags_for(layout, None, operand.scale, operand.zero_point or None)
+        else:
+            tags = [_host.in_memory_order(_host.as_array(operand))[1]]
+        return ":".join([self.save(operand), *tags])
+
+
+def tags_for(
+    layout: str | None, dtype: object, scale: float | None, zero_point: int | None
+) -> list[str]:
+    tags = [layout, TYPES[_arguments.type_number(dtype)]]
+    return [*filter(None, tags), *words_for({"scale": scale, "zero": zero_point})]
+
+
+def words_for(parameters: Mapping[str, object]) -> Iterator[str]:
+    for name, value in parameters.items():
+        if isinstance(value, str):
+            yield f"{name}={value}"
+        elif value is not None and (numbers := _arguments.numbers(name, value)):
+            yield f"{name}={','.join(f'{number:.17g}' for number in numbers)}"
+
+
+def case_words(keywords: dict[str, Any]) -> Iterator[str]:
+    result = {name: keywords.pop(name, None) for name in Result.__annotations__}
+    if result.pop("out") is not None:
+        raise InvalidArgument("a case has no out=; to='input' writes over its first input")
+    then, then_parameters = _arguments.split_then(result.pop("then"))
+    yield from words_for(keywords)
+    if tags := tags_for(**result):
+        yield f"to={':'.join(tags)}"
+    if then:
+        yield ":".join([f"then={then}", *words_for(then_parameters)])
+
+
+def flag_words(flags: Mapping[str, object]) -> Iterator[str]:
+    """A list repeats its flag."""
+    for name, given in flags.items():
+        for value in given if isinstance(given, list) else [given]:
+            if value is True:
+                yield f"--{name}"
+            elif value is not None and value is not False:
+                yield f"--{name}={value}"
+
+
+def carry_out(verb: str, flags: Mapping[str, object], words: Sequence[str] = ()) -> list[Record]:
+    done = subprocess.run(
+        [COMMAND, verb, "--json", *flag_words(flags), "--", *words],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    lines = [line.removeprefix("weft: ") for line in done.stderr.splitlines()]
+    if done.returncode == BAD_INPUT:
+        raise InvalidArgument("\n".join(lines))
+    if done.returncode not in (0, 1):
+        raise DeviceError("\n".join(lines) or f"weft {verb} ended with {done.returncode}")
+    records = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
+    # A result of another shape than the expected one has no record to fail in.
+    if done.returncode and not records:
+        raise InvalidArgument("\n".join(lines))
+    for line in lines:
+        if line.startswith("note: "):
+            warnings.warn(line.removeprefix("note: "), WeftWarning, stacklevel=4)
+    return records
+
+
+def run_case(
+    verb: str, case: Sequence[Any], keywords: dict[str, Any], **flags: Any
+) -> list[Record]:
+    for name in ("device", "profile", "variant", "precision", "dequantize", "seed"):
+        flags[name] = keywords.pop(name, None)
+    with tempfile.TemporaryDirectory(prefix="weft-") as folder:
+        files = Files(folder)
+        flags["expect"] = [files.save(each) for each in flags.get("expect", ())]
+        words = [*map(files.word_for, case), *case_words(keywords)]
+        return carry_out(verb, flags, words)
+
+
+def check(
+    *case: Operand | _arguments.Path,
+    expect: Operand | list[Operand] | None = None,
+    variants: str | None = None,
+    count: int | None = None,
+    **keywords: Any,
+) -> list[Record]:
+    """Compares a case with the CPU reference, and with `expect`, another library's result.
+
+    The case is an op's name or a model's path, and then its inputs. With none, random cases run.
+    The keywords are the op's, and device, profile, variant, precision, dequantize and seed. Each
+    record has "ok"; a mismatch raises nothing.
+    """
+    results = [] if expect is None else expect if isinstance(expect, list) else [expect]
+    return run_case("check", case, keywords, expect=results, variants=variants, count=count)
+
+
+def bench(*case: Operand | _arguments.Path, runs: int | None = None, **keywords: Any) -> Record:
+    """Times a case, which is as for `check`."""
+    return run_case("bench", case, keywords, runs=runs)[0]
+
+
+def tune(
+    *case: Operand | _arguments.Path,
+    budget: float | None = None,
+    knobs: Mapping[str, Sequence[int]] | None = None,
+    page: _arguments.Path | None = None,
+    **keywords: Any,
+) -> Record:
+    """Sweeps a case's kernels, or just those `knobs`, and keeps the best in the tuning file.
+
+    A context reads that file once, so only one that has run nothing yet will use the result.
+    """
+    swept = list(words_for(knobs or {}))
+    return run_case("tune", case, keywords, budget=budget, param=swept, page=page)[0]
+
+
+def devices() -> list[Record]:
+    """What OpenCL offers. The default is "chosen"."""
+    return carry_out("devices", {})

@@ -1,0 +1,38 @@
+"""Python's indices as the arguments of a slice."""
+
+import operator
+from typing import Any
+
+from ._errors import Unsupported
+
+
+def spelled_out(index: object, rank: int) -> list[Any]:
+    """With a part for every axis."""
+    parts = list(index) if isinstance(index, tuple) else [index]
+    missing = rank - sum(part is not None and part is not ... for part in parts)
+    if missing < 0:
+        raise IndexError(f"there are more indices than the tensor's {rank} axes")
+    gap = next((at for at, part in enumerate(parts) if part is ...), len(parts))
+    return [*parts[:gap], *[slice(None)] * missing, *parts[gap + 1 :]]
+
+
+def slices(index: object, shape: tuple[int, ...]) -> tuple[list[range], tuple[int, ...]]:
+    """What is taken along each axis, and the result's shape."""
+    taken: list[range] = []
+    sizes = []
+    for part in spelled_out(index, len(shape)):
+        if part is None:
+            sizes.append(1)
+        elif isinstance(part, slice):
+            taken.append(range(shape[len(taken)])[part])
+            sizes.append(len(taken[-1]))
+        elif (
+            hasattr(part, "__index__")
+            and not isinstance(part, bool)
+            and not getattr(part, "ndim", 0)
+        ):
+            at = range(shape[len(taken)])[operator.index(part)]
+            taken.append(range(at, at + 1))
+        else:
+            raise Unsupported("an index is a number, a slice, None or one ...; see weft.gather")
+    return taken, tuple(sizes)

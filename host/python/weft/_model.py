@@ -1,0 +1,98 @@
+"""ONNX and TensorFlow Lite models."""
+
+import ctypes as c
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import count, takewhile
+from typing import Any
+
+from . import _arguments, _library
+from ._context import Context, default_context, warn_of_notes
+from ._errors import InvalidArgument
+from ._library import TYPES, Handle, library, text
+from ._tensor import Operand, Tensor, handles_of, tensor
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input or an output. A size that the inputs decide is its name, or None."""
+
+    name: str
+    dtype: str | None
+    shape: tuple[int | str | None, ...] | None
+    scale: float | None
+    zero_point: int
+
+
+def describe(port: _library.Port) -> Port:
+    shape = tuple(
+        size if size >= 0 else name and text(name)
+        for size, name in zip(port.shape.size, port.size_names, strict=True)
+    )
+    return Port(
+        text(port.name),
+        TYPES[port.type],
+        shape[: port.shape.rank] if port.shape.rank >= 0 else None,
+        port.quantization.scale or None,
+        port.quantization.zero_point,
+    )
+
+
+def ports_of(model: Handle, port_at: Callable[[Handle, int], Any]) -> tuple[Port, ...]:
+    pointers = takewhile(bool, (port_at(model, index) for index in count()))
+    return tuple(describe(pointer.contents) for pointer in pointers)
+
+
+class Model:
+    """From a file or its bytes. Call it with its inputs, in order or by name."""
+
+    def __init__(
+        self,
+        source: _arguments.Path | bytes,
+        *,
+        context: Context | None = None,
+        precision: str = "f32",
+        dequantize: bool = False,
+        skipped_passes: Sequence[str] = (),
+    ) -> None:
+        if isinstance(source, bytes):
+            model = _library.make("model", "model_parse", source, c.c_size_t(len(source)))
+        else:
+            model = _library.make("model", "model_load", _arguments.encoded(source))
+        self.inputs = ports_of(model, library.weft_model_input)
+        self.outputs = ports_of(model, library.weft_model_output)
+        self.context = context or default_context()
+        options = _library.GraphOptions(
+            precision=_arguments.type_number(precision),
+            skipped_passes=_arguments.encoded(_arguments.joined(skipped_passes)),
+            dequantize=dequantize,
+        )
+        self._graph = _library.make(
+            "graph", "model_graph", model, self.context._handle, c.byref(options)
+        )
+        self._running = threading.Lock()  # a graph takes one thread at a time
+
+    def __call__(self, /, *operands: Operand, **named: Operand) -> list[Tensor]:
+        """Queues a run, and gives the outputs in the model's order."""
+        inputs = [
+            each if isinstance(each, Tensor) else tensor(each, context=self.context)
+            for each in self._in_order(operands, named)
+        ]
+        made = (c.c_void_p * len(self.outputs))()
+        with self._running:
+            _library.call(
+                "graph_run", self._graph, handles_of(inputs), len(inputs), made, len(made)
+            )
+        outputs = [Tensor(Handle(address).own("tensor"), self.context) for address in made]
+        warn_of_notes()
+        return outputs
+
+    def _in_order(self, operands: Sequence[Operand], named: dict[str, Operand]) -> list[Operand]:
+        names = [port.name for port in self.inputs]
+        if unknown := set(named) - set(names):
+            raise InvalidArgument(f"there is no input {min(unknown)!r}; the model takes {names}")
+        if len(operands) + len(named) != len(names):
+            raise InvalidArgument(f"the model takes {names}, and got {len(operands) + len(named)}")
+        rest = iter(operands)
+        return [named[name] if name in named else next(rest) for name in names]

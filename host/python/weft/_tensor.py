@@ -1,0 +1,259 @@
+"""Tensors on the device, and the one call that runs any op on them."""
+
+from __future__ import annotations
+
+import ctypes as c
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _arguments, _host, _indexing, _library
+from ._context import Context, default_context, warn_of_notes
+from ._errors import InvalidArgument
+from ._library import LAYOUTS, TYPES, Handle, library
+
+if TYPE_CHECKING:
+    import torch
+    from typing_extensions import Unpack
+
+FLOATS = ("f32", "f16")
+COMPARISONS = ("equal", "not_equal", "less", "less_equal", "logical_and", "logical_or")
+
+
+class Result(TypedDict, total=False):
+    """The keywords that describe any op's result."""
+
+    layout: str | None  # by default the largest input's
+    dtype: object  # "f16", or a type of NumPy's or torch's; by default the op's own
+    scale: float | None
+    zero_point: int | None
+    then: _arguments.Then | None  # "relu", or ("clip", {"min": 0, "max": 6})
+    out: Tensor | None  # which may be an input
+
+
+def forward(op: str) -> Callable[[Tensor, Operand], Tensor]:
+    return lambda x, other: run(op, x, other)
+
+
+def reflected(op: str) -> Callable[[Tensor, Operand], Tensor]:
+    return lambda x, other: run(op, other, x)
+
+
+def in_place(op: str) -> Callable[[Tensor, Operand], Tensor]:
+    return lambda x, other: run(op, x, other, out=x)
+
+
+def logic(op: str, *operands: Operand) -> Tensor:
+    """On integers Python's & | ~ work bit by bit, and the ops don't."""
+    placed, _ = place(operands, None)
+    if any(each.dtype != "bool" for each in placed):
+        raise InvalidArgument(f"& | ~ take bools; for other types, call weft.{op}")
+    return run(op, *placed)
+
+
+class Tensor:
+    """Made by `weft.tensor` and by ops. Its shape is logical, whatever its layout."""
+
+    # NumPy then leaves `array + tensor` to this class.
+    __array_ufunc__ = None
+
+    def __init__(self, handle: Handle, context: Context) -> None:
+        self._handle = handle
+        self.context = context
+        description = library.weft_tensor_describe(handle)
+        self.shape: tuple[int, ...] = tuple(description.shape.size[: description.shape.rank])
+        self.dtype = str(TYPES[description.type])
+        self.layout = str(LAYOUTS[description.layout])
+        self.scale: float | None = description.quantization.scale or None
+        self.zero_point: int = description.quantization.zero_point
+
+    def numpy(self) -> _host.Array:
+        """A copy of the stored elements. An `nhwc` tensor's has its channels last in memory."""
+        channels_last = self.layout == "nhwc" and len(self.shape) > 2
+        array = _host.empty(self.shape, _arguments.numpy_name(self.dtype), channels_last)
+        layout = LAYOUTS.index("nhwc" if channels_last else "nchw")
+        _library.call("tensor_read", self._handle, c.c_void_p(array.ctypes.data), layout)
+        warn_of_notes()
+        return array
+
+    def torch(self) -> torch.Tensor:
+        """As `numpy`, so that `nhwc` gives `channels_last`."""
+        import torch
+
+        return torch.from_numpy(self.numpy())
+
+    def to(self, layout: str | None = None, dtype: object = None) -> Tensor:
+        """A copy, in another layout or of another type."""
+        return run("convert", self, layout=layout, dtype=dtype)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> _host.Array:
+        if copy is False:
+            raise InvalidArgument("a tensor lies on the device, so an array of it is a copy")
+        return np.asarray(self.numpy(), dtype)
+
+    def __bool__(self) -> bool:
+        return bool(self.numpy())
+
+    def __float__(self) -> float:
+        return float((self.to(dtype="f32") if self.scale else self).numpy().item())
+
+    def __getitem__(self, index: object) -> Tensor:
+        """A view, where strides can express it."""
+        parts, shape = _indexing.slices(index, self.shape)
+        starts, stops = [part.start for part in parts], [part.stop for part in parts]
+        view = run("slice", self, starts=starts, stops=stops, steps=[part.step for part in parts])
+        return view if view.shape == shape else run("reshape", view, shape=shape)
+
+    def __repr__(self) -> str:
+        scale = f", scale={self.scale:g}, zero_point={self.zero_point}" if self.scale else ""
+        return f"weft.Tensor({self.shape}, dtype={self.dtype!r}, layout={self.layout!r}{scale})"
+
+    def __neg__(self) -> Tensor:
+        return run("neg", self)
+
+    def __abs__(self) -> Tensor:
+        return run("abs", self)
+
+    def __invert__(self) -> Tensor:
+        return logic("logical_not", self)
+
+    def __and__(self, other: Operand) -> Tensor:
+        return logic("logical_and", self, other)
+
+    def __or__(self, other: Operand) -> Tensor:
+        return logic("logical_or", self, other)
+
+    def __truediv__(self, other: Operand) -> Tensor:
+        return divide(self, other)
+
+    def __rtruediv__(self, other: Operand) -> Tensor:
+        return divide(other, self)
+
+    __add__, __radd__, __iadd__ = forward("add"), reflected("add"), in_place("add")
+    __sub__, __rsub__, __isub__ = forward("sub"), reflected("sub"), in_place("sub")
+    __mul__, __rmul__, __imul__ = forward("mul"), reflected("mul"), in_place("mul")
+    __mod__, __rmod__ = forward("remainder"), reflected("remainder")
+    __pow__, __rpow__ = forward("pow"), reflected("pow")
+    __matmul__, __rmatmul__ = forward("matmul"), reflected("matmul")
+    __rand__, __ror__ = __and__, __or__
+    __lt__, __gt__ = forward("less"), reflected("less")
+    __le__, __ge__ = forward("less_equal"), reflected("less_equal")
+    __eq__, __ne__ = forward("equal"), forward("not_equal")  # type: ignore[assignment]
+    __hash__ = object.__hash__
+
+
+Operand: TypeAlias = Tensor | ArrayLike
+
+
+def tensor(
+    data: ArrayLike,
+    layout: str | None = None,
+    dtype: object = None,
+    *,
+    scale: float | None = None,
+    zero_point: int | None = None,
+    constant: bool = False,
+    context: Context | None = None,
+) -> Tensor:
+    """Copies an array to the device. By default it lies there as it did on the host.
+
+    A scale says what 8-bit data stands for, or how other data is quantized to `dtype`. An op packs
+    `constant` weights once, and keeps the packed copy.
+    """
+    context = context or default_context()
+    array = _host.as_array(data)
+    dense, host_layout = _host.in_memory_order(array)
+    own_type = _arguments.type_number(array.dtype)
+    keeps_type = _arguments.type_number(dtype) in (0, own_type)
+    description = _library.Description(
+        own_type, _arguments.shape(array.shape), LAYOUTS.index(host_layout)
+    )
+    if keeps_type:
+        description.quantization = _arguments.quantization(scale, zero_point)
+    address = c.c_void_p(dense.ctypes.data)
+    handle = _library.make(
+        "tensor", "tensor_from_data", context._handle, address, c.byref(description)
+    )
+    made = Tensor(handle, context)
+    if not keeps_type or layout not in (None, host_layout):
+        made = run("convert", made, layout=layout, dtype=dtype, scale=scale, zero_point=zero_point)
+    if constant:
+        _library.call("tensor_set_constant", made._handle, c.c_bool(True))
+    return made
+
+
+def is_number(operand: object) -> bool:
+    """Python's own, which takes the type of the tensor that it meets."""
+    return isinstance(operand, int | float) and not isinstance(operand, bool | np.generic)
+
+
+def place_number(number: Any, peer: Tensor | None, context: Context) -> Tensor:
+    if peer is None or peer.dtype in FLOATS or isinstance(number, float):
+        return tensor(np.float32(number), context=context)
+    if peer.scale:
+        raise InvalidArgument("a number has no scale; give the quantized tensor's .to(dtype='f32')")
+    dtype = _arguments.numpy_name(peer.dtype)
+    if not np.iinfo(dtype).min <= number <= np.iinfo(dtype).max:
+        raise InvalidArgument(f"{number} does not fit {peer.dtype}, the tensor's type")
+    return tensor(np.array(number, dtype), context=context)
+
+
+def place(operands: Sequence[Any], out: Tensor | None) -> tuple[list[Tensor], Tensor | None]:
+    """All as tensors of one context, and the one whose type the numbers among them follow."""
+    contexts = (each.context for each in (*operands, out) if isinstance(each, Tensor))
+    context = next(contexts, None) or default_context()
+    placed = [
+        each if isinstance(each, Tensor) or is_number(each) else tensor(each, context=context)
+        for each in operands
+    ]
+    peers = [each for each in placed if isinstance(each, Tensor) and each.dtype != "bool"]
+    peer = min(peers, key=lambda each: each.dtype == "f16", default=None)
+    return [place_number(one, peer, context) if is_number(one) else one for one in placed], peer
+
+
+def describe_result(**result: Unpack[Result]) -> _library.Result:
+    then, then_parameters = _arguments.split_then(result.get("then"))
+    out = result.get("out")
+    return _library.Result(
+        layout=_arguments.layout_number(result.get("layout")),
+        type=_arguments.type_number(result.get("dtype")),
+        quantization=_arguments.quantization(result.get("scale"), result.get("zero_point")),
+        then=_arguments.encoded(then),
+        then_arguments=_arguments.arguments(then_parameters),
+        into=None if out is None else out._handle,
+    )
+
+
+def handles_of(tensors: Sequence[Tensor]) -> c.Array[c.c_void_p]:
+    return (c.c_void_p * len(tensors))(*(each._handle.value for each in tensors))
+
+
+def run(op: str, *operands: Operand | None, **keywords: Any) -> Tensor:
+    """Any op by name. The keywords are its parameters and those of `Result`."""
+    given = list(operands)
+    while given and given[-1] is None:
+        given.pop()
+    if any(each is None for each in given):
+        raise InvalidArgument(f"{op}: only the last inputs may be left out")
+    result = {name: keywords.pop(name, None) for name in Result.__annotations__}
+    out = result["out"]
+    if out is not None and not isinstance(out, Tensor):
+        raise InvalidArgument(f"{op}: out= takes a weft.Tensor, not a {type(out).__name__}")
+    inputs, peer = place(given, out)
+    # A number is an f32, so that it is not rounded first, but it does not widen the result.
+    stays_half = peer is not None and peer.dtype == "f16" and any(map(is_number, given))
+    if stays_half and out is None and result["dtype"] is None and op not in COMPARISONS:
+        result["dtype"] = "f16"
+    call = _arguments.encoded(op), handles_of(inputs), len(inputs), _arguments.arguments(keywords)
+    handle = _library.make("tensor", "run", *call, c.byref(describe_result(**result)))
+    warn_of_notes()
+    return Tensor(handle, inputs[0].context) if out is None else out
+
+
+def divide(*operands: Operand) -> Tensor:
+    """Python's `/` does not truncate integers, as the op does."""
+    placed, _ = place([each for each in operands if not is_number(each)], None)
+    floats = (x if x.dtype in FLOATS or x.scale else x.to(dtype="f32") for x in placed)
+    return run("div", *(each if is_number(each) else next(floats) for each in operands))
