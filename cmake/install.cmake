@@ -9,7 +9,10 @@ foreach(library weft weft_static)
   install(EXPORT ${library} NAMESPACE weft:: DESTINATION ${package_folder}
           FILE ${library}_targets.cmake)
 endforeach()
-install(DIRECTORY host/include/weft TYPE INCLUDE)
+if(NOT WEFT_MODELS)
+  set(without_models PATTERN model.h EXCLUDE)
+endif()
+install(DIRECTORY host/include/weft TYPE INCLUDE ${without_models})
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 

@@ -65,6 +65,13 @@ bool weft_view_is_dense(const weft_view *view, weft_layout layout) {
     return weft_view_equal(view, &dense);
 }
 
+weft_layout weft_view_layout(const weft_view *view) {
+    for (int layout = WEFT_FIRST_LAYOUT; layout < WEFT_IMAGE; layout++)
+        if (weft_view_is_dense(view, (weft_layout)layout))
+            return (weft_layout)layout;
+    return WEFT_STRIDED;
+}
+
 bool weft_view_equal(const weft_view *a, const weft_view *b) {
     if (!weft_shape_equal(&a->shape, &b->shape))
         return false;

@@ -24,6 +24,8 @@ weft_status weft_layout_check(const weft_shape *shape, weft_layout layout);
 weft_view weft_view_dense(const weft_shape *shape, weft_layout layout);
 /* Whether the view is that layout, from its offset on. */
 bool weft_view_is_dense(const weft_view *view, weft_layout layout);
+/* The first layout of a buffer that the view is, or WEFT_STRIDED. */
+weft_layout weft_view_layout(const weft_view *view);
 /* Whether each element and each padding lane has the same address in both. */
 bool weft_view_equal(const weft_view *a, const weft_view *b);
 

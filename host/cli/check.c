@@ -6,6 +6,7 @@
 #include "cli/draws.h"
 #include "cli/examiner.h"
 #include "cli/model/verbs.h"
+#include "cli/repeat.h"
 #include "cli/results.h"
 
 typedef struct {
@@ -55,17 +56,18 @@ static void record_error(checker *check, const weft_case *trial, const char *var
                   weft_repeat_command(check->command, "check", trial, variant).text);
 }
 
-static void record(void *owner, const weft_finding *finding) {
+static void record(void *owner, const weft_examination *examination) {
     checker *check = owner;
-    const weft_case *trial = finding->trial;
-    if (finding->status != WEFT_OK) {
-        record_error(check, trial, finding->variant, finding->status);
+    const weft_case *trial = examination->trial;
+    if (examination->status != WEFT_OK) {
+        record_error(check, trial, examination->variant, examination->status);
         return;
     }
-    record_verdict(check, trial, finding->variant, &finding->verdict, "the reference");
+    record_verdict(check, trial, examination->variant, &examination->verdict, "the reference");
     if (check->peer.values) {
-        weft_verdict verdict = weft_compare(finding->values, &check->peer, trial->call.domain);
-        record_verdict(check, trial, finding->variant, &verdict, check->command->expected.words[0]);
+        weft_verdict verdict = weft_compare(examination->values, &check->peer, trial->call.domain);
+        record_verdict(check, trial, examination->variant, &verdict,
+                       check->command->expected.words[0]);
     }
 }
 

@@ -134,6 +134,16 @@ static weft_status refuse_flag(const char *word) {
                        weft_spelling_hint(word, names.text).text);
 }
 
+/* getopt_long() takes any start of a name, which a flag of a later release could make ambiguous. */
+static weft_status check_spelled_out(weft_flag which, char *const *end) {
+    const char *word = optarg == end[-1] ? end[-2] : end[-1];
+    size_t length = strcspn(word, "=") - strlen("--");
+    if (length == strlen(weft_flags[which].name))
+        return WEFT_OK;
+    return WEFT_REFUSE("there is no flag --%.*s (did you mean --%s?); see --help", (int)length,
+                       word + strlen("--"), weft_flags[which].name);
+}
+
 weft_status weft_command_parse(int argc, char **argv, weft_command *command) {
     enum { WORD = 1, FIRST_FLAG = 256 }; /* as getopt_long() reports them */
     struct option options[FLAG_COUNT + 1] = {0};
@@ -154,6 +164,8 @@ weft_status weft_command_parse(int argc, char **argv, weft_command *command) {
         weft_flag which = found == 'o'   ? OUTPUT
                           : found == 'h' ? HELP
                                          : (weft_flag)(found - FIRST_FLAG);
+        if (found >= FIRST_FLAG)
+            WEFT_TRY(check_spelled_out(which, &argv[optind]));
         command->given |= 1u << which;
         WEFT_TRY(set_flag(command, which, optarg));
     }

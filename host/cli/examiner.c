@@ -14,11 +14,11 @@ static bool examine_variant(weft_examiner *examiner, const weft_case *trial, con
     if (status == WEFT_UNSUPPORTED && may_not_suit)
         examiner->skipped++;
     else if (status != WEFT_OK)
-        examiner->record(examiner->owner, &(weft_finding){trial, variant, status});
+        examiner->record(examiner->owner, &(weft_examination){trial, variant, status});
     else
         examiner->record(examiner->owner,
-                         &(weft_finding){trial, outcome.variant, status, &outcome.values,
-                                         weft_judge(trial, &outcome, expected)});
+                         &(weft_examination){trial, outcome.variant, status, &outcome.values,
+                                             weft_judge(trial, &outcome, expected)});
     weft_outcome_free(&outcome);
     return status != WEFT_OK || weft_op_has_variant(trial->op, outcome.variant);
 }

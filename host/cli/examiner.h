@@ -13,15 +13,15 @@ typedef struct {
     weft_status status;
     const weft_array *values;
     weft_verdict verdict;
-} weft_finding;
+} weft_examination;
 
 typedef struct {
     weft_context *context;
     const char *variant; /* NULL for the profile's choice */
     bool all_variants;
-    bool may_skip; /* a variant that does not suit a case is counted, and is no finding */
+    bool may_skip; /* a variant that does not suit a case is only counted */
     int64_t skipped;
-    void (*record)(void *owner, const weft_finding *finding);
+    void (*record)(void *owner, const weft_examination *examination);
     void *owner;
 } weft_examiner;
 

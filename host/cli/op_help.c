@@ -7,7 +7,7 @@ static const char *const forms[] = {
 
 static const char *const type_rules[] = {
     [WEFT_MOVES] = "any, which it keeps unless another is asked for",
-    [WEFT_QUANTIZES] = "floats, to the type, scale and zero point of to=",
+    [WEFT_QUANTIZES] = "floats, to the type, scale and zero point asked for",
     [WEFT_DEQUANTIZES] = "i8 or u8 with a scale, to f32",
     [WEFT_KEEPS_INTEGERS] = "floats, quantized or plain integers, and it keeps the type",
     [WEFT_MAKES_FRACTIONS] = "floats or quantized; plain integers give f32",
@@ -15,7 +15,8 @@ static const char *const type_rules[] = {
     [WEFT_FINDS_INDICES] = "floats, quantized or plain integers, to i64",
     [WEFT_RELABELS] = "i8 or u8, which it keeps",
     [WEFT_FLOATS_ONLY] = "floats",
-    [WEFT_MULTIPLIES] = "floats; or quantized x and w, with an i32 bias and f32 scales by output",
+    [WEFT_MULTIPLIES] =
+        "floats, or quantized; then any bias is i32, and any scales are f32, by output",
     [WEFT_TESTS] = "any but i64, to bool",
     [WEFT_SELECTS] = "a bool, and any but i64, whose type it keeps",
     [WEFT_LOOKS_UP] = "any, which it keeps, and indices in i32 or i64",

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/integers.h"
-#include "cli/variants.h"
 
 json_t *weft_json_device(const weft_device *device, const char *profile) {
     return json_pack(
@@ -29,6 +28,12 @@ json_t *weft_json_case(weft_context *context, const weft_case *trial, const char
     return weft_json_run(context, trial->text.text, trial->seed, variant);
 }
 
+void weft_json_add_quantization(json_t *object, weft_quantization quantization) {
+    if (weft_is_quantized(quantization))
+        json_object_update_new(object, json_pack("{sf si}", "scale", (double)quantization.scale,
+                                                 "zero_point", quantization.zero_point));
+}
+
 void weft_json_add_result(json_t *object, const weft_description *result) {
     json_t *sizes = json_array();
     for (int axis = 0; axis < result->shape.rank; axis++)
@@ -36,6 +41,7 @@ void weft_json_add_result(json_t *object, const weft_description *result) {
     json_object_update_new(object, json_pack("{so ss ss}", "shape", sizes, "type",
                                              weft_type_of(result->type)->name, "layout",
                                              weft_layout_name(result->layout)));
+    weft_json_add_quantization(object, result->quantization);
 }
 
 void weft_json_add_verdict(json_t *object, const weft_verdict *verdict) {
@@ -66,54 +72,6 @@ void weft_json_add_timing(json_t *object, const weft_timing *timing) {
                                                  weft_timing_gflops(timing)));
 }
 
-static void add_flag(weft_text *line, const char *flag, const char *value) {
-    if (!value)
-        return;
-    weft_text_add(line, " ");
-    weft_words_join(&(weft_words){2, {flag, value}}, line);
-}
-
-static void add_numbers(weft_text *line, const char *flag, const weft_list *numbers) {
-    if (numbers->count)
-        weft_text_add(line, " %s ", flag);
-    for (int index = 0; index < numbers->count; index++)
-        weft_text_add(line, "%s%.15g", index ? "," : "", numbers->values[index]);
-}
-
-static weft_text repeat_text(const weft_command *command, const char *verb, const char *text,
-                             uint64_t seed, const char *variant) {
-    weft_text line = {0};
-    weft_text_add(&line, "weft %s %s --seed %" PRIu64, verb, text, seed);
-    add_flag(&line, "--variant", variant);
-    add_flag(&line, "--axes", command->channels_last ? "nhwc" : NULL);
-    add_flag(&line, "--precision", command->in_halves ? "f16" : NULL);
-    for (int index = 0; index < command->expected.count; index++)
-        add_flag(&line, "--expect", command->expected.words[index]);
-    add_flag(&line, "--profile", command->profile);
-    add_flag(&line, "--device", command->device);
-    return line;
-}
-
-weft_text weft_repeat_command(const weft_command *command, const char *verb, const weft_case *trial,
-                              const char *variant) {
-    return repeat_text(command, verb, trial->text.text, trial->seed,
-                       variant && weft_op_has_variant(trial->op, variant) ? variant : NULL);
-}
-
-weft_text weft_repeat_model_check(const weft_model_case *trial, const char *variant) {
-    const weft_command *command = trial->command;
-    weft_text line = repeat_text(command, "check", trial->text.text, trial->seed, variant);
-    if (command->dequantizes)
-        weft_text_add(&line, " --dequantize");
-    if (trial->picture_channels) {
-        add_numbers(&line, "--mean", &command->mean);
-        add_numbers(&line, "--std", &command->deviation);
-    }
-    add_flag(&line, "--no-pass",
-             command->skipped_passes.length ? command->skipped_passes.text : NULL);
-    return line;
-}
-
 weft_shape_name weft_kind_text(const weft_description *tensor) {
     weft_shape_name name = weft_shape_text(&tensor->shape);
     size_t length = strlen(name.text);
@@ -124,10 +82,12 @@ weft_shape_name weft_kind_text(const weft_description *tensor) {
 
 void weft_print_first_values(const weft_array *values) {
     int64_t count = weft_shape_count(&values->shape), shown = weft_min(count, 12);
-    for (int64_t index = 0; index < shown; index++)
-        weft_print("%.*g%s", weft_type_of(values->type)->is_float ? 6 : 19,
-                   weft_element_load(values->type, values->data, index),
-                   index + 1 < shown ? " "
-                   : shown < count   ? " ...\n"
-                                     : "\n");
+    for (int64_t index = 0; index < shown; index++) {
+        const char *end = index + 1 < shown ? " " : shown < count ? " ...\n" : "\n";
+        if (weft_type_of(values->type)->is_float)
+            weft_print("%g%s", weft_element_load(values->type, values->data, index), end);
+        else
+            weft_print("%" PRId64 "%s",
+                       weft_element_load_integer(values->type, values->data, index), end);
+    }
 }

@@ -2,6 +2,7 @@
 #include "cli/cases.h"
 #include "cli/destinations.h"
 #include "cli/model/verbs.h"
+#include "cli/repeat.h"
 #include "cli/results.h"
 
 typedef struct {

@@ -1,17 +1,9 @@
 #include "cli/variants.h"
 
 #include "base/spelling.h"
-#include "ops/choice.h"
 
 bool weft_op_has_variant(const weft_op *op, const char *name) {
     return weft_variant_find(op, name) != NULL;
-}
-
-weft_text weft_variant_names(const weft_op *op) {
-    weft_text names = {0};
-    for (const weft_variant *variant = op->variants; variant->name; variant++)
-        weft_text_add_item(&names, variant->name);
-    return names;
 }
 
 weft_status weft_variant_check(const weft_op *op, const char *name) {

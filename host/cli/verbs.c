@@ -30,6 +30,7 @@ const char weft_case_help[] =
     "  a layout          nchw, nhwc, nchw4c, nchw8c, nchw16c, image\n"
     "  a type            f32, f16, i8, u8, i32, i64, bool\n"
     "  scale=S, zero=Z   what the elements of an i8 or u8 tensor stand for\n"
+    "  scale=FILE.npy:qaxis=A   a scale for each channel of weights\n"
     "  value=V           every element is V\n"
     "  extreme           random data with NaN, infinities and the widest integers\n"
     "  view              a window of a larger, poisoned tensor\n"

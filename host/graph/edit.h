@@ -18,14 +18,6 @@ weft_node *weft_made_by(const weft_value *value, const char *op);
 /* The same, and only if the value has one reader, so that the node can go. */
 weft_node *weft_made_only_by(const weft_value *value, const char *op);
 
-static inline bool weft_is_float(const weft_value *value) {
-    return weft_type_of(value->description.type)->is_float;
-}
-
-static inline const weft_shape *weft_shape_of(const weft_value *value) {
-    return &value->description.shape;
-}
-
 static inline bool weft_same_shape(const weft_value *a, const weft_value *b) {
     return weft_shape_equal(weft_shape_of(a), weft_shape_of(b));
 }

@@ -1,16 +1,10 @@
 #include "graph/net.h"
 
 #include <math.h>
-#include <stdalign.h>
 #include <stdlib.h>
 
 #include "base/type.h"
 #include "runtime/tensor.h"
-
-struct weft_allocation {
-    weft_allocation *next;
-    alignas(max_align_t) char bytes[];
-};
 
 weft_status weft_net_create(weft_net **net) {
     *net = calloc(1, sizeof **net);
@@ -21,23 +15,13 @@ weft_status weft_net_create(weft_net **net) {
 }
 
 void weft_net_release(weft_net *net) {
-    while (net && net->allocations) {
-        weft_allocation *first = net->allocations;
-        net->allocations = first->next;
-        free(first);
-    }
+    if (net)
+        weft_heap_free(&net->heap);
     free(net);
 }
 
 void *weft_net_allocate(weft_net *net, size_t bytes) {
-    weft_allocation *allocation = calloc(1, sizeof *allocation + bytes);
-    if (!allocation) {
-        (void)WEFT_NO_HOST_MEMORY();
-        return NULL;
-    }
-    allocation->next = net->allocations;
-    net->allocations = allocation;
-    return allocation->bytes;
+    return weft_heap_allocate(&net->heap, bytes, 1);
 }
 
 weft_status weft_net_spend(weft_net *net, double bytes) {
@@ -106,15 +90,6 @@ weft_status weft_net_blank(weft_net *net, weft_type type, weft_shape shape, void
     WEFT_TRY(weft_net_spend(net, (double)weft_value_bytes(*value)));
     (*value)->data = *data = weft_net_allocate(net, weft_value_bytes(*value));
     return *data ? WEFT_OK : WEFT_OUT_OF_MEMORY;
-}
-
-weft_status weft_net_constant(weft_net *net, weft_type type, weft_shape shape, const void *data,
-                              weft_value **value) {
-    void *copy;
-    WEFT_TRY(weft_net_blank(net, type, shape, &copy, value));
-    if (weft_value_bytes(*value) > 0)
-        memcpy(copy, data, weft_value_bytes(*value));
-    return WEFT_OK;
 }
 
 weft_status weft_net_scalar(weft_net *net, weft_type type, double number, weft_value **value) {

@@ -3,7 +3,8 @@
 #ifndef WEFT_GRAPH_NET_H
 #define WEFT_GRAPH_NET_H
 
-#include "base/error.h"
+#include "base/heap.h"
+#include "base/type.h"
 #include "ops/op.h"
 #include "reference/reference.h"
 
@@ -38,8 +39,6 @@ struct weft_node {
     weft_node *waiting; /* while it is evaluated: the node that needs it */
 };
 
-typedef struct weft_allocation weft_allocation;
-
 typedef struct {
     weft_node *first, *last;
     int value_count, input_count, output_count;
@@ -52,7 +51,7 @@ typedef struct {
     bool lacks_values; /* a call has failed only because there was no `fetch` */
     /* A small file must not take the host's memory or time. Both count in bytes, made or read. */
     double allowance, spent;
-    weft_allocation *allocations;
+    weft_heap heap;
 } weft_net;
 
 weft_status weft_net_create(weft_net **net);
@@ -67,10 +66,7 @@ weft_status weft_net_spend(weft_net *net, double bytes);
 weft_status weft_net_value(weft_net *net, const weft_description *description, weft_value **value);
 weft_status weft_net_input(weft_net *net, const weft_description *description, weft_value **value);
 weft_status weft_net_output(weft_net *net, weft_value *value);
-/* Copies the row-major elements. */
-weft_status weft_net_constant(weft_net *net, weft_type type, weft_shape shape, const void *data,
-                              weft_value **value);
-/* The same for elements that live as long as the net. */
+/* A constant, of row-major elements that live as long as the net. */
 weft_status weft_net_borrow(weft_net *net, weft_type type, weft_shape shape, const void *data,
                             weft_value **value);
 /* A constant of zeros, for the caller to fill in. */
@@ -92,6 +88,27 @@ weft_status weft_net_know(weft_net *net, weft_value *value);
 
 /* Adds a node that is like `model` but for its inputs' shapes, and its output. */
 weft_status weft_net_add(weft_net *net, const weft_node *model, weft_value **y);
+
+static inline const weft_shape *weft_shape_of(const weft_value *value) {
+    return &value->description.shape;
+}
+
+/* A copy, to change. */
+static inline weft_shape weft_sizes(const weft_value *value) {
+    return value->description.shape;
+}
+
+static inline int weft_rank(const weft_value *value) {
+    return value->description.shape.rank;
+}
+
+static inline weft_type weft_value_type(const weft_value *value) {
+    return value->description.type;
+}
+
+static inline bool weft_is_float(const weft_value *value) {
+    return weft_type_of(weft_value_type(value))->is_float;
+}
 
 static inline int64_t weft_value_count(const weft_value *value) {
     return weft_shape_count(&value->description.shape);

@@ -3,6 +3,8 @@
 #include <strings.h>
 
 #include "base/integers.h"
+#include "base/names.h"
+#include "base/sized.h"
 #include "base/spelling.h"
 
 #define BY_NODE(pass)                                                                              \
@@ -29,35 +31,29 @@ const char *weft_pass_name(int index) {
     return index < WEFT_LENGTH(passes) ? passes[index].name : NULL;
 }
 
-static weft_status find(const char *name, size_t length, int *index) {
+static weft_status find(weft_name name, int *index) {
     weft_text names = {0};
     for (*index = 0; *index < WEFT_LENGTH(passes); ++*index) {
-        const char *own = passes[*index].name;
-        if (strlen(own) == length && strncasecmp(own, name, length) == 0)
+        if (weft_name_is(name, passes[*index].name))
             return WEFT_OK;
-        weft_text_add_item(&names, own);
+        weft_text_add_item(&names, passes[*index].name);
     }
-    return WEFT_REFUSE("there is no pass '%.*s'%s; choose from %s", (int)length, name,
-                       weft_spelling_hint(name, names.text).text, names.text);
+    return WEFT_REFUSE("there is no pass '%.*s'%s; choose from %s", name.length, name.text,
+                       weft_spelling_hint(name.text, names.text).text, names.text);
 }
 
 static weft_status skip(const char *names, weft_pass_options *chosen) {
-    while (names && *(names += strspn(names, ", "))) {
-        size_t length = strcspn(names, ", ");
+    for (weft_name name = {names}; weft_name_next(&name);) {
         int index;
-        WEFT_TRY(find(names, length, &index));
+        WEFT_TRY(find(name, &index));
         chosen->skipped |= 1U << index;
-        names += length;
     }
     return WEFT_OK;
 }
 
 weft_status weft_passes_choose(const weft_graph_options *given, weft_pass_options *chosen) {
     weft_graph_options options = {0};
-    if (given && given->struct_size == 0)
-        return WEFT_REFUSE("the options have no size; write them with WEFT_GRAPH_OPTIONS()");
-    if (given)
-        memcpy(&options, given, (size_t)weft_min((int64_t)given->struct_size, sizeof options));
+    WEFT_TRY(weft_sized_read(given, &options, sizeof options, "WEFT_GRAPH_OPTIONS()"));
     if (options.precision && options.precision != WEFT_F32 && options.precision != WEFT_F16)
         return WEFT_REFUSE("the precision is WEFT_F32 or WEFT_F16, not %d", (int)options.precision);
     *chosen = (weft_pass_options){0};
@@ -94,8 +90,8 @@ weft_status weft_passes_run(weft_net *net, const weft_pass_options *options) {
     return run_between(net, options, EARLY_PASSES, WEFT_LENGTH(passes));
 }
 
-weft_status weft_pass_run(weft_net *net, const char *name) {
+weft_status weft_passes_run_one(weft_net *net, const char *name) {
     int index;
-    WEFT_TRY(find(name, strlen(name), &index));
+    WEFT_TRY(find((weft_name){name, (int)strlen(name)}, &index));
     return run(net, index);
 }

@@ -20,7 +20,7 @@ weft_status weft_passes_run(weft_net *net, const weft_pass_options *options);
 /* In the order that they run in; NULL past the last. */
 const char *weft_pass_name(int index);
 /* One pass alone, by its name. */
-weft_status weft_pass_run(weft_net *net, const char *name);
+weft_status weft_passes_run_one(weft_net *net, const char *name);
 
 /* Most see each node in turn. They may change that one and those before it, and what they add goes
  * before it. */

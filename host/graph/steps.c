@@ -87,22 +87,14 @@ static char *name_ops(const weft_node *node) {
     return strdup(names.text);
 }
 
-static weft_layout layout_of(const weft_place *place) {
-    if (place->block->is_image)
-        return WEFT_IMAGE;
-    for (int layout = WEFT_FIRST_LAYOUT; layout < WEFT_IMAGE; layout++)
-        if (weft_view_is_dense(&place->view, (weft_layout)layout))
-            return (weft_layout)layout;
-    return WEFT_STRIDED;
-}
-
 static weft_status report(const weft_task *task, const weft_fixed *fixed, int recorded_values,
                           weft_step_report *row) {
     int number = task->node ? task->node->output->number : -1;
     *row =
         (weft_step_report){strdup(task->sources), name_ops(task->node), weft_fixed_variant(fixed),
                            task->output, number < recorded_values ? number : -1};
-    row->output.layout = layout_of(&task->place);
+    row->output.layout =
+        task->place.block->is_image ? WEFT_IMAGE : weft_view_layout(&task->place.view);
     return row->sources && row->ops ? WEFT_OK : WEFT_NO_HOST_MEMORY();
 }
 

@@ -2,19 +2,15 @@
 
 #include <inttypes.h>
 
-static void mix(weft_digest *digest, const void *data, size_t bytes) {
-    const weft_digest parts[] = {*digest, weft_digest_of(data, bytes)};
-    *digest = weft_digest_of(parts, sizeof parts);
-}
-
 static void mix_tensor(weft_digest *digest, const weft_description *tensor, int64_t number) {
-    mix(digest, (int64_t[]){tensor->type, number}, 2 * sizeof(int64_t));
-    mix(digest, tensor->shape.size, (size_t)tensor->shape.rank * sizeof *tensor->shape.size);
+    weft_digest_add(digest, (int64_t[]){tensor->type, number}, 2 * sizeof(int64_t));
+    weft_digest_add(digest, tensor->shape.size,
+                    (size_t)tensor->shape.rank * sizeof *tensor->shape.size);
 }
 
 static void mix_op(weft_digest *digest, const weft_op *op) {
     if (op)
-        mix(digest, op->name, strlen(op->name));
+        weft_digest_add(digest, op->name, strlen(op->name));
 }
 
 /* The weights' values have no say, so a model keeps its tuning when it is trained again. */
@@ -39,7 +35,7 @@ weft_text weft_net_name(const weft_net *net, const weft_facts *tensors) {
     weft_text_add(&name, "graph");
     for (int index = 0; index < net->input_count + net->output_count; index++) {
         const weft_view *view = &tensors[index].view;
-        mix(&digest, view->stride, (size_t)view->shape.rank * sizeof *view->stride);
+        weft_digest_add(&digest, view->stride, (size_t)view->shape.rank * sizeof *view->stride);
         if (index < net->input_count && index < SHOWN_INPUTS)
             weft_text_add(&name, " %s", weft_shape_text(&view->shape).text);
     }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { X, WEIGHTS, BIAS };
+#include "base/product_inputs.h"
 
 static weft_operand *scaled_input(weft_case *trial) {
     return &trial->inputs[trial->op->has_weights ? WEIGHTS : X];

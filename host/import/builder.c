@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "ops/typed.h"
 
 weft_builder weft_builder_on(weft_net *net) {
     return (weft_builder){net, .placeholder.description.type = WEFT_F32};
@@ -40,6 +41,23 @@ void *weft_build_blank(weft_builder *b, weft_type type, weft_shape shape, weft_v
     return data;
 }
 
+int32_t *weft_build_counting(weft_builder *b, weft_shape shape, weft_value **value) {
+    int32_t *numbers = weft_build_blank(b, WEFT_I32, shape, value);
+    int64_t count = numbers ? weft_shape_count(&shape) : 0;
+    for (int32_t number = 0; number < count; number++)
+        numbers[number] = number;
+    return numbers;
+}
+
+weft_shape weft_build_shape(weft_builder *b, const int64_t *sizes, int rank) {
+    weft_shape shape = {0};
+    if (rank > WEFT_MAX_RANK)
+        WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
+    while (!b->status && shape.rank < rank)
+        weft_shape_append(&shape, sizes[shape.rank]);
+    return shape;
+}
+
 const void *weft_build_know(weft_builder *b, weft_value *x, const char *role) {
     if (!x->is_knowable)
         WEFT_LACKING(b, "%s that only the device knows", role);
@@ -53,7 +71,7 @@ double weft_build_know_number(weft_builder *b, weft_value *x, const char *role) 
         WEFT_MALFORMED(b, "%s must be one number, and is %s", role,
                        weft_shape_text(&x->description.shape).text);
     const void *data = weft_build_know(b, x, role);
-    return data ? weft_element_load(weft_kind(x), data, 0) : 0;
+    return data ? weft_element_load(weft_value_type(x), data, 0) : 0;
 }
 
 int weft_build_axis(weft_builder *b, int rank, int64_t given) {
@@ -86,7 +104,7 @@ weft_value *weft_choose(weft_builder *b, weft_value *condition, weft_value *x, w
 weft_value *weft_by_number(weft_builder *b, const char *op, weft_value *x, double number) {
     if ((number == 0 && strcmp(op, "add") == 0) || (number == 1 && strcmp(op, "mul") == 0))
         return x;
-    return weft_binary(b, op, x, weft_number(b, weft_kind(x), number));
+    return weft_binary(b, op, x, weft_number(b, weft_value_type(x), number));
 }
 
 weft_value *weft_number(weft_builder *b, weft_type type, double number) {
@@ -113,7 +131,7 @@ weft_value *weft_reduced(weft_builder *b, const char *op, weft_value *x, unsigne
 }
 
 weft_value *weft_as_type(weft_builder *b, weft_value *x, weft_type type) {
-    if (weft_kind(x) == type)
+    if (weft_value_type(x) == type)
         return x;
     return weft_build(b, "convert", &x, 1, NULL, WEFT_RESULT(.type = type));
 }
@@ -121,10 +139,7 @@ weft_value *weft_as_type(weft_builder *b, weft_value *x, weft_type type) {
 static weft_value *to_shape(weft_builder *b, const char *op, weft_value *x, weft_shape shape) {
     if (weft_shape_equal(&x->description.shape, &shape))
         return x;
-    weft_list sizes = {0};
-    for (; sizes.count < shape.rank; sizes.count++)
-        sizes.values[sizes.count] = (double)shape.size[sizes.count];
-    return WEFT_APPLY(b, op, x, {"shape", sizes});
+    return WEFT_APPLY(b, op, x, weft_shape_argument("shape", &shape));
 }
 
 weft_value *weft_as_shape(weft_builder *b, weft_value *x, weft_shape shape) {

@@ -25,7 +25,10 @@ weft_value *weft_build_fail(weft_builder *b, weft_status status, const char *for
 /* Each gives NULL after a failure. `role` names the value in a message. */
 void *weft_build_memory(weft_builder *b, int64_t count, size_t bytes_each);
 void *weft_build_blank(weft_builder *b, weft_type type, weft_shape shape, weft_value **value);
+/* The i32 numbers from 0, which the caller may change. */
+int32_t *weft_build_counting(weft_builder *b, weft_shape shape, weft_value **value);
 const void *weft_build_know(weft_builder *b, weft_value *x, const char *role);
+weft_shape weft_build_shape(weft_builder *b, const int64_t *sizes, int rank);
 /* Of a value with one element; 0 after a failure. */
 double weft_build_know_number(weft_builder *b, weft_value *x, const char *role);
 /* From 0, for one that may be negative; 0 after a failure. */
@@ -62,22 +65,6 @@ weft_value *weft_gathered(weft_builder *b, weft_value *x, weft_value *indices, i
 /* A weighted sum along an axis. Both tables are results x taps, and a place past the end adds 0. */
 weft_value *weft_blended(weft_builder *b, weft_value *x, int axis, weft_value *places,
                          weft_value *weights);
-
-static inline weft_shape weft_sizes(const weft_value *x) {
-    return x->description.shape;
-}
-
-static inline int weft_rank(const weft_value *x) {
-    return x->description.shape.rank;
-}
-
-static inline weft_type weft_kind(const weft_value *x) {
-    return x->description.type;
-}
-
-static inline bool weft_holds_floats(const weft_value *x) {
-    return weft_type_of(weft_kind(x))->is_float;
-}
 
 /* The axes from `first` up to, but without, `end`. */
 static inline unsigned weft_axes_between(int first, int end) {

@@ -9,32 +9,17 @@
 #include <sys/stat.h>
 
 #include "base/system.h"
-
-/* Of both protobuf and FlatBuffers. */
-#define MOST_BYTES ((size_t)INT32_MAX)
-
-/* It asks for no size, so that a pipe can be read too. */
-static weft_status read_all(FILE *file, uint8_t **data, size_t *bytes) {
-    for (size_t room = 1 << 16; *bytes <= MOST_BYTES; room *= 2) {
-        uint8_t *larger = realloc(*data, room);
-        if (!larger)
-            return WEFT_NO_HOST_MEMORY();
-        *data = larger;
-        *bytes += fread(larger + *bytes, 1, room - *bytes, file);
-        if (*bytes < room)
-            return ferror(file) ? WEFT_REFUSE("%s", strerror(errno)) : WEFT_OK;
-    }
-    return WEFT_REFUSE("it is past the 2 GiB that a model's own file can hold");
-}
+#include "base/whole_file.h"
 
 weft_status weft_file_read(const char *path, uint8_t **data, size_t *bytes) {
     *data = NULL;
-    *bytes = 0;
     FILE *file = fopen(path, "rb");
     if (!file)
         return WEFT_REFUSE("%s", strerror(errno));
-    weft_status status = read_all(file, data, bytes);
+    char *whole;
+    weft_status status = weft_read_whole(file, &whole, bytes);
     fclose(file);
+    *data = (uint8_t *)whole;
     return status;
 }
 

@@ -2,7 +2,7 @@
 #ifndef WEFT_IMPORT_FILES_H
 #define WEFT_IMPORT_FILES_H
 
-#include "import/heap.h"
+#include "base/heap.h"
 
 /* The caller frees `data`, also after a failure. */
 weft_status weft_file_read(const char *path, uint8_t **data, size_t *bytes);

@@ -2,7 +2,7 @@
 #ifndef WEFT_IMPORT_FINDINGS_H
 #define WEFT_IMPORT_FINDINGS_H
 
-#include "import/heap.h"
+#include "base/heap.h"
 #include "runtime/table.h"
 
 /* Starts as {0}. */

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/type.h"
 #include "import/format.h"
+#include "import/ports.h"
 
 /* A picture of this side survives the strides of common networks, and attention between all of its
  * pixels stays within the limit on a tensor's size. */
@@ -68,24 +69,6 @@ weft_status weft_model_try(const weft_model *model, weft_findings *findings) {
     return status;
 }
 
-static bool suits(const weft_shape *declared, const weft_shape *given) {
-    bool agrees = declared->rank < 0 || declared->rank == given->rank;
-    for (int axis = 0; agrees && axis < declared->rank; axis++)
-        agrees = declared->size[axis] < 0 || declared->size[axis] == given->size[axis];
-    return agrees;
-}
-
-static const char *hint_for(const weft_shape *declared, const weft_shape *given) {
-    const int64_t *size = given->size;
-    if (given->rank == 4 && suits(declared, &WEFT_SHAPE(size[0], size[3], size[1], size[2])))
-        return "; that looks like N,H,W,C, and the model takes N,C,H,W";
-    if (given->rank == 4 && suits(declared, &WEFT_SHAPE(size[0], size[2], size[3], size[1])))
-        return "; that looks like N,C,H,W, and the model takes N,H,W,C";
-    if (given->rank == 3 && suits(declared, &WEFT_SHAPE(1, size[0], size[1], size[2])))
-        return "; put an axis of 1 in front for the batch";
-    return "";
-}
-
 static weft_status check_scale(const weft_port *port, weft_quantization given) {
     weft_quantization own = port->quantization;
     if (!weft_is_quantized(given) || weft_quantization_equal(given, own))
@@ -103,20 +86,12 @@ static weft_status check_input(const weft_port *port, const weft_description *gi
         return WEFT_REFUSE("the input '%s' is %s, and the model takes %s", port->name,
                            weft_type_of(given->type)->name, weft_type_of(port->type)->name);
     WEFT_TRY(check_scale(port, given->quantization));
-    if (suits(&port->shape, &given->shape))
+    if (weft_port_takes(port, &given->shape))
         return WEFT_OK;
-    weft_text declared = {0};
-    for (int axis = 0; axis < port->shape.rank; axis++) {
-        weft_text_add(&declared, "%s", axis ? "x" : "");
-        if (port->shape.size[axis] < 0)
-            weft_text_add(&declared, "?");
-        else
-            weft_text_add(&declared, "%" PRId64, port->shape.size[axis]);
-    }
     return WEFT_REFUSE("the input '%s' is %s, and the model takes %s%s", port->name,
-                       weft_shape_text(&given->shape).text,
-                       declared.length ? declared.text : "a scalar",
-                       hint_for(&port->shape, &given->shape));
+                       weft_shape_text(&given->shape).text, weft_port_shape(port).text,
+                       weft_port_hint(port, &given->shape,
+                                      "; that looks like N,H,W,C, and the model takes N,C,H,W"));
 }
 
 weft_status weft_model_record(void *data, weft_net *net) {

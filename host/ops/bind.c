@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/sized.h"
 #include "base/type.h"
 #include "ops/typing.h"
 #include "runtime/tensor.h"
@@ -85,8 +86,7 @@ weft_status weft_call_describe_output(weft_call *call, const weft_result *result
 weft_status weft_call_bind_arguments(weft_call *call, int input_count,
                                      const weft_argument *arguments, const weft_result *given) {
     const weft_op *op = call->op;
-    if (given && given->struct_size == 0)
-        return WEFT_REFUSE("the result's description has no size; write it with WEFT_RESULT()");
+    WEFT_TRY(weft_sized_check(given, sizeof *given, "WEFT_RESULT()"));
     if (input_count < op->fewest_inputs || input_count > op->most_inputs)
         return WEFT_REFUSE("it takes the inputs %s, and got %d", op->input_names, input_count);
     weft_result result = weft_result_read(given);

@@ -9,6 +9,13 @@ const weft_variant *weft_variant_find(const weft_op *op, const char *name) {
     return NULL;
 }
 
+weft_text weft_variant_names(const weft_op *op) {
+    weft_text names = {0};
+    for (const weft_variant *variant = op->variants; variant->name; variant++)
+        weft_text_add_item(&names, variant->name);
+    return names;
+}
+
 weft_status weft_choose_default(weft_context *context, const weft_job *job, weft_work *work) {
     for (const char *const *name = job->profile->variants; *name; name++) {
         const weft_variant *variant = weft_variant_find(job->call->op, *name);

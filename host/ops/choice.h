@@ -7,6 +7,7 @@
 
 /* NULL if the op has none of that name. */
 const weft_variant *weft_variant_find(const weft_op *op, const char *name);
+weft_text weft_variant_names(const weft_op *op);
 
 /* The first of the profile's variants that suits the job. After a failure, `work` names the variant
  * that failed. */

@@ -94,9 +94,7 @@ static weft_digest key_of(const weft_job *job, const weft_variant *forced) {
 }
 
 static weft_status refuse_variant(const weft_op *op, const char *name) {
-    weft_text names = {0};
-    for (const weft_variant *variant = op->variants; variant->name; variant++)
-        weft_text_add_item(&names, variant->name);
+    weft_text names = weft_variant_names(op);
     return WEFT_REFUSE("there is no variant '%s'%s; choose from %s", name,
                        weft_spelling_hint(name, names.text).text, names.text);
 }

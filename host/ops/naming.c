@@ -42,10 +42,7 @@ static weft_layout layout_of(const weft_job *job, int operand) {
         weft_view whole = view->shape.rank == 4 ? weft_image_view(&view->shape) : (weft_view){0};
         return weft_view_equal(view, &whole) ? WEFT_IMAGE : WEFT_STRIDED;
     }
-    for (int layout = WEFT_FIRST_LAYOUT; layout < WEFT_IMAGE; layout++)
-        if (weft_view_is_dense(view, (weft_layout)layout))
-            return (weft_layout)layout;
-    return WEFT_STRIDED;
+    return weft_view_layout(view);
 }
 
 /* An input leaves out the tags that a case need not give. */

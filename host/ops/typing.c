@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/product_inputs.h"
 #include "base/type.h"
 
 static bool is_float(const weft_description *tensor) {
@@ -59,11 +60,11 @@ static weft_status check_selectors(const weft_call *call) {
 static weft_status check_bias_and_scales(const weft_call *call) {
     const weft_description *inputs = call->inputs;
     bool dequantizes = call->op->arithmetic == WEFT_DEQUANTIZES;
-    int bias = 2, scales = dequantizes ? 1 : 3;
-    if (call->sums_integers && call->input_count > bias && inputs[bias].type != WEFT_I32)
+    int scales = dequantizes ? 1 : SCALES;
+    if (call->sums_integers && call->input_count > BIAS && inputs[BIAS].type != WEFT_I32)
         return WEFT_REFUSE("the bias is %s; with quantized x and w it must be i32, in steps of x's "
                            "scale times w's",
-                           type_name(&inputs[bias]));
+                           type_name(&inputs[BIAS]));
     if (call->input_count <= scales || (!dequantizes && call->op->arithmetic != WEFT_MULTIPLIES))
         return WEFT_OK;
     if (!dequantizes && !call->sums_integers)

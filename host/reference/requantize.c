@@ -2,10 +2,9 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "base/product_inputs.h"
 #include "reference/dot.h"
 #include "reference/encoding.h"
-
-enum { X, WEIGHTS, BIAS, SCALES };
 
 /* What a sum of 1 stands for. A channel's scale that is not a positive normal number counts as 0.
  */

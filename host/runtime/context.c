@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "base/integers.h"
+#include "base/names.h"
+#include "base/sized.h"
 #include "runtime/disk_cache.h"
 #include "runtime/launch.h"
 #include "runtime/pool.h"
@@ -135,10 +137,7 @@ static weft_status create(const weft_options *given, cl_command_queue callers_qu
         return WEFT_REFUSE("the place for the new context is NULL");
     *result = NULL;
     weft_options options = WEFT_DEFAULT_OPTIONS;
-    if (given && given->struct_size == 0)
-        return WEFT_REFUSE("the options have no size; start them from WEFT_DEFAULT_OPTIONS");
-    if (given)
-        memcpy(&options, given, (size_t)weft_min((int64_t)given->struct_size, sizeof options));
+    WEFT_TRY(weft_sized_read(given, &options, sizeof options, "WEFT_DEFAULT_OPTIONS"));
     weft_context *context = calloc(1, sizeof *context);
     if (!context)
         return WEFT_NO_HOST_MEMORY();
@@ -243,12 +242,9 @@ void weft_context_force_variant(weft_context *context, const char *variant) {
 }
 
 bool weft_context_avoids(const weft_context *context, const char *variant) {
-    for (const char *name = context->avoided; name && *(name += strspn(name, ", "));) {
-        size_t length = strcspn(name, ", ");
-        if (strlen(variant) == length && strncasecmp(variant, name, length) == 0)
+    for (weft_name name = {context->avoided}; weft_name_next(&name);)
+        if (weft_name_is(name, variant))
             return true;
-        name += length;
-    }
     return false;
 }
 

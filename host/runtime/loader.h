@@ -18,8 +18,6 @@
     CALL(CreateProgramWithSource)                                                                  \
     CALL(EnqueueBarrierWithWaitList)                                                               \
     CALL(EnqueueCopyBuffer)                                                                        \
-    CALL(EnqueueCopyImage)                                                                         \
-    CALL(EnqueueFillImage)                                                                         \
     CALL(EnqueueMapBuffer)                                                                         \
     CALL(EnqueueMarkerWithWaitList)                                                                \
     CALL(EnqueueNDRangeKernel)                                                                     \
@@ -43,7 +41,6 @@
     CALL(GetPlatformInfo)                                                                          \
     CALL(GetProgramBuildInfo)                                                                      \
     CALL(GetProgramInfo)                                                                           \
-    CALL(GetSupportedImageFormats)                                                                 \
     CALL(ReleaseCommandQueue)                                                                      \
     CALL(ReleaseContext)                                                                           \
     CALL(ReleaseEvent)                                                                             \
@@ -80,8 +77,6 @@ weft_status weft_opencl_load(void);
 #define clCreateProgramWithSource weft_opencl.CreateProgramWithSource
 #define clEnqueueBarrierWithWaitList weft_opencl.EnqueueBarrierWithWaitList
 #define clEnqueueCopyBuffer weft_opencl.EnqueueCopyBuffer
-#define clEnqueueCopyImage weft_opencl.EnqueueCopyImage
-#define clEnqueueFillImage weft_opencl.EnqueueFillImage
 #define clEnqueueMapBuffer weft_opencl.EnqueueMapBuffer
 #define clEnqueueMarkerWithWaitList weft_opencl.EnqueueMarkerWithWaitList
 #define clEnqueueNDRangeKernel weft_opencl.EnqueueNDRangeKernel
@@ -105,7 +100,6 @@ weft_status weft_opencl_load(void);
 #define clGetPlatformInfo weft_opencl.GetPlatformInfo
 #define clGetProgramBuildInfo weft_opencl.GetProgramBuildInfo
 #define clGetProgramInfo weft_opencl.GetProgramInfo
-#define clGetSupportedImageFormats weft_opencl.GetSupportedImageFormats
 #define clReleaseCommandQueue weft_opencl.ReleaseCommandQueue
 #define clReleaseContext weft_opencl.ReleaseContext
 #define clReleaseEvent weft_opencl.ReleaseEvent

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/integers.h"
+#include "base/names.h"
 #include "base/spelling.h"
 #include "base/text.h"
 
@@ -92,39 +93,33 @@ weft_status weft_profile_find(const char *name, const weft_profile **profile) {
                        weft_spelling_hint(name, names.text).text, names.text);
 }
 
-static bool is_named(const char *variant, const char *name, size_t length) {
-    return strlen(variant) == length && strncasecmp(variant, name, length) == 0;
-}
-
 /* Any profile's will do, so that one setting serves every device. */
-static weft_status check_variant(const char *name, size_t length) {
+static weft_status check_variant(weft_name name) {
     weft_text names = {0};
     for (int index = 0; index < WEFT_LENGTH(profiles); index++) {
         for (const char *const *variant = profiles[index].variants; *variant; variant++) {
-            if (is_named(*variant, name, length))
+            if (weft_name_is(name, *variant))
                 return WEFT_OK;
             if (!strstr(names.text, *variant))
                 weft_text_add_item(&names, *variant);
         }
     }
-    return WEFT_REFUSE("there is no variant '%.*s' to avoid; choose from %s", (int)length, name,
-                       names.text);
+    return WEFT_REFUSE("there is no variant '%.*s' to avoid; choose from %s", name.length,
+                       name.text, names.text);
 }
 
-static void remove_variant(weft_profile *profile, const char *name, size_t length) {
+static void remove_variant(weft_profile *profile, weft_name name) {
     const char **kept = profile->variants;
     for (const char **variant = profile->variants; *variant; variant++)
-        if (!is_named(*variant, name, length))
+        if (!weft_name_is(name, *variant))
             *kept++ = *variant;
     *kept = NULL;
 }
 
 weft_status weft_profile_avoid(weft_profile *profile, const char *names) {
-    while (names && *(names += strspn(names, ", "))) {
-        size_t length = strcspn(names, ", ");
-        WEFT_TRY(check_variant(names, length));
-        remove_variant(profile, names, length);
-        names += length;
+    for (weft_name name = {names}; weft_name_next(&name);) {
+        WEFT_TRY(check_variant(name));
+        remove_variant(profile, name);
     }
     return WEFT_OK;
 }

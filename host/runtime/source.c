@@ -6,6 +6,7 @@
 
 #include "base/long_text.h"
 #include "base/text.h"
+#include "base/whole_file.h"
 
 typedef struct {
     const char *directory;
@@ -27,15 +28,14 @@ static FILE *open_stand_in(const char *directory, const char *path) {
 }
 
 static weft_status read_and_close(FILE *file, char **text) {
-    weft_long_text whole = {0};
-    char piece[4096];
     size_t bytes;
-    do {
-        bytes = fread(piece, 1, sizeof piece, file);
-        weft_long_text_add(&whole, "%.*s", (int)bytes, piece);
-    } while (bytes == sizeof piece);
+    weft_status status = weft_read_whole(file, text, &bytes);
     fclose(file);
-    return weft_long_text_end(&whole, WEFT_OK, text);
+    if (status) {
+        free(*text);
+        *text = NULL;
+    }
+    return status;
 }
 
 /* The caller frees `stand_in`, which is NULL if the text is the embedded one. */
@@ -44,7 +44,7 @@ static weft_status read_source(const char *directory, const char *path, const ch
     *stand_in = NULL;
     FILE *file = open_stand_in(directory, path);
     if (file)
-        WEFT_TRY(read_and_close(file, stand_in));
+        WEFT_TRY(weft_error_about(path, read_and_close(file, stand_in)));
     *text = *stand_in;
     for (const weft_embedded_file *row = weft_embedded_files; !*text && row->path; row++)
         if (strcmp(row->path, path) == 0)
@@ -92,15 +92,14 @@ weft_status weft_source_expand(const char *name, const char *directory, const ch
 }
 
 weft_digest weft_source_digest(const char *directory) {
-    weft_digest chain[2] = {{0}};
+    weft_digest digest = {0};
     for (const weft_embedded_file *row = weft_embedded_files; row->path; row++) {
         const char *text;
         char *stand_in;
         if (read_source(directory, row->path, &text, &stand_in) != WEFT_OK)
             continue;
-        chain[1] = weft_digest_of(text, strlen(text));
-        chain[0] = weft_digest_of(chain, sizeof chain);
+        weft_digest_add(&digest, text, strlen(text));
         free(stand_in);
     }
-    return chain[0];
+    return digest;
 }

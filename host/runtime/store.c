@@ -243,7 +243,7 @@ static weft_status read_trial(void *data, sqlite3_stmt *row) {
                         sqlite3_column_double(row, 4),
                         text_at(row, 5)};
     for (int outcome = 0; outcome < WEFT_OUTCOME_COUNT; outcome++)
-        if (strcmp(weft_outcome_name((weft_trial_outcome)outcome), text_at(row, 2)) == 0)
+        if (strcmp(weft_trial_outcome_name((weft_trial_outcome)outcome), text_at(row, 2)) == 0)
             trial.outcome = (weft_trial_outcome)outcome;
     return for_whom->read_trial(for_whom->data, &trial);
 }
@@ -305,7 +305,7 @@ weft_status weft_store_write_trial(weft_store *store, const weft_trial *trial) {
                   " ON CONFLICT (setup, name, choice) DO UPDATE"
                   " SET outcome = ?4, ms = ?5, default_ms = ?6, reason = ?7, tuner = 0",
                   VALUES({.number = store->setup}, {trial->name}, {trial->choice},
-                         {weft_outcome_name(trial->outcome)}, {.number = trial->ms},
+                         {weft_trial_outcome_name(trial->outcome)}, {.number = trial->ms},
                          {.number = trial->default_ms}, {trial->reason}));
 }
 

@@ -19,7 +19,7 @@ typedef enum {
     WEFT_OUTCOME_COUNT
 } weft_trial_outcome;
 
-static inline const char *weft_outcome_name(weft_trial_outcome outcome) {
+static inline const char *weft_trial_outcome_name(weft_trial_outcome outcome) {
     static const char *const names[] = {"untried", "timed",       "wrong",  "failed",
                                         "running", "interrupted", "crashed"};
     return names[outcome];

@@ -1,26 +1,8 @@
 #include "runtime/table.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include "base/error.h"
-
-weft_digest weft_digest_of(const void *data, size_t bytes) {
-    XXH128_hash_t hash = XXH3_128bits(data, bytes);
-    return (weft_digest){hash.low64, hash.high64};
-}
-
-weft_digest weft_digest_of_texts(const char *const *texts) {
-    weft_digest chain[2] = {{0}};
-    for (; *texts; texts++) {
-        chain[1] = weft_digest_of(*texts, strlen(*texts));
-        chain[0] = weft_digest_of(chain, sizeof chain);
-    }
-    return chain[0];
-}
 
 /* The key's slot, or the empty one where it belongs. */
 static weft_table_slot *slot_for(const weft_table *table, weft_digest key) {

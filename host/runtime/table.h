@@ -1,16 +1,8 @@
-/* A hash table of pointers, keyed by 128-bit digests, which are taken never to collide. */
+/* A hash table of pointers, keyed by digests. */
 #ifndef WEFT_RUNTIME_TABLE_H
 #define WEFT_RUNTIME_TABLE_H
 
-#include <weft/types.h>
-
-typedef struct {
-    uint64_t low, high;
-} weft_digest;
-
-weft_digest weft_digest_of(const void *data, size_t bytes);
-/* Of strings, up to a NULL. */
-weft_digest weft_digest_of_texts(const char *const *texts);
+#include "base/digest.h"
 
 typedef struct {
     weft_digest key;

@@ -74,12 +74,8 @@ weft_status weft_tensor_create(weft_context *context, weft_type type, weft_shape
 
 /* Several layouts can describe one view, and then the parent's is kept. */
 static weft_layout layout_of(const weft_view *view, weft_layout parents) {
-    if (weft_view_is_dense(view, parents))
-        return parents;
-    for (int layout = WEFT_FIRST_LAYOUT; layout <= WEFT_LAST_LAYOUT; layout++)
-        if (weft_view_is_dense(view, (weft_layout)layout))
-            return (weft_layout)layout;
-    return parents;
+    weft_layout own = weft_view_is_dense(view, parents) ? parents : weft_view_layout(view);
+    return own == WEFT_STRIDED ? parents : own;
 }
 
 weft_status weft_tensor_share(const weft_tensor *parent, const weft_view *view,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/integers.h"
+#include "base/sized.h"
 #include "base/timing.h"
 
 static weft_status parse_knob(const char *word, int length, weft_sweep *sweep) {
@@ -40,11 +41,7 @@ weft_status weft_sweep_parse_knobs(const char *text, weft_sweep *sweep) {
 weft_status weft_sweep_start(weft_context *context, const weft_tuning_options *options,
                              weft_finding_reader *on_finding, weft_sweep *sweep) {
     *sweep = (weft_sweep){context, .on_finding = on_finding, .start_ms = weft_now_ms()};
-    if (options && options->struct_size == 0)
-        return WEFT_REFUSE("the options have no size; make them with WEFT_TUNING_OPTIONS()");
-    if (options)
-        memcpy(&sweep->options, options,
-               (size_t)weft_min((int64_t)options->struct_size, sizeof *options));
+    WEFT_TRY(weft_sized_read(options, &sweep->options, sizeof *options, "WEFT_TUNING_OPTIONS()"));
     double budget = sweep->options.budget_seconds;
     if (!(budget >= 0))
         return WEFT_REFUSE("the budget is %g, and must be a number of seconds", budget);
@@ -119,7 +116,7 @@ weft_status weft_sweep_conclude(weft_sweep *sweep, const weft_finding *finding) 
             candidate->outcome == WEFT_UNTRIED)
             continue;
         weft_error_set("%s: '%s' is left out as %s: %s", finding->name, candidate->name.text,
-                       weft_outcome_name(candidate->outcome), candidate->reason);
+                       weft_trial_outcome_name(candidate->outcome), candidate->reason);
         weft_context_note(sweep->context);
     }
     if (sweep->on_finding)

@@ -122,7 +122,8 @@ TEST(bench_shows_each_step_and_the_memory) {
     assert_true(number_at(object, "median_ms") > 0);
     assert_true(number_at(object, "device_bytes") >= 3 * 800);
     assert_true(number_at(object, "activation_bytes") >= number_at(object, "live_bytes"));
-    double shares = number_at(first, "share") + number_at(json_array_get(steps, 1), "share");
+    double shares =
+        number_at(first, "time_share") + number_at(json_array_get(steps, 1), "time_share");
     assert_true(fabs(shares - 1) < 1e-6);
     json_decref(object);
 }

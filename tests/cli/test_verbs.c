@@ -27,6 +27,22 @@ TEST(an_empty_result_has_no_bytes) {
     assert_int_equal(read_text("y.bin").length, 0);
 }
 
+TEST(run_prints_integers_that_no_double_holds) {
+    int64_t large = (INT64_C(1) << 53) + 1;
+    weft_array array = {WEFT_I64, WEFT_SHAPE(1), &large};
+    FILE *file = fopen("x.npy", "wb");
+    assert_ok(weft_npy_write(file, &array));
+    fclose(file);
+    assert_has(run_shell(0, WEFT "run identity x.npy").output.text, "9007199254740993");
+}
+
+TEST(a_flag_is_spelled_out_with_its_value_after_a_space_or_a_sign) {
+    run_shell(0, WEFT "run identity 2 --seed 1 --seed=2 --output y.npy --json");
+    assert_has(run_shell(2, WEFT "run identity 2 --js").errors.text, "did you mean --json?");
+    assert_has(run_shell(2, WEFT "run identity 2 --see 1").errors.text, "no flag --see ");
+    assert_has(run_shell(2, WEFT "run identity 2 --out=y.npy").errors.text, "no flag --out ");
+}
+
 TEST(a_failed_write_leaves_no_file) {
     run_shell(3, WEFT "run identity 4 -o y.npy --raw /dev/full");
     printed result = run_shell(0, WEFT "run identity 1000000 -o y.npy --raw - | true");
@@ -106,6 +122,8 @@ int main(void) {
         scratch_test(run_writes_logical_order_and_the_bytes_of_the_device),
         scratch_test(run_reads_and_writes_pictures_pipes_and_folders),
         scratch_test(an_empty_result_has_no_bytes),
+        scratch_test(run_prints_integers_that_no_double_holds),
+        scratch_test(a_flag_is_spelled_out_with_its_value_after_a_space_or_a_sign),
         scratch_test(a_failed_write_leaves_no_file),
         scratch_test(axes_nhwc_puts_data_and_axis_numbers_in_tensorflows_order),
         scratch_test(check_holds_the_result_to_another_librarys),

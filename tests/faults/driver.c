@@ -66,10 +66,6 @@ CALL(clGetKernelWorkGroupInfo,
      (cl_kernel kernel, cl_device_id device, cl_uint name, size_t bytes, void *value,
       size_t *needed),
      (kernel, device, name, bytes, value, needed))
-CALL(clGetSupportedImageFormats,
-     (cl_context context, cl_mem_flags flags, cl_uint type, cl_uint room, cl_image_format *formats,
-      cl_uint *count),
-     (context, flags, type, room, formats, count))
 CALL(clBuildProgram,
      (cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
       void (*notify)(cl_program, void *), void *data),

@@ -49,8 +49,9 @@ static weft_status add_case(script *own, weft_case *trial, weft_value **inputs, 
         const weft_array *array = &trial->inputs[index].array;
         if (inputs[index])
             continue;
-        WEFT_TRY(
-            weft_net_constant(own->net, array->type, array->shape, array->data, &inputs[index]));
+        void *copy;
+        WEFT_TRY(weft_net_blank(own->net, array->type, array->shape, &copy, &inputs[index]));
+        memcpy(copy, array->data, weft_value_bytes(inputs[index]));
         inputs[index]->description.quantization = trial->inputs[index].description.quantization;
     }
     weft_result result = weft_case_result(trial);

@@ -62,7 +62,7 @@ static void check_pass(const char *pass, const example *examples) {
     int steps = strcmp(pass, "integers") == 0 || strcmp(pass, "dequantize") == 0;
     for (const example *own = examples; own->script; own++) {
         weft_net *before = net_of(own->script), *after = net_of(own->script);
-        assert_ok(weft_pass_run(after, pass));
+        assert_ok(weft_passes_run_one(after, pass));
         weft_text got = list_ops(after), old = list_ops(before);
         if (strcmp(got.text, own->ops ? own->ops : old.text) != 0)
             FAIL("%s leaves '%s' of %s", pass, got.text, own->script);

@@ -153,7 +153,7 @@ static bool stop_at_the_steps(const weft_tuning_progress *progress, void *list) 
 static void list_layouts(const weft_finding *finding, void *list) {
     for (int index = 0; finding->uses == 0 && index < finding->count; index++)
         weft_text_add(list, "%s %s;", finding->candidates[index].name.text,
-                      weft_outcome_name(finding->candidates[index].outcome));
+                      weft_trial_outcome_name(finding->candidates[index].outcome));
 }
 
 TEST(other_layouts_of_the_features_are_checked_and_timed) {

@@ -63,7 +63,7 @@ static weft_status evaluate(weft_net *net, weft_model *model, const arrays *inpu
         assert_ok(weft_net_input(net, &(weft_description){input->type, input->shape},
                                  &(weft_value *){NULL}));
     WEFT_TRY(weft_model_record(model, net));
-    WEFT_TRY(weft_pass_run(net, "integers"));
+    WEFT_TRY(weft_passes_run_one(net, "integers"));
     for (int index = 0; index < net->output_count; index++) {
         weft_value *value = net->outputs[index];
         value->is_knowable = true;

@@ -41,6 +41,19 @@ TEST(a_struct_from_an_older_header_is_used_only_up_to_its_size) {
     weft_context_release(context);
 }
 
+TEST(a_struct_from_a_later_header_is_refused) {
+    weft_options options[2] = {test_options()};
+    weft_context *context = open_context(options[0]), *none;
+    options[0].struct_size += sizeof(void *);
+    assert_int_equal(weft_context_create(options, &none), WEFT_UNSUPPORTED);
+    assert_non_null(strstr(weft_last_error(), "later Weft"));
+    weft_result results[2] = {{sizeof results}};
+    weft_tensor *x = ramp(context, WEFT_SHAPE(3), WEFT_NCHW), *y;
+    assert_int_equal(weft_relu(x, results, &y), WEFT_UNSUPPORTED);
+    weft_tensor_release(x);
+    weft_context_release(context);
+}
+
 TEST(tensors_of_two_contexts_do_not_mix) {
     weft_context *first = open_context(test_options()), *second = open_context(test_options());
     weft_tensor *a = ramp(first, WEFT_SHAPE(3), WEFT_NCHW), *y;
@@ -81,6 +94,7 @@ int main(void) {
         cmocka_unit_test(a_device_or_profile_that_is_not_there_is_refused_with_the_choices),
         cmocka_unit_test(a_device_is_found_by_its_name),
         cmocka_unit_test(a_struct_from_an_older_header_is_used_only_up_to_its_size),
+        cmocka_unit_test(a_struct_from_a_later_header_is_refused),
         cmocka_unit_test(tensors_of_two_contexts_do_not_mix),
         cmocka_unit_test(handles_are_released_in_any_order_with_work_in_flight),
         cmocka_unit_test(a_kernel_folder_that_is_not_there_is_refused),

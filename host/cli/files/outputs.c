@@ -75,7 +75,11 @@ weft_status weft_output_check(const char *path) {
 static weft_status write_and_close(const weft_output *output, FILE *file) {
     if (!file)
         return system_failure(output->path);
-    weft_status status = weft_error_about(output->path, output->write(file, output->array));
+    weft_status status = WEFT_OK;
+    if (output->render)
+        output->render(file, output->facts);
+    else
+        status = weft_error_about(output->path, output->write(file, output->array));
     bool is_lost = ferror(file);
     is_lost |= (file == stdout ? fflush(file) : fclose(file)) != 0;
     return status == WEFT_OK && is_lost ? system_failure(output->path) : status;
@@ -134,17 +138,4 @@ weft_status weft_outputs_write_in(const char *folder, const weft_output *outputs
     if (status != WEFT_OK && made_folder)
         rmdir(folder);
     return status;
-}
-
-weft_status weft_output_render(weft_renderer *render, const json_t *facts, weft_array *bytes) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *file = open_memstream(&text, &length);
-    if (!file)
-        return WEFT_NO_HOST_MEMORY();
-    render(file, facts);
-    bool is_lost = ferror(file);
-    is_lost |= fclose(file) != 0;
-    *bytes = (weft_array){WEFT_U8, WEFT_SHAPE((int64_t)length), text};
-    return is_lost ? WEFT_NO_HOST_MEMORY() : WEFT_OK;
 }

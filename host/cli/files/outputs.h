@@ -7,17 +7,17 @@
 
 #include "cli/files/formats.h"
 
+typedef void weft_renderer(FILE *file, const json_t *facts);
+
+/* An array and its writer, or else facts and their renderer. */
 typedef struct {
     char path[PATH_MAX];
     weft_writer *write;
     const weft_array *array;
+    weft_renderer *render;
+    const json_t *facts;
 } weft_output;
 
-typedef void weft_renderer(FILE *file, const json_t *facts);
-
-/* What the renderer writes, as bytes for weft_raw_write(). Whether or not this succeeds, the array
- * must be freed. */
-weft_status weft_output_render(weft_renderer *render, const json_t *facts, weft_array *bytes);
 /* Sets the path. `folder` may be "". */
 weft_status weft_output_name(weft_output *output, const char *folder, const char *name);
 /* Refuses a path that can't be written, without touching it. */

@@ -24,7 +24,7 @@ static void print_json(const bencher *bench) {
     for (int index = 0; index < report->step_count; index++) {
         json_t *step = weft_json_step(&report->steps[index]);
         json_object_update_new(step, json_pack("{sf sf}", "kernel_ms", timing->step_ms[index],
-                                               "share", share_of(timing, index)));
+                                               "time_share", share_of(timing, index)));
         json_array_append_new(steps, step);
     }
     json_object_update_new(object,

@@ -54,20 +54,12 @@ static weft_status transpose(const weft_port *port, weft_operand *operand) {
     return operand->array.data ? weft_array_permute(&operand->array, weft_channels_first) : WEFT_OK;
 }
 
-static const char *hint_for(const weft_port *port, const weft_shape *shape) {
-    const int64_t *size = shape->size;
-    if (shape->rank == 3 && weft_port_takes(port, &WEFT_SHAPE(1, size[0], size[1], size[2])))
-        return "; put an axis of 1 in front for the batch";
-    if (shape->rank == 4 && weft_port_takes(port, &WEFT_SHAPE(size[0], size[3], size[1], size[2])))
-        return "; if that is N,H,W,C, add --axes nhwc";
-    return "";
-}
-
 static weft_status check_shape(const weft_port *port, const weft_shape *shape) {
     if (weft_port_takes(port, shape))
         return WEFT_OK;
     return WEFT_REFUSE("the model takes %s, not %s%s", weft_port_shape(port).text,
-                       weft_shape_text(shape).text, hint_for(port, shape));
+                       weft_shape_text(shape).text,
+                       weft_port_hint(port, shape, "; if that is N,H,W,C, add --axes nhwc"));
 }
 
 static weft_status bind_given(weft_model_case *trial, const weft_port *port, weft_operand *operand,

@@ -1,6 +1,7 @@
 /* weft check MODEL: each step against the CPU reference, and the outputs against files. */
 #include "cli/files/formats.h"
 #include "cli/model/verbs.h"
+#include "cli/repeat.h"
 #include "cli/results.h"
 #include "runtime/probe.h"
 

@@ -5,6 +5,7 @@
 #include "base/type.h"
 #include "cli/command.h"
 #include "cli/model/ports.h"
+#include "cli/results.h"
 #include "import/model.h"
 
 static const char *type_name(const weft_port *port) {
@@ -26,10 +27,7 @@ static json_t *json_shape(const weft_port *port) {
 static json_t *json_port(const weft_port *port) {
     json_t *object = json_pack("{so so ss?}", "name", weft_json_text(port->name), "shape",
                                json_shape(port), "type", type_name(port));
-    if (weft_is_quantized(port->quantization))
-        json_object_update_new(object,
-                               json_pack("{sf si}", "scale", (double)port->quantization.scale,
-                                         "zero_point", port->quantization.zero_point));
+    weft_json_add_quantization(object, port->quantization);
     return object;
 }
 

@@ -4,6 +4,7 @@
 #include "cli/destinations.h"
 #include "cli/files/picture.h"
 #include "cli/model/verbs.h"
+#include "cli/repeat.h"
 #include "cli/results.h"
 #include "runtime/probe.h"
 

@@ -33,20 +33,21 @@ static void add_slices(json_t *events, const weft_graph_report *report) {
     }
 }
 
+static void render(FILE *file, const json_t *trace) {
+    json_dumpf(trace, file, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+}
+
 weft_status weft_trace_write(const char *path, const char *title, const char *device,
                              const weft_graph_report *report) {
     json_t *events = json_pack("[oo]", label("process_name", title), label("thread_name", device));
     add_slices(events, report);
     json_t *trace = json_pack("{ss so}", "displayTimeUnit", "ms", "traceEvents", events);
-    char *text = json_dumps(trace, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
-    json_decref(trace);
-    if (!text)
+    if (!trace)
         return WEFT_NO_HOST_MEMORY();
-    weft_array bytes = {WEFT_U8, WEFT_SHAPE((int64_t)strlen(text)), text};
-    weft_output output = {.write = weft_raw_write, .array = &bytes};
+    weft_output output = {.render = render, .facts = trace};
     weft_status status = weft_output_name(&output, "", path);
     if (status == WEFT_OK)
         status = weft_outputs_write(&output, 1);
-    free(text);
+    json_decref(trace);
     return status;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "cli/repeat.h"
 #include "cli/results.h"
 #include "cli/variants.h"
 
@@ -28,49 +29,52 @@ static double share_of_bound(const weft_verdict *verdict) {
 
 /* Failures rank above passes, whose shares end at 1. An exact result that took no kernel, such as
  * a view, says the least. */
-static double rank_of(const weft_finding *finding) {
-    if (!weft_verdict_passes(&finding->verdict))
-        return 2 + share_of_bound(&finding->verdict);
-    return weft_op_has_variant(finding->trial->op, finding->variant)
-               ? share_of_bound(&finding->verdict)
+static double rank_of(const weft_examination *examination) {
+    if (!weft_verdict_passes(&examination->verdict))
+        return 2 + share_of_bound(&examination->verdict);
+    return weft_op_has_variant(examination->trial->op, examination->variant)
+               ? share_of_bound(&examination->verdict)
                : -1;
 }
 
-static void keep_if_worst(weft_op_record *record, const weft_finding *finding, const char *repeat) {
-    const weft_verdict *verdict = &finding->verdict;
-    if (record->worst && rank_of(finding) <= record->worst_rank)
+static void keep_if_worst(weft_op_record *record, const weft_examination *examination,
+                          const char *repeat) {
+    const weft_verdict *verdict = &examination->verdict;
+    if (record->worst && rank_of(examination) <= record->worst_rank)
         return;
     json_decref(record->worst);
-    record->worst_rank = rank_of(finding);
+    record->worst_rank = rank_of(examination);
     record->worst = json_pack("{so so so ss so}", "error", weft_json_number(verdict->error),
                               "allowed", weft_json_number(verdict->allowed), "share_of_bound",
                               weft_json_number(share_of_bound(verdict)), "variant",
-                              finding->variant, "repeat", weft_json_text(repeat));
+                              examination->variant, "repeat", weft_json_text(repeat));
 }
 
-static void add_failure(weft_failures *failures, const weft_finding *finding, const char *repeat) {
+static void add_failure(weft_failures *failures, const weft_examination *examination,
+                        const char *repeat) {
     weft_text message = {0};
-    if (finding->status == WEFT_OK)
-        weft_verdict_describe(&finding->verdict, &finding->trial->call.output.shape, &message);
+    if (examination->status == WEFT_OK)
+        weft_verdict_describe(&examination->verdict, &examination->trial->call.output.shape,
+                              &message);
     else
         weft_text_add(&message, "%s", weft_last_error());
-    weft_exit result = finding->status ? weft_exit_of(finding->status) : WEFT_EXIT_MISMATCH;
-    weft_failures_add(failures, &(weft_failure){"check", finding->trial, finding->variant, result,
-                                                message.text, repeat});
+    weft_exit result = examination->status ? weft_exit_of(examination->status) : WEFT_EXIT_MISMATCH;
+    weft_failures_add(failures, &(weft_failure){"check", examination->trial, examination->variant,
+                                                result, message.text, repeat});
 }
 
-static void record_finding(void *owner, const weft_finding *finding) {
+static void record_examination(void *owner, const weft_examination *examination) {
     weft_accuracy *accuracy = owner;
-    weft_op_record *record = record_of(accuracy, finding->trial->op);
-    weft_text repeat =
-        weft_repeat_command(accuracy->draws.command, "check", finding->trial, finding->variant);
-    bool passes = finding->status == WEFT_OK && weft_verdict_passes(&finding->verdict);
+    weft_op_record *record = record_of(accuracy, examination->trial->op);
+    weft_text repeat = weft_repeat_command(accuracy->draws.command, "check", examination->trial,
+                                           examination->variant);
+    bool passes = examination->status == WEFT_OK && weft_verdict_passes(&examination->verdict);
     record->passed += passes;
     record->failed += !passes;
     if (!passes)
-        add_failure(accuracy->failures, finding, repeat.text);
-    if (finding->status == WEFT_OK)
-        keep_if_worst(record, finding, repeat.text);
+        add_failure(accuracy->failures, examination, repeat.text);
+    if (examination->status == WEFT_OK)
+        keep_if_worst(record, examination, repeat.text);
 }
 
 weft_status weft_accuracy_start(const weft_command *command, weft_context *context,
@@ -80,7 +84,7 @@ weft_status weft_accuracy_start(const weft_command *command, weft_context *conte
                         .examiner = {.context = context,
                                      .all_variants = true,
                                      .may_skip = true,
-                                     .record = record_finding,
+                                     .record = record_examination,
                                      .owner = accuracy},
                         .failures = failures,
                         .records = calloc((size_t)weft_op_count(), sizeof *accuracy->records)};

@@ -33,17 +33,10 @@ weft_status weft_report_folder_plan(const char *path, weft_report_folder *folder
 
 weft_status weft_report_folder_write(const weft_report_folder *folder, const json_t *report) {
     weft_output outputs[WEFT_REPORT_FILES];
-    weft_array contents[WEFT_REPORT_FILES] = {0};
-    weft_status status = WEFT_OK;
-    for (int index = 0; index < WEFT_REPORT_FILES && status == WEFT_OK; index++) {
+    for (int index = 0; index < WEFT_REPORT_FILES; index++) {
         outputs[index] = folder->outputs[index];
-        outputs[index].write = weft_raw_write;
-        outputs[index].array = &contents[index];
-        status = weft_output_render(files[index].write, report, &contents[index]);
+        outputs[index].render = files[index].write;
+        outputs[index].facts = report;
     }
-    if (status == WEFT_OK)
-        status = weft_outputs_write_in(folder->path, outputs, WEFT_REPORT_FILES);
-    for (int index = 0; index < WEFT_REPORT_FILES; index++)
-        weft_array_free(&contents[index]);
-    return status;
+    return weft_outputs_write_in(folder->path, outputs, WEFT_REPORT_FILES);
 }

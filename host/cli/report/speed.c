@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/page/privacy.h"
+#include "cli/repeat.h"
 #include "cli/report/pacing.h"
 #include "cli/results.h"
 #include "cli/tally.h"

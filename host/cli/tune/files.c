@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/whole_file.h"
 #include "cli/tune/findings.h"
 
 enum { CSV, PAGE, EXPORT, FILE_COUNT };
@@ -39,13 +40,12 @@ bool weft_tuning_prints_a_file(const weft_command *command) {
 }
 
 static weft_status import_from(FILE *file, weft_context *context, int *used) {
-    char *text = NULL;
-    size_t capacity = 0;
-    ssize_t length = getdelim(&text, &capacity, '\0', file);
-    weft_status status = ferror(file) ? WEFT_REFUSE("%s", strerror(errno))
-                         : length > 0 && text[length - 1] == '\0'
-                             ? WEFT_REFUSE("this is binary, and not what --export writes")
-                             : weft_tunings_import(context, length > 0 ? text : "", used);
+    char *text;
+    size_t bytes;
+    weft_status status = weft_read_whole(file, &text, &bytes);
+    if (!status)
+        status = strlen(text) < bytes ? WEFT_REFUSE("this is binary, and not what --export writes")
+                                      : weft_tunings_import(context, text, used);
     free(text);
     return status;
 }
@@ -77,23 +77,22 @@ weft_status weft_tuning_write_files(const weft_command *command, weft_context *c
                                     const json_t *cases) {
     const char *paths[FILE_COUNT] = PATHS(command);
     weft_output outputs[FILE_COUNT];
-    weft_array contents[FILE_COUNT] = {0};
-    weft_status status = WEFT_OK;
+    weft_array exported = {0};
+    const weft_output kinds[FILE_COUNT] = {
+        [EXPORT] = {.write = weft_raw_write, .array = &exported},
+        [CSV] = {.render = weft_tuning_write_csv, .facts = cases},
+        [PAGE] = {.render = weft_tuning_write_page, .facts = cases},
+    };
     int count = 0;
-    for (int index = 0; index < FILE_COUNT && !status; index++) {
-        if (!paths[index])
-            continue;
-        outputs[count] = (weft_output){.write = weft_raw_write, .array = &contents[index]};
-        status = weft_output_name(&outputs[count++], "", paths[index]);
-        if (!status)
-            status = index == EXPORT ? export_tunings(context, &contents[index])
-                                     : weft_output_render(index == CSV ? weft_tuning_write_csv
-                                                                       : weft_tuning_write_page,
-                                                          cases, &contents[index]);
+    for (int index = 0; index < FILE_COUNT; index++) {
+        if (paths[index]) {
+            outputs[count] = kinds[index];
+            WEFT_TRY(weft_output_name(&outputs[count++], "", paths[index]));
+        }
     }
-    if (!status && count)
-        status = weft_outputs_write(outputs, count);
-    for (int index = 0; index < FILE_COUNT; index++)
-        weft_array_free(&contents[index]);
+    if (paths[EXPORT])
+        WEFT_TRY(export_tunings(context, &exported));
+    weft_status status = weft_outputs_write(outputs, count);
+    weft_array_free(&exported);
     return status;
 }

@@ -39,7 +39,7 @@ static json_t *describe_trial(const weft_finding *finding, const weft_candidate 
     return json_pack(
         "{ss ss so ss so so so sb sb sb so}", "choice", candidate->name.text, "variant",
         candidate->choice.variant ? candidate->choice.variant->name : candidate->name.text, "knobs",
-        knobs, "outcome", weft_outcome_name(candidate->outcome), "ms",
+        knobs, "outcome", weft_trial_outcome_name(candidate->outcome), "ms",
         number_or_null(is_timed, candidate->ms), "default_ms",
         number_or_null(is_timed, candidate->default_ms), "ratio",
         number_or_null(is_timed, weft_candidate_ratio(candidate)), "default", is_default, "chosen",
@@ -58,7 +58,7 @@ void weft_json_add_finding(json_t *tuned_case, const weft_finding *finding) {
             continue;
         json_array_append_new(trials, describe_trial(finding, each));
         count(tuned_case,
-              each->outcome > WEFT_FAILED ? "skipped" : weft_outcome_name(each->outcome));
+              each->outcome > WEFT_FAILED ? "skipped" : weft_trial_outcome_name(each->outcome));
         if (each->is_new)
             count(tuned_case, "new");
     }

@@ -3,9 +3,8 @@
  * relu. */
 #include <math.h>
 
+#include "base/product_inputs.h"
 #include "graph/edit.h"
-
-enum { X, WEIGHTS, BIAS, SCALES };
 
 /* What stands for an old value, in its own type and in f32. Each is made when it is asked for. */
 typedef struct {

@@ -2,9 +2,8 @@
  * then rounds in fixed point, which is why this comes before anything is checked. */
 #include <math.h>
 
+#include "base/product_inputs.h"
 #include "graph/edit.h"
-
-enum { X, WEIGHTS, BIAS, SCALES };
 
 static bool is_op(const weft_node *node, const char *op) {
     return node && strcmp(node->op->name, op) == 0;

@@ -3,9 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/product_inputs.h"
 #include "graph/edit.h"
-
-enum { X, WEIGHTS, BIAS };
 
 typedef struct {
     double scale, shift;

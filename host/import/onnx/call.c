@@ -44,19 +44,14 @@ weft_onnx_list weft_onnx_integers(weft_builder *b, const weft_onnx_call *call, c
         return list_of(b, WEFT_I64, attribute->integers, (int64_t)attribute->n_integers);
     if (!given)
         return (weft_onnx_list){0};
-    if (weft_holds_floats(given))
+    if (weft_is_float(given))
         WEFT_MALFORMED(b, "%s must be integers", name);
     const void *data = weft_build_know(b, given, name);
-    return list_of(b, weft_kind(given), data, weft_value_count(given));
+    return list_of(b, weft_value_type(given), data, weft_value_count(given));
 }
 
 weft_shape weft_onnx_shape(weft_builder *b, weft_onnx_list sizes) {
-    weft_shape shape = {0};
-    if (sizes.count > WEFT_MAX_RANK)
-        WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
-    while (!b->status && shape.rank < sizes.count)
-        weft_shape_append(&shape, sizes.values[shape.rank]);
-    return shape;
+    return weft_build_shape(b, sizes.values, sizes.count);
 }
 
 int weft_onnx_axis(weft_builder *b, const weft_onnx_call *call, int64_t otherwise) {

@@ -30,11 +30,11 @@ static weft_value *value_of(walk *w, weft_builder *b, const weft_onnx_tensor *te
 static void run_op(weft_builder *b, weft_onnx_call *call) {
     const weft_onnx_op *op = call->node->op;
     weft_onnx_types types = call->x ? op->types : WEFT_ONNX_ANY;
-    if (types != WEFT_ONNX_ANY && !weft_holds_floats(call->x)) {
-        WEFT_LACKING(b, "an input of %s", weft_type_of(weft_kind(call->x))->name);
+    if (types != WEFT_ONNX_ANY && !weft_is_float(call->x)) {
+        WEFT_LACKING(b, "an input of %s", weft_type_of(weft_value_type(call->x))->name);
         return;
     }
-    bool widens = types == WEFT_ONNX_WIDENED && weft_kind(call->x) == WEFT_F16;
+    bool widens = types == WEFT_ONNX_WIDENED && weft_value_type(call->x) == WEFT_F16;
     if (widens)
         call->x = call->inputs[0] = weft_as_type(b, call->x, WEFT_F32);
     if (b->status)

@@ -16,13 +16,13 @@ weft_tflite_list weft_tflite_integers(weft_builder *b, const weft_tflite_call *c
                                       const char *role) {
     const int64_t bound = INT64_C(1) << 31;
     weft_value *given = weft_ordered(b, call->inputs[input]);
-    if (weft_kind(given) != WEFT_I32 && weft_kind(given) != WEFT_I64)
+    if (weft_value_type(given) != WEFT_I32 && weft_value_type(given) != WEFT_I64)
         WEFT_MALFORMED(b, "%s must be int32 or int64", role);
     int64_t count = weft_value_count(given), *values = make_list(b, count, role);
     const void *data = weft_build_know(b, given, role);
     for (int64_t index = 0; data && index < count; index++)
-        values[index] =
-            weft_clamp(weft_element_load_integer(weft_kind(given), data, index), -bound, bound);
+        values[index] = weft_clamp(weft_element_load_integer(weft_value_type(given), data, index),
+                                   -bound, bound);
     return (weft_tflite_list){data ? (int)count : 0, values};
 }
 
@@ -49,12 +49,7 @@ weft_tflite_list weft_tflite_listed(weft_builder *b, const weft_tflite_call *cal
 }
 
 weft_shape weft_tflite_shape(weft_builder *b, weft_tflite_list sizes) {
-    weft_shape shape = {0};
-    if (sizes.count > WEFT_MAX_RANK)
-        WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
-    while (!b->status && shape.rank < sizes.count)
-        weft_shape_append(&shape, sizes.values[shape.rank]);
-    return shape;
+    return weft_build_shape(b, sizes.values, sizes.count);
 }
 
 int32_t *weft_tflite_table(weft_builder *b, int64_t count, weft_value **value) {
@@ -113,7 +108,7 @@ weft_value *weft_relabelled(weft_builder *b, weft_value *x, weft_quantization qu
     if (weft_quantization_equal(x->description.quantization, quantization))
         return x;
     return weft_build(b, "relabel", &x, 1, NULL,
-                      WEFT_RESULT(.type = weft_kind(x), .quantization = quantization));
+                      WEFT_RESULT(.type = weft_value_type(x), .quantization = quantization));
 }
 
 /* A quantized result is rounded once, after its activation. Any other leaves that to the passes. */

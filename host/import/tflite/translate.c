@@ -20,11 +20,11 @@ static weft_arranged value_of(walk *w, weft_builder *b, int64_t number) {
 }
 
 static weft_value *as_declared(weft_builder *b, weft_value *y, const weft_tflite_tensor *tensor) {
-    if (tensor->scales.count > 0 && (weft_kind(y) != tensor->type || !y->is_constant))
+    if (tensor->scales.count > 0 && (weft_value_type(y) != tensor->type || !y->is_constant))
         return WEFT_LACKING(b, "a result with scales by channel");
-    if (weft_kind(y) == tensor->type)
+    if (weft_value_type(y) == tensor->type)
         return weft_relabelled(b, y, tensor->quantization);
-    bool quantizes = weft_holds_floats(y) && weft_is_quantized(tensor->quantization);
+    bool quantizes = weft_is_float(y) && weft_is_quantized(tensor->quantization);
     return weft_build(b, quantizes ? "quantize" : "convert", &y, 1, NULL,
                       WEFT_RESULT(.type = tensor->type, .quantization = tensor->quantization));
 }

@@ -1,5 +1,6 @@
 /* A context is one device with its queues, compiled programs and buffer pool.
- * Threads may share a context: its calls take a lock, which none holds while it waits. */
+ * Threads may share a context: its calls take a lock. That is held while a program compiles or
+ * memory has run out, but not in other waits for the device. */
 #ifndef WEFT_CONTEXT_H
 #define WEFT_CONTEXT_H
 
@@ -11,7 +12,8 @@ extern "C" {
 
 typedef struct weft_context weft_context;
 
-/* Start from WEFT_DEFAULT_OPTIONS. NULL or 0 defers to the variable named beside it. */
+/* Start from WEFT_DEFAULT_OPTIONS. A field that names a variable defers to it if NULL or 0. A limit
+ * of 0 bytes is just that. */
 typedef struct {
     size_t struct_size;
     const char *device;           /* an index or part of a name (WEFT_DEVICE); else the best */
@@ -68,7 +70,8 @@ typedef struct {
 #define WEFT_EMPTY_STATISTICS                                                                      \
     { .struct_size = sizeof(weft_statistics) }
 
-/* Fills a struct that was started from WEFT_EMPTY_STATISTICS. `last_variant` is never freed. */
+/* Fills a struct that was started from WEFT_EMPTY_STATISTICS, and leaves one of no size as it is.
+ * `last_variant` is never freed. */
 void weft_context_statistics(weft_context *context, weft_statistics *statistics);
 
 #ifdef __cplusplus

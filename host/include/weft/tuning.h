@@ -11,6 +11,7 @@
 extern "C" {
 #endif
 
+/* Valid, with its text, only during the call that is given it. */
 typedef struct {
     const char *task;    /* the case that is being tuned */
     double seconds;      /* so far */

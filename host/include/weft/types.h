@@ -106,7 +106,8 @@ typedef struct {
     weft_quantization quantization;
 } weft_description;
 
-/* The bytes of a dense tensor, with the lanes that pad its last block; 0 if it is not valid. */
+/* The bytes of a dense tensor, with the lanes that pad its last block; 0 if it is empty or
+ * not valid. */
 size_t weft_dense_bytes(weft_type type, weft_shape shape, weft_layout layout);
 
 #ifdef __cplusplus

@@ -69,21 +69,21 @@ static weft_value *exceeds(weft_builder *b, weft_value *x, double bound) {
 
 static weft_value *thresholded_relu(weft_builder *b, const weft_onnx_call *call) {
     weft_value *passes = exceeds(b, call->x, weft_onnx_real(call, "alpha", 1));
-    return weft_choose(b, passes, call->x, weft_number(b, weft_kind(call->x), 0));
+    return weft_choose(b, passes, call->x, weft_number(b, weft_value_type(call->x), 0));
 }
 
 static weft_value *shrink(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = call->x;
     double bound = weft_onnx_real(call, "lambd", 0.5), bias = weft_onnx_real(call, "bias", 0);
     weft_value *is_high = exceeds(b, x, bound), *lowered = weft_by_number(b, "add", x, -bias);
-    weft_value *y = weft_choose(b, is_high, lowered, weft_number(b, weft_kind(x), 0));
+    weft_value *y = weft_choose(b, is_high, lowered, weft_number(b, weft_value_type(x), 0));
     weft_value *is_low = weft_by_number(b, "less", x, -bound);
     return weft_choose(b, is_low, weft_by_number(b, "add", x, bias), y);
 }
 
 /* A bound that is constant becomes a parameter, so that the clip can be fused. */
 static bool is_parameter(const weft_value *bound) {
-    return !bound || (bound->is_constant && weft_kind(bound) != WEFT_I64);
+    return !bound || (bound->is_constant && weft_value_type(bound) != WEFT_I64);
 }
 
 static weft_value *clip(weft_builder *b, const weft_onnx_call *call) {
@@ -107,7 +107,7 @@ static weft_value *dropout(weft_builder *b, const weft_onnx_call *call) {
         (!ratio || weft_build_know_number(b, ratio, "a ratio") != 0))
         return WEFT_LACKING(b, "training_mode=1");
     if (weft_onnx_wants(call, 1)) {
-        weft_type mask = call->node->opset < 10 ? weft_kind(call->x) : WEFT_BOOL;
+        weft_type mask = call->node->opset < 10 ? weft_value_type(call->x) : WEFT_BOOL;
         call->outputs[1] = weft_expanded(b, weft_number(b, mask, 1), weft_sizes(call->x));
     }
     return call->x;

@@ -15,13 +15,13 @@ static weft_value *average(weft_builder *b, const weft_onnx_call *call) {
 /* The exponent may be of another type than the base, whose type the result has. */
 static weft_value *power(weft_builder *b, const weft_onnx_call *call) {
     weft_value *base = call->x, *exponent = call->inputs[1];
-    if (weft_kind(base) == weft_kind(exponent))
+    if (weft_value_type(base) == weft_value_type(exponent))
         return weft_binary(b, "pow", base, exponent);
-    if (weft_holds_floats(base))
+    if (weft_is_float(base))
         return weft_as_type(b, weft_binary(b, "pow", base, weft_as_type(b, exponent, WEFT_F32)),
-                            weft_kind(base));
-    if (!weft_holds_floats(exponent))
-        return weft_binary(b, "pow", base, weft_as_type(b, exponent, weft_kind(base)));
+                            weft_value_type(base));
+    if (!weft_is_float(exponent))
+        return weft_binary(b, "pow", base, weft_as_type(b, exponent, weft_value_type(base)));
     /* Truncating a float's power can fall one short of a whole result. */
     return WEFT_LACKING(b, "an integer to the power of a float");
 }
@@ -32,7 +32,7 @@ static weft_value *modulo(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *reciprocal(weft_builder *b, const weft_onnx_call *call) {
-    return weft_binary(b, "div", weft_number(b, weft_kind(call->x), 1), call->x);
+    return weft_binary(b, "div", weft_number(b, weft_value_type(call->x), 1), call->x);
 }
 
 static weft_value *tangent(weft_builder *b, const weft_onnx_call *call) {
@@ -41,7 +41,7 @@ static weft_value *tangent(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *one_minus(weft_builder *b, weft_value *x) {
-    return weft_binary(b, "sub", weft_number(b, weft_kind(x), 1), x);
+    return weft_binary(b, "sub", weft_number(b, weft_value_type(x), 1), x);
 }
 
 /* atan(x / sqrt((1 - x) (1 + x))) */
@@ -67,18 +67,18 @@ static weft_value *area_tangent(weft_builder *b, const weft_onnx_call *call) {
 /* Weft's own sign of NaN is 0. */
 static weft_value *sign(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = call->x, *y = weft_unary(b, "sign", x);
-    return weft_holds_floats(x) ? weft_choose(b, weft_binary(b, "equal", x, x), y, x) : y;
+    return weft_is_float(x) ? weft_choose(b, weft_binary(b, "equal", x, x), y, x) : y;
 }
 
 static weft_value *cast(weft_builder *b, const weft_onnx_call *call) {
-    weft_type type = call->inputs[1] ? weft_kind(call->inputs[1]) : WEFT_DEFAULT_TYPE;
+    weft_type type = call->inputs[1] ? weft_value_type(call->inputs[1]) : WEFT_DEFAULT_TYPE;
     if (!type)
         b->status = weft_onnx_type(weft_onnx_integer(call, "to", 0), &type);
     if (b->status)
         return call->x;
-    const weft_type_facts *from = weft_type_of(weft_kind(call->x)), *to = weft_type_of(type);
-    if (from->is_float || type == weft_kind(call->x) || (type != WEFT_I8 && type != WEFT_U8) ||
-        weft_kind(call->x) == WEFT_BOOL)
+    const weft_type_facts *from = weft_type_of(weft_value_type(call->x)), *to = weft_type_of(type);
+    if (from->is_float || type == weft_value_type(call->x) ||
+        (type != WEFT_I8 && type != WEFT_U8) || weft_value_type(call->x) == WEFT_BOOL)
         return weft_as_type(b, call->x, type);
     /* An integer that does not fit wraps here, where a conversion would saturate. */
     weft_value *wide = weft_as_type(b, call->x, WEFT_I32);

@@ -5,7 +5,7 @@
 
 /* From 0, for an index that may be negative. */
 static int64_t place_of(weft_builder *b, const weft_value *indices, int64_t at, int64_t size) {
-    int64_t index = weft_element_load_integer(weft_kind(indices), indices->data, at);
+    int64_t index = weft_element_load_integer(weft_value_type(indices), indices->data, at);
     if (index >= -size && index < size)
         return index < 0 ? index + size : index;
     WEFT_MALFORMED(b, "the index %" PRId64 " is outside an axis of %" PRId64, index, size);
@@ -13,7 +13,7 @@ static int64_t place_of(weft_builder *b, const weft_value *indices, int64_t at, 
 }
 
 static bool know_indices(weft_builder *b, weft_value *indices) {
-    if (weft_kind(indices) != WEFT_I32 && weft_kind(indices) != WEFT_I64)
+    if (weft_value_type(indices) != WEFT_I32 && weft_value_type(indices) != WEFT_I64)
         WEFT_MALFORMED(b, "its indices must be int32 or int64");
     return weft_build_know(b, indices, "indices") != NULL;
 }
@@ -76,9 +76,7 @@ static weft_value *rows_of(weft_builder *b, const weft_onnx_call *call, int batc
     int64_t each = weft_shape_product(&tuples, batch_axes, tuples.rank - 1);
     weft_value *indices = weft_as_type(b, call->inputs[1], WEFT_I32), *rows;
     indices = weft_as_shape(b, indices, WEFT_SHAPE(batches, each, depth));
-    int32_t *batch = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(batches, 1, 1), &rows);
-    for (int32_t index = 0; batch && index < batches; index++)
-        batch[index] = index;
+    weft_build_counting(b, WEFT_SHAPE(batches, 1, 1), &rows);
     for (int part = 0; part < depth; part++) {
         double size = (double)x.size[batch_axes + part];
         weft_value *place = weft_sliced(b, indices, 2, part, part + 1, 1);
@@ -106,10 +104,7 @@ static weft_value *gather_nd(weft_builder *b, const weft_onnx_call *call) {
 
 /* Where each row of x is to come from: at first, from itself. */
 static int32_t *own_rows(weft_builder *b, int64_t count, weft_value **sources) {
-    int32_t *source = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(count), sources);
-    for (int32_t row = 0; source && row < count; row++)
-        source[row] = row;
-    return source;
+    return weft_build_counting(b, WEFT_SHAPE(count), sources);
 }
 
 /* A scatter to known places is a gather from the rows of x and, after them, those of the updates.

@@ -9,11 +9,12 @@ static bool fits_i32(weft_builder *b, weft_value *x) {
            x->producer->op->share)
         x = x->producer->inputs[0];
     if (!x->is_constant)
-        return x->producer &&
-               (x->producer->op->arithmetic == WEFT_FINDS_INDICES ||
-                (x->producer->input_count == 1 && weft_kind(x->producer->inputs[0]) != WEFT_I64 &&
-                 !weft_holds_floats(x->producer->inputs[0])));
-    const int64_t *values = weft_kind(x) == WEFT_I64 ? weft_build_know(b, x, "a constant") : NULL;
+        return x->producer && (x->producer->op->arithmetic == WEFT_FINDS_INDICES ||
+                               (x->producer->input_count == 1 &&
+                                weft_value_type(x->producer->inputs[0]) != WEFT_I64 &&
+                                !weft_is_float(x->producer->inputs[0])));
+    const int64_t *values =
+        weft_value_type(x) == WEFT_I64 ? weft_build_know(b, x, "a constant") : NULL;
     for (int64_t index = 0; values && index < weft_value_count(x); index++)
         if (values[index] < INT32_MIN || values[index] > INT32_MAX)
             return false;
@@ -22,8 +23,8 @@ static bool fits_i32(weft_builder *b, weft_value *x) {
 
 /* The device has no arithmetic in i64, and masks are often made by comparing an ArgMax. */
 static void narrow(weft_builder *b, weft_value **pair, bool is_knowable) {
-    if (is_knowable || weft_kind(pair[0]) != WEFT_I64 || weft_kind(pair[1]) != WEFT_I64 ||
-        !fits_i32(b, pair[0]) || !fits_i32(b, pair[1]))
+    if (is_knowable || weft_value_type(pair[0]) != WEFT_I64 ||
+        weft_value_type(pair[1]) != WEFT_I64 || !fits_i32(b, pair[0]) || !fits_i32(b, pair[1]))
         return;
     for (int side = 0; side < 2; side++)
         pair[side] = weft_as_type(b, pair[side], WEFT_I32);
@@ -46,7 +47,8 @@ static weft_value *swapped(weft_builder *b, const weft_onnx_call *call) {
 static weft_value *where(weft_builder *b, const weft_onnx_call *call) {
     weft_value *pair[] = {call->inputs[1], call->inputs[2]};
     narrow(b, pair, call->x->is_knowable && pair[0]->is_knowable && pair[1]->is_knowable);
-    return weft_as_type(b, weft_choose(b, call->x, pair[0], pair[1]), weft_kind(call->inputs[1]));
+    return weft_as_type(b, weft_choose(b, call->x, pair[0], pair[1]),
+                        weft_value_type(call->inputs[1]));
 }
 
 static weft_value *is_nan(weft_builder *b, const weft_onnx_call *call) {

@@ -11,7 +11,7 @@ static weft_value *norm(weft_builder *b, const weft_onnx_call *call, const char 
                         weft_value *const *inputs, int count, weft_argument extent) {
     return weft_build(b, op, inputs, count,
                       WEFT_ARGUMENTS(WEFT_NUMBERS("eps", epsilon_of(call)), extent),
-                      WEFT_RESULT(.type = weft_kind(call->x)));
+                      WEFT_RESULT(.type = weft_value_type(call->x)));
 }
 
 static weft_value *batch_norm(weft_builder *b, const weft_onnx_call *call) {
@@ -87,7 +87,7 @@ static weft_value *rms_norm(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = weft_as_type(b, call->x, WEFT_F32), *scale = call->inputs[1];
     unsigned axes = weft_axes_between(weft_onnx_axis(b, call, -1), weft_rank(x));
     weft_value *y = weft_binary(b, "div", x, deviation(b, call, x, axes));
-    return weft_as_type(b, weft_binary(b, "mul", y, scale), weft_kind(scale));
+    return weft_as_type(b, weft_binary(b, "mul", y, scale), weft_value_type(scale));
 }
 
 static weft_value *mean_variance_norm(weft_builder *b, const weft_onnx_call *call) {

@@ -58,7 +58,7 @@ static weft_value *average_by_table(weft_builder *b, const pooling *pool, weft_v
 
 static weft_value *largest_by_padding(weft_builder *b, const pooling *pool, weft_value *planes,
                                       weft_onnx_window window) {
-    const weft_type_facts *type = weft_type_of(weft_kind(planes));
+    const weft_type_facts *type = weft_type_of(weft_value_type(planes));
     int64_t end = (count_windows(b, pool, &window) - 1) * window.stride + weft_onnx_extent(&window);
     double after = (double)(end - window.before - window.size);
     planes =
@@ -95,7 +95,7 @@ static weft_value *pool_all(weft_builder *b, const pooling *pool, weft_value *x,
     }
     for (int axis = 0; axis < left; axis++)
         y = pool_axis(b, pool, y, 2 + axis, windows->along[axis]);
-    return weft_as_type(b, y, weft_kind(x));
+    return weft_as_type(b, y, weft_value_type(x));
 }
 
 static weft_onnx_windows windows_of(weft_builder *b, const weft_onnx_call *call) {

@@ -9,10 +9,10 @@
 static bool as_quantization(weft_builder *b, const weft_onnx_call *call, weft_type type,
                             weft_quantization *own) {
     weft_value *scale = call->inputs[1], *zero = call->inputs[2];
-    if ((type != WEFT_I8 && type != WEFT_U8) || weft_kind(scale) != WEFT_F32 ||
+    if ((type != WEFT_I8 && type != WEFT_U8) || weft_value_type(scale) != WEFT_F32 ||
         !scale->is_constant || weft_value_count(scale) == 0 ||
         weft_onnx_integer(call, "block_size", 0) ||
-        (zero && (!zero->is_constant || weft_kind(zero) != type ||
+        (zero && (!zero->is_constant || weft_value_type(zero) != type ||
                   weft_value_count(zero) != weft_value_count(scale))))
         return false;
     const float *scales = weft_build_know(b, scale, "a scale");
@@ -62,8 +62,8 @@ static weft_type type_or(weft_builder *b, const weft_onnx_call *call, const char
 
 static weft_value *quantize(weft_builder *b, const weft_onnx_call *call) {
     weft_value *scale = call->inputs[1], *zero = call->inputs[2];
-    weft_type type = type_or(b, call, "output_dtype", zero ? weft_kind(zero) : WEFT_U8);
-    weft_type precision = type_or(b, call, "precision", weft_kind(scale));
+    weft_type type = type_or(b, call, "output_dtype", zero ? weft_value_type(zero) : WEFT_U8);
+    weft_type precision = type_or(b, call, "precision", weft_value_type(scale));
     weft_value *y = weft_as_type(b, call->x, WEFT_F32);
     weft_quantization own;
     if (precision == WEFT_F32 && weft_value_count(scale) == 1 &&
@@ -79,8 +79,8 @@ static weft_value *quantize(weft_builder *b, const weft_onnx_call *call) {
 static weft_value *in_floats(weft_builder *b, const weft_onnx_call *call) {
     weft_value *scale = call->inputs[1], *zero = call->inputs[2];
     weft_quantization own;
-    if (as_quantization(b, call, weft_kind(call->x), &own)) {
-        weft_value *stored = with_scale(b, "relabel", call->x, weft_kind(call->x), own);
+    if (as_quantization(b, call, weft_value_type(call->x), &own)) {
+        weft_value *stored = with_scale(b, "relabel", call->x, weft_value_type(call->x), own);
         return weft_value_count(scale) == 1
                    ? weft_unary(b, "dequantize", stored)
                    : weft_binary(b, "dequantize_by", stored, spread(b, call, scale));
@@ -92,7 +92,7 @@ static weft_value *in_floats(weft_builder *b, const weft_onnx_call *call) {
 
 static weft_value *dequantize(weft_builder *b, const weft_onnx_call *call) {
     weft_value *y = in_floats(b, call);
-    return weft_as_type(b, y, type_or(b, call, "output_dtype", weft_kind(call->inputs[1])));
+    return weft_as_type(b, y, type_or(b, call, "output_dtype", weft_value_type(call->inputs[1])));
 }
 
 #define BLOCKS "axis:int block_size:int output_dtype:type"

@@ -19,7 +19,7 @@ static reduction reduction_of(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *reduced(weft_builder *b, const char *op, weft_value *x, reduction over) {
-    return weft_as_type(b, weft_reduced(b, op, x, over.axes, over.keepdims), weft_kind(x));
+    return weft_as_type(b, weft_reduced(b, op, x, over.axes, over.keepdims), weft_value_type(x));
 }
 
 static weft_value *reduce(weft_builder *b, const weft_onnx_call *call) {
@@ -28,7 +28,7 @@ static weft_value *reduce(weft_builder *b, const weft_onnx_call *call) {
 
 /* Of no elements, it is the value that every other one beats. */
 static weft_value *extreme_of(weft_builder *b, const char *op, weft_value *x, reduction over) {
-    weft_type type = weft_kind(x);
+    weft_type type = weft_value_type(x);
     weft_value *numbers = weft_as_type(b, x, type == WEFT_BOOL ? WEFT_U8 : type);
     if (weft_value_count(x) > 0)
         return weft_as_type(b, reduced(b, op, numbers, over), type);
@@ -98,10 +98,11 @@ static weft_value *arg_max(weft_builder *b, const weft_onnx_call *call) {
 
 /* Negating the lowest integer would wrap; lowest + highest - x reverses the order of them all. */
 static weft_value *arg_min(weft_builder *b, const weft_onnx_call *call) {
-    const weft_type_facts *facts = weft_type_of(weft_kind(call->x));
+    const weft_type_facts *facts = weft_type_of(weft_value_type(call->x));
     if (facts->is_float)
         return find_largest(b, call, weft_unary(b, "neg", call->x));
-    weft_value *ends = weft_number(b, weft_kind(call->x), (double)(facts->lowest + facts->highest));
+    weft_value *ends =
+        weft_number(b, weft_value_type(call->x), (double)(facts->lowest + facts->highest));
     return find_largest(b, call, weft_binary(b, "sub", ends, call->x));
 }
 
@@ -113,11 +114,9 @@ static weft_value *hardmax(weft_builder *b, const weft_onnx_call *call) {
         WEFT_SHAPE(weft_shape_product(&shape, 0, axis), weft_shape_product(&shape, axis, end),
                    weft_shape_product(&shape, end, shape.rank));
     weft_value *found = first_largest(b, weft_as_shape(b, call->x, parts), 1, true), *numbers;
-    int32_t *places = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(parts.size[1], 1), &numbers);
-    for (int32_t place = 0; places && place < parts.size[1]; place++)
-        places[place] = place;
+    weft_build_counting(b, WEFT_SHAPE(parts.size[1], 1), &numbers);
     weft_value *is_it = weft_binary(b, "equal", weft_as_type(b, found, WEFT_I32), numbers);
-    return weft_as_shape(b, weft_as_type(b, is_it, weft_kind(call->x)), shape);
+    return weft_as_shape(b, weft_as_type(b, is_it, weft_value_type(call->x)), shape);
 }
 
 static weft_value *shifted(weft_builder *b, weft_value *x, int axis, int64_t places) {
@@ -135,12 +134,13 @@ static weft_value *running_sum(weft_builder *b, const weft_onnx_call *call) {
     int axis = weft_build_axis(b, weft_rank(call->x), given.values[0]);
     int64_t size = weft_sizes(call->x).size[axis];
     int64_t direction = weft_onnx_integer(call, "reverse", 0) ? -1 : 1;
-    weft_value *y = weft_kind(call->x) == WEFT_F16 ? weft_as_type(b, call->x, WEFT_F32) : call->x;
+    weft_value *y =
+        weft_value_type(call->x) == WEFT_F16 ? weft_as_type(b, call->x, WEFT_F32) : call->x;
     if (weft_onnx_integer(call, "exclusive", 0) && size > 0)
         y = shifted(b, y, axis, direction);
     for (int64_t run = 1; run < size; run *= 2)
         y = weft_binary(b, "add", y, shifted(b, y, axis, direction * run));
-    return weft_as_type(b, y, weft_kind(call->x));
+    return weft_as_type(b, y, weft_value_type(call->x));
 }
 
 #define OVER_AXES "axes:ints keepdims:0|1 noop_with_empty_axes:0|1"

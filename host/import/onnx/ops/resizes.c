@@ -66,7 +66,7 @@ static void read_scales(weft_builder *b, const weft_onnx_call *call, weft_value 
     const void *data = weft_build_know(b, scales, "scales");
     for (int index = 0; data && index < axes.rank; index++) {
         weft_onnx_sampling *way = &all->along[axes.size[index]];
-        float scale = (float)weft_element_load(weft_kind(scales), data, index);
+        float scale = (float)weft_element_load(weft_value_type(scales), data, index);
         if (!(scale > 0))
             WEFT_MALFORMED(b, "a scale is %g, and must be more than 0", scale);
         set_size(b, way, floorf((float)way->from * scale), scale);
@@ -103,8 +103,8 @@ static void read_crop(weft_builder *b, weft_value *crop, weft_shape axes, resizi
     const void *data = crop ? weft_build_know(b, crop, "a roi") : NULL;
     for (int index = 0; data && index < axes.rank; index++) {
         weft_onnx_sampling *way = &all->along[axes.size[index]];
-        way->crop_start = weft_element_load(weft_kind(crop), data, index);
-        way->crop_end = weft_element_load(weft_kind(crop), data, axes.rank + index);
+        way->crop_start = weft_element_load(weft_value_type(crop), data, index);
+        way->crop_end = weft_element_load(weft_value_type(crop), data, axes.rank + index);
     }
 }
 
@@ -159,7 +159,7 @@ static weft_value *resample(weft_builder *b, weft_value *x, const resizing *all)
     for (int axis = 0; axis < left; axis++)
         if (changes(&all->along[axis]))
             y = weft_onnx_sampled(b, y, axis, &all->along[axis]);
-    return weft_as_type(b, y, weft_kind(x));
+    return weft_as_type(b, y, weft_value_type(x));
 }
 
 static weft_value *resize(weft_builder *b, const weft_onnx_call *call) {
@@ -167,8 +167,7 @@ static weft_value *resize(weft_builder *b, const weft_onnx_call *call) {
     weft_shape axes = weft_onnx_axis_order(b, weft_onnx_integers(b, call, "axes", -1), all.rank);
     weft_value *scales = scales_of(b, call);
     /* Runtimes disagree on whether the result is rounded or truncated. */
-    if (!weft_holds_floats(call->x) &&
-        strcmp(weft_onnx_word(call, "mode", "nearest"), "nearest") != 0)
+    if (!weft_is_float(call->x) && strcmp(weft_onnx_word(call, "mode", "nearest"), "nearest") != 0)
         return WEFT_LACKING(b, "interpolating integers");
     if (!scales == !given_input(call, 3))
         return WEFT_MALFORMED(b, "it needs either scales or sizes");

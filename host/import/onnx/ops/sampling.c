@@ -103,7 +103,7 @@ static weft_value *fill_outside(weft_builder *b, weft_value *y, int axis,
         is_inside[result] = at >= 0 && at <= (double)(way->from - 1);
     }
     mask = weft_along(b, mask, axis, weft_rank(y));
-    return weft_choose(b, mask, y, weft_number(b, weft_kind(y), way->outside_value));
+    return weft_choose(b, mask, y, weft_number(b, weft_value_type(y), way->outside_value));
 }
 
 weft_value *weft_onnx_sampled(weft_builder *b, weft_value *x, int axis,

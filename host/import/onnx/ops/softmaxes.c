@@ -7,7 +7,7 @@ enum { LARGEST_HALF = 65504 };
 /* The standard defines it as steps that each give halves. Rounding only once can end two steps of
  * a half away from that, which is outside its tolerance. */
 static weft_value *softmax_of(weft_builder *b, weft_value *x, int axis) {
-    if (weft_kind(x) != WEFT_F16 || weft_value_count(x) == 0 ||
+    if (weft_value_type(x) != WEFT_F16 || weft_value_count(x) == 0 ||
         weft_sizes(x).size[axis] > LARGEST_HALF)
         return WEFT_APPLY(b, "softmax", x, WEFT_NUMBERS("axis", axis));
     weft_value *largest = weft_reduced(b, "amax", x, 1U << axis, true);
@@ -19,7 +19,7 @@ static weft_value *softmax_of(weft_builder *b, weft_value *x, int axis) {
  * is over a half, and it is 1 less all the others. */
 static weft_value *log_softmax_of(weft_builder *b, weft_value *x, int axis) {
     weft_value *logs = WEFT_APPLY(b, "log_softmax", x, WEFT_NUMBERS("axis", axis));
-    if (weft_kind(x) == WEFT_F16)
+    if (weft_value_type(x) == WEFT_F16)
         return logs;
     weft_value *is_likeliest = weft_binary(b, "less", weft_number(b, WEFT_F32, -0.5), logs);
     weft_value *chances = weft_unary(b, "exp", logs);

@@ -45,8 +45,8 @@ static weft_arranged square(weft_builder *b, const weft_tflite_call *call) {
 
 static weft_arranged rsqrt(weft_builder *b, const weft_tflite_call *call) {
     weft_value *root = weft_unary(b, "sqrt", call->x.held);
-    return weft_arranged_like(call->x,
-                              weft_binary(b, "div", weft_number(b, weft_kind(root), 1), root));
+    return weft_arranged_like(
+        call->x, weft_binary(b, "div", weft_number(b, weft_value_type(root), 1), root));
 }
 
 const weft_tflite_op weft_tflite_activations[] = {

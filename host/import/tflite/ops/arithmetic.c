@@ -35,7 +35,7 @@ static weft_arranged squared_difference(weft_builder *b, const weft_tflite_call 
 static weft_arranged floor_div(weft_builder *b, const weft_tflite_call *call) {
     weft_value *held[2];
     weft_order order = weft_align(b, call->inputs, 2, held);
-    if (weft_holds_floats(held[0]))
+    if (weft_is_float(held[0]))
         return (weft_arranged){weft_unary(b, "floor", weft_binary(b, "div", held[0], held[1])),
                                order};
     weft_value *rest = weft_binary(b, "remainder", held[0], held[1]);

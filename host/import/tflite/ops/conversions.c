@@ -23,7 +23,7 @@ static weft_value *wrapped(weft_builder *b, weft_value *x, weft_type type) {
 static weft_arranged cast(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = weft_relabelled(b, call->x.held, (weft_quantization){0});
     weft_type type = call->result->type;
-    if ((type == WEFT_I8 || type == WEFT_U8) && !weft_holds_floats(x) && weft_kind(x) != type)
+    if ((type == WEFT_I8 || type == WEFT_U8) && !weft_is_float(x) && weft_value_type(x) != type)
         x = wrapped(b, x, type);
     return weft_arranged_like(call->x, weft_as_type(b, x, type));
 }

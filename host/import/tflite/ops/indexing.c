@@ -177,7 +177,7 @@ static weft_arranged gather_nd(weft_builder *b, const weft_tflite_call *call) {
 
 static weft_arranged embedding_lookup(weft_builder *b, const weft_tflite_call *call) {
     /* TensorFlow Lite then reads it as signed bytes. */
-    if (weft_kind(call->inputs[1].held) == WEFT_U8 && call->result->type != WEFT_U8)
+    if (weft_value_type(call->inputs[1].held) == WEFT_U8 && call->result->type != WEFT_U8)
         WEFT_LACKING(b, "a uint8 table for a result of another type");
     return weft_from_ordered(
         weft_gathered(b, weft_ordered(b, call->inputs[1]), weft_ordered(b, call->x), 0));

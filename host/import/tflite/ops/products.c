@@ -1,10 +1,10 @@
 /* Convolutions and matrix products. */
 #include <inttypes.h>
 
+#include "base/product_inputs.h"
 #include "import/tflite/op.h"
 
 enum { N, C, H, W };
-enum { X, WEIGHTS, BIAS, SCALES };
 
 /* Both are of weights that the model has as outputs x height x width x inputs. */
 #define OUTPUTS_FIRST WEFT_PLANES_ORDER
@@ -24,7 +24,7 @@ static weft_value *zeros(weft_builder *b, int64_t count) {
 
 /* In a float model, unsigned weights are signed bytes to TensorFlow Lite, whatever they say. */
 static weft_arranged real_weights(weft_builder *b, const weft_tflite_call *call) {
-    if (weft_kind(call->inputs[WEIGHTS].held) == WEFT_U8)
+    if (weft_value_type(call->inputs[WEIGHTS].held) == WEFT_U8)
         WEFT_LACKING(b, "uint8 weights for an input of floats");
     return weft_tflite_real(b, call, WEIGHTS);
 }

@@ -13,7 +13,7 @@ static weft_arranged reduce(weft_builder *b, const weft_tflite_call *call) {
     for (int axis = 0; axis < weft_rank(x.held); axis++)
         if (axes >> x.order.axes[axis] & 1)
             held.values[held.count++] = axis;
-    if (weft_kind(x.held) == WEFT_BOOL)
+    if (weft_value_type(x.held) == WEFT_BOOL)
         x.held = weft_as_type(b, x.held, WEFT_U8);
     x.held = weft_tflite_finish(b, call, call->word, &x.held, 1,
                                 WEFT_ARGUMENTS({"axes", held}, WEFT_NUMBERS("keepdims", 1)));
@@ -31,13 +31,13 @@ static weft_arranged find_largest(weft_builder *b, const weft_tflite_call *call,
 
 static weft_arranged arg_max(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = call->x.held;
-    return find_largest(b, call, weft_kind(x) == WEFT_BOOL ? weft_as_type(b, x, WEFT_U8) : x);
+    return find_largest(b, call, weft_value_type(x) == WEFT_BOOL ? weft_as_type(b, x, WEFT_U8) : x);
 }
 
 /* -1 - x turns the order of integers round, and never wraps. */
 static weft_arranged arg_min(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = call->x.held;
-    if (weft_holds_floats(x))
+    if (weft_is_float(x))
         return find_largest(b, call, weft_unary(b, "neg", x));
     weft_value *whole = weft_as_type(b, weft_relabelled(b, x, (weft_quantization){0}), WEFT_I32);
     return find_largest(b, call, weft_binary(b, "sub", weft_number(b, WEFT_I32, -1), whole));

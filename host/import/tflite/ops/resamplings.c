@@ -21,7 +21,7 @@ static weft_value *pool_of(weft_builder *b, const weft_tflite_call *call, weft_v
 
 /* A blend of integers that have no scale is rounded, where a conversion would truncate it. */
 static weft_arranged rounded_like(weft_builder *b, weft_value *y, const weft_value *x) {
-    if (y && weft_holds_floats(y) && !weft_holds_floats(x) && !weft_has_scale(x))
+    if (y && weft_is_float(y) && !weft_is_float(x) && !weft_has_scale(x))
         y = weft_unary(b, "floor", weft_by_number(b, "add", y, 0.5));
     return weft_from_planes(y);
 }

@@ -95,8 +95,8 @@ static weft_arranged fill(weft_builder *b, const weft_tflite_call *call) {
 
 static weft_arranged zeros_like(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = call->x.held;
-    return weft_arranged_like(call->x,
-                              weft_expanded(b, weft_number(b, weft_kind(x), 0), weft_sizes(x)));
+    return weft_arranged_like(
+        call->x, weft_expanded(b, weft_number(b, weft_value_type(x), 0), weft_sizes(x)));
 }
 
 /* An axis gets one of its copies in front of it, and is then joined with that. */
@@ -125,8 +125,8 @@ static weft_arranged range(weft_builder *b, const weft_tflite_call *call) {
     double start = weft_build_know_number(b, call->x.held, "the start");
     double limit = weft_build_know_number(b, call->inputs[1].held, "the limit");
     double delta = weft_build_know_number(b, call->inputs[2].held, "the step");
-    double steps = weft_holds_floats(call->x.held) ? (float)(limit - start) / (float)delta
-                                                   : (limit - start) / delta;
+    double steps = weft_is_float(call->x.held) ? (float)(limit - start) / (float)delta
+                                               : (limit - start) / delta;
     if (!(steps >= 0 && steps <= INT32_MAX))
         return weft_from_ordered(
             WEFT_MALFORMED(b, "steps of %g don't lead from %g to %g", delta, start, limit));
@@ -135,7 +135,7 @@ static weft_arranged range(weft_builder *b, const weft_tflite_call *call) {
     int32_t *places = weft_tflite_table(b, count, &table);
     for (int64_t index = 0; places && index < count; index++)
         places[index] = (int32_t)index;
-    weft_value *numbers = weft_as_type(b, table, weft_kind(call->x.held));
+    weft_value *numbers = weft_as_type(b, table, weft_value_type(call->x.held));
     return weft_from_ordered(
         weft_by_number(b, "add", weft_by_number(b, "mul", numbers, delta), start));
 }

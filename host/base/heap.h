@@ -1,6 +1,6 @@
 /* Memory that is handed out in pieces and freed at once. */
-#ifndef WEFT_IMPORT_HEAP_H
-#define WEFT_IMPORT_HEAP_H
+#ifndef WEFT_BASE_HEAP_H
+#define WEFT_BASE_HEAP_H
 
 #include "base/error.h"
 

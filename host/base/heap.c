@@ -1,4 +1,4 @@
-#include "import/heap.h"
+#include "base/heap.h"
 
 #include <stdalign.h>
 #include <stdarg.h>
