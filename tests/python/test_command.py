@@ -13,6 +13,18 @@ def test_a_check_compares_with_the_reference_and_a_peer():
     assert [record["ok"] for record in records] == [True, True]
 
 
+def test_a_check_takes_what_the_op_takes(tmp_path):
+    row, integers = np.float32([[1, 2]]), np.int32([1, 2])
+    np.save(tmp_path / "y.npy", row + 2)
+    for records in [
+        weft.check("add", row, 2, expect=tmp_path / "y.npy"),
+        weft.check("add", integers, 2, expect=integers + 2),
+        weft.check("linear", row, row, None, expect=[[5.0]]),
+        weft.check("concat", [row, row], axis=1, expect=np.hstack([row, row])),
+    ]:
+        assert [record["ok"] for record in records] == [True, True]
+
+
 def test_a_mismatch_is_a_record():
     reference, peer = weft.check("relu", X, expect=X)
     assert (reference["ok"], peer["ok"], peer["wrong_elements"]) == (True, False, 60)
@@ -27,7 +39,7 @@ def test_a_case_keeps_its_tensors_layouts_and_the_results_keywords():
 
 def test_a_model_is_a_case_too(model_file):
     a, b = np.float32([[1, 2, 3]]), np.float32([1, 1, 1])
-    records = weft.check(model_file, a, b, expect=[a + b, a - b])
+    records = weft.check(model_file, a, b=b, expect=[a + b, a - b])
     assert [record["ok"] for record in records] == [True] * 3
 
 

@@ -24,6 +24,7 @@ def test_inputs_may_be_optional_or_many():
     assert_array_equal(weft.linear(A, A), A @ A.T)
     assert_array_equal(weft.linear(A, A, B[:2]), A @ A.T + B[:2])
     assert_array_equal(weft.concat([A, weft.tensor(A), A], axis=1), np.hstack([A, A, A]))
+    assert weft.run("concat", [A, A], axis=1).shape == (2, 6)
     assert weft.reshape(B[:1], shape=()).shape == ()
 
 
@@ -58,11 +59,30 @@ def test_the_other_operators():
         weft.tensor(np.int32([3])) & 1
 
 
-def test_in_place_operators_write_through_views():
+@pytest.mark.parametrize("name", ["iadd", "isub", "imul", "itruediv", "imod", "ipow"])
+def test_in_place_operators_write_through_views(name):
+    got, wanted = weft.tensor(A), A.copy()
+    for whole in (got, wanted):
+        getattr(operator, name)(whole[1], 2)
+    assert_allclose(got, wanted, rtol=1e-6)
+
+
+def test_integers_and_bools_that_meet_a_float_become_floats():
     a = weft.tensor(A)
-    row = a[1]
-    row *= 2
-    assert_array_equal(a, A * [[1], [2]])
+    assert_array_equal(a * [1, 2, 3], A * [1, 2, 3])
+    assert_array_equal(a * (a > 1), A * (A > 1))
+    assert_array_equal(
+        (weft.tensor(np.uint8([1, 2])) * 0.5).numpy(), np.float32([0.5, 1]), strict=True
+    )
+    assert (weft.tensor(np.int32([1])) * np.int64(2)).dtype == "i32"
+
+
+def test_a_tensor_differs_from_what_is_none():
+    assert weft.tensor(A) not in [None, "text"]
+
+
+def test_an_index_of_gather_may_be_a_number():
+    assert_array_equal(weft.gather(A, 1, axis=1), A[:, 1])
 
 
 def test_a_number_takes_the_tensors_type():
@@ -84,6 +104,11 @@ def test_a_number_takes_the_tensors_type():
         (lambda: weft.pad(A, pads=[1, 1], pad_value=1), "no parameter 'pad_value'"),
         (lambda: weft.pixel_shuffle(np.ones((1, 4, 1, 1)), factor=1.5), "factor"),
         (lambda: weft.relu(A, layout="nwhc"), "choose from"),
+        (lambda: weft.relu(A, then=weft.relu), "then= takes a name"),
+        (lambda: weft.tensor(A, context="cpu"), "weft.Context"),
+        (lambda: weft.Context(memory_limit=-5), "number of bytes"),
+        (lambda: operator.imul(weft.tensor(np.int32([1])), 0.5), "in place into i32"),
+        (lambda: operator.setitem(weft.tensor(A), 0, A), "does not fit"),
         (lambda: weft.relu(A, out=A), "weft.Tensor"),
         (lambda: weft.linear(A, A, None, B), "left out"),
         (lambda: weft.tensor(A) + weft.tensor(A, context=weft.Context()), "different contexts"),

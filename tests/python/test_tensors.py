@@ -74,9 +74,45 @@ def test_indices_are_numpys(index):
     assert_array_equal(weft.tensor(RAMP, "nhwc")[index].numpy(), RAMP[index], strict=True)
 
 
+@pytest.mark.parametrize("layout", ["nchw", "nhwc", "nchw4c", "image"])
+def test_a_part_can_be_assigned_in_any_layout(layout):
+    got, wanted = weft.tensor(RAMP, layout), RAMP.copy()
+    for x in (got, wanted):
+        x[0] += 1
+        x[:, 1:3, None, 2] = [1, 2, 3, 4]
+        x[..., 1:] = x[..., :-1]
+        x[1, 2, 0, 3] = -7
+    assert_array_equal(got, wanted)
+
+
+def test_a_scale_stays_with_the_numbers_that_it_stands_for():
+    stored = np.int8([5, 9])
+    x = weft.tensor(stored, scale=0.5, zero_point=5)
+    assert (weft.tensor(x).scale, weft.tensor(x).zero_point) == (0.5, 5)
+    assert_array_equal(weft.tensor(x, dtype="f32"), [0, 2])
+    assert_array_equal(weft.tensor(stored, dtype="f32", scale=0.5, zero_point=5), [0, 2])
+    assert [(bool(each), int(each), float(each)) for each in x] == [(False, 0, 0), (True, 2, 2)]
+
+
+def test_a_type_may_stand_where_a_layout_does():
+    x = weft.tensor(RAMP, np.float16)
+    assert (x.dtype, x.to("i32").dtype, x.to(np.float64).dtype) == ("f16", "i32", "f32")
+
+
+def test_a_tensor_has_a_length_unless_it_is_a_scalar():
+    assert (len(weft.tensor(RAMP)), weft.tensor(RAMP).ndim) == (2, 4)
+    with pytest.raises(TypeError, match="no axes"):
+        list(weft.tensor(3.0))
+
+
+def test_sizes_are_not_taken_for_a_handle():
+    with pytest.raises(TypeError, match=r"weft\.tensor"):
+        weft.Tensor(2, 3)
+
+
 def test_an_index_past_the_end_or_an_array_is_refused():
     x = weft.tensor(RAMP)
-    with pytest.raises(IndexError):
+    with pytest.raises(IndexError, match="size 2"):
         x[2]
     with pytest.raises(weft.Unsupported, match="gather"):
         x[np.array([0, 1])]

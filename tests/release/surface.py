@@ -48,10 +48,15 @@ def words(command):
             yield f"{verb} {flag}"
     for op in json_lines(run(command, "ops", "--json")):
         yield f"op {op['name']}"
+        names = op["inputs"].replace("[", "").replace("]", "").split("...")[0].split()
+        yield from (f"op {op['name']} input {place}: {name}" for place, name in enumerate(names))
         for each in op["parameters"]:
             default = "required" if each["required"] else f"default {each['default']}"
             forms = each["form"].split("|") if each["form"].islower() else [each["form"]]
             yield from (f"op {op['name']} {each['name']}={form}, {default}" for form in forms)
+
+
+KINDS = {bool: "bool", int: "number", float: "number", str: "text", list: "list", dict: "object"}
 
 
 def fields(path, value):
@@ -61,6 +66,8 @@ def fields(path, value):
     elif isinstance(value, dict) and not path.endswith(".knobs"):
         for name, each in value.items():
             yield f"{path}.{name}"
+            if each is not None:
+                yield f"{path}.{name}: {KINDS[type(each)]}"
             yield from fields(f"{path}.{name}", each)
 
 
@@ -69,22 +76,35 @@ JSON_LINES = {
     "ops": "ops",
     "info": "info model.onnx",
     "run": "run exp 2x3 --check",
+    "run(quantized)": "run quantize 2x3 to=u8:scale=0.5:zero=3",
     "check": "check exp 2x3",
     "bench": "bench linear 2x3 4x3 --runs 1",
     "tune": "tune exp 64 --profile tiny --variant general --param group=16",
     "report": "report --op linear --count 1 --cases list.txt --runs 1",
-    "run(model)": "run model.onnx 2x3 3 --check",
-    "check(model)": "check model.onnx",
+    "run(model)": "run filter.onnx 1x3x2x2 --check",
+    "check(model)": "check filter.onnx 1x3x2x2",
     "bench(model)": "bench model.onnx --runs 1",
 }
 
 
 def json_fields(command, folder):
     (folder / "model.onnx").write_bytes(stand_ins.sum_and_difference())
+    (folder / "filter.onnx").write_bytes(stand_ins.picture_filter())
     (folder / "list.txt").write_text("linear 2x3 4x3\n")
     for name, line in JSON_LINES.items():
         for record in json_lines(run(command, *line.split(), "--json", cwd=folder)):
             yield from fields(name, record)
+    yield from fields("report.failures", failures_of_a_broken_kernel(command, folder))
+    run(command, *JSON_LINES["tune"].split(), "--csv", "trials.csv", cwd=folder)
+    columns = (folder / "trials.csv").read_text().splitlines()[0].split(",")
+    yield from (f"tune --csv {column}" for column in columns)
+
+
+def failures_of_a_broken_kernel(command, folder):
+    (folder / "functions.cl").write_text("#error broken on purpose\n")
+    line = JSON_LINES["report"].split()
+    printed = run(command, *line, "--json", cwd=folder, status=3, WEFT_KERNEL_DIR=folder)
+    return json.loads(printed)["failures"]
 
 
 def parameters(name, function):
@@ -96,15 +116,23 @@ def parameters(name, function):
             yield f"{name} {place}: {each.name}"
 
 
+def is_operator(member, value):
+    return inspect.isfunction(value) and member.endswith("__") and member != "__init__"
+
+
 def python_api():
     """The ops' own functions follow from the table."""
     yield from (f"Result {name}=" for name in weft.Result.__annotations__)
+    for thing in (weft.tensor(0), weft.Model(stand_ins.sum_and_difference())):
+        yield from (f"{type(thing).__name__}.{name}" for name in vars(thing) if name[0] != "_")
     for name in set(weft.__all__) - set(weft.ops.__all__):
         thing = getattr(weft, name)
         yield from parameters(name, thing) if inspect.isfunction(thing) else [name]
+        if inspect.isclass(thing) and issubclass(thing, Exception):
+            yield from (f"{name} is a {base.__name__}" for base in thing.__bases__)
         for member, value in vars(thing).items() if inspect.isclass(thing) else ():
             is_public = not member.startswith("_") or (member == "__init__" and name != "Tensor")
             if is_public and inspect.isfunction(value):
                 yield from parameters(f"{name}.{member}", value)
-            elif is_public:
+            elif is_public or (name in ("Tensor", "Model") and is_operator(member, value)):
                 yield f"{name}.{member}"

@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _library
 from ._errors import InvalidArgument
+from ._host import STAND_INS
 from ._library import LAYOUTS, MAX_LIST, MAX_RANK, TYPES
 
 Integers = int | Sequence[int]
@@ -31,15 +32,26 @@ def layout_number(layout: str | None) -> int:
     return LAYOUTS.index(layout)
 
 
+def type_name(dtype: object) -> str:
+    name = dtype.__name__ if isinstance(dtype, type) else str(dtype).removeprefix("torch.")
+    return STAND_INS.get(name, name)
+
+
 def type_number(dtype: object) -> int:
     """Of one of Weft's names, or of a type of NumPy's or torch's."""
     if dtype is None:
         return 0
-    name = dtype.__name__ if isinstance(dtype, type) else str(dtype).removeprefix("torch.")
+    name = type_name(dtype)
     for names in (TYPES, NUMPY_NAMES):
         if name in names:
             return names.index(name)
     raise InvalidArgument(f"there is no type {name!r}; choose from {TYPES[1:]}")
+
+
+def layout_and_type(layout: object, dtype: object) -> tuple[object, object]:
+    """NumPy and torch take a type where a layout comes here."""
+    is_type = dtype is None and type_name(layout) in (*TYPES, *NUMPY_NAMES)
+    return (None, layout) if is_type else (layout, dtype)
 
 
 def numpy_name(dtype: str) -> str:
@@ -80,7 +92,11 @@ def arguments(parameters: Mapping[str, object]) -> "c.Array[_library.Argument]":
 
 
 def split_then(then: Then | None) -> tuple[str | None, Mapping[str, float]]:
-    return (then, {}) if then is None or isinstance(then, str) else then
+    if then is None or isinstance(then, str):
+        return then, {}
+    if not isinstance(then, tuple) or len(then) != 2 or not isinstance(then[1], Mapping):
+        raise InvalidArgument(f"then= takes a name, or a name and a dictionary, not {then!r}")
+    return then
 
 
 def joined(names: Sequence[str]) -> str:

@@ -14,10 +14,11 @@ import numpy as np
 from . import _arguments, _host
 from ._errors import DeviceError, InvalidArgument, WeftWarning
 from ._library import TYPES
-from ._tensor import Operand, Result, Tensor
+from ._tensor import LOOKUPS, Operand, Result, Tensor, inputs_of, is_number
 
 COMMAND = Path(__file__).with_name("weft-command")
 BAD_INPUT = 2
+INTEGERS = ("i8", "u8", "i32", "i64")
 Record = dict[str, Any]
 """One line of the command's --json."""
 
@@ -29,7 +30,9 @@ class Files:
         self.folder = Path(folder)
         self.count = 0
 
-    def save(self, operand: Operand) -> str:
+    def save(self, operand: Any) -> str:
+        if isinstance(operand, str | os.PathLike):
+            return os.fsdecode(operand)
         self.count += 1
         path = self.folder / f"{self.count}.npy"
         np.save(path, _host.as_array(operand))
@@ -107,21 +110,47 @@ def carry_out(verb: str, flags: Mapping[str, object], words: Sequence[str] = ())
     return records
 
 
+def with_typed_numbers(op: object, inputs: Sequence[Any]) -> list[Any]:
+    """Python's numbers take the type of the integers that they meet, else f32, as in an op."""
+    tags = [
+        each.lower().split(":") if isinstance(each, str) else [type_of(each)] for each in inputs
+    ]
+    integers = [name for name in INTEGERS if any(name in each for each in tags)]
+    dtype = "i64" if op in LOOKUPS else integers[0] if integers else "f32"
+    return [
+        f"scalar:{'f32' if isinstance(each, float) else dtype}:value={each!r}"
+        if is_number(each)
+        else each
+        for each in inputs
+    ]
+
+
+def type_of(operand: Any) -> str | None:
+    if is_number(operand) or isinstance(operand, os.PathLike):
+        return None
+    dtype = operand.dtype if isinstance(operand, Tensor) else _host.as_array(operand).dtype
+    return TYPES[_arguments.type_number(dtype)]
+
+
 def run_case(
     verb: str, case: Sequence[Any], keywords: dict[str, Any], **flags: Any
 ) -> list[Record]:
     for name in ("device", "profile", "variant", "precision", "dequantize", "seed"):
         flags[name] = keywords.pop(name, None)
+    case = [*case[:1], *with_typed_numbers(case[0], inputs_of(case[0], case[1:]))] if case else []
+    is_model = bool(case) and os.path.isfile(case[0])
+    named = [name for name, value in keywords.items() if is_model and hasattr(value, "shape")]
     with tempfile.TemporaryDirectory(prefix="weft-") as folder:
         files = Files(folder)
         flags["expect"] = [files.save(each) for each in flags.get("expect", ())]
-        words = [*map(files.word_for, case), *case_words(keywords)]
-        return carry_out(verb, flags, words)
+        words = [files.word_for(each) for each in case]
+        words += [f"{name}={files.word_for(keywords.pop(name))}" for name in named]
+        return carry_out(verb, flags, [*words, *case_words(keywords)])
 
 
 def check(
     *case: Operand | _arguments.Path,
-    expect: Operand | list[Operand] | None = None,
+    expect: Operand | _arguments.Path | list[Operand | _arguments.Path] | None = None,
     variants: str | None = None,
     count: int | None = None,
     **keywords: Any,
@@ -130,9 +159,12 @@ def check(
 
     The case is an op's name or a model's path, and then its inputs. With none, random cases run.
     The keywords are the op's, and device, profile, variant, precision, dequantize and seed. Each
-    record has "ok"; a mismatch raises nothing.
+    record has "ok"; a mismatch of values raises nothing.
     """
-    results = [] if expect is None else expect if isinstance(expect, list) else [expect]
+    is_many = isinstance(expect, list) and not any(
+        isinstance(x, list | int | float) for x in expect
+    )
+    results = [] if expect is None else expect if is_many else [expect]
     return run_case("check", case, keywords, expect=results, variants=variants, count=count)
 
 

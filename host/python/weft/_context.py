@@ -1,6 +1,7 @@
 """A device, with its queues, compiled programs and memory."""
 
 import ctypes as c
+import pathlib
 import threading
 import warnings
 from collections import deque
@@ -9,7 +10,7 @@ from dataclasses import dataclass, fields
 
 from . import _library
 from ._arguments import Path, encoded, joined
-from ._errors import WeftWarning
+from ._errors import InvalidArgument, WeftWarning
 from ._library import library, text
 
 NO_LIMIT = c.c_size_t(-1).value
@@ -56,6 +57,8 @@ class Context:
         half_arithmetic: bool = False,
         strict: bool = False,
     ) -> None:
+        if memory_limit is not None and not 0 <= memory_limit <= NO_LIMIT:
+            raise InvalidArgument(f"memory_limit is a number of bytes, not {memory_limit}")
         avoided = None if avoided_variants is None else joined(avoided_variants)
         options = _library.Options(
             device=encoded(None if device is None else str(device)),
@@ -95,8 +98,11 @@ class Context:
         values["last_variant"] = text(counts.last_variant)
         return Statistics(**values)
 
-    def import_tunings(self, tunings: str) -> int:
-        """Takes what `weft tune --export` wrote, and says how many hold for this context."""
+    def import_tunings(self, tunings: Path) -> int:
+        """Takes what `weft tune --export` wrote, as its text or a pathlib.Path, and says how many
+        hold for this context."""
+        if not isinstance(tunings, str):
+            tunings = pathlib.Path(tunings).read_text(encoding="utf-8")
         used = c.c_int()
         _library.call("tunings_import", self._handle, encoded(tunings), c.byref(used))
         return used.value

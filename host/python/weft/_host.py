@@ -13,6 +13,7 @@ Array = NDArray[Any]
 # As the command reads such files.
 STAND_INS = {
     "float64": "float32",
+    "bfloat16": "float32",
     "int16": "int32",
     "uint16": "int32",
     "uint32": "int64",

@@ -16,6 +16,12 @@ def spelled_out(index: object, rank: int) -> list[Any]:
     return [*parts[:gap], *[slice(None)] * missing, *parts[gap + 1 :]]
 
 
+def place_of(index: int, size: int) -> int:
+    if not -size <= index < size:
+        raise IndexError(f"the index {index} is outside an axis of size {size}")
+    return index % size
+
+
 def slices(index: object, shape: tuple[int, ...]) -> tuple[list[range], tuple[int, ...]]:
     """What is taken along each axis, and the result's shape."""
     taken: list[range] = []
@@ -24,6 +30,8 @@ def slices(index: object, shape: tuple[int, ...]) -> tuple[list[range], tuple[in
         if part is None:
             sizes.append(1)
         elif isinstance(part, slice):
+            if (part.step or 1) < 0:
+                raise Unsupported("a slice's step must be positive, as in PyTorch")
             taken.append(range(shape[len(taken)])[part])
             sizes.append(len(taken[-1]))
         elif (
@@ -31,7 +39,7 @@ def slices(index: object, shape: tuple[int, ...]) -> tuple[list[range], tuple[in
             and not isinstance(part, bool)
             and not getattr(part, "ndim", 0)
         ):
-            at = range(shape[len(taken)])[operator.index(part)]
+            at = place_of(operator.index(part), shape[len(taken)])
             taken.append(range(at, at + 1))
         else:
             raise Unsupported("an index is a number, a slice, None or one ...; see weft.gather")

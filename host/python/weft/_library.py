@@ -121,6 +121,7 @@ library.weft_last_error.restype = c.c_char_p
 library.weft_context_device_name.restype = c.c_char_p
 library.weft_context_profile_name.restype = c.c_char_p
 library.weft_tensor_describe.restype = Description
+library.weft_tensor_shares_buffer.restype = c.c_bool
 library.weft_model_input.restype = c.POINTER(Port)
 library.weft_model_output.restype = c.POINTER(Port)
 
@@ -149,6 +150,10 @@ class Handle(c.c_void_p):
 
     def __reduce__(self) -> Any:
         raise TypeError("what lies on a device can't be copied or pickled; use .numpy() first")
+
+
+def shares_buffer(a: Handle, b: Handle) -> bool:
+    return bool(library.weft_tensor_shares_buffer(a, b))
 
 
 def make(kind: str, name: str, *arguments: object) -> Handle:

@@ -49,15 +49,18 @@ class Model:
 
     def __init__(
         self,
-        source: _arguments.Path | bytes,
+        source: _arguments.Path | bytes | bytearray | memoryview,
         *,
         context: Context | None = None,
         precision: str = "f32",
         dequantize: bool = False,
         skipped_passes: Sequence[str] = (),
     ) -> None:
-        if isinstance(source, bytes):
-            model = _library.make("model", "model_parse", source, c.c_size_t(len(source)))
+        if _arguments.type_name(precision) not in ("f32", "f16", "float32", "float16"):
+            raise InvalidArgument(f"the precision is 'f32' or 'f16', not {precision!r}")
+        if isinstance(source, bytes | bytearray | memoryview):
+            data = bytes(source)
+            model = _library.make("model", "model_parse", data, c.c_size_t(len(data)))
         else:
             model = _library.make("model", "model_load", _arguments.encoded(source))
         self.inputs = ports_of(model, library.weft_model_input)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes as c
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 import numpy as np
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 FLOATS = ("f32", "f16")
+LOOKUPS = ("gather", "gather_elements")
 COMPARISONS = ("equal", "not_equal", "less", "less_equal", "logical_and", "logical_or")
+Operator: TypeAlias = Callable[["Tensor", "Operand"], "Tensor"]
 
 
 class Result(TypedDict, total=False):
@@ -33,24 +35,45 @@ class Result(TypedDict, total=False):
     out: Tensor | None  # which may be an input
 
 
-def forward(op: str) -> Callable[[Tensor, Operand], Tensor]:
-    return lambda x, other: run(op, x, other)
+def promoted(operands: Sequence[Any], makes_fractions: bool = False) -> list[Operand]:
+    """For an operator, integers and bools that meet a float become floats, as in PyTorch."""
+    operands = [int(each) if isinstance(each, np.integer) else each for each in operands]
+    tensors, _ = place([each for each in operands if not is_number(each)], None)
+    floats = [each.dtype for each in tensors if each.dtype in FLOATS]
+    if floats or makes_fractions or any(isinstance(each, float) for each in operands):
+        dtype = floats[0] if floats else "f32"
+        tensors = [x if x.dtype in FLOATS or x.scale else x.to(dtype=dtype) for x in tensors]
+    rest = iter(tensors)
+    return [each if is_number(each) else next(rest) for each in operands]
 
 
-def reflected(op: str) -> Callable[[Tensor, Operand], Tensor]:
-    return lambda x, other: run(op, other, x)
+def operate(op: str, a: Operand, b: Operand, out: Tensor | None = None) -> Any:
+    if any(each is None or isinstance(each, str) for each in (a, b)):
+        return NotImplemented
+    operands = promoted([a, b], makes_fractions=op == "div")
+    if out is not None and operands[0] is not out:
+        raise InvalidArgument(f"{op} gives floats here, which can't go in place into {out.dtype}")
+    return run(op, *operands, out=out)
 
 
-def in_place(op: str) -> Callable[[Tensor, Operand], Tensor]:
-    return lambda x, other: run(op, x, other, out=x)
+def forward(op: str) -> Operator:
+    return lambda x, other: operate(op, x, other)
 
 
-def logic(op: str, *operands: Operand) -> Tensor:
+def reflected(op: str) -> Operator:
+    return lambda x, other: operate(op, other, x)
+
+
+def in_place(op: str) -> Operator:
+    return lambda x, other: operate(op, x, other, out=x)
+
+
+def logic(op: str, *operands: Operand, out: Tensor | None = None) -> Tensor:
     """On integers Python's & | ~ work bit by bit, and the ops don't."""
     placed, _ = place(operands, None)
     if any(each.dtype != "bool" for each in placed):
         raise InvalidArgument(f"& | ~ take bools; for other types, call weft.{op}")
-    return run(op, *placed)
+    return run(op, *placed, out=out)
 
 
 class Tensor:
@@ -59,7 +82,9 @@ class Tensor:
     # NumPy then leaves `array + tensor` to this class.
     __array_ufunc__ = None
 
-    def __init__(self, handle: Handle, context: Context) -> None:
+    def __init__(self, handle: Handle, context: Context, /) -> None:
+        if not isinstance(handle, Handle):
+            raise TypeError("a Tensor is made by weft.tensor(data)")
         self._handle = handle
         self.context = context
         description = library.weft_tensor_describe(handle)
@@ -68,6 +93,10 @@ class Tensor:
         self.layout = str(LAYOUTS[description.layout])
         self.scale: float | None = description.quantization.scale or None
         self.zero_point: int = description.quantization.zero_point
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
 
     def numpy(self) -> _host.Array:
         """A copy of the stored elements. An `nhwc` tensor's has its channels last in memory."""
@@ -84,9 +113,14 @@ class Tensor:
 
         return torch.from_numpy(self.numpy())
 
-    def to(self, layout: str | None = None, dtype: object = None) -> Tensor:
-        """A copy, in another layout or of another type."""
+    def to(self, layout: object = None, dtype: object = None) -> Tensor:
+        """A copy, in another layout or of another type. A type may come alone: `x.to("f16")`."""
+        layout, dtype = _arguments.layout_and_type(layout, dtype)
         return run("convert", self, layout=layout, dtype=dtype)
+
+    def item(self) -> Any:
+        """The number that its one element stands for."""
+        return (self.to(dtype="f32") if self.scale else self).numpy().item()
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> _host.Array:
         if copy is False:
@@ -94,17 +128,46 @@ class Tensor:
         return np.asarray(self.numpy(), dtype)
 
     def __bool__(self) -> bool:
-        return bool(self.numpy())
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
 
     def __float__(self) -> float:
-        return float((self.to(dtype="f32") if self.scale else self).numpy().item())
+        return float(self.item())
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("a tensor of no axes has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return (self[index] for index in range(len(self)))
+
+    def _slice(self, parts: Sequence[range]) -> Tensor:
+        starts, stops = [part.start for part in parts], [part.stop for part in parts]
+        return run("slice", self, starts=starts, stops=stops, steps=[part.step for part in parts])
 
     def __getitem__(self, index: object) -> Tensor:
         """A view, where strides can express it."""
         parts, shape = _indexing.slices(index, self.shape)
-        starts, stops = [part.start for part in parts], [part.stop for part in parts]
-        view = run("slice", self, starts=starts, stops=stops, steps=[part.step for part in parts])
+        view = self._slice(parts)
         return view if view.shape == shape else run("reshape", view, shape=shape)
+
+    def __setitem__(self, index: object, value: Operand) -> None:
+        parts, shape = _indexing.slices(index, self.shape)
+        given = value if isinstance(value, Tensor) else tensor(value, context=self.context)
+        # This is a copy, so the value may overlap its place.
+        values, view = run("expand", given, shape=shape), self._slice(parts)
+        if values.shape != shape:
+            raise InvalidArgument(f"a value of shape {given.shape} does not fit {shape}")
+        whole = self
+        if not _library.shares_buffer(view._handle, self._handle):
+            whole = self.to("nchw")
+            view = whole._slice(parts)
+        run("convert", run("reshape", values, shape=view.shape), out=view)
+        if whole is not self:
+            run("convert", whole, out=self)
 
     def __repr__(self) -> str:
         scale = f", scale={self.scale:g}, zero_point={self.zero_point}" if self.scale else ""
@@ -125,17 +188,19 @@ class Tensor:
     def __or__(self, other: Operand) -> Tensor:
         return logic("logical_or", self, other)
 
-    def __truediv__(self, other: Operand) -> Tensor:
-        return divide(self, other)
+    def __iand__(self, other: Operand) -> Tensor:
+        return logic("logical_and", self, other, out=self)
 
-    def __rtruediv__(self, other: Operand) -> Tensor:
-        return divide(other, self)
+    def __ior__(self, other: Operand) -> Tensor:
+        return logic("logical_or", self, other, out=self)
 
     __add__, __radd__, __iadd__ = forward("add"), reflected("add"), in_place("add")
     __sub__, __rsub__, __isub__ = forward("sub"), reflected("sub"), in_place("sub")
     __mul__, __rmul__, __imul__ = forward("mul"), reflected("mul"), in_place("mul")
+    __truediv__, __rtruediv__, __itruediv__ = forward("div"), reflected("div"), in_place("div")
     __mod__, __rmod__ = forward("remainder"), reflected("remainder")
-    __pow__, __rpow__ = forward("pow"), reflected("pow")
+    __imod__ = in_place("remainder")
+    __pow__, __rpow__, __ipow__ = forward("pow"), reflected("pow"), in_place("pow")
     __matmul__, __rmatmul__ = forward("matmul"), reflected("matmul")
     __rand__, __ror__ = __and__, __or__
     __lt__, __gt__ = forward("less"), reflected("less")
@@ -147,9 +212,23 @@ class Tensor:
 Operand: TypeAlias = Tensor | ArrayLike
 
 
+def upload(
+    array: _host.Array, scale: float | None, zero_point: int | None, context: Context
+) -> Tensor:
+    dense, layout = _host.in_memory_order(array)
+    description = _library.Description(
+        _arguments.type_number(array.dtype),
+        _arguments.shape(array.shape),
+        LAYOUTS.index(layout),
+        _arguments.quantization(scale, zero_point),
+    )
+    arguments = context._handle, c.c_void_p(dense.ctypes.data), c.byref(description)
+    return Tensor(_library.make("tensor", "tensor_from_data", *arguments), context)
+
+
 def tensor(
-    data: ArrayLike,
-    layout: str | None = None,
+    data: Operand,
+    layout: object = None,
     dtype: object = None,
     *,
     scale: float | None = None,
@@ -162,22 +241,20 @@ def tensor(
     A scale says what 8-bit data stands for, or how other data is quantized to `dtype`. An op packs
     `constant` weights once, and keeps the packed copy.
     """
-    context = context or default_context()
+    if context is not None and not isinstance(context, Context):
+        raise InvalidArgument(f"context= takes a weft.Context, not {context!r}")
+    layout, dtype = _arguments.layout_and_type(layout, dtype)
+    context = context or (data.context if isinstance(data, Tensor) else default_context())
     array = _host.as_array(data)
-    dense, host_layout = _host.in_memory_order(array)
     own_type = _arguments.type_number(array.dtype)
-    keeps_type = _arguments.type_number(dtype) in (0, own_type)
-    description = _library.Description(
-        own_type, _arguments.shape(array.shape), LAYOUTS.index(host_layout)
-    )
-    if keeps_type:
-        description.quantization = _arguments.quantization(scale, zero_point)
-    address = c.c_void_p(dense.ctypes.data)
-    handle = _library.make(
-        "tensor", "tensor_from_data", context._handle, address, c.byref(description)
-    )
-    made = Tensor(handle, context)
-    if not keeps_type or layout not in (None, host_layout):
+    wanted_type = _arguments.type_number(dtype) or own_type
+    if isinstance(data, Tensor) and data.scale:
+        made = upload(array, data.scale, data.zero_point, context)
+    elif wanted_type == own_type or (array.itemsize == 1 and TYPES[wanted_type] in FLOATS):
+        made, scale, zero_point = upload(array, scale, zero_point, context), None, None
+    else:
+        made = upload(array, None, None, context)
+    if wanted_type != own_type or layout not in (None, made.layout) or scale or zero_point:
         made = run("convert", made, layout=layout, dtype=dtype, scale=scale, zero_point=zero_point)
     if constant:
         _library.call("tensor_set_constant", made._handle, c.c_bool(True))
@@ -230,17 +307,26 @@ def handles_of(tensors: Sequence[Tensor]) -> c.Array[c.c_void_p]:
     return (c.c_void_p * len(tensors))(*(each._handle.value for each in tensors))
 
 
-def run(op: str, *operands: Operand | None, **keywords: Any) -> Tensor:
-    """Any op by name. The keywords are its parameters and those of `Result`."""
-    given = list(operands)
+def inputs_of(op: object, operands: Sequence[Any]) -> list[Any]:
+    """Without the last ones that are None. Those of concat may come as a list, as in PyTorch."""
+    is_list = op == "concat" and len(operands) == 1 and isinstance(operands[0], list | tuple)
+    given = list(operands[0] if is_list else operands)
     while given and given[-1] is None:
         given.pop()
     if any(each is None for each in given):
         raise InvalidArgument(f"{op}: only the last inputs may be left out")
+    return given
+
+
+def run(op: str, *operands: Operand | None, **keywords: Any) -> Tensor:
+    """Any op by name. The keywords are its parameters and those of `Result`."""
+    given = inputs_of(op, operands)
     result = {name: keywords.pop(name, None) for name in Result.__annotations__}
     out = result["out"]
     if out is not None and not isinstance(out, Tensor):
         raise InvalidArgument(f"{op}: out= takes a weft.Tensor, not a {type(out).__name__}")
+    if op in LOOKUPS:
+        given[1:] = [np.asarray(each) if is_number(each) else each for each in given[1:]]
     inputs, peer = place(given, out)
     # A number is an f32, so that it is not rounded first, but it does not widen the result.
     stays_half = peer is not None and peer.dtype == "f16" and any(map(is_number, given))
@@ -250,10 +336,3 @@ def run(op: str, *operands: Operand | None, **keywords: Any) -> Tensor:
     handle = _library.make("tensor", "run", *call, c.byref(describe_result(**result)))
     warn_of_notes()
     return Tensor(handle, inputs[0].context) if out is None else out
-
-
-def divide(*operands: Operand) -> Tensor:
-    """Python's `/` does not truncate integers, as the op does."""
-    placed, _ = place([each for each in operands if not is_number(each)], None)
-    floats = (x if x.dtype in FLOATS or x.scale else x.to(dtype="f32") for x in placed)
-    return run("div", *(each if is_number(each) else next(floats) for each in operands))
