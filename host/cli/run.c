@@ -73,13 +73,15 @@ static weft_status write_outputs(run *now) {
     return weft_destinations_write(&now->files);
 }
 
-static weft_description describe(const weft_outcome *outcome) {
+static weft_description describe(const run *now) {
+    const weft_outcome *outcome = &now->outcome;
     return (weft_description){outcome->values.type, outcome->values.shape,
-                              outcome->is_strided ? WEFT_STRIDED : outcome->layout};
+                              outcome->is_strided ? WEFT_STRIDED : outcome->layout,
+                              now->list.cases->call.output.quantization};
 }
 
 static void print_json(const run *now) {
-    weft_description result = describe(&now->outcome);
+    weft_description result = describe(now);
     json_t *object = weft_json_case(now->context, now->list.cases, now->outcome.variant);
     weft_json_add_result(object, &result);
     if (now->command->check)
@@ -88,7 +90,7 @@ static void print_json(const run *now) {
 }
 
 static void print_summary(const run *now, const char *verdict) {
-    weft_description result = describe(&now->outcome);
+    weft_description result = describe(now);
     weft_print("%s by variant %s on %s\n", weft_kind_text(&result).text, now->outcome.variant,
                weft_context_device_name(now->context));
     if (now->files.count == 0)

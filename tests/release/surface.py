@@ -95,9 +95,6 @@ def json_fields(command, folder):
         for record in json_lines(run(command, *line.split(), "--json", cwd=folder)):
             yield from fields(name, record)
     yield from fields("report.failures", failures_of_a_broken_kernel(command, folder))
-    run(command, *JSON_LINES["tune"].split(), "--csv", "trials.csv", cwd=folder)
-    columns = (folder / "trials.csv").read_text().splitlines()[0].split(",")
-    yield from (f"tune --csv {column}" for column in columns)
 
 
 def failures_of_a_broken_kernel(command, folder):

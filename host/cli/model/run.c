@@ -81,15 +81,19 @@ static weft_status compute(run *now) {
     return WEFT_OK;
 }
 
+static weft_quantization scale_of(const run *now, int output) {
+    const weft_description *to = &now->trial->to;
+    bool is_converted = to->type || weft_is_quantized(to->quantization);
+    return is_converted ? to->quantization
+                        : weft_model_output(now->trial->model, output)->quantization;
+}
+
 /* --mean and --std are undone on a picture that is like the input, and not on a mask of it. */
 static weft_status render(const run *now, int output) {
     result *each = &now->results[output];
-    const weft_port *port = weft_model_output(now->trial->model, output);
-    const weft_shape *declared = &port->shape;
+    const weft_shape *declared = &weft_model_output(now->trial->model, output)->shape;
     const weft_array *values = &each->outcome.values;
-    const weft_description *to = &now->trial->to;
-    weft_quantization scale =
-        to->type || weft_is_quantized(to->quantization) ? to->quantization : port->quantization;
+    weft_quantization scale = scale_of(now, output);
     bool holds_numbers = weft_type_of(values->type)->is_float || weft_is_quantized(scale);
     int64_t input_channels = now->trial->picture_channels;
     weft_normalization normalization = {0};
@@ -117,7 +121,8 @@ static weft_status write_files(run *now) {
 
 static weft_description describe(const run *now, int output) {
     const weft_outcome *outcome = &now->results[output].outcome;
-    return (weft_description){outcome->values.type, outcome->values.shape, outcome->layout};
+    return (weft_description){outcome->values.type, outcome->values.shape, outcome->layout,
+                              scale_of(now, output)};
 }
 
 static void print_json(const run *now) {
