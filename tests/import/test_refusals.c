@@ -77,7 +77,7 @@ TEST(what_only_a_run_finds_is_unsupported_too) {
 TEST(inputs_must_be_as_the_model_declares) {
     static const char script[] = "input image f32 n 3 2 4; y = Relu image; output y";
     assert_refused(try_script(script, "u8 1x3x2x4", ""), "'image' is u8", "takes f32");
-    assert_refused(try_script(script, "f32 1x3x2x5", ""), "is 1x3x2x5", "takes ?x3x2x4");
+    assert_refused(try_script(script, "f32 1x3x2x5", ""), "is 1x3x2x5", "takes n x 3 x 2 x 4");
     assert_refused(try_script(script, "f32 1x2x4x3", ""), "looks like N,H,W,C");
     assert_refused(try_script(script, "f32 3x2x4", ""), "in front for the batch");
 }
