@@ -38,6 +38,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_definitions(_DEFAULT_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers)
+if(MINGW)
+  add_compile_definitions(_USE_MATH_DEFINES)
+  # Its isnan() and isfinite() pass a double to the function for floats, in a branch that is not taken.
+  add_compile_options(-Wno-float-conversion)
+endif()
 if(WEFT_WERROR)
   add_compile_options(-Werror)
 endif()
