@@ -95,7 +95,7 @@ bool weft_job_may_stream(const weft_job *job) {
     const cl_ulong fewest_bytes = 256 << 10;
     cl_ulong bytes = (cl_ulong)weft_job_bytes(job, 0);
     return weft_job_is_aligned(job, 0) && bytes >= fewest_bytes &&
-           WEFT_KNOB(job, "streams", bytes > job->device->cache_bytes / 2, 0, 1);
+           WEFT_KNOB(job, "streams", bytes > weft_device_own_cache_bytes(job->device) / 2, 0, 1);
 }
 
 const char *weft_job_function(const weft_job *job) {

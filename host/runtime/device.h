@@ -38,4 +38,11 @@ bool weft_device_mentions(const weft_device *device, const char *words);
 /* "gpu", "cpu" or "accelerator". */
 const char *weft_device_kind(const weft_device *device);
 
+/* Of its cache, what its work can count on. A virtual machine with a few of a processor's cores is
+ * told of the whole cache, which the other cores fill too. */
+static inline cl_ulong weft_device_own_cache_bytes(const weft_device *device) {
+    const cl_ulong most = (cl_ulong)device->compute_units * (16 << 20);
+    return device->cache_bytes < most ? device->cache_bytes : most;
+}
+
 #endif

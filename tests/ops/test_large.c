@@ -41,10 +41,18 @@ TEST(long_runs_keep_their_ends_and_their_precision) {
     assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
 }
 
+TEST(a_few_cores_count_on_only_their_part_of_a_large_cache) {
+    weft_device device = {.compute_units = 2, .cache_bytes = 300 << 20};
+    assert_int_equal(weft_device_own_cache_bytes(&device), 32 << 20);
+    device.compute_units = 56;
+    assert_int_equal(weft_device_own_cache_bytes(&device), 300 << 20);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_lines_are_written_past_the_cache),
         cmocka_unit_test(long_runs_keep_their_ends_and_their_precision),
+        cmocka_unit_test(a_few_cores_count_on_only_their_part_of_a_large_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
