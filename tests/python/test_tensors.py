@@ -82,6 +82,7 @@ def test_a_part_can_be_assigned_in_any_layout(layout):
         x[:, 1:3, None, 2] = [1, 2, 3, 4]
         x[..., 1:] = x[..., :-1]
         x[1, 2, 0, 3] = -7
+        x[1, 4, 1] = np.float32([[4, 3, 2, 1]])
     assert_array_equal(got, wanted)
 
 

@@ -7,10 +7,9 @@
  *
  * Failure. A call that returns a status leaves a message for weft_last_error() when it fails, and
  * hands out nothing. Any may give WEFT_INVALID_ARGUMENT, as for a NULL that is not allowed, or
- * WEFT_OUT_OF_MEMORY, and any that uses a device WEFT_DEVICE_ERROR. A struct with the
- * `struct_size` of a later Weft is WEFT_UNSUPPORTED. Its comment names the other
- * causes. A call that returns no status can't fail, and its handles must not be NULL unless it
- * releases them.
+ * WEFT_OUT_OF_MEMORY, any that uses a device WEFT_DEVICE_ERROR, and any that takes a `struct_size`
+ * of a later Weft WEFT_UNSUPPORTED; its comment names the other causes. A call that returns no
+ * status can't fail, and its handles must not be NULL unless it releases them.
  */
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H

@@ -159,7 +159,7 @@ class Tensor:
         given = value if isinstance(value, Tensor) else tensor(value, context=self.context)
         # This is a copy, so the value may overlap its place.
         values, view = run("expand", given, shape=shape), self._slice(parts)
-        if values.shape != shape:
+        if values.shape != (1,) * (values.ndim - len(shape)) + shape:
             raise InvalidArgument(f"a value of shape {given.shape} does not fit {shape}")
         whole = self
         if not _library.shares_buffer(view._handle, self._handle):
