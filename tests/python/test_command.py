@@ -43,6 +43,14 @@ def test_a_model_is_a_case_too(model_file):
     assert [record["ok"] for record in records] == [True] * 3
 
 
+def test_an_expected_result_of_another_shape_is_an_exception(model_file):
+    a, b = np.float32([[1, 2, 3]]), np.float32([1, 1, 1])
+    with pytest.raises(weft.InvalidArgument, match="is 1x3, but"):
+        weft.check("relu", a, expect=a.T)
+    with pytest.raises(weft.InvalidArgument, match="is 1x3, but"):
+        weft.check(model_file, a, b=b, expect=[a + b, (a - b).T])
+
+
 def test_a_benchmark_counts_bytes():
     record = weft.bench("relu", "2x5x3x4:nhwc", runs=2)
     assert (record["bytes"], record["layout"]) == (2 * X.nbytes, "nhwc")

@@ -102,7 +102,7 @@ def carry_out(verb: str, flags: Mapping[str, object], words: Sequence[str] = ())
         raise DeviceError("\n".join(lines) or f"weft {verb} ended with {done.returncode}")
     records = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
     # A result of another shape than the expected one has no record to fail in.
-    if done.returncode and not records:
+    if done.returncode and all(record.get("ok") for record in records):
         raise InvalidArgument("\n".join(lines))
     for line in lines:
         if line.startswith("note: "):
