@@ -1,6 +1,7 @@
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+pkg_check_modules(EXIF REQUIRED IMPORTED_TARGET GLOBAL libexif)
 
 set(report_files perf/stream.txt perf/relayout.txt perf/compute.txt host/cli/page/style.css
     host/cli/tune/style.css)
@@ -17,7 +18,8 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/report_files.c PROPERTIE
 
 file(GLOB file_sources CONFIGURE_DEPENDS files/*.c page/*.c)
 add_library(weft_files STATIC ${file_sources} report_files.c)
-target_link_libraries(weft_files PUBLIC weft_harness PNG::PNG JPEG::JPEG PkgConfig::JANSSON)
+target_link_libraries(weft_files PUBLIC weft_harness PNG::PNG JPEG::JPEG PkgConfig::EXIF
+                      PkgConfig::JANSSON)
 
 file(GLOB verb_sources CONFIGURE_DEPENDS *.c model/*.c report/*.c tune/*.c)
 list(FILTER verb_sources EXCLUDE REGEX "/main\\.c$")

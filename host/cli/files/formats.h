@@ -12,7 +12,7 @@
 weft_status weft_array_read(const char *path, weft_array *array, bool *is_picture, weft_text *note);
 
 weft_status weft_npy_read(FILE *file, weft_array *array, weft_text *note);
-/* These two give u8 1,H,W,C, as the file has it; weft_array_read() turns that into 1,C,H,W. */
+/* These two give u8 1,H,W,C, upright; weft_array_read() turns that into 1,C,H,W. */
 weft_status weft_png_read(FILE *file, weft_array *array, weft_text *note);
 weft_status weft_jpeg_read(FILE *file, weft_array *array, weft_text *note);
 

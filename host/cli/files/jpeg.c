@@ -3,6 +3,9 @@
 #include <jerror.h>
 #include <jpeglib.h>
 #include <setjmp.h>
+#include <string.h>
+
+#include "cli/files/orientation.h"
 
 typedef struct {
     struct jpeg_decompress_struct jpeg; /* first, so that the handlers can find the rest */
@@ -37,9 +40,20 @@ static void inks_to_rgb(weft_array *array) {
     array->shape.size[3] = 3;
 }
 
+/* XMP has a marker of the same kind. */
+static weft_status follow_exif(jpeg_saved_marker_ptr marker, weft_array *array, weft_text *note) {
+    size_t heading = sizeof WEFT_EXIF_HEADING;
+    for (; marker; marker = marker->next)
+        if (marker->data_length > heading && memcmp(marker->data, WEFT_EXIF_HEADING, heading) == 0)
+            return weft_turn_upright(marker->data + heading, marker->data_length - heading, array,
+                                     note);
+    return WEFT_OK;
+}
+
 static weft_status decode(j_decompress_ptr jpeg, FILE *file, weft_array *array, weft_text *note) {
     jpeg_create_decompress(jpeg);
     jpeg_stdio_src(jpeg, file);
+    jpeg_save_markers(jpeg, JPEG_APP0 + 1, UINT16_MAX);
     jpeg_read_header(jpeg, TRUE);
     jpeg_start_decompress(jpeg);
     int64_t height = jpeg->output_height, width = jpeg->output_width;
@@ -51,7 +65,7 @@ static weft_status decode(j_decompress_ptr jpeg, FILE *file, weft_array *array, 
         inks_to_rgb(array);
         weft_text_add(note, "CMYK is converted to RGB");
     }
-    return WEFT_OK;
+    return follow_exif(jpeg->marker_list, array, note);
 }
 
 static weft_status try_decode(decoder *reader, FILE *file, weft_array *array, weft_text *note) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/files/formats.h"
+#include "cli/files/orientation.h"
 
 static void on_error(png_structp reader, png_const_charp message) {
     weft_error_set("this PNG is truncated or damaged (%s)", message);
@@ -30,7 +31,12 @@ static weft_status decode(png_structp reader, png_infop info, weft_array *array,
     for (int pass = 0; pass < passes; pass++)
         for (int64_t row = 0; row < height; row++)
             png_read_row(reader, weft_array_at(array, row * width * channels), NULL);
-    return WEFT_OK;
+
+    png_bytep exif;
+    png_uint_32 exif_bytes;
+    return png_get_eXIf_1(reader, info, &exif_bytes, &exif)
+               ? weft_turn_upright(exif, exif_bytes, array, note)
+               : WEFT_OK;
 }
 
 static weft_status try_decode(png_structp reader, png_infop info, weft_array *array,
