@@ -64,6 +64,7 @@ static weft_status evaluate(weft_net *net, weft_model *model, const arrays *inpu
                                  &(weft_value *){NULL}));
     WEFT_TRY(weft_model_record(model, net));
     WEFT_TRY(weft_passes_run_one(net, "integers"));
+    net->allowance = INFINITY; /* it is sized for a model's constants, not for a whole run */
     for (int index = 0; index < net->output_count; index++) {
         weft_value *value = net->outputs[index];
         value->is_knowable = true;
