@@ -24,6 +24,7 @@ struct weft_buffer {
     cl_mem memory;
     uint64_t serial; /* of that memory, from 1: a driver may give the same handle out again */
     size_t bytes;
+    size_t needed_bytes; /* what was asked of the pool, which may be less */
     weft_sides sides; /* of an image */
     int references;   /* tensors */
     cl_event last_use;

@@ -67,6 +67,7 @@ static weft_status apply_options(weft_context *context, const weft_options *opti
     context->memory_limit = options->memory_limit;
     cl_ulong quarter = context->device.memory_bytes / 4;
     context->idle_limit = options->idle_limit < quarter ? options->idle_limit : (size_t)quarter;
+    context->follows_peak = options->idle_limit == SIZE_MAX && options->memory_limit == SIZE_MAX;
 
     const char *cache = setting(options->cache_directory, "WEFT_CACHE_DIR");
     WEFT_TRY(keep_text(cache ? cache : weft_disk_cache_home().text, &context->cache_directory));
@@ -224,6 +225,7 @@ void weft_context_trim(weft_context *context) {
     weft_context_lock(context);
     weft_pool_trim(context, 0);
     context->statistics.peak_bytes = context->statistics.used_bytes;
+    weft_allowance_restart(&context->allowance);
     weft_context_unlock(context);
 }
 

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "runtime/allowance.h"
 #include "runtime/probe.h"
 #include "runtime/table.h"
 #include "runtime/tunings.h"
@@ -30,6 +31,8 @@ struct weft_context {
     weft_buffer *idle_buffers; /* the newest first */
     weft_buffer *shared_buffers;
     size_t memory_limit, idle_limit;
+    bool follows_peak; /* the caller set neither limit, so the allowance caps idle bytes too */
+    weft_allowance allowance;
     int idle_count;
     uint64_t last_serial; /* of a buffer */
 

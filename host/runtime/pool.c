@@ -76,6 +76,10 @@ static void free_all_idle(weft_context *context) {
     weft_pool_trim(context, 0);
 }
 
+static uint64_t key_of(size_t bytes, weft_sides sides) {
+    return (uint64_t)bytes ^ (uint64_t)sides.width << 48;
+}
+
 static weft_status allocate(weft_context *context, weft_storage storage, weft_buffer **buffer) {
     cl_mem memory;
     WEFT_TRY(make_room(context, storage.bytes));
@@ -92,12 +96,31 @@ static weft_status allocate(weft_context *context, weft_storage storage, weft_bu
                              .serial = ++context->last_serial,
                              .bytes = storage.bytes,
                              .sides = storage.sides};
+    weft_allowance_note_allocation(&context->allowance, key_of(storage.bytes, storage.sides),
+                                   storage.bytes);
     return WEFT_OK;
 }
 
-/* A buffer may waste a quarter. Among images of the same sides, the bytes tell the type. */
-static bool can_serve(const weft_buffer *buffer, weft_storage storage) {
-    size_t most_waste = storage.sides.width ? 0 : storage.bytes / 4;
+static size_t most_idle_bytes(const weft_context *context) {
+    uint64_t allowed = weft_allowance_bytes(&context->allowance);
+    return context->follows_peak && allowed < context->idle_limit ? (size_t)allowed
+                                                                  : context->idle_limit;
+}
+
+/* A buffer may waste a quarter. Once the pool is nearly full it may waste more, since a new buffer
+ * would evict others that a loop needs again. Such waste never takes the bytes in use past the cap
+ * on idle ones. Among images of the same sides the bytes tell the type, so they waste nothing. */
+static size_t most_waste_for(const weft_context *context, weft_storage storage) {
+    if (storage.sides.width)
+        return 0;
+    size_t usual = storage.bytes / 4, cap = most_idle_bytes(context);
+    size_t used = context->statistics.used_bytes + storage.bytes;
+    size_t held = context->allowance.needed_bytes + storage.bytes + context->statistics.idle_bytes;
+    bool is_nearly_full = context->follows_peak && held > cap - cap / 4;
+    return is_nearly_full && used + usual < cap ? cap - used : usual;
+}
+
+static bool can_serve(const weft_buffer *buffer, weft_storage storage, size_t most_waste) {
     return buffer->sides.width == storage.sides.width &&
            buffer->sides.height == storage.sides.height && buffer->bytes >= storage.bytes &&
            buffer->bytes - storage.bytes <= most_waste;
@@ -107,8 +130,9 @@ static bool can_serve(const weft_buffer *buffer, weft_storage storage) {
  * a new use waits for the last one, which in a pipeline may still be running. */
 static weft_buffer **find_idle(weft_context *context, weft_storage storage) {
     weft_buffer **best = NULL;
+    size_t most_waste = most_waste_for(context, storage);
     for (weft_buffer **link = &context->idle_buffers; *link; link = &(*link)->next)
-        if (can_serve(*link, storage) && (!best || (*link)->bytes <= (*best)->bytes))
+        if (can_serve(*link, storage, most_waste) && (!best || (*link)->bytes <= (*best)->bytes))
             best = link;
     return best;
 }
@@ -132,6 +156,8 @@ weft_status weft_pool_take(weft_context *context, weft_storage storage, weft_buf
         WEFT_TRY(allocate(context, storage, buffer));
         statistics->allocations++;
     }
+    (*buffer)->needed_bytes = storage.bytes;
+    weft_allowance_take(&context->allowance, storage.bytes);
     statistics->used_bytes += (*buffer)->bytes;
     if (statistics->peak_bytes < statistics->used_bytes + statistics->idle_bytes)
         statistics->peak_bytes = statistics->used_bytes + statistics->idle_bytes;
@@ -142,16 +168,19 @@ void weft_pool_return(weft_context *context, weft_buffer *buffer) {
     bool was_shared = buffer->is_shared;
     if (was_shared)
         weft_buffer_unshare(context, buffer);
-    if (!buffer->is_callers)
+    if (!buffer->is_callers) {
         context->statistics.used_bytes -= buffer->bytes;
+        weft_allowance_return(&context->allowance, buffer->needed_bytes);
+    }
+    size_t cap = most_idle_bytes(context);
     /* A marker stands for whatever the caller queued on a shared buffer, if that is in order. */
-    if (buffer->is_callers || buffer->is_mapped || buffer->bytes > context->idle_limit ||
+    if (buffer->is_callers || buffer->is_mapped || buffer->bytes > cap ||
         (was_shared &&
          (context->is_out_of_order || weft_buffer_mark(context, buffer) != WEFT_OK))) {
         weft_buffer_destroy(buffer);
         return;
     }
-    weft_pool_trim(context, context->idle_limit - buffer->bytes);
+    weft_pool_trim(context, cap - buffer->bytes);
     if (context->idle_count == MOST_IDLE)
         weft_pool_trim(context, context->statistics.idle_bytes / 2);
     context->idle_count++;
@@ -167,8 +196,10 @@ void weft_pool_trim(weft_context *context, size_t idle_bytes) {
     weft_buffer **link = &context->idle_buffers;
     while (*link && (kept += (*link)->bytes) <= idle_bytes)
         link = &(*link)->next;
-    while (*link)
+    while (*link) {
+        weft_allowance_note_eviction(&context->allowance, key_of((*link)->bytes, (*link)->sides));
         weft_buffer_destroy(unlink_idle(context, link));
+    }
 }
 
 bool weft_pool_relieves(weft_context *context, cl_int code) {

@@ -1,3 +1,5 @@
+#include "base/integers.h"
+#include "base/random.h"
 #include "support/device.h"
 
 static weft_tensor *create_bytes(weft_context *context, int64_t bytes) {
@@ -89,6 +91,110 @@ TEST(the_idle_limit_keeps_the_newest_buffers) {
     weft_context_release(context);
 }
 
+enum { MEGABYTE = 1 << 20, PICTURES = 40 };
+
+/* Each picture is larger than the last, and needs two tensors at once. Gives the most bytes. */
+static size_t see_growing_pictures(weft_context *context, weft_layout layout) {
+    weft_tensor *x, *y;
+    weft_shape shape;
+    for (int picture = 0; picture < PICTURES; picture++) {
+        shape = WEFT_SHAPE(1, 4, 300 + 10 * picture, 400 + 10 * picture);
+        assert_ok(weft_tensor_create(context, WEFT_F32, shape, layout, &x));
+        assert_ok(weft_tensor_create(context, WEFT_F32, shape, layout, &y));
+        RELEASE(x, y);
+    }
+    return 2 * weft_dense_bytes(WEFT_F32, shape, layout);
+}
+
+TEST(idle_bytes_follow_the_peak_in_use) {
+    const weft_layout layouts[] = {WEFT_NCHW, WEFT_IMAGE};
+    for (int index = 0; index < WEFT_LENGTH(layouts); index++) {
+        weft_context *context = open_context(test_options());
+        size_t peak = see_growing_pictures(context, layouts[index]);
+        assert_in_range(statistics_of(context).idle_bytes, peak, 2 * peak);
+        assert_in_range(statistics_of(context).peak_bytes, peak, 3 * peak);
+        weft_context_release(context);
+    }
+}
+
+TEST(a_loop_over_many_sizes_reuses_the_largest_buffers) {
+    weft_context *context = open_context(test_options());
+    size_t peak = see_growing_pictures(context, WEFT_NCHW);
+    uint64_t warm = statistics_of(context).allocations;
+    for (int round = 0; round < 3; round++)
+        see_growing_pictures(context, WEFT_NCHW);
+    assert_int_equal(statistics_of(context).allocations, warm);
+    assert_in_range(statistics_of(context).idle_bytes, peak, 2 * peak);
+    weft_context_release(context);
+}
+
+/* Tensors of 1 byte to 16 MiB replace each other in a few places. The seed gives the whole loop. */
+static void run_random_step(weft_context *context, uint64_t seed) {
+    weft_random random = {seed};
+    weft_tensor *alive[6] = {0};
+    int places = (int)weft_random_between(&random, 1, WEFT_LENGTH(alive));
+    for (int count = 0; count < 60; count++) {
+        int64_t place = weft_random_between(&random, 0, places - 1);
+        int64_t most = (16 * MEGABYTE) >> weft_random_between(&random, 0, seed % 2 ? 2 : 20);
+        weft_tensor *next = create_bytes(context, weft_random_between(&random, 1, most));
+        weft_tensor_release(alive[place]);
+        alive[place] = next;
+    }
+    release_tensors(alive, places);
+}
+
+TEST(any_loop_soon_allocates_nothing) {
+    weft_context *context = open_context(test_options());
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        weft_context_trim(context);
+        for (int step = 0; step < 3; step++)
+            run_random_step(context, seed);
+        uint64_t warm = statistics_of(context).allocations;
+        for (int step = 0; step < 5; step++)
+            run_random_step(context, seed);
+        assert_int_equal(statistics_of(context).allocations, warm);
+    }
+    weft_context_release(context);
+}
+
+TEST(the_pool_grows_for_images_that_a_loop_needs_again) {
+    weft_context *context = open_context(test_options());
+    uint64_t warm = 0;
+    for (int step = 0; step < 6; step++) {
+        for (int side = 600; side < 605; side++) {
+            weft_tensor *image;
+            assert_ok(weft_tensor_create(context, WEFT_F32, WEFT_SHAPE(1, 4, side, side),
+                                         WEFT_IMAGE, &image));
+            weft_tensor_release(image);
+        }
+        warm = step == 1 ? statistics_of(context).allocations : warm;
+    }
+    assert_int_equal(statistics_of(context).allocations, warm);
+    weft_context_release(context);
+}
+
+TEST(small_tensors_that_are_kept_do_not_each_hold_a_large_buffer) {
+    weft_context *context = open_context(test_options());
+    weft_tensor *kept[PICTURES];
+    size_t peak = 0;
+    for (int index = 0; index < PICTURES; index++) {
+        peak = see_growing_pictures(context, WEFT_NCHW);
+        kept[index] = create_bytes(context, 100);
+    }
+    assert_in_range(statistics_of(context).used_bytes, 0, 3 * peak);
+    release_tensors(kept, PICTURES);
+    weft_context_release(context);
+}
+
+TEST(a_limit_that_is_given_replaces_the_peak) {
+    weft_options options = test_options();
+    options.idle_limit = (size_t)150 * MEGABYTE;
+    weft_context *context = open_context(options);
+    see_growing_pictures(context, WEFT_NCHW);
+    assert_in_range(statistics_of(context).idle_bytes, 140 * MEGABYTE, options.idle_limit);
+    weft_context_release(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_steady_loop_allocates_and_compiles_nothing),
@@ -96,6 +202,12 @@ int main(void) {
         cmocka_unit_test(statistics_follow_a_buffer_through_the_pool),
         cmocka_unit_test(the_memory_limit_evicts_idle_buffers_and_then_refuses),
         cmocka_unit_test(the_idle_limit_keeps_the_newest_buffers),
+        cmocka_unit_test(idle_bytes_follow_the_peak_in_use),
+        cmocka_unit_test(a_loop_over_many_sizes_reuses_the_largest_buffers),
+        cmocka_unit_test(any_loop_soon_allocates_nothing),
+        cmocka_unit_test(the_pool_grows_for_images_that_a_loop_needs_again),
+        cmocka_unit_test(small_tensors_that_are_kept_do_not_each_hold_a_large_buffer),
+        cmocka_unit_test(a_limit_that_is_given_replaces_the_peak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -25,7 +25,7 @@ typedef struct {
     const char *kernel_directory; /* WEFT_KERNEL_DIR: .cl files that replace the embedded ones */
     const char *dump_directory;   /* receives each program's source and options */
     size_t memory_limit;          /* the cap on device bytes, in use and idle together */
-    size_t idle_limit;            /* the cap on idle bytes; at most a quarter of the device's */
+    size_t idle_limit;            /* the cap on idle bytes; with no caps they follow the peak */
     uint64_t launch_limit;        /* WEFT_LAUNCH_LIMIT: cuts launches of more multiply-adds */
     bool half_arithmetic;         /* products of f16 multiply in half, where the device can */
     bool strict;                  /* a failing variant is an error (or WEFT_STRICT=1) */
