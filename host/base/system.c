@@ -65,6 +65,10 @@ bool weft_process_is_alive(int number) {
     return is_alive;
 }
 
+void weft_process_on_fork(void (*in_child)(void)) {
+    (void)in_child;
+}
+
 const int weft_library_flags = LOAD_LIBRARY_SEARCH_DEFAULT_DIRS;
 
 void *weft_library_open(const char *file, weft_text *fault) {
@@ -80,6 +84,7 @@ void *weft_library_symbol(void *library, const char *name) {
 
 #else
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
 
@@ -133,6 +138,10 @@ void weft_pages_free(void *pages) {
 
 bool weft_process_is_alive(int number) {
     return kill(number, 0) == 0 || errno != ESRCH;
+}
+
+void weft_process_on_fork(void (*in_child)(void)) {
+    pthread_atfork(NULL, NULL, in_child);
 }
 
 const int weft_library_flags = RTLD_NOW | RTLD_LOCAL;

@@ -28,6 +28,8 @@ void *weft_pages_allocate(size_t bytes);
 void weft_pages_free(void *pages);
 
 bool weft_process_is_alive(int number);
+/* Has the function called in the child of every later fork(). Windows has no fork(). */
+void weft_process_on_fork(void (*in_child)(void));
 
 /* A shared library, which is never closed; or NULL, with the reason added to `fault`. */
 void *weft_library_open(const char *file, weft_text *fault);

@@ -10,6 +10,8 @@ weft_status weft_graph_from_source(weft_context *context, const weft_graph_optio
     weft_status status = context && graph
                              ? weft_passes_choose(options, &passes)
                              : WEFT_REFUSE("the context or the place for the graph is NULL");
+    if (!status)
+        status = weft_fork_check();
     if (!status && !(made = malloc(sizeof *made)))
         status = WEFT_NO_HOST_MEMORY();
     if (graph)
@@ -26,7 +28,7 @@ weft_status weft_graph_from_source(weft_context *context, const weft_graph_optio
 }
 
 void weft_graph_release(weft_graph *graph) {
-    if (!graph)
+    if (!graph || weft_is_forked)
         return;
     weft_graph_forget(graph);
     graph->source.release(graph->source.data);
@@ -71,6 +73,7 @@ static weft_status check_apart(const weft_tensor *output, int index, const char 
 
 weft_status weft_graph_check_tensors(const weft_graph *graph, weft_tensor *const *inputs,
                                      weft_tensor *const *outputs) {
+    WEFT_TRY(weft_fork_check());
     for (int index = 0; index < graph->source.input_count; index++)
         WEFT_TRY(check_tensor(graph, "input", index, inputs[index]));
     for (int index = 0; outputs && index < graph->source.output_count; index++) {

@@ -167,6 +167,7 @@ weft_status weft_graph_create(weft_context *context, const weft_graph_options *o
 static weft_status open_recording(const weft_graph *graph, const void *tensor, recording **own) {
     if (!graph || !tensor)
         return WEFT_REFUSE("the graph or the tensor is NULL");
+    WEFT_TRY(weft_fork_check());
     if (graph->source.record != replay)
         return WEFT_REFUSE("a model's graph has the model's inputs and outputs, and no others");
     *own = graph->source.data;

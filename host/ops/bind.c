@@ -134,6 +134,7 @@ weft_status weft_call_bind_tensors(const char *op, weft_tensor *const *inputs, i
                                    weft_call *call) {
     weft_description descriptions[WEFT_MAX_INPUTS] = {0};
     const weft_tensor *into = weft_result_read(result).into;
+    WEFT_TRY(weft_fork_check());
     WEFT_TRY(weft_error_about(op ? op : "weft_run",
                               describe_inputs(inputs, input_count, into, descriptions)));
     return weft_call_bind(op, descriptions, input_count, arguments, result, call);

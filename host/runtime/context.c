@@ -137,6 +137,7 @@ static weft_status create(const weft_options *given, cl_command_queue callers_qu
     if (!result)
         return WEFT_REFUSE("the place for the new context is NULL");
     *result = NULL;
+    WEFT_TRY(weft_fork_check());
     weft_options options = WEFT_DEFAULT_OPTIONS;
     WEFT_TRY(weft_sized_read(given, &options, sizeof options, "WEFT_DEFAULT_OPTIONS"));
     weft_context *context = calloc(1, sizeof *context);
@@ -187,7 +188,7 @@ static void destroy(weft_context *context) {
 }
 
 void weft_context_release(weft_context *context) {
-    if (!context)
+    if (!context || weft_is_forked)
         return;
     weft_context_lock(context);
     bool was_last = --context->references == 0;
@@ -199,6 +200,7 @@ void weft_context_release(weft_context *context) {
 weft_status weft_context_finish(weft_context *context) {
     if (!context)
         return WEFT_REFUSE("the context is NULL");
+    WEFT_TRY(weft_fork_check());
     cl_int trouble = CL_SUCCESS;
     for (int queue = 0; queue < WEFT_QUEUE_COUNT; queue++) {
         cl_int code = clFinish(context->queues[queue]);
@@ -222,6 +224,8 @@ void weft_context_hold_kernels(weft_context *context, int change) {
 }
 
 void weft_context_trim(weft_context *context) {
+    if (weft_is_forked)
+        return;
     weft_context_lock(context);
     weft_pool_trim(context, 0);
     context->statistics.peak_bytes = context->statistics.used_bytes;

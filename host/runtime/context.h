@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "runtime/allowance.h"
+#include "runtime/fork.h"
 #include "runtime/probe.h"
 #include "runtime/table.h"
 #include "runtime/tunings.h"
@@ -53,12 +54,16 @@ struct weft_context {
     weft_statistics statistics;
 };
 
+/* In a forked child, the lock may be held for ever by a thread that only the parent has. Nothing
+ * changes a context there, so it is read without the lock. */
 static inline void weft_context_lock(weft_context *context) {
-    pthread_mutex_lock(&context->lock);
+    if (!weft_is_forked)
+        pthread_mutex_lock(&context->lock);
 }
 
 static inline void weft_context_unlock(weft_context *context) {
-    pthread_mutex_unlock(&context->lock);
+    if (!weft_is_forked)
+        pthread_mutex_unlock(&context->lock);
 }
 
 /* After a wait: whether any command has failed. It takes the lock. */

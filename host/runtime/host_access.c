@@ -86,6 +86,7 @@ weft_status weft_host_copy(weft_tensor *tensor, weft_queue direction, void *data
 }
 
 weft_status weft_host_wait(weft_context *context, cl_event event) {
+    WEFT_TRY(weft_fork_check());
     if (!event)
         return WEFT_OK;
     cl_int code = clWaitForEvents(1, &event);
@@ -136,6 +137,7 @@ void weft_host_abandon(weft_tensor *tensor) {
 weft_status weft_tensor_unmap(weft_tensor *tensor) {
     if (!tensor || !tensor->mapping)
         return WEFT_REFUSE("the tensor is not mapped");
+    WEFT_TRY(weft_fork_check());
     cl_event event;
     WEFT_TRY(start(tensor, UNMAP, &tensor->mapping, &event));
     weft_status status = WEFT_OK;

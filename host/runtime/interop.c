@@ -123,6 +123,7 @@ weft_status weft_tensor_from_buffer(weft_context *context, cl_mem buffer, size_t
     if (!context || !buffer || !description || !tensor)
         return WEFT_REFUSE("an argument of weft_tensor_from_buffer() is NULL");
     *tensor = NULL;
+    WEFT_TRY(weft_fork_check());
     weft_description dense = *description;
     dense.layout = dense.layout ? dense.layout : WEFT_NCHW;
     weft_tensor model = {.context = context,

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "runtime/fork.h"
 #include "runtime/loader_search.h"
 
 weft_opencl_calls weft_opencl;
@@ -25,6 +26,8 @@ static weft_status find_calls(void) {
 
 weft_status weft_opencl_load(void) {
     static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+    WEFT_TRY(weft_fork_check());
+    weft_fork_watch();
     pthread_mutex_lock(&loading);
     weft_status status = is_ready ? WEFT_OK : find_calls();
     is_ready = status == WEFT_OK;

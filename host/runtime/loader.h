@@ -63,7 +63,8 @@ typedef struct {
 extern weft_opencl_calls weft_opencl;
 
 /* Comes before the first OpenCL call, on any thread. A library is loaded once and kept for good;
- * after a failure, the next call searches again. Where OpenCL is linked, there is nothing to do. */
+ * after a failure, the next call searches again. Where OpenCL is linked, there is nothing to load.
+ * It fails in a process that was forked after an earlier call. */
 weft_status weft_opencl_load(void);
 
 #ifdef WEFT_LOAD_OPENCL

@@ -15,7 +15,7 @@ weft_status weft_description_check(const weft_description *description) {
 
 weft_status weft_tensor_check_real(const weft_tensor *tensor) {
     if (!tensor->symbol)
-        return WEFT_OK;
+        return weft_fork_check();
     return WEFT_REFUSE("a graph's tensor has no values; give real ones to weft_graph_run()");
 }
 
@@ -42,6 +42,7 @@ weft_status weft_tensor_from_model(const weft_tensor *model, weft_tensor **tenso
 
 weft_status weft_tensor_allocate(weft_context *context, const weft_description *description,
                                  weft_tensor **tensor) {
+    WEFT_TRY(weft_fork_check());
     weft_tensor model = {.context = context,
                          .view = weft_view_dense(&description->shape, description->layout),
                          .type = description->type,
@@ -80,6 +81,7 @@ static weft_layout layout_of(const weft_view *view, weft_layout parents) {
 
 weft_status weft_tensor_share(const weft_tensor *parent, const weft_view *view,
                               weft_tensor **tensor) {
+    WEFT_TRY(weft_fork_check());
     weft_context_lock(parent->context);
     weft_tensor model = *parent;
     model.view = *view;
@@ -102,7 +104,7 @@ static void release_buffer(const weft_tensor *tensor) {
 }
 
 void weft_tensor_release(weft_tensor *tensor) {
-    if (!tensor)
+    if (!tensor || weft_is_forked)
         return;
     weft_context *context = tensor->context;
     if (tensor->mapping)
@@ -126,6 +128,7 @@ weft_status weft_tensor_set_quantization(weft_tensor *tensor, weft_quantization 
 weft_status weft_tensor_set_constant(weft_tensor *tensor, bool is_constant) {
     if (!tensor)
         return WEFT_REFUSE("the tensor is NULL");
+    WEFT_TRY(weft_fork_check());
     weft_context_lock(tensor->context);
     tensor->is_constant = is_constant;
     weft_packed_drop(tensor->context, tensor->buffer);

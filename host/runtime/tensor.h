@@ -33,7 +33,7 @@ static inline weft_recorder *weft_tensor_recorder(const weft_tensor *tensor) {
     return tensor->symbol ? (weft_recorder *)tensor->buffer : NULL;
 }
 
-/* Refuses a graph's tensor. */
+/* Refuses a tensor whose values can't be reached: a graph's, or any in a forked child. */
 weft_status weft_tensor_check_real(const weft_tensor *tensor);
 /* Also a caller's memory that kernels may only read. */
 weft_status weft_tensor_check_writable(const weft_tensor *tensor);

@@ -42,6 +42,7 @@ static weft_status write_tunings(weft_context *context, weft_long_text *text) {
 weft_status weft_tunings_export(weft_context *context, char **text) {
     if (!context || !text)
         return WEFT_REFUSE("the context or the place for the text is NULL");
+    WEFT_TRY(weft_fork_check());
     weft_long_text whole = {0};
     weft_context_lock(context);
     weft_status status = write_tunings(context, &whole);
@@ -137,6 +138,7 @@ static weft_status import_all(importer *import, const char *text) {
 weft_status weft_tunings_import(weft_context *context, const char *text, int *used) {
     if (!context || !text)
         return WEFT_REFUSE("the context or the text is NULL");
+    WEFT_TRY(weft_fork_check());
     importer import = {context, weft_setup_of(context)};
     weft_status status = import_all(&import, text);
     weft_store_close(import.store);

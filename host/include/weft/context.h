@@ -1,6 +1,8 @@
 /* A context is one device with its queues, compiled programs and buffer pool.
  * Threads may share a context: its calls take a lock. That is held while a program compiles or
- * memory has run out, but not in other waits for the device. */
+ * memory has run out, but not in other waits for the device.
+ * In a process that was forked after its parent created a context, every call that needs a device
+ * gives WEFT_DEVICE_ERROR, and releasing a handle does nothing. */
 #ifndef WEFT_CONTEXT_H
 #define WEFT_CONTEXT_H
 

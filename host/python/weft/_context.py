@@ -2,7 +2,6 @@
 
 import ctypes as c
 import pathlib
-import threading
 import warnings
 from collections import deque
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from . import _library
 from ._arguments import Path, encoded, joined
 from ._errors import InvalidArgument, WeftWarning
 from ._library import library, text
+from ._locks import ProcessLocks
 
 NO_LIMIT = c.c_size_t(-1).value
 
@@ -112,12 +112,13 @@ class Context:
 
 
 default: Context | None = None
-opening = threading.Lock()
+opening = ProcessLocks()
 
 
 def default_context() -> Context:
     """Of the tensors that are given no other. It is opened on first use."""
     global default
-    with opening:
-        default = default or Context()
-        return default
+    if default is None:
+        with opening.own():
+            default = default or Context()
+    return default

@@ -1,7 +1,6 @@
 """ONNX and TensorFlow Lite models."""
 
 import ctypes as c
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count, takewhile
@@ -11,6 +10,7 @@ from . import _arguments, _library
 from ._context import Context, default_context, warn_of_notes
 from ._errors import InvalidArgument
 from ._library import TYPES, Handle, library, text
+from ._locks import ProcessLocks
 from ._tensor import Operand, Tensor, handles_of, tensor
 
 
@@ -74,7 +74,7 @@ class Model:
         self._graph = _library.make(
             "graph", "model_graph", model, self.context._handle, c.byref(options)
         )
-        self._running = threading.Lock()  # a graph takes one thread at a time
+        self._running = ProcessLocks()  # a graph takes one thread at a time
 
     def __call__(self, /, *operands: Operand, **named: Operand) -> list[Tensor]:
         """Queues a run, and gives the outputs in the model's order."""
@@ -83,7 +83,7 @@ class Model:
             for each in self._in_order(operands, named)
         ]
         made = (c.c_void_p * len(self.outputs))()
-        with self._running:
+        with self._running.own():
             _library.call(
                 "graph_run", self._graph, handles_of(inputs), len(inputs), made, len(made)
             )
