@@ -3,11 +3,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/integers.h"
 #include "base/system.h"
 #include "runtime/status.h"
 
 /* Idle buffers are searched one by one, and images of changing sides would pile up. */
 enum { MOST_IDLE = 4096 };
+/* In a nearly full pool, a buffer may waste this many times what its tensor needs. */
+enum { MOST_WASTE_FACTOR = 64 };
 
 static void CL_CALLBACK free_pages(cl_mem memory, void *pages) {
     (void)memory;
@@ -108,19 +111,24 @@ static size_t most_idle_bytes(const weft_context *context) {
 }
 
 /* A buffer may waste a quarter. Once the pool is nearly full it may waste more, since a new buffer
- * would evict others that a loop needs again. Such waste never takes the bytes in use past the cap
- * on idle ones. Among images of the same sides the bytes tell the type, so they waste nothing. */
-static size_t most_waste_for(const weft_context *context, weft_storage storage) {
+ * would evict others that a loop needs again. A tensor may be kept for long, so that waste is
+ * bounded for each tensor, and for all of them by the peak in use.
+ * Among images of the same sides the bytes tell the type, so they waste nothing. */
+static uint64_t most_waste_for(const weft_context *context, weft_storage storage) {
     if (storage.sides.width)
         return 0;
-    size_t usual = storage.bytes / 4, cap = most_idle_bytes(context);
-    size_t used = context->statistics.used_bytes + storage.bytes;
-    size_t held = context->allowance.needed_bytes + storage.bytes + context->statistics.idle_bytes;
-    bool is_nearly_full = context->follows_peak && held > cap - cap / 4;
-    return is_nearly_full && used + usual < cap ? cap - used : usual;
+    const weft_allowance *allowance = &context->allowance;
+    const weft_statistics *statistics = &context->statistics;
+    int64_t bytes = (int64_t)storage.bytes, cap = (int64_t)most_idle_bytes(context);
+    int64_t held = (int64_t)(allowance->needed_bytes + statistics->idle_bytes) + bytes;
+    if (!context->follows_peak || held <= cap - cap / 4)
+        return storage.bytes / 4;
+    int64_t wasted = (int64_t)(statistics->used_bytes - allowance->needed_bytes);
+    int64_t spare = weft_min((int64_t)allowance->peak_needed_bytes, cap) - wasted;
+    return (uint64_t)weft_max(bytes / 4, weft_min(MOST_WASTE_FACTOR * bytes, spare));
 }
 
-static bool can_serve(const weft_buffer *buffer, weft_storage storage, size_t most_waste) {
+static bool can_serve(const weft_buffer *buffer, weft_storage storage, uint64_t most_waste) {
     return buffer->sides.width == storage.sides.width &&
            buffer->sides.height == storage.sides.height && buffer->bytes >= storage.bytes &&
            buffer->bytes - storage.bytes <= most_waste;
@@ -130,7 +138,7 @@ static bool can_serve(const weft_buffer *buffer, weft_storage storage, size_t mo
  * a new use waits for the last one, which in a pipeline may still be running. */
 static weft_buffer **find_idle(weft_context *context, weft_storage storage) {
     weft_buffer **best = NULL;
-    size_t most_waste = most_waste_for(context, storage);
+    uint64_t most_waste = most_waste_for(context, storage);
     for (weft_buffer **link = &context->idle_buffers; *link; link = &(*link)->next)
         if (can_serve(*link, storage, most_waste) && (!best || (*link)->bytes <= (*best)->bytes))
             best = link;

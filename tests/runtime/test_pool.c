@@ -181,7 +181,8 @@ TEST(small_tensors_that_are_kept_do_not_each_hold_a_large_buffer) {
         peak = see_growing_pictures(context, WEFT_NCHW);
         kept[index] = create_bytes(context, 100);
     }
-    assert_in_range(statistics_of(context).used_bytes, 0, 3 * peak);
+    assert_in_range(statistics_of(context).used_bytes, 0, peak / 100);
+    assert_in_range(statistics_of(context).idle_bytes, 0, 2 * peak);
     release_tensors(kept, PICTURES);
     weft_context_release(context);
 }
