@@ -37,6 +37,7 @@ static weft_status list_devices(const weft_command *command) {
         print_device(command, device, index, status == WEFT_OK && index == chosen,
                      (forced ? forced : weft_profile_detect(device))->name);
     }
+    weft_device_list_release(&list);
     return status;
 }
 

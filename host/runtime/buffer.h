@@ -25,8 +25,8 @@ struct weft_buffer {
     uint64_t serial; /* of that memory, from 1: a driver may give the same handle out again */
     size_t bytes;
     size_t needed_bytes; /* what was asked of the pool, which may be less */
-    weft_sides sides; /* of an image */
-    int references;   /* tensors */
+    weft_sides sides;    /* of an image */
+    int references;      /* tensors */
     cl_event last_use;
     weft_queue last_queue;
     cl_event awaited; /* a caller's event that the next use waits for too */

@@ -82,12 +82,21 @@ static weft_status apply_options(weft_context *context, const weft_options *opti
     return keep_text(options->dump_directory, &context->dump_directory);
 }
 
-static weft_status open_device(weft_context *context, const weft_options *options) {
+static weft_status choose_device(const char *wanted, weft_device *device) {
     weft_device_list list;
     int index;
     WEFT_TRY(weft_device_list_all(&list));
-    WEFT_TRY(weft_device_choose(&list, setting(options->device, "WEFT_DEVICE"), &index));
-    context->device = list.devices[index];
+    weft_status status = weft_device_choose(&list, wanted, &index);
+    if (!status) {
+        *device = list.devices[index];
+        list.devices[index] = (weft_device){0};
+    }
+    weft_device_list_release(&list);
+    return status;
+}
+
+static weft_status open_device(weft_context *context, const weft_options *options) {
+    WEFT_TRY(choose_device(setting(options->device, "WEFT_DEVICE"), &context->device));
     cl_int code;
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)context->device.platform, 0};
@@ -120,7 +129,7 @@ static weft_status start(weft_context *context, const weft_options *options,
                          cl_command_queue callers_queue) {
     WEFT_TRY(callers_queue ? adopt_queue(context, callers_queue) : open_device(context, options));
     if (context->device.defect)
-        return WEFT_FAIL(WEFT_DEVICE_ERROR, "%s can't be used: %s", context->device.name,
+        return WEFT_FAIL(WEFT_DEVICE_ERROR, "%.200s can't be used: %s", context->device.name,
                          context->device.defect);
     WEFT_TRY(apply_options(context, options));
     cl_int code = CL_SUCCESS;
@@ -179,6 +188,7 @@ static void destroy(weft_context *context) {
     if (context->opencl)
         clReleaseContext(context->opencl);
     weft_tunings_release(&context->tunings);
+    weft_device_release(&context->device);
     free(context->avoided);
     free(context->cache_directory);
     free(context->kernel_directory);

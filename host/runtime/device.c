@@ -6,39 +6,59 @@
 #include <strings.h>
 
 #include "base/integers.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "runtime/status.h"
 
-static cl_int describe_platform(cl_platform_id platform, weft_device *device) {
-    cl_int code = clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof device->platform_name,
-                                    device->platform_name, NULL);
-    return code ? code
-                : clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof device->platform_version,
-                                    device->platform_version, NULL);
+typedef enum { OF_DEVICE, OF_PLATFORM } text_owner;
+
+static cl_int ask(const weft_device *device, text_owner owner, cl_uint name, size_t room,
+                  char *text, size_t *bytes) {
+    return owner == OF_PLATFORM ? clGetPlatformInfo(device->platform, name, room, text, bytes)
+                                : clGetDeviceInfo(device->id, name, room, text, bytes);
 }
 
-static bool has_extension(cl_device_id id, const char *name) {
+/* The caller frees the text, also after a failure. */
+static cl_int ask_text(const weft_device *device, text_owner owner, cl_uint name, char **text) {
     size_t bytes = 0;
-    clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes);
-    char *all = calloc(bytes + 1, 1);
-    bool has =
-        all && !clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, bytes, all, NULL) && strstr(all, name);
-    free(all);
-    return has;
+    cl_int code = ask(device, owner, name, 0, NULL, &bytes);
+    if (code)
+        return code;
+    *text = calloc(bytes + 1, 1);
+    return *text ? ask(device, owner, name, bytes + 1, *text, NULL) : CL_OUT_OF_HOST_MEMORY;
 }
 
-static const char *dot_product(cl_device_id id) {
+static cl_int ask_texts(weft_device *device) {
+    const struct {
+        text_owner owner;
+        cl_uint name;
+        char **place;
+    } texts[] = {
+        {OF_DEVICE, CL_DEVICE_NAME, &device->name},
+        {OF_DEVICE, CL_DEVICE_VENDOR, &device->vendor},
+        {OF_DEVICE, CL_DEVICE_VERSION, &device->version},
+        {OF_DEVICE, CL_DRIVER_VERSION, &device->driver_version},
+        {OF_PLATFORM, CL_PLATFORM_NAME, &device->platform_name},
+        {OF_PLATFORM, CL_PLATFORM_VERSION, &device->platform_version},
+    };
+    cl_int code = CL_SUCCESS;
+    for (int index = 0; index < WEFT_LENGTH(texts) && code == CL_SUCCESS; index++)
+        code = ask_text(device, texts[index].owner, texts[index].name, texts[index].place);
+    return code;
+}
+
+static const char *dot_product(cl_device_id id, const char *extensions) {
     enum { NVIDIA_MAJOR_VERSION = 0x4000, NVIDIA_MINOR_VERSION, FIRST_WITH_DP4A = 61 };
     cl_uint major = 0, minor = 0;
-    if (has_extension(id, "cl_nv_device_attribute_query")) {
+    if (strstr(extensions, "cl_nv_device_attribute_query")) {
         clGetDeviceInfo(id, NVIDIA_MAJOR_VERSION, sizeof major, &major, NULL);
         clGetDeviceInfo(id, NVIDIA_MINOR_VERSION, sizeof minor, &minor, NULL);
     }
-    return major * 10 + minor >= FIRST_WITH_DP4A                  ? "DP4A"
-           : has_extension(id, "cl_arm_integer_dot_product_int8") ? "ARM_DOT"
-           : has_extension(id, "cl_qcom_dot_product8")            ? "QUALCOMM_DOT"
-           : has_extension(id, "cl_khr_integer_dot_product")      ? "KHRONOS_DOT"
-                                                                  : "NO_DOT";
+    return major * 10 + minor >= FIRST_WITH_DP4A                   ? "DP4A"
+           : strstr(extensions, "cl_arm_integer_dot_product_int8") ? "ARM_DOT"
+           : strstr(extensions, "cl_qcom_dot_product8")            ? "QUALCOMM_DOT"
+           : strstr(extensions, "cl_khr_integer_dot_product")      ? "KHRONOS_DOT"
+                                                                   : "NO_DOT";
 }
 
 static size_t image_side(cl_device_id id) {
@@ -48,6 +68,30 @@ static size_t image_side(cl_device_id id) {
     clGetDeviceInfo(id, CL_DEVICE_IMAGE2D_MAX_WIDTH, sizeof width, &width, NULL);
     clGetDeviceInfo(id, CL_DEVICE_IMAGE2D_MAX_HEIGHT, sizeof height, &height, NULL);
     return !has_images ? 0 : width < height ? width : height;
+}
+
+/* Only makers of phones' GPUs have these extensions, and only such GPUs and those that are built
+ * into a processor share the host's memory. */
+static bool is_mobile(cl_device_id id, const char *extensions) {
+    char profile[sizeof "EMBEDDED_PROFILE"] = "";
+    cl_bool shares_memory = CL_FALSE;
+    clGetDeviceInfo(id, CL_DEVICE_PROFILE, sizeof profile, profile, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shares_memory, &shares_memory, NULL);
+    return weft_this_system == WEFT_ANDROID || shares_memory ||
+           strcmp(profile, "EMBEDDED_PROFILE") == 0 || strstr(extensions, "cl_arm_") ||
+           strstr(extensions, "cl_qcom_") || strstr(extensions, "cl_img_");
+}
+
+static cl_int ask_extensions(weft_device *device) {
+    char *extensions = NULL;
+    cl_int code = ask_text(device, OF_DEVICE, CL_DEVICE_EXTENSIONS, &extensions);
+    if (code == CL_SUCCESS) {
+        device->has_halves = strstr(extensions, "cl_khr_fp16");
+        device->dot_product = dot_product(device->id, extensions);
+        device->is_mobile = is_mobile(device->id, extensions);
+    }
+    free(extensions);
+    return code;
 }
 
 static bool predates_1_2(const char *version) {
@@ -65,10 +109,6 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
         size_t bytes;
     } facts[] = {
         {CL_DEVICE_TYPE, &device->type, sizeof device->type},
-        {CL_DEVICE_NAME, device->name, sizeof device->name},
-        {CL_DEVICE_VENDOR, device->vendor, sizeof device->vendor},
-        {CL_DEVICE_VERSION, device->version, sizeof device->version},
-        {CL_DRIVER_VERSION, device->driver_version, sizeof device->driver_version},
         {CL_DEVICE_MAX_COMPUTE_UNITS, &device->compute_units, sizeof(cl_uint)},
         {CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, &device->vector_floats, sizeof(cl_uint)},
         {CL_DEVICE_GLOBAL_MEM_SIZE, &device->memory_bytes, sizeof(cl_ulong)},
@@ -85,30 +125,48 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
     cl_int code = CL_SUCCESS;
     for (int index = 0; index < WEFT_LENGTH(facts) && code == CL_SUCCESS; index++)
         code = clGetDeviceInfo(id, facts[index].name, facts[index].bytes, facts[index].place, NULL);
+    code = code ? code : ask_texts(device);
+    code = code ? code : ask_extensions(device);
+    if (code) {
+        weft_device_release(device);
+        return weft_opencl_status(code, "describe the device");
+    }
     if (axis_limits[0] < device->largest_group)
         device->largest_group = axis_limits[0];
     device->image_side = image_side(id);
-    device->has_halves = has_extension(id, "cl_khr_fp16");
-    device->dot_product = dot_product(id);
     device->divides_exactly = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     device->defect = !is_available                   ? "its driver says that it is not available"
                      : !has_compiler                 ? "its driver has no compiler"
                      : predates_1_2(device->version) ? "its driver is older than OpenCL 1.2"
                                                      : NULL;
-    return weft_opencl_status(code ? code : describe_platform(device->platform, device),
-                              "describe the device");
+    return WEFT_OK;
 }
 
-/* A platform that has no device, or a broken one, must not hide the others. */
-static void add_devices(cl_platform_id platform, weft_device_list *list) {
+void weft_device_release(weft_device *device) {
+    free(device->name);
+    free(device->vendor);
+    free(device->version);
+    free(device->driver_version);
+    free(device->platform_name);
+    free(device->platform_version);
+    *device = (weft_device){0};
+}
+
+/* A platform that has no device, or a broken one, must not hide the others. `failure` gets the
+ * status of the last device that could not be described. */
+static void add_devices(cl_platform_id platform, weft_device_list *list, weft_status *failure) {
     cl_device_id ids[WEFT_MAX_DEVICES];
     cl_uint count = 0;
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, WEFT_MAX_DEVICES, ids, &count) != CL_SUCCESS)
         return;
-    for (int index = 0; index < weft_min(count, WEFT_MAX_DEVICES); index++)
-        if (list->count < WEFT_MAX_DEVICES &&
-            weft_device_describe(ids[index], &list->devices[list->count]) == WEFT_OK)
+    int found = (int)weft_min(count, WEFT_MAX_DEVICES);
+    for (int index = 0; index < found && list->count < WEFT_MAX_DEVICES; index++) {
+        weft_status status = weft_device_describe(ids[index], &list->devices[list->count]);
+        if (status)
+            *failure = status;
+        else
             list->count++;
+    }
 }
 
 weft_status weft_device_list_all(weft_device_list *list) {
@@ -116,19 +174,27 @@ weft_status weft_device_list_all(weft_device_list *list) {
     static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
     cl_platform_id platforms[WEFT_MAX_DEVICES];
     cl_uint count = 0;
+    weft_status failure = WEFT_OK;
     list->count = 0;
     WEFT_TRY(weft_opencl_load());
     pthread_mutex_lock(&starting);
     if (clGetPlatformIDs(WEFT_MAX_DEVICES, platforms, &count) == CL_SUCCESS)
         for (int index = 0; index < weft_min(count, WEFT_MAX_DEVICES); index++)
-            add_devices(platforms[index], list);
+            add_devices(platforms[index], list, &failure);
     pthread_mutex_unlock(&starting);
+    if (list->count == 0 && failure)
+        return weft_error_about("an OpenCL driver is installed, but failed", failure);
     if (list->count == 0)
         return WEFT_FAIL(WEFT_DEVICE_ERROR,
                          "no OpenCL device was found; install your GPU's OpenCL driver (on Debian "
                          "and Ubuntu: nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd), or "
                          "pocl-opencl-icd to run on the CPU");
     return WEFT_OK;
+}
+
+void weft_device_list_release(weft_device_list *list) {
+    while (list->count > 0)
+        weft_device_release(&list->devices[--list->count]);
 }
 
 static bool contains(const char *text, const char *part) {
@@ -174,7 +240,7 @@ weft_status weft_device_choose(const weft_device_list *list, const char *wanted,
             *index = place;
             return WEFT_OK;
         }
-        weft_text_add(&names, "%s%d (%s)", place ? ", " : "", place, list->devices[place].name);
+        weft_text_add(&names, "%s%d (%.200s)", place ? ", " : "", place, list->devices[place].name);
     }
     return WEFT_REFUSE("no device matches '%s'; choose from %s", wanted, names.text);
 }

@@ -38,11 +38,15 @@ static const weft_profile profiles[] = {
                  .limits = {64, 1024, 2048, .has_no_halves = true, .has_no_64_bits = true}},
 };
 
-/* The first words that a GPU's name, vendor or version has give its profile. */
+/* The first words that a GPU's name, vendor or version has give its profile. `mali` assumes the
+ * least of a phone's GPU, so it serves those that have no profile of their own. Xclipse comes first
+ * because it is AMD's design, and its driver may say so. */
 static const struct {
     const char *words;
     int profile;
 } makers[] = {
+    {"Xclipse", MALI},    {"Samsung", MALI},
+    {"Maleoon", MALI},    {"Huawei", MALI},      {"HiSilicon", MALI},
     {"NVIDIA", NVIDIA},   {"GeForce", NVIDIA},
     {"Radeon", AMD},      {"AMD", AMD},          {"Advanced Micro Devices", AMD},
     {"Intel", INTEL},
@@ -50,6 +54,7 @@ static const struct {
     {"Mali", MALI},       {"Immortalis", MALI},
     {"PowerVR", POWERVR}, {"Imagination", POWERVR},
     {"VideoCore", TINY},  {"Broadcom", TINY},    {"Vivante", TINY},
+    {"Apple", GENERIC},
 };
 // clang-format on
 
@@ -62,7 +67,9 @@ const weft_profile *weft_profile_detect(const weft_device *device) {
     for (int index = 0; index < WEFT_LENGTH(makers) && type == CL_DEVICE_TYPE_GPU; index++)
         if (weft_device_mentions(device, makers[index].words))
             return &profiles[makers[index].profile];
-    return &profiles[device->largest_group <= profiles[TINY].limits.group ? TINY : GENERIC];
+    if (device->largest_group <= profiles[TINY].limits.group)
+        return &profiles[TINY];
+    return &profiles[type == CL_DEVICE_TYPE_GPU && device->is_mobile ? MALI : GENERIC];
 }
 
 static size_t within(size_t value, size_t limit) {

@@ -1,5 +1,6 @@
 /* OpenCL's calls, in front of the driver's. */
 #include <dlfcn.h>
+#include <string.h>
 
 #include "faults/shim.h"
 
@@ -19,6 +20,46 @@ static void follow(const char *name, const cl_event *event) {
         late.references = 1;
     }
 }
+
+typedef struct {
+    cl_uint name;
+    const void *value;
+    size_t bytes;
+} answer;
+
+static answer replaced[16];
+static int replaced_count;
+
+void replace_answer(cl_uint name, const void *value, size_t bytes) {
+    replaced[replaced_count++] = (answer){name, value, bytes};
+}
+
+void forget_replaced_answers(void) {
+    replaced_count = 0;
+}
+
+static bool is_replaced(cl_uint name, size_t room, void *value, size_t *needed, cl_int *result) {
+    for (const answer *given = replaced; given < replaced + replaced_count; given++) {
+        if (given->name != name)
+            continue;
+        *result = value && room < given->bytes ? CL_INVALID_VALUE : CL_SUCCESS;
+        if (value && *result == CL_SUCCESS)
+            memcpy(value, given->value, given->bytes);
+        if (needed)
+            *needed = given->bytes;
+        return true;
+    }
+    return false;
+}
+
+#define DESCRIBE(type, call)                                                                       \
+    cl_int call(type thing, cl_uint name, size_t bytes, void *value, size_t *needed) {             \
+        cl_int result;                                                                             \
+        if (is_due(DRIVER_FAULT, #call, &result) ||                                                \
+            is_replaced(name, bytes, value, needed, &result))                                      \
+            return result;                                                                         \
+        return REAL(call)(thing, name, bytes, value, needed);                                      \
+    }
 
 #define CALL(name, parameters, arguments)                                                          \
     cl_int name parameters {                                                                       \
@@ -51,12 +92,8 @@ CALL(clGetDeviceIDs,
      (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices,
       cl_uint *count),
      (platform, type, room, devices, count))
-CALL(clGetPlatformInfo,
-     (cl_platform_id platform, cl_uint name, size_t bytes, void *value, size_t *needed),
-     (platform, name, bytes, value, needed))
-CALL(clGetDeviceInfo,
-     (cl_device_id device, cl_uint name, size_t bytes, void *value, size_t *needed),
-     (device, name, bytes, value, needed))
+DESCRIBE(cl_platform_id, clGetPlatformInfo)
+DESCRIBE(cl_device_id, clGetDeviceInfo)
 CALL(clGetProgramInfo,
      (cl_program program, cl_uint name, size_t bytes, void *value, size_t *needed),
      (program, name, bytes, value, needed))

@@ -18,6 +18,10 @@ void arm_fault(fault_kind kind, const char *name, int skipped, cl_int code);
 /* The name of the call that has failed, or NULL if it never came. */
 const char *disarm_fault(void);
 
+/* Every device or platform then gives this answer to that question. The bytes are not copied. */
+void replace_answer(cl_uint name, const void *value, size_t bytes);
+void forget_replaced_answers(void);
+
 /* The references to OpenCL's objects, and the allocations, that are held. */
 int count_held(void);
 

@@ -52,6 +52,7 @@ TEST(the_library_that_was_loaded_is_kept) {
     setenv("WEFT_OPENCL_LIBRARY", MOCK_LACKING, 1);
     weft_device_list list;
     assert_ok(weft_device_list_all(&list));
+    weft_device_list_release(&list);
 }
 
 int main(void) {

@@ -22,6 +22,7 @@ static caller open_caller(cl_command_queue_properties properties) {
     assert_ok(weft_device_list_all(&list));
     assert_ok(weft_device_choose(&list, getenv("WEFT_DEVICE"), &index));
     cl_device_id device = list.devices[index].id;
+    weft_device_list_release(&list);
     cl_command_queue_properties offered = 0;
     assert_opencl(
         clGetDeviceInfo(device, CL_DEVICE_QUEUE_PROPERTIES, sizeof offered, &offered, NULL));

@@ -1,6 +1,4 @@
 /* Which profile a device gets, from the strings that real drivers give. */
-#include <stdio.h>
-
 #include "base/integers.h"
 #include "runtime/profile.h"
 #include "support/testing.h"
@@ -10,7 +8,7 @@ enum { GPU = CL_DEVICE_TYPE_GPU, CPU = CL_DEVICE_TYPE_CPU };
 static const struct {
     const char *profile;
     cl_device_type type;
-    const char *name, *vendor, *version;
+    char *name, *vendor, *version;
 } devices[] = {
     {"nvidia", GPU, "NVIDIA GeForce RTX 4090", "NVIDIA Corporation", "OpenCL 3.0 CUDA"},
     {"nvidia", GPU, "Tesla T4", "NVIDIA Corporation", "OpenCL 3.0 CUDA"},
@@ -29,6 +27,9 @@ static const struct {
     {"mali", GPU, "Mali-G78 r1p1", "ARM", "OpenCL 3.0 v1.r38p1-01eac0"},
     {"mali", GPU, "Mali-G715-Immortalis MC11 r1p2", "ARM", "OpenCL 3.0 v1.r38p1-01eac0"},
     {"mali", GPU, "Mali-T628", "ARM", "OpenCL 1.2 v1.r12p0-04rel0"},
+    {"mali", GPU, "Samsung Xclipse 920", "Samsung Electronics Co., Ltd.", "OpenCL 3.0 "},
+    {"mali", GPU, "Xclipse 940", "Advanced Micro Devices, Inc.", "OpenCL 3.0 AMD-APP"},
+    {"mali", GPU, "Maleoon 910", "HUAWEI", "OpenCL 3.0 "},
     {"powervr", GPU, "PowerVR GE8320", "Imagination Technologies", "OpenCL 1.2 "},
     {"powervr", GPU, "PowerVR B-Series BXE-4-32", "Imagination Technologies", "OpenCL 3.0 "},
     {"tiny", GPU, "VideoCore IV GPU", "Broadcom", "OpenCL 1.2 VC4CL 0.4.9999"},
@@ -47,17 +48,26 @@ static const struct {
 
 TEST(real_devices_get_their_makers_profiles) {
     for (int index = 0; index < WEFT_LENGTH(devices); index++) {
-        weft_device device = {.type = devices[index].type, .largest_group = 256};
-        snprintf(device.name, sizeof device.name, "%s", devices[index].name);
-        snprintf(device.vendor, sizeof device.vendor, "%s", devices[index].vendor);
-        snprintf(device.version, sizeof device.version, "%s", devices[index].version);
+        weft_device device = {.type = devices[index].type,
+                              .name = devices[index].name,
+                              .vendor = devices[index].vendor,
+                              .version = devices[index].version,
+                              .largest_group = 256};
+        assert_string_equal(weft_profile_detect(&device)->name, devices[index].profile);
+        /* A desktop's GPU may share the host's memory too. */
+        device.is_mobile = true;
         assert_string_equal(weft_profile_detect(&device)->name, devices[index].profile);
     }
 }
 
-TEST(an_unknown_gpu_with_small_groups_is_tiny) {
-    assert_string_equal(weft_profile_detect(&(weft_device){.type = GPU, .largest_group = 32})->name,
-                        "tiny");
+TEST(an_unknown_gpu_is_told_by_its_traits) {
+    weft_device gpu = {
+        .type = GPU, .name = "G1", .vendor = "", .version = "", .largest_group = 256};
+    assert_string_equal(weft_profile_detect(&gpu)->name, "generic");
+    gpu.is_mobile = true;
+    assert_string_equal(weft_profile_detect(&gpu)->name, "mali");
+    gpu.largest_group = 32;
+    assert_string_equal(weft_profile_detect(&gpu)->name, "tiny");
 }
 
 TEST(a_profile_only_takes_away_from_a_device) {
@@ -77,7 +87,7 @@ TEST(a_profile_only_takes_away_from_a_device) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(real_devices_get_their_makers_profiles),
-        cmocka_unit_test(an_unknown_gpu_with_small_groups_is_tiny),
+        cmocka_unit_test(an_unknown_gpu_is_told_by_its_traits),
         cmocka_unit_test(a_profile_only_takes_away_from_a_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
