@@ -21,6 +21,9 @@ add_library(weft_files STATIC ${file_sources} report_files.c)
 target_link_libraries(weft_files PUBLIC weft_harness PNG::PNG JPEG::JPEG PkgConfig::EXIF
                       PkgConfig::JANSSON)
 
+# For O_TMPFILE and vasprintf().
+set_source_files_properties(files/drafts.c files/visible.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
+
 file(GLOB verb_sources CONFIGURE_DEPENDS *.c model/*.c report/*.c tune/*.c)
 list(FILTER verb_sources EXCLUDE REGEX "/main\\.c$")
 add_library(weft_verbs STATIC ${verb_sources})

@@ -217,11 +217,6 @@ weft_graph_options weft_command_graph_options(const weft_command *command) {
                                .skipped_passes = command->skipped_passes.text);
 }
 
-static void on_note(const char *note, void *user_data) {
-    (void)user_data;
-    weft_note("%s", note);
-}
-
 weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,
                               weft_context **context) {
     weft_options options = WEFT_DEFAULT_OPTIONS;
@@ -232,6 +227,6 @@ weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,
                      (command->variant && verb != WEFT_TUNE);
     options.profiling = verb & (WEFT_BENCH | WEFT_REPORT);
     options.half_arithmetic = command->in_halves;
-    options.on_note = on_note;
+    options.on_note = weft_note_from_library;
     return weft_context_create(&options, context);
 }

@@ -3,10 +3,14 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static bool shows_progress, lost_json;
+#include "cli/files/visible.h"
+
+static bool shows_progress, lost_output;
 
 static void clear_progress(void) {
     if (shows_progress)
@@ -20,7 +24,13 @@ static void show_progress(const char *line) {
         return;
     clear_progress();
     /* A line that wrapped could not be cleared. */
-    fprintf(stderr, "%.*s", terminal.ws_col ? terminal.ws_col - 1 : 79, line);
+    for (int room = terminal.ws_col ? terminal.ws_col - 1 : 79; *line;) {
+        size_t length = weft_visible_length(line);
+        room -= (int)(length ? length : strlen("\\u001b"));
+        if (room < 0)
+            break;
+        line = weft_visible_put(stderr, line);
+    }
     shows_progress = true;
 }
 
@@ -50,7 +60,8 @@ weft_exit weft_exit_of(weft_status status) {
 weft_exit weft_complain(weft_status status) {
     if (status != WEFT_OK) {
         clear_progress();
-        fprintf(stderr, "weft: %s\n", weft_last_error());
+        fputs("weft: ", stderr);
+        weft_visible_message(stderr, weft_last_error(), weft_exit_of(status) == WEFT_EXIT_FAILURE);
     }
     return weft_exit_of(status);
 }
@@ -60,31 +71,39 @@ void weft_note(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     fputs("weft: note: ", stderr);
-    vfprintf(stderr, format, arguments);
+    weft_visible_vprintf(stderr, format, arguments);
     fputs("\n", stderr);
     va_end(arguments);
+}
+
+void weft_note_from_library(const char *note, void *user_data) {
+    (void)user_data;
+    clear_progress();
+    fputs("weft: note: ", stderr);
+    weft_visible_message(stderr, note, true);
 }
 
 void weft_print(const char *format, ...) {
     clear_progress();
     va_list arguments;
     va_start(arguments, format);
-    vprintf(format, arguments);
+    lost_output |= !weft_visible_vprintf(stdout, format, arguments);
     va_end(arguments);
     fflush(stdout);
 }
 
+/* The escapes that weft_print() adds are JSON's own, so the strings keep their values. */
 void weft_print_json(json_t *object) {
-    clear_progress();
-    lost_json |= !object;
-    json_dumpf(object, stdout, JSON_REAL_PRECISION(9));
+    char *line = json_dumps(object, JSON_REAL_PRECISION(9));
+    lost_output |= !line;
+    weft_print("%s\n", line ? line : "");
+    free(line);
     json_decref(object);
-    weft_print("\n");
 }
 
 weft_status weft_console_finish(void) {
     clear_progress();
-    if (lost_json)
+    if (lost_output)
         return WEFT_NO_HOST_MEMORY();
     if (fflush(stdout) != 0 || ferror(stdout))
         return WEFT_FAIL(WEFT_DEVICE_ERROR, "could not write all of the standard output");

@@ -1,4 +1,5 @@
-/* Results go to standard output; errors, notes and progress to standard error. */
+/* Results go to standard output; errors, notes and progress to standard error. Whatever the
+ * arguments hold is printed as visible text: see files/visible.h. */
 #ifndef WEFT_CLI_CONSOLE_H
 #define WEFT_CLI_CONSOLE_H
 
@@ -17,6 +18,8 @@ weft_exit weft_exit_of(weft_status status);
 /* Prints the message of a status that is not WEFT_OK, and gives its exit status. */
 weft_exit weft_complain(weft_status status);
 void weft_note(const char *format, ...) WEFT_PRINTF(1);
+/* As a context's `on_note`. */
+void weft_note_from_library(const char *note, void *user_data);
 
 /* Shows what is being worked on, on a terminal, until anything else is printed. */
 void weft_progress(int64_t done, int64_t total, const char *work);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/integers.h"
+#include "cli/files/visible.h"
 
 static bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
@@ -25,7 +26,14 @@ bool weft_path_is_png(const char *path) {
 static bool is_taken(const weft_destinations *list, const char *path) {
     for (int index = 0; index < list->count; index++)
         if (weft_outputs_collide(list->outputs[index].path, path))
-            return strcmp(path, "/dev/null") != 0;
+            return true;
+    return list->new_folder && weft_outputs_collide(list->new_folder, path);
+}
+
+static bool has_namesake(const weft_destinations *list, const char *path) {
+    for (int index = 0; index < list->count; index++)
+        if (strcmp(list->outputs[index].path, path) == 0)
+            return true;
     return false;
 }
 
@@ -63,10 +71,12 @@ static weft_text file_name(const char *name, int namesakes) {
     enum { LONGEST = 200 };
     weft_text file = {0};
     weft_text_add(&file, "%.*s", LONGEST, *name ? name : "result");
-    for (char *letter = file.text; *letter; letter++) {
-        bool is_plain = isalnum((unsigned char)*letter) || (unsigned char)*letter > 0x7f;
+    for (char *letter = file.text; *letter;) {
+        size_t length = weft_visible_length(letter);
+        bool is_plain = isalnum((unsigned char)*letter) || length > 1;
         if (!is_plain && (letter == file.text || !strchr(".-", *letter)))
             *letter = '_';
+        letter += length ? length : 1;
     }
     if (namesakes)
         weft_text_add(&file, "-%d", namesakes + 1);
@@ -80,7 +90,7 @@ weft_status weft_destinations_add_in(weft_destinations *list, const char *folder
     int namesakes = 0;
     do
         WEFT_TRY(weft_output_name(&output, folder, file_name(name, namesakes++).text));
-    while (namesakes <= list->count && is_taken(list, output.path));
+    while (has_namesake(list, output.path));
     struct stat file;
     list->new_folder = stat(folder, &file) == 0 ? NULL : folder;
     WEFT_TRY(weft_output_check(list->new_folder ? folder : output.path));

@@ -3,6 +3,7 @@
 
 #include "base/spelling.h"
 #include "cli/flags.h"
+#include "cli/named_files.h"
 #include "cli/verbs.h"
 
 static void print_overview(void) {
@@ -50,6 +51,7 @@ static weft_status carry_out(int argc, char **argv, weft_exit *result) {
         const weft_verb_facts *chosen;
         WEFT_TRY(find_verb(command.verb, &chosen));
         WEFT_TRY(weft_command_check(&command, chosen->bit));
+        WEFT_TRY(weft_named_files_protect(&command));
         if (command.help)
             print_help(chosen);
         else

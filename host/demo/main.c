@@ -4,6 +4,7 @@
 
 #include "base/system.h"
 #include "cli/files/outputs.h"
+#include "cli/files/visible.h"
 #include "pictures.h"
 #include "steps.h"
 
@@ -14,7 +15,8 @@ static const char usage[] =
 
 static void on_note(const char *note, void *user_data) {
     (void)user_data;
-    fprintf(stderr, "weft-demo: note: %s\n", note);
+    fputs("weft-demo: note: ", stderr);
+    weft_visible_message(stderr, note, true);
 }
 
 static weft_status make_folder(const char *folder) {
@@ -27,15 +29,18 @@ static weft_status make_folder(const char *folder) {
 static weft_status carry_out(demo *tour, const weft_options *options, const weft_array *picture) {
     WEFT_TRY(make_folder(tour->folder));
     WEFT_TRY(weft_context_create(options, &tour->context));
-    printf("Weft on %s, profile %s. A first run compiles a kernel for each row.\n\n",
-           weft_context_device_name(tour->context), weft_context_profile_name(tour->context));
+    weft_visible_printf(
+        stdout, "Weft on %s, profile %s. A first run compiles a kernel for each row.\n\n",
+        weft_context_device_name(tour->context), weft_context_profile_name(tour->context));
     demo_print_columns();
     demo_tour(tour, picture);
     WEFT_TRY(tour->status);
+    WEFT_TRY(weft_outputs_write(tour->files, tour->sheet_count));
     printf("\n%d of %d results match the CPU reference. Any case above can follow `weft bench`.\n",
            tour->step_count - tour->mismatches, tour->step_count);
     printf("Of a copy: 1 is as fast as copying as many bytes; a sliding window does far more.\n");
-    printf("Pictures in %s:\n%s", tour->folder, tour->captions.text);
+    weft_visible_printf(stdout, "Pictures in %s:\n", tour->folder);
+    fputs(tour->captions.text, stdout);
     return WEFT_OK;
 }
 
@@ -60,11 +65,14 @@ int main(int argc, char **argv) {
         argv[optind] ? picture_read(argv[optind], &picture) : picture_draw(&picture);
     if (status == WEFT_OK)
         status = carry_out(&tour, &options, &picture);
-    if (status != WEFT_OK)
-        fprintf(stderr, "weft-demo: %s\n", weft_last_error());
+    bool is_bad_input = status == WEFT_INVALID_ARGUMENT || status == WEFT_UNSUPPORTED;
+    if (status != WEFT_OK) {
+        fputs("weft-demo: ", stderr);
+        weft_visible_message(stderr, weft_last_error(), !is_bad_input);
+    }
     demo_release(&tour);
     weft_array_free(&picture);
     if (status == WEFT_OK)
         return tour.mismatches > 0;
-    return status == WEFT_INVALID_ARGUMENT || status == WEFT_UNSUPPORTED ? 2 : 3;
+    return is_bad_input ? 2 : 3;
 }

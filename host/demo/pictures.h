@@ -8,8 +8,8 @@
 weft_status picture_read(const char *path, weft_array *picture);
 weft_status picture_draw(weft_array *picture);
 
-/* Lays every picture of the panels out in a grid, as a PNG. A panel is N,3,H,W or N,1,H,W, in u8
+/* Lays every picture of the panels out in a grid, as u8 3,H,W. A panel is N,3,H,W or N,1,H,W, in u8
  * or in floats from 0 to 1, and NULL ends them. */
-weft_status sheet_write(const char *path, int columns, const weft_array *const *panels);
+weft_status sheet_paint(int columns, const weft_array *const *panels, weft_array *sheet);
 
 #endif

@@ -1,7 +1,7 @@
 #include <string.h>
 
+#include "base/error.h"
 #include "base/integers.h"
-#include "cli/files/outputs.h"
 #include "pictures.h"
 
 enum { GAP = 8, WHITE = 255 };
@@ -20,27 +20,22 @@ static void paint(const weft_array *panel, int64_t picture, int64_t top, int64_t
     }
 }
 
-weft_status sheet_write(const char *path, int columns, const weft_array *const *panels) {
+weft_status sheet_paint(int columns, const weft_array *const *panels, weft_array *sheet) {
     int64_t cells = 0, height = 0, width = 0; /* of a cell with its gap */
     for (const weft_array *const *panel = panels; *panel; panel++) {
         cells += (*panel)->shape.size[0];
         height = weft_max(height, (*panel)->shape.size[2] + GAP);
         width = weft_max(width, (*panel)->shape.size[3] + GAP);
     }
-    weft_array sheet;
     int64_t rows = weft_divide_up(cells, columns);
     WEFT_TRY(weft_array_create(WEFT_U8, WEFT_SHAPE(3, rows * height + GAP, columns * width + GAP),
-                               &sheet));
-    memset(sheet.data, WHITE, weft_array_bytes(&sheet));
+                               sheet));
+    memset(sheet->data, WHITE, weft_array_bytes(sheet));
     for (int64_t cell = 0; *panels; panels++) {
         const int64_t *size = (*panels)->shape.size;
         for (int64_t picture = 0; picture < size[0]; picture++, cell++)
             paint(*panels, picture, cell / columns * height + (height + GAP - size[2]) / 2,
-                  cell % columns * width + (width + GAP - size[3]) / 2, &sheet);
+                  cell % columns * width + (width + GAP - size[3]) / 2, sheet);
     }
-    weft_output output = {.write = weft_png_write, .array = &sheet};
-    snprintf(output.path, sizeof output.path, "%s", path);
-    weft_status status = weft_outputs_write(&output, 1);
-    weft_array_free(&sheet);
-    return status;
+    return WEFT_OK;
 }

@@ -87,13 +87,18 @@ void demo_show(demo *tour, const char *name, const char *caption, int columns,
                const weft_array *const *panels) {
     if (tour->status != WEFT_OK)
         return;
-    weft_text path = {0};
-    weft_text_add(&path, "%s/%s", tour->folder, name);
+    weft_array *sheet = &tour->sheets[tour->sheet_count];
+    weft_output *file = &tour->files[tour->sheet_count++];
+    *file = (weft_output){.write = weft_png_write, .array = sheet};
     weft_text_add(&tour->captions, "  %-22s %s\n", name, caption);
-    tour->status = sheet_write(path.text, columns, panels);
+    tour->status = weft_output_name(file, tour->folder, name);
+    if (tour->status == WEFT_OK)
+        tour->status = sheet_paint(columns, panels, sheet);
 }
 
 void demo_release(demo *tour) {
+    for (int sheet = 0; sheet < tour->sheet_count; sheet++)
+        weft_array_free(&tour->sheets[sheet]);
     for (int step = 0; step < tour->step_count; step++)
         weft_array_free(&tour->results[step]);
     weft_context_release(tour->context);

@@ -6,17 +6,18 @@
 #include <weft/context.h>
 
 #include "base/text.h"
-#include "harness/array.h"
+#include "cli/files/outputs.h"
 
-enum { MOST_STEPS = 32 };
+enum { MOST_STEPS = 32, MOST_SHEETS = 8 };
 
 typedef struct {
     weft_context *context;
     const char *folder;
     weft_status status;
-    int step_count, mismatches;
-    weft_array results[MOST_STEPS];
-    weft_text captions; /* a line for each sheet */
+    int step_count, mismatches, sheet_count;
+    weft_array results[MOST_STEPS], sheets[MOST_SHEETS];
+    weft_output files[MOST_SHEETS]; /* of the sheets, which are written together at the end */
+    weft_text captions;             /* a line for each sheet */
 } demo;
 
 #define ARRAYS(...) ((const weft_array *const[]){__VA_ARGS__, NULL})
@@ -26,7 +27,7 @@ void demo_heading(const demo *tour, const char *heading);
 /* The format gives a case, in which each @ stands for the next input. The demo keeps the result. */
 const weft_array *demo_step(demo *tour, const weft_array *const *inputs, const char *format, ...)
     WEFT_PRINTF(3);
-/* Writes a sheet of pictures into the folder. */
+/* Adds a sheet of pictures to those for the folder. */
 void demo_show(demo *tour, const char *name, const char *caption, int columns,
                const weft_array *const *panels);
 void demo_release(demo *tour);

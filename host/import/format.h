@@ -53,7 +53,8 @@ struct weft_model {
     int input_count, output_count, node_count;
     weft_port *inputs, *outputs;
     const char **node_ops; /* the name of each node's op */
-    const void *content;   /* the format's own */
+    const weft_data_file *data_files;
+    const void *content; /* the format's own */
 };
 
 extern const weft_model_format weft_onnx_format, weft_tflite_format;

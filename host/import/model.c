@@ -115,7 +115,7 @@ const weft_port *weft_model_output(const weft_model *model, int index) {
 }
 
 weft_model_summary weft_model_summarise(const weft_model *model) {
-    return (weft_model_summary){model->description, model->op_count, model->ops};
+    return (weft_model_summary){model->description, model->op_count, model->ops, model->data_files};
 }
 
 weft_status weft_model_check(const weft_model *model) {

@@ -10,10 +10,17 @@ typedef struct {
     bool is_supported; /* in every one of them */
 } weft_op_usage;
 
+/* A file of external data, by its path from the model's folder. One may be listed many times. */
+typedef struct weft_data_file {
+    const struct weft_data_file *next;
+    const char *name;
+} weft_data_file;
+
 typedef struct {
     const char *format; /* as in "ONNX, opset 17" */
     int op_count;
     const weft_op_usage *ops; /* in the order of their names */
+    const weft_data_file *data_files;
 } weft_model_summary;
 
 weft_model_summary weft_model_summarise(const weft_model *model);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file_kinds.h"
+#include "cli/files/inputs.h"
 
 enum { NPY_FIRST_BYTE = 0x93, PNG_FIRST_BYTE = 0x89, JPEG_FIRST_BYTE = 0xff };
 
@@ -31,6 +32,7 @@ static weft_status read_any(FILE *file, weft_array *array, bool *is_picture, wef
 weft_status weft_array_read(const char *path, weft_array *array, bool *is_picture,
                             weft_text *note) {
     *array = (weft_array){0};
+    WEFT_TRY(weft_input_protect(path, "an input"));
     FILE *file = fopen(path, "rb");
     if (!file)
         return WEFT_REFUSE("%s: %s", path, strerror(errno));

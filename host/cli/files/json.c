@@ -11,9 +11,11 @@ json_t *weft_json_number(double number) {
                                                         : "-inf");
 }
 
-/* 0 if no character starts here. Jansson is the judge, since it has to accept the result. */
-static size_t character_length(const char *text) {
+/* Jansson is the judge, since it has to accept the result. */
+size_t weft_utf8_length(const char *text) {
     enum { LONGEST = 4 };
+    if (*text && (unsigned char)*text < 0x80)
+        return 1;
     for (size_t length = 1; length <= strnlen(text, LONGEST); length++) {
         json_t *character = json_stringn(text, length);
         if (character) {
@@ -33,7 +35,7 @@ json_t *weft_json_text(const char *text) {
     if (!mended)
         return NULL;
     while (*text) {
-        size_t length = character_length(text);
+        size_t length = weft_utf8_length(text);
         end = length ? stpncpy(end, text, length) : stpcpy(end, replacement);
         text += length ? length : 1;
     }

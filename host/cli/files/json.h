@@ -8,5 +8,7 @@
 json_t *weft_json_number(double number);
 /* For all text from a driver or a user: each byte that is not part of UTF-8 becomes U+FFFD. */
 json_t *weft_json_text(const char *text);
+/* The length in bytes of the character that the text starts with; 0 if it is not UTF-8. */
+size_t weft_utf8_length(const char *text);
 
 #endif

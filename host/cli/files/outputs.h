@@ -20,10 +20,11 @@ typedef struct {
 
 /* Sets the path. `folder` may be "". */
 weft_status weft_output_name(weft_output *output, const char *folder, const char *name);
-/* Refuses a path that can't be written, without touching it. */
+/* Refuses a path that can't be written or is one of the inputs read so far, without touching it. */
 weft_status weft_output_check(const char *path);
 /* Whether it is "-", or another name of the standard output. */
 bool weft_output_is_standard(const char *path);
+/* Whether they are one file, other than /dev/null. */
 bool weft_outputs_collide(const char *a, const char *b);
 weft_status weft_outputs_write(const weft_output *outputs, int count);
 /* The same, but their folder is made if it is missing, and then goes with them. */

@@ -5,6 +5,10 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "base/system.h"
+#include "cli/files/inputs.h"
+#include "import/model.h"
+
 bool weft_word_names_model(const char *word) {
     const weft_op *op;
     struct stat file;
@@ -75,6 +79,16 @@ static weft_status parse_inputs(weft_model_case *trial, const weft_words *words)
     return WEFT_OK;
 }
 
+static weft_status protect_files(const char *path, const weft_model *model) {
+    for (const weft_data_file *file = weft_model_summarise(model).data_files; file;
+         file = file->next) {
+        weft_text beside = {0};
+        weft_text_add(&beside, "%.*s%s", weft_path_folder_length(path), path, file->name);
+        WEFT_TRY(weft_input_protect(beside.text, "the model's external data"));
+    }
+    return weft_input_protect(path, "the model");
+}
+
 weft_status weft_model_case_create(const weft_command *command, const weft_words *words,
                                    weft_model_case **made) {
     weft_model_case *trial = *made = calloc(1, sizeof *trial);
@@ -85,6 +99,7 @@ weft_status weft_model_case_create(const weft_command *command, const weft_words
     weft_words_join(words, &trial->text);
     WEFT_TRY(weft_model_load(trial->words, &trial->model));
     WEFT_TRY(weft_model_check(trial->model));
+    WEFT_TRY(protect_files(trial->words, trial->model));
     trial->input_count = weft_model_input_count(trial->model);
     trial->output_count = weft_model_output_count(trial->model);
     trial->inputs = calloc((size_t)trial->input_count + 1, sizeof *trial->inputs);

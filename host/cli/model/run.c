@@ -47,10 +47,10 @@ static weft_status plan_files(run *now) {
                                               &each->outcome.values));
         else if (paths->count)
             WEFT_TRY(plan_file(now, paths->words[output], each));
-        if (raws->count)
-            WEFT_TRY(weft_destinations_add(&now->files, raws->words[output], weft_raw_write,
-                                           &each->outcome.packed));
     }
+    for (int output = 0; output < raws->count; output++)
+        WEFT_TRY(weft_destinations_add(&now->files, raws->words[output], weft_raw_write,
+                                       &now->results[output].outcome.packed));
     return WEFT_OK;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "cli/files/visible.h"
 
 static void write_letter(FILE *file, unsigned char letter) {
     enum { CONTROL_PICTURES = 0x2400, DELETE = 0x7f, DELETE_PICTURE = 0x2421 };
@@ -16,6 +17,15 @@ static void write_letter(FILE *file, unsigned char letter) {
         fprintf(file, "&#%d;", letter);
     else
         fputc(letter, file);
+}
+
+static void write_text(FILE *file, const char *text, size_t length) {
+    for (const char *end = text + length; text < end;) {
+        if ((unsigned char)*text < 0x80)
+            write_letter(file, (unsigned char)*text++);
+        else
+            text = weft_visible_put(file, text);
+    }
 }
 
 static void write_bytes(FILE *file, double bytes) {
@@ -42,8 +52,7 @@ static void write_number(FILE *file, const json_t *value, const char *style) {
 
 static void write_value(FILE *file, const json_t *value, const char *style) {
     if (json_is_string(value))
-        for (size_t index = 0; index < json_string_length(value); index++)
-            write_letter(file, (unsigned char)json_string_value(value)[index]);
+        write_text(file, json_string_value(value), json_string_length(value));
     else if (json_is_number(value))
         write_number(file, value, style);
     else

@@ -11,19 +11,12 @@ enum { CSV, PAGE, EXPORT, FILE_COUNT };
 #define PATHS(command)                                                                             \
     { [CSV] = (command)->csv, [PAGE] = (command)->page, [EXPORT] = (command)->exported }
 
-weft_status weft_tuning_check_files(const weft_command *command, const weft_context *context) {
-    const char *paths[FILE_COUNT] = PATHS(command), *store = context->tunings.file;
+weft_status weft_tuning_check_files(const weft_command *command) {
+    const char *paths[FILE_COUNT] = PATHS(command);
     for (int index = 0; index < FILE_COUNT; index++) {
         if (!paths[index])
             continue;
         WEFT_TRY(weft_output_check(paths[index]));
-        if (store && weft_outputs_collide(paths[index], store))
-            return WEFT_REFUSE("%s is the tuning file itself; write to another", paths[index]);
-        if (command->imported && !weft_output_is_standard(paths[index]) &&
-            weft_outputs_collide(paths[index], command->imported))
-            return WEFT_REFUSE(
-                "%s is imported, and may hold other devices' tunings; write to another",
-                paths[index]);
         for (int other = 0; other < index; other++)
             if (paths[other] && weft_outputs_collide(paths[index], paths[other]))
                 return WEFT_REFUSE("%s is named for two files", paths[index]);

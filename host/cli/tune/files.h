@@ -5,7 +5,7 @@
 #include "cli/command.h"
 
 /* Refuses, before the sweep, what could not be written after it. */
-weft_status weft_tuning_check_files(const weft_command *command, const weft_context *context);
+weft_status weft_tuning_check_files(const weft_command *command);
 weft_status weft_tuning_import_file(const weft_command *command, weft_context *context);
 weft_status weft_tuning_write_files(const weft_command *command, weft_context *context,
                                     const json_t *cases);

@@ -187,8 +187,8 @@ static weft_status carry_out(tuner *tune) {
     WEFT_TRY(weft_sweep_parse_knobs(command->knobs.text, &(weft_sweep){0}));
     if (!only_exchanges)
         WEFT_TRY(weft_cases_gather(command, &tune->list));
+    WEFT_TRY(weft_tuning_check_files(command));
     WEFT_TRY(weft_command_open(command, WEFT_TUNE, &tune->context));
-    WEFT_TRY(weft_tuning_check_files(command, tune->context));
     WEFT_TRY(check_store(tune->context));
     if (command->imported)
         WEFT_TRY(weft_tuning_import_file(command, tune->context));

@@ -66,7 +66,8 @@ typedef struct {
     int opset;
     const char **input_names; /* of the graph's inputs that are not weights */
     int input_count;
-    size_t most_bytes; /* of the heap, as functions unfold */
+    size_t most_bytes;                 /* of the heap, as functions unfold */
+    const weft_data_file **data_files; /* the model's list */
 } weft_onnx_reader;
 
 /* Files a status of WEFT_UNSUPPORTED among the findings, and names the place in any other. */

@@ -137,6 +137,7 @@ static weft_status read_model(const weft_model_file *file, weft_model *model,
                               weft_findings *findings) {
     weft_onnx_reader reader = {
         NULL, file->path, &model->heap, {allocate, keep, &model->heap}, findings};
+    reader.data_files = &model->data_files;
     reader.source = weft_onnx__model__unpack(&reader.allocator, file->bytes, file->data);
     if (!reader.source || !reader.source->graph || reader.source->n_opsets == 0)
         return WEFT_REFUSE("it is damaged or cut short, or is not an ONNX model");

@@ -89,6 +89,10 @@ static weft_status read_external(weft_onnx_reader *reader, const WeftOnnx__Tenso
     WEFT_TRY(read_count(stored, "offset", &offset));
     WEFT_TRY(read_count(stored, "length", &length));
     WEFT_TRY(check_amount(length ? length : bytes, bytes, "bytes"));
+    weft_data_file *file;
+    WEFT_TRY_ALLOCATE(reader->heap, file, 1);
+    *file = (weft_data_file){*reader->data_files, location};
+    *reader->data_files = file;
     reader->most_bytes += bytes;
     weft_status status =
         weft_file_read_beside(reader->path, location, offset, bytes, reader->heap, data);

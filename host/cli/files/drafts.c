@@ -1,0 +1,123 @@
+/* A draft has no name while it is written (O_TMPFILE), so that even SIGKILL leaves nothing. NFS and
+ * FAT have no such files: there a draft is named from the start, and a signal handler removes it.
+ */
+#include "cli/files/drafts.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/integers.h"
+#include "cli/files/identity.h"
+
+typedef struct {
+    const char *path;
+    weft_text place, name;
+    int unnamed; /* the descriptor that keeps a file without a name alive, or -1 */
+} draft;
+
+/* The first two are ignored, so that a closed pipe or a limit on sizes fails like any write. */
+static const int signals[] = {SIGPIPE, SIGXFSZ, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+enum { IGNORED_SIGNALS = 2 };
+
+/* A driver's thread may take a signal, so blocking it in this thread would not hold it back. */
+static struct {
+    draft *drafts;
+    atomic_int count, deferred_signal;
+    atomic_bool is_committing;
+    const char *new_folder;
+    struct sigaction earlier[WEFT_LENGTH(signals)];
+} set;
+
+static void remove_drafts(void) {
+    for (int index = 0; index < set.count; index++)
+        unlink(set.drafts[index].name.text);
+    if (set.new_folder)
+        rmdir(set.new_folder);
+}
+
+static void restore_signals(void) {
+    for (int index = 0; index < WEFT_LENGTH(signals); index++)
+        sigaction(signals[index], &set.earlier[index], NULL);
+}
+
+static void on_signal(int number) {
+    if (set.is_committing) {
+        set.deferred_signal = number;
+        return;
+    }
+    remove_drafts();
+    restore_signals();
+    raise(number);
+}
+
+static void catch_signals(void) {
+    for (int index = 0; index < WEFT_LENGTH(signals); index++) {
+        sigaction(signals[index], NULL, &set.earlier[index]);
+        bool is_ignored = index < IGNORED_SIGNALS || set.earlier[index].sa_handler == SIG_IGN;
+        struct sigaction action = {.sa_handler = is_ignored ? SIG_IGN : on_signal,
+                                   .sa_flags = SA_RESTART};
+        sigaction(signals[index], &action, NULL);
+    }
+}
+
+weft_status weft_drafts_begin(int count, const char *folder) {
+    set.drafts = calloc((size_t)count + 1, sizeof *set.drafts);
+    if (!set.drafts)
+        return WEFT_NO_HOST_MEMORY();
+    catch_signals();
+    if (folder && mkdir(folder, 0777) == 0)
+        set.new_folder = folder;
+    return WEFT_OK;
+}
+
+FILE *weft_draft_open(const char *path) {
+    enum { MOST_UNNAMED = 128 }; /* each keeps a descriptor open, and a process has few */
+    draft *own = &set.drafts[set.count];
+    *own = (draft){path, weft_follow_links(path), .unnamed = -1};
+    weft_text folder = weft_folder_of(own->place.text);
+    weft_text_add(&own->name, "%s/weft-%d-%d.part", folder.text, getpid(), set.count);
+    unlink(own->name.text);
+    if (set.count++ < MOST_UNNAMED)
+        own->unnamed = open(folder.text, O_TMPFILE | O_WRONLY, 0666);
+    FILE *file = own->unnamed < 0 ? fopen(own->name.text, "wbx") : fdopen(dup(own->unnamed), "wb");
+    struct stat replaced;
+    if (file && stat(own->place.text, &replaced) == 0)
+        fchmod(fileno(file), replaced.st_mode & 0777);
+    return file;
+}
+
+/* linkat() can't replace a file, so the draft takes its own name first. */
+static bool give_name(const draft *own) {
+    weft_text source = {0};
+    weft_text_add(&source, "/proc/self/fd/%d", own->unnamed);
+    return linkat(AT_FDCWD, source.text, AT_FDCWD, own->name.text, AT_SYMLINK_FOLLOW) == 0;
+}
+
+const char *weft_drafts_commit(void) {
+    set.is_committing = true;
+    const draft *end = set.drafts + set.count;
+    for (const draft *each = set.drafts; each < end; each++)
+        if (each->unnamed >= 0 && !give_name(each))
+            return each->path;
+    for (const draft *each = set.drafts; each < end; each++)
+        if (rename(each->name.text, each->place.text) != 0)
+            return each->path;
+    return NULL;
+}
+
+void weft_drafts_end(void) {
+    remove_drafts();
+    restore_signals();
+    for (int index = atomic_exchange(&set.count, 0) - 1; index >= 0; index--)
+        if (set.drafts[index].unnamed >= 0)
+            close(set.drafts[index].unnamed);
+    free(set.drafts);
+    set.new_folder = NULL;
+    set.is_committing = false;
+    int deferred = atomic_exchange(&set.deferred_signal, 0);
+    if (deferred)
+        raise(deferred);
+}

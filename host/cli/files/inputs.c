@@ -1,0 +1,53 @@
+#include "cli/files/inputs.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct input {
+    struct input *next;
+    weft_file_identity identity;
+    const char *role;
+    char path[];
+} input;
+
+/* There is one list for the process, so that no verb can forget to pass it on to a writer. */
+static input *inputs;
+
+static const input *find(weft_file_identity identity) {
+    const input *each = inputs;
+    while (each && !weft_same_file(each->identity, identity))
+        each = each->next;
+    return each;
+}
+
+static weft_status protect(weft_file_identity identity, const char *path, const char *role) {
+    if (identity.is_stream || find(identity))
+        return WEFT_OK;
+    size_t bytes = strlen(path) + 1;
+    input *added = malloc(sizeof *added + bytes);
+    if (!added)
+        return WEFT_NO_HOST_MEMORY();
+    *added = (input){inputs, identity, role};
+    memcpy(added->path, path, bytes);
+    inputs = added;
+    return WEFT_OK;
+}
+
+weft_status weft_input_protect(const char *path, const char *role) {
+    return protect(weft_identify_path(path), path, role);
+}
+
+weft_status weft_input_protect_argument(const char *path, const char *role) {
+    if (path && strcmp(path, "-") == 0)
+        return protect(weft_identify_descriptor(STDIN_FILENO), "the standard input", role);
+    return path ? weft_input_protect(path, role) : WEFT_OK;
+}
+
+weft_status weft_inputs_check_output(const char *path, weft_file_identity output) {
+    const input *found = find(output);
+    return found ? WEFT_REFUSE("can't write %s: it is %s (%s), which would be lost; write to "
+                               "another file",
+                               path, found->role, found->path)
+                 : WEFT_OK;
+}
