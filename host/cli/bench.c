@@ -20,7 +20,8 @@ static void print_json(const bencher *bench, const weft_case *trial, const weft_
 }
 
 static void print_heading(bool is_first) {
-    weft_print("%s", is_first ? "" : "\n");
+    if (!is_first)
+        weft_print("\n");
     weft_print("%6s %9s %9s %7s %8s %8s  %-10s %s\n", "share", "ms", "copy ms", "GB/s", "GFLOP/s",
                "host us", "variant", "case");
 }

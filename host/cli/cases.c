@@ -6,16 +6,39 @@
 #include <strings.h>
 
 #include "cli/files/formats.h"
+#include "cli/files/picture.h"
 #include "cli/variants.h"
 
-weft_status weft_command_read(const weft_command *command, const char *path, weft_array *array) {
+/* `type` is as for weft_array_read_as(), and `sample_type` as for weft_picture_rescale(). */
+static weft_status read_file(const weft_command *command, const char *path, weft_type type,
+                             weft_type sample_type, weft_array *array) {
     weft_text note = {0};
     bool is_picture;
-    WEFT_TRY(weft_array_read(path, array, &is_picture, &note));
+    WEFT_TRY(weft_array_read_as(path, type, array, &is_picture, &note));
+    if (is_picture)
+        WEFT_TRY(weft_picture_rescale(array, sample_type, &note));
     if (note.length)
         weft_note("%s: %s", path, note.text);
     return is_picture && command->channels_last ? weft_array_permute(array, weft_channels_last)
                                                 : WEFT_OK;
+}
+
+weft_status weft_command_read_expected(const weft_command *command, weft_type result,
+                                       weft_array *array) {
+    weft_type type = weft_type_of(result)->is_float ? WEFT_F32 : WEFT_DEFAULT_TYPE;
+    return read_file(command, command->expected.words[0], type, type, array);
+}
+
+/* A 16-bit picture without tags is taken as floats if it is the only input of a result in floats.
+ */
+static weft_status read_operand(const weft_command *command, const weft_case *trial,
+                                weft_operand *operand) {
+    const weft_description *tags = &operand->description;
+    bool follows_result = !tags->type && !weft_is_quantized(tags->quantization) &&
+                          trial->input_count == 1 &&
+                          (trial->to.type == WEFT_F32 || trial->to.type == WEFT_F16);
+    return read_file(command, operand->path, weft_plain_type(tags),
+                     follows_result ? WEFT_F32 : tags->type, &operand->array);
 }
 
 static weft_status grow(weft_case_list *list) {
@@ -54,7 +77,7 @@ static weft_status add_case(const weft_command *command, const weft_words *words
     for (int input = 0; input < trial->input_count; input++) {
         weft_operand *operand = &trial->inputs[input];
         if (operand->path)
-            WEFT_TRY(weft_command_read(command, operand->path, &operand->array));
+            WEFT_TRY(read_operand(command, trial, operand));
     }
     trial->seed = (uint64_t)command->seed;
     trial->channels_last = command->channels_last;

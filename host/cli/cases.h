@@ -22,7 +22,9 @@ weft_status weft_cases_parse(const weft_command *command, const char *name, cons
 void weft_cases_drop(weft_case_list *list, int index);
 void weft_cases_free(weft_case_list *list);
 
-/* Reads a file in the order of the command's axes, and prints its reader's note. */
-weft_status weft_command_read(const weft_command *command, const char *path, weft_array *array);
+/* Reads the file of --expect for a result of that type, in the order of the command's axes, and
+ * prints its reader's note. */
+weft_status weft_command_read_expected(const weft_command *command, weft_type result,
+                                       weft_array *array);
 
 #endif

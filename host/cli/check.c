@@ -14,6 +14,7 @@ typedef struct {
     weft_case_list list;
     weft_examiner examiner;
     weft_expected peer; /* of --expect */
+    bool peer_has_other_shape;
     bool is_random;
     int64_t passed, failed;
     weft_exit result;
@@ -64,11 +65,14 @@ static void record(void *owner, const weft_examination *examination) {
         return;
     }
     record_verdict(check, trial, examination->variant, &examination->verdict, "the reference");
-    if (check->peer.values) {
-        weft_verdict verdict = weft_compare(examination->values, &check->peer, trial->call.domain);
-        record_verdict(check, trial, examination->variant, &verdict,
-                       check->command->expected.words[0]);
-    }
+    if (!check->command->expected.count)
+        return;
+    weft_verdict verdict =
+        check->peer_has_other_shape
+            ? weft_verdict_of_other_shape(&examination->values->shape)
+            : weft_compare(examination->values, &check->peer, trial->call.domain);
+    weft_verdict_require_finite(&verdict, trial);
+    record_verdict(check, trial, examination->variant, &verdict, check->command->expected.words[0]);
 }
 
 static void check_model_on(checker *check, weft_model_case *trial, const char *variant) {
@@ -125,7 +129,7 @@ static weft_status adopt_peer(checker *check, weft_case *trial, weft_array *peer
         weft_complain(WEFT_REFUSE("the result is %s, but %s is %s", weft_shape_text(&shape).text,
                                   check->command->expected.words[0],
                                   weft_shape_text(&peer->shape).text));
-        record_failure(check, WEFT_EXIT_MISMATCH);
+        check->peer_has_other_shape = true;
         return WEFT_OK;
     }
     if (transposes)
@@ -146,7 +150,8 @@ static weft_status load_peer(checker *check) {
         return weft_check_once_each(check->list.models[0]->model, "--expect",
                                     command->expected.count);
     weft_array peer;
-    weft_status status = weft_command_read(command, command->expected.words[0], &peer);
+    weft_status status =
+        weft_command_read_expected(command, check->list.cases->call.output.type, &peer);
     if (status == WEFT_OK)
         status = adopt_peer(check, check->list.cases, &peer);
     weft_array_free(&peer);
@@ -163,8 +168,6 @@ static weft_status carry_out(checker *check) {
                               : weft_cases_gather(command, &check->list));
     if (command->expected.count)
         WEFT_TRY(load_peer(check));
-    if (check->failed)
-        return WEFT_OK;
     WEFT_TRY(weft_command_open(command, WEFT_CHECK, &check->examiner.context));
     WEFT_TRY(check->is_random ? check_random(check) : check_given(check));
     if (!command->json)
@@ -179,6 +182,7 @@ weft_exit weft_verb_check(const weft_command *command) {
     check.examiner = (weft_examiner){.variant = command->variant,
                                      .all_variants = command->all_variants,
                                      .may_skip = command->all_variants || check.is_random,
+                                     .is_random = check.is_random,
                                      .record = record,
                                      .owner = &check};
     weft_exit result = weft_complain(carry_out(&check));

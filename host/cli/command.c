@@ -55,6 +55,13 @@ static weft_status parse_channels(weft_flag which, const char *word, weft_list *
                                  weft_flags[which].name, which == MEAN ? "" : "positive ", word);
 }
 
+static weft_status parse_range(const char *word, double *range) {
+    return weft_word_number(word, range) && isfinite(*range) && *range > 0
+               ? WEFT_OK
+               : WEFT_REFUSE("--range takes the value of white, such as 1, 255 or 65535, not '%s'",
+                             word);
+}
+
 static weft_status add_path(weft_flag which, const char *path, weft_words *paths) {
     if (paths->count == WEFT_MAX_WORDS)
         return WEFT_REFUSE("--%s is given over %d times%s", weft_flags[which].name, WEFT_MAX_WORDS,
@@ -100,8 +107,9 @@ static weft_status set_flag(weft_command *command, weft_flag which, const char *
         if (!command->channels_last && strcasecmp(value, "nchw") != 0)
             return WEFT_REFUSE("--axes is nchw or nhwc, not '%s'", value);
         break;
-    case MEAN: return parse_channels(which, value, &command->mean);
-    case STD: return parse_channels(which, value, &command->deviation);
+    case MEAN: return parse_channels(which, value, &command->normalization.mean);
+    case STD: return parse_channels(which, value, &command->normalization.deviation);
+    case RANGE: return parse_range(value, &command->normalization.range);
     case NO_PASS: weft_text_add_item(&command->skipped_passes, value); break;
     case DEVICE: command->device = value; break;
     case PROFILE: command->profile = value; break;
@@ -181,6 +189,7 @@ weft_status weft_command_check(const weft_command *command, weft_verb_bit verb) 
                                weft_flags[which].name, command->verb);
     if (command->variant && command->all_variants)
         return WEFT_REFUSE("give --variant %s or --variants all, not both", command->variant);
+    WEFT_TRY(weft_normalization_check_range(&command->normalization));
     const weft_profile *profile;
     const weft_op *op = NULL;
     if (command->profile)
@@ -193,7 +202,7 @@ weft_status weft_command_check(const weft_command *command, weft_verb_bit verb) 
 }
 
 weft_status weft_command_check_for_ops(const weft_command *command) {
-    static const weft_flag of_models[] = {TRACE, MEAN, STD, NO_PASS};
+    static const weft_flag of_models[] = {TRACE, MEAN, STD, RANGE, NO_PASS};
     for (int index = 0; index < WEFT_LENGTH(of_models); index++)
         if (command->given >> of_models[index] & 1)
             return WEFT_REFUSE("--%s goes with a model, not with an op",

@@ -5,6 +5,7 @@
 #include <weft/graph.h>
 
 #include "cli/console.h"
+#include "cli/files/normalization.h"
 #include "harness/words.h"
 
 /* Bits, so that a flag can name the verbs that take it. */
@@ -28,7 +29,7 @@ typedef struct {
     const char *csv, *page, *exported, *imported;
     weft_words outputs, raws, expected; /* these come once for each of a model's outputs */
     weft_text skipped_passes, knobs;
-    weft_list mean, deviation;
+    weft_normalization normalization; /* without a scale */
     int64_t seed, count, alike, runs;
     double budget;
     bool help, version, json, check, all_variants, channels_last, in_halves, dequantizes;

@@ -11,14 +11,17 @@ static bool examine_variant(weft_examiner *examiner, const weft_case *trial, con
     weft_status status =
         weft_execute(examiner->context, trial, variant, weft_destination_of(trial), &outcome);
     bool may_not_suit = examiner->may_skip && variant && strcmp(variant, "general") != 0;
-    if (status == WEFT_UNSUPPORTED && may_not_suit)
+    weft_examination found = {trial, variant, status};
+    if (status == WEFT_OK) {
+        found = (weft_examination){trial, outcome.variant, status, &outcome.values,
+                                   weft_judge(trial, &outcome, expected)};
+        weft_verdict_require_finite(&found.verdict, trial);
+    }
+    if ((status == WEFT_UNSUPPORTED && may_not_suit) ||
+        (found.verdict.is_inconclusive && examiner->is_random))
         examiner->skipped++;
-    else if (status != WEFT_OK)
-        examiner->record(examiner->owner, &(weft_examination){trial, variant, status});
     else
-        examiner->record(examiner->owner,
-                         &(weft_examination){trial, outcome.variant, status, &outcome.values,
-                                             weft_judge(trial, &outcome, expected)});
+        examiner->record(examiner->owner, &found);
     weft_outcome_free(&outcome);
     return status != WEFT_OK || weft_op_has_variant(trial->op, outcome.variant);
 }

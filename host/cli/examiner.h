@@ -19,7 +19,8 @@ typedef struct {
     weft_context *context;
     const char *variant; /* NULL for the profile's choice */
     bool all_variants;
-    bool may_skip; /* a variant that does not suit a case is only counted */
+    bool may_skip;  /* a variant that does not suit a case is only counted */
+    bool is_random; /* and so is a case that happens to have no finite result */
     int64_t skipped;
     void (*record)(void *owner, const weft_examination *examination);
     void *owner;

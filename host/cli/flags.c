@@ -38,8 +38,11 @@ const weft_flag_facts weft_flags[FLAG_COUNT] = {
     [VARIANT] = {"variant", "NAME", ~WEFT_REPORT, "this variant, in place of the profile's choice"},
     [SEED] = {"seed", "N", ON_CASES | WEFT_REPORT, "of the random data and cases (default 0)"},
     [AXES] = {"axes", "nhwc", ON_CASES, "4-D data and axis numbers are in TensorFlow's order"},
-    [MEAN] = {"mean", "R,G,B", ON_CASES, "a model gets (pixel / 255 - mean) / std (default 0)"},
+    [MEAN] = {"mean", "R,G,B", ON_CASES, "a model gets (sample - mean) / std (default 0)"},
     [STD] = {"std", "R,G,B", ON_CASES, "see --mean; each takes one number too (default 1)"},
+    [RANGE] =
+        {"range", "255", ON_CASES,
+         "a picture's samples go from 0 to this (default 1, or 255 if --mean and --std need it)"},
     [NO_PASS] = {"no-pass", "NAME", ON_CASES,
                  "compile a model without this pass; may be repeated:"},
     [DEVICE] = {"device", "WHICH", ON_ALL, "an index or part of a name (WEFT_DEVICE)"},

@@ -27,6 +27,7 @@ typedef enum {
     AXES,
     MEAN,
     STD,
+    RANGE,
     NO_PASS,
     DEVICE,
     PROFILE,

@@ -44,8 +44,10 @@ weft_text weft_repeat_model_check(const weft_model_case *trial, const char *vari
     if (command->dequantizes)
         weft_text_add(&line, " --dequantize");
     if (trial->picture_channels) {
-        add_numbers(&line, "--mean", &command->mean);
-        add_numbers(&line, "--std", &command->deviation);
+        add_numbers(&line, "--mean", &command->normalization.mean);
+        add_numbers(&line, "--std", &command->normalization.deviation);
+        if (command->normalization.range > 0)
+            weft_text_add(&line, " --range %.15g", command->normalization.range);
     }
     add_flag(&line, "--no-pass",
              command->skipped_passes.length ? command->skipped_passes.text : NULL);

@@ -52,8 +52,9 @@ void weft_json_add_verdict(json_t *object, const weft_verdict *verdict) {
                                     weft_json_number(verdict->expected), "allowed",
                                     weft_json_number(verdict->allowed));
     json_object_update_new(object,
-                           json_pack("{sb so so sI sI sI}", "ok", weft_verdict_passes(verdict),
-                                     "error", weft_json_number(verdict->error), "worst", worst,
+                           json_pack("{sb sb so so sI sI sI}", "ok", weft_verdict_passes(verdict),
+                                     "inconclusive", verdict->is_inconclusive, "error",
+                                     weft_json_number(verdict->error), "worst", worst,
                                      "wrong_elements", (json_int_t)verdict->wrong_elements,
                                      "dirty_lanes", (json_int_t)verdict->dirty_lanes,
                                      "touched_guards", (json_int_t)verdict->touched_guards));
@@ -83,11 +84,13 @@ weft_shape_name weft_kind_text(const weft_description *tensor) {
 void weft_print_first_values(const weft_array *values) {
     int64_t count = weft_shape_count(&values->shape), shown = weft_min(count, 12);
     for (int64_t index = 0; index < shown; index++) {
-        const char *end = index + 1 < shown ? " " : shown < count ? " ...\n" : "\n";
+        const char *end = index + 1 < shown ? " " : shown < count ? " ..." : "";
         if (weft_type_of(values->type)->is_float)
             weft_print("%g%s", weft_element_load(values->type, values->data, index), end);
         else
             weft_print("%" PRId64 "%s",
                        weft_element_load_integer(values->type, values->data, index), end);
     }
+    if (shown)
+        weft_print("\n");
 }

@@ -57,6 +57,7 @@ static weft_status compute(run *now) {
     weft_expected expected;
     WEFT_TRY(weft_case_expect(now->context, trial, &expected));
     now->verdict = weft_judge(trial, &now->outcome, &expected);
+    weft_verdict_require_finite(&now->verdict, trial);
     weft_expected_free(&expected);
     return WEFT_OK;
 }
@@ -110,7 +111,8 @@ static void report(const run *now) {
     else if (has_standard_output)
         print_summary(now, verdict.text);
     if (!weft_verdict_passes(&now->verdict))
-        weft_note("the result is wrong, and was not written; to repeat the check: %s",
+        weft_note("the result is %s, and was not written; to repeat the check: %s",
+                  now->verdict.is_inconclusive ? "not finite" : "wrong",
                   weft_repeat_command(now->command, "check", trial, now->outcome.variant).text);
 }
 

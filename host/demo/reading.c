@@ -3,6 +3,7 @@
 
 #include "base/integers.h"
 #include "cli/files/formats.h"
+#include "cli/files/picture.h"
 #include "pictures.h"
 
 /* The pooling windows need the first, and the CPU reference gets slow past the second. */
@@ -53,6 +54,8 @@ weft_status picture_read(const char *path, weft_array *picture) {
     weft_status status = weft_array_read(path, &file, &is_picture, &note);
     if (status == WEFT_OK && !is_picture)
         status = WEFT_REFUSE("%s is an array; give a PNG or JPEG picture", path);
+    if (status == WEFT_OK)
+        status = weft_picture_rescale(&file, WEFT_U8, &note);
     if (status == WEFT_OK && note.length)
         fprintf(stderr, "weft-demo: note: %s\n", note.text);
     if (status == WEFT_OK)

@@ -1,5 +1,6 @@
 #include "harness/array.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -119,4 +120,20 @@ weft_status weft_array_convert(weft_array *array, weft_type type, weft_quantizat
     converted.values = NULL;
     weft_expected_free(&converted);
     return WEFT_OK;
+}
+
+bool weft_overflows(weft_type type, double value) {
+    const weft_type_facts *facts = weft_type_of(type);
+    if (!facts->is_float)
+        return isfinite(value) && (value < (double)facts->lowest || value > (double)facts->highest);
+    float stored; /* large enough for either float type */
+    weft_element_store(type, &stored, 0, value);
+    return isfinite(value) && isinf(weft_element_load(type, &stored, 0));
+}
+
+int64_t weft_array_find_misfit(const weft_array *array, weft_type type) {
+    for (int64_t index = 0, count = weft_shape_count(&array->shape); index < count; index++)
+        if (weft_overflows(type, weft_element_load(array->type, array->data, index)))
+            return index;
+    return -1;
 }

@@ -27,6 +27,10 @@ weft_status weft_array_permuted(const weft_array *array, const int *order, weft_
 /* These two replace the array, and leave it as it was if they fail. */
 weft_status weft_array_permute(weft_array *array, const int *order);
 weft_status weft_array_convert(weft_array *array, weft_type type, weft_quantization quantization);
+/* Whether a finite value is beyond the type's range. */
+bool weft_overflows(weft_type type, double value);
+/* The index of the first element that overflows the type, or -1. */
+int64_t weft_array_find_misfit(const weft_array *array, weft_type type);
 
 /* Copies the array into a larger one of its rank, from index `start` on. */
 void weft_array_paste(const weft_array *array, const int64_t *start, weft_array *larger);

@@ -65,6 +65,9 @@ weft_status weft_case_fill(weft_case *trial) {
         if (input == 1 && trial->op->arithmetic == WEFT_LOOKS_UP &&
             !weft_call_axis(&trial->call, &axis))
             kind.indexed = trial->call.inputs[0].shape.size[axis];
+        int64_t results = weft_shape_count(&trial->call.output.shape);
+        if (strcmp(trial->op->name, "prod") == 0 && results > 0)
+            kind.factors = weft_shape_count(&trial->call.inputs[0].shape) / results;
         WEFT_TRY(weft_operand_fill(&trial->inputs[input], kind,
                                    trial->seed * WEFT_MAX_INPUTS + (uint64_t)input));
     }

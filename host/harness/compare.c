@@ -24,10 +24,19 @@ static bool is_flushed(weft_type type, double value, double expected) {
     return value == 0 && fabs(expected) < (type == WEFT_F16 ? 0x1p-14 : FLT_MIN);
 }
 
+static bool lacks_finite(const weft_array *got, const weft_expected *expected) {
+    int64_t count = weft_shape_count(&got->shape);
+    for (int64_t index = 0; index < count; index++)
+        if (isfinite(weft_element_load(got->type, expected->values, index)) &&
+            (!expected->allowed || isfinite(expected->allowed[index])))
+            return false;
+    return count > 0;
+}
+
 /* An image may change a NaN's payload, and flush a denormal. */
 static weft_verdict compare(const weft_array *got, const weft_expected *expected,
                             weft_domain domain, bool through_image) {
-    weft_verdict verdict = {.worst = -1};
+    weft_verdict verdict = {.worst = -1, .lacks_finite = lacks_finite(got, expected)};
     int64_t count = weft_shape_count(&got->shape), bytes = weft_type_of(got->type)->bytes;
     double worst_share = -1;
     for (int64_t index = 0; index < count; index++) {
@@ -78,8 +87,32 @@ weft_verdict weft_judge(const weft_case *trial, const weft_outcome *outcome,
     return verdict;
 }
 
+/* An empty input is no finite one: its mean is NaN by definition. */
+static bool is_all_finite(const weft_array *array) {
+    int64_t count = weft_shape_count(&array->shape);
+    for (int64_t index = 0; index < count; index++)
+        if (!isfinite(weft_element_load(array->type, array->data, index)))
+            return false;
+    return count > 0;
+}
+
+void weft_verdict_require_finite(weft_verdict *verdict, const weft_case *trial) {
+    bool shows_nothing = verdict->lacks_finite && weft_verdict_passes(verdict);
+    for (int input = 0; shows_nothing && input < trial->input_count; input++)
+        shows_nothing = is_all_finite(&trial->inputs[input].array);
+    verdict->is_inconclusive = shows_nothing;
+}
+
+weft_verdict weft_verdict_of_other_shape(const weft_shape *shape) {
+    return (weft_verdict){.wrong_elements = weft_shape_count(shape),
+                          .worst = -1,
+                          .error = INFINITY,
+                          .has_other_shape = true};
+}
+
 bool weft_verdict_passes(const weft_verdict *verdict) {
-    return !verdict->wrong_elements && !verdict->dirty_lanes && !verdict->touched_guards;
+    return !verdict->wrong_elements && !verdict->dirty_lanes && !verdict->touched_guards &&
+           !verdict->is_inconclusive && !verdict->has_other_shape;
 }
 
 static void describe_worst(const weft_verdict *verdict, const weft_shape *shape, weft_text *text) {
@@ -101,7 +134,12 @@ void weft_verdict_describe(const weft_verdict *verdict, const weft_shape *shape,
     if (verdict->wrong_elements)
         weft_text_add(text, "%" PRId64 " of %" PRId64 " elements wrong; ", verdict->wrong_elements,
                       weft_shape_count(shape));
-    if (verdict->worst < 0)
+    if (verdict->has_other_shape)
+        weft_text_add(text, "the shapes differ");
+    else if (verdict->is_inconclusive)
+        weft_text_add(text, "nothing finite was compared, since the expected values are all NaN, "
+                            "infinite or without a bound; give inputs that have a finite result");
+    else if (verdict->worst < 0)
         weft_text_add(text, "every element exact");
     else
         describe_worst(verdict, shape, text);
@@ -123,6 +161,13 @@ weft_status weft_expect_within(double tolerance, const weft_description *result,
         !weft_is_quantized(result->quantization))
         return WEFT_REFUSE("the expected file is %s, but the result is %s; save it as integers",
                            weft_type_of(peer->type)->name, weft_type_of(type)->name);
+    /* Converting would saturate it, and a result that has saturated too would pass. */
+    bool are_integers = !weft_type_of(peer->type)->is_float && !weft_type_of(type)->is_float;
+    int64_t misfit = are_integers ? weft_array_find_misfit(peer, type) : -1;
+    if (misfit >= 0)
+        return WEFT_REFUSE(
+            "the expected file has %" PRId64 ", and the result is %s, which can't hold it",
+            weft_element_load_integer(peer->type, peer->data, misfit), weft_type_of(type)->name);
     WEFT_TRY(weft_array_convert(peer, type, result->quantization));
     *expected = (weft_expected){0};
     if (tolerance > 0) {

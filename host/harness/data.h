@@ -8,6 +8,10 @@ typedef struct {
     bool is_positive;
     bool is_extreme; /* floats have NaN, infinities and zeros among them; integers use every bit */
     int64_t indexed; /* unless it is 0, integers are indices of an axis of this size */
+    int64_t
+        below; /* unless it is 0, elements of any type are whole numbers from 0 up to below it */
+    int64_t factors; /* floats are multiplied together, this many at a time */
+    bool is_mask;    /* elements of any type are 0 or 1, and each row has both */
 } weft_data_kind;
 
 void weft_fill_random(weft_array *array, weft_data_kind kind, uint64_t seed);

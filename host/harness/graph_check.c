@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "harness/shadow.h"
 #include "harness/stage.h"
@@ -10,6 +11,7 @@
 typedef struct {
     weft_shadow shadow;
     weft_graph_verdict *verdict;
+    bool *lacks_finite; /* by the values' numbers */
 } checker;
 
 static bool has_failed(const checker *check) {
@@ -54,6 +56,7 @@ static weft_status judge_array(checker *check, const weft_value *value, weft_arr
     if (!expected->array.data)
         return WEFT_OK;
     WEFT_TRY(compare(got, layout, expected, &found->verdict));
+    check->lacks_finite[value->number] = found->verdict.lacks_finite;
     found->compared_steps = check->verdict->compared_steps;
     if (!check->verdict->step.length ||
         share_of_bound(&found->verdict) > share_of_bound(&check->verdict->verdict))
@@ -97,6 +100,30 @@ static weft_status judge_outputs(checker *check, weft_tensor *const *outputs) {
     return WEFT_OK;
 }
 
+/* An argmax or a comparison of nothing but NaN is finite, and shows just as little. */
+static bool shows_nothing(const checker *check, const weft_value *output) {
+    const weft_value *value = output;
+    while (!weft_is_float(value) && value->producer)
+        value = value->producer->inputs[0];
+    return check->lacks_finite[value->number] && !value->is_constant;
+}
+
+static const char *first_nonfinite_nodes(const checker *check) {
+    for (const weft_node *node = check->shadow.net->first; node; node = node->next)
+        if (check->lacks_finite[node->output->number] && node->sources)
+            return node->sources;
+    return "an input";
+}
+
+static void find_nonfinite_output(const checker *check) {
+    const weft_net *net = check->shadow.net;
+    for (int output = net->output_count - 1; output >= 0; output--)
+        if (shows_nothing(check, net->outputs[output]))
+            check->verdict->nonfinite_output = output + 1;
+    if (check->verdict->nonfinite_output)
+        weft_text_add(&check->verdict->nonfinite_nodes, "%s", first_nonfinite_nodes(check));
+}
+
 /* The second run is an ordinary one, which does not wait between its steps. */
 static weft_status check_runs(checker *check, weft_graph *graph, weft_tensor **outputs) {
     const weft_shadow *shadow = &check->shadow;
@@ -105,7 +132,9 @@ static weft_status check_runs(checker *check, weft_graph *graph, weft_tensor **o
     WEFT_TRY(judge_outputs(check, outputs));
     WEFT_TRY(weft_graph_run(graph, shadow->inputs, shadow->net->input_count, outputs,
                             shadow->net->output_count));
-    return judge_outputs(check, outputs);
+    WEFT_TRY(judge_outputs(check, outputs));
+    find_nonfinite_output(check);
+    return WEFT_OK;
 }
 
 weft_status weft_graph_check(weft_context *context, weft_graph *graph, weft_type precision,
@@ -116,10 +145,22 @@ weft_status weft_graph_check(weft_context *context, weft_graph *graph, weft_type
     WEFT_TRY(weft_graph_record(graph, inputs, &net));
     checker check = {{net, inputs, precision == WEFT_F16, weft_context_multiplies_halves(context)},
                      verdict};
-    weft_status status = check_runs(&check, graph, outputs);
+    check.lacks_finite = calloc((size_t)net->value_count + 1, sizeof *check.lacks_finite);
+    weft_status status =
+        check.lacks_finite ? check_runs(&check, graph, outputs) : WEFT_NO_HOST_MEMORY();
+    free(check.lacks_finite);
     weft_shadow_free(&check.shadow);
     weft_net_release(net);
     return status;
+}
+
+void weft_graph_verdict_require_finite(weft_graph_verdict *verdict) {
+    if (!verdict->nonfinite_output || !weft_verdict_passes(&verdict->verdict))
+        return;
+    verdict->verdict = (weft_verdict){.worst = -1, .lacks_finite = true, .is_inconclusive = true};
+    verdict->nodes = verdict->nonfinite_nodes;
+    verdict->step = (weft_text){0};
+    weft_text_add(&verdict->step, "output %d", verdict->nonfinite_output);
 }
 
 void weft_graph_verdict_describe(const weft_graph_verdict *verdict, weft_text *text) {

@@ -15,6 +15,9 @@ typedef struct {
     weft_text step;  /* as in "conv2d+relu by tile", or "output 1" */
     weft_shape shape;
     int compared_steps;
+    /* An output without a finite element, counted from 1, or 0; and the nodes where that began. */
+    int nonfinite_output;
+    weft_text nonfinite_nodes;
 } weft_graph_verdict;
 
 /* `precision` is that of the graph's options, and `outputs` are as weft_graph_run() takes them. A
@@ -22,6 +25,8 @@ typedef struct {
 weft_status weft_graph_check(weft_context *context, weft_graph *graph, weft_type precision,
                              weft_tensor *const *inputs, weft_tensor **outputs,
                              weft_graph_verdict *verdict);
+/* Makes a pass inconclusive if one of the outputs had nothing finite to compare. */
+void weft_graph_verdict_require_finite(weft_graph_verdict *verdict);
 /* Adds a phrase such as "conv1, relu1 (conv2d+relu by tile): 3 of 64 elements wrong; ...". */
 void weft_graph_verdict_describe(const weft_graph_verdict *verdict, weft_text *text);
 

@@ -149,6 +149,16 @@ static weft_status parse_common_tag(const char *tag, const char *others, weft_de
     return layout || type ? WEFT_OK : refuse_tag(tag, others);
 }
 
+static weft_status parse_fill(const char *word, weft_operand *operand) {
+    if (!weft_word_number(word, &operand->value))
+        return WEFT_REFUSE("value= takes a number, not '%s'", word);
+    char *end;
+    operand->integer = strtoll(word, &end, 10);
+    operand->is_integer = *end == '\0';
+    operand->is_filled = true;
+    return WEFT_OK;
+}
+
 static weft_status parse_input_tag(const char *tag, weft_operand *operand) {
     const char *value = value_after("value=", tag);
     if (strcasecmp(tag, "view") == 0)
@@ -164,10 +174,8 @@ static weft_status parse_input_tag(const char *tag, weft_operand *operand) {
     else if (!value)
         return parse_common_tag(tag, ", value=V, view, extreme, constant, variable",
                                 &operand->description);
-    else if (weft_word_number(value, &operand->value))
-        operand->is_filled = true;
     else
-        return WEFT_REFUSE("value= takes a number, not '%s'", value);
+        WEFT_TRY(parse_fill(value, operand));
     if (operand->is_constant && operand->is_variable)
         return WEFT_REFUSE("it can't be both constant and variable; give one");
     if (operand->path && (operand->is_filled || operand->is_extreme))
@@ -205,9 +213,12 @@ weft_status weft_result_tags_parse(char *tags, weft_description *result,
 static weft_status check_fill(const weft_operand *operand) {
     const weft_type_facts *facts = weft_type_of(operand->description.type);
     double value = operand->value;
+    bool overflows = operand->is_filled && weft_overflows(operand->description.type, value);
+    if (overflows && facts->is_float)
+        return WEFT_REFUSE("%s can't hold value=%g; give a smaller number, or inf", facts->name,
+                           value);
     if (!operand->is_filled || facts->is_float ||
-        (value == trunc(value) && value >= (double)facts->lowest &&
-         value <= (double)facts->highest))
+        (!overflows && isfinite(value) && value == trunc(value)))
         return WEFT_OK;
     return WEFT_REFUSE("%s can't hold value=%g; give a whole number in its range, or a float type",
                        facts->name, value);
@@ -239,7 +250,10 @@ weft_status weft_operand_fill(weft_operand *operand, weft_data_kind kind, uint64
     weft_array_free(array);
     WEFT_TRY(weft_array_create(operand->description.type, operand->description.shape, array));
     kind.is_extreme = operand->is_extreme;
-    if (operand->is_filled)
+    if (operand->is_integer && array->type == WEFT_I64)
+        weft_copy_elements(array->data, 1, &operand->integer, 0, weft_shape_count(&array->shape),
+                           sizeof operand->integer);
+    else if (operand->is_filled)
         weft_fill_constant(array, operand->value);
     else
         weft_fill_random(array, kind, seed);

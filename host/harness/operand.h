@@ -19,6 +19,8 @@ typedef struct {
     bool is_constant, is_variable; /* as tagged; untagged, only weights are constant */
     bool is_filled;                /* with `value` */
     double value;
+    bool is_integer; /* `value` was written in digits, and `integer` has all 64 bits of it */
+    int64_t integer;
     weft_channel_scales scales; /* until the case has taken them */
     bool has_steps;             /* of such scales, so its file must hold integers */
     weft_array array;           /* its elements. For a path, the caller loads them. */
@@ -31,6 +33,11 @@ weft_status weft_operand_parse(char *word, weft_operand *operand);
 /* With NULL for `scales`, it refuses those. */
 weft_status weft_result_tags_parse(char *tags, weft_description *result,
                                    weft_channel_scales *scales);
+
+/* The tagged type, unless a scale comes between a file's numbers and its elements. */
+static inline weft_type weft_plain_type(const weft_description *tags) {
+    return weft_is_quantized(tags->quantization) ? WEFT_DEFAULT_TYPE : tags->type;
+}
 
 /* Settles what the tags left open, and gives a loaded array the type of its tag. */
 weft_status weft_operand_complete(weft_operand *operand, bool channels_last);

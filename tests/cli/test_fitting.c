@@ -57,6 +57,58 @@ TEST(numbers_over_1_are_in_the_samples_own_units) {
     assert_near(&got, "3x1x2", "-104 -53 -15 36 81 132");
 }
 
+TEST(a_given_range_sets_the_units) {
+    weft_shape shape = WEFT_SHAPE(3, 1, 2);
+    weft_array got = fitted(two_pixels(), WEFT_F32, shape, (weft_normalization){.range = 255});
+    assert_near(&got, "3x1x2", "0 51 102 153 204 255");
+    got = fitted(two_pixels(), WEFT_F32, shape,
+                 (weft_normalization){WEFT_LIST(0.5), WEFT_LIST(2), .range = 1});
+    assert_near(&got, "3x1x2", "-.25 -.15 -.05 .05 .15 .25");
+    got = fitted(two_pixels(), WEFT_F32, shape,
+                 (weft_normalization){WEFT_LIST(1), WEFT_LIST(0.5), .range = 255});
+    assert_near(&got, "3x1x2", "-2 100 202 304 406 508");
+}
+
+TEST(lists_that_leave_the_range_in_doubt_are_refused) {
+    static const double doubtful[][2] = {{0.5, 1.01}, {0, 2},          {1.2, 1},
+                                         {0.485, 58}, {127.5, 0.5},    {127.5, 1. / 128},
+                                         {1, 127.5},  {-127.5, 127.5}, {2, 2}};
+    static const double clear[][2] = {{0.5, 0.5},   {1, 1},     {0, 1. / 255}, {0.5, 1. / 255},
+                                      {-1, 0.5},    {127.5, 1}, {0, 255},      {127.5, 127.5},
+                                      {33.3, 78.6}, {10, 5}};
+    for (size_t index = 0; index < sizeof doubtful / sizeof *doubtful; index++) {
+        weft_normalization given = {WEFT_LIST(doubtful[index][0]), WEFT_LIST(doubtful[index][1])};
+        assert_refused(weft_normalization_check_range(&given), "ambiguous", "--range 255");
+        given.range = 1;
+        assert_ok(weft_normalization_check_range(&given));
+    }
+    for (size_t index = 0; index < sizeof clear / sizeof *clear; index++)
+        assert_ok(weft_normalization_check_range(
+            &(weft_normalization){WEFT_LIST(clear[index][0]), WEFT_LIST(clear[index][1])}));
+    assert_refused(weft_normalization_check_range(&(weft_normalization){WEFT_LIST(0.4, 117, 104)}),
+                   "0.4");
+    assert_refused(
+        weft_normalization_check(&(weft_normalization){WEFT_LIST(32768)}, WEFT_F32, 1, UINT16_MAX),
+        "--range 65535");
+}
+
+static weft_array deep_pixels(void) {
+    return spelled(WEFT_I32, WEFT_SHAPE(1, 1, 1, 2), "1000 1004");
+}
+
+TEST(a_float_keeps_all_16_bits_of_a_sample) {
+    weft_array got = fitted(deep_pixels(), WEFT_F32, WEFT_SHAPE(1, 1, 1, 4),
+                            (weft_normalization){.range = 65535});
+    assert_near(&got, "1x1x1x4", "1000 1001 1003 1004");
+    got = fitted(deep_pixels(), WEFT_F32, WEFT_SHAPE(1, 2, 1, 2), plain);
+    assert_near(&got, "1x2x1x2", ".01525902 .01532006 1 1");
+    got = fitted(deep_pixels(), WEFT_U8, WEFT_SHAPE(1, 1, 1, 2), plain);
+    assert_near(&got, "1x1x1x2", "4 4");
+    got = deep_pixels();
+    assert_ok(weft_picture_rescale(&got, WEFT_F32, &(weft_text){0}));
+    assert_near(&got, "1x1x1x2", "3.8910506 3.9066148");
+}
+
 TEST(quantized_bytes_are_the_samples_unless_they_are_normalized) {
     weft_normalization scaled = {.quantization = {0.01F, -20}};
     weft_array got = fitted(two_pixels(), WEFT_I8, WEFT_SHAPE(3, 1, 2), scaled);
@@ -137,6 +189,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floats_go_from_0_to_1_before_mean_and_deviation),
         cmocka_unit_test(numbers_over_1_are_in_the_samples_own_units),
+        cmocka_unit_test(a_given_range_sets_the_units),
+        cmocka_unit_test(lists_that_leave_the_range_in_doubt_are_refused),
+        cmocka_unit_test(a_float_keeps_all_16_bits_of_a_sample),
         cmocka_unit_test(quantized_bytes_are_the_samples_unless_they_are_normalized),
         cmocka_unit_test(the_shape_says_where_the_channels_go),
         cmocka_unit_test(colours_are_dropped_and_repeated),

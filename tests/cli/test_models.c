@@ -77,6 +77,8 @@ TEST(a_picture_goes_in_and_comes_out) {
     write_array("x.png", weft_png_write, WEFT_U8, WEFT_SHAPE(3, 1, 2), "0 51 102 153 204 255");
     run_shell(0, WEFT "run m.onnx x.png --mean 0.5 --std 0.5 -o y.png");
     assert_file("y.png", WEFT_U8, "1x3x1x2", "255 204 153 102 51 0", "");
+    run_shell(0, WEFT "run m.onnx x.png --range 255 -o y.npy");
+    assert_file("y.npy", WEFT_F32, "1x1x2x3", "-0 -102 -204 -51 -153 -255", "");
 }
 
 TEST(info_needs_no_device) {
@@ -108,6 +110,8 @@ TEST(check_compares_with_the_reference_and_with_files) {
     write_array("y.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(4), "4 0 0 4");
     assert_has(run_shell(1, WEFT "check m.onnx a.npy b.npy --expect y.npy").errors.text,
                "output kept is 2x2");
+    assert_has(run_shell(1, WEFT "check m.onnx a.npy b.npy --expect y.npy --json").output.text,
+               "\"against\": \"y.npy\", \"ok\": false");
 }
 
 TEST(bench_shows_each_step_and_the_memory) {

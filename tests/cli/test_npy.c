@@ -1,3 +1,4 @@
+#include <math.h>
 #include <string.h>
 
 #include "cli/scratch.h"
@@ -47,6 +48,22 @@ TEST(types_that_weft_lacks_are_changed_with_a_note) {
     assert_file("a.npy", WEFT_I64, "1", "4294967295", "uint32");
 }
 
+static double read_number_as(weft_type type) {
+    weft_array array;
+    assert_ok(weft_array_read_as("a.npy", type, &array, &(bool){false}, &(weft_text){0}));
+    double number = weft_element_load(type, array.data, 0);
+    weft_array_free(&array);
+    return number;
+}
+
+TEST(a_float64_does_not_go_through_f32_or_overflow_unasked) {
+    write_npy(1, "'>f8'", "False", "(1,)", "\x41\x70\0\0\x10\0\0\0");
+    assert_true(read_number_as(WEFT_I64) == 16777217);
+    write_npy(1, "'>f8'", "False", "(1,)", "\x7e\0\0\0\0\0\0\0");
+    assert_refused(try_reading("a.npy"), "too large for f32", ":f32");
+    assert_true(isinf(read_number_as(WEFT_F32)));
+}
+
 TEST(what_is_written_reads_back) {
     for (int type = WEFT_FIRST_TYPE; type <= WEFT_LAST_TYPE; type++) {
         write_array("a.npy", weft_npy_write, type, WEFT_SHAPE(2, 1), "1 0");
@@ -87,6 +104,7 @@ int main(void) {
         scratch_test(either_byte_order_is_read),
         scratch_test(fortran_order_becomes_row_major),
         scratch_test(types_that_weft_lacks_are_changed_with_a_note),
+        scratch_test(a_float64_does_not_go_through_f32_or_overflow_unasked),
         scratch_test(what_is_written_reads_back),
         scratch_test(a_bad_file_is_named_for_what_it_is),
     };

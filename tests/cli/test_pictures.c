@@ -24,13 +24,14 @@ static exif_block little_endian_exif(uint8_t orientation) {
 }
 
 /* One row of two pixels, with a gamma that a reader must not apply. */
-static void write_png(png_kind kind, const char *row) {
+static void write_turned_png(png_kind kind, const char *row, exif_block exif) {
     FILE *file = fopen("a.png", "wb");
     png_structp writer = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
     png_infop info = png_create_info_struct(writer);
     png_init_io(writer, file);
     png_set_IHDR(writer, info, 2, 1, kind.depth, kind.colour_type, kind.interlace, 0, 0);
     png_set_gAMA(writer, info, 1);
+    png_set_eXIf_1(writer, info, sizeof exif, exif.bytes);
     if (kind.colour_type == PNG_COLOR_TYPE_PALETTE) {
         png_set_PLTE(writer, info, (png_color[]){{1, 2, 3}, {4, 5, 6}}, 2);
         png_set_tRNS(writer, info, (png_byte[]){9}, 1, NULL);
@@ -40,6 +41,10 @@ static void write_png(png_kind kind, const char *row) {
     png_write_end(writer, NULL);
     png_destroy_write_struct(&writer, &info);
     fclose(file);
+}
+
+static void write_png(png_kind kind, const char *row) {
+    write_turned_png(kind, row, big_endian_exif(1));
 }
 
 static void write_xmp_and_exif(j_compress_ptr writer, const exif_block *exif) {
@@ -105,7 +110,9 @@ TEST(every_kind_of_png_gives_its_stored_values) {
     write_png((png_kind){PNG_COLOR_TYPE_PALETTE, 4}, "\x10");
     assert_file("a.png", WEFT_U8, "1x4x1x2", "4 1 5 2 6 3 255 9", "");
     write_png((png_kind){PNG_COLOR_TYPE_GRAY, 16}, "\x40\x40\xff\xff");
-    assert_file("a.png", WEFT_U8, "1x1x1x2", "64 255", "16-bit");
+    assert_file("a.png", WEFT_I32, "1x1x1x2", "16448 65535", "");
+    write_png((png_kind){PNG_COLOR_TYPE_GRAY_ALPHA, 16, PNG_INTERLACE_ADAM7}, "\1\2\3\4\5\6\7\10");
+    assert_file("a.png", WEFT_I32, "1x2x1x2", "258 1286 772 1800", "");
 }
 
 TEST(a_written_png_reads_back) {
@@ -140,6 +147,9 @@ TEST(each_exif_orientation_is_turned_upright) {
         assert_file("a.png", WEFT_U8, orientation < 5 ? "1x2x2x3" : "1x2x3x2", upright[orientation],
                     "upright");
     }
+    write_turned_png((png_kind){PNG_COLOR_TYPE_GRAY_ALPHA, 16}, "\1\2\3\4\5\6\7\10",
+                     big_endian_exif(8));
+    assert_file("a.png", WEFT_I32, "1x2x2x1", "1286 258 1800 772", "upright");
     exif_block exif = little_endian_exif(8);
     write_jpeg_row(JCS_GRAYSCALE, 1, 2, "\x10\x80", &exif);
     assert_file("a.jpg", WEFT_U8, "1x1x2x1", "128 16", "upright");

@@ -100,6 +100,58 @@ TEST(bad_outputs_and_flags_of_a_model) {
     assert_bad("report --cases cases.txt", "weft bench");
 }
 
+TEST(no_output_replaces_an_input) {
+    write_model("m.onnx", "input x f32 2; constant w f32 w.bin; Mul y x w; output y f32 2");
+    write_bytes("w.bin", &(float){2}, sizeof(float));
+    write_array("y.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(2), "1 2");
+    write_text("report.json", "relu 4\n");
+    run_shell(0, "ln -s y.npy soft && ln y.npy hard && ln -s . here");
+    assert_bad("run m.onnx y.npy -o m.onnx", "it is the model (m.onnx)");
+    assert_bad("run here/m.onnx y.npy --raw w.bin", "external data");
+    assert_bad("run m.onnx y.npy -o ./", "it is an input (y.npy)");
+    assert_bad("run relu y.npy -o soft", "an input");
+    assert_bad("run relu soft -o here/y.npy", "an input");
+    assert_bad("run relu y.npy --raw hard", "an input");
+    assert_bad("run relu y.npy -o - >>y.npy", "an input");
+    assert_bad("run relu /dev/stdin -o y.npy <y.npy", "an input");
+    assert_bad("run dequantize 1x2:i8:scale=y.npy -o y.npy", "an input");
+    assert_bad("run relu y.npy --dump y.npy", "takes a folder");
+    assert_bad("bench m.onnx --trace m.onnx", "the model");
+    assert_bad("tune m.onnx --export m.onnx", "the model");
+    assert_bad("tune relu y.npy --page hard", "an input");
+    assert_bad("tune --cases report.json --csv report.json", "the list of cases");
+    assert_bad("tune --cases - --csv report.json <report.json", "the list of cases");
+    assert_bad("tune --import report.json --export here/report.json", "--import");
+    assert_bad("report --cases report.json -o .", "the list of cases");
+    assert_has(run_shell(2, "WEFT_TUNING_DB=t.db '" WEFT_COMMAND "' run relu 4 --raw here/t.db")
+                   .errors.text,
+               "the tuning file");
+    assert_file("y.npy", WEFT_F32, "2", "1 2", "");
+}
+
+TEST(no_two_outputs_share_a_file) {
+    write_model("m.onnx", "input x f32 2; Relu y x; Neg z x; output y f32 2; output z f32 2");
+    run_shell(0, "ln -s y.npy dangling");
+    assert_bad("run relu 4 -o y.npy --raw dangling", "its own file");
+    assert_bad("run relu 4 -o - --raw /dev/stdout", "its own file");
+    assert_bad("run relu 4 -o new/ --raw new", "its own file");
+    assert_bad("run m.onnx 2 -o ./ --raw z.npy --raw z.bin", "its own file");
+    assert_bad("tune relu 4 --csv y.npy --page dangling", "two files");
+}
+
+TEST(numbers_that_would_change_their_meaning) {
+    write_model("m.onnx", "input x f16 1 1 h w; Relu y x; output y f16 1 1 h w");
+    write_array("x.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(1, 1, 1, 2), "inf 70000");
+    write_array("x.png", weft_png_write, WEFT_U8, WEFT_SHAPE(2, 2), NULL);
+    write_array("wide.npy", weft_npy_write, WEFT_I64, WEFT_SHAPE(1), "300");
+    assert_bad("run m.onnx x.npy", "can't hold the file's 70000");
+    assert_bad("run relu 4:f16:value=70000", "can't hold value=70000");
+    assert_bad("check relu 1:u8:value=255 --expect wide.npy", "has 300");
+    assert_bad("run m.onnx x.png --mean 0.5 --std 1.01", "ambiguous");
+    assert_bad("run m.onnx x.png --range 0", "value of white");
+    assert_bad("run relu x.png --range 255", "--range goes with a model");
+}
+
 TEST(no_device_is_a_failure_of_the_system) {
     printed result = run_shell(3, "OCL_ICD_VENDORS=$PWD OCL_ICD_FILENAMES= '" WEFT_COMMAND
                                   "' run relu 4 -o y.npy");
@@ -116,6 +168,9 @@ int main(void) {
         scratch_test(a_model_that_cannot_run_is_refused_whole_before_its_inputs),
         scratch_test(bad_inputs_of_a_model),
         scratch_test(bad_outputs_and_flags_of_a_model),
+        scratch_test(no_output_replaces_an_input),
+        scratch_test(no_two_outputs_share_a_file),
+        scratch_test(numbers_that_would_change_their_meaning),
         scratch_test(no_device_is_a_failure_of_the_system),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -68,6 +68,8 @@ TEST(check_holds_the_result_to_another_librarys) {
     assert_has(run_shell(1, WEFT "check relu x.npy --expect wrong.npy").output.text,
                "worst at [1]");
     assert_has(run_shell(1, WEFT "check relu 4 --expect right.npy").errors.text, "right.npy is 3");
+    assert_has(run_shell(1, WEFT "check relu 4 --expect right.npy --json").output.text,
+               "\"against\": \"right.npy\", \"ok\": false");
 }
 
 TEST(check_reads_a_list_as_an_editor_saves_it) {

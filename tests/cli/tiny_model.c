@@ -79,6 +79,26 @@ static message node_of(const weft_words *words) {
     return node;
 }
 
+static message constant_of(const weft_words *words) {
+    message tensor = {0};
+    size_t type = type_number(words->words[2]);
+    put_number(&tensor, 2, type);
+    put_text(&tensor, 8, words->words[1]);
+    double number;
+    if (!weft_word_number(words->words[3], &number)) {
+        message location = {0};
+        put_text(&location, 1, "location");
+        put_text(&location, 2, words->words[3]);
+        put_message(&tensor, 13, &location);
+        put_number(&tensor, 14, 1);
+    } else if (type == type_number("f32")) {
+        put_bytes(&tensor, 9, &(float){(float)number}, sizeof(float));
+    } else {
+        put_bytes(&tensor, 9, &(int64_t){(int64_t)number}, sizeof(int64_t));
+    }
+    return tensor;
+}
+
 void write_model(const char *path, const char *statements) {
     weft_text copy = {0};
     weft_text_add(&copy, "%s", statements);
@@ -88,8 +108,11 @@ void write_model(const char *path, const char *statements) {
         assert_ok(weft_words_split(strsep(&rest, ";"), &words));
         bool is_input = strcmp(words.words[0], "input") == 0;
         bool is_port = is_input || strcmp(words.words[0], "output") == 0;
-        message part = is_port ? port_of(&words) : node_of(&words);
-        put_message(&graph, is_input ? 11 : is_port ? 12 : 1, &part);
+        bool is_constant = strcmp(words.words[0], "constant") == 0;
+        message part = is_port       ? port_of(&words)
+                       : is_constant ? constant_of(&words)
+                                     : node_of(&words);
+        put_message(&graph, is_input ? 11 : is_port ? 12 : is_constant ? 5 : 1, &part);
     }
     put_number(&opset, 2, 17);
     put_number(&model, 1, 8);

@@ -6,7 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     if (!file)
         return 0;
     weft_array array = {0};
-    weft_npy_read(file, &array, &(weft_text){0});
+    weft_npy_read(file, WEFT_DEFAULT_TYPE, &array, &(weft_text){0});
     weft_array_free(&array);
     fclose(file);
     return 0;

@@ -17,11 +17,12 @@ static weft_status refuse_kind(FILE *file) {
 }
 
 /* One byte is all that a pipe can take back, and enough to choose a reader. */
-static weft_status read_any(FILE *file, weft_array *array, bool *is_picture, weft_text *note) {
+static weft_status read_any(FILE *file, weft_type type, weft_array *array, bool *is_picture,
+                            weft_text *note) {
     int first = ungetc(getc(file), file);
     *is_picture = first == PNG_FIRST_BYTE || first == JPEG_FIRST_BYTE;
     switch (first) {
-    case NPY_FIRST_BYTE: return weft_npy_read(file, array, note);
+    case NPY_FIRST_BYTE: return weft_npy_read(file, type, array, note);
     case PNG_FIRST_BYTE: return weft_png_read(file, array, note);
     case JPEG_FIRST_BYTE: return weft_jpeg_read(file, array, note);
     case EOF: return WEFT_REFUSE("%s", ferror(file) ? strerror(errno) : "the file is empty");
@@ -29,18 +30,23 @@ static weft_status read_any(FILE *file, weft_array *array, bool *is_picture, wef
     }
 }
 
-weft_status weft_array_read(const char *path, weft_array *array, bool *is_picture,
-                            weft_text *note) {
+weft_status weft_array_read_as(const char *path, weft_type type, weft_array *array,
+                               bool *is_picture, weft_text *note) {
     *array = (weft_array){0};
     WEFT_TRY(weft_input_protect(path, "an input"));
     FILE *file = fopen(path, "rb");
     if (!file)
         return WEFT_REFUSE("%s: %s", path, strerror(errno));
-    weft_status status = read_any(file, array, is_picture, note);
+    weft_status status = read_any(file, type, array, is_picture, note);
     fclose(file);
     if (status == WEFT_OK && *is_picture)
         status = weft_array_permute(array, weft_channels_first);
     return weft_error_about(path, status);
+}
+
+weft_status weft_array_read(const char *path, weft_array *array, bool *is_picture,
+                            weft_text *note) {
+    return weft_array_read_as(path, WEFT_DEFAULT_TYPE, array, is_picture, note);
 }
 
 weft_status weft_raw_write(FILE *file, const weft_array *array) {

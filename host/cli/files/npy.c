@@ -1,5 +1,6 @@
 /* NumPy's .npy: a magic string, a version, a header that is a Python dict, and the elements. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +27,7 @@ typedef struct {
     const element_format *format;
     bool is_swapped, is_fortran;
     weft_shape shape;
+    weft_type asked_type; /* by the caller, if any */
 } npy_header;
 
 static char host_order(void) {
@@ -111,9 +113,14 @@ typedef union {
     uint64_t u8;
 } element;
 
-static weft_status store_foreign(const element *value, const char *code, weft_array *array,
+static weft_status store_foreign(const element *value, const npy_header *header, weft_array *array,
                                  int64_t index) {
+    const char *code = header->format->code;
     if (code[0] == 'f') {
+        if (!header->asked_type && isfinite(value->f8) && isinf((float)value->f8))
+            return WEFT_REFUSE("its element %g is too large for f32; scale the data, or add :f32 "
+                               "to make it infinite",
+                               value->f8);
         weft_element_store(array->type, array->data, index, value->f8);
         return WEFT_OK;
     }
@@ -141,7 +148,7 @@ static weft_status decode(const unsigned char *from, const npy_header *header, i
         for (int byte = 0; byte < bytes; byte++)
             value.bytes[byte] = from[header->is_swapped ? bytes - 1 - byte : byte];
         if (header->format->name)
-            WEFT_TRY(store_foreign(&value, header->format->code, array, index));
+            WEFT_TRY(store_foreign(&value, header, array, index));
         else
             memcpy(weft_array_at(array, index), value.bytes, (size_t)bytes);
     }
@@ -178,8 +185,8 @@ static weft_status read_elements(FILE *file, const npy_header *header, weft_arra
     return WEFT_OK;
 }
 
-weft_status weft_npy_read(FILE *file, weft_array *array, weft_text *note) {
-    npy_header header = {0};
+weft_status weft_npy_read(FILE *file, weft_type type, weft_array *array, weft_text *note) {
+    npy_header header = {.asked_type = type};
     WEFT_TRY(read_header(file, &header));
     WEFT_TRY(check_length(file, &header));
     /* An array in Fortran order is a row-major one with its axes reversed. */
@@ -187,12 +194,13 @@ weft_status weft_npy_read(FILE *file, weft_array *array, weft_text *note) {
     for (int axis = 0; axis < rank; axis++)
         order[axis] = header.is_fortran ? rank - 1 - axis : axis;
     const element_format *format = header.format;
-    WEFT_TRY(weft_array_create(format->type, weft_shape_permuted(&header.shape, order), array));
+    bool is_double = strcmp(format->code, "f8") == 0;
+    WEFT_TRY(weft_array_create(is_double && type ? type : format->type,
+                               weft_shape_permuted(&header.shape, order), array));
     WEFT_TRY(read_elements(file, &header, array));
     if (format->name)
-        weft_text_add(note, "%s is %s to %s", format->name,
-                      format->type == WEFT_F32 ? "narrowed" : "widened",
-                      weft_type_of(format->type)->name);
+        weft_text_add(note, "%s is %s to %s", format->name, is_double ? "narrowed" : "widened",
+                      weft_type_of(array->type)->name);
     return header.is_fortran ? weft_array_permute(array, order) : WEFT_OK;
 }
 

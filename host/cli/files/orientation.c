@@ -43,11 +43,11 @@ static weft_status apply(turn way, weft_array *picture) {
     int64_t rows = way.transposes ? width : height, length = way.transposes ? height : width;
     int64_t row_step = way.transposes ? across : down, step = way.transposes ? down : across;
     weft_array turned;
-    WEFT_TRY(weft_array_create(WEFT_U8, WEFT_SHAPE(1, rows, length, channels), &turned));
+    WEFT_TRY(weft_array_create(picture->type, WEFT_SHAPE(1, rows, length, channels), &turned));
     for (int64_t row = 0; row < rows; row++)
         weft_copy_elements(weft_array_at(&turned, row * length * channels), 1,
                            weft_array_at(picture, (first + row * row_step) * channels), step,
-                           length, (int)channels);
+                           length, (int)channels * weft_type_of(picture->type)->bytes);
     weft_array_free(picture);
     *picture = turned;
     return WEFT_OK;

@@ -8,7 +8,7 @@
 /* What a JPEG has before its EXIF, and a PNG has not. */
 #define WEFT_EXIF_HEADING "Exif\0"
 
-/* Turns a u8 1,H,W,C picture as a viewer would, with a note. `exif` is without the heading. If it
+/* Turns a 1,H,W,C picture as a viewer would, with a note. `exif` is without the heading. If it
  * is damaged or has no orientation, the picture stays as it is. */
 weft_status weft_turn_upright(const uint8_t *exif, size_t bytes, weft_array *picture,
                               weft_text *note);

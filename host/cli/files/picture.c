@@ -47,65 +47,44 @@ weft_status weft_picture_check(const weft_shape *shape) {
                        "of 1; use a .npy");
 }
 
-/* A float is (sample - offset) / divisor. */
-typedef struct {
-    double offset, divisor;
-} levels;
-
-static double number_for(const weft_list *list, int64_t channel, double otherwise) {
-    return list->count ? list->values[list->count == 1 ? 0 : channel] : otherwise;
+static void note_rounding(weft_text *note) {
+    weft_text_add(note, "%s16-bit samples are rounded to 8 bits, and a float would keep them",
+                  note->length ? "; " : "");
 }
 
-static bool has_number_over_one(const weft_list *list) {
-    for (int index = 0; index < list->count; index++)
-        if (list->values[index] > 1)
-            return true;
-    return false;
-}
-
-static bool holds_samples(weft_type type, const weft_normalization *given) {
-    bool has_list = given->mean.count || given->deviation.count;
-    return !weft_type_of(type)->is_float && !(has_list && weft_is_quantized(given->quantization));
-}
-
-static levels levels_of(weft_type type, const weft_normalization *given, int64_t channel) {
-    if (holds_samples(type, given))
-        return (levels){type == WEFT_I8 ? 128 : 0, type == WEFT_BOOL ? 255 : 1};
-    double unit =
-        has_number_over_one(&given->mean) || has_number_over_one(&given->deviation) ? 1 : 255;
-    levels own = {number_for(&given->mean, channel, 0) * unit,
-                  number_for(&given->deviation, channel, 1) * unit};
-    if (!weft_type_of(type)->is_float) {
-        own.divisor *= given->quantization.scale;
-        own.offset -= own.divisor * given->quantization.zero_point;
+weft_status weft_picture_rescale(weft_array *picture, weft_type type, weft_text *note) {
+    if (picture->type == WEFT_U8)
+        return WEFT_OK;
+    bool is_float = type && weft_type_of(type)->is_float;
+    weft_array scaled;
+    WEFT_TRY(weft_array_create(is_float ? type : WEFT_U8, picture->shape, &scaled));
+    double step = weft_picture_white(picture) / UINT8_MAX;
+    for (int64_t at = 0, count = weft_shape_count(&picture->shape); at < count; at++) {
+        double sample = weft_element_load(picture->type, picture->data, at) / step;
+        weft_element_store(scaled.type, scaled.data, at, is_float ? sample : nearbyint(sample));
     }
-    return own;
-}
-
-static weft_status check_normalization(weft_type type, const weft_normalization *given,
-                                       int64_t channels) {
-    int means = given->mean.count, deviations = given->deviation.count;
-    if ((means || deviations) && holds_samples(type, given))
-        return WEFT_REFUSE("%s holds a picture's samples as they are; leave out --mean and --std",
-                           weft_type_of(type)->name);
-    bool means_fit = means <= 1 || means == channels;
-    if (!means_fit || (deviations > 1 && deviations != channels))
-        return WEFT_REFUSE("%s has %d numbers for %" PRId64 " channel%s; give one, or one each",
-                           means_fit ? "--std" : "--mean", means_fit ? deviations : means, channels,
-                           channels == 1 ? "" : "s");
+    if (!is_float)
+        note_rounding(note);
+    weft_array_free(picture);
+    *picture = scaled;
     return WEFT_OK;
 }
 
+static double stored_at(const weft_array *picture, int64_t pixel, int64_t channel) {
+    int64_t area = picture->shape.size[2] * picture->shape.size[3];
+    return weft_element_load(picture->type, picture->data, channel * area + pixel);
+}
+
 /* Channels are grey, grey and alpha, RGB or RGBA. Grey is the luma of ITU-R BT.601. */
-static float sample_of(const weft_array *picture, int64_t pixel, int64_t channel,
-                       int64_t channels) {
-    int64_t own = picture->shape.size[1], area = weft_shape_product(&picture->shape, 2, 4);
-    const uint8_t *samples = (const uint8_t *)picture->data + pixel;
+static double sample_of(const weft_array *picture, int64_t pixel, int64_t channel,
+                        int64_t channels) {
+    int64_t own = picture->shape.size[1];
     if (channels % 2 == 0 && channel == channels - 1)
-        return own % 2 ? 255.0F : (float)samples[(own - 1) * area];
+        return own % 2 ? weft_picture_white(picture) : stored_at(picture, pixel, own - 1);
     if (own < 3 || channels >= 3)
-        return samples[own < 3 ? 0 : channel * area];
-    return (float)(0.299 * samples[0] + 0.587 * samples[area] + 0.114 * samples[2 * area]);
+        return stored_at(picture, pixel, own < 3 ? 0 : channel);
+    return 0.299 * stored_at(picture, pixel, 0) + 0.587 * stored_at(picture, pixel, 1) +
+           0.114 * stored_at(picture, pixel, 2);
 }
 
 static weft_status recolour(weft_array *picture, int64_t channels) {
@@ -116,7 +95,7 @@ static weft_status recolour(weft_array *picture, int64_t channels) {
     float *to = planes.data;
     for (int64_t channel = 0; channel < channels; channel++)
         for (int64_t pixel = 0; pixel < shape.size[2] * shape.size[3]; pixel++)
-            *to++ = sample_of(picture, pixel, channel, channels);
+            *to++ = (float)sample_of(picture, pixel, channel, channels);
     weft_array_free(picture);
     *picture = planes;
     return WEFT_OK;
@@ -144,14 +123,15 @@ static frame settle(frame wanted, const weft_shape *picture, weft_text *note) {
     return made;
 }
 
-static void normalize(weft_array *planes, weft_type type, const weft_normalization *given) {
+static void normalize(weft_array *planes, double white, weft_type type,
+                      const weft_normalization *given) {
     float *values = planes->data;
     int64_t area = weft_shape_product(&planes->shape, 2, 4);
     bool is_float = weft_type_of(type)->is_float;
     for (int64_t channel = 0; channel < planes->shape.size[1]; channel++) {
-        levels own = levels_of(type, given, channel);
+        weft_levels own = weft_levels_of(given, type, channel);
         for (int64_t at = channel * area; at < (channel + 1) * area; at++) {
-            double value = (values[at] - own.offset) / own.divisor;
+            double value = (values[at] / (white / UINT8_MAX) - own.offset) / own.divisor;
             values[at] = (float)(is_float ? value : nearbyint(value));
         }
     }
@@ -161,11 +141,14 @@ weft_status weft_picture_fit(weft_array *picture, weft_type type, const weft_sha
                              const weft_normalization *normalization, weft_text *note) {
     WEFT_TRY(weft_picture_check(shape));
     frame made = settle(frame_of(shape, shape), &picture->shape, note);
-    WEFT_TRY(check_normalization(type, normalization, made.channels));
+    double white = weft_picture_white(picture);
+    WEFT_TRY(weft_normalization_check(normalization, type, made.channels, white));
+    if (white > UINT8_MAX && !weft_type_of(type)->is_float)
+        note_rounding(note);
     WEFT_TRY(recolour(picture, made.channels));
     WEFT_TRY(weft_array_scale(picture, 2, made.height));
     WEFT_TRY(weft_array_scale(picture, 3, made.width));
-    normalize(picture, type, normalization);
+    normalize(picture, white, type, normalization);
     if (made.channels_last)
         WEFT_TRY(weft_array_permute(picture, weft_channels_last));
     weft_shape whole = picture->shape;
@@ -180,12 +163,12 @@ weft_status weft_picture_render(const weft_array *array, const weft_shape *decla
                                 weft_text *note) {
     WEFT_TRY(weft_picture_check(&array->shape));
     frame own = frame_of(&array->shape, declared);
-    WEFT_TRY(check_normalization(array->type, normalization, own.channels));
+    WEFT_TRY(weft_normalization_check(normalization, array->type, own.channels, UINT8_MAX));
     WEFT_TRY(
         weft_array_create(WEFT_U8, WEFT_SHAPE(1, own.channels, own.height, own.width), picture));
     int64_t area = own.height * own.width, clipped = 0;
     for (int64_t channel = 0; channel < own.channels; channel++) {
-        levels level = levels_of(array->type, normalization, channel);
+        weft_levels level = weft_levels_of(normalization, array->type, channel);
         for (int64_t pixel = 0; pixel < area; pixel++) {
             int64_t at = channel * area + pixel;
             double value = weft_element_load(

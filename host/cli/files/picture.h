@@ -1,17 +1,19 @@
-/* Pictures as models take and give them. A picture itself is u8 1,C,H,W. */
+/* Pictures as models take and give them. A picture itself is 1,C,H,W with the stored samples,
+ * in u8, or in i32 if they have 16 bits. */
 #ifndef WEFT_CLI_FILES_PICTURE_H
 #define WEFT_CLI_FILES_PICTURE_H
 
 #include "base/text.h"
+#include "cli/files/normalization.h"
 #include "harness/array.h"
 
-/* A float stands for (sample / 255 - mean) / deviation. A list has no number, one, or one for each
- * channel. If a number is over 1, they are all in the samples' own units, and there is no / 255.
- * Integers are the samples, unless there is a list and they have a scale to hold such floats by. */
-typedef struct {
-    weft_list mean, deviation;
-    weft_quantization quantization;
-} weft_normalization;
+static inline double weft_picture_white(const weft_array *picture) {
+    return picture->type == WEFT_U8 ? UINT8_MAX : UINT16_MAX;
+}
+
+/* Brings 16-bit samples to the range from 0 to 255. If `type` is a float they keep their fractions,
+ * and else they become u8, with a note. */
+weft_status weft_picture_rescale(weft_array *picture, weft_type type, weft_text *note);
 
 /* Replaces a picture by an array of that type and shape, in which -1 is any size or any rank. It
  * leaves a `note` of what was resized or recoloured. */

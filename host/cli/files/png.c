@@ -15,22 +15,31 @@ static void on_warning(png_structp reader, png_const_charp message) {
     (void)message;
 }
 
+/* libpng has filled the row's first half with big-endian pairs of bytes. Working from the end
+ * overwrites only the pairs that have been read. */
+static void widen_row(void *row, int64_t count) {
+    const uint8_t *pairs = row;
+    for (int64_t at = count - 1; at >= 0; at--)
+        ((int32_t *)row)[at] = pairs[2 * at] << 8 | pairs[2 * at + 1];
+}
+
 /* libpng's simplified reader would apply the file's gamma, and so change the stored values. */
 static weft_status decode(png_structp reader, png_infop info, weft_array *array, weft_text *note) {
     png_read_info(reader, info);
-    if (png_get_bit_depth(reader, info) == 16)
-        weft_text_add(note, "16-bit samples are scaled to u8");
+    bool is_deep = png_get_bit_depth(reader, info) == 16;
     png_set_expand(reader);
-    png_set_scale_16(reader);
     int passes = png_set_interlace_handling(reader);
     png_read_update_info(reader, info);
 
     int64_t height = png_get_image_height(reader, info), width = png_get_image_width(reader, info);
     int64_t channels = png_get_channels(reader, info);
-    WEFT_TRY(weft_array_create(WEFT_U8, WEFT_SHAPE(1, height, width, channels), array));
+    WEFT_TRY(weft_array_create(is_deep ? WEFT_I32 : WEFT_U8, WEFT_SHAPE(1, height, width, channels),
+                               array));
     for (int pass = 0; pass < passes; pass++)
         for (int64_t row = 0; row < height; row++)
             png_read_row(reader, weft_array_at(array, row * width * channels), NULL);
+    for (int64_t row = 0; is_deep && row < height; row++)
+        widen_row(weft_array_at(array, row * width * channels), width * channels);
 
     png_bytep exif;
     png_uint_32 exif_bytes;

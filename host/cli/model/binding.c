@@ -8,27 +8,20 @@ static bool is_index_type(weft_type type) {
     return type == WEFT_I32 || type == WEFT_I64;
 }
 
-static bool holds_all(weft_type type, const weft_array *array) {
-    const weft_type_facts *facts = weft_type_of(type);
-    for (int64_t index = 0, count = weft_shape_count(&array->shape); index < count; index++) {
-        int64_t value = weft_element_load_integer(array->type, array->data, index);
-        if (value < facts->lowest || value > facts->highest)
-            return false;
-    }
-    return true;
-}
-
 /* Unasked, a file is converted only where its numbers keep their meaning. */
 static weft_status check_file_type(const weft_array *array, weft_type type, weft_text *note) {
     const weft_type_facts *own = weft_type_of(array->type), *wanted = weft_type_of(type);
     if (array->type == type)
         return WEFT_OK;
-    bool keeps_meaning =
-        own->is_float ? wanted->is_float
-                      : is_index_type(array->type) && is_index_type(type) && holds_all(type, array);
-    if (!keeps_meaning)
+    if (own->is_float ? !wanted->is_float : !is_index_type(array->type) || !is_index_type(type))
         return WEFT_REFUSE("the file is %s, and the model takes %s; to convert it, add :%s",
                            own->name, wanted->name, wanted->name);
+    int64_t misfit = weft_array_find_misfit(array, type);
+    if (misfit >= 0)
+        return WEFT_REFUSE("the model takes %s, which can't hold the file's %.10g; to convert it "
+                           "all the same, add :%s",
+                           wanted->name, weft_element_load(array->type, array->data, misfit),
+                           wanted->name);
     weft_text_add(note, "%s%s is converted to %s", note->length ? "; " : "", own->name,
                   wanted->name);
     return WEFT_OK;
@@ -36,8 +29,8 @@ static weft_status check_file_type(const weft_array *array, weft_type type, weft
 
 static weft_status fit_picture(weft_model_case *trial, const weft_port *port, weft_array *picture,
                                weft_text *note) {
-    weft_normalization normalization = {trial->command->mean, trial->command->deviation,
-                                        port->quantization};
+    weft_normalization normalization = trial->command->normalization;
+    normalization.quantization = port->quantization;
     WEFT_TRY(weft_picture_fit(picture, port->type, &port->shape, &normalization, note));
     if (!trial->picture_channels)
         trial->picture_channels = weft_picture_channels(&picture->shape, &port->shape);
@@ -90,7 +83,8 @@ static weft_status read_and_bind(weft_model_case *trial, int input) {
     weft_text note = {0}, subject = {0};
     bool is_picture = false;
     if (operand->path)
-        WEFT_TRY(weft_array_read(operand->path, &operand->array, &is_picture, &note));
+        WEFT_TRY(weft_array_read_as(operand->path, weft_plain_type(&operand->description),
+                                    &operand->array, &is_picture, &note));
     if (operand->path)
         weft_text_add(&subject, "%s, as ", operand->path);
     weft_text_add(&subject, "input %s", port->name);
@@ -151,7 +145,8 @@ weft_status weft_model_case_bind(weft_model_case *trial) {
     bool has_picture = trial->picture_channels || command->cases;
     for (int output = 0; output < command->outputs.count; output++)
         has_picture |= weft_path_is_png(command->outputs.words[output]);
-    if ((command->mean.count || command->deviation.count) && !has_picture)
-        return WEFT_REFUSE("--mean and --std apply to PNG and JPEG files, and there is none");
+    if (weft_normalization_is_given(&command->normalization) && !has_picture)
+        return WEFT_REFUSE(
+            "--mean, --std and --range apply to PNG and JPEG files, and there is none");
     return WEFT_OK;
 }

@@ -125,9 +125,7 @@ void weft_model_case_free(weft_model_case *trial) {
 weft_status weft_model_case_stage(weft_model_case *trial, weft_context *context,
                                   weft_graph_stage *stage) {
     *stage = (weft_graph_stage){context, NULL, trial->input_count, trial->output_count};
-    for (int input = 0; input < trial->input_count; input++)
-        WEFT_TRY(weft_operand_fill(&trial->inputs[input], (weft_data_kind){0},
-                                   trial->seed * WEFT_MAX_INPUTS + (uint64_t)input));
+    WEFT_TRY(weft_model_case_fill(trial));
     weft_graph_options options = weft_command_graph_options(trial->command);
     WEFT_TRY(weft_model_graph(trial->model, context, &options, &stage->graph));
     return weft_graph_stage_place(stage, trial->inputs,

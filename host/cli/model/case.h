@@ -35,7 +35,9 @@ void weft_model_case_free(weft_model_case *trial);
 /* The second half of creating: reads the files, and fits each input to the model's. */
 weft_status weft_model_case_bind(weft_model_case *trial);
 
-/* Makes the random inputs from the seed, and puts all on the device. Whether or not this succeeds,
+/* Makes the inputs that are shapes, from the seed and to suit what the model does with them. */
+weft_status weft_model_case_fill(weft_model_case *trial);
+/* Fills the case, and puts its inputs on the device. Whether or not this succeeds,
  * the stage must be released. */
 weft_status weft_model_case_stage(weft_model_case *trial, weft_context *context,
                                   weft_graph_stage *stage);

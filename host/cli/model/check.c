@@ -1,4 +1,6 @@
 /* weft check MODEL: each step against the CPU reference, and the outputs against files. */
+#include <math.h>
+
 #include "cli/files/formats.h"
 #include "cli/model/verbs.h"
 #include "cli/repeat.h"
@@ -27,6 +29,17 @@ static weft_status judge_padding(const weft_model_case *trial, const weft_graph_
     return status;
 }
 
+/* One NaN in a file spreads to all of a model's outputs, so only a tag says that it is meant. */
+static bool is_meant_to_be_finite(const weft_model_case *trial) {
+    for (int input = 0; input < trial->input_count; input++) {
+        const weft_operand *operand = &trial->inputs[input];
+        bool is_float = weft_type_of(operand->description.type)->is_float;
+        if ((operand->is_extreme && is_float) || !isfinite(operand->value))
+            return false;
+    }
+    return true;
+}
+
 weft_status weft_model_judge(const weft_model_case *trial, const weft_graph_stage *stage,
                              weft_graph_verdict *verdict) {
     WEFT_TRY(weft_graph_check(stage->context, stage->graph,
@@ -35,6 +48,8 @@ weft_status weft_model_judge(const weft_model_case *trial, const weft_graph_stag
     for (int output = 0; output < stage->output_count && weft_verdict_passes(&verdict->verdict);
          output++)
         WEFT_TRY(judge_padding(trial, stage, output, verdict));
+    if (is_meant_to_be_finite(trial))
+        weft_graph_verdict_require_finite(verdict);
     return WEFT_OK;
 }
 
@@ -55,7 +70,7 @@ static void report(const checker *check, const weft_graph_verdict *verdict, cons
     if (verdict->compared_steps && passes)
         weft_text_add(&details, "%d step%s right; nearest to its bound is ",
                       verdict->compared_steps, verdict->compared_steps == 1 ? " is" : "s are");
-    else if (verdict->compared_steps)
+    else if (verdict->compared_steps && !verdict->verdict.is_inconclusive)
         weft_text_add(&details, "the first to differ is ");
     weft_graph_verdict_describe(verdict, &details);
     weft_print("%-4s  %s\n      against %s: %s\n", passes ? "ok" : "FAIL", trial->text.text,
@@ -76,11 +91,14 @@ static weft_status compare(const checker *check, int output, weft_array *got, we
     const char *name = weft_model_output(check->trial->model, output)->name;
     if (weft_model_case_transposes(check->trial, &got->shape))
         WEFT_TRY(weft_array_permute(got, weft_channels_last));
+    weft_graph_verdict verdict = {weft_verdict_of_other_shape(&got->shape), .shape = got->shape};
+    weft_text_add(&verdict.nodes, "%s", name);
+    weft_text_add(&verdict.step, "output %d", output + 1);
     if (!weft_shape_equal(&got->shape, &peer->shape)) {
         weft_complain(WEFT_REFUSE("output %s is %s, but %s is %s", name,
                                   weft_shape_text(&got->shape).text, path,
                                   weft_shape_text(&peer->shape).text));
-        check->score->failed++;
+        report(check, &verdict, path);
         return WEFT_OK;
     }
     weft_expected expected;
@@ -88,10 +106,11 @@ static weft_status compare(const checker *check, int output, weft_array *got, we
                                .quantization = check->trial->to.quantization};
     WEFT_TRY(weft_error_about(path, weft_expect_within(tolerance_of(check, got->type, peer->type),
                                                        &result, NULL, peer, &expected)));
-    weft_graph_verdict verdict = {weft_compare(got, &expected, WEFT_FLOATING), .shape = got->shape};
+    verdict.verdict = weft_compare(got, &expected, WEFT_FLOATING);
     weft_expected_free(&expected);
-    weft_text_add(&verdict.nodes, "%s", name);
-    weft_text_add(&verdict.step, "output %d", output + 1);
+    verdict.verdict.is_inconclusive = verdict.verdict.lacks_finite &&
+                                      weft_verdict_passes(&verdict.verdict) &&
+                                      is_meant_to_be_finite(check->trial);
     report(check, &verdict, path);
     return WEFT_OK;
 }
@@ -109,7 +128,7 @@ static weft_status compare_output(const checker *check, int output, weft_array *
 static weft_status read_peer(const char *path, weft_array *peer) {
     weft_text note = {0};
     bool is_picture;
-    WEFT_TRY(weft_array_read(path, peer, &is_picture, &note));
+    WEFT_TRY(weft_array_read_as(path, WEFT_F32, peer, &is_picture, &note));
     return is_picture ? WEFT_REFUSE("%s: --expect takes a model's outputs as .npy", path) : WEFT_OK;
 }
 

@@ -88,7 +88,8 @@ static weft_quantization scale_of(const run *now, int output) {
                         : weft_model_output(now->trial->model, output)->quantization;
 }
 
-/* --mean and --std are undone on a picture that is like the input, and not on a mask of it. */
+/* --range, --mean and --std are undone on a picture that is like the input, and not on a mask of
+ * it. */
 static weft_status render(const run *now, int output) {
     result *each = &now->results[output];
     const weft_shape *declared = &weft_model_output(now->trial->model, output)->shape;
@@ -99,7 +100,8 @@ static weft_status render(const run *now, int output) {
     weft_normalization normalization = {0};
     if (!input_channels ||
         (input_channels == weft_picture_channels(&values->shape, declared) && holds_numbers))
-        normalization = (weft_normalization){now->command->mean, now->command->deviation, scale};
+        normalization = now->command->normalization;
+    normalization.quantization = scale;
     weft_text note = {0};
     WEFT_TRY(weft_error_about(
         each->png, weft_picture_render(values, declared, &normalization, &each->picture, &note)));
@@ -167,8 +169,9 @@ static weft_status carry_out(run *now) {
     if (!weft_destinations_take_standard_output(&now->files))
         (command->json ? print_json : print_summary)(now);
     if (!passes)
-        weft_note("%s is wrong, and nothing was written; to repeat the check: %s",
+        weft_note("%s is %s, and nothing was written; to repeat the check: %s",
                   now->verdict.nodes.text,
+                  now->verdict.verdict.is_inconclusive ? "not finite" : "wrong",
                   weft_repeat_model_check(now->trial, command->variant).text);
     return WEFT_OK;
 }

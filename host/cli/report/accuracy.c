@@ -84,6 +84,7 @@ weft_status weft_accuracy_start(const weft_command *command, weft_context *conte
                         .examiner = {.context = context,
                                      .all_variants = true,
                                      .may_skip = true,
+                                     .is_random = true,
                                      .record = record_examination,
                                      .owner = accuracy},
                         .failures = failures,

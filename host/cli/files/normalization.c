@@ -1,0 +1,98 @@
+#include "cli/files/normalization.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+bool weft_normalization_is_given(const weft_normalization *given) {
+    return given->mean.count || given->deviation.count || given->range > 0;
+}
+
+/* The magnitudes of the numbers that do something. A mean of 0 and a deviation of 1 do nothing in
+ * any range, so they say nothing about it. */
+typedef struct {
+    double least, most;
+} span;
+
+static void add_numbers(const weft_list *list, double neutral, span *numbers) {
+    for (int index = 0; index < list->count; index++) {
+        if (list->values[index] == neutral)
+            continue;
+        numbers->least = fmin(numbers->least, fabs(list->values[index]));
+        numbers->most = fmax(numbers->most, fabs(list->values[index]));
+    }
+}
+
+static span span_of(const weft_normalization *given) {
+    span numbers = {INFINITY, 0};
+    add_numbers(&given->mean, 0, &numbers);
+    add_numbers(&given->deviation, 1, &numbers);
+    return numbers;
+}
+
+static double range_of(const weft_normalization *given) {
+    return given->range > 0 ? given->range : span_of(given).most > 1 ? 255 : 1;
+}
+
+static weft_status refuse_doubt(const char *reason, double number) {
+    return WEFT_REFUSE("--mean and --std are ambiguous, since %g %s; add --range 1 if they are for "
+                       "samples from 0 to 1, or --range 255 if from 0 to 255",
+                       number, reason);
+}
+
+weft_status weft_normalization_check_range(const weft_normalization *given) {
+    /* A smaller number may well be a factor for samples from 0 to 1, as in --std 2. */
+    const double surely_of_255 = 10;
+    span numbers = span_of(given);
+    if (given->range > 0 || numbers.most <= 1)
+        return WEFT_OK;
+    if (numbers.most < surely_of_255)
+        return refuse_doubt("is not far over 1", numbers.most);
+    if (numbers.least <= 1)
+        return refuse_doubt("suits samples up to 1 and another number does not", numbers.least);
+    for (int index = 0; index < given->mean.count; index++)
+        if (given->mean.values[index] < 0)
+            return refuse_doubt("is below every sample", given->mean.values[index]);
+    return WEFT_OK;
+}
+
+static bool holds_samples(const weft_normalization *given, weft_type type) {
+    return !weft_type_of(type)->is_float &&
+           !(weft_normalization_is_given(given) && weft_is_quantized(given->quantization));
+}
+
+weft_status weft_normalization_check(const weft_normalization *given, weft_type type,
+                                     int64_t channels, double white) {
+    int means = given->mean.count, deviations = given->deviation.count;
+    bool changes_samples = means || deviations || (given->range > 0 && given->range != 255);
+    if (changes_samples && holds_samples(given, type))
+        return WEFT_REFUSE("%s holds a picture's samples as they are; leave out --mean, --std and "
+                           "--range",
+                           weft_type_of(type)->name);
+    bool means_fit = means <= 1 || means == channels;
+    if (!means_fit || (deviations > 1 && deviations != channels))
+        return WEFT_REFUSE("%s has %d numbers for %" PRId64 " channel%s; give one, or one each",
+                           means_fit ? "--std" : "--mean", means_fit ? deviations : means, channels,
+                           channels == 1 ? "" : "s");
+    if (white > 255 && given->range == 0 && span_of(given).most > 256)
+        return WEFT_REFUSE("--mean and --std are ambiguous, since %g may be meant for 16-bit "
+                           "samples; add --range 65535 if it is, or else --range 255",
+                           span_of(given).most);
+    return weft_normalization_check_range(given);
+}
+
+static double number_for(const weft_list *list, int64_t channel, double otherwise) {
+    return list->count ? list->values[list->count == 1 ? 0 : channel] : otherwise;
+}
+
+weft_levels weft_levels_of(const weft_normalization *given, weft_type type, int64_t channel) {
+    if (holds_samples(given, type))
+        return (weft_levels){type == WEFT_I8 ? 128 : 0, type == WEFT_BOOL ? 255 : 1};
+    double unit = 255 / range_of(given);
+    weft_levels own = {number_for(&given->mean, channel, 0) * unit,
+                       number_for(&given->deviation, channel, 1) * unit};
+    if (!weft_type_of(type)->is_float) {
+        own.divisor *= given->quantization.scale;
+        own.offset -= own.divisor * given->quantization.zero_point;
+    }
+    return own;
+}
