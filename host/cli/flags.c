@@ -40,9 +40,8 @@ const weft_flag_facts weft_flags[FLAG_COUNT] = {
     [AXES] = {"axes", "nhwc", ON_CASES, "4-D data and axis numbers are in TensorFlow's order"},
     [MEAN] = {"mean", "R,G,B", ON_CASES, "a model gets (sample - mean) / std (default 0)"},
     [STD] = {"std", "R,G,B", ON_CASES, "see --mean; each takes one number too (default 1)"},
-    [RANGE] =
-        {"range", "255", ON_CASES,
-         "a picture's samples go from 0 to this (default 1, or 255 if --mean and --std need it)"},
+    [RANGE] = {"range", "255", ON_CASES,
+               "samples go from 0 to this (default 1, or as --mean and --std imply)"},
     [NO_PASS] = {"no-pass", "NAME", ON_CASES,
                  "compile a model without this pass; may be repeated:"},
     [DEVICE] = {"device", "WHICH", ON_ALL, "an index or part of a name (WEFT_DEVICE)"},

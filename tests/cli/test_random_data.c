@@ -31,8 +31,10 @@ TEST(indices_lie_within_their_axis) {
     assert_drawn("i64", "Gather y t x", 0, 9);
     assert_drawn("f32", "constant c i64 0; CastLike i x c; Gather y t i", 0, 9);
     assert_drawn("i32", "constant c i64 4; CastLike k c x; Add i x k; Gather y t i", 0, 4);
-    assert_drawn("i64", "constant c i64 0; Equal e x c; Gather g t x; Neg n g; Where y e g n", 0,
-                 9);
+    assert_drawn(
+        "i32",
+        "constant c i64 0; CastLike k c x; Equal e x k; Gather g t x; Neg n g; Where y e g n", 0,
+        9);
 }
 
 TEST(a_mask_is_zeros_and_ones) {

@@ -4,10 +4,9 @@
 #include "cli/page/fields.h"
 #include "cli/tune/findings.h"
 
-/* A spreadsheet runs a cell that starts like a formula, unless an apostrophe is before it. In some
- * countries it parts cells at semicolons. */
+/* A spreadsheet runs a cell that starts like a formula, unless an apostrophe is before it. */
 static void write_text(FILE *file, const char *text) {
-    const char *quote = strpbrk(text, ",;\"") ? "\"" : "";
+    const char *quote = strpbrk(text, ",\"") ? "\"" : "";
     char first = text[strspn(text, " ")];
     fprintf(file, "%s%s", quote, first && strchr("=+-@", first) ? "'" : "");
     while (*text) {
