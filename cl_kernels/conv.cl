@@ -33,8 +33,8 @@ INLINE partial add_tap(const conv_plan *plan, INPUT(OPERAND_X) input,
     return sum;
 }
 
-INLINE summed convolve(const conv_plan *plan, INPUT(OPERAND_X) input,
-                       INPUT(OPERAND_WEIGHTS) weights, const int *index) {
+INLINE total convolve(const conv_plan *plan, INPUT(OPERAND_X) input, INPUT(OPERAND_WEIGHTS) weights,
+                      const int *index) {
     const view_plan *x = &plan->map.views[OPERAND_X], *w = &plan->map.views[OPERAND_WEIGHTS];
     int image = x->offset + offset_along(x, N, index[N]);
     partial sum = partial_of_nothing();
@@ -54,7 +54,7 @@ INLINE summed convolve(const conv_plan *plan, INPUT(OPERAND_X) input,
 
 KERNEL conv(OUTPUT output, EACH_INPUT(DECLARE_INPUT) conv_plan plan) {
     EACH_RESULT(here, &plan.map) {
-        summed sum = here.is_element ? convolve(&plan, input1, input2, here.index) : 0;
+        total sum = here.is_element ? convolve(&plan, input1, input2, here.index) : 0;
         scatter_result(&plan.scatter, &here);
         put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum);
     }

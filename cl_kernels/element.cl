@@ -151,6 +151,8 @@ INLINE result_bits encode_real(real value, const numbers_plan *numbers) {
 INLINE result_bits encode_whole(whole value, const numbers_plan *numbers) {
 #ifdef WIDE_RESULT
     return widened(value);
+#elif defined(WRAPS)
+    return AS(uint, decode_whole(types[0], AS(uint, value)));
 #else
     switch (types[0]) {
     case type_i32: return AS(uint, value);
@@ -175,6 +177,8 @@ INLINE number decode(int operand, bits stored, const numbers_plan *numbers) {
     return stored;
 #elif defined(WIDE_INPUT) && defined(DOMAIN_FLOATING)
     return wide_to_float(stored);
+#elif defined(WIDE_INPUT) && defined(WRAPS)
+    return as_int(stored.x);
 #elif defined(WIDE_INPUT)
     return narrowed(stored);
 #elif defined(DOMAIN_FLOATING)

@@ -11,6 +11,10 @@
 #ifndef REQUANTIZES
 #define REQUANTIZES 0
 #endif
+/* It has so many terms that it sums them in 64 bits, which only the general variants can. */
+#ifndef HAS_WIDE_SUMS
+#define HAS_WIDE_SUMS 0
+#endif
 
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)

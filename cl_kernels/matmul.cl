@@ -33,7 +33,7 @@ KERNEL matmul(OUTPUT output, EACH_INPUT(DECLARE_INPUT) matmul_plan plan) {
     EACH_RESULT(here, &plan.map) {
         partial own =
             here.is_element ? fold_share(&plan, input1, input2, here.index) : partial_of_nothing();
-        summed sum = merge_team(own, shared).value;
+        total sum = merge_team(own, shared).value;
         put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum);
     }
 }

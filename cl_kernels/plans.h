@@ -37,13 +37,16 @@ enum {
     USUAL_COUNT
 };
 
-/* Of a quantized product. */
+/* A quantized product whose terms could add up to more than this sums them in 64 bits. */
+enum { LARGEST_NARROW_SUM = 1000000000 };
+
+/* Of a quantized product. Its multiplier is a channel's scale times whichever of the unit and the
+ * ratio its way of rounding reads: see requantize.cl. */
 typedef struct {
-    float unit; /* what a sum of 1 stands for */
-    unsigned int
-        ratio[2];        /* that over the result's scale: 64 bits of a fraction, the high first, */
-    int exponent;        /* and its power of two */
-    int lowest, highest; /* of a result, in steps from its zero point */
+    float unit;
+    unsigned int ratio[2]; /* 64 bits of a fraction, the high first, */
+    int exponent;          /* and its power of two */
+    int lowest, highest;   /* of a result, in steps from its zero point */
 } requantizing_plan;
 
 /* What every kernel needs to turn bits into numbers and back. */

@@ -10,11 +10,12 @@
 #define HAS_FOURTH (INPUT_COUNT >= OPERAND_EXTRA)
 #define HAS_EXTRA (HAS_FOURTH && !REQUANTIZES)
 
-/* An ending is what a sum's last step needs of the fourth input, which is 1 where there is none. */
+/* An ending is what a sum's last step needs of the bias and of the fourth input, which is 1 where
+ * there is none. */
 #if REQUANTIZES
 #include "cl_kernels/requantize.cl"
 
-#define SUMMED uint /* which wraps */
+#define SUMMED uint /* which may wrap on the way to a sum that fits */
 #define decode_bias(stored, numbers) (stored)
 typedef rescaler ending;
 #define ending_of rescaler_for
@@ -24,7 +25,7 @@ typedef rescaler ending;
 #define SUMMED float
 #define decode_bias(stored, numbers) decode(OPERAND_BIAS, stored, numbers)
 typedef number ending;
-#define ending_of(extra, numbers) (extra)
+#define ending_of(extra, bias, numbers) (extra)
 
 INLINE result_bits finish_sum(number sum, ending extra, const numbers_plan *numbers) {
     number x[OPERAND_EXTRA];

@@ -89,13 +89,14 @@ INLINE summed bias_of(const product_plan *plan, global const void *bias, int gro
 
 /* Turns a vector's sums into the bits of its results, where finish_places() can't. `places` are the
  * extra input's. */
-INLINE void finish_sums(const product_plan *plan, global const void *fourth, int group, int vector,
-                        const int *places, int count, summed *sums) {
+INLINE void finish_sums(const product_plan *plan, global const void *bias,
+                        global const void *fourth, int group, int vector, const int *places,
+                        int count, summed *sums) {
 #if REQUANTIZES
     const numbers_plan numbers = plan->numbers;
     real scales =
         HAS_FOURTH ? as_float16(load_by_column(plan, OPERAND_EXTRA, fourth, group, vector)) : 1;
-    rescaler own = rescaler_for(scales, &numbers);
+    rescaler own = rescaler_for(scales, bias_of(plan, bias, group, vector), &numbers);
     ROLLED(int index = 0; index < count; index++) {
         sums[index] = requantize(sums[index], own, &numbers);
     }

@@ -195,7 +195,7 @@ INLINE void run_panel(const product_plan *plan, const problem *own, const buffer
     ROLLED(int place = 0; place < vectors; place++) {
         int vector = panel * VECTORS + place, padding = padding_after(plan, own->group, vector);
         channels columns = output_columns(plan, 0, own->group, vector);
-        finish_sums(plan, data->extra, own->group, vector, block->extras, block->count,
+        finish_sums(plan, data->bias, data->extra, own->group, vector, block->extras, block->count,
                     sums + place * SUMS_PITCH);
         finish_places(data->output, block->outputs, block->count, &columns, padding, &plan->numbers,
                       sums + place * SUMS_PITCH);

@@ -100,13 +100,14 @@ INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const tile *her
     EACH_QUAD(across) {
         int column = (here->first_quad + ITEM_ACROSS + across * ITEMS_ACROSS) * QUAD;
         summed4 bias = bias_of(EACH_INPUT(PASS_INPUT) here, column);
+        summed biases[] = {bias.x, bias.y, bias.z, bias.w};
         ending endings[HAS_EXTRA ? ROWS : 1][QUAD];
         UNROLLED(int row = 0; row < (HAS_EXTRA ? ROWS : 1); row++) {
             float4 fourth =
                 fourth_of(EACH_INPUT(PASS_INPUT) here, ITEM_DOWN + row * ITEMS_DOWN, column);
             float lanes[] = {fourth.x, fourth.y, fourth.z, fourth.w};
             EACH_LANE(lane, QUAD) {
-                endings[row][lane] = ending_of(lanes[lane], &plan->product.numbers);
+                endings[row][lane] = ending_of(lanes[lane], biases[lane], &plan->product.numbers);
             }
         }
         EACH_ROW(row) {

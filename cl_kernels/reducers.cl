@@ -40,6 +40,8 @@ INLINE number combine(number a, number b) {
 typedef struct {
 #if defined(REDUCE_argmax)
     VECTOR(int) value, aside; /* the number's rank, and where it was */
+#elif HAS_WIDE_SUMS
+    wide value;
 #elif REQUANTIZES
     word value; /* of terms that are whole */
 #elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
@@ -66,6 +68,8 @@ INLINE VECTOR(int) rank_of(number value) {
 INLINE partial partial_of(number value, VECTOR(int) position) {
 #if defined(REDUCE_argmax)
     partial one = {rank_of(value), position};
+#elif HAS_WIDE_SUMS
+    partial one = {widened(convert_int(value))};
 #elif REQUANTIZES
     partial one = {AS(uint, CONVERT(int, value))};
 #elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
@@ -85,6 +89,8 @@ INLINE partial merge(partial a, partial b) {
     VECTOR(int) b_wins = b.value > a.value || (b.value == a.value && b.aside < a.aside);
     a.value = b_wins ? b.value : a.value;
     a.aside = b_wins ? b.aside : a.aside;
+#elif HAS_WIDE_SUMS
+    a.value = wide_sum(a.value, b.value);
 #elif REQUANTIZES
     a.value += b.value;
 #elif defined(IS_SUM) && defined(DOMAIN_FLOATING)
@@ -102,7 +108,7 @@ INLINE partial merge(partial a, partial b) {
 
 /* Cheaper than a merge, and as good for a few dozen terms. */
 INLINE partial add_term(partial few, number value, VECTOR(int) position) {
-#if defined(IS_SUM) && defined(DOMAIN_FLOATING)
+#if defined(IS_SUM) && defined(DOMAIN_FLOATING) && !REQUANTIZES
     few.value += value;
     return few;
 #else
@@ -116,7 +122,7 @@ INLINE result_bits conclude(partial all, real terms, const numbers_plan *numbers
     return encode_whole(all.aside, numbers);
 #elif defined(REDUCE_mean)
     return finish(all.value / terms, numbers);
-#elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
+#elif HAS_WIDE_SUMS || (defined(IS_SUM) && defined(DOMAIN_INTEGRAL))
     return encode_wide(all.value, numbers);
 #else
     return finish(all.value, numbers);

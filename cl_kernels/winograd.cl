@@ -179,7 +179,7 @@ OUT_OF_LINE void write_stretch(const product_plan *restrict plan, const buffers 
         if (bits_of(is_spoilt.lo | is_spoilt.hi))
             convolve_directly(plan, data, some, vector, outputs);
         if (HAS_EXTRA)
-            finish_sums(plan, data->extra, 0, vector, extras, TILE * width, outputs);
+            finish_sums(plan, data->bias, data->extra, 0, vector, extras, TILE * width, outputs);
         finish_places(data->output, places, TILE * width, &written, padding_after(plan, 0, vector),
                       &plan->numbers, outputs);
     }

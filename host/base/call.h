@@ -27,6 +27,7 @@ typedef struct weft_call {
     weft_domain domain;
     bool interpolates;        /* an op that otherwise only moves data makes fractions this time */
     bool sums_integers;       /* it is a product of quantized tensors */
+    bool wraps;               /* an integer keeps its low bits where it would saturate */
     bool is_on_host;          /* only the reference will run it, which can compute in i64 */
     bool may_multiply_halves; /* the context is allowed to; set by whoever needs a bound for it */
     int input_count;
@@ -41,6 +42,13 @@ static inline void weft_call_clear(weft_call *call) {
 /* Whether a product's terms are halves, which a context may then multiply as they are. */
 static inline bool weft_call_has_half_terms(const weft_call *call) {
     return call->inputs[0].type == WEFT_F16 && call->inputs[1].type == WEFT_F16;
+}
+
+typedef enum { WEFT_ROUNDS_TWICE, WEFT_ROUNDS_ONCE } weft_requantization;
+
+/* Whether a quantized product follows ONNX's rule, and not TensorFlow Lite's. */
+static inline bool weft_call_rounds_once(const weft_call *call) {
+    return weft_arguments_integer(&call->arguments, "rounding") == WEFT_ROUNDS_ONCE;
 }
 
 static inline void weft_call_copy_all_but_inputs(weft_call *copy, const weft_call *call) {

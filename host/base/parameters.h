@@ -31,7 +31,8 @@ typedef struct {
     weft_parameter_presence presence;
     double fallback;
     const char *const *choices; /* ended by NULL */
-    const char *alias; /* the name that another op gives it, for the code that they share */
+    const char *alias;   /* the name that another op gives it, for the code that they share */
+    bool shares_tunings; /* it has no bearing on the best variant, so a job's name leaves it out */
 } weft_parameter;
 
 enum { WEFT_MAX_PARAMETERS = 6 };

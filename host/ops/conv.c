@@ -242,14 +242,14 @@ const weft_op weft_conv_ops[] = {
     {CONVOLUTION(conv2d, "slides w over x; w is outputs x inputs/groups x height x width"),
      .parameters = WEFT_PARAMETERS(STRIDE("between windows"),
                                    {"padding", "zeros around x", WEFT_SIDES, WEFT_NOT_NEGATIVE},
-                                   DILATION_AND_GROUPS),
+                                   DILATION_AND_GROUPS, WEFT_REQUANTIZATION),
      .variants = conv_variants, .sample = weft_sample_conv},
     {CONVOLUTION(conv_transpose2d, "spreads x by w; w is inputs x outputs/groups x height x width"),
      .parameters = WEFT_PARAMETERS(
          STRIDE("between the places that x's pixels spread to"),
          {"padding", "cut off the result", WEFT_SIDES, WEFT_NOT_NEGATIVE},
          {"output_padding", "added below and to the right", WEFT_PAIR, WEFT_NOT_NEGATIVE},
-         DILATION_AND_GROUPS),
+         DILATION_AND_GROUPS, WEFT_REQUANTIZATION),
      .variants = transposed_variants, .sample = weft_sample_conv_transpose},
     {NULL},
 };

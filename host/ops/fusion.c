@@ -32,11 +32,11 @@ int weft_fusion_room(const weft_call *head) {
     return is_map(op) && !op->channels_first ? WEFT_KERNEL_INPUTS - head->input_count : 0;
 }
 
-/* A step's parameters are among the chain's numbers. */
+/* A step's parameters are among the chain's numbers. The one flag, convert's, is not for floats. */
 static bool is_step(const weft_op *op) {
     for (const weft_parameter *parameter = op->parameters; parameter && parameter->name;
          parameter++)
-        if (parameter->kind != WEFT_REAL)
+        if (parameter->kind != WEFT_REAL && parameter->kind != WEFT_FLAG)
             return false;
     return is_map(op) && op->most_inputs <= 2 && !op->has_steps;
 }

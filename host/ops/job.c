@@ -175,6 +175,8 @@ static void add_options(const weft_job *job, weft_text *options) {
         weft_text_add(options, " -DWIDE_INPUT");
     if (call->output.type == WEFT_I64)
         weft_text_add(options, " -DWIDE_RESULT");
+    if (call->wraps)
+        weft_text_add(options, " -DWRAPS");
     if (job->is_scattered)
         weft_text_add(options, " -DSCATTERS");
 }

@@ -74,7 +74,12 @@ static weft_status infer_batch_norm(weft_call *call) {
 #define UNARY(op, kind, text) ACTIVATION(op, kind, text), .sample = weft_sample_unary
 
 const weft_op weft_map_ops[] = {
-    CONVERSION(convert, WEFT_MOVES, "a copy in another layout or type"),
+    {WEFT_MAP(convert, "a copy in another layout or type"), WEFT_ONE_INPUT,
+     .parameters = WEFT_PARAMETERS(
+         {"wrap", "from integers to integers, keeps the low bits of what does not fit", WEFT_FLAG,
+          .shares_tunings = true}),
+     .arithmetic = WEFT_MOVES, .function = "copy", .infer = infer_unary,
+     .sample = weft_sample_unary},
     CONVERSION(quantize, WEFT_QUANTIZES, "round_even(x / scale) + zero, saturated"),
     CONVERSION(dequantize, WEFT_DEQUANTIZES, "(x - zero) * scale"),
 

@@ -167,10 +167,12 @@ static const weft_variant variants[] = {{"general", plan_general},
                                         WEFT_QUAD_VARIANTS,
                                         WEFT_LIBRARY_VARIANTS{NULL}};
 
+static const weft_parameter parameters[] = {WEFT_REQUANTIZATION, {NULL}};
+
 #define MATRIX_PRODUCT(op, text)                                                                   \
     .name = #op, .summary = (text), .fewest_inputs = 2, .arithmetic = WEFT_MULTIPLIES,             \
     .infer = infer_##op, .count_terms = count_terms, .product = as_product, .variants = variants,  \
-    .sample = weft_sample_##op
+    .parameters = parameters, .sample = weft_sample_##op
 
 const weft_op weft_matmul_ops[] = {
     {MATRIX_PRODUCT(linear, "x times the transpose of w, plus bias"),

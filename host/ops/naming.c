@@ -96,7 +96,8 @@ static void add_arguments(weft_text *name, const weft_arguments *arguments, cons
         const weft_list *list = &arguments->lists[index];
         bool has_fallback =
             parameter->presence == WEFT_DEFAULTED && parameter->kind != WEFT_INTEGERS;
-        if (list->count == 0 || (has_fallback && is_all(list, parameter->fallback)))
+        if (list->count == 0 || parameter->shares_tunings ||
+            (has_fallback && is_all(list, parameter->fallback)))
             continue;
         weft_text_add(name, "%s", before);
         add_argument(name, parameter, list);

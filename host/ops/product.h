@@ -6,6 +6,7 @@
 #include "cl_kernels/product_plans.h"
 #include "layouts/tiling.h"
 #include "ops/job.h"
+#include "ops/requantizing.h"
 
 struct weft_product {
     weft_job job; /* its views are of one rank, and the bias's is broadcast over the output */

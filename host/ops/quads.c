@@ -22,8 +22,8 @@ static bool sums_bytes(const quads *own) {
 }
 
 static bool as_product(const weft_job *job, bool folds_groups, weft_product *product) {
-    if (!weft_job_suits_packs(job) || !job->call->op->product(job, product) ||
-        (folds_groups && product->plan.channels != 1))
+    if (!weft_job_suits_packs(job) || weft_has_wide_sums(job->call) ||
+        !job->call->op->product(job, product) || (folds_groups && product->plan.channels != 1))
         return false;
     if (folds_groups)
         weft_product_fold_groups(&product->plan);

@@ -167,6 +167,16 @@ static weft_status check_then(const weft_call *call) {
     return WEFT_OK;
 }
 
+static weft_status check_wrapping(const weft_call *call) {
+    const weft_description *input = &call->inputs[0], *output = &call->output;
+    if (!is_plain_integer(input) || !is_plain_integer(output) || output->type == WEFT_BOOL)
+        return WEFT_REFUSE("wrap=1 is for plain integers, and this converts %s to %s; leave it out",
+                           type_name(input), type_name(output));
+    return call->then ? WEFT_REFUSE("then=%s can't follow wrap=1; run it as an op of its own",
+                                    call->then->name)
+                      : WEFT_OK;
+}
+
 static weft_status check_whole_parameters(const weft_arguments *arguments) {
     const weft_parameter *parameters = arguments->parameters;
     for (int index = 0; parameters && parameters[index].name; index++) {
@@ -212,6 +222,9 @@ weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quanti
     WEFT_TRY(check_input_type(call));
     WEFT_TRY(choose_output(call, asked, quantization, is_quantization_asked));
     call->domain = domain_of(call);
+    call->wraps = weft_arguments_integer(&call->arguments, "wrap");
+    if (call->wraps)
+        WEFT_TRY(check_wrapping(call));
     if (call->then)
         WEFT_TRY(check_then(call));
     if (call->domain != WEFT_INTEGRAL)

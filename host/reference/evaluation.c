@@ -84,6 +84,8 @@ void weft_put_integer(const weft_evaluation *evaluation, int64_t at, int64_t res
         operands.a = result;
         result = weft_wrap(call->inputs[0].type, evaluation->then->integer(operands));
     }
+    if (call->wraps)
+        result = weft_wrap(call->output.type, result);
     if (weft_is_quantized(call->output.quantization))
         put_number(evaluation, at, weft_exactly((float)result));
     else

@@ -1,36 +1,43 @@
-/* The last step of a quantized product, as TensorFlow Lite's reference kernels take it. */
+/* The last step of a quantized product, as TensorFlow Lite's reference kernels take it, or as ONNX
+ * Runtime does. Unlike theirs, the sum does not wrap. */
 #include <string.h>
 
 #include "base/integers.h"
 #include "base/product_inputs.h"
 #include "reference/dot.h"
-#include "reference/encoding.h"
 
-/* What a sum of 1 stands for. A channel's scale that is not a positive normal number counts as 0.
- */
-static double unit_of(const weft_evaluation *evaluation, int64_t channel) {
-    const weft_call *call = evaluation->call;
-    float scale = call->input_count > SCALES ? evaluation->numbers[SCALES][channel] : 1;
-    return (double)call->inputs[X].quantization.scale * call->inputs[WEIGHTS].quantization.scale *
-           (isnormal(scale) && scale > 0 ? scale : 0);
+/* One that is not a positive normal number counts as 0. */
+static double channel_scale(const weft_evaluation *evaluation, int64_t channel) {
+    float scale = evaluation->call->input_count > SCALES ? evaluation->numbers[SCALES][channel] : 1;
+    return isnormal(scale) && scale > 0 ? scale : 0;
 }
 
 /* The multiplier is a fraction of 31 bits times a power of two, and each has its own rounding. */
-static double rescale(int32_t sum, double multiplier) {
+static double round_twice(int64_t sum, double multiplier) {
     const int saturating = 20;
     int exponent;
-    double fraction = round(ldexp(frexp(multiplier, &exponent), 31));
-    if (fraction == 0x1p31) {
+    int64_t fraction = llround(ldexp(frexp(multiplier, &exponent), 31));
+    if (fraction > INT32_MAX) {
         fraction /= 2;
         exponent++;
     }
-    if (exponent < -31)
-        return 0;
-    int64_t shifted =
-        exponent > 0 ? weft_clamp(sum, -1024, 1024) * (INT64_C(1) << weft_min(exponent, saturating))
-                     : sum;
-    int64_t half_up = (shifted * (int64_t)fraction + (1 << 30)) >> 31;
+    if (exponent > 0)
+        sum = weft_clamp(sum, -1024, 1024) * (INT64_C(1) << weft_min(exponent, saturating));
+    /* The whole product could pass 64 bits. */
+    int64_t half_up = (sum >> 31) * fraction + (((sum & INT32_MAX) * fraction + (1 << 30)) >> 31);
     return round(ldexp((double)half_up, (int)weft_min(exponent, 0)));
+}
+
+/* Rounded to a float's digits, but not held to its range. */
+static double in_float(double number) {
+    int exponent;
+    float fraction = (float)frexp(number, &exponent);
+    return ldexp(fraction, exponent);
+}
+
+static double round_once(double sum, double unit, double scale, double result_scale) {
+    double multiplier = in_float(in_float(in_float(unit) * scale) / result_scale);
+    return nearbyint(in_float(in_float(sum) * multiplier));
 }
 
 static bool is_then(const weft_evaluation *evaluation, const char *op) {
@@ -41,20 +48,24 @@ static void put_steps(const weft_evaluation *evaluation, int64_t at, double step
     const weft_description *output = &evaluation->call->output;
     float scale = output->quantization.scale;
     float lowest = is_then(evaluation, "relu") ? 0 : (float)evaluation->then_reals.min;
-    steps = fmin(fmax(steps, roundf(lowest / scale)),
-                 roundf((float)evaluation->then_reals.max / scale));
+    float (*to_whole)(float) = weft_call_rounds_once(evaluation->call) ? nearbyintf : roundf;
+    steps = fmin(fmax(steps, to_whole(lowest / scale)),
+                 to_whole((float)evaluation->then_reals.max / scale));
     weft_element_store(output->type, evaluation->expected.values, at,
                        steps + output->quantization.zero_point);
 }
 
 void weft_put_whole_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel,
                         double sum) {
-    const weft_description *output = &evaluation->call->output;
-    int32_t wrapped = (int32_t)weft_wrap(WEFT_I32, (int64_t)sum);
-    double unit = unit_of(evaluation, channel);
-    if (weft_is_quantized(output->quantization) &&
-        (!evaluation->then || is_then(evaluation, "relu") || is_then(evaluation, "clip")))
-        put_steps(evaluation, at, rescale(wrapped, unit / output->quantization.scale));
+    const weft_call *call = evaluation->call;
+    double unit =
+        (double)call->inputs[X].quantization.scale * call->inputs[WEIGHTS].quantization.scale;
+    double scale = channel_scale(evaluation, channel), result = call->output.quantization.scale;
+    if (!weft_is_quantized(call->output.quantization) ||
+        (evaluation->then && !is_then(evaluation, "relu") && !is_then(evaluation, "clip")))
+        weft_put_real(evaluation, at, weft_within_ulps(sum * unit * scale, 4));
+    else if (weft_call_rounds_once(call))
+        put_steps(evaluation, at, round_once(sum, unit, scale, result));
     else
-        weft_put_real(evaluation, at, weft_within_ulps(wrapped * unit, 4));
+        put_steps(evaluation, at, round_twice((int64_t)sum, unit * scale / result));
 }

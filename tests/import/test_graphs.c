@@ -1,4 +1,5 @@
 /* Models as graphs on a device. */
+#include "base/text.h"
 #include "import/running.h"
 #include "support/device.h"
 
@@ -53,6 +54,37 @@ TEST(an_output_may_be_an_input_a_weight_or_another_output) {
     weft_graph_release(graph);
 }
 
+/* The numbers repeat so that the faster variants take them. */
+static void assert_casts(const char *type, const char *numbers, const char *const *results) {
+    weft_text script = {0}, input = {0}, outputs = {0};
+    weft_text_add(
+        &script,
+        "input x %s 4; weight times i64 1 512; weight last i64 1 -4; weight end i64 1 9999;"
+        "t = Tile x times; l = Cast t to=7; i = Cast t to=6; s = Cast t to=3;"
+        "u = Cast t to=2; b = Cast t to=9; v = Slice l last end; w = Slice i last end;"
+        "y = Slice s last end; z = Slice u last end; c = Slice b last end; output v w y z c",
+        type);
+    weft_text_add(&input, "%s 4 %s", type, numbers);
+    weft_text_add(&outputs, "i64 4 %s; i32 4 %s; i8 4 %s; u8 4 %s; bool 4 %s", numbers, results[0],
+                  results[1], results[2], results[3]);
+    assert_ok(try_script(script.text, input.text, outputs.text));
+    weft_graph *graph = graph_of(script.text);
+    assert_gives(graph, input.text, outputs.text);
+    weft_graph_release(graph);
+}
+
+TEST(casts_between_integers_wrap) {
+    assert_casts(
+        "i64", "4294967301 -2147483649 2147483848 4294967296",
+        (const char *[]){"5 2147483647 -2147483448 0", "5 -1 -56 0", "5 255 200 0", "1 1 1 1"});
+    assert_casts("i32", "-1 2147483647 256 0",
+                 (const char *[]){"-1 2147483647 256 0", "-1 -1 0 0", "255 255 0 0", "1 1 1 0"});
+    assert_casts("i8", "-128 -1 127 0",
+                 (const char *[]){"-128 -1 127 0", "-128 -1 127 0", "128 255 127 0", "1 1 1 0"});
+    assert_casts("u8", "128 255 127 0",
+                 (const char *[]){"128 255 127 0", "-128 -1 127 0", "128 255 127 0", "1 1 1 0"});
+}
+
 TEST(an_unsupported_model_gives_no_graph) {
     weft_model *model;
     weft_graph *graph;
@@ -68,6 +100,7 @@ int main(void) {
         cmocka_unit_test(axes_that_are_an_input_are_read_on_each_run),
         cmocka_unit_test(weights_may_be_halves),
         cmocka_unit_test(an_output_may_be_an_input_a_weight_or_another_output),
+        cmocka_unit_test(casts_between_integers_wrap),
         cmocka_unit_test(an_unsupported_model_gives_no_graph),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);

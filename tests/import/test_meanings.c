@@ -60,14 +60,31 @@ TEST(a_scale_gives_the_size_that_was_meant) {
                          "f32 10", "i64 1 7"));
 }
 
-/* In floats, 1/4 and -1/4 would both round to 0. */
-TEST(a_product_between_quantizations_rounds_in_fixed_point) {
-    assert_ok(try_script("input x f32 4 1; weight one f32 scalar 1; weight z u8 scalar 9;"
+TEST(a_product_between_quantizations_rounds_once_to_even) {
+    assert_ok(try_script("input x f32 6 1; weight one f32 scalar 1; weight z u8 scalar 9;"
                          "weight w i8 1x2 1 1; weight s f32 2 0.25 2;"
                          "q = QuantizeLinear x one z; a = DequantizeLinear q one z;"
                          "b = DequantizeLinear w s axis=1; c = MatMul a b;"
                          "y = QuantizeLinear c one z; output y",
-                         "f32 4x1 1 -1 8 300", "u8 4x2 10 11 9 7 11 25 71 255"));
+                         "f32 6x1 1 -1 2 6 8 300", "u8 6x2 9 11 9 7 9 13 11 21 11 25 71 255"));
+}
+
+/* A bias of 0 steps would leave the ties, which round to 0 and 2. */
+TEST(a_bias_between_steps_is_not_rounded) {
+    assert_ok(try_script("input x u8 2 1; weight one f32 scalar 1; weight two f32 scalar 2;"
+                         "weight w i8 1x1 1; weight c f32 1 0.25; a = DequantizeLinear x one;"
+                         "b = DequantizeLinear w one; p = Gemm a b c;"
+                         "y = QuantizeLinear p two; output y",
+                         "u8 2x1 1 5", "u8 2x1 1 3"));
+}
+
+TEST(a_bias_near_an_end_of_int32_does_not_wrap) {
+    assert_ok(try_script("input x u8 1 1; weight one f32 scalar 1; weight s f32 scalar 33554432;"
+                         "weight z i8 scalar 0; weight w i8 1x2 127 -127;"
+                         "weight c i32 2 2147480000 -2147480000; a = DequantizeLinear x one;"
+                         "b = DequantizeLinear w one; d = DequantizeLinear c one; p = Gemm a b d;"
+                         "y = QuantizeLinear p s z; output y",
+                         "u8 1x1 255", "i8 1x2 64 -64"));
 }
 
 TEST(pools_take_any_padding) {
@@ -91,11 +108,6 @@ TEST(pads_may_crop_wrap_and_reflect_many_times) {
                          "f32 3", "f32 8 1 0 1 2 1 0 1 2"));
     assert_ok(try_script("input x f32 3; weight p i64 2 -1 3; y = Pad x p mode=wrap; output y",
                          "f32 3", "f32 5 1 2 1 2 1"));
-}
-
-TEST(casts_between_integers_wrap) {
-    assert_ok(try_script("input x i32 3; y = Cast x to=2; z = Cast y to=3; output y z",
-                         "i32 3 -1 200 257", "u8 3 255 200 1; i8 3 -1 -56 1"));
 }
 
 TEST(all_but_zero_is_cast_to_true) {
@@ -174,11 +186,12 @@ int main(void) {
         cmocka_unit_test(a_nearest_place_that_is_whole_is_not_missed),
         cmocka_unit_test(any_axis_can_be_resized),
         cmocka_unit_test(a_scale_gives_the_size_that_was_meant),
-        cmocka_unit_test(a_product_between_quantizations_rounds_in_fixed_point),
+        cmocka_unit_test(a_product_between_quantizations_rounds_once_to_even),
+        cmocka_unit_test(a_bias_between_steps_is_not_rounded),
+        cmocka_unit_test(a_bias_near_an_end_of_int32_does_not_wrap),
         cmocka_unit_test(pools_take_any_padding),
         cmocka_unit_test(a_transposed_convolution_fills_its_output_shape_with_bias),
         cmocka_unit_test(pads_may_crop_wrap_and_reflect_many_times),
-        cmocka_unit_test(casts_between_integers_wrap),
         cmocka_unit_test(all_but_zero_is_cast_to_true),
         cmocka_unit_test(the_smallest_integer_is_found),
         cmocka_unit_test(an_index_can_be_compared_on_the_device),

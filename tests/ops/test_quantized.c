@@ -24,6 +24,40 @@ static const char depthwise[] =
 static const char multiplied[] =
     "conv2d 1x5x9x9:nchw" SIGNED " 15x1x5x5:i8:scale=0.001 padding=2 groups=5 then=tanh";
 
+static const char *const roundings[] = {"twice", "once"};
+
+static void fill_rounded(const char *line, int rounding, weft_case *trial) {
+    weft_text whole = {0};
+    weft_text_add(&whole, "%s rounding=%s", line, roundings[rounding]);
+    fill_case(whole.text, trial);
+}
+
+enum { WEIGHTS = 1, BIAS, SCALES };
+
+/* Every third channel gets a bias at an end of int32, and a scale that keeps its results in range.
+ */
+static void push_biases_to_the_ends(weft_case *trial) {
+    const weft_call *call = &trial->call;
+    if (call->input_count <= SCALES)
+        return;
+    float step = call->output.quantization.scale ? call->output.quantization.scale : 1;
+    float unit = call->inputs[0].quantization.scale * call->inputs[WEIGHTS].quantization.scale;
+    for (int channel = 0; channel < call->inputs[BIAS].shape.size[0]; channel += 3) {
+        ((int32_t *)trial->inputs[BIAS].array.data)[channel] = channel % 2 ? INT32_MIN : INT32_MAX;
+        ((float *)trial->inputs[SCALES].array.data)[channel] = 0x1p-31F * 9.5F * step / unit;
+    }
+}
+
+static void assert_exact(weft_context *context, const char *line, const char *variant) {
+    for (int rounding = 0; rounding < WEFT_LENGTH(roundings); rounding++) {
+        weft_case trial;
+        fill_rounded(line, rounding, &trial);
+        push_biases_to_the_ends(&trial);
+        assert_true(passes_check(context, &trial, variant));
+        weft_case_free(&trial);
+    }
+}
+
 TEST(every_variant_is_exact) {
     const struct {
         const char *profile, *variant, *lines[5];
@@ -38,23 +72,22 @@ TEST(every_variant_is_exact) {
     for (int index = 0; index < WEFT_LENGTH(trials); index++) {
         weft_context *context = open_with_profile(trials[index].profile);
         for (const char *const *line = trials[index].lines; *line; line++)
-            assert_true(line_passes(context, *line, trials[index].variant));
+            assert_exact(context, *line, trials[index].variant);
         weft_context_release(context);
     }
 }
 
 /* A result of 8 bits hides most bits of a multiplier, unless the sums are as large as it is small.
  */
-static void assert_rescales(const char *variant, weft_random *random, double from, double to) {
-    enum { COLUMNS = 400, BIAS = 2, SCALES };
+static void assert_rescales(const char *variant, int rounding, weft_random *random, double from,
+                            double to) {
+    enum { COLUMNS = 400 };
     weft_text line = {0};
     weft_text_add(&line, "linear 3x1:i8:scale=%.9g %dx1:i8:scale=1 %d:i32 %d to=i8:scale=%.9g",
                   from, COLUMNS, COLUMNS, COLUMNS, to);
     weft_case trial;
-    assert_ok(weft_case_parse_line(line.text, &trial));
-    assert_ok(weft_case_bind(&trial));
-    assert_ok(weft_case_fill(&trial));
-    memset(trial.inputs[1].array.data, 0, COLUMNS);
+    fill_rounded(line.text, rounding, &trial);
+    memset(trial.inputs[WEIGHTS].array.data, 0, COLUMNS);
     for (int column = 0; column < COLUMNS; column++) {
         float *scale = (float *)trial.inputs[SCALES].array.data + column;
         *scale = column % 8 ? *scale : 1;
@@ -68,22 +101,76 @@ static void assert_rescales(const char *variant, weft_random *random, double fro
     weft_case_free(&trial);
 }
 
+static void assert_all_rescale(weft_random *random, double from, double to) {
+    for (int rounding = 0; rounding < WEFT_LENGTH(roundings); rounding++) {
+        assert_rescales("general", rounding, random, from, to);
+        assert_rescales("tile", rounding, random, from, to);
+    }
+}
+
 TEST(sums_beside_a_tie_round_as_the_reference_does) {
     weft_random random = {.seed = 6};
     for (int power = -36; power < 36; power++) {
         double from = ldexp(1 + weft_random_fraction(&random), power);
         double to = 1 + weft_random_fraction(&random);
-        assert_rescales("general", &random, from, to);
-        assert_rescales("tile", &random, from, to);
+        assert_all_rescale(&random, from, to);
     }
 }
 
 /* Only a multiplier with few bits leaves a product exactly half way. */
 TEST(sums_on_a_tie_round_as_the_reference_does) {
     weft_random random = {.seed = 7};
-    for (int eighths = 1; eighths < 8; eighths++) {
-        assert_rescales("general", &random, eighths, 8);
-        assert_rescales("tile", &random, eighths, 8);
+    for (int eighths = 1; eighths < 8; eighths++)
+        assert_all_rescale(&random, eighths, 8);
+}
+
+/* Of a linear layer with one row of 255s, and weights of 127 and of -128 in turn. */
+static void assert_sums_to(weft_context *context, int terms, const char *biases, int power,
+                           const char *expected) {
+    weft_text line = {0};
+    weft_text_add(&line, "linear 1x%d:u8:scale=1 4x%d:i8:scale=1 4:i32 to=i8:scale=%.17g", terms,
+                  terms, ldexp(1, power));
+    for (int rounding = 0; rounding < WEFT_LENGTH(roundings); rounding++) {
+        weft_case trial;
+        fill_rounded(line.text, rounding, &trial);
+        memset(trial.inputs[0].array.data, 255, (size_t)terms);
+        for (int64_t row = 0; row < 4; row++)
+            memset(weft_array_at(&trial.inputs[WEIGHTS].array, row * terms), row % 2 ? 128 : 127,
+                   (size_t)terms);
+        spell_array(&trial.inputs[BIAS].array, biases);
+        assert_true(passes_check(context, &trial, NULL));
+        weft_tensor *inputs[SCALES], *y;
+        for (int input = 0; input < SCALES; input++) {
+            const weft_array *array = &trial.inputs[input].array;
+            inputs[input] = tensor_of(context, array->type, array->shape, WEFT_NCHW, NULL);
+            assert_ok(weft_tensor_write(inputs[input], array->data, WEFT_NCHW));
+            assert_ok(
+                weft_tensor_set_quantization(inputs[input], trial.call.inputs[input].quantization));
+        }
+        assert_ok(weft_run(
+            "linear", inputs, SCALES, WEFT_ARGUMENTS(WEFT_WORD("rounding", roundings[rounding])),
+            WEFT_RESULT(.type = WEFT_I8, .quantization = trial.call.output.quantization), &y));
+        assert_holds(y, expected);
+        RELEASE(inputs[0], inputs[WEIGHTS], inputs[BIAS], y);
+        weft_case_free(&trial);
+    }
+}
+
+TEST(a_sum_past_int32_does_not_wrap) {
+    static const char ends[] = "2147483647 -2147483648 -2147483648 2147483647";
+    static const char *const profiles[] = {"cpu", "tiny"};
+    for (int index = 0; index < WEFT_LENGTH(profiles); index++) {
+        weft_context *context = open_with_profile(profiles[index]);
+        assert_sums_to(context, 30000, ends, 25, "93 -93 -35 35");
+        assert_sums_to(context, 30000, ends, 32, "1 -1 0 0");
+        assert_sums_to(context, 30000, ends, -2, "127 -128 -128 127");
+        assert_sums_to(context, 200000, ends, 27, "64 -65 32 -33");
+        assert_sums_to(context, 200000, "0 0 -2147483648 0", 33, "1 -1 1 -1");
+        assert_sums_to(context, 70000, "0 0 -2147483648 2147483647", 21, "127 -128 57 -65");
+        assert_true(line_passes(
+            context, "conv2d 1x9000x3x3" UNSIGNED " 2x9000x3x3" SIGNED " 2:i32 padding=1 to=f32",
+            NULL));
+        weft_context_release(context);
     }
 }
 
@@ -95,6 +182,9 @@ TEST(other_mixes_are_refused) {
         {"linear 2x3" SIGNED " 4x3" SIGNED " 4:i32 4:f16", "must be f32"},
         {"linear 2x3" SIGNED " 4x3" SIGNED " 4:i32 3", "scales is 3"},
         {"linear 2x3 4x3 4 4", "scales go with quantized"},
+        {"convert 2x3 wrap=1 to=i32", "for plain integers"},
+        {"convert 2x3:i64 wrap=1 to=bool", "for plain integers"},
+        {"convert 2x3:i32 wrap=1 to=i8 then=relu", "can't follow wrap=1"},
         {"relabel 2x3", "i8 or u8"},
     };
     for (int index = 0; index < WEFT_LENGTH(refusals); index++) {
@@ -110,6 +200,7 @@ int main(void) {
         cmocka_unit_test(every_variant_is_exact),
         cmocka_unit_test(sums_beside_a_tie_round_as_the_reference_does),
         cmocka_unit_test(sums_on_a_tie_round_as_the_reference_does),
+        cmocka_unit_test(a_sum_past_int32_does_not_wrap),
         cmocka_unit_test(other_mixes_are_refused),
     };
     return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context);

@@ -1,5 +1,7 @@
 /* An op between a dequantize and a quantize becomes that op on the quantized tensors. A product
- * then rounds in fixed point, which is why this comes before anything is checked. */
+ * then sums exactly and rounds once, which can differ from floats beside a tie. That is why this
+ * comes before anything is checked. */
+#include <float.h>
 #include <math.h>
 
 #include "base/product_inputs.h"
@@ -62,7 +64,8 @@ static bool find_weights(const weft_node *product, weights *own) {
            has_scale_by_output(product, own);
 }
 
-/* In steps of x's scale times the weights'. Leaves NULL if one of them is past an i32. */
+/* In steps of x's scale times the weights'. Leaves NULL unless each of them is a whole number of
+ * steps, but for a float's rounding, and fits an i32: rounding a bias would change results. */
 static weft_status quantize_bias(weft_net *net, const weft_node *model, weft_value *real,
                                  weft_value *scales, weft_value **bias) {
     double unit = (double)model->inputs[X]->description.quantization.scale *
@@ -76,9 +79,10 @@ static weft_status quantize_bias(weft_net *net, const weft_node *model, weft_val
         WEFT_TRY(weft_net_know(net, scales));
     for (int64_t at = 0; at < count && *bias; at++) {
         double scale = unit * (scales ? weft_element_of(scales, at) : 1);
-        double whole = round((real ? weft_element_of(real, at) : 0) / scale);
+        double exact = (real ? weft_element_of(real, at) : 0) / scale, whole = round(exact);
+        bool is_whole = fabs(exact - whole) <= 4 * FLT_EPSILON * fabs(whole);
         weft_element_store(WEFT_I32, steps, at, whole);
-        *bias = scale > 0 && fabs(whole) <= INT32_MAX ? *bias : NULL;
+        *bias = scale > 0 && is_whole && fabs(whole) <= INT32_MAX ? *bias : NULL;
     }
     return WEFT_OK;
 }
@@ -104,6 +108,7 @@ static weft_status take_terms(weft_net *net, weft_node *model, bool *suits) {
         return WEFT_OK;
     if (weft_shape_of(own.stored)->rank == 2)
         WEFT_TRY(weft_op_find("linear", &model->op));
+    *weft_list_of(model, "rounding") = WEFT_LIST(WEFT_ROUNDS_ONCE);
     model->inputs[X] = stored_in(model->inputs[X]);
     model->inputs[WEIGHTS] = own.stored;
     if (own.is_transposed)

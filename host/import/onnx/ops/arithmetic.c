@@ -74,17 +74,7 @@ static weft_value *cast(weft_builder *b, const weft_onnx_call *call) {
     weft_type type = call->inputs[1] ? weft_value_type(call->inputs[1]) : WEFT_DEFAULT_TYPE;
     if (!type)
         b->status = weft_onnx_type(weft_onnx_integer(call, "to", 0), &type);
-    if (b->status)
-        return call->x;
-    const weft_type_facts *from = weft_type_of(weft_value_type(call->x)), *to = weft_type_of(type);
-    if (from->is_float || type == weft_value_type(call->x) ||
-        (type != WEFT_I8 && type != WEFT_U8) || weft_value_type(call->x) == WEFT_BOOL)
-        return weft_as_type(b, call->x, type);
-    /* An integer that does not fit wraps here, where a conversion would saturate. */
-    weft_value *wide = weft_as_type(b, call->x, WEFT_I32);
-    wide = weft_by_number(b, "add", wide, (double)-to->lowest);
-    wide = weft_by_number(b, "remainder", wide, 256);
-    return weft_as_type(b, weft_by_number(b, "add", wide, (double)to->lowest), type);
+    return b->status ? call->x : weft_cast(b, call->x, type);
 }
 
 #define EXACT(name, since, inputs, op)                                                             \
