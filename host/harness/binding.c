@@ -2,12 +2,17 @@
 #include "harness/channel_scales.h"
 #include "runtime/probe.h"
 
+static bool finds_channels(const weft_case *trial) {
+    return trial->op->channels_first || (trial->op->has_channel_weights && trial->input_count > 1 &&
+                                         trial->inputs[1].description.shape.rank == 1);
+}
+
 bool weft_case_transposes(const weft_case *trial, const weft_shape *shape) {
-    return trial->channels_last && shape->rank == 4 && trial->op->channels_first;
+    return trial->channels_last && shape->rank == 4 && finds_channels(trial);
 }
 
 bool weft_case_permutes(const weft_case *trial, const weft_shape *shape) {
-    return trial->channels_last && shape->rank == 4 && !trial->op->channels_first;
+    return trial->channels_last && shape->rank == 4 && !finds_channels(trial);
 }
 
 bool weft_case_has_to(const weft_case *trial) {
@@ -40,10 +45,10 @@ weft_status weft_case_bind(weft_case *trial) {
         weft_operand *operand = &trial->inputs[input];
         const char *subject = operand->path ? operand->path : trial->op->name;
         WEFT_TRY(weft_error_about(subject, weft_operand_complete(operand, trial->channels_last)));
-        /* The later inputs of such an op are weights, which keep their order. */
-        if (input == 0 && weft_case_transposes(trial, &operand->description.shape))
-            WEFT_TRY(transpose(operand));
     }
+    /* The later inputs of such an op are weights, which keep their order. */
+    if (trial->input_count > 0 && weft_case_transposes(trial, &trial->inputs[0].description.shape))
+        WEFT_TRY(transpose(&trial->inputs[0]));
     WEFT_TRY(weft_error_about(trial->op->name, weft_channel_scales_fit(trial)));
     for (int input = 0; input < trial->input_count; input++)
         inputs[input] = trial->inputs[input].description;

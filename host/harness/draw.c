@@ -108,7 +108,8 @@ static void add_activation(drawing *draw, const weft_op *then) {
 
 static void add_result(drawing *draw, const weft_op *op) {
     weft_random *random = draw->random;
-    bool is_elementwise = op->is_activation || op->sample == weft_sample_binary;
+    bool is_elementwise =
+        op->is_activation || op->sample == weft_sample_binary || op->sample == weft_sample_prelu;
     if (is_elementwise && weft_random_one_in(random, 6)) {
         weft_text_add(&draw->line, " to=input");
     } else if (weft_random_one_in(random, 2)) {

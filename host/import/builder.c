@@ -181,6 +181,12 @@ weft_value *weft_along(weft_builder *b, weft_value *vector, int axis, int rank) 
     return weft_as_shape(b, vector, shape);
 }
 
+weft_value *weft_broadcast_slopes(weft_builder *b, weft_value *slopes, weft_value *x) {
+    if (weft_rank(slopes) != 1 || weft_rank(x) < 2)
+        return slopes;
+    return weft_as_shape(b, slopes, WEFT_SHAPE(1, weft_value_count(slopes)));
+}
+
 weft_value *weft_stepped(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t step,
                          int64_t count) {
     int64_t size = weft_max(weft_sizes(x).size[axis], 1);

@@ -60,6 +60,8 @@ weft_value *weft_sliced(weft_builder *b, weft_value *x, int axis, int64_t start,
                         int64_t step);
 /* A vector, shaped to broadcast along that axis of a tensor of that rank. */
 weft_value *weft_along(weft_builder *b, weft_value *vector, int axis, int rank);
+/* Slopes that `prelu` of x broadcasts as NumPy does. It would take a vector by channel. */
+weft_value *weft_broadcast_slopes(weft_builder *b, weft_value *slopes, weft_value *x);
 /* The places start, start + step and so on of an axis, each modulo its size. */
 weft_value *weft_stepped(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t step,
                          int64_t count);

@@ -29,7 +29,8 @@ int weft_fusion_room(const weft_call *head) {
     const weft_op *op = head->op;
     if (op->product)
         return head->input_count == OPERAND_BIAS;
-    return is_map(op) && !op->channels_first ? WEFT_KERNEL_INPUTS - head->input_count : 0;
+    bool broadcasts = is_map(op) && !op->channels_first && !weft_goes_by_channel(head);
+    return broadcasts ? WEFT_KERNEL_INPUTS - head->input_count : 0;
 }
 
 /* A step's parameters are among the chain's numbers. The one flag, convert's, is not for floats. */
@@ -45,7 +46,8 @@ bool weft_fusion_can_follow(const weft_call *call) {
     for (int input = 0; input < call->input_count; input++)
         if (!is_float(&call->inputs[input]))
             return false;
-    return is_float(&call->output) && is_step(call->op) && (!call->then || is_step(call->then));
+    return is_float(&call->output) && is_step(call->op) && !weft_goes_by_channel(call) &&
+           (!call->then || is_step(call->then));
 }
 
 void weft_fusion_attach(weft_call *head, const weft_chain *chain, const weft_description *inputs,

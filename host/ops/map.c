@@ -25,7 +25,21 @@ static weft_status broadcast(const weft_shape *a, const weft_shape *b, weft_shap
     return WEFT_OK;
 }
 
+static weft_status infer_by_channel(weft_call *call) {
+    const weft_shape *a = &call->inputs[0].shape;
+    int64_t count = call->inputs[1].shape.size[0];
+    if (count != 1 && count != a->size[1])
+        return WEFT_REFUSE("a 1-D weight goes by channel, and its %" PRId64
+                           " values don't fit the %" PRId64 " channels of %s; to broadcast it "
+                           "along the last axis, reshape it to 1x%" PRId64,
+                           count, a->size[1], weft_shape_text(a).text, count);
+    return infer_unary(call);
+}
+
 weft_status weft_infer_broadcast(weft_call *call) {
+    if (call->op->has_channel_weights && call->inputs[0].shape.rank > 1 &&
+        call->inputs[1].shape.rank == 1)
+        return infer_by_channel(call);
     for (int input = 0; input < call->input_count; input++) {
         weft_shape so_far = call->output.shape;
         WEFT_TRY(broadcast(&so_far, &call->inputs[input].shape, &call->output.shape));
@@ -103,7 +117,9 @@ const weft_op weft_map_ops[] = {
     {BINARY(fmod, "of a / b truncated, with a's sign"), .has_steps = true},
     {BINARY(maximum, "the larger of a and b")},
     {BINARY(minimum, "the smaller of a and b")},
-    {BINARY(prelu, "a where it is positive, else a * b")},
+    {WEFT_MAP(prelu, "a where it is positive, else a * b; a 1-D b goes by channel"),
+     .input_names = "a b", .fewest_inputs = 2, .most_inputs = 2, .arithmetic = WEFT_KEEPS_INTEGERS,
+     .has_channel_weights = true, .infer = weft_infer_broadcast, .sample = weft_sample_prelu},
 
     {UNARY(relu, WEFT_KEEPS_INTEGERS, "max(x, 0)")},
     {UNARY(sigmoid, WEFT_MAKES_FRACTIONS, "1 / (1 + exp(-x))")},

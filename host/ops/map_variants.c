@@ -6,7 +6,8 @@
 #include "ops/tile.h"
 
 static weft_job broadcast(const weft_job *job) {
-    return weft_job_broadcast(job, job->call->op->channels_first);
+    return weft_job_broadcast(job,
+                              job->call->op->channels_first || weft_goes_by_channel(job->call));
 }
 
 static bool plan_general(const weft_job *job, weft_launch *launch) {

@@ -53,6 +53,7 @@ struct weft_op {
     bool channels_first;      /* it finds C, H and W by their places, not by axis numbers */
     unsigned positive_inputs; /* bit k: random data for input k must be positive */
     bool scatters_channels;   /* its movement's parts are N, three digits of C, H and W */
+    bool has_channel_weights; /* its second input, if that is a vector, lies along axis 1 */
     bool has_weights;         /* its second input is a constant in a model, and so in a case */
 
     /* Checks shapes and arguments, and sets the output's shape. */

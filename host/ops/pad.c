@@ -44,14 +44,35 @@ static weft_status pad_axis(const weft_call *call, int axis, int64_t *size) {
     return WEFT_OK;
 }
 
+/* PyTorch's list may be short because it starts at the last axis, so the message shows both ways to
+ * fill one up. */
+static weft_status refuse_short_list(const weft_call *call) {
+    const weft_shape *shape = &call->inputs[0].shape;
+    weft_text from_last = {0}, from_first = {0};
+    for (int place = 0; place < 2 * shape->rank; place++) {
+        int axis = place / 2, side = place % 2;
+        const char *comma = place ? "," : "";
+        weft_text_add(&from_last, "%s%" PRId64, comma, pad_of(call, shape->rank - 1 - axis, side));
+        weft_text_add(&from_first, "%s%" PRId64, comma, pad_of(call, axis, side));
+    }
+    return WEFT_REFUSE("pads has %d numbers, and %s needs %d: a before and an after for each axis, "
+                       "from axis 0 on. To pad the last axes as PyTorch does, give pads=%s; to pad "
+                       "the first, pads=%s",
+                       weft_arguments_list(&call->arguments, "pads")->count,
+                       weft_shape_text(shape).text, 2 * shape->rank, from_last.text,
+                       from_first.text);
+}
+
 static weft_status infer(weft_call *call) {
     weft_shape *shape = &call->output.shape;
     *shape = call->inputs[0].shape;
     int count = weft_arguments_list(&call->arguments, "pads")->count;
     if (count % 2 != 0 || count > 2 * shape->rank)
-        return WEFT_REFUSE("pads has %d numbers; give a before and an after for each of up to %d "
+        return WEFT_REFUSE("pads has %d numbers; give a before and an after for each of the %d "
                            "axes of %s, from axis 0 on",
                            count, shape->rank, weft_shape_text(shape).text);
+    if (count < 2 * shape->rank)
+        return refuse_short_list(call);
     if (mode_of(call) != WEFT_PAD_CONSTANT && weft_arguments_list(&call->arguments, "value")->count)
         return WEFT_REFUSE("mode=%s pads with x's own elements; drop value=", modes[mode_of(call)]);
     for (int axis = 0; axis < shape->rank; axis++)
@@ -84,8 +105,8 @@ const weft_op weft_pad_ops[] = {
      .summary = "adds margins, or crops them",
      WEFT_ONE_INPUT,
      .parameters = WEFT_PARAMETERS(
-         {"pads", "before and after each axis, from axis 0 on; a negative one crops", WEFT_INTEGERS,
-          .presence = WEFT_REQUIRED},
+         {"pads", "before and after every axis, from axis 0 on; a negative one crops",
+          WEFT_INTEGERS, .presence = WEFT_REQUIRED},
          {"mode", "what the margins hold", WEFT_CHOICE, .choices = modes},
          {"value", "as it is stored; by default the zero point, else 0", WEFT_REAL,
           .presence = WEFT_OPTIONAL, .alias = "pad_value"}),

@@ -236,6 +236,15 @@ static int64_t broadcast_place(const weft_call *call, int input, const int64_t *
     return weft_dense_place(shape, index + (call->output.shape.rank - shape->rank));
 }
 
+/* As in PyTorch, a vector of prelu's weights has one for each channel. */
+static int64_t second_place(const weft_evaluation *evaluation, const int64_t *index) {
+    const weft_call *call = evaluation->call;
+    const weft_shape *shape = &call->inputs[1].shape;
+    if (evaluation->op->integer == integer_prelu && shape->rank == 1 && call->output.shape.rank > 1)
+        return weft_dense_place(shape, index + 1);
+    return broadcast_place(call, 1, index);
+}
+
 static void map_reals(const weft_evaluation *evaluation) {
     const weft_call *call = evaluation->call;
     weft_reals x = weft_reals_from(&call->arguments);
@@ -243,7 +252,7 @@ static void map_reals(const weft_evaluation *evaluation) {
     do {
         x.a = evaluation->numbers[0][broadcast_place(call, 0, index)];
         if (call->input_count > 1)
-            x.b = evaluation->numbers[1][broadcast_place(call, 1, index)];
+            x.b = evaluation->numbers[1][second_place(evaluation, index)];
         weft_put_real(evaluation, at++, apply(evaluation->op, x));
     } while (weft_shape_next(&call->output.shape, index));
 }
@@ -256,7 +265,7 @@ static void map_integers(const weft_evaluation *evaluation) {
     do {
         x.a = weft_get_integer(evaluation, 0, broadcast_place(call, 0, index));
         if (call->input_count > 1)
-            x.b = weft_get_integer(evaluation, 1, broadcast_place(call, 1, index));
+            x.b = weft_get_integer(evaluation, 1, second_place(evaluation, index));
         weft_put_integer(evaluation, at++, weft_wrap(type, evaluation->op->integer(x)));
     } while (weft_shape_next(&call->output.shape, index));
 }

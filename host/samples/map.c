@@ -57,6 +57,14 @@ void weft_sample_binary(weft_random *random, weft_sample *sample) {
                           weft_random_one_in(random, 2) ? draw_part(random, &whole) : whole);
 }
 
+void weft_sample_prelu(weft_random *random, weft_sample *sample) {
+    weft_shape whole = draw_any_shape(random, 0), weights = draw_part(random, &whole);
+    if (whole.rank > 1 && (weights.rank == 1 || weft_random_one_in(random, 2)))
+        weights = WEFT_SHAPE(weft_random_one_in(random, 6) ? 1 : whole.size[1]);
+    weft_sample_add_input(sample, whole);
+    weft_sample_add_input(sample, weights);
+}
+
 void weft_sample_scaled(weft_random *random, weft_sample *sample) {
     weft_sample_binary(random, sample);
     sample->types[1] = WEFT_F32;

@@ -19,7 +19,8 @@ typedef struct {
 typedef void weft_sampler(weft_random *random, weft_sample *sample);
 
 weft_sampler weft_sample_unary, weft_sample_clip, weft_sample_with_factor, weft_sample_binary,
-    weft_sample_scaled, weft_sample_batch_norm, weft_sample_where, weft_sample_expand;
+    weft_sample_prelu, weft_sample_scaled, weft_sample_batch_norm, weft_sample_where,
+    weft_sample_expand;
 weft_sampler weft_sample_linear, weft_sample_matmul, weft_sample_conv, weft_sample_conv_transpose;
 weft_sampler weft_sample_reduction, weft_sample_argmax, weft_sample_sum_to_shape;
 weft_sampler weft_sample_adaptive_pool, weft_sample_avg_pool, weft_sample_max_pool;

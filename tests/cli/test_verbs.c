@@ -58,6 +58,10 @@ TEST(axes_nhwc_puts_data_and_axis_numbers_in_tensorflows_order) {
                       "-o y.npy --raw y.bin");
     assert_file("y.npy", WEFT_U8, "1x1x2x2", "1 2 5 6", "");
     assert_string_equal(read_text("y.bin").text, "\1\5\2\6");
+    write_array("x.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(1, 2, 1, 2), "-1 -2 -3 -4");
+    write_array("w.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(2), "1 10");
+    run_shell(0, WEFT "run prelu x.npy w.npy --axes nhwc -o y.npy");
+    assert_file("y.npy", WEFT_F32, "1x2x1x2", "-1 -20 -3 -40", "");
 }
 
 TEST(check_holds_the_result_to_another_librarys) {

@@ -24,7 +24,7 @@ static const char *const phrases[] = {
     "add $x scalar:value=3; clip $x min=0 max=6; mul $x $a; div $x scalar:value=6",
     "add $x $y",
     "mul $y $x; sub scalar:value=1 $x; maximum $x $y",
-    "leaky_relu $x slope=0.2; prelu $x $Cx1x1; tanh $x then=neg",
+    "leaky_relu $x slope=0.2; prelu $x $C; tanh $x then=neg",
     "batch_norm $x $C $C",
     "less $x $y; where $x $a $y",
     "max_pool2d $x kernel=2 stride=1; abs $x",

@@ -93,8 +93,8 @@ PASS(integers,
      {BYTES "p = relabel x; q = relabel p to=u8:scale=0.05:zero=120; a = dequantize q; r = add a "
             "a;" STORED,
       "add"},
-     {BYTES "a = dequantize x; r = pad a pads=0,0,1,1 value=0;" STORED, "pad"},
-     {BYTES "a = dequantize x; r = pad a pads=0,0,1,1 value=2;" STORED},
+     {BYTES "a = dequantize x; r = pad a pads=0,0,1,1,0,0,0,0 value=0;" STORED, "pad"},
+     {BYTES "a = dequantize x; r = pad a pads=0,0,1,1,0,0,0,0 value=2;" STORED},
      {BYTES "a = dequantize x; r = add a 8x1x1;" STORED})
 
 PASS(dequantize,
@@ -105,7 +105,7 @@ PASS(dequantize,
       "y = conv_transpose2d x 8x3x2x2:i8:scale=0.001 6:i32 6 groups=2 to=i8:scale=0.1; output y",
       "dequantize dequantize convert mul mul reshape reshape mul reshape conv_transpose2d clip "
       "quantize"},
-     {BYTES "p = pad x pads=0,0,1,1 value=7; y = flatten p; output y x",
+     {BYTES "p = pad x pads=0,0,1,1,0,0,0,0 value=7; y = flatten p; output y x",
       "dequantize pad flatten quantize"},
      {IMAGE "y = relu x; output y"})
 
@@ -118,6 +118,8 @@ PASS(fold, {IMAGE "a = exp 8x1x1; b = neg a; y = mul x b; output y", "mul"},
 PASS(simplify, {IMAGE "a = identity x; b = convert a; y = relu b; output y", "relu"},
      {IMAGE "a = flatten x; y = reshape a shape=8,36; output y", "reshape"},
      {IMAGE "a = expand 8x1x1 shape=1,8,6,6; y = add x a; output y", "add"},
+     {"x = input 1x6x6x6; y = prelu x 6; output y", "reshape prelu"},
+     {"x = input 1x6x6x6; a = expand 6 shape=6,6; y = prelu x a; output y"},
      {IMAGE "a = expand x shape=2,8,6,6; y = add a 8x1x1; output y"},
      {IMAGE "a = slice x starts=0,0 stops=1,7; y = relu a; output y"})
 
@@ -194,7 +196,7 @@ PASS(pads,
       "conv2d"},
      {IMAGE "p = pad x pads=0,0,0,0,1,1,1,1 value=1; y = conv2d p 4x8x3x3; output y"},
      {IMAGE "p = pad x pads=0,0,0,0,1,1,1,1 mode=reflect; y = conv2d p 4x8x3x3; output y"},
-     {IMAGE "p = pad x pads=0,0,1,1; y = conv2d p 4x10x3x3; output y"})
+     {IMAGE "p = pad x pads=0,0,1,1,0,0,0,0; y = conv2d p 4x10x3x3; output y"})
 
 PASS(scales, {IMAGE "c = conv2d x 4x8x3x3 4; y = batch_norm c 4 4 4 4; output y", "conv2d"},
      {IMAGE "c = conv_transpose2d x 8x3x2x2 groups=2; a = mul c 6x1x1; y = sub 6x1x1 a; output y",
@@ -217,6 +219,7 @@ PASS(fuse, {IMAGE "c = conv2d x 8x8x1x1; a = add c x; y = relu a; output y", "co
      {IMAGE "m = mean x axes=2,3; y = sigmoid m; output y", "mean+sigmoid"},
      {IMAGE "c = conv2d x 8x8x1x1; y = relu c; output y c"},
      {IMAGE "m = mean x axes=2,3 keepdims=1; y = mul m x; output y"},
+     {IMAGE "a = exp x; y = prelu a 8; output y"}, {IMAGE "a = prelu x 8; y = add a 6; output y"},
      {IMAGE "a = exp x; y = floor a; output y"})
 
 PASS(halve,

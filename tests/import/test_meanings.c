@@ -176,6 +176,11 @@ TEST(functions_nest_and_pass_attributes_on) {
                          "f32 2 -4 5", "f32 2 -2 3; f32 2 -0.04 5"));
 }
 
+TEST(a_vector_of_slopes_lies_along_the_last_axis) {
+    assert_ok(try_script("input x f32 1 2 2; weight s f32 2 1 10; y = PRelu x s; output y",
+                         "f32 1x2x2 -1 -2 -3 -4", "f32 1x2x2 -1 -20 -3 -40"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(softmax_flattens_before_opset_13),
@@ -201,6 +206,7 @@ int main(void) {
         cmocka_unit_test(halves_are_summed_as_floats),
         cmocka_unit_test(a_branch_is_chosen_by_a_shape),
         cmocka_unit_test(functions_nest_and_pass_attributes_on),
+        cmocka_unit_test(a_vector_of_slopes_lies_along_the_last_axis),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

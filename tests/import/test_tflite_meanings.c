@@ -135,6 +135,12 @@ TEST(a_quantized_input_is_plain_or_has_its_ports_scale_and_an_output_has_its_own
     weft_model_release(model);
 }
 
+TEST(a_vector_of_slopes_lies_along_the_last_axis) {
+    assert_gives(TENSORS({"x", "f32 1x2x1x2"}, {"s", "f32 2 1 10", STORED},
+                         NODE("y", "f32 1", "PRELU", "x s")),
+                 "f32 1x2x1x2 -1 -2 -3 -4", "f32 1x2x1x2 -1 -20 -3 -40");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(same_padding_has_its_odd_margin_at_the_end),
@@ -149,6 +155,7 @@ int main(void) {
         cmocka_unit_test(shapes_follow_a_free_batch_and_not_what_is_declared),
         cmocka_unit_test(
             a_quantized_input_is_plain_or_has_its_ports_scale_and_an_output_has_its_own),
+        cmocka_unit_test(a_vector_of_slopes_lies_along_the_last_axis),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

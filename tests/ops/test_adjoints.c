@@ -80,7 +80,8 @@ TEST(a_rearrangements_inverse_is_its_adjoint) {
 TEST(cropping_is_the_adjoint_of_adding_zeros) {
     assert_adjoint("space_to_batch_nd 2x3x5x7:nhwc block=2,3 paddings=1,0,0,2 axis=2",
                    "batch_to_space_nd 12x3x3x3:nchw4c block=2,3 crops=1,0,0,2 axis=2");
-    assert_adjoint("pad 2x5x4x6:nchw4c pads=0,0,1,2,-1,3", "pad 2x8x6x6:nhwc pads=0,0,-1,-2,1,-3");
+    assert_adjoint("pad 2x5x4x6:nchw4c pads=0,0,1,2,-1,3,0,0",
+                   "pad 2x8x6x6:nhwc pads=0,0,-1,-2,1,-3,0,0");
     assert_adjoint("concat 2x5x4x6:nhwc 2x3x4x6:value=0 axis=1", "slice 2x8x4x6:nchw4c stops=2,5");
 }
 

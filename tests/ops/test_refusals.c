@@ -61,6 +61,8 @@ TEST(concat_has_a_limit_to_its_inputs) {
 TEST(a_pad_must_have_something_to_take) {
     assert_refused(try_line("pad 4x4 pads=1,1,1"), "pad", "3 numbers", "4x4");
     assert_refused(try_line("pad 4 pads=1,1,1,1"), "4 numbers");
+    assert_refused(try_line("pad 1x3x8x8 pads=1,2,3,4"), "needs 8", "pads=0,0,0,0,3,4,1,2",
+                   "pads=1,2,3,4,0,0,0,0");
     assert_refused(try_line("pad 4 pads=-3,-2"), "-3", "-2", "the 4");
     assert_refused(try_line("pad 4 pads=0,4 mode=reflect"), "less than the 4", "replicate");
     assert_refused(try_line("pad 0 pads=1,0 mode=replicate"), "empty", "constant");
@@ -90,6 +92,11 @@ TEST(a_gradient_must_fit_what_it_is_of) {
     assert_refused(try_line("sum_to_shape 6 shape=1,6"), "2 axes", "only 1");
 }
 
+TEST(a_vector_of_slopes_must_fit_the_channels) {
+    assert_refused(try_line("prelu 1x3x4x5 5"), "5 values", "3 channels", "1x5");
+    assert_refused(try_line("prelu 4x1 5"), "1 channels");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_convolution_needs_weights_that_fit),
@@ -101,6 +108,7 @@ int main(void) {
         cmocka_unit_test(a_pad_must_have_something_to_take),
         cmocka_unit_test(the_choices_of_resize_must_go_together),
         cmocka_unit_test(a_gradient_must_fit_what_it_is_of),
+        cmocka_unit_test(a_vector_of_slopes_must_fit_the_channels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -43,8 +43,8 @@ TEST(i64_is_moved_and_converted_as_two_words) {
     assert_memory_equal(
         got, ((int64_t[]){INT64_MIN, INT64_MAX, -1, even, above, -above, INT64_C(1) << 32}),
         sizeof got);
-    assert_true(
-        line_passes(context, "pad 2x3x5:i64:extreme:nhwc pads=0,0,1,1 value=-5000000000", NULL));
+    assert_true(line_passes(context,
+                            "pad 2x3x5:i64:extreme:nhwc pads=0,0,1,1,0,0 value=-5000000000", NULL));
     assert_true(line_passes(context, "sum 3x500:i32:extreme axes=1", NULL));
     assert_true(line_passes(context, "adaptive_max_pool2d 1x1x1x70001 size=1,69997", NULL));
     RELEASE(x, real, narrow, back);

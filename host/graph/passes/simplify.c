@@ -1,5 +1,5 @@
 /* Reads past what changes nothing: a copy, a reshape before a reshape, and an expand before an op
- * that broadcasts anyway. */
+ * that broadcasts anyway. Weights that go by channel get the shape that broadcasts so. */
 #include "graph/edit.h"
 #include "ops/map.h"
 
@@ -15,9 +15,10 @@ static bool only_copies(const weft_node *node) {
     return may_copy && weft_same_shape(node->inputs[0], node->output);
 }
 
+/* Weights that were broadcast must not become a vector that goes by channel. */
 static bool gives_same_shape(const weft_node *model) {
     weft_call call;
-    return weft_node_bind(model, &call) == WEFT_OK &&
+    return weft_node_bind(model, &call) == WEFT_OK && !weft_goes_by_channel(&call) &&
            weft_shape_equal(&call.output.shape, weft_shape_of(model->output));
 }
 
@@ -33,7 +34,22 @@ static weft_status read_past(weft_net *net, weft_node *node, int index) {
     return gives_same_shape(&model) ? weft_net_replace(net, node, &model) : WEFT_OK;
 }
 
+/* Only an op that broadcasts can be fused. */
+static weft_status broadcast_channel_weights(weft_net *net, weft_node *node) {
+    weft_call call;
+    if (!node->op->has_channel_weights || weft_node_bind(node, &call) != WEFT_OK ||
+        !weft_goes_by_channel(&call))
+        return WEFT_OK;
+    weft_shape shape = call.inputs[1].shape;
+    while (shape.rank < call.output.shape.rank - 1)
+        weft_shape_append(&shape, 1);
+    weft_node model = *node;
+    WEFT_TRY(weft_net_reshape(net, node->inputs[1], shape, &model.inputs[1]));
+    return weft_net_replace(net, node, &model);
+}
+
 weft_status weft_pass_simplify(weft_net *net, weft_node *node) {
+    WEFT_TRY(broadcast_channel_weights(net, node));
     for (int index = 0; index < node->input_count; index++)
         WEFT_TRY(read_past(net, node, index));
     /* An output reads it still, and a view costs no launch. */

@@ -72,6 +72,7 @@ weft_status weft_maximum(weft_tensor *a, weft_tensor *b, const weft_result *resu
                          weft_tensor **y);
 weft_status weft_minimum(weft_tensor *a, weft_tensor *b, const weft_result *result,
                          weft_tensor **y);
+/* A `b` of one axis has a slope for each channel, which is axis 1, or one for all. */
 weft_status weft_prelu(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
 weft_status weft_remainder(weft_tensor *a, weft_tensor *b, const weft_result *result,
                            weft_tensor **y);

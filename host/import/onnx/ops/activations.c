@@ -101,6 +101,10 @@ static weft_value *clip(weft_builder *b, const weft_onnx_call *call) {
     return WEFT_APPLY(b, "clip", y, WEFT_NUMBERS("min", min), WEFT_NUMBERS("max", max));
 }
 
+static weft_value *prelu(weft_builder *b, const weft_onnx_call *call) {
+    return weft_binary(b, "prelu", call->x, weft_broadcast_slopes(b, call->inputs[1], call->x));
+}
+
 static weft_value *dropout(weft_builder *b, const weft_onnx_call *call) {
     weft_value *ratio = call->inputs[1], *training = call->inputs[2];
     if (training && weft_build_know_number(b, training, "a training_mode") != 0 &&
@@ -115,7 +119,7 @@ static weft_value *dropout(weft_builder *b, const weft_onnx_call *call) {
 
 const weft_onnx_op weft_onnx_activations[] = {
     {"Relu", 6, 1, 1, weft_onnx_direct, .word = "relu"},
-    {"PRelu", 7, 2, 2, weft_onnx_direct, .word = "prelu"},
+    {"PRelu", 7, 2, 2, prelu},
     {"Sigmoid", 6, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .word = "sigmoid"},
     {"Tanh", 6, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .word = "tanh"},
     {"HardSwish", 14, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .word = "hardswish"},

@@ -61,9 +61,9 @@ static weft_value *largest_by_padding(weft_builder *b, const pooling *pool, weft
     const weft_type_facts *type = weft_type_of(weft_value_type(planes));
     int64_t end = (count_windows(b, pool, &window) - 1) * window.stride + weft_onnx_extent(&window);
     double after = (double)(end - window.before - window.size);
-    planes =
-        WEFT_APPLY(b, "pad", planes, WEFT_NUMBERS("pads", 0, 0, 0, 0, (double)window.before, after),
-                   WEFT_NUMBERS("value", type->is_float ? -INFINITY : (double)type->lowest));
+    planes = WEFT_APPLY(b, "pad", planes,
+                        WEFT_NUMBERS("pads", 0, 0, 0, 0, (double)window.before, after, 0, 0),
+                        WEFT_NUMBERS("value", type->is_float ? -INFINITY : (double)type->lowest));
     window.before = window.after = 0;
     return pool_planes(b, pool, planes, (weft_onnx_window[]){window, WEFT_ONNX_NO_WINDOW});
 }

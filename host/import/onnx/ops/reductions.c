@@ -120,9 +120,10 @@ static weft_value *hardmax(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *shifted(weft_builder *b, weft_value *x, int axis, int64_t places) {
-    weft_list pads = {2 * (axis + 1)};
-    pads.values[pads.count - 2] = (double)places;
-    pads.values[pads.count - 1] = (double)-places;
+    weft_list pads = {2 * weft_rank(x)};
+    double *margins = &pads.values[2 * (size_t)axis];
+    margins[0] = (double)places;
+    margins[1] = (double)-places;
     return WEFT_APPLY(b, "pad", x, {"pads", pads});
 }
 

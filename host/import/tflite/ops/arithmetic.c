@@ -17,6 +17,13 @@ static weft_arranged swapped(weft_builder *b, const weft_tflite_call *call) {
     return broadcast(b, call, (weft_arranged[]){call->inputs[1], call->x});
 }
 
+static weft_arranged prelu(weft_builder *b, const weft_tflite_call *call) {
+    weft_arranged slopes = call->inputs[1];
+    if (weft_rank(slopes.held) == 1)
+        slopes = weft_from_ordered(weft_broadcast_slopes(b, slopes.held, call->x.held));
+    return broadcast(b, call, (weft_arranged[]){call->x, slopes});
+}
+
 /* A condition of one axis chooses along the first. */
 static weft_arranged select_rows(weft_builder *b, const weft_tflite_call *call) {
     weft_arranged condition = call->x;
@@ -71,7 +78,7 @@ const weft_tflite_op weft_tflite_arithmetic[] = {
     {"MUL", 2, 2, direct, "mul", {21, WEFT_TFLITE_ACTIVATION}},
     {"NOT_EQUAL", 2, 2, direct, "not_equal"},
     {"POW", 2, 2, direct, "pow"},
-    {"PRELU", 2, 2, direct, "prelu"},
+    {"PRELU", 2, 2, prelu, "prelu"},
     {"SELECT", 3, 3, select_rows, "where"},
     {"SELECT_V2", 3, 3, direct, "where"},
     {"SQUARED_DIFFERENCE", 2, 2, squared_difference, .feed = WEFT_TFLITE_REALS},
