@@ -102,7 +102,7 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
     *device = (weft_device){.id = id};
     cl_bool is_available = CL_FALSE, has_compiler = CL_FALSE;
     cl_device_fp_config arithmetic = 0;
-    size_t axis_limits[16] = {0};
+    size_t axis_limits[16] = {0}, argument_bytes = 0;
     const struct {
         cl_device_info name;
         void *place;
@@ -117,6 +117,7 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
         {CL_DEVICE_LOCAL_MEM_SIZE, &device->local_bytes, sizeof(cl_ulong)},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, &device->largest_group, sizeof(size_t)},
         {CL_DEVICE_MAX_WORK_ITEM_SIZES, axis_limits, sizeof axis_limits},
+        {CL_DEVICE_MAX_PARAMETER_SIZE, &argument_bytes, sizeof argument_bytes},
         {CL_DEVICE_SINGLE_FP_CONFIG, &arithmetic, sizeof arithmetic},
         {CL_DEVICE_PLATFORM, (void *)&device->platform, sizeof(cl_platform_id)},
         {CL_DEVICE_AVAILABLE, &is_available, sizeof is_available},
@@ -138,7 +139,9 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
     device->defect = !is_available                   ? "its driver says that it is not available"
                      : !has_compiler                 ? "its driver has no compiler"
                      : predates_1_2(device->version) ? "its driver is older than OpenCL 1.2"
-                                                     : NULL;
+                     : argument_bytes <= 256
+                         ? "its kernels take too few bytes of arguments, and Weft's need up to 1024"
+                         : NULL;
     return WEFT_OK;
 }
 
