@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "graph/state.h"
+#include "runtime/aliases.h"
 
 weft_status weft_graph_from_source(weft_context *context, const weft_graph_options *options,
                                    weft_graph_source source, weft_graph **graph) {
@@ -61,10 +62,9 @@ static weft_status check_apart(const weft_tensor *output, int index, const char 
                                weft_tensor *const *others, int count) {
     for (int place = 0; place < count; place++) {
         const weft_tensor *other = others[place];
-        if (other && weft_tensor_shares_buffer(output, other) &&
-            (weft_buffer_is_image(output->buffer) ||
-             weft_view_may_overlap(&output->view, weft_type_of(output->type)->bytes, &other->view,
-                                   weft_type_of(other->type)->bytes)))
+        if (other &&
+            ((weft_tensor_shares_buffer(output, other) && weft_buffer_is_image(output->buffer)) ||
+             weft_tensors_may_overlap(output, other)))
             return WEFT_REFUSE("output %d overlaps %s %d; write it to another tensor", index + 1,
                                role, place + 1);
     }

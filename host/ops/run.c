@@ -2,11 +2,14 @@
 #include "base/type.h"
 #include "ops/bind.h"
 #include "ops/dispatch.h"
+#include "runtime/aliases.h"
 #include "runtime/launch.h"
 #include "runtime/packed.h"
 
 /* Whether each element of the output is computed from the input's element in the same place. */
 static bool is_in_place(const weft_call *call, const weft_tensor *input, const weft_tensor *into) {
+    if (!weft_tensor_shares_buffer(input, into))
+        return false;
     weft_view read = weft_view_raise_rank(&input->view, into->view.shape.rank);
     bool is_aligned =
         call->op->is_elementwise || (call->op->share && call->op->share(call, &input->view, &read));
@@ -18,9 +21,7 @@ static weft_status check_overlap(const weft_call *call, weft_tensor *const *inpu
                                  const weft_tensor *into) {
     for (int index = 0; index < call->input_count; index++) {
         const weft_tensor *input = inputs[index];
-        if (weft_tensor_shares_buffer(input, into) && !is_in_place(call, input, into) &&
-            weft_view_may_overlap(&input->view, weft_type_of(input->type)->bytes, &into->view,
-                                  weft_type_of(into->type)->bytes))
+        if (!is_in_place(call, input, into) && weft_tensors_may_overlap(input, into))
             return WEFT_REFUSE("the result would overwrite elements of input %d before they are "
                                "read; write it to another tensor",
                                index + 1);
@@ -107,7 +108,12 @@ static weft_status run(const weft_call *call, weft_tensor *const *inputs, weft_r
     if (may_share && call->op->share(call, &inputs[0]->view, &view) &&
         (view.block == TEXEL_LANES || !weft_buffer_is_image(inputs[0]->buffer)))
         return share(inputs[0], &view, y);
-    return run_into_new(call, inputs, y);
+    const weft_tensor *input = inputs[0]; /* `y` may point at it */
+    WEFT_TRY(run_into_new(call, inputs, y));
+    /* A reshape that even nchw can't share is a plain copy, as it is in NumPy. */
+    if (may_share && (input->layout != WEFT_NCHW || input->view.block > 1))
+        weft_view_copy_mark(*y, input);
+    return WEFT_OK;
 }
 
 static weft_recorder *recorder_among(weft_tensor *const *inputs, int count) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "ops/dispatch.h"
+#include "runtime/aliases.h"
 #include "runtime/host_access.h"
 
 struct weft_transfer {
@@ -28,6 +29,8 @@ static weft_status start_copy(weft_tensor *tensor, weft_queue direction, void *d
     if (!tensor || (!data && weft_shape_count(&tensor->view.shape) > 0))
         return WEFT_REFUSE("the tensor or the host's data is NULL");
     WEFT_TRY(weft_tensor_check_real(tensor));
+    if (direction == WEFT_UPLOAD)
+        WEFT_TRY(weft_view_copy_check_write(tensor));
     weft_description host = weft_tensor_describe(tensor);
     host.layout = layout == WEFT_IMAGE ? WEFT_NCHW4C : layout ? layout : WEFT_NCHW;
     WEFT_TRY(weft_description_check(&host));

@@ -2,12 +2,18 @@
 
 #include <stdlib.h>
 
+#include "runtime/aliases.h"
 #include "runtime/status.h"
 
 weft_status weft_buffer_before_use(weft_context *context, weft_buffer *buffer, weft_queue queue,
                                    weft_waits *waits) {
     if (buffer->is_mapped)
         return WEFT_REFUSE("the tensor's buffer is mapped; call weft_tensor_unmap() first");
+    /* The last use of these bytes may have been through another cl_mem, which has its own event. */
+    if (context->is_out_of_order && buffer->is_shared && weft_buffer_has_alias(context, buffer))
+        WEFT_TRY(weft_opencl_status(
+            clEnqueueBarrierWithWaitList(context->queues[WEFT_COMPUTE], 0, NULL, NULL),
+            "queue a barrier"));
     if (buffer->awaited)
         waits->events[waits->count++] = buffer->awaited;
     bool is_same_queue = buffer->last_queue == queue;
@@ -50,6 +56,8 @@ weft_status weft_buffer_mark(weft_context *context, weft_buffer *buffer) {
 void weft_buffer_share(weft_context *context, weft_buffer *buffer) {
     if (buffer->is_shared)
         return;
+    if (!buffer->is_callers)
+        buffer->extent = (weft_extent){buffer->memory};
     buffer->is_shared = context->may_await_caller = true;
     buffer->next = context->shared_buffers;
     context->shared_buffers = buffer;

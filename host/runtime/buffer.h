@@ -20,6 +20,13 @@ static inline weft_storage weft_image_storage(weft_sides sides, int element_byte
                           sides};
 }
 
+/* Where a cl_mem lies, for telling whether two different ones are the same bytes. */
+typedef struct {
+    cl_mem root;    /* what a sub-buffer or an image was made from; else the cl_mem itself */
+    size_t origin;  /* in the root */
+    uintptr_t host; /* its address, if it lies in the caller's own memory */
+} weft_extent;
+
 struct weft_buffer {
     cl_mem memory;
     uint64_t serial; /* of that memory, from 1: a driver may give the same handle out again */
@@ -35,6 +42,9 @@ struct weft_buffer {
     bool is_mapped;
     bool may_be_misaligned; /* it lies in memory that the caller allocated */
     bool is_read_only;      /* to kernels */
+    bool is_view_copy;      /* it holds a view that its input's layout could not express */
+    weft_buffer *ring[2];   /* its neighbours in the ring of a buffer and its view copies, if any */
+    weft_extent extent;     /* of a shared buffer */
     weft_buffer *packed;    /* the first of the packed copies that are kept of its constants */
     weft_digest recipe;     /* of a packed copy */
     weft_buffer *next;      /* among the idle buffers, the shared ones, or a buffer's copies */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/type.h"
+#include "runtime/aliases.h"
 #include "runtime/packed.h"
 #include "runtime/pool.h"
 #include "runtime/status.h"
@@ -103,6 +104,15 @@ static size_t bytes_of_copy(const weft_tensor *tensor) {
     return weft_buffer_is_image(tensor->buffer) ? tensor->buffer->bytes : 0;
 }
 
+/* A view that had to be copied may be mapped for reading, and its digest tells if it was written.
+ */
+static weft_digest digest_of_view_copy(const weft_tensor *tensor) {
+    if (!tensor->buffer->is_view_copy)
+        return (weft_digest){0};
+    return weft_digest_of(tensor->mapping,
+                          weft_dense_bytes(tensor->type, tensor->view.shape, tensor->layout));
+}
+
 weft_status weft_tensor_map(weft_tensor *tensor, void **data) {
     if (!tensor || !data)
         return WEFT_REFUSE("the tensor or the place for its address is NULL");
@@ -124,20 +134,13 @@ weft_status weft_tensor_map(weft_tensor *tensor, void **data) {
     status = weft_host_wait(tensor->context, event);
     if (status)
         weft_host_abandon(tensor);
+    else
+        tensor->mapped_digest = digest_of_view_copy(tensor);
     *data = tensor->mapping;
     return status;
 }
 
-void weft_host_abandon(weft_tensor *tensor) {
-    if (weft_tensor_unmap(tensor) != WEFT_OK && bytes_of_copy(tensor))
-        free(tensor->mapping);
-    tensor->mapping = NULL;
-}
-
-weft_status weft_tensor_unmap(weft_tensor *tensor) {
-    if (!tensor || !tensor->mapping)
-        return WEFT_REFUSE("the tensor is not mapped");
-    WEFT_TRY(weft_fork_check());
+static weft_status unmap(weft_tensor *tensor) {
     cl_event event;
     WEFT_TRY(start(tensor, UNMAP, &tensor->mapping, &event));
     weft_status status = WEFT_OK;
@@ -149,4 +152,19 @@ weft_status weft_tensor_unmap(weft_tensor *tensor) {
     }
     tensor->mapping = NULL;
     return status;
+}
+
+void weft_host_abandon(weft_tensor *tensor) {
+    if (unmap(tensor) != WEFT_OK && bytes_of_copy(tensor))
+        free(tensor->mapping);
+    tensor->mapping = NULL;
+}
+
+weft_status weft_tensor_unmap(weft_tensor *tensor) {
+    if (!tensor || !tensor->mapping)
+        return WEFT_REFUSE("the tensor is not mapped");
+    WEFT_TRY(weft_fork_check());
+    bool is_written = digest_of_view_copy(tensor).low != tensor->mapped_digest.low;
+    WEFT_TRY(unmap(tensor));
+    return is_written ? weft_view_copy_check_write(tensor) : WEFT_OK;
 }

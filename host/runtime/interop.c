@@ -14,6 +14,8 @@ typedef struct {
     cl_mem_object_type kind;
     cl_mem_flags flags;
     void *host;
+    cl_mem parent; /* of a sub-buffer, or of an image that lies in a buffer */
+    size_t offset; /* in it */
     weft_storage storage;
 } memory_facts;
 
@@ -28,6 +30,8 @@ static weft_status examine(cl_mem memory, memory_facts *facts) {
         {CL_MEM_TYPE, sizeof facts->kind, &facts->kind},
         {CL_MEM_FLAGS, sizeof facts->flags, &facts->flags},
         {CL_MEM_HOST_PTR, sizeof facts->host, (void *)&facts->host},
+        {CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), (void *)&facts->parent},
+        {CL_MEM_OFFSET, sizeof facts->offset, &facts->offset},
         {CL_MEM_SIZE, sizeof facts->storage.bytes, &facts->storage.bytes},
     };
     cl_int code = CL_SUCCESS;
@@ -35,6 +39,16 @@ static weft_status examine(cl_mem memory, memory_facts *facts) {
         code = clGetMemObjectInfo(memory, questions[index].name, questions[index].bytes,
                                   questions[index].place, NULL);
     return weft_opencl_status(code, "describe the caller's buffer");
+}
+
+static weft_status locate(const memory_facts *memory, weft_extent *extent) {
+    *extent = (weft_extent){memory->handle, .host = (uintptr_t)memory->host};
+    for (memory_facts part = *memory; part.parent;) {
+        extent->root = part.parent;
+        extent->origin += part.offset;
+        WEFT_TRY(examine(part.parent, &part));
+    }
+    return WEFT_OK;
 }
 
 static weft_status check_memory(const weft_context *context, const memory_facts *memory) {
@@ -51,6 +65,8 @@ static weft_status adopt(weft_context *context, const memory_facts *memory, weft
     *buffer = weft_buffer_find_shared(context, memory->handle);
     if (*buffer)
         return WEFT_OK;
+    weft_extent extent;
+    WEFT_TRY(locate(memory, &extent));
     *buffer = malloc(sizeof **buffer);
     if (!*buffer)
         return WEFT_NO_HOST_MEMORY();
@@ -60,6 +76,7 @@ static weft_status adopt(weft_context *context, const memory_facts *memory, weft
                       .serial = ++context->last_serial,
                       .bytes = memory->storage.bytes,
                       .sides = memory->storage.sides,
+                      .extent = extent,
                       .is_callers = true,
                       .may_be_misaligned = (uintptr_t)memory->host % WEFT_CACHE_LINE_BYTES != 0,
                       .is_read_only = memory->flags & CL_MEM_READ_ONLY};

@@ -1,5 +1,6 @@
 #include "runtime/packed.h"
 
+#include "runtime/aliases.h"
 #include "runtime/pool.h"
 
 weft_buffer *weft_packed_find(const weft_buffer *source, weft_digest recipe) {
@@ -15,10 +16,18 @@ void weft_packed_keep(weft_buffer *source, weft_digest recipe, weft_buffer *copy
     source->packed = copy;
 }
 
-void weft_packed_drop(weft_context *context, weft_buffer *source) {
+static void drop_own(weft_context *context, weft_buffer *source) {
     while (source->packed) {
         weft_buffer *copy = source->packed;
         source->packed = copy->next;
         weft_pool_return(context, copy);
     }
+}
+
+void weft_packed_drop(weft_context *context, weft_buffer *source) {
+    drop_own(context, source);
+    for (weft_buffer *other = source->is_shared ? context->shared_buffers : NULL; other;
+         other = other->next)
+        if (other->packed && weft_buffers_alias(source, other))
+            drop_own(context, other);
 }

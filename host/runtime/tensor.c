@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/type.h"
+#include "runtime/aliases.h"
 #include "runtime/host_access.h"
 #include "runtime/packed.h"
 #include "runtime/pool.h"
@@ -22,7 +23,7 @@ weft_status weft_tensor_check_real(const weft_tensor *tensor) {
 weft_status weft_tensor_check_writable(const weft_tensor *tensor) {
     WEFT_TRY(weft_tensor_check_real(tensor));
     if (!tensor->buffer->is_read_only)
-        return WEFT_OK;
+        return weft_view_copy_check_write(tensor);
     return WEFT_REFUSE("a kernel would write memory that was created with CL_MEM_READ_ONLY");
 }
 
@@ -99,6 +100,7 @@ static void release_buffer(const weft_tensor *tensor) {
         recorder->release(recorder);
         return;
     }
+    weft_view_copy_forget(tensor->buffer);
     weft_packed_drop(tensor->context, tensor->buffer);
     weft_pool_return(tensor->context, tensor->buffer);
 }

@@ -14,8 +14,9 @@ struct weft_tensor {
     /* The one that results of it take: also of a strided view, and of an image that fell back. */
     weft_layout layout;
     bool is_constant;
-    void *mapping; /* while it is lent to the host */
-    void *symbol;  /* of a graph's tensor, which has no values: what its recorder knows it by */
+    void *mapping;             /* while it is lent to the host */
+    weft_digest mapped_digest; /* of its bytes when they were lent, if it is a view copy */
+    void *symbol; /* of a graph's tensor, which has no values: what its recorder knows it by */
 };
 
 /* What the ops on a graph's tensors go to. Those all lie in its buffer, which has no memory. */
@@ -35,7 +36,7 @@ static inline weft_recorder *weft_tensor_recorder(const weft_tensor *tensor) {
 
 /* Refuses a tensor whose values can't be reached: a graph's, or any in a forked child. */
 weft_status weft_tensor_check_real(const weft_tensor *tensor);
-/* Also a caller's memory that kernels may only read. */
+/* Also a caller's memory that kernels may only read, and a view that had to be copied. */
 weft_status weft_tensor_check_writable(const weft_tensor *tensor);
 
 /* These take the context's lock themselves. */

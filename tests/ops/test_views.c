@@ -1,3 +1,4 @@
+#include "base/integers.h"
 #include "layouts/view.h"
 #include "support/device.h"
 
@@ -106,6 +107,39 @@ TEST(a_view_need_not_fit_its_parents_layout) {
     RELEASE(x, turned, back);
 }
 
+TEST(a_write_that_would_be_lost_in_a_copy_is_refused) {
+    const weft_layout layouts[] = {WEFT_NCHW4C, WEFT_NCHW16C, WEFT_IMAGE};
+    for (int index = 0; index < WEFT_LENGTH(layouts); index++) {
+        weft_tensor *x = ramp(shared_context, WEFT_SHAPE(1, 4, 1, 2), layouts[index]), *part, *flat;
+        assert_ok(weft_slice(x, WEFT_LIST(0, 1), WEFT_LIST(1, 3), WEFT_NO_LIST, NULL, &part));
+        assert_refused(weft_neg(part, WEFT_RESULT(.into = part), NULL), "would not reach");
+        assert_refused(weft_tensor_write(part, (float[8]){0}, WEFT_NCHW4C), "would not reach");
+        float *bytes;
+        assert_ok(weft_tensor_map(part, (void **)&bytes));
+        assert_ok(weft_tensor_unmap(part));
+        assert_ok(weft_tensor_map(part, (void **)&bytes));
+        bytes[0] = 9;
+        assert_refused(weft_tensor_unmap(part), "would not reach");
+        assert_ok(weft_flatten(part, 0, -1, NULL, &flat));
+        RELEASE(part);
+        assert_refused(weft_neg(flat, WEFT_RESULT(.into = flat), NULL), "would not reach");
+        assert_ok(weft_abs(x, WEFT_RESULT(.into = x), NULL));
+        RELEASE(x);
+        assert_ok(weft_neg(flat, WEFT_RESULT(.into = flat), NULL));
+        assert_holds(flat, "-9 -3 -4 -5");
+        RELEASE(flat);
+    }
+}
+
+TEST(a_copy_that_was_asked_for_can_be_written) {
+    weft_tensor *x = ramp(shared_context, WEFT_SHAPE(1, 2, 2), WEFT_NHWC), *flat;
+    assert_ok(weft_flatten(x, 1, -1, WEFT_RESULT(.layout = WEFT_NCHW), &flat));
+    assert_ok(weft_neg(flat, WEFT_RESULT(.into = flat), NULL));
+    assert_holds(flat, "0 -1 -2 -3");
+    assert_holds(x, NULL);
+    RELEASE(x, flat);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(views_share_the_buffer_and_keep_the_layout),
@@ -117,6 +151,8 @@ int main(void) {
         cmocka_unit_test(a_write_to_a_view_changes_only_its_part_of_the_parent),
         cmocka_unit_test(one_pixel_of_blocks_flattens_to_a_plain_vector),
         cmocka_unit_test(a_view_need_not_fit_its_parents_layout),
+        cmocka_unit_test(a_write_that_would_be_lost_in_a_copy_is_refused),
+        cmocka_unit_test(a_copy_that_was_asked_for_can_be_written),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

@@ -197,6 +197,103 @@ TEST(a_tensor_on_one_of_wefts_buffers_keeps_it_from_the_pool) {
     weft_context_release(context);
 }
 
+/* Enough floats for any device's alignment of a sub-buffer. */
+enum { STRETCH = 1024 };
+
+static weft_tensor *wrap_memory(const caller *own, cl_mem memory, size_t first, weft_shape shape) {
+    weft_tensor *tensor;
+    assert_ok(weft_tensor_from_buffer(own->context, memory, first * sizeof(float),
+                                      &(weft_description){WEFT_F32, shape}, &tensor));
+    return tensor;
+}
+
+static weft_tensor *wrap_part(const caller *own, cl_mem parent, size_t first, weft_shape shape) {
+    cl_buffer_region region = {first * sizeof(float), weft_dense_bytes(WEFT_F32, shape, WEFT_NCHW)};
+    cl_mem part = clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);
+    weft_tensor *tensor = wrap_memory(own, part, 0, shape);
+    assert_opencl(clReleaseMemObject(part));
+    return tensor;
+}
+
+TEST(overlap_through_sub_buffers_is_refused) {
+    caller own = open_caller(0);
+    const weft_shape shape = WEFT_SHAPE(2 * STRETCH);
+    weft_tensor *all = ramp(own.context, WEFT_SHAPE(4 * STRETCH), WEFT_NCHW);
+    cl_mem parent = weft_tensor_buffer(all, NULL);
+    weft_tensor *low = wrap_part(&own, parent, 0, shape);
+    weft_tensor *middle = wrap_part(&own, parent, STRETCH, shape);
+    weft_tensor *high = wrap_part(&own, parent, (size_t)2 * STRETCH, shape);
+    weft_tensor *shifted = wrap_memory(&own, parent, 1, shape);
+    assert_refused(weft_neg(low, WEFT_RESULT(.into = middle), NULL), "would overwrite");
+    assert_refused(weft_neg(shifted, WEFT_RESULT(.into = high), NULL), "would overwrite");
+    assert_refused(weft_neg(low, WEFT_RESULT(.into = shifted), NULL), "would overwrite");
+    assert_ok(weft_neg(low, WEFT_RESULT(.into = high), NULL));
+
+    weft_graph *graph;
+    weft_tensor *symbol, *negated;
+    assert_ok(weft_graph_create(own.context, NULL, &graph));
+    assert_ok(weft_graph_input(graph, WEFT_F32, shape, &symbol));
+    assert_ok(weft_neg(symbol, NULL, &negated));
+    assert_ok(weft_graph_output(graph, negated));
+    assert_refused(weft_graph_run(graph, &low, 1, &middle, 1), "overlaps input 1");
+    assert_ok(weft_graph_run(graph, &high, 1, &low, 1));
+    assert_holds(low, NULL);
+    weft_graph_release(graph);
+    RELEASE(low, middle, high, shifted, all, symbol, negated);
+    close_caller(&own);
+}
+
+TEST(overlap_through_the_hosts_memory_is_refused) {
+    static float numbers[8];
+    caller own = open_caller(0);
+    weft_tensor *tensors[2];
+    for (int index = 0; index < 2; index++) {
+        cl_mem memory = clCreateBuffer(own.opencl, CL_MEM_USE_HOST_PTR, 4 * sizeof(float),
+                                       &numbers[index], NULL);
+        tensors[index] = wrap_memory(&own, memory, 0, WEFT_SHAPE(4));
+        assert_opencl(clReleaseMemObject(memory));
+    }
+    assert_refused(weft_neg(tensors[0], WEFT_RESULT(.into = tensors[1]), NULL), "would overwrite");
+    release_tensors(tensors, 2);
+    close_caller(&own);
+}
+
+TEST(a_write_through_a_parent_reaches_packed_weights_in_a_sub_buffer) {
+    caller own = open_caller(0);
+    weft_tensor *all = ramp(own.context, WEFT_SHAPE(64, 64), WEFT_NCHW), *before, *after;
+    weft_tensor *w = wrap_part(&own, weft_tensor_buffer(all, NULL), 0, WEFT_SHAPE(32, 64));
+    weft_tensor *x = ramp(own.context, WEFT_SHAPE(32, 64), WEFT_NCHW);
+    assert_ok(weft_tensor_set_constant(w, true));
+    assert_ok(weft_linear(x, w, NULL, NULL, &before));
+    assert_ok(weft_neg(all, WEFT_RESULT(.into = all), NULL));
+    assert_ok(weft_linear(x, w, NULL, NULL, &after));
+    float first[32 * 32], second[32 * 32];
+    assert_ok(weft_tensor_read(before, first, WEFT_NCHW));
+    assert_ok(weft_tensor_read(after, second, WEFT_NCHW));
+    assert_true(first[0] > 0 && second[0] == -first[0]);
+    RELEASE(w, all, x, before, after);
+    close_caller(&own);
+}
+
+TEST(a_sub_buffer_waits_for_its_parent_on_an_unordered_queue) {
+    static const float given[] = {1, 2, 3, 4};
+    caller own = open_caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    weft_tensor *x = wrap(&own, 0), *part = wrap_part(&own, own.buffer, 0, WEFT_SHAPE(4));
+    cl_event gate = clCreateUserEvent(own.opencl, NULL);
+    weft_transfer *writing, *reading;
+    float got[4];
+    assert_ok(weft_tensor_wait_for(x, gate));
+    assert_ok(weft_tensor_start_write(x, given, WEFT_NCHW, &writing));
+    assert_ok(weft_tensor_start_read(part, got, WEFT_NCHW, &reading));
+    assert_opencl(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_ok(weft_transfer_wait(reading));
+    assert_ok(weft_transfer_wait(writing));
+    assert_memory_equal(got, given, sizeof got);
+    assert_opencl(clReleaseEvent(gate));
+    RELEASE(x, part);
+    close_caller(&own);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_in_order_queue_needs_no_events),
@@ -209,6 +306,10 @@ int main(void) {
         cmocka_unit_test(two_tensors_on_one_buffer_may_not_overlap_in_an_op),
         cmocka_unit_test(a_buffer_that_does_not_suit_is_refused),
         cmocka_unit_test(a_tensor_on_one_of_wefts_buffers_keeps_it_from_the_pool),
+        cmocka_unit_test(overlap_through_sub_buffers_is_refused),
+        cmocka_unit_test(overlap_through_the_hosts_memory_is_refused),
+        cmocka_unit_test(a_write_through_a_parent_reaches_packed_weights_in_a_sub_buffer),
+        cmocka_unit_test(a_sub_buffer_waits_for_its_parent_on_an_unordered_queue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -237,7 +237,8 @@ weft_status weft_adaptive_avg_pool2d_backward(weft_tensor *grad, weft_list input
 weft_status weft_sum_to_shape(weft_tensor *grad, weft_shape shape, const weft_result *result,
                               weft_tensor **y);
 
-/* Views. They share x's buffer, unless strides can't express them or `result` asks for anything. */
+/* Views. They share x's buffer, unless strides can't express them or `result` asks for anything.
+ * A copy that only x's layout forced can't be written while x lives, since x would not change. */
 weft_status weft_identity(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_flatten(weft_tensor *x, int start, int end, const weft_result *result,
                          weft_tensor **y);
