@@ -28,6 +28,11 @@ def test_inputs_may_be_optional_or_many():
     assert weft.reshape(B[:1], shape=()).shape == ()
 
 
+def test_a_vector_of_slopes_goes_by_channel():
+    x = -np.ones((1, 3, 2, 3), np.float32)
+    assert_array_equal(weft.prelu(x, B), x * B[:, None, None])
+
+
 def test_a_signature_is_the_op_tables_row():
     signature = inspect.signature(weft.conv2d)
     assert [*signature.parameters][:6] == ["x", "w", "bias", "scales", "stride", "padding"]
@@ -103,6 +108,9 @@ def test_a_number_takes_the_tensors_type():
         (lambda: weft.mean(A, axis=1), "no parameter 'axis'.*axes"),
         (lambda: weft.pad(A, pads=[1, 1], pad_value=1), "no parameter 'pad_value'"),
         (lambda: weft.pixel_shuffle(np.ones((1, 4, 1, 1)), factor=1.5), "factor"),
+        (lambda: weft.pad(np.ones((1, 1, 2, 2)), pads=(1, 2, 3, 4)), "pads=0,0,0,0,3,4,1,2"),
+        (lambda: weft.pad([1], pads=(1, 0), value=2**62 + 1), "53 bits"),
+        (lambda: weft.tensor(np.int8([1]), scale=1e-60), "too small"),
         (lambda: weft.relu(A, layout="nwhc"), "choose from"),
         (lambda: weft.relu(A, then=weft.relu), "then= takes a name"),
         (lambda: weft.tensor(A, context="cpu"), "weft.Context"),

@@ -1,5 +1,6 @@
 import copy
 import gc
+import pickle
 
 import numpy as np
 import pytest
@@ -140,6 +141,29 @@ def test_memory_goes_with_the_last_reference():
     assert context.statistics().used_bytes == 0
 
 
-def test_a_handle_is_never_duplicated():
-    with pytest.raises(TypeError, match="numpy"):
-        copy.deepcopy(weft.tensor(RAMP))
+@pytest.mark.parametrize("layout", ["nchw", "nhwc", "nchw4c", "image"])
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_a_copy_has_elements_of_its_own(clone, layout):
+    x = weft.tensor(RAMP, layout)
+    whole, part = clone(x), clone(x[:, 1:3])
+    whole += 1
+    part += 2
+    x *= -1
+    assert whole.layout == layout
+    assert_array_equal(whole, RAMP + 1)
+    assert_array_equal(part, RAMP[:, 1:3] + 2)
+    assert_array_equal(x, -RAMP)
+
+
+def test_a_copy_keeps_the_scale():
+    x = weft.tensor(np.int8([[5, 9]]), "nchw4c", scale=0.1, zero_point=5)
+    for made in (copy.copy(x), pickle.loads(pickle.dumps(x))):
+        assert repr(made) == repr(x)
+        assert_array_equal(made, [[5, 9]])
+
+
+def test_a_context_is_never_duplicated():
+    with pytest.raises(TypeError, match="create another"):
+        copy.deepcopy(weft.Context())

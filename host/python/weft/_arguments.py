@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _library
 from ._errors import InvalidArgument
-from ._host import STAND_INS
+from ._host import STAND_INS, refuse_masks
 from ._library import LAYOUTS, MAX_LIST, MAX_RANK, TYPES
 
 Integers = int | Sequence[int]
@@ -32,8 +32,12 @@ def layout_number(layout: str | None) -> int:
     return LAYOUTS.index(layout)
 
 
+def given_type_name(dtype: object) -> str:
+    return dtype.__name__ if isinstance(dtype, type) else str(dtype).removeprefix("torch.")
+
+
 def type_name(dtype: object) -> str:
-    name = dtype.__name__ if isinstance(dtype, type) else str(dtype).removeprefix("torch.")
+    name = given_type_name(dtype)
     return STAND_INS.get(name, name)
 
 
@@ -68,13 +72,23 @@ def quantization(scale: float | None, zero_point: int | None) -> _library.Quanti
     converted = _library.Quantization(scale or 0, zero_point or 0)
     if converted.zero_point != (zero_point or 0):
         raise InvalidArgument(f"the zero point {zero_point} is out of range")
+    if scale and not converted.scale:
+        raise InvalidArgument(f"the scale {scale} is too small for a float32")
     return converted
 
 
 def numbers(name: str, value: Any) -> list[float]:
+    refuse_masks(value)
     array = np.asarray(value)
     if array.dtype.kind not in "biuf" or array.size > MAX_LIST:
         raise InvalidArgument(f"{name} takes a word or up to {MAX_LIST} numbers, not {value!r}")
+    # Parameters cross as doubles, and only these two become elements.
+    if name in ("value", "pad_value") and array.dtype.kind in "iu":
+        for number in array.ravel().tolist():
+            if float(number) != number:
+                raise InvalidArgument(
+                    f"{name}={number} has more than a parameter's 53 bits; concat a tensor of it"
+                )
     return [float(number) for number in array.flat]
 
 

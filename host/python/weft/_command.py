@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import tempfile
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from . import _arguments, _host
-from ._errors import DeviceError, InvalidArgument, WeftWarning
+from ._errors import DeviceError, InvalidArgument, warn
 from ._library import TYPES
+from ._narrowing import Loss
 from ._tensor import LOOKUPS, Operand, Result, Tensor, inputs_of, is_number
 
 COMMAND = Path(__file__).with_name("weft-command")
@@ -30,12 +30,12 @@ class Files:
         self.folder = Path(folder)
         self.count = 0
 
-    def save(self, operand: Any) -> str:
+    def save(self, operand: Any, loss: Loss | None = None) -> str:
         if isinstance(operand, str | os.PathLike):
             return os.fsdecode(operand)
         self.count += 1
         path = self.folder / f"{self.count}.npy"
-        np.save(path, _host.as_array(operand))
+        np.save(path, _host.as_array(operand, loss=loss))
         return str(path)
 
     def word_for(self, operand: Any) -> str:
@@ -46,7 +46,7 @@ class Files:
             layout = None if operand.layout == "strided" else operand.layout
             tags = tags_for(layout, None, operand.scale, operand.zero_point or None)
         else:
-            tags = [_host.in_memory_order(_host.as_array(operand))[1]]
+            tags = [_host.in_memory_order(_host.plain_array(operand))[1]]
         return ":".join([self.save(operand), *tags])
 
 
@@ -106,7 +106,7 @@ def carry_out(verb: str, flags: Mapping[str, object], words: Sequence[str] = ())
         raise InvalidArgument("\n".join(lines))
     for line in lines:
         if line.startswith("note: "):
-            warnings.warn(line.removeprefix("note: "), WeftWarning, stacklevel=4)
+            warn(line.removeprefix("note: "))
     return records
 
 
@@ -128,7 +128,7 @@ def with_typed_numbers(op: object, inputs: Sequence[Any]) -> list[Any]:
 def type_of(operand: Any) -> str | None:
     if is_number(operand) or isinstance(operand, os.PathLike):
         return None
-    dtype = operand.dtype if isinstance(operand, Tensor) else _host.as_array(operand).dtype
+    dtype = operand.dtype if isinstance(operand, Tensor) else _host.plain_array(operand).dtype
     return TYPES[_arguments.type_number(dtype)]
 
 
@@ -142,7 +142,8 @@ def run_case(
     named = [name for name, value in keywords.items() if is_model and hasattr(value, "shape")]
     with tempfile.TemporaryDirectory(prefix="weft-") as folder:
         files = Files(folder)
-        flags["expect"] = [files.save(each) for each in flags.get("expect", ())]
+        # A comparison allows for the rounding of an expected result.
+        flags["expect"] = [files.save(each, "overflow") for each in flags.get("expect", ())]
         words = [files.word_for(each) for each in case]
         words += [f"{name}={files.word_for(keywords.pop(name))}" for name in named]
         return carry_out(verb, flags, [*words, *case_words(keywords)])

@@ -2,14 +2,13 @@
 
 import ctypes as c
 import pathlib
-import warnings
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from . import _library
 from ._arguments import Path, encoded, joined
-from ._errors import InvalidArgument, WeftWarning
+from ._errors import InvalidArgument, warn
 from ._library import library, text
 from ._locks import ProcessLocks
 
@@ -23,7 +22,7 @@ hear_note = _library.NoteHearer(lambda note, _: notes.append(text(note)))
 def warn_of_notes() -> None:
     while notes:
         try:
-            warnings.warn(notes.popleft(), WeftWarning, stacklevel=4)
+            warn(notes.popleft())
         except IndexError:  # another thread took it
             return
 
@@ -74,6 +73,7 @@ class Context:
             on_note=hear_note,
         )
         self._handle = _library.make("context", "context_create", c.byref(options))
+        self._writing = ProcessLocks()  # held for each write to a tensor; see _views.py
 
     @property
     def device(self) -> str:

@@ -1,4 +1,7 @@
-"""An exception for each of the library's statuses."""
+"""An exception for each of the library's statuses, and Weft's warning."""
+
+import inspect
+import warnings
 
 
 class Error(Exception):
@@ -23,6 +26,14 @@ class DeviceError(Error, RuntimeError):
 
 class WeftWarning(UserWarning):
     """Something went wrong and was survived, such as a cache that can't be written."""
+
+
+def warn(message: str) -> None:
+    """At the line of the program that called Weft, however deep in the package this is."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, WeftWarning, stacklevel=level)
 
 
 BY_STATUS = {1: InvalidArgument, 2: Unsupported, 3: OutOfMemory, 4: DeviceError}

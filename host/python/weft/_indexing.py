@@ -4,6 +4,7 @@ import operator
 from typing import Any
 
 from ._errors import Unsupported
+from ._host import refuse_masks
 
 
 def spelled_out(index: object, rank: int) -> list[Any]:
@@ -24,6 +25,7 @@ def place_of(index: int, size: int) -> int:
 
 def slices(index: object, shape: tuple[int, ...]) -> tuple[list[range], tuple[int, ...]]:
     """What is taken along each axis, and the result's shape."""
+    refuse_masks(index)
     taken: list[range] = []
     sizes = []
     for part in spelled_out(index, len(shape)):

@@ -2,6 +2,7 @@
 
 import ctypes as c
 import weakref
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -149,7 +150,23 @@ class Handle(c.c_void_p):
         return self
 
     def __reduce__(self) -> Any:
-        raise TypeError("what lies on a device can't be copied or pickled; use .numpy() first")
+        raise TypeError(
+            "a context or a model can't be deep-copied or pickled; create another, or share it"
+        )
+
+
+def array_of(handles: Sequence[Handle]) -> "c.Array[c.c_void_p]":
+    """It does not keep them alive."""
+    return (c.c_void_p * len(handles))(*(each.value for each in handles))
+
+
+def describe(tensor: Handle) -> Description:
+    description: Description = library.weft_tensor_describe(tensor)
+    return description
+
+
+def sizes(shape: Shape) -> tuple[int, ...]:
+    return tuple(shape.size[: shape.rank])
 
 
 def shares_buffer(a: Handle, b: Handle) -> bool:

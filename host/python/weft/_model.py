@@ -9,9 +9,10 @@ from typing import Any
 from . import _arguments, _library
 from ._context import Context, default_context, warn_of_notes
 from ._errors import InvalidArgument
-from ._library import TYPES, Handle, library, text
+from ._library import TYPES, Handle, array_of, library, text
 from ._locks import ProcessLocks
-from ._tensor import Operand, Tensor, handles_of, tensor
+from ._tensor import Operand, Tensor, tensor
+from ._views import Elements
 
 
 @dataclass(frozen=True)
@@ -83,11 +84,12 @@ class Model:
             for each in self._in_order(operands, named)
         ]
         made = (c.c_void_p * len(self.outputs))()
+        handles = [each._handle for each in inputs]
         with self._running.own():
-            _library.call(
-                "graph_run", self._graph, handles_of(inputs), len(inputs), made, len(made)
-            )
-        outputs = [Tensor(Handle(address).own("tensor"), self.context) for address in made]
+            _library.call("graph_run", self._graph, array_of(handles), len(inputs), made, len(made))
+        outputs = [
+            Tensor(Elements(Handle(address).own("tensor")), self.context) for address in made
+        ]
         warn_of_notes()
         return outputs
 

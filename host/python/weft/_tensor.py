@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes as c
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 import numpy as np
@@ -12,7 +13,9 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _arguments, _host, _indexing, _library
 from ._context import Context, default_context, warn_of_notes
 from ._errors import InvalidArgument
-from ._library import LAYOUTS, TYPES, Handle, library
+from ._library import LAYOUTS, TYPES, Handle
+from ._narrowing import Loss
+from ._views import VIEW_OPS, Elements, slice_parameters
 
 if TYPE_CHECKING:
     import torch
@@ -82,17 +85,22 @@ class Tensor:
     # NumPy then leaves `array + tensor` to this class.
     __array_ufunc__ = None
 
-    def __init__(self, handle: Handle, context: Context, /) -> None:
-        if not isinstance(handle, Handle):
+    def __init__(self, elements: Elements, context: Context, /) -> None:
+        if not isinstance(elements, Elements):
             raise TypeError("a Tensor is made by weft.tensor(data)")
-        self._handle = handle
+        self._elements = elements
         self.context = context
-        description = library.weft_tensor_describe(handle)
-        self.shape: tuple[int, ...] = tuple(description.shape.size[: description.shape.rank])
+        description = _library.describe(self._handle)
+        self.shape: tuple[int, ...] = _library.sizes(description.shape)
         self.dtype = str(TYPES[description.type])
         self.layout = str(LAYOUTS[description.layout])
         self.scale: float | None = description.quantization.scale or None
         self.zero_point: int = description.quantization.zero_point
+
+    @property
+    def _handle(self) -> Handle:
+        """To read from. A view's may be a new one each time, so hold it while it is in use."""
+        return self._elements.read()
 
     @property
     def ndim(self) -> int:
@@ -127,6 +135,18 @@ class Tensor:
             raise InvalidArgument("a tensor lies on the device, so an array of it is a copy")
         return np.asarray(self.numpy(), dtype)
 
+    def __copy__(self) -> Tensor:
+        return self.to()
+
+    def __deepcopy__(self, memo: object) -> Tensor:
+        return self.to()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is unpickled into the default context."""
+        layout = None if self.layout == "strided" else self.layout
+        upload_again = partial(tensor, scale=self.scale, zero_point=self.zero_point)
+        return upload_again, (self.numpy(), layout)
+
     def __bool__(self) -> bool:
         return bool(self.item())
 
@@ -144,30 +164,24 @@ class Tensor:
     def __iter__(self) -> Iterator[Tensor]:
         return (self[index] for index in range(len(self)))
 
-    def _slice(self, parts: Sequence[range]) -> Tensor:
-        starts, stops = [part.start for part in parts], [part.stop for part in parts]
-        return run("slice", self, starts=starts, stops=stops, steps=[part.step for part in parts])
-
     def __getitem__(self, index: object) -> Tensor:
-        """A view, where strides can express it."""
+        """A view, in any layout."""
         parts, shape = _indexing.slices(index, self.shape)
-        view = self._slice(parts)
+        view = run("slice", self, **slice_parameters(parts))
         return view if view.shape == shape else run("reshape", view, shape=shape)
 
     def __setitem__(self, index: object, value: Operand) -> None:
         parts, shape = _indexing.slices(index, self.shape)
-        given = value if isinstance(value, Tensor) else tensor(value, context=self.context)
+        if not isinstance(value, Tensor):
+            # The value must not pass through f32 on its way to another type.
+            dtype = None if self.scale or self.dtype == "f32" else self.dtype
+            value = tensor(value, dtype=dtype, context=self.context)
         # This is a copy, so the value may overlap its place.
-        values, view = run("expand", given, shape=shape), self._slice(parts)
+        values = run("expand", value, shape=shape)
         if values.shape != (1,) * (values.ndim - len(shape)) + shape:
-            raise InvalidArgument(f"a value of shape {given.shape} does not fit {shape}")
-        whole = self
-        if not _library.shares_buffer(view._handle, self._handle):
-            whole = self.to("nchw")
-            view = whole._slice(parts)
+            raise InvalidArgument(f"a value of shape {value.shape} does not fit {shape}")
+        view = run("slice", self, **slice_parameters(parts))
         run("convert", run("reshape", values, shape=view.shape), out=view)
-        if whole is not self:
-            run("convert", whole, out=self)
 
     def __repr__(self) -> str:
         scale = f", scale={self.scale:g}, zero_point={self.zero_point}" if self.scale else ""
@@ -223,7 +237,14 @@ def upload(
         _arguments.quantization(scale, zero_point),
     )
     arguments = context._handle, c.c_void_p(dense.ctypes.data), c.byref(description)
-    return Tensor(_library.make("tensor", "tensor_from_data", *arguments), context)
+    return Tensor(Elements(_library.make("tensor", "tensor_from_data", *arguments)), context)
+
+
+def exact_type(dtype: object) -> str | None:
+    """NumPy's name for a type that was asked for. float64 is not one that Weft can give."""
+    if dtype is None or _arguments.given_type_name(dtype) == "float64":
+        return None
+    return _arguments.NUMPY_NAMES[_arguments.type_number(dtype)]
 
 
 def tensor(
@@ -245,7 +266,9 @@ def tensor(
         raise InvalidArgument(f"context= takes a weft.Context, not {context!r}")
     layout, dtype = _arguments.layout_and_type(layout, dtype)
     context = context or (data.context if isinstance(data, Tensor) else default_context())
-    array = _host.as_array(data)
+    array = _host.as_array(
+        data, None if scale else exact_type(dtype), "overflow" if scale else None
+    )
     own_type = _arguments.type_number(array.dtype)
     wanted_type = _arguments.type_number(dtype) or own_type
     if isinstance(data, Tensor) and data.scale:
@@ -268,7 +291,8 @@ def is_number(operand: object) -> bool:
 
 def place_number(number: Any, peer: Tensor | None, context: Context) -> Tensor:
     if peer is None or peer.dtype in FLOATS or isinstance(number, float):
-        return tensor(np.float32(number), context=context)
+        loss: Loss = "units" if peer is None else "underflow"
+        return tensor(_host.as_array(float(number), loss=loss), context=context)
     if peer.scale:
         raise InvalidArgument("a number has no scale; give the quantized tensor's .to(dtype='f32')")
     dtype = _arguments.numpy_name(peer.dtype)
@@ -292,19 +316,26 @@ def place(operands: Sequence[Any], out: Tensor | None) -> tuple[list[Tensor], Te
 
 def describe_result(**result: Unpack[Result]) -> _library.Result:
     then, then_parameters = _arguments.split_then(result.get("then"))
-    out = result.get("out")
     return _library.Result(
         layout=_arguments.layout_number(result.get("layout")),
         type=_arguments.type_number(result.get("dtype")),
         quantization=_arguments.quantization(result.get("scale"), result.get("zero_point")),
         then=_arguments.encoded(then),
         then_arguments=_arguments.arguments(then_parameters),
-        into=None if out is None else out._handle,
     )
 
 
-def handles_of(tensors: Sequence[Tensor]) -> c.Array[c.c_void_p]:
-    return (c.c_void_p * len(tensors))(*(each._handle.value for each in tensors))
+def asks_for_nothing(result: _library.Result) -> bool:
+    scale, zero_point = result.quantization.scale, result.quantization.zero_point
+    return not (result.layout or result.type or result.then is not None or scale or zero_point)
+
+
+def launch(
+    op: str, inputs: Sequence[Tensor], parameters: dict[str, Any], result: _library.Result
+) -> Handle:
+    handles = [each._handle for each in inputs]
+    call = _library.array_of(handles), len(handles), _arguments.arguments(parameters)
+    return _library.make("tensor", "run", _arguments.encoded(op), *call, c.byref(result))
 
 
 def inputs_of(op: object, operands: Sequence[Any]) -> list[Any]:
@@ -322,7 +353,7 @@ def run(op: str, *operands: Operand | None, **keywords: Any) -> Tensor:
     """Any op by name. The keywords are its parameters and those of `Result`."""
     given = inputs_of(op, operands)
     result = {name: keywords.pop(name, None) for name in Result.__annotations__}
-    out = result["out"]
+    out: Tensor | None = result["out"]
     if out is not None and not isinstance(out, Tensor):
         raise InvalidArgument(f"{op}: out= takes a weft.Tensor, not a {type(out).__name__}")
     if op in LOOKUPS:
@@ -332,7 +363,14 @@ def run(op: str, *operands: Operand | None, **keywords: Any) -> Tensor:
     stays_half = peer is not None and peer.dtype == "f16" and any(map(is_number, given))
     if stays_half and out is None and result["dtype"] is None and op not in COMPARISONS:
         result["dtype"] = "f16"
-    call = _arguments.encoded(op), handles_of(inputs), len(inputs), _arguments.arguments(keywords)
-    handle = _library.make("tensor", "run", *call, c.byref(describe_result(**result)))
+    described = describe_result(**result)
+    if out is not None:
+        with out.context._writing.own(), out._elements.writing() as target:
+            described.into = target
+            launch(op, inputs, keywords, described)
+    elif str(op).lower() in VIEW_OPS and len(inputs) == 1 and asks_for_nothing(described):
+        out = Tensor(inputs[0]._elements.view(op.lower(), keywords), inputs[0].context)
+    else:
+        out = Tensor(Elements(launch(op, inputs, keywords, described)), inputs[0].context)
     warn_of_notes()
-    return Tensor(handle, inputs[0].context) if out is None else out
+    return out

@@ -1,0 +1,48 @@
+"""float64 as one of Weft's types, with a warning for what that loses."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import warn
+
+# The least loss that is worth a warning: any rounding; an error of a half or more, as in a count or
+# a timestamp; a number that becomes 0; or only one that becomes infinite.
+Loss = Literal["rounding", "units", "underflow", "overflow"]
+LARGEST_COUNT = 2.0**53
+
+
+def to_integers(wide: NDArray[Any], dtype: str) -> NDArray[Any]:
+    """As on the device, it truncates and saturates, and NaN gives 0."""
+    limits = np.iinfo(dtype)
+    is_above = wide >= float(limits.max + 1)
+    within = np.where(is_above | np.isnan(wide), 0, np.maximum(wide, float(limits.min)))
+    return np.where(is_above, np.array(limits.max, dtype), within.astype(dtype))
+
+
+def lost_places(wide: NDArray[Any], narrow: NDArray[Any], loss: Loss) -> NDArray[Any]:
+    if loss == "rounding":
+        return np.asarray((narrow != wide) & ~np.isnan(wide))
+    lost = np.isinf(narrow) & np.isfinite(wide)
+    if loss != "overflow":
+        lost |= (narrow == 0) & (wide != 0)
+    if loss == "units":
+        lost |= (abs(wide - narrow) >= 0.5) & (abs(wide) <= LARGEST_COUNT)
+    return np.asarray(lost)
+
+
+def narrowed(wide: NDArray[Any], dtype: str, loss: Loss) -> NDArray[Any]:
+    """In one step, since going by way of float32 would round twice."""
+    if np.dtype(dtype).kind in "iu":
+        return to_integers(wide, dtype)
+    with np.errstate(all="ignore"):
+        narrow = wide.astype(dtype)
+        lost = np.False_ if dtype == "bool" else lost_places(wide, narrow, loss)
+    if lost.any():
+        # The text names no value, so that Python shows it only once for each line of a program.
+        is_infinite = np.isinf(narrow[lost]).any()
+        what = "become infinite" if is_infinite else "lose digits"
+        mend = "scale them down" if is_infinite else "to accept that, make them float32 first"
+        warn(f"Weft has no float64, and some values {what} as {dtype}; {mend}")
+    return narrow

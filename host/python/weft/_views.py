@@ -1,0 +1,169 @@
+"""Views that act alike in every layout.
+
+The library copies a slice or a reshape that a layout can't share. Such a view is kept here as the
+steps that lead to it. They are run again once its tensor has changed, and a write to it is copied
+back through them.
+"""
+
+import ctypes as c
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from . import _arguments, _library, _strides
+from ._library import LAYOUTS, Handle
+from ._strides import Sizes
+
+VIEW_OPS = ("identity", "permute", "slice", "reshape", "flatten")
+WIDEST_BLOCK = 16
+Arguments: TypeAlias = "c.Array[_library.Argument]"
+
+
+def apply(op: str, x: Handle, arguments: "Arguments | None" = None, **result: object) -> Handle:
+    call = op.encode(), c.byref(x), 1, arguments, c.byref(_library.Result(**result))
+    return _library.make("tensor", "run", *call)
+
+
+def copy_by(op: str, x: Handle, arguments: Arguments) -> Handle:
+    """A view op that is asked for a type makes a copy, which the library lets its owner write."""
+    description = _library.describe(x)
+    return apply(op, x, arguments, type=description.type, quantization=description.quantization)
+
+
+def shape_of(x: Handle) -> Sizes:
+    return _library.sizes(_library.describe(x).shape)
+
+
+def shape_after(op: str, x: Handle, arguments: Arguments) -> Sizes:
+    given, made = _library.describe(x), _library.Description()
+    _library.call("infer", op.encode(), c.byref(given), 1, arguments, None, c.byref(made))
+    return _library.sizes(made.shape)
+
+
+def slice_parameters(parts: Sequence[range]) -> dict[str, list[int]]:
+    return {
+        "starts": [part.start for part in parts],
+        "stops": [part.stop for part in parts],
+        "steps": [part.step for part in parts],
+    }
+
+
+def slice_of(x: Handle, parts: Sequence[range]) -> Handle:
+    return apply("slice", x, _arguments.arguments(slice_parameters(parts)))
+
+
+def integers(parameters: Mapping[str, object], name: str) -> list[int]:
+    given = parameters.get(name)
+    return [] if given is None else [int(each) for each in _arguments.numbers(name, given)]
+
+
+def parts_taken(shape: Sizes, parameters: Mapping[str, object]) -> list[range]:
+    """By a slice with these parameters, along each axis."""
+    starts, stops, steps = (
+        dict(enumerate(integers(parameters, name))) for name in ("starts", "stops", "steps")
+    )
+    return [
+        range(size)[starts.get(axis) : stops.get(axis) : steps.get(axis)]
+        for axis, size in enumerate(shape)
+    ]
+
+
+def write_slice(whole: Handle, parts: Sequence[range], values: Handle) -> None:
+    """Every layout shares a slice of whole blocks, so that one is rewritten by way of nchw."""
+    blocks, inner = [], []
+    for part, size in zip(parts, shape_of(whole), strict=True):
+        start = part.start - part.start % WIDEST_BLOCK
+        blocks.append(range(start, min(part.stop + -part.stop % WIDEST_BLOCK, size)))
+        inner.append(range(part.start - start, part.stop - start, part.step))
+    region = slice_of(whole, blocks)
+    plain = apply("convert", region, layout=LAYOUTS.index("nchw"))
+    target = slice_of(plain, inner)
+    apply("convert", values, into=target)
+    apply("convert", plain, into=region)
+
+
+@dataclass(frozen=True)
+class Step:
+    op: str
+    arguments: Arguments
+    parts: list[range] | None  # of a slice
+    shares: bool
+
+    def forward(self, x: Handle) -> Handle:
+        return (apply if self.shares else copy_by)(self.op, x, self.arguments)
+
+    def write_back(self, x: Handle, y: Handle) -> None:
+        """Makes x hold what has been written to y, which was made from it."""
+        if self.shares:
+            return
+        if self.parts is None:
+            apply("reshape", y, _arguments.arguments({"shape": shape_of(x)}), into=x)
+        else:
+            write_slice(x, self.parts, y)
+
+
+@dataclass
+class Writes:
+    """The count of the writes to a tensor and all of its views, which they share."""
+
+    count: int = 0
+
+
+class Elements:
+    """Where a tensor's elements are: in `base` itself, or where `steps` lead from there."""
+
+    def __init__(self, base: Handle) -> None:
+        self.base = base
+        self.steps: tuple[Step, ...] = ()
+        self.strides: Sizes | None = None  # as in nchw; None until it is a view
+        self.writes = Writes()
+        self.latest = (0, base)  # what the steps gave, after so many writes
+
+    def read(self) -> Handle:
+        if not self.steps:
+            return self.base
+        count, handle = self.latest
+        return handle if count == self.writes.count else self.replay()[-1]
+
+    def replay(self) -> list[Handle]:
+        count, handles = self.writes.count, [self.base]
+        for step in self.steps:
+            handles.append(step.forward(handles[-1]))
+        self.latest = (count, handles[-1])
+        return handles
+
+    @contextmanager
+    def writing(self) -> Iterator[Handle]:
+        """Lends a tensor to write into. Copying it back rewrites its neighbours too, so only one
+        thread at a time may be writing."""
+        handles = self.replay()
+        try:
+            yield handles[-1]
+            for index in reversed(range(len(self.steps))):
+                self.steps[index].write_back(handles[index], handles[index + 1])
+        finally:
+            self.writes.count += 1
+
+    def view(self, op: str, parameters: Mapping[str, object]) -> "Elements":
+        """The result of a view op. Only a reshape that nchw could not share is a copy."""
+        count, x = self.writes.count, self.read()
+        arguments = _arguments.arguments(parameters)
+        shape, new_shape = shape_of(x), shape_after(op, x, arguments)
+        parts = parts_taken(shape, parameters) if op == "slice" else None
+        old = self.strides or _strides.dense(shape)
+        if parts is not None:
+            strides: Sizes | None = _strides.sliced(old, parts)
+        elif op == "permute":
+            strides = tuple(old[axis] for axis in integers(parameters, "axes"))
+        else:
+            strides = _strides.reshaped(shape, old, new_shape)
+        if strides is None:
+            return Elements(copy_by(op, x, arguments))
+        y = apply(op, x, arguments)
+        shares = _library.shares_buffer(x, y)
+        made = Elements(y)
+        made.strides, made.writes, made.latest = strides, self.writes, (count, y)
+        if self.steps or not shares:
+            made.base, made.steps = self.base, (*self.steps, Step(op, arguments, parts, shares))
+        return made
