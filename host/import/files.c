@@ -30,6 +30,15 @@ static bool climbs(const char *name) {
     return false;
 }
 
+/* Hugging Face's cache keeps every file in one folder of blobs, and a model's folder holds links.
+ */
+static bool lies_beside(const char *resolved, const char *model_path) {
+    char model[PATH_MAX];
+    int length = weft_path_folder_length(resolved);
+    return weft_path_resolve(model_path, model) && weft_path_folder_length(model) == length &&
+           strncmp(model, resolved, (size_t)length) == 0;
+}
+
 static weft_status resolve(const char *model_path, const char *name, char *resolved) {
     if (weft_path_is_absolute(name) || climbs(name))
         return WEFT_REFUSE("it is outside the model's folder");
@@ -42,8 +51,9 @@ static weft_status resolve(const char *model_path, const char *name, char *resol
     if (!weft_path_resolve(path, resolved))
         return WEFT_REFUSE("%s", strerror(errno));
     size_t shared = strlen(folder);
-    if (shared > 1 && (strncmp(resolved, folder, shared) != 0 ||
-                       (resolved[shared] != '/' && resolved[shared] != '\0')))
+    bool is_inside = shared <= 1 || (strncmp(resolved, folder, shared) == 0 &&
+                                     (resolved[shared] == '/' || resolved[shared] == '\0'));
+    if (!is_inside && !lies_beside(resolved, model_path))
         return WEFT_REFUSE("it is a link to outside the model's folder; copy the file there");
     return WEFT_OK;
 }

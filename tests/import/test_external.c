@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/integers.h"
 #include "base/text.h"
 #include "import/running.h"
 
@@ -73,6 +74,31 @@ TEST(no_file_outside_it_is_read) {
     assert_refused(load("location=up/model-private"), "link to outside");
 }
 
+/* As in Hugging Face's cache, with model/ as its folder of blobs. A model that is no link has none.
+ */
+TEST(links_into_one_folder_of_blobs_are_followed) {
+    static const char *const links[][2] = {{"../../model/m.onnx", "cache/onnx/model.onnx"},
+                                           {"../../model/blob", "cache/onnx/data"},
+                                           {"../../model-private", "cache/onnx/private"},
+                                           {"../../model/far", "cache/onnx/onward"},
+                                           {"../../model/parts/a..b", "cache/onnx/deeper"}};
+    assert_false(mkdir("cache", 0700) || mkdir("cache/onnx", 0700));
+    write_file("model/blob", array_of("f32 2 50 60"));
+    for (int index = 0; index < WEFT_LENGTH(links); index++)
+        assert_false(symlink(links[index][0], links[index][1]));
+    static const char path[] = "cache/onnx/model.onnx";
+    assert_ok(add_weight(path, "location=data", "f32 2 51 62"));
+    assert_refused(add_weight(path, "location=private", ""), "link to outside");
+    assert_refused(add_weight(path, "location=onward", ""), "link to outside");
+    assert_refused(add_weight(path, "location=deeper", ""), "link to outside");
+    assert_refused(add_weight(path, "location=../../model/blob", ""), "outside the model's folder");
+    assert_false(remove(path) || link("model/m.onnx", path));
+    assert_refused(add_weight(path, "location=data", ""), "link to outside");
+    for (int index = 0; index < WEFT_LENGTH(links); index++)
+        assert_false(remove(links[index][1]));
+    assert_false(remove("model/blob") || remove("cache/onnx") || remove("cache"));
+}
+
 TEST(a_missing_or_short_file_is_named) {
     assert_refused(load("location=absent"), "absent", "No such file");
     assert_refused(load("location=parts"), "not an ordinary file");
@@ -92,6 +118,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(weights_are_read_from_the_models_folder),
         cmocka_unit_test(no_file_outside_it_is_read),
+        cmocka_unit_test(links_into_one_folder_of_blobs_are_followed),
         cmocka_unit_test(a_missing_or_short_file_is_named),
         cmocka_unit_test(a_model_from_memory_has_no_other_files),
     };
