@@ -136,16 +136,6 @@ weft_value *weft_as_type(weft_builder *b, weft_value *x, weft_type type) {
     return weft_build(b, "convert", &x, 1, NULL, WEFT_RESULT(.type = type));
 }
 
-weft_value *weft_cast(weft_builder *b, weft_value *x, weft_type type) {
-    const weft_type_facts *from = weft_type_of(weft_value_type(x)), *to = weft_type_of(type);
-    if (from->is_float || to->is_float || type == WEFT_BOOL ||
-        weft_is_quantized(x->description.quantization) ||
-        (from->lowest >= to->lowest && from->highest <= to->highest))
-        return weft_as_type(b, x, type);
-    return weft_build(b, "convert", &x, 1, WEFT_ARGUMENTS(WEFT_NUMBERS("wrap", 1)),
-                      WEFT_RESULT(.type = type));
-}
-
 static weft_value *to_shape(weft_builder *b, const char *op, weft_value *x, weft_shape shape) {
     if (weft_shape_equal(&x->description.shape, &shape))
         return x;

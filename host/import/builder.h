@@ -52,8 +52,6 @@ weft_value *weft_reduced(weft_builder *b, const char *op, weft_value *x, unsigne
 
 /* Each gives x itself if there is nothing to do. */
 weft_value *weft_as_type(weft_builder *b, weft_value *x, weft_type type);
-/* As C casts it: an integer that does not fit another integer type wraps. */
-weft_value *weft_cast(weft_builder *b, weft_value *x, weft_type type);
 weft_value *weft_as_shape(weft_builder *b, weft_value *x, weft_shape shape);
 weft_value *weft_expanded(weft_builder *b, weft_value *x, weft_shape shape);
 weft_value *weft_sliced(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t stop,

@@ -165,7 +165,7 @@ static weft_onnx_attribute *attribute_of(writer *w, char *text) {
         made->kind = GRAPH;
         made->has_graph = true;
         made->graph = packed_graph(w, text + 1);
-    } else if (isalpha((unsigned char)*text)) {
+    } else if (isalpha((unsigned char)*text) || *text == '.') {
         made->kind = WORD;
         made->word = text;
     } else {

@@ -85,6 +85,25 @@ TEST(casts_between_integers_wrap) {
                  (const char *[]){"128 255 127 0", "-128 -1 127 0", "128 255 127 0", "1 1 1 0"});
 }
 
+TEST(an_int64_keeps_all_bits) {
+    weft_graph *graph = graph_of(
+        "input x i64 1 3; weight big i64 scalar 9007199254740993; weight zero i64 scalar 0;"
+        "weight pads i64 4 1 -1 0 1; p = Pad x pads big; c = Equal x zero; w = Where c big x;"
+        "output p w");
+    assert_gives(graph, "i64 1x3 0 4294967296 -9007199254740993",
+                 "i64 2x3 9007199254740993 9007199254740993 9007199254740993 4294967296 "
+                 "-9007199254740993 9007199254740993;"
+                 "i64 1x3 9007199254740993 4294967296 -9007199254740993");
+    weft_graph_release(graph);
+}
+
+TEST(a_pads_value_may_be_computed) {
+    weft_graph *graph = graph_of("input x f32 1 2; weight pads i64 4 0 1 0 0;"
+                                 "m = ReduceMax x keepdims=0; y = Pad x pads m; output y");
+    assert_gives(graph, "f32 1x2 3 7", "f32 1x3 7 3 7");
+    weft_graph_release(graph);
+}
+
 TEST(an_unsupported_model_gives_no_graph) {
     weft_model *model;
     weft_graph *graph;
@@ -101,6 +120,8 @@ int main(void) {
         cmocka_unit_test(weights_may_be_halves),
         cmocka_unit_test(an_output_may_be_an_input_a_weight_or_another_output),
         cmocka_unit_test(casts_between_integers_wrap),
+        cmocka_unit_test(an_int64_keeps_all_bits),
+        cmocka_unit_test(a_pads_value_may_be_computed),
         cmocka_unit_test(an_unsupported_model_gives_no_graph),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);

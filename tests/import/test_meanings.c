@@ -143,6 +143,20 @@ TEST(einsum_sums_permutes_and_multiplies) {
                          "f32 2x1x2; f32 2x3", "f32 3x2 3 9 4 14 5 19"));
 }
 
+TEST(an_ellipsis_in_einsum_broadcasts) {
+    assert_ok(
+        try_script("input x f32 2 1 2; input w f32 3 2; y = Einsum x w equation=...k,...k->...;"
+                   "z = Einsum x equation=b...; output y z",
+                   "f32 2x1x2; f32 3x2", "f32 2x3 1 3 5 3 13 23; f32 1x2x2 0 2 1 3"));
+}
+
+TEST(a_range_of_int64_keeps_all_bits) {
+    assert_ok(try_script("input a i64; input b i64; input c i64; y = Range a b c; output y",
+                         "i64 scalar 9223372036854775807; i64 scalar -9223372036854775808;"
+                         "i64 scalar -9223372036854775807",
+                         "i64 3 9223372036854775807 0 -9223372036854775807"));
+}
+
 TEST(a_slice_can_be_assigned_to) {
     assert_ok(try_script("input x f32 2 3; input u f32 2 1; weight i i64 2x1 -1 0;"
                          "y = ScatterElements x i u axis=1; output y",
@@ -202,6 +216,8 @@ int main(void) {
         cmocka_unit_test(an_index_can_be_compared_on_the_device),
         cmocka_unit_test(constant_indices_are_checked),
         cmocka_unit_test(einsum_sums_permutes_and_multiplies),
+        cmocka_unit_test(an_ellipsis_in_einsum_broadcasts),
+        cmocka_unit_test(a_range_of_int64_keeps_all_bits),
         cmocka_unit_test(a_slice_can_be_assigned_to),
         cmocka_unit_test(halves_are_summed_as_floats),
         cmocka_unit_test(a_branch_is_chosen_by_a_shape),

@@ -38,6 +38,24 @@ TEST(a_blend_of_bytes_without_a_scale_is_rounded) {
                  "u8 1x1x2x1 2 3", "u8 1x1x1x1 3");
 }
 
+TEST(casts_between_integers_wrap) {
+    assert_gives(TENSORS({"x", "i64 2"}, NODE("y", "i32 1", "CAST", "x")),
+                 "i64 2 4294967301 2147483648", "i32 2 5 -2147483648");
+    assert_gives(TENSORS({"x", "i64 2"}, NODE("y", "u8 1", "CAST", "x")), "i64 2 4294967301 -1",
+                 "u8 2 5 255");
+}
+
+TEST(an_int64_keeps_all_bits) {
+    assert_gives(TENSORS({"x", "i64 1"}, {"pads", "i32 1x2 1 0", STORED},
+                         {"value", "i64 scalar 9007199254740993", STORED},
+                         NODE("y", "i64 1", "PADV2", "x pads value")),
+                 "i64 1 7", "i64 2 9007199254740993 7");
+    assert_gives(TENSORS({"x", "i64 scalar"}, {"limit", "i64 scalar 9007199254740996", STORED},
+                         {"step", "i64 scalar 2", STORED},
+                         NODE("y", "i64 1", "RANGE", "x limit step")),
+                 "i64 scalar 9007199254740993", "i64 2 9007199254740993 9007199254740995");
+}
+
 TEST(weights_may_be_halves_bytes_sparse_or_past_the_end) {
     const tflite_tensor weights[] = {
         {"w", "f16 2x4 0 0 1 2 3 4 0 0", STORED},
@@ -147,6 +165,8 @@ int main(void) {
         cmocka_unit_test(a_depth_multiplier_keeps_a_channels_results_together),
         cmocka_unit_test(a_quantized_convolution_pads_with_the_zero_point_and_saturates),
         cmocka_unit_test(a_blend_of_bytes_without_a_scale_is_rounded),
+        cmocka_unit_test(casts_between_integers_wrap),
+        cmocka_unit_test(an_int64_keeps_all_bits),
         cmocka_unit_test(weights_may_be_halves_bytes_sparse_or_past_the_end),
         cmocka_unit_test(axes_are_the_models_in_whichever_order_they_are_held),
         cmocka_unit_test(a_long_concatenation_rounds_each_input_once),

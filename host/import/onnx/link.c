@@ -45,8 +45,7 @@ static weft_status declare(weft_onnx_reader *reader, scope *own, const char *nam
     return WEFT_OK;
 }
 
-static weft_status resolve(weft_onnx_reader *reader, const scope *own, const char *name,
-                           weft_onnx_tensor **tensor) {
+static weft_status find(const scope *own, const char *name, weft_onnx_tensor **tensor) {
     const binding *found = NULL;
     for (; own && !found; own = own->outer)
         found = bsearch(&(binding){name}, own->bindings, own->binding_count, sizeof *found,
@@ -54,6 +53,12 @@ static weft_status resolve(weft_onnx_reader *reader, const scope *own, const cha
     if (!found)
         return WEFT_REFUSE("nothing in the model makes the tensor '%s'", name);
     *tensor = found->tensor;
+    return WEFT_OK;
+}
+
+static weft_status resolve(weft_onnx_reader *reader, const scope *own, const char *name,
+                           weft_onnx_tensor **tensor) {
+    WEFT_TRY(find(own, name, tensor));
     if (!*tensor || (*tensor)->is_read)
         return WEFT_OK;
     (*tensor)->is_read = true;
@@ -62,6 +67,30 @@ static weft_status resolve(weft_onnx_reader *reader, const scope *own, const cha
     if (status && status != WEFT_UNSUPPORTED)
         return WEFT_FAIL(status, "the weight '%s': %s", name, weft_last_error());
     return weft_onnx_note(reader, NULL, name, status);
+}
+
+static bool is_op(const WeftOnnx__Node *source, const char *op) {
+    return weft_onnx_is_standard(source->domain) && strcmp(source->op, op) == 0;
+}
+
+/* A Resize's region may be doubles in a model that has no others. It gets a copy in floats. */
+static weft_status resolve_region(weft_onnx_reader *reader, const scope *own, const char *name,
+                                  weft_onnx_tensor **tensor) {
+    WEFT_TRY(find(own, name, tensor));
+    const WeftOnnx__Tensor *stored = *tensor ? (*tensor)->stored : NULL;
+    if (!weft_onnx_has_doubles(stored) || stored->n_sizes != 1 || stored->sizes[0] > WEFT_MAX_LIST)
+        return resolve(reader, own, name, tensor);
+    WEFT_TRY_ALLOCATE(reader->heap, *tensor, 1);
+    (*tensor)->number = reader->program->tensor_count++;
+    return weft_onnx_decode_doubles(reader, stored, &(*tensor)->constant);
+}
+
+/* A Constant of doubles counts as a weight, so that only what reads it decides if it is supported.
+ */
+static const WeftOnnx__Tensor *doubles_of(const WeftOnnx__Node *source) {
+    bool has_value = is_op(source, "Constant") && source->n_attributes == 1;
+    const WeftOnnx__Tensor *value = has_value ? source->attributes[0]->tensor : NULL;
+    return weft_onnx_has_doubles(value) ? value : NULL;
 }
 
 static weft_status declare_given(weft_onnx_reader *reader, scope *own) {
@@ -114,7 +143,8 @@ static weft_status declare_node(linker *links, scope *own, const WeftOnnx__Node 
     for (size_t index = 0; index < source->n_outputs; index++)
         if (*source->outputs[index])
             WEFT_TRY(declare(reader, own, source->outputs[index],
-                             (weft_onnx_tensor){.producer = node}, &node->outputs[index]));
+                             (weft_onnx_tensor){.producer = node, .stored = doubles_of(source)},
+                             &node->outputs[index]));
     return WEFT_OK;
 }
 
@@ -208,9 +238,14 @@ static const WeftOnnx__Function *function_of(const WeftOnnx__Model *model,
 static weft_status link_node(linker *links, const scope *own, const WeftOnnx__Node *source,
                              weft_onnx_node *node) {
     weft_onnx_reader *reader = links->reader;
-    for (size_t index = 0; index < source->n_inputs; index++)
+    if (doubles_of(source))
+        return WEFT_OK;
+    for (size_t index = 0; index < source->n_inputs; index++) {
+        bool is_region = index == 1 && is_op(source, "Resize");
         if (*source->inputs[index])
-            WEFT_TRY(resolve(reader, own, source->inputs[index], &node->inputs[index]));
+            WEFT_TRY((is_region ? resolve_region : resolve)(reader, own, source->inputs[index],
+                                                            &node->inputs[index]));
+    }
     WEFT_TRY(bind_attributes(reader->heap, own, source, node));
     const WeftOnnx__Function *function = function_of(reader->source, source);
     if (function)

@@ -2,7 +2,7 @@
 #ifndef WEFT_IMPORT_ONNX_OP_H
 #define WEFT_IMPORT_ONNX_OP_H
 
-#include "import/builder.h"
+#include "import/common_ops.h"
 #include "import/onnx/program.h"
 
 /* A node with its inputs' values. */

@@ -84,6 +84,11 @@ weft_status weft_onnx_type(int64_t element, weft_type *type);
 weft_status weft_onnx_decode(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
                              weft_onnx_constant *constant);
 
+bool weft_onnx_has_doubles(const WeftOnnx__Tensor *stored);
+/* A tensor of doubles, as floats. */
+weft_status weft_onnx_decode_doubles(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
+                                     weft_onnx_constant *constant);
+
 /* Makes the program's nodes and tensors. */
 weft_status weft_onnx_link(weft_onnx_reader *reader);
 /* Finds a node's row and checks the node against it. If all is well, that gives it its role. */

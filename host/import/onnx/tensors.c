@@ -153,3 +153,28 @@ weft_status weft_onnx_decode(weft_onnx_reader *reader, const WeftOnnx__Tensor *s
     *constant = decoded;
     return WEFT_OK;
 }
+
+enum { INT64 = 7, DOUBLE = 11 };
+
+bool weft_onnx_has_doubles(const WeftOnnx__Tensor *stored) {
+    return stored && stored->type == DOUBLE;
+}
+
+/* A double is as wide as an int64, so it is read as one wherever it is stored. */
+weft_status weft_onnx_decode_doubles(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
+                                     weft_onnx_constant *constant) {
+    WeftOnnx__Tensor as_bits = *stored;
+    as_bits.type = INT64;
+    as_bits.wide_integers = (int64_t *)(void *)stored->doubles;
+    as_bits.n_wide_integers = stored->n_doubles;
+    WEFT_TRY(weft_onnx_decode(reader, &as_bits, constant));
+    float *floats;
+    WEFT_TRY_ALLOCATE(reader->heap, floats, weft_shape_count(&constant->shape));
+    for (int64_t index = 0; index < weft_shape_count(&constant->shape); index++) {
+        double number;
+        memcpy(&number, (const int64_t *)constant->data + index, sizeof number);
+        floats[index] = (float)number;
+    }
+    *constant = (weft_onnx_constant){WEFT_F32, constant->shape, floats};
+    return WEFT_OK;
+}

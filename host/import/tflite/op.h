@@ -2,6 +2,7 @@
 #ifndef WEFT_IMPORT_TFLITE_OP_H
 #define WEFT_IMPORT_TFLITE_OP_H
 
+#include "import/common_ops.h"
 #include "import/tflite/arrangement.h"
 #include "import/tflite/program.h"
 

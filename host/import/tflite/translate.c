@@ -24,8 +24,9 @@ static weft_value *as_declared(weft_builder *b, weft_value *y, const weft_tflite
         return WEFT_LACKING(b, "a result with scales by channel");
     if (weft_value_type(y) == tensor->type)
         return weft_relabelled(b, y, tensor->quantization);
-    bool quantizes = weft_is_float(y) && weft_is_quantized(tensor->quantization);
-    return weft_build(b, quantizes ? "quantize" : "convert", &y, 1, NULL,
+    if (!weft_is_quantized(tensor->quantization))
+        return weft_cast(b, y, tensor->type);
+    return weft_build(b, weft_is_float(y) ? "quantize" : "convert", &y, 1, NULL,
                       WEFT_RESULT(.type = tensor->type, .quantization = tensor->quantization));
 }
 

@@ -1,4 +1,6 @@
 /* Elementwise arithmetic and functions. Sub is with the softmaxes, which it may spell. */
+#include <math.h>
+
 #include "import/onnx/op.h"
 
 static weft_value *fold(weft_builder *b, const weft_onnx_call *call) {
@@ -23,7 +25,12 @@ static weft_value *power(weft_builder *b, const weft_onnx_call *call) {
     if (!weft_is_float(exponent))
         return weft_binary(b, "pow", base, weft_as_type(b, exponent, weft_value_type(base)));
     /* Truncating a float's power can fall one short of a whole result. */
-    return WEFT_LACKING(b, "an integer to the power of a float");
+    bool is_number = exponent->is_knowable && weft_value_count(exponent) == 1;
+    double number = is_number ? weft_build_know_number(b, exponent, "an exponent") : NAN;
+    if (number != trunc(number) || number < 0 || number > INT8_MAX)
+        return WEFT_LACKING(
+            b, "an integer to the power of a float that is not a small whole constant");
+    return weft_binary(b, "pow", base, weft_as_type(b, exponent, weft_value_type(base)));
 }
 
 static weft_value *modulo(weft_builder *b, const weft_onnx_call *call) {

@@ -1,5 +1,4 @@
 /* The ops whose results follow from attributes and shapes alone. */
-#include <math.h>
 #include <string.h>
 
 #include "import/onnx/op.h"
@@ -50,22 +49,7 @@ static weft_value *size_of(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *range(weft_builder *b, const weft_onnx_call *call) {
-    double start = weft_build_know_number(b, call->x, "a start");
-    double limit = weft_build_know_number(b, call->inputs[1], "a limit");
-    double step = weft_build_know_number(b, call->inputs[2], "a delta");
-    /* Other runtimes divide floats as floats, which decides whether a last step is taken. */
-    double count = ceil(weft_is_float(call->x) ? (float)(limit - start) / (float)step
-                                               : (limit - start) / step);
-    if (!(count <= WEFT_MAX_ELEMENTS) || step == 0)
-        return WEFT_MALFORMED(b, "from %g to %g by %g is too many steps", start, limit, step);
-    if (weft_value_type(call->x) == WEFT_I64 && fmax(fabs(start), fabs(limit)) >= 0x1p53)
-        return WEFT_LACKING(b, "a start or a limit past 2^53");
-    weft_value *y;
-    void *data =
-        weft_build_blank(b, weft_value_type(call->x), WEFT_SHAPE((int64_t)fmax(count, 0)), &y);
-    for (int64_t index = 0; data && index < weft_value_count(y); index++)
-        weft_element_store(weft_value_type(y), data, index, start + (double)index * step);
-    return y;
+    return weft_range(b, call->x, call->inputs[1], call->inputs[2], false);
 }
 
 static weft_value *eye_like(weft_builder *b, const weft_onnx_call *call) {

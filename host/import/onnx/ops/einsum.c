@@ -38,28 +38,47 @@ static labels joined(labels first, labels second) {
     return first;
 }
 
-/* Reads up to a comma, an arrow or the end. */
-static labels read_labels(weft_builder *b, const char **text) {
+/* The axes of an ellipsis are labelled with digits, and line up at the end as in a broadcast. */
+static const char digits[WEFT_MAX_RANK + 1] = "76543210";
+
+/* Reads up to a comma, an arrow or the end. An ellipsis stands for `unnamed` axes. */
+static labels read_labels(weft_builder *b, const char **text, int64_t unnamed) {
     labels set = {0};
-    for (; **text && !strchr(",-", **text); ++*text) {
-        if (**text == ' ')
-            continue;
-        if (!isalpha((unsigned char)**text) || has(set, **text))
-            WEFT_LACKING(b, "an equation with an ellipsis or a diagonal");
-        else if (strlen(set.letters) == WEFT_MAX_RANK)
-            WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
-        else
+    for (bool has_ellipsis = false; !b->status && **text && !strchr(",-", **text); ++*text) {
+        if (!has_ellipsis && unnamed >= 0 && strncmp(*text, "...", 3) == 0) {
+            has_ellipsis = true;
+            *text += 2;
+            for (const char *digit = digits + WEFT_MAX_RANK - unnamed; *digit; digit++)
+                add_letter(&set, *digit);
+        } else if (isalpha((unsigned char)**text) && !has(set, **text)) {
             add_letter(&set, **text);
+        } else if (isalpha((unsigned char)**text)) {
+            WEFT_LACKING(b, "an equation with a diagonal");
+        } else if (**text != ' ') {
+            WEFT_MALFORMED(b, "its equation does not suit its inputs");
+        }
+        if (strlen(set.letters) > WEFT_MAX_RANK)
+            WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
     }
     return set;
 }
 
-/* With no arrow, it has the letters that occur once, in order. */
+static int count_letters(const char *term) {
+    int count = 0;
+    for (; *term && !strchr(",-", *term); term++)
+        count += isalpha((unsigned char)*term) != 0;
+    return count;
+}
+
+/* With no arrow, it has the axes of the ellipses and then the letters that occur once, in order. */
 static labels read_result(weft_builder *b, const char *text, labels left, labels right) {
     labels result = {0};
+    for (const char *digit = digits; *digit; digit++)
+        if (has(left, *digit) || has(right, *digit))
+            add_letter(&result, *digit);
     if (strncmp(text, "->", 2) == 0) {
         text += 2;
-        result = read_labels(b, &text);
+        result = read_labels(b, &text, (int64_t)strlen(result.letters));
     } else {
         for (int letter = 'A'; letter <= 'z'; letter++)
             if (has(left, (char)letter) != has(right, (char)letter))
@@ -136,10 +155,13 @@ static weft_value *einsum(weft_builder *b, const weft_onnx_call *call) {
     operand operands[2] = {0};
     for (int index = 0; index < call->input_count; index++) {
         text += index > 0 && *text == ',';
-        operands[index] = (operand){call->inputs[index], read_labels(b, &text)};
+        int unnamed = weft_rank(call->inputs[index]) - count_letters(text);
+        operands[index] = (operand){call->inputs[index], read_labels(b, &text, unnamed)};
         if ((int)strlen(operands[index].axes.letters) != weft_rank(call->inputs[index]))
             WEFT_MALFORMED(b, "its equation does not suit its inputs");
     }
+    if (b->status)
+        return call->x;
     labels result = read_result(b, text, operands[0].axes, operands[1].axes);
     if (b->status)
         return call->x;

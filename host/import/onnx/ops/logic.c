@@ -3,37 +3,44 @@
 
 #include "import/onnx/op.h"
 
+/* Whether it is a constant whose elements all lie between the ends of i32, and on neither. */
+static bool is_small_constant(weft_builder *b, weft_value *x) {
+    const int64_t *values = x->is_constant && weft_value_type(x) == WEFT_I64
+                                ? weft_build_know(b, x, "a constant")
+                                : NULL;
+    for (int64_t index = 0; values && index < weft_value_count(x); index++)
+        if (values[index] <= INT32_MIN || values[index] >= INT32_MAX)
+            return false;
+    return values != NULL;
+}
+
 /* Whether an i64 is an index, a widened integer or a small constant, perhaps moved since. */
 static bool fits_i32(weft_builder *b, weft_value *x) {
     while (!x->is_constant && x->producer && x->producer->op->arithmetic == WEFT_MOVES &&
            x->producer->op->share)
         x = x->producer->inputs[0];
-    if (!x->is_constant)
-        return x->producer && (x->producer->op->arithmetic == WEFT_FINDS_INDICES ||
-                               (x->producer->input_count == 1 &&
-                                weft_value_type(x->producer->inputs[0]) != WEFT_I64 &&
-                                !weft_is_float(x->producer->inputs[0])));
-    const int64_t *values =
-        weft_value_type(x) == WEFT_I64 ? weft_build_know(b, x, "a constant") : NULL;
-    for (int64_t index = 0; values && index < weft_value_count(x); index++)
-        if (values[index] < INT32_MIN || values[index] > INT32_MAX)
-            return false;
-    return values != NULL;
+    if (x->is_constant)
+        return is_small_constant(b, x);
+    return x->producer &&
+           (x->producer->op->arithmetic == WEFT_FINDS_INDICES ||
+            (x->producer->input_count == 1 && weft_value_type(x->producer->inputs[0]) != WEFT_I64 &&
+             !weft_is_float(x->producer->inputs[0])));
 }
 
-/* The device has no arithmetic in i64, and masks are often made by comparing an ArgMax. */
-static void narrow(weft_builder *b, weft_value **pair, bool is_knowable) {
-    if (is_knowable || weft_value_type(pair[0]) != WEFT_I64 ||
-        weft_value_type(pair[1]) != WEFT_I64 || !fits_i32(b, pair[0]) || !fits_i32(b, pair[1]))
-        return;
-    for (int side = 0; side < 2; side++)
-        pair[side] = weft_as_type(b, pair[side], WEFT_I32);
+static bool are_i64(const weft_value *x, const weft_value *y) {
+    return weft_value_type(x) == WEFT_I64 && weft_value_type(y) == WEFT_I64;
 }
 
+/* The device has no arithmetic in i64, and masks are often made by comparing an ArgMax or tokens.
+ * A number that saturates in i32 stays on its side of a small constant. */
 static weft_value *compare(weft_builder *b, const char *op, weft_value *x, weft_value *y) {
-    weft_value *pair[] = {x, y};
-    narrow(b, pair, x->is_knowable && y->is_knowable);
-    return weft_binary(b, op, pair[0], pair[1]);
+    if (are_i64(x, y) && !(x->is_knowable && y->is_knowable) &&
+        (is_small_constant(b, x) || is_small_constant(b, y) ||
+         (fits_i32(b, x) && fits_i32(b, y)))) {
+        x = weft_as_type(b, x, WEFT_I32);
+        y = weft_as_type(b, y, WEFT_I32);
+    }
+    return weft_binary(b, op, x, y);
 }
 
 static weft_value *in_order(weft_builder *b, const weft_onnx_call *call) {
@@ -45,10 +52,13 @@ static weft_value *swapped(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *where(weft_builder *b, const weft_onnx_call *call) {
-    weft_value *pair[] = {call->inputs[1], call->inputs[2]};
-    narrow(b, pair, call->x->is_knowable && pair[0]->is_knowable && pair[1]->is_knowable);
-    return weft_as_type(b, weft_choose(b, call->x, pair[0], pair[1]),
-                        weft_value_type(call->inputs[1]));
+    weft_value *x = call->inputs[1], *y = call->inputs[2];
+    if (!are_i64(x, y) || (call->x->is_knowable && x->is_knowable && y->is_knowable) ||
+        !fits_i32(b, x) || !fits_i32(b, y))
+        return weft_selected(b, call->x, x, y);
+    x = weft_as_type(b, x, WEFT_I32);
+    y = weft_as_type(b, y, WEFT_I32);
+    return weft_as_type(b, weft_choose(b, call->x, x, y), WEFT_I64);
 }
 
 static weft_value *is_nan(weft_builder *b, const weft_onnx_call *call) {

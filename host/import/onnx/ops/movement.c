@@ -4,14 +4,26 @@
 
 #include "import/onnx/op.h"
 
+/* PyTorch joins a vector of no elements with anything. ONNX Runtime passes over any input that adds
+ * nothing to the axis, whatever its other sizes, as a decoder's empty cache may have. */
+static bool adds_nothing(const weft_onnx_call *call, const weft_value *x) {
+    int64_t axis = weft_onnx_integer(call, "axis", 0), rank = weft_rank(x);
+    if (rank == 1 && weft_value_count(x) == 0)
+        return true;
+    return axis >= -rank && axis < rank && weft_sizes(x).size[axis < 0 ? axis + rank : axis] == 0;
+}
+
 static weft_value *concat(weft_builder *b, const weft_onnx_call *call) {
-    /* PyTorch joins a vector of no elements with anything, and exports that as it is. */
     int count = 0;
-    for (int index = 0; index < call->input_count; index++)
-        if (!weft_shape_equal(&call->inputs[index]->description.shape, &WEFT_SHAPE(0)))
-            call->inputs[count++] = call->inputs[index];
+    weft_value *longest = call->x;
+    for (int index = 0; index < call->input_count; index++) {
+        weft_value *x = call->inputs[index];
+        longest = weft_rank(x) > weft_rank(longest) ? x : longest;
+        if (!adds_nothing(call, x))
+            call->inputs[count++] = x;
+    }
     if (count == 0)
-        return call->x;
+        return longest;
     int axis = weft_build_axis(b, weft_rank(call->inputs[0]), weft_onnx_integer(call, "axis", 0));
     if (count == 1)
         return call->inputs[0];
@@ -49,6 +61,12 @@ static weft_value *slice_backwards(weft_builder *b, weft_value *x, int axis, int
     return weft_stepped(b, x, axis, start, step, weft_divide_up(weft_max(start - stop, 0), -step));
 }
 
+/* To ONNX Runtime, the largest int32 or int64 is the far end whichever way the slice goes. */
+static bool is_open_ended(const weft_value *ends, int index) {
+    int64_t end = weft_element_load_integer(weft_value_type(ends), ends->data, index);
+    return end == INT32_MAX || end == INT64_MAX;
+}
+
 static weft_value *slice(weft_builder *b, const weft_onnx_call *call) {
     weft_onnx_list starts = weft_onnx_integers(b, call, "starts", 1);
     weft_onnx_list stops = weft_onnx_integers(b, call, "ends", 2);
@@ -65,8 +83,11 @@ static weft_value *slice(weft_builder *b, const weft_onnx_call *call) {
         return y;
     for (int index = 0; index < count; index++) {
         int64_t step = steps.is_given ? weft_min(steps.values[index], INT32_MAX) : 1;
-        y = (step < 0 ? slice_backwards : weft_sliced)(
-            b, y, (int)order.size[index], starts.values[index], stops.values[index], step);
+        int64_t stop = stops.values[index];
+        if (step < 0 && call->inputs[2] && is_open_ended(call->inputs[2], index))
+            stop = INT32_MIN;
+        y = (step < 0 ? slice_backwards : weft_sliced)(b, y, (int)order.size[index],
+                                                       starts.values[index], stop, step);
     }
     return y;
 }
@@ -169,10 +190,9 @@ static weft_value *pad(weft_builder *b, const weft_onnx_call *call) {
         return pad_from_itself(b, call->x, pads, mode);
     net_off_crops(&pads, weft_sizes(call->x));
     weft_value *fill = call->inputs[2];
-    double value = fill && weft_value_count(fill) > 0
-                       ? weft_build_know_number(b, fill, "a constant_value")
-                       : weft_onnx_real(call, "value", 0);
-    return WEFT_APPLY(b, "pad", call->x, {"pads", pads}, WEFT_NUMBERS("value", value));
+    if (weft_onnx_find(call->node, "value"))
+        fill = weft_number(b, WEFT_F32, weft_onnx_real(call, "value", 0));
+    return weft_padded(b, call->x, pads, fill && weft_value_count(fill) > 0 ? fill : NULL);
 }
 
 static weft_value *center_crop_pad(weft_builder *b, const weft_onnx_call *call) {

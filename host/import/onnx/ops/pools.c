@@ -6,6 +6,7 @@
 
 typedef struct {
     bool averages, counts_padding, rounds_up;
+    bool counts_overhang; /* of a window that is larger than the padded input */
 } pooling;
 
 static bool suits_op(const pooling *pool, const weft_onnx_window *window) {
@@ -23,14 +24,36 @@ static weft_value *pool_planes(weft_builder *b, const pooling *pool, weft_value 
                       WEFT_ONNX_PADDING(pair), WEFT_NUMBERS("ceil_mode", pool->rounds_up), own);
 }
 
-/* A window that rounding up adds must start before the input's end. */
+/* How far the first window reaches past the padded input; negative if it has room to spare. */
+static int64_t overhang_of(const weft_onnx_window *window) {
+    return weft_onnx_extent(window) - (window->before + window->size + window->after);
+}
+
+/* A window that rounding up adds must start before the input's end. ONNX Runtime's division rounds
+ * toward zero, so an overhang of less than a stride leaves one window, and the next stride's none.
+ */
 static int64_t count_windows(weft_builder *b, const pooling *pool, const weft_onnx_window *window) {
-    int64_t room = window->before + window->size + window->after - weft_onnx_extent(window) +
-                   (pool->rounds_up ? window->stride - 1 : 0);
+    int64_t room = -overhang_of(window);
+    if (room <= -2 * window->stride)
+        WEFT_MALFORMED(b, "the window is larger than the padded input by two strides or more");
     if (room < 0)
-        WEFT_MALFORMED(b, "the window is larger than the padded input");
-    int64_t last = weft_max(room, 0) / window->stride;
+        return room > -window->stride;
+    int64_t last = (room + (pool->rounds_up ? window->stride - 1 : 0)) / window->stride;
     return last + !(pool->rounds_up && last * window->stride >= window->before + window->size);
+}
+
+/* Makes a lone window that overhangs fit: by more padding, or by dropping the taps that hang over.
+ */
+static weft_onnx_window fitted(const pooling *pool, weft_onnx_window window) {
+    int64_t overhang = overhang_of(&window);
+    if (overhang <= 0 || pool->rounds_up)
+        return window;
+    if (pool->counts_overhang)
+        window.after += overhang;
+    else
+        window.taps -= weft_divide_up(overhang, window.dilation);
+    window.stride = weft_max(window.stride, window.dilation);
+    return window;
 }
 
 static weft_value *average_by_table(weft_builder *b, const pooling *pool, weft_value *x, int axis,
@@ -87,14 +110,28 @@ static weft_value *pool_axis(weft_builder *b, const pooling *pool, weft_value *x
 static weft_value *pool_all(weft_builder *b, const pooling *pool, weft_value *x,
                             const weft_onnx_windows *windows) {
     int left = windows->count;
+    weft_shape shape = weft_sizes(x);
+    weft_onnx_window along[WEFT_MAX_RANK];
+    for (int axis = 0; axis < left; axis++) {
+        shape.size[2 + axis] = count_windows(b, pool, &windows->along[axis]);
+        along[axis] = fitted(pool, windows->along[axis]);
+    }
+    if (weft_shape_count(&shape) == 0)
+        return weft_expanded(b, weft_number(b, weft_value_type(x), 0), shape);
     weft_value *y = x;
-    if (left >= 2 && suits_op(pool, &windows->along[left - 2]) &&
-        suits_op(pool, &windows->along[left - 1])) {
+    for (int axis = 0; axis < left; axis++) {
+        if (along[axis].before >= 0)
+            continue;
+        y = weft_sliced(b, y, 2 + axis, -along[axis].before, along[axis].size, 1);
+        along[axis].size += along[axis].before;
+        along[axis].before = 0;
+    }
+    if (left >= 2 && suits_op(pool, &along[left - 2]) && suits_op(pool, &along[left - 1])) {
         left -= 2;
-        y = pool_planes(b, pool, y, &windows->along[left]);
+        y = pool_planes(b, pool, y, &along[left]);
     }
     for (int axis = 0; axis < left; axis++)
-        y = pool_axis(b, pool, y, 2 + axis, windows->along[axis]);
+        y = pool_axis(b, pool, y, 2 + axis, along[axis]);
     return weft_as_type(b, y, weft_value_type(x));
 }
 
@@ -102,20 +139,34 @@ static weft_onnx_windows windows_of(weft_builder *b, const weft_onnx_call *call)
     return weft_onnx_padded_windows(b, call, weft_onnx_integers(b, call, "kernel_shape", -1));
 }
 
-/* auto_pad decides the number of windows itself. */
-static bool rounds_up(const weft_onnx_call *call) {
-    return weft_onnx_integer(call, "ceil_mode", 0) &&
-           (!weft_onnx_find(call->node, "auto_pad") || weft_onnx_says(call, "auto_pad", "NOTSET"));
+/* Where windows lie so far apart that SAME's padding is negative, ONNX Runtime crops for a sum. */
+static weft_onnx_windows summing_windows(weft_builder *b, const weft_onnx_call *call) {
+    weft_onnx_windows windows = windows_of(b, call);
+    for (int axis = 0; windows.keeps_size && axis < windows.count; axis++) {
+        int64_t total = weft_onnx_same_padding(&windows.along[axis]);
+        if (total < 0)
+            windows.along[axis].before =
+                (total + weft_onnx_says(call, "auto_pad", "SAME_LOWER")) / 2;
+    }
+    return windows;
+}
+
+/* SAME decides the number of windows itself. */
+static bool rounds_up(const weft_onnx_call *call, const weft_onnx_windows *windows) {
+    return weft_onnx_integer(call, "ceil_mode", 0) && !windows->keeps_size;
 }
 
 static weft_value *max_pool(weft_builder *b, const weft_onnx_call *call) {
     weft_onnx_windows windows = windows_of(b, call);
-    return pool_all(b, &(pooling){.rounds_up = rounds_up(call)}, call->x, &windows);
+    return pool_all(b, &(pooling){.rounds_up = rounds_up(call, &windows)}, call->x, &windows);
 }
 
+/* ONNX Runtime divides an overhanging window by all of its taps, but only before opset 19. */
 static weft_value *average_pool(weft_builder *b, const weft_onnx_call *call) {
-    weft_onnx_windows windows = windows_of(b, call);
-    pooling pool = {true, weft_onnx_integer(call, "count_include_pad", 0), rounds_up(call)};
+    weft_onnx_windows windows = summing_windows(b, call);
+    bool counts_padding = weft_onnx_integer(call, "count_include_pad", 0);
+    pooling pool = {true, counts_padding, rounds_up(call, &windows),
+                    counts_padding && call->node->opset < 19};
     return pool_all(b, &pool, call->x, &windows);
 }
 
@@ -132,13 +183,15 @@ static weft_value *root_of(weft_builder *b, const weft_onnx_call *call, weft_val
 
 /* With every window padded to its full size, the sum is the average times the taps. */
 static weft_value *lp_pool(weft_builder *b, const weft_onnx_call *call) {
-    weft_onnx_windows windows = windows_of(b, call);
+    weft_onnx_windows windows = summing_windows(b, call);
+    pooling pool = {.rounds_up = rounds_up(call, &windows)};
     double taps = 1;
     for (int axis = 0; axis < windows.count; axis++) {
         weft_onnx_window *window = &windows.along[axis];
-        int64_t count = count_windows(b, &(pooling){.rounds_up = rounds_up(call)}, window);
+        int64_t count = count_windows(b, &pool, window);
         int64_t end = (count - 1) * window->stride + weft_onnx_extent(window);
-        window->after = weft_max(end - window->before - window->size, 0);
+        if (count > 0)
+            window->after = weft_max(end - window->before - window->size, 0);
         taps *= (double)window->taps;
     }
     weft_value *mean = pool_all(b, &(pooling){true, true}, powers_of(b, call), &windows);

@@ -67,10 +67,11 @@ static weft_onnx_windows spreading_windows(weft_builder *b, const weft_onnx_call
         weft_onnx_window *window = &windows.along[axis];
         int64_t added = extra.count ? extra.values[axis] : 0;
         int64_t whole = (window->size - 1) * window->stride + weft_onnx_extent(window) + added;
-        if (sizes.count || windows.keeps_size)
-            weft_onnx_share_padding(
-                call, whole - (sizes.count ? sizes.values[axis] : window->size * window->stride),
-                window);
+        if (sizes.count)
+            weft_onnx_share_padding(call, whole - sizes.values[axis], window);
+        else if (windows.keeps_size)
+            weft_onnx_share_padding(call, weft_max(whole - window->size * window->stride, 0),
+                                    window);
         window->after -= added;
     }
     return windows;

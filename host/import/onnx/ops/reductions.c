@@ -26,6 +26,11 @@ static weft_value *reduce(weft_builder *b, const weft_onnx_call *call) {
     return reduced(b, call->word, call->x, reduction_of(b, call));
 }
 
+/* The standard leaves the mean of no elements open, and ONNX Runtime gives 0. */
+static weft_value *average(weft_builder *b, const weft_onnx_call *call) {
+    return reduced(b, weft_value_count(call->x) ? "mean" : "sum", call->x, reduction_of(b, call));
+}
+
 /* Of no elements, it is the value that every other one beats. */
 static weft_value *extreme_of(weft_builder *b, const char *op, weft_value *x, reduction over) {
     weft_type type = weft_value_type(x);
@@ -108,6 +113,8 @@ static weft_value *arg_min(weft_builder *b, const weft_onnx_call *call) {
 
 static weft_value *hardmax(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_sizes(call->x);
+    if (weft_value_count(call->x) == 0)
+        return call->x;
     bool flattens = call->node->opset < 13;
     int axis = weft_onnx_axis(b, call, flattens ? 1 : -1), end = flattens ? shape.rank : axis + 1;
     weft_shape parts =
@@ -150,7 +157,7 @@ static weft_value *running_sum(weft_builder *b, const weft_onnx_call *call) {
 const weft_onnx_op weft_onnx_reductions[] = {
     {"ReduceSum", 1, 1, 2, reduce, WEFT_ONNX_ANY, OVER_AXES, "sum"},
     {"ReduceProd", 1, 1, 2, reduce, WEFT_ONNX_ANY, OVER_AXES, "prod"},
-    {"ReduceMean", 1, 1, 2, reduce, WEFT_ONNX_FLOATS, OVER_AXES, "mean"},
+    {"ReduceMean", 1, 1, 2, average, WEFT_ONNX_FLOATS, OVER_AXES},
     {"ReduceMax", 1, 1, 2, extreme, WEFT_ONNX_ANY, OVER_AXES, "amax"},
     {"ReduceMin", 1, 1, 2, extreme, WEFT_ONNX_ANY, OVER_AXES, "amin"},
     {"ReduceL1", 1, 1, 2, sum_of_magnitudes, WEFT_ONNX_ANY, OVER_AXES},

@@ -147,6 +147,27 @@ static weft_value *resize_planes(weft_builder *b, weft_value *x, const weft_onnx
                       WEFT_WORD(is_nearest ? "rounding" : NULL, pair->rounding));
 }
 
+static bool keeps_size(const weft_onnx_sampling *way) {
+    return way->to == way->from && way->crop_start == 0 && way->crop_end == 1;
+}
+
+/* A scale such as 1.1 can leave a size as it is. ONNX Runtime ignores such scales if the whole
+ * shape stays, and wherever it filters an axis at a time: to antialias, or for a cubic in N,H,W,C.
+ */
+static void drop_idle_scales(resizing *all) {
+    bool keeps_shape = true;
+    for (int axis = 0; axis < all->rank; axis++)
+        keeps_shape &= keeps_size(&all->along[axis]);
+    bool is_cubic_nhwc =
+        all->rank == 4 && strcmp(all->along->mode, "cubic") == 0 && all->along[1].scale != 1;
+    for (weft_onnx_sampling *way = all->along; way < all->along + all->rank; way++) {
+        if (keeps_size(way) && (keeps_shape || way->antialiases || is_cubic_nhwc)) {
+            way->scale = 1;
+            way->is_ratio = true;
+        }
+    }
+}
+
 static weft_value *resample(weft_builder *b, weft_value *x, const resizing *all) {
     weft_value *y = x;
     int left = all->rank;
@@ -162,13 +183,24 @@ static weft_value *resample(weft_builder *b, weft_value *x, const resizing *all)
     return weft_as_type(b, y, weft_value_type(x));
 }
 
+/* ONNX Runtime truncates a linear blend. The nudge keeps a whole result, such as that of equal
+ * neighbours, from falling one short by the rounding of its weights. */
+static weft_value *interpolate_bytes(weft_builder *b, const weft_onnx_call *call,
+                                     const resizing *all) {
+    weft_type type = weft_value_type(call->x);
+    if ((type != WEFT_I8 && type != WEFT_U8) || weft_onnx_says(call, "mode", "cubic") ||
+        weft_onnx_integer(call, "antialias", 0))
+        return WEFT_LACKING(
+            b,
+            "interpolating integers, unless they are bytes and it is linear with no antialiasing");
+    weft_value *y = resample(b, weft_as_type(b, call->x, WEFT_F32), all);
+    return weft_as_type(b, weft_by_number(b, "mul", y, 1 + 0x1p-21), type);
+}
+
 static weft_value *resize(weft_builder *b, const weft_onnx_call *call) {
     resizing all = unchanged(call);
     weft_shape axes = weft_onnx_axis_order(b, weft_onnx_integers(b, call, "axes", -1), all.rank);
     weft_value *scales = scales_of(b, call);
-    /* Runtimes disagree on whether the result is rounded or truncated. */
-    if (!weft_is_float(call->x) && strcmp(weft_onnx_word(call, "mode", "nearest"), "nearest") != 0)
-        return WEFT_LACKING(b, "interpolating integers");
     if (!scales == !given_input(call, 3))
         return WEFT_MALFORMED(b, "it needs either scales or sizes");
     if (scales)
@@ -177,7 +209,10 @@ static weft_value *resize(weft_builder *b, const weft_onnx_call *call) {
         read_sizes(b, call, axes, &all);
     if (weft_onnx_says(call, "coordinate_transformation_mode", "tf_crop_and_resize"))
         read_crop(b, given_input(call, 1), axes, &all);
-    return resample(b, call->x, &all);
+    drop_idle_scales(&all);
+    bool is_nearest = strcmp(weft_onnx_word(call, "mode", "nearest"), "nearest") == 0;
+    return weft_is_float(call->x) || is_nearest ? resample(b, call->x, &all)
+                                                : interpolate_bytes(b, call, &all);
 }
 
 const weft_onnx_op weft_onnx_resizes[] = {

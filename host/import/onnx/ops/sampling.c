@@ -13,6 +13,15 @@ static double unscaled(const weft_onnx_sampling *way, double place) {
                          : (float)(place / way->scale);
 }
 
+/* In floats, as ONNX Runtime has it, since their rounding decides if an edge's place is outside. */
+static float in_region(const weft_onnx_sampling *way, float at) {
+    float start = (float)way->crop_start, end = (float)way->crop_end, last = (float)(way->from - 1);
+    if (way->to <= 1)
+        return (start + end) / 2 * last;
+    float offset = start * last;
+    return offset + at * (end - start) * last / (float)(way->to - 1);
+}
+
 static double coordinate(const weft_onnx_sampling *way, int64_t result) {
     double at = (double)result, last = (double)(way->from - 1), steps = (double)(way->to - 1);
     if (is(way->coordinates, "asymmetric"))
@@ -21,10 +30,8 @@ static double coordinate(const weft_onnx_sampling *way, int64_t result) {
         return unscaled(way, at + 0.5);
     if (is(way->coordinates, "align_corners"))
         return steps > 0 ? at * last / steps : 0;
-    if (is(way->coordinates, "tf_crop_and_resize")) {
-        double span = (way->crop_end - way->crop_start) * last;
-        return way->crop_start * last + (steps > 0 ? at * span / steps : span / 2);
-    }
+    if (is(way->coordinates, "tf_crop_and_resize"))
+        return in_region(way, (float)at);
     if (is(way->coordinates, "pytorch_half_pixel") && steps == 0)
         return 0;
     double margin = is(way->coordinates, "half_pixel_symmetric")

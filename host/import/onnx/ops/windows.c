@@ -51,9 +51,7 @@ weft_onnx_windows weft_onnx_padded_windows(weft_builder *b, const weft_onnx_call
     weft_onnx_windows windows = weft_onnx_read_windows(b, call, taps);
     for (int axis = 0; windows.keeps_size && axis < windows.count; axis++) {
         weft_onnx_window *window = &windows.along[axis];
-        int64_t last_start = (weft_divide_up(window->size, window->stride) - 1) * window->stride;
-        int64_t total = last_start + weft_onnx_extent(window) - window->size;
-        weft_onnx_share_padding(call, weft_max(total, 0), window);
+        weft_onnx_share_padding(call, weft_max(weft_onnx_same_padding(window), 0), window);
     }
     return windows;
 }

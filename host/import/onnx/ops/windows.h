@@ -25,6 +25,12 @@ static inline int64_t weft_onnx_extent(const weft_onnx_window *window) {
     return (window->taps - 1) * window->dilation + 1;
 }
 
+/* On both sides together, for a window at every stride. It is negative if they end early. */
+static inline int64_t weft_onnx_same_padding(const weft_onnx_window *window) {
+    int64_t last_start = (weft_divide_up(window->size, window->stride) - 1) * window->stride;
+    return last_start + weft_onnx_extent(window) - window->size;
+}
+
 weft_onnx_windows weft_onnx_read_windows(weft_builder *b, const weft_onnx_call *call,
                                          weft_onnx_list taps);
 /* The same with auto_pad's pads, for windows that gather. */

@@ -24,12 +24,25 @@ static weft_arranged prelu(weft_builder *b, const weft_tflite_call *call) {
     return broadcast(b, call, (weft_arranged[]){call->x, slopes});
 }
 
+static weft_arranged choose(weft_builder *b, const weft_tflite_call *call,
+                            const weft_arranged *inputs) {
+    if (weft_value_type(inputs[1].held) != WEFT_I64)
+        return broadcast(b, call, inputs);
+    weft_value *held[3];
+    weft_order order = weft_align(b, inputs, 3, held);
+    return (weft_arranged){weft_selected(b, held[0], held[1], held[2]), order};
+}
+
+static weft_arranged select_elements(weft_builder *b, const weft_tflite_call *call) {
+    return choose(b, call, call->inputs);
+}
+
 /* A condition of one axis chooses along the first. */
 static weft_arranged select_rows(weft_builder *b, const weft_tflite_call *call) {
     weft_arranged condition = call->x;
     if (weft_rank(condition.held) == 1)
         condition.held = weft_along(b, condition.held, 0, weft_rank(call->inputs[1].held));
-    return broadcast(b, call, (weft_arranged[]){condition, call->inputs[1], call->inputs[2]});
+    return choose(b, call, (weft_arranged[]){condition, call->inputs[1], call->inputs[2]});
 }
 
 static weft_arranged squared_difference(weft_builder *b, const weft_tflite_call *call) {
@@ -80,7 +93,7 @@ const weft_tflite_op weft_tflite_arithmetic[] = {
     {"POW", 2, 2, direct, "pow"},
     {"PRELU", 2, 2, prelu, "prelu"},
     {"SELECT", 3, 3, select_rows, "where"},
-    {"SELECT_V2", 3, 3, direct, "where"},
+    {"SELECT_V2", 3, 3, select_elements, "where"},
     {"SQUARED_DIFFERENCE", 2, 2, squared_difference, .feed = WEFT_TFLITE_REALS},
     {"SUB", 2, 2, direct, "sub", {28, WEFT_TFLITE_ACTIVATION " pot_scale_int16:flag"}},
     {NULL},

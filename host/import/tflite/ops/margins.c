@@ -26,12 +26,10 @@ static weft_arranged pad(weft_builder *b, const weft_tflite_call *call) {
     weft_arranged x = call->x;
     if (given.count == 8 && weft_is_ordered(x) && !(margin[0] | margin[1] | margin[6] | margin[7]))
         x = weft_from_planes(weft_planes(b, x));
-    weft_value *fill = call->inputs[2].held;
-    double value = fill ? weft_build_know_number(b, fill, "the value") : 0;
     if (given.count == 0)
         return x;
-    return weft_arranged_like(x, WEFT_APPLY(b, "pad", x.held, {"pads", held_pads(b, x, given)},
-                                            WEFT_NUMBERS(fill ? "value" : NULL, value)));
+    return weft_arranged_like(x,
+                              weft_padded(b, x.held, held_pads(b, x, given), call->inputs[2].held));
 }
 
 /* The mirror lies past the edge, so the edge's element shows twice. */

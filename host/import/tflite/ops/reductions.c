@@ -39,8 +39,9 @@ static weft_arranged arg_min(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = call->x.held;
     if (weft_is_float(x))
         return find_largest(b, call, weft_unary(b, "neg", x));
-    weft_value *whole = weft_as_type(b, weft_relabelled(b, x, (weft_quantization){0}), WEFT_I32);
-    return find_largest(b, call, weft_binary(b, "sub", weft_number(b, WEFT_I32, -1), whole));
+    weft_type type = weft_value_type(x) == WEFT_I64 ? WEFT_I64 : WEFT_I32;
+    weft_value *whole = weft_as_type(b, weft_relabelled(b, x, (weft_quantization){0}), type);
+    return find_largest(b, call, weft_binary(b, "sub", weft_number(b, type, -1), whole));
 }
 
 static weft_arranged along_last(weft_builder *b, const weft_tflite_call *call, weft_arranged x) {

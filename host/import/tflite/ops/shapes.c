@@ -1,6 +1,5 @@
 /* Ops that read a shape, give a tensor another, or make a tensor of one. */
 #include <inttypes.h>
-#include <math.h>
 
 #include "import/tflite/op.h"
 
@@ -122,22 +121,8 @@ static weft_arranged tile(weft_builder *b, const weft_tflite_call *call) {
 }
 
 static weft_arranged range(weft_builder *b, const weft_tflite_call *call) {
-    double start = weft_build_know_number(b, call->x.held, "the start");
-    double limit = weft_build_know_number(b, call->inputs[1].held, "the limit");
-    double delta = weft_build_know_number(b, call->inputs[2].held, "the step");
-    double steps = weft_is_float(call->x.held) ? (float)(limit - start) / (float)delta
-                                               : (limit - start) / delta;
-    if (!(steps >= 0 && steps <= INT32_MAX))
-        return weft_from_ordered(
-            WEFT_MALFORMED(b, "steps of %g don't lead from %g to %g", delta, start, limit));
-    weft_value *table;
-    int64_t count = (int64_t)ceil(steps);
-    int32_t *places = weft_tflite_table(b, count, &table);
-    for (int64_t index = 0; places && index < count; index++)
-        places[index] = (int32_t)index;
-    weft_value *numbers = weft_as_type(b, table, weft_value_type(call->x.held));
     return weft_from_ordered(
-        weft_by_number(b, "add", weft_by_number(b, "mul", numbers, delta), start));
+        weft_range(b, call->x.held, call->inputs[1].held, call->inputs[2].held, true));
 }
 
 const weft_tflite_op weft_tflite_shapes[] = {
