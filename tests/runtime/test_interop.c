@@ -217,8 +217,8 @@ static weft_tensor *wrap_part(const caller *own, cl_mem parent, size_t first, we
 
 TEST(overlap_through_sub_buffers_is_refused) {
     caller own = open_caller(0);
-    const weft_shape shape = WEFT_SHAPE(2 * STRETCH);
-    weft_tensor *all = ramp(own.context, WEFT_SHAPE(4 * STRETCH), WEFT_NCHW);
+    const weft_shape shape = WEFT_SHAPE(2L * STRETCH);
+    weft_tensor *all = ramp(own.context, WEFT_SHAPE(4L * STRETCH), WEFT_NCHW);
     cl_mem parent = weft_tensor_buffer(all, NULL);
     weft_tensor *low = wrap_part(&own, parent, 0, shape);
     weft_tensor *middle = wrap_part(&own, parent, STRETCH, shape);

@@ -29,6 +29,8 @@ def refuse_masks(data: object) -> None:
             for each in data:
                 refuse_masks(each)
         return
+    if type(data) in (np.ndarray, int, float):
+        return
     for module, name in (("numpy.ma", "MaskedArray"), ("torch.masked", "MaskedTensor")):
         if isinstance(data, getattr(sys.modules.get(module), name, ())):
             raise InvalidArgument(

@@ -46,3 +46,10 @@ def narrowed(wide: NDArray[Any], dtype: str, loss: Loss) -> NDArray[Any]:
         mend = "scale them down" if is_infinite else "to accept that, make them float32 first"
         warn(f"Weft has no float64, and some values {what} as {dtype}; {mend}")
     return narrow
+
+
+def narrowed_number(number: float, loss: Literal["units", "underflow"]) -> NDArray[Any]:
+    """Operators meet numbers all the time, so those that are only rounded skip the checks."""
+    if number == 0 or 2.0**-126 <= abs(number) < 2.0**23:
+        return np.array(number, np.float32)
+    return narrowed(np.array(number, np.float64), "float32", loss)

@@ -14,7 +14,7 @@ from . import _arguments, _host, _indexing, _library
 from ._context import Context, default_context, warn_of_notes
 from ._errors import InvalidArgument
 from ._library import LAYOUTS, TYPES, Handle
-from ._narrowing import Loss
+from ._narrowing import narrowed_number
 from ._views import VIEW_OPS, Elements, slice_parameters
 
 if TYPE_CHECKING:
@@ -291,8 +291,9 @@ def is_number(operand: object) -> bool:
 
 def place_number(number: Any, peer: Tensor | None, context: Context) -> Tensor:
     if peer is None or peer.dtype in FLOATS or isinstance(number, float):
-        loss: Loss = "units" if peer is None else "underflow"
-        return tensor(_host.as_array(float(number), loss=loss), context=context)
+        return tensor(
+            narrowed_number(number, "underflow" if peer is not None else "units"), context=context
+        )
     if peer.scale:
         raise InvalidArgument("a number has no scale; give the quantized tensor's .to(dtype='f32')")
     dtype = _arguments.numpy_name(peer.dtype)

@@ -9,7 +9,9 @@ import ctypes as c
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from . import _arguments, _library, _strides
 from ._library import LAYOUTS, Handle
@@ -53,9 +55,10 @@ def slice_of(x: Handle, parts: Sequence[range]) -> Handle:
     return apply("slice", x, _arguments.arguments(slice_parameters(parts)))
 
 
-def integers(parameters: Mapping[str, object], name: str) -> list[int]:
+def integers(parameters: Mapping[str, Any], name: str) -> list[int]:
+    """Of a parameter that the library has accepted."""
     given = parameters.get(name)
-    return [] if given is None else [int(each) for each in _arguments.numbers(name, given)]
+    return [] if given is None else [int(each) for each in np.ravel(given).tolist()]
 
 
 def parts_taken(shape: Sizes, parameters: Mapping[str, object]) -> list[range]:
@@ -149,18 +152,18 @@ class Elements:
         """The result of a view op. Only a reshape that nchw could not share is a copy."""
         count, x = self.writes.count, self.read()
         arguments = _arguments.arguments(parameters)
-        shape, new_shape = shape_of(x), shape_after(op, x, arguments)
-        parts = parts_taken(shape, parameters) if op == "slice" else None
+        shape, parts = shape_of(x), None
         old = self.strides or _strides.dense(shape)
-        if parts is not None:
-            strides: Sizes | None = _strides.sliced(old, parts)
+        if op == "slice":
+            y, parts = apply(op, x, arguments), parts_taken(shape, parameters)
+            strides = _strides.sliced(old, parts)
         elif op == "permute":
+            y = apply(op, x, arguments)
             strides = tuple(old[axis] for axis in integers(parameters, "axes"))
+        elif (found := _strides.reshaped(shape, old, shape_after(op, x, arguments))) is not None:
+            y, strides = apply(op, x, arguments), found
         else:
-            strides = _strides.reshaped(shape, old, new_shape)
-        if strides is None:
             return Elements(copy_by(op, x, arguments))
-        y = apply(op, x, arguments)
         shares = _library.shares_buffer(x, y)
         made = Elements(y)
         made.strides, made.writes, made.latest = strides, self.writes, (count, y)
