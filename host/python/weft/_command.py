@@ -101,8 +101,9 @@ def carry_out(verb: str, flags: Mapping[str, object], words: Sequence[str] = ())
     if done.returncode not in (0, 1):
         raise DeviceError("\n".join(lines) or f"weft {verb} ended with {done.returncode}")
     records = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
-    # A result of another shape than the expected one has no record to fail in.
-    if done.returncode and all(record.get("ok") for record in records):
+    # A result of another shape than the expected one is wrong with no element to point at.
+    has_other_shape = any(each.get("wrong_elements") and not each["worst"] for each in records)
+    if has_other_shape or (done.returncode and all(each.get("ok") for each in records)):
         raise InvalidArgument("\n".join(lines))
     for line in lines:
         if line.startswith("note: "):
