@@ -11,7 +11,7 @@
 #ifndef REQUANTIZES
 #define REQUANTIZES 0
 #endif
-/* It has so many terms that it sums them in 64 bits, which only the general variants can. */
+/* It has so many terms that their sum needs 64 bits. */
 #ifndef HAS_WIDE_SUMS
 #define HAS_WIDE_SUMS 0
 #endif

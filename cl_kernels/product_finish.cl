@@ -13,11 +13,11 @@
 
 KERNEL product_finish(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH finish_plan plan) {
     EACH_RESULT(here, &plan.map) {
-        summed sum = 0;
+        total sum = 0;
         int address = address_of(&plan.parts, here.index);
         int count = here.is_element ? plan.part_count : 0;
-        _Pragma("unroll 8") for (int part = 0; part < count; part++) sum +=
-            PARTS[address + part * plan.part_stride];
+        _Pragma("unroll 8") for (int part = 0; part < count; part++) sum =
+            add_to_total(sum, PARTS[address + part * plan.part_stride]);
         scatter_result(&plan.scatter, &here);
         put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum);
     }

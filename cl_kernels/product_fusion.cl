@@ -36,6 +36,15 @@ INLINE result_bits finish_sum(number sum, ending extra, const numbers_plan *numb
 
 typedef VECTOR(SUMMED) summed;
 
+/* The whole of a sum, to which a bias or the sum of some of its terms is added. */
+#if HAS_WIDE_SUMS
+typedef wide total;
+#define add_to_total(sum, part) wide_sum(sum, widened(AS(int, part)))
+#else
+typedef summed total;
+#define add_to_total(sum, part) ((sum) + (part))
+#endif
+
 /* What a channel adds to an address. */
 INLINE int scattered(const scatter_plan *scatter, uint channel) {
     int offset = take_digit(&channel, scatter->sizes[0]) * scatter->strides[0];

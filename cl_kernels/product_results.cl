@@ -2,14 +2,6 @@
 #include "cl_kernels/product_fusion.cl"
 #include "cl_kernels/results.cl"
 
-#if HAS_WIDE_SUMS
-typedef wide total;
-#define with_bias(sum, bias) wide_sum(sum, widened(as_int(bias)))
-#else
-typedef summed total;
-#define with_bias(sum, bias) ((sum) + (bias))
-#endif
-
 /* Comes before put_sum() in a kernel that may store through a shuffle. */
 INLINE void scatter_result(const scatter_plan *scatter, result *here) {
 #ifdef SCATTERS
@@ -25,7 +17,7 @@ INLINE void put_sum(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const map_plan *map
 #if HAS_BIAS
     int address = address_of(&map->views[OPERAND_BIAS], here->index);
     bias = here->is_element ? decode_bias(LOAD_ONE(OPERAND_BIAS, input3, address), numbers) : 0;
-    sum = with_bias(sum, bias);
+    sum = add_to_total(sum, bias);
 #endif
 #if HAS_FOURTH
     fourth = here->is_element ? NUMBER_AT(OPERAND_EXTRA, input4, map, here->index) : 0;

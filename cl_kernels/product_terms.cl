@@ -87,19 +87,27 @@ INLINE summed bias_of(const product_plan *plan, global const void *bias, int gro
     return decode_bias(load_by_column(plan, OPERAND_BIAS, bias, group, vector), NULL);
 }
 
-/* Turns a vector's sums into the bits of its results, where finish_places() can't. `places` are the
- * extra input's. */
-INLINE void finish_sums(const product_plan *plan, global const void *bias,
-                        global const void *fourth, int group, int vector, const int *places,
-                        int count, summed *sums) {
 #if REQUANTIZES
+INLINE void requantize_totals(const product_plan *plan, global const void *bias,
+                              global const void *fourth, int group, int vector, int count,
+                              const total *totals, summed *results) {
     const numbers_plan numbers = plan->numbers;
     real scales =
         HAS_FOURTH ? as_float16(load_by_column(plan, OPERAND_EXTRA, fourth, group, vector)) : 1;
     rescaler own = rescaler_for(scales, bias_of(plan, bias, group, vector), &numbers);
     ROLLED(int index = 0; index < count; index++) {
-        sums[index] = requantize(sums[index], own, &numbers);
+        results[index] = requantize(totals[index], own, &numbers);
     }
+}
+#endif
+
+/* Turns a vector's sums into the bits of its results, where finish_places() can't. `places` are the
+ * extra input's. Wide sums have been turned already. */
+INLINE void finish_sums(const product_plan *plan, global const void *bias,
+                        global const void *fourth, int group, int vector, const int *places,
+                        int count, summed *sums) {
+#if REQUANTIZES && !HAS_WIDE_SUMS
+    requantize_totals(plan, bias, fourth, group, vector, count, sums, sums);
 #elif HAS_EXTRA
     const channels some = output_columns(plan, OPERAND_EXTRA, group, vector);
     ROLLED(int index = 0, run; index < count; index += run) {

@@ -155,6 +155,34 @@ INLINE void list_chunk(const product_plan *plan, const problem *own, const buffe
     }
 }
 
+#if HAS_WIDE_SUMS
+/* A chunk's sums fit in 32 bits, and are then moved into totals of 64. Those never leave here, so
+ * `sums` ends with the results. */
+INLINE void add_every_chunk(const product_plan *plan, const problem *own, const buffers *data,
+                            const row_block *block, int panel, summed *sums) {
+    total totals[VECTORS * SUMS_PITCH];
+    chunk terms;
+    ROLLED(terms.first = 0; true; terms.first += CHUNK) {
+        EACH_VECTOR(place) {
+            ROLLED(int row = 0, at = place * SUMS_PITCH; row < block->count; row++, at++) {
+                totals[at] = add_to_total(terms.first ? totals[at] : 0, sums[at]);
+                sums[at] = 0;
+            }
+        }
+        if (terms.first >= own->depth)
+            break;
+        terms.count = min(own->depth - terms.first, CHUNK);
+        list_chunk(plan, own, data, panel, &terms);
+        add_chunk(plan, own, data, block, &terms, sums);
+    }
+    int vectors = min(VECTORS, divide_up(plan->columns, LANES) - panel * VECTORS);
+    ROLLED(int place = 0; place < vectors; place++) {
+        requantize_totals(plan, data->bias, data->extra, own->group, panel * VECTORS + place,
+                          block->count, totals + place * SUMS_PITCH, sums + place * SUMS_PITCH);
+    }
+}
+
+#else
 /* Moves the sums into the totals, and leaves in them what the totals could not hold. */
 OUT_OF_LINE void carry(real *restrict sums, real *restrict totals, bool is_first) {
     ROLLED(int index = 0; index < VECTORS * SUMS_PITCH; index++) {
@@ -180,6 +208,7 @@ INLINE void add_every_chunk(const product_plan *plan, const problem *own, const 
         sums[index] += totals[index];
     }
 }
+#endif
 
 INLINE void run_panel(const product_plan *plan, const problem *own, const buffers *data,
                       const row_block *block, int panel) {

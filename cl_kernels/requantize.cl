@@ -5,9 +5,10 @@
  *            1  as in ONNX: the sum times the multiplier, both as floats, is rounded half to even
  *            0  the sum becomes a float, and is finished as any result is
  *
- * A sum comes with its bias added, which may have wrapped it. The terms alone stay within
- * LARGEST_NARROW_SUM, so only a bias near an end of int32 can do that. Such a channel takes 2^31
- * off its sums, which brings them back in range, and adds it again after the multiplication. */
+ * A sum comes with its bias added, which may have wrapped it. Unless it is wide, the terms stay
+ * within LARGEST_NARROW_SUM, so only a bias near an end of int32 can do that. Such a channel takes
+ * 2^31 off its sums, which brings them back in range, and adds it again after the multiplication.
+ */
 #include "cl_kernels/functions.cl"
 
 #define CARRY(sum, term) ((sum) < (term) ? (word)1 : (word)0)
@@ -122,7 +123,16 @@ INLINE whole rescale(word sum, rescaler own) {
     return signed_steps(size, AS(uint, max(-own.exponent - halves, (whole)0)), sign);
 }
 
-#if HAS_WIDE_SUMS
+#if HAS_WIDE_SUMS && !defined(IS_SCALAR)
+INLINE result_bits requantize(wide sum, rescaler own, const numbers_plan *numbers) {
+    long16 terms = as_long16(sum), factor = convert_long16(own.factor);
+    long16 exponent = convert_long16(own.exponent), right = max(-exponent, 0L);
+    terms = exponent > 0 ? clamp(terms, -513L, 512L) << exponent : terms;
+    long16 scaled = (terms >> 31) * factor + (((terms & INT_MAX) * factor + (1 << 30)) >> 31);
+    long16 size = (as_long16(abs(scaled)) + ((long16)1 << right >> 1)) >> right;
+    return to_byte(convert_int16_sat(scaled < 0 ? -size : size), numbers);
+}
+#elif HAS_WIDE_SUMS
 /* A sum past int32 is under 2^47. It saturates unless it is shifted by over 20 bits, of which the
  * first 17 change no rounding. */
 INLINE result_bits requantize(wide sum, rescaler own, const numbers_plan *numbers) {

@@ -35,7 +35,7 @@ void weft_product_place_operands(weft_product *product) {
 
 bool weft_product_for_vectors(const weft_job *job, weft_product *product) {
     return weft_job_suits_vectors(job) && weft_job_element_bytes(job, OPERAND_OUTPUT) <= 4 &&
-           !weft_has_wide_sums(job->call) && job->call->op->product(job, product);
+           job->call->op->product(job, product);
 }
 
 static bool leaves_image(const sweep_plan *sweep) {

@@ -49,6 +49,8 @@ static bool fits(const weft_job *job, const weft_quad_work *work, const weft_qua
         tiling->across < work->fewest_across ||
         (tiling->layers > 1 && !can_merge_layers(job, tiling)))
         return false;
+    if (work->has_wide_sums && tiling->part_quads * tiling->layers * QUAD > INT32_MAX / (255 * 255))
+        return false;
     if (work->kernel == WEFT_SLICES)
         return tiling->quads == 1 && tiling->rows <= 4;
     /* There must be room for a second group, and in each item for its share of a step's fetches. */

@@ -9,9 +9,10 @@ typedef enum { WEFT_SHARED, WEFT_REGISTERS, WEFT_SLICES } weft_quad_kernel;
 typedef struct {
     weft_quad_kernel kernel;
     int64_t problems, rows, column_quads, term_quads; /* the last three of each problem */
-    int fewest_across; /* items side by side, for them to touch whole sectors */
-    bool has_finisher; /* even with one part */
-    bool is_exact;     /* it sums integers */
+    int fewest_across;  /* items side by side, for them to touch whole sectors */
+    bool has_finisher;  /* even with one part */
+    bool is_exact;      /* it sums integers */
+    bool has_wide_sums; /* and only its parts' sums fit in 32 bits */
 } weft_quad_work;
 
 typedef struct {

@@ -22,8 +22,8 @@ static bool sums_bytes(const quads *own) {
 }
 
 static bool as_product(const weft_job *job, bool folds_groups, weft_product *product) {
-    if (!weft_job_suits_packs(job) || weft_has_wide_sums(job->call) ||
-        !job->call->op->product(job, product) || (folds_groups && product->plan.channels != 1))
+    if (!weft_job_suits_packs(job) || !job->call->op->product(job, product) ||
+        (folds_groups && product->plan.channels != 1))
         return false;
     if (folds_groups)
         weft_product_fold_groups(&product->plan);
@@ -51,9 +51,12 @@ static int quads_in_a_row(const weft_product *product, int operand) {
     return view->block_axis == product->channel_axis ? view->block / QUAD : 32;
 }
 
-/* The tiles write no texel and no padding that reaches across their problems. */
+/* The tiles write no texel and no padding that reaches across their problems, and they sum in 32
+ * bits. */
 static bool needs_finisher(const weft_product *product) {
     const weft_view *output = &product->job.views[OPERAND_OUTPUT];
+    if (weft_has_wide_sums(product->job.call))
+        return true;
     if (weft_job_is_image(&product->job, OPERAND_OUTPUT) && !is_run(product, OPERAND_OUTPUT))
         return true;
     return product->plan.padding_lanes > 0 && output->block_axis != product->channel_axis;
@@ -77,7 +80,8 @@ static bool describe_work(const weft_job *job, weft_quad_kernel kernel, quads *o
                                  weft_divide_up(stored_columns(&own->product), QUAD),
                                  term_quads,
                                  .has_finisher = needs_finisher(&own->product),
-                                 .is_exact = job->call->sums_integers};
+                                 .is_exact = job->call->sums_integers,
+                                 .has_wide_sums = weft_has_wide_sums(job->call)};
     own->work.fewest_across = (int)weft_min(
         weft_min(quads_in_a_row(&own->product, OPERAND_OUTPUT), own->work.column_quads),
         weft_min(weft_job_group_size(job), 2));

@@ -125,8 +125,8 @@ TEST(sums_on_a_tie_round_as_the_reference_does) {
 }
 
 /* Of a linear layer with one row of 255s, and weights of 127 and of -128 in turn. */
-static void assert_sums_to(weft_context *context, int terms, const char *biases, int power,
-                           const char *expected) {
+static void assert_sums_to(weft_context *context, const char *variant, int terms,
+                           const char *biases, int power, const char *expected) {
     weft_text line = {0};
     weft_text_add(&line, "linear 1x%d:u8:scale=1 4x%d:i8:scale=1 4:i32 to=i8:scale=%.17g", terms,
                   terms, ldexp(1, power));
@@ -138,7 +138,7 @@ static void assert_sums_to(weft_context *context, int terms, const char *biases,
             memset(weft_array_at(&trial.inputs[WEIGHTS].array, row * terms), row % 2 ? 128 : 127,
                    (size_t)terms);
         spell_array(&trial.inputs[BIAS].array, biases);
-        assert_true(passes_check(context, &trial, NULL));
+        assert_true(passes_check(context, &trial, variant));
         weft_tensor *inputs[SCALES], *y;
         for (int input = 0; input < SCALES; input++) {
             const weft_array *array = &trial.inputs[input].array;
@@ -158,18 +158,21 @@ static void assert_sums_to(weft_context *context, int terms, const char *biases,
 
 TEST(a_sum_past_int32_does_not_wrap) {
     static const char ends[] = "2147483647 -2147483648 -2147483648 2147483647";
-    static const char *const profiles[] = {"cpu", "tiny"};
-    for (int index = 0; index < WEFT_LENGTH(profiles); index++) {
-        weft_context *context = open_with_profile(profiles[index]);
-        assert_sums_to(context, 30000, ends, 25, "93 -93 -35 35");
-        assert_sums_to(context, 30000, ends, 32, "1 -1 0 0");
-        assert_sums_to(context, 30000, ends, -2, "127 -128 -128 127");
-        assert_sums_to(context, 200000, ends, 27, "64 -65 32 -33");
-        assert_sums_to(context, 200000, "0 0 -2147483648 0", 33, "1 -1 1 -1");
-        assert_sums_to(context, 70000, "0 0 -2147483648 2147483647", 21, "127 -128 57 -65");
+    static const char *const ways[][2] = {
+        {"cpu", "tile"}, {"tiny", "registers"}, {"nvidia", "general"}};
+    for (int index = 0; index < WEFT_LENGTH(ways); index++) {
+        weft_context *context = open_with_profile(ways[index][0]);
+        const char *variant = ways[index][1];
+        assert_sums_to(context, variant, 30000, ends, 25, "93 -93 -35 35");
+        assert_sums_to(context, variant, 30000, ends, 32, "1 -1 0 0");
+        assert_sums_to(context, variant, 30000, ends, -2, "127 -128 -128 127");
+        assert_sums_to(context, variant, 200000, ends, 27, "64 -65 32 -33");
+        assert_sums_to(context, variant, 200000, "0 0 -2147483648 0", 33, "1 -1 1 -1");
+        assert_sums_to(context, variant, 70000, "0 0 -2147483648 2147483647", 21,
+                       "127 -128 57 -65");
         assert_true(line_passes(
-            context, "conv2d 1x9000x3x3" UNSIGNED " 2x9000x3x3" SIGNED " 2:i32 padding=1 to=f32",
-            NULL));
+            context, "conv2d 1x9000x3x3" UNSIGNED " 70x9000x3x3" SIGNED " 70:i32 padding=1 to=f32",
+            variant));
         weft_context_release(context);
     }
 }
