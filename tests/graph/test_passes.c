@@ -84,9 +84,11 @@ static void check_pass(const char *pass, const example *examples) {
 #define STORED "y = quantize r to=u8:scale=0.1:zero=130; output y"
 
 PASS(integers,
-     {BYTES "a = dequantize x; w = dequantize_by 4x8x3x3:i8:scale=0.001 4x1x1x1;"
-            "c = conv2d a w 4 padding=1; r = relu c;" STORED,
+     {BYTES "a = dequantize x; w = dequantize_by 4x8x3x3:i8:scale=0.001 4x1x1x1:value=2;"
+            "c = conv2d a w 4:value=0.01 padding=1; r = relu c;" STORED,
       "conv2d"},
+     {BYTES "a = dequantize x; w = dequantize 4x8x3x3:i8:scale=0.001;"
+            "r = conv2d a w 4:value=0.01001;" STORED},
      {BYTES "a = dequantize x; w = dequantize_by 6x5:i8:scale=0.001 5; r = matmul a w;" STORED,
       "permute linear"},
      {BYTES "a = dequantize x; w = dequantize_by 6x5:i8:scale=0.001 6x1; r = matmul a w;" STORED},

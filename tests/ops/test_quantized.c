@@ -40,7 +40,7 @@ static void push_biases_to_the_ends(weft_case *trial) {
     const weft_call *call = &trial->call;
     if (call->input_count <= SCALES)
         return;
-    float step = call->output.quantization.scale ? call->output.quantization.scale : 1;
+    float step = call->output.quantization.scale != 0 ? call->output.quantization.scale : 1;
     float unit = call->inputs[0].quantization.scale * call->inputs[WEIGHTS].quantization.scale;
     for (int channel = 0; channel < call->inputs[BIAS].shape.size[0]; channel += 3) {
         ((int32_t *)trial->inputs[BIAS].array.data)[channel] = channel % 2 ? INT32_MIN : INT32_MAX;

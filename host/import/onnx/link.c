@@ -78,7 +78,8 @@ static weft_status resolve_region(weft_onnx_reader *reader, const scope *own, co
                                   weft_onnx_tensor **tensor) {
     WEFT_TRY(find(own, name, tensor));
     const WeftOnnx__Tensor *stored = *tensor ? (*tensor)->stored : NULL;
-    if (!weft_onnx_has_doubles(stored) || stored->n_sizes != 1 || stored->sizes[0] > WEFT_MAX_LIST)
+    if (!stored || !weft_onnx_has_doubles(stored) || stored->n_sizes != 1 ||
+        stored->sizes[0] > WEFT_MAX_LIST)
         return resolve(reader, own, name, tensor);
     WEFT_TRY_ALLOCATE(reader->heap, *tensor, 1);
     (*tensor)->number = reader->program->tensor_count++;
@@ -90,7 +91,7 @@ static weft_status resolve_region(weft_onnx_reader *reader, const scope *own, co
 static const WeftOnnx__Tensor *doubles_of(const WeftOnnx__Node *source) {
     bool has_value = is_op(source, "Constant") && source->n_attributes == 1;
     const WeftOnnx__Tensor *value = has_value ? source->attributes[0]->tensor : NULL;
-    return weft_onnx_has_doubles(value) ? value : NULL;
+    return value && weft_onnx_has_doubles(value) ? value : NULL;
 }
 
 static weft_status declare_given(weft_onnx_reader *reader, scope *own) {

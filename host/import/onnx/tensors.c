@@ -157,7 +157,7 @@ weft_status weft_onnx_decode(weft_onnx_reader *reader, const WeftOnnx__Tensor *s
 enum { INT64 = 7, DOUBLE = 11 };
 
 bool weft_onnx_has_doubles(const WeftOnnx__Tensor *stored) {
-    return stored && stored->type == DOUBLE;
+    return stored->type == DOUBLE;
 }
 
 /* A double is as wide as an int64, so it is read as one wherever it is stored. */
