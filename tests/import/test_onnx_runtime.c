@@ -1,5 +1,5 @@
 /* Where the standard is silent or ONNX Runtime departs from its text, and ONNX's own tests don't
- * decide. The expected values are those of ONNX Runtime 1.32. */
+ * decide. Weft follows ONNX Runtime 1.32. */
 #include "import/running.h"
 
 TEST(the_largest_end_takes_a_backward_slice_to_the_start) {
@@ -65,7 +65,8 @@ TEST(a_region_may_be_doubles) {
     assert_ok(try_script("input x f32 2; weight roi f64 0; weight s f32 1 2; y = Resize x roi s;"
                          "output y",
                          "f32 2", "f32 4 0 0 1 1"));
-    /* These are the bits of 0.5 and of 1. */
+    /* These are the bits of 0.5 and of 1. The result is the standard's, since ONNX Runtime has
+     * none. */
     assert_ok(try_script("input x f32 5; weight roi f64 2 4602678819172646912 4607182418800017408;"
                          "weight n i64 1 3; y = Resize x roi _ n mode=linear "
                          "coordinate_transformation_mode=tf_crop_and_resize; output y",
