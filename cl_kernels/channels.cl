@@ -151,23 +151,33 @@ INLINE void store_run(global void *data, int place, int run, const channels *som
     }
 }
 
+/* Counts what was seen of a vector of channels, without the lanes past the last of them. */
+INLINE void merge_peaks(peaks *all, const peaks *own, const channels *some) {
+    raise_peak(&all->peak, own->peak, LANE_NUMBERS < some->count);
+}
+
 /* Every product's last step: the activation, the chain, the result's type, and the store. If there
  * is an extra input, or the sums are whole, finish_sums() has done all but the store. `padding` is
  * how many lanes after the channels are zeroed, which only a span above 1 can do. It spoils `sums`.
  */
 INLINE void finish_places(global void *data, const int *places, int count, const channels *given,
-                          int padding, const numbers_plan *numbers, summed *sums) {
+                          int padding, const numbers_plan *numbers, summed *sums, peaks *seen) {
     const channels some = *given;
     const numbers_plan own_numbers = *numbers; /* which no store can change */
     words *results = (words *)sums, kept = as_uint16(LANE_NUMBERS < some.count);
+    peaks own = NO_PEAKS;
     ROLLED(int index = 0; index < count; index++) {
-        words result = HAS_EXTRA || REQUANTIZES ? as_uint16(sums[index])
-                                                : finish(as_float16(sums[index]), &own_numbers);
+        if (places[index] == OUTSIDE)
+            continue;
+        words result = HAS_EXTRA || REQUANTIZES
+                           ? as_uint16(sums[index])
+                           : finish_with(as_float16(sums[index]), 0, &own_numbers, ALL_LANES, &own);
         if (channel_spans[0] == 1)
             results[index] = result;
-        else if (places[index] != OUTSIDE)
+        else
             store_channels(data, places[index], &some, some.count + padding, result & kept);
     }
+    merge_peaks(seen, &own, &some);
     ROLLED(int index = 0, run; channel_spans[0] == 1 && index < count; index += run) {
         int place = places[index];
         run = place == OUTSIDE ? 1 : run_of(places + index, count - index);

@@ -52,10 +52,12 @@ INLINE total convolve(const conv_plan *plan, INPUT(OPERAND_X) input, INPUT(OPERA
     return sum.value;
 }
 
-KERNEL conv(OUTPUT output, EACH_INPUT(DECLARE_INPUT) conv_plan plan) {
+KERNEL conv(OUTPUT output, EACH_INPUT(DECLARE_INPUT) conv_plan plan DECLARE_STATUS) {
+    peaks seen = NO_PEAKS;
     EACH_RESULT(here, &plan.map) {
         total sum = here.is_element ? convolve(&plan, input1, input2, here.index) : 0;
         scatter_result(&plan.scatter, &here);
-        put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum);
+        put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum, &seen);
     }
+    REPORT_PEAKS(seen);
 }

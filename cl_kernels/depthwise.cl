@@ -105,14 +105,17 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
 
     if (HAS_EXTRA)
         list_box(&plan->operands[OPERAND_EXTRA], item, y, x, places);
-    finish_sums(plan, data->bias, data->extra, 0, vector, places, y.count * x.count, sums);
+    finish_sums(plan, data->bias, data->extra, 0, vector, places, y.count * x.count, sums,
+                data->seen);
     channels written = output_columns(plan, 0, 0, vector);
     list_box(&plan->operands[0], item, y, x, places);
     finish_places(data->output, places, y.count * x.count, &written, padding_after(plan, 0, vector),
-                  &plan->numbers, sums);
+                  &plan->numbers, sums, data->seen);
 }
 
-KERNEL depthwise(DECLARE_BUFFERS, patch_plan plan) {
-    buffers data = BUFFERS;
+KERNEL depthwise(DECLARE_BUFFERS, patch_plan plan DECLARE_STATUS) {
+    peaks seen = NO_PEAKS;
+    buffers data = BUFFERS(seen);
     run_item(get_global_id(0), &data, &plan);
+    REPORT_PEAKS(seen);
 }

@@ -2,6 +2,7 @@
  *
  * The host sets TYPES (one per operand, the output first) and one of DOMAIN_BITS, DOMAIN_INTEGRAL
  * and DOMAIN_FLOATING. Operands are always named by constants, so each switch folds away. */
+#include "cl_kernels/division.cl"
 #include "cl_kernels/wide.cl"
 
 enum { type_f32, type_f16, type_i8, type_u8, type_i32, type_i64, type_bool, type_qi8, type_qu8 };
@@ -22,9 +23,6 @@ constant int types[PLAN_OPERANDS] = {TYPES};
 /* An element as it is stored, extended with zeros. */
 typedef VECTOR(INPUT_BITS) bits;
 typedef VECTOR(RESULT_BITS) result_bits;
-typedef VECTOR(uint) word;
-typedef VECTOR(int) whole;
-typedef VECTOR(float) real;
 
 #if defined(DOMAIN_FLOATING)
 #define NUMBER float
@@ -134,7 +132,7 @@ INLINE result_bits encode_real(real value, const numbers_plan *numbers) {
 #ifdef WIDE_RESULT
     return wide_from_float(ordinary);
 #else
-    real steps = rint(value / numbers->scale[0]) + numbers->zero_point[0];
+    real steps = rint(divide(value, numbers->scale[0])) + numbers->zero_point[0];
     switch (types[0]) {
     case type_f32: return AS(uint, value);
     case type_f16: return CONVERT(uint, to_halves(value));

@@ -1,5 +1,6 @@
 /* The elementwise ops, for scalars and vectors alike. `x` holds the inputs. Comparisons are written
  * so that a NaN passes through them. */
+#include "cl_kernels/faults.cl"
 #include "cl_kernels/memory.cl"
 
 #define OP(name) INLINE number op_##name(const number *x, const plan_number *parameter)
@@ -55,7 +56,7 @@ OP(where)       { return x[0] != 0 ? x[1] : x[2]; }
 
 #if defined(DOMAIN_FLOATING)
 // clang-format off
-OP(div)         { return x[0] / x[1]; }
+OP(div)         { return divide(x[0], x[1]); }
 OP(pow)         { return pow(x[0], x[1]); }
 OP(neg)         { return -x[0]; }
 OP(abs)         { return fabs(x[0]); }
@@ -63,14 +64,12 @@ OP(exp)         { return exp(x[0]); }
 OP(log)         { return log(x[0]); }
 OP(expm1)       { return expm1(x[0]); }
 OP(log1p)       { return log1p(x[0]); }
-OP(sin)         { return sin(x[0]); }
-OP(cos)         { return cos(x[0]); }
 OP(atan)        { return atan(x[0]); }
 OP(floor)       { return floor(x[0]); }
 OP(ceil)        { return ceil(x[0]); }
 OP(round)       { return rint(x[0]); }
 OP(fmod)        { return fmod(x[0], x[1]); }
-OP(sqrt)        { return sqrt(x[0]); }
+OP(sqrt)        { return square_root(x[0]); }
 OP(erf)         { return erf(x[0]); }
 OP(tanh)        { return tanh(x[0]); }
 OP(sigmoid)     { return 1 / (1 + exp(-x[0])); }
@@ -82,6 +81,27 @@ OP(hardswish)   { return x[0] * (clipped(x[0] + 3, 0, 6) * (1.0f / 6)); }
 OP(leaky_relu)  { return x[0] > 0 ? x[0] : x[0] * PARAMETER(0); }
 OP(elu)         { return x[0] > 0 ? x[0] : PARAMETER(0) * expm1(x[0]); }
 // clang-format on
+
+/* If one lane of a vector is 2^23 or more, PoCL reduces every lane by its method for large angles,
+ * which is wrong for small ones. So the large lanes get a call of their own. */
+#ifdef IS_SCALAR
+#define PERIODIC(function, angle) return function(angle)
+#else
+#define PERIODIC(function, angle)                                                                  \
+    whole is_small = fabs(angle) < 0x1p23f;                                                        \
+    real result = function(is_small ? angle : 0);                                                  \
+    if (largest_lane(is_small ? 0 : (real)1) > 0)                                                  \
+        result = is_small ? result : function(angle);                                              \
+    return result
+#endif
+
+OP(sin) {
+    PERIODIC(sin, x[0]);
+}
+
+OP(cos) {
+    PERIODIC(cos, x[0]);
+}
 
 /* (1 + tanh(u)) / 2 is the sigmoid of 2u, which does not cancel. */
 OP(gelu_tanh) {
@@ -110,8 +130,8 @@ OP(abs) {
 
 /* Processors trap on x/0, and on the lowest integer over -1. */
 OP(div) {
-    number quotient = x[0] / (x[1] == 0 || x[1] == -1 ? 1 : x[1]);
-    return x[1] == 0 ? 0 : x[1] == -1 ? op_neg(x, parameter) : quotient;
+    number truncated = x[0] / (x[1] == 0 || x[1] == -1 ? 1 : x[1]);
+    return x[1] == 0 ? 0 : x[1] == -1 ? op_neg(x, parameter) : truncated;
 }
 
 OP(fmod) {
@@ -168,18 +188,25 @@ INLINE number activated(number value, const numbers_plan *numbers) {
 }
 
 /* Every kernel's last step: the fused activation THEN, the chain, and the result's type. `x` holds
- * the inputs that the chain reads, at the result's place. */
-INLINE result_bits finish_with(number value, const number *x, const numbers_plan *numbers) {
+ * the inputs that the chain reads, at the result's place. The lanes that are results, and not
+ * padding or past an edge, count towards the peak. */
+INLINE result_bits finish_with(number value, const number *x, const numbers_plan *numbers,
+                               whole is_result, peaks *seen) {
     value = activated(value, numbers);
 #ifdef STEP_COUNT
     number results[1 + STEP_COUNT] = {value}, operands[2];
     JOIN(EACH_OF_, STEP_COUNT)(TAKE_STEP);
     value = results[STEP_COUNT];
 #endif
+#ifdef DOMAIN_FLOATING
+    if (types[0] == type_f16)
+        raise_peak(&seen->peak, value, is_result);
+#endif
     return encode(value, numbers);
 }
 
-/* For an op whose chains read no input. */
+/* For an op whose chains read no input, and whose kernels report no peaks. */
 INLINE result_bits finish(number value, const numbers_plan *numbers) {
-    return finish_with(value, 0, numbers);
+    peaks unused = NO_PEAKS;
+    return finish_with(value, 0, numbers, ALL_LANES, &unused);
 }

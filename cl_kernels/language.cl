@@ -25,6 +25,10 @@
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 
+typedef VECTOR(uint) word;
+typedef VECTOR(int) whole;
+typedef VECTOR(float) real;
+
 /* Given a plain `unroll`, clang unrolls partly before it has inlined and knows the count. */
 #ifdef __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)") for

@@ -81,7 +81,7 @@ INLINE void stage_packs(EACH_INPUT(DECLARE_INPUT) const nest_plan *plan, point c
     x[operand - 1] = decode(operand, is_filled ? fill_of(numbers) : stored, numbers);
 
 INLINE void write_pack(OUTPUT output, const nest_plan *plan, const spot *here, const pack *loaded,
-                       uint first, local const uint *tiles) {
+                       uint first, local const uint *tiles, peaks *seen) {
     const numbers_plan *numbers = &plan->numbers;
     result_bits values[LANES];
     EACH_LANE(lane, LANES) {
@@ -89,13 +89,14 @@ INLINE void write_pack(OUTPUT output, const nest_plan *plan, const spot *here, c
         number x[PLAN_OPERANDS - 1];
         uint stored;
         EACH_INPUT(DECODE);
-        values[lane] = finish_with(FUNCTION(x, numbers->parameters), x, numbers);
+        values[lane] = finish_with(FUNCTION(x, numbers->parameters), x, numbers,
+                                   here->is_element >> lane & 1, seen);
     }
     store_spot(output, plan, here, LANES, values);
 }
 
 INLINE void write_packs(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_plan *plan,
-                        point corner, uint first, local const uint *tiles) {
+                        point corner, uint first, local const uint *tiles, peaks *seen) {
     spot spots[TURNS];
     pack loaded[TURNS][PLAN_OPERANDS];
     EACH_TURN(turn, TURNS) {
@@ -106,11 +107,12 @@ INLINE void write_packs(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_plan
     EACH_TURN(turn, TURNS) {
         if (spots[turn].is_stored)
             write_pack(output, plan, &spots[turn], loaded[turn], first + turn * GROUP_SIZE * LANES,
-                       tiles);
+                       tiles, seen);
     }
 }
 
-KERNEL map_packs(OUTPUT output, EACH_INPUT(DECLARE_INPUT) nest_plan plan) {
+KERNEL map_packs(OUTPUT output, EACH_INPUT(DECLARE_INPUT) nest_plan plan DECLARE_STATUS) {
+    peaks seen = NO_PEAKS;
     uint item = get_local_id(0), group = (uint)get_global_id(0) / GROUP_SIZE;
 #if STAGED
     local uint tiles[STAGED_COUNT * TILE_WORDS];
@@ -121,10 +123,12 @@ KERNEL map_packs(OUTPUT output, EACH_INPUT(DECLARE_INPUT) nest_plan plan) {
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     ROLLED(uint done = 0; done < count; done += TURNS * GROUP_SIZE * LANES) {
-        write_packs(output, EACH_INPUT(PASS_INPUT) & plan, corner, done + item * LANES, tiles);
+        write_packs(output, EACH_INPUT(PASS_INPUT) & plan, corner, done + item * LANES, tiles,
+                    &seen);
     }
 #else
     write_packs(output, EACH_INPUT(PASS_INPUT) & plan, origin_of(&plan),
-                (group * TURNS * GROUP_SIZE + item) * LANES, 0);
+                (group * TURNS * GROUP_SIZE + item) * LANES, 0, &seen);
 #endif
+    REPORT_PEAKS(seen);
 }

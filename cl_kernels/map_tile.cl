@@ -47,31 +47,40 @@ INLINE void store_tile(const tile *here, global void *output, words *rows) {
 #define DECODE(operand)                                                                            \
     x[operand - 1] = decode(operand, CONVERT(uint, rows[operand - 1][ROW_OF(operand)]), numbers);
 
-INLINE void map_one_tile(global void *output, EACH_INPUT(DECLARE_INPUT) const tile *here) {
+INLINE void map_one_tile(global void *output, EACH_INPUT(DECLARE_INPUT) const tile *here,
+                         peaks *seen) {
     const numbers_plan *numbers = &here->plan->numbers;
     words rows[INPUT_COUNT][ROWS], results[ROWS];
+    bool is_inside = holds_throughout(here, SKIP) && holds_throughout(here, ZERO);
     EACH_INPUT(LOAD);
     EACH_ROW(row) {
         number x[PLAN_OPERANDS - 1];
         EACH_INPUT(DECODE);
-        results[row] = CONVERT(WORD, finish_with(FUNCTION(x, numbers->parameters), x, numbers));
+        whole is_result =
+            is_inside ? ALL_LANES : holds_in(here, SKIP, row) & holds_in(here, ZERO, row);
+        results[row] = CONVERT(
+            WORD, finish_with(FUNCTION(x, numbers->parameters), x, numbers, is_result, seen));
     }
     store_tile(here, output, results);
 }
 
 OUT_OF_LINE void map_tiles(int item, global void *output,
-                           EACH_INPUT(DECLARE_INPUT) const tile_plan *restrict plan) {
+                           EACH_INPUT(DECLARE_INPUT) const tile_plan *restrict plan, peaks *found) {
+    peaks seen = NO_PEAKS;
     int counters[2][PLAN_LOOPS];
     walker walk = walker_of(plan, item, counters);
     ROLLED(int left = tiles_of(plan, item); left > 0; left--) {
         prefetch_tile(&walk.ahead, 0, output);
         EACH_INPUT(PREFETCH_INPUT);
         if (!fails_throughout(&walk.here, SKIP))
-            map_one_tile(output, EACH_INPUT(PASS_INPUT)(&walk.here));
+            map_one_tile(output, EACH_INPUT(PASS_INPUT)(&walk.here), &seen);
         walk_on(&walk);
     }
+    *found = seen;
 }
 
-KERNEL map_tile(global void *output, EACH_INPUT(DECLARE_INPUT) tile_plan plan) {
-    map_tiles(get_global_id(0), output, EACH_INPUT(PASS_INPUT)(&plan));
+KERNEL map_tile(global void *output, EACH_INPUT(DECLARE_INPUT) tile_plan plan DECLARE_STATUS) {
+    peaks seen;
+    map_tiles(get_global_id(0), output, EACH_INPUT(PASS_INPUT)(&plan), &seen);
+    REPORT_PEAKS(seen);
 }

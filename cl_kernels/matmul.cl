@@ -28,12 +28,14 @@ INLINE partial fold_share(const matmul_plan *plan, INPUT(OPERAND_X) a, INPUT(OPE
     return own;
 }
 
-KERNEL matmul(OUTPUT output, EACH_INPUT(DECLARE_INPUT) matmul_plan plan) {
+KERNEL matmul(OUTPUT output, EACH_INPUT(DECLARE_INPUT) matmul_plan plan DECLARE_STATUS) {
+    peaks seen = NO_PEAKS;
     TEAM_MEMORY(shared);
     EACH_RESULT(here, &plan.map) {
         partial own =
             here.is_element ? fold_share(&plan, input1, input2, here.index) : partial_of_nothing();
         total sum = merge_team(own, shared).value;
-        put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum);
+        put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum, &seen);
     }
+    REPORT_PEAKS(seen);
 }

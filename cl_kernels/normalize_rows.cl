@@ -89,12 +89,13 @@ INLINE statistics measure(const bundle *own, global const void *input, global co
 #define READ(operand) x[operand - 1] = read_at(operand, input##operand, own->plan, &at);
 
 INLINE void normalize_bundle(global void *output, EACH_INPUT(DECLARE_INPUT) const bundle *own,
-                             int ahead) {
+                             int ahead, peaks *seen) {
     statistics all = measure(own, input1, output, ahead);
     EACH_VECTOR(at) {
         real x[BIAS];
         EACH_INPUT(READ);
-        write_at(output, own->plan, &at, normalized(x, all, &own->plan->map.numbers));
+        write_at(output, own->plan, &at,
+                 normalized(x, all, &own->plan->map.numbers, at.exists, seen));
     }
 }
 
@@ -114,7 +115,9 @@ INLINE int step_on(const normalize_plan *plan, int *corner) {
 }
 
 OUT_OF_LINE void normalize_item(int item, global void *output,
-                                EACH_INPUT(DECLARE_INPUT) const normalize_plan *restrict plan) {
+                                EACH_INPUT(DECLARE_INPUT) const normalize_plan *restrict plan,
+                                peaks *found) {
+    peaks seen = NO_PEAKS;
     const normalize_rows_plan *rows = &plan->rows;
     bundle own = {plan};
     own.first_lanes =
@@ -133,10 +136,14 @@ OUT_OF_LINE void normalize_item(int item, global void *output,
         int start = own.corner[LANE_AXIS];
         own.end = start + min(rows->bundle_length, rows->lane_axis_size - start);
         int ahead = step_on(plan, next);
-        normalize_bundle(output, EACH_INPUT(PASS_INPUT)(&own), ahead);
+        normalize_bundle(output, EACH_INPUT(PASS_INPUT)(&own), ahead, &seen);
     }
+    *found = seen;
 }
 
-KERNEL normalize_rows(global void *output, EACH_INPUT(DECLARE_INPUT) normalize_plan plan) {
-    normalize_item(get_global_id(0), output, EACH_INPUT(PASS_INPUT)(&plan));
+KERNEL normalize_rows(global void *output,
+                      EACH_INPUT(DECLARE_INPUT) normalize_plan plan DECLARE_STATUS) {
+    peaks seen;
+    normalize_item(get_global_id(0), output, EACH_INPUT(PASS_INPUT)(&plan), &seen);
+    REPORT_PEAKS(seen);
 }

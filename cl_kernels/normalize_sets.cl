@@ -59,8 +59,8 @@ INLINE void write_at(global void *output, const normalize_plan *plan, const int 
 #define DECLARE_SCRATCH
 #endif
 
-KERNEL normalize_sets(OUTPUT output,
-                      EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH normalize_plan plan) {
+KERNEL normalize_sets(OUTPUT output, EACH_INPUT(DECLARE_INPUT)
+                                         DECLARE_SCRATCH normalize_plan plan DECLARE_STATUS) {
     TEAM_MEMORY(shared);
     set mine = {&plan, {0}, TEAM_NUMBER < plan.map.walk.count ? plan.terms.count : 0}, *own = &mine;
     walk_to(&plan.map.walk, TEAM_NUMBER, own->corner);
@@ -72,12 +72,14 @@ KERNEL normalize_sets(OUTPUT output,
     if (own->count && TEAM_MEMBER == 0)
         measured[TEAM_NUMBER] = all;
 #else
+    peaks seen = NO_PEAKS;
     EACH_TERM(term) {
         int index[RANK];
         real x[BIAS];
         find_term(own, term, index);
         EACH_INPUT(READ);
-        write_at(output, &plan, index, normalized(x, all, &plan.map.numbers));
+        write_at(output, &plan, index, normalized(x, all, &plan.map.numbers, ALL_LANES, &seen));
     }
+    REPORT_PEAKS(seen);
 #endif
 }

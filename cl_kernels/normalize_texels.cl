@@ -13,14 +13,17 @@ INLINE int set_of(const normalize_texels_plan *plan, const int *index) {
 }
 
 KERNEL normalize_texels(OUTPUT output, EACH_INPUT(DECLARE_INPUT) global const statistics *measured,
-                        normalize_texels_plan plan) {
+                        normalize_texels_plan plan DECLARE_STATUS) {
+    peaks seen = NO_PEAKS;
     EACH_RESULT(here, &plan.map) {
         result_bits value = 0;
         if (here.is_element) {
             real x[BIAS];
             EACH_INPUT(READ);
-            value = normalized(x, measured[set_of(&plan, here.index)], &plan.map.numbers);
+            value = normalized(x, measured[set_of(&plan, here.index)], &plan.map.numbers, ALL_LANES,
+                               &seen);
         }
         put_result(output, &plan.map, &here, value);
     }
+    REPORT_PEAKS(seen);
 }

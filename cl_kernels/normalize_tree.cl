@@ -43,7 +43,7 @@ INLINE void measure(INPUT(1) input, const nest_plan *plan, const share *own, loc
     x[operand - 1] = decode(operand, bits_in(operand, loaded[operand], lane), &plan->numbers);
 
 INLINE void write_term(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_plan *plan,
-                       const share *own, uint term, const statistics *all) {
+                       const share *own, uint term, const statistics *all, peaks *seen) {
     spot here;
     pack loaded[PLAN_OPERANDS];
     result_bits values[LANES];
@@ -52,13 +52,14 @@ INLINE void write_term(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_plan 
     EACH_LANE(lane, LANES) {
         real x[BIAS];
         EACH_INPUT(DECODE);
-        values[lane] = normalized(x, all[RESULT_OF(lane)], &plan->numbers);
+        values[lane] =
+            normalized(x, all[RESULT_OF(lane)], &plan->numbers, here.is_element >> lane & 1, seen);
     }
     store_spot(output, plan, &here, LANES, values);
 }
 
-KERNEL normalize_tree(OUTPUT output,
-                      EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH(summary) tree_plan plan) {
+KERNEL normalize_tree(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH(summary)
+                                         tree_plan plan DECLARE_STATUS) {
     TEAM_MEMORY(shared);
     const numbers_plan *numbers = &plan.nest.numbers;
     share own = share_of(&plan);
@@ -80,8 +81,10 @@ KERNEL normalize_tree(OUTPUT output,
     EACH_LANE(lane, RESULT_LANES) {
         all[lane] = statistics_from(measured[lane], numbers);
     }
+    peaks seen = NO_PEAKS;
     ROLLED(uint term = own.first_term; term < own.end_term; term += TEAM_SIZE * TERM_LANES) {
-        write_term(output, EACH_INPUT(PASS_INPUT) & plan.nest, &own, term, all);
+        write_term(output, EACH_INPUT(PASS_INPUT) & plan.nest, &own, term, all, &seen);
     }
+    REPORT_PEAKS(seen);
 #endif
 }

@@ -107,6 +107,7 @@ typedef struct {
 typedef struct {
     map_plan map;
     int size, stride, block_shift; /* of the axis that the indices go along */
+    int wrap;                      /* what is added to a negative index: the size, or 0 */
 } lookup_plan;
 
 /* One axis of a pool. An adaptive one has no taps, and its sizes say all. */

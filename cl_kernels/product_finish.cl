@@ -11,7 +11,9 @@
 #define DECLARE_SCRATCH global const summed *PARTS,
 #endif
 
-KERNEL product_finish(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH finish_plan plan) {
+KERNEL product_finish(OUTPUT output,
+                      EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH finish_plan plan DECLARE_STATUS) {
+    peaks seen = NO_PEAKS;
     EACH_RESULT(here, &plan.map) {
         total sum = 0;
         int address = address_of(&plan.parts, here.index);
@@ -19,6 +21,7 @@ KERNEL product_finish(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH f
         _Pragma("unroll 8") for (int part = 0; part < count; part++) sum =
             add_to_total(sum, PARTS[address + part * plan.part_stride]);
         scatter_result(&plan.scatter, &here);
-        put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum);
+        put_sum(output, EACH_INPUT(PASS_INPUT)(&plan.map), &here, sum, &seen);
     }
+    REPORT_PEAKS(seen);
 }

@@ -19,7 +19,7 @@
 #define decode_bias(stored, numbers) (stored)
 typedef rescaler ending;
 #define ending_of rescaler_for
-#define finish_sum requantize
+#define finish_sum(sum, rescaling, numbers, is_result, seen) requantize(sum, rescaling, numbers)
 
 #else
 #define SUMMED float
@@ -27,10 +27,15 @@ typedef rescaler ending;
 typedef number ending;
 #define ending_of(extra, bias, numbers) (extra)
 
-INLINE result_bits finish_sum(number sum, ending extra, const numbers_plan *numbers) {
+INLINE result_bits finish_sum(number sum, ending extra, const numbers_plan *numbers,
+                              whole is_result, peaks *seen) {
+#ifdef MAY_SUM_HALVES
+    /* Terms that were added as halves may have overflowed before they reached the float. */
+    raise_peak(&seen->condition, FLT_MAX, is_result && !isfinite(sum));
+#endif
     number x[OPERAND_EXTRA];
     x[OPERAND_EXTRA - 1] = extra;
-    return finish_with(sum, x, numbers);
+    return finish_with(sum, x, numbers, is_result, seen);
 }
 #endif
 

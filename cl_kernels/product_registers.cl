@@ -59,7 +59,7 @@ INLINE void merge_layers(sums *all, local summed4 *shares) {
     }
 }
 
-KERNEL product_registers(DECLARE_BUFFERS quads_plan plan) {
+KERNEL product_registers(DECLARE_BUFFERS quads_plan plan DECLARE_STATUS) {
     tile here = tile_of(&plan);
     bool is_spare = here.first_row + ITEM_DOWN >= plan.rows ||
                     (here.first_quad + ITEM_ACROSS) * QUAD >= here.stored_columns;
@@ -94,6 +94,8 @@ KERNEL product_registers(DECLARE_BUFFERS quads_plan plan) {
     local summed4 shares[ROWS * QUADS * SHARING_ITEMS];
     merge_layers(&all, shares);
 #endif
+    peaks seen = NO_PEAKS;
     if (ITEM_LAYER == 0)
-        store_sums(TARGET, EACH_INPUT(PASS_INPUT) & here, &all);
+        store_sums(TARGET, EACH_INPUT(PASS_INPUT) & here, &all, &seen);
+    REPORT_PEAKS(seen);
 }

@@ -10,7 +10,7 @@ INLINE void scatter_result(const scatter_plan *scatter, result *here) {
 }
 
 INLINE void put_sum(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const map_plan *map, result *here,
-                    total sum) {
+                    total sum, peaks *seen) {
     const numbers_plan *numbers = &map->numbers;
     summed bias = 0;
     number fourth = 1;
@@ -22,5 +22,7 @@ INLINE void put_sum(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const map_plan *map
 #if HAS_FOURTH
     fourth = here->is_element ? NUMBER_AT(OPERAND_EXTRA, input4, map, here->index) : 0;
 #endif
-    put_result(output, map, here, finish_sum(sum, ending_of(fourth, bias, numbers), numbers));
+    put_result(output, map, here,
+               finish_sum(sum, ending_of(fourth, bias, numbers), numbers,
+                          here->is_element && TEAM_MEMBER == 0, seen));
 }

@@ -73,7 +73,7 @@ INLINE void multiply(local quartet *x, local const quartet *weights, int terms, 
     }
 }
 
-KERNEL product_shared(DECLARE_BUFFERS quads_plan plan) {
+KERNEL product_shared(DECLARE_BUFFERS quads_plan plan DECLARE_STATUS) {
     local quartet x[TILE_ROWS * X_PITCH], weights[WEIGHT_QUADS];
     tile here = tile_of(&plan);
     fetched next;
@@ -93,5 +93,7 @@ KERNEL product_shared(DECLARE_BUFFERS quads_plan plan) {
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
-    store_sums(TARGET, EACH_INPUT(PASS_INPUT) & here, &all);
+    peaks seen = NO_PEAKS;
+    store_sums(TARGET, EACH_INPUT(PASS_INPUT) & here, &all, &seen);
+    REPORT_PEAKS(seen);
 }

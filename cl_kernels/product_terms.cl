@@ -105,18 +105,21 @@ INLINE void requantize_totals(const product_plan *plan, global const void *bias,
  * extra input's. Wide sums have been turned already. */
 INLINE void finish_sums(const product_plan *plan, global const void *bias,
                         global const void *fourth, int group, int vector, const int *places,
-                        int count, summed *sums) {
+                        int count, summed *sums, peaks *seen) {
 #if REQUANTIZES && !HAS_WIDE_SUMS
     requantize_totals(plan, bias, fourth, group, vector, count, sums, sums);
 #elif HAS_EXTRA
     const channels some = output_columns(plan, OPERAND_EXTRA, group, vector);
+    peaks found = NO_PEAKS;
     ROLLED(int index = 0, run; index < count; index += run) {
         real extras[LANES], *own = sums + index;
         run = load_next(OPERAND_EXTRA, fourth, places + index, count - index, &some, extras);
         ROLLED(int place = 0; place < run; place++) {
-            own[place] = as_float16(finish_sum(own[place], extras[place], &plan->numbers));
+            own[place] = as_float16(finish_sum(own[place], extras[place], &plan->numbers,
+                                               (whole) - (places[index] != OUTSIDE), &found));
         }
     }
+    merge_peaks(seen, &found, &some);
 #endif
 }
 
@@ -126,8 +129,9 @@ INLINE int padding_after(const product_plan *plan, int group, int vector) {
     return is_last && plan->operands[0].channel.shift > 0 ? plan->padding_lanes : 0;
 }
 
-/* A product's buffers. Those that it lacks are NULL. */
+/* A product's buffers, of which those that it lacks are NULL, and the work-item's peaks. */
 typedef struct {
+    peaks *seen;
     global void *output;
     global const void *x, *weights, *bias, *extra, *packed;
 } buffers;
@@ -144,11 +148,11 @@ typedef struct {
 #endif
 #if IS_PACKED
 #define DECLARE_BUFFERS global void *output, EACH_INPUT(DECLARE_INPUT) global const void *packed
-#define BUFFERS                                                                                    \
-    { output, input1, input2, BIAS_BUFFER, EXTRA_BUFFER, packed }
+#define BUFFERS(seen)                                                                              \
+    { &(seen), output, input1, input2, BIAS_BUFFER, EXTRA_BUFFER, packed }
 #else
 #define DECLARE_NEXT_INPUT(operand) , global const void *input##operand
 #define DECLARE_BUFFERS global void *output EACH_INPUT(DECLARE_NEXT_INPUT)
-#define BUFFERS                                                                                    \
-    { output, input1, input2, BIAS_BUFFER, EXTRA_BUFFER, NULL }
+#define BUFFERS(seen)                                                                              \
+    { &(seen), output, input1, input2, BIAS_BUFFER, EXTRA_BUFFER, NULL }
 #endif

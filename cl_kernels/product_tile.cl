@@ -225,9 +225,9 @@ INLINE void run_panel(const product_plan *plan, const problem *own, const buffer
         int vector = panel * VECTORS + place, padding = padding_after(plan, own->group, vector);
         channels columns = output_columns(plan, 0, own->group, vector);
         finish_sums(plan, data->bias, data->extra, own->group, vector, block->extras, block->count,
-                    sums + place * SUMS_PITCH);
+                    sums + place * SUMS_PITCH, data->seen);
         finish_places(data->output, block->outputs, block->count, &columns, padding, &plan->numbers,
-                      sums + place * SUMS_PITCH);
+                      sums + place * SUMS_PITCH, data->seen);
         if (ZEROES_PADDING)
             zero_padding(plan, block, &columns, padding > 0, data->output);
     }
@@ -250,7 +250,9 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     }
 }
 
-KERNEL product_tile(DECLARE_BUFFERS, product_tile_plan plan) {
-    buffers data = BUFFERS;
+KERNEL product_tile(DECLARE_BUFFERS, product_tile_plan plan DECLARE_STATUS) {
+    peaks seen = NO_PEAKS;
+    buffers data = BUFFERS(seen);
     run_item(get_global_id(0), &data, &plan);
+    REPORT_PEAKS(seen);
 }

@@ -11,7 +11,7 @@ INLINE int output_channel(const product_plan *product, int channel) {
 }
 
 INLINE void store_quad(DECLARE_TARGET, const tile *here, int address, int column, summed4 sum,
-                       const ending *endings) {
+                       const ending *endings, peaks *seen) {
     const product_plan *product = &here->plan->product;
     axis_plan axis = product->operands[OPERAND_OUTPUT].channel;
     int first = here->own.group * product->columns + column;
@@ -27,9 +27,10 @@ INLINE void store_quad(DECLARE_TARGET, const tile *here, int address, int column
 #else
     result_bits values[QUAD];
     EACH_LANE(lane, QUAD) {
-        values[lane] = column + lane < product->columns
-                           ? finish_sum(lanes[lane], endings[lane], &product->numbers)
-                           : 0;
+        values[lane] =
+            column + lane < product->columns
+                ? finish_sum(lanes[lane], endings[lane], &product->numbers, ALL_LANES, seen)
+                : 0;
     }
 #if IS_RUN(OPERAND_OUTPUT)
     STORE_RUN(target, address + along(axis, first), QUAD, values);
@@ -94,8 +95,8 @@ INLINE float4 fourth_of(EACH_INPUT(DECLARE_INPUT) const tile *here, int row, int
 }
 
 /* A column's extras are all asked for before its first store, which no load could pass. */
-INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const tile *here,
-                       const sums *all) {
+INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const tile *here, const sums *all,
+                       peaks *seen) {
     const quads_plan *plan = here->plan;
     EACH_QUAD(across) {
         int column = (here->first_quad + ITEM_ACROSS + across * ITEMS_ACROSS) * QUAD;
@@ -117,7 +118,7 @@ INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const tile *her
             if (is_in_phase(here, at) && here->first_row + in_tile < plan->rows &&
                 column < here->stored_columns)
                 store_quad(target, here, at.address, column, sum + bias,
-                           endings[HAS_EXTRA ? row : 0]);
+                           endings[HAS_EXTRA ? row : 0], seen);
         }
     }
 }

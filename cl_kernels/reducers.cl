@@ -121,7 +121,7 @@ INLINE result_bits conclude(partial all, real terms, const numbers_plan *numbers
 #if defined(REDUCE_argmax)
     return encode_whole(all.aside, numbers);
 #elif defined(REDUCE_mean)
-    return finish(all.value / terms, numbers);
+    return finish(divide(all.value, terms), numbers);
 #elif HAS_WIDE_SUMS || (defined(IS_SUM) && defined(DOMAIN_INTEGRAL))
     return encode_wide(all.value, numbers);
 #else

@@ -60,13 +60,23 @@ INLINE statistics statistics_of(real centre, real drift, real spread, const numb
     return all;
 }
 
+/* Rounding an input moves it by a share of the centre's size. A norm magnifies that by its factor,
+ * and a softmax makes it a share of the result. */
+INLINE real condition_of(statistics all) {
+    return HAS_MOMENTS ? all.centre * all.factor : all.centre;
+}
+
 /* `x` holds the inputs. */
-INLINE result_bits normalized(const real *x, statistics all, const numbers_plan *numbers) {
+INLINE result_bits normalized(const real *x, statistics all, const numbers_plan *numbers,
+                              whole is_result, peaks *seen) {
+    if (types[X] == type_f16)
+        raise_peak(&seen->condition, condition_of(all), is_result);
 #ifdef NORMALIZE_softmax
     real value = decay(x[0] - all.centre) * all.factor;
 #else
     real value = (x[0] - all.centre - all.shift) * all.factor;
 #endif
     value = INPUT_COUNT >= WEIGHT ? value * x[WEIGHT - 1] : value;
-    return finish(INPUT_COUNT >= BIAS ? value + x[BIAS - 1] : value, numbers);
+    return finish_with(INPUT_COUNT >= BIAS ? value + x[BIAS - 1] : value, 0, numbers, is_result,
+                       seen);
 }

@@ -1,11 +1,10 @@
 /* conv2d by 3x3 taps at stride 1, the `winograd` variant, in one launch.
  *
  * A work-item transforms the inputs of a few tiles of 4x4 outputs into local memory. For each panel
- * of output channels it then makes 36 small matrix products, and transforms those back. */
+ * of output channels it then makes 36 small matrix products, and transforms those back. The tiles
+ * that would be rounded too coarsely that way are summed by the definition. */
 #include "cl_kernels/patch.cl"
-#include "cl_kernels/winograd_transforms.cl"
-
-enum { WIDEST = MOST_TILES * TILE + TAPS - 1 };
+#include "cl_kernels/winograd_range.cl"
 
 #define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
 #define EACH_VECTOR(vector) UNROLLED(int vector = 0; vector < VECTORS; vector++)
@@ -26,6 +25,7 @@ INLINE matrices matrices_at(local real *data, int rows, int vectors) {
 typedef struct {
     int image, tiles;
     line y, x;
+    float *shares; /* the least of each tile: see winograd_range.cl */
 } stretch;
 
 INLINE stretch stretch_from(const patch_plan *patches, int tile, int most) {
@@ -38,10 +38,12 @@ INLINE stretch stretch_from(const patch_plan *patches, int tile, int most) {
 }
 
 /* Down the columns first, since neighbouring tiles share two of them. */
-INLINE void transform_patch(real *patch, int tiles, local real *target, matrices inputs) {
+INLINE void transform_patch(real *patch, int tiles, local real *target, matrices inputs, real gains,
+                            bool is_first, column_sums *sums) {
     int width = tiles * TILE + TAPS - 1;
     real points[POINTS];
     ROLLED(int column = 0; column < width; column++) {
+        add_column(patch + column, width, gains, is_first, column, sums);
         transform_inputs(patch + column, width, points);
         EACH_POINT(i) {
             patch[i * width + column] = points[i];
@@ -57,17 +59,33 @@ INLINE void transform_patch(real *patch, int tiles, local real *target, matrices
     }
 }
 
-OUT_OF_LINE void read_stretch(const product_plan *restrict plan, global const void *x,
+/* How many outputs lie in the image, from the first on. */
+INLINE int count_inside(line outputs) {
+    return divide_up(max(outputs.size - outputs.first, 0), outputs.step);
+}
+
+OUT_OF_LINE void read_stretch(const product_plan *restrict plan, const buffers *restrict data,
                               const stretch *restrict some, int row, matrices inputs) {
     const operand_plan *axes = &plan->operands[OPERAND_X];
     line columns = input_line(&plan->x, some->x);
     int places[POINTS * WIDEST + LANES];
     real patch[POINTS * WIDEST];
+    column_sums sums;
     list_box(axes, some->image, input_line(&plan->y, some->y), columns, places);
     ROLLED(int vector = 0; vector < inputs.row_pitch; vector++) {
         channels read = channels_of(axes, axes->channel, vector * LANES, plan->channels, 1);
-        load_places(OPERAND_X, x, places, POINTS * columns.count, &read, patch);
-        transform_patch(patch, some->tiles, inputs.data + row * inputs.row_pitch + vector, inputs);
+        load_places(OPERAND_X, data->x, places, POINTS * columns.count, &read, patch);
+        if (read.count < LANES)
+            ROLLED(int index = 0; index < POINTS * columns.count; index++) {
+                patch[index] = LANE_NUMBERS < read.count ? patch[index] : 0;
+            }
+        real gains = ((global const real *)data->packed)[gains_address(plan, vector)];
+        transform_patch(patch, some->tiles, inputs.data + row * inputs.row_pitch + vector, inputs,
+                        gains, vector == 0, &sums);
+    }
+    int rows = count_inside(some->y), all_columns = count_inside(some->x);
+    ROLLED(int tile = 0; tile < some->tiles; tile++) {
+        some->shares[tile] = least_share(&sums, tile, rows, all_columns - tile * TILE);
     }
 }
 
@@ -133,29 +151,42 @@ INLINE real transform_tile(local const real *sums, int pitch, real bias, real *o
     return total - total;
 }
 
-/* The transforms would spread a NaN or an infinity over its whole tile, so a stretch that has one
- * is done again by the definition. */
-OUT_OF_LINE void convolve_directly(const product_plan *restrict plan, const buffers *restrict data,
-                                   const stretch *restrict some, int vector, real *outputs) {
-    const operand_plan *x = &plan->operands[OPERAND_X], *w = &plan->operands[OPERAND_WEIGHTS];
-    int places[POINTS * WIDEST + LANES], width = some->x.count;
-    list_box(x, some->image, input_line(&plan->y, some->y), input_line(&plan->x, some->x), places);
-    channels columns = weight_columns(plan, 0, vector);
-    real bias = bias_of(plan, data->bias, 0, vector);
-    ROLLED(int index = 0; index < TILE * width; index++) {
-        outputs[index] = bias;
+/* Adds the terms of `count` channels to a tile's outputs. */
+INLINE void add_taps(const real *patch, const real *taps, int count, real *outputs, int width) {
+    real sums[TILE * TILE] = {0};
+    ROLLED(int term = 0; term < count * WINDOW; term++) {
+        const float *x =
+            (const float *)(patch + term % WINDOW / TAPS * POINTS + term % TAPS) + term / WINDOW;
+        UNROLLED(int place = 0; place < TILE * TILE; place++) {
+            sums[place] += x[(place / TILE * POINTS + place % TILE) * LANES] * taps[term];
+        }
     }
-    ROLLED(int term = 0; term < plan->channels * TAPS * TAPS; term++) {
-        int channel = term / (TAPS * TAPS), i = term / TAPS % TAPS, j = term % TAPS;
-        int tap = w->offset + along(w->channel, channel) + along(w->y, i) + along(w->x, j);
-        real weights = decode_term(OPERAND_WEIGHTS,
-                                   load_channels(OPERAND_WEIGHTS, data->weights, tap, &columns), 0);
-        ROLLED(int index = 0; index < TILE * width; index++) {
-            int place = places[(index / width + i) * (width + TAPS - 1) + index % width + j];
-            if (place == OUTSIDE)
+    UNROLLED(int place = 0; place < TILE * TILE; place++) {
+        outputs[place / TILE * width + place % TILE] += sums[place];
+    }
+}
+
+/* The tiles that have a bit in `chosen`, by the definition. */
+OUT_OF_LINE void convolve_directly(const product_plan *restrict plan, const buffers *restrict data,
+                                   const stretch *restrict some, uint chosen, int vector,
+                                   real *outputs) {
+    const operand_plan *axes = &plan->operands[OPERAND_X];
+    int places[SQUARE + LANES], width = some->x.count;
+    real bias = bias_of(plan, data->bias, 0, vector), taps[LANES * WINDOW], patch[SQUARE];
+    ROLLED(int index = 0; index < TILE * width; index++) {
+        outputs[index] = chosen >> index % width / TILE & 1 ? bias : outputs[index];
+    }
+    ROLLED(int first = 0; first < plan->channels; first += LANES) {
+        int count = load_taps(plan, data->weights, vector, first, taps);
+        channels read = channels_of(axes, axes->channel, first, plan->channels, 1);
+        ROLLED(int tile = 0; tile < some->tiles; tile++) {
+            if (!(chosen >> tile & 1))
                 continue;
-            bits stored = load_one(OPERAND_X, data->x, place + along(x->channel, channel));
-            outputs[index] += decode(OPERAND_X, stored, NULL) * weights;
+            line own = {some->x.first + tile * TILE * some->x.step, some->x.step, TILE};
+            list_box(axes, some->image, input_line(&plan->y, some->y), input_line(&plan->x, own),
+                     places);
+            load_places(OPERAND_X, data->x, places, SQUARE, &read, patch);
+            add_taps(patch, taps, count, outputs + tile * TILE, width);
         }
     }
 }
@@ -170,18 +201,26 @@ OUT_OF_LINE void write_stretch(const product_plan *restrict plan, const buffers 
     int end = min((panel + 1) * VECTORS, divide_up(plan->columns, LANES));
     ROLLED(int vector = panel * VECTORS; vector < end; vector++) {
         channels written = output_columns(plan, 0, 0, vector);
-        real bias = bias_of(plan, data->bias, 0, vector), faults = 0;
+        real bias = bias_of(plan, data->bias, 0, vector), spoilt = 0;
+        int16 is_filter = LANE_NUMBERS < written.count;
+        real needed = ((global const real *)data->packed)[shares_address(plan, vector)];
+        uint direct = 0;
         ROLLED(int tile = 0; tile < some->tiles; tile++) {
-            faults += transform_tile(sums.data + (row + tile) * VECTORS + vector % VECTORS,
-                                     sums.pitch, bias, outputs + tile * TILE, width);
+            if (any_lane(is_filter && needed > some->shares[tile]))
+                direct |= 1U << tile;
+            else
+                spoilt += transform_tile(sums.data + (row + tile) * VECTORS + vector % VECTORS,
+                                         sums.pitch, bias, outputs + tile * TILE, width);
         }
-        int16 is_spoilt = faults != 0 && LANE_NUMBERS < written.count;
-        if (bits_of(is_spoilt.lo | is_spoilt.hi))
-            convolve_directly(plan, data, some, vector, outputs);
+        /* The transforms may overflow where a plain sum does not, and spread a weight's NaN. */
+        direct = any_lane(is_filter && spoilt != 0) ? UINT_MAX : direct;
+        if (direct)
+            convolve_directly(plan, data, some, direct, vector, outputs);
         if (HAS_EXTRA)
-            finish_sums(plan, data->bias, data->extra, 0, vector, extras, TILE * width, outputs);
+            finish_sums(plan, data->bias, data->extra, 0, vector, extras, TILE * width, outputs,
+                        data->seen);
         finish_places(data->output, places, TILE * width, &written, padding_after(plan, 0, vector),
-                      &plan->numbers, outputs);
+                      &plan->numbers, outputs, data->seen);
     }
 }
 
@@ -198,9 +237,11 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     matrices inputs = matrices_at(scratch + SQUARE * sums.pitch, patches->item_tiles,
                                   divide_up(plan->channels, LANES));
     stretch stretches[MOST_TILES];
+    float shares[MOST_TILES];
     ROLLED(int row = 0; row < tiles; row += stretches[count++].tiles) {
         stretches[count] = stretch_from(patches, first + row, tiles - row);
-        read_stretch(plan, data->x, &stretches[count], row, inputs);
+        stretches[count].shares = shares + row;
+        read_stretch(plan, data, &stretches[count], row, inputs);
     }
     ROLLED(; panel < end; panel++) {
         multiply(plan, data->packed, panel, tiles, inputs, sums);
@@ -210,10 +251,12 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     }
 }
 
-KERNEL winograd(DECLARE_BUFFERS, patch_plan plan) {
+KERNEL winograd(DECLARE_BUFFERS, patch_plan plan DECLARE_STATUS) {
     local real scratch[LOCAL_VECTORS];
-    buffers data = BUFFERS;
+    peaks seen = NO_PEAKS;
+    buffers data = BUFFERS(seen);
     /* The id is 0. Without it the address is a constant, which LLVM moves into the functions, and
      * there PoCL leaves all groups sharing one array. */
     run_item(get_global_id(0), &data, &plan, scratch + get_local_id(0));
+    REPORT_PEAKS(seen);
 }

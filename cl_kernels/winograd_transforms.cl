@@ -2,9 +2,9 @@
  *
  * The taps and the outputs are polynomials, evaluated at 0, +-NEAR, +-FAR and infinity. These
  * points are exact in a float, and round several times less than the customary 1 and 2. */
-#include "cl_kernels/channels.cl"
+#include "cl_kernels/product_terms.cl"
 
-enum { TAPS = 3, TILE = 4, POINTS = 6, SQUARE = POINTS * POINTS };
+enum { TAPS = 3, TILE = 4, POINTS = 6, WINDOW = TAPS * TAPS, SQUARE = POINTS * POINTS };
 
 #define NEAR 0.625f
 #define FAR 1.5f
@@ -47,7 +47,45 @@ INLINE void transform_products(const real *points, real *outputs) {
     outputs[3] = NEAR2 * NEAR * near_odd + (FAR2 * FAR * far_odd + points[5]);
 }
 
+/* Lane k gets the sum of the lanes of vector k. It spoils the vectors. */
+INLINE real sum_each(real *vectors) {
+    UNROLLED(int count = LANES / 2; count > 0; count /= 2) {
+        UNROLLED(int index = 0; index < count; index++) {
+            real a = vectors[2 * index], b = vectors[2 * index + 1];
+            vectors[index] = (real)(a.even, b.even) + (real)(a.odd, b.odd);
+        }
+    }
+    return vectors[0];
+}
+
 /* Transformed weights are floats: for each vector of output channels, each point's channels. */
 INLINE int transformed_address(const product_plan *plan, int vector, int point) {
     return (vector * SQUARE + point) * plan->channels;
+}
+
+/* After them comes a vector for each 16 input channels, with their gains (winograd_range.cl). */
+INLINE int gains_address(const product_plan *plan, int vector) {
+    return transformed_address(plan, divide_up(plan->columns, LANES), 0) + vector;
+}
+
+/* And then one for each 16 output channels, with the least shares that their filters need. */
+INLINE int shares_address(const product_plan *plan, int vector) {
+    return gains_address(plan, divide_up(plan->channels, LANES)) + vector;
+}
+
+/* Up to 16 input channels' weights for a vector of filters, the taps fastest. Returns how many. */
+OUT_OF_LINE int load_taps(const product_plan *restrict plan, global const void *weights, int vector,
+                          int first, real *restrict taps) {
+    const operand_plan *axes = &plan->operands[OPERAND_WEIGHTS];
+    int count = min(plan->channels - first, LANES), places[LANES * WINDOW];
+    ROLLED(int channel = 0; channel < count; channel++) {
+        UNROLLED(int tap = 0; tap < WINDOW; tap++) {
+            places[channel * WINDOW + tap] = axes->offset + along(axes->channel, first + channel) +
+                                             along(axes->y, tap / TAPS) +
+                                             along(axes->x, tap % TAPS);
+        }
+    }
+    channels columns = weight_columns(plan, 0, vector);
+    load_places(OPERAND_WEIGHTS, weights, places, count * WINDOW, &columns, taps);
+    return count;
 }

@@ -30,6 +30,10 @@ typedef struct weft_call {
     bool wraps;               /* an integer keeps its low bits where it would saturate */
     bool is_on_host;          /* only the reference will run it, which can compute in i64 */
     bool may_multiply_halves; /* the context is allowed to; set by whoever needs a bound for it */
+    bool is_compared;         /* a comparison or a rounding reads the result, in a graph */
+    bool needs_floats; /* it must not multiply in half, even where the context is allowed to */
+    bool reports;      /* its kernel reports faults, at that place among the sites of a run */
+    int site;
     int input_count;
     weft_description inputs[WEFT_MAX_INPUTS]; /* last, so that a call need not touch them all */
 } weft_call;

@@ -4,6 +4,8 @@
 
 #include <weft/types.h>
 
+enum { WEFT_LARGEST_HALF = 65504 };
+
 typedef struct {
     const char *name;
     int bytes;

@@ -4,6 +4,20 @@
 
 #include "ops/typed.h"
 
+bool weft_node_ends_in(const weft_node *node, const char *op) {
+    int steps = node->chain.step_count;
+    const weft_op *last = steps        ? node->chain.steps[steps - 1].op
+                          : node->then ? node->then
+                                       : node->op;
+    return strcmp(last->name, op) == 0;
+}
+
+bool weft_node_only_moves(const weft_node *node) {
+    weft_arithmetic arithmetic = node->op->arithmetic;
+    return (arithmetic == WEFT_MOVES || arithmetic == WEFT_LOOKS_UP) &&
+           strcmp(node->op->name, "convert") != 0 && !node->then && node->chain.step_count == 0;
+}
+
 weft_node *weft_made_by(const weft_value *value, const char *op) {
     return weft_node_is(value->producer, op) ? value->producer : NULL;
 }

@@ -13,6 +13,11 @@ static inline bool weft_node_is(const weft_node *node, const char *op) {
            weft_types_equal(&node->inputs[0]->description, &node->output->description);
 }
 
+/* Whether that op is the last that it applies. */
+bool weft_node_ends_in(const weft_node *node, const char *op);
+/* Whether it only moves, picks or resamples elements. */
+bool weft_node_only_moves(const weft_node *node);
+
 /* The value's producer if that is so of it, else NULL. */
 weft_node *weft_made_by(const weft_value *value, const char *op);
 /* The same, and only if the value has one reader, so that the node can go. */

@@ -3,6 +3,7 @@
 
 #include "base/integers.h"
 #include "graph/net.h"
+#include "runtime/sites.h"
 
 /* A byte takes the reference as long as a float does. */
 static double cost_of_touching(const weft_value *value) {
@@ -40,11 +41,32 @@ weft_status weft_node_evaluate(const weft_node *node, const void *const *inputs,
                               expected);
 }
 
+/* As the device would, had the lookup been left to it. */
+static weft_status check_indices(const weft_node *node) {
+    weft_call call;
+    int axis;
+    WEFT_TRY(weft_node_bind(node, &call));
+    if (!call.reports)
+        return WEFT_OK;
+    WEFT_TRY(weft_call_axis(&call, &axis));
+    const weft_value *indices = node->inputs[1];
+    int64_t size = call.inputs[0].shape.size[axis];
+    int64_t lowest = weft_arguments_integer(&call.arguments, "from_end") ? -size : 0;
+    for (int64_t at = 0, count = weft_value_count(indices); at < count; at++) {
+        int64_t index = weft_element_load_integer(weft_value_type(indices), indices->data, at);
+        if (index < lowest || index >= size)
+            return weft_refuse_index(node->op->name, index, axis, size);
+    }
+    return WEFT_OK;
+}
+
 static weft_status compute(weft_net *net, const weft_node *node) {
     const void *inputs[WEFT_KERNEL_INPUTS];
     for (int index = 0; index < node->input_count; index++)
         inputs[index] = node->inputs[index]->data;
     WEFT_TRY(weft_net_spend(net, weft_node_cost(node)));
+    if (node->op->arithmetic == WEFT_LOOKS_UP)
+        WEFT_TRY(check_indices(node));
     size_t bytes = weft_value_bytes(node->output);
     void *data = weft_net_allocate(net, bytes);
     if (!data)

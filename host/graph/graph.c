@@ -1,4 +1,4 @@
-/* A graph's life, and its runs. */
+/* A graph's life, and the tensors that it takes. */
 #include <stdlib.h>
 
 #include "graph/state.h"
@@ -32,6 +32,8 @@ void weft_graph_release(weft_graph *graph) {
     if (!graph || weft_is_forked)
         return;
     weft_graph_forget(graph);
+    weft_widenings_release(&graph->widenings);
+    free((void *)graph->outputs);
     graph->source.release(graph->source.data);
     weft_context_release(graph->context);
     free(graph);
@@ -103,36 +105,4 @@ weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int 
         outputs[index] = net->outputs[index]->description;
     weft_net_release(net);
     return WEFT_OK;
-}
-
-static weft_status make_outputs(weft_routine *routine, weft_tensor **outputs) {
-    for (int index = 0; index < routine->output_count; index++) {
-        if (outputs[index])
-            continue;
-        WEFT_TRY(weft_tensor_allocate(routine->context, &routine->results[index], &outputs[index]));
-        routine->made[index] = outputs[index];
-    }
-    return WEFT_OK;
-}
-
-static weft_status run(weft_routine *routine, weft_tensor *const *inputs, weft_tensor **outputs) {
-    WEFT_TRY(make_outputs(routine, outputs));
-    return weft_routine_run(routine, inputs, outputs);
-}
-
-weft_status weft_graph_run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
-                           weft_tensor **outputs, int output_count) {
-    WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
-    WEFT_TRY(weft_graph_check_tensors(graph, inputs, outputs));
-    WEFT_TRY(weft_graph_select(graph, inputs, outputs));
-    weft_routine *routine = graph->routine;
-    weft_status status = run(routine, inputs, outputs);
-    for (int index = 0; index < output_count; index++) {
-        if (status && routine->made[index]) {
-            weft_tensor_release(outputs[index]);
-            outputs[index] = NULL;
-        }
-        routine->made[index] = NULL;
-    }
-    return status;
 }

@@ -81,6 +81,10 @@ static weft_status run_and_expose(weft_routine *routine, int index, weft_tensor 
 weft_status weft_graph_watch(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs,
                              weft_step_watcher *watcher, void *data) {
     WEFT_TRY(get_ready(graph, inputs, outputs));
+    if (graph->routine->sites) {
+        WEFT_TRY(weft_graph_settle(graph, inputs));
+        WEFT_TRY(get_ready(graph, inputs, outputs));
+    }
     for (int index = 0; index < graph->routine->report.step_count; index++) {
         weft_tensor *output;
         WEFT_TRY(run_and_expose(graph->routine, index, &output));

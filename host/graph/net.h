@@ -3,6 +3,7 @@
 #ifndef WEFT_GRAPH_NET_H
 #define WEFT_GRAPH_NET_H
 
+#include "base/digest.h"
 #include "base/heap.h"
 #include "base/type.h"
 #include "ops/op.h"
@@ -11,6 +12,14 @@
 enum { WEFT_MAX_VALUES = 200000 };
 
 typedef struct weft_node weft_node;
+
+/* What a value's readers need of it: see graph/needs.h. */
+typedef struct {
+    /* At 1 it must stay f32. Each more keeps the inputs of one more product before it f32 too. */
+    int depth;
+    bool is_exact;  /* a comparison or a rounding reads it, so the least error may show */
+    bool is_output; /* it is moved into one as it is, and keeps its type */
+} weft_need;
 
 typedef struct weft_value {
     weft_description description; /* its layout means nothing */
@@ -22,6 +31,7 @@ typedef struct weft_value {
     bool is_input;
     bool is_constant; /* no input has a say in it */
     bool is_knowable; /* none has but those small enough to be shapes, axes or parameters */
+    weft_need need;
 } weft_value;
 
 struct weft_node {
@@ -36,6 +46,10 @@ struct weft_node {
     weft_chain chain;
     weft_node *shuffle; /* fused into its store, and no longer in the net */
     weft_node *previous, *next;
+    /* These are set by graph/widening.h. The last two are as in a call. */
+    weft_digest key;
+    bool lacked_range, lacked_digits, measures_peak;
+    bool is_compared, needs_floats;
     weft_node *waiting; /* while it is evaluated: the node that needs it */
 };
 

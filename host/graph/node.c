@@ -16,6 +16,8 @@ weft_status weft_node_bind(const weft_node *node, weft_call *call) {
     call->arguments = node->arguments;
     call->then_arguments = node->then_arguments;
     call->is_on_host = node->is_on_host;
+    call->is_compared = node->is_compared;
+    call->needs_floats = node->needs_floats;
     for (; call->input_count < own_input_count(node); call->input_count++)
         call->inputs[call->input_count] = node->inputs[call->input_count]->description;
     weft_result result = {.type = node->asked_type, .quantization = node->asked_quantization};

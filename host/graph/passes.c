@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "base/sized.h"
 #include "base/spelling.h"
+#include "graph/needs.h"
 
 #define BY_NODE(pass)                                                                              \
     { #pass, .visit = weft_pass_##pass }
@@ -25,7 +26,7 @@ static const struct {
     BY_NODE(scatter),
 };
 
-enum { EARLY_PASSES = 2 };
+enum { EARLY_PASSES = 2, HALVE = WEFT_LENGTH(passes) - 2 };
 
 const char *weft_pass_name(int index) {
     return index < WEFT_LENGTH(passes) ? passes[index].name : NULL;
@@ -86,8 +87,14 @@ weft_status weft_passes_run_early(weft_net *net, const weft_pass_options *option
     return run_between(net, options, 0, EARLY_PASSES);
 }
 
-weft_status weft_passes_run(weft_net *net, const weft_pass_options *options) {
-    return run_between(net, options, EARLY_PASSES, WEFT_LENGTH(passes));
+weft_status weft_passes_run(weft_net *net, const weft_pass_options *options,
+                            const weft_widenings *widenings) {
+    weft_net_find_needs(net);
+    WEFT_TRY(run_between(net, options, EARLY_PASSES, HALVE));
+    WEFT_TRY(weft_net_recall(net, widenings));
+    WEFT_TRY(run_between(net, options, HALVE, HALVE + 1));
+    WEFT_TRY(weft_net_widen(net));
+    return run_between(net, options, HALVE + 1, WEFT_LENGTH(passes));
 }
 
 weft_status weft_passes_run_one(weft_net *net, const char *name) {

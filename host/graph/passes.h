@@ -6,7 +6,7 @@
 
 #include <weft/graph.h>
 
-#include "graph/net.h"
+#include "graph/widening.h"
 
 typedef struct {
     unsigned skipped; /* bit k: the k-th pass */
@@ -15,8 +15,9 @@ typedef struct {
 /* `given` may be NULL. */
 weft_status weft_passes_choose(const weft_graph_options *given, weft_pass_options *chosen);
 weft_status weft_passes_run_early(weft_net *net, const weft_pass_options *options);
-/* The others. */
-weft_status weft_passes_run(weft_net *net, const weft_pass_options *options);
+/* The others, and the widening of halves, which can't be skipped. `widenings` may be NULL. */
+weft_status weft_passes_run(weft_net *net, const weft_pass_options *options,
+                            const weft_widenings *widenings);
 /* In the order that they run in; NULL past the last. */
 const char *weft_pass_name(int index);
 /* One pass alone, by its name. */

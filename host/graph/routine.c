@@ -28,8 +28,7 @@ static weft_status note_inputs(weft_routine *routine, const weft_net *net,
 static weft_status note_outputs(weft_routine *routine, const weft_net *net,
                                 weft_tensor *const *outputs) {
     routine->results = allocate(net->output_count, sizeof(weft_description));
-    routine->made = allocate(net->output_count, sizeof(weft_tensor *));
-    if (!routine->results || !routine->made)
+    if (!routine->results)
         return WEFT_NO_HOST_MEMORY();
     for (int index = 0; index < net->output_count; index++) {
         const weft_description *result = &net->outputs[index]->description;
@@ -45,13 +44,14 @@ static weft_status note_outputs(weft_routine *routine, const weft_net *net,
 }
 
 static weft_status make_room(weft_routine *routine, const weft_plan *plan) {
-    routine->pieces = allocate(plan->piece_count + 1, sizeof(weft_storage));
-    routine->slots = allocate(plan->block_count + plan->piece_count + 1, sizeof(weft_buffer *));
+    int piece_count = plan->piece_count + WEFT_SCRATCH_FROM_END;
+    routine->pieces = allocate(piece_count, sizeof(weft_storage));
+    routine->slots = allocate(plan->block_count + piece_count, sizeof(weft_buffer *));
     routine->steps = allocate(plan->task_count, sizeof(weft_step));
     routine->reports = allocate(plan->task_count, sizeof(weft_step_report));
     if (!routine->pieces || !routine->slots || !routine->steps || !routine->reports)
         return WEFT_NO_HOST_MEMORY();
-    routine->piece_count = plan->piece_count + 1;
+    routine->piece_count = piece_count;
     routine->slot_count = routine->input_count + routine->output_count + routine->piece_count;
     for (int index = 0; index < plan->piece_count; index++)
         routine->pieces[index] = plan->pieces[index].storage;
@@ -113,13 +113,13 @@ void weft_routine_release(weft_routine *routine) {
         free((void *)routine->reports[index].sources);
         free((void *)routine->reports[index].ops);
     }
+    weft_sites_release(routine->sites);
     weft_context_unlock(routine->context);
     weft_table_clear(&routine->constants, release_tensor);
     free(routine->name);
     free(routine->tensors);
     free(routine->assumptions);
     free(routine->results);
-    free((void *)routine->made);
     free(routine->pieces);
     free((void *)routine->slots);
     free(routine->steps);
@@ -130,8 +130,8 @@ void weft_routine_release(weft_routine *routine) {
 static weft_status take_pieces(weft_routine *routine) {
     weft_buffer **pieces = weft_routine_pieces(routine);
     for (int index = 0; index < routine->piece_count; index++) {
-        bool is_scratch = index == routine->piece_count - 1;
-        if (pieces[index] || (is_scratch && routine->pieces[index].bytes == 0))
+        bool is_optional = index >= routine->piece_count - WEFT_SCRATCH_FROM_END;
+        if (pieces[index] || (is_optional && routine->pieces[index].bytes == 0))
             continue;
         WEFT_TRY(weft_pool_take(routine->context, routine->pieces[index], &pieces[index]));
         pieces[index]->references++;
@@ -168,20 +168,26 @@ weft_status weft_routine_run_step(weft_routine *routine, int index) {
     weft_buffer *operands[1 + WEFT_KERNEL_INPUTS];
     for (int operand = 0; operand < step->operand_count; operand++)
         operands[operand] = routine->slots[step->slots[operand]];
-    weft_buffer *scratch = weft_routine_pieces(routine)[routine->piece_count - 1];
+    weft_buffer *scratch =
+        weft_routine_pieces(routine)[routine->piece_count - WEFT_SCRATCH_FROM_END];
     uint64_t before = context->statistics.launches;
-    weft_status status = weft_fixed_run(context, step->fixed, operands, scratch);
+    weft_status status =
+        weft_fixed_run(context, step->fixed, operands, scratch, weft_routine_status(routine));
     routine->reports[index].launches = (int)(context->statistics.launches - before);
     return weft_error_about(routine->reports[index].sources, status);
+}
+
+weft_status weft_routine_run_steps(weft_routine *routine) {
+    for (int index = 0; index < routine->report.step_count; index++)
+        WEFT_TRY(weft_routine_run_step(routine, index));
+    return WEFT_OK;
 }
 
 weft_status weft_routine_run(weft_routine *routine, weft_tensor *const *inputs,
                              weft_tensor *const *outputs) {
     WEFT_TRY(weft_routine_wake(routine, inputs, outputs));
-    weft_status status = WEFT_OK;
     weft_context_lock(routine->context);
-    for (int index = 0; !status && index < routine->report.step_count; index++)
-        status = weft_routine_run_step(routine, index);
+    weft_status status = weft_routine_run_steps(routine);
     /* A driver may hold commands back until the next read. */
     clFlush(routine->context->queues[WEFT_COMPUTE]);
     weft_context_unlock(routine->context);

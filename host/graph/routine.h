@@ -21,21 +21,23 @@ typedef struct {
 } weft_assumption;
 
 /* Its buffers are in slots: the caller's inputs and outputs, its pieces, and its constants. The
- * last piece is the steps' scratch memory. */
+ * last two pieces are the steps' scratch memory and their status buffer, if they need those. */
 typedef struct weft_routine {
     weft_context *context;
     int input_count, output_count, piece_count, slot_count;
     weft_facts *tensors;
     weft_assumption *assumptions;
     weft_description *results; /* what it makes of each output that is not given */
-    weft_tensor **made;        /* those outputs, during a run */
     weft_storage *pieces;
     weft_buffer **slots;
     weft_table constants; /* of tensors, by their contents */
     weft_step *steps;
     weft_step_report *reports;
     weft_graph_report report;
-    char *name; /* of its net */
+    weft_sites *sites; /* NULL if no step reports faults */
+    bool has_run;
+    bool is_outdated; /* its graph has since widened a tensor */
+    char *name;       /* of its net */
     weft_style style;
     struct weft_routine *older;
 } weft_routine;
@@ -53,6 +55,12 @@ static inline weft_buffer **weft_routine_pieces(const weft_routine *routine) {
     return routine->slots + routine->input_count + routine->output_count;
 }
 
+enum { WEFT_SCRATCH_FROM_END = 2, WEFT_STATUS_FROM_END = 1 };
+
+static inline weft_buffer *weft_routine_status(const weft_routine *routine) {
+    return weft_routine_pieces(routine)[routine->piece_count - WEFT_STATUS_FROM_END];
+}
+
 /* The constant on the device. It has the routine's life. */
 weft_status weft_routine_constant(weft_routine *routine, const weft_value *value,
                                   weft_buffer **buffer);
@@ -67,7 +75,9 @@ weft_status weft_routine_wake(weft_routine *routine, weft_tensor *const *inputs,
 void weft_routine_rest(weft_routine *routine);
 /* Queues one step of a routine that is awake. It needs the context's lock. */
 weft_status weft_routine_run_step(weft_routine *routine, int index);
-/* Wakes it and queues every step. */
+/* The same for every step. */
+weft_status weft_routine_run_steps(weft_routine *routine);
+/* Wakes it and queues every step. No one looks at what they report. */
 weft_status weft_routine_run(weft_routine *routine, weft_tensor *const *inputs,
                              weft_tensor *const *outputs);
 

@@ -38,7 +38,8 @@ static weft_status check_assumptions(const weft_routine *routine, weft_tensor *c
 weft_status weft_graph_find(weft_graph *graph, weft_tensor *const *inputs,
                             weft_tensor *const *outputs, weft_routine ***link) {
     for (*link = &graph->routine; **link; *link = &(**link)->older) {
-        bool fits = fits_inputs(**link, inputs) && fits_outputs(**link, outputs);
+        bool fits =
+            !(**link)->is_outdated && fits_inputs(**link, inputs) && fits_outputs(**link, outputs);
         WEFT_TRY(check_assumptions(**link, inputs, &fits));
         if (fits)
             break;
@@ -79,7 +80,7 @@ weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
     weft_net *net;
     WEFT_TRY(weft_graph_record(graph, inputs, &net));
     int recorded_values = net->value_count;
-    weft_status status = weft_passes_run(net, &graph->passes);
+    weft_status status = weft_passes_run(net, &graph->passes, &graph->widenings);
     if (!status)
         status = weft_routine_create(graph->context, net, recorded_values, inputs, outputs, style,
                                      older, routine);
@@ -87,12 +88,20 @@ weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
     return status;
 }
 
+static void forget_from(weft_routine **link) {
+    while (*link) {
+        weft_routine *first = *link;
+        *link = first->older;
+        weft_routine_release(first);
+    }
+}
+
+/* All that come after an outdated one are outdated too. */
 static void forget_oldest(weft_graph *graph) {
     weft_routine **link = &graph->routine;
-    for (int kept = 0; *link && kept < MOST_ROUTINES; kept++)
+    for (int kept = 0; *link && !(*link)->is_outdated && kept < MOST_ROUTINES; kept++)
         link = &(*link)->older;
-    weft_routine_release(*link);
-    *link = NULL;
+    forget_from(link);
 }
 
 weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
@@ -115,9 +124,5 @@ weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
 }
 
 void weft_graph_forget(weft_graph *graph) {
-    while (graph->routine) {
-        weft_routine *first = graph->routine;
-        graph->routine = first->older;
-        weft_routine_release(first);
-    }
+    forget_from(&graph->routine);
 }

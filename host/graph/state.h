@@ -10,6 +10,8 @@ struct weft_graph {
     weft_pass_options passes;
     weft_graph_source source;
     weft_routine *routine; /* of the last run; it leads to the older ones */
+    weft_widenings widenings;
+    weft_tensor **outputs; /* during a run: the caller's, and those made for it */
 };
 
 weft_status weft_graph_check_counts(const weft_graph *graph, const void *inputs, int input_count,
@@ -28,6 +30,8 @@ weft_status weft_graph_find(weft_graph *graph, weft_tensor *const *inputs,
 weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
                                weft_tensor *const *outputs, const weft_style *style,
                                weft_routine *older, weft_routine **routine);
+/* Runs it into outputs of its own, so that it has widened all that those inputs need. */
+weft_status weft_graph_settle(weft_graph *graph, weft_tensor *const *inputs);
 /* Releases every routine. */
 void weft_graph_forget(weft_graph *graph);
 

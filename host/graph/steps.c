@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/timing.h"
 #include "graph/routine.h"
+#include "ops/reports.h"
 
 enum { OPERANDS = 1 + WEFT_KERNEL_INPUTS };
 
@@ -98,12 +99,47 @@ static weft_status report(const weft_task *task, const weft_fixed *fixed, int re
     return row->sources && row->ops ? WEFT_OK : WEFT_NO_HOST_MEMORY();
 }
 
+/* An image may flush the halves below 2^-14, where a buffer only gives them fewer digits. */
+static float least_peak_of(const weft_task *task) {
+    return task->place.block->is_image ? 0x1p-8F : 0x1p-14F;
+}
+
+/* Whether the node's kernel should measure how much it magnifies the rounding of halves. */
+static bool heeds_condition(const weft_context *context, const weft_node *node,
+                            const weft_call *call) {
+    if (node->lacked_digits || !weft_call_can_measure(call))
+        return false;
+    if (node->op->product)
+        return context->multiplies_halves && weft_call_has_half_terms(call) && !node->needs_floats;
+    return node->op->normalizes && call->inputs[0].type == WEFT_F16 && node->inputs[0]->producer;
+}
+
+static weft_status add_site(weft_routine *routine, const weft_plan *plan, const weft_task *task,
+                            weft_call *call) {
+    const weft_node *node = task->node;
+    bool heeds = heeds_condition(routine->context, node, call);
+    call->reports |= node->measures_peak || heeds;
+    if (!call->reports)
+        return WEFT_OK;
+    if (!routine->sites)
+        WEFT_TRY(weft_sites_create(plan->task_count, &routine->sites));
+    weft_site *site = weft_sites_add(routine->sites, &call->site);
+    *site = (weft_site){.least_peak = node->measures_peak ? least_peak_of(task) : 0,
+                        .heeds_condition = heeds,
+                        .key = node->key};
+    routine->pieces[routine->piece_count - WEFT_STATUS_FROM_END].bytes =
+        weft_sites_bytes(routine->sites);
+    return weft_site_describe(site, call, task->sources);
+}
+
 static weft_status add_step(weft_routine *routine, const weft_plan *plan, const weft_task *task,
                             int recorded_values) {
     if (routine->style.deadline_ms > 0 && weft_now_ms() > routine->style.deadline_ms)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "the time to compile it is up");
     draft own;
     WEFT_TRY(draft_task(routine, plan, task, &own));
+    if (task->node)
+        WEFT_TRY(add_site(routine, plan, task, &own.call));
     const weft_tensor *operands[OPERANDS];
     for (int operand = 0; operand < OPERANDS; operand++)
         operands[operand] = &own.tensors[operand];
@@ -115,7 +151,7 @@ static weft_status add_step(weft_routine *routine, const weft_plan *plan, const 
     WEFT_TRY(status);
     int index = routine->report.step_count++;
     routine->steps[index] = own.step;
-    weft_storage *scratch = &routine->pieces[routine->piece_count - 1];
+    weft_storage *scratch = &routine->pieces[routine->piece_count - WEFT_SCRATCH_FROM_END];
     if (scratch->bytes < weft_fixed_scratch_bytes(own.step.fixed))
         scratch->bytes = weft_fixed_scratch_bytes(own.step.fixed);
     return report(task, own.step.fixed, recorded_values, &routine->reports[index]);

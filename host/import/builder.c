@@ -189,7 +189,22 @@ weft_value *weft_stepped(weft_builder *b, weft_value *x, int axis, int64_t start
 
 weft_value *weft_gathered(weft_builder *b, weft_value *x, weft_value *indices, int axis) {
     return weft_build(b, "gather", (weft_value *[]){x, indices}, 2,
-                      WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis)), NULL);
+                      WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis), WEFT_WORD("outside", "zero")),
+                      NULL);
+}
+
+weft_value *weft_looked_up(weft_builder *b, weft_value *x, weft_value *indices, int axis,
+                           bool from_end) {
+    return weft_build(
+        b, "gather", (weft_value *[]){x, indices}, 2,
+        WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis), WEFT_NUMBERS("from_end", from_end)), NULL);
+}
+
+/* A lookup in a table of the places themselves, so that it is checked as any other. */
+weft_value *weft_checked_places(weft_builder *b, weft_value *indices, int64_t size, bool from_end) {
+    weft_value *places;
+    weft_build_counting(b, WEFT_SHAPE(size), &places);
+    return weft_looked_up(b, places, indices, 0, from_end);
 }
 
 weft_value *weft_blended(weft_builder *b, weft_value *x, int axis, weft_value *places,

@@ -63,7 +63,13 @@ weft_value *weft_broadcast_slopes(weft_builder *b, weft_value *slopes, weft_valu
 /* The places start, start + step and so on of an axis, each modulo its size. */
 weft_value *weft_stepped(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t step,
                          int64_t count);
+/* By a table that the importer has made or checked. A place past the end gives 0. */
 weft_value *weft_gathered(weft_builder *b, weft_value *x, weft_value *indices, int axis);
+/* By the model's own indices, of which one outside the axis is an error. */
+weft_value *weft_looked_up(weft_builder *b, weft_value *x, weft_value *indices, int axis,
+                           bool from_end);
+/* Such indices along an axis of that size, as i32 places from 0. */
+weft_value *weft_checked_places(weft_builder *b, weft_value *indices, int64_t size, bool from_end);
 /* A weighted sum along an axis. Both tables are results x taps, and a place past the end adds 0. */
 weft_value *weft_blended(weft_builder *b, weft_value *x, int axis, weft_value *places,
                          weft_value *weights);

@@ -6,6 +6,8 @@
 #include "base/integers.h"
 #include "base/spelling.h"
 #include "ops/choice.h"
+#include "ops/reports.h"
+#include "runtime/pool.h"
 #include "runtime/program.h"
 
 /* A program whose shapes never repeat must not grow for ever. Planning again is cheap. */
@@ -108,9 +110,34 @@ static weft_status prepare_forced(weft_context *context, const weft_job *job,
                      forced->name);
 }
 
+static weft_status enqueue_with_check(weft_context *context, const weft_job *job,
+                                      const weft_work *work, weft_buffer **buffers,
+                                      weft_sites *sites) {
+    weft_spares spares = {0};
+    weft_check *check;
+    WEFT_TRY(weft_site_describe(weft_sites_add(sites, &(int){0}), job->call, job->call->op->name));
+    WEFT_TRY(weft_pool_take(context, (weft_storage){weft_sites_bytes(sites)}, &spares.status));
+    weft_status status = weft_check_begin(context, sites, spares.status, &check);
+    if (!status)
+        status = weft_check_end(context, check, spares.status,
+                                weft_work_enqueue(context, job, work, buffers, spares),
+                                &buffers[0]->checks);
+    weft_pool_return(context, spares.status);
+    return status;
+}
+
 static weft_status enqueue(weft_context *context, const weft_job *job, const weft_work *work,
                            weft_buffer **buffers) {
-    return weft_work_enqueue(context, job, work, buffers, (weft_spares){0});
+    weft_check_set_renew(&buffers[0]->checks);
+    for (int operand = 1; operand < weft_job_operands(job); operand++)
+        weft_check_set_add(&buffers[0]->checks, &buffers[operand]->checks);
+    if (!job->call->reports)
+        return weft_work_enqueue(context, job, work, buffers, (weft_spares){0});
+    weft_sites *sites;
+    WEFT_TRY(weft_sites_create(1, &sites));
+    weft_status status = enqueue_with_check(context, job, work, buffers, sites);
+    weft_sites_release(sites);
+    return status;
 }
 
 static weft_status fall_back(weft_context *context, const weft_job *job, weft_status failure,

@@ -135,19 +135,20 @@ const char *weft_fixed_variant(const weft_fixed *fixed) {
 }
 
 static weft_status enqueue(weft_context *context, const weft_fixed *fixed,
-                           weft_buffer *const *operands, weft_buffer *scratch) {
+                           weft_buffer *const *operands, weft_buffer *scratch,
+                           weft_buffer *reports) {
     weft_buffer *buffers[WEFT_KERNEL_BUFFERS];
     for (int operand = 0; operand < weft_job_operands(&fixed->job); operand++)
         buffers[operand] = operands[operand];
     return weft_work_enqueue(context, &fixed->job, &fixed->work, buffers,
-                             (weft_spares){fixed->packed, scratch});
+                             (weft_spares){fixed->packed, scratch, reports});
 }
 
 weft_status weft_fixed_run(weft_context *context, weft_fixed *fixed, weft_buffer *const *operands,
-                           weft_buffer *scratch) {
-    weft_status status = enqueue(context, fixed, operands, scratch);
+                           weft_buffer *scratch, weft_buffer *reports) {
+    weft_status status = enqueue(context, fixed, operands, scratch, reports);
     if (!status || weft_may_have_spoiled_input(&fixed->job, &fixed->work, operands))
         return status;
     WEFT_TRY(fall_back(context, fixed, status));
-    return enqueue(context, fixed, operands, scratch);
+    return enqueue(context, fixed, operands, scratch, reports);
 }

@@ -24,8 +24,8 @@ const weft_job *weft_fixed_job(const weft_fixed *fixed);
 const char *weft_fixed_variant(const weft_fixed *fixed);
 
 /* The operands' buffers may change from run to run, but not whether each is an image or may be
- * misaligned. It counts as an op for weft_launch_begin(). */
+ * misaligned. It counts as an op for weft_launch_begin(). `reports` is the status buffer. */
 weft_status weft_fixed_run(weft_context *context, weft_fixed *fixed, weft_buffer *const *operands,
-                           weft_buffer *scratch);
+                           weft_buffer *scratch, weft_buffer *reports);
 
 #endif

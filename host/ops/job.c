@@ -43,7 +43,7 @@ weft_job weft_job_of(const weft_call *call, const weft_tensor *const *operands) 
                     .profile = &context->profile,
                     .queue = WEFT_COMPUTE,
                     .largest_group = context->device.largest_group,
-                    .multiplies_halves = context->multiplies_halves,
+                    .multiplies_halves = context->multiplies_halves && !call->needs_floats,
                     .are_weights_constant = call->input_count > 1 && operands[2]->is_constant,
                     .is_out_of_order = context->is_out_of_order};
     for (int operand = 0; operand < weft_job_operands(&job); operand++) {

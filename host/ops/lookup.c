@@ -4,7 +4,10 @@
 
 enum { OUTPUT, X, INDICES };
 
-static weft_status find_axis(const weft_call *call, int *axis) {
+enum { OUTSIDE_ERROR, OUTSIDE_ZERO };
+
+static weft_status bind_axis(weft_call *call, int *axis) {
+    call->reports = weft_arguments_integer(&call->arguments, "outside") == OUTSIDE_ERROR;
     if (call->inputs[0].shape.rank == 0)
         return WEFT_REFUSE("a scalar has no axis to index; reshape it to shape=1 first");
     return weft_call_axis(call, axis);
@@ -13,7 +16,7 @@ static weft_status find_axis(const weft_call *call, int *axis) {
 static weft_status infer_gather(weft_call *call) {
     const weft_shape *x = &call->inputs[0].shape, *indices = &call->inputs[1].shape;
     int axis;
-    WEFT_TRY(find_axis(call, &axis));
+    WEFT_TRY(bind_axis(call, &axis));
     if (x->rank - 1 + indices->rank > WEFT_MAX_RANK)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "%s by the indices %s has more than %d axes",
                          weft_shape_text(x).text, weft_shape_text(indices).text, WEFT_MAX_RANK);
@@ -27,7 +30,7 @@ static weft_status infer_gather(weft_call *call) {
 static weft_status infer_gather_elements(weft_call *call) {
     const weft_shape *x = &call->inputs[0].shape, *indices = &call->inputs[1].shape;
     int axis;
-    WEFT_TRY(find_axis(call, &axis));
+    WEFT_TRY(bind_axis(call, &axis));
     bool fits = indices->rank == x->rank;
     for (int own = 0; fits && own < x->rank; own++)
         fits = own == axis || indices->size[own] <= x->size[own];
@@ -71,14 +74,18 @@ static bool plan_general(const weft_job *job, weft_launch *launch) {
                         .size = (int)x->shape.size[axis], .stride = (int)x->stride[axis],
                         .block_shift =
                             axis == x->block_axis ? __builtin_ctz((unsigned)x->block) : 0};
+    plan.wrap = weft_arguments_integer(&job->call->arguments, "from_end") ? plan.size : 0;
     WEFT_LAUNCH_SET_PLAN(launch, plan);
     return true;
 }
 
 static const weft_variant variants[] = {{"general", plan_general}, {NULL}};
+static const char *const outcomes[] = {[OUTSIDE_ERROR] = "error", [OUTSIDE_ZERO] = "zero", NULL};
 static const weft_parameter along_axis[] = {
-    {"axis", "to index; a negative index counts from its end, and one outside it gives 0",
-     WEFT_INTEGER},
+    {"axis", "to index", WEFT_INTEGER},
+    {"outside", "what an index outside the axis gives", WEFT_CHOICE, .choices = outcomes},
+    {"from_end", "a negative index counts from the axis's end, and is else outside it", WEFT_FLAG,
+     .fallback = 1},
     {NULL},
 };
 

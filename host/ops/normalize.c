@@ -98,12 +98,12 @@ static const weft_parameter along_axis[] = {
 #define SOFTMAX(op, text)                                                                          \
     .name = #op, .summary = (text), WEFT_ONE_INPUT, .parameters = along_axis,                      \
     .arithmetic = WEFT_MAKES_FRACTIONS, .is_elementwise = true, .infer = infer_softmax,            \
-    .variants = variants, .sample = weft_sample_softmax
+    .normalizes = true, .variants = variants, .sample = weft_sample_softmax
 
 #define NORM(op, text)                                                                             \
     .name = #op, .summary = (text), .input_names = "x [weight bias]", .fewest_inputs = 1,          \
     .most_inputs = 3, .arithmetic = WEFT_FLOATS_ONLY, .function = "moments", .infer = infer_##op,  \
-    .is_elementwise = true, .variants = variants, .sample = weft_sample_##op
+    .is_elementwise = true, .normalizes = true, .variants = variants, .sample = weft_sample_##op
 
 #define EPSILON                                                                                    \
     { "eps", "added to the variance", WEFT_REAL, WEFT_NOT_NEGATIVE, .fallback = 1e-5 }

@@ -55,6 +55,10 @@ struct weft_op {
     bool scatters_channels;   /* its movement's parts are N, three digits of C, H and W */
     bool has_channel_weights; /* its second input, if that is a vector, lies along axis 1 */
     bool has_weights;         /* its second input is a constant in a model, and so in a case */
+    bool normalizes;          /* it is a softmax or a norm */
+    /* Of an op that magnifies the rounding of its first two inputs to halves: how far back each
+     * must stay f32, as the `depth` of a need in graph/net.h. */
+    int f32_depths[2];
 
     /* Checks shapes and arguments, and sets the output's shape. */
     weft_status (*infer)(weft_call *call);

@@ -10,6 +10,8 @@
 struct weft_transfer {
     cl_event event;
     weft_tensor *tensor; /* keeps the context alive */
+    bool is_read;
+    weft_check_set checks; /* that a read depends on */
 };
 
 static weft_status copy_through(weft_tensor *tensor, weft_tensor *staging, weft_queue direction,
@@ -49,7 +51,10 @@ static weft_status copy_and_wait(weft_tensor *tensor, weft_queue direction, void
                                  weft_layout layout) {
     cl_event event;
     WEFT_TRY(start_copy(tensor, direction, data, layout, &event));
-    return weft_host_wait(tensor->context, event);
+    if (direction == WEFT_UPLOAD)
+        return weft_host_wait(tensor->context, event);
+    weft_check_set checks = weft_host_checks_of(tensor);
+    return weft_host_await_read(tensor->context, event, &checks);
 }
 
 static weft_status start_transfer(weft_tensor *tensor, weft_queue direction, void *data,
@@ -62,6 +67,9 @@ static weft_status start_transfer(weft_tensor *tensor, weft_queue direction, voi
     weft_status status = weft_tensor_share(tensor, &tensor->view, &transfer->tensor);
     if (!status)
         status = start_copy(tensor, direction, data, layout, &transfer->event);
+    transfer->is_read = direction == WEFT_DOWNLOAD;
+    if (!status && transfer->is_read)
+        transfer->checks = weft_host_checks_of(tensor);
     if (status) {
         weft_tensor_release(transfer->tensor);
         free(transfer);
@@ -107,7 +115,10 @@ weft_status weft_tensor_from_data(weft_context *context, const void *data,
 weft_status weft_transfer_wait(weft_transfer *transfer) {
     if (!transfer)
         return WEFT_OK;
-    weft_status status = weft_host_wait(transfer->tensor->context, transfer->event);
+    weft_context *context = transfer->tensor->context;
+    weft_status status = transfer->is_read
+                             ? weft_host_await_read(context, transfer->event, &transfer->checks)
+                             : weft_host_wait(context, transfer->event);
     weft_tensor_release(transfer->tensor);
     free(transfer);
     return status;

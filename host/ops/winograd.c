@@ -1,4 +1,5 @@
 /* Says where cl_kernels/winograd.cl pays, and deals out its tiles. */
+#include "base/type.h"
 #include "ops/patch.h"
 
 enum { TAPS = 3, TILE = 4, SQUARE = 36, VECTOR_BYTES = WEFT_LANES * sizeof(float) };
@@ -6,6 +7,13 @@ enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 4 };
 
 static bool has_three_taps(const sweep_plan *sweep) {
     return sweep->taps == TAPS && sweep->stride == 1;
+}
+
+/* A plain sum of whole numbers is exact, and a comparison or a rounding would show that this
+ * method's is not. */
+static bool is_compared(const weft_call *call) {
+    return call->is_compared || (call->then && call->then->has_steps) ||
+           !weft_type_of(call->output.type)->is_float;
 }
 
 /* In multiplications of a vector. Layouts have no say, so that they don't change the result. */
@@ -44,12 +52,13 @@ bool weft_winograd(const weft_job *job, weft_launch *launch) {
     weft_product product;
     const product_plan *plan = &product.plan;
     if (!weft_product_for_patches(job, &product) || plan->groups != 1 || job->call->sums_integers ||
-        !has_three_taps(&plan->y) || !has_three_taps(&plan->x))
+        is_compared(job->call) || !has_three_taps(&plan->y) || !has_three_taps(&plan->x))
         return false;
     patch_plan patches = {*plan, weft_lattice_in_strips(&plan->y, TILE),
                           weft_lattice_in_strips(&plan->x, TILE)};
     int64_t tiles = weft_patch_count(&patches), vectors = weft_product_vectors(plan);
-    int64_t packed_vectors = vectors * SQUARE * plan->channels;
+    int64_t inputs = weft_divide_up(plan->channels, WEFT_LANES);
+    int64_t packed_vectors = vectors * SQUARE * plan->channels + inputs + vectors;
     if (tiles > INT32_MAX / vectors || packed_vectors > INT32_MAX ||
         (!job->is_forced && !pays(job, plan, tiles)))
         return false;
@@ -59,8 +68,7 @@ bool weft_winograd(const weft_job *job, weft_launch *launch) {
     int64_t items = cut(job, tile, local_vectors, &patches);
     if (items == 0)
         return false;
-    weft_product_set_packer(&product, "winograd_pack",
-                            vectors * weft_divide_up(plan->channels, WEFT_LANES),
+    weft_product_set_packer(&product, "winograd_pack", vectors * inputs + inputs + vectors,
                             packed_vectors * VECTOR_BYTES, launch);
     weft_product_add_options(&product, tile, 1U << OPERAND_X, launch);
     weft_text_add(&launch->options, " -DMOST_TILES=%d -DLOCAL_VECTORS=%d", MOST_TILES,

@@ -1,6 +1,7 @@
 #include "ops/work.h"
 
 #include "cl_kernels/product_plans.h"
+#include "ops/reports.h"
 #include "runtime/packed.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
@@ -25,7 +26,11 @@ static bool plan(const weft_variant *variant, const weft_job *job, weft_launch *
     stages[FINISHER] = (weft_launch){.operations = 2 * cost_of_moving(job, OPERAND_OUTPUT)};
     stages[OWN] = (weft_launch){
         .packer = &stages[PACKER], .finisher = &stages[FINISHER], .operations = operations_of(job)};
-    return variant->plan(job, &stages[OWN]);
+    if (!variant->plan(job, &stages[OWN]))
+        return false;
+    if (job->call->reports)
+        weft_launch_add_report(job, &stages[stages[FINISHER].kernel_name ? FINISHER : OWN]);
+    return true;
 }
 
 static weft_status plan_and_build(weft_context *context, const weft_variant *variant,
@@ -99,14 +104,28 @@ static weft_status take_spare(weft_context *context, weft_buffer *lent, weft_sto
     return lent ? WEFT_OK : weft_pool_take(context, storage, spare);
 }
 
+static weft_status enqueue_last(weft_context *context, const weft_job *job,
+                                const weft_prepared *stage, weft_buffer **buffers, int count,
+                                weft_buffer *lent) {
+    if (!stage->reports)
+        return weft_launch_enqueue(context, job->queue, stage, buffers, count);
+    weft_storage reports = {(size_t)(stage->faults.report + 1) * sizeof(fault_report)};
+    WEFT_TRY(take_spare(context, lent, reports, &buffers[count]));
+    weft_status status = weft_launch_enqueue(context, job->queue, stage, buffers, count + 1);
+    if (!lent)
+        weft_pool_return(context, buffers[count]);
+    return status;
+}
+
 static weft_status enqueue_stages(weft_context *context, const weft_job *job, const weft_work *work,
-                                  weft_buffer **buffers, int count, weft_buffer *scratch) {
+                                  weft_buffer **buffers, int count, weft_spares spares) {
+    weft_buffer *scratch = spares.scratch;
     if (!work->scratch_bytes)
-        return weft_launch_enqueue(context, job->queue, &work->own, buffers, count);
+        return enqueue_last(context, job, &work->own, buffers, count, spares.status);
     WEFT_TRY(take_spare(context, scratch, (weft_storage){work->scratch_bytes}, &buffers[count]));
     weft_status status = weft_launch_enqueue(context, job->queue, &work->own, buffers, count + 1);
     if (!status)
-        status = weft_launch_enqueue(context, job->queue, &work->finisher, buffers, count + 1);
+        status = enqueue_last(context, job, &work->finisher, buffers, count + 1, spares.status);
     if (!scratch)
         weft_pool_return(context, buffers[count]);
     return status;
@@ -139,12 +158,12 @@ static weft_status enqueue_packed(weft_context *context, const weft_job *job, co
     weft_buffer *weights = buffers[OPERAND_WEIGHTS], **copy = &buffers[operands];
     if (job->are_weights_constant) {
         WEFT_TRY(weft_work_pack_constant(context, job, work, weights, copy));
-        return enqueue_stages(context, job, work, buffers, operands + 1, spares.scratch);
+        return enqueue_stages(context, job, work, buffers, operands + 1, spares);
     }
     WEFT_TRY(take_spare(context, spares.packed, work->packed, copy));
     weft_status status = pack(context, job, work, weights, *copy);
     if (!status)
-        status = enqueue_stages(context, job, work, buffers, operands + 1, spares.scratch);
+        status = enqueue_stages(context, job, work, buffers, operands + 1, spares);
     if (!spares.packed)
         weft_pool_return(context, *copy);
     return status;
@@ -158,7 +177,7 @@ static weft_status enqueue(weft_context *context, const weft_job *job, const wef
         WEFT_TRY(work->variant->call_library(context, job, buffers));
     if (!work->own.kernel)
         return WEFT_OK;
-    return enqueue_stages(context, job, work, buffers, weft_job_operands(job), spares.scratch);
+    return enqueue_stages(context, job, work, buffers, weft_job_operands(job), spares);
 }
 
 weft_status weft_work_enqueue(weft_context *context, const weft_job *job, const weft_work *work,

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     weft_buffer *packed; /* for weights that are not constant */
     weft_buffer *scratch;
+    weft_buffer *status; /* for a call that reports faults; no one reads one that is borrowed */
 } weft_spares;
 
 /* What can be told of a work without compiling. */

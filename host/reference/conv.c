@@ -44,7 +44,6 @@ typedef struct {
 typedef struct {
     term *terms; /* those in the image come first, and then those beside it */
     int64_t count, inside;
-    double nearby; /* for Winograd's bound: see largest_nearby() */
 } window;
 
 /* Weights are outputs x inputs x taps in each group, and inputs x outputs x taps if transposed. */
@@ -77,17 +76,29 @@ static void gather(const convolution *conv, const float *channels, int64_t y, in
     }
 }
 
-/* The root of the sum of its squares. */
-static double norm_of(const convolution *conv, const float *filter) {
-    double squares = 0;
-    for (int64_t channel = 0; channel < conv->inputs; channel++)
-        for (int64_t tap = 0; tap < conv->y.taps * conv->x.taps; tap++)
-            squares += pow(filter[place_of(conv, channel, tap)], 2);
-    return sqrt(squares);
+static bool has_three_taps(const side *axis) {
+    return axis->taps == 3 && axis->stride == 1;
 }
 
-static weft_estimate convolve(const convolution *conv, const window *seen, int64_t k, double norm) {
-    const double winograd_ulps = 128;
+static bool may_use_winograd(const convolution *conv) {
+    return !conv->is_transposed && conv->groups == 1 && has_three_taps(&conv->y) &&
+           has_three_taps(&conv->x);
+}
+
+/* Its transforms round more often than a short sum does, and spread each weight over the window. So
+ * the terms count as they are, or as if each had the filter's root mean square for its weight. */
+static double error_of_winograd(const window *seen, const float *filter, weft_dot dot) {
+    const double ulps = 64;
+    double inputs = 0, squares = 0;
+    for (const term *each = seen->terms; each < seen->terms + seen->count; each++) {
+        inputs += fabsf(each->input);
+        squares += (double)filter[each->place] * filter[each->place];
+    }
+    double spread = inputs * sqrt(squares / (double)seen->count);
+    return weft_within_ulps_of(0, ulps, fmax(dot.magnitudes, spread)).error;
+}
+
+static weft_estimate convolve(const convolution *conv, const window *seen, int64_t k) {
     const float *filter = filter_of(conv, k);
     const term *terms = seen->terms;
     weft_dot dot = weft_dot_from_bias(conv->evaluation, k);
@@ -97,40 +108,16 @@ static weft_estimate convolve(const convolution *conv, const window *seen, int64
         if (!isfinite(filter[terms[at].place]))
             return (weft_estimate){0, INFINITY}; /* padding may be skipped, or multiplied */
     weft_estimate sum = weft_dot_estimate(conv->evaluation, dot, seen->count);
-    if (seen->nearby > 0 && isfinite(norm))
-        sum.error += weft_within_ulps_of(0, winograd_ulps, seen->nearby * norm).error;
+    if (may_use_winograd(conv) && dot.magnitudes > 0 && isfinite(dot.magnitudes))
+        sum.error += error_of_winograd(seen, filter, dot);
     return sum;
 }
 
-static bool has_three_taps(const side *axis) {
-    return axis->taps == 3 && axis->stride == 1;
-}
-
-/* Winograd's method mixes the inputs of a tile of 4x4 outputs, so an output is rounded as the
- * largest of those is. They lie up to 3 taps outside its window. 0 where the method is no use. */
-static double largest_nearby(const convolution *conv, const float *image, int64_t y, int64_t x) {
-    enum { MARGIN = 3, SIDE = 3 + 2 * MARGIN };
-    if (conv->is_transposed || conv->groups > 1 || !has_three_taps(&conv->y) ||
-        !has_three_taps(&conv->x))
-        return 0;
-    float largest = 0;
-    for (int tap = 0; tap < SIDE * SIDE; tap++) {
-        int64_t row = input_for(conv, &conv->y, y, tap / SIDE - MARGIN);
-        int64_t column = input_for(conv, &conv->x, x, tap % SIDE - MARGIN);
-        for (int64_t channel = 0; channel < conv->inputs && row >= 0 && column >= 0; channel++) {
-            float magnitude =
-                fabsf(image[(channel * conv->y.inputs + row) * conv->x.inputs + column]);
-            largest = magnitude > largest && isfinite(magnitude) ? magnitude : largest;
-        }
-    }
-    return largest;
-}
-
-/* Each filter's norm, and then one window's terms. */
+/* One window's terms. */
 static size_t scratch_bytes(const weft_call *call) {
     size_t filters = (size_t)weft_shape_size_from_end(&call->output.shape, 3);
     size_t terms = (size_t)weft_shape_count(&call->inputs[1].shape) / filters;
-    return filters * sizeof(double) + terms * sizeof(term);
+    return terms * sizeof(term);
 }
 
 static void run(const weft_evaluation *evaluation, bool is_transposed) {
@@ -141,21 +128,17 @@ static void run(const weft_evaluation *evaluation, bool is_transposed) {
     convolution conv = {
         evaluation,          is_transposed,         groups, inputs / groups, outputs / groups,
         side_of(call, ROWS), side_of(call, COLUMNS)};
-    double *norms = evaluation->scratch;
-    for (int64_t k = 0; k < outputs; k++)
-        norms[k] = norm_of(&conv, filter_of(&conv, k));
-    window seen = {(term *)(norms + outputs), conv.inputs * conv.y.taps * conv.x.taps};
+    window seen = {evaluation->scratch, conv.inputs * conv.y.taps * conv.x.taps};
     int64_t plane = conv.y.outputs * conv.x.outputs, input_plane = conv.y.inputs * conv.x.inputs;
     int64_t pixels = weft_shape_count(&call->output.shape) / outputs;
     for (int64_t pixel = 0; pixel < pixels; pixel++) {
         int64_t n = pixel / plane, y = pixel % plane / conv.x.outputs, x = pixel % conv.x.outputs;
         const float *image = evaluation->numbers[0] + n * inputs * input_plane;
-        seen.nearby = largest_nearby(&conv, image, y, x);
         for (int64_t group = 0; group < groups; group++) {
             gather(&conv, image + group * conv.inputs * input_plane, y, x, &seen);
             for (int64_t k = group * conv.outputs; k < (group + 1) * conv.outputs; k++)
                 weft_put_sum(evaluation, (n * outputs + k) * plane + pixel % plane, k,
-                             convolve(&conv, &seen, k, norms[k]));
+                             convolve(&conv, &seen, k));
         }
     }
 }

@@ -17,7 +17,8 @@ static void look_up(const weft_evaluation *evaluation, int64_t at, int64_t *sour
     int64_t index = weft_get_integer(evaluation, 1, which), size = x->shape.size[axis];
     weft_any_element zero;
     weft_element_store(x->type, &zero, 0, x->quantization.zero_point);
-    source[axis] = index < 0 ? index + size : index;
+    bool counts_from_end = weft_arguments_integer(&evaluation->call->arguments, "from_end");
+    source[axis] = index < 0 && counts_from_end ? index + size : index;
     if (source[axis] < 0 || source[axis] >= size)
         weft_put_element(evaluation, at, &zero, 0);
     else

@@ -85,6 +85,7 @@ static void take_memory(weft_buffer *buffer, const weft_buffer *from) {
     buffer->last_use = from->last_use;
     buffer->last_queue = from->last_queue;
     buffer->awaited = from->awaited;
+    buffer->checks = from->checks;
 }
 
 void weft_buffer_swap(weft_buffer *a, weft_buffer *b) {

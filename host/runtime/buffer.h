@@ -47,6 +47,7 @@ struct weft_buffer {
     weft_extent extent;     /* of a shared buffer */
     weft_buffer *packed;    /* the first of the packed copies that are kept of its constants */
     weft_digest recipe;     /* of a packed copy */
+    weft_check_set checks;  /* that its contents depend on */
     weft_buffer *next;      /* among the idle buffers, the shared ones, or a buffer's copies */
 };
 
@@ -54,8 +55,8 @@ static inline bool weft_buffer_is_image(const weft_buffer *buffer) {
     return buffer->sides.width > 0;
 }
 
-/* A kernel's operands, a packed copy and scratch memory. */
-enum { WEFT_KERNEL_BUFFERS = 1 + WEFT_KERNEL_INPUTS + 2 };
+/* A kernel's operands, a packed copy, scratch memory and the status buffer. */
+enum { WEFT_KERNEL_BUFFERS = 1 + WEFT_KERNEL_INPUTS + 3 };
 
 /* The events that a command waits for. Starts as {0}. */
 typedef struct {

@@ -182,6 +182,7 @@ static void destroy(weft_context *context) {
         }
     }
     weft_launch_begin(context, "none");
+    weft_checks_release(context);
     weft_watch_release(&context->watch);
     weft_pool_trim(context, 0);
     weft_programs_release(context);
@@ -207,10 +208,7 @@ void weft_context_release(weft_context *context) {
         destroy(context);
 }
 
-weft_status weft_context_finish(weft_context *context) {
-    if (!context)
-        return WEFT_REFUSE("the context is NULL");
-    WEFT_TRY(weft_fork_check());
+weft_status weft_context_drain(weft_context *context) {
     cl_int trouble = CL_SUCCESS;
     for (int queue = 0; queue < WEFT_QUEUE_COUNT; queue++) {
         cl_int code = clFinish(context->queues[queue]);
@@ -218,6 +216,14 @@ weft_status weft_context_finish(weft_context *context) {
     }
     WEFT_TRY(weft_context_check(context));
     return weft_opencl_status(trouble, "finish the queued work");
+}
+
+weft_status weft_context_finish(weft_context *context) {
+    if (!context)
+        return WEFT_REFUSE("the context is NULL");
+    WEFT_TRY(weft_fork_check());
+    WEFT_TRY(weft_context_drain(context));
+    return weft_checks_conclude(context);
 }
 
 weft_status weft_context_check(weft_context *context) {

@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "runtime/allowance.h"
+#include "runtime/checks.h"
 #include "runtime/fork.h"
 #include "runtime/probe.h"
 #include "runtime/table.h"
@@ -28,6 +29,7 @@ struct weft_context {
     bool may_await_caller; /* queued work may wait for an event that only the caller can set */
     cl_event op_events[2]; /* the last op's first command and, if it had more, its last */
     weft_watch watch;
+    weft_check *first_check, **end_of_checks; /* that are in flight, or have a fault to report */
 
     weft_buffer *idle_buffers; /* the newest first */
     weft_buffer *shared_buffers;
@@ -66,6 +68,9 @@ static inline void weft_context_unlock(weft_context *context) {
         pthread_mutex_unlock(&context->lock);
 }
 
+/* Waits for all the queues, and leaves the kernels' faults for a read to report. It takes the lock.
+ */
+weft_status weft_context_drain(weft_context *context);
 /* After a wait: whether any command has failed. It takes the lock. */
 weft_status weft_context_check(weft_context *context);
 bool weft_context_avoids(const weft_context *context, const char *variant);

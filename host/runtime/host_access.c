@@ -66,6 +66,8 @@ static weft_status start_locked(weft_tensor *tensor, command what, void **data, 
     weft_watch_add(&context->watch, *event);
     weft_buffer_after_use(buffer, queue, *event);
     buffer->is_mapped = what == MAP;
+    if (what == WRITE || what == UNMAP)
+        weft_check_set_renew(&buffer->checks);
     if (what != READ)
         weft_packed_drop(context, buffer);
     clFlush(context->queues[queue]);
@@ -93,8 +95,26 @@ weft_status weft_host_wait(weft_context *context, cl_event event) {
     cl_int code = clWaitForEvents(1, &event);
     clReleaseEvent(event);
     /* If only the wait has failed, the transfer is still using the caller's memory. */
-    WEFT_TRY(code ? weft_context_finish(context) : weft_context_check(context));
+    WEFT_TRY(code ? weft_context_drain(context) : weft_context_check(context));
     return weft_opencl_status(code, "finish a transfer or the work before it");
+}
+
+weft_check_set weft_host_checks_of(const weft_tensor *tensor) {
+    weft_context_lock(tensor->context);
+    weft_check_set checks = weft_check_set_copy(&tensor->buffer->checks);
+    weft_context_unlock(tensor->context);
+    return checks;
+}
+
+weft_status weft_host_await_read(weft_context *context, cl_event event, weft_check_set *checks) {
+    WEFT_TRY(weft_fork_check());
+    weft_status status = weft_host_wait(context, event);
+    if (!status)
+        status = weft_check_set_wait(context, checks);
+    weft_context_lock(context);
+    weft_check_set_clear(checks);
+    weft_context_unlock(context);
+    return status;
 }
 
 /* Of the host's memory that stands in for the device's. An empty tensor has an address too. */
@@ -131,7 +151,8 @@ weft_status weft_tensor_map(weft_tensor *tensor, void **data) {
         return status;
     }
     tensor->mapping = copy ? copy : mapping;
-    status = weft_host_wait(tensor->context, event);
+    weft_check_set checks = weft_host_checks_of(tensor);
+    status = weft_host_await_read(tensor->context, event, &checks);
     if (status)
         weft_host_abandon(tensor);
     else

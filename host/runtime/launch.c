@@ -95,13 +95,17 @@ static weft_status set_argument(weft_context *context, cl_kernel kernel, int ind
 static weft_status set_arguments(weft_context *context, const weft_prepared *prepared,
                                  weft_buffer *const *buffers, int buffer_count) {
     weft_held nothing = {0}, *held = prepared->held ? prepared->held : &nothing;
+    int plan = buffer_count - prepared->reports;
     if (!held->serials[0])
-        WEFT_TRY(set_argument(context, prepared->kernel, buffer_count, prepared->plan_bytes,
-                              prepared->plan));
+        WEFT_TRY(
+            set_argument(context, prepared->kernel, plan, prepared->plan_bytes, prepared->plan));
+    if (!held->serials[0] && prepared->reports)
+        WEFT_TRY(set_argument(context, prepared->kernel, plan + 2, sizeof prepared->faults,
+                              &prepared->faults));
     for (int index = 0; index < buffer_count; index++) {
         if (held->serials[index] == buffers[index]->serial)
             continue;
-        WEFT_TRY(set_argument(context, prepared->kernel, index, sizeof(cl_mem),
+        WEFT_TRY(set_argument(context, prepared->kernel, index + (index == plan), sizeof(cl_mem),
                               (const void *)&buffers[index]->memory));
         held->serials[index] = buffers[index]->serial;
     }

@@ -1,13 +1,15 @@
 /* A kernel launch, from its description to the queue. Every op's kernel has the same signature:
- * the output, its inputs, and one struct of numbers that is called its plan. */
+ * the output, its inputs, and one struct of numbers that is called its plan. One that
+ * reports faults then takes the status buffer and its place there. */
 #ifndef WEFT_RUNTIME_LAUNCH_H
 #define WEFT_RUNTIME_LAUNCH_H
 
 #include "base/text.h"
+#include "cl_kernels/fault_plans.h"
 #include "runtime/buffer.h"
 
 /* With the buffers, it fits the 1024 bytes of arguments that OpenCL's full profile promises. */
-enum { WEFT_MAX_PLAN_BYTES = 960 };
+enum { WEFT_MAX_PLAN_BYTES = 952 };
 
 /* The buffers that a kernel has as its arguments. */
 typedef struct {
@@ -20,6 +22,8 @@ typedef struct {
     weft_held *held; /* NULL if other launches share the kernel */
     size_t items, group_size;
     size_t piece_items; /* it is queued in pieces of so many; 0 for one piece */
+    bool reports;
+    fault_plan faults;
     size_t plan_bytes;
     unsigned char plan[WEFT_MAX_PLAN_BYTES];
 } weft_prepared;
@@ -54,7 +58,8 @@ weft_status weft_launch_prepare(weft_context *context, weft_launch *launch);
 /* Gives it a kernel of its own, which keeps its arguments until weft_launch_disown(). */
 weft_status weft_launch_own(weft_prepared *prepared, weft_held *held);
 void weft_launch_disown(weft_prepared *prepared);
-/* Buffer 0 is the output. If one of them is shared, it goes on the compute queue. */
+/* Buffer 0 is the output, and the last is the status buffer of a kernel that reports. If one of
+ * them is shared, it goes on the compute queue. */
 weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
                                 const weft_prepared *prepared, weft_buffer *const *buffers,
                                 int buffer_count);

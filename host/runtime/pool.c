@@ -174,6 +174,7 @@ weft_status weft_pool_take(weft_context *context, weft_storage storage, weft_buf
 
 void weft_pool_return(weft_context *context, weft_buffer *buffer) {
     bool was_shared = buffer->is_shared;
+    weft_check_set_clear(&buffer->checks);
     if (was_shared)
         weft_buffer_unshare(context, buffer);
     if (!buffer->is_callers) {

@@ -30,12 +30,14 @@ static const weft_profile profiles[] = {
     [AMD]     = {"amd",     {ON_DESKTOPS},                  256,  64,  1024, 32, LARGE_CARD, WEFT_NHWC},
     [INTEL]   = {"intel",   {ON_DESKTOPS},                  128,  16,  128,  32, SMALL_CARD, WEFT_NHWC},
     [ADRENO]  = {"adreno",  {ON_PHONES},                    128,  64,  2048, 32, PHONE,      WEFT_IMAGE,
-                 .packs_into_images = true},
-    [MALI]    = {"mali",    {WITHOUT_TILES},                64,   16,  512,  16, PHONE,      WEFT_NCHW4C},
+                 .packs_into_images = true, .limits.has_no_exact_division = true},
+    [MALI]    = {"mali",    {WITHOUT_TILES},                64,   16,  512,  16, PHONE,      WEFT_NCHW4C,
+                 .limits.has_no_exact_division = true},
     [POWERVR] = {"powervr", {ON_PHONES},                    32,   32,  512,  16, PHONE,      WEFT_NCHW4C},
     [GENERIC] = {"generic", {"clblast", ON_DESKTOPS},       128,  32,  1024, 32, SMALL_CARD, WEFT_NHWC},
     [TINY]    = {"tiny",    {ON_PHONES},                    64,   16,  256,  16, PHONE,      WEFT_NCHW4C,
-                 .limits = {64, 1024, 2048, .has_no_halves = true, .has_no_64_bits = true}},
+                 .limits = {64, 1024, 2048, .has_no_halves = true, .has_no_64_bits = true,
+                            .has_no_exact_division = true}},
 };
 
 /* The first words that a GPU's name, vendor or version has give its profile. `mali` assumes the
@@ -81,6 +83,7 @@ void weft_profile_limit(const weft_profile *profile, weft_device *device) {
     device->largest_group = within(device->largest_group, limits->group);
     device->local_bytes = within(device->local_bytes, limits->local_bytes);
     device->image_side = within(device->image_side, limits->image_side);
+    device->divides_exactly &= !limits->has_no_exact_division;
     device->has_halves &= !limits->has_no_halves;
 }
 

@@ -7,7 +7,7 @@
 /* What a profile takes away from a device that has more. 0 takes nothing away. */
 typedef struct {
     size_t group, local_bytes, image_side;
-    bool has_no_halves, has_no_64_bits;
+    bool has_no_halves, has_no_64_bits, has_no_exact_division;
 } weft_profile_limits;
 
 typedef struct {

@@ -111,9 +111,10 @@ static weft_status make_kernel(weft_context *context, const char *name, const ch
     const weft_device *device = &context->device;
     weft_text options = {0};
     /* Without -w, some drivers print their warnings to the caller's standard error. */
-    weft_text_add(&options, "-w%s %s",
-                  device->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                  own_options);
+    weft_text_add(
+        &options, "-w%s %s",
+        device->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt -DDIVIDES_EXACTLY" : "",
+        own_options);
     const char *identity[] = {source,
                               options.text,
                               device->name,

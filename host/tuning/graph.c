@@ -39,6 +39,16 @@ static weft_status make_outputs(weft_course *course, weft_description *results) 
     return WEFT_OK;
 }
 
+/* The steps to tune are those that later runs will have, after these inputs have widened some. */
+static weft_status settle(weft_course *course, weft_style untuned) {
+    weft_routine_release(course->untuned);
+    course->untuned = NULL;
+    weft_status status = weft_graph_settle(course->graph, course->inputs);
+    weft_graph_forget(course->graph);
+    WEFT_TRY(status);
+    return weft_course_compile(course, untuned, &course->untuned);
+}
+
 /* It gives the style that the graph has had until now. */
 static weft_status prepare(weft_course *course, weft_style *last_style) {
     weft_graph *graph = course->graph;
@@ -49,6 +59,8 @@ static weft_status prepare(weft_course *course, weft_style *last_style) {
     weft_graph_forget(graph);
     weft_style untuned = {graph->context->profile.feature_layout};
     WEFT_TRY(weft_course_compile(course, untuned, &course->untuned));
+    if (course->untuned->sites)
+        WEFT_TRY(settle(course, untuned));
     weft_text_add(&course->name, "%s", course->untuned->name);
     course->finding.name = course->name.text;
     *last_style = weft_style_for(graph->context, course->name.text);

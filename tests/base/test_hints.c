@@ -25,7 +25,7 @@ TEST(a_name_that_is_like_none_gets_no_hint) {
 }
 
 TEST(letter_case_does_not_matter) {
-    assert_ok(try_line("Pad 1x1x2x2:NHWC Pads=0,0,0,0,1,1 MODE=Reflect To=F16 Then=ReLU"));
+    assert_ok(try_line("Pad 1x1x2x2:NHWC Pads=0,0,0,0,1,1,1,1 MODE=Reflect To=F16 Then=ReLU"));
 }
 
 static const char *kind_of_zip(const char *first_entry) {

@@ -239,7 +239,7 @@ TEST(a_node_bears_the_names_of_all_that_it_stands_for) {
                                  "gate = sigmoid norm; act = mul norm gate; output act");
     weft_pass_options options;
     assert_ok(weft_passes_choose(NULL, &options));
-    assert_ok(weft_passes_run(net, &options));
+    assert_ok(weft_passes_run(net, &options, NULL));
     assert_string_equal(list_ops(net).text, "conv2d+silu");
     assert_string_equal(net->first->sources, "conv, norm, gate, act");
     weft_net_release(net);
@@ -251,7 +251,7 @@ TEST(passes_are_skipped_by_name) {
     assert_refused(weft_passes_choose(WEFT_GRAPH_OPTIONS(.skipped_passes = "fusion"), &options),
                    "no pass 'fusion'", "fuse");
     assert_ok(weft_passes_choose(WEFT_GRAPH_OPTIONS(.skipped_passes = "fuse, Scales"), &options));
-    assert_ok(weft_passes_run(net, &options));
+    assert_ok(weft_passes_run(net, &options, NULL));
     assert_string_equal(list_ops(net).text, "conv2d batch_norm");
     weft_net_release(net);
 }

@@ -14,7 +14,8 @@ static weft_plan plan_for(const char *text, const char *profile_name, const weft
     weft_net *net = net_of(text);
     weft_pass_options passes;
     assert_ok(weft_passes_choose(options, &passes));
-    if (weft_passes_run_early(net, &passes) != WEFT_OK || weft_passes_run(net, &passes) != WEFT_OK)
+    if (weft_passes_run_early(net, &passes) != WEFT_OK ||
+        weft_passes_run(net, &passes, NULL) != WEFT_OK)
         FAIL("%s: %s", text, weft_last_error());
     int count = net->input_count + net->output_count;
     weft_facts *tensors = weft_net_allocate(net, sizeof *tensors * (size_t)count);

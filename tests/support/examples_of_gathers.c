@@ -25,10 +25,10 @@ const example gather_examples[] = {
      "1x3x5:f32",
      "0 0 0 0 1 2 2 2 2 3 2 2 2 2 3"},
 
-    {"gather 3x2 2x2:i64", {NULL, "2 0 -2 3"}, "2x2x2:f32", "4 5 0 1 2 3 0 0"},
+    {"gather 3x2 2x2:i64 outside=zero", {NULL, "2 0 -2 3"}, "2x2x2:f32", "4 5 0 1 2 3 0 0"},
     {"gather 1x5x2:nchw4c scalar:i32 axis=1", {NULL, "4"}, "1x2:f32", "8 9"},
-    {"gather 2 2:i64", {"5 6", "4294967297 -4294967297"}, "2:f32", "0 0"},
-    {"gather 2x3 3:i32 axis=1", {NULL, "3 -4 1"}, "2x3:f32", "0 0 1 0 0 4"},
+    {"gather 2 2:i64 outside=zero", {"5 6", "4294967297 -4294967297"}, "2:f32", "0 0"},
+    {"gather 2x3 3:i32 axis=1 outside=zero", {NULL, "3 -4 1"}, "2x3:f32", "0 0 1 0 0 4"},
     {"gather_elements 2x3 2x2:i32 axis=1", {NULL, "2 0 -1 1"}, "2x2:f32", "2 0 5 4"},
     {"gather_elements 2x3 1x2:i32", {NULL, "1 0"}, "1x2:f32", "3 1"},
 

@@ -33,7 +33,7 @@ weft_status plan_net(weft_net *net, const weft_context *context, weft_plan *plan
     weft_pass_options passes;
     WEFT_TRY(weft_passes_choose(NULL, &passes));
     WEFT_TRY(weft_passes_run_early(net, &passes));
-    WEFT_TRY(weft_passes_run(net, &passes));
+    WEFT_TRY(weft_passes_run(net, &passes, NULL));
     int count = net->input_count + net->output_count;
     weft_facts *tensors = weft_net_allocate(net, sizeof *tensors * (size_t)count);
     if (!tensors)

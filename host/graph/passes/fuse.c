@@ -113,9 +113,7 @@ static bool combine(const weft_node *head, const weft_node *follower, fusion *ow
 
 /* A conversion to halves is there for its rounding, which a chain would leave out. */
 static bool ends_in_rounding(const weft_node *node) {
-    const weft_chain *chain = &node->chain;
-    const weft_op *last = chain->step_count ? chain->steps[chain->step_count - 1].op : node->op;
-    return strcmp(last->name, "convert") == 0 && node->output->description.type == WEFT_F16;
+    return weft_node_ends_in(node, "convert") && node->output->description.type == WEFT_F16;
 }
 
 static bool is_only_for(const weft_value *value, const weft_node *follower) {

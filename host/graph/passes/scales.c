@@ -154,7 +154,9 @@ static const weft_node *product_behind(const weft_value *value) {
 }
 
 weft_status weft_pass_scales(weft_net *net, weft_node *node) {
-    if (!weft_is_float(node->output))
+    /* Nine ninths need not add up to 1, and a floor would tell. */
+    bool is_exact_quotient = weft_node_is(node, "div") && node->output->need.is_exact;
+    if (!weft_is_float(node->output) || is_exact_quotient)
         return WEFT_OK;
     int rank = weft_shape_of(node->output)->rank;
     for (int input = 0; input < node->input_count && input < 2; input++) {

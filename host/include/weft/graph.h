@@ -44,9 +44,18 @@ weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int 
 /* Queues a run, on inputs in any layout. An output that is NULL is made, in WEFT_NCHW, for the
  * caller to release. Any other is written as it lies, and may not overlap an input or another.
  * Tensors whose count, types or shapes don't fit are refused, and a model's op that Weft can't run
- * at these shapes is WEFT_UNSUPPORTED. After a failure a given output may be partly written. */
+ * at these shapes is WEFT_UNSUPPORTED. After a failure a given output may be partly written.
+ *
+ * Only the device can see an index outside its axis, or a number that halves can't hold. If the
+ * graph may meet either, its first run on tensors of a new kind waits as the next call does. After
+ * a later run, the read of an output fails and names the node. Halves are then widened, and the
+ * next run is right. */
 weft_status weft_graph_run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                            weft_tensor **outputs, int output_count);
+/* The same, but if the graph may meet such a fault, it waits for the run. A bad index fails the
+ * call itself. Halves that can't hold their numbers are widened, and the run is repeated. */
+weft_status weft_graph_run_checked(weft_graph *graph, weft_tensor *const *inputs, int input_count,
+                                   weft_tensor **outputs, int output_count);
 
 #ifdef __cplusplus
 }

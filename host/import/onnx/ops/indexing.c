@@ -18,7 +18,7 @@ static bool know_indices(weft_builder *b, weft_value *indices) {
     return weft_build_know(b, indices, "indices") != NULL;
 }
 
-/* Those that the device reads give 0 there. */
+/* So that the model is refused before it runs. The device checks the others. */
 static void check_constant_indices(weft_builder *b, weft_value *indices, int64_t size) {
     if (indices->is_constant && know_indices(b, indices))
         for (int64_t at = 0; at < weft_value_count(indices); at++)
@@ -30,8 +30,9 @@ static weft_value *gather(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_sizes(call->x), rest = {0};
     int axis = weft_onnx_axis(b, call, 0);
     check_constant_indices(b, indices, shape.size[axis]);
-    if (b->status || !indices->is_constant || weft_value_count(indices) != 1 ||
-        weft_rank(indices) > 1)
+    if (!indices->is_constant)
+        return weft_looked_up(b, call->x, indices, axis, true);
+    if (b->status || weft_value_count(indices) != 1 || weft_rank(indices) > 1)
         return weft_gathered(b, call->x, indices, axis);
     /* One constant index makes a view. */
     int64_t place = place_of(b, indices, 0, shape.size[axis]);
@@ -74,14 +75,14 @@ static weft_value *rows_of(weft_builder *b, const weft_onnx_call *call, int batc
     weft_shape x = weft_sizes(call->x), tuples = weft_sizes(call->inputs[1]);
     int64_t batches = weft_shape_product(&x, 0, batch_axes);
     int64_t each = weft_shape_product(&tuples, batch_axes, tuples.rank - 1);
-    weft_value *indices = weft_as_type(b, call->inputs[1], WEFT_I32), *rows;
-    indices = weft_as_shape(b, indices, WEFT_SHAPE(batches, each, depth));
+    weft_value *indices = weft_as_shape(b, call->inputs[1], WEFT_SHAPE(batches, each, depth)),
+               *rows;
     weft_build_counting(b, WEFT_SHAPE(batches, 1, 1), &rows);
     for (int part = 0; part < depth; part++) {
-        double size = (double)x.size[batch_axes + part];
+        int64_t size = x.size[batch_axes + part];
         weft_value *place = weft_sliced(b, indices, 2, part, part + 1, 1);
-        place = weft_by_number(b, "remainder", place, size);
-        rows = weft_binary(b, "add", weft_by_number(b, "mul", rows, size), place);
+        place = weft_checked_places(b, place, size, true);
+        rows = weft_binary(b, "add", weft_by_number(b, "mul", rows, (double)size), place);
     }
     rows = weft_expanded(b, rows, WEFT_SHAPE(batches, each, 1));
     return weft_as_shape(b, rows, WEFT_SHAPE(batches * each));

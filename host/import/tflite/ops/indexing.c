@@ -136,7 +136,8 @@ static weft_value *gather_in_batches(weft_builder *b, weft_value *x, weft_value 
     for (int own = axis; own < places.rank; own++)
         places.size[own] = 1;
     weft_value *shifted =
-        weft_binary(b, "add", weft_as_type(b, indices, WEFT_I32), weft_as_shape(b, table, places));
+        weft_binary(b, "add", weft_checked_places(b, indices, shape.size[axis], false),
+                    weft_as_shape(b, table, places));
     return weft_gathered(b, weft_as_shape(b, x, joined), shifted, 0);
 }
 
@@ -151,26 +152,31 @@ static weft_arranged gather(weft_builder *b, const weft_tflite_call *call) {
     if (batch_axes != 0)
         return weft_from_ordered(gather_in_batches(b, weft_ordered(b, x), indices, axis));
     if (weft_rank(indices) == 1)
-        return weft_arranged_like(x, weft_gathered(b, x.held, indices, weft_held_axis(b, x, axis)));
-    return weft_from_ordered(weft_gathered(b, weft_ordered(b, x), indices, axis));
+        return weft_arranged_like(
+            x, weft_looked_up(b, x.held, indices, weft_held_axis(b, x, axis), false));
+    return weft_from_ordered(weft_looked_up(b, weft_ordered(b, x), indices, axis, false));
 }
 
 /* The last axis of the indices is a place in the first axes of x, which are joined into one. */
 static weft_arranged gather_nd(weft_builder *b, const weft_tflite_call *call) {
-    weft_value *indices = weft_as_type(b, weft_ordered(b, call->inputs[1]), WEFT_I32), *table;
+    weft_value *indices = weft_ordered(b, call->inputs[1]), *flat = NULL;
     weft_shape shape = weft_arranged_sizes(call->x), places = weft_sizes(indices);
     int64_t depth = weft_shape_size_from_end(&places, 1);
     if (places.rank == 0 || depth < 1 || depth > shape.rank)
         return weft_from_ordered(
             WEFT_MALFORMED(b, "its indices name %" PRId64 " axes of %d", depth, shape.rank));
-    int32_t *strides = weft_tflite_table(b, depth, &table);
-    for (int axis = 0; strides && axis < depth; axis++)
-        strides[axis] = (int32_t)weft_shape_product(&shape, axis + 1, (int)depth);
+    places.rank--;
+    for (int axis = 0; axis < depth; axis++) {
+        weft_value *place =
+            weft_as_shape(b, weft_sliced(b, indices, places.rank, axis, axis + 1, 1), places);
+        place = weft_checked_places(b, place, shape.size[axis], false);
+        flat = axis ? weft_binary(b, "add",
+                                  weft_by_number(b, "mul", flat, (double)shape.size[axis]), place)
+                    : place;
+    }
     weft_shape joined = WEFT_SHAPE(weft_shape_product(&shape, 0, (int)depth));
     for (int axis = (int)depth; axis < shape.rank; axis++)
         weft_shape_append(&joined, shape.size[axis]);
-    weft_value *flat = weft_reduced(b, "sum", weft_binary(b, "mul", indices, table),
-                                    1U << (places.rank - 1), false);
     return weft_from_ordered(
         weft_gathered(b, weft_ordered(b, weft_reshaped(b, call->x, joined)), flat, 0));
 }
@@ -180,7 +186,7 @@ static weft_arranged embedding_lookup(weft_builder *b, const weft_tflite_call *c
     if (weft_value_type(call->inputs[1].held) == WEFT_U8 && call->result->type != WEFT_U8)
         WEFT_LACKING(b, "a uint8 table for a result of another type");
     return weft_from_ordered(
-        weft_gathered(b, weft_ordered(b, call->inputs[1]), weft_ordered(b, call->x), 0));
+        weft_looked_up(b, weft_ordered(b, call->inputs[1]), weft_ordered(b, call->x), 0, false));
 }
 
 const weft_tflite_op weft_tflite_indexing[] = {

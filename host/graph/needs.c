@@ -1,0 +1,99 @@
+/* Some ops magnify a rounding of their input without limit: a sine of a large angle, a logarithm of
+ * a small number, a comparison. Their need flows back to all that the input is computed from, and
+ * weakens at each product or norm, so that it does not take in a whole network. */
+#include "graph/needs.h"
+
+#include <math.h>
+
+#include "base/integers.h"
+#include "graph/edit.h"
+
+static const weft_need of_step = {.depth = 1, .is_exact = true};
+
+static void add_need(weft_need *need, weft_need more) {
+    need->depth = (int)weft_max(need->depth, more.depth);
+    need->is_exact |= more.is_exact;
+}
+
+static weft_need need_of_operand(const weft_op *op, int operand) {
+    if (op->has_steps)
+        return of_step;
+    return (weft_need){operand < WEFT_LENGTH(op->f32_depths) ? op->f32_depths[operand] : 0};
+}
+
+/* Gives the need of the head's result, and adds to those of the inputs that the chain reads. */
+static weft_need trace_chain(const weft_node *node, weft_need *inputs) {
+    const weft_chain *chain = &node->chain;
+    weft_need results[1 + WEFT_CHAIN_STEPS] = {0};
+    add_need(&results[chain->step_count], node->output->need);
+    if (!weft_is_float(node->output))
+        add_need(&results[chain->step_count], of_step);
+    for (int index = chain->step_count - 1; index >= 0; index--) {
+        const weft_chain_step *step = &chain->steps[index];
+        for (int side = 0; side < step->op->most_inputs; side++) {
+            weft_chain_operand operand = step->operands[side];
+            if (operand.source == WEFT_FROM_NUMBER)
+                continue;
+            weft_need *need =
+                (operand.source == WEFT_FROM_INPUT ? inputs : results) + operand.index;
+            add_need(need, results[index + 1]);
+            add_need(need, need_of_operand(step->op, side));
+        }
+    }
+    if (node->then)
+        add_need(&results[0], need_of_operand(node->then, 0));
+    return results[0];
+}
+
+weft_need weft_node_need(const weft_node *node) {
+    weft_need inputs[WEFT_KERNEL_INPUTS] = {0};
+    return trace_chain(node, inputs);
+}
+
+/* A padding value is stored in the input's type. */
+static bool pads_past_halves(const weft_node *node) {
+    const weft_list *fill = weft_arguments_list(&node->arguments, "pad_value");
+    return fill->count && isfinite(fill->values[0]) && fabs(fill->values[0]) > WEFT_LARGEST_HALF;
+}
+
+/* Of the first input, beyond what the node's result needs. */
+static weft_need own_need(const weft_node *node) {
+    if (node->op->normalizes && node->lacked_digits)
+        return (weft_need){.depth = 2};
+    return (weft_need){.depth = pads_past_halves(node)};
+}
+
+/* Halves must be free to widen where only a part of them is an output. */
+static bool is_passed_to_output(const weft_node *node, const weft_value *input) {
+    return node->output->need.is_output && weft_node_only_moves(node) &&
+           (weft_value_type(input) == WEFT_F32 ||
+            weft_value_count(input) <= weft_value_count(node->output));
+}
+
+static void pass_back(const weft_node *node) {
+    weft_need inputs[WEFT_KERNEL_INPUTS] = {0}, result = trace_chain(node, inputs);
+    if (node->op->product || node->op->normalizes)
+        result = (weft_need){(int)weft_max(result.depth - 1, 0)};
+    add_need(&inputs[0], own_need(node));
+    for (int index = 0; index < node->input_count; index++) {
+        weft_need *need = &node->inputs[index]->need;
+        add_need(need, inputs[index]);
+        need->is_output |= is_passed_to_output(node, node->inputs[index]);
+        if (index >= node->input_count - node->chain.input_count)
+            continue;
+        add_need(need, result);
+        add_need(need, need_of_operand(node->op, index));
+    }
+}
+
+void weft_net_find_needs(weft_net *net) {
+    for (const weft_node *node = net->first; node; node = node->next) {
+        node->output->need = (weft_need){0};
+        for (int index = 0; index < node->input_count; index++)
+            node->inputs[index]->need = (weft_need){0};
+    }
+    for (int index = 0; index < net->output_count; index++)
+        net->outputs[index]->need.is_output = true;
+    for (const weft_node *node = net->last; node; node = node->previous)
+        pass_back(node);
+}
