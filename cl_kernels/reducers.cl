@@ -51,7 +51,7 @@ typedef struct {
 #endif
 #else
     number value;
-    real aside; /* what a sum has lost to rounding */
+    real aside; /* what a sum or a product has lost to rounding */
 #endif
 } partial;
 
@@ -100,6 +100,13 @@ INLINE partial merge(partial a, partial b) {
     a.aside = lost - lost == 0 ? lost : 0;
 #elif defined(IS_SUM)
     a.value = wide_sum(a.value, b.value);
+#elif defined(REDUCE_prod) && defined(DOMAIN_FLOATING)
+    /* The roundings of factors near 1 all go one way, so what each loses is kept as a sum's is. */
+    real product = a.value * b.value;
+    real lost = fma(a.value, b.value, -product) + (a.value * b.aside + a.aside * b.value);
+    VECTOR(int) has_lost = lost != 0 && fabs(lost) < fabs(product);
+    a.value = has_lost ? product + lost : product;
+    a.aside = has_lost ? lost - (a.value - product) : 0;
 #else
     a.value = combine(a.value, b.value);
 #endif

@@ -12,6 +12,11 @@ bool weft_node_ends_in(const weft_node *node, const char *op) {
     return strcmp(last->name, op) == 0;
 }
 
+bool weft_node_rounds_to_halves(const weft_node *node) {
+    return weft_node_ends_in(node, "convert") && weft_value_type(node->output) == WEFT_F16 &&
+           !node->output->may_stay_wide;
+}
+
 bool weft_node_only_moves(const weft_node *node) {
     weft_arithmetic arithmetic = node->op->arithmetic;
     return (arithmetic == WEFT_MOVES || arithmetic == WEFT_LOOKS_UP) &&

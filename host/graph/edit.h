@@ -15,6 +15,8 @@ static inline bool weft_node_is(const weft_node *node, const char *op) {
 
 /* Whether that op is the last that it applies. */
 bool weft_node_ends_in(const weft_node *node, const char *op);
+/* Whether it ends in a conversion to halves that is there for its rounding. */
+bool weft_node_rounds_to_halves(const weft_node *node);
 /* Whether it only moves, picks or resamples elements. */
 bool weft_node_only_moves(const weft_node *node);
 

@@ -31,6 +31,8 @@ typedef struct weft_value {
     bool is_input;
     bool is_constant; /* no input has a say in it */
     bool is_knowable; /* none has but those small enough to be shapes, axes or parameters */
+    bool
+        may_stay_wide; /* it is converted to halves only to have its op's type, not to be rounded */
     weft_need need;
 } weft_value;
 

@@ -115,7 +115,7 @@ static weft_status choose_type(weft_node *node, bool *needs_range) {
     needs_range[output->number] = may_leave_range(node, needs_range);
     /* The file or the caller has asked for these halves. */
     if (weft_value_type(output) != WEFT_F16 || output->need.is_output ||
-        weft_node_ends_in(node, "convert"))
+        weft_node_rounds_to_halves(node))
         return WEFT_OK;
     weft_call call;
     WEFT_TRY(weft_node_bind_fused(node, &call));

@@ -63,13 +63,22 @@ weft_status weft_case_bind(weft_case *trial) {
     return trial->in_place ? check_in_place(&trial->call) : WEFT_OK;
 }
 
+static void suit_indices(const weft_call *call, weft_data_kind *kind) {
+    int axis;
+    if (weft_call_axis(call, &axis) != WEFT_OK)
+        return;
+    kind->may_stray = !call->reports;
+    bool may_be_negative = kind->may_stray || weft_arguments_integer(&call->arguments, "from_end");
+    *(may_be_negative ? &kind->indexed : &kind->below) = call->inputs[0].shape.size[axis];
+}
+
 weft_status weft_case_fill(weft_case *trial) {
     for (int input = 0; input < trial->input_count; input++) {
         weft_data_kind kind = {.is_positive = (uint64_t)trial->op->positive_inputs >> input & 1};
-        int axis;
-        if (input == 1 && trial->op->arithmetic == WEFT_LOOKS_UP &&
-            !weft_call_axis(&trial->call, &axis))
-            kind.indexed = trial->call.inputs[0].shape.size[axis];
+        kind.is_for_function =
+            trial->op->is_elementwise && !trial->op->normalizes && trial->input_count <= 2;
+        if (input == 1 && trial->op->arithmetic == WEFT_LOOKS_UP)
+            suit_indices(&trial->call, &kind);
         int64_t results = weft_shape_count(&trial->call.output.shape);
         if (strcmp(trial->op->name, "prod") == 0 && results > 0)
             kind.factors = weft_shape_count(&trial->call.inputs[0].shape) / results;

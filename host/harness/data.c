@@ -29,6 +29,10 @@ static double draw_float(weft_random *random, weft_data_kind kind) {
 static int64_t draw_integer(weft_random *random, weft_data_kind kind,
                             const weft_type_facts *facts) {
     int64_t lowest = kind.is_positive ? 1 : facts->lowest, highest = facts->highest;
+    bool strays = kind.may_stray && kind.is_extreme && weft_random_one_in(random, 3);
+    if (kind.indexed && strays && weft_random_one_in(random, 2))
+        return weft_random_one_in(random, 2) ? -kind.indexed - 1 : kind.indexed;
+    kind.indexed = strays ? 0 : kind.indexed;
     if (kind.indexed && kind.is_extreme && weft_random_one_in(random, 4))
         return weft_random_one_in(random, 2) ? -kind.indexed : kind.indexed - 1;
     if (kind.indexed)
@@ -83,6 +87,22 @@ static void fill_numbers(weft_array *array, weft_data_kind kind, uint64_t seed) 
     }
 }
 
+/* A vector function may treat all its lanes as it must treat one of them, and a fast convolution
+ * may round all of a tile as it does the largest input. A function gets such a neighbour in most
+ * vectors. Other ops get a few outliers, which leave most sums without one. */
+static void mix_magnitudes(weft_array *array, weft_data_kind kind, weft_random *random) {
+    int64_t count = weft_shape_count(&array->shape);
+    int widest = array->type == WEFT_F16 ? 12 : kind.is_for_function ? 120 : 27;
+    for (int64_t left = kind.is_for_function ? count / 4 : weft_min(count / 8, 4); left > 0;
+         left--) {
+        int64_t at = weft_random_between(random, 0, count - 1);
+        int reach = weft_random_one_in(random, 2) ? widest : (int)weft_min(widest, 30);
+        int power =
+            (int)weft_random_between(random, kind.is_for_function ? -reach : reach / 2, reach);
+        weft_element_store(array->type, array->data, at, ldexp(draw_float(random, kind), power));
+    }
+}
+
 void weft_fill_random(weft_array *array, weft_data_kind kind, uint64_t seed) {
     if (kind.is_mask)
         fill_mask(array, &(weft_random){.seed = seed});
@@ -90,6 +110,9 @@ void weft_fill_random(weft_array *array, weft_data_kind kind, uint64_t seed) {
         fill_below(array, kind.below, &(weft_random){.seed = seed});
     else
         fill_numbers(array, kind, seed);
+    if (kind.is_mixed && weft_type_of(array->type)->is_float && !kind.is_mask && !kind.below &&
+        !kind.factors)
+        mix_magnitudes(array, kind, &(weft_random){.seed = ~seed});
 }
 
 void weft_fill_constant(weft_array *array, double value) {

@@ -67,6 +67,7 @@ static void add_inputs(drawing *draw, const weft_op *op, weft_sample *sample) {
     if (op->product && shared.is_quantized)
         suit_quantized_product(random, sample);
     bool is_extreme = weft_random_one_in(random, 4);
+    bool is_mixed = op->is_activation || weft_random_one_in(random, 2);
     /* Fast variants need operands that agree, which independent draws would seldom give. */
     weft_layout usual_layout = draw_layout(random);
     for (int input = 0; input < sample->input_count; input++) {
@@ -83,8 +84,9 @@ static void add_inputs(drawing *draw, const weft_op *op, weft_sample *sample) {
             kind = (element_kind){sample->types[input]};
         if (kind.type != WEFT_F32)
             add_type(random, kind, factor_for(random, op, input), &draw->line);
-        weft_text_add(&draw->line, "%s%s", weft_random_one_in(random, 5) ? ":view" : "",
-                      is_extreme ? ":extreme" : "");
+        weft_text_add(&draw->line, "%s%s%s", weft_random_one_in(random, 5) ? ":view" : "",
+                      is_extreme ? ":extreme" : "",
+                      is_mixed && weft_type_of(kind.type)->is_float ? ":mixed" : "");
         if (input == 1 && op->product && weft_random_one_in(random, 3))
             weft_text_add(&draw->line, op->has_weights ? ":variable" : ":constant");
     }

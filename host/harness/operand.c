@@ -165,6 +165,8 @@ static weft_status parse_input_tag(const char *tag, weft_operand *operand) {
         operand->is_view = true;
     else if (strcasecmp(tag, "extreme") == 0)
         operand->is_extreme = true;
+    else if (strcasecmp(tag, "mixed") == 0)
+        operand->is_mixed = true;
     else if (strcasecmp(tag, "constant") == 0)
         operand->is_constant = true;
     else if (strcasecmp(tag, "variable") == 0)
@@ -172,13 +174,13 @@ static weft_status parse_input_tag(const char *tag, weft_operand *operand) {
     else if (is_channel_tag(tag))
         return parse_channel_tag(tag, &operand->description, &operand->scales);
     else if (!value)
-        return parse_common_tag(tag, ", value=V, view, extreme, constant, variable",
+        return parse_common_tag(tag, ", value=V, view, extreme, mixed, constant, variable",
                                 &operand->description);
     else
         WEFT_TRY(parse_fill(value, operand));
     if (operand->is_constant && operand->is_variable)
         return WEFT_REFUSE("it can't be both constant and variable; give one");
-    if (operand->path && (operand->is_filled || operand->is_extreme))
+    if (operand->path && (operand->is_filled || operand->is_extreme || operand->is_mixed))
         return WEFT_REFUSE("a file has its own values; '%s' goes with a shape", tag);
     return WEFT_OK;
 }
@@ -250,6 +252,7 @@ weft_status weft_operand_fill(weft_operand *operand, weft_data_kind kind, uint64
     weft_array_free(array);
     WEFT_TRY(weft_array_create(operand->description.type, operand->description.shape, array));
     kind.is_extreme = operand->is_extreme;
+    kind.is_mixed = operand->is_mixed;
     if (operand->is_integer && array->type == WEFT_I64)
         weft_copy_elements(array->data, 1, &operand->integer, 0, weft_shape_count(&array->shape),
                            sizeof operand->integer);

@@ -15,6 +15,7 @@ typedef struct {
     const char *path;              /* NULL for a shape */
     weft_description description;  /* what is not tagged stays at its default until it is bound */
     bool is_view;                  /* a window of a larger, poisoned tensor */
+    bool is_mixed;                 /* its random floats differ widely in magnitude */
     bool is_extreme;               /* its random data has NaN, infinities and the widest integers */
     bool is_constant, is_variable; /* as tagged; untagged, only weights are constant */
     bool is_filled;                /* with `value` */

@@ -142,6 +142,12 @@ static weft_value *to_shape(weft_builder *b, const char *op, weft_value *x, weft
     return WEFT_APPLY(b, op, x, weft_shape_argument("shape", &shape));
 }
 
+weft_value *weft_as_result_type(weft_builder *b, weft_value *x, weft_type type) {
+    weft_value *y = weft_as_type(b, x, type);
+    y->may_stay_wide |= y != x;
+    return y;
+}
+
 weft_value *weft_as_shape(weft_builder *b, weft_value *x, weft_shape shape) {
     return to_shape(b, "reshape", x, shape);
 }

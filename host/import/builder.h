@@ -52,6 +52,8 @@ weft_value *weft_reduced(weft_builder *b, const char *op, weft_value *x, unsigne
 
 /* Each gives x itself if there is nothing to do. */
 weft_value *weft_as_type(weft_builder *b, weft_value *x, weft_type type);
+/* For the result of an op that was worked out in f32. If halves can't hold it, it stays f32. */
+weft_value *weft_as_result_type(weft_builder *b, weft_value *x, weft_type type);
 weft_value *weft_as_shape(weft_builder *b, weft_value *x, weft_shape shape);
 weft_value *weft_expanded(weft_builder *b, weft_value *x, weft_shape shape);
 weft_value *weft_sliced(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t stop,

@@ -11,6 +11,10 @@ static int add_table(weft_random *random, weft_sample *sample) {
     int axis = (int)weft_random_between(random, 0, shape.rank - 1);
     weft_sample_add_input(sample, shape);
     weft_sample_add_integer(sample, "axis", weft_draw_spelling(random, axis, shape.rank));
+    if (shape.size[axis] == 0 || weft_random_one_in(random, 2))
+        weft_text_add(&sample->arguments, " outside=zero");
+    if (weft_random_one_in(random, 4))
+        weft_sample_add_integer(sample, "from_end", 0);
     sample->types[1] = weft_random_one_in(random, 2) ? WEFT_I32 : WEFT_I64;
     return axis;
 }

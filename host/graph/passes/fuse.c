@@ -111,17 +111,13 @@ static bool combine(const weft_node *head, const weft_node *follower, fusion *ow
     return own->fits;
 }
 
-/* A conversion to halves is there for its rounding, which a chain would leave out. */
-static bool ends_in_rounding(const weft_node *node) {
-    return weft_node_ends_in(node, "convert") && node->output->description.type == WEFT_F16;
-}
-
+/* A chain would leave out a rounding to halves. */
 static bool is_only_for(const weft_value *value, const weft_node *follower) {
     int reads = 0;
     for (int index = 0; index < follower->input_count; index++)
         reads += follower->inputs[index] == value;
     return value->producer && value->readers == reads && weft_same_shape(value, follower->output) &&
-           !value->producer->shuffle && !ends_in_rounding(value->producer);
+           !value->producer->shuffle && !weft_node_rounds_to_halves(value->producer);
 }
 
 /* A product has room for an input only after a bias. */

@@ -40,7 +40,7 @@ static void run_op(weft_builder *b, weft_onnx_call *call) {
     if (b->status)
         return;
     weft_value *y = op->translate(b, call);
-    call->outputs[0] = widens ? weft_as_type(b, y, WEFT_F16) : y;
+    call->outputs[0] = widens ? weft_as_result_type(b, y, WEFT_F16) : y;
     for (int index = 1; index < call->node->output_count; index++)
         if (weft_onnx_wants(call, index) && !call->outputs[index])
             WEFT_LACKING(b, "its output %d", index + 1);

@@ -78,7 +78,11 @@ class Model:
         self._running = ProcessLocks()  # a graph takes one thread at a time
 
     def __call__(self, /, *operands: Operand, **named: Operand) -> list[Tensor]:
-        """Queues a run, and gives the outputs in the model's order."""
+        """Queues a run, and gives the outputs in the model's order.
+
+        A model that has halves or looks up indices is waited for, so that it is run again if a half
+        overflows, and raises here if an index is outside its axis.
+        """
         inputs = [
             each if isinstance(each, Tensor) else tensor(each, context=self.context)
             for each in self._in_order(operands, named)
@@ -86,7 +90,7 @@ class Model:
         made = (c.c_void_p * len(self.outputs))()
         handles = [each._handle for each in inputs]
         with self._running.own():
-            _library.call("graph_run", self._graph, array_of(handles), len(inputs), made, len(made))
+            _library.call("graph_run_checked", self._graph, array_of(handles), len(inputs), made, len(made))
         outputs = [
             Tensor(Elements(Handle(address).own("tensor")), self.context) for address in made
         ]

@@ -20,8 +20,9 @@ static weft_value *power(weft_builder *b, const weft_onnx_call *call) {
     if (weft_value_type(base) == weft_value_type(exponent))
         return weft_binary(b, "pow", base, exponent);
     if (weft_is_float(base))
-        return weft_as_type(b, weft_binary(b, "pow", base, weft_as_type(b, exponent, WEFT_F32)),
-                            weft_value_type(base));
+        return weft_as_result_type(b,
+                                   weft_binary(b, "pow", base, weft_as_type(b, exponent, WEFT_F32)),
+                                   weft_value_type(base));
     if (!weft_is_float(exponent))
         return weft_binary(b, "pow", base, weft_as_type(b, exponent, weft_value_type(base)));
     /* Truncating a float's power can fall one short of a whole result. */

@@ -87,7 +87,7 @@ static weft_value *rms_norm(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = weft_as_type(b, call->x, WEFT_F32), *scale = call->inputs[1];
     unsigned axes = weft_axes_between(weft_onnx_axis(b, call, -1), weft_rank(x));
     weft_value *y = weft_binary(b, "div", x, deviation(b, call, x, axes));
-    return weft_as_type(b, weft_binary(b, "mul", y, scale), weft_value_type(scale));
+    return weft_as_result_type(b, weft_binary(b, "mul", y, scale), weft_value_type(scale));
 }
 
 static weft_value *mean_variance_norm(weft_builder *b, const weft_onnx_call *call) {

@@ -132,7 +132,7 @@ static weft_value *pool_all(weft_builder *b, const pooling *pool, weft_value *x,
     }
     for (int axis = 0; axis < left; axis++)
         y = pool_axis(b, pool, y, 2 + axis, along[axis]);
-    return weft_as_type(b, y, weft_value_type(x));
+    return weft_as_result_type(b, y, weft_value_type(x));
 }
 
 static weft_onnx_windows windows_of(weft_builder *b, const weft_onnx_call *call) {

@@ -123,8 +123,8 @@ static weft_value *gemm(weft_builder *b, const weft_onnx_call *call) {
     weft_value *y = weft_build(b, "linear", (weft_value *[]){x, w, c}, is_bias ? 3 : 2, NULL,
                                alpha != 1 || (c && !is_bias) ? wide : NULL);
     y = scaled(b, y, alpha);
-    return weft_as_type(b, c && !is_bias ? weft_binary(b, "add", y, c) : y,
-                        weft_value_type(call->x));
+    return weft_as_result_type(b, c && !is_bias ? weft_binary(b, "add", y, c) : y,
+                               weft_value_type(call->x));
 }
 
 #define CONVOLUTION WEFT_ONNX_WINDOWS "kernel_shape:ints group:int"

@@ -148,7 +148,7 @@ static weft_value *running_sum(weft_builder *b, const weft_onnx_call *call) {
         y = shifted(b, y, axis, direction);
     for (int64_t run = 1; run < size; run *= 2)
         y = weft_binary(b, "add", y, shifted(b, y, axis, direction * run));
-    return weft_as_type(b, y, weft_value_type(call->x));
+    return weft_as_result_type(b, y, weft_value_type(call->x));
 }
 
 #define OVER_AXES "axes:ints keepdims:0|1 noop_with_empty_axes:0|1"

@@ -180,7 +180,7 @@ static weft_value *resample(weft_builder *b, weft_value *x, const resizing *all)
     for (int axis = 0; axis < left; axis++)
         if (changes(&all->along[axis]))
             y = weft_onnx_sampled(b, y, axis, &all->along[axis]);
-    return weft_as_type(b, y, weft_value_type(x));
+    return weft_as_result_type(b, y, weft_value_type(x));
 }
 
 /* ONNX Runtime truncates a linear blend. The nudge keeps a whole result, such as that of equal
