@@ -60,7 +60,7 @@ static weft_statistics run(setup *all) {
     for (int input = 0; input < all->trial.input_count; input++)
         buffers[1 + input] = all->stage.inputs[input]->buffer;
     weft_statistics before = statistics_of(all->context);
-    assert_ok(weft_fixed_run(all->context, all->fixed, buffers, all->scratch));
+    assert_ok(weft_fixed_run(all->context, all->fixed, buffers, all->scratch, NULL));
     weft_statistics after = statistics_of(all->context);
     return (weft_statistics){.allocations = after.allocations - before.allocations,
                              .reuses = after.reuses - before.reuses,
@@ -200,7 +200,7 @@ TEST(operands_may_lie_in_one_buffer_that_does_not_exist_yet) {
     assert_ok(weft_fixed_create(&call, (const weft_tensor *[]){&sum, &a, &b}, &fixed));
     weft_tensor *arena = tensor_of(context, WEFT_F32, WEFT_SHAPE(7), WEFT_NCHW, "1 2 30 40 0 0 9");
     weft_buffer *all = arena->buffer;
-    assert_ok(weft_fixed_run(context, fixed, (weft_buffer *[]){all, all, all}, NULL));
+    assert_ok(weft_fixed_run(context, fixed, (weft_buffer *[]){all, all, all}, NULL, NULL));
     assert_holds(arena, "1 2 30 40 31 42 9");
     weft_fixed_release(context, fixed);
     RELEASE(arena);

@@ -1,0 +1,127 @@
+/* A result does not depend on the size of elements that are no part of it. */
+#include "base/integers.h"
+#include "harness/execute.h"
+#include "ops/op.h"
+#include "support/device.h"
+
+TEST(every_function_is_right_beside_other_magnitudes) {
+    int failures = 0;
+    for (int index = 0; index < weft_op_count(); index++) {
+        weft_text line = {0};
+        weft_text_add(&line, "%s 16x1024:mixed", weft_op_at(index)->name);
+        if (weft_op_at(index)->is_activation)
+            failures += !line_passes(shared_context, line.text, "tile");
+    }
+    failures += !line_passes(shared_context, "pow 16x1024:mixed 16x1024:mixed", "tile");
+    failures += !line_passes(shared_context, "fmod 16x1024:mixed 16x1024:mixed", "tile");
+    assert_int_equal(failures, 0);
+}
+
+enum { CHANNELS = 20, SIDE = 22, PLANE = SIDE * SIDE };
+#define CONVOLUTION "conv2d 1x20x22x22:nhwc 20x20x3x3 padding=1"
+
+typedef float element_rule(float drawn, int channel, int row, int column);
+
+static void apply(element_rule *rule, const weft_array *array) {
+    const int64_t *size = array->shape.size;
+    float *values = array->data;
+    for (int at = 0; rule && at < weft_shape_count(&array->shape); at++)
+        values[at] = rule(values[at], (int)(at / (size[2] * size[3])),
+                          (int)(at / size[3] % size[2]), (int)(at % size[3]));
+}
+
+/* The reference allows an output only the roundings of its own window's terms. */
+static void assert_winograd_passes(element_rule *for_x, element_rule *for_weights) {
+    weft_case trial;
+    fill_case(CONVOLUTION, &trial);
+    apply(for_x, &trial.inputs[0].array);
+    apply(for_weights, &trial.inputs[1].array);
+    assert_true(passes_check(shared_context, &trial, "winograd"));
+    weft_case_free(&trial);
+}
+
+static float with_outliers(float drawn, int channel, int row, int column) {
+    return channel == 19 && row % 9 == 4 && column == 6 ? (row < 9 ? 1e8F : 3e4F) : drawn;
+}
+
+static float with_holes(float drawn, int channel __attribute__((unused)), int row, int column) {
+    return row % 7 < 3 && column % 5 < 3 ? 0 : drawn;
+}
+
+static float with_holes_in_one_channel(float drawn, int channel, int row, int column) {
+    return channel == 3 ? with_holes(drawn, channel, row, column) : drawn;
+}
+
+/* `pair` counts the pairs of an output and an input channel. */
+static float diagonal(float drawn, int pair, int row __attribute__((unused)),
+                      int column __attribute__((unused))) {
+    return pair / CHANNELS == pair % CHANNELS ? drawn : 0;
+}
+
+static float with_a_loud_channel(float drawn, int channel, int row, int column) {
+    return channel == 0 ? 1e8F : with_outliers(drawn, channel, row, column);
+}
+
+static float deaf_to_it(float drawn, int pair, int row __attribute__((unused)),
+                        int column __attribute__((unused))) {
+    return pair % CHANNELS == 0 ? 0 : drawn;
+}
+
+TEST(winograd_keeps_an_outlier_out_of_other_windows) {
+    assert_winograd_passes(with_outliers, NULL);
+    assert_true(line_passes(
+        shared_context, "conv2d 2x20x22x22:nhwc:mixed 20x20x3x3 padding=2 dilation=2", "winograd"));
+}
+
+TEST(winograd_sums_a_window_of_zeros_to_zero) {
+    assert_winograd_passes(with_holes, NULL);
+    assert_winograd_passes(with_holes_in_one_channel, diagonal);
+}
+
+/* A channel that no filter reads hides no outlier, and so changes no bit. */
+TEST(winograd_weighs_a_channel_by_its_weights) {
+    weft_case trial;
+    weft_outcome outcomes[2];
+    fill_case(CONVOLUTION, &trial);
+    apply(deaf_to_it, &trial.inputs[1].array);
+    element_rule *rules[] = {with_outliers, with_a_loud_channel};
+    for (int index = 0; index < 2; index++) {
+        apply(rules[index], &trial.inputs[0].array);
+        assert_ok(
+            weft_execute(shared_context, &trial, "winograd", WEFT_ALLOCATED, &outcomes[index]));
+    }
+    assert_memory_equal(outcomes[0].values.data, outcomes[1].values.data,
+                        sizeof(float) * CHANNELS * PLANE);
+    weft_outcome_free(&outcomes[0]);
+    weft_outcome_free(&outcomes[1]);
+    weft_case_free(&trial);
+}
+
+TEST(winograd_leaves_a_rounded_sum_to_other_variants) {
+    const char *lines[] = {CONVOLUTION " then=floor", CONVOLUTION " to=i32"};
+    for (int index = 0; index < WEFT_LENGTH(lines); index++) {
+        weft_case trial;
+        weft_outcome outcome;
+        fill_case(lines[index], &trial);
+        assert_fails(weft_execute(shared_context, &trial, "winograd", WEFT_ALLOCATED, &outcome),
+                     WEFT_UNSUPPORTED, "does not suit");
+        weft_case_free(&trial);
+    }
+}
+
+TEST(a_long_product_keeps_its_digits) {
+    assert_true(line_passes(shared_context, "prod 1000000", "tile"));
+    assert_true(line_passes(shared_context, "prod 1000000", "general"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_function_is_right_beside_other_magnitudes),
+        cmocka_unit_test(winograd_keeps_an_outlier_out_of_other_windows),
+        cmocka_unit_test(winograd_sums_a_window_of_zeros_to_zero),
+        cmocka_unit_test(winograd_weighs_a_channel_by_its_weights),
+        cmocka_unit_test(winograd_leaves_a_rounded_sum_to_other_variants),
+        cmocka_unit_test(a_long_product_keeps_its_digits),
+    };
+    return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context);
+}
