@@ -153,7 +153,7 @@ INLINE void store_run(global void *data, int place, int run, const channels *som
 
 /* Counts what was seen of a vector of channels, without the lanes past the last of them. */
 INLINE void merge_peaks(peaks *all, const peaks *own, const channels *some) {
-    raise_peak(&all->peak, own->peak, LANE_NUMBERS < some->count);
+    raise_level(&all->peak, own->peak, LANE_NUMBERS < some->count);
 }
 
 /* Every product's last step: the activation, the chain, the result's type, and the store. If there

@@ -90,7 +90,7 @@ OP(elu)         { return x[0] > 0 ? x[0] : PARAMETER(0) * expm1(x[0]); }
 #define PERIODIC(function, angle)                                                                  \
     whole is_small = fabs(angle) < 0x1p23f;                                                        \
     real result = function(is_small ? angle : 0);                                                  \
-    if (largest_lane(is_small ? 0 : (real)1) > 0)                                                  \
+    if (largest_lane(AS(uint, ~is_small)))                                                         \
         result = is_small ? result : function(angle);                                              \
     return result
 #endif

@@ -1,9 +1,16 @@
 #include "ops/reports.h"
 
+#include "base/integers.h"
 #include "ops/map.h"
 
-/* Work-items of a launch that report their peaks however small. */
-enum { SAMPLES = 256 };
+/* The share of a launch's work-items that report their peaks however small, in units of 2^-32. Each
+ * costs an atomic operation, so there are only enough of them to see a thousand results. */
+static uint32_t sampling_for(const weft_job *job, int64_t items) {
+    enum { SEEN_RESULTS = 1024, FEWEST_ITEMS = 8 };
+    int64_t results = weft_max(weft_shape_count(&job->views[0].shape), 1);
+    int64_t sampled = weft_max(SEEN_RESULTS * items / results, FEWEST_ITEMS);
+    return sampled >= items ? UINT32_MAX : (uint32_t)(((uint64_t)sampled << 32) / (uint64_t)items);
+}
 
 bool weft_call_can_measure(const weft_call *call) {
     const weft_op *op = call->op;
@@ -13,11 +20,8 @@ bool weft_call_can_measure(const weft_call *call) {
 
 void weft_launch_add_report(const weft_job *job, weft_launch *launch) {
     weft_prepared *prepared = &launch->prepared;
-    uint64_t items = prepared->items;
     prepared->reports = true;
-    prepared->faults =
-        (fault_plan){job->call->site,
-                     items <= SAMPLES ? UINT32_MAX : (uint32_t)(((uint64_t)SAMPLES << 32) / items)};
+    prepared->faults = (fault_plan){job->call->site, sampling_for(job, (int64_t)prepared->items)};
     weft_text_add(&launch->options, " -DREPORTS");
     if (job->multiplies_halves && job->call->op->product && weft_call_has_half_terms(job->call))
         weft_text_add(&launch->options, " -DMAY_SUM_HALVES");
