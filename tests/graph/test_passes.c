@@ -226,9 +226,41 @@ PASS(fuse, {IMAGE "c = conv2d x 8x8x1x1; a = add c x; y = relu a; output y", "co
 
 PASS(halve,
      {"x = input 1x8x16x16; a = relu x; m = mean a axes=1; y = add a m; output y",
-      "relu:f16 mean add"},
-     {"x = input 1x8x16x16; a = mul x x; y = mean a axes=1; output y"},
-     {"x = input 1x8x16x16; a = exp x; b = neg a; y = argmax b axis=1; output y"})
+      "relu:f16 mean:f16 add"},
+     {"x = input 1x8x16x16; a = relu x; y = flatten a; output y"})
+
+static void assert_stored_as(const char *text, const char *ops) {
+    weft_net *net = net_of(text);
+    weft_pass_options options;
+    assert_ok(weft_passes_choose(
+        WEFT_GRAPH_OPTIONS(.precision = WEFT_F16, .skipped_passes = "fuse"), &options));
+    assert_ok(weft_passes_run(net, &options, NULL));
+    assert_string_equal(list_ops(net).text, ops);
+    weft_net_release(net);
+}
+
+TEST(what_needs_digits_or_range_is_not_left_in_halves) {
+#define LARGE "x = input 64x64; a = relu x;"
+    assert_stored_as(LARGE "m = mean a axes=0; y = add a m; output y", "relu:f16 mean add");
+    assert_stored_as(LARGE "s = mul a a; y = mean s; output y", "relu:f16 mul mean");
+    assert_stored_as(LARGE "b = neg a; y = argmax b axis=1; output y", "relu neg argmax");
+    assert_stored_as(LARGE "m = mul a scalar:value=-3e38; b = add m x; y = softmax b; output y",
+                     "relu:f16 mul add softmax");
+    assert_stored_as(
+        LARGE "b = linear a 64x64; c = linear b 64x64; d = linear c 64x64; y = sin d; output y",
+        "relu:f16 linear linear linear sin");
+}
+
+TEST(a_quotient_that_is_rounded_is_not_folded_into_weights) {
+    weft_net *net =
+        net_of(IMAGE "c = conv2d x 4x8x3x3; q = div c scalar:value=9; y = floor q; output y");
+    weft_pass_options options;
+    assert_ok(weft_passes_choose(NULL, &options));
+    assert_ok(weft_passes_run(net, &options, NULL));
+    assert_string_equal(list_ops(net).text, "conv2d+div floor");
+    assert_true(net->first->is_compared);
+    weft_net_release(net);
+}
 
 PASS(scatter,
      {IMAGE "c = conv2d x 8x8x1x1; y = pixel_shuffle c factor=2; output y", "conv2d+pixel_shuffle"},
@@ -274,6 +306,8 @@ int main(void) {
         cmocka_unit_test(hoist_alone),
         cmocka_unit_test(fuse_alone),
         cmocka_unit_test(halve_alone),
+        cmocka_unit_test(what_needs_digits_or_range_is_not_left_in_halves),
+        cmocka_unit_test(a_quotient_that_is_rounded_is_not_folded_into_weights),
         cmocka_unit_test(scatter_alone),
         cmocka_unit_test(a_node_bears_the_names_of_all_that_it_stands_for),
         cmocka_unit_test(passes_are_skipped_by_name),

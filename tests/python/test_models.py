@@ -37,3 +37,29 @@ def test_what_does_not_fit_is_named(model_file, tmp_path):
         weft.Model(tmp_path / "missing.onnx")
     with pytest.raises(weft.Unsupported, match="Det"):
         weft.Model(stand_ins.from_text("det (float[2, 2] x) => (float y) { y = Det(x) }"))
+
+
+def test_a_run_whose_halves_overflow_is_repeated():
+    graph = """
+        spread (float[64, 64] x) => (float[64, 1] y) {
+            size = Abs(x)
+            y = ReduceMean<axes = [1]>(size)
+        }"""
+    model = weft.Model(stand_ins.from_text(graph), precision="f16")
+    for value in [2, 1e6]:
+        (y,) = model(np.full((64, 64), -value, np.float32))
+        assert_array_equal(y.numpy(), np.full((64, 1), value))
+
+
+def test_an_index_outside_its_axis_names_the_node():
+    graph = """
+        pick (float[2, 3] x, int64[1, 2] places) => (float[1] y) {
+            [chosen] y = GatherND(x, places)
+        }"""
+    model = weft.Model(stand_ins.from_text(graph))
+    assert_array_equal(model(A, np.int64([[-1, 1]]))[0].numpy(), [5])
+    with pytest.raises(weft.InvalidArgument, match=r"chosen.*index 3 is outside"):
+        model(A, np.int64([[0, 3]]))
+    with pytest.raises(weft.InvalidArgument, match="index 2 is outside"):
+        weft.gather(A, np.int32([2])).numpy()
+    assert_array_equal(model(A, np.int64([[0, 2]]))[0].numpy(), [3])
