@@ -13,7 +13,7 @@ if(NOT WEFT_MODELS)
   set(without_models PATTERN model.h EXCLUDE)
 endif()
 install(DIRECTORY host/include/weft TYPE INCLUDE ${without_models})
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 configure_file(cmake/weft-config.cmake.in weft-config.cmake @ONLY)

@@ -2,6 +2,7 @@
 #include "harness/case.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -17,6 +18,13 @@ static bool is_assignment(const char *word) {
 }
 
 /* Appends NAME=VALUE to an array that keeps a NULL name at its end. */
+/* A parameter is a double. The largest i64 is not one, but saturates back to itself. */
+static bool loses_bits(const char *word) {
+    char *end;
+    long long whole = strtoll(word, &end, 10);
+    return *end == '\0' && whole != LLONG_MAX && (long double)(double)whole != (long double)whole;
+}
+
 static weft_status parse_argument(char *word, weft_argument *arguments, int capacity) {
     if (!is_assignment(word))
         return WEFT_REFUSE("'%s' is not a parameter; write it as NAME=VALUE", word);
@@ -31,6 +39,10 @@ static weft_status parse_argument(char *word, weft_argument *arguments, int capa
     argument->name = strsep(&word, "=");
     if (*word == '\0')
         return WEFT_REFUSE("%s= has no value; write it with no space after the =", argument->name);
+    if (strstr(argument->name, "value") && loses_bits(word))
+        return WEFT_REFUSE(
+            "%s=%s has more digits than a parameter holds; concat a tensor of that value",
+            argument->name, word);
     if (!weft_word_numbers(word, &argument->numbers))
         *argument = (weft_argument)WEFT_WORD(argument->name, word);
     if (argument->numbers.count > WEFT_MAX_LIST)

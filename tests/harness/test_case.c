@@ -59,6 +59,7 @@ TEST(bad_text_is_refused_with_its_cause) {
     assert_refused(try_line("relu 2x3:scale=0.5"), "f32");
     assert_refused(try_line("relu 2x3:u8:scale=0"), "positive");
     assert_refused(try_line("relu 2x3:u8:value=256"), "u8", "256");
+    assert_refused(try_line("pad 2:i64 pads=1,1 value=9007199254740993"), "more digits");
     assert_refused(try_line("relu 2x3 to=view"), "view");
     assert_refused(try_line("relu '2x3"), "quote");
     assert_refused(try_line("relu 2x3 then=relu then=relu"), "twice");

@@ -19,7 +19,8 @@ int main() {
             WEFT_RESULT(.then = "clip", .then_arguments = WEFT_ARGUMENTS(WEFT_NUMBERS("max", 5))),
             &y) ||
         weft_infer("pad", &description, 1,
-                   WEFT_ARGUMENTS(WEFT_WORD("mode", "replicate"), WEFT_NUMBERS("pads", 0, 0, 0, 0, 0, 0, 1, 1)),
+                   WEFT_ARGUMENTS(WEFT_WORD("mode", "replicate"),
+                                  WEFT_NUMBERS("pads", 0, 0, 0, 0, 0, 0, 1, 1)),
                    nullptr, nullptr) ||
         weft_tensor_read(y, values.data(), WEFT_NCHW))
         return std::fprintf(stderr, "%s\n", weft_last_error());
