@@ -60,10 +60,10 @@ INLINE statistics statistics_of(real centre, real drift, real spread, const numb
     return all;
 }
 
-/* Rounding an input moves it by a share of the centre's size. A norm magnifies that by its factor,
- * and a softmax makes it a share of the result. */
+/* Rounding an input moves it by a share of the centre's size, or of the least normal half's. A norm
+ * magnifies that by its factor, and a softmax makes it a share of the result. */
 INLINE real condition_of(statistics all) {
-    return HAS_MOMENTS ? all.centre * all.factor : all.centre;
+    return HAS_MOMENTS ? fmax(fabs(all.centre), 0x1p-14f) * all.factor : all.centre;
 }
 
 /* `x` holds the inputs. */

@@ -44,15 +44,17 @@ OUT_OF_LINE real find_gains(int inputs, global const void *weights,
 
 /* The share of a tile that each filter needs in every window (winograd_range.cl). A filter's terms
  * may miss the few values that a window holds if some of its weights are zero, and any number of
- * values if most are next to nothing. */
+ * values if most are next to nothing. A filter of whole numbers counts, and must do so exactly. */
 OUT_OF_LINE real find_least_shares(int vector, global const void *weights,
                                    const product_plan *restrict plan) {
     const float negligible = 1.0f / 64; /* of the mean magnitude */
     real taps[LANES * WINDOW], total = 0, small = 0, zeros = 0;
+    int16 is_whole = -1;
     float terms = (float)plan->channels * WINDOW;
     ROLLED(int first = 0; first < plan->channels; first += LANES) {
         ROLLED(int index = load_taps(plan, weights, vector, first, taps) * WINDOW; index-- > 0;) {
             total += fabs(taps[index]);
+            is_whole &= taps[index] == rint(taps[index]);
         }
     }
     ROLLED(int first = 0; first < plan->channels; first += LANES) {
@@ -61,7 +63,9 @@ OUT_OF_LINE real find_least_shares(int vector, global const void *weights,
             zeros += taps[index] == 0 ? (real)1 : 0;
         }
     }
-    return small > terms / 2 ? INFINITY : zeros > terms / 16 && total > 0 ? (real)3 : 1;
+    return small > terms / 2 || (is_whole && total > 0) ? INFINITY
+           : zeros > terms / 16 && total > 0            ? (real)3
+                                                        : 1;
 }
 
 KERNEL winograd_pack(global real *packed, global const void *weights, product_plan plan) {

@@ -15,10 +15,22 @@ static void add_need(weft_need *need, weft_need more) {
     need->is_exact |= more.is_exact;
 }
 
-static weft_need need_of_operand(const weft_op *op, int operand) {
+/* `maker` is the node that computes the operand; it may be NULL. A divisor that a product sums up,
+ * as attention's can be, may have rows whose every term is too small for a half. */
+static weft_need need_of_operand(const weft_op *op, int operand, const weft_node *maker) {
     if (op->has_steps)
         return of_step;
+    if (operand == 1 && strcmp(op->name, "div") == 0 && maker && maker->op->product)
+        return (weft_need){.depth = 2};
     return (weft_need){operand < WEFT_LENGTH(op->f32_depths) ? op->f32_depths[operand] : 0};
+}
+
+/* A result that is divided by a function of itself is an activation, and has no maker here. */
+static const weft_node *maker_of(const weft_node *node, const weft_chain_step *step, int side) {
+    weft_chain_operand operand = step->operands[side];
+    if (operand.source == WEFT_FROM_INPUT)
+        return node->inputs[operand.index]->producer;
+    return step->operands[0].source == WEFT_FROM_INPUT ? node : NULL;
 }
 
 /* Gives the need of the head's result, and adds to those of the inputs that the chain reads. */
@@ -37,11 +49,11 @@ static weft_need trace_chain(const weft_node *node, weft_need *inputs) {
             weft_need *need =
                 (operand.source == WEFT_FROM_INPUT ? inputs : results) + operand.index;
             add_need(need, results[index + 1]);
-            add_need(need, need_of_operand(step->op, side));
+            add_need(need, need_of_operand(step->op, side, maker_of(node, step, side)));
         }
     }
     if (node->then)
-        add_need(&results[0], need_of_operand(node->then, 0));
+        add_need(&results[0], need_of_operand(node->then, 0, NULL));
     return results[0];
 }
 
@@ -82,7 +94,9 @@ static void pass_back(const weft_node *node) {
         if (index >= node->input_count - node->chain.input_count)
             continue;
         add_need(need, result);
-        add_need(need, need_of_operand(node->op, index));
+        if (node->amplifies)
+            add_need(need, (weft_need){.depth = 2});
+        add_need(need, need_of_operand(node->op, index, node->inputs[index]->producer));
     }
 }
 

@@ -48,6 +48,8 @@ struct weft_node {
     weft_chain chain;
     weft_node *shuffle; /* fused into its store, and no longer in the net */
     weft_node *previous, *next;
+    bool
+        amplifies; /* it multiplies by a constant so large that an underflow before it would show */
     /* These are set by graph/widening.h. The last two are as in a call. */
     weft_digest key;
     bool lacked_range, lacked_digits, measures_peak;

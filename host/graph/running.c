@@ -108,14 +108,23 @@ static weft_status run_once(weft_graph *graph, weft_tensor *const *inputs, weft_
     return status;
 }
 
+static size_t count_widenings(const weft_graph *graph) {
+    return graph->widenings.lacked_range.count + graph->widenings.lacked_digits.count;
+}
+
 /* Each run in vain widens at least one more tensor, so they come to an end. */
 static weft_status run_until_right(weft_graph *graph, weft_tensor *const *inputs,
                                    weft_tensor **outputs, bool always_waits) {
     bool is_in_vain;
     WEFT_TRY(learn(graph, &is_in_vain));
     do {
+        size_t known = count_widenings(graph);
         is_in_vain = false;
         WEFT_TRY(run_once(graph, inputs, outputs, always_waits, &is_in_vain));
+        if (is_in_vain && count_widenings(graph) == known)
+            return WEFT_FAIL(
+                WEFT_UNSUPPORTED,
+                "a tensor that halves can't hold could not be widened; run the model in f32");
     } while (is_in_vain);
     return WEFT_OK;
 }

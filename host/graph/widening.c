@@ -123,7 +123,7 @@ static weft_status choose_type(weft_node *node, bool *needs_range) {
     bool can_measure = weft_call_can_measure(&call);
     bool may_round = output->need.depth == 0 && !needs_range[output->number] &&
                      weft_value_count(output) >= WEFT_FEWEST_HALVES;
-    if ((is_copy || may_round) && (can_measure || stays_in_range(node)))
+    if (can_measure ? may_round : (is_copy || may_round) && stays_in_range(node))
         node->measures_peak = can_measure;
     else
         output->description.type = WEFT_F32;

@@ -206,11 +206,18 @@ weft_value *weft_looked_up(weft_builder *b, weft_value *x, weft_value *indices, 
         WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis), WEFT_NUMBERS("from_end", from_end)), NULL);
 }
 
-/* A lookup in a table of the places themselves, so that it is checked as any other. */
-weft_value *weft_checked_places(weft_builder *b, weft_value *indices, int64_t size, bool from_end) {
+/* A lookup in a table of the places themselves, so that it is checked as any other. The table has
+ * the axis where x has it, for the message to name. */
+weft_value *weft_checked_places(weft_builder *b, weft_value *indices, int axis, int64_t size,
+                                bool from_end) {
     weft_value *places;
-    weft_build_counting(b, WEFT_SHAPE(size), &places);
-    return weft_looked_up(b, places, indices, 0, from_end);
+    weft_shape table = {0};
+    while (table.rank < axis)
+        weft_shape_append(&table, 1);
+    weft_shape_append(&table, size);
+    weft_build_counting(b, table, &places);
+    weft_value *list = weft_as_shape(b, indices, WEFT_SHAPE(weft_value_count(indices)));
+    return weft_as_shape(b, weft_looked_up(b, places, list, axis, from_end), weft_sizes(indices));
 }
 
 weft_value *weft_blended(weft_builder *b, weft_value *x, int axis, weft_value *places,

@@ -71,7 +71,8 @@ weft_value *weft_gathered(weft_builder *b, weft_value *x, weft_value *indices, i
 weft_value *weft_looked_up(weft_builder *b, weft_value *x, weft_value *indices, int axis,
                            bool from_end);
 /* Such indices along an axis of that size, as i32 places from 0. */
-weft_value *weft_checked_places(weft_builder *b, weft_value *indices, int64_t size, bool from_end);
+weft_value *weft_checked_places(weft_builder *b, weft_value *indices, int axis, int64_t size,
+                                bool from_end);
 /* A weighted sum along an axis. Both tables are results x taps, and a place past the end adds 0. */
 weft_value *weft_blended(weft_builder *b, weft_value *x, int axis, weft_value *places,
                          weft_value *weights);

@@ -109,7 +109,7 @@ const weft_op weft_map_ops[] = {
      .sample = weft_sample_expand},
 
     {BINARY(add, "a + b")},
-    {BINARY(sub, "a - b")},
+    {BINARY(sub, "a - b"), .f32_depths = {1, 1}},
     {BINARY(mul, "a * b")},
     {BINARY(div, "a / b; integers truncate, and give 0 over 0"), .f32_depths = {0, 1}},
     {BINARY(pow, "a to the power b"), .positive_inputs = 1 << 0, .f32_depths = {0, 1}},

@@ -91,7 +91,8 @@ TEST(an_overflow_in_any_kernel_is_widened_in_the_first_run) {
         IMAGE "big = conv2d x 16x1x3x3 groups=16; y = mean big axes=1; output y",
         IMAGE "a = conv2d x 16x16x1x1; big = add a x; y = mean big axes=1; output y",
         IMAGE "big = relu x; y = mean big axes=1; output y",
-        IMAGE "a = layer_norm x; big = mul a scalar:value=16000; y = mean big axes=1; output y",
+        IMAGE "a = layer_norm x; big = mul a scalar:value=1000; c = mul big scalar:value=100; y = "
+              "mean c axes=1; output y",
         IMAGE "a = layer_norm x 12:value=1e5; y = mean a axes=1; output y",
         "x = input 4x1x4096; big = linear x 300x4096; y = mean big axes=2; output y",
     };
@@ -138,6 +139,16 @@ TEST(angles_logarithms_and_divisors_keep_their_digits) {
                        IMAGE "a = abs x; p = pad a pads=0,0,0,0,1,1,1,1 value=-1e9;"
                              "y = mean p axes=1; output y",
                        1, 0);
+}
+
+TEST(a_broadcast_and_a_difference_are_safe) {
+    weft_context *context = contexts[0];
+    assert_halves_suit(
+        context,
+        "x = input 1x64; e = expand x shape=32,64; j = concat e e; y = mean j axes=0; output y",
+        1e5, 0);
+    assert_halves_suit(
+        context, IMAGE "a = abs x; m = mean a axes=3 keepdims=1; y = sub a m; output y", 1, 3000);
 }
 
 TEST(a_net_of_halves_needs_no_flag) {
@@ -277,6 +288,7 @@ int main(void) {
         cmocka_unit_test(a_tensor_that_is_too_small_for_halves_is_widened),
         cmocka_unit_test(a_norm_or_a_softmax_of_numbers_far_from_zero_gets_their_digits),
         cmocka_unit_test(angles_logarithms_and_divisors_keep_their_digits),
+        cmocka_unit_test(a_broadcast_and_a_difference_are_safe),
         cmocka_unit_test(a_net_of_halves_needs_no_flag),
         cmocka_unit_test(a_conversion_to_halves_still_rounds_and_overflows),
         cmocka_unit_test(a_later_overflow_fails_the_read_and_the_next_run_is_right),

@@ -243,9 +243,12 @@ TEST(what_needs_digits_or_range_is_not_left_in_halves) {
 #define LARGE "x = input 64x64; a = relu x;"
     assert_stored_as(LARGE "m = mean a axes=0; y = add a m; output y", "relu:f16 mean add");
     assert_stored_as(LARGE "s = mul a a; y = mean s; output y", "relu:f16 mul mean");
+    assert_stored_as(LARGE "b = linear a 64x64:value=1e5; y = mean b; output y",
+                     "relu linear:f16 mean");
+    assert_stored_as(LARGE "s = linear a 64x64; y = div x s; output y", "relu linear div");
     assert_stored_as(LARGE "b = neg a; y = argmax b axis=1; output y", "relu neg argmax");
     assert_stored_as(LARGE "m = mul a scalar:value=-3e38; b = add m x; y = softmax b; output y",
-                     "relu:f16 mul add softmax");
+                     "relu mul add softmax");
     assert_stored_as(
         LARGE "b = linear a 64x64; c = linear b 64x64; d = linear c 64x64; y = sin d; output y",
         "relu:f16 linear linear linear sin");

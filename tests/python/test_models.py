@@ -58,7 +58,7 @@ def test_an_index_outside_its_axis_names_the_node():
         }"""
     model = weft.Model(stand_ins.from_text(graph))
     assert_array_equal(model(A, np.int64([[-1, 1]]))[0].numpy(), [5])
-    with pytest.raises(weft.InvalidArgument, match=r"chosen.*index 3 is outside"):
+    with pytest.raises(weft.InvalidArgument, match=r"chosen.*index 3 is outside axis 1"):
         model(A, np.int64([[0, 3]]))
     with pytest.raises(weft.InvalidArgument, match="index 2 is outside"):
         weft.gather(A, np.int32([2])).numpy()

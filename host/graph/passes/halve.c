@@ -6,12 +6,41 @@
 #include "graph/needs.h"
 #include "graph/widening.h"
 
+static double peak_of(const weft_value *constant) {
+    double peak = 0;
+    for (int64_t at = 0, count = weft_value_count(constant); at < count; at++)
+        peak = fmax(peak, fabs(weft_element_of(constant, at)));
+    return peak;
+}
+
 static bool fits_halves(const weft_value *weights) {
     const double least_peak = 0x1p-8; /* 64 times the least normal half */
-    double peak = 0;
-    for (int64_t at = 0, count = weft_value_count(weights); at < count; at++)
-        peak = fmax(peak, fabs(weft_element_of(weights, at)));
+    double peak = peak_of(weights);
     return peak >= least_peak && peak <= WEFT_LARGEST_HALF;
+}
+
+static bool is_large_gain(const weft_node *node, weft_chain_operand factor) {
+    const float large_gain = 1024;
+    if (factor.source == WEFT_FROM_NUMBER)
+        return fabsf(node->chain.numbers[factor.index]) > large_gain;
+    return factor.source == WEFT_FROM_INPUT && weft_is_known_float(node->inputs[factor.index]) &&
+           peak_of(node->inputs[factor.index]) > large_gain;
+}
+
+/* The kernels measure whole tensors, and would miss a few channels that underflow. Those matter
+ * only if something makes them large again. */
+static bool amplifies(const weft_node *node) {
+    const weft_chain *chain = &node->chain;
+    bool is_large = false;
+    for (int side = 0; side < 2 && (node->op->product || strcmp(node->op->name, "mul") == 0);
+         side++)
+        is_large |= is_large_gain(node, (weft_chain_operand){WEFT_FROM_INPUT, side});
+    for (const weft_chain_step *step = chain->steps; step < chain->steps + chain->step_count;
+         step++)
+        if (strcmp(step->op->name, "mul") == 0)
+            is_large |=
+                is_large_gain(node, step->operands[0]) || is_large_gain(node, step->operands[1]);
+    return is_large;
 }
 
 static weft_status halve_weights(weft_net *net, weft_node *node) {
@@ -29,6 +58,8 @@ static weft_status halve_weights(weft_net *net, weft_node *node) {
 }
 
 weft_status weft_pass_halve(weft_net *net) {
+    for (weft_node *node = net->first; node; node = node->next)
+        node->amplifies = amplifies(node);
     weft_net_find_needs(net);
     for (weft_node *node = net->first; node; node = node->next) {
         weft_description *output = &node->output->description;

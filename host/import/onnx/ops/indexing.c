@@ -81,7 +81,7 @@ static weft_value *rows_of(weft_builder *b, const weft_onnx_call *call, int batc
     for (int part = 0; part < depth; part++) {
         int64_t size = x.size[batch_axes + part];
         weft_value *place = weft_sliced(b, indices, 2, part, part + 1, 1);
-        place = weft_checked_places(b, place, size, true);
+        place = weft_checked_places(b, place, batch_axes + part, size, true);
         rows = weft_binary(b, "add", weft_by_number(b, "mul", rows, (double)size), place);
     }
     rows = weft_expanded(b, rows, WEFT_SHAPE(batches, each, 1));

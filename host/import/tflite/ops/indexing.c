@@ -136,7 +136,7 @@ static weft_value *gather_in_batches(weft_builder *b, weft_value *x, weft_value 
     for (int own = axis; own < places.rank; own++)
         places.size[own] = 1;
     weft_value *shifted =
-        weft_binary(b, "add", weft_checked_places(b, indices, shape.size[axis], false),
+        weft_binary(b, "add", weft_checked_places(b, indices, axis, shape.size[axis], false),
                     weft_as_shape(b, table, places));
     return weft_gathered(b, weft_as_shape(b, x, joined), shifted, 0);
 }
@@ -169,7 +169,7 @@ static weft_arranged gather_nd(weft_builder *b, const weft_tflite_call *call) {
     for (int axis = 0; axis < depth; axis++) {
         weft_value *place =
             weft_as_shape(b, weft_sliced(b, indices, places.rank, axis, axis + 1, 1), places);
-        place = weft_checked_places(b, place, shape.size[axis], false);
+        place = weft_checked_places(b, place, axis, shape.size[axis], false);
         flat = axis ? weft_binary(b, "add",
                                   weft_by_number(b, "mul", flat, (double)shape.size[axis]), place)
                     : place;
