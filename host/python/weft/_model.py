@@ -90,7 +90,9 @@ class Model:
         made = (c.c_void_p * len(self.outputs))()
         handles = [each._handle for each in inputs]
         with self._running.own():
-            _library.call("graph_run_checked", self._graph, array_of(handles), len(inputs), made, len(made))
+            _library.call(
+                "graph_run_checked", self._graph, array_of(handles), len(inputs), made, len(made)
+            )
         outputs = [
             Tensor(Elements(Handle(address).own("tensor")), self.context) for address in made
         ]
