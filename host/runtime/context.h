@@ -39,7 +39,7 @@ struct weft_context {
     int idle_count;
     uint64_t last_serial; /* of a buffer */
 
-    weft_table kernels; /* of cl_kernel, by name and options */
+    weft_table kernels; /* of kernels with their programs, by name and options */
     weft_table plans;   /* of weft_work, by job */
     size_t most_kernels;
     int kernel_holders; /* who keep those of the table while the lock is open */

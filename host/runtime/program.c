@@ -16,6 +16,22 @@ typedef struct {
     weft_digest key; /* of all that the binary depends on */
 } recipe;
 
+/* A graph makes kernels of its own from the program. OpenCL says that a kernel keeps its program,
+ * but Intel's runtime for processors refuses one that has been released. */
+typedef struct {
+    cl_program program;
+    cl_kernel kernel;
+} compiled;
+
+static void release_compiled(void *entry) {
+    compiled *made = entry;
+    if (made->kernel)
+        clReleaseKernel(made->kernel);
+    if (made->program)
+        clReleaseProgram(made->program);
+    free(made);
+}
+
 static weft_status dump(const char *directory, const recipe *program) {
     weft_folder_make(directory);
     weft_text path = {0};
@@ -48,15 +64,17 @@ static weft_status build(const weft_context *context, const recipe *wanted, cl_p
     return weft_error_about(wanted->name, status);
 }
 
-static bool load(weft_context *context, const recipe *wanted, cl_kernel *kernel) {
+static bool load(weft_context *context, const recipe *wanted, compiled *made) {
     size_t bytes;
     unsigned char *binary = weft_disk_cache_load(context->cache_directory, wanted->key, &bytes);
     if (!binary)
         return false;
     cl_program program = clCreateProgramWithBinary(context->opencl, 1, &context->device.id, &bytes,
                                                    (const unsigned char **)&binary, NULL, NULL);
-    bool is_loaded = program && build(context, wanted, program, kernel) == WEFT_OK;
-    if (program)
+    bool is_loaded = program && build(context, wanted, program, &made->kernel) == WEFT_OK;
+    if (is_loaded)
+        made->program = program;
+    else if (program)
         clReleaseProgram(program);
     free(binary);
     context->statistics.cache_loads += is_loaded;
@@ -92,22 +110,22 @@ static void save(weft_context *context, weft_digest key, cl_program program) {
     free(binary);
 }
 
-static weft_status compile(weft_context *context, const recipe *wanted, cl_kernel *kernel) {
+static weft_status compile(weft_context *context, const recipe *wanted, compiled *made) {
     cl_int code;
     const char *source = wanted->source;
     cl_program program = clCreateProgramWithSource(context->opencl, 1, &source, NULL, &code);
     WEFT_TRY(weft_opencl_status(code, "create a program"));
-    weft_status status = build(context, wanted, program, kernel);
+    made->program = program;
+    weft_status status = build(context, wanted, program, &made->kernel);
     context->statistics.compilations += !status;
     /* Only now that it has a kernel: some drivers put off compiling until then. */
     if (!status && context->cache_directory)
         save(context, wanted->key, program);
-    clReleaseProgram(program);
     return status;
 }
 
 static weft_status make_kernel(weft_context *context, const char *name, const char *source,
-                               const char *own_options, cl_kernel *kernel) {
+                               const char *own_options, compiled *made) {
     const weft_device *device = &context->device;
     weft_text options = {0};
     /* Without -w, some drivers print their warnings to the caller's standard error. */
@@ -125,9 +143,9 @@ static weft_status make_kernel(weft_context *context, const char *name, const ch
     recipe wanted = {name, source, options.text, weft_digest_of_texts(identity)};
     if (context->dump_directory)
         WEFT_TRY(dump(context->dump_directory, &wanted));
-    if (context->cache_directory && load(context, &wanted, kernel))
+    if (context->cache_directory && load(context, &wanted, made))
         return WEFT_OK;
-    return compile(context, &wanted, kernel);
+    return compile(context, &wanted, made);
 }
 
 static weft_digest key_of(const char *name, const char *options) {
@@ -141,19 +159,24 @@ bool weft_program_is_built(const weft_context *context, const char *name, const 
 weft_status weft_program_kernel(weft_context *context, const char *name, const char *options,
                                 cl_kernel *kernel) {
     weft_digest key = key_of(name, options);
-    *kernel = weft_table_find(&context->kernels, key);
-    if (*kernel)
+    compiled *made = weft_table_find(&context->kernels, key);
+    *kernel = made ? made->kernel : NULL;
+    if (made)
         return WEFT_OK;
     char *source;
     const char *prologue =
         context->profile.limits.has_no_64_bits ? "cl_kernels/no_64_bits.cl" : NULL;
     WEFT_TRY(weft_source_expand(name, context->kernel_directory, prologue, &source));
-    weft_status status = make_kernel(context, name, source, options, kernel);
+    made = calloc(1, sizeof *made);
+    weft_status status =
+        made ? make_kernel(context, name, source, options, made) : WEFT_NO_HOST_MEMORY();
     free(source);
-    WEFT_TRY(status);
-    status = weft_table_add(&context->kernels, key, *kernel);
-    if (status)
-        clReleaseKernel(*kernel);
+    if (!status)
+        status = weft_table_add(&context->kernels, key, made);
+    if (!status)
+        *kernel = made->kernel;
+    else if (made)
+        release_compiled(made);
     return status;
 }
 
@@ -165,13 +188,9 @@ weft_status weft_context_kernel(weft_context *context, const char *name, const c
     return status;
 }
 
-static void release_kernel(void *kernel) {
-    clReleaseKernel(kernel);
-}
-
 void weft_programs_release(weft_context *context) {
     weft_table_clear(&context->plans, free);
-    weft_table_clear(&context->kernels, release_kernel);
+    weft_table_clear(&context->kernels, release_compiled);
 }
 
 void weft_programs_make_room(weft_context *context) {
