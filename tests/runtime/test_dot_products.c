@@ -8,9 +8,9 @@
 
 static const char stand_ins[] =
     "#include \"cl_kernels/language.cl\"\n"
-    "INLINE int total(int4 terms) { return terms.x + terms.y + terms.z + terms.w; }\n"
+    "INLINE int added(int4 terms) { return terms.x + terms.y + terms.z + terms.w; }\n"
     "#define cl_arm_integer_dot_product_int8 1\n"
-    "#define arm_dot(a, b) total(convert_int4(a) * convert_int4(b))\n"
+    "#define arm_dot(a, b) added(convert_int4(a) * convert_int4(b))\n"
     "#define cl_qcom_dot_product8 1\n"
     "#define qcom_dot8_acc(a, b, sum) (sum + arm_dot(as_char4(a), as_uchar4(b)))\n"
     "#define __opencl_c_integer_dot_product_input_4x8bit_packed 1\n"
