@@ -62,7 +62,7 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/libraries.cmake)
 
-file(GLOB kernel_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      cl_kernels/*.cl cl_kernels/*.h layouts/*.cl)
 list(TRANSFORM kernel_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE kernel_paths)
 add_custom_command(
@@ -72,9 +72,8 @@ add_custom_command(
   DEPENDS ${kernel_paths} cmake/embed_kernels.cmake
   VERBATIM)
 
-file(GLOB library_sources CONFIGURE_DEPENDS layouts/*.c host/base/*.c host/runtime/*.c
-     host/ops/*.c host/reference/*.c host/samples/*.c host/graph/*.c host/graph/passes/*.c
-     host/tuning/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS layouts/*.c host/base/*.c host/runtime/*.c
+     host/ops/*.c host/reference/*.c host/graph/*.c host/tuning/*.c)
 if(NOT WEFT_CLBLAST)
   list(FILTER library_sources EXCLUDE REGEX "/clblast\\.c$")
 endif()

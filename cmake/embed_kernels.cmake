@@ -8,5 +8,5 @@ foreach(path IN LISTS FILES)
   string(APPEND arrays "static const unsigned char ${name}[] = {${bytes}0};\n")
   string(APPEND rows "    {\"${path}\", (const char *)${name}},\n")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"runtime/source.h\"\n${arrays}"
+file(WRITE "${OUTPUT}" "#include \"runtime/programs/source.h\"\n${arrays}"
      "const weft_embedded_file weft_embedded_files[] = {\n${rows}    {NULL, NULL}};\n")

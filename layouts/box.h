@@ -3,7 +3,7 @@
 #ifndef WEFT_LAYOUTS_BOX_H
 #define WEFT_LAYOUTS_BOX_H
 
-#include "layouts/walk.h"
+#include "layouts/iteration_order.h"
 
 typedef struct {
     int operand, element_bytes;

@@ -5,7 +5,7 @@
 #ifndef WEFT_LAYOUTS_IMAGE_H
 #define WEFT_LAYOUTS_IMAGE_H
 
-#include "cl_kernels/plans.h"
+#include "cl_kernels/common/args.h"
 #include "layouts/view.h"
 
 /* In texels. Both are 0 for what is not an image. */

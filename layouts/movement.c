@@ -38,7 +38,7 @@ enum { TARGET, SOURCE, SIDES }; /* in the order of a nest's operands */
 typedef struct {
     weft_view view;
     weft_window window;
-    int64_t stride[WEFT_NEST_DIGITS];
+    int64_t stride[WEFT_NEST_LOOPS];
 } side;
 
 static bool is_plain(const side *end, int axis) {
@@ -69,15 +69,15 @@ static int64_t axis_stride(const side *end, int axis) {
 
 /* Cuts the digit that runs across the start of an axis, if there is one. */
 static bool cut_at(weft_nest *nest, side *sides, const side *end, int64_t boundary) {
-    for (int digit = 0; digit < nest->digit_count; digit++) {
-        int64_t stride = end->stride[digit], reach = stride * nest->size[digit];
+    for (int loop = 0; loop < nest->loop_count; loop++) {
+        int64_t stride = end->stride[loop], reach = stride * nest->size[loop];
         if (boundary <= stride || boundary >= reach)
             continue;
         if (boundary % stride != 0 || reach % boundary != 0)
             return false;
-        int outer = weft_nest_split(nest, digit, boundary / stride);
+        int outer = weft_nest_split(nest, loop, boundary / stride);
         for (int index = 0; index < SIDES; index++)
-            sides[index].stride[outer] = sides[index].stride[digit] * nest->size[digit];
+            sides[index].stride[outer] = sides[index].stride[loop] * nest->size[loop];
     }
     return !nest->overflowed;
 }
@@ -87,11 +87,10 @@ static weft_spelling spell(const weft_nest *nest, const side *end) {
     for (int axis = 0; axis < end->window.shape.rank; axis++) {
         int64_t stride = axis_stride(end, axis), reach = stride * end->window.shape.size[axis];
         spelling.start[axis] = end->window.start[axis];
-        for (int digit = 0; digit < nest->digit_count; digit++) {
-            if (nest->size[digit] > 1 && end->stride[digit] >= stride &&
-                end->stride[digit] < reach) {
-                spelling.axis[digit] = axis;
-                spelling.step[digit] = end->stride[digit] / stride * end->window.step[axis];
+        for (int loop = 0; loop < nest->loop_count; loop++) {
+            if (nest->size[loop] > 1 && end->stride[loop] >= stride && end->stride[loop] < reach) {
+                spelling.axis[loop] = axis;
+                spelling.step[loop] = end->stride[loop] / stride * end->window.step[axis];
             }
         }
     }
@@ -102,13 +101,13 @@ bool weft_movement_nest(const weft_movement *movement, const weft_view *source,
                         const weft_view *target, weft_nest *nest) {
     side sides[SIDES] = {{*target, movement->target, {0}}, {*source, movement->source, {0}}};
     /* Digit 0 has size 1: the padding lanes of a lone channel need a digit to grow. */
-    *nest = (weft_nest){.digit_count = 1, .size = {1}};
+    *nest = (weft_nest){.loop_count = 1, .size = {1}};
     int64_t target_stride = 1;
     for (int place = movement->part_count - 1; place >= 0; place--) {
-        int part = movement->order[place], digit = nest->digit_count++;
-        nest->size[digit] = movement->size[part];
-        sides[SOURCE].stride[digit] = weft_movement_source_stride(movement, part);
-        sides[TARGET].stride[digit] = target_stride;
+        int part = movement->order[place], loop = nest->loop_count++;
+        nest->size[loop] = movement->size[part];
+        sides[SOURCE].stride[loop] = weft_movement_source_stride(movement, part);
+        sides[TARGET].stride[loop] = target_stride;
         target_stride *= movement->size[part];
     }
     for (side *end = sides; end < sides + SIDES; end++) {

@@ -4,69 +4,69 @@
 
 #include "base/integers.h"
 
-const char *weft_form_role_name(weft_form_role role) {
+const char *weft_affine_role_name(weft_affine_role role) {
     static const char *const roles[] = {
-        [WEFT_FORM_ADDRESS] = "ADDRESS",   [WEFT_FORM_CHANNEL] = "CHANNEL",
-        [WEFT_FORM_POSITION] = "POSITION", [WEFT_FORM_FILL] = "FILL",
-        [WEFT_FORM_ZERO] = "ZERO",         [WEFT_FORM_SKIP] = "SKIP"};
+        [WEFT_AFFINE_ADDRESS] = "ADDRESS",   [WEFT_AFFINE_CHANNEL] = "CHANNEL",
+        [WEFT_AFFINE_POSITION] = "POSITION", [WEFT_AFFINE_FILL] = "FILL",
+        [WEFT_AFFINE_ZERO] = "ZERO",         [WEFT_AFFINE_SKIP] = "SKIP"};
     return roles[role];
 }
 
 weft_spelling weft_spelling_plain(int rank) {
     weft_spelling spelling = {0};
-    for (int digit = 0; digit < WEFT_NEST_DIGITS; digit++) {
-        spelling.axis[digit] = digit < rank ? digit : -1;
-        spelling.step[digit] = 1;
+    for (int loop = 0; loop < WEFT_NEST_LOOPS; loop++) {
+        spelling.axis[loop] = loop < rank ? loop : -1;
+        spelling.step[loop] = 1;
     }
     return spelling;
 }
 
-weft_form *weft_nest_add_form(weft_nest *nest, weft_form_role role, int64_t limit) {
-    if (nest->form_count == WEFT_NEST_FORMS)
+weft_affine_index *weft_nest_add_affine(weft_nest *nest, weft_affine_role role, int64_t limit) {
+    if (nest->affine_count == WEFT_NEST_AFFINES)
         nest->overflowed = true;
     else
-        nest->form_count++;
-    weft_form *form = &nest->forms[nest->form_count - 1];
-    *form = (weft_form){.role = role, .limit = limit};
-    return form;
+        nest->affine_count++;
+    weft_affine_index *affine = &nest->affines[nest->affine_count - 1];
+    *affine = (weft_affine_index){.role = role, .limit = limit};
+    return affine;
 }
 
-static void remove_form(weft_nest *nest, int form) {
-    nest->forms[form] = nest->forms[--nest->form_count];
+static void remove_affine(weft_nest *nest, int affine) {
+    nest->affines[affine] = nest->affines[--nest->affine_count];
 }
 
-static int64_t highest_value(const weft_nest *nest, const weft_form *form) {
-    int64_t highest = form->start;
-    for (int digit = 0; digit < nest->digit_count; digit++)
-        highest += form->step[digit] * (nest->size[digit] - 1);
+static int64_t highest_value(const weft_nest *nest, const weft_affine_index *affine) {
+    int64_t highest = affine->start;
+    for (int loop = 0; loop < nest->loop_count; loop++)
+        highest += affine->step[loop] * (nest->size[loop] - 1);
     return highest;
 }
 
 /* Adds `scale` times the index along an axis to a form. */
-static void add_index(const weft_nest *nest, weft_form *form, const weft_spelling *spelling,
-                      int axis, int64_t scale) {
-    form->start += spelling->start[axis] * scale;
-    for (int digit = 0; digit < nest->digit_count; digit++)
-        if (spelling->axis[digit] == axis)
-            form->step[digit] += spelling->step[digit] * scale;
+static void add_index(const weft_nest *nest, weft_affine_index *affine,
+                      const weft_spelling *spelling, int axis, int64_t scale) {
+    affine->start += spelling->start[axis] * scale;
+    for (int loop = 0; loop < nest->loop_count; loop++)
+        if (spelling->axis[loop] == axis)
+            affine->step[loop] += spelling->step[loop] * scale;
 }
 
 static void guard_axis(weft_nest *nest, const weft_spelling *spelling, int axis,
-                       weft_form_role role, int64_t limit) {
-    weft_form index = {.role = role, .limit = limit};
+                       weft_affine_role role, int64_t limit) {
+    weft_affine_index index = {.role = role, .limit = limit};
     add_index(nest, &index, spelling, axis, 1);
     if (index.start < 0 || highest_value(nest, &index) >= limit)
-        *weft_nest_add_form(nest, role, limit) = index;
+        *weft_nest_add_affine(nest, role, limit) = index;
 }
 
 /* Grows the blocked axis's most significant digit until it reaches the last padding lane. */
 static void cover_padding(weft_nest *nest, const weft_view *output, const weft_spelling *spelling) {
     int axis = output->block_axis, top = 0;
     int64_t top_reach = 0;
-    for (int digit = 0; digit < nest->digit_count; digit++) {
-        int64_t reach = spelling->step[digit] * nest->size[digit];
-        if (spelling->axis[digit] == axis && reach > top_reach) {
-            top = digit;
+    for (int loop = 0; loop < nest->loop_count; loop++) {
+        int64_t reach = spelling->step[loop] * nest->size[loop];
+        if (spelling->axis[loop] == axis && reach > top_reach) {
+            top = loop;
             top_reach = reach;
         }
     }
@@ -76,13 +76,15 @@ static void cover_padding(weft_nest *nest, const weft_view *output, const weft_s
 
 static void place_operand(weft_nest *nest, int operand, const weft_view *view,
                           const weft_spelling *spelling) {
-    nest->forms[operand] = (weft_form){.start = view->offset, .limit = weft_view_end(view)};
+    nest->affines[operand] =
+        (weft_affine_index){.start = view->offset, .limit = weft_view_end(view)};
     for (int axis = 0; axis < view->shape.rank; axis++) {
         if (axis != view->block_axis) {
-            add_index(nest, &nest->forms[operand], spelling, axis, view->stride[axis]);
+            add_index(nest, &nest->affines[operand], spelling, axis, view->stride[axis]);
             continue;
         }
-        weft_form *channel = weft_nest_add_form(nest, WEFT_FORM_CHANNEL, view->stride[axis]);
+        weft_affine_index *channel =
+            weft_nest_add_affine(nest, WEFT_AFFINE_CHANNEL, view->stride[axis]);
         channel->operand = operand;
         channel->block = view->block;
         add_index(nest, channel, spelling, axis, 1);
@@ -91,103 +93,105 @@ static void place_operand(weft_nest *nest, int operand, const weft_view *view,
 
 void weft_nest_place(weft_nest *nest, const weft_view *views, const weft_spelling *spellings,
                      int operand_count) {
-    nest->operand_count = nest->form_count = operand_count;
+    nest->operand_count = nest->affine_count = operand_count;
     /* Inputs are guarded before a digit grows: what it reads in its excess is never stored. */
     for (int input = 1; input < operand_count; input++)
         for (int axis = 0; axis < views[input].shape.rank; axis++)
-            guard_axis(nest, &spellings[input], axis, WEFT_FORM_FILL,
+            guard_axis(nest, &spellings[input], axis, WEFT_AFFINE_FILL,
                        views[input].shape.size[axis]);
     const weft_view *output = &views[0];
     weft_shape padded = weft_view_padded_shape(output);
     if (!weft_shape_equal(&padded, &output->shape)) {
         cover_padding(nest, output, &spellings[0]);
-        guard_axis(nest, &spellings[0], output->block_axis, WEFT_FORM_ZERO,
+        guard_axis(nest, &spellings[0], output->block_axis, WEFT_AFFINE_ZERO,
                    output->shape.size[output->block_axis]);
     }
     for (int axis = 0; axis < padded.rank; axis++)
-        guard_axis(nest, &spellings[0], axis, WEFT_FORM_SKIP, padded.size[axis]);
+        guard_axis(nest, &spellings[0], axis, WEFT_AFFINE_SKIP, padded.size[axis]);
     for (int operand = 0; operand < operand_count; operand++)
         place_operand(nest, operand, &views[operand], &spellings[operand]);
 }
 
-int weft_nest_split(weft_nest *nest, int digit, int64_t size) {
-    if (nest->digit_count == WEFT_NEST_DIGITS) {
+int weft_nest_split(weft_nest *nest, int loop, int64_t size) {
+    if (nest->loop_count == WEFT_NEST_LOOPS) {
         nest->overflowed = true;
-        return digit;
+        return loop;
     }
-    if (nest->size[digit] % size != 0)
-        weft_nest_add_form(nest, WEFT_FORM_SKIP, nest->size[digit])->step[digit] = 1;
-    int outer = nest->digit_count++;
-    nest->size[outer] = weft_divide_up(nest->size[digit], size);
-    nest->size[digit] = size;
-    for (int form = 0; form < nest->form_count; form++)
-        nest->forms[form].step[outer] = nest->forms[form].step[digit] * size;
+    if (nest->size[loop] % size != 0)
+        weft_nest_add_affine(nest, WEFT_AFFINE_SKIP, nest->size[loop])->step[loop] = 1;
+    int outer = nest->loop_count++;
+    nest->size[outer] = weft_divide_up(nest->size[loop], size);
+    nest->size[loop] = size;
+    for (int affine = 0; affine < nest->affine_count; affine++)
+        nest->affines[affine].step[outer] = nest->affines[affine].step[loop] * size;
     return outer;
 }
 
 int weft_nest_channel(const weft_nest *nest, int operand) {
-    for (int form = nest->operand_count; form < nest->form_count; form++)
-        if (nest->forms[form].role == WEFT_FORM_CHANNEL && nest->forms[form].operand == operand)
-            return form;
+    for (int affine = nest->operand_count; affine < nest->affine_count; affine++)
+        if (nest->affines[affine].role == WEFT_AFFINE_CHANNEL &&
+            nest->affines[affine].operand == operand)
+            return affine;
     return 0;
 }
 
-bool weft_nest_is_linear(const weft_nest *nest, int operand, int digit) {
+bool weft_nest_is_linear(const weft_nest *nest, int operand, int loop) {
     int channel = weft_nest_channel(nest, operand);
-    return !channel || nest->forms[channel].step[digit] == 0;
+    return !channel || nest->affines[channel].step[loop] == 0;
 }
 
-bool weft_nest_moves(const weft_nest *nest, int operand, int digit) {
-    return nest->forms[operand].step[digit] != 0 || !weft_nest_is_linear(nest, operand, digit);
+bool weft_nest_moves(const weft_nest *nest, int operand, int loop) {
+    return nest->affines[operand].step[loop] != 0 || !weft_nest_is_linear(nest, operand, loop);
 }
 
 void weft_nest_unblock(weft_nest *nest, int operand) {
-    int form = weft_nest_channel(nest, operand);
-    if (!form)
+    int affine = weft_nest_channel(nest, operand);
+    if (!affine)
         return;
     weft_nest trial = *nest;
-    const weft_form *channel = &trial.forms[form];
-    weft_form *address = &trial.forms[operand];
+    const weft_affine_index *channel = &trial.affines[affine];
+    weft_affine_index *address = &trial.affines[operand];
     int64_t block = channel->block, first_lane = (channel->start % block + block) % block;
-    for (int digit = 0; digit < nest->digit_count; digit++) {
-        int64_t step = channel->step[digit];
-        if (step % block != 0 && block % step == 0 && trial.size[digit] > block / step)
-            weft_nest_split(&trial, digit, block / step);
+    for (int loop = 0; loop < nest->loop_count; loop++) {
+        int64_t step = channel->step[loop];
+        if (step % block != 0 && block % step == 0 && trial.size[loop] > block / step)
+            weft_nest_split(&trial, loop, block / step);
     }
     /* Each digit now moves by blocks or by lanes; it is linear if the lanes never carry. */
     int64_t last_lane = first_lane;
     address->start += (channel->start - first_lane) / block * channel->limit + first_lane;
-    for (int digit = 0; digit < trial.digit_count; digit++) {
-        int64_t step = channel->step[digit];
+    for (int loop = 0; loop < trial.loop_count; loop++) {
+        int64_t step = channel->step[loop];
         bool by_lanes = step % block != 0;
-        address->step[digit] += by_lanes ? step : step / block * channel->limit;
-        last_lane += by_lanes ? step * (trial.size[digit] - 1) : 0;
+        address->step[loop] += by_lanes ? step : step / block * channel->limit;
+        last_lane += by_lanes ? step * (trial.size[loop] - 1) : 0;
     }
-    remove_form(&trial, form);
+    remove_affine(&trial, affine);
     if (last_lane < block)
         *nest = trial;
 }
 
-static void remove_digit(weft_nest *nest, int digit) {
-    int last = --nest->digit_count;
-    nest->size[digit] = nest->size[last];
-    for (int form = 0; form < nest->form_count; form++)
-        nest->forms[form].step[digit] = nest->forms[form].step[last];
+static void remove_loop(weft_nest *nest, int loop) {
+    int last = --nest->loop_count;
+    nest->size[loop] = nest->size[last];
+    for (int affine = 0; affine < nest->affine_count; affine++)
+        nest->affines[affine].step[loop] = nest->affines[affine].step[last];
 }
 
 static bool carries_on(const weft_nest *nest, int inner, int outer) {
-    for (int form = 0; form < nest->form_count; form++)
-        if (nest->forms[form].step[outer] != nest->forms[form].step[inner] * nest->size[inner])
+    for (int affine = 0; affine < nest->affine_count; affine++)
+        if (nest->affines[affine].step[outer] !=
+            nest->affines[affine].step[inner] * nest->size[inner])
             return false;
     return true;
 }
 
 static bool merge_a_pair(weft_nest *nest) {
-    for (int inner = 0; inner < nest->digit_count; inner++) {
-        for (int outer = 0; outer < nest->digit_count; outer++) {
+    for (int inner = 0; inner < nest->loop_count; inner++) {
+        for (int outer = 0; outer < nest->loop_count; outer++) {
             if (inner != outer && (nest->size[outer] == 1 || carries_on(nest, inner, outer))) {
                 nest->size[inner] *= nest->size[outer];
-                remove_digit(nest, outer);
+                remove_loop(nest, outer);
                 return true;
             }
         }
@@ -200,28 +204,29 @@ void weft_nest_simplify(weft_nest *nest) {
         continue;
 }
 
-static bool stays_in_pairs(const weft_nest *nest, const weft_form *form, int inner) {
-    if (form->role != WEFT_FORM_ADDRESS)
-        return form->role != WEFT_FORM_CHANNEL && form->step[inner] == 0;
-    for (int digit = 0; digit < nest->digit_count; digit++)
-        if (digit == inner ? form->step[digit] != 1 : form->step[digit] % 2 != 0)
+static bool stays_in_pairs(const weft_nest *nest, const weft_affine_index *affine, int inner) {
+    if (affine->role != WEFT_AFFINE_ADDRESS)
+        return affine->role != WEFT_AFFINE_CHANNEL && affine->step[inner] == 0;
+    for (int loop = 0; loop < nest->loop_count; loop++)
+        if (loop == inner ? affine->step[loop] != 1 : affine->step[loop] % 2 != 0)
             return false;
-    return form->start % 2 == 0;
+    return affine->start % 2 == 0;
 }
 
 bool weft_nest_pair_elements(weft_nest *nest) {
     int inner = 0;
-    while (inner < nest->digit_count - 1 && nest->forms[0].step[inner] != 1)
+    while (inner < nest->loop_count - 1 && nest->affines[0].step[inner] != 1)
         inner++;
-    for (int form = 0; form < nest->form_count; form++)
-        if (nest->size[inner] % 2 != 0 || !stays_in_pairs(nest, &nest->forms[form], inner))
+    for (int affine = 0; affine < nest->affine_count; affine++)
+        if (nest->size[inner] % 2 != 0 || !stays_in_pairs(nest, &nest->affines[affine], inner))
             return false;
     nest->size[inner] /= 2;
-    for (weft_form *form = nest->forms; form < nest->forms + nest->operand_count; form++) {
-        form->start /= 2;
-        form->limit /= 2;
-        for (int digit = 0; digit < nest->digit_count; digit++)
-            form->step[digit] /= digit == inner ? 1 : 2;
+    for (weft_affine_index *affine = nest->affines; affine < nest->affines + nest->operand_count;
+         affine++) {
+        affine->start /= 2;
+        affine->limit /= 2;
+        for (int loop = 0; loop < nest->loop_count; loop++)
+            affine->step[loop] /= loop == inner ? 1 : 2;
     }
     return true;
 }
@@ -229,12 +234,13 @@ bool weft_nest_pair_elements(weft_nest *nest) {
 bool weft_nest_fits_32_bits(const weft_nest *nest) {
     /* Room for a kernel to look a vector past the last element. */
     const int64_t most = INT32_MAX - 1024;
-    for (int index = 0; index < nest->form_count; index++) {
-        const weft_form *form = &nest->forms[index];
-        int64_t reach = llabs(form->start) + highest_value(nest, form) - form->start;
-        if (form->role == WEFT_FORM_CHANNEL) {
-            const weft_form *address = &nest->forms[form->operand];
-            reach += (reach / form->block + 1) * form->limit + llabs(highest_value(nest, address));
+    for (int index = 0; index < nest->affine_count; index++) {
+        const weft_affine_index *affine = &nest->affines[index];
+        int64_t reach = llabs(affine->start) + highest_value(nest, affine) - affine->start;
+        if (affine->role == WEFT_AFFINE_CHANNEL) {
+            const weft_affine_index *address = &nest->affines[affine->operand];
+            reach +=
+                (reach / affine->block + 1) * affine->limit + llabs(highest_value(nest, address));
         }
         if (reach > most)
             return false;

@@ -6,24 +6,24 @@
 
 typedef struct {
     int count;
-    int digits[WEFT_NEST_DIGITS]; /* the fastest first */
-} weft_digit_list;
+    int loops[WEFT_NEST_LOOPS]; /* the fastest first */
+} weft_loop_list;
 
 typedef struct {
     weft_nest nest;
     weft_tiling tiling;
-    weft_digit_list rows, loops;
+    weft_loop_list rows, outer_loops;
 } weft_schedule;
 
 /* Splits the digits at the tile's edges. The rows and loops are in no order yet. */
 void weft_schedule_cut(weft_schedule *schedule);
 /* Into the order of the operand's memory, with the digits that don't move it last. */
-void weft_schedule_sort(const weft_schedule *schedule, weft_digit_list *list, int operand);
+void weft_schedule_sort(const weft_schedule *schedule, weft_loop_list *list, int operand);
 /* Runs up to `most` steps of the loop that is the operand's innermost before all other loops. */
 void weft_schedule_hoist(weft_schedule *schedule, int operand, int most);
 /* Moves the reduced digits to the front, and returns the product of their sizes. */
-int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_digit_list *list);
-int64_t weft_schedule_product(const weft_schedule *schedule, const weft_digit_list *list);
+int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_loop_list *list);
+int64_t weft_schedule_product(const weft_schedule *schedule, const weft_loop_list *list);
 
 /* Whether a tile is one run of the operand's memory, and the next tile carries it on. */
 bool weft_schedule_is_one_run(const weft_schedule *schedule, int operand);

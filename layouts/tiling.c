@@ -6,16 +6,16 @@
 
 int weft_tiling_rows(const weft_tiling *tiling) {
     int64_t rows = 1;
-    for (int digit = 0; digit < WEFT_NEST_DIGITS; digit++)
-        rows = weft_min(rows * tiling->extent[digit], INT32_MAX);
+    for (int loop = 0; loop < WEFT_NEST_LOOPS; loop++)
+        rows = weft_min(rows * tiling->extent[loop], INT32_MAX);
     return (int)rows;
 }
 
 static bool fits(const weft_tiling *tiling) {
-    int row_digits = 0;
-    for (int digit = 0; digit < WEFT_NEST_DIGITS; digit++)
-        row_digits += tiling->extent[digit] > 1;
-    return row_digits <= WEFT_ROW_DIGITS && weft_tiling_rows(tiling) <= tiling->most_rows;
+    int row_loops = 0;
+    for (int loop = 0; loop < WEFT_NEST_LOOPS; loop++)
+        row_loops += tiling->extent[loop] > 1;
+    return row_loops <= WEFT_ROW_LOOPS && weft_tiling_rows(tiling) <= tiling->most_rows;
 }
 
 static bool is_power_of_two(int64_t value) {
@@ -23,21 +23,21 @@ static bool is_power_of_two(int64_t value) {
 }
 
 /* The digit that carries on a run of the operand's memory, or -1. */
-static int digit_after(const weft_nest *nest, int operand, int lane, int64_t run) {
-    for (int digit = 0; digit < nest->digit_count; digit++)
-        if (digit != lane && nest->size[digit] > 1 && nest->forms[operand].step[digit] == run &&
-            weft_nest_is_linear(nest, operand, digit))
-            return digit;
+static int loop_after(const weft_nest *nest, int operand, int lane, int64_t run) {
+    for (int loop = 0; loop < nest->loop_count; loop++)
+        if (loop != lane && nest->size[loop] > 1 && nest->affines[operand].step[loop] == run &&
+            weft_nest_is_linear(nest, operand, loop))
+            return loop;
     return -1;
 }
 
 /* Adds the rows that give the operand a span of up to `wanted`. */
 static void reach_for(const weft_nest *nest, weft_tiling *tiling, int operand, int64_t wanted) {
     int64_t run = 1;
-    for (int digit;
-         2 * run <= wanted && (digit = digit_after(nest, operand, tiling->lane, run)) >= 0;) {
-        int64_t extent = weft_min(nest->size[digit], wanted / run);
-        tiling->extent[digit] = (int)weft_max(tiling->extent[digit], extent);
+    for (int loop;
+         2 * run <= wanted && (loop = loop_after(nest, operand, tiling->lane, run)) >= 0;) {
+        int64_t extent = weft_min(nest->size[loop], wanted / run);
+        tiling->extent[loop] = (int)weft_max(tiling->extent[loop], extent);
         run *= extent;
     }
 }
@@ -48,12 +48,12 @@ static int mark_inner(const weft_nest *nest, const weft_tiling *tiling, int oper
     /* A load may take more than it needs, and a store may not. */
     bool must_fill_vectors = operand == 0 && access->mode == WEFT_ACCESS_STRIDED;
     int run = 1;
-    for (int digit; (digit = digit_after(nest, operand, tiling->lane, run)) >= 0;) {
-        int extent = tiling->extent[digit];
+    for (int loop; (loop = loop_after(nest, operand, tiling->lane, run)) >= 0;) {
+        int extent = tiling->extent[loop];
         if (extent == 1 || (int64_t)run * extent > most ||
             (must_fill_vectors && !is_power_of_two(extent)))
             break;
-        access->is_inner[digit] = true;
+        access->is_inner[loop] = true;
         run *= extent;
     }
     return run;
@@ -64,15 +64,15 @@ static int mark_inner(const weft_nest *nest, const weft_tiling *tiling, int oper
 static double access_cost(const weft_nest *nest, const weft_tiling *tiling,
                           const weft_access *access) {
     int groups = weft_tiling_rows(tiling), span = access->span;
-    for (int digit = 0; digit < nest->digit_count; digit++)
-        groups /= access->is_inner[digit] ? tiling->extent[digit] : 1;
+    for (int loop = 0; loop < nest->loop_count; loop++)
+        groups /= access->is_inner[loop] ? tiling->extent[loop] : 1;
     double shuffles = span * (is_power_of_two(span) ? log2(span) : 4);
     double moves = access->mode != WEFT_ACCESS_STRIDED ? span : 2 * WEFT_LANES - span;
     return groups * (shuffles + moves);
 }
 
 static weft_access cheapest_access(const weft_nest *nest, const weft_tiling *tiling, int operand) {
-    int64_t step = nest->forms[operand].step[tiling->lane];
+    int64_t step = nest->affines[operand].step[tiling->lane];
     if (step == 0 && operand > 0)
         return (weft_access){.mode = WEFT_ACCESS_BROADCAST, .span = 1};
     weft_access strided = {.mode = WEFT_ACCESS_STRIDED, .span = 1};
@@ -86,13 +86,13 @@ static weft_access cheapest_access(const weft_nest *nest, const weft_tiling *til
     return is_cheaper && !(has_gaps && operand == 0) ? packed : strided;
 }
 
-static int64_t tile_size(const weft_tiling *tiling, int digit) {
-    return (int64_t)tiling->extent[digit] * (digit == tiling->lane ? WEFT_LANES : 1);
+static int64_t tile_size(const weft_tiling *tiling, int loop) {
+    return (int64_t)tiling->extent[loop] * (loop == tiling->lane ? WEFT_LANES : 1);
 }
 
 /* Of storing one row apart from the others, as at a tensor's edge. */
 static double lone_row_cost(const weft_nest *nest, const weft_tiling *tiling) {
-    bool is_masked = nest->forms[0].step[tiling->lane] == 1 ||
+    bool is_masked = nest->affines[0].step[tiling->lane] == 1 ||
                      (tiling->access[0].mode == WEFT_ACCESS_PACKED && tiling->access[0].span <= 4);
     return is_masked ? 4 : 2 * WEFT_LANES;
 }
@@ -101,13 +101,13 @@ static double lone_row_cost(const weft_nest *nest, const weft_tiling *tiling) {
 static double complete(const weft_nest *nest, bool is_reduction, weft_tiling *tiling) {
     const double tile_overhead = 2, arithmetic = 3, registers = 32;
     double tiles = 1, whole_tiles = 1, result_rows = 1;
-    for (int digit = 0; digit < nest->digit_count; digit++) {
-        int64_t size = nest->size[digit], step = tile_size(tiling, digit);
+    for (int loop = 0; loop < nest->loop_count; loop++) {
+        int64_t size = nest->size[loop], step = tile_size(tiling, loop);
         int64_t count = weft_divide_up(size, step), whole = size / step;
         tiles *= (double)count;
         whole_tiles *= (double)whole;
-        if (weft_nest_moves(nest, 0, digit))
-            result_rows *= (double)(count * tiling->extent[digit]);
+        if (weft_nest_moves(nest, 0, loop))
+            result_rows *= (double)(count * tiling->extent[loop]);
     }
     int rows = weft_tiling_rows(tiling);
     double each = tile_overhead + rows * arithmetic + (rows > registers ? rows / 4.0 : 0);
@@ -138,7 +138,7 @@ static void try_spans(search *state, weft_tiling tiling, int operand) {
         }
         return;
     }
-    int64_t step = nest->forms[operand].step[tiling.lane];
+    int64_t step = nest->affines[operand].step[tiling.lane];
     const int64_t spans[] = {1, step, 16, 8, 4};
     for (int choice = 0; choice < WEFT_LENGTH(spans); choice++) {
         weft_tiling grown = tiling;
@@ -152,10 +152,10 @@ static void try_spans(search *state, weft_tiling tiling, int operand) {
 
 bool weft_tiling_choose(const weft_nest *nest, bool is_reduction, weft_tiling *tiling) {
     search state = {nest, is_reduction, .best_cost = INFINITY};
-    for (int lane = 0; lane < nest->digit_count; lane++) {
+    for (int lane = 0; lane < nest->loop_count; lane++) {
         weft_tiling plain = {.most_rows = tiling->most_rows, .lane = lane};
-        for (int digit = 0; digit < WEFT_NEST_DIGITS; digit++)
-            plain.extent[digit] = 1;
+        for (int loop = 0; loop < WEFT_NEST_LOOPS; loop++)
+            plain.extent[loop] = 1;
         bool is_linear = true;
         for (int operand = is_reduction; operand < nest->operand_count; operand++)
             is_linear &= weft_nest_is_linear(nest, operand, lane);
@@ -166,12 +166,12 @@ bool weft_tiling_choose(const weft_nest *nest, bool is_reduction, weft_tiling *t
     return isfinite(state.best_cost);
 }
 
-void weft_tiling_widen(const weft_nest *nest, weft_tiling *tiling, int digit, int most) {
+void weft_tiling_widen(const weft_nest *nest, weft_tiling *tiling, int loop, int most) {
     const int negligible = 16; /* one tile in so many */
-    int64_t steps = weft_divide_up(nest->size[digit], tile_size(tiling, digit));
-    for (int extent = most; extent > 1 && tiling->extent[digit] == 1; extent--) {
+    int64_t steps = weft_divide_up(nest->size[loop], tile_size(tiling, loop));
+    for (int extent = most; extent > 1 && tiling->extent[loop] == 1; extent--) {
         weft_tiling wider = *tiling;
-        wider.extent[digit] = extent;
+        wider.extent[loop] = extent;
         if (fits(&wider) && (steps % extent == 0 || steps / extent >= negligible))
             *tiling = wider;
     }

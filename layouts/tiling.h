@@ -6,7 +6,7 @@
 
 #include "layouts/nest.h"
 
-enum { WEFT_LANES = 16, WEFT_LONGEST_SPAN = 32, WEFT_ROW_DIGITS = 4, WEFT_CACHE_LINE_BYTES = 64 };
+enum { WEFT_LANES = 16, WEFT_LONGEST_SPAN = 32, WEFT_ROW_LOOPS = 4, WEFT_CACHE_LINE_BYTES = 64 };
 
 typedef enum {
     WEFT_ACCESS_BROADCAST, /* all lanes are one element */
@@ -18,13 +18,13 @@ typedef enum {
 typedef struct {
     weft_access_mode mode;
     int span;
-    bool is_inner[WEFT_NEST_DIGITS]; /* the digit moves within the span */
+    bool is_inner[WEFT_NEST_LOOPS]; /* the digit moves within the span */
 } weft_access;
 
 typedef struct {
     int most_rows;
-    int lane;                     /* a digit */
-    int extent[WEFT_NEST_DIGITS]; /* the rows along each digit; along the lanes', the vectors */
+    int lane;                    /* a digit */
+    int extent[WEFT_NEST_LOOPS]; /* the rows along each digit; along the lanes', the vectors */
     weft_access access[WEFT_NEST_OPERANDS];
 } weft_tiling;
 
@@ -34,6 +34,6 @@ bool weft_tiling_choose(const weft_nest *nest, bool is_reduction, weft_tiling *t
 int weft_tiling_rows(const weft_tiling *tiling);
 /* Grows the tile up to `most` times along a digit that has no rows yet, as far as the tile has
  * room and the digit's last tile is not wasteful. */
-void weft_tiling_widen(const weft_nest *nest, weft_tiling *tiling, int digit, int most);
+void weft_tiling_widen(const weft_nest *nest, weft_tiling *tiling, int loop, int most);
 
 #endif

@@ -46,7 +46,7 @@ def check_once(weft: Weft, words: list[str]) -> bool:
 
 def check(weft: Weft) -> bool:
     """Most of the time goes to compiling, so each core takes cases of its own."""
-    runs = [["--cases", str(ROOT / "evidence/variants.txt")]]
+    runs = [["--cases", str(ROOT / "tests/devices/variants.txt")]]
     runs += [["--seed", str(seed), "--count", str(CASES_PER_SEED)] for seed in range(1, CORES + 1)]
     with ThreadPoolExecutor(CORES) as pool:
         return all(list(pool.map(lambda words: check_once(weft, words), runs)))

@@ -15,6 +15,8 @@ if(WEFT_BUILD_COMMAND)
   target_link_libraries(weft_test_support PUBLIC weft_files PkgConfig::JANSSON)
 endif()
 
+set_source_files_properties(runtime/scratch.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
+
 add_custom_target(host_tests)
 set(signs_of_a_device
     "support/device\\.h|weft/opencl\\.h|weft_context_create|WEFT_COMMAND|WEFT_DEMO|WEFT_EXAMPLES")

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "base/chain.h"
+#include "base/epilogue.h"
 #include "base/parameters.h"
 #include "base/shape.h"
 
@@ -19,8 +19,8 @@ typedef enum {
 } weft_domain;
 
 typedef struct weft_call {
-    const weft_op *op, *then; /* `then` may be NULL */
-    const weft_chain *chain;  /* these two only in a graph: see ops/fusion.h */
+    const weft_op *op, *then;      /* `then` may be NULL */
+    const weft_epilogue *epilogue; /* these two only in a graph: see ops/core/fusion.h */
     const struct weft_call *shuffle;
     weft_arguments arguments, then_arguments;
     weft_description output;

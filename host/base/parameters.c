@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/spelling.h"
+#include "base/text/spelling.h"
 
 static int find_parameter(const weft_parameter *parameters, const char *name) {
     for (int index = 0; parameters && parameters[index].name; index++)

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/integers.h"
 
-static const weft_type_facts types[] = {
+static const weft_type_info types[] = {
     [WEFT_F32] = {"f32", 4, true, 0, 0},
     [WEFT_F16] = {"f16", 2, true, 0, 0},
     [WEFT_I8] = {"i8", 1, false, INT8_MIN, INT8_MAX},
@@ -16,7 +16,7 @@ static const weft_type_facts types[] = {
     [WEFT_BOOL] = {"bool", 1, false, 0, 1},
 };
 
-const weft_type_facts *weft_type_of(weft_type type) {
+const weft_type_info *weft_type_of(weft_type type) {
     return &types[type];
 }
 
@@ -25,18 +25,18 @@ weft_status weft_type_check(weft_type type, weft_quantization quantization) {
         return WEFT_REFUSE("%d is not an element type", (int)type);
     if (!weft_is_quantized(quantization) && quantization.zero_point == 0)
         return WEFT_OK;
-    const weft_type_facts *facts = &types[type];
+    const weft_type_info *info = &types[type];
     if (type != WEFT_I8 && type != WEFT_U8)
-        return WEFT_REFUSE("only i8 and u8 carry a scale and a zero point, not %s", facts->name);
+        return WEFT_REFUSE("only i8 and u8 carry a scale and a zero point, not %s", info->name);
     if (!weft_is_quantized(quantization))
         return WEFT_REFUSE("the zero point %d needs a scale beside it, as in scale=0.1:zero=%d",
                            quantization.zero_point, quantization.zero_point);
     if (!isnormal(quantization.scale) || quantization.scale < 0)
         return WEFT_REFUSE("the scale must be positive and finite, from 1.2e-38 up, not %g",
                            quantization.scale);
-    if (quantization.zero_point < facts->lowest || quantization.zero_point > facts->highest)
+    if (quantization.zero_point < info->lowest || quantization.zero_point > info->highest)
         return WEFT_REFUSE("the zero point %d is outside %s's range, %" PRId64 " to %" PRId64,
-                           quantization.zero_point, facts->name, facts->lowest, facts->highest);
+                           quantization.zero_point, info->name, info->lowest, info->highest);
     return WEFT_OK;
 }
 

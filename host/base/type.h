@@ -11,11 +11,11 @@ typedef struct {
     int bytes;
     bool is_float;
     int64_t lowest, highest; /* of an integer type */
-} weft_type_facts;
+} weft_type_info;
 
 enum { WEFT_FIRST_TYPE = WEFT_F32, WEFT_LAST_TYPE = WEFT_BOOL };
 
-const weft_type_facts *weft_type_of(weft_type type);
+const weft_type_info *weft_type_of(weft_type type);
 /* Also refuses a scale or zero point that the type can't carry. */
 weft_status weft_type_check(weft_type type, weft_quantization quantization);
 

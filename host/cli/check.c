@@ -3,8 +3,8 @@
 
 #include "base/integers.h"
 #include "cli/cases.h"
+#include "cli/checker.h"
 #include "cli/draws.h"
-#include "cli/examiner.h"
 #include "cli/model/verbs.h"
 #include "cli/repeat.h"
 #include "cli/results.h"
@@ -12,7 +12,7 @@
 typedef struct {
     const weft_command *command;
     weft_case_list list;
-    weft_examiner examiner;
+    weft_checker case_checker;
     weft_expected peer; /* of --expect */
     bool peer_has_other_shape;
     bool is_random;
@@ -34,7 +34,7 @@ static void record_verdict(checker *check, const weft_case *trial, const char *v
         record_failure(check, WEFT_EXIT_MISMATCH);
     weft_text repeat = weft_repeat_command(check->command, "check", trial, variant), details = {0};
     if (check->command->json) {
-        json_t *object = weft_json_case(check->examiner.context, trial, variant);
+        json_t *object = weft_json_case(check->case_checker.context, trial, variant);
         json_object_set_new(object, "against", weft_json_text(against));
         weft_json_add_verdict(object, verdict);
         json_object_set_new(object, "repeat", weft_json_text(repeat.text));
@@ -57,27 +57,26 @@ static void record_error(checker *check, const weft_case *trial, const char *var
                   weft_repeat_command(check->command, "check", trial, variant).text);
 }
 
-static void record(void *owner, const weft_examination *examination) {
+static void record(void *owner, const weft_check_result *checked) {
     checker *check = owner;
-    const weft_case *trial = examination->trial;
-    if (examination->status != WEFT_OK) {
-        record_error(check, trial, examination->variant, examination->status);
+    const weft_case *trial = checked->trial;
+    if (checked->status != WEFT_OK) {
+        record_error(check, trial, checked->variant, checked->status);
         return;
     }
-    record_verdict(check, trial, examination->variant, &examination->verdict, "the reference");
+    record_verdict(check, trial, checked->variant, &checked->verdict, "the reference");
     if (!check->command->expected.count)
         return;
-    weft_verdict verdict =
-        check->peer_has_other_shape
-            ? weft_verdict_of_other_shape(&examination->values->shape)
-            : weft_compare(examination->values, &check->peer, trial->call.domain);
+    weft_verdict verdict = check->peer_has_other_shape
+                               ? weft_verdict_of_other_shape(&checked->values->shape)
+                               : weft_compare(checked->values, &check->peer, trial->call.domain);
     weft_verdict_require_finite(&verdict, trial);
-    record_verdict(check, trial, examination->variant, &verdict, check->command->expected.words[0]);
+    record_verdict(check, trial, checked->variant, &verdict, check->command->expected.words[0]);
 }
 
 static void check_model_on(checker *check, weft_model_case *trial, const char *variant) {
     weft_score score = {0};
-    weft_status status = weft_model_examine(trial, check->examiner.context, variant, &score);
+    weft_status status = weft_model_examine(trial, check->case_checker.context, variant, &score);
     check->passed += score.passed;
     for (; score.failed; score.failed--)
         record_failure(check, WEFT_EXIT_MISMATCH);
@@ -106,7 +105,7 @@ static weft_status check_given(checker *check) {
             if (model)
                 check_model(check, model);
             else
-                WEFT_TRY(weft_examine(&check->examiner, trial));
+                WEFT_TRY(weft_checker_run(&check->case_checker, trial));
         }
         weft_cases_drop(&check->list, index);
     }
@@ -116,7 +115,7 @@ static weft_status check_given(checker *check) {
 static weft_status check_random(checker *check) {
     weft_draws draws = weft_draws_start(check->command);
     while (draws.done < draws.total)
-        WEFT_TRY(weft_examine_next(&check->examiner, &draws));
+        WEFT_TRY(weft_checker_run_next(&check->case_checker, &draws));
     return WEFT_OK;
 }
 
@@ -168,26 +167,26 @@ static weft_status carry_out(checker *check) {
                               : weft_cases_gather(command, &check->list));
     if (command->expected.count)
         WEFT_TRY(load_peer(check));
-    WEFT_TRY(weft_command_open(command, WEFT_CHECK, &check->examiner.context));
+    WEFT_TRY(weft_command_open(command, WEFT_CHECK, &check->case_checker.context));
     WEFT_TRY(check->is_random ? check_random(check) : check_given(check));
     if (!command->json)
         weft_print("%" PRId64 " passed, %" PRId64 " failed, %" PRId64 " skipped on %s\n",
-                   check->passed, check->failed, check->examiner.skipped,
-                   weft_context_device_name(check->examiner.context));
+                   check->passed, check->failed, check->case_checker.skipped,
+                   weft_context_device_name(check->case_checker.context));
     return WEFT_OK;
 }
 
 weft_exit weft_verb_check(const weft_command *command) {
     checker check = {.command = command, .is_random = !command->words.count && !command->cases};
-    check.examiner = (weft_examiner){.variant = command->variant,
-                                     .all_variants = command->all_variants,
-                                     .may_skip = command->all_variants || check.is_random,
-                                     .is_random = check.is_random,
-                                     .record = record,
-                                     .owner = &check};
+    check.case_checker = (weft_checker){.variant = command->variant,
+                                        .all_variants = command->all_variants,
+                                        .may_skip = command->all_variants || check.is_random,
+                                        .is_random = check.is_random,
+                                        .record = record,
+                                        .owner = &check};
     weft_exit result = weft_complain(carry_out(&check));
     weft_expected_free(&check.peer);
-    weft_context_release(check.examiner.context);
+    weft_context_release(check.case_checker.context);
     weft_cases_free(&check.list);
     return result ? result : check.result;
 }

@@ -9,11 +9,11 @@
 #include <strings.h>
 
 #include "base/integers.h"
-#include "base/spelling.h"
+#include "base/text/spelling.h"
 #include "cli/flags.h"
 #include "cli/variants.h"
-#include "graph/passes.h"
-#include "runtime/profile.h"
+#include "graph/passes/passes.h"
+#include "runtime/devices/profile.h"
 
 _Static_assert(FLAG_COUNT <= 32, "weft_command has a bit for each flag");
 

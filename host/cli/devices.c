@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/results.h"
-#include "runtime/profile.h"
+#include "runtime/devices/profile.h"
 
 static void print_device(const weft_command *command, const weft_device *device, int index,
                          bool is_chosen, const char *profile) {

@@ -1,6 +1,6 @@
 #include "cli/flags.h"
 
-#include "graph/passes.h"
+#include "graph/passes/passes.h"
 
 enum {
     ON_LISTS = WEFT_CHECK | WEFT_BENCH | WEFT_TUNE,
@@ -9,7 +9,7 @@ enum {
 };
 enum { HELP_COLUMN = 20 };
 
-const weft_flag_facts weft_flags[FLAG_COUNT] = {
+const weft_flag_row weft_flags[FLAG_COUNT] = {
     [OUTPUT] = {"output", "FILE", WEFT_RUN | WEFT_REPORT,
                 "or -o: the result, as .npy or .png, once for each output; or a folder"},
     [RAW] = {"raw", "FILE", WEFT_RUN, "also the result's bytes as they lie on the device"},
@@ -67,15 +67,15 @@ static const struct {
     [BUDGET] = {"SECONDS", "about how long it may take (default 240)"},
 };
 
-weft_flag_facts weft_flag_under(weft_flag which, weft_verb_bit verb) {
-    weft_flag_facts facts = weft_flags[which];
-    if (!(facts.verbs & verb)) {
-        facts.help = NULL;
+weft_flag_row weft_flag_under(weft_flag which, weft_verb_bit verb) {
+    weft_flag_row info = weft_flags[which];
+    if (!(info.verbs & verb)) {
+        info.help = NULL;
     } else if (verb == WEFT_REPORT && in_report[which].help) {
-        facts.value = in_report[which].value;
-        facts.help = in_report[which].help;
+        info.value = in_report[which].value;
+        info.help = in_report[which].help;
     }
-    return facts;
+    return info;
 }
 
 weft_text weft_pass_names(void) {
@@ -96,7 +96,7 @@ static void print_passes(void) {
 
 void weft_flags_print(weft_verb_bit verb) {
     for (weft_flag which = 0; which < FLAG_COUNT; which++) {
-        weft_flag_facts flag = weft_flag_under(which, verb);
+        weft_flag_row flag = weft_flag_under(which, verb);
         if (!flag.help)
             continue;
         int width = printf("  --%s %s", flag.name, flag.value ? flag.value : "");

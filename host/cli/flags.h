@@ -44,12 +44,12 @@ typedef struct {
     const char *name, *value; /* `value` is NULL if it takes none */
     int verbs;
     const char *help;
-} weft_flag_facts;
+} weft_flag_row;
 
-extern const weft_flag_facts weft_flags[FLAG_COUNT];
+extern const weft_flag_row weft_flags[FLAG_COUNT];
 
 /* As the verb means it. The help is NULL if the verb does not list it. */
-weft_flag_facts weft_flag_under(weft_flag which, weft_verb_bit verb);
+weft_flag_row weft_flag_under(weft_flag which, weft_verb_bit verb);
 /* What follows the help of --no-pass. */
 weft_text weft_pass_names(void);
 void weft_flags_print(weft_verb_bit verb);

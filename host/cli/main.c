@@ -1,20 +1,20 @@
 /* The `weft` command: from its words to a verb or its help. */
 #include <string.h>
 
-#include "base/spelling.h"
+#include "base/text/spelling.h"
 #include "cli/flags.h"
 #include "cli/named_files.h"
 #include "cli/verbs.h"
 
 static void print_overview(void) {
     printf("Weft runs neural-network tensor ops, in any layout, on an OpenCL device.\n\n");
-    for (const weft_verb_facts *each = weft_verbs; each->name; each++)
+    for (const weft_verb_row *each = weft_verbs; each->name; each++)
         printf("  weft %-7s %-6s  %s\n", each->name, each->operands, each->summary);
     printf("\n%s\n`weft VERB --help` has each verb's flags and an example.\n%s", weft_case_help,
            weft_exit_help);
 }
 
-static void print_help(const weft_verb_facts *chosen) {
+static void print_help(const weft_verb_row *chosen) {
     printf("weft %s %s\n%s\n\n  weft %s %s\n\n", chosen->name, chosen->operands, chosen->summary,
            chosen->name, chosen->example);
     if (strstr(chosen->operands, "CASE"))
@@ -23,7 +23,7 @@ static void print_help(const weft_verb_facts *chosen) {
     printf("\n%s", weft_exit_help);
 }
 
-static weft_status find_verb(const char *name, const weft_verb_facts **found) {
+static weft_status find_verb(const char *name, const weft_verb_row **found) {
     weft_text names = {0};
     for (*found = weft_verbs; (*found)->name; ++*found) {
         if (name && strcmp(name, (*found)->name) == 0)
@@ -48,7 +48,7 @@ static weft_status carry_out(int argc, char **argv, weft_exit *result) {
     } else if (command.help && !command.verb) {
         print_overview();
     } else {
-        const weft_verb_facts *chosen;
+        const weft_verb_row *chosen;
         WEFT_TRY(find_verb(command.verb, &chosen));
         WEFT_TRY(weft_command_check(&command, chosen->bit));
         WEFT_TRY(weft_named_files_protect(&command));

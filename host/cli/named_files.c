@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/files/inputs.h"
-#include "runtime/store.h"
+#include "runtime/stores/store.h"
 
 static weft_status protect_tuning_file(void) {
     weft_text home = weft_store_home();

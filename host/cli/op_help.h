@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_OP_HELP_H
 #define WEFT_CLI_OP_HELP_H
 
-#include "ops/op.h"
+#include "ops/core/op.h"
 
 /* How a value is written, as in "H,W" or "dcr|crd". */
 weft_text weft_parameter_form(const weft_parameter *parameter);

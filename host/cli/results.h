@@ -5,7 +5,7 @@
 #include "cli/model/case.h"
 #include "harness/bench.h"
 #include "harness/compare.h"
-#include "runtime/device.h"
+#include "runtime/devices/device.h"
 
 json_t *weft_json_device(const weft_device *device, const char *profile);
 /* A new object that says what ran, and where. */

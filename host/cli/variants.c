@@ -1,6 +1,6 @@
 #include "cli/variants.h"
 
-#include "base/spelling.h"
+#include "base/text/spelling.h"
 
 bool weft_op_has_variant(const weft_op *op, const char *name) {
     return weft_variant_find(op, name) != NULL;

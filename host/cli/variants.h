@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_VARIANTS_H
 #define WEFT_CLI_VARIANTS_H
 
-#include "ops/choice.h"
+#include "ops/dispatch/choice.h"
 
 bool weft_op_has_variant(const weft_op *op, const char *name);
 /* Refuses a name that the op lacks, or for a NULL op that every op lacks. NULL is a good name. */

@@ -1,6 +1,6 @@
 #include "cli/verbs.h"
 
-const weft_verb_facts weft_verbs[] = {
+const weft_verb_row weft_verbs[] = {
     {"run", WEFT_RUN, weft_verb_run, "CASE", "Run an op or a model on files or random data.",
      "mul features.npy:nhwc gate.npy:nchw to=nchw8c -o scaled.npy"},
     {"check", WEFT_CHECK, weft_verb_check, "[CASE]",

@@ -9,10 +9,10 @@ typedef struct {
     weft_verb_bit bit;
     weft_verb *carry_out;
     const char *operands, *summary, *example;
-} weft_verb_facts;
+} weft_verb_row;
 
 /* A NULL name ends it. */
-extern const weft_verb_facts weft_verbs[];
+extern const weft_verb_row weft_verbs[];
 extern const char weft_case_help[], weft_exit_help[];
 
 #endif

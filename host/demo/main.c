@@ -2,7 +2,7 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "base/system.h"
+#include "base/system/system.h"
 #include "cli/files/outputs.h"
 #include "cli/files/visible.h"
 #include "pictures.h"

@@ -5,7 +5,7 @@
 
 #include <weft/context.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "cli/files/outputs.h"
 
 enum { MOST_STEPS = 32, MOST_SHEETS = 8 };

@@ -4,7 +4,7 @@
 #include "cli/verbs.h"
 #include "generate/printers.h"
 #include "layouts/view.h"
-#include "runtime/profile.h"
+#include "runtime/devices/profile.h"
 
 static void print_list(const char *key, const char *words) {
     printf("    %s) echo '%s' ;;\n", key, words);
@@ -12,7 +12,7 @@ static void print_list(const char *key, const char *words) {
 
 static void print_verbs(void) {
     weft_text names = {0}, with_values = {0};
-    for (const weft_verb_facts *verb = weft_verbs; verb->name; verb++) {
+    for (const weft_verb_row *verb = weft_verbs; verb->name; verb++) {
         weft_text key = {0}, flags = {0};
         weft_text_add_item(&names, verb->name);
         weft_text_add(&key, "flags:%s", verb->name);

@@ -20,7 +20,7 @@ static void print_item(const char *term, const char *meaning) {
     print_text(meaning);
 }
 
-static void print_verb(const weft_verb_facts *verb) {
+static void print_verb(const weft_verb_row *verb) {
     weft_text example = {0};
     weft_text_add(&example, "weft %s %s", verb->name, verb->example);
     printf(".SS weft %s %s\n", verb->name, verb->operands);
@@ -28,7 +28,7 @@ static void print_verb(const weft_verb_facts *verb) {
     printf(".IP\n");
     print_text(example.text);
     for (weft_flag which = 0; which < FLAG_COUNT; which++) {
-        weft_flag_facts flag = weft_flag_under(which, verb->bit);
+        weft_flag_row flag = weft_flag_under(which, verb->bit);
         if (!flag.help)
             continue;
         weft_text usage = {0};
@@ -56,7 +56,7 @@ static void print_op(const weft_op *op) {
 
 void weft_print_man_page(void) {
     printf(".SH CASES\n.nf\n%s.fi\n.SH VERBS\n", weft_case_help);
-    for (const weft_verb_facts *verb = weft_verbs; verb->name; verb++)
+    for (const weft_verb_row *verb = weft_verbs; verb->name; verb++)
         print_verb(verb);
     printf(".SH OPS\n");
     for (int index = 0; index < weft_op_count(); index++)

@@ -4,7 +4,7 @@
 #include "generate/printers.h"
 
 static bool is_variadic(const weft_op *op) {
-    return op->most_inputs == WEFT_MAX_INPUTS;
+    return op->concatenates;
 }
 
 /* `input_names` is as "x w [bias]". */

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "graph/state.h"
-#include "runtime/aliases.h"
+#include "runtime/memory/aliases.h"
 
 weft_status weft_graph_from_source(weft_context *context, const weft_graph_options *options,
                                    weft_graph_source source, weft_graph **graph) {
@@ -91,7 +91,7 @@ weft_status weft_graph_check_tensors(const weft_graph *graph, weft_tensor *const
 
 weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                              weft_description *outputs, int output_count) {
-    weft_routine **link;
+    weft_executable **link;
     weft_net *net;
     WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
     WEFT_TRY(weft_graph_check_tensors(graph, inputs, NULL));

@@ -4,7 +4,7 @@
 
 #include <weft/graph.h>
 
-#include "graph/net.h"
+#include "graph/ir/net.h"
 
 /* What records a graph's net, anew for each set of input shapes. */
 typedef struct {

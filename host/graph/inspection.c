@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "graph/state.h"
-#include "runtime/status.h"
+#include "runtime/devices/status.h"
 
 weft_graph_report weft_graph_describe(const weft_graph *graph) {
-    return graph->routine ? graph->routine->report : (weft_graph_report){0};
+    return graph->executable ? graph->executable->report : (weft_graph_report){0};
 }
 
 static weft_status get_ready(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs) {
@@ -14,7 +14,7 @@ static weft_status get_ready(weft_graph *graph, weft_tensor *const *inputs, weft
             return WEFT_REFUSE("output %d is NULL", index + 1);
     WEFT_TRY(weft_graph_check_tensors(graph, inputs, outputs));
     WEFT_TRY(weft_graph_select(graph, inputs, outputs));
-    return weft_routine_wake(graph->routine, inputs, outputs);
+    return weft_executable_acquire_memory(graph->executable, inputs, outputs);
 }
 
 /* A step's first command and its last. */
@@ -22,10 +22,10 @@ typedef struct {
     cl_event first, last;
 } span;
 
-static weft_status run_keeping_events(weft_routine *routine, span *spans) {
-    const cl_event *events = routine->context->op_events;
-    for (int index = 0; index < routine->report.step_count; index++) {
-        WEFT_TRY(weft_routine_run_step(routine, index));
+static weft_status run_keeping_events(weft_executable *executable, span *spans) {
+    const cl_event *events = executable->context->op_events;
+    for (int index = 0; index < executable->report.step_count; index++) {
+        WEFT_TRY(weft_executable_run_step(executable, index));
         spans[index] = (span){events[0], events[1] ? events[1] : events[0]};
         clRetainEvent(spans[index].first);
         clRetainEvent(spans[index].last);
@@ -43,52 +43,52 @@ static uint64_t take_time(cl_event event, cl_profiling_info moment) {
 
 weft_status weft_graph_time(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs) {
     WEFT_TRY(get_ready(graph, inputs, outputs));
-    weft_routine *routine = graph->routine;
-    span *spans = calloc((size_t)routine->report.step_count + 1, sizeof *spans);
+    weft_executable *executable = graph->executable;
+    span *spans = calloc((size_t)executable->report.step_count + 1, sizeof *spans);
     if (!spans)
         return WEFT_NO_HOST_MEMORY();
     weft_context_lock(graph->context);
-    weft_status status = run_keeping_events(routine, spans);
+    weft_status status = run_keeping_events(executable, spans);
     weft_context_unlock(graph->context);
     if (!status)
         status = weft_context_finish(graph->context);
     for (int index = 0; spans[index].first; index++) {
-        routine->reports[index].start_ns =
+        executable->reports[index].start_ns =
             take_time(spans[index].first, CL_PROFILING_COMMAND_START);
-        routine->reports[index].end_ns = take_time(spans[index].last, CL_PROFILING_COMMAND_END);
+        executable->reports[index].end_ns = take_time(spans[index].last, CL_PROFILING_COMMAND_END);
     }
     free(spans);
     return status;
 }
 
-static weft_status run_and_expose(weft_routine *routine, int index, weft_tensor **output) {
-    const weft_step *step = &routine->steps[index];
-    const weft_description *tensor = &routine->reports[index].output;
-    weft_tensor model = {.context = routine->context,
-                         .buffer = routine->slots[step->slots[0]],
+static weft_status run_and_expose(weft_executable *executable, int index, weft_tensor **output) {
+    const weft_step *step = &executable->steps[index];
+    const weft_description *tensor = &executable->reports[index].output;
+    weft_tensor model = {.context = executable->context,
+                         .buffer = executable->slots[step->slots[0]],
                          .view = step->output,
                          .type = tensor->type,
                          .quantization = tensor->quantization,
                          .layout = tensor->layout == WEFT_STRIDED ? WEFT_NCHW : tensor->layout};
-    weft_context_lock(routine->context);
-    weft_status status = weft_routine_run_step(routine, index);
+    weft_context_lock(executable->context);
+    weft_status status = weft_executable_run_step(executable, index);
     if (!status)
         status = weft_tensor_from_model(&model, output);
-    weft_context_unlock(routine->context);
+    weft_context_unlock(executable->context);
     return status;
 }
 
 weft_status weft_graph_watch(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs,
                              weft_step_watcher *watcher, void *data) {
     WEFT_TRY(get_ready(graph, inputs, outputs));
-    if (graph->routine->sites) {
+    if (graph->executable->sites) {
         WEFT_TRY(weft_graph_settle(graph, inputs));
         WEFT_TRY(get_ready(graph, inputs, outputs));
     }
-    for (int index = 0; index < graph->routine->report.step_count; index++) {
+    for (int index = 0; index < graph->executable->report.step_count; index++) {
         weft_tensor *output;
-        WEFT_TRY(run_and_expose(graph->routine, index, &output));
-        weft_status status = watcher(&graph->routine->reports[index], output, data);
+        WEFT_TRY(run_and_expose(graph->executable, index, &output));
+        weft_status status = watcher(&graph->executable->reports[index], output, data);
         weft_tensor_release(output);
         WEFT_TRY(status);
     }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "graph/state.h"
-#include "ops/bind.h"
+#include "ops/core/bind.h"
 
 /* It lives until its graph and its last tensor are released. */
 typedef struct {

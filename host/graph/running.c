@@ -16,8 +16,9 @@ static void widen_later_sites(weft_sites *sites) {
 
 static weft_status gather_findings(weft_graph *graph, bool *has_found) {
     weft_checks_poll(graph->context);
-    for (weft_routine *routine = graph->routine; routine; routine = routine->older) {
-        weft_sites *sites = routine->sites;
+    for (weft_executable *executable = graph->executable; executable;
+         executable = executable->older) {
+        weft_sites *sites = executable->sites;
         if (!sites || !sites->has_findings)
             continue;
         *has_found = true;
@@ -35,33 +36,34 @@ static weft_status learn(weft_graph *graph, bool *has_found) {
     weft_context_lock(graph->context);
     weft_status status = gather_findings(graph, has_found);
     weft_context_unlock(graph->context);
-    for (weft_routine *routine = graph->routine; routine && *has_found; routine = routine->older)
-        routine->is_outdated = true;
+    for (weft_executable *executable = graph->executable; executable && *has_found;
+         executable = executable->older)
+        executable->is_outdated = true;
     return status;
 }
 
-static weft_status make_outputs(const weft_routine *routine, weft_tensor **outputs) {
-    for (int index = 0; index < routine->output_count; index++)
+static weft_status make_outputs(const weft_executable *executable, weft_tensor **outputs) {
+    for (int index = 0; index < executable->output_count; index++)
         if (!outputs[index])
-            WEFT_TRY(
-                weft_tensor_allocate(routine->context, &routine->results[index], &outputs[index]));
+            WEFT_TRY(weft_tensor_allocate(executable->context, &executable->results[index],
+                                          &outputs[index]));
     return WEFT_OK;
 }
 
 /* `own` gets the run's check, if it has one. */
-static weft_status queue_run(weft_routine *routine, weft_tensor *const *inputs,
+static weft_status queue_run(weft_executable *executable, weft_tensor *const *inputs,
                              weft_tensor **outputs, weft_check_set *own) {
-    weft_context *context = routine->context;
-    WEFT_TRY(make_outputs(routine, outputs));
-    if (!routine->sites)
-        return weft_routine_run(routine, inputs, outputs);
-    WEFT_TRY(weft_routine_wake(routine, inputs, outputs));
-    weft_buffer *status = weft_routine_status(routine);
+    weft_context *context = executable->context;
+    WEFT_TRY(make_outputs(executable, outputs));
+    if (!executable->sites)
+        return weft_executable_run(executable, inputs, outputs);
+    WEFT_TRY(weft_executable_acquire_memory(executable, inputs, outputs));
+    weft_buffer *status = weft_executable_status(executable);
     weft_check *check;
     weft_context_lock(context);
-    weft_status queued = weft_check_begin(context, routine->sites, status, &check);
+    weft_status queued = weft_check_begin(context, executable->sites, status, &check);
     if (!queued)
-        queued = weft_check_end(context, check, status, weft_routine_run_steps(routine), own);
+        queued = weft_check_end(context, check, status, weft_executable_run_steps(executable), own);
     clFlush(context->queues[WEFT_COMPUTE]);
     weft_context_unlock(context);
     return queued;
@@ -79,27 +81,27 @@ static void pass_checks_on(const weft_graph *graph, weft_tensor *const *inputs,
 }
 
 /* A routine's first run has waited for the compiler, so one more wait costs it nothing. */
-static bool takes_wait(const weft_routine *routine, bool always_waits) {
-    weft_context_lock(routine->context);
-    bool may_wait = !routine->context->may_await_caller;
-    weft_context_unlock(routine->context);
-    return routine->sites && (always_waits || (may_wait && !routine->has_run));
+static bool takes_wait(const weft_executable *executable, bool always_waits) {
+    weft_context_lock(executable->context);
+    bool may_wait = !executable->context->may_await_caller;
+    weft_context_unlock(executable->context);
+    return executable->sites && (always_waits || (may_wait && !executable->has_run));
 }
 
 static weft_status run_once(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs,
                             bool always_waits, bool *is_in_vain) {
     WEFT_TRY(weft_graph_select(graph, inputs, outputs));
-    weft_routine *routine = graph->routine;
+    weft_executable *executable = graph->executable;
     weft_check_set own = {0};
-    weft_status status = queue_run(routine, inputs, outputs, &own);
-    if (!status && takes_wait(routine, always_waits)) {
+    weft_status status = queue_run(executable, inputs, outputs, &own);
+    if (!status && takes_wait(executable, always_waits)) {
         status = weft_check_set_wait(graph->context, &own);
         weft_status learned = learn(graph, is_in_vain);
         bool is_fault = status == WEFT_INVALID_ARGUMENT || status == WEFT_UNSUPPORTED;
         if (learned || (*is_in_vain && is_fault))
             status = learned;
     }
-    routine->has_run |= !status;
+    executable->has_run |= !status;
     weft_context_lock(graph->context);
     if (!status)
         pass_checks_on(graph, inputs, outputs, &own);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "ops/op.h"
+#include "ops/core/op.h"
 #include "reference/reference.h"
 
 const int weft_channels_last[4] = {0, 2, 3, 1}, weft_channels_first[4] = {0, 3, 1, 2};
@@ -123,9 +123,9 @@ weft_status weft_array_convert(weft_array *array, weft_type type, weft_quantizat
 }
 
 bool weft_overflows(weft_type type, double value) {
-    const weft_type_facts *facts = weft_type_of(type);
-    if (!facts->is_float)
-        return isfinite(value) && (value < (double)facts->lowest || value > (double)facts->highest);
+    const weft_type_info *info = weft_type_of(type);
+    if (!info->is_float)
+        return isfinite(value) && (value < (double)info->lowest || value > (double)info->highest);
     float stored; /* large enough for either float type */
     weft_element_store(type, &stored, 0, value);
     return isfinite(value) && isinf(weft_element_load(type, &stored, 0));

@@ -2,7 +2,7 @@
 #ifndef WEFT_HARNESS_BENCH_H
 #define WEFT_HARNESS_BENCH_H
 
-#include "base/timing.h"
+#include "base/system/timing.h"
 #include "harness/stage.h"
 
 /* The times are medians of warm runs. */

@@ -10,7 +10,7 @@
 
 #include "harness/operand.h"
 #include "harness/words.h"
-#include "ops/op.h"
+#include "ops/core/op.h"
 #include "reference/reference.h"
 
 typedef struct {

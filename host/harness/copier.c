@@ -1,10 +1,10 @@
 #include "harness/copier.h"
 
 #include "base/integers.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "harness/stage.h"
+#include "runtime/devices/status.h"
 #include "runtime/probe.h"
-#include "runtime/status.h"
 
 /* A work-item moves one vector of 32-bit words: a cache line on a processor, and on a GPU the
  * widest load that its neighbours can coalesce with. */
@@ -23,7 +23,8 @@ static weft_status build(weft_copier *copier, copy_shape shape, weft_copy_method
     weft_text options = {0};
     weft_text_add(&options, "-DVECTOR=uint%d -DNON_TEMPORAL=%d", shape.words,
                   method == WEFT_NON_TEMPORAL_COPY);
-    WEFT_TRY(weft_context_kernel(copier->context, "copy", options.text, &copier->kernels[method]));
+    WEFT_TRY(weft_context_kernel(copier->context, "common/copy", options.text,
+                                 &copier->kernels[method]));
     size_t largest = copier->group_size;
     clGetKernelWorkGroupInfo(copier->kernels[method], weft_context_device(copier->context)->id,
                              CL_KERNEL_WORK_GROUP_SIZE, sizeof largest, &largest, NULL);

@@ -26,9 +26,8 @@ static double draw_float(weft_random *random, weft_data_kind kind) {
     return lowest + (highest - lowest) * weft_random_fraction(random);
 }
 
-static int64_t draw_integer(weft_random *random, weft_data_kind kind,
-                            const weft_type_facts *facts) {
-    int64_t lowest = kind.is_positive ? 1 : facts->lowest, highest = facts->highest;
+static int64_t draw_integer(weft_random *random, weft_data_kind kind, const weft_type_info *info) {
+    int64_t lowest = kind.is_positive ? 1 : info->lowest, highest = info->highest;
     bool strays = kind.may_stray && kind.is_extreme && weft_random_one_in(random, 3);
     if (kind.indexed && strays && weft_random_one_in(random, 2))
         return weft_random_one_in(random, 2) ? -kind.indexed - 1 : kind.indexed;
@@ -70,20 +69,20 @@ static void fill_below(weft_array *array, int64_t below, weft_random *random) {
 }
 
 static void fill_numbers(weft_array *array, weft_data_kind kind, uint64_t seed) {
-    const weft_type_facts *facts = weft_type_of(array->type);
+    const weft_type_info *info = weft_type_of(array->type);
     weft_random random = {.seed = seed};
     int64_t count = weft_shape_count(&array->shape);
     for (int64_t index = 0; index < weft_min(count, DRAWN_ELEMENTS); index++) {
-        if (facts->is_float)
+        if (info->is_float)
             weft_element_store(array->type, array->data, index, draw_float(&random, kind));
         else
             weft_element_store_integer(array->type, array->data, index,
-                                       draw_integer(&random, kind, facts));
+                                       draw_integer(&random, kind, info));
     }
     for (int64_t index = DRAWN_ELEMENTS; index < count; index += RUN_LENGTH) {
         int64_t source = weft_random_between(&random, 0, DRAWN_ELEMENTS - RUN_LENGTH);
         memcpy(weft_array_at(array, index), weft_array_at(array, source),
-               (size_t)(weft_min(RUN_LENGTH, count - index) * facts->bytes));
+               (size_t)(weft_min(RUN_LENGTH, count - index) * info->bytes));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "harness/draw.h"
 
 #include "base/integers.h"
+#include "harness/samplers/samplers.h"
 
 #define PICK(random, array) ((array)[weft_random_between(random, 0, WEFT_LENGTH(array) - 1)])
 
@@ -37,12 +38,12 @@ static element_kind kind_of(const weft_description *tensor) {
 
 static void add_type(weft_random *random, element_kind kind, double factor, weft_text *line) {
     static const double scales[] = {0.02, 0.03125, 0.05, 0.1};
-    const weft_type_facts *facts = weft_type_of(kind.type);
-    weft_text_add(line, ":%s", facts->name);
+    const weft_type_info *info = weft_type_of(kind.type);
+    weft_text_add(line, ":%s", info->name);
     if (!kind.is_quantized)
         return;
     double scale = PICK(random, scales) * factor;
-    int zero = (int)weft_random_between(random, facts->lowest + 64, facts->highest - 64);
+    int zero = (int)weft_random_between(random, info->lowest + 64, info->highest - 64);
     weft_text_add(line, ":scale=%g:zero=%d", scale, zero);
 }
 
@@ -102,7 +103,7 @@ static const weft_op *draw_activation(weft_random *random) {
 
 static void add_activation(drawing *draw, const weft_op *then) {
     weft_sample sample = {then->parameters};
-    then->sample(draw->random, &sample);
+    weft_sampler_of(then)(draw->random, &sample);
     weft_text_add(&draw->line, " then=%s", then->name);
     for (const char *letter = sample.arguments.text; *letter; letter++)
         weft_text_add(&draw->line, "%c", *letter == ' ' ? ':' : *letter);
@@ -110,9 +111,12 @@ static void add_activation(drawing *draw, const weft_op *then) {
 
 static void add_result(drawing *draw, const weft_op *op) {
     weft_random *random = draw->random;
-    bool is_elementwise =
-        op->is_activation || op->sample == weft_sample_binary || op->sample == weft_sample_prelu;
-    if (is_elementwise && weft_random_one_in(random, 6)) {
+    /* An op that changes the type, as one that scales by channel does, can't write over its input.
+     */
+    bool may_be_in_place = op->is_activation ||
+                           (op->broadcasts && op->most_inputs == 2 &&
+                            op->arithmetic != WEFT_QUANTIZES && op->arithmetic != WEFT_DEQUANTIZES);
+    if (may_be_in_place && weft_random_one_in(random, 6)) {
         weft_text_add(&draw->line, " to=input");
     } else if (weft_random_one_in(random, 2)) {
         weft_text_add(&draw->line, " to=%s", weft_layout_name(draw_layout(random)));
@@ -140,7 +144,7 @@ static void add_result_like(drawing *draw) {
 
 static weft_status draw_once(drawing draw, const weft_op *op, weft_case *trial) {
     weft_sample sample = {op->parameters};
-    op->sample(draw.random, &sample);
+    weft_sampler_of(op)(draw.random, &sample);
     weft_text_add(&draw.line, "%s", op->name);
     add_inputs(&draw, op, &sample);
     weft_text_add(&draw.line, "%s", sample.arguments.text);

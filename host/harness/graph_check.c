@@ -4,12 +4,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "harness/shadow.h"
+#include "harness/interpreter.h"
 #include "harness/stage.h"
 #include "runtime/probe.h"
 
 typedef struct {
-    weft_shadow shadow;
+    weft_interpreter interpreter;
     weft_graph_verdict *verdict;
     bool *lacks_finite; /* by the values' numbers */
 } checker;
@@ -51,8 +51,8 @@ static weft_status judge_array(checker *check, const weft_value *value, weft_arr
                          found->nodes.text, weft_shape_text(&got->shape).text,
                          weft_shape_text(&found->shape).text);
     got->shape = found->shape;
-    WEFT_TRY(weft_shadow_know(&check->shadow, value));
-    weft_range *expected = &check->shadow.slots[value->number].range;
+    WEFT_TRY(weft_interpreter_know(&check->interpreter, value));
+    weft_range *expected = &check->interpreter.slots[value->number].range;
     if (!expected->array.data)
         return WEFT_OK;
     WEFT_TRY(compare(got, layout, expected, &found->verdict));
@@ -61,7 +61,7 @@ static weft_status judge_array(checker *check, const weft_value *value, weft_arr
     if (!check->verdict->step.length ||
         share_of_bound(&found->verdict) > share_of_bound(&check->verdict->verdict))
         *check->verdict = *found;
-    return value->producer ? weft_shadow_adopt(&check->shadow, value, got) : WEFT_OK;
+    return value->producer ? weft_interpreter_adopt(&check->interpreter, value, got) : WEFT_OK;
 }
 
 /* `found` comes with its names. */
@@ -77,7 +77,7 @@ static weft_status judge(checker *check, const weft_value *value, weft_tensor *t
 
 static weft_status judge_step(const weft_step_report *step, weft_tensor *output, void *data) {
     checker *check = data;
-    const weft_value *value = step->value < 0 ? NULL : check->shadow.slots[step->value].value;
+    const weft_value *value = step->value < 0 ? NULL : check->interpreter.slots[step->value].value;
     if (!value || has_failed(check))
         return WEFT_OK;
     weft_graph_verdict found = {0};
@@ -88,7 +88,7 @@ static weft_status judge_step(const weft_step_report *step, weft_tensor *output,
 }
 
 static weft_status judge_outputs(checker *check, weft_tensor *const *outputs) {
-    const weft_net *net = check->shadow.net;
+    const weft_net *net = check->interpreter.net;
     for (int output = 0; output < net->output_count && !has_failed(check); output++) {
         const weft_value *value = net->outputs[output];
         const char *name = value->producer ? value->producer->sources : value->name;
@@ -109,14 +109,14 @@ static bool shows_nothing(const checker *check, const weft_value *output) {
 }
 
 static const char *first_nonfinite_nodes(const checker *check) {
-    for (const weft_node *node = check->shadow.net->first; node; node = node->next)
+    for (const weft_node *node = check->interpreter.net->first; node; node = node->next)
         if (check->lacks_finite[node->output->number] && node->sources)
             return node->sources;
     return "an input";
 }
 
 static void find_nonfinite_output(const checker *check) {
-    const weft_net *net = check->shadow.net;
+    const weft_net *net = check->interpreter.net;
     for (int output = net->output_count - 1; output >= 0; output--)
         if (shows_nothing(check, net->outputs[output]))
             check->verdict->nonfinite_output = output + 1;
@@ -126,12 +126,12 @@ static void find_nonfinite_output(const checker *check) {
 
 /* The second run is an ordinary one, which does not wait between its steps. */
 static weft_status check_runs(checker *check, weft_graph *graph, weft_tensor **outputs) {
-    const weft_shadow *shadow = &check->shadow;
-    WEFT_TRY(weft_shadow_start(&check->shadow));
-    WEFT_TRY(weft_graph_watch(graph, shadow->inputs, outputs, judge_step, check));
+    const weft_interpreter *interpreter = &check->interpreter;
+    WEFT_TRY(weft_interpreter_start(&check->interpreter));
+    WEFT_TRY(weft_graph_watch(graph, interpreter->inputs, outputs, judge_step, check));
     WEFT_TRY(judge_outputs(check, outputs));
-    WEFT_TRY(weft_graph_run(graph, shadow->inputs, shadow->net->input_count, outputs,
-                            shadow->net->output_count));
+    WEFT_TRY(weft_graph_run(graph, interpreter->inputs, interpreter->net->input_count, outputs,
+                            interpreter->net->output_count));
     WEFT_TRY(judge_outputs(check, outputs));
     find_nonfinite_output(check);
     return WEFT_OK;
@@ -149,7 +149,7 @@ weft_status weft_graph_check(weft_context *context, weft_graph *graph, weft_type
     weft_status status =
         check.lacks_finite ? check_runs(&check, graph, outputs) : WEFT_NO_HOST_MEMORY();
     free(check.lacks_finite);
-    weft_shadow_free(&check.shadow);
+    weft_interpreter_free(&check.interpreter);
     weft_net_release(net);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef WEFT_HARNESS_INPUT_USE_H
 #define WEFT_HARNESS_INPUT_USE_H
 
-#include "graph/net.h"
+#include "graph/ir/net.h"
 #include "harness/data.h"
 
 typedef struct {

@@ -7,7 +7,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/spelling.h"
+#include "base/text/spelling.h"
 #include "harness/words.h"
 #include "layouts/view.h"
 
@@ -213,17 +213,17 @@ weft_status weft_result_tags_parse(char *tags, weft_description *result,
 }
 
 static weft_status check_fill(const weft_operand *operand) {
-    const weft_type_facts *facts = weft_type_of(operand->description.type);
+    const weft_type_info *info = weft_type_of(operand->description.type);
     double value = operand->value;
     bool overflows = operand->is_filled && weft_overflows(operand->description.type, value);
-    if (overflows && facts->is_float)
-        return WEFT_REFUSE("%s can't hold value=%g; give a smaller number, or inf", facts->name,
+    if (overflows && info->is_float)
+        return WEFT_REFUSE("%s can't hold value=%g; give a smaller number, or inf", info->name,
                            value);
-    if (!operand->is_filled || facts->is_float ||
+    if (!operand->is_filled || info->is_float ||
         (!overflows && isfinite(value) && value == trunc(value)))
         return WEFT_OK;
     return WEFT_REFUSE("%s can't hold value=%g; give a whole number in its range, or a float type",
-                       facts->name, value);
+                       info->name, value);
 }
 
 weft_status weft_operand_complete(weft_operand *operand, bool channels_last) {

@@ -2,7 +2,7 @@
 #ifndef WEFT_HARNESS_PROPAGATION_H
 #define WEFT_HARNESS_PROPAGATION_H
 
-#include "graph/net.h"
+#include "graph/ir/net.h"
 #include "harness/array.h"
 
 /* What a device may hold for a value. Starts as {0}. */

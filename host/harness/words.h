@@ -2,7 +2,7 @@
 #ifndef WEFT_HARNESS_WORDS_H
 #define WEFT_HARNESS_WORDS_H
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 enum { WEFT_MAX_WORDS = 80 }; /* an op, all the inputs that it can take, and their parameters */
 

@@ -4,8 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/text.h"
-#include "ops/typed.h"
+#include "base/text/text.h"
+#include "ops/core/typed.h"
 
 weft_builder weft_builder_on(weft_net *net) {
     return (weft_builder){net, .placeholder.description.type = WEFT_F32};

@@ -6,7 +6,7 @@
 #include "base/integers.h"
 #include "base/shape.h"
 #include "base/type.h"
-#include "graph/net.h"
+#include "graph/ir/net.h"
 
 typedef struct {
     weft_net *net;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 weft_value *weft_cast(weft_builder *b, weft_value *x, weft_type type) {
-    const weft_type_facts *from = weft_type_of(weft_value_type(x)), *to = weft_type_of(type);
+    const weft_type_info *from = weft_type_of(weft_value_type(x)), *to = weft_type_of(type);
     if (from->is_float || to->is_float || type == WEFT_BOOL ||
         weft_is_quantized(x->description.quantization) ||
         (from->lowest >= to->lowest && from->highest <= to->highest))

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/system.h"
-#include "base/whole_file.h"
+#include "base/system/system.h"
+#include "base/system/whole_file.h"
 
 weft_status weft_file_read(const char *path, uint8_t **data, size_t *bytes) {
     *data = NULL;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 /* A message holds 2047 characters, and callers put a path in front. */
 enum { MOST_CHARACTERS = 1800, MOST_PLACES = 32 };
@@ -27,13 +27,13 @@ static weft_status add_cause(weft_findings *findings, const char *op, weft_cause
     *(findings->last ? &findings->last->next : &findings->first) = *cause;
     findings->last = *cause;
     if (!weft_findings_blame(findings, op))
-        WEFT_TRY(weft_table_add(&findings->causes, key_of(op, NULL), *cause));
-    return weft_table_add(&findings->causes, key_of(op, reason), *cause);
+        WEFT_TRY(weft_hash_table_add(&findings->causes, key_of(op, NULL), *cause));
+    return weft_hash_table_add(&findings->causes, key_of(op, reason), *cause);
 }
 
 weft_status weft_findings_add(weft_findings *findings, const char *op, const char *place) {
     op = op ? op : "";
-    weft_cause *cause = weft_table_find(&findings->causes, key_of(op, weft_last_error()));
+    weft_cause *cause = weft_hash_table_find(&findings->causes, key_of(op, weft_last_error()));
     if (!cause)
         WEFT_TRY(add_cause(findings, op, &cause));
     if (cause->place_count < MOST_PLACES)
@@ -43,11 +43,11 @@ weft_status weft_findings_add(weft_findings *findings, const char *op, const cha
 }
 
 bool weft_findings_blame(const weft_findings *findings, const char *op) {
-    return weft_table_find(&findings->causes, key_of(op, NULL)) != NULL;
+    return weft_hash_table_find(&findings->causes, key_of(op, NULL)) != NULL;
 }
 
 void weft_findings_release(weft_findings *findings) {
-    weft_table_clear(&findings->causes, NULL);
+    weft_hash_table_clear(&findings->causes, NULL);
     weft_heap_free(&findings->heap);
     findings->first = findings->last = NULL;
 }

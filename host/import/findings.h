@@ -3,13 +3,13 @@
 #define WEFT_IMPORT_FINDINGS_H
 
 #include "base/heap.h"
-#include "runtime/table.h"
+#include "runtime/hash_table.h"
 
 /* Starts as {0}. */
 typedef struct {
     weft_heap heap;
     struct weft_cause *first, *last;
-    weft_table causes; /* by op and reason, and the first of each op by that alone */
+    weft_hash_table causes; /* by op and reason, and the first of each op by that alone */
 } weft_findings;
 
 /* Notes that `place`, a node of `op` or else a tensor, is unsupported for the reason that

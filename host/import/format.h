@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "graph/net.h"
+#include "graph/ir/net.h"
 #include "import/findings.h"
 #include "import/model.h"
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file_kinds.h"
 #include "base/integers.h"
+#include "base/system/file_kinds.h"
 #include "graph/graph.h"
 #include "import/files.h"
 #include "import/format.h"

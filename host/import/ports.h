@@ -4,7 +4,7 @@
 
 #include <weft/model.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 /* As in "batch x 3 x ? x ?", "1x3x224x224", or "any shape". */
 weft_text weft_port_shape(const weft_port *port);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/shape.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "base/type.h"
 #include "import/format.h"
 #include "import/ports.h"

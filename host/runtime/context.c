@@ -8,14 +8,14 @@
 #include <unistd.h>
 
 #include "base/integers.h"
-#include "base/names.h"
 #include "base/sized.h"
-#include "runtime/disk_cache.h"
-#include "runtime/launch.h"
-#include "runtime/pool.h"
-#include "runtime/program.h"
-#include "runtime/status.h"
-#include "runtime/store.h"
+#include "base/text/names.h"
+#include "runtime/devices/status.h"
+#include "runtime/memory/pool.h"
+#include "runtime/programs/launch.h"
+#include "runtime/programs/program.h"
+#include "runtime/stores/disk_cache.h"
+#include "runtime/stores/store.h"
 
 static const char *setting(const char *option, const char *variable) {
     return option ? option : getenv(variable);

@@ -5,13 +5,13 @@
 
 #include <pthread.h>
 
-#include "runtime/allowance.h"
-#include "runtime/checks.h"
-#include "runtime/fork.h"
+#include "runtime/devices/fork.h"
+#include "runtime/faults/checks.h"
+#include "runtime/faults/watch.h"
+#include "runtime/hash_table.h"
+#include "runtime/memory/allowance.h"
 #include "runtime/probe.h"
-#include "runtime/table.h"
-#include "runtime/tunings.h"
-#include "runtime/watch.h"
+#include "runtime/stores/tunings.h"
 
 typedef enum { WEFT_COMPUTE, WEFT_UPLOAD, WEFT_DOWNLOAD, WEFT_QUEUE_COUNT } weft_queue;
 
@@ -39,8 +39,8 @@ struct weft_context {
     int idle_count;
     uint64_t last_serial; /* of a buffer */
 
-    weft_table kernels; /* of kernels with their programs, by name and options */
-    weft_table plans;   /* of weft_work, by job */
+    weft_hash_table kernels;        /* of kernels with their programs, by name and options */
+    weft_hash_table dispatch_cache; /* of weft_kernel_sequence, by job */
     size_t most_kernels;
     int kernel_holders; /* who keep those of the table while the lock is open */
     char *cache_directory, *kernel_directory, *dump_directory; /* each may be NULL */

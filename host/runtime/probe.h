@@ -2,7 +2,7 @@
 #ifndef WEFT_RUNTIME_PROBE_H
 #define WEFT_RUNTIME_PROBE_H
 
-#include "runtime/profile.h"
+#include "runtime/devices/profile.h"
 
 const weft_device *weft_context_device(const weft_context *context);
 

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <weft/tuning.h>
 
-#include "base/long_text.h"
+#include "base/text/long_text.h"
 #include "runtime/context.h"
-#include "runtime/store.h"
+#include "runtime/stores/store.h"
 
 enum { NAME = WEFT_SETUP_PARTS, CHOICE, FIELDS };
 
@@ -19,7 +19,7 @@ static int compare_names(const void *a, const void *b) {
 /* In order, so that a file that is kept with an app's source changes little. */
 static weft_status write_tunings(weft_context *context, weft_long_text *text) {
     weft_tunings_exist(context);
-    const weft_table *table = &context->tunings.table;
+    const weft_hash_table *table = &context->tunings.table;
     const weft_tuning **sorted = calloc(table->count + 1, sizeof(weft_tuning *));
     if (!sorted)
         return WEFT_NO_HOST_MEMORY();

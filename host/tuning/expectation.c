@@ -6,9 +6,9 @@
 #include "base/random.h"
 #include "base/type.h"
 
-bool weft_job_may_draw_input(const weft_job *job, int input) {
-    weft_arithmetic arithmetic = job->call->op->arithmetic;
-    return input == 0 || !(job->call->sums_integers || arithmetic == WEFT_QUANTIZES ||
+bool weft_problem_may_draw_input(const weft_problem *problem, int input) {
+    weft_arithmetic arithmetic = problem->call->op->arithmetic;
+    return input == 0 || !(problem->call->sums_integers || arithmetic == WEFT_QUANTIZES ||
                            arithmetic == WEFT_DEQUANTIZES || arithmetic == WEFT_LOOKS_UP);
 }
 
@@ -20,21 +20,21 @@ static double reach_of(const weft_call *call, int input) {
     return 2 / sqrt(fmax(depth, 1));
 }
 
-void weft_job_draw_input(const weft_job *job, int input, void *data) {
-    const weft_description *tensor = &job->call->inputs[input];
-    const weft_type_facts *facts = weft_type_of(tensor->type);
-    bool is_positive = job->call->op->positive_inputs >> input & 1;
-    double highest = reach_of(job->call, input), lowest = is_positive ? 0.25 : -highest;
-    int64_t least = is_positive ? 1 : weft_max(facts->lowest, -1000);
+void weft_problem_draw_input(const weft_problem *problem, int input, void *data) {
+    const weft_description *tensor = &problem->call->inputs[input];
+    const weft_type_info *info = weft_type_of(tensor->type);
+    bool is_positive = problem->call->op->positive_inputs >> input & 1;
+    double highest = reach_of(problem->call, input), lowest = is_positive ? 0.25 : -highest;
+    int64_t least = is_positive ? 1 : weft_max(info->lowest, -1000);
     weft_random random = {.seed = (uint64_t)input};
     for (int64_t at = 0, count = weft_shape_count(&tensor->shape); at < count; at++) {
-        if (facts->is_float)
+        if (info->is_float)
             weft_element_store(tensor->type, data, at,
                                lowest + (highest - lowest) * weft_random_fraction(&random));
         else
             weft_element_store_integer(
                 tensor->type, data, at,
-                weft_random_between(&random, least, weft_min(facts->highest, 1000)));
+                weft_random_between(&random, least, weft_min(info->highest, 1000)));
     }
 }
 
@@ -43,14 +43,14 @@ static weft_status run(const weft_call *call, const void *const *inputs, weft_ex
                               expected);
 }
 
-static weft_status run_with_chain(const weft_call *call, const void *const *inputs,
-                                  weft_expected *expected) {
+static weft_status run_with_epilogue(const weft_call *call, const void *const *inputs,
+                                     weft_expected *expected) {
     weft_call head = *call;
-    head.input_count -= call->chain->input_count;
+    head.input_count -= call->epilogue->input_count;
     head.output.type = WEFT_F32;
-    weft_step_op ops[WEFT_CHAIN_STEPS];
-    for (int step = 0; step < call->chain->step_count; step++) {
-        const weft_op *op = call->chain->steps[step].op;
+    weft_step_op ops[WEFT_EPILOGUE_STEPS];
+    for (int step = 0; step < call->epilogue->step_count; step++) {
+        const weft_op *op = call->epilogue->steps[step].op;
         ops[step] = (weft_step_op){op->name, op->parameters, op->most_inputs};
     }
     weft_expected own;
@@ -80,10 +80,11 @@ static weft_status shuffle_both(const weft_call *call, weft_expected *expected) 
     return status;
 }
 
-weft_status weft_job_expect(const weft_job *job, const void *const *inputs,
-                            weft_expected *expected) {
-    weft_call call = *job->call;
-    call.may_multiply_halves = job->multiplies_halves;
-    WEFT_TRY(call.chain ? run_with_chain(&call, inputs, expected) : run(&call, inputs, expected));
+weft_status weft_problem_expect(const weft_problem *problem, const void *const *inputs,
+                                weft_expected *expected) {
+    weft_call call = *problem->call;
+    call.may_multiply_halves = problem->multiplies_halves;
+    WEFT_TRY(call.epilogue ? run_with_epilogue(&call, inputs, expected)
+                           : run(&call, inputs, expected));
     return call.shuffle ? shuffle_both(&call, expected) : WEFT_OK;
 }

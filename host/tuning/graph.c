@@ -1,132 +1,134 @@
 /* Tuning a graph: the layout of its features, then its steps, and then a trial of the whole. */
 #include <stdlib.h>
 
-#include "base/timing.h"
-#include "tuning/course.h"
+#include "base/system/timing.h"
+#include "tuning/graph_tuner.h"
 
 static const double share_for_layouts = 0.25, no_slower = 0.99;
 
-weft_status weft_course_compile(const weft_course *course, weft_style style,
-                                weft_routine **routine) {
-    return weft_graph_compile(course->graph, course->inputs, course->outputs, &style,
-                              course->untuned, routine);
+weft_status weft_graph_tuner_compile(const weft_graph_tuner *graph_tuner, weft_style style,
+                                     weft_executable **executable) {
+    return weft_graph_compile(graph_tuner->graph, graph_tuner->inputs, graph_tuner->outputs, &style,
+                              graph_tuner->untuned, executable);
 }
 
-static weft_status queue_run(void *arena, void *routine) {
-    const weft_course *course = arena;
-    return weft_routine_run(routine, course->inputs, course->outputs);
+static weft_status queue_run(void *arena, void *executable) {
+    const weft_graph_tuner *graph_tuner = arena;
+    return weft_executable_run(executable, graph_tuner->inputs, graph_tuner->outputs);
 }
 
-weft_contest weft_course_contest(weft_course *course) {
-    return (weft_contest){course->graph->context, queue_run, course, 1, {{course->untuned}}};
+weft_paired_timing weft_graph_tuner_paired_timing(weft_graph_tuner *graph_tuner) {
+    return (weft_paired_timing){
+        graph_tuner->graph->context, queue_run, graph_tuner, 1, {{graph_tuner->untuned}}};
 }
 
-static weft_status run_once(weft_course *course, weft_routine *routine) {
-    WEFT_TRY(queue_run(course, routine));
-    return weft_context_finish(course->graph->context);
+static weft_status run_once(weft_graph_tuner *graph_tuner, weft_executable *executable) {
+    WEFT_TRY(queue_run(graph_tuner, executable));
+    return weft_context_finish(graph_tuner->graph->context);
 }
 
-static weft_status make_outputs(weft_course *course, weft_description *results) {
-    const weft_graph_source *source = &course->graph->source;
-    WEFT_TRY(weft_graph_infer(course->graph, course->inputs, source->input_count, results,
+static weft_status make_outputs(weft_graph_tuner *graph_tuner, weft_description *results) {
+    const weft_graph_source *source = &graph_tuner->graph->source;
+    WEFT_TRY(weft_graph_infer(graph_tuner->graph, graph_tuner->inputs, source->input_count, results,
                               source->output_count));
     for (int index = 0; index < source->output_count; index++) {
         results[index].layout = WEFT_NCHW;
-        if (!course->outputs[index])
-            WEFT_TRY(weft_tensor_allocate(course->graph->context, &results[index],
-                                          &course->outputs[index]));
+        if (!graph_tuner->outputs[index])
+            WEFT_TRY(weft_tensor_allocate(graph_tuner->graph->context, &results[index],
+                                          &graph_tuner->outputs[index]));
     }
     return WEFT_OK;
 }
 
 /* The steps to tune are those that later runs will have, after these inputs have widened some. */
-static weft_status settle(weft_course *course, weft_style untuned) {
-    weft_routine_release(course->untuned);
-    course->untuned = NULL;
-    weft_status status = weft_graph_settle(course->graph, course->inputs);
-    weft_graph_forget(course->graph);
+static weft_status settle(weft_graph_tuner *graph_tuner, weft_style untuned) {
+    weft_executable_release(graph_tuner->untuned);
+    graph_tuner->untuned = NULL;
+    weft_status status = weft_graph_settle(graph_tuner->graph, graph_tuner->inputs);
+    weft_graph_forget(graph_tuner->graph);
     WEFT_TRY(status);
-    return weft_course_compile(course, untuned, &course->untuned);
+    return weft_graph_tuner_compile(graph_tuner, untuned, &graph_tuner->untuned);
 }
 
 /* It gives the style that the graph has had until now. */
-static weft_status prepare(weft_course *course, weft_style *last_style) {
-    weft_graph *graph = course->graph;
+static weft_status prepare(weft_graph_tuner *graph_tuner, weft_style *last_style) {
+    weft_graph *graph = graph_tuner->graph;
     weft_description *results = calloc((size_t)graph->source.output_count + 1, sizeof *results);
-    weft_status status = results ? make_outputs(course, results) : WEFT_NO_HOST_MEMORY();
+    weft_status status = results ? make_outputs(graph_tuner, results) : WEFT_NO_HOST_MEMORY();
     free(results);
     WEFT_TRY(status);
     weft_graph_forget(graph);
     weft_style untuned = {graph->context->profile.feature_layout};
-    WEFT_TRY(weft_course_compile(course, untuned, &course->untuned));
-    if (course->untuned->sites)
-        WEFT_TRY(settle(course, untuned));
-    weft_text_add(&course->name, "%s", course->untuned->name);
-    course->finding.name = course->name.text;
-    *last_style = weft_style_for(graph->context, course->name.text);
-    return run_once(course, course->untuned);
+    WEFT_TRY(weft_graph_tuner_compile(graph_tuner, untuned, &graph_tuner->untuned));
+    if (graph_tuner->untuned->sites)
+        WEFT_TRY(settle(graph_tuner, untuned));
+    weft_text_add(&graph_tuner->name, "%s", graph_tuner->untuned->name);
+    graph_tuner->finding.name = graph_tuner->name.text;
+    *last_style = weft_style_for(graph->context, graph_tuner->name.text);
+    return run_once(graph_tuner, graph_tuner->untuned);
 }
 
-static weft_status tune_steps(weft_course *course, weft_layout features, double end_ms) {
-    if (features == course->untuned->style.features)
-        return weft_course_tune_steps(course, course->untuned, end_ms);
-    weft_routine *routine;
-    WEFT_TRY(weft_course_compile(course, (weft_style){features}, &routine));
-    weft_status status = weft_course_tune_steps(course, routine, end_ms);
-    weft_routine_release(routine);
+static weft_status tune_steps(weft_graph_tuner *graph_tuner, weft_layout features, double end_ms) {
+    if (features == graph_tuner->untuned->style.features)
+        return weft_graph_tuner_tune_steps(graph_tuner, graph_tuner->untuned, end_ms);
+    weft_executable *executable;
+    WEFT_TRY(weft_graph_tuner_compile(graph_tuner, (weft_style){features}, &executable));
+    weft_status status = weft_graph_tuner_tune_steps(graph_tuner, executable, end_ms);
+    weft_executable_release(executable);
     return status;
 }
 
-static weft_status enter(weft_course *course, weft_style style, weft_contest *contest) {
-    weft_routine *routine;
-    WEFT_TRY(weft_course_compile(course, style, &routine));
-    contest->contenders[contest->count++].entrant = routine;
-    return run_once(course, routine);
+static weft_status enter(weft_graph_tuner *graph_tuner, weft_style style,
+                         weft_paired_timing *paired_timing) {
+    weft_executable *executable;
+    WEFT_TRY(weft_graph_tuner_compile(graph_tuner, style, &executable));
+    paired_timing->contenders[paired_timing->count++].entrant = executable;
+    return run_once(graph_tuner, executable);
 }
 
 /* Steps that are faster alone may not be in each other's company, with other data in the caches.
  * Then the graph is told to go without them. */
-static weft_status judge_whole(weft_course *course, weft_layout features, weft_style last_style,
-                               weft_contest *contest) {
-    WEFT_TRY(enter(course, (weft_style){features, true}, contest));
-    if (features != course->untuned->style.features)
-        WEFT_TRY(enter(course, (weft_style){features}, contest));
+static weft_status judge_whole(weft_graph_tuner *graph_tuner, weft_layout features,
+                               weft_style last_style, weft_paired_timing *paired_timing) {
+    WEFT_TRY(enter(graph_tuner, (weft_style){features, true}, paired_timing));
+    if (features != graph_tuner->untuned->style.features)
+        WEFT_TRY(enter(graph_tuner, (weft_style){features}, paired_timing));
     if (last_style.features != features && last_style.is_tuned)
-        WEFT_TRY(enter(course, last_style, contest));
+        WEFT_TRY(enter(graph_tuner, last_style, paired_timing));
     int winner;
-    WEFT_TRY(weft_contest_decide(contest, &winner));
-    if (!winner && contest->contenders[1].ratio < no_slower)
+    WEFT_TRY(weft_paired_timing_decide(paired_timing, &winner));
+    if (!winner && paired_timing->contenders[1].ratio < no_slower)
         winner = 1; /* each of its steps has already beaten the noise */
-    if (course->has_wrong_default)
+    if (graph_tuner->has_wrong_default)
         winner = 1;
     weft_text choice =
-        weft_style_text(((weft_routine *)contest->contenders[winner].entrant)->style);
-    course->finding.choice = choice.text;
-    course->finding.gain =
-        (weft_tuning_gain){contest->contenders[0].ms, contest->contenders[winner].ms};
-    weft_status status = weft_sweep_decide(course->sweep, &course->finding, 0);
+        weft_style_text(((weft_executable *)paired_timing->contenders[winner].entrant)->style);
+    graph_tuner->finding.choice = choice.text;
+    graph_tuner->finding.gain =
+        (weft_tuning_gain){paired_timing->contenders[0].ms, paired_timing->contenders[winner].ms};
+    weft_status status = weft_sweep_decide(graph_tuner->sweep, &graph_tuner->finding, 0);
     if (!status)
-        status = weft_sweep_conclude(course->sweep, &course->finding);
-    course->finding.choice = NULL;
+        status = weft_sweep_conclude(graph_tuner->sweep, &graph_tuner->finding);
+    graph_tuner->finding.choice = NULL;
     return status;
 }
 
-static weft_status tune(weft_course *course) {
-    const weft_sweep *sweep = course->sweep;
+static weft_status tune(weft_graph_tuner *graph_tuner) {
+    const weft_sweep *sweep = graph_tuner->sweep;
     weft_style last_style;
-    WEFT_TRY(prepare(course, &last_style));
-    if (course->untuned->report.step_count == 0)
+    WEFT_TRY(prepare(graph_tuner, &last_style));
+    if (graph_tuner->untuned->report.step_count == 0)
         return WEFT_OK;
     weft_layout features = last_style.features;
     double now = weft_now_ms();
     if (!weft_sweep_is_by_hand(sweep))
-        WEFT_TRY(weft_course_choose_layout(course, now + share_for_layouts * (sweep->end_ms - now),
-                                           &features));
-    WEFT_TRY(tune_steps(course, features, sweep->end_ms));
-    weft_contest contest = weft_course_contest(course);
-    weft_status status = judge_whole(course, features, last_style, &contest);
-    for (int who = 1; who < contest.count; who++)
-        weft_routine_release(contest.contenders[who].entrant);
+        WEFT_TRY(weft_graph_tuner_choose_layout(
+            graph_tuner, now + share_for_layouts * (sweep->end_ms - now), &features));
+    WEFT_TRY(tune_steps(graph_tuner, features, sweep->end_ms));
+    weft_paired_timing paired_timing = weft_graph_tuner_paired_timing(graph_tuner);
+    weft_status status = judge_whole(graph_tuner, features, last_style, &paired_timing);
+    for (int who = 1; who < paired_timing.count; who++)
+        weft_executable_release(paired_timing.contenders[who].entrant);
     return status;
 }
 
@@ -141,18 +143,18 @@ weft_status weft_sweep_graph(weft_graph *graph, weft_tensor *const *inputs, int 
         return WEFT_NO_HOST_MEMORY();
     memcpy((void *)all, (const void *)outputs, (size_t)output_count * sizeof(weft_tensor *));
     weft_sweep sweep;
-    weft_course course = {&sweep, graph, inputs, all};
+    weft_graph_tuner graph_tuner = {&sweep, graph, inputs, all};
     weft_status status = weft_sweep_start(graph->context, options, on_finding, &sweep);
     if (!status)
-        status = tune(&course);
-    weft_routine_release(course.untuned);
+        status = tune(&graph_tuner);
+    weft_executable_release(graph_tuner.untuned);
     weft_sweep_end(&sweep);
     for (int index = 0; index < output_count; index++)
         if (!outputs[index])
             weft_tensor_release(all[index]);
     free((void *)all);
     if (gain)
-        *gain = course.finding.gain;
+        *gain = graph_tuner.finding.gain;
     return status;
 }
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "base/integers.h"
-#include "base/timing.h"
+#include "base/system/timing.h"
 #include "reference/estimate.h"
-#include "tuning/course.h"
+#include "tuning/graph_tuner.h"
 
 /* Its steps must then be tuned anew, so it takes more than a small gain. */
 static const double clear_gain = 0.95;
@@ -32,29 +32,31 @@ static weft_status recall(void *data, const weft_trial *trial) {
     return WEFT_OK;
 }
 
-static bool launches_alike(const weft_routine *a, const weft_routine *b) {
+static bool launches_alike(const weft_executable *a, const weft_executable *b) {
     bool is_alike = a->report.step_count == b->report.step_count;
     for (int step = 0; is_alike && step < a->report.step_count; step++)
-        is_alike = strcmp(weft_job_name(weft_fixed_job(a->steps[step].fixed)).text,
-                          weft_job_name(weft_fixed_job(b->steps[step].fixed)).text) == 0;
+        is_alike =
+            strcmp(weft_problem_name(weft_prepared_op_problem(a->steps[step].prepared_op)).text,
+                   weft_problem_name(weft_prepared_op_problem(b->steps[step].prepared_op)).text) ==
+            0;
     return is_alike;
 }
 
 /* Into poison, so that an output that is not written can't pass. `data` is the caller's to free. */
-static weft_status run_and_read(weft_course *course, weft_routine *routine, int index,
-                                void **data) {
-    weft_tensor *output = course->outputs[index];
+static weft_status run_and_read(weft_graph_tuner *graph_tuner, weft_executable *executable,
+                                int index, void **data) {
+    weft_tensor *output = graph_tuner->outputs[index];
     size_t bytes = weft_dense_bytes(output->type, output->view.shape, WEFT_NCHW);
     if (!(*data = malloc(bytes + 1)))
         return WEFT_NO_HOST_MEMORY();
     WEFT_TRY(weft_tensor_write(output, memset(*data, 0x7b, bytes), WEFT_NCHW));
-    WEFT_TRY(weft_routine_run(routine, course->inputs, course->outputs));
+    WEFT_TRY(weft_executable_run(executable, graph_tuner->inputs, graph_tuner->outputs));
     return weft_tensor_read(output, *data, WEFT_NCHW);
 }
 
-static bool has_halves(const weft_routine *routine) {
-    for (int step = 0; step < routine->report.step_count; step++)
-        if (routine->reports[step].output.type == WEFT_F16)
+static bool has_halves(const weft_executable *executable) {
+    for (int step = 0; step < executable->report.step_count; step++)
+        if (executable->reports[step].output.type == WEFT_F16)
             return true;
     return false;
 }
@@ -75,17 +77,18 @@ static bool agree(const weft_tensor *output, const void *got, const void *expect
     return furthest <= allowed;
 }
 
-static weft_status check_outputs(weft_course *course, weft_routine *routine, bool *is_right) {
+static weft_status check_outputs(weft_graph_tuner *graph_tuner, weft_executable *executable,
+                                 bool *is_right) {
     weft_status status = WEFT_OK;
     *is_right = true;
-    for (int index = 0; !status && *is_right && index < routine->output_count; index++) {
+    for (int index = 0; !status && *is_right && index < executable->output_count; index++) {
         void *expected = NULL, *got = NULL;
-        status = run_and_read(course, course->untuned, index, &expected);
+        status = run_and_read(graph_tuner, graph_tuner->untuned, index, &expected);
         if (!status)
-            status = run_and_read(course, routine, index, &got);
+            status = run_and_read(graph_tuner, executable, index, &got);
         if (!status)
-            *is_right =
-                agree(course->outputs[index], got, expected, has_halves(routine) ? 4e-3 : 1e-4);
+            *is_right = agree(graph_tuner->outputs[index], got, expected,
+                              has_halves(executable) ? 4e-3 : 1e-4);
         free(expected);
         free(got);
     }
@@ -93,85 +96,89 @@ static weft_status check_outputs(weft_course *course, weft_routine *routine, boo
 }
 
 /* Some drivers compile a kernel only when it first runs. */
-static weft_status run_while_there_is_time(weft_course *course, weft_routine *routine) {
-    WEFT_TRY(weft_routine_wake(routine, course->inputs, course->outputs));
-    for (int step = 0; step < routine->report.step_count; step++) {
-        if (!weft_sweep_goes_on(course->sweep, course->name.text, routine->style.deadline_ms))
+static weft_status run_while_there_is_time(weft_graph_tuner *graph_tuner,
+                                           weft_executable *executable) {
+    WEFT_TRY(weft_executable_acquire_memory(executable, graph_tuner->inputs, graph_tuner->outputs));
+    for (int step = 0; step < executable->report.step_count; step++) {
+        if (!weft_sweep_goes_on(graph_tuner->sweep, graph_tuner->name.text,
+                                executable->style.deadline_ms))
             return WEFT_FAIL(WEFT_UNSUPPORTED, "the time to try it is up");
-        weft_context_lock(routine->context);
-        weft_status status = weft_routine_run_step(routine, step);
-        weft_context_unlock(routine->context);
+        weft_context_lock(executable->context);
+        weft_status status = weft_executable_run_step(executable, step);
+        weft_context_unlock(executable->context);
         WEFT_TRY(status);
-        WEFT_TRY(weft_context_finish(routine->context));
+        WEFT_TRY(weft_context_finish(executable->context));
     }
     return WEFT_OK;
 }
 
-static weft_status examine(weft_course *course, weft_routine *routine, weft_candidate *candidate,
-                           bool *is_right) {
-    WEFT_TRY(run_while_there_is_time(course, routine));
-    WEFT_TRY(check_outputs(course, routine, is_right));
+static weft_status examine(weft_graph_tuner *graph_tuner, weft_executable *executable,
+                           weft_candidate *candidate, bool *is_right) {
+    WEFT_TRY(run_while_there_is_time(graph_tuner, executable));
+    WEFT_TRY(check_outputs(graph_tuner, executable, is_right));
     if (!*is_right)
         return WEFT_OK;
-    weft_contest contest = weft_course_contest(course);
-    contest.contenders[contest.count++].entrant = routine;
-    WEFT_TRY(weft_contest_screen(&contest, 1));
-    if (contest.contenders[1].ratio < clear_gain)
-        WEFT_TRY(weft_contest_decide(&contest, &(int){0}));
-    candidate->default_ms = contest.contenders[0].ms;
-    candidate->ms = contest.contenders[1].ms;
+    weft_paired_timing paired_timing = weft_graph_tuner_paired_timing(graph_tuner);
+    paired_timing.contenders[paired_timing.count++].entrant = executable;
+    WEFT_TRY(weft_paired_timing_screen(&paired_timing, 1));
+    if (paired_timing.contenders[1].ratio < clear_gain)
+        WEFT_TRY(weft_paired_timing_decide(&paired_timing, &(int){0}));
+    candidate->default_ms = paired_timing.contenders[0].ms;
+    candidate->ms = paired_timing.contenders[1].ms;
     return WEFT_OK;
 }
 
-static weft_trial_outcome try_layout(weft_course *course, weft_style style,
+static weft_trial_outcome try_layout(weft_graph_tuner *graph_tuner, weft_style style,
                                      weft_candidate *candidate) {
-    weft_routine *routine = NULL;
+    weft_executable *executable = NULL;
     bool is_right = false;
-    weft_status status = weft_course_compile(course, style, &routine);
-    bool is_alike = !status && launches_alike(routine, course->untuned);
+    weft_status status = weft_graph_tuner_compile(graph_tuner, style, &executable);
+    bool is_alike = !status && launches_alike(executable, graph_tuner->untuned);
     if (!status && !is_alike)
-        status = examine(course, routine, candidate, &is_right);
-    weft_routine_release(routine);
+        status = examine(graph_tuner, executable, candidate, &is_right);
+    weft_executable_release(executable);
     if (is_alike || status == WEFT_UNSUPPORTED)
         return WEFT_UNTRIED;
     return status ? WEFT_FAILED : is_right ? WEFT_TIMED : WEFT_WRONG;
 }
 
-static weft_status list_candidates(weft_course *course, weft_layout *layouts) {
-    weft_finding *finding = &course->finding;
-    finding->count = list_layouts(course->graph->context, layouts);
-    finding->candidates = course->layouts;
+static weft_status list_candidates(weft_graph_tuner *graph_tuner, weft_layout *layouts) {
+    weft_finding *finding = &graph_tuner->finding;
+    finding->count = list_layouts(graph_tuner->graph->context, layouts);
+    finding->candidates = graph_tuner->layouts;
     for (int index = 0; index < finding->count; index++) {
-        weft_candidate *candidate = &course->layouts[index];
+        weft_candidate *candidate = &graph_tuner->layouts[index];
         snprintf(candidate->name.text, sizeof candidate->name.text, "%.32s",
                  weft_style_text((weft_style){layouts[index], true}).text);
         candidate->is_wanted = true;
     }
-    weft_contest alone = weft_course_contest(course);
-    WEFT_TRY(weft_contest_decide(&alone, &(int){0}));
-    course->layouts[0].ms = course->layouts[0].default_ms = alone.contenders[0].ms;
-    WEFT_TRY(weft_sweep_record(course->sweep, finding->name, &course->layouts[0], WEFT_TIMED));
-    return weft_store_read_trials(course->sweep->store, finding->name, recall, finding);
+    weft_paired_timing alone = weft_graph_tuner_paired_timing(graph_tuner);
+    WEFT_TRY(weft_paired_timing_decide(&alone, &(int){0}));
+    graph_tuner->layouts[0].ms = graph_tuner->layouts[0].default_ms = alone.contenders[0].ms;
+    WEFT_TRY(
+        weft_sweep_record(graph_tuner->sweep, finding->name, &graph_tuner->layouts[0], WEFT_TIMED));
+    return weft_store_read_trials(graph_tuner->sweep->store, finding->name, recall, finding);
 }
 
-weft_status weft_course_choose_layout(weft_course *course, double end_ms, weft_layout *best) {
-    weft_sweep *sweep = course->sweep;
+weft_status weft_graph_tuner_choose_layout(weft_graph_tuner *graph_tuner, double end_ms,
+                                           weft_layout *best) {
+    weft_sweep *sweep = graph_tuner->sweep;
     weft_layout layouts[WEFT_LAYOUT_COUNT] = {0};
-    WEFT_TRY(list_candidates(course, layouts));
+    WEFT_TRY(list_candidates(graph_tuner, layouts));
     double lowest = clear_gain;
     *best = layouts[0];
-    for (int index = 1; index < course->finding.count; index++) {
-        weft_candidate *candidate = &course->layouts[index];
+    for (int index = 1; index < graph_tuner->finding.count; index++) {
+        weft_candidate *candidate = &graph_tuner->layouts[index];
         bool is_claimed = false;
         if (candidate->outcome == WEFT_UNTRIED &&
-            weft_sweep_goes_on(sweep, course->name.text, end_ms))
-            WEFT_TRY(weft_store_claim(sweep->store, course->name.text, candidate->name.text,
+            weft_sweep_goes_on(sweep, graph_tuner->name.text, end_ms))
+            WEFT_TRY(weft_store_claim(sweep->store, graph_tuner->name.text, candidate->name.text,
                                       &is_claimed));
         if (is_claimed)
             WEFT_TRY(weft_sweep_record(
-                sweep, course->name.text, candidate,
-                try_layout(course, (weft_style){layouts[index], false, end_ms}, candidate)));
-        course->has_layouts_left |=
+                sweep, graph_tuner->name.text, candidate,
+                try_layout(graph_tuner, (weft_style){layouts[index], false, end_ms}, candidate)));
+        graph_tuner->has_layouts_left |=
             candidate->outcome == WEFT_UNTRIED && weft_now_ms() >= fmin(end_ms, sweep->end_ms);
         if (weft_candidate_ratio(candidate) < lowest) {
             lowest = weft_candidate_ratio(candidate);

@@ -1,5 +1,5 @@
 /* Tuning one call of an op. */
-#include "ops/bind.h"
+#include "ops/core/bind.h"
 #include "tuning/search.h"
 
 static weft_status search_call(weft_sweep *sweep, const weft_call *call, weft_tensor *const *inputs,
@@ -17,8 +17,8 @@ static weft_status search_call(weft_sweep *sweep, const weft_call *call, weft_te
 }
 
 /* A view and an empty result launch nothing, and a concat of many inputs is several jobs. */
-static bool is_one_job(const weft_call *call, weft_tensor *const *inputs, const weft_tensor *output,
-                       bool is_given) {
+static bool is_one_problem(const weft_call *call, weft_tensor *const *inputs,
+                           const weft_tensor *output, bool is_given) {
     for (int input = 0; call->op->launch && input < call->input_count; input++)
         if (weft_shape_count(&call->inputs[input].shape) == 0)
             return false;
@@ -54,7 +54,7 @@ weft_status weft_sweep_op(const char *op, weft_tensor *const *inputs, int input_
     weft_status status = weft_sweep_start(inputs[0]->context, options, on_finding, &sweep);
     if (!status)
         status = make_output(&call, inputs, arguments, result, &output);
-    if (!status && is_one_job(&call, inputs, output, weft_result_read(result).into != NULL))
+    if (!status && is_one_problem(&call, inputs, output, weft_result_read(result).into != NULL))
         status = search_call(&sweep, &call, inputs, output, &found);
     weft_tensor_release(output);
     weft_sweep_end(&sweep);

@@ -3,16 +3,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "ops/choice.h"
-#include "tuning/contest.h"
+#include "ops/dispatch/choice.h"
+#include "tuning/paired_timing.h"
 
 enum { FINALISTS = WEFT_MOST_CONTENDERS - 2 }; /* beside the default and the last winner */
 
 /* One run of a search. It has no rig until something must be timed. */
 typedef struct {
     weft_search *search;
-    weft_rig rig;
-    weft_work default_work;
+    weft_fixture fixture;
+    weft_kernel_sequence default_sequence;
 } bench;
 
 static weft_candidate *candidate_at(const weft_search *search, int index) {
@@ -21,7 +21,7 @@ static weft_candidate *candidate_at(const weft_search *search, int index) {
 
 static int find_by_text(weft_search *search, const char *text) {
     weft_choice choice;
-    if (!text || !weft_choice_parse(search->subject.job.call->op, text, &choice))
+    if (!text || !weft_choice_parse(search->subject.problem.call->op, text, &choice))
         return WEFT_NO_CANDIDATE;
     return weft_space_find(&search->space, &choice);
 }
@@ -41,11 +41,11 @@ static weft_status recall(void *data, const weft_trial *trial) {
     return WEFT_OK;
 }
 
-static weft_status prepare(bench *at, int index, weft_work *work) {
-    weft_context *context = at->rig.context;
+static weft_status prepare(bench *at, int index, weft_kernel_sequence *sequence) {
+    weft_context *context = at->fixture.context;
     weft_context_lock(context);
-    weft_status status =
-        weft_choice_prepare(context, &candidate_at(at->search, index)->choice, &at->rig.job, work);
+    weft_status status = weft_choice_prepare(context, &candidate_at(at->search, index)->choice,
+                                             &at->fixture.problem, sequence);
     weft_context_unlock(context);
     return status == WEFT_UNSUPPORTED
                ? WEFT_FAIL(status, "its kernel can't run in groups of the size that it needs")
@@ -53,15 +53,16 @@ static weft_status prepare(bench *at, int index, weft_work *work) {
 }
 
 /* WEFT_TIMED if it may be. */
-static weft_trial_outcome examine(bench *at, int index, weft_work *work) {
+static weft_trial_outcome examine(bench *at, int index, weft_kernel_sequence *sequence) {
     bool is_right;
-    if (prepare(at, index, work) || weft_rig_check(&at->rig, work, &is_right))
+    if (prepare(at, index, sequence) || weft_fixture_check(&at->fixture, sequence, &is_right))
         return WEFT_FAILED;
     return is_right ? WEFT_TIMED : WEFT_WRONG;
 }
 
-static weft_contest contest_at(bench *at) {
-    return (weft_contest){at->rig.context, weft_rig_queue, &at->rig, 1, {{&at->default_work}}};
+static weft_paired_timing paired_timing_at(bench *at) {
+    return (weft_paired_timing){
+        at->fixture.context, weft_fixture_queue, &at->fixture, 1, {{&at->default_sequence}}};
 }
 
 static weft_status record(weft_search *search, int index, weft_trial_outcome outcome) {
@@ -73,26 +74,26 @@ static weft_status record(weft_search *search, int index, weft_trial_outcome out
 
 /* What ordinary runs have where the default fails is then the one to beat. */
 static weft_status fall_back(bench *at) {
-    weft_context *context = at->rig.context;
-    at->default_work.variant = candidate_at(at->search, 0)->choice.variant;
+    weft_context *context = at->fixture.context;
+    at->default_sequence.variant = candidate_at(at->search, 0)->choice.variant;
     weft_context_lock(context);
-    weft_status status =
-        weft_choose_fallback(context, &at->rig.job, WEFT_DEVICE_ERROR, &at->default_work);
+    weft_status status = weft_choose_fallback(context, &at->fixture.problem, WEFT_DEVICE_ERROR,
+                                              &at->default_sequence);
     weft_context_unlock(context);
     WEFT_TRY(status);
-    return weft_rig_check(&at->rig, &at->default_work, &(bool){0});
+    return weft_fixture_check(&at->fixture, &at->default_sequence, &(bool){0});
 }
 
 static weft_status set_up(bench *at) {
-    if (at->rig.context)
+    if (at->fixture.context)
         return WEFT_OK;
-    WEFT_TRY(weft_rig_create(&at->search->subject, &at->rig));
-    weft_trial_outcome outcome = examine(at, 0, &at->default_work);
+    WEFT_TRY(weft_fixture_create(&at->search->subject, &at->fixture));
+    weft_trial_outcome outcome = examine(at, 0, &at->default_sequence);
     weft_candidate *usual = candidate_at(at->search, 0);
     if (outcome == WEFT_TIMED && usual->outcome != outcome) {
-        weft_contest contest = contest_at(at);
-        WEFT_TRY(weft_contest_decide(&contest, &(int){0}));
-        usual->ms = usual->default_ms = contest.contenders[0].ms;
+        weft_paired_timing paired_timing = paired_timing_at(at);
+        WEFT_TRY(weft_paired_timing_decide(&paired_timing, &(int){0}));
+        usual->ms = usual->default_ms = paired_timing.contenders[0].ms;
     }
     if (usual->outcome != outcome)
         WEFT_TRY(record(at->search, 0, outcome));
@@ -100,18 +101,19 @@ static weft_status set_up(bench *at) {
 }
 
 static weft_trial_outcome screen(bench *at, int index) {
-    weft_work work;
-    weft_trial_outcome outcome = examine(at, index, &work);
+    weft_kernel_sequence sequence;
+    weft_trial_outcome outcome = examine(at, index, &sequence);
     if (outcome != WEFT_TIMED)
         return outcome;
     int leader = 0;
     weft_space_leaders(&at->search->space, 1, &leader);
-    weft_contest contest = contest_at(at);
-    contest.contenders[contest.count++].entrant = &work;
-    if (weft_contest_screen(&contest, weft_candidate_ratio(candidate_at(at->search, leader))))
+    weft_paired_timing paired_timing = paired_timing_at(at);
+    paired_timing.contenders[paired_timing.count++].entrant = &sequence;
+    if (weft_paired_timing_screen(&paired_timing,
+                                  weft_candidate_ratio(candidate_at(at->search, leader))))
         return WEFT_FAILED;
-    candidate_at(at->search, index)->default_ms = contest.contenders[0].ms;
-    candidate_at(at->search, index)->ms = contest.contenders[1].ms;
+    candidate_at(at->search, index)->default_ms = paired_timing.contenders[0].ms;
+    candidate_at(at->search, index)->ms = paired_timing.contenders[1].ms;
     return WEFT_TIMED;
 }
 
@@ -131,8 +133,9 @@ static weft_status try_candidate(bench *at, int index) {
     /* A candidate that took the device down with it keeps its mark, as if it had crashed. */
     weft_text reason = {0};
     weft_text_add(&reason, "%s", weft_last_error());
-    weft_rig_tidy(&at->rig);
-    if (outcome == WEFT_FAILED && weft_rig_check(&at->rig, &at->default_work, &(bool){0}))
+    weft_fixture_tidy(&at->fixture);
+    if (outcome == WEFT_FAILED &&
+        weft_fixture_check(&at->fixture, &at->default_sequence, &(bool){0}))
         return WEFT_FAIL(WEFT_DEVICE_ERROR, "the device fails since '%s' was tried: %s",
                          candidate_at(search, index)->name.text, reason.text);
     weft_error_set("%s", reason.text);
@@ -167,10 +170,10 @@ static int list_finalists(weft_search *search, int *finalists) {
     return count;
 }
 
-static int fastest_rival(const weft_contest *contest) {
-    int fastest = contest->count > 1;
-    for (int who = 2; who < contest->count; who++)
-        if (contest->contenders[who].ratio < contest->contenders[fastest].ratio)
+static int fastest_rival(const weft_paired_timing *paired_timing) {
+    int fastest = paired_timing->count > 1;
+    for (int who = 2; who < paired_timing->count; who++)
+        if (paired_timing->contenders[who].ratio < paired_timing->contenders[fastest].ratio)
             fastest = who;
     return fastest;
 }
@@ -179,24 +182,24 @@ static weft_status hold_final(bench *at, weft_hints *hints) {
     weft_search *search = at->search;
     WEFT_TRY(set_up(at));
     int finalists[WEFT_MOST_CONTENDERS] = {0}, count = list_finalists(search, finalists), winner;
-    weft_work works[WEFT_MOST_CONTENDERS];
-    weft_contest contest = contest_at(at);
+    weft_kernel_sequence works[WEFT_MOST_CONTENDERS];
+    weft_paired_timing paired_timing = paired_timing_at(at);
     for (int place = 1; place < count; place++) {
         weft_trial_outcome outcome = examine(at, finalists[place], &works[place]);
         if (outcome == WEFT_TIMED) {
-            finalists[contest.count] = finalists[place];
-            contest.contenders[contest.count++].entrant = &works[place];
+            finalists[paired_timing.count] = finalists[place];
+            paired_timing.contenders[paired_timing.count++].entrant = &works[place];
         } else {
             WEFT_TRY(record(search, finalists[place], outcome));
         }
     }
-    WEFT_TRY(weft_contest_decide(&contest, &winner));
+    WEFT_TRY(weft_paired_timing_decide(&paired_timing, &winner));
     if (candidate_at(search, 0)->outcome == WEFT_WRONG)
-        winner = fastest_rival(&contest);
+        winner = fastest_rival(&paired_timing);
     const weft_candidate *chosen = candidate_at(search, finalists[winner]);
     search->winner = winner ? chosen->name : (weft_choice_name){WEFT_DEFAULT_CHOICE};
     search->finding.gain =
-        (weft_tuning_gain){contest.contenders[0].ms, contest.contenders[winner].ms};
+        (weft_tuning_gain){paired_timing.contenders[0].ms, paired_timing.contenders[winner].ms};
     if (winner && chosen->choice.settings.count)
         hints->choices[hints->count++ % WEFT_MOST_HINTS] = chosen->choice;
     return WEFT_OK;
@@ -243,15 +246,15 @@ static weft_status run(bench *at, double end_ms, weft_hints *hints) {
 weft_status weft_search_run(weft_search *search, double end_ms, weft_hints *hints) {
     bench at = {search};
     weft_status status = run(&at, end_ms, hints);
-    weft_rig_release(&at.rig);
+    weft_fixture_release(&at.fixture);
     return status;
 }
 
 weft_status weft_search_create(weft_sweep *sweep, const weft_subject *subject,
                                weft_search *search) {
-    *search = (weft_search){sweep, *subject, strdup(weft_job_name(&subject->job).text)};
+    *search = (weft_search){sweep, *subject, strdup(weft_problem_name(&subject->problem).text)};
     search->finding = (weft_finding){search->name, 1};
-    return search->name ? weft_space_create(sweep, &search->subject.job, &search->space)
+    return search->name ? weft_space_create(sweep, &search->subject.problem, &search->space)
                         : WEFT_NO_HOST_MEMORY();
 }
 

@@ -2,7 +2,7 @@
 #ifndef WEFT_TUNING_SEARCH_H
 #define WEFT_TUNING_SEARCH_H
 
-#include "tuning/rig.h"
+#include "tuning/fixture.h"
 #include "tuning/space.h"
 
 enum { WEFT_MOST_HINTS = 6 };

@@ -2,18 +2,19 @@
 
 #include <stdlib.h>
 
-#include "ops/choice.h"
+#include "ops/dispatch/choice.h"
 
 enum { MOST_TO_LIST = 32, MOST_BY_HAND = 100000, MOST_KNOBS = 2 * WEFT_MAX_KNOBS };
 
 static bool sketch(const weft_space *space, bool is_forced, weft_candidate *candidate) {
     weft_context *context = space->sweep->context;
-    weft_job job = *space->job;
+    weft_problem problem = *space->problem;
     candidate->knobs = (weft_knobs){candidate->choice.settings};
-    job.knobs = &candidate->knobs;
-    job.is_forced = is_forced;
+    problem.knobs = &candidate->knobs;
+    problem.is_forced = is_forced;
     weft_context_lock(context);
-    bool suits = weft_work_sketch(context, candidate->choice.variant, &job, &candidate->sketch);
+    bool suits =
+        weft_sequence_sketch(context, candidate->choice.variant, &problem, &candidate->sketch);
     weft_context_unlock(context);
     return suits;
 }
@@ -92,14 +93,14 @@ bool weft_space_allows(const weft_space *space, const weft_variant *variant) {
     if (variant == space->candidates[0].choice.variant)
         return true;
     if (strcmp(variant->name, "general") == 0)
-        return !space->job->call->op->product;
+        return !space->problem->call->op->product;
     return !weft_context_avoids(sweep->context, variant->name) &&
-           (!variant->call_library || is_in_profile(space->job->profile, variant));
+           (!variant->call_library || is_in_profile(space->problem->profile, variant));
 }
 
 static const weft_variant *default_variant(const weft_space *space) {
-    const weft_op *op = space->job->call->op;
-    for (const char *const *name = space->job->profile->variants; *name; name++) {
+    const weft_op *op = space->problem->call->op;
+    for (const char *const *name = space->problem->profile->variants; *name; name++) {
         weft_candidate candidate = {.choice.variant = weft_variant_find(op, *name)};
         if (candidate.choice.variant && sketch(space, false, &candidate))
             return candidate.choice.variant;
@@ -116,7 +117,7 @@ static void add_neighbours(weft_space *space, int from) {
 
 /* Until there are no more, or too many to try them all. Each variant gets its nearest. */
 static void explore(weft_space *space) {
-    for (const weft_variant *variant = space->job->call->op->variants; variant->name; variant++)
+    for (const weft_variant *variant = space->problem->call->op->variants; variant->name; variant++)
         if (weft_space_allows(space, variant))
             weft_space_find(space, &(weft_choice){variant});
     int variants = space->count, next = 0;
@@ -195,7 +196,7 @@ static void add_combinations(weft_space *space, const weft_variant *variant, int
 
 static weft_status list_by_hand(weft_space *space) {
     const weft_sweep *sweep = space->sweep;
-    const weft_op *op = space->job->call->op;
+    const weft_op *op = space->problem->call->op;
     int64_t count = 1;
     for (int index = 0; index < sweep->knob_count; index++)
         count *= sweep->knobs[index].value_count;
@@ -221,8 +222,9 @@ static weft_status list_by_hand(weft_space *space) {
                                 sweep->options.knobs, offer.text);
 }
 
-weft_status weft_space_create(const weft_sweep *sweep, const weft_job *job, weft_space *space) {
-    *space = (weft_space){sweep, job};
+weft_status weft_space_create(const weft_sweep *sweep, const weft_problem *problem,
+                              weft_space *space) {
+    *space = (weft_space){sweep, problem};
     if (weft_space_find(space, &(weft_choice){default_variant(space)}) == WEFT_NO_CANDIDATE)
         return WEFT_NO_HOST_MEMORY();
     explore(space);

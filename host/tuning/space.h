@@ -9,7 +9,7 @@ enum { WEFT_NO_CANDIDATE = -1 };
 
 typedef struct {
     const weft_sweep *sweep;
-    const weft_job *job;
+    const weft_problem *problem;
     int count, capacity;
     weft_candidate *candidates; /* the default first; adding one may move them */
     bool is_listed;             /* all that are to be tried are among them */
@@ -18,7 +18,8 @@ typedef struct {
 
 /* Starts with the default, and with all the others if they are few or were given by hand. It is
  * WEFT_INVALID_ARGUMENT if the job has no such variant or knobs. Release it either way. */
-weft_status weft_space_create(const weft_sweep *sweep, const weft_job *job, weft_space *space);
+weft_status weft_space_create(const weft_sweep *sweep, const weft_problem *problem,
+                              weft_space *space);
 void weft_space_release(weft_space *space);
 
 /* The candidate that launches as the choice does, which is added if it is new. WEFT_NO_CANDIDATE if

@@ -107,7 +107,8 @@ static void offer_guided(weft_space *space, bid *best) {
         return;
     for (int rank = 0; rank < count; rank++)
         offer_around(space, leaders[rank], rank, best);
-    for (const weft_variant *variant = space->job->call->op->variants; variant->name; variant++) {
+    for (const weft_variant *variant = space->problem->call->op->variants; variant->name;
+         variant++) {
         int fastest = fastest_of(space, variant);
         if (fastest != WEFT_NO_CANDIDATE &&
             weft_candidate_ratio(&space->candidates[fastest]) < out_of_the_race * best_ratio)
@@ -125,7 +126,7 @@ int weft_space_next(weft_space *space, const weft_choice *hints, int hint_count)
         if (is_plain || space->is_listed)
             offer(space, index, is_plain ? -cost_of_compiling : 1, &best);
     }
-    const weft_variant *variants = space->job->call->op->variants;
+    const weft_variant *variants = space->problem->call->op->variants;
     for (const weft_variant *variant = variants; variant->name; variant++)
         for (int hint = 0; hint < hint_count && !space->is_listed; hint++)
             if (hints[hint].variant == variant)

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/timing.h"
-#include "tuning/course.h"
+#include "base/system/timing.h"
+#include "tuning/graph_tuner.h"
 #include "tuning/search.h"
 
 enum { TIMED_RUNS = 5 };
@@ -18,8 +18,8 @@ typedef struct {
 } item;
 
 typedef struct {
-    weft_course *course;
-    weft_routine *routine;
+    weft_graph_tuner *graph_tuner;
+    weft_executable *executable;
     double *step_ms;
     int count;
     item **items;
@@ -28,16 +28,17 @@ typedef struct {
 
 /* In the order of a run, so that each finds its inputs as it would. */
 static weft_status time_steps(agenda *list) {
-    weft_routine *routine = list->routine;
-    WEFT_TRY(weft_routine_wake(routine, list->course->inputs, list->course->outputs));
+    weft_executable *executable = list->executable;
+    WEFT_TRY(weft_executable_acquire_memory(executable, list->graph_tuner->inputs,
+                                            list->graph_tuner->outputs));
     for (int run = 0; run < TIMED_RUNS; run++) {
-        for (int step = 0; step < routine->report.step_count; step++) {
+        for (int step = 0; step < executable->report.step_count; step++) {
             double start = weft_now_ms();
-            weft_context_lock(routine->context);
-            weft_status status = weft_routine_run_step(routine, step);
-            weft_context_unlock(routine->context);
+            weft_context_lock(executable->context);
+            weft_status status = weft_executable_run_step(executable, step);
+            weft_context_unlock(executable->context);
             WEFT_TRY(status);
-            WEFT_TRY(weft_context_finish(routine->context));
+            WEFT_TRY(weft_context_finish(executable->context));
             list->step_ms[step] = fmin(run ? list->step_ms[step] : INFINITY, weft_now_ms() - start);
         }
     }
@@ -50,8 +51,8 @@ static void release_item(item *each) {
 }
 
 static weft_status add_step(agenda *list, int step) {
-    weft_subject subject = weft_subject_of_step(list->routine, step);
-    weft_text name = weft_job_name(&subject.job);
+    weft_subject subject = weft_subject_of_step(list->executable, step);
+    weft_text name = weft_problem_name(&subject.problem);
     for (int index = 0; index < list->count; index++) {
         if (strcmp(list->items[index]->search.name, name.text) == 0) {
             list->items[index]->search.finding.uses++;
@@ -63,7 +64,7 @@ static weft_status add_step(agenda *list, int step) {
     if (!made)
         return WEFT_NO_HOST_MEMORY();
     made->cost_ms = list->step_ms[step];
-    weft_status status = weft_search_create(list->course->sweep, &subject, &made->search);
+    weft_status status = weft_search_create(list->graph_tuner->sweep, &subject, &made->search);
     if (status)
         release_item(made);
     else
@@ -92,7 +93,7 @@ static weft_status go_round(agenda *list, double end_ms, weft_hints *hints, bool
         item *each = list->items[index];
         if (each->search.finding.is_complete)
             continue;
-        *has_more = weft_sweep_goes_on(list->course->sweep, each->search.name, end_ms);
+        *has_more = weft_sweep_goes_on(list->graph_tuner->sweep, each->search.name, end_ms);
         if (!*has_more)
             return WEFT_OK;
         double now = weft_now_ms();
@@ -108,7 +109,7 @@ static weft_status go_round(agenda *list, double end_ms, weft_hints *hints, bool
 
 static weft_status work_through(agenda *list, double end_ms) {
     WEFT_TRY(time_steps(list));
-    for (int step = 0; step < list->routine->report.step_count; step++)
+    for (int step = 0; step < list->executable->report.step_count; step++)
         WEFT_TRY(add_step(list, step));
     if (list->count == 0)
         return WEFT_REFUSE("no step has what is asked for. The first is %s", list->refusal.text);
@@ -116,19 +117,20 @@ static weft_status work_through(agenda *list, double end_ms) {
     weft_hints hints = {0};
     for (bool has_more = true; has_more;)
         WEFT_TRY(go_round(list, end_ms, &hints, &has_more));
-    list->course->finding.is_complete =
-        open_cost_from(list, 0) == 0 && !list->course->has_layouts_left;
+    list->graph_tuner->finding.is_complete =
+        open_cost_from(list, 0) == 0 && !list->graph_tuner->has_layouts_left;
     for (int index = 0; index < list->count; index++) {
         weft_search *search = &list->items[index]->search;
         WEFT_TRY(weft_search_conclude(search));
-        list->course->has_wrong_default |= search->space.candidates[0].outcome == WEFT_WRONG;
+        list->graph_tuner->has_wrong_default |= search->space.candidates[0].outcome == WEFT_WRONG;
     }
     return WEFT_OK;
 }
 
-weft_status weft_course_tune_steps(weft_course *course, weft_routine *routine, double end_ms) {
-    size_t steps = (size_t)routine->report.step_count + 1;
-    agenda list = {course, routine, calloc(steps, sizeof(double)),
+weft_status weft_graph_tuner_tune_steps(weft_graph_tuner *graph_tuner, weft_executable *executable,
+                                        double end_ms) {
+    size_t steps = (size_t)executable->report.step_count + 1;
+    agenda list = {graph_tuner, executable, calloc(steps, sizeof(double)),
                    .items = calloc(steps, sizeof(item *))};
     weft_status status =
         list.step_ms && list.items ? work_through(&list, end_ms) : WEFT_NO_HOST_MEMORY();

@@ -7,7 +7,7 @@
 
 #include "base/integers.h"
 #include "base/sized.h"
-#include "base/timing.h"
+#include "base/system/timing.h"
 
 static weft_status parse_knob(const char *word, int length, weft_sweep *sweep) {
     int name_length = (int)strcspn(word, "= ");

@@ -4,9 +4,9 @@
 
 #include <weft/tuning.h>
 
-#include "ops/naming.h"
-#include "ops/work.h"
-#include "runtime/store.h"
+#include "ops/dispatch/kernel_sequence.h"
+#include "ops/dispatch/naming.h"
+#include "runtime/stores/store.h"
 
 enum { WEFT_DEFAULT_BUDGET = 300 }; /* seconds */
 

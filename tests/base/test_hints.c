@@ -1,8 +1,8 @@
 /* What a message says of a mistyped name, and of a file of the wrong kind. */
 #include <string.h>
 
-#include "base/file_kinds.h"
-#include "base/spelling.h"
+#include "base/system/file_kinds.h"
+#include "base/text/spelling.h"
 #include "support/cases.h"
 
 TEST(the_nearest_name_is_suggested) {

@@ -1,6 +1,7 @@
 /* weft tune, on a map kernel that is made slow, fast, wrong or fatal by the size of its groups. */
 #include <string.h>
 
+#include "base/system/system.h"
 #include "cli/broken_kernel.h"
 #include "cli/scratch.h"
 #include "cli/tiny_model.h"
@@ -80,7 +81,8 @@ TEST(a_model_keeps_a_right_step_though_the_wrong_default_is_faster) {
 
 TEST(where_the_default_does_not_build_the_general_variant_is_the_one_to_beat) {
     write_kernel("");
-    write_text("map_tile.cl", "#error on purpose\n");
+    weft_folder_make("elementwise");
+    write_text("elementwise/cpu_tile.cl", "#error on purpose\n");
     printed result =
         run_shell(0, "WEFT_STRICT=0 " WEFT "tune neg 2048 --variant general --param group=32");
     assert_has(result.errors.text, "'tile' is left out as failed");
@@ -108,7 +110,8 @@ TEST(tunings_move_by_export_and_import) {
 
     run_shell(0, "sed s/group=32/group=256/ shipped.txt | " WEFT "tune --import -");
     assert_has(run_shell(0, WEFT "run neg 2x256 --check").errors.text, "neg runs untuned");
-    assert_has(run_shell(2, WEFT "tune --import map.cl").errors.text, "map.cl: line 1");
+    assert_has(run_shell(2, WEFT "tune --import elementwise/general.cl").errors.text,
+               "elementwise/general.cl: line 1");
     assert_has(run_shell(2, WEFT "tune --export t.sqlite").errors.text, "the tuning file itself");
 }
 

@@ -16,7 +16,7 @@ static weft_status add_inputs(const weft_model *model, weft_net *net) {
 }
 
 static weft_status plan_model(weft_model *model, weft_context *context, weft_net *net) {
-    weft_plan plan;
+    weft_memory_plan plan;
     weft_call call;
     WEFT_TRY(weft_model_check(model));
     WEFT_TRY(add_inputs(model, net));

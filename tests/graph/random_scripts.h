@@ -3,7 +3,7 @@
 #define WEFT_TESTS_GRAPH_RANDOM_SCRIPTS_H
 
 #include "base/random.h"
-#include "base/text.h"
+#include "base/text/text.h"
 
 weft_text random_script(weft_random *random);
 

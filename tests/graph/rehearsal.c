@@ -1,10 +1,10 @@
 #include "rehearsal.h"
 
-#include "graph/placing.h"
+#include "graph/memory/placing.h"
 #include "support/testing.h"
 
 typedef struct {
-    const weft_plan *plan;
+    const weft_memory_plan *plan;
     int32_t **marks;           /* of each value's elements */
     int32_t **pieces, **other; /* what each byte holds: of a piece, and of a block outside them */
     int32_t last_mark;
@@ -68,7 +68,7 @@ static bool visit(const rehearsal *own, const weft_place *place, weft_type type,
 }
 
 static const weft_place *place_of(const rehearsal *own, const weft_value *value) {
-    return &weft_lodging_of(own->plan, value)->place;
+    return &weft_placement_of(own->plan, value)->place;
 }
 
 static bool is_there(const rehearsal *own, const weft_value *value) {
@@ -121,14 +121,14 @@ static bool run_task(const rehearsal *own, const weft_task *task) {
 }
 
 static void make_memory(rehearsal *own) {
-    const weft_plan *plan = own->plan;
+    const weft_memory_plan *plan = own->plan;
     own->marks = weft_net_allocate(plan->net, sizeof(void *) * (size_t)plan->net->value_count);
     own->pieces = weft_net_allocate(plan->net, sizeof(void *) * (size_t)plan->piece_count);
     own->other = weft_net_allocate(plan->net, sizeof(void *) * (size_t)plan->block_count);
     for (int index = 0; index < plan->piece_count; index++)
         own->pieces[index] = room_for(own, (int64_t)plan->pieces[index].storage.bytes);
     for (int index = 0; index < plan->block_count; index++) {
-        const weft_facts *tensor = &plan->tensors[index];
+        const weft_signature *tensor = &plan->tensors[index];
         own->other[index] =
             room_for(own, plan->blocks[index].kind == WEFT_CALLERS_BLOCK
                               ? weft_view_end(&tensor->view) * weft_type_of(tensor->type)->bytes
@@ -136,7 +136,7 @@ static void make_memory(rehearsal *own) {
     }
 }
 
-bool rehearse(const weft_plan *plan) {
+bool rehearse(const weft_memory_plan *plan) {
     const weft_net *net = plan->net;
     rehearsal own = {plan};
     make_memory(&own);
@@ -146,7 +146,7 @@ bool rehearse(const weft_plan *plan) {
         is_right &= run_task(&own, &plan->tasks[index]);
     for (int index = 0; index < net->output_count; index++) {
         int number = net->input_count + index;
-        const weft_facts *tensor = &plan->tensors[number];
+        const weft_signature *tensor = &plan->tensors[number];
         is_right &= visit(&own, &(weft_place){&plan->blocks[number], tensor->view}, tensor->type,
                           own.marks[net->outputs[index]->number], false);
     }

@@ -2,9 +2,9 @@
 #ifndef WEFT_TESTS_GRAPH_REHEARSAL_H
 #define WEFT_TESTS_GRAPH_REHEARSAL_H
 
-#include "graph/plan.h"
+#include "graph/memory/plan.h"
 
 /* Whether each task finds its inputs where the plan says, and the caller its outputs. */
-bool rehearse(const weft_plan *plan);
+bool rehearse(const weft_memory_plan *plan);
 
 #endif

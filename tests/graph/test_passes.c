@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/integers.h"
-#include "graph/passes.h"
+#include "graph/passes/passes.h"
 #include "harness/data.h"
 #include "script.h"
 
@@ -15,8 +15,8 @@ static weft_text list_ops(const weft_net *net) {
     weft_text ops = {0};
     for (const weft_node *node = net->first; node; node = node->next) {
         weft_text_add(&ops, "%s%s", ops.length ? " " : "", node->op->name);
-        for (int step = 0; step < node->chain.step_count; step++)
-            weft_text_add(&ops, "+%s", node->chain.steps[step].op->name);
+        for (int step = 0; step < node->epilogue.step_count; step++)
+            weft_text_add(&ops, "+%s", node->epilogue.steps[step].op->name);
         if (node->shuffle)
             weft_text_add(&ops, "+%s", node->shuffle->op->name);
         if (node->output->description.type == WEFT_F16)

@@ -1,6 +1,6 @@
 /* Where values lie and what is launched, planned on the host. */
 #include "base/integers.h"
-#include "graph/passes.h"
+#include "graph/passes/passes.h"
 #include "random_scripts.h"
 #include "rehearsal.h"
 #include "script.h"
@@ -9,8 +9,9 @@
 static const weft_device device = {.largest_allocation = 1 << 30, .image_side = 16384};
 
 /* The caller's tensors are in layouts from `random`, or else row-major. */
-static weft_plan plan_for(const char *text, const char *profile_name, const weft_device *limits,
-                          const weft_graph_options *options, weft_random *random) {
+static weft_memory_plan plan_for(const char *text, const char *profile_name,
+                                 const weft_device *limits, const weft_graph_options *options,
+                                 weft_random *random) {
     weft_net *net = net_of(text);
     weft_pass_options passes;
     assert_ok(weft_passes_choose(options, &passes));
@@ -18,20 +19,20 @@ static weft_plan plan_for(const char *text, const char *profile_name, const weft
         weft_passes_run(net, &passes, NULL) != WEFT_OK)
         FAIL("%s: %s", text, weft_last_error());
     int count = net->input_count + net->output_count;
-    weft_facts *tensors = weft_net_allocate(net, sizeof *tensors * (size_t)count);
+    weft_signature *tensors = weft_net_allocate(net, sizeof *tensors * (size_t)count);
     for (int index = 0; index < count; index++) {
         const weft_value *value =
             index < net->input_count ? net->inputs[index] : net->outputs[index - net->input_count];
-        tensors[index] = weft_facts_of_new(&value->description);
+        tensors[index] = weft_signature_of_new(&value->description);
         if (random)
             tensors[index].view =
                 weft_view_dense(&value->description.shape,
                                 (weft_layout)weft_random_between(random, WEFT_NCHW, WEFT_NCHW16C));
     }
     const weft_profile *profile;
-    weft_plan plan;
+    weft_memory_plan plan;
     assert_ok(weft_profile_find(profile_name, &profile));
-    assert_ok(weft_plan_create(net, profile, limits, tensors, &plan));
+    assert_ok(weft_memory_plan_create(net, profile, limits, tensors, &plan));
     if (!rehearse(&plan))
         FAIL("a value is lost under %s in %s", profile_name, text);
     return plan;
@@ -65,7 +66,7 @@ TEST(no_value_is_lost_in_a_crowd) {
             assert_ok(weft_net_call(net, "matmul", (weft_value *[]){sum, branches[index]}, 2, NULL,
                                     NULL, &sum));
         assert_ok(weft_net_output(net, sum));
-        weft_plan plan;
+        weft_memory_plan plan;
         assert_ok(plan_net(net, paper_context(*profile), &plan));
         assert_true(rehearse(&plan));
         weft_net_release(net);
@@ -93,7 +94,7 @@ TEST(views_and_concats_cost_no_launch) {
     const char *profiles[] = {"cpu", "nvidia", "adreno"};
     for (int index = 0; index < WEFT_LENGTH(examples) * WEFT_LENGTH(profiles); index++) {
         const char *text = examples[index / 3].script;
-        weft_plan plan = plan_for(text, profiles[index % 3], &device, NULL, NULL);
+        weft_memory_plan plan = plan_for(text, profiles[index % 3], &device, NULL, NULL);
         if (plan.task_count != examples[index / 3].tasks)
             FAIL("%d tasks under %s for %s", plan.task_count, profiles[index % 3], text);
         weft_net_release(plan.net);
@@ -111,9 +112,10 @@ TEST(a_chain_of_layers_needs_room_for_two_in_the_devices_layout) {
         weft_layout layout;
     } examples[] = {{"nvidia", WEFT_NHWC}, {"mali", WEFT_NCHW4C}, {"adreno", WEFT_IMAGE}};
     for (int index = 0; index < WEFT_LENGTH(examples); index++) {
-        weft_plan plan = plan_for(chain_of_layers, examples[index].profile, &device, NULL, NULL);
+        weft_memory_plan plan =
+            plan_for(chain_of_layers, examples[index].profile, &device, NULL, NULL);
         assert_int_equal(plan.live_bytes, 2 * (size_t)LAYER_BYTES);
-        assert_int_equal(weft_plan_bytes(&plan), plan.live_bytes);
+        assert_int_equal(weft_memory_plan_bytes(&plan), plan.live_bytes);
         assert_true(weft_view_is_dense(&plan.tasks[1].place.view, examples[index].layout));
         assert_int_equal(plan.tasks[1].place.block->is_image, examples[index].layout == WEFT_IMAGE);
         weft_net_release(plan.net);
@@ -122,16 +124,16 @@ TEST(a_chain_of_layers_needs_room_for_two_in_the_devices_layout) {
 
 TEST(the_arena_spans_buffers_where_one_would_be_too_large) {
     const weft_device small = {.largest_allocation = LAYER_BYTES};
-    weft_plan plan = plan_for(chain_of_layers, "adreno", &small, NULL, NULL);
+    weft_memory_plan plan = plan_for(chain_of_layers, "adreno", &small, NULL, NULL);
     assert_int_equal(plan.piece_count, 2);
-    assert_int_equal(weft_plan_bytes(&plan), 2 * (size_t)LAYER_BYTES);
+    assert_int_equal(weft_memory_plan_bytes(&plan), 2 * (size_t)LAYER_BYTES);
     weft_net_release(plan.net);
 }
 
 TEST(an_elementwise_op_writes_over_an_input_that_dies) {
-    weft_plan plan = plan_for(CONVOLVED "m = mean c axes=2,3 keepdims=1; g = mul c m;"
-                                        "y = conv2d g 8x8x1x1; output y",
-                              "nvidia", &device, NULL, NULL);
+    weft_memory_plan plan = plan_for(CONVOLVED "m = mean c axes=2,3 keepdims=1; g = mul c m;"
+                                               "y = conv2d g 8x8x1x1; output y",
+                                     "nvidia", &device, NULL, NULL);
     assert_ptr_equal(plan.tasks[2].place.block, plan.tasks[0].place.block);
     weft_net_release(plan.net);
 }

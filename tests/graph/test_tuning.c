@@ -4,9 +4,9 @@
 #include "graph/random_scripts.h"
 #include "graph/script.h"
 #include "graph/state.h"
-#include "ops/choice.h"
+#include "ops/dispatch/choice.h"
 #include "support/device.h"
-#include "tuning/rig.h"
+#include "tuning/fixture.h"
 #include "tuning/sweep.h"
 
 static const char block[] =
@@ -50,29 +50,29 @@ static void release(staged *own) {
 
 /* The kernel is built for the job's own chain, and the expectation for `chain` unless that is NULL.
  */
-static bool passes(const weft_subject *subject, const weft_chain *chain) {
+static bool passes(const weft_subject *subject, const weft_epilogue *epilogue) {
     weft_subject other = *subject;
-    weft_call call = *subject->job.call;
-    call.chain = chain ? chain : call.chain;
-    other.job.call = &call;
-    weft_rig rig;
-    weft_work work;
+    weft_call call = *subject->problem.call;
+    call.epilogue = epilogue ? epilogue : call.epilogue;
+    other.problem.call = &call;
+    weft_fixture fixture;
+    weft_kernel_sequence sequence;
     bool is_right;
-    assert_ok(weft_rig_create(&other, &rig));
-    rig.job.call = subject->job.call;
-    assert_ok(weft_choose_default(shared_context, &rig.job, &work));
-    assert_ok(weft_rig_check(&rig, &work, &is_right));
-    weft_rig_release(&rig);
+    assert_ok(weft_fixture_create(&other, &fixture));
+    fixture.problem.call = subject->problem.call;
+    assert_ok(weft_choose_default(shared_context, &fixture.problem, &sequence));
+    assert_ok(weft_fixture_check(&fixture, &sequence, &is_right));
+    weft_fixture_release(&fixture);
     return is_right;
 }
 
 static void check_steps(const char *text, weft_type precision) {
     staged own = stage(text, WEFT_GRAPH_OPTIONS(.precision = precision));
     run(&own);
-    for (int step = 0; step < own.graph->routine->report.step_count; step++) {
-        weft_subject subject = weft_subject_of_step(own.graph->routine, step);
+    for (int step = 0; step < own.graph->executable->report.step_count; step++) {
+        weft_subject subject = weft_subject_of_step(own.graph->executable, step);
         if (!passes(&subject, NULL))
-            FAIL("%s\n%s: %s", text, weft_job_name(&subject.job).text, weft_last_error());
+            FAIL("%s\n%s: %s", text, weft_problem_name(&subject.problem).text, weft_last_error());
     }
     release(&own);
 }
@@ -84,14 +84,14 @@ TEST(the_steps_of_graphs_pass_the_tuners_check) {
                     seed % 3 == 2 ? WEFT_F16 : WEFT_F32);
 }
 
-TEST(a_step_that_gets_its_chain_wrong_does_not) {
+TEST(a_step_that_gets_its_epilogue_wrong_does_not) {
     staged own = stage(block, NULL);
     run(&own);
-    weft_subject last = weft_subject_of_step(own.graph->routine, 3);
-    assert_string_equal(own.graph->routine->reports[3].ops, "conv2d+add+sigmoid+pixel_shuffle");
-    weft_chain chain = *last.job.call->chain;
-    assert_ok(weft_op_find("sub", &chain.steps[0].op));
-    assert_false(passes(&last, &chain));
+    weft_subject last = weft_subject_of_step(own.graph->executable, 3);
+    assert_string_equal(own.graph->executable->reports[3].ops, "conv2d+add+sigmoid+pixel_shuffle");
+    weft_epilogue epilogue = *last.problem.call->epilogue;
+    assert_ok(weft_op_find("sub", &epilogue.steps[0].op));
+    assert_false(passes(&last, &epilogue));
     release(&own);
 }
 
@@ -129,10 +129,10 @@ TEST(like_layers_are_tuned_once_under_the_name_of_their_case) {
 static weft_step_report second_step(const char *style) {
     staged own = stage(block, NULL);
     run(&own);
-    assert_ok(weft_tunings_put(shared_context, own.graph->routine->name, style));
+    assert_ok(weft_tunings_put(shared_context, own.graph->executable->name, style));
     weft_graph_forget(own.graph);
     run(&own);
-    weft_step_report report = own.graph->routine->reports[1];
+    weft_step_report report = own.graph->executable->reports[1];
     release(&own);
     return report;
 }
@@ -193,7 +193,7 @@ int main(int argc, char **argv) {
     random_graphs = argc > 1 ? (int)strtol(argv[1], NULL, 10) : random_graphs;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_steps_of_graphs_pass_the_tuners_check),
-        cmocka_unit_test(a_step_that_gets_its_chain_wrong_does_not),
+        cmocka_unit_test(a_step_that_gets_its_epilogue_wrong_does_not),
         cmocka_unit_test(like_layers_are_tuned_once_under_the_name_of_their_case),
         cmocka_unit_test(a_graph_goes_by_its_own_tuning_and_by_those_of_its_steps),
         cmocka_unit_test(other_layouts_of_the_features_are_checked_and_timed),

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "graph/passes.h"
+#include "base/text/text.h"
+#include "graph/passes/passes.h"
 #include "import/format.h"
 
 arrays arrays_of(const char *text) {

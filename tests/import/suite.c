@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "import/files.h"
 #include "import/onnx/program.h"
 #include "import/running.h"

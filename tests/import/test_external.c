@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/integers.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "import/running.h"
 
 static weft_text scratch;

@@ -1,5 +1,5 @@
 /* Models as graphs on a device. */
-#include "base/text.h"
+#include "base/text/text.h"
 #include "import/running.h"
 #include "support/device.h"
 

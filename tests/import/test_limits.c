@@ -42,7 +42,7 @@ TEST(constants_that_grow_to_gigabytes) {
 TEST(a_constant_that_takes_hours_to_work_out_is_left_to_the_device) {
     weft_model *model;
     weft_net *net;
-    weft_plan plan;
+    weft_memory_plan plan;
     assert_ok(script_parse("weight one f32 scalar 1; weight sides i64 4 1 1 500 500;"
                            "e = Expand one sides;"
                            "y = MaxPool e kernel_shape=[500,500] pads=[249,249,249,249]; output y",

@@ -1,5 +1,5 @@
 /* What is unsupported is named, all of it at once. */
-#include "base/text.h"
+#include "base/text/text.h"
 #include "import/running.h"
 
 static weft_status check(const char *script) {

@@ -1,5 +1,5 @@
 /* What is left to launch of a TensorFlow Lite model, planned on the host. */
-#include "base/text.h"
+#include "base/text/text.h"
 #include "import/format.h"
 #include "import/tflite_file.h"
 #include "support/planning.h"
@@ -7,7 +7,7 @@
 static weft_text launches_of(weft_model *model, const char *profile_name) {
     const weft_port *port = weft_model_input(model, 0);
     weft_net *net;
-    weft_plan plan;
+    weft_memory_plan plan;
     assert_ok(weft_net_create(&net));
     assert_ok(
         weft_net_input(net, &(weft_description){port->type, port->shape}, &(weft_value *){NULL}));

@@ -9,7 +9,7 @@ enum { UNTOUCHED = -1, PAD_VALUE = -2, ZERO = -3 };
 typedef struct {
     weft_movement movement;
     weft_view source, target;
-} job;
+} problem;
 
 /* The address of the window's `place`th element, or `outside`. */
 static int64_t through_window(const weft_view *view, const weft_window *window, int64_t place,
@@ -25,17 +25,17 @@ static int64_t through_window(const weft_view *view, const weft_window *window, 
 }
 
 static int64_t source_place(const weft_movement *movement, int64_t target_place) {
-    int64_t digits[WEFT_MOVEMENT_PARTS] = {0}, place = 0;
+    int64_t loops[WEFT_MOVEMENT_PARTS] = {0}, place = 0;
     for (int part = movement->part_count - 1; part >= 0; part--) {
-        digits[movement->order[part]] = target_place % movement->size[movement->order[part]];
+        loops[movement->order[part]] = target_place % movement->size[movement->order[part]];
         target_place /= movement->size[movement->order[part]];
     }
     for (int part = 0; part < movement->part_count; part++)
-        place = place * movement->size[part] + digits[part];
+        place = place * movement->size[part] + loops[part];
     return place;
 }
 
-static void follow_recipe(const job *work, int64_t *memory) {
+static void follow_recipe(const problem *work, int64_t *memory) {
     const weft_movement *movement = &work->movement;
     weft_view padded = work->target;
     padded.shape = weft_view_padded_shape(&padded);
@@ -49,53 +49,55 @@ static void follow_recipe(const job *work, int64_t *memory) {
     }
 }
 
-static int64_t value_of(const weft_nest *nest, const weft_form *form, const int64_t *digits) {
-    int64_t value = form->start;
-    for (int digit = 0; digit < nest->digit_count; digit++)
-        value += digits[digit] * form->step[digit];
+static int64_t value_of(const weft_nest *nest, const weft_affine_index *affine,
+                        const int64_t *loops) {
+    int64_t value = affine->start;
+    for (int loop = 0; loop < nest->loop_count; loop++)
+        value += loops[loop] * affine->step[loop];
     return value;
 }
 
-static bool guard_fails(const weft_nest *nest, weft_form_role role, const int64_t *digits) {
-    for (const weft_form *form = nest->forms; form < nest->forms + nest->form_count; form++) {
-        int64_t value = value_of(nest, form, digits);
-        if (form->role == role && (value < 0 || value >= form->limit))
+static bool guard_fails(const weft_nest *nest, weft_affine_role role, const int64_t *loops) {
+    for (const weft_affine_index *affine = nest->affines;
+         affine < nest->affines + nest->affine_count; affine++) {
+        int64_t value = value_of(nest, affine, loops);
+        if (affine->role == role && (value < 0 || value >= affine->limit))
             return true;
     }
     return false;
 }
 
-static int64_t address_of(const weft_nest *nest, int operand, const int64_t *digits) {
-    int64_t address = value_of(nest, &nest->forms[operand], digits);
+static int64_t address_of(const weft_nest *nest, int operand, const int64_t *loops) {
+    int64_t address = value_of(nest, &nest->affines[operand], loops);
     if (weft_nest_channel(nest, operand)) {
-        const weft_form *form = &nest->forms[weft_nest_channel(nest, operand)];
-        int64_t channel = value_of(nest, form, digits);
-        address += channel / form->block * form->limit + channel % form->block;
+        const weft_affine_index *affine = &nest->affines[weft_nest_channel(nest, operand)];
+        int64_t channel = value_of(nest, affine, loops);
+        address += channel / affine->block * affine->limit + channel % affine->block;
     }
     return address;
 }
 
-static bool next_digits(const weft_nest *nest, int64_t *digits) {
-    for (int digit = 0; digit < nest->digit_count; digit++) {
-        if (++digits[digit] < nest->size[digit])
+static bool next_loops(const weft_nest *nest, int64_t *loops) {
+    for (int loop = 0; loop < nest->loop_count; loop++) {
+        if (++loops[loop] < nest->size[loop])
             return true;
-        digits[digit] = 0;
+        loops[loop] = 0;
     }
     return false;
 }
 
 static void follow_nest(const weft_nest *nest, int64_t *memory, int64_t end) {
-    int64_t digits[WEFT_NEST_DIGITS] = {0};
+    int64_t loops[WEFT_NEST_LOOPS] = {0};
     do {
-        if (guard_fails(nest, WEFT_FORM_SKIP, digits))
+        if (guard_fails(nest, WEFT_AFFINE_SKIP, loops))
             continue;
-        int64_t address = address_of(nest, 0, digits);
+        int64_t address = address_of(nest, 0, loops);
         assert_in_range(address, 0, end - 1);
         assert_int_equal(memory[address], UNTOUCHED);
-        memory[address] = guard_fails(nest, WEFT_FORM_ZERO, digits)   ? ZERO
-                          : guard_fails(nest, WEFT_FORM_FILL, digits) ? PAD_VALUE
-                                                                      : address_of(nest, 1, digits);
-    } while (next_digits(nest, digits));
+        memory[address] = guard_fails(nest, WEFT_AFFINE_ZERO, loops)   ? ZERO
+                          : guard_fails(nest, WEFT_AFFINE_FILL, loops) ? PAD_VALUE
+                                                                       : address_of(nest, 1, loops);
+    } while (next_loops(nest, loops));
 }
 
 static int64_t *untouched_memory(int64_t end) {
@@ -105,7 +107,7 @@ static int64_t *untouched_memory(int64_t end) {
     return memory;
 }
 
-static void assert_nest_does(const weft_nest *nest, const job *work) {
+static void assert_nest_does(const weft_nest *nest, const problem *work) {
     int64_t end = weft_view_end(&work->target);
     int64_t *expected = untouched_memory(end), *got = untouched_memory(end);
     follow_recipe(work, expected);
@@ -138,14 +140,14 @@ static weft_shape draw_grouping(weft_random *random, const weft_shape *parts, co
     return shape;
 }
 
-static job draw_job(weft_random *random) {
+static problem draw_problem(weft_random *random) {
     static const int in_turn[] = {0, 1, 2, 3, 4, 5};
     int count = (int)weft_random_between(random, 1, WEFT_LENGTH(in_turn)), order[WEFT_MAX_RANK];
     weft_shape parts = weft_draw_shape(random, count, MOST_VIEW_ELEMENTS);
     weft_draw_order(random, order, count);
     weft_shape source = draw_grouping(random, &parts, in_turn);
     weft_shape target = draw_grouping(random, &parts, order);
-    job work = {weft_movement_between(&source, &target)};
+    problem work = {weft_movement_between(&source, &target)};
     weft_movement_reorder(&work.movement, count, parts.size, order);
     if (weft_random_one_in(random, 2))
         source = draw_inside(random, &work.movement.source);
@@ -159,7 +161,7 @@ static job draw_job(weft_random *random) {
 TEST(nests_move_what_the_recipe_says_at_every_stage) {
     weft_random random = {.seed = 1};
     for (int round = 0; round < 1500; round++) {
-        job work = draw_job(&random);
+        problem work = draw_problem(&random);
         weft_nest nest;
         assert_true(weft_movement_nest(&work.movement, &work.source, &work.target, &nest));
         assert_nest_does(&nest, &work);
@@ -167,7 +169,7 @@ TEST(nests_move_what_the_recipe_says_at_every_stage) {
         weft_nest_unblock(&nest, 1);
         weft_nest_simplify(&nest);
         assert_nest_does(&nest, &work);
-        weft_nest_split(&nest, (int)weft_random_between(&random, 0, nest.digit_count - 1), 4);
+        weft_nest_split(&nest, (int)weft_random_between(&random, 0, nest.loop_count - 1), 4);
         assert_false(nest.overflowed);
         assert_nest_does(&nest, &work);
     }
@@ -180,7 +182,7 @@ TEST(a_reshape_has_a_right_nest_or_none) {
         weft_shape source =
             weft_draw_shape(&random, weft_draw_rank(&random, 0), MOST_VIEW_ELEMENTS);
         weft_shape target = draw_reshaping(&random, weft_shape_count(&source));
-        job work = {weft_movement_between(&source, &target), draw_view(&random, &source)};
+        problem work = {weft_movement_between(&source, &target), draw_view(&random, &source)};
         work.target = draw_view(&random, &target);
         weft_nest nest;
         if (weft_movement_nest(&work.movement, &work.source, &work.target, &nest)) {
@@ -194,7 +196,7 @@ TEST(a_reshape_has_a_right_nest_or_none) {
 TEST(the_inverse_takes_each_element_back) {
     weft_random random = {.seed = 3};
     for (int round = 0; round < 300; round++) {
-        weft_movement forth = draw_job(&random).movement, back = weft_movement_inverse(&forth);
+        weft_movement forth = draw_problem(&random).movement, back = weft_movement_inverse(&forth);
         for (int64_t place = 0; place < weft_shape_count(&forth.source.shape); place++)
             assert_int_equal(source_place(&forth, source_place(&back, place)), place);
     }
@@ -209,8 +211,8 @@ static int loops_of_conversion(weft_layout from, weft_layout to) {
     weft_nest_unblock(&nest, 0);
     weft_nest_unblock(&nest, 1);
     weft_nest_simplify(&nest);
-    assert_int_equal(nest.form_count, 2);
-    return nest.digit_count;
+    assert_int_equal(nest.affine_count, 2);
+    return nest.loop_count;
 }
 
 TEST(even_axes_merge_into_few_loops) {

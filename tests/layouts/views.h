@@ -2,8 +2,8 @@
 #ifndef WEFT_TESTS_LAYOUTS_VIEWS_H
 #define WEFT_TESTS_LAYOUTS_VIEWS_H
 
+#include "harness/samplers/draw.h"
 #include "layouts/transform.h"
-#include "samples/draw.h"
 
 enum { MOST_VIEW_ELEMENTS = 400 };
 

@@ -3,7 +3,7 @@
 
 #include "loader/mocks.h"
 #include "loader/negation.h"
-#include "runtime/loader_search.h"
+#include "runtime/devices/loader_search.h"
 #include "support/device.h"
 
 enum { MOST_PLATFORMS = 8 };

@@ -5,7 +5,7 @@
 
 #include "loader/mocks.h"
 #include "loader/negation.h"
-#include "runtime/device.h"
+#include "runtime/devices/device.h"
 #include "support/device.h"
 
 enum { THREADS = 8 };

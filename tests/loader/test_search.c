@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "loader/mocks.h"
-#include "runtime/loader_search.h"
+#include "runtime/devices/loader_search.h"
 #include "support/testing.h"
 
 static void assert_finds(const weft_opencl_search *search, const char *file) {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "harness/execute.h"
-#include "ops/op.h"
+#include "ops/core/op.h"
 #include "support/device.h"
 
 /* A case on random data, which is linear in its first input. */

@@ -7,9 +7,9 @@
 #include "harness/draw.h"
 #include "harness/packing.h"
 #include "harness/stage.h"
-#include "ops/dispatch.h"
-#include "ops/fixed.h"
-#include "ops/fusion.h"
+#include "ops/core/fusion.h"
+#include "ops/dispatch/dispatch.h"
+#include "ops/dispatch/prepared_op.h"
 #include "reference/estimate.h"
 #include "support/device.h"
 
@@ -24,7 +24,7 @@ static const char *const step_ops[] = {
 
 typedef struct {
     weft_case head, extras[WEFT_KERNEL_INPUTS]; /* an extra is the input of a `convert` */
-    weft_chain chain;
+    weft_epilogue epilogue;
     weft_call shuffle; /* if it has an op */
     weft_type type;
     weft_layout layout;
@@ -41,38 +41,41 @@ static const weft_op *op_named(const char *name) {
 
 static void free_fusion(fusion *all) {
     weft_case_free(&all->head);
-    for (int extra = 0; extra < all->chain.input_count; extra++)
+    for (int extra = 0; extra < all->epilogue.input_count; extra++)
         weft_case_free(&all->extras[extra]);
     free(all);
 }
 
-static weft_chain_operand add_extra(fusion *all, const char *tensor) {
+static weft_epilogue_operand add_extra(fusion *all, const char *tensor) {
     weft_text line = {0};
     weft_text_add(&line, "convert %s", tensor);
-    weft_case *extra = &all->extras[all->chain.input_count];
+    weft_case *extra = &all->extras[all->epilogue.input_count];
     assert_ok(bind_case(line.text, extra));
-    extra->seed = 100 + (uint64_t)all->chain.input_count;
+    extra->seed = 100 + (uint64_t)all->epilogue.input_count;
     assert_ok(weft_case_fill(extra));
     weft_text_add(&all->story, " + %s", tensor);
-    return (weft_chain_operand){WEFT_FROM_INPUT, all->head.input_count + all->chain.input_count++};
+    return (weft_epilogue_operand){WEFT_FROM_INPUT,
+                                   all->head.input_count + all->epilogue.input_count++};
 }
 
-static weft_chain_operand add_number(fusion *all, double number) {
-    all->chain.numbers[all->chain.number_count] = (float)number;
-    return (weft_chain_operand){WEFT_FROM_NUMBER, all->chain.number_count++};
+static weft_epilogue_operand add_number(fusion *all, double number) {
+    all->epilogue.numbers[all->epilogue.number_count] = (float)number;
+    return (weft_epilogue_operand){WEFT_FROM_NUMBER, all->epilogue.number_count++};
 }
 
 /* Its parameters rise, as a clip's must. */
-static void add_step(fusion *all, const weft_op *op, weft_chain_operand a, weft_chain_operand b) {
-    weft_chain *chain = &all->chain;
-    chain->steps[chain->step_count++] = (weft_chain_step){op, {a, b}, chain->number_count};
+static void add_step(fusion *all, const weft_op *op, weft_epilogue_operand a,
+                     weft_epilogue_operand b) {
+    weft_epilogue *epilogue = &all->epilogue;
+    epilogue->steps[epilogue->step_count++] =
+        (weft_epilogue_step){op, {a, b}, epilogue->number_count};
     for (int index = 0; op->parameters && op->parameters[index].name; index++)
-        add_number(all, 0.25 + index + 0.125 * chain->step_count);
+        add_number(all, 0.25 + index + 0.125 * epilogue->step_count);
     weft_text_add(&all->story, " | %s %d:%d %d:%d", op->name, a.source, a.index, b.source, b.index);
 }
 
-static weft_chain_operand last_result(const fusion *all) {
-    return (weft_chain_operand){WEFT_FROM_RESULT, all->chain.step_count};
+static weft_epilogue_operand last_result(const fusion *all) {
+    return (weft_epilogue_operand){WEFT_FROM_RESULT, all->epilogue.step_count};
 }
 
 static void add_shuffle(fusion *all, const char *op, const weft_argument *arguments) {
@@ -96,16 +99,17 @@ static weft_array refer(const weft_call *call, const void *const *inputs) {
     return result;
 }
 
-static weft_array refer_step(fusion *all, const weft_chain_step *step, const weft_array *results) {
+static weft_array refer_step(fusion *all, const weft_epilogue_step *step,
+                             const weft_array *results) {
     weft_description descriptions[2];
     const void *inputs[2];
     for (int place = 0; place < step->op->most_inputs; place++) {
-        weft_chain_operand from = step->operands[place];
+        weft_epilogue_operand from = step->operands[place];
         weft_array array =
             from.source == WEFT_FROM_RESULT ? results[from.index]
             : from.source == WEFT_FROM_INPUT
                 ? *input_of(all, from.index)
-                : (weft_array){WEFT_F32, WEFT_SCALAR, &all->chain.numbers[from.index]};
+                : (weft_array){WEFT_F32, WEFT_SCALAR, &all->epilogue.numbers[from.index]};
         descriptions[place] = (weft_description){array.type, array.shape};
         inputs[place] = array.data;
     }
@@ -114,7 +118,8 @@ static weft_array refer_step(fusion *all, const weft_chain_step *step, const wef
         weft_call_bind(step->op->name, descriptions, step->op->most_inputs, NULL, NULL, &call));
     assert_true(weft_fusion_can_follow(&call));
     for (int index = 0; step->op->parameters && step->op->parameters[index].name; index++)
-        call.arguments.lists[index].values[0] = all->chain.numbers[step->first_parameter + index];
+        call.arguments.lists[index].values[0] =
+            all->epilogue.numbers[step->first_parameter + index];
     return refer(&call, inputs);
 }
 
@@ -128,17 +133,17 @@ static double largest_in(const weft_array *array, double largest) {
 
 /* `largest` is among all the numbers on the way. */
 static weft_array refer_all(fusion *all, double *largest) {
-    weft_array results[1 + WEFT_CHAIN_STEPS];
+    weft_array results[1 + WEFT_EPILOGUE_STEPS];
     const void *inputs[WEFT_KERNEL_INPUTS];
     weft_call head = all->head.call;
-    weft_fusion_attach(&head, &(weft_chain){0}, NULL, WEFT_F32);
-    head.chain = NULL;
+    weft_fusion_attach(&head, &(weft_epilogue){0}, NULL, WEFT_F32);
+    head.epilogue = NULL;
     for (int input = 0; input < head.input_count; input++)
         inputs[input] = input_of(all, input)->data;
     results[0] = refer(&head, inputs);
-    int last = all->chain.step_count;
+    int last = all->epilogue.step_count;
     for (int step = 0; step < last; step++)
-        results[step + 1] = refer_step(all, &all->chain.steps[step], results);
+        results[step + 1] = refer_step(all, &all->epilogue.steps[step], results);
     *largest = largest_in(&results[last], 1);
     for (int step = 0; step < last; step++) {
         *largest = largest_in(&results[step], *largest);
@@ -179,7 +184,7 @@ static weft_status run_fused(weft_context *context, const fusion *all, const cha
     weft_stage head, extras[WEFT_KERNEL_INPUTS];
     weft_description descriptions[WEFT_KERNEL_INPUTS];
     assert_ok(weft_stage_create(context, &all->head, NULL, &head));
-    for (int extra = 0; extra < all->chain.input_count; extra++) {
+    for (int extra = 0; extra < all->epilogue.input_count; extra++) {
         assert_ok(weft_stage_create(context, &all->extras[extra], NULL, &extras[extra]));
         assert_ok(weft_identity(extras[extra].inputs[0], NULL,
                                 &head.inputs[all->head.input_count + extra]));
@@ -187,7 +192,7 @@ static weft_status run_fused(weft_context *context, const fusion *all, const cha
         weft_stage_release(&extras[extra]);
     }
     weft_call call = all->head.call;
-    weft_fusion_attach(&call, &all->chain, descriptions, all->type);
+    weft_fusion_attach(&call, &all->epilogue, descriptions, all->type);
     call.shuffle = all->shuffle.op ? &all->shuffle : NULL;
     weft_context_force_variant(context, variant);
     weft_status status = weft_dispatch(&call, head.inputs, output);
@@ -219,7 +224,7 @@ static weft_layout draw_layout(weft_random *random) {
     return (weft_layout)weft_random_between(random, WEFT_FIRST_LAYOUT, WEFT_LAST_LAYOUT);
 }
 
-static weft_chain_operand draw_extra(weft_random *random, fusion *all) {
+static weft_epilogue_operand draw_extra(weft_random *random, fusion *all) {
     const weft_shape *whole = &all->head.call.output.shape;
     bool is_whole = weft_random_one_in(random, 2);
     int first = is_whole ? 0 : (int)weft_random_between(random, 0, whole->rank / 2);
@@ -235,25 +240,26 @@ static weft_chain_operand draw_extra(weft_random *random, fusion *all) {
     return add_extra(all, tensor.text);
 }
 
-static weft_chain_operand draw_operand(weft_random *random, fusion *all) {
+static weft_epilogue_operand draw_operand(weft_random *random, fusion *all) {
     const weft_call *head = &all->head.call;
-    if (all->chain.input_count < weft_fusion_room(head) && !weft_random_one_in(random, 5))
+    if (all->epilogue.input_count < weft_fusion_room(head) && !weft_random_one_in(random, 5))
         return draw_extra(random, all);
     if (weft_fusion_can_follow(head) && weft_random_one_in(random, 2))
-        return (weft_chain_operand){WEFT_FROM_INPUT,
-                                    (int)weft_random_between(random, 0, head->input_count - 1)};
+        return (weft_epilogue_operand){WEFT_FROM_INPUT,
+                                       (int)weft_random_between(random, 0, head->input_count - 1)};
     if (weft_random_one_in(random, 2))
         return add_number(all, 4 * weft_random_fraction(random) - 2);
-    return (weft_chain_operand){WEFT_FROM_RESULT,
-                                (int)weft_random_between(random, 0, all->chain.step_count)};
+    return (weft_epilogue_operand){WEFT_FROM_RESULT,
+                                   (int)weft_random_between(random, 0, all->epilogue.step_count)};
 }
 
-static void draw_chain(weft_random *random, fusion *all) {
-    int64_t steps = weft_random_between(random, 1, WEFT_CHAIN_STEPS);
-    while (all->chain.step_count < steps && all->chain.number_count + 2 <= WEFT_CHAIN_NUMBERS) {
+static void draw_epilogue(weft_random *random, fusion *all) {
+    int64_t steps = weft_random_between(random, 1, WEFT_EPILOGUE_STEPS);
+    while (all->epilogue.step_count < steps &&
+           all->epilogue.number_count + 2 <= WEFT_EPILOGUE_NUMBERS) {
         const weft_op *op = op_named(PICK(random, step_ops));
-        weft_chain_operand last = last_result(all);
-        weft_chain_operand other = op->most_inputs == 2 ? draw_operand(random, all) : last;
+        weft_epilogue_operand last = last_result(all);
+        weft_epilogue_operand other = op->most_inputs == 2 ? draw_operand(random, all) : last;
         bool is_swapped = weft_random_one_in(random, 2);
         add_step(all, op, is_swapped ? other : last, is_swapped ? last : other);
     }
@@ -296,7 +302,7 @@ static fusion *draw_fusion(weft_random *random, const weft_op *op) {
         all->head.inputs[input].is_extreme = false;
     all->type = weft_random_one_in(random, 4) ? WEFT_F16 : WEFT_F32;
     all->layout = weft_random_one_in(random, 2) ? head->output.layout : draw_layout(random);
-    draw_chain(random, all);
+    draw_epilogue(random, all);
     if (op->product && op->channels_first && head->output.shape.rank == 4 &&
         weft_random_one_in(random, 3))
         draw_shuffle(random, all);
@@ -360,7 +366,7 @@ static fusion *residual_of(const char *head, weft_layout layout) {
     weft_text residual = {0};
     weft_text_add(&residual, "%s:%s", weft_shape_text(&all->head.call.output.shape).text,
                   weft_layout_name(layout));
-    weft_chain_operand sum = last_result(all);
+    weft_epilogue_operand sum = last_result(all);
     add_step(all, op_named("add"), sum, add_extra(all, residual.text));
     add_step(all, op_named("leaky_relu"), last_result(all), sum);
     return all;
@@ -403,7 +409,7 @@ TEST(a_convolution_and_its_shuffle_are_one_launch) {
     }
 }
 
-TEST(a_remembered_plan_is_not_taken_for_another_chain_or_shuffle) {
+TEST(a_remembered_plan_is_not_taken_for_another_epilogue_or_shuffle) {
     for (int turn = 0; turn < 2; turn++) {
         fusion *all = fusion_of("conv2d 1x2x3x3 8x2x1x1", WEFT_NCHW);
         add_step(all, op_named("mul"), last_result(all), add_number(all, 2 + turn));
@@ -416,7 +422,7 @@ TEST(a_remembered_plan_is_not_taken_for_another_chain_or_shuffle) {
     }
 }
 
-TEST(clblast_leaves_a_chain_to_its_finisher) {
+TEST(clblast_leaves_a_epilogue_to_its_final_kernel) {
 #ifndef WEFT_HAS_CLBLAST
     skip();
 #endif
@@ -481,8 +487,8 @@ int main(int count, char **arguments) {
         cmocka_unit_test(what_can_not_be_stored_through),
         cmocka_unit_test(residuals_stay_on_the_fast_variants),
         cmocka_unit_test(a_convolution_and_its_shuffle_are_one_launch),
-        cmocka_unit_test(a_remembered_plan_is_not_taken_for_another_chain_or_shuffle),
-        cmocka_unit_test(clblast_leaves_a_chain_to_its_finisher),
+        cmocka_unit_test(a_remembered_plan_is_not_taken_for_another_epilogue_or_shuffle),
+        cmocka_unit_test(clblast_leaves_a_epilogue_to_its_final_kernel),
     };
     const struct CMUnitTest drawn[] = {
         cmocka_unit_test(random_fusions_on_every_variant_for_processors),

@@ -1,7 +1,7 @@
 /* A result does not depend on the size of elements that are no part of it. */
 #include "base/integers.h"
 #include "harness/execute.h"
-#include "ops/op.h"
+#include "ops/core/op.h"
 #include "support/device.h"
 
 TEST(every_function_is_right_beside_other_magnitudes) {

@@ -3,7 +3,7 @@
 
 #include "harness/draw.h"
 #include "harness/execute.h"
-#include "runtime/profile.h"
+#include "runtime/devices/profile.h"
 #include "support/device.h"
 
 enum { MOST_DRAWS = 2000 };

@@ -98,7 +98,8 @@ def json_fields(command, folder):
 
 
 def failures_of_a_broken_kernel(command, folder):
-    (folder / "functions.cl").write_text("#error broken on purpose\n")
+    (folder / "common").mkdir()
+    (folder / "common/functions.cl").write_text("#error broken on purpose\n")
     line = JSON_LINES["report"].split()
     printed = run(command, *line, "--json", cwd=folder, status=3, WEFT_KERNEL_DIR=folder)
     return json.loads(printed)["failures"]

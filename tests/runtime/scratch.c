@@ -1,9 +1,11 @@
 #include "runtime/scratch.h"
 
-#include <dirent.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/system/system.h"
 #include "support/testing.h"
 
 weft_text scratch_create(void) {
@@ -14,15 +16,14 @@ weft_text scratch_create(void) {
     return folder;
 }
 
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
+    (void)about, (void)kind, (void)place;
+    return remove(path);
+}
+
 void scratch_remove(const weft_text *folder) {
-    DIR *listing = opendir(folder->text);
-    if (!listing)
-        FAIL("%s is gone", folder->text);
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (entry->d_name[0] != '.')
-            assert_int_equal(remove(scratch_path(folder, entry->d_name).text), 0);
-    closedir(listing);
-    assert_int_equal(remove(folder->text), 0);
+    enum { OPEN_FOLDERS = 8 };
+    assert_int_equal(nftw(folder->text, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS), 0);
 }
 
 weft_text scratch_path(const weft_text *folder, const char *name) {
@@ -32,6 +33,9 @@ weft_text scratch_path(const weft_text *folder, const char *name) {
 }
 
 void scratch_write(const weft_text *folder, const char *name, const char *content) {
+    weft_text parent = scratch_path(folder, name);
+    *strrchr(parent.text, '/') = '\0';
+    weft_folder_make(parent.text);
     FILE *file = fopen(scratch_path(folder, name).text, "w");
     if (!file)
         FAIL("%s can't be written in %s", name, folder->text);

@@ -2,7 +2,7 @@
 #ifndef WEFT_TESTS_RUNTIME_SCRATCH_H
 #define WEFT_TESTS_RUNTIME_SCRATCH_H
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 weft_text scratch_create(void);
 /* With the files in it; it must have no folders. */

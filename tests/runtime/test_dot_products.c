@@ -2,12 +2,12 @@
  * the extension's definition. */
 #include "base/integers.h"
 #include "runtime/context.h"
+#include "runtime/programs/source.h"
 #include "runtime/scratch.h"
-#include "runtime/source.h"
 #include "support/device.h"
 
 static const char stand_ins[] =
-    "#include \"cl_kernels/language.cl\"\n"
+    "#include \"cl_kernels/common/language.cl\"\n"
     "INLINE int added(int4 terms) { return terms.x + terms.y + terms.z + terms.w; }\n"
     "#define cl_arm_integer_dot_product_int8 1\n"
     "#define arm_dot(a, b) added(convert_int4(a) * convert_int4(b))\n"
@@ -19,11 +19,11 @@ static const char stand_ins[] =
 
 TEST(each_extension_gives_the_same_bits) {
     const weft_embedded_file *file = weft_embedded_files;
-    while (strcmp(file->path, "cl_kernels/dot_product.cl") != 0)
+    while (strcmp(file->path, "cl_kernels/gemm/quantized/gpu_dot_instruction.cl") != 0)
         file++;
     weft_text folder = scratch_create(), source = {0};
     weft_text_add(&source, "%s%s", stand_ins, file->text);
-    scratch_write(&folder, "dot_product.cl", source.text);
+    scratch_write(&folder, "gemm/quantized/gpu_dot_instruction.cl", source.text);
     const char *const trials[][2] = {
         {"ARM_DOT", "u8:zero=140"}, {"QUALCOMM_DOT", "i8:zero=-9"}, {"KHRONOS_DOT", "i8:zero=7"}};
     for (int index = 0; index < WEFT_LENGTH(trials); index++) {

@@ -14,7 +14,8 @@ typedef struct {
 
 static void open_broken(broken *setup, bool is_strict) {
     *setup = (broken){scratch_create()};
-    scratch_write(&setup->kernels, "map_tile.cl", "#error this kernel is broken on purpose\n");
+    scratch_write(&setup->kernels, "elementwise/cpu_tile.cl",
+                  "#error this kernel is broken on purpose\n");
     weft_options options = test_options();
     options.profile = "cpu";
     options.strict = is_strict;

@@ -3,17 +3,17 @@
 
 #include "base/integers.h"
 #include "runtime/context.h"
+#include "runtime/programs/source.h"
 #include "runtime/scratch.h"
-#include "runtime/source.h"
 #include "support/device.h"
 
 enum { COUNT = 2048 };
 static weft_text folder;
 
-/* division.cl, with the device's own operations moved by so many ulps. */
+/* common/division.cl, with the device's own operations moved by so many ulps. */
 static weft_text inexact_division(int ulps) {
     const weft_embedded_file *kernel = weft_embedded_files;
-    while (strcmp(kernel->path, "cl_kernels/division.cl") != 0)
+    while (strcmp(kernel->path, "cl_kernels/common/division.cl") != 0)
         kernel++;
     const char *rest = strstr(kernel->text, "INLINE");
     assert_non_null(rest);
@@ -59,7 +59,7 @@ static int count_faults(weft_context *context) {
 }
 
 static weft_context *open_inexact(const char *profile, int ulps) {
-    scratch_write(&folder, "division.cl", inexact_division(ulps).text);
+    scratch_write(&folder, "common/division.cl", inexact_division(ulps).text);
     weft_options options = test_options();
     options.profile = profile;
     options.kernel_directory = folder.text;

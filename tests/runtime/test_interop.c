@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <weft/opencl.h>
 
-#include "runtime/device.h"
+#include "runtime/devices/device.h"
 #include "support/device.h"
 
 #define assert_opencl(call) assert_int_equal(call, CL_SUCCESS)

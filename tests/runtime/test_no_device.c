@@ -1,7 +1,7 @@
 /* A program of its own, since the ICD loader looks for drivers only once in a process. */
 #include <stdlib.h>
 
-#include "runtime/device.h"
+#include "runtime/devices/device.h"
 #include "runtime/scratch.h"
 #include "support/testing.h"
 

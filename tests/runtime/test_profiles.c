@@ -1,6 +1,6 @@
 /* Which profile a device gets, from the strings that real drivers give. */
 #include "base/integers.h"
-#include "runtime/profile.h"
+#include "runtime/devices/profile.h"
 #include "support/testing.h"
 
 enum { GPU = CL_DEVICE_TYPE_GPU, CPU = CL_DEVICE_TYPE_CPU };

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "runtime/scratch.h"
-#include "runtime/store.h"
+#include "runtime/stores/store.h"
 #include "support/testing.h"
 
 static const weft_setup usual = {{"device", "driver", "profile", "kernels"}};

@@ -1,7 +1,7 @@
 #include "support/planning.h"
 
-#include "graph/passes.h"
-#include "ops/work.h"
+#include "graph/passes/passes.h"
+#include "ops/dispatch/kernel_sequence.h"
 #include "support/testing.h"
 
 weft_context *paper_context(const char *profile) {
@@ -29,21 +29,21 @@ weft_context *paper_context(const char *profile) {
     return context;
 }
 
-weft_status plan_net(weft_net *net, const weft_context *context, weft_plan *plan) {
+weft_status plan_net(weft_net *net, const weft_context *context, weft_memory_plan *plan) {
     weft_pass_options passes;
     WEFT_TRY(weft_passes_choose(NULL, &passes));
     WEFT_TRY(weft_passes_run_early(net, &passes));
     WEFT_TRY(weft_passes_run(net, &passes, NULL));
     int count = net->input_count + net->output_count;
-    weft_facts *tensors = weft_net_allocate(net, sizeof *tensors * (size_t)count);
+    weft_signature *tensors = weft_net_allocate(net, sizeof *tensors * (size_t)count);
     if (!tensors)
         return WEFT_OUT_OF_MEMORY;
     for (int index = 0; index < count; index++) {
         const weft_value *value =
             index < net->input_count ? net->inputs[index] : net->outputs[index - net->input_count];
-        tensors[index] = weft_facts_of_new(&value->description);
+        tensors[index] = weft_signature_of_new(&value->description);
     }
-    return weft_plan_create(net, &context->profile, &context->device, tensors, plan);
+    return weft_memory_plan_create(net, &context->profile, &context->device, tensors, plan);
 }
 
 static bool stand_in(weft_context *context, const weft_description *model, weft_tensor *tensor) {
@@ -62,8 +62,8 @@ static bool stand_in(weft_context *context, const weft_description *model, weft_
 }
 
 void sketch_variants(weft_context *context, const weft_call *call, const weft_settings *settings) {
-    weft_tensor tensors[PLAN_OPERANDS];
-    const weft_tensor *operands[PLAN_OPERANDS];
+    weft_tensor tensors[MAX_OPERANDS];
+    const weft_tensor *operands[MAX_OPERANDS];
     if (call->input_count > WEFT_KERNEL_INPUTS || weft_shape_count(&call->output.shape) == 0)
         return;
     for (int index = 0; index <= call->input_count; index++) {
@@ -71,10 +71,10 @@ void sketch_variants(weft_context *context, const weft_call *call, const weft_se
         if (!stand_in(context, index ? &call->inputs[index - 1] : &call->output, &tensors[index]))
             return;
     }
-    weft_job job = weft_job_of(call, operands);
+    weft_problem problem = weft_problem_of(call, operands);
     for (const weft_variant *variant = call->op->variants; variant->name; variant++) {
         weft_knobs knobs = {settings ? *settings : (weft_settings){0}};
-        job.knobs = &knobs;
-        weft_work_sketch(context, variant, &job, &(weft_sketch){0});
+        problem.knobs = &knobs;
+        weft_sequence_sketch(context, variant, &problem, &(weft_sketch){0});
     }
 }

@@ -2,14 +2,14 @@
 #ifndef WEFT_TESTS_SUPPORT_PLANNING_H
 #define WEFT_TESTS_SUPPORT_PLANNING_H
 
-#include "graph/plan.h"
-#include "ops/naming.h"
+#include "graph/memory/plan.h"
+#include "ops/dispatch/naming.h"
 
 /* One that has a device's limits and that profile, but no OpenCL. It is never released. */
 weft_context *paper_context(const char *profile);
 
 /* Runs the passes on a recorded net, and plans it for row-major inputs and outputs. */
-weft_status plan_net(weft_net *net, const weft_context *context, weft_plan *plan);
+weft_status plan_net(weft_net *net, const weft_context *context, weft_memory_plan *plan);
 /* Asks each of the op's variants for its plan. `settings` may be NULL. */
 void sketch_variants(weft_context *context, const weft_call *call, const weft_settings *settings);
 

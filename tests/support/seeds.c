@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/text.h"
-#include "runtime/table.h"
+#include "base/text/text.h"
+#include "runtime/hash_table.h"
 #include "support/testing.h"
 
 void keep_seed(const char *target, const void *data, size_t bytes) {

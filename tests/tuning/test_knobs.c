@@ -7,9 +7,9 @@
 #include "base/integers.h"
 #include "harness/draw.h"
 #include "harness/stage.h"
-#include "ops/choice.h"
+#include "ops/dispatch/choice.h"
 #include "support/device.h"
-#include "tuning/rig.h"
+#include "tuning/fixture.h"
 
 enum { MOST_DRAWS = 300, MOST_TURNS = 8 };
 
@@ -38,27 +38,27 @@ static const char *profile;
 static int trials = 12;
 static uint64_t seed;
 
-static bool plans(weft_context *context, const weft_job *job, const weft_choice *choice,
-                  weft_knobs *knobs) {
-    weft_job tuned = *job;
+static bool dispatch_cache(weft_context *context, const weft_problem *problem,
+                           const weft_choice *choice, weft_knobs *knobs) {
+    weft_problem tuned = *problem;
     *knobs = (weft_knobs){choice->settings};
     tuned.knobs = knobs;
     tuned.is_forced = true;
-    return weft_work_sketch(context, choice->variant, &tuned, &(weft_sketch){0});
+    return weft_sequence_sketch(context, choice->variant, &tuned, &(weft_sketch){0});
 }
 
 /* Knobs bring others up, so they are turned one after another. False if the variant has none. */
-static bool turn_knobs(weft_context *context, const weft_job *job, weft_random *random,
+static bool turn_knobs(weft_context *context, const weft_problem *problem, weft_random *random,
                        weft_choice *choice) {
     weft_knobs knobs, next;
-    if (!plans(context, job, choice, &knobs))
+    if (!dispatch_cache(context, problem, choice, &knobs))
         return false;
     for (int turn = 0; turn < MOST_TURNS && knobs.count; turn++) {
         const weft_knob *knob = &knobs.knobs[weft_random_between(random, 0, knobs.count - 1)];
         weft_choice turned = *choice;
         weft_settings_set(&turned.settings, knob->name,
                           knob->values[weft_random_between(random, 0, knob->value_count - 1)]);
-        if (plans(context, job, &turned, &next)) {
+        if (dispatch_cache(context, problem, &turned, &next)) {
             *choice = turned;
             knobs = next;
         }
@@ -67,18 +67,18 @@ static bool turn_knobs(weft_context *context, const weft_job *job, weft_random *
 }
 
 static bool is_right(const weft_subject *subject, const weft_choice *choice) {
-    weft_rig rig;
-    weft_work work;
+    weft_fixture fixture;
+    weft_kernel_sequence sequence;
     bool passes = false;
-    assert_ok(weft_rig_create(subject, &rig));
-    weft_status status = weft_choice_prepare(rig.context, choice, &rig.job, &work);
+    assert_ok(weft_fixture_create(subject, &fixture));
+    weft_status status = weft_choice_prepare(fixture.context, choice, &fixture.problem, &sequence);
     if (!status)
-        status = weft_rig_check(&rig, &work, &passes);
+        status = weft_fixture_check(&fixture, &sequence, &passes);
     passes |= status == WEFT_UNSUPPORTED; /* its built kernel can't run in such groups */
     if (!passes)
-        print_error("%s\n  by %s: %s\n", weft_job_name(&rig.job).text,
+        print_error("%s\n  by %s: %s\n", weft_problem_name(&fixture.problem).text,
                     weft_choice_text(choice).text, weft_last_error());
-    weft_rig_release(&rig);
+    weft_fixture_release(&fixture);
     return passes;
 }
 
@@ -99,7 +99,7 @@ static int try_case(weft_context *context, weft_case *trial, const weft_variant 
     weft_subject subject = weft_subject_of_call(call, stage.inputs, output);
     weft_choice choice = {variant};
     int failures =
-        turn_knobs(context, &subject.job, random, &choice) ? !is_right(&subject, &choice) : -1;
+        turn_knobs(context, &subject.problem, random, &choice) ? !is_right(&subject, &choice) : -1;
     weft_tensor_release(output);
     weft_stage_release(&stage);
     return failures;

@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "harness/stage.h"
 #include "support/device.h"
-#include "tuning/contest.h"
+#include "tuning/paired_timing.h"
 #include "tuning/space.h"
 #include "tuning/subject.h"
 
@@ -28,7 +28,7 @@ static void start(survey *own, const char *profile, const char *line,
     assert_ok(weft_tensor_allocate(context, &own->trial.call.output, &own->output));
     own->subject = weft_subject_of_call(&own->trial.call, own->stage.inputs, own->output);
     assert_ok(weft_sweep_start(context, options, NULL, &own->sweep));
-    assert_ok(weft_space_create(&own->sweep, &own->subject.job, &own->space));
+    assert_ok(weft_space_create(&own->sweep, &own->subject.problem, &own->space));
 }
 
 static void end(survey *own) {
@@ -110,10 +110,10 @@ static weft_status dawdle(void *random, void *microseconds) {
 }
 
 static int winner_among(int first, int second, int third) {
-    weft_contest contest = {
+    weft_paired_timing paired_timing = {
         shared_context, dawdle, &(weft_random){0}, 3, {{&first}, {&second}, {&third}}};
     int winner;
-    assert_ok(weft_contest_decide(&contest, &winner));
+    assert_ok(weft_paired_timing_decide(&paired_timing, &winner));
     return winner;
 }
 

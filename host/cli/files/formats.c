@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/file_kinds.h"
+#include "base/system/file_kinds.h"
 #include "cli/files/inputs.h"
 
 enum { NPY_FIRST_BYTE = 0x93, PNG_FIRST_BYTE = 0x89, JPEG_FIRST_BYTE = 0xff };

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "harness/array.h"
 
 /* Any of the formats, told by its content. Messages start with the path. */

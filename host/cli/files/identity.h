@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/digest.h"
-#include "base/text.h"
+#include "base/text/text.h"
 
 /* A file that does not exist yet is known by its folder's numbers and its own name. */
 typedef struct {

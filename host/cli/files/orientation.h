@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_FILES_ORIENTATION_H
 #define WEFT_CLI_FILES_ORIENTATION_H
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "harness/array.h"
 
 /* What a JPEG has before its EXIF, and a PNG has not. */

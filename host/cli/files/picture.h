@@ -3,7 +3,7 @@
 #ifndef WEFT_CLI_FILES_PICTURE_H
 #define WEFT_CLI_FILES_PICTURE_H
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "cli/files/normalization.h"
 #include "harness/array.h"
 

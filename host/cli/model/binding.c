@@ -10,7 +10,7 @@ static bool is_index_type(weft_type type) {
 
 /* Unasked, a file is converted only where its numbers keep their meaning. */
 static weft_status check_file_type(const weft_array *array, weft_type type, weft_text *note) {
-    const weft_type_facts *own = weft_type_of(array->type), *wanted = weft_type_of(type);
+    const weft_type_info *own = weft_type_of(array->type), *wanted = weft_type_of(type);
     if (array->type == type)
         return WEFT_OK;
     if (own->is_float ? !wanted->is_float : !is_index_type(array->type) || !is_index_type(type))

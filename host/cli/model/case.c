@@ -5,7 +5,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "base/system.h"
+#include "base/system/system.h"
 #include "cli/files/inputs.h"
 #include "import/model.h"
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "runtime/source.h"
+#include "runtime/programs/source.h"
 
 /* Written by the build. A NULL path ends it. */
 extern const weft_embedded_file weft_report_files[];

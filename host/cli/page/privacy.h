@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_PAGE_PRIVACY_H
 #define WEFT_CLI_PAGE_PRIVACY_H
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 /* The message with "[path]" for each absolute path: compilers name their temporary files in their
  * logs. `home` may be NULL; it is known anywhere, even if it has spaces. */

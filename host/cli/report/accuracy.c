@@ -29,64 +29,63 @@ static double share_of_bound(const weft_verdict *verdict) {
 
 /* Failures rank above passes, whose shares end at 1. An exact result that took no kernel, such as
  * a view, says the least. */
-static double rank_of(const weft_examination *examination) {
-    if (!weft_verdict_passes(&examination->verdict))
-        return 2 + share_of_bound(&examination->verdict);
-    return weft_op_has_variant(examination->trial->op, examination->variant)
-               ? share_of_bound(&examination->verdict)
+static double rank_of(const weft_check_result *checked) {
+    if (!weft_verdict_passes(&checked->verdict))
+        return 2 + share_of_bound(&checked->verdict);
+    return weft_op_has_variant(checked->trial->op, checked->variant)
+               ? share_of_bound(&checked->verdict)
                : -1;
 }
 
-static void keep_if_worst(weft_op_record *record, const weft_examination *examination,
+static void keep_if_worst(weft_op_record *record, const weft_check_result *checked,
                           const char *repeat) {
-    const weft_verdict *verdict = &examination->verdict;
-    if (record->worst && rank_of(examination) <= record->worst_rank)
+    const weft_verdict *verdict = &checked->verdict;
+    if (record->worst && rank_of(checked) <= record->worst_rank)
         return;
     json_decref(record->worst);
-    record->worst_rank = rank_of(examination);
+    record->worst_rank = rank_of(checked);
     record->worst = json_pack("{so so so ss so}", "error", weft_json_number(verdict->error),
                               "allowed", weft_json_number(verdict->allowed), "share_of_bound",
                               weft_json_number(share_of_bound(verdict)), "variant",
-                              examination->variant, "repeat", weft_json_text(repeat));
+                              checked->variant, "repeat", weft_json_text(repeat));
 }
 
-static void add_failure(weft_failures *failures, const weft_examination *examination,
+static void add_failure(weft_failures *failures, const weft_check_result *checked,
                         const char *repeat) {
     weft_text message = {0};
-    if (examination->status == WEFT_OK)
-        weft_verdict_describe(&examination->verdict, &examination->trial->call.output.shape,
-                              &message);
+    if (checked->status == WEFT_OK)
+        weft_verdict_describe(&checked->verdict, &checked->trial->call.output.shape, &message);
     else
         weft_text_add(&message, "%s", weft_last_error());
-    weft_exit result = examination->status ? weft_exit_of(examination->status) : WEFT_EXIT_MISMATCH;
-    weft_failures_add(failures, &(weft_failure){"check", examination->trial, examination->variant,
-                                                result, message.text, repeat});
+    weft_exit result = checked->status ? weft_exit_of(checked->status) : WEFT_EXIT_MISMATCH;
+    weft_failures_add(failures, &(weft_failure){"check", checked->trial, checked->variant, result,
+                                                message.text, repeat});
 }
 
-static void record_examination(void *owner, const weft_examination *examination) {
+static void record_examination(void *owner, const weft_check_result *checked) {
     weft_accuracy *accuracy = owner;
-    weft_op_record *record = record_of(accuracy, examination->trial->op);
-    weft_text repeat = weft_repeat_command(accuracy->draws.command, "check", examination->trial,
-                                           examination->variant);
-    bool passes = examination->status == WEFT_OK && weft_verdict_passes(&examination->verdict);
+    weft_op_record *record = record_of(accuracy, checked->trial->op);
+    weft_text repeat =
+        weft_repeat_command(accuracy->draws.command, "check", checked->trial, checked->variant);
+    bool passes = checked->status == WEFT_OK && weft_verdict_passes(&checked->verdict);
     record->passed += passes;
     record->failed += !passes;
     if (!passes)
-        add_failure(accuracy->failures, examination, repeat.text);
-    if (examination->status == WEFT_OK)
-        keep_if_worst(record, examination, repeat.text);
+        add_failure(accuracy->failures, checked, repeat.text);
+    if (checked->status == WEFT_OK)
+        keep_if_worst(record, checked, repeat.text);
 }
 
 weft_status weft_accuracy_start(const weft_command *command, weft_context *context,
                                 weft_failures *failures, weft_accuracy *accuracy) {
     *accuracy =
         (weft_accuracy){.draws = weft_draws_start(command),
-                        .examiner = {.context = context,
-                                     .all_variants = true,
-                                     .may_skip = true,
-                                     .is_random = true,
-                                     .record = record_examination,
-                                     .owner = accuracy},
+                        .checker = {.context = context,
+                                    .all_variants = true,
+                                    .may_skip = true,
+                                    .is_random = true,
+                                    .record = record_examination,
+                                    .owner = accuracy},
                         .failures = failures,
                         .records = calloc((size_t)weft_op_count(), sizeof *accuracy->records)};
     return accuracy->records ? WEFT_OK : WEFT_NO_HOST_MEMORY();
@@ -94,7 +93,7 @@ weft_status weft_accuracy_start(const weft_command *command, weft_context *conte
 
 weft_status weft_accuracy_advance(weft_accuracy *accuracy, double deadline) {
     while (accuracy->draws.done < accuracy->draws.total && weft_now_ms() < deadline)
-        WEFT_TRY(weft_examine_next(&accuracy->examiner, &accuracy->draws));
+        WEFT_TRY(weft_checker_run_next(&accuracy->checker, &accuracy->draws));
     return WEFT_OK;
 }
 
@@ -113,7 +112,7 @@ json_t *weft_accuracy_json(const weft_accuracy *accuracy) {
     }
     return json_pack("{sI sI sI sI sI so}", "cases", (json_int_t)draws->total, "left_out",
                      (json_int_t)(draws->total - draws->done), "passed", passed, "failed", failed,
-                     "unsuited", (json_int_t)accuracy->examiner.skipped, "ops", ops);
+                     "unsuited", (json_int_t)accuracy->checker.skipped, "ops", ops);
 }
 
 void weft_accuracy_free(weft_accuracy *accuracy) {

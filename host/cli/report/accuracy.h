@@ -2,8 +2,8 @@
 #ifndef WEFT_CLI_REPORT_ACCURACY_H
 #define WEFT_CLI_REPORT_ACCURACY_H
 
+#include "cli/checker.h"
 #include "cli/draws.h"
-#include "cli/examiner.h"
 #include "cli/report/failures.h"
 
 typedef struct weft_op_record weft_op_record;
@@ -11,7 +11,7 @@ typedef struct weft_op_record weft_op_record;
 /* Starts as {0}, and must not move once it is started. */
 typedef struct {
     weft_draws draws;
-    weft_examiner examiner;
+    weft_checker checker;
     weft_failures *failures;
     weft_op_record *records; /* in the order of the op table */
 } weft_accuracy;

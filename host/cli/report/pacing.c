@@ -6,7 +6,7 @@
 
 /* What weft_bench() costs in calls of the op: some outside its runs, and in each run two of the
  * op and six copies, which are seldom slower than the op. */
-enum { FIXED_CALLS = 11, OP_CALLS_A_RUN = 2, CALLS_A_RUN = 8, FEWEST_RUNS = 3 };
+enum { PREPARED_OPS = 11, OP_CALLS_A_RUN = 2, CALLS_A_RUN = 8, FEWEST_RUNS = 3 };
 
 static double mebibytes_of(const weft_description *tensor) {
     return (double)weft_dense_bytes(tensor->type, tensor->shape, WEFT_NCHW) / (1 << 20);
@@ -48,9 +48,9 @@ static weft_status try_out(weft_context *context, const weft_case *trial, double
 
 static int affordable_runs(double call_ms, int most_runs, weft_deadlines deadlines) {
     double now = weft_now_ms();
-    double runs = floor(((deadlines.aim - now) / call_ms - FIXED_CALLS) / CALLS_A_RUN);
+    double runs = floor(((deadlines.aim - now) / call_ms - PREPARED_OPS) / CALLS_A_RUN);
     runs = fmin(fmax(runs, FEWEST_RUNS), most_runs);
-    return now + (FIXED_CALLS + OP_CALLS_A_RUN * runs) * call_ms > deadlines.limit ? 0 : (int)runs;
+    return now + (PREPARED_OPS + OP_CALLS_A_RUN * runs) * call_ms > deadlines.limit ? 0 : (int)runs;
 }
 
 weft_status weft_bench_paced(weft_context *context, weft_case *trial, int most_runs,

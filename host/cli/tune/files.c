@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/whole_file.h"
+#include "base/system/whole_file.h"
 #include "cli/tune/findings.h"
 
 enum { CSV, PAGE, EXPORT, FILE_COUNT };

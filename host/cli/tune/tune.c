@@ -2,7 +2,7 @@
 #include <math.h>
 #include <signal.h>
 
-#include "base/timing.h"
+#include "base/system/timing.h"
 #include "cli/cases.h"
 #include "cli/page/fields.h"
 #include "cli/tune/files.h"

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/product_inputs.h"
-#include "graph/edit.h"
+#include "graph/passes/edit.h"
 
 /* What stands for an old value, in its own type and in f32. Each is made when it is asked for. */
 typedef struct {
@@ -49,7 +49,7 @@ static weft_status scale_weights(weft_net *net, weft_node *model) {
     weft_value **weights = &model->inputs[WEIGHTS], *scales;
     weft_shape whole = *weft_shape_of(*weights);
     weft_shape parts = WEFT_SHAPE(whole.size[0], -1), column = WEFT_SHAPE(-1, 1);
-    if (strcmp(model->op->name, "conv_transpose2d") == 0) {
+    if (model->op->is_transposed) {
         int64_t groups = weft_arguments_integer(&model->arguments, "groups");
         parts = WEFT_SHAPE(groups, whole.size[0] / groups, whole.size[1], -1);
         column = WEFT_SHAPE(groups, 1, -1, 1);
@@ -105,7 +105,7 @@ static bool stays_in_range(const weft_node *old) {
 
 static weft_status add_clipped(weft_net *net, const weft_description *range, weft_node *model,
                                weft_value **y) {
-    const weft_type_facts *type = weft_type_of(range->type);
+    const weft_type_info *type = weft_type_of(range->type);
     weft_quantization steps = range->quantization;
     double lowest = (double)(type->lowest - steps.zero_point) * steps.scale;
     double highest = (double)(type->highest - steps.zero_point) * steps.scale;

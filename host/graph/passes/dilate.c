@@ -1,6 +1,5 @@
 /* TensorFlow spells a dilated convolution as space_to_batch, a dense one, and batch_to_space. */
-#include "graph/edit.h"
-#include "ops/map.h"
+#include "graph/passes/edit.h"
 
 enum { SIDES = 2, FIRST_SIDE = 2, MOST_BETWEEN = 8 };
 
@@ -39,7 +38,7 @@ static bool is_blind_to_places(const weft_node *node) {
         if (weft_shape_size_from_end(weft_shape_of(other), 1 + SIDES) != weft_value_count(other))
             return false;
     }
-    return (node->op->is_activation || node->op->infer == weft_infer_broadcast) &&
+    return (node->op->is_activation || node->op->broadcasts) &&
            weft_same_shape(node->inputs[0], node->output);
 }
 

@@ -1,7 +1,7 @@
 /* Fuses an elementwise op, with the chain that it has so far, into the node that makes one of its
  * inputs, where nothing else reads that. */
-#include "graph/edit.h"
-#include "ops/fusion.h"
+#include "graph/passes/edit.h"
+#include "ops/core/fusion.h"
 
 typedef struct {
     weft_node node;     /* the head, with the chain as it grows */
@@ -13,44 +13,44 @@ typedef struct {
 } fusion;
 
 static int add_number(fusion *own, double number) {
-    weft_chain *chain = &own->node.chain;
-    own->fits &= chain->number_count < WEFT_CHAIN_NUMBERS;
+    weft_epilogue *epilogue = &own->node.epilogue;
+    own->fits &= epilogue->number_count < WEFT_EPILOGUE_NUMBERS;
     if (own->fits)
-        chain->numbers[chain->number_count++] = (float)number;
-    return chain->number_count - 1;
+        epilogue->numbers[epilogue->number_count++] = (float)number;
+    return epilogue->number_count - 1;
 }
 
-static weft_chain_operand operand_for(fusion *own, weft_value *value) {
+static weft_epilogue_operand operand_for(fusion *own, weft_value *value) {
     weft_node *node = &own->node;
     double number;
     if (value == own->result)
-        return (weft_chain_operand){WEFT_FROM_RESULT, own->result_index};
+        return (weft_epilogue_operand){WEFT_FROM_RESULT, own->result_index};
     if (weft_is_number(value, &number))
-        return (weft_chain_operand){WEFT_FROM_NUMBER, add_number(own, number)};
+        return (weft_epilogue_operand){WEFT_FROM_NUMBER, add_number(own, number)};
     for (int index = own->first_readable; index < node->input_count; index++)
         if (node->inputs[index] == value)
-            return (weft_chain_operand){WEFT_FROM_INPUT, index};
-    own->fits &= node->chain.input_count < own->room;
+            return (weft_epilogue_operand){WEFT_FROM_INPUT, index};
+    own->fits &= node->epilogue.input_count < own->room;
     if (own->fits) {
         node->inputs[node->input_count++] = value;
-        node->chain.input_count++;
+        node->epilogue.input_count++;
     }
-    return (weft_chain_operand){WEFT_FROM_INPUT, node->input_count - 1};
+    return (weft_epilogue_operand){WEFT_FROM_INPUT, node->input_count - 1};
 }
 
-static void add_step(fusion *own, weft_chain_step step) {
-    weft_chain *chain = &own->node.chain;
-    own->fits &= chain->step_count < WEFT_CHAIN_STEPS && !step.op->has_steps;
+static void add_step(fusion *own, weft_epilogue_step step) {
+    weft_epilogue *epilogue = &own->node.epilogue;
+    own->fits &= epilogue->step_count < WEFT_EPILOGUE_STEPS && !step.op->has_steps;
     if (own->fits)
-        chain->steps[chain->step_count++] = step;
+        epilogue->steps[epilogue->step_count++] = step;
 }
 
 static bool has_parameter(const weft_op *op, int index) {
     return op->parameters && op->parameters[index].name;
 }
 
-static void add_op(fusion *own, weft_chain_step step, const weft_arguments *arguments) {
-    step.first_parameter = own->node.chain.number_count;
+static void add_op(fusion *own, weft_epilogue_step step, const weft_arguments *arguments) {
+    step.first_parameter = own->node.epilogue.number_count;
     for (int index = 0; has_parameter(step.op, index); index++)
         if (step.op->parameters[index].kind == WEFT_REAL)
             add_number(own, arguments->lists[index].values[0]);
@@ -58,9 +58,10 @@ static void add_op(fusion *own, weft_chain_step step, const weft_arguments *argu
 }
 
 /* `shift` is the place that the follower's own result now has. */
-static void add_old_step(fusion *own, const weft_node *follower, weft_chain_step step, int shift) {
-    const float *numbers = follower->chain.numbers;
-    for (weft_chain_operand *operand = step.operands;
+static void add_old_step(fusion *own, const weft_node *follower, weft_epilogue_step step,
+                         int shift) {
+    const float *numbers = follower->epilogue.numbers;
+    for (weft_epilogue_operand *operand = step.operands;
          operand < step.operands + step.op->most_inputs; operand++) {
         if (operand->source == WEFT_FROM_RESULT)
             operand->index += shift;
@@ -70,7 +71,7 @@ static void add_old_step(fusion *own, const weft_node *follower, weft_chain_step
             *operand = operand_for(own, follower->inputs[operand->index]);
     }
     numbers += step.first_parameter;
-    step.first_parameter = own->node.chain.number_count;
+    step.first_parameter = own->node.epilogue.number_count;
     for (int index = 0; has_parameter(step.op, index); index++)
         if (step.op->parameters[index].kind == WEFT_REAL)
             add_number(own, *numbers++);
@@ -78,17 +79,18 @@ static void add_old_step(fusion *own, const weft_node *follower, weft_chain_step
 }
 
 static void add_follower(fusion *own, const weft_node *follower) {
-    const weft_chain *chain = &own->node.chain;
-    weft_chain_step step = {follower->op};
+    const weft_epilogue *epilogue = &own->node.epilogue;
+    weft_epilogue_step step = {follower->op};
     for (int index = 0; index < follower->op->most_inputs; index++)
         step.operands[index] = operand_for(own, follower->inputs[index]);
     add_op(own, step, &follower->arguments);
     if (follower->then)
-        add_op(own, (weft_chain_step){follower->then, {{WEFT_FROM_RESULT, chain->step_count}}},
+        add_op(own,
+               (weft_epilogue_step){follower->then, {{WEFT_FROM_RESULT, epilogue->step_count}}},
                &follower->then_arguments);
-    int shift = chain->step_count;
-    for (int index = 0; index < follower->chain.step_count; index++)
-        add_old_step(own, follower, follower->chain.steps[index], shift);
+    int shift = epilogue->step_count;
+    for (int index = 0; index < follower->epilogue.step_count; index++)
+        add_old_step(own, follower, follower->epilogue.steps[index], shift);
 }
 
 static bool can_follow(const weft_node *node) {
@@ -103,7 +105,7 @@ static bool combine(const weft_node *head, const weft_node *follower, fusion *ow
         return false;
     *own = (fusion){.node = *head,
                     .result = head->output,
-                    .result_index = head->chain.step_count,
+                    .result_index = head->epilogue.step_count,
                     .first_readable = weft_fusion_can_follow(&call) ? 0 : call.input_count,
                     .room = weft_fusion_room(&call),
                     .fits = true};

@@ -1,10 +1,11 @@
 /* Stores activations and weights as halves. It comes after fusion, so that only what goes to memory
- * is rounded, and graph/widening.c then takes back the activations that halves do not suit. */
+ * is rounded, and graph/passes/widening.c then takes back the activations that halves do not suit.
+ */
 #include <math.h>
 
-#include "graph/edit.h"
-#include "graph/needs.h"
-#include "graph/widening.h"
+#include "graph/passes/edit.h"
+#include "graph/passes/needs.h"
+#include "graph/passes/widening.h"
 
 static double peak_of(const weft_value *constant) {
     double peak = 0;
@@ -19,10 +20,10 @@ static bool fits_halves(const weft_value *weights) {
     return peak >= least_peak && peak <= WEFT_LARGEST_HALF;
 }
 
-static bool is_large_gain(const weft_node *node, weft_chain_operand factor) {
+static bool is_large_gain(const weft_node *node, weft_epilogue_operand factor) {
     const float large_gain = 1024;
     if (factor.source == WEFT_FROM_NUMBER)
-        return fabsf(node->chain.numbers[factor.index]) > large_gain;
+        return fabsf(node->epilogue.numbers[factor.index]) > large_gain;
     return factor.source == WEFT_FROM_INPUT && weft_is_known_float(node->inputs[factor.index]) &&
            peak_of(node->inputs[factor.index]) > large_gain;
 }
@@ -30,13 +31,13 @@ static bool is_large_gain(const weft_node *node, weft_chain_operand factor) {
 /* The kernels measure whole tensors, and would miss a few channels that underflow. Those matter
  * only if something makes them large again. */
 static bool amplifies(const weft_node *node) {
-    const weft_chain *chain = &node->chain;
+    const weft_epilogue *epilogue = &node->epilogue;
     bool is_large = false;
     for (int side = 0; side < 2 && (node->op->product || strcmp(node->op->name, "mul") == 0);
          side++)
-        is_large |= is_large_gain(node, (weft_chain_operand){WEFT_FROM_INPUT, side});
-    for (const weft_chain_step *step = chain->steps; step < chain->steps + chain->step_count;
-         step++)
+        is_large |= is_large_gain(node, (weft_epilogue_operand){WEFT_FROM_INPUT, side});
+    for (const weft_epilogue_step *step = epilogue->steps;
+         step < epilogue->steps + epilogue->step_count; step++)
         if (strcmp(step->op->name, "mul") == 0)
             is_large |=
                 is_large_gain(node, step->operands[0]) || is_large_gain(node, step->operands[1]);

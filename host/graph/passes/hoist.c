@@ -1,7 +1,7 @@
 /* Moves an elementwise op of one tensor above the views and shuffles that lead to it, to where it
  * can be fused. */
-#include "graph/edit.h"
-#include "ops/fusion.h"
+#include "graph/passes/edit.h"
+#include "ops/core/fusion.h"
 
 /* Each move makes a node, and a long chain would make its length squared. */
 enum { MOST_MOVES = 8 };

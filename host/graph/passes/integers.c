@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "base/product_inputs.h"
-#include "graph/edit.h"
+#include "graph/passes/edit.h"
 
 static bool is_op(const weft_node *node, const char *op) {
     return node && strcmp(node->op->name, op) == 0;

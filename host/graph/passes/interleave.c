@@ -1,7 +1,7 @@
 /* A concat of equal parts whose channels are then dealt out in turns is one concat, along a new
  * axis after the channels. Its inputs can then be written straight to their final places. */
-#include "graph/edit.h"
-#include "ops/typed.h"
+#include "graph/passes/edit.h"
+#include "ops/core/typed.h"
 
 static bool joins_groups(const weft_node *concat, int64_t groups) {
     const weft_shape *whole = weft_shape_of(concat->output);

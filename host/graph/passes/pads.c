@@ -1,5 +1,5 @@
 /* Folds zeros that are added around an image into the padding of the convolution that reads it. */
-#include "graph/edit.h"
+#include "graph/passes/edit.h"
 
 enum { SIDES = 2 };
 

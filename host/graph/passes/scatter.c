@@ -1,6 +1,6 @@
 /* Fuses a shuffle into the store of the node that makes its input. */
-#include "graph/edit.h"
-#include "ops/fusion.h"
+#include "graph/passes/edit.h"
+#include "ops/core/fusion.h"
 
 weft_status weft_pass_scatter(weft_net *net, weft_node *node) {
     const weft_node *head = node->inputs[0]->producer;

@@ -1,7 +1,6 @@
 /* Reads past what changes nothing: a copy, a reshape before a reshape, and an expand before an op
  * that broadcasts anyway. Weights that go by channel get the shape that broadcasts so. */
-#include "graph/edit.h"
-#include "ops/map.h"
+#include "graph/passes/edit.h"
 
 static bool only_reshapes(const weft_node *node) {
     return weft_node_is(node, "reshape") || weft_node_is(node, "flatten") ||
@@ -24,9 +23,9 @@ static bool gives_same_shape(const weft_node *model) {
 
 static weft_status read_past(weft_net *net, weft_node *node, int index) {
     const weft_node *producer = node->inputs[index]->producer;
-    bool is_needless =
-        only_copies(producer) || (weft_node_is(node, "reshape") && only_reshapes(producer)) ||
-        (node->op->infer == weft_infer_broadcast && weft_node_is(producer, "expand"));
+    bool is_needless = only_copies(producer) ||
+                       (weft_node_is(node, "reshape") && only_reshapes(producer)) ||
+                       (node->op->broadcasts && weft_node_is(producer, "expand"));
     if (!is_needless)
         return WEFT_OK;
     weft_node model = *node;

@@ -1,5 +1,5 @@
 /* Exports each of Weft's calls, at an address of its own. They are only looked up, never called. */
-#include "runtime/loader.h"
+#include "runtime/devices/loader.h"
 
 #ifdef LACKS_A_CALL
 __attribute__((visibility("hidden"))) extern char mock_CreateImage;

@@ -81,7 +81,7 @@ static weft_value *average_by_table(weft_builder *b, const pooling *pool, weft_v
 
 static weft_value *largest_by_padding(weft_builder *b, const pooling *pool, weft_value *planes,
                                       weft_onnx_window window) {
-    const weft_type_facts *type = weft_type_of(weft_value_type(planes));
+    const weft_type_info *type = weft_type_of(weft_value_type(planes));
     int64_t end = (count_windows(b, pool, &window) - 1) * window.stride + weft_onnx_extent(&window);
     double after = (double)(end - window.before - window.size);
     planes = WEFT_APPLY(b, "pad", planes,

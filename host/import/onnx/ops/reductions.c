@@ -37,7 +37,7 @@ static weft_value *extreme_of(weft_builder *b, const char *op, weft_value *x, re
     weft_value *numbers = weft_as_type(b, x, type == WEFT_BOOL ? WEFT_U8 : type);
     if (weft_value_count(x) > 0)
         return weft_as_type(b, reduced(b, op, numbers, over), type);
-    const weft_type_facts *facts = weft_type_of(type);
+    const weft_type_info *facts = weft_type_of(type);
     double lowest = facts->is_float ? -INFINITY : (double)facts->lowest;
     double highest = facts->is_float ? INFINITY : (double)facts->highest;
     weft_shape shape = weft_sizes(reduced(b, "sum", numbers, over));
@@ -103,7 +103,7 @@ static weft_value *arg_max(weft_builder *b, const weft_onnx_call *call) {
 
 /* Negating the lowest integer would wrap; lowest + highest - x reverses the order of them all. */
 static weft_value *arg_min(weft_builder *b, const weft_onnx_call *call) {
-    const weft_type_facts *facts = weft_type_of(weft_value_type(call->x));
+    const weft_type_info *facts = weft_type_of(weft_value_type(call->x));
     if (facts->is_float)
         return find_largest(b, call, weft_unary(b, "neg", call->x));
     weft_value *ends =

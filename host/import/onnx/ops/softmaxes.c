@@ -1,5 +1,5 @@
 /* Softmax and its logarithm, to the precision that the standard's tests hold them to. */
-#include "graph/edit.h"
+#include "graph/passes/edit.h"
 #include "import/onnx/op.h"
 
 enum { LARGEST_HALF = 65504 };

@@ -1,0 +1,57 @@
+/* 64-bit integers: what is stored as i64, and the sums of integers. Phones may have no such type
+ * and GPUs are slow at it, so a scalar one is two words, the low one first. */
+#include "cl_kernels/common/language.cl"
+
+#ifdef IS_SCALAR
+#define WIDE uint2
+typedef uint2 wide;
+
+INLINE wide widened(int value) {
+    return (uint2)(as_uint(value), value < 0 ? UINT_MAX : 0);
+}
+
+INLINE wide wide_sum(wide a, wide b) {
+    uint low = a.x + b.x;
+    return (uint2)(low, a.y + b.y + (low < a.x));
+}
+
+INLINE wide wide_negative(wide value) {
+    return wide_sum(~value, widened(1));
+}
+
+/* Saturates. */
+INLINE int narrowed(wide value) {
+    bool fits = widened(as_int(value.x)).y == value.y;
+    return fits ? as_int(value.x) : as_int(value.y) < 0 ? INT_MIN : INT_MAX;
+}
+
+/* The top 32 bits are rounded once, and their last says whether anything lies below them. */
+INLINE float wide_to_float(wide value) {
+    bool is_negative = as_int(value.y) < 0;
+    wide size = is_negative ? wide_negative(value) : value;
+    int lead = clz(size.y | 1);
+    uint top = size.y << lead | size.x >> 1 >> (31 - lead) | (size.x << lead != 0);
+    float magnitude = size.y ? (float)top * as_float((127 + 32 - lead) << 23) : (float)size.x;
+    return is_negative ? -magnitude : magnitude;
+}
+
+/* Truncates and saturates what is not NaN. */
+INLINE wide wide_from_float(float value) {
+    float magnitude = fabs(value);
+    if (magnitude >= 0x1p63f)
+        return value < 0 ? (uint2)(0, 1U << 31) : (uint2)(UINT_MAX, INT_MAX);
+    uint high = magnitude * 0x1p-32f;
+    wide size = (uint2)((uint)(magnitude - high * 0x1p32f), high);
+    return value < 0 ? wide_negative(size) : size;
+}
+
+#else
+#define WIDE ulong
+typedef VECTOR(ulong) wide;
+
+#define widened(value) AS(ulong, CONVERT(long, value))
+#define wide_sum(a, b) ((a) + (b))
+#define narrowed(value) SATURATE(int, AS(long, value))
+#define wide_to_float(value) CONVERT(float, AS(long, value))
+#define wide_from_float(value) AS(ulong, SATURATE(long, value))
+#endif

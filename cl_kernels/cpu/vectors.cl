@@ -1,0 +1,204 @@
+/* Vectors of 16 elements, to and from memory, for the variants that suit processors. WORD is the
+ * unsigned type that holds the widest operand's elements while they are moved and shuffled. */
+#define WIDTH 16
+#include "cl_kernels/common/element.cl"
+
+#define LANE_NUMBERS ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+enum { LANES = 16, CACHE_LINE_BYTES = 64 };
+
+typedef VECTOR(WORD) words;
+
+/* Vectors whose lanes can be reached by a variable. */
+typedef union {
+    words vector;
+    WORD lanes[LANES];
+} word_lanes;
+
+typedef union {
+    result_bits vector;
+    RESULT_BITS lanes[LANES];
+} result_lanes;
+
+/* For a kernel's whole body. PoCL makes three copies of a kernel, and then compiles this once.
+ * Unless it is told, LLVM may split a function's vectors into halves, and run out of registers. */
+#ifdef HAS_AVX512
+#define OUT_OF_LINE static __attribute__((noinline, min_vector_width(512)))
+#else
+#define OUT_OF_LINE static __attribute__((noinline))
+#endif
+
+/* The empty asm keeps LLVM from folding a narrowing into the store, which makes it an ordinary one;
+ * a line that gets both kinds is a hundred times slower. Prefetches go to the second cache, which
+ * can wait for many more lines than the first. */
+#if defined(__clang__) && defined(__AVX__)
+#define PREFETCH(place) __builtin_prefetch((const void *)(size_t)(place), 0, 2)
+#define OPAQUE(value) __asm__("" : "+v"(value))
+#define STORE_PAST_CACHE(type, value)                                                              \
+    __builtin_nontemporal_store(value, (global VECTOR(type) *)((global type *)data + address))
+#else
+#define PREFETCH(place)
+#define OPAQUE(value)
+#define STORE_PAST_CACHE(type, value) STORE_AS(type, 16, value)
+#endif
+
+/* A vector at any address, as one instruction. On some drivers vloadN takes each element apart. */
+#define UNALIGNED(space, type, place)                                                              \
+    (((space struct __attribute__((packed)) { type vector; } *)(place))->vector)
+
+#define LOAD_AS(type, count)                                                                       \
+    JOIN(convert_, JOIN(WORD, count))                                                              \
+    (UNALIGNED(global const, type##count, (global const type *)data + address))
+
+#define STORE_AS(type, count, value)                                                               \
+    UNALIGNED(global, type##count, (global type *)data + address) = convert_##type##count(value)
+
+INLINE WORD load_spans1(int operand, global const void *data, int address, int span, int step) {
+    return load_one(operand, data, address);
+}
+
+INLINE void store_spans1(global void *data, int address, int span, int step, WORD value) {
+    store_one(data, address, value);
+}
+
+/* load_spansN and store_spansN move N elements, as runs of `span` that lie `step` apart. */
+#define DEFINE_SPANS(count, part, vector)                                                          \
+    INLINE vector load_spans##count(int operand, global const void *data, int address, int span,   \
+                                    int step) {                                                    \
+        if (span < count)                                                                          \
+            return (vector)(load_spans##part(operand, data, address, span, step),                  \
+                            load_spans##part(operand, data, address + part / span * step, span,    \
+                                             step));                                               \
+        switch (bytes_of(operand)) {                                                               \
+        case 1: return LOAD_AS(uchar, count);                                                      \
+        case 2: return LOAD_AS(ushort, count);                                                     \
+        default: return LOAD_AS(uint, count);                                                      \
+        }                                                                                          \
+    }                                                                                              \
+    INLINE void store_spans##count(global void *data, int address, int span, int step,             \
+                                   vector value) {                                                 \
+        if (span < count) {                                                                        \
+            store_spans##part(data, address, span, step, value.lo);                                \
+            store_spans##part(data, address + part / span * step, span, step, value.hi);           \
+        } else if (bytes_of(0) == 1) {                                                             \
+            STORE_AS(uchar, count, value);                                                         \
+        } else if (bytes_of(0) == 2) {                                                             \
+            STORE_AS(ushort, count, value);                                                        \
+        } else {                                                                                   \
+            STORE_AS(uint, count, value);                                                          \
+        }                                                                                          \
+    }
+
+DEFINE_SPANS(2, 1, JOIN(WORD, 2))
+DEFINE_SPANS(4, 2, JOIN(WORD, 4))
+DEFINE_SPANS(8, 4, JOIN(WORD, 8))
+DEFINE_SPANS(16, 8, words)
+
+INLINE words load_vector(int operand, global const void *data, int address) {
+    return load_spans16(operand, data, address, LANES, 0);
+}
+
+INLINE void store_vector(global void *data, int address, bool streams, words value) {
+    if (!streams) {
+        store_spans16(data, address, LANES, 0, value);
+    } else if (bytes_of(0) == 1) {
+        uchar16 narrow = convert_uchar16(value);
+        OPAQUE(narrow);
+        STORE_PAST_CACHE(uchar, narrow);
+    } else if (bytes_of(0) == 2) {
+        ushort16 narrow = convert_ushort16(value);
+        OPAQUE(narrow);
+        STORE_PAST_CACHE(ushort, narrow);
+    } else {
+        STORE_PAST_CACHE(uint, convert_uint16(value));
+    }
+}
+
+/* Bit i is set if lane i has all its bits set. PoCL's all() and any() test one lane at a time. */
+INLINE int bits_of(int8 wanted) {
+#if defined(HAS_AVX2) || defined(HAS_AVX512)
+    return __builtin_ia32_movmskps256(as_float8(wanted));
+#else
+    int8 own = wanted & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
+    int4 folded = own.lo | own.hi;
+    return folded.x | folded.y | folded.z | folded.w;
+#endif
+}
+
+/* load_some and store_some touch only the lanes in which `wanted` has all its bits set. */
+#ifdef HAS_AVX512
+#define MASKED(move, type, ...)                                                                    \
+    __builtin_ia32_##move##_mask((void *)(size_t)((global const type *)data + address),            \
+                                 __VA_ARGS__, __builtin_ia32_cvtd2mask512(wanted))
+
+INLINE words load_some(int operand, global const void *data, int address, int16 wanted) {
+    switch (bytes_of(operand)) {
+    case 1: return CONVERT(WORD, as_uchar16(MASKED(loaddquqi128, char, (char16)0)));
+    case 2: return CONVERT(WORD, as_ushort16(MASKED(loaddquhi256, short, (short16)0)));
+    default: return CONVERT(WORD, as_uint16(MASKED(loaddqusi512, int, (int16)0)));
+    }
+}
+
+INLINE void store_some(global void *data, int address, int16 wanted, words value) {
+    switch (bytes_of(0)) {
+    case 1: MASKED(storedquqi128, char, convert_char16(value)); break;
+    case 2: MASKED(storedquhi256, short, convert_short16(value)); break;
+    default: MASKED(storedqusi512, int, convert_int16(value));
+    }
+}
+#else
+INLINE bool all_of(int16 wanted) {
+    return bits_of(wanted.lo & wanted.hi) == 0xff;
+}
+
+#ifdef HAS_AVX2
+#define EIGHT_AT(offset) ((void *)(size_t)((global const int *)data + address + (offset)))
+
+/* A masked store is slow on some processors even where it stores everything or nothing. */
+INLINE void store_eight(global void *data, int address, int8 wanted, int8 value) {
+    int mask = bits_of(wanted);
+    if (mask == 0xff)
+        STORE_AS(int, 8, value);
+    else if (mask != 0)
+        __builtin_ia32_maskstored256(EIGHT_AT(0), wanted, value);
+}
+#endif
+
+INLINE words load_some(int operand, global const void *data, int address, int16 wanted) {
+#ifdef HAS_AVX2
+    if (bytes_of(operand) == 4)
+        return CONVERT(WORD, (int16)(__builtin_ia32_maskloadd256(EIGHT_AT(0), wanted.lo),
+                                     __builtin_ia32_maskloadd256(EIGHT_AT(8), wanted.hi)));
+#endif
+    if (all_of(wanted))
+        return load_vector(operand, data, address);
+    word_lanes mask = {CONVERT(WORD, wanted)}, loaded = {(words)0};
+    ROLLED(int lane = 0; lane < LANES; lane++) {
+        if (mask.lanes[lane])
+            loaded.lanes[lane] = load_one(operand, data, address + lane);
+    }
+    return loaded.vector;
+}
+
+INLINE void store_some(global void *data, int address, int16 wanted, words value) {
+#ifdef HAS_AVX2
+    if (bytes_of(0) == 4) {
+        store_eight(data, address, wanted.lo, convert_int8(value.lo));
+        store_eight(data, address + 8, wanted.hi, convert_int8(value.hi));
+        return;
+    }
+#endif
+    word_lanes mask = {CONVERT(WORD, wanted)}, stored = {value};
+    if (all_of(wanted))
+        store_vector(data, address, false, value);
+    else
+        ROLLED(int lane = 0; lane < LANES; lane++) {
+            if (mask.lanes[lane])
+                store_one(data, address + lane, stored.lanes[lane]);
+        }
+}
+#endif
+
+/* The lanes from `first` on that lie within [0, limit). */
+INLINE int16 lanes_below(int first, int limit) {
+    return as_uint16(first + LANE_NUMBERS) < (uint)limit;
+}

@@ -1,0 +1,46 @@
+/* The terms of a quantized product on a processor: two at a time, as the 16-bit halves of a lane.
+ */
+#include "cl_kernels/gemm/cpu_terms.cl"
+
+/* Each lane gains the products of its two pairs of halves. */
+INLINE uint16 add_pairs(uint16 sums, int x, int16 weights) {
+#if defined(HAS_AVX512)
+    typedef short halves __attribute__((vector_size(64)));
+#define HALVES(lanes) __builtin_astype(lanes, halves)
+    return sums +
+           __builtin_astype(__builtin_ia32_pmaddwd512(HALVES((int16)x), HALVES(weights)), uint16);
+#elif defined(HAS_AVX2)
+#define EIGHT_PAIRS(part)                                                                          \
+    __builtin_astype(__builtin_ia32_pmaddwd256(as_short16((int8)x), as_short16(weights.part)),     \
+                     uint8)
+    return sums + (uint16)(EIGHT_PAIRS(lo), EIGHT_PAIRS(hi));
+#else
+    int16 low = convert_int16(convert_short16(weights)) * (short)x;
+    return sums + as_uint16(low + (weights >> 16) * (x >> 16));
+#endif
+}
+
+INLINE int16 pair_of(int16 first, int16 second) {
+    return as_int16((as_uint16(first) & 0xffff) | as_uint16(second) << 16);
+}
+
+INLINE void pair_weights(const product_args *restrict args, const subproblem *restrict own,
+                         const buffers *restrict data, int vector, int first, int count,
+                         int16 *restrict pairs) {
+#if IS_PACKED
+    global const uchar *bytes =
+        (global const uchar *)data->packed + packed_address(args, own, vector, first);
+    int zero_point = args->operands[OPERAND_WEIGHTS].zero_point;
+#define STEPS(term)                                                                                \
+    steps_of(OPERAND_WEIGHTS, load_vector(OPERAND_WEIGHTS, bytes + (term)*LANES, 0), zero_point)
+#else
+    real gathered[CHUNK];
+    gather_weights(args, own, data->weights, vector, first, count, gathered);
+#define STEPS(term) convert_int16(gathered[term])
+#endif
+    ROLLED(long pair = 0; pair < count / 2; pair++) {
+        pairs[pair] = pair_of(STEPS(2 * pair), STEPS(2 * pair + 1));
+    }
+    if (count % 2)
+        pairs[count / 2] = pair_of(STEPS(count - 1), 0);
+}

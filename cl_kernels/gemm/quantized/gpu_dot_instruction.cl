@@ -1,0 +1,43 @@
+/* The sum of the products of four bytes of x and four signed bytes of weights, by the instruction
+ * that the compiler knows for it. X_IS_SIGNED says how that takes x's bytes. */
+#include "cl_kernels/common/language.cl"
+
+#if defined(HAS_DP4A)
+#define X_IS_SIGNED 1
+INLINE int add_dot(int sum, uint x, uint weights) {
+    __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(x), "r"(weights));
+    return sum;
+}
+
+#elif defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) ||  \
+    defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__) ||                        \
+    defined(__gfx1034__) || defined(__gfx1035__) || defined(__gfx1036__)
+#define X_IS_SIGNED 1
+#define add_dot(sum, x, weights) __builtin_amdgcn_sdot4(x, weights, sum, false)
+
+#elif defined(__GFX11__) || defined(__GFX12__)
+#define X_IS_SIGNED 1
+#define add_dot(sum, x, weights) __builtin_amdgcn_sudot4(true, x, true, weights, sum, false)
+
+#elif defined(HAS_ARM_DOT) && defined(cl_arm_integer_dot_product_int8)
+#pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
+#define X_IS_SIGNED 1
+#define add_dot(sum, x, weights) ((sum) + arm_dot(as_char4(x), as_char4(weights)))
+
+#elif defined(HAS_QUALCOMM_DOT) && defined(cl_qcom_dot_product8)
+#pragma OPENCL EXTENSION cl_qcom_dot_product8 : enable
+#define X_IS_SIGNED 0
+#define add_dot(sum, x, weights) qcom_dot8_acc(weights, x, sum)
+
+#elif defined(HAS_KHRONOS_DOT) && defined(__opencl_c_integer_dot_product_input_4x8bit_packed)
+#define X_IS_SIGNED 1
+#define add_dot(sum, x, weights) ((sum) + dot_4x8packed_ss_int(x, weights))
+
+#else
+#define X_IS_SIGNED 0
+/* A tile's bytes are taken apart once, and 24-bit products are as fast as floats on most GPUs. */
+INLINE int add_dot(int sum, uint x, uint weights) {
+    int4 a = convert_int4(as_uchar4(x)), b = convert_int4(as_char4(weights));
+    return mad24(a.w, b.w, mad24(a.z, b.z, mad24(a.y, b.y, mad24(a.x, b.x, sum))));
+}
+#endif

@@ -1,0 +1,83 @@
+/* Transforms 3x3 weights for `winograd`. A work-item takes 16 input by 16 output channels. The
+ * last few find what decides where the method may be used. */
+#include "cl_kernels/gemm/winograd/cpu_transforms.cl"
+
+INLINE void transform_window(const real *taps, real *points) {
+    real columns[TAPS][POINTS];
+    UNROLLED(int j = 0; j < TAPS; j++) {
+        transform_taps(taps + j, TAPS, columns[j]);
+    }
+    UNROLLED(int i = 0; i < POINTS; i++) {
+        transform_taps(&columns[0][i], POINTS, points + i * POINTS);
+    }
+}
+
+OUT_OF_LINE void pack_square(int item, global real *packed, global const void *weights,
+                             const product_args *restrict args) {
+    int first = take_coordinate(&item, divide_up(args->channels, LANES)) * LANES;
+    real taps[LANES * WINDOW], points[LANES][SQUARE];
+    int count = load_taps(args, weights, item, first, taps);
+    ROLLED(int channel = 0; channel < count; channel++) {
+        transform_window(taps + channel * WINDOW, points[channel]);
+    }
+    ROLLED(int point = 0; point < SQUARE; point++) {
+        ROLLED(int channel = 0; channel < count; channel++) {
+            packed[transformed_address(args, item, point) + first + channel] =
+                points[channel][point];
+        }
+    }
+}
+
+/* A channel's gain is the sum of its weights' magnitudes. The lanes past the last channel get 0. */
+OUT_OF_LINE real find_gains(int inputs, global const void *weights,
+                            const product_args *restrict args) {
+    real taps[LANES * WINDOW], sums[LANES] = {0};
+    ROLLED(int vector = 0; vector * LANES < args->columns; vector++) {
+        int count = load_taps(args, weights, vector, inputs * LANES, taps);
+        int16 is_filter = vector * LANES + LANE_NUMBERS < args->columns;
+        ROLLED(int index = 0; index < count * WINDOW; index++) {
+            sums[index / WINDOW] += is_filter ? fabs(taps[index]) : 0;
+        }
+    }
+    return sum_each(sums);
+}
+
+/* The share of a tile that each filter needs in every window (gemm/winograd/cpu_range.cl). A
+ * filter's terms may miss the few values that a window holds if some of its weights are zero, and
+ * any number of values if most are next to nothing. A filter of whole numbers counts, and must do
+ * so exactly. */
+OUT_OF_LINE real find_least_shares(int vector, global const void *weights,
+                                   const product_args *restrict args) {
+    const float negligible = 1.0f / 64; /* of the mean magnitude */
+    real taps[LANES * WINDOW], total = 0, small = 0, zeros = 0;
+    int16 is_whole = -1;
+    float terms = (float)args->channels * WINDOW;
+    ROLLED(int first = 0; first < args->channels; first += LANES) {
+        ROLLED(int index = load_taps(args, weights, vector, first, taps) * WINDOW; index-- > 0;) {
+            total += fabs(taps[index]);
+            is_whole &= taps[index] == rint(taps[index]);
+        }
+    }
+    ROLLED(int first = 0; first < args->channels; first += LANES) {
+        ROLLED(int index = load_taps(args, weights, vector, first, taps) * WINDOW; index-- > 0;) {
+            small += fabs(taps[index]) < total * (negligible / terms) ? (real)1 : 0;
+            zeros += taps[index] == 0 ? (real)1 : 0;
+        }
+    }
+    return small > terms / 2 || (is_whole && total > 0) ? INFINITY
+           : zeros > terms / 16 && total > 0            ? (real)3
+                                                        : 1;
+}
+
+KERNEL gemm_winograd_cpu_pack_weights(global real *packed, global const void *weights,
+                                      product_args args) {
+    int inputs = divide_up(args.channels, LANES), item = get_global_id(0);
+    int extra = item - inputs * divide_up(args.columns, LANES);
+    if (extra < 0)
+        pack_square(item, packed, weights, &args);
+    else if (extra < inputs)
+        packed[gains_address(&args, extra)] = find_gains(extra, weights, &args);
+    else
+        packed[shares_address(&args, extra - inputs)] =
+            find_least_shares(extra - inputs, weights, &args);
+}

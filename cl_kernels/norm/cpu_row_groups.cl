@@ -1,0 +1,134 @@
+/* The vectors of a bundle of sets, to and from memory. They run along the last axis, which the host
+ * has made the input's innermost.
+ *
+ * SPANS says, for each operand, how many lanes in a row are neighbours in memory: all 16, a block,
+ * or 1; 0 if they are all one element. Bit k of BLOCKED says that operand k has blocks. */
+#include "cl_kernels/cpu/scattered_lanes.cl"
+
+#include "cl_kernels/common/indices.cl"
+#include "cl_kernels/norm/args.h"
+
+enum { LOOP_AXIS = RANK - 2, LANE_AXIS };
+constant int spans[MAX_OPERANDS] = {SPANS};
+
+#define EACH_OPERAND(operand) UNROLLED(int operand = 0; operand <= INPUT_COUNT; operand++)
+
+typedef struct {
+    const norm_args *args;
+    int corner[RANK];
+    int end;           /* along the lanes */
+    int16 first_lanes; /* of each lane's set */
+} row_group;
+
+/* A vector of a bundle: its first lane's index, and the lanes that it has. */
+typedef struct {
+    int index[RANK];
+    int base[MAX_OPERANDS]; /* what the axes before the loop's make of each address */
+    mask exists;
+} cursor;
+
+#define EACH_VECTOR(at)                                                                            \
+    cursor at;                                                                                     \
+    ROLLED(uint run = 0; run < own->args->terms.count && start_run(own, run, &at); run++)          \
+    ROLLED(int left = own->args->rows.loop_length; left > 0; left--, at.index[LOOP_AXIS]++)        \
+    ROLLED(at.index[LANE_AXIS] = own->corner[LANE_AXIS]; finds_lanes(own, &at);                    \
+           at.index[LANE_AXIS] += LANES)
+
+INLINE int offset_in(const norm_args *args, int operand, int axis, int index) {
+    const view_args *view = &args->general.views[operand];
+    return BLOCKED >> operand & 1 ? offset_along(view, axis, index) : index * view->stride[axis];
+}
+
+INLINE bool start_run(const row_group *own, uint run, cursor *at) {
+    int within[RANK] = {0};
+    if (run > 0)
+        advance_to(&own->args->terms, run, within);
+    EACH_AXIS(axis) {
+        at->index[axis] = own->corner[axis] + within[axis];
+    }
+    EACH_OPERAND(operand) {
+        at->base[operand] = own->args->general.views[operand].offset;
+        UNROLLED(int axis = 0; axis < LOOP_AXIS; axis++) {
+            at->base[operand] += offset_in(own->args, operand, axis, at->index[axis]);
+        }
+    }
+    return true;
+}
+
+INLINE bool finds_lanes(const row_group *own, cursor *at) {
+    at->exists = lanes_below(at->index[LANE_AXIS], own->end);
+    return at->index[LANE_AXIS] < own->end;
+}
+
+INLINE int line_address(const norm_args *args, int operand, const cursor *at) {
+    return at->base[operand] + offset_in(args, operand, LOOP_AXIS, at->index[LOOP_AXIS]);
+}
+
+INLINE int first_address(const norm_args *args, int operand, const cursor *at) {
+    int index = at->index[LANE_AXIS];
+    bool is_one_run = spans[operand] == LANES && !(BLOCKED >> operand & 1);
+    return line_address(args, operand, at) +
+           (is_one_run ? index : offset_in(args, operand, LANE_AXIS, index));
+}
+
+INLINE place lane_addresses(const norm_args *args, int operand, const cursor *at) {
+    return line_address(args, operand, at) + offsets_along(&args->general.views[operand], LANE_AXIS,
+                                                           at->index[LANE_AXIS] + LANE_NUMBERS);
+}
+
+INLINE bool is_whole_blocks(int operand, const cursor *at) {
+    return spans[operand] > 1 && !any_lane(~at->exists);
+}
+
+INLINE bits load_at(int operand, global const void *input, const norm_args *args,
+                    const cursor *at) {
+    int first = first_address(args, operand, at),
+        step = args->general.views[operand].stride[LANE_AXIS];
+    if (spans[operand] == 0)
+        return load_one(operand, input, first);
+    if (spans[operand] == LANES)
+        return convert_uint16(load_some(operand, input, first, at->exists));
+    if (is_whole_blocks(operand, at))
+        return convert_uint16(load_spans16(operand, input, first, spans[operand], step));
+    return load_lanes(operand, input, lane_addresses(args, operand, at), at->exists,
+                      args->rows.end[operand]);
+}
+
+INLINE real read_at(int operand, global const void *input, const norm_args *args,
+                    const cursor *at) {
+    return decode(operand, load_at(operand, input, args, at), &args->general.numbers);
+}
+
+/* Asks for the vector that lies `ahead` elements past this one, if it is one run. */
+INLINE void prefetch_at(int operand, global const void *data, const norm_args *args,
+                        const cursor *at, int ahead) {
+    if (spans[operand] == LANES)
+        prefetch_element(operand, data, (ptrdiff_t)first_address(args, operand, at) + ahead);
+}
+
+/* The last channel brings the lanes that pad its block. */
+INLINE void write_padding(global void *output, const norm_args *args, const cursor *at) {
+    mask is_last = 0;
+    EACH_AXIS(axis) {
+        if (axis == args->general.views[0].block_axis)
+            is_last =
+                at->index[axis] + (axis == LANE_AXIS ? LANE_NUMBERS : 0) == args->last_channel;
+    }
+    is_last &= at->exists;
+    ROLLED(int lane = any_lane(is_last) ? args->padding_lanes : 0; lane > 0; lane--) {
+        store_lanes(output, lane_addresses(args, 0, at) + lane, is_last, 0);
+    }
+}
+
+INLINE void write_at(global void *output, const norm_args *args, const cursor *at,
+                     result_bits results) {
+    int first = first_address(args, 0, at), step = args->general.views[0].stride[LANE_AXIS];
+    if (spans[0] == LANES)
+        store_some(output, first, at->exists, CONVERT(WORD, results));
+    else if (is_whole_blocks(0, at))
+        store_spans16(output, first, spans[0], step, CONVERT(WORD, results));
+    else
+        store_lanes(output, lane_addresses(args, 0, at), at->exists, results);
+    if (BLOCKED & 1 && args->padding_lanes)
+        write_padding(output, args, at);
+}

@@ -1,0 +1,33 @@
+/* Pools, the general variant. */
+#include "cl_kernels/common/general_output.cl"
+#include "cl_kernels/common/pool_window.cl"
+#include "cl_kernels/common/reducers.cl"
+#include "cl_kernels/pool/args.h"
+
+enum { ROW = RANK - 2, COLUMN };
+
+INLINE result_bits pool_at(const pool_args *args, INPUT(1) input, const int *index) {
+    const view_args *view = &args->general.views[1];
+    const numbers_args *numbers = &args->general.numbers;
+    window rows = window_at(&args->rows, index[ROW]);
+    window columns = window_at(&args->columns, index[COLUMN]);
+    int plane = view->offset;
+    UNROLLED(int axis = 0; axis < ROW; axis++) {
+        plane += offset_along(view, axis, index[axis]);
+    }
+    partial all = partial_of_nothing();
+    for (int row = rows.first; row < rows.end; row += args->rows.dilation) {
+        for (int column = columns.first; column < columns.end; column += args->columns.dilation) {
+            int address = plane + offset_along(view, ROW, row) + offset_along(view, COLUMN, column);
+            all = merge(all, partial_of(LOAD_NUMBER(1, input, address, numbers), 0));
+        }
+    }
+    return conclude(all, (float)rows.counted * columns.counted, numbers);
+}
+
+KERNEL pool_general(OUTPUT output, INPUT(1) input, pool_args args) {
+    EACH_RESULT(here, &args.general) {
+        put_result(output, &args.general, &here,
+                   here.is_element ? pool_at(&args, input, here.index) : 0);
+    }
+}

@@ -1,0 +1,189 @@
+/* The gather family, the `rows` variant. A vector is 16 neighbours in the output's memory, which
+ * runs along INNER_AXIS and then along OUTER_AXIS, if that is not -1. Every row finds its sources
+ * along those two in the same places, so they are worked out once, into a table. A patch's rows lie
+ * along PATCH_AXIS. If the op blends, COLUMN is one of a row's axes and ROW is not. */
+#include "cl_kernels/resample/cpu_lane_offsets.cl"
+
+#include "cl_kernels/resample/sources.cl"
+
+#ifdef BLENDS
+enum { TAPS = MAX_ROWS_TAPS };
+#else
+enum { TAPS = 1 };
+#endif
+enum { LANE_AXES = 1 << INNER_AXIS | 1 << (OUTER_AXIS + 1) >> 1, VECTORS = MAX_PIECE_VECTORS };
+
+#define EACH_OPERAND(operand) UNROLLED(int operand = 1; operand <= INPUT_COUNT; operand++)
+#define EACH_TAP(number) UNROLLED(int number = 0; number < TAPS; number++)
+
+/* Of each vector of a piece. */
+typedef struct {
+    int first, corner; /* which piece, and where a row starts along INNER_AXIS: a block's start */
+    bool is_whole[VECTORS];
+    mask is_stored[VECTORS], is_element[VECTORS];
+    pattern patterns[VECTORS][INPUT_COUNT][TAPS];
+    int16 distances[VECTORS][INPUT_COUNT][TAPS];
+    real weights[VECTORS][TAPS];
+} table;
+
+/* What the other axes make of a row's sources. */
+typedef struct {
+    int base[INPUT_COUNT][TAPS];
+    bool exists[INPUT_COUNT][TAPS];
+    float weight[TAPS];
+    ptrdiff_t ahead[MAX_OPERANDS]; /* where a later row is likely to start, for prefetches */
+} row_sources;
+
+INLINE void tabulate_vector(const resample_args *args, const place *index, mask exists, int vector,
+                            table *piece) {
+    mask is_element = exists & (index[INNER_AXIS] < args->rows.size[INNER_AXIS]);
+    piece->is_element[vector] = is_element;
+    piece->is_stored[vector] = exists & IS_OURS(args, INNER_AXIS, index[INNER_AXIS]);
+    piece->is_whole[vector] = !any_lane(~(is_element & piece->is_stored[vector]));
+    EACH_OPERAND(operand) {
+        EACH_TAP(right) {
+            source from = source_of(args, operand, LANE_AXES, index, 0, right);
+            piece->patterns[vector][operand - 1][right] =
+                pattern_of(from.offset, is_element & from.exists,
+                           &piece->distances[vector][operand - 1][right]);
+            if (TAPS > 1)
+                piece->weights[vector][right] = from.weight;
+        }
+    }
+}
+
+INLINE void tabulate(const resample_args *args, int length, table *piece) {
+    int depth = args->rows.depth;
+    place along = piece->first + LANE_NUMBERS, outer = along / depth, inner = along - outer * depth;
+    ROLLED(int vector = 0; vector * LANES < length; vector++) {
+        place index[RANK];
+        EACH_AXIS(axis) {
+            index[axis] = axis == INNER_AXIS ? piece->corner + inner : outer;
+        }
+        tabulate_vector(args, index, lanes_below(vector * LANES, length), vector, piece);
+        inner += LANES % depth;
+        mask carries = inner >= depth;
+        inner -= carries & depth;
+        outer += LANES / depth - carries;
+    }
+}
+
+/* `so_far`, with what this input gives to it. */
+INLINE number with_input(int operand, global const void *input, const numbers_args *numbers,
+                         const table *piece, int vector, const row_sources *row, number so_far) {
+    EACH_TAP(right) {
+        const pattern *lanes = &piece->patterns[vector][operand - 1][right];
+        const int16 *distances = &piece->distances[vector][operand - 1][right];
+        if (lanes->kind == NO_LANES)
+            continue;
+        if (right == 0)
+            prefetch_element(operand, input, row->ahead[operand] + lanes->first);
+        number value = so_far;
+        EACH_TAP(down) {
+            if (!row->exists[operand - 1][down])
+                continue;
+            bits stored =
+                load_pattern(operand, input, row->base[operand - 1][down], lanes, distances);
+#ifdef BLENDS
+            value += row->weight[down] * piece->weights[vector][right] *
+                     decode(operand, stored, numbers);
+#else
+            value = decode(operand, stored, numbers);
+#endif
+        }
+        so_far = lanes->kind == WHOLE_RUN ? value : *distances >= 0 ? value : so_far;
+    }
+    return so_far;
+}
+
+#define TAKE_IN(operand)                                                                           \
+    value = with_input(operand, input##operand, numbers, piece, vector, row, value);
+
+INLINE void gather_row(global void *output, EACH_INPUT(DECLARE_INPUT) const numbers_args *numbers,
+                       const table *piece, int length, const row_sources *row, int address) {
+    ROLLED(int vector = 0; vector * LANES < length; vector++, address += LANES) {
+        if (!STREAMS)
+            prefetch_element(0, output, row->ahead[0] + vector * LANES);
+        number value = background(numbers);
+        EACH_INPUT(TAKE_IN);
+        result_bits result = finish(value, numbers);
+        if (piece->is_whole[vector])
+            store_vector(output, address, STREAMS, CONVERT(WORD, result));
+        else
+            store_some(output, address, piece->is_stored[vector],
+                       CONVERT(WORD, piece->is_element[vector] ? result : 0));
+    }
+}
+
+/* The sources of a patch's rows, one a lane. */
+typedef struct {
+    int_lanes offset, exists, weight;
+} patch_sources;
+
+INLINE void find_sources(const resample_args *args, const int *corner,
+                         patch_sources sources[INPUT_COUNT][TAPS]) {
+    place index[RANK];
+    EACH_AXIS(axis) {
+        index[axis] = corner[axis] + (axis == PATCH_AXIS ? LANE_NUMBERS : 0);
+    }
+    EACH_OPERAND(operand) {
+        EACH_TAP(down) {
+            source from = source_of(args, operand, ~LANE_AXES, index, down, 0);
+            sources[operand - 1][down] =
+                (patch_sources){{args->general.views[operand].offset + from.offset},
+                                {from.exists},
+                                {AS(int, from.weight)}};
+        }
+    }
+}
+
+INLINE void gather_patch(global void *output, EACH_INPUT(DECLARE_INPUT) const resample_args *args,
+                         const table *piece, int length, const int *corner) {
+    patch_sources sources[INPUT_COUNT][TAPS];
+    find_sources(args, corner, sources);
+    const view_args *view = &args->general.views[0];
+    int address = address_of(view, corner) + piece->first;
+    int rows = min((int)LANES, args->rows.size[PATCH_AXIS] - corner[PATCH_AXIS]);
+    ROLLED(int lane = 0; lane < rows; lane++) {
+        row_sources row;
+        row.ahead[0] = (ptrdiff_t)address + args->rows.ahead[0];
+        EACH_OPERAND(operand) {
+            row.ahead[operand] =
+                (ptrdiff_t)sources[operand - 1][0].offset.lanes[lane] + args->rows.ahead[operand];
+            EACH_TAP(down) {
+                row.base[operand - 1][down] = sources[operand - 1][down].offset.lanes[lane];
+                row.exists[operand - 1][down] = sources[operand - 1][down].exists.lanes[lane];
+                row.weight[down] = as_float(sources[operand - 1][down].weight.lanes[lane]);
+            }
+        }
+        gather_row(output, EACH_INPUT(PASS_INPUT)(&args->general.numbers), piece, length, &row,
+                   address);
+        address += lane + 1 < rows ? view->stride[PATCH_AXIS] : 0;
+    }
+}
+
+OUT_OF_LINE void gather_item(int item, global void *output,
+                             EACH_INPUT(DECLARE_INPUT) const resample_args *restrict args) {
+    const resample_rows_args *rows = &args->rows;
+    table piece;
+    piece.first = piece.corner = -1;
+    int patch = item * rows->patches_per_item;
+    ROLLED(int left = min(rows->patches_per_item, rows->patch_count - patch); left > 0;
+           left--, patch++) {
+        int corner[RANK], first = patch / rows->patches_per_piece * rows->piece_length;
+        int length = min(rows->piece_length, rows->length - first);
+        advance_to(&args->general.order,
+                   patch % rows->patches_per_piece << args->general.order.block_shift, corner);
+        corner[PATCH_AXIS] *= LANES;
+        if (piece.first != first || piece.corner != corner[INNER_AXIS]) {
+            piece.first = first;
+            piece.corner = corner[INNER_AXIS];
+            tabulate(args, length, &piece);
+        }
+        gather_patch(output, EACH_INPUT(PASS_INPUT) args, &piece, length, corner);
+    }
+}
+
+KERNEL resample_cpu_rows(global void *output, EACH_INPUT(DECLARE_INPUT) resample_args args) {
+    gather_item(get_global_id(0), output, EACH_INPUT(PASS_INPUT)(&args));
+}

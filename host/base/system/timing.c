@@ -1,0 +1,20 @@
+#include "base/system/timing.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+double weft_now_ms(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec * 1e-6;
+}
+
+static int compare_times(const void *a, const void *b) {
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+double weft_median(double *times, int count) {
+    qsort(times, (size_t)count, sizeof *times, compare_times);
+    return (times[count / 2] + times[(count - 1) / 2]) / 2;
+}

@@ -1,0 +1,25 @@
+#include "base/system/whole_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Of both protobuf and FlatBuffers, and far past any text's. */
+#define MOST_BYTES ((size_t)INT32_MAX)
+
+weft_status weft_read_whole(FILE *file, char **data, size_t *bytes) {
+    *data = NULL;
+    *bytes = 0;
+    for (size_t room = 1 << 16; *bytes <= MOST_BYTES; room *= 2) {
+        char *larger = realloc(*data, room);
+        if (!larger)
+            return WEFT_NO_HOST_MEMORY();
+        *data = larger;
+        *bytes += fread(larger + *bytes, 1, room - *bytes, file);
+        if (*bytes < room) {
+            larger[*bytes] = '\0';
+            return ferror(file) ? WEFT_REFUSE("%s", strerror(errno)) : WEFT_OK;
+        }
+    }
+    return WEFT_REFUSE("it is past the 2 GiB that one file may hold");
+}

@@ -1,0 +1,17 @@
+/* A string that is built in pieces, for compiler options, case lines and messages. */
+#ifndef WEFT_BASE_TEXT_TEXT_H
+#define WEFT_BASE_TEXT_TEXT_H
+
+#include "base/error.h"
+
+/* Starts as {0}. What does not fit is cut off. */
+typedef struct {
+    size_t length;
+    char text[4096];
+} weft_text;
+
+void weft_text_add(weft_text *text, const char *format, ...) WEFT_PRINTF(2);
+/* Adds an item to a list that is parted by commas. */
+void weft_text_add_item(weft_text *text, const char *item);
+
+#endif

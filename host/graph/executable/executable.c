@@ -1,0 +1,196 @@
+#include "graph/executable/executable.h"
+
+#include <stdlib.h>
+
+#include "runtime/memory/pool.h"
+
+/* Never of no bytes, so that NULL only ever means a failure. */
+static void *allocate(int count, size_t bytes) {
+    return calloc((size_t)count + 1, bytes);
+}
+
+static weft_status note_inputs(weft_executable *executable, const weft_net *net,
+                               weft_tensor *const *inputs) {
+    executable->assumptions = allocate(net->input_count, sizeof(weft_assumption));
+    if (!executable->assumptions)
+        return WEFT_NO_HOST_MEMORY();
+    for (int index = 0; index < net->input_count; index++) {
+        const weft_value *value = net->inputs[index];
+        weft_assumption *assumption = &executable->assumptions[index];
+        executable->tensors[index] = weft_signature_of(inputs[index]);
+        assumption->bytes = value->data ? weft_value_bytes(value) : 0;
+        if (assumption->bytes)
+            memcpy(assumption->data, value->data, assumption->bytes);
+    }
+    return WEFT_OK;
+}
+
+static weft_status note_outputs(weft_executable *executable, const weft_net *net,
+                                weft_tensor *const *outputs) {
+    executable->results = allocate(net->output_count, sizeof(weft_description));
+    if (!executable->results)
+        return WEFT_NO_HOST_MEMORY();
+    for (int index = 0; index < net->output_count; index++) {
+        const weft_description *result = &net->outputs[index]->description;
+        const weft_tensor *given = outputs[index];
+        if (given && !weft_shape_equal(&given->view.shape, &result->shape))
+            return WEFT_REFUSE("output %d is %s, and the tensor to write it into is %s", index + 1,
+                               weft_shape_text(&result->shape).text,
+                               weft_shape_text(&given->view.shape).text);
+        executable->results[index] = *result;
+        executable->tensors[net->input_count + index] = weft_signature_of_output(given, result);
+    }
+    return WEFT_OK;
+}
+
+static weft_status make_room(weft_executable *executable, const weft_memory_plan *plan) {
+    int piece_count = plan->piece_count + WEFT_SCRATCH_FROM_END;
+    executable->pieces = allocate(piece_count, sizeof(weft_storage));
+    executable->slots = allocate(plan->block_count + piece_count, sizeof(weft_buffer *));
+    executable->steps = allocate(plan->task_count, sizeof(weft_step));
+    executable->reports = allocate(plan->task_count, sizeof(weft_step_report));
+    if (!executable->pieces || !executable->slots || !executable->steps || !executable->reports)
+        return WEFT_NO_HOST_MEMORY();
+    executable->piece_count = piece_count;
+    executable->slot_count =
+        executable->input_count + executable->output_count + executable->piece_count;
+    for (int index = 0; index < plan->piece_count; index++)
+        executable->pieces[index] = plan->pieces[index].storage;
+    executable->report =
+        (weft_graph_report){.steps = executable->reports, .live_bytes = plan->live_bytes};
+    return WEFT_OK;
+}
+
+static weft_status compile(weft_executable *executable, weft_net *net, int recorded_values,
+                           weft_tensor *const *inputs, weft_tensor *const *outputs,
+                           const weft_style *style) {
+    weft_context *context = executable->context;
+    executable->tensors = allocate(net->input_count + net->output_count, sizeof(weft_signature));
+    if (!executable->tensors)
+        return WEFT_NO_HOST_MEMORY();
+    WEFT_TRY(note_inputs(executable, net, inputs));
+    WEFT_TRY(note_outputs(executable, net, outputs));
+    if (!(executable->name = strdup(weft_net_name(net, executable->tensors).text)))
+        return WEFT_NO_HOST_MEMORY();
+    executable->style = style ? *style : weft_style_for(context, executable->name);
+    weft_profile profile = context->profile;
+    profile.feature_layout = executable->style.features;
+    weft_memory_plan plan;
+    WEFT_TRY(weft_memory_plan_create(net, &profile, &context->device, executable->tensors, &plan));
+    WEFT_TRY(make_room(executable, &plan));
+    WEFT_TRY(weft_executable_add_steps(executable, &plan, recorded_values));
+    executable->report.activation_bytes = weft_memory_plan_bytes(&plan);
+    executable->report.scratch_bytes = executable->pieces[plan.piece_count].bytes;
+    return WEFT_OK;
+}
+
+weft_status weft_executable_create(weft_context *context, weft_net *net, int recorded_values,
+                                   weft_tensor *const *inputs, weft_tensor *const *outputs,
+                                   const weft_style *style, weft_executable *older,
+                                   weft_executable **executable) {
+    weft_executable *made = calloc(1, sizeof *made);
+    if (!made)
+        return WEFT_NO_HOST_MEMORY();
+    *made = (weft_executable){context, net->input_count, net->output_count, .older = older};
+    weft_status status = compile(made, net, recorded_values, inputs, outputs, style);
+    if (status)
+        weft_executable_release(made);
+    else
+        *executable = made;
+    return status;
+}
+
+static void release_tensor(void *tensor) {
+    weft_tensor_release(tensor);
+}
+
+void weft_executable_release(weft_executable *executable) {
+    if (!executable)
+        return;
+    weft_executable_release_memory(executable);
+    weft_context_lock(executable->context);
+    for (int index = 0; index < executable->report.step_count; index++) {
+        weft_prepared_op_release(executable->context, executable->steps[index].prepared_op);
+        free((void *)executable->reports[index].sources);
+        free((void *)executable->reports[index].ops);
+    }
+    weft_sites_release(executable->sites);
+    weft_context_unlock(executable->context);
+    weft_hash_table_clear(&executable->constants, release_tensor);
+    free(executable->name);
+    free(executable->tensors);
+    free(executable->assumptions);
+    free(executable->results);
+    free(executable->pieces);
+    free((void *)executable->slots);
+    free(executable->steps);
+    free(executable->reports);
+    free(executable);
+}
+
+static weft_status take_pieces(weft_executable *executable) {
+    weft_buffer **pieces = weft_executable_pieces(executable);
+    for (int index = 0; index < executable->piece_count; index++) {
+        bool is_optional = index >= executable->piece_count - WEFT_SCRATCH_FROM_END;
+        if (pieces[index] || (is_optional && executable->pieces[index].bytes == 0))
+            continue;
+        WEFT_TRY(weft_pool_take(executable->context, executable->pieces[index], &pieces[index]));
+        pieces[index]->references++;
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_executable_acquire_memory(weft_executable *executable, weft_tensor *const *inputs,
+                                           weft_tensor *const *outputs) {
+    for (int index = 0; index < executable->input_count; index++)
+        executable->slots[index] = inputs[index]->buffer;
+    for (int index = 0; index < executable->output_count; index++)
+        executable->slots[executable->input_count + index] = outputs[index]->buffer;
+    weft_context_lock(executable->context);
+    weft_status status = take_pieces(executable);
+    weft_context_unlock(executable->context);
+    return status;
+}
+
+void weft_executable_release_memory(weft_executable *executable) {
+    weft_context_lock(executable->context);
+    for (int index = 0; index < executable->piece_count; index++) {
+        weft_buffer **piece = &weft_executable_pieces(executable)[index];
+        if (*piece && --(*piece)->references == 0)
+            weft_pool_return(executable->context, *piece);
+        *piece = NULL;
+    }
+    weft_context_unlock(executable->context);
+}
+
+weft_status weft_executable_run_step(weft_executable *executable, int index) {
+    weft_context *context = executable->context;
+    const weft_step *step = &executable->steps[index];
+    weft_buffer *operands[1 + WEFT_KERNEL_INPUTS];
+    for (int operand = 0; operand < step->operand_count; operand++)
+        operands[operand] = executable->slots[step->slots[operand]];
+    weft_buffer *scratch =
+        weft_executable_pieces(executable)[executable->piece_count - WEFT_SCRATCH_FROM_END];
+    uint64_t before = context->statistics.launches;
+    weft_status status = weft_prepared_op_run(context, step->prepared_op, operands, scratch,
+                                              weft_executable_status(executable));
+    executable->reports[index].launches = (int)(context->statistics.launches - before);
+    return weft_error_about(executable->reports[index].sources, status);
+}
+
+weft_status weft_executable_run_steps(weft_executable *executable) {
+    for (int index = 0; index < executable->report.step_count; index++)
+        WEFT_TRY(weft_executable_run_step(executable, index));
+    return WEFT_OK;
+}
+
+weft_status weft_executable_run(weft_executable *executable, weft_tensor *const *inputs,
+                                weft_tensor *const *outputs) {
+    WEFT_TRY(weft_executable_acquire_memory(executable, inputs, outputs));
+    weft_context_lock(executable->context);
+    weft_status status = weft_executable_run_steps(executable);
+    /* A driver may hold commands back until the next read. */
+    clFlush(executable->context->queues[WEFT_COMPUTE]);
+    weft_context_unlock(executable->context);
+    return status;
+}

@@ -1,0 +1,175 @@
+/* From a plan's tasks to a routine's steps. */
+#include <stdlib.h>
+
+#include "base/system/timing.h"
+#include "base/text/text.h"
+#include "graph/executable/executable.h"
+#include "ops/core/reports.h"
+
+enum { OPERANDS = 1 + WEFT_KERNEL_INPUTS };
+
+/* A step in the making. Only constants have their memory yet. */
+typedef struct {
+    weft_call call, shuffle;
+    weft_step step;
+    weft_tensor tensors[OPERANDS];
+    weft_buffer stand_ins[OPERANDS];
+} draft;
+
+static int slot_of(const weft_executable *executable, const weft_block *block) {
+    int first_piece = executable->input_count + executable->output_count;
+    return block->index + (block->kind == WEFT_OWN_BLOCK ? first_piece : 0);
+}
+
+static void add_operand(const weft_executable *executable, const weft_description *tensor,
+                        const weft_place *place, draft *own) {
+    const weft_block *block = place->block;
+    int operand = own->step.operand_count++, slot = slot_of(executable, block);
+    bool is_constant = block->kind == WEFT_CONSTANT_BLOCK;
+    own->step.slots[operand] = slot;
+    own->stand_ins[operand] = (weft_buffer){.sides = {block->is_image, block->is_image},
+                                            .may_be_misaligned = block->may_be_misaligned};
+    own->tensors[operand] =
+        (weft_tensor){.context = executable->context,
+                      .buffer = is_constant ? executable->slots[slot] : &own->stand_ins[operand],
+                      .view = weft_place_in_memory(place, tensor->type),
+                      .type = tensor->type,
+                      .quantization = tensor->quantization,
+                      .layout = WEFT_NCHW,
+                      .is_constant = is_constant};
+}
+
+static void add_input(const weft_executable *executable, const weft_memory_plan *plan,
+                      const weft_value *value, draft *own) {
+    add_operand(executable, &value->description, &weft_placement_of(plan, value)->place, own);
+}
+
+static weft_status bind_fused(const weft_node *node, draft *own) {
+    WEFT_TRY(weft_node_bind_fused(node, &own->call));
+    own->call.shuffle = node->shuffle ? &own->shuffle : NULL;
+    return node->shuffle ? weft_node_bind(node->shuffle, &own->shuffle) : WEFT_OK;
+}
+
+static weft_status draft_node(const weft_executable *executable, const weft_memory_plan *plan,
+                              const weft_node *node, draft *own) {
+    WEFT_TRY(bind_fused(node, own));
+    bool joins = node->op->concatenates;
+    own->call.input_count = 0;
+    for (int index = 0; index < node->input_count; index++) {
+        if (joins && weft_value_count(node->inputs[index]) == 0)
+            continue;
+        own->call.inputs[own->call.input_count++] = node->inputs[index]->description;
+        add_input(executable, plan, node->inputs[index], own);
+    }
+    return WEFT_OK;
+}
+
+static weft_status draft_task(const weft_executable *executable, const weft_memory_plan *plan,
+                              const weft_task *task, draft *own) {
+    own->step = (weft_step){0};
+    add_operand(executable, &task->output, &task->place, own);
+    own->step.output = own->tensors[0].view;
+    if (task->node)
+        return draft_node(executable, plan, task->node, own);
+    add_input(executable, plan, task->copied, own);
+    return weft_call_bind("convert", &task->copied->description, 1, NULL,
+                          WEFT_RESULT(.into = &own->tensors[0]), &own->call);
+}
+
+static char *name_ops(const weft_node *node) {
+    weft_text names = {0};
+    weft_text_add(&names, "%s", node ? node->op->name : "convert");
+    if (node && node->then)
+        weft_text_add(&names, "+%s", node->then->name);
+    for (int index = 0; node && index < node->epilogue.step_count; index++)
+        weft_text_add(&names, "+%s", node->epilogue.steps[index].op->name);
+    if (node && node->shuffle)
+        weft_text_add(&names, "+%s", node->shuffle->op->name);
+    return strdup(names.text);
+}
+
+static weft_status report(const weft_task *task, const weft_prepared_op *prepared_op,
+                          int recorded_values, weft_step_report *row) {
+    int number = task->node ? task->node->output->number : -1;
+    *row = (weft_step_report){strdup(task->sources), name_ops(task->node),
+                              weft_prepared_op_variant(prepared_op), task->output,
+                              number < recorded_values ? number : -1};
+    row->output.layout =
+        task->place.block->is_image ? WEFT_IMAGE : weft_view_layout(&task->place.view);
+    return row->sources && row->ops ? WEFT_OK : WEFT_NO_HOST_MEMORY();
+}
+
+/* An image may flush the halves below 2^-14, where a buffer only gives them fewer digits. */
+static float least_peak_of(const weft_task *task) {
+    return task->place.block->is_image ? 0x1p-8F : 0x1p-14F;
+}
+
+/* Whether the node's kernel should measure how much it magnifies the rounding of halves. */
+static bool heeds_condition(const weft_context *context, const weft_node *node,
+                            const weft_call *call) {
+    if (node->lacked_digits || !weft_call_can_measure(call))
+        return false;
+    if (node->op->product)
+        return context->multiplies_halves && weft_call_has_half_terms(call) && !node->needs_floats;
+    return node->op->family == WEFT_FAMILY_NORM && call->inputs[0].type == WEFT_F16 &&
+           node->inputs[0]->producer;
+}
+
+static weft_status add_site(weft_executable *executable, const weft_memory_plan *plan,
+                            const weft_task *task, weft_call *call) {
+    const weft_node *node = task->node;
+    bool heeds = heeds_condition(executable->context, node, call);
+    call->reports |= node->measures_peak || heeds;
+    if (!call->reports)
+        return WEFT_OK;
+    if (!executable->sites)
+        WEFT_TRY(weft_sites_create(plan->task_count, &executable->sites));
+    weft_site *site = weft_sites_add(executable->sites, &call->site);
+    *site = (weft_site){.least_peak = node->measures_peak ? least_peak_of(task) : 0,
+                        .heeds_condition = heeds,
+                        .key = node->key};
+    executable->pieces[executable->piece_count - WEFT_STATUS_FROM_END].bytes =
+        weft_sites_bytes(executable->sites);
+    return weft_site_describe(site, call, task->sources);
+}
+
+static weft_status add_step(weft_executable *executable, const weft_memory_plan *plan,
+                            const weft_task *task, int recorded_values) {
+    if (executable->style.deadline_ms > 0 && weft_now_ms() > executable->style.deadline_ms)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "the time to compile it is up");
+    draft own;
+    WEFT_TRY(draft_task(executable, plan, task, &own));
+    if (task->node)
+        WEFT_TRY(add_site(executable, plan, task, &own.call));
+    const weft_tensor *operands[OPERANDS];
+    for (int operand = 0; operand < OPERANDS; operand++)
+        operands[operand] = &own.tensors[operand];
+    weft_context_lock(executable->context);
+    weft_status status =
+        executable->style.is_tuned
+            ? weft_prepared_op_create(&own.call, operands, &own.step.prepared_op)
+            : weft_prepared_op_create_untuned(&own.call, operands, &own.step.prepared_op);
+    weft_context_unlock(executable->context);
+    WEFT_TRY(status);
+    int index = executable->report.step_count++;
+    executable->steps[index] = own.step;
+    weft_storage *scratch = &executable->pieces[executable->piece_count - WEFT_SCRATCH_FROM_END];
+    if (scratch->bytes < weft_prepared_op_scratch_bytes(own.step.prepared_op))
+        scratch->bytes = weft_prepared_op_scratch_bytes(own.step.prepared_op);
+    return report(task, own.step.prepared_op, recorded_values, &executable->reports[index]);
+}
+
+weft_status weft_executable_add_steps(weft_executable *executable, const weft_memory_plan *plan,
+                                      int recorded_values) {
+    for (weft_block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
+        if (block->kind != WEFT_CONSTANT_BLOCK)
+            continue;
+        block->index = executable->slot_count++;
+        WEFT_TRY(
+            weft_executable_constant(executable, block->value, &executable->slots[block->index]));
+    }
+    for (const weft_task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
+        WEFT_TRY(
+            weft_error_about(task->sources, add_step(executable, plan, task, recorded_values)));
+    return WEFT_OK;
+}

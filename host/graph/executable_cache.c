@@ -1,0 +1,130 @@
+/* The routines that a graph keeps, the last used first. */
+#include "graph/state.h"
+
+/* Only the first holds memory for activations, and all share their weights. */
+enum { MOST_EXECUTABLES = 8 };
+
+static bool fits_outputs(const weft_executable *executable, weft_tensor *const *outputs) {
+    for (int index = 0; outputs && index < executable->output_count; index++) {
+        weft_signature signature =
+            weft_signature_of_output(outputs[index], &executable->results[index]);
+        if (!weft_signature_equal(&signature,
+                                  &executable->tensors[executable->input_count + index]))
+            return false;
+    }
+    return true;
+}
+
+static bool fits_inputs(const weft_executable *executable, weft_tensor *const *inputs) {
+    for (int index = 0; index < executable->input_count; index++) {
+        weft_signature signature = weft_signature_of(inputs[index]);
+        if (!weft_signature_equal(&signature, &executable->tensors[index]))
+            return false;
+    }
+    return true;
+}
+
+static weft_status check_assumptions(const weft_executable *executable, weft_tensor *const *inputs,
+                                     bool *hold) {
+    for (int index = 0; *hold && index < executable->input_count; index++) {
+        const weft_assumption *assumed = &executable->assumptions[index];
+        weft_assumption found;
+        if (assumed->bytes == 0)
+            continue;
+        WEFT_TRY(weft_tensor_read(inputs[index], found.data, WEFT_NCHW));
+        *hold = memcmp(found.data, assumed->data, assumed->bytes) == 0;
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_graph_find(weft_graph *graph, weft_tensor *const *inputs,
+                            weft_tensor *const *outputs, weft_executable ***link) {
+    for (*link = &graph->executable; **link; *link = &(**link)->older) {
+        bool fits =
+            !(**link)->is_outdated && fits_inputs(**link, inputs) && fits_outputs(**link, outputs);
+        WEFT_TRY(check_assumptions(**link, inputs, &fits));
+        if (fits)
+            break;
+    }
+    return WEFT_OK;
+}
+
+static weft_status fetch(void *inputs, int input, void *data) {
+    return weft_tensor_read(((weft_tensor **)inputs)[input], data, WEFT_NCHW);
+}
+
+static weft_status record(const weft_graph *graph, weft_tensor *const *inputs, weft_net *net) {
+    for (int index = 0; index < graph->source.input_count; index++) {
+        weft_description input = weft_tensor_describe(inputs[index]);
+        weft_value *value;
+        WEFT_TRY(weft_net_input(net, &input, &value));
+    }
+    net->fetch = fetch;
+    net->fetcher = (void *)inputs;
+    WEFT_TRY(graph->source.record(graph->source.data, net));
+    net->fetch = NULL;
+    return weft_passes_run_early(net, &graph->passes);
+}
+
+weft_status weft_graph_record(weft_graph *graph, weft_tensor *const *inputs, weft_net **net) {
+    WEFT_TRY(weft_net_create(net));
+    weft_status status = record(graph, inputs, *net);
+    if (status) {
+        weft_net_release(*net);
+        *net = NULL;
+    }
+    return status;
+}
+
+weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
+                               weft_tensor *const *outputs, const weft_style *style,
+                               weft_executable *older, weft_executable **executable) {
+    weft_net *net;
+    WEFT_TRY(weft_graph_record(graph, inputs, &net));
+    int recorded_values = net->value_count;
+    weft_status status = weft_passes_run(net, &graph->passes, &graph->widenings);
+    if (!status)
+        status = weft_executable_create(graph->context, net, recorded_values, inputs, outputs,
+                                        style, older, executable);
+    weft_net_release(net);
+    return status;
+}
+
+static void forget_from(weft_executable **link) {
+    while (*link) {
+        weft_executable *first = *link;
+        *link = first->older;
+        weft_executable_release(first);
+    }
+}
+
+/* All that come after an outdated one are outdated too. */
+static void forget_oldest(weft_graph *graph) {
+    weft_executable **link = &graph->executable;
+    for (int kept = 0; *link && !(*link)->is_outdated && kept < MOST_EXECUTABLES; kept++)
+        link = &(*link)->older;
+    forget_from(link);
+}
+
+weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
+                              weft_tensor *const *outputs) {
+    weft_executable **link;
+    WEFT_TRY(weft_graph_find(graph, inputs, outputs, &link));
+    weft_executable *executable = *link;
+    if (executable && executable == graph->executable)
+        return WEFT_OK;
+    if (graph->executable)
+        weft_executable_release_memory(graph->executable);
+    if (executable)
+        *link = executable->older;
+    else
+        WEFT_TRY(weft_graph_compile(graph, inputs, outputs, NULL, graph->executable, &executable));
+    executable->older = graph->executable;
+    graph->executable = executable;
+    forget_oldest(graph);
+    return WEFT_OK;
+}
+
+void weft_graph_forget(weft_graph *graph) {
+    forget_from(&graph->executable);
+}

@@ -1,0 +1,153 @@
+#include "graph/passes/edit.h"
+
+#include <stdio.h>
+
+#include "ops/core/typed.h"
+
+bool weft_node_ends_in(const weft_node *node, const char *op) {
+    int steps = node->epilogue.step_count;
+    const weft_op *last = steps        ? node->epilogue.steps[steps - 1].op
+                          : node->then ? node->then
+                                       : node->op;
+    return strcmp(last->name, op) == 0;
+}
+
+bool weft_node_rounds_to_halves(const weft_node *node) {
+    return weft_node_ends_in(node, "convert") && weft_value_type(node->output) == WEFT_F16 &&
+           !node->output->may_stay_wide;
+}
+
+bool weft_node_only_moves(const weft_node *node) {
+    weft_arithmetic arithmetic = node->op->arithmetic;
+    return (arithmetic == WEFT_MOVES || arithmetic == WEFT_LOOKS_UP) &&
+           strcmp(node->op->name, "convert") != 0 && !node->then && node->epilogue.step_count == 0;
+}
+
+weft_node *weft_made_by(const weft_value *value, const char *op) {
+    return weft_node_is(value->producer, op) ? value->producer : NULL;
+}
+
+weft_node *weft_made_only_by(const weft_value *value, const char *op) {
+    return value->readers == 1 ? weft_made_by(value, op) : NULL;
+}
+
+bool weft_is_known_float(const weft_value *value) {
+    return value->is_constant && value->data && weft_is_float(value);
+}
+
+double weft_element_of(const weft_value *value, int64_t index) {
+    return weft_element_load(value->description.type, value->data, index);
+}
+
+bool weft_is_number(const weft_value *value, double *number) {
+    if (!weft_is_known_float(value) || weft_value_count(value) != 1)
+        return false;
+    *number = weft_element_of(value, 0);
+    return true;
+}
+
+double weft_real_of(const weft_node *node, const char *name) {
+    return weft_arguments_list(&node->arguments, name)->values[0];
+}
+
+weft_list *weft_list_of(weft_node *node, const char *name) {
+    return (weft_list *)weft_arguments_list(&node->arguments, name);
+}
+
+bool weft_fills_with_zeros(const weft_node *node) {
+    const weft_list *fill = weft_arguments_list(&node->arguments, "pad_value");
+    return fill->count == 0 ||
+           fill->values[0] == node->inputs[0]->description.quantization.zero_point;
+}
+
+weft_status weft_net_reshape(weft_net *net, weft_value *x, weft_shape shape, weft_value **y) {
+    return weft_net_call(net, "reshape", &x, 1,
+                         WEFT_ARGUMENTS(weft_shape_argument("shape", &shape)), NULL, y);
+}
+
+static void unlink_node(weft_net *net, const weft_node *node) {
+    *(node->previous ? &node->previous->next : &net->first) = node->next;
+    *(node->next ? &node->next->previous : &net->last) = node->previous;
+    node->output->producer = NULL;
+}
+
+void weft_net_remove(weft_net *net, weft_node *node) {
+    unlink_node(net, node);
+    for (int index = 0; index < node->input_count; index++)
+        node->inputs[index]->readers--;
+}
+
+weft_status weft_net_freeze(weft_net *net, weft_node *node) {
+    WEFT_TRY(weft_net_know(net, node->output));
+    weft_net_remove(net, node);
+    return WEFT_OK;
+}
+
+/* An importer gives one name to all that it makes of a node. */
+static bool has_name(const char *names, const char *name) {
+    size_t length = strlen(name);
+    for (const char *at = names; length && (at = strstr(at, name)); at++)
+        if ((at == names || at[-1] == ' ') && (at[length] == '\0' || at[length] == ','))
+            return true;
+    return false;
+}
+
+static weft_status take_name(weft_net *net, weft_node *heir, const weft_node *gone) {
+    enum { LONGEST = 1024 }; /* or a long chain would take its length squared */
+    if (strnlen(heir->sources, LONGEST) == LONGEST || strnlen(gone->sources, LONGEST) == LONGEST ||
+        has_name(heir->sources, gone->sources))
+        return WEFT_OK;
+    if (has_name(gone->sources, heir->sources)) {
+        heir->sources = gone->sources;
+        return WEFT_OK;
+    }
+    size_t bytes = strlen(gone->sources) + strlen(heir->sources) + sizeof ", ";
+    char *names = weft_net_allocate(net, bytes);
+    if (!names)
+        return WEFT_OUT_OF_MEMORY;
+    snprintf(names, bytes, "%s, %s", gone->sources, heir->sources);
+    heir->sources = names;
+    return WEFT_OK;
+}
+
+/* Ends the reads of `gone`, and of every node that is then left unread. */
+static weft_status drop_reads(weft_net *net, weft_node *gone, weft_node *heir) {
+    for (gone->waiting = NULL; gone; gone = gone->waiting) {
+        for (int index = 0; index < gone->input_count; index++) {
+            weft_node *producer = gone->inputs[index]->producer;
+            if (--gone->inputs[index]->readers > 0 || !producer)
+                continue;
+            unlink_node(net, producer);
+            producer->waiting = gone->waiting;
+            gone->waiting = producer;
+            WEFT_TRY(take_name(net, heir, producer));
+        }
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_net_replace(weft_net *net, weft_node *node, const weft_node *model) {
+    weft_node old = *node;
+    *node = *model;
+    node->output = old.output;
+    node->sources = old.sources;
+    node->previous = old.previous;
+    node->next = old.next;
+    if (node->epilogue.step_count == 0) {
+        node->asked_type = old.output->description.type;
+        node->asked_quantization = old.output->description.quantization;
+    }
+    for (int index = 0; index < node->input_count; index++)
+        node->inputs[index]->readers++;
+    return drop_reads(net, &old, node);
+}
+
+weft_status weft_net_rewrite(weft_net *net, weft_node *node, const char *op,
+                             weft_value *const *inputs, int input_count,
+                             const weft_argument *arguments) {
+    weft_node model;
+    WEFT_TRY(weft_node_describe(op, input_count, arguments, NULL, &model));
+    for (; model.input_count < input_count; model.input_count++)
+        model.inputs[model.input_count] = inputs[model.input_count];
+    return weft_net_replace(net, node, &model);
+}

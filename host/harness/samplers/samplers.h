@@ -1,0 +1,39 @@
+/* Random shapes and arguments that an op accepts, for `weft check` and the tests. */
+#ifndef WEFT_HARNESS_SAMPLERS_SAMPLERS_H
+#define WEFT_HARNESS_SAMPLERS_SAMPLERS_H
+
+#include "base/text/text.h"
+#include "ops/core/op.h"
+
+typedef struct weft_random weft_random;
+
+/* Starts with only the op's parameters, whose names let ops share a sampler. */
+typedef struct {
+    const weft_parameter *parameters;
+    int input_count;
+    weft_shape shapes[WEFT_MAX_INPUTS];
+    weft_type types[WEFT_MAX_INPUTS]; /* of an input that can have no other; else the default */
+    weft_text arguments; /* as on the command line, each after a space: " kernel=3,2 stride=2" */
+} weft_sample;
+
+typedef void weft_sampler(weft_random *random, weft_sample *sample);
+
+/* An elementwise op of one or two inputs gets a plain sampler unless table.c names another. Any
+ * other op needs a row there: without one this returns NULL, and a test fails. */
+weft_sampler *weft_sampler_of(const weft_op *op);
+
+weft_sampler weft_sample_unary, weft_sample_clip, weft_sample_with_factor, weft_sample_binary,
+    weft_sample_prelu, weft_sample_scaled, weft_sample_batch_norm, weft_sample_where,
+    weft_sample_expand;
+weft_sampler weft_sample_linear, weft_sample_matmul, weft_sample_conv, weft_sample_conv_transpose;
+weft_sampler weft_sample_reduction, weft_sample_argmax, weft_sample_sum_to_shape;
+weft_sampler weft_sample_adaptive_pool, weft_sample_avg_pool, weft_sample_max_pool;
+weft_sampler weft_sample_pixel_shuffle, weft_sample_pixel_unshuffle, weft_sample_depth_to_space,
+    weft_sample_space_to_depth, weft_sample_space_to_batch, weft_sample_batch_to_space,
+    weft_sample_channel_shuffle;
+weft_sampler weft_sample_flatten, weft_sample_reshape, weft_sample_permute, weft_sample_slice;
+weft_sampler weft_sample_softmax, weft_sample_layer_norm, weft_sample_group_norm;
+weft_sampler weft_sample_concat, weft_sample_pad, weft_sample_resize, weft_sample_pool_gradient;
+weft_sampler weft_sample_gather, weft_sample_gather_elements;
+
+#endif

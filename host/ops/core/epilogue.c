@@ -1,0 +1,61 @@
+#include "ops/core/epilogue.h"
+
+_Static_assert((int)MAX_EPILOGUE_NUMBERS == WEFT_EPILOGUE_NUMBERS, "a plan has room for any chain");
+
+static void add_epilogue(const weft_epilogue *epilogue, weft_text *options, number_arg *numbers) {
+    static const char *const sources[] = {
+        [WEFT_FROM_RESULT] = "result", [WEFT_FROM_INPUT] = "input", [WEFT_FROM_NUMBER] = "number"};
+    weft_text_add(options, " -DSTEP_COUNT=%d", epilogue->step_count);
+    for (int index = 0; index < epilogue->step_count; index++) {
+        const weft_epilogue_step *step = &epilogue->steps[index];
+        weft_epilogue_operand a = step->operands[0], b = step->operands[step->op->most_inputs - 1];
+        weft_text_add(options, " -DSTEP_%d=op_%s,%s,%d,%s,%d,%d", index + 1,
+                      weft_op_function(step->op), sources[a.source], a.index, sources[b.source],
+                      b.index, step->op->parameters ? step->first_parameter : 0);
+    }
+    for (int index = 0; index < epilogue->number_count; index++)
+        numbers[index].real = epilogue->numbers[index];
+}
+
+/* One of USUAL_COPY and the rest, or -1. */
+static int usual_number(const weft_op *op) {
+    static const char *const names[] = {[USUAL_COPY] = "copy",
+                                        [USUAL_RELU] = "relu",
+                                        [USUAL_CLIP] = "clip",
+                                        [USUAL_HARDSWISH] = "hardswish",
+                                        [USUAL_HARDSIGMOID] = "hardsigmoid",
+                                        [USUAL_LEAKY_RELU] = "leaky_relu"};
+    for (int number = 0; number < USUAL_COUNT; number++)
+        if (strcmp(names[number], op ? op->name : "copy") == 0)
+            return number;
+    return -1;
+}
+
+/* A processor takes half a second to compile a product, and no time to branch once a vector. So
+ * there the usual activations share a program. */
+static bool choose_at_run_time(const weft_problem *problem, numbers_args *numbers) {
+    const weft_call *call = problem->call;
+    int steps = call->epilogue ? call->epilogue->step_count : 0;
+    if (!problem->profile->is_processor || !call->op->product || call->sums_integers ||
+        steps + (call->then != NULL) > 1)
+        return false;
+    const weft_epilogue_step *step = steps ? call->epilogue->steps : NULL;
+    int number = usual_number(step ? step->op : call->then);
+    if (number < 0)
+        return false;
+    for (int index = 0; step && index < call->epilogue->number_count; index++)
+        numbers->then_parameters[index].real = call->epilogue->numbers[index];
+    numbers->last.usual = number;
+    return true;
+}
+
+void weft_epilogue_args(const weft_problem *problem, numbers_args *numbers, weft_text *options) {
+    const weft_call *call = problem->call;
+    if (choose_at_run_time(problem, numbers)) {
+        weft_text_add(options, " -DHAS_USUAL_THEN");
+        return;
+    }
+    weft_text_add(options, " -DTHEN=op_%s", call->then ? call->then->name : "copy");
+    if (call->epilogue && call->epilogue->step_count > 0)
+        add_epilogue(call->epilogue, options, numbers->last.epilogue);
+}

@@ -1,0 +1,66 @@
+#include "ops/core/fusion.h"
+
+#include "base/type.h"
+#include "cl_kernels/gemm/args.h"
+
+static bool is_float(const weft_description *tensor) {
+    return weft_type_of(tensor->type)->is_float;
+}
+
+static bool is_map(const weft_op *op) {
+    return op->family == WEFT_FAMILY_ELEMENTWISE;
+}
+
+/* Moving integers into a float gives the same numbers whichever of the two it is done in. */
+static bool can_compute_in_floats(const weft_call *call) {
+    return call->inputs[0].type != WEFT_I64 &&
+           (call->domain == WEFT_FLOATING || call->op->arithmetic == WEFT_MOVES);
+}
+
+bool weft_fusion_can_head(const weft_call *call) {
+    const weft_op *op = call->op;
+    return is_float(&call->output) && can_compute_in_floats(call) && !call->sums_integers &&
+           !op->share && !op->launch && op->arithmetic != WEFT_FINDS_INDICES &&
+           op->arithmetic != WEFT_LOOKS_UP;
+}
+
+int weft_fusion_room(const weft_call *head) {
+    const weft_op *op = head->op;
+    if (op->product)
+        return head->input_count == OPERAND_BIAS;
+    bool broadcasts = is_map(op) && !op->channels_first && !weft_goes_by_channel(head);
+    return broadcasts ? WEFT_KERNEL_INPUTS - head->input_count : 0;
+}
+
+/* A step's parameters are among the chain's numbers. The one flag, convert's, is not for floats. */
+static bool is_step(const weft_op *op) {
+    for (const weft_parameter *parameter = op->parameters; parameter && parameter->name;
+         parameter++)
+        if (parameter->kind != WEFT_REAL && parameter->kind != WEFT_FLAG)
+            return false;
+    return is_map(op) && op->most_inputs <= 2 && !op->has_steps;
+}
+
+bool weft_fusion_can_follow(const weft_call *call) {
+    for (int input = 0; input < call->input_count; input++)
+        if (!is_float(&call->inputs[input]))
+            return false;
+    return is_float(&call->output) && is_step(call->op) && !weft_goes_by_channel(call) &&
+           (!call->then || is_step(call->then));
+}
+
+void weft_fusion_attach(weft_call *head, const weft_epilogue *epilogue,
+                        const weft_description *inputs, weft_type type) {
+    for (int input = 0; input < epilogue->input_count; input++)
+        head->inputs[head->input_count++] = inputs[input];
+    head->epilogue = epilogue;
+    head->output.type = type;
+    head->domain = WEFT_FLOATING;
+}
+
+bool weft_fusion_can_shuffle(const weft_call *head, const weft_call *shuffle) {
+    bool is_convolution = head->op->product && head->op->channels_first;
+    return is_convolution && head->output.shape.rank == 4 && is_float(&head->output) &&
+           shuffle->op->scatters_channels && shuffle->domain == WEFT_BITS &&
+           weft_shape_equal(&shuffle->inputs[0].shape, &head->output.shape);
+}

@@ -1,0 +1,272 @@
+#include "ops/core/problem.h"
+
+#include <math.h>
+
+#include "base/integers.h"
+#include "base/type.h"
+#include "ops/core/epilogue.h"
+#include "ops/core/requantizing.h"
+#include "runtime/memory/tensor.h"
+
+_Static_assert((int)MAX_AXES == WEFT_MAX_RANK && (int)MAX_OPERANDS == 1 + WEFT_KERNEL_INPUTS &&
+                   (int)MAX_MOVEMENT_PARTS == WEFT_MOVEMENT_PARTS,
+               "the kernels' plans must have room for any job");
+
+/* Splits the shuffle's output into the movement's parts, to find the stride of each. */
+static void scatter_output(weft_problem *problem) {
+    enum { N, SLOWEST, MIDDLE, FASTEST, H, W, PARTS };
+    const weft_call *shuffle = problem->call->shuffle;
+    weft_movement movement = shuffle->op->movement(shuffle);
+    weft_view *output = &problem->views[0], split;
+    weft_shape parts = {.rank = PARTS};
+    for (int place = 0; place < PARTS; place++)
+        parts.size[place] = movement.size[movement.order[place]];
+    weft_view_reshape(output, &parts, &split);
+    int64_t stride[PARTS];
+    for (int place = 0; place < PARTS; place++)
+        stride[movement.order[place]] = parts.size[place] > 1 ? split.stride[place] : 0;
+    *output = (weft_view){problem->call->output.shape,
+                          {stride[N], output->stride[1], stride[H], stride[W]},
+                          output->offset,
+                          .block = 1,
+                          .block_axis = -1};
+    problem->is_scattered = true;
+    problem->scatter = (scatter_args){
+        {weft_divisor_args(movement.size[FASTEST]), weft_divisor_args(movement.size[MIDDLE])},
+        {(int)stride[FASTEST], (int)stride[MIDDLE], (int)stride[SLOWEST]}};
+}
+
+weft_problem weft_problem_of(const weft_call *call, const weft_tensor *const *operands) {
+    const weft_context *context = operands[0]->context;
+    weft_problem problem = {.call = call,
+                            .device = &context->device,
+                            .profile = &context->profile,
+                            .queue = WEFT_COMPUTE,
+                            .largest_group = context->device.largest_group,
+                            .multiplies_halves = context->multiplies_halves && !call->needs_floats,
+                            .are_weights_constant =
+                                call->input_count > 1 && operands[2]->is_constant,
+                            .is_out_of_order = context->is_out_of_order};
+    for (int operand = 0; operand < weft_problem_operands(&problem); operand++) {
+        const weft_buffer *buffer = operands[operand]->buffer;
+        problem.views[operand] = operands[operand]->view;
+        problem.images |= (unsigned)weft_buffer_is_image(buffer) << operand;
+        problem.misaligned |= (unsigned)buffer->may_be_misaligned << operand;
+    }
+    if (call->shuffle)
+        scatter_output(&problem);
+    return problem;
+}
+
+const weft_description *weft_problem_operand(const weft_problem *problem, int operand) {
+    return operand == 0 ? &problem->call->output : &problem->call->inputs[operand - 1];
+}
+
+int weft_problem_element_bytes(const weft_problem *problem, int operand) {
+    return weft_type_of(weft_problem_operand(problem, operand)->type)->bytes
+           << problem->packing_shift;
+}
+
+int64_t weft_problem_bytes(const weft_problem *problem, int operand) {
+    const weft_description *tensor = weft_problem_operand(problem, operand);
+    return weft_shape_count(&tensor->shape) * weft_type_of(tensor->type)->bytes;
+}
+
+weft_problem weft_problem_broadcast(const weft_problem *problem, bool per_channel) {
+    weft_problem wide = *problem;
+    const weft_shape *shape = &problem->views[0].shape;
+    for (int operand = 1; operand < weft_problem_operands(problem); operand++) {
+        weft_view *view = &wide.views[operand];
+        while (per_channel && operand > 1 && view->shape.rank < shape->rank - 1)
+            *view = weft_view_insert_axis(view, view->shape.rank);
+        *view = weft_view_broadcast(view, shape);
+    }
+    return wide;
+}
+
+weft_problem weft_problem_pair_elements(const weft_problem *problem, weft_nest *nest) {
+    weft_problem packed = *problem;
+    while (problem->call->domain == WEFT_BITS && weft_problem_element_bytes(&packed, 0) < 4 &&
+           weft_nest_pair_elements(nest))
+        packed.packing_shift++;
+    weft_nest_simplify(nest);
+    return packed;
+}
+
+bool weft_problem_may_stream(const weft_problem *problem) {
+    const cl_ulong fewest_bytes = 256 << 10;
+    cl_ulong bytes = (cl_ulong)weft_problem_bytes(problem, 0);
+    return weft_problem_is_aligned(problem, 0) && bytes >= fewest_bytes &&
+           WEFT_KNOB(problem, "streams", bytes > weft_device_own_cache_bytes(problem->device) / 2,
+                     0, 1);
+}
+
+const char *weft_problem_function(const weft_problem *problem) {
+    return weft_op_function(problem->call->op);
+}
+
+bool weft_problem_suits_cpu_vectors(const weft_problem *problem) {
+    /* Below this the launch is most of the time, and the general variant is more often cached. */
+    const int64_t fewest_elements = 1024;
+    /* A GPU's compiler may even crash on these kernels' wide vectors and large private arrays. */
+    if (!problem->profile->is_processor || problem->images)
+        return false;
+    const weft_op *op = problem->call->op;
+    int64_t largest =
+        op->count_terms ? (int64_t)fmin(op->count_terms(problem->call) / 2, INT32_MAX) : 0;
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
+        int64_t count = weft_shape_count(&problem->views[operand].shape);
+        if (count == 0 || (operand > 0 && weft_problem_element_bytes(problem, operand) > 4))
+            return false;
+        largest = weft_max(largest, count);
+    }
+    return problem->is_forced || largest >= fewest_elements;
+}
+
+int weft_problem_group_size(const weft_problem *problem) {
+    int size = WEFT_KNOB(problem, "group", problem->profile->group_size, 16, 32, 64, 128, 256, 512);
+    while ((size_t)size > problem->largest_group && size > 1)
+        size /= 2;
+    return size;
+}
+
+int64_t weft_problem_items_to_fill(const weft_problem *problem) {
+    return (int64_t)problem->device->compute_units * WEFT_KNOB(problem, "fill",
+                                                               problem->profile->items_per_unit,
+                                                               128, 256, 512, 1024, 2048, 4096);
+}
+
+int64_t weft_problem_shares(const weft_problem *problem, int per_unit) {
+    return (int64_t)problem->device->compute_units *
+           WEFT_KNOB(problem, "shares", per_unit, 1, 2, 4, 8, 32, 256);
+}
+
+static void add_types(const weft_problem *problem, weft_text *options) {
+    static const char *const by_width[] = {[1] = "u8", [2] = "f16", [4] = "i32", [8] = "i64"};
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
+        const weft_description *tensor = weft_problem_operand(problem, operand);
+        const weft_type_info *info = weft_type_of(tensor->type);
+        weft_text_add(options, "%stype_", operand ? "," : " -DTYPES=");
+        if (problem->call->domain == WEFT_BITS)
+            weft_text_add(options, "%s", by_width[weft_problem_element_bytes(problem, operand)]);
+        else
+            weft_text_add(options, "%s%s", weft_is_quantized(tensor->quantization) ? "q" : "",
+                          info->name);
+    }
+}
+
+/* A kernel converts i64 through i32 or through a float, whichever loses nothing on the way. */
+static weft_domain domain_in_kernel(const weft_call *call) {
+    const weft_description *output = &call->output;
+    bool makes_fractions =
+        weft_type_of(output->type)->is_float || weft_is_quantized(output->quantization);
+    return call->inputs[0].type == WEFT_I64 && makes_fractions ? WEFT_FLOATING : call->domain;
+}
+
+static void add_options(const weft_problem *problem, weft_text *options) {
+    static const char *const domains[] = {
+        [WEFT_BITS] = "BITS", [WEFT_INTEGRAL] = "INTEGRAL", [WEFT_FLOATING] = "FLOATING"};
+    const weft_call *call = problem->call;
+    weft_text_add(options, " -DDOMAIN_%s -DINPUT_COUNT=%d", domains[domain_in_kernel(call)],
+                  call->input_count);
+    add_types(problem, options);
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++)
+        weft_text_add(options, " -DKIND_%d=%s", operand,
+                      weft_problem_is_image(problem, operand) ? "image" : "buffer");
+    if (problem->images)
+        weft_text_add(options, " -DHAS_IMAGES");
+    if (call->inputs[0].type == WEFT_I64)
+        weft_text_add(options, " -DWIDE_INPUT");
+    if (call->output.type == WEFT_I64)
+        weft_text_add(options, " -DWIDE_RESULT");
+    if (call->wraps)
+        weft_text_add(options, " -DWRAPS");
+    if (problem->is_scattered)
+        weft_text_add(options, " -DSCATTERS");
+}
+
+/* The op's real parameters, in the order of its row. */
+static void set_parameters(const weft_call *call, const weft_arguments *arguments,
+                           number_arg *numbers) {
+    const weft_type_info *info = weft_type_of(call->inputs[0].type);
+    for (int index = 0; arguments->parameters && arguments->parameters[index].name; index++) {
+        if (arguments->parameters[index].kind != WEFT_REAL)
+            continue;
+        double value = arguments->lists[index].values[0];
+        if (call->domain == WEFT_FLOATING)
+            (numbers++)->real = (float)value;
+        else
+            (numbers++)->whole =
+                (int)fmin(fmax(value, (double)info->lowest), (double)info->highest);
+    }
+}
+
+static void set_fill(const weft_call *call, unsigned int *fill) {
+    const weft_description *input = &call->inputs[0];
+    const weft_list *given = weft_arguments_list(&call->arguments, "pad_value");
+    union {
+        uint8_t one;
+        uint16_t two;
+        uint32_t four;
+        uint64_t eight;
+        float real;
+    } stored = {0};
+    weft_element_store(input->type, &stored, 0,
+                       given->count ? given->values[0] : input->quantization.zero_point);
+    int bytes = weft_type_of(input->type)->bytes;
+    /* Narrow elements repeat, for kernels that move several as one word. */
+    uint64_t bits = bytes == 1   ? stored.one * UINT64_C(0x01010101)
+                    : bytes == 2 ? stored.two * UINT64_C(0x00010001)
+                    : bytes == 4 ? stored.four
+                                 : stored.eight;
+    fill[0] = (uint32_t)bits;
+    fill[1] = (uint32_t)(bits >> 32);
+}
+
+numbers_args weft_problem_arithmetic(const weft_problem *problem, weft_launch *launch) {
+    const weft_call *call = problem->call;
+    add_options(problem, &launch->options);
+    numbers_args numbers = {0};
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
+        weft_quantization quantization = weft_problem_operand(problem, operand)->quantization;
+        numbers.scale[operand] = quantization.scale;
+        numbers.zero_point[operand] = (float)quantization.zero_point;
+    }
+    if (call->op->is_elementwise)
+        set_parameters(call, &call->arguments, numbers.parameters);
+    set_parameters(call, &call->then_arguments, numbers.then_parameters);
+    set_fill(call, numbers.fill);
+    weft_epilogue_args(problem, &numbers, &launch->options);
+    if (call->sums_integers)
+        weft_requantizing_args(call, &numbers, &launch->options);
+    return numbers;
+}
+
+void weft_problem_add_word(const weft_problem *problem, weft_launch *launch) {
+    int widest = 1;
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++)
+        widest = (int)weft_max(widest, weft_problem_element_bytes(problem, operand));
+    weft_text_add(&launch->options, " -DWORD=%s",
+                  widest == 1   ? "uchar"
+                  : widest == 2 ? "ushort"
+                                : "uint");
+}
+
+divisor_args weft_divisor_args(int64_t size) {
+    uint64_t divisor = (uint64_t)weft_max(size, 1);
+    unsigned shift = 0;
+    while (UINT64_C(1) << shift < divisor)
+        shift++;
+    uint64_t excess = (UINT64_C(1) << shift) - divisor;
+    return (divisor_args){(unsigned)divisor, (unsigned)((excess << 32) / divisor + 1), shift};
+}
+
+view_args weft_view_args(const weft_view *view, int rank) {
+    weft_view raised = weft_view_raise_rank(view, rank);
+    view_args args = {.offset = (int)raised.offset,
+                      .block_axis = raised.block_axis,
+                      .block_shift = __builtin_ctz((unsigned)raised.block)};
+    for (int axis = 0; axis < rank; axis++)
+        args.stride[axis] = weft_view_steps(&raised, axis) > 1 ? (int)raised.stride[axis] : 0;
+    return args;
+}

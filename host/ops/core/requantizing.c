@@ -1,0 +1,86 @@
+#include "ops/core/requantizing.h"
+
+#include <math.h>
+
+#include "base/integers.h"
+#include "base/product_inputs.h"
+#include "base/type.h"
+#include "cl_kernels/gemm/args.h"
+
+const char *const weft_requantizations[] = {
+    [WEFT_ROUNDS_TWICE] = "twice", [WEFT_ROUNDS_ONCE] = "once", NULL};
+
+static int64_t most_steps(const weft_description *tensor) {
+    const weft_type_info *type = weft_type_of(tensor->type);
+    int32_t zero = tensor->quantization.zero_point;
+    return weft_max(type->highest - zero, zero - type->lowest);
+}
+
+/* At most, in one sum. */
+static int64_t count_terms(const weft_call *call) {
+    if (!call->op->channels_first)
+        return weft_shape_size_from_end(&call->inputs[X].shape, 1);
+    int64_t channels = weft_shape_size_from_end(&call->output.shape, 3);
+    return weft_shape_count(&call->inputs[WEIGHTS].shape) / weft_max(channels, 1);
+}
+
+bool weft_has_wide_sums(const weft_call *call) {
+    return call->sums_integers &&
+           count_terms(call) * most_steps(&call->inputs[X]) * most_steps(&call->inputs[WEIGHTS]) >
+               LARGEST_NARROW_SUM;
+}
+
+static bool is_then(const weft_call *call, const char *op) {
+    return call->then && strcmp(call->then->name, op) == 0;
+}
+
+/* What a double's quotient leaves over gives the ratio's last bits. */
+static void set_ratio(double dividend, double divisor, requantizing_args *args) {
+    double quotient = dividend / divisor, rest = fma(-quotient, divisor, dividend) / divisor;
+    uint64_t digits = (uint64_t)ldexp(frexp(quotient, &args->exponent), 64);
+    digits += (uint64_t)llround(ldexp(rest, 64 - args->exponent));
+    args->ratio[0] = (uint32_t)(digits >> 32);
+    args->ratio[1] = (uint32_t)digits;
+}
+
+/* In steps from the zero point, and within the type. */
+static int bound_at(const weft_call *call, double number) {
+    const weft_description *output = &call->output;
+    const weft_type_info *type = weft_type_of(output->type);
+    double zero = output->quantization.zero_point;
+    float exact = (float)number / output->quantization.scale;
+    double steps = weft_call_rounds_once(call) ? nearbyintf(exact) : roundf(exact);
+    return (int)fmin(fmax(steps, (double)type->lowest - zero), (double)type->highest - zero);
+}
+
+static void set_bounds(const weft_call *call, requantizing_args *args) {
+    double lowest = is_then(call, "relu") ? 0 : -INFINITY, highest = INFINITY;
+    if (is_then(call, "clip")) {
+        lowest = weft_arguments_list(&call->then_arguments, "min")->values[0];
+        highest = weft_arguments_list(&call->then_arguments, "max")->values[0];
+    }
+    args->lowest = bound_at(call, lowest);
+    args->highest = bound_at(call, highest);
+}
+
+/* As ROUNDINGS in the kernels. */
+static int count_roundings(const weft_call *call) {
+    if (!weft_is_quantized(call->output.quantization) ||
+        (call->then && !is_then(call, "relu") && !is_then(call, "clip")))
+        return 0;
+    return weft_call_rounds_once(call) ? 1 : 2;
+}
+
+void weft_requantizing_args(const weft_call *call, numbers_args *numbers, weft_text *options) {
+    requantizing_args *args = &numbers->last.requantizing;
+    double unit = (double)numbers->scale[OPERAND_X] * numbers->scale[OPERAND_WEIGHTS];
+    int roundings = count_roundings(call), exponent;
+    weft_text_add(options, " -DREQUANTIZES=1 -DROUNDINGS=%d%s", roundings,
+                  weft_has_wide_sums(call) ? " -DHAS_WIDE_SUMS=1" : "");
+    numbers->scale[OPERAND_X] = numbers->scale[OPERAND_WEIGHTS] = 1;
+    args->unit = (float)(roundings == 1 ? frexp(unit, &exponent) : unit);
+    if (roundings == 0)
+        return;
+    set_ratio(roundings == 1 ? ldexp(1, exponent) : unit, call->output.quantization.scale, args);
+    set_bounds(call, args);
+}

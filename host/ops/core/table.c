@@ -1,0 +1,55 @@
+#include <strings.h>
+
+#include "base/integers.h"
+#include "base/text/spelling.h"
+#include "ops/core/families.h"
+
+static const weft_op *const families[] = {
+    weft_elementwise_ops, weft_logic_ops,  weft_reduce_ops,        weft_pool_ops,
+    weft_matmul_ops,      weft_conv_ops,   weft_norm_ops,          weft_shuffle_ops,
+    weft_batch_space_ops, weft_view_ops,   weft_concat_ops,        weft_index_ops,
+    weft_pad_ops,         weft_resize_ops, weft_pool_gradient_ops,
+};
+
+#define EACH_OP(op)                                                                                \
+    for (int family = 0; family < WEFT_LENGTH(families); family++)                                 \
+        for ((op) = families[family]; (op)->name; (op)++)
+
+int weft_op_count(void) {
+    const weft_op *op;
+    int count = 0;
+    EACH_OP(op) {
+        count++;
+    }
+    return count;
+}
+
+const weft_op *weft_op_at(int index) {
+    const weft_op *op;
+    EACH_OP(op) {
+        if (index-- == 0)
+            return op;
+    }
+    return NULL;
+}
+
+static weft_status refuse_op(const char *name) {
+    const weft_op *op;
+    weft_text names = {0};
+    EACH_OP(op) {
+        weft_text_add_item(&names, op->name);
+    }
+    return WEFT_REFUSE("there is no op '%s'%s; `weft ops` lists them", name,
+                       weft_spelling_hint(name, names.text).text);
+}
+
+weft_status weft_op_find(const char *name, const weft_op **op) {
+    if (!name)
+        return WEFT_REFUSE("the op's name is NULL");
+    EACH_OP(*op) {
+        if (strcasecmp((*op)->name, name) == 0)
+            return WEFT_OK;
+    }
+    *op = NULL;
+    return refuse_op(name);
+}

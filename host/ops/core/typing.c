@@ -1,0 +1,246 @@
+#include "ops/core/typing.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/product_inputs.h"
+#include "base/type.h"
+
+static bool is_float(const weft_description *tensor) {
+    return weft_type_of(tensor->type)->is_float;
+}
+
+static bool is_quantized(const weft_description *tensor) {
+    return weft_is_quantized(tensor->quantization);
+}
+
+static bool is_plain_integer(const weft_description *tensor) {
+    return !is_float(tensor) && !is_quantized(tensor);
+}
+
+static bool only_moves(const weft_description *tensor) {
+    return tensor->type == WEFT_I64 || tensor->type == WEFT_BOOL;
+}
+
+static const char *type_name(const weft_description *tensor) {
+    if (is_quantized(tensor))
+        return tensor->type == WEFT_I8 ? "quantized i8" : "quantized u8";
+    return weft_type_of(tensor->type)->name;
+}
+
+static weft_arithmetic arithmetic_of(const weft_call *call) {
+    if (call->op->arithmetic == WEFT_LOOKS_UP)
+        return WEFT_MOVES;
+    return call->interpolates ? WEFT_MAKES_FRACTIONS : call->op->arithmetic;
+}
+
+/* The inputs that the result has its type from: not a condition, indices, or scales. */
+static const weft_description *first_value(const weft_call *call) {
+    return call->inputs + (call->op->arithmetic == WEFT_SELECTS);
+}
+
+static const weft_description *end_of_values(const weft_call *call) {
+    weft_arithmetic arithmetic = call->op->arithmetic;
+    if (arithmetic == WEFT_LOOKS_UP || arithmetic == WEFT_DEQUANTIZES)
+        return call->inputs + 1;
+    return call->inputs + (call->sums_integers ? 2 : call->input_count);
+}
+
+static weft_status check_selectors(const weft_call *call) {
+    const weft_description *condition = &call->inputs[0], *indices = &call->inputs[1];
+    if (call->op->arithmetic == WEFT_SELECTS && condition->type != WEFT_BOOL)
+        return WEFT_REFUSE("the condition is %s, and must be bool; compare or convert it first",
+                           type_name(condition));
+    if (call->op->arithmetic == WEFT_LOOKS_UP && indices->type != WEFT_I32 &&
+        indices->type != WEFT_I64)
+        return WEFT_REFUSE("the indices are %s, and must be i32 or i64", type_name(indices));
+    return WEFT_OK;
+}
+
+static weft_status check_bias_and_scales(const weft_call *call) {
+    const weft_description *inputs = call->inputs;
+    bool dequantizes = call->op->arithmetic == WEFT_DEQUANTIZES;
+    int scales = dequantizes ? 1 : SCALES;
+    if (call->sums_integers && call->input_count > BIAS && inputs[BIAS].type != WEFT_I32)
+        return WEFT_REFUSE("the bias is %s; with quantized x and w it must be i32, in steps of x's "
+                           "scale times w's",
+                           type_name(&inputs[BIAS]));
+    if (call->input_count <= scales || (!dequantizes && call->op->arithmetic != WEFT_MULTIPLIES))
+        return WEFT_OK;
+    if (!dequantizes && !call->sums_integers)
+        return WEFT_REFUSE("scales go with quantized x and w, and x is %s", type_name(&inputs[0]));
+    if (inputs[scales].type != WEFT_F32)
+        return WEFT_REFUSE("the scales are %s, and must be f32", type_name(&inputs[scales]));
+    return WEFT_OK;
+}
+
+static bool takes_bool(weft_arithmetic arithmetic) {
+    return arithmetic == WEFT_TESTS || arithmetic == WEFT_SELECTS;
+}
+
+static weft_status check_mix(const weft_call *call) {
+    const weft_description *first = first_value(call);
+    for (const weft_description *other = first + 1; other < end_of_values(call); other++) {
+        bool is_alike = is_plain_integer(first)
+                            ? is_plain_integer(other) && other->type == first->type
+                            : !is_plain_integer(other) && is_float(other) == is_float(first);
+        if (!is_alike)
+            return WEFT_REFUSE("%s and %s don't mix; convert one to the other's type",
+                               type_name(first), type_name(other));
+    }
+    return WEFT_OK;
+}
+
+static weft_status check_input_type(const weft_call *call) {
+    weft_arithmetic arithmetic = arithmetic_of(call);
+    const weft_description *input = first_value(call);
+    if ((arithmetic == WEFT_QUANTIZES || arithmetic == WEFT_FLOATS_ONLY) && !is_float(input))
+        return WEFT_REFUSE("it takes f32 or f16, not %s; convert it first", type_name(input));
+    if (arithmetic == WEFT_MULTIPLIES && is_plain_integer(input))
+        return WEFT_REFUSE(
+            "it takes f32 or f16, or i8 or u8 with a scale, not plain %s; convert it "
+            "first, or give it its scale",
+            type_name(input));
+    if (arithmetic == WEFT_DEQUANTIZES && !is_quantized(input))
+        return WEFT_REFUSE("it takes i8 or u8 with a scale, not plain %s; give the input its "
+                           "scale, as in x.npy:scale=0.1:zero=3",
+                           type_name(input));
+    bool is_excepted = input->type == WEFT_BOOL ? takes_bool(arithmetic) : call->is_on_host;
+    if (arithmetic != WEFT_MOVES && only_moves(input) && !is_excepted)
+        return WEFT_REFUSE("%s can only be moved and converted; convert it to i32 or f32 first",
+                           type_name(input));
+    return WEFT_OK;
+}
+
+static weft_type own_type(const weft_call *call) {
+    const weft_description *first = first_value(call);
+    weft_arithmetic arithmetic = arithmetic_of(call);
+    if (arithmetic == WEFT_TESTS)
+        return WEFT_BOOL;
+    if (arithmetic == WEFT_FINDS_INDICES || (arithmetic == WEFT_SUMS && is_plain_integer(first)))
+        return WEFT_I64;
+    if (arithmetic == WEFT_DEQUANTIZES ||
+        (arithmetic == WEFT_MAKES_FRACTIONS && is_plain_integer(first)))
+        return WEFT_F32;
+    for (const weft_description *input = first; input < end_of_values(call); input++)
+        if (input->type == WEFT_F32)
+            return WEFT_F32;
+    return first->type;
+}
+
+/* An activation on a conversion sees the number, and must not wrap in the type that it leaves. */
+static bool activates_converted_integers(const weft_call *call) {
+    const weft_description *input = &call->inputs[0], *output = &call->output;
+    bool leaves_a_byte = weft_type_of(input->type)->bytes == 1 && output->type != input->type;
+    return arithmetic_of(call) == WEFT_MOVES && call->then &&
+           (!is_plain_integer(output) || leaves_a_byte);
+}
+
+static bool keeps_every_inputs_type(const weft_call *call) {
+    for (const weft_description *input = call->inputs; input < end_of_values(call); input++)
+        if (call->output.type != input->type ||
+            !weft_quantization_equal(call->output.quantization, input->quantization))
+            return false;
+    return true;
+}
+
+static weft_domain domain_of(const weft_call *call) {
+    const weft_description *first = first_value(call);
+    if (arithmetic_of(call) == WEFT_MOVES && !call->then && keeps_every_inputs_type(call))
+        return WEFT_BITS;
+    bool needs_fractions =
+        arithmetic_of(call) == WEFT_MAKES_FRACTIONS || activates_converted_integers(call);
+    return is_plain_integer(first) && !needs_fractions ? WEFT_INTEGRAL : WEFT_FLOATING;
+}
+
+static weft_status check_then(const weft_call *call) {
+    weft_arithmetic arithmetic = arithmetic_of(call);
+    bool is_integral = call->domain == WEFT_INTEGRAL;
+    if (arithmetic == WEFT_FINDS_INDICES || arithmetic == WEFT_TESTS ||
+        (is_integral && (arithmetic == WEFT_SUMS || only_moves(&call->inputs[0]))))
+        return WEFT_REFUSE("then=%s can't follow a result that is computed in i64 or bool",
+                           call->then->name);
+    if (is_integral && call->then->arithmetic != WEFT_KEEPS_INTEGERS)
+        return WEFT_REFUSE("then=%s needs fractions, and this is computed in %s; convert the input "
+                           "to f32, or run it as an op of its own",
+                           call->then->name, type_name(&call->inputs[0]));
+    return WEFT_OK;
+}
+
+static weft_status check_wrapping(const weft_call *call) {
+    const weft_description *input = &call->inputs[0], *output = &call->output;
+    if (!is_plain_integer(input) || !is_plain_integer(output) || output->type == WEFT_BOOL)
+        return WEFT_REFUSE("wrap=1 is for plain integers, and this converts %s to %s; leave it out",
+                           type_name(input), type_name(output));
+    return call->then ? WEFT_REFUSE("then=%s can't follow wrap=1; run it as an op of its own",
+                                    call->then->name)
+                      : WEFT_OK;
+}
+
+static weft_status check_whole_parameters(const weft_arguments *arguments) {
+    const weft_parameter *parameters = arguments->parameters;
+    for (int index = 0; parameters && parameters[index].name; index++) {
+        double value = arguments->lists[index].values[0];
+        if (parameters[index].kind == WEFT_REAL && value != trunc(value))
+            return WEFT_REFUSE("%s=%g is not whole, and the input is integers; convert it to f32",
+                               parameters[index].name, value);
+    }
+    return WEFT_OK;
+}
+
+static weft_status choose_output(weft_call *call, weft_type asked, weft_quantization quantization,
+                                 bool is_quantization_asked) {
+    weft_description *output = &call->output;
+    const weft_description *first = first_value(call);
+    if (arithmetic_of(call) == WEFT_QUANTIZES && (!asked || !weft_is_quantized(quantization)))
+        return WEFT_REFUSE("the result needs a type and a scale, as in to=i8:scale=0.1:zero=3");
+    output->type = asked ? asked : own_type(call);
+    bool inherits =
+        !is_quantization_asked && output->type == first->type && output->type == own_type(call);
+    output->quantization = inherits ? first->quantization : quantization;
+    return weft_type_check(output->type, output->quantization);
+}
+
+static weft_status relabel(weft_call *call, weft_type asked, weft_quantization quantization) {
+    weft_type type = call->inputs[0].type;
+    if ((type != WEFT_I8 && type != WEFT_U8) || (asked && asked != type) || call->then)
+        return WEFT_REFUSE("it changes only the scale and zero point of i8 or u8; use convert");
+    call->output.type = type;
+    call->output.quantization = quantization;
+    call->domain = WEFT_BITS;
+    return weft_type_check(type, quantization);
+}
+
+weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quantization quantization,
+                                   bool is_quantization_asked) {
+    if (call->op->arithmetic == WEFT_RELABELS)
+        return relabel(call, asked, quantization);
+    call->sums_integers = call->op->arithmetic == WEFT_MULTIPLIES && is_quantized(&call->inputs[0]);
+    WEFT_TRY(check_selectors(call));
+    WEFT_TRY(check_mix(call));
+    WEFT_TRY(check_bias_and_scales(call));
+    WEFT_TRY(check_input_type(call));
+    WEFT_TRY(choose_output(call, asked, quantization, is_quantization_asked));
+    call->domain = domain_of(call);
+    call->wraps = weft_arguments_integer(&call->arguments, "wrap");
+    if (call->wraps)
+        WEFT_TRY(check_wrapping(call));
+    if (call->then)
+        WEFT_TRY(check_then(call));
+    if (call->domain != WEFT_INTEGRAL)
+        return WEFT_OK;
+    WEFT_TRY(check_whole_parameters(&call->arguments));
+    return check_whole_parameters(&call->then_arguments);
+}
+
+weft_status weft_call_check_stored_value(const weft_call *call, const char *name) {
+    const weft_list *given = weft_arguments_list(&call->arguments, name);
+    const weft_type_info *type = weft_type_of(call->inputs[0].type);
+    double value = given->values[0];
+    if (given->count == 0 || type->is_float ||
+        (value == trunc(value) && value >= (double)type->lowest && value <= (double)type->highest))
+        return WEFT_OK;
+    return WEFT_REFUSE("%s=%g is not a value of %s; give a whole number from %" PRId64
+                       " to %" PRId64,
+                       name, value, type->name, type->lowest, type->highest);
+}

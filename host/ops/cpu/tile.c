@@ -1,0 +1,129 @@
+#include "ops/cpu/tile.h"
+
+#include "base/integers.h"
+#include "ops/cpu/tile_launch.h"
+
+/* In rows. A tall tile spills registers and is slow to compile, but some changes of layout need one
+ * to write whole cache lines. */
+enum { TILE = 32, TALL_TILE = 64 };
+
+/* The input that has the most bytes to read. */
+static int leading_input(const weft_problem *problem) {
+    int lead = 1;
+    int64_t most = 0;
+    for (int operand = 1; operand < weft_problem_operands(problem); operand++) {
+        int64_t bytes = weft_problem_bytes(problem, operand);
+        lead = bytes > most ? operand : lead;
+        most = weft_max(most, bytes);
+    }
+    return lead;
+}
+
+/* The digit along which a tile of whole runs stays one run of the operand. */
+static int loop_to_widen(const weft_schedule *schedule, int operand) {
+    const weft_nest *nest = &schedule->nest;
+    int lane = schedule->tiling.lane;
+    const int64_t *step = nest->affines[operand].step;
+    for (int loop = 0; loop < nest->loop_count && nest->size[lane] <= WEFT_LANES; loop++)
+        if (loop != lane && step[loop] == step[lane] * nest->size[lane])
+            return loop;
+    return lane;
+}
+
+/* A tile should repay its bookkeeping, and cover whole cache lines of the output. */
+static void widen_map(const weft_problem *problem, weft_schedule *schedule) {
+    bool has_guards = schedule->nest.affine_count > schedule->nest.operand_count;
+    int fewest_rows =
+        WEFT_KNOB(problem, "fewest_rows",
+                  has_guards || weft_problem_element_bytes(problem, 0) < 4 ? 8 : 4, 1, 4, 8, 16);
+    const weft_access *access = &schedule->tiling.access[0];
+    int run_bytes = WEFT_LANES * access->span * weft_problem_element_bytes(problem, 0);
+    int for_lines = 1;
+    while (access->mode == WEFT_ACCESS_PACKED && for_lines * run_bytes % WEFT_CACHE_LINE_BYTES != 0)
+        for_lines *= 2;
+    int most = (int)weft_max(for_lines, fewest_rows / weft_tiling_rows(&schedule->tiling));
+    weft_tiling_widen(&schedule->nest, &schedule->tiling, loop_to_widen(schedule, 0), most);
+}
+
+static bool should_stream(const weft_problem *problem, const weft_schedule *schedule) {
+    return weft_problem_may_stream(problem) &&
+           weft_schedule_fills_lines(schedule, 0, weft_problem_element_bytes(problem, 0));
+}
+
+/* Bit k is set if operand k is the same in every row of a tile. */
+static int shared_by_rows(const weft_schedule *schedule) {
+    const weft_nest *nest = &schedule->nest;
+    int operands = 0;
+    for (int operand = 1; operand < nest->operand_count && nest->operand_count > 2; operand++) {
+        bool is_shared = true;
+        for (int place = 0; place < schedule->rows.count; place++)
+            is_shared &= !weft_nest_moves(nest, operand, schedule->rows.loops[place]);
+        operands |= is_shared << operand;
+    }
+    return operands;
+}
+
+bool weft_tile_map(const weft_problem *given, weft_nest *nest, weft_launch *launch) {
+    for (int operand = 0; operand < nest->operand_count; operand++)
+        weft_nest_unblock(nest, operand);
+    weft_nest_simplify(nest);
+    const weft_problem packed = weft_problem_pair_elements(given, nest), *problem = &packed;
+    weft_schedule schedule = {.nest = *nest,
+                              .tiling.most_rows =
+                                  WEFT_KNOB(problem, "most_rows",
+                                            weft_problem_may_stream(problem) ? TALL_TILE : TILE, 8,
+                                            16, 32, 64)};
+    if (weft_problem_element_bytes(problem, 0) > 4 ||
+        !weft_tiling_choose(nest, false, &schedule.tiling))
+        return false;
+    widen_map(problem, &schedule);
+    weft_schedule_cut(&schedule);
+    bool streams = should_stream(problem, &schedule);
+    weft_schedule_sort(&schedule, &schedule.rows, 0);
+    /* A late store costs little and a late load stalls, so the loops follow the reads. */
+    weft_schedule_sort(&schedule, &schedule.outer_loops,
+                       WEFT_KNOB(problem, "follows_reads", 1, 0, 1) ? leading_input(problem) : 0);
+    /* Processors with narrow vectors are slow to write lines that lie apart. */
+    int hoisted = WEFT_KNOB(problem, "hoisted",
+                            problem->device->vector_floats < WEFT_LANES ? 16 : 0, 0, 4, 16, 64);
+    if (hoisted)
+        weft_schedule_hoist(&schedule, 0, hoisted);
+    weft_text_add(&launch->options, " -DFUNCTION=op_%s -DSTREAMS=%d -DSHARED_BY_ROWS=%d",
+                  weft_problem_function(problem), streams, shared_by_rows(&schedule));
+    return weft_tile_launch(problem, &schedule,
+                            (weft_tile_kernel){"elementwise/cpu_tile", 1, 1, !streams}, launch);
+}
+
+/* A term that does not exist leaves its result to be stored, unlike a result that does not. */
+static void fill_missing_terms(weft_nest *nest) {
+    for (weft_affine_index *affine = nest->affines; affine < nest->affines + nest->affine_count;
+         affine++)
+        for (int loop = 0; loop < nest->loop_count && affine->role == WEFT_AFFINE_SKIP; loop++)
+            if (affine->step[loop] != 0 && !weft_nest_moves(nest, 0, loop))
+                affine->role = WEFT_AFFINE_FILL;
+}
+
+bool weft_tile_reduce(const weft_problem *problem, weft_nest *nest, int64_t terms,
+                      weft_launch *launch) {
+    /* The output stays blocked: it is small, and its blocks would cut up the input's runs. */
+    weft_nest_unblock(nest, 1);
+    weft_nest_simplify(nest);
+    weft_schedule schedule = {.nest = *nest, .tiling.most_rows = TILE};
+    if (!weft_tiling_choose(nest, true, &schedule.tiling))
+        return false;
+    /* Rows of results read long runs. Rows of terms only need to hide an addition's latency. */
+    int loop = loop_to_widen(&schedule, 1),
+        rows = WEFT_KNOB(problem, "rows", weft_nest_moves(nest, 0, loop) ? 16 : 4, 2, 4, 8, 16);
+    weft_tiling_widen(nest, &schedule.tiling, loop, rows / weft_tiling_rows(&schedule.tiling));
+    weft_schedule_cut(&schedule);
+    fill_missing_terms(&schedule.nest);
+    weft_schedule_sort(&schedule, &schedule.rows, 1);
+    weft_schedule_sort(&schedule, &schedule.outer_loops, 1);
+    weft_text_add(&launch->options, " -DREDUCE_%s -DREDUCED_ROWS=%d -DREDUCES_LANES=%d",
+                  weft_problem_function(problem),
+                  (int)weft_schedule_reduce_first(&schedule, &schedule.rows),
+                  !weft_nest_moves(nest, 0, schedule.tiling.lane));
+    weft_tile_kernel kernel = {"reduce/cpu_tile",
+                               weft_schedule_reduce_first(&schedule, &schedule.outer_loops), terms};
+    return weft_tile_launch(problem, &schedule, kernel, launch);
+}

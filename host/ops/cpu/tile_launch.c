@@ -1,0 +1,137 @@
+#include "ops/cpu/tile_launch.h"
+
+#include "base/integers.h"
+
+_Static_assert((int)MAX_ROW_LOOPS == WEFT_ROW_LOOPS, "a plan must have room for any tile");
+
+/* Far enough to cover memory's latency when a tile's lines are scattered. Narrow registers take
+ * longer over each vector. */
+static int vectors_ahead(const weft_problem *problem) {
+    return WEFT_KNOB(problem, "ahead", problem->device->vector_floats < WEFT_LANES ? 128 : 256, 32,
+                     64, 128, 256, 512, 1024);
+}
+
+static void add_list(weft_text *options, const char *name, const int *values, int count) {
+    weft_text_add(options, " -D%s=", name);
+    for (int index = 0; index < count; index++)
+        weft_text_add(options, "%s%d", index ? "," : "", values[index]);
+}
+
+static void add_rows(const weft_schedule *schedule, weft_text *options) {
+    const weft_nest *nest = &schedule->nest;
+    int sizes[MAX_ROW_LOOPS] = {1, 1, 1, 1}, inner_steps[MAX_OPERANDS * MAX_ROW_LOOPS] = {0};
+    for (int place = 0; place < schedule->rows.count; place++) {
+        int loop = schedule->rows.loops[place];
+        sizes[place] = (int)nest->size[loop];
+        for (int operand = 0; operand < nest->operand_count; operand++)
+            if (schedule->tiling.access[operand].is_inner[loop])
+                inner_steps[operand * MAX_ROW_LOOPS + place] =
+                    (int)nest->affines[operand].step[loop];
+    }
+    weft_text_add(options, " -DROWS=%d", weft_tiling_rows(&schedule->tiling));
+    add_list(options, "ROW_SIZES", sizes, MAX_ROW_LOOPS);
+    add_list(options, "INNER_STEPS", inner_steps, nest->operand_count * MAX_ROW_LOOPS);
+}
+
+static void add_operands(const weft_schedule *schedule, weft_text *options) {
+    static const char *const modes[] = {[WEFT_ACCESS_BROADCAST] = "BROADCAST",
+                                        [WEFT_ACCESS_PACKED] = "PACKED",
+                                        [WEFT_ACCESS_STRIDED] = "STRIDED"};
+    int count = schedule->nest.operand_count, spans[MAX_OPERANDS], channels[MAX_OPERANDS];
+    for (int operand = 0; operand < count; operand++) {
+        const weft_access *access = &schedule->tiling.access[operand];
+        weft_text_add(options, "%s%s", operand ? "," : " -DMODES=", modes[access->mode]);
+        spans[operand] = access->span;
+        channels[operand] = weft_nest_channel(&schedule->nest, operand);
+    }
+    add_list(options, "SPANS", spans, count);
+    add_list(options, "CHANNELS", channels, count);
+}
+
+static void add_affines(const weft_nest *nest, weft_text *options) {
+    weft_text_add(options, " -DAFFINES=%d", nest->affine_count);
+    for (int affine = 0; affine < nest->affine_count; affine++)
+        weft_text_add(options, "%s%s", affine ? "," : " -DROLES=",
+                      weft_affine_role_name(nest->affines[affine].role));
+}
+
+static tile_affine_args tile_affine_args_of(const weft_schedule *schedule, int index) {
+    const weft_nest *nest = &schedule->nest;
+    const weft_affine_index *affine = &nest->affines[index];
+    tile_affine_args args = {.start = (int)affine->start,
+                             .limit = (int)affine->limit,
+                             .lane_step = (int)affine->step[schedule->tiling.lane]};
+    const weft_access *access =
+        index < nest->operand_count ? &schedule->tiling.access[index] : NULL;
+    args.reach =
+        (WEFT_LANES - 1) * args.lane_step + (access && access->span ? access->span - 1 : 0);
+    for (int place = 0; place < schedule->rows.count; place++) {
+        int loop = schedule->rows.loops[place];
+        args.row_step[place] = (int)affine->step[loop];
+        if (!access || !access->is_inner[loop])
+            args.reach += (int)(nest->size[loop] - 1) * args.row_step[place];
+    }
+    for (int place = 0; place < schedule->outer_loops.count; place++)
+        args.outer_loop_step[place] = (int)affine->step[schedule->outer_loops.loops[place]];
+    return args;
+}
+
+/* Enough to repay finding an item's first tile, and few enough to keep every core busy. */
+static int64_t tiles_per_item(const weft_problem *problem, const weft_schedule *schedule,
+                              int64_t tiles_per_result) {
+    const int64_t fewest_vectors = 256;
+    int64_t tiles = weft_schedule_product(schedule, &schedule->outer_loops);
+    int64_t share = weft_divide_up(tiles, weft_problem_shares(problem, 256));
+    return weft_round_up(weft_max(share, fewest_vectors / weft_tiling_rows(&schedule->tiling)),
+                         tiles_per_result);
+}
+
+/* A processor foresees one run of memory by itself, and a small operand is in its cache already. */
+static void add_prefetches(const weft_problem *problem, const weft_schedule *schedule,
+                           weft_tile_kernel kernel, weft_text *options) {
+    const int64_t small_bytes = 512 << 10;
+    int operands = 0;
+    for (int operand = !kernel.stores_through_cache; operand < weft_problem_operands(problem);
+         operand++)
+        if (weft_problem_bytes(problem, operand) > small_bytes &&
+            schedule->tiling.access[operand].mode != WEFT_ACCESS_BROADCAST &&
+            !weft_schedule_is_one_run(schedule, operand))
+            operands |= 1 << operand;
+    if (operands && !WEFT_KNOB(problem, "prefetches", 1, 0, 1))
+        operands = 0;
+    weft_text_add(options, " -DPREFETCHED=%d", operands);
+}
+
+bool weft_tile_launch(const weft_problem *problem, const weft_schedule *schedule,
+                      weft_tile_kernel kernel, weft_launch *launch) {
+    const weft_nest *nest = &schedule->nest;
+    int64_t tiles = weft_schedule_product(schedule, &schedule->outer_loops);
+    if (nest->affine_count > MAX_AFFINES || schedule->outer_loops.count > MAX_OUTER_LOOPS ||
+        !weft_nest_fits_32_bits(nest) || tiles > INT32_MAX / 2)
+        return false;
+    tile_args args = {.numbers = weft_problem_arithmetic(problem, launch),
+                      .tile_count = (int)tiles,
+                      .tiles_per_item =
+                          (int)tiles_per_item(problem, schedule, kernel.tiles_per_result),
+                      .tiles_ahead = vectors_ahead(problem) / weft_tiling_rows(&schedule->tiling),
+                      .tiles_per_result = (int)kernel.tiles_per_result};
+    args.numbers.terms = (float)kernel.terms;
+    for (int affine = 0; affine < nest->affine_count; affine++) {
+        args.affines[affine] = tile_affine_args_of(schedule, affine);
+        if (nest->affines[affine].role == WEFT_AFFINE_CHANNEL)
+            args.block_shift[nest->affines[affine].operand] =
+                __builtin_ctz(nest->affines[affine].block);
+    }
+    for (int place = 0; place < MAX_OUTER_LOOPS; place++)
+        args.outer_loop_size[place] = place < schedule->outer_loops.count
+                                          ? (int)nest->size[schedule->outer_loops.loops[place]]
+                                          : 1;
+    add_prefetches(problem, schedule, kernel, &launch->options);
+    weft_problem_add_word(problem, launch);
+    add_rows(schedule, &launch->options);
+    add_operands(schedule, &launch->options);
+    add_affines(nest, &launch->options);
+    weft_launch_set(launch, kernel.kernel_name, weft_divide_up(tiles, args.tiles_per_item), 1);
+    WEFT_LAUNCH_SET_ARGS(launch, args);
+    return true;
+}

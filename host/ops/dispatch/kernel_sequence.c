@@ -1,0 +1,201 @@
+#include "ops/dispatch/kernel_sequence.h"
+
+#include "cl_kernels/gemm/args.h"
+#include "ops/core/reports.h"
+#include "runtime/memory/packed.h"
+#include "runtime/memory/pool.h"
+#include "runtime/programs/program.h"
+
+enum { OWN, PACK_KERNEL, FINAL_KERNEL, STAGES };
+
+/* In multiply-adds, of which a GPU does about 16 in the time that it moves an element. */
+static double cost_of_moving(const weft_problem *problem, int operand) {
+    return 16 * (double)weft_shape_count(&problem->views[operand].shape);
+}
+
+static double operations_of(const weft_problem *problem) {
+    const weft_call *call = problem->call;
+    double operations = call->op->count_terms ? call->op->count_terms(call) : 0;
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++)
+        operations += cost_of_moving(problem, operand);
+    return operations;
+}
+
+static bool plan(const weft_variant *variant, const weft_problem *problem, weft_launch *stages) {
+    stages[PACK_KERNEL] = (weft_launch){.operations = 2 * cost_of_moving(problem, OPERAND_WEIGHTS)};
+    stages[FINAL_KERNEL] = (weft_launch){.operations = 2 * cost_of_moving(problem, OPERAND_OUTPUT)};
+    stages[OWN] = (weft_launch){.pack_kernel = &stages[PACK_KERNEL],
+                                .final_kernel = &stages[FINAL_KERNEL],
+                                .operations = operations_of(problem)};
+    if (!variant->plan(problem, &stages[OWN]))
+        return false;
+    if (problem->call->reports)
+        weft_launch_add_report(problem,
+                               &stages[stages[FINAL_KERNEL].kernel_name ? FINAL_KERNEL : OWN]);
+    return true;
+}
+
+static weft_status plan_and_build(weft_context *context, const weft_variant *variant,
+                                  const weft_problem *problem, weft_launch *stages) {
+    if (!plan(variant, problem, stages))
+        return WEFT_UNSUPPORTED;
+    for (int stage = 0; stage < STAGES; stage++)
+        if (stages[stage].kernel_name)
+            WEFT_TRY(weft_launch_prepare(context, &stages[stage]));
+    return WEFT_OK;
+}
+
+/* `limit`, or less if a kernel can't run in the groups that were planned for it. */
+static size_t group_that_fits(const weft_launch *stages, size_t limit) {
+    for (const weft_launch *stage = stages; stage < stages + STAGES; stage++)
+        if (stage->prepared.group_size > stage->largest_group && stage->largest_group < limit)
+            limit = stage->largest_group;
+    return limit;
+}
+
+static weft_digest recipe_of(const weft_launch *stage) {
+    const weft_digest parts[] = {
+        weft_digest_of_texts((const char *[]){stage->kernel_name, stage->options.text, NULL}),
+        weft_digest_of(stage->prepared.args, stage->prepared.args_bytes)};
+    return weft_digest_of(parts, sizeof parts);
+}
+
+bool weft_sequence_sketch(const weft_context *context, const weft_variant *variant,
+                          const weft_problem *problem, weft_sketch *sketch) {
+    weft_launch stages[STAGES];
+    if (!plan(variant, problem, stages))
+        return false;
+    weft_digest parts[2 * STAGES] = {{0}};
+    sketch->is_built = !variant->call_library;
+    for (int index = 0; index < STAGES; index++) {
+        const weft_launch *stage = &stages[index];
+        if (!stage->kernel_name)
+            continue;
+        parts[index] = recipe_of(stage);
+        parts[STAGES + index] = (weft_digest){stage->prepared.items, stage->prepared.group_size};
+        sketch->is_built &= weft_program_is_built(context, stage->kernel_name, stage->options.text);
+    }
+    sketch->launches = weft_digest_of(parts, sizeof parts);
+    return true;
+}
+
+/* Only a kernel that is built can say how large its groups may be, and then it is planned again. */
+weft_status weft_sequence_prepare(weft_context *context, const weft_variant *variant,
+                                  const weft_problem *problem, weft_kernel_sequence *sequence) {
+    weft_problem limited = *problem;
+    weft_launch stages[STAGES];
+    sequence->variant = variant;
+    WEFT_TRY(plan_and_build(context, variant, &limited, stages));
+    while (group_that_fits(stages, limited.largest_group) < limited.largest_group) {
+        limited.largest_group = group_that_fits(stages, limited.largest_group);
+        WEFT_TRY(plan_and_build(context, variant, &limited, stages));
+    }
+    *sequence = (weft_kernel_sequence){variant,
+                                       stages[OWN].prepared,
+                                       stages[PACK_KERNEL].prepared,
+                                       stages[FINAL_KERNEL].prepared,
+                                       stages[OWN].scratch_bytes,
+                                       stages[OWN].packed,
+                                       recipe_of(&stages[PACK_KERNEL])};
+    return WEFT_OK;
+}
+
+static weft_status take_spare(weft_context *context, weft_buffer *lent, weft_storage storage,
+                              weft_buffer **spare) {
+    *spare = lent;
+    return lent ? WEFT_OK : weft_pool_take(context, storage, spare);
+}
+
+static weft_status enqueue_last(weft_context *context, const weft_problem *problem,
+                                const weft_prepared_kernel *stage, weft_buffer **buffers, int count,
+                                weft_buffer *lent) {
+    if (!stage->reports)
+        return weft_launch_enqueue(context, problem->queue, stage, buffers, count);
+    weft_storage reports = {(size_t)(stage->faults.report + 1) * sizeof(fault_report)};
+    WEFT_TRY(take_spare(context, lent, reports, &buffers[count]));
+    weft_status status = weft_launch_enqueue(context, problem->queue, stage, buffers, count + 1);
+    if (!lent)
+        weft_pool_return(context, buffers[count]);
+    return status;
+}
+
+static weft_status enqueue_stages(weft_context *context, const weft_problem *problem,
+                                  const weft_kernel_sequence *sequence, weft_buffer **buffers,
+                                  int count, weft_spares spares) {
+    weft_buffer *scratch = spares.scratch;
+    if (!sequence->scratch_bytes)
+        return enqueue_last(context, problem, &sequence->own, buffers, count, spares.status);
+    WEFT_TRY(
+        take_spare(context, scratch, (weft_storage){sequence->scratch_bytes}, &buffers[count]));
+    weft_status status =
+        weft_launch_enqueue(context, problem->queue, &sequence->own, buffers, count + 1);
+    if (!status)
+        status = enqueue_last(context, problem, &sequence->final_kernel, buffers, count + 1,
+                              spares.status);
+    if (!scratch)
+        weft_pool_return(context, buffers[count]);
+    return status;
+}
+
+static weft_status pack(weft_context *context, const weft_problem *problem,
+                        const weft_kernel_sequence *sequence, weft_buffer *weights,
+                        weft_buffer *copy) {
+    return weft_launch_enqueue(context, problem->queue, &sequence->pack_kernel,
+                               (weft_buffer *[]){copy, weights}, 2);
+}
+
+weft_status weft_sequence_pack_constant(weft_context *context, const weft_problem *problem,
+                                        const weft_kernel_sequence *sequence, weft_buffer *weights,
+                                        weft_buffer **copy) {
+    *copy = weft_packed_find(weights, sequence->packed_recipe);
+    if (*copy)
+        return WEFT_OK;
+    WEFT_TRY(weft_pool_take(context, sequence->packed, copy));
+    weft_status status = pack(context, problem, sequence, weights, *copy);
+    if (status)
+        weft_pool_return(context, *copy);
+    else
+        weft_packed_keep(weights, sequence->packed_recipe, *copy);
+    return status;
+}
+
+static weft_status enqueue_packed(weft_context *context, const weft_problem *problem,
+                                  const weft_kernel_sequence *sequence, weft_buffer **buffers,
+                                  weft_spares spares) {
+    int operands = weft_problem_operands(problem);
+    weft_buffer *weights = buffers[OPERAND_WEIGHTS], **copy = &buffers[operands];
+    if (problem->are_weights_constant) {
+        WEFT_TRY(weft_sequence_pack_constant(context, problem, sequence, weights, copy));
+        return enqueue_stages(context, problem, sequence, buffers, operands + 1, spares);
+    }
+    WEFT_TRY(take_spare(context, spares.packed, sequence->packed, copy));
+    weft_status status = pack(context, problem, sequence, weights, *copy);
+    if (!status)
+        status = enqueue_stages(context, problem, sequence, buffers, operands + 1, spares);
+    if (!spares.packed)
+        weft_pool_return(context, *copy);
+    return status;
+}
+
+static weft_status enqueue(weft_context *context, const weft_problem *problem,
+                           const weft_kernel_sequence *sequence, weft_buffer **buffers,
+                           weft_spares spares) {
+    if (sequence->packed.bytes)
+        return enqueue_packed(context, problem, sequence, buffers, spares);
+    if (sequence->variant->call_library)
+        WEFT_TRY(sequence->variant->call_library(context, problem, buffers));
+    if (!sequence->own.kernel)
+        return WEFT_OK;
+    return enqueue_stages(context, problem, sequence, buffers, weft_problem_operands(problem),
+                          spares);
+}
+
+weft_status weft_sequence_enqueue(weft_context *context, const weft_problem *problem,
+                                  const weft_kernel_sequence *sequence, weft_buffer **buffers,
+                                  weft_spares spares) {
+    if (!problem->continues_op)
+        weft_launch_begin(context, sequence->variant->name);
+    weft_status status = enqueue(context, problem, sequence, buffers, spares);
+    weft_packed_drop(context, buffers[0]);
+    return status;
+}

@@ -1,0 +1,203 @@
+#include "ops/dispatch/naming.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/type.h"
+#include "layouts/image.h"
+#include "ops/dispatch/choice.h"
+
+int64_t weft_view_phase(const weft_view *view, weft_type type) {
+    enum { LINE_BYTES = 64 };
+    return view->offset % (LINE_BYTES / weft_type_of(type)->bytes);
+}
+
+/* With a point in any locale, or an app would not find the tunings that the command made. */
+static weft_text real_text(double number) {
+    static const char plain[] = "0123456789+-einfa";
+    char local[32];
+    snprintf(local, sizeof local, "%g", number);
+    size_t whole = strspn(local, plain);
+    weft_text text = {0};
+    weft_text_add(&text, "%.*s", (int)whole, local);
+    if (local[whole])
+        weft_text_add(&text, ".%s", local + whole + strcspn(local + whole, plain));
+    return text;
+}
+
+static void add_strides(weft_text *name, const weft_view *view) {
+    weft_text_add(name, "strides");
+    for (int axis = 0; axis < view->shape.rank; axis++)
+        weft_text_add(name, "%c%" PRId64, axis ? ',' : '=',
+                      weft_view_steps(view, axis) > 1 ? view->stride[axis] : 0);
+    if (view->block_axis >= 0)
+        weft_text_add(name, ":block=%d,%d", view->block_axis, view->block);
+}
+
+static weft_layout layout_of(const weft_problem *problem, int operand) {
+    const weft_view *view = &problem->views[operand];
+    if (weft_problem_is_image(problem, operand)) {
+        weft_view whole = view->shape.rank == 4 ? weft_image_view(&view->shape) : (weft_view){0};
+        return weft_view_equal(view, &whole) ? WEFT_IMAGE : WEFT_STRIDED;
+    }
+    return weft_view_layout(view);
+}
+
+/* An input leaves out the tags that a case need not give. */
+static void add_tags(weft_text *name, const weft_problem *problem, int operand) {
+    const weft_description *tensor = weft_problem_operand(problem, operand);
+    const weft_view *view = &problem->views[operand];
+    weft_layout layout = layout_of(problem, operand);
+    if (operand == 0 || layout != WEFT_NCHW)
+        weft_text_add(name, "%s%s", operand ? ":" : " to=",
+                      layout == WEFT_STRIDED ? "" : weft_layout_name(layout));
+    if (layout == WEFT_STRIDED) {
+        add_strides(name, view);
+        weft_text_add(name, "%s", weft_problem_is_image(problem, operand) ? ":image" : "");
+    }
+    if (tensor->type != WEFT_F32 || (operand == 0 && problem->call->inputs[0].type != WEFT_F32))
+        weft_text_add(name, ":%s", weft_type_of(tensor->type)->name);
+    if (weft_is_quantized(tensor->quantization))
+        weft_text_add(name, ":scale=%s:zero=%d", real_text(tensor->quantization.scale).text,
+                      tensor->quantization.zero_point);
+    if (weft_view_phase(view, tensor->type))
+        weft_text_add(name, ":offset=%" PRId64, weft_view_phase(view, tensor->type));
+    if (!weft_problem_is_aligned(problem, operand))
+        weft_text_add(name, ":misaligned");
+}
+
+static bool is_all(const weft_list *list, double value) {
+    for (int place = 0; place < list->count; place++)
+        if ((float)list->values[place] != (float)value)
+            return false;
+    return true;
+}
+
+static void add_argument(weft_text *name, const weft_parameter *parameter, const weft_list *list) {
+    bool is_spelled_out = parameter->kind == WEFT_PAIR || parameter->kind == WEFT_SIDES;
+    int count = is_spelled_out && is_all(list, list->values[0]) ? 1 : list->count;
+    weft_text_add(name, "%s", parameter->name);
+    for (int place = 0; place < count; place++) {
+        weft_text_add(name, place ? "," : "=");
+        if (parameter->kind == WEFT_CHOICE)
+            weft_text_add(name, "%s", parameter->choices[(int)list->values[place]]);
+        else if (parameter->kind == WEFT_REAL)
+            weft_text_add(name, "%s", real_text(list->values[place]).text);
+        else
+            weft_text_add(name, "%.0f", list->values[place]);
+    }
+}
+
+static void add_arguments(weft_text *name, const weft_arguments *arguments, const char *before) {
+    for (int index = 0; arguments->parameters && arguments->parameters[index].name; index++) {
+        const weft_parameter *parameter = &arguments->parameters[index];
+        const weft_list *list = &arguments->lists[index];
+        bool has_fallback =
+            parameter->presence == WEFT_DEFAULTED && parameter->kind != WEFT_INTEGERS;
+        if (list->count == 0 || parameter->shares_tunings ||
+            (has_fallback && is_all(list, parameter->fallback)))
+            continue;
+        weft_text_add(name, "%s", before);
+        add_argument(name, parameter, list);
+    }
+}
+
+/* As in "add(r0,i3),relu(r1)": of results, inputs and numbers. */
+static void add_epilogue(weft_text *name, const weft_epilogue *epilogue) {
+    static const char letters[] = {
+        [WEFT_FROM_RESULT] = 'r', [WEFT_FROM_INPUT] = 'i', [WEFT_FROM_NUMBER] = 'n'};
+    for (int index = 0; index < epilogue->step_count; index++) {
+        const weft_epilogue_step *step = &epilogue->steps[index];
+        weft_text_add(name, "%s%s", index ? "," : " chain=", step->op->name);
+        for (int operand = 0; operand < step->op->most_inputs; operand++)
+            weft_text_add(name, "%c%c%d", operand ? ',' : '(',
+                          letters[step->operands[operand].source], step->operands[operand].index);
+        weft_text_add(name, ")");
+    }
+}
+
+/* A chain that is one activation is named as a `then`, so that a layer and its case are one. */
+static const weft_op *sole_activation(const weft_call *call, weft_arguments *arguments) {
+    const weft_epilogue_step *step = call->epilogue->steps;
+    if (call->then || call->epilogue->step_count != 1 || !step->op->is_activation ||
+        step->operands[0].source != WEFT_FROM_RESULT)
+        return NULL;
+    *arguments = (weft_arguments){step->op->parameters};
+    for (int index = 0; arguments->parameters && arguments->parameters[index].name; index++) {
+        float number = call->epilogue->numbers[step->first_parameter + index];
+        arguments->lists[index] = isinf(number) ? WEFT_NO_LIST : WEFT_LIST(number);
+    }
+    return step->op;
+}
+
+static void add_sequel(weft_text *name, const weft_call *call) {
+    weft_arguments arguments = call->then_arguments;
+    const weft_op *activation = call->epilogue ? sole_activation(call, &arguments) : NULL;
+    const weft_op *then = activation ? activation : call->then;
+    if (then) {
+        weft_text_add(name, " then=%s", then->name);
+        add_arguments(name, &arguments, ":");
+    }
+    if (call->epilogue && !activation)
+        add_epilogue(name, call->epilogue);
+}
+
+weft_text weft_problem_name(const weft_problem *problem) {
+    const weft_call *call = problem->call;
+    weft_text name = {0};
+    weft_text_add(&name, "%s", call->op->name);
+    for (int operand = 1; operand < weft_problem_operands(problem); operand++) {
+        weft_text_add(&name, " %s", weft_shape_text(&problem->views[operand].shape).text);
+        add_tags(&name, problem, operand);
+        if (operand == 2 && call->op->product &&
+            problem->are_weights_constant != call->op->has_weights)
+            weft_text_add(&name, problem->are_weights_constant ? ":constant" : ":variable");
+    }
+    add_arguments(&name, &call->arguments, " ");
+    add_tags(&name, problem, 0);
+    add_sequel(&name, call);
+    if (call->shuffle) {
+        weft_text_add(&name, " shuffle=%s", call->shuffle->op->name);
+        add_arguments(&name, &call->shuffle->arguments, ":");
+    }
+    if (call->op->product && problem->multiplies_halves && weft_call_has_half_terms(call))
+        weft_text_add(&name, " --precision f16");
+    return name;
+}
+
+weft_choice_name weft_choice_text(const weft_choice *choice) {
+    weft_text text = {0};
+    weft_text_add(&text, "%s", choice->variant->name);
+    for (int index = 0; index < choice->settings.count; index++)
+        weft_text_add(&text, " %s=%d", choice->settings.settings[index].name,
+                      choice->settings.settings[index].value);
+    weft_choice_name name;
+    snprintf(name.text, sizeof name.text, "%.*s", (int)sizeof name.text - 1, text.text);
+    return name;
+}
+
+void weft_settings_set(weft_settings *settings, const char *name, int value) {
+    int index = 0;
+    while (index < settings->count && strcmp(settings->settings[index].name, name) != 0)
+        index++;
+    if (index == WEFT_MAX_KNOBS)
+        return;
+    snprintf(settings->settings[index].name, WEFT_KNOB_NAME_BYTES, "%s", name);
+    settings->settings[index].value = value;
+    settings->count += index == settings->count;
+}
+
+bool weft_choice_parse(const weft_op *op, const char *text, weft_choice *choice) {
+    _Static_assert(WEFT_KNOB_NAME_BYTES == 16, "the formats below take 15 letters");
+    char name[WEFT_KNOB_NAME_BYTES], digits[10];
+    int length = 0;
+    *choice = (weft_choice){0};
+    if (sscanf(text, "%15s%n", name, &length) != 1)
+        return false;
+    choice->variant = weft_variant_find(op, name);
+    while (sscanf(text += length, " %15[a-z0-9_]=%9[-0-9]%n", name, digits, &length) == 2)
+        weft_settings_set(&choice->settings, name, (int)strtol(digits, NULL, 10));
+    return choice->variant && !*text;
+}

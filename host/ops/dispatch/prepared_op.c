@@ -1,0 +1,161 @@
+#include "ops/dispatch/prepared_op.h"
+
+#include <stdlib.h>
+
+#include "cl_kernels/gemm/args.h"
+#include "ops/dispatch/choice.h"
+#include "runtime/memory/pool.h"
+#include "runtime/programs/program.h"
+
+struct weft_prepared_op {
+    weft_call call, shuffle;
+    weft_epilogue epilogue;
+    weft_problem problem;
+    weft_kernel_sequence sequence;
+    weft_held own, pack_kernel, final_kernel;
+    weft_buffer *packed; /* for weights that are not constant */
+};
+
+static void copy_call(weft_call *copy, const weft_call *call) {
+    weft_call_copy_all_but_inputs(copy, call);
+    memcpy(copy->inputs, call->inputs, (size_t)call->input_count * sizeof *call->inputs);
+}
+
+static void keep_call(weft_prepared_op *prepared_op, const weft_call *call) {
+    copy_call(&prepared_op->call, call);
+    if (call->epilogue) {
+        prepared_op->epilogue = *call->epilogue;
+        prepared_op->call.epilogue = &prepared_op->epilogue;
+    }
+    if (call->shuffle) {
+        copy_call(&prepared_op->shuffle, call->shuffle);
+        prepared_op->call.shuffle = &prepared_op->shuffle;
+    }
+}
+
+static weft_status choose(weft_context *context, weft_problem *problem, bool is_tuned,
+                          weft_kernel_sequence *sequence) {
+    const weft_variant *forced = weft_variant_find(problem->call->op, context->variant);
+    problem->is_forced = forced != NULL;
+    weft_status status =
+        forced ? weft_sequence_prepare(context, forced, problem, sequence) : WEFT_UNSUPPORTED;
+    if (status != WEFT_UNSUPPORTED)
+        return status;
+    problem->is_forced = false;
+    return is_tuned ? weft_choose_best(context, problem, sequence)
+                    : weft_choose_default(context, problem, sequence);
+}
+
+static weft_status provide_packed(weft_context *context, weft_prepared_op *prepared_op,
+                                  weft_buffer *weights) {
+    weft_buffer *kept_with_weights;
+    if (prepared_op->problem.are_weights_constant)
+        return weft_sequence_pack_constant(context, &prepared_op->problem, &prepared_op->sequence,
+                                           weights, &kept_with_weights);
+    return weft_pool_take(context, prepared_op->sequence.packed, &prepared_op->packed);
+}
+
+static weft_status own_kernels(weft_prepared_op *prepared_op) {
+    if (prepared_op->sequence.own.kernel)
+        WEFT_TRY(weft_launch_own(&prepared_op->sequence.own, &prepared_op->own));
+    if (prepared_op->sequence.pack_kernel.kernel)
+        WEFT_TRY(weft_launch_own(&prepared_op->sequence.pack_kernel, &prepared_op->pack_kernel));
+    if (prepared_op->sequence.final_kernel.kernel)
+        WEFT_TRY(weft_launch_own(&prepared_op->sequence.final_kernel, &prepared_op->final_kernel));
+    return WEFT_OK;
+}
+
+static void drop_work(weft_context *context, weft_prepared_op *prepared_op) {
+    weft_launch_disown(&prepared_op->sequence.own);
+    weft_launch_disown(&prepared_op->sequence.pack_kernel);
+    weft_launch_disown(&prepared_op->sequence.final_kernel);
+    if (prepared_op->packed)
+        weft_pool_return(context, prepared_op->packed);
+    prepared_op->packed = NULL;
+}
+
+static weft_status fall_back(weft_context *context, weft_prepared_op *prepared_op,
+                             weft_status failure) {
+    weft_kernel_sequence general = {prepared_op->sequence.variant};
+    WEFT_TRY(weft_choose_fallback(context, &prepared_op->problem, failure, &general));
+    drop_work(context, prepared_op);
+    prepared_op->sequence = general;
+    return own_kernels(prepared_op);
+}
+
+static weft_status prepare(weft_context *context, weft_prepared_op *prepared_op,
+                           const weft_tensor *const *operands, bool is_tuned) {
+    weft_programs_make_room(context);
+    WEFT_TRY(choose(context, &prepared_op->problem, is_tuned, &prepared_op->sequence));
+    if (prepared_op->sequence.packed.bytes)
+        WEFT_TRY(provide_packed(context, prepared_op, operands[OPERAND_WEIGHTS]->buffer));
+    return own_kernels(prepared_op);
+}
+
+static weft_status create(const weft_call *call, const weft_tensor *const *operands, bool is_tuned,
+                          weft_prepared_op **prepared_op) {
+    weft_context *context = operands[0]->context;
+    weft_prepared_op *made = calloc(1, sizeof *made);
+    if (!made)
+        return WEFT_NO_HOST_MEMORY();
+    keep_call(made, call);
+    made->problem = weft_problem_of(&made->call, operands);
+    weft_status status = prepare(context, made, operands, is_tuned);
+    if (status)
+        status = fall_back(context, made, status);
+    if (status)
+        weft_prepared_op_release(context, made);
+    else
+        *prepared_op = made;
+    return status;
+}
+
+weft_status weft_prepared_op_create(const weft_call *call, const weft_tensor *const *operands,
+                                    weft_prepared_op **prepared_op) {
+    return create(call, operands, true, prepared_op);
+}
+
+weft_status weft_prepared_op_create_untuned(const weft_call *call,
+                                            const weft_tensor *const *operands,
+                                            weft_prepared_op **prepared_op) {
+    return create(call, operands, false, prepared_op);
+}
+
+void weft_prepared_op_release(weft_context *context, weft_prepared_op *prepared_op) {
+    if (prepared_op)
+        drop_work(context, prepared_op);
+    free(prepared_op);
+}
+
+size_t weft_prepared_op_scratch_bytes(const weft_prepared_op *prepared_op) {
+    return prepared_op->sequence.scratch_bytes;
+}
+
+const weft_problem *weft_prepared_op_problem(const weft_prepared_op *prepared_op) {
+    return &prepared_op->problem;
+}
+
+const char *weft_prepared_op_variant(const weft_prepared_op *prepared_op) {
+    return prepared_op->sequence.variant->name;
+}
+
+static weft_status enqueue(weft_context *context, const weft_prepared_op *prepared_op,
+                           weft_buffer *const *operands, weft_buffer *scratch,
+                           weft_buffer *reports) {
+    weft_buffer *buffers[WEFT_KERNEL_BUFFERS];
+    for (int operand = 0; operand < weft_problem_operands(&prepared_op->problem); operand++)
+        buffers[operand] = operands[operand];
+    return weft_sequence_enqueue(context, &prepared_op->problem, &prepared_op->sequence, buffers,
+                                 (weft_spares){prepared_op->packed, scratch, reports});
+}
+
+weft_status weft_prepared_op_run(weft_context *context, weft_prepared_op *prepared_op,
+                                 weft_buffer *const *operands, weft_buffer *scratch,
+                                 weft_buffer *reports) {
+    weft_status status = enqueue(context, prepared_op, operands, scratch, reports);
+    if (!status ||
+        weft_may_have_spoiled_input(&prepared_op->problem, &prepared_op->sequence, operands))
+        return status;
+    WEFT_TRY(fall_back(context, prepared_op, status));
+    return enqueue(context, prepared_op, operands, scratch, reports);
+}

@@ -1,0 +1,103 @@
+#include "ops/gemm/blas_calls.h"
+
+#include "base/integers.h"
+
+static bool is_plain(const weft_product *product) {
+    const product_args *args = &product->args;
+    for (int operand = 0; operand < WEFT_MATRICES; operand++) {
+        const weft_view *view = &product->problem.views[operand];
+        if (weft_problem_operand(&product->problem, operand)->type != WEFT_F32 || view->block > 1)
+            return false;
+    }
+    for (const sweep_args *const *sweep = (const sweep_args *[]){&args->y, &args->x, NULL}; *sweep;
+         sweep++)
+        if ((*sweep)->taps > 1 || (*sweep)->stride > 1 ||
+            (*sweep)->input_size != (*sweep)->output_size)
+            return false;
+    return args->groups == 1 && args->channels > 0;
+}
+
+static void add_loop(weft_gemm_batch *batch, weft_gemm_loop more) {
+    batch->loops[batch->loop_count++] = more;
+    batch->calls *= more.size;
+}
+
+/* An axis joins the rows if it carries on at their spacing, and is otherwise looped over. */
+static void add_rows(weft_gemm_batch *batch, int64_t size, axis_args output, axis_args x) {
+    weft_gemm *first = &batch->first;
+    weft_matrix *c = &first->operands[OPERAND_OUTPUT], *a = &first->operands[OPERAND_X];
+    if (first->rows == 1) {
+        c->row_step = output.stride;
+        a->row_step = x.stride;
+    }
+    if (first->rows == 1 || size == 1 ||
+        (output.stride == c->row_step * first->rows && x.stride == a->row_step * first->rows))
+        first->rows *= size;
+    else
+        add_loop(batch, (weft_gemm_loop){size, {output.stride, x.stride}});
+}
+
+/* BLAS wants one step of 1, and another that clears a line; an axis of one element has any. */
+static bool settle_steps(weft_matrix *steps, int64_t rows, int64_t columns) {
+    if (rows == 1)
+        steps->row_step = steps->column_step == 1 ? columns : 1;
+    else if (columns == 1)
+        steps->column_step = steps->row_step == 1 ? rows : 1;
+    return steps->column_step == 1 ? steps->row_step >= columns
+                                   : steps->row_step == 1 && steps->column_step >= rows;
+}
+
+bool weft_as_gemms(const weft_problem *problem, weft_product *product, weft_gemm_batch *batch) {
+    if (problem->is_scattered || !problem->call->op->product(problem, product) ||
+        !is_plain(product))
+        return false;
+    const product_args *args = &product->args;
+    const operand_args *c = &args->operands[OPERAND_OUTPUT], *a = c + OPERAND_X,
+                       *b = c + OPERAND_WEIGHTS;
+    *batch = (weft_gemm_batch){.first = {1,
+                                         args->columns,
+                                         args->channels,
+                                         {{c->offset, 0, c->channel.stride},
+                                          {a->offset, 0, a->channel.stride},
+                                          {b->offset, b->channel.stride, b->image.stride}}},
+                               .calls = 1};
+    add_rows(batch, args->x.output_size, c->x, a->x);
+    add_rows(batch, args->y.output_size, c->y, a->y);
+    add_rows(batch, args->images, c->image, a->image);
+    for (int axis = 0; axis < MAX_BATCH_AXES && args->batch_size[axis]; axis++)
+        add_loop(batch, (weft_gemm_loop){
+                            args->batch_size[axis],
+                            {c->batch[axis].stride, a->batch[axis].stride, b->batch[axis].stride}});
+    weft_gemm *first = &batch->first;
+    return settle_steps(&first->operands[OPERAND_OUTPUT], first->rows, first->columns) &&
+           settle_steps(&first->operands[OPERAND_X], first->rows, first->depth) &&
+           settle_steps(&first->operands[OPERAND_WEIGHTS], first->depth, first->columns);
+}
+
+weft_gemm weft_gemm_numbered(const weft_gemm_batch *batch, int64_t number) {
+    weft_gemm one = batch->first;
+    for (const weft_gemm_loop *axis = batch->loops; axis < batch->loops + batch->loop_count;
+         axis++) {
+        for (int operand = 0; operand < WEFT_MATRICES; operand++)
+            one.operands[operand].offset += number % axis->size * axis->steps[operand];
+        number /= axis->size;
+    }
+    return one;
+}
+
+static void move_to(weft_matrix *matrix, int64_t row, int64_t column) {
+    matrix->offset += row * matrix->row_step + column * matrix->column_step;
+}
+
+weft_gemm weft_gemm_part(const weft_gemm *whole, const weft_gemm *part, int64_t row, int64_t column,
+                         int64_t term) {
+    weft_gemm one = *whole;
+    one.rows = weft_min(part->rows, whole->rows - row);
+    one.columns = weft_min(part->columns, whole->columns - column);
+    one.depth = weft_min(part->depth, whole->depth - term);
+    one.adds_to_output = term > 0;
+    move_to(&one.operands[OPERAND_OUTPUT], row, column);
+    move_to(&one.operands[OPERAND_X], row, term);
+    move_to(&one.operands[OPERAND_WEIGHTS], term, column);
+    return one;
+}

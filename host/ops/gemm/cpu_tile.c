@@ -1,0 +1,44 @@
+/* Cuts a product into the blocks and panels of cl_kernels/gemm/cpu_tile.cl. */
+#include "base/integers.h"
+#include "ops/gemm/product.h"
+
+/* A block's rows share each chunk of weights while it is in the first cache. */
+enum { BLOCK_ROWS = 192, FEWEST_PACKED_ROWS = 48 };
+/* PoCL deals a launch out in a few large, uneven runs unless it has this many. */
+enum { ITEMS_PER_UNIT = 32 };
+
+/* Panels are split among items first: smaller blocks would read the weights more often. */
+static int64_t cut(const weft_problem *problem, weft_register_tile tile, bool is_packed,
+                   product_tile_args *tiles) {
+    const product_args *args = &tiles->product;
+    int64_t rows = weft_product_rows(args), subproblems = weft_product_subproblems(args);
+    int64_t panels = weft_divide_up(weft_product_vectors(args), tile.vectors);
+    int64_t wanted = weft_divide_up(weft_problem_shares(problem, ITEMS_PER_UNIT), subproblems);
+    int64_t most_blocks = rows / (is_packed ? FEWEST_PACKED_ROWS : BLOCK_ROWS / 2);
+    int64_t blocks = weft_max(weft_divide_up(rows, BLOCK_ROWS - BLOCK_ROWS % tile.rows),
+                              weft_min(weft_divide_up(wanted, panels), most_blocks));
+    tiles->block_rows = (int)weft_round_up(weft_divide_up(rows, blocks), tile.rows);
+    tiles->blocks = (int)weft_divide_up(rows, tiles->block_rows);
+    tiles->item_panels = (int)weft_clamp(panels * tiles->blocks / wanted, 1, panels);
+    tiles->items_per_block = (int)weft_divide_up(panels, tiles->item_panels);
+    tiles->item_panels = (int)weft_divide_up(panels, tiles->items_per_block);
+    return subproblems * tiles->blocks * tiles->items_per_block;
+}
+
+bool weft_product_tile(const weft_problem *problem, weft_launch *launch) {
+    weft_product product;
+    if (!weft_product_for_vectors(problem, &product))
+        return false;
+    const product_args *args = &product.args;
+    weft_register_tile tile =
+        weft_register_tile_for(problem, weft_product_rows(args), weft_product_vectors(args));
+    weft_product_pack_if_constant(&product, launch);
+    weft_product_add_options(&product, tile, 0, launch);
+    weft_text_add(&launch->options, " -DBLOCK_ROWS=%d -DIS_PADDED=%d", BLOCK_ROWS,
+                  weft_product_is_padded(&product));
+    product_tile_args tiles = {*args};
+    weft_launch_set(launch, "gemm/cpu_tile", cut(problem, tile, launch->packed.bytes > 0, &tiles),
+                    1);
+    WEFT_LAUNCH_SET_ARGS(launch, tiles);
+    return true;
+}

@@ -1,0 +1,82 @@
+/* Says where cl_kernels/gemm/winograd/cpu.cl pays, and deals out its tiles. */
+#include "base/type.h"
+#include "ops/gemm/cpu_patch.h"
+
+enum { TAPS = 3, TILE = 4, SQUARE = 36, VECTOR_BYTES = WEFT_LANES * sizeof(float) };
+enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 4 };
+
+static bool has_three_taps(const sweep_args *sweep) {
+    return sweep->taps == TAPS && sweep->stride == 1;
+}
+
+/* A plain sum of whole numbers is exact, and a comparison or a rounding would show that this
+ * method's is not. */
+static bool is_compared(const weft_call *call) {
+    return call->is_compared || (call->then && call->then->has_steps) ||
+           !weft_type_of(call->output.type)->is_float;
+}
+
+/* In multiplications of a vector. Layouts have no say, so that they don't change the result. */
+static bool pays(const weft_problem *problem, const product_args *args, int64_t tiles) {
+    const double transform = 600, fetch = 8, pack = 12; /* of a tile; of one transformed weight */
+    double vectors = (double)weft_product_vectors(args), weights = args->channels * vectors;
+    double direct = (double)weft_product_rows(args) * TAPS * TAPS * weights;
+    double transforms = transform * ((double)weft_divide_up(args->channels, WEFT_LANES) + vectors);
+    double once = SQUARE * weights * (problem->are_weights_constant ? fetch : fetch + pack);
+    return (double)tiles * (SQUARE * weights + transforms) + once < 0.8 * direct;
+}
+
+/* Each item reads all the weights of its panels, so it takes as many tiles as local memory holds,
+ * unless the compute units would then lack work. */
+static int64_t cut(const weft_problem *problem, weft_register_tile tile, int64_t local_vectors,
+                   patch_args *patches) {
+    const product_args *args = &patches->product;
+    int64_t tiles = weft_patch_count(patches);
+    int64_t wanted = weft_problem_shares(problem, ITEMS_PER_UNIT);
+    int64_t tile_vectors = tile.vectors + weft_divide_up(args->channels, WEFT_LANES);
+    int64_t fitting = weft_min((local_vectors / SQUARE - 2) / tile_vectors,
+                               WEFT_KNOB(problem, "tiles", MOST_TILES, 8, 12, 16, 24)) /
+                      tile.rows;
+    if (fitting < 1)
+        return 0;
+    patches->item_tiles = (int)(weft_clamp(tiles / wanted / tile.rows, 1, fitting) * tile.rows);
+    int64_t blocks = weft_divide_up(tiles, patches->item_tiles);
+    int64_t panels = weft_divide_up(weft_product_vectors(args), tile.vectors);
+    int64_t splits = weft_min(weft_divide_up(wanted, blocks), panels);
+    patches->item_panels = (int)weft_divide_up(panels, splits);
+    patches->items_per_block = (int)weft_divide_up(panels, patches->item_panels);
+    return blocks * patches->items_per_block;
+}
+
+bool weft_winograd(const weft_problem *problem, weft_launch *launch) {
+    weft_product product;
+    const product_args *args = &product.args;
+    if (!weft_product_for_patches(problem, &product) || args->groups != 1 ||
+        problem->call->sums_integers || is_compared(problem->call) || !has_three_taps(&args->y) ||
+        !has_three_taps(&args->x))
+        return false;
+    patch_args patches = {*args, weft_lattice_in_strips(&args->y, TILE),
+                          weft_lattice_in_strips(&args->x, TILE)};
+    int64_t tiles = weft_patch_count(&patches), vectors = weft_product_vectors(args);
+    int64_t inputs = weft_divide_up(args->channels, WEFT_LANES);
+    int64_t packed_vectors = vectors * SQUARE * args->channels + inputs + vectors;
+    if (tiles > INT32_MAX / vectors || packed_vectors > INT32_MAX ||
+        (!problem->is_forced && !pays(problem, args, tiles)))
+        return false;
+    weft_register_tile tile = weft_register_tile_for(problem, tiles, vectors);
+    int64_t local_vectors =
+        weft_min((int64_t)problem->device->local_bytes, MOST_LOCAL_BYTES) / VECTOR_BYTES;
+    int64_t items = cut(problem, tile, local_vectors, &patches);
+    if (items == 0)
+        return false;
+    weft_product_set_pack_kernel(&product, "gemm/winograd/cpu_pack_weights",
+                                 vectors * inputs + inputs + vectors, packed_vectors * VECTOR_BYTES,
+                                 launch);
+    weft_product_add_options(&product, tile, 1U << OPERAND_X, launch);
+    weft_text_add(&launch->options, " -DMOST_TILES=%d -DLOCAL_VECTORS=%d", MOST_TILES,
+                  (int)local_vectors);
+    patches.product = *args;
+    weft_launch_set(launch, "gemm/winograd/cpu", items, 1);
+    WEFT_LAUNCH_SET_ARGS(launch, patches);
+    return true;
+}

@@ -1,0 +1,112 @@
+/* The ops that find elements by a tensor of indices. */
+#include "cl_kernels/index/args.h"
+#include "ops/core/families.h"
+#include "ops/core/general.h"
+
+enum { OUTPUT, X, INDICES };
+
+enum { OUTSIDE_ERROR, OUTSIDE_ZERO };
+
+static weft_status bind_axis(weft_call *call, int *axis) {
+    call->reports = weft_arguments_integer(&call->arguments, "outside") == OUTSIDE_ERROR;
+    if (call->inputs[0].shape.rank == 0)
+        return WEFT_REFUSE("a scalar has no axis to index; reshape it to shape=1 first");
+    return weft_call_axis(call, axis);
+}
+
+static weft_status infer_gather(weft_call *call) {
+    const weft_shape *x = &call->inputs[0].shape, *indices = &call->inputs[1].shape;
+    int axis;
+    WEFT_TRY(bind_axis(call, &axis));
+    if (x->rank - 1 + indices->rank > WEFT_MAX_RANK)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "%s by the indices %s has more than %d axes",
+                         weft_shape_text(x).text, weft_shape_text(indices).text, WEFT_MAX_RANK);
+    for (int own = 0; own < x->rank; own++)
+        for (int place = 0; place < (own == axis ? indices->rank : 1); place++)
+            weft_shape_append(&call->output.shape,
+                              own == axis ? indices->size[place] : x->size[own]);
+    return WEFT_OK;
+}
+
+static weft_status infer_gather_elements(weft_call *call) {
+    const weft_shape *x = &call->inputs[0].shape, *indices = &call->inputs[1].shape;
+    int axis;
+    WEFT_TRY(bind_axis(call, &axis));
+    bool fits = indices->rank == x->rank;
+    for (int own = 0; fits && own < x->rank; own++)
+        fits = own == axis || indices->size[own] <= x->size[own];
+    if (!fits)
+        return WEFT_REFUSE("the indices are %s and x is %s; they must have x's axes, and be no "
+                           "longer than x on any but axis %d",
+                           weft_shape_text(indices).text, weft_shape_text(x).text, axis);
+    call->output.shape = *indices;
+    return WEFT_OK;
+}
+
+/* x as it is read at the output's index, before the looked-up axis adds its part. */
+static weft_view without_axis(const weft_view *x, int axis, int axes_in_its_place) {
+    weft_view rest = {.offset = x->offset, .block = 1, .block_axis = -1};
+    for (int own = 0; own < x->shape.rank; own++) {
+        if (own == x->block_axis && own != axis) {
+            rest.block = x->block;
+            rest.block_axis = rest.shape.rank;
+        }
+        for (int place = 0; place < (own == axis ? axes_in_its_place : 1); place++) {
+            rest.stride[rest.shape.rank] = x->stride[own];
+            weft_shape_append(&rest.shape, own == axis ? 1 : x->shape.size[own]);
+        }
+    }
+    return rest;
+}
+
+static bool plan_general(const weft_problem *problem, weft_launch *launch) {
+    const weft_view *x = &problem->views[X];
+    bool by_element = problem->call->op->indexes_each_element;
+    int axis;
+    weft_call_axis(problem->call, &axis);
+
+    weft_problem aligned = *problem;
+    weft_view *indices = &aligned.views[INDICES];
+    aligned.views[X] = without_axis(x, axis, by_element ? 1 : indices->shape.rank);
+    for (int later = axis + 1; later < x->shape.rank && !by_element; later++)
+        *indices = weft_view_insert_axis(indices, indices->shape.rank);
+
+    index_args args = {weft_general_launch(&aligned, "index/general", 1, launch),
+                       .size = (int)x->shape.size[axis], .stride = (int)x->stride[axis],
+                       .block_shift =
+                           axis == x->block_axis ? __builtin_ctz((unsigned)x->block) : 0};
+    args.wrap = weft_arguments_integer(&problem->call->arguments, "from_end") ? args.size : 0;
+    WEFT_LAUNCH_SET_ARGS(launch, args);
+    return true;
+}
+
+static const weft_variant variants[] = {{"general", plan_general}, {NULL}};
+static const char *const outcomes[] = {[OUTSIDE_ERROR] = "error", [OUTSIDE_ZERO] = "zero", NULL};
+static const weft_parameter along_axis[] = {
+    {"axis", "to index", WEFT_INTEGER},
+    {"outside", "what an index outside the axis gives", WEFT_CHOICE, .choices = outcomes},
+    {"from_end", "a negative index counts from the axis's end, and is else outside it", WEFT_FLAG,
+     .fallback = 1},
+    {NULL},
+};
+
+#define LOOKUP(op, text)                                                                           \
+    .name = #op, .summary = (text), .input_names = "x indices", .fewest_inputs = 2,                \
+    .most_inputs = 2, .parameters = along_axis, .arithmetic = WEFT_LOOKS_UP, .infer = infer_##op,  \
+    .family = WEFT_FAMILY_INDEX, .variants = variants
+
+const weft_op weft_index_ops[] = {
+    {LOOKUP(gather, "slices of x along an axis, as ONNX's Gather and numpy.take")},
+    {LOOKUP(gather_elements, "an element of x for each index, as torch.gather"),
+     .indexes_each_element = true},
+    {NULL},
+};
+
+#define FUNCTION(op)                                                                               \
+    weft_status weft_##op(weft_tensor *x, weft_tensor *indices, int axis,                          \
+                          const weft_result *result, weft_tensor **y) {                            \
+        return weft_run(#op, (weft_tensor *[]){x, indices}, 2, WEFT_ARGUMENTS(WEFT_GIVEN(axis)),   \
+                        result, y);                                                                \
+    }
+FUNCTION(gather)
+FUNCTION(gather_elements)

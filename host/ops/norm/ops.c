@@ -1,0 +1,151 @@
+/* softmax and the norms, which measure a set of elements and then scale each of them. */
+#include <inttypes.h>
+
+#include "base/integers.h"
+#include "ops/core/families.h"
+#include "ops/norm/variants.h"
+
+static weft_status infer_softmax(weft_call *call) {
+    int axis;
+    call->output.shape = call->inputs[0].shape;
+    return weft_call_axis(call, &axis);
+}
+
+static weft_status check_weights(const weft_call *call, const weft_shape *wanted,
+                                 const char *what) {
+    for (int input = 1; input < call->input_count; input++)
+        if (!weft_shape_equal(&call->inputs[input].shape, wanted))
+            return WEFT_REFUSE(
+                "%s is %s, and must be %s: one value for each %s of x, which is %s",
+                input == 1 ? "weight" : "bias", weft_shape_text(&call->inputs[input].shape).text,
+                weft_shape_text(wanted).text, what, weft_shape_text(&call->inputs[0].shape).text);
+    return WEFT_OK;
+}
+
+static weft_status infer_layer_norm(weft_call *call) {
+    const weft_shape *x = &call->inputs[0].shape;
+    weft_shape normalized = {0};
+    int first;
+    WEFT_TRY(weft_call_axis(call, &first));
+    for (int axis = first; axis < x->rank; axis++)
+        weft_shape_append(&normalized, x->size[axis]);
+    call->output.shape = *x;
+    const weft_shape *weight = &call->inputs[1].shape;
+    if (call->input_count > 1 && weight->rank != normalized.rank && weight->rank >= 1 &&
+        weight->rank <= x->rank)
+        return WEFT_REFUSE("weight is %s, and must be %s, as x (%s) is from `axis` on; to "
+                           "normalise %d axes, give axis=%d",
+                           weft_shape_text(weight).text, weft_shape_text(&normalized).text,
+                           weft_shape_text(x).text, weight->rank, -weight->rank);
+    return check_weights(call, &normalized, "place from `axis` on");
+}
+
+static weft_status infer_group_norm(weft_call *call) {
+    const weft_shape *x = &call->inputs[0].shape;
+    int64_t groups = weft_arguments_integer(&call->arguments, "groups");
+    WEFT_TRY(weft_shape_check_channels(x));
+    if (x->size[1] % groups != 0)
+        return WEFT_REFUSE("groups=%" PRId64 " must divide the %" PRId64
+                           " channels of %s; 1 and their number always do",
+                           groups, x->size[1], weft_shape_text(x).text);
+    call->output.shape = *x;
+    return check_weights(call, &WEFT_SHAPE(x->size[1]), "channel");
+}
+
+static bool has_groups(const weft_call *call) {
+    return call->op->norm_axes == WEFT_OVER_CHANNEL_GROUPS;
+}
+
+static weft_shape set_of(const weft_call *call) {
+    weft_shape set = call->output.shape;
+    int first = 1;
+    if (has_groups(call))
+        set.size[1] /= weft_arguments_integer(&call->arguments, "groups");
+    else
+        weft_call_axis(call, &first);
+    for (int axis = 0; axis < set.rank; axis++)
+        if (axis < first || (axis > first && call->op->norm_axes == WEFT_OVER_ONE_AXIS))
+            set.size[axis] = 1;
+    return set;
+}
+
+static bool plan_general(const weft_problem *problem, weft_launch *launch) {
+    weft_problem wide = weft_problem_broadcast(problem, has_groups(problem->call));
+    weft_shape set = set_of(problem->call);
+    return weft_norm_plan_general(&wide, &set, launch);
+}
+
+static bool plan_rows(const weft_problem *problem, weft_launch *launch) {
+    weft_problem wide = weft_problem_broadcast(problem, has_groups(problem->call));
+    weft_shape set = set_of(problem->call);
+    return weft_norm_plan_rows(&wide, &set, launch);
+}
+
+static bool plan_tree(const weft_problem *problem, weft_launch *launch) {
+    weft_problem wide = weft_problem_broadcast(problem, has_groups(problem->call));
+    weft_shape set = set_of(problem->call);
+    return weft_norm_plan_tree(&wide, &set, launch);
+}
+
+static const weft_variant variants[] = {
+    {"general", plan_general}, {"rows", plan_rows}, {"tree", plan_tree}, {NULL}};
+
+static const weft_parameter along_axis[] = {
+    {"axis", "along which the exponentials sum to 1", WEFT_INTEGER, .fallback = -1},
+    {NULL},
+};
+
+#define SOFTMAX(op, text)                                                                          \
+    .name = #op, .summary = (text), WEFT_ONE_INPUT, .parameters = along_axis,                      \
+    .arithmetic = WEFT_MAKES_FRACTIONS, .is_elementwise = true, .infer = infer_softmax,            \
+    .norm_axes = WEFT_OVER_ONE_AXIS, .family = WEFT_FAMILY_NORM, .variants = variants
+
+#define NORM(op, text)                                                                             \
+    .name = #op, .summary = (text), .input_names = "x [weight bias]", .fewest_inputs = 1,          \
+    .most_inputs = 3, .arithmetic = WEFT_FLOATS_ONLY, .function = "moments", .infer = infer_##op,  \
+    .is_elementwise = true, .family = WEFT_FAMILY_NORM, .variants = variants
+
+#define EPSILON                                                                                    \
+    { "eps", "added to the variance", WEFT_REAL, WEFT_NOT_NEGATIVE, .fallback = 1e-5 }
+
+const weft_op weft_norm_ops[] = {
+    {SOFTMAX(softmax, "exp(x) over its sum along an axis")},
+    {SOFTMAX(log_softmax, "the logarithm of softmax, without its underflow")},
+    {NORM(layer_norm, "(x - mean) / sqrt(var + eps) * weight + bias, over the last axes"),
+     .norm_axes = WEFT_OVER_LAST_AXES,
+     .parameters = WEFT_PARAMETERS(
+         {"axis", "the first of the axes that are normalised", WEFT_INTEGER, .fallback = -1},
+         EPSILON)},
+    {NORM(group_norm, "(x - mean) / sqrt(var + eps) * weight + bias, by groups of channels"),
+     .norm_axes = WEFT_OVER_CHANNEL_GROUPS, .channels_first = true,
+     .parameters = WEFT_PARAMETERS(
+         {"groups", "how many the channels form", WEFT_INTEGER, WEFT_POSITIVE, WEFT_REQUIRED},
+         EPSILON)},
+    {NULL},
+};
+
+// clang-format off
+WEFT_FUNCTION_WITH(softmax, int, axis)
+WEFT_FUNCTION_WITH(log_softmax, int, axis)
+
+static weft_status run_norm(const char *op, weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                            const weft_argument *arguments, const weft_result *result,
+                            weft_tensor **y) {
+    if (bias && !weight)
+        return WEFT_REFUSE("%s: a bias needs a weight; give one of ones", op);
+    int count = bias ? 3 : weight ? 2 : 1;
+    return weft_run(op, (weft_tensor *[]){x, weight, bias}, count, arguments, result, y);
+}
+// clang-format on
+
+weft_status weft_layer_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, int axis,
+                            double epsilon, const weft_result *result, weft_tensor **y) {
+    return run_norm("layer_norm", x, weight, bias,
+                    WEFT_ARGUMENTS(WEFT_GIVEN(axis), WEFT_NUMBERS("eps", epsilon)), result, y);
+}
+
+weft_status weft_group_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, int groups,
+                            double epsilon, const weft_result *result, weft_tensor **y) {
+    return run_norm("group_norm", x, weight, bias,
+                    WEFT_ARGUMENTS(WEFT_GIVEN(groups), WEFT_NUMBERS("eps", epsilon)), result, y);
+}

@@ -1,0 +1,120 @@
+/* Cuts a pool into the strips of cl_kernels/pool/cpu_rows.cl. */
+#include "base/integers.h"
+#include "layouts/tiling.h"
+#include "ops/pool/ops.h"
+
+enum { N, C, H, W, RANK };
+
+/* Half of a processor's nearest cache, in elements. */
+enum { LINES_LENGTH = 4096 };
+
+/* How many channels lie side by side in memory. */
+static int64_t adjacent_channels(const weft_view *view) {
+    return view->block_axis == C ? view->block : view->stride[C] == 1 ? view->shape.size[C] : 1;
+}
+
+/* The most of the input's axis that so many neighbouring outputs cover. */
+static int64_t covered_by(const window_args *axis, int64_t outputs) {
+    if (axis->taps == 0)
+        return weft_divide_up(outputs * axis->input_size, axis->output_size) + 1;
+    return (outputs - 1) * axis->stride + (int64_t)(axis->taps - 1) * axis->dilation + 1;
+}
+
+/* Sizes the strips so that their lines fit. */
+static bool cut_line(pool_rows_args *args, int64_t adjacent) {
+    int64_t room = LINES_LENGTH / covered_by(&args->columns, 1);
+    if (room < weft_min(adjacent, WEFT_LANES))
+        return false;
+    args->strip_channels = (int)(adjacent <= room ? adjacent : room / WEFT_LANES * WEFT_LANES);
+    int columns = args->columns.output_size;
+    while (covered_by(&args->columns, columns) * args->strip_channels > LINES_LENGTH)
+        columns = (int)weft_divide_up(columns, 2);
+    args->strip_columns = columns;
+    args->line_pitch =
+        (int)weft_round_up(covered_by(&args->columns, columns) * args->strip_channels, WEFT_LANES);
+    args->strip_rows = LINES_LENGTH / args->line_pitch;
+    args->channel_strips = (int)weft_divide_up(args->channels, args->strip_channels);
+    return true;
+}
+
+static void cut_rows(pool_rows_args *args, const weft_problem *problem, int64_t planes) {
+    int64_t items = weft_divide_up(weft_problem_shares(problem, 256), planes);
+    args->item_rows = (int)weft_divide_up(args->rows.output_size, items);
+    args->items_per_plane = (int)weft_divide_up(args->rows.output_size, args->item_rows);
+}
+
+/* The same columns some rows further down, far enough to cover memory's latency. */
+static int prefetch_distance(const weft_problem *problem, const pool_rows_args *args,
+                             int64_t row_stride) {
+    const int64_t fewest_bytes = 8 << 10;
+    int64_t fewest_rows = covered_by(&args->rows, 1) <= 3 ? 4 : 2; /* past those read together */
+    int64_t row_bytes = (int64_t)args->columns.input_size * args->strip_channels *
+                        weft_problem_element_bytes(problem, 1);
+    return (int)weft_min(weft_max(fewest_rows, fewest_bytes / row_bytes) * row_stride, INT32_MAX);
+}
+
+static bool should_stream(const weft_problem *problem, const weft_view *output) {
+    bool fills_lines =
+        weft_problem_element_bytes(problem, 0) * WEFT_LANES == WEFT_CACHE_LINE_BYTES &&
+        output->offset % WEFT_LANES == 0;
+    for (int axis = 0; axis < RANK; axis++)
+        fills_lines &= output->stride[axis] % WEFT_LANES == 0 || (axis == C && output->block == 1);
+    return fills_lines && weft_problem_may_stream(problem);
+}
+
+static void add_lanes(const weft_problem *problem, const pool_rows_args *args,
+                      const weft_view *output, weft_text *options) {
+    int depth = args->strip_channels;
+    int lanes = depth < 4 ? 0 : depth == 4 || depth == 8 ? depth : WEFT_LANES;
+    int column_step = lanes ? 0 : args->columns.stride * depth;
+    bool are_adjacent = !lanes               ? output->stride[W] == 1
+                        : output->block == 1 ? output->stride[C] == 1
+                                             : output->block >= lanes;
+    weft_text_add(options, " -DLINES_LENGTH=%d -DCHANNEL_LANES=%d -DCOLUMN_STEP=%d", LINES_LENGTH,
+                  lanes, column_step <= 2 ? column_step : 0);
+    bool is_wide = !lanes && depth == 1 && args->columns.dilation == 1 &&
+                   covered_by(&args->columns, 1) >= WEFT_LANES / 2 && column_step != 1;
+    weft_text_add(options, " -DWINDOW_LANES=%d", is_wide);
+    bool is_short =
+        args->columns.taps > 0 && args->columns.taps <= 3 && args->columns.dilation == 1;
+    weft_text_add(options, " -DSHORT_TAPS=%d", is_short ? args->columns.taps : 0);
+    weft_text_add(options, " -DADJACENT_LANES=%d -DSTREAMS=%d", are_adjacent,
+                  should_stream(problem, output));
+}
+
+static bool has_image_axes(const weft_view *view) {
+    return view->block_axis < 0 || view->block_axis == C;
+}
+
+/* The sums here are plain, so their rounding grows with their length. And a dilation that can step
+ * over every row would leave a line unwritten. */
+static bool has_fitting_windows(const weft_problem *problem, const pool_rows_args *args) {
+    const int64_t longest_sum = 1024;
+    bool is_average = problem->call->op->arithmetic == WEFT_MAKES_FRACTIONS;
+    return args->rows.dilation <= args->rows.input_size &&
+           (!is_average ||
+            covered_by(&args->rows, 1) + covered_by(&args->columns, 1) <= longest_sum);
+}
+
+bool weft_pool_rows(const weft_problem *problem, weft_launch *launch) {
+    weft_view output = weft_view_raise_rank(&problem->views[0], RANK);
+    weft_view input = weft_view_raise_rank(&problem->views[1], RANK);
+    if (!weft_problem_suits_cpu_vectors(problem) || weft_problem_element_bytes(problem, 0) > 4 ||
+        input.shape.rank > RANK || !has_image_axes(&input) || !has_image_axes(&output))
+        return false;
+    pool_rows_args args = {.numbers = weft_problem_arithmetic(problem, launch),
+                           .views = {weft_view_args(&output, RANK), weft_view_args(&input, RANK)},
+                           .channels = (int)output.shape.size[C],
+                           .padded_channels = (int)weft_view_padded_shape(&output).size[C]};
+    weft_pool_windows(problem, &args.rows, &args.columns, launch);
+    if (!has_fitting_windows(problem, &args) || !cut_line(&args, adjacent_channels(&input)))
+        return false;
+    int64_t planes = output.shape.size[N] * args.channel_strips;
+    cut_rows(&args, problem, planes);
+    weft_problem_add_word(problem, launch);
+    args.ahead = prefetch_distance(problem, &args, input.stride[H]);
+    add_lanes(problem, &args, &output, &launch->options);
+    weft_launch_set(launch, "pool/cpu_rows", planes * args.items_per_plane, 1);
+    WEFT_LAUNCH_SET_ARGS(launch, args);
+    return true;
+}

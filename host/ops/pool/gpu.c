@@ -1,0 +1,89 @@
+/* A pool as a reduction over its windows' taps, for the `tree` variant. */
+#include "base/integers.h"
+#include "ops/gpu/tree.h"
+#include "ops/pool/ops.h"
+
+enum { SIDES = 2 };
+
+static bool is_adaptive(const window_args *axis) {
+    return axis->taps == 0;
+}
+
+/* Whether every window is the last one moved on, and a mean divides each by all its taps. */
+static bool is_regular(const weft_problem *problem, const window_args *axis) {
+    int64_t end = (int64_t)(axis->output_size - 1) * axis->stride - axis->padding + axis->taps;
+    bool is_mean = problem->call->op->arithmetic == WEFT_MAKES_FRACTIONS;
+    return !is_adaptive(axis) &&
+           (!is_mean || (axis->counted_first <= -axis->padding && end <= axis->counted_end));
+}
+
+/* Unless the windows' starts come round evenly, one of them takes in a fraction at both ends. */
+static int64_t longest_window(const window_args *axis) {
+    int rest = axis->input_size % axis->output_size;
+    int64_t adaptive = axis->input_size / axis->output_size + (rest > 0) +
+                       (rest > 0 && axis->output_size % rest != 0);
+    return weft_min(is_adaptive(axis) ? adaptive : axis->taps, axis->input_size);
+}
+
+/* Digit k is the output's axis k, and two more count the taps. Windows that differ are all spelled
+ * as the longest one at the plane's corner. */
+static weft_nest nest_of(const weft_problem *problem, const window_args *const *windows,
+                         bool are_regular) {
+    const weft_shape *shape = &problem->views[0].shape;
+    weft_nest nest = {.loop_count = shape->rank + SIDES};
+    weft_spelling spellings[] = {weft_spelling_plain(shape->rank),
+                                 weft_spelling_plain(shape->rank)},
+                  *input = &spellings[1];
+    for (int axis = 0; axis < shape->rank; axis++)
+        nest.size[axis] = shape->size[axis];
+    for (int side = 0; side < SIDES; side++) {
+        int axis = shape->rank - SIDES + side, tap = axis + SIDES;
+        nest.size[tap] = are_regular ? windows[side]->taps : longest_window(windows[side]);
+        input->axis[tap] = axis;
+        input->step[tap] = windows[side]->dilation;
+        input->step[axis] = are_regular ? windows[side]->stride : 0;
+        input->start[axis] = are_regular ? -windows[side]->padding : 0;
+    }
+    weft_nest_place(&nest, problem->views, spellings, 2);
+    return nest;
+}
+
+/* The forms that cl_kernels/reduce/gpu_tree.cl finds a window by, which must stay the last. The
+ * input also gets about the step from one window to the next, so that the walks follow its memory.
+ */
+static void add_windows(const weft_problem *problem, weft_nest *nest, tree_args *args) {
+    const weft_view *input = &problem->views[1];
+    int row = input->shape.rank - SIDES;
+    weft_gpu_unblock(problem, nest);
+    for (int loop = row; loop < row + 2 * SIDES; loop++)
+        weft_nest_add_affine(nest, loop < row + SIDES ? WEFT_AFFINE_POSITION : WEFT_AFFINE_FILL,
+                             nest->size[loop])
+            ->step[loop] = 1;
+    args->row_stride = (int)input->stride[row];
+    args->column_stride = (int)input->stride[row + 1];
+    for (int side = 0; side < SIDES; side++) {
+        window_args *axis = side == 0 ? &args->rows : &args->columns;
+        axis->stride = is_adaptive(axis) ? (int)weft_max(axis->input_size / axis->output_size, 1)
+                                         : axis->stride;
+        nest->affines[1].step[row + side] = axis->stride * input->stride[row + side];
+    }
+}
+
+bool weft_pool_tree(const weft_problem *problem, weft_launch *launch) {
+    const weft_view *input = &problem->views[1];
+    int row = input->shape.rank - SIDES;
+    if (input->block_axis >= row || problem->views[0].block_axis >= row ||
+        !weft_problem_suits_gpu_vectors(problem))
+        return false;
+    tree_args args = {0};
+    weft_pool_windows(problem, &args.rows, &args.columns, launch);
+    args.nest.numbers.terms = (float)args.rows.taps * (float)args.columns.taps;
+    bool are_regular = is_regular(problem, &args.rows) && is_regular(problem, &args.columns);
+    weft_nest nest =
+        nest_of(problem, (const window_args *[]){&args.rows, &args.columns}, are_regular);
+    if (!are_regular) {
+        add_windows(problem, &nest, &args);
+        weft_text_add(&launch->options, " -DHAS_WINDOWS");
+    }
+    return weft_tree_reduce(problem, &nest, args, launch);
+}

@@ -1,0 +1,130 @@
+/* Planning the gather family's `rows` variant: cl_kernels/resample/cpu_rows.cl. */
+#include "base/integers.h"
+#include "layouts/tiling.h"
+#include "ops/core/general.h"
+#include "ops/resample/variants.h"
+
+typedef struct {
+    int inner, outer, patch; /* axes; there may be no outer one */
+    int64_t depth, length;
+    weft_view starts; /* the first element of each */
+} row_shape;
+
+/* An axis that has several steps, each of that length, or -1. */
+static int axis_with_stride(const weft_view *view, int64_t stride) {
+    for (int axis = 0; axis < view->shape.rank; axis++)
+        if (weft_view_steps(view, axis) > 1 && view->stride[axis] == stride)
+            return axis;
+    return -1;
+}
+
+static void take_axis(row_shape *row, int axis) {
+    row->length *= weft_view_steps(&row->starts, axis);
+    row->starts.shape.size[axis] = 1;
+}
+
+/* Of the axes that are left, the one whose steps are shortest, if any has several. */
+static int choose_patch_axis(const row_shape *row) {
+    int best = -1;
+    int64_t shortest = INT64_MAX;
+    for (int axis = 0; axis < row->starts.shape.rank; axis++) {
+        int64_t step = row->starts.shape.size[axis] > 1 ? row->starts.stride[axis] : INT64_MAX;
+        if (axis != row->inner && axis != row->outer && step <= shortest) {
+            best = axis;
+            shortest = step;
+        }
+    }
+    return best;
+}
+
+/* A row runs along a block's lanes or the axis of stride 1, and on along the next if that follows.
+ * An op that blends lines keeps them in separate rows, and so does any whose lines are long enough:
+ * they can then share a table. */
+static row_shape row_shape_of(const weft_view *output, bool blends) {
+    row_shape row = {.inner = output->block_axis, .length = output->block, .starts = *output};
+    if (row.inner < 0)
+        row.inner = axis_with_stride(output, 1);
+    if (row.inner >= 0 && output->stride[row.inner] == output->block)
+        take_axis(&row, row.inner);
+    row.depth = row.length;
+    row.outer = axis_with_stride(&row.starts, row.depth);
+    if (blends ? row.outer == output->shape.rank - 2 : row.depth >= 16L * WEFT_LANES)
+        row.outer = -1;
+    if (row.outer >= 0)
+        take_axis(&row, row.outer);
+    row.patch = choose_patch_axis(&row);
+    return row;
+}
+
+static bool can_blend(const row_shape *row, const resample_args *args) {
+    int column = row->starts.shape.rank - 1;
+    return row->inner != column - 1 && (row->inner == column || row->outer == column) &&
+           weft_max(args->height.reach, args->width.reach) < MAX_ROWS_TAPS;
+}
+
+static bool should_stream(const weft_problem *problem, const row_shape *row) {
+    bool fills_lines =
+        weft_problem_element_bytes(problem, 0) * WEFT_LANES == WEFT_CACHE_LINE_BYTES &&
+        row->starts.offset % WEFT_LANES == 0;
+    for (int axis = 0; axis < row->starts.shape.rank; axis++)
+        fills_lines &=
+            weft_view_steps(&row->starts, axis) == 1 || row->starts.stride[axis] % WEFT_LANES == 0;
+    return fills_lines && weft_problem_may_stream(problem);
+}
+
+/* Each work-item makes its own tables, so there are only enough of them to even out the load. */
+static void cut_into_patches(const weft_problem *problem, const row_shape *row,
+                             resample_args *args) {
+    const int64_t fewest_elements = 16384;
+    weft_view corners = row->starts;
+    corners.shape.size[row->patch] = weft_divide_up(corners.shape.size[row->patch], WEFT_LANES);
+    args->general.order = weft_order_args(&corners, corners.shape.rank);
+    int64_t vectors = weft_divide_up(row->length, WEFT_LANES);
+    int64_t pieces = weft_divide_up(vectors, MAX_PIECE_VECTORS);
+    resample_rows_args *rows = &args->rows;
+    rows->depth = (int)row->depth;
+    rows->length = (int)row->length;
+    rows->piece_length = (int)weft_divide_up(vectors, pieces) * WEFT_LANES;
+    rows->patches_per_piece = (int)(args->general.order.count / corners.block);
+    rows->patch_count =
+        rows->patches_per_piece * (int)weft_divide_up(row->length, rows->piece_length);
+    rows->patches_per_item =
+        (int)weft_max(weft_divide_up(rows->patch_count, weft_problem_shares(problem, 8)),
+                      fewest_elements / WEFT_LANES / rows->piece_length);
+}
+
+/* At the same piece of a later row, far enough on for memory to answer in time. */
+static void aim_prefetches(const weft_problem *problem, const row_shape *row, resample_args *args) {
+    const int64_t elements_ahead = 1024;
+    int64_t rows = weft_divide_up(elements_ahead, args->rows.piece_length);
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++)
+        args->rows.ahead[operand] =
+            (int)weft_min(rows * args->general.views[operand].stride[row->patch], INT32_MAX);
+}
+
+bool weft_gather_rows(const weft_problem *problem, weft_launch *launch) {
+    if (!weft_problem_suits_cpu_vectors(problem) || weft_problem_element_bytes(problem, 0) > 4)
+        return false;
+    int rank = weft_general_rank(problem);
+    resample_args args = {.general.numbers = weft_problem_arithmetic(problem, launch)};
+    problem->call->op->sources->describe(problem, rank, &args, &launch->options);
+    bool blends = problem->call->interpolates || problem->call->op->arithmetic != WEFT_MOVES;
+    weft_view output = weft_view_raise_rank(&problem->views[0], rank);
+    row_shape row = row_shape_of(&output, blends);
+    if (row.inner < 0 || (blends && !can_blend(&row, &args)))
+        return false;
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++)
+        args.general.views[operand] = weft_view_args(&problem->views[operand], rank);
+    for (int axis = 0; axis < rank; axis++)
+        args.rows.size[axis] = (int)output.shape.size[axis];
+    cut_into_patches(problem, &row, &args);
+    aim_prefetches(problem, &row, &args);
+    weft_problem_add_word(problem, launch);
+    weft_text_add(&launch->options,
+                  " -DRANK=%d -DINNER_AXIS=%d -DOUTER_AXIS=%d -DPATCH_AXIS=%d -DSTREAMS=%d", rank,
+                  row.inner, row.outer, row.patch, should_stream(problem, &row));
+    weft_launch_set(launch, "resample/cpu_rows",
+                    weft_divide_up(args.rows.patch_count, args.rows.patches_per_item), 1);
+    WEFT_LAUNCH_SET_ARGS(launch, args);
+    return true;
+}

@@ -1,0 +1,158 @@
+/* Resampling of the last two axes. A place of the output maps to a fraction of whole numbers in the
+ * input, so ties round as they are told to, and weights are as exact on the last row as the first.
+ */
+#include "base/integers.h"
+#include "base/resampling.h"
+#include "ops/core/families.h"
+#include "ops/resample/variants.h"
+
+static const char *const modes[] = {[WEFT_NEAREST] = "nearest", [WEFT_BILINEAR] = "bilinear", NULL};
+static const char *const coordinate_names[] = {[WEFT_HALF_PIXEL] = "half_pixel",
+                                               [WEFT_PYTORCH_HALF_PIXEL] = "pytorch_half_pixel",
+                                               [WEFT_ALIGN_CORNERS] = "align_corners",
+                                               [WEFT_ASYMMETRIC] = "asymmetric",
+                                               [WEFT_TF_HALF_PIXEL] = "tf_half_pixel_for_nn",
+                                               NULL};
+static const char *const rounding_names[] = {[WEFT_FLOOR] = "floor",
+                                             [WEFT_CEIL] = "ceil",
+                                             [WEFT_ROUND_PREFER_FLOOR] = "round_prefer_floor",
+                                             [WEFT_ROUND_PREFER_CEIL] = "round_prefer_ceil",
+                                             NULL};
+
+static bool is_given(const weft_call *call, const char *name) {
+    return weft_arguments_list(&call->arguments, name)->count > 0;
+}
+
+static weft_status check_modes(const weft_call *call) {
+    bool aligns_corners = weft_arguments_integer(&call->arguments, "align_corners");
+    int64_t coordinates = weft_resampling_of(call).coordinates;
+    if (aligns_corners && coordinates != WEFT_ALIGN_CORNERS)
+        return WEFT_REFUSE("align_corners=1 and coordinates=%s disagree; give one of them",
+                           coordinate_names[coordinates]);
+    if (aligns_corners && !call->interpolates)
+        return WEFT_REFUSE("align_corners=1 is for mode=bilinear; with mode=nearest, give "
+                           "coordinates=align_corners and a rounding=");
+    if (call->interpolates && is_given(call, "rounding"))
+        return WEFT_REFUSE("mode=bilinear rounds no coordinate; drop rounding=");
+    if (call->interpolates && coordinates == WEFT_TF_HALF_PIXEL)
+        return WEFT_REFUSE("coordinates=%s is for mode=nearest; use half_pixel",
+                           coordinate_names[coordinates]);
+    return WEFT_OK;
+}
+
+static weft_status infer(weft_call *call) {
+    weft_shape *shape = &call->output.shape;
+    *shape = call->inputs[0].shape;
+    WEFT_TRY(weft_shape_check_planes(shape));
+    for (int side = 0; side < 2; side++)
+        shape->size[shape->rank - 2 + side] =
+            weft_arguments_integer_or(&call->arguments, "size", side, 0);
+    call->interpolates = weft_arguments_integer(&call->arguments, "mode") == WEFT_BILINEAR;
+    WEFT_TRY(check_modes(call));
+    return weft_gather_check_sides(call);
+}
+
+/* Every denominator is even, so that half of it is whole. */
+static ratio_args source_of(weft_coordinates coordinates, int64_t from, int64_t to) {
+    if (to == 1 && (coordinates == WEFT_ALIGN_CORNERS || coordinates == WEFT_PYTORCH_HALF_PIXEL))
+        return weft_ratio_args(0, 0, 2);
+    switch (coordinates) {
+    case WEFT_ALIGN_CORNERS: return weft_ratio_args(2 * (from - 1), 0, 2 * (to - 1));
+    case WEFT_ASYMMETRIC: return weft_ratio_args(2 * from, 0, 2 * to);
+    case WEFT_TF_HALF_PIXEL: return weft_ratio_args(2 * from, from, 2 * to);
+    default: return weft_ratio_args(2 * from, from - to, 2 * to);
+    }
+}
+
+/* The ratio whose floor is this one, rounded that way. */
+static ratio_args rounded(ratio_args ratio, weft_rounding rounding) {
+    const int lifts[] = {[WEFT_FLOOR] = 0,
+                         [WEFT_CEIL] = ratio.over - 1,
+                         [WEFT_ROUND_PREFER_FLOOR] = ratio.over / 2 - 1,
+                         [WEFT_ROUND_PREFER_CEIL] = ratio.over / 2};
+    return weft_ratio_args(ratio.times, ratio.plus + lifts[rounding], ratio.over);
+}
+
+static scaling_args scaling_of(const weft_call *call, int axis) {
+    weft_resampling way = weft_resampling_of(call);
+    int64_t from = call->inputs[0].shape.size[axis], to = call->output.shape.size[axis];
+    return (scaling_args){.size = (int)from,
+                          .source = rounded(source_of(way.coordinates, from, to), way.rounding),
+                          .reach = from != to};
+}
+
+static void describe(const weft_problem *problem, int rank, resample_args *args,
+                     weft_text *options) {
+    (void)rank;
+    const weft_call *call = problem->call;
+    args->height = scaling_of(call, call->output.shape.rank - 2);
+    args->width = scaling_of(call, call->output.shape.rank - 1);
+    weft_text_add(options, " -DGATHER_%s%s", modes[call->interpolates],
+                  weft_resampling_of(call).is_in_floats ? "_in_floats" : "");
+}
+
+/* Whether place i of the output is place i / factor of the input, for a whole factor. A float has
+ * the reciprocal of a power of two exactly. */
+static bool only_repeats(const weft_call *call, int axis) {
+    scaling_args scaling = scaling_of(call, axis);
+    int64_t to = call->output.shape.size[axis], factor = to / scaling.size;
+    ratio_args ratio = scaling.source;
+    if (to % scaling.size != 0 || (weft_resampling_of(call).is_in_floats && factor & (factor - 1)))
+        return false;
+    return ratio.times * factor == ratio.over && ratio.plus >= 0 && ratio.plus < ratio.times;
+}
+
+static bool runs_along_width(const weft_view *view) {
+    return view->stride[view->shape.rank - 1] == 1;
+}
+
+/* Each side gets a second digit for its repeats, which moves only the output. On a processor, tiles
+ * are faster than rows only where they have to transpose. */
+static bool nest_of(const weft_problem *problem, weft_nest *nest) {
+    if (problem->profile->is_processor && !problem->is_forced &&
+        runs_along_width(&problem->views[0]) == runs_along_width(&problem->views[1]))
+        return false;
+    const weft_shape *from = &problem->views[1].shape, *to = &problem->views[0].shape;
+    int rank = from->rank;
+    weft_spelling spellings[] = {weft_spelling_plain(rank), weft_spelling_plain(rank)};
+    *nest = (weft_nest){.loop_count = rank + 2};
+    for (int axis = 0; axis < rank; axis++)
+        nest->size[axis] = from->size[axis];
+    for (int axis = rank - 2; axis < rank; axis++) {
+        if (problem->call->interpolates || !only_repeats(problem->call, axis) ||
+            axis == problem->views[0].block_axis)
+            return false;
+        nest->size[axis + 2] = spellings[0].step[axis] = to->size[axis] / from->size[axis];
+        spellings[0].axis[axis + 2] = axis;
+    }
+    weft_nest_place(nest, problem->views, spellings, 2);
+    return true;
+}
+
+const weft_op weft_resize_ops[] = {
+    {.name = "resize",
+     .summary = "resamples to any height and width; mode=bilinear takes the types that mean does",
+     WEFT_ONE_INPUT,
+     .parameters = WEFT_PARAMETERS(
+         {"size", "the result's height and width", WEFT_PAIR, WEFT_POSITIVE, WEFT_REQUIRED},
+         {"mode", "one element, or a blend of four", WEFT_CHOICE, .choices = modes},
+         {"align_corners", "bilinear, with the corner elements kept in place", WEFT_FLAG},
+         {"coordinates", "as in ONNX; by default asymmetric for nearest, half_pixel for bilinear",
+          WEFT_CHOICE, .presence = WEFT_OPTIONAL, .choices = coordinate_names},
+         {"rounding", "ONNX's nearest_mode; by default floor", WEFT_CHOICE,
+          .presence = WEFT_OPTIONAL, .choices = rounding_names}),
+     .arithmetic = WEFT_MOVES,
+     .function = "copy",
+     .channels_first = true,
+     .infer = infer,
+     .family = WEFT_FAMILY_RESAMPLE,
+     .variants = weft_resample_variants,
+     .sources = &(const weft_sources){describe, nest_of}},
+    {NULL},
+};
+
+weft_status weft_resize(weft_tensor *x, weft_list size, weft_resize_mode mode, bool align_corners,
+                        const weft_result *result, weft_tensor **y) {
+    return WEFT_RUN_ON_X("resize", WEFT_GIVEN_LIST(size), WEFT_CHOSEN(mode, modes),
+                         WEFT_GIVEN(align_corners));
+}

@@ -1,0 +1,233 @@
+#include "runtime/faults/checks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/integers.h"
+#include "runtime/devices/status.h"
+#include "runtime/memory/buffer.h"
+
+/* The context lists a check from its first command until it has passed or been reported, and so
+ * keeps the memory that those commands use. */
+struct weft_check {
+    int references; /* the context's list, and each set */
+    weft_sites *sites;
+    cl_event event; /* of its last command; NULL once it is judged */
+    bool is_read;   /* the reports are on their way, as they are unless a call has failed */
+    int fault;      /* the site that has one, or -1 */
+    bool is_reported;
+    bool is_loose; /* a set had no room for it, so it fails any read */
+    weft_check *next;
+    fault_report reports[];
+};
+
+static void release(weft_check *check) {
+    if (--check->references > 0)
+        return;
+    if (check->event)
+        clReleaseEvent(check->event);
+    weft_sites_release(check->sites);
+    free(check);
+}
+
+static bool is_open(const weft_check *check) {
+    return check->event || (check->fault >= 0 && !check->is_reported);
+}
+
+/* A command that has failed is the watch's to report. */
+static void judge_if_done(weft_check *check) {
+    cl_int state;
+    if (!check->event ||
+        clGetEventInfo(check->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                       NULL) != CL_SUCCESS ||
+        state > CL_COMPLETE)
+        return;
+    clReleaseEvent(check->event);
+    check->event = NULL;
+    if (!check->is_read || state != CL_COMPLETE)
+        return;
+    weft_sites_mark(check->sites, check->reports);
+    check->fault = weft_sites_find_fault(check->sites, check->reports);
+}
+
+/* It stops at the first that is still running, so that it is quick however far the host is ahead.
+ * Of the faults that no tensor carries any longer, one is enough for the next finish to report. */
+void weft_checks_poll(weft_context *context) {
+    bool has_orphan = false;
+    weft_check **link = &context->first_check;
+    for (weft_check *check; (check = *link);) {
+        judge_if_done(check);
+        if (check->event)
+            return;
+        bool is_orphan = is_open(check) && check->references == 1 && !check->is_loose;
+        if (is_open(check) && !(is_orphan && has_orphan)) {
+            link = &check->next;
+        } else {
+            *link = check->next;
+            release(check);
+        }
+        has_orphan |= is_orphan;
+    }
+    context->end_of_checks = link;
+}
+
+static weft_status transfer(weft_context *context, weft_check *check, weft_buffer *status,
+                            bool reads) {
+    cl_command_queue queue = context->queues[WEFT_COMPUTE];
+    size_t bytes = weft_sites_bytes(check->sites);
+    weft_waits waits = {0};
+    cl_event event;
+    WEFT_TRY(weft_buffer_before_use(context, status, WEFT_COMPUTE, &waits));
+    WEFT_TRY(weft_watch_reserve(&context->watch));
+    cl_int code = reads ? clEnqueueReadBuffer(queue, status->memory, CL_FALSE, 0, bytes,
+                                              check->reports, WEFT_WAIT_LIST(waits), &event)
+                        : clEnqueueWriteBuffer(queue, status->memory, CL_FALSE, 0, bytes,
+                                               check->reports, WEFT_WAIT_LIST(waits), &event);
+    WEFT_TRY(weft_opencl_status(code, "queue a transfer of the kernels' status"));
+    weft_watch_add(&context->watch, event);
+    weft_buffer_after_use(status, WEFT_COMPUTE, event);
+    if (check->event)
+        clReleaseEvent(check->event);
+    check->event = event;
+    check->is_read = reads;
+    return WEFT_OK;
+}
+
+weft_status weft_check_begin(weft_context *context, weft_sites *sites, weft_buffer *status,
+                             weft_check **check) {
+    weft_check *made = calloc(1, sizeof *made + weft_sites_bytes(sites));
+    if (!made)
+        return WEFT_NO_HOST_MEMORY();
+    made->references = 1;
+    made->sites = sites;
+    made->fault = -1;
+    sites->references++;
+    weft_status queued = transfer(context, made, status, false);
+    if (queued)
+        release(made);
+    else
+        *check = made;
+    return queued;
+}
+
+weft_status weft_check_end(weft_context *context, weft_check *check, weft_buffer *status,
+                           weft_status launched, weft_check_set *results) {
+    weft_status queued = launched ? launched : transfer(context, check, status, true);
+    weft_checks_poll(context);
+    *context->end_of_checks = check;
+    context->end_of_checks = &check->next;
+    if (!queued)
+        weft_check_set_add(results, &(weft_check_set){1, {check}});
+    return queued;
+}
+
+void weft_check_set_renew(weft_check_set *set) {
+    int kept = 0;
+    for (int index = 0; index < set->count; index++) {
+        if (is_open(set->checks[index]))
+            set->checks[kept++] = set->checks[index];
+        else
+            release(set->checks[index]);
+    }
+    set->count = kept;
+}
+
+static void add(weft_check_set *set, weft_check *check) {
+    for (int index = 0; index < set->count; index++)
+        if (set->checks[index] == check)
+            return;
+    if (set->count == WEFT_LENGTH(set->checks)) {
+        set->checks[0]->is_loose = true;
+        release(set->checks[0]);
+        set->count--;
+        memmove((void *)set->checks, (void *)(set->checks + 1), set->count * sizeof(weft_check *));
+    }
+    check->references++;
+    set->checks[set->count++] = check;
+}
+
+void weft_check_set_add(weft_check_set *set, const weft_check_set *more) {
+    for (int index = 0; index < more->count; index++)
+        if (is_open(more->checks[index]))
+            add(set, more->checks[index]);
+}
+
+weft_check_set weft_check_set_copy(const weft_check_set *set) {
+    for (int index = 0; index < set->count; index++)
+        set->checks[index]->references++;
+    return *set;
+}
+
+void weft_check_set_clear(weft_check_set *set) {
+    while (set->count > 0)
+        release(set->checks[--set->count]);
+}
+
+static weft_status report(weft_check *check) {
+    check->is_reported = true;
+    return weft_site_fail(&check->sites->sites[check->fault], &check->reports[check->fault]);
+}
+
+/* One message stands for them all, so that the next call goes on as if nothing had happened. */
+static weft_status report_listed(weft_context *context, bool only_loose, weft_status status) {
+    for (weft_check *check = context->first_check; check; check = check->next) {
+        if (only_loose && !check->is_loose)
+            continue;
+        judge_if_done(check);
+        if (check->fault >= 0 && !check->is_reported && !status)
+            status = report(check);
+        check->is_reported |= check->fault >= 0;
+    }
+    weft_checks_poll(context);
+    return status;
+}
+
+/* It opens the lock meanwhile. */
+static weft_status await(weft_context *context, weft_check *check) {
+    cl_event event = check->event;
+    if (!event)
+        return WEFT_OK;
+    clRetainEvent(event);
+    clFlush(context->queues[WEFT_COMPUTE]);
+    weft_context_unlock(context);
+    cl_int code = clWaitForEvents(1, &event);
+    clReleaseEvent(event);
+    weft_context_lock(context);
+    judge_if_done(check);
+    WEFT_TRY(weft_watch_check(&context->watch));
+    if (!code && check->event)
+        return WEFT_FAIL(WEFT_DEVICE_ERROR, "the driver can't say how the queued work went");
+    return weft_opencl_status(code, "wait for the kernels' status");
+}
+
+static weft_status wait_locked(weft_context *context, const weft_check_set *set) {
+    weft_status status = WEFT_OK;
+    for (int index = 0; index < set->count; index++)
+        WEFT_TRY(await(context, set->checks[index]));
+    for (int index = set->count - 1; index >= 0; index--)
+        if (set->checks[index]->fault >= 0)
+            status = report(set->checks[index]);
+    return report_listed(context, true, status);
+}
+
+weft_status weft_check_set_wait(weft_context *context, const weft_check_set *set) {
+    weft_context_lock(context);
+    weft_status status = wait_locked(context, set);
+    weft_context_unlock(context);
+    return status;
+}
+
+weft_status weft_checks_conclude(weft_context *context) {
+    weft_context_lock(context);
+    weft_status status = report_listed(context, false, WEFT_OK);
+    weft_context_unlock(context);
+    return status;
+}
+
+void weft_checks_release(weft_context *context) {
+    while (context->first_check) {
+        weft_check *check = context->first_check;
+        context->first_check = check->next;
+        release(check);
+    }
+}

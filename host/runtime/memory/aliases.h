@@ -1,0 +1,24 @@
+/* Buffers that stand for the same elements as others: a caller's sub-buffers, and the copies that
+ * view ops make where a layout can't express the view. These functions need the context's lock,
+ * unless they say otherwise. */
+#ifndef WEFT_RUNTIME_MEMORY_ALIASES_H
+#define WEFT_RUNTIME_MEMORY_ALIASES_H
+
+#include "runtime/memory/tensor.h"
+
+/* Whether two different cl_mem objects have bytes in common. */
+bool weft_buffers_alias(const weft_buffer *a, const weft_buffer *b);
+/* Whether any other shared buffer is such an alias. */
+bool weft_buffer_has_alias(const weft_context *context, const weft_buffer *buffer);
+/* Through one cl_mem or two. It can err only towards true, and takes the lock itself. */
+bool weft_tensors_may_overlap(const weft_tensor *a, const weft_tensor *b);
+
+/* Marks the result of a view op as a copy of its input. It takes the lock itself. */
+void weft_view_copy_mark(weft_tensor *copy, const weft_tensor *input);
+/* Refuses a write into such a copy while the input, or another copy of it, is alive and would not
+ * show the write. It takes the lock itself. */
+weft_status weft_view_copy_check_write(const weft_tensor *tensor);
+/* For any buffer that no tensor refers to. */
+void weft_view_copy_forget(weft_buffer *buffer);
+
+#endif

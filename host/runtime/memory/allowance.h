@@ -1,0 +1,29 @@
+/* How many idle bytes the pool keeps when the caller has set no limit. The allowance follows the
+ * most that tensors have needed at once, so that inputs of changing sizes don't fill the device. */
+#ifndef WEFT_RUNTIME_MEMORY_ALLOWANCE_H
+#define WEFT_RUNTIME_MEMORY_ALLOWANCE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { WEFT_REMEMBERED_EVICTIONS = 256 };
+
+/* Starts as {0}. Needed bytes are those asked for, without what a larger buffer wastes. */
+typedef struct {
+    size_t needed_bytes, peak_needed_bytes;
+    size_t extra_bytes; /* of the buffers that were evicted and then had to be allocated again */
+    uint64_t evicted[WEFT_REMEMBERED_EVICTIONS]; /* a ring of the keys of their sizes */
+    unsigned evictions;
+} weft_allowance;
+
+uint64_t weft_allowance_bytes(const weft_allowance *allowance);
+void weft_allowance_take(weft_allowance *allowance, size_t needed_bytes);
+void weft_allowance_return(weft_allowance *allowance, size_t needed_bytes);
+/* A key stands for a buffer's size or an image's sides, and is never 0. */
+void weft_allowance_note_eviction(weft_allowance *allowance, uint64_t key);
+/* Allocating what was evicted shows that a loop needs more than the allowance, which then grows. */
+void weft_allowance_note_allocation(weft_allowance *allowance, uint64_t key, size_t bytes);
+/* Forgets the past, and starts from what is needed now. */
+void weft_allowance_restart(weft_allowance *allowance);
+
+#endif

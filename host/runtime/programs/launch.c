@@ -1,0 +1,194 @@
+#include "runtime/programs/launch.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/integers.h"
+#include "runtime/devices/status.h"
+#include "runtime/memory/pool.h"
+#include "runtime/programs/program.h"
+
+enum { LAUNCHES_PER_FLUSH = 32 };
+
+void weft_launch_set(weft_launch *launch, const char *kernel_name, int64_t items, int group_size) {
+    launch->kernel_name = kernel_name;
+    launch->prepared.items = (size_t)weft_round_up(items, group_size);
+    launch->prepared.group_size = (size_t)group_size;
+    weft_text_add(&launch->options, " -DGROUP_SIZE=%d", group_size);
+}
+
+void weft_launch_set_args(weft_launch *launch, const void *args, size_t bytes) {
+    launch->prepared.args_bytes = bytes;
+    memcpy(launch->prepared.args, args, bytes);
+}
+
+static weft_status ask_kernel(const weft_context *context, cl_kernel kernel,
+                              cl_kernel_work_group_info name, size_t bytes, void *place) {
+    return weft_opencl_status(
+        clGetKernelWorkGroupInfo(kernel, context->device.id, name, bytes, place, NULL),
+        "ask for a kernel's limits");
+}
+
+static size_t piece_items(const weft_launch *launch, uint64_t limit) {
+    const weft_prepared_kernel *prepared = &launch->prepared;
+    if (launch->operations <= (double)limit)
+        return 0;
+    int64_t groups = (int64_t)(prepared->items / prepared->group_size);
+    int64_t pieces = (int64_t)fmin(ceil(launch->operations / (double)limit), (double)groups);
+    return (size_t)weft_divide_up(groups, pieces) * prepared->group_size;
+}
+
+weft_status weft_launch_prepare(weft_context *context, weft_launch *launch) {
+    weft_prepared_kernel *prepared = &launch->prepared;
+    cl_ulong local_bytes;
+    prepared->piece_items = piece_items(launch, context->profile.launch_limit);
+    WEFT_TRY(
+        weft_program_kernel(context, launch->kernel_name, launch->options.text, &prepared->kernel));
+    WEFT_TRY(ask_kernel(context, prepared->kernel, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
+                        &local_bytes));
+    if (local_bytes > context->device.local_bytes)
+        return WEFT_FAIL(WEFT_DEVICE_ERROR,
+                         "%s needs %" PRIu64 " bytes of local memory, and the device has %" PRIu64,
+                         launch->kernel_name, (uint64_t)local_bytes,
+                         (uint64_t)context->device.local_bytes);
+    return ask_kernel(context, prepared->kernel, CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t),
+                      &launch->largest_group);
+}
+
+static cl_int copy_kernel(cl_kernel kernel, cl_kernel *copy) {
+    char name[64];
+    cl_program program;
+    cl_int code = clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    if (code == CL_SUCCESS)
+        code =
+            clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), (void *)&program, NULL);
+    if (code == CL_SUCCESS)
+        *copy = clCreateKernel(program, name, &code);
+    return code;
+}
+
+weft_status weft_launch_own(weft_prepared_kernel *prepared, weft_held *held) {
+    cl_kernel own;
+    WEFT_TRY(weft_opencl_status(copy_kernel(prepared->kernel, &own), "create a kernel"));
+    *held = (weft_held){0};
+    prepared->kernel = own;
+    prepared->held = held;
+    return WEFT_OK;
+}
+
+void weft_launch_disown(weft_prepared_kernel *prepared) {
+    if (prepared->held)
+        clReleaseKernel(prepared->kernel);
+    prepared->kernel = NULL;
+    prepared->held = NULL;
+}
+
+static weft_status set_argument(weft_context *context, cl_kernel kernel, int index, size_t bytes,
+                                const void *value) {
+    context->statistics.arguments++;
+    return weft_opencl_status(clSetKernelArg(kernel, index, bytes, value),
+                              "set a kernel's arguments");
+}
+
+/* The plan goes first, so a kernel that holds its output has that too. */
+static weft_status set_arguments(weft_context *context, const weft_prepared_kernel *prepared,
+                                 weft_buffer *const *buffers, int buffer_count) {
+    weft_held nothing = {0}, *held = prepared->held ? prepared->held : &nothing;
+    int args = buffer_count - prepared->reports;
+    if (!held->serials[0])
+        WEFT_TRY(
+            set_argument(context, prepared->kernel, args, prepared->args_bytes, prepared->args));
+    if (!held->serials[0] && prepared->reports)
+        WEFT_TRY(set_argument(context, prepared->kernel, args + 2, sizeof prepared->faults,
+                              &prepared->faults));
+    for (int index = 0; index < buffer_count; index++) {
+        if (held->serials[index] == buffers[index]->serial)
+            continue;
+        WEFT_TRY(set_argument(context, prepared->kernel, index + (index == args), sizeof(cl_mem),
+                              (const void *)&buffers[index]->memory));
+        held->serials[index] = buffers[index]->serial;
+    }
+    return WEFT_OK;
+}
+
+static weft_status list_waits(weft_context *context, weft_queue queue, weft_buffer *const *buffers,
+                              int buffer_count, weft_waits *waits) {
+    for (int index = 0; index < buffer_count; index++)
+        WEFT_TRY(weft_buffer_before_use(context, buffers[index], queue, waits));
+    return weft_watch_reserve(&context->watch);
+}
+
+/* Takes over the event. */
+static void record(weft_context *context, weft_queue queue, weft_buffer *const *buffers,
+                   int buffer_count, cl_event event) {
+    for (int index = 0; index < buffer_count; index++)
+        weft_buffer_after_use(buffers[index], queue, event);
+    weft_watch_add(&context->watch, event);
+    cl_event *place = &context->op_events[context->op_events[0] != NULL];
+    if (*place)
+        clReleaseEvent(*place);
+    *place = event;
+}
+
+static cl_int enqueue_range(cl_command_queue queue, const weft_prepared_kernel *prepared,
+                            size_t first, size_t items, const weft_waits *waits, cl_event *event) {
+    return clEnqueueNDRangeKernel(queue, prepared->kernel, 1, first ? &first : NULL, &items,
+                                  &prepared->group_size, WEFT_WAIT_LIST(*waits), event);
+}
+
+static weft_status enqueue_piece(weft_context *context, weft_queue queue,
+                                 const weft_prepared_kernel *prepared, size_t first, size_t items,
+                                 weft_buffer *const *buffers, int buffer_count) {
+    weft_waits waits = {0};
+    WEFT_TRY(list_waits(context, queue, buffers, buffer_count, &waits));
+    cl_event event;
+    cl_int code = enqueue_range(context->queues[queue], prepared, first, items, &waits, &event);
+    if (weft_pool_relieves(context, code))
+        code = enqueue_range(context->queues[queue], prepared, first, items, &waits, &event);
+    WEFT_TRY(weft_opencl_status(code, "launch a kernel"));
+    record(context, queue, buffers, buffer_count, event);
+    context->statistics.launches++;
+    return WEFT_OK;
+}
+
+weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
+                                const weft_prepared_kernel *prepared, weft_buffer *const *buffers,
+                                int buffer_count) {
+    for (int index = 0; index < buffer_count; index++)
+        queue = buffers[index]->is_shared ? WEFT_COMPUTE : queue;
+    WEFT_TRY(set_arguments(context, prepared, buffers, buffer_count));
+    size_t first = 0, piece = prepared->piece_items;
+    /* A driver gives the GPU to others only between the batches that flushes part. */
+    for (; piece && first + piece < prepared->items; first += piece) {
+        WEFT_TRY(enqueue_piece(context, queue, prepared, first, piece, buffers, buffer_count));
+        clFlush(context->queues[queue]);
+    }
+    WEFT_TRY(enqueue_piece(context, queue, prepared, first, prepared->items - first, buffers,
+                           buffer_count));
+    /* Or it may leave the device idle until the next read. */
+    if (queue != WEFT_COMPUTE || context->statistics.launches % LAUNCHES_PER_FLUSH == 0)
+        clFlush(context->queues[queue]);
+    return WEFT_OK;
+}
+
+weft_status weft_launch_barrier(weft_context *context, weft_buffer *const *buffers,
+                                int buffer_count) {
+    weft_waits waits = {0};
+    cl_event event;
+    WEFT_TRY(list_waits(context, WEFT_COMPUTE, buffers, buffer_count, &waits));
+    WEFT_TRY(weft_opencl_status(
+        clEnqueueBarrierWithWaitList(context->queues[WEFT_COMPUTE], WEFT_WAIT_LIST(waits), &event),
+        "queue a barrier"));
+    record(context, WEFT_COMPUTE, buffers, buffer_count, event);
+    return WEFT_OK;
+}
+
+void weft_launch_begin(weft_context *context, const char *variant) {
+    for (int index = 0; index < WEFT_LENGTH(context->op_events); index++) {
+        if (context->op_events[index])
+            clReleaseEvent(context->op_events[index]);
+        context->op_events[index] = NULL;
+    }
+    context->statistics.last_variant = variant;
+}

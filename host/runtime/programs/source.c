@@ -1,0 +1,105 @@
+#include "runtime/programs/source.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/system/whole_file.h"
+#include "base/text/long_text.h"
+#include "base/text/text.h"
+
+typedef struct {
+    const char *directory;
+    weft_long_text output;
+    weft_text seen; /* each path so far, in quotes */
+} expansion;
+
+static FILE *open_in(const char *directory, const char *path) {
+    weft_text full = {0};
+    weft_text_add(&full, "%s/%s", directory, path);
+    return fopen(full.text, "rb");
+}
+
+/* The folder may be the project's root or its cl_kernels. */
+static FILE *open_stand_in(const char *directory, const char *path) {
+    const char *slash = strchr(path, '/');
+    FILE *file = directory ? open_in(directory, path) : NULL;
+    return !file && directory && slash ? open_in(directory, slash + 1) : file;
+}
+
+static weft_status read_and_close(FILE *file, char **text) {
+    size_t bytes;
+    weft_status status = weft_read_whole(file, text, &bytes);
+    fclose(file);
+    if (status) {
+        free(*text);
+        *text = NULL;
+    }
+    return status;
+}
+
+/* The caller frees `stand_in`, which is NULL if the text is the embedded one. */
+static weft_status read_source(const char *directory, const char *path, const char **text,
+                               char **stand_in) {
+    *stand_in = NULL;
+    FILE *file = open_stand_in(directory, path);
+    if (file)
+        WEFT_TRY(weft_error_about(path, read_and_close(file, stand_in)));
+    *text = *stand_in;
+    for (const weft_embedded_file *row = weft_embedded_files; !*text && row->path; row++)
+        if (strcmp(row->path, path) == 0)
+            *text = row->text;
+    return *text ? WEFT_OK : WEFT_FAIL(WEFT_DEVICE_ERROR, "there is no kernel file %s", path);
+}
+
+/* Drivers disagree about include paths, and the disk cache's key must cover every line. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than there are files
+static weft_status expand(expansion *state, const char *path) {
+    weft_text quoted = {0};
+    weft_text_add(&quoted, "\"%s\"", path);
+    if (strstr(state->seen.text, quoted.text))
+        return WEFT_OK;
+    weft_text_add(&state->seen, "%s", quoted.text);
+    const char *line;
+    char *stand_in, included[256];
+    WEFT_TRY(read_source(state->directory, path, &line, &stand_in));
+    weft_long_text_add(&state->output, "#line 1 %s\n", quoted.text);
+    weft_status status = WEFT_OK;
+    for (int number = 1; !status && *line; number++) {
+        size_t length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        if (*line == '#' && sscanf(line, "#include \"%255[^\"\n]\"", included) == 1) {
+            status = expand(state, included);
+            weft_long_text_add(&state->output, "\n#line %d %s\n", number + 1, quoted.text);
+        } else {
+            weft_long_text_add(&state->output, "%.*s", (int)length, line);
+        }
+        line += length;
+    }
+    free(stand_in);
+    return status;
+}
+
+weft_status weft_source_expand(const char *name, const char *directory, const char *prologue,
+                               char **source) {
+    expansion state = {.directory = directory};
+    weft_text path = {0};
+    weft_text_add(&path, "cl_kernels/%s.cl", name);
+    weft_status status = prologue ? expand(&state, prologue) : WEFT_OK;
+    if (!status)
+        status = expand(&state, path.text);
+    return weft_long_text_end(&state.output, status, source);
+}
+
+weft_digest weft_source_digest(const char *directory) {
+    weft_digest digest = {0};
+    for (const weft_embedded_file *row = weft_embedded_files; row->path; row++) {
+        const char *text;
+        char *stand_in;
+        if (read_source(directory, row->path, &text, &stand_in) != WEFT_OK)
+            continue;
+        weft_digest_add(&digest, text, strlen(text));
+        free(stand_in);
+    }
+    return digest;
+}

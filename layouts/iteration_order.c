@@ -1,0 +1,111 @@
+#include "layouts/iteration_order.h"
+
+#include "base/integers.h"
+
+static int64_t distance(const weft_nest *nest, int operand, int loop) {
+    int64_t step = nest->affines[operand].step[loop];
+    int affine = weft_nest_channel(nest, operand);
+    if (affine) {
+        const weft_affine_index *channel = &nest->affines[affine];
+        step += channel->step[loop] / channel->block * channel->limit +
+                channel->step[loop] % channel->block;
+    }
+    return step ? step : INT64_MAX;
+}
+
+weft_iteration_order weft_order_in_memory(const weft_nest *nest, unsigned loops, int operand) {
+    weft_iteration_order order = {0};
+    for (int loop = 0; loop < nest->loop_count; loop++) {
+        if (!(loops >> loop & 1))
+            continue;
+        int place = order.count++;
+        for (; place > 0 &&
+               distance(nest, operand, order.loops[place - 1]) > distance(nest, operand, loop);
+             place--)
+            order.loops[place] = order.loops[place - 1];
+        order.loops[place] = loop;
+    }
+    return order;
+}
+
+int64_t weft_order_places(const weft_nest *nest, const weft_iteration_order *order) {
+    int64_t places = 1;
+    for (int place = 0; place < order->count; place++)
+        places = weft_multiply(places, nest->size[order->loops[place]]);
+    return places;
+}
+
+int64_t weft_order_run(const weft_nest *nest, const weft_iteration_order *order, int operand) {
+    int64_t run = 1;
+    for (const int *loop = order->loops; loop < order->loops + order->count; loop++) {
+        if (!weft_nest_moves(nest, operand, *loop))
+            continue;
+        if (!weft_nest_is_linear(nest, operand, *loop) || nest->affines[operand].step[*loop] != run)
+            break;
+        run *= nest->size[*loop];
+    }
+    return run;
+}
+
+/* The first digits, as long as each moves the operand by `spacing` times the places before it. */
+static unsigned leading_loops(const weft_nest *nest, const weft_iteration_order *order, int operand,
+                              int spacing, int64_t *places) {
+    unsigned loops = 0;
+    *places = 1;
+    for (const int *loop = order->loops; loop < order->loops + order->count; loop++) {
+        if (!weft_nest_is_linear(nest, operand, *loop) ||
+            nest->affines[operand].step[*loop] != spacing * *places)
+            break;
+        loops |= 1U << *loop;
+        *places *= nest->size[*loop];
+    }
+    return loops;
+}
+
+static bool stays_aligned(const weft_nest *nest, int operand, unsigned run_loops, int lanes) {
+    const weft_affine_index *address = &nest->affines[operand];
+    for (int loop = 0; loop < nest->loop_count; loop++)
+        if (!(run_loops >> loop & 1) && address->step[loop] % lanes != 0)
+            return false;
+    return address->start % lanes == 0 && !weft_nest_channel(nest, operand);
+}
+
+weft_lanes weft_order_lanes(const weft_nest *nest, const weft_iteration_order *order, int operand,
+                            int lanes) {
+    if (lanes == 1)
+        return WEFT_LANES_APART;
+    for (int spacing = 0; spacing <= 1; spacing++) {
+        int64_t places;
+        unsigned loops = leading_loops(nest, order, operand, spacing, &places);
+        /* Only the nest's very last pack may be cut short. */
+        if (places % lanes != 0 && loops != weft_nest_all_loops(nest))
+            continue;
+        if (spacing == 0)
+            return WEFT_LANES_SAME;
+        if (stays_aligned(nest, operand, loops, lanes))
+            return WEFT_LANES_RUN;
+    }
+    return WEFT_LANES_APART;
+}
+
+bool weft_order_is_even(const weft_nest *nest, const weft_iteration_order *order, int lanes,
+                        int *covered) {
+    covered[0] = covered[1] = 1;
+    for (int place = 0; place < order->count; place++) {
+        int64_t size = nest->size[order->loops[place]];
+        if (size % lanes == 0 || order->count == place + 1)
+            return true;
+        if (place == 2 || size == 1 || lanes % size != 0)
+            return false;
+        covered[place] = (int)size;
+        lanes /= covered[place];
+    }
+    return true;
+}
+
+bool weft_order_keeps_vectors_whole(const weft_nest *nest, const weft_iteration_order *order,
+                                    int guard, int lanes) {
+    weft_lanes along = weft_order_lanes(nest, order, guard, lanes);
+    return lanes == 1 || along == WEFT_LANES_SAME ||
+           (along == WEFT_LANES_RUN && nest->affines[guard].limit % lanes == 0);
+}

@@ -1,0 +1,72 @@
+#include "base/integers.h"
+#include "base/random.h"
+#include "harness/samplers/samplers.h"
+#include "support/cases.h"
+
+enum { ROUNDS = 400, MOST_ELEMENTS = 250000 };
+
+/* In f32, but for the inputs that need another type. */
+static weft_text line_of(const weft_op *op, const weft_sample *sample) {
+    weft_text line = {0};
+    weft_text_add(&line, "%s", op->name);
+    for (int input = 0; input < sample->input_count; input++)
+        weft_text_add(&line, " %s:%s", weft_shape_text(&sample->shapes[input]).text,
+                      sample->types[input] ? weft_type_of(sample->types[input])->name
+                      : op->arithmetic == WEFT_DEQUANTIZES || op->arithmetic == WEFT_RELABELS
+                          ? "u8:scale=0.5"
+                          : "f32");
+    weft_text_add(&line, "%s%s", sample->arguments.text,
+                  op->arithmetic == WEFT_QUANTIZES ? " to=u8:scale=0.5" : "");
+    return line;
+}
+
+static weft_text draw_line(const weft_op *op, weft_random *random) {
+    weft_sample sample = {op->parameters};
+    assert_non_null(weft_sampler_of(op));
+    weft_sampler_of(op)(random, &sample);
+    return line_of(op, &sample);
+}
+
+static void assert_samples_suit(const weft_op *op) {
+    weft_random random = {.seed = 1};
+    int empty = 0, long_rows = 0, highest_rank = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        weft_text line = draw_line(op, &random);
+        weft_case trial;
+        if (bind_case(line.text, &trial) != WEFT_OK)
+            FAIL("%s: %s", line.text, weft_last_error());
+        const weft_shape *input = &trial.call.inputs[0].shape, *output = &trial.call.output.shape;
+        if (weft_max(weft_shape_count(input), weft_shape_count(output)) > MOST_ELEMENTS)
+            FAIL("%s is too large", line.text);
+        empty += weft_shape_count(output) == 0;
+        long_rows += input->rank > 0 && input->size[input->rank - 1] > 32;
+        highest_rank = (int)weft_max(highest_rank, input->rank);
+        weft_case_free(&trial);
+    }
+    int most_axes = op->has_weights && op->channels_first ? 4 : WEFT_MAX_RANK; /* a convolution */
+    if (empty == 0 || empty > ROUNDS / 5 || long_rows < ROUNDS / 20 || highest_rank < most_axes)
+        FAIL("%s: %d empty, %d with long rows, ranks to %d", op->name, empty, long_rows,
+             highest_rank);
+}
+
+TEST(samples_are_accepted_small_and_varied) {
+    for (int index = 0; index < weft_op_count(); index++)
+        assert_samples_suit(weft_op_at(index));
+}
+
+TEST(a_seed_names_a_sample) {
+    for (int index = 0; index < weft_op_count(); index++) {
+        weft_random first = {.seed = 7}, second = {.seed = 7};
+        weft_text line = draw_line(weft_op_at(index), &first);
+        weft_text again = draw_line(weft_op_at(index), &second);
+        assert_string_equal(line.text, again.text);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(samples_are_accepted_small_and_varied),
+        cmocka_unit_test(a_seed_names_a_sample),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
