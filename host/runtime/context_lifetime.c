@@ -1,0 +1,206 @@
+/* Creating a context from its options and the environment, and destroying it. This file calls into
+ * all parts of the runtime, so it is apart from context.c, whose small services those parts use. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/sized.h"
+#include "runtime/context.h"
+#include "runtime/devices/status.h"
+#include "runtime/memory/pool.h"
+#include "runtime/programs/launch.h"
+#include "runtime/programs/program.h"
+#include "runtime/stores/disk_cache.h"
+#include "runtime/stores/store.h"
+
+static const char *setting(const char *option, const char *variable) {
+    return option ? option : getenv(variable);
+}
+
+/* An empty one is none. */
+static weft_status keep_text(const char *text, char **kept) {
+    if (!text || !*text)
+        return WEFT_OK;
+    *kept = strdup(text);
+    return *kept ? WEFT_OK : WEFT_NO_HOST_MEMORY();
+}
+
+static weft_status limit_launches(weft_profile *profile, uint64_t limit) {
+    const char *text = getenv("WEFT_LAUNCH_LIMIT");
+    if (!limit && text && *text) {
+        char *end;
+        double number = strtod(text, &end);
+        if (*end || !(number >= 1))
+            return WEFT_REFUSE("WEFT_LAUNCH_LIMIT is '%s', and must be a number of multiply-adds, "
+                               "such as 1e9",
+                               text);
+        limit = number < 0x1p64 ? (uint64_t)number : UINT64_MAX;
+    }
+    profile->launch_limit = limit ? limit : profile->launch_limit;
+    return WEFT_OK;
+}
+
+static weft_status choose_profile(weft_context *context, const weft_options *options) {
+    const char *name = setting(options->profile, "WEFT_PROFILE");
+    const weft_profile *profile = weft_profile_detect(&context->device);
+    if (name && *name)
+        WEFT_TRY(weft_profile_find(name, &profile));
+    context->profile = *profile;
+    weft_profile_limit(profile, &context->device);
+    context->multiplies_halves = options->half_arithmetic && context->device.has_halves;
+    WEFT_TRY(limit_launches(&context->profile, options->launch_limit));
+    WEFT_TRY(keep_text(setting(options->avoided_variants, "WEFT_AVOID"), &context->avoided));
+    return weft_profile_avoid(&context->profile, context->avoided);
+}
+
+static weft_status apply_options(weft_context *context, const weft_options *options) {
+    const char *strict = getenv("WEFT_STRICT");
+    WEFT_TRY(choose_profile(context, options));
+    weft_context_force_variant(context, options->variant);
+    context->is_strict = options->strict || (strict && *strict && strcmp(strict, "0") != 0);
+    context->on_note = options->on_note;
+    context->user_data = options->user_data;
+    context->memory_limit = options->memory_limit;
+    cl_ulong quarter = context->device.memory_bytes / 4;
+    context->idle_limit = options->idle_limit < quarter ? options->idle_limit : (size_t)quarter;
+    context->follows_peak = options->idle_limit == SIZE_MAX && options->memory_limit == SIZE_MAX;
+
+    const char *cache = setting(options->cache_directory, "WEFT_CACHE_DIR");
+    WEFT_TRY(keep_text(cache ? cache : weft_disk_cache_home().text, &context->cache_directory));
+    const char *tunings = setting(options->tuning_file, "WEFT_TUNING_DB");
+    WEFT_TRY(keep_text(tunings ? tunings : weft_store_home().text, &context->tunings.file));
+    WEFT_TRY(keep_text(setting(options->kernel_directory, "WEFT_KERNEL_DIR"),
+                       &context->kernel_directory));
+    if (context->kernel_directory && access(context->kernel_directory, R_OK) != 0)
+        return WEFT_REFUSE(
+            "the kernel folder %s can't be opened: %s; mend or unset WEFT_KERNEL_DIR",
+            context->kernel_directory, strerror(errno));
+    return keep_text(options->dump_directory, &context->dump_directory);
+}
+
+static weft_status choose_device(const char *wanted, weft_device *device) {
+    weft_device_list list;
+    int index;
+    WEFT_TRY(weft_device_list_all(&list));
+    weft_status status = weft_device_choose(&list, wanted, &index);
+    if (!status) {
+        *device = list.devices[index];
+        list.devices[index] = (weft_device){0};
+    }
+    weft_device_list_release(&list);
+    return status;
+}
+
+static weft_status open_device(weft_context *context, const weft_options *options) {
+    WEFT_TRY(choose_device(setting(options->device, "WEFT_DEVICE"), &context->device));
+    cl_int code;
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)context->device.platform, 0};
+    context->opencl = clCreateContext(properties, 1, &context->device.id, NULL, NULL, &code);
+    return weft_opencl_status(code, "open the device");
+}
+
+static weft_status ask_queue(cl_command_queue queue, cl_command_queue_info name, size_t bytes,
+                             void *place) {
+    return weft_opencl_status(clGetCommandQueueInfo(queue, name, bytes, place, NULL),
+                              "use the caller's queue");
+}
+
+static weft_status adopt_queue(weft_context *context, cl_command_queue queue) {
+    cl_device_id device;
+    cl_command_queue_properties properties;
+    WEFT_TRY(weft_opencl_load());
+    WEFT_TRY(ask_queue(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), (void *)&device));
+    WEFT_TRY(ask_queue(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties));
+    WEFT_TRY(ask_queue(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), (void *)&context->opencl));
+    clRetainContext(context->opencl);
+    clRetainCommandQueue(queue);
+    context->queues[WEFT_COMPUTE] = queue;
+    context->may_await_caller = true;
+    context->is_out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    return weft_device_describe(device, &context->device);
+}
+
+static weft_status start(weft_context *context, const weft_options *options,
+                         cl_command_queue callers_queue) {
+    WEFT_TRY(callers_queue ? adopt_queue(context, callers_queue) : open_device(context, options));
+    if (context->device.defect)
+        return WEFT_FAIL(WEFT_DEVICE_ERROR, "%.200s can't be used: %s", context->device.name,
+                         context->device.defect);
+    WEFT_TRY(apply_options(context, options));
+    cl_int code = CL_SUCCESS;
+    for (int queue = 0; queue < WEFT_QUEUE_COUNT && code == CL_SUCCESS; queue++)
+        if (!context->queues[queue])
+            context->queues[queue] =
+                clCreateCommandQueue(context->opencl, context->device.id,
+                                     options->profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+    return weft_opencl_status(code, "create a queue");
+}
+
+static weft_status create(const weft_options *given, cl_command_queue callers_queue,
+                          weft_context **result) {
+    if (!result)
+        return WEFT_REFUSE("the place for the new context is NULL");
+    *result = NULL;
+    WEFT_TRY(weft_fork_check());
+    weft_options options = WEFT_DEFAULT_OPTIONS;
+    WEFT_TRY(weft_sized_read(given, &options, sizeof options, "WEFT_DEFAULT_OPTIONS"));
+    weft_context *context = calloc(1, sizeof *context);
+    if (!context)
+        return WEFT_NO_HOST_MEMORY();
+    pthread_mutex_init(&context->lock, NULL);
+    context->references = 1;
+    context->most_kernels = WEFT_MOST_KERNELS;
+    context->statistics.last_variant = "none";
+    weft_status status = start(context, &options, callers_queue);
+    if (status)
+        weft_context_release(context);
+    else
+        *result = context;
+    return status;
+}
+
+weft_status weft_context_create(const weft_options *options, weft_context **context) {
+    return create(options, NULL, context);
+}
+
+weft_status weft_context_from_queue(const weft_options *options, cl_command_queue queue,
+                                    weft_context **context) {
+    return queue ? create(options, queue, context) : WEFT_REFUSE("the queue is NULL");
+}
+
+static void destroy(weft_context *context) {
+    /* A driver that is still compiling or running when the process exits may crash it. */
+    for (int queue = 0; queue < WEFT_QUEUE_COUNT; queue++) {
+        if (context->queues[queue]) {
+            clFinish(context->queues[queue]);
+            clReleaseCommandQueue(context->queues[queue]);
+        }
+    }
+    weft_launch_begin(context, "none");
+    weft_checks_release(context);
+    weft_watch_release(&context->watch);
+    weft_pool_trim(context, 0);
+    weft_programs_release(context);
+    if (context->opencl)
+        clReleaseContext(context->opencl);
+    weft_tunings_release(&context->tunings);
+    weft_device_release(&context->device);
+    free(context->avoided);
+    free(context->cache_directory);
+    free(context->kernel_directory);
+    free(context->dump_directory);
+    pthread_mutex_destroy(&context->lock);
+    free(context);
+}
+
+void weft_context_release(weft_context *context) {
+    if (!context || weft_is_forked)
+        return;
+    weft_context_lock(context);
+    bool was_last = --context->references == 0;
+    weft_context_unlock(context);
+    if (was_last)
+        destroy(context);
+}

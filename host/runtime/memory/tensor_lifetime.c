@@ -1,0 +1,102 @@
+/* Creating and releasing tensors. Each tensor holds a reference to its buffer and one to its
+ * context, so handles can be released in any order. */
+#include <stdlib.h>
+
+#include "base/type.h"
+#include "runtime/memory/aliases.h"
+#include "runtime/memory/host_access.h"
+#include "runtime/memory/packed.h"
+#include "runtime/memory/pool.h"
+#include "runtime/memory/tensor.h"
+
+weft_status weft_tensor_from_model(const weft_tensor *model, weft_tensor **tensor) {
+    weft_tensor *made = malloc(sizeof *made);
+    if (!made) {
+        if (model->buffer->references == 0)
+            weft_pool_return(model->context, model->buffer);
+        return WEFT_NO_HOST_MEMORY();
+    }
+    *made = *model;
+    *tensor = made;
+    model->buffer->references++;
+    model->context->references++;
+    return WEFT_OK;
+}
+
+weft_status weft_tensor_allocate(weft_context *context, const weft_description *description,
+                                 weft_tensor **tensor) {
+    WEFT_TRY(weft_fork_check());
+    weft_tensor model = {.context = context,
+                         .view = weft_view_dense(&description->shape, description->layout),
+                         .type = description->type,
+                         .quantization = description->quantization,
+                         .layout = description->layout};
+    int element_bytes = weft_type_of(model.type)->bytes;
+    weft_storage storage = {(size_t)(weft_view_end(&model.view) * element_bytes)};
+    if (model.layout == WEFT_IMAGE)
+        storage.sides =
+            weft_image_sides(model.type, &description->shape, context->device.image_side);
+    if (storage.sides.width)
+        model.view = weft_image_view(&description->shape);
+    weft_context_lock(context);
+    weft_status status = weft_pool_take(context, storage, &model.buffer);
+    if (!status)
+        status = weft_tensor_from_model(&model, tensor);
+    weft_context_unlock(context);
+    return status;
+}
+
+weft_status weft_tensor_create(weft_context *context, weft_type type, weft_shape shape,
+                               weft_layout layout, weft_tensor **tensor) {
+    if (!context || !tensor)
+        return WEFT_REFUSE("the context or the place for the new tensor is NULL");
+    *tensor = NULL;
+    weft_description description = {type, shape, layout ? layout : WEFT_NCHW, {0}};
+    WEFT_TRY(weft_description_check(&description));
+    return weft_tensor_allocate(context, &description, tensor);
+}
+
+/* Several layouts can describe one view, and then the parent's is kept. */
+static weft_layout layout_of(const weft_view *view, weft_layout parents) {
+    weft_layout own = weft_view_is_dense(view, parents) ? parents : weft_view_layout(view);
+    return own == WEFT_STRIDED ? parents : own;
+}
+
+weft_status weft_tensor_share(const weft_tensor *parent, const weft_view *view,
+                              weft_tensor **tensor) {
+    WEFT_TRY(weft_fork_check());
+    weft_context_lock(parent->context);
+    weft_tensor model = *parent;
+    model.view = *view;
+    model.layout =
+        weft_buffer_is_image(parent->buffer) ? WEFT_IMAGE : layout_of(view, parent->layout);
+    model.mapping = NULL;
+    weft_status status = weft_tensor_from_model(&model, tensor);
+    weft_context_unlock(parent->context);
+    return status;
+}
+
+static void release_buffer(const weft_tensor *tensor) {
+    weft_recorder *recorder = weft_tensor_recorder(tensor);
+    if (recorder) {
+        recorder->release(recorder);
+        return;
+    }
+    weft_view_copy_forget(tensor->buffer);
+    weft_packed_drop(tensor->context, tensor->buffer);
+    weft_pool_return(tensor->context, tensor->buffer);
+}
+
+void weft_tensor_release(weft_tensor *tensor) {
+    if (!tensor || weft_is_forked)
+        return;
+    weft_context *context = tensor->context;
+    if (tensor->mapping)
+        weft_host_abandon(tensor);
+    weft_context_lock(context);
+    if (--tensor->buffer->references == 0)
+        release_buffer(tensor);
+    weft_context_unlock(context);
+    free(tensor);
+    weft_context_release(context);
+}

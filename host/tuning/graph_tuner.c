@@ -1,0 +1,17 @@
+#include "tuning/graph_tuner.h"
+
+weft_status weft_graph_tuner_compile(const weft_graph_tuner *graph_tuner, weft_style style,
+                                     weft_executable **executable) {
+    return weft_graph_compile(graph_tuner->graph, graph_tuner->inputs, graph_tuner->outputs, &style,
+                              graph_tuner->untuned, executable);
+}
+
+static weft_status queue_run(void *arena, void *executable) {
+    const weft_graph_tuner *graph_tuner = arena;
+    return weft_executable_run(executable, graph_tuner->inputs, graph_tuner->outputs);
+}
+
+weft_paired_timing weft_graph_tuner_paired_timing(weft_graph_tuner *graph_tuner) {
+    return (weft_paired_timing){
+        graph_tuner->graph->context, queue_run, graph_tuner, 1, {{graph_tuner->untuned}}};
+}
