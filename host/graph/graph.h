@@ -4,6 +4,7 @@
 
 #include <weft/graph.h>
 
+#include "graph/executable/report.h"
 #include "graph/ir/net.h"
 
 /* What records a graph's net, anew for each set of input shapes. */
@@ -22,26 +23,6 @@ weft_status weft_graph_from_source(weft_context *context, const weft_graph_optio
 /* The net for those inputs, after the early passes alone. The caller releases it, before the graph.
  */
 weft_status weft_graph_record(weft_graph *graph, weft_tensor *const *inputs, weft_net **net);
-
-/* One op of a compiled graph. Its texts are valid until the graph runs on other tensors. */
-typedef struct {
-    const char *sources; /* the names of the nodes that it stands for, parted by ", " */
-    const char *ops;     /* as in "conv2d+add+relu" */
-    const char *variant;
-    weft_description output; /* WEFT_STRIDED for a part of a larger tensor */
-    int value;    /* the number of the recorded net's value that it writes; -1 if it is none */
-    int launches; /* in the last run */
-    uint64_t start_ns, end_ns; /* on the device's clock, from weft_graph_time() */
-} weft_step_report;
-
-typedef struct {
-    int step_count;
-    const weft_step_report *steps;
-    size_t activation_bytes; /* held for what lies between the inputs and the outputs */
-    size_t live_bytes;       /* the most of that which is alive at once */
-    size_t scratch_bytes;    /* for the steps that work in two stages */
-    size_t constant_bytes;   /* without their packed copies */
-} weft_graph_report;
 
 /* Of the last run. */
 weft_graph_report weft_graph_describe(const weft_graph *graph);

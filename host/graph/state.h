@@ -3,6 +3,7 @@
 #define WEFT_GRAPH_STATE_H
 
 #include "graph/executable/executable.h"
+#include "graph/graph.h"
 #include "graph/passes/passes.h"
 
 struct weft_graph {

@@ -1,6 +1,6 @@
 #include "rehearsal.h"
 
-#include "graph/memory/placing.h"
+#include "graph/memory/sharing.h"
 #include "support/testing.h"
 
 typedef struct {
@@ -42,8 +42,8 @@ static int32_t *moved_marks(const rehearsal *own, const weft_node *node) {
 }
 
 static int32_t *memory_of(const rehearsal *own, const weft_block *block) {
-    return block->kind == WEFT_OWN_BLOCK ? own->pieces[block->index] + block->offset
-                                         : own->other[block - own->plan->blocks];
+    return block->kind == WEFT_ARENA_BLOCK ? own->pieces[block->index] + block->offset
+                                           : own->other[block - own->plan->blocks];
 }
 
 /* Writes the marks, or else says whether they are there. */
@@ -88,7 +88,7 @@ static void mark_all(rehearsal *own) {
     for (const weft_node *node = net->first; node; node = node->next) {
         for (int index = 0; index < node->input_count; index++)
             give(own, node->inputs[index]);
-        own->marks[node->output->number] = weft_node_is_view(node) || weft_node_is_join(node)
+        own->marks[node->output->number] = weft_node_is_view(node) || weft_node_is_concat(node)
                                                ? moved_marks(own, node)
                                                : new_marks(own, node->output);
     }

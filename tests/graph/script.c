@@ -42,7 +42,7 @@ static weft_status add_case(script *own, weft_case *trial, weft_value **inputs, 
     WEFT_TRY(weft_case_bind(trial));
     WEFT_TRY(weft_case_fill(trial));
     int64_t results = weft_shape_count(&trial->call.output.shape);
-    if (trial->op->count_terms && results > 0)
+    if (trial->op->family == WEFT_FAMILY_GEMM && results > 0)
         temper(&trial->inputs[1].array,
                (int64_t)trial->op->count_terms(&trial->call) / results + 1);
     for (int index = 0; index < trial->input_count; index++) {

@@ -1,5 +1,6 @@
 /* Where values lie and what is launched, planned on the host. */
 #include "base/integers.h"
+#include "graph/memory/planning.h"
 #include "graph/passes/passes.h"
 #include "random_scripts.h"
 #include "rehearsal.h"

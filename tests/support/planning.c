@@ -1,5 +1,6 @@
 #include "support/planning.h"
 
+#include "graph/memory/planning.h"
 #include "graph/passes/passes.h"
 #include "ops/dispatch/kernel_sequence.h"
 #include "support/testing.h"

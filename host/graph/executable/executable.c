@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "graph/memory/planning.h"
 #include "runtime/memory/pool.h"
 
 /* Never of no bytes, so that NULL only ever means a failure. */

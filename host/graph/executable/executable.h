@@ -2,8 +2,8 @@
 #ifndef WEFT_GRAPH_EXECUTABLE_EXECUTABLE_H
 #define WEFT_GRAPH_EXECUTABLE_EXECUTABLE_H
 
+#include "graph/executable/report.h"
 #include "graph/executable/style.h"
-#include "graph/graph.h"
 #include "graph/memory/plan.h"
 #include "ops/dispatch/prepared_op.h"
 

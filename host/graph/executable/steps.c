@@ -18,7 +18,7 @@ typedef struct {
 
 static int slot_of(const weft_executable *executable, const weft_block *block) {
     int first_piece = executable->input_count + executable->output_count;
-    return block->index + (block->kind == WEFT_OWN_BLOCK ? first_piece : 0);
+    return block->index + (block->kind == WEFT_ARENA_BLOCK ? first_piece : 0);
 }
 
 static void add_operand(const weft_executable *executable, const weft_description *tensor,
@@ -109,7 +109,7 @@ static bool heeds_condition(const weft_context *context, const weft_node *node,
                             const weft_call *call) {
     if (node->lacked_digits || !weft_call_can_measure(call))
         return false;
-    if (node->op->product)
+    if (node->op->family == WEFT_FAMILY_GEMM)
         return context->multiplies_halves && weft_call_has_half_terms(call) && !node->needs_floats;
     return node->op->family == WEFT_FAMILY_NORM && call->inputs[0].type == WEFT_F16 &&
            node->inputs[0]->producer;

@@ -1,10 +1,9 @@
-/* Lays the own blocks into pieces of memory, the largest first. Blocks that are never alive at once
- * may overlap. */
+#include "graph/memory/arena.h"
+
 #include <stdlib.h>
 
 #include "base/integers.h"
 #include "graph/memory/interval_index.h"
-#include "graph/memory/placing.h"
 
 /* A piece of bytes is short enough for the 32-bit addresses of any type. */
 enum { ALIGNMENT = 256, LARGEST_PIECE = 1 << 30, MOST_IMAGES = 256 };
@@ -142,7 +141,7 @@ weft_status weft_plan_arena(weft_memory_plan *plan) {
         return WEFT_OUT_OF_MEMORY;
     int count = 0;
     for (weft_block *block = plan->blocks; block < plan->blocks + plan->block_count; block++)
-        if (block->kind == WEFT_OWN_BLOCK)
+        if (block->kind == WEFT_ARENA_BLOCK)
             blocks[count++] = block;
     qsort((void *)blocks, (size_t)count, sizeof(weft_block *), largest_first);
     WEFT_TRY(measure_lives(plan, blocks, count));
@@ -156,19 +155,4 @@ weft_status weft_plan_arena(weft_memory_plan *plan) {
     }
     lay_all(plan, &interval_index, blocks, count, 0);
     return WEFT_OK;
-}
-
-size_t weft_memory_plan_bytes(const weft_memory_plan *plan) {
-    size_t bytes = 0;
-    for (int index = 0; index < plan->piece_count; index++)
-        bytes += plan->pieces[index].storage.bytes;
-    return bytes;
-}
-
-weft_view weft_place_in_memory(const weft_place *place, weft_type type) {
-    if (place->block->kind == WEFT_OWN_BLOCK && place->block->is_image)
-        return weft_image_view(&place->view.shape);
-    weft_view view = place->view;
-    view.offset += (int64_t)place->block->offset / weft_type_of(type)->bytes;
-    return view;
 }

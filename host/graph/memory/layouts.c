@@ -1,7 +1,7 @@
-/* The layout of each value. Every op reads and writes any, so the choice never adds a conversion.
- * But a view that strides can't express in that layout is a launch, and so is a concat. */
+#include "graph/memory/layouts.h"
+
 #include "base/integers.h"
-#include "graph/memory/placing.h"
+#include "graph/memory/sharing.h"
 
 enum { N, C, H, W };
 
@@ -30,7 +30,9 @@ static weft_layout like_largest_input(const weft_memory_plan *plan, const weft_n
     bool has_channels_last = place->block &&
                              place->view.shape.rank == node->output->description.shape.rank &&
                              weft_view_innermost_axis(&place->view) == C;
-    return has_channels_last && !node->op->product && !node->op->share ? WEFT_NHWC : WEFT_NCHW;
+    return has_channels_last && node->op->family != WEFT_FAMILY_GEMM && !node->op->share
+               ? WEFT_NHWC
+               : WEFT_NCHW;
 }
 
 static weft_layout favourite(const weft_memory_plan *plan, const weft_value *value) {
@@ -71,7 +73,7 @@ static int launches_in(const weft_memory_plan *plan, const weft_value *value, we
     if ((node->shuffle && view->block_axis >= 0) || weft_layout_check(shape, layout) != WEFT_OK)
         return INT32_MAX;
     return views_that_copy(plan, value) +
-           (weft_node_is_join(node) && !weft_join_is_free(plan, node, view));
+           (weft_node_is_concat(node) && !weft_concat_is_free(plan, node, view));
 }
 
 weft_layout weft_choose_layout(const weft_memory_plan *plan, const weft_value *value) {

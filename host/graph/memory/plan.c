@@ -1,62 +1,6 @@
-/* Places each value as its node comes up, and lists the tasks. */
+#include "graph/memory/plan.h"
+
 #include "base/integers.h"
-#include "graph/memory/placing.h"
-
-bool weft_node_is_view(const weft_node *node) {
-    return node->op->share && !node->then && node->epilogue.step_count == 0 &&
-           (node->op->arithmetic == WEFT_RELABELS ||
-            weft_types_equal(&node->inputs[0]->description, &node->output->description));
-}
-
-bool weft_node_share(const weft_node *node, const weft_view *input, weft_view *result) {
-    weft_call call;
-    return weft_node_bind(node, &call) == WEFT_OK && node->op->share(&call, input, result);
-}
-
-static bool makes_feature(const weft_memory_plan *plan, const weft_node *node) {
-    const weft_description *output = &node->output->description;
-    if (output->shape.rank != 4 ||
-        !(weft_type_of(output->type)->is_float || weft_is_quantized(output->quantization)))
-        return false;
-    if (node->op->product)
-        return node->op->channels_first;
-    if (node->op->share && strcmp(node->op->name, "slice") != 0)
-        return false;
-    for (int index = 0; index < node->input_count; index++)
-        if (weft_placement_of(plan, node->inputs[index])->is_feature)
-            return true;
-    return false;
-}
-
-static void note_reads(weft_memory_plan *plan, const weft_node *node) {
-    weft_placement *output = weft_placement_of(plan, node->output);
-    output->last_read = (int)weft_max(output->last_read, output->made);
-    int until = weft_node_is_view(node) ? output->last_read : output->made;
-    for (int index = 0; index < node->input_count; index++) {
-        weft_placement *input = weft_placement_of(plan, node->inputs[index]);
-        input->last_read = (int)weft_max(input->last_read, until);
-    }
-    if (weft_node_is_view(node)) {
-        weft_placement *input = weft_placement_of(plan, node->inputs[0]);
-        output->next_view = input->first_view;
-        input->first_view = node->output;
-    }
-}
-
-/* Returns the number of nodes. */
-static int survey(weft_memory_plan *plan) {
-    const weft_net *net = plan->net;
-    int time = 0;
-    for (const weft_node *node = net->first; node; node = node->next) {
-        weft_placement_of(plan, node->output)->made = time++;
-        weft_placement_of(plan, node->output)->is_feature = makes_feature(plan, node);
-    }
-    for (int index = 0; index < net->output_count; index++)
-        weft_placement_of(plan, net->outputs[index])->last_read = time;
-    for (const weft_node *node = net->last; node; node = node->previous)
-        note_reads(plan, node);
-    return time;
-}
 
 void weft_place_at(weft_memory_plan *plan, const weft_value *value, weft_place place) {
     weft_placement *placement = weft_placement_of(plan, value);
@@ -70,142 +14,23 @@ void weft_place_at(weft_memory_plan *plan, const weft_value *value, weft_place p
 void weft_place_alone(weft_memory_plan *plan, const weft_value *value, weft_layout layout) {
     const weft_description *tensor = &value->description;
     weft_block *block = &plan->blocks[plan->block_count++];
-    *block = (weft_block){value->producer ? WEFT_OWN_BLOCK : WEFT_CONSTANT_BLOCK, value,
+    *block = (weft_block){value->producer ? WEFT_ARENA_BLOCK : WEFT_CONSTANT_BLOCK, value,
                           .bytes = weft_dense_bytes(tensor->type, tensor->shape, layout),
                           .prefers_image = layout == WEFT_IMAGE};
     weft_place_at(plan, value, (weft_place){block, weft_view_dense(&tensor->shape, layout)});
 }
 
-static void place_if_constant(weft_memory_plan *plan, const weft_value *value) {
-    if (!weft_placement_of(plan, value)->place.block)
-        weft_place_alone(plan, value, WEFT_NCHW);
+size_t weft_memory_plan_bytes(const weft_memory_plan *plan) {
+    size_t bytes = 0;
+    for (int index = 0; index < plan->piece_count; index++)
+        bytes += plan->pieces[index].storage.bytes;
+    return bytes;
 }
 
-static bool place_as_view(weft_memory_plan *plan, const weft_node *node) {
-    weft_place input = weft_placement_of(plan, node->inputs[0])->place, place = input;
-    if (!weft_node_is_view(node) || !weft_node_share(node, &input.view, &place.view) ||
-        (place.block->is_image && place.view.block != TEXEL_LANES))
-        return false;
-    weft_place_at(plan, node->output, place);
-    return true;
-}
-
-/* The block dies here, and each element of it is read only for the result in the same place. */
-static bool may_write_over(const weft_memory_plan *plan, const weft_node *node, weft_place place) {
-    int bytes = weft_type_of(node->output->description.type)->bytes;
-    if (place.block->kind != WEFT_OWN_BLOCK ||
-        place.block->last > weft_placement_of(plan, node->output)->made ||
-        place.block->bytes != (size_t)(weft_view_end(&place.view) * bytes))
-        return false;
-    for (int index = 0; index < node->input_count; index++) {
-        const weft_value *input = node->inputs[index];
-        const weft_place *read = &weft_placement_of(plan, input)->place;
-        if (read->block == place.block && (!weft_view_equal(&read->view, &place.view) ||
-                                           weft_type_of(input->description.type)->bytes != bytes))
-            return false;
-    }
-    return true;
-}
-
-/* A kernel can't both read and write one image. */
-static bool place_over_input(weft_memory_plan *plan, const weft_node *node, weft_layout layout) {
-    if (!node->op->is_elementwise || node->shuffle || layout == WEFT_IMAGE)
-        return false;
-    weft_place place = {.view = weft_view_dense(&node->output->description.shape, layout)};
-    for (int index = 0; index < node->input_count; index++) {
-        place.block = weft_placement_of(plan, node->inputs[index])->place.block;
-        if (may_write_over(plan, node, place)) {
-            weft_place_at(plan, node->output, place);
-            return true;
-        }
-    }
-    return false;
-}
-
-static void place_result(weft_memory_plan *plan, const weft_node *node) {
-    weft_placement_of(plan, node->output)->is_free = place_as_view(plan, node);
-    if (weft_placement_of(plan, node->output)->is_free)
-        return;
-    weft_layout layout = weft_choose_layout(plan, node->output);
-    if (!place_over_input(plan, node, layout))
-        weft_place_alone(plan, node->output, layout);
-}
-
-static void add_task(weft_memory_plan *plan, weft_task task) {
-    task.output.shape = task.place.view.shape;
-    if (weft_shape_count(&task.output.shape) > 0)
-        plan->tasks[plan->task_count++] = task;
-}
-
-static void copy_unless_there(weft_memory_plan *plan, weft_task copy) {
-    const weft_place *from = &weft_placement_of(plan, copy.copied)->place;
-    if (from->block != copy.place.block || !weft_view_equal(&from->view, &copy.place.view))
-        add_task(plan, copy);
-}
-
-static void add_missing_parts(weft_memory_plan *plan, const weft_node *node) {
-    weft_place whole = weft_placement_of(plan, node->output)->place, part = whole;
-    for (int index = 0; index < node->input_count; index++)
-        if (weft_join_part(node, &whole.view, index, &part.view))
-            copy_unless_there(plan, (weft_task){NULL, node->inputs[index], node->sources,
-                                                node->output->description, part});
-}
-
-static void plan_node(weft_memory_plan *plan, const weft_node *node) {
-    const weft_placement *output = weft_placement_of(plan, node->output);
-    for (int index = 0; index < node->input_count; index++)
-        place_if_constant(plan, node->inputs[index]);
-    if (!output->place.block)
-        place_result(plan, node);
-    if (!output->is_free)
-        add_task(plan,
-                 (weft_task){node, NULL, node->sources, node->output->description, output->place});
-    else if (weft_node_is_join(node))
-        add_missing_parts(plan, node);
-}
-
-static void add_missing_outputs(weft_memory_plan *plan) {
-    const weft_net *net = plan->net;
-    for (int index = 0; index < net->output_count; index++) {
-        const weft_value *value = net->outputs[index];
-        const weft_signature *tensor = &plan->tensors[net->input_count + index];
-        weft_place place = {&plan->blocks[net->input_count + index], tensor->view};
-        place_if_constant(plan, value);
-        copy_unless_there(plan, (weft_task){NULL, value, value->name ? value->name : "output",
-                                            weft_signature_describe(tensor), place});
-    }
-}
-
-/* The caller's come first among the blocks. */
-static void add_callers_blocks(weft_memory_plan *plan) {
-    const weft_net *net = plan->net;
-    for (int index = 0; index < net->input_count + net->output_count; index++) {
-        const weft_signature *tensor = &plan->tensors[index];
-        weft_block *block = &plan->blocks[plan->block_count++];
-        *block = (weft_block){WEFT_CALLERS_BLOCK, .is_image = tensor->is_image,
-                              .may_be_misaligned = tensor->may_be_misaligned, .index = index};
-        if (index < net->input_count)
-            weft_place_at(plan, net->inputs[index], (weft_place){block, tensor->view});
-    }
-}
-
-weft_status weft_memory_plan_create(weft_net *net, const weft_profile *profile,
-                                    const weft_device *device, const weft_signature *tensors,
-                                    weft_memory_plan *plan) {
-    *plan = (weft_memory_plan){net, profile, device, tensors};
-    plan->placements = weft_net_allocate(net, sizeof(weft_placement) * (size_t)net->value_count);
-    if (!plan->placements)
-        return WEFT_OUT_OF_MEMORY;
-    size_t outputs = (size_t)net->output_count, nodes = (size_t)survey(plan);
-    plan->blocks = weft_net_allocate(net, sizeof(weft_block) * (net->value_count + outputs));
-    plan->tasks =
-        weft_net_allocate(net, sizeof(weft_task) * (nodes * WEFT_KERNEL_INPUTS + outputs));
-    if (!plan->blocks || !plan->tasks)
-        return WEFT_OUT_OF_MEMORY;
-    add_callers_blocks(plan);
-    weft_place_destinations(plan);
-    for (const weft_node *node = net->first; node; node = node->next)
-        plan_node(plan, node);
-    add_missing_outputs(plan);
-    return weft_plan_arena(plan);
+weft_view weft_place_in_memory(const weft_place *place, weft_type type) {
+    if (place->block->kind == WEFT_ARENA_BLOCK && place->block->is_image)
+        return weft_image_view(&place->view.shape);
+    weft_view view = place->view;
+    view.offset += (int64_t)place->block->offset / weft_type_of(type)->bytes;
+    return view;
 }

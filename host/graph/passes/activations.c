@@ -2,7 +2,7 @@
  * exporters multiply the three in every order. */
 #include <math.h>
 
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 enum { MOST_FACTORS = 3, MOST_PENDING = 8 };
 

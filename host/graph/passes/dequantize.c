@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/product_inputs.h"
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 /* What stands for an old value, in its own type and in f32. Each is made when it is asked for. */
 typedef struct {

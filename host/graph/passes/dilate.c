@@ -1,5 +1,5 @@
 /* TensorFlow spells a dilated convolution as space_to_batch, a dense one, and batch_to_space. */
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 enum { SIDES = 2, FIRST_SIDE = 2, MOST_BETWEEN = 8 };
 

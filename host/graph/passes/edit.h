@@ -2,8 +2,8 @@
 #ifndef WEFT_GRAPH_PASSES_EDIT_H
 #define WEFT_GRAPH_PASSES_EDIT_H
 
+#include "graph/ir/net.h"
 #include "graph/ir/signature.h"
-#include "graph/passes/passes.h"
 
 /* Whether it is that op and nothing more: it has nothing fused, and changes no type. `node` may be
  * NULL. */

@@ -1,5 +1,5 @@
 /* Works out on the host what depends on constants alone. */
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 /* What grows much, such as a broadcast, is cheaper to make again than to keep and read. A large
  * product would keep the host busy for longer than many runs take. */

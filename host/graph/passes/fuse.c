@@ -1,6 +1,6 @@
 /* Fuses an elementwise op, with the chain that it has so far, into the node that makes one of its
  * inputs, where nothing else reads that. */
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 #include "ops/core/fusion.h"
 
 typedef struct {

@@ -3,8 +3,8 @@
  */
 #include <math.h>
 
-#include "graph/passes/edit.h"
 #include "graph/passes/needs.h"
+#include "graph/passes/pass.h"
 #include "graph/passes/widening.h"
 
 static double peak_of(const weft_value *constant) {
@@ -33,7 +33,8 @@ static bool is_large_gain(const weft_node *node, weft_epilogue_operand factor) {
 static bool amplifies(const weft_node *node) {
     const weft_epilogue *epilogue = &node->epilogue;
     bool is_large = false;
-    for (int side = 0; side < 2 && (node->op->product || strcmp(node->op->name, "mul") == 0);
+    for (int side = 0;
+         side < 2 && (node->op->family == WEFT_FAMILY_GEMM || strcmp(node->op->name, "mul") == 0);
          side++)
         is_large |= is_large_gain(node, (weft_epilogue_operand){WEFT_FROM_INPUT, side});
     for (const weft_epilogue_step *step = epilogue->steps;

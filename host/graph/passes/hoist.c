@@ -1,6 +1,6 @@
 /* Moves an elementwise op of one tensor above the views and shuffles that lead to it, to where it
  * can be fused. */
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 #include "ops/core/fusion.h"
 
 /* Each move makes a node, and a long chain would make its length squared. */

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "base/product_inputs.h"
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 static bool is_op(const weft_node *node, const char *op) {
     return node && strcmp(node->op->name, op) == 0;
@@ -154,7 +154,7 @@ weft_status weft_pass_integers(weft_net *net, weft_node *node) {
     if (!is_plain(node, "quantize") || !find_op(node, &model))
         return WEFT_OK;
     bool suits;
-    if (model.op->count_terms)
+    if (model.op->family == WEFT_FAMILY_GEMM)
         WEFT_TRY(take_terms(net, &model, &suits));
     else
         suits = take_inputs(&model);

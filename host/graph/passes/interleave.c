@@ -1,6 +1,6 @@
 /* A concat of equal parts whose channels are then dealt out in turns is one concat, along a new
  * axis after the channels. Its inputs can then be written straight to their final places. */
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 #include "ops/core/typed.h"
 
 static bool joins_groups(const weft_node *concat, int64_t groups) {

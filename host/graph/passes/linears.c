@@ -1,5 +1,5 @@
 /* A product by a constant matrix is a linear layer, which can take a bias and a residual. */
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 weft_status weft_pass_linears(weft_net *net, weft_node *node) {
     if (!weft_node_is(node, "matmul") || !weft_is_known_float(node->inputs[1]) ||

@@ -20,7 +20,8 @@ static void add_need(weft_need *need, weft_need more) {
 static weft_need need_of_operand(const weft_op *op, int operand, const weft_node *maker) {
     if (op->has_steps)
         return of_step;
-    if (operand == 1 && strcmp(op->name, "div") == 0 && maker && maker->op->product)
+    if (operand == 1 && strcmp(op->name, "div") == 0 && maker &&
+        maker->op->family == WEFT_FAMILY_GEMM)
         return (weft_need){.depth = 2};
     return (weft_need){operand < WEFT_LENGTH(op->f32_depths) ? op->f32_depths[operand] : 0};
 }
@@ -84,7 +85,7 @@ static bool is_passed_to_output(const weft_node *node, const weft_value *input) 
 
 static void pass_back(const weft_node *node) {
     weft_need inputs[WEFT_KERNEL_INPUTS] = {0}, result = trace_epilogue(node, inputs);
-    if (node->op->product || node->op->family == WEFT_FAMILY_NORM)
+    if (node->op->family == WEFT_FAMILY_GEMM || node->op->family == WEFT_FAMILY_NORM)
         result = (weft_need){(int)weft_max(result.depth - 1, 0)};
     add_need(&inputs[0], own_need(node));
     for (int index = 0; index < node->input_count; index++) {

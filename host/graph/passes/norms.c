@@ -1,6 +1,6 @@
 /* Recognises a layer norm in pieces: (x - mean) / sqrt(mean of its squares + eps), over the last
  * axes, and then the weight and the bias. */
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 /* What the value is the mean of, over the axes from `*first` on, or NULL. A `*first` of -1 is set.
  */

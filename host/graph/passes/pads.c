@@ -1,5 +1,5 @@
 /* Folds zeros that are added around an image into the padding of the convolution that reads it. */
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 enum { SIDES = 2 };
 

@@ -7,6 +7,7 @@
 #include "base/text/names.h"
 #include "base/text/spelling.h"
 #include "graph/passes/needs.h"
+#include "graph/passes/pass.h"
 
 #define BY_NODE(pass)                                                                              \
     { #pass, .visit = weft_pass_##pass }

@@ -23,14 +23,4 @@ const char *weft_pass_name(int index);
 /* One pass alone, by its name. */
 weft_status weft_passes_run_one(weft_net *net, const char *name);
 
-/* Most see each node in turn. They may change that one and those before it, and what they add goes
- * before it. */
-typedef weft_status weft_node_pass(weft_net *net, weft_node *node);
-typedef weft_status weft_net_pass(weft_net *net);
-
-weft_node_pass weft_pass_fold, weft_pass_simplify, weft_pass_activations, weft_pass_norms,
-    weft_pass_shuffles, weft_pass_interleave, weft_pass_linears, weft_pass_pads, weft_pass_scales,
-    weft_pass_integers, weft_pass_dilate, weft_pass_hoist, weft_pass_fuse, weft_pass_scatter;
-weft_net_pass weft_pass_prune, weft_pass_dequantize, weft_pass_halve;
-
 #endif

@@ -1,5 +1,5 @@
 /* Drops the nodes that no output needs. */
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 weft_status weft_pass_prune(weft_net *net) {
     for (weft_node *node = net->last; node; node = node->previous)

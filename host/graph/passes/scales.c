@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/product_inputs.h"
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 typedef struct {
     double scale, shift;

@@ -1,5 +1,5 @@
 /* Fuses a shuffle into the store of the node that makes its input. */
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 #include "ops/core/fusion.h"
 
 weft_status weft_pass_scatter(weft_net *net, weft_node *node) {

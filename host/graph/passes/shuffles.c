@@ -1,7 +1,7 @@
 /* Recognises reshape, permute, reshape as a shuffle. Rather than know each spelling, it asks
  * whether a shuffle moves every element to the same place. */
 #include "base/integers.h"
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 /* A movement as the sizes of the target's digits, and their strides in the source. It has no digit
  * of size 1 and no two that could be one, so that equal movements have equal digits. */

@@ -1,6 +1,6 @@
 /* Reads past what changes nothing: a copy, a reshape before a reshape, and an expand before an op
  * that broadcasts anyway. Weights that go by channel get the shape that broadcasts so. */
-#include "graph/passes/edit.h"
+#include "graph/passes/pass.h"
 
 static bool only_reshapes(const weft_node *node) {
     return weft_node_is(node, "reshape") || weft_node_is(node, "flatten") ||

@@ -82,7 +82,7 @@ static bool inherits_range(const weft_node *node, const bool *needs_range) {
     if (!weft_node_only_moves(node) &&
         !ends_in_any(node, (const char *[]){"add", "sub", "where", NULL}))
         return false;
-    bool reads_all_in_place = weft_node_only_moves(node) || !node->op->product;
+    bool reads_all_in_place = weft_node_only_moves(node) || node->op->family != WEFT_FAMILY_GEMM;
     for (int index = 0; index < node->input_count; index++)
         if (needs_range[node->inputs[index]->number] && node->op->family != WEFT_FAMILY_NORM &&
             (reads_all_in_place || index >= node->input_count - node->epilogue.input_count))

@@ -36,8 +36,8 @@ static int usual_number(const weft_op *op) {
 static bool choose_at_run_time(const weft_problem *problem, numbers_args *numbers) {
     const weft_call *call = problem->call;
     int steps = call->epilogue ? call->epilogue->step_count : 0;
-    if (!problem->profile->is_processor || !call->op->product || call->sums_integers ||
-        steps + (call->then != NULL) > 1)
+    if (!problem->profile->is_processor || call->op->family != WEFT_FAMILY_GEMM ||
+        call->sums_integers || steps + (call->then != NULL) > 1)
         return false;
     const weft_epilogue_step *step = steps ? call->epilogue->steps : NULL;
     int number = usual_number(step ? step->op : call->then);

@@ -26,7 +26,7 @@ bool weft_fusion_can_head(const weft_call *call) {
 
 int weft_fusion_room(const weft_call *head) {
     const weft_op *op = head->op;
-    if (op->product)
+    if (op->family == WEFT_FAMILY_GEMM)
         return head->input_count == OPERAND_BIAS;
     bool broadcasts = is_map(op) && !op->channels_first && !weft_goes_by_channel(head);
     return broadcasts ? WEFT_KERNEL_INPUTS - head->input_count : 0;
@@ -59,7 +59,7 @@ void weft_fusion_attach(weft_call *head, const weft_epilogue *epilogue,
 }
 
 bool weft_fusion_can_shuffle(const weft_call *head, const weft_call *shuffle) {
-    bool is_convolution = head->op->product && head->op->channels_first;
+    bool is_convolution = head->op->family == WEFT_FAMILY_GEMM && head->op->channels_first;
     return is_convolution && head->output.shape.rank == 4 && is_float(&head->output) &&
            shuffle->op->scatters_channels && shuffle->domain == WEFT_BITS &&
            weft_shape_equal(&shuffle->inputs[0].shape, &head->output.shape);

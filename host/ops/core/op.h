@@ -118,6 +118,10 @@ int weft_op_count(void);
 const weft_op *weft_op_at(int index);
 weft_status weft_op_find(const char *name, const weft_op **op);
 
+/* NULL if the op has none of that name. */
+const weft_variant *weft_variant_find(const weft_op *op, const char *name);
+weft_text weft_variant_names(const weft_op *op);
+
 /* Checks a call as weft_run() would. Its messages start with the op's name. */
 weft_status weft_call_bind(const char *op, const weft_description *inputs, int input_count,
                            const weft_argument *arguments, const weft_result *result,

@@ -4,8 +4,6 @@
 
 #include "base/integers.h"
 #include "base/type.h"
-#include "ops/core/epilogue.h"
-#include "ops/core/requantizing.h"
 #include "runtime/memory/tensor.h"
 
 _Static_assert((int)MAX_AXES == WEFT_MAX_RANK && (int)MAX_OPERANDS == 1 + WEFT_KERNEL_INPUTS &&
@@ -139,107 +137,6 @@ int64_t weft_problem_items_to_fill(const weft_problem *problem) {
 int64_t weft_problem_shares(const weft_problem *problem, int per_unit) {
     return (int64_t)problem->device->compute_units *
            WEFT_KNOB(problem, "shares", per_unit, 1, 2, 4, 8, 32, 256);
-}
-
-static void add_types(const weft_problem *problem, weft_text *options) {
-    static const char *const by_width[] = {[1] = "u8", [2] = "f16", [4] = "i32", [8] = "i64"};
-    for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
-        const weft_description *tensor = weft_problem_operand(problem, operand);
-        const weft_type_info *info = weft_type_of(tensor->type);
-        weft_text_add(options, "%stype_", operand ? "," : " -DTYPES=");
-        if (problem->call->domain == WEFT_BITS)
-            weft_text_add(options, "%s", by_width[weft_problem_element_bytes(problem, operand)]);
-        else
-            weft_text_add(options, "%s%s", weft_is_quantized(tensor->quantization) ? "q" : "",
-                          info->name);
-    }
-}
-
-/* A kernel converts i64 through i32 or through a float, whichever loses nothing on the way. */
-static weft_domain domain_in_kernel(const weft_call *call) {
-    const weft_description *output = &call->output;
-    bool makes_fractions =
-        weft_type_of(output->type)->is_float || weft_is_quantized(output->quantization);
-    return call->inputs[0].type == WEFT_I64 && makes_fractions ? WEFT_FLOATING : call->domain;
-}
-
-static void add_options(const weft_problem *problem, weft_text *options) {
-    static const char *const domains[] = {
-        [WEFT_BITS] = "BITS", [WEFT_INTEGRAL] = "INTEGRAL", [WEFT_FLOATING] = "FLOATING"};
-    const weft_call *call = problem->call;
-    weft_text_add(options, " -DDOMAIN_%s -DINPUT_COUNT=%d", domains[domain_in_kernel(call)],
-                  call->input_count);
-    add_types(problem, options);
-    for (int operand = 0; operand < weft_problem_operands(problem); operand++)
-        weft_text_add(options, " -DKIND_%d=%s", operand,
-                      weft_problem_is_image(problem, operand) ? "image" : "buffer");
-    if (problem->images)
-        weft_text_add(options, " -DHAS_IMAGES");
-    if (call->inputs[0].type == WEFT_I64)
-        weft_text_add(options, " -DWIDE_INPUT");
-    if (call->output.type == WEFT_I64)
-        weft_text_add(options, " -DWIDE_RESULT");
-    if (call->wraps)
-        weft_text_add(options, " -DWRAPS");
-    if (problem->is_scattered)
-        weft_text_add(options, " -DSCATTERS");
-}
-
-/* The op's real parameters, in the order of its row. */
-static void set_parameters(const weft_call *call, const weft_arguments *arguments,
-                           number_arg *numbers) {
-    const weft_type_info *info = weft_type_of(call->inputs[0].type);
-    for (int index = 0; arguments->parameters && arguments->parameters[index].name; index++) {
-        if (arguments->parameters[index].kind != WEFT_REAL)
-            continue;
-        double value = arguments->lists[index].values[0];
-        if (call->domain == WEFT_FLOATING)
-            (numbers++)->real = (float)value;
-        else
-            (numbers++)->whole =
-                (int)fmin(fmax(value, (double)info->lowest), (double)info->highest);
-    }
-}
-
-static void set_fill(const weft_call *call, unsigned int *fill) {
-    const weft_description *input = &call->inputs[0];
-    const weft_list *given = weft_arguments_list(&call->arguments, "pad_value");
-    union {
-        uint8_t one;
-        uint16_t two;
-        uint32_t four;
-        uint64_t eight;
-        float real;
-    } stored = {0};
-    weft_element_store(input->type, &stored, 0,
-                       given->count ? given->values[0] : input->quantization.zero_point);
-    int bytes = weft_type_of(input->type)->bytes;
-    /* Narrow elements repeat, for kernels that move several as one word. */
-    uint64_t bits = bytes == 1   ? stored.one * UINT64_C(0x01010101)
-                    : bytes == 2 ? stored.two * UINT64_C(0x00010001)
-                    : bytes == 4 ? stored.four
-                                 : stored.eight;
-    fill[0] = (uint32_t)bits;
-    fill[1] = (uint32_t)(bits >> 32);
-}
-
-numbers_args weft_problem_arithmetic(const weft_problem *problem, weft_launch *launch) {
-    const weft_call *call = problem->call;
-    add_options(problem, &launch->options);
-    numbers_args numbers = {0};
-    for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
-        weft_quantization quantization = weft_problem_operand(problem, operand)->quantization;
-        numbers.scale[operand] = quantization.scale;
-        numbers.zero_point[operand] = (float)quantization.zero_point;
-    }
-    if (call->op->is_elementwise)
-        set_parameters(call, &call->arguments, numbers.parameters);
-    set_parameters(call, &call->then_arguments, numbers.then_parameters);
-    set_fill(call, numbers.fill);
-    weft_epilogue_args(problem, &numbers, &launch->options);
-    if (call->sums_integers)
-        weft_requantizing_args(call, &numbers, &launch->options);
-    return numbers;
 }
 
 void weft_problem_add_word(const weft_problem *problem, weft_launch *launch) {

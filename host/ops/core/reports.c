@@ -13,7 +13,7 @@ static uint32_t sampling_for(const weft_problem *problem, int64_t items) {
 
 bool weft_call_can_measure(const weft_call *call) {
     const weft_op *op = call->op;
-    return (op->family == WEFT_FAMILY_ELEMENTWISE || op->product ||
+    return (op->family == WEFT_FAMILY_ELEMENTWISE || op->family == WEFT_FAMILY_GEMM ||
             op->family == WEFT_FAMILY_NORM) &&
            call->domain == WEFT_FLOATING && !call->sums_integers;
 }
@@ -24,7 +24,7 @@ void weft_launch_add_report(const weft_problem *problem, weft_launch *launch) {
     prepared->faults =
         (fault_args){problem->call->site, sampling_for(problem, (int64_t)prepared->items)};
     weft_text_add(&launch->options, " -DREPORTS");
-    if (problem->multiplies_halves && problem->call->op->product &&
+    if (problem->multiplies_halves && problem->call->op->family == WEFT_FAMILY_GEMM &&
         weft_call_has_half_terms(problem->call))
         weft_text_add(&launch->options, " -DMAY_SUM_HALVES");
 }

@@ -53,3 +53,17 @@ weft_status weft_op_find(const char *name, const weft_op **op) {
     *op = NULL;
     return refuse_op(name);
 }
+
+const weft_variant *weft_variant_find(const weft_op *op, const char *name) {
+    for (const weft_variant *variant = op->variants; variant->name; variant++)
+        if (strcmp(variant->name, name) == 0)
+            return variant;
+    return NULL;
+}
+
+weft_text weft_variant_names(const weft_op *op) {
+    weft_text names = {0};
+    for (const weft_variant *variant = op->variants; variant->name; variant++)
+        weft_text_add_item(&names, variant->name);
+    return names;
+}

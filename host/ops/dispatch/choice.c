@@ -1,21 +1,5 @@
 #include "ops/dispatch/choice.h"
 
-#include <string.h>
-
-const weft_variant *weft_variant_find(const weft_op *op, const char *name) {
-    for (const weft_variant *variant = op->variants; variant->name; variant++)
-        if (strcmp(variant->name, name) == 0)
-            return variant;
-    return NULL;
-}
-
-weft_text weft_variant_names(const weft_op *op) {
-    weft_text names = {0};
-    for (const weft_variant *variant = op->variants; variant->name; variant++)
-        weft_text_add_item(&names, variant->name);
-    return names;
-}
-
 weft_status weft_choose_default(weft_context *context, const weft_problem *problem,
                                 weft_kernel_sequence *sequence) {
     for (const char *const *name = problem->profile->variants; *name; name++) {

@@ -5,10 +5,6 @@
 #include "ops/dispatch/kernel_sequence.h"
 #include "ops/dispatch/naming.h"
 
-/* NULL if the op has none of that name. */
-const weft_variant *weft_variant_find(const weft_op *op, const char *name);
-weft_text weft_variant_names(const weft_op *op);
-
 /* The first of the profile's variants that suits the job. After a failure, `work` names the variant
  * that failed. */
 weft_status weft_choose_default(weft_context *context, const weft_problem *problem,

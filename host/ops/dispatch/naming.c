@@ -7,7 +7,6 @@
 
 #include "base/type.h"
 #include "layouts/image.h"
-#include "ops/dispatch/choice.h"
 
 int64_t weft_view_phase(const weft_view *view, weft_type type) {
     enum { LINE_BYTES = 64 };
@@ -151,7 +150,7 @@ weft_text weft_problem_name(const weft_problem *problem) {
     for (int operand = 1; operand < weft_problem_operands(problem); operand++) {
         weft_text_add(&name, " %s", weft_shape_text(&problem->views[operand].shape).text);
         add_tags(&name, problem, operand);
-        if (operand == 2 && call->op->product &&
+        if (operand == 2 && call->op->family == WEFT_FAMILY_GEMM &&
             problem->are_weights_constant != call->op->has_weights)
             weft_text_add(&name, problem->are_weights_constant ? ":constant" : ":variable");
     }
@@ -162,7 +161,8 @@ weft_text weft_problem_name(const weft_problem *problem) {
         weft_text_add(&name, " shuffle=%s", call->shuffle->op->name);
         add_arguments(&name, &call->shuffle->arguments, ":");
     }
-    if (call->op->product && problem->multiplies_halves && weft_call_has_half_terms(call))
+    if (call->op->family == WEFT_FAMILY_GEMM && problem->multiplies_halves &&
+        weft_call_has_half_terms(call))
         weft_text_add(&name, " --precision f16");
     return name;
 }

@@ -1,0 +1,13 @@
+/* Chooses the layout of a value. Every op reads and writes any layout, so the choice never adds a
+ * conversion. It still affects the number of launches: a view op or a concat that strides can't
+ * express in the chosen layout has to copy. */
+#ifndef WEFT_GRAPH_MEMORY_LAYOUTS_H
+#define WEFT_GRAPH_MEMORY_LAYOUTS_H
+
+#include "graph/memory/plan.h"
+
+/* For a value that a node computes. The result is the layout that suits the device and the node,
+ * unless nhwc or nchw needs fewer launches. */
+weft_layout weft_choose_layout(const weft_memory_plan *plan, const weft_value *value);
+
+#endif
