@@ -73,7 +73,7 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS layouts/*.c host/base/*.c host/runtime/*.c
-     host/ops/*.c host/reference/*.c host/graph/*.c host/tuning/*.c)
+     host/ops/*.c host/reference/*.c host/graph/*.c host/verify/*.c host/tuning/*.c)
 if(NOT WEFT_CLBLAST)
   list(FILTER library_sources EXCLUDE REGEX "/clblast\\.c$")
 endif()

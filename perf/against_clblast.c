@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "clblast_peer.h"
-#include "harness/bench.h"
+#include "harness/timing/bench.h"
 
 enum { RUNS = 9 };
 

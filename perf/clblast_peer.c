@@ -6,7 +6,7 @@
 
 #include <clblast_c.h>
 
-#include "harness/stage.h"
+#include "harness/device/device_case.h"
 
 static size_t size_from_end(const weft_description *tensor, int place) {
     return (size_t)weft_shape_size_from_end(&tensor->shape, place);

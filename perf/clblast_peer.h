@@ -2,7 +2,7 @@
 #ifndef WEFT_PERF_CLBLAST_PEER_H
 #define WEFT_PERF_CLBLAST_PEER_H
 
-#include "harness/case.h"
+#include "harness/cases/case.h"
 
 typedef enum { PEER_GEMM, PEER_CONVGEMM, PEER_ROUTINES } peer_routine;
 

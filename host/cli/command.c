@@ -10,8 +10,8 @@
 
 #include "base/integers.h"
 #include "base/text/spelling.h"
+#include "cli/arguments/variants.h"
 #include "cli/flags.h"
-#include "cli/variants.h"
 #include "graph/passes/passes.h"
 #include "runtime/devices/profile.h"
 
@@ -224,6 +224,15 @@ weft_graph_options weft_command_graph_options(const weft_command *command) {
     return *WEFT_GRAPH_OPTIONS(.dequantize = command->dequantizes,
                                .precision = command->in_halves ? WEFT_F16 : WEFT_F32,
                                .skipped_passes = command->skipped_passes.text);
+}
+
+weft_series weft_command_series(const weft_command *command) {
+    return weft_series_start((weft_series_options){.op = command->op,
+                                                   .variant = command->variant,
+                                                   .seed = (uint64_t)command->seed,
+                                                   .count = command->count,
+                                                   .alike = command->alike,
+                                                   .on_progress = weft_progress});
 }
 
 weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,

@@ -6,7 +6,8 @@
 
 #include "cli/console.h"
 #include "cli/files/normalization.h"
-#include "harness/words.h"
+#include "harness/cases/random_series.h"
+#include "harness/cases/shell_words.h"
 
 /* Bits, so that a flag can name the verbs that take it. */
 typedef enum {
@@ -45,6 +46,8 @@ int weft_command_runs(const weft_command *command);
 
 /* They point into the command. */
 weft_graph_options weft_command_graph_options(const weft_command *command);
+/* The random cases that the flags ask for. Each is shown as progress when it is drawn. */
+weft_series weft_command_series(const weft_command *command);
 /* Opens the device as the flags ask. */
 weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,
                               weft_context **context);

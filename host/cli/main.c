@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/text/spelling.h"
+#include "cli/arguments/named_files.h"
 #include "cli/flags.h"
-#include "cli/named_files.h"
 #include "cli/verbs.h"
 
 static void print_overview(void) {

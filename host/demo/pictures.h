@@ -2,7 +2,7 @@
 #ifndef WEFT_DEMO_PICTURES_H
 #define WEFT_DEMO_PICTURES_H
 
-#include "harness/array.h"
+#include "verify/array.h"
 
 /* A PNG or JPEG in RGB, scaled by whole factors if it is too small or too large for the tour. */
 weft_status picture_read(const char *path, weft_array *picture);

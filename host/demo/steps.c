@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "harness/bench.h"
-#include "harness/compare.h"
+#include "harness/checks/judge.h"
+#include "harness/timing/bench.h"
 #include "pictures.h"
 
 enum { TIMED_RUNS = 9 };

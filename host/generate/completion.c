@@ -1,6 +1,6 @@
 #include "base/type.h"
+#include "cli/arguments/variants.h"
 #include "cli/flags.h"
-#include "cli/variants.h"
 #include "cli/verbs.h"
 #include "generate/printers.h"
 #include "layouts/view.h"

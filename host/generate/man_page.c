@@ -1,5 +1,5 @@
+#include "cli/arguments/variants.h"
 #include "cli/flags.h"
-#include "cli/variants.h"
 #include "cli/verbs.h"
 #include "generate/printers.h"
 

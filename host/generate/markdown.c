@@ -1,4 +1,4 @@
-#include "cli/variants.h"
+#include "cli/arguments/variants.h"
 #include "generate/printers.h"
 
 static void print_cell_text(const char *text) {

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cli/op_help.h"
+#include "cli/print/op_help.h"
 
 #define WEFT_EACH_PARAMETER(parameter, op)                                                         \
     for (const weft_parameter *(parameter) = (op)->parameters; (parameter) && (parameter)->name;   \

@@ -5,6 +5,7 @@
 #include "base/integers.h"
 #include "base/random.h"
 #include "base/type.h"
+#include "verify/expected.h"
 
 bool weft_problem_may_draw_input(const weft_problem *problem, int input) {
     weft_arithmetic arithmetic = problem->call->op->arithmetic;
@@ -38,53 +39,7 @@ void weft_problem_draw_input(const weft_problem *problem, int input, void *data)
     }
 }
 
-static weft_status run(const weft_call *call, const void *const *inputs, weft_expected *expected) {
-    return weft_reference_run(call, call->op->name, call->then ? call->then->name : NULL, inputs,
-                              expected);
-}
-
-static weft_status run_with_epilogue(const weft_call *call, const void *const *inputs,
-                                     weft_expected *expected) {
-    weft_call head = *call;
-    head.input_count -= call->epilogue->input_count;
-    head.output.type = WEFT_F32;
-    weft_step_op ops[WEFT_EPILOGUE_STEPS];
-    for (int step = 0; step < call->epilogue->step_count; step++) {
-        const weft_op *op = call->epilogue->steps[step].op;
-        ops[step] = (weft_step_op){op->name, op->parameters, op->most_inputs};
-    }
-    weft_expected own;
-    WEFT_TRY(run(&head, inputs, &own));
-    weft_status status = weft_reference_follow(call, ops, inputs, &own, expected);
-    weft_expected_free(&own);
-    return status;
-}
-
-static weft_status shuffle_array(weft_call shuffle, weft_type type, const void *data,
-                                 weft_expected *moved) {
-    shuffle.inputs[0].type = shuffle.output.type = type;
-    return run(&shuffle, &data, moved);
-}
-
-/* The bounds move with their values. */
-static weft_status shuffle_both(const weft_call *call, weft_expected *expected) {
-    weft_expected values = {0}, bounds = {0};
-    weft_status status =
-        shuffle_array(*call->shuffle, call->output.type, expected->values, &values);
-    if (!status && expected->allowed)
-        status = shuffle_array(*call->shuffle, WEFT_F32, expected->allowed, &bounds);
-    weft_expected_free(expected);
-    *expected = (weft_expected){values.values, bounds.values};
-    if (status)
-        weft_expected_free(expected);
-    return status;
-}
-
 weft_status weft_problem_expect(const weft_problem *problem, const void *const *inputs,
                                 weft_expected *expected) {
-    weft_call call = *problem->call;
-    call.may_multiply_halves = problem->multiplies_halves;
-    WEFT_TRY(call.epilogue ? run_with_epilogue(&call, inputs, expected)
-                           : run(&call, inputs, expected));
-    return call.shuffle ? shuffle_both(&call, expected) : WEFT_OK;
+    return weft_expect_call(problem->call, problem->multiplies_halves, inputs, expected);
 }

@@ -1,53 +1,14 @@
 #include "tuning/fixture.h"
 
-#include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
-#include "base/integers.h"
 #include "base/type.h"
 #include "ops/dispatch/naming.h"
 #include "runtime/memory/host_access.h"
 #include "runtime/memory/packed.h"
 #include "tuning/expectation.h"
-
-enum { GUARD_ELEMENTS = 1024, ROW_ELEMENTS = TEXELS_PER_ROW * TEXEL_LANES };
-
-/* Where an operand's elements lie in the host's copy of its memory. */
-typedef struct {
-    weft_view view;
-    int64_t row; /* the elements in one of an image's; 0 for a buffer */
-} place;
-
-static int64_t position_of(const place *where, int64_t address) {
-    return where->row ? address / ROW_ELEMENTS * where->row + address % ROW_ELEMENTS : address;
-}
-
-/* Between a row-major array and memory. With no array, it clears the elements. */
-static void copy_elements(const place *where, size_t bytes, char *array, char *memory,
-                          bool gathers) {
-    const weft_view *view = &where->view;
-    weft_shape rows = view->shape;
-    bool has_rows = rows.rank > 0 && view->block_axis != rows.rank - 1;
-    rows.rank -= has_rows;
-    int64_t length = has_rows ? rows.size[rows.rank] : 1, index[WEFT_MAX_RANK] = {0}, at = 0;
-    int64_t step = has_rows ? view->stride[rows.rank] : 0;
-    if (weft_shape_count(&view->shape) == 0)
-        return;
-    do {
-        int64_t first = weft_view_address(view, index);
-        for (int64_t along = 0; along < length; along++, at++) {
-            char *element = memory + position_of(where, first + along * step) * (int64_t)bytes;
-            if (!array)
-                memset(element, 0, bytes);
-            else if (gathers)
-                memcpy(array + at * (int64_t)bytes, element, bytes);
-            else
-                memcpy(element, array + at * (int64_t)bytes, bytes);
-        }
-    } while (weft_shape_next(&rows, index));
-}
+#include "verify/poison.h"
 
 static int64_t count_of(const weft_tensor *tensor) {
     return weft_shape_count(&tensor->view.shape);
@@ -57,60 +18,51 @@ static size_t element_bytes(const weft_tensor *tensor) {
     return (size_t)weft_type_of(tensor->type)->bytes;
 }
 
-/* NaN, or a large integer. */
-static void *poison(const weft_tensor *tensor, void *memory) {
-    int byte = weft_type_of(tensor->type)->is_float ? 0xff : 0x7b;
-    return memory ? memset(memory, byte, (size_t)count_of(tensor) * element_bytes(tensor)) : NULL;
-}
-
-static void *allocate_poison(const weft_tensor *tensor) {
-    return poison(tensor, malloc((size_t)count_of(tensor) * element_bytes(tensor)));
-}
-
 static weft_status transfer(weft_tensor *tensor, weft_queue direction, void *memory) {
     cl_event event;
     WEFT_TRY(weft_host_copy(tensor, direction, memory, &event));
     return weft_host_wait(tensor->context, event);
 }
 
+/* Allocates a buffer or an image for the operand, and says where in it the elements lie. */
 static weft_status create_operand(weft_fixture *fixture, const weft_subject *subject, int operand,
-                                  place *where) {
-    const weft_tensor *model = &subject->operands[operand];
-    weft_description memory = {model->type, .layout = WEFT_NCHW};
-    *where = (place){model->view};
+                                  weft_strided *place) {
+    const weft_tensor *original = &subject->operands[operand];
+    weft_description memory = {original->type, .layout = WEFT_NCHW};
     if (weft_problem_is_image(&fixture->problem, operand)) {
-        int64_t last = weft_max(weft_view_end(&where->view) - 1, 0);
-        where->row = weft_round_up(last % ROW_ELEMENTS + 1, TEXEL_LANES);
-        memory.shape =
-            WEFT_SHAPE(1, TEXEL_LANES, last / ROW_ELEMENTS + 1, where->row / TEXEL_LANES);
+        *place = weft_strided_in_image(&original->view);
+        memory.shape = WEFT_SHAPE(1, TEXEL_LANES, place->count / place->row_elements,
+                                  place->row_elements / TEXEL_LANES);
         memory.layout = WEFT_IMAGE;
     } else {
-        where->view.offset = GUARD_ELEMENTS + weft_view_phase(&model->view, model->type);
-        fixture->problem.views[operand].offset = where->view.offset;
-        memory.shape = WEFT_SHAPE(weft_view_end(&where->view) + GUARD_ELEMENTS);
+        *place = weft_strided_in_buffer(&original->view, original->type);
+        fixture->problem.views[operand].offset = place->view.offset;
+        memory.shape = WEFT_SHAPE(place->count);
     }
     WEFT_TRY(weft_shape_check(&memory.shape));
     return weft_tensor_allocate(fixture->context, &memory, &fixture->operands[operand]);
 }
 
-/* Leaves the row-major elements in `array`, for the caller to free. */
+/* Uploads the input amid poison. Its row-major elements stay in `array`, for the caller to free. */
 static weft_status place_input(weft_fixture *fixture, const weft_subject *subject, int input,
                                void **array) {
-    weft_tensor model = subject->operands[1 + input];
-    size_t bytes = element_bytes(&model);
-    place where;
-    WEFT_TRY(create_operand(fixture, subject, 1 + input, &where));
-    if (!(*array = calloc((size_t)count_of(&model) + 1, bytes)))
+    weft_tensor original = subject->operands[1 + input];
+    size_t bytes = element_bytes(&original);
+    weft_strided place;
+    WEFT_TRY(create_operand(fixture, subject, 1 + input, &place));
+    if (!(*array = calloc((size_t)count_of(&original) + 1, bytes)))
         return WEFT_NO_HOST_MEMORY();
     if (weft_problem_may_draw_input(&fixture->problem, input))
         weft_problem_draw_input(&fixture->problem, input, *array);
     else
-        WEFT_TRY(weft_tensor_read(&model, *array, WEFT_NCHW));
-    char *memory = allocate_poison(fixture->operands[1 + input]);
+        WEFT_TRY(weft_tensor_read(&original, *array, WEFT_NCHW));
+
+    void *memory = malloc((size_t)place.count * bytes);
     if (!memory)
         return WEFT_NO_HOST_MEMORY();
-    copy_elements(&where, bytes, *array, memory, false);
-    copy_elements(&where, bytes, *array, memory, true); /* a view may repeat its elements */
+    weft_strided_write(&place, original.type, *array, memory);
+    /* A broadcast view keeps one value for many elements, and the reference must see that value. */
+    weft_strided_read(&place, original.type, memory, *array);
     weft_status status = transfer(fixture->operands[1 + input], WEFT_UPLOAD, memory);
     free(memory);
     return status;
@@ -118,25 +70,12 @@ static weft_status place_input(weft_fixture *fixture, const weft_subject *subjec
 
 static weft_status place_output(weft_fixture *fixture, const weft_subject *subject,
                                 const weft_expected *expected) {
-    place where;
-    WEFT_TRY(create_operand(fixture, subject, 0, &where));
+    weft_strided place;
+    WEFT_TRY(create_operand(fixture, subject, 0, &place));
     const weft_tensor *output = fixture->operands[0];
-    fixture->expected = allocate_poison(output);
-    fixture->got = allocate_poison(output);
-    fixture->allowed = expected->allowed ? malloc((size_t)count_of(output) * sizeof(float)) : NULL;
-    if (!fixture->expected || !fixture->got || (expected->allowed && !fixture->allowed))
+    if (!(fixture->got = malloc((size_t)place.count * element_bytes(output))))
         return WEFT_NO_HOST_MEMORY();
-    place padded = where;
-    padded.view.shape = weft_view_padded_shape(&where.view);
-    if (weft_view_padding_lanes(&where.view))
-        copy_elements(&padded, element_bytes(output), NULL, fixture->expected, false);
-    copy_elements(&where, element_bytes(output), expected->values, fixture->expected, false);
-    for (int64_t at = 0, count = count_of(output); fixture->allowed && at < count; at++)
-        fixture->allowed[at] = -1;
-    if (fixture->allowed)
-        copy_elements(&where, sizeof(float), (char *)expected->allowed, (char *)fixture->allowed,
-                      false);
-    return WEFT_OK;
+    return weft_expected_memory_create(&place, output->type, expected, &fixture->expected);
 }
 
 weft_status weft_fixture_create(const weft_subject *subject, weft_fixture *fixture) {
@@ -162,9 +101,8 @@ void weft_fixture_release(weft_fixture *fixture) {
         weft_context_hold_kernels(fixture->context, -1);
     for (int operand = 0; operand < MAX_OPERANDS; operand++)
         weft_tensor_release(fixture->operands[operand]);
-    free(fixture->expected);
+    weft_expected_memory_free(&fixture->expected);
     free(fixture->got);
-    free(fixture->allowed);
     *fixture = (weft_fixture){0};
 }
 
@@ -192,41 +130,17 @@ void weft_fixture_tidy(weft_fixture *fixture) {
     weft_context_unlock(fixture->context);
 }
 
-/* Of an element whose bits are not the expected ones. An image may change a NaN's payload, and
- * flush a denormal. */
-static bool is_near(const weft_fixture *fixture, weft_type type, int64_t at) {
-    double got = weft_element_load(type, fixture->got, at);
-    double expected = weft_element_load(type, fixture->expected, at);
-    double allowed = fixture->allowed ? fixture->allowed[at] : -1;
-    if (isnan(got) && isnan(expected))
-        return allowed >= 0 || fixture->problem.images;
-    if (fixture->problem.images && got == 0 &&
-        fabs(expected) < (type == WEFT_F16 ? 0x1p-14 : FLT_MIN))
-        return true;
-    return allowed == INFINITY || fabs(got - expected) <= allowed;
-}
-
 static bool matches(const weft_fixture *fixture) {
-    const weft_tensor *output = fixture->operands[0];
-    int64_t bytes = (int64_t)element_bytes(output), count = count_of(output), wrong = 0, first = 0;
-    const char *got = fixture->got, *expected = fixture->expected;
-    if (memcmp(got, expected, (size_t)(count * bytes)) == 0)
-        return true;
-    for (int64_t at = count - 1; at >= 0; at--) {
-        if (memcmp(got + at * bytes, expected + at * bytes, (size_t)bytes) != 0 &&
-            !is_near(fixture, output->type, at)) {
-            first = at;
-            wrong++;
-        }
-    }
-    if (wrong)
+    weft_rules rules = {fixture->problem.call->domain, fixture->problem.images != 0};
+    weft_mismatches wrong = weft_compare_memory(fixture->got, &fixture->expected, rules);
+    if (wrong.count)
         weft_error_set("%" PRId64
                        " elements in or around the result are wrong; the first is %.9g for %.9g",
-                       wrong, weft_element_load(output->type, got, first),
-                       weft_element_load(output->type, expected, first));
-    return wrong == 0;
+                       wrong.count, wrong.got, wrong.expected);
+    return wrong.count == 0;
 }
 
+/* Uploads `got` into the output's memory, runs the kernels, and judges what they leave there. */
 static weft_status run_over(weft_fixture *fixture, const weft_kernel_sequence *sequence,
                             int replaced, bool *is_right) {
     WEFT_TRY(transfer(fixture->operands[0], WEFT_UPLOAD, fixture->got));
@@ -245,7 +159,7 @@ static bool may_write_over(const weft_fixture *fixture, int operand) {
 
 weft_status weft_fixture_check(weft_fixture *fixture, const weft_kernel_sequence *sequence,
                                bool *is_right) {
-    poison(fixture->operands[0], fixture->got);
+    weft_fill_poison(fixture->expected.type, fixture->got, fixture->expected.count);
     WEFT_TRY(run_over(fixture, sequence, 0, is_right));
     for (int operand = 1; *is_right && operand < weft_problem_operands(&fixture->problem);
          operand++) {

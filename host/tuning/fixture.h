@@ -5,14 +5,14 @@
 
 #include "ops/dispatch/kernel_sequence.h"
 #include "tuning/subject.h"
+#include "verify/strided.h"
 
 typedef struct {
     weft_context *context;
     weft_problem problem;
     weft_tensor *operands[MAX_OPERANDS]; /* each the whole of its memory */
-    /* These lie as the output's memory does. */
-    void *expected, *got;
-    float *allowed; /* NULL if every bit must match, as it must wherever this is negative */
+    weft_expected_memory expected;       /* what the output's memory must hold after a run */
+    void *got;                           /* a host copy of the output's memory */
 } weft_fixture;
 
 /* Whether or not this succeeds, the rig must be released. */

@@ -1,4 +1,4 @@
-#include "harness/case.h"
+#include "harness/cases/case.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 
 #include "base/integers.h"
 #include "cli/files/formats.h"
-#include "harness/draw.h"
+#include "harness/cases/random_case.h"
 #include "support/testing.h"
 
 static void keep_cases(void) {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "harness/case.h"
+#include "harness/cases/case.h"
 
 static weft_value *find(const script *own, const char *name) {
     for (int index = 0; index < own->count; index++)

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "base/integers.h"
-#include "harness/data.h"
-#include "harness/stage.h"
+#include "harness/cases/random_data.h"
+#include "harness/device/device_case.h"
 #include "runtime/context.h"
 #include "script.h"
 #include "support/device.h"

@@ -4,7 +4,7 @@
 
 #include "base/integers.h"
 #include "graph/passes/passes.h"
-#include "harness/data.h"
+#include "harness/cases/random_data.h"
 #include "script.h"
 
 typedef struct {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/integers.h"
-#include "harness/graph_check.h"
-#include "harness/stage.h"
+#include "harness/checks/graph_check.h"
+#include "harness/device/device_case.h"
 #include "random_scripts.h"
 #include "script.h"
 #include "support/device.h"

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "harness/draw.h"
+#include "harness/cases/random_case.h"
 #include "support/cases.h"
 
 TEST(tags_come_in_any_order_and_letter_case) {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/integers.h"
-#include "harness/words.h"
+#include "harness/cases/shell_words.h"
 #include "import/onnx/program.h"
 #include "support/cases.h"
 #include "support/seeds.h"

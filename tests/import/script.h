@@ -15,7 +15,7 @@
 
 #include <weft/model.h>
 
-#include "harness/array.h"
+#include "verify/array.h"
 
 /* A row of bytes, for the caller to free. */
 weft_array script_bytes(const char *script);

@@ -1,6 +1,6 @@
 /* TensorFlow Lite models as graphs on a device. */
 #include "graph/graph.h"
-#include "harness/data.h"
+#include "harness/cases/random_data.h"
 #include "import/tflite_file.h"
 #include "support/device.h"
 

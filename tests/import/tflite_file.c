@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/type.h"
-#include "harness/data.h"
+#include "harness/cases/random_data.h"
 #include "import/tflite/program.h"
 #include "support/seeds.h"
 

@@ -2,7 +2,7 @@
  * of a movement is its adjoint too. No reference is involved. */
 #include <math.h>
 
-#include "harness/execute.h"
+#include "harness/device/execute.h"
 #include "ops/core/op.h"
 #include "support/device.h"
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cli/files/formats.h"
-#include "harness/compare.h"
 #include "support/device.h"
+#include "verify/compare.h"
 
 static void read_file(const char *path, weft_array *array) {
     weft_text note = {0};

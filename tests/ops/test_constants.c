@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/data.h"
+#include "harness/cases/random_data.h"
 #include "support/device.h"
 
 enum { CHANNELS = 32, WEIGHTS = CHANNELS * CHANNELS, WEIGHT_BYTES = WEIGHTS * sizeof(float) };

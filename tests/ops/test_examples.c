@@ -1,4 +1,4 @@
-#include "harness/execute.h"
+#include "harness/device/execute.h"
 #include "support/device.h"
 #include "support/examples.h"
 

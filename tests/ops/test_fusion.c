@@ -4,14 +4,14 @@
 #include <stdlib.h>
 
 #include "base/integers.h"
-#include "harness/draw.h"
-#include "harness/packing.h"
-#include "harness/stage.h"
+#include "harness/cases/random_case.h"
+#include "harness/device/device_case.h"
 #include "ops/core/fusion.h"
 #include "ops/dispatch/dispatch.h"
 #include "ops/dispatch/prepared_op.h"
 #include "reference/estimate.h"
 #include "support/device.h"
+#include "verify/packing.h"
 
 #define PICK(random, array) ((array)[weft_random_between(random, 0, WEFT_LENGTH(array) - 1)])
 

@@ -1,8 +1,8 @@
 /* A movement and its inverse give back every bit, through any layouts. No reference is involved. */
 #include <string.h>
 
-#include "harness/draw.h"
-#include "harness/stage.h"
+#include "harness/cases/random_case.h"
+#include "harness/device/device_case.h"
 #include "support/device.h"
 
 enum { ROUNDS = 4 };

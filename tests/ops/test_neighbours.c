@@ -1,6 +1,6 @@
 /* A result does not depend on the size of elements that are no part of it. */
 #include "base/integers.h"
-#include "harness/execute.h"
+#include "harness/device/execute.h"
 #include "ops/core/op.h"
 #include "support/device.h"
 

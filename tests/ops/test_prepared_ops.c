@@ -1,6 +1,6 @@
 /* Fixed calls: what a warm run costs, and that none runs on a stale buffer or a stale copy. */
 #include "base/integers.h"
-#include "harness/stage.h"
+#include "harness/device/device_case.h"
 #include "ops/dispatch/prepared_op.h"
 #include "runtime/memory/pool.h"
 #include "support/device.h"

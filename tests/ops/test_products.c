@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/integers.h"
-#include "harness/execute.h"
+#include "harness/device/execute.h"
 #include "support/device.h"
 
 static const int channel_counts[] = {1, 3, 5, 17, 250};

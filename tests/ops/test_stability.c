@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/integers.h"
-#include "harness/execute.h"
+#include "harness/device/execute.h"
 #include "reference/estimate.h"
 #include "support/device.h"
 

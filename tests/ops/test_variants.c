@@ -1,8 +1,8 @@
 /* Random cases against the reference, amid poison and guards: every op, and every variant. */
 #include <string.h>
 
-#include "harness/draw.h"
-#include "harness/execute.h"
+#include "harness/cases/random_case.h"
+#include "harness/device/execute.h"
 #include "runtime/devices/profile.h"
 #include "support/device.h"
 

@@ -1,8 +1,8 @@
 /* Each typed function of ops.h is the call that the case beside it spells. Its arguments differ
  * from each other and from their defaults, so that none can be swapped or dropped unseen. */
-#include "harness/compare.h"
-#include "harness/stage.h"
+#include "harness/device/device_case.h"
 #include "support/device.h"
+#include "verify/compare.h"
 
 static weft_case trial;
 static weft_stage stage;

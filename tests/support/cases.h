@@ -2,7 +2,7 @@
 #ifndef WEFT_TESTS_SUPPORT_CASES_H
 #define WEFT_TESTS_SUPPORT_CASES_H
 
-#include "harness/case.h"
+#include "harness/cases/case.h"
 #include "support/testing.h"
 
 /* Parses and binds the line. Whether or not that succeeds, the case must be freed. */

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "harness/bench.h"
-#include "harness/compare.h"
-#include "harness/stage.h"
+#include "harness/checks/judge.h"
+#include "harness/device/device_case.h"
+#include "harness/timing/bench.h"
 #include "reference/estimate.h"
 
 weft_context *shared_context;

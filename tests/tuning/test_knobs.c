@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/integers.h"
-#include "harness/draw.h"
-#include "harness/stage.h"
+#include "harness/cases/random_case.h"
+#include "harness/device/device_case.h"
 #include "ops/dispatch/choice.h"
 #include "support/device.h"
 #include "tuning/fixture.h"

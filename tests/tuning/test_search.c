@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "harness/stage.h"
+#include "harness/device/device_case.h"
 #include "support/device.h"
 #include "tuning/paired_timing.h"
 #include "tuning/space.h"

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/text/text.h"
-#include "harness/array.h"
+#include "verify/array.h"
 
 /* Any of the formats, told by its content. Messages start with the path. */
 weft_status weft_array_read(const char *path, weft_array *array, bool *is_picture, weft_text *note);

@@ -3,7 +3,7 @@
 #define WEFT_CLI_FILES_ORIENTATION_H
 
 #include "base/text/text.h"
-#include "harness/array.h"
+#include "verify/array.h"
 
 /* What a JPEG has before its EXIF, and a PNG has not. */
 #define WEFT_EXIF_HEADING "Exif\0"

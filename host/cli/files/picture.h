@@ -5,7 +5,7 @@
 
 #include "base/text/text.h"
 #include "cli/files/normalization.h"
-#include "harness/array.h"
+#include "verify/array.h"
 
 static inline double weft_picture_white(const weft_array *picture) {
     return picture->type == WEFT_U8 ? UINT8_MAX : UINT16_MAX;

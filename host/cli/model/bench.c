@@ -3,8 +3,8 @@
 #include "cli/files/outputs.h"
 #include "cli/model/trace.h"
 #include "cli/model/verbs.h"
-#include "cli/results.h"
-#include "harness/graph_bench.h"
+#include "cli/print/results.h"
+#include "harness/timing/graph_bench.h"
 #include "runtime/probe.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* Fitting what a case gives to what its model takes. */
-#include "cli/destinations.h"
+#include "cli/arguments/destinations.h"
 #include "cli/files/formats.h"
 #include "cli/files/picture.h"
 #include "cli/model/case.h"

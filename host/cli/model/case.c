@@ -7,6 +7,8 @@
 
 #include "base/system/system.h"
 #include "cli/files/inputs.h"
+#include "harness/cases/graph_inputs.h"
+#include "import/format.h"
 #include "import/model.h"
 
 bool weft_word_names_model(const char *word) {
@@ -125,7 +127,8 @@ void weft_model_case_free(weft_model_case *trial) {
 weft_status weft_model_case_stage(weft_model_case *trial, weft_context *context,
                                   weft_graph_stage *stage) {
     *stage = (weft_graph_stage){context, NULL, trial->input_count, trial->output_count};
-    WEFT_TRY(weft_model_case_fill(trial));
+    WEFT_TRY(weft_graph_inputs_fill(&(weft_graph_inputs){
+        trial->inputs, trial->input_count, trial->seed, weft_model_record, trial->model}));
     weft_graph_options options = weft_command_graph_options(trial->command);
     WEFT_TRY(weft_model_graph(trial->model, context, &options, &stage->graph));
     return weft_graph_stage_place(stage, trial->inputs,
@@ -145,8 +148,4 @@ weft_status weft_model_case_fetch(const weft_model_case *trial, weft_tensor *out
     weft_status status = weft_outcome_read(converted, outcome);
     weft_tensor_release(converted);
     return status;
-}
-
-bool weft_model_case_transposes(const weft_model_case *trial, const weft_shape *shape) {
-    return trial->command->channels_last && shape->rank == 4;
 }

@@ -7,8 +7,8 @@
 
 #include "cli/command.h"
 #include "cli/model/ports.h"
-#include "harness/execute.h"
-#include "harness/graph_stage.h"
+#include "harness/device/device_graph.h"
+#include "harness/device/execute.h"
 
 typedef struct {
     const weft_command *command;
@@ -35,8 +35,6 @@ void weft_model_case_free(weft_model_case *trial);
 /* The second half of creating: reads the files, and fits each input to the model's. */
 weft_status weft_model_case_bind(weft_model_case *trial);
 
-/* Makes the inputs that are shapes, from the seed and to suit what the model does with them. */
-weft_status weft_model_case_fill(weft_model_case *trial);
 /* Fills the case, and puts its inputs on the device. Whether or not this succeeds,
  * the stage must be released. */
 weft_status weft_model_case_stage(weft_model_case *trial, weft_context *context,
@@ -45,6 +43,9 @@ weft_status weft_model_case_stage(weft_model_case *trial, weft_context *context,
 weft_status weft_model_case_fetch(const weft_model_case *trial, weft_tensor *output,
                                   weft_outcome *outcome);
 /* Whether a file of that shape has its channels last, and the model has them first. */
-bool weft_model_case_transposes(const weft_model_case *trial, const weft_shape *shape);
+static inline bool weft_model_case_transposes(const weft_model_case *trial,
+                                              const weft_shape *shape) {
+    return trial->command->channels_last && shape->rank == 4;
+}
 
 #endif

@@ -1,10 +1,11 @@
 /* weft check MODEL: each step against the CPU reference, and the outputs against files. */
-#include <math.h>
 
 #include "cli/files/formats.h"
 #include "cli/model/verbs.h"
-#include "cli/repeat.h"
-#include "cli/results.h"
+#include "cli/print/repeat.h"
+#include "cli/print/results.h"
+#include "harness/cases/graph_inputs.h"
+#include "harness/checks/peer.h"
 #include "runtime/probe.h"
 
 typedef struct {
@@ -15,41 +16,17 @@ typedef struct {
     weft_score *score;
 } checker;
 
-/* A graph's check sees an output's elements, and not the lanes that pad its layout. */
-static weft_status judge_padding(const weft_model_case *trial, const weft_graph_stage *stage,
-                                 int output, weft_graph_verdict *verdict) {
-    weft_outcome outcome = {0};
-    weft_status status = weft_outcome_read(stage->outputs[output], &outcome);
-    weft_outcome_free(&outcome);
-    if (outcome.dirty_lanes) {
-        *verdict = (weft_graph_verdict){{.dirty_lanes = outcome.dirty_lanes, .worst = -1}};
-        weft_text_add(&verdict->nodes, "%s", weft_model_output(trial->model, output)->name);
-        weft_text_add(&verdict->step, "output %d", output + 1);
-    }
-    return status;
-}
-
-/* One NaN in a file spreads to all of a model's outputs, so only a tag says that it is meant. */
-static bool is_meant_to_be_finite(const weft_model_case *trial) {
-    for (int input = 0; input < trial->input_count; input++) {
-        const weft_operand *operand = &trial->inputs[input];
-        bool is_float = weft_type_of(operand->description.type)->is_float;
-        if ((operand->is_extreme && is_float) || !isfinite(operand->value))
-            return false;
-    }
-    return true;
+static bool must_be_finite(const weft_model_case *trial) {
+    return weft_graph_inputs_are_meant_finite(trial->inputs, trial->input_count);
 }
 
 weft_status weft_model_judge(const weft_model_case *trial, const weft_graph_stage *stage,
                              weft_graph_verdict *verdict) {
-    WEFT_TRY(weft_graph_check(stage->context, stage->graph,
-                              weft_command_graph_options(trial->command).precision, stage->inputs,
-                              stage->outputs, verdict));
-    for (int output = 0; output < stage->output_count && weft_verdict_passes(&verdict->verdict);
-         output++)
-        WEFT_TRY(judge_padding(trial, stage, output, verdict));
-    if (is_meant_to_be_finite(trial))
-        weft_graph_verdict_require_finite(verdict);
+    WEFT_TRY(weft_graph_check_all(stage, weft_command_graph_options(trial->command).precision,
+                                  must_be_finite(trial), verdict));
+    if (verdict->dirty_output)
+        weft_text_add(&verdict->nodes, "%s",
+                      weft_model_output(trial->model, verdict->dirty_output - 1)->name);
     return WEFT_OK;
 }
 
@@ -79,38 +56,23 @@ static void report(const checker *check, const weft_graph_verdict *verdict, cons
         weft_print("      to repeat: %s\n", repeat.text);
 }
 
-/* Another library rounds otherwise in every layer, so these are looser than one op's. */
-static double tolerance_of(const checker *check, weft_type type, weft_type peer) {
-    if (!weft_type_of(type)->is_float)
-        return 0;
-    return check->command->in_halves || type == WEFT_F16 || peer == WEFT_F16 ? 2e-2 : 5e-4;
-}
-
 static weft_status compare(const checker *check, int output, weft_array *got, weft_array *peer) {
+    const weft_model_case *trial = check->trial;
     const char *path = check->command->expected.words[output];
-    const char *name = weft_model_output(check->trial->model, output)->name;
-    if (weft_model_case_transposes(check->trial, &got->shape))
+    const char *name = weft_model_output(trial->model, output)->name;
+    if (weft_model_case_transposes(trial, &got->shape))
         WEFT_TRY(weft_array_permute(got, weft_channels_last));
-    weft_graph_verdict verdict = {weft_verdict_of_other_shape(&got->shape), .shape = got->shape};
+
+    weft_graph_verdict verdict = {.shape = got->shape};
     weft_text_add(&verdict.nodes, "%s", name);
     weft_text_add(&verdict.step, "output %d", output + 1);
-    if (!weft_shape_equal(&got->shape, &peer->shape)) {
+    weft_graph_peer_options options = {check->command->in_halves, must_be_finite(trial),
+                                       trial->to.quantization};
+    WEFT_TRY(weft_error_about(path, weft_graph_peer_judge(got, peer, options, &verdict.verdict)));
+    if (verdict.verdict.has_other_shape)
         weft_complain(WEFT_REFUSE("output %s is %s, but %s is %s", name,
                                   weft_shape_text(&got->shape).text, path,
                                   weft_shape_text(&peer->shape).text));
-        report(check, &verdict, path);
-        return WEFT_OK;
-    }
-    weft_expected expected;
-    weft_description result = {got->type, got->shape,
-                               .quantization = check->trial->to.quantization};
-    WEFT_TRY(weft_error_about(path, weft_expect_within(tolerance_of(check, got->type, peer->type),
-                                                       &result, NULL, peer, &expected)));
-    verdict.verdict = weft_compare(got, &expected, WEFT_FLOATING);
-    weft_expected_free(&expected);
-    verdict.verdict.is_inconclusive = verdict.verdict.lacks_finite &&
-                                      weft_verdict_passes(&verdict.verdict) &&
-                                      is_meant_to_be_finite(check->trial);
     report(check, &verdict, path);
     return WEFT_OK;
 }

@@ -1,5 +1,5 @@
 /* What the verbs print in common about a model. */
-#include "cli/results.h"
+#include "cli/print/results.h"
 
 #include "cli/model/verbs.h"
 

@@ -1,11 +1,11 @@
 /* weft run MODEL: from files to files. */
 #include <stdlib.h>
 
-#include "cli/destinations.h"
+#include "cli/arguments/destinations.h"
 #include "cli/files/picture.h"
 #include "cli/model/verbs.h"
-#include "cli/repeat.h"
-#include "cli/results.h"
+#include "cli/print/repeat.h"
+#include "cli/print/results.h"
 #include "runtime/probe.h"
 
 typedef struct {

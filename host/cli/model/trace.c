@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/files/outputs.h"
-#include "cli/results.h"
+#include "cli/print/results.h"
 
 json_t *weft_json_step(const weft_step_report *step) {
     json_t *object = json_pack("{so ss ss si}", "nodes", weft_json_text(step->sources), "ops",

@@ -3,7 +3,7 @@
 #define WEFT_CLI_MODEL_VERBS_H
 
 #include "cli/model/case.h"
-#include "harness/graph_check.h"
+#include "harness/checks/graph_check.h"
 
 /* Under --check, a mismatch is in the verdict, and nothing is written. */
 weft_status weft_model_run(const weft_command *command, weft_model_case *trial,

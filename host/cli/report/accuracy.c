@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/repeat.h"
-#include "cli/results.h"
-#include "cli/variants.h"
+#include "cli/arguments/variants.h"
+#include "cli/print/repeat.h"
+#include "cli/print/results.h"
 
 struct weft_op_record {
     json_int_t passed, failed;
@@ -20,20 +20,13 @@ static weft_op_record *record_of(const weft_accuracy *accuracy, const weft_op *o
     return &accuracy->records[index];
 }
 
-/* Bits that differ are over a bound of 0 even where the values are equal, as 0 and -0 are. */
-static double share_of_bound(const weft_verdict *verdict) {
-    if (verdict->wrong_elements)
-        return verdict->error > verdict->allowed ? verdict->error / verdict->allowed : INFINITY;
-    return verdict->error > 0 && isfinite(verdict->allowed) ? verdict->error / verdict->allowed : 0;
-}
-
 /* Failures rank above passes, whose shares end at 1. An exact result that took no kernel, such as
  * a view, says the least. */
 static double rank_of(const weft_check_result *checked) {
     if (!weft_verdict_passes(&checked->verdict))
-        return 2 + share_of_bound(&checked->verdict);
+        return 2 + weft_verdict_share_of_bound(&checked->verdict);
     return weft_op_has_variant(checked->trial->op, checked->variant)
-               ? share_of_bound(&checked->verdict)
+               ? weft_verdict_share_of_bound(&checked->verdict)
                : -1;
 }
 
@@ -46,7 +39,7 @@ static void keep_if_worst(weft_op_record *record, const weft_check_result *check
     record->worst_rank = rank_of(checked);
     record->worst = json_pack("{so so so ss so}", "error", weft_json_number(verdict->error),
                               "allowed", weft_json_number(verdict->allowed), "share_of_bound",
-                              weft_json_number(share_of_bound(verdict)), "variant",
+                              weft_json_number(weft_verdict_share_of_bound(verdict)), "variant",
                               checked->variant, "repeat", weft_json_text(repeat));
 }
 
@@ -66,7 +59,7 @@ static void record_examination(void *owner, const weft_check_result *checked) {
     weft_accuracy *accuracy = owner;
     weft_op_record *record = record_of(accuracy, checked->trial->op);
     weft_text repeat =
-        weft_repeat_command(accuracy->draws.command, "check", checked->trial, checked->variant);
+        weft_repeat_command(accuracy->command, "check", checked->trial, checked->variant);
     bool passes = checked->status == WEFT_OK && weft_verdict_passes(&checked->verdict);
     record->passed += passes;
     record->failed += !passes;
@@ -79,7 +72,8 @@ static void record_examination(void *owner, const weft_check_result *checked) {
 weft_status weft_accuracy_start(const weft_command *command, weft_context *context,
                                 weft_failures *failures, weft_accuracy *accuracy) {
     *accuracy =
-        (weft_accuracy){.draws = weft_draws_start(command),
+        (weft_accuracy){.command = command,
+                        .series = weft_command_series(command),
                         .checker = {.context = context,
                                     .all_variants = true,
                                     .may_skip = true,
@@ -92,26 +86,26 @@ weft_status weft_accuracy_start(const weft_command *command, weft_context *conte
 }
 
 weft_status weft_accuracy_advance(weft_accuracy *accuracy, double deadline) {
-    while (accuracy->draws.done < accuracy->draws.total && weft_now_ms() < deadline)
-        WEFT_TRY(weft_checker_run_next(&accuracy->checker, &accuracy->draws));
+    while (accuracy->series.done < accuracy->series.total && weft_now_ms() < deadline)
+        WEFT_TRY(weft_checker_run_next(&accuracy->checker, &accuracy->series));
     return WEFT_OK;
 }
 
 json_t *weft_accuracy_json(const weft_accuracy *accuracy) {
-    const weft_draws *draws = &accuracy->draws;
+    const weft_series *series = &accuracy->series;
     json_t *ops = json_array();
     json_int_t passed = 0, failed = 0;
     for (int index = 0; index < weft_op_count(); index++) {
         const weft_op_record *record = &accuracy->records[index];
         passed += record->passed;
         failed += record->failed;
-        if (weft_command_wants(draws->command, weft_op_at(index)))
+        if (weft_series_includes(series, weft_op_at(index)))
             json_array_append_new(ops, json_pack("{ss sI sI sO?}", "op", weft_op_at(index)->name,
                                                  "passed", record->passed, "failed", record->failed,
                                                  "worst", record->worst));
     }
-    return json_pack("{sI sI sI sI sI so}", "cases", (json_int_t)draws->total, "left_out",
-                     (json_int_t)(draws->total - draws->done), "passed", passed, "failed", failed,
+    return json_pack("{sI sI sI sI sI so}", "cases", (json_int_t)series->total, "left_out",
+                     (json_int_t)(series->total - series->done), "passed", passed, "failed", failed,
                      "unsuited", (json_int_t)accuracy->checker.skipped, "ops", ops);
 }
 

@@ -2,15 +2,16 @@
 #ifndef WEFT_CLI_REPORT_ACCURACY_H
 #define WEFT_CLI_REPORT_ACCURACY_H
 
-#include "cli/checker.h"
-#include "cli/draws.h"
+#include "cli/command.h"
 #include "cli/report/failures.h"
+#include "harness/checks/checker.h"
 
 typedef struct weft_op_record weft_op_record;
 
 /* Starts as {0}, and must not move once it is started. */
 typedef struct {
-    weft_draws draws;
+    const weft_command *command;
+    weft_series series;
     weft_checker checker;
     weft_failures *failures;
     weft_op_record *records; /* in the order of the op table */

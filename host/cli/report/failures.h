@@ -3,7 +3,7 @@
 #define WEFT_CLI_REPORT_FAILURES_H
 
 #include "cli/console.h"
-#include "harness/case.h"
+#include "harness/cases/case.h"
 
 typedef struct {
     json_t *list;

@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_REPORT_LISTS_H
 #define WEFT_CLI_REPORT_LISTS_H
 
-#include "cli/cases.h"
+#include "cli/arguments/cases.h"
 
 enum { WEFT_MOST_LISTS = 3 };
 

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "cli/print/results.h"
 #include "cli/report/accuracy.h"
 #include "cli/report/folder.h"
 #include "cli/report/speed.h"
 #include "cli/report/summary.h"
-#include "cli/results.h"
 #include "runtime/probe.h"
 
 enum { DEFAULT_BUDGET_SECONDS = 240 };
@@ -53,7 +53,7 @@ static json_t *report_json(const reporter *now) {
 /* The checks are mostly compilation, which can fill any budget. So they get half of it, and then
  * whatever the benchmarks leave. */
 static weft_status measure(reporter *now) {
-    const weft_draws *draws = &now->accuracy.draws;
+    const weft_series *series = &now->accuracy.series;
     double budget_ms = now->budget_seconds * 1e3, end = now->start_ms + budget_ms;
     WEFT_TRY(weft_accuracy_start(now->command, now->context, &now->failures, &now->accuracy));
     weft_note("checking the ops; the report takes up to about %d s", now->budget_seconds);
@@ -61,7 +61,7 @@ static weft_status measure(reporter *now) {
     weft_note("timing the benchmarks");
     now->benchmarks =
         weft_speed_measure(now->command, now->context, &now->lists, end, &now->failures);
-    if (draws->done < draws->total && weft_now_ms() < end)
+    if (series->done < series->total && weft_now_ms() < end)
         weft_note("checking more cases in the time that is left");
     return weft_accuracy_advance(&now->accuracy, end);
 }

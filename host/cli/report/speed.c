@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "cli/page/privacy.h"
-#include "cli/repeat.h"
-#include "cli/report/pacing.h"
-#include "cli/results.h"
-#include "cli/tally.h"
+#include "cli/print/repeat.h"
+#include "cli/print/results.h"
+#include "harness/timing/budget.h"
+#include "harness/timing/geometric_mean.h"
 
 typedef enum { TIMED, SKIPPED, LEFT_OUT, FAILED, OUTCOME_COUNT } outcome;
 

@@ -3,11 +3,11 @@
 #include <signal.h>
 
 #include "base/system/timing.h"
-#include "cli/cases.h"
+#include "cli/arguments/cases.h"
 #include "cli/page/fields.h"
 #include "cli/tune/files.h"
 #include "cli/tune/findings.h"
-#include "harness/stage.h"
+#include "harness/device/device_case.h"
 
 typedef struct {
     const weft_command *command;

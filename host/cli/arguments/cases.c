@@ -1,0 +1,170 @@
+#include "cli/arguments/cases.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/arguments/variants.h"
+#include "cli/files/formats.h"
+#include "cli/files/picture.h"
+
+/* `type` is as for weft_array_read_as(), and `sample_type` as for weft_picture_rescale(). */
+static weft_status read_file(const weft_command *command, const char *path, weft_type type,
+                             weft_type sample_type, weft_array *array) {
+    weft_text note = {0};
+    bool is_picture;
+    WEFT_TRY(weft_array_read_as(path, type, array, &is_picture, &note));
+    if (is_picture)
+        WEFT_TRY(weft_picture_rescale(array, sample_type, &note));
+    if (note.length)
+        weft_note("%s: %s", path, note.text);
+    return is_picture && command->channels_last ? weft_array_permute(array, weft_channels_last)
+                                                : WEFT_OK;
+}
+
+weft_status weft_command_read_expected(const weft_command *command, weft_type result,
+                                       weft_array *array) {
+    weft_type type = weft_type_of(result)->is_float ? WEFT_F32 : WEFT_DEFAULT_TYPE;
+    return read_file(command, command->expected.words[0], type, type, array);
+}
+
+/* A 16-bit picture without tags is taken as floats if it is the only input of a result in floats.
+ */
+static weft_status read_operand(const weft_command *command, const weft_case *trial,
+                                weft_operand *operand) {
+    const weft_description *tags = &operand->description;
+    bool follows_result = !tags->type && !weft_is_quantized(tags->quantization) &&
+                          trial->input_count == 1 &&
+                          (trial->to.type == WEFT_F32 || trial->to.type == WEFT_F16);
+    return read_file(command, operand->path, weft_plain_type(tags),
+                     follows_result ? WEFT_F32 : tags->type, &operand->array);
+}
+
+static weft_status grow(weft_case_list *list) {
+    size_t count = (size_t)list->count + 1;
+    weft_case *cases = realloc(list->cases, count * sizeof *cases);
+    list->cases = cases ? cases : list->cases;
+    weft_model_case **models = realloc(list->models, count * sizeof(weft_model_case *));
+    list->models = models ? models : list->models;
+    if (!cases || !models)
+        return WEFT_NO_HOST_MEMORY();
+    cases[list->count] = (weft_case){0};
+    models[list->count++] = NULL;
+    return WEFT_OK;
+}
+
+static weft_status add_model(const weft_command *command, const weft_words *words,
+                             weft_case_list *list) {
+    if (command->op)
+        return WEFT_OK;
+    WEFT_TRY(grow(list));
+    return weft_model_case_create(command, words, &list->models[list->count - 1]);
+}
+
+static weft_status add_case(const weft_command *command, const weft_words *words,
+                            weft_case_list *list) {
+    if (weft_word_names_model(words->words[0]))
+        return add_model(command, words, list);
+    WEFT_TRY(grow(list));
+    weft_case *trial = &list->cases[list->count - 1];
+    WEFT_TRY(weft_case_parse(words, trial));
+    if (command->op && strcasecmp(command->op, trial->op->name) != 0) {
+        weft_cases_drop(list, --list->count);
+        return WEFT_OK;
+    }
+    WEFT_TRY(weft_variant_check(trial->op, command->variant));
+    for (int input = 0; input < trial->input_count; input++) {
+        weft_operand *operand = &trial->inputs[input];
+        if (operand->path)
+            WEFT_TRY(read_operand(command, trial, operand));
+    }
+    trial->seed = (uint64_t)command->seed;
+    trial->channels_last = command->channels_last;
+    return weft_case_bind(trial);
+}
+
+static weft_status add_line(const weft_command *command, char *line, size_t length,
+                            weft_case_list *list) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strlen(line) < length)
+        return WEFT_REFUSE("this is binary or UTF-16, not a list of cases; save it as UTF-8 text");
+    if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
+        line += strlen(byte_order_mark);
+    /* A carriage return ends a line too, with or without a line feed. */
+    while (line) {
+        weft_words words;
+        WEFT_TRY(weft_words_split(strsep(&line, "\r"), &words));
+        if (words.count)
+            WEFT_TRY(add_case(command, &words, list));
+    }
+    return WEFT_OK;
+}
+
+static weft_status add_lines(const weft_command *command, const char *name, FILE *file,
+                             weft_case_list *list) {
+    char *line = NULL;
+    size_t capacity = 0;
+    weft_status status = WEFT_OK;
+    ssize_t length;
+    for (int number = 1; !status && (length = getline(&line, &capacity, file)) >= 0; number++) {
+        status = add_line(command, line, (size_t)length, list);
+        if (status != WEFT_OK)
+            weft_error_set("%s:%d: %s", name, number, weft_last_error());
+    }
+    if (ferror(file))
+        status = WEFT_REFUSE("%s: %s", name, strerror(errno));
+    free(line);
+    return status;
+}
+
+static weft_status add_and_close(const weft_command *command, const char *name, FILE *file,
+                                 weft_case_list *list) {
+    if (!file)
+        return WEFT_REFUSE("%s: %s", name, strerror(errno));
+    weft_status status = add_lines(command, name, file, list);
+    fclose(file);
+    return status;
+}
+
+static weft_status add_file(const weft_command *command, weft_case_list *list) {
+    if (command->words.count)
+        return WEFT_REFUSE("give a case (%s ...) or --cases, not both", command->words.words[0]);
+    if (strcmp(command->cases, "-") == 0)
+        return add_lines(command, command->cases, stdin, list);
+    return add_and_close(command, command->cases, fopen(command->cases, "r"), list);
+}
+
+weft_status weft_cases_parse(const weft_command *command, const char *name, const char *text,
+                             weft_case_list *list) {
+    return add_and_close(command, name, fmemopen((void *)text, strlen(text), "r"), list);
+}
+
+weft_status weft_cases_gather(const weft_command *command, weft_case_list *list) {
+    if (!command->cases && command->words.count == 0)
+        return WEFT_REFUSE("%s needs a case, such as: weft %s relu 2x3", command->verb,
+                           command->verb);
+    WEFT_TRY(command->cases ? add_file(command, list) : add_case(command, &command->words, list));
+    if (list->count == 0)
+        return WEFT_REFUSE("%s has no case%s%s", command->cases ? command->cases : "the command",
+                           command->op ? " of " : "", command->op ? command->op : "");
+    for (int index = 0; index < list->count; index++)
+        if (list->models[index])
+            return WEFT_OK;
+    return weft_command_check_for_ops(command);
+}
+
+void weft_cases_drop(weft_case_list *list, int index) {
+    weft_case_free(&list->cases[index]);
+    if (!list->models)
+        return;
+    weft_model_case_free(list->models[index]);
+    list->models[index] = NULL;
+}
+
+void weft_cases_free(weft_case_list *list) {
+    for (int index = 0; index < list->count; index++)
+        weft_cases_drop(list, index);
+    free(list->cases);
+    free(list->models);
+}

@@ -1,0 +1,114 @@
+#include "cli/arguments/destinations.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/integers.h"
+#include "cli/files/visible.h"
+
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+bool weft_path_is_folder(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 ? S_ISDIR(file.st_mode) : *path && path[strlen(path) - 1] == '/';
+}
+
+bool weft_path_is_png(const char *path) {
+    return has_extension(path, ".png");
+}
+
+static bool is_taken(const weft_destinations *list, const char *path) {
+    for (int index = 0; index < list->count; index++)
+        if (weft_outputs_collide(list->outputs[index].path, path))
+            return true;
+    return list->new_folder && weft_outputs_collide(list->new_folder, path);
+}
+
+static bool has_namesake(const weft_destinations *list, const char *path) {
+    for (int index = 0; index < list->count; index++)
+        if (strcmp(list->outputs[index].path, path) == 0)
+            return true;
+    return false;
+}
+
+static weft_status append(weft_destinations *list, const weft_output *output) {
+    if (is_taken(list, output->path))
+        return WEFT_REFUSE("two results both name %s; give each its own file", output->path);
+    weft_output *grown = realloc(list->outputs, ((size_t)list->count + 1) * sizeof *grown);
+    if (!grown)
+        return WEFT_NO_HOST_MEMORY();
+    list->outputs = grown;
+    grown[list->count++] = *output;
+    return WEFT_OK;
+}
+
+weft_status weft_destinations_add(weft_destinations *list, const char *path, weft_writer *write,
+                                  const weft_array *array) {
+    weft_output output = {.write = write, .array = array};
+    WEFT_TRY(weft_output_name(&output, "", path));
+    WEFT_TRY(weft_output_check(path));
+    return append(list, &output);
+}
+
+weft_status weft_destinations_add_array(weft_destinations *list, const char *path,
+                                        const weft_array *array) {
+    static const char *const misleading[] = {".jpg", ".jpeg", ".bmp", ".tif", ".tiff",
+                                             ".gif", ".webp", ".npz", ".csv"};
+    for (int index = 0; index < WEFT_LENGTH(misleading); index++)
+        if (has_extension(path, misleading[index]))
+            return WEFT_REFUSE("%s: -o writes .npy or .png, not %s", path, misleading[index]);
+    return weft_destinations_add(list, path, weft_npy_write, array);
+}
+
+/* A name comes from a model's file, so it must not lead out of the folder, or hide in it. */
+static weft_text file_name(const char *name, int namesakes) {
+    enum { LONGEST = 200 };
+    weft_text file = {0};
+    weft_text_add(&file, "%.*s", LONGEST, *name ? name : "result");
+    for (char *letter = file.text; *letter;) {
+        size_t length = weft_visible_length(letter);
+        bool is_plain = isalnum((unsigned char)*letter) || length > 1;
+        if (!is_plain && (letter == file.text || !strchr(".-", *letter)))
+            *letter = '_';
+        letter += length ? length : 1;
+    }
+    if (namesakes)
+        weft_text_add(&file, "-%d", namesakes + 1);
+    weft_text_add(&file, ".npy");
+    return file;
+}
+
+weft_status weft_destinations_add_in(weft_destinations *list, const char *folder, const char *name,
+                                     const weft_array *array) {
+    weft_output output = {.write = weft_npy_write, .array = array};
+    int namesakes = 0;
+    do
+        WEFT_TRY(weft_output_name(&output, folder, file_name(name, namesakes++).text));
+    while (has_namesake(list, output.path));
+    struct stat file;
+    list->new_folder = stat(folder, &file) == 0 ? NULL : folder;
+    WEFT_TRY(weft_output_check(list->new_folder ? folder : output.path));
+    return append(list, &output);
+}
+
+bool weft_destinations_take_standard_output(const weft_destinations *list) {
+    for (int index = 0; index < list->count; index++)
+        if (weft_output_is_standard(list->outputs[index].path))
+            return true;
+    return false;
+}
+
+weft_status weft_destinations_write(const weft_destinations *list) {
+    return list->new_folder ? weft_outputs_write_in(list->new_folder, list->outputs, list->count)
+                            : weft_outputs_write(list->outputs, list->count);
+}
+
+void weft_destinations_free(weft_destinations *list) {
+    free(list->outputs);
+}

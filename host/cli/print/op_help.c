@@ -1,0 +1,47 @@
+#include "cli/print/op_help.h"
+
+static const char *const forms[] = {
+    [WEFT_INTEGER] = "N", [WEFT_INTEGERS] = "N,...", [WEFT_PAIR] = "H,W", [WEFT_SIDES] = "T,L,B,R",
+    [WEFT_REAL] = "X",    [WEFT_FLAG] = "0|1",       [WEFT_CHOICE] = "",
+};
+
+static const char *const type_rules[] = {
+    [WEFT_MOVES] = "any, which it keeps unless another is asked for",
+    [WEFT_QUANTIZES] = "floats, to the type, scale and zero point asked for",
+    [WEFT_DEQUANTIZES] = "i8 or u8 with a scale, to f32",
+    [WEFT_KEEPS_INTEGERS] = "floats, quantized or plain integers, and it keeps the type",
+    [WEFT_MAKES_FRACTIONS] = "floats or quantized; plain integers give f32",
+    [WEFT_SUMS] = "floats or quantized; plain integers give i64",
+    [WEFT_FINDS_INDICES] = "floats, quantized or plain integers, to i64",
+    [WEFT_RELABELS] = "i8 or u8, which it keeps",
+    [WEFT_FLOATS_ONLY] = "floats",
+    [WEFT_MULTIPLIES] =
+        "floats, or quantized; then any bias is i32, and any scales are f32, by output",
+    [WEFT_TESTS] = "any but i64, to bool",
+    [WEFT_SELECTS] = "a bool, and any but i64, whose type it keeps",
+    [WEFT_LOOKS_UP] = "any, which it keeps, and indices in i32 or i64",
+};
+
+weft_text weft_parameter_form(const weft_parameter *parameter) {
+    weft_text form = {0};
+    weft_text_add(&form, "%s", forms[parameter->kind]);
+    for (const char *const *choice = parameter->choices; choice && *choice; choice++)
+        weft_text_add(&form, "%s%s", form.length ? "|" : "", *choice);
+    return form;
+}
+
+weft_text weft_parameter_help(const weft_parameter *parameter) {
+    weft_text help = {0};
+    weft_text_add(&help, "%s", parameter->help);
+    if (parameter->presence == WEFT_REQUIRED)
+        weft_text_add(&help, " (required)");
+    else if (parameter->presence == WEFT_DEFAULTED && parameter->kind == WEFT_CHOICE)
+        weft_text_add(&help, " (default %s)", parameter->choices[(int)parameter->fallback]);
+    else if (parameter->presence == WEFT_DEFAULTED)
+        weft_text_add(&help, " (default %g)", parameter->fallback);
+    return help;
+}
+
+const char *weft_op_types(const weft_op *op) {
+    return type_rules[op->arithmetic];
+}

@@ -1,0 +1,14 @@
+/* The op table in words, for `weft ops` and the manual. */
+#ifndef WEFT_CLI_PRINT_OP_HELP_H
+#define WEFT_CLI_PRINT_OP_HELP_H
+
+#include "ops/core/op.h"
+
+/* How a value is written, as in "H,W" or "dcr|crd". */
+weft_text weft_parameter_form(const weft_parameter *parameter);
+/* Its help, and then its default or that it is required. */
+weft_text weft_parameter_help(const weft_parameter *parameter);
+/* The types that it takes and gives. */
+const char *weft_op_types(const weft_op *op);
+
+#endif

@@ -1,0 +1,171 @@
+/* weft check: cases on the device against the CPU reference. */
+#include <inttypes.h>
+
+#include "base/integers.h"
+#include "cli/arguments/cases.h"
+#include "cli/model/verbs.h"
+#include "cli/print/repeat.h"
+#include "cli/print/results.h"
+#include "harness/checks/checker.h"
+#include "harness/checks/peer.h"
+
+typedef struct {
+    const weft_command *command;
+    weft_case_list list;
+    weft_checker case_checker;
+    weft_peer peer; /* of --expect */
+    bool is_random;
+    int64_t passed, failed;
+    weft_exit result;
+} checker;
+
+static void record_failure(checker *check, weft_exit result) {
+    check->failed++;
+    check->result = result > check->result ? result : check->result;
+}
+
+static void record_verdict(checker *check, const weft_case *trial, const char *variant,
+                           const weft_verdict *verdict, const char *against) {
+    bool passes = weft_verdict_passes(verdict);
+    if (passes)
+        check->passed++;
+    else
+        record_failure(check, WEFT_EXIT_MISMATCH);
+    weft_text repeat = weft_repeat_command(check->command, "check", trial, variant), details = {0};
+    if (check->command->json) {
+        json_t *object = weft_json_case(check->case_checker.context, trial, variant);
+        json_object_set_new(object, "against", weft_json_text(against));
+        weft_json_add_verdict(object, verdict);
+        json_object_set_new(object, "repeat", weft_json_text(repeat.text));
+        weft_print_json(object);
+        return;
+    }
+    weft_verdict_describe(verdict, &trial->call.output.shape, &details);
+    weft_print("%-4s  %s\n      %s against %s: %s\n", passes ? "ok" : "FAIL", trial->text.text,
+               variant, against, details.text);
+    if (!passes)
+        weft_print("      to repeat: %s\n", repeat.text);
+}
+
+/* One case's error does not keep the others from being checked. */
+static void record_error(checker *check, const weft_case *trial, const char *variant,
+                         weft_status status) {
+    record_failure(check, weft_complain(status));
+    if (check->is_random || check->command->cases || check->command->all_variants)
+        weft_note("to repeat: %s",
+                  weft_repeat_command(check->command, "check", trial, variant).text);
+}
+
+static void record(void *owner, const weft_check_result *checked) {
+    checker *check = owner;
+    const weft_case *trial = checked->trial;
+    if (checked->status != WEFT_OK) {
+        record_error(check, trial, checked->variant, checked->status);
+        return;
+    }
+    record_verdict(check, trial, checked->variant, &checked->verdict, "the reference");
+    if (!check->command->expected.count)
+        return;
+    weft_verdict verdict = weft_peer_judge(&check->peer, trial, checked->values);
+    record_verdict(check, trial, checked->variant, &verdict, check->command->expected.words[0]);
+}
+
+static void check_model_on(checker *check, weft_model_case *trial, const char *variant) {
+    weft_score score = {0};
+    weft_status status = weft_model_examine(trial, check->case_checker.context, variant, &score);
+    check->passed += score.passed;
+    for (; score.failed; score.failed--)
+        record_failure(check, WEFT_EXIT_MISMATCH);
+    if (status == WEFT_OK)
+        return;
+    record_failure(check, weft_complain(status));
+    if (check->command->cases || check->command->all_variants)
+        weft_note("to repeat: %s", weft_repeat_model_check(trial, variant).text);
+}
+
+/* The general variant is the only one that all of a model's ops have. */
+static void check_model(checker *check, weft_model_case *trial) {
+    check_model_on(check, trial, check->command->variant);
+    if (check->command->all_variants)
+        check_model_on(check, trial, "general");
+}
+
+static weft_status check_given(checker *check) {
+    int64_t seeds = weft_max(check->command->count, 1);
+    for (int index = 0; index < check->list.count; index++) {
+        weft_case *trial = &check->list.cases[index];
+        weft_model_case *model = check->list.models[index];
+        for (int64_t done = 0; done < seeds; done++, ++*(model ? &model->seed : &trial->seed)) {
+            weft_progress(index * seeds + done, check->list.count * seeds,
+                          model ? model->text.text : trial->text.text);
+            if (model)
+                check_model(check, model);
+            else
+                WEFT_TRY(weft_checker_run(&check->case_checker, trial));
+        }
+        weft_cases_drop(&check->list, index);
+    }
+    return WEFT_OK;
+}
+
+static weft_status check_random(checker *check) {
+    weft_series series = weft_command_series(check->command);
+    while (series.done < series.total)
+        WEFT_TRY(weft_checker_run_next(&check->case_checker, &series));
+    return WEFT_OK;
+}
+
+static weft_status load_peer(checker *check) {
+    const weft_command *command = check->command;
+    if (check->list.count != 1 || command->count > 1)
+        return WEFT_REFUSE("--expect is the result of one case; give just that one");
+    if (check->list.models[0])
+        return weft_check_once_each(check->list.models[0]->model, "--expect",
+                                    command->expected.count);
+    weft_array peer;
+    weft_status status =
+        weft_command_read_expected(command, check->list.cases->call.output.type, &peer);
+    if (status == WEFT_OK)
+        status = weft_peer_create(check->list.cases, &peer, &check->peer);
+    if (check->peer.has_other_shape) {
+        weft_shape shape = weft_peer_shape(check->list.cases);
+        weft_complain(WEFT_REFUSE("the result is %s, but %s is %s", weft_shape_text(&shape).text,
+                                  command->expected.words[0], weft_shape_text(&peer.shape).text));
+    }
+    weft_array_free(&peer);
+    return status;
+}
+
+static weft_status carry_out(checker *check) {
+    const weft_command *command = check->command;
+    if (check->is_random && command->channels_last)
+        return WEFT_REFUSE("--axes says how a case is written; give one, or leave it out");
+    if (!check->is_random && command->alike)
+        return WEFT_REFUSE("--alike says how random cases are drawn; give no case with it");
+    WEFT_TRY(check->is_random ? weft_command_check_for_ops(command)
+                              : weft_cases_gather(command, &check->list));
+    if (command->expected.count)
+        WEFT_TRY(load_peer(check));
+    WEFT_TRY(weft_command_open(command, WEFT_CHECK, &check->case_checker.context));
+    WEFT_TRY(check->is_random ? check_random(check) : check_given(check));
+    if (!command->json)
+        weft_print("%" PRId64 " passed, %" PRId64 " failed, %" PRId64 " skipped on %s\n",
+                   check->passed, check->failed, check->case_checker.skipped,
+                   weft_context_device_name(check->case_checker.context));
+    return WEFT_OK;
+}
+
+weft_exit weft_verb_check(const weft_command *command) {
+    checker check = {.command = command, .is_random = !command->words.count && !command->cases};
+    check.case_checker = (weft_checker){.variant = command->variant,
+                                        .all_variants = command->all_variants,
+                                        .may_skip = command->all_variants || check.is_random,
+                                        .is_random = check.is_random,
+                                        .record = record,
+                                        .owner = &check};
+    weft_exit result = weft_complain(carry_out(&check));
+    weft_expected_free(&check.peer.expected);
+    weft_context_release(check.case_checker.context);
+    weft_cases_free(&check.list);
+    return result ? result : check.result;
+}

@@ -1,0 +1,113 @@
+/* From text to a case. */
+#include "harness/cases/case.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/integers.h"
+#include "harness/cases/channel_scales.h"
+
+static bool is_assignment(const char *word) {
+    const char *end = word;
+    while (isalnum((unsigned char)*end) || *end == '_' || *end == '-')
+        end++;
+    return end != word && *end == '=';
+}
+
+/* Appends NAME=VALUE to an array that keeps a NULL name at its end. */
+/* A parameter is a double. The largest i64 is not one, but saturates back to itself. */
+static bool loses_bits(const char *word) {
+    char *end;
+    long long whole = strtoll(word, &end, 10);
+    return *end == '\0' && whole != LLONG_MAX && (long double)(double)whole != (long double)whole;
+}
+
+static weft_status parse_argument(char *word, weft_argument *arguments, int capacity) {
+    if (!is_assignment(word))
+        return WEFT_REFUSE("'%s' is not a parameter; write it as NAME=VALUE", word);
+    int count = 0;
+    while (arguments[count].name)
+        count++;
+    if (count + 1 == capacity)
+        return WEFT_REFUSE("'%s' is one parameter too many", word);
+    for (char *letter = word; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    weft_argument *argument = &arguments[count];
+    argument->name = strsep(&word, "=");
+    if (*word == '\0')
+        return WEFT_REFUSE("%s= has no value; write it with no space after the =", argument->name);
+    if (strstr(argument->name, "value") && loses_bits(word))
+        return WEFT_REFUSE(
+            "%s=%s has more digits than a parameter holds; concat a tensor of that value",
+            argument->name, word);
+    if (!weft_word_numbers(word, &argument->numbers))
+        *argument = (weft_argument)WEFT_WORD(argument->name, word);
+    if (argument->numbers.count > WEFT_MAX_LIST)
+        return WEFT_REFUSE("%s takes up to %d numbers, not %d", argument->name, WEFT_MAX_LIST,
+                           argument->numbers.count);
+    return WEFT_OK;
+}
+
+static weft_status parse_then(char *word, weft_case *trial) {
+    if (trial->then)
+        return WEFT_REFUSE("then= is given twice; an op fuses one activation");
+    trial->then = strsep(&word, ":");
+    while (word)
+        WEFT_TRY(parse_argument(strsep(&word, ":"), trial->then_arguments,
+                                WEFT_LENGTH(trial->then_arguments)));
+    return WEFT_OK;
+}
+
+static weft_status parse_word(char *word, weft_case *trial) {
+    if (strcasecmp(word, "to=input") == 0) {
+        trial->in_place = true;
+        return WEFT_OK;
+    }
+    if (strncasecmp(word, "to=", strlen("to=")) == 0)
+        return weft_result_tags_parse(word + strlen("to="), &trial->to, &trial->scales);
+    if (strncasecmp(word, "then=", strlen("then=")) == 0)
+        return parse_then(word + strlen("then="), trial);
+    if (is_assignment(word) && !weft_operand_matches(word))
+        return parse_argument(word, trial->arguments, WEFT_LENGTH(trial->arguments));
+    if (trial->input_count == WEFT_MAX_INPUTS)
+        return WEFT_REFUSE("'%s' is one input too many; it takes %s", word, trial->op->input_names);
+    return weft_operand_parse(word, &trial->inputs[trial->input_count++]);
+}
+
+weft_status weft_case_parse(const weft_words *words, weft_case *trial) {
+    *trial = (weft_case){0};
+    weft_words_join(words, &trial->text);
+    if (words->count == 0)
+        return WEFT_REFUSE("a case starts with an op, such as: relu 2x3");
+    WEFT_TRY(weft_op_find(words->words[0], &trial->op));
+
+    char *word = trial->words = weft_words_copy(words);
+    if (!word)
+        return WEFT_NO_HOST_MEMORY();
+    for (int index = 1; index < words->count; index++) {
+        word += strlen(words->words[index - 1]) + 1;
+        WEFT_TRY(weft_error_about(trial->op->name, parse_word(word, trial)));
+    }
+    return weft_error_about(trial->op->name, weft_channel_scales_add(trial));
+}
+
+weft_status weft_case_parse_line(const char *line, weft_case *trial) {
+    *trial = (weft_case){0};
+    char *copy = strdup(line);
+    weft_words words;
+    weft_status status = copy ? weft_words_split(copy, &words) : WEFT_NO_HOST_MEMORY();
+    if (status == WEFT_OK)
+        status = weft_case_parse(&words, trial);
+    free(copy);
+    return status;
+}
+
+void weft_case_free(weft_case *trial) {
+    for (int input = 0; input < trial->input_count; input++)
+        weft_array_free(&trial->inputs[input].array);
+    free(trial->words);
+    trial->words = NULL;
+}

@@ -1,0 +1,85 @@
+#include "harness/cases/channel_scales.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/product_inputs.h"
+
+static weft_operand *scaled_input(weft_case *trial) {
+    return &trial->inputs[trial->op->has_weights ? WEIGHTS : X];
+}
+
+static bool is_op(const weft_case *trial, const char *name) {
+    return strcmp(trial->op->name, name) == 0;
+}
+
+static weft_status take_from_input(weft_case *trial) {
+    weft_operand *scaled = scaled_input(trial);
+    trial->scales = scaled->scales;
+    scaled->scales = (weft_channel_scales){0};
+    scaled->has_steps = true;
+    if (!trial->op->has_weights)
+        return weft_op_find("dequantize_by", &trial->op);
+    if (trial->input_count == BIAS)
+        trial->inputs[trial->input_count++] =
+            (weft_operand){.description = {WEFT_I32}, .is_filled = true};
+    return WEFT_OK;
+}
+
+weft_status weft_channel_scales_add(weft_case *trial) {
+    const weft_channel_scales *on_input = &scaled_input(trial)->scales;
+    bool converts = is_op(trial, "convert");
+    if (trial->scales.path || trial->scales.has_axis) {
+        if (!converts && !is_op(trial, "quantize"))
+            return WEFT_REFUSE("only quantize can give its result a scale for each channel");
+        WEFT_TRY(weft_op_find("quantize_by", &trial->op));
+    } else if (on_input->path && trial->input_count < WEFT_KERNEL_INPUTS &&
+               (trial->op->has_weights || converts || is_op(trial, "dequantize"))) {
+        WEFT_TRY(take_from_input(trial));
+    } else {
+        return WEFT_OK;
+    }
+    if (!trial->scales.path)
+        return WEFT_REFUSE("qaxis= goes with a file of scales, as in scale=s.npy:qaxis=0");
+    trial->inputs[trial->input_count++] = (weft_operand){trial->scales.path, {WEFT_F32}};
+    return WEFT_OK;
+}
+
+static weft_status check_values(const weft_operand *scales) {
+    for (int64_t at = 0; at < weft_shape_count(&scales->array.shape); at++) {
+        float scale = ((const float *)scales->array.data)[at];
+        if (!isnormal(scale) || scale < 0)
+            return WEFT_REFUSE("%s has the scale %g, and each must be positive", scales->path,
+                               scale);
+    }
+    return WEFT_OK;
+}
+
+static weft_status find_axis(weft_case *trial, int *axis) {
+    bool has_weights = trial->op->has_weights;
+    int usual = has_weights && !is_op(trial, "conv_transpose2d") ? 0 : 1;
+    WEFT_TRY(weft_shape_axis(&scaled_input(trial)->description.shape,
+                             trial->scales.has_axis ? trial->scales.axis : usual, axis));
+    if (has_weights && *axis != usual)
+        return WEFT_REFUSE("the scales of w go along its outputs, which is qaxis=%d", usual);
+    return WEFT_OK;
+}
+
+weft_status weft_channel_scales_fit(weft_case *trial) {
+    if (!trial->scales.path)
+        return WEFT_OK;
+    int axis;
+    WEFT_TRY(find_axis(trial, &axis));
+    const weft_shape *whole = &scaled_input(trial)->description.shape;
+    weft_operand *scales = &trial->inputs[trial->input_count - 1], *bias = &trial->inputs[BIAS];
+    weft_shape shape = WEFT_SHAPE(weft_shape_count(&scales->array.shape));
+    if (!trial->op->has_weights && shape.size[0] != whole->size[axis])
+        return WEFT_REFUSE("%s has %" PRId64 " scales, which don't fit axis %d of %s", scales->path,
+                           shape.size[0], axis, weft_shape_text(whole).text);
+    if (trial->op->has_weights && bias->is_filled && bias->description.shape.rank == 0)
+        bias->description.shape = shape;
+    while (!trial->op->has_weights && axis + shape.rank < whole->rank)
+        weft_shape_append(&shape, 1);
+    scales->description.shape = scales->array.shape = shape;
+    return check_values(scales);
+}

@@ -1,0 +1,165 @@
+#include "harness/cases/input_use.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/integers.h"
+
+/* How a value follows from the input. */
+typedef enum {
+    UNRELATED,
+    COMPUTED,
+    COMPLEMENT, /* 1 - x or x - 1, as attention makes of its mask */
+    COPY,       /* its elements are the input's, perhaps moved or in another type */
+} relation;
+
+static bool is_op(const weft_node *node, const char *name) {
+    return strcmp(node->op->name, name) == 0;
+}
+
+/* NaN unless the other operand of a binary op is one constant number. */
+static double other_number(weft_net *net, const weft_node *node, int place) {
+    weft_value *other = node->inputs[1 - place];
+    bool is_number =
+        other->is_constant && weft_value_count(other) == 1 && weft_net_know(net, other) == WEFT_OK;
+    return is_number ? weft_element_load(weft_value_type(other), other->data, 0) : NAN;
+}
+
+static relation relation_through(weft_net *net, const weft_node *node, int place, relation own) {
+    switch (node->op->arithmetic) {
+    case WEFT_MOVES: return weft_value_type(node->output) == WEFT_BOOL ? UNRELATED : own;
+    case WEFT_LOOKS_UP: return place == 0 ? own : UNRELATED;
+    case WEFT_SELECTS: return place > 0 ? own : UNRELATED;
+    case WEFT_TESTS:
+    case WEFT_FINDS_INDICES: return UNRELATED;
+    default: break;
+    }
+    if (own != COPY)
+        return own ? COMPUTED : UNRELATED;
+    bool takes_one = (is_op(node, "sub") && other_number(net, node, place) == 1) ||
+                     (is_op(node, "add") && other_number(net, node, place) == -1);
+    return takes_one ? COMPLEMENT : COMPUTED;
+}
+
+/* By the values' numbers. The caller frees them. */
+static weft_status find_relations(weft_net *net, int input, relation **found) {
+    relation *relations = *found = calloc((size_t)net->value_count, sizeof *relations);
+    if (!relations)
+        return WEFT_NO_HOST_MEMORY();
+    relations[net->inputs[input]->number] = COPY;
+    for (const weft_node *node = net->first; node; node = node->next) {
+        for (int place = 0; place < node->input_count; place++) {
+            relation next =
+                relation_through(net, node, place, relations[node->inputs[place]->number]);
+            if (next > relations[node->output->number])
+                relations[node->output->number] = next;
+        }
+    }
+    return WEFT_OK;
+}
+
+/* Of the axis that a node's second input indexes; 0 if it indexes none. */
+static int64_t indexed_size(const weft_node *node) {
+    weft_call call;
+    int axis;
+    if (node->op->arithmetic != WEFT_LOOKS_UP || weft_node_bind(node, &call) != WEFT_OK ||
+        weft_call_axis(&call, &axis) != WEFT_OK)
+        return 0;
+    return call.inputs[0].shape.size[axis];
+}
+
+static bool uses_as_mask(weft_net *net, const weft_node *node, int place, relation own,
+                         bool is_integer) {
+    const double shuts_out = 1000; /* a logit that is this far below the rest has no weight */
+    if (own < COMPLEMENT)
+        return false;
+    if (node->op->arithmetic == WEFT_MOVES)
+        return weft_value_type(node->output) == WEFT_BOOL;
+    if (is_op(node, "equal") || is_op(node, "not_equal"))
+        return other_number(net, node, place) == 0 || other_number(net, node, place) == 1;
+    if (is_op(node, "sub"))
+        return is_integer && place == 1 && other_number(net, node, place) == 1;
+    if (!is_op(node, "mul"))
+        return false;
+    double factor = other_number(net, node, place);
+    bool weighs_floats = weft_is_float(node->output) && !node->inputs[1 - place]->is_constant;
+    return (own == COMPLEMENT ? fabs(factor) : -factor) >= shuts_out ||
+           (is_integer && weighs_floats);
+}
+
+/* An integer that is compared with others is most often a length. */
+static bool needs_positive(const weft_node *node, bool is_integer) {
+    return (node->op->most_inputs == 1 && node->op->positive_inputs) ||
+           (is_integer && (is_op(node, "less") || is_op(node, "less_equal")));
+}
+
+static bool is_named_mask(const weft_value *input) {
+    weft_text name = {0};
+    for (const char *letter = input->name; letter && *letter; letter++)
+        weft_text_add(&name, "%c", tolower((unsigned char)*letter));
+    const char *word = strstr(name.text, "mask");
+    return word && strncmp(word, "masked", strlen("masked")) != 0;
+}
+
+static weft_input_use use_of(weft_net *net, const weft_value *input, const relation *relations) {
+    weft_type type = weft_value_type(input);
+    bool is_integer = type == WEFT_I32 || type == WEFT_I64, is_index = false;
+    weft_input_use use = {
+        {.is_mask = is_named_mask(input) || (type == WEFT_BOOL && weft_value_count(input) > 1)}};
+    for (const weft_node *node = net->first; node; node = node->next) {
+        for (int place = 0; place < node->input_count; place++) {
+            relation own = relations[node->inputs[place]->number];
+            use.kind.is_mask |= uses_as_mask(net, node, place, own, is_integer);
+            use.kind.is_positive |= own == COPY && needs_positive(node, is_integer);
+            /* Floats that are computed into indices are coordinates, which the net clips. */
+            bool indexes = place == 1 && (own == COPY || (own && is_integer));
+            int64_t size = indexes ? indexed_size(node) : 0;
+            if (size == 0)
+                continue;
+            use.kind.below = use.kind.below ? weft_min(use.kind.below, size) : size;
+            use.is_in_computed_indices |= own != COPY;
+            is_index |= own == COPY;
+        }
+    }
+    /* Token ids are often compared with the id of padding too. */
+    if (is_index && !(is_named_mask(input) && use.kind.below > 1))
+        use.kind.is_mask = false;
+    if (weft_is_quantized(input->description.quantization))
+        use.kind = (weft_data_kind){0};
+    return use;
+}
+
+weft_status weft_input_use_find(weft_net *net, int input, weft_input_use *use) {
+    relation *relations;
+    WEFT_TRY(find_relations(net, input, &relations));
+    *use = use_of(net, net->inputs[input], relations);
+    free(relations);
+    return WEFT_OK;
+}
+
+/* Indices that the host can't work out are left for the device to judge. */
+static bool are_within(weft_net *net, weft_value *indices, int64_t size) {
+    indices->is_knowable = true;
+    weft_status status = weft_net_know(net, indices);
+    for (int64_t at = 0; status == WEFT_OK && at < weft_value_count(indices); at++) {
+        int64_t index = weft_element_load_integer(weft_value_type(indices), indices->data, at);
+        if (index < -size || index >= size)
+            return false;
+    }
+    return status != WEFT_INVALID_ARGUMENT;
+}
+
+weft_status weft_input_indices_fit(weft_net *net, int input, bool *fit) {
+    relation *relations;
+    WEFT_TRY(find_relations(net, input, &relations));
+    *fit = true;
+    for (const weft_node *node = net->first; node && *fit; node = node->next) {
+        if (!node->output->is_constant)
+            node->output->data = NULL; /* it is of the inputs' earlier data */
+        if (node->input_count > 1 && relations[node->inputs[1]->number] && indexed_size(node))
+            *fit = are_within(net, node->inputs[1], indexed_size(node));
+    }
+    free(relations);
+    return WEFT_OK;
+}

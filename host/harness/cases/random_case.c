@@ -1,0 +1,181 @@
+#include "harness/cases/random_case.h"
+
+#include "base/integers.h"
+#include "harness/samplers/samplers.h"
+
+#define PICK(random, array) ((array)[weft_random_between(random, 0, WEFT_LENGTH(array) - 1)])
+
+typedef struct {
+    weft_type type;
+    bool is_quantized;
+} element_kind;
+
+/* A kind that is here several times is drawn that much more often. */
+static const element_kind kinds[] = {
+    {WEFT_F32}, {WEFT_F32}, {WEFT_F32}, {WEFT_F32}, {WEFT_F32},  {WEFT_F16},      {WEFT_F16},
+    {WEFT_I8},  {WEFT_U8},  {WEFT_I32}, {WEFT_I64}, {WEFT_BOOL}, {WEFT_I8, true}, {WEFT_U8, true},
+};
+
+typedef struct {
+    weft_random *random;
+    const weft_likeness *like; /* or NULL */
+    weft_text line;
+} drawing;
+
+static weft_layout draw_layout(weft_random *random) {
+    return (weft_layout)weft_random_between(random, WEFT_FIRST_LAYOUT, WEFT_LAST_LAYOUT);
+}
+
+static weft_layout stored_like(weft_random *random, weft_layout drawn, weft_layout other) {
+    while ((drawn == WEFT_IMAGE) != (other == WEFT_IMAGE))
+        drawn = draw_layout(random);
+    return drawn;
+}
+
+static element_kind kind_of(const weft_description *tensor) {
+    return (element_kind){tensor->type, weft_is_quantized(tensor->quantization)};
+}
+
+static void add_type(weft_random *random, element_kind kind, double factor, weft_text *line) {
+    static const double scales[] = {0.02, 0.03125, 0.05, 0.1};
+    const weft_type_info *info = weft_type_of(kind.type);
+    weft_text_add(line, ":%s", info->name);
+    if (!kind.is_quantized)
+        return;
+    double scale = PICK(random, scales) * factor;
+    int zero = (int)weft_random_between(random, info->lowest + 64, info->highest - 64);
+    weft_text_add(line, ":scale=%g:zero=%d", scale, zero);
+}
+
+/* A quantized product's weights are small, so that few of its results saturate. */
+static double factor_for(weft_random *random, const weft_op *op, int input) {
+    return op->product && input == 1 ? 1.0 / (1 << weft_random_between(random, 3, 9)) : 1;
+}
+
+/* Its bias is in i32, and it may have scales, of the bias's shape. */
+static void suit_quantized_product(weft_random *random, weft_sample *sample) {
+    enum { BIAS = 2, SCALES };
+    sample->types[BIAS] = WEFT_I32;
+    sample->types[SCALES] = WEFT_F32;
+    if (sample->input_count == SCALES && !weft_random_one_in(random, 3))
+        sample->shapes[sample->input_count++] = sample->shapes[BIAS];
+}
+
+static void add_inputs(drawing *draw, const weft_op *op, weft_sample *sample) {
+    weft_random *random = draw->random;
+    const weft_call *like = draw->like ? &draw->like->call : NULL;
+    element_kind shared = like ? kind_of(like->inputs) : PICK(random, kinds);
+    if (op->product && shared.is_quantized)
+        suit_quantized_product(random, sample);
+    bool is_extreme = weft_random_one_in(random, 4);
+    bool is_mixed = op->is_activation || weft_random_one_in(random, 2);
+    /* Fast variants need operands that agree, which independent draws would seldom give. */
+    weft_layout usual_layout = draw_layout(random);
+    for (int input = 0; input < sample->input_count; input++) {
+        weft_layout layout = weft_random_one_in(random, 2) ? usual_layout : draw_layout(random);
+        element_kind kind = weft_random_one_in(random, 8) ? PICK(random, kinds) : shared;
+        if (like) {
+            const weft_description *other = &like->inputs[weft_min(input, like->input_count - 1)];
+            layout = stored_like(random, layout, other->layout);
+            kind = kind_of(other);
+        }
+        weft_text_add(&draw->line, " %s:%s", weft_shape_text(&sample->shapes[input]).text,
+                      weft_layout_name(layout));
+        if (sample->types[input])
+            kind = (element_kind){sample->types[input]};
+        if (kind.type != WEFT_F32)
+            add_type(random, kind, factor_for(random, op, input), &draw->line);
+        weft_text_add(&draw->line, "%s%s%s", weft_random_one_in(random, 5) ? ":view" : "",
+                      is_extreme ? ":extreme" : "",
+                      is_mixed && weft_type_of(kind.type)->is_float ? ":mixed" : "");
+        if (input == 1 && op->product && weft_random_one_in(random, 3))
+            weft_text_add(&draw->line, op->has_weights ? ":variable" : ":constant");
+    }
+}
+
+static const weft_op *draw_activation(weft_random *random) {
+    const weft_op *then;
+    do
+        then = weft_op_at((int)weft_random_between(random, 0, weft_op_count() - 1));
+    while (!then->is_activation);
+    return then;
+}
+
+static void add_activation(drawing *draw, const weft_op *then) {
+    weft_sample sample = {then->parameters};
+    weft_sampler_of(then)(draw->random, &sample);
+    weft_text_add(&draw->line, " then=%s", then->name);
+    for (const char *letter = sample.arguments.text; *letter; letter++)
+        weft_text_add(&draw->line, "%c", *letter == ' ' ? ':' : *letter);
+}
+
+static void add_result(drawing *draw, const weft_op *op) {
+    weft_random *random = draw->random;
+    /* An op that changes the type, as one that scales by channel does, can't write over its input.
+     */
+    bool may_be_in_place = op->is_activation ||
+                           (op->broadcasts && op->most_inputs == 2 &&
+                            op->arithmetic != WEFT_QUANTIZES && op->arithmetic != WEFT_DEQUANTIZES);
+    if (may_be_in_place && weft_random_one_in(random, 6)) {
+        weft_text_add(&draw->line, " to=input");
+    } else if (weft_random_one_in(random, 2)) {
+        weft_text_add(&draw->line, " to=%s", weft_layout_name(draw_layout(random)));
+        if (weft_random_one_in(random, 3))
+            add_type(random, PICK(random, kinds), 1, &draw->line);
+    }
+    if (weft_random_one_in(random, 5))
+        add_activation(draw, draw_activation(random));
+}
+
+static void add_result_like(drawing *draw) {
+    weft_random *random = draw->random;
+    const weft_call *like = &draw->like->call;
+    if (draw->like->in_place) {
+        weft_text_add(&draw->line, " to=input");
+    } else if (draw->like->names_result_type || weft_random_one_in(random, 2)) {
+        weft_layout layout = stored_like(random, draw_layout(random), like->output.layout);
+        weft_text_add(&draw->line, " to=%s", weft_layout_name(layout));
+        if (draw->like->names_result_type)
+            add_type(random, kind_of(&like->output), 1, &draw->line);
+    }
+    if (like->then)
+        add_activation(draw, like->then);
+}
+
+static weft_status draw_once(drawing draw, const weft_op *op, weft_case *trial) {
+    weft_sample sample = {op->parameters};
+    weft_sampler_of(op)(draw.random, &sample);
+    weft_text_add(&draw.line, "%s", op->name);
+    add_inputs(&draw, op, &sample);
+    weft_text_add(&draw.line, "%s", sample.arguments.text);
+    if (draw.like)
+        add_result_like(&draw);
+    else
+        add_result(&draw, op);
+    WEFT_TRY(weft_case_parse_line(draw.line.text, trial));
+    trial->seed = (uint64_t)weft_random_between(draw.random, 0, 9999);
+    return weft_case_bind(trial);
+}
+
+/* The op table alone knows which types go together, so this draws until the op agrees. */
+static weft_status draw_until_bound(drawing draw, const weft_op *op, weft_case *trial) {
+    enum { ATTEMPTS = 10000 };
+    weft_status status = draw_once(draw, op, trial);
+    for (int attempt = 1; status != WEFT_OK && attempt < ATTEMPTS; attempt++) {
+        weft_case_free(trial);
+        status = draw_once(draw, op, trial);
+    }
+    return status;
+}
+
+weft_status weft_case_draw(const weft_op *op, weft_random *random, weft_case *trial) {
+    return draw_until_bound((drawing){random}, op, trial);
+}
+
+weft_likeness weft_case_likeness(const weft_case *bound) {
+    return (weft_likeness){bound->call, bound->in_place, bound->to.type != WEFT_DEFAULT_TYPE};
+}
+
+weft_status weft_case_draw_like(const weft_likeness *like, weft_random *random, weft_case *trial) {
+    return draw_until_bound((drawing){random, like}, like->call.op, trial);
+}

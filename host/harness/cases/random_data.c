@@ -1,0 +1,124 @@
+#include "harness/cases/random_data.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/integers.h"
+#include "base/random.h"
+
+/* Past its first elements, a large array is runs of those from random places. That is as quick as
+ * a copy, and has no period in which a wrong index could hide. */
+enum { DRAWN_ELEMENTS = 1 << 16, RUN_LENGTH = 61 };
+enum { FEW_FACTORS = 8 };
+
+static double draw_float(weft_random *random, weft_data_kind kind) {
+    static const double extremes[] = {NAN, INFINITY, -INFINITY, -0.0, 0.0};
+    if (kind.is_extreme && weft_random_one_in(random, 16))
+        return extremes[weft_random_between(random, 0, WEFT_LENGTH(extremes) - 1)];
+    /* A long product stays within a half's range, and any part of it within a float's. */
+    if (kind.factors > FEW_FACTORS) {
+        double spread = fmin(4 / sqrt((double)kind.factors), 200 / (double)kind.factors);
+        double factor = exp2(spread * (2 * weft_random_fraction(random) - 1));
+        return weft_random_one_in(random, 2) ? factor : -factor;
+    }
+    /* Wide enough to cross the bends of hardswish, at -3 and 3. */
+    double lowest = kind.is_positive ? 0.25 : -4, highest = 4;
+    return lowest + (highest - lowest) * weft_random_fraction(random);
+}
+
+static int64_t draw_integer(weft_random *random, weft_data_kind kind, const weft_type_info *info) {
+    int64_t lowest = kind.is_positive ? 1 : info->lowest, highest = info->highest;
+    bool strays = kind.may_stray && kind.is_extreme && weft_random_one_in(random, 3);
+    if (kind.indexed && strays && weft_random_one_in(random, 2))
+        return weft_random_one_in(random, 2) ? -kind.indexed - 1 : kind.indexed;
+    kind.indexed = strays ? 0 : kind.indexed;
+    if (kind.indexed && kind.is_extreme && weft_random_one_in(random, 4))
+        return weft_random_one_in(random, 2) ? -kind.indexed : kind.indexed - 1;
+    if (kind.indexed)
+        return weft_random_between(random, -kind.indexed, kind.indexed - 1);
+    if (!kind.is_extreme)
+        return weft_random_between(random, weft_max(lowest, -1000), weft_min(highest, 1000));
+    const int64_t extremes[] = {lowest, highest, weft_max(lowest, -1), weft_max(lowest, 0)};
+    if (weft_random_one_in(random, 4))
+        return extremes[weft_random_between(random, 0, WEFT_LENGTH(extremes) - 1)];
+    return lowest == INT64_MIN ? (int64_t)weft_random_bits(random)
+                               : weft_random_between(random, lowest, highest);
+}
+
+/* A row starts with 1 and ends with 0, as a padded sentence does. Attention to a row that is all
+ * masked is NaN, and models differ in which of the two masks. */
+static void fill_mask(weft_array *array, weft_random *random) {
+    int64_t length = 1;
+    for (int axis = 0; axis < array->shape.rank; axis++)
+        length = array->shape.size[axis] > 1 ? array->shape.size[axis] : length;
+    for (int64_t index = 0, count = weft_shape_count(&array->shape); index < count; index++) {
+        int64_t place = index % length;
+        weft_element_store(array->type, array->data, index,
+                           place == 0 || (place < length - 1 && !weft_random_one_in(random, 4)));
+    }
+}
+
+/* It keeps to the whole numbers that the type holds exactly. */
+static void fill_below(weft_array *array, int64_t below, weft_random *random) {
+    int64_t exact = array->type == WEFT_F16   ? 1 << 11
+                    : array->type == WEFT_F32 ? 1 << 24
+                                              : weft_type_of(array->type)->highest;
+    for (int64_t index = 0, count = weft_shape_count(&array->shape); index < count; index++)
+        weft_element_store(array->type, array->data, index,
+                           (double)weft_random_between(random, 0, weft_min(below - 1, exact)));
+}
+
+static void fill_numbers(weft_array *array, weft_data_kind kind, uint64_t seed) {
+    const weft_type_info *info = weft_type_of(array->type);
+    weft_random random = {.seed = seed};
+    int64_t count = weft_shape_count(&array->shape);
+    for (int64_t index = 0; index < weft_min(count, DRAWN_ELEMENTS); index++) {
+        if (info->is_float)
+            weft_element_store(array->type, array->data, index, draw_float(&random, kind));
+        else
+            weft_element_store_integer(array->type, array->data, index,
+                                       draw_integer(&random, kind, info));
+    }
+    for (int64_t index = DRAWN_ELEMENTS; index < count; index += RUN_LENGTH) {
+        int64_t source = weft_random_between(&random, 0, DRAWN_ELEMENTS - RUN_LENGTH);
+        memcpy(weft_array_at(array, index), weft_array_at(array, source),
+               (size_t)(weft_min(RUN_LENGTH, count - index) * info->bytes));
+    }
+}
+
+/* A vector function may treat all its lanes as it must treat one of them, and a fast convolution
+ * may round all of a tile as it does the largest input. A function gets such a neighbour in most
+ * vectors. Other ops get a few outliers, which leave most sums without one. */
+static void mix_magnitudes(weft_array *array, weft_data_kind kind, weft_random *random) {
+    int64_t count = weft_shape_count(&array->shape);
+    int widest = array->type == WEFT_F16 ? 12 : kind.is_for_function ? 120 : 27;
+    for (int64_t left = kind.is_for_function ? count / 4 : weft_min(count / 8, 4); left > 0;
+         left--) {
+        int64_t at = weft_random_between(random, 0, count - 1);
+        int reach = weft_random_one_in(random, 2) ? widest : (int)weft_min(widest, 30);
+        int power =
+            (int)weft_random_between(random, kind.is_for_function ? -reach : reach / 2, reach);
+        weft_element_store(array->type, array->data, at, ldexp(draw_float(random, kind), power));
+    }
+}
+
+void weft_fill_random(weft_array *array, weft_data_kind kind, uint64_t seed) {
+    if (kind.is_mask)
+        fill_mask(array, &(weft_random){.seed = seed});
+    else if (kind.below)
+        fill_below(array, kind.below, &(weft_random){.seed = seed});
+    else
+        fill_numbers(array, kind, seed);
+    if (kind.is_mixed && weft_type_of(array->type)->is_float && !kind.is_mask && !kind.below &&
+        !kind.factors)
+        mix_magnitudes(array, kind, &(weft_random){.seed = ~seed});
+}
+
+void weft_fill_constant(weft_array *array, double value) {
+    int64_t count = weft_shape_count(&array->shape);
+    if (count == 0)
+        return;
+    weft_element_store(array->type, array->data, 0, value);
+    weft_copy_elements(weft_array_at(array, 1), 1, array->data, 0, count - 1,
+                       weft_type_of(array->type)->bytes);
+}

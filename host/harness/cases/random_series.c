@@ -1,0 +1,46 @@
+#include "harness/cases/random_series.h"
+
+#include <strings.h>
+
+#include "base/integers.h"
+#include "ops/dispatch/choice.h"
+
+/* The default length of a series, and its minimum, which applies when few ops are included. */
+enum { CASES_PER_OP = 3, FEWEST_CASES = 20 };
+
+bool weft_series_includes(const weft_series *series, const weft_op *op) {
+    const weft_series_options *options = &series->options;
+    return (!options->op || strcasecmp(options->op, op->name) == 0) &&
+           (!options->variant || weft_variant_find(op, options->variant));
+}
+
+/* The ops take turns from a random one on, so that short series do not all cover the same few. */
+weft_series weft_series_start(weft_series_options options) {
+    weft_series series = {.options = options, .random = {.seed = options.seed}};
+    for (int index = 0; index < weft_op_count(); index++)
+        series.total += weft_series_includes(&series, weft_op_at(index)) ? CASES_PER_OP : 0;
+    series.total *= weft_max(options.alike, 1);
+    series.total = options.count ? options.count : weft_max(series.total, FEWEST_CASES);
+    series.next_op = weft_random_between(&series.random, 0, weft_op_count() - 1);
+    return series;
+}
+
+static weft_status start_run(weft_series *series, weft_case *trial) {
+    const weft_op *op;
+    do
+        op = weft_op_at((int)(series->next_op++ % weft_op_count()));
+    while (!weft_series_includes(series, op));
+    weft_status status = weft_case_draw(op, &series->random, trial);
+    series->run = weft_case_likeness(trial);
+    return status;
+}
+
+weft_status weft_series_next(weft_series *series, weft_case *trial) {
+    weft_status status = series->done % weft_max(series->options.alike, 1)
+                             ? weft_case_draw_like(&series->run, &series->random, trial)
+                             : start_run(series, trial);
+    if (series->options.on_progress)
+        series->options.on_progress(series->done, series->total, trial->text.text);
+    series->done++;
+    return status;
+}

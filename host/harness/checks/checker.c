@@ -1,0 +1,51 @@
+#include "harness/checks/checker.h"
+
+#include <string.h>
+
+#include "ops/dispatch/choice.h"
+
+/* Returns whether the result came from a kernel, without which all variants are the same. */
+static bool examine_variant(weft_checker *checker, const weft_case *trial, const char *variant,
+                            const weft_expected *expected) {
+    weft_outcome outcome;
+    weft_status status =
+        weft_execute(checker->context, trial, variant, weft_destination_of(trial), &outcome);
+    bool may_not_suit = checker->may_skip && variant && strcmp(variant, "general") != 0;
+    weft_check_result found = {trial, variant, status};
+    if (status == WEFT_OK) {
+        found = (weft_check_result){trial, outcome.variant, status, &outcome.values,
+                                    weft_judge(trial, &outcome, expected)};
+        weft_verdict_require_finite(&found.verdict, trial);
+    }
+    if ((status == WEFT_UNSUPPORTED && may_not_suit) ||
+        (found.verdict.is_inconclusive && checker->is_random))
+        checker->skipped++;
+    else
+        checker->record(checker->owner, &found);
+    weft_outcome_free(&outcome);
+    return status != WEFT_OK || weft_variant_find(trial->op, outcome.variant);
+}
+
+weft_status weft_checker_run(weft_checker *checker, weft_case *trial) {
+    weft_expected expected;
+    WEFT_TRY(weft_case_fill(trial));
+    WEFT_TRY(weft_case_expect(checker->context, trial, &expected));
+    if (checker->all_variants) {
+        const weft_variant *variant = trial->op->variants;
+        while (variant->name && examine_variant(checker, trial, variant->name, &expected))
+            variant++;
+    } else {
+        examine_variant(checker, trial, checker->variant, &expected);
+    }
+    weft_expected_free(&expected);
+    return WEFT_OK;
+}
+
+weft_status weft_checker_run_next(weft_checker *checker, weft_series *series) {
+    weft_case trial;
+    weft_status status = weft_series_next(series, &trial);
+    if (status == WEFT_OK)
+        status = weft_checker_run(checker, &trial);
+    weft_case_free(&trial);
+    return status;
+}

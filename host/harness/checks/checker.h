@@ -1,0 +1,34 @@
+/* Holding a case to the reference, on one variant or on each. */
+#ifndef WEFT_HARNESS_CHECKS_CHECKER_H
+#define WEFT_HARNESS_CHECKS_CHECKER_H
+
+#include "harness/cases/random_series.h"
+#include "harness/checks/judge.h"
+
+/* What came of one variant. Unless the status is WEFT_OK, weft_last_error() says why, and there
+ * are no values and no verdict. */
+typedef struct {
+    const weft_case *trial;
+    const char *variant; /* NULL if the profile's choice failed */
+    weft_status status;
+    const weft_array *values;
+    weft_verdict verdict;
+} weft_check_result;
+
+typedef struct {
+    weft_context *context;
+    const char *variant; /* NULL for the profile's choice */
+    bool all_variants;
+    bool may_skip;  /* a variant that does not suit a case is only counted */
+    bool is_random; /* and so is a case that happens to have no finite result */
+    int64_t skipped;
+    void (*record)(void *owner, const weft_check_result *checked);
+    void *owner;
+} weft_checker;
+
+/* Fills a bound case and runs it. It fails only if the host does: the rest are findings. */
+weft_status weft_checker_run(weft_checker *checker, weft_case *trial);
+/* The same for the next random case. */
+weft_status weft_checker_run_next(weft_checker *checker, weft_series *series);
+
+#endif

@@ -1,0 +1,194 @@
+#include "harness/checks/graph_check.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/checks/interpreter.h"
+#include "harness/device/execute.h"
+#include "runtime/probe.h"
+#include "verify/transfer.h"
+
+typedef struct {
+    weft_interpreter interpreter;
+    weft_graph_verdict *verdict;
+    bool *lacks_finite; /* by the values' numbers */
+} checker;
+
+static bool has_failed(const checker *check) {
+    return !weft_verdict_passes(&check->verdict->verdict);
+}
+
+static double share_of_bound(const weft_verdict *verdict) {
+    if (!weft_verdict_passes(verdict))
+        return INFINITY;
+    return weft_verdict_share_of_bound(verdict);
+}
+
+/* An image may flush a denormal, and a zero may have either sign. */
+static weft_status compare(const weft_array *got, weft_layout layout, weft_range *expected,
+                           weft_verdict *verdict) {
+    bool may_be_image = layout == WEFT_IMAGE || layout == WEFT_STRIDED;
+    WEFT_TRY(
+        weft_range_widen(expected, 0, weft_smallest_normal(may_be_image ? got->type : WEFT_F32)));
+    weft_array values = {0};
+    weft_status status = weft_array_create(got->type, got->shape, &values);
+    if (status == WEFT_OK) {
+        memcpy(values.data, got->data, weft_array_bytes(got));
+        status = weft_array_convert(&values, expected->array.type, (weft_quantization){0});
+    }
+    if (status == WEFT_OK)
+        *verdict = weft_compare(&values, &(weft_expected){expected->array.data, expected->errors},
+                                WEFT_FLOATING);
+    weft_array_free(&values);
+    return status;
+}
+
+static weft_status judge_array(checker *check, const weft_value *value, weft_array *got,
+                               weft_layout layout, weft_graph_verdict *found) {
+    found->shape = value->description.shape;
+    if (weft_shape_count(&got->shape) != weft_value_count(value))
+        return WEFT_FAIL(WEFT_DEVICE_ERROR, "%s: the result is %s, and should be %s",
+                         found->nodes.text, weft_shape_text(&got->shape).text,
+                         weft_shape_text(&found->shape).text);
+    got->shape = found->shape;
+    WEFT_TRY(weft_interpreter_know(&check->interpreter, value));
+    weft_range *expected = &check->interpreter.slots[value->number].range;
+    if (!expected->array.data)
+        return WEFT_OK;
+    WEFT_TRY(compare(got, layout, expected, &found->verdict));
+    check->lacks_finite[value->number] = found->verdict.lacks_finite;
+    found->compared_steps = check->verdict->compared_steps;
+    if (!check->verdict->step.length ||
+        share_of_bound(&found->verdict) > share_of_bound(&check->verdict->verdict))
+        *check->verdict = *found;
+    return value->producer ? weft_interpreter_adopt(&check->interpreter, value, got) : WEFT_OK;
+}
+
+/* `found` comes with its names. */
+static weft_status judge(checker *check, const weft_value *value, weft_tensor *tensor,
+                         weft_graph_verdict *found) {
+    weft_array got = {0};
+    weft_status status = weft_fetch_array(tensor, &got);
+    if (status == WEFT_OK)
+        status = judge_array(check, value, &got, weft_tensor_describe(tensor).layout, found);
+    weft_array_free(&got);
+    return status;
+}
+
+static weft_status judge_step(const weft_step_report *step, weft_tensor *output, void *data) {
+    checker *check = data;
+    const weft_value *value = step->value < 0 ? NULL : check->interpreter.slots[step->value].value;
+    if (!value || has_failed(check))
+        return WEFT_OK;
+    weft_graph_verdict found = {0};
+    weft_text_add(&found.nodes, "%s", step->sources);
+    weft_text_add(&found.step, "%s by %s", step->ops, step->variant);
+    check->verdict->compared_steps++;
+    return judge(check, value, output, &found);
+}
+
+static weft_status judge_outputs(checker *check, weft_tensor *const *outputs) {
+    const weft_net *net = check->interpreter.net;
+    for (int output = 0; output < net->output_count && !has_failed(check); output++) {
+        const weft_value *value = net->outputs[output];
+        const char *name = value->producer ? value->producer->sources : value->name;
+        weft_graph_verdict found = {0};
+        weft_text_add(&found.nodes, "%s", name ? name : "no node");
+        weft_text_add(&found.step, "output %d", output + 1);
+        WEFT_TRY(judge(check, value, outputs[output], &found));
+    }
+    return WEFT_OK;
+}
+
+/* An argmax or a comparison of nothing but NaN is finite, and shows just as little. */
+static bool shows_nothing(const checker *check, const weft_value *output) {
+    const weft_value *value = output;
+    while (!weft_is_float(value) && value->producer)
+        value = value->producer->inputs[0];
+    return check->lacks_finite[value->number] && !value->is_constant;
+}
+
+static const char *first_nonfinite_nodes(const checker *check) {
+    for (const weft_node *node = check->interpreter.net->first; node; node = node->next)
+        if (check->lacks_finite[node->output->number] && node->sources)
+            return node->sources;
+    return "an input";
+}
+
+static void find_nonfinite_output(const checker *check) {
+    const weft_net *net = check->interpreter.net;
+    for (int output = net->output_count - 1; output >= 0; output--)
+        if (shows_nothing(check, net->outputs[output]))
+            check->verdict->nonfinite_output = output + 1;
+    if (check->verdict->nonfinite_output)
+        weft_text_add(&check->verdict->nonfinite_nodes, "%s", first_nonfinite_nodes(check));
+}
+
+/* The second run is an ordinary one, which does not wait between its steps. */
+static weft_status check_runs(checker *check, weft_graph *graph, weft_tensor **outputs) {
+    const weft_interpreter *interpreter = &check->interpreter;
+    WEFT_TRY(weft_interpreter_start(&check->interpreter));
+    WEFT_TRY(weft_graph_watch(graph, interpreter->inputs, outputs, judge_step, check));
+    WEFT_TRY(judge_outputs(check, outputs));
+    WEFT_TRY(weft_graph_run(graph, interpreter->inputs, interpreter->net->input_count, outputs,
+                            interpreter->net->output_count));
+    WEFT_TRY(judge_outputs(check, outputs));
+    find_nonfinite_output(check);
+    return WEFT_OK;
+}
+
+weft_status weft_graph_check(weft_context *context, weft_graph *graph, weft_type precision,
+                             weft_tensor *const *inputs, weft_tensor **outputs,
+                             weft_graph_verdict *verdict) {
+    *verdict = (weft_graph_verdict){.verdict.worst = -1};
+    weft_net *net;
+    WEFT_TRY(weft_graph_record(graph, inputs, &net));
+    checker check = {{net, inputs, precision == WEFT_F16, weft_context_multiplies_halves(context)},
+                     verdict};
+    check.lacks_finite = calloc((size_t)net->value_count + 1, sizeof *check.lacks_finite);
+    weft_status status =
+        check.lacks_finite ? check_runs(&check, graph, outputs) : WEFT_NO_HOST_MEMORY();
+    free(check.lacks_finite);
+    weft_interpreter_free(&check.interpreter);
+    weft_net_release(net);
+    return status;
+}
+
+static void require_finite(weft_graph_verdict *verdict) {
+    if (!verdict->nonfinite_output || !weft_verdict_passes(&verdict->verdict))
+        return;
+    verdict->verdict = (weft_verdict){.worst = -1, .lacks_finite = true, .is_inconclusive = true};
+    verdict->nodes = verdict->nonfinite_nodes;
+    verdict->step = (weft_text){0};
+    weft_text_add(&verdict->step, "output %d", verdict->nonfinite_output);
+}
+
+/* weft_graph_check() sees an output's elements, but not the lanes that pad its layout. */
+static weft_status judge_padding(weft_tensor *tensor, int output, weft_graph_verdict *verdict) {
+    weft_outcome outcome = {0};
+    weft_status status = weft_outcome_read(tensor, &outcome);
+    weft_outcome_free(&outcome);
+    if (outcome.dirty_lanes) {
+        *verdict = (weft_graph_verdict){{.dirty_lanes = outcome.dirty_lanes, .worst = -1},
+                                        .dirty_output = output + 1};
+        weft_text_add(&verdict->step, "output %d", output + 1);
+    }
+    return status;
+}
+
+weft_status weft_graph_check_all(const weft_graph_stage *stage, weft_type precision,
+                                 bool must_be_finite, weft_graph_verdict *verdict) {
+    WEFT_TRY(weft_graph_check(stage->context, stage->graph, precision, stage->inputs,
+                              stage->outputs, verdict));
+    for (int output = 0; output < stage->output_count && weft_verdict_passes(&verdict->verdict);
+         output++)
+        WEFT_TRY(judge_padding(stage->outputs[output], output, verdict));
+    if (must_be_finite)
+        require_finite(verdict);
+    return WEFT_OK;
+}
+
+void weft_graph_verdict_describe(const weft_graph_verdict *verdict, weft_text *text) {
+    weft_text_add(text, "%s (%s): ", verdict->nodes.text, verdict->step.text);
+    weft_verdict_describe(&verdict->verdict, &verdict->shape, text);
+}

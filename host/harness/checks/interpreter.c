@@ -1,0 +1,147 @@
+#include "harness/checks/interpreter.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "verify/transfer.h"
+
+/* The epsilon is two roundings' worth, as an op's own errors are doubled. */
+static const double half_epsilon = 0x1p-10, smallest_half = 0x1p-24;
+
+static weft_interpreter_slot *slot_of(const weft_interpreter *interpreter,
+                                      const weft_value *value) {
+    return &interpreter->slots[value->number];
+}
+
+static void enter(weft_interpreter *interpreter, const weft_value *value) {
+    *slot_of(interpreter, value) = (weft_interpreter_slot){value, .readers = value->readers};
+}
+
+weft_status weft_interpreter_start(weft_interpreter *interpreter) {
+    const weft_net *net = interpreter->net;
+    interpreter->slots = calloc((size_t)net->value_count + 1, sizeof *interpreter->slots);
+    if (!interpreter->slots)
+        return WEFT_NO_HOST_MEMORY();
+    for (const weft_node *node = net->first; node; node = node->next) {
+        enter(interpreter, node->output);
+        for (int input = 0; input < node->input_count; input++)
+            enter(interpreter, node->inputs[input]);
+    }
+    for (int output = 0; output < net->output_count; output++)
+        enter(interpreter, net->outputs[output]);
+    return WEFT_OK;
+}
+
+void weft_interpreter_free(weft_interpreter *interpreter) {
+    for (int number = 0; interpreter->slots && number < interpreter->net->value_count; number++)
+        weft_range_free(&interpreter->slots[number].range);
+    free(interpreter->slots);
+}
+
+static weft_status round_to_halves(weft_range *range) {
+    return weft_range_widen(range, half_epsilon, smallest_half);
+}
+
+static weft_status widen_halves(weft_array *array) {
+    return array->type == WEFT_F16 ? weft_array_convert(array, WEFT_F32, (weft_quantization){0})
+                                   : WEFT_OK;
+}
+
+weft_status weft_interpreter_adopt(weft_interpreter *interpreter, const weft_value *value,
+                                   weft_array *array) {
+    weft_interpreter_slot *slot = slot_of(interpreter, value);
+    bool may_be_rounded = interpreter->stores_halves && array->type != WEFT_F16;
+    weft_range_free(&slot->range);
+    slot->range.array = *array;
+    slot->is_known = true;
+    array->data = NULL;
+    WEFT_TRY(widen_halves(&slot->range.array));
+    return may_be_rounded ? round_to_halves(&slot->range) : WEFT_OK;
+}
+
+static weft_status copy_given(const weft_interpreter *interpreter, const weft_value *value,
+                              weft_array *array) {
+    for (int input = 0; input < interpreter->net->input_count; input++)
+        if (interpreter->net->inputs[input] == value)
+            return weft_fetch_array(interpreter->inputs[input], array);
+    WEFT_TRY(weft_array_create(value->description.type, value->description.shape, array));
+    memcpy(array->data, value->data, weft_array_bytes(array));
+    return WEFT_OK;
+}
+
+/* An input or a constant. */
+static weft_status know_given(weft_interpreter *interpreter, const weft_value *value) {
+    if (slot_of(interpreter, value)->is_known)
+        return WEFT_OK;
+    weft_array array = {0};
+    weft_status status = copy_given(interpreter, value, &array);
+    if (status == WEFT_OK)
+        status = weft_interpreter_adopt(interpreter, value, &array);
+    weft_array_free(&array);
+    return status;
+}
+
+/* Only where f16 is the value's own type. Where it is just how the value is stored, an overflow is
+ * what a check should tell of. */
+static void allow_overflow(weft_range *range) {
+    const float *values = range->array.data;
+    for (int64_t at = 0, count = weft_shape_count(&range->array.shape); at < count; at++)
+        if (isfinite(values[at]) && fabsf(values[at]) + range->errors[at] > WEFT_LARGEST_HALF)
+            range->errors[at] = INFINITY;
+}
+
+/* Weights in f16 are rounded again when a scale is folded into them. The terms of half arithmetic
+ * are off by three epsilons, which is as if the weights were. */
+static weft_status loosen_weights(const weft_interpreter *interpreter, const weft_node *node) {
+    for (int input = 1; input < node->input_count && node->op->count_terms; input++) {
+        const weft_value *value = node->inputs[input];
+        bool is_half = value->description.type == WEFT_F16;
+        weft_range *range = &slot_of(interpreter, value)->range;
+        if (is_half && value->is_constant && !range->errors)
+            WEFT_TRY(round_to_halves(range));
+        if (input == 1 && interpreter->multiplies_halves && (is_half || interpreter->stores_halves))
+            WEFT_TRY(weft_range_widen(range, 3 * half_epsilon, 0));
+    }
+    return WEFT_OK;
+}
+
+static weft_status work_out(weft_interpreter *interpreter, const weft_node *node) {
+    weft_range inputs[WEFT_KERNEL_INPUTS];
+    for (int input = 0; input < node->input_count; input++)
+        WEFT_TRY(know_given(interpreter, node->inputs[input]));
+    WEFT_TRY(loosen_weights(interpreter, node));
+    for (int input = 0; input < node->input_count; input++)
+        inputs[input] = slot_of(interpreter, node->inputs[input])->range;
+    weft_interpreter_slot *output = slot_of(interpreter, node->output);
+    WEFT_TRY(weft_propagate(node, inputs, &output->range));
+    output->is_known = true;
+    for (int input = 0; input < node->input_count; input++) {
+        weft_interpreter_slot *slot = slot_of(interpreter, node->inputs[input]);
+        if (--slot->readers == 0)
+            weft_range_free(&slot->range);
+    }
+    bool is_half = node->output->description.type == WEFT_F16;
+    if (is_half || interpreter->stores_halves)
+        WEFT_TRY(round_to_halves(&output->range));
+    if (is_half)
+        allow_overflow(&output->range);
+    return WEFT_OK;
+}
+
+static bool is_due(const weft_interpreter *interpreter, const weft_node *node) {
+    const weft_interpreter_slot *slot = slot_of(interpreter, node->output);
+    return slot->is_wanted && !slot->is_known;
+}
+
+weft_status weft_interpreter_know(weft_interpreter *interpreter, const weft_value *value) {
+    if (!value->producer)
+        return know_given(interpreter, value);
+    slot_of(interpreter, value)->is_wanted = true;
+    for (const weft_node *node = value->producer; node; node = node->previous)
+        for (int input = 0; input < node->input_count && is_due(interpreter, node); input++)
+            slot_of(interpreter, node->inputs[input])->is_wanted = true;
+    for (const weft_node *node = interpreter->net->first; node; node = node->next)
+        if (is_due(interpreter, node))
+            WEFT_TRY(weft_error_about(node->sources, work_out(interpreter, node)));
+    return WEFT_OK;
+}

@@ -1,0 +1,47 @@
+#include "harness/checks/judge.h"
+
+#include <math.h>
+
+#include "layouts/image.h"
+
+static bool goes_through_image(const weft_call *call) {
+    bool has_image = weft_may_be_image(&call->output);
+    for (int input = 0; input < call->input_count; input++)
+        has_image |= weft_may_be_image(&call->inputs[input]);
+    return has_image && weft_type_of(call->output.type)->is_float;
+}
+
+weft_verdict weft_judge(const weft_case *trial, const weft_outcome *outcome,
+                        const weft_expected *expected) {
+    weft_rules rules = {trial->call.domain, goes_through_image(&trial->call)};
+    weft_verdict verdict = weft_compare_by(&outcome->values, expected, rules);
+    verdict.dirty_lanes = outcome->dirty_lanes;
+    verdict.touched_guards = outcome->touched_guards;
+    return verdict;
+}
+
+/* An empty input does not count as finite, since its mean is NaN by definition. */
+static bool is_all_finite(const weft_array *array) {
+    int64_t count = weft_shape_count(&array->shape);
+    for (int64_t index = 0; index < count; index++)
+        if (!isfinite(weft_element_load(array->type, array->data, index)))
+            return false;
+    return count > 0;
+}
+
+void weft_verdict_require_finite(weft_verdict *verdict, const weft_case *trial) {
+    bool shows_nothing = verdict->lacks_finite && weft_verdict_passes(verdict);
+    for (int input = 0; shows_nothing && input < trial->input_count; input++)
+        shows_nothing = is_all_finite(&trial->inputs[input].array);
+    verdict->is_inconclusive = shows_nothing;
+}
+
+weft_status weft_judge_by_reference(const weft_context *context, const weft_case *trial,
+                                    const weft_outcome *outcome, weft_verdict *verdict) {
+    weft_expected expected;
+    WEFT_TRY(weft_case_expect(context, trial, &expected));
+    *verdict = weft_judge(trial, outcome, &expected);
+    weft_verdict_require_finite(verdict, trial);
+    weft_expected_free(&expected);
+    return WEFT_OK;
+}

@@ -1,0 +1,108 @@
+#include "harness/checks/peer.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static double largest_finite(const weft_array *array) {
+    double largest = 0;
+    for (int64_t index = 0, count = weft_shape_count(&array->shape); index < count; index++) {
+        double magnitude = fabs(weft_element_load(array->type, array->data, index));
+        largest = isfinite(magnitude) ? fmax(largest, magnitude) : largest;
+    }
+    return largest;
+}
+
+/* Converts the peer to the result's type, and takes over its data. Each element's bound is
+ * `tolerance` times the largest finite value, or least[index] if `least` is given and that is
+ * wider. With a tolerance of 0, every bit must match. */
+static weft_status expect_within(double tolerance, const weft_description *result,
+                                 const float *least, weft_array *peer, weft_expected *expected) {
+    weft_type type = result->type;
+    if (weft_type_of(peer->type)->is_float && !weft_type_of(type)->is_float &&
+        !weft_is_quantized(result->quantization))
+        return WEFT_REFUSE("the expected file is %s, but the result is %s; save it as integers",
+                           weft_type_of(peer->type)->name, weft_type_of(type)->name);
+    /* A conversion would saturate such a value, and a result that saturated too would pass. */
+    bool are_integers = !weft_type_of(peer->type)->is_float && !weft_type_of(type)->is_float;
+    int64_t misfit = are_integers ? weft_array_find_misfit(peer, type) : -1;
+    if (misfit >= 0)
+        return WEFT_REFUSE(
+            "the expected file has %" PRId64 ", and the result is %s, which can't hold it",
+            weft_element_load_integer(peer->type, peer->data, misfit), weft_type_of(type)->name);
+    WEFT_TRY(weft_array_convert(peer, type, result->quantization));
+    *expected = (weft_expected){0};
+    if (tolerance > 0) {
+        int64_t count = weft_shape_count(&peer->shape);
+        expected->allowed = calloc((size_t)count + 1, sizeof *expected->allowed);
+        if (!expected->allowed)
+            return WEFT_NO_HOST_MEMORY();
+        double bound = weft_type_of(type)->is_float ? tolerance * largest_finite(peer) : 0;
+        for (int64_t index = 0; index < count; index++)
+            expected->allowed[index] = fmaxf((float)bound, least ? least[index] : 0);
+    }
+    expected->values = peer->data;
+    peer->data = NULL;
+    return WEFT_OK;
+}
+
+weft_status weft_expect_peer(const weft_call *call, const weft_expected *reference,
+                             weft_array *peer, weft_expected *expected) {
+    double tolerance = call->output.type == WEFT_F16 || peer->type == WEFT_F16 ? 4e-3 : 1e-4;
+    return expect_within(call->domain == WEFT_FLOATING ? tolerance : 0, &call->output,
+                         reference->allowed, peer, expected);
+}
+
+weft_shape weft_peer_shape(const weft_case *trial) {
+    const weft_shape *shape = &trial->call.output.shape;
+    return weft_case_transposes(trial, shape) ? weft_shape_permuted(shape, weft_channels_last)
+                                              : *shape;
+}
+
+weft_status weft_peer_create(weft_case *trial, weft_array *array, weft_peer *peer) {
+    weft_shape shape = weft_peer_shape(trial);
+    *peer = (weft_peer){.has_other_shape = !weft_shape_equal(&array->shape, &shape)};
+    if (peer->has_other_shape)
+        return WEFT_OK;
+    if (weft_case_transposes(trial, &shape))
+        WEFT_TRY(weft_array_permute(array, weft_channels_first));
+
+    weft_expected reference;
+    WEFT_TRY(weft_case_fill(trial));
+    WEFT_TRY(weft_case_expect(NULL, trial, &reference));
+    weft_status status = weft_expect_peer(&trial->call, &reference, array, &peer->expected);
+    weft_expected_free(&reference);
+    return status;
+}
+
+weft_verdict weft_peer_judge(const weft_peer *peer, const weft_case *trial, const weft_array *got) {
+    weft_verdict verdict = peer->has_other_shape
+                               ? weft_verdict_of_other_shape(&got->shape)
+                               : weft_compare(got, &peer->expected, trial->call.domain);
+    weft_verdict_require_finite(&verdict, trial);
+    return verdict;
+}
+
+/* Another library rounds differently in every layer, so these are looser than one op's. */
+static double graph_tolerance(bool in_halves, weft_type type, weft_type peer) {
+    if (!weft_type_of(type)->is_float)
+        return 0;
+    return in_halves || type == WEFT_F16 || peer == WEFT_F16 ? 2e-2 : 5e-4;
+}
+
+weft_status weft_graph_peer_judge(const weft_array *got, weft_array *peer,
+                                  weft_graph_peer_options options, weft_verdict *verdict) {
+    if (!weft_shape_equal(&got->shape, &peer->shape)) {
+        *verdict = weft_verdict_of_other_shape(&got->shape);
+        return WEFT_OK;
+    }
+    weft_expected expected;
+    weft_description result = {got->type, got->shape, .quantization = options.quantization};
+    WEFT_TRY(expect_within(graph_tolerance(options.in_halves, got->type, peer->type), &result, NULL,
+                           peer, &expected));
+    *verdict = weft_compare(got, &expected, WEFT_FLOATING);
+    weft_expected_free(&expected);
+    verdict->is_inconclusive =
+        verdict->lacks_finite && weft_verdict_passes(verdict) && options.must_be_finite;
+    return WEFT_OK;
+}

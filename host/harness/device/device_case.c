@@ -1,0 +1,134 @@
+#include "harness/device/device_case.h"
+
+#include "runtime/probe.h"
+#include "verify/packing.h"
+#include "verify/poison.h"
+
+/* Swaps a tensor for the view of it that the op gives. */
+static weft_status take_view(const char *op, const weft_argument *arguments, weft_tensor **tensor) {
+    weft_tensor *view = NULL;
+    WEFT_TRY(weft_run(op, tensor, 1, arguments, NULL, &view));
+    weft_tensor_release(*tensor);
+    *tensor = view;
+    return WEFT_OK;
+}
+
+/* Where a window lies in its parent: one step in along every axis. Blocked channels are shared
+ * only from a block's start to a block's or the parent's end. */
+static weft_shape surround(const weft_shape *shape, weft_layout layout, int64_t *start) {
+    weft_shape parent = *shape;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        int step = axis == 1 ? weft_packed_block(shape, layout) : 1;
+        bool has_end_margin = (axis == 1 || axis == shape->rank - 1) && !(shape->size[axis] % step);
+        start[axis] = step;
+        parent.size[axis] += has_end_margin ? 2 * step : step;
+    }
+    return parent;
+}
+
+static weft_status place_window(weft_context *context, const weft_array *array, weft_layout layout,
+                                weft_tensor **tensor) {
+    int rank = array->shape.rank;
+    int64_t start[WEFT_MAX_RANK] = {0};
+    weft_array parent;
+    WEFT_TRY(weft_array_create(array->type, surround(&array->shape, layout, start), &parent));
+    weft_fill_poison(parent.type, parent.data, weft_shape_count(&parent.shape));
+    weft_array_paste(array, start, &parent);
+    weft_status status = weft_place_array(context, &parent, layout, tensor);
+    weft_array_free(&parent);
+    WEFT_TRY(status);
+
+    weft_list starts = {rank}, stops = {rank};
+    for (int axis = 0; axis < rank; axis++) {
+        starts.values[axis] = (double)start[axis];
+        stops.values[axis] = (double)(start[axis] + array->shape.size[axis]);
+    }
+    return take_view("slice", WEFT_ARGUMENTS({"starts", starts}, {"stops", stops}), tensor);
+}
+
+weft_status weft_place_operand(weft_context *context, const weft_operand *operand,
+                               const weft_array *array, weft_tensor **tensor) {
+    const weft_description *description = &operand->description;
+    if (operand->is_view && array->shape.rank > 0)
+        WEFT_TRY(place_window(context, array, description->layout, tensor));
+    else
+        WEFT_TRY(weft_place_array(context, array, description->layout, tensor));
+    return weft_is_quantized(description->quantization)
+               ? weft_tensor_set_quantization(*tensor, description->quantization)
+               : WEFT_OK;
+}
+
+static weft_status place_input(weft_stage *stage, int input) {
+    const weft_operand *operand = &stage->trial->inputs[input];
+    weft_tensor **tensor = &stage->inputs[input];
+    if (!weft_case_permutes(stage->trial, &operand->array.shape))
+        return weft_place_operand(stage->context, operand, &operand->array, tensor);
+    weft_array logical;
+    WEFT_TRY(weft_array_permuted(&operand->array, weft_channels_first, &logical));
+    weft_status status = weft_place_operand(stage->context, operand, &logical, tensor);
+    weft_array_free(&logical);
+    WEFT_TRY(status);
+    return take_view("permute", WEFT_ARGUMENTS(WEFT_NUMBERS("axes", 0, 2, 3, 1)), tensor);
+}
+
+static bool is_constant(const weft_case *trial, int input) {
+    const weft_operand *operand = &trial->inputs[input];
+    return operand->is_constant || (input == 1 && trial->op->has_weights && !operand->is_variable);
+}
+
+weft_status weft_stage_create(weft_context *context, const weft_case *trial, const char *variant,
+                              weft_stage *stage) {
+    *stage = (weft_stage){.context = context, .trial = trial, .variant = variant};
+    for (int input = 0; input < trial->input_count; input++) {
+        WEFT_TRY(place_input(stage, input));
+        WEFT_TRY(weft_tensor_set_constant(stage->inputs[input], is_constant(trial, input)));
+    }
+    return trial->in_place ? weft_identity(stage->inputs[0], NULL, &stage->into) : WEFT_OK;
+}
+
+void weft_stage_release(weft_stage *stage) {
+    for (int input = 0; input < WEFT_MAX_INPUTS; input++)
+        weft_tensor_release(stage->inputs[input]);
+    weft_tensor_release(stage->into);
+}
+
+weft_description weft_stage_output(const weft_stage *stage) {
+    weft_description output = stage->trial->call.output;
+    if (weft_case_permutes(stage->trial, &output.shape))
+        output.shape = weft_shape_permuted(&output.shape, weft_channels_first);
+    return output;
+}
+
+weft_status weft_stage_aim(weft_stage *stage, weft_tensor *output) {
+    return weft_case_permutes(stage->trial, &stage->trial->call.output.shape)
+               ? weft_permute(output, WEFT_LIST(0, 2, 3, 1), NULL, &stage->into)
+               : weft_identity(output, NULL, &stage->into);
+}
+
+weft_status weft_stage_aim_if_permuted(weft_stage *stage, weft_tensor **made) {
+    weft_description output = weft_stage_output(stage);
+    if (stage->into || !weft_case_permutes(stage->trial, &output.shape))
+        return WEFT_OK;
+    WEFT_TRY(weft_tensor_create(stage->context, output.type, output.shape, output.layout, made));
+    if (weft_is_quantized(output.quantization))
+        WEFT_TRY(weft_tensor_set_quantization(*made, output.quantization));
+    return weft_stage_aim(stage, *made);
+}
+
+weft_result weft_stage_result(const weft_stage *stage) {
+    weft_result wanted = weft_case_result(stage->trial);
+    return stage->into ? *WEFT_RESULT(.then = wanted.then, .then_arguments = wanted.then_arguments,
+                                      .into = stage->into)
+                       : wanted;
+}
+
+weft_status weft_stage_run(const weft_stage *stage, weft_tensor **result) {
+    const weft_case *trial = stage->trial;
+    weft_result wanted = weft_stage_result(stage);
+    *result = NULL;
+    weft_context_force_variant(stage->context, stage->variant);
+    weft_status status = weft_run(trial->op->name, stage->inputs, trial->input_count,
+                                  trial->arguments, &wanted, stage->into ? NULL : result);
+    weft_context_force_variant(stage->context, NULL);
+    return status;
+}
