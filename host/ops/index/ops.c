@@ -1,9 +1,6 @@
 /* The ops that find elements by a tensor of indices. */
-#include "cl_kernels/index/args.h"
 #include "ops/core/families.h"
-#include "ops/core/general.h"
-
-enum { OUTPUT, X, INDICES };
+#include "ops/index/planners.h"
 
 enum { OUTSIDE_ERROR, OUTSIDE_ZERO };
 
@@ -43,44 +40,7 @@ static weft_status infer_gather_elements(weft_call *call) {
     return WEFT_OK;
 }
 
-/* x as it is read at the output's index, before the looked-up axis adds its part. */
-static weft_view without_axis(const weft_view *x, int axis, int axes_in_its_place) {
-    weft_view rest = {.offset = x->offset, .block = 1, .block_axis = -1};
-    for (int own = 0; own < x->shape.rank; own++) {
-        if (own == x->block_axis && own != axis) {
-            rest.block = x->block;
-            rest.block_axis = rest.shape.rank;
-        }
-        for (int place = 0; place < (own == axis ? axes_in_its_place : 1); place++) {
-            rest.stride[rest.shape.rank] = x->stride[own];
-            weft_shape_append(&rest.shape, own == axis ? 1 : x->shape.size[own]);
-        }
-    }
-    return rest;
-}
-
-static bool plan_general(const weft_problem *problem, weft_launch *launch) {
-    const weft_view *x = &problem->views[X];
-    bool by_element = problem->call->op->indexes_each_element;
-    int axis;
-    weft_call_axis(problem->call, &axis);
-
-    weft_problem aligned = *problem;
-    weft_view *indices = &aligned.views[INDICES];
-    aligned.views[X] = without_axis(x, axis, by_element ? 1 : indices->shape.rank);
-    for (int later = axis + 1; later < x->shape.rank && !by_element; later++)
-        *indices = weft_view_insert_axis(indices, indices->shape.rank);
-
-    index_args args = {weft_general_launch(&aligned, "index/general", 1, launch),
-                       .size = (int)x->shape.size[axis], .stride = (int)x->stride[axis],
-                       .block_shift =
-                           axis == x->block_axis ? __builtin_ctz((unsigned)x->block) : 0};
-    args.wrap = weft_arguments_integer(&problem->call->arguments, "from_end") ? args.size : 0;
-    WEFT_LAUNCH_SET_ARGS(launch, args);
-    return true;
-}
-
-static const weft_variant variants[] = {{"general", plan_general}, {NULL}};
+static const weft_variant variants[] = {{"general", weft_index_plan_general}, {NULL}};
 static const char *const outcomes[] = {[OUTSIDE_ERROR] = "error", [OUTSIDE_ZERO] = "zero", NULL};
 static const weft_parameter along_axis[] = {
     {"axis", "to index", WEFT_INTEGER},

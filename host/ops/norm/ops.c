@@ -3,7 +3,7 @@
 
 #include "base/integers.h"
 #include "ops/core/families.h"
-#include "ops/norm/variants.h"
+#include "ops/norm/planners.h"
 
 static weft_status infer_softmax(weft_call *call) {
     int axis;

@@ -1,7 +1,10 @@
 /* Cuts a pool into the strips of cl_kernels/pool/cpu_rows.cl. */
 #include "base/integers.h"
+#include "cl_kernels/pool/args.h"
 #include "layouts/tiling.h"
-#include "ops/pool/ops.h"
+#include "ops/pool/planners.h"
+#include "ops/pool/windows.h"
+#include "ops/reduce/planners.h"
 
 enum { N, C, H, W, RANK };
 
@@ -96,7 +99,7 @@ static bool has_fitting_windows(const weft_problem *problem, const pool_rows_arg
             covered_by(&args->rows, 1) + covered_by(&args->columns, 1) <= longest_sum);
 }
 
-bool weft_pool_rows(const weft_problem *problem, weft_launch *launch) {
+bool weft_pool_plan_rows(const weft_problem *problem, weft_launch *launch) {
     weft_view output = weft_view_raise_rank(&problem->views[0], RANK);
     weft_view input = weft_view_raise_rank(&problem->views[1], RANK);
     if (!weft_problem_suits_cpu_vectors(problem) || weft_problem_element_bytes(problem, 0) > 4 ||
@@ -117,4 +120,9 @@ bool weft_pool_rows(const weft_problem *problem, weft_launch *launch) {
     weft_launch_set(launch, "pool/cpu_rows", planes * args.items_per_plane, 1);
     WEFT_LAUNCH_SET_ARGS(launch, args);
     return true;
+}
+
+bool weft_pool_plan_tile(const weft_problem *problem, weft_launch *launch) {
+    return weft_pool_reduced_axes(problem->call) &&
+           weft_reduce_plan_tile(problem, weft_pool_reduced_axes(problem->call), launch);
 }

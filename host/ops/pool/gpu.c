@@ -1,9 +1,9 @@
 /* A pool as a reduction over its windows' taps, for the `tree` variant. */
 #include "base/integers.h"
 #include "ops/gpu/tree.h"
-#include "ops/pool/ops.h"
-
-enum { SIDES = 2 };
+#include "ops/pool/planners.h"
+#include "ops/pool/windows.h"
+#include "ops/reduce/planners.h"
 
 static bool is_adaptive(const window_args *axis) {
     return axis->taps == 0;
@@ -69,7 +69,7 @@ static void add_windows(const weft_problem *problem, weft_nest *nest, tree_args 
     }
 }
 
-bool weft_pool_tree(const weft_problem *problem, weft_launch *launch) {
+static bool plan_windows(const weft_problem *problem, weft_launch *launch) {
     const weft_view *input = &problem->views[1];
     int row = input->shape.rank - SIDES;
     if (input->block_axis >= row || problem->views[0].block_axis >= row ||
@@ -86,4 +86,9 @@ bool weft_pool_tree(const weft_problem *problem, weft_launch *launch) {
         weft_text_add(&launch->options, " -DHAS_WINDOWS");
     }
     return weft_tree_reduce(problem, &nest, args, launch);
+}
+
+bool weft_pool_plan_tree(const weft_problem *problem, weft_launch *launch) {
+    unsigned axes = weft_pool_reduced_axes(problem->call);
+    return axes ? weft_reduce_plan_tree(problem, axes, launch) : plan_windows(problem, launch);
 }

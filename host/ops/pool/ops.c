@@ -1,38 +1,14 @@
 /* Pools over the last two axes. */
-#include "ops/pool/ops.h"
-
 #include <inttypes.h>
 
 #include "base/integers.h"
 #include "ops/core/families.h"
-#include "ops/core/general.h"
-#include "ops/reduce/ops.h"
-
-enum { ROWS, COLUMNS, SIDES };
-
-typedef struct {
-    int64_t size, kernel, stride, dilation, before, after;
-} sliding;
-
-static bool is_adaptive(const weft_call *call) {
-    return weft_arguments_list(&call->arguments, "size")->count > 0;
-}
-
-static sliding sliding_of(const weft_call *call, int side) {
-    const weft_arguments *arguments = &call->arguments;
-    const weft_shape *shape = &call->inputs[0].shape;
-    int64_t kernel = weft_arguments_integer_or(arguments, "kernel", side, 1);
-    return (sliding){.size = shape->size[shape->rank - SIDES + side],
-                     .kernel = kernel,
-                     .stride = weft_arguments_integer_or(arguments, "stride", side, kernel),
-                     .dilation = weft_arguments_integer_or(arguments, "dilation", side, 1),
-                     .before = weft_arguments_integer_or(arguments, "padding", side, 0),
-                     .after = weft_arguments_integer_or(arguments, "padding", SIDES + side, 0)};
-}
+#include "ops/pool/planners.h"
+#include "ops/pool/windows.h"
 
 static weft_status count_windows(const weft_call *call, int side, int64_t *count) {
     const char *name = side == ROWS ? "height" : "width";
-    sliding axis = sliding_of(call, side);
+    weft_pool_side axis = weft_pool_side_of(call, side);
     int64_t extent = (axis.kernel - 1) * axis.dilation + 1;
     int64_t padded = axis.before + axis.size + axis.after;
     if (weft_max(axis.before, axis.after) > extent / 2)
@@ -60,7 +36,7 @@ static weft_status infer(weft_call *call) {
     WEFT_TRY(weft_shape_check_planes(shape));
     for (int side = ROWS; side < SIDES; side++) {
         int64_t *size = &shape->size[shape->rank - SIDES + side];
-        if (is_adaptive(call))
+        if (weft_pool_is_adaptive(call))
             *size = weft_arguments_integer_or(&call->arguments, "size", side, 0);
         else
             WEFT_TRY(count_windows(call, side, size));
@@ -68,85 +44,10 @@ static weft_status infer(weft_call *call) {
     return WEFT_OK;
 }
 
-static window_args window_args_of(const weft_call *call, int side) {
-    sliding axis = sliding_of(call, side);
-    const weft_shape *output = &call->output.shape;
-    bool counts_padding = weft_arguments_integer(&call->arguments, "count_include_pad");
-    return (window_args){.input_size = (int)axis.size,
-                         .output_size = (int)output->size[output->rank - SIDES + side],
-                         .taps = (int)axis.kernel,
-                         .stride = (int)axis.stride,
-                         .dilation = (int)axis.dilation,
-                         .padding = (int)axis.before,
-                         .counted_first = counts_padding ? (int)-axis.before : 0,
-                         .counted_end = (int)(axis.size + (counts_padding ? axis.after : 0))};
-}
-
-static bool divides(const window_args *axis) {
-    return axis->input_size % axis->output_size == 0;
-}
-
-/* Adaptive windows that divide the input are sliding ones, which need no division. */
-static void adapt(window_args *axis, bool slides) {
-    axis->taps = axis->stride = slides ? axis->input_size / axis->output_size : 0;
-}
-
-void weft_pool_windows(const weft_problem *problem, window_args *rows, window_args *columns,
-                       weft_launch *launch) {
-    *rows = window_args_of(problem->call, ROWS);
-    *columns = window_args_of(problem->call, COLUMNS);
-    weft_text_add(&launch->options, " -DREDUCE_%s -DDILATED=%d", weft_problem_function(problem),
-                  rows->dilation > 1 || columns->dilation > 1);
-    /* Windows that overlap read each element many times, from the cache. */
-    launch->operations +=
-        4.0 * rows->taps * columns->taps * (double)weft_shape_count(&problem->views[0].shape);
-    if (!is_adaptive(problem->call))
-        return;
-    bool slides = divides(rows) && divides(columns);
-    adapt(rows, slides);
-    adapt(columns, slides);
-    bool is_wide = weft_max((int64_t)rows->input_size * rows->output_size,
-                            (int64_t)columns->input_size * columns->output_size) > INT32_MAX;
-    if (!slides)
-        weft_text_add(&launch->options, " -DADAPTIVE%s", is_wide ? " -DWIDE_WINDOWS" : "");
-}
-
-/* The two axes if one window is the whole plane, which makes the pool a reduction; else 0. */
-static unsigned reduced_axes(const weft_call *call) {
-    const weft_shape *output = &call->output.shape;
-    for (int side = ROWS; side < SIDES; side++) {
-        sliding axis = sliding_of(call, side);
-        bool covers_all =
-            axis.kernel == axis.size && axis.dilation == 1 && axis.before == 0 && axis.after == 0;
-        if (output->size[output->rank - SIDES + side] != 1 || !(covers_all || is_adaptive(call)))
-            return 0;
-    }
-    return 3U << (output->rank - SIDES);
-}
-
-static bool plan_general(const weft_problem *problem, weft_launch *launch) {
-    if (reduced_axes(problem->call))
-        return weft_reduce_general(problem, reduced_axes(problem->call), launch);
-    pool_args args = {.general = weft_general_launch(problem, "pool/general", 1, launch)};
-    weft_pool_windows(problem, &args.rows, &args.columns, launch);
-    WEFT_LAUNCH_SET_ARGS(launch, args);
-    return true;
-}
-
-static bool plan_tile(const weft_problem *problem, weft_launch *launch) {
-    return reduced_axes(problem->call) &&
-           weft_reduce_tile(problem, reduced_axes(problem->call), launch);
-}
-
-static bool plan_tree(const weft_problem *problem, weft_launch *launch) {
-    unsigned axes = reduced_axes(problem->call);
-    return axes ? weft_reduce_tree(problem, axes, launch) : weft_pool_tree(problem, launch);
-}
-
-static const weft_variant variants[] = {{"general", plan_general},
-                                        {"tile", plan_tile},
-                                        {"rows", weft_pool_rows},
-                                        {"tree", plan_tree},
+static const weft_variant variants[] = {{"general", weft_pool_plan_general},
+                                        {"tile", weft_pool_plan_tile},
+                                        {"rows", weft_pool_plan_rows},
+                                        {"tree", weft_pool_plan_tree},
                                         {NULL}};
 
 static const weft_parameter to_size[] = {

@@ -1,7 +1,7 @@
 /* Joining tensors along an axis. */
 #include "ops/core/families.h"
 #include "ops/dispatch/dispatch.h"
-#include "ops/resample/variants.h"
+#include "ops/resample/ops.h"
 
 static weft_status infer(weft_call *call) {
     const weft_shape *first = &call->inputs[0].shape;

@@ -2,7 +2,9 @@
 #include "base/integers.h"
 #include "layouts/tiling.h"
 #include "ops/core/general.h"
-#include "ops/resample/variants.h"
+#include "ops/cpu/tile.h"
+#include "ops/resample/planners.h"
+#include "ops/resample/sources.h"
 
 typedef struct {
     int inner, outer, patch; /* axes; there may be no outer one */
@@ -102,7 +104,7 @@ static void aim_prefetches(const weft_problem *problem, const row_shape *row, re
             (int)weft_min(rows * args->general.views[operand].stride[row->patch], INT32_MAX);
 }
 
-bool weft_gather_rows(const weft_problem *problem, weft_launch *launch) {
+bool weft_resample_plan_rows(const weft_problem *problem, weft_launch *launch) {
     if (!weft_problem_suits_cpu_vectors(problem) || weft_problem_element_bytes(problem, 0) > 4)
         return false;
     int rank = weft_general_rank(problem);
@@ -127,4 +129,10 @@ bool weft_gather_rows(const weft_problem *problem, weft_launch *launch) {
                     weft_divide_up(args.rows.patch_count, args.rows.patches_per_item), 1);
     WEFT_LAUNCH_SET_ARGS(launch, args);
     return true;
+}
+
+bool weft_resample_plan_tile(const weft_problem *problem, weft_launch *launch) {
+    weft_nest nest;
+    return weft_problem_suits_cpu_vectors(problem) && weft_resample_nest(problem, &nest) &&
+           weft_tile_map(problem, &nest, launch);
 }

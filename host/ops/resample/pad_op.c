@@ -5,7 +5,7 @@
 #include "base/integers.h"
 #include "ops/core/families.h"
 #include "ops/core/typing.h"
-#include "ops/resample/variants.h"
+#include "ops/resample/ops.h"
 
 static const char *const modes[] = {[WEFT_PAD_CONSTANT] = "constant",
                                     [WEFT_PAD_REFLECT] = "reflect",

@@ -1,7 +1,7 @@
 /* The gradient of an adaptive average pool: each window's is shared evenly among its elements. */
 #include "base/integers.h"
 #include "ops/core/families.h"
-#include "ops/resample/variants.h"
+#include "ops/resample/ops.h"
 
 static weft_status infer(weft_call *call) {
     weft_shape *shape = &call->output.shape;
@@ -12,7 +12,7 @@ static weft_status infer(weft_call *call) {
     for (int side = 0; side < 2; side++)
         shape->size[shape->rank - 2 + side] =
             weft_arguments_integer_or(&call->arguments, "input_size", side, 0);
-    return weft_gather_check_sides(call);
+    return weft_resample_check_sides(call);
 }
 
 static scaling_args scaling_of(const weft_call *call, int axis) {

@@ -4,7 +4,7 @@
 #include "base/integers.h"
 #include "base/resampling.h"
 #include "ops/core/families.h"
-#include "ops/resample/variants.h"
+#include "ops/resample/ops.h"
 
 static const char *const modes[] = {[WEFT_NEAREST] = "nearest", [WEFT_BILINEAR] = "bilinear", NULL};
 static const char *const coordinate_names[] = {[WEFT_HALF_PIXEL] = "half_pixel",
@@ -49,7 +49,7 @@ static weft_status infer(weft_call *call) {
             weft_arguments_integer_or(&call->arguments, "size", side, 0);
     call->interpolates = weft_arguments_integer(&call->arguments, "mode") == WEFT_BILINEAR;
     WEFT_TRY(check_modes(call));
-    return weft_gather_check_sides(call);
+    return weft_resample_check_sides(call);
 }
 
 /* Every denominator is even, so that half of it is whole. */

@@ -1,0 +1,9 @@
+/* The planner of the index family's only variant, which is in general.c. */
+#ifndef WEFT_OPS_INDEX_PLANNERS_H
+#define WEFT_OPS_INDEX_PLANNERS_H
+
+#include "ops/core/problem.h"
+
+bool weft_index_plan_general(const weft_problem *problem, weft_launch *launch);
+
+#endif

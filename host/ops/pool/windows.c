@@ -1,0 +1,77 @@
+#include "ops/pool/windows.h"
+
+#include "base/integers.h"
+
+bool weft_pool_is_adaptive(const weft_call *call) {
+    return weft_arguments_list(&call->arguments, "size")->count > 0;
+}
+
+weft_pool_side weft_pool_side_of(const weft_call *call, int side) {
+    const weft_arguments *arguments = &call->arguments;
+    const weft_shape *shape = &call->inputs[0].shape;
+    int64_t kernel = weft_arguments_integer_or(arguments, "kernel", side, 1);
+    return (weft_pool_side){.size = shape->size[shape->rank - SIDES + side],
+                            .kernel = kernel,
+                            .stride = weft_arguments_integer_or(arguments, "stride", side, kernel),
+                            .dilation = weft_arguments_integer_or(arguments, "dilation", side, 1),
+                            .before = weft_arguments_integer_or(arguments, "padding", side, 0),
+                            .after =
+                                weft_arguments_integer_or(arguments, "padding", SIDES + side, 0)};
+}
+
+static window_args window_args_of(const weft_call *call, int side) {
+    weft_pool_side axis = weft_pool_side_of(call, side);
+    const weft_shape *output = &call->output.shape;
+    bool counts_padding = weft_arguments_integer(&call->arguments, "count_include_pad");
+    return (window_args){.input_size = (int)axis.size,
+                         .output_size = (int)output->size[output->rank - SIDES + side],
+                         .taps = (int)axis.kernel,
+                         .stride = (int)axis.stride,
+                         .dilation = (int)axis.dilation,
+                         .padding = (int)axis.before,
+                         .counted_first = counts_padding ? (int)-axis.before : 0,
+                         .counted_end = (int)(axis.size + (counts_padding ? axis.after : 0))};
+}
+
+static bool divides(const window_args *axis) {
+    return axis->input_size % axis->output_size == 0;
+}
+
+/* Adaptive windows that divide the input are sliding ones, which need no division. */
+static void adapt(window_args *axis, bool slides) {
+    axis->taps = axis->stride = slides ? axis->input_size / axis->output_size : 0;
+}
+
+void weft_pool_windows(const weft_problem *problem, window_args *rows, window_args *columns,
+                       weft_launch *launch) {
+    *rows = window_args_of(problem->call, ROWS);
+    *columns = window_args_of(problem->call, COLUMNS);
+    weft_text_add(&launch->options, " -DREDUCE_%s -DDILATED=%d", weft_problem_function(problem),
+                  rows->dilation > 1 || columns->dilation > 1);
+    /* Windows that overlap read each element many times, from the cache. */
+    launch->operations +=
+        4.0 * rows->taps * columns->taps * (double)weft_shape_count(&problem->views[0].shape);
+    if (!weft_pool_is_adaptive(problem->call))
+        return;
+    bool slides = divides(rows) && divides(columns);
+    adapt(rows, slides);
+    adapt(columns, slides);
+    bool is_wide = weft_max((int64_t)rows->input_size * rows->output_size,
+                            (int64_t)columns->input_size * columns->output_size) > INT32_MAX;
+    if (!slides)
+        weft_text_add(&launch->options, " -DADAPTIVE%s", is_wide ? " -DWIDE_WINDOWS" : "");
+}
+
+/* The two axes if one window is the whole plane, which makes the pool a reduction; else 0. */
+unsigned weft_pool_reduced_axes(const weft_call *call) {
+    const weft_shape *output = &call->output.shape;
+    for (int side = ROWS; side < SIDES; side++) {
+        weft_pool_side axis = weft_pool_side_of(call, side);
+        bool covers_all =
+            axis.kernel == axis.size && axis.dilation == 1 && axis.before == 0 && axis.after == 0;
+        if (output->size[output->rank - SIDES + side] != 1 ||
+            !(covers_all || weft_pool_is_adaptive(call)))
+            return 0;
+    }
+    return 3U << (output->rank - SIDES);
+}
