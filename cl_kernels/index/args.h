@@ -6,8 +6,8 @@
 
 typedef struct {
     general_args general;
-    int size, stride, block_shift; /* of the axis that the indices go along */
-    int wrap;                      /* what is added to a negative index: the size, or 0 */
+    int size, stride, block_shift; /* of the indexed axis of x */
+    int wrap; /* added to a negative index: `size` under from_end, and else 0 */
 } index_args;
 
 #endif

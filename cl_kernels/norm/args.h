@@ -1,36 +1,42 @@
-/* The plan of the normalize family. Like common/args.h, this is both C and OpenCL C.
+/* The arguments of the norm family's `general` and `rows` variants. Those of `tree` are in
+ * gpu/nest_args.h. This file is both C and OpenCL C.
  *
- * A set is the elements that share their statistics: a box that has the sizes of `terms`, and of
- * which whole ones tile the tensor. */
+ * A normalization group is the elements that share their statistics. It is a box in the tensor, and
+ * whole groups tile the tensor. */
 #ifndef WEFT_CL_KERNELS_NORM_ARGS_H
 #define WEFT_CL_KERNELS_NORM_ARGS_H
 
 #include "cl_kernels/common/args.h"
 
-/* The `rows` variant. The last axis is the lanes, and the one before it the innermost loop. A
- * bundle is one set, or the few that a vector's lanes have room for. */
+/* The `rows` variant. Its vectors run along the last axis, the lane axis, and it loops directly
+ * over the axis before that, the loop axis. A row group is one normalization group, or as many
+ * whole ones as fit side by side in a vector. */
 typedef struct {
-    int extent, row_group_length,
-        lane_axis_size; /* along the lanes: of a set, a bundle, the tensor */
-    int loop_length;
+    /* The sizes of a normalization group, a row group and the tensor along the lane axis. */
+    int group_length, row_group_length, lane_axis_size;
+    int loop_length; /* a normalization group's size along the loop axis */
     int row_groups_per_item;
-    int end[MAX_OPERANDS]; /* of each operand's view */
+    int end[MAX_OPERANDS]; /* one past the last address of each operand's view */
 } norm_rows_args;
 
+/* The `general` and `rows` variants. A box is a normalization group in `general`, and a row group
+ * in `rows`. */
 typedef struct {
-    general_args general; /* its walk is over the sets, or the bundles */
-    order_args terms;     /* over one of them, but for the axes that a variant loops over itself */
-    int step[MAX_AXES];   /* from one of them to the next */
+    general_args general; /* its order numbers the boxes */
+    order_args terms;     /* numbers a box's elements; in `rows`, without the last two axes */
+    int step[MAX_AXES];   /* a box's size along each axis */
     int last_channel, padding_lanes; /* of the output's blocked axis */
     norm_rows_args rows;
 } norm_args;
 
+/* general_texels.cl. The arrays give a normalization group's size, and the number of groups, along
+ * each axis. */
 typedef struct {
     general_args general;
-    divisor_args set_size[MAX_AXES];
-    int sets[MAX_AXES]; /* along each axis */
+    divisor_args norm_group_size[MAX_AXES];
+    int norm_group_count[MAX_AXES];
 } norm_texels_args;
 
-enum { STATISTICS_BYTES = 12 }; /* of a set, between the two stages */
+enum { STATISTICS_BYTES = 12 }; /* sizeof(statistics), in norm/statistics.cl */
 
 #endif

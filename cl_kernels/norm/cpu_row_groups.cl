@@ -1,8 +1,11 @@
-/* The vectors of a bundle of sets, to and from memory. They run along the last axis, which the host
- * has made the input's innermost.
+/* How norm/cpu_rows.cl loops over the vectors of a row group (see norm/args.h), and loads and
+ * stores them. The vectors run along the last axis, which the host has made the input's innermost.
  *
- * SPANS says, for each operand, how many lanes in a row are neighbours in memory: all 16, a block,
- * or 1; 0 if they are all one element. Bit k of BLOCKED says that operand k has blocks. */
+ * Options:
+ * RANK     the number of axes
+ * SPANS    for each operand, how many consecutive lanes are neighbours in memory: all 16, a
+ *          block's, or 1; 0 if all lanes are the same element
+ * BLOCKED  bit k is set if operand k has a blocked axis */
 #include "cl_kernels/cpu/scattered_lanes.cl"
 
 #include "cl_kernels/common/indices.cl"
@@ -15,23 +18,25 @@ constant int spans[MAX_OPERANDS] = {SPANS};
 
 typedef struct {
     const norm_args *args;
-    int corner[RANK];
-    int end;           /* along the lanes */
-    int16 first_lanes; /* of each lane's set */
+    int corner[RANK];  /* the index of the row group's first element */
+    int end;           /* one past its last index along the lane axis */
+    int16 first_lanes; /* for each lane, the first lane of its normalization group */
 } row_group;
 
-/* A vector of a bundle: its first lane's index, and the lanes that it has. */
+/* One vector of a row group: the index of its first lane, and which of its lanes exist. */
 typedef struct {
     int index[RANK];
-    int base[MAX_OPERANDS]; /* what the axes before the loop's make of each address */
+    int base[MAX_OPERANDS]; /* each operand's address, without the last two axes */
     mask exists;
 } cursor;
 
+/* Declares the cursor `at`, and runs the next statement for each vector of the caller's `groups`.
+ * The outer loop counts runs, which are the indices of all axes but the last two. */
 #define EACH_VECTOR(at)                                                                            \
     cursor at;                                                                                     \
-    ROLLED(uint run = 0; run < own->args->terms.count && start_run(own, run, &at); run++)          \
-    ROLLED(int left = own->args->rows.loop_length; left > 0; left--, at.index[LOOP_AXIS]++)        \
-    ROLLED(at.index[LANE_AXIS] = own->corner[LANE_AXIS]; finds_lanes(own, &at);                    \
+    ROLLED(uint run = 0; run < groups->args->terms.count && start_run(groups, run, &at); run++)    \
+    ROLLED(int left = groups->args->rows.loop_length; left > 0; left--, at.index[LOOP_AXIS]++)     \
+    ROLLED(at.index[LANE_AXIS] = groups->corner[LANE_AXIS]; finds_lanes(groups, &at);              \
            at.index[LANE_AXIS] += LANES)
 
 INLINE int offset_in(const norm_args *args, int operand, int axis, int index) {
@@ -39,25 +44,28 @@ INLINE int offset_in(const norm_args *args, int operand, int axis, int index) {
     return BLOCKED >> operand & 1 ? offset_along(view, axis, index) : index * view->stride[axis];
 }
 
-INLINE bool start_run(const row_group *own, uint run, cursor *at) {
+/* Puts the cursor at the start of a run. It returns true so that it can stand in a loop's
+ * condition. */
+INLINE bool start_run(const row_group *groups, uint run, cursor *at) {
     int within[RANK] = {0};
     if (run > 0)
-        advance_to(&own->args->terms, run, within);
+        advance_to(&groups->args->terms, run, within);
     EACH_AXIS(axis) {
-        at->index[axis] = own->corner[axis] + within[axis];
+        at->index[axis] = groups->corner[axis] + within[axis];
     }
     EACH_OPERAND(operand) {
-        at->base[operand] = own->args->general.views[operand].offset;
+        at->base[operand] = groups->args->general.views[operand].offset;
         UNROLLED(int axis = 0; axis < LOOP_AXIS; axis++) {
-            at->base[operand] += offset_in(own->args, operand, axis, at->index[axis]);
+            at->base[operand] += offset_in(groups->args, operand, axis, at->index[axis]);
         }
     }
     return true;
 }
 
-INLINE bool finds_lanes(const row_group *own, cursor *at) {
-    at->exists = lanes_below(at->index[LANE_AXIS], own->end);
-    return at->index[LANE_AXIS] < own->end;
+/* Sets the mask of the lanes that exist, and returns whether there are any. */
+INLINE bool finds_lanes(const row_group *groups, cursor *at) {
+    at->exists = lanes_below(at->index[LANE_AXIS], groups->end);
+    return at->index[LANE_AXIS] < groups->end;
 }
 
 INLINE int line_address(const norm_args *args, int operand, const cursor *at) {
@@ -99,14 +107,14 @@ INLINE real read_at(int operand, global const void *input, const norm_args *args
     return decode(operand, load_at(operand, input, args, at), &args->general.numbers);
 }
 
-/* Asks for the vector that lies `ahead` elements past this one, if it is one run. */
+/* Prefetches `ahead` elements past this vector, if the operand's lanes are all neighbours. */
 INLINE void prefetch_at(int operand, global const void *data, const norm_args *args,
                         const cursor *at, int ahead) {
     if (spans[operand] == LANES)
         prefetch_element(operand, data, (ptrdiff_t)first_address(args, operand, at) + ahead);
 }
 
-/* The last channel brings the lanes that pad its block. */
+/* Zeroes the padding lanes that follow the last channel, if this vector has that channel. */
 INLINE void write_padding(global void *output, const norm_args *args, const cursor *at) {
     mask is_last = 0;
     EACH_AXIS(axis) {

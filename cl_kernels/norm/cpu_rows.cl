@@ -1,14 +1,20 @@
-/* softmax and the norms, the `rows` variant. Each lane folds its own terms, and then the lanes of a
- * set merge. */
+/* softmax and the norms on a processor: the `rows` variant. norm/statistics.cl has the formulas.
+ *
+ * A work-item takes a range of row groups (see norm/args.h), and reads each three times in vectors
+ * of 16 lanes: for the centre, for the spread, and to write the results. In the first two passes
+ * each lane folds its own elements, and then the lanes of each normalization group merge.
+ *
+ * Options: those of norm/cpu_row_groups.cl, norm/statistics.cl and cpu/vectors.cl. */
 #include "cl_kernels/norm/cpu_row_groups.cl"
 
 #include "cl_kernels/norm/statistics.cl"
 
 enum { SHORT_RUN = 32 };
 
-/* Short plain sums, merged with compensation. */
+/* A long sum. Up to SHORT_RUN terms are added plainly in `recent`, which is then merged into
+ * `merged` with compensation. */
 typedef struct {
-    partial all;
+    partial merged;
     real recent;
     int count;
 } total;
@@ -17,89 +23,93 @@ INLINE void add_to(total *sum, real term, mask exists) {
     sum->recent += exists ? term : 0;
     if (++sum->count < SHORT_RUN)
         return;
-    *sum = (total){merge(sum->all, partial_of(sum->recent, 0))};
+    *sum = (total){merge(sum->merged, partial_of(sum->recent, 0))};
 }
 
 INLINE real value_of(const total *sum) {
-    return sum->all.value + sum->recent;
+    return sum->merged.value + sum->recent;
 }
 
-/* A NaN may be passed over, since it spoils the second reading by itself. */
+/* The sum or the larger of two. The larger may pass over a NaN, which spoils the second pass's sum
+ * anyway. */
 #define JOINED(a, b) (adds ? (a) + (b) : (a) > (b) ? (a) : (b))
 
-/* Gives each lane the sum or the largest over the lanes of its set. */
-INLINE real across_lanes(real shares, bool adds, const row_group *own) {
-    const norm_rows_args *rows = &own->args->rows;
-    if (rows->extent == 1)
+/* Gives each lane the sum if `adds`, and else the largest value, over the lanes of its
+ * normalization group. */
+INLINE real across_lanes(real shares, bool adds, const row_group *groups) {
+    const norm_rows_args *rows = &groups->args->rows;
+    if (rows->group_length == 1)
         return shares;
-    if (rows->extent == rows->row_group_length) {
+    if (rows->group_length == rows->row_group_length) {
         shares = JOINED(shares, shares.s89abcdef01234567);
         shares = JOINED(shares, shares.s45670123cdef89ab);
         shares = JOINED(shares, shares.s23016745ab89efcd);
         return JOINED(shares, shares.s1032547698badcfe);
     }
-    real all = permuted(shares, own->first_lanes);
-    ROLLED(int lane = 1; lane < rows->extent; lane++) {
-        real next = permuted(shares, own->first_lanes + lane);
-        all = JOINED(all, next);
+    real joined = permuted(shares, groups->first_lanes);
+    ROLLED(int lane = 1; lane < rows->group_length; lane++) {
+        real next = permuted(shares, groups->first_lanes + lane);
+        joined = JOINED(joined, next);
     }
-    return all;
+    return joined;
 }
 
-INLINE real find_largest(const row_group *own, global const void *input) {
+INLINE real find_largest(const row_group *groups, global const void *input) {
     real largest = -INFINITY;
     EACH_VECTOR(at) {
-        real x = read_at(X, input, own->args, &at);
+        real x = read_at(X, input, groups->args, &at);
         x = at.exists ? x : -INFINITY;
         largest = x > largest ? x : largest;
     }
-    return across_lanes(largest, false, own);
+    return across_lanes(largest, false, groups);
 }
 
-INLINE real find_mean(const row_group *own, global const void *input) {
+INLINE real find_mean(const row_group *groups, global const void *input) {
     cursor first;
-    start_run(own, 0, &first);
-    finds_lanes(own, &first);
-    real pivot = permuted(read_at(X, input, own->args, &first), own->first_lanes);
+    start_run(groups, 0, &first);
+    finds_lanes(groups, &first);
+    real pivot = permuted(read_at(X, input, groups->args, &first), groups->first_lanes);
     total sum = {partial_of_nothing()};
     EACH_VECTOR(at) {
-        add_to(&sum, read_at(X, input, own->args, &at) - pivot, at.exists);
+        add_to(&sum, read_at(X, input, groups->args, &at) - pivot, at.exists);
     }
-    return mean_from(pivot, across_lanes(value_of(&sum), true, own), &own->args->general.numbers);
+    return mean_from(pivot, across_lanes(value_of(&sum), true, groups),
+                     &groups->args->general.numbers);
 }
 
-/* The second reading finds all in the cache, which leaves memory free to bring the output, and the
- * next bundle, which lies `ahead` of this one. */
-INLINE statistics measure(const row_group *own, global const void *input, global const void *output,
-                          int ahead) {
-    real centre = HAS_MOMENTS ? find_mean(own, input) : find_largest(own, input);
+/* Makes the first two passes. The second finds its input in the cache, so it uses the idle memory
+ * bus to prefetch the output, and the next row group, which lies `ahead` elements further on. */
+INLINE statistics measure(const row_group *groups, global const void *input,
+                          global const void *output, int ahead) {
+    real centre = HAS_MOMENTS ? find_mean(groups, input) : find_largest(groups, input);
     total drift = {partial_of_nothing()}, spread = drift;
     EACH_VECTOR(at) {
-        prefetch_at(X, input, own->args, &at, ahead);
-        prefetch_at(0, output, own->args, &at, 0);
-        real distance = read_at(X, input, own->args, &at) - centre;
+        prefetch_at(X, input, groups->args, &at, ahead);
+        prefetch_at(0, output, groups->args, &at, 0);
+        real distance = read_at(X, input, groups->args, &at) - centre;
         add_to(&drift, distance, at.exists);
         add_to(&spread, spread_term(at.exists ? distance : 0), at.exists);
     }
-    real whole_drift = HAS_MOMENTS ? across_lanes(value_of(&drift), true, own) : 0;
-    return statistics_of(centre, whole_drift, across_lanes(value_of(&spread), true, own),
-                         &own->args->general.numbers);
+    real whole_drift = HAS_MOMENTS ? across_lanes(value_of(&drift), true, groups) : 0;
+    return statistics_of(centre, whole_drift, across_lanes(value_of(&spread), true, groups),
+                         &groups->args->general.numbers);
 }
 
-#define READ(operand) x[operand - 1] = read_at(operand, input##operand, own->args, &at);
+#define READ(operand) x[operand - 1] = read_at(operand, input##operand, groups->args, &at);
 
-INLINE void normalize_row_group(global void *output, EACH_INPUT(DECLARE_INPUT) const row_group *own,
-                                int ahead, peaks *seen) {
-    statistics all = measure(own, input1, output, ahead);
+INLINE void normalize_row_group(global void *output,
+                                EACH_INPUT(DECLARE_INPUT) const row_group *groups, int ahead,
+                                peaks *seen) {
+    statistics stats = measure(groups, input1, output, ahead);
     EACH_VECTOR(at) {
         real x[BIAS];
         EACH_INPUT(READ);
-        write_at(output, own->args, &at,
-                 normalized(x, all, &own->args->general.numbers, at.exists, seen));
+        write_at(output, groups->args, &at,
+                 normalized(x, stats, &groups->args->general.numbers, at.exists, seen));
     }
 }
 
-/* Moves a corner to the next bundle's, and returns how far that is in the input. */
+/* Moves `corner` to the next row group, and returns how far that is in the input. */
 INLINE int step_on(const norm_args *args, int *corner) {
     int distance = 0;
     bool wraps = true;
@@ -119,9 +129,9 @@ OUT_OF_LINE void normalize_item(int item, global void *output,
                                 peaks *found) {
     peaks seen = NO_PEAKS;
     const norm_rows_args *rows = &args->rows;
-    row_group own = {args};
-    own.first_lanes =
-        min(LANE_NUMBERS / rows->extent * rows->extent, rows->row_group_length - rows->extent);
+    row_group groups = {args};
+    groups.first_lanes = min(LANE_NUMBERS / rows->group_length * rows->group_length,
+                             rows->row_group_length - rows->group_length);
     int first = item * rows->row_groups_per_item;
     int next[RANK];
     advance_to(&args->general.order, first, next);
@@ -131,12 +141,12 @@ OUT_OF_LINE void normalize_item(int item, global void *output,
     ROLLED(int left = min(rows->row_groups_per_item, (int)args->general.order.count - first);
            left > 0; left--) {
         EACH_AXIS(axis) {
-            own.corner[axis] = next[axis];
+            groups.corner[axis] = next[axis];
         }
-        int start = own.corner[LANE_AXIS];
-        own.end = start + min(rows->row_group_length, rows->lane_axis_size - start);
+        int start = groups.corner[LANE_AXIS];
+        groups.end = start + min(rows->row_group_length, rows->lane_axis_size - start);
         int ahead = step_on(args, next);
-        normalize_row_group(output, EACH_INPUT(PASS_INPUT)(&own), ahead, &seen);
+        normalize_row_group(output, EACH_INPUT(PASS_INPUT)(&groups), ahead, &seen);
     }
     *found = seen;
 }

@@ -1,44 +1,53 @@
-/* softmax and the norms, the general variant: one team for each set. The lanes of a texel may be
- * of different sets, so for an image it only measures, and norm/general_texels.cl writes. */
+/* softmax and the norms: the `general` variant, which suits every layout. norm/statistics.cl has
+ * the formulas.
+ *
+ * ITEMS_PER_OUTPUT work-items share one normalization group. Work-item k of them takes the elements
+ * k, k + ITEMS_PER_OUTPUT and so on, and reads each three times: for the centre, for the spread,
+ * and to write its result. The lanes of a texel may belong to different groups, so if the output is
+ * an image, this kernel only leaves each group's statistics in scratch memory, and
+ * norm/general_texels.cl writes the output.
+ *
+ * Options: those of common/general_output.cl and of norm/statistics.cl. */
 #include "cl_kernels/common/general_output.cl"
 #include "cl_kernels/norm/merge_statistics.cl"
 
-/* A team that has no set has no terms, but still meets the group's barriers. */
+/* The work-item's normalization group. A work-item past the last group has a `count` of 0, and
+ * still reaches its work-group's barriers. */
 typedef struct {
     const norm_args *args;
-    int corner[RANK];
+    int corner[RANK]; /* the index of the group's first element */
     uint count;
-} set;
+} norm_group;
 
-#define EACH_TERM(term) for (uint term = TEAM_MEMBER; term < own->count; term += ITEMS_PER_OUTPUT)
+#define EACH_TERM(term) for (uint term = TEAM_MEMBER; term < group->count; term += ITEMS_PER_OUTPUT)
 
-INLINE void find_term(const set *own, uint term, int *index) {
-    advance_to(&own->args->terms, term, index);
+INLINE void find_term(const norm_group *group, uint term, int *index) {
+    advance_to(&group->args->terms, term, index);
     EACH_AXIS(axis) {
-        index[axis] += own->corner[axis];
+        index[axis] += group->corner[axis];
     }
 }
 
-INLINE real read_term(const set *own, INPUT(1) input, uint term) {
+INLINE real read_term(const norm_group *group, INPUT(1) input, uint term) {
     int index[RANK];
-    find_term(own, term, index);
-    return NUMBER_AT(1, input, &own->args->general, index);
+    find_term(group, term, index);
+    return NUMBER_AT(1, input, &group->args->general, index);
 }
 
-INLINE statistics measure(const set *own, INPUT(1) input, local partial *shared) {
-    const numbers_args *numbers = &own->args->general.numbers;
-    measures all = measures_about(HAS_MOMENTS && own->count ? read_term(own, input, 0) : 0);
+INLINE statistics measure(const norm_group *group, INPUT(1) input, local partial *merge_memory) {
+    const numbers_args *numbers = &group->args->general.numbers;
+    measures sums = measures_about(HAS_MOMENTS && group->count ? read_term(group, input, 0) : 0);
     EACH_TERM(term) {
-        add_to_centre(&all, read_term(own, input, term));
+        add_to_centre(&sums, read_term(group, input, term));
     }
-    settle_centre(&all, numbers, shared);
+    settle_centre(&sums, numbers, merge_memory);
     EACH_TERM(term) {
-        add_to_spread(&all, read_term(own, input, term));
+        add_to_spread(&sums, read_term(group, input, term));
     }
-    return statistics_from(settle_spread(&all, shared), numbers);
+    return statistics_from(settle_spread(&sums, merge_memory), numbers);
 }
 
-/* The last channel brings the lanes that pad its block. */
+/* Stores one result. The last channel also zeroes the padding lanes of its block. */
 INLINE void write_at(global void *output, const norm_args *args, const int *index,
                      result_bits result) {
     int address = address_of(&args->general.views[0], index), padding = 0;
@@ -61,25 +70,28 @@ INLINE void write_at(global void *output, const norm_args *args, const int *inde
 
 KERNEL norm_general(OUTPUT output,
                     EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH norm_args args DECLARE_STATUS) {
-    MERGE_MEMORY(shared);
-    set mine = {&args, {0}, TEAM_NUMBER < args.general.order.count ? args.terms.count : 0},
-        *own = &mine;
-    advance_to(&args.general.order, TEAM_NUMBER, own->corner);
+    MERGE_MEMORY(merge_memory);
+    norm_group this_group = {&args,
+                             {0},
+                             TEAM_NUMBER < args.general.order.count ? args.terms.count : 0},
+               *group = &this_group;
+    advance_to(&args.general.order, TEAM_NUMBER, group->corner);
     EACH_AXIS(axis) {
-        own->corner[axis] *= args.step[axis];
+        group->corner[axis] *= args.step[axis];
     }
-    statistics all = measure(own, input1, shared);
+    statistics stats = measure(group, input1, merge_memory);
 #if IS_IMAGE(0)
-    if (own->count && TEAM_MEMBER == 0)
-        measured[TEAM_NUMBER] = all;
+    if (group->count && TEAM_MEMBER == 0)
+        measured[TEAM_NUMBER] = stats;
 #else
     peaks seen = NO_PEAKS;
     EACH_TERM(term) {
         int index[RANK];
         real x[BIAS];
-        find_term(own, term, index);
+        find_term(group, term, index);
         EACH_INPUT(READ);
-        write_at(output, &args, index, normalized(x, all, &args.general.numbers, ALL_LANES, &seen));
+        write_at(output, &args, index,
+                 normalized(x, stats, &args.general.numbers, ALL_LANES, &seen));
     }
     REPORT_PEAKS(seen);
 #endif

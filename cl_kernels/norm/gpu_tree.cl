@@ -1,89 +1,102 @@
-/* softmax and the norms on a GPU: the `tree` variant. Its results are the sets. In two stages, the
- * first leaves a summary of each part in scratch memory, and each team of the second joins those
- * and writes its own part. */
-#define IS_A_PART IN_TWO_STAGES
+/* softmax and the norms on a GPU: the `tree` variant. norm/statistics.cl has the formulas. In the
+ * words of gpu/tree.cl, a result is a normalization group, and its terms are the group's elements.
+ *
+ * A work-item reads its share of the elements three times: for the centre, for the spread, and to
+ * write the normalized values. After each of the first two passes it merges with the other
+ * work-items of its normalization group. With split-K, the main kernel only measures, and leaves a
+ * summary of each split in scratch memory. Each work-item of the final kernel joins all the
+ * summaries of its normalization group, and writes its share of its split.
+ *
+ * Options: those of gpu/tree.cl and of norm/statistics.cl. */
+#define IS_SPLIT IN_TWO_STAGES
 #include "cl_kernels/gpu/tree.cl"
 #include "cl_kernels/norm/merge_statistics.cl"
 
-INLINE void start_measures(INPUT(1) input, const nest_args *args, const share *own,
-                           measures *sets) {
+/* A norm's pivot is the first element of its normalization group. A softmax needs none. */
+INLINE void start_measures(INPUT(1) input, const nest_args *args, const item_share *share,
+                           measures *norm_groups) {
     lane_coordinates first;
-    lanes_of_term(args, own, 0, &first);
+    lanes_of_term(args, share, 0, &first);
     vector_bits pivots = HAS_MOMENTS ? load_1(input, args, &first, LANES) : 0;
     EACH_LANE(lane, RESULT_LANES) {
-        sets[lane] = measures_about(decode(1, bits_in(1, pivots, lane), &args->numbers));
+        norm_groups[lane] = measures_about(decode(1, bits_in(1, pivots, lane), &args->numbers));
     }
 }
 
+/* One pass over the work-item's elements, which hands each to `add_to`. */
 #define PASS_OVER_TERMS(add_to)                                                                    \
-    EACH_BATCH(term, own) {                                                                        \
-        batch some;                                                                                \
-        load_batch(input, args, own, term, &some);                                                 \
-        EACH_TERM(some, turn, lane) {                                                              \
-            add_to(&sets[RESULT_OF(lane)], term_in(args, &some, turn, lane));                      \
+    EACH_BATCH(term, share) {                                                                      \
+        term_batch batch;                                                                          \
+        load_batch(input, args, share, term, &batch);                                              \
+        EACH_TERM(batch, turn, lane) {                                                             \
+            add_to(&norm_groups[RESULT_OF(lane)], term_in(args, &batch, turn, lane));              \
         }                                                                                          \
     }
 
-INLINE void measure(INPUT(1) input, const nest_args *args, const share *own, local partial *shared,
-                    summary *all) {
-    measures sets[RESULT_LANES];
-    start_measures(input, args, own, sets);
+INLINE void measure(INPUT(1) input, const nest_args *args, const item_share *share,
+                    local partial *merge_memory, summary *measured) {
+    measures norm_groups[RESULT_LANES];
+    start_measures(input, args, share, norm_groups);
     PASS_OVER_TERMS(add_to_centre);
     EACH_LANE(lane, RESULT_LANES) {
-        settle_centre(&sets[lane], &args->numbers, shared);
+        settle_centre(&norm_groups[lane], &args->numbers, merge_memory);
     }
     PASS_OVER_TERMS(add_to_spread);
     EACH_LANE(lane, RESULT_LANES) {
-        all[lane] = settle_spread(&sets[lane], shared);
+        measured[lane] = settle_spread(&norm_groups[lane], merge_memory);
     }
 }
 
-#define LOAD(operand) loaded[operand] = load_##operand(input##operand, args, &here, LANES);
+#define LOAD(operand) loaded[operand] = load_##operand(input##operand, args, &coordinates, LANES);
 #define DECODE(operand)                                                                            \
     x[operand - 1] = decode(operand, bits_in(operand, loaded[operand], lane), &args->numbers);
 
+/* Normalizes and stores the vector of elements that starts at `term`. */
 INLINE void write_term(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_args *args,
-                       const share *own, uint term, const statistics *all, peaks *seen) {
-    lane_coordinates here;
+                       const item_share *share, uint term, const statistics *group_statistics,
+                       peaks *seen) {
+    lane_coordinates coordinates;
     vector_bits loaded[MAX_OPERANDS];
     result_bits values[LANES];
-    lanes_of_term(args, own, term, &here);
+    lanes_of_term(args, share, term, &coordinates);
     EACH_INPUT(LOAD);
     EACH_LANE(lane, LANES) {
         real x[BIAS];
         EACH_INPUT(DECODE);
-        values[lane] =
-            normalized(x, all[RESULT_OF(lane)], &args->numbers, here.is_element >> lane & 1, seen);
+        values[lane] = normalized(x, group_statistics[RESULT_OF(lane)], &args->numbers,
+                                  coordinates.is_element >> lane & 1, seen);
     }
-    store_lanes(output, args, &here, LANES, values);
+    store_lanes(output, args, &coordinates, LANES, values);
 }
 
 KERNEL norm_gpu_tree(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH(summary)
                                         tree_args args DECLARE_STATUS) {
-    MERGE_MEMORY(shared);
+    MERGE_MEMORY(merge_memory);
     const numbers_args *numbers = &args.nest.numbers;
-    share own = share_of(&args);
+    item_share share = share_of(&args);
     summary measured[RESULT_LANES];
-#if FINISHES
-    if (!own.has_results)
+#if IS_FINAL
+    if (!share.has_results)
         return;
     EACH_LANE(lane, RESULT_LANES) {
-        measured[lane] = join_parts(scratch + place_in_scratch(&args, &own, 0) + lane,
-                                    args.part_count, args.nest.count[ORDER_RESULTS], numbers);
+        measured[lane] = join_splits(scratch + place_in_scratch(&args, &share, 0) + lane,
+                                     args.part_count, args.nest.count[ORDER_RESULTS], numbers);
     }
 #else
-    measure(input1, &args.nest, &own, shared, measured);
+    measure(input1, &args.nest, &share, merge_memory, measured);
 #endif
-#if IN_TWO_STAGES && !FINISHES
-    LEAVE_IN_SCRATCH(&args, &own, measured);
+#if IN_TWO_STAGES && !IS_FINAL
+    LEAVE_IN_SCRATCH(&args, &share, measured);
 #else
-    statistics all[RESULT_LANES];
+    statistics group_statistics[RESULT_LANES];
     EACH_LANE(lane, RESULT_LANES) {
-        all[lane] = statistics_from(measured[lane], numbers);
+        group_statistics[lane] = statistics_from(measured[lane], numbers);
     }
     peaks seen = NO_PEAKS;
-    ROLLED(uint term = own.first_term; term < own.end_term; term += ITEMS_PER_OUTPUT * TERM_LANES) {
-        write_term(output, EACH_INPUT(PASS_INPUT) & args.nest, &own, term, all, &seen);
+    ROLLED(uint term = share.first_term; term < share.end_term;
+           term += ITEMS_PER_OUTPUT * TERM_LANES) {
+        write_term(output, EACH_INPUT(PASS_INPUT) & args.nest, &share, term, group_statistics,
+                   &seen);
     }
     REPORT_PEAKS(seen);
 #endif

@@ -1,16 +1,24 @@
-/* How a team measures a set, in the two passes of norm/statistics.cl. Every item of the group must
- * call the functions that settle a pass. */
+/* How the ITEMS_PER_OUTPUT work-items of a normalization group measure it together, in the first
+ * two passes that norm/statistics.cl describes. norm/general.cl and norm/gpu_tree.cl include it.
+ *
+ * A work-item calls add_to_centre() for each of its elements and then settle_centre(), and next
+ * add_to_spread() for each and then settle_spread(). The two settle functions have barriers, so
+ * every work-item of the work-group must call them. */
 #include "cl_kernels/common/merge_items.cl"
 #include "cl_kernels/norm/statistics.cl"
 
-#ifndef IS_A_PART
-#define IS_A_PART 0
+/* The including file defines IS_SPLIT as 1 if the work-items measure only one split of a
+ * normalization group. */
+#ifndef IS_SPLIT
+#define IS_SPLIT 0
 #endif
 
+/* A work-item's running sums. */
 typedef struct {
-    real centre; /* during the first pass, the pivot */
-    partial total, spread;
-    real count; /* of the terms, where only a part of them is measured */
+    real centre;   /* during the first pass, the pivot */
+    partial total; /* in the first pass the sum of x - pivot, or the largest x; then the drift */
+    partial spread;
+    real count; /* how many elements were measured */
 } measures;
 
 INLINE partial larger_partial(partial a, partial b) {
@@ -24,56 +32,62 @@ INLINE measures measures_about(real pivot) {
     return none;
 }
 
-INLINE void add_to_centre(measures *own, real x) {
-    own->count++;
-    own->total = HAS_MOMENTS ? merge(own->total, partial_of(x - own->centre, 0))
-                             : larger_partial(own->total, partial_of(x, 0));
+INLINE void add_to_centre(measures *sums, real x) {
+    sums->count++;
+    sums->total = HAS_MOMENTS ? merge(sums->total, partial_of(x - sums->centre, 0))
+                              : larger_partial(sums->total, partial_of(x, 0));
 }
 
-/* A part of a softmax may be nothing but minus infinity, and must then add 0 and not NaN. */
-INLINE void settle_centre(measures *own, const numbers_args *numbers, local partial *shared) {
-    own->count = IS_A_PART && HAS_MOMENTS ? merge_items(partial_of(own->count, 0), shared).value
-                                          : numbers->terms;
-    own->centre = HAS_MOMENTS
-                      ? own->centre + merge_items(own->total, shared).value / fmax(own->count, 1)
-                      : fmax(largest_of_items(own->total, shared).value, -FLT_MAX);
-    own->total = partial_of_nothing();
+/* Ends the first pass. A split of a softmax may hold nothing but minus infinity. Its centre is then
+ * -FLT_MAX, so that its elements add 0 to the spread and not NaN. */
+INLINE void settle_centre(measures *sums, const numbers_args *numbers,
+                          local partial *merge_memory) {
+    sums->count = IS_SPLIT && HAS_MOMENTS
+                      ? merge_items(partial_of(sums->count, 0), merge_memory).value
+                      : numbers->terms;
+    sums->centre = HAS_MOMENTS ? sums->centre + merge_items(sums->total, merge_memory).value /
+                                                    fmax(sums->count, 1)
+                               : fmax(largest_of_items(sums->total, merge_memory).value, -FLT_MAX);
+    sums->total = partial_of_nothing();
 }
 
-INLINE void add_to_spread(measures *own, real x) {
-    own->total = merge(own->total, partial_of(x - own->centre, 0));
-    own->spread = merge(own->spread, partial_of(spread_term(x - own->centre), 0));
+INLINE void add_to_spread(measures *sums, real x) {
+    sums->total = merge(sums->total, partial_of(x - sums->centre, 0));
+    sums->spread = merge(sums->spread, partial_of(spread_term(x - sums->centre), 0));
 }
 
+/* What the two passes found in a normalization group, or in one split of it. */
 typedef struct {
     real centre, drift, spread, count;
 } summary;
 
-INLINE summary settle_spread(const measures *own, local partial *shared) {
-    real drift = HAS_MOMENTS ? merge_items(own->total, shared).value : 0;
-    summary all = {own->centre, drift, merge_items(own->spread, shared).value, own->count};
-    return all;
+INLINE summary settle_spread(const measures *sums, local partial *merge_memory) {
+    real drift = HAS_MOMENTS ? merge_items(sums->total, merge_memory).value : 0;
+    summary joined = {sums->centre, drift, merge_items(sums->spread, merge_memory).value,
+                      sums->count};
+    return joined;
 }
 
-INLINE statistics statistics_from(summary all, const numbers_args *numbers) {
-    return statistics_of(all.centre, all.drift, all.spread, numbers);
+INLINE statistics statistics_from(summary joined, const numbers_args *numbers) {
+    return statistics_of(joined.centre, joined.drift, joined.spread, numbers);
 }
 
-/* Finds the centre of a set's parts, which lie `step` apart, and moves each part's sums to it. */
-INLINE summary join_parts(global const summary *parts, uint count, uint step,
-                          const numbers_args *numbers) {
-    real pivot = parts->centre, total = 0, largest = pivot;
-    for (uint part = 0; part < count; part++) {
-        total += parts[part * step].count * (parts[part * step].centre - pivot);
-        largest = fmax(largest, parts[part * step].centre);
+/* Joins the summaries of a normalization group's splits, which lie `step` apart. It finds the
+ * common centre, and moves each split's sums from its own centre to that one. */
+INLINE summary join_splits(global const summary *splits, uint count, uint step,
+                           const numbers_args *numbers) {
+    real pivot = splits->centre, total = 0, largest = pivot;
+    for (uint split = 0; split < count; split++) {
+        total += splits[split * step].count * (splits[split * step].centre - pivot);
+        largest = fmax(largest, splits[split * step].centre);
     }
-    summary all = {HAS_MOMENTS ? mean_from(pivot, total, numbers) : largest};
-    for (uint part = 0; part < count; part++) {
-        summary one = parts[part * step];
-        real apart = one.centre - all.centre;
-        all.drift += one.drift + one.count * apart;
-        all.spread += HAS_MOMENTS ? one.spread + apart * (2 * one.drift + one.count * apart)
-                                  : one.spread * decay(apart);
+    summary joined = {HAS_MOMENTS ? mean_from(pivot, total, numbers) : largest};
+    for (uint split = 0; split < count; split++) {
+        summary one = splits[split * step];
+        real apart = one.centre - joined.centre;
+        joined.drift += one.drift + one.count * apart;
+        joined.spread += HAS_MOMENTS ? one.spread + apart * (2 * one.drift + one.count * apart)
+                                     : one.spread * exp_nonpositive(apart);
     }
-    return all;
+    return joined;
 }

@@ -1,11 +1,19 @@
-/* The arithmetic of the normalize family, for scalars and vectors alike. The host sets one of
- * NORMALIZE_softmax, NORMALIZE_log_softmax and NORMALIZE_moments.
+/* The arithmetic of the norm family, which all its kernels include, for scalars and vectors alike.
  *
- * A set is read three times. The first finds a centre: the largest element, or the mean. The second
- * sums over the distances from it, which neither overflow nor cancel. The third writes. */
+ * A normalization group is read three times. The first pass finds a centre: the largest element for
+ * a softmax, and the mean for a norm. The second sums over the distances d = x - centre, which
+ * neither overflow nor cancel: the drift is the sum of d, and the spread is the sum of exp(d) for a
+ * softmax, or of d * d for a norm. The third pass writes the results.
+ *
+ * Options: REDUCE_sum, for common/reducers.cl, and one of
+ * NORMALIZE_softmax      y = exp(d) / spread
+ * NORMALIZE_log_softmax  y = d - log(spread)
+ * NORMALIZE_moments      y = (x - mean) / sqrt(variance + eps) * weight + bias, for layer_norm and
+ *                        group_norm; INPUT_COUNT says whether the weight and the bias are given */
 #include "cl_kernels/common/reducers.cl"
 #include "cl_kernels/norm/args.h"
 
+/* The inputs' operand numbers. */
 enum { X = 1, WEIGHT, BIAS };
 
 #ifdef NORMALIZE_moments
@@ -14,24 +22,26 @@ enum { HAS_MOMENTS = 1 };
 enum { HAS_MOMENTS = 0 };
 #endif
 
-/* An element's result starts as (x - centre - shift) * factor. */
+/* What the third pass needs. Before any weight and bias, a result is (x - centre - shift) * factor,
+ * or for a softmax exp(x - centre) * factor. */
 typedef struct {
     real centre, shift, factor;
 } statistics;
 
-/* A mean is summed about the set's first element, its `pivot`, so that its error follows the
- * spread of the elements and not their size. */
+/* `total` is the sum of x - pivot, where the pivot is the group's first element. The mean's error
+ * then follows how far the elements lie apart, and not how large they are. */
 INLINE real mean_from(real pivot, real total, const numbers_args *numbers) {
     return pivot + total / numbers->terms;
 }
 
 #ifdef IS_SCALAR
-#define decay exp
+#define exp_nonpositive exp
 #else
-/* exp() of numbers that are at most 0, to 2 ulps, in a third of the time of PoCL's own. What would
- * be a denormal is 0. With x = n ln 2 + r, it is 2^n times the series of exp(r). */
-INLINE real decay(real x) {
-    const float lowest = -87.4f, rounder = 0x1.8p23f; /* whose low bits are those of n */
+/* exp() of numbers that are at most 0, to 2 ulps, in a third of the time of PoCL's exp(). A result
+ * that would be a denormal is 0. With x = n ln 2 + r, the result is 2^n times the Taylor series of
+ * exp(r). */
+INLINE real exp_nonpositive(real x) {
+    const float lowest = -87.4f, rounder = 0x1.8p23f; /* adding it leaves n in the low bits */
     const float ln2_high = 0x1.62ep-1f, ln2_low = 0x1.0bfbe8p-15f; /* n * high is exact */
     real within = x < lowest ? 0 : x, shifted = within * M_LOG2E_F + rounder, n = shifted - rounder;
     real r = within - n * ln2_high - n * ln2_low;
@@ -41,40 +51,44 @@ INLINE real decay(real x) {
 }
 #endif
 
+/* What one element adds to the spread. */
 INLINE real spread_term(real distance) {
-    return HAS_MOMENTS ? distance * distance : decay(distance);
+    return HAS_MOMENTS ? distance * distance : exp_nonpositive(distance);
 }
 
-/* `drift` is the sum of the distances, which is what rounding the mean to a float has lost. */
+/* The drift would be 0 about the exact mean, so drift / n is what rounding the mean to a float has
+ * lost. That becomes the shift, and corrects the variance. */
 INLINE statistics statistics_of(real centre, real drift, real spread, const numbers_args *numbers) {
 #if defined(NORMALIZE_moments)
     real shift = drift / numbers->terms;
     real variance = spread / numbers->terms - shift * shift;
     float epsilon = numbers->parameters[0].real;
-    statistics all = {centre, shift, 1 / sqrt((variance < 0 ? 0 : variance) + epsilon)};
+    statistics stats = {centre, shift, 1 / sqrt((variance < 0 ? 0 : variance) + epsilon)};
 #elif defined(NORMALIZE_log_softmax)
-    statistics all = {centre, log(spread), (real)1};
+    statistics stats = {centre, log(spread), (real)1};
 #else
-    statistics all = {centre, (real)0, 1 / spread};
+    statistics stats = {centre, (real)0, 1 / spread};
 #endif
-    return all;
+    return stats;
 }
 
-/* Rounding an input moves it by a share of the centre's size, or of the least normal half's. A norm
- * magnifies that by its factor, and a softmax makes it a share of the result. */
-INLINE real condition_of(statistics all) {
-    return HAS_MOMENTS ? fmax(fabs(all.centre), 0x1p-14f) * all.factor : all.centre;
+/* The condition number, which tells whether a half is precise enough for the input. Rounding moves
+ * an input by a fraction of the centre's magnitude, or of the least normal half, 2^-14. A norm
+ * multiplies that error by its factor, and in a softmax it becomes the result's relative error. */
+INLINE real condition_of(statistics stats) {
+    return HAS_MOMENTS ? fmax(fabs(stats.centre), 0x1p-14f) * stats.factor : stats.centre;
 }
 
-/* `x` holds the inputs. */
-INLINE result_bits normalized(const real *x, statistics all, const numbers_args *numbers,
+/* One result, ready to store. `x` holds the element, and its weight and bias if the op has them.
+ * The lanes in `is_result` count towards the peaks in `seen` (see common/faults.cl). */
+INLINE result_bits normalized(const real *x, statistics stats, const numbers_args *numbers,
                               whole is_result, peaks *seen) {
     if (types[X] == type_f16)
-        raise_peak(&seen->condition, condition_of(all), is_result);
+        raise_peak(&seen->condition, condition_of(stats), is_result);
 #ifdef NORMALIZE_softmax
-    real value = decay(x[0] - all.centre) * all.factor;
+    real value = exp_nonpositive(x[0] - stats.centre) * stats.factor;
 #else
-    real value = (x[0] - all.centre - all.shift) * all.factor;
+    real value = (x[0] - stats.centre - stats.shift) * stats.factor;
 #endif
     value = INPUT_COUNT >= WEIGHT ? value * x[WEIGHT - 1] : value;
     return finish_with(INPUT_COUNT >= BIAS ? value + x[BIAS - 1] : value, 0, numbers, is_result,

@@ -4,22 +4,24 @@
 
 #include "cl_kernels/common/args.h"
 
+/* The `general` variant. */
 typedef struct {
     general_args general;
     window_args rows, columns;
 } pool_args;
 
-/* The `rows` variant. A strip is some channels, output rows and output columns, and a work-item
- * takes the strips of some rows. */
+/* The `rows` variant, cpu_rows.cl. A strip is a block of channels, output rows and output columns.
+ * A plane is one strip's channels of one image. */
 typedef struct {
     numbers_args numbers;
-    view_args views[2];
+    view_args views[2]; /* the output's and the input's */
     window_args rows, columns;
-    int channels, padded_channels;
-    int ahead; /* how many elements prefetches run before loads */
-    int strip_channels, strip_rows, strip_columns;
-    int line_pitch;
-    int channel_strips, items_per_plane, item_rows;
+    int channels, padded_channels; /* the output's, without and with its padding lanes */
+    int ahead;                     /* how many elements the prefetches run ahead of the loads */
+    int strip_channels, strip_rows, strip_columns; /* the size of a full strip */
+    int line_pitch;                                /* from one line to the next in private memory */
+    int channel_strips;                            /* the planes of one image */
+    int items_per_plane, item_rows; /* a plane's work-items, and the output rows of each */
 } pool_rows_args;
 
 #endif

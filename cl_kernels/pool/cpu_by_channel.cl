@@ -1,4 +1,6 @@
-/* Folds lines across, for one pixel at a time and CHANNEL_LANES channels at once. */
+/* A second step of pool/cpu_rows.cl, whose head lists the options: fold_across_channels() folds a
+ * strip's lines into outputs, one pixel at a time, with CHANNEL_LANES channels as a vector's
+ * lanes. */
 #include "cl_kernels/pool/cpu_lines.cl"
 
 INLINE void store_channels(global void *output, int address, uint16 values) {
@@ -11,58 +13,65 @@ INLINE void store_channels(global void *output, int address, uint16 values) {
         store_vector(output, address, STREAMS, stored);
 }
 
-INLINE void scatter_channels(const strip *part, global void *output, int pixel, int first,
+/* Stores the channels one by one, where they are not neighbours in the output or do not fill a
+ * vector. */
+INLINE void scatter_channels(const output_strip *strip, global void *output, int pixel, int first,
                              uint16 values) {
     result_lanes results = {values};
-    ROLLED(int lane = 0; lane < min(CHANNEL_LANES, part->channels - first); lane++) {
-        int offset = offset_along(&part->args->views[0], C, part->first_channel + first + lane);
+    ROLLED(int lane = 0; lane < min(CHANNEL_LANES, strip->channels - first); lane++) {
+        int offset = offset_along(&strip->args->views[0], C, strip->first_channel + first + lane);
         store_one(output, pixel + offset, results.lanes[lane]);
     }
 }
 
-/* `taps` is a constant where the window is whole and short, and else 0. */
+/* Folds one window of a line, for one vector of channels. `taps` is SHORT_TAPS for a short window
+ * that lies wholly inside the input, which unrolls the loop. Otherwise it is 0, and the window is
+ * `length` numbers long. */
 INLINE uint16 fold_taps(const NUMBER *line, int length, int step, int taps, real terms,
                         const numbers_args *numbers) {
-    number all = taps ? LINE_AT(0) : neutral();
+    number fold = taps ? LINE_AT(0) : neutral();
     UNROLLED(int tap = 1; tap < taps; tap++) {
-        all = combine(all, LINE_AT(tap * step));
+        fold = combine(fold, LINE_AT(tap * step));
     }
     ROLLED(int index = 0; !taps && index < length; index += step) {
-        all = combine(all, LINE_AT(index));
+        fold = combine(fold, LINE_AT(index));
     }
-    return conclude(partial_of(all, 0), terms, numbers);
+    return conclude(partial_of(fold, 0), terms, numbers);
 }
 
-INLINE void fold_pixel(const strip *part, const NUMBER *line, window columns, int taps, real terms,
-                       global void *output, int pixel) {
-    const pool_rows_args *args = part->args;
+/* Computes and stores all the strip's channels of one output pixel. `terms` is what an average
+ * divides by, and `pixel` is the output's address without the channel. */
+INLINE void fold_pixel(const output_strip *strip, const NUMBER *line, window columns, int taps,
+                       real terms, global void *output, int pixel) {
+    const pool_rows_args *args = strip->args;
     int depth = args->strip_channels, step = dilation_of(&args->columns) * depth, first = 0;
     int length = (columns.end - columns.first) * depth;
-    int address = pixel + offset_along(&args->views[0], C, part->first_channel);
-    line += (columns.first - part->origin) * depth;
-    ROLLED(; ADJACENT_LANES && first + CHANNEL_LANES <= part->channels; first += CHANNEL_LANES) {
+    int address = pixel + offset_along(&args->views[0], C, strip->first_channel);
+    line += (columns.first - strip->origin) * depth;
+    ROLLED(; ADJACENT_LANES && first + CHANNEL_LANES <= strip->channels; first += CHANNEL_LANES) {
         store_channels(output, address,
                        fold_taps(line + first, length, step, taps, terms, &args->numbers));
         address += offset_along(&args->views[0], C, LANES);
     }
-    ROLLED(; first < part->channels; first += CHANNEL_LANES) {
-        scatter_channels(part, output, pixel, first,
+    ROLLED(; first < strip->channels; first += CHANNEL_LANES) {
+        scatter_channels(strip, output, pixel, first,
                          fold_taps(line + first, length, step, taps, terms, &args->numbers));
     }
 }
 
-INLINE void fold_across_channels(const strip *part, const NUMBER *lines, global void *output) {
-    const pool_rows_args *args = part->args;
+INLINE void fold_across_channels(const output_strip *strip, const NUMBER *lines,
+                                 global void *output) {
+    const pool_rows_args *args = strip->args;
     EACH_LINE(index) {
         const NUMBER *line = lines + index * args->line_pitch;
-        float rows = counted_rows(part, index);
-        ROLLED(int place = part->first_output; place < part->end_output; place++) {
-            window columns = window_at(&args->columns, place);
-            int pixel = output_row(part, index) + place * args->views[0].stride[W];
+        float rows = counted_rows(strip, index);
+        ROLLED(int column = strip->first_output; column < strip->end_output; column++) {
+            window columns = window_at(&args->columns, column);
+            int pixel = output_row(strip, index) + column * args->views[0].stride[W];
             if (SHORT_TAPS && columns.end - columns.first == SHORT_TAPS)
-                fold_pixel(part, line, columns, SHORT_TAPS, rows * columns.counted, output, pixel);
+                fold_pixel(strip, line, columns, SHORT_TAPS, rows * columns.counted, output, pixel);
             else
-                fold_pixel(part, line, columns, 0, rows * columns.counted, output, pixel);
+                fold_pixel(strip, line, columns, 0, rows * columns.counted, output, pixel);
         }
     }
 }

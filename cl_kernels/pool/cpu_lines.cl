@@ -1,5 +1,9 @@
-/* The first step of the `rows` variant: the rows of each window are folded into one line, which
- * holds each column's channels side by side. */
+/* The first step of pool/cpu_rows.cl, whose head lists the options: fold_rows() folds the input
+ * rows of one output row into a line. A line holds each column's channels side by side:
+ *
+ *   line[(column - origin) * strip_channels + channel]
+ *
+ * This file also defines the strip, which the three cpu_by_*.cl files work on. */
 #include "cl_kernels/cpu/vectors.cl"
 
 #include "cl_kernels/common/pool_window.cl"
@@ -11,94 +15,103 @@
 
 enum { N, C, H, W };
 
-/* The outputs whose lines are in the cache together. */
+/* A strip: the block of outputs whose lines are in private memory together. */
 typedef struct {
     const pool_rows_args *args;
-    int input, output; /* the addresses of its image */
+    int input, output; /* the address of the strip's image in each operand */
     int first_channel, channels;
-    int first_row, rows;          /* of the output */
-    int first_output, end_output; /* columns */
-    int origin;                   /* the input's column at a line's start; it may be padding */
-    int first_column, end_column; /* that the input has */
-} strip;
+    int first_row, rows;          /* the output's rows */
+    int first_output, end_output; /* the output's columns */
+    int origin; /* the input's column at a line's start; negative in the padding */
+    int first_column, end_column; /* the columns that are read, which lie inside the input */
+} output_strip;
 
+/* The vector at any index of `line`, and a loop over the lines of `strip`. Both macros use the
+ * caller's variable of that name. */
 #define LINE_AT(index) UNALIGNED(private, VECTOR(NUMBER), line + (index))
-#define EACH_LINE(index) ROLLED(int index = 0; index < part->rows; index++)
+#define EACH_LINE(index) ROLLED(int index = 0; index < strip->rows; index++)
 
-INLINE int output_row(const strip *part, int index) {
-    return part->output + (part->first_row + index) * part->args->views[0].stride[H];
+/* The output's address for line `index`, without the channel and the column. */
+INLINE int output_row(const output_strip *strip, int index) {
+    return strip->output + (strip->first_row + index) * strip->args->views[0].stride[H];
 }
 
-INLINE float counted_rows(const strip *part, int index) {
-    return window_at(&part->args->rows, part->first_row + index).counted;
+/* The height that an average divides by, for line `index`. */
+INLINE float counted_rows(const output_strip *strip, int index) {
+    return window_at(&strip->args->rows, strip->first_row + index).counted;
 }
 
-/* Some rows of a run of the input. The first batch of a window's rows starts the line afresh. */
+/* Rows of the input that are folded together in registers. The first batch of a window overwrites
+ * the line, and the later ones are combined with it. */
 typedef struct {
     int address, row_step, rows;
     bool is_first;
-} batch;
+} row_batch;
 
-INLINE void fold_vector(const pool_rows_args *args, global const void *input, batch some, int index,
-                        int16 wanted, bool is_whole, NUMBER *line) {
-    number all = LINE_AT(index);
-    UNROLLED(int row = 0; row < some.rows; row++) {
-        int address = some.address + row * some.row_step + index;
+/* Folds one vector of each of the batch's rows into the line. Unless `is_whole`, only the lanes in
+ * `wanted` are read. */
+INLINE void fold_vector(const pool_rows_args *args, global const void *input, row_batch batch,
+                        int index, int16 wanted, bool is_whole, NUMBER *line) {
+    number fold = LINE_AT(index);
+    UNROLLED(int row = 0; row < batch.rows; row++) {
+        int address = batch.address + row * batch.row_step + index;
 #ifdef HAS_AVX512 /* with narrower vectors, the processor's own prefetcher does better alone */
         PREFETCH((global const uchar *)input + ((long)address + args->ahead) * bytes_of(1));
 #endif
         words loaded =
             is_whole ? load_vector(1, input, address) : load_some(1, input, address, wanted);
         number values = decode(1, CONVERT(uint, loaded), &args->numbers);
-        all = some.is_first && row == 0 ? values : combine(all, values);
+        fold = batch.is_first && row == 0 ? values : combine(fold, values);
     }
-    LINE_AT(index) = all;
+    LINE_AT(index) = fold;
 }
 
-/* It may write a vector past the run. */
-INLINE void fold_batch(const pool_rows_args *args, global const void *input, batch some, int length,
-                       NUMBER *line) {
+/* Folds a run of `length` elements. The last vector may be written past the run's end. */
+INLINE void fold_batch(const pool_rows_args *args, global const void *input, row_batch batch,
+                       int length, NUMBER *line) {
     int index = 0;
     ROLLED(; index + 4 * LANES <= length; index += 4 * LANES) {
         UNROLLED(int offset = 0; offset < 4 * LANES; offset += LANES) {
-            fold_vector(args, input, some, index + offset, -1, true, line);
+            fold_vector(args, input, batch, index + offset, -1, true, line);
         }
     }
     ROLLED(; index + LANES <= length; index += LANES) {
-        fold_vector(args, input, some, index, -1, true, line);
+        fold_vector(args, input, batch, index, -1, true, line);
     }
     if (index < length)
-        fold_vector(args, input, some, index, lanes_below(index, length), false, line);
+        fold_vector(args, input, batch, index, lanes_below(index, length), false, line);
 }
 
-/* A low window's rows are folded in registers. A tall one is read a row at a time, in the order
- * of memory, which a processor fetches fastest. */
+/* A window of 2 or 3 rows is folded in registers. A taller one is read a row at a time, in memory
+ * order, which a processor fetches fastest. */
 INLINE void fold_run(const pool_rows_args *args, global const void *input, int address, int rows,
                      int length, NUMBER *line) {
     int step = args->views[1].stride[H] * dilation_of(&args->rows);
     if (rows == 2) {
-        fold_batch(args, input, (batch){address, step, 2, true}, length, line);
+        fold_batch(args, input, (row_batch){address, step, 2, true}, length, line);
     } else if (rows == 3) {
-        fold_batch(args, input, (batch){address, step, 3, true}, length, line);
+        fold_batch(args, input, (row_batch){address, step, 3, true}, length, line);
     } else {
-        fold_batch(args, input, (batch){address, step, 1, true}, length, line);
+        fold_batch(args, input, (row_batch){address, step, 1, true}, length, line);
         ROLLED(int row = 1; row < rows; row++) {
-            fold_batch(args, input, (batch){address + row * step, step, 1, false}, length, line);
+            fold_batch(args, input, (row_batch){address + row * step, step, 1, false}, length,
+                       line);
         }
     }
 }
 
-INLINE void fold_rows(const strip *part, global const void *input, window rows, NUMBER *line) {
-    const pool_rows_args *args = part->args;
+INLINE void fold_rows(const output_strip *strip, global const void *input, window rows,
+                      NUMBER *line) {
+    const pool_rows_args *args = strip->args;
     const view_args *view = &args->views[1];
     int depth = args->strip_channels,
         count = (rows.end - rows.first - 1) / dilation_of(&args->rows) + 1;
-    int columns =
-        view->stride[W] == depth ? part->end_column - part->first_column : 1; /* a run's */
+    /* If the input's row lies as a line does, all its columns are one run. Else each is a run. */
+    int columns = view->stride[W] == depth ? strip->end_column - strip->first_column : 1;
     int start =
-        part->input + offset_along(view, C, part->first_channel) + rows.first * view->stride[H];
-    ROLLED(int column = part->first_column; column < part->end_column; column += columns) {
+        strip->input + offset_along(view, C, strip->first_channel) + rows.first * view->stride[H];
+    ROLLED(int column = strip->first_column; column < strip->end_column; column += columns) {
         fold_run(args, input, start + column * view->stride[W], count,
-                 (columns - 1) * depth + part->channels, line + (column - part->origin) * depth);
+                 (columns - 1) * depth + strip->channels, line + (column - strip->origin) * depth);
     }
 }

@@ -1,4 +1,11 @@
-/* Pools, the general variant. */
+/* Pools, the `general` variant, which suits every layout. y[..., i, j] is the average or the
+ * largest value of x[..., rows, columns], over the rows of window i and the columns of window j.
+ *
+ * A work-item makes one element of the output, or one texel of an image, and loops over each
+ * window's taps. The pools' variant for GPUs is in reduce/gpu_tree.cl.
+ *
+ * Options: those of common/general_output.cl and common/pool_window.cl, and REDUCE_mean or
+ * REDUCE_amax, for common/reducers.cl. */
 #include "cl_kernels/common/general_output.cl"
 #include "cl_kernels/common/pool_window.cl"
 #include "cl_kernels/common/reducers.cl"
@@ -15,19 +22,19 @@ INLINE result_bits pool_at(const pool_args *args, INPUT(1) input, const int *ind
     UNROLLED(int axis = 0; axis < ROW; axis++) {
         plane += offset_along(view, axis, index[axis]);
     }
-    partial all = partial_of_nothing();
+    partial fold = partial_of_nothing();
     for (int row = rows.first; row < rows.end; row += args->rows.dilation) {
         for (int column = columns.first; column < columns.end; column += args->columns.dilation) {
             int address = plane + offset_along(view, ROW, row) + offset_along(view, COLUMN, column);
-            all = merge(all, partial_of(LOAD_NUMBER(1, input, address, numbers), 0));
+            fold = merge(fold, partial_of(LOAD_NUMBER(1, input, address, numbers), 0));
         }
     }
-    return conclude(all, (float)rows.counted * columns.counted, numbers);
+    return conclude(fold, (float)rows.counted * columns.counted, numbers);
 }
 
 KERNEL pool_general(OUTPUT output, INPUT(1) input, pool_args args) {
-    EACH_RESULT(here, &args.general) {
-        put_result(output, &args.general, &here,
-                   here.is_element ? pool_at(&args, input, here.index) : 0);
+    EACH_RESULT(out, &args.general) {
+        put_result(output, &args.general, &out,
+                   out.is_element ? pool_at(&args, input, out.index) : 0);
     }
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     general_args general;
-    order_args terms; /* over the reduced axes */
+    order_args terms; /* numbers the terms of one result, over the reduced axes */
 } reduce_args;
 
 #endif

@@ -1,33 +1,45 @@
-/* Reductions, the `tile` variant. The reduced loops are innermost, and each row and lane of the
- * tile folds its own terms. Then the first REDUCED_ROWS of every so many rows merge, and the lanes
- * too if they are reduced. */
+/* Reductions on a processor: the `tile` variant. Each result is the sum, mean, product, largest,
+ * smallest or argmax of its terms. A pool whose window is the whole plane runs here too.
+ *
+ * A tile is ROWS vectors of 16 lanes, cut from the problem's loop nest. The reduced loops are
+ * innermost, so `tiles_per_result` consecutive tiles feed the same results. A work-item takes a
+ * range of such runs of tiles. Each lane of each row folds its own terms. Then every REDUCED_ROWS
+ * consecutive rows merge into one, and so do the lanes if they are terms of one result.
+ *
+ * Options: those of cpu/tile_position.cl and cpu/tile_memory.cl, the REDUCE_ option of
+ * common/reducers.cl, and
+ * REDUCED_ROWS   how many consecutive rows of a tile belong to the same results
+ * REDUCES_LANES  1 if a row's lanes are terms of one result, and 0 if they are 16 results */
 #include "cl_kernels/cpu/tile_memory.cl"
 
 #include "cl_kernels/common/reducers.cl"
 
+/* SHORT_RUN tiles are summed without compensation, and then merged into the compensated total. */
 enum { RESULT_ROWS = ROWS / REDUCED_ROWS, SHORT_RUN = 32 };
 
-INLINE int16 positions_in(const tile *here, int row) {
+/* The numbers of a row's terms for argmax, or 0 if the nest has no position. */
+INLINE int16 positions_in(const tile *current, int row) {
     int16 positions = 0;
     EACH_AFFINE(affine) {
         if (roles[affine] == POSITION)
-            positions = values_in(here, affine, row);
+            positions = values_in(current, affine, row);
     }
     return positions;
 }
 
-INLINE void fold_tile(const tile *here, global const void *input, partial *folds) {
+/* Adds each row of the tile to its fold. A lane outside the input changes nothing. */
+INLINE void fold_tile(const tile *current, global const void *input, partial *folds) {
     words rows[ROWS];
     number terms[ROWS];
     int16 positions[ROWS];
-    load_tile(here, 1, input, rows);
+    load_tile(current, 1, input, rows);
     EACH_ROW(row) {
-        terms[row] = decode(1, CONVERT(uint, rows[row]), &here->args->numbers);
-        positions[row] = positions_in(here, row);
+        terms[row] = decode(1, CONVERT(uint, rows[row]), &current->args->numbers);
+        positions[row] = positions_in(current, row);
     }
-    if (!holds_throughout(here, FILL))
+    if (!holds_throughout(current, FILL))
         EACH_ROW(row) {
-            int16 exists = holds_in(here, FILL, row);
+            int16 exists = holds_in(current, FILL, row);
             terms[row] = exists ? terms[row] : neutral();
             positions[row] = exists ? positions[row] : INT_MAX;
         }
@@ -36,28 +48,30 @@ INLINE void fold_tile(const tile *here, global const void *input, partial *folds
     }
 }
 
-/* Lane 0 gets the whole. */
-INLINE partial merge_lanes(partial all) {
-#define MERGE_WITH(lanes) all = merge(all, (partial){all.value.lanes, all.aside.lanes})
+/* Merges the 16 lanes, by swapping halves, quarters, pairs and neighbours. Lane 0 has the
+ * result. */
+INLINE partial merge_lanes(partial fold) {
+#define MERGE_WITH(lanes) fold = merge(fold, (partial){fold.value.lanes, fold.aside.lanes})
     MERGE_WITH(s89abcdef01234567);
     MERGE_WITH(s45670123cdef89ab);
     MERGE_WITH(s23016745ab89efcd);
     MERGE_WITH(s1032547698badcfe);
-    return all;
+    return fold;
 }
 
-INLINE void store_results(const tile *here, global void *output, const partial *results) {
-    const numbers_args *numbers = &here->args->numbers;
+INLINE void store_results(const tile *current, global void *output, const partial *results) {
+    const numbers_args *numbers = &current->args->numbers;
     ROLLED(int result = 0; result < RESULT_ROWS; result++) {
         int row = result * REDUCED_ROWS;
-        partial all = REDUCES_LANES ? merge_lanes(results[result]) : results[result];
-        result_lanes values = {conclude(all, numbers->terms, numbers) &
-                               CONVERT(RESULT_BITS, holds_in(here, ZERO, row))};
-        store_row(here, output, row, REDUCES_LANES ? 1 : LANES, &values);
+        partial fold = REDUCES_LANES ? merge_lanes(results[result]) : results[result];
+        /* The mask zeroes the output's padding lanes. */
+        result_lanes values = {conclude(fold, numbers->terms, numbers) &
+                               CONVERT(RESULT_BITS, holds_in(current, ZERO, row))};
+        store_row(current, output, row, REDUCES_LANES ? 1 : LANES, &values);
     }
 }
 
-/* Folds the next few tiles in registers, and merges them into the results. */
+/* Folds the next `count` tiles in registers, and merges them into the results. */
 INLINE void fold_run(walker *order, int count, global const void *input, partial *results) {
     partial folds[ROWS];
     EACH_ROW(row) {

@@ -1,29 +1,39 @@
-/* Reductions, the general variant: one team for each element of the output. */
+/* Reductions, the `general` variant, which suits every layout. Each result is the sum, mean,
+ * product, largest, smallest or argmax of the input's elements along the reduced axes. A pool whose
+ * window is the whole plane runs here too.
+ *
+ * ITEMS_PER_OUTPUT work-items share one element of the output, or one texel of an image. Work-item
+ * k of them folds the terms k, k + ITEMS_PER_OUTPUT and so on, and then they merge their folds
+ * through local memory.
+ *
+ * Options: those of common/general_output.cl, and the REDUCE_ option of common/reducers.cl. */
 #include "cl_kernels/common/general_output.cl"
 #include "cl_kernels/common/merge_items.cl"
 #include "cl_kernels/reduce/args.h"
 
+/* Folds this work-item's terms of the result whose index is `kept`. */
 INLINE partial fold_share(const reduce_args *args, INPUT(1) input, const int *kept) {
     const view_args *view = &args->general.views[1];
-    /* An axis is 0 in one of the two indices, so their addresses add. */
+    /* A reduced axis is 0 in `kept`, and every other axis is 0 in a term's index, so the two
+     * indices' offsets add. */
     int base = address_of(view, kept) - view->offset;
-    partial own = partial_of_nothing();
+    partial fold = partial_of_nothing();
     for (uint term = TEAM_MEMBER; term < args->terms.count; term += ITEMS_PER_OUTPUT) {
         int index[RANK];
         advance_to(&args->terms, term, index);
         number value =
             LOAD_NUMBER(1, input, base + address_of(view, index), &args->general.numbers);
-        own = merge(own, partial_of(value, term));
+        fold = merge(fold, partial_of(value, term));
     }
-    return own;
+    return fold;
 }
 
 KERNEL reduce_general(OUTPUT output, INPUT(1) input, reduce_args args) {
-    MERGE_MEMORY(shared);
+    MERGE_MEMORY(merge_memory);
     const numbers_args *numbers = &args.general.numbers;
-    EACH_RESULT(here, &args.general) {
-        partial own = here.is_element ? fold_share(&args, input, here.index) : partial_of_nothing();
-        put_result(output, &args.general, &here,
-                   conclude(merge_items(own, shared), numbers->terms, numbers));
+    EACH_RESULT(out, &args.general) {
+        partial fold = out.is_element ? fold_share(&args, input, out.index) : partial_of_nothing();
+        put_result(output, &args.general, &out,
+                   conclude(merge_items(fold, merge_memory), numbers->terms, numbers));
     }
 }

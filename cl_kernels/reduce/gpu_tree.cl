@@ -1,16 +1,29 @@
-/* Reductions and pools on a GPU: the `tree` variant. In two stages, the first leaves a fold for
- * each part of each result in scratch memory, and the second, which FINISHES, merges them. */
+/* Reductions and pools on a GPU: the `tree` variant of both families. The pools have no GPU kernel
+ * of their own; host/ops/pool/gpu.c spells a pool as a reduction over its windows' taps.
+ *
+ * Each result is the sum, mean, product, largest, smallest or argmax of its terms. A work-item
+ * folds its share of the terms of one vector of results. The work-items that share those results
+ * then merge their folds through local memory, and the first of them stores. With split-K, the main
+ * kernel leaves a fold for each split of each result in scratch memory, and the final kernel merges
+ * those folds in place of the terms.
+ *
+ * Options: those of gpu/tree.cl, the REDUCE_ option of common/reducers.cl, and
+ * HAS_WINDOWS  defined for a pool whose windows differ in length or in divisor, which also takes
+ *              the options of common/pool_window.cl */
 #include "cl_kernels/gpu/tree.cl"
 
 #ifdef HAS_WINDOWS
 #include "cl_kernels/common/pool_window.cl"
 
-/* The nest has the longest window, a stride from the last, and ends in these forms. */
+/* The nest gives every output the longest window, a fixed stride from the one before. Its last four
+ * affine indices are the output's row and column, and the bounds checks of the two tap loops. */
 enum { AFFINE_ROW = AFFINES - 4, AFFINE_COLUMN, AFFINE_ROW_TAP, AFFINE_COLUMN_TAP };
 
-/* Moves the share to its own window, cut to its length, and returns what a mean divides by. */
-INLINE float enter_window(const tree_args *args, share *own) {
-    int *value = own->corner.value;
+/* Moves the input's address, which is affine index 1, to the output's true window. Starts each
+ * tap's bounds check so late that it fails past the window's end. Returns what a mean divides
+ * by. */
+INLINE float enter_window(const tree_args *args, item_share *share) {
+    int *value = share->corner.value;
     window rows = window_at(&args->rows, value[AFFINE_ROW]);
     window columns = window_at(&args->columns, value[AFFINE_COLUMN]);
     value[1] += (rows.first - value[AFFINE_ROW] * args->rows.stride) * args->row_stride +
@@ -21,9 +34,10 @@ INLINE float enter_window(const tree_args *args, share *own) {
     return (float)rows.counted * columns.counted;
 }
 #else
-#define enter_window(args, own) (args)->nest.numbers.terms
+#define enter_window(args, share) (args)->nest.numbers.terms
 #endif
 
+/* The term's number for argmax, or 0 if the nest has no position. */
 INLINE int position_at(const point *at) {
     int position = 0;
     EACH_AFFINE(affine) {
@@ -32,66 +46,72 @@ INLINE int position_at(const point *at) {
     return position;
 }
 
-INLINE void fold_terms(INPUT(1) input, const nest_args *args, const share *own, partial *folds) {
-    EACH_BATCH(term, own) {
-        batch some;
-        partial few[RESULT_LANES];
-        load_batch(input, args, own, term, &some);
-        EACH_LANE(lane, RESULT_LANES) {
-            few[lane] = partial_of_nothing();
-        }
-        EACH_TERM(some, turn, lane) {
-            few[RESULT_OF(lane)] = add_term(few[RESULT_OF(lane)], term_in(args, &some, turn, lane),
-                                            position_at(&some.spots[turn].lanes[lane]));
-        }
-        EACH_LANE(lane, RESULT_LANES) {
-            folds[lane] = merge(folds[lane], few[lane]);
-        }
-    }
-}
-
-INLINE void fold_parts(global const partial *scratch, const tree_args *args, const share *own,
+/* A batch is folded with the cheap add_term(), and only then merged, which compensates a sum's
+ * rounding. */
+INLINE void fold_terms(INPUT(1) input, const nest_args *args, const item_share *share,
                        partial *folds) {
-    uint count = own->has_results ? args->part_count : 0;
-    _Pragma("unroll 4") for (uint part = RANK_IN_OUTPUT; part < count; part += ITEMS_PER_OUTPUT) {
+    EACH_BATCH(term, share) {
+        term_batch batch;
+        partial batch_folds[RESULT_LANES];
+        load_batch(input, args, share, term, &batch);
         EACH_LANE(lane, RESULT_LANES) {
-            folds[lane] = merge(folds[lane], scratch[place_in_scratch(args, own, part) + lane]);
+            batch_folds[lane] = partial_of_nothing();
+        }
+        EACH_TERM(batch, turn, lane) {
+            batch_folds[RESULT_OF(lane)] =
+                add_term(batch_folds[RESULT_OF(lane)], term_in(args, &batch, turn, lane),
+                         position_at(&batch.coordinates[turn].lanes[lane]));
+        }
+        EACH_LANE(lane, RESULT_LANES) {
+            folds[lane] = merge(folds[lane], batch_folds[lane]);
         }
     }
 }
 
-INLINE void store_results(OUTPUT output, const nest_args *args, const share *own,
+/* The final kernel's terms are the folds that the splits left. */
+INLINE void fold_splits(global const partial *scratch, const tree_args *args,
+                        const item_share *share, partial *folds) {
+    uint count = share->has_results ? args->part_count : 0;
+    _Pragma("unroll 4") for (uint split = RANK_IN_OUTPUT; split < count;
+                             split += ITEMS_PER_OUTPUT) {
+        EACH_LANE(lane, RESULT_LANES) {
+            folds[lane] = merge(folds[lane], scratch[place_in_scratch(args, share, split) + lane]);
+        }
+    }
+}
+
+INLINE void store_results(OUTPUT output, const nest_args *args, const item_share *share,
                           const partial *folds, float terms) {
-    lane_coordinates here;
+    lane_coordinates coordinates;
     result_bits values[RESULT_LANES];
-    lanes_along(args, own->corner, first_loop(ORDER_RESULTS), RESULT_LANES, ALL_OF(RESULT_LANES),
-                &here);
+    lanes_along(args, share->corner, first_loop(ORDER_RESULTS), RESULT_LANES, ALL_OF(RESULT_LANES),
+                &coordinates);
     EACH_LANE(lane, RESULT_LANES) {
         values[lane] = conclude(folds[lane], terms, &args->numbers);
     }
-    store_lanes(output, args, &here, RESULT_LANES, values);
+    store_lanes(output, args, &coordinates, RESULT_LANES, values);
 }
 
 KERNEL reduce_gpu_tree(OUTPUT output, INPUT(1) input, DECLARE_SCRATCH(partial) tree_args args) {
-    MERGE_MEMORY(shared);
-    share own = share_of(&args);
-    float terms = enter_window(&args, &own);
+    MERGE_MEMORY(merge_memory);
+    item_share share = share_of(&args);
+    float terms = enter_window(&args, &share);
     partial folds[RESULT_LANES];
     EACH_LANE(lane, RESULT_LANES) {
         folds[lane] = partial_of_nothing();
     }
-#if FINISHES
-    fold_parts(scratch, &args, &own, folds);
+#if IS_FINAL
+    fold_splits(scratch, &args, &share, folds);
 #else
-    fold_terms(input, &args.nest, &own, folds);
+    fold_terms(input, &args.nest, &share, folds);
 #endif
     EACH_LANE(lane, RESULT_LANES) {
-        folds[lane] = merge_items(folds[lane], shared);
+        folds[lane] = merge_items(folds[lane], merge_memory);
     }
-#if IN_TWO_STAGES && !FINISHES
-    LEAVE_IN_SCRATCH(&args, &own, folds);
+#if IN_TWO_STAGES && !IS_FINAL
+    LEAVE_IN_SCRATCH(&args, &share, folds);
 #else
-    if (own.has_results && RANK_IN_OUTPUT == 0)
-        store_results(output, &args.nest, &own, folds, terms);
+    if (share.has_results && RANK_IN_OUTPUT == 0)
+        store_results(output, &args.nest, &share, folds, terms);
 #endif
 }

@@ -1,10 +1,14 @@
-/* What the gather family's scalar kernels share: one element, from its sources. */
+/* How one element of the output is made from its sources, in scalar arithmetic. resample/general.cl
+ * and resample/gpu_vector.cl include it. */
 #include "cl_kernels/resample/sources.cl"
 
+/* Loops over the pairs of taps along the height and the width. An op that only copies has one
+ * pair. */
 #define EACH_TAP(args, down, right)                                                                \
     for (int down = 0; down < TAPS_ALONG(args, ROW); down++)                                       \
         for (int right = 0; right < TAPS_ALONG(args, COLUMN); right++)
 
+/* The source over all axes. Its offset is an address in the input's memory. */
 INLINE source source_at(const resample_args *args, int operand, const int *index, int down,
                         int right) {
     source from = source_of(args, operand, (1 << RANK) - 1, index, down, right);
@@ -12,6 +16,7 @@ INLINE source source_at(const resample_args *args, int operand, const int *index
     return from;
 }
 
+/* A blend is an element under way: a weighted sum, or the one value that is copied. */
 #ifdef BLENDS
 #define REDUCE_sum
 #include "cl_kernels/common/reducers.cl"
@@ -22,20 +27,21 @@ typedef struct {
 } blend;
 #endif
 
-INLINE void blend_in(blend *all, real weight, number value) {
+INLINE void blend_in(blend *element, real weight, number value) {
 #if defined(HAS_LONG_SUMS)
-    *all = merge(*all, partial_of(weight * value, 0));
+    *element = merge(*element, partial_of(weight * value, 0));
 #elif defined(BLENDS)
-    all->value += weight * value;
+    element->value += weight * value;
 #else
-    all->value = value;
+    element->value = value;
 #endif
 }
 
-INLINE bool is_ours(const resample_args *args, const int *index) {
-    bool is = true;
+/* Whether this launch writes the element: see IS_WRITTEN in resample/taps.cl. */
+INLINE bool is_written(const resample_args *args, const int *index) {
+    bool written = true;
     EACH_AXIS(axis) {
-        is &= IS_OURS(args, axis, index[axis]) != 0;
+        written &= IS_WRITTEN(args, axis, index[axis]) != 0;
     }
-    return is;
+    return written;
 }

@@ -1,14 +1,22 @@
-/* A pattern is where a vector's lanes lie from some base, worked out once for many loads. Most lie
- * close together, and then they cost one load or two. */
+/* Loads of vectors whose lanes lie at arbitrary offsets, for resample/cpu_rows.cl. The offsets are
+ * classified once, into a pattern, which then serves many loads from different base addresses. Most
+ * patterns lie close together, and cost one or two vector loads. */
 #include "cl_kernels/cpu/scattered_lanes.cl"
 
-enum { NO_LANES, WHOLE_RUN, PART_OF_A_RUN, NEAR, APART };
+/* The kinds of pattern. */
+enum {
+    NO_LANES,      /* no lane has anything to load */
+    WHOLE_RUN,     /* lane k is element first + k */
+    PART_OF_A_RUN, /* the same, but only some lanes are loaded */
+    NEAR,          /* the lanes lie within two vectors, in any order */
+    APART          /* each lane needs a load of its own */
+};
 
-/* Its distances are kept beside it, since a whole run does not read them. They count from `first`,
- * and are -1 in the lanes that have nothing to load. */
+/* Each lane's distance from `first` is kept in a separate int16, since the load of a whole run does
+ * not read it. A distance is -1 in a lane that has nothing to load. */
 typedef struct {
     int kind, first;
-    int span; /* from `first` to just past the last */
+    int span; /* NEAR and APART: from `first` to just past the last element */
 } pattern;
 
 INLINE int least_lane(int16 values) {
@@ -32,7 +40,7 @@ INLINE pattern pattern_of(int16 offsets, int16 wanted, int16 *distances) {
     return (pattern){span <= 2 * LANES ? NEAR : APART, first, span};
 }
 
-/* The lanes that have nothing to load may get anything. */
+/* Loads the pattern at `base`. A lane that has nothing to load may get any value. */
 INLINE uint16 load_pattern(int operand, global const void *data, int base, const pattern *lanes,
                            const int16 *distances) {
     int first = base + lanes->first;

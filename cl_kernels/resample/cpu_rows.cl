@@ -1,7 +1,20 @@
-/* The gather family, the `rows` variant. A vector is 16 neighbours in the output's memory, which
- * runs along INNER_AXIS and then along OUTER_AXIS, if that is not -1. Every row finds its sources
- * along those two in the same places, so they are worked out once, into a table. A patch's rows lie
- * along PATCH_AXIS. If the op blends, COLUMN is one of a row's axes and ROW is not. */
+/* concat, pad, resize and the gradient of an adaptive average pool on a processor: the `rows`
+ * variant. Each element of the output is a copy of its source, or the weighted sum of its sources.
+ * resample/taps.cl says where each op finds those.
+ *
+ * A row is a run of the output's memory along one or two axes, and a vector is 16 neighbours in it.
+ * A row is cut into pieces of at most MAX_PIECE_VECTORS vectors. Along its own axes, every row
+ * finds its sources at the same offsets, so those are worked out once for a piece, into a table.
+ * The other axes only add a base address and a weight to each row. A patch is the same piece of up
+ * to 16 rows, whose bases are worked out together, one in each lane. A work-item takes a range of
+ * patches, and rebuilds its table when the piece changes.
+ *
+ * Options: those of resample/taps.cl and cpu/vectors.cl, and
+ * INNER_AXIS  the axis that a row runs along first
+ * OUTER_AXIS  the axis that it continues along, or -1. If the op blends, one of the two is the
+ *             width, and neither is the height
+ * PATCH_AXIS  the axis along which a patch's rows follow each other
+ * STREAMS     1 if whole vectors are stored past the cache */
 #include "cl_kernels/resample/cpu_lane_offsets.cl"
 
 #include "cl_kernels/resample/sources.cl"
@@ -11,22 +24,25 @@ enum { TAPS = MAX_ROWS_TAPS };
 #else
 enum { TAPS = 1 };
 #endif
+/* LANE_AXES has the bits of a row's axes. The two shifts give no bit for an OUTER_AXIS of -1. */
 enum { LANE_AXES = 1 << INNER_AXIS | 1 << (OUTER_AXIS + 1) >> 1, VECTORS = MAX_PIECE_VECTORS };
 
 #define EACH_OPERAND(operand) UNROLLED(int operand = 1; operand <= INPUT_COUNT; operand++)
 #define EACH_TAP(number) UNROLLED(int number = 0; number < TAPS; number++)
 
-/* Of each vector of a piece. */
+/* The sources of each vector of a piece, along the row's own axes. */
 typedef struct {
-    int first, corner; /* which piece, and where a row starts along INNER_AXIS: a block's start */
-    bool is_whole[VECTORS];
-    mask is_stored[VECTORS], is_element[VECTORS];
+    int first;              /* where the piece starts in its row */
+    int corner;             /* where the row starts along INNER_AXIS: 0, or a block's start */
+    bool is_whole[VECTORS]; /* all 16 lanes are elements, and are stored */
+    mask is_stored[VECTORS], is_element[VECTORS]; /* a stored lane may be a padding lane */
     pattern patterns[VECTORS][INPUT_COUNT][TAPS];
     int16 distances[VECTORS][INPUT_COUNT][TAPS];
     real weights[VECTORS][TAPS];
 } table;
 
-/* What the other axes make of a row's sources. */
+/* What the other axes contribute to one row's sources, for each input and each tap along the
+ * height. */
 typedef struct {
     int base[INPUT_COUNT][TAPS];
     bool exists[INPUT_COUNT][TAPS];
@@ -38,7 +54,7 @@ INLINE void tabulate_vector(const resample_args *args, const place *index, mask 
                             table *piece) {
     mask is_element = exists & (index[INNER_AXIS] < args->rows.size[INNER_AXIS]);
     piece->is_element[vector] = is_element;
-    piece->is_stored[vector] = exists & IS_OURS(args, INNER_AXIS, index[INNER_AXIS]);
+    piece->is_stored[vector] = exists & IS_WRITTEN(args, INNER_AXIS, index[INNER_AXIS]);
     piece->is_whole[vector] = !any_lane(~(is_element & piece->is_stored[vector]));
     EACH_OPERAND(operand) {
         EACH_TAP(right) {
@@ -52,6 +68,7 @@ INLINE void tabulate_vector(const resample_args *args, const place *index, mask 
     }
 }
 
+/* Builds the table for the piece that `first` and `corner` name, which has `length` elements. */
 INLINE void tabulate(const resample_args *args, int length, table *piece) {
     int depth = args->rows.depth;
     place along = piece->first + LANE_NUMBERS, outer = along / depth, inner = along - outer * depth;
@@ -62,13 +79,14 @@ INLINE void tabulate(const resample_args *args, int length, table *piece) {
         }
         tabulate_vector(args, index, lanes_below(vector * LANES, length), vector, piece);
         inner += LANES % depth;
+        /* A true lane is -1, so subtracting the mask adds the carry. */
         mask carries = inner >= depth;
         inner -= carries & depth;
         outer += LANES / depth - carries;
     }
 }
 
-/* `so_far`, with what this input gives to it. */
+/* Returns the vector `so_far` with one input's sources blended or copied in. */
 INLINE number with_input(int operand, global const void *input, const numbers_args *numbers,
                          const table *piece, int vector, const row_sources *row, number so_far) {
     EACH_TAP(right) {
@@ -99,8 +117,8 @@ INLINE number with_input(int operand, global const void *input, const numbers_ar
 #define TAKE_IN(operand)                                                                           \
     value = with_input(operand, input##operand, numbers, piece, vector, row, value);
 
-INLINE void gather_row(global void *output, EACH_INPUT(DECLARE_INPUT) const numbers_args *numbers,
-                       const table *piece, int length, const row_sources *row, int address) {
+INLINE void resample_row(global void *output, EACH_INPUT(DECLARE_INPUT) const numbers_args *numbers,
+                         const table *piece, int length, const row_sources *row, int address) {
     ROLLED(int vector = 0; vector * LANES < length; vector++, address += LANES) {
         if (!STREAMS)
             prefetch_element(0, output, row->ahead[0] + vector * LANES);
@@ -115,7 +133,8 @@ INLINE void gather_row(global void *output, EACH_INPUT(DECLARE_INPUT) const numb
     }
 }
 
-/* The sources of a patch's rows, one a lane. */
+/* What the other axes contribute to a patch's rows, with one row in each lane. The weights are
+ * floats' bits. */
 typedef struct {
     int_lanes offset, exists, weight;
 } patch_sources;
@@ -137,8 +156,8 @@ INLINE void find_sources(const resample_args *args, const int *corner,
     }
 }
 
-INLINE void gather_patch(global void *output, EACH_INPUT(DECLARE_INPUT) const resample_args *args,
-                         const table *piece, int length, const int *corner) {
+INLINE void resample_patch(global void *output, EACH_INPUT(DECLARE_INPUT) const resample_args *args,
+                           const table *piece, int length, const int *corner) {
     patch_sources sources[INPUT_COUNT][TAPS];
     find_sources(args, corner, sources);
     const view_args *view = &args->general.views[0];
@@ -156,14 +175,14 @@ INLINE void gather_patch(global void *output, EACH_INPUT(DECLARE_INPUT) const re
                 row.weight[down] = as_float(sources[operand - 1][down].weight.lanes[lane]);
             }
         }
-        gather_row(output, EACH_INPUT(PASS_INPUT)(&args->general.numbers), piece, length, &row,
-                   address);
+        resample_row(output, EACH_INPUT(PASS_INPUT)(&args->general.numbers), piece, length, &row,
+                     address);
         address += lane + 1 < rows ? view->stride[PATCH_AXIS] : 0;
     }
 }
 
-OUT_OF_LINE void gather_item(int item, global void *output,
-                             EACH_INPUT(DECLARE_INPUT) const resample_args *restrict args) {
+OUT_OF_LINE void resample_item(int item, global void *output,
+                               EACH_INPUT(DECLARE_INPUT) const resample_args *restrict args) {
     const resample_rows_args *rows = &args->rows;
     table piece;
     piece.first = piece.corner = -1;
@@ -180,10 +199,10 @@ OUT_OF_LINE void gather_item(int item, global void *output,
             piece.corner = corner[INNER_AXIS];
             tabulate(args, length, &piece);
         }
-        gather_patch(output, EACH_INPUT(PASS_INPUT) args, &piece, length, corner);
+        resample_patch(output, EACH_INPUT(PASS_INPUT) args, &piece, length, corner);
     }
 }
 
 KERNEL resample_cpu_rows(global void *output, EACH_INPUT(DECLARE_INPUT) resample_args args) {
-    gather_item(get_global_id(0), output, EACH_INPUT(PASS_INPUT)(&args));
+    resample_item(get_global_id(0), output, EACH_INPUT(PASS_INPUT)(&args));
 }

@@ -1,8 +1,10 @@
-/* What the gather family's variants share: the taps of several axes, taken together. */
+/* Combines one tap of each axis (resample/taps.cl) into a source: an element of an input, with its
+ * weight. All the resample family's kernels include it. */
 #include "cl_kernels/resample/taps.cl"
 
 #include "cl_kernels/common/functions.cl"
 
+/* The taps' offsets add, their weights multiply, and a source exists if all its taps do. */
 typedef struct {
     place offset;
     mask exists;
@@ -10,29 +12,30 @@ typedef struct {
 } source;
 
 INLINE void take_tap(const resample_args *args, int operand, int axes, const place *index, int axis,
-                     int number, source *all) {
+                     int number, source *from) {
     if (!(axes >> axis & 1))
         return;
     tap one = tap_of(args, operand, axis, index[axis], number);
-    all->offset += offsets_along(&args->general.views[operand], axis, one.source);
-    all->exists &= one.exists;
-    all->weight *= one.weight;
+    from->offset += offsets_along(&args->general.views[operand], axis, one.source);
+    from->exists &= one.exists;
+    from->weight *= one.weight;
 }
 
-/* What the axes in a bit set make of an element's source, at that pair of taps. The last two are
- * apart, or the loop would be too long for Mesa to unroll. */
+/* The source of the output's `index`, counting only the axes whose bits are set in `axes`. `down`
+ * and `right` are the numbers of the taps along the height and the width. Those two axes stand
+ * outside the loop, which would otherwise be too long for Mesa to unroll. */
 INLINE source source_of(const resample_args *args, int operand, int axes, const place *index,
                         int down, int right) {
-    source all = {(place)0, ALWAYS, (real)1};
+    source from = {(place)0, ALWAYS, (real)1};
     UNROLLED(int axis = 0; axis < ROW; axis++) {
-        take_tap(args, operand, axes, index, axis, 0, &all);
+        take_tap(args, operand, axes, index, axis, 0, &from);
     }
-    take_tap(args, operand, axes, index, ROW, down, &all);
-    take_tap(args, operand, axes, index, COLUMN, right, &all);
-    return all;
+    take_tap(args, operand, axes, index, ROW, down, &from);
+    take_tap(args, operand, axes, index, COLUMN, right, &from);
+    return from;
 }
 
-/* An element before any source has given to it. */
+/* The value that an element starts from: 0 if the op blends, and else the padding value. */
 INLINE number background(const numbers_args *numbers) {
 #ifdef BLENDS
     return 0;

@@ -1,22 +1,38 @@
-/* Where each op of the gather family finds an element, one axis at a time, for scalars and vectors
- * alike. A tap is one place along an axis of an input. An op that BLENDS has several along the last
- * two axes, and sums over each pair of them. The host sets one GATHER_ option. */
+/* Where each op of the resample family finds an element of its output, one axis at a time, for
+ * scalars and vectors alike. All the family's kernels include it, through resample/sources.cl.
+ *
+ * A tap is one index along an axis of an input, with a weight. An op defines tap_of(). If it
+ * defines BLENDS, it has TAPS_ALONG() taps on each of the last two axes, and an element is the
+ * weighted sum over all pairs of them, with compensation under HAS_LONG_SUMS. Otherwise an element
+ * is a copy of its one source, or the padding value if it has none.
+ *
+ * Options: RANK, and one of
+ * RESAMPLE_concat             concat, along the axis JOINED_AXIS, which is an option too
+ * RESAMPLE_constant           pad, with a constant
+ * RESAMPLE_reflect            pad, mirrored about the edge's element
+ * RESAMPLE_replicate          pad, repeating the edge's element
+ * RESAMPLE_nearest            resize, to the nearest element by exact coordinates
+ * RESAMPLE_nearest_in_floats  the same by floor(index * scale) in float, as PyTorch does
+ * RESAMPLE_bilinear           resize, blending four elements
+ * RESAMPLE_pool_gradient      adaptive_avg_pool2d_backward */
 #include "cl_kernels/common/indices.cl"
 #include "cl_kernels/resample/args.h"
 
 enum { ROW = RANK - 2, COLUMN };
 
 typedef struct {
-    place source;
-    mask exists;
+    place source; /* the index in the input */
+    mask exists;  /* false if the input has nothing to give there */
     real weight;
 } tap;
 
-/* Tap `number` of the output's `index` along that axis. */
+/* The head of tap_of(), which gives tap `number` of the output's `index` along `axis`, in the input
+ * `operand`. */
 #define TAP_OF                                                                                     \
     INLINE tap tap_of(const resample_args *args, int operand, int axis, place index, int number)
 
-INLINE tap only(place source, mask exists) {
+/* The tap of an axis that has just one. */
+INLINE tap single_tap(place source, mask exists) {
     tap one = {source, exists, (real)1};
     return one;
 }
@@ -26,11 +42,12 @@ INLINE const scaling_args *scaling_along(const resample_args *args, int axis) {
 }
 
 typedef struct {
-    place down, left_over;
+    place down, left_over; /* the quotient rounded down, and the remainder */
 } quotient;
 
-/* Neither vectors nor GPUs divide integers well. Within the sizes that the host allows, the guess
- * is at most 1 off, and its remainder, which is right modulo 2^32, tells which way. */
+/* Evaluates a ratio exactly, without an integer division, which is slow in vectors and on GPUs.
+ * Within the sizes that the host allows, the quotient in floats is at most 1 off. Its remainder is
+ * right modulo 2^32, and tells which way to correct it. */
 INLINE quotient divided(const ratio_args *ratio, place index) {
     place guess = CONVERT(int, CONVERT(float, index) * ratio->slope + ratio->intercept);
     place left_over = AS(int, AS(uint, index) * (uint)ratio->times + (uint)ratio->plus -
@@ -40,52 +57,58 @@ INLINE quotient divided(const ratio_args *ratio, place index) {
     return result;
 }
 
-#if defined(GATHER_concat)
+#if defined(RESAMPLE_concat)
 /* The inputs follow each other along JOINED_AXIS. */
 TAP_OF {
     if (axis != JOINED_AXIS)
-        return only(index, ALWAYS);
+        return single_tap(index, ALWAYS);
     int start = args->start[operand];
-    return only(index - start, is_within(index - start, args->start[operand + 1] - start));
+    return single_tap(index - start, is_within(index - start, args->start[operand + 1] - start));
 }
 
-/* A launch starts at a block's start, and an earlier one may have filled the first lanes. */
-#define IS_OURS(args, axis, index) ((axis) == JOINED_AXIS ? (index) >= (args)->start[1] : ALWAYS)
+/* Whether this launch writes the output's `index`. A concat of many inputs takes several launches,
+ * each of which begins at a block's start. An earlier launch may have written the first lanes of
+ * that block. */
+#define IS_WRITTEN(args, axis, index) ((axis) == JOINED_AXIS ? (index) >= (args)->start[1] : ALWAYS)
 
-#elif defined(GATHER_constant) || defined(GATHER_reflect) || defined(GATHER_replicate)
+#elif defined(RESAMPLE_constant) || defined(RESAMPLE_reflect) || defined(RESAMPLE_replicate)
 TAP_OF {
     place source = index - args->before[axis];
     int last = args->input_size[axis] - 1;
-#if defined(GATHER_reflect)
+#if defined(RESAMPLE_reflect)
     source = source < 0 ? -source : source > last ? last - (source - last) : source;
-#elif defined(GATHER_replicate)
+#elif defined(RESAMPLE_replicate)
     source = source < 0 ? 0 : source > last ? last : source;
 #endif
-    return only(source, is_within(source, last + 1));
+    return single_tap(source, is_within(source, last + 1));
 }
 
-#elif defined(GATHER_nearest) || defined(GATHER_nearest_in_floats)
-/* The way to round is part of the ratio. */
+#elif defined(RESAMPLE_nearest) || defined(RESAMPLE_nearest_in_floats)
+/* The host has folded the rounding mode into the ratio, so the floor is always right. */
 TAP_OF {
     if (axis < ROW)
-        return only(index, ALWAYS);
+        return single_tap(index, ALWAYS);
     const scaling_args *scaling = scaling_along(args, axis);
-#ifdef GATHER_nearest_in_floats
+#ifdef RESAMPLE_nearest_in_floats
     place source = CONVERT(int, CONVERT(float, index) * scaling->source.slope);
 #else
     place source = divided(&scaling->source, index).down;
 #endif
-    return only(source < 0 ? 0 : source >= scaling->size ? scaling->size - 1 : source, ALWAYS);
+    return single_tap(source < 0                ? 0
+                      : source >= scaling->size ? scaling->size - 1
+                                                : source,
+                      ALWAYS);
 }
 
-#elif defined(GATHER_bilinear)
+#elif defined(RESAMPLE_bilinear)
 #define BLENDS
 #define TAPS_ALONG(args, axis) 2
 
-/* The two elements that a place lies between. */
+/* Taps 0 and 1 are the two elements that the coordinate lies between, each weighted by its
+ * nearness. */
 TAP_OF {
     if (axis < ROW)
-        return only(index, ALWAYS);
+        return single_tap(index, ALWAYS);
     const scaling_args *scaling = scaling_along(args, axis);
     quotient source = divided(&scaling->source, index);
     place low = source.down < 0 ? 0 : source.down, past = source.down < 0 ? 0 : source.left_over;
@@ -95,7 +118,7 @@ TAP_OF {
     return one;
 }
 
-#elif defined(GATHER_pool_gradient)
+#elif defined(RESAMPLE_pool_gradient)
 #define BLENDS
 #define HAS_LONG_SUMS
 #define TAPS_ALONG(args, axis) (scaling_along(args, axis)->reach + 1)
@@ -104,18 +127,19 @@ typedef struct {
     place first, end;
 } range;
 
-/* From floor(index * ratio) up to ceil((index + 1) * ratio). One way round it is a window's
- * elements, and the other way the windows that have an element. */
+/* From floor(index * ratio) up to ceil((index + 1) * ratio). With the ratio `inverse`, that is the
+ * elements of a window. With `source`, it is the windows that cover an element. */
 INLINE range range_of(const ratio_args *ratio, place index) {
     quotient next = divided(ratio, index + 1);
-    range all = {divided(ratio, index).down, next.left_over > 0 ? next.down + 1 : next.down};
-    return all;
+    range covered = {divided(ratio, index).down, next.left_over > 0 ? next.down + 1 : next.down};
+    return covered;
 }
 
-/* Each element sums its shares of the windows that cover it, so no two items write one place. */
+/* The taps are the windows that cover the element, each weighted by 1 over its length. Every
+ * element sums its own shares, so no two work-items write the same address. */
 TAP_OF {
     if (axis < ROW)
-        return only(index, ALWAYS);
+        return single_tap(index, ALWAYS);
     const scaling_args *scaling = scaling_along(args, axis);
     range windows = range_of(&scaling->source, index);
     place window = windows.first + number;
@@ -125,9 +149,10 @@ TAP_OF {
 }
 #endif
 
+/* The defaults, for the ops that don't define these. */
 #ifndef BLENDS
 #define TAPS_ALONG(args, axis) 1
 #endif
-#ifndef IS_OURS
-#define IS_OURS(args, axis, index) ALWAYS
+#ifndef IS_WRITTEN
+#define IS_WRITTEN(args, axis, index) ALWAYS
 #endif

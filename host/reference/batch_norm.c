@@ -1,4 +1,5 @@
-/* y[n, c, ...] = (x[n, c, ...] - mean[c]) / sqrt(var[c] + eps) * weight[c] + bias[c] */
+/* The reference of batch_norm:
+ * y[n, c, ...] = (x[n, c, ...] - mean[c]) / sqrt(var[c] + eps) * weight[c] + bias[c] */
 #include "reference/evaluation.h"
 
 enum { X, MEAN, VARIANCE, WEIGHT, BIAS };
@@ -21,7 +22,8 @@ static void batch_norm(const weft_evaluation *evaluation) {
         double bias = of_channel(evaluation, BIAS, channel, 0);
         for (int64_t at = plane * plane_size; at < (plane + 1) * plane_size; at++) {
             double x = evaluation->numbers[X][at];
-            /* A kernel may fold the mean into the bias, so each of the three counts as a term. */
+            /* A kernel may fold the mean into the bias, so x, the mean and the bias each count as a
+             * term. */
             double terms = (fabs(x) + fabs(mean)) * fabs(scale) + fabs(bias);
             weft_put_real(evaluation, at,
                           weft_within_ulps_of((x - mean) * scale + bias, 10, terms));

@@ -1,10 +1,12 @@
-/* Convolutions. Along each side, tap t joins place p to place p * stride + t * dilation - padding.
- * In conv2d p is the output's, and in conv_transpose2d it is the input's. */
+/* The references of conv2d and conv_transpose2d. Along the height and the width, tap t joins index
+ * p to index p * stride + t * dilation - padding. In conv2d, p is the output's index and the other
+ * is the input's. In conv_transpose2d it is the other way round. */
 #include "base/integers.h"
 #include "reference/dot.h"
 
 enum { ROWS, COLUMNS, SIDES };
 
+/* The height or the width. `inputs` and `outputs` are the sizes along it. */
 typedef struct {
     int64_t inputs, outputs, taps, stride, dilation, padding;
 } side;
@@ -12,7 +14,7 @@ typedef struct {
 typedef struct {
     const weft_evaluation *evaluation;
     bool is_transposed;
-    int64_t groups, inputs, outputs; /* the channels are a group's */
+    int64_t groups, inputs, outputs; /* `inputs` and `outputs` are one group's channels */
     side y, x;
 } convolution;
 
@@ -26,7 +28,7 @@ static side side_of(const weft_call *call, int which) {
                   .padding = weft_arguments_integer_or(arguments, "padding", which, 0)};
 }
 
-/* The input that the tap joins to that output, or -1. */
+/* The input's index that the tap joins to the output's index, or -1 if there is none. */
 static int64_t input_for(const convolution *conv, const side *axis, int64_t output, int64_t tap) {
     int64_t shift = tap * axis->dilation - axis->padding, input = output * axis->stride + shift;
     if (conv->is_transposed)
@@ -34,23 +36,25 @@ static int64_t input_for(const convolution *conv, const side *axis, int64_t outp
     return input >= 0 && input < axis->inputs ? input : -1;
 }
 
-/* An input, and the place of its weight in any filter of its group. */
+/* An element of the input, and the offset of the weight that it meets, which is the same in every
+ * filter of its group. */
 typedef struct {
     float input;
     int32_t place;
 } term;
 
-/* What a group's filters meet at one output pixel. */
+/* The terms that one group's filters meet at one output pixel. */
 typedef struct {
-    term *terms; /* those in the image come first, and then those beside it */
+    term *terms; /* the first `inside` lie in the image, and the rest in the padding */
     int64_t count, inside;
 } window;
 
-/* Weights are outputs x inputs x taps in each group, and inputs x outputs x taps if transposed. */
+/* The first weight of output channel k. A group's weights are [outputs][inputs][taps], or
+ * [inputs][outputs][taps] if the convolution is transposed. */
 static const float *filter_of(const convolution *conv, int64_t k) {
-    int64_t group = k / conv->outputs, own = k % conv->outputs;
-    int64_t pair =
-        group * conv->outputs * conv->inputs + own * (conv->is_transposed ? 1 : conv->inputs);
+    int64_t group = k / conv->outputs, within_group = k % conv->outputs;
+    int64_t pair = group * conv->outputs * conv->inputs +
+                   within_group * (conv->is_transposed ? 1 : conv->inputs);
     return conv->evaluation->numbers[1] + pair * conv->y.taps * conv->x.taps;
 }
 
@@ -59,9 +63,9 @@ static int32_t place_of(const convolution *conv, int64_t channel, int64_t tap) {
     return (int32_t)(pair * conv->y.taps * conv->x.taps + tap);
 }
 
-static void gather(const convolution *conv, const float *channels, int64_t y, int64_t x,
-                   window *into) {
-    int64_t beside = into->count;
+static void collect_window(const convolution *conv, const float *channels, int64_t y, int64_t x,
+                           window *into) {
+    int64_t first_outside = into->count;
     into->inside = 0;
     for (int64_t tap = 0; tap < conv->y.taps * conv->x.taps; tap++) {
         int64_t row = input_for(conv, &conv->y, y, tap / conv->x.taps);
@@ -71,7 +75,7 @@ static void gather(const convolution *conv, const float *channels, int64_t y, in
             if (row >= 0 && column >= 0)
                 into->terms[into->inside++] = (term){channels[at], place_of(conv, channel, tap)};
             else
-                into->terms[--beside] = (term){0, place_of(conv, channel, tap)};
+                into->terms[--first_outside] = (term){0, place_of(conv, channel, tap)};
         }
     }
 }
@@ -85,35 +89,38 @@ static bool may_use_winograd(const convolution *conv) {
            has_three_taps(&conv->x);
 }
 
-/* Its transforms round more often than a short sum does, and spread each weight over the window. So
- * the terms count as they are, or as if each had the filter's root mean square for its weight. */
-static double error_of_winograd(const window *seen, const float *filter, weft_dot dot) {
+/* The extra error allowed where a kernel may use Winograd's method. Its transforms round more often
+ * than a short sum does, and spread each weight over the window. The bound therefore scales with
+ * the terms' magnitudes or, if that is more, with what they would be if every weight were the
+ * filter's root mean square. */
+static double error_of_winograd(const window *patch, const float *filter, weft_dot dot) {
     const double ulps = 64;
     double inputs = 0, squares = 0;
-    for (const term *each = seen->terms; each < seen->terms + seen->count; each++) {
+    for (const term *each = patch->terms; each < patch->terms + patch->count; each++) {
         inputs += fabsf(each->input);
         squares += (double)filter[each->place] * filter[each->place];
     }
-    double spread = inputs * sqrt(squares / (double)seen->count);
+    double spread = inputs * sqrt(squares / (double)patch->count);
     return weft_within_ulps_of(0, ulps, fmax(dot.magnitudes, spread)).error;
 }
 
-static weft_estimate convolve(const convolution *conv, const window *seen, int64_t k) {
+static weft_estimate convolve(const convolution *conv, const window *patch, int64_t k) {
     const float *filter = filter_of(conv, k);
-    const term *terms = seen->terms;
+    const term *terms = patch->terms;
     weft_dot dot = weft_dot_from_bias(conv->evaluation, k);
-    for (int64_t at = 0; at < seen->inside; at++)
+    for (int64_t at = 0; at < patch->inside; at++)
         weft_dot_add(&dot, terms[at].input, filter[terms[at].place]);
-    for (int64_t at = seen->inside; at < seen->count && !conv->is_transposed; at++)
+    for (int64_t at = patch->inside; at < patch->count && !conv->is_transposed; at++)
         if (!isfinite(filter[terms[at].place]))
-            return (weft_estimate){0, INFINITY}; /* padding may be skipped, or multiplied */
-    weft_estimate sum = weft_dot_estimate(conv->evaluation, dot, seen->count);
+            return (weft_estimate){0,
+                                   INFINITY}; /* a kernel may skip the padding, or multiply by it */
+    weft_estimate sum = weft_dot_estimate(conv->evaluation, dot, patch->count);
     if (may_use_winograd(conv) && dot.magnitudes > 0 && isfinite(dot.magnitudes))
-        sum.error += error_of_winograd(seen, filter, dot);
+        sum.error += error_of_winograd(patch, filter, dot);
     return sum;
 }
 
-/* One window's terms. */
+/* The scratch memory holds one window's terms. */
 static size_t scratch_bytes(const weft_call *call) {
     size_t filters = (size_t)weft_shape_size_from_end(&call->output.shape, 3);
     size_t terms = (size_t)weft_shape_count(&call->inputs[1].shape) / filters;
@@ -128,17 +135,17 @@ static void run(const weft_evaluation *evaluation, bool is_transposed) {
     convolution conv = {
         evaluation,          is_transposed,         groups, inputs / groups, outputs / groups,
         side_of(call, ROWS), side_of(call, COLUMNS)};
-    window seen = {evaluation->scratch, conv.inputs * conv.y.taps * conv.x.taps};
+    window patch = {evaluation->scratch, conv.inputs * conv.y.taps * conv.x.taps};
     int64_t plane = conv.y.outputs * conv.x.outputs, input_plane = conv.y.inputs * conv.x.inputs;
     int64_t pixels = weft_shape_count(&call->output.shape) / outputs;
     for (int64_t pixel = 0; pixel < pixels; pixel++) {
         int64_t n = pixel / plane, y = pixel % plane / conv.x.outputs, x = pixel % conv.x.outputs;
         const float *image = evaluation->numbers[0] + n * inputs * input_plane;
         for (int64_t group = 0; group < groups; group++) {
-            gather(&conv, image + group * conv.inputs * input_plane, y, x, &seen);
+            collect_window(&conv, image + group * conv.inputs * input_plane, y, x, &patch);
             for (int64_t k = group * conv.outputs; k < (group + 1) * conv.outputs; k++)
                 weft_put_sum(evaluation, (n * outputs + k) * plane + pixel % plane, k,
-                             convolve(&conv, &seen, k));
+                             convolve(&conv, &patch, k));
         }
     }
 }

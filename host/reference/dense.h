@@ -1,11 +1,11 @@
-/* Places in dense row-major arrays. */
+/* Indexing of the dense row-major arrays that the reference works on. */
 #ifndef WEFT_REFERENCE_DENSE_H
 #define WEFT_REFERENCE_DENSE_H
 
 #include "base/shape.h"
 
-/* Where `index` lies in an array of that shape. Along an axis of size 1 it may run on, as it does
- * when the array is broadcast. */
+/* The flat position of `index` in an array of that shape. The index along an axis of size 1 is
+ * ignored, which broadcasts the array. */
 static inline int64_t weft_dense_place(const weft_shape *shape, const int64_t *index) {
     int64_t place = 0;
     for (int axis = 0; axis < shape->rank; axis++)
@@ -14,7 +14,8 @@ static inline int64_t weft_dense_place(const weft_shape *shape, const int64_t *i
     return place;
 }
 
-/* An axis number that the binder has checked, counted from 0. */
+/* Turns an axis argument, which may count from the end, into one that counts from 0. The call's
+ * binding has already checked its range. */
 static inline int weft_dense_axis(const weft_shape *shape, int64_t given) {
     return shape->rank == 0 ? 0 : (int)(given < 0 ? given + shape->rank : given);
 }

@@ -1,4 +1,4 @@
-/* A sum of products, and how far a kernel's may be from it. */
+/* A sum of products and its error bound, for the references of convolutions and matrix products. */
 #ifndef WEFT_REFERENCE_DOT_H
 #define WEFT_REFERENCE_DOT_H
 
@@ -6,10 +6,12 @@
 #include "reference/evaluation.h"
 
 typedef struct {
-    double sum, magnitudes;
+    double sum;
+    double magnitudes; /* the sum of the terms' absolute values, which the bound scales with */
 } weft_dot;
 
-/* Starts from element `at` of the third input, if there is one. */
+/* Starts a sum from element `at` of the bias, which is the third input, or from 0 if there is
+ * none. */
 static inline weft_dot weft_dot_from_bias(const weft_evaluation *evaluation, int64_t at) {
     const weft_call *call = evaluation->call;
     double bias = call->input_count > 2
@@ -23,8 +25,8 @@ static inline void weft_dot_add(weft_dot *dot, double x, double weight) {
     dot->magnitudes += fabs(x * weight);
 }
 
-/* In half arithmetic a term is rounded as it is made, and as it is added to at most three others.
- * Nothing is left of an overflow. */
+/* The extra error of half arithmetic. A term is rounded to a half when it is multiplied, and again
+ * as it is added to at most three others. A sum that could overflow a half has no bound. */
 static inline double weft_dot_error_of_halves(weft_dot dot, int64_t terms) {
     const double epsilon = 0x1p-10, smallest = 0x1p-24, largest = 65504;
     return dot.magnitudes < largest ? 3 * epsilon * dot.magnitudes + smallest * (double)terms
@@ -39,9 +41,11 @@ static inline weft_estimate weft_dot_estimate(const weft_evaluation *evaluation,
     return sum;
 }
 
-/* Of a quantized product, whose terms are steps from their zero points, and whose sum is exact. */
+/* Puts one result of a quantized product, in requantize.c. `sum` is exact: its factors are the
+ * stored integers less their zero points. `channel` chooses the weights' scale. */
 void weft_put_whole_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel, double sum);
 
+/* Sets element `at` of the output from a finished sum, whether the product is quantized or not. */
 static inline void weft_put_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel,
                                 weft_estimate sum) {
     if (evaluation->call->sums_integers)

@@ -1,11 +1,12 @@
-/* The elementwise ops. A formula's ulps are OpenCL 1.2's limits for its built-ins, half an ulp for
- * each other step, and a little to spare. */
+/* The references of the elementwise ops. A formula's bound, in ulps, is OpenCL 1.2's limit for each
+ * built-in function that it uses, half an ulp for each other step, and a little to spare. */
 #include "base/integers.h"
 #include "reference/dense.h"
 #include "reference/encoding.h"
 #include "reference/evaluation.h"
 
-/* An operand's decoding may be fused into the addition, and then is not rounded by itself. */
+/* The bound scales with the operands, since a kernel may fuse an operand's decoding into the
+ * addition, and then does not round that operand by itself. */
 static weft_estimate real_add(weft_reals x) {
     return weft_within_ulps_of(x.a + x.b, 1, fabs(x.a) + fabs(x.b));
 }
@@ -67,20 +68,22 @@ static weft_estimate real_abs(weft_reals x) {
     return weft_exactly(fabs(x.a));
 }
 
-/* In float, the far tail is 0 from where exp(-x) overflows. */
+/* The bound has FLT_MIN more, since a kernel gives 0 once exp(-x) overflows a float. */
 static weft_estimate real_sigmoid(weft_reals x) {
     weft_estimate y = weft_within_ulps(1 / (1 + exp(-x.a)), 8);
     y.error += FLT_MIN;
     return y;
 }
 
-/* The sum cancels at the foot of the ramp; well beyond its ends the result is exact. */
+/* The sum x * slope + offset cancels at the foot of the ramp, so the bound scales with its terms.
+ * Well beyond the ramp's ends the result is exact. */
 static weft_estimate real_hardsigmoid(weft_reals x) {
     double line = x.a * x.b + x.offset, terms = fabs(x.a * x.b) + fabs(x.offset);
     return weft_within_ulps_of(smaller(larger(line, 0), 1), 4,
                                line > -0.25 && line < 1.25 ? fmax(terms, 1) : 0);
 }
 
+/* x * gate, for the activations that multiply x by a function of x. */
 static weft_estimate gated(double x, weft_estimate gate) {
     weft_estimate y = weft_within_ulps(x * gate.value, 1);
     y.error += fabs(x) * gate.error;
@@ -95,12 +98,14 @@ static weft_estimate real_hardswish(weft_reals x) {
     return gated(x.a, real_hardsigmoid((weft_reals){x.a, 1.0 / 6, .offset = 0.5}));
 }
 
-/* The gate is (1 + erf(x / sqrt 2)) / 2, which cancels below 0 until erf is -1 in float. */
+/* The gate is (1 + erf(x / sqrt 2)) / 2. Below 0 that sum cancels, so the gate's bound is absolute,
+ * down to where erf is certainly -1 in float. */
 static weft_estimate real_gelu(weft_reals x) {
     return gated(x.a, weft_within_ulps_of(erfc(-x.a * M_SQRT1_2) / 2, 20, x.a > -16 ? 1 : 0));
 }
 
-/* The rounding of the exponent counts as often as that is large. */
+/* The gate is a sigmoid. Below 0, the rounding of its argument becomes a relative error that grows
+ * with the argument's magnitude, until the gate is 0 in float. */
 static weft_estimate real_gelu_tanh(weft_reals x) {
     double exponent = sqrt(8 / M_PI) * x.a * (1 + 0.044715 * x.a * x.a);
     weft_estimate gate = real_sigmoid((weft_reals){exponent});
@@ -112,6 +117,7 @@ static weft_estimate real_softplus(weft_reals x) {
     return weft_within_ulps(larger(x.a, 0) + log1p(exp(-fabs(x.a))), 6);
 }
 
+/* An op that is one function of C and of OpenCL, with its bound in ulps. */
 #define BUILT_IN(name, ulps)                                                                       \
     static weft_estimate real_##name(weft_reals x) {                                               \
         return weft_within_ulps(name(x.a), ulps);                                                  \
@@ -186,7 +192,8 @@ static int64_t integer_div(weft_integers x) {
 static int64_t integer_pow(weft_integers x) {
     if (x.b < 0 && x.a != 1 && x.a != -1)
         return 0;
-    /* A negative exponent's bits have the right parity, which is all that 1 and -1 ask of it. */
+    /* A negative exponent gets here only with a base of 1 or -1. Only its parity matters then, and
+     * its bits as an unsigned number keep that. */
     uint64_t power = 1, square = (uint64_t)x.a;
     for (uint64_t bits = (uint64_t)x.b; bits; bits /= 2, square *= square)
         power *= bits % 2 ? square : 1;
@@ -221,22 +228,25 @@ static double flushed(double operand) {
     return fabs(operand) < FLT_MIN ? copysign(0, operand) : operand;
 }
 
-/* A device may read a denormal operand as zero. */
+/* Applies a formula, with a bound that allows for a device that reads a denormal operand as
+ * zero. */
 static weft_estimate apply(const weft_reference *op, weft_reals x) {
     weft_estimate y = op->real(x);
-    weft_reals seen = {flushed(x.a), flushed(x.b), x.min, x.max, x.offset};
-    if (fabs(seen.a) < fabs(x.a) || fabs(seen.b) < fabs(x.b))
-        y.error += weft_distance(op->real(seen).value, y.value);
+    weft_reals as_read = {flushed(x.a), flushed(x.b), x.min, x.max, x.offset};
+    if (fabs(as_read.a) < fabs(x.a) || fabs(as_read.b) < fabs(x.b))
+        y.error += weft_distance(op->real(as_read).value, y.value);
     return y;
 }
 
-/* The input's element for the output's `index`. As in NumPy, their last axes line up. */
+/* The flat position of the input's element for the output's `index`. As in NumPy, their last axes
+ * line up. */
 static int64_t broadcast_place(const weft_call *call, int input, const int64_t *index) {
     const weft_shape *shape = &call->inputs[input].shape;
     return weft_dense_place(shape, index + (call->output.shape.rank - shape->rank));
 }
 
-/* As in PyTorch, a vector of prelu's weights has one for each channel. */
+/* The same for the second input. As in PyTorch, a vector of prelu's weights lies along the
+ * channels. */
 static int64_t second_place(const weft_evaluation *evaluation, const int64_t *index) {
     const weft_call *call = evaluation->call;
     const weft_shape *shape = &call->inputs[1].shape;
@@ -245,7 +255,7 @@ static int64_t second_place(const weft_evaluation *evaluation, const int64_t *in
     return broadcast_place(call, 1, index);
 }
 
-static void map_reals(const weft_evaluation *evaluation) {
+static void run_on_reals(const weft_evaluation *evaluation) {
     const weft_call *call = evaluation->call;
     weft_reals x = weft_reals_from(&call->arguments);
     int64_t index[WEFT_MAX_RANK] = {0}, at = 0;
@@ -257,7 +267,7 @@ static void map_reals(const weft_evaluation *evaluation) {
     } while (weft_shape_next(&call->output.shape, index));
 }
 
-static void map_integers(const weft_evaluation *evaluation) {
+static void run_on_integers(const weft_evaluation *evaluation) {
     const weft_call *call = evaluation->call;
     weft_type type = call->inputs[0].type;
     weft_integers x = weft_integers_from(&call->arguments, type);
@@ -270,11 +280,11 @@ static void map_integers(const weft_evaluation *evaluation) {
     } while (weft_shape_next(&call->output.shape, index));
 }
 
-static void map(const weft_evaluation *evaluation) {
+static void elementwise(const weft_evaluation *evaluation) {
     if (evaluation->call->domain == WEFT_INTEGRAL)
-        map_integers(evaluation);
+        run_on_integers(evaluation);
     else
-        map_reals(evaluation);
+        run_on_reals(evaluation);
 }
 
 static void where(const weft_evaluation *evaluation) {
@@ -295,53 +305,53 @@ static void expand(const weft_evaluation *evaluation) {
     while (weft_shape_next(&evaluation->call->output.shape, index));
 }
 
-const weft_reference weft_map_references[] = {
-    {"add", map, .real = real_add, .integer = integer_add},
-    {"sub", map, .real = real_sub, .integer = integer_sub},
-    {"mul", map, .real = real_mul, .integer = integer_mul},
-    {"div", map, .real = real_div, .integer = integer_div},
-    {"dequantize_by", map, .real = real_mul},
-    {"quantize_by", map, .real = real_div},
-    {"pow", map, .real = real_pow, .integer = integer_pow},
-    {"maximum", map, .real = real_maximum, .integer = integer_maximum},
-    {"minimum", map, .real = real_minimum, .integer = integer_minimum},
-    {"prelu", map, .real = real_prelu, .integer = integer_prelu},
-    {"relu", map, .real = real_relu, .integer = integer_relu},
-    {"clip", map, .real = real_clip, .integer = integer_clip},
-    {"neg", map, .real = real_neg, .integer = integer_neg},
-    {"abs", map, .real = real_abs, .integer = integer_abs},
-    {"remainder", map, .real = real_remainder, .integer = integer_remainder},
-    {"fmod", map, .real = real_fmod, .integer = integer_fmod},
-    {"sign", map, .real = real_sign, .integer = integer_sign},
-    {"equal", map, .real = real_equal, .integer = integer_equal},
-    {"not_equal", map, .real = real_not_equal, .integer = integer_not_equal},
-    {"less", map, .real = real_less, .integer = integer_less},
-    {"less_equal", map, .real = real_less_equal, .integer = integer_less_equal},
-    {"logical_and", map, .real = real_logical_and, .integer = integer_logical_and},
-    {"logical_or", map, .real = real_logical_or, .integer = integer_logical_or},
-    {"logical_not", map, .real = real_logical_not, .integer = integer_logical_not},
-    {"floor", map, .real = real_floor, .integer = integer_itself},
-    {"ceil", map, .real = real_ceil, .integer = integer_itself},
-    {"round", map, .real = real_nearbyint, .integer = integer_itself},
-    {"leaky_relu", map, .real = real_prelu},
-    {"elu", map, .real = real_elu},
-    {"exp", map, .real = real_exp},
-    {"log", map, .real = real_log},
-    {"sqrt", map, .real = real_sqrt},
-    {"tanh", map, .real = real_tanh},
-    {"erf", map, .real = real_erf},
-    {"sigmoid", map, .real = real_sigmoid},
-    {"hardsigmoid", map, .real = real_hardsigmoid},
-    {"silu", map, .real = real_silu},
-    {"hardswish", map, .real = real_hardswish},
-    {"gelu", map, .real = real_gelu},
-    {"gelu_tanh", map, .real = real_gelu_tanh},
-    {"softplus", map, .real = real_softplus},
-    {"expm1", map, .real = real_expm1},
-    {"log1p", map, .real = real_log1p},
-    {"sin", map, .real = real_sin},
-    {"cos", map, .real = real_cos},
-    {"atan", map, .real = real_atan},
+const weft_reference weft_elementwise_references[] = {
+    {"add", elementwise, .real = real_add, .integer = integer_add},
+    {"sub", elementwise, .real = real_sub, .integer = integer_sub},
+    {"mul", elementwise, .real = real_mul, .integer = integer_mul},
+    {"div", elementwise, .real = real_div, .integer = integer_div},
+    {"dequantize_by", elementwise, .real = real_mul},
+    {"quantize_by", elementwise, .real = real_div},
+    {"pow", elementwise, .real = real_pow, .integer = integer_pow},
+    {"maximum", elementwise, .real = real_maximum, .integer = integer_maximum},
+    {"minimum", elementwise, .real = real_minimum, .integer = integer_minimum},
+    {"prelu", elementwise, .real = real_prelu, .integer = integer_prelu},
+    {"relu", elementwise, .real = real_relu, .integer = integer_relu},
+    {"clip", elementwise, .real = real_clip, .integer = integer_clip},
+    {"neg", elementwise, .real = real_neg, .integer = integer_neg},
+    {"abs", elementwise, .real = real_abs, .integer = integer_abs},
+    {"remainder", elementwise, .real = real_remainder, .integer = integer_remainder},
+    {"fmod", elementwise, .real = real_fmod, .integer = integer_fmod},
+    {"sign", elementwise, .real = real_sign, .integer = integer_sign},
+    {"equal", elementwise, .real = real_equal, .integer = integer_equal},
+    {"not_equal", elementwise, .real = real_not_equal, .integer = integer_not_equal},
+    {"less", elementwise, .real = real_less, .integer = integer_less},
+    {"less_equal", elementwise, .real = real_less_equal, .integer = integer_less_equal},
+    {"logical_and", elementwise, .real = real_logical_and, .integer = integer_logical_and},
+    {"logical_or", elementwise, .real = real_logical_or, .integer = integer_logical_or},
+    {"logical_not", elementwise, .real = real_logical_not, .integer = integer_logical_not},
+    {"floor", elementwise, .real = real_floor, .integer = integer_itself},
+    {"ceil", elementwise, .real = real_ceil, .integer = integer_itself},
+    {"round", elementwise, .real = real_nearbyint, .integer = integer_itself},
+    {"leaky_relu", elementwise, .real = real_prelu},
+    {"elu", elementwise, .real = real_elu},
+    {"exp", elementwise, .real = real_exp},
+    {"log", elementwise, .real = real_log},
+    {"sqrt", elementwise, .real = real_sqrt},
+    {"tanh", elementwise, .real = real_tanh},
+    {"erf", elementwise, .real = real_erf},
+    {"sigmoid", elementwise, .real = real_sigmoid},
+    {"hardsigmoid", elementwise, .real = real_hardsigmoid},
+    {"silu", elementwise, .real = real_silu},
+    {"hardswish", elementwise, .real = real_hardswish},
+    {"gelu", elementwise, .real = real_gelu},
+    {"gelu_tanh", elementwise, .real = real_gelu_tanh},
+    {"softplus", elementwise, .real = real_softplus},
+    {"expm1", elementwise, .real = real_expm1},
+    {"log1p", elementwise, .real = real_log1p},
+    {"sin", elementwise, .real = real_sin},
+    {"cos", elementwise, .real = real_cos},
+    {"atan", elementwise, .real = real_atan},
     {"where", where},
     {"expand", expand, .only_moves = true},
     {NULL},

@@ -1,5 +1,6 @@
 #include "reference/encoding.h"
 
+/* The error allowed for a kernel's division by the scale. */
 enum { DIVISION_ULPS = 3 };
 
 float weft_decode(const weft_description *tensor, const void *data, int64_t at) {
@@ -9,6 +10,7 @@ float weft_decode(const weft_description *tensor, const void *data, int64_t at) 
     return (float)((element - tensor->quantization.zero_point) * tensor->quantization.scale);
 }
 
+/* The number in steps of a quantized tensor's scale. */
 static weft_estimate in_steps(weft_estimate number, double scale) {
     weft_estimate steps = weft_within_ulps(number.value / scale, DIVISION_ULPS);
     steps.error = (isfinite(steps.value) ? steps.error : 0) + number.error / scale;
@@ -22,6 +24,7 @@ static void store(const weft_description *tensor, void *data, int64_t at, double
     weft_element_store(tensor->type, data, at, value);
 }
 
+/* The value that the element has after it is rounded and saturated to the tensor's type. */
 static double as_stored(const weft_description *tensor, double value) {
     weft_any_element element;
     store(tensor, &element, 0, value);
@@ -36,8 +39,8 @@ float weft_encode(const weft_description *tensor, void *data, int64_t at, weft_e
         return (float)number.error;
     if (tensor->type == WEFT_BOOL)
         return fabs(number.value) <= number.error ? 1 : 0;
-    /* Rounding keeps order, so the ends of the interval give the furthest elements. Both are the
-     * expected one unless a tie lies between them. */
+    /* Rounding is monotonic, so the ends of the interval give the furthest elements. Both ends
+     * round to the expected element unless a rounding tie lies between them. */
     double lowest = as_stored(tensor, number.value - number.error);
     double highest = as_stored(tensor, number.value + number.error);
     if (lowest == highest)

@@ -1,4 +1,4 @@
-/* Between stored elements and the numbers that they stand for. */
+/* Conversions between stored elements and the numbers that they stand for. */
 #ifndef WEFT_REFERENCE_ENCODING_H
 #define WEFT_REFERENCE_ENCODING_H
 
@@ -13,9 +13,11 @@ typedef union {
     int64_t i64;
 } weft_any_element;
 
-/* Rounded to float, as PyTorch's dequantize and its promotion of integers are. */
+/* The number that element `at` stands for. It is rounded to float, as in PyTorch's dequantize and
+ * its promotion of integers. */
 float weft_decode(const weft_description *tensor, const void *data, int64_t at);
-/* Stores the number, and returns how far from that element its error can take a kernel. */
+/* Stores the number as element `at`. Returns the bound in stored units: how far a kernel's element
+ * may be from that one, given the number's error. */
 float weft_encode(const weft_description *tensor, void *data, int64_t at, weft_estimate number);
 /* The integer of that type that has the same low bits. */
 int64_t weft_wrap(weft_type type, int64_t value);

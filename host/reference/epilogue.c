@@ -1,4 +1,6 @@
-/* The reference of a chain, for a step of a graph that is checked by itself. */
+/* The reference of an epilogue, for a step of a graph that is checked by itself. It applies the
+ * epilogue's elementwise ops to the main op's expected result, and carries the bound through
+ * each. */
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -6,7 +8,7 @@
 #include "reference/encoding.h"
 #include "reference/evaluation.h"
 
-/* A step as the reference knows it. */
+/* One step of the epilogue: its op's reference and its parameters. */
 typedef struct {
     const weft_reference *op;
     weft_reals parameters;
@@ -23,7 +25,8 @@ static weft_status find_formula(const weft_epilogue *epilogue, int index, const 
     return weft_reference_find(op->name, &found->op);
 }
 
-/* The step's own error, and what it makes of those of its operands. */
+/* Applies one step. The bound is the step's own error, plus how far its result moves at the corners
+ * of its operands' intervals. */
 static weft_estimate apply(const formula *step, const weft_estimate *operands) {
     if (!step->op->real)
         return operands[0];
@@ -64,8 +67,8 @@ static weft_estimate with_rounding(weft_estimate number) {
     return number;
 }
 
-static void follow(const weft_call *call, const formula *steps, const void *const *inputs,
-                   const weft_expected *head, weft_expected *expected) {
+static void apply_epilogue(const weft_call *call, const formula *steps, const void *const *inputs,
+                           const weft_expected *head, weft_expected *expected) {
     const weft_epilogue *epilogue = call->epilogue;
     int64_t index[WEFT_MAX_RANK] = {0}, at = 0;
     do {
@@ -97,6 +100,6 @@ weft_status weft_reference_follow(const weft_call *call, const weft_step_op *ops
         weft_expected_free(expected);
         return WEFT_NO_HOST_MEMORY();
     }
-    follow(call, steps, inputs, head, expected);
+    apply_epilogue(call, steps, inputs, head, expected);
     return WEFT_OK;
 }

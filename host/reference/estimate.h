@@ -1,4 +1,5 @@
-/* A value worked out in double, and how far a kernel that works in float may be from it. */
+/* An estimate is a value worked out in double, with its bound: how far a kernel that works in float
+ * may be from it. An ulp here is 2^-23 of a magnitude. */
 #ifndef WEFT_REFERENCE_ESTIMATE_H
 #define WEFT_REFERENCE_ESTIMATE_H
 
@@ -15,7 +16,8 @@ static inline weft_estimate weft_exactly(double value) {
     return (weft_estimate){value, 0};
 }
 
-/* For a value whose terms may cancel: it is off by ulps of those, however small it is itself. */
+/* For a value whose terms may cancel. Its error is `ulps` of `terms`, the terms' magnitude, however
+ * small the value itself is. */
 static inline weft_estimate weft_within_ulps_of(double value, double ulps, double terms) {
     return (weft_estimate){value, ulps * FLT_EPSILON * fabs(terms)};
 }
@@ -24,14 +26,15 @@ static inline weft_estimate weft_within_ulps(double value, double ulps) {
     return weft_within_ulps_of(value, ulps, value);
 }
 
-/* Half an ulp for each addition in a row, and a few for what is done to the terms and the total.
- * Roundings mostly cancel in a long sum, so it is still held to 1e-4 of its terms. */
+/* The bound of a sum: half an ulp for each addition in a row, and 4 for what is done to the terms
+ * and the total. Roundings mostly cancel in a long sum, so the bound stops at 800 ulps, which is
+ * under 1e-4 of the terms' magnitude. */
 static inline double weft_sum_ulps(int64_t additions) {
     return fmin(4 + (double)additions / 2, 800);
 }
 
-/* Two NaNs, or two equal infinities, are no distance apart; a NaN is endlessly far from a number.
- */
+/* |a - b|, except that two NaNs or two equal infinities are 0 apart, and a NaN is infinitely far
+ * from any number. */
 static inline double weft_distance(double a, double b) {
     if (a == b || (isnan(a) && isnan(b)))
         return 0;

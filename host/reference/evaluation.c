@@ -48,7 +48,8 @@ static weft_estimate apply_then(const weft_evaluation *evaluation, double value)
     return weft_in_float_range(evaluation->then->real(operands));
 }
 
-/* The activation's own error, and what it makes of the error that it is given. */
+/* Applies the fused activation. The bound is the activation's own error, plus how far its result
+ * moves at the ends of x's interval. */
 static weft_estimate activate(const weft_evaluation *evaluation, weft_estimate x) {
     weft_estimate y = apply_then(evaluation, x.value);
     if (isinf(x.error)) {

@@ -65,7 +65,8 @@ void weft_fold_add(weft_fold *fold, int64_t from) {
     fold->count++;
 }
 
-/* A kernel multiplies in any order, and in some order these factors may leave float's range. */
+/* Whether some order of the factors leaves float's range, since a kernel may multiply in any
+ * order. */
 static bool may_leave_range(const weft_fold *fold) {
     return fold->evaluation->op->folding == WEFT_PRODUCT &&
            (fold->growth > FLT_MAX / 2 || fold->decay < 2 * FLT_MIN);

@@ -1,4 +1,5 @@
-/* Many elements of the input folded into one result, for the reductions and the pools. */
+/* A fold combines many elements of the input into one result. The references of the reductions and
+ * the pools use it. */
 #ifndef WEFT_REFERENCE_FOLD_H
 #define WEFT_REFERENCE_FOLD_H
 
@@ -6,18 +7,19 @@
 
 typedef struct {
     const weft_evaluation *evaluation;
-    int64_t count;
-    int64_t place;        /* of the best element, in the order they came in */
-    int64_t integer;      /* the sum or the best so far, in the integral domain */
-    double real;          /* and in the floating one */
+    int64_t count;        /* of the elements so far */
+    int64_t place;        /* the number of the largest or smallest element so far */
+    int64_t integer;      /* the result so far, if the op computes on integers */
+    double real;          /* the result so far, if it computes on floats */
     double terms;         /* the sum of the magnitudes */
     double growth, decay; /* the products of the magnitudes above 1, and of those below */
 } weft_fold;
 
 weft_fold weft_fold_start(const weft_evaluation *evaluation);
-/* Takes in element `from` of the input. */
+/* Adds the first input's element at the flat position `from`. */
 void weft_fold_add(weft_fold *fold, int64_t from);
-/* A mean is over `divisor` elements; a kernel may round `additions` times in a row for a sum. */
+/* Sets element `at` of the output. A mean divides by `divisor`. For a sum's bound, `additions` is
+ * how many additions in a row a kernel may round. */
 void weft_fold_put(const weft_fold *fold, int64_t at, int64_t divisor, int64_t additions);
 
 #endif

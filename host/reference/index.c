@@ -1,4 +1,4 @@
-/* The ops that find elements by a tensor of indices. */
+/* The references of gather and gather_elements, which pick elements of x by a tensor of indices. */
 #include <string.h>
 
 #include "reference/dense.h"
@@ -10,7 +10,8 @@ static int axis_of(const weft_call *call) {
                            weft_arguments_integer(&call->arguments, "axis"));
 }
 
-/* `source` is x's index but for the axis, where element `which` of the indices goes. */
+/* Sets element `at` of the output. `source` is the index into x, except along the indexed axis,
+ * which this fills in from element `which` of the indices. An index outside the axis gives zero. */
 static void look_up(const weft_evaluation *evaluation, int64_t at, int64_t *source, int64_t which) {
     const weft_description *x = &evaluation->call->inputs[0];
     int axis = axis_of(evaluation->call);
@@ -33,9 +34,9 @@ static void gather(const weft_evaluation *evaluation) {
     int axis = axis_of(call);
     int64_t index[WEFT_MAX_RANK] = {0}, source[WEFT_MAX_RANK] = {0}, at = 0;
     do {
-        for (int own = 0; own < call->inputs[0].shape.rank; own++)
-            if (own != axis)
-                source[own] = index[own < axis ? own : own + indices->rank - 1];
+        for (int x_axis = 0; x_axis < call->inputs[0].shape.rank; x_axis++)
+            if (x_axis != axis)
+                source[x_axis] = index[x_axis < axis ? x_axis : x_axis + indices->rank - 1];
         look_up(evaluation, at++, source, weft_dense_place(indices, index + axis));
     } while (weft_shape_next(&call->output.shape, index));
 }
@@ -50,7 +51,7 @@ static void gather_elements(const weft_evaluation *evaluation) {
     } while (weft_shape_next(&evaluation->call->output.shape, index));
 }
 
-const weft_reference weft_lookup_references[] = {
+const weft_reference weft_index_references[] = {
     {"gather", gather, .only_moves = true},
     {"gather_elements", gather_elements, .only_moves = true},
     {NULL},

@@ -1,4 +1,4 @@
-/* Matrix products. */
+/* The references of linear and matmul. */
 #include "reference/dense.h"
 #include "reference/dot.h"
 
@@ -22,10 +22,11 @@ static weft_shape batch_of(weft_shape shape) {
     return shape;
 }
 
-/* Which of its matrices an operand brings to that place of the output's batch. */
+/* The number of the operand's matrix that the output's batch index `index` uses, with
+ * broadcasting. */
 static int64_t matrix_at(const weft_shape *shape, const weft_shape *batch, const int64_t *index) {
-    weft_shape own = batch_of(*shape);
-    return weft_dense_place(&own, index + batch->rank - own.rank);
+    weft_shape operand_batch = batch_of(*shape);
+    return weft_dense_place(&operand_batch, index + batch->rank - operand_batch.rank);
 }
 
 static int64_t columns_of(const weft_call *call) {
@@ -33,7 +34,8 @@ static int64_t columns_of(const weft_call *call) {
     return right->rank > 1 ? right->size[right->rank - 1] : 1;
 }
 
-/* A row's sums grow side by side, so that b is read in its own order. */
+/* The scratch memory holds the sums of one row of the output. They grow side by side, so that b is
+ * read in its memory order. */
 static size_t row_bytes(const weft_call *call) {
     return (size_t)columns_of(call) * sizeof(weft_dot);
 }

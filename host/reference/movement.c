@@ -1,5 +1,5 @@
-/* The ops that only move elements. Each pair of inverses is one rule, walked in either direction.
- */
+/* The references of the ops that only move elements. Two ops that are each other's inverse share
+ * one index formula, which is applied in either direction. */
 #include <string.h>
 
 #include "base/integers.h"
@@ -7,6 +7,7 @@
 #include "reference/encoding.h"
 #include "reference/evaluation.h"
 
+/* Element `at` of the output is element `from` of the input. */
 static void move(const weft_evaluation *evaluation, int64_t at, int64_t from) {
     weft_put_element(evaluation, at, evaluation->inputs[0], from);
 }
@@ -17,13 +18,13 @@ static void keep_order(const weft_evaluation *evaluation) {
         move(evaluation, at, at);
 }
 
-/* Place p along an axis of the output is place start + p * step along the input's `axis`. */
+/* Index p along an axis of the output is index start + p * step along the input's `axis`. */
 typedef struct {
     int axis;
     int64_t start, step;
 } axis_source;
 
-static void gather(const weft_evaluation *evaluation, const axis_source *axes) {
+static void copy_along_axes(const weft_evaluation *evaluation, const axis_source *axes) {
     const weft_call *call = evaluation->call;
     int64_t index[WEFT_MAX_RANK] = {0}, source[WEFT_MAX_RANK] = {0}, at = 0;
     do {
@@ -40,10 +41,10 @@ static void permute(const weft_evaluation *evaluation) {
         int64_t given = weft_arguments_integer_or(&evaluation->call->arguments, "axes", k, k);
         axes[k] = (axis_source){weft_dense_axis(shape, given), 0, 1};
     }
-    gather(evaluation, axes);
+    copy_along_axes(evaluation, axes);
 }
 
-/* The stops have done their work in the output's shape. */
+/* The argument `stops` is not read, since the output's shape already reflects it. */
 static void slice(const weft_evaluation *evaluation) {
     const weft_arguments *arguments = &evaluation->call->arguments;
     const weft_shape *shape = &evaluation->call->inputs[0].shape;
@@ -53,7 +54,7 @@ static void slice(const weft_evaluation *evaluation) {
         axes[k] = (axis_source){k, start < 0 ? weft_max(start + shape->size[k], 0) : start,
                                 weft_arguments_integer_or(arguments, "steps", k, 1)};
     }
-    gather(evaluation, axes);
+    copy_along_axes(evaluation, axes);
 }
 
 /* space[..., c, h*r + i, w*r + j] = depth[..., d, h, w], where d is (i*r + j)*C + c in DCR order
@@ -87,6 +88,8 @@ static void space_to_depth(const weft_evaluation *evaluation) {
     exchange_depth(evaluation, false);
 }
 
+/* The arguments of space_to_batch_nd or batch_to_space_nd. `space` is the shape of the tensor that
+ * is not batched, and `before` is the padding or the crop at the start of each blocked axis. */
 typedef struct {
     const weft_shape *space;
     int first_axis, axis_count;
@@ -108,8 +111,9 @@ static blocking describe_blocks(const weft_call *call, const weft_shape *space,
     return blocks;
 }
 
-/* With two blocked axes, batch[(i*b1 + j)*N + n, h, w] = space[n, h*b0 + i - top, w*b1 + j - left].
- * Gives -1 for an element of the margins. */
+/* The flat position in the space tensor of an element of the batch tensor, or -1 if it lies in the
+ * margins. With two blocked axes,
+ * batch[(i*b1 + j)*N + n, h, w] = space[n, h*b0 + i - top, w*b1 + j - left]. */
 static int64_t place_in_space(const blocking *blocks, const int64_t *batch_index) {
     int64_t index[WEFT_MAX_RANK];
     memcpy(index, batch_index, sizeof index);

@@ -1,33 +1,34 @@
-/* softmax and the norms. */
+/* The references of softmax, log_softmax, layer_norm and group_norm. */
 #include "base/integers.h"
 #include "reference/dense.h"
 #include "reference/evaluation.h"
 
 enum { X, WEIGHT, BIAS };
 
-/* The elements that share their statistics: `count` of them, `step` apart. */
+/* A normalization group: `count` elements, `step` apart, which share their statistics. */
 typedef struct {
     int64_t first, step, count;
-} set;
+} norm_group;
 
-#define EACH_ELEMENT(at, all)                                                                      \
-    for (int64_t at = (all).first; (at) < (all).first + (all).count * (all).step;                  \
-         (at) += (all).step)
+#define EACH_ELEMENT(at, group)                                                                    \
+    for (int64_t at = (group).first; (at) < (group).first + (group).count * (group).step;          \
+         (at) += (group).step)
 
 /* Kernels sum with compensation or in a tree, so their error stops growing with the length. */
-static double sum_ulps(set all) {
-    return weft_sum_ulps(weft_min(all.count, 64));
+static double sum_ulps(norm_group group) {
+    return weft_sum_ulps(weft_min(group.count, 64));
 }
 
 static int axis_of(const weft_call *call) {
     return weft_dense_axis(&call->output.shape, weft_arguments_integer(&call->arguments, "axis"));
 }
 
-/* From an element's distance below the largest, the sum of the exponentials of all those, and how
- * many ulps that sum may be off. */
+/* One result of a softmax or a log_softmax. `distance` is the element minus the group's largest,
+ * `total` is the sum of the exponentials of all such distances, and `ulps` is that sum's bound. */
 typedef weft_estimate softmax_rule(double distance, double total, double ulps);
 
-/* The distance's rounding is a relative error of its exponential, until that is 0 in float. */
+/* The rounding of the distance becomes a relative error of its exponential, until that is 0 in
+ * float, at a distance of -104. */
 static weft_estimate share_of(double distance, double total, double ulps) {
     return weft_within_ulps(exp(distance) / total, ulps + 6 + fmin(-distance, 104) / 2);
 }
@@ -38,17 +39,19 @@ static weft_estimate log_share_of(double distance, double total, double ulps) {
     return y;
 }
 
-/* A sum's terms have 3 ulps from exp, and from their distances at most log(2^31) / 2 on average. */
-static void softmax_of_set(const weft_evaluation *evaluation, set all, softmax_rule *rule) {
+/* The total's bound has 14 ulps for its terms: 3 from exp(), and from the rounding of their
+ * distances at most log(2^31) / 2 on average. */
+static void softmax_of_group(const weft_evaluation *evaluation, norm_group group,
+                             softmax_rule *rule) {
     const float *x = evaluation->numbers[X];
-    double largest = -INFINITY, total = 0, ulps = sum_ulps(all) + 14;
-    EACH_ELEMENT(at, all) {
+    double largest = -INFINITY, total = 0, ulps = sum_ulps(group) + 14;
+    EACH_ELEMENT(at, group) {
         largest = fmax(largest, x[at]);
     }
-    EACH_ELEMENT(at, all) {
+    EACH_ELEMENT(at, group) {
         total += exp(x[at] - largest);
     }
-    EACH_ELEMENT(at, all) {
+    EACH_ELEMENT(at, group) {
         weft_put_real(evaluation, at, rule(x[at] - largest, total, ulps));
     }
 }
@@ -60,8 +63,8 @@ static void along_axis(const weft_evaluation *evaluation, softmax_rule *rule) {
     int64_t inside = weft_shape_product(shape, axis + 1, shape->rank);
     for (int64_t outer = 0; outer < weft_shape_product(shape, 0, axis); outer++)
         for (int64_t inner = 0; inner < inside; inner++)
-            softmax_of_set(evaluation, (set){outer * length * inside + inner, inside, length},
-                           rule);
+            softmax_of_group(evaluation,
+                             (norm_group){outer * length * inside + inner, inside, length}, rule);
 }
 
 static void softmax(const weft_evaluation *evaluation) {
@@ -80,33 +83,34 @@ static double weight_or(const weft_evaluation *evaluation, int input, int64_t pl
     return evaluation->numbers[input][place % count];
 }
 
-/* `repeats` neighbours share a weight. The bound follows the elements' distances from their mean,
- * and leaves no room for an error that grows with the mean itself. */
-static void normalize_set(const weft_evaluation *evaluation, set all, int64_t repeats) {
+/* Each weight and bias serves `repeats` neighbouring elements. The bound scales with the elements'
+ * distances from their mean, and leaves no room for an error that grows with the mean itself. */
+static void normalize_group(const weft_evaluation *evaluation, norm_group group, int64_t repeats) {
     const float *x = evaluation->numbers[X];
     double epsilon = (float)weft_arguments_list(&evaluation->call->arguments, "eps")->values[0];
     double mean = 0, variance = 0;
-    EACH_ELEMENT(at, all) {
+    EACH_ELEMENT(at, group) {
         mean += x[at];
     }
-    mean /= (double)all.count;
-    EACH_ELEMENT(at, all) {
-        variance += (x[at] - mean) * (x[at] - mean) / (double)all.count;
+    mean /= (double)group.count;
+    EACH_ELEMENT(at, group) {
+        variance += (x[at] - mean) * (x[at] - mean) / (double)group.count;
     }
-    EACH_ELEMENT(at, all) {
+    EACH_ELEMENT(at, group) {
         double scale = weight_or(evaluation, WEIGHT, at / repeats, 1) / sqrt(variance + epsilon);
         double bias = weight_or(evaluation, BIAS, at / repeats, 0);
         double terms = (fabs(x[at] - mean) + sqrt(variance)) * fabs(scale) + fabs(bias);
         weft_put_real(
             evaluation, at,
-            weft_within_ulps_of((x[at] - mean) * scale + bias, 2 * sum_ulps(all) + 4, terms));
+            weft_within_ulps_of((x[at] - mean) * scale + bias, 2 * sum_ulps(group) + 4, terms));
     }
 }
 
+/* In both norms, the normalization groups are consecutive runs of `length` elements. */
 static void normalize_runs(const weft_evaluation *evaluation, int64_t length, int64_t repeats) {
     for (int64_t first = 0; first < weft_shape_count(&evaluation->call->output.shape);
          first += length)
-        normalize_set(evaluation, (set){first, 1, length}, repeats);
+        normalize_group(evaluation, (norm_group){first, 1, length}, repeats);
 }
 
 static void layer_norm(const weft_evaluation *evaluation) {
@@ -122,7 +126,7 @@ static void group_norm(const weft_evaluation *evaluation) {
     normalize_runs(evaluation, shape->size[1] / groups * plane, plane);
 }
 
-const weft_reference weft_normalize_references[] = {
+const weft_reference weft_norm_references[] = {
     {"softmax", softmax},
     {"log_softmax", log_softmax},
     {"layer_norm", layer_norm},

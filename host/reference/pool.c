@@ -1,4 +1,5 @@
-/* The pools: each result folds a window of the last two axes. */
+/* The references of the pools, where each result folds a window of the last two axes, and of the
+ * gradient of an adaptive average pool. */
 #include "base/integers.h"
 #include "reference/fold.h"
 
@@ -9,7 +10,7 @@ typedef struct {
     bool counts_padding;
 } pooled_axis;
 
-/* The places of one window along an axis that lie inside the input. */
+/* The indices of one window along an axis that lie inside the input. */
 typedef struct {
     int64_t start, stop, step;
     int64_t divisor; /* this axis's factor of what an average divides by */
@@ -81,7 +82,7 @@ static void sliding(const weft_evaluation *evaluation) {
     pool(evaluation, sliding_span);
 }
 
-/* The windows that have that place, as a span of their positions. */
+/* The range of the windows that cover the input's index `place`. */
 static span windows_over(const pooled_axis *axis, int64_t place) {
     span windows = {0, 0, 1};
     while (windows.start < axis->output_size && adaptive_span(axis, windows.start).stop <= place)
@@ -92,8 +93,9 @@ static span windows_over(const pooled_axis *axis, int64_t place) {
     return windows;
 }
 
-/* Kernels sum with compensation, so their error stops growing with the length. A share takes one
- * division more than a mean does, by the window's other side. */
+/* One element of the gradient: its share of each window that covers it. Kernels sum with
+ * compensation, so their error stops growing with the length. The 3 further ulps are for a second
+ * division: a share is divided by the window's height and by its width. */
 static weft_estimate sum_of_shares(const float *grad, const pooled_axis *height,
                                    const pooled_axis *width, span rows, span columns) {
     double sum = 0, terms = 0;
@@ -110,7 +112,8 @@ static weft_estimate sum_of_shares(const float *grad, const pooled_axis *height,
     return weft_within_ulps_of(sum, weft_sum_ulps(weft_min(count, 64)) + 3, terms);
 }
 
-/* The pool's output is this op's input. */
+/* This op's input has the shape of the pool's output, and its output the shape of the pool's
+ * input. */
 static void adaptive_backward(const weft_evaluation *evaluation) {
     const weft_shape *pooled = &evaluation->call->inputs[0].shape;
     const weft_shape *shape = &evaluation->call->output.shape;

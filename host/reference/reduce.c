@@ -1,4 +1,5 @@
-/* The reductions: each result folds the elements that differ only along the reduced axes. */
+/* The references of the reductions. Each result folds the elements that differ only along the
+ * reduced axes. */
 #include "base/integers.h"
 #include "reference/dense.h"
 #include "reference/fold.h"
@@ -15,10 +16,11 @@ static bool is_reduced(const weft_call *call, int axis) {
     return axes->count == 0;
 }
 
-/* As in NumPy, the last axes of the two shapes line up. */
+/* Whether sum_to_shape reduces the input's axis. As in NumPy, the last axes of the two shapes line
+ * up. */
 static bool was_broadcast(const weft_call *call, int axis) {
-    int own = axis - (call->inputs[0].shape.rank - call->output.shape.rank);
-    return own < 0 || call->output.shape.size[own] == 1;
+    int output_axis = axis - (call->inputs[0].shape.rank - call->output.shape.rank);
+    return output_axis < 0 || call->output.shape.size[output_axis] == 1;
 }
 
 static void reduce_where(const weft_evaluation *evaluation,

@@ -9,10 +9,10 @@
 #include "reference/evaluation.h"
 
 static const weft_reference *const families[] = {
-    weft_map_references,       weft_batch_norm_references, weft_reduce_references,
-    weft_pool_references,      weft_matmul_references,     weft_conv_references,
-    weft_normalize_references, weft_movement_references,   weft_margin_references,
-    weft_resize_references,    weft_lookup_references,
+    weft_elementwise_references, weft_batch_norm_references, weft_reduce_references,
+    weft_pool_references,        weft_matmul_references,     weft_conv_references,
+    weft_norm_references,        weft_movement_references,   weft_concat_pad_references,
+    weft_resize_references,      weft_index_references,
 };
 
 weft_status weft_reference_find(const char *name, const weft_reference **found) {
@@ -23,7 +23,7 @@ weft_status weft_reference_find(const char *name, const weft_reference **found) 
     return WEFT_FAIL(WEFT_UNSUPPORTED, "%s has no reference; add one to its family's table", name);
 }
 
-/* Never of no bytes, so that NULL only ever means a failure. */
+/* Allocates at least one element, so that NULL always means a failure. */
 static void *allocate_like(const weft_description *tensor, size_t element_bytes) {
     return calloc((size_t)weft_max(weft_shape_count(&tensor->shape), 1), element_bytes);
 }
@@ -54,7 +54,9 @@ static weft_status allocate_expected(weft_evaluation *evaluation) {
     return expected->allowed ? WEFT_OK : WEFT_NO_HOST_MEMORY();
 }
 
-/* Leaves in `decoded` the arrays that the caller frees. */
+/* Points `numbers` at each input as floats. The arrays that this allocates are left in `decoded`,
+ * for the caller to free. A quantized product's inputs are decoded without their scales, so that
+ * its sum is exact. */
 static weft_status decode_inputs(weft_evaluation *evaluation, float **decoded) {
     const weft_call *call = evaluation->call;
     for (int input = 0; input < call->input_count; input++) {

@@ -10,18 +10,20 @@ typedef struct {
     float *allowed; /* each element's error bound, in stored units; NULL if every bit must match */
 } weft_expected;
 
-/* `inputs` are row-major, in their own types. `op` and `then` are names; `then` may be NULL. */
+/* Computes the call's expected output, which weft_expected_free() frees. `inputs` are row-major, in
+ * their own types. `op` and `then` name the op and its fused activation; `then` may be NULL. */
 weft_status weft_reference_run(const weft_call *call, const char *op, const char *then,
                                const void *const *inputs, weft_expected *expected);
 
-/* What the reference needs of the op of a chain's step. */
+/* What the reference needs to know about the op of one step of an epilogue. */
 typedef struct {
     const char *name;
     const weft_parameter *parameters;
     int input_count;
 } weft_step_op;
 
-/* What the call's chain makes of its head's result, which is in f32 and is not empty. */
+/* Applies the call's epilogue to `head`, the expected result of the main op, which is in f32 and is
+ * not empty. `ops` has an entry for each step. */
 weft_status weft_reference_follow(const weft_call *call, const weft_step_op *ops,
                                   const void *const *inputs, const weft_expected *head,
                                   weft_expected *expected);

@@ -1,18 +1,21 @@
-/* The last step of a quantized product, as TensorFlow Lite's reference kernels take it, or as ONNX
- * Runtime does. Unlike theirs, the sum does not wrap. */
+/* The reference of a quantized product's last step, which scales the exact integer sum to the
+ * result's type. It follows TensorFlow Lite's reference kernels, which round twice, or ONNX
+ * Runtime, which rounds once. Unlike in those two, the sum does not wrap. */
 #include <string.h>
 
 #include "base/integers.h"
 #include "base/product_inputs.h"
 #include "reference/dot.h"
 
-/* One that is not a positive normal number counts as 0. */
+/* The output channel's scale, or 1 if the call has none. A scale that is not a positive normal
+ * number counts as 0. */
 static double channel_scale(const weft_evaluation *evaluation, int64_t channel) {
     float scale = evaluation->call->input_count > SCALES ? evaluation->numbers[SCALES][channel] : 1;
     return isnormal(scale) && scale > 0 ? scale : 0;
 }
 
-/* The multiplier is a fraction of 31 bits times a power of two, and each has its own rounding. */
+/* TensorFlow Lite's rule. The multiplier is a 31-bit fraction times a power of two, and the product
+ * is rounded after each. */
 static double round_twice(int64_t sum, double multiplier) {
     const int saturating = 20;
     int exponent;
@@ -28,13 +31,15 @@ static double round_twice(int64_t sum, double multiplier) {
     return round(ldexp((double)half_up, (int)weft_min(exponent, 0)));
 }
 
-/* Rounded to a float's digits, but not held to its range. */
+/* Rounds to a float's precision, without limiting the exponent to a float's range. */
 static double in_float(double number) {
     int exponent;
     float fraction = (float)frexp(number, &exponent);
     return ldexp(fraction, exponent);
 }
 
+/* ONNX Runtime's rule: the sum is scaled in floats, and rounded to the nearest integer, ties to
+ * even. `unit` is the product of x's and the weights' scales. */
 static double round_once(double sum, double unit, double scale, double result_scale) {
     double multiplier = in_float(in_float(in_float(unit) * scale) / result_scale);
     return nearbyint(in_float(in_float(sum) * multiplier));
@@ -44,6 +49,8 @@ static bool is_then(const weft_evaluation *evaluation, const char *op) {
     return evaluation->then && strcmp(evaluation->then->name, op) == 0;
 }
 
+/* Stores a result that is given in steps of the output's scale, after clamping it for a fused relu
+ * or clip. */
 static void put_steps(const weft_evaluation *evaluation, int64_t at, double steps) {
     const weft_description *output = &evaluation->call->output;
     float scale = output->quantization.scale;

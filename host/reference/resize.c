@@ -1,17 +1,18 @@
-/* resize, by the formulas of ONNX's Resize. */
+/* The reference of resize, by the formulas of ONNX's Resize. */
 #include "base/integers.h"
 #include "base/resampling.h"
 #include "reference/evaluation.h"
 
 typedef struct {
-    weft_resampling way;
+    weft_resampling resampling;
     int64_t input_size, output_size;
 } resized_axis;
 
-/* Each has one division, of whole numbers, so that a whole or a half comes out exactly. */
+/* The input coordinate of the output's index `place`. Each formula has a single division of exact
+ * numbers, so that a coordinate that is an integer or a half comes out exactly. */
 static double coordinate(const resized_axis *axis, int64_t place) {
     double at = (double)place, from = (double)axis->input_size, to = (double)axis->output_size;
-    switch (axis->way.coordinates) {
+    switch (axis->resampling.coordinates) {
     case WEFT_HALF_PIXEL: return (at + 0.5) * from / to - 0.5;
     case WEFT_PYTORCH_HALF_PIXEL: return to > 1 ? (at + 0.5) * from / to - 0.5 : 0;
     case WEFT_ALIGN_CORNERS: return to > 1 ? at * (from - 1) / (to - 1) : 0;
@@ -31,10 +32,11 @@ static double rounded(weft_rounding rounding, double x) {
 
 static int64_t nearest(const resized_axis *axis, int64_t place) {
     float scale = (float)axis->input_size / (float)axis->output_size;
-    double x = axis->way.is_in_floats ? (float)place * scale : coordinate(axis, place);
-    return weft_clamp((int64_t)rounded(axis->way.rounding, x), 0, axis->input_size - 1);
+    double x = axis->resampling.is_in_floats ? (float)place * scale : coordinate(axis, place);
+    return weft_clamp((int64_t)rounded(axis->resampling.rounding, x), 0, axis->input_size - 1);
 }
 
+/* The two indices along an axis that a bilinear result blends, and their weights. */
 typedef struct {
     int64_t place[2];
     double weight[2];

@@ -2,17 +2,24 @@
 
 #include "base/integers.h"
 
-enum { WAVE = 32 };          /* the work-items whose reads a GPU joins, at the least */
-enum { FEWEST_VECTORS = 4 }; /* that repay a member's share of the merging */
+enum { WAVE = 32 }; /* a GPU coalesces the reads of at least this many work-items */
+/* A work-item needs this many vectors of terms to repay its share of the merging. */
+enum { FEWEST_VECTORS = 4 };
+/* The most lanes of a vector of results, each of which needs an accumulator of its own. */
 enum { MOST_RESULT_LANES = 8 };
 
+/* How a nest is dealt out to work-items. */
 typedef struct {
     weft_gpu_nest gpu_nest;
-    int lane_order;
-    int window_strides;     /* the bits of those that a window moves the input by */
-    int64_t teams, vectors; /* for all the results, and of one result's terms */
-    int size, spacing;      /* of a team */
-} tree;
+    int lane_order; /* ORDER_RESULTS or ORDER_TERMS: what the lanes of a vector are */
+    /* The bitwise OR of the strides by which the kernel moves an irregular window, or 0. A vector
+     * stays aligned only if its lanes divide this. */
+    int window_strides;
+    int64_t result_vectors; /* how many vectors all the results make */
+    int64_t term_vectors;   /* how many vectors one result's terms make */
+    int items_per_output;   /* the work-items that share one vector of results */
+    int item_stride;        /* the distance between their ids */
+} tree_shape;
 
 static int power_of_two_within(int64_t most) {
     return most < 2 ? 1 : 1 << (31 - __builtin_clz((unsigned)weft_min(most, 1 << 30)));
@@ -30,165 +37,195 @@ static bool moves_the_output(const weft_nest *nest, int loop) {
     return weft_nest_moves(nest, 0, loop);
 }
 
-/* The walk that has the digit along which the operand lies closest. */
+/* Which iteration order has the loop along which the operand's elements lie closest. Bit k of
+ * `results` says that loop k counts results. */
 static int innermost_order(const weft_nest *nest, unsigned results, int operand) {
-    weft_iteration_order all = weft_order_in_memory(nest, weft_nest_all_loops(nest), operand);
-    return results >> all.loops[0] & 1 ? ORDER_RESULTS : ORDER_TERMS;
+    weft_iteration_order order = weft_order_in_memory(nest, weft_nest_all_loops(nest), operand);
+    return results >> order.loops[0] & 1 ? ORDER_RESULTS : ORDER_TERMS;
 }
 
-static weft_lanes access_of(const weft_problem *problem, const tree *own, int operand, int lanes) {
-    weft_lanes access = weft_gpu_access(problem, &own->gpu_nest.nest,
-                                        &own->gpu_nest.orders[own->lane_order], operand, lanes);
-    bool is_ruled_out =
-        access == WEFT_LANES_SAME ? operand == 0 : operand == 1 && own->window_strides % lanes != 0;
+/* How the operand lies along the lanes. The lanes are taken one by one where they would all be the
+ * same element of the output, and where moving a window could misalign a run of the input. */
+static weft_lanes access_of(const weft_problem *problem, const tree_shape *shape, int operand,
+                            int lanes) {
+    weft_lanes access = weft_gpu_access(problem, &shape->gpu_nest.nest,
+                                        &shape->gpu_nest.orders[shape->lane_order], operand, lanes);
+    bool is_ruled_out = access == WEFT_LANES_SAME
+                            ? operand == 0
+                            : operand == 1 && shape->window_strides % lanes != 0;
     return is_ruled_out ? WEFT_LANES_APART : access;
 }
 
-/* Lanes follow the input, unless they must make a texel of the output. They lie along one digit. */
-static void choose_lanes(const weft_problem *problem, int lead, tree *own) {
-    weft_gpu_nest *gpu_nest = &own->gpu_nest;
-    int64_t size = gpu_nest->nest.size[gpu_nest->orders[own->lane_order].loops[0]];
-    int lanes = own->lane_order == ORDER_RESULTS ? MOST_RESULT_LANES : GPU_VECTOR_BYTES;
+/* Chooses the widest vector that is an aligned run in the operand `lead`. The lanes lie along a
+ * single loop, the fastest of `lane_order`. */
+static void choose_lanes(const weft_problem *problem, int lead, tree_shape *shape) {
+    weft_gpu_nest *gpu_nest = &shape->gpu_nest;
+    int64_t size = gpu_nest->nest.size[gpu_nest->orders[shape->lane_order].loops[0]];
+    int lanes = shape->lane_order == ORDER_RESULTS ? MOST_RESULT_LANES : GPU_VECTOR_BYTES;
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)
-        if (operand > 0 || weft_problem_streams(problem, 0) || own->lane_order == ORDER_RESULTS)
+        if (operand > 0 || weft_problem_streams(problem, 0) || shape->lane_order == ORDER_RESULTS)
             lanes = (int)weft_min(lanes, weft_max(weft_gpu_lanes(problem, operand), TEXEL_LANES));
     while (lanes > 1 &&
-           (size % lanes != 0 || access_of(problem, own, lead, lanes) != WEFT_LANES_RUN))
+           (size % lanes != 0 || access_of(problem, shape, lead, lanes) != WEFT_LANES_RUN))
         lanes /= 2;
-    gpu_nest->lanes[own->lane_order] = lanes;
+    gpu_nest->lanes[shape->lane_order] = lanes;
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)
-        gpu_nest->accesses[operand] = access_of(problem, own, operand, lanes);
+        gpu_nest->accesses[operand] = access_of(problem, shape, operand, lanes);
 }
 
-static int lanes_of(const tree *own, int order) {
-    return own->gpu_nest.lanes[order];
+static int lanes_of(const tree_shape *shape, int order) {
+    return shape->gpu_nest.lanes[order];
 }
 
-/* A wave should read runs, and the teams together should fill the device. */
-static void choose_teams(const weft_problem *problem, int inner_order, tree *own) {
-    const weft_nest *nest = &own->gpu_nest.nest;
-    const weft_iteration_order *orders = own->gpu_nest.orders;
+/* Chooses how many work-items share an output, and how far apart they are. First, a wave should
+ * read a run of the input: neighbouring work-items take neighbouring results if the results lie
+ * innermost, and else neighbouring terms. Then the number is doubled until the device is full, the
+ * work-group is, or a work-item would have too few terms. */
+static void choose_items_per_output(const weft_problem *problem, int inner_order,
+                                    tree_shape *shape) {
+    const weft_nest *nest = &shape->gpu_nest.nest;
+    const weft_iteration_order *orders = shape->gpu_nest.orders;
     int group_size = weft_problem_group_size(problem), wave = (int)weft_min(WAVE, group_size);
-    own->teams = weft_order_places(nest, &orders[ORDER_RESULTS]) / lanes_of(own, ORDER_RESULTS);
-    own->vectors = weft_order_places(nest, &orders[ORDER_TERMS]) / lanes_of(own, ORDER_TERMS);
-    int64_t run = weft_order_run(nest, &orders[inner_order], 1) / lanes_of(own, inner_order);
+    shape->result_vectors =
+        weft_order_places(nest, &orders[ORDER_RESULTS]) / lanes_of(shape, ORDER_RESULTS);
+    shape->term_vectors =
+        weft_order_places(nest, &orders[ORDER_TERMS]) / lanes_of(shape, ORDER_TERMS);
+    int64_t run = weft_order_run(nest, &orders[inner_order], 1) / lanes_of(shape, inner_order);
     int across_run = power_of_two_within(weft_min(2 * run - 1, wave));
-    int most = own->vectors < (int64_t)4 * FEWEST_VECTORS
+    int most = shape->term_vectors < (int64_t)4 * FEWEST_VECTORS
                    ? 1
-                   : power_of_two_within(own->vectors / FEWEST_VECTORS);
-    own->spacing = inner_order == ORDER_RESULTS ? across_run : 1;
-    own->size = (int)weft_min(inner_order == ORDER_RESULTS ? wave / across_run : across_run, most);
-    while (own->size < most && own->size * own->spacing < group_size &&
-           own->teams * own->size < weft_problem_items_to_fill(problem))
-        own->size *= 2;
-    own->spacing = own->size > 1 ? own->spacing : 1;
+                   : power_of_two_within(shape->term_vectors / FEWEST_VECTORS);
+    shape->item_stride = inner_order == ORDER_RESULTS ? across_run : 1;
+    shape->items_per_output =
+        (int)weft_min(inner_order == ORDER_RESULTS ? wave / across_run : across_run, most);
+    while (shape->items_per_output < most &&
+           shape->items_per_output * shape->item_stride < group_size &&
+           shape->result_vectors * shape->items_per_output < weft_problem_items_to_fill(problem))
+        shape->items_per_output *= 2;
+    shape->item_stride = shape->items_per_output > 1 ? shape->item_stride : 1;
 }
 
-static bool grow(const weft_problem *problem, const weft_nest *given, const tree_args *args,
-                 bool (*is_result)(const weft_nest *nest, int loop), tree *own) {
+/* Simplifies the nest, sorts its loops into results and terms, and chooses the vectors and the
+ * work-items per output. Fails if the problem does not suit a GPU's vectors. */
+static bool choose_shape(const weft_problem *problem, const weft_nest *given, const tree_args *args,
+                         bool (*is_result)(const weft_nest *nest, int loop), tree_shape *shape) {
     if (!weft_problem_suits_gpu_vectors(problem))
         return false;
-    *own =
-        (tree){{*given, .lanes = {1, 1}}, .window_strides = args->row_stride | args->column_stride};
-    weft_nest *nest = &own->gpu_nest.nest;
+    *shape = (tree_shape){{*given, .lanes = {1, 1}},
+                          .window_strides = args->row_stride | args->column_stride};
+    weft_nest *nest = &shape->gpu_nest.nest;
     weft_gpu_unblock(problem, nest);
     weft_nest_simplify(nest);
     unsigned results = 0;
     for (int loop = 0; loop < nest->loop_count; loop++)
         results |= (unsigned)is_result(nest, loop) << loop;
+    /* The vectors follow the input's memory, unless they must make texels of the output. */
     int lead = weft_problem_is_image(problem, 0) ? 0 : 1;
-    own->lane_order = innermost_order(nest, results, lead);
+    shape->lane_order = innermost_order(nest, results, lead);
     for (int order = ORDER_RESULTS; order <= ORDER_TERMS; order++)
-        own->gpu_nest.orders[order] = weft_order_in_memory(
+        shape->gpu_nest.orders[order] = weft_order_in_memory(
             nest, order == ORDER_RESULTS ? results : weft_nest_all_loops(nest) & ~results,
-            order == own->lane_order ? lead : 1);
-    choose_lanes(problem, lead, own);
-    choose_teams(problem, innermost_order(nest, results, 1), own);
+            order == shape->lane_order ? lead : 1);
+    choose_lanes(problem, lead, shape);
+    choose_items_per_output(problem, innermost_order(nest, results, 1), shape);
     return true;
 }
 
-static bool launch_teams(const weft_problem *problem, const tree *own, const char *kernel_name,
-                         tree_args args, int64_t parts, weft_launch *launch) {
+/* Describes one launch, which has work-items for each vector of results in each of `splits` ranges
+ * of terms. The results are rounded up to whole work-groups. */
+static bool describe_launch(const weft_problem *problem, const tree_shape *shape,
+                            const char *kernel_name, tree_args args, int64_t splits,
+                            weft_launch *launch) {
     int group_size = weft_problem_group_size(problem);
-    int64_t teams = weft_round_up(own->teams, group_size / own->size),
-            items = teams * own->size * parts;
+    int64_t result_vectors =
+                weft_round_up(shape->result_vectors, group_size / shape->items_per_output),
+            items = result_vectors * shape->items_per_output * splits;
     float terms = args.nest.numbers.terms;
-    if (items > INT32_MAX || !weft_gpu_nest_args(problem, &own->gpu_nest, &args.nest, launch))
+    if (items > INT32_MAX || !weft_gpu_nest_args(problem, &shape->gpu_nest, &args.nest, launch))
         return false;
     args.nest.numbers.terms = terms;
-    args.teams = weft_divisor_args(teams);
+    args.teams = weft_divisor_args(result_vectors);
     weft_text_add(&launch->options, " -DITEMS_PER_OUTPUT=%d -DITEM_STRIDE=%d -DLANES_ARE_TERMS=%d",
-                  own->size, own->spacing, own->lane_order == ORDER_TERMS);
+                  shape->items_per_output, shape->item_stride, shape->lane_order == ORDER_TERMS);
     weft_launch_set(launch, kernel_name, items, group_size);
     WEFT_LAUNCH_SET_ARGS(launch, args);
     return true;
 }
 
-/* Returns how many parts each result's terms go in. A second launch costs more than a member's few
- * packs. */
-static int64_t cut_terms(const weft_problem *problem, const tree *own, int64_t most_parts,
-                         tree_args *args) {
+/* Split-K: cuts each result's terms into ranges, as many as it takes to fill the device, and
+ * returns their number. A final kernel costs more than a few more vectors for each work-item, so
+ * there is no split unless a work-item keeps at least 16. */
+static int64_t split_terms(const weft_problem *problem, const tree_shape *shape,
+                           int64_t most_splits, tree_args *args) {
     const int64_t fewest_vectors = (int64_t)4 * FEWEST_VECTORS;
-    int64_t wanted = weft_min(weft_problem_items_to_fill(problem) / (own->teams * own->size),
-                              own->vectors / own->size / fewest_vectors);
-    int64_t part_vectors =
-        weft_round_up(weft_divide_up(own->vectors, weft_clamp(wanted, 1, most_parts)),
-                      (int64_t)own->size * FEWEST_VECTORS);
-    args->part_count = (unsigned)weft_divide_up(own->vectors, part_vectors);
-    args->part_terms = (unsigned)(part_vectors * lanes_of(own, ORDER_TERMS));
+    int64_t wanted = weft_min(weft_problem_items_to_fill(problem) /
+                                  (shape->result_vectors * shape->items_per_output),
+                              shape->term_vectors / shape->items_per_output / fewest_vectors);
+    int64_t split_vectors =
+        weft_round_up(weft_divide_up(shape->term_vectors, weft_clamp(wanted, 1, most_splits)),
+                      (int64_t)shape->items_per_output * FEWEST_VECTORS);
+    args->part_count = (unsigned)weft_divide_up(shape->term_vectors, split_vectors);
+    args->part_terms = (unsigned)(split_vectors * lanes_of(shape, ORDER_TERMS));
     return args->part_count;
 }
 
-/* Teams that lie side by side in shorter runs can be larger, and may then need no second launch. */
-static void enlarge_teams(const weft_problem *problem, tree *own) {
+/* Tries to avoid split-K. Halving the item stride makes room in a work-group for twice the items
+ * per output, but halves the runs that a wave reads. The change is kept only if it removes the
+ * split while the runs are still 64 bytes long. */
+static void try_to_avoid_split(const weft_problem *problem, tree_shape *shape) {
     const int fewest_run_bytes = 64;
-    int pack_bytes = lanes_of(own, ORDER_RESULTS) * weft_problem_element_bytes(problem, 1);
-    tree trial = *own;
+    int vector_bytes = lanes_of(shape, ORDER_RESULTS) * weft_problem_element_bytes(problem, 1);
+    tree_shape trial = *shape;
     tree_args cut;
-    while (cut_terms(problem, &trial, INT32_MAX, &cut) > 1) {
-        if (trial.spacing / 2 * pack_bytes < fewest_run_bytes)
+    while (split_terms(problem, &trial, INT32_MAX, &cut) > 1) {
+        if (trial.item_stride / 2 * vector_bytes < fewest_run_bytes)
             return;
-        trial.spacing /= 2;
-        trial.size *= 2;
+        trial.item_stride /= 2;
+        trial.items_per_output *= 2;
     }
-    *own = trial;
+    *shape = trial;
 }
 
-static void add_stages(const tree *own, int64_t parts, int part_bytes, weft_launch *launch) {
-    weft_text_add(&launch->options, " -DIN_TWO_STAGES=%d", parts > 1);
-    weft_text_add(&launch->final_kernel->options, "%s -DFINISHES=1", launch->options.text);
-    weft_text_add(&launch->options, " -DFINISHES=0");
-    if (parts > 1)
+/* Adds the options that tell the main kernel from the final one, and sizes the scratch memory
+ * between them. `split_bytes` is what one split of one result leaves there. */
+static void add_split_options(const tree_shape *shape, int64_t splits, int split_bytes,
+                              weft_launch *launch) {
+    weft_text_add(&launch->options, " -DIN_TWO_STAGES=%d", splits > 1);
+    weft_text_add(&launch->final_kernel->options, "%s -DIS_FINAL=1", launch->options.text);
+    weft_text_add(&launch->options, " -DIS_FINAL=0");
+    if (splits > 1)
         launch->scratch_bytes =
-            (size_t)(parts * own->teams * lanes_of(own, ORDER_RESULTS) * part_bytes);
+            (size_t)(splits * shape->result_vectors * lanes_of(shape, ORDER_RESULTS) * split_bytes);
 }
 
 bool weft_tree_reduce(const weft_problem *problem, const weft_nest *nest, tree_args args,
                       weft_launch *launch) {
-    tree own;
-    if (!grow(problem, nest, &args, moves_the_output, &own))
+    tree_shape shape;
+    if (!choose_shape(problem, nest, &args, moves_the_output, &shape))
         return false;
-    enlarge_teams(problem, &own);
-    int64_t parts = cut_terms(problem, &own, INT32_MAX, &args);
-    add_stages(&own, parts, PARTIAL_BYTES, launch);
-    if (!launch_teams(problem, &own, "reduce/gpu_tree", args, parts, launch))
+    try_to_avoid_split(problem, &shape);
+    int64_t splits = split_terms(problem, &shape, INT32_MAX, &args);
+    add_split_options(&shape, splits, PARTIAL_BYTES, launch);
+    if (!describe_launch(problem, &shape, "reduce/gpu_tree", args, splits, launch))
         return false;
-    own.size = (int)weft_min(own.size, power_of_two_within(parts));
-    return parts == 1 ||
-           launch_teams(problem, &own, "reduce/gpu_tree", args, 1, launch->final_kernel);
+    /* The final kernel's terms are the splits, so it has no use for more work-items than those. */
+    shape.items_per_output = (int)weft_min(shape.items_per_output, power_of_two_within(splits));
+    return splits == 1 ||
+           describe_launch(problem, &shape, "reduce/gpu_tree", args, 1, launch->final_kernel);
 }
 
 bool weft_tree_normalize(const weft_problem *problem, const weft_nest *nest, tree_args args,
                          weft_launch *launch) {
-    /* Every item of the second stage adds them all up, within the error bound. */
-    const int64_t most_parts = 48;
-    tree own;
+    /* Each work-item of the final kernel adds up all the splits without compensation, and this many
+     * additions stay within the error bound. */
+    const int64_t most_splits = 48;
+    tree_shape shape;
     if (weft_problem_element_bytes(problem, 0) > 4 ||
-        !grow(problem, nest, &args, moves_a_position, &own))
+        !choose_shape(problem, nest, &args, moves_a_position, &shape))
         return false;
-    int64_t parts = cut_terms(problem, &own, most_parts, &args);
-    add_stages(&own, parts, SUMMARY_BYTES, launch);
-    return launch_teams(problem, &own, "norm/gpu_tree", args, parts, launch) &&
-           (parts == 1 ||
-            launch_teams(problem, &own, "norm/gpu_tree", args, parts, launch->final_kernel));
+    int64_t splits = split_terms(problem, &shape, most_splits, &args);
+    add_split_options(&shape, splits, SUMMARY_BYTES, launch);
+    return describe_launch(problem, &shape, "norm/gpu_tree", args, splits, launch) &&
+           (splits == 1 ||
+            describe_launch(problem, &shape, "norm/gpu_tree", args, splits, launch->final_kernel));
 }

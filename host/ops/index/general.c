@@ -5,17 +5,19 @@
 
 enum { OUTPUT, X, INDICES };
 
-/* x as it is read at the output's index, before the looked-up axis adds its part. */
+/* A view of x with the output's axes, which gives an element's address but for the indexed axis.
+ * That axis is replaced by `axes_in_its_place` axes of size 1, which broadcast, and the kernel adds
+ * its offset from the index that it loads. */
 static weft_view without_axis(const weft_view *x, int axis, int axes_in_its_place) {
     weft_view rest = {.offset = x->offset, .block = 1, .block_axis = -1};
-    for (int own = 0; own < x->shape.rank; own++) {
-        if (own == x->block_axis && own != axis) {
+    for (int x_axis = 0; x_axis < x->shape.rank; x_axis++) {
+        if (x_axis == x->block_axis && x_axis != axis) {
             rest.block = x->block;
             rest.block_axis = rest.shape.rank;
         }
-        for (int place = 0; place < (own == axis ? axes_in_its_place : 1); place++) {
-            rest.stride[rest.shape.rank] = x->stride[own];
-            weft_shape_append(&rest.shape, own == axis ? 1 : x->shape.size[own]);
+        for (int place = 0; place < (x_axis == axis ? axes_in_its_place : 1); place++) {
+            rest.stride[rest.shape.rank] = x->stride[x_axis];
+            weft_shape_append(&rest.shape, x_axis == axis ? 1 : x->shape.size[x_axis]);
         }
     }
     return rest;
@@ -27,6 +29,8 @@ bool weft_index_plan_general(const weft_problem *problem, weft_launch *launch) {
     int axis;
     weft_call_axis(problem->call, &axis);
 
+    /* Both inputs are lined up with the output's axes, so that the kernel can address them by the
+     * output's index. */
     weft_problem aligned = *problem;
     weft_view *indices = &aligned.views[INDICES];
     aligned.views[X] = without_axis(x, axis, by_element ? 1 : indices->shape.rank);

@@ -5,23 +5,26 @@
 #include "ops/norm/groups.h"
 #include "ops/norm/planners.h"
 
-/* Digit k counts along axis k inside a set, and digit rank + k the sets. */
-bool weft_norm_plan_tree(const weft_problem *problem, const weft_shape *set, weft_launch *launch) {
-    int rank = set->rank;
+/* Along axis k, loop k counts the elements inside a normalization group, and loop rank + k counts
+ * the groups. The nest's one position is the group's row-major number. */
+bool weft_norm_plan_tree(const weft_problem *problem, const weft_shape *norm_group,
+                         weft_launch *launch) {
+    int rank = norm_group->rank;
     weft_nest nest = {.loop_count = (int)weft_max(2 * (int64_t)rank, 1), .size = {1}};
     weft_spelling spellings[MAX_OPERANDS] = {weft_spelling_plain(rank)};
     for (int axis = 0; axis < rank; axis++) {
-        nest.size[axis] = spellings[0].step[rank + axis] = set->size[axis];
-        nest.size[rank + axis] = problem->views[0].shape.size[axis] / set->size[axis];
+        nest.size[axis] = spellings[0].step[rank + axis] = norm_group->size[axis];
+        nest.size[rank + axis] = problem->views[0].shape.size[axis] / norm_group->size[axis];
         spellings[0].axis[rank + axis] = axis;
     }
     for (int operand = 1; operand < MAX_OPERANDS; operand++)
         spellings[operand] = spellings[0];
     weft_nest_place(&nest, problem->views, spellings, weft_problem_operands(problem));
-    weft_affine_index *number = weft_nest_add_affine(&nest, WEFT_AFFINE_POSITION, 0);
+    weft_affine_index *group_number = weft_nest_add_affine(&nest, WEFT_AFFINE_POSITION, 0);
     for (int64_t loop = 2 * (int64_t)rank - 1, step = 1; loop >= rank; step *= nest.size[loop--])
-        number->step[loop] = step;
+        group_number->step[loop] = step;
     weft_norm_add_options(problem, launch);
     return weft_tree_normalize(
-        problem, &nest, (tree_args){.nest.numbers.terms = (float)weft_shape_count(set)}, launch);
+        problem, &nest, (tree_args){.nest.numbers.terms = (float)weft_shape_count(norm_group)},
+        launch);
 }

@@ -17,10 +17,10 @@ typedef struct {
  * that every operand and the groups allow. */
 weft_grouped_problem weft_norm_simplify(const weft_problem *problem, const weft_shape *norm_group);
 /* Makes axis `from` axis `to`. The other axes keep their order. */
-void weft_norm_move_axis(weft_grouped_problem *sets, int from, int to);
+void weft_norm_move_axis(weft_grouped_problem *grouped, int from, int to);
 
 /* How many boxes of the shape `box` it takes to cover the output, along each axis. */
-weft_shape weft_norm_grid(const weft_grouped_problem *sets, const weft_shape *box);
+weft_shape weft_norm_grid(const weft_grouped_problem *grouped, const weft_shape *box);
 /* The kernel arguments that number the indices of a shape in row-major order. */
 order_args weft_norm_order_over(const weft_shape *shape);
 /* Adds the options that choose the arithmetic in cl_kernels/norm/statistics.cl. */
@@ -28,7 +28,7 @@ void weft_norm_add_options(const weft_problem *problem, weft_launch *launch);
 /* Fills in the arguments that `general` and `rows` set alike, and adds the arithmetic's options.
  * `box` is the shape of a normalization group, or of a row group. The caller has already set
  * `general.numbers` and the two orders. */
-void weft_norm_fill_args(const weft_grouped_problem *sets, const weft_shape *box, norm_args *args,
-                         weft_launch *launch);
+void weft_norm_fill_args(const weft_grouped_problem *grouped, const weft_shape *box,
+                         norm_args *args, weft_launch *launch);
 
 #endif

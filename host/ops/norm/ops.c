@@ -1,4 +1,6 @@
-/* softmax and the norms, which measure a set of elements and then scale each of them. */
+/* The norm family's ops: softmax, log_softmax, layer_norm and group_norm. Each measures a
+ * normalization group of elements, and then scales every element by its group's statistics. This
+ * file has their shape rules, their rows of the op table, and their typed calls. */
 #include <inttypes.h>
 
 #include "base/integers.h"
@@ -11,6 +13,7 @@ static weft_status infer_softmax(weft_call *call) {
     return weft_call_axis(call, &axis);
 }
 
+/* The weight and the bias, where given, must have the shape `wanted`. */
 static weft_status check_weights(const weft_call *call, const weft_shape *wanted,
                                  const char *what) {
     for (int input = 1; input < call->input_count; input++)
@@ -52,39 +55,40 @@ static weft_status infer_group_norm(weft_call *call) {
     return check_weights(call, &WEFT_SHAPE(x->size[1]), "channel");
 }
 
-static bool has_groups(const weft_call *call) {
+static bool has_channel_groups(const weft_call *call) {
     return call->op->norm_axes == WEFT_OVER_CHANNEL_GROUPS;
 }
 
-static weft_shape set_of(const weft_call *call) {
-    weft_shape set = call->output.shape;
+/* The shape of one normalization group, with size 1 on the axes that a group does not span. */
+static weft_shape norm_group_of(const weft_call *call) {
+    weft_shape norm_group = call->output.shape;
     int first = 1;
-    if (has_groups(call))
-        set.size[1] /= weft_arguments_integer(&call->arguments, "groups");
+    if (has_channel_groups(call))
+        norm_group.size[1] /= weft_arguments_integer(&call->arguments, "groups");
     else
         weft_call_axis(call, &first);
-    for (int axis = 0; axis < set.rank; axis++)
+    for (int axis = 0; axis < norm_group.rank; axis++)
         if (axis < first || (axis > first && call->op->norm_axes == WEFT_OVER_ONE_AXIS))
-            set.size[axis] = 1;
-    return set;
+            norm_group.size[axis] = 1;
+    return norm_group;
 }
 
 static bool plan_general(const weft_problem *problem, weft_launch *launch) {
-    weft_problem wide = weft_problem_broadcast(problem, has_groups(problem->call));
-    weft_shape set = set_of(problem->call);
-    return weft_norm_plan_general(&wide, &set, launch);
+    weft_problem broadcast = weft_problem_broadcast(problem, has_channel_groups(problem->call));
+    weft_shape norm_group = norm_group_of(problem->call);
+    return weft_norm_plan_general(&broadcast, &norm_group, launch);
 }
 
 static bool plan_rows(const weft_problem *problem, weft_launch *launch) {
-    weft_problem wide = weft_problem_broadcast(problem, has_groups(problem->call));
-    weft_shape set = set_of(problem->call);
-    return weft_norm_plan_rows(&wide, &set, launch);
+    weft_problem broadcast = weft_problem_broadcast(problem, has_channel_groups(problem->call));
+    weft_shape norm_group = norm_group_of(problem->call);
+    return weft_norm_plan_rows(&broadcast, &norm_group, launch);
 }
 
 static bool plan_tree(const weft_problem *problem, weft_launch *launch) {
-    weft_problem wide = weft_problem_broadcast(problem, has_groups(problem->call));
-    weft_shape set = set_of(problem->call);
-    return weft_norm_plan_tree(&wide, &set, launch);
+    weft_problem broadcast = weft_problem_broadcast(problem, has_channel_groups(problem->call));
+    weft_shape norm_group = norm_group_of(problem->call);
+    return weft_norm_plan_tree(&broadcast, &norm_group, launch);
 }
 
 static const weft_variant variants[] = {

@@ -1,4 +1,10 @@
-/* Cuts a pool into the strips of cl_kernels/pool/cpu_rows.cl. */
+/* Plans the pools' variants for processors.
+ *
+ * `rows` runs cl_kernels/pool/cpu_rows.cl. That kernel folds the rows of each window into a line in
+ * private memory, and then folds along the line. A strip is the block of channels, output rows and
+ * output columns whose lines fit that memory together. This file sizes the strips.
+ *
+ * `tile` takes only a pool whose window is the whole plane, and runs it as a reduction. */
 #include "base/integers.h"
 #include "cl_kernels/pool/args.h"
 #include "layouts/tiling.h"
@@ -8,7 +14,7 @@
 
 enum { N, C, H, W, RANK };
 
-/* Half of a processor's nearest cache, in elements. */
+/* The room for a strip's lines, in 4-byte numbers: half of a 32 KiB first-level cache. */
 enum { LINES_LENGTH = 4096 };
 
 /* How many channels lie side by side in memory. */
@@ -16,15 +22,16 @@ static int64_t adjacent_channels(const weft_view *view) {
     return view->block_axis == C ? view->block : view->stride[C] == 1 ? view->shape.size[C] : 1;
 }
 
-/* The most of the input's axis that so many neighbouring outputs cover. */
+/* The longest stretch of the input's axis that `outputs` neighbouring windows can cover. */
 static int64_t covered_by(const window_args *axis, int64_t outputs) {
     if (axis->taps == 0)
         return weft_divide_up(outputs * axis->input_size, axis->output_size) + 1;
     return (outputs - 1) * axis->stride + (int64_t)(axis->taps - 1) * axis->dilation + 1;
 }
 
-/* Sizes the strips so that their lines fit. */
-static bool cut_line(pool_rows_args *args, int64_t adjacent) {
+/* Sizes the strips so that their lines fit in LINES_LENGTH. `adjacent` is how many channels lie
+ * side by side in the input. Fails if a single window is too wide for that. */
+static bool size_strips(pool_rows_args *args, int64_t adjacent) {
     int64_t room = LINES_LENGTH / covered_by(&args->columns, 1);
     if (room < weft_min(adjacent, WEFT_LANES))
         return false;
@@ -40,22 +47,27 @@ static bool cut_line(pool_rows_args *args, int64_t adjacent) {
     return true;
 }
 
-static void cut_rows(pool_rows_args *args, const weft_problem *problem, int64_t planes) {
+/* Deals each plane's output rows out to work-items. A plane is one strip's channels of one
+ * image. */
+static void deal_out_rows(pool_rows_args *args, const weft_problem *problem, int64_t planes) {
     int64_t items = weft_divide_up(weft_problem_shares(problem, 256), planes);
     args->item_rows = (int)weft_divide_up(args->rows.output_size, items);
     args->items_per_plane = (int)weft_divide_up(args->rows.output_size, args->item_rows);
 }
 
-/* The same columns some rows further down, far enough to cover memory's latency. */
+/* How far the kernel prefetches ahead of its loads, in elements: to the same columns some rows
+ * further down, far enough to cover memory's latency. */
 static int prefetch_distance(const weft_problem *problem, const pool_rows_args *args,
                              int64_t row_stride) {
     const int64_t fewest_bytes = 8 << 10;
-    int64_t fewest_rows = covered_by(&args->rows, 1) <= 3 ? 4 : 2; /* past those read together */
+    /* The kernel reads up to 3 rows of a window together, and the prefetch must lie past them. */
+    int64_t fewest_rows = covered_by(&args->rows, 1) <= 3 ? 4 : 2;
     int64_t row_bytes = (int64_t)args->columns.input_size * args->strip_channels *
                         weft_problem_element_bytes(problem, 1);
     return (int)weft_min(weft_max(fewest_rows, fewest_bytes / row_bytes) * row_stride, INT32_MAX);
 }
 
+/* Stores may bypass the cache only if each vector of channels fills one aligned cache line. */
 static bool should_stream(const weft_problem *problem, const weft_view *output) {
     bool fills_lines =
         weft_problem_element_bytes(problem, 0) * WEFT_LANES == WEFT_CACHE_LINE_BYTES &&
@@ -65,8 +77,10 @@ static bool should_stream(const weft_problem *problem, const weft_view *output) 
     return fills_lines && weft_problem_may_stream(problem);
 }
 
-static void add_lanes(const weft_problem *problem, const pool_rows_args *args,
-                      const weft_view *output, weft_text *options) {
+/* Chooses what the lanes of a vector are as the kernel folds along a line. The head of
+ * cl_kernels/pool/cpu_rows.cl explains each option. */
+static void add_lane_options(const weft_problem *problem, const pool_rows_args *args,
+                             const weft_view *output, weft_text *options) {
     int depth = args->strip_channels;
     int lanes = depth < 4 ? 0 : depth == 4 || depth == 8 ? depth : WEFT_LANES;
     int column_step = lanes ? 0 : args->columns.stride * depth;
@@ -85,12 +99,14 @@ static void add_lanes(const weft_problem *problem, const pool_rows_args *args,
                   should_stream(problem, output));
 }
 
-static bool has_image_axes(const weft_view *view) {
+/* The kernel can follow blocks along the channels only. */
+static bool blocks_only_channels(const weft_view *view) {
     return view->block_axis < 0 || view->block_axis == C;
 }
 
-/* The sums here are plain, so their rounding grows with their length. And a dilation that can step
- * over every row would leave a line unwritten. */
+/* The kernel's sums are not compensated, so their rounding error grows with their length, which
+ * must be limited. A dilation above the input's height could step over every row, which would leave
+ * a line unwritten. */
 static bool has_fitting_windows(const weft_problem *problem, const pool_rows_args *args) {
     const int64_t longest_sum = 1024;
     bool is_average = problem->call->op->arithmetic == WEFT_MAKES_FRACTIONS;
@@ -103,20 +119,20 @@ bool weft_pool_plan_rows(const weft_problem *problem, weft_launch *launch) {
     weft_view output = weft_view_raise_rank(&problem->views[0], RANK);
     weft_view input = weft_view_raise_rank(&problem->views[1], RANK);
     if (!weft_problem_suits_cpu_vectors(problem) || weft_problem_element_bytes(problem, 0) > 4 ||
-        input.shape.rank > RANK || !has_image_axes(&input) || !has_image_axes(&output))
+        input.shape.rank > RANK || !blocks_only_channels(&input) || !blocks_only_channels(&output))
         return false;
     pool_rows_args args = {.numbers = weft_problem_arithmetic(problem, launch),
                            .views = {weft_view_args(&output, RANK), weft_view_args(&input, RANK)},
                            .channels = (int)output.shape.size[C],
                            .padded_channels = (int)weft_view_padded_shape(&output).size[C]};
     weft_pool_windows(problem, &args.rows, &args.columns, launch);
-    if (!has_fitting_windows(problem, &args) || !cut_line(&args, adjacent_channels(&input)))
+    if (!has_fitting_windows(problem, &args) || !size_strips(&args, adjacent_channels(&input)))
         return false;
     int64_t planes = output.shape.size[N] * args.channel_strips;
-    cut_rows(&args, problem, planes);
+    deal_out_rows(&args, problem, planes);
     weft_problem_add_word(problem, launch);
     args.ahead = prefetch_distance(problem, &args, input.stride[H]);
-    add_lanes(problem, &args, &output, &launch->options);
+    add_lane_options(problem, &args, &output, &launch->options);
     weft_launch_set(launch, "pool/cpu_rows", planes * args.items_per_plane, 1);
     WEFT_LAUNCH_SET_ARGS(launch, args);
     return true;

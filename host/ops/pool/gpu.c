@@ -1,4 +1,6 @@
-/* A pool as a reduction over its windows' taps, for the `tree` variant. */
+/* Plans the pools' `tree` variant, for GPUs. The pools have no GPU kernel of their own: this file
+ * spells a pool as a loop nest that reduces over each window's taps, and
+ * cl_kernels/reduce/gpu_tree.cl runs it. */
 #include "base/integers.h"
 #include "ops/gpu/tree.h"
 #include "ops/pool/planners.h"
@@ -9,7 +11,8 @@ static bool is_adaptive(const window_args *axis) {
     return axis->taps == 0;
 }
 
-/* Whether every window is the last one moved on, and a mean divides each by all its taps. */
+/* Whether a loop nest alone can express the side: all windows have the same taps, a fixed stride
+ * apart, and an average divides each by the full number of taps. */
 static bool is_regular(const weft_problem *problem, const window_args *axis) {
     int64_t end = (int64_t)(axis->output_size - 1) * axis->stride - axis->padding + axis->taps;
     bool is_mean = problem->call->op->arithmetic == WEFT_MAKES_FRACTIONS;
@@ -17,7 +20,9 @@ static bool is_regular(const weft_problem *problem, const window_args *axis) {
            (!is_mean || (axis->counted_first <= -axis->padding && end <= axis->counted_end));
 }
 
-/* Unless the windows' starts come round evenly, one of them takes in a fraction at both ends. */
+/* The most elements of the input that a window has along the side. An adaptive window is input_size
+ * / output_size long, and is rounded outward at both ends. If the division leaves a remainder that
+ * does not itself divide output_size, some window gains an element at each end. */
 static int64_t longest_window(const window_args *axis) {
     int rest = axis->input_size % axis->output_size;
     int64_t adaptive = axis->input_size / axis->output_size + (rest > 0) +
@@ -25,8 +30,9 @@ static int64_t longest_window(const window_args *axis) {
     return weft_min(is_adaptive(axis) ? adaptive : axis->taps, axis->input_size);
 }
 
-/* Digit k is the output's axis k, and two more count the taps. Windows that differ are all spelled
- * as the longest one at the plane's corner. */
+/* Loop k is the output's axis k, and two more loops count a window's rows and columns. If the
+ * windows are not regular, the nest has the longest window at the plane's corner for every output,
+ * and add_windows() and the kernel move it. */
 static weft_nest nest_of(const weft_problem *problem, const window_args *const *windows,
                          bool are_regular) {
     const weft_shape *shape = &problem->views[0].shape;
@@ -48,9 +54,11 @@ static weft_nest nest_of(const weft_problem *problem, const window_args *const *
     return nest;
 }
 
-/* The forms that cl_kernels/reduce/gpu_tree.cl finds a window by, which must stay the last. The
- * input also gets about the step from one window to the next, so that the walks follow its memory.
- */
+/* For irregular windows, adds the four affine indices that enter_window() in
+ * cl_kernels/reduce/gpu_tree.cl needs, which must stay the nest's last: the output's row and
+ * column, and a bounds check on each of the two tap loops. The input's address also gets the
+ * approximate step from one window to the next, so that the iteration orders follow its memory. The
+ * kernel corrects that step. */
 static void add_windows(const weft_problem *problem, weft_nest *nest, tree_args *args) {
     const weft_view *input = &problem->views[1];
     int row = input->shape.rank - SIDES;

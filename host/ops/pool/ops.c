@@ -1,4 +1,5 @@
-/* Pools over the last two axes. */
+/* The pool family's ops, which take the average or the largest value of windows over the last two
+ * axes: their shape rule, their rows of the op table, and their typed calls. */
 #include <inttypes.h>
 
 #include "base/integers.h"
@@ -6,6 +7,7 @@
 #include "ops/pool/planners.h"
 #include "ops/pool/windows.h"
 
+/* The output's size along one side of a sliding pool, by PyTorch's rule. */
 static weft_status count_windows(const weft_call *call, int side, int64_t *count) {
     const char *name = side == ROWS ? "height" : "width";
     weft_pool_side axis = weft_pool_side_of(call, side);
@@ -23,7 +25,7 @@ static weft_status count_windows(const weft_call *call, int side, int64_t *count
         return WEFT_REFUSE("the window's %s, %" PRId64 ", is more than the padded input's, %" PRId64
                            "; use a smaller kernel, or an adaptive pool",
                            name, extent, padded);
-    /* A window that rounding up adds must start inside the input. */
+    /* The extra window that ceil_mode adds is dropped if it would start past the input's end. */
     *count = room / axis.stride + 1;
     if (rounds_up && (*count - 1) * axis.stride >= axis.before + axis.size)
         --*count;

@@ -37,8 +37,9 @@ static bool divides(const window_args *axis) {
     return axis->input_size % axis->output_size == 0;
 }
 
-/* Adaptive windows that divide the input are sliding ones, which need no division. */
-static void adapt(window_args *axis, bool slides) {
+/* Where the output's size divides the input's, adaptive windows are sliding ones, which a kernel
+ * finds without a division. Otherwise 0 taps mark the side as adaptive. */
+static void set_adaptive_taps(window_args *axis, bool slides) {
     axis->taps = axis->stride = slides ? axis->input_size / axis->output_size : 0;
 }
 
@@ -54,15 +55,15 @@ void weft_pool_windows(const weft_problem *problem, window_args *rows, window_ar
     if (!weft_pool_is_adaptive(problem->call))
         return;
     bool slides = divides(rows) && divides(columns);
-    adapt(rows, slides);
-    adapt(columns, slides);
+    set_adaptive_taps(rows, slides);
+    set_adaptive_taps(columns, slides);
+    /* The kernel multiplies an output index by the input's size, which may pass 31 bits. */
     bool is_wide = weft_max((int64_t)rows->input_size * rows->output_size,
                             (int64_t)columns->input_size * columns->output_size) > INT32_MAX;
     if (!slides)
         weft_text_add(&launch->options, " -DADAPTIVE%s", is_wide ? " -DWIDE_WINDOWS" : "");
 }
 
-/* The two axes if one window is the whole plane, which makes the pool a reduction; else 0. */
 unsigned weft_pool_reduced_axes(const weft_call *call) {
     const weft_shape *output = &call->output.shape;
     for (int side = ROWS; side < SIDES; side++) {

@@ -1,5 +1,4 @@
-/* The windows of a pool, from the call's arguments. The shape rule and all the planners use them.
- */
+/* A pool's windows, read from the call's arguments, for the shape rule and the planners. */
 #ifndef WEFT_OPS_POOL_WINDOWS_H
 #define WEFT_OPS_POOL_WINDOWS_H
 

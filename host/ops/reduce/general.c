@@ -6,7 +6,8 @@
 
 bool weft_reduce_plan_general(const weft_problem *problem, unsigned axes, weft_launch *launch) {
     const weft_view *input = &problem->views[1];
-    /* Terms are taken in memory order, unless their numbers are the result. */
+    /* The kernel takes the terms in the input's memory order. For argmax it takes them in row-major
+     * order, because a term's number is then the result. */
     weft_shape shape = weft_reduce_terms_shape(&input->shape, axes);
     weft_view terms = weft_view_dense(&shape, WEFT_NCHW);
     for (int axis = 0; axis < shape.rank && !weft_reduce_finds_indices(problem); axis++)

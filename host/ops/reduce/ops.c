@@ -1,4 +1,5 @@
-/* Reductions over any set of axes. */
+/* The reduce family's ops, which combine the elements along any of the input's axes: their shape
+ * rules, their rows of the op table, and their typed calls. */
 #include "ops/core/families.h"
 #include "ops/reduce/planners.h"
 #include "ops/reduce/terms.h"
@@ -23,7 +24,7 @@ static weft_status infer_to_shape(weft_call *call) {
     return WEFT_OK;
 }
 
-/* Those that the output lacks, or has with size 1. */
+/* The axes that sum_to_shape reduces, as bits: those that the output lacks, or has with size 1. */
 static unsigned broadcast_axes(const weft_call *call) {
     int rank = call->inputs[0].shape.rank, added = rank - call->output.shape.rank;
     unsigned axes = 0;
@@ -32,6 +33,7 @@ static unsigned broadcast_axes(const weft_call *call) {
     return axes;
 }
 
+/* The axes that the op's first argument names, as bits. If it names none, all are reduced. */
 static weft_status read_axes(const weft_call *call, unsigned *axes) {
     const char *name = call->op->parameters[0].name;
     int count = weft_arguments_list(&call->arguments, name)->count;
@@ -59,6 +61,7 @@ static weft_status infer_sum(weft_call *call) {
     return WEFT_OK;
 }
 
+/* The largest or smallest of no elements is undefined, unlike their sum or product. */
 static weft_status infer_extreme(weft_call *call) {
     unsigned axes;
     WEFT_TRY(read_axes(call, &axes));
@@ -69,8 +72,9 @@ static weft_status infer_extreme(weft_call *call) {
     return infer_sum(call);
 }
 
-/* The job as if `keepdims` were set, and its axes. */
-static weft_problem keeping_axes(const weft_problem *problem, unsigned *axes) {
+/* Returns the problem as the planners take it: as if `keepdims` were set. `axes` gets the bits of
+ * the reduced axes. */
+static weft_problem with_kept_axes(const weft_problem *problem, unsigned *axes) {
     weft_problem kept = *problem;
     if (problem->call->op->sums_to_shape)
         *axes = broadcast_axes(problem->call);
@@ -85,19 +89,19 @@ static weft_problem keeping_axes(const weft_problem *problem, unsigned *axes) {
 
 static bool plan_general(const weft_problem *problem, weft_launch *launch) {
     unsigned axes;
-    weft_problem kept = keeping_axes(problem, &axes);
+    weft_problem kept = with_kept_axes(problem, &axes);
     return weft_reduce_plan_general(&kept, axes, launch);
 }
 
 static bool plan_tile(const weft_problem *problem, weft_launch *launch) {
     unsigned axes;
-    weft_problem kept = keeping_axes(problem, &axes);
+    weft_problem kept = with_kept_axes(problem, &axes);
     return weft_reduce_plan_tile(&kept, axes, launch);
 }
 
 static bool plan_tree(const weft_problem *problem, weft_launch *launch) {
     unsigned axes;
-    weft_problem kept = keeping_axes(problem, &axes);
+    weft_problem kept = with_kept_axes(problem, &axes);
     return weft_reduce_plan_tree(&kept, axes, launch);
 }
 

@@ -7,8 +7,8 @@ weft_shape weft_reduce_terms_shape(const weft_shape *shape, unsigned axes) {
     return terms;
 }
 
-/* Digit k is the input's axis k. One more, of size 1, can grow over the output's padding lanes
- * where its blocked axis is a reduced one. */
+/* Loop k is the input's axis k. If the output's blocked axis is a reduced one, no loop moves along
+ * it, so a spare loop of size 1 is added for weft_nest_place() to grow over the padding lanes. */
 weft_nest weft_reduce_nest(const weft_problem *problem, unsigned axes) {
     const weft_shape *shape = &problem->views[1].shape;
     int spare = shape->rank, blocked = problem->views[0].block_axis;
@@ -24,6 +24,7 @@ weft_nest weft_reduce_nest(const weft_problem *problem, unsigned axes) {
         spellings[0].axis[spare] = blocked;
     weft_nest_place(&nest, problem->views, spellings, 2);
     if (weft_reduce_finds_indices(problem)) {
+        /* A term's position is its row-major number among the terms of its result. */
         weft_shape terms = weft_reduce_terms_shape(shape, axes);
         weft_affine_index *position = weft_nest_add_affine(&nest, WEFT_AFFINE_POSITION, 0);
         for (int axis = 0; axis < terms.rank; axis++)

@@ -1,4 +1,6 @@
-/* Joining tensors along an axis. */
+/* The op concat, which joins up to 64 tensors along an axis. A kernel takes only WEFT_KERNEL_INPUTS
+ * of them, so a longer list runs as several launches, each of which writes a stretch of the
+ * output. */
 #include "ops/core/families.h"
 #include "ops/dispatch/dispatch.h"
 #include "ops/resample/ops.h"
@@ -24,7 +26,9 @@ static weft_status infer(weft_call *call) {
     return WEFT_OK;
 }
 
-/* The inputs end where the output does. What is left before them is an earlier launch's. */
+/* Finds where each input starts along the joined axis, counting back from the output's end. A
+ * launch's stretch may begin before its first input, with lanes that an earlier launch has
+ * written. */
 static void describe(const weft_problem *problem, int rank, resample_args *args,
                      weft_text *options) {
     const weft_shape *output = &problem->views[0].shape;
@@ -34,11 +38,12 @@ static void describe(const weft_problem *problem, int rank, resample_args *args,
     for (int operand = operands - 1; operand > 0; operand--)
         args->start[operand] =
             args->start[operand + 1] - (int)problem->views[operand].shape.size[axis];
-    weft_text_add(options, " -DGATHER_concat -DJOINED_AXIS=%d", axis + rank - output->rank);
+    weft_text_add(options, " -DRESAMPLE_concat -DJOINED_AXIS=%d", axis + rank - output->rank);
 }
 
-/* The output from `start` to `end` along the axis, and back to the start of a block. Lanes past
- * the end count as padding and are zeroed, which the next launch puts right. */
+/* The part of the output from `start` to `end` along the axis. If that axis is blocked, the part is
+ * extended back to the start of a block. The launch takes the lanes past `end` for padding and
+ * zeroes them, and the next launch overwrites them. */
 static weft_tensor stretch_of(const weft_tensor *output, int axis, int64_t start, int64_t end) {
     weft_tensor stretch = *output;
     int64_t index[WEFT_MAX_RANK] = {0};
@@ -57,24 +62,25 @@ static weft_status launch_in_turns(const weft_call *call, weft_tensor *const *in
     weft_call_axis(call, &axis);
     int64_t end = 0, total = output->view.shape.size[axis];
     do {
-        weft_tensor *some[WEFT_KERNEL_INPUTS];
+        weft_tensor *turn_inputs[WEFT_KERNEL_INPUTS];
         int64_t start = end;
         for (turn.input_count = 0;
              next < call->input_count && turn.input_count < WEFT_KERNEL_INPUTS; next++) {
             int64_t size = call->inputs[next].shape.size[axis];
             turn.inputs[turn.input_count] = call->inputs[next];
-            some[turn.input_count] = inputs[next];
+            turn_inputs[turn.input_count] = inputs[next];
             turn.input_count += size > 0;
             end += size;
         }
         weft_tensor stretch = stretch_of(output, axis, start, end);
         turn.output.shape = stretch.view.shape;
-        WEFT_TRY(weft_dispatch(&turn, some, &stretch));
+        WEFT_TRY(weft_dispatch(&turn, turn_inputs, &stretch));
     } while (end < total);
     return WEFT_OK;
 }
 
-/* Two launches can't each write a part of a texel, so they meet in a buffer. */
+/* Two launches can't each write a part of one texel. If an image's channels need several launches,
+ * they are joined in a temporary buffer, which is then copied to the image. */
 static weft_status launch(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output) {
     int axis;
     weft_call_axis(call, &axis);

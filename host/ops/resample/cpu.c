@@ -1,4 +1,7 @@
-/* Planning the gather family's `rows` variant: cl_kernels/resample/cpu_rows.cl. */
+/* Plans the resample family's variants for processors.
+ *
+ * `rows` runs cl_kernels/resample/cpu_rows.cl, whose head explains rows, pieces and patches. `tile`
+ * takes only a problem that is a loop nest, and runs it as a copy, through ops/cpu/tile.h. */
 #include "base/integers.h"
 #include "layouts/tiling.h"
 #include "ops/core/general.h"
@@ -6,13 +9,15 @@
 #include "ops/resample/planners.h"
 #include "ops/resample/sources.h"
 
+/* How the output is cut into rows, each of which is one run of memory. */
 typedef struct {
-    int inner, outer, patch; /* axes; there may be no outer one */
-    int64_t depth, length;
-    weft_view starts; /* the first element of each */
+    int inner, outer;      /* the axes that a row runs along; `outer` may be -1 */
+    int patch;             /* the axis along which a patch's rows follow each other */
+    int64_t depth, length; /* a row's elements along the inner axis, and in all */
+    weft_view starts;      /* the first element of each row */
 } row_shape;
 
-/* An axis that has several steps, each of that length, or -1. */
+/* An axis that has this stride and more than one step, or -1. */
 static int axis_with_stride(const weft_view *view, int64_t stride) {
     for (int axis = 0; axis < view->shape.rank; axis++)
         if (weft_view_steps(view, axis) > 1 && view->stride[axis] == stride)
@@ -20,12 +25,14 @@ static int axis_with_stride(const weft_view *view, int64_t stride) {
     return -1;
 }
 
+/* Extends the row over the whole axis. */
 static void take_axis(row_shape *row, int axis) {
     row->length *= weft_view_steps(&row->starts, axis);
     row->starts.shape.size[axis] = 1;
 }
 
-/* Of the axes that are left, the one whose steps are shortest, if any has several. */
+/* Among the axes that a row does not run along, chooses the one with the shortest stride. An axis
+ * of size 1 is the last resort. */
 static int choose_patch_axis(const row_shape *row) {
     int best = -1;
     int64_t shortest = INT64_MAX;
@@ -39,9 +46,10 @@ static int choose_patch_axis(const row_shape *row) {
     return best;
 }
 
-/* A row runs along a block's lanes or the axis of stride 1, and on along the next if that follows.
- * An op that blends lines keeps them in separate rows, and so does any whose lines are long enough:
- * they can then share a table. */
+/* A row runs along a block's lanes or the axis of stride 1, and continues along a second axis if
+ * that follows directly in memory. If the op blends, a row does not continue along the height,
+ * whose taps the kernel finds once for each row. Otherwise it does not continue if it is already 16
+ * vectors long, since shorter rows then share one table of sources. */
 static row_shape row_shape_of(const weft_view *output, bool blends) {
     row_shape row = {.inner = output->block_axis, .length = output->block, .starts = *output};
     if (row.inner < 0)
@@ -58,12 +66,15 @@ static row_shape row_shape_of(const weft_view *output, bool blends) {
     return row;
 }
 
+/* The kernel blends only if a row runs along the width and not along the height, and an element has
+ * at most MAX_ROWS_TAPS taps along each. */
 static bool can_blend(const row_shape *row, const resample_args *args) {
     int column = row->starts.shape.rank - 1;
     return row->inner != column - 1 && (row->inner == column || row->outer == column) &&
            weft_max(args->height.reach, args->width.reach) < MAX_ROWS_TAPS;
 }
 
+/* Stores may bypass the cache only if each vector fills one aligned cache line. */
 static bool should_stream(const weft_problem *problem, const row_shape *row) {
     bool fills_lines =
         weft_problem_element_bytes(problem, 0) * WEFT_LANES == WEFT_CACHE_LINE_BYTES &&
@@ -74,7 +85,8 @@ static bool should_stream(const weft_problem *problem, const row_shape *row) {
     return fills_lines && weft_problem_may_stream(problem);
 }
 
-/* Each work-item makes its own tables, so there are only enough of them to even out the load. */
+/* Cuts the rows into pieces and patches, and deals the patches out. Each work-item builds its own
+ * tables, so there are only enough work-items to even out the cores' load. */
 static void cut_into_patches(const weft_problem *problem, const row_shape *row,
                              resample_args *args) {
     const int64_t fewest_elements = 16384;
@@ -95,7 +107,8 @@ static void cut_into_patches(const weft_problem *problem, const row_shape *row,
                       fewest_elements / WEFT_LANES / rows->piece_length);
 }
 
-/* At the same piece of a later row, far enough on for memory to answer in time. */
+/* The kernel prefetches the same piece of a later row, far enough ahead to cover memory's
+ * latency. */
 static void aim_prefetches(const weft_problem *problem, const row_shape *row, resample_args *args) {
     const int64_t elements_ahead = 1024;
     int64_t rows = weft_divide_up(elements_ahead, args->rows.piece_length);

@@ -1,6 +1,6 @@
-/* Plans the resample family's variants for GPUs. A problem that is a loop nest runs on the movement
- * family's kernels, through ops/gpu/nest.h. For any other, `vector` runs
- * cl_kernels/resample/gpu_vector.cl. */
+/* Plans the resample family's variants for GPUs. A problem that is a loop nest runs as a copy on
+ * cl_kernels/elementwise/gpu_vector.cl, through ops/gpu/nest.h. For any other problem, `vector`
+ * runs cl_kernels/resample/gpu_vector.cl, and `transpose` declines. */
 #include "ops/core/general.h"
 #include "ops/gpu/nest.h"
 #include "ops/resample/planners.h"
@@ -11,6 +11,8 @@ bool weft_resample_plan_transpose(const weft_problem *problem, weft_launch *laun
     return weft_resample_nest(problem, &nest) && weft_gpu_plan_transpose(problem, &nest, launch);
 }
 
+/* Plans resample/gpu_vector.cl, which needs the output to lie in aligned runs of 2 or 4
+ * elements. */
 static bool plan_by_taps(const weft_problem *problem, weft_launch *launch) {
     int rank = weft_general_rank(problem), lanes = TEXEL_LANES;
     weft_view output = weft_view_raise_rank(&problem->views[0], rank);

@@ -1,4 +1,5 @@
-/* Padding and cropping: y[i] = x[i - before], with a rule for the places outside x. */
+/* The op pad, which adds margins or crops: y[i] = x[i - before] along each axis. The mode says what
+ * an element outside x is. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -22,6 +23,7 @@ static int64_t pad_of(const weft_call *call, int axis, int side) {
     return weft_arguments_integer_or(&call->arguments, "pads", 2 * axis + side, 0);
 }
 
+/* Checks the pads of one axis, and changes `size` from the input's to the output's. */
 static weft_status pad_axis(const weft_call *call, int axis, int64_t *size) {
     int64_t before = pad_of(call, axis, BEFORE), after = pad_of(call, axis, AFTER);
     int64_t widest = weft_max(before, after);
@@ -44,8 +46,8 @@ static weft_status pad_axis(const weft_call *call, int axis, int64_t *size) {
     return WEFT_OK;
 }
 
-/* PyTorch's list may be short because it starts at the last axis, so the message shows both ways to
- * fill one up. */
+/* A list that is too short may be meant as in PyTorch, where it starts at the last axis. The
+ * message therefore shows both ways to complete it. */
 static weft_status refuse_short_list(const weft_call *call) {
     const weft_shape *shape = &call->inputs[0].shape;
     weft_text from_last = {0}, from_first = {0};
@@ -84,14 +86,15 @@ static void describe(const weft_problem *problem, int rank, resample_args *args,
                      weft_text *options) {
     const weft_shape *shape = &problem->views[1].shape;
     for (int axis = 0; axis < rank; axis++) {
-        int own = axis - (rank - shape->rank);
-        args->before[axis] = own < 0 ? 0 : (int)pad_of(problem->call, own, BEFORE);
-        args->input_size[axis] = own < 0 ? 1 : (int)shape->size[own];
+        int input_axis = axis - (rank - shape->rank);
+        args->before[axis] = input_axis < 0 ? 0 : (int)pad_of(problem->call, input_axis, BEFORE);
+        args->input_size[axis] = input_axis < 0 ? 1 : (int)shape->size[input_axis];
     }
-    weft_text_add(options, " -DGATHER_%s", modes[mode_of(problem->call)]);
+    weft_text_add(options, " -DRESAMPLE_%s", modes[mode_of(problem->call)]);
 }
 
-/* A constant pad is a window that hangs over the input's edges. */
+/* A constant pad is a copy of a box that hangs over the input's edges, which a loop nest with
+ * bounds checks expresses. The other modes have no nest. */
 static bool nest_of(const weft_problem *problem, weft_nest *nest) {
     const weft_shape *shape = &problem->views[0].shape;
     weft_movement movement = weft_movement_between(shape, shape);

@@ -1,4 +1,6 @@
-/* The gradient of an adaptive average pool: each window's is shared evenly among its elements. */
+/* The op adaptive_avg_pool2d_backward, the gradient of an adaptive average pool. Each window's
+ * gradient is shared evenly among the window's elements, and an element sums its shares of all the
+ * windows that cover it. */
 #include "base/integers.h"
 #include "ops/core/families.h"
 #include "ops/resample/ops.h"
@@ -15,6 +17,8 @@ static weft_status infer(weft_call *call) {
     return weft_resample_check_sides(call);
 }
 
+/* Along one axis, `source` maps an element to the first window that covers it, and `inverse` maps a
+ * window to its first element. */
 static scaling_args scaling_of(const weft_call *call, int axis) {
     int64_t windows = call->inputs[0].shape.size[axis], length = call->output.shape.size[axis];
     bool windows_overlap = windows > 0 && length % windows != 0;
@@ -28,7 +32,7 @@ static void describe(const weft_problem *problem, int rank, resample_args *args,
     (void)rank;
     args->height = scaling_of(problem->call, problem->views[0].shape.rank - 2);
     args->width = scaling_of(problem->call, problem->views[0].shape.rank - 1);
-    weft_text_add(options, " -DGATHER_pool_gradient");
+    weft_text_add(options, " -DRESAMPLE_pool_gradient");
 }
 
 const weft_op weft_pool_gradient_ops[] = {

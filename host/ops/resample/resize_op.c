@@ -1,6 +1,6 @@
-/* Resampling of the last two axes. A place of the output maps to a fraction of whole numbers in the
- * input, so ties round as they are told to, and weights are as exact on the last row as the first.
- */
+/* The op resize, which changes the last two axes by nearest or bilinear sampling. An output index
+ * maps to an input coordinate that is kept as a fraction of integers. Ties therefore round as the
+ * arguments say, and the weights are as exact in the last row as in the first. */
 #include "base/integers.h"
 #include "base/resampling.h"
 #include "ops/core/families.h"
@@ -52,7 +52,8 @@ static weft_status infer(weft_call *call) {
     return weft_resample_check_sides(call);
 }
 
-/* Every denominator is even, so that half of it is whole. */
+/* The input coordinate of an output index, by ONNX's formulas, for an axis whose size goes from
+ * `from` to `to`. Every denominator is even, so that rounded() can add exactly half of it. */
 static ratio_args source_of(weft_coordinates coordinates, int64_t from, int64_t to) {
     if (to == 1 && (coordinates == WEFT_ALIGN_CORNERS || coordinates == WEFT_PYTORCH_HALF_PIXEL))
         return weft_ratio_args(0, 0, 2);
@@ -64,7 +65,8 @@ static ratio_args source_of(weft_coordinates coordinates, int64_t from, int64_t 
     }
 }
 
-/* The ratio whose floor is this one, rounded that way. */
+/* Returns a ratio whose floor equals `ratio` rounded by `rounding`, since the kernel only takes
+ * floors. */
 static ratio_args rounded(ratio_args ratio, weft_rounding rounding) {
     const int lifts[] = {[WEFT_FLOOR] = 0,
                          [WEFT_CEIL] = ratio.over - 1,
@@ -74,11 +76,12 @@ static ratio_args rounded(ratio_args ratio, weft_rounding rounding) {
 }
 
 static scaling_args scaling_of(const weft_call *call, int axis) {
-    weft_resampling way = weft_resampling_of(call);
+    weft_resampling resampling = weft_resampling_of(call);
     int64_t from = call->inputs[0].shape.size[axis], to = call->output.shape.size[axis];
-    return (scaling_args){.size = (int)from,
-                          .source = rounded(source_of(way.coordinates, from, to), way.rounding),
-                          .reach = from != to};
+    return (scaling_args){
+        .size = (int)from,
+        .source = rounded(source_of(resampling.coordinates, from, to), resampling.rounding),
+        .reach = from != to};
 }
 
 static void describe(const weft_problem *problem, int rank, resample_args *args,
@@ -87,12 +90,13 @@ static void describe(const weft_problem *problem, int rank, resample_args *args,
     const weft_call *call = problem->call;
     args->height = scaling_of(call, call->output.shape.rank - 2);
     args->width = scaling_of(call, call->output.shape.rank - 1);
-    weft_text_add(options, " -DGATHER_%s%s", modes[call->interpolates],
+    weft_text_add(options, " -DRESAMPLE_%s%s", modes[call->interpolates],
                   weft_resampling_of(call).is_in_floats ? "_in_floats" : "");
 }
 
-/* Whether place i of the output is place i / factor of the input, for a whole factor. A float has
- * the reciprocal of a power of two exactly. */
+/* Whether output[i] = input[i / factor] along the axis, for an integer factor. Where the coordinate
+ * is computed in floats, that is certain only for a power of two, whose reciprocal a float holds
+ * exactly. */
 static bool only_repeats(const weft_call *call, int axis) {
     scaling_args scaling = scaling_of(call, axis);
     int64_t to = call->output.shape.size[axis], factor = to / scaling.size;
@@ -106,8 +110,10 @@ static bool runs_along_width(const weft_view *view) {
     return view->stride[view->shape.rank - 1] == 1;
 }
 
-/* Each side gets a second digit for its repeats, which moves only the output. On a processor, tiles
- * are faster than rows only where they have to transpose. */
+/* A nearest resize by integer factors is a loop nest: the height and the width each get a second
+ * loop over the repeats, which moves only the output. On a processor the nest is offered only if
+ * the copy has to transpose, or the variant was asked for by name, since `rows` is otherwise faster
+ * than `tile`. */
 static bool nest_of(const weft_problem *problem, weft_nest *nest) {
     if (problem->profile->is_processor && !problem->is_forced &&
         runs_along_width(&problem->views[0]) == runs_along_width(&problem->views[1]))

@@ -1,4 +1,4 @@
-/* The ops that lay elements beside others: concat and pad. */
+/* The references of concat and pad. */
 #include "base/integers.h"
 #include "reference/dense.h"
 #include "reference/encoding.h"
@@ -18,7 +18,8 @@ static void concat(const weft_evaluation *evaluation) {
     }
 }
 
-/* The place that `place` takes its element from, or -1 for the constant. */
+/* The index along an axis of the input that the padded index `place` takes its element from, or -1
+ * for the constant. */
 static int64_t source_along(weft_pad_mode mode, int64_t place, int64_t size) {
     if (place >= 0 && place < size)
         return place;
@@ -54,7 +55,7 @@ static void pad(const weft_evaluation *evaluation) {
     } while (weft_shape_next(&call->output.shape, index));
 }
 
-const weft_reference weft_margin_references[] = {
+const weft_reference weft_concat_pad_references[] = {
     {"concat", concat, .only_moves = true},
     {"pad", pad, .only_moves = true},
     {NULL},
