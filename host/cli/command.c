@@ -142,7 +142,8 @@ static weft_status refuse_flag(const char *word) {
                        weft_spelling_hint(word, names.text).text);
 }
 
-/* getopt_long() takes any start of a name, which a flag of a later release could make ambiguous. */
+/* Refuses an abbreviated flag. getopt_long() accepts any prefix of a name, but a flag that a later
+ * release adds could make the prefix ambiguous. `end` points just past the flag and its value. */
 static weft_status check_spelled_out(weft_flag which, char *const *end) {
     const char *word = optarg == end[-1] ? end[-2] : end[-1];
     size_t length = strcspn(word, "=") - strlen("--");
@@ -153,7 +154,7 @@ static weft_status check_spelled_out(weft_flag which, char *const *end) {
 }
 
 weft_status weft_command_parse(int argc, char **argv, weft_command *command) {
-    enum { WORD = 1, FIRST_FLAG = 256 }; /* as getopt_long() reports them */
+    enum { WORD = 1, FIRST_FLAG = 256 }; /* what getopt_long() returns for a word and for flag 0 */
     struct option options[FLAG_COUNT + 1] = {0};
     for (int which = 0; which < FLAG_COUNT; which++)
         options[which] = (struct option){weft_flags[which].name, weft_flags[which].value != NULL,

@@ -1,4 +1,4 @@
-/* A command line, and the verbs that carry it out. */
+/* The parsed command line, and the functions that carry out each verb. */
 #ifndef WEFT_CLI_COMMAND_H
 #define WEFT_CLI_COMMAND_H
 
@@ -9,7 +9,7 @@
 #include "harness/cases/random_series.h"
 #include "harness/cases/shell_words.h"
 
-/* Bits, so that a flag can name the verbs that take it. */
+/* Each verb is a bit, so that a flag's row can list the verbs that take it. */
 typedef enum {
     WEFT_RUN = 1 << 0,
     WEFT_CHECK = 1 << 1,
@@ -21,30 +21,30 @@ typedef enum {
     WEFT_TUNE = 1 << 7,
 } weft_verb_bit;
 
-/* What was not given is NULL, 0 or false. */
+/* A flag that was not given leaves its field NULL, 0 or false. */
 typedef struct {
     const char *verb;
-    weft_words words; /* those after the verb that are not flags */
-    unsigned given;   /* a bit for each flag that was there */
+    weft_words words; /* the words after the verb that are not flags */
+    unsigned given;   /* bit k is set if the weft_flag k was given */
     const char *device, *profile, *variant, *dump, *cases, *op, *trace;
     const char *csv, *page, *exported, *imported;
-    weft_words outputs, raws, expected; /* these come once for each of a model's outputs */
+    weft_words outputs, raws, expected; /* -o, --raw and --expect: one path for each output */
     weft_text skipped_passes, knobs;
-    weft_normalization normalization; /* without a scale */
+    weft_normalization normalization; /* --mean, --std and --range; its quantization is unset */
     int64_t seed, count, alike, runs;
     double budget;
     bool help, version, json, check, all_variants, channels_last, in_halves, dequantizes;
 } weft_command;
 
 weft_status weft_command_parse(int argc, char **argv, weft_command *command);
-/* Refuses a flag that is not the verb's, and a name that no profile, op or variant has. */
+/* Refuses a flag that the verb does not take, and an unknown profile, op, pass or variant. */
 weft_status weft_command_check(const weft_command *command, weft_verb_bit verb);
-/* Refuses a flag that only a model has a use for. */
+/* Refuses the flags that apply only to a model, for a command whose cases are all ops. */
 weft_status weft_command_check_for_ops(const weft_command *command);
 /* --runs, or its default. */
 int weft_command_runs(const weft_command *command);
 
-/* They point into the command. */
+/* The options for compiling a model. They point into the command. */
 weft_graph_options weft_command_graph_options(const weft_command *command);
 /* The random cases that the flags ask for. Each is shown as progress when it is drawn. */
 weft_series weft_command_series(const weft_command *command);

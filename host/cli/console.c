@@ -23,7 +23,7 @@ static void show_progress(const char *line) {
     if (!isatty(STDERR_FILENO) || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0)
         return;
     clear_progress();
-    /* A line that wrapped could not be cleared. */
+    /* The line is cut to the terminal's width, since one that wrapped could not be cleared. */
     for (int room = terminal.ws_col ? terminal.ws_col - 1 : 79; *line;) {
         size_t length = weft_visible_length(line);
         room -= (int)(length ? length : strlen("\\u001b"));
@@ -34,19 +34,19 @@ static void show_progress(const char *line) {
     shows_progress = true;
 }
 
-void weft_progress(int64_t done, int64_t total, const char *work) {
+void weft_progress(int64_t done, int64_t total, const char *task) {
     char line[256];
-    snprintf(line, sizeof line, "[%" PRId64 "/%" PRId64 "] %s", done + 1, total, work);
+    snprintf(line, sizeof line, "[%" PRId64 "/%" PRId64 "] %s", done + 1, total, task);
     show_progress(line);
 }
 
-void weft_progress_bar(double seconds, double seconds_left, int trials, const char *work) {
+void weft_progress_bar(double seconds, double seconds_left, int trials, const char *task) {
     static const char full[] = "################";
     int width = (int)sizeof full - 1, left = (int)ceil(seconds_left);
     char line[256];
     snprintf(line, sizeof line, "[%-*.*s] up to %d:%02d left, %d tried: %s", width,
              (int)lround(width * seconds / (seconds + seconds_left)), full, left / 60, left % 60,
-             trials, work);
+             trials, task);
     show_progress(line);
 }
 

@@ -57,7 +57,7 @@ const weft_flag_row weft_flags[FLAG_COUNT] = {
     [VERSION] = {"version", NULL, ON_ALL, NULL},
 };
 
-/* Where a flag means something else to `report`. */
+/* The help of the flags that mean something else to `report`. */
 static const struct {
     const char *value, *help;
 } in_report[FLAG_COUNT] = {

@@ -41,16 +41,18 @@ typedef enum {
 } weft_flag;
 
 typedef struct {
-    const char *name, *value; /* `value` is NULL if it takes none */
+    /* `value` names the flag's value in the help; NULL if it takes none. */
+    const char *name, *value;
     int verbs;
     const char *help;
 } weft_flag_row;
 
 extern const weft_flag_row weft_flags[FLAG_COUNT];
 
-/* As the verb means it. The help is NULL if the verb does not list it. */
+/* The flag's row with the value and help that apply to the verb. The help is NULL if the verb does
+ * not list the flag. */
 weft_flag_row weft_flag_under(weft_flag which, weft_verb_bit verb);
-/* What follows the help of --no-pass. */
+/* The names of the passes, which are listed after the help of --no-pass. */
 weft_text weft_pass_names(void);
 void weft_flags_print(weft_verb_bit verb);
 

@@ -1,4 +1,4 @@
-/* The `weft` command: from its words to a verb or its help. */
+/* The `weft` command: parses the command line, and then runs a verb or prints its help. */
 #include <string.h>
 
 #include "base/text/spelling.h"

@@ -13,19 +13,22 @@ bool weft_problem_may_draw_input(const weft_problem *problem, int input) {
                            arithmetic == WEFT_DEQUANTIZES || arithmetic == WEFT_LOOKS_UP);
 }
 
-/* Weights keep a sum as small as its terms, or an activation could flatten it and hide a fault. */
-static double reach_of(const weft_call *call, int input) {
+/* The largest magnitude of an input's random floats. Weights shrink with the square root of the
+ * number of terms, to keep each sum small. An activation could flatten a large sum, and hide a
+ * fault. */
+static double largest_magnitude(const weft_call *call, int input) {
     if (input != 1 || !call->op->count_terms)
         return 4;
-    double depth = call->op->count_terms(call) / (double)weft_shape_count(&call->output.shape);
-    return 2 / sqrt(fmax(depth, 1));
+    double terms = call->op->count_terms(call) / (double)weft_shape_count(&call->output.shape);
+    return 2 / sqrt(fmax(terms, 1));
 }
 
 void weft_problem_draw_input(const weft_problem *problem, int input, void *data) {
     const weft_description *tensor = &problem->call->inputs[input];
     const weft_type_info *info = weft_type_of(tensor->type);
     bool is_positive = problem->call->op->positive_inputs >> input & 1;
-    double highest = reach_of(problem->call, input), lowest = is_positive ? 0.25 : -highest;
+    double highest = largest_magnitude(problem->call, input),
+           lowest = is_positive ? 0.25 : -highest;
     int64_t least = is_positive ? 1 : weft_max(info->lowest, -1000);
     weft_random random = {.seed = (uint64_t)input};
     for (int64_t at = 0, count = weft_shape_count(&tensor->shape); at < count; at++) {

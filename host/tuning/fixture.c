@@ -106,7 +106,8 @@ void weft_fixture_release(weft_fixture *fixture) {
     *fixture = (weft_fixture){0};
 }
 
-/* Unless `replaced` is 0, that operand is read from the output's memory. */
+/* Queues the kernels. Unless `replaced` is 0, that operand is read from the output's memory, as it
+ * is in a call that works in place. */
 static weft_status queue(weft_fixture *fixture, const weft_kernel_sequence *sequence,
                          int replaced) {
     weft_buffer *buffers[WEFT_KERNEL_BUFFERS];

@@ -47,7 +47,8 @@ void weft_copy_elements(void *to, int64_t to_step, const void *from, int64_t fro
     }
 }
 
-/* Fills `dense` from the elements of `strided` at start + index * stride, or the other way. */
+/* With `gathers`, dense[index] = strided[start + sum(index * stride)]. Otherwise the copy goes the
+ * other way. */
 static void copy_rows(const weft_array *dense, const weft_array *strided, int64_t start,
                       const int64_t *stride, bool gathers) {
     int last = dense->shape.rank - 1, bytes = weft_type_of(dense->type)->bytes;

@@ -4,8 +4,9 @@
 
 #include "base/integers.h"
 
-/* Every layout is N, blocks of channels, the other axes, and a block's lanes: in nchw a block is
- * one channel, and in nhwc it is all of them. */
+/* Every dense layout has the axes (batch, block of channels, position, lane), where a position is
+ * an index into all the axes after the channels. In nchw a block is one channel, and in nhwc it is
+ * all of them. */
 typedef struct {
     int64_t batch, channels, positions, lanes, padded_channels;
 } geometry;
@@ -29,25 +30,26 @@ static geometry geometry_of(const weft_shape *shape, weft_layout layout) {
                       weft_round_up(channels, lanes)};
 }
 
-/* Where a channel's first position lies. Its others follow, `lanes` apart. */
-static int64_t channel_start(const geometry *of, int64_t n, int64_t channel) {
-    int64_t lane = channel % of->lanes;
-    return (n * of->padded_channels + channel - lane) * of->positions + lane;
+/* The offset of a channel's first position. Its later positions follow, `lanes` apart. */
+static int64_t channel_start(const geometry *sizes, int64_t n, int64_t channel) {
+    int64_t lane = channel % sizes->lanes;
+    return (n * sizes->padded_channels + channel - lane) * sizes->positions + lane;
 }
 
 int64_t weft_packed_count(const weft_shape *shape, weft_layout layout) {
-    geometry of = geometry_of(shape, layout);
-    return of.batch * of.padded_channels * of.positions;
+    geometry sizes = geometry_of(shape, layout);
+    return sizes.batch * sizes.padded_channels * sizes.positions;
 }
 
 void weft_pack(const weft_array *array, weft_layout layout, void *packed) {
-    geometry of = geometry_of(&array->shape, layout);
+    geometry sizes = geometry_of(&array->shape, layout);
     int bytes = weft_type_of(array->type)->bytes;
-    for (int64_t n = 0; n < of.batch; n++)
-        for (int64_t channel = 0; channel < of.channels; channel++)
-            weft_copy_elements((char *)packed + channel_start(&of, n, channel) * bytes, of.lanes,
-                               weft_array_at(array, (n * of.channels + channel) * of.positions), 1,
-                               of.positions, bytes);
+    for (int64_t n = 0; n < sizes.batch; n++)
+        for (int64_t channel = 0; channel < sizes.channels; channel++)
+            weft_copy_elements(
+                (char *)packed + channel_start(&sizes, n, channel) * bytes, sizes.lanes,
+                weft_array_at(array, (n * sizes.channels + channel) * sizes.positions), 1,
+                sizes.positions, bytes);
 }
 
 static int64_t count_nonzero(const char *first, int64_t step, int64_t count, int bytes) {
@@ -59,17 +61,18 @@ static int64_t count_nonzero(const char *first, int64_t step, int64_t count, int
 }
 
 int64_t weft_unpack(const void *packed, weft_layout layout, weft_array *array) {
-    geometry of = geometry_of(&array->shape, layout);
+    geometry sizes = geometry_of(&array->shape, layout);
     int bytes = weft_type_of(array->type)->bytes;
     int64_t dirty_lanes = 0;
-    for (int64_t n = 0; n < of.batch; n++) {
-        for (int64_t channel = 0; channel < of.padded_channels; channel++) {
-            const char *first = (const char *)packed + channel_start(&of, n, channel) * bytes;
-            if (channel < of.channels)
-                weft_copy_elements(weft_array_at(array, (n * of.channels + channel) * of.positions),
-                                   1, first, of.lanes, of.positions, bytes);
+    for (int64_t n = 0; n < sizes.batch; n++) {
+        for (int64_t channel = 0; channel < sizes.padded_channels; channel++) {
+            const char *first = (const char *)packed + channel_start(&sizes, n, channel) * bytes;
+            if (channel < sizes.channels)
+                weft_copy_elements(
+                    weft_array_at(array, (n * sizes.channels + channel) * sizes.positions), 1,
+                    first, sizes.lanes, sizes.positions, bytes);
             else
-                dirty_lanes += count_nonzero(first, of.lanes, of.positions, bytes);
+                dirty_lanes += count_nonzero(first, sizes.lanes, sizes.positions, bytes);
         }
     }
     return dirty_lanes;

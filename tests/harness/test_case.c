@@ -1,3 +1,4 @@
+/* Parsing, binding and filling the text of a case, and drawing random cases. */
 #include <math.h>
 
 #include "harness/cases/random_case.h"

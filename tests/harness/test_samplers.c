@@ -1,3 +1,4 @@
+/* Every op has a sampler, whose samples the op accepts. */
 #include "base/integers.h"
 #include "base/random.h"
 #include "harness/samplers/samplers.h"
@@ -5,7 +6,7 @@
 
 enum { ROUNDS = 400, MOST_ELEMENTS = 250000 };
 
-/* In f32, but for the inputs that need another type. */
+/* The sample as a case's text. Inputs are in f32 unless they need another type. */
 static weft_text line_of(const weft_op *op, const weft_sample *sample) {
     weft_text line = {0};
     weft_text_add(&line, "%s", op->name);

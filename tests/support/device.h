@@ -1,10 +1,12 @@
-/* Tensors on a real device, for tests. Each of these fails the test if it can't do its work. */
+/* Contexts and tensors on a real device, for tests. Each function fails the test if it meets an
+ * error. */
 #ifndef WEFT_TESTS_SUPPORT_DEVICE_H
 #define WEFT_TESTS_SUPPORT_DEVICE_H
 
 #include "support/cases.h"
 
-/* Strict, untuned, and with no disk cache, which would cost some drivers a second compilation. */
+/* Options for a strict context with no tunings. There is no disk cache either, which would cost
+ * some drivers a second compilation. */
 weft_options test_options(void);
 weft_context *open_context(weft_options options);
 weft_context *open_with_profile(const char *profile);
@@ -15,13 +17,13 @@ void keep_note(const char *note, void *user_data);
 /* One context for a whole group of tests, so that they share its programs. */
 extern weft_context *shared_context;
 int open_shared_context(void **state);
-int open_shared_cpu_context(void **state); /* with that profile, whatever the device */
+int open_shared_cpu_context(void **state); /* with the `cpu` profile, whatever the device */
 int close_shared_context(void **state);
 
-/* Holds `numbers` as spell_array() reads them: 0, 1, 2... for NULL. Padding lanes are poison. */
+/* A tensor of `numbers`, as spell_array() reads them. Its padding lanes are poison. */
 weft_tensor *tensor_of(weft_context *context, weft_type type, weft_shape shape, weft_layout layout,
                        const char *numbers);
-/* The same for f32 and 0, 1, 2... */
+/* An f32 tensor that holds 0, 1, 2... */
 weft_tensor *ramp(weft_context *context, weft_shape shape, weft_layout layout);
 
 /* The tensor's elements in row-major order, for the caller to free. */
@@ -37,11 +39,12 @@ void check_holds(weft_tensor *tensor, const char *numbers, const char *file, int
     release_tensors((weft_tensor *[]){__VA_ARGS__}, WEFT_COUNT_OF_(weft_tensor *, __VA_ARGS__))
 void release_tensors(weft_tensor *const *tensors, int count);
 
-/* Runs a filled case amid poison, and holds it to the reference. Prints the case if it fails. */
+/* Runs a filled case amid poison, and compares it with the reference. Prints the case if it
+ * fails. */
 bool passes_check(weft_context *context, const weft_case *trial, const char *variant);
-/* The same for a case's text, on random data. */
+/* passes_check() for a case's text, on random data. */
 bool line_passes(weft_context *context, const char *line, const char *variant);
-/* The memory that the case needs beyond its operands, as a share of them. */
+/* The device memory that the case needs beyond its operands, as a share of their size. */
 double scratch_share(weft_context *context, const char *line, const char *variant);
 
 #endif

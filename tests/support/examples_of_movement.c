@@ -1,3 +1,4 @@
+/* Worked examples of the ops that only move elements. */
 #include "support/examples.h"
 
 const example movement_examples[] = {

@@ -1,8 +1,9 @@
+/* Worked examples of softmax and the norms. */
 #include "support/examples.h"
 
 #define ROWS_WITH_INFINITIES "-inf 0 -inf -inf inf 0 nan 0 3e38 -3e38"
 
-const example normalize_examples[] = {
+const example norm_examples[] = {
     {"softmax 2x3",
      {"1 2 3 0 0 0"},
      "2x3:f32",

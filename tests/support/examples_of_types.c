@@ -1,3 +1,4 @@
+/* Worked examples of conversions, integer arithmetic and quantization. */
 #include "support/examples.h"
 
 const example type_examples[] = {
@@ -14,7 +15,7 @@ const example type_examples[] = {
     {"clip 3:u8 min=-5 max=1000", {"0 7 255"}, "3:u8", "0 7 255"},
     {"sqrt 2:i32", {"9 2"}, "2:f32", "3 1.41421356", ROUNDED},
 
-    /* An activation on a conversion sees the number. */
+    /* An activation after a conversion sees the converted number, so it does not wrap. */
     {"convert 2:u8 to=f32 then=neg", {"1 255"}, "2:f32", "-1 -255"},
     {"convert 2:i8 to=i32 then=abs", {"-128 5"}, "2:i32", "128 5"},
     {"convert 2:u8 to=f32 then=clip:min=0.5", {"0 3"}, "2:f32", "0.5 3"},

@@ -47,16 +47,20 @@ weft_status plan_net(weft_net *net, const weft_context *context, weft_memory_pla
     return weft_memory_plan_create(net, &context->profile, &context->device, tensors, plan);
 }
 
-static bool stand_in(weft_context *context, const weft_description *model, weft_tensor *tensor) {
+/* Makes a dense tensor of that description with no memory. Returns false if the layout does not
+ * suit the shape. */
+static bool fake_tensor(weft_context *context, const weft_description *wanted,
+                        weft_tensor *tensor) {
     static weft_buffer buffer;
-    weft_layout layout = model->layout && model->layout != WEFT_IMAGE ? model->layout : WEFT_NCHW;
-    if (weft_layout_check(&model->shape, layout) != WEFT_OK)
+    weft_layout layout =
+        wanted->layout && wanted->layout != WEFT_IMAGE ? wanted->layout : WEFT_NCHW;
+    if (weft_layout_check(&wanted->shape, layout) != WEFT_OK)
         return false;
     *tensor = (weft_tensor){.context = context,
                             .buffer = &buffer,
-                            .view = weft_view_dense(&model->shape, layout),
-                            .type = model->type,
-                            .quantization = model->quantization,
+                            .view = weft_view_dense(&wanted->shape, layout),
+                            .type = wanted->type,
+                            .quantization = wanted->quantization,
                             .layout = layout,
                             .is_constant = true};
     return true;
@@ -69,7 +73,8 @@ void sketch_variants(weft_context *context, const weft_call *call, const weft_se
         return;
     for (int index = 0; index <= call->input_count; index++) {
         operands[index] = &tensors[index];
-        if (!stand_in(context, index ? &call->inputs[index - 1] : &call->output, &tensors[index]))
+        if (!fake_tensor(context, index ? &call->inputs[index - 1] : &call->output,
+                         &tensors[index]))
             return;
     }
     weft_problem problem = weft_problem_of(call, operands);

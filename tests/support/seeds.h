@@ -1,4 +1,4 @@
-/* What the tests make is what the fuzzers start from. */
+/* Saves the inputs that the tests make, as the corpus that the fuzzers start from. */
 #ifndef WEFT_TESTS_SUPPORT_SEEDS_H
 #define WEFT_TESTS_SUPPORT_SEEDS_H
 

@@ -1,3 +1,4 @@
+/* The host's own conversions between layouts, and the poison in guards. */
 #include "support/cases.h"
 #include "verify/packing.h"
 #include "verify/poison.h"

@@ -9,7 +9,8 @@
 #include "cli/files/formats.h"
 #include "cli/files/picture.h"
 
-/* `type` is as for weft_array_read_as(), and `sample_type` as for weft_picture_rescale(). */
+/* Reads an array or a picture. `type` goes to weft_array_read_as(), and `sample_type` to
+ * weft_picture_rescale(). */
 static weft_status read_file(const weft_command *command, const char *path, weft_type type,
                              weft_type sample_type, weft_array *array) {
     weft_text note = {0};
@@ -29,8 +30,8 @@ weft_status weft_command_read_expected(const weft_command *command, weft_type re
     return read_file(command, command->expected.words[0], type, type, array);
 }
 
-/* A 16-bit picture without tags is taken as floats if it is the only input of a result in floats.
- */
+/* An untagged 16-bit picture is read as floats if it is the only input and `to=` asks for
+ * floats. */
 static weft_status read_operand(const weft_command *command, const weft_case *trial,
                                 weft_operand *operand) {
     const weft_description *tags = &operand->description;

@@ -10,20 +10,22 @@
 typedef struct {
     int count;
     weft_case *cases;
-    weft_model_case **models; /* in the same order: NULL for an op, and else the case is empty */
+    /* Models[k] is NULL if case k is an op; otherwise cases[k] is empty. */
+    weft_model_case **models;
 } weft_case_list;
 
-/* The case after the verb, or those of --cases. Whether or not this succeeds, free the list. */
+/* Reads the case after the verb, or those of --cases. Free the list even after a failure. */
 weft_status weft_cases_gather(const weft_command *command, weft_case_list *list);
-/* The same for a list that is in memory, of which --op may leave nothing. */
+/* Reads a list of cases from text. `name` is for messages. The list may be empty after --op has
+ * filtered it. */
 weft_status weft_cases_parse(const weft_command *command, const char *name, const char *text,
                              weft_case_list *list);
-/* Frees the data of a case that is done with. */
+/* Frees one case that is no longer needed. Its place in the list remains. */
 void weft_cases_drop(weft_case_list *list, int index);
 void weft_cases_free(weft_case_list *list);
 
-/* Reads the file of --expect for a result of that type, in the order of the command's axes, and
- * prints its reader's note. */
+/* Reads the file of --expect for a result of that type, in the order of the command's axes. It
+ * prints any note about how the file was read. */
 weft_status weft_command_read_expected(const weft_command *command, weft_type result,
                                        weft_array *array);
 

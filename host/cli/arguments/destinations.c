@@ -30,7 +30,7 @@ static bool is_taken(const weft_destinations *list, const char *path) {
     return list->new_folder && weft_outputs_collide(list->new_folder, path);
 }
 
-static bool has_namesake(const weft_destinations *list, const char *path) {
+static bool has_path(const weft_destinations *list, const char *path) {
     for (int index = 0; index < list->count; index++)
         if (strcmp(list->outputs[index].path, path) == 0)
             return true;
@@ -66,8 +66,9 @@ weft_status weft_destinations_add_array(weft_destinations *list, const char *pat
     return weft_destinations_add(list, path, weft_npy_write, array);
 }
 
-/* A name comes from a model's file, so it must not lead out of the folder, or hide in it. */
-static weft_text file_name(const char *name, int namesakes) {
+/* An output's name comes from the model's file, so it must not lead out of the folder or make a
+ * hidden file. `duplicates` is how many earlier files have the same name. */
+static weft_text file_name(const char *name, int duplicates) {
     enum { LONGEST = 200 };
     weft_text file = {0};
     weft_text_add(&file, "%.*s", LONGEST, *name ? name : "result");
@@ -78,8 +79,8 @@ static weft_text file_name(const char *name, int namesakes) {
             *letter = '_';
         letter += length ? length : 1;
     }
-    if (namesakes)
-        weft_text_add(&file, "-%d", namesakes + 1);
+    if (duplicates)
+        weft_text_add(&file, "-%d", duplicates + 1);
     weft_text_add(&file, ".npy");
     return file;
 }
@@ -87,10 +88,10 @@ static weft_text file_name(const char *name, int namesakes) {
 weft_status weft_destinations_add_in(weft_destinations *list, const char *folder, const char *name,
                                      const weft_array *array) {
     weft_output output = {.write = weft_npy_write, .array = array};
-    int namesakes = 0;
+    int duplicates = 0;
     do
-        WEFT_TRY(weft_output_name(&output, folder, file_name(name, namesakes++).text));
-    while (has_namesake(list, output.path));
+        WEFT_TRY(weft_output_name(&output, folder, file_name(name, duplicates++).text));
+    while (has_path(list, output.path));
     struct stat file;
     list->new_folder = stat(folder, &file) == 0 ? NULL : folder;
     WEFT_TRY(weft_output_check(list->new_folder ? folder : output.path));

@@ -1,4 +1,5 @@
-/* The files that a run's results go to, each checked before any work is done. */
+/* The files that `weft run` writes its results to. Each path is checked before anything is
+ * computed. */
 #ifndef WEFT_CLI_ARGUMENTS_DESTINATIONS_H
 #define WEFT_CLI_ARGUMENTS_DESTINATIONS_H
 
@@ -8,24 +9,25 @@
 typedef struct {
     int count;
     weft_output *outputs;
-    const char *new_folder; /* to be made with the files */
+    const char *new_folder; /* a folder to create together with the files, or NULL */
 } weft_destinations;
 
-/* Whether it is one, or ends in a slash. */
+/* Whether the path is a folder, or does not exist yet and ends in a slash. */
 bool weft_path_is_folder(const char *path);
 bool weft_path_is_png(const char *path);
 
 weft_status weft_destinations_add(weft_destinations *list, const char *path, weft_writer *write,
                                   const weft_array *array);
-/* As .npy, which refuses a name that promises another format. */
+/* Adds a .npy file. It refuses a name whose extension promises another format. */
 weft_status weft_destinations_add_array(weft_destinations *list, const char *path,
                                         const weft_array *array);
-/* As NAME.npy in the folder. A name is made fit for a file, and unlike those before it. */
+/* Adds NAME.npy in the folder. Unsafe characters in the name are replaced, and a number is added if
+ * an earlier file has the same name. */
 weft_status weft_destinations_add_in(weft_destinations *list, const char *folder, const char *name,
                                      const weft_array *array);
 
 bool weft_destinations_take_standard_output(const weft_destinations *list);
-/* All of them, or none. */
+/* Writes all of the files, or none. */
 weft_status weft_destinations_write(const weft_destinations *list);
 void weft_destinations_free(weft_destinations *list);
 

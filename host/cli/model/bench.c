@@ -1,4 +1,4 @@
-/* weft bench MODEL: where the time and the memory go. */
+/* weft bench MODEL: prints the time of each step, and the model's use of memory. */
 #include "base/integers.h"
 #include "cli/files/outputs.h"
 #include "cli/model/trace.h"
@@ -9,18 +9,19 @@
 
 typedef struct {
     weft_model_case *trial;
-    weft_graph_stage stage;
+    weft_graph_stage device_graph;
     weft_graph_timing timing;
-} bencher;
+} bench_state;
 
 static double share_of(const weft_graph_timing *timing, int step) {
     return timing->kernel_ms > 0 ? timing->step_ms[step] / timing->kernel_ms : 0;
 }
 
-static void print_json(const bencher *bench) {
+static void print_json(const bench_state *bench) {
     const weft_graph_timing *timing = &bench->timing;
     const weft_graph_report *report = &timing->report;
-    json_t *object = weft_json_model_case(bench->trial, &bench->stage), *steps = json_array();
+    json_t *object = weft_json_model_case(bench->trial, &bench->device_graph),
+           *steps = json_array();
     for (int index = 0; index < report->step_count; index++) {
         json_t *step = weft_json_step(&report->steps[index]);
         json_object_update_new(step, json_pack("{sf sf}", "kernel_ms", timing->step_ms[index],
@@ -64,7 +65,7 @@ static double mebibytes(size_t bytes) {
     return (double)bytes / (1 << 20);
 }
 
-static void print_table(const bencher *bench) {
+static void print_table(const bench_state *bench) {
     const weft_graph_timing *timing = &bench->timing;
     const weft_graph_report *report = &timing->report;
     weft_print("\n%s\n", bench->trial->text.text);
@@ -80,10 +81,10 @@ static void print_table(const bencher *bench) {
                mebibytes(report->constant_bytes));
 }
 
-static weft_status carry_out(bencher *bench, weft_context *context) {
+static weft_status carry_out(bench_state *bench, weft_context *context) {
     const weft_command *command = bench->trial->command;
-    WEFT_TRY(weft_model_case_stage(bench->trial, context, &bench->stage));
-    WEFT_TRY(weft_graph_bench(&bench->stage, weft_command_runs(command), &bench->timing));
+    WEFT_TRY(weft_model_case_stage(bench->trial, context, &bench->device_graph));
+    WEFT_TRY(weft_graph_bench(&bench->device_graph, weft_command_runs(command), &bench->timing));
     (command->json ? print_json : print_table)(bench);
     return command->trace
                ? weft_trace_write(command->trace, bench->trial->text.text,
@@ -102,12 +103,12 @@ weft_status weft_model_bench_check(const weft_model_case *trial) {
 }
 
 weft_status weft_model_bench(weft_model_case *trial, weft_context *context) {
-    bencher bench = {trial};
-    weft_context_trim(context); /* or a larger buffer of the last case could count in the peak */
+    bench_state bench = {trial};
+    weft_context_trim(context); /* or a buffer of the previous case could count in the peak */
     weft_context_force_variant(context, trial->command->variant);
     weft_status status = carry_out(&bench, context);
     weft_context_force_variant(context, NULL);
     weft_graph_timing_free(&bench.timing);
-    weft_graph_stage_release(&bench.stage);
+    weft_graph_stage_release(&bench.device_graph);
     return status;
 }

@@ -1,4 +1,5 @@
-/* Fitting what a case gives to what its model takes. */
+/* Fits the tensors that a case gives to the model's inputs, and chooses shapes for those left
+ * out. */
 #include "cli/arguments/destinations.h"
 #include "cli/files/formats.h"
 #include "cli/files/picture.h"
@@ -8,21 +9,22 @@ static bool is_index_type(weft_type type) {
     return type == WEFT_I32 || type == WEFT_I64;
 }
 
-/* Unasked, a file is converted only where its numbers keep their meaning. */
+/* Without a type tag, a file is converted only if its numbers keep their meaning: between the float
+ * types, or between i32 and i64. */
 static weft_status check_file_type(const weft_array *array, weft_type type, weft_text *note) {
-    const weft_type_info *own = weft_type_of(array->type), *wanted = weft_type_of(type);
+    const weft_type_info *found = weft_type_of(array->type), *wanted = weft_type_of(type);
     if (array->type == type)
         return WEFT_OK;
-    if (own->is_float ? !wanted->is_float : !is_index_type(array->type) || !is_index_type(type))
+    if (found->is_float ? !wanted->is_float : !is_index_type(array->type) || !is_index_type(type))
         return WEFT_REFUSE("the file is %s, and the model takes %s; to convert it, add :%s",
-                           own->name, wanted->name, wanted->name);
+                           found->name, wanted->name, wanted->name);
     int64_t misfit = weft_array_find_misfit(array, type);
     if (misfit >= 0)
         return WEFT_REFUSE("the model takes %s, which can't hold the file's %.10g; to convert it "
                            "all the same, add :%s",
                            wanted->name, weft_element_load(array->type, array->data, misfit),
                            wanted->name);
-    weft_text_add(note, "%s%s is converted to %s", note->length ? "; " : "", own->name,
+    weft_text_add(note, "%s%s is converted to %s", note->length ? "; " : "", found->name,
                   wanted->name);
     return WEFT_OK;
 }
@@ -39,11 +41,11 @@ static weft_status fit_picture(weft_model_case *trial, const weft_port *port, we
 
 static weft_status transpose(const weft_port *port, weft_operand *operand) {
     weft_shape *shape = &operand->description.shape;
-    weft_shape turned = weft_shape_permuted(shape, weft_channels_first);
-    if (weft_port_takes(port, shape) && !weft_port_takes(port, &turned))
+    weft_shape transposed = weft_shape_permuted(shape, weft_channels_first);
+    if (weft_port_takes(port, shape) && !weft_port_takes(port, &transposed))
         return WEFT_REFUSE("%s is in the model's own order already; leave out --axes",
                            weft_shape_text(shape).text);
-    *shape = turned;
+    *shape = transposed;
     return operand->array.data ? weft_array_permute(&operand->array, weft_channels_first) : WEFT_OK;
 }
 
@@ -97,7 +99,7 @@ static weft_status read_and_bind(weft_model_case *trial, int input) {
     return WEFT_OK;
 }
 
-/* What the inputs that are bound make of a named size; -1 if nothing. */
+/* The value that the inputs bound so far give to a named size, such as "batch", or -1. */
 static int64_t size_named(const weft_model_case *trial, const char *name) {
     for (int input = 0; name && input < trial->input_count; input++) {
         const weft_port *port = weft_model_input(trial->model, input);
@@ -109,7 +111,8 @@ static int64_t size_named(const weft_model_case *trial, const char *name) {
     return -1;
 }
 
-/* An open first axis is taken for a batch. */
+/* Gives a shape to an input that the case leaves out. An unknown first axis is taken to be a batch
+ * of 1. */
 static weft_status bind_left_out(weft_model_case *trial, int input) {
     const weft_port *port = weft_model_input(trial->model, input);
     weft_shape shape = port->shape;

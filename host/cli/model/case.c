@@ -1,4 +1,4 @@
-/* From words to a model's case, and on to the device. */
+/* Parses a model's case, and puts it on the device. */
 #include "cli/model/case.h"
 
 #include <stdlib.h>
@@ -18,7 +18,8 @@ bool weft_word_names_model(const char *word) {
            (strpbrk(word, "./") || (stat(word, &file) == 0 && !S_ISDIR(file.st_mode)));
 }
 
-/* A name may have any letter in it, so the longest that fits counts. -1 if none does. */
+/* The input that a word NAME=TENSOR names, or -1. A name may contain any character, even `=`, so
+ * the longest that matches wins. */
 static int input_named_in(const weft_model_case *trial, char *word) {
     int found = -1;
     size_t longest = 0;
@@ -125,13 +126,13 @@ void weft_model_case_free(weft_model_case *trial) {
 }
 
 weft_status weft_model_case_stage(weft_model_case *trial, weft_context *context,
-                                  weft_graph_stage *stage) {
-    *stage = (weft_graph_stage){context, NULL, trial->input_count, trial->output_count};
+                                  weft_graph_stage *device_graph) {
+    *device_graph = (weft_graph_stage){context, NULL, trial->input_count, trial->output_count};
     WEFT_TRY(weft_graph_inputs_fill(&(weft_graph_inputs){
         trial->inputs, trial->input_count, trial->seed, weft_model_record, trial->model}));
     weft_graph_options options = weft_command_graph_options(trial->command);
-    WEFT_TRY(weft_model_graph(trial->model, context, &options, &stage->graph));
-    return weft_graph_stage_place(stage, trial->inputs,
+    WEFT_TRY(weft_model_graph(trial->model, context, &options, &device_graph->graph));
+    return weft_graph_stage_place(device_graph, trial->inputs,
                                   trial->to.layout ? trial->to.layout : WEFT_NCHW);
 }
 

@@ -1,7 +1,8 @@
-/* A case that is a model file, written as text:
+/* A case that runs a model, written as the model's file and its inputs:
  *
  *     detector.onnx photo.png:nhwc threshold=scalar:value=0.5 to=nchw4c
- */
+ *
+ * case.c parses the text, and binding.c fits the inputs to the model. */
 #ifndef WEFT_CLI_MODEL_CASE_H
 #define WEFT_CLI_MODEL_CASE_H
 
@@ -13,36 +14,38 @@
 typedef struct {
     const weft_command *command;
     weft_text text;
-    char *words; /* the model's path, and what the operands' paths point into */
+    char *words; /* a copy of the words; the first is the model's path */
     weft_model *model;
     int input_count, output_count;
     weft_operand *inputs;     /* in the model's order, and with its order of axes */
-    bool *is_given;           /* of each input */
-    int64_t picture_channels; /* of the first input that is a picture; else 0 */
-    weft_description to;      /* for every output. Its shape means nothing. */
+    bool *is_given;           /* whether the text gives each input */
+    int64_t picture_channels; /* the channels of the first input that is a picture, or 0 */
+    weft_description to;      /* the tags of to=, for every output; the shape is unused */
     uint64_t seed;
 } weft_model_case;
 
 /* Whether a case's first word is meant as a file, and not as an op. */
 bool weft_word_names_model(const char *word);
 
-/* Loads the model, refuses what it can't run, and only then reads the inputs. Whether or not this
- * succeeds, the case must be freed. */
+/* Loads the model, refuses one that Weft can't run, and only then reads the inputs. Free the case
+ * even after a failure. */
 weft_status weft_model_case_create(const weft_command *command, const weft_words *words,
                                    weft_model_case **made);
 /* NULL is ignored. */
 void weft_model_case_free(weft_model_case *trial);
-/* The second half of creating: reads the files, and fits each input to the model's. */
+/* The last step of weft_model_case_create(): reads the files, and fits each input to the
+ * model's. */
 weft_status weft_model_case_bind(weft_model_case *trial);
 
-/* Fills the case, and puts its inputs on the device. Whether or not this succeeds,
- * the stage must be released. */
+/* Makes the random inputs, creates the graph, and puts its tensors on the device. Release
+ * `device_graph` even after a failure. */
 weft_status weft_model_case_stage(weft_model_case *trial, weft_context *context,
-                                  weft_graph_stage *stage);
-/* An output as `to=` asks, in the model's order of axes. The outcome must be freed. */
+                                  weft_graph_stage *device_graph);
+/* Reads an output, converted as `to=` asks, in the model's order of axes. Free the outcome. */
 weft_status weft_model_case_fetch(const weft_model_case *trial, weft_tensor *output,
                                   weft_outcome *outcome);
-/* Whether a file of that shape has its channels last, and the model has them first. */
+/* Whether --axes nhwc applies: a file of that shape has its channels last, and the model has them
+ * first. */
 static inline bool weft_model_case_transposes(const weft_model_case *trial,
                                               const weft_shape *shape) {
     return trial->command->channels_last && shape->rank == 4;

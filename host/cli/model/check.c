@@ -1,4 +1,4 @@
-/* weft check MODEL: each step against the CPU reference, and the outputs against files. */
+/* weft check MODEL: prints the verdicts against the CPU reference and the files of --expect. */
 
 #include "cli/files/formats.h"
 #include "cli/model/verbs.h"
@@ -12,17 +12,18 @@ typedef struct {
     const weft_command *command;
     weft_model_case *trial;
     const char *variant;
-    weft_graph_stage stage;
-    weft_score *score;
-} checker;
+    weft_graph_stage device_graph;
+    weft_check_counts *counts;
+} check_state;
 
 static bool must_be_finite(const weft_model_case *trial) {
     return weft_graph_inputs_are_meant_finite(trial->inputs, trial->input_count);
 }
 
-weft_status weft_model_judge(const weft_model_case *trial, const weft_graph_stage *stage,
+weft_status weft_model_judge(const weft_model_case *trial, const weft_graph_stage *device_graph,
                              weft_graph_verdict *verdict) {
-    WEFT_TRY(weft_graph_check_all(stage, weft_command_graph_options(trial->command).precision,
+    WEFT_TRY(weft_graph_check_all(device_graph,
+                                  weft_command_graph_options(trial->command).precision,
                                   must_be_finite(trial), verdict));
     if (verdict->dirty_output)
         weft_text_add(&verdict->nodes, "%s",
@@ -30,14 +31,15 @@ weft_status weft_model_judge(const weft_model_case *trial, const weft_graph_stag
     return WEFT_OK;
 }
 
-static void report(const checker *check, const weft_graph_verdict *verdict, const char *against) {
+static void report(const check_state *check, const weft_graph_verdict *verdict,
+                   const char *against) {
     const weft_model_case *trial = check->trial;
     bool passes = weft_verdict_passes(&verdict->verdict);
-    ++*(passes ? &check->score->passed : &check->score->failed);
+    ++*(passes ? &check->counts->passed : &check->counts->failed);
     weft_text details = {0};
     weft_text repeat = weft_repeat_model_check(trial, check->variant);
     if (check->command->json) {
-        json_t *object = weft_json_model_case(trial, &check->stage);
+        json_t *object = weft_json_model_case(trial, &check->device_graph);
         json_object_set_new(object, "against", weft_json_text(against));
         weft_json_add_graph_verdict(object, verdict);
         json_object_set_new(object, "repeat", weft_json_text(repeat.text));
@@ -56,7 +58,8 @@ static void report(const checker *check, const weft_graph_verdict *verdict, cons
         weft_print("      to repeat: %s\n", repeat.text);
 }
 
-static weft_status compare(const checker *check, int output, weft_array *got, weft_array *peer) {
+static weft_status compare(const check_state *check, int output, weft_array *got,
+                           weft_array *peer) {
     const weft_model_case *trial = check->trial;
     const char *path = check->command->expected.words[output];
     const char *name = weft_model_output(trial->model, output)->name;
@@ -77,10 +80,10 @@ static weft_status compare(const checker *check, int output, weft_array *got, we
     return WEFT_OK;
 }
 
-static weft_status compare_output(const checker *check, int output, weft_array *peer) {
+static weft_status compare_output(const check_state *check, int output, weft_array *peer) {
     weft_outcome outcome = {0};
     weft_status status =
-        weft_model_case_fetch(check->trial, check->stage.outputs[output], &outcome);
+        weft_model_case_fetch(check->trial, check->device_graph.outputs[output], &outcome);
     if (status == WEFT_OK)
         status = compare(check, output, &outcome.values, peer);
     weft_outcome_free(&outcome);
@@ -94,14 +97,14 @@ static weft_status read_peer(const char *path, weft_array *peer) {
     return is_picture ? WEFT_REFUSE("%s: --expect takes a model's outputs as .npy", path) : WEFT_OK;
 }
 
-static weft_status carry_out(checker *check, weft_context *context, weft_array *peers) {
+static weft_status carry_out(check_state *check, weft_context *context, weft_array *peers) {
     const weft_words *paths = &check->command->expected;
     for (int output = 0; output < paths->count; output++)
         WEFT_TRY(read_peer(paths->words[output], &peers[output]));
     weft_graph_verdict verdict;
     weft_context_force_variant(context, check->variant);
-    WEFT_TRY(weft_model_case_stage(check->trial, context, &check->stage));
-    WEFT_TRY(weft_model_judge(check->trial, &check->stage, &verdict));
+    WEFT_TRY(weft_model_case_stage(check->trial, context, &check->device_graph));
+    WEFT_TRY(weft_model_judge(check->trial, &check->device_graph, &verdict));
     weft_context_force_variant(context, NULL);
     report(check, &verdict, "the reference");
     for (int output = 0; output < paths->count; output++)
@@ -109,14 +112,14 @@ static weft_status carry_out(checker *check, weft_context *context, weft_array *
     return WEFT_OK;
 }
 
-weft_status weft_model_examine(weft_model_case *trial, weft_context *context, const char *variant,
-                               weft_score *score) {
-    checker check = {trial->command, trial, variant, .score = score};
+weft_status weft_model_case_check(weft_model_case *trial, weft_context *context,
+                                  const char *variant, weft_check_counts *counts) {
+    check_state check = {trial->command, trial, variant, .counts = counts};
     weft_array peers[WEFT_MAX_WORDS] = {0};
     weft_status status = carry_out(&check, context, peers);
     weft_context_force_variant(context, NULL);
     for (int output = 0; output < trial->command->expected.count; output++)
         weft_array_free(&peers[output]);
-    weft_graph_stage_release(&check.stage);
+    weft_graph_stage_release(&check.device_graph);
     return status;
 }

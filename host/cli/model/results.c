@@ -1,8 +1,9 @@
-/* What the verbs print in common about a model. */
+/* The JSON fields that several verbs print about a model. */
 #include "cli/print/results.h"
 
 #include "cli/model/verbs.h"
 
+/* The distinct variants of the steps, in the order of their first use. */
 static weft_text variants_of(const weft_graph_report *report) {
     weft_text names = {0};
     for (int step = 0; step < report->step_count; step++) {
@@ -15,9 +16,9 @@ static weft_text variants_of(const weft_graph_report *report) {
     return names;
 }
 
-json_t *weft_json_model_case(const weft_model_case *trial, const weft_graph_stage *stage) {
-    weft_graph_report report = weft_graph_describe(stage->graph);
-    return weft_json_run(stage->context, trial->text.text, trial->seed,
+json_t *weft_json_model_case(const weft_model_case *trial, const weft_graph_stage *device_graph) {
+    weft_graph_report report = weft_graph_describe(device_graph->graph);
+    return weft_json_run(device_graph->context, trial->text.text, trial->seed,
                          report.step_count ? variants_of(&report).text : "none");
 }
 

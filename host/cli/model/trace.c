@@ -12,13 +12,15 @@ json_t *weft_json_step(const weft_step_report *step) {
     return object;
 }
 
+/* A metadata event, which names the trace's process or thread. */
 static json_t *label(const char *kind, const char *name) {
     return json_pack("{ss ss si si s{so}}", "ph", "M", "name", kind, "pid", 1, "tid", 1, "args",
                      "name", weft_json_text(name));
 }
 
-/* Times are in microseconds from the first step's start. Slices of a track may not overlap, and a
- * driver's events may, so each is cut to start after the last. */
+/* Adds a slice for each step, in microseconds from the first step's start. A driver's events may
+ * overlap, but the slices of a track may not, so each is cut to start after the previous one
+ * ends. */
 static void add_slices(json_t *events, const weft_graph_report *report) {
     uint64_t origin = report->step_count ? report->steps[0].start_ns : 0, end = origin;
     for (int index = 0; index < report->step_count; index++) {

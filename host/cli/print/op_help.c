@@ -1,6 +1,6 @@
 #include "cli/print/op_help.h"
 
-static const char *const forms[] = {
+static const char *const notations[] = {
     [WEFT_INTEGER] = "N", [WEFT_INTEGERS] = "N,...", [WEFT_PAIR] = "H,W", [WEFT_SIDES] = "T,L,B,R",
     [WEFT_REAL] = "X",    [WEFT_FLAG] = "0|1",       [WEFT_CHOICE] = "",
 };
@@ -23,11 +23,11 @@ static const char *const type_rules[] = {
 };
 
 weft_text weft_parameter_form(const weft_parameter *parameter) {
-    weft_text form = {0};
-    weft_text_add(&form, "%s", forms[parameter->kind]);
+    weft_text notation = {0};
+    weft_text_add(&notation, "%s", notations[parameter->kind]);
     for (const char *const *choice = parameter->choices; choice && *choice; choice++)
-        weft_text_add(&form, "%s%s", form.length ? "|" : "", *choice);
-    return form;
+        weft_text_add(&notation, "%s%s", notation.length ? "|" : "", *choice);
+    return notation;
 }
 
 weft_text weft_parameter_help(const weft_parameter *parameter) {

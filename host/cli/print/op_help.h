@@ -1,4 +1,4 @@
-/* The op table in words, for `weft ops` and the manual. */
+/* Describes an op's row as text, for `weft ops` and the manual. */
 #ifndef WEFT_CLI_PRINT_OP_HELP_H
 #define WEFT_CLI_PRINT_OP_HELP_H
 
@@ -6,9 +6,9 @@
 
 /* How a value is written, as in "H,W" or "dcr|crd". */
 weft_text weft_parameter_form(const weft_parameter *parameter);
-/* Its help, and then its default or that it is required. */
+/* The parameter's help, followed by its default or by "(required)". */
 weft_text weft_parameter_help(const weft_parameter *parameter);
-/* The types that it takes and gives. */
+/* A phrase that says which types the op takes and gives. */
 const char *weft_op_types(const weft_op *op);
 
 #endif

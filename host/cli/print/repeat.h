@@ -1,4 +1,4 @@
-/* The command line that checks or times just one case again. `variant` may be NULL. */
+/* Builds the command line that checks or times one case again. `variant` may be NULL. */
 #ifndef WEFT_CLI_PRINT_REPEAT_H
 #define WEFT_CLI_PRINT_REPEAT_H
 

@@ -1,4 +1,4 @@
-/* What the verbs print in common. */
+/* The JSON fields and the pieces of text that several verbs print. */
 #ifndef WEFT_CLI_PRINT_RESULTS_H
 #define WEFT_CLI_PRINT_RESULTS_H
 
@@ -8,7 +8,8 @@
 #include "verify/compare.h"
 
 json_t *weft_json_device(const weft_device *device, const char *profile);
-/* A new object that says what ran, and where. */
+/* These two return a new object that says which case ran, with which variant, and on which
+ * device. */
 json_t *weft_json_run(weft_context *context, const char *text, uint64_t seed, const char *variant);
 json_t *weft_json_case(weft_context *context, const weft_case *trial, const char *variant);
 void weft_json_add_quantization(json_t *object, weft_quantization quantization);
@@ -16,7 +17,7 @@ void weft_json_add_result(json_t *object, const weft_description *result);
 void weft_json_add_verdict(json_t *object, const weft_verdict *verdict);
 void weft_json_add_timing(json_t *object, const weft_timing *timing);
 
-/* As in "2x3:f32:nchw". */
+/* A tensor's shape, type and layout, as in "2x3:f32:nchw". */
 weft_shape_name weft_kind_text(const weft_description *tensor);
 void weft_print_first_values(const weft_array *values);
 

@@ -20,8 +20,9 @@ static weft_op_record *record_of(const weft_accuracy *accuracy, const weft_op *o
     return &accuracy->records[index];
 }
 
-/* Failures rank above passes, whose shares end at 1. An exact result that took no kernel, such as
- * a view, says the least. */
+/* Orders results from the best to the worst, so that the report can show each op's worst. A pass
+ * ranks by its share of the bound, from 0 to 1, and a failure ranks above that. A pass that took no
+ * kernel, such as a view, says the least and ranks lowest. */
 static double rank_of(const weft_check_result *checked) {
     if (!weft_verdict_passes(&checked->verdict))
         return 2 + weft_verdict_share_of_bound(&checked->verdict);
@@ -55,7 +56,7 @@ static void add_failure(weft_failures *failures, const weft_check_result *checke
                                                 message.text, repeat});
 }
 
-static void record_examination(void *owner, const weft_check_result *checked) {
+static void record_result(void *owner, const weft_check_result *checked) {
     weft_accuracy *accuracy = owner;
     weft_op_record *record = record_of(accuracy, checked->trial->op);
     weft_text repeat =
@@ -78,7 +79,7 @@ weft_status weft_accuracy_start(const weft_command *command, weft_context *conte
                                     .all_variants = true,
                                     .may_skip = true,
                                     .is_random = true,
-                                    .record = record_examination,
+                                    .record = record_result,
                                     .owner = accuracy},
                         .failures = failures,
                         .records = calloc((size_t)weft_op_count(), sizeof *accuracy->records)};

@@ -1,4 +1,4 @@
-/* A report's checks: random cases on every variant, summed up for each op. */
+/* The checks of `weft report`: random cases on every variant, summarised for each op. */
 #ifndef WEFT_CLI_REPORT_ACCURACY_H
 #define WEFT_CLI_REPORT_ACCURACY_H
 
@@ -8,7 +8,7 @@
 
 typedef struct weft_op_record weft_op_record;
 
-/* Starts as {0}, and must not move once it is started. */
+/* Starts as {0}. Once started it must not move, since its checker points to it. */
 typedef struct {
     const weft_command *command;
     weft_series series;
@@ -19,7 +19,7 @@ typedef struct {
 
 weft_status weft_accuracy_start(const weft_command *command, weft_context *context,
                                 weft_failures *failures, weft_accuracy *accuracy);
-/* Goes on until all cases are done, or one ends past the deadline, a time of weft_now_ms(). */
+/* Checks cases until all are done or the deadline, a time of weft_now_ms(), has passed. */
 weft_status weft_accuracy_advance(weft_accuracy *accuracy, double deadline);
 json_t *weft_accuracy_json(const weft_accuracy *accuracy);
 void weft_accuracy_free(weft_accuracy *accuracy);

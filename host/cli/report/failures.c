@@ -15,6 +15,7 @@ void weft_failures_add(weft_failures *failures, const weft_failure *failure) {
                                     "message", weft_json_text(message.text), "repeat",
                                     weft_json_text(failure->repeat)));
     failures->result = failure->result > failures->result ? failure->result : failures->result;
-    /* At once, since a driver that has begun to fail may take the process with it. */
+    /* The failure is printed at once, since a driver that has begun to fail may crash the process
+     * before the report is written. */
     weft_note("%s in: %s", kind, failure->repeat);
 }

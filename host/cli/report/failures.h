@@ -1,4 +1,4 @@
-/* What went wrong in a report's run. None of it stops the run. */
+/* The list of a report's failures. A failure is recorded, and the report goes on. */
 #ifndef WEFT_CLI_REPORT_FAILURES_H
 #define WEFT_CLI_REPORT_FAILURES_H
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     json_t *list;
-    weft_exit result; /* the gravest of them */
+    weft_exit result; /* the most severe of their exit statuses */
 } weft_failures;
 
 typedef struct {

@@ -13,7 +13,8 @@ typedef struct {
     weft_output outputs[WEFT_REPORT_FILES];
 } weft_report_folder;
 
-/* Refuses a folder that can't be written, before minutes are spent, and without touching it. */
+/* Sets the files' paths, and writes nothing. It refuses a folder that can't be written, so that the
+ * user hears of it before the measurements. */
 weft_status weft_report_folder_plan(const char *path, weft_report_folder *folder);
 weft_status weft_report_folder_write(const weft_report_folder *folder, const json_t *report);
 

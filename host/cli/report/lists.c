@@ -21,7 +21,7 @@ static weft_status gather_built_in(const weft_command *command, weft_report_list
     return weft_cases_parse(command, path.text, weft_report_file(path.text), &list->cases);
 }
 
-/* Its reader could not repeat such a case, and would learn the names of the user's files. */
+/* A report's reader could not repeat a case that takes files, and would learn their names. */
 static weft_status refuse_files(const weft_case *trial) {
     for (int input = 0; input < trial->input_count; input++)
         if (trial->inputs[input].path)
@@ -30,6 +30,8 @@ static weft_status refuse_files(const weft_case *trial) {
     return WEFT_OK;
 }
 
+/* Moves the convolutions and matrix products to a list of their own, which is measured in
+ * GFLOP/s. */
 static weft_status move_products(weft_case_list *from, weft_case_list *products) {
     products->cases = calloc((size_t)from->count + 1, sizeof *products->cases);
     if (!products->cases)
@@ -43,8 +45,8 @@ static weft_status move_products(weft_case_list *from, weft_case_list *products)
     return WEFT_OK;
 }
 
-static weft_status gather_given(const weft_command *command, weft_report_lists *all) {
-    weft_case_list *list = &all->lists[0].cases;
+static weft_status gather_given(const weft_command *command, weft_report_lists *report_lists) {
+    weft_case_list *list = &report_lists->lists[0].cases;
     WEFT_TRY(weft_cases_gather(command, list));
     for (int index = 0; index < list->count; index++) {
         if (list->models[index])
@@ -52,19 +54,19 @@ static weft_status gather_given(const weft_command *command, weft_report_lists *
                                list->models[index]->words);
         WEFT_TRY(refuse_files(&list->cases[index]));
     }
-    return move_products(list, &all->lists[1].cases);
+    return move_products(list, &report_lists->lists[1].cases);
 }
 
-weft_status weft_report_lists_gather(const weft_command *command, weft_report_lists *all) {
-    *all = command->cases ? given : built_in;
+weft_status weft_report_lists_gather(const weft_command *command, weft_report_lists *report_lists) {
+    *report_lists = command->cases ? given : built_in;
     if (command->cases)
-        return gather_given(command, all);
+        return gather_given(command, report_lists);
     for (int index = 0; index < WEFT_MOST_LISTS; index++)
-        WEFT_TRY(gather_built_in(command, &all->lists[index]));
+        WEFT_TRY(gather_built_in(command, &report_lists->lists[index]));
     return WEFT_OK;
 }
 
-void weft_report_lists_free(weft_report_lists *all) {
+void weft_report_lists_free(weft_report_lists *report_lists) {
     for (int index = 0; index < WEFT_MOST_LISTS; index++)
-        weft_cases_free(&all->lists[index].cases);
+        weft_cases_free(&report_lists->lists[index].cases);
 }

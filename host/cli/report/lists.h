@@ -17,8 +17,8 @@ typedef struct {
     weft_report_list lists[WEFT_MOST_LISTS];
 } weft_report_lists;
 
-/* Whether or not this succeeds, free the lists. */
-weft_status weft_report_lists_gather(const weft_command *command, weft_report_lists *all);
-void weft_report_lists_free(weft_report_lists *all);
+/* Free the lists even after a failure. */
+weft_status weft_report_lists_gather(const weft_command *command, weft_report_lists *report_lists);
+void weft_report_lists_free(weft_report_lists *report_lists);
 
 #endif

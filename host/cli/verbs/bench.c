@@ -1,4 +1,4 @@
-/* weft bench: each op's speed as a share of a copy's, and each model's step by step. */
+/* weft bench: prints each op's speed as a share of a copy's. A model goes to model/bench.c. */
 #include "cli/arguments/cases.h"
 #include "cli/model/verbs.h"
 #include "cli/print/results.h"
@@ -8,11 +8,12 @@ typedef struct {
     const weft_command *command;
     weft_case_list list;
     weft_context *context;
-    weft_tally shares;
+    weft_geometric_mean shares;
     weft_exit result;
-} bencher;
+} bench_state;
 
-static void print_json(const bencher *bench, const weft_case *trial, const weft_timing *timing) {
+static void print_json(const bench_state *bench, const weft_case *trial,
+                       const weft_timing *timing) {
     json_t *object = weft_json_case(bench->context, trial, timing->variant);
     weft_json_add_result(object, &trial->call.output);
     weft_json_add_timing(object, timing);
@@ -40,7 +41,7 @@ static void print_row(const weft_case *trial, const weft_timing *timing) {
     weft_print(" %8.1f  %-10s %s\n", timing->host_us, timing->variant, trial->text.text);
 }
 
-static weft_status bench_case(bencher *bench, weft_case *trial) {
+static weft_status bench_case(bench_state *bench, weft_case *trial) {
     const weft_command *command = bench->command;
     weft_timing timing;
     WEFT_TRY(weft_case_fill(trial));
@@ -51,11 +52,11 @@ static weft_status bench_case(bencher *bench, weft_case *trial) {
     else
         print_row(trial, &timing);
     if (timing.launches)
-        weft_tally_add(&bench->shares, weft_timing_share(&timing));
+        weft_geometric_mean_add(&bench->shares, weft_timing_share(&timing));
     return WEFT_OK;
 }
 
-static weft_status check_models(const bencher *bench) {
+static weft_status check_models(const bench_state *bench) {
     if (bench->command->trace && bench->list.count > 1)
         return WEFT_REFUSE("--trace is of one model; give just that one");
     for (int index = 0; index < bench->list.count; index++)
@@ -64,7 +65,7 @@ static weft_status check_models(const bencher *bench) {
     return WEFT_OK;
 }
 
-static void bench_each(bencher *bench) {
+static void bench_each(bench_state *bench) {
     const weft_command *command = bench->command;
     bool has_heading = false;
     for (int index = 0; index < bench->list.count; index++) {
@@ -83,7 +84,7 @@ static void bench_each(bencher *bench) {
     }
 }
 
-static weft_status carry_out(bencher *bench) {
+static weft_status carry_out(bench_state *bench) {
     const weft_command *command = bench->command;
     WEFT_TRY(weft_cases_gather(command, &bench->list));
     WEFT_TRY(check_models(bench));
@@ -94,12 +95,13 @@ static weft_status carry_out(bencher *bench) {
     bench_each(bench);
     if (!command->json && bench->shares.count > 1)
         weft_print("%6.2f is the geometric mean of %d shares, and %.2f the lowest\n",
-                   weft_tally_mean(&bench->shares), bench->shares.count, bench->shares.lowest);
+                   weft_geometric_mean_of(&bench->shares), bench->shares.count,
+                   bench->shares.lowest);
     return WEFT_OK;
 }
 
 weft_exit weft_verb_bench(const weft_command *command) {
-    bencher bench = {.command = command};
+    bench_state bench = {.command = command};
     weft_exit result = weft_complain(carry_out(&bench));
     weft_context_release(bench.context);
     weft_cases_free(&bench.list);

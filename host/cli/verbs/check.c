@@ -1,4 +1,5 @@
-/* weft check: cases on the device against the CPU reference. */
+/* weft check: prints and counts the verdicts on given or random cases. The checks themselves are in
+ * harness/checks, and a model goes to model/check.c. */
 #include <inttypes.h>
 
 #include "base/integers.h"
@@ -17,14 +18,14 @@ typedef struct {
     bool is_random;
     int64_t passed, failed;
     weft_exit result;
-} checker;
+} check_state;
 
-static void record_failure(checker *check, weft_exit result) {
+static void record_failure(check_state *check, weft_exit result) {
     check->failed++;
     check->result = result > check->result ? result : check->result;
 }
 
-static void record_verdict(checker *check, const weft_case *trial, const char *variant,
+static void record_verdict(check_state *check, const weft_case *trial, const char *variant,
                            const weft_verdict *verdict, const char *against) {
     bool passes = weft_verdict_passes(verdict);
     if (passes)
@@ -48,7 +49,7 @@ static void record_verdict(checker *check, const weft_case *trial, const char *v
 }
 
 /* One case's error does not keep the others from being checked. */
-static void record_error(checker *check, const weft_case *trial, const char *variant,
+static void record_error(check_state *check, const weft_case *trial, const char *variant,
                          weft_status status) {
     record_failure(check, weft_complain(status));
     if (check->is_random || check->command->cases || check->command->all_variants)
@@ -57,7 +58,7 @@ static void record_error(checker *check, const weft_case *trial, const char *var
 }
 
 static void record(void *owner, const weft_check_result *checked) {
-    checker *check = owner;
+    check_state *check = owner;
     const weft_case *trial = checked->trial;
     if (checked->status != WEFT_OK) {
         record_error(check, trial, checked->variant, checked->status);
@@ -70,11 +71,12 @@ static void record(void *owner, const weft_check_result *checked) {
     record_verdict(check, trial, checked->variant, &verdict, check->command->expected.words[0]);
 }
 
-static void check_model_on(checker *check, weft_model_case *trial, const char *variant) {
-    weft_score score = {0};
-    weft_status status = weft_model_examine(trial, check->case_checker.context, variant, &score);
-    check->passed += score.passed;
-    for (; score.failed; score.failed--)
+static void check_model_on(check_state *check, weft_model_case *trial, const char *variant) {
+    weft_check_counts counts = {0};
+    weft_status status =
+        weft_model_case_check(trial, check->case_checker.context, variant, &counts);
+    check->passed += counts.passed;
+    for (; counts.failed; counts.failed--)
         record_failure(check, WEFT_EXIT_MISMATCH);
     if (status == WEFT_OK)
         return;
@@ -83,14 +85,15 @@ static void check_model_on(checker *check, weft_model_case *trial, const char *v
         weft_note("to repeat: %s", weft_repeat_model_check(trial, variant).text);
 }
 
-/* The general variant is the only one that all of a model's ops have. */
-static void check_model(checker *check, weft_model_case *trial) {
+/* For a model, --variants all adds a run with the general variant, the only one that all of its ops
+ * have. */
+static void check_model(check_state *check, weft_model_case *trial) {
     check_model_on(check, trial, check->command->variant);
     if (check->command->all_variants)
         check_model_on(check, trial, "general");
 }
 
-static weft_status check_given(checker *check) {
+static weft_status check_given(check_state *check) {
     int64_t seeds = weft_max(check->command->count, 1);
     for (int index = 0; index < check->list.count; index++) {
         weft_case *trial = &check->list.cases[index];
@@ -108,14 +111,14 @@ static weft_status check_given(checker *check) {
     return WEFT_OK;
 }
 
-static weft_status check_random(checker *check) {
+static weft_status check_random(check_state *check) {
     weft_series series = weft_command_series(check->command);
     while (series.done < series.total)
         WEFT_TRY(weft_checker_run_next(&check->case_checker, &series));
     return WEFT_OK;
 }
 
-static weft_status load_peer(checker *check) {
+static weft_status load_peer(check_state *check) {
     const weft_command *command = check->command;
     if (check->list.count != 1 || command->count > 1)
         return WEFT_REFUSE("--expect is the result of one case; give just that one");
@@ -136,7 +139,7 @@ static weft_status load_peer(checker *check) {
     return status;
 }
 
-static weft_status carry_out(checker *check) {
+static weft_status carry_out(check_state *check) {
     const weft_command *command = check->command;
     if (check->is_random && command->channels_last)
         return WEFT_REFUSE("--axes says how a case is written; give one, or leave it out");
@@ -156,7 +159,7 @@ static weft_status carry_out(checker *check) {
 }
 
 weft_exit weft_verb_check(const weft_command *command) {
-    checker check = {.command = command, .is_random = !command->words.count && !command->cases};
+    check_state check = {.command = command, .is_random = !command->words.count && !command->cases};
     check.case_checker = (weft_checker){.variant = command->variant,
                                         .all_variants = command->all_variants,
                                         .may_skip = command->all_variants || check.is_random,

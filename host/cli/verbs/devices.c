@@ -1,4 +1,4 @@
-/* weft devices: what OpenCL offers, and which of it Weft would use. */
+/* weft devices: lists the OpenCL devices, and marks the one that Weft would use. */
 #include <stdlib.h>
 
 #include "cli/print/results.h"
@@ -28,7 +28,8 @@ static weft_status list_devices(const weft_command *command) {
         WEFT_TRY(weft_profile_find(profile_name, &forced));
     weft_device_list list;
     WEFT_TRY(weft_device_list_all(&list));
-    /* The list is what mends a wrong choice, so it is printed all the same. */
+    /* The list is printed even if the choice fails, since the user needs it to correct the
+     * choice. */
     int chosen = -1;
     weft_status status = weft_device_choose(
         &list, command->device ? command->device : getenv("WEFT_DEVICE"), &chosen);

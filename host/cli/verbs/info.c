@@ -1,4 +1,4 @@
-/* weft info: what a model takes, gives and does. It needs no device. */
+/* weft info: prints a model's inputs, outputs and ops. It needs no device. */
 #include <string.h>
 
 #include "base/integers.h"

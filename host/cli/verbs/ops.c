@@ -1,4 +1,4 @@
-/* weft ops: the op table, for people and for programs. */
+/* weft ops: prints the op table, as text or as JSON. */
 #include "cli/arguments/variants.h"
 #include "cli/command.h"
 #include "cli/print/op_help.h"

@@ -1,19 +1,21 @@
-/* From a parsed case to a checked call with its data. */
+/* Binds a parsed case to a checked call, fills its inputs, and runs the reference on it. */
 #include "harness/cases/channel_scales.h"
 #include "runtime/probe.h"
 #include "verify/expected.h"
 
-static bool finds_channels(const weft_case *trial) {
+/* Whether the op takes its channels from a fixed axis. One with a weight for each channel, such as
+ * prelu, does so only if the weights have a single axis. */
+static bool has_fixed_channel_axis(const weft_case *trial) {
     return trial->op->channels_first || (trial->op->has_channel_weights && trial->input_count > 1 &&
                                          trial->inputs[1].description.shape.rank == 1);
 }
 
 bool weft_case_transposes(const weft_case *trial, const weft_shape *shape) {
-    return trial->channels_last && shape->rank == 4 && finds_channels(trial);
+    return trial->channels_last && shape->rank == 4 && has_fixed_channel_axis(trial);
 }
 
 bool weft_case_permutes(const weft_case *trial, const weft_shape *shape) {
-    return trial->channels_last && shape->rank == 4 && !finds_channels(trial);
+    return trial->channels_last && shape->rank == 4 && !has_fixed_channel_axis(trial);
 }
 
 bool weft_case_has_to(const weft_case *trial) {
@@ -47,7 +49,7 @@ weft_status weft_case_bind(weft_case *trial) {
         const char *subject = operand->path ? operand->path : trial->op->name;
         WEFT_TRY(weft_error_about(subject, weft_operand_complete(operand, trial->channels_last)));
     }
-    /* The later inputs of such an op are weights, which keep their order. */
+    /* The other inputs of such an op are weights, which keep their order of axes. */
     if (trial->input_count > 0 && weft_case_transposes(trial, &trial->inputs[0].description.shape))
         WEFT_TRY(transpose(&trial->inputs[0]));
     WEFT_TRY(weft_error_about(trial->op->name, weft_channel_scales_fit(trial)));
@@ -64,6 +66,8 @@ weft_status weft_case_bind(weft_case *trial) {
     return trial->in_place ? check_in_place(&trial->call) : WEFT_OK;
 }
 
+/* Keeps random indices within the axis that they index. Extreme data may stray outside it, unless
+ * the op would report that as an error. */
 static void suit_indices(const weft_call *call, weft_data_kind *kind) {
     int axis;
     if (weft_call_axis(call, &axis) != WEFT_OK)

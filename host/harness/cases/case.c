@@ -1,4 +1,4 @@
-/* From text to a case. */
+/* Parses the text of a case. */
 #include "harness/cases/case.h"
 
 #include <ctype.h>
@@ -17,14 +17,15 @@ static bool is_assignment(const char *word) {
     return end != word && *end == '=';
 }
 
-/* Appends NAME=VALUE to an array that keeps a NULL name at its end. */
-/* A parameter is a double. The largest i64 is not one, but saturates back to itself. */
+/* Whether the word is an integer that a parameter, which is a double, can't hold exactly. The
+ * largest i64 is let through, since it saturates back to itself. */
 static bool loses_bits(const char *word) {
     char *end;
     long long whole = strtoll(word, &end, 10);
     return *end == '\0' && whole != LLONG_MAX && (long double)(double)whole != (long double)whole;
 }
 
+/* Appends NAME=VALUE to an array that ends with a NULL name. */
 static weft_status parse_argument(char *word, weft_argument *arguments, int capacity) {
     if (!is_assignment(word))
         return WEFT_REFUSE("'%s' is not a parameter; write it as NAME=VALUE", word);

@@ -5,6 +5,7 @@
 
 #include "base/product_inputs.h"
 
+/* The input whose channels the scales go along. */
 static weft_operand *scaled_input(weft_case *trial) {
     return &trial->inputs[trial->op->has_weights ? WEIGHTS : X];
 }
@@ -13,11 +14,13 @@ static bool is_op(const weft_case *trial, const char *name) {
     return strcmp(trial->op->name, name) == 0;
 }
 
+/* Moves the scales from an input's tags to the case. In a product the scales come after the bias,
+ * so a product without a bias gets one of zeros. */
 static weft_status take_from_input(weft_case *trial) {
     weft_operand *scaled = scaled_input(trial);
     trial->scales = scaled->scales;
     scaled->scales = (weft_channel_scales){0};
-    scaled->has_steps = true;
+    scaled->had_channel_scales = true;
     if (!trial->op->has_weights)
         return weft_op_find("dequantize_by", &trial->op);
     if (trial->input_count == BIAS)
@@ -70,15 +73,15 @@ weft_status weft_channel_scales_fit(weft_case *trial) {
         return WEFT_OK;
     int axis;
     WEFT_TRY(find_axis(trial, &axis));
-    const weft_shape *whole = &scaled_input(trial)->description.shape;
+    const weft_shape *scaled_shape = &scaled_input(trial)->description.shape;
     weft_operand *scales = &trial->inputs[trial->input_count - 1], *bias = &trial->inputs[BIAS];
     weft_shape shape = WEFT_SHAPE(weft_shape_count(&scales->array.shape));
-    if (!trial->op->has_weights && shape.size[0] != whole->size[axis])
+    if (!trial->op->has_weights && shape.size[0] != scaled_shape->size[axis])
         return WEFT_REFUSE("%s has %" PRId64 " scales, which don't fit axis %d of %s", scales->path,
-                           shape.size[0], axis, weft_shape_text(whole).text);
+                           shape.size[0], axis, weft_shape_text(scaled_shape).text);
     if (trial->op->has_weights && bias->is_filled && bias->description.shape.rank == 0)
         bias->description.shape = shape;
-    while (!trial->op->has_weights && axis + shape.rank < whole->rank)
+    while (!trial->op->has_weights && axis + shape.rank < scaled_shape->rank)
         weft_shape_append(&shape, 1);
     scales->description.shape = scales->array.shape = shape;
     return check_values(scales);

@@ -15,15 +15,16 @@ static weft_status fill(weft_graph_inputs *inputs, int input, weft_data_kind kin
                              inputs->seed * WEFT_MAX_INPUTS + (uint64_t)input);
 }
 
-/* The importer reads an input whose numbers decide shapes, or enter its arithmetic on the host. */
+/* A net's `fetch` callback. The importer calls it for an input whose values it needs on the host,
+ * such as one that decides a shape. */
 static weft_status fetch(void *fetcher, int input, void *data) {
     const weft_array *array = &((const weft_graph_inputs *)fetcher)->operands[input].array;
     memcpy(data, array->data, weft_array_bytes(array));
     return WEFT_OK;
 }
 
-/* `number` is what the importer finds in any random integers that it reads. The caller releases the
- * net, also after a failure. */
+/* Records the graph. If the importer reads a random integer input, it finds `number` in every
+ * element. The caller releases the net, even after a failure. */
 static weft_status record(weft_graph_inputs *inputs, double number, weft_net **net) {
     WEFT_TRY(weft_net_create(net));
     for (int input = 0; input < inputs->count; input++) {
@@ -38,19 +39,20 @@ static weft_status record(weft_graph_inputs *inputs, double number, weft_net **n
     return inputs->record(inputs->source, *net);
 }
 
-static void show_inputs(const weft_graph_inputs *inputs, weft_net *net) {
+static void attach_inputs(const weft_graph_inputs *inputs, weft_net *net) {
     for (int input = 0; input < inputs->count; input++)
         net->inputs[input]->data = inputs->operands[input].array.data;
 }
 
-/* An index may be any function of the inputs, so their ranges are halved until it fits. */
+/* An index may be any function of the inputs, so each input's range is halved until the indices
+ * computed from it lie within their axes. */
 static weft_status narrow_indices(weft_graph_inputs *inputs, weft_net *net, weft_input_use *uses) {
     for (bool has_narrowed = true; has_narrowed;) {
         has_narrowed = false;
         for (int input = 0; input < inputs->count; input++) {
             weft_data_kind *kind = &uses[input].kind;
             bool fit = !uses[input].is_in_computed_indices || kind->is_mask || kind->below <= 1;
-            show_inputs(inputs, net);
+            attach_inputs(inputs, net);
             if (!fit)
                 WEFT_TRY(weft_input_indices_fit(net, input, &fit));
             if (fit)
@@ -63,7 +65,8 @@ static weft_status narrow_indices(weft_graph_inputs *inputs, weft_net *net, weft
     return WEFT_OK;
 }
 
-/* The net holds only for the numbers that the importer has read, so those inputs keep them. */
+/* Fills each input to suit its use. An input that the importer has read keeps its values, since the
+ * net is valid only for those. */
 static weft_status fill_to_suit(weft_graph_inputs *inputs, weft_net *net, weft_input_use *uses) {
     for (int input = 0; input < inputs->count; input++) {
         if (!is_drawn(&inputs->operands[input]) || net->inputs[input]->data)
@@ -82,7 +85,8 @@ weft_status weft_graph_inputs_fill(weft_graph_inputs *inputs) {
     }
     if (!has_drawn)
         return WEFT_OK;
-    /* 1 is a size and a count that most models take. As an index it can be too large. */
+    /* Most models accept 1 as a size or a count. As an index it can be too large, and then 0 is
+     * tried. */
     weft_net *net = NULL;
     weft_status status = record(inputs, 1, &net);
     if (status == WEFT_INVALID_ARGUMENT) {

@@ -6,7 +6,8 @@
 
 #include "base/integers.h"
 
-/* How a value follows from the input. */
+/* How a value depends on the input under study. A value that depends on it in several ways takes
+ * the last of them in this order. */
 typedef enum {
     UNRELATED,
     COMPUTED,
@@ -18,40 +19,42 @@ static bool is_op(const weft_node *node, const char *name) {
     return strcmp(node->op->name, name) == 0;
 }
 
-/* NaN unless the other operand of a binary op is one constant number. */
-static double other_number(weft_net *net, const weft_node *node, int place) {
-    weft_value *other = node->inputs[1 - place];
+/* The other operand of a binary op if that is a single constant, and NaN otherwise. */
+static double other_number(weft_net *net, const weft_node *node, int slot) {
+    weft_value *other = node->inputs[1 - slot];
     bool is_number =
         other->is_constant && weft_value_count(other) == 1 && weft_net_know(net, other) == WEFT_OK;
     return is_number ? weft_element_load(weft_value_type(other), other->data, 0) : NAN;
 }
 
-static relation relation_through(weft_net *net, const weft_node *node, int place, relation own) {
+/* The relation of the node's output, given that of its input number `slot`. */
+static relation relation_through(weft_net *net, const weft_node *node, int slot,
+                                 relation incoming) {
     switch (node->op->arithmetic) {
-    case WEFT_MOVES: return weft_value_type(node->output) == WEFT_BOOL ? UNRELATED : own;
-    case WEFT_LOOKS_UP: return place == 0 ? own : UNRELATED;
-    case WEFT_SELECTS: return place > 0 ? own : UNRELATED;
+    case WEFT_MOVES: return weft_value_type(node->output) == WEFT_BOOL ? UNRELATED : incoming;
+    case WEFT_LOOKS_UP: return slot == 0 ? incoming : UNRELATED;
+    case WEFT_SELECTS: return slot > 0 ? incoming : UNRELATED;
     case WEFT_TESTS:
     case WEFT_FINDS_INDICES: return UNRELATED;
     default: break;
     }
-    if (own != COPY)
-        return own ? COMPUTED : UNRELATED;
-    bool takes_one = (is_op(node, "sub") && other_number(net, node, place) == 1) ||
-                     (is_op(node, "add") && other_number(net, node, place) == -1);
+    if (incoming != COPY)
+        return incoming ? COMPUTED : UNRELATED;
+    bool takes_one = (is_op(node, "sub") && other_number(net, node, slot) == 1) ||
+                     (is_op(node, "add") && other_number(net, node, slot) == -1);
     return takes_one ? COMPLEMENT : COMPUTED;
 }
 
-/* By the values' numbers. The caller frees them. */
+/* Finds every value's relation, in an array indexed by the values' numbers. The caller frees it. */
 static weft_status find_relations(weft_net *net, int input, relation **found) {
     relation *relations = *found = calloc((size_t)net->value_count, sizeof *relations);
     if (!relations)
         return WEFT_NO_HOST_MEMORY();
     relations[net->inputs[input]->number] = COPY;
     for (const weft_node *node = net->first; node; node = node->next) {
-        for (int place = 0; place < node->input_count; place++) {
+        for (int slot = 0; slot < node->input_count; slot++) {
             relation next =
-                relation_through(net, node, place, relations[node->inputs[place]->number]);
+                relation_through(net, node, slot, relations[node->inputs[slot]->number]);
             if (next > relations[node->output->number])
                 relations[node->output->number] = next;
         }
@@ -59,7 +62,7 @@ static weft_status find_relations(weft_net *net, int input, relation **found) {
     return WEFT_OK;
 }
 
-/* Of the axis that a node's second input indexes; 0 if it indexes none. */
+/* The size of the axis that the node's second input indexes, or 0 if the node takes no indices. */
 static int64_t indexed_size(const weft_node *node) {
     weft_call call;
     int axis;
@@ -69,26 +72,29 @@ static int64_t indexed_size(const weft_node *node) {
     return call.inputs[0].shape.size[axis];
 }
 
-static bool uses_as_mask(weft_net *net, const weft_node *node, int place, relation own,
+/* Whether the node treats its input number `slot` as a mask: it converts it to bool, compares it
+ * with 0 or 1, subtracts an integer one from 1, turns it into a large negative logit, or weighs
+ * floats by an integer one. */
+static bool uses_as_mask(weft_net *net, const weft_node *node, int slot, relation incoming,
                          bool is_integer) {
     const double shuts_out = 1000; /* a logit that is this far below the rest has no weight */
-    if (own < COMPLEMENT)
+    if (incoming < COMPLEMENT)
         return false;
     if (node->op->arithmetic == WEFT_MOVES)
         return weft_value_type(node->output) == WEFT_BOOL;
     if (is_op(node, "equal") || is_op(node, "not_equal"))
-        return other_number(net, node, place) == 0 || other_number(net, node, place) == 1;
+        return other_number(net, node, slot) == 0 || other_number(net, node, slot) == 1;
     if (is_op(node, "sub"))
-        return is_integer && place == 1 && other_number(net, node, place) == 1;
+        return is_integer && slot == 1 && other_number(net, node, slot) == 1;
     if (!is_op(node, "mul"))
         return false;
-    double factor = other_number(net, node, place);
-    bool weighs_floats = weft_is_float(node->output) && !node->inputs[1 - place]->is_constant;
-    return (own == COMPLEMENT ? fabs(factor) : -factor) >= shuts_out ||
+    double factor = other_number(net, node, slot);
+    bool weighs_floats = weft_is_float(node->output) && !node->inputs[1 - slot]->is_constant;
+    return (incoming == COMPLEMENT ? fabs(factor) : -factor) >= shuts_out ||
            (is_integer && weighs_floats);
 }
 
-/* An integer that is compared with others is most often a length. */
+/* Whether the node needs a positive input. An integer in a `less` is most often a length. */
 static bool needs_positive(const weft_node *node, bool is_integer) {
     return (node->op->most_inputs == 1 && node->op->positive_inputs) ||
            (is_integer && (is_op(node, "less") || is_op(node, "less_equal")));
@@ -108,18 +114,18 @@ static weft_input_use use_of(weft_net *net, const weft_value *input, const relat
     weft_input_use use = {
         {.is_mask = is_named_mask(input) || (type == WEFT_BOOL && weft_value_count(input) > 1)}};
     for (const weft_node *node = net->first; node; node = node->next) {
-        for (int place = 0; place < node->input_count; place++) {
-            relation own = relations[node->inputs[place]->number];
-            use.kind.is_mask |= uses_as_mask(net, node, place, own, is_integer);
-            use.kind.is_positive |= own == COPY && needs_positive(node, is_integer);
+        for (int slot = 0; slot < node->input_count; slot++) {
+            relation incoming = relations[node->inputs[slot]->number];
+            use.kind.is_mask |= uses_as_mask(net, node, slot, incoming, is_integer);
+            use.kind.is_positive |= incoming == COPY && needs_positive(node, is_integer);
             /* Floats that are computed into indices are coordinates, which the net clips. */
-            bool indexes = place == 1 && (own == COPY || (own && is_integer));
+            bool indexes = slot == 1 && (incoming == COPY || (incoming && is_integer));
             int64_t size = indexes ? indexed_size(node) : 0;
             if (size == 0)
                 continue;
             use.kind.below = use.kind.below ? weft_min(use.kind.below, size) : size;
-            use.is_in_computed_indices |= own != COPY;
-            is_index |= own == COPY;
+            use.is_in_computed_indices |= incoming != COPY;
+            is_index |= incoming == COPY;
         }
     }
     /* Token ids are often compared with the id of padding too. */

@@ -1,4 +1,4 @@
-/* What a net does with one of its inputs, so that random data can suit it. */
+/* Finds out what a net does with one of its inputs, so that random data can suit that use. */
 #ifndef WEFT_HARNESS_CASES_INPUT_USE_H
 #define WEFT_HARNESS_CASES_INPUT_USE_H
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     weft_data_kind kind;
-    /* Indices are computed from it, so `kind.below` is only a first guess. */
+    /* Indices are computed from the input, so `kind.below` is only a first guess at its range. */
     bool is_in_computed_indices;
 } weft_input_use;
 

@@ -17,7 +17,8 @@ static bool starts_with_shape(const char *word) {
            (length == strlen("scalar") && strncasecmp(word, "scalar", length) == 0);
 }
 
-/* A path may have colons of its own, so it is the longest start of the word that names a file. */
+/* The length of the path that the word starts with, or 0. A path may itself contain colons, so this
+ * looks for the longest prefix that names a file. */
 static size_t path_length(char *word) {
     for (size_t length = strlen(word); length > 0; length--) {
         char next = word[length];
@@ -68,7 +69,7 @@ static weft_type type_named(const char *tag) {
     return WEFT_DEFAULT_TYPE;
 }
 
-/* What follows `key` in the tag, or NULL if it starts otherwise. */
+/* What follows `key` in the tag, or NULL if the tag does not start with it. */
 static const char *value_after(const char *key, const char *tag) {
     return strncasecmp(tag, key, strlen(key)) == 0 ? tag + strlen(key) : NULL;
 }
@@ -129,7 +130,8 @@ static weft_status parse_channel_tag(const char *tag, weft_description *tensor,
     return WEFT_OK;
 }
 
-/* A tag that inputs and the result have in common. `others` names the rest, for the message. */
+/* Parses a tag that both an input and the result may have. `others` lists the remaining valid tags,
+ * for the error message. */
 static weft_status parse_common_tag(const char *tag, const char *others, weft_description *into) {
     weft_layout layout = layout_named(tag);
     weft_type type = type_named(tag);
@@ -231,7 +233,7 @@ weft_status weft_operand_complete(weft_operand *operand, bool channels_last) {
     weft_array *array = &operand->array;
     if (operand->scales.path || operand->scales.has_axis)
         return refuse_channel_scales();
-    if (operand->has_steps && array->data && weft_type_of(array->type)->is_float)
+    if (operand->had_channel_scales && array->data && weft_type_of(array->type)->is_float)
         return WEFT_REFUSE("it holds floats; to give them a scale for each channel, run quantize");
     if (array->data)
         description->shape = array->shape;

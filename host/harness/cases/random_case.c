@@ -10,7 +10,7 @@ typedef struct {
     bool is_quantized;
 } element_kind;
 
-/* A kind that is here several times is drawn that much more often. */
+/* A kind that is listed several times is drawn that much more often. */
 static const element_kind kinds[] = {
     {WEFT_F32}, {WEFT_F32}, {WEFT_F32}, {WEFT_F32}, {WEFT_F32},  {WEFT_F16},      {WEFT_F16},
     {WEFT_I8},  {WEFT_U8},  {WEFT_I32}, {WEFT_I64}, {WEFT_BOOL}, {WEFT_I8, true}, {WEFT_U8, true},
@@ -20,12 +20,13 @@ typedef struct {
     weft_random *random;
     const weft_likeness *like; /* or NULL */
     weft_text line;
-} drawing;
+} case_draft;
 
 static weft_layout draw_layout(weft_random *random) {
     return (weft_layout)weft_random_between(random, WEFT_FIRST_LAYOUT, WEFT_LAST_LAYOUT);
 }
 
+/* Draws again until the layout is an image exactly if `other` is. */
 static weft_layout stored_like(weft_random *random, weft_layout drawn, weft_layout other) {
     while ((drawn == WEFT_IMAGE) != (other == WEFT_IMAGE))
         drawn = draw_layout(random);
@@ -36,6 +37,7 @@ static element_kind kind_of(const weft_description *tensor) {
     return (element_kind){tensor->type, weft_is_quantized(tensor->quantization)};
 }
 
+/* Adds a type's tags. `factor` multiplies the scale of a quantized type. */
 static void add_type(weft_random *random, element_kind kind, double factor, weft_text *line) {
     static const double scales[] = {0.02, 0.03125, 0.05, 0.1};
     const weft_type_info *info = weft_type_of(kind.type);
@@ -47,12 +49,12 @@ static void add_type(weft_random *random, element_kind kind, double factor, weft
     weft_text_add(line, ":scale=%g:zero=%d", scale, zero);
 }
 
-/* A quantized product's weights are small, so that few of its results saturate. */
+/* A quantized product's weights get a small scale, so that few of its results saturate. */
 static double factor_for(weft_random *random, const weft_op *op, int input) {
     return op->product && input == 1 ? 1.0 / (1 << weft_random_between(random, 3, 9)) : 1;
 }
 
-/* Its bias is in i32, and it may have scales, of the bias's shape. */
+/* A quantized product's bias is in i32. It may also get per-channel scales, in the bias's shape. */
 static void suit_quantized_product(weft_random *random, weft_sample *sample) {
     enum { BIAS = 2, SCALES };
     sample->types[BIAS] = WEFT_I32;
@@ -61,9 +63,9 @@ static void suit_quantized_product(weft_random *random, weft_sample *sample) {
         sample->shapes[sample->input_count++] = sample->shapes[BIAS];
 }
 
-static void add_inputs(drawing *draw, const weft_op *op, weft_sample *sample) {
-    weft_random *random = draw->random;
-    const weft_call *like = draw->like ? &draw->like->call : NULL;
+static void add_inputs(case_draft *draft, const weft_op *op, weft_sample *sample) {
+    weft_random *random = draft->random;
+    const weft_call *like = draft->like ? &draft->like->call : NULL;
     element_kind shared = like ? kind_of(like->inputs) : PICK(random, kinds);
     if (op->product && shared.is_quantized)
         suit_quantized_product(random, sample);
@@ -79,17 +81,17 @@ static void add_inputs(drawing *draw, const weft_op *op, weft_sample *sample) {
             layout = stored_like(random, layout, other->layout);
             kind = kind_of(other);
         }
-        weft_text_add(&draw->line, " %s:%s", weft_shape_text(&sample->shapes[input]).text,
+        weft_text_add(&draft->line, " %s:%s", weft_shape_text(&sample->shapes[input]).text,
                       weft_layout_name(layout));
         if (sample->types[input])
             kind = (element_kind){sample->types[input]};
         if (kind.type != WEFT_F32)
-            add_type(random, kind, factor_for(random, op, input), &draw->line);
-        weft_text_add(&draw->line, "%s%s%s", weft_random_one_in(random, 5) ? ":view" : "",
+            add_type(random, kind, factor_for(random, op, input), &draft->line);
+        weft_text_add(&draft->line, "%s%s%s", weft_random_one_in(random, 5) ? ":view" : "",
                       is_extreme ? ":extreme" : "",
                       is_mixed && weft_type_of(kind.type)->is_float ? ":mixed" : "");
         if (input == 1 && op->product && weft_random_one_in(random, 3))
-            weft_text_add(&draw->line, op->has_weights ? ":variable" : ":constant");
+            weft_text_add(&draft->line, op->has_weights ? ":variable" : ":constant");
     }
 }
 
@@ -101,75 +103,74 @@ static const weft_op *draw_activation(weft_random *random) {
     return then;
 }
 
-static void add_activation(drawing *draw, const weft_op *then) {
+static void add_activation(case_draft *draft, const weft_op *then) {
     weft_sample sample = {then->parameters};
-    weft_sampler_of(then)(draw->random, &sample);
-    weft_text_add(&draw->line, " then=%s", then->name);
+    weft_sampler_of(then)(draft->random, &sample);
+    weft_text_add(&draft->line, " then=%s", then->name);
     for (const char *letter = sample.arguments.text; *letter; letter++)
-        weft_text_add(&draw->line, "%c", *letter == ' ' ? ':' : *letter);
+        weft_text_add(&draft->line, "%c", *letter == ' ' ? ':' : *letter);
 }
 
-static void add_result(drawing *draw, const weft_op *op) {
-    weft_random *random = draw->random;
-    /* An op that changes the type, as one that scales by channel does, can't write over its input.
-     */
+static void add_result(case_draft *draft, const weft_op *op) {
+    weft_random *random = draft->random;
+    /* An op that changes the type, as quantize_by does, can't write over its input. */
     bool may_be_in_place = op->is_activation ||
                            (op->broadcasts && op->most_inputs == 2 &&
                             op->arithmetic != WEFT_QUANTIZES && op->arithmetic != WEFT_DEQUANTIZES);
     if (may_be_in_place && weft_random_one_in(random, 6)) {
-        weft_text_add(&draw->line, " to=input");
+        weft_text_add(&draft->line, " to=input");
     } else if (weft_random_one_in(random, 2)) {
-        weft_text_add(&draw->line, " to=%s", weft_layout_name(draw_layout(random)));
+        weft_text_add(&draft->line, " to=%s", weft_layout_name(draw_layout(random)));
         if (weft_random_one_in(random, 3))
-            add_type(random, PICK(random, kinds), 1, &draw->line);
+            add_type(random, PICK(random, kinds), 1, &draft->line);
     }
     if (weft_random_one_in(random, 5))
-        add_activation(draw, draw_activation(random));
+        add_activation(draft, draw_activation(random));
 }
 
-static void add_result_like(drawing *draw) {
-    weft_random *random = draw->random;
-    const weft_call *like = &draw->like->call;
-    if (draw->like->in_place) {
-        weft_text_add(&draw->line, " to=input");
-    } else if (draw->like->names_result_type || weft_random_one_in(random, 2)) {
+static void add_result_like(case_draft *draft) {
+    weft_random *random = draft->random;
+    const weft_call *like = &draft->like->call;
+    if (draft->like->in_place) {
+        weft_text_add(&draft->line, " to=input");
+    } else if (draft->like->names_result_type || weft_random_one_in(random, 2)) {
         weft_layout layout = stored_like(random, draw_layout(random), like->output.layout);
-        weft_text_add(&draw->line, " to=%s", weft_layout_name(layout));
-        if (draw->like->names_result_type)
-            add_type(random, kind_of(&like->output), 1, &draw->line);
+        weft_text_add(&draft->line, " to=%s", weft_layout_name(layout));
+        if (draft->like->names_result_type)
+            add_type(random, kind_of(&like->output), 1, &draft->line);
     }
     if (like->then)
-        add_activation(draw, like->then);
+        add_activation(draft, like->then);
 }
 
-static weft_status draw_once(drawing draw, const weft_op *op, weft_case *trial) {
+static weft_status draw_once(case_draft draft, const weft_op *op, weft_case *trial) {
     weft_sample sample = {op->parameters};
-    weft_sampler_of(op)(draw.random, &sample);
-    weft_text_add(&draw.line, "%s", op->name);
-    add_inputs(&draw, op, &sample);
-    weft_text_add(&draw.line, "%s", sample.arguments.text);
-    if (draw.like)
-        add_result_like(&draw);
+    weft_sampler_of(op)(draft.random, &sample);
+    weft_text_add(&draft.line, "%s", op->name);
+    add_inputs(&draft, op, &sample);
+    weft_text_add(&draft.line, "%s", sample.arguments.text);
+    if (draft.like)
+        add_result_like(&draft);
     else
-        add_result(&draw, op);
-    WEFT_TRY(weft_case_parse_line(draw.line.text, trial));
-    trial->seed = (uint64_t)weft_random_between(draw.random, 0, 9999);
+        add_result(&draft, op);
+    WEFT_TRY(weft_case_parse_line(draft.line.text, trial));
+    trial->seed = (uint64_t)weft_random_between(draft.random, 0, 9999);
     return weft_case_bind(trial);
 }
 
-/* The op table alone knows which types go together, so this draws until the op agrees. */
-static weft_status draw_until_bound(drawing draw, const weft_op *op, weft_case *trial) {
+/* Only the op table knows which types go together, so this draws until the op accepts a case. */
+static weft_status draw_until_bound(case_draft draft, const weft_op *op, weft_case *trial) {
     enum { ATTEMPTS = 10000 };
-    weft_status status = draw_once(draw, op, trial);
+    weft_status status = draw_once(draft, op, trial);
     for (int attempt = 1; status != WEFT_OK && attempt < ATTEMPTS; attempt++) {
         weft_case_free(trial);
-        status = draw_once(draw, op, trial);
+        status = draw_once(draft, op, trial);
     }
     return status;
 }
 
 weft_status weft_case_draw(const weft_op *op, weft_random *random, weft_case *trial) {
-    return draw_until_bound((drawing){random}, op, trial);
+    return draw_until_bound((case_draft){random}, op, trial);
 }
 
 weft_likeness weft_case_likeness(const weft_case *bound) {
@@ -177,5 +178,5 @@ weft_likeness weft_case_likeness(const weft_case *bound) {
 }
 
 weft_status weft_case_draw_like(const weft_likeness *like, weft_random *random, weft_case *trial) {
-    return draw_until_bound((drawing){random, like}, like->call.op, trial);
+    return draw_until_bound((case_draft){random, like}, like->call.op, trial);
 }

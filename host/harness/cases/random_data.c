@@ -6,16 +6,19 @@
 #include "base/integers.h"
 #include "base/random.h"
 
-/* Past its first elements, a large array is runs of those from random places. That is as quick as
- * a copy, and has no period in which a wrong index could hide. */
+/* Only the first DRAWN_ELEMENTS of an array are drawn one by one. The rest are runs copied from
+ * random places among those. That is as quick as a copy, and has no period in which a wrong index
+ * could hide. */
 enum { DRAWN_ELEMENTS = 1 << 16, RUN_LENGTH = 61 };
+/* A product of up to this many ordinary random floats can't overflow a float. */
 enum { FEW_FACTORS = 8 };
 
 static double draw_float(weft_random *random, weft_data_kind kind) {
     static const double extremes[] = {NAN, INFINITY, -INFINITY, -0.0, 0.0};
     if (kind.is_extreme && weft_random_one_in(random, 16))
         return extremes[weft_random_between(random, 0, WEFT_LENGTH(extremes) - 1)];
-    /* A long product stays within a half's range, and any part of it within a float's. */
+    /* Factors near 1 or -1 keep a long product within a half's range, and any partial product
+     * within a float's. */
     if (kind.factors > FEW_FACTORS) {
         double spread = fmin(4 / sqrt((double)kind.factors), 200 / (double)kind.factors);
         double factor = exp2(spread * (2 * weft_random_fraction(random) - 1));
@@ -45,8 +48,9 @@ static int64_t draw_integer(weft_random *random, weft_data_kind kind, const weft
                                : weft_random_between(random, lowest, highest);
 }
 
-/* A row starts with 1 and ends with 0, as a padded sentence does. Attention to a row that is all
- * masked is NaN, and models differ in which of the two masks. */
+/* Each row starts with 1 and ends with 0, as the mask of a padded sentence does. Every row needs
+ * both values: attention to a row that is all masked is NaN, and models differ in which value
+ * masks. */
 static void fill_mask(weft_array *array, weft_random *random) {
     int64_t length = 1;
     for (int axis = 0; axis < array->shape.rank; axis++)
@@ -58,7 +62,7 @@ static void fill_mask(weft_array *array, weft_random *random) {
     }
 }
 
-/* It keeps to the whole numbers that the type holds exactly. */
+/* Draws whole numbers under `below`, and only those that the type holds exactly. */
 static void fill_below(weft_array *array, int64_t below, weft_random *random) {
     int64_t exact = array->type == WEFT_F16   ? 1 << 11
                     : array->type == WEFT_F32 ? 1 << 24
@@ -86,18 +90,21 @@ static void fill_numbers(weft_array *array, weft_data_kind kind, uint64_t seed) 
     }
 }
 
-/* A vector function may treat all its lanes as it must treat one of them, and a fast convolution
- * may round all of a tile as it does the largest input. A function gets such a neighbour in most
- * vectors. Other ops get a few outliers, which leave most sums without one. */
+/* Replaces some floats by much larger or smaller ones, to find kernels in which one element spoils
+ * its neighbours. A vector function may take for all its lanes the path that one lane needs, so an
+ * elementwise op gets an outlier in most vectors. A fast convolution may round a whole tile as
+ * coarsely as its largest input, so other ops get a few outliers, which leave most sums without
+ * one. */
 static void mix_magnitudes(weft_array *array, weft_data_kind kind, weft_random *random) {
     int64_t count = weft_shape_count(&array->shape);
-    int widest = array->type == WEFT_F16 ? 12 : kind.is_for_function ? 120 : 27;
+    int largest_power = array->type == WEFT_F16 ? 12 : kind.is_for_function ? 120 : 27;
     for (int64_t left = kind.is_for_function ? count / 4 : weft_min(count / 8, 4); left > 0;
          left--) {
         int64_t at = weft_random_between(random, 0, count - 1);
-        int reach = weft_random_one_in(random, 2) ? widest : (int)weft_min(widest, 30);
+        int limit =
+            weft_random_one_in(random, 2) ? largest_power : (int)weft_min(largest_power, 30);
         int power =
-            (int)weft_random_between(random, kind.is_for_function ? -reach : reach / 2, reach);
+            (int)weft_random_between(random, kind.is_for_function ? -limit : limit / 2, limit);
         weft_element_store(array->type, array->data, at, ldexp(draw_float(random, kind), power));
     }
 }

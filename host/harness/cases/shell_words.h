@@ -1,10 +1,10 @@
-/* The words of a case, and the numbers in them. */
+/* Splits a line into words and joins them again, with a shell's quoting, and parses numbers. */
 #ifndef WEFT_HARNESS_CASES_SHELL_WORDS_H
 #define WEFT_HARNESS_CASES_SHELL_WORDS_H
 
 #include "base/text/text.h"
 
-enum { WEFT_MAX_WORDS = 80 }; /* an op, all the inputs that it can take, and their parameters */
+enum { WEFT_MAX_WORDS = 80 }; /* room for an op, its most inputs, and its parameters */
 
 typedef struct {
     int count;
@@ -12,16 +12,18 @@ typedef struct {
 } weft_words;
 
 weft_status weft_words_add(weft_words *words, const char *word);
-/* Cuts a line up in place, as a shell would: at blanks outside quotes, and up to a # comment. */
+/* Splits a line in place, as a shell would: at blanks outside quotes, and up to a # comment. */
 weft_status weft_words_split(char *line, weft_words *words);
-/* The line that splits into those words again, here or in a shell. */
+/* Adds the words to `line`, quoted so that weft_words_split() or a shell gives them back. */
 void weft_words_join(const weft_words *words, weft_text *line);
-/* A copy of the words, each after the last one's end, for the caller to free. NULL if it fails. */
+/* Copies the words end to end, each with its '\0', for the caller to free. NULL if out of
+ * memory. */
 char *weft_words_copy(const weft_words *words);
 
-/* One number, which may be inf, nan, true or false. */
+/* Parses one number, which may be inf, nan, true or false. */
 bool weft_word_number(const char *word, double *number);
-/* Numbers parted by commas, or by x as in a shape. `count` may pass WEFT_MAX_LIST. */
+/* Parses numbers separated by commas, or by x as in a shape. The list's `count` may exceed
+ * WEFT_MAX_LIST, in which case the extra numbers are not stored. */
 bool weft_word_numbers(const char *word, weft_list *list);
 
 #endif

@@ -4,9 +4,9 @@
 
 #include "ops/dispatch/choice.h"
 
-/* Returns whether the result came from a kernel, without which all variants are the same. */
-static bool examine_variant(weft_checker *checker, const weft_case *trial, const char *variant,
-                            const weft_expected *expected) {
+/* Returns false if no variant was involved, as for a view, so that the others need not be tried. */
+static bool check_variant(weft_checker *checker, const weft_case *trial, const char *variant,
+                          const weft_expected *expected) {
     weft_outcome outcome;
     weft_status status =
         weft_execute(checker->context, trial, variant, weft_destination_of(trial), &outcome);
@@ -32,10 +32,10 @@ weft_status weft_checker_run(weft_checker *checker, weft_case *trial) {
     WEFT_TRY(weft_case_expect(checker->context, trial, &expected));
     if (checker->all_variants) {
         const weft_variant *variant = trial->op->variants;
-        while (variant->name && examine_variant(checker, trial, variant->name, &expected))
+        while (variant->name && check_variant(checker, trial, variant->name, &expected))
             variant++;
     } else {
-        examine_variant(checker, trial, checker->variant, &expected);
+        check_variant(checker, trial, checker->variant, &expected);
     }
     weft_expected_free(&expected);
     return WEFT_OK;

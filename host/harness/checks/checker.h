@@ -1,11 +1,12 @@
-/* Holding a case to the reference, on one variant or on each. */
+/* Checks a case against the reference, on one variant or on each, and passes every result to a
+ * callback. */
 #ifndef WEFT_HARNESS_CHECKS_CHECKER_H
 #define WEFT_HARNESS_CHECKS_CHECKER_H
 
 #include "harness/cases/random_series.h"
 #include "harness/checks/judge.h"
 
-/* What came of one variant. Unless the status is WEFT_OK, weft_last_error() says why, and there
+/* The result of one variant. Unless the status is WEFT_OK, weft_last_error() says why, and there
  * are no values and no verdict. */
 typedef struct {
     const weft_case *trial;
@@ -19,16 +20,17 @@ typedef struct {
     weft_context *context;
     const char *variant; /* NULL for the profile's choice */
     bool all_variants;
-    bool may_skip;  /* a variant that does not suit a case is only counted */
-    bool is_random; /* and so is a case that happens to have no finite result */
+    bool may_skip;  /* a variant that does not suit a case is counted in `skipped`, not recorded */
+    bool is_random; /* a case that happens to have no finite result is skipped too */
     int64_t skipped;
     void (*record)(void *owner, const weft_check_result *checked);
     void *owner;
 } weft_checker;
 
-/* Fills a bound case and runs it. It fails only if the host does: the rest are findings. */
+/* Fills a bound case and checks it. Only a failure on the host is returned; mismatches and the
+ * device's errors go to `record`. */
 weft_status weft_checker_run(weft_checker *checker, weft_case *trial);
-/* The same for the next random case. */
+/* Draws the next case of the series, and checks it. */
 weft_status weft_checker_run_next(weft_checker *checker, weft_series *series);
 
 #endif

@@ -11,7 +11,7 @@
 typedef struct {
     weft_interpreter interpreter;
     weft_graph_verdict *verdict;
-    bool *lacks_finite; /* by the values' numbers */
+    bool *lacks_finite; /* indexed by the values' numbers */
 } checker;
 
 static bool has_failed(const checker *check) {
@@ -24,12 +24,15 @@ static double share_of_bound(const weft_verdict *verdict) {
     return weft_verdict_share_of_bound(verdict);
 }
 
-/* An image may flush a denormal, and a zero may have either sign. */
-static weft_status compare(const weft_array *got, weft_layout layout, weft_range *expected,
+/* Compares in f32, with every bound widened by the smallest normal number. An op's check excuses
+ * only a denormal that became zero, but a step may stand for several nodes, and a denormal that one
+ * of them flushed can shift a nonzero result. Halves are flushed only by an image, and a strided
+ * view may lie in one. */
+static weft_status compare(const weft_array *got, weft_layout layout, weft_bounded_array *expected,
                            weft_verdict *verdict) {
     bool may_be_image = layout == WEFT_IMAGE || layout == WEFT_STRIDED;
-    WEFT_TRY(
-        weft_range_widen(expected, 0, weft_smallest_normal(may_be_image ? got->type : WEFT_F32)));
+    WEFT_TRY(weft_bounded_array_widen(expected, 0,
+                                      weft_smallest_normal(may_be_image ? got->type : WEFT_F32)));
     weft_array values = {0};
     weft_status status = weft_array_create(got->type, got->shape, &values);
     if (status == WEFT_OK) {
@@ -43,6 +46,8 @@ static weft_status compare(const weft_array *got, weft_layout layout, weft_range
     return status;
 }
 
+/* Judges the device's elements of a value, keeps the verdict if it is the worst so far, and makes
+ * the interpreter continue from those elements. */
 static weft_status judge_array(checker *check, const weft_value *value, weft_array *got,
                                weft_layout layout, weft_graph_verdict *found) {
     found->shape = value->description.shape;
@@ -51,8 +56,8 @@ static weft_status judge_array(checker *check, const weft_value *value, weft_arr
                          found->nodes.text, weft_shape_text(&got->shape).text,
                          weft_shape_text(&found->shape).text);
     got->shape = found->shape;
-    WEFT_TRY(weft_interpreter_know(&check->interpreter, value));
-    weft_range *expected = &check->interpreter.slots[value->number].range;
+    WEFT_TRY(weft_interpreter_compute(&check->interpreter, value));
+    weft_bounded_array *expected = &check->interpreter.slots[value->number].range;
     if (!expected->array.data)
         return WEFT_OK;
     WEFT_TRY(compare(got, layout, expected, &found->verdict));
@@ -64,7 +69,7 @@ static weft_status judge_array(checker *check, const weft_value *value, weft_arr
     return value->producer ? weft_interpreter_adopt(&check->interpreter, value, got) : WEFT_OK;
 }
 
-/* `found` comes with its names. */
+/* The caller has put the names of the nodes and the step in `found`. */
 static weft_status judge(checker *check, const weft_value *value, weft_tensor *tensor,
                          weft_graph_verdict *found) {
     weft_array got = {0};
@@ -100,7 +105,8 @@ static weft_status judge_outputs(checker *check, weft_tensor *const *outputs) {
     return WEFT_OK;
 }
 
-/* An argmax or a comparison of nothing but NaN is finite, and shows just as little. */
+/* Whether the output is, or was computed from, floats with no finite element. An argmax or a
+ * comparison of nothing but NaN is finite itself, but proves just as little. */
 static bool shows_nothing(const checker *check, const weft_value *output) {
     const weft_value *value = output;
     while (!weft_is_float(value) && value->producer)
@@ -124,7 +130,8 @@ static void find_nonfinite_output(const checker *check) {
         weft_text_add(&check->verdict->nonfinite_nodes, "%s", first_nonfinite_nodes(check));
 }
 
-/* The second run is an ordinary one, which does not wait between its steps. */
+/* Runs the graph twice. The first run waits after each step, to judge it. The second is an ordinary
+ * run, whose outputs can show a missing dependency between steps. */
 static weft_status check_runs(checker *check, weft_graph *graph, weft_tensor **outputs) {
     const weft_interpreter *interpreter = &check->interpreter;
     WEFT_TRY(weft_interpreter_start(&check->interpreter));
@@ -154,6 +161,7 @@ weft_status weft_graph_check(weft_context *context, weft_graph *graph, weft_type
     return status;
 }
 
+/* Makes a pass inconclusive if an output had nothing finite to compare. */
 static void require_finite(weft_graph_verdict *verdict) {
     if (!verdict->nonfinite_output || !weft_verdict_passes(&verdict->verdict))
         return;
@@ -176,13 +184,13 @@ static weft_status judge_padding(weft_tensor *tensor, int output, weft_graph_ver
     return status;
 }
 
-weft_status weft_graph_check_all(const weft_graph_stage *stage, weft_type precision,
+weft_status weft_graph_check_all(const weft_graph_stage *device_graph, weft_type precision,
                                  bool must_be_finite, weft_graph_verdict *verdict) {
-    WEFT_TRY(weft_graph_check(stage->context, stage->graph, precision, stage->inputs,
-                              stage->outputs, verdict));
-    for (int output = 0; output < stage->output_count && weft_verdict_passes(&verdict->verdict);
-         output++)
-        WEFT_TRY(judge_padding(stage->outputs[output], output, verdict));
+    WEFT_TRY(weft_graph_check(device_graph->context, device_graph->graph, precision,
+                              device_graph->inputs, device_graph->outputs, verdict));
+    for (int output = 0;
+         output < device_graph->output_count && weft_verdict_passes(&verdict->verdict); output++)
+        WEFT_TRY(judge_padding(device_graph->outputs[output], output, verdict));
     if (must_be_finite)
         require_finite(verdict);
     return WEFT_OK;

@@ -5,7 +5,8 @@
 
 #include "verify/transfer.h"
 
-/* The epsilon is two roundings' worth, as an op's own errors are doubled. */
+/* `half_epsilon` allows for two roundings to f16, just as weft_propagate() doubles an op's errors.
+ * `smallest_half` is the smallest denormal. */
 static const double half_epsilon = 0x1p-10, smallest_half = 0x1p-24;
 
 static weft_interpreter_slot *slot_of(const weft_interpreter *interpreter,
@@ -34,12 +35,12 @@ weft_status weft_interpreter_start(weft_interpreter *interpreter) {
 
 void weft_interpreter_free(weft_interpreter *interpreter) {
     for (int number = 0; interpreter->slots && number < interpreter->net->value_count; number++)
-        weft_range_free(&interpreter->slots[number].range);
+        weft_bounded_array_free(&interpreter->slots[number].range);
     free(interpreter->slots);
 }
 
-static weft_status round_to_halves(weft_range *range) {
-    return weft_range_widen(range, half_epsilon, smallest_half);
+static weft_status round_to_halves(weft_bounded_array *range) {
+    return weft_bounded_array_widen(range, half_epsilon, smallest_half);
 }
 
 static weft_status widen_halves(weft_array *array) {
@@ -51,7 +52,7 @@ weft_status weft_interpreter_adopt(weft_interpreter *interpreter, const weft_val
                                    weft_array *array) {
     weft_interpreter_slot *slot = slot_of(interpreter, value);
     bool may_be_rounded = interpreter->stores_halves && array->type != WEFT_F16;
-    weft_range_free(&slot->range);
+    weft_bounded_array_free(&slot->range);
     slot->range.array = *array;
     slot->is_known = true;
     array->data = NULL;
@@ -69,8 +70,8 @@ static weft_status copy_given(const weft_interpreter *interpreter, const weft_va
     return WEFT_OK;
 }
 
-/* An input or a constant. */
-static weft_status know_given(weft_interpreter *interpreter, const weft_value *value) {
+/* Loads a value that no node computes: an input of the graph, or a constant. */
+static weft_status load_given(weft_interpreter *interpreter, const weft_value *value) {
     if (slot_of(interpreter, value)->is_known)
         return WEFT_OK;
     weft_array array = {0};
@@ -81,34 +82,36 @@ static weft_status know_given(weft_interpreter *interpreter, const weft_value *v
     return status;
 }
 
-/* Only where f16 is the value's own type. Where it is just how the value is stored, an overflow is
- * what a check should tell of. */
-static void allow_overflow(weft_range *range) {
+/* Lets an element be anything if its range reaches past the largest half. This applies only to a
+ * value whose own type is f16. If an f32 value overflows because it is stored in f16, the check
+ * must report that. */
+static void allow_overflow(weft_bounded_array *range) {
     const float *values = range->array.data;
     for (int64_t at = 0, count = weft_shape_count(&range->array.shape); at < count; at++)
         if (isfinite(values[at]) && fabsf(values[at]) + range->errors[at] > WEFT_LARGEST_HALF)
             range->errors[at] = INFINITY;
 }
 
-/* Weights in f16 are rounded again when a scale is folded into them. The terms of half arithmetic
- * are off by three epsilons, which is as if the weights were. */
+/* Widens the errors of a product's weights. Constant weights in f16 are rounded again when a scale
+ * is folded into them. In half arithmetic each term is off by three epsilons, which is modelled as
+ * an error of the weights. */
 static weft_status loosen_weights(const weft_interpreter *interpreter, const weft_node *node) {
     for (int input = 1; input < node->input_count && node->op->count_terms; input++) {
         const weft_value *value = node->inputs[input];
         bool is_half = value->description.type == WEFT_F16;
-        weft_range *range = &slot_of(interpreter, value)->range;
+        weft_bounded_array *range = &slot_of(interpreter, value)->range;
         if (is_half && value->is_constant && !range->errors)
             WEFT_TRY(round_to_halves(range));
         if (input == 1 && interpreter->multiplies_halves && (is_half || interpreter->stores_halves))
-            WEFT_TRY(weft_range_widen(range, 3 * half_epsilon, 0));
+            WEFT_TRY(weft_bounded_array_widen(range, 3 * half_epsilon, 0));
     }
     return WEFT_OK;
 }
 
-static weft_status work_out(weft_interpreter *interpreter, const weft_node *node) {
-    weft_range inputs[WEFT_KERNEL_INPUTS];
+static weft_status compute_node(weft_interpreter *interpreter, const weft_node *node) {
+    weft_bounded_array inputs[WEFT_KERNEL_INPUTS];
     for (int input = 0; input < node->input_count; input++)
-        WEFT_TRY(know_given(interpreter, node->inputs[input]));
+        WEFT_TRY(load_given(interpreter, node->inputs[input]));
     WEFT_TRY(loosen_weights(interpreter, node));
     for (int input = 0; input < node->input_count; input++)
         inputs[input] = slot_of(interpreter, node->inputs[input])->range;
@@ -118,7 +121,7 @@ static weft_status work_out(weft_interpreter *interpreter, const weft_node *node
     for (int input = 0; input < node->input_count; input++) {
         weft_interpreter_slot *slot = slot_of(interpreter, node->inputs[input]);
         if (--slot->readers == 0)
-            weft_range_free(&slot->range);
+            weft_bounded_array_free(&slot->range);
     }
     bool is_half = node->output->description.type == WEFT_F16;
     if (is_half || interpreter->stores_halves)
@@ -128,20 +131,22 @@ static weft_status work_out(weft_interpreter *interpreter, const weft_node *node
     return WEFT_OK;
 }
 
-static bool is_due(const weft_interpreter *interpreter, const weft_node *node) {
+static bool needs_computing(const weft_interpreter *interpreter, const weft_node *node) {
     const weft_interpreter_slot *slot = slot_of(interpreter, node->output);
     return slot->is_wanted && !slot->is_known;
 }
 
-weft_status weft_interpreter_know(weft_interpreter *interpreter, const weft_value *value) {
+weft_status weft_interpreter_compute(weft_interpreter *interpreter, const weft_value *value) {
     if (!value->producer)
-        return know_given(interpreter, value);
+        return load_given(interpreter, value);
+    /* Marks the values that are needed, going backwards, and then computes them in order. */
     slot_of(interpreter, value)->is_wanted = true;
     for (const weft_node *node = value->producer; node; node = node->previous)
-        for (int input = 0; input < node->input_count && is_due(interpreter, node); input++)
+        for (int input = 0; input < node->input_count && needs_computing(interpreter, node);
+             input++)
             slot_of(interpreter, node->inputs[input])->is_wanted = true;
     for (const weft_node *node = interpreter->net->first; node; node = node->next)
-        if (is_due(interpreter, node))
-            WEFT_TRY(weft_error_about(node->sources, work_out(interpreter, node)));
+        if (needs_computing(interpreter, node))
+            WEFT_TRY(weft_error_about(node->sources, compute_node(interpreter, node)));
     return WEFT_OK;
 }

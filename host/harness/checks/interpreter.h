@@ -1,5 +1,6 @@
-/* A net's values on the host. Each is worked out by the reference when it is first asked for, may
- * then be replaced by the device's, and is freed when its last reader has been worked out. */
+/* Interprets a net on the host with the CPU reference. A value is computed when it is first asked
+ * for, may then be replaced by the device's, and is freed once its last reader has been
+ * computed. */
 #ifndef WEFT_HARNESS_CHECKS_INTERPRETER_H
 #define WEFT_HARNESS_CHECKS_INTERPRETER_H
 
@@ -7,8 +8,8 @@
 
 typedef struct {
     const weft_value *value;
-    weft_range range;
-    int readers; /* that are yet to be worked out */
+    weft_bounded_array range;
+    int readers; /* the nodes that read it and have not been computed yet */
     bool is_wanted, is_known;
 } weft_interpreter_slot;
 
@@ -16,17 +17,19 @@ typedef struct {
     const weft_net *net;
     weft_tensor *const *inputs;
     bool stores_halves;           /* any float may be rounded to f16, whatever its type */
-    bool multiplies_halves;       /* and so may the terms of a product */
-    weft_interpreter_slot *slots; /* by the values' numbers */
+    bool multiplies_halves;       /* the terms of a product may be computed in f16 */
+    weft_interpreter_slot *slots; /* indexed by the values' numbers */
 } weft_interpreter;
 
-/* Makes the slots of a shadow that has its other fields. */
+/* Allocates the slots. The caller has set the other fields. */
 weft_status weft_interpreter_start(weft_interpreter *interpreter);
 void weft_interpreter_free(weft_interpreter *interpreter);
 
-/* Works out the value, and all that it needs. Its range has no data if it has been freed. */
-weft_status weft_interpreter_know(weft_interpreter *interpreter, const weft_value *value);
-/* Its readers go on from these elements, which the shadow takes over. */
+/* Computes the value, and every value that it needs. Its slot has no data if it was computed
+ * earlier and has been freed. */
+weft_status weft_interpreter_compute(weft_interpreter *interpreter, const weft_value *value);
+/* Replaces the value by the array, whose data the interpreter takes over. The value's readers are
+ * computed from these elements. */
 weft_status weft_interpreter_adopt(weft_interpreter *interpreter, const weft_value *value,
                                    weft_array *array);
 

@@ -1,4 +1,4 @@
-/* Each input's errors are sent through the op by themselves, and their effects are added up. */
+/* The errors of each input are sent through the op separately, and their effects are added up. */
 #include "harness/checks/propagation.h"
 
 #include <stdlib.h>
@@ -6,9 +6,10 @@
 #include "base/random.h"
 #include "reference/estimate.h"
 
+/* How often an op is evaluated when the elements of its first input must err in both directions. */
 enum { MIXED_TRIALS = 16 };
 
-static int64_t count_of(const weft_range *range) {
+static int64_t count_of(const weft_bounded_array *range) {
     return weft_shape_count(&range->array.shape);
 }
 
@@ -16,19 +17,19 @@ static double element_of(const weft_array *array, int64_t at) {
     return weft_element_load(array->type, array->data, at);
 }
 
-static weft_status allow_errors(weft_range *range) {
+static weft_status allow_errors(weft_bounded_array *range) {
     if (!range->errors)
         range->errors = calloc((size_t)count_of(range) + 1, sizeof *range->errors);
     return range->errors ? WEFT_OK : WEFT_NO_HOST_MEMORY();
 }
 
-void weft_range_free(weft_range *range) {
+void weft_bounded_array_free(weft_bounded_array *range) {
     weft_array_free(&range->array);
     free(range->errors);
     range->errors = NULL;
 }
 
-weft_status weft_range_widen(weft_range *range, double share, double least) {
+weft_status weft_bounded_array_widen(weft_bounded_array *range, double share, double least) {
     if (range->array.type != WEFT_F32)
         return WEFT_OK;
     WEFT_TRY(allow_errors(range));
@@ -39,9 +40,9 @@ weft_status weft_range_widen(weft_range *range, double share, double least) {
     return WEFT_OK;
 }
 
-/* In f32 where the node has f16, and with the op's own errors. */
-static weft_status evaluate(const weft_node *recorded, const weft_range *inputs,
-                            weft_range *result) {
+/* Runs the node's reference, with f32 in place of f16. The bounds are only the op's own. */
+static weft_status evaluate(const weft_node *recorded, const weft_bounded_array *inputs,
+                            weft_bounded_array *result) {
     weft_node node = *recorded;
     weft_value values[WEFT_KERNEL_INPUTS];
     const void *data[WEFT_KERNEL_INPUTS];
@@ -56,21 +57,21 @@ static weft_status evaluate(const weft_node *recorded, const weft_range *inputs,
     weft_expected expected;
     WEFT_TRY(weft_node_bind(&node, &call));
     WEFT_TRY(weft_node_evaluate(&node, data, &expected));
-    *result =
-        (weft_range){{call.output.type, call.output.shape, expected.values}, expected.allowed};
+    *result = (weft_bounded_array){{call.output.type, call.output.shape, expected.values},
+                                   expected.allowed};
     return WEFT_OK;
 }
 
-static bool is_exact(const weft_range *range) {
+static bool is_exact(const weft_bounded_array *range) {
     for (int64_t at = 0, count = count_of(range); range->errors && at < count; at++)
         if (range->errors[at] != 0)
             return false;
     return true;
 }
 
-/* Every element at one end of its range: the lower in trial 0, the upper in trial 1, and then
- * either by chance. One that may be anything is NaN and 0 in turns. */
-static weft_status move_to_ends(const weft_range *range, int trial, weft_array *moved) {
+/* Moves every element to one end of its range: the lower end in trial 0, the upper in trial 1, and
+ * a random one in later trials. An element with an infinite bound becomes 0 or NaN. */
+static weft_status move_to_ends(const weft_bounded_array *range, int trial, weft_array *moved) {
     WEFT_TRY(weft_array_create(range->array.type, range->array.shape, moved));
     weft_random random = {.seed = (uint64_t)trial};
     for (int64_t at = 0, count = count_of(range); at < count; at++) {
@@ -85,12 +86,13 @@ static weft_status move_to_ends(const weft_range *range, int trial, weft_array *
     return WEFT_OK;
 }
 
-/* Raises `furthest` to how far the result moves in that trial. */
-static weft_status try_ends(const weft_node *node, const weft_range *inputs, int input, int trial,
-                            const weft_array *result, float *furthest) {
-    weft_range changed[WEFT_KERNEL_INPUTS], other = {0};
+/* Evaluates the node with one input moved to its ends, and raises each element of `furthest` to the
+ * distance that the result moved. */
+static weft_status try_ends(const weft_node *node, const weft_bounded_array *inputs, int input,
+                            int trial, const weft_array *result, float *furthest) {
+    weft_bounded_array changed[WEFT_KERNEL_INPUTS], other = {0};
     memcpy(changed, inputs, (size_t)node->input_count * sizeof *inputs);
-    changed[input] = (weft_range){0};
+    changed[input] = (weft_bounded_array){0};
     weft_status status = move_to_ends(&inputs[input], trial, &changed[input].array);
     if (status == WEFT_OK)
         status = evaluate(node, changed, &other);
@@ -98,26 +100,29 @@ static weft_status try_ends(const weft_node *node, const weft_range *inputs, int
         float distance = (float)weft_distance(element_of(&other.array, at), element_of(result, at));
         furthest[at] = distance > furthest[at] ? distance : furthest[at];
     }
-    weft_range_free(&changed[input]);
-    weft_range_free(&other);
+    weft_bounded_array_free(&changed[input]);
+    weft_bounded_array_free(&other);
     return status;
 }
 
-/* A softmax or a norm is blind to errors that all go one way. */
+/* A softmax or a norm cancels errors that all go the same way, so an op that combines elements of
+ * its first input also needs the trials with random ends. */
 static int trials_for(const weft_op *op, int input) {
     bool takes_single_elements = op->is_elementwise || op->arithmetic == WEFT_MOVES;
     return input > 0 || takes_single_elements ? 2 : MIXED_TRIALS;
 }
 
-/* The ends of a range say nothing of a pole between them. */
+/* Whether the input's range may contain the pole of a division or a power, which its ends would not
+ * show. The sign of one is a result that moves by at least its own magnitude. */
 static bool may_cross_pole(const weft_node *node, int input, double value, double distance) {
     bool has_pole = strcmp(node->op->name, input ? "div" : "pow") == 0;
     return has_pole && distance >= fabs(value) && value != 0;
 }
 
-static weft_status add_effect(const weft_node *node, const weft_range *inputs, int input,
-                              weft_range *result) {
-    weft_range effect = {result->array};
+/* Adds the effect of one input's errors to the result's bounds. */
+static weft_status add_effect(const weft_node *node, const weft_bounded_array *inputs, int input,
+                              weft_bounded_array *result) {
+    weft_bounded_array effect = {result->array};
     WEFT_TRY(allow_errors(&effect));
     weft_status status = WEFT_OK;
     for (int trial = 0; status == WEFT_OK && trial < trials_for(node->op, input); trial++)
@@ -131,7 +136,8 @@ static weft_status add_effect(const weft_node *node, const weft_range *inputs, i
     return status;
 }
 
-static weft_status take_magnitudes(const weft_range *range, bool with_errors, weft_array *array) {
+static weft_status take_magnitudes(const weft_bounded_array *range, bool with_errors,
+                                   weft_array *array) {
     WEFT_TRY(weft_array_create(WEFT_F32, range->array.shape, array));
     float *magnitudes = array->data;
     for (int64_t at = 0, count = count_of(range); at < count; at++)
@@ -140,40 +146,41 @@ static weft_status take_magnitudes(const weft_range *range, bool with_errors, we
     return WEFT_OK;
 }
 
-static weft_status multiply_magnitudes(const weft_node *node, const weft_range *inputs,
-                                       bool with_errors, weft_range *result) {
-    weft_range magnitudes[WEFT_KERNEL_INPUTS] = {0};
+static weft_status multiply_magnitudes(const weft_node *node, const weft_bounded_array *inputs,
+                                       bool with_errors, weft_bounded_array *result) {
+    weft_bounded_array magnitudes[WEFT_KERNEL_INPUTS] = {0};
     weft_status status = WEFT_OK;
     for (int input = 0; status == WEFT_OK && input < node->input_count; input++)
         status = take_magnitudes(&inputs[input], with_errors, &magnitudes[input].array);
     if (status == WEFT_OK)
         status = evaluate(node, magnitudes, result);
     for (int input = 0; input < node->input_count; input++)
-        weft_range_free(&magnitudes[input]);
+        weft_bounded_array_free(&magnitudes[input]);
     return status;
 }
 
 /* A sum of products is off by at most the sum of (|x| + dx)(|w| + dw) - |x||w|. */
-static weft_status add_effect_on_terms(const weft_node *node, const weft_range *inputs,
-                                       weft_range *result) {
-    weft_range least = {0}, most = {0};
+static weft_status add_effect_on_terms(const weft_node *node, const weft_bounded_array *inputs,
+                                       weft_bounded_array *result) {
+    weft_bounded_array least = {0}, most = {0};
     weft_status status = multiply_magnitudes(node, inputs, false, &least);
     if (status == WEFT_OK)
         status = multiply_magnitudes(node, inputs, true, &most);
     for (int64_t at = 0, count = count_of(result); status == WEFT_OK && at < count; at++)
         result->errors[at] +=
             (float)weft_distance(element_of(&most.array, at), element_of(&least.array, at));
-    weft_range_free(&least);
-    weft_range_free(&most);
+    weft_bounded_array_free(&least);
+    weft_bounded_array_free(&most);
     return status;
 }
 
-/* A quantized one rounds in its own way, so it is treated as any other op. */
+/* A quantized product rounds in its own way, so it is treated like any other op. */
 static bool is_product_of_floats(const weft_node *node) {
     return node->op->count_terms && weft_type_of(node->inputs[0]->description.type)->is_float;
 }
 
-static weft_status propagate(const weft_node *node, const weft_range *inputs, weft_range *result) {
+static weft_status propagate(const weft_node *node, const weft_bounded_array *inputs,
+                             weft_bounded_array *result) {
     WEFT_TRY(evaluate(node, inputs, result));
     for (int64_t at = 0, count = count_of(result); result->errors && at < count; at++)
         result->errors[at] *= 2;
@@ -188,28 +195,32 @@ static weft_status propagate(const weft_node *node, const weft_range *inputs, we
     return WEFT_OK;
 }
 
-/* The sum's errors must be known before an activation or a change of type bends them. */
-static weft_status propagate_through_product(const weft_node *node, const weft_range *inputs,
-                                             weft_range *result) {
-    weft_node product = *node, finish = *node;
-    product.then = finish.then = NULL;
+/* Propagates through the plain sum first, and then through its activation or conversion, since the
+ * formula for a sum of products does not hold after those. */
+static weft_status propagate_through_product(const weft_node *node,
+                                             const weft_bounded_array *inputs,
+                                             weft_bounded_array *result) {
+    weft_node product = *node, final_op = *node;
+    product.then = final_op.then = NULL;
     product.asked_type = WEFT_F32;
     product.asked_quantization = (weft_quantization){0};
-    WEFT_TRY(weft_op_find(node->then ? node->then->name : "convert", &finish.op));
-    finish.arguments = node->then_arguments;
-    finish.input_count = 1;
-    finish.inputs[0] = &(weft_value){{WEFT_F32, node->output->description.shape, WEFT_NCHW}};
-    weft_range sum = {0};
+    WEFT_TRY(weft_op_find(node->then ? node->then->name : "convert", &final_op.op));
+    final_op.arguments = node->then_arguments;
+    final_op.input_count = 1;
+    final_op.inputs[0] = &(weft_value){{WEFT_F32, node->output->description.shape, WEFT_NCHW}};
+    weft_bounded_array sum = {0};
     weft_status status = propagate(&product, inputs, &sum);
     if (status == WEFT_OK)
-        status = propagate(&finish, &sum, result);
-    weft_range_free(&sum);
+        status = propagate(&final_op, &sum, result);
+    weft_bounded_array_free(&sum);
     return status;
 }
 
-weft_status weft_propagate(const weft_node *node, const weft_range *inputs, weft_range *result) {
-    *result = (weft_range){0};
-    bool is_bent = node->then || !weft_type_of(node->output->description.type)->is_float;
-    return is_product_of_floats(node) && is_bent ? propagate_through_product(node, inputs, result)
-                                                 : propagate(node, inputs, result);
+weft_status weft_propagate(const weft_node *node, const weft_bounded_array *inputs,
+                           weft_bounded_array *result) {
+    *result = (weft_bounded_array){0};
+    bool has_final_op = node->then || !weft_type_of(node->output->description.type)->is_float;
+    return is_product_of_floats(node) && has_final_op
+               ? propagate_through_product(node, inputs, result)
+               : propagate(node, inputs, result);
 }

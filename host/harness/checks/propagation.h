@@ -1,23 +1,26 @@
-/* The reference for one node whose inputs are themselves only known to within an error. */
+/* Runs the reference for one node whose inputs are only known to within an error, and bounds the
+ * error of its result. */
 #ifndef WEFT_HARNESS_CHECKS_PROPAGATION_H
 #define WEFT_HARNESS_CHECKS_PROPAGATION_H
 
 #include "graph/ir/net.h"
 #include "verify/array.h"
 
-/* What a device may hold for a value. Starts as {0}. */
+/* An array with an error bound for each element: the values that a device may hold. Starts as
+ * {0}. */
 typedef struct {
     weft_array array; /* floats are always f32 */
-    float *errors;    /* how far each element may be off; NULL if none may */
-} weft_range;
+    float *errors;    /* the bound of each element; NULL if all are exact */
+} weft_bounded_array;
 
-void weft_range_free(weft_range *range);
-/* Lets each float be off by `share` of its magnitude and by `least`, more than it may be now. */
-weft_status weft_range_widen(weft_range *range, double share, double least);
+void weft_bounded_array_free(weft_bounded_array *range);
+/* Adds share * |value| + least to the bound of each finite float. */
+weft_status weft_bounded_array_widen(weft_bounded_array *range, double share, double least);
 
-/* The node's result. Its errors are twice the op's own, so that a kernel may stand for several
- * nodes and round otherwise than they do, and what the op makes of its inputs' errors. Whether or
- * not this succeeds, the result must be freed. */
-weft_status weft_propagate(const weft_node *node, const weft_range *inputs, weft_range *result);
+/* Computes the node's result. Each bound is the effect of the inputs' errors, plus twice the op's
+ * own bound. The doubling lets a kernel that stands for several nodes round differently from them.
+ * Free the result even after a failure. */
+weft_status weft_propagate(const weft_node *node, const weft_bounded_array *inputs,
+                           weft_bounded_array *result);
 
 #endif

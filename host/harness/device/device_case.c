@@ -4,7 +4,7 @@
 #include "verify/packing.h"
 #include "verify/poison.h"
 
-/* Swaps a tensor for the view of it that the op gives. */
+/* Replaces the tensor by the view of it that the op gives. */
 static weft_status take_view(const char *op, const weft_argument *arguments, weft_tensor **tensor) {
     weft_tensor *view = NULL;
     WEFT_TRY(weft_run(op, tensor, 1, arguments, NULL, &view));
@@ -13,9 +13,11 @@ static weft_status take_view(const char *op, const weft_argument *arguments, wef
     return WEFT_OK;
 }
 
-/* Where a window lies in its parent: one step in along every axis. Blocked channels are shared
- * only from a block's start to a block's or the parent's end. */
-static weft_shape surround(const weft_shape *shape, weft_layout layout, int64_t *start) {
+/* Returns the shape of a parent tensor for a window, and the window's start in it. The parent has a
+ * margin before the window on every axis, and after it on the channels and the last axis. The
+ * margins of blocked channels are whole blocks, because a view of those must start at a block's
+ * start, and end at a block's end or the parent's. */
+static weft_shape parent_shape(const weft_shape *shape, weft_layout layout, int64_t *start) {
     weft_shape parent = *shape;
     for (int axis = 0; axis < shape->rank; axis++) {
         int step = axis == 1 ? weft_packed_block(shape, layout) : 1;
@@ -31,7 +33,7 @@ static weft_status place_window(weft_context *context, const weft_array *array, 
     int rank = array->shape.rank;
     int64_t start[WEFT_MAX_RANK] = {0};
     weft_array parent;
-    WEFT_TRY(weft_array_create(array->type, surround(&array->shape, layout, start), &parent));
+    WEFT_TRY(weft_array_create(array->type, parent_shape(&array->shape, layout, start), &parent));
     weft_fill_poison(parent.type, parent.data, weft_shape_count(&parent.shape));
     weft_array_paste(array, start, &parent);
     weft_status status = weft_place_array(context, &parent, layout, tensor);
@@ -58,14 +60,14 @@ weft_status weft_place_operand(weft_context *context, const weft_operand *operan
                : WEFT_OK;
 }
 
-static weft_status place_input(weft_stage *stage, int input) {
-    const weft_operand *operand = &stage->trial->inputs[input];
-    weft_tensor **tensor = &stage->inputs[input];
-    if (!weft_case_permutes(stage->trial, &operand->array.shape))
-        return weft_place_operand(stage->context, operand, &operand->array, tensor);
+static weft_status place_input(weft_stage *device_case, int input) {
+    const weft_operand *operand = &device_case->trial->inputs[input];
+    weft_tensor **tensor = &device_case->inputs[input];
+    if (!weft_case_permutes(device_case->trial, &operand->array.shape))
+        return weft_place_operand(device_case->context, operand, &operand->array, tensor);
     weft_array logical;
     WEFT_TRY(weft_array_permuted(&operand->array, weft_channels_first, &logical));
-    weft_status status = weft_place_operand(stage->context, operand, &logical, tensor);
+    weft_status status = weft_place_operand(device_case->context, operand, &logical, tensor);
     weft_array_free(&logical);
     WEFT_TRY(status);
     return take_view("permute", WEFT_ARGUMENTS(WEFT_NUMBERS("axes", 0, 2, 3, 1)), tensor);
@@ -77,58 +79,61 @@ static bool is_constant(const weft_case *trial, int input) {
 }
 
 weft_status weft_stage_create(weft_context *context, const weft_case *trial, const char *variant,
-                              weft_stage *stage) {
-    *stage = (weft_stage){.context = context, .trial = trial, .variant = variant};
+                              weft_stage *device_case) {
+    *device_case = (weft_stage){.context = context, .trial = trial, .variant = variant};
     for (int input = 0; input < trial->input_count; input++) {
-        WEFT_TRY(place_input(stage, input));
-        WEFT_TRY(weft_tensor_set_constant(stage->inputs[input], is_constant(trial, input)));
+        WEFT_TRY(place_input(device_case, input));
+        WEFT_TRY(weft_tensor_set_constant(device_case->inputs[input], is_constant(trial, input)));
     }
-    return trial->in_place ? weft_identity(stage->inputs[0], NULL, &stage->into) : WEFT_OK;
+    return trial->in_place ? weft_identity(device_case->inputs[0], NULL, &device_case->into)
+                           : WEFT_OK;
 }
 
-void weft_stage_release(weft_stage *stage) {
+void weft_stage_release(weft_stage *device_case) {
     for (int input = 0; input < WEFT_MAX_INPUTS; input++)
-        weft_tensor_release(stage->inputs[input]);
-    weft_tensor_release(stage->into);
+        weft_tensor_release(device_case->inputs[input]);
+    weft_tensor_release(device_case->into);
 }
 
-weft_description weft_stage_output(const weft_stage *stage) {
-    weft_description output = stage->trial->call.output;
-    if (weft_case_permutes(stage->trial, &output.shape))
+weft_description weft_stage_output(const weft_stage *device_case) {
+    weft_description output = device_case->trial->call.output;
+    if (weft_case_permutes(device_case->trial, &output.shape))
         output.shape = weft_shape_permuted(&output.shape, weft_channels_first);
     return output;
 }
 
-weft_status weft_stage_aim(weft_stage *stage, weft_tensor *output) {
-    return weft_case_permutes(stage->trial, &stage->trial->call.output.shape)
-               ? weft_permute(output, WEFT_LIST(0, 2, 3, 1), NULL, &stage->into)
-               : weft_identity(output, NULL, &stage->into);
+weft_status weft_stage_aim(weft_stage *device_case, weft_tensor *output) {
+    return weft_case_permutes(device_case->trial, &device_case->trial->call.output.shape)
+               ? weft_permute(output, WEFT_LIST(0, 2, 3, 1), NULL, &device_case->into)
+               : weft_identity(output, NULL, &device_case->into);
 }
 
-weft_status weft_stage_aim_if_permuted(weft_stage *stage, weft_tensor **made) {
-    weft_description output = weft_stage_output(stage);
-    if (stage->into || !weft_case_permutes(stage->trial, &output.shape))
+weft_status weft_stage_aim_if_permuted(weft_stage *device_case, weft_tensor **made) {
+    weft_description output = weft_stage_output(device_case);
+    if (device_case->into || !weft_case_permutes(device_case->trial, &output.shape))
         return WEFT_OK;
-    WEFT_TRY(weft_tensor_create(stage->context, output.type, output.shape, output.layout, made));
+    WEFT_TRY(
+        weft_tensor_create(device_case->context, output.type, output.shape, output.layout, made));
     if (weft_is_quantized(output.quantization))
         WEFT_TRY(weft_tensor_set_quantization(*made, output.quantization));
-    return weft_stage_aim(stage, *made);
+    return weft_stage_aim(device_case, *made);
 }
 
-weft_result weft_stage_result(const weft_stage *stage) {
-    weft_result wanted = weft_case_result(stage->trial);
-    return stage->into ? *WEFT_RESULT(.then = wanted.then, .then_arguments = wanted.then_arguments,
-                                      .into = stage->into)
-                       : wanted;
+weft_result weft_stage_result(const weft_stage *device_case) {
+    weft_result wanted = weft_case_result(device_case->trial);
+    return device_case->into
+               ? *WEFT_RESULT(.then = wanted.then, .then_arguments = wanted.then_arguments,
+                              .into = device_case->into)
+               : wanted;
 }
 
-weft_status weft_stage_run(const weft_stage *stage, weft_tensor **result) {
-    const weft_case *trial = stage->trial;
-    weft_result wanted = weft_stage_result(stage);
+weft_status weft_stage_run(const weft_stage *device_case, weft_tensor **result) {
+    const weft_case *trial = device_case->trial;
+    weft_result wanted = weft_stage_result(device_case);
     *result = NULL;
-    weft_context_force_variant(stage->context, stage->variant);
-    weft_status status = weft_run(trial->op->name, stage->inputs, trial->input_count,
-                                  trial->arguments, &wanted, stage->into ? NULL : result);
-    weft_context_force_variant(stage->context, NULL);
+    weft_context_force_variant(device_case->context, device_case->variant);
+    weft_status status = weft_run(trial->op->name, device_case->inputs, trial->input_count,
+                                  trial->arguments, &wanted, device_case->into ? NULL : result);
+    weft_context_force_variant(device_case->context, NULL);
     return status;
 }

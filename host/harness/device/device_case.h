@@ -1,5 +1,5 @@
-/* A case's inputs on the device, ready for its op. Whatever lies around and between their elements
- * is poison, so a kernel that reads too much gives a wrong result. */
+/* A case whose inputs are on the device, ready for its op to run. Everything around and between
+ * their elements is poison, so a kernel that reads too much gives a wrong result. */
 #ifndef WEFT_HARNESS_DEVICE_DEVICE_CASE_H
 #define WEFT_HARNESS_DEVICE_DEVICE_CASE_H
 
@@ -11,26 +11,29 @@ typedef struct {
     const weft_case *trial;
     const char *variant; /* NULL for the profile's choice */
     weft_tensor *inputs[WEFT_MAX_INPUTS];
-    weft_tensor *into; /* NULL while the op allocates its result */
+    weft_tensor *into; /* the result's destination; NULL lets the op allocate it */
 } weft_stage;
 
-/* The case must be filled. Whether or not this succeeds, the stage must be released. */
+/* Uploads the inputs of a filled case. Release the result even after a failure. */
 weft_status weft_stage_create(weft_context *context, const weft_case *trial, const char *variant,
-                              weft_stage *stage);
-void weft_stage_release(weft_stage *stage);
+                              weft_stage *device_case);
+void weft_stage_release(weft_stage *device_case);
 
-/* The dense tensor that holds the result. For a case that permutes it, it is N,C,H,W. */
-weft_description weft_stage_output(const weft_stage *stage);
-/* Sends the result into a tensor of that description. */
-weft_status weft_stage_aim(weft_stage *stage, weft_tensor *output);
-/* A case that permutes its result must be aimed. The tensor that this makes is the caller's. */
-weft_status weft_stage_aim_if_permuted(weft_stage *stage, weft_tensor **made);
-/* What the op is to be called with. */
-weft_result weft_stage_result(const weft_stage *stage);
-/* Queues the op. `result` stays NULL if the stage is aimed. */
-weft_status weft_stage_run(const weft_stage *stage, weft_tensor **result);
+/* Describes a dense tensor that can hold the result. If weft_case_permutes() holds for the result,
+ * the shape is in N,C,H,W order. */
+weft_description weft_stage_output(const weft_stage *device_case);
+/* Makes the op write its result into `output`, a tensor of that description. */
+weft_status weft_stage_aim(weft_stage *device_case, weft_tensor *output);
+/* The op can't allocate a permuted result itself, so for such a case this creates an output and
+ * makes the op write there. The caller releases `made`, which is left alone otherwise. */
+weft_status weft_stage_aim_if_permuted(weft_stage *device_case, weft_tensor **made);
+/* The weft_result to call the op with. */
+weft_result weft_stage_result(const weft_stage *device_case);
+/* Queues the op. `result` stays NULL if the case has a destination. */
+weft_status weft_stage_run(const weft_stage *device_case, weft_tensor **result);
 
-/* The same, as the operand's tags ask. */
+/* Uploads the array in the operand's layout and with its scale, and as a window of a larger tensor
+ * if it is tagged `view`. Release the tensor even after a failure. */
 weft_status weft_place_operand(weft_context *context, const weft_operand *operand,
                                const weft_array *array, weft_tensor **tensor);
 #endif

@@ -10,7 +10,7 @@
 
 /* The tensors of one run, any of which may be NULL. */
 typedef struct {
-    weft_stage stage;
+    weft_stage device_case;
     weft_tensor *arena; /* the guards and the result between them */
     weft_tensor *result;
 } run;
@@ -23,12 +23,12 @@ weft_destination weft_destination_of(const weft_case *trial) {
     return turns[trial->seed % 4];
 }
 
-static weft_status run_op(run *now, weft_tensor **result, weft_outcome *outcome) {
-    WEFT_TRY(weft_stage_run(&now->stage, result));
+static weft_status run_op(run *state, weft_tensor **result, weft_outcome *outcome) {
+    WEFT_TRY(weft_stage_run(&state->device_case, result));
     weft_statistics statistics = WEFT_EMPTY_STATISTICS;
-    weft_context_statistics(now->stage.context, &statistics);
+    weft_context_statistics(state->device_case.context, &statistics);
     outcome->variant = statistics.last_variant;
-    return weft_context_finish(now->stage.context);
+    return weft_context_finish(state->device_case.context);
 }
 
 static weft_status create_arrays(const weft_description *output, weft_outcome *outcome) {
@@ -60,7 +60,8 @@ weft_status weft_outcome_read(weft_tensor *tensor, weft_outcome *outcome) {
     return read_dense(tensor, &description, 0, outcome);
 }
 
-/* Only the library knows a view's strides, and its padding lanes are still its input's poison. */
+/* Reads a result that is a view. Only the library knows its strides. Its padding lanes still hold
+ * its input's poison, so they are not checked. */
 static weft_status read_view(weft_tensor *view, const weft_description *output,
                              weft_outcome *outcome) {
     WEFT_TRY(create_arrays(output, outcome));
@@ -69,93 +70,96 @@ static weft_status read_view(weft_tensor *view, const weft_description *output,
     return WEFT_OK;
 }
 
-static weft_status run_guarded(run *now, int64_t guard, weft_outcome *outcome) {
-    weft_context *context = now->stage.context;
-    weft_description output = weft_stage_output(&now->stage);
+static weft_status run_guarded(run *state, int64_t guard, weft_outcome *outcome) {
+    weft_context *context = state->device_case.context;
+    weft_description output = weft_stage_output(&state->device_case);
     int64_t count = weft_packed_count(&output.shape, output.layout);
-    WEFT_TRY(weft_place_poison(context, output.type, count + 2 * guard, &now->arena));
-    /* The library can't know that the two tensors are one buffer, so each side waits. */
+    WEFT_TRY(weft_place_poison(context, output.type, count + 2 * guard, &state->arena));
+    /* The result is a second tensor over the arena's buffer. The library can't order accesses to
+     * the two, so this waits here, and run_op() waits after the op. */
     WEFT_TRY(weft_context_finish(context));
     size_t offset;
-    cl_mem buffer = weft_tensor_buffer(now->arena, &offset);
+    cl_mem buffer = weft_tensor_buffer(state->arena, &offset);
     offset += (size_t)(guard * weft_type_of(output.type)->bytes);
-    WEFT_TRY(weft_tensor_from_buffer(context, buffer, offset, &output, &now->result));
-    WEFT_TRY(weft_stage_aim(&now->stage, now->result));
+    WEFT_TRY(weft_tensor_from_buffer(context, buffer, offset, &output, &state->result));
+    WEFT_TRY(weft_stage_aim(&state->device_case, state->result));
     weft_tensor *none;
-    WEFT_TRY(run_op(now, &none, outcome));
-    return read_dense(now->arena, &output, guard, outcome);
+    WEFT_TRY(run_op(state, &none, outcome));
+    return read_dense(state->arena, &output, guard, outcome);
 }
 
 /* An image has no room for guards, and nothing outside it can be written. */
-static weft_status run_into_image(run *now, weft_outcome *outcome) {
-    weft_description output = weft_stage_output(&now->stage);
+static weft_status run_into_image(run *state, weft_outcome *outcome) {
+    weft_description output = weft_stage_output(&state->device_case);
     weft_tensor *none;
-    WEFT_TRY(weft_place_array(now->stage.context, &(weft_array){output.type, output.shape, NULL},
-                              WEFT_IMAGE, &now->result));
+    WEFT_TRY(weft_place_array(state->device_case.context,
+                              &(weft_array){output.type, output.shape, NULL}, WEFT_IMAGE,
+                              &state->result));
 
-    WEFT_TRY(weft_stage_aim(&now->stage, now->result));
-    WEFT_TRY(run_op(now, &none, outcome));
-    return read_dense(now->result, &output, 0, outcome);
+    WEFT_TRY(weft_stage_aim(&state->device_case, state->result));
+    WEFT_TRY(run_op(state, &none, outcome));
+    return read_dense(state->result, &output, 0, outcome);
 }
 
-/* Leaves poison in the pool for the op to get, in place of zeros or an earlier, right result. */
+/* Leaves a poisoned buffer in the pool for the op to allocate. Otherwise it could get zeros, or an
+ * earlier right result, which would hide a missing write. */
 static weft_status poison_pool(weft_context *context, const weft_description *output) {
-    weft_tensor *bait = NULL;
+    weft_tensor *poisoned = NULL;
     weft_context_trim(context);
     weft_status status = weft_place_array(context, &(weft_array){output->type, output->shape, NULL},
-                                          output->layout, &bait);
-    weft_tensor_release(bait);
+                                          output->layout, &poisoned);
+    weft_tensor_release(poisoned);
     return status;
 }
 
-static weft_status run_allocated(run *now, weft_outcome *outcome) {
-    const weft_case *trial = now->stage.trial;
+static weft_status run_allocated(run *state, weft_outcome *outcome) {
+    const weft_case *trial = state->device_case.trial;
     weft_description output = trial->call.output;
-    WEFT_TRY(poison_pool(now->stage.context, &output));
-    WEFT_TRY(run_op(now, &now->result, outcome));
-    weft_layout layout = weft_tensor_describe(now->result).layout;
+    WEFT_TRY(poison_pool(state->device_case.context, &output));
+    WEFT_TRY(run_op(state, &state->result, outcome));
+    weft_layout layout = weft_tensor_describe(state->result).layout;
     outcome->is_strided = layout == WEFT_STRIDED;
     if (!outcome->is_strided && !trial->to.layout)
         output.layout = layout;
-    return weft_tensor_shares_buffer(now->result, now->stage.inputs[0])
-               ? read_view(now->result, &output, outcome)
-               : read_dense(now->result, &output, 0, outcome);
+    return weft_tensor_shares_buffer(state->result, state->device_case.inputs[0])
+               ? read_view(state->result, &output, outcome)
+               : read_dense(state->result, &output, 0, outcome);
 }
 
-static weft_status run_in_place(run *now, weft_outcome *outcome) {
-    const weft_description *output = &now->stage.trial->call.output;
-    weft_tensor *none, *input = now->stage.inputs[0];
-    WEFT_TRY(run_op(now, &none, outcome));
-    bool is_plain = !now->stage.trial->inputs[0].is_view &&
-                    !weft_case_permutes(now->stage.trial, &output->shape);
+static weft_status run_in_place(run *state, weft_outcome *outcome) {
+    const weft_description *output = &state->device_case.trial->call.output;
+    weft_tensor *none, *input = state->device_case.inputs[0];
+    WEFT_TRY(run_op(state, &none, outcome));
+    bool is_plain = !state->device_case.trial->inputs[0].is_view &&
+                    !weft_case_permutes(state->device_case.trial, &output->shape);
     return is_plain ? read_dense(input, output, 0, outcome) : read_view(input, output, outcome);
 }
 
-static weft_status run_to(run *now, weft_destination destination, weft_outcome *outcome) {
-    const weft_case *trial = now->stage.trial;
+static weft_status run_to(run *state, weft_destination destination, weft_outcome *outcome) {
+    const weft_case *trial = state->device_case.trial;
     if (trial->in_place)
-        return run_in_place(now, outcome);
+        return run_in_place(state, outcome);
     const weft_description *output = &trial->call.output;
     bool permutes = weft_case_permutes(trial, &output->shape);
     if (destination == WEFT_ALLOCATED && !permutes)
-        return run_allocated(now, outcome);
+        return run_allocated(state, outcome);
     WEFT_TRY(
         weft_may_be_image(output)
-            ? run_into_image(now, outcome)
-            : run_guarded(now, WEFT_GUARD_ELEMENTS + (destination == WEFT_UNALIGNED), outcome));
+            ? run_into_image(state, outcome)
+            : run_guarded(state, WEFT_GUARD_ELEMENTS + (destination == WEFT_UNALIGNED), outcome));
     return permutes ? weft_array_permute(&outcome->values, weft_channels_last) : WEFT_OK;
 }
 
 weft_status weft_execute(weft_context *context, const weft_case *trial, const char *variant,
                          weft_destination destination, weft_outcome *outcome) {
     *outcome = (weft_outcome){0};
-    run now = {0};
-    weft_status status = weft_stage_create(context, trial, variant, &now.stage);
+    run state = {0};
+    weft_status status = weft_stage_create(context, trial, variant, &state.device_case);
     if (status == WEFT_OK)
-        status = run_to(&now, destination, outcome);
-    weft_stage_release(&now.stage);
-    weft_tensor_release(now.result);
-    weft_tensor_release(now.arena);
+        status = run_to(&state, destination, outcome);
+    weft_stage_release(&state.device_case);
+    weft_tensor_release(state.result);
+    weft_tensor_release(state.arena);
     return status;
 }
 

@@ -1,4 +1,5 @@
-/* What the samplers draw from: sizes that lie on the kernels' edges, in shapes that stay small. */
+/* The building blocks of the samplers. They favour sizes at the edges of the kernels' blocks and
+ * tiles, and keep shapes small enough for the reference. */
 #ifndef WEFT_HARNESS_SAMPLERS_DRAW_H
 #define WEFT_HARNESS_SAMPLERS_DRAW_H
 
@@ -7,31 +8,34 @@
 #include "base/shape.h"
 #include "harness/samplers/samplers.h"
 
+/* Roughly the most elements that a sampled tensor has. */
 enum { WEFT_SAMPLE_ELEMENTS = 60000 };
 
-/* Around the layouts' blocks and the kernels' tiles of 16, and now and then far past them. */
+/* An axis's size: mostly near the layouts' blocks and the kernels' tiles of 16, and sometimes up to
+ * 300. */
 int64_t weft_draw_size(weft_random *random);
-/* From 1 to `highest`, and often the same twice. */
+/* Two numbers from 1 to `highest`, which are often equal. */
 void weft_draw_pair(weft_random *random, int64_t highest, int64_t *pair);
-/* Mostly 4, the rank of an image. */
+/* A rank of at least `lowest`. It is mostly 4, as in N,C,H,W. */
 int weft_draw_rank(weft_random *random, int lowest);
-/* Of at most `most` elements, and never empty. */
+/* A shape of at most `most` elements, which is never empty. */
 weft_shape weft_draw_shape(weft_random *random, int rank, int64_t most);
-/* The same, of any rank from `lowest_rank`, and often with channels that fit no block. */
+/* A shape of feature maps: as weft_draw_shape(), with a rank of at least `lowest_rank`, and often
+ * with a number of channels that does not fill whole blocks. */
 weft_shape weft_draw_features(weft_random *random, int lowest_rank, int64_t most);
-/* A count that fits no block. */
+/* A number of channels that does not fill whole blocks in any blocked layout. */
 int64_t weft_draw_awkward_channels(weft_random *random);
-/* Now and then sets the size of one of the first `axis_count` axes to 0. */
+/* Occasionally sets the size of one of the first `axis_count` axes to 0. */
 void weft_draw_emptiness(weft_random *random, weft_shape *shape, int axis_count);
 /* The axis as a user may write it: from the front or, negative, from the back. */
 int64_t weft_draw_spelling(weft_random *random, int axis, int rank);
-/* The numbers from 0 to count - 1, shuffled. */
+/* Fills `order` with the numbers from 0 to count - 1, shuffled. */
 void weft_draw_order(weft_random *random, int *order, int count);
 
 void weft_sample_add_input(weft_sample *sample, weft_shape shape);
-/* As one number where the two are the same. */
+/* Adds a parameter for H and W, written as one number if the two are equal. */
 void weft_sample_add_pair(weft_sample *sample, const char *name, const int64_t *pair);
-/* An empty list adds nothing, which asks for the default. */
+/* Adds a parameter that is a list. An empty list adds nothing, so the op takes its default. */
 void weft_sample_add_list(weft_sample *sample, const char *name, const int64_t *values, int count);
 void weft_sample_add_integer(weft_sample *sample, const char *name, int64_t value);
 

@@ -12,7 +12,7 @@ void weft_sample_unary(weft_random *random, weft_sample *sample) {
     weft_sample_add_input(sample, draw_any_shape(random, 0));
 }
 
-/* The bounds are whole, so that integers take them too. */
+/* The limits are whole numbers, so that they suit integer inputs too. */
 void weft_sample_clip(weft_random *random, weft_sample *sample) {
     weft_sample_unary(random, sample);
     int64_t min = weft_random_between(random, -2, 1);
@@ -22,7 +22,7 @@ void weft_sample_clip(weft_random *random, weft_sample *sample) {
         weft_sample_add_integer(sample, "max", min + weft_random_between(random, 1, 6));
 }
 
-/* A unary op whose one parameter scales it. */
+/* For a unary op whose first parameter is a factor, such as leaky_relu. */
 void weft_sample_with_factor(weft_random *random, weft_sample *sample) {
     weft_sample_unary(random, sample);
     if (!weft_random_one_in(random, 4))
@@ -38,7 +38,7 @@ static weft_shape without_leading_axes(const weft_shape *shape, int count) {
 }
 
 /* A shape that broadcasts to `whole`. */
-static weft_shape draw_part(weft_random *random, const weft_shape *whole) {
+static weft_shape draw_broadcastable(weft_random *random, const weft_shape *whole) {
     weft_shape part = *whole;
     bool is_gate = weft_random_one_in(random, 3); /* N,C,1,1, as in squeeze-and-excitation */
     for (int axis = 0; axis < part.rank; axis++)
@@ -51,20 +51,21 @@ static weft_shape draw_part(weft_random *random, const weft_shape *whole) {
 
 void weft_sample_binary(weft_random *random, weft_sample *sample) {
     weft_shape whole = draw_any_shape(random, 0);
-    weft_sample_add_input(sample,
-                          weft_random_one_in(random, 3) ? draw_part(random, &whole) : whole);
-    weft_sample_add_input(sample,
-                          weft_random_one_in(random, 2) ? draw_part(random, &whole) : whole);
+    weft_sample_add_input(sample, weft_random_one_in(random, 3) ? draw_broadcastable(random, &whole)
+                                                                : whole);
+    weft_sample_add_input(sample, weft_random_one_in(random, 2) ? draw_broadcastable(random, &whole)
+                                                                : whole);
 }
 
 void weft_sample_prelu(weft_random *random, weft_sample *sample) {
-    weft_shape whole = draw_any_shape(random, 0), weights = draw_part(random, &whole);
+    weft_shape whole = draw_any_shape(random, 0), weights = draw_broadcastable(random, &whole);
     if (whole.rank > 1 && (weights.rank == 1 || weft_random_one_in(random, 2)))
         weights = WEFT_SHAPE(weft_random_one_in(random, 6) ? 1 : whole.size[1]);
     weft_sample_add_input(sample, whole);
     weft_sample_add_input(sample, weights);
 }
 
+/* For quantize_by and dequantize_by, whose second input holds the scales. */
 void weft_sample_scaled(weft_random *random, weft_sample *sample) {
     weft_sample_binary(random, sample);
     sample->types[1] = WEFT_F32;
@@ -73,15 +74,15 @@ void weft_sample_scaled(weft_random *random, weft_sample *sample) {
 void weft_sample_where(weft_random *random, weft_sample *sample) {
     weft_shape whole = draw_any_shape(random, 0);
     for (int input = 0; input < 3; input++)
-        weft_sample_add_input(sample,
-                              weft_random_one_in(random, 3) ? draw_part(random, &whole) : whole);
+        weft_sample_add_input(
+            sample, weft_random_one_in(random, 3) ? draw_broadcastable(random, &whole) : whole);
     sample->types[0] = WEFT_BOOL;
 }
 
 void weft_sample_expand(weft_random *random, weft_sample *sample) {
     weft_shape whole = draw_any_shape(random, 0);
-    weft_sample_add_input(sample, draw_part(random, &whole));
-    weft_shape wanted = weft_random_one_in(random, 4) ? draw_part(random, &whole) : whole;
+    weft_sample_add_input(sample, draw_broadcastable(random, &whole));
+    weft_shape wanted = weft_random_one_in(random, 4) ? draw_broadcastable(random, &whole) : whole;
     weft_sample_add_list(sample, "shape", wanted.size, wanted.rank);
 }
 

@@ -15,7 +15,7 @@ void weft_sample_linear(weft_random *random, weft_sample *sample) {
         weft_sample_add_input(sample, WEFT_SHAPE(weight.size[0]));
 }
 
-/* Some of the batch's last axes, some of them of size 1, and then a matrix. */
+/* A shape that broadcasts to the batch's, followed by the two axes of a matrix. */
 static weft_shape draw_matrices(weft_random *random, const weft_shape *batch, int64_t rows,
                                 int64_t columns) {
     weft_shape shape = WEFT_SCALAR;
@@ -43,7 +43,7 @@ void weft_sample_matmul(weft_random *random, weft_sample *sample) {
 }
 
 typedef struct {
-    int64_t groups, inputs, outputs; /* the channels are a group's */
+    int64_t groups, inputs, outputs; /* `inputs` and `outputs` count the channels of one group */
     int64_t taps[2], stride[2], dilation[2], padding[4];
 } layer;
 
@@ -81,11 +81,12 @@ static layer draw_layer(weft_random *random) {
     return drawn;
 }
 
+/* The size of the dilated window along H (side 0) or W (side 1). */
 static int64_t extent_of(const layer *drawn, int side) {
     return (drawn->taps[side] - 1) * drawn->dilation[side] + 1;
 }
 
-/* Small enough for the reference to take a few milliseconds. */
+/* An input shape that is small enough for the reference to take a few milliseconds. */
 static weft_shape draw_images(weft_random *random, const layer *drawn) {
     const int64_t most_terms = 8000000;
     int64_t channels = drawn->groups * weft_max(drawn->inputs, drawn->outputs);
@@ -99,7 +100,7 @@ static weft_shape draw_images(weft_random *random, const layer *drawn) {
                                           : WEFT_SHAPE(size[0], inputs, size[1], size[2]);
 }
 
-/* At most, in the input or the output, once margins have been added to either. */
+/* An upper bound on the elements of the input or the output, with padding and windows added. */
 static int64_t elements_of(const layer *drawn, const weft_shape *x) {
     int64_t count = weft_shape_product(x, 0, x->rank - 3) * drawn->groups *
                     weft_max(drawn->inputs, drawn->outputs);

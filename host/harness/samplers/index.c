@@ -4,7 +4,7 @@
 
 enum { MOST_INDICES = 24 };
 
-/* Returns the axis. */
+/* Adds the tensor that is indexed, and the parameters. Returns the indexed axis. */
 static int add_table(weft_random *random, weft_sample *sample) {
     weft_shape shape = weft_draw_features(random, 1, WEFT_SAMPLE_ELEMENTS / 8);
     weft_draw_emptiness(random, &shape, shape.rank);
@@ -29,9 +29,9 @@ void weft_sample_gather(weft_random *random, weft_sample *sample) {
 void weft_sample_gather_elements(weft_random *random, weft_sample *sample) {
     int axis = add_table(random, sample);
     weft_shape indices = sample->shapes[0];
-    for (int own = 0; own < indices.rank; own++)
-        if (indices.size[own] > 1 && weft_random_one_in(random, 4))
-            indices.size[own] = weft_random_between(random, 1, indices.size[own]);
+    for (int other_axis = 0; other_axis < indices.rank; other_axis++)
+        if (indices.size[other_axis] > 1 && weft_random_one_in(random, 4))
+            indices.size[other_axis] = weft_random_between(random, 1, indices.size[other_axis]);
     indices.size[axis] = weft_random_between(random, 1, MOST_INDICES);
     weft_sample_add_input(sample, indices);
 }

@@ -37,7 +37,8 @@ void weft_sample_space_to_depth(weft_random *random, weft_sample *sample) {
 
 enum { MOST_BLOCKED_AXES = 3 };
 
-/* Both ends of a move between space and the batch, and the arguments that join them. */
+/* The shapes on both sides of space_to_batch_nd or batch_to_space_nd, and the op's parameters. The
+ * margins are the paddings of the first and the crops of the second. */
 typedef struct {
     weft_shape space, batch;
     int first_axis, axis_count;
@@ -45,7 +46,7 @@ typedef struct {
     bool has_margins;
 } blocking;
 
-/* The margins take from the length of the blocks, and leave at least one element. */
+/* Makes one spatial axis a whole number of blocks less its margins, with at least one element. */
 static void draw_margins(weft_random *random, blocking *blocks, int which) {
     int64_t *size = &blocks->space.size[blocks->first_axis + which];
     *size *= blocks->block[which];

@@ -7,7 +7,7 @@ static weft_shape draw_input(weft_random *random, int lowest_rank) {
     return shape;
 }
 
-/* Often the channels or the last, which are the ones that networks use. */
+/* Draws an axis, and returns it. It is often the channels or the last, which networks use most. */
 static int add_axis(weft_random *random, weft_sample *sample, int rank) {
     int last = (int)weft_max(rank - 1, 0);
     if (weft_random_one_in(random, 4))

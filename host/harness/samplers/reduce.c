@@ -1,7 +1,7 @@
 /* Samples of the reductions. A reduced axis is never empty, since amax refuses that. */
 #include "harness/samplers/draw.h"
 
-/* Bit k of `reduced` stands for axis k, and no bit at all for every axis. */
+/* Bit k of `reduced` says that axis k is reduced, and 0 means that all axes are. */
 static void add_input(weft_random *random, weft_sample *sample, int rank, unsigned reduced) {
     weft_shape shape = weft_draw_shape(random, rank, WEFT_SAMPLE_ELEMENTS), emptied = shape;
     weft_draw_emptiness(random, &emptied, reduced ? rank : 0);

@@ -1,7 +1,7 @@
 /* Samples of concat, pad, resize and the pool's gradient. */
 #include "harness/samplers/draw.h"
 
-/* Now and then more inputs than two launches take, and some of them empty. */
+/* Sometimes there are more inputs than two launches take, and some of them may be empty. */
 void weft_sample_concat(weft_random *random, weft_sample *sample) {
     int64_t count = weft_random_between(random, 1, weft_random_one_in(random, 3) ? 12 : 3);
     weft_shape shape = weft_draw_features(random, 1, WEFT_SAMPLE_ELEMENTS / count);
@@ -17,7 +17,8 @@ void weft_sample_concat(weft_random *random, weft_sample *sample) {
     weft_sample_add_integer(sample, "axis", weft_draw_spelling(random, axis, shape.rank));
 }
 
-/* `size` is left with what a crop leaves. A pad is less than the axis if it is `bounded`. */
+/* Draws the padding of one side. A negative one is a crop, and is subtracted from `size`. With
+ * `is_bounded`, the padding is smaller than the axis, as reflection needs. */
 static int64_t draw_pad(weft_random *random, int64_t *size, bool is_bounded) {
     if (*size > 1 && weft_random_one_in(random, 5)) {
         int64_t crop = weft_random_between(random, 1, *size / 2);
@@ -53,7 +54,7 @@ void weft_sample_pad(weft_random *random, weft_sample *sample) {
         weft_sample_add_integer(sample, "value", 1);
 }
 
-/* Larger or smaller, and often by a whole factor. */
+/* A new size for an axis: larger or smaller, and often `factor` times the old one. */
 static int64_t draw_side(weft_random *random, int64_t size, int64_t factor) {
     switch (weft_random_between(random, 0, 5)) {
     case 0: return weft_random_between(random, 1, weft_min(size, 3));

@@ -1,4 +1,5 @@
-/* Random shapes and arguments that an op accepts, for `weft check` and the tests. */
+/* A sampler draws random shapes and parameters that an op accepts, for `weft check` and the tests.
+ * Each family's samplers are in the file of its name, and table.c gives each op its sampler. */
 #ifndef WEFT_HARNESS_SAMPLERS_SAMPLERS_H
 #define WEFT_HARNESS_SAMPLERS_SAMPLERS_H
 
@@ -7,12 +8,13 @@
 
 typedef struct weft_random weft_random;
 
-/* Starts with only the op's parameters, whose names let ops share a sampler. */
+/* What a sampler fills in. It starts with only `parameters` set, so that ops whose parameters have
+ * different names can share a sampler. */
 typedef struct {
     const weft_parameter *parameters;
     int input_count;
     weft_shape shapes[WEFT_MAX_INPUTS];
-    weft_type types[WEFT_MAX_INPUTS]; /* of an input that can have no other; else the default */
+    weft_type types[WEFT_MAX_INPUTS]; /* set only for an input that needs one particular type */
     weft_text arguments; /* as on the command line, each after a space: " kernel=3,2 stride=2" */
 } weft_sample;
 

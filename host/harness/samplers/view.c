@@ -19,7 +19,8 @@ static int64_t draw_divisor(weft_random *random, int64_t size) {
     return divisor;
 }
 
-/* Splits and merges of neighbouring axes, which strides can often express. */
+/* A new shape that splits and merges neighbouring axes, which a view's strides can often
+ * express. */
 static weft_shape draw_regrouping(weft_random *random, const weft_shape *shape) {
     weft_shape result = {.rank = 1, .size = {1}};
     for (int axis = 0; axis < shape->rank; axis++) {
@@ -35,7 +36,7 @@ static weft_shape draw_regrouping(weft_random *random, const weft_shape *shape) 
     return result;
 }
 
-/* Cuts that take no notice of the old axes. */
+/* A new shape of `count` elements that has no relation to the old axes. */
 static weft_shape draw_factors(weft_random *random, int64_t count) {
     weft_shape result = {0};
     for (int rank = weft_draw_rank(random, 1); result.rank < rank - 1;) {
@@ -69,7 +70,8 @@ void weft_sample_permute(weft_random *random, weft_sample *sample) {
     weft_sample_add_list(sample, "axes", axes, rank);
 }
 
-/* Often at a block's edge, where a blocked tensor's channels can still be shared. */
+/* A start or a stop of a slice. It is often at a block's edge, where a slice of blocked channels
+ * can still be a view. */
 static int64_t draw_cut(weft_random *random, int64_t lowest, int64_t size) {
     int64_t cut = weft_random_between(random, weft_min(lowest, size), size);
     int64_t block = (int64_t)4 << weft_random_between(random, 0, 2);
@@ -78,7 +80,7 @@ static int64_t draw_cut(weft_random *random, int64_t lowest, int64_t size) {
     return cut;
 }
 
-/* As Python would take it: from the back, or past the end that it is at. */
+/* Another way to write the same cut, as Python reads it: negative, or past the end of the axis. */
 static int64_t draw_cut_spelling(weft_random *random, int64_t cut, int64_t size) {
     if (!weft_random_one_in(random, 3))
         return cut;

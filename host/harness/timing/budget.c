@@ -4,15 +4,16 @@
 
 #include "runtime/probe.h"
 
-/* What weft_bench() costs in calls of the op: some outside its runs, and in each run two of the
- * op and six copies, which are seldom slower than the op. */
-enum { PREPARED_OPS = 11, OP_CALLS_A_RUN = 2, CALLS_A_RUN = 8, FEWEST_RUNS = 3 };
+/* The cost of weft_bench(), counted in calls of the op. It makes CALLS_OUTSIDE_RUNS once. Each run
+ * then has two calls of the op and six copies, and a copy is seldom slower than the op. */
+enum { CALLS_OUTSIDE_RUNS = 11, OP_CALLS_A_RUN = 2, CALLS_A_RUN = 8, FEWEST_RUNS = 3 };
 
 static double mebibytes_of(const weft_description *tensor) {
     return (double)weft_dense_bytes(tensor->type, tensor->shape, WEFT_NCHW) / (1 << 20);
 }
 
-/* Drivers allocate late, and one that shares the host's memory may get the process killed. */
+/* Refuses a case that would not fit. Waiting for an allocation to fail is unsafe: drivers allocate
+ * late, and one that shares the host's memory may get the process killed. */
 static weft_status check_memory(const weft_device *device, const weft_call *call) {
     double total = mebibytes_of(&call->output), largest = total;
     for (int input = 0; input < call->input_count; input++) {
@@ -32,35 +33,39 @@ static weft_status check_memory(const weft_device *device, const weft_call *call
     return WEFT_OK;
 }
 
-/* The first call also compiles, so it is the second that counts, if there is time for one. */
-static weft_status try_out(weft_context *context, const weft_case *trial, double limit,
-                           double *call_ms) {
-    weft_stage stage;
+/* Estimates the time of one call. The first call also compiles, so a second is timed if the limit
+ * allows. */
+static weft_status estimate_call(weft_context *context, const weft_case *trial, double limit,
+                                 double *call_ms) {
+    weft_stage device_case;
     weft_context_trim(context);
-    weft_status status = weft_stage_create(context, trial, NULL, &stage);
+    weft_status status = weft_stage_create(context, trial, NULL, &device_case);
     if (status == WEFT_OK)
-        status = weft_time_call(&stage, call_ms);
+        status = weft_time_call(&device_case, call_ms);
     if (status == WEFT_OK && weft_now_ms() < limit)
-        status = weft_time_call(&stage, call_ms);
-    weft_stage_release(&stage);
+        status = weft_time_call(&device_case, call_ms);
+    weft_stage_release(&device_case);
     return status;
 }
 
 static int affordable_runs(double call_ms, int most_runs, weft_deadlines deadlines) {
     double now = weft_now_ms();
-    double runs = floor(((deadlines.aim - now) / call_ms - PREPARED_OPS) / CALLS_A_RUN);
+    double runs = floor(((deadlines.aim - now) / call_ms - CALLS_OUTSIDE_RUNS) / CALLS_A_RUN);
     runs = fmin(fmax(runs, FEWEST_RUNS), most_runs);
-    return now + (PREPARED_OPS + OP_CALLS_A_RUN * runs) * call_ms > deadlines.limit ? 0 : (int)runs;
+    return now + (CALLS_OUTSIDE_RUNS + OP_CALLS_A_RUN * runs) * call_ms > deadlines.limit
+               ? 0
+               : (int)runs;
 }
 
-weft_status weft_bench_paced(weft_context *context, weft_case *trial, int most_runs,
-                             weft_deadlines deadlines, weft_paced *paced) {
-    *paced = (weft_paced){0};
+weft_status weft_bench_in_budget(weft_context *context, weft_case *trial, int most_runs,
+                                 weft_deadlines deadlines, weft_budgeted_timing *measured) {
+    *measured = (weft_budgeted_timing){0};
     WEFT_TRY(check_memory(weft_context_device(context), &trial->call));
     if (weft_now_ms() >= deadlines.limit)
         return WEFT_OK;
     WEFT_TRY(weft_case_fill(trial));
-    WEFT_TRY(try_out(context, trial, deadlines.limit, &paced->call_ms));
-    paced->runs = affordable_runs(paced->call_ms, most_runs, deadlines);
-    return paced->runs ? weft_bench(context, trial, NULL, paced->runs, &paced->timing) : WEFT_OK;
+    WEFT_TRY(estimate_call(context, trial, deadlines.limit, &measured->call_ms));
+    measured->runs = affordable_runs(measured->call_ms, most_runs, deadlines);
+    return measured->runs ? weft_bench(context, trial, NULL, measured->runs, &measured->timing)
+                          : WEFT_OK;
 }

@@ -6,8 +6,8 @@
 #include "runtime/probe.h"
 #include "verify/transfer.h"
 
-/* A work-item moves one vector of 32-bit words: a cache line on a processor, and on a GPU the
- * widest load that its neighbours can coalesce with. */
+/* A work-item copies one vector of `words` 32-bit words. On a processor that is a cache line, and
+ * on a GPU it is the widest load that neighbouring work-items can coalesce. */
 typedef struct {
     int words, group_size;
 } copy_shape;
@@ -45,7 +45,8 @@ weft_status weft_copier_create(weft_context *context, size_t bytes, weft_copier 
                             .group_size = (size_t)group_size,
                             .vectors = (cl_uint)vectors};
     weft_context_hold_kernels(context, 1);
-    /* Pages that were never written are all one page of zeros, which is too quick to read. */
+    /* The buffers are filled first. Pages that were never written all map to one page of zeros,
+     * which is unrealistically quick to read. */
     int64_t count = vectors * item_bytes / (int64_t)sizeof(int64_t);
     WEFT_TRY(weft_place_poison(context, WEFT_I64, count, &copier->source));
     WEFT_TRY(weft_place_poison(context, WEFT_I64, count, &copier->target));

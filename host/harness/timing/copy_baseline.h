@@ -1,4 +1,4 @@
-/* The yardstick of the benchmarks: a plain copy on the device, in each of the ways to make one. */
+/* The baseline of the benchmarks: a plain copy on the device, by the driver or by a kernel. */
 #ifndef WEFT_HARNESS_TIMING_COPY_BASELINE_H
 #define WEFT_HARNESS_TIMING_COPY_BASELINE_H
 
@@ -15,7 +15,7 @@ typedef struct {
     cl_kernel kernels[WEFT_COPY_METHODS];
 } weft_copier;
 
-/* `bytes` is not 0. Whether or not this succeeds, the copier must be released. */
+/* `bytes` must not be 0. Release the copier even after a failure. */
 weft_status weft_copier_create(weft_context *context, size_t bytes, weft_copier *copier);
 void weft_copier_release(weft_copier *copier);
 /* Copies, and waits for it. */

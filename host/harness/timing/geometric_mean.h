@@ -1,4 +1,4 @@
-/* The geometric mean and the lowest of a list's speeds. */
+/* Accumulates the geometric mean of some speeds, and the lowest of them. */
 #ifndef WEFT_HARNESS_TIMING_GEOMETRIC_MEAN_H
 #define WEFT_HARNESS_TIMING_GEOMETRIC_MEAN_H
 
@@ -7,16 +7,16 @@
 /* Starts as {0}. */
 typedef struct {
     int count;
-    double logarithms, lowest;
-} weft_tally;
+    double sum_of_logarithms, lowest;
+} weft_geometric_mean;
 
-static inline void weft_tally_add(weft_tally *tally, double speed) {
-    tally->lowest = tally->count++ ? fmin(tally->lowest, speed) : speed;
-    tally->logarithms += log(speed);
+static inline void weft_geometric_mean_add(weft_geometric_mean *mean, double speed) {
+    mean->lowest = mean->count++ ? fmin(mean->lowest, speed) : speed;
+    mean->sum_of_logarithms += log(speed);
 }
 
-static inline double weft_tally_mean(const weft_tally *tally) {
-    return exp(tally->logarithms / tally->count);
+static inline double weft_geometric_mean_of(const weft_geometric_mean *mean) {
+    return exp(mean->sum_of_logarithms / mean->count);
 }
 
 #endif

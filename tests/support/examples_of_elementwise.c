@@ -1,9 +1,10 @@
+/* Worked examples of the elementwise ops. */
 #include "support/examples.h"
 
 #define CURVE "-3 -0.5 0 1 2.5 nan inf"
 #define PAIRS "1 2 3 nan -0", "2 2 2 nan 0"
 
-const example map_examples[] = {
+const example elementwise_examples[] = {
     {"add 2x1 3", {"10 20", "1 2 3"}, "2x3:f32", "11 12 13 21 22 23"},
     {"add 3 3", {"inf inf 1", "-inf 1 nan"}, "3:f32", "nan inf nan"},
     {"add 0x3 3", {NULL}, "0x3:f32", ""},

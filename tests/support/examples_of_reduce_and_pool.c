@@ -1,3 +1,4 @@
+/* Worked examples of the reductions and the pools. */
 #include "support/examples.h"
 
 const example reduce_examples[] = {
@@ -66,7 +67,7 @@ const example pool_examples[] = {
      {"-1 -2 -3 -4"},
      "1x4:f32",
      "-2 -1 -2 -3"},
-    /* The window's two places are both padding. */
+    /* Both of the window's taps are padding. */
     {"max_pool2d 1x1 kernel=1,2 padding=0,1 dilation=1,2", {"5"}, "1x1:f32", "-inf"},
     {"max_pool2d 1x2:i8 kernel=1,2 padding=0,1", {"-7 -9"}, "1x2:i8", "-7 -9"},
     {NULL},

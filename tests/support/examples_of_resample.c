@@ -1,18 +1,20 @@
+/* Worked examples of the resample and index families. */
 #include "support/examples.h"
 
-const example gather_examples[] = {
+const example resample_examples[] = {
     {"concat 1x2x2:nhwc 1x0x2 1x1x2:nchw4c axis=1 to=nchw8c",
      {NULL, NULL, "nan -inf"},
      "1x3x2:f32",
      "0 1 2 3 nan -inf"},
     {"concat 2x1 2x2 axis=-1", {"8 9", NULL}, "2x3:f32", "8 0 1 9 2 3"},
     {"concat 0x3 0x2 axis=1", {NULL}, "0x5:f32", ""},
-    /* More than a launch takes, and the second launch starts inside a block. */
+    /* There are more inputs than one launch takes, and the second launch starts inside a block. */
     {"concat 1x1 1x1 1x1 1x1 1x2 1x1 1x2 axis=1 to=nchw4c",
      {"1", "2", "3", "4", "5 6", "7", "8 9"},
      "1x9:f32",
      "1 2 3 4 5 6 7 8 9"},
-    /* 3 in the second input's steps is 4 in the first's, which the result takes. */
+    /* The second input's element 3 stands for 4, which is 18 in the first input's scale. The result
+     * takes that scale. */
     {"concat 1:u8:scale=0.5:zero=10 1:u8:scale=2:zero=1", {"11", "3"}, "2:u8", "11 18"},
 
     {"pad 2x2 pads=1,0,0,1 value=7", {NULL}, "3x3:f32", "7 7 7 0 1 7 2 3 7"},
@@ -33,12 +35,12 @@ const example gather_examples[] = {
     {"gather_elements 2x3 1x2:i32", {NULL, "1 0"}, "1x2:f32", "3 1"},
 
     {"resize 2x3 size=3,4", {NULL}, "3x4:f32", "0 0 1 2 0 0 1 2 3 3 4 5"},
-    /* PyTorch takes element 12 for place 11, since 11 * (26 / 22) is under 13 in float. */
+    /* PyTorch takes element 12 for output 11, since 11 * (26 / 22) is under 13 in float. */
     {"resize 1x26 size=1,22",
      {NULL},
      "1x22:f32",
      "0 1 2 3 4 5 7 8 9 10 11 12 14 15 16 17 18 20 21 22 23 24"},
-    /* The places are 0.5 and 2.5. */
+    /* The source coordinates are 0.5 and 2.5. */
     {"resize 1x4 size=1,2 coordinates=half_pixel rounding=round_prefer_floor",
      {NULL},
      "1x2:f32",

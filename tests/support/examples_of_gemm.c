@@ -1,6 +1,7 @@
+/* Worked examples of matrix products and convolutions. */
 #include "support/examples.h"
 
-const example product_examples[] = {
+const example gemm_examples[] = {
     {"linear 2x3 2x3 2", {"1 2 3 4 5 6", "1 0 -1 2 1 0", "10 20"}, "2x2:f32", "8 24 8 33"},
     {"linear 2 3x2 then=relu", {"1 -2", "3 1 1 3 0 -1"}, "3:f32", "1 0 2"},
     {"linear 1x0 2x0 2", {NULL, NULL, "7 8"}, "1x2:f32", "7 8"},
@@ -35,7 +36,8 @@ const example product_examples[] = {
      "1x4x1x4:f32",
      "0 0 0 1 0 2 0 3 8 12 10 15 12 18 14 21"},
 
-    /* A quantized sum is rounded twice. By 1/4, 1 becomes 1/2 and then 1, and -1 becomes 0. */
+    /* A quantized sum is rounded twice. Scaled by 1/4, the sum 1 becomes 1/2 and then 1, and -1
+     * becomes 0. */
     {"linear 6x1:i8:scale=0.5 1x1:i8:scale=0.5 to=i8:scale=1",
      {"1 -1 2 -2 -3 -6", "1"},
      "6x1:i8",
