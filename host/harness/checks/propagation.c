@@ -113,7 +113,7 @@ static int trials_for(const weft_op *op, int input) {
 }
 
 /* Whether the input's range may contain the pole of a division or a power, which its ends would not
- * show. The sign of one is a result that moves by at least its own magnitude. */
+ * show. A result that moves by at least its own magnitude is taken to mean that it does. */
 static bool may_cross_pole(const weft_node *node, int input, double value, double distance) {
     bool has_pole = strcmp(node->op->name, input ? "div" : "pow") == 0;
     return has_pole && distance >= fabs(value) && value != 0;
