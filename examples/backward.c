@@ -1,4 +1,4 @@
-/* A forward and a backward pass on an NHWC tensor. Each gradient lies as its value does, and no
+/* A forward and a backward pass on an NHWC tensor. Each gradient has its value's layout, and no
  * step converts one:
  *
  *     h = identity(x), in place;  y = h * sigmoid(mean of h over H and W);  flat = flatten(y)

@@ -1,4 +1,5 @@
-/* How the examples take a failure. A larger program would pass the status on. */
+/* The examples' error handling: print the message and exit. A larger program would return the
+ * status to its caller. */
 #ifndef EXAMPLES_CHECK_H
 #define EXAMPLES_CHECK_H
 

@@ -7,7 +7,8 @@
 #define BILINEAR(h, w) WEFT_ARGUMENTS(WEFT_NUMBERS("size", h, w), WEFT_WORD("mode", "bilinear"))
 enum { SIDE = 256, RGBA = 4 };
 
-/* The model's axes are N,H,W,C. The slice and the permute are views. */
+/* Makes the model's N,H,W,C input from the photo's RGB channels. The slice and the permute are
+ * views, so only the resize launches a kernel. */
 static weft_tensor *input_for(weft_tensor *photo) {
     weft_tensor *colours, *small, *input;
     check(
@@ -20,7 +21,8 @@ static weft_tensor *input_for(weft_tensor *photo) {
     return input;
 }
 
-/* A model that gives more than one plane is refused, since its output does not fit. */
+/* Runs the model, and returns its mask as 1,1,H,W. A model whose output is not one plane does not
+ * fit `output`, and is refused. */
 static weft_tensor *find_mask(weft_context *context, const char *path, weft_tensor *photo) {
     weft_model *model;
     weft_graph *graph;

@@ -23,7 +23,8 @@ static weft_graph *record_sobel(weft_context *context) {
     return graph;
 }
 
-/* Of three rows that turn from black to white half way along. */
+/* Runs the graph on three rows that turn from black to white half way along, and prints the
+ * edges. */
 static void show_edges(weft_context *context, weft_graph *graph, int width) {
     enum { HEIGHT = 3, WIDEST = 16 };
     float pixels[HEIGHT * WIDEST];

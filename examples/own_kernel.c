@@ -30,7 +30,7 @@ static void check_opencl(cl_int code) {
     }
 }
 
-/* On the first device that there is. */
+/* Creates the app's OpenCL context, queue and program on the first device that it finds. */
 static app open_app(void) {
     enum { MOST_PLATFORMS = 16 };
     cl_platform_id platforms[MOST_PLATFORMS];
@@ -41,34 +41,36 @@ static app open_app(void) {
     for (cl_uint index = 0; code && index < count && index < MOST_PLATFORMS; index++)
         code = clGetDeviceIDs(platforms[index], CL_DEVICE_TYPE_ALL, 1, &device, NULL);
     check_opencl(code);
-    app own = {clCreateContext(NULL, 1, &device, NULL, NULL, &code)};
+    app self = {clCreateContext(NULL, 1, &device, NULL, NULL, &code)};
     check_opencl(code);
-    own.queue = clCreateCommandQueue(own.opencl, device, 0, &code);
+    self.queue = clCreateCommandQueue(self.opencl, device, 0, &code);
     check_opencl(code);
-    own.program = clCreateProgramWithSource(own.opencl, 1, &source, NULL, &code);
+    self.program = clCreateProgramWithSource(self.opencl, 1, &source, NULL, &code);
     check_opencl(code);
-    check_opencl(clBuildProgram(own.program, 1, &device, "", NULL, NULL));
-    return own;
+    check_opencl(clBuildProgram(self.program, 1, &device, "", NULL, NULL));
+    return self;
 }
 
-/* A kernel whose first argument is a new buffer of so many floats. */
-static cl_kernel kernel_into(const app *own, const char *name, size_t floats, cl_mem *result) {
+/* Creates a buffer of `floats` floats, and the named kernel with that buffer as its first
+ * argument. */
+static cl_kernel kernel_into(const app *self, const char *name, size_t floats, cl_mem *result) {
     cl_int code;
-    *result = clCreateBuffer(own->opencl, CL_MEM_READ_WRITE, floats * sizeof(float), NULL, &code);
+    *result = clCreateBuffer(self->opencl, CL_MEM_READ_WRITE, floats * sizeof(float), NULL, &code);
     check_opencl(code);
-    cl_kernel kernel = clCreateKernel(own->program, name, &code);
+    cl_kernel kernel = clCreateKernel(self->program, name, &code);
     check_opencl(code);
     check_opencl(clSetKernelArg(kernel, 0, sizeof(cl_mem), (const void *)result));
     return kernel;
 }
 
-static void launch(const app *own, cl_kernel kernel, size_t width, size_t height) {
+static void launch(const app *self, cl_kernel kernel, size_t width, size_t height) {
     const size_t sizes[] = {width, height};
-    check_opencl(clEnqueueNDRangeKernel(own->queue, kernel, 2, NULL, sizes, NULL, 0, NULL, NULL));
+    check_opencl(clEnqueueNDRangeKernel(self->queue, kernel, 2, NULL, sizes, NULL, 0, NULL, NULL));
     clReleaseKernel(kernel);
 }
 
-/* RGBA pixels are three channels in a block of four, whose last lane Weft does not read. */
+/* Wraps the app's buffer and pools it. RGBA pixels are nchw4c with three channels: the alpha is a
+ * padding lane, which Weft ignores. */
 static weft_tensor *pool(weft_context *context, cl_mem pixels) {
     weft_description description = {WEFT_F32, WEFT_SHAPE(1, 3, SIDE, SIDE), WEFT_NCHW4C};
     weft_tensor *x, *y;
@@ -78,35 +80,35 @@ static weft_tensor *pool(weft_context *context, cl_mem pixels) {
     return y;
 }
 
-static void add_colours(const app *own, weft_tensor *pooled, float *values) {
+static void add_colours(const app *self, weft_tensor *pooled, float *values) {
     size_t offset;
     cl_mem sums, planes = weft_tensor_buffer(pooled, &offset);
     cl_int start = (cl_int)(offset / sizeof(float));
-    cl_kernel kernel = kernel_into(own, "add_colours", POOLED, &sums);
+    cl_kernel kernel = kernel_into(self, "add_colours", POOLED, &sums);
     check_opencl(clSetKernelArg(kernel, 1, sizeof(cl_mem), (const void *)&planes));
     check_opencl(clSetKernelArg(kernel, 2, sizeof start, &start));
-    launch(own, kernel, POOLED, 1);
-    check_opencl(clEnqueueReadBuffer(own->queue, sums, CL_TRUE, 0, POOLED * sizeof(float), values,
+    launch(self, kernel, POOLED, 1);
+    check_opencl(clEnqueueReadBuffer(self->queue, sums, CL_TRUE, 0, POOLED * sizeof(float), values,
                                      0, NULL, NULL));
     clReleaseMemObject(sums);
 }
 
 int main(void) {
-    app own = open_app();
+    app self = open_app();
     weft_context *context;
-    check(weft_context_from_queue(NULL, own.queue, &context));
+    check(weft_context_from_queue(NULL, self.queue, &context));
 
     cl_mem pixels;
     float sums[POOLED];
-    launch(&own, kernel_into(&own, "draw", (size_t)4 * PIXELS, &pixels), SIDE, SIDE);
+    launch(&self, kernel_into(&self, "draw", (size_t)4 * PIXELS, &pixels), SIDE, SIDE);
     weft_tensor *pooled = pool(context, pixels);
-    add_colours(&own, pooled, sums);
+    add_colours(&self, pooled, sums);
     printf("%g %g %g %g\n", sums[0], sums[1], sums[2], sums[3]); /* 105.5 107.5 125.5 127.5 */
 
     weft_tensor_release(pooled);
     weft_context_release(context);
     clReleaseMemObject(pixels);
-    clReleaseProgram(own.program);
-    clReleaseCommandQueue(own.queue);
-    clReleaseContext(own.opencl);
+    clReleaseProgram(self.program);
+    clReleaseCommandQueue(self.queue);
+    clReleaseContext(self.opencl);
 }

@@ -8,7 +8,8 @@
 
 enum { COLOURS = 3, FACTOR = 2, PHASES = FACTOR * FACTOR, TAPS = 5, REACH = TAPS / 2, SLOTS = 3 };
 
-/* A frame in flight. Its bytes are Weft's until their transfer has been waited for. */
+/* A frame in flight. `in` and `out` must be left alone until their transfers have been waited
+ * for. */
 typedef struct {
     weft_tensor *small, *large;
     unsigned char *in, *out;
@@ -16,7 +17,9 @@ typedef struct {
     weft_transfer *upload, *download;
 } slot;
 
-/* Catmull-Rom, a quarter of a pixel to either side: a channel for each pixel of a 2x2 block. */
+/* Bicubic (Catmull-Rom) filters for the points a quarter of a pixel to either side, in 128ths. Each
+ * colour gets four output channels, one for each pixel of a 2x2 block, which the pixel shuffle then
+ * puts in place. */
 static weft_tensor *make_weights(weft_context *context) {
     static const float taps[FACTOR][TAPS] = {{-3, 29, 111, -9, 0}, {0, -9, 111, 29, -3}};
     float values[COLOURS * PHASES][TAPS][TAPS];
@@ -32,7 +35,8 @@ static weft_tensor *make_weights(weft_context *context) {
     return weights;
 }
 
-/* With a scale, what is written there is rounded and clipped, and not truncated. */
+/* Creates a u8 frame. Its scale of 1 makes it quantized, so that floats written to it are rounded,
+ * where a plain u8 would truncate them. */
 static weft_tensor *make_frame(weft_context *context, int64_t width, int64_t height) {
     weft_tensor *frame;
     check(weft_tensor_create(context, WEFT_U8, WEFT_SHAPE(1, COLOURS, height, width), WEFT_NHWC,
@@ -52,7 +56,8 @@ static slot make_slot(weft_context *context, int64_t width, int64_t height) {
     return made;
 }
 
-/* Nothing here waits. Tensors may be released while the ops on them are still queued. */
+/* Queues a frame's upload, ops and download, without waiting. Tensors may be released while ops on
+ * them are still queued. */
 static void start(slot *frame, weft_tensor *weights) {
     weft_tensor *padded, *phases;
     check(weft_tensor_start_write(frame->small, frame->in, WEFT_NHWC, &frame->upload));

@@ -1,4 +1,5 @@
-/* Enlarges a photo 3 times. ESPCN takes squares of one colour, which overlap to hide the seams. */
+/* Enlarges a photo 3 times with the ESPCN model, which takes one 224x224 plane at a time. Each
+ * colour is cut into squares that overlap by a rim, and the rims are dropped to hide the seams. */
 #include "check.h"
 #include <png.h>
 #include <weft/model.h>

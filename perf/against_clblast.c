@@ -17,7 +17,8 @@ typedef struct {
     double logarithms, lowest;
 } comparison;
 
-/* Lowers `fastest` to the routine's median. Its first run compiles. */
+/* Times one of CLBlast's routines, and lowers `fastest` to its median if that is less. The first
+ * run compiles, so it is checked and not timed. */
 static weft_status time_routine(const peer *made, peer_routine routine, double *fastest) {
     WEFT_TRY(peer_run(made, routine));
     WEFT_TRY(peer_verify(made));

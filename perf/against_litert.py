@@ -21,8 +21,9 @@ from weft_command import Weft, parse_arguments
 
 litert = importlib.import_module("ai_edge_litert.interpreter")
 
-STEPS = 3  # that a quantized output may be off, since roundings outside the products differ
-LABELS = 0.02  # the share of indices that may differ for that reason
+# How many steps a quantized output may be off, since ops other than products round differently.
+STEPS = 3
+LABELS = 0.02  # the share of an output's class indices that may differ for that reason
 COLUMNS = ("weft ms", "MiB", "in f32 ms", "MiB", "time/f32", "memory/f32", "litert ms")
 
 
@@ -52,7 +53,11 @@ def agrees(got: Any, wanted: Any) -> bool:
 
 
 def check(model: str, x: Any, outputs: list[Any]) -> None:
-    """Only the usual kernels have MediaPipe's op, and floats need no others."""
+    """Compares Weft's outputs with LiteRT's.
+
+    Quantized models use LiteRT's reference kernels, whose rounding Weft follows. Float models use
+    its default kernels, since only those include MediaPipe's custom op.
+    """
     kernels = "AUTO" if x.dtype.kind == "f" else "BUILTIN_REF"
     peer = prepare(model, x, experimental_op_resolver_type=litert.OpResolverType[kernels])
     for got, port in zip(outputs, peer.get_output_details(), strict=True):
@@ -61,7 +66,7 @@ def check(model: str, x: Any, outputs: list[Any]) -> None:
 
 
 def measure(weft: Weft, word: str, rounds: int, folder: Path) -> list[float]:
-    """Medians over rounds in which the three take turns."""
+    """One row of COLUMNS: medians over rounds in which Weft, Weft in f32 and LiteRT take turns."""
     model, _, path = word.partition("=")
     x, device = input_of(model, path), weft.device()
     numpy.save(folder / "x.npy", x)

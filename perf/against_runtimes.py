@@ -19,8 +19,8 @@ from chart import draw_chart
 from peers import PEERS, Runner
 from weft_command import Weft, parse_arguments
 
-TOLERANCE = 1e-3  # of the largest value
-WARM_UP_RUNS = 3  # tinygrad records its kernels in the second
+TOLERANCE = 1e-3  # a peer's allowed error, as a share of the output's largest value
+WARM_UP_RUNS = 3  # tinygrad records its kernels in the second run
 
 
 def input_of(weft: Weft, model: Path, path: str) -> Any:
@@ -53,7 +53,7 @@ def times_of(run: Runner, seconds: float) -> list[float]:
         start = time.perf_counter()
         run()
         times.append((time.perf_counter() - start) * 1e3)
-    time.sleep(0.3)  # idle threads spin for a while
+    time.sleep(0.3)  # lets the peer's spinning threads go idle before the next is timed
     return times
 
 

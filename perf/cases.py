@@ -1,4 +1,4 @@
-"""Weft's case text, as far as the benchmark lists use it."""
+"""Parses the part of Weft's case syntax that the benchmark lists use."""
 
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,6 +1,6 @@
 """A chart of each runtime's time on each model."""
 
-BAND = 0.8  # of the distance between models, that their bars take
+BAND = 0.8  # the share of the distance between two models that their bars fill
 
 
 def draw_chart(

@@ -1,4 +1,4 @@
-/* A case as CLBlast's own routines run it: on row-major tensors, and without the bias. */
+/* Runs a case directly in CLBlast, for comparison: on row-major tensors, and without the bias. */
 #ifndef WEFT_PERF_CLBLAST_PEER_H
 #define WEFT_PERF_CLBLAST_PEER_H
 
@@ -13,10 +13,10 @@ typedef struct {
 } peer;
 
 bool peer_can_run(const weft_case *trial, peer_routine routine);
-/* Whether or not this succeeds, the peer must be released. */
+/* Uploads the case's inputs. The caller releases the peer, even after a failure. */
 weft_status peer_create(weft_context *context, const weft_case *trial, peer *made);
 void peer_release(peer *made);
-/* Returns once the device has finished. */
+/* Runs the routine, and waits for the device. */
 weft_status peer_run(const peer *made, peer_routine routine);
 /* Fails unless the last run gave Weft's result. */
 weft_status peer_verify(const peer *made);

@@ -30,7 +30,7 @@ def residual(count: int) -> Iterator[Any]:
 
 
 def wide(count: int) -> Iterator[Any]:
-    """Half of its tensors are alive at once."""
+    """A graph in which half of the tensors are alive at once."""
     for branch in range(count // 2):
         yield make_node("Conv", ["t0", f"w{branch}"], [f"c{branch}"])
     for branch in range(count // 2):
@@ -43,7 +43,7 @@ def views(count: int) -> Iterator[Any]:
 
 
 def write(nodes: list[Any], path: Path) -> None:
-    """As an old exporter would, with the weights among the inputs."""
+    """Saves the nodes as a model that also lists its weights as inputs, as old exporters do."""
     random = numpy.random.default_rng(0)
     names = [name for node in nodes for name in node.input if name.startswith("w")]
     weights = [

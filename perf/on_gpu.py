@@ -45,7 +45,7 @@ def check_once(weft: Weft, words: list[str]) -> bool:
 
 
 def check(weft: Weft) -> bool:
-    """Most of the time goes to compiling, so each core takes cases of its own."""
+    """Checks every variant. Compiling takes most of the time, so each core runs its own seed."""
     runs = [["--cases", str(ROOT / "tests/devices/variants.txt")]]
     runs += [["--seed", str(seed), "--count", str(CASES_PER_SEED)] for seed in range(1, CORES + 1)]
     with ThreadPoolExecutor(CORES) as pool:

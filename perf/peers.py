@@ -1,4 +1,4 @@
-"""Other runtimes of ONNX models, each as a function that makes one run and gives its outputs."""
+"""Other ONNX runtimes. Each loads a model, and returns a function that runs it once."""
 
 import os
 from collections.abc import Callable

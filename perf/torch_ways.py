@@ -116,7 +116,7 @@ def shuffle(case: Case, inputs: Tensors, out: torch.Tensor) -> Iterator[Way]:
     wide = wide.movedim((-3, -1), (-4, -3))
     source, target = (deep, wide) if to_space else (wide, deep)
     yield copies([(target, source)], out)
-    # One copy a phase has longer inner loops, but passes over the memory several times.
+    # One copy for each (i, j) has longer inner loops, but reads the memory several times.
     phases = itertools.product(range(factor), repeat=2)
     yield copies([(target[..., i, j, :, :], source[..., i, j, :, :]) for i, j in phases], out)
 
@@ -179,7 +179,7 @@ def lie_alike(a: torch.Tensor, b: torch.Tensor) -> bool:
 
 
 def ways_of(case: Case, inputs: Tensors, out: torch.Tensor) -> list[Way]:
-    """Those that give the layout and the type that were asked for."""
+    """The ways to run the case that give the requested layout and type."""
     family = next((family for ops, family in FAMILIES.items() if case.op in ops), None)
     if not family or "then" in case.parameters:
         raise Inexpressible("a fused activation" if family else "no formulation of this op")

@@ -1,4 +1,4 @@
-"""Asking the weft command."""
+"""Runs the weft command, and parses its JSON output."""
 
 import argparse
 import json
@@ -16,11 +16,11 @@ class Weft:
     settings: dict[str, str] = field(default_factory=dict)
 
     def with_tunings(self, path: str) -> "Weft":
-        """An empty path means none."""
+        """The same command with that tuning file, or with none if the path is empty."""
         return replace(self, settings={"WEFT_TUNING_DB": path})
 
     def ask(self, *words: str) -> list[dict[str, Any]]:
-        """Exits if the command fails, as it has then said why."""
+        """Returns the command's JSON records. If it fails, it has printed why, so this exits."""
         done = subprocess.run(
             [self.command, *words, "--json", *self.flags],
             env=os.environ | self.settings,

@@ -1,5 +1,5 @@
-/* One call of an op, checked and with its defaults filled in. It knows nothing of memory, so the
- * kernels' planners and the reference both start from it. */
+/* A call is an op with its checked arguments, shapes and types, with every default filled in. It
+ * says nothing about memory, so the kernels' planners and the reference both start from it. */
 #ifndef WEFT_BASE_CALL_H
 #define WEFT_BASE_CALL_H
 
@@ -9,7 +9,8 @@
 #include "base/parameters.h"
 #include "base/shape.h"
 
-enum { WEFT_MAX_INPUTS = 64, WEFT_KERNEL_INPUTS = 5 }; /* of a call, and of one launch */
+/* The most inputs that a call may have, and the most that one kernel launch can take. */
+enum { WEFT_MAX_INPUTS = 64, WEFT_KERNEL_INPUTS = 5 };
 
 /* What the op computes with, between reading its inputs and storing its result. */
 typedef enum {
@@ -19,31 +20,42 @@ typedef enum {
 } weft_domain;
 
 typedef struct weft_call {
-    const weft_op *op, *then;      /* `then` may be NULL */
-    const weft_epilogue *epilogue; /* these two only in a graph: see ops/core/fusion.h */
+    const weft_op *op, *then; /* `then` is the fused activation, or NULL */
+    /* What a graph has fused into the call, or NULL: elementwise ops on each result, and a shuffle
+     * of the places that the results are stored to. See ops/core/fusion.h. */
+    const weft_epilogue *epilogue;
     const struct weft_call *shuffle;
     weft_arguments arguments, then_arguments;
     weft_description output;
     weft_domain domain;
-    bool interpolates;        /* an op that otherwise only moves data makes fractions this time */
-    bool sums_integers;       /* it is a product of quantized tensors */
-    bool wraps;               /* an integer keeps its low bits where it would saturate */
-    bool is_on_host;          /* only the reference will run it, which can compute in i64 */
-    bool may_multiply_halves; /* the context is allowed to; set by whoever needs a bound for it */
-    bool is_compared;         /* a comparison or a rounding reads the result, in a graph */
-    bool needs_floats; /* it must not multiply in half, even where the context is allowed to */
-    bool reports;      /* its kernel reports faults, at that place among the sites of a run */
+    /* An op that usually only moves data blends elements in this call, as bilinear resize does. */
+    bool interpolates;
+    bool sums_integers; /* the call is a convolution or matrix product of quantized tensors */
+    bool wraps;         /* an integer keeps its low bits where it would saturate */
+    bool is_on_host;    /* only the reference will run it, which can compute in i64 */
+    /* The context has half arithmetic on. Whoever asks the reference for error bounds sets this, so
+     * that the bounds allow for it. */
+    bool may_multiply_halves;
+    /* In a graph, a comparison or a rounding reads the result, so a tiny error can change an
+     * outcome. */
+    bool is_compared;
+    bool needs_floats; /* never multiply in half, even if the context allows it */
+    /* The kernel reports faults to the status buffer, in the slot of the run's site number
+     * `site`. */
+    bool reports;
     int site;
     int input_count;
-    weft_description inputs[WEFT_MAX_INPUTS]; /* last, so that a call need not touch them all */
+    /* This large array comes last, so that clearing or copying a call can skip its unused part. */
+    weft_description inputs[WEFT_MAX_INPUTS];
 } weft_call;
 
-/* Past those that one kernel can take, inputs are set only up to `input_count`. */
+/* Zeroes a call, but only the first WEFT_KERNEL_INPUTS of its inputs. The later entries are defined
+ * only below `input_count`. */
 static inline void weft_call_clear(weft_call *call) {
     memset(call, 0, offsetof(weft_call, inputs[WEFT_KERNEL_INPUTS]));
 }
 
-/* Whether a product's terms are halves, which a context may then multiply as they are. */
+/* Whether both factors of a product are f16, which half arithmetic can multiply unconverted. */
 static inline bool weft_call_has_half_terms(const weft_call *call) {
     return call->inputs[0].type == WEFT_F16 && call->inputs[1].type == WEFT_F16;
 }
@@ -59,7 +71,7 @@ static inline void weft_call_copy_all_but_inputs(weft_call *copy, const weft_cal
     memcpy(copy, call, offsetof(weft_call, inputs));
 }
 
-/* The `axis` parameter, as one of the first input's from 0. */
+/* Gives the `axis` parameter as an axis of the first input, from 0 to its rank - 1. */
 static inline weft_status weft_call_axis(const weft_call *call, int *axis) {
     return weft_shape_axis(&call->inputs[0].shape, weft_arguments_integer(&call->arguments, "axis"),
                            axis);

@@ -1,5 +1,5 @@
-/* 128-bit digests, which are taken never to collide. Tuning files hold some, so they must not
- * change. */
+/* 128-bit hashes (XXH3), which Weft assumes never to collide. Tuning files store some of them, so
+ * the way that they are computed must not change. */
 #ifndef WEFT_BASE_DIGEST_H
 #define WEFT_BASE_DIGEST_H
 
@@ -10,9 +10,9 @@ typedef struct {
 } weft_digest;
 
 weft_digest weft_digest_of(const void *data, size_t bytes);
-/* Makes it the digest of what it stood for, and then of these bytes. It starts as {0}. */
+/* Extends `digest`, which starts as {0}, so that it also covers these bytes. */
 void weft_digest_add(weft_digest *digest, const void *data, size_t bytes);
-/* Of strings, up to a NULL. */
+/* The digest of an array of strings that ends with NULL. */
 weft_digest weft_digest_of_texts(const char *const *texts);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Long enough for the first errors of a compiler's log. */
+/* The calling thread's last error. It has room for the first errors of a compiler's log. */
 static _Thread_local char message[2048];
 
 const char *weft_last_error(void) {

@@ -4,7 +4,9 @@
 
 #include <weft/types.h>
 
-/* To MinGW's compiler, `printf` is Microsoft's, which its programs don't use. */
+/* Has the compiler check a printf-like function whose format is argument number `index`. GCC gets
+ * `gnu_printf`, because under MinGW `printf` means Microsoft's formats, which MinGW's programs
+ * don't use. */
 #ifdef __clang__
 #define WEFT_PRINTF(index) __attribute__((format(printf, index, (index) + 1)))
 #else
@@ -13,12 +15,14 @@
 
 void weft_error_set(const char *format, ...) WEFT_PRINTF(1);
 
-/* Leaves a message and yields the status. A macro, so that analysers see which status it is. */
+/* Sets the thread's message and evaluates to the status. It is a macro so that static analysers can
+ * see which status is returned. */
 #define WEFT_FAIL(status, ...) (weft_error_set(__VA_ARGS__), (status))
 #define WEFT_REFUSE(...) WEFT_FAIL(WEFT_INVALID_ARGUMENT, __VA_ARGS__)
 #define WEFT_NO_HOST_MEMORY() WEFT_FAIL(WEFT_OUT_OF_MEMORY, "out of host memory")
 
-/* Returns a failure to the caller. Only for functions that hold nothing to clean up. */
+/* If `call` fails, returns its status from the enclosing function. Use it only where that function
+ * has nothing to clean up. */
 #define WEFT_TRY(call)                                                                             \
     do {                                                                                           \
         weft_status tried_ = (call);                                                               \
@@ -26,7 +30,7 @@ void weft_error_set(const char *format, ...) WEFT_PRINTF(1);
             return tried_;                                                                         \
     } while (0)
 
-/* Passes a status on; a failure's message becomes "subject: message". */
+/* Returns `status`. If that is a failure, its message becomes "subject: message". */
 static inline weft_status weft_error_about(const char *subject, weft_status status) {
     if (status != WEFT_OK)
         weft_error_set("%s: %s", subject, weft_last_error());

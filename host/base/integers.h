@@ -26,7 +26,7 @@ static inline int64_t weft_round_up(int64_t size, int64_t multiple) {
     return weft_divide_up(size, multiple) * multiple;
 }
 
-/* A product of sizes that sticks at INT64_MAX, so that a later limit refuses it. */
+/* Multiplies two sizes. An overflow gives INT64_MAX, which a later check of a limit refuses. */
 static inline int64_t weft_multiply(int64_t a, int64_t b) {
     int64_t product;
     return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;

@@ -12,7 +12,8 @@ static int find_parameter(const weft_parameter *parameters, const char *name) {
     return -1;
 }
 
-/* An alias is for Weft's own code, and is no name that a caller can give. */
+/* Also matches aliases. They are only for Weft's own lookups, so binding a caller's arguments uses
+ * find_parameter(). */
 static int find_by_any_name(const weft_parameter *parameters, const char *name) {
     for (int index = 0; parameters && parameters[index].name; index++)
         if (parameters[index].alias && strcmp(parameters[index].alias, name) == 0)
@@ -99,6 +100,7 @@ static weft_status bind_one(const weft_parameter *parameter, const weft_argument
     return WEFT_OK;
 }
 
+/* Fills in a default, and repeats the given numbers until a pair has two and sides have four. */
 static weft_status complete(const weft_parameter *parameter, weft_list *list) {
     if (list->count == 0 && parameter->presence == WEFT_REQUIRED)
         return WEFT_REFUSE("%s= is missing: %s", parameter->name, parameter->help);
@@ -134,7 +136,8 @@ const weft_list *weft_arguments_list(const weft_arguments *arguments, const char
 int64_t weft_arguments_integer_or(const weft_arguments *arguments, const char *name, int index,
                                   int64_t otherwise) {
     const weft_list *list = weft_arguments_list(arguments, name);
-    /* INT64_MAX is a common way to say "to the end", and rounds past itself as a double. */
+    /* The value is clamped because INT64_MAX, a common way to say "to the end", rounds up to 2^63
+     * as a double, which does not fit int64_t. */
     return index < list->count ? (int64_t)fmax(fmin(list->values[index], 0x1p62), -0x1p62)
                                : otherwise;
 }

@@ -11,7 +11,7 @@ typedef enum {
     WEFT_SIDES,    /* top,left,bottom,right, or a pair */
     WEFT_REAL,
     WEFT_FLAG,
-    WEFT_CHOICE, /* a word, kept as its place among the choices */
+    WEFT_CHOICE, /* a word, stored as its index in `choices` */
 } weft_parameter_kind;
 
 typedef enum { WEFT_ANY_SIGN, WEFT_NOT_NEGATIVE, WEFT_POSITIVE } weft_parameter_range;
@@ -19,10 +19,10 @@ typedef enum { WEFT_ANY_SIGN, WEFT_NOT_NEGATIVE, WEFT_POSITIVE } weft_parameter_
 typedef enum {
     WEFT_DEFAULTED, /* takes `fallback` when it is not given */
     WEFT_REQUIRED,
-    WEFT_OPTIONAL, /* stays empty; the help says what that means */
+    WEFT_OPTIONAL, /* its list stays empty if it is not given; `help` says what that means */
 } weft_parameter_presence;
 
-/* A NULL name ends an array. */
+/* Describes one parameter of an op. An array of them ends with a NULL name. */
 typedef struct {
     const char *name;
     const char *help;
@@ -31,27 +31,34 @@ typedef struct {
     weft_parameter_presence presence;
     double fallback;
     const char *const *choices; /* ended by NULL */
-    const char *alias;   /* the name that another op gives it, for the code that they share */
-    bool shares_tunings; /* it has no bearing on the best variant, so a job's name leaves it out */
+    /* A sibling op's name for this parameter, so that the code they share can look up either. */
+    const char *alias;
+    /* The value does not affect which variant is fastest, so it is left out of the name that a
+     * problem's tuning is stored under. */
+    bool shares_tunings;
 } weft_parameter;
 
 enum { WEFT_MAX_PARAMETERS = 6 };
 
-/* One list per parameter, with defaults filled in and pairs and sides spelled out. */
+/* The checked arguments: lists[i] belongs to parameters[i]. Defaults are filled in, a pair has 2
+ * numbers and sides have 4. */
 typedef struct {
     const weft_parameter *parameters;
     weft_list lists[WEFT_MAX_PARAMETERS];
 } weft_arguments;
 
-/* Either array may be NULL. `bound` starts as {0}. */
+/* Checks the `given` arguments against the parameters, and stores them in `bound`, which must start
+ * as {0}. Either array may be NULL. */
 weft_status weft_arguments_bind(const weft_parameter *parameters, const weft_argument *given,
                                 weft_arguments *bound);
 
-/* Empty if the op has no such parameter, so that sibling ops can share their code. */
+/* The numbers of a parameter. The list is empty if the op has no such parameter, so that sibling
+ * ops can share their code. */
 const weft_list *weft_arguments_list(const weft_arguments *arguments, const char *name);
-/* Number `index` of the parameter, or `otherwise` if it has none there. */
+/* The parameter's number at `index`, or `otherwise` if its list is shorter. */
 int64_t weft_arguments_integer_or(const weft_arguments *arguments, const char *name, int index,
                                   int64_t otherwise);
+/* The parameter's first number, or 0. */
 int64_t weft_arguments_integer(const weft_arguments *arguments, const char *name);
 
 #endif

@@ -1,5 +1,5 @@
-/* The inputs of a convolution or a linear layer. The names are short, so no header includes this.
- */
+/* The positions of the inputs of a convolution or a linear layer. These names have no prefix, so
+ * only .c files include this header. */
 #ifndef WEFT_BASE_PRODUCT_INPUTS_H
 #define WEFT_BASE_PRODUCT_INPUTS_H
 

@@ -1,4 +1,5 @@
-/* Seeded random numbers that are the same on every platform, so that a seed names a case. */
+/* Seeded random numbers that are the same on every platform, so that a seed reproduces a case. Each
+ * number is the hash of a counter. */
 #ifndef WEFT_BASE_RANDOM_H
 #define WEFT_BASE_RANDOM_H
 

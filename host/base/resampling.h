@@ -1,4 +1,6 @@
-/* The choices of `resize`, with the defaults that depend on each other filled in. */
+/* How a call of `resize` maps output coordinates to input ones, in ONNX's terms. The defaults
+ * depend on `mode` and `align_corners`, so they are worked out here, for both the kernels' planners
+ * and the reference. */
 #ifndef WEFT_BASE_RESAMPLING_H
 #define WEFT_BASE_RESAMPLING_H
 
@@ -22,8 +24,9 @@ typedef enum {
 typedef struct {
     weft_coordinates coordinates;
     weft_rounding rounding;
-    /* PyTorch's nearest takes floor(i * scale) in float, which can fall just short of a whole
-     * number. It is followed there, so that its results are matched bit for bit. */
+    /* The source index is floor(i * scale) computed in float, as in PyTorch's nearest mode. That
+     * product can fall just short of a whole number, and Weft must do the same to match PyTorch bit
+     * for bit. */
     bool is_in_floats;
 } weft_resampling;
 

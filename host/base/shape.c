@@ -23,7 +23,7 @@ weft_status weft_shape_check(const weft_shape *shape) {
     for (int axis = 0; axis < shape->rank; axis++) {
         if (shape->size[axis] < 0)
             return WEFT_REFUSE("the shape %s has a negative size", weft_shape_text(shape).text);
-        /* An empty tensor has strides too, and they must fit. */
+        /* A size of 0 counts as 1, since an empty tensor's strides must fit 32 bits too. */
         count = weft_multiply(count, weft_max(shape->size[axis], 1));
     }
     if (count > WEFT_MAX_ELEMENTS)

@@ -1,4 +1,4 @@
-/* Logical shapes. */
+/* Checks and arithmetic on logical shapes. */
 #ifndef WEFT_BASE_SHAPE_H
 #define WEFT_BASE_SHAPE_H
 
@@ -15,7 +15,8 @@ typedef struct {
 weft_shape_name weft_shape_text(const weft_shape *shape);
 /* Refuses a bad rank, a negative size, and more elements than the kernels can index. */
 weft_status weft_shape_check(const weft_shape *shape);
-/* Each refuses an op's x that lacks those axes: N and C in front, or an H and a W at the end. */
+/* The first refuses an input without N and C axes in front. The second refuses one that does not
+ * end in a non-empty H and W. */
 weft_status weft_shape_check_channels(const weft_shape *x);
 weft_status weft_shape_check_planes(const weft_shape *x);
 bool weft_shape_equal(const weft_shape *a, const weft_shape *b);
@@ -23,7 +24,8 @@ bool weft_shape_equal(const weft_shape *a, const weft_shape *b);
 /* The product of the sizes of the axes from `first` up to, but without, `end`. */
 int64_t weft_shape_product(const weft_shape *shape, int first, int end);
 int64_t weft_shape_count(const weft_shape *shape);
-/* Place 1 is the last axis. Before the first, sizes are 1, as broadcasting has them. */
+/* The size of the axis `place` from the end, where 1 is the last. As in broadcasting, an axis
+ * before the first has size 1. */
 int64_t weft_shape_size_from_end(const weft_shape *shape, int place);
 void weft_shape_append(weft_shape *shape, int64_t size);
 

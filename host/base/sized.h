@@ -1,4 +1,5 @@
-/* Public structs that start with their `struct_size`, so that they can grow. */
+/* Reading the public structs whose first field is `struct_size`. That field lets later versions of
+ * Weft add fields without breaking older callers. */
 #ifndef WEFT_BASE_SIZED_H
 #define WEFT_BASE_SIZED_H
 
@@ -6,8 +7,9 @@
 
 #include "base/error.h"
 
-/* `given` may be NULL. `maker` is the macro that sets its size. A larger one than this header's may
- * ask for something that would be passed over in silence. */
+/* Checks the size of the caller's struct, which may be NULL, against `own_bytes`, its size in this
+ * library. A larger struct is refused, because its extra fields would be silently ignored. `maker`
+ * names the macro that initializes the struct, for the message. */
 static inline weft_status weft_sized_check(const void *given, size_t own_bytes, const char *maker) {
     size_t bytes = given ? *(const size_t *)given : own_bytes;
     if (bytes == 0)
@@ -18,7 +20,8 @@ static inline weft_status weft_sized_check(const void *given, size_t own_bytes, 
     return WEFT_OK;
 }
 
-/* Copies the fields that the caller's header has, and leaves the others as they are. */
+/* Copies the caller's struct over `own`. Fields that the caller's older header lacks keep the
+ * values that they have in `own`. */
 static inline weft_status weft_sized_read(const void *given, void *own, size_t own_bytes,
                                           const char *maker) {
     WEFT_TRY(weft_sized_check(given, own_bytes, maker));

@@ -16,7 +16,7 @@ typedef struct {
 enum { WEFT_FIRST_TYPE = WEFT_F32, WEFT_LAST_TYPE = WEFT_BOOL };
 
 const weft_type_info *weft_type_of(weft_type type);
-/* Also refuses a scale or zero point that the type can't carry. */
+/* Refuses a value that is not a type, and a scale or zero point that the type can't have. */
 weft_status weft_type_check(weft_type type, weft_quantization quantization);
 
 static inline bool weft_is_quantized(weft_quantization quantization) {
@@ -27,8 +27,9 @@ static inline bool weft_quantization_equal(weft_quantization a, weft_quantizatio
     return a.scale == b.scale && a.zero_point == b.zero_point;
 }
 
-/* Element `index` of `data`. Stores round to nearest even into a float; into an integer they
- * truncate and saturate, and NaN gives 0. The integer forms keep all 64 bits. */
+/* Load and store element `index` of `data`. A store to a float type rounds to nearest even. A store
+ * to an integer type truncates and saturates, and NaN gives 0. The _integer functions keep all 64
+ * bits, which a double would not. */
 double weft_element_load(weft_type type, const void *data, int64_t index);
 void weft_element_store(weft_type type, void *data, int64_t index, double value);
 int64_t weft_element_load_integer(weft_type type, const void *data, int64_t index);

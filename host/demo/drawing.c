@@ -1,5 +1,6 @@
-/* A sunset over a lake. It has a colour cast for the gate to correct, and ripples and ridges for
- * the pooling to smooth. x and y are in heights of the picture, from its top left. */
+/* Draws the demo's default picture, a sunset over a lake. It has a colour cast for the
+ * squeeze-and-excitation gate to correct, and ripples and ridges for the pooling to smooth. x and y
+ * are measured from the top left, in units of the picture's height. */
 #include <math.h>
 
 #include "base/error.h"
@@ -25,7 +26,8 @@ static colour sky(double x, double y) {
     return blend(glow, sun, (0.075 - from_sun) * HEIGHT);
 }
 
-/* Waves of ever higher pitch and lower height. */
+/* The y of a ridge's outline: a sum of sine waves, each of about twice the frequency and half the
+ * height of the last. */
 static double crest(int ridge, double x) {
     double y = 0.39 + 0.07 * ridge;
     for (int octave = 0; octave < 7; octave++)

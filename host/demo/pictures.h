@@ -4,12 +4,13 @@
 
 #include "verify/array.h"
 
-/* A PNG or JPEG in RGB, scaled by whole factors if it is too small or too large for the tour. */
+/* Reads a PNG or JPEG as RGB, and scales it by whole factors if it is too small or too large for
+ * the demo. */
 weft_status picture_read(const char *path, weft_array *picture);
 weft_status picture_draw(weft_array *picture);
 
-/* Lays every picture of the panels out in a grid, as u8 3,H,W. A panel is N,3,H,W or N,1,H,W, in u8
- * or in floats from 0 to 1, and NULL ends them. */
+/* Arranges all the pictures of the panels in a grid, as one u8 3,H,W sheet. `panels` ends with
+ * NULL. A panel is a batch of pictures, N,3,H,W or N,1,H,W, in u8 or in floats from 0 to 1. */
 weft_status sheet_paint(int columns, const weft_array *const *panels, weft_array *sheet);
 
 #endif

@@ -1,3 +1,4 @@
+/* Reads the user's picture, and brings it to RGB and to a size that suits the demo. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -6,10 +7,12 @@
 #include "cli/files/picture.h"
 #include "pictures.h"
 
-/* The pooling windows need the first, and the CPU reference gets slow past the second. */
+/* The pooling windows need sides of at least SHORTEST_SIDE, and the CPU reference gets slow past
+ * LONGEST_SIDE. */
 enum { SHORTEST_SIDE = 16, LONGEST_SIDE = 2048 };
 
-/* A colour of any pixel. Grey serves for all three, and what is transparent shows white. */
+/* One colour of a pixel of the file. Grey gives all three colours, and transparency is blended with
+ * white. */
 static double colour_at(const weft_array *file, int colour, int64_t y, int64_t x) {
     int64_t channels = file->shape.size[1], plane = weft_shape_product(&file->shape, 2, 4);
     const uint8_t *pixel = weft_array_at(file, y * file->shape.size[3] + x);
@@ -17,7 +20,7 @@ static double colour_at(const weft_array *file, int colour, int64_t y, int64_t x
     return pixel[channels < 3 ? 0 : colour * plane] * opacity + 255 * (1 - opacity);
 }
 
-/* The mean of the file's pixels under one of the picture's. */
+/* One colour of a pixel of the scaled picture: the mean of the file's pixels that it covers. */
 static uint8_t resample(const weft_array *file, const weft_shape *shape, int colour, int64_t y,
                         int64_t x) {
     const int64_t *from = file->shape.size, *to = shape->size;

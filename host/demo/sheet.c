@@ -1,3 +1,4 @@
+/* Arranges the demo's results in a grid on a white sheet. */
 #include <string.h>
 
 #include "base/error.h"

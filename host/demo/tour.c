@@ -12,8 +12,9 @@ static int width_of(const weft_array *x) {
     return (int)x->shape.size[3];
 }
 
-/* The weights make it a white balance. The first layer finds how far each colour's mean is above
- * the other two, and the second closes the gates at that end of the spectrum. */
+/* A squeeze-and-excitation block whose weights make it a white balance. The first layer finds how
+ * far each colour's mean is above the other two. The second lowers the gates of the colours that
+ * are in excess. */
 static void squeeze_and_excite(demo *tour, const weft_array *x) {
     const weft_array *excess = FLOATS(WEFT_SHAPE(3, 3), 2, -1, -1, -1, 2, -1, -1, -1, 2);
     const weft_array *damping = FLOATS(WEFT_SHAPE(3, 3), -3, 0, 3, -2, -3, -2, 3, 0, -3);

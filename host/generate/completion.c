@@ -1,3 +1,4 @@
+/* Prints the word lists of the bash completion, as arms of the `case` in weft.bash.in. */
 #include "base/type.h"
 #include "cli/arguments/variants.h"
 #include "cli/flags.h"

@@ -1,5 +1,7 @@
-/* weft-generate KIND TEMPLATE OUTPUT, for the build: copies the template, with what the tables say
- * in place of its line that has @GENERATED@. */
+/* weft-generate KIND TEMPLATE OUTPUT is a tool of the build. It copies the template, and replaces
+ * the line that has @GENERATED@ by text made from the tables of ops, verbs and flags. That keeps
+ * the man page, the bash completion, docs/ops.md and Python's op functions in step with the
+ * library. */
 #include <err.h>
 #include <string.h>
 

@@ -1,9 +1,11 @@
+/* Prints the man page's sections on cases, verbs and ops, in roff. */
 #include "cli/arguments/variants.h"
 #include "cli/flags.h"
 #include "cli/verbs.h"
 #include "generate/printers.h"
 
-/* A hyphen must be escaped to be copied and searched for, and a line may not start with a dot. */
+/* Prints a line of text for roff. A hyphen is escaped so that it can be copied and searched for,
+ * and the leading \& keeps a line that starts with a dot from being read as a request. */
 static void print_text(const char *text) {
     fputs("\\&", stdout);
     for (; *text; text++) {

@@ -1,3 +1,4 @@
+/* Prints the table of ops for docs/ops.md. */
 #include "cli/arguments/variants.h"
 #include "generate/printers.h"
 

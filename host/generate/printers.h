@@ -1,4 +1,5 @@
-/* Each prints the part of a file that follows from the tables of ops, verbs and flags. */
+/* One printer for each generated file. It writes to standard output the part of the file that comes
+ * from the tables of ops, verbs and flags. */
 #ifndef WEFT_GENERATE_PRINTERS_H
 #define WEFT_GENERATE_PRINTERS_H
 

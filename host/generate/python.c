@@ -1,4 +1,4 @@
-/* A typed function for each op. */
+/* Prints the Python package's ops.py: a typed function for each op. */
 #include <string.h>
 
 #include "generate/printers.h"
@@ -7,7 +7,8 @@ static bool is_variadic(const weft_op *op) {
     return op->concatenates;
 }
 
-/* `input_names` is as "x w [bias]". */
+/* Prints the op's inputs as a Python parameter list. `input_names` looks like "x w [bias]", with
+ * optional inputs in brackets. */
 static void print_inputs(const weft_op *op, bool with_types) {
     const char *name = op->input_names;
     for (int input = 0; input < op->most_inputs; input++) {

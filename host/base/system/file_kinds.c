@@ -36,7 +36,8 @@ static bool has_at(const uint8_t *start, size_t bytes, size_t offset, const char
            memcmp(start + offset, text, strlen(text)) == 0;
 }
 
-/* By how the name of its first entry ends. */
+/* Tells zip-based formats apart by the extension of the first entry's name. A zip's first header
+ * has the name's length at byte 26, and the name from byte 30. */
 static const char *kind_of_zip(const uint8_t *start, size_t bytes) {
     enum { NAME_LENGTH = 26, NAME = 30, ENDING = 4 };
     size_t end = bytes < NAME ? ENDING : NAME + (size_t)start[NAME_LENGTH];

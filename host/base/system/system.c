@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Weft's folder in the one that the variable names, or in `usual` under that. */
+/* The path "$variable" + `usual` + "/weft", or an empty text if the variable is unset or empty. */
 static weft_text folder_under(const char *variable, const char *usual) {
     const char *home = getenv(variable);
     weft_text path = {0};

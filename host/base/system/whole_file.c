@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of both protobuf and FlatBuffers, and far past any text's. */
+/* The size limit of both protobuf and FlatBuffers files, and far more than any text needs. */
 #define MOST_BYTES ((size_t)INT32_MAX)
 
 weft_status weft_read_whole(FILE *file, char **data, size_t *bytes) {

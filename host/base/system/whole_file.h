@@ -6,7 +6,8 @@
 
 #include "base/error.h"
 
-/* A NUL follows the bytes. The caller frees `data`, also after a failure. */
+/* Reads the rest of the stream, and adds a NUL that `bytes` does not count. The caller frees
+ * `*data`, even after a failure. */
 weft_status weft_read_whole(FILE *file, char **data, size_t *bytes);
 
 #endif

@@ -1,10 +1,10 @@
-/* A string of any length that is built in pieces. Windows has no open_memstream(). */
+/* A growing string, built by printf-like calls. open_memstream() would do, but Windows lacks it. */
 #ifndef WEFT_BASE_TEXT_LONG_TEXT_H
 #define WEFT_BASE_TEXT_LONG_TEXT_H
 
 #include "base/error.h"
 
-/* Starts as {0}. A lack of memory is told at the end. */
+/* Starts as {0}. If memory runs out, `is_cut_short` is set, and weft_long_text_end() fails. */
 typedef struct {
     char *text;
     size_t length, room;
@@ -12,8 +12,9 @@ typedef struct {
 } weft_long_text;
 
 void weft_long_text_add(weft_long_text *text, const char *format, ...) WEFT_PRINTF(2);
-/* Hands over a text that has had a piece added, for the caller to free. After a failure, its own or
- * the one in `status`, it gives NULL. */
+/* Finishes a text, to which at least one piece was added, and gives the string to the caller to
+ * free. If `status` is a failure or memory ran out, it frees the string, sets `*result` to NULL and
+ * returns the failure. */
 weft_status weft_long_text_end(weft_long_text *text, weft_status status, char **result);
 
 #endif

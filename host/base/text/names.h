@@ -1,4 +1,4 @@
-/* A list of names that a user typed, parted by commas or spaces. */
+/* Iterating over a list of names that a user typed, separated by commas or spaces. */
 #ifndef WEFT_BASE_TEXT_NAMES_H
 #define WEFT_BASE_TEXT_NAMES_H
 
@@ -6,9 +6,10 @@
 #include <string.h>
 #include <strings.h>
 
-/* Starts as {list}, which may be NULL. */
+/* The current name. Initialize it as {list}, where the list may be NULL, and call weft_name_next()
+ * to reach the first. */
 typedef struct {
-    const char *text; /* which no NUL need end */
+    const char *text; /* points into the list, so it is not NUL-terminated */
     int length;
 } weft_name;
 
@@ -22,7 +23,7 @@ static inline bool weft_name_next(weft_name *name) {
     return name->length > 0;
 }
 
-/* In any letter case. */
+/* Whether the name is `word`, ignoring letter case. */
 static inline bool weft_name_is(weft_name name, const char *word) {
     return strncasecmp(word, name.text, (size_t)name.length) == 0 && !word[name.length];
 }

@@ -20,7 +20,8 @@ static bool agree(name a, int in_a, name b, int in_b) {
     return tolower((unsigned char)a.letters[in_a]) == tolower((unsigned char)b.letters[in_b]);
 }
 
-/* The fewest slips between them: a letter that is added, lost, changed or swapped with the next. */
+/* The edit distance between two names, ignoring case. One edit adds, drops or changes a letter, or
+ * swaps two neighbours. */
 static int64_t slips_between(name a, name b) {
     int64_t slips[LONGEST + 1][LONGEST + 1] = {{0}};
     for (int i = 0; i <= a.length; i++) {

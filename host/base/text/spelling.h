@@ -1,11 +1,12 @@
-/* What someone meant by a name that they mistyped. */
+/* Suggests what a mistyped name was meant to be. */
 #ifndef WEFT_BASE_TEXT_SPELLING_H
 #define WEFT_BASE_TEXT_SPELLING_H
 
 #include "base/text/text.h"
 
-/* " (did you mean relu?)" for the nearest of `names`, or nothing if none is near. The names are
- * parted by commas. The word, and each name, ends at a comma, a space or an equals sign. */
+/* Gives " (did you mean relu?)" for the name in `names` that is nearest to `word`, or an empty text
+ * if each needs more edits than half the word's length. Commas separate the names. The word and
+ * each name end at a comma, a space or an equals sign. */
 weft_text weft_spelling_hint(const char *word, const char *names);
 
 #endif

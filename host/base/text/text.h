@@ -1,4 +1,5 @@
-/* A string that is built in pieces, for compiler options, case lines and messages. */
+/* A string of fixed capacity that is built by printf-like calls, for compiler options, case lines
+ * and messages. */
 #ifndef WEFT_BASE_TEXT_TEXT_H
 #define WEFT_BASE_TEXT_TEXT_H
 
@@ -11,7 +12,7 @@ typedef struct {
 } weft_text;
 
 void weft_text_add(weft_text *text, const char *format, ...) WEFT_PRINTF(2);
-/* Adds an item to a list that is parted by commas. */
+/* Appends an item to a comma-separated list. */
 void weft_text_add_item(weft_text *text, const char *item);
 
 #endif

@@ -1,6 +1,6 @@
-/* A draft has no name while it is written (O_TMPFILE), so that even SIGKILL leaves nothing. NFS and
- * FAT have no such files: there a draft is named from the start, and a signal handler removes it.
- */
+/* A draft is created without a name (O_TMPFILE), so that even SIGKILL leaves nothing behind. NFS
+ * and FAT can't do that. There a draft has a temporary name from the start, and a signal handler
+ * removes it. */
 #include "cli/files/drafts.h"
 
 #include <fcntl.h>
@@ -14,15 +14,18 @@
 
 typedef struct {
     const char *path;
+    /* The file that the draft will replace, with links followed, and its temporary name. */
     weft_text place, name;
     int unnamed; /* the descriptor that keeps a file without a name alive, or -1 */
 } draft;
 
-/* The first two are ignored, so that a closed pipe or a limit on sizes fails like any write. */
+/* The signals that are handled while drafts exist. The first two are ignored, so that a closed pipe
+ * or a file size limit makes the write fail instead of killing the process. */
 static const int signals[] = {SIGPIPE, SIGXFSZ, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 enum { IGNORED_SIGNALS = 2 };
 
-/* A driver's thread may take a signal, so blocking it in this thread would not hold it back. */
+/* The state that the signal handler shares. During a commit the handler defers its signal. Blocking
+ * signals in this thread would not do, because a driver's thread may receive them. */
 static struct {
     draft *drafts;
     atomic_int count, deferred_signal;
@@ -75,25 +78,27 @@ weft_status weft_drafts_begin(int count, const char *folder) {
 
 FILE *weft_draft_open(const char *path) {
     enum { MOST_UNNAMED = 128 }; /* each keeps a descriptor open, and a process has few */
-    draft *own = &set.drafts[set.count];
-    *own = (draft){path, weft_follow_links(path), .unnamed = -1};
-    weft_text folder = weft_folder_of(own->place.text);
-    weft_text_add(&own->name, "%s/weft-%d-%d.part", folder.text, getpid(), set.count);
-    unlink(own->name.text);
+    draft *file_draft = &set.drafts[set.count];
+    *file_draft = (draft){path, weft_follow_links(path), .unnamed = -1};
+    weft_text folder = weft_folder_of(file_draft->place.text);
+    weft_text_add(&file_draft->name, "%s/weft-%d-%d.part", folder.text, getpid(), set.count);
+    unlink(file_draft->name.text);
     if (set.count++ < MOST_UNNAMED)
-        own->unnamed = open(folder.text, O_TMPFILE | O_WRONLY, 0666);
-    FILE *file = own->unnamed < 0 ? fopen(own->name.text, "wbx") : fdopen(dup(own->unnamed), "wb");
+        file_draft->unnamed = open(folder.text, O_TMPFILE | O_WRONLY, 0666);
+    FILE *file = file_draft->unnamed < 0 ? fopen(file_draft->name.text, "wbx")
+                                         : fdopen(dup(file_draft->unnamed), "wb");
     struct stat replaced;
-    if (file && stat(own->place.text, &replaced) == 0)
+    if (file && stat(file_draft->place.text, &replaced) == 0)
         fchmod(fileno(file), replaced.st_mode & 0777);
     return file;
 }
 
-/* linkat() can't replace a file, so the draft takes its own name first. */
-static bool give_name(const draft *own) {
+/* Links an unnamed draft under its temporary name. linkat() can't replace an existing file, so
+ * rename() does that afterwards. */
+static bool give_name(const draft *file_draft) {
     weft_text source = {0};
-    weft_text_add(&source, "/proc/self/fd/%d", own->unnamed);
-    return linkat(AT_FDCWD, source.text, AT_FDCWD, own->name.text, AT_SYMLINK_FOLLOW) == 0;
+    weft_text_add(&source, "/proc/self/fd/%d", file_draft->unnamed);
+    return linkat(AT_FDCWD, source.text, AT_FDCWD, file_draft->name.text, AT_SYMLINK_FOLLOW) == 0;
 }
 
 const char *weft_drafts_commit(void) {

@@ -1,5 +1,6 @@
-/* Files that are written apart from their places and then moved there together. Until then, a
- * failure or a signal leaves nothing behind. There is one set of drafts at a time. */
+/* Drafts are temporary files that are renamed to their final paths together, once all are written.
+ * A failure or a signal before that leaves nothing behind. A process has one set of drafts at a
+ * time. */
 #ifndef WEFT_CLI_FILES_DRAFTS_H
 #define WEFT_CLI_FILES_DRAFTS_H
 
@@ -7,13 +8,13 @@
 
 #include "base/error.h"
 
-/* Makes room for `count` drafts. Unless `folder` is NULL, it is made if it is missing, and is then
- * removed again if no file goes into it. */
+/* Starts a set of up to `count` drafts. If `folder` is not NULL and does not exist, it is created,
+ * and is removed again if no file ends up in it. */
 weft_status weft_drafts_begin(int count, const char *folder);
-/* A stream for the caller to fill and close, or NULL with errno set. If the path is a link, the
- * link stays and the file that it leads to is replaced. */
+/* Opens a draft for `path`, which the caller fills and closes. Returns NULL, with errno set, on
+ * failure. If the path is a symbolic link, the link stays and its target is replaced. */
 FILE *weft_draft_open(const char *path);
-/* Moves every draft to its place. It gives NULL, or the path that failed, with errno set. */
+/* Renames every draft to its final path. Returns NULL, or the path that failed, with errno set. */
 const char *weft_drafts_commit(void);
 /* Removes whatever was not committed. */
 void weft_drafts_end(void);

@@ -16,7 +16,7 @@ static weft_status refuse_kind(FILE *file) {
         kind ? kind : "", kind ? ", and " : "");
 }
 
-/* One byte is all that a pipe can take back, and enough to choose a reader. */
+/* Chooses the reader by the first byte alone, since ungetc() can push only one back into a pipe. */
 static weft_status read_any(FILE *file, weft_type type, weft_array *array, bool *is_picture,
                             weft_text *note) {
     int first = ungetc(getc(file), file);

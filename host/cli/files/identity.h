@@ -1,4 +1,4 @@
-/* Which file a path stands for, through any links and however it is spelled. */
+/* Tells whether two paths name the same file, through any links and spellings. */
 #ifndef WEFT_CLI_FILES_IDENTITY_H
 #define WEFT_CLI_FILES_IDENTITY_H
 
@@ -7,12 +7,13 @@
 #include "base/digest.h"
 #include "base/text/text.h"
 
-/* A file that does not exist yet is known by its folder's numbers and its own name. */
+/* An existing file is identified by its device and inode. A file that does not exist yet is
+ * identified by those of its folder, and the digest of its name. */
 typedef struct {
     dev_t device;
     ino_t inode;
     weft_digest name;
-    bool is_stream; /* a pipe, a terminal or the like, which keeps nothing */
+    bool is_stream; /* a pipe, a terminal or the like, which has no content to overwrite */
 } weft_file_identity;
 
 weft_file_identity weft_identify_path(const char *path);

@@ -4,11 +4,12 @@
 
 #include "cli/files/identity.h"
 
-/* `role` is a literal that ends the sentence "it is ...", such as "the model". */
+/* Records a file as an input. `role` is a string literal that completes the message "it is ...",
+ * such as "the model". */
 weft_status weft_input_protect(const char *path, const char *role);
-/* The same for a flag's value, where "-" is the standard input. NULL is ignored. */
+/* The same for a path given as a flag's value, where "-" is standard input. NULL is ignored. */
 weft_status weft_input_protect_argument(const char *path, const char *role);
-/* Refuses an output that is one of those files. `path` is for the message. */
+/* Refuses an output that is a recorded input. `path` is used only in the message. */
 weft_status weft_inputs_check_output(const char *path, weft_file_identity output);
 
 #endif

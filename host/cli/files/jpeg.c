@@ -1,3 +1,4 @@
+/* Reads JPEG files with libjpeg, whose errors arrive by longjmp(). */
 #include "cli/files/formats.h"
 
 #include <jerror.h>
@@ -20,7 +21,8 @@ static void on_error(j_common_ptr jpeg) {
     longjmp(((decoder *)jpeg)->escape, 1);
 }
 
-/* libjpeg only warns of lost pixels, and makes up grey ones. Other warnings do no harm. */
+/* When pixels are lost, libjpeg only warns and fills in grey, so those warnings become errors here.
+ * The other warnings are harmless. */
 static void on_message(j_common_ptr jpeg, int level) {
     int code = jpeg->err->msg_code;
     if (level < 0 && (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER ||
@@ -28,7 +30,8 @@ static void on_message(j_common_ptr jpeg, int level) {
         on_error(jpeg);
 }
 
-/* A CMYK file stores the light that each ink lets through. */
+/* Converts CMYK to RGB in place. The file stores how much light each ink lets through, so a colour
+ * is its ink's value times black's. */
 static void inks_to_rgb(weft_array *array) {
     uint8_t *samples = array->data;
     int64_t pixels = weft_shape_product(&array->shape, 0, 3);
@@ -40,7 +43,7 @@ static void inks_to_rgb(weft_array *array) {
     array->shape.size[3] = 3;
 }
 
-/* XMP has a marker of the same kind. */
+/* Applies the EXIF orientation. XMP data also uses APP1 markers, so the heading is checked. */
 static weft_status follow_exif(jpeg_saved_marker_ptr marker, weft_array *array, weft_text *note) {
     size_t heading = sizeof WEFT_EXIF_HEADING;
     for (; marker; marker = marker->next)

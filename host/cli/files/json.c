@@ -11,7 +11,7 @@ json_t *weft_json_number(double number) {
                                                         : "-inf");
 }
 
-/* Jansson is the judge, since it has to accept the result. */
+/* Validity is tested by Jansson itself, since it has to accept the text in the end. */
 size_t weft_utf8_length(const char *text) {
     enum { LONGEST = 4 };
     if (*text && (unsigned char)*text < 0x80)

@@ -1,12 +1,13 @@
-/* JSON values for what Jansson would refuse. */
+/* Makes JSON values from numbers and strings that Jansson would refuse. */
 #ifndef WEFT_CLI_FILES_JSON_H
 #define WEFT_CLI_FILES_JSON_H
 
 #include <jansson.h>
 
-/* What JSON has no number for becomes the string "nan", "inf" or "-inf". */
+/* A number that is not finite becomes the string "nan", "inf" or "-inf". */
 json_t *weft_json_number(double number);
-/* For all text from a driver or a user: each byte that is not part of UTF-8 becomes U+FFFD. */
+/* Use this for any text from a driver or a user: each byte that is not valid UTF-8 becomes
+ * U+FFFD. */
 json_t *weft_json_text(const char *text);
 /* The length in bytes of the character that the text starts with; 0 if it is not UTF-8. */
 size_t weft_utf8_length(const char *text);

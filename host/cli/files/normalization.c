@@ -7,8 +7,8 @@ bool weft_normalization_is_given(const weft_normalization *given) {
     return given->mean.count || given->deviation.count || given->range > 0;
 }
 
-/* The magnitudes of the numbers that do something. A mean of 0 and a deviation of 1 do nothing in
- * any range, so they say nothing about it. */
+/* The least and greatest magnitude among the means and deviations, from which the samples' range is
+ * guessed. A mean of 0 and a deviation of 1 suit any range, so they are left out. */
 typedef struct {
     double least, most;
 } span;
@@ -40,7 +40,8 @@ static weft_status refuse_doubt(const char *reason, double number) {
 }
 
 weft_status weft_normalization_check_range(const weft_normalization *given) {
-    /* A smaller number may well be a factor for samples from 0 to 1, as in --std 2. */
+    /* From this number up, a mean or a deviation is taken to be for samples up to 255. A smaller
+     * one may be meant for samples up to 1, as in --std 2. */
     const double surely_of_255 = 10;
     span numbers = span_of(given);
     if (given->range > 0 || numbers.most <= 1)
@@ -55,6 +56,7 @@ weft_status weft_normalization_check_range(const weft_normalization *given) {
     return WEFT_OK;
 }
 
+/* Whether the tensor takes the raw samples, and not normalized numbers. */
 static bool holds_samples(const weft_normalization *given, weft_type type) {
     return !weft_type_of(type)->is_float &&
            !(weft_normalization_is_given(given) && weft_is_quantized(given->quantization));
@@ -88,11 +90,11 @@ weft_levels weft_levels_of(const weft_normalization *given, weft_type type, int6
     if (holds_samples(given, type))
         return (weft_levels){type == WEFT_I8 ? 128 : 0, type == WEFT_BOOL ? 255 : 1};
     double unit = 255 / range_of(given);
-    weft_levels own = {number_for(&given->mean, channel, 0) * unit,
-                       number_for(&given->deviation, channel, 1) * unit};
+    weft_levels levels = {number_for(&given->mean, channel, 0) * unit,
+                          number_for(&given->deviation, channel, 1) * unit};
     if (!weft_type_of(type)->is_float) {
-        own.divisor *= given->quantization.scale;
-        own.offset -= own.divisor * given->quantization.zero_point;
+        levels.divisor *= given->quantization.scale;
+        levels.offset -= levels.divisor * given->quantization.zero_point;
     }
-    return own;
+    return levels;
 }

@@ -12,7 +12,7 @@ enum { LONGEST_HEADER = 1 << 16, HEADER_ALIGNMENT = 64 };
 
 typedef struct {
     char code[3];     /* a kind and a size in bytes */
-    const char *name; /* NumPy's; only of those that Weft lacks */
+    const char *name; /* NumPy's name for a type that Weft lacks and converts; else NULL */
     weft_type type;
 } element_format;
 
@@ -27,7 +27,7 @@ typedef struct {
     const element_format *format;
     bool is_swapped, is_fortran;
     weft_shape shape;
-    weft_type asked_type; /* by the caller, if any */
+    weft_type asked_type; /* the type that the caller wants, or WEFT_DEFAULT_TYPE */
 } npy_header;
 
 static char host_order(void) {
@@ -113,6 +113,7 @@ typedef union {
     uint64_t u8;
 } element;
 
+/* Stores an element of a type that Weft lacks, converted to the array's type. */
 static weft_status store_foreign(const element *value, const npy_header *header, weft_array *array,
                                  int64_t index) {
     const char *code = header->format->code;
@@ -161,7 +162,8 @@ static weft_status refuse_truncated(const npy_header *header, int64_t found) {
         weft_shape_count(&header->shape), weft_shape_text(&header->shape).text);
 }
 
-/* Before memory is taken for what the header claims. A pipe can't tell. */
+/* Refuses a truncated file before memory is allocated for the shape that its header claims. A pipe
+ * has no length, so it passes. */
 static weft_status check_length(FILE *file, const npy_header *header) {
     off_t start = ftello(file);
     if (start < 0 || fseeko(file, 0, SEEK_END) != 0)
@@ -215,6 +217,8 @@ weft_status weft_npy_write(FILE *file, const weft_array *array) {
         weft_text_add(&dict, "%s%" PRId64, axis ? ", " : "", array->shape.size[axis]);
     weft_text_add(&dict, "%s), }", array->shape.rank == 1 ? "," : "");
 
+    /* The magic, 2 bytes of version and 2 of length come before the dict, which is padded with
+     * spaces so that the elements are aligned. */
     int before = sizeof magic + 4;
     int length = (int)weft_round_up(before + (int)dict.length + 1, HEADER_ALIGNMENT) - before;
     fwrite(magic, sizeof magic, 1, file);

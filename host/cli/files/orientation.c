@@ -4,13 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Which of the stored axes run backwards, and whether they then change places. */
+/* How to turn a picture upright: which stored axes are reversed, and whether the two are then
+ * swapped. */
 typedef struct {
     bool reverses_height, reverses_width, transposes;
 } turn;
 
 enum { UPRIGHT = 1, LAST_ORIENTATION = 8 };
 
+/* Indexed by EXIF's orientation. */
 static const turn turns[LAST_ORIENTATION + 1] = {
     [2] = {false, true, false}, [3] = {true, true, false}, [4] = {true, false, false},
     [5] = {false, false, true}, [6] = {true, false, true}, [7] = {true, true, true},

@@ -1,11 +1,12 @@
-/* A camera stores a picture as its sensor lay, and says in EXIF which way is up. */
+/* Applies a picture's EXIF orientation. A camera stores the pixels in its sensor's order, and
+ * records in that tag which way is up. */
 #ifndef WEFT_CLI_FILES_ORIENTATION_H
 #define WEFT_CLI_FILES_ORIENTATION_H
 
 #include "base/text/text.h"
 #include "verify/array.h"
 
-/* What a JPEG has before its EXIF, and a PNG has not. */
+/* The bytes before the EXIF data in a JPEG. A PNG has no such heading. */
 #define WEFT_EXIF_HEADING "Exif\0"
 
 /* Turns a 1,H,W,C picture as a viewer would, with a note. `exif` is without the heading. If it

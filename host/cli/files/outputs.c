@@ -25,7 +25,7 @@ bool weft_outputs_collide(const char *a, const char *b) {
     return weft_same_file(file, identify(b)) && !weft_same_file(file, identify("/dev/null"));
 }
 
-/* A pipe or a device is written as it is, and has no draft. */
+/* Whether the path is a pipe or a device, which is written directly and not through a draft. */
 static bool is_stream(const char *path) {
     struct stat file;
     return weft_output_is_standard(path) || (stat(path, &file) == 0 && !S_ISREG(file.st_mode));
@@ -74,7 +74,7 @@ static weft_status write_all(const weft_output *outputs, int count) {
     for (const weft_output *each = outputs; each < end; each++)
         if (!is_stream(each->path))
             WEFT_TRY(write_and_close(each, weft_draft_open(each->path)));
-    /* What goes down a pipe can't be taken back, so it waits for the drafts. */
+    /* Output to a pipe can't be undone, so it is written only after every draft has succeeded. */
     for (const weft_output *each = outputs; each < end; each++)
         if (is_stream(each->path))
             WEFT_TRY(write_and_close(

@@ -9,7 +9,7 @@
 
 typedef void weft_renderer(FILE *file, const json_t *facts);
 
-/* An array and its writer, or else facts and their renderer. */
+/* One file to write: either `array` through `write`, or a JSON object through `render`. */
 typedef struct {
     char path[PATH_MAX];
     weft_writer *write;
@@ -18,16 +18,17 @@ typedef struct {
     const json_t *facts;
 } weft_output;
 
-/* Sets the path. `folder` may be "". */
+/* Sets the output's path to folder/name. `folder` may be "". */
 weft_status weft_output_name(weft_output *output, const char *folder, const char *name);
 /* Refuses a path that can't be written or is one of the inputs read so far, without touching it. */
 weft_status weft_output_check(const char *path);
-/* Whether it is "-", or another name of the standard output. */
+/* Whether the path is "-", or another name for standard output. */
 bool weft_output_is_standard(const char *path);
-/* Whether they are one file, other than /dev/null. */
+/* Whether two paths name the same file, other than /dev/null. */
 bool weft_outputs_collide(const char *a, const char *b);
 weft_status weft_outputs_write(const weft_output *outputs, int count);
-/* The same, but their folder is made if it is missing, and then goes with them. */
+/* Like weft_outputs_write(), but creates `folder` if it is missing, and removes it again after a
+ * failure. */
 weft_status weft_outputs_write_in(const char *folder, const weft_output *outputs, int count);
 
 #endif

@@ -5,12 +5,14 @@
 
 #include "cli/files/scaling.h"
 
-/* A shape read as a picture's. Sizes that are open are -1. */
+/* A tensor's shape, interpreted as a picture's. A size that the model leaves open is -1. */
 typedef struct {
     int64_t count, channels, height, width;
     bool channels_last;
 } frame;
 
+/* Ranks how likely an axis of this size is to be the channels: 1 or 3, then 2 or 4, then an open
+ * size. */
 static int likelihood_as_channels(int64_t size) {
     return size == 1 || size == 3 ? 3 : size == 2 || size == 4 ? 2 : size < 0;
 }
@@ -20,7 +22,8 @@ static bool has_channels_last(const weft_shape *shape) {
     return last > 0 && likelihood_as_channels(last) > likelihood_as_channels(first);
 }
 
-/* A picture that is 1 or 3 high could be either way round, and `declared` may know better. */
+/* Finds the picture's axes in `shape`. If the picture is 1 or 3 high, the shape alone is ambiguous,
+ * so the shape that the model `declared` is asked first. */
 static frame frame_of(const weft_shape *shape, const weft_shape *declared) {
     if (shape->rank < 0)
         return (frame){1, -1, -1, -1};
@@ -37,11 +40,12 @@ int64_t weft_picture_channels(const weft_shape *shape, const weft_shape *declare
 }
 
 weft_status weft_picture_check(const weft_shape *shape) {
-    frame own = frame_of(shape, shape);
+    frame sizes = frame_of(shape, shape);
     bool has_rank = shape->rank < 0 || (shape->rank >= 2 && shape->rank <= 4);
-    bool is_one_row = shape->rank == 2 && own.height <= 1 && own.width > 0; /* as features are */
-    if (has_rank && !is_one_row && own.count <= 1 && own.channels <= 4 && own.count &&
-        own.channels && own.height && own.width)
+    bool is_one_row =
+        shape->rank == 2 && sizes.height <= 1 && sizes.width > 0; /* a feature vector */
+    if (has_rank && !is_one_row && sizes.count <= 1 && sizes.channels <= 4 && sizes.count &&
+        sizes.channels && sizes.height && sizes.width)
         return WEFT_OK;
     return WEFT_REFUSE("a picture is H,W, with 1 to 4 channels before or after them and a batch "
                        "of 1; use a .npy");
@@ -75,14 +79,16 @@ static double stored_at(const weft_array *picture, int64_t pixel, int64_t channe
     return weft_element_load(picture->type, picture->data, channel * area + pixel);
 }
 
-/* Channels are grey, grey and alpha, RGB or RGBA. Grey is the luma of ITU-R BT.601. */
+/* Channel `channel` of a pixel, after the picture is converted to `channels` channels. 1 to 4
+ * channels are grey, grey and alpha, RGB and RGBA. A missing alpha is opaque, and grey is the luma
+ * of ITU-R BT.601. */
 static double sample_of(const weft_array *picture, int64_t pixel, int64_t channel,
                         int64_t channels) {
-    int64_t own = picture->shape.size[1];
+    int64_t stored = picture->shape.size[1];
     if (channels % 2 == 0 && channel == channels - 1)
-        return own % 2 ? weft_picture_white(picture) : stored_at(picture, pixel, own - 1);
-    if (own < 3 || channels >= 3)
-        return stored_at(picture, pixel, own < 3 ? 0 : channel);
+        return stored % 2 ? weft_picture_white(picture) : stored_at(picture, pixel, stored - 1);
+    if (stored < 3 || channels >= 3)
+        return stored_at(picture, pixel, stored < 3 ? 0 : channel);
     return 0.299 * stored_at(picture, pixel, 0) + 0.587 * stored_at(picture, pixel, 1) +
            0.114 * stored_at(picture, pixel, 2);
 }
@@ -107,6 +113,8 @@ static int64_t in_proportion(int64_t size, int64_t other_before, int64_t other_a
     return llround(fmax((double)size * (double)other_after / (double)other_before, 1));
 }
 
+/* Fills the open sizes of `wanted` from the picture, keeping its proportions, and notes what will
+ * change. */
 static frame settle(frame wanted, const weft_shape *picture, weft_text *note) {
     static const char *const colours[] = {"grey", "grey and alpha", "RGB", "RGBA"};
     int64_t channels = picture->size[1], height = picture->size[2], width = picture->size[3];
@@ -129,9 +137,9 @@ static void normalize(weft_array *planes, double white, weft_type type,
     int64_t area = weft_shape_product(&planes->shape, 2, 4);
     bool is_float = weft_type_of(type)->is_float;
     for (int64_t channel = 0; channel < planes->shape.size[1]; channel++) {
-        weft_levels own = weft_levels_of(given, type, channel);
+        weft_levels levels = weft_levels_of(given, type, channel);
         for (int64_t at = channel * area; at < (channel + 1) * area; at++) {
-            double value = (values[at] / (white / UINT8_MAX) - own.offset) / own.divisor;
+            double value = (values[at] / (white / UINT8_MAX) - levels.offset) / levels.divisor;
             values[at] = (float)(is_float ? value : nearbyint(value));
         }
     }
@@ -162,24 +170,25 @@ weft_status weft_picture_render(const weft_array *array, const weft_shape *decla
                                 const weft_normalization *normalization, weft_array *picture,
                                 weft_text *note) {
     WEFT_TRY(weft_picture_check(&array->shape));
-    frame own = frame_of(&array->shape, declared);
-    WEFT_TRY(weft_normalization_check(normalization, array->type, own.channels, UINT8_MAX));
-    WEFT_TRY(
-        weft_array_create(WEFT_U8, WEFT_SHAPE(1, own.channels, own.height, own.width), picture));
-    int64_t area = own.height * own.width, clipped = 0;
-    for (int64_t channel = 0; channel < own.channels; channel++) {
+    frame sizes = frame_of(&array->shape, declared);
+    WEFT_TRY(weft_normalization_check(normalization, array->type, sizes.channels, UINT8_MAX));
+    WEFT_TRY(weft_array_create(WEFT_U8, WEFT_SHAPE(1, sizes.channels, sizes.height, sizes.width),
+                               picture));
+    int64_t area = sizes.height * sizes.width, clipped = 0;
+    for (int64_t channel = 0; channel < sizes.channels; channel++) {
         weft_levels level = weft_levels_of(normalization, array->type, channel);
         for (int64_t pixel = 0; pixel < area; pixel++) {
             int64_t at = channel * area + pixel;
-            double value = weft_element_load(
-                array->type, array->data, own.channels_last ? pixel * own.channels + channel : at);
+            double value =
+                weft_element_load(array->type, array->data,
+                                  sizes.channels_last ? pixel * sizes.channels + channel : at);
             double sample = nearbyint(value * level.divisor + level.offset);
             clipped += !(sample >= 0 && sample <= 255);
             weft_element_store(WEFT_U8, picture->data, at, sample);
         }
     }
-    /* A model that sharpens overshoots a little as a matter of course. */
-    double share = (double)clipped / (double)(area * own.channels);
+    /* A model that sharpens normally overshoots a little, so only heavy clipping gets a note. */
+    double share = (double)clipped / (double)(area * sizes.channels);
     if (share > 0.1)
         weft_text_add(note, "%.0f%% of its values lie beyond black or white; a .npy keeps them",
                       100 * share);

@@ -1,3 +1,4 @@
+/* Reads and writes PNG files with libpng, whose errors arrive by longjmp(). */
 #include <png.h>
 #include <string.h>
 
@@ -9,21 +10,22 @@ static void on_error(png_structp reader, png_const_charp message) {
     png_longjmp(reader, 1);
 }
 
-/* They are about colour profiles and other chunks that are not read. */
+/* Ignores libpng's warnings, which are about colour profiles and other chunks that are not read. */
 static void on_warning(png_structp reader, png_const_charp message) {
     (void)reader;
     (void)message;
 }
 
-/* libpng has filled the row's first half with big-endian pairs of bytes. Working from the end
- * overwrites only the pairs that have been read. */
+/* Widens a row of 16-bit samples to i32 in place. libpng has filled the row's first half with
+ * big-endian pairs of bytes, so working from the end overwrites only pairs that have been read. */
 static void widen_row(void *row, int64_t count) {
     const uint8_t *pairs = row;
     for (int64_t at = count - 1; at >= 0; at--)
         ((int32_t *)row)[at] = pairs[2 * at] << 8 | pairs[2 * at + 1];
 }
 
-/* libpng's simplified reader would apply the file's gamma, and so change the stored values. */
+/* Uses libpng's full API, because its simplified reader would apply the file's gamma, and so change
+ * the stored values. */
 static weft_status decode(png_structp reader, png_infop info, weft_array *array, weft_text *note) {
     png_read_info(reader, info);
     bool is_deep = png_get_bit_depth(reader, info) == 16;

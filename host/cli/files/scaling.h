@@ -4,8 +4,9 @@
 
 #include "verify/array.h"
 
-/* Gives one axis of an f32 array a new size, by a triangle filter. To enlarge, that is bilinear.
- * To shrink, it widens so that every sample counts, as the pictures that models learn from do. */
+/* Resizes one axis of an f32 array with a triangle filter. When enlarging, that is linear
+ * interpolation. When shrinking, the filter widens so that every sample counts, which is how
+ * models' training pictures are usually resized. */
 weft_status weft_array_scale(weft_array *array, int axis, int64_t size);
 
 #endif

@@ -6,7 +6,8 @@
 #include "base/integers.h"
 #include "cli/files/json.h"
 
-/* C0, then DEL and C1, and Unicode's line separators and bidirectional controls. */
+/* The code points that are escaped: the C0 controls, DEL and the C1 controls, and Unicode's line
+ * separators and bidirectional controls. */
 static const struct {
     unsigned first, last;
 } controls[] = {{0, 0x1f},        {0x7f, 0x9f},     {0x61c, 0x61c},
@@ -44,7 +45,7 @@ void weft_visible_write(FILE *file, const char *text) {
         text = weft_visible_put(file, text);
 }
 
-/* NULL if there is no memory. */
+/* Returns a new formatted string, or NULL if `format` is NULL or memory runs out. */
 static char *formatted(const char *format, va_list arguments) {
     va_list copy;
     va_copy(copy, arguments);
@@ -54,8 +55,9 @@ static char *formatted(const char *format, va_list arguments) {
     return length < 0 ? NULL : text;
 }
 
-/* The text is made a second time with spaces for the format's line feeds. Where the two differ, a
- * line feed is the format's and not an argument's. */
+/* To tell the format's line feeds from those in the arguments, the text is formatted a second time
+ * with spaces in place of the format's. Where the two texts differ, the line feed is the format's,
+ * and is not escaped. */
 bool weft_visible_vprintf(FILE *file, const char *format, va_list arguments) {
     char *flat_format = strdup(format);
     for (char *feed = flat_format; feed && (feed = strchr(feed, '\n'));)

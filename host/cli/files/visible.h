@@ -1,6 +1,6 @@
-/* Text from a model, a path or a driver, in a form that can't steer a terminal. A control character
- * or one that changes the direction of the text is written as \u001b, as in JSON, and a byte that
- * is not UTF-8 as \x9b. All other text stays as it is. */
+/* Prints text from a model, a path or a driver so that it can't control the terminal. A control
+ * character, or one that changes the text's direction, is written as \u001b, as in JSON. A byte
+ * that is not valid UTF-8 is written as \x9b. All other text is unchanged. */
 #ifndef WEFT_CLI_FILES_VISIBLE_H
 #define WEFT_CLI_FILES_VISIBLE_H
 
@@ -19,9 +19,9 @@ void weft_visible_write(FILE *file, const char *text);
 bool weft_visible_vprintf(FILE *file, const char *format, va_list arguments);
 bool weft_visible_printf(FILE *file, const char *format, ...) WEFT_PRINTF(2);
 
-/* Writes a message of the library and ends the line. The indented lines of a list stay lines. So do
- * those of a compiler's log, if it `may_have_log`: they are indented too, so that none can pass for
- * a message of its own. */
+/* Writes an error message or a note of the library, and ends the line. A line feed is kept before
+ * an indented list item. If the message `may_have_log` from a compiler, every line feed is kept and
+ * the next line is indented, so that no line of the log looks like a separate message. */
 void weft_visible_message(FILE *file, const char *message, bool may_have_log);
 
 #endif

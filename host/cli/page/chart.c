@@ -5,9 +5,11 @@
 #include "cli/page/fields.h"
 #include "cli/page/markup.h"
 
+/* What a chart's bars measure: the JSON field of a case, and the markup patterns for a bar's figure
+ * and for the chart's caption. */
 typedef struct {
     const char *field, *figure, *caption;
-    double mark; /* where a line crosses the bars; 0 for nowhere */
+    double mark; /* the value at which a reference line crosses the bars; 0 for none */
 } measure;
 
 static const measure shares = {
@@ -20,7 +22,8 @@ static const measure products = {"gflops", "{gflops}",
                                  "Geometric mean <b>{geometric_mean}</b>, lowest {lowest}.</p>\n",
                                  0};
 
-/* The value of a full bar. It leaves the mark some room, so that charts of shares look alike. */
+/* The value that a full-width bar stands for. It is at least a quarter past the reference line, so
+ * that charts of shares look alike. */
 static double scale_of(const json_t *cases, const measure *by) {
     double scale = 1.25 * by->mark;
     for (size_t index = 0; index < json_array_size(cases); index++)

@@ -6,7 +6,7 @@
 
 #include "runtime/programs/source.h"
 
-/* Written by the build. A NULL path ends it. */
+/* The build generates this table. It ends with a NULL path. */
 extern const weft_embedded_file weft_report_files[];
 
 /* The path must be among those that host/cli/CMakeLists.txt embeds. */

@@ -1,4 +1,4 @@
-/* Reading a report's JSON. A field that is missing reads as 0, or as no word. */
+/* Reading the fields of a report's JSON. A missing field reads as 0, and equals no word. */
 #ifndef WEFT_CLI_PAGE_FIELDS_H
 #define WEFT_CLI_PAGE_FIELDS_H
 

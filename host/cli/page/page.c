@@ -14,13 +14,13 @@ static void write_each(FILE *file, const json_t *items, item_writer *write) {
         write(file, json_array_get(items, index));
 }
 
-void weft_page_write_head(FILE *file, const json_t *facts, const char *title, const char *style) {
+void weft_page_write_head(FILE *file, const json_t *fields, const char *title, const char *style) {
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
           "style-src 'unsafe-inline'\">\n"
           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>",
           file);
-    weft_markup(file, facts, title);
+    weft_markup(file, fields, title);
     fprintf(file, "</title>\n<style>\n%s%s</style>\n</head>\n",
             weft_report_file("host/cli/page/style.css"), style);
 }
@@ -89,7 +89,7 @@ static void write_skipped(FILE *file, json_int_t benchmarks) {
                 benchmarks);
 }
 
-static void write_facts(FILE *file, const json_t *report, const json_t *device) {
+static void write_device_and_run(FILE *file, const json_t *report, const json_t *device) {
     weft_markup(
         file, device,
         "<h2>Device and run</h2>\n<div class=\"facts\">\n<dl>\n"
@@ -114,7 +114,8 @@ static void write_facts(FILE *file, const json_t *report, const json_t *device) 
     fputs("</dl>\n</div>\n", file);
 }
 
-/* A broken compiler or a lost device gives every case the same long message. */
+/* The index of the first failure with this message. A broken compiler or a lost device gives every
+ * case the same long message, which the page shows only once. */
 static size_t first_alike(const json_t *failures, const json_t *message) {
     size_t index = 0;
     while (!json_equal(json_object_get(json_array_get(failures, index), "message"), message))
@@ -145,7 +146,7 @@ static void write_failures(FILE *file, const json_t *failures) {
 }
 
 static void write_worst(FILE *file, const json_t *worst) {
-    /* An infinite share is a string. */
+    /* JSON has no infinity, so an infinite share is a string. It gets a full bar. */
     const json_t *share = json_object_get(worst, "share_of_bound");
     double part = json_is_number(share) ? fmin(json_number_value(share), 1) : 1;
     weft_markup(file, worst, "<td>{error}</td><td>{share_of_bound:percent}");
@@ -194,7 +195,7 @@ void weft_page_write(FILE *file, const json_t *report) {
     write_tiles(file, report, checks);
     write_left_out(file, checks, sum_over(lists, "left_out"));
     write_skipped(file, sum_over(lists, "skipped"));
-    write_facts(file, report, device);
+    write_device_and_run(file, report, device);
     write_failures(file, json_object_get(report, "failures"));
     if (json_array_size(lists))
         fputs("<h2>Speed</h2>\n", file);

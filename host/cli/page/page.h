@@ -5,9 +5,10 @@
 #include <jansson.h>
 #include <stdio.h>
 
-/* docs/command.md has the report's fields. */
+/* Writes the whole page. docs/command.md lists the fields of `report`. */
 void weft_page_write(FILE *file, const json_t *report);
-/* The start of any page, up to its body. The title is a pattern, and `style` is more CSS. */
-void weft_page_write_head(FILE *file, const json_t *facts, const char *title, const char *style);
+/* Writes the start of any page, up to its body. `title` is a weft_markup() pattern over `fields`,
+ * and `style` is extra CSS. */
+void weft_page_write_head(FILE *file, const json_t *fields, const char *title, const char *style);
 
 #endif

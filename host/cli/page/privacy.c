@@ -9,7 +9,9 @@ static bool is_of_name(char letter) {
     return isalnum((unsigned char)letter) || letter == '.' || letter == '_';
 }
 
-/* A log also quotes source, whose divisions, comments and closing tags are no paths. */
+/* If an absolute path starts at `at`, the length of its root (the home folder, or "/"); else 0. A
+ * log also quotes source code, with slashes in divisions, comments and closing tags, so a path must
+ * start a word and have a second slash. */
 static size_t root_length(const char *message, const char *at, const char *home) {
     if (home && strlen(home) > 1 && strncmp(at, home, strlen(home)) == 0)
         return strlen(home);

@@ -1,8 +1,11 @@
 /* A context is one device with its queues, compiled programs and buffer pool.
- * Threads may share a context: its calls take a lock. That is held while a program compiles or
- * memory has run out, but not in other waits for the device.
+ *
+ * Threads may share a context, since its calls take a lock. The lock stays held while a program
+ * compiles and while the context recovers from running out of memory. It is released during every
+ * other wait for the device.
+ *
  * In a process that was forked after its parent created a context, every call that needs a device
- * gives WEFT_DEVICE_ERROR, and releasing a handle does nothing. */
+ * fails with WEFT_DEVICE_ERROR, and releasing a handle does nothing. */
 #ifndef WEFT_CONTEXT_H
 #define WEFT_CONTEXT_H
 
@@ -14,25 +17,45 @@ extern "C" {
 
 typedef struct weft_context weft_context;
 
-/* Start from WEFT_DEFAULT_OPTIONS. A field that names a variable defers to it if NULL or 0. A limit
- * of 0 bytes is just that. */
+/* Initialize this struct with WEFT_DEFAULT_OPTIONS, and not with zeros: a memory limit of 0 really
+ * allows 0 bytes. Where a field's comment names an environment variable, a NULL or 0 in the field
+ * means that the variable is used. */
 typedef struct {
     size_t struct_size;
-    const char *device;           /* an index or part of a name (WEFT_DEVICE); else the best */
-    const char *profile;          /* WEFT_PROFILE; else detected from the device */
-    const char *variant;          /* runs every op on this variant, and implies `strict` */
-    const char *avoided_variants; /* WEFT_AVOID: never chosen, as in "winograd,clblast" */
-    const char *cache_directory;  /* WEFT_CACHE_DIR; else the XDG home; "" for no disk cache */
-    const char *tuning_file;      /* WEFT_TUNING_DB; else in the XDG home; "" for none */
-    const char *kernel_directory; /* WEFT_KERNEL_DIR: .cl files that replace the embedded ones */
-    const char *dump_directory;   /* receives each program's source and options */
-    size_t memory_limit;          /* the cap on device bytes, in use and idle together */
-    size_t idle_limit;            /* the cap on idle bytes; with no caps they follow the peak */
-    uint64_t launch_limit;        /* WEFT_LAUNCH_LIMIT: cuts launches of more multiply-adds */
-    bool half_arithmetic;         /* products of f16 multiply in half, where the device can */
-    bool strict;                  /* a failing variant is an error (or WEFT_STRICT=1) */
-    bool profiling;               /* the queues record times in their events */
-    /* Hears of what went wrong and was survived. It must not call into the same context. */
+    /* WEFT_DEVICE: an index, or part of a name. By default, the best device is chosen. */
+    const char *device;
+    /* WEFT_PROFILE: the class of device to choose kernels for. By default, it is detected. */
+    const char *profile;
+    /* Runs every op on this variant, and implies `strict`. */
+    const char *variant;
+    /* WEFT_AVOID: variants that are never chosen, as in "winograd,clblast". */
+    const char *avoided_variants;
+    /* WEFT_CACHE_DIR: where compiled programs are kept; by default in the user's XDG cache folder.
+     * "" turns the disk cache off. */
+    const char *cache_directory;
+    /* WEFT_TUNING_DB: the tuning file; by default in the user's XDG data folder. "" means none. */
+    const char *tuning_file;
+    /* WEFT_KERNEL_DIR: a folder of kernel sources that replace the embedded ones. It mirrors the
+     * subfolders of cl_kernels, as in FOLDER/gemm/cpu_tile.cl, or is the root of a checkout. */
+    const char *kernel_directory;
+    /* A folder that receives the source and the options of each program. */
+    const char *dump_directory;
+    /* The most device memory, in bytes, that tensors and idle buffers may hold together. */
+    size_t memory_limit;
+    /* The most bytes of idle buffers in the pool. With neither limit set, the pool's size follows
+     * the peak in use. */
+    size_t idle_limit;
+    /* WEFT_LAUNCH_LIMIT: a launch of more multiply-adds than this is queued in pieces. */
+    uint64_t launch_limit;
+    /* Convolutions and matrix products of f16 multiply in half, if the device can. */
+    bool half_arithmetic;
+    /* WEFT_STRICT=1: a variant that fails to build or launch is an error. Otherwise the general
+     * variant takes over. */
+    bool strict;
+    /* The queues record times in their events. */
+    bool profiling;
+    /* Called with a message when Weft recovers from a failure, such as a cache that can't be
+     * written. It must not call into the same context. */
     void (*on_note)(const char *note, void *user_data);
     void *user_data;
 } weft_options;
@@ -40,40 +63,43 @@ typedef struct {
 #define WEFT_DEFAULT_OPTIONS                                                                       \
     { .struct_size = sizeof(weft_options), .memory_limit = SIZE_MAX, .idle_limit = SIZE_MAX }
 
-/* NULL options are the defaults. Their texts are copied, and `user_data` must outlive the context.
- * With no OpenCL device it gives WEFT_DEVICE_ERROR. The caller releases the context. */
+/* Creates a context, which the caller releases. NULL options are the defaults. The options' strings
+ * are copied, but `user_data` must outlive the context. If there is no OpenCL device, it fails with
+ * WEFT_DEVICE_ERROR. */
 weft_status weft_context_create(const weft_options *options, weft_context **context);
-/* The context lives on until its last tensor and graph are released, and then waits for what was
- * queued. NULL is ignored. */
+/* Releases the caller's handle. The context lives on until its last tensor and graph are released,
+ * and then waits for all queued work. NULL is ignored. */
 void weft_context_release(weft_context *context);
-/* Waits for all that was queued. If a command has failed since it was queued, this and every later
- * wait or read gives WEFT_DEVICE_ERROR: the context is lost. */
+/* Waits for all queued work. If a command failed on the device after it was queued, the context is
+ * lost: this call and every later wait or read fail with WEFT_DEVICE_ERROR. */
 weft_status weft_context_finish(weft_context *context);
-/* Frees the pool's idle buffers, and starts `peak_bytes` again from what is in use. */
+/* Frees the pool's idle buffers, and resets `peak_bytes` to the bytes in use. */
 void weft_context_trim(weft_context *context);
-/* The texts are the context's, and valid while it lives. */
+/* These strings belong to the context, and are valid while it lives. */
 const char *weft_context_device_name(const weft_context *context);
 const char *weft_context_profile_name(const weft_context *context);
 
 typedef struct {
     size_t struct_size;
-    size_t used_bytes;        /* device memory that tensors hold */
-    size_t idle_bytes;        /* and that waits in the pool */
-    size_t peak_bytes;        /* the most of both at once */
-    uint64_t allocations;     /* buffers asked of the driver */
-    uint64_t reuses;          /* buffers served from the pool */
-    uint64_t compilations;    /* programs built from source */
-    uint64_t cache_loads;     /* programs read from the disk cache */
-    uint64_t launches;        /* kernels queued */
-    uint64_t arguments;       /* set on kernels */
-    const char *last_variant; /* of the last op; "view" if it shared its input, "none" if empty */
+    size_t used_bytes;     /* device memory that tensors hold */
+    size_t idle_bytes;     /* device memory that waits in the pool for reuse */
+    size_t peak_bytes;     /* the highest that used_bytes + idle_bytes has been */
+    uint64_t allocations;  /* buffers asked of the driver */
+    uint64_t reuses;       /* buffers served from the pool */
+    uint64_t compilations; /* programs built from source */
+    uint64_t cache_loads;  /* programs read from the disk cache */
+    uint64_t launches;     /* kernels queued */
+    uint64_t arguments;    /* kernel arguments set */
+    /* The variant that ran the last op: "view" if its result shares its input's buffer, and "none"
+     * if the result is empty. */
+    const char *last_variant;
 } weft_statistics;
 
 #define WEFT_EMPTY_STATISTICS                                                                      \
     { .struct_size = sizeof(weft_statistics) }
 
-/* Fills a struct that was started from WEFT_EMPTY_STATISTICS, and leaves one of no size as it is.
- * `last_variant` is never freed. */
+/* Fills a struct that was initialized with WEFT_EMPTY_STATISTICS. One whose `struct_size` is 0 is
+ * left unchanged. `last_variant` is a static string. */
 void weft_context_statistics(weft_context *context, weft_statistics *statistics);
 
 #ifdef __cplusplus

@@ -1,8 +1,12 @@
-/* A graph is ops that are recorded once, compiled for their inputs' shapes, and run many times.
+/* A graph is a set of ops that is recorded once, compiled for its inputs' shapes, and run many
+ * times.
  *
- * An op is recorded, and not run, if one of its inputs is a graph's input or was made from one.
- * Such tensors can be described and released, and have no values. Any other input is taken as a
- * constant, with the values that it has then. One thread at a time may use a graph. */
+ * To record one, call the ordinary op functions on the tensors from weft_graph_input(). An op is
+ * recorded, instead of being run, if one of its inputs is a graph's input or the result of a
+ * recorded op. Such tensors can be described and released, but have no values. Any other input of a
+ * recorded op becomes a constant, with the values that it has at that moment.
+ *
+ * Only one thread at a time may use a graph. */
 #ifndef WEFT_GRAPH_H
 #define WEFT_GRAPH_H
 
@@ -17,43 +21,49 @@ typedef struct weft_graph weft_graph;
 typedef struct {
     size_t struct_size;
     weft_type precision;        /* WEFT_F16 stores weights and activations as halves */
-    const char *skipped_passes; /* as in "fuse,shuffles" */
-    bool dequantize;            /* computes in f32 what is quantized between inputs and outputs */
+    const char *skipped_passes; /* passes to leave out, as in "fuse,shuffles" */
+    /* Computes a quantized graph in f32. Its inputs and outputs keep their types. */
+    bool dequantize;
 } weft_graph_options;
 
 #define WEFT_GRAPH_OPTIONS(...) WEFT_SIZED_(weft_graph_options, __VA_ARGS__)
 
-/* NULL options are the defaults; a pass that does not exist is refused. The caller releases the
- * graph, which keeps its context alive. */
+/* Creates an empty graph, which the caller releases, and which keeps its context alive. NULL
+ * options are the defaults. An unknown name in `skipped_passes` is refused. */
 weft_status weft_graph_create(weft_context *context, const weft_graph_options *options,
                               weft_graph **graph);
-/* Runs in flight go on, and their outputs stay valid. NULL is ignored. */
+/* Runs that are already queued still finish, and their outputs stay valid. NULL is ignored. */
 void weft_graph_release(weft_graph *graph);
 
-/* Adds an input, and gives a tensor that stands for it, which the caller releases. The shape is an
- * example: a run may bring any that the recorded ops take. Before its first use, it can be given a
- * scale with weft_tensor_set_quantization(). Once a graph has run, all recording is refused. */
+/* Adds an input, and returns a tensor that stands for it, which the caller releases. The shape is
+ * only an example: a run may use any shape that the recorded ops accept. To give the input a scale,
+ * call weft_tensor_set_quantization() before its first use. Once a graph has run, nothing more can
+ * be recorded in it. */
 weft_status weft_graph_input(weft_graph *graph, weft_type type, weft_shape shape, weft_tensor **x);
-/* Adds an output. `y` stays the caller's. A tensor of another graph is refused. */
+/* Makes `y` the graph's next output. The caller still releases `y`. A tensor of another graph is
+ * refused. */
 weft_status weft_graph_output(weft_graph *graph, weft_tensor *y);
 
-/* Describes the outputs that a run on these inputs would make, or refuses the inputs as it would.
- * It compiles nothing. */
+/* Describes the outputs that a run on these inputs would make, or fails as that run would if the
+ * inputs don't fit. It compiles nothing. */
 weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                              weft_description *outputs, int output_count);
-/* Queues a run, on inputs in any layout. An output that is NULL is made, in WEFT_NCHW, for the
- * caller to release. Any other is written as it lies, and may not overlap an input or another.
- * Tensors whose count, types or shapes don't fit are refused, and a model's op that Weft can't run
- * at these shapes is WEFT_UNSUPPORTED. After a failure a given output may be partly written.
+/* Queues a run. The inputs may have any layout. For each entry of `outputs` that is NULL, the run
+ * creates a WEFT_NCHW tensor, which the caller releases. Any other entry is written in its own
+ * layout, and must not overlap an input or another output. Tensors whose count, types or shapes
+ * don't fit are refused. An op of a model that Weft can't run at these shapes is WEFT_UNSUPPORTED.
+ * After a failure, an output that the caller gave may be partly written.
  *
- * Only the device can see an index outside its axis, or a number that halves can't hold. If the
- * graph may meet either, its first run on tensors of a new kind waits as the next call does. After
- * a later run, the read of an output fails and names the node. Halves are then widened, and the
- * next run is right. */
+ * Two faults show only on the device: an index outside its axis, and a number that f16 can't hold.
+ * If the graph can meet either, then its first run on each new combination of types, shapes and
+ * layouts behaves as weft_graph_run_checked(). Later runs don't wait. A fault in one of those makes
+ * the read of an output fail, with a message that names the node. An f16 tensor that overflowed is
+ * stored as f32 from then on, so the next run is right. */
 weft_status weft_graph_run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                            weft_tensor **outputs, int output_count);
-/* The same, but if the graph may meet such a fault, it waits for the run. A bad index fails the
- * call itself. Halves that can't hold their numbers are widened, and the run is repeated. */
+/* Like weft_graph_run(), but waits for every run of a graph that can meet those faults. A bad index
+ * makes this call fail. If an f16 tensor can't hold its numbers, it is widened to f32 and the run
+ * is repeated. */
 weft_status weft_graph_run_checked(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                                    weft_tensor **outputs, int output_count);
 

@@ -1,5 +1,6 @@
-/* For programs that have their own OpenCL objects. Weft retains what it is given, and hands out
- * borrowed handles unless it says otherwise. */
+/* For programs that have their own OpenCL objects. Weft retains each object that it is given. The
+ * handles that it returns are borrowed, so the caller does not release them, unless a comment says
+ * otherwise. */
 #ifndef WEFT_OPENCL_H
 #define WEFT_OPENCL_H
 
@@ -18,28 +19,31 @@
 extern "C" {
 #endif
 
-/* A context on the queue's device and cl_context, whose ops run on that queue. It is as from
- * weft_context_create(), but for `device`, which is ignored. */
+/* Like weft_context_create(), but uses the queue's device and cl_context, and runs ops on that
+ * queue. The `device` option is ignored. */
 weft_status weft_context_from_queue(const weft_options *options, cl_command_queue queue,
                                     weft_context **context);
-/* The queue that ops run on. If it is in order, what the caller queues there is ordered with all
- * of Weft's work on the buffers that the next two calls share. */
+/* The queue that ops run on. If it is an in-order queue, the caller's commands on it are ordered
+ * with all of Weft's work on the buffers shared through weft_tensor_from_buffer() and
+ * weft_tensor_buffer(). */
 cl_command_queue weft_context_queue(const weft_context *context);
 
-/* A dense tensor that starts `offset` bytes into the caller's buffer, or that is the whole of its
- * image2d. The caller releases the tensor, and may release the memory at once. Memory of another
- * cl_context, too small or CL_MEM_WRITE_ONLY is refused. */
+/* Wraps the caller's memory as a dense tensor: a buffer from `offset` bytes on, or the whole of an
+ * image2d. The caller releases the tensor, and may release the cl_mem at once. Memory that belongs
+ * to another cl_context, is too small or is CL_MEM_WRITE_ONLY is refused. */
 weft_status weft_tensor_from_buffer(weft_context *context, cl_mem buffer, size_t offset,
                                     const weft_description *description, weft_tensor **tensor);
-/* The tensor's buffer and the byte offset of its first element. Valid while the tensor lives.
- * It is an image2d if the tensor is described as WEFT_IMAGE, or is a view of one that is, and then
- * the offset, whose place may be NULL, means nothing. A graph's tensor gives NULL. */
+/* Returns the tensor's cl_mem, which is valid while the tensor lives, and stores the byte offset of
+ * its first element in `offset`, unless that is NULL. If the tensor is described as WEFT_IMAGE, or
+ * is a view of such a tensor, the cl_mem is an image2d and the offset has no meaning. A tensor
+ * recorded in a graph gives NULL. */
 cl_mem weft_tensor_buffer(weft_tensor *tensor, size_t *offset);
 
-/* An event, for the caller to release, that completes with all work queued so far on the tensor.
- * This call and the next refuse a graph's tensor. */
+/* Returns an event that completes when all work queued so far on the tensor has. The caller
+ * releases the event. This call and the next refuse a tensor recorded in a graph. */
 weft_status weft_tensor_event(weft_tensor *tensor, cl_event *event);
-/* Makes later work on the tensor wait for the caller's event, whose queue has been flushed. */
+/* Makes later work on the tensor wait for the caller's event. The caller must have flushed the
+ * event's queue. */
 weft_status weft_tensor_wait_for(weft_tensor *tensor, cl_event event);
 
 #ifdef __cplusplus

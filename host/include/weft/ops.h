@@ -1,12 +1,12 @@
 /* The ops. Each is asynchronous, takes its inputs in any layout, and ends with the same two
- * arguments: a description of the result (NULL for the defaults), and where to put the new
- * tensor, which the caller releases. That place may be NULL when the result goes `into` a tensor.
- * `weft ops NAME` gives each op's parameters and their defaults.
+ * arguments. `result` describes the result, and is NULL for the defaults. `y` receives the new
+ * tensor, which the caller releases; it may be NULL if `result->into` is set. `weft ops NAME`
+ * prints an op's parameters and their defaults.
  *
- * The inputs stay the caller's, and may be released at once. Shapes, types and arguments that don't
- * fit are WEFT_INVALID_ARGUMENT. Sizes past the limits, and a forced variant that does not suit,
- * are WEFT_UNSUPPORTED. After a failure that place is as it was, and `into` may be partly written.
- */
+ * The caller keeps the inputs, and may release them as soon as the call returns. Shapes, types and
+ * arguments that don't fit are WEFT_INVALID_ARGUMENT. Sizes past the limits, and a forced variant
+ * that can't run the call, are WEFT_UNSUPPORTED. After a failure `*y` is unchanged, and `into` may
+ * be partly written. */
 #ifndef WEFT_OPS_H
 #define WEFT_OPS_H
 
@@ -18,7 +18,9 @@
 extern "C" {
 #endif
 
-/* A parameter by name: its numbers, or a word such as a mode. A NULL name ends an array. */
+/* An argument for the parameter `name`: either numbers, or a word such as a mode. An array of them
+ * ends with a NULL name. Write one as WEFT_ARGUMENTS(WEFT_NUMBERS("size", 4, 4), WEFT_WORD("mode",
+ * "bilinear")). */
 typedef struct {
     const char *name;
     weft_list numbers;
@@ -41,18 +43,19 @@ typedef struct {
     weft_type type;                      /* by default the op's own */
     weft_quantization quantization;      /* of an i8 or u8 result */
     const char *then;                    /* a unary op to fuse, such as "relu" */
-    const weft_argument *then_arguments; /* and its parameters */
-    weft_tensor *into;                   /* gives the layout, type and memory; may be an input */
+    const weft_argument *then_arguments; /* the arguments of `then` */
+    /* A tensor to write into, which decides the layout and the type. It may be an input. */
+    weft_tensor *into;
 } weft_result;
 
 #define WEFT_RESULT(...) WEFT_SIZED_(weft_result, __VA_ARGS__)
 
-/* Any op by name. `arguments` may be NULL. */
+/* Runs any op by name. `arguments` may be NULL. */
 weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count,
                      const weft_argument *arguments, const weft_result *result, weft_tensor **y);
-/* Describes the dense result of that call, or fails as it would. It needs no device. A
- * WEFT_STRIDED input counts as WEFT_NCHW; give its parent's layout to learn what a run would
- * choose. */
+/* Describes the dense result that weft_run() would give, or fails as that would, without a device.
+ * A WEFT_STRIDED input counts as WEFT_NCHW; to learn which layout a run would choose, give the
+ * layout of the view's parent. */
 weft_status weft_infer(const char *op, const weft_description *inputs, int input_count,
                        const weft_argument *arguments, const weft_result *result,
                        weft_description *y);
@@ -72,13 +75,13 @@ weft_status weft_maximum(weft_tensor *a, weft_tensor *b, const weft_result *resu
                          weft_tensor **y);
 weft_status weft_minimum(weft_tensor *a, weft_tensor *b, const weft_result *result,
                          weft_tensor **y);
-/* A `b` of one axis has a slope for each channel, which is axis 1, or one for all. */
+/* `b` holds the slopes. A `b` of rank 1 has one for each channel (axis 1), or one for all. */
 weft_status weft_prelu(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
 weft_status weft_remainder(weft_tensor *a, weft_tensor *b, const weft_result *result,
                            weft_tensor **y);
 weft_status weft_fmod(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
 
-/* Tests, which give bool, and the choice by one. They broadcast too. */
+/* Comparisons and logic, which give bool, and `where`, which selects by a bool. All broadcast. */
 weft_status weft_equal(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
 weft_status weft_not_equal(weft_tensor *a, weft_tensor *b, const weft_result *result,
                            weft_tensor **y);
@@ -93,7 +96,7 @@ weft_status weft_logical_not(weft_tensor *x, const weft_result *result, weft_ten
 weft_status weft_where(weft_tensor *condition, weft_tensor *a, weft_tensor *b,
                        const weft_result *result, weft_tensor **y);
 
-/* Unary ops. weft_run() takes a hardsigmoid's `slope` and `offset`. */
+/* Unary ops. To set hardsigmoid's `slope` and `offset`, call weft_run(). */
 weft_status weft_relu(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_sigmoid(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_hardsigmoid(weft_tensor *x, const weft_result *result, weft_tensor **y);
@@ -124,7 +127,7 @@ weft_status weft_leaky_relu(weft_tensor *x, double slope, const weft_result *res
                             weft_tensor **y);
 weft_status weft_elu(weft_tensor *x, double alpha, const weft_result *result, weft_tensor **y);
 
-/* Over axis 1. `weight` and `bias` may be NULL, but a bias needs a weight. */
+/* Normalizes each channel (axis 1). `weight` and `bias` may be NULL, but a bias needs a weight. */
 weft_status weft_batch_norm(weft_tensor *x, weft_tensor *mean, weft_tensor *variance,
                             weft_tensor *weight, weft_tensor *bias, double epsilon,
                             const weft_result *result, weft_tensor **y);
@@ -132,7 +135,8 @@ weft_status weft_batch_norm(weft_tensor *x, weft_tensor *mean, weft_tensor *vari
 /* x times the transpose of `weight`, plus `bias`, which may be NULL. */
 weft_status weft_linear(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
                         const weft_result *result, weft_tensor **y);
-/* Over the last two axes, with the others broadcast. A vector is a row as `a`, a column as `b`. */
+/* Multiplies the matrices in the last two axes, and broadcasts the other axes. As in NumPy, an `a`
+ * of rank 1 is a row and a `b` of rank 1 is a column. */
 weft_status weft_matmul(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
 
 /* x is N,C,H,W or C,H,W, and `weight` is outputs x inputs/groups x height x width. `bias` may be
@@ -146,11 +150,11 @@ weft_status weft_conv_transpose2d(weft_tensor *x, weft_tensor *weight, weft_tens
                                   weft_list dilation, int groups, const weft_result *result,
                                   weft_tensor **y);
 
-/* Along one axis. */
+/* Softmax and its logarithm, along one axis. */
 weft_status weft_softmax(weft_tensor *x, int axis, const weft_result *result, weft_tensor **y);
 weft_status weft_log_softmax(weft_tensor *x, int axis, const weft_result *result, weft_tensor **y);
-/* `weight` and `bias` may be NULL, but a bias needs a weight. A layer norm's have x's sizes from
- * `axis` on, and a group norm's have one value for each channel. */
+/* `weight` and `bias` may be NULL, but a bias needs a weight. In layer_norm they have the shape of
+ * x from `axis` on. In group_norm they have one value for each channel. */
 weft_status weft_layer_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, int axis,
                             double epsilon, const weft_result *result, weft_tensor **y);
 weft_status weft_group_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, int groups,
@@ -170,8 +174,8 @@ weft_status weft_amin(weft_tensor *x, weft_list axes, bool keepdims, const weft_
 weft_status weft_argmax(weft_tensor *x, int axis, bool keepdims, const weft_result *result,
                         weft_tensor **y);
 
-/* Pooling over the last two axes. One number serves for both; `padding` may also be four:
- * top, left, bottom, right. */
+/* Pooling over the last two axes. Each list is H,W, or one number for both. `padding` may also have
+ * four: top, left, bottom, right. */
 weft_status weft_adaptive_avg_pool2d(weft_tensor *x, weft_list size, const weft_result *result,
                                      weft_tensor **y);
 weft_status weft_adaptive_max_pool2d(weft_tensor *x, weft_list size, const weft_result *result,
@@ -183,7 +187,9 @@ weft_status weft_max_pool2d(weft_tensor *x, weft_list kernel, weft_list stride, 
                             weft_list dilation, bool ceil_mode, const weft_result *result,
                             weft_tensor **y);
 
-/* Which varies fastest along the channels: the result's channel (DCR), or the column (CRD). */
+/* ONNX's two orders of depth_to_space, for a block of side r and C output channels. The element at
+ * row i and column j of a block of output channel c comes from input channel (i*r + j)*C + c under
+ * DCR, and (c*r + i)*r + j under CRD. */
 typedef enum { WEFT_DCR, WEFT_CRD } weft_depth_order;
 
 /* Movement between channels, space and the batch. */
@@ -197,13 +203,14 @@ weft_status weft_space_to_depth(weft_tensor *x, int block, weft_depth_order orde
                                 const weft_result *result, weft_tensor **y);
 weft_status weft_channel_shuffle(weft_tensor *x, int groups, const weft_result *result,
                                  weft_tensor **y);
-/* `axis` is the first blocked axis. Pads with the zero point; weft_run() takes a `pad_value`. */
+/* `axis` is the first axis that `block` divides. The padding is the zero point; for another
+ * `pad_value`, call weft_run(). */
 weft_status weft_space_to_batch_nd(weft_tensor *x, weft_list block, weft_list paddings, int axis,
                                    const weft_result *result, weft_tensor **y);
 weft_status weft_batch_to_space_nd(weft_tensor *x, weft_list block, weft_list crops, int axis,
                                    const weft_result *result, weft_tensor **y);
 
-/* Of 1 to 64 inputs, each in its own layout. */
+/* Joins 1 to 64 inputs along `axis`. Each may have its own layout. */
 weft_status weft_concat(weft_tensor *const *inputs, int input_count, int axis,
                         const weft_result *result, weft_tensor **y);
 
@@ -211,8 +218,10 @@ weft_status weft_concat(weft_tensor *const *inputs, int input_count, int axis,
 weft_status weft_expand(weft_tensor *x, weft_shape shape, const weft_result *result,
                         weft_tensor **y);
 
-/* By i32 or i64 indices along `axis`: whole slices, as numpy.take, or single elements, as
- * torch.gather. A negative index counts from the end, and one outside the axis gives 0. */
+/* Index x along `axis` by i32 or i64 indices. weft_gather() takes whole slices, as numpy.take does,
+ * and weft_gather_elements() single elements, as torch.gather does. A negative index counts from
+ * the end. An index outside the axis makes a later read of the result fail with
+ * WEFT_INVALID_ARGUMENT; to get 0 instead, call weft_run() with `outside` set to "zero". */
 weft_status weft_gather(weft_tensor *x, weft_tensor *indices, int axis, const weft_result *result,
                         weft_tensor **y);
 weft_status weft_gather_elements(weft_tensor *x, weft_tensor *indices, int axis,
@@ -220,25 +229,29 @@ weft_status weft_gather_elements(weft_tensor *x, weft_tensor *indices, int axis,
 
 typedef enum { WEFT_PAD_CONSTANT, WEFT_PAD_REFLECT, WEFT_PAD_REPLICATE } weft_pad_mode;
 
-/* `pads` has a before and an after for each axis, from axis 0 on; a negative one crops. `value` is
- * the constant as it is stored, or WEFT_NO_LIST for the zero point, else 0. */
+/* `pads` has two amounts for each axis, before and after, starting with axis 0. A negative amount
+ * crops. `value` is the padding as a stored element. WEFT_NO_LIST pads with the zero point of a
+ * quantized tensor, and otherwise with 0. */
 weft_status weft_pad(weft_tensor *x, weft_list pads, weft_pad_mode mode, weft_list value,
                      const weft_result *result, weft_tensor **y);
 
 typedef enum { WEFT_NEAREST, WEFT_BILINEAR } weft_resize_mode;
 
-/* Of the last two axes, as in PyTorch. weft_run() takes ONNX's `coordinates` and `rounding`. */
+/* Resizes the last two axes, as in PyTorch. For ONNX's `coordinates` and `rounding`, call
+ * weft_run(). */
 weft_status weft_resize(weft_tensor *x, weft_list size, weft_resize_mode mode, bool align_corners,
                         const weft_result *result, weft_tensor **y);
 
-/* Gradients: of an adaptive average pool's input, and of an operand that was broadcast. */
+/* Gradients: that of an adaptive average pool's input, and that of an operand that was broadcast
+ * from `shape`. */
 weft_status weft_adaptive_avg_pool2d_backward(weft_tensor *grad, weft_list input_size,
                                               const weft_result *result, weft_tensor **y);
 weft_status weft_sum_to_shape(weft_tensor *grad, weft_shape shape, const weft_result *result,
                               weft_tensor **y);
 
-/* Views. They share x's buffer, unless strides can't express them or `result` asks for anything.
- * A copy that only x's layout forced can't be written while x lives, since x would not change. */
+/* Views. The result shares x's buffer, unless strides can't express it, or `result` asks for a
+ * layout, a type or an activation; it is then a copy. If only x's layout forced the copy, it can't
+ * be written while x lives, since the write would not reach x. */
 weft_status weft_identity(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_flatten(weft_tensor *x, int start, int end, const weft_result *result,
                          weft_tensor **y);

@@ -12,18 +12,20 @@ extern "C" {
 
 #define WEFT_VERSION "1.0.0"
 
-/* Of the library that is running, which may be later than the headers'. It is never freed. */
+/* The version of the library that is running, which may be later than WEFT_VERSION. The string is
+ * static. */
 const char *weft_version(void);
 
 typedef enum {
     WEFT_OK,
     WEFT_INVALID_ARGUMENT, /* the call or a file is wrong */
-    WEFT_UNSUPPORTED,      /* it is right, but past what Weft, the variant or the device can do */
+    WEFT_UNSUPPORTED,      /* the call is valid, but beyond Weft, the variant or the device */
     WEFT_OUT_OF_MEMORY,    /* on the host or the device, or past the context's limit */
     WEFT_DEVICE_ERROR,     /* there is no device, or the driver or the system failed */
 } weft_status;
 
-/* Why this thread's last failed call failed. The text is Weft's, until the thread's next call. */
+/* The message of this thread's last failed call. The text belongs to Weft, and is valid until the
+ * thread's next call into Weft. */
 const char *weft_last_error(void);
 
 typedef enum {
@@ -42,10 +44,10 @@ typedef enum {
     WEFT_NCHW,    /* row-major */
     WEFT_NHWC,    /* axis 1 moved last */
     WEFT_NCHW4C,  /* N, ceil(C/4), the other axes, 4 */
-    WEFT_NCHW8C,  /* the same in blocks of 8 */
-    WEFT_NCHW16C, /* and of 16 */
-    WEFT_IMAGE,   /* nchw4c as an image2d's texels; as WEFT_NCHW4C where that can't be */
-    WEFT_STRIDED, /* reported for a view that is dense in none of them; can't be asked for */
+    WEFT_NCHW8C,  /* N, ceil(C/8), the other axes, 8 */
+    WEFT_NCHW16C, /* N, ceil(C/16), the other axes, 16 */
+    WEFT_IMAGE,   /* nchw4c in an image2d; a tensor that can't be one is WEFT_NCHW4C */
+    WEFT_STRIDED, /* reported for a view that is dense in no layout; can't be requested */
 } weft_layout;
 
 enum { WEFT_MAX_RANK = 8, WEFT_MAX_LIST = 2 * WEFT_MAX_RANK };
@@ -62,9 +64,10 @@ typedef struct {
     double values[WEFT_MAX_LIST];
 } weft_list;
 
-/* WEFT_SHAPE(1, 3, 8, 8) and WEFT_LIST(2, 2) are values. A macro that gives a pointer, as
- * WEFT_RESULT() does, gives one that lasts to the end of the block in C, but only to the end of the
- * statement in C++. Names that end in _ are not for use. */
+/* WEFT_SHAPE(1, 3, 8, 8) and WEFT_LIST(2, 2) are struct values that count their own arguments. Some
+ * macros, such as WEFT_RESULT(), give a pointer to a temporary. In C that pointer is valid to the
+ * end of the enclosing block, but in C++ only to the end of the statement. Names that end in an
+ * underscore are internal. */
 #ifdef __cplusplus
 extern "C++" {
 template <class Whole, class Part, class... Given> Whole weft_counted_(Given... given) {
@@ -98,7 +101,7 @@ typedef struct {
     int32_t zero_point;
 } weft_quantization;
 
-/* All that there is to say about a tensor but its values. */
+/* Everything about a tensor except its values. */
 typedef struct {
     weft_type type;
     weft_shape shape;
@@ -106,8 +109,8 @@ typedef struct {
     weft_quantization quantization;
 } weft_description;
 
-/* The bytes of a dense tensor, with the lanes that pad its last block; 0 if it is empty or
- * not valid. */
+/* The size in bytes of a dense tensor, including the padding lanes of its last channel block. It is
+ * 0 if the tensor is empty or the arguments are not valid. */
 size_t weft_dense_bytes(weft_type type, weft_shape shape, weft_layout layout);
 
 #ifdef __cplusplus

@@ -1,16 +1,17 @@
-/* Weft: layout-aware tensor ops on OpenCL. This header needs no OpenCL types. It has all but model
- * files, which are in <weft/model.h>, and a caller's own OpenCL objects, in <weft/opencl.h>.
+/* Weft: layout-aware tensor ops on OpenCL. This header needs no OpenCL types. It includes the whole
+ * API except for two parts: <weft/model.h> loads model files, and <weft/opencl.h> shares a
+ * program's own OpenCL objects with Weft.
  *
- * Ownership. A handle that a call hands out is the caller's, to release in any order and with work
- * in flight. What a call is given stays the caller's, and is not needed once it returns, unless its
- * comment says otherwise.
+ * Ownership. The caller owns every handle that a call returns. Handles may be released in any
+ * order, even while the device is still working on them. The caller keeps ownership of a call's
+ * arguments, and Weft does not use them after the call returns, unless the call's comment says so.
  *
- * Failure. A call that returns a status leaves a message for weft_last_error() when it fails, and
- * hands out nothing. Any may give WEFT_INVALID_ARGUMENT, as for a NULL that is not allowed, or
- * WEFT_OUT_OF_MEMORY, any that uses a device WEFT_DEVICE_ERROR, and any that takes a `struct_size`
- * of a later Weft WEFT_UNSUPPORTED; its comment names the other causes. A call that returns no
- * status can't fail, and its handles must not be NULL unless it releases them.
- */
+ * Failure. When a call that returns a status fails, it returns no handle, and leaves a message for
+ * weft_last_error(). Any call may fail with WEFT_INVALID_ARGUMENT (for example, for a NULL that is
+ * not allowed) or WEFT_OUT_OF_MEMORY. A call that uses a device may fail with WEFT_DEVICE_ERROR. A
+ * struct whose `struct_size` comes from the headers of a later Weft gives WEFT_UNSUPPORTED. Each
+ * call's comment names its other failures. A call that returns no status can't fail, and must not
+ * be given a NULL handle, unless it is a release function. */
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 

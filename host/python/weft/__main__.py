@@ -8,7 +8,7 @@ from ._command import COMMAND
 
 
 def main() -> None:
-    # Python ignores these, and a program that it starts would inherit that.
+    # Python ignores these two signals, and the command would inherit that setting.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     os.execv(COMMAND, ["weft", *sys.argv[1:]])

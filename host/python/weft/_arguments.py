@@ -1,4 +1,4 @@
-"""Python's values as the library's."""
+"""Converts Python values to the C library's enums, structs and strings."""
 
 import ctypes as c
 import os
@@ -42,7 +42,7 @@ def type_name(dtype: object) -> str:
 
 
 def type_number(dtype: object) -> int:
-    """Of one of Weft's names, or of a type of NumPy's or torch's."""
+    """The weft_type for one of Weft's type names, or for a NumPy or torch type."""
     if dtype is None:
         return 0
     name = type_name(dtype)
@@ -53,7 +53,7 @@ def type_number(dtype: object) -> int:
 
 
 def layout_and_type(layout: object, dtype: object) -> tuple[object, object]:
-    """NumPy and torch take a type where a layout comes here."""
+    """Lets a type stand in the layout's position, as in `x.to("f16")`, as in NumPy and torch."""
     is_type = dtype is None and type_name(layout) in (*TYPES, *NUMPY_NAMES)
     return (None, layout) if is_type else (layout, dtype)
 
@@ -82,7 +82,7 @@ def numbers(name: str, value: Any) -> list[float]:
     array = np.asarray(value)
     if array.dtype.kind not in "biuf" or array.size > MAX_LIST:
         raise InvalidArgument(f"{name} takes a word or up to {MAX_LIST} numbers, not {value!r}")
-    # Parameters cross as doubles, and only these two become elements.
+    # Parameters are passed as doubles. These two become tensor elements, so they must be exact.
     if name in ("value", "pad_value") and array.dtype.kind in "iu":
         for number in array.ravel().tolist():
             if float(number) != number:
@@ -100,7 +100,7 @@ def argument(name: str, value: object) -> _library.Argument:
 
 
 def arguments(parameters: Mapping[str, object]) -> "c.Array[_library.Argument]":
-    """One that is None is left to its default."""
+    """A terminated C array of the arguments. One that is None is left out, to get its default."""
     given = [argument(name, value) for name, value in parameters.items() if value is not None]
     return (_library.Argument * (len(given) + 1))(*given)
 

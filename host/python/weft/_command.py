@@ -1,4 +1,4 @@
-"""Checks, benchmarks and sweeps. The command runs them, so a driver's crash spares the caller."""
+"""Checks, benchmarks and tuning. They run the command, so a driver's crash spares the caller."""
 
 import json
 import os
@@ -24,7 +24,7 @@ Record = dict[str, Any]
 
 
 class Files:
-    """Arrays as the command takes them."""
+    """Saves arrays as .npy files in a folder, for the command to read."""
 
     def __init__(self, folder: str) -> None:
         self.folder = Path(folder)
@@ -39,7 +39,8 @@ class Files:
         return str(path)
 
     def word_for(self, operand: Any) -> str:
-        """A text or a path is the command's own, as in "2x36x17x33:f16:nhwc"."""
+        """The command-line word for an operand. A string, as "2x36x17x33:f16:nhwc", is
+        unchanged."""
         if isinstance(operand, str | os.PathLike):
             return os.fsdecode(operand)
         if isinstance(operand, Tensor):
@@ -78,7 +79,7 @@ def case_words(keywords: dict[str, Any]) -> Iterator[str]:
 
 
 def flag_words(flags: Mapping[str, object]) -> Iterator[str]:
-    """A list repeats its flag."""
+    """Command-line flags for the values. A list gives its flag once for each item."""
     for name, given in flags.items():
         for value in given if isinstance(given, list) else [given]:
             if value is True:
@@ -88,6 +89,7 @@ def flag_words(flags: Mapping[str, object]) -> Iterator[str]:
 
 
 def carry_out(verb: str, flags: Mapping[str, object], words: Sequence[str] = ()) -> list[Record]:
+    """Runs a verb and returns its JSON records. Failures are raised, and notes become warnings."""
     done = subprocess.run(
         [COMMAND, verb, "--json", *flag_words(flags), "--", *words],
         stdin=subprocess.DEVNULL,
@@ -101,7 +103,7 @@ def carry_out(verb: str, flags: Mapping[str, object], words: Sequence[str] = ())
     if done.returncode not in (0, 1):
         raise DeviceError("\n".join(lines) or f"weft {verb} ended with {done.returncode}")
     records = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
-    # A result of another shape than the expected one is wrong with no element to point at.
+    # A record with wrong elements but no worst one means that the expected shape differs.
     has_other_shape = any(each.get("wrong_elements") and not each["worst"] for each in records)
     if has_other_shape or (done.returncode and all(each.get("ok") for each in records)):
         raise InvalidArgument("\n".join(lines))
@@ -112,7 +114,11 @@ def carry_out(verb: str, flags: Mapping[str, object], words: Sequence[str] = ())
 
 
 def with_typed_numbers(op: object, inputs: Sequence[Any]) -> list[Any]:
-    """Python's numbers take the type of the integers that they meet, else f32, as in an op."""
+    """Spells Python numbers as scalar tensors, typed as an op would type them.
+
+    An int takes the type of an integer tensor among the inputs, and is i64 as an index. Any other
+    number is f32.
+    """
     tags = [
         each.lower().split(":") if isinstance(each, str) else [type_of(each)] for each in inputs
     ]
@@ -143,7 +149,7 @@ def run_case(
     named = [name for name, value in keywords.items() if is_model and hasattr(value, "shape")]
     with tempfile.TemporaryDirectory(prefix="weft-") as folder:
         files = Files(folder)
-        # A comparison allows for the rounding of an expected result.
+        # The comparison's tolerance covers rounding to f32, so only an overflow needs a warning.
         flags["expect"] = [files.save(each, "overflow") for each in flags.get("expect", ())]
         words = [files.word_for(each) for each in case]
         words += [f"{name}={files.word_for(keywords.pop(name))}" for name in named]
@@ -171,7 +177,7 @@ def check(
 
 
 def bench(*case: Operand | _arguments.Path, runs: int | None = None, **keywords: Any) -> Record:
-    """Times a case, which is as for `check`."""
+    """Times a case, which is given as for `check`."""
     return run_case("bench", case, keywords, runs=runs)[0]
 
 
@@ -191,5 +197,5 @@ def tune(
 
 
 def devices() -> list[Record]:
-    """What OpenCL offers. The default is "chosen"."""
+    """A record for each OpenCL device. "chosen" is true in that of the default device."""
     return carry_out("devices", {})

@@ -14,7 +14,8 @@ from ._locks import ProcessLocks
 
 NO_LIMIT = c.c_size_t(-1).value
 
-# A note comes while the context is locked, where an exception would be lost, so it waits here.
+# The library reports a note through a callback, with the context locked, where an exception would
+# be lost. So notes are queued here, and become warnings after the call returns.
 notes: deque[str] = deque()
 hear_note = _library.NoteHearer(lambda note, _: notes.append(text(note)))
 
@@ -41,7 +42,10 @@ class Statistics:
 
 
 class Context:
-    """Threads may share one. What is None defers to the command's environment variables."""
+    """One device. Threads may share it.
+
+    An option that is None is taken from the command's environment variable, if there is one.
+    """
 
     def __init__(
         self,
@@ -88,7 +92,7 @@ class Context:
         _library.call("context_finish", self._handle)
 
     def trim(self) -> None:
-        """Frees the buffers that wait to be used again."""
+        """Frees the pool's idle buffers."""
         library.weft_context_trim(self._handle)
 
     def statistics(self) -> Statistics:
@@ -99,8 +103,10 @@ class Context:
         return Statistics(**values)
 
     def import_tunings(self, tunings: Path) -> int:
-        """Takes what `weft tune --export` wrote, as its text or a pathlib.Path, and says how many
-        hold for this context."""
+        """Imports the output of `weft tune --export`, given as its text or as a pathlib.Path.
+
+        Returns how many of the tunings apply to this context.
+        """
         if not isinstance(tunings, str):
             tunings = pathlib.Path(tunings).read_text(encoding="utf-8")
         used = c.c_int()
@@ -116,7 +122,7 @@ opening = ProcessLocks()
 
 
 def default_context() -> Context:
-    """Of the tensors that are given no other. It is opened on first use."""
+    """The context of tensors that are given no other. It is created on first use."""
     global default
     if default is None:
         with opening.own():

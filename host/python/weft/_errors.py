@@ -13,11 +13,11 @@ class InvalidArgument(Error, ValueError):
 
 
 class Unsupported(Error, NotImplementedError):
-    """The call is right, but past what Weft, the variant or the device can do."""
+    """The call is valid, but beyond what Weft, the variant or the device can do."""
 
 
 class OutOfMemory(Error, MemoryError):
-    """On the host or the device, or past the context's limit."""
+    """Memory ran out on the host or the device, or the context's limit was reached."""
 
 
 class DeviceError(Error, RuntimeError):
@@ -25,11 +25,11 @@ class DeviceError(Error, RuntimeError):
 
 
 class WeftWarning(UserWarning):
-    """Something went wrong and was survived, such as a cache that can't be written."""
+    """Weft recovered from a failure, such as a cache that can't be written, or lost precision."""
 
 
 def warn(message: str) -> None:
-    """At the line of the program that called Weft, however deep in the package this is."""
+    """Issues a WeftWarning that points at the first caller outside this package."""
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1

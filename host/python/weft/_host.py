@@ -1,4 +1,4 @@
-"""Arrays on the host: NumPy's and torch's, and the layouts that their strides say."""
+"""Converts NumPy arrays and torch tensors on the host, and finds their layouts from strides."""
 
 import sys
 from typing import Any
@@ -11,7 +11,7 @@ from ._narrowing import Loss, narrowed
 
 Array = NDArray[Any]
 
-# As the command reads such files.
+# The type that replaces each type that Weft lacks. The command's .npy reader does the same.
 STAND_INS = {
     "float64": "float32",
     "bfloat16": "float32",
@@ -23,7 +23,7 @@ STAND_INS = {
 
 
 def refuse_masks(data: object) -> None:
-    """NumPy drops a mask without a word, also that of an array in a list."""
+    """Refuses masked arrays, also inside lists, because NumPy would silently drop the mask."""
     if isinstance(data, list | tuple):
         if not {int, float, bool}.issuperset(map(type, data)):
             for each in data:
@@ -40,7 +40,7 @@ def refuse_masks(data: object) -> None:
 
 
 def plain_array(data: Any) -> Array:
-    """In the type that it has, with no copy."""
+    """The data as a NumPy array of the same type, without a copy. bfloat16 becomes float32."""
     refuse_masks(data)
     torch = sys.modules.get("torch")
     if torch and isinstance(data, torch.Tensor):
@@ -48,7 +48,7 @@ def plain_array(data: Any) -> Array:
             raise InvalidArgument(f"the torch tensor is on {data.device}; give its .cpu()")
         data = (data.float() if data.dtype == torch.bfloat16 else data).numpy(force=True)
     array = np.asanyarray(data)
-    refuse_masks(array)  # which an object's __array__ may have given
+    refuse_masks(array)  # an object's __array__ may return a masked array
     if array.dtype.kind not in "biuf":
         raise InvalidArgument(
             f"a tensor holds floats, bools or integers of up to 64 bits, not {array.dtype}"
@@ -64,11 +64,15 @@ def check_range(integers: Array, dtype: str, name: str) -> None:
 
 
 def as_array(data: Any, wanted: str | None = None, loss: Loss | None = None) -> Array:
-    """With no copy, unless Weft lacks its type. `wanted` is the type that it is on its way to."""
+    """The data as an array of one of Weft's types, copied only if its type must change.
+
+    `wanted` is the type that the tensor will have, and `loss` the least loss to warn of.
+    """
     array = plain_array(data)
     is_literal = isinstance(data, int | float | list | tuple)
     if array.dtype.name == "float64":
-        # Python's numbers are float64 by no one's choice, so their rounding is no news.
+        # The user did not choose float64 for Python's own numbers, so mere rounding of them is not
+        # worth a warning.
         usual: Loss = "overflow" if wanted else "units" if is_literal else "rounding"
         return narrowed(array, wanted or "float32", loss or usual)
     if array.dtype.name == "uint64":
@@ -79,7 +83,7 @@ def as_array(data: Any, wanted: str | None = None, loss: Loss | None = None) -> 
 
 
 def in_memory_order(array: Array) -> tuple[Array, str]:
-    """Dense bytes and their layout. Only an array that lies as neither is copied."""
+    """A dense array and its layout. The data is copied only if it is neither nchw nor nhwc."""
     if not array.flags.c_contiguous and array.ndim > 2:
         moved = np.moveaxis(array, 1, -1)
         if moved.flags.c_contiguous:

@@ -1,4 +1,4 @@
-"""Python's indices as the arguments of a slice."""
+"""Turns a Python index, as in x[0, 1:3, ..., None], into the arguments of the `slice` op."""
 
 import operator
 from typing import Any
@@ -8,7 +8,7 @@ from ._host import refuse_masks
 
 
 def spelled_out(index: object, rank: int) -> list[Any]:
-    """With a part for every axis."""
+    """The index as a list, with `...` or the missing last axes replaced by full slices."""
     parts = list(index) if isinstance(index, tuple) else [index]
     missing = rank - sum(part is not None and part is not ... for part in parts)
     if missing < 0:
@@ -24,7 +24,7 @@ def place_of(index: int, size: int) -> int:
 
 
 def slices(index: object, shape: tuple[int, ...]) -> tuple[list[range], tuple[int, ...]]:
-    """What is taken along each axis, and the result's shape."""
+    """The range that the index takes along each axis, and the result's shape."""
     refuse_masks(index)
     taken: list[range] = []
     sizes = []

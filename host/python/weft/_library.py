@@ -136,13 +136,13 @@ def version() -> str:
 
 
 def call(name: str, *arguments: object) -> None:
-    """Of a function that returns a status."""
+    """Calls the C function weft_NAME, and raises an exception if its status is a failure."""
     if status := getattr(library, f"weft_{name}")(*arguments):
         raise BY_STATUS[status](text(library.weft_last_error()))
 
 
 class Handle(c.c_void_p):
-    """One of the library's objects, which is released with the last reference to this."""
+    """A pointer to one of the library's objects, which is released when this is collected."""
 
     def own(self, kind: str) -> "Handle":
         release = getattr(library, f"weft_{kind}_release")
@@ -156,7 +156,7 @@ class Handle(c.c_void_p):
 
 
 def array_of(handles: Sequence[Handle]) -> "c.Array[c.c_void_p]":
-    """It does not keep them alive."""
+    """A C array of the handles. It does not keep them alive, so the caller must."""
     return (c.c_void_p * len(handles))(*(each.value for each in handles))
 
 
@@ -174,7 +174,8 @@ def shares_buffer(a: Handle, b: Handle) -> bool:
 
 
 def make(kind: str, name: str, *arguments: object) -> Handle:
-    """Calls a function whose last argument is the place for a new object of that kind."""
+    """Calls weft_NAME, whose last argument receives a new `kind` of object, and owns that
+    object."""
     handle = Handle()
     call(name, *arguments, c.byref(handle))
     return handle.own(kind)

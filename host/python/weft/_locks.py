@@ -5,8 +5,11 @@ import threading
 
 
 class ProcessLocks:
-    """A lock for each process. In a forked child, the parent's may be held for ever, by a thread
-    that only the parent has."""
+    """A separate lock for each process.
+
+    A forked child can't use its parent's lock, which may be held by a thread that the child
+    lacks.
+    """
 
     def __init__(self) -> None:
         self._locks: dict[int, threading.Lock] = {}

@@ -17,7 +17,7 @@ from ._views import Elements
 
 @dataclass(frozen=True)
 class Port:
-    """An input or an output. A size that the inputs decide is its name, or None."""
+    """A model's input or output. A size that depends on the inputs is its name, or None."""
 
     name: str
     dtype: str | None
@@ -46,7 +46,7 @@ def ports_of(model: Handle, port_at: Callable[[Handle, int], Any]) -> tuple[Port
 
 
 class Model:
-    """From a file or its bytes. Call it with its inputs, in order or by name."""
+    """A model, loaded from a file or from bytes. Call it with its inputs, in order or by name."""
 
     def __init__(
         self,
@@ -78,10 +78,10 @@ class Model:
         self._running = ProcessLocks()  # a graph takes one thread at a time
 
     def __call__(self, /, *operands: Operand, **named: Operand) -> list[Tensor]:
-        """Queues a run, and gives the outputs in the model's order.
+        """Queues a run, and returns the outputs in the model's order.
 
-        A model that has halves or looks up indices is waited for, so that it is run again if a half
-        overflows, and raises here if an index is outside its axis.
+        If the model has f16 tensors or looks up indices, the call waits for the device. It then
+        repeats a run in which f16 overflowed, and raises if an index was outside its axis.
         """
         inputs = [
             each if isinstance(each, Tensor) else tensor(each, context=self.context)

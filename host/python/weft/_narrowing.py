@@ -1,4 +1,4 @@
-"""float64 as one of Weft's types, with a warning for what that loses."""
+"""Converts float64 to one of Weft's types, and warns if that loses information."""
 
 from typing import Any, Literal
 
@@ -7,14 +7,15 @@ from numpy.typing import NDArray
 
 from ._errors import warn
 
-# The least loss that is worth a warning: any rounding; an error of a half or more, as in a count or
-# a timestamp; a number that becomes 0; or only one that becomes infinite.
+# The least loss that gets a warning, from the strictest setting to the laxest. "rounding": any
+# change. "units": an error of a half or more, as in a count or a timestamp. "underflow": a number
+# becomes 0. "overflow": a number becomes infinite.
 Loss = Literal["rounding", "units", "underflow", "overflow"]
 LARGEST_COUNT = 2.0**53
 
 
 def to_integers(wide: NDArray[Any], dtype: str) -> NDArray[Any]:
-    """As on the device, it truncates and saturates, and NaN gives 0."""
+    """Converts as the device does: it truncates and saturates, and NaN gives 0."""
     limits = np.iinfo(dtype)
     is_above = wide >= float(limits.max + 1)
     within = np.where(is_above | np.isnan(wide), 0, np.maximum(wide, float(limits.min)))
@@ -33,7 +34,7 @@ def lost_places(wide: NDArray[Any], narrow: NDArray[Any], loss: Loss) -> NDArray
 
 
 def narrowed(wide: NDArray[Any], dtype: str, loss: Loss) -> NDArray[Any]:
-    """In one step, since going by way of float32 would round twice."""
+    """Converts straight to `dtype`, since going through float32 would round twice."""
     if np.dtype(dtype).kind in "iu":
         return to_integers(wide, dtype)
     with np.errstate(all="ignore"):
@@ -49,7 +50,7 @@ def narrowed(wide: NDArray[Any], dtype: str, loss: Loss) -> NDArray[Any]:
 
 
 def narrowed_number(number: float, loss: Literal["units", "underflow"]) -> NDArray[Any]:
-    """Operators meet numbers all the time, so those that are only rounded skip the checks."""
+    """Converts one number to float32. This is frequent, so the safe range skips the checks."""
     if number == 0 or 2.0**-126 <= abs(number) < 2.0**23:
         return np.array(number, np.float32)
     return narrowed(np.array(number, np.float64), "float32", loss)

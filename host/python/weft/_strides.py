@@ -1,5 +1,8 @@
-"""The strides that a view would have if its tensor lay in nchw. They decide, in every layout,
-whether a reshape is a view or a copy."""
+"""Computes the strides that a view would have if its tensor were nchw.
+
+These decide whether a reshape is a view or a copy, so that the answer is NumPy's in every
+layout.
+"""
 
 from collections.abc import Sequence
 from math import prod
@@ -26,7 +29,7 @@ def even_runs(shape: Sizes, strides: Sizes) -> list[tuple[int, int]]:
 
 
 def reshaped(shape: Sizes, strides: Sizes, new_shape: Sizes) -> Sizes | None:
-    """None if strides can't express it: each new axis must be cut from one run."""
+    """The strides after a reshape, or None if a new axis would span two runs and need a copy."""
     if 0 in shape:
         return dense(new_shape)
     runs = even_runs(shape, strides)

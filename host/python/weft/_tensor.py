@@ -39,7 +39,7 @@ class Result(TypedDict, total=False):
 
 
 def promoted(operands: Sequence[Any], makes_fractions: bool = False) -> list[Operand]:
-    """For an operator, integers and bools that meet a float become floats, as in PyTorch."""
+    """An operator's operands, with integers and bools made floats if they meet a float."""
     operands = [int(each) if isinstance(each, np.integer) else each for each in operands]
     tensors, _ = place([each for each in operands if not is_number(each)], None)
     floats = [each.dtype for each in tensors if each.dtype in FLOATS]
@@ -72,7 +72,7 @@ def in_place(op: str) -> Operator:
 
 
 def logic(op: str, *operands: Operand, out: Tensor | None = None) -> Tensor:
-    """On integers Python's & | ~ work bit by bit, and the ops don't."""
+    """Runs & | or ~ on bools. Integers are refused, since Python would treat them bit by bit."""
     placed, _ = place(operands, None)
     if any(each.dtype != "bool" for each in placed):
         raise InvalidArgument(f"& | ~ take bools; for other types, call weft.{op}")
@@ -99,7 +99,8 @@ class Tensor:
 
     @property
     def _handle(self) -> Handle:
-        """To read from. A view's may be a new one each time, so hold it while it is in use."""
+        """The handle to read. A view may make a new one each time, so hold it while it is in
+        use."""
         return self._elements.read()
 
     @property
@@ -107,7 +108,7 @@ class Tensor:
         return len(self.shape)
 
     def numpy(self) -> _host.Array:
-        """A copy of the stored elements. An `nhwc` tensor's has its channels last in memory."""
+        """A copy of the stored elements. For `nhwc`, the array has its channels last in memory."""
         channels_last = self.layout == "nhwc" and len(self.shape) > 2
         array = _host.empty(self.shape, _arguments.numpy_name(self.dtype), channels_last)
         layout = LAYOUTS.index("nhwc" if channels_last else "nchw")
@@ -116,7 +117,7 @@ class Tensor:
         return array
 
     def torch(self) -> torch.Tensor:
-        """As `numpy`, so that `nhwc` gives `channels_last`."""
+        """A copy as a torch tensor, which is `channels_last` if this one is `nhwc`."""
         import torch
 
         return torch.from_numpy(self.numpy())
@@ -142,7 +143,7 @@ class Tensor:
         return self.to()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It is unpickled into the default context."""
+        """Pickles the elements. The tensor is unpickled into the default context."""
         layout = None if self.layout == "strided" else self.layout
         upload_again = partial(tensor, scale=self.scale, zero_point=self.zero_point)
         return upload_again, (self.numpy(), layout)
@@ -176,7 +177,7 @@ class Tensor:
             # The value must not pass through f32 on its way to another type.
             dtype = None if self.scale or self.dtype == "f32" else self.dtype
             value = tensor(value, dtype=dtype, context=self.context)
-        # This is a copy, so the value may overlap its place.
+        # `expand` copies, so the value may overlap the elements that it replaces.
         values = run("expand", value, shape=shape)
         if values.shape != (1,) * (values.ndim - len(shape)) + shape:
             raise InvalidArgument(f"a value of shape {value.shape} does not fit {shape}")
@@ -241,7 +242,7 @@ def upload(
 
 
 def exact_type(dtype: object) -> str | None:
-    """NumPy's name for a type that was asked for. float64 is not one that Weft can give."""
+    """NumPy's name for the requested type; None if there is no request, or it is float64."""
     if dtype is None or _arguments.given_type_name(dtype) == "float64":
         return None
     return _arguments.NUMPY_NAMES[_arguments.type_number(dtype)]
@@ -285,7 +286,7 @@ def tensor(
 
 
 def is_number(operand: object) -> bool:
-    """Python's own, which takes the type of the tensor that it meets."""
+    """Whether it is a Python int or float, which takes its type from the tensor that it meets."""
     return isinstance(operand, int | float) and not isinstance(operand, bool | np.generic)
 
 
@@ -303,7 +304,10 @@ def place_number(number: Any, peer: Tensor | None, context: Context) -> Tensor:
 
 
 def place(operands: Sequence[Any], out: Tensor | None) -> tuple[list[Tensor], Tensor | None]:
-    """All as tensors of one context, and the one whose type the numbers among them follow."""
+    """Turns all operands into tensors of one context.
+
+    Also returns the tensor from which the Python numbers among them took their type, if any.
+    """
     contexts = (each.context for each in (*operands, out) if isinstance(each, Tensor))
     context = next(contexts, None) or default_context()
     placed = [
@@ -340,7 +344,7 @@ def launch(
 
 
 def inputs_of(op: object, operands: Sequence[Any]) -> list[Any]:
-    """Without the last ones that are None. Those of concat may come as a list, as in PyTorch."""
+    """An op's inputs, without trailing Nones. concat's may come as one list, as in PyTorch."""
     is_list = op == "concat" and len(operands) == 1 and isinstance(operands[0], list | tuple)
     given = list(operands[0] if is_list else operands)
     while given and given[-1] is None:
@@ -360,7 +364,8 @@ def run(op: str, *operands: Operand | None, **keywords: Any) -> Tensor:
     if op in LOOKUPS:
         given[1:] = [np.asarray(each) if is_number(each) else each for each in given[1:]]
     inputs, peer = place(given, out)
-    # A number is an f32, so that it is not rounded first, but it does not widen the result.
+    # A Python number is passed as f32, so that it is not rounded to f16 first, but it must not make
+    # an f16 result f32.
     stays_half = peer is not None and peer.dtype == "f16" and any(map(is_number, given))
     if stays_half and out is None and result["dtype"] is None and op not in COMPARISONS:
         result["dtype"] = "f16"

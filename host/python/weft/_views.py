@@ -1,8 +1,8 @@
-"""Views that act alike in every layout.
+"""Views that behave as NumPy's do, in every layout.
 
-The library copies a slice or a reshape that a layout can't share. Such a view is kept here as the
-steps that lead to it. They are run again once its tensor has changed, and a write to it is copied
-back through them.
+Where a layout can't share a slice or a reshape, the C library makes a copy. This module keeps such
+a view as its base tensor and the view ops (steps) that lead from there. It repeats the steps once
+the tensor has been written, and it copies a write to the view back through them in reverse.
 """
 
 import ctypes as c
@@ -28,7 +28,7 @@ def apply(op: str, x: Handle, arguments: "Arguments | None" = None, **result: ob
 
 
 def copy_by(op: str, x: Handle, arguments: Arguments) -> Handle:
-    """A view op that is asked for a type makes a copy, which the library lets its owner write."""
+    """Runs a view op as a writable copy, which the library makes when a type is requested."""
     description = _library.describe(x)
     return apply(op, x, arguments, type=description.type, quantization=description.quantization)
 
@@ -56,13 +56,13 @@ def slice_of(x: Handle, parts: Sequence[range]) -> Handle:
 
 
 def integers(parameters: Mapping[str, Any], name: str) -> list[int]:
-    """Of a parameter that the library has accepted."""
+    """The integers of a parameter that the library has already checked."""
     given = parameters.get(name)
     return [] if given is None else [int(each) for each in np.ravel(given).tolist()]
 
 
 def parts_taken(shape: Sizes, parameters: Mapping[str, object]) -> list[range]:
-    """By a slice with these parameters, along each axis."""
+    """The range that a slice with these parameters takes along each axis."""
     starts, stops, steps = (
         dict(enumerate(integers(parameters, name))) for name in ("starts", "stops", "steps")
     )
@@ -73,7 +73,11 @@ def parts_taken(shape: Sizes, parameters: Mapping[str, object]) -> list[range]:
 
 
 def write_slice(whole: Handle, parts: Sequence[range], values: Handle) -> None:
-    """Every layout shares a slice of whole blocks, so that one is rewritten by way of nchw."""
+    """Writes `values` into a slice that the layout of `whole` can't share.
+
+    Every layout can share a slice of whole channel blocks. So the enclosing such region is copied
+    to nchw, where any slice is a view, changed there, and copied back.
+    """
     blocks, inner = [], []
     for part, size in zip(parts, shape_of(whole), strict=True):
         start = part.start - part.start % WIDEST_BLOCK
@@ -88,6 +92,8 @@ def write_slice(whole: Handle, parts: Sequence[range], values: Handle) -> None:
 
 @dataclass(frozen=True)
 class Step:
+    """One view op on the way from a base tensor. `shares` is false if the op had to copy."""
+
     op: str
     arguments: Arguments
     parts: list[range] | None  # of a slice
@@ -97,7 +103,7 @@ class Step:
         return (apply if self.shares else copy_by)(self.op, x, self.arguments)
 
     def write_back(self, x: Handle, y: Handle) -> None:
-        """Makes x hold what has been written to y, which was made from it."""
+        """Copies a write to y back into x, from which this step made y."""
         if self.shares:
             return
         if self.parts is None:
@@ -114,14 +120,14 @@ class Writes:
 
 
 class Elements:
-    """Where a tensor's elements are: in `base` itself, or where `steps` lead from there."""
+    """A tensor's storage: `base` itself, or the result of applying `steps` to `base`."""
 
     def __init__(self, base: Handle) -> None:
         self.base = base
         self.steps: tuple[Step, ...] = ()
         self.strides: Sizes | None = None  # as in nchw; None until it is a view
         self.writes = Writes()
-        self.latest = (0, base)  # what the steps gave, after so many writes
+        self.latest = (0, base)  # the count of writes when the steps last ran, and their result
 
     def read(self) -> Handle:
         if not self.steps:
@@ -138,8 +144,10 @@ class Elements:
 
     @contextmanager
     def writing(self) -> Iterator[Handle]:
-        """Lends a tensor to write into. Copying it back rewrites its neighbours too, so only one
-        thread at a time may be writing."""
+        """Yields a handle to write into, and then copies the write back to the base.
+
+        Copying back also rewrites neighbouring elements, so only one thread at a time may write.
+        """
         handles = self.replay()
         try:
             yield handles[-1]
