@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import sys
 
 import numpy as np
@@ -10,9 +11,9 @@ import stand_ins
 from running import BUILD, ROOT, only, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Their code is pieces of the library, with names that the reader is to fill in.
-RECIPES = ("adding-an-op.md", "adding-a-variant.md")
-# The docs' own would take minutes, and later flags win.
+# The code of these pages is excerpts of the library, or has names for the reader to fill in.
+RECIPES = ("adding-an-op.md", "adding-a-variant.md", "reading-a-kernel.md")
+# Flags that shorten the docs' commands, which would take minutes. A later flag wins.
 BRIEFLY = {
     "check": ["--count=1"],
     "bench": ["--runs=1"],
@@ -44,6 +45,7 @@ def folder(prefix, tmp_path_factory):
     for name in [
         "model.onnx",
         "espcn.onnx",
+        "upscaler.onnx",
         "resnet18.onnx",
         "selfie.tflite",
         "mobilenet_u8.tflite",
@@ -55,6 +57,9 @@ def folder(prefix, tmp_path_factory):
         np.save(folder / name, np.ones(shape, np.float32))
     for name, dtype, shape in [("q", "i1", (1, 3)), ("w", "i1", (2, 3)), ("bias", "i4", (2,))]:
         np.save(folder / name, np.ones(shape, dtype))
+    picture = np.ones((1, 3, 8, 8), np.float32)
+    np.save(folder / "picture", picture)
+    np.save(folder / "expected", 1 / (1 + np.exp(-picture)))  # what picture_filter() gives
     run(prefix / "bin/weft", "run", "identity", "3x8x8:u8", "-o", folder / "photo.png")
     (folder / "perf").mkdir()
     for name in ["stream.txt", "relayout.txt"]:
@@ -69,10 +74,11 @@ def test_a_command(prefix, folder, line):
 
 
 @pytest.mark.parametrize("text", numbered("python"))
-def test_python(folder, text):
+def test_python(folder, tmp_path, text):
+    """A block runs in a copy of the folder, since the tutorial's writes over some stand-ins."""
     if "import torch" in text:
         pytest.importorskip("torch")
-    run(sys.executable, "-c", text, cwd=folder)
+    run(sys.executable, "-c", text, cwd=shutil.copytree(folder, tmp_path / "docs"))
 
 
 @pytest.mark.parametrize("text", numbered("c"))
