@@ -1,111 +1,145 @@
-/* The plans of convolutions and matrix products. Like common/args.h, it is both C and OpenCL C. */
+/* The kernel arguments of convolutions and matrix products, which are together called products.
+ * Like common/args.h, this file is both C and OpenCL C.
+ *
+ * A GEMM computes output[m, n] = bias[n] + the sum over k of x[m, k] * weights[k, n]. The fast
+ * variants treat a convolution as an implicit GEMM: the matrix x[m, k] is never stored (there is no
+ * im2col buffer), and each of its elements is read from the input where it lies.
+ *
+ *     size  in the code  index in a convolution
+ *     M     rows         an output pixel: (image, y, x), with x fastest
+ *     N     columns      an output channel of one group
+ *     K     depth        a term: (tap i, tap j, input channel c of the group), with c fastest
+ *
+ *     x[m, k] = input[image, c, y * stride + i * dilation - padding,
+ *                               x * stride + j * dilation - padding], or 0 outside the input
+ *
+ * A matrix product is the same with one tap: its rows are the pixels, and K is the channels. Each
+ * batch index, each group and each phase of a transposed convolution is a GEMM of its own, called a
+ * subproblem (gemm/subproblems.cl). */
 #ifndef WEFT_CL_KERNELS_GEMM_ARGS_H
 #define WEFT_CL_KERNELS_GEMM_ARGS_H
 
 #include "cl_kernels/common/args.h"
 
-/* Macros, since common/memory.cl pastes them into names. */
+/* The operands' numbers. They are macros, since common/memory.cl pastes them into names. */
 #define OPERAND_OUTPUT 0
 #define OPERAND_X 1
 #define OPERAND_WEIGHTS 2
 #define OPERAND_BIAS 3
-#define OPERAND_EXTRA 4 /* what only a chain reads, or the scales of quantized weights */
+#define OPERAND_EXTRA 4 /* an input of the epilogue, or the scales of quantized weights */
 enum { PRODUCT_OPERANDS = 5, MAX_BATCH_AXES = MAX_AXES - 2 };
 
-/* How a window sweeps one axis. A transposed convolution falls into `phases` ordinary ones, each
- * of which makes every stride-th output from every `tap_step`-th tap. */
+/* How the window sweeps one spatial axis. `padding` is the padding before the axis. A transposed
+ * convolution splits into `phases` ordinary ones, each of which computes every stride-th output
+ * from every `tap_step`-th tap. Both are 1 for other products. */
 typedef struct {
     int input_size, output_size;
     int taps, stride, dilation, padding;
     int phases, tap_step;
 } sweep_args;
 
-/* The general variants. */
+/* The arguments of gemm/general_matmul.cl. */
 typedef struct {
     general_args general;
-    int depth; /* the length of each sum */
+    int depth; /* K */
 } matmul_args;
 
+/* The arguments of gemm/general_conv.cl. */
 typedef struct {
     general_args general;
-    int channels, columns; /* a group's inputs and outputs */
+    int channels, columns; /* the input and the output channels of one group */
     sweep_args y, x;
     scatter_args scatter;
 } conv_args;
 
+/* The arguments of gemm/split_k_reduction.cl. */
 typedef struct {
     general_args general;
-    view_args parts; /* the first of them */
-    int part_count, part_stride;
+    view_args partial_sums; /* the first split's */
+    int split_count;
+    int split_stride; /* from one split's partial sums to the next's */
     scatter_args scatter;
 } split_k_args;
 
-/* An index adds (index >> shift) * stride to an address, and its low `shift` bits. */
+/* One axis of an operand. An index adds (index >> shift) * stride + index % 2^shift to an address.
+ * The shift is 0 unless the axis is blocked. */
 typedef struct {
     int stride, shift;
 } axis_args;
 
-/* For the weights, `image` runs along the output's channels, and y and x along the taps. */
+/* Where an operand's elements lie. For the weights, `image` runs along the output channels (N),
+ * `channel` along the input channels, and y and x along the taps. */
 typedef struct {
-    int offset, end, zero_point;
+    int offset, end; /* the first element's address, and one past the last's */
+    int zero_point;
     axis_args batch[MAX_BATCH_AXES], image, channel, y, x;
 } operand_args;
 
-/* Any product as a batch of grouped convolutions. Rows of a matrix are pixels, and its columns are
- * output channels. */
+/* Any product as a batch of grouped convolutions. Every fast variant's arguments start with it. */
 typedef struct {
     numbers_args numbers;
     operand_args operands[PRODUCT_OPERANDS];
-    int batch_size[MAX_BATCH_AXES], images, groups;
-    int channels, columns; /* a group's inputs and outputs */
-    int multiplier;        /* of a depthwise one: output k reads channel k / multiplier */
-    int padding_lanes;     /* after the output's blocked axis */
+    int batch_size[MAX_BATCH_AXES]; /* the fastest axis first; a 0 ends the list */
+    int images, groups;
+    int channels, columns; /* the input and the output channels of one group */
+    int multiplier;        /* in a depthwise kernel, column n reads input channel n / multiplier */
+    int padding_lanes;     /* at the end of the output's blocked axis */
     sweep_args y, x;
-    scatter_args scatter;
+    scatter_args scatter; /* where a fused shuffle sends each output channel */
 } product_args;
 
-/* The `tile` variant. A work-item takes a block of rows, and some panels of columns. */
+/* The arguments of gemm/cpu_tile.cl. M is cut into blocks and N into panels, and a work-item
+ * computes some panels of one block. */
 typedef struct {
     product_args product;
-    int block_rows, blocks;
-    int item_panels, items_per_block;
+    int block_rows, blocks;           /* the rows in a block, and the blocks in a subproblem */
+    int item_panels, items_per_block; /* the panels of a work-item, and the items that cover N */
 } product_tile_args;
 
-/* The `depthwise` and `winograd` variants read a lattice of every `spacing`-th input, which turns
- * a dilated convolution into spacing * spacing dense ones. */
+/* How the `depthwise` and `winograd` variants cut one spatial axis. A lattice is every `spacing`-th
+ * position of the axis. With the dilation as the spacing, the outputs of one lattice read only the
+ * inputs of one lattice, so a dilated convolution becomes spacing * spacing dense ones. Each
+ * lattice is cut into strips of consecutive outputs. */
 typedef struct {
     int spacing;
-    int strip, strips; /* outputs in a strip or tile, and how many of those cover a lattice */
+    int strip, strips; /* the outputs in a strip, and the strips in a lattice */
 } lattice_args;
 
+/* The arguments of gemm/cpu_depthwise.cl and gemm/winograd/cpu.cl. */
 typedef struct {
     product_args product;
     lattice_args y, x;
-    int item_tiles, item_panels, items_per_block; /* of `winograd` */
+    /* Only Winograd's kernel reads these. Its block of rows is `item_tiles` tiles of 4x4 outputs.
+     */
+    int item_tiles, item_panels, items_per_block;
 } patch_args;
 
-/* The variants for GPUs, which work in quads: four neighbouring channels or columns. A group takes
- * a tile of one part of one problem. */
-enum { VEC4 = 4, STEP_VEC4S = 4 };    /* `shared` takes so many quads of terms between barriers */
-enum { LONGEST_RUN_OF_TERMS = 1500 }; /* that one sum may take and stay within its error bound */
+/* The GPU kernels count N and K in vec4s: four neighbouring columns or channels. */
+enum { VEC4 = 4 };
+/* The `shared` variant advances by this many vec4s of K between barriers. */
+enum { STEP_VEC4S = 4 };
+/* One float accumulator may add up this many terms and stay within the error bound. */
+enum { LONGEST_RUN_OF_TERMS = 1500 };
 
-/* A problem's terms run through the taps' rows, the taps' columns and the channels, the last
- * fastest. Each tap's channels are filled up to whole quads, unless there is only one. */
+/* How the GPU kernels number K and lay out packed weights. Each tap's channels are padded to whole
+ * vec4s. In a depthwise convolution a tap is a single term, and takes the place of a vec4. */
 typedef struct {
-    divisor_args channel_vec4s, x_taps;
-    int vec4s;        /* of terms */
-    int column_vec4s; /* of a problem */
-    int packed_terms; /* of a problem */
-    int packed_pitch; /* from one term's weights to the next's */
+    divisor_args channel_vec4s, x_taps; /* the vec4s in a tap, and the taps in a window's row */
+    int vec4s;                          /* K, in vec4s */
+    int column_vec4s;                   /* N, in vec4s */
+    int packed_terms; /* the rows of one subproblem's packed weights: K with its padding */
+    int packed_pitch; /* the elements from one of those rows to the next */
 } terms_args;
 
+/* The arguments of all GPU kernels. A work-group computes one split of K for one tile. */
 typedef struct {
     product_args product;
     terms_args terms;
-    divisor_args tiles_across, tiles_down, parts;
-    divisor_args x_places, y_places; /* of the largest problem's rows */
-    int rows;
-    int part_vec4s, part_stride;
+    divisor_args tiles_across, tiles_down, splits; /* the work-groups along N, M and K */
+    divisor_args x_outputs, y_outputs; /* the output's width and height in the largest phase */
+    int rows;         /* M; in a kernel that packs weights, the number of work-items */
+    int split_vec4s;  /* the vec4s of K that one work-item sums */
+    int split_stride; /* from one split's partial sums to the next's */
 } gpu_product_args;
 
 #endif

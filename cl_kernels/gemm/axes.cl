@@ -1,7 +1,8 @@
-/* Addresses along the axes of a product's operands. */
+/* Address arithmetic along one axis of a product's operand, for all the fast variants. */
 #include "cl_kernels/common/language.cl"
 #include "cl_kernels/gemm/args.h"
 
+/* What an index adds to an address. This is a macro so that the index may be a vector. */
 #define OFFSET_ALONG(axis, index)                                                                  \
     (((index) >> (axis).shift) * (axis).stride + ((index) & ((1 << (axis).shift) - 1)))
 

@@ -1,7 +1,12 @@
-/* Vectors whose lanes are 16 channels of one place, to and from any layout.
+/* Loads and stores vectors of 16 channels of one pixel, in any layout, for the CPU kernels.
  *
- * CHANNEL_SPANS says for each operand how many channels lie side by side: 16, 8, 4 or 1. Where it
- * is 1, neighbouring places may lie side by side instead, and are then transposed in registers. */
+ * An element's address is a base plus its channel's offset. The base is what all the other axes
+ * add: it stands for a pixel, or for a term of the weights. Callers pass lists of bases.
+ *
+ * Options, besides those of gemm/epilogue.cl and cpu/vectors.cl:
+ * CHANNEL_SPANS  for each operand, how many channels are contiguous in memory: 16, 8, 4 or 1. Where
+ *                it is 1, as in nchw, consecutive bases may be contiguous instead. Such a run of
+ *                bases is moved a channel at a time, and transposed in registers */
 #include "cl_kernels/cpu/transpose.cl"
 
 #include "cl_kernels/gemm/axes.cl"
@@ -9,31 +14,34 @@
 
 constant int channel_spans[PRODUCT_OPERANDS] = {CHANNEL_SPANS};
 
-/* In a list of places, one that reads as zero and is not written. */
+/* The base of a pixel outside the image, which reads as zero and is not written. */
 #define OUTSIDE INT_MIN
-enum { SHORTEST_RUN = 5 }; /* of places that repays a transpose */
+/* The fewest contiguous bases that repay a transpose. */
+enum { SHORTEST_RUN = 5 };
 
-/* Where 16 channels lie, from their place on. Lanes past `count` repeat the last channel. */
+/* The offsets of 16 channels from a base. Lanes past `count` repeat the last channel. */
 typedef struct {
     union {
         int16 vector;
         int lanes[LANES];
     } offsets;
     int count;
-    int end, zero_point; /* of the operand */
-} channels;
+    int end, zero_point; /* copied from the operand's arguments */
+} channel_vector;
 
-/* From `first` on, and before `end`. Each of the operand's channels serves `repeats` of them. */
-INLINE channels channels_of(const operand_args *operand, axis_args axis, int first, int end,
-                            int repeats) {
+/* Describes up to 16 channels, from `first` on and before `end`. Channel n is read from the
+ * operand's channel n / repeats, as a depthwise convolution with a multiplier needs. */
+INLINE channel_vector channels_of(const operand_args *operand, axis_args axis, int first, int end,
+                                  int repeats) {
     int16 indices = first + LANE_NUMBERS < end ? first + LANE_NUMBERS : end - 1;
     indices = repeats == 1 ? indices : indices / repeats;
-    channels some = {
+    channel_vector channels = {
         {OFFSET_ALONG(axis, indices)}, min(end - first, LANES), operand->end, operand->zero_point};
-    return some;
+    return channels;
 }
 
-/* The first `count` lanes; the others may be anything. */
+/* Loads `count` contiguous elements without reading at or past the address `end`. The other lanes
+ * may hold anything. */
 INLINE words load_up_to(int operand, global const void *data, int address, int count, int end) {
     return address <= end - LANES ? load_vector(operand, data, address)
                                   : load_some(operand, data, address, LANE_NUMBERS < count);
@@ -46,82 +54,92 @@ INLINE void store_up_to(global void *data, int address, int count, words value) 
         store_some(data, address, LANE_NUMBERS < count, value);
 }
 
-/* A quantized term is its steps from the zero point. */
+/* A quantized element minus its zero point. */
 INLINE int16 steps_of(int operand, words stored, int zero_point) {
     return decode_whole(types[operand], stored) - zero_point;
 }
 
+/* Stored elements as the floats that are multiplied. Quantized ones are not scaled. */
 INLINE real decode_term(int operand, words stored, int zero_point) {
     if (REQUANTIZES && bytes_of(operand) == 1)
         return convert_float16(steps_of(operand, stored, zero_point));
     return decode(operand, stored, NULL);
 }
 
-INLINE words load_channels(int operand, global const void *data, int place, const channels *some) {
+/* Loads the channels at one base, with one load for each span. A span that lies wholly past the
+ * last channel reloads the last span: REPEATED steps back from the last channel to that span's
+ * start. */
+INLINE words load_channels(int operand, global const void *data, int base,
+                           const channel_vector *channels) {
     int span = channel_spans[operand];
-    const int *offsets = some->offsets.lanes;
+    const int *offsets = channels->offsets.lanes;
 #define SPAN(count, lane)                                                                          \
-    load_spans##count(operand, data, place + (offsets[lane] - (count > 1 ? REPEATED(lane) : 0)),   \
+    load_spans##count(operand, data, base + (offsets[lane] - (count > 1 ? REPEATED(lane) : 0)),    \
                       count, 0)
-#define REPEATED(lane) (lane < some->count ? 0 : (some->count - 1) % span)
+#define REPEATED(lane) (lane < channels->count ? 0 : (channels->count - 1) % span)
 #define FOUR(lane) SPAN(1, lane), SPAN(1, lane + 1), SPAN(1, lane + 2), SPAN(1, lane + 3)
-    return span == 16  ? load_up_to(operand, data, place + offsets[0], some->count, some->end)
+    return span == 16 ? load_up_to(operand, data, base + offsets[0], channels->count, channels->end)
            : span == 8 ? (words)(SPAN(8, 0), SPAN(8, 8))
            : span == 4 ? (words)(SPAN(4, 0), SPAN(4, 4), SPAN(4, 8), SPAN(4, 12))
                        : (words)(FOUR(0), FOUR(4), FOUR(8), FOUR(12));
 }
 
-/* How many of the places, up to 16, lie side by side from the first on. */
-INLINE int run_of(const int *places, int count) {
+/* How many bases at the start of the list are consecutive addresses, up to 16. */
+INLINE int run_of(const int *bases, int count) {
     int run = 1;
-    ROLLED(; run < min(count, LANES) && places[run] == places[0] + run; run++) {}
+    ROLLED(; run < min(count, LANES) && bases[run] == bases[0] + run; run++) {}
     return run;
 }
 
-INLINE void load_run(int operand, global const void *data, int place, int run, const channels *some,
-                     real *vectors) {
-    words square[LANES], turned[LANES];
+/* Loads a vector for each of `run` consecutive bases, by a 16x16 transpose. */
+INLINE void load_run(int operand, global const void *data, int base, int run,
+                     const channel_vector *channels, real *vectors) {
+    words square[LANES], transposed[LANES];
     ROLLED(int lane = 0; lane < LANES; lane++) {
-        square[lane] = load_up_to(operand, data, place + some->offsets.lanes[lane], run, some->end);
+        square[lane] =
+            load_up_to(operand, data, base + channels->offsets.lanes[lane], run, channels->end);
     }
-    transpose_square(square, turned);
+    transpose_square(square, transposed);
     ROLLED(int index = 0; index < run; index++) {
-        vectors[index] = decode_term(operand, turned[index], some->zero_point);
+        vectors[index] = decode_term(operand, transposed[index], channels->zero_point);
     }
 }
 
-/* Loads the first of the places, or a run of them, and returns how many. */
-INLINE int load_next(int operand, global const void *data, const int *places, int count,
-                     const channels *some, real *vectors) {
-    int place = places[0];
-    int run = channel_spans[operand] == 1 && place != OUTSIDE ? run_of(places, count) : 1;
+/* Loads a vector for the first base, or for a run of bases that starts there, and returns how many
+ * vectors it loaded. */
+INLINE int load_next(int operand, global const void *data, const int *bases, int count,
+                     const channel_vector *channels, real *vectors) {
+    int base = bases[0];
+    int run = channel_spans[operand] == 1 && base != OUTSIDE ? run_of(bases, count) : 1;
     if (run >= SHORTEST_RUN) {
-        load_run(operand, data, place, run, some, vectors);
+        load_run(operand, data, base, run, channels, vectors);
         return run;
     }
-    vectors[0] = place == OUTSIDE ? 0
-                                  : decode_term(operand, load_channels(operand, data, place, some),
-                                                some->zero_point);
+    vectors[0] = base == OUTSIDE
+                     ? 0
+                     : decode_term(operand, load_channels(operand, data, base, channels),
+                                   channels->zero_point);
     return 1;
 }
 
-INLINE void load_places(int operand, global const void *data, const int *places, int count,
-                        const channels *given, real *vectors) {
-    const channels some = *given;
+/* Loads and decodes a vector of channels for each of `count` bases. */
+INLINE void load_at_bases(int operand, global const void *data, const int *bases, int count,
+                          const channel_vector *given, real *vectors) {
+    const channel_vector channels = *given;
     ROLLED(int index = 0; index < count;) {
-        index += load_next(operand, data, places + index, count - index, &some, vectors + index);
+        index += load_next(operand, data, bases + index, count - index, &channels, vectors + index);
     }
 }
 
-/* `count` is the channels and the padding lanes after them. */
-INLINE void store_channels(global void *data, int place, const channels *some, int count,
+/* Stores a vector at one base. `count` includes the padding lanes after the channels. */
+INLINE void store_channels(global void *data, int base, const channel_vector *channels, int count,
                            words value) {
-    const int *offsets = some->offsets.lanes;
-#define STORE_SPAN(span, lane, part)                                                               \
+    const int *offsets = channels->offsets.lanes;
+#define STORE_SPAN(span, lane, swizzle)                                                            \
     if (lane < count)                                                                              \
-    store_spans##span(data, place + offsets[lane], span, 0, value.part)
+    store_spans##span(data, base + offsets[lane], span, 0, value.swizzle)
     if (channel_spans[0] == 16) {
-        store_up_to(data, place + offsets[0], count, value);
+        store_up_to(data, base + offsets[0], count, value);
     } else if (channel_spans[0] == 8) {
         STORE_SPAN(8, 0, lo);
         STORE_SPAN(8, 8, hi);
@@ -133,60 +151,65 @@ INLINE void store_channels(global void *data, int place, const channels *some, i
     } else {
         word_lanes stored = {value};
         ROLLED(int lane = 0; lane < count; lane++) {
-            store_one(data, place + offsets[lane], stored.lanes[lane]);
+            store_one(data, base + offsets[lane], stored.lanes[lane]);
         }
     }
 }
 
-INLINE void store_run(global void *data, int place, int run, const channels *some,
+/* Stores a vector at each of `run` consecutive bases, by a 16x16 transpose. */
+INLINE void store_run(global void *data, int base, int run, const channel_vector *channels,
                       const words *vectors) {
-    words square[LANES], turned[LANES];
+    words square[LANES], transposed[LANES];
     if (run < LANES)
         ROLLED(int index = 0; index < LANES; index++) {
             square[index] = vectors[min(index, run - 1)];
         }
-    transpose_square(run < LANES ? square : vectors, turned);
-    ROLLED(int lane = 0; lane < some->count; lane++) {
-        store_up_to(data, place + some->offsets.lanes[lane], run, turned[lane]);
+    transpose_square(run < LANES ? square : vectors, transposed);
+    ROLLED(int lane = 0; lane < channels->count; lane++) {
+        store_up_to(data, base + channels->offsets.lanes[lane], run, transposed[lane]);
     }
 }
 
-/* Counts what was seen of a vector of channels, without the lanes past the last of them. */
-INLINE void merge_peaks(peaks *all, const peaks *own, const channels *some) {
-    raise_level(&all->peak, own->peak, LANE_NUMBERS < some->count);
+/* Merges the peaks `found` in a vector into the work-item's, ignoring lanes past the last
+ * channel. */
+INLINE void merge_peaks(peaks *seen, const peaks *found, const channel_vector *channels) {
+    raise_level(&seen->peak, found->peak, LANE_NUMBERS < channels->count);
 }
 
-/* Every product's last step: the activation, the chain, the result's type, and the store. If there
- * is an extra input, or the sums are whole, finish_sums() has done all but the store. `padding` is
- * how many lanes after the channels are zeroed, which only a span above 1 can do. It spoils `sums`.
- */
-INLINE void finish_places(global void *data, const int *places, int count, const channels *given,
-                          int padding, const numbers_args *numbers, summed *sums, peaks *seen) {
-    const channels some = *given;
-    const numbers_args own_numbers = *numbers; /* which no store can change */
-    words *results = (words *)sums, kept = as_uint16(LANE_NUMBERS < some.count);
-    peaks own = NO_PEAKS;
+/* The last step of every CPU kernel: applies the activation and the epilogue to each vector of
+ * sums, converts it to the output's type, and stores it at its base. If there is an extra input, or
+ * the product is quantized, finish_sums() has already done all but the store.
+ *
+ * `padding` lanes after the channels are zeroed, but only if the output's span is above 1. `sums`
+ * is overwritten. */
+INLINE void finish_and_store(global void *data, const int *bases, int count,
+                             const channel_vector *given, int padding, const numbers_args *numbers,
+                             summed *sums, peaks *seen) {
+    const channel_vector channels = *given;
+    const numbers_args private_numbers = *numbers; /* a copy that no store can alias */
+    words *results = (words *)sums, kept = as_uint16(LANE_NUMBERS < channels.count);
+    peaks found = NO_PEAKS;
     ROLLED(int index = 0; index < count; index++) {
-        if (places[index] == OUTSIDE)
+        if (bases[index] == OUTSIDE)
             continue;
-        words result = HAS_EXTRA || REQUANTIZES
-                           ? as_uint16(sums[index])
-                           : finish_with(as_float16(sums[index]), 0, &own_numbers, ALL_LANES, &own);
+        words result = HAS_EXTRA || REQUANTIZES ? as_uint16(sums[index])
+                                                : finish_with(as_float16(sums[index]), 0,
+                                                              &private_numbers, ALL_LANES, &found);
         if (channel_spans[0] == 1)
             results[index] = result;
         else
-            store_channels(data, places[index], &some, some.count + padding, result & kept);
+            store_channels(data, bases[index], &channels, channels.count + padding, result & kept);
     }
-    merge_peaks(seen, &own, &some);
+    merge_peaks(seen, &found, &channels);
     ROLLED(int index = 0, run; channel_spans[0] == 1 && index < count; index += run) {
-        int place = places[index];
-        run = place == OUTSIDE ? 1 : run_of(places + index, count - index);
+        int base = bases[index];
+        run = base == OUTSIDE ? 1 : run_of(bases + index, count - index);
         if (run >= SHORTEST_RUN) {
-            store_run(data, place, run, &some, results + index);
+            store_run(data, base, run, &channels, results + index);
         } else {
             run = 1;
-            if (place != OUTSIDE)
-                store_channels(data, place, &some, some.count, results[index]);
+            if (base != OUTSIDE)
+                store_channels(data, base, &channels, channels.count, results[index]);
         }
     }
 }

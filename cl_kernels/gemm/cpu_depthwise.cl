@@ -1,15 +1,25 @@
-/* conv2d with one input channel in each group, the `depthwise` variant. A work-item takes 16
- * channels of a box of outputs, ROWS pixels at a time. */
+/* Depthwise conv2d on a CPU, the `depthwise` variant. Each group has one input channel:
+ *
+ *     output[n, y, x] = bias[n] + the sum over taps (i, j) of
+ *                       input[n / multiplier, source of (y, i), source of (x, j)] * weights[n, i,
+ * j]
+ *
+ * A work-item computes 16 output channels of a box of pixels. It copies the box's inputs into a
+ * patch, convolves ROWS pixels at a time in registers, and stores the box.
+ *
+ * Options, besides those of gemm/cpu_terms.cl:
+ * PATCH  the most pixels in a patch */
 #include "cl_kernels/gemm/cpu_patch.cl"
 
 #define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
 
 typedef struct {
     int count;
-    int offsets[CHUNK]; /* in the patch */
+    int offsets[CHUNK]; /* in floats, from an output's first tap in the patch */
     real weights[CHUNK];
 } tap_list;
 
+/* Lists the taps and their weights for one vector of channels. `pitch` is the patch's width. */
 INLINE void list_taps(const patch_args *patches, const buffers *data, int vector, int pitch,
                       tap_list *taps) {
     const product_args *args = &patches->product;
@@ -21,18 +31,18 @@ INLINE void list_taps(const patch_args *patches, const buffers *data, int vector
             taps->offsets[taps->count++] = (i * y_step + j * x_step) * LANES;
         }
     }
-    subproblem own = subproblem_numbered(args, 0);
+    subproblem sub = subproblem_numbered(args, 0);
 #if IS_PACKED
-    int address = packed_address(args, &own, vector, 0);
+    int address = packed_address(args, &sub, vector, 0);
     ROLLED(int tap = 0; tap < taps->count; tap++) {
         taps->weights[tap] = packed_weights(args, data->packed, address + tap * LANES);
     }
 #else
-    gather_weights(args, &own, data->weights, vector, 0, taps->count, taps->weights);
+    gather_weights(args, &sub, data->weights, vector, 0, taps->count, taps->weights);
 #endif
 }
 
-/* A float holds the exact sum of CHUNK quantized terms. */
+/* Quantized terms are summed as floats too, since a float holds the exact sum of CHUNK of them. */
 INLINE summed to_summed(real products) {
 #if REQUANTIZES
     return as_uint16(convert_int16(products));
@@ -41,7 +51,7 @@ INLINE summed to_summed(real products) {
 #endif
 }
 
-/* `origins` says where each output's first tap lies in the patch. */
+/* Computes the sums of ROWS pixels. `origins` says where each one's first tap lies in the patch. */
 INLINE void convolve(const real *patch, const int *origins, const tap_list *taps, summed bias,
                      summed *sums) {
     const float *rows[ROWS];
@@ -60,8 +70,9 @@ INLINE void convolve(const real *patch, const int *origins, const tap_list *taps
     }
 }
 
-/* The last tile's spare rows start at 0. */
-INLINE void list_origins(const product_args *args, line y, line x, int pitch, int *origins) {
+/* Lists where each output's first tap lies in the patch. Zeros follow the last, so that a partly
+ * filled register tile reads inside the patch. */
+INLINE void list_origins(const product_args *args, range y, range x, int pitch, int *origins) {
     ROLLED(int i = 0; i < y.count; i++) {
         ROLLED(int j = 0; j < x.count; j += LANES) {
             UNALIGNED(private, int16, origins + i * x.count + j) =
@@ -71,9 +82,10 @@ INLINE void list_origins(const product_args *args, line y, line x, int pitch, in
     UNALIGNED(private, int16, origins + y.count * x.count) = 0;
 }
 
-INLINE line next_strip(int *item, const sweep_args *sweep, const lattice_args *lattice) {
-    line strip =
-        output_line(sweep, lattice, take_coordinate(item, lattice->spacing * lattice->strips), 1);
+/* Splits one axis's strip off the work-item's number, and clips the strip to the output. */
+INLINE range next_strip(int *item, const sweep_args *sweep, const lattice_args *lattice) {
+    range strip =
+        output_range(sweep, lattice, take_coordinate(item, lattice->spacing * lattice->strips), 1);
     strip.count = min(strip.count, divide_up(strip.size - strip.first, strip.step));
     return strip;
 }
@@ -83,34 +95,35 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     const product_args *args = &patches->product;
     const operand_args *input = &args->operands[OPERAND_X];
     int vector = take_coordinate(&item, divide_up(args->columns, LANES));
-    line x = next_strip(&item, &args->x, &patches->x), y = next_strip(&item, &args->y, &patches->y);
+    range x = next_strip(&item, &args->x, &patches->x),
+          y = next_strip(&item, &args->y, &patches->y);
     if (y.count <= 0 || x.count <= 0)
         return;
-    line input_y = input_line(&args->y, y), input_x = input_line(&args->x, x);
-    int places[PATCH + LANES];
+    range input_y = input_range(&args->y, y), input_x = input_range(&args->x, x);
+    int bases[PATCH + LANES];
     real patch[PATCH];
     summed sums[PATCH + ROWS];
-    channels read =
+    channel_vector read =
         channels_of(input, input->channel, vector * LANES, args->columns, args->multiplier);
-    list_box(input, item, input_y, input_x, places);
-    load_places(OPERAND_X, data->x, places, input_y.count * input_x.count, &read, patch);
+    list_box(input, item, input_y, input_x, bases);
+    load_at_bases(OPERAND_X, data->x, bases, input_y.count * input_x.count, &read, patch);
 
     tap_list taps;
     list_taps(patches, data, vector, input_x.count, &taps);
-    list_origins(args, y, x, input_x.count, places);
+    list_origins(args, y, x, input_x.count, bases);
     summed bias = bias_of(args, data->bias, 0, vector);
     ROLLED(int row = 0; row < y.count * x.count; row += ROWS) {
-        convolve(patch, places + row, &taps, bias, sums + row);
+        convolve(patch, bases + row, &taps, bias, sums + row);
     }
 
     if (HAS_EXTRA)
-        list_box(&args->operands[OPERAND_EXTRA], item, y, x, places);
-    finish_sums(args, data->bias, data->extra, 0, vector, places, y.count * x.count, sums,
+        list_box(&args->operands[OPERAND_EXTRA], item, y, x, bases);
+    finish_sums(args, data->bias, data->extra, 0, vector, bases, y.count * x.count, sums,
                 data->seen);
-    channels written = output_columns(args, 0, 0, vector);
-    list_box(&args->operands[0], item, y, x, places);
-    finish_places(data->output, places, y.count * x.count, &written, padding_after(args, 0, vector),
-                  &args->numbers, sums, data->seen);
+    channel_vector written = output_columns(args, 0, 0, vector);
+    list_box(&args->operands[0], item, y, x, bases);
+    finish_and_store(data->output, bases, y.count * x.count, &written,
+                     padding_after(args, 0, vector), &args->numbers, sums, data->seen);
 }
 
 KERNEL gemm_cpu_depthwise(DECLARE_BUFFERS, patch_args args DECLARE_STATUS) {

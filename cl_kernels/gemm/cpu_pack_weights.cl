@@ -1,15 +1,20 @@
-/* Packs constant weights, in their own type. A work-item takes one vector of one problem. */
+/* Packs constant weights for cpu_tile.cl and cpu_depthwise.cl, keeping their type:
+ *
+ *     packed[subproblem][n / 16][k][n % 16] = weights[k, n]
+ *
+ * A work-item packs all of K for one vector of 16 output channels of one subproblem. The options
+ * are listed in gemm/cpu_terms.cl. */
 #include "cl_kernels/gemm/cpu_terms.cl"
 
 OUT_OF_LINE void pack_vector(int item, global void *packed, global const void *weights,
                              const product_args *restrict args) {
     int vector = take_coordinate(&item, divide_up(args->columns, LANES));
-    subproblem own = subproblem_numbered(args, item);
+    subproblem sub = subproblem_numbered(args, item);
     real vectors[CHUNK];
-    ROLLED(int first = 0; first < own.depth; first += CHUNK) {
-        int count = min(own.depth - first, CHUNK);
-        int address = packed_address(args, &own, vector, first);
-        gather_weights(args, &own, weights, vector, first, count, vectors);
+    ROLLED(int first = 0; first < sub.depth; first += CHUNK) {
+        int count = min(sub.depth - first, CHUNK);
+        int address = packed_address(args, &sub, vector, first);
+        gather_weights(args, &sub, weights, vector, first, count, vectors);
         ROLLED(int term = 0; term < count; term++) {
             store_vector(packed, address + term * LANES, false,
                          encode(vectors[term], &args->numbers));

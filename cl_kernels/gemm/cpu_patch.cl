@@ -1,29 +1,32 @@
-/* Patches: boxes of an image's pixels, which `depthwise` and `winograd` copy into vectors of
- * channels with the padding filled in. Their arithmetic then knows no layout and no edge. */
+/* What cpu_depthwise.cl and winograd/cpu.cl share. Both copy a patch, which is a box of input
+ * pixels, into private vectors of channels with the zero padding filled in. Their arithmetic then
+ * depends on no layout and no edge. See lattice_args in gemm/args.h for lattices and strips. */
 #include "cl_kernels/gemm/cpu_terms.cl"
 
-/* `count` places along an axis of that `size`, `step` apart. */
+/* `count` positions, `step` apart, along an axis of `size` pixels. Some may lie outside it. */
 typedef struct {
     int first, step, count, size;
-} line;
+} range;
 
-/* The outputs of `count` strips, from strip `number` of all the axis's lattices on. */
-INLINE line output_line(const sweep_args *sweep, const lattice_args *lattice, int number,
-                        int count) {
+/* The outputs of `count` consecutive strips, from strip `number` on. The strips of an axis are
+ * numbered through one lattice after another. */
+INLINE range output_range(const sweep_args *sweep, const lattice_args *lattice, int number,
+                          int count) {
     int strip = take_coordinate(&number, lattice->strips);
-    return (line){number + strip * lattice->strip * lattice->spacing, lattice->spacing,
-                  count * lattice->strip, sweep->output_size};
+    return (range){number + strip * lattice->strip * lattice->spacing, lattice->spacing,
+                   count * lattice->strip, sweep->output_size};
 }
 
-/* The inputs that those read. */
-INLINE line input_line(const sweep_args *sweep, line outputs) {
+/* The inputs that a range of outputs reads. */
+INLINE range input_range(const sweep_args *sweep, range outputs) {
     int reach = (sweep->taps - 1) * sweep->dilation / outputs.step;
-    return (line){outputs.first * sweep->stride - sweep->padding, outputs.step,
-                  (outputs.count - 1) * sweep->stride + reach + 1, sweep->input_size};
+    return (range){outputs.first * sweep->stride - sweep->padding, outputs.step,
+                   (outputs.count - 1) * sweep->stride + reach + 1, sweep->input_size};
 }
 
-/* In row-major order. `places` has room for a vector past the last. */
-INLINE void list_box(const operand_args *operand, int image, line y, line x, int *places) {
+/* Lists the base address of each pixel of a box in row-major order, with OUTSIDE for those outside
+ * the image. `bases` needs room for a vector past the last. */
+INLINE void list_box(const operand_args *operand, int image, range y, range x, int *bases) {
     int origin = operand->offset + along(operand->image, image);
     ROLLED(int i = 0; i < y.count; i++) {
         int row = y.first + i * y.step;
@@ -31,7 +34,7 @@ INLINE void list_box(const operand_args *operand, int image, line y, line x, int
         ROLLED(int j = 0; j < x.count; j += LANES) {
             int16 columns = x.first + (j + LANE_NUMBERS) * x.step;
             int16 listed = origin + row * operand->y.stride + columns * operand->x.stride;
-            UNALIGNED(private, int16, places + i * x.count + j) =
+            UNALIGNED(private, int16, bases + i * x.count + j) =
                 as_uint16(columns) < width ? listed : OUTSIDE;
         }
     }

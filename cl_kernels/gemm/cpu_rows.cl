@@ -1,60 +1,72 @@
-/* The rows of a product, which are a convolution's output pixels: where a block of them lies. */
+/* Lists the addresses of a block of rows (M) for cpu_tile.cl. A row is an output pixel.
+ *
+ * Options, besides those of gemm/cpu_terms.cl:
+ * BLOCK_ROWS      the most rows in a block
+ * IS_PADDED       a tap may lie outside the input
+ * ZEROES_PADDING  the output has padding lanes that the vector stores don't write */
 #include "cl_kernels/gemm/cpu_terms.cl"
 
-/* Each list has room for a vector past its end. */
+/* Each list has an entry for each row, and room for a vector past its end. */
 typedef struct {
     int count;
-    int inputs[BLOCK_ROWS + LANES], outputs[BLOCK_ROWS + LANES]; /* of the first tap and channel */
-    int y[BLOCK_ROWS + LANES], x[BLOCK_ROWS + LANES];            /* that tap's place in the image */
-    int ends_block[BLOCK_ROWS + LANES]; /* padding lanes follow its outputs */
-    int extras[HAS_EXTRA ? BLOCK_ROWS + LANES : 1];
+    /* The base addresses of the input under the first tap, and of the output. */
+    int inputs[BLOCK_ROWS + LANES], outputs[BLOCK_ROWS + LANES];
+    int y[BLOCK_ROWS + LANES], x[BLOCK_ROWS + LANES]; /* the first tap's position in the input */
+    int ends_block[BLOCK_ROWS + LANES]; /* a padding lane follows each of the row's outputs */
+    int extras[HAS_EXTRA ? BLOCK_ROWS + LANES : 1]; /* the extra input's base addresses */
 } row_block;
 
+/* 16 entries of a list, as a vector. */
 #define LISTED(list, index) UNALIGNED(private, int16, (list) + (index))
+/* Whether `axis` is the output's blocked axis, and `index` is its last. */
 #define ENDS_BLOCK(axis, index, size) (args->operands[0].axis.shift > 0 && (index) == (size)-1)
 
-INLINE int16 line_in(const product_args *args, const subproblem *own, int operand, int image, int y,
-                     int16 x) {
+/* An operand's base addresses for 16 pixels of one line of an image. */
+INLINE int16 bases_in_line(const product_args *args, const subproblem *sub, int operand, int image,
+                           int y, int16 x) {
     const operand_args *axes = &args->operands[operand];
-    return own->offsets[operand] + along(axes->image, image) + along(axes->y, y) +
+    return sub->offsets[operand] + along(axes->image, image) + along(axes->y, y) +
            OFFSET_ALONG(axes->x, x);
 }
 
-/* Adds 16 rows that lie side by side in the image, from output (i, j) of the problem on. */
-INLINE void list_line(const product_args *args, const subproblem *own, int image, int i, int j,
+/* Lists 16 rows from entry `index` on: the subproblem's output pixels (i, j) to (i, j + 15). */
+INLINE void list_line(const product_args *args, const subproblem *sub, int image, int i, int j,
                       int index, row_block *block) {
-    int y = own->y.first_input + i * own->y.input_step;
-    int output_y = own->y.first_output + i * own->y.output_step;
-    int16 x = own->x.first_input + (j + LANE_NUMBERS) * own->x.input_step;
-    int16 output_x = own->x.first_output + (j + LANE_NUMBERS) * own->x.output_step;
-    LISTED(block->inputs, index) = line_in(args, own, OPERAND_X, image, y, x);
-    LISTED(block->outputs, index) = line_in(args, own, OPERAND_OUTPUT, image, output_y, output_x);
+    int y = sub->y.first_input + i * sub->y.input_step;
+    int output_y = sub->y.first_output + i * sub->y.output_step;
+    int16 x = sub->x.first_input + (j + LANE_NUMBERS) * sub->x.input_step;
+    int16 output_x = sub->x.first_output + (j + LANE_NUMBERS) * sub->x.output_step;
+    LISTED(block->inputs, index) = bases_in_line(args, sub, OPERAND_X, image, y, x);
+    LISTED(block->outputs, index) =
+        bases_in_line(args, sub, OPERAND_OUTPUT, image, output_y, output_x);
     if (HAS_EXTRA)
-        LISTED(block->extras, index) = line_in(args, own, OPERAND_EXTRA, image, output_y, output_x);
+        LISTED(block->extras, index) =
+            bases_in_line(args, sub, OPERAND_EXTRA, image, output_y, output_x);
     if (IS_PADDED) {
         LISTED(block->y, index) = y;
         LISTED(block->x, index) = x;
     }
     if (ZEROES_PADDING) {
-        int line_ends = own->ends_block || ENDS_BLOCK(image, image, args->images) ||
+        int line_ends = sub->ends_block || ENDS_BLOCK(image, image, args->images) ||
                         ENDS_BLOCK(y, output_y, args->y.output_size);
         int last_x = args->operands[0].x.shift > 0 ? args->x.output_size - 1 : -1;
         LISTED(block->ends_block, index) = (output_x == last_x) | line_ends;
     }
 }
 
-/* The last row is repeated, to fill the last tile. */
-INLINE void list_rows(const product_args *args, const subproblem *own, int first, int count,
+/* Lists the `count` rows from m = `first` on. The last row's input is repeated after them, so that
+ * a partly filled register tile reads valid addresses. */
+INLINE void list_rows(const product_args *args, const subproblem *sub, int first, int count,
                       row_block *block) {
-    int j = take_coordinate(&first, own->x.outputs), i = take_coordinate(&first, own->y.outputs);
+    int j = take_coordinate(&first, sub->x.outputs), i = take_coordinate(&first, sub->y.outputs);
     ROLLED(int done = 0, image = first; done < count;) {
-        int run = min(min(own->x.outputs - j, count - done), LANES);
-        list_line(args, own, image, i, j, done, block);
+        int run = min(min(sub->x.outputs - j, count - done), LANES);
+        list_line(args, sub, image, i, j, done, block);
         done += run;
-        j = j + run == own->x.outputs ? 0 : j + run;
+        j = j + run == sub->x.outputs ? 0 : j + run;
         i += j == 0;
-        image += i == own->y.outputs;
-        i = i == own->y.outputs ? 0 : i;
+        image += i == sub->y.outputs;
+        i = i == sub->y.outputs ? 0 : i;
     }
     block->count = count;
     LISTED(block->inputs, count) = block->inputs[count - 1];
@@ -64,19 +76,21 @@ INLINE void list_rows(const product_args *args, const subproblem *own, int first
     }
 }
 
-/* Bit r is set if tap (i, j) of the tile's row r lies inside the image. */
-INLINE int rows_inside(const product_args *args, const subproblem *own, const row_block *block,
+/* Returns a mask for the ROWS rows from `first` on. Bit r is set if tap (i, j) of row first + r
+ * lies inside the input. */
+INLINE int rows_inside(const product_args *args, const subproblem *sub, const row_block *block,
                        int first, int i, int j) {
-    int8 y = UNALIGNED(private const, int8, block->y + first) + i * own->y.tap_reach;
-    int8 x = UNALIGNED(private const, int8, block->x + first) + j * own->x.tap_reach;
+    int8 y = UNALIGNED(private const, int8, block->y + first) + i * sub->y.tap_reach;
+    int8 x = UNALIGNED(private const, int8, block->x + first) + j * sub->x.tap_reach;
     int8 is_inside =
         (as_uint8(y) < (uint)args->y.input_size) & (as_uint8(x) < (uint)args->x.input_size);
     return bits_of(is_inside) & ((1 << ROWS) - 1);
 }
 
-/* For the padding lanes that finish_places() can't reach. */
-INLINE void zero_padding(const product_args *args, const row_block *block, const channels *columns,
-                         bool ends_channels, global void *output) {
+/* Zeroes the padding lanes that finish_and_store() does not: those of a blocked axis other than the
+ * channels, and, if `ends_channels`, those after the last channel. */
+INLINE void zero_padding(const product_args *args, const row_block *block,
+                         const channel_vector *columns, bool ends_channels, global void *output) {
     ROLLED(int row = 0; row < block->count; row++) {
         int first = block->ends_block[row] ? 0 : columns->count - ends_channels;
         ROLLED(int lane = first; lane < columns->count; lane++) {

@@ -1,21 +1,26 @@
-/* The terms of a product's sums, and their weights.
+/* What the CPU kernels share: the addresses of terms along K, the weights, the bias, the part of
+ * the epilogue that needs the fourth input, and the kernels' list of buffers.
  *
- * A problem's terms run through the taps' rows, the taps' columns and the group's channels, the
- * last fastest. Packed weights lie in that order too, for each problem and each vector of 16 output
- * channels. */
+ * N is counted in vectors of 16 output channels, and the parameter `vector` is such an index.
+ * Packed weights are laid out as [subproblem][vector][k][16].
+ *
+ * Options, besides those of the two included files:
+ * ROWS, VECTORS  the register tile: ROWS rows of M by VECTORS vectors of N
+ * IS_PACKED      the kernel takes packed weights after its inputs */
 #include "cl_kernels/gemm/cpu_channels.cl"
 #include "cl_kernels/gemm/subproblems.cl"
 
-/* Terms that are listed at once. Their weights fit the first cache. */
+/* K is processed in chunks of this many terms, so that their weights fit the L1 cache. */
 enum { CHUNK = 256 / (VECTORS > 2 ? 2 : 1) };
 
-/* Lists the offsets of `count` terms, in whole vectors. `y` and `x` are the first tap's index and
- * the step to the next. */
-INLINE void list_terms(const product_args *args, const subproblem *own, int operand,
+/* Lists an operand's offsets for the `count` terms from k = `first` on. It writes whole vectors, so
+ * `offsets` needs room for a vector past the last. `y` and `x` each hold the first tap's index in
+ * the operand, and the step to the next tap. */
+INLINE void list_terms(const product_args *args, const subproblem *sub, int operand,
                        int first_channel, int2 y, int2 x, int first, int count, int *offsets) {
     const operand_args *axes = &args->operands[operand];
     int channel = take_coordinate(&first, args->channels),
-        column = take_coordinate(&first, own->x.taps);
+        column = take_coordinate(&first, sub->x.taps);
     ROLLED(int done = 0, row = first; done < count; channel = 0) {
         int tap = along(axes->y, y.lo + row * y.hi) + along(axes->x, x.lo + column * x.hi);
         int run = min(args->channels - channel, count - done);
@@ -25,60 +30,65 @@ INLINE void list_terms(const product_args *args, const subproblem *own, int oper
                 tap + OFFSET_ALONG(axes->channel, indices);
         }
         done += run;
-        row += ++column == own->x.taps;
-        column = column == own->x.taps ? 0 : column;
+        row += ++column == sub->x.taps;
+        column = column == sub->x.taps ? 0 : column;
     }
 }
 
-INLINE channels weight_columns(const product_args *args, int group, int vector) {
+/* Where a vector of output channels lies in the weights. */
+INLINE channel_vector weight_columns(const product_args *args, int group, int vector) {
     const operand_args *weights = &args->operands[OPERAND_WEIGHTS];
     int first = TRANSPOSED ? 0 : group * args->columns;
     return channels_of(weights, weights->image, first + vector * LANES, first + args->columns, 1);
 }
 
-/* Up to CHUNK terms' weights, from wherever the caller keeps them. */
-OUT_OF_LINE void gather_weights(const product_args *restrict args, const subproblem *restrict own,
+/* Loads a vector of weights for each of up to CHUNK terms from k = `first` on, from the caller's
+ * unpacked tensor. */
+OUT_OF_LINE void gather_weights(const product_args *restrict args, const subproblem *restrict sub,
                                 global const void *weights, int vector, int first, int count,
                                 real *restrict vectors) {
-    int places[CHUNK + LANES];
-    list_terms(args, own, OPERAND_WEIGHTS, TRANSPOSED ? own->group * args->channels : 0,
-               (int2)(own->y.first_tap, own->y.tap_step), (int2)(own->x.first_tap, own->x.tap_step),
-               first, count, places);
-    channels columns = weight_columns(args, own->group, vector);
-    columns.offsets.vector += own->offsets[OPERAND_WEIGHTS];
-    load_places(OPERAND_WEIGHTS, weights, places, count, &columns, vectors);
+    int bases[CHUNK + LANES];
+    list_terms(args, sub, OPERAND_WEIGHTS, TRANSPOSED ? sub->group * args->channels : 0,
+               (int2)(sub->y.first_tap, sub->y.tap_step), (int2)(sub->x.first_tap, sub->x.tap_step),
+               first, count, bases);
+    channel_vector columns = weight_columns(args, sub->group, vector);
+    columns.offsets.vector += sub->offsets[OPERAND_WEIGHTS];
+    load_at_bases(OPERAND_WEIGHTS, weights, bases, count, &columns, vectors);
 }
 
-INLINE int packed_address(const product_args *args, const subproblem *own, int vector, int term) {
+/* Every subproblem has room for the K of the largest phase. */
+INLINE int packed_address(const product_args *args, const subproblem *sub, int vector, int term) {
     int depth = divide_up(args->y.taps, args->y.tap_step) *
                 divide_up(args->x.taps, args->x.tap_step) * args->channels;
-    return ((own->number * divide_up(args->columns, LANES) + vector) * depth + term) * LANES;
+    return ((sub->number * divide_up(args->columns, LANES) + vector) * depth + term) * LANES;
 }
 
+/* Loads and decodes one vector of packed weights. */
 INLINE real packed_weights(const product_args *args, global const void *packed, long address) {
     global const uchar *bytes = packed;
     words stored = load_vector(OPERAND_WEIGHTS, bytes + address * bytes_of(OPERAND_WEIGHTS), 0);
     return decode_term(OPERAND_WEIGHTS, stored, args->operands[OPERAND_WEIGHTS].zero_point);
 }
 
-INLINE channels output_columns(const product_args *args, int operand, int group, int vector) {
+/* Where a vector of output channels lies in the output, the bias or the fourth input. */
+INLINE channel_vector output_columns(const product_args *args, int operand, int group, int vector) {
     const operand_args *axes = &args->operands[operand];
     int first = group * args->columns;
-    channels some =
+    channel_vector columns =
         channels_of(axes, axes->channel, first + vector * LANES, first + args->columns, 1);
 #ifdef SCATTERS
     ROLLED(int lane = 0; operand == OPERAND_OUTPUT && lane < LANES; lane++) {
-        some.offsets.lanes[lane] =
-            scattered(&args->scatter, first + vector * LANES + min(lane, some.count - 1));
+        columns.offsets.lanes[lane] =
+            scattered(&args->scatter, first + vector * LANES + min(lane, columns.count - 1));
     }
 #endif
-    return some;
+    return columns;
 }
 
-/* Of an operand that has one value for each output channel. */
+/* Loads a vector from an operand that has one value for each output channel. */
 INLINE words load_by_column(const product_args *args, int operand, global const void *data,
                             int group, int vector) {
-    channels columns = output_columns(args, operand, group, vector);
+    channel_vector columns = output_columns(args, operand, group, vector);
     return load_channels(operand, data, args->operands[operand].offset, &columns);
 }
 
@@ -89,54 +99,60 @@ INLINE summed bias_of(const product_args *args, global const void *bias, int gro
 }
 
 #if REQUANTIZES
+/* Requantizes `count` totals of one vector of output channels into the results' bits. */
 INLINE void requantize_totals(const product_args *args, global const void *bias,
                               global const void *fourth, int group, int vector, int count,
                               const total *totals, summed *results) {
     const numbers_args numbers = args->numbers;
     real scales =
         HAS_FOURTH ? as_float16(load_by_column(args, OPERAND_EXTRA, fourth, group, vector)) : 1;
-    rescaler own = rescaler_for(scales, bias_of(args, bias, group, vector), &numbers);
+    rescaler rescaling = rescaler_for(scales, bias_of(args, bias, group, vector), &numbers);
     ROLLED(int index = 0; index < count; index++) {
-        results[index] = requantize(totals[index], own, &numbers);
+        results[index] = requantize(totals[index], rescaling, &numbers);
     }
 }
 #endif
 
-/* Turns a vector's sums into the bits of its results, where finish_places() can't. `places` are the
- * extra input's. Wide sums have been turned already. */
+/* Turns `count` vectors of sums into the results' bits, in place, where that may need the fourth
+ * input, which finish_and_store() does not read. `bases` are the extra input's. Wide sums are left
+ * alone, since the caller has already requantized them. */
 INLINE void finish_sums(const product_args *args, global const void *bias,
-                        global const void *fourth, int group, int vector, const int *places,
+                        global const void *fourth, int group, int vector, const int *bases,
                         int count, summed *sums, peaks *seen) {
 #if REQUANTIZES && !HAS_WIDE_SUMS
     requantize_totals(args, bias, fourth, group, vector, count, sums, sums);
 #elif HAS_EXTRA
-    const channels some = output_columns(args, OPERAND_EXTRA, group, vector);
+    const channel_vector columns = output_columns(args, OPERAND_EXTRA, group, vector);
     peaks found = NO_PEAKS;
     ROLLED(int index = 0, run; index < count; index += run) {
-        real extras[LANES], *own = sums + index;
-        run = load_next(OPERAND_EXTRA, fourth, places + index, count - index, &some, extras);
-        ROLLED(int place = 0; place < run; place++) {
-            own[place] = as_float16(finish_sum(own[place], extras[place], &args->numbers,
-                                               (whole) - (places[index] != OUTSIDE), &found));
+        real extras[LANES], *run_sums = sums + index;
+        run = load_next(OPERAND_EXTRA, fourth, bases + index, count - index, &columns, extras);
+        ROLLED(int position = 0; position < run; position++) {
+            run_sums[position] =
+                as_float16(finish_sum(run_sums[position], extras[position], &args->numbers,
+                                      (whole) - (bases[index] != OUTSIDE), &found));
         }
     }
-    merge_peaks(seen, &found, &some);
+    merge_peaks(seen, &found, &columns);
 #endif
 }
 
-/* The lanes after that vector's channels that pad the output's last block. */
+/* How many padding lanes of the output follow this vector's channels. */
 INLINE int padding_after(const product_args *args, int group, int vector) {
     bool is_last = group == args->groups - 1 && (vector + 1) * LANES >= args->columns;
     return is_last && args->operands[0].channel.shift > 0 ? args->padding_lanes : 0;
 }
 
-/* A product's buffers, of which those that it lacks are NULL, and the work-item's peaks. */
+/* The kernel's buffers, with NULL for those that it lacks, and the work-item's peaks
+ * (common/faults.cl). */
 typedef struct {
     peaks *seen;
     global void *output;
     global const void *x, *weights, *bias, *extra, *packed;
 } buffers;
 
+/* DECLARE_BUFFERS declares a kernel's buffer parameters, and BUFFERS() initializes a `buffers` from
+ * them. */
 #if HAS_BIAS
 #define BIAS_BUFFER input3
 #else

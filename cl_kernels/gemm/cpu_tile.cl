@@ -1,27 +1,40 @@
-/* Convolutions and matrix products, the `tile` variant: an implicit matrix product.
+/* Convolutions and matrix products on a CPU, the `tile` variant: an implicit GEMM (gemm/args.h).
  *
- * Registers hold ROWS rows by VECTORS vectors of output channels. Each term is a vector of weights
- * times one input, broadcast from wherever it lies, so the input's layout costs nothing. */
+ * A work-item computes a block of up to BLOCK_ROWS rows (M) by some panels of columns (N). A panel
+ * is VECTORS vectors of 16 output channels. The loops are, from the outermost:
+ *
+ *     run_item         the panels
+ *     add_every_chunk  chunks of K, whose weights stay in the L1 cache
+ *     add_chunk        register tiles of ROWS rows by one panel
+ *     multiply         the chunk's terms
+ *
+ * Each term multiplies a vector of weights by one input, which is broadcast from wherever it lies,
+ * so the input's layout costs nothing. The options are listed in gemm/cpu_rows.cl and
+ * gemm/cpu_terms.cl. */
 #include "cl_kernels/gemm/cpu_rows.cl"
 #if REQUANTIZES
 #include "cl_kernels/gemm/quantized/cpu_pairs.cl"
 #endif
 #include "cl_kernels/gemm/cpu_widening.cl"
 
+/* ALL_ROWS is the mask of a whole register tile. A panel's sums are kept as sums[vector *
+ * SUMS_PITCH + row]. */
 enum { ALL_ROWS = (1 << ROWS) - 1, SUMS_PITCH = BLOCK_ROWS + 1 };
-enum { PLAIN_TERMS = 256 * CHUNK }; /* that can be added up with no care for the rounding */
+/* A float sum of more terms than this needs compensated addition to stay within its error bound. */
+enum { PLAIN_TERMS = 256 * CHUNK };
 
 #define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
 #define EACH_VECTOR(vector) UNROLLED(int vector = 0; vector < VECTORS; vector++)
 
-/* Some terms of one panel of VECTORS vectors. */
+/* The terms from k = `first` on, with their weights for one panel. */
 typedef struct {
     int first, count;
-    int offsets[CHUNK + LANES]; /* in the input */
+    int offsets[CHUNK + LANES]; /* in the input, from a row's base */
 #if REQUANTIZES
     int16 pairs[VECTORS][CHUNK / 2];
 #elif IS_PACKED
-    global const uchar *packed[VECTORS]; /* LLVM would add to offsets in vector registers */
+    /* These are pointers, since LLVM would keep offsets in vector registers to add to them. */
+    global const uchar *packed[VECTORS];
 #else
     real weights[VECTORS][CHUNK];
 #endif
@@ -30,7 +43,9 @@ typedef struct {
 typedef summed tile_sums[ROWS][VECTORS];
 
 #if REQUANTIZES
-/* A term that is outside the range, in a pair that is not, gets an input of 0. */
+/* The inner loop for quantized operands: adds the chunk's terms from `term` to `end` to `products`,
+ * two at a time. Where the range starts or ends inside a pair, the other term gets an input of
+ * 0. */
 INLINE void multiply(const product_args *args, const buffers *data, const chunk *terms,
                      global const uchar **rows, long term, long end, tile_sums products) {
     union {
@@ -55,6 +70,7 @@ INLINE void multiply(const product_args *args, const buffers *data, const chunk 
 }
 
 #else
+/* The inner loop for floats: adds the chunk's terms from `term` to `end` to `products`. */
 INLINE void multiply(const product_args *args, const buffers *data, const chunk *terms,
                      global const uchar **rows, long term, long end, tile_sums products) {
     bool are_halves = types[OPERAND_X] == type_f16;
@@ -81,16 +97,16 @@ INLINE void multiply(const product_args *args, const buffers *data, const chunk 
 }
 #endif
 
-/* Adds the terms from `term` to `end` to the sums of the tile's rows that are `inside`. The others
- * go along, on the inputs of a row that is. */
+/* Adds the terms from `term` to `end` to the sums of the rows in the mask `inside`. The other rows
+ * read the inputs of a row that is inside, and their products are dropped. */
 INLINE void add_terms(const product_args *args, const buffers *data, const chunk *terms,
-                      const int *places, int inside, long term, long end, summed *sums) {
+                      const int *bases, int inside, long term, long end, summed *sums) {
     global const uchar *rows[ROWS];
     tile_sums products;
-    int spare = places[31 - clz(inside)];
+    int spare = bases[31 - clz(inside)];
     EACH_ROW(row) {
-        long place = inside >> row & 1 ? places[row] : spare;
-        rows[row] = (global const uchar *)data->x + place * bytes_of(OPERAND_X);
+        long base = inside >> row & 1 ? bases[row] : spare;
+        rows[row] = (global const uchar *)data->x + base * bytes_of(OPERAND_X);
         EACH_VECTOR(vector) {
             products[row][vector] = 0;
         }
@@ -104,20 +120,22 @@ INLINE void add_terms(const product_args *args, const buffers *data, const chunk
     }
 }
 
-/* At the image's edge, the terms go in runs of taps that have the same rows inside it. */
-INLINE void add_tile(const product_args *args, const subproblem *own, const buffers *data,
+/* Adds a chunk to the register tile that starts at `row`. `first` is the chunk's first term, as
+ * (tap i, tap j, channel). At the image's edge, the chunk is cut into runs of taps for which the
+ * same rows lie inside the image. */
+INLINE void add_tile(const product_args *args, const subproblem *sub, const buffers *data,
                      const row_block *block, int row, const chunk *terms, int3 first,
                      summed *sums) {
-#define INSIDE(i, j) rows_inside(args, own, block, row, i, j)
+#define INSIDE(i, j) rows_inside(args, sub, block, row, i, j)
     bool is_edge =
-        IS_PADDED && (INSIDE(0, 0) & INSIDE(own->y.taps - 1, own->x.taps - 1)) != ALL_ROWS;
+        IS_PADDED && (INSIDE(0, 0) & INSIDE(sub->y.taps - 1, sub->x.taps - 1)) != ALL_ROWS;
     int i = first.s0, j = first.s1, end = is_edge ? -first.s2 : terms->count;
     ROLLED(int term = 0, next = is_edge ? INSIDE(i, j) : ALL_ROWS; term < terms->count;
            term = end) {
         int inside = next;
         ROLLED(; next == inside && end < terms->count; end += args->channels) {
-            i += ++j == own->x.taps;
-            j = j == own->x.taps ? 0 : j;
+            i += ++j == sub->x.taps;
+            j = j == sub->x.taps ? 0 : j;
             next = INSIDE(i, j);
         }
         if (inside)
@@ -126,64 +144,65 @@ INLINE void add_tile(const product_args *args, const subproblem *own, const buff
     }
 }
 
-OUT_OF_LINE void add_chunk(const product_args *restrict args, const subproblem *restrict own,
+OUT_OF_LINE void add_chunk(const product_args *restrict args, const subproblem *restrict sub,
                            const buffers *restrict data, const row_block *restrict block,
                            const chunk *restrict terms, summed *restrict sums) {
     int tap = terms->first / args->channels;
-    int3 first = (int3)(tap / own->x.taps, tap % own->x.taps, terms->first % args->channels);
+    int3 first = (int3)(tap / sub->x.taps, tap % sub->x.taps, terms->first % args->channels);
     ROLLED(int row = 0; row < block->count; row += ROWS) {
-        add_tile(args, own, data, block, row, terms, first, sums);
+        add_tile(args, sub, data, block, row, terms, first, sums);
     }
 }
 
-INLINE void list_chunk(const product_args *args, const subproblem *own, const buffers *data,
+/* Fills in a chunk's input offsets and weights. Vectors past the end of N repeat the last one. */
+INLINE void list_chunk(const product_args *args, const subproblem *sub, const buffers *data,
                        int panel, chunk *terms) {
-    list_terms(args, own, OPERAND_X, own->group * args->channels, (int2)(0, own->y.tap_reach),
-               (int2)(0, own->x.tap_reach), terms->first, terms->count, terms->offsets);
-    ROLLED(int place = 0; place < VECTORS; place++) {
-        int vector = min(panel * VECTORS + place, divide_up(args->columns, LANES) - 1);
+    list_terms(args, sub, OPERAND_X, sub->group * args->channels, (int2)(0, sub->y.tap_reach),
+               (int2)(0, sub->x.tap_reach), terms->first, terms->count, terms->offsets);
+    ROLLED(int slot = 0; slot < VECTORS; slot++) {
+        int vector = min(panel * VECTORS + slot, divide_up(args->columns, LANES) - 1);
 #if REQUANTIZES
-        pair_weights(args, own, data, vector, terms->first, terms->count, terms->pairs[place]);
+        pair_weights(args, sub, data, vector, terms->first, terms->count, terms->pairs[slot]);
 #elif IS_PACKED
-        long address = packed_address(args, own, vector, terms->first);
-        terms->packed[place] =
+        long address = packed_address(args, sub, vector, terms->first);
+        terms->packed[slot] =
             (global const uchar *)data->packed + address * bytes_of(OPERAND_WEIGHTS);
 #else
-        gather_weights(args, own, data->weights, vector, terms->first, terms->count,
-                       terms->weights[place]);
+        gather_weights(args, sub, data->weights, vector, terms->first, terms->count,
+                       terms->weights[slot]);
 #endif
     }
 }
 
 #if HAS_WIDE_SUMS
-/* A chunk's sums fit in 32 bits, and are then moved into totals of 64. Those never leave here, so
- * `sums` ends with the results. */
-INLINE void add_every_chunk(const product_args *args, const subproblem *own, const buffers *data,
+/* A chunk's sums fit in 32 bits, and are moved into 64-bit totals after each chunk. The totals are
+ * requantized here, so `sums` ends up holding the results' bits. */
+INLINE void add_every_chunk(const product_args *args, const subproblem *sub, const buffers *data,
                             const row_block *block, int panel, summed *sums) {
     total totals[VECTORS * SUMS_PITCH];
     chunk terms;
     ROLLED(terms.first = 0; true; terms.first += CHUNK) {
-        EACH_VECTOR(place) {
-            ROLLED(int row = 0, at = place * SUMS_PITCH; row < block->count; row++, at++) {
+        EACH_VECTOR(slot) {
+            ROLLED(int row = 0, at = slot * SUMS_PITCH; row < block->count; row++, at++) {
                 totals[at] = add_to_total(terms.first ? totals[at] : 0, sums[at]);
                 sums[at] = 0;
             }
         }
-        if (terms.first >= own->depth)
+        if (terms.first >= sub->depth)
             break;
-        terms.count = min(own->depth - terms.first, CHUNK);
-        list_chunk(args, own, data, panel, &terms);
-        add_chunk(args, own, data, block, &terms, sums);
+        terms.count = min(sub->depth - terms.first, CHUNK);
+        list_chunk(args, sub, data, panel, &terms);
+        add_chunk(args, sub, data, block, &terms, sums);
     }
     int vectors = min(VECTORS, divide_up(args->columns, LANES) - panel * VECTORS);
-    ROLLED(int place = 0; place < vectors; place++) {
-        requantize_totals(args, data->bias, data->extra, own->group, panel * VECTORS + place,
-                          block->count, totals + place * SUMS_PITCH, sums + place * SUMS_PITCH);
+    ROLLED(int slot = 0; slot < vectors; slot++) {
+        requantize_totals(args, data->bias, data->extra, sub->group, panel * VECTORS + slot,
+                          block->count, totals + slot * SUMS_PITCH, sums + slot * SUMS_PITCH);
     }
 }
 
 #else
-/* Moves the sums into the totals, and leaves in them what the totals could not hold. */
+/* Compensated addition: adds the sums to the totals, and leaves the rounding errors in the sums. */
 OUT_OF_LINE void carry(real *restrict sums, real *restrict totals, bool is_first) {
     ROLLED(int index = 0; index < VECTORS * SUMS_PITCH; index++) {
         real before = is_first ? 0 : totals[index], after = before + sums[index];
@@ -192,17 +211,17 @@ OUT_OF_LINE void carry(real *restrict sums, real *restrict totals, bool is_first
     }
 }
 
-INLINE void add_every_chunk(const product_args *args, const subproblem *own, const buffers *data,
+INLINE void add_every_chunk(const product_args *args, const subproblem *sub, const buffers *data,
                             const row_block *block, int panel, summed *sums) {
     summed totals[VECTORS * SUMS_PITCH];
-    bool is_long = !REQUANTIZES && own->depth > PLAIN_TERMS;
+    bool is_long = !REQUANTIZES && sub->depth > PLAIN_TERMS;
     chunk terms;
-    ROLLED(terms.first = 0; terms.first < own->depth; terms.first += CHUNK) {
+    ROLLED(terms.first = 0; terms.first < sub->depth; terms.first += CHUNK) {
         if (is_long && terms.first > 0 && terms.first % PLAIN_TERMS == 0)
             carry((real *)sums, (real *)totals, terms.first == PLAIN_TERMS);
-        terms.count = min(own->depth - terms.first, CHUNK);
-        list_chunk(args, own, data, panel, &terms);
-        add_chunk(args, own, data, block, &terms, sums);
+        terms.count = min(sub->depth - terms.first, CHUNK);
+        list_chunk(args, sub, data, panel, &terms);
+        add_chunk(args, sub, data, block, &terms, sums);
     }
     ROLLED(int index = 0; is_long && index < VECTORS * SUMS_PITCH; index++) {
         sums[index] += totals[index];
@@ -210,24 +229,25 @@ INLINE void add_every_chunk(const product_args *args, const subproblem *own, con
 }
 #endif
 
-INLINE void run_panel(const product_args *args, const subproblem *own, const buffers *data,
+/* Computes and stores one panel of a block. The sums start as the bias. */
+INLINE void run_panel(const product_args *args, const subproblem *sub, const buffers *data,
                       const row_block *block, int panel) {
     int vectors = min(VECTORS, divide_up(args->columns, LANES) - panel * VECTORS);
     summed sums[VECTORS * SUMS_PITCH];
-    ROLLED(int place = 0; place < vectors; place++) {
-        summed bias = bias_of(args, data->bias, own->group, panel * VECTORS + place);
+    ROLLED(int slot = 0; slot < vectors; slot++) {
+        summed bias = bias_of(args, data->bias, sub->group, panel * VECTORS + slot);
         ROLLED(int row = 0; row < block->count; row++) {
-            sums[place * SUMS_PITCH + row] = bias;
+            sums[slot * SUMS_PITCH + row] = bias;
         }
     }
-    add_every_chunk(args, own, data, block, panel, sums);
-    ROLLED(int place = 0; place < vectors; place++) {
-        int vector = panel * VECTORS + place, padding = padding_after(args, own->group, vector);
-        channels columns = output_columns(args, 0, own->group, vector);
-        finish_sums(args, data->bias, data->extra, own->group, vector, block->extras, block->count,
-                    sums + place * SUMS_PITCH, data->seen);
-        finish_places(data->output, block->outputs, block->count, &columns, padding, &args->numbers,
-                      sums + place * SUMS_PITCH, data->seen);
+    add_every_chunk(args, sub, data, block, panel, sums);
+    ROLLED(int slot = 0; slot < vectors; slot++) {
+        int vector = panel * VECTORS + slot, padding = padding_after(args, sub->group, vector);
+        channel_vector columns = output_columns(args, 0, sub->group, vector);
+        finish_sums(args, data->bias, data->extra, sub->group, vector, block->extras, block->count,
+                    sums + slot * SUMS_PITCH, data->seen);
+        finish_and_store(data->output, block->outputs, block->count, &columns, padding,
+                         &args->numbers, sums + slot * SUMS_PITCH, data->seen);
         if (ZEROES_PADDING)
             zero_padding(args, block, &columns, padding > 0, data->output);
     }
@@ -239,14 +259,14 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     int panel = take_coordinate(&item, tiles->items_per_block) * tiles->item_panels;
     int end = min(panel + tiles->item_panels, divide_up(args->columns, LANES * VECTORS));
     int first = take_coordinate(&item, tiles->blocks) * tiles->block_rows;
-    subproblem own = subproblem_numbered(args, item);
-    int count = min(args->images * own.y.outputs * own.x.outputs - first, tiles->block_rows);
+    subproblem sub = subproblem_numbered(args, item);
+    int count = min(args->images * sub.y.outputs * sub.x.outputs - first, tiles->block_rows);
     if (count <= 0)
         return;
     row_block block;
-    list_rows(args, &own, first, count, &block);
+    list_rows(args, &sub, first, count, &block);
     ROLLED(; panel < end; panel++) {
-        run_panel(args, &own, data, &block, panel);
+        run_panel(args, &sub, data, &block, panel);
     }
 }
 

@@ -1,6 +1,6 @@
-/* Inputs in f16 or 8 bits. Broadcasting and converting each on its own would take longer than its
- * multiplications, so a tile's inputs are first turned into floats or shorts, 16 terms at a time.
- */
+/* Widens inputs in f16 or 8 bits for cpu_tile.cl. Broadcasting and converting each input singly
+ * would take longer than its multiplications, so a register tile's inputs are first turned into
+ * floats or shorts, 16 terms at a time. */
 #include "cl_kernels/gemm/cpu_terms.cl"
 
 enum { WIDENED_PITCH = CHUNK + LANES };
@@ -13,37 +13,40 @@ enum { WIDENED_PITCH = CHUNK + LANES };
 #define widen(stored, zero_point) decode(OPERAND_X, stored, NULL)
 #endif
 
-/* Only AVX-512 can load a part of a vector of narrow elements at once. */
+/* The fewest contiguous terms that are worth a vector load. Only AVX-512 has masked loads of narrow
+ * elements. */
 #ifdef HAS_AVX512
 enum { SHORTEST_LOAD = 3 };
 #else
 enum { SHORTEST_LOAD = LANES };
 #endif
 
+/* How many lanes are set before the first that is not. */
 INLINE int leading_lanes(int16 chosen) {
     uint others = ~(bits_of(chosen.lo) | bits_of(chosen.hi) << 8);
     return 31 - clz(others & -others);
 }
 
-/* Of the terms from `first` to `end`, a run of neighbours at a time, or else 16 that lie apart.
- * `widened` has WIDENED_PITCH for each row. */
+/* Sets widened[row * WIDENED_PITCH + term] for each row and the terms from `first` to `end`. Each
+ * turn loads a run of contiguous terms, or else gathers 16 one by one. */
 OUT_OF_LINE void widen_inputs(global const uchar *const *rows, const int *offsets, int first,
                               int end, int zero_point, WIDENED_TYPE *restrict widened) {
 #define WIDENED(row) UNALIGNED(private, VECTOR(WIDENED_TYPE), widened + (row)*WIDENED_PITCH + term)
     ROLLED(int term = first, run; term < end; term += run) {
-        int16 some = UNALIGNED(private const, int16, offsets + term);
+        int16 term_offsets = UNALIGNED(private const, int16, offsets + term);
         int16 is_wanted = term + LANE_NUMBERS < end;
-        run = leading_lanes(is_wanted & (some == some.s0 + LANE_NUMBERS));
+        run = leading_lanes(is_wanted & (term_offsets == term_offsets.s0 + LANE_NUMBERS));
         if (run >= min((int)SHORTEST_LOAD, end - term)) {
             UNROLLED(int row = 0; row < ROWS; row++) {
                 WIDENED(row) =
-                    widen(load_some(OPERAND_X, rows[row], some.s0, LANE_NUMBERS < run), zero_point);
+                    widen(load_some(OPERAND_X, rows[row], term_offsets.s0, LANE_NUMBERS < run),
+                          zero_point);
             }
             continue;
         }
-        some = is_wanted ? some : some.s0;
+        term_offsets = is_wanted ? term_offsets : term_offsets.s0;
         run = LANES;
-#define ONE(lane) load_one(OPERAND_X, rows[row], some.s##lane)
+#define ONE(lane) load_one(OPERAND_X, rows[row], term_offsets.s##lane)
         ROLLED(int row = 0; row < ROWS; row++) {
             words stored = (words)(ONE(0), ONE(1), ONE(2), ONE(3), ONE(4), ONE(5), ONE(6), ONE(7),
                                    ONE(8), ONE(9), ONE(a), ONE(b), ONE(c), ONE(d), ONE(e), ONE(f));

@@ -1,21 +1,35 @@
-/* A product's last step: the bias, a chain that may read an extra input or else the way back to a
- * quantized type, and a shuffle.
+/* What every product kernel does with a finished sum, and the types that sums are kept in. A float
+ * sum goes through the fused activation and the epilogue, which may read an extra input. A
+ * quantized sum is requantized. A fused shuffle then decides where each channel is stored.
  *
- * SCATTERS  if defined, the output's channels lie where the plan's scatter says, and not a stride
- *           apart */
+ * Options, besides those of common/functions.cl:
+ * INPUT_COUNT     3 with a bias, and 4 with an extra input or the weights' scales too
+ * REQUANTIZES     the operands are quantized, and the sums are integers
+ * HAS_WIDE_SUMS   a quantized sum needs 64 bits
+ * MAY_SUM_HALVES  if defined, terms may have been added in half precision, and a sum that is not
+ *                 finite is reported to the host
+ * SCATTERS        if defined, the output's channels lie where the arguments' `scatter` says, and
+ *                 not a stride apart */
 #include "cl_kernels/common/functions.cl"
 #include "cl_kernels/gemm/args.h"
 
+/* The fourth input is the epilogue's extra input in a float product, and the weights' scale for
+ * each output channel in a quantized one. */
 #define HAS_BIAS (INPUT_COUNT >= OPERAND_BIAS)
 #define HAS_FOURTH (INPUT_COUNT >= OPERAND_EXTRA)
 #define HAS_EXTRA (HAS_FOURTH && !REQUANTIZES)
 
-/* An ending is what a sum's last step needs of the bias and of the fourth input, which is 1 where
- * there is none. */
+/* Both branches define the same names:
+ * SUMMED         the scalar type of an accumulator
+ * decode_bias()  a stored bias as a SUMMED
+ * ending         what finish_sum() needs besides the sum: the extra input's value, or the channel's
+ *                requantization factors
+ * ending_of()    makes an ending from the fourth input, or 1 if there is none, and the bias
+ * finish_sum()   turns a sum, with its bias already added, into the result's bits */
 #if REQUANTIZES
 #include "cl_kernels/gemm/quantized/requantize.cl"
 
-#define SUMMED uint /* which may wrap on the way to a sum that fits */
+#define SUMMED uint /* unsigned, since it may wrap on the way to a sum that fits */
 #define decode_bias(stored, numbers) (stored)
 typedef rescaler ending;
 #define ending_of rescaler_for
@@ -41,16 +55,16 @@ INLINE result_bits finish_sum(number sum, ending extra, const numbers_args *numb
 
 typedef VECTOR(SUMMED) summed;
 
-/* The whole of a sum, to which a bias or the sum of some of its terms is added. */
+/* A total holds a complete sum. add_to_total() adds a bias or a partial sum to it. */
 #if HAS_WIDE_SUMS
 typedef wide total;
-#define add_to_total(sum, part) wide_sum(sum, widened(AS(int, part)))
+#define add_to_total(sum, addend) wide_sum(sum, widened(AS(int, addend)))
 #else
 typedef summed total;
-#define add_to_total(sum, part) ((sum) + (part))
+#define add_to_total(sum, addend) ((sum) + (addend))
 #endif
 
-/* What a channel adds to an address. */
+/* What an output channel adds to an address, when the output is stored through a shuffle. */
 INLINE int scattered(const scatter_args *scatter, uint channel) {
     int offset = take_index(&channel, scatter->sizes[0]) * scatter->strides[0];
     offset += take_index(&channel, scatter->sizes[1]) * scatter->strides[1];

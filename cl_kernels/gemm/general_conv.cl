@@ -1,10 +1,18 @@
-/* conv2d and, if TRANSPOSED, conv_transpose2d. The general variant. */
+/* conv2d and conv_transpose2d, the `general` variant, which suits every layout and type.
+ *
+ *     output[n, o, y, x] = bias[o] + the sum over taps (i, j) and the channels c of o's group of
+ *                          input[n, c, source_of(y, i), source_of(x, j)] * weight(o, c, i, j)
+ *
+ * A work-item computes one element of the output, or one texel of an image.
+ *
+ * Options, besides those of gemm/general_epilogue.cl and common/reducers.cl:
+ * TRANSPOSED  the op is conv_transpose2d, whose weights have the input channels first */
 #include "cl_kernels/common/reducers.cl"
 #include "cl_kernels/gemm/general_epilogue.cl"
 
 enum { N, C, H, W };
 
-/* The input that a tap brings to an output, or -1. */
+/* The input position that an output reads with a tap, or a negative number if there is none. */
 INLINE int source_of(const sweep_args *sweep, int output, int tap) {
     int source = output * sweep->stride + tap * sweep->dilation - sweep->padding;
     if (TRANSPOSED) {
@@ -14,7 +22,8 @@ INLINE int source_of(const sweep_args *sweep, int output, int tap) {
     return source < sweep->input_size ? source : -1;
 }
 
-/* Adds one tap's terms, over the channels of the output's group. */
+/* Adds one tap's terms, over the input channels of the output's group. `pixel` and `tap` are the
+ * addresses in the input and the weights, but for what the channels add. */
 INLINE partial add_tap(const conv_args *args, INPUT(OPERAND_X) input,
                        INPUT(OPERAND_WEIGHTS) weights, int pixel, int tap, int output_channel,
                        partial sum) {
@@ -25,10 +34,11 @@ INLINE partial add_tap(const conv_args *args, INPUT(OPERAND_X) input,
     tap += TRANSPOSED ? offset_along(w, 1, output_channel % args->columns)
                       : offset_along(w, 0, output_channel);
     for (int channel = 0; channel < args->channels; channel++) {
-        int along = TRANSPOSED ? offset_along(w, 0, first + channel) : offset_along(w, 1, channel);
+        int channel_offset =
+            TRANSPOSED ? offset_along(w, 0, first + channel) : offset_along(w, 1, channel);
         number a =
             LOAD_NUMBER(OPERAND_X, input, pixel + offset_along(x, C, first + channel), numbers);
-        number b = LOAD_NUMBER(OPERAND_WEIGHTS, weights, tap + along, numbers);
+        number b = LOAD_NUMBER(OPERAND_WEIGHTS, weights, tap + channel_offset, numbers);
         sum = merge(sum, partial_of(a * b, 0));
     }
     return sum;
@@ -56,10 +66,10 @@ INLINE total convolve(const conv_args *args, INPUT(OPERAND_X) input, INPUT(OPERA
 
 KERNEL gemm_general_conv(OUTPUT output, EACH_INPUT(DECLARE_INPUT) conv_args args DECLARE_STATUS) {
     peaks seen = NO_PEAKS;
-    EACH_RESULT(here, &args.general) {
-        total sum = here.is_element ? convolve(&args, input1, input2, here.index) : 0;
-        scatter_result(&args.scatter, &here);
-        put_sum(output, EACH_INPUT(PASS_INPUT)(&args.general), &here, sum, &seen);
+    EACH_RESULT(out, &args.general) {
+        total sum = out.is_element ? convolve(&args, input1, input2, out.index) : 0;
+        scatter_result(&args.scatter, &out);
+        put_sum(output, EACH_INPUT(PASS_INPUT)(&args.general), &out, sum, &seen);
     }
     REPORT_PEAKS(seen);
 }

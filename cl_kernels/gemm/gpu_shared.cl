@@ -1,10 +1,17 @@
-/* Products, the `shared` variant, for desktop GPUs. In each step a group fetches STEP_VEC4S quads
- * of its tile's terms and their weights once, and shares them through local memory. The next step's
- * are on their way while it multiplies.
+/* Convolutions and matrix products on a desktop GPU, the `shared` variant: an implicit GEMM
+ * (gemm/args.h), tiled through local memory.
  *
- * FETCHES_DOWN  neighbouring items fetch neighbouring rows, since x lies that way */
+ * A work-group computes one tile of the output, over one split of K, and each work-item sums ROWS
+ * rows by VEC4S vec4s of columns. The group steps along K by STEP_VEC4S vec4s. Its work-items fetch
+ * each step's x and weights once between them, and share them through local memory. The next step's
+ * loads are in flight while the group multiplies.
+ *
+ * Options, besides those of gemm/gpu_tile.cl:
+ * FETCHES_DOWN  neighbouring work-items fetch neighbouring rows of x, which are closer in memory
+ *               than its vec4s of channels */
 #include "cl_kernels/gemm/gpu_store.cl"
 
+/* The vec4s of x and of the weights in one step, and how many of each a work-item fetches. */
 enum {
     X_VEC4S = TILE_ROWS * STEP_VEC4S,
     WEIGHT_VEC4S = STEP_VEC4S * VEC4 * TILE_VEC4S,
@@ -13,87 +20,92 @@ enum {
     X_PITCH = STEP_VEC4S + 1, /* odd, so that neighbouring rows lie in different banks */
 };
 
-/* Runs the statement after it for each of `count` quads that is this item's to fetch. */
+/* Runs the statement after it for each of `count` vec4s that this work-item fetches. FETCHED is
+ * that vec4's number, and for x, FETCHED_ROW and FETCHED_K4 are its position in the step. */
 #define EACH_FETCH(turn, count)                                                                    \
     UNROLLED(int turn = 0; turn * GROUP_SIZE < (count); turn++)                                    \
     if ((turn + 1) * GROUP_SIZE <= (count) || FETCHED(turn) < (count))
 #define FETCHED(turn) ((uint)get_local_id(0) + (turn)*GROUP_SIZE)
 #define FETCHED_ROW(turn) (FETCHES_DOWN ? FETCHED(turn) % TILE_ROWS : FETCHED(turn) / STEP_VEC4S)
-#define FETCHED_TERMS(turn) (FETCHES_DOWN ? FETCHED(turn) / TILE_ROWS : FETCHED(turn) % STEP_VEC4S)
+#define FETCHED_K4(turn) (FETCHES_DOWN ? FETCHED(turn) / TILE_ROWS : FETCHED(turn) % STEP_VEC4S)
 
-/* The spare quad after a row says which of its quads are terms. */
+/* In a transposed convolution, the spare vec4 after each row of x in local memory holds has_terms()
+ * for each of the row's vec4s. */
 #define HAS_TERMS(row) ((local ushort *)((row) + STEP_VEC4S))
 
+/* A work-item's share of the next step, held in registers until local memory is free. */
 typedef struct {
     pixel pixels[X_TURNS];
-    quartet x[X_TURNS], weights[WEIGHT_TURNS];
+    vec4 x[X_TURNS], weights[WEIGHT_TURNS];
     bool has_terms[X_TURNS];
 } fetched;
 
-INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const tile *here, int first, fetched *next) {
+/* Loads the step that starts at k4 = `first`. Vec4s past the end of the split are zeros. */
+INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, int first,
+                  fetched *next) {
     EACH_FETCH(turn, X_VEC4S) {
-        int number = first + FETCHED_TERMS(turn);
-        next->has_terms[turn] = has_terms(here, next->pixels[turn], number);
-        next->x[turn] =
-            number < here->end_term ? load_terms(x, here, next->pixels[turn], number) : (quartet)0;
+        int k4 = first + FETCHED_K4(turn);
+        next->has_terms[turn] = has_terms(tile, next->pixels[turn], k4);
+        next->x[turn] = k4 < tile->end_k4 ? load_terms(x, tile, next->pixels[turn], k4) : (vec4)0;
     }
     EACH_FETCH(turn, WEIGHT_VEC4S) {
         uint in_step = FETCHED(turn) / TILE_VEC4S;
-        int number = first + in_step / VEC4, column = column_of(here, FETCHED(turn) % TILE_VEC4S);
-        next->weights[turn] = number < here->end_term
-                                  ? load_weights(weights, here, number, in_step % VEC4, column)
-                                  : (quartet)0;
+        int k4 = first + in_step / VEC4, column = column_of(tile, FETCHED(turn) % TILE_VEC4S);
+        next->weights[turn] =
+            k4 < tile->end_k4 ? load_weights(weights, tile, k4, in_step % VEC4, column) : (vec4)0;
     }
 }
 
-INLINE void share(const fetched *next, local quartet *x, local quartet *weights) {
+/* Writes the fetched vec4s to local memory. */
+INLINE void share(const fetched *next, local vec4 *x, local vec4 *weights) {
     EACH_FETCH(turn, X_VEC4S) {
-        x[FETCHED_ROW(turn) * X_PITCH + FETCHED_TERMS(turn)] = next->x[turn];
+        x[FETCHED_ROW(turn) * X_PITCH + FETCHED_K4(turn)] = next->x[turn];
         if (TRANSPOSED)
-            HAS_TERMS(x + FETCHED_ROW(turn) * X_PITCH)[FETCHED_TERMS(turn)] = next->has_terms[turn];
+            HAS_TERMS(x + FETCHED_ROW(turn) * X_PITCH)[FETCHED_K4(turn)] = next->has_terms[turn];
     }
     EACH_FETCH(turn, WEIGHT_VEC4S) {
         weights[FETCHED(turn)] = next->weights[turn];
     }
 }
 
-INLINE void multiply(local quartet *x, local const quartet *weights, int terms, sums *all) {
-    quartet factors[VEC4S][VEC4];
+/* The inner loop's body: adds the step's vec4 number `in_step` to all of this work-item's sums. */
+INLINE void multiply(local vec4 *x, local const vec4 *weights, int in_step, accumulators *sums) {
+    vec4 factors[VEC4S][VEC4];
     EACH_VEC4(across) {
         EACH_LANE(lane, VEC4) {
             factors[across][lane] =
-                weights[(terms * VEC4 + lane) * TILE_VEC4S + ITEM_ACROSS + across * ITEMS_ACROSS];
+                weights[(in_step * VEC4 + lane) * TILE_VEC4S + ITEM_ACROSS + across * ITEMS_ACROSS];
         }
     }
     EACH_SUM(row, across) {
-        local quartet *own = x + (ITEM_DOWN + row * ITEMS_DOWN) * X_PITCH;
-        if (!TRANSPOSED || HAS_TERMS(own)[terms])
-            all->running[row][across] =
-                add_products(all->running[row][across], own[terms], factors[across]);
+        local vec4 *row_terms = x + (ITEM_DOWN + row * ITEMS_DOWN) * X_PITCH;
+        if (!TRANSPOSED || HAS_TERMS(row_terms)[in_step])
+            sums->running[row][across] =
+                add_products(sums->running[row][across], row_terms[in_step], factors[across]);
     }
 }
 
 KERNEL gemm_gpu_shared(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
-    local quartet x[TILE_ROWS * X_PITCH], weights[WEIGHT_VEC4S];
-    tile here = tile_of(&args);
+    local vec4 x[TILE_ROWS * X_PITCH], weights[WEIGHT_VEC4S];
+    gpu_tile tile = tile_of(&args);
     fetched next;
-    sums all;
+    accumulators sums;
     UNROLLED(int turn = 0; turn < X_TURNS; turn++) {
-        next.pixels[turn] = pixel_of(&here, OPERAND_X, FETCHED_ROW(turn));
+        next.pixels[turn] = pixel_of(&tile, OPERAND_X, FETCHED_ROW(turn));
     }
-    start_sums(&all);
-    fetch(input1, WEIGHTS, &here, here.first_term, &next);
-    ROLLED(int first = here.first_term; first < here.end_term; first += STEP_VEC4S) {
+    start_sums(&sums);
+    fetch(input1, WEIGHTS, &tile, tile.first_k4, &next);
+    ROLLED(int first = tile.first_k4; first < tile.end_k4; first += STEP_VEC4S) {
         share(&next, x, weights);
         barrier(CLK_LOCAL_MEM_FENCE);
-        fetch(input1, WEIGHTS, &here, first + STEP_VEC4S, &next);
-        settle_if_due(&all, first - here.first_term);
-        UNROLLED(int terms = 0; terms < STEP_VEC4S; terms++) {
-            multiply(x, weights, terms, &all);
+        fetch(input1, WEIGHTS, &tile, first + STEP_VEC4S, &next);
+        settle_if_due(&sums, first - tile.first_k4);
+        UNROLLED(int in_step = 0; in_step < STEP_VEC4S; in_step++) {
+            multiply(x, weights, in_step, &sums);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     peaks seen = NO_PEAKS;
-    store_sums(TARGET, EACH_INPUT(PASS_INPUT) & here, &all, &seen);
+    store_sums(TARGET, EACH_INPUT(PASS_INPUT) & tile, &sums, &seen);
     REPORT_PEAKS(seen);
 }

@@ -1,23 +1,27 @@
-/* A product's terms and weights as quads, for GPUs. Weights are quads of columns.
+/* What the GPU kernels and their weight packers share: the type `vec4`, the numbering of K, and the
+ * loads of weights. `k4` is an index along K in vec4s, so a term is k = 4 * k4 + lane. A vec4 of x
+ * holds four terms of one row, and a vec4 of weights holds four columns (N) of one term.
  *
- * RUNS          bit k: operand k's quads are aligned runs
- * IS_PACKED     the weights come from a packed copy: for each problem and term, its columns
- * IS_DEPTHWISE  a term is one tap, and each column has a channel of its own
- * IN_HALVES     quads are multiplied as halves */
+ * Options, besides those of the two included files:
+ * RUNS          bit i is set if each vec4 of operand i is contiguous and aligned, so that one
+ *               instruction can load or store it
+ * IS_DEPTHWISE  each column reads an input channel of its own, and k4 counts single taps
+ * IN_HALVES     vec4s are multiplied in half precision */
 #include "cl_kernels/gemm/subproblems.cl"
 #include "cl_kernels/gpu/vectors.cl"
 
 #define load_floats_from_image(operand, image, address) read_texel(image, address)
 
+/* Loads four contiguous elements of f32 or f16. */
 INLINE float4 load_floats_from_buffer(int operand, global const void *data, int address) {
-    vector_bits all = load_run_from_buffer(operand, data, address, VEC4);
-    ushort4 halves = as_ushort4(all.lo);
-    return bytes_of(operand) == 4 ? as_float4(all) : vload_half4(0, (const half *)&halves);
+    vector_bits stored = load_run_from_buffer(operand, data, address, VEC4);
+    ushort4 halves = as_ushort4(stored.lo);
+    return bytes_of(operand) == 4 ? as_float4(stored) : vload_half4(0, (const half *)&halves);
 }
 
-/* The type of a quad, since OpenCL C reserves that name. */
+/* A vec4 holds four factors, in the type that they are multiplied in. */
 #if REQUANTIZES
-typedef int4 quartet;
+typedef int4 vec4;
 #define to_vec4 convert_int4
 #define load_vec4_from_buffer load_steps
 
@@ -28,61 +32,64 @@ INLINE int4 load_steps(int operand, global const void *data, int address) {
 }
 #elif IN_HALVES
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-typedef half4 quartet;
+typedef half4 vec4;
 #define to_vec4 convert_half4
 #define load_vec4_from_image(operand, image, address)                                              \
     read_imageh(image, by_texel, texel_at(address))
 #define load_vec4_from_buffer(operand, data, address)                                              \
     as_half4(load_run_from_buffer(operand, data, address, VEC4).lo)
 #else
-typedef float4 quartet;
+typedef float4 vec4;
 #define to_vec4 convert_float4
 #define load_vec4_from_image load_floats_from_image
 #define load_vec4_from_buffer load_floats_from_buffer
 #endif
 
-/* A quantized term is its steps from the zero point. */
+/* CENTRED subtracts a quantized operand's zero point. */
 #if REQUANTIZES
-#define CENTRED(vec4, axes) ((vec4) - (axes)->zero_point)
+#define CENTRED(values, axes) ((values) - (axes)->zero_point)
 #else
-#define CENTRED(vec4, axes) (vec4)
+#define CENTRED(values, axes) (values)
 #endif
 #define LOAD_VEC4(operand, memory, address)                                                        \
     BY_KIND(load_vec4_from_, operand)(operand, memory, address)
 #define IS_RUN(operand) (RUNS >> (operand)&1)
+/* Builds a float4 by applying the macro `lane` to 0, 1, 2 and 3. */
 #define VEC4_OF(lane) (float4)(lane(0), lane(1), lane(2), lane(3))
 
 enum { TERMS_PER_VEC4 = IS_DEPTHWISE ? 1 : VEC4 };
 
+/* Where a vec4 of K lies in the window and the channels. */
 typedef struct {
     int y, x;    /* the tap */
-    int channel; /* the first, within the group */
-    bool exists; /* a phase may have fewer taps than the others */
-} term;
+    int channel; /* the first of four, within the group */
+    bool exists; /* false past the last tap of a phase that has fewer than the largest */
+} k_position;
 
-INLINE term term_numbered(const terms_args *terms, const subproblem *own, uint number) {
-    term one;
-    one.channel = IS_DEPTHWISE ? 0 : take_index(&number, terms->channel_vec4s) * VEC4;
-    one.x = take_index(&number, terms->x_taps);
-    one.y = number;
-    one.exists = !TRANSPOSED || (one.y < own->y.taps && one.x < own->x.taps);
-    return one;
+INLINE k_position k_position_of(const terms_args *terms, const subproblem *sub, uint k4) {
+    k_position position;
+    position.channel = IS_DEPTHWISE ? 0 : take_index(&k4, terms->channel_vec4s) * VEC4;
+    position.x = take_index(&k4, terms->x_taps);
+    position.y = k4;
+    position.exists = !TRANSPOSED || (position.y < sub->y.taps && position.x < sub->x.taps);
+    return position;
 }
 
-/* Of lane `lane` of a quad of terms. Columns past the last repeat it. */
-INLINE quartet gather_weights(INPUT(OPERAND_WEIGHTS) weights, const gpu_product_args *args,
-                              const subproblem *own, uint number, int lane, int column) {
+/* Loads four columns of term 4 * k4 + lane from the caller's unpacked weights. A term that only
+ * pads K gives zeros. The lanes past the last column must not be used. */
+INLINE vec4 gather_weights(INPUT(OPERAND_WEIGHTS) weights, const gpu_product_args *args,
+                           const subproblem *sub, uint k4, int lane, int column) {
     const product_args *product = &args->product;
     const operand_args *axes = &product->operands[OPERAND_WEIGHTS];
-    term one = term_numbered(&args->terms, own, number);
-    if (!one.exists || one.channel + lane >= product->channels)
+    k_position position = k_position_of(&args->terms, sub, k4);
+    if (!position.exists || position.channel + lane >= product->channels)
         return 0;
-    int first = TRANSPOSED ? 0 : own->group * product->columns;
-    int address = own->offsets[OPERAND_WEIGHTS] +
-                  along(axes->y, own->y.first_tap + one.y * own->y.tap_step) +
-                  along(axes->x, own->x.first_tap + one.x * own->x.tap_step) +
-                  along(axes->channel,
-                        (TRANSPOSED ? own->group * product->channels : 0) + one.channel + lane);
+    int first = TRANSPOSED ? 0 : sub->group * product->columns;
+    int address = sub->offsets[OPERAND_WEIGHTS] +
+                  along(axes->y, sub->y.first_tap + position.y * sub->y.tap_step) +
+                  along(axes->x, sub->x.first_tap + position.x * sub->x.tap_step) +
+                  along(axes->channel, (TRANSPOSED ? sub->group * product->channels : 0) +
+                                           position.channel + lane);
     if (IS_RUN(OPERAND_WEIGHTS))
         return CENTRED(
             LOAD_VEC4(OPERAND_WEIGHTS, weights, address + along(axes->image, first + column)),
@@ -94,9 +101,9 @@ INLINE quartet gather_weights(INPUT(OPERAND_WEIGHTS) weights, const gpu_product_
     return to_vec4(VEC4_OF(WEIGHT));
 }
 
-INLINE int packed_address(const terms_args *terms, const subproblem *own, uint number, int lane,
+/* Packed weights are a row-major K x N matrix for each subproblem, one below another. */
+INLINE int packed_address(const terms_args *terms, const subproblem *sub, uint k4, int lane,
                           int column) {
-    return (own->number * terms->packed_terms + number * TERMS_PER_VEC4 + lane) *
-               terms->packed_pitch +
+    return (sub->number * terms->packed_terms + k4 * TERMS_PER_VEC4 + lane) * terms->packed_pitch +
            column;
 }

@@ -1,13 +1,23 @@
-/* A group's tile of a product: where its inputs come from, and its sums.
+/* What the GPU kernels share: a work-group's tile of the output, the loads of x and the weights,
+ * and a work-item's accumulators. gpu_shared.cl, gpu_registers.cl and gpu_depthwise.cl include it
+ * through gpu_store.cl.
  *
- * The group is ITEMS_DOWN by ITEMS_ACROSS, with runs of ITEM_SPACING neighbours going across. An
- * item sums ROWS rows by VEC4S quads of columns, which interleave with its neighbours'.
+ * "Down" is along M, and "across" is along N. A work-item's rows and vec4s of columns interleave
+ * with its neighbours': its row r is ITEM_DOWN + r * ITEMS_DOWN of the tile, and its vec4 v is
+ * ITEM_ACROSS + v * ITEMS_ACROSS.
  *
- * LAYERS         so many such sets of items make the group, each with terms of its own
- * IS_PADDED      a tap may lie outside the input
- * IS_RAGGED      the channels end inside a quad
- * HAS_LONG_SUMS  a part has more than LONGEST_RUN_OF_TERMS
- * IN_TWO_STAGES  the sums go to scratch memory, for gemm/split_k_reduction.cl */
+ * Options, besides those of the two included files:
+ * ROWS, VEC4S               a work-item computes ROWS rows by VEC4S vec4s of columns
+ * ITEMS_DOWN, ITEMS_ACROSS  the work-items that cover a tile, along M and N
+ * ITEM_SPACING              this many consecutive work-items go across before the next go down, so
+ *                           that they touch neighbouring memory
+ * LAYERS                    the work-group covers its tile this many times, and each layer of
+ *                           work-items sums a different range of K
+ * IS_PACKED                 the kernel takes packed weights, of the kind KIND_packed
+ * IS_PADDED                 a tap may lie outside the input
+ * IS_RAGGED                 the last vec4 of channels is partly filled
+ * HAS_LONG_SUMS             a work-item sums more than LONGEST_RUN_OF_TERMS float terms
+ * STORES_PARTIAL_SUMS       the sums go to scratch memory, for gemm/split_k_reduction.cl */
 #include "cl_kernels/gemm/epilogue.cl"
 #include "cl_kernels/gemm/gpu_terms.cl"
 
@@ -17,6 +27,7 @@ enum { TILE_ROWS = ITEMS_DOWN * ROWS, TILE_VEC4S = ITEMS_ACROSS * VEC4S };
 
 enum { LAYER_ITEMS = ITEMS_DOWN * ITEMS_ACROSS };
 
+/* This work-item's position in its work-group. */
 #define ITEM_LAYER (LAYERS > 1 ? (uint)get_local_id(0) / LAYER_ITEMS : 0)
 #define ITEM_IN_LAYER ((uint)get_local_id(0) - ITEM_LAYER * LAYER_ITEMS)
 #define ITEM_DOWN (ITEM_IN_LAYER / ITEM_SPACING % ITEMS_DOWN)
@@ -26,6 +37,9 @@ enum { LAYER_ITEMS = ITEMS_DOWN * ITEMS_ACROSS };
 #define EACH_VEC4(across) UNROLLED(int across = 0; across < VEC4S; across++)
 #define EACH_SUM(row, across) EACH_ROW(row) EACH_VEC4(across)
 
+/* DECLARE_BUFFERS declares a kernel's buffer parameters. Among them, WEIGHTS names the one that the
+ * weights are read from, and TARGET the one that the sums are stored to. DECLARE_WEIGHTS and
+ * DECLARE_TARGET declare a function's parameters for those two. */
 #if IS_PACKED
 #define DECLARE_PACKED INPUT(packed) packed,
 #define WEIGHTS packed
@@ -35,7 +49,7 @@ enum { LAYER_ITEMS = ITEMS_DOWN * ITEMS_ACROSS };
 #define WEIGHTS input2
 #define DECLARE_WEIGHTS INPUT(OPERAND_WEIGHTS) weights
 #endif
-#if IN_TWO_STAGES
+#if STORES_PARTIAL_SUMS
 #define DECLARE_SCRATCH global summed *scratch,
 #define TARGET scratch
 #define DECLARE_TARGET global summed *target
@@ -46,87 +60,93 @@ enum { LAYER_ITEMS = ITEMS_DOWN * ITEMS_ACROSS };
 #endif
 #define DECLARE_BUFFERS OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_PACKED DECLARE_SCRATCH
 
+/* A work-group's tile, and the range of K that this work-item sums for it. */
 typedef struct {
     const gpu_product_args *args;
-    subproblem own;
-    int first_row, first_vec4;
-    int stored_columns;             /* the last group has the lanes that pad the output too */
-    int part, first_term, end_term; /* in quads */
-} tile;
+    subproblem sub;
+    int first_row, first_vec4; /* the tile's corner: along M, and along N in vec4s */
+    int stored_columns; /* N, plus the output's padding lanes in the last group of channels */
+    int split, first_k4, end_k4;
+} gpu_tile;
 
-INLINE tile tile_of(const gpu_product_args *args) {
+/* Work-groups are numbered along N (the fastest), M, the splits of K, and the subproblems. */
+INLINE gpu_tile tile_of(const gpu_product_args *args) {
     uint group = (uint)get_global_id(0) / GROUP_SIZE;
-    tile here = {args};
-    here.first_vec4 = take_index(&group, args->tiles_across) * TILE_VEC4S;
-    here.first_row = take_index(&group, args->tiles_down) * TILE_ROWS;
-    here.part = take_index(&group, args->parts);
-    here.own = subproblem_numbered(&args->product, group);
-    here.stored_columns =
+    gpu_tile tile = {args};
+    tile.first_vec4 = take_index(&group, args->tiles_across) * TILE_VEC4S;
+    tile.first_row = take_index(&group, args->tiles_down) * TILE_ROWS;
+    tile.split = take_index(&group, args->parts);
+    tile.sub = subproblem_numbered(&args->product, group);
+    tile.stored_columns =
         args->product.columns +
-        (here.own.group == args->product.groups - 1 ? args->product.padding_lanes : 0);
-    here.first_term = (here.part * LAYERS + ITEM_LAYER) * args->part_vec4s;
-    here.end_term = min(here.first_term + args->part_vec4s, args->terms.vec4s);
-    return here;
+        (tile.sub.group == args->product.groups - 1 ? args->product.padding_lanes : 0);
+    tile.first_k4 = (tile.split * LAYERS + ITEM_LAYER) * args->split_vec4s;
+    tile.end_k4 = min(tile.first_k4 + args->split_vec4s, args->terms.vec4s);
+    return tile;
 }
 
+/* Where a row lies in an operand: its address at channel 0, and its position in the image. For x,
+ * that is the position of the row's first tap, which may lie in the padding. */
 typedef struct {
     int address, y, x;
 } pixel;
 
-/* Rows past the last repeat it. */
-INLINE pixel pixel_of(const tile *here, int operand, int row) {
-    const gpu_product_args *args = here->args;
+/* Locates a row of the tile in an operand. Rows past the end of M repeat the last one. */
+INLINE pixel pixel_of(const gpu_tile *tile, int operand, int row) {
+    const gpu_product_args *args = tile->args;
     const operand_args *axes = &args->product.operands[operand];
-    const phase *down = &here->own.y, *right = &here->own.x;
-    uint image = min(here->first_row + row, args->rows - 1);
-    int x = take_index(&image, args->x_places), y = take_index(&image, args->y_places);
+    const phase *down = &tile->sub.y, *right = &tile->sub.x;
+    uint image = min(tile->first_row + row, args->rows - 1);
+    int x = take_index(&image, args->x_outputs), y = take_index(&image, args->y_outputs);
     pixel at;
     at.y = operand == OPERAND_X ? down->first_input + y * down->input_step
                                 : down->first_output + y * down->output_step;
     at.x = operand == OPERAND_X ? right->first_input + x * right->input_step
                                 : right->first_output + x * right->output_step;
-    at.address = here->own.offsets[operand] + along(axes->image, image) + along(axes->y, at.y) +
+    at.address = tile->sub.offsets[operand] + along(axes->image, image) + along(axes->y, at.y) +
                  along(axes->x, at.x);
     return at;
 }
 
-/* Quads past the last repeat it. */
-INLINE int column_of(const tile *here, int across) {
-    return min(here->first_vec4 + across, here->args->terms.column_vec4s - 1) * VEC4;
+/* The first column of the tile's vec4 number `across`. Vec4s past the end of N repeat the last
+ * one. */
+INLINE int column_of(const gpu_tile *tile, int across) {
+    return min(tile->first_vec4 + across, tile->args->terms.column_vec4s - 1) * VEC4;
 }
 
-INLINE int2 reach_of(const tile *here, term one) {
-    return (int2)(one.x * here->own.x.tap_reach, one.y * here->own.y.tap_reach);
+/* How far a tap lies from the first tap in the input, as (x, y). */
+INLINE int2 reach_of(const gpu_tile *tile, k_position position) {
+    return (int2)(position.x * tile->sub.x.tap_reach, position.y * tile->sub.y.tap_reach);
 }
 
-INLINE bool is_inside(const tile *here, pixel at, term one) {
-    const product_args *product = &here->args->product;
-    int2 reach = reach_of(here, one);
-    return one.exists && (!IS_PADDED || ((uint)(at.y + reach.y) < product->y.input_size &&
-                                         (uint)(at.x + reach.x) < product->x.input_size));
+INLINE bool is_inside(const gpu_tile *tile, pixel at, k_position position) {
+    const product_args *product = &tile->args->product;
+    int2 reach = reach_of(tile, position);
+    return position.exists && (!IS_PADDED || ((uint)(at.y + reach.y) < product->y.input_size &&
+                                              (uint)(at.x + reach.x) < product->x.input_size));
 }
 
-/* A convolution's padding is zeros, but a transposed one has no terms there, and an infinite weight
- * tells the two apart. */
-INLINE bool has_terms(const tile *here, pixel at, uint number) {
-    return !TRANSPOSED ||
-           is_inside(here, at, term_numbered(&here->args->terms, &here->own, number));
+/* Whether a row has terms at k4. A convolution's padding is zeros that are multiplied, but a
+ * transposed convolution has no terms outside its input. The two differ if a weight is infinite. */
+INLINE bool has_terms(const gpu_tile *tile, pixel at, uint k4) {
+    return !TRANSPOSED || is_inside(tile, at, k_position_of(&tile->args->terms, &tile->sub, k4));
 }
 
-/* Four channels from `first` on. Those from `end` on are zero, whatever lies there. */
-INLINE quartet load_x(INPUT(OPERAND_X) x, const tile *here, pixel at, term one, int first,
-                      int end) {
-    const product_args *product = &here->args->product;
+/* Loads four channels of x from `first` on, at one tap of a row. A tap outside the input gives
+ * zeros, and so do the channels from `end` on, whatever memory holds there. */
+INLINE vec4 load_x(INPUT(OPERAND_X) x, const gpu_tile *tile, pixel at, k_position position,
+                   int first, int end) {
+    const product_args *product = &tile->args->product;
     const operand_args *axes = &product->operands[OPERAND_X];
-    if (!is_inside(here, at, one))
+    if (!is_inside(tile, at, position))
         return 0;
-    int2 reach = reach_of(here, one);
+    int2 reach = reach_of(tile, position);
     int address = at.address + reach.y * axes->y.stride + reach.x * axes->x.stride;
     if (IS_RUN(OPERAND_X)) {
-        quartet all = CENTRED(LOAD_VEC4(OPERAND_X, x, address + along(axes->channel, first)), axes);
-        return IS_RAGGED ? (quartet)(all.x, first + 1 < end ? all.y : 0,
-                                     first + 2 < end ? all.z : 0, first + 3 < end ? all.w : 0)
-                         : all;
+        vec4 values = CENTRED(LOAD_VEC4(OPERAND_X, x, address + along(axes->channel, first)), axes);
+        return IS_RAGGED ? (vec4)(values.x, first + 1 < end ? values.y : 0,
+                                  first + 2 < end ? values.z : 0, first + 3 < end ? values.w : 0)
+                         : values;
     }
 #define CHANNEL_OF(lane) (IS_DEPTHWISE ? (first + lane) / product->multiplier : first + lane)
 #define CHANNEL(lane)                                                                              \
@@ -137,48 +157,53 @@ INLINE quartet load_x(INPUT(OPERAND_X) x, const tile *here, pixel at, term one, 
     return to_vec4(VEC4_OF(CHANNEL));
 }
 
-INLINE quartet load_terms(INPUT(OPERAND_X) x, const tile *here, pixel at, uint number) {
-    int channels = here->args->product.channels, first = here->own.group * channels;
-    term one = term_numbered(&here->args->terms, &here->own, number);
-    return load_x(x, here, at, one, first + one.channel, first + channels);
+/* Loads x[row, 4 * k4] and the next three terms. */
+INLINE vec4 load_terms(INPUT(OPERAND_X) x, const gpu_tile *tile, pixel at, uint k4) {
+    int channels = tile->args->product.channels, first = tile->sub.group * channels;
+    k_position position = k_position_of(&tile->args->terms, &tile->sub, k4);
+    return load_x(x, tile, at, position, first + position.channel, first + channels);
 }
 
-INLINE quartet load_weights(DECLARE_WEIGHTS, const tile *here, uint number, int lane, int column) {
+/* Loads weights[4 * k4 + lane, column] and the next three columns. */
+INLINE vec4 load_weights(DECLARE_WEIGHTS, const gpu_tile *tile, uint k4, int lane, int column) {
 #if IS_PACKED
-    int address = packed_address(&here->args->terms, &here->own, number, lane, column);
+    int address = packed_address(&tile->args->terms, &tile->sub, k4, lane, column);
     return CENTRED(BY_KIND(load_vec4_from_, packed)(OPERAND_WEIGHTS, weights, address),
-                   &here->args->product.operands[OPERAND_WEIGHTS]);
+                   &tile->args->product.operands[OPERAND_WEIGHTS]);
 #else
-    return gather_weights(weights, here->args, &here->own, number, lane, column);
+    return gather_weights(weights, tile->args, &tile->sub, k4, lane, column);
 #endif
 }
 
+/* A work-item's sums. Terms are added to `running`. `settled` is used only if HAS_LONG_SUMS: see
+ * settle_if_due(). */
 typedef struct {
     summed4 running[ROWS][VEC4S], settled[ROWS][VEC4S];
-} sums;
+} accumulators;
 
-INLINE void start_sums(sums *all) {
+INLINE void start_sums(accumulators *sums) {
     EACH_SUM(row, across) {
-        all->running[row][across] = all->settled[row][across] = 0;
+        sums->running[row][across] = sums->settled[row][across] = 0;
     }
 }
 
-INLINE summed4 total_of(const sums *all, int row, int across) {
-    return HAS_LONG_SUMS ? all->running[row][across] + all->settled[row][across]
-                         : all->running[row][across];
+INLINE summed4 total_of(const accumulators *sums, int row, int across) {
+    return HAS_LONG_SUMS ? sums->running[row][across] + sums->settled[row][across]
+                         : sums->running[row][across];
 }
 
 #if REQUANTIZES
-INLINE summed4 add_by_lane(summed4 sum, quartet x, quartet weights) {
+INLINE summed4 add_by_lane(summed4 sum, vec4 x, vec4 weights) {
     return as_uint4(mad24(x, weights, as_int4(sum)));
 }
 #else
-INLINE float4 add_by_lane(float4 sum, quartet x, quartet weights) {
+INLINE float4 add_by_lane(float4 sum, vec4 x, vec4 weights) {
     return sum + convert_float4(x * weights);
 }
 
-/* Only these four products are added as halves. */
-INLINE float4 add_products(float4 sum, quartet x, const quartet *weights) {
+/* Adds four terms to the sums of four columns. With IN_HALVES the four products are added as
+ * halves, and their sum is added as a float. */
+INLINE float4 add_products(float4 sum, vec4 x, const vec4 *weights) {
 #if IN_HALVES
     return sum + convert_float4(x.x * weights[0] + x.y * weights[1] + x.z * weights[2] +
                                 x.w * weights[3]);
@@ -188,12 +213,13 @@ INLINE float4 add_products(float4 sum, quartet x, const quartet *weights) {
 }
 #endif
 
-/* Call it between steps, with the quads of terms that are done. */
-INLINE void settle_if_due(sums *all, uint done) {
+/* Keeps a long sum within its error bound, by moving the running sums into the settled ones every
+ * RUN_VEC4S vec4s. Call it between steps, with the number of vec4s of K that are done. */
+INLINE void settle_if_due(accumulators *sums, uint done) {
     enum { RUN_VEC4S = 256 };
     if (HAS_LONG_SUMS && done % RUN_VEC4S == 0)
         EACH_SUM(row, across) {
-            all->settled[row][across] += all->running[row][across];
-            all->running[row][across] = 0;
+            sums->settled[row][across] += sums->running[row][across];
+            sums->running[row][across] = 0;
         }
 }

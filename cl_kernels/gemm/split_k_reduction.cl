@@ -1,27 +1,36 @@
-/* The last stage of a product: adds up its parts, and then the bias and all that is fused. The
- * parts lie in scratch memory, or where CLBlast has left the only one: in the output. */
+/* The final kernel of a product: output = epilogue(bias + the sum of the splits' partial sums).
+ *
+ * It follows a GPU kernel that splits K or can't store the output itself, and it follows CLBlast's
+ * GEMM, which has no epilogue. A work-item computes one element of the output, or one texel of an
+ * image.
+ *
+ * Options, besides those of gemm/general_epilogue.cl:
+ * IS_IN_OUTPUT  there is one split, which CLBlast has left in the output. Otherwise the partial
+ *               sums are in scratch memory
+ * KIND_packed   if defined, the main kernel has packed weights. This kernel is passed the same
+ *               buffers, and ignores that one */
 #include "cl_kernels/gemm/general_epilogue.cl"
 
 #if IS_IN_OUTPUT
 #define DECLARE_SCRATCH
-#define PARTS ((global const summed *)output)
+#define PARTIAL_SUMS ((global const summed *)output)
 #elif defined(KIND_packed)
-#define DECLARE_SCRATCH INPUT(packed) packed, global const summed *PARTS,
+#define DECLARE_SCRATCH INPUT(packed) packed, global const summed *PARTIAL_SUMS,
 #else
-#define DECLARE_SCRATCH global const summed *PARTS,
+#define DECLARE_SCRATCH global const summed *PARTIAL_SUMS,
 #endif
 
 KERNEL gemm_split_k_reduction(OUTPUT output, EACH_INPUT(DECLARE_INPUT)
                                                  DECLARE_SCRATCH split_k_args args DECLARE_STATUS) {
     peaks seen = NO_PEAKS;
-    EACH_RESULT(here, &args.general) {
+    EACH_RESULT(out, &args.general) {
         total sum = 0;
-        int address = address_of(&args.parts, here.index);
-        int count = here.is_element ? args.part_count : 0;
-        _Pragma("unroll 8") for (int part = 0; part < count; part++) sum =
-            add_to_total(sum, PARTS[address + part * args.part_stride]);
-        scatter_result(&args.scatter, &here);
-        put_sum(output, EACH_INPUT(PASS_INPUT)(&args.general), &here, sum, &seen);
+        int address = address_of(&args.partial_sums, out.index);
+        int count = out.is_element ? args.split_count : 0;
+        _Pragma("unroll 8") for (int split = 0; split < count; split++) sum =
+            add_to_total(sum, PARTIAL_SUMS[address + split * args.split_stride]);
+        scatter_result(&args.scatter, &out);
+        put_sum(output, EACH_INPUT(PASS_INPUT)(&args.general), &out, sum, &seen);
     }
     REPORT_PEAKS(seen);
 }

@@ -1,7 +1,13 @@
-/* A product is many problems: one for each place in the batch, group and phase. */
+/* Finds a subproblem from its number, for all the fast variants. A product has one subproblem,
+ * which is one GEMM, for each batch index, group, and phase of a transposed convolution.
+ *
+ * Options:
+ * TRANSPOSED  the op is conv_transpose2d
+ * BATCH_AXES  the number of batch axes; defined only for GPU kernels */
 #include "cl_kernels/gemm/axes.cl"
 
-/* A GPU's compiler copies a plan that is indexed by a variable. */
+/* GPU kernels unroll this loop, because a GPU's compiler makes a private copy of kernel arguments
+ * that are indexed by a variable. */
 #ifdef BATCH_AXES
 #define EACH_BATCH_AXIS(axis, args) UNROLLED(int axis = 0; axis < BATCH_AXES; axis++)
 #else
@@ -9,20 +15,26 @@
     ROLLED(int axis = 0; axis < MAX_BATCH_AXES && (args)->batch_size[axis] > 0; axis++)
 #endif
 
-/* One axis of a problem. Output j reads first_input + j * input_step + tap * tap_reach. */
+/* One spatial axis of a subproblem. Its j-th output lies at first_output + j * output_step. With
+ * its t-th tap, that output multiplies the input at first_input + j * input_step + t * tap_reach by
+ * the weight at first_tap + t * tap_step. */
 typedef struct {
     int first_output, output_step, outputs;
     int first_input, input_step, tap_reach;
-    int first_tap, tap_step, taps; /* among the weights' own */
+    int first_tap, tap_step, taps;
 } phase;
 
 typedef struct {
-    int number, group, depth;
-    int offsets[PRODUCT_OPERANDS];
-    bool ends_block; /* it is the last along a blocked batch axis of the output */
+    int number, group;
+    int depth;                     /* K */
+    int offsets[PRODUCT_OPERANDS]; /* each operand's address at this batch index */
+    bool ends_block; /* this batch index is the last along a blocked axis of the output */
     phase y, x;
 } subproblem;
 
+/* An ordinary convolution has one phase. Phase p of a transposed one computes the outputs p, p +
+ * stride, ... from the taps t for which p + padding - t * dilation is a multiple of the stride, so
+ * it never multiplies by an inserted zero. */
 INLINE phase phase_of(const sweep_args *sweep, int number) {
     int stride = sweep->stride, dilation = sweep->dilation, step = sweep->tap_step;
     if (!TRANSPOSED)
@@ -43,29 +55,31 @@ INLINE phase phase_of(const sweep_args *sweep, int number) {
                    .taps = divide_up(sweep->taps - first, step)};
 }
 
-/* Takes the fastest digit off a number. */
+/* Splits the fastest coordinate off a flat index: returns *number % size, and leaves the
+ * quotient. */
 INLINE int take_coordinate(int *number, int size) {
     int coordinate = *number % size;
     *number /= size;
     return coordinate;
 }
 
+/* Subproblems are numbered by x phase (the fastest), y phase, group and batch index. */
 INLINE subproblem subproblem_numbered(const product_args *args, int number) {
-    subproblem own = {number};
-    own.x = phase_of(&args->x, TRANSPOSED ? take_coordinate(&number, args->x.phases) : 0);
-    own.y = phase_of(&args->y, TRANSPOSED ? take_coordinate(&number, args->y.phases) : 0);
-    own.group = take_coordinate(&number, args->groups);
-    own.depth = own.y.taps * own.x.taps * args->channels;
+    subproblem sub = {number};
+    sub.x = phase_of(&args->x, TRANSPOSED ? take_coordinate(&number, args->x.phases) : 0);
+    sub.y = phase_of(&args->y, TRANSPOSED ? take_coordinate(&number, args->y.phases) : 0);
+    sub.group = take_coordinate(&number, args->groups);
+    sub.depth = sub.y.taps * sub.x.taps * args->channels;
     UNROLLED(int operand = 0; operand < PRODUCT_OPERANDS; operand++) {
-        own.offsets[operand] = args->operands[operand].offset;
+        sub.offsets[operand] = args->operands[operand].offset;
     }
     EACH_BATCH_AXIS(axis, args) {
         int index = take_coordinate(&number, args->batch_size[axis]);
-        own.ends_block |=
+        sub.ends_block |=
             args->operands[0].batch[axis].shift > 0 && index == args->batch_size[axis] - 1;
         UNROLLED(int operand = 0; operand < PRODUCT_OPERANDS; operand++) {
-            own.offsets[operand] += along(args->operands[operand].batch[axis], index);
+            sub.offsets[operand] += along(args->operands[operand].batch[axis], index);
         }
     }
-    return own;
+    return sub;
 }

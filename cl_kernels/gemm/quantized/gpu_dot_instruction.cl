@@ -1,5 +1,9 @@
-/* The sum of the products of four bytes of x and four signed bytes of weights, by the instruction
- * that the compiler knows for it. X_IS_SIGNED says how that takes x's bytes. */
+/* Defines add_dot(sum, x, weights) for gemm/quantized/gpu_dot.cl. It adds the dot product of four
+ * bytes of x and four signed bytes of weights to the sum, by one instruction if the compiler has
+ * one. X_IS_SIGNED says whether it takes x's bytes as signed.
+ *
+ * The host names the device's instruction with HAS_DP4A, HAS_ARM_DOT, HAS_QUALCOMM_DOT or
+ * HAS_KHRONOS_DOT. AMD's are chosen by the compiler's own macros. */
 #include "cl_kernels/common/language.cl"
 
 #if defined(HAS_DP4A)
@@ -35,7 +39,8 @@ INLINE int add_dot(int sum, uint x, uint weights) {
 
 #else
 #define X_IS_SIGNED 0
-/* A tile's bytes are taken apart once, and 24-bit products are as fast as floats on most GPUs. */
+/* The fallback. Once inlined, each word is unpacked only once for a whole register tile, and 24-bit
+ * products are as fast as floats on most GPUs. */
 INLINE int add_dot(int sum, uint x, uint weights) {
     int4 a = convert_int4(as_uchar4(x)), b = convert_int4(as_char4(weights));
     return mad24(a.w, b.w, mad24(a.z, b.z, mad24(a.y, b.y, mad24(a.x, b.x, sum))));

@@ -1,5 +1,8 @@
-/* Packs weights for vec4_dot.cl: four terms of a column make a word of signed bytes. A work-item
- * takes the words of four columns. */
+/* Packs quantized weights for gemm/quantized/gpu_dot.cl. Four terms of one column make a word:
+ *
+ *     byte k % 4 of packed[subproblem][k / 4][n] = weights[k, n], less 128 if they are unsigned
+ *
+ * A work-item packs the words of four columns. The options are listed in gemm/gpu_terms.cl. */
 #include "cl_kernels/gemm/gpu_terms.cl"
 
 KERNEL gemm_quantized_gpu_pack_weights(global uint4 *packed, global const void *weights,
@@ -8,12 +11,12 @@ KERNEL gemm_quantized_gpu_pack_weights(global uint4 *packed, global const void *
     if (item >= args.rows)
         return;
     int column = take_coordinate(&rest, args.terms.column_vec4s) * VEC4;
-    int number = take_coordinate(&rest, args.terms.vec4s);
-    subproblem own = subproblem_numbered(&args.product, rest);
+    int k4 = take_coordinate(&rest, args.terms.vec4s);
+    subproblem sub = subproblem_numbered(&args.product, rest);
     uint4 words = 0;
     EACH_LANE(lane, VEC4) {
-        int4 some = convert_int4(gather_weights(weights, &args, &own, number, lane, column));
-        words |= as_uint4((some - 128 * (types[OPERAND_WEIGHTS] == type_u8)) & 255) << 8 * lane;
+        int4 values = convert_int4(gather_weights(weights, &args, &sub, k4, lane, column));
+        words |= as_uint4((values - 128 * (types[OPERAND_WEIGHTS] == type_u8)) & 255) << 8 * lane;
     }
     packed[item] = words;
 }

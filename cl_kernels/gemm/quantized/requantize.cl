@@ -1,16 +1,23 @@
-/* From a quantized product's integer sum to its result, for scalars and vectors alike.
+/* Turns a quantized product's integer sum into its result, for scalars and vectors alike.
+ * gemm/epilogue.cl includes it. rescaler_for() prepares an output channel's factors, and
+ * requantize() applies them to a sum:
  *
- * ROUNDINGS  2  as in TensorFlow Lite: the sum times a factor of 31 bits is rounded half up, and
- *               that over a power of two is rounded half away from zero
- *            1  as in ONNX: the sum times the multiplier, both as floats, is rounded half to even
- *            0  the sum becomes a float, and is finished as any result is
+ *     result = clamp(round(sum * multiplier)) + the output's zero point
+ *     multiplier = x's scale * the weights' scale * the channel's scale / the output's scale
  *
- * A sum comes with its bias added, which may have wrapped it. Unless it is wide, the terms stay
- * within LARGEST_NARROW_SUM, so only a bias near an end of int32 can do that. Such a channel takes
- * 2^31 off its sums, which brings them back in range, and adds it again after the multiplication.
- */
+ * The option ROUNDINGS says how it rounds:
+ * 2  as in TensorFlow Lite: the sum times a 31-bit fraction is rounded half up, and then divided by
+ *    a power of two and rounded half away from zero
+ * 1  as in ONNX: the sum times the multiplier, both as floats, is rounded half to even
+ * 0  the sum is scaled to a real value, and finished like the result of a float product
+ *
+ * A sum arrives with its bias added, which may have wrapped it. Without HAS_WIDE_SUMS, the terms
+ * add up to at most LARGEST_NARROW_SUM, so only a bias near a limit of int32 can wrap a sum. Such a
+ * channel has an "excess": 2^31 is taken off its sums, or added for a negative bias, which brings
+ * them back in range, and that is made up for after the multiplication. */
 #include "cl_kernels/common/functions.cl"
 
+/* The carry out of an unsigned addition, given its sum and one of its terms. */
 #define CARRY(sum, term) ((sum) < (term) ? (word)1 : (word)0)
 
 #if HAS_WIDE_SUMS
@@ -29,7 +36,8 @@ INLINE whole without_excess(word sum, whole excess) {
     return AS(int, sum ^ AS(uint, excess) << 31);
 }
 
-/* Only the last addition rounds. */
+/* The true sum as a float. It is put together from exact pieces, so only the last addition
+ * rounds. */
 INLINE real sum_as_float(integer_sum sum, whole excess) {
 #if HAS_WIDE_SUMS
     return wide_to_float(sum);
@@ -40,22 +48,25 @@ INLINE real sum_as_float(integer_sum sum, whole excess) {
 #endif
 }
 
+/* A channel whose scale is not a positive normal float gets a multiplier of 0. */
 INLINE whole is_usable(real scale) {
     return scale >= FLT_MIN && scale <= FLT_MAX;
 }
 
-/* 64 bits of a fraction from 1/2 up to 1, and its power of two. */
+/* A number with more precision than a double: a 64-bit fraction in [1/2, 1), times 2^exponent. */
 typedef struct {
     word high, low;
     whole exponent;
-} long_real;
+} long_float;
 
-INLINE long_real times_ratio(real scale, const requantizing_args *args) {
-    word digits = AS(uint, scale) << 8 | 1U << 31;
-    word lowest = mul_hi(digits, (word)args->ratio[1]), low = digits * args->ratio[0] + lowest;
-    word high = mul_hi(digits, (word)args->ratio[0]) + CARRY(low, lowest), lead = ~high >> 31;
-    long_real product = {high << lead | (low >> 31 & lead), low << lead,
-                         args->exponent + (AS(int, scale) >> 23) - 126 - AS(int, lead)};
+/* A scale times the arguments' ratio, in integer arithmetic, since a device may lack doubles. */
+INLINE long_float times_ratio(real scale, const requantizing_args *args) {
+    word significand = AS(uint, scale) << 8 | 1U << 31;
+    word lowest = mul_hi(significand, (word)args->ratio[1]),
+         low = significand * args->ratio[0] + lowest;
+    word high = mul_hi(significand, (word)args->ratio[0]) + CARRY(low, lowest), lead = ~high >> 31;
+    long_float product = {high << lead | (low >> 31 & lead), low << lead,
+                          args->exponent + (AS(int, scale) >> 23) - 126 - AS(int, lead)};
     return product;
 }
 
@@ -64,6 +75,7 @@ INLINE whole within(whole value, whole lowest, whole highest) {
     return value > highest ? highest : value;
 }
 
+/* Clamps a result to the range of its type and fused activation, and adds the zero point. */
 INLINE result_bits to_byte(whole steps, const numbers_args *numbers) {
     const requantizing_args *args = &numbers->last.requantizing;
     return AS(uint, within(steps, args->lowest, args->highest) + (int)numbers->zero_point[0]) & 255;
@@ -76,19 +88,21 @@ typedef struct {
     whole excess;
 } rescaler;
 
-/* The plan's ratio times a channel's scale, as if that were rounded to a double first. */
+/* The multiplier is the arguments' ratio times the channel's scale. As in TensorFlow Lite, it is
+ * rounded to a double's 53 bits (the 1024 is half of the last of them), and then to 31. */
 INLINE rescaler rescaler_for(real scale, word bias, const numbers_args *numbers) {
-    long_real exact = times_ratio(scale, &numbers->last.requantizing);
+    long_float exact = times_ratio(scale, &numbers->last.requantizing);
     word half_up = ((exact.high & 1) + 1 + CARRY(exact.low + 1024, exact.low)) >> 1;
     word factor = (exact.high >> 1) + half_up, overflow = factor >> 31;
-    rescaler own = {AS(int, factor >> overflow), exact.exponent + AS(int, overflow),
-                    excess_of(bias)};
+    rescaler rescaling = {AS(int, factor >> overflow), exact.exponent + AS(int, overflow),
+                          excess_of(bias)};
     /* A sum that has an excess is over 2^27, and any larger multiplier saturates it too. */
-    own.exponent = own.excess != 0 ? min(own.exponent, (whole)-2) : own.exponent;
-    whole least = HAS_WIDE_SUMS ? (whole)-48 : -31 - (own.excess & 1);
-    own.factor = is_usable(scale) && own.exponent >= least ? own.factor : 0;
-    own.exponent = clamp(own.exponent, least, (whole)20);
-    return own;
+    rescaling.exponent =
+        rescaling.excess != 0 ? min(rescaling.exponent, (whole)-2) : rescaling.exponent;
+    whole least = HAS_WIDE_SUMS ? (whole)-48 : -31 - (rescaling.excess & 1);
+    rescaling.factor = is_usable(scale) && rescaling.exponent >= least ? rescaling.factor : 0;
+    rescaling.exponent = clamp(rescaling.exponent, least, (whole)20);
+    return rescaling;
 }
 
 /* a * factor / 2^31, rounded half up. */
@@ -111,44 +125,50 @@ INLINE whole signed_steps(word size, word right, whole sign) {
     return sign < 0 ? -steps : steps;
 }
 
-/* What has an excess needs 33 bits, so its sign is the excess's. Halving its size changes no
- * rounding, and leaves a shift that fits a word. */
-INLINE whole rescale(word sum, rescaler own) {
-    whole limit = own.exponent > 0 ? (whole)512 : (whole)INT_MAX; /* more would saturate anyway */
-    whole rest = within(without_excess(sum, own.excess), ~limit, limit), halves = own.excess & 1;
-    whole shifted = AS(int, AS(uint, rest) << AS(uint, max(own.exponent, (whole)0)));
-    word scaled = AS(uint, times_fraction(shifted, own.factor)) + AS(uint, own.excess * own.factor);
-    whole sign = bitselect(AS(int, scaled), own.excess, -halves);
+/* sum * multiplier, with both roundings. With an excess, the scaled sum needs 33 bits, so its sign
+ * is taken from the excess. Its magnitude is then halved, which changes no rounding and keeps the
+ * remaining shift under 32. */
+INLINE whole rescale(word sum, rescaler rescaling) {
+    whole limit =
+        rescaling.exponent > 0 ? (whole)512 : (whole)INT_MAX; /* more would saturate anyway */
+    whole rest = within(without_excess(sum, rescaling.excess), ~limit, limit),
+          halves = rescaling.excess & 1;
+    whole shifted = AS(int, AS(uint, rest) << AS(uint, max(rescaling.exponent, (whole)0)));
+    word scaled = AS(uint, times_fraction(shifted, rescaling.factor)) +
+                  AS(uint, rescaling.excess * rescaling.factor);
+    whole sign = bitselect(AS(int, scaled), rescaling.excess, -halves);
     word size = (sign < 0 ? -scaled : scaled) >> AS(uint, halves);
-    return signed_steps(size, AS(uint, max(-own.exponent - halves, (whole)0)), sign);
+    return signed_steps(size, AS(uint, max(-rescaling.exponent - halves, (whole)0)), sign);
 }
 
 #if HAS_WIDE_SUMS && !defined(IS_SCALAR)
-INLINE result_bits requantize(wide sum, rescaler own, const numbers_args *numbers) {
-    long16 terms = as_long16(sum), factor = convert_long16(own.factor);
-    long16 exponent = convert_long16(own.exponent), right = max(-exponent, 0L);
+/* Wide sums on a CPU, which has 64-bit integers. */
+INLINE result_bits requantize(wide sum, rescaler rescaling, const numbers_args *numbers) {
+    long16 terms = as_long16(sum), factor = convert_long16(rescaling.factor);
+    long16 exponent = convert_long16(rescaling.exponent), right = max(-exponent, 0L);
     terms = exponent > 0 ? clamp(terms, -513L, 512L) << exponent : terms;
     long16 scaled = (terms >> 31) * factor + (((terms & INT_MAX) * factor + (1 << 30)) >> 31);
     long16 size = (as_long16(abs(scaled)) + ((long16)1 << right >> 1)) >> right;
     return to_byte(convert_int16_sat(scaled < 0 ? -size : size), numbers);
 }
 #elif HAS_WIDE_SUMS
-/* A sum past int32 is under 2^47. It saturates unless it is shifted by over 20 bits, of which the
- * first 17 change no rounding. */
-INLINE result_bits requantize(wide sum, rescaler own, const numbers_args *numbers) {
+/* Wide sums as two words, for scalar kernels. A sum beyond int32 is under 2^47. It saturates unless
+ * it is shifted right by over 20 bits, and dropping the lowest 17 first changes no rounding. */
+INLINE result_bits requantize(wide sum, rescaler rescaling, const numbers_args *numbers) {
     if (widened(as_int(sum.x)).y == sum.y)
-        return to_byte(own.exponent < -31 ? 0 : rescale(sum.x, own), numbers);
+        return to_byte(rescaling.exponent < -31 ? 0 : rescale(sum.x, rescaling), numbers);
     int high = as_int(sum.y << 1 | sum.x >> 31);
-    wide scaled = wide_sum((uint2)(as_uint(high) * own.factor, as_uint(mul_hi(high, own.factor))),
-                           widened(times_fraction(sum.x & INT_MAX, own.factor)));
+    wide scaled =
+        wide_sum((uint2)(as_uint(high) * rescaling.factor, as_uint(mul_hi(high, rescaling.factor))),
+                 widened(times_fraction(sum.x & INT_MAX, rescaling.factor)));
     wide size = as_int(scaled.y) < 0 ? wide_negative(scaled) : scaled;
-    return to_byte(
-        signed_steps(size.y << 15 | size.x >> 17, max(-own.exponent, 20) - 17, as_int(scaled.y)),
-        numbers);
+    return to_byte(signed_steps(size.y << 15 | size.x >> 17, max(-rescaling.exponent, 20) - 17,
+                                as_int(scaled.y)),
+                   numbers);
 }
 #else
-INLINE result_bits requantize(word sum, rescaler own, const numbers_args *numbers) {
-    return to_byte(rescale(sum, own), numbers);
+INLINE result_bits requantize(word sum, rescaler rescaling, const numbers_args *numbers) {
+    return to_byte(rescale(sum, rescaling), numbers);
 }
 #endif
 
@@ -159,35 +179,36 @@ typedef struct {
 } rescaler;
 
 #if ROUNDINGS == 1
-/* unit * scale / the result's scale, rounded to a float after each step. A device's division may be
- * inexact, so the plan's ratio is the divisor's reciprocal. It also has the unit's power of two, so
- * that no step leaves a float's range. */
+/* The multiplier is unit * scale / the output's scale, rounded to a float after each step, where
+ * the unit is x's scale times the weights'. A device's division may be inexact, so the arguments'
+ * ratio holds the divisor's reciprocal. The ratio also carries the unit's power of two, so that no
+ * step leaves a float's range. */
 INLINE rescaler rescaler_for(real scale, word bias, const numbers_args *numbers) {
     const requantizing_args *args = &numbers->last.requantizing;
     real fraction = AS(float, (AS(int, scale) & 0x7fffff) | 127 << 23);
-    long_real exact = times_ratio(args->unit * fraction, args);
+    long_float exact = times_ratio(args->unit * fraction, args);
     whole exponent = clamp(exact.exponent + (AS(int, scale) >> 23) - 127, -64, 16);
-    whole digits = AS(int, (exact.high >> 8) + (exact.high >> 7 & 1));
-    rescaler own = {is_usable(scale) ? AS(float, ((exponent + 125) << 23) + digits) : 0,
-                    excess_of(bias)};
-    return own;
+    whole significand = AS(int, (exact.high >> 8) + (exact.high >> 7 & 1));
+    rescaler rescaling = {is_usable(scale) ? AS(float, ((exponent + 125) << 23) + significand) : 0,
+                          excess_of(bias)};
+    return rescaling;
 }
 
-INLINE result_bits requantize(integer_sum sum, rescaler own, const numbers_args *numbers) {
-    real steps = sum_as_float(sum, own.excess) * own.multiplier;
+INLINE result_bits requantize(integer_sum sum, rescaler rescaling, const numbers_args *numbers) {
+    real steps = sum_as_float(sum, rescaling.excess) * rescaling.multiplier;
     steps = steps < -512 ? -512 : steps;
     return to_byte(CONVERT(int, rint(steps > 512 ? 512 : steps)), numbers);
 }
 
 #else
 INLINE rescaler rescaler_for(real scale, word bias, const numbers_args *numbers) {
-    rescaler own = {is_usable(scale) ? scale * numbers->last.requantizing.unit : 0,
-                    excess_of(bias)};
-    return own;
+    rescaler rescaling = {is_usable(scale) ? scale * numbers->last.requantizing.unit : 0,
+                          excess_of(bias)};
+    return rescaling;
 }
 
-INLINE result_bits requantize(integer_sum sum, rescaler own, const numbers_args *numbers) {
-    return finish(sum_as_float(sum, own.excess) * own.multiplier, numbers);
+INLINE result_bits requantize(integer_sum sum, rescaler rescaling, const numbers_args *numbers) {
+    return finish(sum_as_float(sum, rescaling.excess) * rescaling.multiplier, numbers);
 }
 #endif
 #endif

@@ -1,8 +1,17 @@
-/* conv2d by 3x3 taps at stride 1, the `winograd` variant, in one launch.
+/* conv2d by 3x3 taps at stride 1 on a CPU, the `winograd` variant: F(4x4, 3x3) in one launch.
  *
- * A work-item transforms the inputs of a few tiles of 4x4 outputs into local memory. For each panel
- * of output channels it then makes 36 small matrix products, and transforms those back. The tiles
- * that would be rounded too coarsely that way are summed by the definition. */
+ * A tile of 4x4 outputs reads 6x6 inputs. The transforms of winograd/cpu_transforms.cl turn those
+ * inputs, and each filter, into 36 points. For each point p, a GEMM sums over the input channels:
+ *
+ *     sums[p][tile, n] = the sum over c of inputs[p][tile, c] * packed[p][c, n]
+ *
+ * A work-item transforms the inputs of a few tiles into local memory. For each of its panels of
+ * output channels, it then computes the 36 GEMMs and transforms their sums back into outputs. Tiles
+ * that this would round too coarsely (winograd/cpu_range.cl) are convolved directly instead.
+ *
+ * Options, besides those of gemm/cpu_terms.cl:
+ * MOST_TILES     the most tiles that a work-item takes
+ * LOCAL_VECTORS  the size of the local memory, in vectors of 16 floats */
 #include "cl_kernels/gemm/cpu_patch.cl"
 #include "cl_kernels/gemm/winograd/cpu_range.cl"
 
@@ -21,23 +30,26 @@ INLINE matrices matrices_at(local real *data, int rows, int vectors) {
     return (matrices){data, vectors, rows * vectors + 1};
 }
 
-/* Tiles that lie side by side, as the outputs that they cover. */
+/* Tiles that lie side by side in one image. `y` and `x` are the outputs that they cover. */
 typedef struct {
     int image, tiles;
-    line y, x;
-    float *shares; /* the least of each tile: see gemm/winograd/cpu_range.cl */
-} stretch;
+    range y, x;
+    float *shares; /* each tile's least share: see gemm/winograd/cpu_range.cl */
+} tile_run;
 
-INLINE stretch stretch_from(const patch_args *patches, int tile, int most) {
+/* The run that starts at tile number `tile`. It ends with its lattice's row, or after `most`
+ * tiles. */
+INLINE tile_run run_from(const patch_args *patches, int tile, int most) {
     const lattice_args *y = &patches->y, *x = &patches->x;
     int column = take_coordinate(&tile, x->spacing * x->strips);
     int row = take_coordinate(&tile, y->spacing * y->strips);
     int tiles = min(most, x->strips - column % x->strips);
-    return (stretch){tile, tiles, output_line(&patches->product.y, y, row, 1),
-                     output_line(&patches->product.x, x, column, tiles)};
+    return (tile_run){tile, tiles, output_range(&patches->product.y, y, row, 1),
+                      output_range(&patches->product.x, x, column, tiles)};
 }
 
-/* Down the columns first, since neighbouring tiles share two of them. */
+/* Transforms a run's inputs for one vector of channels into `target`, and adds their magnitudes to
+ * `sums`. The columns are transformed first and in place, since neighbouring tiles share two. */
 INLINE void transform_patch(real *patch, int tiles, local real *target, matrices inputs, real gains,
                             bool is_first, column_sums *sums) {
     int width = tiles * TILE + TAPS - 1;
@@ -59,36 +71,38 @@ INLINE void transform_patch(real *patch, int tiles, local real *target, matrices
     }
 }
 
-/* How many outputs lie in the image, from the first on. */
-INLINE int count_inside(line outputs) {
+/* How many positions, from the range's first on, come before the end of the image. */
+INLINE int count_inside(range outputs) {
     return divide_up(max(outputs.size - outputs.first, 0), outputs.step);
 }
 
-OUT_OF_LINE void read_stretch(const product_args *restrict args, const buffers *restrict data,
-                              const stretch *restrict some, int row, matrices inputs) {
+/* Transforms a run's inputs into the matrices from `row` on, and finds each tile's least share. */
+OUT_OF_LINE void read_run(const product_args *restrict args, const buffers *restrict data,
+                          const tile_run *restrict run, int row, matrices inputs) {
     const operand_args *axes = &args->operands[OPERAND_X];
-    line columns = input_line(&args->x, some->x);
-    int places[POINTS * WIDEST + LANES];
+    range columns = input_range(&args->x, run->x);
+    int bases[POINTS * WIDEST + LANES];
     real patch[POINTS * WIDEST];
     column_sums sums;
-    list_box(axes, some->image, input_line(&args->y, some->y), columns, places);
+    list_box(axes, run->image, input_range(&args->y, run->y), columns, bases);
     ROLLED(int vector = 0; vector < inputs.row_pitch; vector++) {
-        channels read = channels_of(axes, axes->channel, vector * LANES, args->channels, 1);
-        load_places(OPERAND_X, data->x, places, POINTS * columns.count, &read, patch);
+        channel_vector read = channels_of(axes, axes->channel, vector * LANES, args->channels, 1);
+        load_at_bases(OPERAND_X, data->x, bases, POINTS * columns.count, &read, patch);
         if (read.count < LANES)
             ROLLED(int index = 0; index < POINTS * columns.count; index++) {
                 patch[index] = LANE_NUMBERS < read.count ? patch[index] : 0;
             }
         real gains = ((global const real *)data->packed)[gains_address(args, vector)];
-        transform_patch(patch, some->tiles, inputs.data + row * inputs.row_pitch + vector, inputs,
+        transform_patch(patch, run->tiles, inputs.data + row * inputs.row_pitch + vector, inputs,
                         gains, vector == 0, &sums);
     }
-    int rows = count_inside(some->y), all_columns = count_inside(some->x);
-    ROLLED(int tile = 0; tile < some->tiles; tile++) {
-        some->shares[tile] = least_share(&sums, tile, rows, all_columns - tile * TILE);
+    int rows = count_inside(run->y), all_columns = count_inside(run->x);
+    ROLLED(int tile = 0; tile < run->tiles; tile++) {
+        run->shares[tile] = least_share(&sums, tile, rows, all_columns - tile * TILE);
     }
 }
 
+/* The inner loop: a register tile of ROWS Winograd tiles by VECTORS vectors, for one point. */
 INLINE void multiply_tile(local const real *inputs, int row_pitch, global const real **weights,
                           long depth, local real *sums) {
     real products[ROWS][VECTORS];
@@ -112,14 +126,15 @@ INLINE void multiply_tile(local const real *inputs, int row_pitch, global const 
     }
 }
 
+/* The 36 GEMMs of one panel. Vectors past the end of N repeat the last one. */
 OUT_OF_LINE void multiply(const product_args *restrict args, global const real *packed, int panel,
                           int tiles, matrices inputs, matrices sums) {
     int last = divide_up(args->columns, LANES) - 1;
     ROLLED(int point = 0; point < SQUARE; point++) {
         global const real *weights[VECTORS];
-        EACH_VECTOR(place) {
-            weights[place] =
-                packed + transformed_address(args, min(panel * VECTORS + place, last), point);
+        EACH_VECTOR(slot) {
+            weights[slot] =
+                packed + transformed_address(args, min(panel * VECTORS + slot, last), point);
         }
         ROLLED(int row = 0; row < tiles; row += ROWS) {
             multiply_tile(inputs.data + point * inputs.pitch + row * inputs.row_pitch,
@@ -129,7 +144,8 @@ OUT_OF_LINE void multiply(const product_args *restrict args, global const real *
     }
 }
 
-/* Returns zero in the lanes whose outputs are all finite. */
+/* Transforms one tile's 36 sums into its 4x4 outputs, and adds the bias. Returns zero in the lanes
+ * whose outputs add up to a finite number, and NaN in the others. */
 INLINE real transform_tile(local const real *sums, int pitch, real bias, real *outputs, int width) {
     real points[POINTS], columns[POINTS][TILE], row[TILE], total = 0;
     ROLLED(int j = 0; j < POINTS; j++) {
@@ -157,70 +173,71 @@ INLINE void add_taps(const real *patch, const real *taps, int count, real *outpu
     ROLLED(int term = 0; term < count * WINDOW; term++) {
         const float *x =
             (const float *)(patch + term % WINDOW / TAPS * POINTS + term % TAPS) + term / WINDOW;
-        UNROLLED(int place = 0; place < TILE * TILE; place++) {
-            sums[place] += x[(place / TILE * POINTS + place % TILE) * LANES] * taps[term];
+        UNROLLED(int output = 0; output < TILE * TILE; output++) {
+            sums[output] += x[(output / TILE * POINTS + output % TILE) * LANES] * taps[term];
         }
     }
-    UNROLLED(int place = 0; place < TILE * TILE; place++) {
-        outputs[place / TILE * width + place % TILE] += sums[place];
+    UNROLLED(int output = 0; output < TILE * TILE; output++) {
+        outputs[output / TILE * width + output % TILE] += sums[output];
     }
 }
 
-/* The tiles that have a bit in `chosen`, by the definition. */
+/* Computes the tiles that have a bit in `chosen` as plain sums, from the untransformed weights. */
 OUT_OF_LINE void convolve_directly(const product_args *restrict args, const buffers *restrict data,
-                                   const stretch *restrict some, uint chosen, int vector,
+                                   const tile_run *restrict run, uint chosen, int vector,
                                    real *outputs) {
     const operand_args *axes = &args->operands[OPERAND_X];
-    int places[SQUARE + LANES], width = some->x.count;
+    int bases[SQUARE + LANES], width = run->x.count;
     real bias = bias_of(args, data->bias, 0, vector), taps[LANES * WINDOW], patch[SQUARE];
     ROLLED(int index = 0; index < TILE * width; index++) {
         outputs[index] = chosen >> index % width / TILE & 1 ? bias : outputs[index];
     }
     ROLLED(int first = 0; first < args->channels; first += LANES) {
         int count = load_taps(args, data->weights, vector, first, taps);
-        channels read = channels_of(axes, axes->channel, first, args->channels, 1);
-        ROLLED(int tile = 0; tile < some->tiles; tile++) {
+        channel_vector read = channels_of(axes, axes->channel, first, args->channels, 1);
+        ROLLED(int tile = 0; tile < run->tiles; tile++) {
             if (!(chosen >> tile & 1))
                 continue;
-            line own = {some->x.first + tile * TILE * some->x.step, some->x.step, TILE};
-            list_box(axes, some->image, input_line(&args->y, some->y), input_line(&args->x, own),
-                     places);
-            load_places(OPERAND_X, data->x, places, SQUARE, &read, patch);
+            range outputs_x = {run->x.first + tile * TILE * run->x.step, run->x.step, TILE};
+            list_box(axes, run->image, input_range(&args->y, run->y),
+                     input_range(&args->x, outputs_x), bases);
+            load_at_bases(OPERAND_X, data->x, bases, SQUARE, &read, patch);
             add_taps(patch, taps, count, outputs + tile * TILE, width);
         }
     }
 }
 
-OUT_OF_LINE void write_stretch(const product_args *restrict args, const buffers *restrict data,
-                               const stretch *restrict some, int row, int panel, matrices sums) {
-    int places[TILE * WIDEST + LANES], extras[TILE * WIDEST + LANES], width = some->x.count;
+/* Transforms a run's sums for one panel back, applies the epilogue, and stores the outputs. */
+OUT_OF_LINE void write_run(const product_args *restrict args, const buffers *restrict data,
+                           const tile_run *restrict run, int row, int panel, matrices sums) {
+    int bases[TILE * WIDEST + LANES], extras[TILE * WIDEST + LANES], width = run->x.count;
     real outputs[TILE * WIDEST];
-    list_box(&args->operands[0], some->image, some->y, some->x, places);
+    list_box(&args->operands[0], run->image, run->y, run->x, bases);
     if (HAS_EXTRA)
-        list_box(&args->operands[OPERAND_EXTRA], some->image, some->y, some->x, extras);
+        list_box(&args->operands[OPERAND_EXTRA], run->image, run->y, run->x, extras);
     int end = min((panel + 1) * VECTORS, divide_up(args->columns, LANES));
     ROLLED(int vector = panel * VECTORS; vector < end; vector++) {
-        channels written = output_columns(args, 0, 0, vector);
-        real bias = bias_of(args, data->bias, 0, vector), spoilt = 0;
+        channel_vector written = output_columns(args, 0, 0, vector);
+        real bias = bias_of(args, data->bias, 0, vector), non_finite = 0;
         int16 is_filter = LANE_NUMBERS < written.count;
         real needed = ((global const real *)data->packed)[shares_address(args, vector)];
         uint direct = 0;
-        ROLLED(int tile = 0; tile < some->tiles; tile++) {
-            if (any_lane(is_filter && needed > some->shares[tile]))
+        ROLLED(int tile = 0; tile < run->tiles; tile++) {
+            if (any_lane(is_filter && needed > run->shares[tile]))
                 direct |= 1U << tile;
             else
-                spoilt += transform_tile(sums.data + (row + tile) * VECTORS + vector % VECTORS,
-                                         sums.pitch, bias, outputs + tile * TILE, width);
+                non_finite += transform_tile(sums.data + (row + tile) * VECTORS + vector % VECTORS,
+                                             sums.pitch, bias, outputs + tile * TILE, width);
         }
         /* The transforms may overflow where a plain sum does not, and spread a weight's NaN. */
-        direct = any_lane(is_filter && spoilt != 0) ? UINT_MAX : direct;
+        direct = any_lane(is_filter && non_finite != 0) ? UINT_MAX : direct;
         if (direct)
-            convolve_directly(args, data, some, direct, vector, outputs);
+            convolve_directly(args, data, run, direct, vector, outputs);
         if (HAS_EXTRA)
             finish_sums(args, data->bias, data->extra, 0, vector, extras, TILE * width, outputs,
                         data->seen);
-        finish_places(data->output, places, TILE * width, &written, padding_after(args, 0, vector),
-                      &args->numbers, outputs, data->seen);
+        finish_and_store(data->output, bases, TILE * width, &written,
+                         padding_after(args, 0, vector), &args->numbers, outputs, data->seen);
     }
 }
 
@@ -230,23 +247,23 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     int panel = take_coordinate(&item, patches->items_per_block) * patches->item_panels;
     int end = min(panel + patches->item_panels, divide_up(args->columns, LANES * VECTORS));
     int first = item * patches->item_tiles, count = 0;
-    int all = args->images * patches->y.spacing * patches->y.strips * patches->x.spacing *
-              patches->x.strips;
-    int tiles = min(all - first, patches->item_tiles);
+    int all_tiles = args->images * patches->y.spacing * patches->y.strips * patches->x.spacing *
+                    patches->x.strips;
+    int tiles = min(all_tiles - first, patches->item_tiles);
     matrices sums = matrices_at(scratch, patches->item_tiles, VECTORS);
     matrices inputs = matrices_at(scratch + SQUARE * sums.pitch, patches->item_tiles,
                                   divide_up(args->channels, LANES));
-    stretch stretches[MOST_TILES];
+    tile_run runs[MOST_TILES];
     float shares[MOST_TILES];
-    ROLLED(int row = 0; row < tiles; row += stretches[count++].tiles) {
-        stretches[count] = stretch_from(patches, first + row, tiles - row);
-        stretches[count].shares = shares + row;
-        read_stretch(args, data, &stretches[count], row, inputs);
+    ROLLED(int row = 0; row < tiles; row += runs[count++].tiles) {
+        runs[count] = run_from(patches, first + row, tiles - row);
+        runs[count].shares = shares + row;
+        read_run(args, data, &runs[count], row, inputs);
     }
     ROLLED(; panel < end; panel++) {
         multiply(args, data->packed, panel, tiles, inputs, sums);
-        ROLLED(int index = 0, row = 0; index < count; row += stretches[index++].tiles) {
-            write_stretch(args, data, &stretches[index], row, panel, sums);
+        ROLLED(int index = 0, row = 0; index < count; row += runs[index++].tiles) {
+            write_run(args, data, &runs[index], row, panel, sums);
         }
     }
 }
@@ -255,8 +272,8 @@ KERNEL gemm_winograd_cpu(DECLARE_BUFFERS, patch_args args DECLARE_STATUS) {
     local real scratch[LOCAL_VECTORS];
     peaks seen = NO_PEAKS;
     buffers data = BUFFERS(seen);
-    /* The id is 0. Without it the address is a constant, which LLVM moves into the functions, and
-     * there PoCL leaves all groups sharing one array. */
+    /* The local id is always 0. Without it the address is a constant, which LLVM propagates into
+     * the out-of-line functions, and there PoCL leaves all work-groups sharing one array. */
     run_item(get_global_id(0), &data, &args, scratch + get_local_id(0));
     REPORT_PEAKS(seen);
 }

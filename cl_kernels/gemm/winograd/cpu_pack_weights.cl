@@ -1,5 +1,9 @@
-/* Transforms 3x3 weights for `winograd`. A work-item takes 16 input by 16 output channels. The
- * last few find what decides where the method may be used. */
+/* Packs 3x3 weights for winograd/cpu.cl: transforms each filter's 9 taps into 36 points. The packed
+ * layout is described in winograd/cpu_transforms.cl, and the options in gemm/cpu_terms.cl.
+ *
+ * There are three kinds of work-item, in this order. Most transform 16 input by 16 output channels.
+ * Then one for each 16 input channels finds their gains, and one for each 16 output channels finds
+ * the shares that their filters need. winograd/cpu_range.cl explains gains and shares. */
 #include "cl_kernels/gemm/winograd/cpu_transforms.cl"
 
 INLINE void transform_window(const real *taps, real *points) {
@@ -28,7 +32,8 @@ OUT_OF_LINE void pack_square(int item, global real *packed, global const void *w
     }
 }
 
-/* A channel's gain is the sum of its weights' magnitudes. The lanes past the last channel get 0. */
+/* The gains of a vector of input channels. A channel's gain is the sum of the magnitudes of all its
+ * weights. The lanes past the last channel get 0. */
 OUT_OF_LINE real find_gains(int inputs, global const void *weights,
                             const product_args *restrict args) {
     real taps[LANES * WINDOW], sums[LANES] = {0};
@@ -42,10 +47,11 @@ OUT_OF_LINE real find_gains(int inputs, global const void *weights,
     return sum_each(sums);
 }
 
-/* The share of a tile that each filter needs in every window (gemm/winograd/cpu_range.cl). A
- * filter's terms may miss the few values that a window holds if some of its weights are zero, and
- * any number of values if most are next to nothing. A filter of whole numbers counts, and must do
- * so exactly. */
+/* The least share of a tile that each of 16 filters needs in every window. An ordinary filter needs
+ * 1. One with over 1/16 zeros needs 3, since its terms may miss a few of a window's values. Two
+ * kinds never take Winograd's method: a filter whose weights are mostly negligible, which may miss
+ * any number of values, and a filter of whole numbers, which may be counting and must then be
+ * exact. */
 OUT_OF_LINE real find_least_shares(int vector, global const void *weights,
                                    const product_args *restrict args) {
     const float negligible = 1.0f / 64; /* of the mean magnitude */

@@ -1,9 +1,15 @@
-/* Winograd's F(4, 3) along one axis: 4 outputs of 3 taps from 6 products, in place of 12.
+/* The transforms of Winograd's F(4, 3) and the layout of its packed weights, for winograd/cpu.cl
+ * and winograd/cpu_pack_weights.cl.
  *
- * The taps and the outputs are polynomials, evaluated at 0, +-NEAR, +-FAR and infinity. These
- * points are exact in a float, and round several times less than the customary 1 and 2. */
+ * Along one axis, F(4, 3) computes 4 outputs of 3 taps with 6 multiplications in place of 12:
+ *
+ *     outputs = transform_products(transform_taps(taps) * transform_inputs(inputs))
+ *
+ * The transforms evaluate and interpolate polynomials at six points: 0, +-NEAR, +-FAR and infinity.
+ * These points are exact in a float, and round several times less than the customary 1 and 2. */
 #include "cl_kernels/gemm/cpu_terms.cl"
 
+/* TAPS, TILE and POINTS are sizes along one axis, and WINDOW and SQUARE are sizes in two. */
 enum { TAPS = 3, TILE = 4, POINTS = 6, WINDOW = TAPS * TAPS, SQUARE = POINTS * POINTS };
 
 #define NEAR 0.625f
@@ -11,7 +17,7 @@ enum { TAPS = 3, TILE = 4, POINTS = 6, WINDOW = TAPS * TAPS, SQUARE = POINTS * P
 #define NEAR2 (NEAR * NEAR)
 #define FAR2 (FAR * FAR)
 
-/* Each reads values that lie `step` apart, and writes its results side by side. */
+/* The first two transforms read values that lie `step` apart. All write contiguous results. */
 
 INLINE void transform_taps(const real *taps, int step, real *points) {
     real first = taps[0], middle = taps[step], last = taps[2 * step];
@@ -47,7 +53,7 @@ INLINE void transform_products(const real *points, real *outputs) {
     outputs[3] = NEAR2 * NEAR * near_odd + (FAR2 * FAR * far_odd + points[5]);
 }
 
-/* Lane k gets the sum of the lanes of vector k. It spoils the vectors. */
+/* Given 16 vectors, returns in lane k the sum of the lanes of vector k. It overwrites them. */
 INLINE real sum_each(real *vectors) {
     UNROLLED(int count = LANES / 2; count > 0; count /= 2) {
         UNROLLED(int index = 0; index < count; index++) {
@@ -58,35 +64,36 @@ INLINE real sum_each(real *vectors) {
     return vectors[0];
 }
 
-/* Transformed weights are floats: for each vector of output channels, each point's channels. */
+/* Packed weights are vectors of 16 floats, and these three functions give addresses in vectors.
+ * First come the transformed weights, as [vector of output channels][point][input channel]. */
 INLINE int transformed_address(const product_args *args, int vector, int point) {
     return (vector * SQUARE + point) * args->channels;
 }
 
-/* After them comes a vector for each 16 input channels, with their gains
- * (gemm/winograd/cpu_range.cl). */
+/* Next comes a vector of gains for each 16 input channels (gemm/winograd/cpu_range.cl). */
 INLINE int gains_address(const product_args *args, int vector) {
     return transformed_address(args, divide_up(args->columns, LANES), 0) + vector;
 }
 
-/* And then one for each 16 output channels, with the least shares that their filters need. */
+/* Last comes a vector for each 16 output channels, with the least shares that their filters
+ * need. */
 INLINE int shares_address(const product_args *args, int vector) {
     return gains_address(args, divide_up(args->channels, LANES)) + vector;
 }
 
-/* Up to 16 input channels' weights for a vector of filters, the taps fastest. Returns how many. */
+/* Loads a vector of filters' untransformed weights for up to 16 input channels from `first` on, as
+ * taps[channel * WINDOW + tap]. Returns the number of channels. */
 OUT_OF_LINE int load_taps(const product_args *restrict args, global const void *weights, int vector,
                           int first, real *restrict taps) {
     const operand_args *axes = &args->operands[OPERAND_WEIGHTS];
-    int count = min(args->channels - first, LANES), places[LANES * WINDOW];
+    int count = min(args->channels - first, LANES), bases[LANES * WINDOW];
     ROLLED(int channel = 0; channel < count; channel++) {
         UNROLLED(int tap = 0; tap < WINDOW; tap++) {
-            places[channel * WINDOW + tap] = axes->offset + along(axes->channel, first + channel) +
-                                             along(axes->y, tap / TAPS) +
-                                             along(axes->x, tap % TAPS);
+            bases[channel * WINDOW + tap] = axes->offset + along(axes->channel, first + channel) +
+                                            along(axes->y, tap / TAPS) + along(axes->x, tap % TAPS);
         }
     }
-    channels columns = weight_columns(args, 0, vector);
-    load_places(OPERAND_WEIGHTS, weights, places, count * WINDOW, &columns, taps);
+    channel_vector columns = weight_columns(args, 0, vector);
+    load_at_bases(OPERAND_WEIGHTS, weights, bases, count * WINDOW, &columns, taps);
     return count;
 }

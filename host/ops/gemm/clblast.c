@@ -39,8 +39,8 @@ bool weft_clblast_plan(const weft_problem *problem, weft_launch *launch) {
         weft_problem_operands(problem) > OPERAND_BIAS) {
         split_k_args args = {
             weft_general_launch(&product.problem, "gemm/split_k_reduction", 1, launch),
-            .part_count = 1};
-        args.parts = args.general.views[OPERAND_OUTPUT];
+            .split_count = 1};
+        args.partial_sums = args.general.views[OPERAND_OUTPUT];
         weft_text_add(&launch->options, " -DIS_IN_OUTPUT=1");
         WEFT_LAUNCH_SET_ARGS(launch, args);
     }

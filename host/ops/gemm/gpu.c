@@ -174,11 +174,11 @@ static bool send_to_final_kernel(const weft_problem *problem, vec4s *own, weft_l
     parts.is_scattered = false;
     if (!describe_sequence(&parts, own->work.kernel, own))
         return false;
-    args.parts = weft_view_args(&own->product.problem.views[OPERAND_OUTPUT],
-                                weft_general_rank(&own->product.problem));
-    args.part_count = (int)own->tiling.parts;
-    args.part_stride = (int)weft_shape_count(&output->shape);
-    launch->scratch_bytes = sizeof(float) * (size_t)args.part_count * (size_t)args.part_stride;
+    args.partial_sums = weft_view_args(&own->product.problem.views[OPERAND_OUTPUT],
+                                       weft_general_rank(&own->product.problem));
+    args.split_count = (int)own->tiling.parts;
+    args.split_stride = (int)weft_shape_count(&output->shape);
+    launch->scratch_bytes = sizeof(float) * (size_t)args.split_count * (size_t)args.split_stride;
 
     weft_text_add(&final_kernel->options, " -DIS_IN_OUTPUT=0");
     WEFT_LAUNCH_SET_ARGS(final_kernel, args);
@@ -206,7 +206,8 @@ static void add_options(const vec4s *own, weft_launch *launch) {
         tiling->rows, tiling->vec4s, tiling->down, tiling->across,
         (int)weft_min(vec4s_in_a_row(product, is_depthwise(own) ? OPERAND_X : OPERAND_OUTPUT),
                       tiling->across));
-    weft_text_add(options, " -DLAYERS=%d -DHAS_LONG_SUMS=%d -DIN_TWO_STAGES=%d -DFETCHES_DOWN=%d",
+    weft_text_add(options,
+                  " -DLAYERS=%d -DHAS_LONG_SUMS=%d -DSTORES_PARTIAL_SUMS=%d -DFETCHES_DOWN=%d",
                   tiling->layers, weft_gpu_tiling_has_long_sums(&own->work, tiling),
                   launch->scratch_bytes > 0,
                   own->work.kernel == WEFT_SHARED && vec4s_in_a_row(product, OPERAND_X) == 1);
@@ -244,7 +245,7 @@ static bool launch_tiles(const weft_problem *problem, vec4s *own, weft_launch *l
         weft_divisor_args(weft_divide_up(product->x.output_size, product->x.phases)),
         weft_divisor_args(weft_divide_up(product->y.output_size, product->y.phases)),
         (int)own->work.rows,
-        (int)tiling->part_vec4s,
+        (int)tiling->split_vec4s,
         (int)weft_shape_count(&problem->views[OPERAND_OUTPUT].shape)};
     args.product.numbers = weft_problem_arithmetic(problem, launch);
     add_options(own, launch);

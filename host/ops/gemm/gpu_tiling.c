@@ -15,7 +15,7 @@ enum { MOST_LAYERS = 64, FEWEST_ACROSS_IN_LAYERS = 4 };
 
 bool weft_gpu_tiling_has_long_sums(const weft_gpu_product *work, const weft_gpu_tiling *tiling) {
     return !work->is_exact &&
-           tiling->part_vec4s * (work->kernel == WEFT_SLICES ? 1 : VEC4) > LONGEST_RUN_OF_TERMS;
+           tiling->split_vec4s * (work->kernel == WEFT_SLICES ? 1 : VEC4) > LONGEST_RUN_OF_TERMS;
 }
 
 /* The quads that a group reads for one quad of terms. */
@@ -46,11 +46,12 @@ static bool fits(const weft_problem *problem, const weft_gpu_product *work,
     int sums =
         tiling->rows * tiling->vec4s * VEC4 * (1 + weft_gpu_tiling_has_long_sums(work, tiling));
     size_t local_vec4s = (size_t)vec4s_fetched(work, tiling) * (STEP_VEC4S + 1);
-    if (sums > problem->profile->sums_per_item || tiling->part_vec4s > MOST_PART_VEC4S ||
+    if (sums > problem->profile->sums_per_item || tiling->split_vec4s > MOST_PART_VEC4S ||
         tiling->across < work->fewest_across ||
         (tiling->layers > 1 && !can_merge_layers(problem, tiling)))
         return false;
-    if (work->has_wide_sums && tiling->part_vec4s * tiling->layers * VEC4 > INT32_MAX / (255 * 255))
+    if (work->has_wide_sums &&
+        tiling->split_vec4s * tiling->layers * VEC4 > INT32_MAX / (255 * 255))
         return false;
     if (work->kernel == WEFT_SLICES)
         return tiling->vec4s == 1 && tiling->rows <= 4;
@@ -81,7 +82,7 @@ static double cycles(const weft_problem *problem, const weft_gpu_product *work,
         (double)work->subproblems * (double)tiling->parts *
         (double)weft_divide_up(work->rows, (int64_t)tiling->rows * tiling->down) *
         (double)weft_divide_up(work->column_vec4s, (int64_t)tiling->vec4s * tiling->across);
-    double share = ceil(groups / units), vec4s = (double)tiling->part_vec4s;
+    double share = ceil(groups / units), vec4s = (double)tiling->split_vec4s;
     double held = fmax(problem->profile->items_per_unit /
                            (2.0 + tiling->rows * tiling->vec4s / 4.0) / items_of(tiling),
                        1);
@@ -109,9 +110,9 @@ static int64_t most_parts(const weft_problem *problem, const weft_gpu_product *w
 }
 
 static void cut_terms(const weft_gpu_product *work, int64_t parts, weft_gpu_tiling *tiling) {
-    tiling->part_vec4s =
+    tiling->split_vec4s =
         weft_round_up(weft_divide_up(work->term_vec4s, parts * tiling->layers), STEP_VEC4S);
-    tiling->parts = weft_divide_up(work->term_vec4s, tiling->part_vec4s * tiling->layers);
+    tiling->parts = weft_divide_up(work->term_vec4s, tiling->split_vec4s * tiling->layers);
 }
 
 /* Keeps the best so far. */

@@ -20,7 +20,7 @@ typedef struct {
     int down, across; /* the items of a group */
     int layers;       /* and how many times over it has those, each with terms of its own */
     int64_t parts,
-        part_vec4s; /* the groups that share a tile's terms, and the quads of one layer */
+        split_vec4s; /* the groups that share a tile's terms, and the quads of one layer */
 } weft_gpu_tiling;
 
 /* Fails if no tile fits the device. */
