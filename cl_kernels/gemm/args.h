@@ -109,8 +109,7 @@ typedef struct {
 typedef struct {
     product_args product;
     lattice_args y, x;
-    /* Only Winograd's kernel reads these. Its block of rows is `item_tiles` tiles of 4x4 outputs.
-     */
+    /* Only Winograd's kernel reads these. Its blocks are `item_tiles` tiles of 4x4 outputs. */
     int item_tiles, item_panels, items_per_block;
 } patch_args;
 

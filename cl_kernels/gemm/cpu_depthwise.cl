@@ -1,8 +1,8 @@
 /* Depthwise conv2d on a CPU, the `depthwise` variant. Each group has one input channel:
  *
  *     output[n, y, x] = bias[n] + the sum over taps (i, j) of
- *                       input[n / multiplier, source of (y, i), source of (x, j)] * weights[n, i,
- * j]
+ *         weights[n, i, j] * input[n / multiplier, y * stride + i * dilation - padding,
+ *                                                  x * stride + j * dilation - padding]
  *
  * A work-item computes 16 output channels of a box of pixels. It copies the box's inputs into a
  * patch, convolves ROWS pixels at a time in registers, and stores the box.

@@ -113,9 +113,9 @@ INLINE void requantize_totals(const product_args *args, global const void *bias,
 }
 #endif
 
-/* Turns `count` vectors of sums into the results' bits, in place, where that may need the fourth
- * input, which finish_and_store() does not read. `bases` are the extra input's. Wide sums are left
- * alone, since the caller has already requantized them. */
+/* In a quantized product, or one with an extra input, turns `count` vectors of sums into the
+ * results' bits, in place. Otherwise it leaves that to finish_and_store(). `bases` are the extra
+ * input's. Wide sums are left alone, since the caller has already requantized them. */
 INLINE void finish_sums(const product_args *args, global const void *bias,
                         global const void *fourth, int group, int vector, const int *bases,
                         int count, summed *sums, peaks *seen) {

@@ -1,32 +1,32 @@
-/* Products, the `registers` variant, and if IS_DEPTHWISE the `slices` variant. Each work-item reads
- * its own terms, and leaves it to the caches to share them. That suits phones, and few rows
- * anywhere.
- */
-#include "cl_kernels/gemm/gpu_store.cl"
+/* Convolutions and matrix products on a GPU, the `registers` variant: an implicit GEMM
+ * (gemm/args.h) that stages no operands in local memory. That suits phones, and a small M on any
+ * GPU.
+ *
+ * A work-item sums ROWS rows by VEC4S vec4s of columns in registers, over its range of K. If LAYERS
+ * is above 1, the layers of a work-group sum different ranges of K, and merge their sums through
+ * local memory.
+ *
+ * The options are listed in gemm/gpu_tile.cl and gemm/gpu_terms.cl. A quantized product takes its
+ * inner loop from gemm/quantized/gpu_dot.cl. */
+#include "cl_kernels/gemm/gpu_direct.cl"
 
-#define SUMS_BYTES (REQUANTIZES && !IS_DEPTHWISE)
-#if SUMS_BYTES
+#if REQUANTIZES
 #include "cl_kernels/gemm/quantized/gpu_dot.cl"
 #define ADD_TERMS(k4) add_bytes(input1, packed, &tile, pixels, k4, &sums, &totals)
 #else
 #define ADD_TERMS(k4) add_terms(input1, WEIGHTS, &tile, pixels, k4, &sums)
 
+/* Adds one vec4 of K to all of this work-item's sums. */
 INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
                       const pixel *pixels, uint k4, accumulators *sums) {
-    vec4 factors[VEC4S][TERMS_PER_VEC4];
+    vec4 factors[VEC4S][VEC4];
     EACH_VEC4(across) {
-        EACH_LANE(lane, TERMS_PER_VEC4) {
+        EACH_LANE(lane, VEC4) {
             factors[across][lane] = load_weights(
                 weights, tile, k4, lane, column_of(tile, ITEM_ACROSS + across * ITEMS_ACROSS));
         }
     }
     EACH_ROW(row) {
-#if IS_DEPTHWISE
-        k_position tap = k_position_of(&tile->args->terms, &tile->sub, k4);
-        vec4 channels = load_x(x, tile, pixels[row], tap, column_of(tile, ITEM_ACROSS),
-                               tile->args->product.columns);
-        sums->running[row][0] = add_by_lane(sums->running[row][0], channels, factors[0][0]);
-#else
         if (!has_terms(tile, pixels[row], k4))
             continue;
         vec4 terms = load_terms(x, tile, pixels[row], k4);
@@ -34,14 +34,14 @@ INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
             sums->running[row][across] =
                 add_products(sums->running[row][across], terms, factors[across]);
         }
-#endif
     }
 }
 #endif
 
+/* The work-items of all layers but the first. */
 enum { SHARING_ITEMS = GROUP_SIZE - LAYER_ITEMS };
 
-/* Gives the first layer the sums of all the others. */
+/* Adds the sums of all other layers to the first layer's. Every work-item must call it. */
 INLINE void merge_layers(accumulators *sums, local summed4 *shares) {
 #define SHARE(layer)                                                                               \
     shares[(row * VEC4S + across) * SHARING_ITEMS + ((layer)-1) * LAYER_ITEMS + ITEM_IN_LAYER]
@@ -61,8 +61,8 @@ INLINE void merge_layers(accumulators *sums, local summed4 *shares) {
 
 KERNEL gemm_gpu_registers(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
     gpu_tile tile = tile_of(&args);
-    bool is_spare = tile.first_row + ITEM_DOWN >= args.rows ||
-                    (tile.first_vec4 + ITEM_ACROSS) * VEC4 >= tile.stored_columns;
+    bool is_spare = IS_SPARE(tile, args);
+    /* With layers, a spare work-item sums nothing, but must still reach the barrier. */
     if (is_spare && LAYERS == 1)
         return;
     tile.end_k4 = is_spare ? tile.first_k4 : tile.end_k4;
@@ -72,22 +72,11 @@ KERNEL gemm_gpu_registers(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) 
         pixels[row] = pixel_of(&tile, OPERAND_X, ITEM_DOWN + row * ITEMS_DOWN);
     }
     start_sums(&sums);
-#if SUMS_BYTES
+#if REQUANTIZES
     byte_totals totals = {{0}};
 #endif
-    /* Few sums can't hide the wait for their terms, so several terms are asked for at once. */
-    enum { TURNS = ROWS * VEC4S > 2 ? 1 : 4 };
-    int k4 = tile.first_k4;
-    ROLLED(; k4 + TURNS <= tile.end_k4; k4 += TURNS) {
-        settle_if_due(&sums, k4 - tile.first_k4);
-        UNROLLED(int turn = 0; turn < TURNS; turn++) {
-            ADD_TERMS(k4 + turn);
-        }
-    }
-    ROLLED(; TURNS > 1 && k4 < tile.end_k4; k4++) {
-        ADD_TERMS(k4);
-    }
-#if SUMS_BYTES
+    SUM_OVER_K(tile, sums, ADD_TERMS);
+#if REQUANTIZES
     take_off_zero_points(&tile, &totals, &sums);
 #endif
 #if LAYERS > 1

@@ -75,7 +75,7 @@ INLINE gpu_tile tile_of(const gpu_product_args *args) {
     gpu_tile tile = {args};
     tile.first_vec4 = take_index(&group, args->tiles_across) * TILE_VEC4S;
     tile.first_row = take_index(&group, args->tiles_down) * TILE_ROWS;
-    tile.split = take_index(&group, args->parts);
+    tile.split = take_index(&group, args->splits);
     tile.sub = subproblem_numbered(&args->product, group);
     tile.stored_columns =
         args->product.columns +
@@ -192,15 +192,7 @@ INLINE summed4 total_of(const accumulators *sums, int row, int across) {
                          : sums->running[row][across];
 }
 
-#if REQUANTIZES
-INLINE summed4 add_by_lane(summed4 sum, vec4 x, vec4 weights) {
-    return as_uint4(mad24(x, weights, as_int4(sum)));
-}
-#else
-INLINE float4 add_by_lane(float4 sum, vec4 x, vec4 weights) {
-    return sum + convert_float4(x * weights);
-}
-
+#if !REQUANTIZES
 /* Adds four terms to the sums of four columns. With IN_HALVES the four products are added as
  * halves, and their sum is added as a float. */
 INLINE float4 add_products(float4 sum, vec4 x, const vec4 *weights) {

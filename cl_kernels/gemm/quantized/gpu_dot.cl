@@ -51,9 +51,9 @@ INLINE uint load_bytes(global const void *x, const gpu_tile *tile, pixel at, k_p
     return (bytes & kept) | (zeros & ~kept);
 }
 
-INLINE int4 add_dots(int4 accumulators, uint x, uint4 weights) {
-    return (int4)(add_dot(accumulators.x, x, weights.x), add_dot(accumulators.y, x, weights.y),
-                  add_dot(accumulators.z, x, weights.z), add_dot(accumulators.w, x, weights.w));
+INLINE int4 add_dots(int4 sums, uint x, uint4 weights) {
+    return (int4)(add_dot(sums.x, x, weights.x), add_dot(sums.y, x, weights.y),
+                  add_dot(sums.z, x, weights.z), add_dot(sums.w, x, weights.w));
 }
 
 /* Adds one vec4 of K to all of this work-item's sums and totals. */

@@ -13,6 +13,10 @@ typedef struct {
     terms_args terms;
 } vec4s;
 
+static const char *const kernel_names[] = {[WEFT_SHARED] = "gemm/gpu_shared",
+                                           [WEFT_REGISTERS] = "gemm/gpu_registers",
+                                           [WEFT_SLICES] = "gemm/gpu_depthwise"};
+
 static bool is_depthwise(const vec4s *own) {
     return own->work.kernel == WEFT_SLICES;
 }
@@ -254,9 +258,7 @@ static bool launch_tiles(const weft_problem *problem, vec4s *own, weft_launch *l
     int group_size = tiling->down * tiling->across * tiling->layers;
     int64_t items = weft_multiply(
         weft_multiply(across * down, own->work.subproblems * tiling->parts), group_size);
-    weft_launch_set(launch,
-                    own->work.kernel == WEFT_SHARED ? "gemm/gpu_shared" : "gemm/gpu_registers",
-                    weft_min(items, INT32_MAX), group_size);
+    weft_launch_set(launch, kernel_names[own->work.kernel], weft_min(items, INT32_MAX), group_size);
     WEFT_LAUNCH_SET_ARGS(launch, args);
     return items <= INT32_MAX;
 }
