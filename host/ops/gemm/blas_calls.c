@@ -2,6 +2,7 @@
 
 #include "base/integers.h"
 
+/* Whether the product is an ordinary matrix product of unblocked f32 operands. */
 static bool is_plain(const weft_product *product) {
     const product_args *args = &product->args;
     for (int operand = 0; operand < WEFT_MATRICES; operand++) {
@@ -17,14 +18,15 @@ static bool is_plain(const weft_product *product) {
     return args->groups == 1 && args->channels > 0;
 }
 
-static void add_loop(weft_gemm_batch *batch, weft_gemm_loop more) {
-    batch->loops[batch->loop_count++] = more;
-    batch->calls *= more.size;
+static void add_loop(weft_blas_batch *batch, weft_blas_loop loop) {
+    batch->loops[batch->loop_count++] = loop;
+    batch->calls *= loop.size;
 }
 
-/* An axis joins the rows if it carries on at their spacing, and is otherwise looped over. */
-static void add_rows(weft_gemm_batch *batch, int64_t size, axis_args output, axis_args x) {
-    weft_gemm *first = &batch->first;
+/* An axis is merged into M if it continues M's stride in both x and the output. Otherwise it
+ * becomes a loop over calls. */
+static void add_rows(weft_blas_batch *batch, int64_t size, axis_args output, axis_args x) {
+    weft_blas_call *first = &batch->first;
     weft_matrix *c = &first->operands[OPERAND_OUTPUT], *a = &first->operands[OPERAND_X];
     if (first->rows == 1) {
         c->row_step = output.stride;
@@ -34,10 +36,11 @@ static void add_rows(weft_gemm_batch *batch, int64_t size, axis_args output, axi
         (output.stride == c->row_step * first->rows && x.stride == a->row_step * first->rows))
         first->rows *= size;
     else
-        add_loop(batch, (weft_gemm_loop){size, {output.stride, x.stride}});
+        add_loop(batch, (weft_blas_loop){size, {output.stride, x.stride}});
 }
 
-/* BLAS wants one step of 1, and another that clears a line; an axis of one element has any. */
+/* Returns whether BLAS can take the matrix: one step must be 1, and the other at least a whole row
+ * or column. The step along an axis of one element is free, and is chosen to suit. */
 static bool settle_steps(weft_matrix *steps, int64_t rows, int64_t columns) {
     if (rows == 1)
         steps->row_step = steps->column_step == 1 ? columns : 1;
@@ -47,14 +50,15 @@ static bool settle_steps(weft_matrix *steps, int64_t rows, int64_t columns) {
                                    : steps->row_step == 1 && steps->column_step >= rows;
 }
 
-bool weft_as_gemms(const weft_problem *problem, weft_product *product, weft_gemm_batch *batch) {
+bool weft_as_blas_calls(const weft_problem *problem, weft_product *product,
+                        weft_blas_batch *batch) {
     if (problem->is_scattered || !problem->call->op->product(problem, product) ||
         !is_plain(product))
         return false;
     const product_args *args = &product->args;
     const operand_args *c = &args->operands[OPERAND_OUTPUT], *a = c + OPERAND_X,
                        *b = c + OPERAND_WEIGHTS;
-    *batch = (weft_gemm_batch){.first = {1,
+    *batch = (weft_blas_batch){.first = {1,
                                          args->columns,
                                          args->channels,
                                          {{c->offset, 0, c->channel.stride},
@@ -65,39 +69,39 @@ bool weft_as_gemms(const weft_problem *problem, weft_product *product, weft_gemm
     add_rows(batch, args->y.output_size, c->y, a->y);
     add_rows(batch, args->images, c->image, a->image);
     for (int axis = 0; axis < MAX_BATCH_AXES && args->batch_size[axis]; axis++)
-        add_loop(batch, (weft_gemm_loop){
+        add_loop(batch, (weft_blas_loop){
                             args->batch_size[axis],
                             {c->batch[axis].stride, a->batch[axis].stride, b->batch[axis].stride}});
-    weft_gemm *first = &batch->first;
+    weft_blas_call *first = &batch->first;
     return settle_steps(&first->operands[OPERAND_OUTPUT], first->rows, first->columns) &&
            settle_steps(&first->operands[OPERAND_X], first->rows, first->depth) &&
            settle_steps(&first->operands[OPERAND_WEIGHTS], first->depth, first->columns);
 }
 
-weft_gemm weft_gemm_numbered(const weft_gemm_batch *batch, int64_t number) {
-    weft_gemm one = batch->first;
-    for (const weft_gemm_loop *axis = batch->loops; axis < batch->loops + batch->loop_count;
+weft_blas_call weft_blas_call_numbered(const weft_blas_batch *batch, int64_t number) {
+    weft_blas_call call = batch->first;
+    for (const weft_blas_loop *axis = batch->loops; axis < batch->loops + batch->loop_count;
          axis++) {
         for (int operand = 0; operand < WEFT_MATRICES; operand++)
-            one.operands[operand].offset += number % axis->size * axis->steps[operand];
+            call.operands[operand].offset += number % axis->size * axis->steps[operand];
         number /= axis->size;
     }
-    return one;
+    return call;
 }
 
 static void move_to(weft_matrix *matrix, int64_t row, int64_t column) {
     matrix->offset += row * matrix->row_step + column * matrix->column_step;
 }
 
-weft_gemm weft_gemm_part(const weft_gemm *whole, const weft_gemm *part, int64_t row, int64_t column,
-                         int64_t term) {
-    weft_gemm one = *whole;
-    one.rows = weft_min(part->rows, whole->rows - row);
-    one.columns = weft_min(part->columns, whole->columns - column);
-    one.depth = weft_min(part->depth, whole->depth - term);
-    one.adds_to_output = term > 0;
-    move_to(&one.operands[OPERAND_OUTPUT], row, column);
-    move_to(&one.operands[OPERAND_X], row, term);
-    move_to(&one.operands[OPERAND_WEIGHTS], term, column);
-    return one;
+weft_blas_call weft_blas_call_block(const weft_blas_call *whole, const weft_blas_call *block,
+                                    int64_t row, int64_t column, int64_t term) {
+    weft_blas_call call = *whole;
+    call.rows = weft_min(block->rows, whole->rows - row);
+    call.columns = weft_min(block->columns, whole->columns - column);
+    call.depth = weft_min(block->depth, whole->depth - term);
+    call.adds_to_output = term > 0;
+    move_to(&call.operands[OPERAND_OUTPUT], row, column);
+    move_to(&call.operands[OPERAND_X], row, term);
+    move_to(&call.operands[OPERAND_WEIGHTS], term, column);
+    return call;
 }

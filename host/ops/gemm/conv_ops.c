@@ -1,36 +1,17 @@
-/* conv2d and conv_transpose2d. */
+/* conv2d and conv_transpose2d: their shapes, their rows in the op table, and their typed calls. */
 #include <inttypes.h>
 
 #include "base/integers.h"
 #include "ops/core/families.h"
-#include "ops/core/general.h"
-#include "ops/gemm/product.h"
+#include "ops/gemm/conv_product.h"
+#include "ops/gemm/variants.h"
 
 enum { N, C, H, W, RANK };
-enum { ROWS, COLUMNS, SIDES };
-
-typedef struct {
-    int64_t size, taps, extent, stride, dilation, before, after, extra;
-} sweep;
-
-static sweep sweep_of(const weft_call *call, int side) {
-    const weft_arguments *arguments = &call->arguments;
-    const weft_shape *x = &call->inputs[0].shape;
-    sweep axis = {.size = x->size[x->rank - SIDES + side],
-                  .taps = call->inputs[1].shape.size[H + side],
-                  .stride = weft_arguments_integer_or(arguments, "stride", side, 1),
-                  .dilation = weft_arguments_integer_or(arguments, "dilation", side, 1),
-                  .before = weft_arguments_integer_or(arguments, "padding", side, 0),
-                  .after = weft_arguments_integer_or(arguments, "padding", SIDES + side, 0),
-                  .extra = weft_arguments_integer_or(arguments, "output_padding", side, 0)};
-    axis.extent = (axis.taps - 1) * axis.dilation + 1;
-    return axis;
-}
 
 static weft_status check_ranks(const weft_call *call) {
     const weft_shape *x = &call->inputs[0].shape, *w = &call->inputs[1].shape;
     if (x->rank < RANK - 1 || x->rank > RANK ||
-        weft_shape_product(x, x->rank - SIDES, x->rank) == 0)
+        weft_shape_product(x, x->rank - WEFT_CONV_SIDES, x->rank) == 0)
         return WEFT_REFUSE("x is %s, and must be N,C,H,W or C,H,W with an H and a W of 1 or more",
                            weft_shape_text(x).text);
     if (w->rank != RANK || w->size[H] == 0 || w->size[W] == 0)
@@ -60,7 +41,7 @@ static weft_status count_channels(const weft_call *call, int64_t *outputs) {
     return weft_check_bias(call, *outputs);
 }
 
-static weft_status count_gathered(sweep axis, const char *name, int64_t *count) {
+static weft_status count_conv_outputs(weft_conv_sweep axis, const char *name, int64_t *count) {
     int64_t padded = axis.before + axis.size + axis.after;
     if (axis.extent > padded)
         return WEFT_REFUSE("the window's %s, %" PRId64 ", is more than the padded input's, %" PRId64
@@ -70,7 +51,8 @@ static weft_status count_gathered(sweep axis, const char *name, int64_t *count) 
     return WEFT_OK;
 }
 
-static weft_status count_spread(sweep axis, const char *name, int64_t *count) {
+static weft_status count_transposed_outputs(weft_conv_sweep axis, const char *name,
+                                            int64_t *count) {
     int64_t whole = (axis.size - 1) * axis.stride + axis.extent + axis.extra;
     if (axis.extra >= weft_max(axis.stride, axis.dilation))
         return WEFT_REFUSE("output_padding=%" PRId64 " must be less than the stride, %" PRId64
@@ -83,11 +65,12 @@ static weft_status count_spread(sweep axis, const char *name, int64_t *count) {
     return WEFT_OK;
 }
 
+/* The output's height or width. Kernels compute positions in 32 bits, which limits it. */
 static weft_status count_outputs(const weft_call *call, int side, int64_t *count) {
-    const char *name = side == ROWS ? "height" : "width";
-    sweep axis = sweep_of(call, side);
-    WEFT_TRY(call->op->is_transposed ? count_spread(axis, name, count)
-                                     : count_gathered(axis, name, count));
+    const char *name = side == WEFT_CONV_Y ? "height" : "width";
+    weft_conv_sweep axis = weft_conv_sweep_of(call, side);
+    WEFT_TRY(call->op->is_transposed ? count_transposed_outputs(axis, name, count)
+                                     : count_conv_outputs(axis, name, count));
     int64_t padded = weft_max(axis.size, *count) + axis.before + axis.after;
     if (padded + axis.stride + axis.dilation > INT32_MAX)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "the padded %s, stride and dilation add up past %d",
@@ -100,11 +83,12 @@ static weft_status infer(weft_call *call) {
     weft_shape *shape = &call->output.shape;
     *shape = call->inputs[0].shape;
     WEFT_TRY(count_channels(call, &shape->size[shape->rank - 3]));
-    for (int side = ROWS; side < SIDES; side++)
-        WEFT_TRY(count_outputs(call, side, &shape->size[shape->rank - SIDES + side]));
+    for (int side = WEFT_CONV_Y; side < WEFT_CONV_SIDES; side++)
+        WEFT_TRY(count_outputs(call, side, &shape->size[shape->rank - WEFT_CONV_SIDES + side]));
     return WEFT_OK;
 }
 
+/* The multiplications of the whole call. */
 static double count_terms(const weft_call *call) {
     const weft_shape *swept =
         call->op->is_transposed ? &call->inputs[0].shape : &call->output.shape;
@@ -112,116 +96,17 @@ static double count_terms(const weft_call *call) {
            (double)weft_shape_product(&call->inputs[1].shape, 1, RANK);
 }
 
-static weft_problem as_images(const weft_problem *problem) {
-    weft_problem images = *problem;
-    weft_view *views = images.views;
-    views[OPERAND_OUTPUT] = weft_view_raise_rank(&views[OPERAND_OUTPUT], RANK);
-    views[OPERAND_X] = weft_view_raise_rank(&views[OPERAND_X], RANK);
-    for (int operand = OPERAND_BIAS; operand < weft_problem_operands(problem); operand++) {
-        bool is_by_channel = operand == OPERAND_BIAS || problem->call->sums_integers;
-        while (is_by_channel && views[operand].shape.rank < RANK - C)
-            views[operand] = weft_view_insert_axis(&views[operand], 1);
-        views[operand] = weft_view_broadcast(&views[operand], &views[OPERAND_OUTPUT].shape);
-    }
-    return images;
-}
-
-static int64_t common_divisor(int64_t a, int64_t b) {
-    while (b != 0) {
-        int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
-static sweep_args sweep_args_of(const weft_problem *images, int side) {
-    sweep axis = sweep_of(images->call, side);
-    int64_t outputs = images->views[OPERAND_OUTPUT].shape.size[H + side];
-    int64_t phases = images->call->op->is_transposed ? axis.stride : 1;
-    return (sweep_args){.input_size = (int)axis.size,
-                        .output_size = (int)outputs,
-                        .taps = (int)axis.taps,
-                        .stride = (int)axis.stride,
-                        .dilation = (int)axis.dilation,
-                        .padding = (int)axis.before,
-                        .phases = (int)weft_min(phases, outputs),
-                        .tap_step = (int)(phases / common_divisor(phases, axis.dilation))};
-}
-
-static int per_group(const weft_problem *images, int operand) {
-    return (int)(images->views[operand].shape.size[C] /
-                 weft_arguments_integer(&images->call->arguments, "groups"));
-}
-
-static bool plan_general(const weft_problem *problem, weft_launch *launch) {
-    weft_problem images = as_images(problem);
-    conv_args args = {weft_general_launch(&images, "gemm/general_conv", 1, launch),
-                      per_group(&images, OPERAND_X),
-                      per_group(&images, OPERAND_OUTPUT),
-                      sweep_args_of(&images, ROWS),
-                      sweep_args_of(&images, COLUMNS),
-                      problem->scatter};
-    weft_text_add(&launch->options, " -DREDUCE_sum -DTRANSPOSED=%d",
-                  problem->call->op->is_transposed);
-    WEFT_LAUNCH_SET_ARGS(launch, args);
-    return true;
-}
-
-/* The fast variants add a tap's offset to a pixel's, and either may lie outside the image. */
-static bool can_add_offsets(const weft_problem *images) {
-    const weft_view *x = &images->views[OPERAND_X];
-    double furthest = (double)weft_view_end(x);
-    for (int side = ROWS; side < SIDES; side++) {
-        sweep axis = sweep_of(images->call, side);
-        double overhang = (double)(axis.before + axis.after + axis.extent + axis.extra);
-        furthest += overhang * weft_axis_args(x, H + side).stride;
-    }
-    return furthest <= INT32_MAX && x->block_axis < H &&
-           images->views[OPERAND_OUTPUT].block_axis < H;
-}
-
-/* They step through its pixels by strides, as they do through the output's. */
-static bool can_read_extra(const weft_problem *images) {
-    const weft_view *extra = &images->views[OPERAND_EXTRA];
-    return weft_problem_operands(images) <= OPERAND_EXTRA || extra->block_axis < H ||
-           extra->shape.size[extra->block_axis] == 1;
-}
-
-static bool as_product(const weft_problem *problem, weft_product *product) {
-    weft_problem images = as_images(problem);
-    *product = (weft_product){
-        .problem = images,
-        .is_transposed = problem->call->op->is_transposed,
-        .channel_axis = C,
-        .weights_column_axis = problem->call->op->is_transposed ? C : N,
-        .args = {.images = (int)images.views[OPERAND_OUTPUT].shape.size[N],
-                 .groups = (int)weft_arguments_integer(&problem->call->arguments, "groups"),
-                 .channels = per_group(&images, OPERAND_X),
-                 .columns = per_group(&images, OPERAND_OUTPUT),
-                 .multiplier = 1,
-                 .y = sweep_args_of(&images, ROWS),
-                 .x = sweep_args_of(&images, COLUMNS),
-                 .scatter = problem->scatter}};
-    for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
-        const weft_view *view = &images.views[operand];
-        bool is_swapped = operand == OPERAND_WEIGHTS && product->is_transposed;
-        product->args.operands[operand] =
-            (operand_args){.image = weft_axis_args(view, is_swapped ? C : N),
-                           .channel = weft_axis_args(view, is_swapped ? N : C),
-                           .y = weft_axis_args(view, H),
-                           .x = weft_axis_args(view, W)};
-    }
-    weft_product_place_operands(product);
-    return can_add_offsets(&images) && can_read_extra(&images);
-}
-
-static const weft_variant conv_variants[] = {
-    {"general", plan_general},   {"tile", weft_product_tile},      {"depthwise", weft_depthwise},
-    {"winograd", weft_winograd}, {"slices", weft_gpu_plan_slices}, WEFT_GPU_PRODUCT_VARIANTS,
-    WEFT_LIBRARY_VARIANTS{NULL}};
-static const weft_variant transposed_variants[] = {
-    {"general", plan_general}, {"tile", weft_product_tile}, WEFT_GPU_PRODUCT_VARIANTS, {NULL}};
+static const weft_variant conv_variants[] = {{"general", weft_gemm_plan_general_conv},
+                                             {"tile", weft_gemm_plan_tile},
+                                             {"depthwise", weft_gemm_plan_depthwise},
+                                             {"winograd", weft_gemm_plan_winograd},
+                                             {"slices", weft_gemm_plan_slices},
+                                             WEFT_GPU_PRODUCT_VARIANTS,
+                                             WEFT_LIBRARY_VARIANTS{NULL}};
+static const weft_variant transposed_variants[] = {{"general", weft_gemm_plan_general_conv},
+                                                   {"tile", weft_gemm_plan_tile},
+                                                   WEFT_GPU_PRODUCT_VARIANTS,
+                                                   {NULL}};
 
 #define STRIDE(help)                                                                               \
     { "stride", help, WEFT_PAIR, WEFT_POSITIVE, .fallback = 1 }
@@ -234,7 +119,7 @@ static const weft_variant transposed_variants[] = {
     .name = #op, .summary = (text), .input_names = "x w [bias [scales]]", .fewest_inputs = 2,      \
     .most_inputs = 4, .positive_inputs = 1 << 3, .arithmetic = WEFT_MULTIPLIES,                    \
     .channels_first = true, .has_weights = true, .infer = infer, .count_terms = count_terms,       \
-    .family = WEFT_FAMILY_GEMM, .product = as_product
+    .family = WEFT_FAMILY_GEMM, .product = weft_conv_as_product
 
 const weft_op weft_conv_ops[] = {
     {CONVOLUTION(conv2d, "slides w over x; w is outputs x inputs/groups x height x width"),

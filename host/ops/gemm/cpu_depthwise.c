@@ -1,38 +1,43 @@
-/* Cuts a depthwise convolution into the boxes of cl_kernels/gemm/cpu_depthwise.cl. */
+/* Plans the `depthwise` variant, cl_kernels/gemm/cpu_depthwise.cl: cuts the image into boxes of
+ * outputs whose inputs fit a patch. */
 #include "ops/gemm/cpu_patch.h"
+#include "ops/gemm/variants.h"
 
-/* In vectors. With the sums beside it, a patch stays in the first cache. */
+/* PATCH is the most pixels in a patch, each a vector, so that a patch and its sums stay in the L1
+ * cache. MOST_TAPS is the kernel's CHUNK. */
 enum { PATCH = 320, MOST_TAPS = 256 };
 
+/* How many inputs that many consecutive outputs of a lattice span. */
 static int64_t inputs_for(const sweep_args *sweep, int64_t outputs) {
     int64_t reach = (int64_t)(sweep->taps - 1) * sweep->dilation / weft_lattice_spacing(sweep);
     return (outputs - 1) * sweep->stride + reach + 1;
 }
 
-/* Even strips, each of at most so many inputs, which are enough for one output. */
+/* Cuts an axis into strips of even length that each span at most `inputs` inputs. `inputs` must be
+ * enough for one output. */
 static lattice_args strips_within(const sweep_args *sweep, int64_t inputs) {
     int64_t longest = (inputs - inputs_for(sweep, 1)) / sweep->stride + 1;
     int64_t length = weft_lattice_length(sweep);
     return weft_lattice_in_strips(sweep, weft_divide_up(length, weft_divide_up(length, longest)));
 }
 
-/* Boxes are wide, since rows are what lies together in memory, and tall enough that most of a
- * patch is not also its neighbour's. */
-static void cut(patch_args *patches) {
+/* Boxes are wide, since an image's rows are what is contiguous in memory. They are about 8 outputs
+ * tall or more, so that most of a patch does not overlap its neighbours. */
+static void cut_into_patches(patch_args *patches) {
     const sweep_args *y = &patches->product.y, *x = &patches->product.x;
     int64_t height = inputs_for(y, weft_min(weft_lattice_length(y), 8));
     patches->x = strips_within(x, weft_max(PATCH / height, inputs_for(x, 1)));
     patches->y = strips_within(y, PATCH / inputs_for(x, patches->x.strip));
 }
 
-bool weft_depthwise(const weft_problem *problem, weft_launch *launch) {
+bool weft_gemm_plan_depthwise(const weft_problem *problem, weft_launch *launch) {
     weft_product product;
     product_args *args = &product.args;
     if (!weft_product_for_patches(problem, &product) || args->channels != 1 ||
         weft_product_depth(args) > MOST_TAPS ||
         weft_multiply(inputs_for(&args->y, 1), inputs_for(&args->x, 1)) > PATCH)
         return false;
-    /* A group that fills a vector of its own is a product for `tile`. */
+    /* `tile` is faster if there is one group, or if each group fills a vector by itself. */
     if (!problem->is_forced && (args->groups == 1 || args->columns >= WEFT_LANES))
         return false;
     weft_product_fold_groups(args);
@@ -41,10 +46,10 @@ bool weft_depthwise(const weft_problem *problem, weft_launch *launch) {
                                          8, 12),
                                1};
     weft_product_pack_if_constant(&product, launch);
-    weft_product_add_options(&product, tile, 1U << OPERAND_X, launch);
+    weft_product_add_cpu_options(&product, tile, 1U << OPERAND_X, launch);
     weft_text_add(&launch->options, " -DPATCH=%d", PATCH);
     patch_args patches = {*args};
-    cut(&patches);
+    cut_into_patches(&patches);
     int64_t items = weft_multiply(weft_patch_count(&patches), weft_product_vectors(args));
     if (items > INT32_MAX)
         return false;

@@ -1,22 +1,25 @@
-/* What the variants that read an image in patches share: see cl_kernels/gemm/cpu_patch.cl. */
+/* The planning that the `depthwise` and `winograd` variants share. Both read the input in patches
+ * (cl_kernels/gemm/cpu_patch.cl). See lattice_args in cl_kernels/gemm/args.h for lattices and
+ * strips. */
 #ifndef WEFT_OPS_GEMM_CPU_PATCH_H
 #define WEFT_OPS_GEMM_CPU_PATCH_H
 
 #include "base/integers.h"
-#include "ops/gemm/product.h"
+#include "ops/gemm/cpu.h"
 
-/* The job's product, if it is a plain convolution whose only padding lanes follow its channels. */
+/* Makes the problem's product. Returns false unless it suits a CPU, is not transposed, and has
+ * padding lanes in the output only after the channels. */
 static inline bool weft_product_for_patches(const weft_problem *problem, weft_product *product) {
-    return weft_product_for_vectors(problem, product) && !product->is_transposed &&
+    return weft_product_for_cpu(problem, product) && !product->is_transposed &&
            (!product->args.padding_lanes || product->args.operands[OPERAND_OUTPUT].channel.shift);
 }
 
-/* A stride above 1 would step from one lattice to another. */
+/* Only a stride of 1 gets lattices, since a larger one would step from one lattice to another. */
 static inline int weft_lattice_spacing(const sweep_args *sweep) {
     return sweep->stride == 1 && sweep->taps > 1 ? sweep->dilation : 1;
 }
 
-/* The outputs of the longest lattice. */
+/* The number of outputs in the longest lattice. */
 static inline int weft_lattice_length(const sweep_args *sweep) {
     return (int)weft_divide_up(sweep->output_size, weft_lattice_spacing(sweep));
 }
@@ -26,7 +29,7 @@ static inline lattice_args weft_lattice_in_strips(const sweep_args *sweep, int64
                           (int)weft_divide_up(weft_lattice_length(sweep), strip)};
 }
 
-/* The boxes of outputs that a strip of each axis makes. */
+/* The number of patches: one for each image, strip of y and strip of x. */
 static inline int64_t weft_patch_count(const patch_args *args) {
     return weft_multiply((int64_t)args->product.images * args->y.spacing * args->y.strips,
                          (int64_t)args->x.spacing * args->x.strips);

@@ -1,15 +1,20 @@
-/* Cuts a product into the blocks and panels of cl_kernels/gemm/cpu_tile.cl. */
+/* Plans the `tile` variant, cl_kernels/gemm/cpu_tile.cl: cuts M into blocks and N into panels, and
+ * deals them out to work-items. */
 #include "base/integers.h"
-#include "ops/gemm/product.h"
+#include "ops/gemm/cpu.h"
+#include "ops/gemm/variants.h"
 
-/* A block's rows share each chunk of weights while it is in the first cache. */
+/* A block's rows reuse each chunk of weights while it is in the L1 cache. To make more work-items,
+ * blocks may shrink to half of BLOCK_ROWS, or to FEWEST_PACKED_ROWS if the weights are packed and
+ * so cheaper to read. */
 enum { BLOCK_ROWS = 192, FEWEST_PACKED_ROWS = 48 };
-/* PoCL deals a launch out in a few large, uneven runs unless it has this many. */
+/* With fewer work-items for each core, PoCL deals a launch out in a few large, uneven batches. */
 enum { ITEMS_PER_UNIT = 32 };
 
-/* Panels are split among items first: smaller blocks would read the weights more often. */
-static int64_t cut(const weft_problem *problem, weft_register_tile tile, bool is_packed,
-                   product_tile_args *tiles) {
+/* Returns the number of work-items. To get enough of them it divides N before M, since smaller
+ * blocks would read the weights more often. */
+static int64_t cut_into_items(const weft_problem *problem, weft_register_tile tile, bool is_packed,
+                              product_tile_args *tiles) {
     const product_args *args = &tiles->product;
     int64_t rows = weft_product_rows(args), subproblems = weft_product_subproblems(args);
     int64_t panels = weft_divide_up(weft_product_vectors(args), tile.vectors);
@@ -25,20 +30,20 @@ static int64_t cut(const weft_problem *problem, weft_register_tile tile, bool is
     return subproblems * tiles->blocks * tiles->items_per_block;
 }
 
-bool weft_product_tile(const weft_problem *problem, weft_launch *launch) {
+bool weft_gemm_plan_tile(const weft_problem *problem, weft_launch *launch) {
     weft_product product;
-    if (!weft_product_for_vectors(problem, &product))
+    if (!weft_product_for_cpu(problem, &product))
         return false;
     const product_args *args = &product.args;
     weft_register_tile tile =
         weft_register_tile_for(problem, weft_product_rows(args), weft_product_vectors(args));
     weft_product_pack_if_constant(&product, launch);
-    weft_product_add_options(&product, tile, 0, launch);
+    weft_product_add_cpu_options(&product, tile, 0, launch);
     weft_text_add(&launch->options, " -DBLOCK_ROWS=%d -DIS_PADDED=%d", BLOCK_ROWS,
                   weft_product_is_padded(&product));
     product_tile_args tiles = {*args};
-    weft_launch_set(launch, "gemm/cpu_tile", cut(problem, tile, launch->packed.bytes > 0, &tiles),
-                    1);
+    weft_launch_set(launch, "gemm/cpu_tile",
+                    cut_into_items(problem, tile, launch->packed.bytes > 0, &tiles), 1);
     WEFT_LAUNCH_SET_ARGS(launch, tiles);
     return true;
 }

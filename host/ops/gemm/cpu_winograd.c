@@ -1,7 +1,10 @@
-/* Says where cl_kernels/gemm/winograd/cpu.cl pays, and deals out its tiles. */
+/* Plans the `winograd` variant, cl_kernels/gemm/winograd/cpu.cl: decides whether it pays, and deals
+ * out its tiles of 4x4 outputs to work-items. */
 #include "base/type.h"
 #include "ops/gemm/cpu_patch.h"
+#include "ops/gemm/variants.h"
 
+/* TAPS, TILE and SQUARE are as in cl_kernels/gemm/winograd/cpu_transforms.cl. */
 enum { TAPS = 3, TILE = 4, SQUARE = 36, VECTOR_BYTES = WEFT_LANES * sizeof(float) };
 enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 4 };
 
@@ -9,16 +12,19 @@ static bool has_three_taps(const sweep_args *sweep) {
     return sweep->taps == TAPS && sweep->stride == 1;
 }
 
-/* A plain sum of whole numbers is exact, and a comparison or a rounding would show that this
- * method's is not. */
-static bool is_compared(const weft_call *call) {
+/* A direct sum of whole numbers is exact, and Winograd's is not. A comparison, a rounding or a
+ * conversion to integers that reads the result would magnify the difference. */
+static bool must_be_exact(const weft_call *call) {
     return call->is_compared || (call->then && call->then->has_steps) ||
            !weft_type_of(call->output.type)->is_float;
 }
 
-/* In multiplications of a vector. Layouts have no say, so that they don't change the result. */
+/* Compares the estimated costs of Winograd's method and a direct convolution, in vector
+ * multiplications. Layouts are left out, so that they can't change the method and with it the
+ * rounding. */
 static bool pays(const weft_problem *problem, const product_args *args, int64_t tiles) {
-    const double transform = 600, fetch = 8, pack = 12; /* of a tile; of one transformed weight */
+    /* The costs of transforming a tile, and of fetching and of packing one transformed weight. */
+    const double transform = 600, fetch = 8, pack = 12;
     double vectors = (double)weft_product_vectors(args), weights = args->channels * vectors;
     double direct = (double)weft_product_rows(args) * TAPS * TAPS * weights;
     double transforms = transform * ((double)weft_divide_up(args->channels, WEFT_LANES) + vectors);
@@ -26,14 +32,16 @@ static bool pays(const weft_problem *problem, const product_args *args, int64_t 
     return (double)tiles * (SQUARE * weights + transforms) + once < 0.8 * direct;
 }
 
-/* Each item reads all the weights of its panels, so it takes as many tiles as local memory holds,
- * unless the compute units would then lack work. */
-static int64_t cut(const weft_problem *problem, weft_register_tile tile, int64_t local_vectors,
-                   patch_args *patches) {
+/* Returns the number of work-items, or 0 if local memory is too small. Each work-item reads all the
+ * weights of its panels, so it takes as many tiles as local memory holds, unless some compute units
+ * would then be idle. */
+static int64_t cut_into_items(const weft_problem *problem, weft_register_tile tile,
+                              int64_t local_vectors, patch_args *patches) {
     const product_args *args = &patches->product;
     int64_t tiles = weft_patch_count(patches);
     int64_t wanted = weft_problem_shares(problem, ITEMS_PER_UNIT);
     int64_t tile_vectors = tile.vectors + weft_divide_up(args->channels, WEFT_LANES);
+    /* For each point, local memory holds `tile_vectors` for each tile, and two spare vectors. */
     int64_t fitting = weft_min((local_vectors / SQUARE - 2) / tile_vectors,
                                WEFT_KNOB(problem, "tiles", MOST_TILES, 8, 12, 16, 24)) /
                       tile.rows;
@@ -42,17 +50,17 @@ static int64_t cut(const weft_problem *problem, weft_register_tile tile, int64_t
     patches->item_tiles = (int)(weft_clamp(tiles / wanted / tile.rows, 1, fitting) * tile.rows);
     int64_t blocks = weft_divide_up(tiles, patches->item_tiles);
     int64_t panels = weft_divide_up(weft_product_vectors(args), tile.vectors);
-    int64_t splits = weft_min(weft_divide_up(wanted, blocks), panels);
-    patches->item_panels = (int)weft_divide_up(panels, splits);
+    int64_t items_per_block = weft_min(weft_divide_up(wanted, blocks), panels);
+    patches->item_panels = (int)weft_divide_up(panels, items_per_block);
     patches->items_per_block = (int)weft_divide_up(panels, patches->item_panels);
     return blocks * patches->items_per_block;
 }
 
-bool weft_winograd(const weft_problem *problem, weft_launch *launch) {
+bool weft_gemm_plan_winograd(const weft_problem *problem, weft_launch *launch) {
     weft_product product;
     const product_args *args = &product.args;
     if (!weft_product_for_patches(problem, &product) || args->groups != 1 ||
-        problem->call->sums_integers || is_compared(problem->call) || !has_three_taps(&args->y) ||
+        problem->call->sums_integers || must_be_exact(problem->call) || !has_three_taps(&args->y) ||
         !has_three_taps(&args->x))
         return false;
     patch_args patches = {*args, weft_lattice_in_strips(&args->y, TILE),
@@ -66,13 +74,13 @@ bool weft_winograd(const weft_problem *problem, weft_launch *launch) {
     weft_register_tile tile = weft_register_tile_for(problem, tiles, vectors);
     int64_t local_vectors =
         weft_min((int64_t)problem->device->local_bytes, MOST_LOCAL_BYTES) / VECTOR_BYTES;
-    int64_t items = cut(problem, tile, local_vectors, &patches);
+    int64_t items = cut_into_items(problem, tile, local_vectors, &patches);
     if (items == 0)
         return false;
-    weft_product_set_pack_kernel(&product, "gemm/winograd/cpu_pack_weights",
-                                 vectors * inputs + inputs + vectors, packed_vectors * VECTOR_BYTES,
-                                 launch);
-    weft_product_add_options(&product, tile, 1U << OPERAND_X, launch);
+    weft_product_set_cpu_pack_kernel(&product, "gemm/winograd/cpu_pack_weights",
+                                     vectors * inputs + inputs + vectors,
+                                     packed_vectors * VECTOR_BYTES, launch);
+    weft_product_add_cpu_options(&product, tile, 1U << OPERAND_X, launch);
     weft_text_add(&launch->options, " -DMOST_TILES=%d -DLOCAL_VECTORS=%d", MOST_TILES,
                   (int)local_vectors);
     patches.product = *args;

@@ -1,4 +1,5 @@
-/* Chooses the tiles of a product's GPU variants, by an estimate of each one's time. */
+/* Chooses the tile sizes and the split of K for a GPU variant, by estimating the time of each
+ * candidate. cl_kernels/gemm/gpu_tile.cl describes the tiles. */
 #ifndef WEFT_OPS_GEMM_GPU_TILING_H
 #define WEFT_OPS_GEMM_GPU_TILING_H
 
@@ -6,26 +7,30 @@
 
 typedef enum { WEFT_SHARED, WEFT_REGISTERS, WEFT_SLICES } weft_gpu_product_kernel;
 
+/* The GEMMs that a tiling is chosen for. */
 typedef struct {
     weft_gpu_product_kernel kernel;
-    int64_t subproblems, rows, column_vec4s, term_vec4s; /* the last three of each problem */
-    int fewest_across;     /* items side by side, for them to touch whole sectors */
-    bool has_final_kernel; /* even with one part */
-    bool is_exact;         /* it sums integers */
-    bool has_wide_sums;    /* and only its parts' sums fit in 32 bits */
+    int64_t subproblems;
+    int64_t rows, column_vec4s, term_vec4s; /* M, and N and K in vec4s */
+    int fewest_across;     /* the work-items along N that it takes to write whole memory sectors */
+    bool has_final_kernel; /* a final kernel is needed even if K is not split */
+    bool is_exact;         /* the sums are integers */
+    bool has_wide_sums;    /* a whole sum needs 64 bits, and each split's must fit in 32 */
 } weft_gpu_product;
 
+/* The tuner's knobs for `vec4s` and `splits` are called "quads" and "parts". */
 typedef struct {
-    int rows, vec4s;  /* of an item */
-    int down, across; /* the items of a group */
-    int layers;       /* and how many times over it has those, each with terms of its own */
-    int64_t parts,
-        split_vec4s; /* the groups that share a tile's terms, and the quads of one layer */
+    int rows, vec4s;     /* a work-item's outputs along M and N */
+    int down, across;    /* a layer's work-items along M and N */
+    int layers;          /* in a work-group; each sums a different range of K */
+    int64_t splits;      /* split-K: the work-groups that share one tile's K */
+    int64_t split_vec4s; /* the vec4s of K that one layer of one split sums */
 } weft_gpu_tiling;
 
-/* Fails if no tile fits the device. */
-bool weft_gpu_tiling_choose(const weft_problem *problem, const weft_gpu_product *work,
+/* Returns false if no tiling fits the device, or if the tuner's does not. */
+bool weft_gpu_tiling_choose(const weft_problem *problem, const weft_gpu_product *gemm,
                             weft_gpu_tiling *best);
-bool weft_gpu_tiling_has_long_sums(const weft_gpu_product *work, const weft_gpu_tiling *tiling);
+/* Whether a work-item sums so many floats that it needs a second set of accumulators. */
+bool weft_gpu_tiling_has_long_sums(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling);
 
 #endif

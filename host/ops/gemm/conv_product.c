@@ -1,0 +1,111 @@
+#include "ops/gemm/conv_product.h"
+
+#include "base/integers.h"
+
+enum { N, C, H, W, RANK };
+
+weft_conv_sweep weft_conv_sweep_of(const weft_call *call, int side) {
+    const weft_arguments *arguments = &call->arguments;
+    const weft_shape *x = &call->inputs[0].shape;
+    weft_conv_sweep axis = {
+        .size = x->size[x->rank - WEFT_CONV_SIDES + side],
+        .taps = call->inputs[1].shape.size[H + side],
+        .stride = weft_arguments_integer_or(arguments, "stride", side, 1),
+        .dilation = weft_arguments_integer_or(arguments, "dilation", side, 1),
+        .before = weft_arguments_integer_or(arguments, "padding", side, 0),
+        .after = weft_arguments_integer_or(arguments, "padding", WEFT_CONV_SIDES + side, 0),
+        .extra = weft_arguments_integer_or(arguments, "output_padding", side, 0)};
+    axis.extent = (axis.taps - 1) * axis.dilation + 1;
+    return axis;
+}
+
+weft_problem weft_conv_as_images(const weft_problem *problem) {
+    weft_problem images = *problem;
+    weft_view *views = images.views;
+    views[OPERAND_OUTPUT] = weft_view_raise_rank(&views[OPERAND_OUTPUT], RANK);
+    views[OPERAND_X] = weft_view_raise_rank(&views[OPERAND_X], RANK);
+    for (int operand = OPERAND_BIAS; operand < weft_problem_operands(problem); operand++) {
+        bool is_by_channel = operand == OPERAND_BIAS || problem->call->sums_integers;
+        while (is_by_channel && views[operand].shape.rank < RANK - C)
+            views[operand] = weft_view_insert_axis(&views[operand], 1);
+        views[operand] = weft_view_broadcast(&views[operand], &views[OPERAND_OUTPUT].shape);
+    }
+    return images;
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+    while (b != 0) {
+        int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+sweep_args weft_conv_sweep_args(const weft_problem *images, int side) {
+    weft_conv_sweep axis = weft_conv_sweep_of(images->call, side);
+    int64_t outputs = images->views[OPERAND_OUTPUT].shape.size[H + side];
+    int64_t phases = images->call->op->is_transposed ? axis.stride : 1;
+    return (sweep_args){.input_size = (int)axis.size,
+                        .output_size = (int)outputs,
+                        .taps = (int)axis.taps,
+                        .stride = (int)axis.stride,
+                        .dilation = (int)axis.dilation,
+                        .padding = (int)axis.before,
+                        .phases = (int)weft_min(phases, outputs),
+                        .tap_step = (int)(phases / common_divisor(phases, axis.dilation))};
+}
+
+int weft_conv_per_group(const weft_problem *images, int operand) {
+    return (int)(images->views[operand].shape.size[C] /
+                 weft_arguments_integer(&images->call->arguments, "groups"));
+}
+
+/* The fast variants add a tap's offset to a pixel's, and either may lie outside the image. So the
+ * sum must fit 32 bits, and H and W must be plain strided axes in x and the output. */
+static bool can_add_offsets(const weft_problem *images) {
+    const weft_view *x = &images->views[OPERAND_X];
+    double furthest = (double)weft_view_end(x);
+    for (int side = WEFT_CONV_Y; side < WEFT_CONV_SIDES; side++) {
+        weft_conv_sweep axis = weft_conv_sweep_of(images->call, side);
+        double overhang = (double)(axis.before + axis.after + axis.extent + axis.extra);
+        furthest += overhang * weft_axis_args(x, H + side).stride;
+    }
+    return furthest <= INT32_MAX && x->block_axis < H &&
+           images->views[OPERAND_OUTPUT].block_axis < H;
+}
+
+/* The fast variants step through the extra input's pixels by strides too. */
+static bool can_read_extra(const weft_problem *images) {
+    const weft_view *extra = &images->views[OPERAND_EXTRA];
+    return weft_problem_operands(images) <= OPERAND_EXTRA || extra->block_axis < H ||
+           extra->shape.size[extra->block_axis] == 1;
+}
+
+bool weft_conv_as_product(const weft_problem *problem, weft_product *product) {
+    weft_problem images = weft_conv_as_images(problem);
+    *product = (weft_product){
+        .problem = images,
+        .is_transposed = problem->call->op->is_transposed,
+        .channel_axis = C,
+        .weights_column_axis = problem->call->op->is_transposed ? C : N,
+        .args = {.images = (int)images.views[OPERAND_OUTPUT].shape.size[N],
+                 .groups = (int)weft_arguments_integer(&problem->call->arguments, "groups"),
+                 .channels = weft_conv_per_group(&images, OPERAND_X),
+                 .columns = weft_conv_per_group(&images, OPERAND_OUTPUT),
+                 .multiplier = 1,
+                 .y = weft_conv_sweep_args(&images, WEFT_CONV_Y),
+                 .x = weft_conv_sweep_args(&images, WEFT_CONV_X),
+                 .scatter = problem->scatter}};
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
+        const weft_view *view = &images.views[operand];
+        bool is_swapped = operand == OPERAND_WEIGHTS && product->is_transposed;
+        product->args.operands[operand] =
+            (operand_args){.image = weft_axis_args(view, is_swapped ? C : N),
+                           .channel = weft_axis_args(view, is_swapped ? N : C),
+                           .y = weft_axis_args(view, H),
+                           .x = weft_axis_args(view, W)};
+    }
+    weft_product_place_operands(product);
+    return can_add_offsets(&images) && can_read_extra(&images);
+}

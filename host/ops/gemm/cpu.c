@@ -1,0 +1,105 @@
+#include "ops/gemm/cpu.h"
+
+#include "base/integers.h"
+#include "base/type.h"
+
+bool weft_product_for_cpu(const weft_problem *problem, weft_product *product) {
+    return weft_problem_suits_cpu_vectors(problem) &&
+           weft_problem_element_bytes(problem, OPERAND_OUTPUT) <= 4 &&
+           problem->call->op->product(problem, product);
+}
+
+int64_t weft_product_vectors(const product_args *args) {
+    return weft_divide_up(args->columns, WEFT_LANES);
+}
+
+/* A tile's estimated time for one term of the whole output. Each term takes as long as the most of
+ * its multiplications, its loads, and the 8 multiplications that must be in flight to keep two
+ * units with four pipeline stages busy. The loads count a little more, to break ties. */
+static int64_t cost_of(weft_register_tile tile, int registers_per_vector, int64_t rows,
+                       int64_t vectors) {
+    int64_t multiplications = (int64_t)tile.rows * tile.vectors * registers_per_vector;
+    int64_t loads = tile.rows + tile.vectors * registers_per_vector + 1;
+    int64_t term = 4 * weft_max(weft_max(multiplications, loads), 8) + loads;
+    return weft_divide_up(rows, tile.rows) * weft_divide_up(vectors, tile.vectors) * term;
+}
+
+weft_register_tile weft_register_tile_for(const weft_problem *problem, int64_t rows,
+                                          int64_t vectors) {
+    /* The candidates for 32 registers that each hold a vector (AVX-512), and for registers that
+     * hold 8 vectors in all (AVX2). */
+    static const weft_register_tile wide[] = {{6, 4}, {7, 2}, {8, 1}, {4, 4}, {1, 4}, {0}};
+    static const weft_register_tile narrow[] = {{6, 1}, {2, 2}, {1, 4}, {0}};
+    bool is_wide = problem->device->vector_floats >= WEFT_LANES;
+    const weft_register_tile *best = is_wide ? wide : narrow;
+    int registers = is_wide ? 1 : 2;
+    for (const weft_register_tile *tile = best + 1; tile->rows; tile++)
+        if (cost_of(*tile, registers, rows, vectors) < cost_of(*best, registers, rows, vectors))
+            best = tile;
+    return (weft_register_tile){WEFT_KNOB(problem, "rows", best->rows, 1, 2, 4, 6, 7, 8),
+                                WEFT_KNOB(problem, "vectors", best->vectors, 1, 2, 3, 4)};
+}
+
+/* An operand's entry in CHANNEL_SPANS: how many channels of a vector are contiguous. Each group
+ * starts a new vector, so a block counts only if the groups start on blocks. */
+static int span_of(const weft_product *product, int operand) {
+    const product_args *args = &product->args;
+    const operand_args *axes = &args->operands[operand];
+    axis_args axis = operand == OPERAND_WEIGHTS ? axes->image : axes->channel;
+    int block = 1 << axis.shift;
+    if (operand >= weft_problem_operands(&product->problem) ||
+        (operand == OPERAND_X && args->multiplier > 1) ||
+        (operand == OPERAND_OUTPUT && product->problem.is_scattered))
+        return 1;
+    if (block == 1)
+        return axis.stride == 1 ? WEFT_LANES : 1;
+    return args->groups == 1 || args->columns % block == 0 ? block : 1;
+}
+
+static void add_spans(const weft_product *product, unsigned as_vectors, weft_text *options) {
+    weft_text_add(options, " -DWORD=uint -DTRANSPOSED=%d", product->is_transposed);
+    for (int operand = 0; operand < PRODUCT_OPERANDS; operand++)
+        weft_text_add(options, "%s%d", operand ? "," : " -DCHANNEL_SPANS=",
+                      as_vectors >> operand & 1 ? span_of(product, operand) : 1);
+}
+
+void weft_product_add_cpu_options(weft_product *product, weft_register_tile tile,
+                                  unsigned as_vectors, weft_launch *launch) {
+    bool is_packed = launch->packed.bytes > 0;
+    const operand_args *output = &product->args.operands[OPERAND_OUTPUT];
+    bool stores_blocks = output->channel.shift > 0 && span_of(product, OPERAND_OUTPUT) > 1;
+    product->args.numbers = weft_problem_arithmetic(&product->problem, launch);
+    as_vectors |= 1U << OPERAND_OUTPUT | 1U << OPERAND_BIAS | 1U << OPERAND_EXTRA |
+                  (unsigned)!is_packed << OPERAND_WEIGHTS;
+    add_spans(product, as_vectors, &launch->options);
+    weft_text_add(&launch->options, " -DROWS=%d -DVECTORS=%d -DIS_PACKED=%d -DZEROES_PADDING=%d",
+                  tile.rows, tile.vectors, is_packed,
+                  product->args.padding_lanes > 0 && !stores_blocks);
+}
+
+void weft_product_set_cpu_pack_kernel(const weft_product *product, const char *kernel_name,
+                                      int64_t items, int64_t bytes, weft_launch *launch) {
+    const char *type =
+        weft_type_of(weft_problem_operand(&product->problem, OPERAND_WEIGHTS)->type)->name;
+    weft_launch *pack_kernel = launch->pack_kernel;
+    weft_text_add(&pack_kernel->options,
+                  " -DDOMAIN_FLOATING -DINPUT_COUNT=2 -DTHEN=op_copy -DVECTORS=1"
+                  " -DTYPES=type_%s,type_%s,type_%s",
+                  type, type, type);
+    add_spans(product, 1U << OPERAND_WEIGHTS, &pack_kernel->options);
+    product_args args = weft_product_weights_alone(product);
+    weft_launch_set(pack_kernel, kernel_name, items, 1);
+    WEFT_LAUNCH_SET_ARGS(pack_kernel, args);
+    launch->packed.bytes = (size_t)bytes;
+}
+
+void weft_product_pack_if_constant(const weft_product *product, weft_launch *launch) {
+    const weft_problem *problem = &product->problem;
+    int64_t vectors =
+        weft_product_subproblems(&product->args) * weft_product_vectors(&product->args);
+    int64_t count = weft_multiply(vectors * WEFT_LANES, weft_product_depth(&product->args));
+    int64_t bytes = weft_multiply(count, weft_problem_element_bytes(problem, OPERAND_WEIGHTS));
+    if (problem->are_weights_constant && count <= WEFT_MAX_ELEMENTS &&
+        bytes <= 2 * weft_product_bytes(problem))
+        weft_product_set_cpu_pack_kernel(product, "gemm/cpu_pack_weights", vectors, bytes, launch);
+}
