@@ -13,7 +13,7 @@ static int64_t inputs_for(const sweep_args *sweep, int64_t outputs) {
     return (outputs - 1) * sweep->stride + reach + 1;
 }
 
-/* Cuts an axis into strips of even length that each span at most `inputs` inputs. `inputs` must be
+/* Cuts an axis into nearly equal strips that each span at most `inputs` inputs. `inputs` must be
  * enough for one output. */
 static lattice_args strips_within(const sweep_args *sweep, int64_t inputs) {
     int64_t longest = (inputs - inputs_for(sweep, 1)) / sweep->stride + 1;
