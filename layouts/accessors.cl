@@ -1,9 +1,14 @@
-/* Addresses in any layout, for the general variants. RANK is the length of an index. */
+/* The kernels' side of layouts/view.h: turns a logical index into an address in any layout, and an
+ * element's number into its index. The general variants use it, through common/general_output.cl,
+ * and so do some others.
+ *
+ * Options:
+ *   RANK  the length of an index. Views of a lower rank have axes of size 1 in front. */
 #include "cl_kernels/common/language.cl"
 
 #define EACH_AXIS(axis) _Pragma("unroll") for (int axis = 0; axis < RANK; axis++)
 
-/* What one axis adds to an address. */
+/* What an index along one axis adds to an address. */
 INLINE int offset_along(const view_args *view, int axis, int index) {
     int shift = axis == view->block_axis ? view->block_shift : 0;
     return (index >> shift) * view->stride[axis] + (index & ((1 << shift) - 1));
@@ -17,8 +22,9 @@ INLINE int address_of(const view_args *view, const int *index) {
     return address;
 }
 
-/* The index of the walk's element `number`; false if that is a padding lane. Numbers follow
- * memory, so neighbouring work-items touch neighbouring addresses in every layout. */
+/* Sets `index` to the index of element `number` in a view's memory order, and returns false if that
+ * is a padding lane. Because numbers follow memory, neighbouring work-items touch neighbouring
+ * addresses in every layout. */
 INLINE bool advance_to(const order_args *order, uint number, int *index) {
     uint lane = number & ((1 << order->block_shift) - 1), block = number >> order->block_shift;
     bool is_element = true;

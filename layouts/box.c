@@ -2,56 +2,61 @@
 
 #include "base/integers.h"
 
-enum { SECTOR_BYTES = 32 }; /* the least that a GPU reads or writes */
+enum { SECTOR_BYTES = 32 }; /* the least that a GPU reads from or writes to its memory */
 
+/* A box that is being grown. */
 typedef struct {
     const weft_nest *nest;
-    int64_t extent[WEFT_NEST_LOOPS];
+    int64_t extent[WEFT_NEST_LOOPS]; /* how many steps of each loop it covers */
     int64_t elements, most_elements;
 } box;
 
+/* The operand that is written, or the one that is read. */
 typedef struct {
-    weft_iteration_order order;
+    weft_iteration_order order; /* all the loops, in its memory order */
     int element_bytes;
-    bool is_done;
+    bool is_done; /* the box cannot grow any further for it */
 } side;
 
-/* The side's first digit that the box does not cover, or -1; and its bytes in a row until then. */
-static int edge_of(const box *own, const side *along, int64_t *run_bytes) {
+/* Returns the first loop in the side's order that the box does not cover whole, or -1. Sets
+ * `run_bytes` to the length of the side's run in the box, up to and including that loop. */
+static int edge_of(const box *growing, const side *along, int64_t *run_bytes) {
     *run_bytes = along->element_bytes;
     for (int place = 0; place < along->order.count; place++) {
         int loop = along->order.loops[place];
-        *run_bytes *= own->extent[loop];
-        if (own->extent[loop] < own->nest->size[loop])
+        *run_bytes *= growing->extent[loop];
+        if (growing->extent[loop] < growing->nest->size[loop])
             return loop;
     }
     return -1;
 }
 
-static bool extend(box *own, int loop, int64_t extent) {
-    int64_t elements = own->elements / own->extent[loop] * extent;
-    if (elements > own->most_elements)
+static bool extend(box *growing, int loop, int64_t extent) {
+    int64_t elements = growing->elements / growing->extent[loop] * extent;
+    if (elements > growing->most_elements)
         return false;
-    own->elements = elements;
-    own->extent[loop] = extent;
+    growing->elements = elements;
+    growing->extent[loop] = extent;
     return true;
 }
 
-/* Doubles a digit, or takes all of it where little would be left over. */
-static bool grow(box *own, int loop) {
-    int64_t size = own->nest->size[loop], extent = own->extent[loop];
-    return (size <= 3 * extent && extend(own, loop, size)) ||
-           (2 * extent < size && extend(own, loop, 2 * extent));
+/* Doubles the box along a loop, or takes the whole loop where little would be left over. Fails if
+ * the box would become too large. */
+static bool grow(box *growing, int loop) {
+    int64_t size = growing->nest->size[loop], extent = growing->extent[loop];
+    return (size <= 3 * extent && extend(growing, loop, size)) ||
+           (2 * extent < size && extend(growing, loop, 2 * extent));
 }
 
-static void grow_shorter_side(box *own, side *sides) {
+static void grow_shorter_side(box *growing, side *sides) {
     int64_t bytes[2];
-    int edges[] = {edge_of(own, &sides[0], &bytes[0]), edge_of(own, &sides[1], &bytes[1])};
+    int edges[] = {edge_of(growing, &sides[0], &bytes[0]), edge_of(growing, &sides[1], &bytes[1])};
     int shorter = sides[0].is_done || (!sides[1].is_done && bytes[1] < bytes[0]);
-    sides[shorter].is_done = edges[shorter] < 0 || !grow(own, edges[shorter]);
+    sides[shorter].is_done = edges[shorter] < 0 || !grow(growing, edges[shorter]);
 }
 
-/* As many boxes as before, of which the last is not nearly empty. */
+/* Shrinks an extent, to a multiple of `multiple`, as far as the number of boxes along the loop
+ * stays the same. The last box is then not nearly empty. */
 static int64_t evened(int64_t size, int64_t extent, int multiple) {
     return weft_min(weft_round_up(weft_divide_up(size, weft_divide_up(size, extent)), multiple),
                     extent);
@@ -59,22 +64,22 @@ static int64_t evened(int64_t size, int64_t extent, int multiple) {
 
 unsigned weft_box_cut(weft_nest *nest, weft_box_side written, weft_box_side read,
                       int64_t most_elements) {
-    box own = {nest, .elements = 1, .most_elements = most_elements};
+    box growing = {nest, .elements = 1, .most_elements = most_elements};
     int loop_count = nest->loop_count;
     for (int loop = 0; loop < loop_count; loop++)
-        own.extent[loop] = 1;
-    unsigned all = weft_nest_all_loops(nest), inside = 0;
-    side sides[] = {{weft_order_in_memory(nest, all, written.operand), written.element_bytes},
-                    {weft_order_in_memory(nest, all, read.operand), read.element_bytes}};
+        growing.extent[loop] = 1;
+    unsigned all_loops = weft_nest_all_loops(nest), inside = 0;
+    side sides[] = {{weft_order_in_memory(nest, all_loops, written.operand), written.element_bytes},
+                    {weft_order_in_memory(nest, all_loops, read.operand), read.element_bytes}};
     while (!sides[0].is_done || !sides[1].is_done)
-        grow_shorter_side(&own, sides);
+        grow_shorter_side(&growing, sides);
     int per_sector = SECTOR_BYTES / (int)weft_min(written.element_bytes, read.element_bytes);
     for (int loop = 0; loop < loop_count; loop++) {
-        if (own.extent[loop] == 1)
+        if (growing.extent[loop] == 1)
             continue;
         inside |= 1U << loop;
-        if (own.extent[loop] < nest->size[loop])
-            weft_nest_split(nest, loop, evened(nest->size[loop], own.extent[loop], per_sector));
+        if (growing.extent[loop] < nest->size[loop])
+            weft_nest_split(nest, loop, evened(nest->size[loop], growing.extent[loop], per_sector));
     }
     return inside;
 }

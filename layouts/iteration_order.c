@@ -2,6 +2,8 @@
 
 #include "base/integers.h"
 
+/* How far the loop's first step moves the operand's address, or INT64_MAX if it does not move
+ * it. */
 static int64_t distance(const weft_nest *nest, int operand, int loop) {
     int64_t step = nest->affines[operand].step[loop];
     int affine = weft_nest_channel(nest, operand);
@@ -29,10 +31,10 @@ weft_iteration_order weft_order_in_memory(const weft_nest *nest, unsigned loops,
 }
 
 int64_t weft_order_places(const weft_nest *nest, const weft_iteration_order *order) {
-    int64_t places = 1;
+    int64_t positions = 1;
     for (int place = 0; place < order->count; place++)
-        places = weft_multiply(places, nest->size[order->loops[place]]);
-    return places;
+        positions = weft_multiply(positions, nest->size[order->loops[place]]);
+    return positions;
 }
 
 int64_t weft_order_run(const weft_nest *nest, const weft_iteration_order *order, int operand) {
@@ -47,21 +49,23 @@ int64_t weft_order_run(const weft_nest *nest, const weft_iteration_order *order,
     return run;
 }
 
-/* The first digits, as long as each moves the operand by `spacing` times the places before it. */
+/* Returns the set of the order's first loops along which the operand's address grows by `spacing`
+ * with each position, and sets `positions` to the product of their sizes. */
 static unsigned leading_loops(const weft_nest *nest, const weft_iteration_order *order, int operand,
-                              int spacing, int64_t *places) {
+                              int spacing, int64_t *positions) {
     unsigned loops = 0;
-    *places = 1;
+    *positions = 1;
     for (const int *loop = order->loops; loop < order->loops + order->count; loop++) {
         if (!weft_nest_is_linear(nest, operand, *loop) ||
-            nest->affines[operand].step[*loop] != spacing * *places)
+            nest->affines[operand].step[*loop] != spacing * *positions)
             break;
         loops |= 1U << *loop;
-        *places *= nest->size[*loop];
+        *positions *= nest->size[*loop];
     }
     return loops;
 }
 
+/* Whether the start, and each loop outside `run_loops`, keeps the address a multiple of `lanes`. */
 static bool stays_aligned(const weft_nest *nest, int operand, unsigned run_loops, int lanes) {
     const weft_affine_index *address = &nest->affines[operand];
     for (int loop = 0; loop < nest->loop_count; loop++)
@@ -75,10 +79,10 @@ weft_lanes weft_order_lanes(const weft_nest *nest, const weft_iteration_order *o
     if (lanes == 1)
         return WEFT_LANES_APART;
     for (int spacing = 0; spacing <= 1; spacing++) {
-        int64_t places;
-        unsigned loops = leading_loops(nest, order, operand, spacing, &places);
-        /* Only the nest's very last pack may be cut short. */
-        if (places % lanes != 0 && loops != weft_nest_all_loops(nest))
+        int64_t positions;
+        unsigned loops = leading_loops(nest, order, operand, spacing, &positions);
+        /* Only the very last vector of the nest may be cut short. */
+        if (positions % lanes != 0 && loops != weft_nest_all_loops(nest))
             continue;
         if (spacing == 0)
             return WEFT_LANES_SAME;
@@ -104,8 +108,9 @@ bool weft_order_is_even(const weft_nest *nest, const weft_iteration_order *order
 }
 
 bool weft_order_keeps_vectors_whole(const weft_nest *nest, const weft_iteration_order *order,
-                                    int guard, int lanes) {
-    weft_lanes along = weft_order_lanes(nest, order, guard, lanes);
+                                    int check, int lanes) {
+    /* A bounds check is an affine index like an address, so the same test applies. */
+    weft_lanes along = weft_order_lanes(nest, order, check, lanes);
     return lanes == 1 || along == WEFT_LANES_SAME ||
-           (along == WEFT_LANES_RUN && nest->affines[guard].limit % lanes == 0);
+           (along == WEFT_LANES_RUN && nest->affines[check].limit % lanes == 0);
 }

@@ -34,43 +34,48 @@ int64_t weft_movement_source_stride(const weft_movement *movement, int part) {
 
 enum { TARGET, SOURCE, SIDES }; /* in the order of a nest's operands */
 
-/* One end of the movement, and how far each digit moves its window's row-major index. */
+/* The source or the target of a movement. */
 typedef struct {
     weft_view view;
     weft_window window;
-    int64_t stride[WEFT_NEST_LOOPS];
+    int64_t
+        stride[WEFT_NEST_LOOPS]; /* how far each loop moves the row-major number in the window */
 } side;
 
-static bool is_plain(const side *end, int axis) {
-    return axis != end->view.block_axis && end->window.start[axis] == 0 &&
-           end->window.step[axis] == 1 &&
-           end->window.shape.size[axis] == end->view.shape.size[axis];
+/* Whether the axis is not blocked, and the window covers exactly all of it. */
+static bool is_plain(const side *one_side, int axis) {
+    return axis != one_side->view.block_axis && one_side->window.start[axis] == 0 &&
+           one_side->window.step[axis] == 1 &&
+           one_side->window.shape.size[axis] == one_side->view.shape.size[axis];
 }
 
-/* Folds an axis into the next where memory runs on evenly, so that no digit is cut there. */
-static void join_even_axes(side *end) {
-    int64_t *size = end->view.shape.size, *stride = end->view.stride;
-    for (int inner = 1; inner < end->view.shape.rank; inner++) {
+/* Folds an axis into the next one wherever the two are evenly spaced in memory, so that no loop has
+ * to be split between them. */
+static void join_even_axes(side *one_side) {
+    int64_t *size = one_side->view.shape.size, *stride = one_side->view.stride;
+    for (int inner = 1; inner < one_side->view.shape.rank; inner++) {
         int outer = inner - 1;
-        if (!is_plain(end, outer) || !is_plain(end, inner))
+        if (!is_plain(one_side, outer) || !is_plain(one_side, inner))
             continue;
         if (size[inner] == 1)
             stride[inner] = stride[outer];
         else if (stride[outer] != stride[inner] * size[inner])
             continue;
-        end->window.shape.size[inner] = size[inner] *= size[outer];
-        end->window.shape.size[outer] = size[outer] = 1;
+        one_side->window.shape.size[inner] = size[inner] *= size[outer];
+        one_side->window.shape.size[outer] = size[outer] = 1;
     }
 }
 
-static int64_t axis_stride(const side *end, int axis) {
-    return weft_shape_product(&end->window.shape, axis + 1, end->window.shape.rank);
+/* How far one step along an axis moves the row-major number in the window. */
+static int64_t axis_stride(const side *one_side, int axis) {
+    return weft_shape_product(&one_side->window.shape, axis + 1, one_side->window.shape.rank);
 }
 
-/* Cuts the digit that runs across the start of an axis, if there is one. */
-static bool cut_at(weft_nest *nest, side *sides, const side *end, int64_t boundary) {
+/* Splits any loop that runs across `boundary`, which is the row-major stride of one of the side's
+ * axes, so that each loop lies within one axis. Fails if the loop does not divide evenly there. */
+static bool cut_at(weft_nest *nest, side *sides, const side *one_side, int64_t boundary) {
     for (int loop = 0; loop < nest->loop_count; loop++) {
-        int64_t stride = end->stride[loop], reach = stride * nest->size[loop];
+        int64_t stride = one_side->stride[loop], reach = stride * nest->size[loop];
         if (boundary <= stride || boundary >= reach)
             continue;
         if (boundary % stride != 0 || reach % boundary != 0)
@@ -82,15 +87,18 @@ static bool cut_at(weft_nest *nest, side *sides, const side *end, int64_t bounda
     return !nest->overflowed;
 }
 
-static weft_spelling spell(const weft_nest *nest, const side *end) {
+/* Assigns each loop to the axis that it lies within. */
+static weft_spelling spell(const weft_nest *nest, const side *one_side) {
     weft_spelling spelling = weft_spelling_plain(0);
-    for (int axis = 0; axis < end->window.shape.rank; axis++) {
-        int64_t stride = axis_stride(end, axis), reach = stride * end->window.shape.size[axis];
-        spelling.start[axis] = end->window.start[axis];
+    for (int axis = 0; axis < one_side->window.shape.rank; axis++) {
+        int64_t stride = axis_stride(one_side, axis),
+                reach = stride * one_side->window.shape.size[axis];
+        spelling.start[axis] = one_side->window.start[axis];
         for (int loop = 0; loop < nest->loop_count; loop++) {
-            if (nest->size[loop] > 1 && end->stride[loop] >= stride && end->stride[loop] < reach) {
+            if (nest->size[loop] > 1 && one_side->stride[loop] >= stride &&
+                one_side->stride[loop] < reach) {
                 spelling.axis[loop] = axis;
-                spelling.step[loop] = end->stride[loop] / stride * end->window.step[axis];
+                spelling.step[loop] = one_side->stride[loop] / stride * one_side->window.step[axis];
             }
         }
     }
@@ -100,7 +108,8 @@ static weft_spelling spell(const weft_nest *nest, const side *end) {
 bool weft_movement_nest(const weft_movement *movement, const weft_view *source,
                         const weft_view *target, weft_nest *nest) {
     side sides[SIDES] = {{*target, movement->target, {0}}, {*source, movement->source, {0}}};
-    /* Digit 0 has size 1: the padding lanes of a lone channel need a digit to grow. */
+    /* Loop 0 has size 1. If the output has a single channel in a block, this is the loop that grows
+     * to cover the padding lanes. */
     *nest = (weft_nest){.loop_count = 1, .size = {1}};
     int64_t target_stride = 1;
     for (int place = movement->part_count - 1; place >= 0; place--) {
@@ -110,10 +119,10 @@ bool weft_movement_nest(const weft_movement *movement, const weft_view *source,
         sides[TARGET].stride[loop] = target_stride;
         target_stride *= movement->size[part];
     }
-    for (side *end = sides; end < sides + SIDES; end++) {
-        join_even_axes(end);
-        for (int axis = 0; axis < end->window.shape.rank; axis++)
-            if (!cut_at(nest, sides, end, axis_stride(end, axis)))
+    for (side *one_side = sides; one_side < sides + SIDES; one_side++) {
+        join_even_axes(one_side);
+        for (int axis = 0; axis < one_side->window.shape.rank; axis++)
+            if (!cut_at(nest, sides, one_side, axis_stride(one_side, axis)))
                 return false;
     }
     weft_view views[SIDES] = {sides[TARGET].view, sides[SOURCE].view};

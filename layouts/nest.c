@@ -35,6 +35,7 @@ static void remove_affine(weft_nest *nest, int affine) {
     nest->affines[affine] = nest->affines[--nest->affine_count];
 }
 
+/* Steps are never negative, so an affine index is highest where every loop is at its last index. */
 static int64_t highest_value(const weft_nest *nest, const weft_affine_index *affine) {
     int64_t highest = affine->start;
     for (int loop = 0; loop < nest->loop_count; loop++)
@@ -42,7 +43,7 @@ static int64_t highest_value(const weft_nest *nest, const weft_affine_index *aff
     return highest;
 }
 
-/* Adds `scale` times the index along an axis to a form. */
+/* Adds `scale` times an operand's index along an axis to an affine index. */
 static void add_index(const weft_nest *nest, weft_affine_index *affine,
                       const weft_spelling *spelling, int axis, int64_t scale) {
     affine->start += spelling->start[axis] * scale;
@@ -51,15 +52,16 @@ static void add_index(const weft_nest *nest, weft_affine_index *affine,
             affine->step[loop] += spelling->step[loop] * scale;
 }
 
-static void guard_axis(weft_nest *nest, const weft_spelling *spelling, int axis,
-                       weft_affine_role role, int64_t limit) {
+/* Adds a bounds check on the index along an axis, unless that index always lies in [0, limit). */
+static void check_axis_bounds(weft_nest *nest, const weft_spelling *spelling, int axis,
+                              weft_affine_role role, int64_t limit) {
     weft_affine_index index = {.role = role, .limit = limit};
     add_index(nest, &index, spelling, axis, 1);
     if (index.start < 0 || highest_value(nest, &index) >= limit)
         *weft_nest_add_affine(nest, role, limit) = index;
 }
 
-/* Grows the blocked axis's most significant digit until it reaches the last padding lane. */
+/* Grows the outermost loop of the output's blocked axis until it reaches the last padding lane. */
 static void cover_padding(weft_nest *nest, const weft_view *output, const weft_spelling *spelling) {
     int axis = output->block_axis, top = 0;
     int64_t top_reach = 0;
@@ -94,20 +96,21 @@ static void place_operand(weft_nest *nest, int operand, const weft_view *view,
 void weft_nest_place(weft_nest *nest, const weft_view *views, const weft_spelling *spellings,
                      int operand_count) {
     nest->operand_count = nest->affine_count = operand_count;
-    /* Inputs are guarded before a digit grows: what it reads in its excess is never stored. */
+    /* The inputs get their checks before a loop grows over the padding lanes. What is read for
+     * those lanes is never stored, so it needs no FILL check. */
     for (int input = 1; input < operand_count; input++)
         for (int axis = 0; axis < views[input].shape.rank; axis++)
-            guard_axis(nest, &spellings[input], axis, WEFT_AFFINE_FILL,
-                       views[input].shape.size[axis]);
+            check_axis_bounds(nest, &spellings[input], axis, WEFT_AFFINE_FILL,
+                              views[input].shape.size[axis]);
     const weft_view *output = &views[0];
     weft_shape padded = weft_view_padded_shape(output);
     if (!weft_shape_equal(&padded, &output->shape)) {
         cover_padding(nest, output, &spellings[0]);
-        guard_axis(nest, &spellings[0], output->block_axis, WEFT_AFFINE_ZERO,
-                   output->shape.size[output->block_axis]);
+        check_axis_bounds(nest, &spellings[0], output->block_axis, WEFT_AFFINE_ZERO,
+                          output->shape.size[output->block_axis]);
     }
     for (int axis = 0; axis < padded.rank; axis++)
-        guard_axis(nest, &spellings[0], axis, WEFT_AFFINE_SKIP, padded.size[axis]);
+        check_axis_bounds(nest, &spellings[0], axis, WEFT_AFFINE_SKIP, padded.size[axis]);
     for (int operand = 0; operand < operand_count; operand++)
         place_operand(nest, operand, &views[operand], &spellings[operand]);
 }
@@ -157,7 +160,8 @@ void weft_nest_unblock(weft_nest *nest, int operand) {
         if (step % block != 0 && block % step == 0 && trial.size[loop] > block / step)
             weft_nest_split(&trial, loop, block / step);
     }
-    /* Each digit now moves by blocks or by lanes; it is linear if the lanes never carry. */
+    /* Each loop now moves either by whole blocks or within a block. The address is affine if the
+     * loops of the second kind never carry into the next block. */
     int64_t last_lane = first_lane;
     address->start += (channel->start - first_lane) / block * channel->limit + first_lane;
     for (int loop = 0; loop < trial.loop_count; loop++) {
@@ -178,6 +182,7 @@ static void remove_loop(weft_nest *nest, int loop) {
         nest->affines[affine].step[loop] = nest->affines[affine].step[last];
 }
 
+/* Whether one step of `outer` continues where `inner` ends, in every affine index. */
 static bool carries_on(const weft_nest *nest, int inner, int outer) {
     for (int affine = 0; affine < nest->affine_count; affine++)
         if (nest->affines[affine].step[outer] !=
@@ -204,6 +209,7 @@ void weft_nest_simplify(weft_nest *nest) {
         continue;
 }
 
+/* Whether an affine index allows steps 2i and 2i + 1 of the loop `inner` to be treated as one. */
 static bool stays_in_pairs(const weft_nest *nest, const weft_affine_index *affine, int inner) {
     if (affine->role != WEFT_AFFINE_ADDRESS)
         return affine->role != WEFT_AFFINE_CHANNEL && affine->step[inner] == 0;
@@ -232,7 +238,7 @@ bool weft_nest_pair_elements(weft_nest *nest) {
 }
 
 bool weft_nest_fits_32_bits(const weft_nest *nest) {
-    /* Room for a kernel to look a vector past the last element. */
+    /* The margin lets a kernel compute addresses a little past the last element. */
     const int64_t most = INT32_MAX - 1024;
     for (int index = 0; index < nest->affine_count; index++) {
         const weft_affine_index *affine = &nest->affines[index];

@@ -20,6 +20,7 @@ void weft_schedule_cut(weft_schedule *schedule) {
     }
 }
 
+/* A stable insertion sort, by key[loop]. */
 static void sort_by(weft_loop_list *list, const int64_t *key) {
     for (int sorted = 1; sorted < list->count; sorted++) {
         int loop = list->loops[sorted], place = sorted;
@@ -45,20 +46,20 @@ void weft_schedule_sort(const weft_schedule *schedule, weft_loop_list *list, int
 }
 
 void weft_schedule_hoist(weft_schedule *schedule, int operand, int most) {
-    weft_loop_list *outer_loops = &schedule->outer_loops, own = *outer_loops;
-    weft_schedule_sort(schedule, &own, operand);
-    if (own.count < 2 || own.loops[0] == outer_loops->loops[0])
+    weft_loop_list *outer_loops = &schedule->outer_loops, sorted = *outer_loops;
+    weft_schedule_sort(schedule, &sorted, operand);
+    if (sorted.count < 2 || sorted.loops[0] == outer_loops->loops[0])
         return;
-    int loop = own.loops[0], steps = most;
+    int loop = sorted.loops[0], steps = most;
     while (schedule->nest.size[loop] % steps != 0)
         steps--;
     if (steps == 1)
         return;
     int rest = weft_nest_split(&schedule->nest, loop, steps);
-    own = *outer_loops;
+    weft_loop_list before = *outer_loops;
     *outer_loops = (weft_loop_list){1, {loop}};
-    for (int place = 0; place < own.count && !schedule->nest.overflowed; place++)
-        append(outer_loops, own.loops[place] == loop ? rest : own.loops[place]);
+    for (int place = 0; place < before.count && !schedule->nest.overflowed; place++)
+        append(outer_loops, before.loops[place] == loop ? rest : before.loops[place]);
 }
 
 int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_loop_list *list) {

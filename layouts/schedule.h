@@ -1,4 +1,6 @@
-/* A schedule is a tiled nest with each digit given its part: the lanes, a row digit or a loop. */
+/* A schedule is a nest whose loops have been split at the edges of a tile (layouts/tiling.h) and
+ * put in order. Each loop is then the one along the lanes, a row loop within the tile, or an outer
+ * loop over the tiles. host/ops/cpu/tile.c makes schedules for the `tile` variants. */
 #ifndef WEFT_LAYOUTS_SCHEDULE_H
 #define WEFT_LAYOUTS_SCHEDULE_H
 
@@ -15,17 +17,20 @@ typedef struct {
     weft_loop_list rows, outer_loops;
 } weft_schedule;
 
-/* Splits the digits at the tile's edges. The rows and loops are in no order yet. */
+/* Given `nest` and `tiling`, splits the loops at the tile's edges and fills both lists, in no
+ * particular order. */
 void weft_schedule_cut(weft_schedule *schedule);
-/* Into the order of the operand's memory, with the digits that don't move it last. */
+/* Sorts a list by the loops' steps in the operand's memory. Loops that do not move it come last. */
 void weft_schedule_sort(const weft_schedule *schedule, weft_loop_list *list, int operand);
-/* Runs up to `most` steps of the loop that is the operand's innermost before all other loops. */
+/* Splits up to `most` steps off the outer loop that has the smallest step in the operand, and makes
+ * them the fastest outer loop. A few consecutive tiles then lie close together in that operand. */
 void weft_schedule_hoist(weft_schedule *schedule, int operand, int most);
-/* Moves the reduced digits to the front, and returns the product of their sizes. */
+/* Moves the reduced loops to the front of a list, and returns the product of their sizes. */
 int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_loop_list *list);
+/* The product of the sizes of a list's loops. */
 int64_t weft_schedule_product(const weft_schedule *schedule, const weft_loop_list *list);
 
-/* Whether a tile is one run of the operand's memory, and the next tile carries it on. */
+/* Whether a tile is one run of the operand's memory, and the next tile continues that run. */
 bool weft_schedule_is_one_run(const weft_schedule *schedule, int operand);
 /* Whether each tile covers whole cache lines of the operand, in whole vectors. */
 bool weft_schedule_fills_lines(const weft_schedule *schedule, int operand, int element_bytes);

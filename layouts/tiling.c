@@ -22,7 +22,8 @@ static bool is_power_of_two(int64_t value) {
     return (value & (value - 1)) == 0;
 }
 
-/* The digit that carries on a run of the operand's memory, or -1. */
+/* The loop, other than `lane`, that continues a run of `run` consecutive elements of the operand,
+ * or -1. */
 static int loop_after(const weft_nest *nest, int operand, int lane, int64_t run) {
     for (int loop = 0; loop < nest->loop_count; loop++)
         if (loop != lane && nest->size[loop] > 1 && nest->affines[operand].step[loop] == run &&
@@ -42,10 +43,12 @@ static void reach_for(const weft_nest *nest, weft_tiling *tiling, int operand, i
     }
 }
 
-/* Marks the row digits that run on from a lane's first element, and returns their length. */
+/* Marks the row loops that make up the operand's span, of at most `most` elements, and returns the
+ * product of their extents. */
 static int mark_inner(const weft_nest *nest, const weft_tiling *tiling, int operand, int64_t most,
                       weft_access *access) {
-    /* A load may take more than it needs, and a store may not. */
+    /* A strided span is rounded up to a power of two. A load may read the excess, but a store must
+     * not write it. */
     bool must_fill_vectors = operand == 0 && access->mode == WEFT_ACCESS_STRIDED;
     int run = 1;
     for (int loop; (loop = loop_after(nest, operand, tiling->lane, run)) >= 0;) {
@@ -59,8 +62,8 @@ static int mark_inner(const weft_nest *nest, const weft_tiling *tiling, int oper
     return run;
 }
 
-/* In cycles, roughly, for one tile. A span of a power of two takes log2 rounds of shuffles, and any
- * other takes four. */
+/* The rough cost in cycles of loading or storing one tile of an operand. A span that is a power of
+ * two takes log2(span) rounds of shuffles, and any other takes four. */
 static double access_cost(const weft_nest *nest, const weft_tiling *tiling,
                           const weft_access *access) {
     int groups = weft_tiling_rows(tiling), span = access->span;
@@ -90,14 +93,16 @@ static int64_t tile_size(const weft_tiling *tiling, int loop) {
     return (int64_t)tiling->extent[loop] * (loop == tiling->lane ? WEFT_LANES : 1);
 }
 
-/* Of storing one row apart from the others, as at a tensor's edge. */
+/* The cost of storing one row by itself, as at a tensor's edge: a masked store, or else lane by
+ * lane. */
 static double lone_row_cost(const weft_nest *nest, const weft_tiling *tiling) {
     bool is_masked = nest->affines[0].step[tiling->lane] == 1 ||
                      (tiling->access[0].mode == WEFT_ACCESS_PACKED && tiling->access[0].span <= 4);
     return is_masked ? 4 : 2 * WEFT_LANES;
 }
 
-/* Chooses each operand's access, and returns the cost of the whole nest. */
+/* Chooses each operand's access, and returns the cost of the whole nest. A tile with more rows than
+ * the CPU has registers pays for spilling them. */
 static double complete(const weft_nest *nest, bool is_reduction, weft_tiling *tiling) {
     const double tile_overhead = 2, arithmetic = 3, registers = 32;
     double tiles = 1, whole_tiles = 1, result_rows = 1;
@@ -126,7 +131,7 @@ typedef struct {
     double best_cost;
 } search;
 
-/* Tries each span for this operand with each for the later ones. */
+/* Tries each candidate span for this operand with every combination for the later operands. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than there are operands
 static void try_spans(search *state, weft_tiling tiling, int operand) {
     const weft_nest *nest = state->nest;
@@ -167,7 +172,7 @@ bool weft_tiling_choose(const weft_nest *nest, bool is_reduction, weft_tiling *t
 }
 
 void weft_tiling_widen(const weft_nest *nest, weft_tiling *tiling, int loop, int most) {
-    const int negligible = 16; /* one tile in so many */
+    const int negligible = 16; /* a partial tile is acceptable after this many whole ones */
     int64_t steps = weft_divide_up(nest->size[loop], tile_size(tiling, loop));
     for (int extent = most; extent > 1 && tiling->extent[loop] == 1; extent--) {
         weft_tiling wider = *tiling;

@@ -18,7 +18,8 @@ weft_view weft_view_permute(const weft_view *view, const int *order) {
     return result;
 }
 
-/* A write to the slice zeroes the lanes that pad its last block, so they can't be live ones. */
+/* Whether the window takes only whole blocks of the blocked axis. A write to the slice zeroes the
+ * padding lanes of its last block, so those must not be elements of the parent. */
 static bool keeps_whole_blocks(const weft_view *view, const weft_window *window) {
     int axis = view->block_axis;
     int64_t start = window->start[axis], stop = start + window->shape.size[axis];
@@ -78,6 +79,7 @@ static int find_blocked_axis(const weft_view *view, const weft_shape *shape) {
     return found;
 }
 
+/* Reshapes the axes before the blocked one and those after it separately, and keeps the blocks. */
 static bool reshape_blocked(const weft_view *view, weft_view *result) {
     int old = view->block_axis, new = find_blocked_axis(view, &result->shape);
     if (new < 0)
@@ -90,7 +92,8 @@ static bool reshape_blocked(const weft_view *view, weft_view *result) {
                     (axis_range){new + 1, result->shape.rank});
 }
 
-/* One block, or blocks that follow each other directly, are an ordinary axis. */
+/* Reshapes to a view without blocks. A blocked axis can be treated as an ordinary one if it has a
+ * single block, or if its blocks follow each other directly. */
 static bool reshape_plain(const weft_view *view, weft_view *result) {
     weft_view plain = *view;
     int axis = view->block_axis;
@@ -109,7 +112,8 @@ bool weft_view_reshape(const weft_view *view, const weft_shape *shape, weft_view
         return true;
     weft_view blocked = *result;
     bool keeps_blocks = view->block_axis >= 0 && reshape_blocked(view, &blocked);
-    /* Blocks off the channels' axis are no layout's, so plain strides are better where they do. */
+    /* No named layout has blocks on an axis other than 1, so there plain strides are preferred if
+     * they can express the result. */
     bool is_a_layout =
         keeps_blocks && (blocked.block_axis == 1 || weft_shape_equal(shape, &view->shape));
     if (!is_a_layout && reshape_plain(view, result))

@@ -133,8 +133,8 @@ int weft_view_padding_lanes(const weft_view *view) {
     return axis < 0 ? 0 : (int)(weft_view_padded_shape(view).size[axis] - view->shape.size[axis]);
 }
 
-/* The length of what the view covers once its strides that `period` divides are left out.
- * A period of 0 leaves out none. */
+/* The distance from the view's first address to just past its last, times `scale`, ignoring the
+ * axes whose scaled stride is a multiple of `period`. A period of 0 ignores none. */
 static int64_t reach_within(const weft_view *view, int64_t scale, int64_t period) {
     int64_t reach = view->block * scale;
     for (int axis = 0; axis < view->shape.rank; axis++) {
@@ -154,7 +154,8 @@ bool weft_view_may_overlap(const weft_view *a, int a_bytes, const weft_view *b, 
     int64_t b_start = b->offset * b_bytes, b_end = weft_view_end(b) * b_bytes;
     if (weft_max(a_start, b_start) >= weft_min(a_end, b_end))
         return false;
-    /* Slices of one parent interleave: they are apart if they are so modulo one of its strides. */
+    /* Slices of one parent can interleave. They are disjoint if their addresses are disjoint modulo
+     * one of the strides. */
     for (int axis = 0; axis < a->shape.rank; axis++) {
         int64_t period = a->stride[axis] * a_bytes;
         if (period == 0)

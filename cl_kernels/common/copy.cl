@@ -1,8 +1,9 @@
-/* The plain copy that benchmarks measure the ops against.
+/* A plain copy, target[i] = source[i], whose speed is the yardstick for the ops in benchmarks. Each
+ * work-item moves one VECTOR. host/harness/copier.c launches it.
  *
- * VECTOR        what a work-item moves at once
- * NON_TEMPORAL  1 to write past the caches, where the compiler has a way to
- */
+ * Options:
+ *   VECTOR        the type that a work-item moves, such as uint4
+ *   NON_TEMPORAL  1 to store past the caches, where the compiler has a builtin for that */
 
 #if NON_TEMPORAL && defined(__has_builtin)
 #if __has_builtin(__builtin_nontemporal_store)

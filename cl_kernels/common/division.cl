@@ -1,14 +1,19 @@
-/* Quotients and square roots that are exact wherever a float can hold the answer.
+/* divide() and square_root(), which are exact wherever a float can hold the answer. Every kernel
+ * has them through common/element.cl.
  *
- * OpenCL lets a device's own be 2.5 and 3 ulps off, and those of phones are. Then floor(n / n) may
- * be 0. Unless the device rounds them correctly, one step of Newton's method follows, whose
- * residual a fused multiply-add gives exactly. */
+ * OpenCL allows a device's division an error of 2.5 ulps and its square root 3, and phones' GPUs do
+ * err. floor(n / n) could then be 0. So one step of Newton's method follows the device's estimate,
+ * with a residual that a fused multiply-add computes exactly.
+ *
+ * Options:
+ *   DIVIDES_EXACTLY  defined if the device rounds both correctly, so that the step is left out */
 #include "cl_kernels/common/language.cl"
 
 #define DEVICE_QUOTIENT(a, b) ((a) / (b))
 #define DEVICE_ROOT(x) sqrt(x)
 
-/* The step is of no use at zeros, infinities and NaN, and would lose the sign of a zero. */
+/* Adds Newton's step to an estimate. At zeros, infinities and NaN the step is useless, and would
+ * lose the sign of a zero, so the estimate is kept. */
 INLINE real refined(real estimate, real step) {
     return fabs(step) < fabs(estimate) ? estimate + step : estimate;
 }

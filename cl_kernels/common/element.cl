@@ -1,10 +1,23 @@
-/* Elements: from memory to bits, from bits to numbers, and back, for scalars and vectors alike.
+/* Loads, stores and converts elements of every type, for scalars and vectors alike. Nearly every
+ * kernel includes this file. An element passes through these stages:
  *
- * The host sets TYPES (one per operand, the output first) and one of DOMAIN_BITS, DOMAIN_INTEGRAL
- * and DOMAIN_FLOATING. Operands are always named by constants, so each switch folds away. */
+ *   load_one() -> bits -> decode() -> number -> the op -> encode() -> result_bits -> store_one()
+ *
+ * Functions name a tensor by its operand number: 0 is the output, and the inputs count from 1. That
+ * number is always a constant, so each switch on an operand's type folds away.
+ *
+ * Options:
+ *   TYPES            each operand's type, the output's first, as in type_f16,type_f32
+ *   DOMAIN_FLOATING  the op computes in floats, or
+ *   DOMAIN_INTEGRAL  it computes in 32-bit integers, or
+ *   DOMAIN_BITS      it only moves elements, and TYPES tells no more than their widths
+ *   WIDE_INPUT       defined if the input is i64
+ *   WIDE_RESULT      defined if the output is i64
+ *   WRAPS            defined if an integer too large for the output keeps its low bits */
 #include "cl_kernels/common/division.cl"
 #include "cl_kernels/common/int64.cl"
 
+/* type_qi8 and type_qu8 are quantized bytes, which stand for (byte - zero_point) * scale. */
 enum { type_f32, type_f16, type_i8, type_u8, type_i32, type_i64, type_bool, type_qi8, type_qu8 };
 constant int types[MAX_OPERANDS] = {TYPES};
 
@@ -20,10 +33,12 @@ constant int types[MAX_OPERANDS] = {TYPES};
 #define RESULT_BITS uint
 #endif
 
-/* An element as it is stored, extended with zeros. */
+/* An element of an input, and one of the output, as stored in memory and extended with zeros to 32
+ * bits. An i64 takes 64. */
 typedef VECTOR(INPUT_BITS) bits;
 typedef VECTOR(RESULT_BITS) result_bits;
 
+/* `number` is the type that the op computes with. */
 #if defined(DOMAIN_FLOATING)
 #define NUMBER float
 #elif defined(DOMAIN_INTEGRAL)
@@ -33,6 +48,7 @@ typedef VECTOR(RESULT_BITS) result_bits;
 #endif
 typedef VECTOR(NUMBER) number;
 
+/* The size of one of the operand's elements. */
 INLINE int bytes_of(int operand) {
     switch (types[operand]) {
     case type_f32:
@@ -43,6 +59,7 @@ INLINE int bytes_of(int operand) {
     }
 }
 
+/* Loads one element. Addresses count in elements, here and in all the kernels' helpers. */
 INLINE INPUT_BITS load_one(int operand, global const void *data, int address) {
 #ifdef WIDE_INPUT
     return ((global const WIDE *)data)[address];
@@ -55,6 +72,7 @@ INLINE INPUT_BITS load_one(int operand, global const void *data, int address) {
 #endif
 }
 
+/* Stores one element of the output. */
 INLINE void store_one(global void *data, int address, RESULT_BITS value) {
 #ifdef WIDE_RESULT
     ((global WIDE *)data)[address] = value;
@@ -67,7 +85,8 @@ INLINE void store_one(global void *data, int address, RESULT_BITS value) {
 #endif
 }
 
-/* The first input's padding value. The plan repeats a narrow one, for kernels that move several. */
+/* The bits of the first input's padding value. The host repeats a narrow value throughout the word,
+ * so the shift also suits a kernel that moves several narrow elements as one. */
 INLINE INPUT_BITS fill_of(const numbers_args *numbers) {
 #ifdef WIDE_INPUT
     return (uint2)(numbers->fill[0], numbers->fill[1]);
@@ -76,7 +95,8 @@ INLINE INPUT_BITS fill_of(const numbers_args *numbers) {
 #endif
 }
 
-/* The low bits of `stored`, as a number of an integer type. */
+/* Reads the low bits of `stored` as an integer of the given type. (x ^ 128) - 128 extends a byte's
+ * sign. */
 INLINE whole decode_whole(int type, word stored) {
     switch (type) {
     case type_i8:
@@ -88,7 +108,9 @@ INLINE whole decode_whole(int type, word stored) {
     }
 }
 
-/* PoCL converts halves eight at a time, where AVX-512 has an instruction for all 16. */
+/* Conversions between floats and the bits of halves, rounding to nearest even. They need no
+ * cl_khr_fp16. PoCL's own convert eight lanes at a time, where AVX-512 has an instruction for all
+ * 16. */
 #if defined(HAS_AVX512) && !defined(IS_SCALAR)
 INLINE real from_halves(ushort16 halves) {
     return __builtin_ia32_vcvtph2ps512_mask(as_short16(halves), (real)0, 0xffff, 4);
@@ -120,14 +142,17 @@ INLINE real decode_real(int operand, word stored, const numbers_args *numbers) {
     }
 }
 
+/* Truncates to a byte whose range starts at `lowest`, and saturates. NaN becomes 0. */
 INLINE word encode_byte(real value, float lowest) {
     value = value == value ? value : 0;
     value = value < lowest ? lowest : value > lowest + 255 ? lowest + 255 : value;
     return AS(uint, CONVERT(int, value) & 255);
 }
 
+/* Converts a float to the output's type. Integer types saturate, and a bool is whether it is not
+ * 0. */
 INLINE result_bits encode_real(real value, const numbers_args *numbers) {
-    /* The saturating conversions need not turn NaN into 0. */
+    /* OpenCL's saturating conversions need not turn NaN into 0, so that is done first. */
     real ordinary = value == value ? value : 0;
 #ifdef WIDE_RESULT
     return wide_from_float(ordinary);
@@ -146,6 +171,7 @@ INLINE result_bits encode_real(real value, const numbers_args *numbers) {
 #endif
 }
 
+/* Converts an integer to the output's type. */
 INLINE result_bits encode_whole(whole value, const numbers_args *numbers) {
 #ifdef WIDE_RESULT
     return widened(value);
@@ -161,6 +187,7 @@ INLINE result_bits encode_whole(whole value, const numbers_args *numbers) {
 #endif
 }
 
+/* Converts a 64-bit integer, such as a sum, to the output's type. */
 INLINE result_bits encode_wide(wide value, const numbers_args *numbers) {
 #ifdef WIDE_RESULT
     return value;

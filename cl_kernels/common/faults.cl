@@ -1,15 +1,21 @@
-/* How a kernel tells the host of what went wrong: see host/runtime/faults/sites.h. If REPORTS is
- * defined, it takes the status buffer and its place there after its plan. */
+/* Lets a kernel tell the host that halves cannot hold a tensor. A work-item starts a `peaks` as
+ * NO_PEAKS, raises it with each result, and ends with REPORT_PEAKS(). The elementwise, GEMM and
+ * norm kernels do that, and host/runtime/faults/sites.h describes the host's side.
+ *
+ * Options:
+ *   REPORTS  defined if the launch reports. Otherwise all of this compiles to nothing. */
 #include "cl_kernels/common/element.cl"
 #include "cl_kernels/common/fault_args.h"
 
+/* Ends a kernel's parameter list, after `args`, with the status buffer and the site's slot in
+ * it. */
 #ifdef REPORTS
 #define DECLARE_STATUS , global fault_report *status, fault_args faults
 #else
 #define DECLARE_STATUS
 #endif
 
-/* What a work-item has seen that decides whether halves can hold a tensor, as levels. */
+/* The maxima that a work-item has seen so far, each encoded as a level (see ZERO_LEVEL). */
 typedef struct {
     word peak; /* the largest finite magnitude among its results, before they were rounded */
     /* The condition number: by how much the op multiplies the relative error of its input. */
@@ -18,11 +24,12 @@ typedef struct {
 
 #define NO_PEAKS ((peaks){(word)0, (word)0})
 
-/* A level is a float's bits without the sign and with 1 more in the exponent, so that one integer
- * maximum keeps a peak. An infinity or a NaN, which would be one in f32 too, wraps to below the
- * level of zero. */
+/* A level is a float's bits, shifted left to drop the sign, with 1 added to the exponent. Levels
+ * order as magnitudes do, so one integer maximum keeps a peak. An infinity or a NaN is no fault of
+ * halves, since f32 would have it too, and the addition wraps it to below the level of zero. */
 #define ZERO_LEVEL (1U << 24)
 
+/* Raises *peak to `level` in the lanes where `counts` is true. */
 INLINE void raise_level(word *peak, word level, whole counts) {
 #ifdef REPORTS
     *peak = max(*peak, counts ? level : 0);
@@ -33,6 +40,7 @@ INLINE void raise_peak(word *peak, real value, whole counts) {
     raise_level(peak, (AS(uint, value) << 1) + ZERO_LEVEL, counts);
 }
 
+/* ALL_LANES is a `whole` that is true in every lane. */
 #ifdef IS_SCALAR
 #define ALL_LANES 1
 #define largest_lane(lanes) (lanes)
@@ -46,13 +54,15 @@ INLINE uint largest_lane(word lanes) {
 }
 #endif
 
+/* The magnitude that the highest lane's level stands for. */
 INLINE float magnitude_at(word levels) {
     return as_float((max(largest_lane(levels), ZERO_LEVEL) - ZERO_LEVEL) >> 1);
 }
 
-/* A peak that is too large is rare, and any work-item reports it. To tell whether all of a tensor
- * is too small, the host needs ordinary peaks too, and a scattered sample of work-items gives it
- * those without thousands of them queueing for one word. */
+/* A peak that is too large is rare, so any work-item that sees one reports it. The host also needs
+ * ordinary peaks, to tell whether a whole tensor is too small for halves. Only a sample of
+ * work-items reports those, so that thousands do not queue for one atomic word. Multiplying a
+ * work-item's number by 2^32 / the golden ratio scatters the sample evenly. */
 INLINE void report_peaks(global fault_report *report, uint sampling, const peaks *seen) {
     const uint golden_ratio = 0x9e3779b1;
     float peak = magnitude_at(seen->peak), condition = magnitude_at(seen->condition);
@@ -62,7 +72,7 @@ INLINE void report_peaks(global fault_report *report, uint sampling, const peaks
         atomic_max(&report->condition, as_uint(condition));
 }
 
-/* A kernel's last statement. */
+/* The last statement of a kernel whose parameters end in DECLARE_STATUS. */
 #ifdef REPORTS
 #define REPORT_PEAKS(seen) report_peaks(status + faults.report, faults.sampling, &(seen))
 #else

@@ -1,9 +1,23 @@
-/* The elementwise ops, for scalars and vectors alike. `x` holds the inputs. Comparisons are written
- * so that a NaN passes through them. */
+/* The arithmetic of every elementwise op, for scalars and vectors alike, and finish_with(), which
+ * applies a kernel's fused activation and epilogue and encodes the result. All families use this
+ * file.
+ *
+ * The op `add` is the function op_add, and so on. The host selects a function by passing its name
+ * in an option. Comparisons are ordered so that a NaN in an input reaches the result.
+ *
+ * Options, besides those of common/element.cl, memory.cl and faults.cl:
+ *   THEN            the fused activation, such as op_relu; op_copy for none
+ *   HAS_USUAL_THEN  defined in place of THEN if numbers.last.usual chooses the activation at run
+ *                   time, so that the common activations share one program
+ *   STEP_COUNT      the number of steps in the epilogue; undefined if there is none
+ *   STEP_1, ...     each step: see TAKE_STEP below */
 #include "cl_kernels/common/faults.cl"
 #include "cl_kernels/common/memory.cl"
 
+/* Starts the definition of op_NAME. x[0] is its first input, and `parameter` holds the op's real
+ * parameters in the order of its row in the op table. */
 #define OP(name) INLINE number op_##name(const number *x, const number_arg *parameter)
+/* Turns a comparison, which is -1 in a vector's lane, into 1 or 0. */
 #define TRUTH(holds) ((holds) ? (number)1 : (number)0)
 
 OP(copy) {
@@ -15,10 +29,11 @@ OP(copy) {
 #define ARITHMETIC(a, operation, b) ((a)operation(b))
 #else
 #define PARAMETER(index) ((number)parameter[index].whole)
-/* Signed overflow is undefined, so it is done unsigned and cut to the inputs' type. */
+/* Signed overflow is undefined, so integers are computed unsigned and cut to the inputs' type. */
 #define ARITHMETIC(a, operation, b) decode_whole(types[1], AS(uint, a) operation AS(uint, b))
 #endif
 
+/* Unlike fmax() and fmin(), larger() and smaller() return NaN if either argument is NaN. */
 INLINE number larger(number a, number b) {
     return a != a ? a : (a > b ? a : b);
 }
@@ -82,8 +97,8 @@ OP(leaky_relu)  { return x[0] > 0 ? x[0] : x[0] * PARAMETER(0); }
 OP(elu)         { return x[0] > 0 ? x[0] : PARAMETER(0) * expm1(x[0]); }
 // clang-format on
 
-/* If one lane of a vector is 2^23 or more, PoCL reduces every lane by its method for large angles,
- * which is wrong for small ones. So the large lanes get a call of their own. */
+/* The body of sin and cos. If one lane of a vector is 2^23 or more, PoCL reduces every lane by its
+ * method for large angles, which is wrong for small ones. So large lanes get a separate call. */
 #ifdef IS_SCALAR
 #define PERIODIC(function, angle) return function(angle)
 #else
@@ -103,16 +118,17 @@ OP(cos) {
     PERIODIC(cos, x[0]);
 }
 
-/* (1 + tanh(u)) / 2 is the sigmoid of 2u, which does not cancel. */
+/* gelu_tanh(x) = x * (1 + tanh(u)) / 2 with u = sqrt(2/pi) * (x + 0.044715 x^3). It is computed as
+ * x * sigmoid(2u), which is equal and suffers no cancellation. */
 OP(gelu_tanh) {
     return x[0] / (1 + exp(-1.5957691216f * x[0] * (1 + 0.044715f * x[0] * x[0])));
 }
 
-/* x, mean, variance, and perhaps a weight and a bias. */
+/* The inputs are x, the mean, the variance, and optionally a weight and a bias. */
 OP(batch_norm) {
     number weight = INPUT_COUNT > 3 ? x[3] : 1, bias = INPUT_COUNT > 4 ? x[4] : 0;
 #ifdef IS_SCALAR
-    /* A GPU works this out for every element, and has an instruction for it. */
+    /* A GPU computes this factor again for every element, and rsqrt is one instruction there. */
     return (x[0] - x[1]) * (weight * rsqrt(x[2] + PARAMETER(0))) + bias;
 #else
     return (x[0] - x[1]) * (weight / sqrt(x[2] + PARAMETER(0))) + bias;
@@ -128,7 +144,7 @@ OP(abs) {
     return x[0] < 0 ? op_neg(x, parameter) : x[0];
 }
 
-/* Processors trap on x/0, and on the lowest integer over -1. */
+/* CPUs trap on x / 0 and on INT_MIN / -1, so neither divisor reaches the division. */
 OP(div) {
     number truncated = x[0] / (x[1] == 0 || x[1] == -1 ? 1 : x[1]);
     return x[1] == 0 ? 0 : x[1] == -1 ? op_neg(x, parameter) : truncated;
@@ -142,6 +158,7 @@ OP(fmod) {
 #define op_ceil op_copy
 #define op_round op_copy
 
+/* Exponentiation by squaring. A negative power truncates to 0, unless the base is 1 or -1. */
 OP(pow) {
     number power = 1, square = x[0];
     ROLLED(int bit = 0; bit < 31; bit++) {
@@ -153,15 +170,18 @@ OP(pow) {
 #endif
 
 #ifndef DOMAIN_BITS
+/* The remainder with the divisor's sign, as in Python. */
 OP(remainder) {
     number rest = op_fmod(x, parameter);
     return rest != 0 && (rest < 0) != (x[1] < 0) ? rest + x[1] : rest;
 }
 #endif
 
-/* A chain (host/base/epilogue.h) has STEP_COUNT steps. STEP_k makes result k, and lists its
- * function, the source and the index of two operands, and the first of its parameters among the
- * numbers. */
+/* The epilogue (host/base/epilogue.h). results[0] is the value after the activation, and step k
+ * computes results[k]. The option STEP_k lists the step's function, the source and index of each of
+ * its two operands, and where its parameters start in numbers.last.epilogue. For example,
+ * STEP_1=op_add,result,0,input,2,0 adds x[2] to results[0]. TAKE_LISTED_STEP is there only to
+ * expand that list into separate arguments. */
 #define FROM_result(index) results[index]
 #define FROM_input(index) x[index]
 #define FROM_number(index) (number) numbers->last.epilogue[index].real
@@ -172,6 +192,7 @@ OP(remainder) {
     operands[1] = FROM_##b_source(b);                                                              \
     results[step] = function(operands, numbers->last.epilogue + first_parameter);
 
+/* Applies the fused activation. */
 INLINE number activated(number value, const numbers_args *numbers) {
     const number_arg *parameters = numbers->then_parameters;
 #ifdef HAS_USUAL_THEN
@@ -188,9 +209,10 @@ INLINE number activated(number value, const numbers_args *numbers) {
 #endif
 }
 
-/* Every kernel's last step: the fused activation THEN, the chain, and the result's type. `x` holds
- * the inputs that the chain reads, at the result's place. The lanes that are results, and not
- * padding or past an edge, count towards the peak. */
+/* Turns a kernel's value into the bits to store: applies the fused activation, then the epilogue,
+ * and converts to the output's type. `x` holds the inputs that the epilogue reads, at the result's
+ * index. `is_result` is false in padding lanes and in lanes past an edge, which must not count
+ * towards the peak in `seen`. */
 INLINE result_bits finish_with(number value, const number *x, const numbers_args *numbers,
                                whole is_result, peaks *seen) {
     value = activated(value, numbers);
@@ -206,7 +228,7 @@ INLINE result_bits finish_with(number value, const number *x, const numbers_args
     return encode(value, numbers);
 }
 
-/* For an op whose chains read no input, and whose kernels report no peaks. */
+/* finish_with() for a kernel whose epilogue reads no input, and which reports no peaks. */
 INLINE result_bits finish(number value, const numbers_args *numbers) {
     peaks unused = NO_PEAKS;
     return finish_with(value, 0, numbers, ALL_LANES, &unused);

@@ -1,5 +1,7 @@
-/* 64-bit integers: what is stored as i64, and the sums of integers. Phones may have no such type
- * and GPUs are slow at it, so a scalar one is two words, the low one first. */
+/* `wide`, a 64-bit integer, for i64 tensors and for sums of integers. Every kernel has it through
+ * common/element.cl. A phone's GPU may have no `long`, and other GPUs are slow at it, so a scalar
+ * `wide` is a uint2 with the low word first. The vector kernels, which run on CPUs, use ulong16.
+ * WIDE is the type of one lane. */
 #include "cl_kernels/common/language.cl"
 
 #ifdef IS_SCALAR
@@ -19,13 +21,15 @@ INLINE wide wide_negative(wide value) {
     return wide_sum(~value, widened(1));
 }
 
-/* Saturates. */
+/* Converts to int, and saturates. */
 INLINE int narrowed(wide value) {
     bool fits = widened(as_int(value.x)).y == value.y;
     return fits ? as_int(value.x) : as_int(value.y) < 0 ? INT_MIN : INT_MAX;
 }
 
-/* The top 32 bits are rounded once, and their last says whether anything lies below them. */
+/* Converts with a single rounding. `top` holds the magnitude's leading 32 bits, and its lowest bit
+ * is also set if any bit below them is (a sticky bit). as_float() builds the scale 2^(32 -
+ * lead). */
 INLINE float wide_to_float(wide value) {
     bool is_negative = as_int(value.y) < 0;
     wide size = is_negative ? wide_negative(value) : value;
@@ -35,7 +39,7 @@ INLINE float wide_to_float(wide value) {
     return is_negative ? -magnitude : magnitude;
 }
 
-/* Truncates and saturates what is not NaN. */
+/* Truncates toward zero, and saturates. The value must not be NaN. */
 INLINE wide wide_from_float(float value) {
     float magnitude = fabs(value);
     if (magnitude >= 0x1p63f)

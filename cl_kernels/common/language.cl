@@ -1,5 +1,24 @@
-/* What every kernel is written in. The same text serves scalars and vectors: WIDTH is empty or 16.
- */
+/* The types and macros that every kernel is written in. Read this file first.
+ *
+ * The shared files compile both for scalars and for vectors of 16 lanes, so that one text serves
+ * all variants. WIDTH selects which. cpu/vectors.cl defines it as 16 before it includes this file.
+ * In any other kernel it is empty, and IS_SCALAR is defined. The basic types follow WIDTH:
+ *
+ *            scalar  vector
+ *   word     uint    uint16   raw bits
+ *   whole    int     int16    a signed integer, or the result of a comparison
+ *   real     float   float16  a float (float16 is OpenCL's vector of 16 floats, not a half)
+ *
+ * A comparison that holds gives 1 for scalars and -1 in a vector's lane, and `a ? b : c` selects
+ * lane by lane. common/element.cl adds `bits`, an element as it is stored, and `number`, the type
+ * that an op computes with.
+ *
+ * The host expands `#include` itself and takes each file once, so .cl files need no include guards.
+ *
+ * Options:
+ *   GROUP_SIZE     the work-items in a work-group
+ *   REQUANTIZES    1 if the kernel is a quantized GEMM, whose sums are integers; by default 0
+ *   HAS_WIDE_SUMS  1 if such a GEMM has so many terms that a sum needs 64 bits; by default 0 */
 #include "cl_kernels/common/args.h"
 
 #ifndef WIDTH
@@ -7,21 +26,23 @@
 #define IS_SCALAR
 #endif
 
-/* The kernel is a quantized product. */
 #ifndef REQUANTIZES
 #define REQUANTIZES 0
 #endif
-/* It has so many terms that their sum needs 64 bits. */
 #ifndef HAS_WIDE_SUMS
 #define HAS_WIDE_SUMS 0
 #endif
 
+/* JOIN pastes two tokens together, after it has expanded any macros in them. */
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
+/* VECTOR(int) is int or int16. CONVERT, SATURATE and AS are OpenCL's convert_T, convert_T_sat and
+ * as_T at the same width. */
 #define VECTOR(type) JOIN(type, WIDTH)
 #define CONVERT(type, value) JOIN(convert_, VECTOR(type))(value)
 #define SATURATE(type, value) JOIN(JOIN(convert_, VECTOR(type)), _sat)(value)
 #define AS(type, value) JOIN(as_, VECTOR(type))(value)
+/* Helpers are always inlined, so that their constant arguments fold away. */
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 
@@ -29,7 +50,9 @@ typedef VECTOR(uint) word;
 typedef VECTOR(int) whole;
 typedef VECTOR(float) real;
 
-/* Given a plain `unroll`, clang unrolls partly before it has inlined and knows the count. */
+/* UNROLLED(...) and ROLLED(...) stand for `for (...)`, with the loop unrolled fully or not at all.
+ * Clang gets its own pragma because, given a plain `unroll`, it unrolls partly before inlining has
+ * told it the count. */
 #ifdef __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)") for
 #define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)") for
@@ -38,17 +61,21 @@ typedef VECTOR(float) real;
 #define ROLLED _Pragma("unroll 1") for
 #endif
 
+/* Defined where an x86 CPU's compiler offers these instructions as builtins. Every use has a
+ * portable fallback. */
 #if defined(__clang__) && defined(__AVX512BW__) && defined(__AVX512VL__) && defined(__AVX512DQ__)
 #define HAS_AVX512
 #elif defined(__clang__) && defined(__AVX2__)
 #define HAS_AVX2
 #endif
 
+/* Returns number / divisor.size without a division, for a number below 2^31. */
 INLINE uint quotient_of(uint number, divisor_args divisor) {
     return (mul_hi(number, divisor.magic) + number) >> divisor.shift;
 }
 
-/* Takes the fastest digit off a number. */
+/* Returns *number % size and leaves *number / size in *number. Repeated calls split a flat number
+ * into the indices of nested loops, the fastest first. */
 INLINE uint take_index(uint *number, divisor_args divisor) {
     uint rest = quotient_of(*number, divisor), index = *number - rest * divisor.size;
     *number = rest;

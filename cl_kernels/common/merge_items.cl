@@ -1,30 +1,39 @@
-/* A team is ITEMS_PER_OUTPUT work-items of a group that share one result's terms, so that on a GPU
- * they read neighbouring memory. Its members are ITEM_STRIDE apart. With a size of 1, nothing of it
- * is left. */
+/* merge_items(), which combines the partial results of the work-items that share one output.
+ * Sharing an output's terms lets a GPU's neighbouring work-items read neighbouring memory.
+ * Reductions, norms and the general matrix product use this file.
+ *
+ * Options, besides those of common/reducers.cl:
+ *   ITEMS_PER_OUTPUT  how many work-items of a work-group share an output: a power of two. With 1,
+ *                     the merge compiles to nothing.
+ *   ITEM_STRIDE       how far apart their local ids are; by default 1 */
 #include "cl_kernels/common/reducers.cl"
 
 #ifndef ITEM_STRIDE
 #define ITEM_STRIDE 1
 #endif
+/* This work-item's index among those that share its output. */
 #define RANK_IN_OUTPUT ((uint)get_local_id(0) / ITEM_STRIDE % ITEMS_PER_OUTPUT)
+/* Declares the local array that a merge needs. */
 #define MERGE_MEMORY(name) local partial name[ITEMS_PER_OUTPUT > 1 ? GROUP_SIZE : 1]
 
-/* Every member gets the whole. Every item of the group must call it. */
+/* Defines a function `name` that combines the work-items' partial results with `join`, in a binary
+ * tree through local memory, and returns the total to each of them. It has barriers, so every
+ * work-item of the work-group must call it. */
 #define DEFINE_ITEM_MERGE(name, join)                                                              \
-    INLINE partial name(partial own, local partial *shared) {                                      \
+    INLINE partial name(partial mine, local partial *shared) {                                     \
         if (ITEMS_PER_OUTPUT == 1)                                                                 \
-            return own;                                                                            \
+            return mine;                                                                           \
         uint item = get_local_id(0);                                                               \
         ROLLED(uint distance = ITEMS_PER_OUTPUT / 2; distance > 0; distance /= 2) {                \
             if (RANK_IN_OUTPUT >= distance && RANK_IN_OUTPUT < 2 * distance)                       \
-                shared[item] = own;                                                                \
+                shared[item] = mine;                                                               \
             barrier(CLK_LOCAL_MEM_FENCE);                                                          \
             if (RANK_IN_OUTPUT < distance)                                                         \
-                own = join(own, shared[item + distance * ITEM_STRIDE]);                            \
+                mine = join(mine, shared[item + distance * ITEM_STRIDE]);                          \
         }                                                                                          \
         if (RANK_IN_OUTPUT == 0)                                                                   \
-            shared[item] = own;                                                                    \
-        /* An op that works in place may now write what others have read. */                       \
+            shared[item] = mine;                                                                   \
+        /* The global fence lets an op in place overwrite what other work-items have read. */      \
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);                                       \
         return shared[item - RANK_IN_OUTPUT * ITEM_STRIDE];                                        \
     }

@@ -1,5 +1,5 @@
-/* Comes before every program under a profile that has no 64-bit integers, so that one is an error
- * on any device. */
+/* The host puts this file in front of every program under a profile that has no 64-bit integers.
+ * Any use of such a type then fails to compile, even on a device that has them. */
 #define NO_64_BITS this_profile_has_no_64_bit_integers
 #define long NO_64_BITS
 #define long2 NO_64_BITS

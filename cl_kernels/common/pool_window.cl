@@ -1,16 +1,28 @@
-/* What a pool's output covers along one axis of the input. */
+/* window_at(), which finds the input positions that one output of a pool covers along one axis. The
+ * pool kernels and reduce/gpu_tree.cl use it.
+ *
+ * A sliding window starts at output * stride - padding and has `taps` positions. An adaptive window
+ * runs from floor(output * input_size / output_size) up to ceil((output + 1) * input_size /
+ * output_size).
+ *
+ * Options:
+ *   DILATED       1 if either axis has a dilation above 1, else 0
+ *   ADAPTIVE      defined for an adaptive pool whose windows differ
+ *   WIDE_WINDOWS  defined if input_size * output_size is past INT_MAX */
 #include "cl_kernels/common/element.cl"
 
 typedef struct {
-    int first, end; /* inside the input, in steps of the dilation; there may be nothing */
-    int counted;    /* its share of what an average divides by */
+    /* The taps inside the input are first, first + dilation, ... below end. There may be none. */
+    int first, end;
+    int counted; /* an average divides by the product of both axes' counts */
 } window;
 
-/* output * input_size / output_size, and what is left over. */
+/* The quotient (x) and the remainder (y) of output * input_size / output_size. */
 INLINE uint2 scaled(const window_args *axis, uint output) {
     uint times = axis->input_size, over = axis->output_size;
 #ifdef WIDE_WINDOWS
-    /* The product needs 64 bits, so this is a long division, a bit of `times` at a time. */
+    /* The product needs 64 bits, so this is a long division that takes one bit of `times` in each
+     * step. Adding `carry` moves one `over` from the remainder to the quotient. */
     uint2 result = 0, carry = (uint2)(1, -over);
     ROLLED(int bit = 30; bit >= 0; bit--) {
         result *= 2;
@@ -28,7 +40,7 @@ INLINE int dilation_of(const window_args *axis) {
     return DILATED ? axis->dilation : 1;
 }
 
-/* Where the window would start if the padding were part of the input. */
+/* The window's first position, which is negative if it lies in the padding. */
 INLINE int window_start(const window_args *axis, int output) {
 #ifdef ADAPTIVE
     return scaled(axis, output).x;

@@ -1,12 +1,17 @@
-/* The ways to fold numbers into one, for reductions and pools. The host sets one of REDUCE_mean,
- * REDUCE_sum, REDUCE_prod, REDUCE_amax, REDUCE_amin and REDUCE_argmax. */
+/* The ways to reduce many terms to one number, for reductions, pools and the other kernels that
+ * sum. A kernel starts a `partial` with partial_of_nothing(), takes terms in with add_term(), joins
+ * partial results with merge(), and gets the bits to store from conclude().
+ *
+ * Options, besides those of common/functions.cl:
+ *   REDUCE_mean, REDUCE_sum, REDUCE_prod, REDUCE_amax, REDUCE_amin, REDUCE_argmax
+ *       exactly one is defined, and selects the reduction */
 #include "cl_kernels/common/functions.cl"
 
 #if defined(REDUCE_mean) || defined(REDUCE_sum)
 #define IS_SUM
 #endif
 
-/* The number that changes nothing. */
+/* The reduction's identity element. */
 INLINE number neutral(void) {
 #if defined(IS_SUM)
     return 0;
@@ -23,7 +28,7 @@ INLINE number neutral(void) {
 #endif
 }
 
-/* For short runs, where a sum's rounding does not pile up. */
+/* Reduces two plain numbers. It suits a few terms, where a sum's rounding errors do not pile up. */
 INLINE number combine(number a, number b) {
 #if defined(IS_SUM)
     return a + b;
@@ -36,18 +41,18 @@ INLINE number combine(number a, number b) {
 #endif
 }
 
-/* A fold of any length that is under way. */
+/* The result of reducing some of the terms, however many. */
 typedef struct {
 #if defined(REDUCE_argmax)
-    VECTOR(int) value, aside; /* the number's rank, and where it was */
+    VECTOR(int) value, aside; /* rank_of() the largest term, and that term's position */
 #elif HAS_WIDE_SUMS
     wide value;
 #elif REQUANTIZES
-    word value; /* of terms that are whole */
+    word value; /* a sum of integer terms */
 #elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
     wide value;
 #ifndef IS_SCALAR
-    word aside; /* nothing, but lanes are merged member by member */
+    word aside; /* unused, but code that merges a vector's lanes names both members */
 #endif
 #else
     number value;
@@ -55,7 +60,7 @@ typedef struct {
 #endif
 } partial;
 
-/* An integer that orders as the number does, with NaN above all and the two zeros equal. */
+/* An integer that orders as the number does, with NaN above everything and the two zeros equal. */
 INLINE VECTOR(int) rank_of(number value) {
 #ifdef DOMAIN_FLOATING
     VECTOR(int) magnitude = AS(int, value) & INT_MAX;
@@ -65,6 +70,7 @@ INLINE VECTOR(int) rank_of(number value) {
 #endif
 }
 
+/* The partial result of one term. Only argmax uses the term's `position`. */
 INLINE partial partial_of(number value, VECTOR(int) position) {
 #if defined(REDUCE_argmax)
     partial one = {rank_of(value), position};
@@ -84,6 +90,7 @@ INLINE partial partial_of_nothing(void) {
     return partial_of(neutral(), INT_MAX);
 }
 
+/* Joins two partial results. Of equal terms, argmax keeps the one at the lower position. */
 INLINE partial merge(partial a, partial b) {
 #if defined(REDUCE_argmax)
     VECTOR(int) b_wins = b.value > a.value || (b.value == a.value && b.aside < a.aside);
@@ -94,14 +101,15 @@ INLINE partial merge(partial a, partial b) {
 #elif REQUANTIZES
     a.value += b.value;
 #elif defined(IS_SUM) && defined(DOMAIN_FLOATING)
-    /* Kahan's sum, whose error does not grow with its length. An infinity loses nothing. */
+    /* Kahan's compensated sum, whose error does not grow with the number of terms. After an
+     * infinity `lost` is not finite, so lost - lost is NaN and the compensation is dropped. */
     real term = b.value + b.aside + a.aside, sum = a.value + term, lost = term - (sum - a.value);
     a.value = sum;
     a.aside = lost - lost == 0 ? lost : 0;
 #elif defined(IS_SUM)
     a.value = wide_sum(a.value, b.value);
 #elif defined(REDUCE_prod) && defined(DOMAIN_FLOATING)
-    /* The roundings of factors near 1 all go one way, so what each loses is kept as a sum's is. */
+    /* The rounding errors of factors near 1 all have one sign, so a product is compensated too. */
     real product = a.value * b.value;
     real lost = fma(a.value, b.value, -product) + (a.value * b.aside + a.aside * b.value);
     VECTOR(int) has_lost = lost != 0 && fabs(lost) < fabs(product);
@@ -113,7 +121,8 @@ INLINE partial merge(partial a, partial b) {
     return a;
 }
 
-/* Cheaper than a merge, and as good for a few dozen terms. */
+/* Takes in one term. A sum of floats is not compensated here, which is cheaper than merge() and as
+ * good for a few dozen terms. Longer sums should merge() such short ones. */
 INLINE partial add_term(partial few, number value, VECTOR(int) position) {
 #if defined(IS_SUM) && defined(DOMAIN_FLOATING) && !REQUANTIZES
     few.value += value;
@@ -123,15 +132,15 @@ INLINE partial add_term(partial few, number value, VECTOR(int) position) {
 #endif
 }
 
-/* `terms` is what a mean divides by. */
-INLINE result_bits conclude(partial all, real terms, const numbers_args *numbers) {
+/* Turns the total into the bits to store. `terms` is what a mean divides by. */
+INLINE result_bits conclude(partial total, real terms, const numbers_args *numbers) {
 #if defined(REDUCE_argmax)
-    return encode_whole(all.aside, numbers);
+    return encode_whole(total.aside, numbers);
 #elif defined(REDUCE_mean)
-    return finish(divide(all.value, terms), numbers);
+    return finish(divide(total.value, terms), numbers);
 #elif HAS_WIDE_SUMS || (defined(IS_SUM) && defined(DOMAIN_INTEGRAL))
-    return encode_wide(all.value, numbers);
+    return encode_wide(total.value, numbers);
 #else
-    return finish(all.value, numbers);
+    return finish(total.value, numbers);
 #endif
 }

@@ -1,5 +1,7 @@
-/* Vectors whose lanes each have an address of their own. Most lie close together, and then they
- * cost one load or store. */
+/* Gathers and scatters for CPU kernels: load_lanes() and store_lanes() take a separate address for
+ * each lane. The addresses are usually close together, and then one or two masked loads, or one
+ * masked store, do the work. The resample, norm and Winograd kernels use this file. Its options are
+ * those of cpu/vectors.cl. */
 #include "cl_kernels/cpu/vectors.cl"
 
 typedef union {
@@ -7,7 +9,7 @@ typedef union {
     int lanes[LANES];
 } int_lanes;
 
-/* PoCL's any() tests one lane at a time. */
+/* Whether a mask is true in any lane. PoCL's any() tests one lane at a time. */
 INLINE bool any_lane(int16 chosen) {
 #ifdef HAS_AVX512
     return __builtin_ia32_cvtd2mask512(chosen) != 0;
@@ -16,12 +18,12 @@ INLINE bool any_lane(int16 chosen) {
 #endif
 }
 
-/* The address need not be in the buffer. */
+/* Prefetches an element's cache line. The address may lie outside the buffer. */
 INLINE void prefetch_element(int operand, global const void *data, ptrdiff_t address) {
     PREFETCH((global const char *)data + address * bytes_of(operand));
 }
 
-/* Lane k gets lane from[k]. */
+/* Lane k of the result is lane from[k] of `values`. */
 INLINE real permuted(real values, int16 from) {
 #ifdef HAS_AVX512
     return __builtin_ia32_permvarsf512(values, from);
@@ -39,7 +41,8 @@ INLINE real permuted(real values, int16 from) {
 #endif
 }
 
-/* The lanes that are not wanted read element 0, which every buffer here has. */
+/* Loads lane by lane. Lanes that are not wanted read element 0, which exists because no CPU variant
+ * takes an empty tensor. */
 INLINE uint16 load_apart(int operand, global const void *data, int16 addresses, int16 wanted) {
     int_lanes from = {wanted ? addresses : 0};
     word_lanes loaded;
@@ -60,7 +63,8 @@ INLINE bool can_load_near(int operand) {
 #endif
 }
 
-/* Lane k gets element distances[k] of the 32 from `first` on, of which `span` may be read. */
+/* Lane k gets element first + distances[k], where each distance is below 32. Only the `span`
+ * elements from `first` on may be read. */
 INLINE uint16 load_near(int operand, global const void *data, int first, int16 distances,
                         int span) {
 #define LOADED(from)                                                                               \
@@ -77,7 +81,8 @@ INLINE uint16 load_near(int operand, global const void *data, int first, int16 d
 #endif
 }
 
-/* The lanes that are not wanted may get anything. The operand's addresses stop before `end`. */
+/* Lane k gets element addresses[k], by the cheapest way that the addresses allow. Lanes that are
+ * not wanted may get any value. `end` is one past the operand's last address. */
 INLINE uint16 load_lanes(int operand, global const void *data, int16 addresses, int16 wanted,
                          int end) {
     int first = addresses.s0;
@@ -89,6 +94,7 @@ INLINE uint16 load_lanes(int operand, global const void *data, int16 addresses, 
     return load_apart(operand, data, addresses, wanted);
 }
 
+/* Stores each wanted lane of `values` at its address in the output. */
 INLINE void store_lanes(global void *data, int16 addresses, int16 wanted, uint16 values) {
     if (!any_lane(wanted & (addresses - addresses.s0 != LANE_NUMBERS))) {
         store_some(data, addresses.s0, wanted, CONVERT(WORD, values));

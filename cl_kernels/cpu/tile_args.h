@@ -1,24 +1,26 @@
-/* The arguments of the `tile` variants. This file is both C and OpenCL C. */
+/* The kernel arguments of the `tile` variants that run a loop nest, which
+ * host/ops/cpu/tile_launch.c fills in and cpu/tile_position.cl explains. This file is both C and
+ * OpenCL C. */
 #ifndef WEFT_CL_KERNELS_CPU_TILE_ARGS_H
 #define WEFT_CL_KERNELS_CPU_TILE_ARGS_H
 
 #include "cl_kernels/common/args.h"
 
-/* The `tile` variants. A form (layouts/nest.h) by lane, row digit and loop. */
+/* An affine index (layouts/nest.h), with its steps sorted by the kind of loop. */
 typedef struct {
     int start, limit;
-    int reach; /* from a tile's first element to the last that it touches */
+    int reach; /* its largest value within a tile, minus its value at the tile's first element */
     int lane_step, row_step[MAX_ROW_LOOPS], outer_loop_step[MAX_OUTER_LOOPS];
 } tile_affine_args;
 
 typedef struct {
     numbers_args numbers;
     tile_affine_args affines[MAX_AFFINES];
-    int block_shift[MAX_OPERANDS];
-    int outer_loop_size[MAX_OUTER_LOOPS]; /* the innermost first */
+    int block_shift[MAX_OPERANDS]; /* log2 of the block, for an operand with a CHANNEL index */
+    int outer_loop_size[MAX_OUTER_LOOPS]; /* the fastest first; 1 for loops that are not used */
     int tile_count, tiles_per_item;
-    int tiles_ahead;      /* how far prefetches run before loads */
-    int tiles_per_result; /* of a reduction */
+    int tiles_ahead;      /* how many tiles the prefetches run ahead of the loads */
+    int tiles_per_result; /* in a reduction, how many consecutive tiles feed the same results */
 } tile_args;
 
 #endif

@@ -1,23 +1,38 @@
-/* A tile's loads and stores. Inside a tensor they are whole vectors and shuffles; at its edges
- * they go a row at a time, and touch nothing outside it. */
+/* Loads a tile of an input into one vector for each row, and stores such rows to the output.
+ * elementwise/cpu_tile.cl and reduce/cpu_tile.cl use it.
+ *
+ * A tile inside a tensor moves as whole vectors in memory's order, which cpu/transpose.cl shuffles
+ * to or from rows. A tile at an edge moves with masks or lane by lane, and touches nothing outside
+ * the tensor.
+ *
+ * A span is a run of consecutive elements that belong to one lane and to different rows. The rows
+ * that share their spans are a span group, called `group` below, and a row's `place` is its offset
+ * in the span. layouts/tiling.h has an example.
+ *
+ * Options, besides those of cpu/tile_position.cl:
+ *   MODES        for each operand: BROADCAST if all lanes read one element, PACKED if the lanes'
+ *                spans follow each other in memory, or STRIDED if they lie apart
+ *   SPANS        for each operand, the length of a span
+ *   INNER_STEPS  for each operand and each of the four row loops, the loop's step within a span, or
+ *                0 if the loop moves from one span group to another */
 #include "cl_kernels/cpu/tile_position.cl"
 #include "cl_kernels/cpu/transpose.cl"
 
 enum { BROADCAST, PACKED, STRIDED };
 constant int modes[MAX_OPERANDS] = {MODES};
 constant int spans[MAX_OPERANDS] = {SPANS};
-/* How far each row digit moves within an operand's span; 0 if it moves between spans. */
 constant int inner_steps[MAX_OPERANDS * MAX_ROW_LOOPS] = {INNER_STEPS};
 
 #define INNER_STEP(operand, loop) inner_steps[(operand)*MAX_ROW_LOOPS + (loop)]
 #define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
 
-/* The rows that share a span are a group. */
+/* The rows in one span group. There are fewer than the span's length if it has unused elements. */
 INLINE int rows_per_group(int operand) {
 #define SIZE_IF_INNER(loop) (INNER_STEP(operand, loop) ? row_sizes[loop] : 1)
     return SIZE_IF_INNER(0) * SIZE_IF_INNER(1) * SIZE_IF_INNER(2) * SIZE_IF_INNER(3);
 }
 
+/* The row whose elements lie at `place` in the spans of that group. */
 INLINE int row_at(int operand, int group, int place) {
     int row = 0, row_step = 1;
     EACH_ROW_LOOP(loop) {
@@ -29,15 +44,18 @@ INLINE int row_at(int operand, int group, int place) {
     return row;
 }
 
+/* Whether each row is 16 consecutive elements. */
 INLINE bool is_contiguous(int operand) {
     return modes[operand] == PACKED && spans[operand] == 1;
 }
 
-INLINE void load_whole(const tile *here, int operand, global const void *data, words *rows) {
-    int span = spans[operand], step = here->args->affines[operand].lane_step;
-    uint last = here->args->affines[operand].limit - 1;
+/* Loads a tile in whole vectors. Unless the operand is broadcast, the tile must lie inside its
+ * view. A broadcast operand's address is clamped to the view instead. */
+INLINE void load_whole(const tile *current, int operand, global const void *data, words *rows) {
+    int span = spans[operand], step = current->args->affines[operand].lane_step;
+    uint last = current->args->affines[operand].limit - 1;
     UNROLLED(int group = 0; group < ROWS / rows_per_group(operand); group++) {
-        int address = address_in(here, operand, row_at(operand, group, 0), 0);
+        int address = address_in(current, operand, row_at(operand, group, 0), 0);
         words vectors[LONGEST_SPAN];
         UNROLLED(int index = 0; index < span; index++) {
             if (modes[operand] == BROADCAST)
@@ -55,12 +73,13 @@ INLINE void load_whole(const tile *here, int operand, global const void *data, w
     }
 }
 
-/* What lies outside is never used: a guard replaces it, or skips its store. */
-INLINE void load_edge(const tile *here, int operand, global const void *data, words *rows) {
-    const tile_affine_args *affine = &here->args->affines[operand];
+/* Loads a tile that crosses an end of the operand's view. Lanes outside the view get 0, which is
+ * never used: a bounds check either replaces the value or skips its store. */
+INLINE void load_edge(const tile *current, int operand, global const void *data, words *rows) {
+    const tile_affine_args *affine = &current->args->affines[operand];
     word_lanes loaded[ROWS];
     ROLLED(int row = 0; row < ROWS; row++) {
-        int address = address_in(here, operand, row, 0);
+        int address = address_in(current, operand, row, 0);
         if (is_contiguous(operand)) {
             loaded[row].vector =
                 load_some(operand, data, address, lanes_below(address, affine->limit));
@@ -77,27 +96,30 @@ INLINE void load_edge(const tile *here, int operand, global const void *data, wo
     }
 }
 
-INLINE bool is_inside(const tile *here, int operand) {
-    const tile_affine_args *affines = here->args->affines;
-    int first = here->at[operand], last = first + affines[operand].reach;
-    int affine = channel_affines[operand], lane_bits = (1 << here->args->block_shift[operand]) - 1;
+/* Whether every address that load_whole() would read lies between 0 and the end of the operand's
+ * view. */
+INLINE bool is_inside(const tile *current, int operand) {
+    const tile_affine_args *affines = current->args->affines;
+    int first = current->at[operand], last = first + affines[operand].reach;
+    int affine = channel_affines[operand],
+        lane_bits = (1 << current->args->block_shift[operand]) - 1;
     if (affine != 0) {
-        first += channel_offset(here, operand, here->at[affine] & ~lane_bits);
-        last +=
-            channel_offset(here, operand, (here->at[affine] + affines[affine].reach) | lane_bits);
+        first += channel_offset(current, operand, current->at[affine] & ~lane_bits);
+        last += channel_offset(current, operand,
+                               (current->at[affine] + affines[affine].reach) | lane_bits);
     }
     return (first >= 0) & (last < affines[operand].limit);
 }
 
-INLINE void load_tile(const tile *here, int operand, global const void *data, words *rows) {
-    if (modes[operand] == BROADCAST || is_inside(here, operand))
-        load_whole(here, operand, data, rows);
+INLINE void load_tile(const tile *current, int operand, global const void *data, words *rows) {
+    if (modes[operand] == BROADCAST || is_inside(current, operand))
+        load_whole(current, operand, data, rows);
     else
-        load_edge(here, operand, data, rows);
+        load_edge(current, operand, data, rows);
 }
 
-/* Asks for the cache lines of a tile to come, by the last element in each: where a run straddles
- * two lines, the tile before has had the first. */
+/* Prefetches the cache lines of a later tile. Each run is asked for by its last element: if it
+ * straddles two lines, the tile before has already fetched the first. */
 INLINE void prefetch_tile(const tile *ahead, int operand, global const void *data) {
     if ((PREFETCHED >> operand & 1) == 0)
         return;
@@ -114,6 +136,7 @@ INLINE void prefetch_tile(const tile *ahead, int operand, global const void *dat
     }
 }
 
+/* Shuffles the rows of one span group into the vectors that the output's memory holds. */
 INLINE void group_in_memory_order(const words *rows, int group, words *vectors) {
     UNROLLED(int place = 0; place < spans[0]; place++) {
         vectors[place] = rows[row_at(0, group, place)];
@@ -121,10 +144,11 @@ INLINE void group_in_memory_order(const words *rows, int group, words *vectors) 
     transpose(vectors, spans[0], false);
 }
 
-INLINE void store_whole(const tile *here, global void *data, bool streams, const words *rows) {
-    int span = spans[0], step = here->args->affines[0].lane_step;
+/* Stores a tile whose elements all exist. If `streams`, whole vectors bypass the cache. */
+INLINE void store_whole(const tile *current, global void *data, bool streams, const words *rows) {
+    int span = spans[0], step = current->args->affines[0].lane_step;
     UNROLLED(int group = 0; group < ROWS / span; group++) {
-        int address = address_in(here, 0, row_at(0, group, 0), 0);
+        int address = address_in(current, 0, row_at(0, group, 0), 0);
         words vectors[LONGEST_SPAN];
         group_in_memory_order(rows, group, vectors);
         UNROLLED(int index = 0; index < span; index++) {
@@ -139,14 +163,15 @@ INLINE void store_whole(const tile *here, global void *data, bool streams, const
     }
 }
 
-/* For a packed output. Whether each element exists goes through the same shuffles as its value. */
-INLINE void store_masked(const tile *here, global void *data, const words *rows) {
+/* Stores a tile at an edge of a PACKED output. The masks that say which elements exist go through
+ * the same shuffles as the values. */
+INLINE void store_masked(const tile *current, global void *data, const words *rows) {
     words exists[ROWS];
     EACH_ROW(row) {
-        exists[row] = CONVERT(WORD, holds_in(here, SKIP, row));
+        exists[row] = CONVERT(WORD, holds_in(current, SKIP, row));
     }
     UNROLLED(int group = 0; group < ROWS / spans[0]; group++) {
-        int address = address_in(here, 0, row_at(0, group, 0), 0);
+        int address = address_in(current, 0, row_at(0, group, 0), 0);
         words vectors[LONGEST_SPAN], masks[LONGEST_SPAN];
         group_in_memory_order(rows, group, vectors);
         group_in_memory_order(exists, group, masks);
@@ -157,22 +182,22 @@ INLINE void store_masked(const tile *here, global void *data, const words *rows)
     }
 }
 
-/* Stores those of the row's first `lane_count` lanes that exist. */
-INLINE void store_row(const tile *here, global void *data, int row, int lane_count,
+/* Stores one row's first `lane_count` lanes, except where a SKIP check fails. */
+INLINE void store_row(const tile *current, global void *data, int row, int lane_count,
                       const result_lanes *values) {
     int2 lanes = (int2)(0, lane_count);
     EACH_AFFINE(affine) {
-        const tile_affine_args *guard = &here->args->affines[affine];
+        const tile_affine_args *check = &current->args->affines[affine];
         if (roles[affine] == SKIP)
             lanes =
-                lanes_within(lanes, value_in(here, affine, row), guard->lane_step, guard->limit);
+                lanes_within(lanes, value_in(current, affine, row), check->lane_step, check->limit);
     }
-    if (lane_count == LANES && here->args->affines[0].lane_step == 1 && channel_affines[0] == 0 &&
-        bytes_of(0) <= 4)
-        store_some(data, address_in(here, 0, row, 0), holds_in(here, SKIP, row),
+    if (lane_count == LANES && current->args->affines[0].lane_step == 1 &&
+        channel_affines[0] == 0 && bytes_of(0) <= 4)
+        store_some(data, address_in(current, 0, row, 0), holds_in(current, SKIP, row),
                    CONVERT(WORD, values->vector));
     else
         ROLLED(int lane = lanes.lo; lane < lanes.hi; lane++) {
-            store_one(data, address_in(here, 0, row, lane), values->lanes[lane]);
+            store_one(data, address_in(current, 0, row, lane), values->lanes[lane]);
         }
 }

@@ -1,8 +1,23 @@
-/* Where a tile is. The host gives its shape as constants (layouts/tiling.h), so loops over rows,
- * forms and operands unroll and their tables fold away. Sizes and steps come in the plan. */
+/* Steps through the tiles of a loop nest, and finds addresses and bounds checks within a tile.
+ * elementwise/cpu_tile.cl and reduce/cpu_tile.cl use it through cpu/tile_memory.cl.
+ *
+ * The nest (layouts/nest.h) has three kinds of loop here. One loop runs along the 16 lanes of a
+ * vector. Up to four row loops count the tile's ROWS vectors. The outer loops count the tiles. The
+ * tile's shape comes as options, so that loops over rows, affine indices and operands unroll and
+ * the tables below fold away. Steps and the outer loops' sizes come in tile_args, so one program
+ * serves many shapes.
+ *
+ * Options, besides those of cpu/vectors.cl:
+ *   AFFINES     the number of affine indices. The first ones are the operands' addresses.
+ *   ROLES       each affine index's role: ADDRESS, CHANNEL, POSITION, FILL, ZERO or SKIP
+ *   ROWS        the rows of a tile
+ *   ROW_SIZES   the sizes of the four row loops, the fastest first. Their product is ROWS.
+ *   CHANNELS    for each operand, the number of its CHANNEL index, or 0 if it has none
+ *   PREFETCHED  bit k is set if operand k is prefetched */
 #include "cl_kernels/cpu/tile_args.h"
 #include "cl_kernels/cpu/vectors.cl"
 
+/* The roles of weft_affine_role. FILL, ZERO and SKIP are bounds checks. */
 enum { ADDRESS, CHANNEL, POSITION, FILL, ZERO, SKIP };
 constant int roles[AFFINES] = {ROLES};
 constant int row_sizes[MAX_ROW_LOOPS] = {ROW_SIZES};
@@ -11,134 +26,143 @@ constant int channel_affines[MAX_OPERANDS] = {CHANNELS};
 #define EACH_AFFINE(affine) UNROLLED(int affine = 0; affine < AFFINES; affine++)
 #define EACH_ROW_LOOP(loop) UNROLLED(int loop = 0; loop < MAX_ROW_LOOPS; loop++)
 
-/* Each form's value at the tile's first element. */
+/* A tile's position in the nest. */
 typedef struct {
     const tile_args *args;
-    int at[AFFINES];
+    int at[AFFINES]; /* each affine index's value at the tile's first element */
 } tile;
 
+/* Returns the tile with that number, and sets `counters` to its index in each outer loop. */
 INLINE tile tile_numbered(const tile_args *args, uint number, int *counters) {
-    tile here = {args};
+    tile current = {args};
     EACH_AFFINE(affine) {
-        here.at[affine] = args->affines[affine].start;
+        current.at[affine] = args->affines[affine].start;
     }
     ROLLED(int outer_loop = 0; outer_loop < MAX_OUTER_LOOPS; outer_loop++) {
         counters[outer_loop] = number % args->outer_loop_size[outer_loop];
         number /= args->outer_loop_size[outer_loop];
         EACH_AFFINE(affine) {
-            here.at[affine] +=
+            current.at[affine] +=
                 counters[outer_loop] * args->affines[affine].outer_loop_step[outer_loop];
         }
     }
-    return here;
+    return current;
 }
 
-/* Counts on like an odometer, with no division. */
-INLINE void advance(tile *here, int *counters) {
-    const tile_args *args = here->args;
+/* Moves to the next tile. The counters carry like an odometer's, so no division is needed. */
+INLINE void advance(tile *current, int *counters) {
+    const tile_args *args = current->args;
     int outer_loop = 0;
     ROLLED(; ++counters[outer_loop] == args->outer_loop_size[outer_loop] &&
              outer_loop < MAX_OUTER_LOOPS - 1;
            outer_loop++) {
         EACH_AFFINE(affine) {
-            here->at[affine] -=
+            current->at[affine] -=
                 (counters[outer_loop] - 1) * args->affines[affine].outer_loop_step[outer_loop];
         }
         counters[outer_loop] = 0;
     }
     EACH_AFFINE(affine) {
-        here->at[affine] += args->affines[affine].outer_loop_step[outer_loop];
+        current->at[affine] += args->affines[affine].outer_loop_step[outer_loop];
     }
 }
 
-/* A work-item's place, and the place whose memory it asks for meanwhile. The counters are kept
- * apart, since they are indexed by a variable and the rest belongs in registers. */
+/* The tile that a work-item is computing, and the later tile that it prefetches. The counters of
+ * the two live outside this struct: they are indexed by a variable, which would keep the whole
+ * struct out of registers. */
 typedef struct {
     tile here, ahead;
     int (*counters)[MAX_OUTER_LOOPS];
 } walker;
 
+/* Starts at the work-item's first tile. */
 INLINE walker walker_of(const tile_args *args, int item, int (*counters)[MAX_OUTER_LOOPS]) {
     int first = item * args->tiles_per_item;
-    walker order = {tile_numbered(args, first, counters[0]),
-                    tile_numbered(args, first + args->tiles_ahead, counters[1]), counters};
-    return order;
+    walker cursor = {tile_numbered(args, first, counters[0]),
+                     tile_numbered(args, first + args->tiles_ahead, counters[1]), counters};
+    return cursor;
 }
 
+/* How many tiles the work-item takes. The last one may have fewer than the others. */
 INLINE int tiles_of(const tile_args *args, int item) {
     return min(args->tiles_per_item, args->tile_count - item * args->tiles_per_item);
 }
 
-INLINE void advance_tile(walker *order) {
-    advance(&order->here, order->counters[0]);
+INLINE void advance_tile(walker *cursor) {
+    advance(&cursor->here, cursor->counters[0]);
     if (PREFETCHED)
-        advance(&order->ahead, order->counters[1]);
+        advance(&cursor->ahead, cursor->counters[1]);
 }
 
-/* A form's value in a row's first lane. */
-INLINE int value_in(const tile *here, int affine, uint row) {
-    int value = here->at[affine];
+/* An affine index's value in the first lane of a row. */
+INLINE int value_in(const tile *current, int affine, uint row) {
+    int value = current->at[affine];
     EACH_ROW_LOOP(loop) {
-        value += row % row_sizes[loop] * here->args->affines[affine].row_step[loop];
+        value += row % row_sizes[loop] * current->args->affines[affine].row_step[loop];
         row /= row_sizes[loop];
     }
     return value;
 }
 
-INLINE int16 values_in(const tile *here, int affine, int row) {
-    return value_in(here, affine, row) + LANE_NUMBERS * here->args->affines[affine].lane_step;
+/* An affine index's values in all the lanes of a row. */
+INLINE int16 values_in(const tile *current, int affine, int row) {
+    return value_in(current, affine, row) + LANE_NUMBERS * current->args->affines[affine].lane_step;
 }
 
-/* What an operand's blocked index adds to its address, where digits could not spell that. */
-INLINE int channel_offset(const tile *here, int operand, int channel) {
-    int shift = here->args->block_shift[operand];
-    int block_stride = here->args->affines[channel_affines[operand]].limit;
+/* What a channel adds to the address of a blocked operand that has a CHANNEL index. */
+INLINE int channel_offset(const tile *current, int operand, int channel) {
+    int shift = current->args->block_shift[operand];
+    int block_stride = current->args->affines[channel_affines[operand]].limit;
     return (channel >> shift) * block_stride + (channel & ((1 << shift) - 1));
 }
 
-INLINE int address_in(const tile *here, int operand, int row, int lane) {
-    int address = value_in(here, operand, row) + lane * here->args->affines[operand].lane_step;
+INLINE int address_in(const tile *current, int operand, int row, int lane) {
+    int address =
+        value_in(current, operand, row) + lane * current->args->affines[operand].lane_step;
     int affine = channel_affines[operand];
     if (affine == 0)
         return address;
-    int channel = value_in(here, affine, row) + lane * here->args->affines[affine].lane_step;
-    return address + channel_offset(here, operand, channel);
+    int channel = value_in(current, affine, row) + lane * current->args->affines[affine].lane_step;
+    return address + channel_offset(current, operand, channel);
 }
 
-/* Whether all the guards of a role hold in the whole tile. */
-INLINE bool holds_throughout(const tile *here, int role) {
+/* Whether every bounds check of that role passes for every element of the tile. */
+INLINE bool holds_throughout(const tile *current, int role) {
     bool holds = true;
     EACH_AFFINE(affine) {
-        const tile_affine_args *guard = &here->args->affines[affine];
+        const tile_affine_args *check = &current->args->affines[affine];
         if (roles[affine] == role)
-            holds &= (here->at[affine] >= 0) & (here->at[affine] + guard->reach < guard->limit);
+            holds &=
+                (current->at[affine] >= 0) & (current->at[affine] + check->reach < check->limit);
     }
     return holds;
 }
 
-/* Whether one of them fails in the whole tile. */
-INLINE bool fails_throughout(const tile *here, int role) {
+/* Whether some bounds check of that role fails for every element of the tile. */
+INLINE bool fails_throughout(const tile *current, int role) {
     bool fails = false;
     EACH_AFFINE(affine) {
-        const tile_affine_args *guard = &here->args->affines[affine];
+        const tile_affine_args *check = &current->args->affines[affine];
         if (roles[affine] == role)
-            fails |= (here->at[affine] + guard->reach < 0) | (here->at[affine] >= guard->limit);
+            fails |=
+                (current->at[affine] + check->reach < 0) | (current->at[affine] >= check->limit);
     }
     return fails;
 }
 
-/* All bits set in the row's lanes where they hold. */
-INLINE int16 holds_in(const tile *here, int role, int row) {
+/* The mask of the row's lanes in which every bounds check of that role passes. */
+INLINE int16 holds_in(const tile *current, int role, int row) {
     int16 holds = -1;
     EACH_AFFINE(affine) {
         if (roles[affine] == role)
-            holds &=
-                as_uint16(values_in(here, affine, row)) < (uint)here->args->affines[affine].limit;
+            holds &= as_uint16(values_in(current, affine, row)) <
+                     (uint)current->args->affines[affine].limit;
     }
     return holds;
 }
 
-/* The part of a range of lanes in which first + lane * step stays within [0, limit). */
+/* Narrows the range of lanes [lanes.lo, lanes.hi) to those where 0 <= first + lane * step <
+ * limit. */
 INLINE int2 lanes_within(int2 lanes, int first, int step, int limit) {
     if (first >= limit || first + (LANES - 1) * step < 0)
         return 0;

@@ -1,10 +1,18 @@
-/* Transposes in registers, between `span` vectors as they lie in memory (each lane's elements side
- * by side) and one vector for each place in the span.
+/* transpose(), which shuffles `span` vectors in registers between two arrangements. In memory's
+ * arrangement the `span` elements of each lane lie side by side. In the other, vector p holds
+ * element p of every lane:
  *
- * A piece is the part of a vector within which the processor shuffles cheaply. Pieces are dealt out
- * whole, so that each piece's lanes are a transpose of their own. There, a zip of the two halves
- * sends element e to 2e, modulo PIECE*span - 1, so log2(PIECE) zips send lane*span + place to
- * place*PIECE + lane, whatever the span. For a short power of two, log2(span) unzips are fewer. */
+ *   rows[p][lane] = memory[lane * span + p]
+ *
+ * cpu/tile_memory.cl and gemm/cpu_channels.cl use it. Its options are those of cpu/vectors.cl.
+ *
+ * A piece is the part of a vector within which the CPU shuffles cheaply: all 16 lanes with AVX-512,
+ * and otherwise 16 bytes. Whole pieces are first dealt out among the vectors, so that what is left
+ * is a separate small transpose of PIECE * span elements for each piece. A zip interleaves the two
+ * halves of those elements, which sends element e to 2e modulo PIECE * span - 1. So log2(PIECE)
+ * zips send lane * span + p to p * PIECE + lane, whatever the span. An unzip is the inverse of a
+ * zip. If the span is a power of two of at most PIECE, log2(span) unzips do the same in no more
+ * rounds. */
 #include "cl_kernels/cpu/vectors.cl"
 
 #ifdef HAS_AVX512
@@ -14,6 +22,7 @@ enum { PIECE = 16 / sizeof(WORD) };
 #endif
 enum { LONGEST_SPAN = 32, PIECES = LANES / PIECE, HALF = PIECE / 2 };
 
+/* The 16 lane numbers of a shuffle, each computed by the macro `pick`. */
 #define EACH_LANE(pick, i, j)                                                                      \
     pick(0, i, j), pick(1, i, j), pick(2, i, j), pick(3, i, j), pick(4, i, j), pick(5, i, j),      \
         pick(6, i, j), pick(7, i, j), pick(8, i, j), pick(9, i, j), pick(10, i, j),                \
@@ -24,12 +33,16 @@ enum { LONGEST_SPAN = 32, PIECES = LANES / PIECE, HALF = PIECE / 2 };
 #else
 #define SHUFFLE(a, b, pick, i, j) shuffle2(a, b, (words)(EACH_LANE(pick, i, j)))
 #endif
-/* Half of each piece of two vectors, from places i and j on: in turns, or every second one. */
+/* The lane that each lane of a shuffle takes, where the second vector's lanes count from LANES.
+ * Within each piece, ZIP alternates between the first vector's elements from i on and the second's
+ * from j on. UNZIP takes every other element of the first vector from i on, and then of the second
+ * from j on. */
 #define ZIP(lane, i, j) (lane - lane % PIECE + lane % PIECE / 2 + (lane % 2 ? LANES + j : i))
 #define UNZIP(lane, i, j)                                                                          \
     (lane - lane % PIECE + lane % HALF * 2 + (lane % PIECE < HALF ? i : LANES + j))
 
-/* Vector `index` after one zip. Half-piece k meets half-piece span + k. */
+/* Vector `index` after one zip, which interleaves half-piece `index` with half-piece span +
+ * index. */
 INLINE words zipped(const words *vectors, int span, int index) {
     words a = vectors[index / 2], b = vectors[(span + index) / 2];
     if (index % 2)
@@ -37,7 +50,7 @@ INLINE words zipped(const words *vectors, int span, int index) {
     return span % 2 ? SHUFFLE(a, b, ZIP, 0, HALF) : SHUFFLE(a, b, ZIP, 0, 0);
 }
 
-/* And after one unzip, which puts all the even elements before all the odd ones. */
+/* Vector `index` after one unzip, which puts all the even elements before all the odd ones. */
 INLINE words unzipped(const words *vectors, int span, int index) {
     words a = vectors[2 * index % span], b = vectors[(2 * index + 1) % span];
     if (2 * index >= span)
@@ -45,7 +58,7 @@ INLINE words unzipped(const words *vectors, int span, int index) {
     return 2 * index + 1 < span ? SHUFFLE(a, b, UNZIP, 0, 0) : SHUFFLE(a, b, UNZIP, 0, 1);
 }
 
-/* Four elements, from element `first` of all the vectors on. */
+/* Four consecutive elements, starting at element `first` of the vectors laid end to end. */
 INLINE JOIN(WORD, 4) four_from(const words *vectors, int first) {
     words from = vectors[first / LANES];
     switch (first % LANES) {
@@ -56,7 +69,8 @@ INLINE JOIN(WORD, 4) four_from(const words *vectors, int first) {
     }
 }
 
-/* Piece k of vector j is piece k*span + j in memory. */
+/* The four elements from `first` on, after dealing. Piece k of dealt vector j is piece k * span + j
+ * in memory. */
 INLINE JOIN(WORD, 4) dealt(const words *vectors, int span, bool from_memory, int first) {
     int piece = first / PIECE;
     int source =
@@ -75,10 +89,12 @@ INLINE void deal_pieces(words *vectors, int span, bool from_memory) {
     }
 }
 
+/* The logarithm of a power of two up to 16. */
 INLINE int log2_of(int power) {
     return (power > 1) + (power > 2) + (power > 4) + (power > 8);
 }
 
+/* Transposes in place: from memory's arrangement to rows if `from_memory`, and otherwise back. */
 INLINE void transpose(words *vectors, int span, bool from_memory) {
     bool takes_shortcut = (span & (span - 1)) == 0 && span <= PIECE;
     if (PIECES > 1 && span > 1 && from_memory)
@@ -97,7 +113,7 @@ INLINE void transpose(words *vectors, int span, bool from_memory) {
         deal_pieces(vectors, span, false);
 }
 
-/* Lane j of `turned[i]` is lane i of `square[j]`. */
+/* Transposes 16 by 16 elements: lane j of turned[i] is lane i of square[j]. */
 INLINE void transpose_square(const words *square, words *turned) {
     words vectors[LONGEST_SPAN];
     UNROLLED(int index = 0; index < LANES; index++) {

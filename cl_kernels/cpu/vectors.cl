@@ -1,14 +1,20 @@
-/* Vectors of 16 elements, to and from memory, for the variants that suit processors. WORD is the
- * unsigned type that holds the widest operand's elements while they are moved and shuffled. */
+/* Loads and stores of vectors of 16 elements, which all the CPU variants build on. This file makes
+ * the shared types 16 lanes wide, so a kernel must include it before anything from common/. Each
+ * x86 builtin here has a portable fallback.
+ *
+ * Options, besides those of common/element.cl:
+ *   WORD  uchar, ushort or uint: the type that holds the widest operand's elements while they are
+ *         moved and shuffled */
 #define WIDTH 16
 #include "cl_kernels/common/element.cl"
 
 #define LANE_NUMBERS ((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 enum { LANES = 16, CACHE_LINE_BYTES = 64 };
 
+/* The bits of 16 elements. */
 typedef VECTOR(WORD) words;
 
-/* Vectors whose lanes can be reached by a variable. */
+/* OpenCL C cannot index a vector by a variable, so these unions overlay it with an array. */
 typedef union {
     words vector;
     WORD lanes[LANES];
@@ -19,17 +25,19 @@ typedef union {
     RESULT_BITS lanes[LANES];
 } result_lanes;
 
-/* For a kernel's whole body. PoCL makes three copies of a kernel, and then compiles this once.
- * Unless it is told, LLVM may split a function's vectors into halves, and run out of registers. */
+/* OUT_OF_LINE marks a function that holds a kernel's whole body. PoCL makes three copies of each
+ * kernel, but compiles such a function only once. Without min_vector_width, LLVM may split the
+ * function's vectors into halves and run out of registers. */
 #ifdef HAS_AVX512
 #define OUT_OF_LINE static __attribute__((noinline, min_vector_width(512)))
 #else
 #define OUT_OF_LINE static __attribute__((noinline))
 #endif
 
-/* The empty asm keeps LLVM from folding a narrowing into the store, which makes it an ordinary one;
- * a line that gets both kinds is a hundred times slower. Prefetches go to the second cache, which
- * can wait for many more lines than the first. */
+/* PREFETCH asks for a line in the L2 cache, which can have many more misses outstanding than L1.
+ * STORE_PAST_CACHE is a non-temporal store to `address` in `data`. OPAQUE is an empty asm that
+ * keeps LLVM from folding a narrowing conversion into that store, which would make it an ordinary
+ * one. A cache line that gets both kinds of store is a hundred times slower. */
 #if defined(__clang__) && defined(__AVX__)
 #define PREFETCH(place) __builtin_prefetch((const void *)(size_t)(place), 0, 2)
 #define OPAQUE(value) __asm__("" : "+v"(value))
@@ -41,10 +49,13 @@ typedef union {
 #define STORE_PAST_CACHE(type, value) STORE_AS(type, 16, value)
 #endif
 
-/* A vector at any address, as one instruction. On some drivers vloadN takes each element apart. */
+/* A vector at any address, which moves with one instruction. On some drivers vloadN moves each
+ * element separately. */
 #define UNALIGNED(space, type, place)                                                              \
     (((space struct __attribute__((packed)) { type vector; } *)(place))->vector)
 
+/* LOAD_AS and STORE_AS move `count` elements of `type`. They use the caller's `data` and
+ * `address`. */
 #define LOAD_AS(type, count)                                                                       \
     JOIN(convert_, JOIN(WORD, count))                                                              \
     (UNALIGNED(global const, type##count, (global const type *)data + address))
@@ -60,7 +71,9 @@ INLINE void store_spans1(global void *data, int address, int span, int step, WOR
     store_one(data, address, value);
 }
 
-/* load_spansN and store_spansN move N elements, as runs of `span` that lie `step` apart. */
+/* Defines load_spansN and store_spansN for N = `count`. They move N elements that lie in runs of
+ * `span`, a power of two, whose starts are `step` elements apart. More than one run is moved as two
+ * halves of `part` elements. */
 #define DEFINE_SPANS(count, part, vector)                                                          \
     INLINE vector load_spans##count(int operand, global const void *data, int address, int span,   \
                                     int step) {                                                    \
@@ -93,10 +106,13 @@ DEFINE_SPANS(4, 2, JOIN(WORD, 4))
 DEFINE_SPANS(8, 4, JOIN(WORD, 8))
 DEFINE_SPANS(16, 8, words)
 
+/* Loads 16 consecutive elements. */
 INLINE words load_vector(int operand, global const void *data, int address) {
     return load_spans16(operand, data, address, LANES, 0);
 }
 
+/* Stores 16 consecutive elements of the output. If `streams`, the store bypasses the cache, and the
+ * address must be a multiple of 16. */
 INLINE void store_vector(global void *data, int address, bool streams, words value) {
     if (!streams) {
         store_spans16(data, address, LANES, 0, value);
@@ -113,18 +129,20 @@ INLINE void store_vector(global void *data, int address, bool streams, words val
     }
 }
 
-/* Bit i is set if lane i has all its bits set. PoCL's all() and any() test one lane at a time. */
+/* Packs a mask of eight lanes into an integer, with bit i for lane i. This replaces all() and
+ * any(), which on PoCL test one lane at a time. */
 INLINE int bits_of(int8 wanted) {
 #if defined(HAS_AVX2) || defined(HAS_AVX512)
     return __builtin_ia32_movmskps256(as_float8(wanted));
 #else
-    int8 own = wanted & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
-    int4 folded = own.lo | own.hi;
+    int8 flags = wanted & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
+    int4 folded = flags.lo | flags.hi;
     return folded.x | folded.y | folded.z | folded.w;
 #endif
 }
 
-/* load_some and store_some touch only the lanes in which `wanted` has all its bits set. */
+/* load_some() and store_some() are masked versions of load_vector() and store_vector(). They touch
+ * memory only in the lanes where `wanted` is -1. Its other lanes must be 0, and load as 0. */
 #ifdef HAS_AVX512
 #define MASKED(move, type, ...)                                                                    \
     __builtin_ia32_##move##_mask((void *)(size_t)((global const type *)data + address),            \
@@ -198,7 +216,7 @@ INLINE void store_some(global void *data, int address, int16 wanted, words value
 }
 #endif
 
-/* The lanes from `first` on that lie within [0, limit). */
+/* The mask of the lanes k for which 0 <= first + k < limit. */
 INLINE int16 lanes_below(int first, int limit) {
     return as_uint16(first + LANE_NUMBERS) < (uint)limit;
 }

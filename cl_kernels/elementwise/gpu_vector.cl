@@ -1,22 +1,41 @@
-/* Maps and movement on a GPU: the `vector` and `transpose` variants.
+/* The `vector` and `transpose` variants, for GPUs: output = FUNCTION(input1, input2, ...) at each
+ * point of a loop nest (layouts/nest.h). They run the elementwise ops. With the function `copy`
+ * they also run the movement ops, such as transposes, and the resample ops that have a nest.
+ * host/ops/gpu/vector.c plans both.
  *
- * Neighbouring work-items write neighbouring packs of LANES elements. Each takes TURNS of them, and
- * asks for all their inputs before it uses any, to keep the memory busy.
+ * In `vector`, STAGED is 0. Neighbouring work-items write neighbouring vectors, in the output's
+ * memory order. One work-item takes TURNS vectors, GROUP_SIZE vectors apart, and issues all their
+ * loads before it uses any, to keep the memory busy.
  *
- * The inputs in the bit set STAGED lie in another order. A group then takes a box of at most
- * BOX_ELEMENTS, and first reads it into local memory in their order, READ_LANES at a time. The last
- * form is an element's number in the box. */
+ * In `transpose`, some inputs lie in another order than the output. One work-group takes a box of
+ * the nest (layouts/box.h). Its work-items first copy the box of each such input into local memory,
+ * reading in the first such input's order. After a barrier they write the box's output as `vector`
+ * does. The nest's last affine index is an element's position in the box, in the output's order.
+ *
+ * Options, besides those of gpu/lane_coordinates.cl:
+ *   FUNCTION       the op's function in common/functions.cl, such as op_add
+ *   LANES          the elements in a vector that is written
+ *   TURNS          the vectors that a work-item writes in one batch
+ *   STAGED         bit k is set if operand k goes through local memory
+ *   STAGED_COUNT   the number of those operands
+ *   READ_LANES     the elements in a vector that is read into local memory
+ *   READ_TURNS     the vectors that a work-item reads into local memory in one batch
+ *   BOX_ELEMENTS   the most elements that a box has
+ *   EVEN_ORDERS    bit ORDER_WRITTEN or ORDER_READ is set if all the vectors of that order
+ *                  have one shape: they cover up to two loops whole, and a part of the next
+ *   COVERED_SIZES  for each of those two orders, the sizes of the two covered loops; 1 for none */
 #include "cl_kernels/gpu/lane_coordinates.cl"
 
 #define IS_STAGED(operand) (STAGED >> (operand)&1)
 #define EACH_TURN(turn, turns) UNROLLED(int turn = 0; turn < (turns); turn++)
 
+/* The local memory for one staged input's box. Each element takes a word. */
 enum { TILE_WORDS = PLACE_IN_TILE(BOX_ELEMENTS) };
 
-/* Bit `walk` of EVEN_ORDERS says that all its packs have one shape: up to two digits that they
- * cover, whose sizes are these or else 1, and a part of the next. */
 constant int covered_sizes[] = {COVERED_SIZES};
 
+/* The point of a lane in an even order, found from the point of lane 0. The sizes are constants, so
+ * this needs no division at run time. */
 INLINE point lane_from(const nest_args *args, point first, int order, int lane) {
     int loop = first_loop(order);
     UNROLLED(int place = 0; place < 2; place++) {
@@ -28,86 +47,98 @@ INLINE point lane_from(const nest_args *args, point first, int order, int lane) 
     return stepped(args, first, loop, lane);
 }
 
+/* Finds the coordinates of the vector that starts at position `number` of an iteration order,
+ * counted from `corner`. */
 INLINE void lanes_numbered(const nest_args *args, point corner, int order, uint number, int lanes,
-                           lane_coordinates *here) {
+                           lane_coordinates *vector) {
     uint count = args->count[order];
     point first = advanced(args, corner, order, number);
     uint exists = 0;
     EACH_LANE(lane, lanes) {
-        here->lanes[lane] = EVEN_ORDERS >> order & 1 ? lane_from(args, first, order, lane)
-                                                     : advanced(args, corner, order, number + lane);
+        vector->lanes[lane] = EVEN_ORDERS >> order & 1
+                                  ? lane_from(args, first, order, lane)
+                                  : advanced(args, corner, order, number + lane);
         exists |= (uint)(number + lane < count) << lane;
     }
-    apply_guards(args, here, lanes, IS_RAGGED ? exists : number < count ? ALL_OF(lanes) : 0);
+    apply_bounds_checks(args, vector, lanes,
+                        IS_RAGGED        ? exists
+                        : number < count ? ALL_OF(lanes)
+                                         : 0);
 }
 
+/* Where position `number` of a staged operand's box lies in local memory. */
 INLINE int place_in_tiles(int operand, uint number) {
     return popcount(STAGED & ALL_OF(operand)) * TILE_WORDS + PLACE_IN_TILE(number);
 }
 
-#define LOAD_IF(operand, is_due, lanes)                                                            \
-    if (is_due)                                                                                    \
-        loaded[turn][operand] = load_##operand(input##operand, args, &spots[turn], lanes);
+#define LOAD_IF(operand, is_wanted, lanes)                                                         \
+    if (is_wanted)                                                                                 \
+        loaded[turn][operand] = load_##operand(input##operand, args, &coordinates[turn], lanes);
 #define LOAD_STAGED(operand) LOAD_IF(operand, IS_STAGED(operand), READ_LANES)
 #define LOAD_DIRECT(operand) LOAD_IF(operand, !IS_STAGED(operand), LANES)
 
 #define STAGE(operand)                                                                             \
     if (IS_STAGED(operand))                                                                        \
-        tiles[place_in_tiles(operand, spots[turn].lanes[lane].value[AFFINES - 1])] =               \
+        tiles[place_in_tiles(operand, coordinates[turn].lanes[lane].value[AFFINES - 1])] =         \
             bits_in(operand, loaded[turn][operand], lane);
 
+/* Copies READ_TURNS vectors of each staged input into local memory, from position `first` on. */
 INLINE void stage_vectors(EACH_INPUT(DECLARE_INPUT) const nest_args *args, point corner, uint first,
                           local uint *tiles) {
-    lane_coordinates spots[READ_TURNS];
+    lane_coordinates coordinates[READ_TURNS];
     vector_bits loaded[READ_TURNS][MAX_OPERANDS];
     EACH_TURN(turn, READ_TURNS) {
         lanes_numbered(args, corner, ORDER_READ, first + turn * GROUP_SIZE * READ_LANES, READ_LANES,
-                       &spots[turn]);
+                       &coordinates[turn]);
         EACH_INPUT(LOAD_STAGED);
     }
     EACH_TURN(turn, READ_TURNS) {
         EACH_LANE(lane, READ_LANES) {
-            if (spots[turn].exists >> lane & 1) {
+            if (coordinates[turn].exists >> lane & 1) {
                 EACH_INPUT(STAGE);
             }
         }
     }
 }
 
-/* LLVM may cut a load into its lanes unless something is done to it as a whole. */
+/* Decodes one lane of an input into x[]. LLVM may split a vector load into a load for each lane
+ * unless the vector is used as a whole, so it is ORed with args->zero. */
 #define DECODE(operand)                                                                            \
     stored = IS_STAGED(operand) ? tiles[place_in_tiles(operand, first + lane)]                     \
                                 : bits_in(operand, loaded[operand] | args->zero, lane);            \
     x[operand - 1] = decode(operand, is_filled ? fill_of(numbers) : stored, numbers);
 
-INLINE void write_vector(OUTPUT output, const nest_args *args, const lane_coordinates *here,
+/* Computes and stores the vector at position `first` of the output's order. `loaded` holds the
+ * vectors of the inputs that are not staged. */
+INLINE void write_vector(OUTPUT output, const nest_args *args, const lane_coordinates *vector,
                          const vector_bits *loaded, uint first, local const uint *tiles,
                          peaks *seen) {
     const numbers_args *numbers = &args->numbers;
     result_bits values[LANES];
     EACH_LANE(lane, LANES) {
-        bool is_filled = (here->is_element ^ here->is_read) >> lane & 1;
+        bool is_filled = (vector->is_element ^ vector->is_read) >> lane & 1;
         number x[MAX_OPERANDS - 1];
         uint stored;
         EACH_INPUT(DECODE);
         values[lane] = finish_with(FUNCTION(x, numbers->parameters), x, numbers,
-                                   here->is_element >> lane & 1, seen);
+                                   vector->is_element >> lane & 1, seen);
     }
-    store_lanes(output, args, here, LANES, values);
+    store_lanes(output, args, vector, LANES, values);
 }
 
+/* Computes and stores TURNS vectors, from position `first` on. */
 INLINE void write_vectors(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_args *args,
                           point corner, uint first, local const uint *tiles, peaks *seen) {
-    lane_coordinates spots[TURNS];
+    lane_coordinates coordinates[TURNS];
     vector_bits loaded[TURNS][MAX_OPERANDS];
     EACH_TURN(turn, TURNS) {
         lanes_numbered(args, corner, ORDER_WRITTEN, first + turn * GROUP_SIZE * LANES, LANES,
-                       &spots[turn]);
+                       &coordinates[turn]);
         EACH_INPUT(LOAD_DIRECT);
     }
     EACH_TURN(turn, TURNS) {
-        if (spots[turn].is_stored)
-            write_vector(output, args, &spots[turn], loaded[turn],
+        if (coordinates[turn].is_stored)
+            write_vector(output, args, &coordinates[turn], loaded[turn],
                          first + turn * GROUP_SIZE * LANES, tiles, seen);
     }
 }

@@ -1,12 +1,22 @@
-/* A work-item's place in a nest, and its operands there.
+/* Finds where a vector's lanes lie in a loop nest (layouts/nest.h), applies the nest's bounds
+ * checks to them, and loads and stores the operands there. elementwise/gpu_vector.cl and
+ * gpu/tree.cl use it. host/ops/gpu/nest.c sets its options and fills in nest_args.
  *
- * LOOPS      how many each walk has
- * ROLES       of each form; a channel's is CHANNEL plus its operand
- * ACCESS      how each operand lies along the lanes: in an aligned RUN, all the SAME, or APART
- * IS_RAGGED   some lanes of a pack may pass a guard and others not
- * MOST_LANES  of any pack */
+ * The nest's loops come as up to three iteration orders (see gpu/nest_args.h). advanced() turns a
+ * position in one of them into a `point`.
+ *
+ * Options, besides those of common/functions.cl:
+ *   LOOPS       the number of loops in each iteration order
+ *   AFFINES     the number of affine indices. The first ones are the operands' addresses.
+ *   ROLES       each affine index's role. That of operand k's channel is CHANNEL + k.
+ *   ACCESS      how each operand lies along a vector's lanes: as an aligned RUN of consecutive
+ *               elements, as the SAME element in all lanes, or APART
+ *   IS_RAGGED   1 if a vector can straddle the end of an order or of a bounds check's range.
+ *               With 0, only the first lane is tested.
+ *   MOST_LANES  the lanes of the widest vector */
 #include "cl_kernels/gpu/vectors.cl"
 
+/* The roles of weft_affine_role. FILL, ZERO and SKIP are bounds checks. */
 enum { ADDRESS, POSITION, FILL, ZERO, SKIP, CHANNEL };
 enum { RUN, SAME, APART };
 constant int loop_counts[MAX_ORDERS] = {LOOPS};
@@ -15,11 +25,12 @@ constant int accesses[MAX_OPERANDS] = {ACCESS};
 
 #define EACH_AFFINE(affine) UNROLLED(int affine = 0; affine < AFFINES; affine++)
 
-/* Every form's value at one element. */
+/* A point of the nest, as the value of every affine index there. */
 typedef struct {
     int value[AFFINES];
 } point;
 
+/* Where an iteration order's loops start in nest_args. */
 INLINE int first_loop(int order) {
     return (order > 0 ? loop_counts[0] : 0) + (order > 1 ? loop_counts[1] : 0);
 }
@@ -32,6 +43,7 @@ INLINE point origin_of(const nest_args *args) {
     return origin;
 }
 
+/* Moves a point `steps` along one loop. */
 INLINE point stepped(const nest_args *args, point from, int loop, uint steps) {
     EACH_AFFINE(affine) {
         from.value[affine] += steps * args->affines[affine].step[loop];
@@ -39,6 +51,8 @@ INLINE point stepped(const nest_args *args, point from, int loop, uint steps) {
     return from;
 }
 
+/* Moves a point `number` positions along an iteration order, at whose start it must be. The slowest
+ * loop takes whatever is left of the number, without a division. */
 INLINE point advanced(const nest_args *args, point from, int order, uint number) {
     int first = first_loop(order), last = first + loop_counts[order] - 1;
     UNROLLED(int loop = 0; loop < MAX_LOOPS; loop++) {
@@ -59,6 +73,7 @@ INLINE int address_at(const nest_args *args, const point *at, int operand) {
     return address;
 }
 
+/* Whether every bounds check of that role passes at the point. */
 INLINE uint holds_at(const nest_args *args, const point *at, int role) {
     bool holds = true;
     EACH_AFFINE(affine) {
@@ -67,82 +82,94 @@ INLINE uint holds_at(const nest_args *args, const point *at, int role) {
     return holds;
 }
 
-/* The points of a pack's lanes. Each mask has a bit for each, and is a part of the one before. */
+/* Where a vector's lanes lie. Each mask has a bit for each lane, and is a subset of the one above.
+ */
 typedef struct {
     point lanes[MOST_LANES];
-    uint exists, is_stored, is_element, is_read;
+    uint exists;     /* the lane lies within the iteration order */
+    uint is_stored;  /* it passes the SKIP checks */
+    uint is_element; /* it passes the ZERO checks, so it is not a padding lane */
+    uint is_read;    /* it passes the FILL checks, so it is not the padding value */
 } lane_coordinates;
 
-INLINE uint lanes_that_hold(const nest_args *args, const lane_coordinates *here, int lanes,
+/* The mask of the lanes in which every bounds check of that role passes. */
+INLINE uint lanes_that_hold(const nest_args *args, const lane_coordinates *vector, int lanes,
                             int role) {
     uint holding = 0;
     EACH_LANE(lane, lanes) {
-        holding |= holds_at(args, &here->lanes[lane], role) << lane;
+        holding |= holds_at(args, &vector->lanes[lane], role) << lane;
     }
-    return IS_RAGGED ? holding : holds_at(args, &here->lanes[0], role) ? ALL_OF(lanes) : 0;
+    return IS_RAGGED ? holding : holds_at(args, &vector->lanes[0], role) ? ALL_OF(lanes) : 0;
 }
 
-INLINE void apply_guards(const nest_args *args, lane_coordinates *here, int lanes, uint exists) {
-    here->exists = exists;
-    here->is_stored = exists & lanes_that_hold(args, here, lanes, SKIP);
-    here->is_element = here->is_stored & lanes_that_hold(args, here, lanes, ZERO);
-    here->is_read = here->is_element & lanes_that_hold(args, here, lanes, FILL);
+/* Sets the four masks, once the lanes' points are known. */
+INLINE void apply_bounds_checks(const nest_args *args, lane_coordinates *vector, int lanes,
+                                uint exists) {
+    vector->exists = exists;
+    vector->is_stored = exists & lanes_that_hold(args, vector, lanes, SKIP);
+    vector->is_element = vector->is_stored & lanes_that_hold(args, vector, lanes, ZERO);
+    vector->is_read = vector->is_element & lanes_that_hold(args, vector, lanes, FILL);
 }
 
-/* Lanes that differ only in that digit. */
+/* Finds the coordinates of a vector whose lanes are consecutive steps of one loop, from `first`
+ * on. */
 INLINE void lanes_along(const nest_args *args, point first, int loop, int lanes, uint exists,
-                        lane_coordinates *here) {
+                        lane_coordinates *vector) {
     EACH_LANE(lane, lanes) {
-        here->lanes[lane] = stepped(args, first, loop, lane);
+        vector->lanes[lane] = stepped(args, first, loop, lane);
     }
-    apply_guards(args, here, lanes, exists);
+    apply_bounds_checks(args, vector, lanes, exists);
 }
 
-/* The reads that are not due give zero, or what a run has beside those that are. */
+/* Defines load_1(), load_2() and so on, which load a vector of that input. Lanes outside `is_read`
+ * hold zero or a neighbouring element, so callers must not use them. A run that would overhang the
+ * operand's view is loaded lane by lane. */
 #define DEFINE_LOAD(operand)                                                                       \
     INLINE vector_bits load_##operand(INPUT(operand) memory, const nest_args *args,                \
-                                      const lane_coordinates *here, int lanes) {                   \
-        int first = address_at(args, &here->lanes[0], operand);                                    \
+                                      const lane_coordinates *vector, int lanes) {                 \
+        int first = address_at(args, &vector->lanes[0], operand);                                  \
         bool may_overhang = IS_RAGGED && !IS_IMAGE(operand);                                       \
         bool is_inside = first >= 0 && first <= args->affines[operand].limit - lanes;              \
-        vector_bits all = 0;                                                                       \
+        vector_bits loaded = 0;                                                                    \
         if (accesses[operand] == SAME) {                                                           \
-            if (here->is_read)                                                                     \
-                all.x = LOAD_ONE(operand, memory, first);                                          \
+            if (vector->is_read)                                                                   \
+                loaded.x = LOAD_ONE(operand, memory, first);                                       \
         } else if (accesses[operand] == RUN && (!may_overhang || is_inside)) {                     \
-            if (here->is_read)                                                                     \
-                all = LOAD_RUN(operand, memory, first, lanes);                                     \
+            if (vector->is_read)                                                                   \
+                loaded = LOAD_RUN(operand, memory, first, lanes);                                  \
         } else {                                                                                   \
             EACH_LANE(lane, lanes) {                                                               \
-                int address = address_at(args, &here->lanes[lane], operand);                       \
-                all =                                                                              \
-                    with_lane(operand, all, lane,                                                  \
-                              here->is_read >> lane & 1 ? LOAD_ONE(operand, memory, address) : 0); \
+                int address = address_at(args, &vector->lanes[lane], operand);                     \
+                loaded = with_lane(                                                                \
+                    operand, loaded, lane,                                                         \
+                    vector->is_read >> lane & 1 ? LOAD_ONE(operand, memory, address) : 0);         \
             }                                                                                      \
         }                                                                                          \
-        return all;                                                                                \
+        return loaded;                                                                             \
     }
 
 EACH_INPUT(DEFINE_LOAD)
 
-/* A lane of what load_1() and the like gave. */
+/* Extracts one lane's element from what load_1() or one of its kind returned. */
 INLINE uint bits_in(int operand, vector_bits loaded, int lane) {
     return accesses[operand] == SAME ? loaded.x : lane_of(operand, loaded, lane);
 }
 
-INLINE void store_lanes(OUTPUT output, const nest_args *args, const lane_coordinates *here,
+/* Stores the lanes in `is_stored`, with zero in the padding lanes. An image is only ever written in
+ * whole texels, which the planner makes sure of. */
+INLINE void store_lanes(OUTPUT output, const nest_args *args, const lane_coordinates *vector,
                         int lanes, result_bits *values) {
     EACH_LANE(lane, lanes) {
-        values[lane] = (here->is_stored ^ here->is_element) >> lane & 1 ? 0 : values[lane];
+        values[lane] = (vector->is_stored ^ vector->is_element) >> lane & 1 ? 0 : values[lane];
     }
-    if (accesses[0] == RUN && here->is_stored == ALL_OF(lanes)) {
-        STORE_RUN(output, address_at(args, &here->lanes[0], 0), lanes, values);
+    if (accesses[0] == RUN && vector->is_stored == ALL_OF(lanes)) {
+        STORE_RUN(output, address_at(args, &vector->lanes[0], 0), lanes, values);
         return;
     }
 #if !IS_IMAGE(0)
     EACH_LANE(lane, lanes) {
-        if ((IS_RAGGED || accesses[0] != RUN) && here->is_stored >> lane & 1)
-            store_one(output, address_at(args, &here->lanes[lane], 0), values[lane]);
+        if ((IS_RAGGED || accesses[0] != RUN) && vector->is_stored >> lane & 1)
+            store_one(output, address_at(args, &vector->lanes[lane], 0), values[lane]);
     }
 #endif
 }

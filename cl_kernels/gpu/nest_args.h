@@ -1,45 +1,58 @@
-/* The plans of the GPU variants that run a nest (layouts/nest.h). Like common/args.h, this is both
- * C and OpenCL C. */
+/* The kernel arguments of the GPU variants that run a loop nest (layouts/nest.h): `vector`,
+ * `transpose` and `tree`. This file is both C and OpenCL C. */
 #ifndef WEFT_CL_KERNELS_GPU_NEST_ARGS_H
 #define WEFT_CL_KERNELS_GPU_NEST_ARGS_H
 
 #include "cl_kernels/common/args.h"
 
-enum { MAX_LOOPS = 12, MAX_ORDERS = 3 };
+enum { MAX_LOOPS = 12, MAX_ORDERS = 3 }; /* MAX_LOOPS counts the loops of all orders */
 enum { GPU_VECTOR_BYTES = 16 }; /* the most that a GPU loads or stores with one instruction */
 
+/* An affine index: start + the sum of each loop's index times its step. */
 typedef struct {
     int start, limit;
     int step[MAX_LOOPS];
 } affine_args;
 
-/* The digits are those of one walk after another, each with its fastest first. */
+/* A nest as up to three iteration orders. `loops`, and the steps of each affine index, list the
+ * loops of one order after those of another, the fastest of each first. */
 typedef struct {
     numbers_args numbers;
-    unsigned int count[MAX_ORDERS]; /* of each walk's places */
-    divisor_args loops[MAX_LOOPS];
+    unsigned int count[MAX_ORDERS]; /* the positions in each order */
+    divisor_args loops[MAX_LOOPS];  /* each loop's size */
     affine_args affines[MAX_AFFINES];
-    int block_shift[MAX_OPERANDS];
-    unsigned int zero; /* which no compiler can know to be */
+    int block_shift[MAX_OPERANDS]; /* log2 of the block, for an operand with a CHANNEL index */
+    unsigned int zero;             /* always 0, which the kernel's compiler cannot know */
 } nest_args;
 
-/* The walks of `vector` and `transpose`: over a box as it is written and as it is read, and over
- * the boxes. For `vector` the whole nest is one box. */
+/* The iteration orders of `vector` and `transpose`: through a box in the output's order, through it
+ * in a staged input's order, and over the boxes. For `vector` the whole nest is one box. */
 enum { ORDER_WRITTEN, ORDER_READ, ORDER_BOXES };
-/* And those of `tree`. */
+/* The iteration orders of `tree`: over the results, and over the terms of one result. */
 enum { ORDER_RESULTS, ORDER_TERMS };
 
-/* With a spare word for every 32 and every 1024, strides that are powers of two meet all banks. */
+/* The word of local memory that holds element `number` of a box. One word is left unused after
+ * every 32 and another after every 1024, so that strides that are powers of two spread over all the
+ * banks. */
 #define PLACE_IN_TILE(number) ((number) + (number) / 32 + (number) / 1024)
 
+/* The arguments of the `tree` variants: see gpu/tree.cl. */
 typedef struct {
     nest_args nest;
-    divisor_args teams; /* of one part */
+    /* The number of outputs, each one result or a vector of them, rounded up to fill whole
+     * work-groups. */
+    divisor_args teams;
+    /* Split-K: the number of ranges that a result's terms are divided into, and the terms in
+     * each. */
     unsigned int part_count, part_terms;
-    window_args rows, columns; /* of a pool whose windows differ */
+    /* For a pool whose windows differ: the windows, and the input's strides along their two
+     * axes. */
+    window_args rows, columns;
     int row_stride, column_stride;
 } tree_args;
 
-enum { PARTIAL_BYTES = 8, SUMMARY_BYTES = 16 }; /* of a part, between the two stages */
+/* The bytes of scratch memory for each partial result that split-K leaves for the final kernel: in
+ * a reduction, and in a norm. */
+enum { PARTIAL_BYTES = 8, SUMMARY_BYTES = 16 };
 
 #endif

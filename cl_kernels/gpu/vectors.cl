@@ -1,28 +1,36 @@
-/* A pack is up to 16 bytes of an operand's elements, as they lie in memory: what a GPU moves with
- * one instruction. `lanes` is their number, a constant. */
+/* Loads and stores of vectors on a GPU. A vector is up to 16 bytes of an operand's elements, packed
+ * as they lie in memory, which a GPU moves with one instruction. The kernels still compute on
+ * scalars, and take a vector apart with lane_of(). `lanes`, the number of elements, is always a
+ * constant.
+ *
+ * gpu/lane_coordinates.cl and the GPU kernels of resample and gemm use this file. Its options are
+ * those of common/functions.cl. */
 #include "cl_kernels/common/functions.cl"
 #include "cl_kernels/gpu/nest_args.h"
 
 typedef uint4 vector_bits;
 
 #define EACH_LANE(lane, lanes) UNROLLED(int lane = 0; lane < (lanes); lane++)
+/* A mask with a bit set for each of that many lanes. */
 #define ALL_OF(lanes) ((1U << (lanes)) - 1)
 
-INLINE uint lane_of(int operand, vector_bits all, int lane) {
+/* The bits of one lane's element, extended with zeros. */
+INLINE uint lane_of(int operand, vector_bits vector, int lane) {
     int width = 8 * bytes_of(operand), at = lane * width;
-    uint own = at < 32 ? all.x : at < 64 ? all.y : at < 96 ? all.z : all.w;
-    return own >> at % 32 & UINT_MAX >> (32 - width);
+    uint component = at < 32 ? vector.x : at < 64 ? vector.y : at < 96 ? vector.z : vector.w;
+    return component >> at % 32 & UINT_MAX >> (32 - width);
 }
 
-/* The lane must be zero so far. */
-INLINE vector_bits with_lane(int operand, vector_bits all, int lane, uint stored) {
+/* Returns the vector with `stored` put into a lane, which must be zero before. */
+INLINE vector_bits with_lane(int operand, vector_bits vector, int lane, uint stored) {
     int at = lane * 8 * bytes_of(operand);
     uint moved = stored << at % 32;
-    return all | (vector_bits)(at / 32 == 0 ? moved : 0, at / 32 == 1 ? moved : 0,
-                               at / 32 == 2 ? moved : 0, at / 32 == 3 ? moved : 0);
+    return vector | (vector_bits)(at / 32 == 0 ? moved : 0, at / 32 == 1 ? moved : 0,
+                                  at / 32 == 2 ? moved : 0, at / 32 == 3 ? moved : 0);
 }
 
-/* The address is a multiple of the lanes. */
+/* LOAD_RUN and STORE_RUN move `lanes` consecutive elements of a buffer or an image. The address
+ * must be a multiple of `lanes`. */
 #define LOAD_RUN(operand, memory, address, lanes)                                                  \
     BY_KIND(load_run_from_, operand)(operand, memory, address, lanes)
 #define STORE_RUN BY_KIND(store_run_in_, 0)
@@ -42,16 +50,16 @@ INLINE vector_bits load_run_from_buffer(int operand, global const void *data, in
 #ifndef WIDE_RESULT
 INLINE void store_run_in_buffer(global void *data, int address, int lanes, const uint *values) {
     uint number = (uint)address / lanes;
-    vector_bits all = 0;
+    vector_bits vector = 0;
     EACH_LANE(lane, lanes) {
-        all = with_lane(0, all, lane, values[lane] & UINT_MAX >> (32 - 8 * bytes_of(0)));
+        vector = with_lane(0, vector, lane, values[lane] & UINT_MAX >> (32 - 8 * bytes_of(0)));
     }
     switch (lanes * bytes_of(0)) {
-    case 16: ((global uint4 *)data)[number] = all; break;
-    case 8: ((global uint2 *)data)[number] = all.lo; break;
-    case 4: ((global uint *)data)[number] = all.x; break;
-    case 2: ((global ushort *)data)[number] = all.x; break;
-    default: ((global uchar *)data)[number] = all.x;
+    case 16: ((global uint4 *)data)[number] = vector; break;
+    case 8: ((global uint2 *)data)[number] = vector.lo; break;
+    case 4: ((global uint *)data)[number] = vector.x; break;
+    case 2: ((global ushort *)data)[number] = vector.x; break;
+    default: ((global uchar *)data)[number] = vector.x;
     }
 }
 #else
@@ -63,14 +71,14 @@ INLINE void store_run_in_buffer(global void *data, int address, int lanes, const
 #endif
 
 #ifdef HAS_IMAGES
-/* A run of an image is a texel. */
+/* In an image a run is always one texel. */
 INLINE vector_bits load_run_from_image(int operand, read_only image2d_t image, int address,
                                        int lanes) {
     float4 texel = read_texel(image, address);
-    vector_bits all = with_lane(operand, 0, 0, bits_of_lane(operand, texel.x));
-    all = with_lane(operand, all, 1, bits_of_lane(operand, texel.y));
-    all = with_lane(operand, all, 2, bits_of_lane(operand, texel.z));
-    return with_lane(operand, all, 3, bits_of_lane(operand, texel.w));
+    vector_bits vector = with_lane(operand, 0, 0, bits_of_lane(operand, texel.x));
+    vector = with_lane(operand, vector, 1, bits_of_lane(operand, texel.y));
+    vector = with_lane(operand, vector, 2, bits_of_lane(operand, texel.z));
+    return with_lane(operand, vector, 3, bits_of_lane(operand, texel.w));
 }
 
 INLINE void store_run_in_image(write_only image2d_t image, int address, int lanes,

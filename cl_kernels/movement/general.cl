@@ -1,15 +1,23 @@
-/* All data movement, the general variant: each work-item follows the recipe of layouts/movement.h
- * backwards, from its element of the output to the input. */
+/* The movement ops, `general` variant: permute, reshape, slice, the shuffles and the rest, in any
+ * layouts. One work-item writes one element, or one texel of an image. It follows the op's movement
+ * (layouts/movement.h) backwards: from the output's index to a row-major number in the target's
+ * window, through the reordered parts to a number in the source's window, and from there to the
+ * input's index.
+ *
+ * Its options are those of common/general_output.cl. The family's faster variants have no kernels
+ * here: they run elementwise/cpu_tile.cl and elementwise/gpu_vector.cl with the function `copy`. */
 #include "cl_kernels/common/general_output.cl"
 #include "cl_kernels/movement/args.h"
 
-/* The row-major number, in the source's window, of the output's element. */
+/* The row-major number, in the source's window, of the element that goes to the output's
+ * `index`. */
 INLINE uint source_number(const movement_args *args, const int *index) {
     uint target = 0, source = 0;
     EACH_AXIS(axis) {
         target = target * args->target_size[axis] + index[axis] - args->target_start[axis];
     }
-    /* Unrolled, since indexing a plan by a variable makes GPU compilers copy it, and Mesa crash. */
+    /* This loop is unrolled because indexing `args` by a variable makes GPU compilers copy the
+     * whole struct, and makes Mesa crash. A movement has at most 2 * RANK + 2 parts. */
     UNROLLED(int part = 0; part < 2 * RANK + 2; part++) {
         if (part >= args->part_count)
             continue;
@@ -19,6 +27,7 @@ INLINE uint source_number(const movement_args *args, const int *index) {
     return source;
 }
 
+/* Reads element `source` of the source's window, or gives the padding value outside the input. */
 INLINE bits read_or_fill(const movement_args *args, INPUT(1) input, uint source) {
     int index[RANK];
     bool is_inside = true;
@@ -34,9 +43,10 @@ INLINE bits read_or_fill(const movement_args *args, INPUT(1) input, uint source)
 
 KERNEL movement_general(OUTPUT output, INPUT(1) input, movement_args args) {
     const numbers_args *numbers = &args.general.numbers;
-    EACH_RESULT(here, &args.general) {
-        bits stored =
-            here.is_element ? read_or_fill(&args, input, source_number(&args, here.index)) : 0;
-        put_result(output, &args.general, &here, finish(decode(1, stored, numbers), numbers));
+    EACH_RESULT(current, &args.general) {
+        bits stored = current.is_element
+                          ? read_or_fill(&args, input, source_number(&args, current.index))
+                          : 0;
+        put_result(output, &args.general, &current, finish(decode(1, stored, numbers), numbers));
     }
 }

@@ -1,4 +1,5 @@
-/* Walks, boxes and images: the index maths of the GPU variants. */
+/* Tests the index arithmetic of the GPU variants: iteration orders, boxes, division by magic
+ * numbers, and images. */
 #include "base/random.h"
 #include "layouts/box.h"
 #include "layouts/image.h"
@@ -6,6 +7,7 @@
 #include "ops/core/problem.h"
 #include "support/testing.h"
 
+/* The simplified nest that copies a tensor from one layout to another. */
 static weft_nest conversion(weft_shape shape, weft_layout from, weft_layout to) {
     weft_movement movement = weft_movement_between(&shape, &shape);
     weft_view source = weft_view_dense(&shape, from), target = weft_view_dense(&shape, to);
@@ -22,7 +24,7 @@ static weft_lanes lanes_of_input(weft_nest nest, int lanes) {
     return weft_order_lanes(&nest, &order, 1, lanes);
 }
 
-TEST(lanes_are_a_run_only_where_every_pack_is_aligned) {
+TEST(lanes_are_a_run_only_where_every_vector_is_aligned) {
     assert_int_equal(lanes_of_input(conversion(WEFT_SHAPE(1, 3, 5, 7), WEFT_NCHW, WEFT_NCHW), 4),
                      WEFT_LANES_RUN);
     assert_int_equal(lanes_of_input(conversion(WEFT_SHAPE(2, 16, 5, 7), WEFT_NHWC, WEFT_NCHW8C), 8),
@@ -37,6 +39,7 @@ TEST(lanes_are_a_run_only_where_every_pack_is_aligned) {
                      WEFT_LANES_APART);
 }
 
+/* Cuts a box of floats, and checks the length of the output's and the input's runs in it. */
 static void assert_runs_in_box(weft_nest nest, int64_t written, int64_t read) {
     unsigned inside = weft_box_cut(&nest, (weft_box_side){0, 4}, (weft_box_side){1, 4}, 4096);
     weft_iteration_order writes = weft_order_in_memory(&nest, inside, 0),
@@ -49,7 +52,7 @@ static void assert_runs_in_box(weft_nest nest, int64_t written, int64_t read) {
 TEST(a_box_has_long_runs_on_both_sides) {
     assert_runs_in_box(conversion(WEFT_SHAPE(2, 256, 64, 64), WEFT_NCHW, WEFT_NHWC), 64, 64);
     assert_runs_in_box(conversion(WEFT_SHAPE(2, 3, 512, 512), WEFT_NHWC, WEFT_NCHW), 1024, 3072);
-    /* Two boxes of about half, and not 64 and 1. */
+    /* The 65 channels are split into 40 and 25, not into 64 and 1. */
     assert_runs_in_box(conversion(WEFT_SHAPE(2, 65, 64, 64), WEFT_NHWC, WEFT_NCHW), 64, 40);
 }
 
@@ -84,7 +87,7 @@ TEST(an_image_is_as_wide_as_w_and_as_high_as_all_its_planes) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(lanes_are_a_run_only_where_every_pack_is_aligned),
+        cmocka_unit_test(lanes_are_a_run_only_where_every_vector_is_aligned),
         cmocka_unit_test(a_box_has_long_runs_on_both_sides),
         cmocka_unit_test(a_magic_number_divides_every_index_exactly),
         cmocka_unit_test(an_image_is_as_wide_as_w_and_as_high_as_all_its_planes),

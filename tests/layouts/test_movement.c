@@ -1,17 +1,20 @@
-/* A movement's nest, run as a kernel would run it, must do what the recipe says in plain loops. */
+/* Tests that a movement's nest, run as a kernel would run it, does what the movement's definition
+ * says. Both are simulated on an array that records, for each address of the target, which address
+ * of the source it receives. */
 #include "layouts/movement.h"
 #include "layouts/views.h"
 #include "support/testing.h"
 
-/* What a target's address receives, where that is not an address of the source. */
+/* What that array holds for an address that receives no element of the source. */
 enum { UNTOUCHED = -1, PAD_VALUE = -2, ZERO = -3 };
 
 typedef struct {
     weft_movement movement;
     weft_view source, target;
-} problem;
+} movement_case;
 
-/* The address of the window's `place`th element, or `outside`. */
+/* The address of the window's element number `place`, or `outside` if that lies outside the
+ * view. */
 static int64_t through_window(const weft_view *view, const weft_window *window, int64_t place,
                               int64_t outside) {
     int64_t index[WEFT_MAX_RANK] = {0};
@@ -24,80 +27,83 @@ static int64_t through_window(const weft_view *view, const weft_window *window, 
     return weft_view_address(view, index);
 }
 
+/* Maps a row-major number in the target's window to the one in the source's window that it comes
+ * from. */
 static int64_t source_place(const weft_movement *movement, int64_t target_place) {
-    int64_t loops[WEFT_MOVEMENT_PARTS] = {0}, place = 0;
+    int64_t indices[WEFT_MOVEMENT_PARTS] = {0}, place = 0;
     for (int part = movement->part_count - 1; part >= 0; part--) {
-        loops[movement->order[part]] = target_place % movement->size[movement->order[part]];
+        indices[movement->order[part]] = target_place % movement->size[movement->order[part]];
         target_place /= movement->size[movement->order[part]];
     }
     for (int part = 0; part < movement->part_count; part++)
-        place = place * movement->size[part] + loops[part];
+        place = place * movement->size[part] + indices[part];
     return place;
 }
 
-static void follow_recipe(const problem *work, int64_t *memory) {
-    const weft_movement *movement = &work->movement;
-    weft_view padded = work->target;
+static void follow_definition(const movement_case *sample, int64_t *memory) {
+    const weft_movement *movement = &sample->movement;
+    weft_view padded = sample->target;
     padded.shape = weft_view_padded_shape(&padded);
     for (int64_t place = 0; place < weft_shape_count(&padded.shape); place++)
         memory[address_at(&padded, place)] = ZERO;
     for (int64_t place = 0; place < weft_shape_count(&movement->target.shape); place++) {
-        int64_t address = through_window(&work->target, &movement->target, place, -1);
+        int64_t address = through_window(&sample->target, &movement->target, place, -1);
         if (address >= 0)
-            memory[address] = through_window(&work->source, &movement->source,
+            memory[address] = through_window(&sample->source, &movement->source,
                                              source_place(movement, place), PAD_VALUE);
     }
 }
 
 static int64_t value_of(const weft_nest *nest, const weft_affine_index *affine,
-                        const int64_t *loops) {
+                        const int64_t *indices) {
     int64_t value = affine->start;
     for (int loop = 0; loop < nest->loop_count; loop++)
-        value += loops[loop] * affine->step[loop];
+        value += indices[loop] * affine->step[loop];
     return value;
 }
 
-static bool guard_fails(const weft_nest *nest, weft_affine_role role, const int64_t *loops) {
+static bool check_fails(const weft_nest *nest, weft_affine_role role, const int64_t *indices) {
     for (const weft_affine_index *affine = nest->affines;
          affine < nest->affines + nest->affine_count; affine++) {
-        int64_t value = value_of(nest, affine, loops);
+        int64_t value = value_of(nest, affine, indices);
         if (affine->role == role && (value < 0 || value >= affine->limit))
             return true;
     }
     return false;
 }
 
-static int64_t address_of(const weft_nest *nest, int operand, const int64_t *loops) {
-    int64_t address = value_of(nest, &nest->affines[operand], loops);
+static int64_t address_of(const weft_nest *nest, int operand, const int64_t *indices) {
+    int64_t address = value_of(nest, &nest->affines[operand], indices);
     if (weft_nest_channel(nest, operand)) {
         const weft_affine_index *affine = &nest->affines[weft_nest_channel(nest, operand)];
-        int64_t channel = value_of(nest, affine, loops);
+        int64_t channel = value_of(nest, affine, indices);
         address += channel / affine->block * affine->limit + channel % affine->block;
     }
     return address;
 }
 
-static bool next_loops(const weft_nest *nest, int64_t *loops) {
+static bool next_indices(const weft_nest *nest, int64_t *indices) {
     for (int loop = 0; loop < nest->loop_count; loop++) {
-        if (++loops[loop] < nest->size[loop])
+        if (++indices[loop] < nest->size[loop])
             return true;
-        loops[loop] = 0;
+        indices[loop] = 0;
     }
     return false;
 }
 
 static void follow_nest(const weft_nest *nest, int64_t *memory, int64_t end) {
-    int64_t loops[WEFT_NEST_LOOPS] = {0};
+    int64_t indices[WEFT_NEST_LOOPS] = {0};
     do {
-        if (guard_fails(nest, WEFT_AFFINE_SKIP, loops))
+        if (check_fails(nest, WEFT_AFFINE_SKIP, indices))
             continue;
-        int64_t address = address_of(nest, 0, loops);
+        int64_t address = address_of(nest, 0, indices);
         assert_in_range(address, 0, end - 1);
         assert_int_equal(memory[address], UNTOUCHED);
-        memory[address] = guard_fails(nest, WEFT_AFFINE_ZERO, loops)   ? ZERO
-                          : guard_fails(nest, WEFT_AFFINE_FILL, loops) ? PAD_VALUE
-                                                                       : address_of(nest, 1, loops);
-    } while (next_loops(nest, loops));
+        memory[address] = check_fails(nest, WEFT_AFFINE_ZERO, indices) ? ZERO
+                          : check_fails(nest, WEFT_AFFINE_FILL, indices)
+                              ? PAD_VALUE
+                              : address_of(nest, 1, indices);
+    } while (next_indices(nest, indices));
 }
 
 static int64_t *untouched_memory(int64_t end) {
@@ -107,17 +113,18 @@ static int64_t *untouched_memory(int64_t end) {
     return memory;
 }
 
-static void assert_nest_does(const weft_nest *nest, const problem *work) {
-    int64_t end = weft_view_end(&work->target);
+static void assert_nest_does(const weft_nest *nest, const movement_case *sample) {
+    int64_t end = weft_view_end(&sample->target);
     int64_t *expected = untouched_memory(end), *got = untouched_memory(end);
-    follow_recipe(work, expected);
+    follow_definition(sample, expected);
     follow_nest(nest, got, end);
     assert_memory_equal(got, expected, (size_t)end * sizeof *got);
     test_free(expected);
     test_free(got);
 }
 
-/* The tensor that the window lies over, with margins around it on some axes. */
+/* Returns the shape of a tensor under the window, and moves the window so that it overhangs on some
+ * axes. */
 static weft_shape draw_inside(weft_random *random, weft_window *window) {
     weft_shape shape = window->shape;
     for (int axis = 0; axis < shape.rank; axis++) {
@@ -129,7 +136,8 @@ static weft_shape draw_inside(weft_random *random, weft_window *window) {
     return shape;
 }
 
-/* Runs of the parts multiplied together, so that both ends cut the elements where the parts do. */
+/* A shape whose axes are products of neighbouring parts in that order, so that a nest always
+ * exists. */
 static weft_shape draw_grouping(weft_random *random, const weft_shape *parts, const int *order) {
     weft_shape shape = {0};
     for (int part = 0; part < parts->rank; part++) {
@@ -140,38 +148,38 @@ static weft_shape draw_grouping(weft_random *random, const weft_shape *parts, co
     return shape;
 }
 
-static problem draw_problem(weft_random *random) {
+static movement_case draw_case(weft_random *random) {
     static const int in_turn[] = {0, 1, 2, 3, 4, 5};
     int count = (int)weft_random_between(random, 1, WEFT_LENGTH(in_turn)), order[WEFT_MAX_RANK];
     weft_shape parts = weft_draw_shape(random, count, MOST_VIEW_ELEMENTS);
     weft_draw_order(random, order, count);
     weft_shape source = draw_grouping(random, &parts, in_turn);
     weft_shape target = draw_grouping(random, &parts, order);
-    problem work = {weft_movement_between(&source, &target)};
-    weft_movement_reorder(&work.movement, count, parts.size, order);
+    movement_case sample = {weft_movement_between(&source, &target)};
+    weft_movement_reorder(&sample.movement, count, parts.size, order);
     if (weft_random_one_in(random, 2))
-        source = draw_inside(random, &work.movement.source);
+        source = draw_inside(random, &sample.movement.source);
     else
-        target = draw_inside(random, &work.movement.target);
-    work.source = draw_view(random, &source);
-    work.target = draw_view(random, &target);
-    return work;
+        target = draw_inside(random, &sample.movement.target);
+    sample.source = draw_view(random, &source);
+    sample.target = draw_view(random, &target);
+    return sample;
 }
 
-TEST(nests_move_what_the_recipe_says_at_every_stage) {
+TEST(nests_perform_their_movement_at_every_stage) {
     weft_random random = {.seed = 1};
     for (int round = 0; round < 1500; round++) {
-        problem work = draw_problem(&random);
+        movement_case sample = draw_case(&random);
         weft_nest nest;
-        assert_true(weft_movement_nest(&work.movement, &work.source, &work.target, &nest));
-        assert_nest_does(&nest, &work);
+        assert_true(weft_movement_nest(&sample.movement, &sample.source, &sample.target, &nest));
+        assert_nest_does(&nest, &sample);
         weft_nest_unblock(&nest, 0);
         weft_nest_unblock(&nest, 1);
         weft_nest_simplify(&nest);
-        assert_nest_does(&nest, &work);
+        assert_nest_does(&nest, &sample);
         weft_nest_split(&nest, (int)weft_random_between(&random, 0, nest.loop_count - 1), 4);
         assert_false(nest.overflowed);
-        assert_nest_does(&nest, &work);
+        assert_nest_does(&nest, &sample);
     }
 }
 
@@ -182,11 +190,12 @@ TEST(a_reshape_has_a_right_nest_or_none) {
         weft_shape source =
             weft_draw_shape(&random, weft_draw_rank(&random, 0), MOST_VIEW_ELEMENTS);
         weft_shape target = draw_reshaping(&random, weft_shape_count(&source));
-        problem work = {weft_movement_between(&source, &target), draw_view(&random, &source)};
-        work.target = draw_view(&random, &target);
+        movement_case sample = {weft_movement_between(&source, &target),
+                                draw_view(&random, &source)};
+        sample.target = draw_view(&random, &target);
         weft_nest nest;
-        if (weft_movement_nest(&work.movement, &work.source, &work.target, &nest)) {
-            assert_nest_does(&nest, &work);
+        if (weft_movement_nest(&sample.movement, &sample.source, &sample.target, &nest)) {
+            assert_nest_does(&nest, &sample);
             nests++;
         }
     }
@@ -196,7 +205,7 @@ TEST(a_reshape_has_a_right_nest_or_none) {
 TEST(the_inverse_takes_each_element_back) {
     weft_random random = {.seed = 3};
     for (int round = 0; round < 300; round++) {
-        weft_movement forth = draw_problem(&random).movement, back = weft_movement_inverse(&forth);
+        weft_movement forth = draw_case(&random).movement, back = weft_movement_inverse(&forth);
         for (int64_t place = 0; place < weft_shape_count(&forth.source.shape); place++)
             assert_int_equal(source_place(&forth, source_place(&back, place)), place);
     }
@@ -224,7 +233,7 @@ TEST(even_axes_merge_into_few_loops) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(nests_move_what_the_recipe_says_at_every_stage),
+        cmocka_unit_test(nests_perform_their_movement_at_every_stage),
         cmocka_unit_test(a_reshape_has_a_right_nest_or_none),
         cmocka_unit_test(the_inverse_takes_each_element_back),
         cmocka_unit_test(even_axes_merge_into_few_loops),

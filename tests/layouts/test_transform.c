@@ -1,4 +1,5 @@
-/* A view of a view must put each element where its parent has it. */
+/* Tests that a permuted, sliced, reshaped or broadcast view has each element at the address where
+ * its parent has it. */
 #include "layouts/views.h"
 #include "support/testing.h"
 

@@ -1,3 +1,4 @@
+/* Tests views: the addresses and sizes of the dense layouts, and the test for overlap. */
 #include "layouts/views.h"
 #include "support/testing.h"
 
@@ -47,7 +48,7 @@ TEST(one_view_can_be_dense_in_two_layouts) {
     assert_false(weft_view_is_dense(&image, WEFT_NCHW));
 }
 
-/* Padding lanes are a view's own, since a write zeroes them. */
+/* Padding lanes count as part of a view, since a write to the view zeroes them. */
 static bool have_an_address_in_common(weft_view a, weft_view b, int64_t end) {
     bool *is_used = test_calloc((size_t)end, sizeof *is_used), found = false;
     a.shape = weft_view_padded_shape(&a);

@@ -3,8 +3,8 @@
 #include "base/integers.h"
 #include "ops/cpu/tile_launch.h"
 
-/* In rows. A tall tile spills registers and is slow to compile, but some changes of layout need one
- * to write whole cache lines. */
+/* The most rows in a tile. A tall tile spills registers and is slow to compile, but some changes of
+ * layout need one to write whole cache lines. */
 enum { TILE = 32, TALL_TILE = 64 };
 
 /* The input that has the most bytes to read. */
@@ -19,7 +19,8 @@ static int leading_input(const weft_problem *problem) {
     return lead;
 }
 
-/* The digit along which a tile of whole runs stays one run of the operand. */
+/* The loop along which more rows continue the operand's run of memory. That is the lanes' own loop,
+ * unless one vector already covers it and another loop continues where it ends. */
 static int loop_to_widen(const weft_schedule *schedule, int operand) {
     const weft_nest *nest = &schedule->nest;
     int lane = schedule->tiling.lane;
@@ -30,12 +31,13 @@ static int loop_to_widen(const weft_schedule *schedule, int operand) {
     return lane;
 }
 
-/* A tile should repay its bookkeeping, and cover whole cache lines of the output. */
-static void widen_map(const weft_problem *problem, weft_schedule *schedule) {
-    bool has_guards = schedule->nest.affine_count > schedule->nest.operand_count;
-    int fewest_rows =
-        WEFT_KNOB(problem, "fewest_rows",
-                  has_guards || weft_problem_element_bytes(problem, 0) < 4 ? 8 : 4, 1, 4, 8, 16);
+/* Adds rows until a tile has enough work to repay its bookkeeping, and covers whole cache lines of
+ * the output. */
+static void widen_elementwise_tile(const weft_problem *problem, weft_schedule *schedule) {
+    bool has_extra_affines = schedule->nest.affine_count > schedule->nest.operand_count;
+    int fewest_rows = WEFT_KNOB(
+        problem, "fewest_rows",
+        has_extra_affines || weft_problem_element_bytes(problem, 0) < 4 ? 8 : 4, 1, 4, 8, 16);
     const weft_access *access = &schedule->tiling.access[0];
     int run_bytes = WEFT_LANES * access->span * weft_problem_element_bytes(problem, 0);
     int for_lines = 1;
@@ -45,6 +47,7 @@ static void widen_map(const weft_problem *problem, weft_schedule *schedule) {
     weft_tiling_widen(&schedule->nest, &schedule->tiling, loop_to_widen(schedule, 0), most);
 }
 
+/* Whether to store past the cache, which is fast only if each tile writes whole cache lines. */
 static bool should_stream(const weft_problem *problem, const weft_schedule *schedule) {
     return weft_problem_may_stream(problem) &&
            weft_schedule_fills_lines(schedule, 0, weft_problem_element_bytes(problem, 0));
@@ -67,7 +70,7 @@ bool weft_tile_map(const weft_problem *given, weft_nest *nest, weft_launch *laun
     for (int operand = 0; operand < nest->operand_count; operand++)
         weft_nest_unblock(nest, operand);
     weft_nest_simplify(nest);
-    const weft_problem packed = weft_problem_pair_elements(given, nest), *problem = &packed;
+    const weft_problem paired = weft_problem_pair_elements(given, nest), *problem = &paired;
     weft_schedule schedule = {.nest = *nest,
                               .tiling.most_rows =
                                   WEFT_KNOB(problem, "most_rows",
@@ -76,14 +79,16 @@ bool weft_tile_map(const weft_problem *given, weft_nest *nest, weft_launch *laun
     if (weft_problem_element_bytes(problem, 0) > 4 ||
         !weft_tiling_choose(nest, false, &schedule.tiling))
         return false;
-    widen_map(problem, &schedule);
+    widen_elementwise_tile(problem, &schedule);
     weft_schedule_cut(&schedule);
     bool streams = should_stream(problem, &schedule);
     weft_schedule_sort(&schedule, &schedule.rows, 0);
-    /* A late store costs little and a late load stalls, so the loops follow the reads. */
+    /* A store that misses the cache costs little, but such a load stalls the CPU. So by default the
+     * tiles are taken in the memory order of the largest input. */
     weft_schedule_sort(&schedule, &schedule.outer_loops,
                        WEFT_KNOB(problem, "follows_reads", 1, 0, 1) ? leading_input(problem) : 0);
-    /* Processors with narrow vectors are slow to write lines that lie apart. */
+    /* CPUs with narrow vectors are slow to write cache lines that lie apart, so there a few
+     * consecutive tiles follow the output's order. */
     int hoisted = WEFT_KNOB(problem, "hoisted",
                             problem->device->vector_floats < WEFT_LANES ? 16 : 0, 0, 4, 16, 64);
     if (hoisted)
@@ -94,7 +99,8 @@ bool weft_tile_map(const weft_problem *given, weft_nest *nest, weft_launch *laun
                             (weft_tile_kernel){"elementwise/cpu_tile", 1, 1, !streams}, launch);
 }
 
-/* A term that does not exist leaves its result to be stored, unlike a result that does not. */
+/* Turns the SKIP checks on reduced loops into FILL checks. Where a term does not exist, its result
+ * must still be stored; SKIP is left to mean that the result itself does not exist. */
 static void fill_missing_terms(weft_nest *nest) {
     for (weft_affine_index *affine = nest->affines; affine < nest->affines + nest->affine_count;
          affine++)
@@ -111,7 +117,8 @@ bool weft_tile_reduce(const weft_problem *problem, weft_nest *nest, int64_t term
     weft_schedule schedule = {.nest = *nest, .tiling.most_rows = TILE};
     if (!weft_tiling_choose(nest, true, &schedule.tiling))
         return false;
-    /* Rows of results read long runs. Rows of terms only need to hide an addition's latency. */
+    /* Rows that are different results make the reads long runs, so many of them pay. Rows that are
+     * terms of the same results only need to hide an addition's latency. */
     int loop = loop_to_widen(&schedule, 1),
         rows = WEFT_KNOB(problem, "rows", weft_nest_moves(nest, 0, loop) ? 16 : 4, 2, 4, 8, 16);
     weft_tiling_widen(nest, &schedule.tiling, loop, rows / weft_tiling_rows(&schedule.tiling));

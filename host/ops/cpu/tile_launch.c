@@ -2,10 +2,11 @@
 
 #include "base/integers.h"
 
-_Static_assert((int)MAX_ROW_LOOPS == WEFT_ROW_LOOPS, "a plan must have room for any tile");
+_Static_assert((int)MAX_ROW_LOOPS == WEFT_ROW_LOOPS, "tile_args must have room for any tile");
 
-/* Far enough to cover memory's latency when a tile's lines are scattered. Narrow registers take
- * longer over each vector. */
+/* How many vectors the prefetches run ahead of the loads: enough to cover memory's latency when a
+ * tile's cache lines are scattered. A CPU with narrow registers takes longer over each vector, so
+ * it needs fewer. */
 static int vectors_ahead(const weft_problem *problem) {
     return WEFT_KNOB(problem, "ahead", problem->device->vector_floats < WEFT_LANES ? 128 : 256, 32,
                      64, 128, 256, 512, 1024);
@@ -76,7 +77,8 @@ static tile_affine_args tile_affine_args_of(const weft_schedule *schedule, int i
     return args;
 }
 
-/* Enough to repay finding an item's first tile, and few enough to keep every core busy. */
+/* A work-item takes enough tiles to repay the divisions that find its first one, and few enough to
+ * keep every core busy. The tiles of one result are never divided among work-items. */
 static int64_t tiles_per_item(const weft_problem *problem, const weft_schedule *schedule,
                               int64_t tiles_per_result) {
     const int64_t fewest_vectors = 256;
@@ -86,7 +88,8 @@ static int64_t tiles_per_item(const weft_problem *problem, const weft_schedule *
                          tiles_per_result);
 }
 
-/* A processor foresees one run of memory by itself, and a small operand is in its cache already. */
+/* Chooses the operands to prefetch. The hardware prefetches a single run of memory by itself, and a
+ * small operand is already in the cache. */
 static void add_prefetches(const weft_problem *problem, const weft_schedule *schedule,
                            weft_tile_kernel kernel, weft_text *options) {
     const int64_t small_bytes = 512 << 10;

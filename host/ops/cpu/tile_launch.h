@@ -1,4 +1,6 @@
-/* A schedule in the terms of the tile kernels: its shape as options, its sizes as a plan. */
+/* Turns a schedule into the launch of a `tile` kernel. The tile's shape becomes the options that
+ * cl_kernels/cpu/tile_position.cl and tile_memory.cl list, and the sizes and steps become
+ * tile_args. */
 #ifndef WEFT_OPS_CPU_TILE_LAUNCH_H
 #define WEFT_OPS_CPU_TILE_LAUNCH_H
 
@@ -8,11 +10,14 @@
 
 typedef struct {
     const char *kernel_name;
-    int64_t tiles_per_result, terms; /* 1, but for a reduction */
-    bool stores_through_cache;       /* whole tiles, whose lines are worth asking for early */
+    /* In a reduction, the consecutive tiles that feed the same results, and what a mean divides by.
+     * Otherwise both are 1. */
+    int64_t tiles_per_result, terms;
+    bool stores_through_cache; /* whole tiles are stored that way, so prefetching the output pays */
 } weft_tile_kernel;
 
-/* Fails if the schedule is too large for a plan. */
+/* Fails if the schedule has too many loops or affine indices for tile_args, or needs over 32
+ * bits. */
 bool weft_tile_launch(const weft_problem *problem, const weft_schedule *schedule,
                       weft_tile_kernel kernel, weft_launch *launch);
 

@@ -1,4 +1,7 @@
-/* Elementwise ops, with NumPy's broadcasting. */
+/* The elementwise ops, with NumPy's broadcasting: their shape inference, their rows in the op
+ * table, and their typed C functions. The arithmetic of the op NAME is op_NAME in
+ * cl_kernels/common/functions.cl, unless its row names another `function`. variants.c lists the
+ * ways to run them. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -25,6 +28,7 @@ static weft_status broadcast(const weft_shape *a, const weft_shape *b, weft_shap
     return WEFT_OK;
 }
 
+/* The shape rule for a 1-D weight that holds one value for each channel, or a single value. */
 static weft_status infer_by_channel(weft_call *call) {
     const weft_shape *a = &call->inputs[0].shape;
     int64_t count = call->inputs[1].shape.size[0];
@@ -69,25 +73,30 @@ static weft_status infer_batch_norm(weft_call *call) {
     return infer_unary(call);
 }
 
+/* The row of a copy that changes the element type. */
 #define CONVERSION(op, kind, text)                                                                 \
     {                                                                                              \
-        WEFT_MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .function = "copy",              \
-                                            .infer = infer_unary                                   \
+        WEFT_ELEMENTWISE_OP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .function = "copy",   \
+                                                       .infer = infer_unary                        \
     }
 
+/* The fields of an op that applies the function `name` to x and a tensor of scales. */
 #define SCALED(kind, name)                                                                         \
     .input_names = "x scales", .fewest_inputs = 2, .most_inputs = 2, .positive_inputs = 1 << 1,    \
     .arithmetic = (kind), .function = (name), .broadcasts = true, .infer = weft_infer_broadcast
 
-#define BINARY(op, text) WEFT_MAP(op, text), WEFT_TWO_INPUTS, .arithmetic = WEFT_KEEPS_INTEGERS
+#define BINARY(op, text)                                                                           \
+    WEFT_ELEMENTWISE_OP(op, text), WEFT_TWO_INPUTS, .arithmetic = WEFT_KEEPS_INTEGERS
+/* The fields of an op with one input, which can be fused as another op's `then`. UNARY is the same,
+ * and marks those without parameters. */
 #define ACTIVATION(op, kind, text)                                                                 \
-    WEFT_MAP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .is_activation = true,               \
-                                        .infer = infer_unary
+    WEFT_ELEMENTWISE_OP(op, text), WEFT_ONE_INPUT, .arithmetic = (kind), .is_activation = true,    \
+                                                   .infer = infer_unary
 
 #define UNARY(op, kind, text) ACTIVATION(op, kind, text)
 
 const weft_op weft_elementwise_ops[] = {
-    {WEFT_MAP(convert, "a copy in another layout or type"), WEFT_ONE_INPUT,
+    {WEFT_ELEMENTWISE_OP(convert, "a copy in another layout or type"), WEFT_ONE_INPUT,
      .parameters = WEFT_PARAMETERS(
          {"wrap", "from integers to integers, keeps the low bits of what does not fit", WEFT_FLAG,
           .shares_tunings = true}),
@@ -95,12 +104,12 @@ const weft_op weft_elementwise_ops[] = {
     CONVERSION(quantize, WEFT_QUANTIZES, "round_even(x / scale) + zero, saturated"),
     CONVERSION(dequantize, WEFT_DEQUANTIZES, "(x - zero) * scale"),
 
-    {WEFT_MAP(quantize_by, "quantize of x / scales, for a scale by channel"),
+    {WEFT_ELEMENTWISE_OP(quantize_by, "quantize of x / scales, for a scale by channel"),
      SCALED(WEFT_QUANTIZES, "div")},
-    {WEFT_MAP(dequantize_by, "dequantize, times scales, for a scale by channel"),
+    {WEFT_ELEMENTWISE_OP(dequantize_by, "dequantize, times scales, for a scale by channel"),
      SCALED(WEFT_DEQUANTIZES, "mul")},
 
-    {WEFT_MAP(expand, "a copy that is broadcast with a shape"), WEFT_ONE_INPUT,
+    {WEFT_ELEMENTWISE_OP(expand, "a copy that is broadcast with a shape"), WEFT_ONE_INPUT,
      .parameters = WEFT_PARAMETERS({"shape", "a size of 1 keeps x's; none for a scalar",
                                     WEFT_INTEGERS, WEFT_NOT_NEGATIVE, WEFT_OPTIONAL}),
      .arithmetic = WEFT_MOVES, .function = "copy", .infer = infer_expand},
@@ -114,7 +123,7 @@ const weft_op weft_elementwise_ops[] = {
     {BINARY(fmod, "of a / b truncated, with a's sign"), .has_steps = true},
     {BINARY(maximum, "the larger of a and b")},
     {BINARY(minimum, "the smaller of a and b")},
-    {WEFT_MAP(prelu, "a where it is positive, else a * b; a 1-D b goes by channel"),
+    {WEFT_ELEMENTWISE_OP(prelu, "a where it is positive, else a * b; a 1-D b goes by channel"),
      .input_names = "a b", .fewest_inputs = 2, .most_inputs = 2, .arithmetic = WEFT_KEEPS_INTEGERS,
      .has_channel_weights = true, .broadcasts = true, .infer = weft_infer_broadcast},
 
@@ -157,7 +166,7 @@ const weft_op weft_elementwise_ops[] = {
      .parameters =
          WEFT_PARAMETERS({"alpha", "minus the limit below zero", WEFT_REAL, .fallback = 1})},
 
-    {WEFT_MAP(batch_norm, "(x - mean) / sqrt(var + eps) * weight + bias, by channel"),
+    {WEFT_ELEMENTWISE_OP(batch_norm, "(x - mean) / sqrt(var + eps) * weight + bias, by channel"),
      .input_names = "x mean var [weight bias]", .fewest_inputs = 3, .most_inputs = 5,
      .parameters = WEFT_PARAMETERS(
          {"eps", "added to the variance", WEFT_REAL, WEFT_NOT_NEGATIVE, .fallback = 1e-5}),

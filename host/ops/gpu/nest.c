@@ -11,9 +11,9 @@ bool weft_problem_suits_gpu_vectors(const weft_problem *problem) {
 }
 
 bool weft_problem_streams(const weft_problem *problem, int operand) {
-    int64_t own = weft_shape_count(&weft_problem_operand(problem, operand)->shape);
+    int64_t elements = weft_shape_count(&weft_problem_operand(problem, operand)->shape);
     for (int other = 0; other < weft_problem_operands(problem); other++)
-        if (weft_shape_count(&weft_problem_operand(problem, other)->shape) >= 4 * own)
+        if (weft_shape_count(&weft_problem_operand(problem, other)->shape) >= 4 * elements)
             return false;
     return true;
 }
@@ -24,7 +24,8 @@ int weft_gpu_lanes(const weft_problem *problem, int operand) {
                : GPU_VECTOR_BYTES / weft_problem_element_bytes(problem, operand);
 }
 
-/* The blocks of a small operand must not put gaps into the others' runs. */
+/* Unblocking splits loops for all operands, and may add a bounds check. A small operand must not
+ * put such gaps into the others' runs, so it is unblocked only where that adds no check. */
 void weft_gpu_unblock(const weft_problem *problem, weft_nest *nest) {
     for (int operand = 0; operand < nest->operand_count; operand++)
         if (weft_problem_streams(problem, operand) ||
@@ -47,6 +48,7 @@ weft_lanes weft_gpu_access(const weft_problem *problem, const weft_nest *nest,
     return access == WEFT_LANES_RUN && !is_possible ? WEFT_LANES_APART : access;
 }
 
+/* Whether some vector has lanes on both sides of an order's end or of a bounds check. */
 static bool is_ragged(const weft_gpu_nest *gpu_nest) {
     const weft_nest *nest = &gpu_nest->nest;
     for (int index = 0; index < MAX_ORDERS; index++) {
@@ -82,12 +84,13 @@ static void add_options(const weft_gpu_nest *gpu_nest, weft_text *options) {
                   is_ragged(gpu_nest), (int)weft_max(gpu_nest->lanes[0], gpu_nest->lanes[1]));
 }
 
-static bool plan_loops(const weft_gpu_nest *gpu_nest, nest_args *args) {
+/* Copies the loops into `args`, one order after another. Fails if they do not fit. */
+static bool set_loop_args(const weft_gpu_nest *gpu_nest, nest_args *args) {
     const weft_nest *nest = &gpu_nest->nest;
     int next = 0;
     for (int index = 0; index < MAX_ORDERS; index++) {
         const weft_iteration_order *order = &gpu_nest->orders[index];
-        /* A group's last items count past the end. */
+        /* The margin is for the last work-group's spare work-items, which count past the end. */
         if (next + order->count > MAX_LOOPS ||
             weft_order_places(nest, order) > INT32_MAX - (1 << 16))
             return false;
@@ -106,7 +109,7 @@ bool weft_gpu_nest_args(const weft_problem *problem, const weft_gpu_nest *gpu_ne
                         weft_launch *launch) {
     const weft_nest *nest = &gpu_nest->nest;
     if (nest->affine_count > MAX_AFFINES || !weft_nest_fits_32_bits(nest) ||
-        !plan_loops(gpu_nest, args) ||
+        !set_loop_args(gpu_nest, args) ||
         (weft_problem_is_image(problem, 0) && gpu_nest->accesses[0] != WEFT_LANES_RUN))
         return false;
     for (int index = 0; index < nest->affine_count; index++) {

@@ -1,83 +1,94 @@
-/* Plans maps and movement for cl_kernels/elementwise/gpu_vector.cl. */
+/* Plans the `vector` and `transpose` variants, from a loop nest that an op's family has built. Both
+ * run cl_kernels/elementwise/gpu_vector.cl, whose head explains them. Elementwise ops use them, and
+ * so do transposes and all other copies, with the function `copy`. */
 #include "base/integers.h"
 #include "layouts/box.h"
 #include "ops/gpu/nest.h"
 
-/* Shorter runs than this waste a part of each burst from the memory. */
+/* A run shorter than this wastes a part of each burst from the GPU's memory. */
 enum { LONG_RUN_BYTES = 128 };
 
+/* The choices made so far for one launch. */
 typedef struct {
-    weft_problem problem;
+    weft_problem problem; /* with narrow elements paired into wider ones, where possible */
     weft_gpu_nest gpu_nest;
-    unsigned staged; /* the inputs that go through local memory, as a bit set */
-    int box_elements;
-} mapping;
+    unsigned staged;  /* bit k is set if operand k goes through local memory */
+    int box_elements; /* the most elements in a box; 0 for `vector` */
+} choices;
 
-static bool start(const weft_problem *problem, const weft_nest *nest, mapping *map) {
+/* What both variants begin with: simplifies the nest, and orders its loops as the output lies. */
+static bool start(const weft_problem *problem, const weft_nest *nest, choices *chosen) {
     if (!weft_problem_suits_gpu_vectors(problem) || weft_problem_element_bytes(problem, 0) > 4)
         return false;
-    *map = (mapping){.gpu_nest = {*nest, .lanes = {1, 1}}};
-    weft_nest *own = &map->gpu_nest.nest;
-    weft_gpu_unblock(problem, own);
-    weft_nest_simplify(own);
-    map->problem = problem->images || problem->misaligned
-                       ? *problem
-                       : weft_problem_pair_elements(problem, own);
-    map->gpu_nest.orders[ORDER_WRITTEN] = weft_order_in_memory(own, weft_nest_all_loops(own), 0);
+    *chosen = (choices){.gpu_nest = {*nest, .lanes = {1, 1}}};
+    weft_nest *simplified = &chosen->gpu_nest.nest;
+    weft_gpu_unblock(problem, simplified);
+    weft_nest_simplify(simplified);
+    chosen->problem = problem->images || problem->misaligned
+                          ? *problem
+                          : weft_problem_pair_elements(problem, simplified);
+    chosen->gpu_nest.orders[ORDER_WRITTEN] =
+        weft_order_in_memory(simplified, weft_nest_all_loops(simplified), 0);
     return true;
 }
 
-/* Whether writing in the output's order would read the input in crumbs, where it has long runs. */
-static bool lies_across(const mapping *map, int operand) {
-    const weft_nest *nest = &map->gpu_nest.nest;
-    weft_iteration_order own = weft_order_in_memory(nest, weft_nest_all_loops(nest), operand);
-    int64_t run = weft_order_run(nest, &map->gpu_nest.orders[ORDER_WRITTEN], operand);
-    return weft_problem_streams(&map->problem, operand) &&
-           run * weft_problem_element_bytes(&map->problem, operand) < LONG_RUN_BYTES &&
-           weft_order_run(nest, &own, operand) > run;
+/* Whether a large input would be read in short runs in the output's order, and in longer ones in
+ * its own. Such an input gains from going through local memory. */
+static bool lies_across(const choices *chosen, int operand) {
+    const weft_nest *nest = &chosen->gpu_nest.nest;
+    weft_iteration_order input_order =
+        weft_order_in_memory(nest, weft_nest_all_loops(nest), operand);
+    int64_t run = weft_order_run(nest, &chosen->gpu_nest.orders[ORDER_WRITTEN], operand);
+    return weft_problem_streams(&chosen->problem, operand) &&
+           run * weft_problem_element_bytes(&chosen->problem, operand) < LONG_RUN_BYTES &&
+           weft_order_run(nest, &input_order, operand) > run;
 }
 
-static int order_of(const mapping *map, int operand) {
-    return map->staged >> operand & 1 ? ORDER_READ : ORDER_WRITTEN;
+static int order_of(const choices *chosen, int operand) {
+    return chosen->staged >> operand & 1 ? ORDER_READ : ORDER_WRITTEN;
 }
 
-static weft_lanes access_of(const mapping *map, int operand, int lanes) {
-    return weft_gpu_access(&map->problem, &map->gpu_nest.nest,
-                           &map->gpu_nest.orders[order_of(map, operand)], operand, lanes);
+static weft_lanes access_of(const choices *chosen, int operand, int lanes) {
+    return weft_gpu_access(&chosen->problem, &chosen->gpu_nest.nest,
+                           &chosen->gpu_nest.orders[order_of(chosen, operand)], operand, lanes);
 }
 
-/* Lanes that lie apart leave gaps between neighbouring items, which single elements would not. That
- * is no loss where there are gaps anyway, and an image has a cache for it. */
-static bool suits_lanes(const mapping *map, int operand, int lanes) {
-    const weft_problem *problem = &map->problem;
-    bool is_indifferent =
-        operand > 0 && !(map->staged >> operand & 1) &&
-        (!weft_problem_streams(problem, operand) || problem->images || lies_across(map, operand));
+/* Whether vectors of that many lanes suit the operand. If an operand's lanes lie apart, each load
+ * leaves gaps between neighbouring work-items that single elements would not. That does not matter
+ * for an input that is small or is read with gaps anyway, nor where images are involved, which have
+ * a cache for it. */
+static bool suits_lanes(const choices *chosen, int operand, int lanes) {
+    const weft_problem *problem = &chosen->problem;
+    bool is_indifferent = operand > 0 && !(chosen->staged >> operand & 1) &&
+                          (!weft_problem_streams(problem, operand) || problem->images ||
+                           lies_across(chosen, operand));
     return lanes <= weft_gpu_lanes(problem, operand) &&
-           (is_indifferent || access_of(map, operand, lanes) != WEFT_LANES_APART);
+           (is_indifferent || access_of(chosen, operand, lanes) != WEFT_LANES_APART);
 }
 
-static void choose_lanes(mapping *map, int order) {
-    int lanes = WEFT_KNOB(&map->problem, "most_lanes", GPU_VECTOR_BYTES, 1, 2, 4, 16),
-        operands = weft_problem_operands(&map->problem);
+/* Chooses the widest vector that suits every operand which is accessed in this order. */
+static void choose_lanes(choices *chosen, int order) {
+    int lanes = WEFT_KNOB(&chosen->problem, "most_lanes", GPU_VECTOR_BYTES, 1, 2, 4, 16),
+        operands = weft_problem_operands(&chosen->problem);
     for (int operand = 0; operand < operands; operand++)
-        while (order_of(map, operand) == order && lanes > 1 && !suits_lanes(map, operand, lanes))
+        while (order_of(chosen, operand) == order && lanes > 1 &&
+               !suits_lanes(chosen, operand, lanes))
             lanes /= 2;
     for (int operand = 0; operand < operands; operand++)
-        if (order_of(map, operand) == order)
-            map->gpu_nest.accesses[operand] = access_of(map, operand, lanes);
-    map->gpu_nest.lanes[order] = lanes;
+        if (order_of(chosen, operand) == order)
+            chosen->gpu_nest.accesses[operand] = access_of(chosen, operand, lanes);
+    chosen->gpu_nest.lanes[order] = lanes;
 }
 
-/* So many packs that an item asks for `bytes` of the operand at once. */
-static int turns_for(const mapping *map, int operand, int bytes) {
+/* How many vectors a work-item must take at once to have `bytes` of the operand in flight. */
+static int turns_for(const choices *chosen, int operand, int bytes) {
     const int most_turns = 8;
-    int pack_bytes = map->gpu_nest.lanes[order_of(map, operand)] *
-                     weft_problem_element_bytes(&map->problem, operand);
-    return (int)weft_clamp(bytes / pack_bytes, 1, most_turns);
+    int vector_bytes = chosen->gpu_nest.lanes[order_of(chosen, operand)] *
+                       weft_problem_element_bytes(&chosen->problem, operand);
+    return (int)weft_clamp(bytes / vector_bytes, 1, most_turns);
 }
 
-static void add_shapes_of_packs(const weft_gpu_nest *gpu_nest, weft_text *options) {
+static void add_vector_shapes(const weft_gpu_nest *gpu_nest, weft_text *options) {
     int even_orders = 0, covered[2];
     for (int order = ORDER_WRITTEN; order <= ORDER_READ; order++) {
         even_orders |= weft_order_is_even(&gpu_nest->nest, &gpu_nest->orders[order],
@@ -89,68 +100,75 @@ static void add_shapes_of_packs(const weft_gpu_nest *gpu_nest, weft_text *option
     weft_text_add(options, " -DEVEN_ORDERS=%d", even_orders);
 }
 
-static bool finish(const mapping *map, int turns, int read_turns, int64_t groups,
+/* Describes the launch, of that many work-groups. */
+static bool finish(const choices *chosen, int turns, int read_turns, int64_t groups,
                    weft_launch *launch) {
-    const weft_gpu_nest *gpu_nest = &map->gpu_nest;
-    int group_size = weft_problem_group_size(&map->problem);
+    const weft_gpu_nest *gpu_nest = &chosen->gpu_nest;
+    int group_size = weft_problem_group_size(&chosen->problem);
     nest_args args = {0};
     if (groups * group_size > INT32_MAX ||
-        !weft_gpu_nest_args(&map->problem, gpu_nest, &args, launch))
+        !weft_gpu_nest_args(&chosen->problem, gpu_nest, &args, launch))
         return false;
-    add_shapes_of_packs(gpu_nest, &launch->options);
+    add_vector_shapes(gpu_nest, &launch->options);
     weft_text_add(&launch->options,
                   " -DFUNCTION=op_%s -DLANES=%d -DTURNS=%d -DSTAGED=%u "
                   "-DSTAGED_COUNT=%d -DREAD_LANES=%d -DREAD_TURNS=%d -DBOX_ELEMENTS=%d",
-                  weft_problem_function(&map->problem), map->gpu_nest.lanes[ORDER_WRITTEN], turns,
-                  map->staged, __builtin_popcount(map->staged), map->gpu_nest.lanes[ORDER_READ],
-                  read_turns, map->box_elements);
+                  weft_problem_function(&chosen->problem), chosen->gpu_nest.lanes[ORDER_WRITTEN],
+                  turns, chosen->staged, __builtin_popcount(chosen->staged),
+                  chosen->gpu_nest.lanes[ORDER_READ], read_turns, chosen->box_elements);
     weft_launch_set(launch, "elementwise/gpu_vector", groups * group_size, group_size);
     WEFT_LAUNCH_SET_ARGS(launch, args);
     return true;
 }
 
 bool weft_gpu_plan_vector(const weft_problem *problem, const weft_nest *nest, weft_launch *launch) {
-    mapping map;
-    if (!start(problem, nest, &map))
+    choices chosen;
+    if (!start(problem, nest, &chosen))
         return false;
-    choose_lanes(&map, ORDER_WRITTEN);
-    int lanes = map.gpu_nest.lanes[ORDER_WRITTEN];
-    int64_t elements = weft_order_places(&map.gpu_nest.nest, &map.gpu_nest.orders[ORDER_WRITTEN]);
+    choose_lanes(&chosen, ORDER_WRITTEN);
+    int lanes = chosen.gpu_nest.lanes[ORDER_WRITTEN];
+    int64_t elements =
+        weft_order_places(&chosen.gpu_nest.nest, &chosen.gpu_nest.orders[ORDER_WRITTEN]);
     int64_t vectors = weft_divide_up(elements, lanes);
+    /* A work-item takes several vectors only if there are enough left to fill the device. */
     int turns = WEFT_KNOB(problem, "turns",
                           vectors < 2 * weft_problem_items_to_fill(problem)
                               ? 1
-                              : turns_for(&map, 0, GPU_VECTOR_BYTES),
+                              : turns_for(&chosen, 0, GPU_VECTOR_BYTES),
                           1, 2, 4, 8);
-    return finish(&map, turns, 1,
+    return finish(&chosen, turns, 1,
                   weft_divide_up(vectors, (int64_t)turns * weft_problem_group_size(problem)),
                   launch);
 }
 
-/* Sixteen elements for each item, if the tiles then leave room for a second group beside them, and
- * the boxes are enough to fill the device. */
-static int box_elements(const mapping *map) {
+/* The size of a box: 16 elements for each work-item, or fewer if the boxes would be too few to fill
+ * the device, or would leave no local memory for a second work-group. Returns 0 if no useful box
+ * fits. */
+static int box_elements(const choices *chosen) {
     const int fewest = 64;
-    const weft_problem *problem = &map->problem;
+    const weft_problem *problem = &chosen->problem;
     int group_size = weft_problem_group_size(problem),
         elements = WEFT_KNOB(problem, "box", 16, 4, 8, 16, 32) * group_size;
-    int64_t all = weft_shape_count(&problem->views[0].shape),
+    int64_t output_elements = weft_shape_count(&problem->views[0].shape),
             groups = weft_problem_items_to_fill(problem) / group_size / 2;
-    while (elements > 4 * group_size && all / elements < groups)
+    while (elements > 4 * group_size && output_elements / elements < groups)
         elements /= 2;
-    size_t word_bytes = sizeof(cl_uint) * (size_t)__builtin_popcount(map->staged);
+    size_t word_bytes = sizeof(cl_uint) * (size_t)__builtin_popcount(chosen->staged);
     while (elements >= fewest &&
            PLACE_IN_TILE(elements) * word_bytes > problem->device->local_bytes / 2)
         elements /= 2;
     return elements >= fewest ? elements : 0;
 }
 
-static void cut_into_boxes(mapping *map, int lead) {
-    weft_nest *nest = &map->gpu_nest.nest;
-    weft_iteration_order *orders = map->gpu_nest.orders;
-    unsigned inside = weft_box_cut(
-        nest, (weft_box_side){0, weft_problem_element_bytes(&map->problem, 0)},
-        (weft_box_side){lead, weft_problem_element_bytes(&map->problem, lead)}, map->box_elements);
+/* Splits the nest into boxes that suit the output and the staged input `lead`, sets the three
+ * iteration orders, and appends the affine index that numbers an element within its box. */
+static void cut_into_boxes(choices *chosen, int lead) {
+    weft_nest *nest = &chosen->gpu_nest.nest;
+    weft_iteration_order *orders = chosen->gpu_nest.orders;
+    unsigned inside =
+        weft_box_cut(nest, (weft_box_side){0, weft_problem_element_bytes(&chosen->problem, 0)},
+                     (weft_box_side){lead, weft_problem_element_bytes(&chosen->problem, lead)},
+                     chosen->box_elements);
     orders[ORDER_WRITTEN] = weft_order_in_memory(nest, inside, 0);
     orders[ORDER_READ] = weft_order_in_memory(nest, inside, lead);
     orders[ORDER_BOXES] = weft_order_in_memory(nest, weft_nest_all_loops(nest) & ~inside, 0);
@@ -164,25 +182,25 @@ static void cut_into_boxes(mapping *map, int lead) {
 
 bool weft_gpu_plan_transpose(const weft_problem *problem, const weft_nest *nest,
                              weft_launch *launch) {
-    /* Below this it is all in the cache, and the barrier is most of the time. */
+    /* A smaller tensor stays in the cache, and the barrier would take most of the time. */
     const int64_t fewest_elements = 1024;
-    mapping map;
-    if (!start(problem, nest, &map) ||
+    choices chosen;
+    if (!start(problem, nest, &chosen) ||
         (!problem->is_forced && weft_shape_count(&problem->views[0].shape) < fewest_elements))
         return false;
     for (int operand = 1; operand < weft_problem_operands(problem); operand++)
-        map.staged |= (unsigned)lies_across(&map, operand) << operand;
-    map.box_elements = map.staged ? box_elements(&map) : 0;
-    if (!map.box_elements)
+        chosen.staged |= (unsigned)lies_across(&chosen, operand) << operand;
+    chosen.box_elements = chosen.staged ? box_elements(&chosen) : 0;
+    if (!chosen.box_elements)
         return false;
-    int lead = __builtin_ctz(map.staged), group_size = weft_problem_group_size(problem);
-    cut_into_boxes(&map, lead);
-    choose_lanes(&map, ORDER_WRITTEN);
-    choose_lanes(&map, ORDER_READ);
-    const weft_gpu_nest *gpu_nest = &map.gpu_nest;
-    int64_t read_packs =
-        weft_divide_up(map.box_elements, (int64_t)group_size * map.gpu_nest.lanes[ORDER_READ]);
-    int read_turns = (int)weft_min(turns_for(&map, lead, 4 * GPU_VECTOR_BYTES), read_packs);
-    return finish(&map, 1, read_turns,
+    int lead = __builtin_ctz(chosen.staged), group_size = weft_problem_group_size(problem);
+    cut_into_boxes(&chosen, lead);
+    choose_lanes(&chosen, ORDER_WRITTEN);
+    choose_lanes(&chosen, ORDER_READ);
+    const weft_gpu_nest *gpu_nest = &chosen.gpu_nest;
+    int64_t read_vectors = weft_divide_up(chosen.box_elements,
+                                          (int64_t)group_size * chosen.gpu_nest.lanes[ORDER_READ]);
+    int read_turns = (int)weft_min(turns_for(&chosen, lead, 4 * GPU_VECTOR_BYTES), read_vectors);
+    return finish(&chosen, 1, read_turns,
                   weft_order_places(&gpu_nest->nest, &gpu_nest->orders[ORDER_BOXES]), launch);
 }

@@ -1,18 +1,24 @@
-/* Movement between space and the batch. For one blocked axis, with b the block:
- *   batch[i*N + n, h] = space[n, h*b + i - before] */
+/* space_to_batch_nd and batch_to_space_nd: their shape inference, movements (layouts/movement.h),
+ * rows in the op table and typed C functions. For one blocked axis with the block b, a batch of N,
+ * and a phase i from 0 to b - 1:
+ *
+ *   batch[i*N + n, h] = space[n, h*b + i - before]
+ *
+ * "Blocked" refers here to the ops' `block` parameter, not to a blocked layout. */
 #include <inttypes.h>
 
 #include "base/integers.h"
 #include "ops/core/families.h"
 #include "ops/core/typing.h"
 
+/* The arguments of either op. `before` and `after` are the paddings or the crops. */
 typedef struct {
     int first, count; /* of the blocked axes */
     int64_t block[WEFT_MAX_RANK], before[WEFT_MAX_RANK], after[WEFT_MAX_RANK]; /* by axis */
     int64_t phases; /* the product of the blocks */
 } blocking;
 
-/* The paddings or the crops, which are each op's second parameter. */
+/* The name of the op's second parameter: "paddings" or "crops". */
 static const char *margins_name(const weft_call *call) {
     return call->op->parameters[1].name;
 }
@@ -79,8 +85,9 @@ static weft_status infer_to_space(weft_call *call) {
     return WEFT_OK;
 }
 
-/* The source's parts are the batch, the axes before the blocked ones, a place and a phase for each
- * of those, and the rest. The target has all the phases first. */
+/* The movement from space to batch. The source's parts are: the batch together with the axes before
+ * the blocked ones; a block's index and a phase for each blocked axis; and all the remaining axes.
+ * The target has all the phases first, and then the other parts in the same order. */
 static weft_movement between(const weft_call *call, const weft_shape *space,
                              const weft_shape *batch) {
     blocking blocks;

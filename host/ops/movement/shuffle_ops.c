@@ -1,4 +1,7 @@
-/* Shuffles: among the channels, and between channels and space. With r the factor:
+/* The shuffles, among the channels and between channels and space: their shape inference, movements
+ * (layouts/movement.h), rows in the op table and typed C functions. With r the factor and C the
+ * channels in space, the two modes are:
+ *
  *   crd, which is pixel shuffle:  space[c, h*r+i, w*r+j] = depth[(c*r+i)*r+j, h, w]
  *   dcr:                          space[c, h*r+i, w*r+j] = depth[(i*r+j)*C+c, h, w] */
 #include <inttypes.h>
@@ -20,11 +23,12 @@ static const weft_parameter by_block[] = {
     {NULL},
 };
 
+/* The op's first parameter: its factor, block or groups. */
 static int64_t factor_of(const weft_call *call) {
     return weft_arguments_integer(&call->arguments, call->op->parameters[0].name);
 }
 
-/* Starts the output as the input, and points at its C, H and W. */
+/* Copies the input's shape to the output, and points `size` at its last three sizes: C, H and W. */
 static weft_status last_three(weft_call *call, int64_t **size) {
     weft_shape *shape = &call->output.shape;
     *shape = call->inputs[0].shape;
@@ -61,6 +65,7 @@ static weft_status infer_to_depth(weft_call *call) {
     return WEFT_OK;
 }
 
+/* The movement from depth to space. The ops that have no `mode` are crd. */
 static weft_movement between(const weft_call *call, const weft_shape *depth,
                              const weft_shape *space) {
     int last = depth->rank - 1;
@@ -99,7 +104,9 @@ static weft_status infer_channel_shuffle(weft_call *call) {
     return WEFT_OK;
 }
 
-/* out[n, k*G + g] = in[n, g*K + k], in the same six parts as the others. */
+/* channel_shuffle with G groups of K channels: out[n, k*G + g] = in[n, g*K + k]. An op that
+ * `scatters_channels` must have six parts, three of them for the channel, so NONE is a part of size
+ * 1. */
 static weft_movement across_groups(const weft_call *call) {
     const weft_shape *x = &call->inputs[0].shape;
     int64_t groups = factor_of(call), height = x->rank > 2 ? x->size[2] : 1;

@@ -1,4 +1,7 @@
-/* The ops that share their input's buffer where strides allow, and move it where they don't. */
+/* The view ops: identity, relabel, flatten, reshape, permute (a transpose) and slice. This file has
+ * their shape inference, rows in the op table and typed C functions. Each op has a share_ function,
+ * which gives the result as a view of the input's buffer where strides can express it, and a move_
+ * function, which gives the movement (layouts/movement.h) for when the data must be copied. */
 #include <inttypes.h>
 
 #include "base/integers.h"
@@ -60,6 +63,7 @@ static weft_movement move_reshaped(const weft_call *call) {
     return weft_movement_between(&call->inputs[0].shape, &call->output.shape);
 }
 
+/* Reads and checks permute's `axes`: axis k of the result is axis order[k] of the input. */
 static weft_status read_order(const weft_call *call, int *order) {
     const weft_shape *shape = &call->inputs[0].shape;
     int count = weft_arguments_list(&call->arguments, "axes")->count;
@@ -100,8 +104,9 @@ static weft_movement move_permuted(const weft_call *call) {
     return movement;
 }
 
-/* As in Python: a negative place counts from the end, and one outside is the nearest end. */
-static int64_t place_within(int64_t place, int64_t size) {
+/* Resolves a slice's start or stop as Python does: a negative one counts from the end, and one
+ * outside the axis is clamped. */
+static int64_t resolve_bound(int64_t place, int64_t size) {
     return weft_clamp(place < 0 ? place + size : place, 0, size);
 }
 
@@ -110,9 +115,10 @@ static weft_window window_of(const weft_call *call) {
     weft_window window = weft_window_over(&call->inputs[0].shape);
     for (int axis = 0; axis < window.shape.rank; axis++) {
         int64_t size = window.shape.size[axis];
-        int64_t start = place_within(weft_arguments_integer_or(arguments, "starts", axis, 0), size);
+        int64_t start =
+            resolve_bound(weft_arguments_integer_or(arguments, "starts", axis, 0), size);
         int64_t stop =
-            place_within(weft_arguments_integer_or(arguments, "stops", axis, size), size);
+            resolve_bound(weft_arguments_integer_or(arguments, "stops", axis, size), size);
         int64_t step = weft_arguments_integer_or(arguments, "steps", axis, 1);
         window.start[axis] = start;
         window.shape.size[axis] = weft_divide_up(weft_max(stop - start, 0), step);
