@@ -1,7 +1,7 @@
-/* The routines that a graph keeps, the last used first. */
+/* Compiles a graph, and keeps its executables in a list with the most recently used first. */
 #include "graph/state.h"
 
-/* Only the first holds memory for activations, and all share their weights. */
+/* Keeping several is cheap: only the first holds an arena, and all share their weights. */
 enum { MOST_EXECUTABLES = 8 };
 
 static bool fits_outputs(const weft_executable *executable, weft_tensor *const *outputs) {
@@ -24,6 +24,8 @@ static bool fits_inputs(const weft_executable *executable, weft_tensor *const *i
     return true;
 }
 
+/* Clears `*hold` if an input that was read during recording, such as a shape, has other elements
+ * than it had then. */
 static weft_status check_assumptions(const weft_executable *executable, weft_tensor *const *inputs,
                                      bool *hold) {
     for (int index = 0; *hold && index < executable->input_count; index++) {
@@ -98,7 +100,8 @@ static void forget_from(weft_executable **link) {
     }
 }
 
-/* All that come after an outdated one are outdated too. */
+/* Cuts the list at its greatest length, or at the first outdated executable. All those after an
+ * outdated one are outdated too. */
 static void forget_oldest(weft_graph *graph) {
     weft_executable **link = &graph->executable;
     for (int kept = 0; *link && !(*link)->is_outdated && kept < MOST_EXECUTABLES; kept++)

@@ -1,4 +1,5 @@
-/* A graph's life, and the tensors that it takes. */
+/* Creates and releases a graph, checks the tensors that a caller gives it, and infers its
+ * outputs. */
 #include <stdlib.h>
 
 #include "graph/state.h"
@@ -59,7 +60,8 @@ static weft_status check_tensor(const weft_graph *graph, const char *role, int i
     return weft_tensor_check_real(tensor);
 }
 
-/* A kernel can't both read and write one image, wherever in it. */
+/* Refuses an output that overlaps one of the `others`. Two parts of one image count as overlapping,
+ * since a kernel can't both read and write one image. */
 static weft_status check_apart(const weft_tensor *output, int index, const char *role,
                                weft_tensor *const *others, int count) {
     for (int place = 0; place < count; place++) {

@@ -1,4 +1,5 @@
-/* What importers, checks and benchmarks need of a graph beyond its public calls. */
+/* What importers, checks and benchmarks need of a graph beyond the public calls of
+ * <weft/graph.h>. */
 #ifndef WEFT_GRAPH_GRAPH_H
 #define WEFT_GRAPH_GRAPH_H
 
@@ -7,32 +8,38 @@
 #include "graph/executable/report.h"
 #include "graph/ir/net.h"
 
-/* What records a graph's net, anew for each set of input shapes. */
+/* Where a graph's nets come from: a model, or recorded op calls. The source is asked for a new net
+ * whenever the graph is compiled. */
 typedef struct {
-    void *data;
+    void *data; /* the first argument of both functions */
     int input_count, output_count;
-    /* The net comes with its inputs. The same inputs must give the same net. */
+    /* Adds the nodes and outputs to a net that has only its inputs. The same inputs must give the
+     * same net. */
     weft_status (*record)(void *data, weft_net *net);
     void (*release)(void *data);
 } weft_graph_source;
 
-/* Takes over the source, also if it fails. */
+/* The graph takes over the source. If this fails, it releases the source. */
 weft_status weft_graph_from_source(weft_context *context, const weft_graph_options *options,
                                    weft_graph_source source, weft_graph **graph);
 
-/* The net for those inputs, after the early passes alone. The caller releases it, before the graph.
- */
+/* Gives the net for those inputs, on which only the early passes have run. The caller must release
+ * the net before the graph. */
 weft_status weft_graph_record(weft_graph *graph, weft_tensor *const *inputs, weft_net **net);
 
-/* Of the last run. */
+/* Describes the executable of the last run, or gives zeros if there is none. */
 weft_graph_report weft_graph_describe(const weft_graph *graph);
 
-/* Runs into outputs that are all given, and waits. On a profiling context, it times the steps. */
+/* Runs the graph and waits for it. Every output must be given. On a profiling context, the report
+ * then has each step's times. */
 weft_status weft_graph_time(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs);
 
-/* Sees each step's output before a later step can write over it. A failure ends the run. */
+/* Is called with each step's output, before a later step can overwrite it. A failure ends the
+ * run. */
 typedef weft_status weft_step_watcher(const weft_step_report *step, weft_tensor *output,
                                       void *data);
+/* Runs the graph one step at a time, and calls the watcher after each. Every output must be
+ * given. */
 weft_status weft_graph_watch(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs,
                              weft_step_watcher *watcher, void *data);
 

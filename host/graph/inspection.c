@@ -1,4 +1,4 @@
-/* Runs that are looked into, step by step. */
+/* Runs a graph step by step, to time each step or to show its output to a watcher. */
 #include <stdlib.h>
 
 #include "graph/state.h"
@@ -17,7 +17,7 @@ static weft_status get_ready(weft_graph *graph, weft_tensor *const *inputs, weft
     return weft_executable_acquire_memory(graph->executable, inputs, outputs);
 }
 
-/* A step's first command and its last. */
+/* The events of a step's first command and of its last. */
 typedef struct {
     cl_event first, last;
 } span;
@@ -33,7 +33,8 @@ static weft_status run_keeping_events(weft_executable *executable, span *spans) 
     return WEFT_OK;
 }
 
-/* It releases the event. 0 if the context is not profiling. */
+/* Reads a time from the event, and releases the event. The time is 0 if the context is not
+ * profiling. */
 static uint64_t take_time(cl_event event, cl_profiling_info moment) {
     cl_ulong nanoseconds = 0;
     clGetEventProfilingInfo(event, moment, sizeof nanoseconds, &nanoseconds, NULL);
@@ -61,19 +62,20 @@ weft_status weft_graph_time(weft_graph *graph, weft_tensor *const *inputs, weft_
     return status;
 }
 
+/* Queues one step, and makes a tensor that is a view of its output. */
 static weft_status run_and_expose(weft_executable *executable, int index, weft_tensor **output) {
     const weft_step *step = &executable->steps[index];
     const weft_description *tensor = &executable->reports[index].output;
-    weft_tensor model = {.context = executable->context,
-                         .buffer = executable->slots[step->slots[0]],
-                         .view = step->output,
-                         .type = tensor->type,
-                         .quantization = tensor->quantization,
-                         .layout = tensor->layout == WEFT_STRIDED ? WEFT_NCHW : tensor->layout};
+    weft_tensor prototype = {.context = executable->context,
+                             .buffer = executable->slots[step->slots[0]],
+                             .view = step->output,
+                             .type = tensor->type,
+                             .quantization = tensor->quantization,
+                             .layout = tensor->layout == WEFT_STRIDED ? WEFT_NCHW : tensor->layout};
     weft_context_lock(executable->context);
     weft_status status = weft_executable_run_step(executable, index);
     if (!status)
-        status = weft_tensor_from_model(&model, output);
+        status = weft_tensor_from_model(&prototype, output);
     weft_context_unlock(executable->context);
     return status;
 }

@@ -1,40 +1,48 @@
-/* Graphs that are built by op calls. Those make one net, which is the pattern of the others. */
+/* Builds a graph from ordinary op calls. weft_graph_input() gives a symbolic tensor, which has no
+ * memory, and weft_run() sends each call on such a tensor to record() below. The calls make one
+ * net, the pattern. Whenever the graph is compiled, replay() copies the pattern into a new net with
+ * the actual inputs' shapes. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "graph/state.h"
 #include "ops/core/bind.h"
 
-/* It lives until its graph and its last tensor are released. */
+/* A recording lives until its graph and its last symbolic tensor are released. Each of those holds
+ * a reference to the recorder's buffer. */
 typedef struct {
     weft_recorder recorder; /* first, so that the two have one address */
     weft_context *context;
-    weft_net *net;
-    bool is_closed;
-} recording;
+    weft_net *net;  /* the pattern */
+    bool is_closed; /* the graph has been compiled or released, and takes no more calls */
+} graph_recording;
 
 static void release(weft_recorder *recorder) {
-    recording *own = (recording *)recorder;
-    weft_net_release(own->net);
-    free(own);
+    graph_recording *recording = (graph_recording *)recorder;
+    weft_net_release(recording->net);
+    free(recording);
 }
 
-static weft_status check_open(const recording *own) {
-    return own->is_closed ? WEFT_REFUSE("the graph has been run or released, and records no more")
-                          : WEFT_OK;
+static weft_status check_open(const graph_recording *recording) {
+    return recording->is_closed
+               ? WEFT_REFUSE("the graph has been run or released, and records no more")
+               : WEFT_OK;
 }
 
-static weft_status capture(recording *own, weft_tensor *tensor, weft_value **value) {
+/* Copies a real tensor's present elements into the net. */
+static weft_status capture_constant(graph_recording *recording, weft_tensor *tensor,
+                                    weft_value **value) {
     void *data;
-    WEFT_TRY(weft_net_blank(own->net, tensor->type, tensor->view.shape, &data, value));
+    WEFT_TRY(weft_net_blank(recording->net, tensor->type, tensor->view.shape, &data, value));
     (*value)->description.quantization = tensor->quantization;
     return weft_tensor_read(tensor, data, WEFT_NCHW);
 }
 
-static weft_status value_of(recording *own, weft_tensor *tensor, weft_value **value) {
+/* The value that a tensor stands for. A real tensor becomes a new constant. */
+static weft_status value_of(graph_recording *recording, weft_tensor *tensor, weft_value **value) {
     if (!weft_tensor_recorder(tensor))
-        return capture(own, tensor, value);
-    if (weft_tensor_recorder(tensor) != &own->recorder)
+        return capture_constant(recording, tensor, value);
+    if (weft_tensor_recorder(tensor) != &recording->recorder)
         return WEFT_REFUSE("the tensors are of different graphs");
     *value = tensor->symbol;
     weft_quantization *quantization = &(*value)->description.quantization;
@@ -45,19 +53,20 @@ static weft_status value_of(recording *own, weft_tensor *tensor, weft_value **va
     return WEFT_OK;
 }
 
-static weft_status tensor_for(recording *own, weft_value *value, weft_tensor **tensor) {
+/* Makes a symbolic tensor that stands for the value. */
+static weft_status tensor_for(graph_recording *recording, weft_value *value, weft_tensor **tensor) {
     const weft_description *description = &value->description;
-    weft_tensor model = {.context = own->context,
-                         .buffer = &own->recorder.buffer,
-                         .view = weft_view_dense(&description->shape, WEFT_NCHW),
-                         .type = description->type,
-                         .quantization = description->quantization,
-                         .layout = WEFT_NCHW,
-                         .symbol = value};
+    weft_tensor prototype = {.context = recording->context,
+                             .buffer = &recording->recorder.buffer,
+                             .view = weft_view_dense(&description->shape, WEFT_NCHW),
+                             .type = description->type,
+                             .quantization = description->quantization,
+                             .layout = WEFT_NCHW,
+                             .symbol = value};
     weft_tensor *made;
-    weft_context_lock(own->context);
-    weft_status status = weft_tensor_from_model(&model, &made);
-    weft_context_unlock(own->context);
+    weft_context_lock(recording->context);
+    weft_status status = weft_tensor_from_model(&prototype, &made);
+    weft_context_unlock(recording->context);
     if (!status)
         *tensor = made;
     return status;
@@ -77,18 +86,20 @@ static weft_status name_next_node(weft_net *net, const char *op) {
 static weft_status record(weft_recorder *recorder, const char *op, weft_tensor *const *inputs,
                           int input_count, const weft_argument *arguments,
                           const weft_result *result, weft_tensor **y) {
-    recording *own = (recording *)recorder;
-    WEFT_TRY(check_open(own));
+    graph_recording *recording = (graph_recording *)recorder;
+    WEFT_TRY(check_open(recording));
     if (!y || weft_result_read(result).into)
         return WEFT_REFUSE("a recorded result is a new tensor; weft_graph_run() takes the outputs");
     weft_value *values[WEFT_MAX_INPUTS], *value;
     for (int index = 0; index < input_count; index++)
-        WEFT_TRY(value_of(own, inputs[index], &values[index]));
-    WEFT_TRY(name_next_node(own->net, op));
-    WEFT_TRY(weft_net_call(own->net, op, values, input_count, arguments, result, &value));
-    return tensor_for(own, value, y);
+        WEFT_TRY(value_of(recording, inputs[index], &values[index]));
+    WEFT_TRY(name_next_node(recording->net, op));
+    WEFT_TRY(weft_net_call(recording->net, op, values, input_count, arguments, result, &value));
+    return tensor_for(recording, value, y);
 }
 
+/* Replaces `*value`, a value of the pattern, by its copy in `net`. `copies` is indexed by the
+ * pattern's value numbers. Only a constant can lack a copy, and gets one here. */
 static weft_status copy_of(weft_net *net, weft_value **copies, weft_value **value) {
     const weft_description *tensor = &(*value)->description;
     weft_value **copy = &copies[(*value)->number];
@@ -116,19 +127,19 @@ static weft_status match_inputs(const weft_net *pattern, const weft_net *net, we
 }
 
 static weft_status replay(void *data, weft_net *net) {
-    recording *own = data;
-    const weft_net *pattern = own->net;
+    graph_recording *recording = data;
+    const weft_net *pattern = recording->net;
     weft_value **copies =
         weft_net_allocate(net, sizeof(weft_value *) * (size_t)pattern->value_count);
     if (!copies)
         return WEFT_OUT_OF_MEMORY;
-    own->is_closed = true;
+    recording->is_closed = true;
     WEFT_TRY(match_inputs(pattern, net, copies));
     for (const weft_node *node = pattern->first; node; node = node->next) {
-        weft_node model = *node;
-        for (int index = 0; index < model.input_count; index++)
-            WEFT_TRY(copy_of(net, copies, &model.inputs[index]));
-        WEFT_TRY(weft_net_add(net, &model, &copies[node->output->number]));
+        weft_node prototype = *node;
+        for (int index = 0; index < prototype.input_count; index++)
+            WEFT_TRY(copy_of(net, copies, &prototype.inputs[index]));
+        WEFT_TRY(weft_net_add(net, &prototype, &copies[node->output->number]));
     }
     for (int index = 0; index < pattern->output_count; index++) {
         weft_value *output = pattern->outputs[index];
@@ -138,13 +149,13 @@ static weft_status replay(void *data, weft_net *net) {
     return WEFT_OK;
 }
 
-static void leave(void *data) {
-    recording *own = data;
-    weft_context *context = own->context;
+static void release_source(void *data) {
+    graph_recording *recording = data;
+    weft_context *context = recording->context;
     weft_context_lock(context);
-    own->is_closed = true;
-    if (--own->recorder.buffer.references == 0)
-        release(&own->recorder);
+    recording->is_closed = true;
+    if (--recording->recorder.buffer.references == 0)
+        release(&recording->recorder);
     weft_context_unlock(context);
 }
 
@@ -153,42 +164,43 @@ weft_status weft_graph_create(weft_context *context, const weft_graph_options *o
     if (!context || !graph)
         return WEFT_REFUSE("the context or the place for the graph is NULL");
     *graph = NULL;
-    recording *own = calloc(1, sizeof *own);
-    if (!own || weft_net_create(&own->net) != WEFT_OK) {
-        free(own);
+    graph_recording *recording = calloc(1, sizeof *recording);
+    if (!recording || weft_net_create(&recording->net) != WEFT_OK) {
+        free(recording);
         return WEFT_NO_HOST_MEMORY();
     }
-    own->recorder = (weft_recorder){{.references = 1}, record, release};
-    own->context = context;
-    return weft_graph_from_source(context, options, (weft_graph_source){own, 0, 0, replay, leave},
-                                  graph);
+    recording->recorder = (weft_recorder){{.references = 1}, record, release};
+    recording->context = context;
+    return weft_graph_from_source(
+        context, options, (weft_graph_source){recording, 0, 0, replay, release_source}, graph);
 }
 
-static weft_status open_recording(const weft_graph *graph, const void *tensor, recording **own) {
+static weft_status open_recording(const weft_graph *graph, const void *tensor,
+                                  graph_recording **recording) {
     if (!graph || !tensor)
         return WEFT_REFUSE("the graph or the tensor is NULL");
     WEFT_TRY(weft_fork_check());
     if (graph->source.record != replay)
         return WEFT_REFUSE("a model's graph has the model's inputs and outputs, and no others");
-    *own = graph->source.data;
-    return check_open(*own);
+    *recording = graph->source.data;
+    return check_open(*recording);
 }
 
 weft_status weft_graph_input(weft_graph *graph, weft_type type, weft_shape shape, weft_tensor **x) {
-    recording *own;
+    graph_recording *recording;
     weft_value *value;
-    WEFT_TRY(open_recording(graph, (const void *)x, &own));
-    WEFT_TRY(weft_net_input(own->net, &(weft_description){type, shape}, &value));
+    WEFT_TRY(open_recording(graph, (const void *)x, &recording));
+    WEFT_TRY(weft_net_input(recording->net, &(weft_description){type, shape}, &value));
     graph->source.input_count++;
-    return tensor_for(own, value, x);
+    return tensor_for(recording, value, x);
 }
 
 weft_status weft_graph_output(weft_graph *graph, weft_tensor *y) {
-    recording *own;
+    graph_recording *recording;
     weft_value *value;
-    WEFT_TRY(open_recording(graph, y, &own));
-    WEFT_TRY(value_of(own, y, &value));
-    WEFT_TRY(weft_net_output(own->net, value));
+    WEFT_TRY(open_recording(graph, y, &recording));
+    WEFT_TRY(value_of(recording, y, &value));
+    WEFT_TRY(weft_net_output(recording->net, value));
     graph->source.output_count++;
     return WEFT_OK;
 }

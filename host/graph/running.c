@@ -1,10 +1,13 @@
-/* A graph's runs, and what it learns from the faults that its kernels report in them. */
+/* Runs a graph. Kernels that work with halves report the values that halves don't suit
+ * (runtime/faults/sites.h). The graph then widens those values and compiles again, and if it has
+ * waited for the run, it repeats the run. */
 #include <stdlib.h>
 
 #include "graph/state.h"
 
-/* A context that may wait for its caller's events can't wait for a run, and so finds its faults one
- * run at a time. For the next run to be right, it gives up the halves after the fault too. */
+/* A context whose commands may wait on the caller's events can't wait for a run, so it can't repeat
+ * one until it is right. What the sites after a fault have measured is unreliable. For the next run
+ * to be right, all of those give up halves too. */
 static void widen_later_sites(weft_sites *sites) {
     bool is_later = false;
     for (weft_site *site = sites->sites; site < sites->sites + sites->count; site++) {
@@ -14,6 +17,7 @@ static void widen_later_sites(weft_sites *sites) {
     }
 }
 
+/* Adds to the graph's widenings whatever the finished runs of its executables have found. */
 static weft_status gather_findings(weft_graph *graph, bool *has_found) {
     weft_checks_poll(graph->context);
     for (weft_executable *executable = graph->executable; executable;
@@ -30,8 +34,9 @@ static weft_status gather_findings(weft_graph *graph, bool *has_found) {
     return WEFT_OK;
 }
 
-/* Routines that were compiled before a finding only lend their constants to the next one. */
-static weft_status learn(weft_graph *graph, bool *has_found) {
+/* After a finding, every executable is outdated. It never runs again, and is kept only to share its
+ * constants with the next one that is compiled. */
+static weft_status learn_widenings(weft_graph *graph, bool *has_found) {
     *has_found = false;
     weft_context_lock(graph->context);
     weft_status status = gather_findings(graph, has_found);
@@ -50,9 +55,9 @@ static weft_status make_outputs(const weft_executable *executable, weft_tensor *
     return WEFT_OK;
 }
 
-/* `own` gets the run's check, if it has one. */
+/* If the executable has sites, the check that reads their reports is added to `checks`. */
 static weft_status queue_run(weft_executable *executable, weft_tensor *const *inputs,
-                             weft_tensor **outputs, weft_check_set *own) {
+                             weft_tensor **outputs, weft_check_set *checks) {
     weft_context *context = executable->context;
     WEFT_TRY(make_outputs(executable, outputs));
     if (!executable->sites)
@@ -63,49 +68,54 @@ static weft_status queue_run(weft_executable *executable, weft_tensor *const *in
     weft_context_lock(context);
     weft_status queued = weft_check_begin(context, executable->sites, status, &check);
     if (!queued)
-        queued = weft_check_end(context, check, status, weft_executable_run_steps(executable), own);
+        queued =
+            weft_check_end(context, check, status, weft_executable_run_steps(executable), checks);
     clFlush(context->queues[WEFT_COMPUTE]);
     weft_context_unlock(context);
     return queued;
 }
 
-/* The outputs depend on the run's own check, and on those that the inputs depend on. */
+/* Attaches to the outputs the run's own check and the checks that the inputs carry, so that reading
+ * an output fails if any of those finds a fault. */
 static void pass_checks_on(const weft_graph *graph, weft_tensor *const *inputs,
-                           weft_tensor *const *outputs, weft_check_set *own) {
+                           weft_tensor *const *outputs, weft_check_set *checks) {
     for (int index = 0; index < graph->source.input_count; index++)
-        weft_check_set_add(own, &inputs[index]->buffer->checks);
+        weft_check_set_add(checks, &inputs[index]->buffer->checks);
     for (int index = 0; index < graph->source.output_count; index++) {
         weft_check_set_renew(&outputs[index]->buffer->checks);
-        weft_check_set_add(&outputs[index]->buffer->checks, own);
+        weft_check_set_add(&outputs[index]->buffer->checks, checks);
     }
 }
 
-/* A routine's first run has waited for the compiler, so one more wait costs it nothing. */
-static bool takes_wait(const weft_executable *executable, bool always_waits) {
+/* Whether to wait for the run's reports. An executable's first run has already waited for the
+ * compiler, so one more wait costs little. */
+static bool should_wait(const weft_executable *executable, bool always_waits) {
     weft_context_lock(executable->context);
     bool may_wait = !executable->context->may_await_caller;
     weft_context_unlock(executable->context);
     return executable->sites && (always_waits || (may_wait && !executable->has_run));
 }
 
+/* Sets `*must_repeat` if it waited for the run and found something to widen. The run's faults are
+ * then not errors, since the run will be repeated. */
 static weft_status run_once(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs,
-                            bool always_waits, bool *is_in_vain) {
+                            bool always_waits, bool *must_repeat) {
     WEFT_TRY(weft_graph_select(graph, inputs, outputs));
     weft_executable *executable = graph->executable;
-    weft_check_set own = {0};
-    weft_status status = queue_run(executable, inputs, outputs, &own);
-    if (!status && takes_wait(executable, always_waits)) {
-        status = weft_check_set_wait(graph->context, &own);
-        weft_status learned = learn(graph, is_in_vain);
+    weft_check_set checks = {0};
+    weft_status status = queue_run(executable, inputs, outputs, &checks);
+    if (!status && should_wait(executable, always_waits)) {
+        status = weft_check_set_wait(graph->context, &checks);
+        weft_status learned = learn_widenings(graph, must_repeat);
         bool is_fault = status == WEFT_INVALID_ARGUMENT || status == WEFT_UNSUPPORTED;
-        if (learned || (*is_in_vain && is_fault))
+        if (learned || (*must_repeat && is_fault))
             status = learned;
     }
     executable->has_run |= !status;
     weft_context_lock(graph->context);
     if (!status)
-        pass_checks_on(graph, inputs, outputs, &own);
-    weft_check_set_clear(&own);
+        pass_checks_on(graph, inputs, outputs, &checks);
+    weft_check_set_clear(&checks);
     weft_context_unlock(graph->context);
     return status;
 }
@@ -114,23 +124,24 @@ static size_t count_widenings(const weft_graph *graph) {
     return graph->widenings.lacked_range.count + graph->widenings.lacked_digits.count;
 }
 
-/* Each run in vain widens at least one more tensor, so they come to an end. */
+/* Each repetition must widen at least one more value, so the loop ends. */
 static weft_status run_until_right(weft_graph *graph, weft_tensor *const *inputs,
                                    weft_tensor **outputs, bool always_waits) {
-    bool is_in_vain;
-    WEFT_TRY(learn(graph, &is_in_vain));
+    bool must_repeat;
+    WEFT_TRY(learn_widenings(graph, &must_repeat));
     do {
         size_t known = count_widenings(graph);
-        is_in_vain = false;
-        WEFT_TRY(run_once(graph, inputs, outputs, always_waits, &is_in_vain));
-        if (is_in_vain && count_widenings(graph) == known)
+        must_repeat = false;
+        WEFT_TRY(run_once(graph, inputs, outputs, always_waits, &must_repeat));
+        if (must_repeat && count_widenings(graph) == known)
             return WEFT_FAIL(
                 WEFT_UNSUPPORTED,
                 "a tensor that halves can't hold could not be widened; run the model in f32");
-    } while (is_in_vain);
+    } while (must_repeat);
     return WEFT_OK;
 }
 
+/* The caller's `outputs` are changed only on success. */
 static weft_status run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                        weft_tensor **outputs, int output_count, bool always_waits) {
     WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));

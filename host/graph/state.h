@@ -1,4 +1,6 @@
-/* What a graph is made of. */
+/* The struct behind a weft_graph, and the calls that the files of this folder and the graph tuner
+ * share. graph.c makes a graph and checks its tensors, recording.c builds one from op calls,
+ * executable_cache.c compiles it, running.c runs it, and inspection.c times and traces it. */
 #ifndef WEFT_GRAPH_STATE_H
 #define WEFT_GRAPH_STATE_H
 
@@ -10,30 +12,35 @@ struct weft_graph {
     weft_context *context;
     weft_pass_options passes;
     weft_graph_source source;
-    weft_executable *executable; /* of the last run; it leads to the older ones */
-    weft_widenings widenings;
-    weft_tensor **outputs; /* during a run: the caller's, and those made for it */
+    weft_executable *executable; /* the most recently used; `older` links the rest of the cache */
+    weft_widenings widenings;    /* what runs have shown about the nodes that halves don't suit */
+    weft_tensor **outputs; /* during a run: the outputs that were given, and those allocated */
 };
 
+/* Refuses NULL arguments, and counts that are not the graph's. */
 weft_status weft_graph_check_counts(const weft_graph *graph, const void *inputs, int input_count,
                                     const void *outputs, int output_count);
-/* Checks the caller's tensors. `outputs` may be NULL, and so may each of them. */
+/* Checks that the caller's tensors are usable, and that no output overlaps another of them.
+ * `outputs` may be NULL, and so may each output. */
 weft_status weft_graph_check_tensors(const weft_graph *graph, weft_tensor *const *inputs,
                                      weft_tensor *const *outputs);
-/* Makes the routine for those tensors the graph's own, and compiles it if there is none. */
+/* Makes `graph->executable` the executable for those tensors, and compiles one if the cache has
+ * none. */
 weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
                               weft_tensor *const *outputs);
-/* The routine that was compiled for those inputs and, unless they are NULL, those outputs. It gives
- * the link that points at it, or at NULL. */
+/* Searches the cache for an executable that fits those inputs and, unless `outputs` is NULL, those
+ * outputs. `*link` becomes the list's pointer to that executable, or the NULL that ends the
+ * list. */
 weft_status weft_graph_find(weft_graph *graph, weft_tensor *const *inputs,
                             weft_tensor *const *outputs, weft_executable ***link);
-/* A routine that the graph does not keep, as weft_executable_create() makes it. */
+/* Records the net, runs the passes and calls weft_executable_create(). The executable is not put in
+ * the cache: the caller owns it. */
 weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
                                weft_tensor *const *outputs, const weft_style *style,
                                weft_executable *older, weft_executable **executable);
-/* Runs it into outputs of its own, so that it has widened all that those inputs need. */
+/* Runs the graph into temporary outputs, so that it has widened all that those inputs need. */
 weft_status weft_graph_settle(weft_graph *graph, weft_tensor *const *inputs);
-/* Releases every routine. */
+/* Releases every executable in the cache. */
 void weft_graph_forget(weft_graph *graph);
 
 #endif

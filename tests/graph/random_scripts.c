@@ -6,9 +6,14 @@
 #include "base/type.h"
 #include "script.h"
 
-/* Runs of statements. $x is the last result, or at first a recent value, $a what $x was at first,
- * and $y any value of x's shape. $N $C $H $W are a's sizes; $h and $q are a half and a quarter of
- * its channels, and $K is a count of channels. A run ends at a statement that does not suit. */
+/* A phrase is a few statements, of which a random script strings several together. A phrase is cut
+ * short at a statement that is refused. Its variables are:
+ *   $a           the value that the phrase starts from
+ *   $x           the previous statement's result, or $a in the first
+ *   $y           any float value of $x's shape
+ *   $N $C $H $W  the sizes of $a
+ *   $h $q        a half and a quarter of $C
+ *   $K           a random number of channels */
 static const char *const phrases[] = {
     "conv2d $x $Kx$Cx1x1 $K",
     "conv2d $x $Kx$Cx3x3 padding=1; batch_norm $x $K $K $K $K; relu $x",
@@ -56,34 +61,37 @@ static const char *const phrases[] = {
     "exp $Cx1x1; expand $x shape=$N,$C,$H,$W; mul $a $x",
 };
 
+/* The script is recorded into a net while its text is written, to learn each result's shape. */
 typedef struct {
     weft_random *random;
     script script;
     weft_text text;
-} author;
+} script_writer;
 
-static int between(author *own, int lowest, int highest) {
-    return (int)weft_random_between(own->random, lowest, highest);
+static int between(script_writer *writer, int lowest, int highest) {
+    return (int)weft_random_between(writer->random, lowest, highest);
 }
 
-static bool say(author *own, const char *statement) {
+static bool add_statement(script_writer *writer, const char *statement) {
     weft_text line = {0};
-    weft_text_add(&line, "v%d = %s", own->script.count, statement);
-    if (script_say(&own->script, line.text) != WEFT_OK)
+    weft_text_add(&line, "v%d = %s", writer->script.count, statement);
+    if (script_add_statement(&writer->script, line.text) != WEFT_OK)
         return false;
-    weft_text_add(&own->text, "%s; ", line.text);
+    weft_text_add(&writer->text, "%s; ", line.text);
     return true;
 }
 
-static const weft_description *tensor_of(const author *own, int value) {
-    return &own->script.values[value]->description;
+static const weft_description *tensor_of(const script_writer *writer, int value) {
+    return &writer->script.values[value]->description;
 }
 
-static int any_like(author *own, int x) {
+/* A random value of x's shape: a float one, or x itself. */
+static int any_like(script_writer *writer, int x) {
     for (;;) {
-        int y = between(own, 0, own->script.count - 1);
-        if (y == x || (weft_shape_equal(&tensor_of(own, x)->shape, &tensor_of(own, y)->shape) &&
-                       weft_type_of(tensor_of(own, y)->type)->is_float))
+        int y = between(writer, 0, writer->script.count - 1);
+        if (y == x ||
+            (weft_shape_equal(&tensor_of(writer, x)->shape, &tensor_of(writer, y)->shape) &&
+             weft_type_of(tensor_of(writer, y)->type)->is_float))
             return y;
     }
 }
@@ -97,59 +105,64 @@ static int size_named(char letter, const weft_shape *shape, int channels) {
     return (int)shape->size[strchr(axes, letter) - axes];
 }
 
-static void say_phrase(author *own, const char *phrase, int first) {
+static void add_phrase(script_writer *writer, const char *phrase, int first) {
     static const int channel_counts[] = {3, 4, 8, 8, 10, 16};
-    int channels = channel_counts[between(own, 0, WEFT_LENGTH(channel_counts) - 1)];
+    int channels = channel_counts[between(writer, 0, WEFT_LENGTH(channel_counts) - 1)];
     const char *at = phrase;
-    for (int x = first; *at; x = own->script.count - 1, at += *at == ';') {
+    for (int x = first; *at; x = writer->script.count - 1, at += *at == ';') {
         weft_text line = {0};
         for (; *at && *at != ';'; at++) {
             if (*at != '$')
                 weft_text_add(&line, "%c", *at);
             else if (strchr("xay", *++at))
-                weft_text_add(&line, "v%d", *at == 'x' ? x : *at == 'a' ? first : any_like(own, x));
+                weft_text_add(&line, "v%d",
+                              *at == 'x'   ? x
+                              : *at == 'a' ? first
+                                           : any_like(writer, x));
             else
                 weft_text_add(&line, "%d",
-                              size_named(*at, &tensor_of(own, first)->shape, channels));
+                              size_named(*at, &tensor_of(writer, first)->shape, channels));
         }
-        if (!say(own, line.text))
+        if (!add_statement(writer, line.text))
             return;
     }
 }
 
-/* Mostly the last image, so that the net is deep, and at times an earlier one, so that it forks. */
-static int recent_image(author *own) {
+/* Picks an N,C,H,W value to go on from. It is mostly the latest, so that the net is deep, and at
+ * times an earlier one, so that the net forks. */
+static int recent_image(script_writer *writer) {
     const int64_t most_elements = 8192;
-    for (int value = own->script.count - 1; value > 0; value--) {
-        const weft_description *tensor = tensor_of(own, value);
+    for (int value = writer->script.count - 1; value > 0; value--) {
+        const weft_description *tensor = tensor_of(writer, value);
         int64_t count = weft_shape_count(&tensor->shape);
         if (tensor->shape.rank == 4 && count > 0 && count <= most_elements &&
-            weft_type_of(tensor->type)->is_float && !weft_random_one_in(own->random, 6))
+            weft_type_of(tensor->type)->is_float && !weft_random_one_in(writer->random, 6))
             return value;
     }
     return 0;
 }
 
 weft_text random_script(weft_random *random) {
-    author own = {random};
-    assert_ok(weft_net_create(&own.script.net));
+    script_writer writer = {random};
+    assert_ok(weft_net_create(&writer.script.net));
     weft_text input = {0};
-    weft_text_add(&input, "input %d", between(&own, 1, 2));
-    weft_text_add(&input, "x%d", 2 * between(&own, 1, 8));
+    weft_text_add(&input, "input %d", between(&writer, 1, 2));
+    weft_text_add(&input, "x%d", 2 * between(&writer, 1, 8));
     for (int side = 0; side < 2; side++)
-        weft_text_add(&input, "x%d", between(&own, 2, 12));
-    for (int count = between(&own, 1, 2); count > 0; count--)
-        assert_true(say(&own, input.text));
-    for (int count = between(&own, 2, 7); count > 0; count--) {
-        const char *phrase = phrases[between(&own, 0, WEFT_LENGTH(phrases) - 1)];
-        say_phrase(&own, phrase, recent_image(&own));
+        weft_text_add(&input, "x%d", between(&writer, 2, 12));
+    for (int count = between(&writer, 1, 2); count > 0; count--)
+        assert_true(add_statement(&writer, input.text));
+    for (int count = between(&writer, 2, 7); count > 0; count--) {
+        const char *phrase = phrases[between(&writer, 0, WEFT_LENGTH(phrases) - 1)];
+        add_phrase(&writer, phrase, recent_image(&writer));
     }
-    weft_text_add(&own.text, "output v%d", own.script.count - 1);
-    for (int value = 0; value < own.script.count; value++) {
-        bool is_unread = value < own.script.count - 1 && own.script.values[value]->readers == 0;
+    weft_text_add(&writer.text, "output v%d", writer.script.count - 1);
+    for (int value = 0; value < writer.script.count; value++) {
+        bool is_unread =
+            value < writer.script.count - 1 && writer.script.values[value]->readers == 0;
         if (weft_random_one_in(random, is_unread ? 2 : 25))
-            weft_text_add(&own.text, " v%d", value);
+            weft_text_add(&writer.text, " v%d", value);
     }
-    weft_net_release(own.script.net);
-    return own.text;
+    weft_net_release(writer.script.net);
+    return writer.text;
 }

@@ -1,4 +1,5 @@
-/* Random nets, rich in what the passes and the planner look for. */
+/* Makes random nets as scripts (script.h), rich in the patterns that the passes and the memory plan
+ * look for. */
 #ifndef WEFT_TESTS_GRAPH_RANDOM_SCRIPTS_H
 #define WEFT_TESTS_GRAPH_RANDOM_SCRIPTS_H
 

@@ -4,22 +4,22 @@
 
 #include "harness/cases/case.h"
 
-static weft_value *find(const script *own, const char *name) {
-    for (int index = 0; index < own->count; index++)
-        if (strcmp(own->names[index], name) == 0)
-            return own->values[index];
+static weft_value *find(const script *state, const char *name) {
+    for (int index = 0; index < state->count; index++)
+        if (strcmp(state->names[index], name) == 0)
+            return state->values[index];
     return NULL;
 }
 
-static weft_status take_input(script *own, const char *word, weft_value **value) {
+static weft_status take_input(script *state, const char *word, weft_value **value) {
     weft_text text = {0};
     weft_operand operand = {0};
     weft_text_add(&text, "%s", word);
     WEFT_TRY(weft_operand_parse(text.text, &operand));
     WEFT_TRY(weft_operand_complete(&operand, false));
-    if (own->inputs_taken == own->net->input_count)
-        WEFT_TRY(weft_net_input(own->net, &operand.description, value));
-    *value = own->net->inputs[own->inputs_taken++];
+    if (state->inputs_taken == state->net->input_count)
+        WEFT_TRY(weft_net_input(state->net, &operand.description, value));
+    *value = state->net->inputs[state->inputs_taken++];
     return WEFT_OK;
 }
 
@@ -31,41 +31,43 @@ static void spell_tensor(const weft_description *tensor, weft_text *line) {
                       tensor->quantization.zero_point);
 }
 
-/* So that numbers keep their size from layer to layer, and fit a half. */
-static void temper(const weft_array *weights, int64_t terms) {
+/* Scales random weights so that numbers keep their size from layer to layer, and fit a half. */
+static void scale_down(const weft_array *weights, int64_t terms) {
     for (int64_t at = 0; weights->type == WEFT_F32 && at < weft_shape_count(&weights->shape); at++)
         ((float *)weights->data)[at] /= 3 * sqrtf((float)terms);
 }
 
-static weft_status add_case(script *own, weft_case *trial, weft_value **inputs, weft_value **y) {
-    trial->seed = (uint64_t)own->count;
+/* Adds the case's op to the net. Each NULL among `inputs` becomes a constant with the case's random
+ * data. */
+static weft_status add_case(script *state, weft_case *trial, weft_value **inputs, weft_value **y) {
+    trial->seed = (uint64_t)state->count;
     WEFT_TRY(weft_case_bind(trial));
     WEFT_TRY(weft_case_fill(trial));
     int64_t results = weft_shape_count(&trial->call.output.shape);
     if (trial->op->family == WEFT_FAMILY_GEMM && results > 0)
-        temper(&trial->inputs[1].array,
-               (int64_t)trial->op->count_terms(&trial->call) / results + 1);
+        scale_down(&trial->inputs[1].array,
+                   (int64_t)trial->op->count_terms(&trial->call) / results + 1);
     for (int index = 0; index < trial->input_count; index++) {
         const weft_array *array = &trial->inputs[index].array;
         if (inputs[index])
             continue;
         void *copy;
-        WEFT_TRY(weft_net_blank(own->net, array->type, array->shape, &copy, &inputs[index]));
+        WEFT_TRY(weft_net_blank(state->net, array->type, array->shape, &copy, &inputs[index]));
         memcpy(copy, array->data, weft_value_bytes(inputs[index]));
         inputs[index]->description.quantization = trial->inputs[index].description.quantization;
     }
     weft_result result = weft_case_result(trial);
-    return weft_net_call(own->net, trial->op->name, inputs, trial->input_count, trial->arguments,
+    return weft_net_call(state->net, trial->op->name, inputs, trial->input_count, trial->arguments,
                          &result, y);
 }
 
-/* `words` start with the op, and its tensors come next. */
-static weft_status call(script *own, const char *const *words, int count, weft_value **y) {
+/* `words` are a case's: the op, then its tensors, then the rest. */
+static weft_status call(script *state, const char *const *words, int count, weft_value **y) {
     weft_value *inputs[WEFT_MAX_WORDS] = {0};
     weft_text line = {0};
     weft_text_add(&line, "%s", words[0]);
     for (int index = 1; index < count; index++) {
-        inputs[index - 1] = find(own, words[index]);
+        inputs[index - 1] = find(state, words[index]);
         if (inputs[index - 1])
             spell_tensor(&inputs[index - 1]->description, &line);
         else
@@ -74,36 +76,36 @@ static weft_status call(script *own, const char *const *words, int count, weft_v
     weft_case trial;
     weft_status status = weft_case_parse_line(line.text, &trial);
     if (status == WEFT_OK)
-        status = add_case(own, &trial, inputs, y);
+        status = add_case(state, &trial, inputs, y);
     weft_case_free(&trial);
     return status;
 }
 
-weft_status script_say(script *own, const char *statement) {
+weft_status script_add_statement(script *state, const char *statement) {
     enum { NAME, OP = 2 };
     size_t length = strcspn(statement, ";");
-    char *copy = weft_net_allocate(own->net, length + 1);
+    char *copy = weft_net_allocate(state->net, length + 1);
     weft_words words = {0};
     WEFT_TRY(weft_words_split(memcpy(copy, statement, length), &words));
     if (strcmp(words.words[NAME], "output") == 0) {
         for (int index = 1; index < words.count; index++)
-            WEFT_TRY(weft_net_output(own->net, find(own, words.words[index])));
+            WEFT_TRY(weft_net_output(state->net, find(state, words.words[index])));
         return WEFT_OK;
     }
-    assert_true(own->count < MOST_NAMES);
-    weft_value **value = &own->values[own->count];
-    own->net->source = own->names[own->count] = words.words[NAME];
+    assert_true(state->count < MOST_NAMES);
+    weft_value **value = &state->values[state->count];
+    state->net->source = state->names[state->count] = words.words[NAME];
     WEFT_TRY(strcmp(words.words[OP], "input") == 0
-                 ? take_input(own, words.words[OP + 1], value)
-                 : call(own, words.words + OP, words.count - OP, value));
-    own->count++;
+                 ? take_input(state, words.words[OP + 1], value)
+                 : call(state, words.words + OP, words.count - OP, value));
+    state->count++;
     return WEFT_OK;
 }
 
 weft_status script_record(void *text, weft_net *net) {
-    script own = {net};
+    script state = {net};
     for (const char *at = text; at; at = strchr(at, ';') ? strchr(at, ';') + 1 : NULL)
-        WEFT_TRY(script_say(&own, at));
+        WEFT_TRY(script_add_statement(&state, at));
     return WEFT_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Graphs through their public calls. */
+/* Tests graphs through their public calls. */
 #include "support/device.h"
 
 /* y = relu(x * weights + 1), by channel, and its sum over the channels. */
@@ -98,7 +98,8 @@ TEST(new_shapes_reuse_programs_and_weights) {
         assert_int_equal(result.shape.size[0], batch);
         assert_ok(weft_graph_run(graph, &x, 1, &y, 1));
         weft_array got = read_array(y);
-        /* Output 0 is the sum of c * x[c], and x[c] ends at 256 c + 255 in the first image. */
+        /* Output channel 0 is the sum of c * x[c], and the largest element of x[c] in the first
+         * image is 256 c + 255. */
         assert_true(((float *)got.data)[3] == 256 * 140 + 255 * 28);
         weft_array_free(&got);
         RELEASE(x, y);

@@ -1,4 +1,4 @@
-/* A net that is finite in f32 gives a close result with halves too. */
+/* Tests that a net which is finite in f32 gives a close result with halves too. */
 #include <math.h>
 
 #include "base/integers.h"
@@ -10,15 +10,16 @@
 
 #define HALVES WEFT_GRAPH_OPTIONS(.precision = WEFT_F16)
 #define IMAGE "x = input 1x16x12x12;"
-/* Its first result is as large as the input, and its output is of an ordinary size. */
+/* A net whose intermediate result `big` grows with the input, and whose output is of an ordinary
+ * size. */
 #define LAYERS IMAGE "big = conv2d x 16x16x1x1; y = group_norm big groups=2 eps=0; output y"
 
 static const char *const profiles[] = {"cpu", "nvidia", "adreno"};
 static weft_context *contexts[WEFT_LENGTH(profiles)];
 
 /* Random numbers between -4 and 4, times `scale`, plus `shift`. */
-static weft_tensor *drawn(weft_context *context, weft_description kind, double scale,
-                          double shift) {
+static weft_tensor *random_tensor(weft_context *context, weft_description kind, double scale,
+                                  double shift) {
     weft_array array;
     weft_tensor *x;
     assert_ok(weft_array_create(kind.type, kind.shape, &array));
@@ -33,12 +34,12 @@ static weft_tensor *drawn(weft_context *context, weft_description kind, double s
 
 static weft_tensor *input_for(weft_context *context, const char *text, double scale, double shift) {
     weft_net *net = net_of(text);
-    weft_tensor *x = drawn(context, net->inputs[0]->description, scale, shift);
+    weft_tensor *x = random_tensor(context, net->inputs[0]->description, scale, shift);
     weft_net_release(net);
     return x;
 }
 
-/* It releases both. */
+/* Compares the two to within 0.5% of the largest wanted element, and releases both. */
 static void assert_close(const char *text, weft_tensor *got, weft_tensor *wanted) {
     weft_array a = read_array(got), b = read_array(wanted);
     double peak = 0;
@@ -204,7 +205,7 @@ TEST(a_checked_run_is_repeated_and_the_tensor_stays_wide_at_every_shape) {
     assert_ok(weft_graph_run_checked(graph, &x, 1, &y, 1));
     assert_close(LAYERS, y, result_of(context, NULL, LAYERS, x));
     weft_tensor *other =
-        drawn(context, (weft_description){WEFT_F32, WEFT_SHAPE(2, 16, 12, 12)}, 1, 0);
+        random_tensor(context, (weft_description){WEFT_F32, WEFT_SHAPE(2, 16, 12, 12)}, 1, 0);
     assert_ok(weft_graph_run(graph, &other, 1, &z, 1));
     assert_int_equal(count_halves(graph), 0);
     assert_ok(weft_context_finish(context));

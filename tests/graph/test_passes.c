@@ -1,4 +1,5 @@
-/* Each pass alone, on the host: what it leaves of a net, and that this still gives the same. */
+/* Tests each pass alone, on the host: which ops it leaves in a net, and that the net's outputs stay
+ * the same. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,9 +9,10 @@
 #include "script.h"
 
 typedef struct {
-    const char *script, *ops; /* NULL ops: the net must stay as it is */
+    const char *script, *ops; /* `ops` as list_ops() gives them; NULL if the pass changes nothing */
 } example;
 
+/* The net's nodes, as in "conv2d+relu:f16 mean". */
 static weft_text list_ops(const weft_net *net) {
     weft_text ops = {0};
     for (const weft_node *node = net->first; node; node = node->next) {
@@ -39,6 +41,7 @@ static void evaluate(weft_net *net) {
     }
 }
 
+/* A quantized output may differ by `steps`. */
 static void assert_same_outputs(weft_net *before, weft_net *after, int steps,
                                 const char *script_text) {
     evaluate(before);
@@ -57,22 +60,24 @@ static void assert_same_outputs(weft_net *before, weft_net *after, int steps,
     }
 }
 
-/* The reference runs no chains or fused shuffles; test_random.c checks their values. */
+/* Outputs are compared only for nets with nothing fused and no halves, since the reference runs no
+ * epilogues or fused shuffles. test_random.c checks the values of the others. */
 static void check_pass(const char *pass, const example *examples) {
     int steps = strcmp(pass, "integers") == 0 || strcmp(pass, "dequantize") == 0;
-    for (const example *own = examples; own->script; own++) {
-        weft_net *before = net_of(own->script), *after = net_of(own->script);
+    for (const example *row = examples; row->script; row++) {
+        weft_net *before = net_of(row->script), *after = net_of(row->script);
         assert_ok(weft_passes_run_one(after, pass));
         weft_text got = list_ops(after), old = list_ops(before);
-        if (strcmp(got.text, own->ops ? own->ops : old.text) != 0)
-            FAIL("%s leaves '%s' of %s", pass, got.text, own->script);
+        if (strcmp(got.text, row->ops ? row->ops : old.text) != 0)
+            FAIL("%s leaves '%s' of %s", pass, got.text, row->script);
         if (!strpbrk(got.text, "+:"))
-            assert_same_outputs(before, after, steps, own->script);
+            assert_same_outputs(before, after, steps, row->script);
         weft_net_release(before);
         weft_net_release(after);
     }
 }
 
+/* Defines the test NAME_alone, which runs that pass on each example. */
 #define PASS(name, ...)                                                                            \
     TEST(name##_alone) {                                                                           \
         check_pass(#name, (const example[]){__VA_ARGS__, {NULL}});                                 \

@@ -1,15 +1,17 @@
-/* Where values lie and what is launched, planned on the host. */
+/* Memory plans, made and simulated on the host: where values lie, and what is launched. */
 #include "base/integers.h"
 #include "graph/memory/planning.h"
 #include "graph/passes/passes.h"
+#include "plan_simulation.h"
 #include "random_scripts.h"
-#include "rehearsal.h"
 #include "script.h"
 #include "support/planning.h"
 
 static const weft_device device = {.largest_allocation = 1 << 30, .image_side = 16384};
 
-/* The caller's tensors are in layouts from `random`, or else row-major. */
+/* Runs the passes on the script's net, plans its memory and simulates the plan. The caller's
+ * tensors get layouts from `random`, or are row-major if that is NULL. The test must release the
+ * plan's net. */
 static weft_memory_plan plan_for(const char *text, const char *profile_name,
                                  const weft_device *limits, const weft_graph_options *options,
                                  weft_random *random) {
@@ -34,7 +36,7 @@ static weft_memory_plan plan_for(const char *text, const char *profile_name,
     weft_memory_plan plan;
     assert_ok(weft_profile_find(profile_name, &profile));
     assert_ok(weft_memory_plan_create(net, profile, limits, tensors, &plan));
-    if (!rehearse(&plan))
+    if (!simulate_plan(&plan))
         FAIL("a value is lost under %s in %s", profile_name, text);
     return plan;
 }
@@ -53,8 +55,8 @@ TEST(no_value_is_lost_in_any_random_net) {
     }
 }
 
-/* All the branches are alive at once, and are summed from the last. */
-TEST(no_value_is_lost_in_a_crowd) {
+/* All the branches are alive at once, which is more than a period of the interval index lists. */
+TEST(no_value_is_lost_when_hundreds_are_alive) {
     enum { BRANCHES = 600 };
     for (const char **profile = (const char *[]){"cpu", "adreno", NULL}; *profile; profile++) {
         weft_net *net = net_of("x = input 1x4x3x3; y = conv2d x 4x4x1x1; output y");
@@ -69,7 +71,7 @@ TEST(no_value_is_lost_in_a_crowd) {
         assert_ok(weft_net_output(net, sum));
         weft_memory_plan plan;
         assert_ok(plan_net(net, paper_context(*profile), &plan));
-        assert_true(rehearse(&plan));
+        assert_true(simulate_plan(&plan));
         weft_net_release(net);
     }
 }
@@ -102,19 +104,18 @@ TEST(views_and_concats_cost_no_launch) {
     }
 }
 
-static const char chain_of_layers[] = CONVOLVED "d = conv2d c 8x8x1x1; e = conv2d d 8x8x1x1;"
-                                                "f = conv2d e 8x8x1x1; y = conv2d f 8x8x1x1;"
-                                                "output y";
+static const char five_layers[] = CONVOLVED "d = conv2d c 8x8x1x1; e = conv2d d 8x8x1x1;"
+                                            "f = conv2d e 8x8x1x1; y = conv2d f 8x8x1x1;"
+                                            "output y";
 enum { LAYER_BYTES = 8 * 16 * 16 * 4 };
 
-TEST(a_chain_of_layers_needs_room_for_two_in_the_devices_layout) {
+TEST(successive_layers_need_room_for_two_in_the_devices_layout) {
     const struct {
         const char *profile;
         weft_layout layout;
     } examples[] = {{"nvidia", WEFT_NHWC}, {"mali", WEFT_NCHW4C}, {"adreno", WEFT_IMAGE}};
     for (int index = 0; index < WEFT_LENGTH(examples); index++) {
-        weft_memory_plan plan =
-            plan_for(chain_of_layers, examples[index].profile, &device, NULL, NULL);
+        weft_memory_plan plan = plan_for(five_layers, examples[index].profile, &device, NULL, NULL);
         assert_int_equal(plan.live_bytes, 2 * (size_t)LAYER_BYTES);
         assert_int_equal(weft_memory_plan_bytes(&plan), plan.live_bytes);
         assert_true(weft_view_is_dense(&plan.tasks[1].place.view, examples[index].layout));
@@ -125,8 +126,8 @@ TEST(a_chain_of_layers_needs_room_for_two_in_the_devices_layout) {
 
 TEST(the_arena_spans_buffers_where_one_would_be_too_large) {
     const weft_device small = {.largest_allocation = LAYER_BYTES};
-    weft_memory_plan plan = plan_for(chain_of_layers, "adreno", &small, NULL, NULL);
-    assert_int_equal(plan.piece_count, 2);
+    weft_memory_plan plan = plan_for(five_layers, "adreno", &small, NULL, NULL);
+    assert_int_equal(plan.chunk_count, 2);
     assert_int_equal(weft_memory_plan_bytes(&plan), 2 * (size_t)LAYER_BYTES);
     weft_net_release(plan.net);
 }
@@ -142,9 +143,9 @@ TEST(an_elementwise_op_writes_over_an_input_that_dies) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_value_is_lost_in_any_random_net),
-        cmocka_unit_test(no_value_is_lost_in_a_crowd),
+        cmocka_unit_test(no_value_is_lost_when_hundreds_are_alive),
         cmocka_unit_test(views_and_concats_cost_no_launch),
-        cmocka_unit_test(a_chain_of_layers_needs_room_for_two_in_the_devices_layout),
+        cmocka_unit_test(successive_layers_need_room_for_two_in_the_devices_layout),
         cmocka_unit_test(the_arena_spans_buffers_where_one_would_be_too_large),
         cmocka_unit_test(an_elementwise_op_writes_over_an_input_that_dies),
     };

@@ -1,5 +1,5 @@
-/* Seeded random graphs, compiled with their passes, against the reference of their unfused nodes.
- * `test_graph_random COUNT SEED` runs others, and more of them. */
+/* Runs seeded random graphs with all their passes, and compares them with the reference of their
+ * unfused nodes. `test_graph_random COUNT SEED` runs COUNT graphs from that seed on. */
 #include <stdlib.h>
 
 #include "base/integers.h"
@@ -16,65 +16,67 @@ typedef struct {
     weft_context *context;
     weft_random random;
     weft_text layouts;
-} trial;
+} graph_trial;
 
-static weft_tensor *place(trial *own, const weft_description *tensor) {
+/* Makes a tensor of random data in a random layout, at times as a view, and notes the layout for a
+ * failure's message. */
+static weft_tensor *place(graph_trial *trial, const weft_description *tensor) {
     weft_operand operand = {.description = *tensor};
     operand.description.layout =
-        (weft_layout)weft_random_between(&own->random, WEFT_NCHW, WEFT_IMAGE);
-    operand.is_view = weft_random_one_in(&own->random, 5);
-    weft_text_add(&own->layouts, " %d%s", operand.description.layout, operand.is_view ? "v" : "");
+        (weft_layout)weft_random_between(&trial->random, WEFT_NCHW, WEFT_IMAGE);
+    operand.is_view = weft_random_one_in(&trial->random, 5);
+    weft_text_add(&trial->layouts, " %d%s", operand.description.layout, operand.is_view ? "v" : "");
     weft_tensor *placed;
-    assert_ok(weft_operand_fill(&operand, (weft_data_kind){0}, weft_random_bits(&own->random)));
-    assert_ok(weft_place_operand(own->context, &operand, &operand.array, &placed));
+    assert_ok(weft_operand_fill(&operand, (weft_data_kind){0}, weft_random_bits(&trial->random)));
+    assert_ok(weft_place_operand(trial->context, &operand, &operand.array, &placed));
     weft_array_free(&operand.array);
     return placed;
 }
 
-/* Returns how many nodes the launches are fewer by. */
+/* Returns the number of the net's nodes minus the number of the executable's steps. */
 static int check_graph(weft_context *context, uint64_t seed) {
-    trial own = {context, {seed}};
-    weft_text text = random_script(&own.random);
-    weft_type precision = weft_random_one_in(&own.random, 4) ? WEFT_F16 : WEFT_F32;
+    graph_trial trial = {context, {seed}};
+    weft_text text = random_script(&trial.random);
+    weft_type precision = weft_random_one_in(&trial.random, 4) ? WEFT_F16 : WEFT_F32;
     weft_graph *graph = graph_of(context, WEFT_GRAPH_OPTIONS(.precision = precision), text.text);
     weft_net *net = net_of(text.text);
     weft_tensor *inputs[MOST_NAMES], *outputs[MOST_NAMES];
     for (int index = 0; index < net->input_count; index++)
-        inputs[index] = place(&own, &net->inputs[index]->description);
+        inputs[index] = place(&trial, &net->inputs[index]->description);
     for (int index = 0; index < net->output_count; index++)
-        outputs[index] = place(&own, &net->outputs[index]->description);
+        outputs[index] = place(&trial, &net->outputs[index]->description);
 
     weft_graph_verdict verdict;
-    weft_text problem = {0};
+    weft_text failure = {0};
     if (weft_graph_check(context, graph, precision, inputs, outputs, &verdict) != WEFT_OK)
-        weft_text_add(&problem, "%s", weft_last_error());
+        weft_text_add(&failure, "%s", weft_last_error());
     else if (!weft_verdict_passes(&verdict.verdict))
-        weft_graph_verdict_describe(&verdict, &problem);
-    if (problem.length)
+        weft_graph_verdict_describe(&verdict, &failure);
+    if (failure.length)
         FAIL("seed %d, %s, layouts%s: %s\n%s", (int)seed, weft_type_of(precision)->name,
-             own.layouts.text, problem.text, text.text);
+             trial.layouts.text, failure.text, text.text);
 
-    int spared = -weft_graph_describe(graph).step_count;
+    int saved = -weft_graph_describe(graph).step_count;
     for (const weft_node *node = net->first; node; node = node->next)
-        spared++;
+        saved++;
     release_tensors(inputs, net->input_count);
     release_tensors(outputs, net->output_count);
     weft_net_release(net);
     weft_graph_release(graph);
-    return spared;
+    return saved;
 }
 
 TEST(fused_graphs_give_what_their_nodes_do) {
     const char *profiles[] = {"cpu", "nvidia", "adreno", "tiny"};
-    int spared = 0;
+    int saved = 0;
     for (int index = 0; index < graph_count; index++) {
         uint64_t seed = first_seed + (uint64_t)index;
         weft_context *context = open_with_profile(profiles[seed % WEFT_LENGTH(profiles)]);
-        spared += check_graph(context, seed);
+        saved += check_graph(context, seed);
         assert_int_equal(statistics_of(context).used_bytes, 0);
         weft_context_release(context);
     }
-    assert_true(graph_count == 1 || spared > graph_count);
+    assert_true(graph_count == 1 || saved > graph_count);
 }
 
 int main(int count, char **words) {

@@ -1,4 +1,5 @@
-/* Graphs and the tuner. To check the steps of more random graphs: test_graph_tuning COUNT */
+/* Tests the tuner on graphs. `test_graph_tuning COUNT` checks the steps of that many random
+ * graphs. */
 #include <stdlib.h>
 
 #include "graph/random_scripts.h"
@@ -19,37 +20,40 @@ static const char block[] =
 
 static int random_graphs = 3;
 
+/* A graph with tensors to run on. */
 typedef struct {
     weft_graph *graph;
     int input_count, output_count;
     weft_tensor *inputs[MOST_NAMES], *outputs[MOST_NAMES];
-} staged;
+} staged_graph;
 
-static staged stage(const char *text, const weft_graph_options *options) {
+static staged_graph stage(const char *text, const weft_graph_options *options) {
     weft_net *net = net_of(text);
-    staged own = {graph_of(shared_context, options, text), net->input_count, net->output_count};
+    staged_graph staged = {graph_of(shared_context, options, text), net->input_count,
+                           net->output_count};
     for (int index = 0; index < net->input_count; index++) {
         const weft_description *input = &net->inputs[index]->description;
-        own.inputs[index] = tensor_of(shared_context, input->type, input->shape, WEFT_NCHW, NULL);
-        assert_ok(weft_tensor_set_quantization(own.inputs[index], input->quantization));
+        staged.inputs[index] =
+            tensor_of(shared_context, input->type, input->shape, WEFT_NCHW, NULL);
+        assert_ok(weft_tensor_set_quantization(staged.inputs[index], input->quantization));
     }
     weft_net_release(net);
-    return own;
+    return staged;
 }
 
-static void run(staged *own) {
-    assert_ok(
-        weft_graph_run(own->graph, own->inputs, own->input_count, own->outputs, own->output_count));
+static void run(staged_graph *staged) {
+    assert_ok(weft_graph_run(staged->graph, staged->inputs, staged->input_count, staged->outputs,
+                             staged->output_count));
 }
 
-static void release(staged *own) {
-    weft_graph_release(own->graph);
-    release_tensors(own->inputs, own->input_count);
-    release_tensors(own->outputs, own->output_count);
+static void release(staged_graph *staged) {
+    weft_graph_release(staged->graph);
+    release_tensors(staged->inputs, staged->input_count);
+    release_tensors(staged->outputs, staged->output_count);
 }
 
-/* The kernel is built for the job's own chain, and the expectation for `chain` unless that is NULL.
- */
+/* Whether the step passes the tuner's check. The kernel is built for the problem's own epilogue,
+ * and the expected results are computed with `epilogue`, unless that is NULL. */
 static bool passes(const weft_subject *subject, const weft_epilogue *epilogue) {
     weft_subject other = *subject;
     weft_call call = *subject->problem.call;
@@ -67,14 +71,14 @@ static bool passes(const weft_subject *subject, const weft_epilogue *epilogue) {
 }
 
 static void check_steps(const char *text, weft_type precision) {
-    staged own = stage(text, WEFT_GRAPH_OPTIONS(.precision = precision));
-    run(&own);
-    for (int step = 0; step < own.graph->executable->report.step_count; step++) {
-        weft_subject subject = weft_subject_of_step(own.graph->executable, step);
+    staged_graph staged = stage(text, WEFT_GRAPH_OPTIONS(.precision = precision));
+    run(&staged);
+    for (int step = 0; step < staged.graph->executable->report.step_count; step++) {
+        weft_subject subject = weft_subject_of_step(staged.graph->executable, step);
         if (!passes(&subject, NULL))
             FAIL("%s\n%s: %s", text, weft_problem_name(&subject.problem).text, weft_last_error());
     }
-    release(&own);
+    release(&staged);
 }
 
 TEST(the_steps_of_graphs_pass_the_tuners_check) {
@@ -84,15 +88,16 @@ TEST(the_steps_of_graphs_pass_the_tuners_check) {
                     seed % 3 == 2 ? WEFT_F16 : WEFT_F32);
 }
 
-TEST(a_step_that_gets_its_epilogue_wrong_does_not) {
-    staged own = stage(block, NULL);
-    run(&own);
-    weft_subject last = weft_subject_of_step(own.graph->executable, 3);
-    assert_string_equal(own.graph->executable->reports[3].ops, "conv2d+add+sigmoid+pixel_shuffle");
+TEST(a_step_with_a_wrong_epilogue_fails_the_tuners_check) {
+    staged_graph staged = stage(block, NULL);
+    run(&staged);
+    weft_subject last = weft_subject_of_step(staged.graph->executable, 3);
+    assert_string_equal(staged.graph->executable->reports[3].ops,
+                        "conv2d+add+sigmoid+pixel_shuffle");
     weft_epilogue epilogue = *last.problem.call->epilogue;
     assert_ok(weft_op_find("sub", &epilogue.steps[0].op));
     assert_false(passes(&last, &epilogue));
-    release(&own);
+    release(&staged);
 }
 
 static void list_finding(const weft_finding *finding, void *list) {
@@ -100,13 +105,13 @@ static void list_finding(const weft_finding *finding, void *list) {
 }
 
 TEST(like_layers_are_tuned_once_under_the_name_of_their_case) {
-    staged own = stage(block, NULL);
+    staged_graph staged = stage(block, NULL);
     weft_text list = {0};
     weft_tuning_gain gain;
-    assert_ok(weft_sweep_graph(own.graph, own.inputs, 1, own.outputs, 1,
+    assert_ok(weft_sweep_graph(staged.graph, staged.inputs, 1, staged.outputs, 1,
                                WEFT_TUNING_OPTIONS(.knobs = "shares=1,2", .user_data = &list),
                                list_finding, &gain));
-    assert_null(own.outputs[0]);
+    assert_null(staged.outputs[0]);
     assert_true(gain.tuned_ms > 0 && gain.tuned_ms <= gain.untuned_ms);
     assert_non_null(strstr(list.text, "2 of " LAYER ";"));
     assert_non_null(strstr(list.text, "0 of graph 1x16x12x12"));
@@ -123,17 +128,18 @@ TEST(like_layers_are_tuned_once_under_the_name_of_their_case) {
         WEFT_TUNING_OPTIONS(.knobs = "shares=1", .user_data = &list), list_finding, NULL));
     assert_string_equal(list.text, "1 of " LAYER ";");
     release_tensors(operands, 3);
-    release(&own);
+    release(&staged);
 }
 
+/* The report of the second step of `block`, when the graph's tuning is that style. */
 static weft_step_report second_step(const char *style) {
-    staged own = stage(block, NULL);
-    run(&own);
-    assert_ok(weft_tunings_put(shared_context, own.graph->executable->name, style));
-    weft_graph_forget(own.graph);
-    run(&own);
-    weft_step_report report = own.graph->executable->reports[1];
-    release(&own);
+    staged_graph staged = stage(block, NULL);
+    run(&staged);
+    assert_ok(weft_tunings_put(shared_context, staged.graph->executable->name, style));
+    weft_graph_forget(staged.graph);
+    run(&staged);
+    weft_step_report report = staged.graph->executable->reports[1];
+    release(&staged);
     return report;
 }
 
@@ -157,17 +163,17 @@ static void list_layouts(const weft_finding *finding, void *list) {
 }
 
 TEST(other_layouts_of_the_features_are_checked_and_timed) {
-    staged own = stage(
+    staged_graph staged = stage(
         "x = input 1x16x12x12; a = conv2d x 16x16x1x1; y = conv2d a 16x16x1x1; output y", NULL);
     weft_text list = {0};
     assert_ok(
-        weft_sweep_graph(own.graph, own.inputs, 1, own.outputs, 1,
+        weft_sweep_graph(staged.graph, staged.inputs, 1, staged.outputs, 1,
                          WEFT_TUNING_OPTIONS(.budget_seconds = 3600,
                                              .on_progress = stop_at_the_steps, .user_data = &list),
                          list_layouts, NULL));
     assert_non_null(strstr(list.text, "features=nhwc timed;"));
     assert_non_null(strstr(list.text, "features=nchw timed;"));
-    release(&own);
+    release(&staged);
 }
 
 static bool stop_at_once(const weft_tuning_progress *progress, void *calls) {
@@ -177,23 +183,23 @@ static bool stop_at_once(const weft_tuning_progress *progress, void *calls) {
 }
 
 TEST(the_caller_can_end_a_sweep) {
-    staged own = stage(block, NULL);
+    staged_graph staged = stage(block, NULL);
     int calls = 0;
-    assert_ok(weft_graph_tune(own.graph, own.inputs, 1, own.outputs, 1,
+    assert_ok(weft_graph_tune(staged.graph, staged.inputs, 1, staged.outputs, 1,
                               WEFT_TUNING_OPTIONS(.on_progress = stop_at_once, .user_data = &calls),
                               NULL));
     assert_int_equal(calls, 1);
-    assert_refused(weft_graph_tune(own.graph, own.inputs, 1, own.outputs, 1,
+    assert_refused(weft_graph_tune(staged.graph, staged.inputs, 1, staged.outputs, 1,
                                    WEFT_TUNING_OPTIONS(.knobs = "wheels=4"), NULL),
                    "wheels=4", "shares=1,");
-    release(&own);
+    release(&staged);
 }
 
 int main(int argc, char **argv) {
     random_graphs = argc > 1 ? (int)strtol(argv[1], NULL, 10) : random_graphs;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_steps_of_graphs_pass_the_tuners_check),
-        cmocka_unit_test(a_step_that_gets_its_epilogue_wrong_does_not),
+        cmocka_unit_test(a_step_with_a_wrong_epilogue_fails_the_tuners_check),
         cmocka_unit_test(like_layers_are_tuned_once_under_the_name_of_their_case),
         cmocka_unit_test(a_graph_goes_by_its_own_tuning_and_by_those_of_its_steps),
         cmocka_unit_test(other_layouts_of_the_features_are_checked_and_timed),

@@ -1,5 +1,6 @@
-/* A routine's constants. They are known by their contents, so a graph holds its weights once,
- * however many shapes it is compiled for and whatever the passes have made of them. */
+/* Uploads an executable's constants. A constant is identified by a digest of its bytes, so a
+ * graph's executables share one copy of each weight, whatever shapes they are compiled for and
+ * whichever pass computed the weight. */
 #include "graph/executable/executable.h"
 
 static weft_status upload(weft_context *context, const weft_value *value, weft_tensor **tensor) {

@@ -5,7 +5,8 @@
 #include "graph/memory/planning.h"
 #include "runtime/memory/pool.h"
 
-/* Never of no bytes, so that NULL only ever means a failure. */
+/* Allocates a zeroed array with one spare element, so that NULL means a failure even for a count of
+ * 0. */
 static void *allocate(int count, size_t bytes) {
     return calloc((size_t)count + 1, bytes);
 }
@@ -44,19 +45,19 @@ static weft_status note_outputs(weft_executable *executable, const weft_net *net
     return WEFT_OK;
 }
 
-static weft_status make_room(weft_executable *executable, const weft_memory_plan *plan) {
-    int piece_count = plan->piece_count + WEFT_SCRATCH_FROM_END;
-    executable->pieces = allocate(piece_count, sizeof(weft_storage));
-    executable->slots = allocate(plan->block_count + piece_count, sizeof(weft_buffer *));
+static weft_status allocate_arrays(weft_executable *executable, const weft_memory_plan *plan) {
+    int chunk_count = plan->chunk_count + WEFT_SCRATCH_FROM_END;
+    executable->chunks = allocate(chunk_count, sizeof(weft_storage));
+    executable->slots = allocate(plan->block_count + chunk_count, sizeof(weft_buffer *));
     executable->steps = allocate(plan->task_count, sizeof(weft_step));
     executable->reports = allocate(plan->task_count, sizeof(weft_step_report));
-    if (!executable->pieces || !executable->slots || !executable->steps || !executable->reports)
+    if (!executable->chunks || !executable->slots || !executable->steps || !executable->reports)
         return WEFT_NO_HOST_MEMORY();
-    executable->piece_count = piece_count;
+    executable->chunk_count = chunk_count;
     executable->slot_count =
-        executable->input_count + executable->output_count + executable->piece_count;
-    for (int index = 0; index < plan->piece_count; index++)
-        executable->pieces[index] = plan->pieces[index].storage;
+        executable->input_count + executable->output_count + executable->chunk_count;
+    for (int index = 0; index < plan->chunk_count; index++)
+        executable->chunks[index] = plan->chunks[index].storage;
     executable->report =
         (weft_graph_report){.steps = executable->reports, .live_bytes = plan->live_bytes};
     return WEFT_OK;
@@ -78,10 +79,10 @@ static weft_status compile(weft_executable *executable, weft_net *net, int recor
     profile.feature_layout = executable->style.features;
     weft_memory_plan plan;
     WEFT_TRY(weft_memory_plan_create(net, &profile, &context->device, executable->tensors, &plan));
-    WEFT_TRY(make_room(executable, &plan));
+    WEFT_TRY(allocate_arrays(executable, &plan));
     WEFT_TRY(weft_executable_add_steps(executable, &plan, recorded_values));
     executable->report.activation_bytes = weft_memory_plan_bytes(&plan);
-    executable->report.scratch_bytes = executable->pieces[plan.piece_count].bytes;
+    executable->report.scratch_bytes = executable->chunks[plan.chunk_count].bytes;
     return WEFT_OK;
 }
 
@@ -122,21 +123,21 @@ void weft_executable_release(weft_executable *executable) {
     free(executable->tensors);
     free(executable->assumptions);
     free(executable->results);
-    free(executable->pieces);
+    free(executable->chunks);
     free((void *)executable->slots);
     free(executable->steps);
     free(executable->reports);
     free(executable);
 }
 
-static weft_status take_pieces(weft_executable *executable) {
-    weft_buffer **pieces = weft_executable_pieces(executable);
-    for (int index = 0; index < executable->piece_count; index++) {
-        bool is_optional = index >= executable->piece_count - WEFT_SCRATCH_FROM_END;
-        if (pieces[index] || (is_optional && executable->pieces[index].bytes == 0))
+static weft_status take_chunks(weft_executable *executable) {
+    weft_buffer **chunks = weft_executable_chunks(executable);
+    for (int index = 0; index < executable->chunk_count; index++) {
+        bool is_optional = index >= executable->chunk_count - WEFT_SCRATCH_FROM_END;
+        if (chunks[index] || (is_optional && executable->chunks[index].bytes == 0))
             continue;
-        WEFT_TRY(weft_pool_take(executable->context, executable->pieces[index], &pieces[index]));
-        pieces[index]->references++;
+        WEFT_TRY(weft_pool_take(executable->context, executable->chunks[index], &chunks[index]));
+        chunks[index]->references++;
     }
     return WEFT_OK;
 }
@@ -148,18 +149,18 @@ weft_status weft_executable_acquire_memory(weft_executable *executable, weft_ten
     for (int index = 0; index < executable->output_count; index++)
         executable->slots[executable->input_count + index] = outputs[index]->buffer;
     weft_context_lock(executable->context);
-    weft_status status = take_pieces(executable);
+    weft_status status = take_chunks(executable);
     weft_context_unlock(executable->context);
     return status;
 }
 
 void weft_executable_release_memory(weft_executable *executable) {
     weft_context_lock(executable->context);
-    for (int index = 0; index < executable->piece_count; index++) {
-        weft_buffer **piece = &weft_executable_pieces(executable)[index];
-        if (*piece && --(*piece)->references == 0)
-            weft_pool_return(executable->context, *piece);
-        *piece = NULL;
+    for (int index = 0; index < executable->chunk_count; index++) {
+        weft_buffer **chunk = &weft_executable_chunks(executable)[index];
+        if (*chunk && --(*chunk)->references == 0)
+            weft_pool_return(executable->context, *chunk);
+        *chunk = NULL;
     }
     weft_context_unlock(executable->context);
 }
@@ -171,7 +172,7 @@ weft_status weft_executable_run_step(weft_executable *executable, int index) {
     for (int operand = 0; operand < step->operand_count; operand++)
         operands[operand] = executable->slots[step->slots[operand]];
     weft_buffer *scratch =
-        weft_executable_pieces(executable)[executable->piece_count - WEFT_SCRATCH_FROM_END];
+        weft_executable_chunks(executable)[executable->chunk_count - WEFT_SCRATCH_FROM_END];
     uint64_t before = context->statistics.launches;
     weft_status status = weft_prepared_op_run(context, step->prepared_op, operands, scratch,
                                               weft_executable_status(executable));

@@ -1,4 +1,6 @@
-/* A routine is a graph compiled for one set of tensors: steps that are ready to be queued. */
+/* An executable is a graph compiled for one set of signatures: a list of steps, each a prepared op
+ * that is ready to be queued. executable.c makes, runs and releases an executable, steps.c makes
+ * its steps, and constants.c uploads its constants. */
 #ifndef WEFT_GRAPH_EXECUTABLE_EXECUTABLE_H
 #define WEFT_GRAPH_EXECUTABLE_EXECUTABLE_H
 
@@ -10,40 +12,45 @@
 typedef struct {
     weft_prepared_op *prepared_op;
     int operand_count;
-    int slots[1 + WEFT_KERNEL_INPUTS]; /* of the output and the inputs */
-    weft_view output;
+    int slots[1 + WEFT_KERNEL_INPUTS]; /* the slot of each operand: the output, then the inputs */
+    weft_view output;                  /* where the output lies in its buffer */
 } weft_step;
 
-/* The values of an input that the net was recorded for. */
+/* The elements of an input that were read while the net was recorded, such as a shape. The
+ * executable is valid only for runs in which that input has the same elements. */
 typedef struct {
-    size_t bytes; /* 0 if it was not read */
+    size_t bytes; /* 0 if the input was not read */
     int64_t data[WEFT_MAX_LIST];
 } weft_assumption;
 
-/* Its buffers are in slots: the caller's inputs and outputs, its pieces, and its constants. The
- * last two pieces are the steps' scratch memory and their status buffer, if they need those. */
+/* Steps name their buffers by slots, so that the buffers may change between runs. The slots are, in
+ * order: the caller's inputs, the caller's outputs, the chunks, and the constants. The chunks are
+ * those of the memory plan's arena and two more, for the steps' scratch memory and their status
+ * buffer. Those two have 0 bytes and no buffer if no step needs them. */
 typedef struct weft_executable {
     weft_context *context;
-    int input_count, output_count, piece_count, slot_count;
-    weft_signature *tensors;
-    weft_assumption *assumptions;
-    weft_description *results; /* what it makes of each output that is not given */
-    weft_storage *pieces;
+    int input_count, output_count, chunk_count, slot_count;
+    weft_signature *tensors;      /* of the caller's inputs and then its outputs */
+    weft_assumption *assumptions; /* one for each input */
+    weft_description *results;    /* the net's outputs, for allocating those that are not given */
+    weft_storage *chunks;         /* the size of each chunk */
     weft_buffer **slots;
-    weft_hash_table constants; /* of tensors, by their contents */
+    weft_hash_table constants; /* tensors, keyed by the digest of their bytes */
     weft_step *steps;
-    weft_step_report *reports;
-    weft_graph_report report;
-    weft_sites *sites; /* NULL if no step reports faults */
+    weft_step_report *reports; /* one for each step */
+    weft_graph_report report;  /* its `step_count` is the length of `steps` */
+    weft_sites *sites;         /* NULL if no step reports faults */
     bool has_run;
-    bool is_outdated; /* its graph has since widened a tensor */
-    char *name;       /* of its net */
+    bool is_outdated; /* the graph has widened a tensor since this was compiled */
+    char *name;       /* from weft_net_name(); the key of the graph's tuning */
     weft_style style;
-    struct weft_executable *older;
+    struct weft_executable *older; /* the next in the graph's cache, or NULL */
 } weft_executable;
 
-/* Takes a net that the passes have been over. `outputs` has NULL for each that is not given.
- * Constants are shared with `older` and the routines behind it. With no style, the tunings say. */
+/* Compiles a net on which the passes have run. `recorded_values` is how many values the net had
+ * when it was recorded. `outputs` has NULL for each output that the caller does not give. If
+ * `style` is NULL, it is looked up in the tunings. Constants are shared with `older`, which may be
+ * NULL, and with the executables that follow it. */
 weft_status weft_executable_create(weft_context *context, weft_net *net, int recorded_values,
                                    weft_tensor *const *inputs, weft_tensor *const *outputs,
                                    const weft_style *style, weft_executable *older,
@@ -51,33 +58,36 @@ weft_status weft_executable_create(weft_context *context, weft_net *net, int rec
 /* NULL is ignored. */
 void weft_executable_release(weft_executable *executable);
 
-static inline weft_buffer **weft_executable_pieces(const weft_executable *executable) {
+static inline weft_buffer **weft_executable_chunks(const weft_executable *executable) {
     return executable->slots + executable->input_count + executable->output_count;
 }
 
+/* Where the scratch memory and the status buffer are, counted back from `chunk_count`. */
 enum { WEFT_SCRATCH_FROM_END = 2, WEFT_STATUS_FROM_END = 1 };
 
 static inline weft_buffer *weft_executable_status(const weft_executable *executable) {
-    return weft_executable_pieces(executable)[executable->piece_count - WEFT_STATUS_FROM_END];
+    return weft_executable_chunks(executable)[executable->chunk_count - WEFT_STATUS_FROM_END];
 }
 
-/* The constant on the device. It has the routine's life. */
+/* Gives the buffer that holds the constant on the device. The executable keeps it alive. */
 weft_status weft_executable_constant(weft_executable *executable, const weft_value *value,
                                      weft_buffer **buffer);
-/* Makes a step of each of the plan's tasks. */
+/* Uploads the plan's constants, and makes a step of each of its tasks. */
 weft_status weft_executable_add_steps(weft_executable *executable, const weft_memory_plan *plan,
                                       int recorded_values);
 
-/* Takes its pieces from the pool, unless it has them, and the tensors for the next run. */
+/* Fills the slots for the next run: with the caller's tensors, and with buffers from the pool for
+ * the chunks that have none. */
 weft_status weft_executable_acquire_memory(weft_executable *executable, weft_tensor *const *inputs,
                                            weft_tensor *const *outputs);
-/* Gives its pieces back, for another routine to use. */
+/* Returns the chunks' buffers to the pool, for another executable to use. */
 void weft_executable_release_memory(weft_executable *executable);
-/* Queues one step of a routine that is awake. It needs the context's lock. */
+/* Queues one step. The memory must have been acquired, and the caller holds the context's lock. */
 weft_status weft_executable_run_step(weft_executable *executable, int index);
-/* The same for every step. */
+/* Queues every step, on the same conditions. */
 weft_status weft_executable_run_steps(weft_executable *executable);
-/* Wakes it and queues every step. No one looks at what they report. */
+/* Acquires the memory, takes the lock and queues every step. The status buffer is not read, so the
+ * faults that the steps report go unnoticed. */
 weft_status weft_executable_run(weft_executable *executable, weft_tensor *const *inputs,
                                 weft_tensor *const *outputs);
 

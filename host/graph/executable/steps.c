@@ -1,4 +1,5 @@
-/* From a plan's tasks to a routine's steps. */
+/* Turns the tasks of a memory plan into an executable's steps, each with its prepared op, its
+ * report and, if it reports faults, its site. */
 #include <stdlib.h>
 
 #include "base/system/timing.h"
@@ -8,30 +9,33 @@
 
 enum { OPERANDS = 1 + WEFT_KERNEL_INPUTS };
 
-/* A step in the making. Only constants have their memory yet. */
+/* A step while it is being prepared. Only constants have their memory at that time. Each other
+ * operand has a stand-in for a buffer, which says only whether the real one is an image and whether
+ * it may be misaligned. */
 typedef struct {
     weft_call call, shuffle;
     weft_step step;
     weft_tensor tensors[OPERANDS];
     weft_buffer stand_ins[OPERANDS];
-} draft;
+} step_draft;
 
+/* The `index` of a caller's block or of a constant's is already its slot. */
 static int slot_of(const weft_executable *executable, const weft_block *block) {
-    int first_piece = executable->input_count + executable->output_count;
-    return block->index + (block->kind == WEFT_ARENA_BLOCK ? first_piece : 0);
+    int first_chunk = executable->input_count + executable->output_count;
+    return block->index + (block->kind == WEFT_ARENA_BLOCK ? first_chunk : 0);
 }
 
 static void add_operand(const weft_executable *executable, const weft_description *tensor,
-                        const weft_place *place, draft *own) {
+                        const weft_place *place, step_draft *draft) {
     const weft_block *block = place->block;
-    int operand = own->step.operand_count++, slot = slot_of(executable, block);
+    int operand = draft->step.operand_count++, slot = slot_of(executable, block);
     bool is_constant = block->kind == WEFT_CONSTANT_BLOCK;
-    own->step.slots[operand] = slot;
-    own->stand_ins[operand] = (weft_buffer){.sides = {block->is_image, block->is_image},
-                                            .may_be_misaligned = block->may_be_misaligned};
-    own->tensors[operand] =
+    draft->step.slots[operand] = slot;
+    draft->stand_ins[operand] = (weft_buffer){.sides = {block->is_image, block->is_image},
+                                              .may_be_misaligned = block->may_be_misaligned};
+    draft->tensors[operand] =
         (weft_tensor){.context = executable->context,
-                      .buffer = is_constant ? executable->slots[slot] : &own->stand_ins[operand],
+                      .buffer = is_constant ? executable->slots[slot] : &draft->stand_ins[operand],
                       .view = weft_place_in_memory(place, tensor->type),
                       .type = tensor->type,
                       .quantization = tensor->quantization,
@@ -40,42 +44,46 @@ static void add_operand(const weft_executable *executable, const weft_descriptio
 }
 
 static void add_input(const weft_executable *executable, const weft_memory_plan *plan,
-                      const weft_value *value, draft *own) {
-    add_operand(executable, &value->description, &weft_placement_of(plan, value)->place, own);
+                      const weft_value *value, step_draft *draft) {
+    add_operand(executable, &value->description, &weft_placement_of(plan, value)->place, draft);
 }
 
-static weft_status bind_fused(const weft_node *node, draft *own) {
-    WEFT_TRY(weft_node_bind_fused(node, &own->call));
-    own->call.shuffle = node->shuffle ? &own->shuffle : NULL;
-    return node->shuffle ? weft_node_bind(node->shuffle, &own->shuffle) : WEFT_OK;
+static weft_status bind_fused(const weft_node *node, step_draft *draft) {
+    WEFT_TRY(weft_node_bind_fused(node, &draft->call));
+    draft->call.shuffle = node->shuffle ? &draft->shuffle : NULL;
+    return node->shuffle ? weft_node_bind(node->shuffle, &draft->shuffle) : WEFT_OK;
 }
 
+/* A concat's empty inputs are left out of its call. */
 static weft_status draft_node(const weft_executable *executable, const weft_memory_plan *plan,
-                              const weft_node *node, draft *own) {
-    WEFT_TRY(bind_fused(node, own));
-    bool joins = node->op->concatenates;
-    own->call.input_count = 0;
+                              const weft_node *node, step_draft *draft) {
+    WEFT_TRY(bind_fused(node, draft));
+    bool is_concat = node->op->concatenates;
+    draft->call.input_count = 0;
     for (int index = 0; index < node->input_count; index++) {
-        if (joins && weft_value_count(node->inputs[index]) == 0)
+        if (is_concat && weft_value_count(node->inputs[index]) == 0)
             continue;
-        own->call.inputs[own->call.input_count++] = node->inputs[index]->description;
-        add_input(executable, plan, node->inputs[index], own);
+        draft->call.inputs[draft->call.input_count++] = node->inputs[index]->description;
+        add_input(executable, plan, node->inputs[index], draft);
     }
     return WEFT_OK;
 }
 
+/* A task that copies a value becomes a call of `convert`. */
 static weft_status draft_task(const weft_executable *executable, const weft_memory_plan *plan,
-                              const weft_task *task, draft *own) {
-    own->step = (weft_step){0};
-    add_operand(executable, &task->output, &task->place, own);
-    own->step.output = own->tensors[0].view;
+                              const weft_task *task, step_draft *draft) {
+    draft->step = (weft_step){0};
+    add_operand(executable, &task->output, &task->place, draft);
+    draft->step.output = draft->tensors[0].view;
     if (task->node)
-        return draft_node(executable, plan, task->node, own);
-    add_input(executable, plan, task->copied, own);
+        return draft_node(executable, plan, task->node, draft);
+    add_input(executable, plan, task->copied, draft);
     return weft_call_bind("convert", &task->copied->description, 1, NULL,
-                          WEFT_RESULT(.into = &own->tensors[0]), &own->call);
+                          WEFT_RESULT(.into = &draft->tensors[0]), &draft->call);
 }
 
+/* Names all that the node applies, as in "conv2d+add+relu". NULL is a copy. The caller frees the
+ * string. */
 static char *name_ops(const weft_node *node) {
     weft_text names = {0};
     weft_text_add(&names, "%s", node ? node->op->name : "convert");
@@ -99,12 +107,15 @@ static weft_status report(const weft_task *task, const weft_prepared_op *prepare
     return row->sources && row->ops ? WEFT_OK : WEFT_NO_HOST_MEMORY();
 }
 
-/* An image may flush the halves below 2^-14, where a buffer only gives them fewer digits. */
+/* The least that the largest magnitude in a tensor of halves may be. An image may flush halves
+ * below 2^-14 to zero, where a buffer only gives them fewer digits, so an image needs a margin. */
 static float least_peak_of(const weft_task *task) {
     return task->place.block->is_image ? 0x1p-8F : 0x1p-14F;
 }
 
-/* Whether the node's kernel should measure how much it magnifies the rounding of halves. */
+/* Whether the node's kernel should measure its condition number: how much it magnifies the rounding
+ * of halves. That is useful only where the graph could respond, by summing a GEMM in floats or by
+ * widening the value that a norm reads. */
 static bool heeds_condition(const weft_context *context, const weft_node *node,
                             const weft_call *call) {
     if (node->lacked_digits || !weft_call_can_measure(call))
@@ -115,6 +126,7 @@ static bool heeds_condition(const weft_context *context, const weft_node *node,
            node->inputs[0]->producer;
 }
 
+/* Gives the call a site in the status buffer, if it has anything to report. */
 static weft_status add_site(weft_executable *executable, const weft_memory_plan *plan,
                             const weft_task *task, weft_call *call) {
     const weft_node *node = task->node;
@@ -128,7 +140,7 @@ static weft_status add_site(weft_executable *executable, const weft_memory_plan 
     *site = (weft_site){.least_peak = node->measures_peak ? least_peak_of(task) : 0,
                         .heeds_condition = heeds,
                         .key = node->key};
-    executable->pieces[executable->piece_count - WEFT_STATUS_FROM_END].bytes =
+    executable->chunks[executable->chunk_count - WEFT_STATUS_FROM_END].bytes =
         weft_sites_bytes(executable->sites);
     return weft_site_describe(site, call, task->sources);
 }
@@ -137,26 +149,26 @@ static weft_status add_step(weft_executable *executable, const weft_memory_plan 
                             const weft_task *task, int recorded_values) {
     if (executable->style.deadline_ms > 0 && weft_now_ms() > executable->style.deadline_ms)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "the time to compile it is up");
-    draft own;
-    WEFT_TRY(draft_task(executable, plan, task, &own));
+    step_draft draft;
+    WEFT_TRY(draft_task(executable, plan, task, &draft));
     if (task->node)
-        WEFT_TRY(add_site(executable, plan, task, &own.call));
+        WEFT_TRY(add_site(executable, plan, task, &draft.call));
     const weft_tensor *operands[OPERANDS];
     for (int operand = 0; operand < OPERANDS; operand++)
-        operands[operand] = &own.tensors[operand];
+        operands[operand] = &draft.tensors[operand];
     weft_context_lock(executable->context);
     weft_status status =
         executable->style.is_tuned
-            ? weft_prepared_op_create(&own.call, operands, &own.step.prepared_op)
-            : weft_prepared_op_create_untuned(&own.call, operands, &own.step.prepared_op);
+            ? weft_prepared_op_create(&draft.call, operands, &draft.step.prepared_op)
+            : weft_prepared_op_create_untuned(&draft.call, operands, &draft.step.prepared_op);
     weft_context_unlock(executable->context);
     WEFT_TRY(status);
     int index = executable->report.step_count++;
-    executable->steps[index] = own.step;
-    weft_storage *scratch = &executable->pieces[executable->piece_count - WEFT_SCRATCH_FROM_END];
-    if (scratch->bytes < weft_prepared_op_scratch_bytes(own.step.prepared_op))
-        scratch->bytes = weft_prepared_op_scratch_bytes(own.step.prepared_op);
-    return report(task, own.step.prepared_op, recorded_values, &executable->reports[index]);
+    executable->steps[index] = draft.step;
+    weft_storage *scratch = &executable->chunks[executable->chunk_count - WEFT_SCRATCH_FROM_END];
+    if (scratch->bytes < weft_prepared_op_scratch_bytes(draft.step.prepared_op))
+        scratch->bytes = weft_prepared_op_scratch_bytes(draft.step.prepared_op);
+    return report(task, draft.step.prepared_op, recorded_values, &executable->reports[index]);
 }
 
 weft_status weft_executable_add_steps(weft_executable *executable, const weft_memory_plan *plan,

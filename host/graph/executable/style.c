@@ -13,7 +13,8 @@ static void mix_op(weft_digest *digest, const weft_op *op) {
         weft_digest_add(digest, op->name, strlen(op->name));
 }
 
-/* The weights' values have no say, so a model keeps its tuning when it is trained again. */
+/* The weights' values are left out of the digest, so a model keeps its tuning when it is
+ * retrained. */
 static void mix_node(weft_digest *digest, const weft_node *node) {
     mix_op(digest, node->op);
     mix_op(digest, node->then);
@@ -50,6 +51,7 @@ weft_text weft_style_text(weft_style style) {
     return text;
 }
 
+/* Leaves `style` unchanged if the text is not that of any style. */
 static void parse(const char *text, weft_style *style) {
     for (int layout = WEFT_FIRST_LAYOUT; layout <= WEFT_LAST_LAYOUT; layout++) {
         for (int is_tuned = 0; is_tuned < 2; is_tuned++) {

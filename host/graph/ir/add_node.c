@@ -1,4 +1,5 @@
-/* Adding nodes to a net. */
+/* Adds nodes to a net. Shape arithmetic is evaluated in place of being added, and a long concat is
+ * added as several nodes. */
 #include "base/integers.h"
 #include "base/type.h"
 #include "graph/ir/net.h"
@@ -21,8 +22,9 @@ static void link_node(weft_net *net, weft_node *node) {
         node->inputs[index]->readers++;
 }
 
-/* The value is a constant from here on, and its node is never in the net. */
-static weft_status work_out(weft_net *net, weft_value *value) {
+/* Evaluates shape arithmetic at once. The value becomes a constant, and its node never enters the
+ * net's list. */
+static weft_status make_constant(weft_net *net, weft_value *value) {
     if (!value->is_knowable)
         return WEFT_FAIL(WEFT_UNSUPPORTED,
                          "%s: arithmetic in i64 is only for shapes; convert other data to i32",
@@ -33,11 +35,11 @@ static weft_status work_out(weft_net *net, weft_value *value) {
     return WEFT_OK;
 }
 
-weft_status weft_net_add(weft_net *net, const weft_node *model, weft_value **y) {
+weft_status weft_net_add(weft_net *net, const weft_node *prototype, weft_value **y) {
     weft_node *node = weft_net_allocate(net, sizeof *node);
     if (!node)
         return WEFT_OUT_OF_MEMORY;
-    *node = *model;
+    *node = *prototype;
     node->is_on_host = computes_in_i64(node);
     weft_call call;
     WEFT_TRY(weft_node_bind(node, &call));
@@ -50,23 +52,24 @@ weft_status weft_net_add(weft_net *net, const weft_node *model, weft_value **y) 
         value->is_knowable &= node->inputs[index]->is_knowable;
     }
     if (node->is_on_host)
-        WEFT_TRY(work_out(net, value));
+        WEFT_TRY(make_constant(net, value));
     else
         link_node(net, node);
     *y = value;
     return WEFT_OK;
 }
 
-static weft_status add_with(weft_net *net, weft_node model, weft_value *const *inputs, int count,
-                            weft_value **y) {
-    for (model.input_count = 0; model.input_count < count; model.input_count++)
-        model.inputs[model.input_count] = inputs[model.input_count];
-    return weft_net_add(net, &model, y);
+static weft_status add_with(weft_net *net, weft_node prototype, weft_value *const *inputs,
+                            int count, weft_value **y) {
+    for (prototype.input_count = 0; prototype.input_count < count; prototype.input_count++)
+        prototype.inputs[prototype.input_count] = inputs[prototype.input_count];
+    return weft_net_add(net, &prototype, y);
 }
 
-/* So that no input is rounded to the scale of its group's first, the inner joins give the result's
- * own type, or else floats. */
-static weft_status spare_roundings(weft_value *first, weft_node *inner, weft_node *outer) {
+/* Sets the result types in a tree of quantized concats. By default each inner concat would round
+ * its inputs to the scale of the first of them. To avoid that extra rounding, the inner concats
+ * give the final result's type and scale, or f32 if the result has a `then` or is not quantized. */
+static weft_status choose_concat_types(weft_value *first, weft_node *inner, weft_node *outer) {
     weft_call call;
     outer->inputs[0] = first;
     outer->input_count = 1;
@@ -79,14 +82,16 @@ static weft_status spare_roundings(weft_value *first, weft_node *inner, weft_nod
     return WEFT_OK;
 }
 
-/* A node is one launch, and a kernel takes few inputs, so a long concat becomes a tree of short
- * ones. The inner ones cost nothing where their inputs are written in place. */
-static weft_status add_as_tree(weft_net *net, const weft_node *model, weft_value *const *inputs,
+/* A node is one launch, and a kernel takes at most WEFT_KERNEL_INPUTS inputs, so a long concat
+ * becomes a tree of short ones. The inner concats cost nothing where the memory plan has their
+ * inputs written in place. */
+static weft_status add_as_tree(weft_net *net, const weft_node *prototype, weft_value *const *inputs,
                                int count, weft_value **y) {
-    weft_node inner = {.op = model->op, .arguments = model->arguments, .sources = model->sources};
-    weft_node outer = *model;
+    weft_node inner = {
+        .op = prototype->op, .arguments = prototype->arguments, .sources = prototype->sources};
+    weft_node outer = *prototype;
     if (count > WEFT_KERNEL_INPUTS && weft_is_quantized(inputs[0]->description.quantization))
-        WEFT_TRY(spare_roundings(inputs[0], &inner, &outer));
+        WEFT_TRY(choose_concat_types(inputs[0], &inner, &outer));
     while (count > WEFT_KERNEL_INPUTS) {
         int groups = (int)weft_divide_up(count, WEFT_KERNEL_INPUTS);
         weft_value **joined = weft_net_allocate(net, sizeof(weft_value *) * (size_t)groups);
@@ -104,9 +109,9 @@ static weft_status add_as_tree(weft_net *net, const weft_node *model, weft_value
 weft_status weft_net_call(weft_net *net, const char *op, weft_value *const *inputs, int input_count,
                           const weft_argument *arguments, const weft_result *result,
                           weft_value **y) {
-    weft_node model;
-    WEFT_TRY(weft_node_describe(op, input_count, arguments, result, &model));
-    model.sources = net->source ? net->source : model.op->name;
-    return model.op->concatenates ? add_as_tree(net, &model, inputs, input_count, y)
-                                  : add_with(net, model, inputs, input_count, y);
+    weft_node prototype;
+    WEFT_TRY(weft_node_describe(op, input_count, arguments, result, &prototype));
+    prototype.sources = net->source ? net->source : prototype.op->name;
+    return prototype.op->concatenates ? add_as_tree(net, &prototype, inputs, input_count, y)
+                                      : add_with(net, prototype, inputs, input_count, y);
 }

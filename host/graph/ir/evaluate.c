@@ -1,16 +1,19 @@
-/* Working out a net's values on the host, with the CPU reference. */
+/* Computes a net's values on the host, with the reference. That serves constant folding and shape
+ * arithmetic. */
 #include <math.h>
 
 #include "base/integers.h"
 #include "graph/ir/net.h"
 #include "runtime/faults/sites.h"
 
-/* A byte takes the reference as long as a float does. */
+/* The cost of reading or writing a value, in bytes. The reference takes as long over a narrow
+ * element as over a float, so each element counts as at least 4 bytes. */
 static double cost_of_touching(const weft_value *value) {
     return fmax((double)weft_value_bytes(value), sizeof(float) * (double)weft_value_count(value));
 }
 
-/* An upper bound. An axis that grows is read again for each that shrinks. */
+/* An upper bound on how many elements a pool reads. An adaptive pool has no `kernel`; on each axis
+ * it reads as many as the larger of the input's and the output's sizes. */
 static double taps_of_pool(const weft_node *node) {
     const weft_shape *x = &node->inputs[0]->description.shape,
                      *y = &node->output->description.shape;
@@ -41,7 +44,7 @@ weft_status weft_node_evaluate(const weft_node *node, const void *const *inputs,
                               expected);
 }
 
-/* As the device would, had the lookup been left to it. */
+/* Refuses an index outside its axis, with the error that the op's kernel would have reported. */
 static weft_status check_indices(const weft_node *node) {
     weft_call call;
     int axis;
@@ -60,6 +63,7 @@ static weft_status check_indices(const weft_node *node) {
     return WEFT_OK;
 }
 
+/* Evaluates a node whose inputs are all known. */
 static weft_status compute(weft_net *net, const weft_node *node) {
     const void *inputs[WEFT_KERNEL_INPUTS];
     for (int index = 0; index < node->input_count; index++)
@@ -78,6 +82,7 @@ static weft_status compute(weft_net *net, const weft_node *node) {
     return WEFT_OK;
 }
 
+/* Reads the elements of one of the net's inputs. */
 static weft_status fetch(weft_net *net, weft_value *value) {
     net->lacks_values = !net->fetch;
     if (!net->fetch)
@@ -100,6 +105,8 @@ static weft_value *first_unknown_input(const weft_node *node) {
     return NULL;
 }
 
+/* A depth-first search, without recursion since a net may be very deep. A node that lacks an input
+ * waits on a stack, linked by `waiting`, until that input has been computed. */
 weft_status weft_net_know(weft_net *net, weft_value *value) {
     if (value->data)
         return WEFT_OK;

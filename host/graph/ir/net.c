@@ -48,7 +48,8 @@ weft_status weft_net_value(weft_net *net, const weft_description *description, w
     return WEFT_OK;
 }
 
-/* A list is full whenever its count is a power of two. */
+/* The list's capacity is not stored. The list is reallocated, at more than twice its length,
+ * whenever its count is 0 or a power of two. */
 static weft_status append(weft_net *net, weft_value ***list, int *count, weft_value *value) {
     if ((*count & (*count - 1)) == 0) {
         weft_value **longer = weft_net_allocate(net, sizeof(weft_value *) * 2 * (*count + 1));
@@ -79,7 +80,7 @@ weft_status weft_net_output(weft_net *net, weft_value *value) {
 weft_status weft_net_borrow(weft_net *net, weft_type type, weft_shape shape, const void *data,
                             weft_value **value) {
     WEFT_TRY(weft_net_value(net, &(weft_description){type, shape}, value));
-    (*value)->data = data ? data : *value; /* an empty one is known too */
+    (*value)->data = data ? data : *value; /* not NULL, even if the constant is empty */
     (*value)->is_constant = (*value)->is_knowable = true;
     return WEFT_OK;
 }

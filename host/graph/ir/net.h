@@ -1,5 +1,13 @@
-/* A net is a graph for one set of input shapes: values, and the nodes that make them, in an order
- * that they can run in. It knows nothing of a device, and owns all that it hands out. */
+/* A net is Weft's intermediate representation: a graph for one set of input shapes. It is a list of
+ * nodes, in an order that they can run in. Each node is a call of an op, which reads some values
+ * (tensors) and computes one.
+ *
+ * An importer or the recorder builds a net with weft_net_input(), weft_net_call() and
+ * weft_net_output(). The passes (graph/passes) rewrite it, graph/memory places its values, and
+ * graph/executable turns it into launches.
+ *
+ * A net knows nothing of a device. Every node and value is allocated from the net's heap, and
+ * lives until the net is released. */
 #ifndef WEFT_GRAPH_IR_NET_H
 #define WEFT_GRAPH_IR_NET_H
 
@@ -13,105 +21,132 @@ enum { WEFT_MAX_VALUES = 200000 };
 
 typedef struct weft_node weft_node;
 
-/* What a value's readers need of it: see graph/passes/needs.h. */
+/* The precision that a value's readers need of it. graph/passes/needs.c works this out, to decide
+ * which values may be stored as halves. */
 typedef struct {
-    /* At 1 it must stay f32. Each more keeps the inputs of one more product before it f32 too. */
+    /* At 0 the value may be stored as halves, and at 1 it must stay f32. Each further level also
+     * keeps in f32 the inputs of one more GEMM or norm on the way back from the value. */
     int depth;
     bool is_exact;  /* a comparison or a rounding reads it, so the least error may show */
-    bool is_output; /* it is moved into one as it is, and keeps its type */
+    bool is_output; /* it is an output or is moved into one unchanged, so it keeps its type */
 } weft_need;
 
+/* A tensor in a net: an input, a constant, or the result of a node. */
 typedef struct weft_value {
-    weft_description description; /* its layout means nothing */
-    int number;                   /* from 0, in the order that they were made */
+    weft_description description; /* its layout is unused: the memory plan chooses one */
+    int number;                   /* unique in the net: from 0, in the order of creation */
     const char *name;             /* of an input or an output; may be NULL */
-    weft_node *producer;          /* NULL for an input and for a constant that was given */
-    const void *data;             /* its elements in row-major order, once they are known */
-    int readers;                  /* the inputs of nodes and the outputs of the net that it is */
+    weft_node *producer;          /* NULL for an input, and for a given or folded constant */
+    const void *data;             /* its elements, row-major; NULL until the host knows them */
+    int readers;                  /* how often it appears as a node's input or a net's output */
     bool is_input;
-    bool is_constant; /* no input has a say in it */
-    bool is_knowable; /* none has but those small enough to be shapes, axes or parameters */
-    bool
-        may_stay_wide; /* it is converted to halves only to have its op's type, not to be rounded */
+    bool is_constant; /* it depends on no input of the net */
+    /* The host may compute the value, since it depends only on constants and on inputs that are
+     * small enough to be shapes, axes or parameters. */
+    bool is_knowable;
+    /* An importer converted the value only to give an op's result the type that the file declares.
+     * The rounding is not wanted, so the value may be widened to f32. */
+    bool may_stay_wide;
     weft_need need;
 } weft_value;
 
+/* A call of an op, with whatever the passes have fused into it. The node's kernel applies `op`,
+ * `then` and `epilogue` in that order, and stores the result through `shuffle`. */
 struct weft_node {
-    const weft_op *op, *then;
+    const weft_op *op, *then; /* `then` is an activation, or NULL */
     weft_arguments arguments, then_arguments;
-    weft_type asked_type; /* what a weft_result said, if anything */
+    /* The type and the quantization that were requested for the result, as in a weft_result. Where
+     * they are 0, the op chooses. */
+    weft_type asked_type;
     weft_quantization asked_quantization;
-    int input_count; /* the chain's too */
+    int input_count; /* the op's inputs, followed by those that only the epilogue reads */
     weft_value *inputs[WEFT_KERNEL_INPUTS], *output;
-    bool is_on_host;     /* it is shape arithmetic */
-    const char *sources; /* the names of what it stands for */
+    bool is_on_host; /* it computes in i64, as shape arithmetic does, and is never launched */
+    /* The names of the model's nodes that this node computes, separated by ", ". Errors and reports
+     * show them. */
+    const char *sources;
     weft_epilogue epilogue;
-    weft_node *shuffle; /* fused into its store, and no longer in the net */
+    weft_node *shuffle; /* a shuffle that is fused into the store and is not in the list, or NULL */
     weft_node *previous, *next;
-    bool
-        amplifies; /* it multiplies by a constant so large that an underflow before it would show */
-    /* These are set by graph/passes/widening.h. The last two are as in a call. */
-    weft_digest key;
-    bool lacked_range, lacked_digits, measures_peak;
-    bool is_compared, needs_floats;
-    weft_node *waiting; /* while it is evaluated: the node that needs it */
+    /* The node multiplies by a constant so large that an underflow in its inputs would show. The
+     * `halve` pass sets this. */
+    bool amplifies;
+
+    /* graph/passes/widening.c sets these. */
+    weft_digest key;    /* identifies the node in the graph's nets for all input shapes */
+    bool lacked_range;  /* in an earlier run, its result was too large or too small for halves */
+    bool lacked_digits; /* in an earlier run, it needed more precision than halves have */
+    bool measures_peak; /* its kernel reports the largest magnitude among its results */
+    bool is_compared, needs_floats; /* as in weft_call */
+
+    weft_node *waiting; /* links a temporary stack of nodes, which takes the place of recursion */
 };
 
 typedef struct {
     weft_node *first, *last;
     int value_count, input_count, output_count;
     weft_value **inputs, **outputs;
-    const char *source; /* the name that new nodes take; it must live as long as the net */
-    weft_node *place;   /* new nodes go before this one; NULL is the end */
-    /* Reads an input's elements, for weft_net_know(). NULL where there are none to read. */
+    const char *source; /* the `sources` of new nodes; it must live as long as the net */
+    weft_node *place;   /* new nodes are inserted before this one, or at the end if it is NULL */
+    /* Reads the elements of the input of that number into `data`, for weft_net_know(). It is NULL
+     * when there are no input tensors to read. */
     weft_status (*fetch)(void *fetcher, int input, void *data);
-    void *fetcher;
-    bool lacks_values; /* a call has failed only because there was no `fetch` */
-    /* A small file must not take the host's memory or time. Both count in bytes, made or read. */
+    void *fetcher;     /* the first argument of `fetch` */
+    bool lacks_values; /* weft_net_know() failed only because `fetch` was NULL */
+    /* A budget for computing constants, so that a small model file can't use up the host's memory
+     * or time. Both numbers count bytes that are written or read. */
     double allowance, spent;
     weft_heap heap;
 } weft_net;
 
+/* Makes an empty net, with an unlimited allowance. */
 weft_status weft_net_create(weft_net **net);
 /* NULL is ignored. */
 void weft_net_release(weft_net *net);
-/* Zeroed memory that lives as long as the net. NULL, with a message, if there is none. */
+/* Returns zeroed memory that lives as long as the net. If there is none, it sets the error message
+ * and returns NULL. */
 void *weft_net_allocate(weft_net *net, size_t bytes);
-/* WEFT_UNSUPPORTED if that is past the allowance. */
+/* Charges that many bytes to the budget, or fails with WEFT_UNSUPPORTED if they would exceed it. */
 weft_status weft_net_spend(weft_net *net, double bytes);
 
-/* One that nothing makes yet. */
+/* Makes a value that has no producer and no data yet. */
 weft_status weft_net_value(weft_net *net, const weft_description *description, weft_value **value);
+/* Makes a value that is the net's next input. */
 weft_status weft_net_input(weft_net *net, const weft_description *description, weft_value **value);
+/* Makes an existing value the net's next output. */
 weft_status weft_net_output(weft_net *net, weft_value *value);
-/* A constant, of row-major elements that live as long as the net. */
+/* Makes a constant without copying `data`, which is row-major and must outlive the net. */
 weft_status weft_net_borrow(weft_net *net, weft_type type, weft_shape shape, const void *data,
                             weft_value **value);
-/* A constant of zeros, for the caller to fill in. */
+/* Makes a constant of zeros, and gives its elements in `data` for the caller to fill in. */
 weft_status weft_net_blank(weft_net *net, weft_type type, weft_shape shape, void **data,
                            weft_value **value);
-/* A constant of rank 0. */
+/* Makes a constant of rank 0. */
 weft_status weft_net_scalar(weft_net *net, weft_type type, double number, weft_value **value);
 
-/* As weft_run(), but a concat takes any number of inputs, and a result's layout counts for nothing.
- * Arithmetic in i64 is shape arithmetic: it is worked out at once, or is WEFT_UNSUPPORTED if an
- * input is not knowable. */
+/* Adds a node that calls the op, and gives its result in `y`. The arguments are those of
+ * weft_run(), except that a concat takes any number of inputs and the result's layout is ignored.
+ *
+ * Arithmetic in i64 is taken to be shape arithmetic. It is computed at once, into a constant, and
+ * fails with WEFT_UNSUPPORTED if an input is not knowable. */
 weft_status weft_net_call(weft_net *net, const char *op, weft_value *const *inputs, int input_count,
                           const weft_argument *arguments, const weft_result *result,
                           weft_value **y);
 
-/* Works out the value's `data` on the host, or is WEFT_UNSUPPORTED if it is not knowable. The net
- * then holds only for the values of the inputs that this has read. */
+/* Computes the value's `data` on the host, or fails with WEFT_UNSUPPORTED if the value is not
+ * knowable. If this reads one of the net's inputs, the net is from then on valid only for the
+ * elements that the input had. */
 weft_status weft_net_know(weft_net *net, weft_value *value);
 
-/* Adds a node that is like `model` but for its inputs' shapes, and its output. */
-weft_status weft_net_add(weft_net *net, const weft_node *model, weft_value **y);
+/* Adds a copy of `prototype`, which has its op, arguments and inputs. The copy gets a new output,
+ * `y`, whose shape and type are inferred from those inputs. */
+weft_status weft_net_add(weft_net *net, const weft_node *prototype, weft_value **y);
 
 static inline const weft_shape *weft_shape_of(const weft_value *value) {
     return &value->description.shape;
 }
 
-/* A copy, to change. */
+/* A copy of the value's shape, for the caller to change. */
 static inline weft_shape weft_sizes(const weft_value *value) {
     return value->description.shape;
 }
@@ -134,17 +169,18 @@ static inline int64_t weft_value_count(const weft_value *value) {
 
 size_t weft_value_bytes(const weft_value *value);
 
-/* A node that is in no net, and has no inputs yet. */
+/* Checks the arguments for a call of the op with that many inputs, and fills in a prototype for
+ * weft_net_add(). The caller then adds the inputs: the prototype's `input_count` is 0. */
 weft_status weft_node_describe(const char *op, int input_count, const weft_argument *arguments,
-                               const weft_result *given, weft_node *model);
-/* The node's own call, without its chain and its shuffle. */
+                               const weft_result *given, weft_node *prototype);
+/* Checks the node and gives it as a call, without its epilogue and its shuffle. */
 weft_status weft_node_bind(const weft_node *node, weft_call *call);
 
-/* With its chain. */
+/* As weft_node_bind(), but the call has the node's epilogue. */
 weft_status weft_node_bind_fused(const weft_node *node, weft_call *call);
-/* Of running it on the host, as weft_net_spend() counts. */
+/* Estimates the cost of evaluating the node on the host, in the units of weft_net_spend(). */
 double weft_node_cost(const weft_node *node);
-/* Runs the node on the CPU reference, on row-major inputs. */
+/* Runs the node's op and its `then` on the reference, with row-major inputs. */
 weft_status weft_node_evaluate(const weft_node *node, const void *const *inputs,
                                weft_expected *expected);
 

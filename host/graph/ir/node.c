@@ -1,10 +1,11 @@
-/* Adding nodes to a net. */
+/* Conversions between a node and a call of its op. */
 #include "base/integers.h"
 #include "graph/ir/net.h"
 #include "ops/core/bind.h"
 #include "ops/core/fusion.h"
 
-static int own_input_count(const weft_node *node) {
+/* How many of the node's inputs belong to its op, and not to its epilogue. */
+static int op_input_count(const weft_node *node) {
     return node->input_count - node->epilogue.input_count;
 }
 
@@ -17,7 +18,7 @@ weft_status weft_node_bind(const weft_node *node, weft_call *call) {
     call->is_on_host = node->is_on_host;
     call->is_compared = node->is_compared;
     call->needs_floats = node->needs_floats;
-    for (; call->input_count < own_input_count(node); call->input_count++)
+    for (; call->input_count < op_input_count(node); call->input_count++)
         call->inputs[call->input_count] = node->inputs[call->input_count]->description;
     weft_result result = {.type = node->asked_type, .quantization = node->asked_quantization};
     return weft_error_about(node->op->name, weft_call_describe_output(call, &result));
@@ -27,14 +28,14 @@ weft_status weft_node_bind_fused(const weft_node *node, weft_call *call) {
     WEFT_TRY(weft_node_bind(node, call));
     weft_description inputs[WEFT_KERNEL_INPUTS];
     for (int index = 0; index < node->epilogue.input_count; index++)
-        inputs[index] = node->inputs[own_input_count(node) + index]->description;
+        inputs[index] = node->inputs[op_input_count(node) + index]->description;
     if (node->epilogue.step_count > 0)
         weft_fusion_attach(call, &node->epilogue, inputs, node->output->description.type);
     return WEFT_OK;
 }
 
 weft_status weft_node_describe(const char *op, int input_count, const weft_argument *arguments,
-                               const weft_result *given, weft_node *model) {
+                               const weft_result *given, weft_node *prototype) {
     weft_call call;
     weft_call_clear(&call);
     WEFT_TRY(weft_op_find(op, &call.op));
@@ -42,7 +43,7 @@ weft_status weft_node_describe(const char *op, int input_count, const weft_argum
         call.op->concatenates ? (int)weft_min(input_count, WEFT_KERNEL_INPUTS) : input_count;
     WEFT_TRY(weft_error_about(op, weft_call_bind_arguments(&call, count, arguments, given)));
     weft_result result = weft_result_read(given);
-    *model = (weft_node){call.op,     call.then,          call.arguments, call.then_arguments,
-                         result.type, result.quantization};
+    *prototype = (weft_node){call.op,     call.then,          call.arguments, call.then_arguments,
+                             result.type, result.quantization};
     return WEFT_OK;
 }

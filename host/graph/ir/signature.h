@@ -1,4 +1,6 @@
-/* All that a compiled graph depends on in a caller's tensor. */
+/* A signature is all that a compiled graph depends on in one of the caller's tensors: its type, its
+ * view and its kind of memory. An executable can run on any tensors with the signatures that it was
+ * compiled for. */
 #ifndef WEFT_GRAPH_IR_SIGNATURE_H
 #define WEFT_GRAPH_IR_SIGNATURE_H
 
@@ -18,14 +20,15 @@ static inline weft_signature weft_signature_of(const weft_tensor *tensor) {
                             tensor->buffer->may_be_misaligned};
 }
 
-/* Of a new row-major tensor. */
+/* The signature that a newly allocated row-major tensor would have. */
 static inline weft_signature weft_signature_of_new(const weft_description *tensor) {
     return (weft_signature){tensor->type, tensor->quantization,
                             weft_view_dense(&tensor->shape, WEFT_NCHW)};
 }
 
-/* Of the tensor that a result is written into, or of a new one for NULL. A quantized result's own
- * type with no scale takes its bytes, as a model's input may give them. */
+/* The signature of the tensor `given` that a result is written into, or of a new tensor if `given`
+ * is NULL. A tensor that has the result's type and no scale takes on the result's quantization, so
+ * it receives the result's bytes unchanged. */
 static inline weft_signature weft_signature_of_output(const weft_tensor *given,
                                                       const weft_description *result) {
     weft_signature signature = given ? weft_signature_of(given) : weft_signature_of_new(result);
@@ -39,6 +42,7 @@ static inline weft_description weft_signature_describe(const weft_signature *sig
                               signature->quantization};
 }
 
+/* Whether the two have the same type and the same quantization. */
 static inline bool weft_types_equal(const weft_description *a, const weft_description *b) {
     return a->type == b->type && weft_quantization_equal(a->quantization, b->quantization);
 }

@@ -3,8 +3,10 @@
 #include "graph/memory/layouts.h"
 #include "graph/memory/sharing.h"
 
-/* A view that can't be undone is launched, and is then the copy. An image takes only the value
- * itself, since no kernel may read one part of it and write another. */
+/* Places the value at `place` if it can be written there, and likewise the inputs of the view ops
+ * that lead to it. If those view ops can't all be undone, the last of them is launched and acts as
+ * the copy. An image takes only the value itself, since no kernel may read one part of an image and
+ * write another. */
 static void send_to(weft_memory_plan *plan, const weft_value *value, weft_place place) {
     if (!weft_can_be_written_at(plan, value, &place.view))
         return;
@@ -17,7 +19,8 @@ static void send_to(weft_memory_plan *plan, const weft_value *value, weft_place 
     }
 }
 
-static void place_parts(weft_memory_plan *plan, const weft_node *node) {
+/* Places a concat's result and, if that saves the launch, its inputs within the result. */
+static void place_concat(weft_memory_plan *plan, const weft_node *node) {
     if (!weft_placement_of(plan, node->output)->place.block)
         weft_place_alone(plan, node->output, weft_choose_layout(plan, node->output));
     weft_placement *result = weft_placement_of(plan, node->output);
@@ -40,5 +43,5 @@ void weft_place_destinations(weft_memory_plan *plan) {
     }
     for (const weft_node *node = net->last; node; node = node->previous)
         if (weft_node_is_concat(node))
-            place_parts(plan, node);
+            place_concat(plan, node);
 }

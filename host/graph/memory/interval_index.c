@@ -4,17 +4,18 @@
 
 #include "base/integers.h"
 
-enum { PERIOD = 32, CROWD = 256 };
+/* A period spans PERIOD_LENGTH nodes, and lists at most MOST_LISTED blocks. */
+enum { PERIOD_LENGTH = 32, MOST_LISTED = 256 };
 
 typedef struct weft_period {
-    int count; /* past CROWD, they are not listed */
-    int64_t top;
-    weft_block *blocks[CROWD];
+    int count;   /* how many blocks are alive in the period; past MOST_LISTED, the list is unused */
+    int64_t top; /* the highest position at which one of them ends */
+    weft_block *blocks[MOST_LISTED];
 } period;
 
 weft_status weft_interval_index_create(weft_net *net, int end, int block_count,
                                        weft_interval_index *interval_index) {
-    interval_index->period_count = end / PERIOD + 1;
+    interval_index->period_count = end / PERIOD_LENGTH + 1;
     interval_index->periods =
         weft_net_allocate(net, sizeof(period) * (size_t)interval_index->period_count);
     interval_index->found = weft_net_allocate(net, sizeof(weft_block *) * (size_t)block_count);
@@ -27,12 +28,12 @@ void weft_interval_index_clear(weft_interval_index *interval_index) {
 }
 
 void weft_interval_index_add(weft_interval_index *interval_index, weft_block *block) {
-    for (int index = block->first / PERIOD; index <= block->last / PERIOD; index++) {
-        period *own = &interval_index->periods[index];
-        if (own->count < CROWD)
-            own->blocks[own->count] = block;
-        own->count++;
-        own->top = weft_max(own->top, weft_block_start(block) + (int64_t)block->bytes);
+    for (int index = block->first / PERIOD_LENGTH; index <= block->last / PERIOD_LENGTH; index++) {
+        period *current = &interval_index->periods[index];
+        if (current->count < MOST_LISTED)
+            current->blocks[current->count] = block;
+        current->count++;
+        current->top = weft_max(current->top, weft_block_start(block) + (int64_t)block->bytes);
     }
 }
 
@@ -42,22 +43,23 @@ static int lowest_first(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-/* Only in the first period that they share, so that it is listed once. */
+/* Whether the two lifetimes overlap, and the overlap starts in the period of that index. Testing
+ * the start keeps a block that spans several periods from being found twice. */
 static bool first_meet_in(const weft_block *a, const weft_block *b, int index) {
     return a->first <= b->last && b->first <= a->last &&
-           weft_max(a->first, b->first) / PERIOD == index;
+           weft_max(a->first, b->first) / PERIOD_LENGTH == index;
 }
 
 weft_neighbours weft_interval_index_search(weft_interval_index *interval_index,
                                            const weft_block *block) {
     weft_neighbours found = {.blocks = interval_index->found};
-    for (int index = block->first / PERIOD; index <= block->last / PERIOD; index++) {
-        const period *own = &interval_index->periods[index];
-        if (own->count > CROWD)
-            found.floor = weft_max(found.floor, own->top);
-        for (int place = 0; own->count <= CROWD && place < own->count; place++)
-            if (first_meet_in(block, own->blocks[place], index))
-                found.blocks[found.count++] = own->blocks[place];
+    for (int index = block->first / PERIOD_LENGTH; index <= block->last / PERIOD_LENGTH; index++) {
+        const period *current = &interval_index->periods[index];
+        if (current->count > MOST_LISTED)
+            found.floor = weft_max(found.floor, current->top);
+        for (int place = 0; current->count <= MOST_LISTED && place < current->count; place++)
+            if (first_meet_in(block, current->blocks[place], index))
+                found.blocks[found.count++] = current->blocks[place];
     }
     qsort((void *)found.blocks, (size_t)found.count, sizeof(weft_block *), lowest_first);
     return found;

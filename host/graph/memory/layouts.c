@@ -5,14 +5,16 @@
 
 enum { N, C, H, W };
 
+/* Whether the layout's padding lanes add at most a third to the channels. */
 static bool has_small_padding(const weft_shape *shape, weft_layout layout) {
     weft_view view = weft_view_dense(shape, layout);
     return 3 * (int64_t)weft_view_padding_lanes(&view) <= shape->size[C];
 }
 
-static weft_layout for_features(const weft_profile *profile, const weft_shape *shape) {
+/* The layout for a feature map: the profile's, unless that suits this shape badly. */
+static weft_layout feature_layout(const weft_profile *profile, const weft_shape *shape) {
     weft_layout layout = profile->feature_layout;
-    /* A GPU's kernels read four channels at once only where they are aligned. */
+    /* A GPU's kernels read four channels at once only where the four are aligned. */
     if (layout == WEFT_NHWC && !profile->is_processor && shape->size[C] % TEXEL_LANES != 0)
         layout = WEFT_NCHW4C;
     if (shape->size[H] * shape->size[W] == 1)
@@ -20,7 +22,9 @@ static weft_layout for_features(const weft_profile *profile, const weft_shape *s
     return has_small_padding(shape, layout) ? layout : WEFT_NHWC;
 }
 
-/* So that the op need not transpose. A concat comes up before its inputs are placed. */
+/* Keeps the channels last if the node's largest input has them so, in order that the op need not
+ * transpose. That input may have no place yet, since a concat's result is placed before its
+ * inputs. */
 static weft_layout like_largest_input(const weft_memory_plan *plan, const weft_node *node) {
     const weft_value *largest = node->inputs[0];
     for (int index = 1; index < node->input_count; index++)
@@ -35,15 +39,16 @@ static weft_layout like_largest_input(const weft_memory_plan *plan, const weft_n
                : WEFT_NCHW;
 }
 
-static weft_layout favourite(const weft_memory_plan *plan, const weft_value *value) {
+static weft_layout preferred_layout(const weft_memory_plan *plan, const weft_value *value) {
     const weft_shape *shape = &value->description.shape;
     if (shape->rank <= H)
         return WEFT_NCHW;
-    return weft_placement_of(plan, value)->is_feature ? for_features(plan->profile, shape)
+    return weft_placement_of(plan, value)->is_feature ? feature_layout(plan->profile, shape)
                                                       : like_largest_input(plan, value->producer);
 }
 
-/* In a walk over the views of `root`, and their views: what follows `value` and all below it. */
+/* The views of `root`, their views and so on are a tree. In a depth-first traversal of that tree,
+ * this gives the value after `value` and all its descendants, or NULL at the end. */
 static const weft_value *view_after(const weft_memory_plan *plan, const weft_value *root,
                                     const weft_value *value) {
     while (value != root && !weft_placement_of(plan, value)->next_view)
@@ -51,20 +56,24 @@ static const weft_value *view_after(const weft_memory_plan *plan, const weft_val
     return value == root ? NULL : weft_placement_of(plan, value)->next_view;
 }
 
-/* A view that has its place already is a copy in any layout. */
+/* How many view ops in the tree below `root` would need a launch if `root` lay as its `trial` view
+ * says. A view that already has a place is a copy in any layout. */
 static int views_that_copy(const weft_memory_plan *plan, const weft_value *root) {
     int copies = 0;
     for (const weft_value *value = weft_placement_of(plan, root)->first_view; value;) {
-        weft_placement *own = weft_placement_of(plan, value);
+        weft_placement *placement = weft_placement_of(plan, value);
         const weft_placement *parent = weft_placement_of(plan, value->producer->inputs[0]);
-        bool is_shared =
-            !own->place.block && weft_node_share(value->producer, &parent->trial, &own->trial);
+        bool is_shared = !placement->place.block &&
+                         weft_node_share(value->producer, &parent->trial, &placement->trial);
         copies += !is_shared;
-        value = is_shared && own->first_view ? own->first_view : view_after(plan, root, value);
+        value = is_shared && placement->first_view ? placement->first_view
+                                                   : view_after(plan, root, value);
     }
     return copies;
 }
 
+/* How many avoidable launches the value would cause in that layout, or INT32_MAX if it can't have
+ * the layout. */
 static int launches_in(const weft_memory_plan *plan, const weft_value *value, weft_layout layout) {
     const weft_node *node = value->producer;
     const weft_shape *shape = &value->description.shape;
@@ -78,7 +87,7 @@ static int launches_in(const weft_memory_plan *plan, const weft_value *value, we
 
 weft_layout weft_choose_layout(const weft_memory_plan *plan, const weft_value *value) {
     const weft_layout others[] = {WEFT_NHWC, WEFT_NCHW};
-    weft_layout best = favourite(plan, value);
+    weft_layout best = preferred_layout(plan, value);
     int fewest = launches_in(plan, value, best);
     for (int index = 0; index < WEFT_LENGTH(others) && fewest > 0; index++) {
         int launches = launches_in(plan, value, others[index]);

@@ -22,8 +22,8 @@ void weft_place_alone(weft_memory_plan *plan, const weft_value *value, weft_layo
 
 size_t weft_memory_plan_bytes(const weft_memory_plan *plan) {
     size_t bytes = 0;
-    for (int index = 0; index < plan->piece_count; index++)
-        bytes += plan->pieces[index].storage.bytes;
+    for (int index = 0; index < plan->chunk_count; index++)
+        bytes += plan->chunks[index].storage.bytes;
     return bytes;
 }
 

@@ -34,10 +34,9 @@ typedef struct weft_block {
     bool is_image, may_be_misaligned;
     bool prefers_image; /* the arena makes the block an image if it can afford one */
     /* In a caller's block, the tensor's number among the inputs and then the outputs. In an arena
-     * block, the number of its piece. In a constant's block, the slot that the executable gives it.
-     */
+     * block, the number of its chunk. In a constant's block, its slot in the executable. */
     int index;
-    size_t offset; /* of an arena block within its piece, in bytes */
+    size_t offset; /* of an arena block within its chunk, in bytes */
 } weft_block;
 
 /* Where a value's elements lie. */
@@ -68,11 +67,11 @@ typedef struct {
     weft_place place; /* where the output is written */
 } weft_task;
 
-/* A piece of the arena is one OpenCL buffer or image, in which arena blocks lie. */
+/* A chunk of the arena is one OpenCL buffer or image, in which arena blocks lie. */
 typedef struct {
     weft_storage storage;
     weft_type type; /* the element type of an image; 0 for a buffer */
-} weft_piece;
+} weft_chunk;
 
 /* The arrays are allocated from the net, and are freed with the net. */
 typedef struct {
@@ -81,10 +80,10 @@ typedef struct {
     const weft_device *device;
     const weft_signature *tensors; /* the caller's inputs and then its outputs */
     weft_placement *placements;    /* indexed by a value's number */
-    int block_count, task_count, piece_count;
+    int block_count, task_count, chunk_count;
     weft_block *blocks; /* the caller's come first, in the order of `tensors` */
     weft_task *tasks;   /* in the order that they run in */
-    weft_piece *pieces;
+    weft_chunk *chunks;
     size_t live_bytes; /* the most that the arena blocks hold at one time, without padding */
 } weft_memory_plan;
 
@@ -98,7 +97,7 @@ void weft_place_at(weft_memory_plan *plan, const weft_value *value, weft_place p
 /* Places the value in a new block, densely in that layout. */
 void weft_place_alone(weft_memory_plan *plan, const weft_value *value, weft_layout layout);
 
-/* The size of the arena: the sum over its pieces. */
+/* The size of the arena: the sum over its chunks. */
 size_t weft_memory_plan_bytes(const weft_memory_plan *plan);
 /* The place's view relative to the start of its buffer or image, once the arena is laid out. */
 weft_view weft_place_in_memory(const weft_place *place, weft_type type);

@@ -6,6 +6,9 @@
 #include "graph/memory/layouts.h"
 #include "graph/memory/sharing.h"
 
+/* Whether the node's result is a feature map. A convolution's result is one, and so is a result of
+ * rank 4 that is computed from one, except by a matrix product or by a view op other than a slice.
+ * Only floats and quantized types count. */
 static bool makes_feature(const weft_memory_plan *plan, const weft_node *node) {
     const weft_description *output = &node->output->description;
     if (output->shape.rank != 4 ||
@@ -21,6 +24,8 @@ static bool makes_feature(const weft_memory_plan *plan, const weft_node *node) {
     return false;
 }
 
+/* Extends the lives of the node's inputs. A view op keeps its input alive as long as its own
+ * result, and joins the input's list of views. The nodes after this one must have been noted. */
 static void note_reads(weft_memory_plan *plan, const weft_node *node) {
     weft_placement *output = weft_placement_of(plan, node->output);
     output->last_read = (int)weft_max(output->last_read, output->made);
@@ -36,7 +41,8 @@ static void note_reads(weft_memory_plan *plan, const weft_node *node) {
     }
 }
 
-/* Returns the number of nodes. */
+/* Fills in all of each placement that does not depend on a place: the times, `is_feature` and the
+ * lists of views. Returns the number of nodes. */
 static int survey(weft_memory_plan *plan) {
     const weft_net *net = plan->net;
     int time = 0;
@@ -51,11 +57,14 @@ static int survey(weft_memory_plan *plan) {
     return time;
 }
 
+/* For a value that is about to be read. Only a constant can still lack a place then. */
 static void place_if_constant(weft_memory_plan *plan, const weft_value *value) {
     if (!weft_placement_of(plan, value)->place.block)
         weft_place_alone(plan, value, WEFT_NCHW);
 }
 
+/* Places the result of a view op in its input's block, if it can. A view of an image must keep the
+ * texels whole. */
 static bool place_as_view(weft_memory_plan *plan, const weft_node *node) {
     weft_place input = weft_placement_of(plan, node->inputs[0])->place, place = input;
     if (!weft_node_is_view(node) || !weft_node_share(node, &input.view, &place.view) ||
@@ -65,7 +74,9 @@ static bool place_as_view(weft_memory_plan *plan, const weft_node *node) {
     return true;
 }
 
-/* The block dies here, and each element of it is read only for the result in the same place. */
+/* Whether the node can store its result at `place`, in the block of one of its inputs. No later
+ * node may read the block, the result must fill it exactly, and every input in the block must have
+ * the result's view and element size. */
 static bool may_write_over(const weft_memory_plan *plan, const weft_node *node, weft_place place) {
     int bytes = weft_type_of(node->output->description.type)->bytes;
     if (place.block->kind != WEFT_ARENA_BLOCK ||
@@ -82,7 +93,8 @@ static bool may_write_over(const weft_memory_plan *plan, const weft_node *node, 
     return true;
 }
 
-/* A kernel can't both read and write one image. */
+/* Places the result over one of the node's inputs, if it can. That is never done for an image,
+ * since a kernel can't both read and write one image. */
 static bool place_over_input(weft_memory_plan *plan, const weft_node *node, weft_layout layout) {
     if (!node->op->is_elementwise || node->shuffle || layout == WEFT_IMAGE)
         return false;
@@ -106,6 +118,7 @@ static void place_result(weft_memory_plan *plan, const weft_node *node) {
         weft_place_alone(plan, node->output, layout);
 }
 
+/* A task with an empty output is left out. */
 static void add_task(weft_memory_plan *plan, weft_task task) {
     task.output.shape = task.place.view.shape;
     if (weft_shape_count(&task.output.shape) > 0)
@@ -118,7 +131,8 @@ static void copy_unless_there(weft_memory_plan *plan, weft_task copy) {
         add_task(plan, copy);
 }
 
-static void add_missing_parts(weft_memory_plan *plan, const weft_node *node) {
+/* For a concat that is not launched: copies each input that was not written into the result. */
+static void copy_missing_concat_inputs(weft_memory_plan *plan, const weft_node *node) {
     weft_place whole = weft_placement_of(plan, node->output)->place, part = whole;
     for (int index = 0; index < node->input_count; index++)
         if (weft_concat_part(node, &whole.view, index, &part.view))
@@ -136,10 +150,11 @@ static void plan_node(weft_memory_plan *plan, const weft_node *node) {
         add_task(plan,
                  (weft_task){node, NULL, node->sources, node->output->description, output->place});
     else if (weft_node_is_concat(node))
-        add_missing_parts(plan, node);
+        copy_missing_concat_inputs(plan, node);
 }
 
-static void add_missing_outputs(weft_memory_plan *plan) {
+/* Copies each output that was not written straight into the caller's tensor. */
+static void copy_missing_outputs(weft_memory_plan *plan) {
     const weft_net *net = plan->net;
     for (int index = 0; index < net->output_count; index++) {
         const weft_value *value = net->outputs[index];
@@ -151,7 +166,7 @@ static void add_missing_outputs(weft_memory_plan *plan) {
     }
 }
 
-/* The caller's come first among the blocks. */
+/* Makes the first blocks, one for each of the caller's tensors, and places the inputs in theirs. */
 static void add_callers_blocks(weft_memory_plan *plan) {
     const weft_net *net = plan->net;
     for (int index = 0; index < net->input_count + net->output_count; index++) {
@@ -181,6 +196,6 @@ weft_status weft_memory_plan_create(weft_net *net, const weft_profile *profile,
     weft_place_destinations(plan);
     for (const weft_node *node = net->first; node; node = node->next)
         plan_node(plan, node);
-    add_missing_outputs(plan);
+    copy_missing_outputs(plan);
     return weft_plan_arena(plan);
 }

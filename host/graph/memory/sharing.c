@@ -24,6 +24,7 @@ bool weft_concat_part(const weft_node *node, const weft_view *whole, int input, 
     return weft_view_slice(whole, &window, part);
 }
 
+/* The view of a permute's input that makes `result` the view of its output. */
 static weft_view unpermuted(const weft_node *node, const weft_view *result) {
     int order[WEFT_MAX_RANK] = {0}, axis;
     for (int place = 0; place < result->shape.rank; place++) {
@@ -34,8 +35,8 @@ static weft_view unpermuted(const weft_node *node, const weft_view *result) {
     return weft_view_permute(result, order);
 }
 
-/* The view of a node's input that makes `view` its result. Whoever writes the input must also zero
- * the lanes that pad the result, which a reshape may lose sight of. */
+/* The kernel that writes the input must also zero the result's padding lanes. So a reshape is not
+ * undone if its input's view would not have the same padding lanes. */
 bool weft_node_undo_view(const weft_node *node, weft_view *view) {
     const weft_value *input = node->inputs[0];
     weft_view result = *view;
@@ -55,7 +56,6 @@ bool weft_can_be_written_at(const weft_memory_plan *plan, const weft_value *valu
            (!value->producer->shuffle || view->block_axis < 0);
 }
 
-/* Whether the wish reaches a node that has to be launched anyway. */
 bool weft_arrives_without_copy(const weft_memory_plan *plan, const weft_value *value,
                                weft_view view) {
     for (; weft_can_be_written_at(plan, value, &view); value = value->producer->inputs[0]) {
@@ -71,6 +71,7 @@ bool weft_concat_keeps_type(const weft_node *node, int input) {
     return weft_types_equal(&node->inputs[input]->description, &node->output->description);
 }
 
+/* Whether the same value is an earlier input too. A value can lie in only one place. */
 static bool is_repeated(const weft_node *node, int input) {
     for (int before = 0; before < input; before++)
         if (node->inputs[before] == node->inputs[input])
@@ -78,7 +79,7 @@ static bool is_repeated(const weft_node *node, int input) {
     return false;
 }
 
-/* One copy is one launch, as the concat would be, and moves less. */
+/* One copy is allowed, since it is one launch as the concat would be, and moves fewer bytes. */
 bool weft_concat_is_free(const weft_memory_plan *plan, const weft_node *node,
                          const weft_view *whole) {
     int copies = 0;

@@ -1,18 +1,20 @@
-/* Recognises SiLU, hardswish and GELU in pieces. Each is x, times a gate of x, times a number, and
- * exporters multiply the three in every order. */
+/* The `activations` pass recognises SiLU, hardswish and GELU where a model spells them out in
+ * simpler ops. Each is coefficient * x * gate(x), and exporters multiply the three in every
+ * order. */
 #include <math.h>
 
 #include "graph/passes/pass.h"
 
 enum { MOST_FACTORS = 3, MOST_PENDING = 8 };
 
+/* A tree of `mul` and `div` nodes, flattened to coefficient * factors[0] * factors[1] * ... */
 typedef struct {
-    int count; /* past MOST_FACTORS if there are more */
+    int count; /* it may exceed MOST_FACTORS, but only so many factors are kept */
     weft_value *factors[MOST_FACTORS];
     double coefficient;
 } product;
 
-/* As near as the type of x can spell it. */
+/* Whether `number` equals `wanted`, to about the precision of x's type. */
 static bool is_near(double number, double wanted, const weft_value *x) {
     return fabs(number - wanted) <= fabs(wanted) * (x->description.type == WEFT_F16 ? 1e-3 : 1e-6);
 }
@@ -22,9 +24,10 @@ static bool is_constant_near(const weft_value *value, double wanted, const weft_
     return weft_is_number(value, &number) && is_near(number, wanted, x);
 }
 
-/* It goes into `root`, and into the products that only their parent reads, but never into `x`. */
+/* Flattens the product that computes `root`. An inner product is opened only if it has no other
+ * reader, and `x`, which may be NULL, is never opened. MOST_PENDING bounds the search. */
 static product factors_of(weft_value *root, const weft_value *x) {
-    product all = {.coefficient = 1};
+    product found = {.coefficient = 1};
     weft_value *pending[MOST_PENDING] = {root};
     for (int count = 1, steps = 0; count > 0; steps++) {
         weft_value *value = pending[--count];
@@ -33,21 +36,21 @@ static product factors_of(weft_value *root, const weft_value *x) {
         const weft_node *node = may_open ? value->producer : NULL;
         double number;
         if (weft_is_number(value, &number)) {
-            all.coefficient *= number;
+            found.coefficient *= number;
         } else if (weft_node_is(node, "mul")) {
             pending[count++] = node->inputs[0];
             pending[count++] = node->inputs[1];
         } else if (weft_node_is(node, "div") && weft_is_number(node->inputs[1], &number)) {
-            all.coefficient /= number;
+            found.coefficient /= number;
             pending[count++] = node->inputs[0];
-        } else if (all.count++ < MOST_FACTORS) {
-            all.factors[all.count - 1] = value;
+        } else if (found.count++ < MOST_FACTORS) {
+            found.factors[found.count - 1] = value;
         }
     }
-    return all;
+    return found;
 }
 
-/* The other term of a sum with that number, or NULL. */
+/* The u of sum = u + number, or NULL. */
 static weft_value *term_beside(const weft_value *sum, double number, const weft_value *x) {
     const weft_node *add = weft_made_by(sum, "add");
     for (int side = 0; add && side < 2; side++)
@@ -56,13 +59,13 @@ static weft_value *term_beside(const weft_value *sum, double number, const weft_
     return NULL;
 }
 
-/* The one factor of a multiple by that number, or NULL. */
+/* The u of multiple = u * number, or NULL. */
 static weft_value *factor_beside(weft_value *multiple, double number, const weft_value *x) {
-    product all = factors_of(multiple, x);
-    return all.count == 1 && is_near(all.coefficient, number, x) ? all.factors[0] : NULL;
+    product found = factors_of(multiple, x);
+    return found.count == 1 && is_near(found.coefficient, number, x) ? found.factors[0] : NULL;
 }
 
-/* The u of 1 + function(u), or NULL. */
+/* The u of gate = 1 + function(u), or NULL. */
 static weft_value *inside_one_plus(const weft_value *gate, const char *function,
                                    const weft_value *x) {
     const weft_value *term = term_beside(gate, 1, x);
@@ -81,26 +84,30 @@ static bool is_hardsigmoid(const weft_value *gate, const weft_value *x) {
            weft_real_of(node, "offset") == 0.5;
 }
 
+/* Whether gate = clip(x + 3, 0, 6). */
 static bool is_ramp_to_six(const weft_value *gate, const weft_value *x) {
     const weft_node *node = weft_made_by(gate, "clip");
     return node && weft_real_of(node, "min") == 0 && weft_real_of(node, "max") == 6 &&
            term_beside(node->inputs[0], 3, x) == x;
 }
 
+/* Whether gate = 1 + erf(x / sqrt(2)). */
 static bool is_one_plus_erf(const weft_value *gate, const weft_value *x) {
     weft_value *inside = inside_one_plus(gate, "erf", x);
     return inside && factor_beside(inside, M_SQRT1_2, x) == x;
 }
 
+/* Whether term = 0.044715 * x^3. */
 static bool is_cubic_term(weft_value *term, const weft_value *x) {
-    product all = factors_of(term, x);
-    const weft_node *power = all.count == 1 ? weft_made_by(all.factors[0], "pow") : NULL;
-    bool is_cube =
-        power ? power->inputs[0] == x && is_constant_near(power->inputs[1], 3, x)
-              : all.count == 3 && all.factors[0] == x && all.factors[1] == x && all.factors[2] == x;
-    return is_cube && is_near(all.coefficient, 0.044715, x);
+    product found = factors_of(term, x);
+    const weft_node *power = found.count == 1 ? weft_made_by(found.factors[0], "pow") : NULL;
+    bool is_cube = power ? power->inputs[0] == x && is_constant_near(power->inputs[1], 3, x)
+                         : found.count == 3 && found.factors[0] == x && found.factors[1] == x &&
+                               found.factors[2] == x;
+    return is_cube && is_near(found.coefficient, 0.044715, x);
 }
 
+/* Whether gate = 1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3)). */
 static bool is_one_plus_tanh(const weft_value *gate, const weft_value *x) {
     weft_value *inside = inside_one_plus(gate, "tanh", x);
     const weft_value *sum = inside ? factor_beside(inside, sqrt(M_2_PI), x) : NULL;
@@ -111,6 +118,7 @@ static bool is_one_plus_tanh(const weft_value *gate, const weft_value *x) {
     return false;
 }
 
+/* In each row, op(x) = coefficient * x * gate(x). */
 static const struct {
     const char *op;
     bool (*is_gate)(const weft_value *gate, const weft_value *x);
@@ -125,12 +133,12 @@ static const struct {
 };
 
 weft_status weft_pass_activations(weft_net *net, weft_node *node) {
-    product all = factors_of(node->output, NULL);
-    for (int side = 0; all.count == 2 && weft_is_float(node->output) && side < 2; side++) {
-        weft_value *x = all.factors[side];
+    product found = factors_of(node->output, NULL);
+    for (int side = 0; found.count == 2 && weft_is_float(node->output) && side < 2; side++) {
+        weft_value *x = found.factors[side];
         for (int index = 0; spellings[index].op && weft_same_shape(x, node->output); index++)
-            if (is_near(all.coefficient, spellings[index].coefficient, node->output) &&
-                spellings[index].is_gate(all.factors[1 - side], x))
+            if (is_near(found.coefficient, spellings[index].coefficient, node->output) &&
+                spellings[index].is_gate(found.factors[1 - side], x))
                 return weft_net_rewrite(net, node, spellings[index].op, &x, 1, NULL);
     }
     return WEFT_OK;

@@ -83,7 +83,8 @@ weft_status weft_net_freeze(weft_net *net, weft_node *node) {
     return WEFT_OK;
 }
 
-/* An importer gives one name to all that it makes of a node. */
+/* Whether `name` is among the comma-separated `names`. That is common, since an importer gives one
+ * name to all the nodes that it makes of one of the file's. */
 static bool has_name(const char *names, const char *name) {
     size_t length = strlen(name);
     for (const char *at = names; length && (at = strstr(at, name)); at++)
@@ -92,8 +93,9 @@ static bool has_name(const char *names, const char *name) {
     return false;
 }
 
+/* Adds the names of a removed node to those of the node that takes its place. */
 static weft_status take_name(weft_net *net, weft_node *heir, const weft_node *gone) {
-    enum { LONGEST = 1024 }; /* or a long chain would take its length squared */
+    enum { LONGEST = 1024 }; /* or fusing n nodes would take memory in n squared */
     if (strnlen(heir->sources, LONGEST) == LONGEST || strnlen(gone->sources, LONGEST) == LONGEST ||
         has_name(heir->sources, gone->sources))
         return WEFT_OK;
@@ -110,7 +112,8 @@ static weft_status take_name(weft_net *net, weft_node *heir, const weft_node *go
     return WEFT_OK;
 }
 
-/* Ends the reads of `gone`, and of every node that is then left unread. */
+/* Takes `gone` off its inputs' counts of readers, and removes every node that is then left unread,
+ * and so on backwards. The nodes still to be visited are linked by `waiting`. */
 static weft_status drop_reads(weft_net *net, weft_node *gone, weft_node *heir) {
     for (gone->waiting = NULL; gone; gone = gone->waiting) {
         for (int index = 0; index < gone->input_count; index++) {
@@ -126,9 +129,9 @@ static weft_status drop_reads(weft_net *net, weft_node *gone, weft_node *heir) {
     return WEFT_OK;
 }
 
-weft_status weft_net_replace(weft_net *net, weft_node *node, const weft_node *model) {
+weft_status weft_net_replace(weft_net *net, weft_node *node, const weft_node *replacement) {
     weft_node old = *node;
-    *node = *model;
+    *node = *replacement;
     node->output = old.output;
     node->sources = old.sources;
     node->previous = old.previous;
@@ -145,9 +148,9 @@ weft_status weft_net_replace(weft_net *net, weft_node *node, const weft_node *mo
 weft_status weft_net_rewrite(weft_net *net, weft_node *node, const char *op,
                              weft_value *const *inputs, int input_count,
                              const weft_argument *arguments) {
-    weft_node model;
-    WEFT_TRY(weft_node_describe(op, input_count, arguments, NULL, &model));
-    for (; model.input_count < input_count; model.input_count++)
-        model.inputs[model.input_count] = inputs[model.input_count];
-    return weft_net_replace(net, node, &model);
+    weft_node replacement;
+    WEFT_TRY(weft_node_describe(op, input_count, arguments, NULL, &replacement));
+    for (; replacement.input_count < input_count; replacement.input_count++)
+        replacement.inputs[replacement.input_count] = inputs[replacement.input_count];
+    return weft_net_replace(net, node, &replacement);
 }

@@ -1,60 +1,68 @@
-/* How passes look at a net and change it. */
+/* Helpers with which passes match patterns in a net and change it. */
 #ifndef WEFT_GRAPH_PASSES_EDIT_H
 #define WEFT_GRAPH_PASSES_EDIT_H
 
 #include "graph/ir/net.h"
 #include "graph/ir/signature.h"
 
-/* Whether it is that op and nothing more: it has nothing fused, and changes no type. `node` may be
- * NULL. */
+/* Whether the node is a plain call of that op: nothing is fused into it, and its result has its
+ * first input's type and quantization. `node` may be NULL. */
 static inline bool weft_node_is(const weft_node *node, const char *op) {
     return node && strcmp(node->op->name, op) == 0 && !node->then && !node->shuffle &&
            node->epilogue.step_count == 0 &&
            weft_types_equal(&node->inputs[0]->description, &node->output->description);
 }
 
-/* Whether that op is the last that it applies. */
+/* Whether that op is the last that the node applies, counting its `then` and its epilogue. */
 bool weft_node_ends_in(const weft_node *node, const char *op);
-/* Whether it ends in a conversion to halves that is there for its rounding. */
+/* Whether the node ends in a conversion to f16 whose rounding is wanted, and so must be kept. */
 bool weft_node_rounds_to_halves(const weft_node *node);
-/* Whether it only moves, picks or resamples elements. */
+/* Whether the node only moves, picks or resamples elements: it is no `convert`, and has no `then`
+ * or epilogue. */
 bool weft_node_only_moves(const weft_node *node);
 
-/* The value's producer if that is so of it, else NULL. */
+/* The value's producer if weft_node_is() holds for it, else NULL. */
 weft_node *weft_made_by(const weft_value *value, const char *op);
-/* The same, and only if the value has one reader, so that the node can go. */
+/* As weft_made_by(), but only if the value has one reader, so that replacing the reader removes the
+ * producer too. */
 weft_node *weft_made_only_by(const weft_value *value, const char *op);
 
 static inline bool weft_same_shape(const weft_value *a, const weft_value *b) {
     return weft_shape_equal(weft_shape_of(a), weft_shape_of(b));
 }
 
-/* Whether it is a constant of floats that is known. */
+/* Whether the value is a float constant whose elements have been computed. */
 bool weft_is_known_float(const weft_value *value);
+/* The element at that row-major index, of a value that has its `data`. */
 double weft_element_of(const weft_value *value, int64_t index);
-/* Whether it is such a constant, of one element. */
+/* Whether the value is a known float constant with one element, which is put in `number`. */
 bool weft_is_number(const weft_value *value, double *number);
-/* The first number of a parameter. */
+/* The first number in the node's argument of that name. */
 double weft_real_of(const weft_node *node, const char *name);
-/* A parameter that the node has, to be changed. */
+/* The node's argument of that name, for the caller to change. The op must have that parameter. */
 weft_list *weft_list_of(weft_node *node, const char *name);
-/* Whether its `pad_value`, which is as it is stored, stands for 0. */
+/* Whether the node pads with the real number 0. Its `pad_value` is a stored element, so for a
+ * quantized input that means the zero point. */
 bool weft_fills_with_zeros(const weft_node *node);
 
 weft_status weft_net_reshape(weft_net *net, weft_value *x, weft_shape shape, weft_value **y);
 
-/* Takes out a node whose output no one needs from it. It still points at its neighbours. */
+/* Takes a node out of the net, when its output is unread or has become a constant. The node keeps
+ * its `previous` and `next`, so a loop over the net can go on from it. */
 void weft_net_remove(weft_net *net, weft_node *node);
-/* Makes a constant of what the node computes. */
+/* Evaluates the node on the host and removes it, which makes its output a constant. */
 weft_status weft_net_freeze(weft_net *net, weft_node *node);
-/* Makes the node like `model`, which must give the same output from inputs that come before it. The
- * nodes that only it needed are removed, and it takes over their names. */
-weft_status weft_net_replace(weft_net *net, weft_node *node, const weft_node *model);
-/* The same for a plain op. */
+/* Overwrites the node with a copy of `replacement`, and keeps its output value and its position.
+ * The replacement must compute the same output, from values that are made before the node. Nodes
+ * that are left without a reader are removed, and their names are added to this node's
+ * `sources`. */
+weft_status weft_net_replace(weft_net *net, weft_node *node, const weft_node *replacement);
+/* As weft_net_replace(), where the replacement is a plain call of that op. */
 weft_status weft_net_rewrite(weft_net *net, weft_node *node, const char *op,
                              weft_value *const *inputs, int input_count,
                              const weft_argument *arguments);
 
+/* Expands to two arguments: an array of the values, and their count. */
 #define WEFT_VALUES(...) (weft_value *[]){__VA_ARGS__}, WEFT_COUNT_OF_(weft_value *, __VA_ARGS__)
 
 #endif

@@ -1,8 +1,9 @@
-/* Works out on the host what depends on constants alone. */
+/* The `fold` pass evaluates on the host each node whose inputs are all constants. */
 #include "graph/passes/pass.h"
 
-/* What grows much, such as a broadcast, is cheaper to make again than to keep and read. A large
- * product would keep the host busy for longer than many runs take. */
+/* A result that is much larger than its inputs, such as a broadcast, is cheaper to compute in each
+ * run than to store and read. A large GEMM would keep the host busy for longer than many runs take.
+ * Neither is folded. */
 enum { MOST_GROWTH = 4, SMALL_BYTES = 1 << 20, MOST_TERMS = 1 << 26 };
 
 weft_status weft_pass_fold(weft_net *net, weft_node *node) {
@@ -17,7 +18,7 @@ weft_status weft_pass_fold(weft_net *net, weft_node *node) {
     if (weft_value_bytes(node->output) > MOST_GROWTH * input_bytes + SMALL_BYTES ||
         (node->op->count_terms && node->op->count_terms(&call) > MOST_TERMS))
         return WEFT_OK;
-    /* The other half is for what only the host can work out. */
+    /* Folding is optional, so it leaves half of the allowance for what the host must compute. */
     return net->spent + weft_node_cost(node) <= net->allowance / 2 ? weft_net_freeze(net, node)
                                                                    : WEFT_OK;
 }

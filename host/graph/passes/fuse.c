@@ -1,47 +1,52 @@
-/* Fuses an elementwise op, with the chain that it has so far, into the node that makes one of its
- * inputs, where nothing else reads that. */
+/* The `fuse` pass merges an elementwise node, the follower, into the epilogue of the head: a node
+ * that computes one of the follower's inputs for no other reader. The follower's `then` and its own
+ * epilogue come along. ops/core/fusion.h says which ops can be heads and followers. */
 #include "graph/passes/pass.h"
 #include "ops/core/fusion.h"
 
+/* A fused node while it is being built. */
 typedef struct {
-    weft_node node;     /* the head, with the chain as it grows */
-    weft_value *result; /* what the head made before */
-    int result_index;   /* and its place among the chain's results */
-    int first_readable; /* of the node's inputs, by the chain */
-    int room;           /* for more of them */
-    bool fits;
-} fusion;
+    weft_node node;     /* a copy of the head, whose epilogue grows */
+    weft_value *result; /* the head's output before this fusion */
+    int result_index;   /* that output's index among the epilogue's results */
+    int first_readable; /* the first of the node's inputs that the epilogue may read */
+    int room;           /* how many inputs the epilogue may add to the node */
+    bool fits;          /* false once a limit on steps, numbers or inputs has been passed */
+} fusion_draft;
 
-static int add_number(fusion *own, double number) {
-    weft_epilogue *epilogue = &own->node.epilogue;
-    own->fits &= epilogue->number_count < WEFT_EPILOGUE_NUMBERS;
-    if (own->fits)
+/* Appends a constant to the epilogue's numbers, and returns its index. */
+static int add_number(fusion_draft *draft, double number) {
+    weft_epilogue *epilogue = &draft->node.epilogue;
+    draft->fits &= epilogue->number_count < WEFT_EPILOGUE_NUMBERS;
+    if (draft->fits)
         epilogue->numbers[epilogue->number_count++] = (float)number;
     return epilogue->number_count - 1;
 }
 
-static weft_epilogue_operand operand_for(fusion *own, weft_value *value) {
-    weft_node *node = &own->node;
+/* How the epilogue reads one of the follower's inputs: as the head's result, as a number, or as an
+ * input of the fused node, which is added if it is new. */
+static weft_epilogue_operand operand_for(fusion_draft *draft, weft_value *value) {
+    weft_node *node = &draft->node;
     double number;
-    if (value == own->result)
-        return (weft_epilogue_operand){WEFT_FROM_RESULT, own->result_index};
+    if (value == draft->result)
+        return (weft_epilogue_operand){WEFT_FROM_RESULT, draft->result_index};
     if (weft_is_number(value, &number))
-        return (weft_epilogue_operand){WEFT_FROM_NUMBER, add_number(own, number)};
-    for (int index = own->first_readable; index < node->input_count; index++)
+        return (weft_epilogue_operand){WEFT_FROM_NUMBER, add_number(draft, number)};
+    for (int index = draft->first_readable; index < node->input_count; index++)
         if (node->inputs[index] == value)
             return (weft_epilogue_operand){WEFT_FROM_INPUT, index};
-    own->fits &= node->epilogue.input_count < own->room;
-    if (own->fits) {
+    draft->fits &= node->epilogue.input_count < draft->room;
+    if (draft->fits) {
         node->inputs[node->input_count++] = value;
         node->epilogue.input_count++;
     }
     return (weft_epilogue_operand){WEFT_FROM_INPUT, node->input_count - 1};
 }
 
-static void add_step(fusion *own, weft_epilogue_step step) {
-    weft_epilogue *epilogue = &own->node.epilogue;
-    own->fits &= epilogue->step_count < WEFT_EPILOGUE_STEPS && !step.op->has_steps;
-    if (own->fits)
+static void add_step(fusion_draft *draft, weft_epilogue_step step) {
+    weft_epilogue *epilogue = &draft->node.epilogue;
+    draft->fits &= epilogue->step_count < WEFT_EPILOGUE_STEPS && !step.op->has_steps;
+    if (draft->fits)
         epilogue->steps[epilogue->step_count++] = step;
 }
 
@@ -49,16 +54,18 @@ static bool has_parameter(const weft_op *op, int index) {
     return op->parameters && op->parameters[index].name;
 }
 
-static void add_op(fusion *own, weft_epilogue_step step, const weft_arguments *arguments) {
-    step.first_parameter = own->node.epilogue.number_count;
+/* Appends a step, and puts its op's real parameters among the epilogue's numbers. */
+static void add_op(fusion_draft *draft, weft_epilogue_step step, const weft_arguments *arguments) {
+    step.first_parameter = draft->node.epilogue.number_count;
     for (int index = 0; has_parameter(step.op, index); index++)
         if (step.op->parameters[index].kind == WEFT_REAL)
-            add_number(own, arguments->lists[index].values[0]);
-    add_step(own, step);
+            add_number(draft, arguments->lists[index].values[0]);
+    add_step(draft, step);
 }
 
-/* `shift` is the place that the follower's own result now has. */
-static void add_old_step(fusion *own, const weft_node *follower, weft_epilogue_step step,
+/* Appends a step of the follower's own epilogue, with its operands renumbered. `shift` is the
+ * index, in the new epilogue, of the result that was number 0 in the follower's. */
+static void add_old_step(fusion_draft *draft, const weft_node *follower, weft_epilogue_step step,
                          int shift) {
     const float *numbers = follower->epilogue.numbers;
     for (weft_epilogue_operand *operand = step.operands;
@@ -66,31 +73,31 @@ static void add_old_step(fusion *own, const weft_node *follower, weft_epilogue_s
         if (operand->source == WEFT_FROM_RESULT)
             operand->index += shift;
         else if (operand->source == WEFT_FROM_NUMBER)
-            operand->index = add_number(own, numbers[operand->index]);
+            operand->index = add_number(draft, numbers[operand->index]);
         else
-            *operand = operand_for(own, follower->inputs[operand->index]);
+            *operand = operand_for(draft, follower->inputs[operand->index]);
     }
     numbers += step.first_parameter;
-    step.first_parameter = own->node.epilogue.number_count;
+    step.first_parameter = draft->node.epilogue.number_count;
     for (int index = 0; has_parameter(step.op, index); index++)
         if (step.op->parameters[index].kind == WEFT_REAL)
-            add_number(own, *numbers++);
-    add_step(own, step);
+            add_number(draft, *numbers++);
+    add_step(draft, step);
 }
 
-static void add_follower(fusion *own, const weft_node *follower) {
-    const weft_epilogue *epilogue = &own->node.epilogue;
+static void add_follower(fusion_draft *draft, const weft_node *follower) {
+    const weft_epilogue *epilogue = &draft->node.epilogue;
     weft_epilogue_step step = {follower->op};
     for (int index = 0; index < follower->op->most_inputs; index++)
-        step.operands[index] = operand_for(own, follower->inputs[index]);
-    add_op(own, step, &follower->arguments);
+        step.operands[index] = operand_for(draft, follower->inputs[index]);
+    add_op(draft, step, &follower->arguments);
     if (follower->then)
-        add_op(own,
+        add_op(draft,
                (weft_epilogue_step){follower->then, {{WEFT_FROM_RESULT, epilogue->step_count}}},
                &follower->then_arguments);
     int shift = epilogue->step_count;
     for (int index = 0; index < follower->epilogue.step_count; index++)
-        add_old_step(own, follower, follower->epilogue.steps[index], shift);
+        add_old_step(draft, follower, follower->epilogue.steps[index], shift);
 }
 
 static bool can_follow(const weft_node *node) {
@@ -99,21 +106,24 @@ static bool can_follow(const weft_node *node) {
            weft_fusion_can_follow(&call);
 }
 
-static bool combine(const weft_node *head, const weft_node *follower, fusion *own) {
+/* Builds the fused node in `draft`. False if the two can't be fused. */
+static bool combine(const weft_node *head, const weft_node *follower, fusion_draft *draft) {
     weft_call call;
     if (weft_node_bind(head, &call) != WEFT_OK || !weft_fusion_can_head(&call))
         return false;
-    *own = (fusion){.node = *head,
-                    .result = head->output,
-                    .result_index = head->epilogue.step_count,
-                    .first_readable = weft_fusion_can_follow(&call) ? 0 : call.input_count,
-                    .room = weft_fusion_room(&call),
-                    .fits = true};
-    add_follower(own, follower);
-    return own->fits;
+    *draft = (fusion_draft){.node = *head,
+                            .result = head->output,
+                            .result_index = head->epilogue.step_count,
+                            .first_readable = weft_fusion_can_follow(&call) ? 0 : call.input_count,
+                            .room = weft_fusion_room(&call),
+                            .fits = true};
+    add_follower(draft, follower);
+    return draft->fits;
 }
 
-/* A chain would leave out a rounding to halves. */
+/* Whether the value's producer may be the follower's head: only the follower reads the value, and
+ * does not broadcast it. A producer that rounds to halves on purpose is excluded, since an epilogue
+ * computes in floats and would skip that rounding. */
 static bool is_only_for(const weft_value *value, const weft_node *follower) {
     int reads = 0;
     for (int index = 0; index < follower->input_count; index++)
@@ -122,7 +132,8 @@ static bool is_only_for(const weft_value *value, const weft_node *follower) {
            !value->producer->shuffle && !weft_node_rounds_to_halves(value->producer);
 }
 
-/* A product has room for an input only after a bias. */
+/* A GEMM's kernel takes an epilogue's input only after a bias, so a layer with no bias gets one of
+ * zeros. */
 static weft_status add_zero_bias(weft_net *net, weft_node *product) {
     const weft_shape *shape = weft_shape_of(product->output);
     int64_t channels = weft_shape_size_from_end(shape, product->op->channels_first ? 3 : 1);
@@ -132,17 +143,18 @@ static weft_status add_zero_bias(weft_net *net, weft_node *product) {
 }
 
 static weft_status try_head(weft_net *net, weft_node *node, weft_node head, bool *is_fused) {
-    fusion own;
-    *is_fused = combine(&head, node, &own);
+    fusion_draft draft;
+    *is_fused = combine(&head, node, &draft);
     if (!*is_fused && head.op->has_weights && head.input_count == 2 &&
         weft_is_float(head.inputs[0])) {
         WEFT_TRY(add_zero_bias(net, &head));
-        *is_fused = combine(&head, node, &own);
+        *is_fused = combine(&head, node, &draft);
     }
-    return *is_fused ? weft_net_replace(net, node, &own.node) : WEFT_OK;
+    return *is_fused ? weft_net_replace(net, node, &draft.node) : WEFT_OK;
 }
 
-/* Of the heads that can follow in their turn, or of the others. */
+/* Tries the producers of the node's inputs as its head, until one is fused. It tries only those
+ * that could be followers themselves, or only the others, as `are_followers` says. */
 static weft_status try_heads(weft_net *net, weft_node *node, bool are_followers, bool *is_fused) {
     for (int index = node->input_count - 1; index >= 0 && !*is_fused; index--) {
         const weft_value *value = node->inputs[index];
@@ -152,7 +164,8 @@ static weft_status try_heads(weft_net *net, weft_node *node, bool are_followers,
     return WEFT_OK;
 }
 
-/* The elementwise heads come first, since any other ends the search. */
+/* Heads that can be followers are tried first, because the fused node can then be fused again. Any
+ * other head ends the loop. */
 weft_status weft_pass_fuse(weft_net *net, weft_node *node) {
     for (bool is_fused = true; is_fused && can_follow(node);) {
         is_fused = false;

@@ -1,12 +1,13 @@
-/* Stores activations and weights as halves. It comes after fusion, so that only what goes to memory
- * is rounded, and graph/passes/widening.c then takes back the activations that halves do not suit.
- */
+/* The `halve` pass stores activations and weights as halves. It runs after `fuse`, so that only
+ * what goes to memory is rounded. widening.c then turns back to f32 the activations that halves
+ * don't suit. */
 #include <math.h>
 
 #include "graph/passes/needs.h"
 #include "graph/passes/pass.h"
 #include "graph/passes/widening.h"
 
+/* The largest magnitude in a constant. */
 static double peak_of(const weft_value *constant) {
     double peak = 0;
     for (int64_t at = 0, count = weft_value_count(constant); at < count; at++)
@@ -20,6 +21,7 @@ static bool fits_halves(const weft_value *weights) {
     return peak >= least_peak && peak <= WEFT_LARGEST_HALF;
 }
 
+/* Whether the factor is a constant with an element over 1024 in magnitude. */
 static bool is_large_gain(const weft_node *node, weft_epilogue_operand factor) {
     const float large_gain = 1024;
     if (factor.source == WEFT_FROM_NUMBER)
@@ -28,8 +30,9 @@ static bool is_large_gain(const weft_node *node, weft_epilogue_operand factor) {
            peak_of(node->inputs[factor.index]) > large_gain;
 }
 
-/* The kernels measure whole tensors, and would miss a few channels that underflow. Those matter
- * only if something makes them large again. */
+/* Whether the node or its epilogue multiplies by a large constant. The kernels measure only the
+ * peak of a whole tensor, so they would miss a few channels that underflow. Such channels matter
+ * only if a large factor scales them up again. */
 static bool amplifies(const weft_node *node) {
     const weft_epilogue *epilogue = &node->epilogue;
     bool is_large = false;
@@ -51,12 +54,13 @@ static weft_status halve_weights(weft_net *net, weft_node *node) {
         weights->description.type != WEFT_F32 || weft_value_count(weights) < WEFT_FEWEST_HALVES ||
         !fits_halves(weights))
         return WEFT_OK;
-    weft_node model = *node;
+    weft_node replacement = *node;
     void *halves;
-    WEFT_TRY(weft_net_blank(net, WEFT_F16, *weft_shape_of(weights), &halves, &model.inputs[1]));
+    WEFT_TRY(
+        weft_net_blank(net, WEFT_F16, *weft_shape_of(weights), &halves, &replacement.inputs[1]));
     for (int64_t at = 0, count = weft_value_count(weights); at < count; at++)
         weft_element_store(WEFT_F16, halves, at, weft_element_of(weights, at));
-    return weft_net_replace(net, node, &model);
+    return weft_net_replace(net, node, &replacement);
 }
 
 weft_status weft_pass_halve(weft_net *net) {

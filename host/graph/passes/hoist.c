@@ -1,12 +1,13 @@
-/* Moves an elementwise op of one tensor above the views and shuffles that lead to it, to where it
- * can be fused. */
+/* The `hoist` pass moves an elementwise op of one tensor above the views and shuffles that lead to
+ * it, so that `fuse` can merge it into the node before them. */
 #include "graph/passes/pass.h"
 #include "ops/core/fusion.h"
 
-/* Each move makes a node, and a long chain would make its length squared. */
+/* Each move allocates a node. Without a limit, n elementwise ops after n views would take n
+ * squared. */
 enum { MOST_MOVES = 8 };
 
-/* The one input that is not a scalar constant, or -1. */
+/* The index of the only input that is not a scalar constant, or -1 if there is not exactly one. */
 static int find_tensor(const weft_node *node) {
     int found = -1;
     double number;
@@ -21,6 +22,7 @@ static int find_tensor(const weft_node *node) {
     return found;
 }
 
+/* Whether the node's result has each element of its input exactly once. */
 static bool only_reorders(const weft_node *node) {
     static const char *const ops[] = {
         "identity",        "reshape",        "flatten",        "permute",         "pixel_shuffle",
@@ -31,7 +33,8 @@ static bool only_reorders(const weft_node *node) {
     return false;
 }
 
-/* The node and the movement change places. */
+/* Turns op(movement(x)) into movement(op(x)). `node` becomes the movement, and `above` is the new
+ * elementwise node. */
 static weft_status swap(weft_net *net, weft_node *node, int input, weft_node **above) {
     weft_node moved = *node, movement = *node->inputs[input]->producer;
     moved.inputs[input] = movement.inputs[0];
@@ -46,7 +49,7 @@ weft_status weft_pass_hoist(weft_net *net, weft_node *node) {
     weft_call call;
     WEFT_TRY(weft_node_bind(node, &call));
     int input = find_tensor(node);
-    /* An expand can follow too, but changes the shape. */
+    /* An `expand` can be fused too, but it changes the shape, so it must stay where it is. */
     if (input < 0 || !weft_fusion_can_follow(&call) || node->op->arithmetic == WEFT_MOVES)
         return WEFT_OK;
     for (int moves = 0; moves < MOST_MOVES; moves++) {

@@ -1,6 +1,6 @@
-/* An op between a dequantize and a quantize becomes that op on the quantized tensors. A product
- * then sums exactly and rounds once, which can differ from floats beside a tie. That is why this
- * comes before anything is checked. */
+/* The `integers` pass turns quantize(op(dequantize(x))) into the op on the quantized tensors. A
+ * GEMM then sums exactly and rounds once, so near a tie its result can differ from that of floats.
+ * That is why this is an early pass, which runs before the net is checked against the reference. */
 #include <float.h>
 #include <math.h>
 
@@ -11,65 +11,73 @@ static bool is_op(const weft_node *node, const char *op) {
     return node && strcmp(node->op->name, op) == 0;
 }
 
+/* Unlike weft_node_is(), this allows the node to change the type. */
 static bool is_plain(const weft_node *node, const char *op) {
     return is_op(node, op) && !node->then;
 }
 
-/* A model's quantize drops the scale that its dequantize gives again. */
+/* An importer follows a quantize with a `relabel` that drops the scale, and precedes a dequantize
+ * with one that gives the scale again. Where two such cancel, the node reads past both. */
 static weft_status read_past_relabels(weft_net *net, weft_node *node, int index) {
     const weft_node *second = node->inputs[index]->producer;
     const weft_node *first = is_plain(second, "relabel") ? second->inputs[0]->producer : NULL;
     if (!is_plain(first, "relabel") ||
         !weft_types_equal(&first->inputs[0]->description, &second->output->description))
         return WEFT_OK;
-    weft_node model = *node;
-    model.inputs[index] = first->inputs[0];
-    return weft_net_replace(net, node, &model);
+    weft_node replacement = *node;
+    replacement.inputs[index] = first->inputs[0];
+    return weft_net_replace(net, node, &replacement);
 }
 
-/* What the value is dequantized from, or NULL. */
+/* The quantized value that `value` is dequantized from, or NULL. */
 static weft_value *stored_in(const weft_value *value) {
     return is_plain(value->producer, "dequantize") ? value->producer->inputs[0] : NULL;
 }
 
-/* Quantized weights, as a model has them. */
+/* A GEMM's quantized weights, as a model has them. */
 typedef struct {
-    weft_value *stored, *scales;
-    bool is_transposed; /* a matrix of inputs x outputs */
-} weights;
+    weft_value *stored, *scales; /* `scales` is NULL unless there is one for each channel */
+    bool is_transposed; /* `stored` is inputs x outputs, the transpose of what `linear` takes */
+} quantized_weights;
 
-static bool has_scale_by_output(const weft_node *product, const weights *own) {
-    const weft_shape *shape = weft_shape_of(own->stored);
-    bool spreads = is_op(product, "conv_transpose2d");
-    int axis = own->is_transposed || spreads;
-    return own->scales->is_constant && own->scales->description.type == WEFT_F32 &&
-           (!spreads || weft_arguments_integer(&product->arguments, "groups") == 1) &&
-           shape->rank > 1 && weft_value_count(own->scales) == shape->size[axis] &&
-           weft_shape_size_from_end(weft_shape_of(own->scales), shape->rank - axis) ==
+/* Whether the scales are constant, and there is one for each output channel of the GEMM. */
+static bool has_scale_by_output(const weft_node *product, const quantized_weights *weights) {
+    const weft_shape *shape = weft_shape_of(weights->stored);
+    bool is_transposed_conv = product->op->is_transposed;
+    int axis = weights->is_transposed || is_transposed_conv;
+    return weights->scales->is_constant && weights->scales->description.type == WEFT_F32 &&
+           (!is_transposed_conv || weft_arguments_integer(&product->arguments, "groups") == 1) &&
+           shape->rank > 1 && weft_value_count(weights->scales) == shape->size[axis] &&
+           weft_shape_size_from_end(weft_shape_of(weights->scales), shape->rank - axis) ==
                shape->size[axis];
 }
 
-static bool find_weights(const weft_node *product, weights *own) {
+/* Looks behind a GEMM's weights for quantized ones: through a `dequantize` or a `dequantize_by`,
+ * which a matrix's transposition may follow. */
+static bool find_weights(const weft_node *product, quantized_weights *weights) {
     const weft_value *value = product->inputs[WEIGHTS];
-    const weft_node *turn = weft_made_by(value, "permute");
+    const weft_node *permute = weft_made_by(value, "permute");
     bool is_matrix = weft_shape_of(value)->rank == 2;
-    bool is_turned = turn && is_matrix && weft_arguments_integer(&turn->arguments, "axes") == 1;
-    value = is_turned ? turn->inputs[0] : value;
-    *own = (weights){stored_in(value), NULL, is_matrix && is_turned != is_op(product, "matmul")};
+    bool is_permuted =
+        permute && is_matrix && weft_arguments_integer(&permute->arguments, "axes") == 1;
+    value = is_permuted ? permute->inputs[0] : value;
+    *weights = (quantized_weights){stored_in(value), NULL,
+                                   is_matrix && is_permuted != is_op(product, "matmul")};
     if (!is_plain(value->producer, "dequantize_by"))
-        return own->stored;
-    own->stored = value->producer->inputs[0];
-    own->scales = value->producer->inputs[1];
-    return weft_same_shape(own->stored, value) && (is_matrix || product->op->has_weights) &&
-           has_scale_by_output(product, own);
+        return weights->stored;
+    weights->stored = value->producer->inputs[0];
+    weights->scales = value->producer->inputs[1];
+    return weft_same_shape(weights->stored, value) && (is_matrix || product->op->has_weights) &&
+           has_scale_by_output(product, weights);
 }
 
-/* In steps of x's scale times the weights'. Leaves NULL unless each of them is a whole number of
- * steps, but for a float's rounding, and fits an i32: rounding a bias would change results. */
-static weft_status quantize_bias(weft_net *net, const weft_node *model, weft_value *real,
+/* Makes an i32 bias from the float bias `real`, or of zeros if that is NULL. It counts in steps of
+ * x's scale times the weights'. `*bias` is NULL unless every element is a whole number of steps, to
+ * within a float's rounding, and fits an i32: rounding a bias would change the results. */
+static weft_status quantize_bias(weft_net *net, const weft_node *replacement, weft_value *real,
                                  weft_value *scales, weft_value **bias) {
-    double unit = (double)model->inputs[X]->description.quantization.scale *
-                  model->inputs[WEIGHTS]->description.quantization.scale;
+    double unit = (double)replacement->inputs[X]->description.quantization.scale *
+                  replacement->inputs[WEIGHTS]->description.quantization.scale;
     int64_t count = weft_value_count(real ? real : scales);
     void *steps;
     WEFT_TRY(weft_net_blank(net, WEFT_I32, WEFT_SHAPE(count), &steps, bias));
@@ -87,50 +95,54 @@ static weft_status quantize_bias(weft_net *net, const weft_node *model, weft_val
     return WEFT_OK;
 }
 
-static weft_status add_bias_and_scales(weft_net *net, weft_value *scales, weft_node *model,
+static weft_status add_bias_and_scales(weft_net *net, weft_value *scales, weft_node *replacement,
                                        bool *suits) {
-    weft_value *bias = model->input_count > BIAS ? model->inputs[BIAS] : NULL;
+    weft_value *bias = replacement->input_count > BIAS ? replacement->inputs[BIAS] : NULL;
     if (!bias && !scales)
         return WEFT_OK;
-    WEFT_TRY(quantize_bias(net, model, bias, scales, &model->inputs[BIAS]));
-    *suits = model->inputs[BIAS];
-    model->input_count = scales ? SCALES + 1 : BIAS + 1;
+    WEFT_TRY(quantize_bias(net, replacement, bias, scales, &replacement->inputs[BIAS]));
+    *suits = replacement->inputs[BIAS];
+    replacement->input_count = scales ? SCALES + 1 : BIAS + 1;
     return scales ? weft_net_borrow(net, WEFT_F32, WEFT_SHAPE(weft_value_count(scales)),
-                                    scales->data, &model->inputs[SCALES])
+                                    scales->data, &replacement->inputs[SCALES])
                   : WEFT_OK;
 }
 
-static weft_status take_terms(weft_net *net, weft_node *model, bool *suits) {
-    weights own;
-    *suits = stored_in(model->inputs[X]) && find_weights(model, &own) &&
-             (model->input_count == BIAS || model->inputs[BIAS]->is_constant);
+/* Makes a GEMM read its quantized x and weights. `*suits` says whether that was possible. */
+static weft_status use_quantized_terms(weft_net *net, weft_node *replacement, bool *suits) {
+    quantized_weights weights;
+    *suits = stored_in(replacement->inputs[X]) && find_weights(replacement, &weights) &&
+             (replacement->input_count == BIAS || replacement->inputs[BIAS]->is_constant);
     if (!*suits)
         return WEFT_OK;
-    if (weft_shape_of(own.stored)->rank == 2)
-        WEFT_TRY(weft_op_find("linear", &model->op));
-    *weft_list_of(model, "rounding") = WEFT_LIST(WEFT_ROUNDS_ONCE);
-    model->inputs[X] = stored_in(model->inputs[X]);
-    model->inputs[WEIGHTS] = own.stored;
-    if (own.is_transposed)
-        WEFT_TRY(weft_net_call(net, "permute", &own.stored, 1,
+    if (weft_shape_of(weights.stored)->rank == 2)
+        WEFT_TRY(weft_op_find("linear", &replacement->op));
+    *weft_list_of(replacement, "rounding") = WEFT_LIST(WEFT_ROUNDS_ONCE);
+    replacement->inputs[X] = stored_in(replacement->inputs[X]);
+    replacement->inputs[WEIGHTS] = weights.stored;
+    if (weights.is_transposed)
+        WEFT_TRY(weft_net_call(net, "permute", &weights.stored, 1,
                                WEFT_ARGUMENTS(WEFT_NUMBERS("axes", 1, 0)), NULL,
-                               &model->inputs[WEIGHTS]));
-    return add_bias_and_scales(net, own.scales, model, suits);
+                               &replacement->inputs[WEIGHTS]));
+    return add_bias_and_scales(net, weights.scales, replacement, suits);
 }
 
-static bool take_inputs(weft_node *model) {
-    if (!weft_fills_with_zeros(model))
+/* Makes an op other than a GEMM read quantized inputs. False unless all its inputs are dequantized
+ * and any padding is 0, which becomes the zero point. */
+static bool use_quantized_inputs(weft_node *replacement) {
+    if (!weft_fills_with_zeros(replacement))
         return false;
-    if (weft_arguments_list(&model->arguments, "pad_value")->count > 0)
-        weft_list_of(model, "pad_value")->count = 0;
-    for (int index = 0; index < model->input_count; index++)
-        if (!(model->inputs[index] = stored_in(model->inputs[index])))
+    if (weft_arguments_list(&replacement->arguments, "pad_value")->count > 0)
+        weft_list_of(replacement, "pad_value")->count = 0;
+    for (int index = 0; index < replacement->input_count; index++)
+        if (!(replacement->inputs[index] = stored_in(replacement->inputs[index])))
             return false;
     return true;
 }
 
-/* The op behind a quantize, with the clamp that may lie between them as its `then`. */
-static bool find_op(const weft_node *quantize, weft_node *model) {
+/* Copies into `replacement` the node whose result is quantized, and asks it for the quantized type.
+ * A relu or a clip between that node and the quantize becomes its `then`. */
+static bool find_op(const weft_node *quantize, weft_node *replacement) {
     const weft_value *value = quantize->inputs[0];
     const weft_node *clamp = weft_made_only_by(value, "relu");
     clamp = clamp ? clamp : weft_made_only_by(value, "clip");
@@ -138,27 +150,28 @@ static bool find_op(const weft_node *quantize, weft_node *model) {
     value = clamp ? clamp->inputs[0] : value;
     if (!value->producer || !weft_made_only_by(value, value->producer->op->name))
         return false;
-    *model = *value->producer;
-    model->asked_type = quantize->output->description.type;
-    model->asked_quantization = quantize->output->description.quantization;
+    *replacement = *value->producer;
+    replacement->asked_type = quantize->output->description.type;
+    replacement->asked_quantization = quantize->output->description.quantization;
     if (clamp)
-        model->then_arguments = clamp->arguments;
-    model->then = clamp ? clamp->op : NULL;
+        replacement->then_arguments = clamp->arguments;
+    replacement->then = clamp ? clamp->op : NULL;
     return true;
 }
 
 weft_status weft_pass_integers(weft_net *net, weft_node *node) {
     for (int index = 0; index < node->input_count; index++)
         WEFT_TRY(read_past_relabels(net, node, index));
-    weft_node model;
-    if (!is_plain(node, "quantize") || !find_op(node, &model))
+    weft_node replacement;
+    if (!is_plain(node, "quantize") || !find_op(node, &replacement))
         return WEFT_OK;
     bool suits;
-    if (model.op->family == WEFT_FAMILY_GEMM)
-        WEFT_TRY(take_terms(net, &model, &suits));
+    if (replacement.op->family == WEFT_FAMILY_GEMM)
+        WEFT_TRY(use_quantized_terms(net, &replacement, &suits));
     else
-        suits = take_inputs(&model);
+        suits = use_quantized_inputs(&replacement);
     weft_call call;
-    return suits && weft_node_bind(&model, &call) == WEFT_OK ? weft_net_replace(net, node, &model)
-                                                             : WEFT_OK;
+    return suits && weft_node_bind(&replacement, &call) == WEFT_OK
+               ? weft_net_replace(net, node, &replacement)
+               : WEFT_OK;
 }

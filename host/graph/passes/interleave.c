@@ -1,8 +1,11 @@
-/* A concat of equal parts whose channels are then dealt out in turns is one concat, along a new
- * axis after the channels. Its inputs can then be written straight to their final places. */
+/* The `interleave` pass merges a concat of G equal inputs and a channel_shuffle of G groups.
+ * Together they give out[n, c*G + g] = input_g[n, c], which is one concat along a new axis after
+ * the channels, and a reshape. The memory plan can then have each input written straight to its
+ * final place. */
 #include "graph/passes/pass.h"
 #include "ops/core/typed.h"
 
+/* Whether each of the concat's inputs is exactly one of the shuffle's groups of channels. */
 static bool joins_groups(const weft_node *concat, int64_t groups) {
     const weft_shape *whole = weft_shape_of(concat->output);
     for (int index = 0; index < concat->input_count; index++)

@@ -1,4 +1,5 @@
-/* A product by a constant matrix is a linear layer, which can take a bias and a residual. */
+/* The `linears` pass turns a matmul by a constant matrix into a `linear`, which can later take a
+ * bias and a residual. The matrix is transposed on the host. */
 #include "graph/passes/pass.h"
 
 weft_status weft_pass_linears(weft_net *net, weft_node *node) {

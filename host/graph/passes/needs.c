@@ -1,6 +1,3 @@
-/* Some ops magnify a rounding of their input without limit: a sine of a large angle, a logarithm of
- * a small number, a comparison. Their need flows back to all that the input is computed from, and
- * weakens at each product or norm, so that it does not take in a whole network. */
 #include "graph/passes/needs.h"
 
 #include <math.h>
@@ -8,39 +5,45 @@
 #include "base/integers.h"
 #include "graph/passes/edit.h"
 
-static const weft_need of_step = {.depth = 1, .is_exact = true};
+/* The need of a value that is rounded or compared. */
+static const weft_need exact_need = {.depth = 1, .is_exact = true};
 
 static void add_need(weft_need *need, weft_need more) {
     need->depth = (int)weft_max(need->depth, more.depth);
     need->is_exact |= more.is_exact;
 }
 
-/* `maker` is the node that computes the operand; it may be NULL. A divisor that a product sums up,
- * as attention's can be, may have rows whose every term is too small for a half. */
-static weft_need need_of_operand(const weft_op *op, int operand, const weft_node *maker) {
+/* What the op needs of its input number `operand`, whose `producer` may be NULL. A divisor that a
+ * GEMM sums up, as attention's can be, may have rows whose every term is too small for a half, so
+ * that GEMM's inputs stay f32 too. */
+static weft_need need_of_operand(const weft_op *op, int operand, const weft_node *producer) {
     if (op->has_steps)
-        return of_step;
-    if (operand == 1 && strcmp(op->name, "div") == 0 && maker &&
-        maker->op->family == WEFT_FAMILY_GEMM)
+        return exact_need;
+    if (operand == 1 && strcmp(op->name, "div") == 0 && producer &&
+        producer->op->family == WEFT_FAMILY_GEMM)
         return (weft_need){.depth = 2};
     return (weft_need){operand < WEFT_LENGTH(op->f32_depths) ? op->f32_depths[operand] : 0};
 }
 
-/* A result that is divided by a function of itself is an activation, and has no maker here. */
-static const weft_node *maker_of(const weft_node *node, const weft_epilogue_step *step, int side) {
+/* The node that counts as the producer of a step's operand, for need_of_operand(). If the step's
+ * first operand is not an input of the node, as in x / (1 + exp(-x)), the step is a part of an
+ * activation, and the node's own results count as having no producer. */
+static const weft_node *producer_of(const weft_node *node, const weft_epilogue_step *step,
+                                    int side) {
     weft_epilogue_operand operand = step->operands[side];
     if (operand.source == WEFT_FROM_INPUT)
         return node->inputs[operand.index]->producer;
     return step->operands[0].source == WEFT_FROM_INPUT ? node : NULL;
 }
 
-/* Gives the need of the head's result, and adds to those of the inputs that the chain reads. */
+/* Follows the output's need back through the epilogue and the `then`. Returns the need of the op's
+ * own result, and adds to `inputs` the needs of the inputs that the epilogue reads. */
 static weft_need trace_epilogue(const weft_node *node, weft_need *inputs) {
     const weft_epilogue *epilogue = &node->epilogue;
     weft_need results[1 + WEFT_EPILOGUE_STEPS] = {0};
     add_need(&results[epilogue->step_count], node->output->need);
     if (!weft_is_float(node->output))
-        add_need(&results[epilogue->step_count], of_step);
+        add_need(&results[epilogue->step_count], exact_need);
     for (int index = epilogue->step_count - 1; index >= 0; index--) {
         const weft_epilogue_step *step = &epilogue->steps[index];
         for (int side = 0; side < step->op->most_inputs; side++) {
@@ -50,7 +53,7 @@ static weft_need trace_epilogue(const weft_node *node, weft_need *inputs) {
             weft_need *need =
                 (operand.source == WEFT_FROM_INPUT ? inputs : results) + operand.index;
             add_need(need, results[index + 1]);
-            add_need(need, need_of_operand(step->op, side, maker_of(node, step, side)));
+            add_need(need, need_of_operand(step->op, side, producer_of(node, step, side)));
         }
     }
     if (node->then)
@@ -63,31 +66,34 @@ weft_need weft_node_need(const weft_node *node) {
     return trace_epilogue(node, inputs);
 }
 
-/* A padding value is stored in the input's type. */
+/* Whether the node's padding value, which is stored in the input's type, is too large for a
+ * half. */
 static bool pads_past_halves(const weft_node *node) {
     const weft_list *fill = weft_arguments_list(&node->arguments, "pad_value");
     return fill->count && isfinite(fill->values[0]) && fabs(fill->values[0]) > WEFT_LARGEST_HALF;
 }
 
-/* Of the first input, beyond what the node's result needs. */
-static weft_need own_need(const weft_node *node) {
+/* What the node needs of its first input, whatever its result needs. */
+static weft_need first_input_need(const weft_node *node) {
     if (node->op->family == WEFT_FAMILY_NORM && node->lacked_digits)
         return (weft_need){.depth = 2};
     return (weft_need){.depth = pads_past_halves(node)};
 }
 
-/* Halves must be free to widen where only a part of them is an output. */
+/* Whether the input must keep its type because it is moved into an output. That does not hold for
+ * halves of which only a part goes to the output: they must stay free to be widened. */
 static bool is_passed_to_output(const weft_node *node, const weft_value *input) {
     return node->output->need.is_output && weft_node_only_moves(node) &&
            (weft_value_type(input) == WEFT_F32 ||
             weft_value_count(input) <= weft_value_count(node->output));
 }
 
+/* Adds to the needs of the node's inputs. The need of its output must be complete. */
 static void pass_back(const weft_node *node) {
     weft_need inputs[WEFT_KERNEL_INPUTS] = {0}, result = trace_epilogue(node, inputs);
     if (node->op->family == WEFT_FAMILY_GEMM || node->op->family == WEFT_FAMILY_NORM)
         result = (weft_need){(int)weft_max(result.depth - 1, 0)};
-    add_need(&inputs[0], own_need(node));
+    add_need(&inputs[0], first_input_need(node));
     for (int index = 0; index < node->input_count; index++) {
         weft_need *need = &node->inputs[index]->need;
         add_need(need, inputs[index]);

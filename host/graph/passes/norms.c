@@ -1,9 +1,10 @@
-/* Recognises a layer norm in pieces: (x - mean) / sqrt(mean of its squares + eps), over the last
- * axes, and then the weight and the bias. */
+/* The `norms` pass recognises a layer norm that is spelled out in simpler ops, as (x - mean(x)) /
+ * sqrt(mean((x - mean(x))^2) + eps), with both means over the last axes. It then absorbs a
+ * following `mul` as the norm's weight, and an `add` as its bias. */
 #include "graph/passes/pass.h"
 
-/* What the value is the mean of, over the axes from `*first` on, or NULL. A `*first` of -1 is set.
- */
+/* The x of mean(x), or NULL. The mean must keep its axes, and be over all the axes from `*first`
+ * on. If `*first` is -1, any first axis will do, and is stored there. */
 static weft_value *averaged_in(const weft_value *mean, int *first) {
     const weft_node *node = weft_made_by(mean, "mean");
     if (!node || weft_shape_of(mean)->rank != weft_shape_of(node->inputs[0])->rank)
@@ -25,6 +26,7 @@ static weft_value *centred_in(const weft_value *value, int *first) {
     return node && averaged_in(node->inputs[1], first) == node->inputs[0] ? node->inputs[0] : NULL;
 }
 
+/* The x of x * x or of pow(x, 2), or NULL. */
 static weft_value *squared_in(const weft_value *square) {
     const weft_node *node = square ? square->producer : NULL;
     double power;
@@ -34,6 +36,7 @@ static weft_value *squared_in(const weft_value *square) {
     return is_square && weft_same_shape(node->inputs[0], square) ? node->inputs[0] : NULL;
 }
 
+/* Whether value = sqrt(mean((x - mean(x))^2) + epsilon). */
 static bool is_deviation_of(const weft_value *value, const weft_value *x, int first,
                             double *epsilon) {
     const weft_node *root = weft_made_by(value, "sqrt");
@@ -57,17 +60,18 @@ static weft_status recognise(weft_net *net, weft_node *node) {
         WEFT_ARGUMENTS(WEFT_NUMBERS("axis", first), WEFT_NUMBERS("eps", epsilon)));
 }
 
-/* The node's other operand becomes that input of a norm that has all before it. */
+/* If one operand of the node is a layer norm with `input` inputs, makes the other operand that
+ * norm's next input. */
 static weft_status absorb(weft_net *net, weft_node *node, int input) {
     for (int side = 0; side < 2; side++) {
         const weft_node *norm = weft_made_only_by(node->inputs[side], "layer_norm");
         if (!norm || norm->input_count != input)
             continue;
-        weft_node model = *norm;
+        weft_node replacement = *norm;
         weft_call call;
-        model.inputs[model.input_count++] = node->inputs[1 - side];
-        if (weft_node_bind(&model, &call) == WEFT_OK)
-            return weft_net_replace(net, node, &model);
+        replacement.inputs[replacement.input_count++] = node->inputs[1 - side];
+        if (weft_node_bind(&replacement, &call) == WEFT_OK)
+            return weft_net_replace(net, node, &replacement);
     }
     return WEFT_OK;
 }

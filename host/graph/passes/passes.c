@@ -14,7 +14,7 @@
 #define WHOLE(pass)                                                                                \
     { #pass, .run = weft_pass_##pass }
 
-/* In the order that they run in. */
+/* The passes, in the order that they run in. Each has either `visit` or `run`. */
 static const struct {
     const char *name;
     weft_node_pass *visit;
@@ -27,6 +27,7 @@ static const struct {
     BY_NODE(scatter),
 };
 
+/* The number of early passes, and the position of `halve`, around which the widening is done. */
 enum { EARLY_PASSES = 2, HALVE = WEFT_LENGTH(passes) - 2 };
 
 const char *weft_pass_name(int index) {
@@ -44,6 +45,7 @@ static weft_status find(weft_name name, int *index) {
                        weft_spelling_hint(name.text, names.text).text, names.text);
 }
 
+/* Marks each pass in a comma-separated list as skipped. `names` may be NULL. */
 static weft_status skip(const char *names, weft_pass_options *chosen) {
     for (weft_name name = {names}; weft_name_next(&name);) {
         int index;
@@ -92,7 +94,7 @@ weft_status weft_passes_run(weft_net *net, const weft_pass_options *options,
                             const weft_widenings *widenings) {
     weft_net_find_needs(net);
     WEFT_TRY(run_between(net, options, EARLY_PASSES, HALVE));
-    WEFT_TRY(weft_net_recall(net, widenings));
+    WEFT_TRY(weft_net_recall_widenings(net, widenings));
     WEFT_TRY(run_between(net, options, HALVE, HALVE + 1));
     WEFT_TRY(weft_net_widen(net));
     return run_between(net, options, HALVE + 1, WEFT_LENGTH(passes));

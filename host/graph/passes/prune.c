@@ -1,4 +1,4 @@
-/* Drops the nodes that no output needs. */
+/* The `prune` pass removes the nodes that no output depends on. */
 #include "graph/passes/pass.h"
 
 weft_status weft_pass_prune(weft_net *net) {

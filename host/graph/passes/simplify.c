@@ -1,5 +1,6 @@
-/* Reads past what changes nothing: a copy, a reshape before a reshape, and an expand before an op
- * that broadcasts anyway. Weights that go by channel get the shape that broadcasts so. */
+/* The `simplify` pass makes a node read past a producer that changes nothing for it: a copy, a
+ * reshape before a reshape, or an expand before an op that broadcasts anyway. It also reshapes a
+ * vector of weights by channel, as prelu has, so that ordinary broadcasting applies. */
 #include "graph/passes/pass.h"
 
 static bool only_reshapes(const weft_node *node) {
@@ -14,11 +15,12 @@ static bool only_copies(const weft_node *node) {
     return may_copy && weft_same_shape(node->inputs[0], node->output);
 }
 
-/* Weights that were broadcast must not become a vector that goes by channel. */
-static bool gives_same_shape(const weft_node *model) {
+/* Whether the node, with its changed input, is valid and has the output that it had. Weights that
+ * were broadcast must not have become a vector, which would be taken by channel. */
+static bool gives_same_shape(const weft_node *replacement) {
     weft_call call;
-    return weft_node_bind(model, &call) == WEFT_OK && !weft_goes_by_channel(&call) &&
-           weft_shape_equal(&call.output.shape, weft_shape_of(model->output));
+    return weft_node_bind(replacement, &call) == WEFT_OK && !weft_goes_by_channel(&call) &&
+           weft_shape_equal(&call.output.shape, weft_shape_of(replacement->output));
 }
 
 static weft_status read_past(weft_net *net, weft_node *node, int index) {
@@ -28,12 +30,12 @@ static weft_status read_past(weft_net *net, weft_node *node, int index) {
                        (node->op->broadcasts && weft_node_is(producer, "expand"));
     if (!is_needless)
         return WEFT_OK;
-    weft_node model = *node;
-    model.inputs[index] = producer->inputs[0];
-    return gives_same_shape(&model) ? weft_net_replace(net, node, &model) : WEFT_OK;
+    weft_node replacement = *node;
+    replacement.inputs[index] = producer->inputs[0];
+    return gives_same_shape(&replacement) ? weft_net_replace(net, node, &replacement) : WEFT_OK;
 }
 
-/* Only an op that broadcasts can be fused. */
+/* Reshapes weights of C to Cx1x...x1, since only an op that broadcasts can be fused. */
 static weft_status broadcast_channel_weights(weft_net *net, weft_node *node) {
     weft_call call;
     if (!node->op->has_channel_weights || weft_node_bind(node, &call) != WEFT_OK ||
@@ -42,16 +44,17 @@ static weft_status broadcast_channel_weights(weft_net *net, weft_node *node) {
     weft_shape shape = call.inputs[1].shape;
     while (shape.rank < call.output.shape.rank - 1)
         weft_shape_append(&shape, 1);
-    weft_node model = *node;
-    WEFT_TRY(weft_net_reshape(net, node->inputs[1], shape, &model.inputs[1]));
-    return weft_net_replace(net, node, &model);
+    weft_node replacement = *node;
+    WEFT_TRY(weft_net_reshape(net, node->inputs[1], shape, &replacement.inputs[1]));
+    return weft_net_replace(net, node, &replacement);
 }
 
 weft_status weft_pass_simplify(weft_net *net, weft_node *node) {
     WEFT_TRY(broadcast_channel_weights(net, node));
     for (int index = 0; index < node->input_count; index++)
         WEFT_TRY(read_past(net, node, index));
-    /* An output reads it still, and a view costs no launch. */
+    /* The copy remains if it is an output of the net. As an `identity` it is a view, and may need
+     * no launch. */
     return only_copies(node) ? weft_net_rewrite(net, node, "identity", node->inputs, 1, NULL)
                              : WEFT_OK;
 }

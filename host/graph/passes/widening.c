@@ -6,6 +6,7 @@
 #include "graph/passes/needs.h"
 #include "ops/core/reports.h"
 
+/* The table serves as a set: a key's value only has to differ from NULL. */
 static weft_status add_key(weft_hash_table *keys, weft_digest key) {
     return weft_hash_table_find(keys, key) ? WEFT_OK : weft_hash_table_add(keys, key, keys);
 }
@@ -21,31 +22,31 @@ void weft_widenings_release(weft_widenings *widenings) {
     weft_hash_table_clear(&widenings->lacked_digits, NULL);
 }
 
-/* A key is the node's names, and how many nodes before it have the same. Unlike its place in the
- * net, that stays as it is when other shapes add or drop a node elsewhere. */
-static weft_status give_key(weft_net *net, weft_hash_table *namesakes, weft_node *node) {
+/* A key is a digest of the node's names and of how many nodes up to it have the same names. Unlike
+ * the node's position, that stays the same when other input shapes add or drop a node elsewhere. */
+static weft_status give_key(weft_net *net, weft_hash_table *name_counts, weft_node *node) {
     node->key = weft_digest_of(node->sources, strlen(node->sources));
-    int *count = weft_hash_table_find(namesakes, node->key);
+    int *count = weft_hash_table_find(name_counts, node->key);
     if (!count) {
         if (!(count = weft_net_allocate(net, sizeof *count)))
             return WEFT_OUT_OF_MEMORY;
-        WEFT_TRY(weft_hash_table_add(namesakes, node->key, count));
+        WEFT_TRY(weft_hash_table_add(name_counts, node->key, count));
     }
     ++*count;
     weft_digest_add(&node->key, count, sizeof *count);
     return WEFT_OK;
 }
 
-weft_status weft_net_recall(weft_net *net, const weft_widenings *widenings) {
-    weft_hash_table namesakes = {0};
+weft_status weft_net_recall_widenings(weft_net *net, const weft_widenings *widenings) {
+    weft_hash_table name_counts = {0};
     weft_status status = WEFT_OK;
     for (weft_node *node = net->first; node && !status; node = node->next) {
-        status = give_key(net, &namesakes, node);
+        status = give_key(net, &name_counts, node);
         node->lacked_range = widenings && weft_hash_table_find(&widenings->lacked_range, node->key);
         node->lacked_digits =
             widenings && weft_hash_table_find(&widenings->lacked_digits, node->key);
     }
-    weft_hash_table_clear(&namesakes, NULL);
+    weft_hash_table_clear(&name_counts, NULL);
     return status;
 }
 
@@ -65,7 +66,8 @@ static bool ends_in_square(const weft_node *node) {
     return sides[0].source == sides[1].source && sides[0].index == sides[1].index;
 }
 
-/* As an attention mask has. */
+/* Whether the node uses a finite scalar near or past the limit of halves, as an attention mask
+ * does. */
 static bool has_huge_number(const weft_node *node) {
     double largest = 0, number;
     for (int index = 0; index < node->epilogue.number_count; index++)
@@ -77,15 +79,18 @@ static bool has_huge_number(const weft_node *node) {
     return largest > SAFE_PEAK;
 }
 
-/* What is added to a large number is large too, so one finding widens a whole residual stream. */
+/* Whether the node moves, adds or selects a value that needs the range of f32. Its result then
+ * needs that range too, so one finding widens a whole residual stream. A norm passes on no such
+ * need, and a GEMM only that of its epilogue's inputs. `needs_range` is indexed by value
+ * numbers. */
 static bool inherits_range(const weft_node *node, const bool *needs_range) {
     if (!weft_node_only_moves(node) &&
         !ends_in_any(node, (const char *[]){"add", "sub", "where", NULL}))
         return false;
-    bool reads_all_in_place = weft_node_only_moves(node) || node->op->family != WEFT_FAMILY_GEMM;
+    bool adds_op_inputs = weft_node_only_moves(node) || node->op->family != WEFT_FAMILY_GEMM;
     for (int index = 0; index < node->input_count; index++)
         if (needs_range[node->inputs[index]->number] && node->op->family != WEFT_FAMILY_NORM &&
-            (reads_all_in_place || index >= node->input_count - node->epilogue.input_count))
+            (adds_op_inputs || index >= node->input_count - node->epilogue.input_count))
             return true;
     return false;
 }
@@ -100,7 +105,8 @@ static bool only_clips(const weft_op *op) {
     return !op || strcmp(op->name, "relu") == 0 || strcmp(op->name, "clip") == 0;
 }
 
-/* Whether each result is one of the inputs, or an average of them, and those are halves. */
+/* Whether each result is one of the inputs or an average of them, and those are halves. Only for
+ * ops that can't measure their results. */
 static bool stays_in_range(const weft_node *node) {
     bool stays = node->op->arithmetic != WEFT_SUMS && node->op->arithmetic != WEFT_FLOATS_ONLY &&
                  weft_value_type(node->inputs[0]) == WEFT_F16 && only_clips(node->then);
@@ -111,10 +117,12 @@ static bool stays_in_range(const weft_node *node) {
     return stays;
 }
 
+/* Either leaves a result in halves, measured by its kernel where that is possible, or widens it. */
 static weft_status choose_type(weft_node *node, bool *needs_range) {
     weft_value *output = node->output;
     needs_range[output->number] = may_leave_range(node, needs_range);
-    /* The file or the caller has asked for these halves. */
+    /* An output and an explicit conversion keep their halves, which the model or the caller has
+     * asked for. */
     if (weft_value_type(output) != WEFT_F16 || output->need.is_output ||
         weft_node_rounds_to_halves(node))
         return WEFT_OK;

@@ -1,3 +1,5 @@
+/* weft_problem_arithmetic(), of problem.h. It tells a kernel how to turn its operands' bits into
+ * numbers and back, and gives it the op's parameters, the padding value and the epilogue. */
 #include <math.h>
 
 #include "base/type.h"
@@ -5,6 +7,8 @@
 #include "ops/core/problem.h"
 #include "ops/core/requantizing.h"
 
+/* Adds -DTYPES. A kernel that only moves bits is told one type for each width, so that fewer
+ * programs are built. */
 static void add_types(const weft_problem *problem, weft_text *options) {
     static const char *const by_width[] = {[1] = "u8", [2] = "f16", [4] = "i32", [8] = "i64"};
     for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
@@ -19,7 +23,8 @@ static void add_types(const weft_problem *problem, weft_text *options) {
     }
 }
 
-/* A kernel converts i64 through i32 or through a float, whichever loses nothing on the way. */
+/* A kernel converts i64 through a float if the result is a float or is quantized, and through i32
+ * otherwise, so that the way there loses nothing that the result could hold. */
 static weft_domain domain_in_kernel(const weft_call *call) {
     const weft_description *output = &call->output;
     bool makes_fractions =
@@ -49,7 +54,8 @@ static void add_options(const weft_problem *problem, weft_text *options) {
         weft_text_add(options, " -DSCATTERS");
 }
 
-/* The op's real parameters, in the order of its row. */
+/* Stores the real parameters among `arguments`, in the order of the op's row. A kernel that
+ * computes in integers gets them clamped to the input's type. */
 static void set_parameters(const weft_call *call, const weft_arguments *arguments,
                            number_arg *numbers) {
     const weft_type_info *info = weft_type_of(call->inputs[0].type);
@@ -65,6 +71,7 @@ static void set_parameters(const weft_call *call, const weft_arguments *argument
     }
 }
 
+/* Stores the bits of a padding element: the `pad_value` if one is given, else the zero point. */
 static void set_fill(const weft_call *call, unsigned int *fill) {
     const weft_description *input = &call->inputs[0];
     const weft_list *given = weft_arguments_list(&call->arguments, "pad_value");
@@ -78,7 +85,7 @@ static void set_fill(const weft_call *call, unsigned int *fill) {
     weft_element_store(input->type, &stored, 0,
                        given->count ? given->values[0] : input->quantization.zero_point);
     int bytes = weft_type_of(input->type)->bytes;
-    /* Narrow elements repeat, for kernels that move several as one word. */
+    /* A narrow element is repeated over 32 bits, for kernels that move several as one word. */
     uint64_t bits = bytes == 1   ? stored.one * UINT64_C(0x01010101)
                     : bytes == 2 ? stored.two * UINT64_C(0x00010001)
                     : bytes == 4 ? stored.four

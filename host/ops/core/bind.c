@@ -24,7 +24,8 @@ static weft_status bind_inputs(weft_call *call, const weft_description *inputs, 
             input->layout = WEFT_NCHW;
         WEFT_TRY(weft_type_check(input->type, input->quantization));
         WEFT_TRY(weft_shape_check(&input->shape));
-        /* A view's padding is its parent's, and need not fit its own shape. */
+        /* This checks only that the layout exists, and not the padded size. The input may be a
+         * view, whose padding is that of the tensor that it is taken from. */
         WEFT_TRY(weft_layout_check(&WEFT_SCALAR, input->layout));
     }
     return WEFT_OK;
@@ -54,6 +55,7 @@ static bool asks_for_quantization(const weft_result *result) {
     return !weft_quantization_equal(result->quantization, (weft_quantization){0});
 }
 
+/* Describes the output of a call that writes into an existing tensor, `result->into`. */
 static weft_status describe_into(weft_call *call, const weft_result *result) {
     const weft_tensor *into = result->into;
     if (!weft_shape_equal(&into->view.shape, &call->output.shape))
@@ -77,7 +79,7 @@ weft_status weft_call_describe_output(weft_call *call, const weft_result *result
         return describe_into(call, result);
     call->output.layout = result->layout ? result->layout : largest_inputs_layout(call);
     if (!result->layout && weft_layout_check(&call->output.shape, call->output.layout))
-        call->output.layout = WEFT_NCHW; /* which has no padding to take it past the limit */
+        call->output.layout = WEFT_NCHW; /* padding would make the output too large */
     WEFT_TRY(weft_layout_check(&call->output.shape, call->output.layout));
     return weft_call_choose_types(call, result->type, result->quantization,
                                   asks_for_quantization(result));

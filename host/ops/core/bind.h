@@ -1,22 +1,26 @@
-/* Checking a call of an op, and filling in its defaults. */
+/* Binding turns an op's name, inputs and arguments into a checked weft_call, with its defaults
+ * filled in and its output described. The usual entry is weft_call_bind(), in op.h. */
 #ifndef WEFT_OPS_CORE_BIND_H
 #define WEFT_OPS_CORE_BIND_H
 
 #include "base/call.h"
 
-/* `given` may be NULL, or from a program built against an older header. */
+/* Copies a caller's weft_result, with zeros for the members that it lacks. `given` may be NULL, or
+ * come from a program that was built against an older header. */
 weft_result weft_result_read(const weft_result *given);
 
-/* As weft_call_bind(), on tensors, which must be of one context. */
+/* As weft_call_bind(), for tensors, which must all belong to one context. */
 weft_status weft_call_bind_tensors(const char *op, weft_tensor *const *inputs, int input_count,
                                    const weft_argument *arguments, const weft_result *result,
                                    weft_call *call);
 
-/* The parts of weft_call_bind(), for a graph, which binds its arguments once and its shapes often.
- * Here the call has its op. */
+/* The first half of weft_call_bind(), which checks the number of inputs and binds the arguments and
+ * the `then`. The call must have its op. A graph does this once for a node, and the second half for
+ * each set of shapes. */
 weft_status weft_call_bind_arguments(weft_call *call, int input_count,
                                      const weft_argument *arguments, const weft_result *given);
-/* The call has its arguments and its inputs. */
+/* The second half, which sets the output's shape, type and layout. The call must have its op, its
+ * arguments and its inputs. */
 weft_status weft_call_describe_output(weft_call *call, const weft_result *result);
 
 #endif

@@ -1,7 +1,11 @@
 #include "ops/core/epilogue.h"
 
-_Static_assert((int)MAX_EPILOGUE_NUMBERS == WEFT_EPILOGUE_NUMBERS, "a plan has room for any chain");
+_Static_assert((int)MAX_EPILOGUE_NUMBERS == WEFT_EPILOGUE_NUMBERS,
+               "the kernel arguments must have room for any epilogue");
 
+/* Each step k, from 1, becomes
+ *   -DSTEP_k=op_FUNCTION,SOURCE_A,INDEX_A,SOURCE_B,INDEX_B,FIRST_PARAMETER
+ * A unary step has the same operand as A and as B. */
 static void add_epilogue(const weft_epilogue *epilogue, weft_text *options, number_arg *numbers) {
     static const char *const sources[] = {
         [WEFT_FROM_RESULT] = "result", [WEFT_FROM_INPUT] = "input", [WEFT_FROM_NUMBER] = "number"};
@@ -17,7 +21,8 @@ static void add_epilogue(const weft_epilogue *epilogue, weft_text *options, numb
         numbers[index].real = epilogue->numbers[index];
 }
 
-/* One of USUAL_COPY and the rest, or -1. */
+/* The op's number among the usual activations, USUAL_COPY and the rest, or -1. NULL counts as a
+ * copy. */
 static int usual_number(const weft_op *op) {
     static const char *const names[] = {[USUAL_COPY] = "copy",
                                         [USUAL_RELU] = "relu",
@@ -31,8 +36,9 @@ static int usual_number(const weft_op *op) {
     return -1;
 }
 
-/* A processor takes half a second to compile a product, and no time to branch once a vector. So
- * there the usual activations share a program. */
+/* On a processor, a GEMM takes half a second to compile, while one branch for each vector of
+ * results costs nothing measurable. So a GEMM with at most one activation, of a usual kind, takes
+ * it as an argument, and all such GEMMs share a program. Returns whether that applies. */
 static bool choose_at_run_time(const weft_problem *problem, numbers_args *numbers) {
     const weft_call *call = problem->call;
     int steps = call->epilogue ? call->epilogue->step_count : 0;

@@ -1,10 +1,12 @@
-/* The options and the numbers of what follows an op in its kernel: an activation, and a chain. */
+/* The -D options and the kernel arguments for what a kernel applies to each result of its op: the
+ * call's `then`, and its epilogue. */
 #ifndef WEFT_OPS_CORE_EPILOGUE_H
 #define WEFT_OPS_CORE_EPILOGUE_H
 
 #include "ops/core/problem.h"
 
-/* `numbers` has the parameters of the call's `then` already. */
+/* Adds to `options` and to `numbers`, which must already have the parameters of the call's
+ * `then`. */
 void weft_epilogue_args(const weft_problem *problem, numbers_args *numbers, weft_text *options);
 
 #endif

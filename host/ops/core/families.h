@@ -1,4 +1,5 @@
-/* The op table's rows, which stand beside their families' code. A NULL name ends each array. */
+/* The arrays of rows that make up the op table, and macros for writing a row. Each array is defined
+ * in its family's folder, and is ended by a NULL name. */
 #ifndef WEFT_OPS_CORE_FAMILIES_H
 #define WEFT_OPS_CORE_FAMILIES_H
 
@@ -10,11 +11,13 @@ extern const weft_op weft_elementwise_ops[], weft_reduce_ops[], weft_pool_ops[],
     weft_concat_ops[], weft_pad_ops[], weft_resize_ops[], weft_pool_gradient_ops[],
     weft_logic_ops[], weft_index_ops[];
 
+/* A row's `parameters`, with the NULL name that ends them. */
 #define WEFT_PARAMETERS(...) ((const weft_parameter[]){__VA_ARGS__, {.name = NULL}})
 #define WEFT_ONE_INPUT .input_names = "x", .fewest_inputs = 1, .most_inputs = 1
 
-/* What every op that has a `movement` runs on. */
+/* The variants of every op in the movement family. */
 extern const weft_variant weft_movement_variants[];
+/* The members that the rows of the movement family have in common. */
 #define WEFT_MOVEMENT_OP                                                                           \
     WEFT_ONE_INPUT, .arithmetic = WEFT_MOVES, .function = "copy", .family = WEFT_FAMILY_MOVEMENT,  \
                     .variants = weft_movement_variants

@@ -7,11 +7,12 @@ static bool is_float(const weft_description *tensor) {
     return weft_type_of(tensor->type)->is_float;
 }
 
-static bool is_map(const weft_op *op) {
+static bool is_in_elementwise_family(const weft_op *op) {
     return op->family == WEFT_FAMILY_ELEMENTWISE;
 }
 
-/* Moving integers into a float gives the same numbers whichever of the two it is done in. */
+/* An epilogue makes the whole kernel compute in floats. An op that only moves integers into a float
+ * result gives the same numbers that way. */
 static bool can_compute_in_floats(const weft_call *call) {
     return call->inputs[0].type != WEFT_I64 &&
            (call->domain == WEFT_FLOATING || call->op->arithmetic == WEFT_MOVES);
@@ -20,25 +21,27 @@ static bool can_compute_in_floats(const weft_call *call) {
 bool weft_fusion_can_head(const weft_call *call) {
     const weft_op *op = call->op;
     return is_float(&call->output) && can_compute_in_floats(call) && !call->sums_integers &&
-           !op->share && !op->launch && op->arithmetic != WEFT_FINDS_INDICES &&
+           !op->share && !op->concatenates && op->arithmetic != WEFT_FINDS_INDICES &&
            op->arithmetic != WEFT_LOOKS_UP;
 }
 
 int weft_fusion_room(const weft_call *head) {
     const weft_op *op = head->op;
     if (op->family == WEFT_FAMILY_GEMM)
-        return head->input_count == OPERAND_BIAS;
-    bool broadcasts = is_map(op) && !op->channels_first && !weft_goes_by_channel(head);
+        return head->input_count == OPERAND_BIAS; /* the bias is the last input */
+    bool broadcasts =
+        is_in_elementwise_family(op) && !op->channels_first && !weft_goes_by_channel(head);
     return broadcasts ? WEFT_KERNEL_INPUTS - head->input_count : 0;
 }
 
-/* A step's parameters are among the chain's numbers. The one flag, convert's, is not for floats. */
+/* A step's parameters are kept among the epilogue's numbers, so they must be reals. A flag is
+ * allowed because the only one, convert's `wrap`, does not apply to floats. */
 static bool is_step(const weft_op *op) {
     for (const weft_parameter *parameter = op->parameters; parameter && parameter->name;
          parameter++)
         if (parameter->kind != WEFT_REAL && parameter->kind != WEFT_FLAG)
             return false;
-    return is_map(op) && op->most_inputs <= 2 && !op->has_steps;
+    return is_in_elementwise_family(op) && op->most_inputs <= 2 && !op->has_steps;
 }
 
 bool weft_fusion_can_follow(const weft_call *call) {

@@ -1,31 +1,39 @@
-/* What a kernel can do besides its own op: a chain, and a shuffle of the places that it stores to.
- * These hold for every variant and profile, so a graph can fuse before it knows either. */
+/* What a kernel can do besides its own op: apply an epilogue, and store through a shuffle. The op
+ * whose kernel does so is called the head. The answers hold for every variant and profile, so a
+ * graph can fuse nodes before it knows either. */
 #ifndef WEFT_OPS_CORE_FUSION_H
 #define WEFT_OPS_CORE_FUSION_H
 
 #include "base/epilogue.h"
 #include "ops/core/op.h"
 
-/* Whether the call's kernel can take a chain: any op that computes a float result in floats, or
- * moves or converts to one, but for views, `concat`, lookups and quantized products. */
+/* Whether the call's kernel can take an epilogue. The op must give floats, and either compute in
+ * floats or only move or convert its input. View ops, `concat`, the index family and quantized
+ * GEMMs can't. */
 bool weft_fusion_can_head(const weft_call *call);
-/* How many inputs a chain may add to such a call. They are floats that broadcast to its result. A
- * map has room up to a kernel's inputs, and a product for one after its bias, which its output must
- * not overlap. Only the chain of an op that can follow may read its head's own inputs. */
+/* How many inputs an epilogue may add to such a call. They must be floats that broadcast to the
+ * call's result. An elementwise op that broadcasts has room up to WEFT_KERNEL_INPUTS in all. A GEMM
+ * with a bias has room for one, which its output must not overlap. Other ops have none.
+ *
+ * An epilogue may also read its head's own inputs, but only if weft_fusion_can_follow() holds for
+ * the head. */
 int weft_fusion_room(const weft_call *head);
-/* Whether the call can be a step of a chain: a map of one or two floats, to a float, that has no
- * steps. Its `then`, if it has one, can be the next step. */
+/* Whether the call can be a step of an epilogue: an elementwise op from one or two floats to a
+ * float, whose row does not say `has_steps`. If the call has a `then`, that must qualify too, and
+ * becomes the next step. */
 bool weft_fusion_can_follow(const weft_call *call);
 
-/* Adds the chain and its inputs to a bound call, whose result then has that float type. The call
- * keeps the pointer to the chain. */
+/* Adds an epilogue and its `inputs` to a bound call, whose result then has the float type `type`.
+ * The call keeps the pointer to the epilogue. */
 void weft_fusion_attach(weft_call *head, const weft_epilogue *epilogue,
                         const weft_description *inputs, weft_type type);
 
-/* Whether `head`, with or without a chain, can store its results where `shuffle` would move them:
- * a convolution to N,C,H,W, plain or transposed, and then pixel_shuffle, depth_to_space or
- * channel_shuffle with no `then` and no change of type. The chain's inputs keep the head's shape.
- * To do so, set its `shuffle`, and give it an output of that call's shape that is not blocked. */
+/* Whether `head`, with or without an epilogue, can store its results where `shuffle` would move
+ * them. The head must be a convolution, plain or transposed, that gives N,C,H,W floats. The shuffle
+ * must be pixel_shuffle, depth_to_space or channel_shuffle, with no `then` and no change of type.
+ *
+ * To fuse the two, set the head's `shuffle`, and run it into a tensor of the shuffle's output shape
+ * whose layout is not blocked. The epilogue's inputs keep the head's shape. */
 bool weft_fusion_can_shuffle(const weft_call *head, const weft_call *shuffle);
 
 #endif

@@ -9,6 +9,8 @@ int weft_general_rank(const weft_problem *problem) {
     return 4;
 }
 
+/* Whether the axis `inner` changes faster in memory than `outer`. With equal strides, the later
+ * axis does. */
 static bool lies_inside(const weft_view *view, int inner, int outer) {
     return view->stride[inner] == view->stride[outer] ? inner > outer
                                                       : view->stride[inner] < view->stride[outer];
@@ -41,6 +43,8 @@ int weft_general_items_per_output(const weft_problem *problem, int64_t terms,
     weft_shape padded = weft_view_padded_shape(&problem->views[0]);
     int64_t results = weft_shape_count(&padded);
     bool are_results_few = results < weft_problem_items_to_fill(problem);
+    /* Sharing helps if it makes neighbouring work-items read neighbouring terms, or if there are
+     * too few outputs to fill the device. */
     bool pays = terms >= items_per_output / 2 && (are_terms_adjacent || are_results_few);
     return pays && results * items_per_output <= INT32_MAX ? items_per_output : 1;
 }
@@ -52,7 +56,7 @@ general_args weft_general_args(const weft_problem *problem, weft_launch *launch)
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)
         args.views[operand] = weft_view_args(&problem->views[operand], rank);
     if (problem->is_scattered)
-        args.views[0].stride[1] = 0;
+        args.views[0].stride[1] = 0; /* the scatter gives each channel's offset */
     weft_text_add(&launch->options, " -DRANK=%d", rank);
     return args;
 }
@@ -61,9 +65,9 @@ general_args weft_general_launch(const weft_problem *problem, const char *kernel
                                  int items_per_output, weft_launch *launch) {
     general_args args = weft_general_args(problem, launch);
     bool has_texels = weft_problem_is_image(problem, 0) && problem->views[0].block == TEXEL_LANES;
-    int64_t teams = args.order.count / (has_texels ? TEXEL_LANES : 1);
+    int64_t outputs = args.order.count / (has_texels ? TEXEL_LANES : 1);
     weft_text_add(&launch->options, " -DITEMS_PER_OUTPUT=%d", items_per_output);
-    weft_launch_set(launch, kernel_name, teams * items_per_output,
+    weft_launch_set(launch, kernel_name, outputs * items_per_output,
                     weft_problem_group_size(problem));
     return args;
 }

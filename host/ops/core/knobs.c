@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+/* Adds the knob to the list, or updates the one of the same name. A full list takes no more. */
 static void note(weft_knobs *knobs, const weft_knob *knob) {
     int index = 0;
     while (index < knobs->count && strcmp(knobs->knobs[index].name, knob->name) != 0)

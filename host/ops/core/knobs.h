@@ -1,5 +1,6 @@
-/* A knob is a choice that a variant makes as it plans, and that a tuning may make instead. A
- * variant is right at every value of its knobs, or declines. */
+/* A knob is a number that a variant chooses as it plans, such as a tile's rows, and that a tuning
+ * may choose instead. At every value of its knobs, a variant either gives right results or declines
+ * the problem. */
 #ifndef WEFT_OPS_CORE_KNOBS_H
 #define WEFT_OPS_CORE_KNOBS_H
 
@@ -7,6 +8,7 @@
 
 enum { WEFT_MAX_KNOBS = 10, WEFT_KNOB_VALUES = 12, WEFT_KNOB_NAME_BYTES = 16 };
 
+/* A value that a tuning gives to the knob of that name. */
 typedef struct {
     char name[WEFT_KNOB_NAME_BYTES];
     int value;
@@ -18,23 +20,31 @@ typedef struct {
     weft_setting settings[WEFT_MAX_KNOBS];
 } weft_settings;
 
+/* A knob, as a planner declares it with WEFT_KNOB(). */
 typedef struct {
     const char *name;
-    int usual; /* the variant's own choice, after the knobs before it; it need not be a value */
+    /* The variant's own choice. It may depend on the knobs that the planner has read before this
+     * one, and need not be among `values`. */
+    int usual;
     int value_count;
-    int values[WEFT_KNOB_VALUES]; /* rising */
+    int values[WEFT_KNOB_VALUES]; /* what a tuning may choose from, in rising order */
 } weft_knob;
 
-/* Starts with only the settings. A plan fills in the knobs that it came to. */
+/* The caller sets only `given`. Planning then lists in `knobs` each knob that the planner reads,
+ * which is how the tuner learns what there is to try. */
 typedef struct {
     weft_settings given;
     int count;
     weft_knob knobs[WEFT_MAX_KNOBS];
 } weft_knobs;
 
-/* The knob's setting if that is one of its values, else the usual one. `knobs` may be NULL. */
+/* Lists the knob in `knobs`, and returns its setting if it has one that is among its values.
+ * Otherwise, and if `knobs` is NULL, it returns the usual value. */
 int weft_knob_turn(weft_knobs *knobs, const weft_knob *knob);
 
+/* Declares a knob in a planner, and gives its value. The numbers after `usual` are the values that
+ * a tuning may choose from:
+ *   int rows = WEFT_KNOB(problem, "rows", 4, 1, 2, 4, 8); */
 #define WEFT_KNOB(problem, name, usual, ...)                                                       \
     weft_knob_turn((problem)->knobs,                                                               \
                    &(weft_knob){name, usual, WEFT_COUNT_OF_(int, __VA_ARGS__), {__VA_ARGS__}})

@@ -1,5 +1,11 @@
-/* The op table. The API, the command's parser and help, and the random checks all work from it.
- * An op's reference is found by its name, in host/reference. */
+/* The op table. Each op has a row, a weft_op, which says what the op takes, how its result's shape
+ * and type follow, and which variants can run it. The API, the command's parser and help, the graph
+ * passes and the random checks all work from the rows.
+ *
+ * The rows stand in their families' folders, host/ops/FAMILY, and table.c lists them. A call goes
+ * from weft_run() (ops/dispatch/run.c) through binding (bind.h) to a problem (problem.h), for which
+ * a variant plans a launch. An op's reference is not in its row: host/reference finds it by the
+ * op's name. */
 #ifndef WEFT_OPS_CORE_OP_H
 #define WEFT_OPS_CORE_OP_H
 
@@ -7,7 +13,7 @@
 #include "base/text/text.h"
 #include "layouts/movement.h"
 
-/* A family's ops share their kernels. Each has a folder of its name in host/ops and cl_kernels. */
+/* A family's ops share their kernels. Each family has a folder in host/ops and in cl_kernels. */
 typedef enum {
     WEFT_FAMILY_ELEMENTWISE = 1,
     WEFT_FAMILY_MOVEMENT,
@@ -26,23 +32,24 @@ typedef enum {
     WEFT_OVER_CHANNEL_GROUPS, /* one of `groups` runs of channels, with all later axes */
 } weft_norm_axes;
 
-/* Which types an op takes, and which it gives unless another is asked for. Inputs are all floats
- * (f16 with f32 gives f32), all one plain integer type, or all quantized; a quantized result takes
- * the first input's type, scale and zero point. */
+/* An op's typing rule: which types it takes, and which it gives unless another is asked for.
+ * typing.c applies the rule. Unless a rule says otherwise, the inputs are all floats (f16 with f32
+ * gives f32), all of one plain integer type, or all quantized. A plain integer is one with no
+ * scale. A quantized result takes the first input's type, scale and zero point. */
 typedef enum {
-    WEFT_MOVES,     /* any type, i64 and bool too, and keeps it */
-    WEFT_RELABELS,  /* i8 or u8, whose bytes it keeps under the scale that is asked for, or none */
-    WEFT_QUANTIZES, /* floats, to the quantized type that is asked for */
-    WEFT_DEQUANTIZES,     /* a quantized type, to f32; any scales are floats */
-    WEFT_KEEPS_INTEGERS,  /* plain integers stay what they are */
+    WEFT_MOVES,           /* takes any type, even i64 and bool, and keeps it */
+    WEFT_RELABELS,        /* takes i8 or u8, and keeps the bytes under another scale, or none */
+    WEFT_QUANTIZES,       /* takes floats, and gives the quantized type that is asked for */
+    WEFT_DEQUANTIZES,     /* takes a quantized type, with any scales in f32, and gives f32 */
+    WEFT_KEEPS_INTEGERS,  /* plain integers keep their type */
     WEFT_MAKES_FRACTIONS, /* plain integers give f32 */
     WEFT_SUMS,            /* plain integers give i64 */
     WEFT_FINDS_INDICES,   /* gives i64 */
-    WEFT_FLOATS_ONLY,
-    WEFT_MULTIPLIES, /* floats; or quantized types, with a bias in i32 and scales in f32 */
-    WEFT_TESTS,      /* takes bool too, and gives it */
-    WEFT_SELECTS,    /* a bool, and then what it chooses from, which may be bool too */
-    WEFT_LOOKS_UP,   /* moves any type, by indices in i32 or i64 */
+    WEFT_FLOATS_ONLY,     /* takes only f32 and f16 */
+    WEFT_MULTIPLIES,      /* takes floats, or quantized types with an i32 bias and f32 scales */
+    WEFT_TESTS,           /* takes bool too, and gives bool */
+    WEFT_SELECTS,         /* takes a bool condition, then the alternatives, which may be bool */
+    WEFT_LOOKS_UP,        /* takes any type and keeps it; its second input is i32 or i64 indices */
 } weft_arithmetic;
 
 typedef struct weft_buffer weft_buffer;
@@ -51,78 +58,93 @@ typedef struct weft_problem weft_problem;
 typedef struct weft_launch weft_launch;
 typedef struct weft_sources weft_sources;
 
+/* One way to run a family's ops. */
 typedef struct {
     const char *name;
-    /* Describes the kernel to run, or returns false if the variant does not suit the job. */
+    /* The planner. It describes the kernel to launch, or returns false if the variant does not suit
+     * the problem. */
     bool (*plan)(const weft_problem *problem, weft_launch *launch);
-    /* Of a variant that calls another library: queues that, before its own kernel if it has one. */
+    /* Only for a variant that calls another library, such as CLBlast. It queues that library's
+     * commands, which come before the variant's own kernel if it has one. */
     weft_status (*call_library)(weft_context *context, const weft_problem *problem,
                                 weft_buffer *const *buffers);
 } weft_variant;
 
+/* An op's row. A member that does not apply to the op is 0. */
 struct weft_op {
-    const char *name, *summary;
+    const char *name, *summary; /* the summary is one line, for help */
     weft_family family;
     const char *input_names; /* for help: "x mean var [weight bias]" */
     int fewest_inputs, most_inputs;
-    const weft_parameter *parameters; /* may be NULL */
+    const weft_parameter *parameters; /* ended by a NULL name; NULL if the op has none */
     weft_arithmetic arithmetic;
-    const char *function;      /* its name in the kernels, if that is not its own */
-    bool is_elementwise;       /* it may write over an input */
-    bool is_activation;        /* it can be fused as another op's `then` */
-    bool has_steps;            /* the least change in an input can make its result jump */
-    bool channels_first;       /* it finds C, H and W by their places, not by axis numbers */
-    unsigned positive_inputs;  /* bit k: random data for input k must be positive */
-    bool scatters_channels;    /* its movement's parts are N, three digits of C, H and W */
-    bool has_channel_weights;  /* its second input, if that is a vector, lies along axis 1 */
-    bool has_weights;          /* its second input is a constant in a model, and so in a case */
-    bool broadcasts;           /* its result's shape is its inputs', broadcast as in NumPy */
+    const char *function;     /* its name in the kernels, if that differs from `name` */
+    bool is_elementwise;      /* its output may overwrite an input; true of norms too */
+    bool is_activation;       /* it is unary, and can be another op's `then` */
+    bool has_steps;           /* like floor, its result can jump at the least change of an input */
+    bool channels_first;      /* it expects the axes in the order N, C, H, W */
+    unsigned positive_inputs; /* bit k: random data for input k must be positive */
+    /* It is a shuffle that a convolution can store through (fusion.h). Its movement splits the
+     * input into six parts: N, three factors of C, H and W. */
+    bool scatters_channels;
+    bool has_channel_weights;  /* its second input, if a vector, lies along axis 1, as in prelu */
+    bool has_weights;          /* its second input is weights, which a case takes to be constant */
+    bool broadcasts;           /* its result's shape is that of its inputs, broadcast as in NumPy */
     bool concatenates;         /* it joins any number of inputs along its argument `axis` */
-    bool is_transposed;        /* it is a convolution that spreads each input over a window */
+    bool is_transposed;        /* it is a transposed convolution */
     bool indexes_each_element; /* an index picks one element, and not a whole slice */
     bool sums_to_shape;        /* it reduces the axes that its argument `shape` lacks */
     weft_norm_axes norm_axes;
-    /* Of an op that magnifies the rounding of its first two inputs to halves: how far back each
-     * must stay f32, as the `depth` of a need in graph/ir/net.h. */
+    /* For an op that magnifies the rounding of its first or second input: how far back from that
+     * input a graph must keep values in f32. It is the `depth` of a weft_need in graph/ir/net.h. */
     int f32_depths[2];
 
-    /* Checks shapes and arguments, and sets the output's shape. */
+    /* Checks the inputs' shapes and the arguments, and sets the output's shape. */
     weft_status (*infer)(weft_call *call);
-    /* Ended by a NULL name. "general" suits every job and is among them. */
+    /* Ended by a NULL name. One of them is "general", which suits every problem. */
     const weft_variant *variants;
-    /* Of a product: how many multiplications it is defined by, and its form for the variants. */
+    /* In the gemm family: how many multiplications the op's definition has. */
     double (*count_terms)(const weft_call *call);
+    /* In the gemm family: describes the problem as a batch of GEMMs, for the variants. */
     bool (*product)(const weft_problem *problem, weft_product *product);
-    /* Of an op that only moves data: its recipe. */
+    /* In the movement family: the op as a window, a reshape and a permutation. */
     weft_movement (*movement)(const weft_call *call);
-    /* Of a view op: the result as a view of the input, if strides can express it. */
+    /* In a view op, such as reshape: gives the result as a view of the input's memory, or returns
+     * false if strides can't express it. */
     bool (*share)(const weft_call *call, const weft_view *input, weft_view *result);
-    /* Of an op of the gather family: where each element comes from. */
+    /* In the resample family: which input elements each result is taken from. */
     const weft_sources *sources;
-    /* Of an op that may have more inputs than a kernel: runs in place of weft_dispatch(). */
+    /* In an op that may have more inputs than one kernel takes: is called in place of
+     * weft_dispatch(). */
     weft_status (*launch)(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output);
 };
 
+/* The op's name in the kernels. */
 static inline const char *weft_op_function(const weft_op *op) {
     return op->function ? op->function : op->name;
 }
 
-/* Whether the second input is a vector along the channels, where broadcasting would put it along
- * another axis. */
+/* Whether the call's second input is a vector along the channels, axis 1, where NumPy's
+ * broadcasting would put it along another axis. */
 static inline bool weft_goes_by_channel(const weft_call *call) {
     return call->op->has_channel_weights && call->inputs[0].shape.rank > 2 &&
            call->inputs[1].shape.rank == 1;
 }
 
 int weft_op_count(void);
+/* The row at that position in the table, or NULL past the last. */
 const weft_op *weft_op_at(int index);
+/* Finds a row by its name, in upper or lower case. The error for an unknown name suggests a near
+ * one. */
 weft_status weft_op_find(const char *name, const weft_op **op);
 
-/* NULL if the op has none of that name. */
+/* The op's variant of that name, or NULL. */
 const weft_variant *weft_variant_find(const weft_op *op, const char *name);
+/* The names of the op's variants, as a list for messages. */
 weft_text weft_variant_names(const weft_op *op);
 
-/* Checks a call as weft_run() would. Its messages start with the op's name. */
+/* Checks a call as weft_run() would, fills in its defaults, and infers its output. Error messages
+ * start with the op's name. */
 weft_status weft_call_bind(const char *op, const weft_description *inputs, int input_count,
                            const weft_argument *arguments, const weft_result *result,
                            weft_call *call);

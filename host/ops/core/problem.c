@@ -8,9 +8,11 @@
 
 _Static_assert((int)MAX_AXES == WEFT_MAX_RANK && (int)MAX_OPERANDS == 1 + WEFT_KERNEL_INPUTS &&
                    (int)MAX_MOVEMENT_PARTS == WEFT_MOVEMENT_PARTS,
-               "the kernels' plans must have room for any job");
+               "the kernels' arguments must have room for any problem");
 
-/* Splits the shuffle's output into the movement's parts, to find the stride of each. */
+/* Turns views[0], which comes as the view of the shuffle's output, into a view of the call's own
+ * output, and sets `scatter`. The shuffle's movement has six parts, three of which are factors of
+ * the channels. Reshaping the shuffle's output to those parts gives the stride of each. */
 static void scatter_output(weft_problem *problem) {
     enum { N, SLOWEST, MIDDLE, FASTEST, H, W, PARTS };
     const weft_call *shuffle = problem->call->shuffle;
@@ -71,24 +73,24 @@ int64_t weft_problem_bytes(const weft_problem *problem, int operand) {
 }
 
 weft_problem weft_problem_broadcast(const weft_problem *problem, bool per_channel) {
-    weft_problem wide = *problem;
+    weft_problem broadcast = *problem;
     const weft_shape *shape = &problem->views[0].shape;
     for (int operand = 1; operand < weft_problem_operands(problem); operand++) {
-        weft_view *view = &wide.views[operand];
+        weft_view *view = &broadcast.views[operand];
         while (per_channel && operand > 1 && view->shape.rank < shape->rank - 1)
             *view = weft_view_insert_axis(view, view->shape.rank);
         *view = weft_view_broadcast(view, shape);
     }
-    return wide;
+    return broadcast;
 }
 
 weft_problem weft_problem_pair_elements(const weft_problem *problem, weft_nest *nest) {
-    weft_problem packed = *problem;
-    while (problem->call->domain == WEFT_BITS && weft_problem_element_bytes(&packed, 0) < 4 &&
+    weft_problem paired = *problem;
+    while (problem->call->domain == WEFT_BITS && weft_problem_element_bytes(&paired, 0) < 4 &&
            weft_nest_pair_elements(nest))
-        packed.packing_shift++;
+        paired.packing_shift++;
     weft_nest_simplify(nest);
-    return packed;
+    return paired;
 }
 
 bool weft_problem_may_stream(const weft_problem *problem) {
@@ -104,9 +106,10 @@ const char *weft_problem_function(const weft_problem *problem) {
 }
 
 bool weft_problem_suits_cpu_vectors(const weft_problem *problem) {
-    /* Below this the launch is most of the time, and the general variant is more often cached. */
+    /* For fewer elements the launch takes most of the time, and the general variant's program is
+     * more likely to be built already. */
     const int64_t fewest_elements = 1024;
-    /* A GPU's compiler may even crash on these kernels' wide vectors and large private arrays. */
+    /* A GPU's compiler may even crash on the CPU kernels' wide vectors and large private arrays. */
     if (!problem->profile->is_processor || problem->images)
         return false;
     const weft_op *op = problem->call->op;

@@ -1,4 +1,8 @@
-/* A job is a call together with where its tensors lie: all that a variant plans from. */
+/* A problem is a call together with its operands' strides and its device: all that a variant plans
+ * from. Operand 0 is the output, and operand k is input k - 1. A problem holds no buffers, so what
+ * is planned for it serves any tensors that lie the same way.
+ *
+ * This file also has the helpers that the planners of all families use. */
 #ifndef WEFT_OPS_CORE_PROBLEM_H
 #define WEFT_OPS_CORE_PROBLEM_H
 
@@ -11,25 +15,33 @@ struct weft_problem {
     const weft_call *call;
     const weft_device *device;
     const weft_profile *profile;
-    weft_knobs *knobs; /* NULL unless it is tuned */
+    weft_knobs *knobs; /* a tuning's settings; NULL leaves every choice to the variant */
     weft_queue queue;
+    /* The most work-items that a work-group may have. It starts as the device's limit, and is
+     * lowered if the built kernel can't run in groups that large. */
     size_t largest_group;
-    weft_view views[1 + WEFT_KERNEL_INPUTS]; /* the output's, then the inputs' */
+    weft_view views[1 + WEFT_KERNEL_INPUTS]; /* where each operand's elements lie */
     unsigned images;                         /* bit k: operand k lies in an image */
-    unsigned misaligned;                     /* bit k: its buffer may not start on a cache line */
-    bool multiplies_halves;                  /* the context does */
-    bool continues_op; /* it is the last op's copy into its output, and counts as a part of that */
-    bool are_weights_constant; /* the second input, whose packed copy can then be kept */
-    bool is_out_of_order;      /* the queue */
-    int packing_shift;         /* a variant may move 2 to this power narrow elements as one */
-    bool is_forced;            /* the variant was asked for by name, so it need not be the best */
-    /* It stores through a shuffle. The output's view then has the call's own shape, and the stride
-     * of its channels says only how close they lie: their places are the scatter's. */
+    unsigned misaligned;    /* bit k: operand k's buffer may not start on a cache line */
+    bool multiplies_halves; /* a GEMM of halves may use half arithmetic */
+    /* The problem copies the previous op's result into that op's output, and is recorded as a part
+     * of that op. */
+    bool continues_op;
+    bool are_weights_constant; /* the second input is constant, so its packed copy can be kept */
+    bool is_out_of_order;      /* the context's compute queue may run commands out of order */
+    int packing_shift;         /* the variant moves 2^packing_shift narrow elements as one */
+    /* The variant was chosen by name, by the user or a tuning. It should accept the problem if it
+     * can compute it, even where another variant would be faster. */
+    bool is_forced;
+    /* The kernel stores through a fused shuffle. views[0] then has the shape of the call's own
+     * output, and `scatter` gives each channel's offset. The view's stride for the channels is only
+     * a hint of how close together they lie. */
     bool is_scattered;
     scatter_args scatter;
 };
 
-/* On the compute queue. `operands` are the output and then the inputs. */
+/* The problem of running the call on those tensors, on the compute queue. `operands` are the output
+ * and then the inputs. */
 weft_problem weft_problem_of(const weft_call *call, const weft_tensor *const *operands);
 
 static inline int weft_problem_operands(const weft_problem *problem) {
@@ -40,38 +52,53 @@ static inline bool weft_problem_is_image(const weft_problem *problem, int operan
     return problem->images >> operand & 1;
 }
 
+/* Whether the operand's memory is known to start on a cache line, or is an image. */
 static inline bool weft_problem_is_aligned(const weft_problem *problem, int operand) {
     return weft_problem_is_image(problem, operand) || !(problem->misaligned >> operand & 1);
 }
 
 const weft_description *weft_problem_operand(const weft_problem *problem, int operand);
+/* The size of the operand's elements as the kernel moves them, which `packing_shift` enlarges. */
 int weft_problem_element_bytes(const weft_problem *problem, int operand);
+/* The size of all the operand's elements, without padding lanes. */
 int64_t weft_problem_bytes(const weft_problem *problem, int operand);
-/* The job with every input repeated to the output's shape. As in NumPy the last axes line up,
- * unless the inputs after the first are `per_channel`. */
+/* A copy of the problem in which every input's view is broadcast to the output's shape. The last
+ * axes line up, as in NumPy. With `per_channel`, the inputs after the first line up with axis 1
+ * instead. */
 weft_problem weft_problem_broadcast(const weft_problem *problem, bool per_channel);
-/* The job that moves narrow elements as words, where they stay side by side. */
+/* For an op that only moves bits: merges neighbouring narrow elements into words of up to 4 bytes,
+ * as far as they are neighbours in every operand. It changes and simplifies `nest`, and returns a
+ * copy of the problem with the matching `packing_shift`. */
 weft_problem weft_problem_pair_elements(const weft_problem *problem, weft_nest *nest);
-/* Stores that pass the cache by save reading each line first. They cost the next op nothing if the
- * result would not have stayed there. */
+/* Whether to write the output with non-temporal stores, which bypass the cache and so save reading
+ * each line first. They cost the next op nothing if the output is too large to have stayed in the
+ * cache. This is the knob "streams". */
 bool weft_problem_may_stream(const weft_problem *problem);
 /* The op's name in the kernels. */
 const char *weft_problem_function(const weft_problem *problem);
-/* Whether a variant for processors can take the job, and is worth compiling for it. */
+/* Whether the vector variants for processors can take the problem, and it is large enough to be
+ * worth compiling one. */
 bool weft_problem_suits_cpu_vectors(const weft_problem *problem);
-/* The profile's size of a group, or the largest power of two that the kernel can run in. */
+/* The work-group size: the knob "group", by default the profile's, halved until it is within
+ * `largest_group`. */
 int weft_problem_group_size(const weft_problem *problem);
-/* How many work-items keep the whole device busy. */
+/* How many work-items keep the whole device busy. The knob "fill" is that number for one compute
+ * unit. */
 int64_t weft_problem_items_to_fill(const weft_problem *problem);
-/* How many a variant for processors should cut its work into, given the usual for each core. */
+/* Into how many work-items a variant for processors should divide the problem. The knob "shares" is
+ * that number for one core, and `per_unit` is its default. */
 int64_t weft_problem_shares(const weft_problem *problem, int per_unit);
 
-/* Adds the options that cl_kernels/common/element.cl and common/functions.cl read, and returns
- * their numbers. */
+/* Adds to the launch the -D options that cl_kernels/common/element.cl and functions.cl read, and
+ * returns the kernel arguments that go with them. It is defined in arithmetic.c. */
 numbers_args weft_problem_arithmetic(const weft_problem *problem, weft_launch *launch);
-/* Adds the option that cl_kernels/cpu/vectors.cl reads. */
+/* Adds -DWORD, which cl_kernels/cpu/vectors.cl reads: the unsigned type of up to 32 bits that is as
+ * wide as the widest operand's elements. */
 void weft_problem_add_word(const weft_problem *problem, weft_launch *launch);
+/* The constants with which a kernel divides by `size`, by a multiplication and a shift. */
 divisor_args weft_divisor_args(int64_t size);
+/* A view as a kernel argument, with axes of size 1 put in front up to `rank`. An axis with only one
+ * step gets the stride 0, so that it broadcasts. */
 view_args weft_view_args(const weft_view *view, int rank);
 
 #endif

@@ -2,8 +2,9 @@
 
 #include "base/integers.h"
 
-/* The share of a launch's work-items that report their peaks however small, in units of 2^-32. Each
- * costs an atomic operation, so there are only enough of them to see a thousand results. */
+/* The share of a launch's work-items that report their peaks even if those are small, in units of
+ * 2^-32. Each report costs an atomic operation, so the share is just enough to cover about a
+ * thousand results. */
 static uint32_t sampling_for(const weft_problem *problem, int64_t items) {
     enum { SEEN_RESULTS = 1024, FEWEST_ITEMS = 8 };
     int64_t results = weft_max(weft_shape_count(&problem->views[0].shape), 1);

@@ -10,14 +10,15 @@
 const char *const weft_requantizations[] = {
     [WEFT_ROUNDS_TWICE] = "twice", [WEFT_ROUNDS_ONCE] = "once", NULL};
 
+/* The farthest that an element of a quantized tensor can lie from its zero point. */
 static int64_t most_steps(const weft_description *tensor) {
     const weft_type_info *type = weft_type_of(tensor->type);
     int32_t zero = tensor->quantization.zero_point;
     return weft_max(type->highest - zero, zero - type->lowest);
 }
 
-/* At most, in one sum. */
-static int64_t count_terms(const weft_call *call) {
+/* An upper bound on the number of terms in one output's sum. */
+static int64_t terms_per_sum(const weft_call *call) {
     if (!call->op->channels_first)
         return weft_shape_size_from_end(&call->inputs[X].shape, 1);
     int64_t channels = weft_shape_size_from_end(&call->output.shape, 3);
@@ -26,7 +27,7 @@ static int64_t count_terms(const weft_call *call) {
 
 bool weft_has_wide_sums(const weft_call *call) {
     return call->sums_integers &&
-           count_terms(call) * most_steps(&call->inputs[X]) * most_steps(&call->inputs[WEIGHTS]) >
+           terms_per_sum(call) * most_steps(&call->inputs[X]) * most_steps(&call->inputs[WEIGHTS]) >
                LARGEST_NARROW_SUM;
 }
 
@@ -34,7 +35,8 @@ static bool is_then(const weft_call *call, const char *op) {
     return call->then && strcmp(call->then->name, op) == 0;
 }
 
-/* What a double's quotient leaves over gives the ratio's last bits. */
+/* Stores dividend / divisor as a 64-bit fraction and a power of two. A double has only 53 bits, so
+ * the remainder of the division supplies the last ones. */
 static void set_ratio(double dividend, double divisor, requantizing_args *args) {
     double quotient = dividend / divisor, rest = fma(-quotient, divisor, dividend) / divisor;
     uint64_t digits = (uint64_t)ldexp(frexp(quotient, &args->exponent), 64);
@@ -43,7 +45,8 @@ static void set_ratio(double dividend, double divisor, requantizing_args *args) 
     args->ratio[1] = (uint32_t)digits;
 }
 
-/* In steps from the zero point, and within the type. */
+/* A real bound of the result as a number of steps from its zero point, clamped to the result's
+ * type. */
 static int bound_at(const weft_call *call, double number) {
     const weft_description *output = &call->output;
     const weft_type_info *type = weft_type_of(output->type);
@@ -53,6 +56,7 @@ static int bound_at(const weft_call *call, double number) {
     return (int)fmin(fmax(steps, (double)type->lowest - zero), (double)type->highest - zero);
 }
 
+/* A `then` of relu or clip becomes a clamp of the integer result. */
 static void set_bounds(const weft_call *call, requantizing_args *args) {
     double lowest = is_then(call, "relu") ? 0 : -INFINITY, highest = INFINITY;
     if (is_then(call, "clip")) {
@@ -63,7 +67,8 @@ static void set_bounds(const weft_call *call, requantizing_args *args) {
     args->highest = bound_at(call, highest);
 }
 
-/* As ROUNDINGS in the kernels. */
+/* The kernels' ROUNDINGS. It is 0, which finishes the sum as a float, if the result is not
+ * quantized or has a `then` that is no clamp. */
 static int count_roundings(const weft_call *call) {
     if (!weft_is_quantized(call->output.quantization) ||
         (call->then && !is_then(call, "relu") && !is_then(call, "clip")))

@@ -1,19 +1,22 @@
+/* The list of all rows, and the functions of op.h that search it. This is the only file of ops/core
+ * that refers to the families' code. */
 #include <strings.h>
 
 #include "base/integers.h"
 #include "base/text/spelling.h"
 #include "ops/core/families.h"
 
-static const weft_op *const families[] = {
+static const weft_op *const row_arrays[] = {
     weft_elementwise_ops, weft_logic_ops,  weft_reduce_ops,        weft_pool_ops,
     weft_matmul_ops,      weft_conv_ops,   weft_norm_ops,          weft_shuffle_ops,
     weft_batch_space_ops, weft_view_ops,   weft_concat_ops,        weft_index_ops,
     weft_pad_ops,         weft_resize_ops, weft_pool_gradient_ops,
 };
 
+/* A loop that points `op` at each row in turn. */
 #define EACH_OP(op)                                                                                \
-    for (int family = 0; family < WEFT_LENGTH(families); family++)                                 \
-        for ((op) = families[family]; (op)->name; (op)++)
+    for (int array = 0; array < WEFT_LENGTH(row_arrays); array++)                                  \
+        for ((op) = row_arrays[array]; (op)->name; (op)++)
 
 int weft_op_count(void) {
     const weft_op *op;

@@ -18,7 +18,7 @@ static bool is_plain_integer(const weft_description *tensor) {
     return !is_float(tensor) && !is_quantized(tensor);
 }
 
-static bool only_moves(const weft_description *tensor) {
+static bool is_i64_or_bool(const weft_description *tensor) {
     return tensor->type == WEFT_I64 || tensor->type == WEFT_BOOL;
 }
 
@@ -28,13 +28,17 @@ static const char *type_name(const weft_description *tensor) {
     return weft_type_of(tensor->type)->name;
 }
 
+/* The rule for this call's data. An op that looks up indices only moves its data, and an op that
+ * interpolates makes fractions. */
 static weft_arithmetic arithmetic_of(const weft_call *call) {
     if (call->op->arithmetic == WEFT_LOOKS_UP)
         return WEFT_MOVES;
     return call->interpolates ? WEFT_MAKES_FRACTIONS : call->op->arithmetic;
 }
 
-/* The inputs that the result has its type from: not a condition, indices, or scales. */
+/* The inputs from first_value() up to end_of_values() are the op's data, from which the result
+ * takes its type. A condition, indices, and the bias and scales of quantized data are not among
+ * them. */
 static const weft_description *first_value(const weft_call *call) {
     return call->inputs + (call->op->arithmetic == WEFT_SELECTS);
 }
@@ -78,6 +82,7 @@ static bool takes_bool(weft_arithmetic arithmetic) {
     return arithmetic == WEFT_TESTS || arithmetic == WEFT_SELECTS;
 }
 
+/* Refuses data inputs that are not all floats, all quantized, or all of one plain integer type. */
 static weft_status check_mix(const weft_call *call) {
     const weft_description *first = first_value(call);
     for (const weft_description *other = first + 1; other < end_of_values(call); other++) {
@@ -106,13 +111,14 @@ static weft_status check_input_type(const weft_call *call) {
                            "scale, as in x.npy:scale=0.1:zero=3",
                            type_name(input));
     bool is_excepted = input->type == WEFT_BOOL ? takes_bool(arithmetic) : call->is_on_host;
-    if (arithmetic != WEFT_MOVES && only_moves(input) && !is_excepted)
+    if (arithmetic != WEFT_MOVES && is_i64_or_bool(input) && !is_excepted)
         return WEFT_REFUSE("%s can only be moved and converted; convert it to i32 or f32 first",
                            type_name(input));
     return WEFT_OK;
 }
 
-static weft_type own_type(const weft_call *call) {
+/* The result's type if no other is asked for. */
+static weft_type default_type(const weft_call *call) {
     const weft_description *first = first_value(call);
     weft_arithmetic arithmetic = arithmetic_of(call);
     if (arithmetic == WEFT_TESTS)
@@ -128,7 +134,8 @@ static weft_type own_type(const weft_call *call) {
     return first->type;
 }
 
-/* An activation on a conversion sees the number, and must not wrap in the type that it leaves. */
+/* Whether the call is a conversion with a `then` that must be computed in floats. The activation
+ * has to see the input's number, and must not wrap around in the input's type. */
 static bool activates_converted_integers(const weft_call *call) {
     const weft_description *input = &call->inputs[0], *output = &call->output;
     bool leaves_a_byte = weft_type_of(input->type)->bytes == 1 && output->type != input->type;
@@ -157,7 +164,7 @@ static weft_status check_then(const weft_call *call) {
     weft_arithmetic arithmetic = arithmetic_of(call);
     bool is_integral = call->domain == WEFT_INTEGRAL;
     if (arithmetic == WEFT_FINDS_INDICES || arithmetic == WEFT_TESTS ||
-        (is_integral && (arithmetic == WEFT_SUMS || only_moves(&call->inputs[0]))))
+        (is_integral && (arithmetic == WEFT_SUMS || is_i64_or_bool(&call->inputs[0]))))
         return WEFT_REFUSE("then=%s can't follow a result that is computed in i64 or bool",
                            call->then->name);
     if (is_integral && call->then->arithmetic != WEFT_KEEPS_INTEGERS)
@@ -177,6 +184,7 @@ static weft_status check_wrapping(const weft_call *call) {
                       : WEFT_OK;
 }
 
+/* For an op that computes in integers, which can't use a fractional parameter. */
 static weft_status check_whole_parameters(const weft_arguments *arguments) {
     const weft_parameter *parameters = arguments->parameters;
     for (int index = 0; parameters && parameters[index].name; index++) {
@@ -194,9 +202,9 @@ static weft_status choose_output(weft_call *call, weft_type asked, weft_quantiza
     const weft_description *first = first_value(call);
     if (arithmetic_of(call) == WEFT_QUANTIZES && (!asked || !weft_is_quantized(quantization)))
         return WEFT_REFUSE("the result needs a type and a scale, as in to=i8:scale=0.1:zero=3");
-    output->type = asked ? asked : own_type(call);
+    output->type = asked ? asked : default_type(call);
     bool inherits =
-        !is_quantization_asked && output->type == first->type && output->type == own_type(call);
+        !is_quantization_asked && output->type == first->type && output->type == default_type(call);
     output->quantization = inherits ? first->quantization : quantization;
     return weft_type_check(output->type, output->quantization);
 }

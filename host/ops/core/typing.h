@@ -1,14 +1,16 @@
-/* Which types an op takes, what it computes with, and which type it gives. */
+/* Applies an op's typing rule (weft_arithmetic in op.h): which input types are accepted, what kind
+ * of number the op computes with, and which type it gives. */
 #ifndef WEFT_OPS_CORE_TYPING_H
 #define WEFT_OPS_CORE_TYPING_H
 
 #include "ops/core/op.h"
 
-/* Sets the call's domain, and its output's type and quantization. An `asked` type of
- * WEFT_DEFAULT_TYPE is the op's own. */
+/* Checks the inputs' types, and sets the call's domain and its output's type and quantization. If
+ * `asked` is WEFT_DEFAULT_TYPE, the op's rule chooses the type. */
 weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quantization quantization,
                                    bool is_quantization_asked);
-/* Refuses a parameter that is given, and is not a value that the first input's type can store. */
+/* Refuses the argument of that name, such as a padding value, if it is given and the first input's
+ * type can't store it. */
 weft_status weft_call_check_stored_value(const weft_call *call, const char *name);
 
 #endif

@@ -21,6 +21,7 @@ weft_status weft_choice_prepare(weft_context *context, const weft_choice *choice
     return weft_sequence_prepare(context, choice->variant, &tuned, sequence);
 }
 
+/* False if the problem has no usable tuning. A tuning that fails to build leaves a note. */
 static bool prepare_tuned(weft_context *context, const weft_problem *problem,
                           weft_kernel_sequence *sequence) {
     const char *text = weft_tunings_find(context, weft_problem_name(problem).text);
@@ -44,7 +45,8 @@ weft_status weft_choose_best(weft_context *context, const weft_problem *problem,
     return weft_choose_default(context, problem, sequence);
 }
 
-/* The general variant needs no memory but its operands', and asks the least of a compiler. */
+/* The general variant may succeed where another has failed: it needs no memory but its operands',
+ * and asks the least of a compiler. */
 weft_status weft_choose_fallback(weft_context *context, const weft_problem *problem,
                                  weft_status failure, weft_kernel_sequence *sequence) {
     const weft_variant *general = weft_variant_find(problem->call->op, "general");
@@ -61,7 +63,7 @@ bool weft_may_have_spoiled_input(const weft_problem *problem, const weft_kernel_
                                  weft_buffer *const *buffers) {
     for (int operand = 1; operand < weft_problem_operands(problem); operand++)
         if (buffers[operand] == buffers[0] &&
-            (sequence->own.piece_items || sequence->final_kernel.piece_items))
+            (sequence->main_kernel.piece_items || sequence->final_kernel.piece_items))
             return true;
     return false;
 }

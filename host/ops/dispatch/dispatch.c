@@ -10,12 +10,14 @@
 #include "runtime/memory/pool.h"
 #include "runtime/programs/program.h"
 
-/* A program whose shapes never repeat must not grow for ever. Planning again is cheap. */
+/* The dispatch cache is emptied at this size, so that it does not grow for ever in a program whose
+ * shapes never repeat. Planning again is cheap. */
 enum { MOST_DISPATCHES = 4096 };
 
 enum { EPILOGUE_WORDS = 2 + 6 * WEFT_EPILOGUE_STEPS + WEFT_EPILOGUE_NUMBERS, SCATTER_WORDS = 5 };
 
-/* A job's every fact as words, since the padding in structs would spoil a hash of them. */
+/* All that planning depends on in a problem, as an array of words. The cache's key is a digest of
+ * these words, since the structs themselves have padding bytes of unknown value. */
 typedef struct {
     size_t count;
     uint64_t words[2 * WEFT_MAX_PARAMETERS * (1 + WEFT_MAX_LIST) +
@@ -70,10 +72,10 @@ static void add_epilogue(fingerprint *print, const weft_epilogue *epilogue) {
 }
 
 static void add_scatter(fingerprint *print, const scatter_args *scatter) {
-    for (int digit = 0; digit < WEFT_LENGTH(scatter->sizes); digit++)
-        add_word(print, scatter->sizes[digit].size);
-    for (int digit = 0; digit < WEFT_LENGTH(scatter->strides); digit++)
-        add_word(print, scatter->strides[digit]);
+    for (int part = 0; part < WEFT_LENGTH(scatter->sizes); part++)
+        add_word(print, scatter->sizes[part].size);
+    for (int part = 0; part < WEFT_LENGTH(scatter->strides); part++)
+        add_word(print, scatter->strides[part]);
 }
 
 static weft_digest key_of(const weft_problem *problem, const weft_variant *forced) {
@@ -111,6 +113,8 @@ static weft_status prepare_forced(weft_context *context, const weft_problem *pro
                      forced->name);
 }
 
+/* Queues the kernels of a call that reports faults, with a status buffer of their own. The check
+ * that reads that buffer back is attached to the output. */
 static weft_status enqueue_with_check(weft_context *context, const weft_problem *problem,
                                       const weft_kernel_sequence *sequence, weft_buffer **buffers,
                                       weft_sites *sites) {
@@ -128,6 +132,8 @@ static weft_status enqueue_with_check(weft_context *context, const weft_problem 
     return status;
 }
 
+/* The output inherits the inputs' checks, so that reading it fails if an input turns out to be
+ * spoiled. */
 static weft_status enqueue(weft_context *context, const weft_problem *problem,
                            const weft_kernel_sequence *sequence, weft_buffer **buffers) {
     weft_check_set_renew(&buffers[0]->checks);
@@ -149,7 +155,8 @@ static weft_status fall_back(weft_context *context, const weft_problem *problem,
     return enqueue(context, problem, sequence, buffers);
 }
 
-/* Without the memory for it, the job is only planned again. */
+/* Adds the sequence to the dispatch cache. A lack of memory is no error: the problem is just
+ * planned again the next time. */
 static void remember(weft_context *context, weft_digest key, const weft_kernel_sequence *sequence) {
     if (context->dispatch_cache.count == MOST_DISPATCHES)
         weft_hash_table_clear(&context->dispatch_cache, free);
@@ -160,6 +167,7 @@ static void remember(weft_context *context, weft_digest key, const weft_kernel_s
         free(copy);
 }
 
+/* Plans and queues a problem that is not in the cache. */
 static weft_status run_new(weft_context *context, const weft_problem *problem,
                            const weft_variant *forced, weft_digest key, weft_buffer **buffers) {
     weft_kernel_sequence sequence;
@@ -173,7 +181,8 @@ static weft_status run_new(weft_context *context, const weft_problem *problem,
     }
     if (status)
         WEFT_TRY(fall_back(context, problem, status, &sequence, buffers));
-    /* A kernel that failed will fail again, but memory may come free. */
+    /* A kernel that failed would fail again, so its fallback is cached. A fallback for lack of
+     * memory is not, since memory may come free. */
     if (status != WEFT_OUT_OF_MEMORY)
         remember(context, key, &sequence);
     return WEFT_OK;

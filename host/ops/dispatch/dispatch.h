@@ -1,14 +1,16 @@
-/* From a checked call to a kernel in the queue. */
+/* Takes a checked call to kernels in the queue. Each context has a dispatch cache of kernel
+ * sequences, so that a repeated call is not planned again. */
 #ifndef WEFT_OPS_DISPATCH_DISPATCH_H
 #define WEFT_OPS_DISPATCH_DISPATCH_H
 
 #include "ops/core/op.h"
 #include "runtime/memory/tensor.h"
 
-/* Chooses a variant, or remembers the choice, and launches it. It takes the context's lock. */
+/* Queues the call's kernels, after choosing a variant or finding its sequence in the cache. It
+ * takes the context's lock. */
 weft_status weft_dispatch(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output);
-/* The same for a plain copy between two tensors of one shape, which no forced variant applies to.
- */
+/* As weft_dispatch(), for a copy between two tensors of one shape, on that queue. A variant that
+ * the context forces does not apply to the copy. */
 weft_status weft_dispatch_copy(weft_tensor *source, weft_tensor *target, weft_queue queue);
 
 #endif

@@ -6,13 +6,16 @@
 #include "runtime/memory/pool.h"
 #include "runtime/programs/program.h"
 
-enum { OWN, PACK_KERNEL, FINAL_KERNEL, STAGES };
+/* The indices of a sequence's launches in the arrays called `stages`. */
+enum { MAIN_KERNEL, PACK_KERNEL, FINAL_KERNEL, STAGES };
 
-/* In multiply-adds, of which a GPU does about 16 in the time that it moves an element. */
+/* The cost of reading or writing an operand, in multiply-adds. A GPU does about 16 of those in the
+ * time that it takes to move one element. */
 static double cost_of_moving(const weft_problem *problem, int operand) {
     return 16 * (double)weft_shape_count(&problem->views[operand].shape);
 }
 
+/* An estimate of the main kernel's cost, from which a long launch is cut into pieces. */
 static double operations_of(const weft_problem *problem) {
     const weft_call *call = problem->call;
     double operations = call->op->count_terms ? call->op->count_terms(call) : 0;
@@ -24,14 +27,14 @@ static double operations_of(const weft_problem *problem) {
 static bool plan(const weft_variant *variant, const weft_problem *problem, weft_launch *stages) {
     stages[PACK_KERNEL] = (weft_launch){.operations = 2 * cost_of_moving(problem, OPERAND_WEIGHTS)};
     stages[FINAL_KERNEL] = (weft_launch){.operations = 2 * cost_of_moving(problem, OPERAND_OUTPUT)};
-    stages[OWN] = (weft_launch){.pack_kernel = &stages[PACK_KERNEL],
-                                .final_kernel = &stages[FINAL_KERNEL],
-                                .operations = operations_of(problem)};
-    if (!variant->plan(problem, &stages[OWN]))
+    stages[MAIN_KERNEL] = (weft_launch){.pack_kernel = &stages[PACK_KERNEL],
+                                        .final_kernel = &stages[FINAL_KERNEL],
+                                        .operations = operations_of(problem)};
+    if (!variant->plan(problem, &stages[MAIN_KERNEL]))
         return false;
     if (problem->call->reports)
-        weft_launch_add_report(problem,
-                               &stages[stages[FINAL_KERNEL].kernel_name ? FINAL_KERNEL : OWN]);
+        weft_launch_add_report(
+            problem, &stages[stages[FINAL_KERNEL].kernel_name ? FINAL_KERNEL : MAIN_KERNEL]);
     return true;
 }
 
@@ -45,7 +48,8 @@ static weft_status plan_and_build(weft_context *context, const weft_variant *var
     return WEFT_OK;
 }
 
-/* `limit`, or less if a kernel can't run in the groups that were planned for it. */
+/* The limit on work-group sizes to plan with: `limit`, or less if a built kernel can't run in the
+ * groups that were planned for it. */
 static size_t group_that_fits(const weft_launch *stages, size_t limit) {
     for (const weft_launch *stage = stages; stage < stages + STAGES; stage++)
         if (stage->prepared.group_size > stage->largest_group && stage->largest_group < limit)
@@ -53,6 +57,7 @@ static size_t group_that_fits(const weft_launch *stages, size_t limit) {
     return limit;
 }
 
+/* A digest of a launch's kernel, options and arguments. */
 static weft_digest recipe_of(const weft_launch *stage) {
     const weft_digest parts[] = {
         weft_digest_of_texts((const char *[]){stage->kernel_name, stage->options.text, NULL}),
@@ -79,7 +84,8 @@ bool weft_sequence_sketch(const weft_context *context, const weft_variant *varia
     return true;
 }
 
-/* Only a kernel that is built can say how large its groups may be, and then it is planned again. */
+/* A kernel's limit on its work-group size is known only once it is built. If the planned size is
+ * over that limit, the problem is planned again with the limit. */
 weft_status weft_sequence_prepare(weft_context *context, const weft_variant *variant,
                                   const weft_problem *problem, weft_kernel_sequence *sequence) {
     weft_problem limited = *problem;
@@ -91,21 +97,24 @@ weft_status weft_sequence_prepare(weft_context *context, const weft_variant *var
         WEFT_TRY(plan_and_build(context, variant, &limited, stages));
     }
     *sequence = (weft_kernel_sequence){variant,
-                                       stages[OWN].prepared,
+                                       stages[MAIN_KERNEL].prepared,
                                        stages[PACK_KERNEL].prepared,
                                        stages[FINAL_KERNEL].prepared,
-                                       stages[OWN].scratch_bytes,
-                                       stages[OWN].packed,
+                                       stages[MAIN_KERNEL].scratch_bytes,
+                                       stages[MAIN_KERNEL].packed,
                                        recipe_of(&stages[PACK_KERNEL])};
     return WEFT_OK;
 }
 
+/* Uses the caller's buffer `lent`, or takes one from the pool if that is NULL. */
 static weft_status take_spare(weft_context *context, weft_buffer *lent, weft_storage storage,
                               weft_buffer **spare) {
     *spare = lent;
     return lent ? WEFT_OK : weft_pool_take(context, storage, spare);
 }
 
+/* Queues the kernel that stores the results. If it reports faults, the status buffer is its last
+ * buffer. */
 static weft_status enqueue_last(weft_context *context, const weft_problem *problem,
                                 const weft_prepared_kernel *stage, weft_buffer **buffers, int count,
                                 weft_buffer *lent) {
@@ -119,16 +128,19 @@ static weft_status enqueue_last(weft_context *context, const weft_problem *probl
     return status;
 }
 
+/* Queues the main kernel, and the final kernel if there is one. Both then take the scratch buffer
+ * after the first `count` buffers. */
 static weft_status enqueue_stages(weft_context *context, const weft_problem *problem,
                                   const weft_kernel_sequence *sequence, weft_buffer **buffers,
                                   int count, weft_spares spares) {
     weft_buffer *scratch = spares.scratch;
     if (!sequence->scratch_bytes)
-        return enqueue_last(context, problem, &sequence->own, buffers, count, spares.status);
+        return enqueue_last(context, problem, &sequence->main_kernel, buffers, count,
+                            spares.status);
     WEFT_TRY(
         take_spare(context, scratch, (weft_storage){sequence->scratch_bytes}, &buffers[count]));
     weft_status status =
-        weft_launch_enqueue(context, problem->queue, &sequence->own, buffers, count + 1);
+        weft_launch_enqueue(context, problem->queue, &sequence->main_kernel, buffers, count + 1);
     if (!status)
         status = enqueue_last(context, problem, &sequence->final_kernel, buffers, count + 1,
                               spares.status);
@@ -159,6 +171,7 @@ weft_status weft_sequence_pack_constant(weft_context *context, const weft_proble
     return status;
 }
 
+/* Queues a sequence that reads packed weights, which its kernels take after the operands. */
 static weft_status enqueue_packed(weft_context *context, const weft_problem *problem,
                                   const weft_kernel_sequence *sequence, weft_buffer **buffers,
                                   weft_spares spares) {
@@ -184,7 +197,7 @@ static weft_status enqueue(weft_context *context, const weft_problem *problem,
         return enqueue_packed(context, problem, sequence, buffers, spares);
     if (sequence->variant->call_library)
         WEFT_TRY(sequence->variant->call_library(context, problem, buffers));
-    if (!sequence->own.kernel)
+    if (!sequence->main_kernel.kernel)
         return WEFT_OK;
     return enqueue_stages(context, problem, sequence, buffers, weft_problem_operands(problem),
                           spares);
@@ -196,6 +209,7 @@ weft_status weft_sequence_enqueue(weft_context *context, const weft_problem *pro
     if (!problem->continues_op)
         weft_launch_begin(context, sequence->variant->name);
     weft_status status = enqueue(context, problem, sequence, buffers, spares);
+    /* The output has changed, so any packed copies of it are stale. */
     weft_packed_drop(context, buffers[0]);
     return status;
 }

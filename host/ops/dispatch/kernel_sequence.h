@@ -1,5 +1,7 @@
-/* A job's work: the built kernels that its variant planned, kept so that they can be queued again.
- */
+/* A kernel sequence is the built kernels that a variant has planned for one problem, kept so that
+ * they can be queued many times. They run in this order, and a sequence need not have all three: a
+ * kernel that packs the weights, the main kernel, and a final kernel that combines the main one's
+ * partial results. */
 #ifndef WEFT_OPS_DISPATCH_KERNEL_SEQUENCE_H
 #define WEFT_OPS_DISPATCH_KERNEL_SEQUENCE_H
 
@@ -7,36 +9,41 @@
 
 typedef struct {
     const weft_variant *variant;
-    weft_prepared_kernel own, pack_kernel, final_kernel;
-    size_t scratch_bytes; /* 0 if it has no finisher */
-    weft_storage packed;  /* of 0 bytes if it reads the weights as they are */
-    weft_digest packed_recipe;
+    weft_prepared_kernel main_kernel, pack_kernel, final_kernel;
+    size_t scratch_bytes;      /* for the partial results; 0 if there is no final kernel */
+    weft_storage packed;       /* for the packed weights; 0 bytes if they are read as they are */
+    weft_digest packed_recipe; /* identifies the way of packing, to find a copy that is kept */
 } weft_kernel_sequence;
 
-/* Memory beside the operands'. What is NULL is borrowed from the pool if the work needs it. */
+/* The buffers that a sequence may need besides its operands'. One that is needed and is NULL here
+ * is borrowed from the pool. */
 typedef struct {
-    weft_buffer *packed; /* for weights that are not constant */
+    weft_buffer *packed; /* for the packed copy of weights that are not constant */
     weft_buffer *scratch;
-    weft_buffer *status; /* for a call that reports faults; no one reads one that is borrowed */
+    weft_buffer *status; /* for a call that reports faults; a borrowed one is never read */
 } weft_spares;
 
-/* What can be told of a work without compiling. */
+/* What planning alone tells of a sequence, with nothing compiled. The tuner uses it to skip choices
+ * that come to the same launches. */
 typedef struct {
-    weft_digest launches; /* the same for works that queue the same kernels with the same plans */
-    bool is_built;        /* the context has all its programs */
+    weft_digest launches; /* equal for sequences with the same kernels, sizes and arguments */
+    bool is_built;        /* the context has already built all of the sequence's programs */
 } weft_sketch;
 
-/* False if the variant does not suit the job. */
+/* Plans the sequence without building it. False if the variant does not suit the problem. */
 bool weft_sequence_sketch(const weft_context *context, const weft_variant *variant,
                           const weft_problem *problem, weft_sketch *sketch);
-/* WEFT_UNSUPPORTED, with no message, if the variant does not suit the job. */
+/* Plans and builds the sequence. It returns WEFT_UNSUPPORTED, with no message, if the variant does
+ * not suit the problem. */
 weft_status weft_sequence_prepare(weft_context *context, const weft_variant *variant,
                                   const weft_problem *problem, weft_kernel_sequence *sequence);
-/* The packed copy that is kept with constant weights, which is made if there is none. */
+/* Gives the packed copy that is kept with constant weights, and queues the packing if there is none
+ * yet. */
 weft_status weft_sequence_pack_constant(weft_context *context, const weft_problem *problem,
                                         const weft_kernel_sequence *sequence, weft_buffer *weights,
                                         weft_buffer **copy);
-/* `buffers` are the operands', and have room for WEFT_KERNEL_BUFFERS. */
+/* Queues the sequence. `buffers` starts with the operands' buffers, and must have room for
+ * WEFT_KERNEL_BUFFERS, since the spares are appended to it. */
 weft_status weft_sequence_enqueue(weft_context *context, const weft_problem *problem,
                                   const weft_kernel_sequence *sequence, weft_buffer **buffers,
                                   weft_spares spares);

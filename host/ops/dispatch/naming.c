@@ -13,7 +13,8 @@ int64_t weft_view_phase(const weft_view *view, weft_type type) {
     return view->offset % (LINE_BYTES / weft_type_of(type)->bytes);
 }
 
-/* With a point in any locale, or an app would not find the tunings that the command made. */
+/* Formats the number with a decimal point whatever the locale. Otherwise an app in another locale
+ * would not find the tunings that the command made. */
 static weft_text real_text(double number) {
     static const char plain[] = "0123456789+-einfa";
     char local[32];
@@ -44,7 +45,8 @@ static weft_layout layout_of(const weft_problem *problem, int operand) {
     return weft_view_layout(view);
 }
 
-/* An input leaves out the tags that a case need not give. */
+/* Adds an operand's tags, as in ":nhwc:f16", or " to=nhwc" for the output. An input leaves out
+ * those that are a case's defaults. */
 static void add_tags(weft_text *name, const weft_problem *problem, int operand) {
     const weft_description *tensor = weft_problem_operand(problem, operand);
     const weft_view *view = &problem->views[operand];
@@ -89,6 +91,8 @@ static void add_argument(weft_text *name, const weft_parameter *parameter, const
     }
 }
 
+/* Adds each argument after the text `before`. It leaves out those that have their default values,
+ * and those that make no difference to a tuning. */
 static void add_arguments(weft_text *name, const weft_arguments *arguments, const char *before) {
     for (int index = 0; arguments->parameters && arguments->parameters[index].name; index++) {
         const weft_parameter *parameter = &arguments->parameters[index];
@@ -103,7 +107,8 @@ static void add_arguments(weft_text *name, const weft_arguments *arguments, cons
     }
 }
 
-/* As in "add(r0,i3),relu(r1)": of results, inputs and numbers. */
+/* As in " chain=add(r0,i3),relu(r1)", where r is a result, i an input and n a number. The word
+ * "chain" is a part of stored tunings' names. */
 static void add_epilogue(weft_text *name, const weft_epilogue *epilogue) {
     static const char letters[] = {
         [WEFT_FROM_RESULT] = 'r', [WEFT_FROM_INPUT] = 'i', [WEFT_FROM_NUMBER] = 'n'};
@@ -117,7 +122,9 @@ static void add_epilogue(weft_text *name, const weft_epilogue *epilogue) {
     }
 }
 
-/* A chain that is one activation is named as a `then`, so that a layer and its case are one. */
+/* If the call's epilogue is just one activation, returns that op and gives its arguments. Such an
+ * epilogue is named as a `then`, so that a model's layer and the same op run as a case share a
+ * tuning. */
 static const weft_op *sole_activation(const weft_call *call, weft_arguments *arguments) {
     const weft_epilogue_step *step = call->epilogue->steps;
     if (call->then || call->epilogue->step_count != 1 || !step->op->is_activation ||
@@ -131,7 +138,7 @@ static const weft_op *sole_activation(const weft_call *call, weft_arguments *arg
     return step->op;
 }
 
-static void add_sequel(weft_text *name, const weft_call *call) {
+static void add_then_and_epilogue(weft_text *name, const weft_call *call) {
     weft_arguments arguments = call->then_arguments;
     const weft_op *activation = call->epilogue ? sole_activation(call, &arguments) : NULL;
     const weft_op *then = activation ? activation : call->then;
@@ -156,7 +163,7 @@ weft_text weft_problem_name(const weft_problem *problem) {
     }
     add_arguments(&name, &call->arguments, " ");
     add_tags(&name, problem, 0);
-    add_sequel(&name, call);
+    add_then_and_epilogue(&name, call);
     if (call->shuffle) {
         weft_text_add(&name, " shuffle=%s", call->shuffle->op->name);
         add_arguments(&name, &call->shuffle->arguments, ":");

@@ -1,10 +1,11 @@
-/* Jobs and choices as text, which is how tunings are kept. */
+/* Writes problems and choices as text. A tuning is stored as a problem's name and the text of its
+ * best choice. */
 #ifndef WEFT_OPS_DISPATCH_NAMING_H
 #define WEFT_OPS_DISPATCH_NAMING_H
 
 #include "ops/core/problem.h"
 
-/* The choice that leaves a job to the profile. */
+/* The text of the choice that leaves a problem to the profile's defaults. */
 #define WEFT_DEFAULT_CHOICE "default"
 
 /* A variant and the knobs that are set for it. */
@@ -17,17 +18,19 @@ typedef struct {
     char text[32 + WEFT_MAX_KNOBS * (WEFT_KNOB_NAME_BYTES + 13)];
 } weft_choice_name;
 
-/* The job as a case, with more words for what only a graph can ask. Jobs of one name are as fast as
- * each other, but for where in a buffer they lie. */
+/* The problem as the text of a case, with more words for what only a graph can ask for, such as an
+ * epilogue. Problems with the same name take the same time, apart from the effect of where in a
+ * buffer they lie. */
 weft_text weft_problem_name(const weft_problem *problem);
 /* How many elements past the start of a cache line the view starts. */
 int64_t weft_view_phase(const weft_view *view, weft_type type);
 
-/* As in "tile rows=4 vectors=2". */
+/* The choice as text, as in "tile rows=4 vectors=2". */
 weft_choice_name weft_choice_text(const weft_choice *choice);
-/* False unless the text is that of a choice among the op's variants. */
+/* The inverse of weft_choice_text(). False if the text is malformed, or names none of the op's
+ * variants. */
 bool weft_choice_parse(const weft_op *op, const char *text, weft_choice *choice);
-/* Adds the setting, or changes it. One too many is left out. */
+/* Adds a setting, or changes the one of that name. A full list takes no more. */
 void weft_settings_set(weft_settings *settings, const char *name, int value);
 
 #endif

@@ -8,12 +8,12 @@
 #include "runtime/programs/program.h"
 
 struct weft_prepared_op {
-    weft_call call, shuffle;
+    weft_call call, shuffle; /* copies, which `problem` points at, as it does at `epilogue` */
     weft_epilogue epilogue;
     weft_problem problem;
     weft_kernel_sequence sequence;
-    weft_held own, pack_kernel, final_kernel;
-    weft_buffer *packed; /* for weights that are not constant */
+    weft_held main_kernel, pack_kernel, final_kernel; /* the buffers that each kernel is bound to */
+    weft_buffer *packed; /* for the packed copy of weights that are not constant */
 };
 
 static void copy_call(weft_call *copy, const weft_call *call) {
@@ -46,6 +46,8 @@ static weft_status choose(weft_context *context, weft_problem *problem, bool is_
                     : weft_choose_default(context, problem, sequence);
 }
 
+/* Packs constant weights once. For other weights, it takes the buffer that each run packs them
+ * into. */
 static weft_status provide_packed(weft_context *context, weft_prepared_op *prepared_op,
                                   weft_buffer *weights) {
     weft_buffer *kept_with_weights;
@@ -55,9 +57,10 @@ static weft_status provide_packed(weft_context *context, weft_prepared_op *prepa
     return weft_pool_take(context, prepared_op->sequence.packed, &prepared_op->packed);
 }
 
+/* Replaces the context's shared kernel objects by ones that only this op uses. */
 static weft_status own_kernels(weft_prepared_op *prepared_op) {
-    if (prepared_op->sequence.own.kernel)
-        WEFT_TRY(weft_launch_own(&prepared_op->sequence.own, &prepared_op->own));
+    if (prepared_op->sequence.main_kernel.kernel)
+        WEFT_TRY(weft_launch_own(&prepared_op->sequence.main_kernel, &prepared_op->main_kernel));
     if (prepared_op->sequence.pack_kernel.kernel)
         WEFT_TRY(weft_launch_own(&prepared_op->sequence.pack_kernel, &prepared_op->pack_kernel));
     if (prepared_op->sequence.final_kernel.kernel)
@@ -65,8 +68,8 @@ static weft_status own_kernels(weft_prepared_op *prepared_op) {
     return WEFT_OK;
 }
 
-static void drop_work(weft_context *context, weft_prepared_op *prepared_op) {
-    weft_launch_disown(&prepared_op->sequence.own);
+static void release_sequence(weft_context *context, weft_prepared_op *prepared_op) {
+    weft_launch_disown(&prepared_op->sequence.main_kernel);
     weft_launch_disown(&prepared_op->sequence.pack_kernel);
     weft_launch_disown(&prepared_op->sequence.final_kernel);
     if (prepared_op->packed)
@@ -78,7 +81,7 @@ static weft_status fall_back(weft_context *context, weft_prepared_op *prepared_o
                              weft_status failure) {
     weft_kernel_sequence general = {prepared_op->sequence.variant};
     WEFT_TRY(weft_choose_fallback(context, &prepared_op->problem, failure, &general));
-    drop_work(context, prepared_op);
+    release_sequence(context, prepared_op);
     prepared_op->sequence = general;
     return own_kernels(prepared_op);
 }
@@ -123,7 +126,7 @@ weft_status weft_prepared_op_create_untuned(const weft_call *call,
 
 void weft_prepared_op_release(weft_context *context, weft_prepared_op *prepared_op) {
     if (prepared_op)
-        drop_work(context, prepared_op);
+        release_sequence(context, prepared_op);
     free(prepared_op);
 }
 

@@ -1,5 +1,6 @@
-/* A call that is planned once, for where its tensors lie, and then run many times. It has kernels
- * of its own, which keep their arguments from run to run. All these need the context's lock. */
+/* A prepared op is a problem that is planned once and run many times, as a graph's steps are. It
+ * has its own cl_kernel objects, which keep their arguments from run to run. The caller of each
+ * function must hold the context's lock. */
 #ifndef WEFT_OPS_DISPATCH_PREPARED_OP_H
 #define WEFT_OPS_DISPATCH_PREPARED_OP_H
 
@@ -8,24 +9,26 @@
 
 typedef struct weft_prepared_op weft_prepared_op;
 
-/* Chooses a variant, builds it and packs constant weights. A forced variant applies where the op
- * has it and it suits. `operands` are the output and then the inputs, and the output is not empty.
- * The call, with what it points at, is copied. */
+/* Chooses a variant, builds its kernels and packs constant weights. A variant that the context
+ * forces is used if the op has it and it suits the problem. `operands` are the output, which must
+ * not be empty, and then the inputs. The call is copied, with its epilogue and its shuffle. */
 weft_status weft_prepared_op_create(const weft_call *call, const weft_tensor *const *operands,
                                     weft_prepared_op **prepared_op);
+/* As weft_prepared_op_create(), but the tunings are ignored. */
 weft_status weft_prepared_op_create_untuned(const weft_call *call,
                                             const weft_tensor *const *operands,
                                             weft_prepared_op **prepared_op);
 /* NULL is ignored. */
 void weft_prepared_op_release(weft_context *context, weft_prepared_op *prepared_op);
 
-/* Of the buffer that a run needs beside its operands', which other calls may use in between. */
+/* The size of the scratch buffer that a run needs. Other ops may use that buffer between runs. */
 size_t weft_prepared_op_scratch_bytes(const weft_prepared_op *prepared_op);
 const weft_problem *weft_prepared_op_problem(const weft_prepared_op *prepared_op);
 const char *weft_prepared_op_variant(const weft_prepared_op *prepared_op);
 
-/* The operands' buffers may change from run to run, but not whether each is an image or may be
- * misaligned. It counts as an op for weft_launch_begin(). `reports` is the status buffer. */
+/* Queues the kernels, as one op for weft_launch_begin(). The operands' buffers may change from run
+ * to run, but not whether each is an image or may be misaligned. `reports` is the status buffer. If
+ * the variant fails, the op may fall back on the general one for good. */
 weft_status weft_prepared_op_run(weft_context *context, weft_prepared_op *prepared_op,
                                  weft_buffer *const *operands, weft_buffer *scratch,
                                  weft_buffer *reports);

@@ -1,4 +1,6 @@
-/* Running an op: where its result goes. */
+/* weft_run(), which every op call goes through. It binds the call and decides where the result
+ * goes: into a graph that is being recorded, into the caller's tensor, into a view of the input, or
+ * into a new tensor. */
 #include "base/type.h"
 #include "ops/core/bind.h"
 #include "ops/dispatch/dispatch.h"
@@ -6,7 +8,7 @@
 #include "runtime/memory/packed.h"
 #include "runtime/programs/launch.h"
 
-/* Whether each element of the output is computed from the input's element in the same place. */
+/* Whether the input and the output are the same elements, and the op can safely overwrite them. */
 static bool is_in_place(const weft_call *call, const weft_tensor *input, const weft_tensor *into) {
     if (!weft_tensor_shares_buffer(input, into))
         return false;
@@ -42,7 +44,8 @@ static bool reads_own_image(const weft_call *call, weft_tensor *const *inputs,
     return false;
 }
 
-/* Not where that would lose the rest of the image, or change a cl_mem that the caller holds. */
+/* Gives `into` the image of `fresh`, which saves a copy, and returns whether it did. It does not if
+ * `into` is only a part of its image, or if the caller holds that cl_mem. */
 static bool swap_images(weft_tensor *into, weft_tensor *fresh) {
     weft_context_lock(into->context);
     bool may_swap = weft_tensor_lies_as(into, WEFT_IMAGE) && weft_buffer_is_image(fresh->buffer) &&
@@ -55,9 +58,10 @@ static bool swap_images(weft_tensor *into, weft_tensor *fresh) {
     return may_swap;
 }
 
-/* A kernel can't both read and write one image. */
-static weft_status launch_beside(const weft_call *call, weft_tensor *const *inputs,
-                                 weft_tensor *into) {
+/* For an output whose image is also read. A kernel can't both read and write one image, so the
+ * result goes to a temporary tensor first. */
+static weft_status launch_into_temporary(const weft_call *call, weft_tensor *const *inputs,
+                                         weft_tensor *into) {
     weft_tensor *fresh;
     WEFT_TRY(weft_tensor_allocate(into->context, &call->output, &fresh));
     weft_status status = launch(call, inputs, fresh);
@@ -71,7 +75,7 @@ static weft_status run_into(const weft_call *call, weft_tensor *const *inputs, w
                             weft_tensor **y) {
     WEFT_TRY(weft_tensor_check_writable(into));
     WEFT_TRY(check_overlap(call, inputs, into));
-    WEFT_TRY(reads_own_image(call, inputs, into) ? launch_beside(call, inputs, into)
+    WEFT_TRY(reads_own_image(call, inputs, into) ? launch_into_temporary(call, inputs, into)
                                                  : launch(call, inputs, into));
     return y ? weft_tensor_share(into, &into->view, y) : WEFT_OK;
 }
@@ -88,6 +92,8 @@ static weft_status run_into_new(const weft_call *call, weft_tensor *const *input
     return status;
 }
 
+/* Gives a view of the input as the result. Nothing is launched, and the op's variant is recorded as
+ * "view". */
 static weft_status share(const weft_tensor *input, const weft_view *view, weft_tensor **y) {
     weft_context_lock(input->context);
     weft_launch_begin(input->context, "view");
@@ -110,7 +116,9 @@ static weft_status run(const weft_call *call, weft_tensor *const *inputs, weft_r
         return share(inputs[0], &view, y);
     const weft_tensor *input = inputs[0]; /* `y` may point at it */
     WEFT_TRY(run_into_new(call, inputs, y));
-    /* A reshape that even nchw can't share is a plain copy, as it is in NumPy. */
+    /* If the input's layout may be why no view was possible, the copy is marked, and writes to it
+     * are refused since they would not reach the input. A reshape that even nchw can't share is an
+     * ordinary copy, as it is in NumPy. */
     if (may_share && (input->layout != WEFT_NCHW || input->view.block > 1))
         weft_view_copy_mark(*y, input);
     return WEFT_OK;
@@ -123,7 +131,7 @@ static weft_recorder *recorder_among(weft_tensor *const *inputs, int count) {
     return NULL;
 }
 
-/* `y` is set only on success: it may well be the variable that holds an input. */
+/* `*y` is set only on success, since it may be the variable that holds an input. */
 weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count,
                      const weft_argument *arguments, const weft_result *result, weft_tensor **y) {
     weft_call call;

@@ -1,6 +1,6 @@
-/* Reads and writes in any layout. Where the host's differs from the tensor's, the bytes cross as
- * they are and the device reorders them, on the transfer's queue, through a tensor from the pool.
- */
+/* Reads and writes tensors, with the host's data in any layout. If that layout is not the tensor's,
+ * the bytes are transferred unchanged to or from a staging tensor, and a kernel on the transfer's
+ * queue reorders them. That need of a kernel is why this is not in host/runtime. */
 #include <stdlib.h>
 
 #include "ops/dispatch/dispatch.h"
@@ -11,9 +11,10 @@ struct weft_transfer {
     cl_event event;
     weft_tensor *tensor; /* keeps the context alive */
     bool is_read;
-    weft_check_set checks; /* that a read depends on */
+    weft_check_set checks; /* for a read: the checks that the tensor's contents depend on */
 };
 
+/* Transfers `data` to or from the tensor by way of `staging`, which has the host's layout. */
 static weft_status copy_through(weft_tensor *tensor, weft_tensor *staging, weft_queue direction,
                                 void *data, cl_event *event) {
     if (direction == WEFT_DOWNLOAD)
@@ -26,6 +27,8 @@ static weft_status copy_through(weft_tensor *tensor, weft_tensor *staging, weft_
     return status;
 }
 
+/* Queues a transfer in that direction. `event` completes when the host's `data` is no longer in
+ * use. */
 static weft_status start_copy(weft_tensor *tensor, weft_queue direction, void *data,
                               weft_layout layout, cl_event *event) {
     if (!tensor || (!data && weft_shape_count(&tensor->view.shape) > 0))
