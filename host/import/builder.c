@@ -32,7 +32,7 @@ void *weft_build_memory(weft_builder *b, int64_t count, size_t bytes_each) {
     return memory;
 }
 
-void *weft_build_blank(weft_builder *b, weft_type type, weft_shape shape, weft_value **value) {
+void *weft_build_zeros(weft_builder *b, weft_type type, weft_shape shape, weft_value **value) {
     void *data = NULL;
     if (!b->status)
         b->status = weft_net_blank(b->net, type, shape, &data, value);
@@ -41,8 +41,8 @@ void *weft_build_blank(weft_builder *b, weft_type type, weft_shape shape, weft_v
     return data;
 }
 
-int32_t *weft_build_counting(weft_builder *b, weft_shape shape, weft_value **value) {
-    int32_t *numbers = weft_build_blank(b, WEFT_I32, shape, value);
+int32_t *weft_build_iota(weft_builder *b, weft_shape shape, weft_value **value) {
+    int32_t *numbers = weft_build_zeros(b, WEFT_I32, shape, value);
     int64_t count = numbers ? weft_shape_count(&shape) : 0;
     for (int32_t number = 0; number < count; number++)
         numbers[number] = number;
@@ -101,13 +101,13 @@ weft_value *weft_choose(weft_builder *b, weft_value *condition, weft_value *x, w
     return weft_build(b, "where", (weft_value *[]){condition, x, y}, 3, NULL, NULL);
 }
 
-weft_value *weft_by_number(weft_builder *b, const char *op, weft_value *x, double number) {
+weft_value *weft_with_scalar(weft_builder *b, const char *op, weft_value *x, double number) {
     if ((number == 0 && strcmp(op, "add") == 0) || (number == 1 && strcmp(op, "mul") == 0))
         return x;
-    return weft_binary(b, op, x, weft_number(b, weft_value_type(x), number));
+    return weft_binary(b, op, x, weft_scalar(b, weft_value_type(x), number));
 }
 
-weft_value *weft_number(weft_builder *b, weft_type type, double number) {
+weft_value *weft_scalar(weft_builder *b, weft_type type, double number) {
     weft_value *y = NULL;
     if (!b->status)
         b->status = weft_net_scalar(b->net, type, number, &y);
@@ -170,7 +170,7 @@ weft_value *weft_sliced(weft_builder *b, weft_value *x, int axis, int64_t start,
     return WEFT_APPLY(b, "slice", x, {"starts", starts}, {"stops", stops}, {"steps", steps});
 }
 
-weft_value *weft_along(weft_builder *b, weft_value *vector, int axis, int rank) {
+weft_value *weft_along_axis(weft_builder *b, weft_value *vector, int axis, int rank) {
     weft_shape shape = WEFT_SHAPE(weft_value_count(vector));
     while (shape.rank < rank - axis)
         weft_shape_append(&shape, 1);
@@ -183,49 +183,7 @@ weft_value *weft_broadcast_slopes(weft_builder *b, weft_value *slopes, weft_valu
     return weft_as_shape(b, slopes, WEFT_SHAPE(1, weft_value_count(slopes)));
 }
 
-weft_value *weft_stepped(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t step,
-                         int64_t count) {
-    int64_t size = weft_max(weft_sizes(x).size[axis], 1);
-    weft_value *indices;
-    int32_t *places = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(count), &indices);
-    for (int64_t index = 0; places && index < count; index++)
-        places[index] = (int32_t)(((start + index * step) % size + size) % size);
-    return weft_gathered(b, x, indices, axis);
-}
-
-weft_value *weft_gathered(weft_builder *b, weft_value *x, weft_value *indices, int axis) {
-    return weft_build(b, "gather", (weft_value *[]){x, indices}, 2,
-                      WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis), WEFT_WORD("outside", "zero")),
-                      NULL);
-}
-
-weft_value *weft_looked_up(weft_builder *b, weft_value *x, weft_value *indices, int axis,
-                           bool from_end) {
-    return weft_build(
-        b, "gather", (weft_value *[]){x, indices}, 2,
-        WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis), WEFT_NUMBERS("from_end", from_end)), NULL);
-}
-
-/* A lookup in a table of the places themselves, so that it is checked as any other. The table has
- * the axis where x has it, for the message to name. */
-weft_value *weft_checked_places(weft_builder *b, weft_value *indices, int axis, int64_t size,
-                                bool from_end) {
-    weft_value *places;
-    weft_shape table = {0};
-    while (table.rank < axis)
-        weft_shape_append(&table, 1);
-    weft_shape_append(&table, size);
-    weft_build_counting(b, table, &places);
-    weft_value *list = weft_as_shape(b, indices, WEFT_SHAPE(weft_value_count(indices)));
-    return weft_as_shape(b, weft_looked_up(b, places, list, axis, from_end), weft_sizes(indices));
-}
-
-weft_value *weft_blended(weft_builder *b, weft_value *x, int axis, weft_value *places,
-                         weft_value *weights) {
-    weft_value *taps = weft_gathered(b, x, places, axis);
-    weft_shape table = weft_sizes(weights);
-    while (table.rank < weft_rank(taps) - axis)
-        weft_shape_append(&table, 1);
-    weft_value *terms = weft_binary(b, "mul", taps, weft_as_shape(b, weights, table));
-    return weft_reduced(b, "sum", terms, 2U << axis, false);
+weft_value *weft_concat_pair(weft_builder *b, weft_value *first, weft_value *second, int axis) {
+    return weft_build(b, "concat", (weft_value *[]){first, second}, 2,
+                      WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis)), NULL);
 }

@@ -24,9 +24,9 @@ weft_value *weft_build_fail(weft_builder *b, weft_status status, const char *for
 
 /* Each gives NULL after a failure. `role` names the value in a message. */
 void *weft_build_memory(weft_builder *b, int64_t count, size_t bytes_each);
-void *weft_build_blank(weft_builder *b, weft_type type, weft_shape shape, weft_value **value);
+void *weft_build_zeros(weft_builder *b, weft_type type, weft_shape shape, weft_value **value);
 /* The i32 numbers from 0, which the caller may change. */
-int32_t *weft_build_counting(weft_builder *b, weft_shape shape, weft_value **value);
+int32_t *weft_build_iota(weft_builder *b, weft_shape shape, weft_value **value);
 const void *weft_build_know(weft_builder *b, weft_value *x, const char *role);
 weft_shape weft_build_shape(weft_builder *b, const int64_t *sizes, int rank);
 /* Of a value with one element; 0 after a failure. */
@@ -42,8 +42,8 @@ weft_value *weft_unary(weft_builder *b, const char *op, weft_value *x);
 weft_value *weft_binary(weft_builder *b, const char *op, weft_value *x, weft_value *y);
 weft_value *weft_choose(weft_builder *b, weft_value *condition, weft_value *x, weft_value *y);
 /* With a scalar of x's type. Adding 0 and multiplying by 1 give x. */
-weft_value *weft_by_number(weft_builder *b, const char *op, weft_value *x, double number);
-weft_value *weft_number(weft_builder *b, weft_type type, double number);
+weft_value *weft_with_scalar(weft_builder *b, const char *op, weft_value *x, double number);
+weft_value *weft_scalar(weft_builder *b, weft_type type, double number);
 /* `data` must live as long as the net. */
 weft_value *weft_borrowed(weft_builder *b, weft_type type, weft_shape shape, const void *data);
 /* Bit k of `axes` reduces axis k. With none, it is x. */
@@ -58,24 +58,11 @@ weft_value *weft_as_shape(weft_builder *b, weft_value *x, weft_shape shape);
 weft_value *weft_expanded(weft_builder *b, weft_value *x, weft_shape shape);
 weft_value *weft_sliced(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t stop,
                         int64_t step);
+weft_value *weft_concat_pair(weft_builder *b, weft_value *first, weft_value *second, int axis);
 /* A vector, shaped to broadcast along that axis of a tensor of that rank. */
-weft_value *weft_along(weft_builder *b, weft_value *vector, int axis, int rank);
+weft_value *weft_along_axis(weft_builder *b, weft_value *vector, int axis, int rank);
 /* Slopes that `prelu` of x broadcasts as NumPy does. It would take a vector by channel. */
 weft_value *weft_broadcast_slopes(weft_builder *b, weft_value *slopes, weft_value *x);
-/* The places start, start + step and so on of an axis, each modulo its size. */
-weft_value *weft_stepped(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t step,
-                         int64_t count);
-/* By a table that the importer has made or checked. A place past the end gives 0. */
-weft_value *weft_gathered(weft_builder *b, weft_value *x, weft_value *indices, int axis);
-/* By the model's own indices, of which one outside the axis is an error. */
-weft_value *weft_looked_up(weft_builder *b, weft_value *x, weft_value *indices, int axis,
-                           bool from_end);
-/* Such indices along an axis of that size, as i32 places from 0. */
-weft_value *weft_checked_places(weft_builder *b, weft_value *indices, int axis, int64_t size,
-                                bool from_end);
-/* A weighted sum along an axis. Both tables are results x taps, and a place past the end adds 0. */
-weft_value *weft_blended(weft_builder *b, weft_value *x, int axis, weft_value *places,
-                         weft_value *weights);
 
 /* The axes from `first` up to, but without, `end`. */
 static inline unsigned weft_axes_between(int first, int end) {

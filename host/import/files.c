@@ -61,11 +61,11 @@ static weft_status resolve(const char *model_path, const char *name, char *resol
 weft_status weft_file_read_beside(const char *model_path, const char *name, uint64_t offset,
                                   size_t bytes, weft_heap *heap, const void **data) {
     char path[PATH_MAX];
-    struct stat facts;
+    struct stat info;
     WEFT_TRY(resolve(model_path, name, path));
-    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
         return WEFT_REFUSE("it is not an ordinary file");
-    uint64_t size = (uint64_t)facts.st_size;
+    uint64_t size = (uint64_t)info.st_size;
     if (offset > size || bytes > size - offset)
         return WEFT_REFUSE("it has %" PRIu64 " bytes, too few for %zu from byte %" PRIu64 " on",
                            size, bytes, offset);

@@ -5,8 +5,8 @@
 #include <stdatomic.h>
 
 #include "graph/ir/net.h"
-#include "import/findings.h"
 #include "import/model.h"
+#include "import/unsupported.h"
 
 enum { WEFT_MAX_NODES = 50000, WEFT_MAX_PORTS = 4096 };
 
@@ -29,14 +29,15 @@ typedef struct {
 typedef struct {
     weft_net *net;
     weft_value **inputs, **outputs;
-    weft_findings *findings;
+    weft_unsupported_list *unsupported;
     bool guesses_sizes; /* so sizes that don't fit are no fault of the model's */
 } weft_translation;
 
 typedef struct {
     bool (*recognises)(const weft_model_file *file);
     /* Fills in the model from `description` on, and finds all that is unsupported at any shape. */
-    weft_status (*read)(const weft_model_file *file, weft_model *model, weft_findings *findings);
+    weft_status (*read)(const weft_model_file *file, weft_model *model,
+                        weft_unsupported_list *unsupported);
     weft_status (*translate)(const weft_model *model, weft_translation *translation);
 } weft_model_format;
 
@@ -63,7 +64,7 @@ extern const weft_model_format weft_onnx_format, weft_tflite_format;
 weft_status weft_translation_note(weft_translation *translation, const char *op, const char *node,
                                   weft_status status);
 /* Translates the model for the shapes that it declares, to find what depends on them. */
-weft_status weft_model_try(const weft_model *model, weft_findings *findings);
+weft_status weft_model_try(const weft_model *model, weft_unsupported_list *unsupported);
 /* As a weft_graph_source's `record`, whose `data` is the model. */
 weft_status weft_model_record(void *data, weft_net *net);
 

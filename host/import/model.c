@@ -27,31 +27,32 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static weft_status count_ops(weft_model *model, const weft_findings *findings) {
+static weft_status count_ops(weft_model *model, const weft_unsupported_list *unsupported) {
     WEFT_TRY_ALLOCATE(&model->heap, model->ops, model->node_count);
     qsort(model->node_ops, model->node_count, sizeof(const char *), compare_names);
     for (int index = 0; index < model->node_count; index++) {
         const char *name = model->node_ops[index];
         if (index == 0 || strcmp(name, model->node_ops[index - 1]) != 0)
             model->ops[model->op_count++] =
-                (weft_op_usage){name, .is_supported = !weft_findings_blame(findings, name)};
+                (weft_op_usage){name, .is_supported = !weft_unsupported_has_op(unsupported, name)};
         model->ops[model->op_count - 1].count++;
     }
     return WEFT_OK;
 }
 
-static weft_status judge(weft_model *model, weft_findings *findings) {
-    weft_status status = weft_model_try(model, findings);
-    WEFT_TRY(count_ops(model, findings));
-    model->verdict = weft_findings_conclude(findings, status);
+static weft_status judge(weft_model *model, weft_unsupported_list *unsupported) {
+    weft_status status = weft_model_try(model, unsupported);
+    WEFT_TRY(count_ops(model, unsupported));
+    model->verdict = weft_unsupported_report(unsupported, status);
     model->complaint = weft_heap_print(&model->heap, "%s", weft_last_error());
     return model->complaint && status != WEFT_OUT_OF_MEMORY ? WEFT_OK : WEFT_OUT_OF_MEMORY;
 }
 
-static weft_status fill(const weft_model_file *file, weft_model *model, weft_findings *findings) {
+static weft_status fill(const weft_model_file *file, weft_model *model,
+                        weft_unsupported_list *unsupported) {
     WEFT_TRY(choose_format(file, model));
-    WEFT_TRY(model->format->read(file, model, findings));
-    return judge(model, findings);
+    WEFT_TRY(model->format->read(file, model, unsupported));
+    return judge(model, unsupported);
 }
 
 static weft_status create(const weft_model_file *file, weft_model **model) {
@@ -59,9 +60,9 @@ static weft_status create(const weft_model_file *file, weft_model **model) {
     if (!made)
         return WEFT_NO_HOST_MEMORY();
     atomic_init(&made->references, 1);
-    weft_findings findings = {0};
-    weft_status status = fill(file, made, &findings);
-    weft_findings_release(&findings);
+    weft_unsupported_list unsupported = {0};
+    weft_status status = fill(file, made, &unsupported);
+    weft_unsupported_release(&unsupported);
     if (status)
         weft_model_release(made);
     else

@@ -22,18 +22,18 @@ weft_status weft_translation_note(weft_translation *translation, const char *op,
     if (status == WEFT_OK || only_a_run_can_tell)
         return WEFT_OK;
     if (status == WEFT_UNSUPPORTED)
-        return weft_findings_add(translation->findings, op, node);
+        return weft_unsupported_add(translation->unsupported, op, node);
     return WEFT_FAIL(status, "node %s (%s): %s", node, op, weft_last_error());
 }
 
-static weft_status make_room(const weft_model *model, weft_net *net, weft_findings *findings,
-                             weft_translation *translation) {
+static weft_status make_room(const weft_model *model, weft_net *net,
+                             weft_unsupported_list *unsupported, weft_translation *translation) {
     size_t count = (size_t)model->input_count + (size_t)model->output_count;
     weft_value **values = weft_net_allocate(net, sizeof(weft_value *) * count);
     if (!values)
         return WEFT_OUT_OF_MEMORY;
     net->allowance = LEAST_ALLOWANCE + MOST_GROWTH * (double)model->heap.bytes;
-    *translation = (weft_translation){net, values, values + model->input_count, findings};
+    *translation = (weft_translation){net, values, values + model->input_count, unsupported};
     return WEFT_OK;
 }
 
@@ -53,18 +53,19 @@ static weft_status guess_input(weft_translation *translation, const weft_port *p
     return weft_net_input(translation->net, &(weft_description){port->type, shape}, value);
 }
 
-static weft_status try_on(const weft_model *model, weft_net *net, weft_findings *findings) {
+static weft_status try_on(const weft_model *model, weft_net *net,
+                          weft_unsupported_list *unsupported) {
     weft_translation translation;
-    WEFT_TRY(make_room(model, net, findings, &translation));
+    WEFT_TRY(make_room(model, net, unsupported, &translation));
     for (int index = 0; index < model->input_count; index++)
         WEFT_TRY(guess_input(&translation, &model->inputs[index], &translation.inputs[index]));
     return model->format->translate(model, &translation);
 }
 
-weft_status weft_model_try(const weft_model *model, weft_findings *findings) {
+weft_status weft_model_try(const weft_model *model, weft_unsupported_list *unsupported) {
     weft_net *net;
     WEFT_TRY(weft_net_create(&net));
-    weft_status status = try_on(model, net, findings);
+    weft_status status = try_on(model, net, unsupported);
     weft_net_release(net);
     return status;
 }
@@ -96,15 +97,15 @@ static weft_status check_input(const weft_port *port, const weft_description *gi
 
 weft_status weft_model_record(void *data, weft_net *net) {
     const weft_model *model = data;
-    weft_findings findings = {0};
+    weft_unsupported_list unsupported = {0};
     weft_translation translation;
-    WEFT_TRY(make_room(model, net, &findings, &translation));
+    WEFT_TRY(make_room(model, net, &unsupported, &translation));
     for (int index = 0; index < model->input_count; index++) {
         WEFT_TRY(check_input(&model->inputs[index], &net->inputs[index]->description));
         translation.inputs[index] = net->inputs[index];
         net->inputs[index]->name = model->inputs[index].name;
     }
-    WEFT_TRY(weft_findings_conclude(&findings, model->format->translate(model, &translation)));
+    WEFT_TRY(weft_unsupported_report(&unsupported, model->format->translate(model, &translation)));
     for (int index = 0; index < model->output_count; index++) {
         weft_value *output = translation.outputs[index];
         if (!output)

@@ -6,7 +6,7 @@
 
 #include "base/integers.h"
 #include "harness/cases/shell_words.h"
-#include "import/onnx/program.h"
+#include "import/onnx/parsed_model.h"
 #include "support/cases.h"
 #include "support/seeds.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/text/text.h"
 #include "import/files.h"
-#include "import/onnx/program.h"
+#include "import/onnx/parsed_model.h"
 #include "import/running.h"
 
 static weft_array read_tensor(const char *path) {

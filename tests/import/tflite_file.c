@@ -6,7 +6,7 @@
 
 #include "base/type.h"
 #include "harness/cases/random_data.h"
-#include "import/tflite/program.h"
+#include "import/tflite/parsed_model.h"
 #include "support/seeds.h"
 
 enum { MOST_BYTES = 1 << 16, MOST_TENSORS = 32, FIELD_BYTES = 8, CUSTOM = 32 };

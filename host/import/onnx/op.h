@@ -2,8 +2,9 @@
 #ifndef WEFT_IMPORT_ONNX_OP_H
 #define WEFT_IMPORT_ONNX_OP_H
 
-#include "import/common_ops.h"
-#include "import/onnx/program.h"
+#include "import/integer_list.h"
+#include "import/lowerings/lowerings.h"
+#include "import/onnx/parsed_model.h"
 
 /* A node with its inputs' values. */
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
     weft_value *x;       /* the first input */
     weft_value **inputs; /* NULL for one that is left out, up to the most that the op takes */
     weft_value **outputs;
-    const char *word; /* its row's */
+    const char *target_op; /* its row's */
 } weft_onnx_call;
 
 /* What the first input may be. */
@@ -34,39 +35,28 @@ struct weft_onnx_op {
     /* "name:kind", parted by spaces. The kind is int, ints, float, floats, string, tensor, graph,
      * type, or the supported values, as "0|1" or "DCR|CRD". A final '!' makes it required. */
     const char *attributes;
-    const char *word; /* tells the ops that share a translation apart; mostly one of Weft's ops */
+    const char
+        *target_op; /* tells the ops that share a translation apart; mostly one of Weft's ops */
 };
 
 /* Each is ended by a NULL name. */
 extern const weft_onnx_op weft_onnx_activations[], weft_onnx_arithmetic[], weft_onnx_constants[],
     weft_onnx_einsum[], weft_onnx_indexing[], weft_onnx_logic[], weft_onnx_movement[],
-    weft_onnx_norms[], weft_onnx_pools[], weft_onnx_products[], weft_onnx_quantization[],
-    weft_onnx_reductions[], weft_onnx_resizes[], weft_onnx_shapes[], weft_onnx_softmaxes[];
-
-/* Whole numbers are held to 2^31 either way, past any size, so that a product of two fits. */
-typedef struct {
-    bool is_given;
-    int count;
-    const int64_t *values;
-} weft_onnx_list;
+    weft_onnx_norms[], weft_onnx_pools[], weft_onnx_conv_matmul[], weft_onnx_quantization[],
+    weft_onnx_reductions[], weft_onnx_resize[], weft_onnx_shapes[], weft_onnx_softmax[];
 
 int64_t weft_onnx_integer(const weft_onnx_call *call, const char *name, int64_t otherwise);
 double weft_onnx_real(const weft_onnx_call *call, const char *name, double otherwise);
-const char *weft_onnx_word(const weft_onnx_call *call, const char *name, const char *otherwise);
-bool weft_onnx_says(const weft_onnx_call *call, const char *name, const char *word);
+const char *weft_onnx_string(const weft_onnx_call *call, const char *name, const char *otherwise);
+bool weft_onnx_string_is(const weft_onnx_call *call, const char *name, const char *word);
 /* From the attribute, or from the input that later opsets made of it; -1 if there is none. */
-weft_onnx_list weft_onnx_integers(weft_builder *b, const weft_onnx_call *call, const char *name,
-                                  int input);
-weft_shape weft_onnx_shape(weft_builder *b, weft_onnx_list sizes);
+weft_integer_list weft_onnx_integers(weft_builder *b, const weft_onnx_call *call, const char *name,
+                                     int input);
 /* The attribute `axis` of the first input, from 0. */
 int weft_onnx_axis(weft_builder *b, const weft_onnx_call *call, int64_t otherwise);
-/* Bit k is set if the list names axis k. */
-unsigned weft_onnx_axis_set(weft_builder *b, weft_onnx_list axes, int rank);
 /* The same as a list, from 0; every axis if none is given. */
-weft_shape weft_onnx_axis_order(weft_builder *b, weft_onnx_list axes, int rank);
-/* False, with a failure, unless the list has that many numbers. */
-bool weft_onnx_has_count(weft_builder *b, const char *name, int64_t count, int64_t wanted);
-bool weft_onnx_wants(const weft_onnx_call *call, int output);
+weft_shape weft_onnx_axis_list(weft_builder *b, weft_integer_list axes, int rank);
+bool weft_onnx_output_is_read(const weft_onnx_call *call, int output);
 
 /* The op `word` on the inputs as they are. */
 weft_value *weft_onnx_direct(weft_builder *b, const weft_onnx_call *call);

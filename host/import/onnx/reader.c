@@ -2,32 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/integers.h"
-#include "import/onnx/program.h"
+#include "import/onnx/parsed_model.h"
 
 /* The format has no signature, but every writer starts with field 1, a number. */
 static bool recognises(const weft_model_file *file) {
     return file->data[0] == 1 << 3;
-}
-
-weft_status weft_onnx_note(weft_onnx_reader *reader, const char *op, const char *place,
-                           weft_status status) {
-    if (status == WEFT_UNSUPPORTED)
-        return weft_findings_add(reader->findings, op, place);
-    if (status && op)
-        return WEFT_FAIL(status, "node %s (%s): %s", place, op, weft_last_error());
-    return weft_error_about(place, status);
-}
-
-bool weft_onnx_is_standard(const char *domain) {
-    return !*domain || strcmp(domain, "ai.onnx") == 0;
-}
-
-int weft_onnx_opset(WeftOnnx__Opset *const *opsets, size_t count, int otherwise) {
-    for (size_t index = 0; index < count; index++)
-        if (weft_onnx_is_standard(opsets[index]->domain))
-            return (int)weft_clamp(opsets[index]->version, 0, INT32_MAX);
-    return otherwise;
 }
 
 static weft_status read_shape(const WeftOnnx__Shape *shape, weft_port *port) {
@@ -65,14 +44,6 @@ static weft_status read_port(const WeftOnnx__Port *source, bool is_input, weft_p
 
 static int compare_tensors(const void *a, const void *b) {
     return strcmp((*(WeftOnnx__Tensor *const *)a)->name, (*(WeftOnnx__Tensor *const *)b)->name);
-}
-
-int weft_onnx_compare_functions(const void *left, const void *right) {
-    const WeftOnnx__Function *a = *(WeftOnnx__Function *const *)left;
-    const WeftOnnx__Function *b = *(WeftOnnx__Function *const *)right;
-    int order = strcmp(a->name, b->name);
-    order = order ? order : strcmp(a->domain, b->domain);
-    return order ? order : strcmp(a->overload, b->overload);
 }
 
 /* Old exporters list every weight as an input too, and new ones write a function for each module.
@@ -116,9 +87,9 @@ static weft_status read_ports(weft_onnx_reader *reader, weft_model *model) {
     return WEFT_OK;
 }
 
-static weft_status list_ops(const weft_onnx_program *program, weft_model *model) {
-    WEFT_TRY_ALLOCATE(&model->heap, model->node_ops, program->node_count);
-    for (const weft_onnx_node *node = program->first; node; node = node->next)
+static weft_status list_ops(const weft_onnx_parsed_model *parsed, weft_model *model) {
+    WEFT_TRY_ALLOCATE(&model->heap, model->node_ops, parsed->node_count);
+    for (const weft_onnx_node *node = parsed->first; node; node = node->next)
         if (node->role != WEFT_ONNX_CALL)
             model->node_ops[model->node_count++] = node->op_name;
     return WEFT_OK;
@@ -134,9 +105,9 @@ static void keep(void *heap, void *memory) {
 }
 
 static weft_status read_model(const weft_model_file *file, weft_model *model,
-                              weft_findings *findings) {
+                              weft_unsupported_list *unsupported) {
     weft_onnx_reader reader = {
-        NULL, file->path, &model->heap, {allocate, keep, &model->heap}, findings};
+        NULL, file->path, &model->heap, {allocate, keep, &model->heap}, unsupported};
     reader.data_files = &model->data_files;
     reader.source = weft_onnx__model__unpack(&reader.allocator, file->bytes, file->data);
     if (!reader.source || !reader.source->graph || reader.source->n_opsets == 0)
@@ -148,12 +119,12 @@ static weft_status read_model(const weft_model_file *file, weft_model *model,
         reader.opset ? weft_heap_print(reader.heap, "ONNX, opset %d", reader.opset) : "ONNX";
     if (!model->description)
         return WEFT_OUT_OF_MEMORY;
-    WEFT_TRY_ALLOCATE(reader.heap, reader.program, 1);
-    model->content = reader.program;
+    WEFT_TRY_ALLOCATE(reader.heap, reader.parsed, 1);
+    model->content = reader.parsed;
     sort_for_searches(reader.source);
     WEFT_TRY(read_ports(&reader, model));
-    WEFT_TRY(weft_onnx_link(&reader));
-    return list_ops(reader.program, model);
+    WEFT_TRY(weft_onnx_resolve_scopes(&reader));
+    return list_ops(reader.parsed, model);
 }
 
 const weft_model_format weft_onnx_format = {recognises, read_model, weft_onnx_translate};

@@ -8,7 +8,7 @@
 #include "base/shape.h"
 #include "base/type.h"
 #include "import/files.h"
-#include "import/onnx/program.h"
+#include "import/onnx/parsed_model.h"
 
 /* By their numbers in the standard. */
 static const struct {

@@ -13,9 +13,9 @@ typedef struct {
     weft_translation *translation;
     weft_value **values; /* by the tensors' numbers */
     progress *nodes;
-} walk;
+} translator;
 
-static weft_value *value_of(walk *w, weft_builder *b, const weft_onnx_tensor *tensor) {
+static weft_value *value_of(translator *w, weft_builder *b, const weft_onnx_tensor *tensor) {
     if (!tensor)
         return NULL;
     const weft_onnx_constant *constant = &tensor->constant;
@@ -42,11 +42,11 @@ static void run_op(weft_builder *b, weft_onnx_call *call) {
     weft_value *y = op->translate(b, call);
     call->outputs[0] = widens ? weft_as_result_type(b, y, WEFT_F16) : y;
     for (int index = 1; index < call->node->output_count; index++)
-        if (weft_onnx_wants(call, index) && !call->outputs[index])
+        if (weft_onnx_output_is_read(call, index) && !call->outputs[index])
             WEFT_LACKING(b, "its output %d", index + 1);
 }
 
-static void translate_op(walk *w, weft_builder *b, const weft_onnx_node *node) {
+static void translate_op(translator *w, weft_builder *b, const weft_onnx_node *node) {
     int64_t room = weft_max(node->input_count, WEFT_ONNX_MOST_NAMED_INPUTS);
     weft_value **inputs = weft_build_memory(b, room + node->output_count, sizeof(weft_value *));
     if (!inputs)
@@ -57,7 +57,7 @@ static void translate_op(walk *w, weft_builder *b, const weft_onnx_node *node) {
             return;
     }
     weft_onnx_call call = {node,   node->input_count, inputs[0],
-                           inputs, inputs + room,     node->op->word};
+                           inputs, inputs + room,     node->op->target_op};
     b->net->source = node->name;
     run_op(b, &call);
     for (int index = 0; !b->status && index < node->output_count; index++)
@@ -65,19 +65,19 @@ static void translate_op(walk *w, weft_builder *b, const weft_onnx_node *node) {
             w->values[node->outputs[index]->number] = call.outputs[index];
 }
 
-static void pass_on(walk *w, weft_builder *b, const weft_onnx_node *node, int first) {
+static void pass_on(translator *w, weft_builder *b, const weft_onnx_node *node, int first) {
     for (int index = 0; first >= 0 && index < node->output_count; index++)
         if (node->outputs[index])
             w->values[node->outputs[index]->number] = value_of(w, b, node->inputs[first + index]);
 }
 
-static int choose_branch(walk *w, weft_builder *b, const weft_onnx_node *node) {
+static int choose_branch(translator *w, weft_builder *b, const weft_onnx_node *node) {
     weft_value *condition = value_of(w, b, node->inputs[0]);
     bool holds = condition && weft_build_know_number(b, condition, "a condition") != 0;
     return !condition || b->status ? -1 : holds ? 1 : 1 + node->output_count;
 }
 
-static const weft_onnx_node *first_needed(walk *w, const weft_onnx_node *node, int end) {
+static const weft_onnx_node *first_needed(translator *w, const weft_onnx_node *node, int end) {
     for (int *next = &w->nodes[node->number].next_input; *next < end; ++*next) {
         const weft_onnx_node *producer = node->inputs[*next] ? node->inputs[*next]->producer : NULL;
         if (producer && w->nodes[producer->number].state != DONE)
@@ -87,7 +87,7 @@ static const weft_onnx_node *first_needed(walk *w, const weft_onnx_node *node, i
 }
 
 /* Translates the node, or gives one that must be translated first. */
-static const weft_onnx_node *advance(walk *w, weft_builder *b, const weft_onnx_node *node) {
+static const weft_onnx_node *advance(translator *w, weft_builder *b, const weft_onnx_node *node) {
     progress *own = &w->nodes[node->number];
     bool is_if = node->role == WEFT_ONNX_IF;
     const weft_onnx_node *needed = first_needed(w, node, is_if ? 1 : node->input_count);
@@ -104,7 +104,7 @@ static const weft_onnx_node *advance(walk *w, weft_builder *b, const weft_onnx_n
     return NULL;
 }
 
-static weft_status translate_from(walk *w, const weft_onnx_node *node) {
+static weft_status translate_from(translator *w, const weft_onnx_node *node) {
     while (node && w->nodes[node->number].state != DONE) {
         progress *own = &w->nodes[node->number];
         own->state = WAITING;
@@ -123,17 +123,17 @@ static weft_status translate_from(walk *w, const weft_onnx_node *node) {
 }
 
 weft_status weft_onnx_translate(const weft_model *model, weft_translation *translation) {
-    const weft_onnx_program *program = model->content;
+    const weft_onnx_parsed_model *parsed = model->content;
     weft_builder b = weft_builder_on(translation->net);
-    walk w = {translation};
-    w.values = weft_build_memory(&b, program->tensor_count, sizeof(weft_value *));
-    w.nodes = weft_build_memory(&b, program->node_count, sizeof(progress));
+    translator w = {translation};
+    w.values = weft_build_memory(&b, parsed->tensor_count, sizeof(weft_value *));
+    w.nodes = weft_build_memory(&b, parsed->node_count, sizeof(progress));
     WEFT_TRY(b.status);
     for (int index = 0; index < model->input_count; index++)
         w.values[index] = translation->inputs[index];
-    for (const weft_onnx_node *node = program->first; node && !node->is_nested; node = node->next)
+    for (const weft_onnx_node *node = parsed->first; node && !node->is_nested; node = node->next)
         WEFT_TRY(translate_from(&w, node));
     for (int index = 0; index < model->output_count; index++)
-        translation->outputs[index] = value_of(&w, &b, program->outputs[index]);
+        translation->outputs[index] = value_of(&w, &b, parsed->outputs[index]);
     return b.status;
 }

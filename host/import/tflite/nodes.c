@@ -9,11 +9,11 @@ enum { OP_CODE, INPUTS, OUTPUTS };
 enum { OLD_CODE, CUSTOM_NAME, CODE = 3 };
 enum { CUSTOM = 32, LONGEST_NAME = 100 };
 
-static const weft_tflite_op *const families[] = {weft_tflite_activations, weft_tflite_arithmetic,
-                                                 weft_tflite_conversions, weft_tflite_indexing,
-                                                 weft_tflite_joins,       weft_tflite_margins,
-                                                 weft_tflite_products,    weft_tflite_reductions,
-                                                 weft_tflite_resamplings, weft_tflite_shapes};
+static const weft_tflite_op *const families[] = {
+    weft_tflite_unary,       weft_tflite_arithmetic,     weft_tflite_conversions,
+    weft_tflite_indexing,    weft_tflite_concat_split,   weft_tflite_pad,
+    weft_tflite_conv_matmul, weft_tflite_reductions,     weft_tflite_pools,
+    weft_tflite_resize,      weft_tflite_space_to_depth, weft_tflite_shapes};
 
 /* A custom op may take any name, and one in capitals would pass for a built-in. */
 static const weft_tflite_op *find_op(const char *name, bool is_custom) {
@@ -29,10 +29,11 @@ static const weft_tflite_op *find_op(const char *name, bool is_custom) {
 /* Codes were one byte at first, and a writer may fill in either field. */
 static weft_status identify(weft_tflite_reader *reader, int64_t number, weft_tflite_node *node,
                             const weft_tflite_op **op) {
-    weft_flat_table source = weft_flat_table_at(&reader->file, reader->op_codes, number);
-    int64_t code =
-        weft_max(weft_flat_integer(source, OLD_CODE, 1), weft_flat_integer(source, CODE, 4));
-    const char *name = code == CUSTOM ? weft_flat_text(source, CUSTOM_NAME) : "";
+    weft_flatbuffer_table source =
+        weft_flatbuffer_table_at(&reader->file, reader->op_codes, number);
+    int64_t code = weft_max(weft_flatbuffer_integer(source, OLD_CODE, 1),
+                            weft_flatbuffer_integer(source, CODE, 4));
+    const char *name = code == CUSTOM ? weft_flatbuffer_text(source, CUSTOM_NAME) : "";
     name = *name ? name : weft_tflite_op_name(code);
     node->op_name = name ? weft_heap_print(reader->heap, "%.*s", LONGEST_NAME, name)
                          : weft_heap_print(reader->heap, "op number %" PRId64, code);
@@ -43,21 +44,21 @@ static weft_status identify(weft_tflite_reader *reader, int64_t number, weft_tfl
 }
 
 /* Leaves the reason in `lack` if Weft can't hold one of the tensors. */
-static weft_status link_tensors(weft_tflite_reader *reader, weft_flat_vector numbers,
-                                bool are_inputs, const char **lack) {
-    WEFT_TRY(weft_tflite_spend(reader, numbers.count * (int64_t)sizeof(weft_arranged)));
+static weft_status link_tensors(weft_tflite_reader *reader, weft_flatbuffer_vector numbers,
+                                bool are_inputs, const char **refusal) {
+    WEFT_TRY(weft_tflite_spend(reader, numbers.count * (int64_t)sizeof(weft_permuted)));
     for (int index = 0; index < numbers.count; index++) {
-        int64_t number = weft_flat_integer_at(numbers, index);
+        int64_t number = weft_flatbuffer_integer_at(numbers, index);
         if (number == -1 && are_inputs)
             continue;
-        if (number < 0 || number >= reader->program->tensor_count)
+        if (number < 0 || number >= reader->parsed->tensor_count)
             return WEFT_REFUSE("it names tensor %" PRId64 ", and there are %d", number,
-                               reader->program->tensor_count);
-        weft_tflite_tensor *tensor = &reader->program->tensors[number];
+                               reader->parsed->tensor_count);
+        weft_tflite_tensor *tensor = &reader->parsed->tensors[number];
         if (are_inputs && !tensor->is_set)
             return WEFT_REFUSE("it reads %s, which nothing before it computes", tensor->name);
         tensor->is_set = true;
-        *lack = *lack ? *lack : tensor->lack;
+        *refusal = *refusal ? *refusal : tensor->refusal;
     }
     return WEFT_OK;
 }
@@ -66,7 +67,7 @@ static weft_status link_tensors(weft_tflite_reader *reader, weft_flat_vector num
 static weft_status name_node(weft_tflite_reader *reader, weft_tflite_node *node) {
     const char *name = node->op_name;
     if (node->outputs.count > 0)
-        name = reader->program->tensors[weft_flat_integer_at(node->outputs, 0)].name;
+        name = reader->parsed->tensors[weft_flatbuffer_integer_at(node->outputs, 0)].name;
     int length = 0;
     while (length < LONGEST_NAME && name[length] && name[length] != ';')
         length++;
@@ -80,23 +81,23 @@ static weft_status check_counts(const weft_tflite_op *op, const weft_tflite_node
         return WEFT_REFUSE("it has %d inputs, and takes at most %d", count, op->most_inputs);
     int needed = op->most_inputs == WEFT_TFLITE_MANY && count ? count : op->fewest_inputs;
     for (int index = 0; index < needed; index++)
-        if (index >= count || weft_flat_integer_at(node->inputs, index) < 0)
+        if (index >= count || weft_flatbuffer_integer_at(node->inputs, index) < 0)
             return WEFT_REFUSE("its input %d is missing", index + 1);
     return node->outputs.count ? WEFT_OK : WEFT_REFUSE("it has no output");
 }
 
-weft_status weft_tflite_read_node(weft_tflite_reader *reader, weft_flat_table source,
+weft_status weft_tflite_read_node(weft_tflite_reader *reader, weft_flatbuffer_table source,
                                   weft_tflite_node *node) {
     const weft_tflite_op *op;
-    const char *lack = NULL;
-    WEFT_TRY(identify(reader, weft_flat_integer(source, OP_CODE, 4), node, &op));
-    node->inputs = weft_flat_numbers(source, INPUTS, 4);
-    node->outputs = weft_flat_numbers(source, OUTPUTS, 4);
-    WEFT_TRY(link_tensors(reader, node->inputs, true, &lack));
-    WEFT_TRY(link_tensors(reader, node->outputs, false, &lack));
+    const char *refusal = NULL;
+    WEFT_TRY(identify(reader, weft_flatbuffer_integer(source, OP_CODE, 4), node, &op));
+    node->inputs = weft_flatbuffer_numbers(source, INPUTS, 4);
+    node->outputs = weft_flatbuffer_numbers(source, OUTPUTS, 4);
+    WEFT_TRY(link_tensors(reader, node->inputs, true, &refusal));
+    WEFT_TRY(link_tensors(reader, node->outputs, false, &refusal));
     WEFT_TRY(name_node(reader, node));
-    if (!op || lack)
-        return WEFT_FAIL(WEFT_UNSUPPORTED, "%s", op ? lack : "the op");
+    if (!op || refusal)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "%s", op ? refusal : "the op");
     WEFT_TRY(check_counts(op, node));
     WEFT_TRY(weft_tflite_read_options(source, op, node));
     node->op = op;

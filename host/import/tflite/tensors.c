@@ -4,7 +4,7 @@
 
 #include "base/integers.h"
 #include "base/type.h"
-#include "import/tflite/program.h"
+#include "import/tflite/parsed_model.h"
 
 enum {
     SHAPE,
@@ -56,25 +56,25 @@ static weft_status read_type(int64_t code, bool is_constant, weft_type *type) {
     return WEFT_OK;
 }
 
-static weft_status read_shape(weft_flat_table source, bool is_constant, weft_shape *shape) {
-    weft_flat_vector sizes = weft_flat_numbers(source, SHAPE, 4);
-    weft_flat_vector signature = weft_flat_numbers(source, SIGNATURE, 4);
+static weft_status read_shape(weft_flatbuffer_table source, bool is_constant, weft_shape *shape) {
+    weft_flatbuffer_vector sizes = weft_flatbuffer_numbers(source, SHAPE, 4);
+    weft_flatbuffer_vector signature = weft_flatbuffer_numbers(source, SIGNATURE, 4);
     if (sizes.count > WEFT_MAX_RANK)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "more than %d axes", WEFT_MAX_RANK);
     shape->rank = sizes.count;
     for (int axis = 0; axis < shape->rank; axis++) {
         bool is_free = !is_constant && signature.count == sizes.count &&
-                       weft_flat_integer_at(signature, axis) < 0;
-        shape->size[axis] = is_free ? -1 : weft_max(weft_flat_integer_at(sizes, axis), -1);
+                       weft_flatbuffer_integer_at(signature, axis) < 0;
+        shape->size[axis] = is_free ? -1 : weft_max(weft_flatbuffer_integer_at(sizes, axis), -1);
     }
     if (is_constant && weft_shape_check(shape) != WEFT_OK)
         return WEFT_INVALID_ARGUMENT;
     return WEFT_OK;
 }
 
-static weft_status read_channels(weft_flat_table source, weft_flat_vector scales,
-                                 weft_flat_vector zero_points, weft_tflite_tensor *tensor) {
-    int64_t axis = tensor->shape.rank == 1 ? 0 : weft_flat_integer(source, CHANNEL_AXIS, 4);
+static weft_status read_channels(weft_flatbuffer_table source, weft_flatbuffer_vector scales,
+                                 weft_flatbuffer_vector zero_points, weft_tflite_tensor *tensor) {
+    int64_t axis = tensor->shape.rank == 1 ? 0 : weft_flatbuffer_integer(source, CHANNEL_AXIS, 4);
     if (axis < 0 || axis >= tensor->shape.rank || tensor->shape.size[axis] != scales.count ||
         (zero_points.count > 1 && zero_points.count != scales.count))
         return WEFT_REFUSE("its %d scales and %d zero points don't fit its axis %" PRId64,
@@ -87,19 +87,19 @@ static weft_status read_channels(weft_flat_table source, weft_flat_vector scales
 }
 
 /* A bias has scales too, which only repeat its product's. */
-static weft_status read_quantization(weft_flat_table source, weft_tflite_tensor *tensor) {
-    if (weft_flat_integer(source, DETAILS_KIND, 1) != 0)
+static weft_status read_quantization(weft_flatbuffer_table source, weft_tflite_tensor *tensor) {
+    if (weft_flatbuffer_integer(source, DETAILS_KIND, 1) != 0)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "a quantization by blocks or of its own kind");
-    weft_flat_vector scales = weft_flat_numbers(source, SCALES, 4);
-    weft_flat_vector zero_points = weft_flat_numbers(source, ZERO_POINTS, 8);
+    weft_flatbuffer_vector scales = weft_flatbuffer_numbers(source, SCALES, 4);
+    weft_flatbuffer_vector zero_points = weft_flatbuffer_numbers(source, ZERO_POINTS, 8);
     if (scales.count == 0 || (tensor->type != WEFT_I8 && tensor->type != WEFT_U8))
         return WEFT_OK;
-    tensor->quantization.scale = weft_flat_real_at(scales, 0);
+    tensor->quantization.scale = weft_flatbuffer_real_at(scales, 0);
     if (scales.count > 1)
         WEFT_TRY(read_channels(source, scales, zero_points, tensor));
     if (zero_points.count > 0 && weft_is_quantized(tensor->quantization))
         tensor->quantization.zero_point =
-            (int32_t)weft_clamp(weft_flat_integer_at(zero_points, 0), INT32_MIN, INT32_MAX);
+            (int32_t)weft_clamp(weft_flatbuffer_integer_at(zero_points, 0), INT32_MIN, INT32_MAX);
     return weft_type_check(tensor->type, tensor->quantization);
 }
 
@@ -112,13 +112,13 @@ typedef struct {
 static span find_data(weft_tflite_reader *reader, int64_t number) {
     if (number == 0)
         return (span){0};
-    weft_flat_table buffer = weft_flat_table_at(&reader->file, reader->buffers, number);
-    weft_flat_vector within = weft_flat_numbers(buffer, BUFFER_DATA, 1);
-    uint64_t offset = weft_flat_integer(buffer, BUFFER_OFFSET, 8);
+    weft_flatbuffer_table buffer = weft_flatbuffer_table_at(&reader->file, reader->buffers, number);
+    weft_flatbuffer_vector within = weft_flatbuffer_numbers(buffer, BUFFER_DATA, 1);
+    uint64_t offset = weft_flatbuffer_integer(buffer, BUFFER_OFFSET, 8);
     if (offset <= 1)
         return (span){within.data, within.count};
-    int64_t bytes = weft_flat_integer(buffer, BUFFER_BYTES, 8);
-    const uint8_t *past = weft_flat_span(&reader->file, offset, bytes);
+    int64_t bytes = weft_flatbuffer_integer(buffer, BUFFER_BYTES, 8);
+    const uint8_t *past = weft_flatbuffer_span(&reader->file, offset, bytes);
     return (span){past, past ? bytes : 0};
 }
 
@@ -158,23 +158,24 @@ static bool is_empty(const weft_shape *shape) {
     return weft_shape_check(shape) == WEFT_OK && weft_shape_count(shape) == 0;
 }
 
-weft_status weft_tflite_read_tensor(weft_tflite_reader *reader, weft_flat_table source,
+weft_status weft_tflite_read_tensor(weft_tflite_reader *reader, weft_flatbuffer_table source,
                                     weft_tflite_tensor *tensor) {
-    *tensor = (weft_tflite_tensor){weft_flat_text(source, NAME), .shape.rank = -1};
-    span stored = find_data(reader, weft_flat_integer(source, BUFFER, 4));
-    bool is_sparse = weft_flat_has(source, SPARSITY), is_constant = is_sparse || stored.bytes > 0;
-    int64_t type = weft_flat_integer(source, TYPE, 1);
+    *tensor = (weft_tflite_tensor){weft_flatbuffer_text(source, NAME), .shape.rank = -1};
+    span stored = find_data(reader, weft_flatbuffer_integer(source, BUFFER, 4));
+    bool is_sparse = weft_flatbuffer_has(source, SPARSITY),
+         is_constant = is_sparse || stored.bytes > 0;
+    int64_t type = weft_flatbuffer_integer(source, TYPE, 1);
     WEFT_TRY(read_shape(source, is_constant, &tensor->shape));
     WEFT_TRY(read_type(type, is_constant, &tensor->type));
-    WEFT_TRY(read_quantization(weft_flat_child(source, QUANTIZATION), tensor));
-    if (weft_flat_integer(source, IS_VARIABLE, 1))
+    WEFT_TRY(read_quantization(weft_flatbuffer_child(source, QUANTIZATION), tensor));
+    if (weft_flatbuffer_integer(source, IS_VARIABLE, 1))
         return WEFT_FAIL(WEFT_UNSUPPORTED, "a tensor that keeps its state between runs");
-    if (weft_flat_integer(source, EXTERNAL_BUFFER, 4))
+    if (weft_flatbuffer_integer(source, EXTERNAL_BUFFER, 4))
         return WEFT_FAIL(WEFT_UNSUPPORTED, "weights in another file");
     if (type == INT4)
         WEFT_TRY(widen_nibbles(reader, &stored));
     if (is_sparse)
-        return weft_tflite_densify(reader, weft_flat_child(source, SPARSITY), stored.data,
+        return weft_tflite_densify(reader, weft_flatbuffer_child(source, SPARSITY), stored.data,
                                    stored.bytes / weft_type_of(tensor->type)->bytes, tensor);
     if (is_empty(&tensor->shape))
         tensor->data = reader->file.data;

@@ -2,18 +2,18 @@
 #include "import/tflite/op.h"
 
 typedef struct {
-    const weft_tflite_program *program;
-    weft_arranged *values; /* by the tensors' numbers */
-} walk;
+    const weft_tflite_parsed_model *parsed;
+    weft_permuted *values; /* by the tensors' numbers */
+} translator;
 
 /* It holds NULL if the tensor follows from a node that could not be translated. */
-static weft_arranged value_of(walk *w, weft_builder *b, int64_t number) {
-    const weft_tflite_tensor *tensor = &w->program->tensors[number];
-    if (!w->values[number].held && tensor->data && !tensor->lack) {
+static weft_permuted value_of(translator *w, weft_builder *b, int64_t number) {
+    const weft_tflite_tensor *tensor = &w->parsed->tensors[number];
+    if (!w->values[number].held && tensor->data && !tensor->refusal) {
         weft_value *constant = weft_borrowed(b, tensor->type, tensor->shape, tensor->data);
         if (!b->status) {
             constant->description.quantization = tensor->quantization;
-            w->values[number] = weft_from_ordered(constant);
+            w->values[number] = weft_from_model_order(constant);
         }
     }
     return w->values[number];
@@ -30,28 +30,29 @@ static weft_value *as_declared(weft_builder *b, weft_value *y, const weft_tflite
                       WEFT_RESULT(.type = tensor->type, .quantization = tensor->quantization));
 }
 
-static bool gather_inputs(walk *w, weft_builder *b, weft_tflite_call *call) {
-    weft_tflite_feed feed = call->node->op->feed;
+static bool gather_inputs(translator *w, weft_builder *b, weft_tflite_call *call) {
+    weft_tflite_input_mode input_mode = call->node->op->input_mode;
     for (int index = 0; index < call->input_count; index++) {
-        int64_t number = weft_flat_integer_at(call->node->inputs, index);
+        int64_t number = weft_flatbuffer_integer_at(call->node->inputs, index);
         if (number < 0)
             continue;
         call->inputs[index] = value_of(w, b, number);
         if (!call->inputs[index].held)
             return false;
-        if (feed == WEFT_TFLITE_REALS ||
-            (feed == WEFT_TFLITE_BYTES && w->program->tensors[number].scales.count > 0))
-            call->inputs[index] = weft_tflite_real(b, call, index);
+        if (input_mode == WEFT_TFLITE_DEQUANTIZE ||
+            (input_mode == WEFT_TFLITE_DEQUANTIZE_PER_CHANNEL &&
+             w->parsed->tensors[number].scales.count > 0))
+            call->inputs[index] = weft_tflite_dequantized(b, call, index);
     }
     call->x = call->inputs[0];
     return !b->status;
 }
 
-static void keep_outputs(walk *w, weft_builder *b, const weft_tflite_call *call) {
+static void keep_outputs(translator *w, weft_builder *b, const weft_tflite_call *call) {
     for (int index = 0; index < call->output_count && !b->status; index++) {
-        int64_t number = weft_flat_integer_at(call->node->outputs, index);
-        weft_arranged y = call->outputs[index];
-        y.held = y.held ? as_declared(b, y.held, &w->program->tensors[number])
+        int64_t number = weft_flatbuffer_integer_at(call->node->outputs, index);
+        weft_permuted y = call->outputs[index];
+        y.held = y.held ? as_declared(b, y.held, &w->parsed->tensors[number])
                         : WEFT_MALFORMED(b, "it has %d outputs, and makes %d", call->output_count,
                                          index);
         if (!b->status)
@@ -59,19 +60,20 @@ static void keep_outputs(walk *w, weft_builder *b, const weft_tflite_call *call)
     }
 }
 
-static void translate_node(walk *w, weft_builder *b, const weft_tflite_node *node) {
+static void translate_node(translator *w, weft_builder *b, const weft_tflite_node *node) {
     int64_t room = weft_max(node->inputs.count, WEFT_TFLITE_MOST_NAMED_INPUTS);
-    weft_arranged *values = weft_build_memory(b, room + node->outputs.count, sizeof *values);
+    weft_permuted *values = weft_build_memory(b, room + node->outputs.count, sizeof *values);
     if (!values)
         return;
-    weft_tflite_call call = {w->program,
+    weft_tflite_call call = {w->parsed,
                              node,
                              node->inputs.count,
                              node->outputs.count,
                              .inputs = values,
                              .outputs = values + room,
-                             .result = &w->program->tensors[weft_flat_integer_at(node->outputs, 0)],
-                             .word = node->op->word};
+                             .result =
+                                 &w->parsed->tensors[weft_flatbuffer_integer_at(node->outputs, 0)],
+                             .target_op = node->op->target_op};
     b->net->source = node->name;
     if (!gather_inputs(w, b, &call))
         return;
@@ -80,30 +82,30 @@ static void translate_node(walk *w, weft_builder *b, const weft_tflite_node *nod
 }
 
 weft_status weft_tflite_translate(const weft_model *model, weft_translation *translation) {
-    const weft_tflite_program *program = model->content;
+    const weft_tflite_parsed_model *parsed = model->content;
     weft_builder b = weft_builder_on(translation->net);
-    walk w = {program, weft_build_memory(&b, program->tensor_count, sizeof(weft_arranged))};
+    translator w = {parsed, weft_build_memory(&b, parsed->tensor_count, sizeof(weft_permuted))};
     WEFT_TRY(b.status);
     for (int index = 0; index < model->input_count; index++) {
         weft_value *input = translation->inputs[index];
-        int64_t number = weft_flat_integer_at(program->inputs, index);
+        int64_t number = weft_flatbuffer_integer_at(parsed->inputs, index);
         b.net->source = model->inputs[index].name;
         if (input)
-            w.values[number] = weft_from_ordered(
-                weft_relabelled(&b, input, program->tensors[number].quantization));
+            w.values[number] = weft_from_model_order(
+                weft_relabelled(&b, input, parsed->tensors[number].quantization));
     }
     WEFT_TRY(b.status);
-    for (int index = 0; index < program->node_count; index++) {
-        const weft_tflite_node *node = &program->nodes[index];
+    for (int index = 0; index < parsed->node_count; index++) {
+        const weft_tflite_node *node = &parsed->nodes[index];
         weft_builder own = weft_builder_on(translation->net);
         if (node->op)
             translate_node(&w, &own, node);
         WEFT_TRY(weft_translation_note(translation, node->op_name, node->name, own.status));
     }
     for (int index = 0; index < model->output_count; index++) {
-        weft_arranged y = value_of(&w, &b, weft_flat_integer_at(program->outputs, index));
+        weft_permuted y = value_of(&w, &b, weft_flatbuffer_integer_at(parsed->outputs, index));
         b.net->source = model->outputs[index].name;
-        translation->outputs[index] = y.held ? weft_ordered(&b, y) : NULL;
+        translation->outputs[index] = y.held ? weft_in_model_order(&b, y) : NULL;
     }
     return b.status;
 }

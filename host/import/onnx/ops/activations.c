@@ -19,14 +19,14 @@ static weft_value *elu(weft_builder *b, const weft_onnx_call *call) {
 
 static weft_value *selu(weft_builder *b, const weft_onnx_call *call) {
     weft_value *y = elu_of(b, call->x, weft_onnx_real(call, "alpha", 1.6732632423543772));
-    return weft_by_number(b, "mul", y, weft_onnx_real(call, "gamma", 1.0507009873554805));
+    return weft_with_scalar(b, "mul", y, weft_onnx_real(call, "gamma", 1.0507009873554805));
 }
 
 /* max(x, 0) + min(alpha (exp(x / alpha) - 1), 0), for an alpha of either sign */
 static weft_value *celu(weft_builder *b, const weft_onnx_call *call) {
     double alpha = weft_onnx_real(call, "alpha", 1);
-    weft_value *curve = weft_unary(b, "expm1", weft_by_number(b, "div", call->x, alpha));
-    curve = weft_by_number(b, "minimum", weft_by_number(b, "mul", curve, alpha), 0);
+    weft_value *curve = weft_unary(b, "expm1", weft_with_scalar(b, "div", call->x, alpha));
+    curve = weft_with_scalar(b, "minimum", weft_with_scalar(b, "mul", curve, alpha), 0);
     return weft_binary(b, "add", weft_unary(b, "relu", call->x), curve);
 }
 
@@ -41,7 +41,7 @@ static weft_value *gated(weft_builder *b, const weft_onnx_call *call, weft_value
 }
 
 static weft_value *gelu(weft_builder *b, const weft_onnx_call *call) {
-    const char *op = weft_onnx_says(call, "approximate", "tanh") ? "gelu_tanh" : "gelu";
+    const char *op = weft_onnx_string_is(call, "approximate", "tanh") ? "gelu_tanh" : "gelu";
     return gated(b, call, weft_unary(b, op, call->x));
 }
 
@@ -49,7 +49,7 @@ static weft_value *swish(weft_builder *b, const weft_onnx_call *call) {
     double alpha = weft_onnx_real(call, "alpha", 1);
     if (alpha == 1)
         return gated(b, call, weft_unary(b, "silu", call->x));
-    weft_value *gate = weft_unary(b, "sigmoid", weft_by_number(b, "mul", call->x, alpha));
+    weft_value *gate = weft_unary(b, "sigmoid", weft_with_scalar(b, "mul", call->x, alpha));
     return gated(b, call, weft_binary(b, "mul", call->x, gate));
 }
 
@@ -59,26 +59,26 @@ static weft_value *mish(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *softsign(weft_builder *b, const weft_onnx_call *call) {
-    weft_value *divisor = weft_by_number(b, "add", weft_unary(b, "abs", call->x), 1);
+    weft_value *divisor = weft_with_scalar(b, "add", weft_unary(b, "abs", call->x), 1);
     return weft_binary(b, "div", call->x, divisor);
 }
 
 static weft_value *exceeds(weft_builder *b, weft_value *x, double bound) {
-    return weft_binary(b, "less", weft_number(b, WEFT_F32, bound), x);
+    return weft_binary(b, "less", weft_scalar(b, WEFT_F32, bound), x);
 }
 
 static weft_value *thresholded_relu(weft_builder *b, const weft_onnx_call *call) {
     weft_value *passes = exceeds(b, call->x, weft_onnx_real(call, "alpha", 1));
-    return weft_choose(b, passes, call->x, weft_number(b, weft_value_type(call->x), 0));
+    return weft_choose(b, passes, call->x, weft_scalar(b, weft_value_type(call->x), 0));
 }
 
 static weft_value *shrink(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = call->x;
     double bound = weft_onnx_real(call, "lambd", 0.5), bias = weft_onnx_real(call, "bias", 0);
-    weft_value *is_high = exceeds(b, x, bound), *lowered = weft_by_number(b, "add", x, -bias);
-    weft_value *y = weft_choose(b, is_high, lowered, weft_number(b, weft_value_type(x), 0));
-    weft_value *is_low = weft_by_number(b, "less", x, -bound);
-    return weft_choose(b, is_low, weft_by_number(b, "add", x, bias), y);
+    weft_value *is_high = exceeds(b, x, bound), *lowered = weft_with_scalar(b, "add", x, -bias);
+    weft_value *y = weft_choose(b, is_high, lowered, weft_scalar(b, weft_value_type(x), 0));
+    weft_value *is_low = weft_with_scalar(b, "less", x, -bound);
+    return weft_choose(b, is_low, weft_with_scalar(b, "add", x, bias), y);
 }
 
 /* A bound that is constant becomes a parameter, so that the clip can be fused. */
@@ -110,20 +110,20 @@ static weft_value *dropout(weft_builder *b, const weft_onnx_call *call) {
     if (training && weft_build_know_number(b, training, "a training_mode") != 0 &&
         (!ratio || weft_build_know_number(b, ratio, "a ratio") != 0))
         return WEFT_LACKING(b, "training_mode=1");
-    if (weft_onnx_wants(call, 1)) {
+    if (weft_onnx_output_is_read(call, 1)) {
         weft_type mask = call->node->opset < 10 ? weft_value_type(call->x) : WEFT_BOOL;
-        call->outputs[1] = weft_expanded(b, weft_number(b, mask, 1), weft_sizes(call->x));
+        call->outputs[1] = weft_expanded(b, weft_scalar(b, mask, 1), weft_sizes(call->x));
     }
     return call->x;
 }
 
 const weft_onnx_op weft_onnx_activations[] = {
-    {"Relu", 6, 1, 1, weft_onnx_direct, .word = "relu"},
+    {"Relu", 6, 1, 1, weft_onnx_direct, .target_op = "relu"},
     {"PRelu", 7, 2, 2, prelu},
-    {"Sigmoid", 6, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .word = "sigmoid"},
-    {"Tanh", 6, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .word = "tanh"},
-    {"HardSwish", 14, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .word = "hardswish"},
-    {"Softplus", 1, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .word = "softplus"},
+    {"Sigmoid", 6, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .target_op = "sigmoid"},
+    {"Tanh", 6, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .target_op = "tanh"},
+    {"HardSwish", 14, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .target_op = "hardswish"},
+    {"Softplus", 1, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .target_op = "softplus"},
     {"LeakyRelu", 6, 1, 1, leaky_relu, WEFT_ONNX_FLOATS, "alpha:float"},
     {"Elu", 6, 1, 1, elu, WEFT_ONNX_FLOATS, "alpha:float"},
     {"Selu", 6, 1, 1, selu, WEFT_ONNX_WIDENED, "alpha:float gamma:float"},

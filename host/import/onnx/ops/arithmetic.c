@@ -6,12 +6,12 @@
 static weft_value *fold(weft_builder *b, const weft_onnx_call *call) {
     weft_value *y = call->x;
     for (int index = 1; index < call->input_count; index++)
-        y = weft_binary(b, call->word, y, call->inputs[index]);
+        y = weft_binary(b, call->target_op, y, call->inputs[index]);
     return y;
 }
 
 static weft_value *average(weft_builder *b, const weft_onnx_call *call) {
-    return weft_by_number(b, "div", fold(b, call), call->input_count);
+    return weft_with_scalar(b, "div", fold(b, call), call->input_count);
 }
 
 /* The exponent may be of another type than the base, whose type the result has. */
@@ -40,7 +40,7 @@ static weft_value *modulo(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *reciprocal(weft_builder *b, const weft_onnx_call *call) {
-    return weft_binary(b, "div", weft_number(b, weft_value_type(call->x), 1), call->x);
+    return weft_binary(b, "div", weft_scalar(b, weft_value_type(call->x), 1), call->x);
 }
 
 static weft_value *tangent(weft_builder *b, const weft_onnx_call *call) {
@@ -49,27 +49,27 @@ static weft_value *tangent(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *one_minus(weft_builder *b, weft_value *x) {
-    return weft_binary(b, "sub", weft_number(b, weft_value_type(x), 1), x);
+    return weft_binary(b, "sub", weft_scalar(b, weft_value_type(x), 1), x);
 }
 
 /* atan(x / sqrt((1 - x) (1 + x))) */
 static weft_value *arc_sine(weft_builder *b, const weft_onnx_call *call) {
-    weft_value *below = one_minus(b, call->x), *above = weft_by_number(b, "add", call->x, 1);
+    weft_value *below = one_minus(b, call->x), *above = weft_with_scalar(b, "add", call->x, 1);
     weft_value *cosine = weft_unary(b, "sqrt", weft_binary(b, "mul", below, above));
     return weft_unary(b, "atan", weft_binary(b, "div", call->x, cosine));
 }
 
 /* 2 atan(sqrt((1 - x) / (1 + x))) */
 static weft_value *arc_cosine(weft_builder *b, const weft_onnx_call *call) {
-    weft_value *below = one_minus(b, call->x), *above = weft_by_number(b, "add", call->x, 1);
+    weft_value *below = one_minus(b, call->x), *above = weft_with_scalar(b, "add", call->x, 1);
     weft_value *root = weft_unary(b, "sqrt", weft_binary(b, "div", below, above));
-    return weft_by_number(b, "mul", weft_unary(b, "atan", root), 2);
+    return weft_with_scalar(b, "mul", weft_unary(b, "atan", root), 2);
 }
 
 static weft_value *area_tangent(weft_builder *b, const weft_onnx_call *call) {
     weft_value *above = weft_unary(b, "log1p", call->x);
     weft_value *below = weft_unary(b, "log1p", weft_unary(b, "neg", call->x));
-    return weft_by_number(b, "mul", weft_binary(b, "sub", above, below), 0.5);
+    return weft_with_scalar(b, "mul", weft_binary(b, "sub", above, below), 0.5);
 }
 
 /* Weft's own sign of NaN is 0. */
@@ -86,9 +86,9 @@ static weft_value *cast(weft_builder *b, const weft_onnx_call *call) {
 }
 
 #define EXACT(name, since, inputs, op)                                                             \
-    { name, since, inputs, inputs, weft_onnx_direct, .word = (op) }
+    { name, since, inputs, inputs, weft_onnx_direct, .target_op = (op) }
 #define FUNCTION(name, since, op)                                                                  \
-    { name, since, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .word = (op) }
+    { name, since, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .target_op = (op) }
 /* These say how to round to the 8-bit floats, which Weft does not have. */
 #define CAST_OPTIONS "saturate:int round_mode:up|down|nearest"
 
@@ -118,10 +118,10 @@ const weft_onnx_op weft_onnx_arithmetic[] = {
     {"Sign", 9, 1, 1, sign},
     {"Pow", 7, 2, 2, power},
     {"Mod", 10, 2, 2, modulo, .attributes = "fmod:0|1"},
-    {"Max", 6, 1, WEFT_ONNX_MANY, fold, .word = "maximum"},
-    {"Min", 6, 1, WEFT_ONNX_MANY, fold, .word = "minimum"},
-    {"Sum", 6, 1, WEFT_ONNX_MANY, fold, .word = "add"},
-    {"Mean", 6, 1, WEFT_ONNX_MANY, average, WEFT_ONNX_WIDENED, .word = "add"},
+    {"Max", 6, 1, WEFT_ONNX_MANY, fold, .target_op = "maximum"},
+    {"Min", 6, 1, WEFT_ONNX_MANY, fold, .target_op = "minimum"},
+    {"Sum", 6, 1, WEFT_ONNX_MANY, fold, .target_op = "add"},
+    {"Mean", 6, 1, WEFT_ONNX_MANY, average, WEFT_ONNX_WIDENED, .target_op = "add"},
     {"Cast", 6, 1, 1, cast, .attributes = "to:type! " CAST_OPTIONS},
     {"CastLike", 15, 2, 2, cast, .attributes = CAST_OPTIONS},
     {NULL},

@@ -23,9 +23,9 @@ static weft_value *constant(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *constant_of_shape(weft_builder *b, const weft_onnx_call *call) {
-    weft_shape shape = weft_onnx_shape(b, weft_onnx_integers(b, call, "a shape", 0));
+    weft_shape shape = weft_integers_as_shape(b, weft_onnx_integers(b, call, "a shape", 0));
     weft_value *fill =
-        call->node->constant.type ? stored(b, call->node) : weft_number(b, WEFT_F32, 0);
+        call->node->constant.type ? stored(b, call->node) : weft_scalar(b, WEFT_F32, 0);
     return weft_expanded(b, weft_as_shape(b, fill, WEFT_SCALAR), shape);
 }
 
@@ -38,14 +38,14 @@ static weft_value *shape_of(weft_builder *b, const weft_onnx_call *call) {
     int64_t start = place_among(weft_onnx_integer(call, "start", 0), shape->rank);
     int64_t end = place_among(weft_onnx_integer(call, "end", shape->rank), shape->rank);
     weft_value *y;
-    int64_t *sizes = weft_build_blank(b, WEFT_I64, WEFT_SHAPE(weft_max(end - start, 0)), &y);
+    int64_t *sizes = weft_build_zeros(b, WEFT_I64, WEFT_SHAPE(weft_max(end - start, 0)), &y);
     for (int64_t axis = start; sizes && axis < end; axis++)
         sizes[axis - start] = shape->size[axis];
     return y;
 }
 
 static weft_value *size_of(weft_builder *b, const weft_onnx_call *call) {
-    return weft_number(b, WEFT_I64, (double)weft_value_count(call->x));
+    return weft_scalar(b, WEFT_I64, (double)weft_value_count(call->x));
 }
 
 static weft_value *range(weft_builder *b, const weft_onnx_call *call) {
@@ -60,7 +60,7 @@ static weft_value *eye_like(weft_builder *b, const weft_onnx_call *call) {
     if (weft_onnx_integer(call, "dtype", 0))
         b->status = weft_onnx_type(weft_onnx_integer(call, "dtype", 0), &type);
     weft_value *y;
-    void *data = weft_build_blank(b, type, shape, &y);
+    void *data = weft_build_zeros(b, type, shape, &y);
     int64_t column = weft_onnx_integer(call, "k", 0);
     for (int64_t row = 0; data && row < shape.size[0]; row++, column++)
         if (column >= 0 && column < shape.size[1])

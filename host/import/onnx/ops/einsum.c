@@ -151,7 +151,7 @@ static operand product(weft_builder *b, operand x, operand y, labels result) {
 static weft_value *einsum(weft_builder *b, const weft_onnx_call *call) {
     if (call->input_count > 2)
         return WEFT_LACKING(b, "more than two inputs");
-    const char *text = weft_onnx_word(call, "equation", "");
+    const char *text = weft_onnx_string(call, "equation", "");
     operand operands[2] = {0};
     for (int index = 0; index < call->input_count; index++) {
         text += index > 0 && *text == ',';

@@ -31,9 +31,9 @@ static weft_value *gather(weft_builder *b, const weft_onnx_call *call) {
     int axis = weft_onnx_axis(b, call, 0);
     check_constant_indices(b, indices, shape.size[axis]);
     if (!indices->is_constant)
-        return weft_looked_up(b, call->x, indices, axis, true);
+        return weft_gather_checked(b, call->x, indices, axis, true);
     if (b->status || weft_value_count(indices) != 1 || weft_rank(indices) > 1)
-        return weft_gathered(b, call->x, indices, axis);
+        return weft_gather_or_zero(b, call->x, indices, axis);
     /* One constant index makes a view. */
     int64_t place = place_of(b, indices, 0, shape.size[axis]);
     for (int own = 0; own < shape.rank; own++)
@@ -75,17 +75,12 @@ static weft_value *rows_of(weft_builder *b, const weft_onnx_call *call, int batc
     weft_shape x = weft_sizes(call->x), tuples = weft_sizes(call->inputs[1]);
     int64_t batches = weft_shape_product(&x, 0, batch_axes);
     int64_t each = weft_shape_product(&tuples, batch_axes, tuples.rank - 1);
-    weft_value *indices = weft_as_shape(b, call->inputs[1], WEFT_SHAPE(batches, each, depth)),
-               *rows;
-    weft_build_counting(b, WEFT_SHAPE(batches, 1, 1), &rows);
-    for (int part = 0; part < depth; part++) {
-        int64_t size = x.size[batch_axes + part];
-        weft_value *place = weft_sliced(b, indices, 2, part, part + 1, 1);
-        place = weft_checked_places(b, place, batch_axes + part, size, true);
-        rows = weft_binary(b, "add", weft_by_number(b, "mul", rows, (double)size), place);
-    }
-    rows = weft_expanded(b, rows, WEFT_SHAPE(batches, each, 1));
-    return weft_as_shape(b, rows, WEFT_SHAPE(batches * each));
+    weft_value *indices = weft_as_shape(b, call->inputs[1], WEFT_SHAPE(batches, each, depth));
+    weft_value *batch;
+    weft_build_iota(b, WEFT_SHAPE(batches, 1, 1), &batch);
+    weft_shape rows_shape = WEFT_SHAPE(batches, each, 1);
+    weft_value *rows = weft_gather_nd_rows(b, indices, rows_shape, &x, batch_axes, batch, true);
+    return weft_as_shape(b, weft_expanded(b, rows, rows_shape), WEFT_SHAPE(batches * each));
 }
 
 static weft_value *gather_nd(weft_builder *b, const weft_onnx_call *call) {
@@ -100,12 +95,12 @@ static weft_value *gather_nd(weft_builder *b, const weft_onnx_call *call) {
     for (int axis = addressed; axis < x.rank; axis++)
         weft_shape_append(&shape, x.size[axis]);
     weft_value *rows = rows_of(b, call, (int)batch_axes, depth);
-    return weft_as_shape(b, weft_gathered(b, as_rows(b, call->x, addressed), rows, 0), shape);
+    return weft_as_shape(b, weft_gather_or_zero(b, as_rows(b, call->x, addressed), rows, 0), shape);
 }
 
 /* Where each row of x is to come from: at first, from itself. */
 static int32_t *own_rows(weft_builder *b, int64_t count, weft_value **sources) {
-    return weft_build_counting(b, WEFT_SHAPE(count), sources);
+    return weft_build_iota(b, WEFT_SHAPE(count), sources);
 }
 
 /* A scatter to known places is a gather from the rows of x and, after them, those of the updates.
@@ -117,7 +112,7 @@ static weft_value *scattered(weft_builder *b, const weft_onnx_call *call, int de
     both[1] = weft_as_shape(b, both[1], WEFT_SHAPE(updates, weft_shape_product(&x, depth, x.rank)));
     weft_value *joined =
         weft_build(b, "concat", both, 2, WEFT_ARGUMENTS(WEFT_NUMBERS("axis", 0)), NULL);
-    return weft_as_shape(b, weft_gathered(b, joined, sources, 0), x);
+    return weft_as_shape(b, weft_gather_or_zero(b, joined, sources, 0), x);
 }
 
 static weft_value *scatter_nd(weft_builder *b, const weft_onnx_call *call) {
@@ -175,14 +170,14 @@ static weft_value *triangle(weft_builder *b, const weft_onnx_call *call) {
     bool is_upper = weft_onnx_integer(call, "upper", 1);
     int64_t columns = shape.size[shape.rank - 1], count = shape.size[shape.rank - 2] * columns;
     weft_value *indices;
-    int32_t *places = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(count), &indices);
+    int32_t *places = weft_build_zeros(b, WEFT_I32, WEFT_SHAPE(count), &indices);
     for (int64_t at = 0; places && at < count; at++) {
         int64_t own = at % columns - at / columns;
         bool is_kept = is_upper ? (double)own >= diagonal : (double)own <= diagonal;
         places[at] = (int32_t)(is_kept ? at : count);
     }
     weft_value *matrices = as_rows(b, call->x, shape.rank - 2);
-    return weft_as_shape(b, weft_gathered(b, matrices, indices, 1), shape);
+    return weft_as_shape(b, weft_gather_or_zero(b, matrices, indices, 1), shape);
 }
 
 const weft_onnx_op weft_onnx_indexing[] = {

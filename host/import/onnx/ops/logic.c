@@ -44,18 +44,18 @@ static weft_value *compare(weft_builder *b, const char *op, weft_value *x, weft_
 }
 
 static weft_value *in_order(weft_builder *b, const weft_onnx_call *call) {
-    return compare(b, call->word, call->x, call->inputs[1]);
+    return compare(b, call->target_op, call->x, call->inputs[1]);
 }
 
 static weft_value *swapped(weft_builder *b, const weft_onnx_call *call) {
-    return compare(b, call->word, call->inputs[1], call->x);
+    return compare(b, call->target_op, call->inputs[1], call->x);
 }
 
 static weft_value *where(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = call->inputs[1], *y = call->inputs[2];
     if (!are_i64(x, y) || (call->x->is_knowable && x->is_knowable && y->is_knowable) ||
         !fits_i32(b, x) || !fits_i32(b, y))
-        return weft_selected(b, call->x, x, y);
+        return weft_choose_any_type(b, call->x, x, y);
     x = weft_as_type(b, x, WEFT_I32);
     y = weft_as_type(b, y, WEFT_I32);
     return weft_as_type(b, weft_choose(b, call->x, x, y), WEFT_I64);
@@ -69,23 +69,23 @@ static weft_value *is_infinite(weft_builder *b, const weft_onnx_call *call) {
     bool finds_negative = weft_onnx_integer(call, "detect_negative", 1);
     bool finds_positive = weft_onnx_integer(call, "detect_positive", 1);
     if (finds_negative && finds_positive)
-        return weft_by_number(b, "equal", weft_unary(b, "abs", call->x), INFINITY);
-    return weft_by_number(b, "equal", call->x,
-                          finds_negative   ? -INFINITY
-                          : finds_positive ? INFINITY
-                                           : NAN);
+        return weft_with_scalar(b, "equal", weft_unary(b, "abs", call->x), INFINITY);
+    return weft_with_scalar(b, "equal", call->x,
+                            finds_negative   ? -INFINITY
+                            : finds_positive ? INFINITY
+                                             : NAN);
 }
 
 const weft_onnx_op weft_onnx_logic[] = {
-    {"Equal", 7, 2, 2, in_order, .word = "equal"},
-    {"Less", 7, 2, 2, in_order, .word = "less"},
-    {"LessOrEqual", 12, 2, 2, in_order, .word = "less_equal"},
-    {"Greater", 7, 2, 2, swapped, .word = "less"},
-    {"GreaterOrEqual", 12, 2, 2, swapped, .word = "less_equal"},
-    {"And", 7, 2, 2, weft_onnx_direct, .word = "logical_and"},
-    {"Or", 7, 2, 2, weft_onnx_direct, .word = "logical_or"},
-    {"Xor", 7, 2, 2, weft_onnx_direct, .word = "not_equal"},
-    {"Not", 1, 1, 1, weft_onnx_direct, .word = "logical_not"},
+    {"Equal", 7, 2, 2, in_order, .target_op = "equal"},
+    {"Less", 7, 2, 2, in_order, .target_op = "less"},
+    {"LessOrEqual", 12, 2, 2, in_order, .target_op = "less_equal"},
+    {"Greater", 7, 2, 2, swapped, .target_op = "less"},
+    {"GreaterOrEqual", 12, 2, 2, swapped, .target_op = "less_equal"},
+    {"And", 7, 2, 2, weft_onnx_direct, .target_op = "logical_and"},
+    {"Or", 7, 2, 2, weft_onnx_direct, .target_op = "logical_or"},
+    {"Xor", 7, 2, 2, weft_onnx_direct, .target_op = "not_equal"},
+    {"Not", 1, 1, 1, weft_onnx_direct, .target_op = "logical_not"},
     {"Where", 9, 3, 3, where},
     {"IsNaN", 9, 1, 1, is_nan, WEFT_ONNX_FLOATS},
     {"IsInf", 10, 1, 1, is_infinite, WEFT_ONNX_FLOATS, "detect_negative:0|1 detect_positive:0|1"},

@@ -34,10 +34,10 @@ static weft_value *concat(weft_builder *b, const weft_onnx_call *call) {
 static weft_value *split(weft_builder *b, const weft_onnx_call *call) {
     int axis = weft_onnx_axis(b, call, 0), parts = call->node->output_count;
     int64_t size = weft_sizes(call->x).size[axis], start = 0;
-    weft_onnx_list lengths = weft_onnx_integers(b, call, "split", 1);
+    weft_integer_list lengths = weft_onnx_integers(b, call, "split", 1);
     if (weft_onnx_integer(call, "num_outputs", parts) != parts)
         return WEFT_MALFORMED(b, "num_outputs is not the %d outputs that it has", parts);
-    if (lengths.count && !weft_onnx_has_count(b, "split", lengths.count, parts))
+    if (lengths.count && !weft_require_count(b, "split", lengths.count, parts))
         return call->x;
     for (int part = 0; part < parts; part++) {
         int64_t length = lengths.count ? lengths.values[part]
@@ -58,7 +58,7 @@ static weft_value *slice_backwards(weft_builder *b, weft_value *x, int axis, int
     int64_t size = weft_sizes(x).size[axis];
     start = weft_clamp(start < 0 ? start + size : start, 0, size - 1);
     stop = weft_clamp(stop < 0 ? stop + size : stop, -1, size - 1);
-    return weft_stepped(b, x, axis, start, step, weft_divide_up(weft_max(start - stop, 0), -step));
+    return weft_stepped_slice(b, x, axis, start, step, weft_slice_length(start, stop, step));
 }
 
 /* To ONNX Runtime, the largest int32 or int64 is the far end whichever way the slice goes. */
@@ -68,18 +68,18 @@ static bool is_open_ended(const weft_value *ends, int index) {
 }
 
 static weft_value *slice(weft_builder *b, const weft_onnx_call *call) {
-    weft_onnx_list starts = weft_onnx_integers(b, call, "starts", 1);
-    weft_onnx_list stops = weft_onnx_integers(b, call, "ends", 2);
-    weft_onnx_list axes = weft_onnx_integers(b, call, "axes", 3);
-    weft_onnx_list steps = weft_onnx_integers(b, call, "steps", 4);
+    weft_integer_list starts = weft_onnx_integers(b, call, "starts", 1);
+    weft_integer_list stops = weft_onnx_integers(b, call, "ends", 2);
+    weft_integer_list axes = weft_onnx_integers(b, call, "axes", 3);
+    weft_integer_list steps = weft_onnx_integers(b, call, "steps", 4);
     weft_value *y = call->x;
-    weft_shape order = weft_onnx_axis_order(b, axes, weft_rank(y));
+    weft_shape order = weft_onnx_axis_list(b, axes, weft_rank(y));
     int count = axes.is_given ? order.rank : (int)weft_min(starts.count, order.rank);
     if (!starts.is_given)
         return WEFT_MALFORMED(b, "its starts are missing");
-    if (!weft_onnx_has_count(b, "starts", starts.count, count) ||
-        !weft_onnx_has_count(b, "ends", stops.count, count) ||
-        (steps.is_given && !weft_onnx_has_count(b, "steps", steps.count, count)))
+    if (!weft_require_count(b, "starts", starts.count, count) ||
+        !weft_require_count(b, "ends", stops.count, count) ||
+        (steps.is_given && !weft_require_count(b, "steps", steps.count, count)))
         return y;
     for (int index = 0; index < count; index++) {
         int64_t step = steps.is_given ? weft_min(steps.values[index], INT32_MAX) : 1;
@@ -95,8 +95,8 @@ static weft_value *slice(weft_builder *b, const weft_onnx_call *call) {
 /* For each axis that repeats, a broadcast along a new axis before it. */
 static weft_value *tile(weft_builder *b, const weft_onnx_call *call) {
     weft_value *y = call->x;
-    weft_onnx_list repeats = weft_onnx_integers(b, call, "repeats", 1);
-    if (!weft_onnx_has_count(b, "repeats", repeats.count, weft_rank(y)))
+    weft_integer_list repeats = weft_onnx_integers(b, call, "repeats", 1);
+    if (!weft_require_count(b, "repeats", repeats.count, weft_rank(y)))
         return y;
     for (int axis = 0; axis < repeats.count; axis++) {
         weft_shape shape = weft_sizes(y), tiled = shape;
@@ -125,12 +125,12 @@ static weft_value *reflect_far(weft_builder *b, weft_value *x, int axis, int64_t
                                int64_t count) {
     int64_t size = weft_sizes(x).size[axis], period = weft_max(2 * size - 2, 1);
     weft_value *indices;
-    int32_t *places = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(count), &indices);
+    int32_t *places = weft_build_zeros(b, WEFT_I32, WEFT_SHAPE(count), &indices);
     for (int64_t index = 0; places && index < count; index++) {
         int64_t place = ((index - before) % period + period) % period;
         places[index] = (int32_t)(place < size ? place : period - place);
     }
-    return weft_gathered(b, x, indices, axis);
+    return weft_gather_or_zero(b, x, indices, axis);
 }
 
 /* What is cropped is gone before the rest is repeated. */
@@ -150,7 +150,7 @@ static weft_value *pad_from_itself(weft_builder *b, weft_value *x, weft_list pad
         bool gathers =
             before + after > 0 && (wraps || (reflects && weft_max(before, after) >= size));
         if (gathers)
-            x = wraps ? weft_stepped(b, x, axis, -before, 1, before + size + after)
+            x = wraps ? weft_stepped_slice(b, x, axis, -before, 1, before + size + after)
                       : reflect_far(b, x, axis, before, before + size + after);
         for (int side = 0; side < 2; side++)
             pads.values[2 * axis + side] = gathers ? 0 : (double)(side ? after : before);
@@ -176,30 +176,30 @@ static void net_off_crops(weft_list *pads, weft_shape shape) {
 
 static weft_value *pad(weft_builder *b, const weft_onnx_call *call) {
     int rank = weft_rank(call->x);
-    weft_onnx_list given = weft_onnx_integers(b, call, "pads", 1);
-    weft_shape axes = weft_onnx_axis_order(b, weft_onnx_integers(b, call, "axes", 3), rank);
-    if (!weft_onnx_has_count(b, "pads", given.count, 2 * (int64_t)axes.rank) || rank == 0)
+    weft_integer_list given = weft_onnx_integers(b, call, "pads", 1);
+    weft_shape axes = weft_onnx_axis_list(b, weft_onnx_integers(b, call, "axes", 3), rank);
+    if (!weft_require_count(b, "pads", given.count, 2 * (int64_t)axes.rank) || rank == 0)
         return call->x;
     weft_list pads = {2 * rank};
     for (int index = 0; index < axes.rank; index++)
         for (int side = 0; side < 2; side++)
             pads.values[2 * axes.size[index] + side] =
                 (double)given.values[side * axes.rank + index];
-    const char *mode = weft_onnx_word(call, "mode", "constant");
+    const char *mode = weft_onnx_string(call, "mode", "constant");
     if (strcmp(mode, "constant") != 0)
         return pad_from_itself(b, call->x, pads, mode);
     net_off_crops(&pads, weft_sizes(call->x));
     weft_value *fill = call->inputs[2];
-    if (weft_onnx_find(call->node, "value"))
-        fill = weft_number(b, WEFT_F32, weft_onnx_real(call, "value", 0));
+    if (weft_onnx_find_attribute(call->node, "value"))
+        fill = weft_scalar(b, WEFT_F32, weft_onnx_real(call, "value", 0));
     return weft_padded(b, call->x, pads, fill && weft_value_count(fill) > 0 ? fill : NULL);
 }
 
 static weft_value *center_crop_pad(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_sizes(call->x);
-    weft_onnx_list sizes = weft_onnx_integers(b, call, "a shape", 1);
-    weft_shape axes = weft_onnx_axis_order(b, weft_onnx_integers(b, call, "axes", -1), shape.rank);
-    if (!weft_onnx_has_count(b, "shape", sizes.count, axes.rank))
+    weft_integer_list sizes = weft_onnx_integers(b, call, "a shape", 1);
+    weft_shape axes = weft_onnx_axis_list(b, weft_onnx_integers(b, call, "axes", -1), shape.rank);
+    if (!weft_require_count(b, "shape", sizes.count, axes.rank))
         return call->x;
     weft_list pads = {2 * shape.rank};
     for (int index = 0; index < axes.rank; index++) {

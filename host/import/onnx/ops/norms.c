@@ -20,7 +20,7 @@ static weft_value *batch_norm(weft_builder *b, const weft_onnx_call *call) {
             return WEFT_LACKING(b, "the outputs of training");
     weft_value *const *given = call->inputs;
     weft_shape shape = weft_sizes(call->x);
-    weft_value *x = shape.rank == 1 ? weft_along(b, call->x, 0, 2) : call->x;
+    weft_value *x = shape.rank == 1 ? weft_along_axis(b, call->x, 0, 2) : call->x;
     weft_value *inputs[] = {x, given[3], given[4], given[1], given[2]};
     return weft_as_shape(b, norm(b, call, "batch_norm", inputs, 5, (weft_argument){0}), shape);
 }
@@ -54,16 +54,16 @@ static weft_value *mean_square(weft_builder *b, weft_value *x, unsigned axes) {
 static weft_value *deviation(weft_builder *b, const weft_onnx_call *call, weft_value *x,
                              unsigned axes) {
     return weft_unary(b, "sqrt",
-                      weft_by_number(b, "add", mean_square(b, x, axes), epsilon_of(call)));
+                      weft_with_scalar(b, "add", mean_square(b, x, axes), epsilon_of(call)));
 }
 
 static void give_statistics(weft_builder *b, const weft_onnx_call *call, unsigned axes) {
     weft_value *x = weft_as_type(b, call->x, WEFT_F32);
     weft_value *mean = call->outputs[1] = weft_reduced(b, "mean", x, axes, true);
-    if (!weft_onnx_wants(call, 2))
+    if (!weft_onnx_output_is_read(call, 2))
         return;
     weft_value *spread = deviation(b, call, weft_binary(b, "sub", x, mean), axes);
-    call->outputs[2] = weft_binary(b, "div", weft_number(b, WEFT_F32, 1), spread);
+    call->outputs[2] = weft_binary(b, "div", weft_scalar(b, WEFT_F32, 1), spread);
 }
 
 static weft_value *layer_norm(weft_builder *b, const weft_onnx_call *call) {
@@ -71,7 +71,7 @@ static weft_value *layer_norm(weft_builder *b, const weft_onnx_call *call) {
     int axis = weft_onnx_axis(b, call, -1), count = call->inputs[2] ? 3 : 2;
     for (int own = axis; own < shape.rank; own++)
         weft_shape_append(&normalized, shape.size[own]);
-    if (weft_onnx_wants(call, 1) || weft_onnx_wants(call, 2))
+    if (weft_onnx_output_is_read(call, 1) || weft_onnx_output_is_read(call, 2))
         give_statistics(b, call, weft_axes_between(axis, shape.rank));
     bool broadcasts = false;
     for (int index = 1; index < count; index++)
@@ -93,15 +93,16 @@ static weft_value *rms_norm(weft_builder *b, const weft_onnx_call *call) {
 static weft_value *mean_variance_norm(weft_builder *b, const weft_onnx_call *call) {
     int rank = weft_rank(call->x);
     static const int64_t all_but_channels[] = {0, 2, 3};
-    weft_onnx_list list = weft_onnx_integers(b, call, "axes", -1);
+    weft_integer_list list = weft_onnx_integers(b, call, "axes", -1);
     if (!list.is_given)
-        list = (weft_onnx_list){true, 3, all_but_channels};
-    unsigned axes = list.count ? weft_onnx_axis_set(b, list, rank) : weft_axes_between(0, rank);
+        list = (weft_integer_list){true, 3, all_but_channels};
+    unsigned axes =
+        list.count ? weft_integers_as_axis_mask(b, list, rank) : weft_axes_between(0, rank);
     weft_value *centred =
         weft_binary(b, "sub", call->x, weft_reduced(b, "mean", call->x, axes, true));
     weft_value *spread = weft_unary(b, "sqrt", mean_square(b, centred, axes));
     return weft_binary(b, "div", centred,
-                       weft_by_number(b, "add", spread, weft_onnx_real(call, "epsilon", 1e-9)));
+                       weft_with_scalar(b, "add", spread, weft_onnx_real(call, "epsilon", 1e-9)));
 }
 
 /* Zeros stay zeros. */
@@ -111,8 +112,8 @@ static weft_value *lp_norm(weft_builder *b, const weft_onnx_call *call) {
     weft_value *terms = squares ? weft_binary(b, "mul", x, x) : weft_unary(b, "abs", x);
     weft_value *length = weft_reduced(b, "sum", terms, 1U << weft_onnx_axis(b, call, -1), true);
     length = squares ? weft_unary(b, "sqrt", length) : length;
-    weft_value *is_zero = weft_by_number(b, "equal", length, 0);
-    return weft_binary(b, "div", x, weft_choose(b, is_zero, weft_number(b, WEFT_F32, 1), length));
+    weft_value *is_zero = weft_with_scalar(b, "equal", length, 0);
+    return weft_binary(b, "div", x, weft_choose(b, is_zero, weft_scalar(b, WEFT_F32, 1), length));
 }
 
 /* The channels are the rows of a plane, down which an average pool slides. */
@@ -129,10 +130,10 @@ static weft_value *local_response_norm(weft_builder *b, const weft_onnx_call *ca
                    WEFT_NUMBERS("kernel", (double)size, 1), WEFT_NUMBERS("stride", 1),
                    WEFT_NUMBERS("padding", (double)before, 0, (double)after, 0));
     weft_value *y = weft_as_shape(b, mean, shape);
-    y = weft_by_number(b, "mul", y, weft_onnx_real(call, "alpha", 1e-4));
-    y = weft_by_number(b, "add", y, weft_onnx_real(call, "bias", 1));
+    y = weft_with_scalar(b, "mul", y, weft_onnx_real(call, "alpha", 1e-4));
+    y = weft_with_scalar(b, "add", y, weft_onnx_real(call, "bias", 1));
     return weft_binary(b, "div", x,
-                       weft_by_number(b, "pow", y, weft_onnx_real(call, "beta", 0.75)));
+                       weft_with_scalar(b, "pow", y, weft_onnx_real(call, "beta", 0.75)));
 }
 
 const weft_onnx_op weft_onnx_norms[] = {

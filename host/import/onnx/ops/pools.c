@@ -65,8 +65,8 @@ static weft_value *average_by_table(weft_builder *b, const pooling *pool, weft_v
         end > window->before + window->size + window->after)
         return WEFT_LACKING(b, "ceil_mode=1 with count_include_pad=1 and dilations");
     weft_value *indices, *factors;
-    int32_t *places = weft_build_blank(b, WEFT_I32, table, &indices);
-    float *weights = weft_build_blank(b, WEFT_F32, WEFT_SHAPE(table.size[0], 1), &factors);
+    int32_t *places = weft_build_zeros(b, WEFT_I32, table, &indices);
+    float *weights = weft_build_zeros(b, WEFT_F32, WEFT_SHAPE(table.size[0], 1), &factors);
     for (int64_t result = 0; places && weights && result < table.size[0]; result++) {
         int64_t counted = 0, place = result * window->stride - window->before;
         for (int64_t tap = 0; tap < window->taps; tap++, place += window->dilation) {
@@ -76,7 +76,7 @@ static weft_value *average_by_table(weft_builder *b, const pooling *pool, weft_v
         }
         weights[result] = 1 / (float)weft_max(counted, 1);
     }
-    return weft_blended(b, x, axis, indices, factors);
+    return weft_weighted_gather(b, x, axis, indices, factors);
 }
 
 static weft_value *largest_by_padding(weft_builder *b, const pooling *pool, weft_value *planes,
@@ -117,7 +117,7 @@ static weft_value *pool_all(weft_builder *b, const pooling *pool, weft_value *x,
         along[axis] = fitted(pool, windows->along[axis]);
     }
     if (weft_shape_count(&shape) == 0)
-        return weft_expanded(b, weft_number(b, weft_value_type(x), 0), shape);
+        return weft_expanded(b, weft_scalar(b, weft_value_type(x), 0), shape);
     weft_value *y = x;
     for (int axis = 0; axis < left; axis++) {
         if (along[axis].before >= 0)
@@ -146,7 +146,7 @@ static weft_onnx_windows summing_windows(weft_builder *b, const weft_onnx_call *
         int64_t total = weft_onnx_same_padding(&windows.along[axis]);
         if (total < 0)
             windows.along[axis].before =
-                (total + weft_onnx_says(call, "auto_pad", "SAME_LOWER")) / 2;
+                (total + weft_onnx_string_is(call, "auto_pad", "SAME_LOWER")) / 2;
     }
     return windows;
 }
@@ -174,11 +174,11 @@ static weft_value *powers_of(weft_builder *b, const weft_onnx_call *call) {
     double p = (double)weft_onnx_integer(call, "p", 2);
     if (p < 1)
         return WEFT_MALFORMED(b, "p must be 1 or more");
-    return weft_by_number(b, "pow", weft_unary(b, "abs", call->x), p);
+    return weft_with_scalar(b, "pow", weft_unary(b, "abs", call->x), p);
 }
 
 static weft_value *root_of(weft_builder *b, const weft_onnx_call *call, weft_value *sum) {
-    return weft_by_number(b, "pow", sum, 1 / (double)weft_onnx_integer(call, "p", 2));
+    return weft_with_scalar(b, "pow", sum, 1 / (double)weft_onnx_integer(call, "p", 2));
 }
 
 /* With every window padded to its full size, the sum is the average times the taps. */
@@ -195,11 +195,12 @@ static weft_value *lp_pool(weft_builder *b, const weft_onnx_call *call) {
         taps *= (double)window->taps;
     }
     weft_value *mean = pool_all(b, &(pooling){true, true}, powers_of(b, call), &windows);
-    return root_of(b, call, weft_by_number(b, "mul", mean, taps));
+    return root_of(b, call, weft_with_scalar(b, "mul", mean, taps));
 }
 
 static weft_value *global_pool(weft_builder *b, const weft_onnx_call *call) {
-    return weft_reduced(b, call->word, call->x, weft_axes_between(2, weft_rank(call->x)), true);
+    return weft_reduced(b, call->target_op, call->x, weft_axes_between(2, weft_rank(call->x)),
+                        true);
 }
 
 static weft_value *global_lp_pool(weft_builder *b, const weft_onnx_call *call) {
@@ -213,8 +214,8 @@ const weft_onnx_op weft_onnx_pools[] = {
     {"MaxPool", 1, 1, 1, max_pool, WEFT_ONNX_ANY, POOL "storage_order:0|1"},
     {"AveragePool", 1, 1, 1, average_pool, WEFT_ONNX_FLOATS, POOL "count_include_pad:0|1"},
     {"LpPool", 2, 1, 1, lp_pool, WEFT_ONNX_WIDENED, POOL "p:int"},
-    {"GlobalAveragePool", 1, 1, 1, global_pool, WEFT_ONNX_FLOATS, .word = "mean"},
-    {"GlobalMaxPool", 1, 1, 1, global_pool, WEFT_ONNX_FLOATS, .word = "amax"},
+    {"GlobalAveragePool", 1, 1, 1, global_pool, WEFT_ONNX_FLOATS, .target_op = "mean"},
+    {"GlobalMaxPool", 1, 1, 1, global_pool, WEFT_ONNX_FLOATS, .target_op = "amax"},
     {"GlobalLpPool", 2, 1, 1, global_lp_pool, WEFT_ONNX_WIDENED, "p:int"},
     {NULL},
 };

@@ -42,15 +42,15 @@ static weft_value *spread(weft_builder *b, const weft_onnx_call *call, weft_valu
     int axis = weft_onnx_axis(b, call, 1);
     int64_t size = weft_sizes(call->x).size[axis];
     if (block <= 0) {
-        weft_onnx_has_count(b, "the scale or zero point", weft_value_count(parameter), size);
-        return weft_along(b, y, axis, weft_rank(call->x));
+        weft_require_count(b, "the scale or zero point", weft_value_count(parameter), size);
+        return weft_along_axis(b, y, axis, weft_rank(call->x));
     }
-    weft_onnx_has_count(b, "the blocked axis of the scale or zero point",
-                        weft_sizes(parameter).size[axis], weft_divide_up(size, block));
-    int32_t *blocks = weft_build_blank(b, WEFT_I32, WEFT_SHAPE(size), &indices);
+    weft_require_count(b, "the blocked axis of the scale or zero point",
+                       weft_sizes(parameter).size[axis], weft_divide_up(size, block));
+    int32_t *blocks = weft_build_zeros(b, WEFT_I32, WEFT_SHAPE(size), &indices);
     for (int64_t place = 0; blocks && place < size; place++)
         blocks[place] = (int32_t)(place / block);
-    return weft_gathered(b, y, indices, axis);
+    return weft_gather_or_zero(b, y, indices, axis);
 }
 
 static weft_type type_or(weft_builder *b, const weft_onnx_call *call, const char *name,

@@ -12,7 +12,7 @@ typedef struct {
 
 static reduction reduction_of(weft_builder *b, const weft_onnx_call *call) {
     int rank = weft_rank(call->x);
-    unsigned axes = weft_onnx_axis_set(b, weft_onnx_integers(b, call, "axes", 1), rank);
+    unsigned axes = weft_integers_as_axis_mask(b, weft_onnx_integers(b, call, "axes", 1), rank);
     if (!axes && !weft_onnx_integer(call, "noop_with_empty_axes", 0))
         axes = weft_axes_between(0, rank);
     return (reduction){axes, weft_onnx_integer(call, "keepdims", 1)};
@@ -23,7 +23,7 @@ static weft_value *reduced(weft_builder *b, const char *op, weft_value *x, reduc
 }
 
 static weft_value *reduce(weft_builder *b, const weft_onnx_call *call) {
-    return reduced(b, call->word, call->x, reduction_of(b, call));
+    return reduced(b, call->target_op, call->x, reduction_of(b, call));
 }
 
 /* The standard leaves the mean of no elements open, and ONNX Runtime gives 0. */
@@ -37,16 +37,16 @@ static weft_value *extreme_of(weft_builder *b, const char *op, weft_value *x, re
     weft_value *numbers = weft_as_type(b, x, type == WEFT_BOOL ? WEFT_U8 : type);
     if (weft_value_count(x) > 0)
         return weft_as_type(b, reduced(b, op, numbers, over), type);
-    const weft_type_info *facts = weft_type_of(type);
-    double lowest = facts->is_float ? -INFINITY : (double)facts->lowest;
-    double highest = facts->is_float ? INFINITY : (double)facts->highest;
+    const weft_type_info *info = weft_type_of(type);
+    double lowest = info->is_float ? -INFINITY : (double)info->lowest;
+    double highest = info->is_float ? INFINITY : (double)info->highest;
     weft_shape shape = weft_sizes(reduced(b, "sum", numbers, over));
-    return weft_expanded(b, weft_number(b, type, strcmp(op, "amax") == 0 ? lowest : highest),
+    return weft_expanded(b, weft_scalar(b, type, strcmp(op, "amax") == 0 ? lowest : highest),
                          shape);
 }
 
 static weft_value *extreme(weft_builder *b, const weft_onnx_call *call) {
-    return extreme_of(b, call->word, call->x, reduction_of(b, call));
+    return extreme_of(b, call->target_op, call->x, reduction_of(b, call));
 }
 
 static weft_value *sum_of_magnitudes(weft_builder *b, const weft_onnx_call *call) {
@@ -78,7 +78,7 @@ static weft_value *log_sum_exp(weft_builder *b, const weft_onnx_call *call) {
 
 static weft_value *reversed(weft_builder *b, weft_value *x, int axis) {
     int64_t size = weft_sizes(x).size[axis];
-    return weft_stepped(b, x, axis, size - 1, -1, size);
+    return weft_stepped_slice(b, x, axis, size - 1, -1, size);
 }
 
 static weft_value *first_largest(weft_builder *b, weft_value *x, int axis, bool keepdims) {
@@ -92,7 +92,7 @@ static weft_value *find_largest(weft_builder *b, const weft_onnx_call *call, wef
     if (!weft_onnx_integer(call, "select_last_index", 0))
         return first_largest(b, x, axis, keepdims);
     weft_value *from_end = first_largest(b, reversed(b, x, axis), axis, keepdims);
-    weft_value *last = weft_number(b, WEFT_I32, (double)(weft_sizes(x).size[axis] - 1));
+    weft_value *last = weft_scalar(b, WEFT_I32, (double)(weft_sizes(x).size[axis] - 1));
     return weft_as_type(b, weft_binary(b, "sub", last, weft_as_type(b, from_end, WEFT_I32)),
                         WEFT_I64);
 }
@@ -103,11 +103,11 @@ static weft_value *arg_max(weft_builder *b, const weft_onnx_call *call) {
 
 /* Negating the lowest integer would wrap; lowest + highest - x reverses the order of them all. */
 static weft_value *arg_min(weft_builder *b, const weft_onnx_call *call) {
-    const weft_type_info *facts = weft_type_of(weft_value_type(call->x));
-    if (facts->is_float)
+    const weft_type_info *info = weft_type_of(weft_value_type(call->x));
+    if (info->is_float)
         return find_largest(b, call, weft_unary(b, "neg", call->x));
     weft_value *ends =
-        weft_number(b, weft_value_type(call->x), (double)(facts->lowest + facts->highest));
+        weft_scalar(b, weft_value_type(call->x), (double)(info->lowest + info->highest));
     return find_largest(b, call, weft_binary(b, "sub", ends, call->x));
 }
 
@@ -121,7 +121,7 @@ static weft_value *hardmax(weft_builder *b, const weft_onnx_call *call) {
         WEFT_SHAPE(weft_shape_product(&shape, 0, axis), weft_shape_product(&shape, axis, end),
                    weft_shape_product(&shape, end, shape.rank));
     weft_value *found = first_largest(b, weft_as_shape(b, call->x, parts), 1, true), *numbers;
-    weft_build_counting(b, WEFT_SHAPE(parts.size[1], 1), &numbers);
+    weft_build_iota(b, WEFT_SHAPE(parts.size[1], 1), &numbers);
     weft_value *is_it = weft_binary(b, "equal", weft_as_type(b, found, WEFT_I32), numbers);
     return weft_as_shape(b, weft_as_type(b, is_it, weft_value_type(call->x)), shape);
 }
@@ -136,8 +136,8 @@ static weft_value *shifted(weft_builder *b, weft_value *x, int axis, int64_t pla
 
 /* Each round doubles the run of elements that a place has the sum of. */
 static weft_value *running_sum(weft_builder *b, const weft_onnx_call *call) {
-    weft_onnx_list given = weft_onnx_integers(b, call, "an axis", 1);
-    if (!weft_onnx_has_count(b, "axis", given.count, 1))
+    weft_integer_list given = weft_onnx_integers(b, call, "an axis", 1);
+    if (!weft_require_count(b, "axis", given.count, 1))
         return call->x;
     int axis = weft_build_axis(b, weft_rank(call->x), given.values[0]);
     int64_t size = weft_sizes(call->x).size[axis];

@@ -7,7 +7,7 @@ static weft_value *identity(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *reshape(weft_builder *b, const weft_onnx_call *call) {
-    weft_shape shape = weft_onnx_shape(b, weft_onnx_integers(b, call, "a shape", 1));
+    weft_shape shape = weft_integers_as_shape(b, weft_onnx_integers(b, call, "a shape", 1));
     for (int axis = 0; axis < shape.rank; axis++) {
         if (shape.size[axis] != 0 || weft_onnx_integer(call, "allowzero", 0))
             continue;
@@ -29,8 +29,8 @@ static weft_value *flatten(weft_builder *b, const weft_onnx_call *call) {
 
 static weft_value *squeeze(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_sizes(call->x), kept = {0};
-    weft_onnx_list list = weft_onnx_integers(b, call, "axes", 1);
-    unsigned axes = weft_onnx_axis_set(b, list, shape.rank);
+    weft_integer_list list = weft_onnx_integers(b, call, "axes", 1);
+    unsigned axes = weft_integers_as_axis_mask(b, list, shape.rank);
     for (int axis = 0; axis < shape.rank; axis++) {
         bool is_named = axes >> axis & 1;
         if (is_named && shape.size[axis] != 1)
@@ -44,14 +44,14 @@ static weft_value *squeeze(weft_builder *b, const weft_onnx_call *call) {
 
 static weft_value *unsqueeze(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_sizes(call->x), raised = {0};
-    weft_onnx_list list = weft_onnx_integers(b, call, "axes", 1);
+    weft_integer_list list = weft_onnx_integers(b, call, "axes", 1);
     if (!list.is_given)
         return WEFT_MALFORMED(b, "its axes are missing");
     if (list.count > WEFT_MAX_RANK - shape.rank)
         return WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
     int rank = shape.rank + list.count;
-    weft_onnx_axis_order(b, list, rank);
-    unsigned axes = weft_onnx_axis_set(b, list, rank);
+    weft_onnx_axis_list(b, list, rank);
+    unsigned axes = weft_integers_as_axis_mask(b, list, rank);
     for (int axis = 0, own = 0; axis < rank; axis++)
         weft_shape_append(&raised, axes >> axis & 1 ? 1 : shape.size[own++]);
     return weft_as_shape(b, call->x, raised);
@@ -59,9 +59,9 @@ static weft_value *unsqueeze(weft_builder *b, const weft_onnx_call *call) {
 
 static weft_value *transpose(weft_builder *b, const weft_onnx_call *call) {
     int rank = weft_rank(call->x);
-    weft_onnx_list given = weft_onnx_integers(b, call, "perm", -1);
+    weft_integer_list given = weft_onnx_integers(b, call, "perm", -1);
     weft_list order = {rank};
-    if (given.is_given && !weft_onnx_has_count(b, "perm", given.count, rank))
+    if (given.is_given && !weft_require_count(b, "perm", given.count, rank))
         return call->x;
     for (int axis = 0; axis < rank; axis++)
         order.values[axis] = (double)(given.is_given ? given.values[axis] : rank - 1 - axis);
@@ -69,13 +69,14 @@ static weft_value *transpose(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *expand(weft_builder *b, const weft_onnx_call *call) {
-    return weft_expanded(b, call->x, weft_onnx_shape(b, weft_onnx_integers(b, call, "a shape", 1)));
+    return weft_expanded(b, call->x,
+                         weft_integers_as_shape(b, weft_onnx_integers(b, call, "a shape", 1)));
 }
 
 static weft_value *move_blocks(weft_builder *b, const weft_onnx_call *call) {
-    return WEFT_APPLY(b, call->word, call->x,
+    return WEFT_APPLY(b, call->target_op, call->x,
                       WEFT_NUMBERS("block", (double)weft_onnx_integer(call, "blocksize", 0)),
-                      WEFT_WORD("mode", weft_onnx_says(call, "mode", "CRD") ? "crd" : "dcr"));
+                      WEFT_WORD("mode", weft_onnx_string_is(call, "mode", "CRD") ? "crd" : "dcr"));
 }
 
 #define BLOCKS "blocksize:int! mode:DCR|CRD"
@@ -88,7 +89,7 @@ const weft_onnx_op weft_onnx_shapes[] = {
     {"Unsqueeze", 1, 1, 2, unsqueeze, .attributes = "axes:ints"},
     {"Transpose", 1, 1, 1, transpose, .attributes = "perm:ints"},
     {"Expand", 8, 2, 2, expand},
-    {"DepthToSpace", 1, 1, 1, move_blocks, .attributes = BLOCKS, .word = "depth_to_space"},
-    {"SpaceToDepth", 1, 1, 1, move_blocks, .attributes = BLOCKS, .word = "space_to_depth"},
+    {"DepthToSpace", 1, 1, 1, move_blocks, .attributes = BLOCKS, .target_op = "depth_to_space"},
+    {"SpaceToDepth", 1, 1, 1, move_blocks, .attributes = BLOCKS, .target_op = "space_to_depth"},
     {NULL},
 };

@@ -1,6 +1,6 @@
 #include "import/onnx/ops/windows.h"
 
-static int64_t number_of(weft_builder *b, weft_onnx_list list, const char *name, int index,
+static int64_t number_of(weft_builder *b, weft_integer_list list, const char *name, int index,
                          int64_t least) {
     int64_t number = index < list.count ? list.values[index] : least;
     if (number < least)
@@ -8,27 +8,28 @@ static int64_t number_of(weft_builder *b, weft_onnx_list list, const char *name,
     return weft_clamp(number, least, INT32_MAX);
 }
 
-static weft_onnx_list read_list(weft_builder *b, const weft_onnx_call *call, const char *name,
-                                int count) {
-    weft_onnx_list list = weft_onnx_integers(b, call, name, -1);
+static weft_integer_list read_list(weft_builder *b, const weft_onnx_call *call, const char *name,
+                                   int count) {
+    weft_integer_list list = weft_onnx_integers(b, call, name, -1);
     if (list.count)
-        weft_onnx_has_count(b, name, list.count, count);
+        weft_require_count(b, name, list.count, count);
     return list;
 }
 
 weft_onnx_windows weft_onnx_read_windows(weft_builder *b, const weft_onnx_call *call,
-                                         weft_onnx_list taps) {
+                                         weft_integer_list taps) {
     weft_shape x = weft_sizes(call->x);
     int count = x.rank - 2;
     if (count < 1 || taps.count != count)
         WEFT_MALFORMED(b, "x is %s, and must have N, C and the window's %d axes",
                        weft_shape_text(&x).text, taps.count);
-    weft_onnx_list strides = read_list(b, call, "strides", count);
-    weft_onnx_list dilations = read_list(b, call, "dilations", count);
-    weft_onnx_list pads = read_list(b, call, "pads", 2 * count);
-    weft_onnx_windows windows = {.keeps_size = weft_onnx_says(call, "auto_pad", "SAME_UPPER") ||
-                                               weft_onnx_says(call, "auto_pad", "SAME_LOWER")};
-    if (windows.keeps_size || weft_onnx_says(call, "auto_pad", "VALID"))
+    weft_integer_list strides = read_list(b, call, "strides", count);
+    weft_integer_list dilations = read_list(b, call, "dilations", count);
+    weft_integer_list pads = read_list(b, call, "pads", 2 * count);
+    weft_onnx_windows windows = {.keeps_size =
+                                     weft_onnx_string_is(call, "auto_pad", "SAME_UPPER") ||
+                                     weft_onnx_string_is(call, "auto_pad", "SAME_LOWER")};
+    if (windows.keeps_size || weft_onnx_string_is(call, "auto_pad", "VALID"))
         pads.count = 0;
     for (int axis = 0; axis < count; axis++)
         windows.along[axis] = (weft_onnx_window){x.size[2 + axis],
@@ -42,12 +43,13 @@ weft_onnx_windows weft_onnx_read_windows(weft_builder *b, const weft_onnx_call *
 }
 
 void weft_onnx_share_padding(const weft_onnx_call *call, int64_t total, weft_onnx_window *window) {
-    window->before = (weft_max(total, 0) + !weft_onnx_says(call, "auto_pad", "SAME_UPPER")) / 2;
+    window->before =
+        (weft_max(total, 0) + !weft_onnx_string_is(call, "auto_pad", "SAME_UPPER")) / 2;
     window->after = total - window->before;
 }
 
 weft_onnx_windows weft_onnx_padded_windows(weft_builder *b, const weft_onnx_call *call,
-                                           weft_onnx_list taps) {
+                                           weft_integer_list taps) {
     weft_onnx_windows windows = weft_onnx_read_windows(b, call, taps);
     for (int axis = 0; windows.keeps_size && axis < windows.count; axis++) {
         weft_onnx_window *window = &windows.along[axis];

@@ -32,10 +32,10 @@ static inline int64_t weft_onnx_same_padding(const weft_onnx_window *window) {
 }
 
 weft_onnx_windows weft_onnx_read_windows(weft_builder *b, const weft_onnx_call *call,
-                                         weft_onnx_list taps);
+                                         weft_integer_list taps);
 /* The same with auto_pad's pads, for windows that gather. */
 weft_onnx_windows weft_onnx_padded_windows(weft_builder *b, const weft_onnx_call *call,
-                                           weft_onnx_list taps);
+                                           weft_integer_list taps);
 /* An odd one goes to the end for SAME_UPPER, else to the start. */
 void weft_onnx_share_padding(const weft_onnx_call *call, int64_t total, weft_onnx_window *window);
 

@@ -1,73 +1,73 @@
 /* Ops that broadcast: arithmetic, comparisons and choices. */
 #include "import/tflite/op.h"
 
-static weft_arranged broadcast(weft_builder *b, const weft_tflite_call *call,
-                               const weft_arranged *inputs) {
+static weft_permuted broadcast(weft_builder *b, const weft_tflite_call *call,
+                               const weft_permuted *inputs) {
     weft_value *held[WEFT_TFLITE_MOST_NAMED_INPUTS];
-    weft_order order = weft_align(b, inputs, call->input_count, held);
-    return (weft_arranged){weft_tflite_finish(b, call, call->word, held, call->input_count, NULL),
-                           order};
+    weft_axis_order order = weft_align_orders(b, inputs, call->input_count, held);
+    return (weft_permuted){
+        weft_tflite_last_op(b, call, call->target_op, held, call->input_count, NULL), order};
 }
 
-static weft_arranged direct(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted direct(weft_builder *b, const weft_tflite_call *call) {
     return broadcast(b, call, call->inputs);
 }
 
-static weft_arranged swapped(weft_builder *b, const weft_tflite_call *call) {
-    return broadcast(b, call, (weft_arranged[]){call->inputs[1], call->x});
+static weft_permuted swapped(weft_builder *b, const weft_tflite_call *call) {
+    return broadcast(b, call, (weft_permuted[]){call->inputs[1], call->x});
 }
 
-static weft_arranged prelu(weft_builder *b, const weft_tflite_call *call) {
-    weft_arranged slopes = call->inputs[1];
+static weft_permuted prelu(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted slopes = call->inputs[1];
     if (weft_rank(slopes.held) == 1)
-        slopes = weft_from_ordered(weft_broadcast_slopes(b, slopes.held, call->x.held));
-    return broadcast(b, call, (weft_arranged[]){call->x, slopes});
+        slopes = weft_from_model_order(weft_broadcast_slopes(b, slopes.held, call->x.held));
+    return broadcast(b, call, (weft_permuted[]){call->x, slopes});
 }
 
-static weft_arranged choose(weft_builder *b, const weft_tflite_call *call,
-                            const weft_arranged *inputs) {
+static weft_permuted choose(weft_builder *b, const weft_tflite_call *call,
+                            const weft_permuted *inputs) {
     if (weft_value_type(inputs[1].held) != WEFT_I64)
         return broadcast(b, call, inputs);
     weft_value *held[3];
-    weft_order order = weft_align(b, inputs, 3, held);
-    return (weft_arranged){weft_selected(b, held[0], held[1], held[2]), order};
+    weft_axis_order order = weft_align_orders(b, inputs, 3, held);
+    return (weft_permuted){weft_choose_any_type(b, held[0], held[1], held[2]), order};
 }
 
-static weft_arranged select_elements(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted select_elements(weft_builder *b, const weft_tflite_call *call) {
     return choose(b, call, call->inputs);
 }
 
 /* A condition of one axis chooses along the first. */
-static weft_arranged select_rows(weft_builder *b, const weft_tflite_call *call) {
-    weft_arranged condition = call->x;
+static weft_permuted select_rows(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted condition = call->x;
     if (weft_rank(condition.held) == 1)
-        condition.held = weft_along(b, condition.held, 0, weft_rank(call->inputs[1].held));
-    return choose(b, call, (weft_arranged[]){condition, call->inputs[1], call->inputs[2]});
+        condition.held = weft_along_axis(b, condition.held, 0, weft_rank(call->inputs[1].held));
+    return choose(b, call, (weft_permuted[]){condition, call->inputs[1], call->inputs[2]});
 }
 
-static weft_arranged squared_difference(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted squared_difference(weft_builder *b, const weft_tflite_call *call) {
     weft_value *held[2];
-    weft_order order = weft_align(b, call->inputs, 2, held);
+    weft_axis_order order = weft_align_orders(b, call->inputs, 2, held);
     weft_value *difference = weft_binary(b, "sub", held[0], held[1]);
-    return (weft_arranged){weft_binary(b, "mul", difference, difference), order};
+    return (weft_permuted){weft_binary(b, "mul", difference, difference), order};
 }
 
-static weft_arranged floor_div(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted floor_div(weft_builder *b, const weft_tflite_call *call) {
     weft_value *held[2];
-    weft_order order = weft_align(b, call->inputs, 2, held);
+    weft_axis_order order = weft_align_orders(b, call->inputs, 2, held);
     if (weft_is_float(held[0]))
-        return (weft_arranged){weft_unary(b, "floor", weft_binary(b, "div", held[0], held[1])),
+        return (weft_permuted){weft_unary(b, "floor", weft_binary(b, "div", held[0], held[1])),
                                order};
     weft_value *rest = weft_binary(b, "remainder", held[0], held[1]);
-    return (weft_arranged){weft_binary(b, "div", weft_binary(b, "sub", held[0], rest), held[1]),
+    return (weft_permuted){weft_binary(b, "div", weft_binary(b, "sub", held[0], rest), held[1]),
                            order};
 }
 
-static weft_arranged add_n(weft_builder *b, const weft_tflite_call *call) {
-    weft_arranged sum = call->x;
+static weft_permuted add_n(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted sum = call->x;
     for (int index = 1; index < call->input_count; index++) {
         weft_value *held[2];
-        sum.order = weft_align(b, (weft_arranged[]){sum, call->inputs[index]}, 2, held);
+        sum.order = weft_align_orders(b, (weft_permuted[]){sum, call->inputs[index]}, 2, held);
         sum.held = weft_binary(b, "add", held[0], held[1]);
     }
     return sum;
@@ -75,10 +75,10 @@ static weft_arranged add_n(weft_builder *b, const weft_tflite_call *call) {
 
 const weft_tflite_op weft_tflite_arithmetic[] = {
     {"ADD", 2, 2, direct, "add", {11, WEFT_TFLITE_ACTIVATION " pot_scale_int16:flag"}},
-    {"ADD_N", 1, WEFT_TFLITE_MANY, add_n, .feed = WEFT_TFLITE_REALS},
+    {"ADD_N", 1, WEFT_TFLITE_MANY, add_n, .input_mode = WEFT_TFLITE_DEQUANTIZE},
     {"DIV", 2, 2, direct, "div", {29, WEFT_TFLITE_ACTIVATION}},
     {"EQUAL", 2, 2, direct, "equal"},
-    {"FLOOR_DIV", 2, 2, floor_div, .feed = WEFT_TFLITE_REALS},
+    {"FLOOR_DIV", 2, 2, floor_div, .input_mode = WEFT_TFLITE_DEQUANTIZE},
     {"FLOOR_MOD", 2, 2, direct, "remainder"},
     {"GREATER", 2, 2, swapped, "less"},
     {"GREATER_EQUAL", 2, 2, swapped, "less_equal"},
@@ -94,7 +94,7 @@ const weft_tflite_op weft_tflite_arithmetic[] = {
     {"PRELU", 2, 2, prelu, "prelu"},
     {"SELECT", 3, 3, select_rows, "where"},
     {"SELECT_V2", 3, 3, select_elements, "where"},
-    {"SQUARED_DIFFERENCE", 2, 2, squared_difference, .feed = WEFT_TFLITE_REALS},
+    {"SQUARED_DIFFERENCE", 2, 2, squared_difference, .input_mode = WEFT_TFLITE_DEQUANTIZE},
     {"SUB", 2, 2, direct, "sub", {28, WEFT_TFLITE_ACTIVATION " pot_scale_int16:flag"}},
     {NULL},
 };

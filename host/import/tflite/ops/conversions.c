@@ -1,28 +1,28 @@
 /* Changes of type. Most need no step of their own, since every result gets its declared type. */
 #include "import/tflite/op.h"
 
-static weft_arranged pass_on(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted pass_on(weft_builder *b, const weft_tflite_call *call) {
     (void)b;
     return call->x;
 }
 
-static weft_arranged quantize(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted quantize(weft_builder *b, const weft_tflite_call *call) {
     if (!weft_has_scale(call->x.held))
         return call->x;
-    return weft_arranged_like(call->x,
-                              weft_tflite_finish(b, call, "convert", &call->x.held, 1, NULL));
+    return weft_permuted_like(call->x,
+                              weft_tflite_last_op(b, call, "convert", &call->x.held, 1, NULL));
 }
 
 /* As in C, it knows of no scales. */
-static weft_arranged cast(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted cast(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = weft_relabelled(b, call->x.held, (weft_quantization){0});
-    return weft_arranged_like(call->x, weft_cast(b, x, call->result->type));
+    return weft_permuted_like(call->x, weft_cast(b, x, call->result->type));
 }
 
 const weft_tflite_op weft_tflite_conversions[] = {
     {"CAST", 1, 1, cast, .options = {37, "in_data_type:byte out_data_type:byte"}},
-    {"DENSIFY", 1, 1, pass_on, .feed = WEFT_TFLITE_WEIGHTS},
-    {"DEQUANTIZE", 1, 1, pass_on, .feed = WEFT_TFLITE_REALS},
+    {"DENSIFY", 1, 1, pass_on, .input_mode = WEFT_TFLITE_KEEP_QUANTIZED},
+    {"DEQUANTIZE", 1, 1, pass_on, .input_mode = WEFT_TFLITE_DEQUANTIZE},
     {"QUANTIZE", 1, 1, quantize},
     {NULL},
 };

@@ -3,27 +3,24 @@
 
 #include "import/tflite/op.h"
 
-static weft_arranged stepped(weft_builder *b, weft_arranged x, int axis, int64_t start,
+static weft_permuted stepped(weft_builder *b, weft_permuted x, int axis, int64_t start,
                              int64_t step, int64_t count) {
     int held = weft_held_axis(b, x, axis);
     if (step > 0 || count <= 1) {
         step = count <= 1 ? 1 : step;
         start = weft_max(start, 0);
-        return weft_arranged_like(
+        return weft_permuted_like(
             x, weft_sliced(b, x.held, held, start, start + (count - 1) * step + 1, step));
     }
-    weft_value *table;
-    int32_t *places = weft_tflite_table(b, count, &table);
-    for (int64_t index = 0; places && index < count; index++)
-        places[index] = (int32_t)(start + index * step);
-    return weft_arranged_like(x, weft_gathered(b, x.held, table, held));
+    weft_tflite_check_table_length(b, count);
+    return weft_permuted_like(x, weft_stepped_slice(b, x.held, held, start, step, count));
 }
 
-static weft_arranged slice(weft_builder *b, const weft_tflite_call *call) {
-    weft_arranged x = call->x;
-    weft_shape shape = weft_arranged_sizes(x);
-    weft_tflite_list begin = weft_tflite_exactly(b, call, 1, "begin", shape.rank);
-    weft_tflite_list sizes = weft_tflite_exactly(b, call, 2, "size", shape.rank);
+static weft_permuted slice(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted x = call->x;
+    weft_shape shape = weft_model_sizes(x);
+    weft_integer_list begin = weft_tflite_n_integers(b, call, 1, "begin", shape.rank);
+    weft_integer_list sizes = weft_tflite_n_integers(b, call, 2, "size", shape.rank);
     for (int axis = 0; axis < sizes.count; axis++) {
         int64_t start = begin.values[axis], left = shape.size[axis] - start;
         int64_t count = sizes.values[axis] == -1 ? left : sizes.values[axis];
@@ -39,8 +36,8 @@ static weft_arranged slice(weft_builder *b, const weft_tflite_call *call) {
  */
 typedef struct {
     const weft_tflite_call *call;
-    weft_tflite_list begin, end, strides;
-    weft_arranged x;
+    weft_integer_list begin, end, strides;
+    weft_permuted x;
     weft_shape input, output;
     int axis;
 } slicing;
@@ -81,17 +78,16 @@ static void take_range(weft_builder *b, slicing *own, int entry) {
     stop += weft_tflite_option(own->call, "offset") ? start : 0;
     stop = weft_clamp(stop < 0 ? stop + size : stop, lowest, highest);
     stop = has_bit(own, "end_mask", entry) ? (step < 0 ? lowest : highest) : stop;
-    int64_t count = step > 0 ? weft_divide_up(weft_max(stop - start, 0), step)
-                             : weft_divide_up(weft_max(start - stop, 0), -step);
+    int64_t count = weft_slice_length(start, stop, step);
     own->x = stepped(b, own->x, own->axis++, start, step, count);
     add_axis(b, own, count);
 }
 
-static weft_arranged strided_slice(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted strided_slice(weft_builder *b, const weft_tflite_call *call) {
     slicing own = {call, weft_tflite_integers(b, call, 1, "begin"), .x = call->x,
-                   .input = weft_arranged_sizes(call->x)};
-    own.end = weft_tflite_exactly(b, call, 2, "end", own.begin.count);
-    own.strides = weft_tflite_exactly(b, call, 3, "strides", own.begin.count);
+                   .input = weft_model_sizes(call->x)};
+    own.end = weft_tflite_n_integers(b, call, 2, "end", own.begin.count);
+    own.strides = weft_tflite_n_integers(b, call, 3, "strides", own.begin.count);
     if (own.begin.count > WEFT_MAX_LIST)
         WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
     for (int entry = 0; entry < own.strides.count && !b->status; entry++) {
@@ -108,10 +104,10 @@ static weft_arranged strided_slice(weft_builder *b, const weft_tflite_call *call
     return weft_reshaped(b, own.x, own.output);
 }
 
-static weft_arranged reverse(weft_builder *b, const weft_tflite_call *call) {
-    weft_arranged x = call->x;
-    weft_shape shape = weft_arranged_sizes(x);
-    weft_shape axes = weft_tflite_shape(b, weft_tflite_integers(b, call, 1, "the axes"));
+static weft_permuted reverse(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted x = call->x;
+    weft_shape shape = weft_model_sizes(x);
+    weft_shape axes = weft_integers_as_shape(b, weft_tflite_integers(b, call, 1, "the axes"));
     for (int index = 0; index < axes.rank; index++) {
         int axis = weft_build_axis(b, shape.rank, axes.size[index]);
         x = stepped(b, x, axis, shape.size[axis] - 1, -1, shape.size[axis]);
@@ -136,57 +132,52 @@ static weft_value *gather_in_batches(weft_builder *b, weft_value *x, weft_value 
     for (int own = axis; own < places.rank; own++)
         places.size[own] = 1;
     weft_value *shifted =
-        weft_binary(b, "add", weft_checked_places(b, indices, axis, shape.size[axis], false),
+        weft_binary(b, "add", weft_checked_indices(b, indices, axis, shape.size[axis], false),
                     weft_as_shape(b, table, places));
-    return weft_gathered(b, weft_as_shape(b, x, joined), shifted, 0);
+    return weft_gather_or_zero(b, weft_as_shape(b, x, joined), shifted, 0);
 }
 
-static weft_arranged gather(weft_builder *b, const weft_tflite_call *call) {
-    weft_arranged x = call->x;
-    weft_value *indices = weft_ordered(b, call->inputs[1]);
+static weft_permuted gather(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted x = call->x;
+    weft_value *indices = weft_in_model_order(b, call->inputs[1]);
     int axis = weft_build_axis(b, weft_rank(x.held), weft_tflite_option(call, "axis"));
     int64_t batch_axes = weft_tflite_option(call, "batch_dims");
     batch_axes += batch_axes < 0 ? weft_rank(indices) : 0;
     if (batch_axes != 0 && batch_axes != axis)
-        return weft_from_ordered(WEFT_LACKING(b, "axes between its batches and its axis"));
+        return weft_from_model_order(WEFT_LACKING(b, "axes between its batches and its axis"));
     if (batch_axes != 0)
-        return weft_from_ordered(gather_in_batches(b, weft_ordered(b, x), indices, axis));
+        return weft_from_model_order(
+            gather_in_batches(b, weft_in_model_order(b, x), indices, axis));
     if (weft_rank(indices) == 1)
-        return weft_arranged_like(
-            x, weft_looked_up(b, x.held, indices, weft_held_axis(b, x, axis), false));
-    return weft_from_ordered(weft_looked_up(b, weft_ordered(b, x), indices, axis, false));
+        return weft_permuted_like(
+            x, weft_gather_checked(b, x.held, indices, weft_held_axis(b, x, axis), false));
+    return weft_from_model_order(
+        weft_gather_checked(b, weft_in_model_order(b, x), indices, axis, false));
 }
 
 /* The last axis of the indices is a place in the first axes of x, which are joined into one. */
-static weft_arranged gather_nd(weft_builder *b, const weft_tflite_call *call) {
-    weft_value *indices = weft_ordered(b, call->inputs[1]), *flat = NULL;
-    weft_shape shape = weft_arranged_sizes(call->x), places = weft_sizes(indices);
+static weft_permuted gather_nd(weft_builder *b, const weft_tflite_call *call) {
+    weft_value *indices = weft_in_model_order(b, call->inputs[1]);
+    weft_shape shape = weft_model_sizes(call->x), places = weft_sizes(indices);
     int64_t depth = weft_shape_size_from_end(&places, 1);
     if (places.rank == 0 || depth < 1 || depth > shape.rank)
-        return weft_from_ordered(
+        return weft_from_model_order(
             WEFT_MALFORMED(b, "its indices name %" PRId64 " axes of %d", depth, shape.rank));
     places.rank--;
-    for (int axis = 0; axis < depth; axis++) {
-        weft_value *place =
-            weft_as_shape(b, weft_sliced(b, indices, places.rank, axis, axis + 1, 1), places);
-        place = weft_checked_places(b, place, axis, shape.size[axis], false);
-        flat = axis ? weft_binary(b, "add",
-                                  weft_by_number(b, "mul", flat, (double)shape.size[axis]), place)
-                    : place;
-    }
+    weft_value *rows = weft_gather_nd_rows(b, indices, places, &shape, 0, NULL, false);
     weft_shape joined = WEFT_SHAPE(weft_shape_product(&shape, 0, (int)depth));
     for (int axis = (int)depth; axis < shape.rank; axis++)
         weft_shape_append(&joined, shape.size[axis]);
-    return weft_from_ordered(
-        weft_gathered(b, weft_ordered(b, weft_reshaped(b, call->x, joined)), flat, 0));
+    return weft_from_model_order(
+        weft_gather_or_zero(b, weft_in_model_order(b, weft_reshaped(b, call->x, joined)), rows, 0));
 }
 
-static weft_arranged embedding_lookup(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted embedding_lookup(weft_builder *b, const weft_tflite_call *call) {
     /* TensorFlow Lite then reads it as signed bytes. */
     if (weft_value_type(call->inputs[1].held) == WEFT_U8 && call->result->type != WEFT_U8)
         WEFT_LACKING(b, "a uint8 table for a result of another type");
-    return weft_from_ordered(
-        weft_looked_up(b, weft_ordered(b, call->inputs[1]), weft_ordered(b, call->x), 0, false));
+    return weft_from_model_order(weft_gather_checked(b, weft_in_model_order(b, call->inputs[1]),
+                                                     weft_in_model_order(b, call->x), 0, false));
 }
 
 const weft_tflite_op weft_tflite_indexing[] = {

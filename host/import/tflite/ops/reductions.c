@@ -1,78 +1,78 @@
 /* Ops that fold or normalize along axes. */
 #include "import/tflite/op.h"
 
-static weft_arranged reduce(weft_builder *b, const weft_tflite_call *call) {
-    weft_arranged x = call->x;
-    weft_tflite_list given = weft_tflite_integers(b, call, 1, "the axes");
-    unsigned axes = 0;
-    for (int index = 0; index < given.count && weft_rank(x.held) > 0; index++)
-        axes |= 1U << weft_build_axis(b, weft_rank(x.held), given.values[index]);
+static weft_permuted reduce(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted x = call->x;
+    weft_integer_list given = weft_tflite_integers(b, call, 1, "the axes");
+    int rank = weft_rank(x.held);
+    unsigned axes = rank > 0 ? weft_integers_as_axis_mask(b, given, rank) : 0;
     if (!axes)
         return x;
     weft_list held = {0};
-    for (int axis = 0; axis < weft_rank(x.held); axis++)
+    for (int axis = 0; axis < rank; axis++)
         if (axes >> x.order.axes[axis] & 1)
             held.values[held.count++] = axis;
     if (weft_value_type(x.held) == WEFT_BOOL)
         x.held = weft_as_type(b, x.held, WEFT_U8);
-    x.held = weft_tflite_finish(b, call, call->word, &x.held, 1,
-                                WEFT_ARGUMENTS({"axes", held}, WEFT_NUMBERS("keepdims", 1)));
+    x.held = weft_tflite_last_op(b, call, call->target_op, &x.held, 1,
+                                 WEFT_ARGUMENTS({"axes", held}, WEFT_NUMBERS("keepdims", 1)));
     return weft_tflite_option(call, "keep_dims") ? x : weft_without_axes(b, x, axes);
 }
 
-static weft_arranged find_largest(weft_builder *b, const weft_tflite_call *call, weft_value *x) {
+static weft_permuted find_largest(weft_builder *b, const weft_tflite_call *call, weft_value *x) {
     int axis = weft_held_axis(b, call->x, weft_tflite_integer(b, call, 1, "the axis"));
     weft_value *places = weft_build(
         b, "argmax", &x, 1, WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis), WEFT_NUMBERS("keepdims", 1)),
         WEFT_RESULT(.type = call->result->type));
-    return weft_without_axes(b, weft_arranged_like(call->x, places),
+    return weft_without_axes(b, weft_permuted_like(call->x, places),
                              1U << call->x.order.axes[axis]);
 }
 
-static weft_arranged arg_max(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted arg_max(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = call->x.held;
     return find_largest(b, call, weft_value_type(x) == WEFT_BOOL ? weft_as_type(b, x, WEFT_U8) : x);
 }
 
 /* -1 - x turns the order of integers round, and never wraps. */
-static weft_arranged arg_min(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted arg_min(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = call->x.held;
     if (weft_is_float(x))
         return find_largest(b, call, weft_unary(b, "neg", x));
     weft_type type = weft_value_type(x) == WEFT_I64 ? WEFT_I64 : WEFT_I32;
     weft_value *whole = weft_as_type(b, weft_relabelled(b, x, (weft_quantization){0}), type);
-    return find_largest(b, call, weft_binary(b, "sub", weft_number(b, type, -1), whole));
+    return find_largest(b, call, weft_binary(b, "sub", weft_scalar(b, type, -1), whole));
 }
 
-static weft_arranged along_last(weft_builder *b, const weft_tflite_call *call, weft_arranged x) {
-    return weft_arranged_like(
-        x, weft_tflite_finish(b, call, call->word, &x.held, 1,
-                              WEFT_ARGUMENTS(WEFT_NUMBERS("axis", weft_held_axis(b, x, -1)))));
+static weft_permuted along_last(weft_builder *b, const weft_tflite_call *call, weft_permuted x) {
+    return weft_permuted_like(
+        x, weft_tflite_last_op(b, call, call->target_op, &x.held, 1,
+                               WEFT_ARGUMENTS(WEFT_NUMBERS("axis", weft_held_axis(b, x, -1)))));
 }
 
-static weft_arranged softmax(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted softmax(weft_builder *b, const weft_tflite_call *call) {
     double beta = weft_tflite_real_option(call, "beta");
-    weft_arranged x = beta == 1 ? call->x : weft_tflite_real(b, call, 0);
-    return along_last(b, call, weft_arranged_like(x, weft_by_number(b, "mul", x.held, beta)));
+    weft_permuted x = beta == 1 ? call->x : weft_tflite_dequantized(b, call, 0);
+    return along_last(b, call, weft_permuted_like(x, weft_with_scalar(b, "mul", x.held, beta)));
 }
 
-static weft_arranged log_softmax(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted log_softmax(weft_builder *b, const weft_tflite_call *call) {
     return along_last(b, call, call->x);
 }
 
-static weft_arranged l2_normalization(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted l2_normalization(weft_builder *b, const weft_tflite_call *call) {
     const double least_length = 1e-6;
     weft_value *x = call->x.held;
     weft_value *squares = weft_reduced(b, "sum", weft_binary(b, "mul", x, x),
                                        1U << weft_held_axis(b, call->x, -1), true);
-    weft_value *length = weft_by_number(b, "maximum", weft_unary(b, "sqrt", squares), least_length);
-    return weft_arranged_like(call->x, weft_binary(b, "div", x, length));
+    weft_value *length =
+        weft_with_scalar(b, "maximum", weft_unary(b, "sqrt", squares), least_length);
+    return weft_permuted_like(call->x, weft_binary(b, "div", x, length));
 }
 
 /* x / (bias + alpha * the sum of squares over the nearby channels) ^ beta, with the sum as a pool
  * along rows of channels. */
-static weft_arranged local_response(weft_builder *b, const weft_tflite_call *call) {
-    weft_value *x = weft_ordered(b, call->x);
+static weft_permuted local_response(weft_builder *b, const weft_tflite_call *call) {
+    weft_value *x = weft_in_model_order(b, call->x);
     weft_shape shape = weft_sizes(x);
     int64_t channels = weft_shape_size_from_end(&shape, 1);
     double radius = (double)weft_min(weft_tflite_option(call, "radius"), channels);
@@ -80,11 +80,12 @@ static weft_arranged local_response(weft_builder *b, const weft_tflite_call *cal
         weft_as_shape(b, weft_binary(b, "mul", x, x), WEFT_SHAPE(1, 1, -1, channels));
     weft_value *means = WEFT_APPLY(b, "avg_pool2d", rows, WEFT_NUMBERS("kernel", 1, 2 * radius + 1),
                                    WEFT_NUMBERS("stride", 1), WEFT_NUMBERS("padding", 0, radius));
-    weft_value *scaled = weft_by_number(b, "mul", weft_as_shape(b, means, shape),
-                                        weft_tflite_real_option(call, "alpha") * (2 * radius + 1));
-    weft_value *base = weft_by_number(b, "add", scaled, weft_tflite_real_option(call, "bias"));
-    weft_value *factor = weft_by_number(b, "pow", base, -weft_tflite_real_option(call, "beta"));
-    return weft_from_ordered(weft_binary(b, "mul", x, factor));
+    weft_value *scaled =
+        weft_with_scalar(b, "mul", weft_as_shape(b, means, shape),
+                         weft_tflite_real_option(call, "alpha") * (2 * radius + 1));
+    weft_value *base = weft_with_scalar(b, "add", scaled, weft_tflite_real_option(call, "bias"));
+    weft_value *factor = weft_with_scalar(b, "pow", base, -weft_tflite_real_option(call, "beta"));
+    return weft_from_model_order(weft_binary(b, "mul", x, factor));
 }
 
 #define REDUCER                                                                                    \
@@ -94,9 +95,9 @@ const weft_tflite_op weft_tflite_reductions[] = {
     {"ARG_MAX", 2, 2, arg_max, .options = {40, "output_type:byte"}},
     {"ARG_MIN", 2, 2, arg_min, .options = {57, "output_type:byte"}},
     {"L2_NORMALIZATION", 1, 1, l2_normalization, .options = {12, "activation:NONE"},
-     WEFT_TFLITE_REALS},
+     WEFT_TFLITE_DEQUANTIZE},
     {"LOCAL_RESPONSE_NORMALIZATION", 1, 1, local_response,
-     .options = {13, "radius:int bias:float alpha:float beta:float"}, WEFT_TFLITE_REALS},
+     .options = {13, "radius:int bias:float alpha:float beta:float"}, WEFT_TFLITE_DEQUANTIZE},
     {"LOG_SOFTMAX", 1, 1, log_softmax, "log_softmax"},
     {"MEAN", 2, 2, reduce, "mean", REDUCER},
     {"REDUCE_ALL", 2, 2, reduce, "amin", REDUCER},

@@ -3,27 +3,27 @@
 
 #include "import/tflite/op.h"
 
-static weft_arranged vector_of(weft_builder *b, weft_shape shape) {
+static weft_permuted vector_of(weft_builder *b, weft_shape shape) {
     weft_value *vector;
     int32_t *sizes = weft_tflite_table(b, shape.rank, &vector);
     for (int axis = 0; sizes && axis < shape.rank; axis++)
         sizes[axis] = (int32_t)shape.size[axis];
-    return weft_from_ordered(vector);
+    return weft_from_model_order(vector);
 }
 
 static weft_shape given_shape(weft_builder *b, const weft_tflite_call *call, int input) {
-    return weft_tflite_shape(b, weft_tflite_integers(b, call, input, "the shape"));
+    return weft_integers_as_shape(b, weft_tflite_integers(b, call, input, "the shape"));
 }
 
-static weft_arranged shape_of(weft_builder *b, const weft_tflite_call *call) {
-    return vector_of(b, weft_arranged_sizes(call->x));
+static weft_permuted shape_of(weft_builder *b, const weft_tflite_call *call) {
+    return vector_of(b, weft_model_sizes(call->x));
 }
 
-static weft_arranged rank_of(weft_builder *b, const weft_tflite_call *call) {
-    return weft_from_ordered(weft_number(b, WEFT_I32, weft_rank(call->x.held)));
+static weft_permuted rank_of(weft_builder *b, const weft_tflite_call *call) {
+    return weft_from_model_order(weft_scalar(b, WEFT_I32, weft_rank(call->x.held)));
 }
 
-static weft_arranged broadcast_args(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted broadcast_args(weft_builder *b, const weft_tflite_call *call) {
     weft_shape first = given_shape(b, call, 0), second = given_shape(b, call, 1), both = {0};
     for (int place = (int)weft_max(first.rank, second.rank); place > 0; place--) {
         int64_t size = weft_shape_size_from_end(&first, place);
@@ -36,33 +36,31 @@ static weft_arranged broadcast_args(weft_builder *b, const weft_tflite_call *cal
 }
 
 /* Old files have the shape as an option, in which a single 0 stands for a scalar. */
-static weft_arranged reshape(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted reshape(weft_builder *b, const weft_tflite_call *call) {
     const weft_value *sizes = call->inputs[1].held;
-    if (sizes && (weft_rank(sizes) == 1 || call->node->listed.count == 0))
+    if (sizes && (weft_rank(sizes) == 1 || call->node->list_option.count == 0))
         return weft_reshaped(b, call->x, given_shape(b, call, 1));
-    weft_shape shape = weft_tflite_shape(b, weft_tflite_listed(b, call));
+    weft_shape shape = weft_integers_as_shape(b, weft_tflite_list_option(b, call));
     return weft_reshaped(b, call->x, shape.rank == 1 && shape.size[0] == 0 ? WEFT_SCALAR : shape);
 }
 
-static weft_arranged squeeze(weft_builder *b, const weft_tflite_call *call) {
-    weft_shape shape = weft_arranged_sizes(call->x);
-    weft_tflite_list given = weft_tflite_listed(b, call);
-    unsigned axes = 0;
-    for (int index = 0; index < given.count; index++)
-        axes |= 1U << weft_build_axis(b, shape.rank, given.values[index]);
+static weft_permuted squeeze(weft_builder *b, const weft_tflite_call *call) {
+    weft_shape shape = weft_model_sizes(call->x);
+    weft_integer_list given = weft_tflite_list_option(b, call);
+    unsigned axes = weft_integers_as_axis_mask(b, given, shape.rank);
     for (int axis = 0; axis < shape.rank && given.count == 0; axis++)
         axes |= (unsigned)(shape.size[axis] == 1) << axis;
     return weft_without_axes(b, call->x, axes);
 }
 
-static weft_arranged expand_dims(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted expand_dims(weft_builder *b, const weft_tflite_call *call) {
     return weft_with_axis(b, call->x, weft_tflite_integer(b, call, 1, "the axis"));
 }
 
 /* Only the names of the held axes change. */
-static weft_arranged transpose(weft_builder *b, const weft_tflite_call *call) {
-    weft_arranged y = call->x;
-    weft_tflite_list given = weft_tflite_exactly(b, call, 1, "the order", weft_rank(y.held));
+static weft_permuted transpose(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted y = call->x;
+    weft_integer_list given = weft_tflite_n_integers(b, call, 1, "the order", weft_rank(y.held));
     unsigned named = 0;
     for (int axis = 0; axis < given.count; axis++) {
         int held = weft_held_axis(b, call->x, given.values[axis]);
@@ -83,19 +81,20 @@ static weft_value *broadcast(weft_builder *b, weft_value *x, weft_shape shape) {
     return y;
 }
 
-static weft_arranged broadcast_to(weft_builder *b, const weft_tflite_call *call) {
-    return weft_from_ordered(broadcast(b, weft_ordered(b, call->x), given_shape(b, call, 1)));
+static weft_permuted broadcast_to(weft_builder *b, const weft_tflite_call *call) {
+    return weft_from_model_order(
+        broadcast(b, weft_in_model_order(b, call->x), given_shape(b, call, 1)));
 }
 
-static weft_arranged fill(weft_builder *b, const weft_tflite_call *call) {
-    return weft_from_ordered(
-        broadcast(b, weft_ordered(b, call->inputs[1]), given_shape(b, call, 0)));
+static weft_permuted fill(weft_builder *b, const weft_tflite_call *call) {
+    return weft_from_model_order(
+        broadcast(b, weft_in_model_order(b, call->inputs[1]), given_shape(b, call, 0)));
 }
 
-static weft_arranged zeros_like(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted zeros_like(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = call->x.held;
-    return weft_arranged_like(
-        call->x, weft_expanded(b, weft_number(b, weft_value_type(x), 0), weft_sizes(x)));
+    return weft_permuted_like(
+        call->x, weft_expanded(b, weft_scalar(b, weft_value_type(x), 0), weft_sizes(x)));
 }
 
 /* An axis gets one of its copies in front of it, and is then joined with that. */
@@ -105,23 +104,24 @@ static weft_value *repeated(weft_builder *b, weft_value *x, int axis, int64_t co
         shape.size[axis] *= copies;
         return weft_expanded(b, x, shape);
     }
-    weft_value *single = weft_with_axis(b, weft_from_ordered(x), axis).held;
+    weft_value *single = weft_with_axis(b, weft_from_model_order(x), axis).held;
     weft_shape spread = weft_sizes(single);
     spread.size[axis] = copies;
     shape.size[axis] *= copies;
     return weft_as_shape(b, weft_expanded(b, single, spread), shape);
 }
 
-static weft_arranged tile(weft_builder *b, const weft_tflite_call *call) {
-    weft_arranged x = call->x;
-    weft_tflite_list copies = weft_tflite_exactly(b, call, 1, "the multiples", weft_rank(x.held));
+static weft_permuted tile(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted x = call->x;
+    weft_integer_list copies =
+        weft_tflite_n_integers(b, call, 1, "the multiples", weft_rank(x.held));
     for (int axis = 0; axis < copies.count; axis++)
         x.held = repeated(b, x.held, axis, copies.values[x.order.axes[axis]]);
     return x;
 }
 
-static weft_arranged range(weft_builder *b, const weft_tflite_call *call) {
-    return weft_from_ordered(
+static weft_permuted range(weft_builder *b, const weft_tflite_call *call) {
+    return weft_from_model_order(
         weft_range(b, call->x.held, call->inputs[1].held, call->inputs[2].held, true));
 }
 
@@ -137,6 +137,6 @@ const weft_tflite_op weft_tflite_shapes[] = {
     {"SQUEEZE", 1, 1, squeeze, .options = {30, "squeeze_dims:ints"}},
     {"TILE", 2, 2, tile},
     {"TRANSPOSE", 2, 2, transpose},
-    {"ZEROS_LIKE", 1, 1, zeros_like, .feed = WEFT_TFLITE_REALS},
+    {"ZEROS_LIKE", 1, 1, zeros_like, .input_mode = WEFT_TFLITE_DEQUANTIZE},
     {NULL},
 };

@@ -6,75 +6,69 @@
 /* A table is as long as an axis, which a damaged file can make vast. */
 enum { LONGEST_TABLE = 1 << 24, LONGEST_LIST = 1 << 16 };
 
-static int64_t *make_list(weft_builder *b, int64_t count, const char *role) {
+static void check_list_length(weft_builder *b, int64_t count, const char *role) {
     if (count > LONGEST_LIST)
         WEFT_MALFORMED(b, "%s has %" PRId64 " numbers", role, count);
-    return weft_build_memory(b, count, sizeof(int64_t));
 }
 
-weft_tflite_list weft_tflite_integers(weft_builder *b, const weft_tflite_call *call, int input,
-                                      const char *role) {
-    const int64_t bound = INT64_C(1) << 31;
-    weft_value *given = weft_ordered(b, call->inputs[input]);
+weft_integer_list weft_tflite_integers(weft_builder *b, const weft_tflite_call *call, int input,
+                                       const char *role) {
+    weft_value *given = weft_in_model_order(b, call->inputs[input]);
     if (weft_value_type(given) != WEFT_I32 && weft_value_type(given) != WEFT_I64)
         WEFT_MALFORMED(b, "%s must be int32 or int64", role);
-    int64_t count = weft_value_count(given), *values = make_list(b, count, role);
-    const void *data = weft_build_know(b, given, role);
-    for (int64_t index = 0; data && index < count; index++)
-        values[index] = weft_clamp(weft_element_load_integer(weft_value_type(given), data, index),
-                                   -bound, bound);
-    return (weft_tflite_list){data ? (int)count : 0, values};
+    check_list_length(b, weft_value_count(given), role);
+    return weft_integers_from_value(b, given, role);
 }
 
-weft_tflite_list weft_tflite_exactly(weft_builder *b, const weft_tflite_call *call, int input,
-                                     const char *role, int count) {
-    weft_tflite_list list = weft_tflite_integers(b, call, input, role);
-    if (list.count != count)
-        WEFT_MALFORMED(b, "%s has %d numbers, and needs %d", role, list.count, count);
-    return b->status ? (weft_tflite_list){0} : list;
+weft_integer_list weft_tflite_n_integers(weft_builder *b, const weft_tflite_call *call, int input,
+                                         const char *role, int count) {
+    weft_integer_list list = weft_tflite_integers(b, call, input, role);
+    return weft_require_count(b, role, list.count, count) ? list : (weft_integer_list){0};
 }
 
 int64_t weft_tflite_integer(weft_builder *b, const weft_tflite_call *call, int input,
                             const char *role) {
-    weft_tflite_list list = weft_tflite_exactly(b, call, input, role, 1);
+    weft_integer_list list = weft_tflite_n_integers(b, call, input, role, 1);
     return list.count ? list.values[0] : 0;
 }
 
-weft_tflite_list weft_tflite_listed(weft_builder *b, const weft_tflite_call *call) {
-    weft_flat_vector listed = call->node->listed;
-    int64_t *values = make_list(b, listed.count, "an option");
-    for (int index = 0; values && index < listed.count; index++)
-        values[index] = weft_flat_integer_at(listed, index);
-    return (weft_tflite_list){values ? listed.count : 0, values};
+weft_integer_list weft_tflite_list_option(weft_builder *b, const weft_tflite_call *call) {
+    weft_flatbuffer_vector list_option = call->node->list_option;
+    check_list_length(b, list_option.count, "an option");
+    int64_t *values = weft_build_memory(b, list_option.count, sizeof *values);
+    for (int index = 0; values && index < list_option.count; index++)
+        values[index] = weft_flatbuffer_integer_at(list_option, index);
+    return (weft_integer_list){true, values ? list_option.count : 0, values};
 }
 
-weft_shape weft_tflite_shape(weft_builder *b, weft_tflite_list sizes) {
-    return weft_build_shape(b, sizes.values, sizes.count);
+void weft_tflite_check_table_length(weft_builder *b, int64_t count) {
+    if (count > LONGEST_TABLE)
+        WEFT_LACKING(b, "an axis of over %d elements", LONGEST_TABLE);
 }
 
 int32_t *weft_tflite_table(weft_builder *b, int64_t count, weft_value **value) {
-    if (count > LONGEST_TABLE)
-        WEFT_LACKING(b, "an axis of over %d elements", LONGEST_TABLE);
-    return weft_build_blank(b, WEFT_I32, WEFT_SHAPE(count), value);
+    weft_tflite_check_table_length(b, count);
+    return weft_build_zeros(b, WEFT_I32, WEFT_SHAPE(count), value);
 }
 
 const weft_tflite_tensor *weft_tflite_input(const weft_tflite_call *call, int input) {
-    return &call->program->tensors[weft_flat_integer_at(call->node->inputs, input)];
+    return &call->parsed->tensors[weft_flatbuffer_integer_at(call->node->inputs, input)];
 }
 
 weft_value *weft_tflite_scales(weft_builder *b, const weft_tflite_tensor *tensor) {
     if (tensor->scales.count == 0)
         return NULL;
     weft_value *vector;
-    float *scales = weft_build_blank(b, WEFT_F32, WEFT_SHAPE(tensor->scales.count), &vector);
+    float *scales = weft_build_zeros(b, WEFT_F32, WEFT_SHAPE(tensor->scales.count), &vector);
     for (int channel = 0; scales && channel < tensor->scales.count; channel++)
-        scales[channel] = weft_flat_real_at(tensor->scales, channel);
+        scales[channel] = weft_flatbuffer_real_at(tensor->scales, channel);
     return vector;
 }
 
 bool weft_tflite_has_one_zero_point(const weft_tflite_tensor *tensor) {
     for (int channel = 0; channel < tensor->zero_points.count; channel++)
-        if (weft_flat_integer_at(tensor->zero_points, channel) != tensor->quantization.zero_point)
+        if (weft_flatbuffer_integer_at(tensor->zero_points, channel) !=
+            tensor->quantization.zero_point)
             return false;
     return true;
 }
@@ -82,26 +76,26 @@ bool weft_tflite_has_one_zero_point(const weft_tflite_tensor *tensor) {
 static weft_value *dequantize_by_channel(weft_builder *b, const weft_tflite_tensor *tensor,
                                          weft_value *bytes) {
     int axis = tensor->channel_axis, rank = weft_rank(bytes);
-    weft_value *scales = weft_along(b, weft_tflite_scales(b, tensor), axis, rank), *shifts;
+    weft_value *scales = weft_along_axis(b, weft_tflite_scales(b, tensor), axis, rank), *shifts;
     if (weft_tflite_has_one_zero_point(tensor))
         return weft_binary(b, "dequantize_by", bytes, scales);
-    float *shift = weft_build_blank(b, WEFT_F32, WEFT_SHAPE(tensor->zero_points.count), &shifts);
+    float *shift = weft_build_zeros(b, WEFT_F32, WEFT_SHAPE(tensor->zero_points.count), &shifts);
     for (int channel = 0; shift && channel < tensor->zero_points.count; channel++)
-        shift[channel] = (float)weft_flat_integer_at(tensor->zero_points, channel) -
+        shift[channel] = (float)weft_flatbuffer_integer_at(tensor->zero_points, channel) -
                          (float)tensor->quantization.zero_point;
     weft_value *steps = weft_binary(b, "sub", weft_unary(b, "dequantize", bytes),
-                                    weft_along(b, shifts, axis, rank));
+                                    weft_along_axis(b, shifts, axis, rank));
     return weft_binary(b, "mul", steps, scales);
 }
 
-weft_arranged weft_tflite_real(weft_builder *b, const weft_tflite_call *call, int input) {
-    weft_arranged x = call->inputs[input];
+weft_permuted weft_tflite_dequantized(weft_builder *b, const weft_tflite_call *call, int input) {
+    weft_permuted x = call->inputs[input];
     if (!weft_has_scale(x.held))
         return x;
     const weft_tflite_tensor *tensor = weft_tflite_input(call, input);
     if (tensor->scales.count > 0)
-        return weft_from_ordered(dequantize_by_channel(b, tensor, weft_ordered(b, x)));
-    return weft_arranged_like(x, weft_unary(b, "dequantize", x.held));
+        return weft_from_model_order(dequantize_by_channel(b, tensor, weft_in_model_order(b, x)));
+    return weft_permuted_like(x, weft_unary(b, "dequantize", x.held));
 }
 
 weft_value *weft_relabelled(weft_builder *b, weft_value *x, weft_quantization quantization) {
@@ -112,9 +106,9 @@ weft_value *weft_relabelled(weft_builder *b, weft_value *x, weft_quantization qu
 }
 
 /* A quantized result is rounded once, after its activation. Any other leaves that to the passes. */
-weft_value *weft_tflite_finish(weft_builder *b, const weft_tflite_call *call, const char *op,
-                               weft_value *const *inputs, int input_count,
-                               const weft_argument *arguments) {
+weft_value *weft_tflite_last_op(weft_builder *b, const weft_tflite_call *call, const char *op,
+                                weft_value *const *inputs, int input_count,
+                                const weft_argument *arguments) {
     enum { NONE, RELU, RELU_N1_TO_1, RELU6 };
     int64_t activation = weft_tflite_option(call, "activation");
     const char *then = activation == NONE ? NULL : activation == RELU ? "relu" : "clip";
@@ -152,4 +146,10 @@ weft_list weft_tflite_padding(weft_builder *b, const weft_tflite_call *call, wef
         padding.values[2 + side] = (double)(total - before);
     }
     return padding;
+}
+
+weft_permuted weft_tflite_round_like(weft_builder *b, weft_value *y, const weft_value *x) {
+    if (y && weft_is_float(y) && !weft_is_float(x) && !weft_has_scale(x))
+        y = weft_unary(b, "floor", weft_with_scalar(b, "add", y, 0.5));
+    return weft_from_nchw(y);
 }

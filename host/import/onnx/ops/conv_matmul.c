@@ -1,10 +1,10 @@
 /* Convolutions and matrix products. */
 #include "import/onnx/ops/windows.h"
 
-static weft_onnx_list taps_of(weft_builder *b, const weft_onnx_call *call) {
+static weft_integer_list taps_of(weft_builder *b, const weft_onnx_call *call) {
     const weft_shape *w = &call->inputs[1]->description.shape;
-    weft_onnx_list taps = {true, (int)weft_max(w->rank - 2, 0), w->size + 2};
-    weft_onnx_list stated = weft_onnx_integers(b, call, "kernel_shape", -1);
+    weft_integer_list taps = {true, (int)weft_max(w->rank - 2, 0), w->size + 2};
+    weft_integer_list stated = weft_onnx_integers(b, call, "kernel_shape", -1);
     if (taps.count > 2)
         WEFT_LACKING(b, "a window of %d axes", taps.count);
     for (int axis = 0; axis < stated.count; axis++)
@@ -38,7 +38,7 @@ static weft_value *convolve(weft_builder *b, const weft_onnx_call *call,
     weft_value *x = as_picture(b, call->x);
     weft_value *inputs[] = {x, as_picture(b, call->inputs[1]), bias};
     return weft_build(
-        b, call->word, inputs, bias ? 3 : 2,
+        b, call->target_op, inputs, bias ? 3 : 2,
         WEFT_ARGUMENTS(WEFT_ONNX_PAIR("stride", pair, stride), WEFT_ONNX_PADDING(pair),
                        WEFT_ONNX_PAIR("dilation", pair, dilation),
                        WEFT_NUMBERS("groups", (double)weft_onnx_integer(call, "group", 1)), extra),
@@ -55,14 +55,14 @@ static weft_value *conv(weft_builder *b, const weft_onnx_call *call) {
 /* Its `after` has the output_padding taken off, and is negative where the result grows. */
 static weft_onnx_windows spreading_windows(weft_builder *b, const weft_onnx_call *call) {
     weft_onnx_windows windows = weft_onnx_read_windows(b, call, taps_of(b, call));
-    weft_onnx_list extra = weft_onnx_integers(b, call, "output_padding", -1);
-    weft_onnx_list sizes = weft_onnx_integers(b, call, "output_shape", -1);
+    weft_integer_list extra = weft_onnx_integers(b, call, "output_padding", -1);
+    weft_integer_list sizes = weft_onnx_integers(b, call, "output_shape", -1);
     if (sizes.count == windows.count + 2)
-        sizes = (weft_onnx_list){true, windows.count, sizes.values + 2};
+        sizes = (weft_integer_list){true, windows.count, sizes.values + 2};
     if (extra.count)
-        weft_onnx_has_count(b, "output_padding", extra.count, windows.count);
+        weft_require_count(b, "output_padding", extra.count, windows.count);
     if (sizes.count)
-        weft_onnx_has_count(b, "output_shape", sizes.count, windows.count);
+        weft_require_count(b, "output_shape", sizes.count, windows.count);
     for (int axis = 0; !b->status && axis < windows.count; axis++) {
         weft_onnx_window *window = &windows.along[axis];
         int64_t added = extra.count ? extra.values[axis] : 0;
@@ -95,7 +95,7 @@ static weft_value *conv_transpose(weft_builder *b, const weft_onnx_call *call) {
     weft_value *y =
         WEFT_APPLY(b, "pad", convolve(b, call, pair, NULL, (weft_argument){0}),
                    WEFT_NUMBERS("pads", 0, 0, 0, 0, 0, growth.values[0], 0, growth.values[1]));
-    return as_given(b, call, bias ? weft_binary(b, "add", y, weft_along(b, bias, 1, 4)) : y);
+    return as_given(b, call, bias ? weft_binary(b, "add", y, weft_along_axis(b, bias, 1, 4)) : y);
 }
 
 static weft_value *transposed(weft_builder *b, weft_value *x) {
@@ -106,7 +106,7 @@ static weft_value *transposed(weft_builder *b, weft_value *x) {
 }
 
 static weft_value *scaled(weft_builder *b, weft_value *x, double factor) {
-    return factor == 1 ? x : weft_binary(b, "mul", x, weft_number(b, WEFT_F32, factor));
+    return factor == 1 ? x : weft_binary(b, "mul", x, weft_scalar(b, WEFT_F32, factor));
 }
 
 static weft_value *gemm(weft_builder *b, const weft_onnx_call *call) {
@@ -129,11 +129,11 @@ static weft_value *gemm(weft_builder *b, const weft_onnx_call *call) {
 
 #define CONVOLUTION WEFT_ONNX_WINDOWS "kernel_shape:ints group:int"
 
-const weft_onnx_op weft_onnx_products[] = {
+const weft_onnx_op weft_onnx_conv_matmul[] = {
     {"Conv", 1, 2, 3, conv, WEFT_ONNX_FLOATS, CONVOLUTION, "conv2d"},
     {"ConvTranspose", 1, 2, 3, conv_transpose, WEFT_ONNX_FLOATS,
      CONVOLUTION " output_padding:ints output_shape:ints", "conv_transpose2d"},
     {"Gemm", 7, 2, 3, gemm, WEFT_ONNX_FLOATS, "alpha:float beta:float transA:int transB:int"},
-    {"MatMul", 1, 2, 2, weft_onnx_direct, WEFT_ONNX_FLOATS, .word = "matmul"},
+    {"MatMul", 1, 2, 2, weft_onnx_direct, WEFT_ONNX_FLOATS, .target_op = "matmul"},
     {NULL},
 };

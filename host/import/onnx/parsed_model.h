@@ -1,7 +1,7 @@
 /* An ONNX model once it is read: nodes and the tensors between them, with every name resolved.
  * The branches of an If and the bodies of functions are nodes of the one list too. */
-#ifndef WEFT_IMPORT_ONNX_PROGRAM_H
-#define WEFT_IMPORT_ONNX_PROGRAM_H
+#ifndef WEFT_IMPORT_ONNX_PARSED_MODEL_H
+#define WEFT_IMPORT_ONNX_PARSED_MODEL_H
 
 #include <onnx.pb-c.h>
 
@@ -54,15 +54,15 @@ typedef struct {
     weft_onnx_node *first;
     int node_count, tensor_count;
     weft_onnx_tensor **outputs;
-} weft_onnx_program;
+} weft_onnx_parsed_model;
 
 typedef struct {
     const WeftOnnx__Model *source;
     const char *path;
     weft_heap *heap;
     ProtobufCAllocator allocator;
-    weft_findings *findings;
-    weft_onnx_program *program;
+    weft_unsupported_list *unsupported;
+    weft_onnx_parsed_model *parsed;
     int opset;
     const char **input_names; /* of the graph's inputs that are not weights */
     int input_count;
@@ -90,11 +90,12 @@ weft_status weft_onnx_decode_doubles(weft_onnx_reader *reader, const WeftOnnx__T
                                      weft_onnx_constant *constant);
 
 /* Makes the program's nodes and tensors. */
-weft_status weft_onnx_link(weft_onnx_reader *reader);
+weft_status weft_onnx_resolve_scopes(weft_onnx_reader *reader);
 /* Finds a node's row and checks the node against it. If all is well, that gives it its role. */
-weft_status weft_onnx_inspect(weft_onnx_reader *reader, const char *domain, weft_onnx_node *node);
+weft_status weft_onnx_check_node(weft_onnx_reader *reader, const char *domain,
+                                 weft_onnx_node *node);
 /* NULL if it has none of that name. */
-const weft_onnx_attribute *weft_onnx_find(const weft_onnx_node *node, const char *name);
+const weft_onnx_attribute *weft_onnx_find_attribute(const weft_onnx_node *node, const char *name);
 
 weft_status weft_onnx_translate(const weft_model *model, weft_translation *translation);
 

@@ -1,55 +1,55 @@
 /* Ops on each element of one tensor. */
 #include "import/tflite/op.h"
 
-static weft_arranged apply(weft_builder *b, const weft_tflite_call *call, const char *op,
+static weft_permuted apply(weft_builder *b, const weft_tflite_call *call, const char *op,
                            const weft_argument *arguments) {
-    return weft_arranged_like(call->x,
-                              weft_tflite_finish(b, call, op, &call->x.held, 1, arguments));
+    return weft_permuted_like(call->x,
+                              weft_tflite_last_op(b, call, op, &call->x.held, 1, arguments));
 }
 
-static weft_arranged direct(weft_builder *b, const weft_tflite_call *call) {
-    return apply(b, call, call->word, NULL);
+static weft_permuted direct(weft_builder *b, const weft_tflite_call *call) {
+    return apply(b, call, call->target_op, NULL);
 }
 
-static weft_arranged clip(weft_builder *b, const weft_tflite_call *call, double min, double max) {
+static weft_permuted clip(weft_builder *b, const weft_tflite_call *call, double min, double max) {
     return apply(b, call, "clip",
                  WEFT_ARGUMENTS(WEFT_NUMBERS("min", min), WEFT_NUMBERS("max", max)));
 }
 
-static weft_arranged relu6(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted relu6(weft_builder *b, const weft_tflite_call *call) {
     return clip(b, call, 0, 6);
 }
 
-static weft_arranged relu_n1_to_1(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted relu_n1_to_1(weft_builder *b, const weft_tflite_call *call) {
     return clip(b, call, -1, 1);
 }
 
-static weft_arranged relu_0_to_1(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted relu_0_to_1(weft_builder *b, const weft_tflite_call *call) {
     return clip(b, call, 0, 1);
 }
 
-static weft_arranged leaky_relu(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted leaky_relu(weft_builder *b, const weft_tflite_call *call) {
     return apply(b, call, "leaky_relu",
                  WEFT_ARGUMENTS(WEFT_NUMBERS("slope", weft_tflite_real_option(call, "alpha"))));
 }
 
-static weft_arranged gelu(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted gelu(weft_builder *b, const weft_tflite_call *call) {
     return apply(b, call, weft_tflite_option(call, "approximate") ? "gelu_tanh" : "gelu", NULL);
 }
 
-static weft_arranged square(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted square(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = call->x.held;
-    return weft_arranged_like(call->x,
-                              weft_tflite_finish(b, call, "mul", (weft_value *[]){x, x}, 2, NULL));
+    return weft_permuted_like(call->x,
+                              weft_tflite_last_op(b, call, "mul", (weft_value *[]){x, x}, 2, NULL));
 }
 
-static weft_arranged rsqrt(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted rsqrt(weft_builder *b, const weft_tflite_call *call) {
     weft_value *root = weft_unary(b, "sqrt", call->x.held);
-    return weft_arranged_like(
-        call->x, weft_binary(b, "div", weft_number(b, weft_value_type(root), 1), root));
+    return weft_permuted_like(
+        call->x, weft_binary(b, "div", weft_scalar(b, weft_value_type(root), 1), root));
 }
 
-const weft_tflite_op weft_tflite_activations[] = {
+const weft_tflite_op weft_tflite_unary[] = {
     {"ABS", 1, 1, direct, "abs"},
     {"CEIL", 1, 1, direct, "ceil"},
     {"COS", 1, 1, direct, "cos"},
@@ -68,7 +68,7 @@ const weft_tflite_op weft_tflite_activations[] = {
     {"RELU_0_TO_1", 1, 1, relu_0_to_1},
     {"RELU_N1_TO_1", 1, 1, relu_n1_to_1},
     {"ROUND", 1, 1, direct, "round"},
-    {"RSQRT", 1, 1, rsqrt, .feed = WEFT_TFLITE_REALS},
+    {"RSQRT", 1, 1, rsqrt, .input_mode = WEFT_TFLITE_DEQUANTIZE},
     {"SIGN", 1, 1, direct, "sign"},
     {"SIN", 1, 1, direct, "sin"},
     {"SQRT", 1, 1, direct, "sqrt"},

@@ -21,9 +21,9 @@ static weft_value *log_softmax_of(weft_builder *b, weft_value *x, int axis) {
     weft_value *logs = WEFT_APPLY(b, "log_softmax", x, WEFT_NUMBERS("axis", axis));
     if (weft_value_type(x) == WEFT_F16)
         return logs;
-    weft_value *is_likeliest = weft_binary(b, "less", weft_number(b, WEFT_F32, -0.5), logs);
+    weft_value *is_likeliest = weft_binary(b, "less", weft_scalar(b, WEFT_F32, -0.5), logs);
     weft_value *chances = weft_unary(b, "exp", logs);
-    chances = weft_choose(b, is_likeliest, weft_number(b, WEFT_F32, 0), chances);
+    chances = weft_choose(b, is_likeliest, weft_scalar(b, WEFT_F32, 0), chances);
     weft_value *others = weft_reduced(b, "sum", chances, 1U << axis, true);
     return weft_choose(b, is_likeliest, weft_unary(b, "log1p", weft_unary(b, "neg", others)), logs);
 }
@@ -64,7 +64,7 @@ static weft_value *subtract(weft_builder *b, const weft_onnx_call *call) {
     return weft_binary(b, "sub", call->x, call->inputs[1]);
 }
 
-const weft_onnx_op weft_onnx_softmaxes[] = {
+const weft_onnx_op weft_onnx_softmax[] = {
     {"Softmax", 1, 1, 1, softmax, WEFT_ONNX_FLOATS, "axis:int"},
     {"LogSoftmax", 1, 1, 1, log_softmax, WEFT_ONNX_FLOATS, "axis:int"},
     {"Sub", 7, 2, 2, subtract},

@@ -14,23 +14,16 @@ static const weft_onnx_op control[] = {
 };
 
 static const weft_onnx_op *const families[] = {
-    weft_onnx_activations, weft_onnx_arithmetic, weft_onnx_constants,    weft_onnx_einsum,
-    weft_onnx_indexing,    weft_onnx_logic,      weft_onnx_movement,     weft_onnx_norms,
-    weft_onnx_pools,       weft_onnx_products,   weft_onnx_quantization, weft_onnx_reductions,
-    weft_onnx_resizes,     weft_onnx_shapes,     weft_onnx_softmaxes,    control};
+    weft_onnx_activations, weft_onnx_arithmetic,  weft_onnx_constants,    weft_onnx_einsum,
+    weft_onnx_indexing,    weft_onnx_logic,       weft_onnx_movement,     weft_onnx_norms,
+    weft_onnx_pools,       weft_onnx_conv_matmul, weft_onnx_quantization, weft_onnx_reductions,
+    weft_onnx_resize,      weft_onnx_shapes,      weft_onnx_softmax,      control};
 
 static const weft_onnx_op *find_op(const char *name) {
     for (int family = 0; family < WEFT_LENGTH(families); family++)
         for (const weft_onnx_op *op = families[family]; op->name; op++)
             if (strcmp(op->name, name) == 0)
                 return op;
-    return NULL;
-}
-
-const weft_onnx_attribute *weft_onnx_find(const weft_onnx_node *node, const char *name) {
-    for (int index = 0; index < node->attribute_count; index++)
-        if (strcmp(node->attributes[index].name, name) == 0)
-            return &node->attributes[index];
     return NULL;
 }
 
@@ -93,7 +86,7 @@ static weft_status check_value(weft_onnx_reader *reader, weft_onnx_node *node,
 
 static weft_status check_attribute(weft_onnx_reader *reader, weft_onnx_node *node,
                                    const weft_onnx_attribute *attribute) {
-    if (weft_onnx_find(node, attribute->name) != attribute)
+    if (weft_onnx_find_attribute(node, attribute->name) != attribute)
         return WEFT_REFUSE("it has the attribute %s twice", attribute->name);
     rule allowed;
     for (const char *rules = node->op->attributes; next_rule(&rules, &allowed);)
@@ -117,12 +110,13 @@ static weft_status check_complete(const weft_onnx_node *node) {
         return WEFT_REFUSE("it has no output");
     rule allowed;
     for (const char *rules = op->attributes; next_rule(&rules, &allowed);)
-        if (allowed.is_required && !weft_onnx_find(node, allowed.name))
+        if (allowed.is_required && !weft_onnx_find_attribute(node, allowed.name))
             return WEFT_REFUSE("its attribute %s is missing", allowed.name);
     return WEFT_OK;
 }
 
-weft_status weft_onnx_inspect(weft_onnx_reader *reader, const char *domain, weft_onnx_node *node) {
+weft_status weft_onnx_check_node(weft_onnx_reader *reader, const char *domain,
+                                 weft_onnx_node *node) {
     node->op = weft_onnx_is_standard(domain) ? find_op(node->op_name) : NULL;
     if (!node->op)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "the op");
@@ -134,7 +128,7 @@ weft_status weft_onnx_inspect(weft_onnx_reader *reader, const char *domain, weft
         weft_status status = check_attribute(reader, node, &node->attributes[index]);
         is_supported &= status == WEFT_OK;
         WEFT_TRY(status == WEFT_UNSUPPORTED
-                     ? weft_findings_add(reader->findings, node->op_name, node->name)
+                     ? weft_unsupported_add(reader->unsupported, node->op_name, node->name)
                      : status);
     }
     if (!is_supported)

@@ -1,6 +1,6 @@
 /* The names of TensorFlow Lite's ops, by their codes. */
 #include "base/integers.h"
-#include "import/tflite/program.h"
+#include "import/tflite/parsed_model.h"
 
 /* clang-format off */
 static const char *const names[] = {

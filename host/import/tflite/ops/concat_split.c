@@ -3,8 +3,8 @@
 
 #include "import/tflite/op.h"
 
-static weft_arranged join(weft_builder *b, const weft_tflite_call *call,
-                          const weft_arranged *parts) {
+static weft_permuted join(weft_builder *b, const weft_tflite_call *call,
+                          const weft_permuted *parts) {
     weft_value **held = weft_build_memory(b, call->input_count, sizeof(weft_value *));
     for (int index = 0; index < call->input_count; index++)
         if (weft_rank(parts[index].held) != weft_rank(parts[0].held))
@@ -12,18 +12,18 @@ static weft_arranged join(weft_builder *b, const weft_tflite_call *call,
                            weft_rank(parts[index].held));
     if (b->status)
         return call->x;
-    weft_order order = weft_align(b, parts, call->input_count, held);
-    int axis = weft_held_axis(b, (weft_arranged){held[0], order}, weft_tflite_option(call, "axis"));
-    return (weft_arranged){weft_tflite_finish(b, call, "concat", held, call->input_count,
-                                              WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis))),
+    weft_axis_order order = weft_align_orders(b, parts, call->input_count, held);
+    int axis = weft_held_axis(b, (weft_permuted){held[0], order}, weft_tflite_option(call, "axis"));
+    return (weft_permuted){weft_tflite_last_op(b, call, "concat", held, call->input_count,
+                                               WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis))),
                            order};
 }
 
-static weft_arranged concatenation(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted concatenation(weft_builder *b, const weft_tflite_call *call) {
     return join(b, call, call->inputs);
 }
 
-static weft_arranged pack(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted pack(weft_builder *b, const weft_tflite_call *call) {
     for (int index = 0; index < call->input_count; index++)
         call->inputs[index] =
             weft_with_axis(b, call->inputs[index], weft_tflite_option(call, "axis"));
@@ -31,7 +31,7 @@ static weft_arranged pack(weft_builder *b, const weft_tflite_call *call) {
 }
 
 /* Null sizes are equal ones. */
-static void take_apart(weft_builder *b, const weft_tflite_call *call, weft_arranged x, int axis,
+static void take_apart(weft_builder *b, const weft_tflite_call *call, weft_permuted x, int axis,
                        const int64_t *sizes) {
     int64_t whole = weft_sizes(x.held).size[axis], known = 0, start = 0;
     for (int index = 0; sizes && index < call->output_count; index++)
@@ -41,7 +41,7 @@ static void take_apart(weft_builder *b, const weft_tflite_call *call, weft_arran
                        : sizes[index] >= 0 ? sizes[index]
                                            : weft_max(whole - known, 0);
         call->outputs[index] =
-            weft_arranged_like(x, weft_sliced(b, x.held, axis, start, start + size, 1));
+            weft_permuted_like(x, weft_sliced(b, x.held, axis, start, start + size, 1));
         start += size;
     }
     if (start != whole)
@@ -49,20 +49,20 @@ static void take_apart(weft_builder *b, const weft_tflite_call *call, weft_arran
                        whole);
 }
 
-static weft_arranged split(weft_builder *b, const weft_tflite_call *call) {
-    weft_arranged x = call->inputs[1];
+static weft_permuted split(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted x = call->inputs[1];
     take_apart(b, call, x, weft_held_axis(b, x, weft_tflite_integer(b, call, 0, "the axis")), NULL);
     return call->outputs[0];
 }
 
-static weft_arranged split_v(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted split_v(weft_builder *b, const weft_tflite_call *call) {
     int axis = weft_held_axis(b, call->x, weft_tflite_integer(b, call, 2, "the axis"));
     take_apart(b, call, call->x, axis,
-               weft_tflite_exactly(b, call, 1, "the sizes", call->output_count).values);
+               weft_tflite_n_integers(b, call, 1, "the sizes", call->output_count).values);
     return call->outputs[0];
 }
 
-static weft_arranged unpack(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted unpack(weft_builder *b, const weft_tflite_call *call) {
     int axis = weft_held_axis(b, call->x, weft_tflite_option(call, "axis"));
     take_apart(b, call, call->x, axis, NULL);
     for (int index = 0; index < call->output_count; index++)
@@ -71,7 +71,7 @@ static weft_arranged unpack(weft_builder *b, const weft_tflite_call *call) {
     return call->outputs[0];
 }
 
-const weft_tflite_op weft_tflite_joins[] = {
+const weft_tflite_op weft_tflite_concat_split[] = {
     {"CONCATENATION", 1, WEFT_TFLITE_MANY, concatenation,
      .options = {10, "axis:int " WEFT_TFLITE_ACTIVATION}},
     {"PACK", 1, WEFT_TFLITE_MANY, pack, .options = {59, "values_count:int axis:int"}},

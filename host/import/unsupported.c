@@ -1,4 +1,4 @@
-#include "import/findings.h"
+#include "import/unsupported.h"
 
 #include <string.h>
 
@@ -18,38 +18,40 @@ static weft_digest key_of(const char *op, const char *reason) {
     return weft_digest_of_texts((const char *[]){op, reason, NULL});
 }
 
-static weft_status add_cause(weft_findings *findings, const char *op, weft_cause **cause) {
-    const char *reason = weft_heap_print(&findings->heap, "%s", weft_last_error());
+static weft_status add_cause(weft_unsupported_list *unsupported, const char *op,
+                             weft_cause **cause) {
+    const char *reason = weft_heap_print(&unsupported->heap, "%s", weft_last_error());
     if (!reason)
         return WEFT_OUT_OF_MEMORY;
-    WEFT_TRY_ALLOCATE(&findings->heap, *cause, 1);
+    WEFT_TRY_ALLOCATE(&unsupported->heap, *cause, 1);
     **cause = (weft_cause){.op = op, .reason = reason};
-    *(findings->last ? &findings->last->next : &findings->first) = *cause;
-    findings->last = *cause;
-    if (!weft_findings_blame(findings, op))
-        WEFT_TRY(weft_hash_table_add(&findings->causes, key_of(op, NULL), *cause));
-    return weft_hash_table_add(&findings->causes, key_of(op, reason), *cause);
+    *(unsupported->last ? &unsupported->last->next : &unsupported->first) = *cause;
+    unsupported->last = *cause;
+    if (!weft_unsupported_has_op(unsupported, op))
+        WEFT_TRY(weft_hash_table_add(&unsupported->causes, key_of(op, NULL), *cause));
+    return weft_hash_table_add(&unsupported->causes, key_of(op, reason), *cause);
 }
 
-weft_status weft_findings_add(weft_findings *findings, const char *op, const char *place) {
+weft_status weft_unsupported_add(weft_unsupported_list *unsupported, const char *op,
+                                 const char *place) {
     op = op ? op : "";
-    weft_cause *cause = weft_hash_table_find(&findings->causes, key_of(op, weft_last_error()));
+    weft_cause *cause = weft_hash_table_find(&unsupported->causes, key_of(op, weft_last_error()));
     if (!cause)
-        WEFT_TRY(add_cause(findings, op, &cause));
+        WEFT_TRY(add_cause(unsupported, op, &cause));
     if (cause->place_count < MOST_PLACES)
         cause->places[cause->place_count] = place;
     cause->place_count++;
     return WEFT_OK;
 }
 
-bool weft_findings_blame(const weft_findings *findings, const char *op) {
-    return weft_hash_table_find(&findings->causes, key_of(op, NULL)) != NULL;
+bool weft_unsupported_has_op(const weft_unsupported_list *unsupported, const char *op) {
+    return weft_hash_table_find(&unsupported->causes, key_of(op, NULL)) != NULL;
 }
 
-void weft_findings_release(weft_findings *findings) {
-    weft_hash_table_clear(&findings->causes, NULL);
-    weft_heap_free(&findings->heap);
-    findings->first = findings->last = NULL;
+void weft_unsupported_release(weft_unsupported_list *unsupported) {
+    weft_hash_table_clear(&unsupported->causes, NULL);
+    weft_heap_free(&unsupported->heap);
+    unsupported->first = unsupported->last = NULL;
 }
 
 static void add_places(weft_text *text, const weft_cause *cause, int most) {
@@ -62,9 +64,9 @@ static void add_places(weft_text *text, const weft_cause *cause, int most) {
 }
 
 /* With no places, it is one line of the ops' names. */
-static bool fits(const weft_findings *findings, int most_places, weft_text *text) {
+static bool fits(const weft_unsupported_list *unsupported, int most_places, weft_text *text) {
     *text = (weft_text){0};
-    for (const weft_cause *cause = findings->first; cause; cause = cause->next) {
+    for (const weft_cause *cause = unsupported->first; cause; cause = cause->next) {
         if (most_places == 0) {
             weft_text_add(text, "%s%s", text->length ? ", " : " ",
                           *cause->op ? cause->op : cause->reason);
@@ -76,14 +78,14 @@ static bool fits(const weft_findings *findings, int most_places, weft_text *text
     return text->length <= MOST_CHARACTERS;
 }
 
-weft_status weft_findings_conclude(weft_findings *findings, weft_status status) {
-    if (findings->first && status != WEFT_OUT_OF_MEMORY) {
+weft_status weft_unsupported_report(weft_unsupported_list *unsupported, weft_status status) {
+    if (unsupported->first && status != WEFT_OUT_OF_MEMORY) {
         weft_text text;
         int most_places = MOST_PLACES;
-        while (!fits(findings, most_places, &text) && most_places > 0)
+        while (!fits(unsupported, most_places, &text) && most_places > 0)
             most_places /= 2;
         status = WEFT_FAIL(WEFT_UNSUPPORTED, "the model has what Weft can't run:%s", text.text);
     }
-    weft_findings_release(findings);
+    weft_unsupported_release(unsupported);
     return status;
 }

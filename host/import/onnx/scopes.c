@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/onnx/program.h"
+#include "import/onnx/parsed_model.h"
 
 /* Functions that call each other could otherwise unfold without end. */
 enum { MOST_DEPTH = 64, MOST_ATTRIBUTES = 256, LEAST_ALLOWANCE = 128 << 20, MOST_GROWTH = 8 };
@@ -40,7 +40,7 @@ static weft_status declare(weft_onnx_reader *reader, scope *own, const char *nam
                            weft_onnx_tensor tensor, weft_onnx_tensor **made) {
     WEFT_TRY_ALLOCATE(reader->heap, *made, 1);
     **made = tensor;
-    (*made)->number = reader->program->tensor_count++;
+    (*made)->number = reader->parsed->tensor_count++;
     own->bindings[own->binding_count++] = (binding){name, *made};
     return WEFT_OK;
 }
@@ -82,7 +82,7 @@ static weft_status resolve_region(weft_onnx_reader *reader, const scope *own, co
         stored->sizes[0] > WEFT_MAX_LIST)
         return resolve(reader, own, name, tensor);
     WEFT_TRY_ALLOCATE(reader->heap, *tensor, 1);
-    (*tensor)->number = reader->program->tensor_count++;
+    (*tensor)->number = reader->parsed->tensor_count++;
     return weft_onnx_decode_doubles(reader, stored, &(*tensor)->constant);
 }
 
@@ -131,7 +131,7 @@ static weft_status name_node(weft_heap *heap, const scope *own, const WeftOnnx__
 static weft_status declare_node(linker *links, scope *own, const WeftOnnx__Node *source,
                                 weft_onnx_node *node) {
     weft_onnx_reader *reader = links->reader;
-    *node = (weft_onnx_node){.number = reader->program->node_count++,
+    *node = (weft_onnx_node){.number = reader->parsed->node_count++,
                              .opset = own->opset,
                              .is_nested = own->depth > 0,
                              .input_count = (int)source->n_inputs,
@@ -150,7 +150,7 @@ static weft_status declare_node(linker *links, scope *own, const WeftOnnx__Node 
 }
 
 static const weft_onnx_attribute *passed_attribute(const scope *own, const char *name) {
-    const weft_onnx_attribute *found = weft_onnx_find(own->call, name);
+    const weft_onnx_attribute *found = weft_onnx_find_attribute(own->call, name);
     for (size_t index = 0; !found && index < own->function->n_defaults; index++)
         if (strcmp(own->function->defaults[index]->name, name) == 0)
             found = own->function->defaults[index];
@@ -211,7 +211,7 @@ static weft_status open_branches(linker *links, const scope *own, weft_onnx_node
     WEFT_TRY_ALLOCATE(links->reader->heap, node->inputs, node->input_count);
     node->inputs[0] = condition;
     for (int side = 0; side < 2; side++) {
-        ProtobufCBinaryData bytes = weft_onnx_find(node, names[side])->graph;
+        ProtobufCBinaryData bytes = weft_onnx_find_attribute(node, names[side])->graph;
         const WeftOnnx__Graph *graph =
             weft_onnx__graph__unpack(&links->reader->allocator, bytes.len, bytes.data);
         if (!graph || (int)graph->n_outputs != node->output_count)
@@ -251,7 +251,7 @@ static weft_status link_node(linker *links, const scope *own, const WeftOnnx__No
     const WeftOnnx__Function *function = function_of(reader->source, source);
     if (function)
         return open_call(links, own, function, node);
-    WEFT_TRY(weft_onnx_inspect(reader, source->domain, node));
+    WEFT_TRY(weft_onnx_check_node(reader, source->domain, node));
     return node->role == WEFT_ONNX_IF ? open_branches(links, own, node) : WEFT_OK;
 }
 
@@ -277,7 +277,7 @@ static weft_status link_scope(linker *links, scope *own) {
     weft_onnx_reader *reader = links->reader;
     WeftOnnx__Node *const *sources = own->graph ? own->graph->nodes : own->function->nodes;
     size_t count = own->graph ? own->graph->n_nodes : own->function->n_nodes;
-    WEFT_TRY(weft_model_check_count(count + reader->program->node_count, WEFT_MAX_NODES, "nodes"));
+    WEFT_TRY(weft_model_check_count(count + reader->parsed->node_count, WEFT_MAX_NODES, "nodes"));
     if (reader->heap->bytes > reader->most_bytes)
         return WEFT_REFUSE("its functions and branches unfold past the limit of %zu MiB",
                            reader->most_bytes >> 20);
@@ -295,15 +295,15 @@ static weft_status link_scope(linker *links, scope *own) {
     return WEFT_OK;
 }
 
-weft_status weft_onnx_link(weft_onnx_reader *reader) {
+weft_status weft_onnx_resolve_scopes(weft_onnx_reader *reader) {
     const WeftOnnx__Graph *graph = reader->source->graph;
-    WEFT_TRY_ALLOCATE(reader->heap, reader->program->outputs, graph->n_outputs);
+    WEFT_TRY_ALLOCATE(reader->heap, reader->parsed->outputs, graph->n_outputs);
     scope whole = {.opset = reader->opset,
                    .graph = graph,
-                   .results = reader->program->outputs,
+                   .results = reader->parsed->outputs,
                    .result_count = (int)graph->n_outputs};
     reader->most_bytes = LEAST_ALLOWANCE + MOST_GROWTH * reader->heap->bytes;
-    linker links = {reader, &reader->program->first, &whole};
+    linker links = {reader, &reader->parsed->first, &whole};
     for (scope *own = &whole; own; own = own->next)
         WEFT_TRY(link_scope(&links, own));
     return WEFT_OK;

@@ -4,7 +4,7 @@
 #include "import/tflite/op.h"
 
 /* Before and after each axis that is held. */
-static weft_list held_pads(weft_builder *b, weft_arranged x, weft_tflite_list given) {
+static weft_list held_pads(weft_builder *b, weft_permuted x, weft_integer_list given) {
     weft_list pads = {given.count};
     for (int index = 0; index < given.count; index++) {
         int64_t margin = given.values[2 * x.order.axes[index / 2] + index % 2];
@@ -15,20 +15,21 @@ static weft_list held_pads(weft_builder *b, weft_arranged x, weft_tflite_list gi
     return pads;
 }
 
-static weft_tflite_list read_pads(weft_builder *b, const weft_tflite_call *call) {
-    return weft_tflite_exactly(b, call, 1, "the paddings", 2 * weft_rank(call->x.held));
+static weft_integer_list read_pads(weft_builder *b, const weft_tflite_call *call) {
+    return weft_tflite_n_integers(b, call, 1, "the paddings", 2 * weft_rank(call->x.held));
 }
 
 /* Margins on H and W alone are most likely a convolution's, which can then take them over. */
-static weft_arranged pad(weft_builder *b, const weft_tflite_call *call) {
-    weft_tflite_list given = read_pads(b, call);
+static weft_permuted pad(weft_builder *b, const weft_tflite_call *call) {
+    weft_integer_list given = read_pads(b, call);
     const int64_t *margin = given.values;
-    weft_arranged x = call->x;
-    if (given.count == 8 && weft_is_ordered(x) && !(margin[0] | margin[1] | margin[6] | margin[7]))
-        x = weft_from_planes(weft_planes(b, x));
+    weft_permuted x = call->x;
+    if (given.count == 8 && weft_is_in_model_order(x) &&
+        !(margin[0] | margin[1] | margin[6] | margin[7]))
+        x = weft_from_nchw(weft_in_nchw(b, x));
     if (given.count == 0)
         return x;
-    return weft_arranged_like(x,
+    return weft_permuted_like(x,
                               weft_padded(b, x.held, held_pads(b, x, given), call->inputs[2].held));
 }
 
@@ -42,17 +43,17 @@ static weft_value *mirrored(weft_builder *b, weft_value *x, int axis, int64_t be
     int32_t *places = weft_tflite_table(b, before + size + after, &table);
     for (int64_t at = -before; places && at < size + after; at++)
         places[before + at] = (int32_t)(at < 0 ? -1 - at : at < size ? at : 2 * size - 1 - at);
-    return weft_gathered(b, x, table, axis);
+    return weft_gather_or_zero(b, x, table, axis);
 }
 
-static weft_arranged mirror_pad(weft_builder *b, const weft_tflite_call *call) {
-    weft_arranged x = call->x;
+static weft_permuted mirror_pad(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted x = call->x;
     weft_list pads = held_pads(b, x, read_pads(b, call));
     bool is_symmetric = weft_tflite_option(call, "mode"), is_thin = true;
     for (int index = 0; index < pads.count; index++)
         is_thin &= pads.values[index] <= 1;
     if (pads.count > 0 && (!is_symmetric || is_thin))
-        return weft_arranged_like(
+        return weft_permuted_like(
             x, WEFT_APPLY(b, "pad", x.held, {"pads", pads},
                           WEFT_WORD("mode", is_symmetric ? "replicate" : "reflect")));
     for (int index = 0; index < pads.count; index += 2)
@@ -62,7 +63,7 @@ static weft_arranged mirror_pad(weft_builder *b, const weft_tflite_call *call) {
     return x;
 }
 
-const weft_tflite_op weft_tflite_margins[] = {
+const weft_tflite_op weft_tflite_pad[] = {
     {"MIRROR_PAD", 2, 2, mirror_pad, .options = {77, "mode:REFLECT|SYMMETRIC"}},
     {"PAD", 2, 3, pad},
     {"PADV2", 2, 3, pad},

@@ -1,27 +1,27 @@
-#include "import/tflite/arrangement.h"
+#include "import/tflite/axis_order.h"
 
-bool weft_is_ordered(weft_arranged x) {
+bool weft_is_in_model_order(weft_permuted x) {
     for (int axis = 0; axis < weft_rank(x.held); axis++)
         if (x.order.axes[axis] != axis)
             return false;
     return true;
 }
 
-weft_shape weft_arranged_sizes(weft_arranged x) {
+weft_shape weft_model_sizes(weft_permuted x) {
     weft_shape held = weft_sizes(x.held), shape = {held.rank};
     for (int axis = 0; axis < held.rank; axis++)
         shape.size[x.order.axes[axis]] = held.size[axis];
     return shape;
 }
 
-int weft_held_axis(weft_builder *b, weft_arranged x, int64_t axis) {
+int weft_held_axis(weft_builder *b, weft_permuted x, int64_t axis) {
     int wanted = weft_build_axis(b, weft_rank(x.held), axis), place = 0;
     while (!b->status && x.order.axes[place] != wanted)
         place++;
     return place;
 }
 
-weft_value *weft_rearranged(weft_builder *b, weft_arranged x, weft_order order) {
+weft_value *weft_in_order(weft_builder *b, weft_permuted x, weft_axis_order order) {
     weft_list axes = {weft_rank(x.held)};
     bool moves = false;
     for (int axis = 0; axis < axes.count; axis++) {
@@ -31,37 +31,37 @@ weft_value *weft_rearranged(weft_builder *b, weft_arranged x, weft_order order) 
     return moves ? WEFT_APPLY(b, "permute", x.held, {"axes", axes}) : x.held;
 }
 
-weft_value *weft_ordered(weft_builder *b, weft_arranged x) {
-    return weft_rearranged(b, x, WEFT_MODELS_ORDER);
+weft_value *weft_in_model_order(weft_builder *b, weft_permuted x) {
+    return weft_in_order(b, x, WEFT_MODEL_ORDER);
 }
 
-weft_value *weft_planes(weft_builder *b, weft_arranged x) {
-    weft_shape shape = weft_arranged_sizes(x);
+weft_value *weft_in_nchw(weft_builder *b, weft_permuted x) {
+    weft_shape shape = weft_model_sizes(x);
     if (shape.rank != 4)
         return WEFT_MALFORMED(b, "an input is %s, and needs four axes",
                               weft_shape_text(&shape).text);
-    return weft_rearranged(b, x, WEFT_PLANES_ORDER);
+    return weft_in_order(b, x, WEFT_NCHW_ORDER);
 }
 
-weft_arranged weft_reshaped(weft_builder *b, weft_arranged x, weft_shape shape) {
-    weft_shape own = weft_arranged_sizes(x);
+weft_permuted weft_reshaped(weft_builder *b, weft_permuted x, weft_shape shape) {
+    weft_shape own = weft_model_sizes(x);
     if (weft_shape_equal(&own, &shape))
         return x;
-    return weft_from_ordered(weft_as_shape(b, weft_ordered(b, x), shape));
+    return weft_from_model_order(weft_as_shape(b, weft_in_model_order(b, x), shape));
 }
 
-weft_arranged weft_with_axis(weft_builder *b, weft_arranged x, int64_t axis) {
-    weft_shape own = weft_arranged_sizes(x), shape = {0};
+weft_permuted weft_with_axis(weft_builder *b, weft_permuted x, int64_t axis) {
+    weft_shape own = weft_model_sizes(x), shape = {0};
     if (own.rank == WEFT_MAX_RANK)
-        return weft_from_ordered(WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK));
+        return weft_from_model_order(WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK));
     int added = weft_build_axis(b, own.rank + 1, axis);
     for (int place = 0; place <= own.rank; place++)
         weft_shape_append(&shape, place == added ? 1 : own.size[place - (place > added)]);
     return weft_reshaped(b, x, shape);
 }
 
-weft_arranged weft_without_axes(weft_builder *b, weft_arranged x, unsigned axes) {
-    weft_shape own = weft_arranged_sizes(x), shape = {0};
+weft_permuted weft_without_axes(weft_builder *b, weft_permuted x, unsigned axes) {
+    weft_shape own = weft_model_sizes(x), shape = {0};
     for (int axis = 0; axis < own.rank; axis++)
         if (!(axes >> axis & 1))
             weft_shape_append(&shape, own.size[axis]);
@@ -69,32 +69,33 @@ weft_arranged weft_without_axes(weft_builder *b, weft_arranged x, unsigned axes)
 }
 
 /* That of the largest input which an op has left in an order of its own. */
-static weft_order choose_order(const weft_arranged *inputs, int count, int rank) {
-    const weft_arranged *leader = NULL;
-    for (const weft_arranged *x = inputs; x < inputs + count; x++)
-        if (weft_rank(x->held) == rank && !weft_is_ordered(*x) && !x->held->is_constant &&
+static weft_axis_order choose_order(const weft_permuted *inputs, int count, int rank) {
+    const weft_permuted *leader = NULL;
+    for (const weft_permuted *x = inputs; x < inputs + count; x++)
+        if (weft_rank(x->held) == rank && !weft_is_in_model_order(*x) && !x->held->is_constant &&
             (!leader || weft_value_count(x->held) > weft_value_count(leader->held)))
             leader = x;
-    return leader ? leader->order : WEFT_MODELS_ORDER;
+    return leader ? leader->order : WEFT_MODEL_ORDER;
 }
 
-static weft_arranged raised(weft_builder *b, weft_arranged x, int rank) {
-    weft_shape own = weft_arranged_sizes(x), shape = {0};
+static weft_permuted raised(weft_builder *b, weft_permuted x, int rank) {
+    weft_shape own = weft_model_sizes(x), shape = {0};
     while (shape.rank < rank)
         weft_shape_append(&shape, weft_shape_size_from_end(&own, rank - shape.rank));
     return weft_reshaped(b, x, shape);
 }
 
-weft_order weft_align(weft_builder *b, const weft_arranged *inputs, int count, weft_value **held) {
+weft_axis_order weft_align_orders(weft_builder *b, const weft_permuted *inputs, int count,
+                                  weft_value **held) {
     int rank = 0;
     for (int index = 0; index < count; index++)
         rank = (int)weft_max(rank, weft_rank(inputs[index].held));
-    weft_order order = choose_order(inputs, count, rank);
-    bool is_models = memcmp(&order, &WEFT_MODELS_ORDER, sizeof order) == 0;
+    weft_axis_order order = choose_order(inputs, count, rank);
+    bool is_models = memcmp(&order, &WEFT_MODEL_ORDER, sizeof order) == 0;
     for (int index = 0; index < count; index++) {
-        weft_arranged x = inputs[index];
+        weft_permuted x = inputs[index];
         bool needs_axes = !is_models && weft_rank(x.held) > 0;
-        held[index] = weft_rearranged(b, needs_axes ? raised(b, x, rank) : x, order);
+        held[index] = weft_in_order(b, needs_axes ? raised(b, x, rank) : x, order);
     }
     return order;
 }

@@ -1,0 +1,57 @@
+/* The lowerings that the ONNX and TensorFlow Lite importers share. A lowering expresses one op of a
+ * model as one or more of Weft's ops. Each follows the builder's rule for failures, and leaves the
+ * rules of a format, such as how it counts negative indices, to its caller. */
+#ifndef WEFT_IMPORT_LOWERINGS_LOWERINGS_H
+#define WEFT_IMPORT_LOWERINGS_LOWERINGS_H
+
+#include "import/builder.h"
+
+/* Converts x to `type`. An integer that does not fit another integer type wraps, as in C. */
+weft_value *weft_cast(weft_builder *b, weft_value *x, weft_type type);
+/* Pads x with a constant. `pads` has the widths before and after each axis in turn, and a negative
+ * width crops. `fill` has one element, or is NULL for zeros. */
+weft_value *weft_padded(weft_builder *b, weft_value *x, weft_list pads, weft_value *fill);
+/* Like weft_choose(), but x and y may also be int64 tensors that only the device knows. */
+weft_value *weft_choose_any_type(weft_builder *b, weft_value *condition, weft_value *x,
+                                 weft_value *y);
+/* The constant vector start, start + step, ... that ends before `limit`, in start's type. For
+ * floats, its length can depend on the precision of (limit - start) / step: `counts_in_float`
+ * divides in float, as TensorFlow Lite does, and not in double. */
+weft_value *weft_range(weft_builder *b, weft_value *start, weft_value *limit, weft_value *step,
+                       bool counts_in_float);
+
+/* The number of indices start, start + step, ... that come before `stop`. The step is not 0. */
+int64_t weft_slice_length(int64_t start, int64_t stop, int64_t step);
+/* y[i] = x[(start + i * step) mod size] along an axis, for i < count. It is a gather, so unlike
+ * weft_sliced() it can run backwards or wrap around. */
+weft_value *weft_stepped_slice(weft_builder *b, weft_value *x, int axis, int64_t start,
+                               int64_t step, int64_t count);
+
+/* Gathers along an axis by indices that the importer has made or checked. An index past the end
+ * gives 0, which some lowerings rely on. */
+weft_value *weft_gather_or_zero(weft_builder *b, weft_value *x, weft_value *indices, int axis);
+/* Gathers along an axis by the model's indices. An index outside the axis is an error of the run.
+ * With `from_end`, a negative index counts from the end of the axis. */
+weft_value *weft_gather_checked(weft_builder *b, weft_value *x, weft_value *indices, int axis,
+                                bool from_end);
+/* Checks the model's indices against an axis of that size, as weft_gather_checked() does, and
+ * returns them as i32 indices from 0. `axis` serves only the error message. */
+weft_value *weft_checked_indices(weft_builder *b, weft_value *indices, int axis, int64_t size,
+                                 bool from_end);
+/* y[i] = the sum over t of x[indices[i, t]] * weights[i, t], along an axis. `weights` may have a
+ * single column for all taps. An index past the end reads 0. */
+weft_value *weft_weighted_gather(weft_builder *b, weft_value *x, int axis, weft_value *indices,
+                                 weft_value *weights);
+/* Lowers GatherND to a gather of rows. The last axis of `tuples` holds indices (i, j, ...) into the
+ * axes of x from `first_axis` on, whose sizes are (m, n, ...). The result, of `rows_shape`, is the
+ * row that each tuple addresses once the axes of x up to the last indexed one are flattened:
+ *
+ *     row = ((batch * m + i) * n + j) ...
+ *
+ * `batch` is the flat index in the axes before `first_axis`, and may be NULL if there are none.
+ * Every index is checked as by weft_checked_indices(). With empty tuples, the result is `batch`. */
+weft_value *weft_gather_nd_rows(weft_builder *b, weft_value *tuples, weft_shape rows_shape,
+                                const weft_shape *x, int first_axis, weft_value *batch,
+                                bool from_end);
+
+#endif

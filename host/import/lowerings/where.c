@@ -1,0 +1,19 @@
+#include "import/lowerings/lowerings.h"
+
+static weft_value *flattened(weft_builder *b, weft_value *x) {
+    return weft_as_shape(b, x, WEFT_SHAPE(weft_value_count(x)));
+}
+
+/* The device can only move an int64, so it chooses between the places of the two elements. */
+weft_value *weft_choose_any_type(weft_builder *b, weft_value *condition, weft_value *x,
+                                 weft_value *y) {
+    if (weft_value_type(x) != WEFT_I64 ||
+        (condition->is_knowable && x->is_knowable && y->is_knowable))
+        return weft_choose(b, condition, x, y);
+    weft_value *in_x, *in_y;
+    weft_build_iota(b, weft_sizes(x), &in_x);
+    weft_build_iota(b, weft_sizes(y), &in_y);
+    in_y = weft_with_scalar(b, "add", in_y, (double)weft_value_count(x));
+    weft_value *both = weft_concat_pair(b, flattened(b, x), flattened(b, y), 0);
+    return weft_gather_or_zero(b, both, weft_choose(b, condition, in_x, in_y), 0);
+}
