@@ -162,10 +162,10 @@ weft_value *weft_sliced(weft_builder *b, weft_value *x, int axis, int64_t start,
     if (start == 0 && stop >= shape.size[axis] && step == 1)
         return x;
     weft_list starts = {axis + 1}, stops = starts, steps = starts;
-    for (int own = 0; own <= axis; own++) {
-        starts.values[own] = own == axis ? (double)start : 0;
-        stops.values[own] = (double)(own == axis ? stop : shape.size[own]);
-        steps.values[own] = own == axis ? (double)step : 1;
+    for (int at = 0; at <= axis; at++) {
+        starts.values[at] = at == axis ? (double)start : 0;
+        stops.values[at] = (double)(at == axis ? stop : shape.size[at]);
+        steps.values[at] = at == axis ? (double)step : 1;
     }
     return WEFT_APPLY(b, "slice", x, {"starts", starts}, {"stops", stops}, {"steps", steps});
 }

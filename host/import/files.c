@@ -23,15 +23,15 @@ weft_status weft_file_read(const char *path, uint8_t **data, size_t *bytes) {
     return status;
 }
 
-static bool climbs(const char *name) {
+static bool has_parent_component(const char *name) {
     for (const char *dots = strstr(name, ".."); dots; dots = strstr(dots + 1, ".."))
         if ((dots == name || dots[-1] == '/') && (dots[2] == '/' || dots[2] == '\0'))
             return true;
     return false;
 }
 
-/* Hugging Face's cache keeps every file in one folder of blobs, and a model's folder holds links.
- */
+/* Whether a resolved path is in the same folder as the model's real file. That allows Hugging
+ * Face's cache, where a model's folder holds only links into one folder of blobs. */
 static bool lies_beside(const char *resolved, const char *model_path) {
     char model[PATH_MAX];
     int length = weft_path_folder_length(resolved);
@@ -39,8 +39,9 @@ static bool lies_beside(const char *resolved, const char *model_path) {
            strncmp(model, resolved, (size_t)length) == 0;
 }
 
+/* Finds the real path of a data file, or refuses one that a model may not read. */
 static weft_status resolve(const char *model_path, const char *name, char *resolved) {
-    if (weft_path_is_absolute(name) || climbs(name))
+    if (weft_path_is_absolute(name) || has_parent_component(name))
         return WEFT_REFUSE("it is outside the model's folder");
     char path[PATH_MAX], folder[PATH_MAX];
     snprintf(path, sizeof path, "%.*s.", weft_path_folder_length(model_path), model_path);
@@ -69,14 +70,14 @@ weft_status weft_file_read_beside(const char *model_path, const char *name, uint
     if (offset > size || bytes > size - offset)
         return WEFT_REFUSE("it has %" PRIu64 " bytes, too few for %zu from byte %" PRIu64 " on",
                            size, bytes, offset);
-    uint8_t *room;
-    WEFT_TRY_ALLOCATE(heap, room, bytes);
+    uint8_t *buffer;
+    WEFT_TRY_ALLOCATE(heap, buffer, bytes);
     FILE *file = fopen(path, "rb");
     if (!file)
         return WEFT_REFUSE("%s", strerror(errno));
     bool is_read =
-        fseeko(file, (off_t)offset, SEEK_SET) == 0 && fread(room, 1, bytes, file) == bytes;
+        fseeko(file, (off_t)offset, SEEK_SET) == 0 && fread(buffer, 1, bytes, file) == bytes;
     fclose(file);
-    *data = room;
+    *data = buffer;
     return is_read ? WEFT_OK : WEFT_REFUSE("it could not be read to the end");
 }

@@ -1,4 +1,9 @@
-/* What the importer of a format provides, and the model that it fills in. */
+/* The interface between a model and the importer of its format, ONNX or TensorFlow Lite.
+ *
+ * An importer has two stages. It reads the file once, into a parsed model of its own. It then
+ * translates the parsed model into a net for each new set of input shapes. Loading a model ends
+ * with a trial translation on the shapes that the file declares, which finds what is unsupported
+ * before any run. */
 #ifndef WEFT_IMPORT_FORMAT_H
 #define WEFT_IMPORT_FORMAT_H
 
@@ -8,36 +13,41 @@
 #include "import/model.h"
 #include "import/unsupported.h"
 
+/* A port is an input or an output of a model. */
 enum { WEFT_MAX_NODES = 50000, WEFT_MAX_PORTS = 4096 };
 
-/* Of a model's nodes, say, against their limit. */
+/* Refuses a model that has more than `limit` of some `things`, such as "nodes". */
 static inline weft_status weft_model_check_count(size_t count, int limit, const char *things) {
     if (count <= (size_t)limit)
         return WEFT_OK;
     return WEFT_REFUSE("the model has more than %d %s, which is Weft's limit", limit, things);
 }
 
-/* Valid only while it is read. */
+/* The bytes of a model's file. They are valid only during a format's `read`. */
 typedef struct {
     const uint8_t *data;
     size_t bytes;
     const char *path; /* NULL for a model from memory */
 } weft_model_file;
 
-/* One translation of a model. A value is NULL where there is none to be had: an input whose rank
- * a trial does not know, and all that follows from it or from an unsupported node. */
+/* The state of one translation. The caller sets `inputs`, and the format sets `outputs`. A value is
+ * NULL if it can't be had: that is so for an input that a trial can't describe, such as one of
+ * unknown rank, and for everything downstream of that input or of an unsupported node. */
 typedef struct {
     weft_net *net;
     weft_value **inputs, **outputs;
     weft_unsupported_list *unsupported;
-    bool guesses_sizes; /* so sizes that don't fit are no fault of the model's */
+    bool guesses_sizes; /* the trial guessed an open size, so a mismatch is not the model's fault */
 } weft_translation;
 
 typedef struct {
+    /* Whether the file's first bytes look like this format. */
     bool (*recognises)(const weft_model_file *file);
-    /* Fills in the model from `description` on, and finds all that is unsupported at any shape. */
+    /* Fills in the model's fields from `description` on. Adds to the list whatever is unsupported
+     * regardless of the inputs' shapes. */
     weft_status (*read)(const weft_model_file *file, weft_model *model,
                         weft_unsupported_list *unsupported);
+    /* Adds the model's nodes to the translation's net. */
     weft_status (*translate)(const weft_model *model, weft_translation *translation);
 } weft_model_format;
 
@@ -45,27 +55,30 @@ struct weft_model {
     atomic_int references;
     weft_heap heap; /* holds all that the model points to */
     const weft_model_format *format;
-    weft_status verdict; /* of weft_model_check() */
+    weft_status verdict; /* what weft_model_check() returns, and its message */
     const char *complaint;
     int op_count;
-    weft_op_usage *ops;
+    weft_op_usage *ops; /* each distinct op, in the order of their names */
 
-    const char *description;
+    const char *description; /* as in "ONNX, opset 17" */
     int input_count, output_count, node_count;
     weft_port *inputs, *outputs;
     const char **node_ops; /* the name of each node's op */
     const weft_data_file *data_files;
-    const void *content; /* the format's own */
+    const void *content; /* the format's parsed model */
 };
 
 extern const weft_model_format weft_onnx_format, weft_tflite_format;
 
-/* Takes the status of a node's translation. It is WEFT_OK if the other nodes should be tried. */
+/* Handles the status of one node's translation. An unsupported node joins the list, and a failure
+ * that only a real run can confirm is dropped; both return WEFT_OK, so that the other nodes are
+ * tried. Any other failure is returned with the node's name in its message. */
 weft_status weft_translation_note(weft_translation *translation, const char *op, const char *node,
                                   weft_status status);
-/* Translates the model for the shapes that it declares, to find what depends on them. */
+/* Runs the trial translation, which finds the unsupported uses that depend on shapes. */
 weft_status weft_model_try(const weft_model *model, weft_unsupported_list *unsupported);
-/* As a weft_graph_source's `record`, whose `data` is the model. */
+/* Translates the model into a net whose inputs are set. This is the `record` callback of a
+ * weft_graph_source, whose `data` is the model. */
 weft_status weft_model_record(void *data, weft_net *net);
 
 #endif

@@ -27,6 +27,7 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* Sorts the nodes' op names, and counts the nodes of each op. */
 static weft_status count_ops(weft_model *model, const weft_unsupported_list *unsupported) {
     WEFT_TRY_ALLOCATE(&model->heap, model->ops, model->node_count);
     qsort(model->node_ops, model->node_count, sizeof(const char *), compare_names);
@@ -40,7 +41,9 @@ static weft_status count_ops(weft_model *model, const weft_unsupported_list *uns
     return WEFT_OK;
 }
 
-static weft_status judge(weft_model *model, weft_unsupported_list *unsupported) {
+/* Runs the trial translation, and stores its verdict for weft_model_check(). A model that Weft
+ * can't run still loads, so that it can be inspected. */
+static weft_status check_support(weft_model *model, weft_unsupported_list *unsupported) {
     weft_status status = weft_model_try(model, unsupported);
     WEFT_TRY(count_ops(model, unsupported));
     model->verdict = weft_unsupported_report(unsupported, status);
@@ -48,25 +51,25 @@ static weft_status judge(weft_model *model, weft_unsupported_list *unsupported) 
     return model->complaint && status != WEFT_OUT_OF_MEMORY ? WEFT_OK : WEFT_OUT_OF_MEMORY;
 }
 
-static weft_status fill(const weft_model_file *file, weft_model *model,
+static weft_status load(const weft_model_file *file, weft_model *model,
                         weft_unsupported_list *unsupported) {
     WEFT_TRY(choose_format(file, model));
     WEFT_TRY(model->format->read(file, model, unsupported));
-    return judge(model, unsupported);
+    return check_support(model, unsupported);
 }
 
 static weft_status create(const weft_model_file *file, weft_model **model) {
-    weft_model *made = calloc(1, sizeof *made);
-    if (!made)
+    weft_model *created = calloc(1, sizeof *created);
+    if (!created)
         return WEFT_NO_HOST_MEMORY();
-    atomic_init(&made->references, 1);
+    atomic_init(&created->references, 1);
     weft_unsupported_list unsupported = {0};
-    weft_status status = fill(file, made, &unsupported);
+    weft_status status = load(file, created, &unsupported);
     weft_unsupported_release(&unsupported);
     if (status)
-        weft_model_release(made);
+        weft_model_release(created);
     else
-        *model = made;
+        *model = created;
     return status;
 }
 

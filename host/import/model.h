@@ -1,4 +1,5 @@
-/* What the command shows of a model, beyond its public calls. Texts live as long as the model. */
+/* What the `weft` command shows of a model, beyond the public calls of weft/model.h. The strings
+ * live as long as the model. */
 #ifndef WEFT_IMPORT_MODEL_H
 #define WEFT_IMPORT_MODEL_H
 
@@ -6,11 +7,12 @@
 
 typedef struct {
     const char *name;
-    int count;         /* of its nodes */
-    bool is_supported; /* in every one of them */
+    int count;         /* how many nodes have this op */
+    bool is_supported; /* Weft can run all of those nodes */
 } weft_op_usage;
 
-/* A file of external data, by its path from the model's folder. One may be listed many times. */
+/* A list of the files of external data, by their paths from the model's folder. A file appears once
+ * for each tensor that is read from it. */
 typedef struct weft_data_file {
     const struct weft_data_file *next;
     const char *name;

@@ -1,4 +1,5 @@
-/* Turning a model into a net: for a run's inputs, or on trial. */
+/* The part of translating a model that all formats share: setting up the inputs, for a run or for
+ * the trial, and collecting the outputs. */
 #include <inttypes.h>
 
 #include "base/shape.h"
@@ -7,11 +8,13 @@
 #include "import/format.h"
 #include "import/ports.h"
 
-/* A picture of this side survives the strides of common networks, and attention between all of its
- * pixels stays within the limit on a tensor's size. */
+/* The trial's guess for an open height or width. A picture of this side survives the strides of
+ * common networks, and attention between all of its pixels stays within the limit on a tensor's
+ * size. */
 enum { GUESSED_SIZE = 64 };
 
-/* Weights of 8 bits grow fourfold as floats, and several passes may each make a copy. */
+/* A net may spend LEAST_ALLOWANCE bytes plus MOST_GROWTH times the model's size. The factor is
+ * large because 8-bit weights grow fourfold as floats, and several passes may each make a copy. */
 enum { LEAST_ALLOWANCE = 64 << 20, MOST_GROWTH = 64 };
 
 weft_status weft_translation_note(weft_translation *translation, const char *op, const char *node,
@@ -26,8 +29,9 @@ weft_status weft_translation_note(weft_translation *translation, const char *op,
     return WEFT_FAIL(status, "node %s (%s): %s", node, op, weft_last_error());
 }
 
-static weft_status make_room(const weft_model *model, weft_net *net,
-                             weft_unsupported_list *unsupported, weft_translation *translation) {
+static weft_status start_translation(const weft_model *model, weft_net *net,
+                                     weft_unsupported_list *unsupported,
+                                     weft_translation *translation) {
     size_t count = (size_t)model->input_count + (size_t)model->output_count;
     weft_value **values = weft_net_allocate(net, sizeof(weft_value *) * count);
     if (!values)
@@ -37,15 +41,18 @@ static weft_status make_room(const weft_model *model, weft_net *net,
     return WEFT_OK;
 }
 
+/* Adds an input for the trial. An open size becomes GUESSED_SIZE if it is likely a height or a
+ * width, and else 1. Four axes with a fixed last size are taken for N,H,W,C. The value stays NULL
+ * if the port has no supported type or no valid shape. */
 static weft_status guess_input(weft_translation *translation, const weft_port *port,
                                weft_value **value) {
     weft_shape shape = port->shape;
     int64_t last = weft_shape_size_from_end(&shape, 1);
-    int first_side = shape.rank - (shape.rank == 4 && last >= 0 ? 3 : 2);
+    int first_spatial_axis = shape.rank - (shape.rank == 4 && last >= 0 ? 3 : 2);
     for (int axis = 0; axis < shape.rank; axis++) {
         if (shape.size[axis] >= 0)
             continue;
-        shape.size[axis] = axis > 0 && axis >= first_side ? GUESSED_SIZE : 1;
+        shape.size[axis] = axis > 0 && axis >= first_spatial_axis ? GUESSED_SIZE : 1;
         translation->guesses_sizes = true;
     }
     if (!port->type || weft_shape_check(&shape))
@@ -56,7 +63,7 @@ static weft_status guess_input(weft_translation *translation, const weft_port *p
 static weft_status try_on(const weft_model *model, weft_net *net,
                           weft_unsupported_list *unsupported) {
     weft_translation translation;
-    WEFT_TRY(make_room(model, net, unsupported, &translation));
+    WEFT_TRY(start_translation(model, net, unsupported, &translation));
     for (int index = 0; index < model->input_count; index++)
         WEFT_TRY(guess_input(&translation, &model->inputs[index], &translation.inputs[index]));
     return model->format->translate(model, &translation);
@@ -71,15 +78,16 @@ weft_status weft_model_try(const weft_model *model, weft_unsupported_list *unsup
 }
 
 static weft_status check_scale(const weft_port *port, weft_quantization given) {
-    weft_quantization own = port->quantization;
-    if (!weft_is_quantized(given) || weft_quantization_equal(given, own))
+    weft_quantization declared = port->quantization;
+    if (!weft_is_quantized(given) || weft_quantization_equal(given, declared))
         return WEFT_OK;
-    if (!weft_is_quantized(own))
+    if (!weft_is_quantized(declared))
         return WEFT_REFUSE("the input '%s' has a scale, and the model takes plain %s", port->name,
                            weft_type_of(port->type)->name);
     return WEFT_REFUSE("the input '%s' has scale=%.9g:zero=%d, and the model takes "
                        "scale=%.9g:zero=%d, or plain bytes",
-                       port->name, given.scale, given.zero_point, own.scale, own.zero_point);
+                       port->name, given.scale, given.zero_point, declared.scale,
+                       declared.zero_point);
 }
 
 static weft_status check_input(const weft_port *port, const weft_description *given) {
@@ -99,7 +107,7 @@ weft_status weft_model_record(void *data, weft_net *net) {
     const weft_model *model = data;
     weft_unsupported_list unsupported = {0};
     weft_translation translation;
-    WEFT_TRY(make_room(model, net, &unsupported, &translation));
+    WEFT_TRY(start_translation(model, net, &unsupported, &translation));
     for (int index = 0; index < model->input_count; index++) {
         WEFT_TRY(check_input(&model->inputs[index], &net->inputs[index]->description));
         translation.inputs[index] = net->inputs[index];

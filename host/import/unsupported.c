@@ -4,7 +4,8 @@
 
 #include "base/text/text.h"
 
-/* A message holds 2047 characters, and callers put a path in front. */
+/* An error message holds 2047 characters, and callers put a path in front of this one. MOST_PLACES
+ * limits the names that are kept for each cause. */
 enum { MOST_CHARACTERS = 1800, MOST_PLACES = 32 };
 
 typedef struct weft_cause {
@@ -63,8 +64,10 @@ static void add_places(weft_text *text, const weft_cause *cause, int most) {
     weft_text_add(text, ")");
 }
 
-/* With no places, it is one line of the ops' names. */
-static bool fits(const weft_unsupported_list *unsupported, int most_places, weft_text *text) {
+/* Writes a line for each cause with up to `most_places` names, or for 0 a single line of the ops'
+ * names. Returns whether the text is short enough. */
+static bool write_message(const weft_unsupported_list *unsupported, int most_places,
+                          weft_text *text) {
     *text = (weft_text){0};
     for (const weft_cause *cause = unsupported->first; cause; cause = cause->next) {
         if (most_places == 0) {
@@ -82,7 +85,7 @@ weft_status weft_unsupported_report(weft_unsupported_list *unsupported, weft_sta
     if (unsupported->first && status != WEFT_OUT_OF_MEMORY) {
         weft_text text;
         int most_places = MOST_PLACES;
-        while (!fits(unsupported, most_places, &text) && most_places > 0)
+        while (!write_message(unsupported, most_places, &text) && most_places > 0)
             most_places /= 2;
         status = WEFT_FAIL(WEFT_UNSUPPORTED, "the model has what Weft can't run:%s", text.text);
     }

@@ -1,23 +1,26 @@
-/* What a model has that Weft can't run, gathered for one message. */
+/* Collects everything in a model that Weft can't run, so that one message can list it all. */
 #ifndef WEFT_IMPORT_UNSUPPORTED_H
 #define WEFT_IMPORT_UNSUPPORTED_H
 
 #include "base/heap.h"
 #include "runtime/hash_table.h"
 
-/* Starts as {0}. */
+/* A list of causes. A cause is an op and a reason, with the nodes or tensors that it affects. The
+ * list starts as {0}. */
 typedef struct {
     weft_heap heap;
     struct weft_cause *first, *last;
-    weft_hash_table causes; /* by op and reason, and the first of each op by that alone */
+    weft_hash_table causes; /* keyed by op and reason; an op's first cause also by the op alone */
 } weft_unsupported_list;
 
-/* Notes that `place`, a node of `op` or else a tensor, is unsupported for the reason that
- * weft_last_error() gives. `op` may be NULL. Both texts must outlive the findings. */
+/* Records that `place` is unsupported, for the reason in weft_last_error(). `place` is the name of
+ * a node of `op`, or of a tensor if `op` is NULL. Both strings must outlive the list. */
 weft_status weft_unsupported_add(weft_unsupported_list *unsupported, const char *op,
                                  const char *place);
+/* Whether any node of that op is in the list. */
 bool weft_unsupported_has_op(const weft_unsupported_list *unsupported, const char *op);
-/* WEFT_UNSUPPORTED with the message if there are any, else `status`. It frees them. */
+/* Returns WEFT_UNSUPPORTED with a message of all causes. If there are none, or if `status` is
+ * WEFT_OUT_OF_MEMORY, it returns `status`. Either way it releases the list. */
 weft_status weft_unsupported_report(weft_unsupported_list *unsupported, weft_status status);
 void weft_unsupported_release(weft_unsupported_list *unsupported);
 

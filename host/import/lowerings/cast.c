@@ -1,3 +1,4 @@
+/* Casts between element types. */
 #include "import/lowerings/lowerings.h"
 
 weft_value *weft_cast(weft_builder *b, weft_value *x, weft_type type) {

@@ -1,3 +1,4 @@
+/* Gathers along one axis, and the index arithmetic of GatherND. */
 #include "import/lowerings/lowerings.h"
 
 weft_value *weft_gather_or_zero(weft_builder *b, weft_value *x, weft_value *indices, int axis) {
@@ -13,28 +14,28 @@ weft_value *weft_gather_checked(weft_builder *b, weft_value *x, weft_value *indi
         WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis), WEFT_NUMBERS("from_end", from_end)), NULL);
 }
 
-/* A lookup in a table of the places themselves, so that it is checked as any other. The table has
- * the axis where x has it, for the message to name. */
+/* The indices are gathered from the table 0, 1, ..., size - 1, so that the gather's kernel checks
+ * them. The table has leading axes of size 1, so that an error names the model's axis. */
 weft_value *weft_checked_indices(weft_builder *b, weft_value *indices, int axis, int64_t size,
                                  bool from_end) {
-    weft_value *places;
-    weft_shape table = {0};
-    while (table.rank < axis)
-        weft_shape_append(&table, 1);
-    weft_shape_append(&table, size);
-    weft_build_iota(b, table, &places);
+    weft_value *iota;
+    weft_shape shape = {0};
+    while (shape.rank < axis)
+        weft_shape_append(&shape, 1);
+    weft_shape_append(&shape, size);
+    weft_build_iota(b, shape, &iota);
     weft_value *list = weft_as_shape(b, indices, WEFT_SHAPE(weft_value_count(indices)));
-    return weft_as_shape(b, weft_gather_checked(b, places, list, axis, from_end),
+    return weft_as_shape(b, weft_gather_checked(b, iota, list, axis, from_end),
                          weft_sizes(indices));
 }
 
-weft_value *weft_weighted_gather(weft_builder *b, weft_value *x, int axis, weft_value *places,
+weft_value *weft_weighted_gather(weft_builder *b, weft_value *x, int axis, weft_value *indices,
                                  weft_value *weights) {
-    weft_value *taps = weft_gather_or_zero(b, x, places, axis);
-    weft_shape table = weft_sizes(weights);
-    while (table.rank < weft_rank(taps) - axis)
-        weft_shape_append(&table, 1);
-    weft_value *terms = weft_binary(b, "mul", taps, weft_as_shape(b, weights, table));
+    weft_value *taps = weft_gather_or_zero(b, x, indices, axis);
+    weft_shape shape = weft_sizes(weights);
+    while (shape.rank < weft_rank(taps) - axis)
+        weft_shape_append(&shape, 1);
+    weft_value *terms = weft_binary(b, "mul", taps, weft_as_shape(b, weights, shape));
     return weft_reduced(b, "sum", terms, 2U << axis, false);
 }
 

@@ -1,8 +1,10 @@
+/* Padding with a constant. */
 #include <math.h>
 
 #include "import/lowerings/lowerings.h"
 
-static weft_value *with_margins(weft_builder *b, weft_value *x, weft_list pads, weft_value *fill) {
+/* Pads one side of one axis at a time, by concatenating x with a broadcast of `fill`. */
+static weft_value *pad_by_concat(weft_builder *b, weft_value *x, weft_list pads, weft_value *fill) {
     for (int index = 0; index < pads.count; index++) {
         int axis = index / 2;
         bool is_after = index % 2;
@@ -15,17 +17,19 @@ static weft_value *with_margins(weft_builder *b, weft_value *x, weft_list pads, 
         }
         weft_shape shape = weft_sizes(x);
         shape.size[axis] = width;
-        weft_value *margin = weft_expanded(b, fill, shape);
-        x = is_after ? weft_concat_pair(b, x, margin, axis) : weft_concat_pair(b, margin, x, axis);
+        weft_value *padding = weft_expanded(b, fill, shape);
+        x = is_after ? weft_concat_pair(b, x, padding, axis)
+                     : weft_concat_pair(b, padding, x, axis);
     }
     return x;
 }
 
-/* The op takes its value as a double, which only the host can give and which has 53 bits. */
+/* The op `pad` takes its fill value as an argument, which is a double. A fill that only the device
+ * knows, or an int64 too large for a double's 53 bits, goes through pad_by_concat(). */
 weft_value *weft_padded(weft_builder *b, weft_value *x, weft_list pads, weft_value *fill) {
     double value = fill && fill->is_knowable ? weft_build_know_number(b, fill, "the value") : 0;
     if (fill &&
         (!fill->is_knowable || (weft_value_type(fill) == WEFT_I64 && fabs(value) >= 0x1p53)))
-        return with_margins(b, x, pads, weft_as_shape(b, fill, WEFT_SCALAR));
+        return pad_by_concat(b, x, pads, weft_as_shape(b, fill, WEFT_SCALAR));
     return WEFT_APPLY(b, "pad", x, {"pads", pads}, WEFT_NUMBERS(fill ? "value" : NULL, value));
 }

@@ -1,13 +1,15 @@
+/* Evenly spaced numbers, which the host computes. */
 #include <math.h>
 
 #include "import/lowerings/lowerings.h"
 
-/* Of a value with one element, which is known by now. */
+/* The single element of a value whose data the host has computed already. */
 static int64_t integer_of(const weft_value *x) {
     return weft_element_load_integer(weft_value_type(x), x->data, 0);
 }
 
-/* The distance between two int64s may need the 64th bit. */
+/* The length of a range of integers. It is computed in uint64, since the distance between two
+ * int64s can need all 64 bits. */
 static double count_whole_steps(int64_t start, int64_t limit, int64_t step) {
     if (step > 0 ? limit <= start : limit >= start)
         return 0;

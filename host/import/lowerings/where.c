@@ -1,10 +1,12 @@
+/* Choosing between the elements of two tensors by a condition. */
 #include "import/lowerings/lowerings.h"
 
 static weft_value *flattened(weft_builder *b, weft_value *x) {
     return weft_as_shape(b, x, WEFT_SHAPE(weft_value_count(x)));
 }
 
-/* The device can only move an int64, so it chooses between the places of the two elements. */
+/* The device can move int64 elements, but can't run `where` on them. So `where` chooses between i32
+ * indices into the concatenation of x and y, and a gather fetches the elements. */
 weft_value *weft_choose_any_type(weft_builder *b, weft_value *condition, weft_value *x,
                                  weft_value *y) {
     if (weft_value_type(x) != WEFT_I64 ||

@@ -1,4 +1,3 @@
-/* Reading a node's attributes, and the inputs that stand in for them. */
 #include <string.h>
 
 #include "import/onnx/op.h"
@@ -43,13 +42,13 @@ int weft_onnx_axis(weft_builder *b, const weft_onnx_call *call, int64_t otherwis
 }
 
 weft_shape weft_onnx_axis_list(weft_builder *b, weft_integer_list axes, int rank) {
-    weft_shape order = {0};
+    weft_shape list = {0};
     if (__builtin_popcount(weft_integers_as_axis_mask(b, axes, rank)) != axes.count)
         WEFT_MALFORMED(b, "it names an axis twice");
-    while (!b->status && order.rank < (axes.is_given ? axes.count : rank))
-        weft_shape_append(&order, axes.is_given ? weft_build_axis(b, rank, axes.values[order.rank])
-                                                : order.rank);
-    return order;
+    while (!b->status && list.rank < (axes.is_given ? axes.count : rank))
+        weft_shape_append(&list, axes.is_given ? weft_build_axis(b, rank, axes.values[list.rank])
+                                               : list.rank);
+    return list;
 }
 
 bool weft_onnx_output_is_read(const weft_onnx_call *call, int output) {

@@ -1,4 +1,6 @@
-/* The table of ONNX's ops, and what their translations read a node with. */
+/* How an ONNX op is defined. Each op has a row, a weft_onnx_op, and a function that translates a
+ * node into Weft's ops. Both are in one of the files of ops/, and docs/onnx.md says how to add
+ * them. The functions declared here read a node's attributes for a translation. */
 #ifndef WEFT_IMPORT_ONNX_OP_H
 #define WEFT_IMPORT_ONNX_OP_H
 
@@ -6,59 +8,68 @@
 #include "import/lowerings/lowerings.h"
 #include "import/onnx/parsed_model.h"
 
-/* A node with its inputs' values. */
+/* What a translation gets: a node, and the net's values for its inputs. */
 typedef struct {
     const weft_onnx_node *node;
     int input_count;
-    weft_value *x;       /* the first input */
-    weft_value **inputs; /* NULL for one that is left out, up to the most that the op takes */
-    weft_value **outputs;
-    const char *target_op; /* its row's */
+    weft_value *x;         /* the first input */
+    weft_value **inputs;   /* NULL for one that is left out, up to the most that the op takes */
+    weft_value **outputs;  /* for the translation to set, from the second on */
+    const char *target_op; /* from the op's row */
 } weft_onnx_call;
 
-/* What the first input may be. */
+/* The types that an op's first input may have. */
 typedef enum {
     WEFT_ONNX_ANY,
     WEFT_ONNX_FLOATS,
-    WEFT_ONNX_WIDENED, /* floats. It takes several steps, so halves are f32 in between */
+    WEFT_ONNX_WIDENED, /* floats; halves are converted to f32, and the first output back */
 } weft_onnx_types;
 
+/* A call's `inputs` has at least WEFT_ONNX_MOST_NAMED_INPUTS entries. WEFT_ONNX_MANY is the
+ * `most_inputs` of a variadic op. */
 enum { WEFT_ONNX_MOST_NAMED_INPUTS = 5, WEFT_ONNX_MANY = INT32_MAX };
 
 struct weft_onnx_op {
     const char *name;
-    int since; /* the first opset in which it means what it does in opset 7, or has it at all */
+    int since; /* the oldest opset in which the op exists and means what `translate` makes of it */
     int fewest_inputs, most_inputs;
-    /* Gives the first output, and sets any others. One that it leaves out is unsupported. */
+    /* Returns the first output, and sets any others in the call. If the model reads an output that
+     * stays NULL, the node is unsupported. */
     weft_value *(*translate)(weft_builder *b, const weft_onnx_call *call);
     weft_onnx_types types;
-    /* "name:kind", parted by spaces. The kind is int, ints, float, floats, string, tensor, graph,
-     * type, or the supported values, as "0|1" or "DCR|CRD". A final '!' makes it required. */
+    /* The supported attributes, as "name:kind" separated by spaces. The kind is int, ints, float,
+     * floats, string, tensor, graph, type (an element type's number), or a list of the supported
+     * values, such as "0|1" or "DCR|CRD". A final '!' makes the attribute required. */
     const char *attributes;
-    const char
-        *target_op; /* tells the ops that share a translation apart; mostly one of Weft's ops */
+    const char *target_op; /* the name of one of Weft's ops, for a `translate` that rows share */
 };
 
-/* Each is ended by a NULL name. */
+/* The rows of each file in ops/, ended by a NULL name. op_table.c lists these arrays too. */
 extern const weft_onnx_op weft_onnx_activations[], weft_onnx_arithmetic[], weft_onnx_constants[],
     weft_onnx_einsum[], weft_onnx_indexing[], weft_onnx_logic[], weft_onnx_movement[],
     weft_onnx_norms[], weft_onnx_pools[], weft_onnx_conv_matmul[], weft_onnx_quantization[],
     weft_onnx_reductions[], weft_onnx_resize[], weft_onnx_shapes[], weft_onnx_softmax[];
 
+/* These three return an attribute's value, or `otherwise` if the node does not have it. An integer
+ * is clamped by weft_clamp_parameter(). */
 int64_t weft_onnx_integer(const weft_onnx_call *call, const char *name, int64_t otherwise);
 double weft_onnx_real(const weft_onnx_call *call, const char *name, double otherwise);
 const char *weft_onnx_string(const weft_onnx_call *call, const char *name, const char *otherwise);
+/* Whether the node has a string attribute with that value. */
 bool weft_onnx_string_is(const weft_onnx_call *call, const char *name, const char *word);
-/* From the attribute, or from the input that later opsets made of it; -1 if there is none. */
+/* A list of integers from the attribute `name`, or from the input that replaced the attribute in
+ * later opsets. `input` is that input's index, or -1 if the op has none. */
 weft_integer_list weft_onnx_integers(weft_builder *b, const weft_onnx_call *call, const char *name,
                                      int input);
-/* The attribute `axis` of the first input, from 0. */
+/* The attribute `axis`, as an axis of the first input in [0, rank). */
 int weft_onnx_axis(weft_builder *b, const weft_onnx_call *call, int64_t otherwise);
-/* The same as a list, from 0; every axis if none is given. */
+/* The listed axes, each in [0, rank), as the sizes of a shape. A list that is not given stands for
+ * all axes. It fails if an axis is named twice. */
 weft_shape weft_onnx_axis_list(weft_builder *b, weft_integer_list axes, int rank);
+/* Whether anything in the model reads the node's output of that index. */
 bool weft_onnx_output_is_read(const weft_onnx_call *call, int output);
 
-/* The op `word` on the inputs as they are. */
+/* The translation of an op that is one of Weft's: it applies `target_op` to the required inputs. */
 weft_value *weft_onnx_direct(weft_builder *b, const weft_onnx_call *call);
 
 #endif

@@ -1,13 +1,16 @@
-/* Checks a node against its op's row, which finds all that is unsupported at any shape. */
+/* The table of all supported ONNX ops, and the check of a node against its op's row. The check
+ * finds what is unsupported regardless of shapes: the op, its opset, an attribute or an attribute's
+ * value. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "import/onnx/op.h"
 
-/* By their numbers in the standard. */
-enum { REAL = 1, INTEGER, WORD, TENSOR, GRAPH, REALS, INTEGERS };
+/* The kinds of attribute, by their numbers in the standard's AttributeType. */
+enum { FLOAT = 1, INT, STRING, TENSOR, GRAPH, FLOATS, INTS };
 
+/* If has no translation function, since translate.c picks its branch. */
 static const weft_onnx_op control[] = {
     {"If", 1, 1, 1, .attributes = "then_branch:graph! else_branch:graph!"},
     {NULL},
@@ -27,11 +30,13 @@ static const weft_onnx_op *find_op(const char *name) {
     return NULL;
 }
 
+/* One "name:kind" entry of a row's `attributes`. */
 typedef struct {
     char name[40], kind[160];
     bool is_required;
 } rule;
 
+/* Parses the entry at `*text` and moves past it. Returns false at the end. */
 static bool next_rule(const char **text, rule *found) {
     if (!*text || sscanf(*text, " %39[^:]:%159[^ !]", found->name, found->kind) != 2)
         return false;
@@ -41,16 +46,18 @@ static bool next_rule(const char **text, rule *found) {
     return true;
 }
 
+/* Returns 0 for "type" and for a list of values. */
 static int number_of_kind(const char *kind) {
     static const char *const names[] = {
-        [REAL] = "float",  [INTEGER] = "int",  [WORD] = "string",  [TENSOR] = "tensor",
-        [GRAPH] = "graph", [REALS] = "floats", [INTEGERS] = "ints"};
+        [FLOAT] = "float", [INT] = "int",       [STRING] = "string", [TENSOR] = "tensor",
+        [GRAPH] = "graph", [FLOATS] = "floats", [INTS] = "ints"};
     for (int number = 0; number < WEFT_LENGTH(names); number++)
         if (names[number] && strcmp(names[number], kind) == 0)
             return number;
     return 0;
 }
 
+/* Checks that `value` is one of the rule's "a|b|c". */
 static weft_status check_choice(const rule *allowed, const char *value) {
     for (const char *choice = allowed->kind; *choice; choice += *choice == '|') {
         size_t length = strcspn(choice, "|");
@@ -61,23 +68,24 @@ static weft_status check_choice(const rule *allowed, const char *value) {
     return WEFT_FAIL(WEFT_UNSUPPORTED, "%s=%.60s", allowed->name, value);
 }
 
+/* Checks an attribute's kind and value. A tensor is also decoded, into the node's `constant`. */
 static weft_status check_value(weft_onnx_reader *reader, weft_onnx_node *node,
                                const weft_onnx_attribute *attribute, const rule *allowed) {
-    int free_kind = number_of_kind(allowed->kind);
+    int plain_kind = number_of_kind(allowed->kind);
     bool is_type = strcmp(allowed->kind, "type") == 0;
     bool is_number = is_type || (*allowed->kind >= '0' && *allowed->kind <= '9');
-    int kind = free_kind ? free_kind : is_number ? INTEGER : WORD;
+    int kind = plain_kind ? plain_kind : is_number ? INT : STRING;
     if ((attribute->kind && attribute->kind != kind) || (kind == TENSOR && !attribute->tensor))
         return WEFT_FAIL(WEFT_UNSUPPORTED, "an attribute %s that is not of the kind %s",
                          allowed->name,
-                         free_kind   ? allowed->kind
+                         plain_kind  ? allowed->kind
                          : is_number ? "int"
                                      : "string");
     if (kind == TENSOR)
         return weft_onnx_decode(reader, attribute->tensor, &node->constant);
     if (is_type && (attribute->integer || allowed->is_required))
         return weft_onnx_type(attribute->integer, &(weft_type){0});
-    if (free_kind || is_type)
+    if (plain_kind || is_type)
         return WEFT_OK;
     char number[24];
     snprintf(number, sizeof number, "%" PRId64, attribute->integer);
@@ -95,6 +103,7 @@ static weft_status check_attribute(weft_onnx_reader *reader, weft_onnx_node *nod
     return WEFT_FAIL(WEFT_UNSUPPORTED, "the attribute %.60s", attribute->name);
 }
 
+/* Checks that the node has its required inputs and attributes, an output, and no surplus input. */
 static weft_status check_complete(const weft_onnx_node *node) {
     const weft_onnx_op *op = node->op;
     int count = node->input_count;

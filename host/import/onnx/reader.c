@@ -1,10 +1,11 @@
-/* From the bytes of an ONNX file to a model. */
+/* Reads an ONNX file into a model: its ports here, and its nodes through scopes.c. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "import/onnx/parsed_model.h"
 
-/* The format has no signature, but every writer starts with field 1, a number. */
+/* ONNX has no magic number, but every writer starts with field 1, ir_version, whose protobuf tag is
+ * this byte. */
 static bool recognises(const weft_model_file *file) {
     return file->data[0] == 1 << 3;
 }
@@ -22,6 +23,7 @@ static weft_status read_shape(const WeftOnnx__Shape *shape, weft_port *port) {
     return WEFT_OK;
 }
 
+/* The name of a type that is not a plain tensor, or NULL. */
 static const char *container_of(const WeftOnnx__Type *type) {
     return type->has_sequence ? "sequence"
            : type->has_map    ? "map"
@@ -46,8 +48,8 @@ static int compare_tensors(const void *a, const void *b) {
     return strcmp((*(WeftOnnx__Tensor *const *)a)->name, (*(WeftOnnx__Tensor *const *)b)->name);
 }
 
-/* Old exporters list every weight as an input too, and new ones write a function for each module.
- */
+/* Sorts the weights and the functions for bsearch(). Both can be searched thousands of times: old
+ * exporters list every weight as an input too, and new ones write a function for each module. */
 static void sort_for_searches(const WeftOnnx__Model *source) {
     if (source->graph->n_weights)
         qsort((void *)source->graph->weights, source->graph->n_weights, sizeof(WeftOnnx__Tensor *),
@@ -99,7 +101,8 @@ static void *allocate(void *heap, size_t bytes) {
     return weft_heap_allocate(heap, bytes, 1);
 }
 
-static void keep(void *heap, void *memory) {
+/* The heap frees all of protobuf-c's allocations with the model. */
+static void free_nothing(void *heap, void *memory) {
     (void)heap;
     (void)memory;
 }
@@ -107,7 +110,7 @@ static void keep(void *heap, void *memory) {
 static weft_status read_model(const weft_model_file *file, weft_model *model,
                               weft_unsupported_list *unsupported) {
     weft_onnx_reader reader = {
-        NULL, file->path, &model->heap, {allocate, keep, &model->heap}, unsupported};
+        NULL, file->path, &model->heap, {allocate, free_nothing, &model->heap}, unsupported};
     reader.data_files = &model->data_files;
     reader.source = weft_onnx__model__unpack(&reader.allocator, file->bytes, file->data);
     if (!reader.source || !reader.source->graph || reader.source->n_opsets == 0)

@@ -1,4 +1,5 @@
-/* ONNX's element types, and its ways to store a tensor. */
+/* ONNX's element types, and the ways that a file stores a tensor: as raw bytes, as a list of
+ * numbers, or in an external file. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,7 +11,8 @@
 #include "import/files.h"
 #include "import/onnx/parsed_model.h"
 
-/* By their numbers in the standard. */
+/* The element types, by their numbers in the standard's DataType. One without a weft_type is
+ * unsupported. */
 static const struct {
     const char *name;
     weft_type type;
@@ -60,6 +62,8 @@ static const char *external_entry(const WeftOnnx__Tensor *stored, const char *ke
     return NULL;
 }
 
+/* Parses an entry of the external data as a number. If the entry is absent, `count` keeps its
+ * value. */
 static weft_status read_count(const WeftOnnx__Tensor *stored, const char *key, uint64_t *count) {
     const char *text = external_entry(stored, key);
     if (!text)
@@ -99,7 +103,8 @@ static weft_status read_external(weft_onnx_reader *reader, const WeftOnnx__Tenso
     return status ? WEFT_FAIL(status, "its file %s: %s", location, weft_last_error()) : WEFT_OK;
 }
 
-/* Each narrow element has an int32 to itself, in which a half is its bits. */
+/* Elements of up to 32 bits, other than floats, are listed as one int32 each. For a half, the int32
+ * holds its bits. */
 static weft_status read_narrow(weft_heap *heap, const WeftOnnx__Tensor *stored,
                                weft_onnx_constant *constant) {
     void *data = weft_heap_allocate(heap, stored->n_narrow_integers,
@@ -160,7 +165,8 @@ bool weft_onnx_has_doubles(const WeftOnnx__Tensor *stored) {
     return stored->type == DOUBLE;
 }
 
-/* A double is as wide as an int64, so it is read as one wherever it is stored. */
+/* A double is as wide as an int64, so the tensor is decoded as int64 and its bits are then
+ * reread. */
 weft_status weft_onnx_decode_doubles(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
                                      weft_onnx_constant *constant) {
     WeftOnnx__Tensor as_bits = *stored;

@@ -15,10 +15,10 @@ weft_shape weft_model_sizes(weft_permuted x) {
 }
 
 int weft_held_axis(weft_builder *b, weft_permuted x, int64_t axis) {
-    int wanted = weft_build_axis(b, weft_rank(x.held), axis), place = 0;
-    while (!b->status && x.order.axes[place] != wanted)
-        place++;
-    return place;
+    int wanted = weft_build_axis(b, weft_rank(x.held), axis), at = 0;
+    while (!b->status && x.order.axes[at] != wanted)
+        at++;
+    return at;
 }
 
 weft_value *weft_in_order(weft_builder *b, weft_permuted x, weft_axis_order order) {
@@ -44,31 +44,32 @@ weft_value *weft_in_nchw(weft_builder *b, weft_permuted x) {
 }
 
 weft_permuted weft_reshaped(weft_builder *b, weft_permuted x, weft_shape shape) {
-    weft_shape own = weft_model_sizes(x);
-    if (weft_shape_equal(&own, &shape))
+    weft_shape sizes = weft_model_sizes(x);
+    if (weft_shape_equal(&sizes, &shape))
         return x;
     return weft_from_model_order(weft_as_shape(b, weft_in_model_order(b, x), shape));
 }
 
 weft_permuted weft_with_axis(weft_builder *b, weft_permuted x, int64_t axis) {
-    weft_shape own = weft_model_sizes(x), shape = {0};
-    if (own.rank == WEFT_MAX_RANK)
+    weft_shape sizes = weft_model_sizes(x), shape = {0};
+    if (sizes.rank == WEFT_MAX_RANK)
         return weft_from_model_order(WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK));
-    int added = weft_build_axis(b, own.rank + 1, axis);
-    for (int place = 0; place <= own.rank; place++)
-        weft_shape_append(&shape, place == added ? 1 : own.size[place - (place > added)]);
+    int added = weft_build_axis(b, sizes.rank + 1, axis);
+    for (int at = 0; at <= sizes.rank; at++)
+        weft_shape_append(&shape, at == added ? 1 : sizes.size[at - (at > added)]);
     return weft_reshaped(b, x, shape);
 }
 
 weft_permuted weft_without_axes(weft_builder *b, weft_permuted x, unsigned axes) {
-    weft_shape own = weft_model_sizes(x), shape = {0};
-    for (int axis = 0; axis < own.rank; axis++)
+    weft_shape sizes = weft_model_sizes(x), shape = {0};
+    for (int axis = 0; axis < sizes.rank; axis++)
         if (!(axes >> axis & 1))
-            weft_shape_append(&shape, own.size[axis]);
+            weft_shape_append(&shape, sizes.size[axis]);
     return weft_reshaped(b, x, shape);
 }
 
-/* That of the largest input which an op has left in an order of its own. */
+/* The order of the largest input that has the full rank, is not a constant and is permuted, since
+ * that input would cost most to move. If there is none, it is the model's order. */
 static weft_axis_order choose_order(const weft_permuted *inputs, int count, int rank) {
     const weft_permuted *leader = NULL;
     for (const weft_permuted *x = inputs; x < inputs + count; x++)
@@ -78,10 +79,11 @@ static weft_axis_order choose_order(const weft_permuted *inputs, int count, int 
     return leader ? leader->order : WEFT_MODEL_ORDER;
 }
 
+/* Puts axes of size 1 in front of x until it has that rank. */
 static weft_permuted raised(weft_builder *b, weft_permuted x, int rank) {
-    weft_shape own = weft_model_sizes(x), shape = {0};
+    weft_shape sizes = weft_model_sizes(x), shape = {0};
     while (shape.rank < rank)
-        weft_shape_append(&shape, weft_shape_size_from_end(&own, rank - shape.rank));
+        weft_shape_append(&shape, weft_shape_size_from_end(&sizes, rank - shape.rank));
     return weft_reshaped(b, x, shape);
 }
 
@@ -91,10 +93,10 @@ weft_axis_order weft_align_orders(weft_builder *b, const weft_permuted *inputs, 
     for (int index = 0; index < count; index++)
         rank = (int)weft_max(rank, weft_rank(inputs[index].held));
     weft_axis_order order = choose_order(inputs, count, rank);
-    bool is_models = memcmp(&order, &WEFT_MODEL_ORDER, sizeof order) == 0;
+    bool is_model_order = memcmp(&order, &WEFT_MODEL_ORDER, sizeof order) == 0;
     for (int index = 0; index < count; index++) {
         weft_permuted x = inputs[index];
-        bool needs_axes = !is_models && weft_rank(x.held) > 0;
+        bool needs_axes = !is_model_order && weft_rank(x.held) > 0;
         held[index] = weft_in_order(b, needs_axes ? raised(b, x, rank) : x, order);
     }
     return order;

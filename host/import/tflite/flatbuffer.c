@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { OFFSET_BYTES = 4, ENTRY_BYTES = 2, LIST_HEADER_BYTES = 4 };
+enum { OFFSET_BYTES = 4, ENTRY_BYTES = 2, VTABLE_HEADER_BYTES = 4 };
 
 const uint8_t *weft_flatbuffer_span(weft_flatbuffer_file *file, uint64_t start, uint64_t bytes) {
     if (start <= file->bytes && bytes <= file->bytes - start)
@@ -11,10 +11,11 @@ const uint8_t *weft_flatbuffer_span(weft_flatbuffer_file *file, uint64_t start, 
     return NULL;
 }
 
+/* A little-endian integer, or 0 if `bytes` is NULL. */
 static int64_t decode(const uint8_t *bytes, int width) {
     uint64_t bits = 0;
-    for (int place = 0; bytes && place < width; place++)
-        bits |= (uint64_t)bytes[place] << 8 * place;
+    for (int byte = 0; bytes && byte < width; byte++)
+        bits |= (uint64_t)bytes[byte] << 8 * byte;
     return width == sizeof(int32_t) ? (int32_t)bits : (int64_t)bits;
 }
 
@@ -28,28 +29,31 @@ static float as_real(int64_t bits) {
     return real;
 }
 
+/* The position that the offset at `offset` points to. An offset counts from its own position. */
 static uint64_t follow(weft_flatbuffer_file *file, uint64_t offset) {
     return offset + (uint32_t)load(file, offset, OFFSET_BYTES);
 }
 
-static weft_flatbuffer_table table_behind(weft_flatbuffer_file *file, uint64_t offset) {
-    uint64_t start = follow(file, offset), list = start - load(file, start, OFFSET_BYTES);
-    int64_t bytes = load(file, list, ENTRY_BYTES);
-    file->is_damaged |= bytes < LIST_HEADER_BYTES || !weft_flatbuffer_span(file, list, bytes);
-    int count = file->is_damaged ? 0 : (int)(bytes - LIST_HEADER_BYTES) / ENTRY_BYTES;
-    return (weft_flatbuffer_table){file, start, list + LIST_HEADER_BYTES, count};
+/* A table starts with the signed distance back to its vtable, and a vtable with its size in
+ * bytes. */
+static weft_flatbuffer_table table_at_offset(weft_flatbuffer_file *file, uint64_t offset) {
+    uint64_t start = follow(file, offset), vtable = start - load(file, start, OFFSET_BYTES);
+    int64_t bytes = load(file, vtable, ENTRY_BYTES);
+    file->is_damaged |= bytes < VTABLE_HEADER_BYTES || !weft_flatbuffer_span(file, vtable, bytes);
+    int count = file->is_damaged ? 0 : (int)(bytes - VTABLE_HEADER_BYTES) / ENTRY_BYTES;
+    return (weft_flatbuffer_table){file, start, vtable + VTABLE_HEADER_BYTES, count};
 }
 
 weft_flatbuffer_table weft_flatbuffer_root(weft_flatbuffer_file *file) {
-    return table_behind(file, 0);
+    return table_at_offset(file, 0);
 }
 
-/* 0 if it is absent. */
+/* The field's position in the file, or 0 if it is absent. */
 static uint64_t locate(weft_flatbuffer_table table, int field) {
     if (field >= table.field_count)
         return 0;
     int64_t offset =
-        load(table.file, table.field_list + (uint64_t)field * ENTRY_BYTES, ENTRY_BYTES);
+        load(table.file, table.vtable_entries + (uint64_t)field * ENTRY_BYTES, ENTRY_BYTES);
     return offset ? table.start + offset : 0;
 }
 
@@ -66,7 +70,7 @@ float weft_flatbuffer_real(weft_flatbuffer_table table, int field) {
 }
 
 weft_flatbuffer_table weft_flatbuffer_child(weft_flatbuffer_table table, int field) {
-    return weft_flatbuffer_has(table, field) ? table_behind(table.file, locate(table, field))
+    return weft_flatbuffer_has(table, field) ? table_at_offset(table.file, locate(table, field))
                                              : (weft_flatbuffer_table){table.file};
 }
 
@@ -104,7 +108,7 @@ float weft_flatbuffer_real_at(weft_flatbuffer_vector vector, int64_t index) {
 weft_flatbuffer_table weft_flatbuffer_table_at(weft_flatbuffer_file *file,
                                                weft_flatbuffer_vector vector, int64_t index) {
     if (index >= 0 && index < vector.count)
-        return table_behind(file, (uint64_t)(vector.data - file->data + index * OFFSET_BYTES));
+        return table_at_offset(file, (uint64_t)(vector.data - file->data + index * OFFSET_BYTES));
     file->is_damaged = true;
     return (weft_flatbuffer_table){file};
 }

@@ -1,5 +1,6 @@
-/* Reads FlatBuffers without trusting them. What lies outside the file reads as absent and marks the
- * file as damaged, so that a caller looks once, after many reads. */
+/* Reads a FlatBuffer, the container of a TensorFlow Lite file, without trusting it. Whatever would
+ * lie outside the file reads as absent and sets `is_damaged`, so a caller can check once, after
+ * many reads. */
 #ifndef WEFT_IMPORT_TFLITE_FLATBUFFER_H
 #define WEFT_IMPORT_TFLITE_FLATBUFFER_H
 
@@ -13,25 +14,26 @@ typedef struct {
     bool is_damaged;
 } weft_flatbuffer_file;
 
-/* One that is absent has no fields. */
+/* An absent table has a field_count of 0. */
 typedef struct {
     weft_flatbuffer_file *file;
-    uint64_t start, field_list;
+    uint64_t start;          /* from the start of the file */
+    uint64_t vtable_entries; /* likewise; each entry is a field's offset from `start`, or 0 */
     int field_count;
 } weft_flatbuffer_table;
 
-/* All of its elements lie in the file. */
+/* A vector of `count` elements of `width` bytes, all of which lie in the file. */
 typedef struct {
     const uint8_t *data;
     int count, width;
 } weft_flatbuffer_vector;
 
 weft_flatbuffer_table weft_flatbuffer_root(weft_flatbuffer_file *file);
-/* NULL unless all of that span is in the file. */
+/* A pointer to those bytes, or NULL unless all of them are in the file. */
 const uint8_t *weft_flatbuffer_span(weft_flatbuffer_file *file, uint64_t start, uint64_t bytes);
 
-/* Fields are numbered from 0, in their schema's order. Integers are signed, but for single bytes.
- */
+/* Fields are numbered from 0, in their schema's order. An absent field reads as 0 or as empty. An
+ * integer of 4 or 8 bytes is signed, and a narrower one is unsigned. */
 bool weft_flatbuffer_has(weft_flatbuffer_table table, int field);
 int64_t weft_flatbuffer_integer(weft_flatbuffer_table table, int field, int width);
 float weft_flatbuffer_real(weft_flatbuffer_table table, int field);
@@ -40,10 +42,11 @@ weft_flatbuffer_table weft_flatbuffer_child(weft_flatbuffer_table table, int fie
 weft_flatbuffer_vector weft_flatbuffer_numbers(weft_flatbuffer_table table, int field, int width);
 weft_flatbuffer_vector weft_flatbuffer_tables(weft_flatbuffer_table table, int field);
 
-/* Elements of 4 or 8 bytes are signed. The index must be below the count. */
+/* These two read an element of a vector. The caller makes sure that the index is below the
+ * count. */
 int64_t weft_flatbuffer_integer_at(weft_flatbuffer_vector vector, int64_t index);
 float weft_flatbuffer_real_at(weft_flatbuffer_vector vector, int64_t index);
-/* An index outside the vector is damage. */
+/* An element of a vector of tables. An index outside the vector marks the file as damaged. */
 weft_flatbuffer_table weft_flatbuffer_table_at(weft_flatbuffer_file *file,
                                                weft_flatbuffer_vector vector, int64_t index);
 

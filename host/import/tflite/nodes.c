@@ -1,12 +1,15 @@
-/* Reads a node and checks it against its op's row, which finds all that is unsupported at any
- * shape. */
+/* The table of all supported TensorFlow Lite ops, and the reading of a node. A node is checked
+ * against its op's row, which finds what is unsupported regardless of shapes. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "import/tflite/op.h"
 
+/* The fields of the schema's table Operator. */
 enum { OP_CODE, INPUTS, OUTPUTS };
+/* The fields of the table OperatorCode. */
 enum { OLD_CODE, CUSTOM_NAME, CODE = 3 };
+/* CUSTOM is the code of every op that is not built in. Names are cut to LONGEST_NAME characters. */
 enum { CUSTOM = 32, LONGEST_NAME = 100 };
 
 static const weft_tflite_op *const families[] = {
@@ -15,7 +18,8 @@ static const weft_tflite_op *const families[] = {
     weft_tflite_conv_matmul, weft_tflite_reductions,     weft_tflite_pools,
     weft_tflite_resize,      weft_tflite_space_to_depth, weft_tflite_shapes};
 
-/* A custom op may take any name, and one in capitals would pass for a built-in. */
+/* Built-in ops have names in capitals. A custom op may have any name, so one without a small letter
+ * is rejected before it can be taken for a built-in op. */
 static const weft_tflite_op *find_op(const char *name, bool is_custom) {
     if (is_custom && !strpbrk(name, "abcdefghijklmnopqrstuvwxyz"))
         return NULL;
@@ -26,7 +30,8 @@ static const weft_tflite_op *find_op(const char *name, bool is_custom) {
     return NULL;
 }
 
-/* Codes were one byte at first, and a writer may fill in either field. */
+/* Sets the node's op_name, and `op` to its row or NULL. The schema has an old field of one byte for
+ * the code and a newer one of four. A writer may fill in either, so the larger counts. */
 static weft_status identify(weft_tflite_reader *reader, int64_t number, weft_tflite_node *node,
                             const weft_tflite_op **op) {
     weft_flatbuffer_table source =
@@ -43,9 +48,10 @@ static weft_status identify(weft_tflite_reader *reader, int64_t number, weft_tfl
     return WEFT_OK;
 }
 
-/* Leaves the reason in `lack` if Weft can't hold one of the tensors. */
-static weft_status link_tensors(weft_tflite_reader *reader, weft_flatbuffer_vector numbers,
-                                bool are_inputs, const char **refusal) {
+/* Checks the numbers of a node's inputs or outputs, and marks the outputs as computed. Sets
+ * `refusal` to the reason if one of the tensors is unsupported. */
+static weft_status check_tensors(weft_tflite_reader *reader, weft_flatbuffer_vector numbers,
+                                 bool are_inputs, const char **refusal) {
     WEFT_TRY(weft_tflite_spend(reader, numbers.count * (int64_t)sizeof(weft_permuted)));
     for (int index = 0; index < numbers.count; index++) {
         int64_t number = weft_flatbuffer_integer_at(numbers, index);
@@ -63,7 +69,8 @@ static weft_status link_tensors(weft_tflite_reader *reader, weft_flatbuffer_vect
     return WEFT_OK;
 }
 
-/* A node has no name of its own. Its result's lists those of all that the converter fused. */
+/* The file gives nodes no names, so a node is named after its first output. The converter joins the
+ * names of all the ops that it fused with semicolons, and only the first is kept. */
 static weft_status name_node(weft_tflite_reader *reader, weft_tflite_node *node) {
     const char *name = node->op_name;
     if (node->outputs.count > 0)
@@ -93,8 +100,8 @@ weft_status weft_tflite_read_node(weft_tflite_reader *reader, weft_flatbuffer_ta
     WEFT_TRY(identify(reader, weft_flatbuffer_integer(source, OP_CODE, 4), node, &op));
     node->inputs = weft_flatbuffer_numbers(source, INPUTS, 4);
     node->outputs = weft_flatbuffer_numbers(source, OUTPUTS, 4);
-    WEFT_TRY(link_tensors(reader, node->inputs, true, &refusal));
-    WEFT_TRY(link_tensors(reader, node->outputs, false, &refusal));
+    WEFT_TRY(check_tensors(reader, node->inputs, true, &refusal));
+    WEFT_TRY(check_tensors(reader, node->outputs, false, &refusal));
     WEFT_TRY(name_node(reader, node));
     if (!op || refusal)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "%s", op ? refusal : "the op");

@@ -1,9 +1,9 @@
-/* What many translations share: inputs that are parameters, scales, activations and padding. */
 #include <inttypes.h>
 
 #include "import/tflite/op.h"
 
-/* A table is as long as an axis, which a damaged file can make vast. */
+/* A damaged file can declare a vast axis or list, and these limits keep it from taking the host's
+ * memory. */
 enum { LONGEST_TABLE = 1 << 24, LONGEST_LIST = 1 << 16 };
 
 static void check_list_length(weft_builder *b, int64_t count, const char *role) {
@@ -73,6 +73,8 @@ bool weft_tflite_has_one_zero_point(const weft_tflite_tensor *tensor) {
     return true;
 }
 
+/* (bytes - zero_points[channel]) * scales[channel]. The value `bytes` carries the scale 1 and the
+ * first channel's zero point, so only the differences from that zero point are left to subtract. */
 static weft_value *dequantize_by_channel(weft_builder *b, const weft_tflite_tensor *tensor,
                                          weft_value *bytes) {
     int axis = tensor->channel_axis, rank = weft_rank(bytes);
@@ -105,7 +107,9 @@ weft_value *weft_relabelled(weft_builder *b, weft_value *x, weft_quantization qu
                       WEFT_RESULT(.type = weft_value_type(x), .quantization = quantization));
 }
 
-/* A quantized result is rounded once, after its activation. Any other leaves that to the passes. */
+/* A quantized result must be rounded once, after the activation, so the activation is part of the
+ * op's node. In floats it is a node of its own, which the passes fuse. The second input, if there
+ * is one, tells whether the op computes on bytes, since the first may be a condition. */
 weft_value *weft_tflite_last_op(weft_builder *b, const weft_tflite_call *call, const char *op,
                                 weft_value *const *inputs, int input_count,
                                 const weft_argument *arguments) {
@@ -129,7 +133,7 @@ weft_list weft_tflite_strides(const weft_tflite_call *call) {
                      weft_tflite_real_option(call, "stride_w"));
 }
 
-/* SAME gives a window for each stride that starts in the input, and the odd margin to the end. */
+/* SAME gives ceil(size / stride) windows, and puts an odd element of padding at the end. */
 weft_list weft_tflite_padding(weft_builder *b, const weft_tflite_call *call, weft_shape planes,
                               int64_t height, int64_t width) {
     bool is_same = weft_tflite_option(call, "padding") == 0;

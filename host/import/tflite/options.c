@@ -1,15 +1,18 @@
-/* A node's options, which its op's row describes. */
+/* Reads a node's options, as the `options` of its op's row describe them. */
 #include <stdio.h>
 #include <string.h>
 
 #include "import/tflite/op.h"
 
+/* The fields of the schema's table Operator that hold options. */
 enum { OPTIONS_KIND = 3, OPTIONS, CUSTOM_OPTIONS };
 
+/* One "name:kind" entry of a row's `fields`. */
 typedef struct {
     char name[32], kind[48];
 } field;
 
+/* Parses the entry at `*text` and moves past it. Returns false at the end. */
 static bool next_field(const char **text, field *found) {
     if (!*text || sscanf(*text, " %31[^:]:%47s", found->name, found->kind) != 2)
         return false;
@@ -17,65 +20,70 @@ static bool next_field(const char **text, field *found) {
     return true;
 }
 
-static bool is_kind(const field *own, const char *kind) {
-    return strcmp(own->kind, kind) == 0;
+static bool is_kind(const field *entry, const char *kind) {
+    return strcmp(entry->kind, kind) == 0;
 }
 
-static weft_status check_choice(const field *own, double value) {
+/* Checks that `value` numbers one of the entry's names "A|B|C". */
+static weft_status check_choice(const field *entry, double value) {
     int last = 0;
-    for (const char *letter = own->kind; *letter; letter++)
+    for (const char *letter = entry->kind; *letter; letter++)
         last += *letter == '|';
     if (value >= 0 && value <= last)
         return WEFT_OK;
-    return WEFT_FAIL(WEFT_UNSUPPORTED, "%s=%.0f, past %s", own->name, value, own->kind);
+    return WEFT_FAIL(WEFT_UNSUPPORTED, "%s=%.0f, past %s", entry->name, value, entry->kind);
 }
 
-static weft_status read_field(weft_flatbuffer_table table, int index, const field *own,
+/* Reads one option into the node. A kind that starts with a capital lists an enum's values. */
+static weft_status read_field(weft_flatbuffer_table table, int index, const field *entry,
                               weft_tflite_node *node) {
     double *value = &node->options[index];
-    if (is_kind(own, "none") && weft_flatbuffer_has(table, index))
-        return WEFT_FAIL(WEFT_UNSUPPORTED, "the option %s", own->name);
-    if (is_kind(own, "ints"))
+    if (is_kind(entry, "none") && weft_flatbuffer_has(table, index))
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "the option %s", entry->name);
+    if (is_kind(entry, "ints"))
         node->list_option = weft_flatbuffer_numbers(table, index, 4);
-    else if (is_kind(own, "float"))
+    else if (is_kind(entry, "float"))
         *value = weft_flatbuffer_real(table, index);
-    else if (is_kind(own, "int=1") && !weft_flatbuffer_has(table, index))
+    else if (is_kind(entry, "int=1") && !weft_flatbuffer_has(table, index))
         *value = 1;
-    else if (is_kind(own, "int") || is_kind(own, "int=1"))
+    else if (is_kind(entry, "int") || is_kind(entry, "int=1"))
         *value = (double)weft_flatbuffer_integer(table, index, 4);
     else
         *value = (double)weft_flatbuffer_integer(table, index, 1);
-    if (is_kind(own, "flag"))
+    if (is_kind(entry, "flag"))
         *value = *value != 0;
-    return own->kind[0] >= 'a' ? WEFT_OK : check_choice(own, *value);
+    return entry->kind[0] >= 'a' ? WEFT_OK : check_choice(entry, *value);
 }
 
-/* MediaPipe's are the bytes of a struct of ints, whose choices count from 1. */
+/* The options of MediaPipe's custom op are the raw bytes of a struct of int32s, whose enums count
+ * from 1. */
 static weft_status read_struct(weft_flatbuffer_vector bytes, const char *fields,
                                weft_tflite_node *node) {
     weft_flatbuffer_vector numbers = {bytes.data, bytes.count / 4, 4};
-    field own;
-    for (int index = 0; next_field(&fields, &own); index++) {
+    field entry;
+    for (int index = 0; next_field(&fields, &entry); index++) {
         if (index >= numbers.count)
-            return WEFT_REFUSE("its option %s is missing", own.name);
+            return WEFT_REFUSE("its option %s is missing", entry.name);
         node->options[index] = (double)weft_flatbuffer_integer_at(numbers, index);
-        if (!is_kind(&own, "int"))
-            WEFT_TRY(check_choice(&own, --node->options[index]));
+        if (!is_kind(&entry, "int"))
+            WEFT_TRY(check_choice(&entry, --node->options[index]));
     }
     return WEFT_OK;
 }
 
+/* A field that the row does not list, or any field in a table of another kind, is unsupported. */
 weft_status weft_tflite_read_options(weft_flatbuffer_table source, const weft_tflite_op *op,
                                      weft_tflite_node *node) {
     const char *fields = op->options.fields;
     if (fields && op->options.kind == 0)
         return read_struct(weft_flatbuffer_numbers(source, CUSTOM_OPTIONS, 1), fields, node);
     weft_flatbuffer_table table = weft_flatbuffer_child(source, OPTIONS);
-    bool are_its_own = weft_flatbuffer_integer(source, OPTIONS_KIND, 1) == op->options.kind;
+    bool is_expected_table = weft_flatbuffer_integer(source, OPTIONS_KIND, 1) == op->options.kind;
     int count = 0;
-    for (field own; next_field(&fields, &own); count++)
-        WEFT_TRY(read_field(are_its_own ? table : (weft_flatbuffer_table){0}, count, &own, node));
-    for (int index = are_its_own ? count : 0; index < table.field_count; index++)
+    for (field entry; next_field(&fields, &entry); count++)
+        WEFT_TRY(read_field(is_expected_table ? table : (weft_flatbuffer_table){0}, count, &entry,
+                            node));
+    for (int index = is_expected_table ? count : 0; index < table.field_count; index++)
         if (weft_flatbuffer_has(table, index))
             return WEFT_FAIL(WEFT_UNSUPPORTED, "an unknown option, number %d", index);
     return WEFT_OK;
@@ -83,9 +91,9 @@ weft_status weft_tflite_read_options(weft_flatbuffer_table source, const weft_tf
 
 double weft_tflite_real_option(const weft_tflite_call *call, const char *name) {
     const char *fields = call->node->op->options.fields;
-    field own;
-    for (int index = 0; next_field(&fields, &own); index++)
-        if (strcmp(own.name, name) == 0)
+    field entry;
+    for (int index = 0; next_field(&fields, &entry); index++)
+        if (strcmp(entry.name, name) == 0)
             return call->node->options[index];
     return 0;
 }

@@ -1,4 +1,6 @@
-/* A TensorFlow Lite model once it is read: its main subgraph's tensors, and its nodes in order. */
+/* A parsed TensorFlow Lite model: the tensors of its main subgraph, and its nodes in the order that
+ * they run. reader.c makes one from a file, with the help of tensors.c, sparse.c, nodes.c and
+ * options.c. translate.c turns it into a net. */
 #ifndef WEFT_IMPORT_TFLITE_PARSED_MODEL_H
 #define WEFT_IMPORT_TFLITE_PARSED_MODEL_H
 
@@ -9,15 +11,15 @@ typedef struct weft_tflite_op weft_tflite_op;
 
 typedef struct {
     const char *name;
-    const char *refusal; /* what Weft lacks to hold it; NULL if nothing */
+    const char *refusal; /* why the tensor is unsupported, or NULL if it is supported */
     weft_type type;
-    weft_shape shape; /* only a constant's is trusted; a free size is -1 */
-    /* With scales by channel its own scale is 1, and its zero point the first channel's. */
+    weft_shape shape; /* an open size is -1; a computed tensor's shape is not used */
+    /* With a scale for each channel, this scale is 1 and this zero point is the first channel's. */
     weft_quantization quantization;
-    weft_flatbuffer_vector scales, zero_points; /* empty unless they go by channel */
+    weft_flatbuffer_vector scales, zero_points; /* empty unless there is a scale for each channel */
     int channel_axis;
     const void *data; /* dense and aligned; NULL unless it is a constant */
-    bool is_set;      /* while nodes are read: it has a value by now */
+    bool is_set;      /* while the nodes are read: a node may use it as an input */
 } weft_tflite_tensor;
 
 enum { WEFT_TFLITE_MOST_OPTIONS = 7 };
@@ -27,45 +29,49 @@ typedef struct {
     const weft_tflite_op *op; /* NULL if it is unsupported */
     weft_flatbuffer_vector inputs,
         outputs; /* numbers of tensors; -1 is an input that is left out */
-    double options[WEFT_TFLITE_MOST_OPTIONS];
-    weft_flatbuffer_vector list_option; /* its one option that is a list */
+    double options[WEFT_TFLITE_MOST_OPTIONS]; /* in the order of the row's fields */
+    weft_flatbuffer_vector list_option;       /* the option of the kind `ints`, if there is one */
 } weft_tflite_node;
 
 typedef struct {
     int tensor_count, node_count;
     weft_tflite_tensor *tensors;
     weft_tflite_node *nodes;
-    weft_flatbuffer_vector inputs, outputs;
+    weft_flatbuffer_vector inputs, outputs; /* numbers of tensors */
 } weft_tflite_parsed_model;
 
 /* Reading a file may take this many times its size, in bytes of memory or steps of a loop. */
 enum { WEFT_TFLITE_MOST_GROWTH = 256 };
 
+/* The state of reading one file. */
 typedef struct {
     weft_flatbuffer_file file;
     weft_heap *heap;
     weft_flatbuffer_vector buffers, op_codes;
     weft_tflite_parsed_model *parsed;
-    int64_t allowance; /* the bytes or steps that are left for all that grows as it is read */
+    int64_t allowance; /* the bytes or steps that weft_tflite_spend() has left */
 } weft_tflite_reader;
 
-/* A small file can name one large part many times, or a vast sparse tensor. */
+/* Takes `amount` from the reader's allowance, or refuses the file. A small file could otherwise
+ * exhaust the host, by referring to one large part many times or by declaring a vast sparse
+ * tensor. */
 weft_status weft_tflite_spend(weft_tflite_reader *reader, int64_t amount);
 
-/* Each is WEFT_UNSUPPORTED for what Weft lacks. */
+/* These three return WEFT_UNSUPPORTED for what is valid but beyond Weft. */
 weft_status weft_tflite_read_tensor(weft_tflite_reader *reader, weft_flatbuffer_table source,
                                     weft_tflite_tensor *tensor);
 weft_status weft_tflite_read_node(weft_tflite_reader *reader, weft_flatbuffer_table source,
                                   weft_tflite_node *node);
 weft_status weft_tflite_read_options(weft_flatbuffer_table source, const weft_tflite_op *op,
                                      weft_tflite_node *node);
-/* Makes the tensor's data from the `count` elements that are stored. */
+/* Expands a sparse tensor, of which `count` elements are stored, into the tensor's `data`. */
 weft_status weft_tflite_densify(weft_tflite_reader *reader, weft_flatbuffer_table sparsity,
                                 const uint8_t *stored, int64_t count, weft_tflite_tensor *tensor);
 
-/* NULL for a code that is newer than Weft. */
+/* The name of a built-in op, or NULL for a code that is newer than Weft. */
 const char *weft_tflite_op_name(int64_t code);
 
+/* The `translate` of weft_tflite_format. */
 weft_status weft_tflite_translate(const weft_model *model, weft_translation *translation);
 
 #endif

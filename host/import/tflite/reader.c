@@ -1,18 +1,22 @@
-/* From the bytes of a TensorFlow Lite file to a model. */
+/* Reads a TensorFlow Lite file into a model: the tensors, ports and nodes of its first subgraph. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/integers.h"
 #include "import/tflite/parsed_model.h"
 
+/* The fields of the schema's tables Model and SubGraph. */
 enum { MODEL_VERSION, MODEL_OP_CODES, MODEL_SUBGRAPHS, MODEL_BUFFERS = 4 };
 enum { GRAPH_TENSORS, GRAPH_INPUTS, GRAPH_OUTPUTS, GRAPH_NODES };
+/* LEAST_ALLOWANCE is what weft_tflite_spend() grants even to the smallest file. */
 enum { SCHEMA_VERSION = 3, LEAST_ALLOWANCE = 1 << 24 };
 
 static bool recognises(const weft_model_file *file) {
     return file->bytes >= 8 && memcmp(file->data + 4, "TFL3", 4) == 0;
 }
 
+/* An unsupported tensor only records its reason here. It is reported if a node or a port uses
+ * it. */
 static weft_status read_tensors(weft_tflite_reader *reader, weft_flatbuffer_vector sources) {
     weft_tflite_parsed_model *parsed = reader->parsed;
     WEFT_TRY(weft_model_check_count(sources.count, WEFT_MAX_VALUES, "tensors"));
@@ -108,7 +112,7 @@ static weft_status read_main_graph(weft_tflite_reader *reader, weft_model *model
     return read_ports(reader, false, unsupported, &model->outputs, &model->output_count);
 }
 
-/* Names and weights stay where they are in a copy of the file. */
+/* The model keeps a copy of the whole file, and names and dense weights point into that copy. */
 static weft_status read_model(const weft_model_file *file, weft_model *model,
                               weft_unsupported_list *unsupported) {
     uint8_t *copy;

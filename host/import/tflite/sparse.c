@@ -1,19 +1,24 @@
-/* A sparse tensor is a tree with a level for each axis, and then one for each axis of its blocks. A
- * dense level has all of its places under each parent, and any other lists those that it has. */
+/* Expands TensorFlow Lite's sparse tensors into dense ones.
+ *
+ * A sparse tensor is a tree, with a level for each axis and then one for each axis of its blocks.
+ * The leaves are the stored elements, in order. In a dense level, every parent has a child for each
+ * index. A compressed level lists each parent's indices, as the CSR format does for a matrix's
+ * rows. */
 #include <string.h>
 
 #include "base/type.h"
 #include "import/tflite/parsed_model.h"
 
+/* The fields of the schema's tables SparsityParameters and DimensionMetadata. */
 enum { LEVEL_AXES, BLOCKED_AXES, LEVELS };
-enum { IS_LISTED, DENSE_SIZE, SEGMENTS_KIND, PLACES_KIND = 4 };
+enum { IS_COMPRESSED, DENSE_SIZE, SEGMENTS_KIND, INDICES_KIND = 4 };
 enum { MOST_LEVELS = 2 * WEFT_MAX_RANK };
 
 typedef struct {
-    bool is_listed;
-    int64_t size, stride; /* in the dense tensor */
+    bool is_compressed;
+    int64_t size, stride; /* the range of the level's index, and its step in the dense tensor */
     weft_flatbuffer_vector segments,
-        places; /* parent p has the places from segments[p] to the next */
+        indices; /* parent p has indices[segments[p] : segments[p + 1]] */
 } level;
 
 typedef struct {
@@ -25,7 +30,8 @@ static weft_status misfit(void) {
     return WEFT_REFUSE("its sparse indices don't fit its shape or its data");
 }
 
-/* The list follows its kind: 1 is int32, 2 uint16 and 3 uint8. */
+/* Reads a vector of segments or indices. `field` holds its kind, where 1 is int32, 2 uint16 and 3
+ * uint8, and the next field holds the table with its elements. */
 static weft_flatbuffer_vector read_list(weft_flatbuffer_table source, int field) {
     int64_t kind = weft_flatbuffer_integer(source, field, 1);
     if (kind < 1 || kind > 3)
@@ -33,7 +39,8 @@ static weft_flatbuffer_vector read_list(weft_flatbuffer_table source, int field)
     return weft_flatbuffer_numbers(weft_flatbuffer_child(source, field + 1), 0, 8 >> kind);
 }
 
-/* From the last level, so that an axis has lost its block before its own level comes. */
+/* Reads the levels from the last to the first, so that a block's size is divided out of its axis
+ * before that axis's level is reached. */
 static weft_status read_levels(weft_flatbuffer_table sparsity, const weft_shape *shape,
                                tree *levels) {
     weft_flatbuffer_vector axes = weft_flatbuffer_numbers(sparsity, LEVEL_AXES, 4);
@@ -42,7 +49,7 @@ static weft_status read_levels(weft_flatbuffer_table sparsity, const weft_shape 
     levels->count = shape->rank + blocked.count;
     if (blocked.count > shape->rank || axes.count != levels->count || sources.count != axes.count)
         return misfit();
-    weft_shape left = *shape;
+    weft_shape remaining = *shape;
     for (int index = levels->count - 1; index >= 0; index--) {
         weft_flatbuffer_table source = weft_flatbuffer_table_at(sparsity.file, sources, index);
         int64_t axis = weft_flatbuffer_integer_at(axes, index);
@@ -53,45 +60,50 @@ static weft_status read_levels(weft_flatbuffer_table sparsity, const weft_shape 
         if (axis < 0 || axis >= shape->rank)
             return misfit();
         int64_t size =
-            is_of_block ? weft_flatbuffer_integer(source, DENSE_SIZE, 4) : left.size[axis];
-        if (size < 1 || left.size[axis] < size || left.size[axis] % size != 0)
+            is_of_block ? weft_flatbuffer_integer(source, DENSE_SIZE, 4) : remaining.size[axis];
+        if (size < 1 || remaining.size[axis] < size || remaining.size[axis] % size != 0)
             return misfit();
-        int64_t stride = weft_shape_product(shape, (int)axis, shape->rank) / left.size[axis];
+        int64_t stride = weft_shape_product(shape, (int)axis, shape->rank) / remaining.size[axis];
         levels->at[index] =
-            (level){weft_flatbuffer_integer(source, IS_LISTED, 1) != 0, size, stride,
-                    read_list(source, SEGMENTS_KIND), read_list(source, PLACES_KIND)};
-        left.size[axis] /= size;
+            (level){weft_flatbuffer_integer(source, IS_COMPRESSED, 1) != 0, size, stride,
+                    read_list(source, SEGMENTS_KIND), read_list(source, INDICES_KIND)};
+        remaining.size[axis] /= size;
     }
-    return weft_shape_count(&left) == 1 ? WEFT_OK : misfit();
+    return weft_shape_count(&remaining) == 1 ? WEFT_OK : misfit();
 }
 
-/* Where each node of a level starts in the dense tensor. */
+/* The nodes of one level, each as the offset in the dense tensor at which it starts. */
 typedef struct {
     int64_t count;
     int32_t *starts;
 } frontier;
 
-static weft_status descend(weft_tflite_reader *reader, weft_heap *scratch, const level *own,
+/* Replaces `nodes` by their children in the level `current`. */
+static weft_status descend(weft_tflite_reader *reader, weft_heap *scratch, const level *current,
                            frontier *nodes) {
-    if (own->is_listed && own->segments.count <= nodes->count)
+    if (current->is_compressed && current->segments.count <= nodes->count)
         return misfit();
     frontier below = {0};
-    int64_t room = own->is_listed ? own->places.count : nodes->count * own->size;
-    WEFT_TRY(weft_tflite_spend(reader, room));
-    WEFT_TRY_ALLOCATE(scratch, below.starts, room);
+    int64_t capacity =
+        current->is_compressed ? current->indices.count : nodes->count * current->size;
+    WEFT_TRY(weft_tflite_spend(reader, capacity));
+    WEFT_TRY_ALLOCATE(scratch, below.starts, capacity);
     for (int64_t parent = 0; parent < nodes->count; parent++) {
         int64_t first = below.count;
-        int64_t end = own->is_listed ? weft_flatbuffer_integer_at(own->segments, parent + 1)
-                                     : first + own->size;
-        if (end < first || end > room ||
-            (own->is_listed && weft_flatbuffer_integer_at(own->segments, parent) != first))
+        int64_t end = current->is_compressed
+                          ? weft_flatbuffer_integer_at(current->segments, parent + 1)
+                          : first + current->size;
+        if (end < first || end > capacity ||
+            (current->is_compressed &&
+             weft_flatbuffer_integer_at(current->segments, parent) != first))
             return misfit();
         for (; below.count < end; below.count++) {
-            int64_t place = own->is_listed ? weft_flatbuffer_integer_at(own->places, below.count)
-                                           : below.count - first;
-            if (place < 0 || place >= own->size)
+            int64_t index = current->is_compressed
+                                ? weft_flatbuffer_integer_at(current->indices, below.count)
+                                : below.count - first;
+            if (index < 0 || index >= current->size)
                 return misfit();
-            below.starts[below.count] = (int32_t)(nodes->starts[parent] + place * own->stride);
+            below.starts[below.count] = (int32_t)(nodes->starts[parent] + index * current->stride);
         }
     }
     *nodes = below;

@@ -1,4 +1,4 @@
-/* Reads a tensor: its type, shape, scales and data. */
+/* Reads a tensor of a TensorFlow Lite file: its type, shape, quantization and data. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -6,6 +6,8 @@
 #include "base/type.h"
 #include "import/tflite/parsed_model.h"
 
+/* The fields of the schema's tables Tensor, QuantizationParameters and Buffer, and the code of
+ * int4. */
 enum {
     SHAPE,
     TYPE,
@@ -21,7 +23,8 @@ enum { SCALES = 2, ZERO_POINTS, DETAILS_KIND, CHANNEL_AXIS = 6 };
 enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_BYTES };
 enum { INT4 = 17 };
 
-/* By their codes. Constants of int4 are widened as they are read. */
+/* The element types, by their codes. One without a weft_type is unsupported. Constants of int4 are
+ * widened to int8 as they are read. */
 static const struct {
     const char *name;
     weft_type type;
@@ -56,6 +59,7 @@ static weft_status read_type(int64_t code, bool is_constant, weft_type *type) {
     return WEFT_OK;
 }
 
+/* A size is open if it is negative in the field shape_signature. */
 static weft_status read_shape(weft_flatbuffer_table source, bool is_constant, weft_shape *shape) {
     weft_flatbuffer_vector sizes = weft_flatbuffer_numbers(source, SHAPE, 4);
     weft_flatbuffer_vector signature = weft_flatbuffer_numbers(source, SIGNATURE, 4);
@@ -72,6 +76,7 @@ static weft_status read_shape(weft_flatbuffer_table source, bool is_constant, we
     return WEFT_OK;
 }
 
+/* Checks and stores a scale for each channel. */
 static weft_status read_channels(weft_flatbuffer_table source, weft_flatbuffer_vector scales,
                                  weft_flatbuffer_vector zero_points, weft_tflite_tensor *tensor) {
     int64_t axis = tensor->shape.rank == 1 ? 0 : weft_flatbuffer_integer(source, CHANNEL_AXIS, 4);
@@ -86,7 +91,8 @@ static weft_status read_channels(weft_flatbuffer_table source, weft_flatbuffer_v
     return WEFT_OK;
 }
 
-/* A bias has scales too, which only repeat its product's. */
+/* Only 8-bit tensors keep their scales. An int32 bias has scales too, but they only repeat the
+ * product of the input's and the weights'. */
 static weft_status read_quantization(weft_flatbuffer_table source, weft_tflite_tensor *tensor) {
     if (weft_flatbuffer_integer(source, DETAILS_KIND, 1) != 0)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "a quantization by blocks or of its own kind");
@@ -108,7 +114,8 @@ typedef struct {
     int64_t bytes;
 } span;
 
-/* An offset above 1 points past the FlatBuffer's end, where files over 2 GiB keep their weights. */
+/* The bytes of a buffer; buffer 0 is always empty. An offset above 1 points past the FlatBuffer's
+ * end, where files over 2 GiB keep their weights. */
 static span find_data(weft_tflite_reader *reader, int64_t number) {
     if (number == 0)
         return (span){0};
@@ -122,6 +129,7 @@ static span find_data(weft_tflite_reader *reader, int64_t number) {
     return (span){past, past ? bytes : 0};
 }
 
+/* Unpacks signed 4-bit numbers, the low half of each byte first. */
 static weft_status widen_nibbles(weft_tflite_reader *reader, span *stored) {
     uint8_t *bytes;
     stored->bytes *= 2;
@@ -135,6 +143,7 @@ static weft_status widen_nibbles(weft_tflite_reader *reader, span *stored) {
     return WEFT_OK;
 }
 
+/* Points the tensor at its stored bytes, or at a copy if they are not aligned for its type. */
 static weft_status take_dense(weft_tflite_reader *reader, span stored, weft_tflite_tensor *tensor) {
     int width = weft_type_of(tensor->type)->bytes;
     int64_t bytes = weft_shape_count(&tensor->shape) * width;
@@ -178,6 +187,6 @@ weft_status weft_tflite_read_tensor(weft_tflite_reader *reader, weft_flatbuffer_
         return weft_tflite_densify(reader, weft_flatbuffer_child(source, SPARSITY), stored.data,
                                    stored.bytes / weft_type_of(tensor->type)->bytes, tensor);
     if (is_empty(&tensor->shape))
-        tensor->data = reader->file.data;
+        tensor->data = reader->file.data; /* any pointer will do to make it a constant */
     return is_constant ? take_dense(reader, stored, tensor) : WEFT_OK;
 }

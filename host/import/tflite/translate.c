@@ -1,4 +1,4 @@
-/* Walks a program's nodes into a net. */
+/* Translates a parsed TensorFlow Lite model into a net, node by node in the file's order. */
 #include "import/tflite/op.h"
 
 typedef struct {
@@ -6,19 +6,21 @@ typedef struct {
     weft_permuted *values; /* by the tensors' numbers */
 } translator;
 
-/* It holds NULL if the tensor follows from a node that could not be translated. */
-static weft_permuted value_of(translator *w, weft_builder *b, int64_t number) {
-    const weft_tflite_tensor *tensor = &w->parsed->tensors[number];
-    if (!w->values[number].held && tensor->data && !tensor->refusal) {
+/* A tensor's value in the net. A constant joins the net at its first use. `held` is NULL if the
+ * tensor depends on a node that could not be translated. */
+static weft_permuted value_of(translator *t, weft_builder *b, int64_t number) {
+    const weft_tflite_tensor *tensor = &t->parsed->tensors[number];
+    if (!t->values[number].held && tensor->data && !tensor->refusal) {
         weft_value *constant = weft_borrowed(b, tensor->type, tensor->shape, tensor->data);
         if (!b->status) {
             constant->description.quantization = tensor->quantization;
-            w->values[number] = weft_from_model_order(constant);
+            t->values[number] = weft_from_model_order(constant);
         }
     }
-    return w->values[number];
+    return t->values[number];
 }
 
+/* Gives a node's result the type and the quantization that the file declares for it. */
 static weft_value *as_declared(weft_builder *b, weft_value *y, const weft_tflite_tensor *tensor) {
     if (tensor->scales.count > 0 && (weft_value_type(y) != tensor->type || !y->is_constant))
         return WEFT_LACKING(b, "a result with scales by channel");
@@ -30,80 +32,82 @@ static weft_value *as_declared(weft_builder *b, weft_value *y, const weft_tflite
                       WEFT_RESULT(.type = tensor->type, .quantization = tensor->quantization));
 }
 
-static bool gather_inputs(translator *w, weft_builder *b, weft_tflite_call *call) {
+/* Sets the call's inputs, dequantized as the op's row asks. Returns false if one has no value. */
+static bool fetch_inputs(translator *t, weft_builder *b, weft_tflite_call *call) {
     weft_tflite_input_mode input_mode = call->node->op->input_mode;
     for (int index = 0; index < call->input_count; index++) {
         int64_t number = weft_flatbuffer_integer_at(call->node->inputs, index);
         if (number < 0)
             continue;
-        call->inputs[index] = value_of(w, b, number);
+        call->inputs[index] = value_of(t, b, number);
         if (!call->inputs[index].held)
             return false;
         if (input_mode == WEFT_TFLITE_DEQUANTIZE ||
             (input_mode == WEFT_TFLITE_DEQUANTIZE_PER_CHANNEL &&
-             w->parsed->tensors[number].scales.count > 0))
+             t->parsed->tensors[number].scales.count > 0))
             call->inputs[index] = weft_tflite_dequantized(b, call, index);
     }
     call->x = call->inputs[0];
     return !b->status;
 }
 
-static void keep_outputs(translator *w, weft_builder *b, const weft_tflite_call *call) {
+static void keep_outputs(translator *t, weft_builder *b, const weft_tflite_call *call) {
     for (int index = 0; index < call->output_count && !b->status; index++) {
         int64_t number = weft_flatbuffer_integer_at(call->node->outputs, index);
         weft_permuted y = call->outputs[index];
-        y.held = y.held ? as_declared(b, y.held, &w->parsed->tensors[number])
+        y.held = y.held ? as_declared(b, y.held, &t->parsed->tensors[number])
                         : WEFT_MALFORMED(b, "it has %d outputs, and makes %d", call->output_count,
                                          index);
         if (!b->status)
-            w->values[number] = y;
+            t->values[number] = y;
     }
 }
 
-static void translate_node(translator *w, weft_builder *b, const weft_tflite_node *node) {
-    int64_t room = weft_max(node->inputs.count, WEFT_TFLITE_MOST_NAMED_INPUTS);
-    weft_permuted *values = weft_build_memory(b, room + node->outputs.count, sizeof *values);
+static void translate_node(translator *t, weft_builder *b, const weft_tflite_node *node) {
+    int64_t input_slots = weft_max(node->inputs.count, WEFT_TFLITE_MOST_NAMED_INPUTS);
+    weft_permuted *values = weft_build_memory(b, input_slots + node->outputs.count, sizeof *values);
     if (!values)
         return;
-    weft_tflite_call call = {w->parsed,
+    weft_tflite_call call = {t->parsed,
                              node,
                              node->inputs.count,
                              node->outputs.count,
                              .inputs = values,
-                             .outputs = values + room,
+                             .outputs = values + input_slots,
                              .result =
-                                 &w->parsed->tensors[weft_flatbuffer_integer_at(node->outputs, 0)],
+                                 &t->parsed->tensors[weft_flatbuffer_integer_at(node->outputs, 0)],
                              .target_op = node->op->target_op};
     b->net->source = node->name;
-    if (!gather_inputs(w, b, &call))
+    if (!fetch_inputs(t, b, &call))
         return;
     call.outputs[0] = node->op->translate(b, &call);
-    keep_outputs(w, b, &call);
+    keep_outputs(t, b, &call);
 }
 
 weft_status weft_tflite_translate(const weft_model *model, weft_translation *translation) {
     const weft_tflite_parsed_model *parsed = model->content;
     weft_builder b = weft_builder_on(translation->net);
-    translator w = {parsed, weft_build_memory(&b, parsed->tensor_count, sizeof(weft_permuted))};
+    translator t = {parsed, weft_build_memory(&b, parsed->tensor_count, sizeof(weft_permuted))};
     WEFT_TRY(b.status);
     for (int index = 0; index < model->input_count; index++) {
         weft_value *input = translation->inputs[index];
         int64_t number = weft_flatbuffer_integer_at(parsed->inputs, index);
         b.net->source = model->inputs[index].name;
         if (input)
-            w.values[number] = weft_from_model_order(
+            t.values[number] = weft_from_model_order(
                 weft_relabelled(&b, input, parsed->tensors[number].quantization));
     }
     WEFT_TRY(b.status);
     for (int index = 0; index < parsed->node_count; index++) {
         const weft_tflite_node *node = &parsed->nodes[index];
-        weft_builder own = weft_builder_on(translation->net);
+        weft_builder node_builder = weft_builder_on(translation->net);
         if (node->op)
-            translate_node(&w, &own, node);
-        WEFT_TRY(weft_translation_note(translation, node->op_name, node->name, own.status));
+            translate_node(&t, &node_builder, node);
+        WEFT_TRY(
+            weft_translation_note(translation, node->op_name, node->name, node_builder.status));
     }
     for (int index = 0; index < model->output_count; index++) {
-        weft_permuted y = value_of(&w, &b, weft_flatbuffer_integer_at(parsed->outputs, index));
+        weft_permuted y = value_of(&t, &b, weft_flatbuffer_integer_at(parsed->outputs, index));
         b.net->source = model->outputs[index].name;
         translation->outputs[index] = y.held ? weft_in_model_order(&b, y) : NULL;
     }

@@ -22,7 +22,7 @@ static weft_value *selu(weft_builder *b, const weft_onnx_call *call) {
     return weft_with_scalar(b, "mul", y, weft_onnx_real(call, "gamma", 1.0507009873554805));
 }
 
-/* max(x, 0) + min(alpha (exp(x / alpha) - 1), 0), for an alpha of either sign */
+/* max(x, 0) + min(alpha * (exp(x / alpha) - 1), 0), which holds for an alpha of either sign. */
 static weft_value *celu(weft_builder *b, const weft_onnx_call *call) {
     double alpha = weft_onnx_real(call, "alpha", 1);
     weft_value *curve = weft_unary(b, "expm1", weft_with_scalar(b, "div", call->x, alpha));
@@ -36,6 +36,7 @@ static weft_value *hard_sigmoid(weft_builder *b, const weft_onnx_call *call) {
                       WEFT_NUMBERS("offset", weft_onnx_real(call, "beta", 0.5)));
 }
 
+/* GeGLU and SwiGLU multiply the activation by their second input. Gelu and Swish have none. */
 static weft_value *gated(weft_builder *b, const weft_onnx_call *call, weft_value *gate) {
     return call->inputs[1] ? weft_binary(b, "mul", gate, call->inputs[1]) : gate;
 }
@@ -81,11 +82,13 @@ static weft_value *shrink(weft_builder *b, const weft_onnx_call *call) {
     return weft_choose(b, is_low, weft_with_scalar(b, "add", x, bias), y);
 }
 
-/* A bound that is constant becomes a parameter, so that the clip can be fused. */
+/* Whether a bound is absent, or a constant that can be an argument of the op `clip`, which the
+ * passes can fuse. Arguments are doubles, so an int64 can't be one. */
 static bool is_parameter(const weft_value *bound) {
     return !bound || (bound->is_constant && weft_value_type(bound) != WEFT_I64);
 }
 
+/* The bounds are attributes before opset 11, with FLT_MAX as their default, and inputs since. */
 static weft_value *clip(weft_builder *b, const weft_onnx_call *call) {
     weft_value *y = call->x, *lower = call->inputs[1], *upper = call->inputs[2];
     if (!is_parameter(lower) || !is_parameter(upper)) {
@@ -105,6 +108,7 @@ static weft_value *prelu(weft_builder *b, const weft_onnx_call *call) {
     return weft_binary(b, "prelu", call->x, weft_broadcast_slopes(b, call->inputs[1], call->x));
 }
 
+/* The optional second output is a mask that keeps every element. */
 static weft_value *dropout(weft_builder *b, const weft_onnx_call *call) {
     weft_value *ratio = call->inputs[1], *training = call->inputs[2];
     if (training && weft_build_know_number(b, training, "a training_mode") != 0 &&

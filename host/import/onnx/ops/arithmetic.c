@@ -1,8 +1,10 @@
-/* Elementwise arithmetic and functions. Sub is with the softmaxes, which it may spell. */
+/* Elementwise arithmetic, mathematical functions and casts. Sub is in softmax.c, because it can end
+ * a LogSoftmax that an exporter wrote out as several nodes. */
 #include <math.h>
 
 #include "import/onnx/op.h"
 
+/* Combines any number of inputs by `target_op`, from left to right. */
 static weft_value *fold(weft_builder *b, const weft_onnx_call *call) {
     weft_value *y = call->x;
     for (int index = 1; index < call->input_count; index++)
@@ -25,7 +27,8 @@ static weft_value *power(weft_builder *b, const weft_onnx_call *call) {
                                    weft_value_type(base));
     if (!weft_is_float(exponent))
         return weft_binary(b, "pow", base, weft_as_type(b, exponent, weft_value_type(base)));
-    /* Truncating a float's power can fall one short of a whole result. */
+    /* An integer base stays in integers, since a power in floats can fall just short of a whole
+     * result and then truncate to one less. */
     bool is_number = exponent->is_knowable && weft_value_count(exponent) == 1;
     double number = is_number ? weft_build_know_number(b, exponent, "an exponent") : NAN;
     if (number != trunc(number) || number < 0 || number > INT8_MAX)
@@ -66,18 +69,20 @@ static weft_value *arc_cosine(weft_builder *b, const weft_onnx_call *call) {
     return weft_with_scalar(b, "mul", weft_unary(b, "atan", root), 2);
 }
 
-static weft_value *area_tangent(weft_builder *b, const weft_onnx_call *call) {
+/* (log(1 + x) - log(1 - x)) / 2 */
+static weft_value *inverse_tanh(weft_builder *b, const weft_onnx_call *call) {
     weft_value *above = weft_unary(b, "log1p", call->x);
     weft_value *below = weft_unary(b, "log1p", weft_unary(b, "neg", call->x));
     return weft_with_scalar(b, "mul", weft_binary(b, "sub", above, below), 0.5);
 }
 
-/* Weft's own sign of NaN is 0. */
+/* ONNX's sign of NaN is NaN, and that of Weft's op is 0. */
 static weft_value *sign(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = call->x, *y = weft_unary(b, "sign", x);
     return weft_is_float(x) ? weft_choose(b, weft_binary(b, "equal", x, x), y, x) : y;
 }
 
+/* CastLike takes the type from its second input, and Cast from the attribute `to`. */
 static weft_value *cast(weft_builder *b, const weft_onnx_call *call) {
     weft_type type = call->inputs[1] ? weft_value_type(call->inputs[1]) : WEFT_DEFAULT_TYPE;
     if (!type)
@@ -85,35 +90,36 @@ static weft_value *cast(weft_builder *b, const weft_onnx_call *call) {
     return b->status ? call->x : weft_cast(b, call->x, type);
 }
 
-#define EXACT(name, since, inputs, op)                                                             \
+/* The rows of ops that map directly to one of Weft's: for any type, and for one input of floats. */
+#define ANY_TYPE(name, since, inputs, op)                                                          \
     { name, since, inputs, inputs, weft_onnx_direct, .target_op = (op) }
-#define FUNCTION(name, since, op)                                                                  \
+#define OF_FLOATS(name, since, op)                                                                 \
     { name, since, 1, 1, weft_onnx_direct, WEFT_ONNX_FLOATS, .target_op = (op) }
-/* These say how to round to the 8-bit floats, which Weft does not have. */
+/* These attributes can be ignored: they only affect the 8-bit floats, which Weft does not have. */
 #define CAST_OPTIONS "saturate:int round_mode:up|down|nearest"
 
 const weft_onnx_op weft_onnx_arithmetic[] = {
-    EXACT("Add", 7, 2, "add"),
-    EXACT("Mul", 7, 2, "mul"),
-    EXACT("Div", 7, 2, "div"),
-    EXACT("Abs", 6, 1, "abs"),
-    EXACT("Neg", 6, 1, "neg"),
-    FUNCTION("Floor", 6, "floor"),
-    FUNCTION("Ceil", 6, "ceil"),
-    FUNCTION("Round", 11, "round"),
-    FUNCTION("Sqrt", 6, "sqrt"),
-    FUNCTION("Exp", 6, "exp"),
-    FUNCTION("Expm1", 29, "expm1"),
-    FUNCTION("Log", 6, "log"),
-    FUNCTION("Log1p", 29, "log1p"),
-    FUNCTION("Erf", 9, "erf"),
-    FUNCTION("Sin", 7, "sin"),
-    FUNCTION("Cos", 7, "cos"),
-    FUNCTION("Atan", 7, "atan"),
+    ANY_TYPE("Add", 7, 2, "add"),
+    ANY_TYPE("Mul", 7, 2, "mul"),
+    ANY_TYPE("Div", 7, 2, "div"),
+    ANY_TYPE("Abs", 6, 1, "abs"),
+    ANY_TYPE("Neg", 6, 1, "neg"),
+    OF_FLOATS("Floor", 6, "floor"),
+    OF_FLOATS("Ceil", 6, "ceil"),
+    OF_FLOATS("Round", 11, "round"),
+    OF_FLOATS("Sqrt", 6, "sqrt"),
+    OF_FLOATS("Exp", 6, "exp"),
+    OF_FLOATS("Expm1", 29, "expm1"),
+    OF_FLOATS("Log", 6, "log"),
+    OF_FLOATS("Log1p", 29, "log1p"),
+    OF_FLOATS("Erf", 9, "erf"),
+    OF_FLOATS("Sin", 7, "sin"),
+    OF_FLOATS("Cos", 7, "cos"),
+    OF_FLOATS("Atan", 7, "atan"),
     {"Tan", 7, 1, 1, tangent, WEFT_ONNX_WIDENED},
     {"Asin", 7, 1, 1, arc_sine, WEFT_ONNX_WIDENED},
     {"Acos", 7, 1, 1, arc_cosine, WEFT_ONNX_WIDENED},
-    {"Atanh", 9, 1, 1, area_tangent, WEFT_ONNX_WIDENED},
+    {"Atanh", 9, 1, 1, inverse_tanh, WEFT_ONNX_WIDENED},
     {"Reciprocal", 6, 1, 1, reciprocal, WEFT_ONNX_FLOATS},
     {"Sign", 9, 1, 1, sign},
     {"Pow", 7, 2, 2, power},

@@ -1,9 +1,9 @@
-/* The ops whose results follow from attributes and shapes alone. */
+/* The ops whose results the host computes from attributes, shapes and knowable inputs. */
 #include <string.h>
 
 #include "import/onnx/op.h"
 
-static weft_value *stored(weft_builder *b, const weft_onnx_node *node) {
+static weft_value *tensor_attribute(weft_builder *b, const weft_onnx_node *node) {
     return weft_borrowed(b, node->constant.type, node->constant.shape, node->constant.data);
 }
 
@@ -19,24 +19,24 @@ static weft_value *constant(weft_builder *b, const weft_onnx_call *call) {
         return weft_borrowed(b, WEFT_F32, WEFT_SHAPE((int64_t)value->n_reals), value->reals);
     if (strcmp(value->name, "value_ints") == 0)
         return weft_borrowed(b, WEFT_I64, WEFT_SHAPE((int64_t)value->n_integers), value->integers);
-    return stored(b, call->node);
+    return tensor_attribute(b, call->node);
 }
 
 static weft_value *constant_of_shape(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_integers_as_shape(b, weft_onnx_integers(b, call, "a shape", 0));
     weft_value *fill =
-        call->node->constant.type ? stored(b, call->node) : weft_scalar(b, WEFT_F32, 0);
+        call->node->constant.type ? tensor_attribute(b, call->node) : weft_scalar(b, WEFT_F32, 0);
     return weft_expanded(b, weft_as_shape(b, fill, WEFT_SCALAR), shape);
 }
 
-static int64_t place_among(int64_t place, int rank) {
-    return weft_clamp(place < 0 ? place + rank : place, 0, rank);
+static int64_t clamp_axis(int64_t axis, int rank) {
+    return weft_clamp(axis < 0 ? axis + rank : axis, 0, rank);
 }
 
 static weft_value *shape_of(weft_builder *b, const weft_onnx_call *call) {
     const weft_shape *shape = &call->x->description.shape;
-    int64_t start = place_among(weft_onnx_integer(call, "start", 0), shape->rank);
-    int64_t end = place_among(weft_onnx_integer(call, "end", shape->rank), shape->rank);
+    int64_t start = clamp_axis(weft_onnx_integer(call, "start", 0), shape->rank);
+    int64_t end = clamp_axis(weft_onnx_integer(call, "end", shape->rank), shape->rank);
     weft_value *y;
     int64_t *sizes = weft_build_zeros(b, WEFT_I64, WEFT_SHAPE(weft_max(end - start, 0)), &y);
     for (int64_t axis = start; sizes && axis < end; axis++)
@@ -52,6 +52,7 @@ static weft_value *range(weft_builder *b, const weft_onnx_call *call) {
     return weft_range(b, call->x, call->inputs[1], call->inputs[2], false);
 }
 
+/* y[row, column] = 1 where column = row + k, and 0 elsewhere. */
 static weft_value *eye_like(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_sizes(call->x);
     weft_type type = weft_value_type(call->x);

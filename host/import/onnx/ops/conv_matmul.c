@@ -1,7 +1,8 @@
 /* Convolutions and matrix products. */
 #include "import/onnx/ops/windows.h"
 
-static weft_integer_list taps_of(weft_builder *b, const weft_onnx_call *call) {
+/* The window's sizes, from the weights. The attribute kernel_shape is optional, and must agree. */
+static weft_integer_list kernel_shape_of(weft_builder *b, const weft_onnx_call *call) {
     const weft_shape *w = &call->inputs[1]->description.shape;
     weft_integer_list taps = {true, (int)weft_max(w->rank - 2, 0), w->size + 2};
     weft_integer_list stated = weft_onnx_integers(b, call, "kernel_shape", -1);
@@ -13,30 +14,33 @@ static weft_integer_list taps_of(weft_builder *b, const weft_onnx_call *call) {
     return taps;
 }
 
-/* A convolution along one axis is that of a picture with one row. */
-static weft_value *as_picture(weft_builder *b, weft_value *x) {
+/* A 1-D convolution runs as a 2-D one of height 1. This reshapes its input or its weights. */
+static weft_value *as_2d(weft_builder *b, weft_value *x) {
     weft_shape shape = weft_sizes(x);
     return shape.rank == 3
                ? weft_as_shape(b, x, WEFT_SHAPE(shape.size[0], shape.size[1], 1, shape.size[2]))
                : x;
 }
 
-static weft_value *as_given(weft_builder *b, const weft_onnx_call *call, weft_value *y) {
+/* Undoes as_2d() for the result. */
+static weft_value *as_input_rank(weft_builder *b, const weft_onnx_call *call, weft_value *y) {
     weft_shape shape = weft_sizes(y);
     return weft_rank(call->x) == 3
                ? weft_as_shape(b, y, WEFT_SHAPE(shape.size[0], shape.size[1], shape.size[3]))
                : y;
 }
 
+/* Sets `pair` to the windows of the height and the width. */
 static void as_pair(const weft_onnx_windows *windows, weft_onnx_window *pair) {
     pair[0] = windows->count == 2 ? windows->along[0] : WEFT_ONNX_NO_WINDOW;
     pair[1] = windows->along[windows->count == 2];
 }
 
+/* Adds the row's convolution, with one `extra` argument, which may be empty. */
 static weft_value *convolve(weft_builder *b, const weft_onnx_call *call,
                             const weft_onnx_window *pair, weft_value *bias, weft_argument extra) {
-    weft_value *x = as_picture(b, call->x);
-    weft_value *inputs[] = {x, as_picture(b, call->inputs[1]), bias};
+    weft_value *x = as_2d(b, call->x);
+    weft_value *inputs[] = {x, as_2d(b, call->inputs[1]), bias};
     return weft_build(
         b, call->target_op, inputs, bias ? 3 : 2,
         WEFT_ARGUMENTS(WEFT_ONNX_PAIR("stride", pair, stride), WEFT_ONNX_PADDING(pair),
@@ -46,15 +50,16 @@ static weft_value *convolve(weft_builder *b, const weft_onnx_call *call,
 }
 
 static weft_value *conv(weft_builder *b, const weft_onnx_call *call) {
-    weft_onnx_windows windows = weft_onnx_padded_windows(b, call, taps_of(b, call));
+    weft_onnx_windows windows = weft_onnx_padded_windows(b, call, kernel_shape_of(b, call));
     weft_onnx_window pair[2];
     as_pair(&windows, pair);
-    return as_given(b, call, convolve(b, call, pair, call->inputs[2], (weft_argument){0}));
+    return as_input_rank(b, call, convolve(b, call, pair, call->inputs[2], (weft_argument){0}));
 }
 
-/* Its `after` has the output_padding taken off, and is negative where the result grows. */
-static weft_onnx_windows spreading_windows(weft_builder *b, const weft_onnx_call *call) {
-    weft_onnx_windows windows = weft_onnx_read_windows(b, call, taps_of(b, call));
+/* The windows of a ConvTranspose, whose pads crop the result. Each `after` has output_padding
+ * subtracted, so it is negative where the result is longer than the last window reaches. */
+static weft_onnx_windows transposed_windows(weft_builder *b, const weft_onnx_call *call) {
+    weft_onnx_windows windows = weft_onnx_read_windows(b, call, kernel_shape_of(b, call));
     weft_integer_list extra = weft_onnx_integers(b, call, "output_padding", -1);
     weft_integer_list sizes = weft_onnx_integers(b, call, "output_shape", -1);
     if (sizes.count == windows.count + 2)
@@ -66,38 +71,43 @@ static weft_onnx_windows spreading_windows(weft_builder *b, const weft_onnx_call
     for (int axis = 0; !b->status && axis < windows.count; axis++) {
         weft_onnx_window *window = &windows.along[axis];
         int64_t added = extra.count ? extra.values[axis] : 0;
-        int64_t whole = (window->size - 1) * window->stride + weft_onnx_extent(window) + added;
+        int64_t uncropped = (window->size - 1) * window->stride + weft_onnx_extent(window) + added;
         if (sizes.count)
-            weft_onnx_share_padding(call, whole - sizes.values[axis], window);
+            weft_onnx_share_padding(call, uncropped - sizes.values[axis], window);
         else if (windows.keeps_size)
-            weft_onnx_share_padding(call, weft_max(whole - window->size * window->stride, 0),
+            weft_onnx_share_padding(call, weft_max(uncropped - window->size * window->stride, 0),
                                     window);
         window->after -= added;
     }
     return windows;
 }
 
+/* Weft's op takes an output_padding that is less than the stride or the dilation. A larger one is
+ * lowered to a pad with zeros, and the bias is added after that. */
 static weft_value *conv_transpose(weft_builder *b, const weft_onnx_call *call) {
-    weft_onnx_windows windows = spreading_windows(b, call);
+    weft_onnx_windows windows = transposed_windows(b, call);
     weft_onnx_window pair[2];
     as_pair(&windows, pair);
-    weft_list growth = {2};
-    bool op_can_grow = true;
+    weft_list output_padding = {2};
+    bool op_takes_it = true;
     for (int side = 0; side < 2; side++) {
-        growth.values[side] = (double)weft_max(-pair[side].after, 0);
-        op_can_grow &= -pair[side].after < weft_max(pair[side].stride, pair[side].dilation);
+        output_padding.values[side] = (double)weft_max(-pair[side].after, 0);
+        op_takes_it &= -pair[side].after < weft_max(pair[side].stride, pair[side].dilation);
         pair[side].after = weft_max(pair[side].after, 0);
     }
     weft_value *bias = call->inputs[2];
-    if (op_can_grow)
-        return as_given(b, call,
-                        convolve(b, call, pair, bias, (weft_argument){"output_padding", growth}));
-    weft_value *y =
-        WEFT_APPLY(b, "pad", convolve(b, call, pair, NULL, (weft_argument){0}),
-                   WEFT_NUMBERS("pads", 0, 0, 0, 0, 0, growth.values[0], 0, growth.values[1]));
-    return as_given(b, call, bias ? weft_binary(b, "add", y, weft_along_axis(b, bias, 1, 4)) : y);
+    if (op_takes_it)
+        return as_input_rank(
+            b, call,
+            convolve(b, call, pair, bias, (weft_argument){"output_padding", output_padding}));
+    weft_value *y = WEFT_APPLY(
+        b, "pad", convolve(b, call, pair, NULL, (weft_argument){0}),
+        WEFT_NUMBERS("pads", 0, 0, 0, 0, 0, output_padding.values[0], 0, output_padding.values[1]));
+    return as_input_rank(b, call,
+                         bias ? weft_binary(b, "add", y, weft_along_axis(b, bias, 1, 4)) : y);
 }
 
+/* Swaps the last two axes. */
 static weft_value *transposed(weft_builder *b, weft_value *x) {
     weft_list order = {weft_rank(x)};
     for (int axis = 0; axis < order.count; axis++)
@@ -109,6 +119,8 @@ static weft_value *scaled(weft_builder *b, weft_value *x, double factor) {
     return factor == 1 ? x : weft_binary(b, "mul", x, weft_scalar(b, WEFT_F32, factor));
 }
 
+/* y = alpha * A B + beta * C, by the op `linear`, whose weights are B transposed. C is its bias if
+ * it has one number for each column and alpha is 1. */
 static weft_value *gemm(weft_builder *b, const weft_onnx_call *call) {
     double alpha = weft_onnx_real(call, "alpha", 1), beta = weft_onnx_real(call, "beta", 1);
     weft_value *x = weft_onnx_integer(call, "transA", 0) ? transposed(b, call->x) : call->x;
@@ -118,7 +130,7 @@ static weft_value *gemm(weft_builder *b, const weft_onnx_call *call) {
     bool is_bias = c && alpha == 1 && weft_value_count(c) == outputs &&
                    weft_shape_size_from_end(&c->description.shape, 1) == outputs;
     c = c ? scaled(b, is_bias ? weft_as_shape(b, c, WEFT_SHAPE(outputs)) : c, beta) : NULL;
-    /* Halves are rounded once, at the end. */
+    /* If more steps follow the product, its result is f32, so that halves are rounded only once. */
     const weft_result *wide = WEFT_RESULT(.type = WEFT_F32);
     weft_value *y = weft_build(b, "linear", (weft_value *[]){x, w, c}, is_bias ? 3 : 2, NULL,
                                alpha != 1 || (c && !is_bias) ? wide : NULL);

@@ -4,7 +4,8 @@
 
 #include "import/onnx/op.h"
 
-/* A letter for each axis. There is room for those of two operands. */
+/* A string with a label for each axis, used as an ordered set. It has room for the labels of two
+ * operands. */
 typedef struct {
     char letters[2 * WEFT_MAX_RANK + 1];
 } labels;
@@ -22,8 +23,9 @@ static bool has(labels set, char letter) {
     return strchr(set.letters, letter) != NULL;
 }
 
-/* Those of `set`, in its order, that `other` has or lacks. */
-static labels chosen(labels set, labels other, bool is_in_other) {
+/* The labels of `set`, in its order, that are in `other`, or with `is_in_other` false those that
+ * are not. */
+static labels filtered(labels set, labels other, bool is_in_other) {
     labels kept = {0};
     for (const char *letter = set.letters; *letter; letter++)
         if (has(other, *letter) == is_in_other)
@@ -31,25 +33,28 @@ static labels chosen(labels set, labels other, bool is_in_other) {
     return kept;
 }
 
-static labels joined(labels first, labels second) {
-    labels rest = chosen(second, first, false);
+/* The labels of `first`, followed by those that only `second` has. */
+static labels union_of(labels first, labels second) {
+    labels rest = filtered(second, first, false);
     for (const char *letter = rest.letters; *letter; letter++)
         add_letter(&first, *letter);
     return first;
 }
 
-/* The axes of an ellipsis are labelled with digits, and line up at the end as in a broadcast. */
-static const char digits[WEFT_MAX_RANK + 1] = "76543210";
+/* An ellipsis of n axes gets the last n of these labels, so that the ellipses of two operands line
+ * up at their ends, as in a broadcast. */
+static const char ellipsis_labels[WEFT_MAX_RANK + 1] = "76543210";
 
-/* Reads up to a comma, an arrow or the end. An ellipsis stands for `unnamed` axes. */
+/* Parses one term of the equation, up to a comma, an arrow or the end. An ellipsis stands for
+ * `unnamed` axes. */
 static labels read_labels(weft_builder *b, const char **text, int64_t unnamed) {
     labels set = {0};
     for (bool has_ellipsis = false; !b->status && **text && !strchr(",-", **text); ++*text) {
         if (!has_ellipsis && unnamed >= 0 && strncmp(*text, "...", 3) == 0) {
             has_ellipsis = true;
             *text += 2;
-            for (const char *digit = digits + WEFT_MAX_RANK - unnamed; *digit; digit++)
-                add_letter(&set, *digit);
+            for (const char *label = ellipsis_labels + WEFT_MAX_RANK - unnamed; *label; label++)
+                add_letter(&set, *label);
         } else if (isalpha((unsigned char)**text) && !has(set, **text)) {
             add_letter(&set, **text);
         } else if (isalpha((unsigned char)**text)) {
@@ -70,12 +75,13 @@ static int count_letters(const char *term) {
     return count;
 }
 
-/* With no arrow, it has the axes of the ellipses and then the letters that occur once, in order. */
+/* Parses the result's term. An equation without an arrow implies one: the axes of the ellipses, and
+ * then the letters that occur once, in ASCII order. */
 static labels read_result(weft_builder *b, const char *text, labels left, labels right) {
     labels result = {0};
-    for (const char *digit = digits; *digit; digit++)
-        if (has(left, *digit) || has(right, *digit))
-            add_letter(&result, *digit);
+    for (const char *label = ellipsis_labels; *label; label++)
+        if (has(left, *label) || has(right, *label))
+            add_letter(&result, *label);
     if (strncmp(text, "->", 2) == 0) {
         text += 2;
         result = read_labels(b, &text, (int64_t)strlen(result.letters));
@@ -84,7 +90,7 @@ static labels read_result(weft_builder *b, const char *text, labels left, labels
             if (has(left, (char)letter) != has(right, (char)letter))
                 add_letter(&result, (char)letter);
     }
-    if (*text || *chosen(result, joined(left, right), false).letters)
+    if (*text || *filtered(result, union_of(left, right), false).letters)
         WEFT_MALFORMED(b, "its equation does not suit its inputs");
     if (strlen(result.letters) > WEFT_MAX_RANK)
         WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
@@ -95,7 +101,7 @@ static int axis_of(const operand *x, char letter) {
     return (int)(strchr(x->axes.letters, letter) - x->axes.letters);
 }
 
-/* Appends the sizes of those axes, and gives their product. */
+/* Appends the sizes of x's `axes` to `shape`, and returns their product. */
 static int64_t append_sizes(const operand *x, labels axes, weft_shape *shape) {
     int first = shape->rank;
     for (const char *letter = axes.letters; *letter; letter++)
@@ -103,12 +109,12 @@ static int64_t append_sizes(const operand *x, labels axes, weft_shape *shape) {
     return weft_shape_product(shape, first, shape->rank);
 }
 
-/* With those axes in that order, and summed over the others. */
+/* Sums x over the axes that are not wanted, and permutes the others into the wanted order. */
 static weft_value *arranged(weft_builder *b, operand x, labels wanted) {
     unsigned summed = 0;
     for (const char *letter = x.axes.letters; *letter; letter++)
         summed |= (unsigned)!has(wanted, *letter) << axis_of(&x, *letter);
-    x = (operand){weft_reduced(b, "sum", x.value, summed, false), chosen(x.axes, wanted, true)};
+    x = (operand){weft_reduced(b, "sum", x.value, summed, false), filtered(x.axes, wanted, true)};
     weft_list order = {0};
     for (const char *letter = wanted.letters; *letter; letter++)
         order.values[order.count++] = axis_of(&x, *letter);
@@ -117,15 +123,16 @@ static weft_value *arranged(weft_builder *b, operand x, labels wanted) {
     return WEFT_APPLY(b, "permute", x.value, {"axes", order});
 }
 
+/* x as a tensor of three axes, each of which merges one set of labels. */
 static weft_value *as_matrices(weft_builder *b, operand x, labels batch, labels rows,
                                labels columns) {
     weft_shape shape =
         WEFT_SHAPE(append_sizes(&x, batch, &WEFT_SCALAR), append_sizes(&x, rows, &WEFT_SCALAR),
                    append_sizes(&x, columns, &WEFT_SCALAR));
-    return weft_as_shape(b, arranged(b, x, joined(joined(batch, rows), columns)), shape);
+    return weft_as_shape(b, arranged(b, x, union_of(union_of(batch, rows), columns)), shape);
 }
 
-/* An axis of size 1 takes the size that it has in the other operand. */
+/* Broadcasts x along each shared axis where it has size 1 and the other operand does not. */
 static void broadcast(weft_builder *b, operand *x, const operand *other, labels shared) {
     weft_shape shape = weft_sizes(x->value);
     for (const char *letter = shared.letters; *letter; letter++)
@@ -133,19 +140,21 @@ static void broadcast(weft_builder *b, operand *x, const operand *other, labels 
     x->value = weft_expanded(b, x->value, shape);
 }
 
+/* Multiplies two operands as a batch of matrices. A label that both have is a batch axis if the
+ * result has it too, and is otherwise summed by the product. */
 static operand product(weft_builder *b, operand x, operand y, labels result) {
-    labels shared = chosen(x.axes, y.axes, true);
-    labels batch = chosen(shared, result, true), inner = chosen(shared, result, false);
-    labels rows = chosen(chosen(x.axes, shared, false), result, true);
-    labels columns = chosen(chosen(y.axes, shared, false), result, true);
+    labels shared = filtered(x.axes, y.axes, true);
+    labels batch = filtered(shared, result, true), inner = filtered(shared, result, false);
+    labels rows = filtered(filtered(x.axes, shared, false), result, true);
+    labels columns = filtered(filtered(y.axes, shared, false), result, true);
     broadcast(b, &x, &y, shared);
     broadcast(b, &y, &x, shared);
     weft_shape shape = {0};
-    append_sizes(&x, joined(batch, rows), &shape);
+    append_sizes(&x, union_of(batch, rows), &shape);
     append_sizes(&y, columns, &shape);
     weft_value *left = as_matrices(b, x, batch, rows, inner);
     weft_value *z = weft_binary(b, "matmul", left, as_matrices(b, y, batch, inner, columns));
-    return (operand){weft_as_shape(b, z, shape), joined(joined(batch, rows), columns)};
+    return (operand){weft_as_shape(b, z, shape), union_of(union_of(batch, rows), columns)};
 }
 
 static weft_value *einsum(weft_builder *b, const weft_onnx_call *call) {

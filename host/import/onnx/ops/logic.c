@@ -1,9 +1,9 @@
-/* Comparisons, and the ops on what they give. */
+/* Comparisons, boolean ops and Where. */
 #include <math.h>
 
 #include "import/onnx/op.h"
 
-/* Whether it is a constant whose elements all lie between the ends of i32, and on neither. */
+/* Whether x is an i64 constant whose elements all lie strictly between INT32_MIN and INT32_MAX. */
 static bool is_small_constant(weft_builder *b, weft_value *x) {
     const int64_t *values = x->is_constant && weft_value_type(x) == WEFT_I64
                                 ? weft_build_know(b, x, "a constant")
@@ -14,7 +14,9 @@ static bool is_small_constant(weft_builder *b, weft_value *x) {
     return values != NULL;
 }
 
-/* Whether an i64 is an index, a widened integer or a small constant, perhaps moved since. */
+/* Whether the elements of an i64 are sure to fit i32. They are if x is a small constant, the result
+ * of an argmax, or converted from a narrower integer, perhaps through ops that only move
+ * elements. */
 static bool fits_i32(weft_builder *b, weft_value *x) {
     while (!x->is_constant && x->producer && x->producer->op->arithmetic == WEFT_MOVES &&
            x->producer->op->share)
@@ -31,8 +33,9 @@ static bool are_i64(const weft_value *x, const weft_value *y) {
     return weft_value_type(x) == WEFT_I64 && weft_value_type(y) == WEFT_I64;
 }
 
-/* The device has no arithmetic in i64, and masks are often made by comparing an ArgMax or tokens.
- * A number that saturates in i32 stays on its side of a small constant. */
+/* The device has no i64 arithmetic, yet models often make masks by comparing an ArgMax or token
+ * ids. Those are compared in i32 where the answer is the same: if both sides fit, or if one is a
+ * small constant, since the other stays on its side of that constant when it saturates. */
 static weft_value *compare(weft_builder *b, const char *op, weft_value *x, weft_value *y) {
     if (are_i64(x, y) && !(x->is_knowable && y->is_knowable) &&
         (is_small_constant(b, x) || is_small_constant(b, y) ||
@@ -51,6 +54,7 @@ static weft_value *swapped(weft_builder *b, const weft_onnx_call *call) {
     return compare(b, call->target_op, call->inputs[1], call->x);
 }
 
+/* int64 operands that fit i32 are chosen in i32, which is cheaper than weft_choose_any_type(). */
 static weft_value *where(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = call->inputs[1], *y = call->inputs[2];
     if (!are_i64(x, y) || (call->x->is_knowable && x->is_knowable && y->is_knowable) ||
@@ -65,6 +69,7 @@ static weft_value *is_nan(weft_builder *b, const weft_onnx_call *call) {
     return weft_binary(b, "not_equal", call->x, call->x);
 }
 
+/* If neither sign is to be detected, x is compared with NaN, which is false everywhere. */
 static weft_value *is_infinite(weft_builder *b, const weft_onnx_call *call) {
     bool finds_negative = weft_onnx_integer(call, "detect_negative", 1);
     bool finds_positive = weft_onnx_integer(call, "detect_positive", 1);

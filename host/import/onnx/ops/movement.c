@@ -1,11 +1,12 @@
-/* The ops that cut, join, repeat and pad. */
+/* The ops that concatenate, split, slice, tile and pad. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "import/onnx/op.h"
 
-/* PyTorch joins a vector of no elements with anything. ONNX Runtime passes over any input that adds
- * nothing to the axis, whatever its other sizes, as a decoder's empty cache may have. */
+/* Whether Concat skips an input. PyTorch allows an empty vector beside inputs of any rank. ONNX
+ * Runtime skips any input of size 0 on the axis, whatever its other sizes, and a decoder's empty
+ * cache relies on that. */
 static bool adds_nothing(const weft_onnx_call *call, const weft_value *x) {
     int64_t axis = weft_onnx_integer(call, "axis", 0), rank = weft_rank(x);
     if (rank == 1 && weft_value_count(x) == 0)
@@ -15,15 +16,15 @@ static bool adds_nothing(const weft_onnx_call *call, const weft_value *x) {
 
 static weft_value *concat(weft_builder *b, const weft_onnx_call *call) {
     int count = 0;
-    weft_value *longest = call->x;
+    weft_value *highest_rank = call->x;
     for (int index = 0; index < call->input_count; index++) {
         weft_value *x = call->inputs[index];
-        longest = weft_rank(x) > weft_rank(longest) ? x : longest;
+        highest_rank = weft_rank(x) > weft_rank(highest_rank) ? x : highest_rank;
         if (!adds_nothing(call, x))
             call->inputs[count++] = x;
     }
     if (count == 0)
-        return longest;
+        return highest_rank;
     int axis = weft_build_axis(b, weft_rank(call->inputs[0]), weft_onnx_integer(call, "axis", 0));
     if (count == 1)
         return call->inputs[0];
@@ -53,6 +54,7 @@ static weft_value *split(weft_builder *b, const weft_onnx_call *call) {
     return call->outputs[0];
 }
 
+/* A slice with a negative step. After clamping, a stop of -1 lies just before the first element. */
 static weft_value *slice_backwards(weft_builder *b, weft_value *x, int axis, int64_t start,
                                    int64_t stop, int64_t step) {
     int64_t size = weft_sizes(x).size[axis];
@@ -61,7 +63,8 @@ static weft_value *slice_backwards(weft_builder *b, weft_value *x, int axis, int
     return weft_stepped_slice(b, x, axis, start, step, weft_slice_length(start, stop, step));
 }
 
-/* To ONNX Runtime, the largest int32 or int64 is the far end whichever way the slice goes. */
+/* ONNX Runtime takes the largest int32 or int64 for the far end of the axis, even for a negative
+ * step. This reads the input itself, since weft_onnx_integers() clamps such numbers. */
 static bool is_open_ended(const weft_value *ends, int index) {
     int64_t end = weft_element_load_integer(weft_value_type(ends), ends->data, index);
     return end == INT32_MAX || end == INT64_MAX;
@@ -92,7 +95,7 @@ static weft_value *slice(weft_builder *b, const weft_onnx_call *call) {
     return y;
 }
 
-/* For each axis that repeats, a broadcast along a new axis before it. */
+/* Each axis is repeated by broadcasting along a new axis in front of it, and merging the two. */
 static weft_value *tile(weft_builder *b, const weft_onnx_call *call) {
     weft_value *y = call->x;
     weft_integer_list repeats = weft_onnx_integers(b, call, "repeats", 1);
@@ -105,11 +108,11 @@ static weft_value *tile(weft_builder *b, const weft_onnx_call *call) {
         if (times < 0)
             return WEFT_MALFORMED(b, "repeats has a negative number");
         if (shape.size[axis] != 1 && times != 1) {
-            weft_shape parts = WEFT_SHAPE(weft_shape_product(&shape, 0, axis), 1,
-                                          weft_shape_product(&shape, axis, shape.rank));
-            y = weft_as_shape(b, y, parts);
-            parts.size[1] = times;
-            y = weft_as_shape(b, weft_expanded(b, y, parts), tiled);
+            weft_shape with_copies = WEFT_SHAPE(weft_shape_product(&shape, 0, axis), 1,
+                                                weft_shape_product(&shape, axis, shape.rank));
+            y = weft_as_shape(b, y, with_copies);
+            with_copies.size[1] = times;
+            y = weft_as_shape(b, weft_expanded(b, y, with_copies), tiled);
         }
         y = weft_expanded(b, y, tiled);
     }
@@ -120,24 +123,26 @@ static int64_t pad_of(const weft_list *pads, int axis, int side) {
     return (int64_t)pads->values[2 * axis + side];
 }
 
-/* A place in a mirrored axis comes round again after twice its length, less the two ends. */
-static weft_value *reflect_far(weft_builder *b, weft_value *x, int axis, int64_t before,
-                               int64_t count) {
+/* Reflection for pads of any width. The reflected axis repeats with the period 2 * size - 2. */
+static weft_value *reflect_by_gather(weft_builder *b, weft_value *x, int axis, int64_t before,
+                                     int64_t count) {
     int64_t size = weft_sizes(x).size[axis], period = weft_max(2 * size - 2, 1);
     weft_value *indices;
-    int32_t *places = weft_build_zeros(b, WEFT_I32, WEFT_SHAPE(count), &indices);
-    for (int64_t index = 0; places && index < count; index++) {
-        int64_t place = ((index - before) % period + period) % period;
-        places[index] = (int32_t)(place < size ? place : period - place);
+    int32_t *table = weft_build_zeros(b, WEFT_I32, WEFT_SHAPE(count), &indices);
+    for (int64_t index = 0; table && index < count; index++) {
+        int64_t phase = ((index - before) % period + period) % period;
+        table[index] = (int32_t)(phase < size ? phase : period - phase);
     }
     return weft_gather_or_zero(b, x, indices, axis);
 }
 
-/* What is cropped is gone before the rest is repeated. */
-static weft_value *pad_from_itself(weft_builder *b, weft_value *x, weft_list pads,
-                                   const char *mode) {
+/* The modes reflect, edge and wrap. Negative pads crop first, so the padding repeats only what is
+ * left. Wrapping, and reflecting by the axis's size or more, are gathers. The op `pad` does the
+ * rest. */
+static weft_value *pad_from_input(weft_builder *b, weft_value *x, weft_list pads,
+                                  const char *mode) {
     bool wraps = strcmp(mode, "wrap") == 0, reflects = strcmp(mode, "reflect") == 0,
-         is_left = false;
+         needs_pad_op = false;
     for (int axis = 0; axis < pads.count / 2; axis++) {
         int64_t before = pad_of(&pads, axis, 0), after = pad_of(&pads, axis, 1);
         int64_t end = weft_sizes(x).size[axis] + weft_min(after, 0);
@@ -151,19 +156,20 @@ static weft_value *pad_from_itself(weft_builder *b, weft_value *x, weft_list pad
             before + after > 0 && (wraps || (reflects && weft_max(before, after) >= size));
         if (gathers)
             x = wraps ? weft_stepped_slice(b, x, axis, -before, 1, before + size + after)
-                      : reflect_far(b, x, axis, before, before + size + after);
+                      : reflect_by_gather(b, x, axis, before, before + size + after);
         for (int side = 0; side < 2; side++)
             pads.values[2 * axis + side] = gathers ? 0 : (double)(side ? after : before);
-        is_left |= !gathers && before + after > 0;
+        needs_pad_op |= !gathers && before + after > 0;
     }
-    if (!is_left)
+    if (!needs_pad_op)
         return x;
     return WEFT_APPLY(b, "pad", x, {"pads", pads},
                       WEFT_WORD("mode", reflects ? "reflect" : "replicate"));
 }
 
-/* A crop may reach through the axis and into the pad on its other side. */
-static void net_off_crops(weft_list *pads, weft_shape shape) {
+/* A negative pad may crop the whole axis and go on into the padding of the other side. This takes
+ * that excess off both pads. */
+static void cancel_crops(weft_list *pads, weft_shape shape) {
     for (int index = 0; index < pads->count; index++) {
         int64_t size = shape.size[index / 2];
         double excess = -pads->values[index] - (double)size;
@@ -174,6 +180,8 @@ static void net_off_crops(weft_list *pads, weft_shape shape) {
     }
 }
 
+/* ONNX lists all the leading pads and then all the trailing ones. Weft's list has a pair for each
+ * axis. */
 static weft_value *pad(weft_builder *b, const weft_onnx_call *call) {
     int rank = weft_rank(call->x);
     weft_integer_list given = weft_onnx_integers(b, call, "pads", 1);
@@ -187,8 +195,8 @@ static weft_value *pad(weft_builder *b, const weft_onnx_call *call) {
                 (double)given.values[side * axes.rank + index];
     const char *mode = weft_onnx_string(call, "mode", "constant");
     if (strcmp(mode, "constant") != 0)
-        return pad_from_itself(b, call->x, pads, mode);
-    net_off_crops(&pads, weft_sizes(call->x));
+        return pad_from_input(b, call->x, pads, mode);
+    cancel_crops(&pads, weft_sizes(call->x));
     weft_value *fill = call->inputs[2];
     if (weft_onnx_find_attribute(call->node, "value"))
         fill = weft_scalar(b, WEFT_F32, weft_onnx_real(call, "value", 0));

@@ -1,4 +1,4 @@
-/* The normalizations. */
+/* The normalization ops. Softmax is in softmax.c. */
 #include <inttypes.h>
 
 #include "import/onnx/op.h"
@@ -7,6 +7,8 @@ static double epsilon_of(const weft_onnx_call *call) {
     return weft_onnx_real(call, "epsilon", 1e-5);
 }
 
+/* Adds one of Weft's norms, with the node's epsilon. `extent` is the argument that defines its
+ * normalization groups. */
 static weft_value *norm(weft_builder *b, const weft_onnx_call *call, const char *op,
                         weft_value *const *inputs, int count, weft_argument extent) {
     return weft_build(b, op, inputs, count,
@@ -14,6 +16,8 @@ static weft_value *norm(weft_builder *b, const weft_onnx_call *call, const char 
                       WEFT_RESULT(.type = weft_value_type(call->x)));
 }
 
+/* ONNX's inputs are x, scale, bias, mean and variance. Weft's op takes the mean and the variance
+ * first. */
 static weft_value *batch_norm(weft_builder *b, const weft_onnx_call *call) {
     for (int index = 1; index < call->node->output_count; index++)
         if (call->node->outputs[index])
@@ -51,28 +55,33 @@ static weft_value *mean_square(weft_builder *b, weft_value *x, unsigned axes) {
     return weft_reduced(b, "mean", weft_binary(b, "mul", x, x), axes, true);
 }
 
+/* sqrt(mean(x^2) + epsilon), which is the standard deviation if x is centred. */
 static weft_value *deviation(weft_builder *b, const weft_onnx_call *call, weft_value *x,
                              unsigned axes) {
     return weft_unary(b, "sqrt",
                       weft_with_scalar(b, "add", mean_square(b, x, axes), epsilon_of(call)));
 }
 
-static void give_statistics(weft_builder *b, const weft_onnx_call *call, unsigned axes) {
+/* The optional outputs of LayerNormalization: the mean, and the inverse of the standard
+ * deviation. */
+static void set_statistics_outputs(weft_builder *b, const weft_onnx_call *call, unsigned axes) {
     weft_value *x = weft_as_type(b, call->x, WEFT_F32);
     weft_value *mean = call->outputs[1] = weft_reduced(b, "mean", x, axes, true);
     if (!weft_onnx_output_is_read(call, 2))
         return;
-    weft_value *spread = deviation(b, call, weft_binary(b, "sub", x, mean), axes);
-    call->outputs[2] = weft_binary(b, "div", weft_scalar(b, WEFT_F32, 1), spread);
+    weft_value *std_dev = deviation(b, call, weft_binary(b, "sub", x, mean), axes);
+    call->outputs[2] = weft_binary(b, "div", weft_scalar(b, WEFT_F32, 1), std_dev);
 }
 
+/* Weft's op takes a scale and a bias of exactly the normalized shape. Any that need a broadcast are
+ * applied afterwards. */
 static weft_value *layer_norm(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_sizes(call->x), normalized = {0};
     int axis = weft_onnx_axis(b, call, -1), count = call->inputs[2] ? 3 : 2;
-    for (int own = axis; own < shape.rank; own++)
-        weft_shape_append(&normalized, shape.size[own]);
+    for (int at = axis; at < shape.rank; at++)
+        weft_shape_append(&normalized, shape.size[at]);
     if (weft_onnx_output_is_read(call, 1) || weft_onnx_output_is_read(call, 2))
-        give_statistics(b, call, weft_axes_between(axis, shape.rank));
+        set_statistics_outputs(b, call, weft_axes_between(axis, shape.rank));
     bool broadcasts = false;
     for (int index = 1; index < count; index++)
         broadcasts |= !weft_shape_equal(&call->inputs[index]->description.shape, &normalized);
@@ -100,12 +109,12 @@ static weft_value *mean_variance_norm(weft_builder *b, const weft_onnx_call *cal
         list.count ? weft_integers_as_axis_mask(b, list, rank) : weft_axes_between(0, rank);
     weft_value *centred =
         weft_binary(b, "sub", call->x, weft_reduced(b, "mean", call->x, axes, true));
-    weft_value *spread = weft_unary(b, "sqrt", mean_square(b, centred, axes));
+    weft_value *std_dev = weft_unary(b, "sqrt", mean_square(b, centred, axes));
     return weft_binary(b, "div", centred,
-                       weft_with_scalar(b, "add", spread, weft_onnx_real(call, "epsilon", 1e-9)));
+                       weft_with_scalar(b, "add", std_dev, weft_onnx_real(call, "epsilon", 1e-9)));
 }
 
-/* Zeros stay zeros. */
+/* x / length, where a length of 0 counts as 1 so that zeros stay zeros. */
 static weft_value *lp_norm(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = call->x;
     bool squares = weft_onnx_integer(call, "p", 2) == 2;
@@ -116,7 +125,8 @@ static weft_value *lp_norm(weft_builder *b, const weft_onnx_call *call) {
     return weft_binary(b, "div", x, weft_choose(b, is_zero, weft_scalar(b, WEFT_F32, 1), length));
 }
 
-/* The channels are the rows of a plane, down which an average pool slides. */
+/* y = x / (bias + alpha * the mean of x^2 over `size` neighbouring channels) ^ beta. The mean is an
+ * average pool, for which x is reshaped so that its channels are the rows of a plane. */
 static weft_value *local_response_norm(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = call->x;
     weft_shape shape = weft_sizes(x);

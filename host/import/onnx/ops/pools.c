@@ -1,27 +1,32 @@
-/* Pools. A window over several axes is the same as one over each in turn, so what Weft's pools
- * can't do at once is done an axis at a time. */
+/* The pooling ops. Weft's pools cover the last two axes, with limits on padding and dilation. A
+ * pool is separable, so any other case is lowered to one pool for each axis in turn. */
 #include <math.h>
 
 #include "import/onnx/ops/windows.h"
 
 typedef struct {
-    bool averages, counts_padding, rounds_up;
-    bool counts_overhang; /* of a window that is larger than the padded input */
+    bool averages;        /* or else it takes the maximum */
+    bool counts_padding;  /* count_include_pad */
+    bool rounds_up;       /* ceil_mode */
+    bool counts_overhang; /* the divisor includes the taps past the end of the padded input */
 } pooling;
 
+/* Whether Weft's pools take this window. They allow padding of up to half of its extent, and no
+ * dilation for an average. */
 static bool suits_op(const pooling *pool, const weft_onnx_window *window) {
     return weft_max(window->before, window->after) <= weft_onnx_extent(window) / 2 &&
            (!pool->averages || window->dilation == 1);
 }
 
+/* Adds one of Weft's pools. `pair` holds the windows of the last two axes. */
 static weft_value *pool_planes(weft_builder *b, const pooling *pool, weft_value *x,
                                const weft_onnx_window *pair) {
-    weft_argument own = WEFT_ONNX_PAIR("dilation", pair, dilation);
+    weft_argument extra = WEFT_ONNX_PAIR("dilation", pair, dilation);
     if (pool->averages)
-        own = (weft_argument)WEFT_NUMBERS("count_include_pad", pool->counts_padding);
+        extra = (weft_argument)WEFT_NUMBERS("count_include_pad", pool->counts_padding);
     return WEFT_APPLY(b, pool->averages ? "avg_pool2d" : "max_pool2d", x,
                       WEFT_ONNX_PAIR("kernel", pair, taps), WEFT_ONNX_PAIR("stride", pair, stride),
-                      WEFT_ONNX_PADDING(pair), WEFT_NUMBERS("ceil_mode", pool->rounds_up), own);
+                      WEFT_ONNX_PADDING(pair), WEFT_NUMBERS("ceil_mode", pool->rounds_up), extra);
 }
 
 /* How far the first window reaches past the padded input; negative if it has room to spare. */
@@ -29,9 +34,9 @@ static int64_t overhang_of(const weft_onnx_window *window) {
     return weft_onnx_extent(window) - (window->before + window->size + window->after);
 }
 
-/* A window that rounding up adds must start before the input's end. ONNX Runtime's division rounds
- * toward zero, so an overhang of less than a stride leaves one window, and the next stride's none.
- */
+/* The output's size along the window's axis. A window that ceil_mode adds must start before the
+ * input's end. ONNX Runtime's division rounds toward zero, so a first window that overhangs by less
+ * than one stride gives one result, and by less than two strides none. */
 static int64_t count_windows(weft_builder *b, const pooling *pool, const weft_onnx_window *window) {
     int64_t room = -overhang_of(window);
     if (room <= -2 * window->stride)
@@ -42,8 +47,8 @@ static int64_t count_windows(weft_builder *b, const pooling *pool, const weft_on
     return last + !(pool->rounds_up && last * window->stride >= window->before + window->size);
 }
 
-/* Makes a lone window that overhangs fit: by more padding, or by dropping the taps that hang over.
- */
+/* Adjusts a single window that overhangs the padded input so that Weft's pools take it. It either
+ * adds padding, or drops the taps that overhang. */
 static weft_onnx_window fitted(const pooling *pool, weft_onnx_window window) {
     int64_t overhang = overhang_of(&window);
     if (overhang <= 0 || pool->rounds_up)
@@ -56,31 +61,36 @@ static weft_onnx_window fitted(const pooling *pool, weft_onnx_window window) {
     return window;
 }
 
+/* Averages along one axis by a gather of every tap and a weighted sum. A tap outside the input gets
+ * an index past the end, which reads 0. */
 static weft_value *average_by_table(weft_builder *b, const pooling *pool, weft_value *x, int axis,
                                     const weft_onnx_window *window) {
-    weft_shape table = WEFT_SHAPE(count_windows(b, pool, window), window->taps);
-    int64_t end = (table.size[0] - 1) * window->stride + weft_onnx_extent(window);
-    /* The standard's tests count the taps that hang over the padding here, and runtimes don't. */
+    weft_shape shape = WEFT_SHAPE(count_windows(b, pool, window), window->taps);
+    int64_t end = (shape.size[0] - 1) * window->stride + weft_onnx_extent(window);
+    /* In this case the standard's tests count the taps beyond the padding, and ONNX Runtime does
+     * not. */
     if (pool->counts_padding && window->dilation > 1 &&
         end > window->before + window->size + window->after)
         return WEFT_LACKING(b, "ceil_mode=1 with count_include_pad=1 and dilations");
     weft_value *indices, *factors;
-    int32_t *places = weft_build_zeros(b, WEFT_I32, table, &indices);
-    float *weights = weft_build_zeros(b, WEFT_F32, WEFT_SHAPE(table.size[0], 1), &factors);
-    for (int64_t result = 0; places && weights && result < table.size[0]; result++) {
-        int64_t counted = 0, place = result * window->stride - window->before;
-        for (int64_t tap = 0; tap < window->taps; tap++, place += window->dilation) {
-            bool is_inside = place >= 0 && place < window->size;
-            counted += pool->counts_padding ? place < window->size + window->after : is_inside;
-            *places++ = (int32_t)(is_inside ? place : window->size);
+    int32_t *table = weft_build_zeros(b, WEFT_I32, shape, &indices);
+    float *weights = weft_build_zeros(b, WEFT_F32, WEFT_SHAPE(shape.size[0], 1), &factors);
+    for (int64_t result = 0; table && weights && result < shape.size[0]; result++) {
+        int64_t counted = 0, position = result * window->stride - window->before;
+        for (int64_t tap = 0; tap < window->taps; tap++, position += window->dilation) {
+            bool is_inside = position >= 0 && position < window->size;
+            counted += pool->counts_padding ? position < window->size + window->after : is_inside;
+            *table++ = (int32_t)(is_inside ? position : window->size);
         }
         weights[result] = 1 / (float)weft_max(counted, 1);
     }
     return weft_weighted_gather(b, x, axis, indices, factors);
 }
 
-static weft_value *largest_by_padding(weft_builder *b, const pooling *pool, weft_value *planes,
-                                      weft_onnx_window window) {
+/* A max pool along axis 2 with more padding than Weft's op takes. The input is padded first, with
+ * the type's lowest value. */
+static weft_value *max_pool_padded(weft_builder *b, const pooling *pool, weft_value *planes,
+                                   weft_onnx_window window) {
     const weft_type_info *type = weft_type_of(weft_value_type(planes));
     int64_t end = (count_windows(b, pool, &window) - 1) * window.stride + weft_onnx_extent(&window);
     double after = (double)(end - window.before - window.size);
@@ -91,6 +101,7 @@ static weft_value *largest_by_padding(weft_builder *b, const pooling *pool, weft
     return pool_planes(b, pool, planes, (weft_onnx_window[]){window, WEFT_ONNX_NO_WINDOW});
 }
 
+/* Pools along one axis, which a reshape makes the height of an N,C,H,W tensor. */
 static weft_value *pool_axis(weft_builder *b, const pooling *pool, weft_value *x, int axis,
                              weft_onnx_window window) {
     if (pool->averages && !suits_op(pool, &window))
@@ -102,35 +113,38 @@ static weft_value *pool_axis(weft_builder *b, const pooling *pool, weft_value *x
                                  weft_shape_product(&shape, axis + 1, shape.rank)));
     y = suits_op(pool, &window)
             ? pool_planes(b, pool, y, (weft_onnx_window[]){window, WEFT_ONNX_NO_WINDOW})
-            : largest_by_padding(b, pool, y, window);
+            : max_pool_padded(b, pool, y, window);
     shape.size[axis] = weft_sizes(y).size[2];
     return weft_as_shape(b, y, shape);
 }
 
+/* Pools along all spatial axes: the last two at once if Weft's op takes them, and the others one by
+ * one. Negative leading padding crops the input first. */
 static weft_value *pool_all(weft_builder *b, const pooling *pool, weft_value *x,
                             const weft_onnx_windows *windows) {
-    int left = windows->count;
+    int remaining = windows->count;
     weft_shape shape = weft_sizes(x);
     weft_onnx_window along[WEFT_MAX_RANK];
-    for (int axis = 0; axis < left; axis++) {
+    for (int axis = 0; axis < remaining; axis++) {
         shape.size[2 + axis] = count_windows(b, pool, &windows->along[axis]);
         along[axis] = fitted(pool, windows->along[axis]);
     }
     if (weft_shape_count(&shape) == 0)
         return weft_expanded(b, weft_scalar(b, weft_value_type(x), 0), shape);
     weft_value *y = x;
-    for (int axis = 0; axis < left; axis++) {
+    for (int axis = 0; axis < remaining; axis++) {
         if (along[axis].before >= 0)
             continue;
         y = weft_sliced(b, y, 2 + axis, -along[axis].before, along[axis].size, 1);
         along[axis].size += along[axis].before;
         along[axis].before = 0;
     }
-    if (left >= 2 && suits_op(pool, &along[left - 2]) && suits_op(pool, &along[left - 1])) {
-        left -= 2;
-        y = pool_planes(b, pool, y, &along[left]);
+    if (remaining >= 2 && suits_op(pool, &along[remaining - 2]) &&
+        suits_op(pool, &along[remaining - 1])) {
+        remaining -= 2;
+        y = pool_planes(b, pool, y, &along[remaining]);
     }
-    for (int axis = 0; axis < left; axis++)
+    for (int axis = 0; axis < remaining; axis++)
         y = pool_axis(b, pool, y, 2 + axis, along[axis]);
     return weft_as_result_type(b, y, weft_value_type(x));
 }
@@ -139,7 +153,8 @@ static weft_onnx_windows windows_of(weft_builder *b, const weft_onnx_call *call)
     return weft_onnx_padded_windows(b, call, weft_onnx_integers(b, call, "kernel_shape", -1));
 }
 
-/* Where windows lie so far apart that SAME's padding is negative, ONNX Runtime crops for a sum. */
+/* The windows of AveragePool and LpPool. If the stride is so large that SAME's padding would be
+ * negative, ONNX Runtime crops the input for these two ops. */
 static weft_onnx_windows summing_windows(weft_builder *b, const weft_onnx_call *call) {
     weft_onnx_windows windows = windows_of(b, call);
     for (int axis = 0; windows.keeps_size && axis < windows.count; axis++) {
@@ -151,7 +166,7 @@ static weft_onnx_windows summing_windows(weft_builder *b, const weft_onnx_call *
     return windows;
 }
 
-/* SAME decides the number of windows itself. */
+/* ceil_mode has no effect under SAME padding, which fixes the number of windows. */
 static bool rounds_up(const weft_onnx_call *call, const weft_onnx_windows *windows) {
     return weft_onnx_integer(call, "ceil_mode", 0) && !windows->keeps_size;
 }
@@ -170,6 +185,7 @@ static weft_value *average_pool(weft_builder *b, const weft_onnx_call *call) {
     return pool_all(b, &pool, call->x, &windows);
 }
 
+/* |x| ^ p */
 static weft_value *powers_of(weft_builder *b, const weft_onnx_call *call) {
     double p = (double)weft_onnx_integer(call, "p", 2);
     if (p < 1)
@@ -181,7 +197,8 @@ static weft_value *root_of(weft_builder *b, const weft_onnx_call *call, weft_val
     return weft_with_scalar(b, "pow", sum, 1 / (double)weft_onnx_integer(call, "p", 2));
 }
 
-/* With every window padded to its full size, the sum is the average times the taps. */
+/* (sum of |x| ^ p) ^ (1 / p). The input is padded until every window is whole, so that the sum is
+ * the average times the number of taps. */
 static weft_value *lp_pool(weft_builder *b, const weft_onnx_call *call) {
     weft_onnx_windows windows = summing_windows(b, call);
     pooling pool = {.rounds_up = rounds_up(call, &windows)};

@@ -1,13 +1,16 @@
-/* Between these ops a model's 8-bit tensors are plain integers. Where Weft's quantized types can
- * say the same, they are used, so that the `integers` pass finds them; the rest is arithmetic. */
+/* QuantizeLinear and DequantizeLinear. In ONNX, the 8-bit tensors between these ops are plain
+ * integers. If the scale and the zero point fit one of Weft's quantized types, the ops are lowered
+ * to `quantize` and `dequantize`, which the `integers` pass recognises. The op `relabel` attaches
+ * or removes that type's scale. All other cases are lowered to arithmetic in floats. */
 #include <math.h>
 
 #include "import/onnx/op.h"
 
-/* Leaves the scale at 1 if there is one for each channel. False if the parameters are not constants
- * that a tensor of that type can carry. */
+/* Reads the node's scale and zero point as the quantization of a tensor of that type. With a scale
+ * for each channel, it sets the scale to 1. Returns false unless the scales are positive constants
+ * and all channels share one constant zero point. */
 static bool as_quantization(weft_builder *b, const weft_onnx_call *call, weft_type type,
-                            weft_quantization *own) {
+                            weft_quantization *quantization) {
     weft_value *scale = call->inputs[1], *zero = call->inputs[2];
     if ((type != WEFT_I8 && type != WEFT_U8) || weft_value_type(scale) != WEFT_F32 ||
         !scale->is_constant || weft_value_count(scale) == 0 ||
@@ -19,22 +22,25 @@ static bool as_quantization(weft_builder *b, const weft_onnx_call *call, weft_ty
     const void *zeros = zero ? weft_build_know(b, zero, "a zero point") : NULL;
     if (b->status)
         return false;
-    *own = (weft_quantization){weft_value_count(scale) == 1 ? scales[0] : 1,
-                               zeros ? (int32_t)weft_element_load_integer(type, zeros, 0) : 0};
+    *quantization =
+        (weft_quantization){weft_value_count(scale) == 1 ? scales[0] : 1,
+                            zeros ? (int32_t)weft_element_load_integer(type, zeros, 0) : 0};
     for (int64_t at = 0; at < weft_value_count(scale); at++)
         if (!isnormal(scales[at]) || scales[at] < 0 ||
-            (zeros && weft_element_load_integer(type, zeros, at) != own->zero_point))
+            (zeros && weft_element_load_integer(type, zeros, at) != quantization->zero_point))
             return false;
     return true;
 }
 
 static weft_value *with_scale(weft_builder *b, const char *op, weft_value *x, weft_type type,
-                              weft_quantization own) {
-    return weft_build(b, op, &x, 1, NULL, WEFT_RESULT(.type = type, .quantization = own));
+                              weft_quantization quantization) {
+    return weft_build(b, op, &x, 1, NULL, WEFT_RESULT(.type = type, .quantization = quantization));
 }
 
-/* A scale or a zero point, in f32 and shaped to broadcast with x. */
-static weft_value *spread(weft_builder *b, const weft_onnx_call *call, weft_value *parameter) {
+/* A scale or a zero point in f32, shaped to broadcast with x. One that is given for each block is
+ * repeated for each element of the block. */
+static weft_value *broadcast_parameter(weft_builder *b, const weft_onnx_call *call,
+                                       weft_value *parameter) {
     weft_value *y = weft_as_type(b, parameter, WEFT_F32), *indices;
     int64_t block = weft_onnx_integer(call, "block_size", 0);
     if (weft_value_count(parameter) == 1)
@@ -48,11 +54,12 @@ static weft_value *spread(weft_builder *b, const weft_onnx_call *call, weft_valu
     weft_require_count(b, "the blocked axis of the scale or zero point",
                        weft_sizes(parameter).size[axis], weft_divide_up(size, block));
     int32_t *blocks = weft_build_zeros(b, WEFT_I32, WEFT_SHAPE(size), &indices);
-    for (int64_t place = 0; blocks && place < size; place++)
-        blocks[place] = (int32_t)(place / block);
+    for (int64_t at = 0; blocks && at < size; at++)
+        blocks[at] = (int32_t)(at / block);
     return weft_gather_or_zero(b, y, indices, axis);
 }
 
+/* The element type that an attribute names, or `otherwise` if it is absent or 0. */
 static weft_type type_or(weft_builder *b, const weft_onnx_call *call, const char *name,
                          weft_type otherwise) {
     if (!b->status && weft_onnx_integer(call, name, 0))
@@ -60,38 +67,42 @@ static weft_type type_or(weft_builder *b, const weft_onnx_call *call, const char
     return otherwise;
 }
 
+/* y = round(x / scale) + zero_point, saturated to the result's type. */
 static weft_value *quantize(weft_builder *b, const weft_onnx_call *call) {
     weft_value *scale = call->inputs[1], *zero = call->inputs[2];
     weft_type type = type_or(b, call, "output_dtype", zero ? weft_value_type(zero) : WEFT_U8);
     weft_type precision = type_or(b, call, "precision", weft_value_type(scale));
     weft_value *y = weft_as_type(b, call->x, WEFT_F32);
-    weft_quantization own;
+    weft_quantization quantization;
     if (precision == WEFT_F32 && weft_value_count(scale) == 1 &&
-        as_quantization(b, call, type, &own))
-        return weft_unary(b, "relabel", with_scale(b, "quantize", y, type, own));
-    y = weft_binary(b, "div", y, spread(b, call, scale));
+        as_quantization(b, call, type, &quantization))
+        return weft_unary(b, "relabel", with_scale(b, "quantize", y, type, quantization));
+    y = weft_binary(b, "div", y, broadcast_parameter(b, call, scale));
     if (precision == WEFT_F16)
         y = weft_as_type(b, y, WEFT_F16);
     y = weft_unary(b, "round", y);
-    return weft_as_type(b, zero ? weft_binary(b, "add", y, spread(b, call, zero)) : y, type);
+    return weft_as_type(b, zero ? weft_binary(b, "add", y, broadcast_parameter(b, call, zero)) : y,
+                        type);
 }
 
-static weft_value *in_floats(weft_builder *b, const weft_onnx_call *call) {
+/* (x - zero_point) * scale, in f32. */
+static weft_value *dequantized(weft_builder *b, const weft_onnx_call *call) {
     weft_value *scale = call->inputs[1], *zero = call->inputs[2];
-    weft_quantization own;
-    if (as_quantization(b, call, weft_value_type(call->x), &own)) {
-        weft_value *stored = with_scale(b, "relabel", call->x, weft_value_type(call->x), own);
+    weft_quantization quantization;
+    if (as_quantization(b, call, weft_value_type(call->x), &quantization)) {
+        weft_value *stored =
+            with_scale(b, "relabel", call->x, weft_value_type(call->x), quantization);
         return weft_value_count(scale) == 1
                    ? weft_unary(b, "dequantize", stored)
-                   : weft_binary(b, "dequantize_by", stored, spread(b, call, scale));
+                   : weft_binary(b, "dequantize_by", stored, broadcast_parameter(b, call, scale));
     }
     weft_value *y = weft_as_type(b, call->x, WEFT_F32);
-    y = zero ? weft_binary(b, "sub", y, spread(b, call, zero)) : y;
-    return weft_binary(b, "mul", y, spread(b, call, scale));
+    y = zero ? weft_binary(b, "sub", y, broadcast_parameter(b, call, zero)) : y;
+    return weft_binary(b, "mul", y, broadcast_parameter(b, call, scale));
 }
 
 static weft_value *dequantize(weft_builder *b, const weft_onnx_call *call) {
-    weft_value *y = in_floats(b, call);
+    weft_value *y = dequantized(b, call);
     return weft_as_type(b, y, type_or(b, call, "output_dtype", weft_value_type(call->inputs[1])));
 }
 

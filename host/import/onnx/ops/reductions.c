@@ -1,4 +1,4 @@
-/* Reductions, searches and running sums. */
+/* The Reduce ops, ArgMax, ArgMin, Hardmax and CumSum. */
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "import/onnx/op.h"
 
 typedef struct {
-    unsigned axes;
+    unsigned axes; /* bit k is set if axis k is reduced */
     bool keepdims;
 } reduction;
 
@@ -18,6 +18,7 @@ static reduction reduction_of(weft_builder *b, const weft_onnx_call *call) {
     return (reduction){axes, weft_onnx_integer(call, "keepdims", 1)};
 }
 
+/* Reduces x, and gives the result x's type. */
 static weft_value *reduced(weft_builder *b, const char *op, weft_value *x, reduction over) {
     return weft_as_type(b, weft_reduced(b, op, x, over.axes, over.keepdims), weft_value_type(x));
 }
@@ -31,7 +32,8 @@ static weft_value *average(weft_builder *b, const weft_onnx_call *call) {
     return reduced(b, weft_value_count(call->x) ? "mean" : "sum", call->x, reduction_of(b, call));
 }
 
-/* Of no elements, it is the value that every other one beats. */
+/* A maximum or a minimum. Over no elements, the result is the type's lowest or highest value.
+ * Booleans are reduced as u8. */
 static weft_value *extreme_of(weft_builder *b, const char *op, weft_value *x, reduction over) {
     weft_type type = weft_value_type(x);
     weft_value *numbers = weft_as_type(b, x, type == WEFT_BOOL ? WEFT_U8 : type);
@@ -65,7 +67,8 @@ static weft_value *log_sum(weft_builder *b, const weft_onnx_call *call) {
     return weft_unary(b, "log", reduced(b, "sum", call->x, reduction_of(b, call)));
 }
 
-/* The shift is kept finite, since infinity less itself is NaN. */
+/* log(sum(exp(x - shift))) + shift, where the shift is the maximum, which keeps exp() in range. The
+ * shift is clipped to a finite number, since infinity minus infinity is NaN. */
 static weft_value *log_sum_exp(weft_builder *b, const weft_onnx_call *call) {
     reduction over = reduction_of(b, call);
     weft_value *largest = extreme_of(b, "amax", call->x, (reduction){over.axes, true});
@@ -86,6 +89,7 @@ static weft_value *first_largest(weft_builder *b, weft_value *x, int axis, bool 
                       WEFT_NUMBERS("keepdims", keepdims));
 }
 
+/* For select_last_index, the axis is reversed, and the index found there is mirrored back. */
 static weft_value *find_largest(weft_builder *b, const weft_onnx_call *call, weft_value *x) {
     int axis = weft_onnx_axis(b, call, 0);
     bool keepdims = weft_onnx_integer(call, "keepdims", 1);
@@ -101,7 +105,8 @@ static weft_value *arg_max(weft_builder *b, const weft_onnx_call *call) {
     return find_largest(b, call, call->x);
 }
 
-/* Negating the lowest integer would wrap; lowest + highest - x reverses the order of them all. */
+/* The argmax of x with its order reversed. Integers use lowest + highest - x, since negating the
+ * lowest one would wrap. */
 static weft_value *arg_min(weft_builder *b, const weft_onnx_call *call) {
     const weft_type_info *info = weft_type_of(weft_value_type(call->x));
     if (info->is_float)
@@ -111,30 +116,34 @@ static weft_value *arg_min(weft_builder *b, const weft_onnx_call *call) {
     return find_largest(b, call, weft_binary(b, "sub", ends, call->x));
 }
 
+/* 1 at the first maximum along the axis, and 0 elsewhere. Before opset 13, all axes from `axis` on
+ * count as one. */
 static weft_value *hardmax(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_sizes(call->x);
     if (weft_value_count(call->x) == 0)
         return call->x;
     bool flattens = call->node->opset < 13;
     int axis = weft_onnx_axis(b, call, flattens ? 1 : -1), end = flattens ? shape.rank : axis + 1;
-    weft_shape parts =
+    weft_shape merged =
         WEFT_SHAPE(weft_shape_product(&shape, 0, axis), weft_shape_product(&shape, axis, end),
                    weft_shape_product(&shape, end, shape.rank));
-    weft_value *found = first_largest(b, weft_as_shape(b, call->x, parts), 1, true), *numbers;
-    weft_build_iota(b, WEFT_SHAPE(parts.size[1], 1), &numbers);
-    weft_value *is_it = weft_binary(b, "equal", weft_as_type(b, found, WEFT_I32), numbers);
-    return weft_as_shape(b, weft_as_type(b, is_it, weft_value_type(call->x)), shape);
+    weft_value *found = first_largest(b, weft_as_shape(b, call->x, merged), 1, true), *numbers;
+    weft_build_iota(b, WEFT_SHAPE(merged.size[1], 1), &numbers);
+    weft_value *is_largest = weft_binary(b, "equal", weft_as_type(b, found, WEFT_I32), numbers);
+    return weft_as_shape(b, weft_as_type(b, is_largest, weft_value_type(call->x)), shape);
 }
 
-static weft_value *shifted(weft_builder *b, weft_value *x, int axis, int64_t places) {
+/* y[i] = x[i - distance] along the axis, with zeros shifted in. */
+static weft_value *shifted(weft_builder *b, weft_value *x, int axis, int64_t distance) {
     weft_list pads = {2 * weft_rank(x)};
-    double *margins = &pads.values[2 * (size_t)axis];
-    margins[0] = (double)places;
-    margins[1] = (double)-places;
+    double *sides = &pads.values[2 * (size_t)axis];
+    sides[0] = (double)distance;
+    sides[1] = (double)-distance;
     return WEFT_APPLY(b, "pad", x, {"pads", pads});
 }
 
-/* Each round doubles the run of elements that a place has the sum of. */
+/* CumSum as a parallel prefix sum of log2(size) rounds. After a round, each element holds the sum
+ * of the 2 * run elements that end at it. */
 static weft_value *running_sum(weft_builder *b, const weft_onnx_call *call) {
     weft_integer_list given = weft_onnx_integers(b, call, "an axis", 1);
     if (!weft_require_count(b, "axis", given.count, 1))

@@ -1,4 +1,5 @@
-/* Resize, and Upsample before it. */
+/* Resize, and its predecessor Upsample. Weft's op `resize` does the last two axes where it gives
+ * the standard's result, and resize_axis.c does the rest. */
 #include <math.h>
 #include <string.h>
 
@@ -10,16 +11,19 @@ typedef struct {
     weft_onnx_axis_resize along[WEFT_MAX_RANK];
 } resizing;
 
-static bool is_early(const weft_onnx_call *call) {
+/* Upsample, and Resize of opset 10, have other defaults and take their scales as the second
+ * input. */
+static bool is_legacy(const weft_onnx_call *call) {
     return call->node->opset < 11 || strcmp(call->node->op->name, "Upsample") == 0;
 }
 
+/* The node's attributes on every axis, with a scale of 1. */
 static resizing unchanged(const weft_onnx_call *call) {
-    weft_onnx_axis_resize way = {
+    weft_onnx_axis_resize how = {
         weft_onnx_string(call, "mode", "nearest"),
         weft_onnx_string(call, "coordinate_transformation_mode",
-                         is_early(call) ? "asymmetric" : "half_pixel"),
-        weft_onnx_string(call, "nearest_mode", is_early(call) ? "floor" : "round_prefer_floor"),
+                         is_legacy(call) ? "asymmetric" : "half_pixel"),
+        weft_onnx_string(call, "nearest_mode", is_legacy(call) ? "floor" : "round_prefer_floor"),
         weft_onnx_integer(call, "antialias", 0),
         weft_onnx_integer(call, "exclude_outside", 0),
         weft_onnx_real(call, "cubic_coeff_a", -0.75),
@@ -27,13 +31,13 @@ static resizing unchanged(const weft_onnx_call *call) {
         .scale = 1,
         .is_ratio = true,
         .crop_end = 1};
-    way.mode = strcmp(way.mode, "bilinear") == 0 ? "linear" : way.mode;
-    resizing all = {weft_rank(call->x)};
-    for (int axis = 0; axis < all.rank; axis++) {
-        way.from = way.to = weft_sizes(call->x).size[axis];
-        all.along[axis] = way;
+    how.mode = strcmp(how.mode, "bilinear") == 0 ? "linear" : how.mode;
+    resizing every = {weft_rank(call->x)};
+    for (int axis = 0; axis < every.rank; axis++) {
+        how.from = how.to = weft_sizes(call->x).size[axis];
+        every.along[axis] = how;
     }
-    return all;
+    return every;
 }
 
 /* An input with no elements counts as left out. */
@@ -46,99 +50,105 @@ static weft_value *scales_of(weft_builder *b, const weft_onnx_call *call) {
     const weft_onnx_attribute *scales = weft_onnx_find_attribute(call->node, "scales");
     if (scales)
         return weft_borrowed(b, WEFT_F32, WEFT_SHAPE((int64_t)scales->n_reals), scales->reals);
-    return given_input(call, is_early(call) ? 1 : 2);
+    return given_input(call, is_legacy(call) ? 1 : 2);
 }
 
-static void set_size(weft_builder *b, weft_onnx_axis_resize *way, double size, double scale) {
-    if (!(size >= 0 && size <= WEFT_MAX_ELEMENTS) || (size > 0 && way->from == 0)) {
-        WEFT_MALFORMED(b, "an axis of %g can't be resized to %g", (double)way->from, size);
+static void set_size(weft_builder *b, weft_onnx_axis_resize *how, double size, double scale) {
+    if (!(size >= 0 && size <= WEFT_MAX_ELEMENTS) || (size > 0 && how->from == 0)) {
+        WEFT_MALFORMED(b, "an axis of %g can't be resized to %g", (double)how->from, size);
         return;
     }
-    way->to = (int64_t)size;
-    way->scale = scale;
-    way->is_ratio = (float)(size / (double)way->from) == (float)scale;
+    how->to = (int64_t)size;
+    how->scale = scale;
+    how->is_ratio = (float)(size / (double)how->from) == (float)scale;
 }
 
-/* The product is taken in float, where 10 * 0.7 is the 7 that was meant. */
+/* Each size is multiplied by its scale in float, where 10 * 0.7 gives the 7 that was meant. */
 static void read_scales(weft_builder *b, const weft_onnx_call *call, weft_value *scales,
-                        weft_shape axes, resizing *all) {
+                        weft_shape axes, resizing *every) {
     weft_require_count(b, "scales", weft_value_count(scales), axes.rank);
     const void *data = weft_build_know(b, scales, "scales");
     for (int index = 0; data && index < axes.rank; index++) {
-        weft_onnx_axis_resize *way = &all->along[axes.size[index]];
+        weft_onnx_axis_resize *how = &every->along[axes.size[index]];
         float scale = (float)weft_element_load(weft_value_type(scales), data, index);
         if (!(scale > 0))
             WEFT_MALFORMED(b, "a scale is %g, and must be more than 0", scale);
-        set_size(b, way, floorf((float)way->from * scale), scale);
-        if (is_early(call) && scale < 1)
-            way->rounding = "ceil";
+        set_size(b, how, floorf((float)how->from * scale), scale);
+        if (is_legacy(call) && scale < 1)
+            how->rounding = "ceil";
     }
 }
 
+/* With a keep_aspect_ratio_policy, all listed axes take the smallest or the largest of their
+ * scales. */
 static void read_sizes(weft_builder *b, const weft_onnx_call *call, weft_shape axes,
-                       resizing *all) {
+                       resizing *every) {
     weft_integer_list sizes = weft_onnx_integers(b, call, "sizes", 3);
     if (!weft_require_count(b, "sizes", sizes.count, axes.rank))
         return;
     double least = INFINITY, most = 0;
     for (int index = 0; index < axes.rank; index++) {
-        weft_onnx_axis_resize *way = &all->along[axes.size[index]];
+        weft_onnx_axis_resize *how = &every->along[axes.size[index]];
         double size = (double)sizes.values[index];
-        set_size(b, way, size, size / (double)way->from);
-        least = fmin(least, way->scale);
-        most = fmax(most, way->scale);
+        set_size(b, how, size, size / (double)how->from);
+        least = fmin(least, how->scale);
+        most = fmax(most, how->scale);
     }
     bool fits_inside = weft_onnx_string_is(call, "keep_aspect_ratio_policy", "not_larger");
     if (!fits_inside && !weft_onnx_string_is(call, "keep_aspect_ratio_policy", "not_smaller"))
         return;
     double scale = fits_inside ? least : most;
     for (int index = 0; index < axes.rank; index++) {
-        weft_onnx_axis_resize *way = &all->along[axes.size[index]];
-        set_size(b, way, round(scale * (double)way->from), scale);
+        weft_onnx_axis_resize *how = &every->along[axes.size[index]];
+        set_size(b, how, round(scale * (double)how->from), scale);
     }
 }
 
-static void read_crop(weft_builder *b, weft_value *crop, weft_shape axes, resizing *all) {
+static void read_crop(weft_builder *b, weft_value *crop, weft_shape axes, resizing *every) {
     weft_require_count(b, "roi", crop ? weft_value_count(crop) : 0, 2 * (int64_t)axes.rank);
     const void *data = crop ? weft_build_know(b, crop, "a roi") : NULL;
     for (int index = 0; data && index < axes.rank; index++) {
-        weft_onnx_axis_resize *way = &all->along[axes.size[index]];
-        way->crop_start = weft_element_load(weft_value_type(crop), data, index);
-        way->crop_end = weft_element_load(weft_value_type(crop), data, axes.rank + index);
+        weft_onnx_axis_resize *how = &every->along[axes.size[index]];
+        how->crop_start = weft_element_load(weft_value_type(crop), data, index);
+        how->crop_end = weft_element_load(weft_value_type(crop), data, axes.rank + index);
     }
 }
 
-static bool changes(const weft_onnx_axis_resize *way) {
-    return way->to != way->from || (way->to > 0 && !way->is_ratio) || way->crop_start != 0 ||
-           way->crop_end != 1;
+static bool changes(const weft_onnx_axis_resize *how) {
+    return how->to != how->from || (how->to > 0 && !how->is_ratio) || how->crop_start != 0 ||
+           how->crop_end != 1;
 }
 
-/* Weft's resize follows PyTorch there, whose floats can fall just short of a whole number. */
-static bool strays_in_floats(const weft_onnx_axis_resize *way) {
+/* For asymmetric coordinates rounded down, Weft's `resize` computes the index in floats, as PyTorch
+ * does. This says whether any such index differs from the exact one. An axis that is too long to
+ * compare counts as differing. */
+static bool float_index_differs(const weft_onnx_axis_resize *how) {
     enum { MOST_COMPARED = 1 << 14 };
-    if (strcmp(way->coordinates, "asymmetric") != 0 || strcmp(way->rounding, "floor") != 0)
+    if (strcmp(how->coordinates, "asymmetric") != 0 || strcmp(how->rounding, "floor") != 0)
         return false;
-    float scale = (float)way->from / (float)way->to;
-    for (int64_t place = 0; place < way->to; place++)
-        if (place == MOST_COMPARED ||
-            (int64_t)((float)place * scale) != place * way->from / way->to)
+    float scale = (float)how->from / (float)how->to;
+    for (int64_t position = 0; position < how->to; position++)
+        if (position == MOST_COMPARED ||
+            (int64_t)((float)position * scale) != position * how->from / how->to)
             return true;
     return false;
 }
 
-static bool suits_op(const weft_onnx_axis_resize *way) {
-    const char *coordinates = way->coordinates;
-    bool is_nearest = strcmp(way->mode, "nearest") == 0;
+/* Whether Weft's `resize` gives the standard's result along this axis. */
+static bool suits_op(const weft_onnx_axis_resize *how) {
+    const char *coordinates = how->coordinates;
+    bool is_nearest = strcmp(how->mode, "nearest") == 0;
     bool is_plain =
-        is_nearest || (strcmp(way->mode, "linear") == 0 && !(way->antialiases && way->scale < 1));
+        is_nearest || (strcmp(how->mode, "linear") == 0 && !(how->antialiases && how->scale < 1));
     bool has_coordinates =
         strcmp(coordinates, "half_pixel") == 0 || strcmp(coordinates, "pytorch_half_pixel") == 0 ||
         strcmp(coordinates, "asymmetric") == 0 ||
-        (strcmp(coordinates, "tf_half_pixel_for_nn") == 0 && is_nearest && changes(way));
-    return is_plain && way->to > 0 && !(is_nearest && strays_in_floats(way)) &&
-           (strcmp(coordinates, "align_corners") == 0 || (has_coordinates && way->is_ratio));
+        (strcmp(coordinates, "tf_half_pixel_for_nn") == 0 && is_nearest && changes(how));
+    return is_plain && how->to > 0 && !(is_nearest && float_index_differs(how)) &&
+           (strcmp(coordinates, "align_corners") == 0 || (has_coordinates && how->is_ratio));
 }
 
+/* Adds Weft's `resize`. `pair` describes the last two axes. */
 static weft_value *resize_planes(weft_builder *b, weft_value *x,
                                  const weft_onnx_axis_resize *pair) {
     bool is_nearest = strcmp(pair->mode, "nearest") == 0;
@@ -148,72 +158,72 @@ static weft_value *resize_planes(weft_builder *b, weft_value *x,
                       WEFT_WORD(is_nearest ? "rounding" : NULL, pair->rounding));
 }
 
-static bool keeps_size(const weft_onnx_axis_resize *way) {
-    return way->to == way->from && way->crop_start == 0 && way->crop_end == 1;
+static bool keeps_size(const weft_onnx_axis_resize *how) {
+    return how->to == how->from && how->crop_start == 0 && how->crop_end == 1;
 }
 
-/* A scale such as 1.1 can leave a size as it is. ONNX Runtime ignores such scales if the whole
- * shape stays, and wherever it filters an axis at a time: to antialias, or for a cubic in N,H,W,C.
- */
-static void drop_idle_scales(resizing *all) {
+/* A scale such as 1.1 can leave a size as it is. ONNX Runtime ignores such a scale if the whole
+ * shape stays the same, and also where it filters one axis at a time: to antialias, or for a cubic
+ * in N,H,W,C. */
+static void drop_idle_scales(resizing *every) {
     bool keeps_shape = true;
-    for (int axis = 0; axis < all->rank; axis++)
-        keeps_shape &= keeps_size(&all->along[axis]);
+    for (int axis = 0; axis < every->rank; axis++)
+        keeps_shape &= keeps_size(&every->along[axis]);
     bool is_cubic_nhwc =
-        all->rank == 4 && strcmp(all->along->mode, "cubic") == 0 && all->along[1].scale != 1;
-    for (weft_onnx_axis_resize *way = all->along; way < all->along + all->rank; way++) {
-        if (keeps_size(way) && (keeps_shape || way->antialiases || is_cubic_nhwc)) {
-            way->scale = 1;
-            way->is_ratio = true;
+        every->rank == 4 && strcmp(every->along->mode, "cubic") == 0 && every->along[1].scale != 1;
+    for (weft_onnx_axis_resize *how = every->along; how < every->along + every->rank; how++) {
+        if (keeps_size(how) && (keeps_shape || how->antialiases || is_cubic_nhwc)) {
+            how->scale = 1;
+            how->is_ratio = true;
         }
     }
 }
 
-static weft_value *resample(weft_builder *b, weft_value *x, const resizing *all) {
+static weft_value *resample(weft_builder *b, weft_value *x, const resizing *every) {
     weft_value *y = x;
-    int left = all->rank;
-    const weft_onnx_axis_resize *pair = &all->along[weft_max(left - 2, 0)];
-    if (left >= 2 && (changes(&pair[0]) || changes(&pair[1])) && suits_op(&pair[0]) &&
+    int remaining = every->rank;
+    const weft_onnx_axis_resize *pair = &every->along[weft_max(remaining - 2, 0)];
+    if (remaining >= 2 && (changes(&pair[0]) || changes(&pair[1])) && suits_op(&pair[0]) &&
         suits_op(&pair[1]) && strcmp(pair[0].rounding, pair[1].rounding) == 0) {
         y = resize_planes(b, y, pair);
-        left -= 2;
+        remaining -= 2;
     }
-    for (int axis = 0; axis < left; axis++)
-        if (changes(&all->along[axis]))
-            y = weft_onnx_resize_axis(b, y, axis, &all->along[axis]);
+    for (int axis = 0; axis < remaining; axis++)
+        if (changes(&every->along[axis]))
+            y = weft_onnx_resize_axis(b, y, axis, &every->along[axis]);
     return weft_as_result_type(b, y, weft_value_type(x));
 }
 
-/* ONNX Runtime truncates a linear blend. The nudge keeps a whole result, such as that of equal
- * neighbours, from falling one short by the rounding of its weights. */
+/* ONNX Runtime truncates interpolated bytes. The factor just above 1 keeps a whole result, such as
+ * that of equal neighbours, from truncating to one less because the weights were rounded. */
 static weft_value *interpolate_bytes(weft_builder *b, const weft_onnx_call *call,
-                                     const resizing *all) {
+                                     const resizing *every) {
     weft_type type = weft_value_type(call->x);
     if ((type != WEFT_I8 && type != WEFT_U8) || weft_onnx_string_is(call, "mode", "cubic") ||
         weft_onnx_integer(call, "antialias", 0))
         return WEFT_LACKING(
             b,
             "interpolating integers, unless they are bytes and it is linear with no antialiasing");
-    weft_value *y = resample(b, weft_as_type(b, call->x, WEFT_F32), all);
+    weft_value *y = resample(b, weft_as_type(b, call->x, WEFT_F32), every);
     return weft_as_type(b, weft_with_scalar(b, "mul", y, 1 + 0x1p-21), type);
 }
 
 static weft_value *resize(weft_builder *b, const weft_onnx_call *call) {
-    resizing all = unchanged(call);
-    weft_shape axes = weft_onnx_axis_list(b, weft_onnx_integers(b, call, "axes", -1), all.rank);
+    resizing every = unchanged(call);
+    weft_shape axes = weft_onnx_axis_list(b, weft_onnx_integers(b, call, "axes", -1), every.rank);
     weft_value *scales = scales_of(b, call);
     if (!scales == !given_input(call, 3))
         return WEFT_MALFORMED(b, "it needs either scales or sizes");
     if (scales)
-        read_scales(b, call, scales, axes, &all);
+        read_scales(b, call, scales, axes, &every);
     else
-        read_sizes(b, call, axes, &all);
+        read_sizes(b, call, axes, &every);
     if (weft_onnx_string_is(call, "coordinate_transformation_mode", "tf_crop_and_resize"))
-        read_crop(b, given_input(call, 1), axes, &all);
-    drop_idle_scales(&all);
+        read_crop(b, given_input(call, 1), axes, &every);
+    drop_idle_scales(&every);
     bool is_nearest = strcmp(weft_onnx_string(call, "mode", "nearest"), "nearest") == 0;
-    return weft_is_float(call->x) || is_nearest ? resample(b, call->x, &all)
-                                                : interpolate_bytes(b, call, &all);
+    return weft_is_float(call->x) || is_nearest ? resample(b, call->x, &every)
+                                                : interpolate_bytes(b, call, &every);
 }
 
 const weft_onnx_op weft_onnx_resize[] = {

@@ -1,4 +1,4 @@
-/* The ops that give the same elements another shape or order of axes. */
+/* The ops that reshape, transpose or broadcast a tensor, and DepthToSpace and SpaceToDepth. */
 #include "import/onnx/op.h"
 
 static weft_value *identity(weft_builder *b, const weft_onnx_call *call) {
@@ -6,6 +6,7 @@ static weft_value *identity(weft_builder *b, const weft_onnx_call *call) {
     return call->x;
 }
 
+/* A size of 0 copies the input's size on that axis, unless allowzero is set. */
 static weft_value *reshape(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_integers_as_shape(b, weft_onnx_integers(b, call, "a shape", 1));
     for (int axis = 0; axis < shape.rank; axis++) {
@@ -43,18 +44,18 @@ static weft_value *squeeze(weft_builder *b, const weft_onnx_call *call) {
 }
 
 static weft_value *unsqueeze(weft_builder *b, const weft_onnx_call *call) {
-    weft_shape shape = weft_sizes(call->x), raised = {0};
+    weft_shape shape = weft_sizes(call->x), result_shape = {0};
     weft_integer_list list = weft_onnx_integers(b, call, "axes", 1);
     if (!list.is_given)
         return WEFT_MALFORMED(b, "its axes are missing");
     if (list.count > WEFT_MAX_RANK - shape.rank)
         return WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
     int rank = shape.rank + list.count;
-    weft_onnx_axis_list(b, list, rank);
+    weft_onnx_axis_list(b, list, rank); /* only to refuse an axis that is named twice */
     unsigned axes = weft_integers_as_axis_mask(b, list, rank);
-    for (int axis = 0, own = 0; axis < rank; axis++)
-        weft_shape_append(&raised, axes >> axis & 1 ? 1 : shape.size[own++]);
-    return weft_as_shape(b, call->x, raised);
+    for (int axis = 0, next = 0; axis < rank; axis++)
+        weft_shape_append(&result_shape, axes >> axis & 1 ? 1 : shape.size[next++]);
+    return weft_as_shape(b, call->x, result_shape);
 }
 
 static weft_value *transpose(weft_builder *b, const weft_onnx_call *call) {

@@ -1,11 +1,13 @@
-/* Softmax and its logarithm, to the precision that the standard's tests hold them to. */
+/* Softmax and LogSoftmax, lowered so that they meet the tolerances of the standard's tests. Sub is
+ * here because it can end a LogSoftmax that an exporter wrote out as several nodes. */
 #include "graph/passes/edit.h"
 #include "import/onnx/op.h"
 
 enum { LARGEST_HALF = 65504 };
 
-/* The standard defines it as steps that each give halves. Rounding only once can end two steps of
- * a half away from that, which is outside its tolerance. */
+/* In halves, the standard defines Softmax as several steps that each round to a half. Weft's op
+ * rounds once and can differ from that by two ULPs, which is outside the tolerance, so those steps
+ * are followed here. An axis so long that its sum could overflow a half still uses Weft's op. */
 static weft_value *softmax_of(weft_builder *b, weft_value *x, int axis) {
     if (weft_value_type(x) != WEFT_F16 || weft_value_count(x) == 0 ||
         weft_sizes(x).size[axis] > LARGEST_HALF)
@@ -16,29 +18,31 @@ static weft_value *softmax_of(weft_builder *b, weft_value *x, int axis) {
 }
 
 /* The logarithm of a probability within 1e-7 of 1 is lost in the rounding of the sum. At most one
- * is over a half, and it is 1 less all the others. */
+ * element has a logarithm above -0.5, and for that one it is recomputed as log1p(-(the sum of the
+ * other probabilities)). */
 static weft_value *log_softmax_of(weft_builder *b, weft_value *x, int axis) {
     weft_value *logs = WEFT_APPLY(b, "log_softmax", x, WEFT_NUMBERS("axis", axis));
     if (weft_value_type(x) == WEFT_F16)
         return logs;
     weft_value *is_likeliest = weft_binary(b, "less", weft_scalar(b, WEFT_F32, -0.5), logs);
-    weft_value *chances = weft_unary(b, "exp", logs);
-    chances = weft_choose(b, is_likeliest, weft_scalar(b, WEFT_F32, 0), chances);
-    weft_value *others = weft_reduced(b, "sum", chances, 1U << axis, true);
+    weft_value *probabilities = weft_unary(b, "exp", logs);
+    probabilities = weft_choose(b, is_likeliest, weft_scalar(b, WEFT_F32, 0), probabilities);
+    weft_value *others = weft_reduced(b, "sum", probabilities, 1U << axis, true);
     return weft_choose(b, is_likeliest, weft_unary(b, "log1p", weft_unary(b, "neg", others)), logs);
 }
 
-/* Before opset 13, they run over all the axes from `axis` on. */
+/* Applies `function` along the node's axis. Before opset 13, all axes from `axis` on count as
+ * one. */
 static weft_value *along_axis(weft_builder *b, const weft_onnx_call *call,
                               weft_value *(*function)(weft_builder *, weft_value *, int)) {
-    weft_shape shape = weft_sizes(call->x), joined = shape;
+    weft_shape shape = weft_sizes(call->x), merged = shape;
     bool flattens = call->node->opset < 13;
     int axis = weft_onnx_axis(b, call, flattens ? 1 : -1);
     if (flattens && weft_shape_product(&shape, axis + 1, shape.rank) != 1) {
-        joined.rank = axis;
-        weft_shape_append(&joined, weft_shape_product(&shape, axis, shape.rank));
+        merged.rank = axis;
+        weft_shape_append(&merged, weft_shape_product(&shape, axis, shape.rank));
     }
-    return weft_as_shape(b, function(b, weft_as_shape(b, call->x, joined), axis), shape);
+    return weft_as_shape(b, function(b, weft_as_shape(b, call->x, merged), axis), shape);
 }
 
 static weft_value *softmax(weft_builder *b, const weft_onnx_call *call) {
@@ -49,14 +53,16 @@ static weft_value *log_softmax(weft_builder *b, const weft_onnx_call *call) {
     return along_axis(b, call, log_softmax_of);
 }
 
-static const weft_node *maker(const weft_node *reader, const char *op) {
-    return reader ? weft_made_by(reader->inputs[0], op) : NULL;
+/* The producer of the node's first input if it is of that op, and else NULL. `node` may be NULL. */
+static const weft_node *input_producer(const weft_node *node, const char *op) {
+    return node ? weft_made_by(node->inputs[0], op) : NULL;
 }
 
-/* x - log(sum(exp(x))) along one axis is a LogSoftmax that was spelled out. */
+/* Recognises x - log(sum(exp(x))) along one axis as a LogSoftmax. Any other Sub is a plain
+ * `sub`. */
 static weft_value *subtract(weft_builder *b, const weft_onnx_call *call) {
-    const weft_node *sum = maker(weft_made_by(call->inputs[1], "log"), "sum");
-    const weft_node *powers = maker(sum, "exp");
+    const weft_node *sum = input_producer(weft_made_by(call->inputs[1], "log"), "sum");
+    const weft_node *powers = input_producer(sum, "exp");
     if (powers && powers->inputs[0] == call->x &&
         weft_arguments_integer(&sum->arguments, "keepdims") &&
         weft_arguments_list(&sum->arguments, "axes")->count == 1)

@@ -1,5 +1,6 @@
 #include "import/onnx/ops/windows.h"
 
+/* Entry `index` of the list. `least` is both the smallest valid value and the default. */
 static int64_t number_of(weft_builder *b, weft_integer_list list, const char *name, int index,
                          int64_t least) {
     int64_t number = index < list.count ? list.values[index] : least;
@@ -8,6 +9,7 @@ static int64_t number_of(weft_builder *b, weft_integer_list list, const char *na
     return weft_clamp(number, least, INT32_MAX);
 }
 
+/* A list attribute that is either empty or has `count` entries. */
 static weft_integer_list read_list(weft_builder *b, const weft_onnx_call *call, const char *name,
                                    int count) {
     weft_integer_list list = weft_onnx_integers(b, call, name, -1);

@@ -1,6 +1,7 @@
-/* Ops that broadcast: arithmetic, comparisons and choices. */
+/* Elementwise ops of several inputs, which broadcast: arithmetic, comparisons and selections. */
 #include "import/tflite/op.h"
 
+/* Applies the row's `target_op` to the inputs, once they are in one axis order. */
 static weft_permuted broadcast(weft_builder *b, const weft_tflite_call *call,
                                const weft_permuted *inputs) {
     weft_value *held[WEFT_TFLITE_MOST_NAMED_INPUTS];
@@ -37,7 +38,7 @@ static weft_permuted select_elements(weft_builder *b, const weft_tflite_call *ca
     return choose(b, call, call->inputs);
 }
 
-/* A condition of one axis chooses along the first. */
+/* In SELECT, a condition of one axis chooses along the first axis of the other inputs. */
 static weft_permuted select_rows(weft_builder *b, const weft_tflite_call *call) {
     weft_permuted condition = call->x;
     if (weft_rank(condition.held) == 1)
@@ -52,6 +53,7 @@ static weft_permuted squared_difference(weft_builder *b, const weft_tflite_call 
     return (weft_permuted){weft_binary(b, "mul", difference, difference), order};
 }
 
+/* Integers use (x - remainder) / y, which is exact, since the op `div` truncates toward zero. */
 static weft_permuted floor_div(weft_builder *b, const weft_tflite_call *call) {
     weft_value *held[2];
     weft_axis_order order = weft_align_orders(b, call->inputs, 2, held);

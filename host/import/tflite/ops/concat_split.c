@@ -1,18 +1,18 @@
-/* Ops that join tensors, and that take one apart. */
+/* The ops that concatenate or stack tensors, and those that split one. */
 #include <inttypes.h>
 
 #include "import/tflite/op.h"
 
-static weft_permuted join(weft_builder *b, const weft_tflite_call *call,
-                          const weft_permuted *parts) {
+static weft_permuted concatenate(weft_builder *b, const weft_tflite_call *call,
+                                 const weft_permuted *inputs) {
     weft_value **held = weft_build_memory(b, call->input_count, sizeof(weft_value *));
     for (int index = 0; index < call->input_count; index++)
-        if (weft_rank(parts[index].held) != weft_rank(parts[0].held))
-            WEFT_MALFORMED(b, "its inputs have %d and %d axes", weft_rank(parts[0].held),
-                           weft_rank(parts[index].held));
+        if (weft_rank(inputs[index].held) != weft_rank(inputs[0].held))
+            WEFT_MALFORMED(b, "its inputs have %d and %d axes", weft_rank(inputs[0].held),
+                           weft_rank(inputs[index].held));
     if (b->status)
         return call->x;
-    weft_axis_order order = weft_align_orders(b, parts, call->input_count, held);
+    weft_axis_order order = weft_align_orders(b, inputs, call->input_count, held);
     int axis = weft_held_axis(b, (weft_permuted){held[0], order}, weft_tflite_option(call, "axis"));
     return (weft_permuted){weft_tflite_last_op(b, call, "concat", held, call->input_count,
                                                WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis))),
@@ -20,51 +20,54 @@ static weft_permuted join(weft_builder *b, const weft_tflite_call *call,
 }
 
 static weft_permuted concatenation(weft_builder *b, const weft_tflite_call *call) {
-    return join(b, call, call->inputs);
+    return concatenate(b, call, call->inputs);
 }
 
+/* PACK stacks its inputs along a new axis. */
 static weft_permuted pack(weft_builder *b, const weft_tflite_call *call) {
     for (int index = 0; index < call->input_count; index++)
         call->inputs[index] =
             weft_with_axis(b, call->inputs[index], weft_tflite_option(call, "axis"));
-    return join(b, call, call->inputs);
+    return concatenate(b, call, call->inputs);
 }
 
-/* Null sizes are equal ones. */
-static void take_apart(weft_builder *b, const weft_tflite_call *call, weft_permuted x, int axis,
-                       const int64_t *sizes) {
-    int64_t whole = weft_sizes(x.held).size[axis], known = 0, start = 0;
+/* Slices x along a held axis into the call's outputs. If `sizes` is NULL, they are equally long. A
+ * negative size stands for what the others leave. */
+static void split_into_outputs(weft_builder *b, const weft_tflite_call *call, weft_permuted x,
+                               int axis, const int64_t *sizes) {
+    int64_t total = weft_sizes(x.held).size[axis], known = 0, start = 0;
     for (int index = 0; sizes && index < call->output_count; index++)
         known += weft_max(sizes[index], 0);
     for (int index = 0; index < call->output_count; index++) {
-        int64_t size = !sizes              ? whole / call->output_count
+        int64_t size = !sizes              ? total / call->output_count
                        : sizes[index] >= 0 ? sizes[index]
-                                           : weft_max(whole - known, 0);
+                                           : weft_max(total - known, 0);
         call->outputs[index] =
             weft_permuted_like(x, weft_sliced(b, x.held, axis, start, start + size, 1));
         start += size;
     }
-    if (start != whole)
+    if (start != total)
         WEFT_MALFORMED(b, "its %d parts don't add up to the axis of %" PRId64, call->output_count,
-                       whole);
+                       total);
 }
 
 static weft_permuted split(weft_builder *b, const weft_tflite_call *call) {
     weft_permuted x = call->inputs[1];
-    take_apart(b, call, x, weft_held_axis(b, x, weft_tflite_integer(b, call, 0, "the axis")), NULL);
+    split_into_outputs(b, call, x,
+                       weft_held_axis(b, x, weft_tflite_integer(b, call, 0, "the axis")), NULL);
     return call->outputs[0];
 }
 
 static weft_permuted split_v(weft_builder *b, const weft_tflite_call *call) {
     int axis = weft_held_axis(b, call->x, weft_tflite_integer(b, call, 2, "the axis"));
-    take_apart(b, call, call->x, axis,
-               weft_tflite_n_integers(b, call, 1, "the sizes", call->output_count).values);
+    split_into_outputs(b, call, call->x, axis,
+                       weft_tflite_n_integers(b, call, 1, "the sizes", call->output_count).values);
     return call->outputs[0];
 }
 
 static weft_permuted unpack(weft_builder *b, const weft_tflite_call *call) {
     int axis = weft_held_axis(b, call->x, weft_tflite_option(call, "axis"));
-    take_apart(b, call, call->x, axis, NULL);
+    split_into_outputs(b, call, call->x, axis, NULL);
     for (int index = 0; index < call->output_count; index++)
         call->outputs[index] =
             weft_without_axes(b, call->outputs[index], 1U << call->x.order.axes[axis]);

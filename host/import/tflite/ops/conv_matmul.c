@@ -6,15 +6,17 @@
 
 enum { N, C, H, W };
 
-/* Both are of weights that the model has as outputs x height x width x inputs. */
+/* The orders in which Weft's ops take weights that the model stores as O,H,W,I, where O counts the
+ * output channels and I the input channels. They give O,I,H,W and I,O,H,W. Depthwise weights are
+ * stored as 1,H,W,O, and need the second. */
 #define OUTPUTS_FIRST WEFT_NCHW_ORDER
 #define INPUTS_FIRST ((weft_axis_order){{3, 0, 1, 2}})
 
-/* The inputs of one of Weft's products. */
+/* The inputs of a convolution or of `linear`, indexed by X, WEIGHTS, BIAS and SCALES. */
 typedef struct {
     int count;
     weft_value *at[SCALES + 1];
-} terms;
+} gemm_inputs;
 
 static weft_value *zeros(weft_builder *b, int64_t count) {
     weft_value *vector;
@@ -22,45 +24,50 @@ static weft_value *zeros(weft_builder *b, int64_t count) {
     return vector;
 }
 
-/* In a float model, unsigned weights are signed bytes to TensorFlow Lite, whatever they say. */
+/* The weights in floats, for an input of floats. TensorFlow Lite would then read uint8 weights as
+ * signed bytes, so those are refused. */
 static weft_permuted real_weights(weft_builder *b, const weft_tflite_call *call) {
     if (weft_value_type(call->inputs[WEIGHTS].held) == WEFT_U8)
         WEFT_LACKING(b, "uint8 weights for an input of floats");
     return weft_tflite_dequantized(b, call, WEIGHTS);
 }
 
-/* `output_axis` is the model's axis of the weights that has the result's channels. */
-static terms gather_terms(weft_builder *b, const weft_tflite_call *call, weft_value *x,
-                          weft_permuted bias, int rank, weft_axis_order order, int output_axis) {
+/* Collects the op's inputs. The weights must have that `rank`, and are permuted into `order`.
+ * `output_axis` is the model's axis of the weights that has the result's channels. Scales for each
+ * channel follow the bias, so they bring a bias of zeros if the node has none. */
+static gemm_inputs prepare_inputs(weft_builder *b, const weft_tflite_call *call, weft_value *x,
+                                  weft_permuted bias, int rank, weft_axis_order order,
+                                  int output_axis) {
     const weft_tflite_tensor *stored = weft_tflite_input(call, WEIGHTS);
     weft_permuted weights = weft_has_scale(x) ? call->inputs[WEIGHTS] : real_weights(b, call);
     if (weft_rank(weights.held) != rank)
         WEFT_MALFORMED(b, "its weights have %d axes, and need %d", weft_rank(weights.held), rank);
-    terms all = {BIAS, {x, weft_in_order(b, weights, order)}};
+    gemm_inputs inputs = {BIAS, {x, weft_in_order(b, weights, order)}};
     if (bias.held)
-        all.at[all.count++] =
+        inputs.at[inputs.count++] =
             weft_as_shape(b, weft_in_model_order(b, bias), WEFT_SHAPE(weft_value_count(bias.held)));
     if (!weft_has_scale(x) || stored->scales.count == 0)
-        return all;
+        return inputs;
     if (stored->channel_axis != output_axis || !weft_tflite_has_one_zero_point(stored))
         WEFT_LACKING(b, "weights with zero points by channel, or scales by input");
-    all.at[BIAS] = bias.held ? all.at[BIAS] : zeros(b, stored->scales.count);
-    all.at[SCALES] = weft_tflite_scales(b, stored);
-    all.count = SCALES + 1;
-    return all;
+    inputs.at[BIAS] = bias.held ? inputs.at[BIAS] : zeros(b, stored->scales.count);
+    inputs.at[SCALES] = weft_tflite_scales(b, stored);
+    inputs.count = SCALES + 1;
+    return inputs;
 }
 
 static weft_permuted convolve(weft_builder *b, const weft_tflite_call *call, bool is_depthwise) {
-    terms all = gather_terms(b, call, weft_in_nchw(b, call->x), call->inputs[BIAS], 4,
-                             is_depthwise ? INPUTS_FIRST : OUTPUTS_FIRST, is_depthwise ? 3 : 0);
-    weft_shape x = weft_sizes(all.at[X]), w = weft_sizes(all.at[WEIGHTS]);
+    gemm_inputs inputs =
+        prepare_inputs(b, call, weft_in_nchw(b, call->x), call->inputs[BIAS], 4,
+                       is_depthwise ? INPUTS_FIRST : OUTPUTS_FIRST, is_depthwise ? 3 : 0);
+    weft_shape x = weft_sizes(inputs.at[X]), w = weft_sizes(inputs.at[WEIGHTS]);
     int64_t down = weft_tflite_option(call, "dilation_h");
     int64_t across = weft_tflite_option(call, "dilation_w");
     int64_t groups = weft_max(x.size[C] / weft_max(w.size[C], 1), 1);
     weft_list padding =
         weft_tflite_padding(b, call, x, (w.size[H] - 1) * down + 1, (w.size[W] - 1) * across + 1);
     return weft_from_nchw(weft_tflite_last_op(
-        b, call, "conv2d", all.at, all.count,
+        b, call, "conv2d", inputs.at, inputs.count,
         WEFT_ARGUMENTS({"stride", weft_tflite_strides(call)}, {"padding", padding},
                        WEFT_NUMBERS("dilation", (double)down, (double)across),
                        WEFT_NUMBERS("groups", (double)groups))));
@@ -70,7 +77,8 @@ static weft_permuted conv(weft_builder *b, const weft_tflite_call *call) {
     return convolve(b, call, false);
 }
 
-/* The multiplier follows from the weights' shape, which old files don't always agree with. */
+/* The option `multiplier` is ignored, since it is wrong in some old files. The weights' shape
+ * implies it. */
 static weft_permuted depthwise(weft_builder *b, const weft_tflite_call *call) {
     return convolve(b, call, true);
 }
@@ -79,58 +87,65 @@ static int64_t stride_of(const weft_tflite_call *call, int side) {
     return (int64_t)weft_tflite_strides(call).values[side];
 }
 
-/* The height or the width that the input spreads over. */
-static int64_t spread_size(const weft_tflite_call *call, const terms *all, int side) {
-    return (weft_sizes(all->at[X]).size[H + side] - 1) * stride_of(call, side) +
-           weft_sizes(all->at[WEIGHTS]).size[H + side];
+/* The height (side 0) or the width (side 1) of a transposed convolution's result, before padding
+ * crops it. */
+static int64_t uncropped_size(const weft_tflite_call *call, const gemm_inputs *inputs, int side) {
+    return (weft_sizes(inputs->at[X]).size[H + side] - 1) * stride_of(call, side) +
+           weft_sizes(inputs->at[WEIGHTS]).size[H + side];
 }
 
-static weft_permuted spread(weft_builder *b, const weft_tflite_call *call, const terms *all,
-                            weft_list padding, weft_list output_padding) {
-    return weft_from_nchw(weft_tflite_last_op(b, call, "conv_transpose2d", all->at, all->count,
-                                              WEFT_ARGUMENTS({"stride", weft_tflite_strides(call)},
-                                                             {"padding", padding},
-                                                             {"output_padding", output_padding})));
+static weft_permuted convolve_transposed(weft_builder *b, const weft_tflite_call *call,
+                                         const gemm_inputs *inputs, weft_list padding,
+                                         weft_list output_padding) {
+    return weft_from_nchw(weft_tflite_last_op(
+        b, call, "conv_transpose2d", inputs->at, inputs->count,
+        WEFT_ARGUMENTS({"stride", weft_tflite_strides(call)}, {"padding", padding},
+                       {"output_padding", output_padding})));
 }
 
-/* The result starts where the input of the opposite convolution would, and has the given size. */
+/* TRANSPOSE_CONV states its result's shape. The top and left padding are those of a forward
+ * convolution over that shape, and the bottom and right are cropped or extended to fit it. */
 static weft_permuted transpose_conv(weft_builder *b, const weft_tflite_call *call) {
     weft_shape wanted =
         weft_integers_as_shape(b, weft_tflite_n_integers(b, call, 0, "the shape", 4));
-    terms all = gather_terms(b, call, weft_in_nchw(b, call->inputs[2]), call->inputs[3], 4,
-                             INPUTS_FIRST, 0);
-    weft_shape w = weft_sizes(all.at[WEIGHTS]);
+    gemm_inputs inputs = prepare_inputs(b, call, weft_in_nchw(b, call->inputs[2]), call->inputs[3],
+                                        4, INPUTS_FIRST, 0);
+    weft_shape w = weft_sizes(inputs.at[WEIGHTS]);
     weft_shape y = WEFT_SHAPE(wanted.size[0], wanted.size[3], wanted.size[1], wanted.size[2]);
     weft_list padding = weft_tflite_padding(b, call, y, w.size[H], w.size[W]), extra = {2};
     for (int side = 0; side < 2; side++) {
         int64_t after =
-            spread_size(call, &all, side) - (int64_t)padding.values[side] - y.size[H + side];
+            uncropped_size(call, &inputs, side) - (int64_t)padding.values[side] - y.size[H + side];
         padding.values[2 + side] = (double)weft_max(after, 0);
         extra.values[side] = (double)weft_max(-after, 0);
     }
-    return spread(b, call, &all, padding, extra);
+    return convolve_transposed(b, call, &inputs, padding, extra);
 }
 
-/* MediaPipe's SAME cuts off what a convolution would add to the input, not to the result. */
+/* MediaPipe's custom op computes SAME's padding from the input's size, not from the result's. */
 static weft_permuted transpose_conv_bias(weft_builder *b, const weft_tflite_call *call) {
-    terms all =
-        gather_terms(b, call, weft_in_nchw(b, call->x), call->inputs[BIAS], 4, INPUTS_FIRST, 0);
-    weft_shape w = weft_sizes(all.at[WEIGHTS]);
-    return spread(b, call, &all,
-                  weft_tflite_padding(b, call, weft_sizes(all.at[X]), w.size[H], w.size[W]),
-                  WEFT_LIST(0, 0));
+    gemm_inputs inputs =
+        prepare_inputs(b, call, weft_in_nchw(b, call->x), call->inputs[BIAS], 4, INPUTS_FIRST, 0);
+    weft_shape w = weft_sizes(inputs.at[WEIGHTS]);
+    return convolve_transposed(
+        b, call, &inputs,
+        weft_tflite_padding(b, call, weft_sizes(inputs.at[X]), w.size[H], w.size[W]),
+        WEFT_LIST(0, 0));
 }
 
 static weft_permuted fully_connected(weft_builder *b, const weft_tflite_call *call) {
-    terms all = gather_terms(b, call, weft_in_model_order(b, call->x), call->inputs[BIAS], 2,
-                             WEFT_MODEL_ORDER, 0);
-    int64_t inputs = weft_sizes(all.at[WEIGHTS]).size[1];
+    gemm_inputs inputs = prepare_inputs(b, call, weft_in_model_order(b, call->x),
+                                        call->inputs[BIAS], 2, WEFT_MODEL_ORDER, 0);
+    int64_t features = weft_sizes(inputs.at[WEIGHTS]).size[1];
     if (!weft_tflite_option(call, "keep_num_dims"))
-        all.at[X] = weft_as_shape(
-            b, all.at[X], WEFT_SHAPE(weft_value_count(all.at[X]) / weft_max(inputs, 1), inputs));
-    return weft_from_model_order(weft_tflite_last_op(b, call, "linear", all.at, all.count, NULL));
+        inputs.at[X] = weft_as_shape(
+            b, inputs.at[X],
+            WEFT_SHAPE(weft_value_count(inputs.at[X]) / weft_max(features, 1), features));
+    return weft_from_model_order(
+        weft_tflite_last_op(b, call, "linear", inputs.at, inputs.count, NULL));
 }
 
+/* x in the model's order, with its last two axes swapped if `is_transposed`. */
 static weft_value *matrices(weft_builder *b, weft_permuted x, bool is_transposed) {
     weft_axis_order order = WEFT_MODEL_ORDER;
     int rank = weft_rank(x.held);

@@ -1,4 +1,5 @@
-/* Changes of type. Most need no step of their own, since every result gets its declared type. */
+/* Changes of type. Most add no op themselves, since translate.c converts every result to its
+ * declared type. */
 #include "import/tflite/op.h"
 
 static weft_permuted pass_on(weft_builder *b, const weft_tflite_call *call) {
@@ -6,6 +7,8 @@ static weft_permuted pass_on(weft_builder *b, const weft_tflite_call *call) {
     return call->x;
 }
 
+/* An input that is quantized already must be converted to the result's scale here. translate.c
+ * would keep its bytes if the type is the same. */
 static weft_permuted quantize(weft_builder *b, const weft_tflite_call *call) {
     if (!weft_has_scale(call->x.held))
         return call->x;
@@ -13,7 +16,7 @@ static weft_permuted quantize(weft_builder *b, const weft_tflite_call *call) {
                               weft_tflite_last_op(b, call, "convert", &call->x.held, 1, NULL));
 }
 
-/* As in C, it knows of no scales. */
+/* CAST converts the stored numbers as C does, and ignores any scale. */
 static weft_permuted cast(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = weft_relabelled(b, call->x.held, (weft_quantization){0});
     return weft_permuted_like(call->x, weft_cast(b, x, call->result->type));

@@ -1,10 +1,12 @@
-/* Ops that pick elements out: slices and gathers. */
+/* Slices and gathers. */
 #include <inttypes.h>
 
 #include "import/tflite/op.h"
 
-static weft_permuted stepped(weft_builder *b, weft_permuted x, int axis, int64_t start,
-                             int64_t step, int64_t count) {
+/* Takes `count` elements from `start` by `step`, along the model's axis. Only a slice that runs
+ * backwards needs a gather. */
+static weft_permuted take_slice(weft_builder *b, weft_permuted x, int axis, int64_t start,
+                                int64_t step, int64_t count) {
     int held = weft_held_axis(b, x, axis);
     if (step > 0 || count <= 1) {
         step = count <= 1 ? 1 : step;
@@ -27,81 +29,84 @@ static weft_permuted slice(weft_builder *b, const weft_tflite_call *call) {
         if (start < 0 || count < 0 || count > left)
             WEFT_MALFORMED(b, "%" PRId64 " elements from %" PRId64 " leave an axis of %" PRId64,
                            count, start, shape.size[axis]);
-        x = stepped(b, x, axis, start, 1, count);
+        x = take_slice(b, x, axis, start, 1, count);
     }
     return x;
 }
 
-/* A strided slice, as it goes through its entries. Each but a new axis takes some of the input's.
- */
+/* The state of a STRIDED_SLICE. Its begin, end and strides have one entry for each item of a NumPy
+ * index: a range, a single index, a new axis or an ellipsis. The options' masks say which, by a bit
+ * for each entry. */
 typedef struct {
     const weft_tflite_call *call;
     weft_integer_list begin, end, strides;
-    weft_permuted x;
-    weft_shape input, output;
-    int axis;
+    weft_permuted x;          /* sliced by the entries so far, and still of the input's rank */
+    weft_shape input, output; /* `output` grows as the entries are taken */
+    int axis;                 /* the input's axis that the next entry applies to */
 } slicing;
 
-static bool has_bit(const slicing *own, const char *mask, int entry) {
-    return weft_tflite_option(own->call, mask) >> entry & 1;
+static bool has_bit(const slicing *state, const char *mask, int entry) {
+    return weft_tflite_option(state->call, mask) >> entry & 1;
 }
 
-static void add_axis(weft_builder *b, slicing *own, int64_t size) {
-    if (own->output.rank == WEFT_MAX_RANK)
+static void add_axis(weft_builder *b, slicing *state, int64_t size) {
+    if (state->output.rank == WEFT_MAX_RANK)
         WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
     else
-        weft_shape_append(&own->output, size);
+        weft_shape_append(&state->output, size);
 }
 
-/* Leaves an axis for each entry from `next` on that takes one. */
-static void keep_axes(weft_builder *b, slicing *own, int next) {
-    int end = own->input.rank;
-    for (int entry = next; entry < own->begin.count; entry++)
-        end -= !has_bit(own, "new_axis_mask", entry);
-    while (own->axis < end)
-        add_axis(b, own, own->input.size[own->axis++]);
+/* Passes the input's axes on unsliced, until only those are left that the entries from `next` on
+ * need. */
+static void keep_axes(weft_builder *b, slicing *state, int next) {
+    int end = state->input.rank;
+    for (int entry = next; entry < state->begin.count; entry++)
+        end -= !has_bit(state, "new_axis_mask", entry);
+    while (state->axis < end)
+        add_axis(b, state, state->input.size[state->axis++]);
 }
 
-static void take_range(weft_builder *b, slicing *own, int entry) {
-    int64_t size = own->input.size[own->axis], step = own->strides.values[entry];
-    int64_t start = own->begin.values[entry], stop = own->end.values[entry];
+/* Applies an entry that is a range or a single index to the next axis. */
+static void take_range(weft_builder *b, slicing *state, int entry) {
+    int64_t size = state->input.size[state->axis], step = state->strides.values[entry];
+    int64_t start = state->begin.values[entry], stop = state->end.values[entry];
     int64_t lowest = step < 0 ? -1 : 0, highest = lowest + size;
     start += start < 0 ? size : 0;
-    start = has_bit(own, "begin_mask", entry) ? (step < 0 ? highest : lowest) : start;
-    if (has_bit(own, "shrink_axis_mask", entry)) {
+    start = has_bit(state, "begin_mask", entry) ? (step < 0 ? highest : lowest) : start;
+    if (has_bit(state, "shrink_axis_mask", entry)) {
         if (start < 0 || start >= size)
             WEFT_MALFORMED(b, "there is no element %" PRId64 " among %" PRId64, start, size);
-        own->x = stepped(b, own->x, own->axis++, start, 1, 1);
+        state->x = take_slice(b, state->x, state->axis++, start, 1, 1);
         return;
     }
     start = weft_clamp(start, lowest, highest);
-    stop += weft_tflite_option(own->call, "offset") ? start : 0;
+    stop += weft_tflite_option(state->call, "offset") ? start : 0;
     stop = weft_clamp(stop < 0 ? stop + size : stop, lowest, highest);
-    stop = has_bit(own, "end_mask", entry) ? (step < 0 ? lowest : highest) : stop;
+    stop = has_bit(state, "end_mask", entry) ? (step < 0 ? lowest : highest) : stop;
     int64_t count = weft_slice_length(start, stop, step);
-    own->x = stepped(b, own->x, own->axis++, start, step, count);
-    add_axis(b, own, count);
+    state->x = take_slice(b, state->x, state->axis++, start, step, count);
+    add_axis(b, state, count);
 }
 
 static weft_permuted strided_slice(weft_builder *b, const weft_tflite_call *call) {
-    slicing own = {call, weft_tflite_integers(b, call, 1, "begin"), .x = call->x,
-                   .input = weft_model_sizes(call->x)};
-    own.end = weft_tflite_n_integers(b, call, 2, "end", own.begin.count);
-    own.strides = weft_tflite_n_integers(b, call, 3, "strides", own.begin.count);
-    if (own.begin.count > WEFT_MAX_LIST)
+    slicing state = {call, weft_tflite_integers(b, call, 1, "begin"), .x = call->x,
+                     .input = weft_model_sizes(call->x)};
+    state.end = weft_tflite_n_integers(b, call, 2, "end", state.begin.count);
+    state.strides = weft_tflite_n_integers(b, call, 3, "strides", state.begin.count);
+    if (state.begin.count > WEFT_MAX_LIST)
         WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
-    for (int entry = 0; entry < own.strides.count && !b->status; entry++) {
-        if (has_bit(&own, "ellipsis_mask", entry))
-            keep_axes(b, &own, entry + 1);
-        else if (has_bit(&own, "new_axis_mask", entry))
-            add_axis(b, &own, 1);
-        else if (own.axis == own.input.rank || own.strides.values[entry] == 0)
+    for (int entry = 0; entry < state.strides.count && !b->status; entry++) {
+        if (has_bit(&state, "ellipsis_mask", entry))
+            keep_axes(b, &state, entry + 1);
+        else if (has_bit(&state, "new_axis_mask", entry))
+            add_axis(b, &state, 1);
+        else if (state.axis == state.input.rank || state.strides.values[entry] == 0)
             WEFT_MALFORMED(b, "it has a stride of 0, or more ranges than axes");
         else
-            take_range(b, &own, entry);
+            take_range(b, &state, entry);
     }
-    keep_axes(b, &own, own.begin.count);
-    return weft_reshaped(b, own.x, own.output);
+    keep_axes(b, &state, state.begin.count);
+    return weft_reshaped(b, state.x, state.output);
 }
 
 static weft_permuted reverse(weft_builder *b, const weft_tflite_call *call) {
@@ -110,31 +115,32 @@ static weft_permuted reverse(weft_builder *b, const weft_tflite_call *call) {
     weft_shape axes = weft_integers_as_shape(b, weft_tflite_integers(b, call, 1, "the axes"));
     for (int index = 0; index < axes.rank; index++) {
         int axis = weft_build_axis(b, shape.rank, axes.size[index]);
-        x = stepped(b, x, axis, shape.size[axis] - 1, -1, shape.size[axis]);
+        x = take_slice(b, x, axis, shape.size[axis] - 1, -1, shape.size[axis]);
     }
     return x;
 }
 
-/* The places of each batch move on by the length of the axis, which then spans all batches. */
+/* A gather whose batch axes are all those before `axis`. They are merged with that axis, and the
+ * indices of batch k are shifted by k times its size. */
 static weft_value *gather_in_batches(weft_builder *b, weft_value *x, weft_value *indices,
                                      int axis) {
-    weft_shape shape = weft_sizes(x), places = weft_sizes(indices), joined = WEFT_SHAPE(-1);
-    for (int own = 0; own < axis; own++)
-        if (own >= places.rank || places.size[own] != shape.size[own])
+    weft_shape shape = weft_sizes(x), index_shape = weft_sizes(indices), merged = WEFT_SHAPE(-1);
+    for (int at = 0; at < axis; at++)
+        if (at >= index_shape.rank || index_shape.size[at] != shape.size[at])
             return WEFT_MALFORMED(b, "its inputs differ in their batches");
-    for (int own = axis + 1; own < shape.rank; own++)
-        weft_shape_append(&joined, shape.size[own]);
+    for (int at = axis + 1; at < shape.rank; at++)
+        weft_shape_append(&merged, shape.size[at]);
     int64_t batches = weft_shape_product(&shape, 0, axis);
     weft_value *table;
     int32_t *starts = weft_tflite_table(b, batches, &table);
     for (int64_t batch = 0; starts && batch < batches; batch++)
         starts[batch] = (int32_t)(batch * shape.size[axis]);
-    for (int own = axis; own < places.rank; own++)
-        places.size[own] = 1;
+    for (int at = axis; at < index_shape.rank; at++)
+        index_shape.size[at] = 1;
     weft_value *shifted =
         weft_binary(b, "add", weft_checked_indices(b, indices, axis, shape.size[axis], false),
-                    weft_as_shape(b, table, places));
-    return weft_gather_or_zero(b, weft_as_shape(b, x, joined), shifted, 0);
+                    weft_as_shape(b, table, index_shape));
+    return weft_gather_or_zero(b, weft_as_shape(b, x, merged), shifted, 0);
 }
 
 static weft_permuted gather(weft_builder *b, const weft_tflite_call *call) {
@@ -155,25 +161,26 @@ static weft_permuted gather(weft_builder *b, const weft_tflite_call *call) {
         weft_gather_checked(b, weft_in_model_order(b, x), indices, axis, false));
 }
 
-/* The last axis of the indices is a place in the first axes of x, which are joined into one. */
+/* Each tuple on the last axis of the indices addresses the first axes of x, which are merged into
+ * one for a plain gather. */
 static weft_permuted gather_nd(weft_builder *b, const weft_tflite_call *call) {
     weft_value *indices = weft_in_model_order(b, call->inputs[1]);
-    weft_shape shape = weft_model_sizes(call->x), places = weft_sizes(indices);
-    int64_t depth = weft_shape_size_from_end(&places, 1);
-    if (places.rank == 0 || depth < 1 || depth > shape.rank)
+    weft_shape shape = weft_model_sizes(call->x), index_shape = weft_sizes(indices);
+    int64_t depth = weft_shape_size_from_end(&index_shape, 1);
+    if (index_shape.rank == 0 || depth < 1 || depth > shape.rank)
         return weft_from_model_order(
             WEFT_MALFORMED(b, "its indices name %" PRId64 " axes of %d", depth, shape.rank));
-    places.rank--;
-    weft_value *rows = weft_gather_nd_rows(b, indices, places, &shape, 0, NULL, false);
-    weft_shape joined = WEFT_SHAPE(weft_shape_product(&shape, 0, (int)depth));
+    index_shape.rank--;
+    weft_value *rows = weft_gather_nd_rows(b, indices, index_shape, &shape, 0, NULL, false);
+    weft_shape merged = WEFT_SHAPE(weft_shape_product(&shape, 0, (int)depth));
     for (int axis = (int)depth; axis < shape.rank; axis++)
-        weft_shape_append(&joined, shape.size[axis]);
+        weft_shape_append(&merged, shape.size[axis]);
     return weft_from_model_order(
-        weft_gather_or_zero(b, weft_in_model_order(b, weft_reshaped(b, call->x, joined)), rows, 0));
+        weft_gather_or_zero(b, weft_in_model_order(b, weft_reshaped(b, call->x, merged)), rows, 0));
 }
 
 static weft_permuted embedding_lookup(weft_builder *b, const weft_tflite_call *call) {
-    /* TensorFlow Lite then reads it as signed bytes. */
+    /* In this case TensorFlow Lite would read the table as signed bytes. */
     if (weft_value_type(call->inputs[1].held) == WEFT_U8 && call->result->type != WEFT_U8)
         WEFT_LACKING(b, "a uint8 table for a result of another type");
     return weft_from_model_order(weft_gather_checked(b, weft_in_model_order(b, call->inputs[1]),

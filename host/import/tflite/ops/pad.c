@@ -1,16 +1,16 @@
-/* Ops that add margins. */
+/* The ops that pad a tensor, with a constant or with its mirror image. */
 #include <inttypes.h>
 
 #include "import/tflite/op.h"
 
-/* Before and after each axis that is held. */
+/* Reorders the model's pairs of pads to the order in which x's axes are held. */
 static weft_list held_pads(weft_builder *b, weft_permuted x, weft_integer_list given) {
     weft_list pads = {given.count};
     for (int index = 0; index < given.count; index++) {
-        int64_t margin = given.values[2 * x.order.axes[index / 2] + index % 2];
-        if (margin < 0)
-            WEFT_MALFORMED(b, "it pads by %" PRId64, margin);
-        pads.values[index] = (double)margin;
+        int64_t width = given.values[2 * x.order.axes[index / 2] + index % 2];
+        if (width < 0)
+            WEFT_MALFORMED(b, "it pads by %" PRId64, width);
+        pads.values[index] = (double)width;
     }
     return pads;
 }
@@ -19,13 +19,14 @@ static weft_integer_list read_pads(weft_builder *b, const weft_tflite_call *call
     return weft_tflite_n_integers(b, call, 1, "the paddings", 2 * weft_rank(call->x.held));
 }
 
-/* Margins on H and W alone are most likely a convolution's, which can then take them over. */
+/* Padding of only H and W is most likely meant for a convolution. It is done in N,C,H,W, so that a
+ * pass can fold it into that convolution. */
 static weft_permuted pad(weft_builder *b, const weft_tflite_call *call) {
     weft_integer_list given = read_pads(b, call);
-    const int64_t *margin = given.values;
+    const int64_t *width = given.values;
     weft_permuted x = call->x;
     if (given.count == 8 && weft_is_in_model_order(x) &&
-        !(margin[0] | margin[1] | margin[6] | margin[7]))
+        !(width[0] | width[1] | width[6] | width[7]))
         x = weft_from_nchw(weft_in_nchw(b, x));
     if (given.count == 0)
         return x;
@@ -33,19 +34,21 @@ static weft_permuted pad(weft_builder *b, const weft_tflite_call *call) {
                               weft_padded(b, x.held, held_pads(b, x, given), call->inputs[2].held));
 }
 
-/* The mirror lies past the edge, so the edge's element shows twice. */
+/* SYMMETRIC padding along one axis, which repeats the edge: b a | a b c | c b. */
 static weft_value *mirrored(weft_builder *b, weft_value *x, int axis, int64_t before,
                             int64_t after) {
     int64_t size = weft_sizes(x).size[axis];
     if (before > size || after > size)
         return WEFT_MALFORMED(b, "it mirrors more than the %" PRId64 " elements of an axis", size);
     weft_value *table;
-    int32_t *places = weft_tflite_table(b, before + size + after, &table);
-    for (int64_t at = -before; places && at < size + after; at++)
-        places[before + at] = (int32_t)(at < 0 ? -1 - at : at < size ? at : 2 * size - 1 - at);
+    int32_t *indices = weft_tflite_table(b, before + size + after, &table);
+    for (int64_t at = -before; indices && at < size + after; at++)
+        indices[before + at] = (int32_t)(at < 0 ? -1 - at : at < size ? at : 2 * size - 1 - at);
     return weft_gather_or_zero(b, x, table, axis);
 }
 
+/* REFLECT is the mode `reflect` of Weft's op. SYMMETRIC by at most one element is its mode
+ * `replicate`, and by more it is a gather. */
 static weft_permuted mirror_pad(weft_builder *b, const weft_tflite_call *call) {
     weft_permuted x = call->x;
     weft_list pads = held_pads(b, x, read_pads(b, call));

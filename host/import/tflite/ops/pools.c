@@ -1,7 +1,10 @@
+/* The pooling ops. */
 #include <string.h>
 
 #include "import/tflite/op.h"
 
+/* Adds the row's pool on an N,C,H,W value. `is_last` says that it is the last op of the node's
+ * translation. */
 static weft_value *pool_of(weft_builder *b, const weft_tflite_call *call, weft_value *x,
                            bool is_last) {
     int64_t height = weft_tflite_option(call, "filter_height");
@@ -21,12 +24,14 @@ static weft_permuted pool(weft_builder *b, const weft_tflite_call *call) {
                                   call->x.held);
 }
 
+/* sqrt(the average of x^2) */
 static weft_permuted l2_pool(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = weft_in_nchw(b, call->x);
     weft_value *means = pool_of(b, call, weft_binary(b, "mul", x, x), false);
     return weft_from_nchw(weft_tflite_last_op(b, call, "sqrt", &means, 1, NULL));
 }
 
+/* The schema's Pool2DOptions. */
 #define POOL                                                                                       \
     { 5, WEFT_TFLITE_WINDOW " filter_width:int filter_height:int " WEFT_TFLITE_ACTIVATION }
 

@@ -1,6 +1,7 @@
-/* Ops that fold or normalize along axes. */
+/* Reductions, ARG_MAX and ARG_MIN, softmaxes and normalizations. */
 #include "import/tflite/op.h"
 
+/* Reduces in x's held order with the axes kept, and then drops them if the node asks for that. */
 static weft_permuted reduce(weft_builder *b, const weft_tflite_call *call) {
     weft_permuted x = call->x;
     weft_integer_list given = weft_tflite_integers(b, call, 1, "the axes");
@@ -21,10 +22,10 @@ static weft_permuted reduce(weft_builder *b, const weft_tflite_call *call) {
 
 static weft_permuted find_largest(weft_builder *b, const weft_tflite_call *call, weft_value *x) {
     int axis = weft_held_axis(b, call->x, weft_tflite_integer(b, call, 1, "the axis"));
-    weft_value *places = weft_build(
+    weft_value *indices = weft_build(
         b, "argmax", &x, 1, WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis), WEFT_NUMBERS("keepdims", 1)),
         WEFT_RESULT(.type = call->result->type));
-    return weft_without_axes(b, weft_permuted_like(call->x, places),
+    return weft_without_axes(b, weft_permuted_like(call->x, indices),
                              1U << call->x.order.axes[axis]);
 }
 
@@ -33,16 +34,17 @@ static weft_permuted arg_max(weft_builder *b, const weft_tflite_call *call) {
     return find_largest(b, call, weft_value_type(x) == WEFT_BOOL ? weft_as_type(b, x, WEFT_U8) : x);
 }
 
-/* -1 - x turns the order of integers round, and never wraps. */
+/* The argmax of x with its order reversed. Integers use -1 - x, which unlike -x never wraps. */
 static weft_permuted arg_min(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = call->x.held;
     if (weft_is_float(x))
         return find_largest(b, call, weft_unary(b, "neg", x));
     weft_type type = weft_value_type(x) == WEFT_I64 ? WEFT_I64 : WEFT_I32;
-    weft_value *whole = weft_as_type(b, weft_relabelled(b, x, (weft_quantization){0}), type);
-    return find_largest(b, call, weft_binary(b, "sub", weft_scalar(b, type, -1), whole));
+    weft_value *integers = weft_as_type(b, weft_relabelled(b, x, (weft_quantization){0}), type);
+    return find_largest(b, call, weft_binary(b, "sub", weft_scalar(b, type, -1), integers));
 }
 
+/* Applies the row's `target_op` along the model's last axis. */
 static weft_permuted along_last(weft_builder *b, const weft_tflite_call *call, weft_permuted x) {
     return weft_permuted_like(
         x, weft_tflite_last_op(b, call, call->target_op, &x.held, 1,
@@ -69,8 +71,8 @@ static weft_permuted l2_normalization(weft_builder *b, const weft_tflite_call *c
     return weft_permuted_like(call->x, weft_binary(b, "div", x, length));
 }
 
-/* x / (bias + alpha * the sum of squares over the nearby channels) ^ beta, with the sum as a pool
- * along rows of channels. */
+/* y = x / (bias + alpha * the sum of x^2 over the channels within `radius`) ^ beta. The sum is an
+ * average pool times its width, for which each pixel's channels become one row of a plane. */
 static weft_permuted local_response(weft_builder *b, const weft_tflite_call *call) {
     weft_value *x = weft_in_model_order(b, call->x);
     weft_shape shape = weft_sizes(x);
@@ -88,6 +90,7 @@ static weft_permuted local_response(weft_builder *b, const weft_tflite_call *cal
     return weft_from_model_order(weft_binary(b, "mul", x, factor));
 }
 
+/* The schema's ReducerOptions. */
 #define REDUCER                                                                                    \
     { 27, "keep_dims:flag" }
 

@@ -1,10 +1,11 @@
-/* Ops that change a picture's height and width: pools, resizes and shuffles. */
+/* Bilinear and nearest-neighbour resizing. */
 #include <math.h>
 
 #include "import/tflite/op.h"
 
 enum { N, C, H, W };
 
+/* A node's input in N,C,H,W, the result's height and width, and its options. */
 typedef struct {
     weft_value *x;
     weft_list size;
@@ -13,66 +14,70 @@ typedef struct {
 
 static resizing read_resizing(weft_builder *b, const weft_tflite_call *call) {
     weft_shape size = weft_integers_as_shape(b, weft_tflite_n_integers(b, call, 1, "the size", 2));
-    resizing own = {weft_in_nchw(b, call->x), WEFT_LIST((double)size.size[0], (double)size.size[1]),
+    resizing how = {weft_in_nchw(b, call->x), WEFT_LIST((double)size.size[0], (double)size.size[1]),
                     weft_tflite_option(call, "align_corners"),
                     weft_tflite_option(call, "half_pixel_centers")};
-    return own;
+    return how;
 }
 
 static weft_permuted resize_bilinear(weft_builder *b, const weft_tflite_call *call) {
-    resizing own = read_resizing(b, call);
-    if (own.aligns_corners && own.has_half_pixels)
+    resizing how = read_resizing(b, call);
+    if (how.aligns_corners && how.has_half_pixels)
         WEFT_MALFORMED(b, "align_corners and half_pixel_centers exclude each other");
-    const char *coordinates = own.aligns_corners    ? "align_corners"
-                              : own.has_half_pixels ? "half_pixel"
+    const char *coordinates = how.aligns_corners    ? "align_corners"
+                              : how.has_half_pixels ? "half_pixel"
                                                     : "asymmetric";
     weft_value *y =
-        WEFT_APPLY(b, "resize", own.x, {"size", own.size}, WEFT_WORD("mode", "bilinear"),
+        WEFT_APPLY(b, "resize", how.x, {"size", how.size}, WEFT_WORD("mode", "bilinear"),
                    WEFT_WORD("coordinates", coordinates));
     return weft_tflite_round_like(b, y, call->x.held);
 }
 
-/* TensorFlow Lite works this out in floats, which can fall short of a whole number or a half. */
-static int64_t nearest_in_floats(const resizing *own, int64_t from, int64_t to, int64_t place) {
-    int corner = own->aligns_corners && to > 1;
+/* The input's index that TensorFlow Lite reads for a position of the result. It computes in floats,
+ * which can fall just short of a whole number or a half. */
+static int64_t nearest_in_floats(const resizing *how, int64_t from, int64_t to, int64_t position) {
+    int corner = how->aligns_corners && to > 1;
     float scale = (float)(from - corner) / (float)(to - corner);
-    float source = ((float)place + (own->has_half_pixels ? 0.5F : 0)) * scale;
-    return weft_min((int64_t)(own->aligns_corners ? roundf(source) : floorf(source)), from - 1);
+    float source = ((float)position + (how->has_half_pixels ? 0.5F : 0)) * scale;
+    return weft_min((int64_t)(how->aligns_corners ? roundf(source) : floorf(source)), from - 1);
 }
 
-/* What Weft's resize takes. It too uses floats if there is neither option. */
-static int64_t nearest_in_resize(const resizing *own, int64_t from, int64_t to, int64_t place) {
-    if (own->aligns_corners)
-        return to > 1 ? (2 * place * (from - 1) + to - 1) / (2 * (to - 1)) : 0;
-    return own->has_half_pixels ? (2 * place + 1) * from / (2 * to)
-                                : nearest_in_floats(own, from, to, place);
+/* The index that Weft's `resize` reads. It is exact with either option, and else in floats too. */
+static int64_t nearest_in_resize(const resizing *how, int64_t from, int64_t to, int64_t position) {
+    if (how->aligns_corners)
+        return to > 1 ? (2 * position * (from - 1) + to - 1) / (2 * (to - 1)) : 0;
+    return how->has_half_pixels ? (2 * position + 1) * from / (2 * to)
+                                : nearest_in_floats(how, from, to, position);
 }
 
-static weft_value *tabulate_nearest(weft_builder *b, const resizing *own, int side, bool *agrees) {
-    int64_t from = weft_sizes(own->x).size[H + side], to = (int64_t)own->size.values[side];
+/* The table of TensorFlow Lite's indices for the height (side 0) or the width (side 1). Clears
+ * `agrees` if Weft's `resize` would read any other. */
+static weft_value *tabulate_nearest(weft_builder *b, const resizing *how, int side, bool *agrees) {
+    int64_t from = weft_sizes(how->x).size[H + side], to = (int64_t)how->size.values[side];
     weft_value *table;
-    int32_t *places = weft_tflite_table(b, to, &table);
-    for (int64_t place = 0; places && place < to; place++) {
-        places[place] = (int32_t)nearest_in_floats(own, from, to, place);
-        *agrees &= places[place] == nearest_in_resize(own, from, to, place);
+    int32_t *indices = weft_tflite_table(b, to, &table);
+    for (int64_t position = 0; indices && position < to; position++) {
+        indices[position] = (int32_t)nearest_in_floats(how, from, to, position);
+        *agrees &= indices[position] == nearest_in_resize(how, from, to, position);
     }
     return table;
 }
 
+/* Uses Weft's `resize` if it reads the same elements as TensorFlow Lite, and else two gathers. */
 static weft_permuted resize_nearest(weft_builder *b, const weft_tflite_call *call) {
-    resizing own = read_resizing(b, call);
+    resizing how = read_resizing(b, call);
     bool agrees = true;
-    weft_value *rows = tabulate_nearest(b, &own, 0, &agrees);
-    weft_value *columns = tabulate_nearest(b, &own, 1, &agrees);
+    weft_value *rows = tabulate_nearest(b, &how, 0, &agrees);
+    weft_value *columns = tabulate_nearest(b, &how, 1, &agrees);
     if (!agrees)
         return weft_from_nchw(
-            weft_gather_or_zero(b, weft_gather_or_zero(b, own.x, columns, W), rows, H));
-    const char *coordinates = own.aligns_corners    ? "align_corners"
-                              : own.has_half_pixels ? "tf_half_pixel_for_nn"
+            weft_gather_or_zero(b, weft_gather_or_zero(b, how.x, columns, W), rows, H));
+    const char *coordinates = how.aligns_corners    ? "align_corners"
+                              : how.has_half_pixels ? "tf_half_pixel_for_nn"
                                                     : "asymmetric";
     return weft_from_nchw(
-        WEFT_APPLY(b, "resize", own.x, {"size", own.size}, WEFT_WORD("coordinates", coordinates),
-                   WEFT_WORD("rounding", own.aligns_corners ? "round_prefer_ceil" : "floor")));
+        WEFT_APPLY(b, "resize", how.x, {"size", how.size}, WEFT_WORD("coordinates", coordinates),
+                   WEFT_WORD("rounding", how.aligns_corners ? "round_prefer_ceil" : "floor")));
 }
 
 #define CORNERS "align_corners:flag half_pixel_centers:flag"

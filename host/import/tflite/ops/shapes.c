@@ -1,8 +1,10 @@
-/* Ops that read a shape, give a tensor another, or make a tensor of one. */
+/* The ops that read a tensor's shape, that reshape, transpose, broadcast or tile it, and that make
+ * a tensor from a shape or a range. */
 #include <inttypes.h>
 
 #include "import/tflite/op.h"
 
+/* The sizes of a shape, as a constant of i32. */
 static weft_permuted vector_of(weft_builder *b, weft_shape shape) {
     weft_value *vector;
     int32_t *sizes = weft_tflite_table(b, shape.rank, &vector);
@@ -25,9 +27,9 @@ static weft_permuted rank_of(weft_builder *b, const weft_tflite_call *call) {
 
 static weft_permuted broadcast_args(weft_builder *b, const weft_tflite_call *call) {
     weft_shape first = given_shape(b, call, 0), second = given_shape(b, call, 1), both = {0};
-    for (int place = (int)weft_max(first.rank, second.rank); place > 0; place--) {
-        int64_t size = weft_shape_size_from_end(&first, place);
-        int64_t other = weft_shape_size_from_end(&second, place);
+    for (int from_end = (int)weft_max(first.rank, second.rank); from_end > 0; from_end--) {
+        int64_t size = weft_shape_size_from_end(&first, from_end);
+        int64_t other = weft_shape_size_from_end(&second, from_end);
         if (size != other && size != 1 && other != 1)
             WEFT_MALFORMED(b, "%" PRId64 " and %" PRId64 " don't broadcast", size, other);
         weft_shape_append(&both, size == 1 ? other : size);
@@ -57,7 +59,7 @@ static weft_permuted expand_dims(weft_builder *b, const weft_tflite_call *call) 
     return weft_with_axis(b, call->x, weft_tflite_integer(b, call, 1, "the axis"));
 }
 
-/* Only the names of the held axes change. */
+/* A transpose adds no op. It only changes which of the model's axes each held axis stands for. */
 static weft_permuted transpose(weft_builder *b, const weft_tflite_call *call) {
     weft_permuted y = call->x;
     weft_integer_list given = weft_tflite_n_integers(b, call, 1, "the order", weft_rank(y.held));
@@ -97,7 +99,7 @@ static weft_permuted zeros_like(weft_builder *b, const weft_tflite_call *call) {
         call->x, weft_expanded(b, weft_scalar(b, weft_value_type(x), 0), weft_sizes(x)));
 }
 
-/* An axis gets one of its copies in front of it, and is then joined with that. */
+/* Repeats an axis by broadcasting along a new axis in front of it, and merging the two. */
 static weft_value *repeated(weft_builder *b, weft_value *x, int axis, int64_t copies) {
     weft_shape shape = weft_sizes(x);
     if (copies == 1 || shape.size[axis] == 1) {
@@ -105,10 +107,10 @@ static weft_value *repeated(weft_builder *b, weft_value *x, int axis, int64_t co
         return weft_expanded(b, x, shape);
     }
     weft_value *single = weft_with_axis(b, weft_from_model_order(x), axis).held;
-    weft_shape spread = weft_sizes(single);
-    spread.size[axis] = copies;
+    weft_shape with_copies = weft_sizes(single);
+    with_copies.size[axis] = copies;
     shape.size[axis] *= copies;
-    return weft_as_shape(b, weft_expanded(b, single, spread), shape);
+    return weft_as_shape(b, weft_expanded(b, single, with_copies), shape);
 }
 
 static weft_permuted tile(weft_builder *b, const weft_tflite_call *call) {

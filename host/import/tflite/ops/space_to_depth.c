@@ -1,3 +1,4 @@
+/* The ops that move blocks of pixels to or from the channel axis or the batch axis. */
 #include <string.h>
 
 #include "import/tflite/op.h"
@@ -17,18 +18,21 @@ static weft_list list_of(weft_integer_list given) {
     return list;
 }
 
+/* SPACE_TO_BATCH_ND and BATCH_TO_SPACE_ND. A picture is done in N,C,H,W, since a convolution
+ * usually stands between the two. */
 static weft_permuted shuffle_batch(weft_builder *b, const weft_tflite_call *call) {
-    const char *margins = strcmp(call->target_op, "space_to_batch_nd") == 0 ? "paddings" : "crops";
+    const char *argument_name =
+        strcmp(call->target_op, "space_to_batch_nd") == 0 ? "paddings" : "crops";
     weft_integer_list block = weft_tflite_integers(b, call, 1, "the block");
     int rank = weft_rank(call->x.held);
     if (block.count >= rank)
         return weft_from_model_order(
             WEFT_MALFORMED(b, "it blocks %d axes of %d", block.count, rank));
-    weft_list sides = list_of(weft_tflite_n_integers(b, call, 2, margins, 2 * block.count));
+    weft_list sides = list_of(weft_tflite_n_integers(b, call, 2, argument_name, 2 * block.count));
     bool is_picture = rank == 4 && block.count == 2;
     weft_axis_order order = is_picture ? WEFT_NCHW_ORDER : WEFT_MODEL_ORDER;
     return (weft_permuted){WEFT_APPLY(b, call->target_op, weft_in_order(b, call->x, order),
-                                      {"block", list_of(block)}, {margins, sides},
+                                      {"block", list_of(block)}, {argument_name, sides},
                                       WEFT_NUMBERS("axis", is_picture ? H : 1)),
                            order};
 }

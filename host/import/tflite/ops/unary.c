@@ -1,4 +1,4 @@
-/* Ops on each element of one tensor. */
+/* Activations and other elementwise ops of one input. */
 #include "import/tflite/op.h"
 
 static weft_permuted apply(weft_builder *b, const weft_tflite_call *call, const char *op,
@@ -7,6 +7,7 @@ static weft_permuted apply(weft_builder *b, const weft_tflite_call *call, const 
                               weft_tflite_last_op(b, call, op, &call->x.held, 1, arguments));
 }
 
+/* The translation of an op that is the row's `target_op`. */
 static weft_permuted direct(weft_builder *b, const weft_tflite_call *call) {
     return apply(b, call, call->target_op, NULL);
 }
