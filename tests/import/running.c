@@ -54,7 +54,8 @@ static weft_status fetch(void *inputs, int input, void *data) {
     return WEFT_OK;
 }
 
-/* Once the net is recorded, all of it may be worked out as shapes are. */
+/* Runs a model on the host: it records the net, and then computes each output as if it were shape
+ * arithmetic. */
 static weft_status evaluate(weft_net *net, weft_model *model, const arrays *inputs,
                             arrays *outputs) {
     net->fetch = fetch;

@@ -7,13 +7,13 @@
 
 enum { MOST_PORTS = 16 };
 
-/* Starts as {0}. */
+/* The inputs or the outputs of a model. It starts as {0}. */
 typedef struct {
     int count;
     weft_array at[MOST_PORTS];
 } arrays;
 
-/* As array_of(), parted by semicolons. */
+/* Parses arrays as array_of() does, separated by semicolons. */
 arrays arrays_of(const char *text);
 void arrays_free(arrays *list);
 
@@ -21,10 +21,12 @@ weft_status run_graph(weft_context *context, weft_graph *graph, const arrays *in
                       arrays *outputs);
 weft_status run_model(weft_context *context, weft_model *model, const arrays *inputs,
                       arrays *outputs);
-/* At the tolerances of ONNX's own tests. If they differ, weft_last_error() says where. */
+/* Compares at the tolerances of ONNX's own tests. If the arrays differ, weft_last_error() says
+ * where. */
 bool arrays_agree(const arrays *got, const arrays *expected);
 
-/* On the reference. Other outputs than those expected are WEFT_DEVICE_ERROR. */
+/* These two run a model on the CPU reference, and return WEFT_DEVICE_ERROR if its outputs are not
+ * the expected ones. */
 weft_status try_model(weft_model *model, const char *inputs, const char *expected);
 weft_status try_script(const char *script, const char *inputs, const char *expected);
 

@@ -1,4 +1,4 @@
-/* ONNX files from text. Statements are parted by semicolons, and each is one of:
+/* Writes ONNX files from text. Statements are separated by semicolons, and each is one of:
  *
  *     opset NUMBER                    by default 21
  *     input NAME TYPE SIZE...         a size is a number or a name
@@ -9,7 +9,7 @@
  *     function NAME INPUT... end      for a later op local.NAME
  *
  * A node is named after its first output, and _ leaves an input out. An attribute's value is an
- * integer, a float with a point, a word, [integers] parted by commas, {GRAPH} or @REFERENCE. */
+ * integer, a float with a point, a word, [integers] with commas, {GRAPH} or @REFERENCE. */
 #ifndef WEFT_TESTS_IMPORT_SCRIPT_H
 #define WEFT_TESTS_IMPORT_SCRIPT_H
 

@@ -3,7 +3,7 @@
 #include "support/device.h"
 
 TEST(node_tests_pass_or_are_refused) {
-    run_suite(shared_context, "node/*", 600);
+    run_suite(shared_context, &node_suite);
 }
 
 int main(void) {

@@ -9,7 +9,7 @@ static void assert_gives(const tflite_tensor *tensors, const char *inputs, const
     weft_model_release(model);
 }
 
-TEST(same_padding_has_its_odd_margin_at_the_end) {
+TEST(same_padding_has_its_odd_element_at_the_end) {
     assert_gives(TENSORS({"x", "f32 1x1x4x1"}, {"w", "f32 1x1x3x1 100 10 1", STORED},
                          NODE("y", "f32 1", "CONV_2D", "x w", CONV(SAME, 2, NO_ACTIVATION))),
                  "f32 1x1x4x1 1 2 3 4", "f32 1x1x2x1 123 340");
@@ -112,6 +112,12 @@ TEST(a_strided_slice_heeds_every_mask) {
                  "f32 2x2x3", "f32 1x2x2 8 6 11 9");
 }
 
+TEST(gather_nd_takes_a_row_for_each_tuple) {
+    assert_gives(TENSORS({"x", "f32 2x3x2"}, {"tuples", "i32 2x2"},
+                         NODE("y", "f32 1", "GATHER_ND", "x tuples")),
+                 "f32 2x3x2; i32 2x2 1 2 0 1", "f32 2x2 10 11 2 3");
+}
+
 TEST(nearest_rounds_a_half_up_between_aligned_corners) {
     assert_gives(TENSORS({"x", "f32 1x1x2x1"}, {"size", "i32 2 1 5", STORED},
                          NODE("y", "f32 1", "RESIZE_NEAREST_NEIGHBOR", "x size", WEFT_LIST(74, 1))),
@@ -161,7 +167,7 @@ TEST(a_vector_of_slopes_lies_along_the_last_axis) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(same_padding_has_its_odd_margin_at_the_end),
+        cmocka_unit_test(same_padding_has_its_odd_element_at_the_end),
         cmocka_unit_test(a_depth_multiplier_keeps_a_channels_results_together),
         cmocka_unit_test(a_quantized_convolution_pads_with_the_zero_point_and_saturates),
         cmocka_unit_test(a_blend_of_bytes_without_a_scale_is_rounded),
@@ -171,6 +177,7 @@ int main(void) {
         cmocka_unit_test(axes_are_the_models_in_whichever_order_they_are_held),
         cmocka_unit_test(a_long_concatenation_rounds_each_input_once),
         cmocka_unit_test(a_strided_slice_heeds_every_mask),
+        cmocka_unit_test(gather_nd_takes_a_row_for_each_tuple),
         cmocka_unit_test(nearest_rounds_a_half_up_between_aligned_corners),
         cmocka_unit_test(shapes_follow_a_free_batch_and_not_what_is_declared),
         cmocka_unit_test(

@@ -3,11 +3,11 @@
 #include "support/testing.h"
 
 TEST(node_tests_pass_or_are_refused) {
-    run_suite(NULL, "node/*", 600);
+    run_suite(NULL, &node_suite);
 }
 
 TEST(exported_layers_pass_or_are_refused) {
-    run_suite(NULL, "pytorch-*/*", 80);
+    run_suite(NULL, &pytorch_suite);
 }
 
 int main(void) {

@@ -1,4 +1,4 @@
-/* TensorFlow Lite files, from lists of their tensors. */
+/* Writes TensorFlow Lite files from lists of their tensors. */
 #ifndef WEFT_TESTS_IMPORT_TFLITE_FILE_H
 #define WEFT_TESTS_IMPORT_TFLITE_FILE_H
 
@@ -6,8 +6,8 @@
 
 typedef enum { NOT_STORED, STORED, RANDOM, PAST_THE_END } storage;
 
-/* It is a node's result if it has an op, and else an input unless it is stored. A list ends with a
- * NULL name, and the last before that is the model's output. */
+/* A tensor with an op is that node's result. Any other is a constant if it is stored, and else an
+ * input. A list ends with a NULL name, and the last tensor before that is the model's output. */
 typedef struct {
     const char *name;
     const char *array; /* as for array_of() */
@@ -18,7 +18,7 @@ typedef struct {
     int zero_point;
     int type_code;       /* in place of the array's */
     weft_list signature; /* with -1 for a free size */
-    /* Of a sparse matrix, whose array is then the blocks that it has, each a row. */
+    /* These describe a sparse matrix. `array` then holds its stored blocks, one in each row. */
     weft_list dense_shape, segments, places;
 } tflite_tensor;
 

@@ -1,5 +1,5 @@
 """Runs the node tests of the onnx package through `weft run`. Each must pass at its own tolerances,
-or be refused with exit 2."""
+or be refused with exit 2. Those in passing_node_tests.txt must pass."""
 
 import argparse
 import os
@@ -16,7 +16,7 @@ import onnx
 from command import WEFT, attempt, count_of_jobs, ending_of, exit_with, in_parallel, say
 from onnx.backend.test.case.node import collect_testcases
 
-FEWEST_PASSES = 1000
+PASSING_LIST = Path(__file__).with_name("passing_node_tests.txt")
 
 
 def as_array(value: Any) -> Any:
@@ -64,11 +64,33 @@ def judge(test: Any, folder: Path, options: list[str]) -> tuple[str, str]:
     return "passed", ""
 
 
+def check_list(verdicts: dict[str, str], rewrites: bool) -> bool:
+    """Holds the verdicts, by the tests' names, to the list of those that must pass. A listed test
+    that did not run is no failure, since onnx's releases differ in their tests."""
+    listed = set(PASSING_LIST.read_text().split())
+    passed = {name for name, verdict in verdicts.items() if verdict == "passed"}
+    refused = {name for name, verdict in verdicts.items() if verdict == "refused"}
+    if rewrites:
+        PASSING_LIST.write_text("".join(f"{name}\n" for name in sorted(listed - refused | passed)))
+        return True
+    for name in sorted(listed & refused):
+        say(f"REGRESSED {name} is listed as passing, and was refused")
+    for name in sorted(passed - listed):
+        say(f"{name} passes, and is not in {PASSING_LIST.name}")
+    if listed & refused or passed - listed:
+        say("To rewrite the list: ./dev onnx-tests --rewrite-list")
+    if listed.isdisjoint(verdicts):
+        print(f"dev: no test of {PASSING_LIST.name} was run", file=sys.stderr)
+        return False
+    return listed.isdisjoint(refused)
+
+
 def main() -> bool:
     parser = argparse.ArgumentParser(prog="./dev onnx-tests", description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="only the tests that it matches")
     parser.add_argument("--profile", help="by default the device's own")
     parser.add_argument("--verbose", action="store_true", help="say why each was refused")
+    parser.add_argument("--rewrite-list", action="store_true", help="list the tests that pass")
     parser.add_argument("--jobs", type=count_of_jobs, default=os.cpu_count(), metavar="N")
     arguments = parser.parse_args()
     options = ["--profile", arguments.profile] if arguments.profile else []
@@ -79,20 +101,19 @@ def main() -> bool:
 
     with warnings.catch_warnings(action="ignore"):
         tests = [test for test in collect_testcases() if re.search(arguments.pattern, test.name)]
-    tally: Counter[str] = Counter()
-    verdicts = in_parallel(run_one, tests, arguments.jobs)
-    for test, (verdict, reason) in zip(tests, verdicts, strict=True):
-        tally[verdict] += 1
+    verdicts: dict[str, str] = {}
+    results = in_parallel(run_one, tests, arguments.jobs)
+    for test, (verdict, reason) in zip(tests, results, strict=True):
+        verdicts[test.name] = verdict
         if verdict.isupper() or arguments.verbose:
             say(f"{verdict} {test.name} {reason}")
+    tally = Counter(verdicts.values())
     say(
         f"onnx {onnx.__version__}: of {len(tests)} tests, {tally['passed']} passed, "
         f"{tally['refused']} were refused, {tally['WRONG']} wrong and {tally['FAILED']} failed"
     )
-    fewest = 1 if arguments.pattern else FEWEST_PASSES
-    if tally["passed"] < fewest:
-        print(f"dev: at least {fewest} must pass", file=sys.stderr)
-    return tally["passed"] >= fewest and not tally["WRONG"] and not tally["FAILED"]
+    matches_list = check_list(verdicts, arguments.rewrite_list)
+    return matches_list and not tally["WRONG"] and not tally["FAILED"]
 
 
 if __name__ == "__main__":
