@@ -11,6 +11,7 @@
 #include "runtime/memory/pool.h"
 #include "runtime/programs/launch.h"
 #include "runtime/programs/program.h"
+#include "runtime/programs/source.h"
 #include "runtime/stores/disk_cache.h"
 #include "runtime/stores/store.h"
 
@@ -54,6 +55,22 @@ static weft_status choose_profile(weft_context *context, const weft_options *opt
     return weft_profile_avoid(&context->profile, context->avoided);
 }
 
+static weft_status check_kernel_directory(const weft_context *context) {
+    const char *directory = context->kernel_directory;
+    if (access(directory, R_OK) != 0)
+        return WEFT_REFUSE(
+            "the kernel folder %s can't be opened: %s; mend or unset WEFT_KERNEL_DIR", directory,
+            strerror(errno));
+    if (!weft_source_has_stand_in(directory)) {
+        weft_error_set("no file in the kernel folder %s replaces one of Weft's; give each the path "
+                       "that it has in cl_kernels, as in %s/common/functions.cl, or unset "
+                       "WEFT_KERNEL_DIR",
+                       directory, directory);
+        weft_context_note(context);
+    }
+    return WEFT_OK;
+}
+
 static weft_status apply_options(weft_context *context, const weft_options *options) {
     const char *strict = getenv("WEFT_STRICT");
     WEFT_TRY(choose_profile(context, options));
@@ -72,10 +89,8 @@ static weft_status apply_options(weft_context *context, const weft_options *opti
     WEFT_TRY(keep_text(tunings ? tunings : weft_store_home().text, &context->tunings.file));
     WEFT_TRY(keep_text(setting(options->kernel_directory, "WEFT_KERNEL_DIR"),
                        &context->kernel_directory));
-    if (context->kernel_directory && access(context->kernel_directory, R_OK) != 0)
-        return WEFT_REFUSE(
-            "the kernel folder %s can't be opened: %s; mend or unset WEFT_KERNEL_DIR",
-            context->kernel_directory, strerror(errno));
+    if (context->kernel_directory)
+        WEFT_TRY(check_kernel_directory(context));
     return keep_text(options->dump_directory, &context->dump_directory);
 }
 

@@ -95,13 +95,19 @@ static weft_status check_outputs(weft_graph_tuner *graph_tuner, weft_executable 
     return status;
 }
 
+/* A style with no deadline goes on past the budget, unless the caller stops the sweep. */
+static bool goes_on(weft_graph_tuner *graph_tuner, weft_style style) {
+    const char *name = graph_tuner->name.text;
+    return style.deadline_ms > 0 ? weft_sweep_goes_on(graph_tuner->sweep, name, style.deadline_ms)
+                                 : weft_sweep_announce(graph_tuner->sweep, name);
+}
+
 /* Some drivers compile a kernel only when it first runs. */
 static weft_status run_while_there_is_time(weft_graph_tuner *graph_tuner,
                                            weft_executable *executable) {
     WEFT_TRY(weft_executable_acquire_memory(executable, graph_tuner->inputs, graph_tuner->outputs));
     for (int step = 0; step < executable->report.step_count; step++) {
-        if (!weft_sweep_goes_on(graph_tuner->sweep, graph_tuner->name.text,
-                                executable->style.deadline_ms))
+        if (!goes_on(graph_tuner, executable->style))
             return WEFT_FAIL(WEFT_UNSUPPORTED, "the time to try it is up");
         weft_context_lock(executable->context);
         weft_status status = weft_executable_run_step(executable, step);
@@ -142,9 +148,24 @@ static weft_trial_outcome try_layout(weft_graph_tuner *graph_tuner, weft_style s
     return status ? WEFT_FAILED : is_right ? WEFT_TIMED : WEFT_WRONG;
 }
 
-static weft_status list_candidates(weft_graph_tuner *graph_tuner, weft_layout *layouts) {
+/* Moves the layout that won before the driver or the kernels changed to the place after the
+ * default. Returns false if none of the other layouts did. */
+static bool put_stale_winner_first(const weft_graph_tuner *graph_tuner, weft_layout *layouts) {
+    weft_choice_name stale = weft_sweep_stale_choice(graph_tuner->sweep, graph_tuner->name.text);
+    for (int index = 1; index < graph_tuner->finding.count; index++) {
+        weft_layout layout = layouts[index];
+        if (strcmp(stale.text, weft_style_text((weft_style){layout, true}).text) == 0 ||
+            strcmp(stale.text, weft_style_text((weft_style){layout, false}).text) == 0) {
+            layouts[index] = layouts[1];
+            layouts[1] = layout;
+            return true;
+        }
+    }
+    return false;
+}
+
+static weft_status list_candidates(weft_graph_tuner *graph_tuner, const weft_layout *layouts) {
     weft_finding *finding = &graph_tuner->finding;
-    finding->count = list_layouts(graph_tuner->graph->context, layouts);
     finding->candidates = graph_tuner->layouts;
     for (int index = 0; index < finding->count; index++) {
         weft_candidate *candidate = &graph_tuner->layouts[index];
@@ -164,20 +185,22 @@ weft_status weft_graph_tuner_choose_layout(weft_graph_tuner *graph_tuner, double
                                            weft_layout *best) {
     weft_sweep *sweep = graph_tuner->sweep;
     weft_layout layouts[WEFT_LAYOUT_COUNT] = {0};
+    graph_tuner->finding.count = list_layouts(sweep->context, layouts);
+    bool has_stale_winner = put_stale_winner_first(graph_tuner, layouts);
     WEFT_TRY(list_candidates(graph_tuner, layouts));
     double lowest = clear_gain;
     *best = layouts[0];
     for (int index = 1; index < graph_tuner->finding.count; index++) {
         weft_candidate *candidate = &graph_tuner->layouts[index];
+        /* The stale winner has no deadline, since the steps' stale tunings are for its layout. */
+        weft_style style = {layouts[index], false, has_stale_winner && index == 1 ? 0 : end_ms};
         bool is_claimed = false;
-        if (candidate->outcome == WEFT_UNTRIED &&
-            weft_sweep_goes_on(sweep, graph_tuner->name.text, end_ms))
+        if (candidate->outcome == WEFT_UNTRIED && goes_on(graph_tuner, style))
             WEFT_TRY(weft_store_claim(sweep->store, graph_tuner->name.text, candidate->name.text,
                                       &is_claimed));
         if (is_claimed)
-            WEFT_TRY(weft_sweep_record(
-                sweep, graph_tuner->name.text, candidate,
-                try_layout(graph_tuner, (weft_style){layouts[index], false, end_ms}, candidate)));
+            WEFT_TRY(weft_sweep_record(sweep, graph_tuner->name.text, candidate,
+                                       try_layout(graph_tuner, style, candidate)));
         graph_tuner->has_layouts_left |=
             candidate->outcome == WEFT_UNTRIED && weft_now_ms() >= fmin(end_ms, sweep->end_ms);
         if (weft_candidate_ratio(candidate) < lowest) {

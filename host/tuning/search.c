@@ -231,10 +231,25 @@ static weft_status decide(bench *at, weft_hints *hints) {
     return weft_sweep_decide(sweep, &search->finding, is_by_hand ? 0 : count_timed(search));
 }
 
+/* The candidate that won before the driver or the kernels changed, if it is still to be tried. */
+static int open_stale_winner(weft_search *search) {
+    weft_choice choice;
+    if (!weft_choice_parse(search->subject.problem.call->op,
+                           weft_sweep_stale_choice(search->sweep, search->name).text, &choice))
+        return WEFT_NO_CANDIDATE;
+    int index = weft_space_find_exact(&search->space, &choice);
+    return index > 0 && weft_space_is_open(&search->space, index) ? index : WEFT_NO_CANDIDATE;
+}
+
 static weft_status run(bench *at, double end_ms, weft_hints *hints) {
     weft_search *search = at->search;
     int hint_count = hints->count < WEFT_MOST_HINTS ? hints->count : WEFT_MOST_HINTS, next;
     WEFT_TRY(weft_store_read_trials(search->sweep->store, search->name, recall, search));
+    /* The stale winner is tried even if the time is up. A decision is made in any case, and one
+     * that had not seen that winner would put the default in its place. */
+    int stale_winner = open_stale_winner(search);
+    if (stale_winner != WEFT_NO_CANDIDATE && weft_sweep_announce(search->sweep, search->name))
+        WEFT_TRY(try_candidate(at, stale_winner));
     while ((next = weft_space_next(&search->space, hints->choices, hint_count)) !=
                WEFT_NO_CANDIDATE &&
            weft_sweep_goes_on(search->sweep, search->name, end_ms))
@@ -248,6 +263,14 @@ weft_status weft_search_run(weft_search *search, double end_ms, weft_hints *hint
     weft_status status = run(&at, end_ms, hints);
     weft_fixture_release(&at.fixture);
     return status;
+}
+
+weft_status weft_search_recover(weft_search *search, double end_ms, weft_hints *hints) {
+    WEFT_TRY(weft_store_read_trials(search->sweep->store, search->name, recall, search));
+    if (open_stale_winner(search) == WEFT_NO_CANDIDATE ||
+        !weft_sweep_goes_on(search->sweep, search->name, end_ms))
+        return WEFT_OK;
+    return weft_search_run(search, 0, hints); /* an end in the past allows no other trial */
 }
 
 weft_status weft_search_create(weft_sweep *sweep, const weft_subject *subject,

@@ -28,6 +28,9 @@ weft_status weft_search_create(weft_sweep *sweep, const weft_subject *subject, w
 void weft_search_release(weft_search *search);
 /* Tries candidates until `end_ms`, and decides among all that are known. It may be run again. */
 weft_status weft_search_run(weft_search *search, double end_ms, weft_hints *hints);
+/* If the problem has a stale winner that is untried, and `end_ms` has not come, this tries only
+ * that candidate and decides. */
+weft_status weft_search_recover(weft_search *search, double end_ms, weft_hints *hints);
 weft_status weft_search_conclude(weft_search *search);
 
 #endif

@@ -72,6 +72,30 @@ int weft_space_find(weft_space *space, const weft_choice *choice) {
     return add(space, &made);
 }
 
+static bool has_value(const weft_knob *knob, int value) {
+    for (int place = 0; knob && place < knob->value_count; place++)
+        if (knob->values[place] == value)
+            return true;
+    return false;
+}
+
+static bool offers_setting(const weft_knobs *knobs, const weft_setting *setting) {
+    for (const weft_knob *knob = knobs->knobs; knob < knobs->knobs + knobs->count; knob++)
+        if (strcmp(knob->name, setting->name) == 0 && has_value(knob, setting->value))
+            return true;
+    return false;
+}
+
+int weft_space_find_exact(weft_space *space, const weft_choice *choice) {
+    weft_candidate planned = {.choice = *choice};
+    if (!sketch(space, true, &planned))
+        return WEFT_NO_CANDIDATE;
+    for (int index = 0; index < choice->settings.count; index++)
+        if (!offers_setting(&planned.knobs, &choice->settings.settings[index]))
+            return WEFT_NO_CANDIDATE;
+    return weft_space_find(space, choice);
+}
+
 int weft_space_turn(weft_space *space, int from, const char *knob, int value) {
     weft_choice choice = space->candidates[from].choice;
     weft_settings_set(&choice.settings, knob, value);
@@ -152,13 +176,6 @@ static bool list_knobs(const weft_space *space, const weft_variant *variant, cat
                 known->knobs[known->count++] = each->knobs.knobs[index];
     }
     return is_there && weft_space_allows(space, variant);
-}
-
-static bool has_value(const weft_knob *knob, int value) {
-    for (int place = 0; knob && place < knob->value_count; place++)
-        if (knob->values[place] == value)
-            return true;
-    return false;
 }
 
 static bool has_all(const catalogue *known, const weft_sweep *sweep) {

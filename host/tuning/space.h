@@ -25,10 +25,19 @@ void weft_space_release(weft_space *space);
 /* The candidate that launches as the choice does, which is added if it is new. WEFT_NO_CANDIDATE if
  * the variant declines, as it does what would break a limit of the device's. */
 int weft_space_find(weft_space *space, const weft_choice *choice);
-/* The same for a candidate with one knob turned. */
+/* The same, but WEFT_NO_CANDIDATE too if the choice sets a knob or a value that the variant does
+ * not offer for this problem. weft_space_find() ignores such a setting. */
+int weft_space_find_exact(weft_space *space, const weft_choice *choice);
+/* The same as weft_space_find(), for the candidate `from` with one knob changed. */
 int weft_space_turn(weft_space *space, int from, const char *knob, int value);
 /* Whether a search may try the variant. */
 bool weft_space_allows(const weft_space *space, const weft_variant *variant);
+
+/* Whether the candidate is wanted and untried. `index` may be WEFT_NO_CANDIDATE. */
+static inline bool weft_space_is_open(const weft_space *space, int index) {
+    return index != WEFT_NO_CANDIDATE && space->candidates[index].is_wanted &&
+           space->candidates[index].outcome == WEFT_UNTRIED;
+}
 
 /* The next to try, or WEFT_NO_CANDIDATE at the end. `hints` are what won for other jobs. */
 int weft_space_next(weft_space *space, const weft_choice *hints, int hint_count);

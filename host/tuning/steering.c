@@ -33,13 +33,8 @@ int weft_space_leaders(const weft_space *space, int most, int *leaders) {
     return count;
 }
 
-static bool is_open(const weft_space *space, int index) {
-    return index != WEFT_NO_CANDIDATE && space->candidates[index].is_wanted &&
-           space->candidates[index].outcome == WEFT_UNTRIED;
-}
-
 static void offer(const weft_space *space, int index, double cost, bid *best) {
-    if (!is_open(space, index))
+    if (!weft_space_is_open(space, index))
         return;
     cost += space->candidates[index].sketch.is_built ? 0 : cost_of_compiling;
     if (cost < best->cost)
@@ -59,7 +54,7 @@ static void offer_along(weft_space *space, int from, const weft_knob *knob, int 
             continue;
         const weft_candidate *next = &space->candidates[index];
         offer(space, index, ++cost, best);
-        if (is_open(space, index) ||
+        if (weft_space_is_open(space, index) ||
             (next->outcome == WEFT_TIMED && weft_candidate_ratio(next) > limit))
             return;
     }

@@ -115,6 +115,11 @@ static weft_status work_through(agenda *list, double end_ms) {
         return WEFT_REFUSE("no step has what is asked for. The first is %s", list->refusal.text);
     qsort((void *)list->items, (size_t)list->count, sizeof(item *), compare_costs);
     weft_hints hints = {0};
+    /* Every step's stale winner comes before any step's other candidates. */
+    for (int index = 0; index < list->count; index++) {
+        weft_search *search = &list->items[index]->search;
+        WEFT_TRY(weft_error_about(search->name, weft_search_recover(search, end_ms, &hints)));
+    }
     for (bool has_more = true; has_more;)
         WEFT_TRY(go_round(list, end_ms, &hints, &has_more));
     list->graph_tuner->finding.is_complete =

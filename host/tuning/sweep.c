@@ -51,6 +51,10 @@ weft_status weft_sweep_start(weft_context *context, const weft_tuning_options *o
                            context->variant);
     sweep->end_ms = sweep->start_ms + 1e3 * (budget > 0 ? budget : WEFT_DEFAULT_BUDGET);
     WEFT_TRY(weft_sweep_parse_knobs(sweep->options.knobs, sweep));
+    /* The note on stale tunings would ask for the very sweep that is starting. */
+    weft_context_lock(context);
+    context->tunings.skips_stale_note = true;
+    weft_context_unlock(context);
     weft_setup setup = weft_setup_of(context);
     return weft_store_open(context->tunings.file, &setup, &sweep->store);
 }
@@ -59,16 +63,29 @@ void weft_sweep_end(weft_sweep *sweep) {
     weft_store_close(sweep->store);
 }
 
-bool weft_sweep_goes_on(weft_sweep *sweep, const char *task, double end_ms) {
+weft_choice_name weft_sweep_stale_choice(const weft_sweep *sweep, const char *name) {
+    weft_choice_name choice;
+    weft_context_lock(sweep->context);
+    const char *text = weft_tunings_find_stale(sweep->context, name);
+    snprintf(choice.text, sizeof choice.text, "%s", text ? text : "");
+    weft_context_unlock(sweep->context);
+    return choice;
+}
+
+bool weft_sweep_announce(weft_sweep *sweep, const char *task) {
     double now = weft_now_ms();
-    if (now >= fmin(end_ms, sweep->end_ms))
-        return false;
     weft_tuning_progress progress = {task, (now - sweep->start_ms) * 1e-3,
-                                     (sweep->end_ms - now) * 1e-3, sweep->trials};
-    if (sweep->options.on_progress &&
-        !sweep->options.on_progress(&progress, sweep->options.user_data))
+                                     fmax(sweep->end_ms - now, 0) * 1e-3, sweep->trials};
+    if (!sweep->is_stopped && sweep->options.on_progress &&
+        !sweep->options.on_progress(&progress, sweep->options.user_data)) {
+        sweep->is_stopped = true;
         sweep->end_ms = now;
-    return now < sweep->end_ms;
+    }
+    return !sweep->is_stopped;
+}
+
+bool weft_sweep_goes_on(weft_sweep *sweep, const char *task, double end_ms) {
+    return weft_now_ms() < fmin(end_ms, sweep->end_ms) && weft_sweep_announce(sweep, task);
 }
 
 static void set_reason(weft_candidate *candidate, const char *reason) {

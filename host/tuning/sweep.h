@@ -47,6 +47,7 @@ typedef struct {
     char knob_names[WEFT_MAX_KNOBS][WEFT_KNOB_NAME_BYTES];
     double start_ms, end_ms;
     int trials;
+    bool is_stopped; /* on_progress has returned false */
 } weft_sweep;
 
 /* The public calls, for a caller who wants every trial. `on_finding` may be NULL. */
@@ -70,7 +71,12 @@ static inline bool weft_sweep_is_by_hand(const weft_sweep *sweep) {
     return sweep->options.variant || sweep->knob_count;
 }
 
-/* Tells of the progress, and says whether there is time for more before `end_ms`. */
+/* The choice that won for the case before the driver or the kernels changed; empty if none did. */
+weft_choice_name weft_sweep_stale_choice(const weft_sweep *sweep, const char *name);
+/* Tells on_progress that a trial of `task` is next, and returns false if the caller has stopped the
+ * sweep. It ignores the budget, as the trial of a stale winner does. */
+bool weft_sweep_announce(weft_sweep *sweep, const char *task);
+/* The same for any other trial, which must also start before `end_ms` and within the budget. */
 bool weft_sweep_goes_on(weft_sweep *sweep, const char *task, double end_ms);
 /* Takes a trial that was read from the file. */
 void weft_candidate_recall(weft_candidate *candidate, const weft_trial *trial);

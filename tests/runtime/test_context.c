@@ -1,4 +1,5 @@
 /* Options and lifetimes. */
+#include "runtime/scratch.h"
 #include "support/device.h"
 
 TEST(a_device_or_profile_that_is_not_there_is_refused_with_the_choices) {
@@ -89,6 +90,27 @@ TEST(a_kernel_folder_that_is_not_there_is_refused) {
     assert_refused(weft_context_create(&options, &context), "no-such-folder");
 }
 
+static weft_text notes_with_kernel_file(const char *path) {
+    weft_text folder = scratch_create(), notes = {0};
+    scratch_write(&folder, path, "");
+    weft_options options = test_options();
+    options.kernel_directory = folder.text;
+    options.on_note = keep_note;
+    options.user_data = &notes;
+    weft_context_release(open_context(options));
+    scratch_remove(&folder);
+    return notes;
+}
+
+TEST(a_kernel_folder_that_replaces_nothing_gets_one_note) {
+    weft_text notes = notes_with_kernel_file("functions.cl");
+    assert_non_null(strstr(notes.text, "no file in the kernel folder"));
+    assert_non_null(strstr(notes.text, "/common/functions.cl"));
+    assert_string_equal(strchr(notes.text, '\n'), "\n");
+    assert_string_equal(notes_with_kernel_file("common/functions.cl").text, "");
+    assert_string_equal(notes_with_kernel_file("cl_kernels/common/functions.cl").text, "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_device_or_profile_that_is_not_there_is_refused_with_the_choices),
@@ -98,6 +120,7 @@ int main(void) {
         cmocka_unit_test(tensors_of_two_contexts_do_not_mix),
         cmocka_unit_test(handles_are_released_in_any_order_with_work_in_flight),
         cmocka_unit_test(a_kernel_folder_that_is_not_there_is_refused),
+        cmocka_unit_test(a_kernel_folder_that_replaces_nothing_gets_one_note),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -111,8 +111,10 @@ TEST(a_failure_is_tried_again_and_a_wrong_result_is_not) {
     weft_store_close(store);
 }
 
-static weft_status list_choice(void *list, const char *name, const char *choice) {
-    weft_text_add(list, "%s: %s;", name, choice);
+static weft_status list_choice(void *list, const weft_stored_choice *stored) {
+    weft_text_add(list, "%s: %s%s%s;", stored->name, stored->choice,
+                  stored->has_other_driver ? " (driver)" : "",
+                  stored->has_other_kernels ? " (kernels)" : "");
     return WEFT_OK;
 }
 
@@ -122,15 +124,20 @@ static void decide(void) {
     weft_store_close(store);
 }
 
-TEST(a_decision_is_stale_under_any_other_device_driver_profile_or_kernels) {
+TEST(a_decision_is_stale_for_another_driver_or_kernels_and_unseen_by_other_devices) {
     decide();
-    weft_text list = {0};
+    const char *const expected[] = {[WEFT_SETUP_DEVICE] = "",
+                                    [WEFT_SETUP_DRIVER] = "relu 8: tile (driver);",
+                                    [WEFT_SETUP_PROFILE] = "",
+                                    [WEFT_SETUP_KERNELS] = "relu 8: tile (kernels);"};
     for (int part = 0; part < WEFT_SETUP_PARTS; part++) {
         weft_setup other = usual;
+        weft_text list = {0};
         other.parts[part][0] = 'X';
         assert_ok(weft_store_read_choices(path.text, &other, list_choice, &list));
+        assert_string_equal(list.text, expected[part]);
     }
-    assert_string_equal(list.text, "");
+    weft_text list = {0};
     assert_ok(weft_store_read_choices(path.text, &usual, list_choice, &list));
     assert_string_equal(list.text, "relu 8: tile;");
 }
@@ -194,7 +201,7 @@ int main(void) {
         store_test(the_mark_of_a_living_tuner_is_no_crash_and_keeps_others_off),
         store_test(one_death_skips_a_candidate_for_a_sweep_and_two_for_good),
         store_test(a_failure_is_tried_again_and_a_wrong_result_is_not),
-        store_test(a_decision_is_stale_under_any_other_device_driver_profile_or_kernels),
+        store_test(a_decision_is_stale_for_another_driver_or_kernels_and_unseen_by_other_devices),
         store_test(a_newer_file_is_left_alone),
         store_test(a_file_that_is_cut_short_or_is_something_else_is_left_alone),
         store_test(an_empty_file_is_a_new_one),

@@ -5,9 +5,6 @@
 
 #include "ops/core/problem.h"
 
-/* The text of the choice that leaves a problem to the profile's defaults. */
-#define WEFT_DEFAULT_CHOICE "default"
-
 /* A variant and the knobs that are set for it. */
 typedef struct {
     const weft_variant *variant;

@@ -103,3 +103,14 @@ weft_digest weft_source_digest(const char *directory) {
     }
     return digest;
 }
+
+bool weft_source_has_stand_in(const char *directory) {
+    for (const weft_embedded_file *row = weft_embedded_files; row->path; row++) {
+        FILE *file = open_stand_in(directory, row->path);
+        if (file) {
+            fclose(file);
+            return true;
+        }
+    }
+    return false;
+}

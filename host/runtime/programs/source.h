@@ -18,5 +18,7 @@ weft_status weft_source_expand(const char *name, const char *directory, const ch
                                char **source);
 /* Of every kernel file, with the same stand-ins. */
 weft_digest weft_source_digest(const char *directory);
+/* Whether `directory` holds a stand-in for at least one embedded file. */
+bool weft_source_has_stand_in(const char *directory);
 
 #endif

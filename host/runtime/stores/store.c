@@ -141,7 +141,9 @@ typedef struct {
 
 static weft_status read_choice(void *data, sqlite3_stmt *row) {
     const reading *for_whom = data;
-    return for_whom->read_choice(for_whom->data, text_at(row, 0), text_at(row, 1));
+    weft_stored_choice stored = {text_at(row, 0), text_at(row, 1), sqlite3_column_int(row, 2),
+                                 sqlite3_column_int(row, 3)};
+    return for_whom->read_choice(for_whom->data, &stored);
 }
 
 weft_status weft_store_read_choices(const char *path, const weft_setup *setup,
@@ -152,7 +154,10 @@ weft_status weft_store_read_choices(const char *path, const weft_setup *setup,
     if (!status)
         status = read_format(&store, &format);
     if (!status && format > 0)
-        status = query(&store, "SELECT name, choice FROM decisions WHERE setup = (" SETUP_ID ")",
+        status = query(&store,
+                       "SELECT name, choice, driver IS NOT ?2, kernels IS NOT ?4"
+                       " FROM decisions JOIN setups ON setup = id"
+                       " WHERE device = ?1 AND profile = ?3 ORDER BY decisions.rowid",
                        SETUP_VALUES(setup), read_choice, &(reading){read, NULL, data});
     sqlite3_close(store.database);
     return status;

@@ -39,12 +39,19 @@ typedef struct {
     int trials; /* the timed ones that it was chosen among; 0 if it was imported */
 } weft_decision;
 
-typedef weft_status weft_choice_reader(void *data, const char *name, const char *choice);
+/* A decision as an ordinary run reads it. It is stale if either flag is set. */
+typedef struct {
+    const char *name, *choice;
+    bool has_other_driver, has_other_kernels;
+} weft_stored_choice;
+
+typedef weft_status weft_choice_reader(void *data, const weft_stored_choice *stored);
 typedef weft_status weft_trial_reader(void *data, const weft_trial *trial);
 
 /* The file to use when the caller names none; empty if there is no such place. */
 weft_text weft_store_home(void);
-/* All that an ordinary run needs. It changes nothing. */
+/* Calls `read` for each decision that was made for the setup's device and profile, with whatever
+ * driver and kernels, the oldest first. An ordinary run needs no more, and this changes nothing. */
 weft_status weft_store_read_choices(const char *path, const weft_setup *setup,
                                     weft_choice_reader *read, void *data);
 

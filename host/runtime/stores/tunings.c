@@ -20,11 +20,11 @@ static void make_plain(char *text) {
 weft_setup weft_setup_of(const weft_context *context) {
     const weft_device *device = &context->device;
     weft_setup setup;
-    snprintf(setup.parts[0], WEFT_SETUP_BYTES, "%s", device->name);
-    snprintf(setup.parts[1], WEFT_SETUP_BYTES, "%s; %s; %s", device->driver_version,
+    snprintf(setup.parts[WEFT_SETUP_DEVICE], WEFT_SETUP_BYTES, "%s", device->name);
+    snprintf(setup.parts[WEFT_SETUP_DRIVER], WEFT_SETUP_BYTES, "%s; %s; %s", device->driver_version,
              device->version, device->platform_version);
-    snprintf(setup.parts[2], WEFT_SETUP_BYTES, "%s", context->profile.name);
-    snprintf(setup.parts[3], WEFT_SETUP_BYTES, "%016" PRIx64,
+    snprintf(setup.parts[WEFT_SETUP_PROFILE], WEFT_SETUP_BYTES, "%s", context->profile.name);
+    snprintf(setup.parts[WEFT_SETUP_KERNELS], WEFT_SETUP_BYTES, "%016" PRIx64,
              weft_source_digest(context->kernel_directory).low);
     for (int part = 0; part < WEFT_SETUP_PARTS; part++)
         make_plain(setup.parts[part]);
@@ -35,23 +35,29 @@ static weft_digest key_of(const char *name) {
     return weft_digest_of(name, strlen(name));
 }
 
-static weft_status put(void *tunings, const char *name, const char *choice) {
-    weft_hash_table *table = &((weft_tunings *)tunings)->table;
-    char *copy = strdup(choice);
-    weft_tuning *known = weft_hash_table_find(table, key_of(name));
-    if (known && copy) {
-        free(known->choice);
-        known->choice = copy;
-        return WEFT_OK;
-    }
-    weft_tuning *made = malloc(sizeof *made + strlen(name) + 1);
-    if (!made || !copy || weft_hash_table_add(table, key_of(name), made) != WEFT_OK) {
-        free(made);
-        free(copy);
+/* Adds the tuning to the table for its kind, where it replaces an earlier one of the same case. */
+static weft_status put(void *data, const weft_stored_choice *stored) {
+    weft_tunings *tunings = data;
+    bool is_stale = stored->has_other_driver || stored->has_other_kernels;
+    weft_hash_table *table = is_stale ? &tunings->stale : &tunings->table;
+    char *choice = strdup(stored->choice);
+    if (!choice)
         return WEFT_NO_HOST_MEMORY();
+    weft_tuning *tuning = weft_hash_table_find(table, key_of(stored->name));
+    if (!tuning) {
+        size_t name_bytes = strlen(stored->name) + 1;
+        tuning = calloc(1, sizeof *tuning + name_bytes);
+        if (!tuning || weft_hash_table_add(table, key_of(stored->name), tuning) != WEFT_OK) {
+            free(tuning);
+            free(choice);
+            return WEFT_NO_HOST_MEMORY();
+        }
+        memcpy(tuning->name, stored->name, name_bytes);
     }
-    made->choice = copy;
-    memcpy(made->name, name, strlen(name) + 1);
+    free(tuning->choice);
+    tuning->choice = choice;
+    tuning->has_other_driver = stored->has_other_driver;
+    tuning->has_other_kernels = stored->has_other_kernels;
     return WEFT_OK;
 }
 
@@ -60,14 +66,57 @@ static void release_tuning(void *tuning) {
     free(tuning);
 }
 
+static void clear(weft_tunings *tunings) {
+    weft_hash_table_clear(&tunings->table, release_tuning);
+    weft_hash_table_clear(&tunings->stale, release_tuning);
+}
+
+/* Nothing is lost if the case has been tuned again, or if its default had won anyway. */
+static bool is_missed(const weft_tunings *tunings, const weft_tuning *stale) {
+    return stale && strcmp(stale->choice, WEFT_DEFAULT_CHOICE) != 0 &&
+           !weft_hash_table_find(&tunings->table, key_of(stale->name));
+}
+
+static void note_stale(weft_context *context) {
+    weft_tunings *tunings = &context->tunings;
+    if (tunings->skips_stale_note)
+        return;
+    int count = 0;
+    bool has_other_driver = false, has_other_kernels = false;
+    for (size_t slot = 0; slot < tunings->stale.capacity; slot++) {
+        const weft_tuning *stale = tunings->stale.slots[slot].value;
+        if (is_missed(tunings, stale)) {
+            count++;
+            has_other_driver |= stale->has_other_driver;
+            has_other_kernels |= stale->has_other_kernels;
+        }
+    }
+    if (count == 0)
+        return;
+    tunings->skips_stale_note = true;
+    weft_error_set("%d %s in %s %s unused, since %s changed; run `weft tune` again, which tries "
+                   "%s first",
+                   count, count == 1 ? "tuning" : "tunings", tunings->file,
+                   count == 1 ? "goes" : "go",
+                   !has_other_kernels ? "the driver has"
+                   : has_other_driver ? "the driver and Weft's kernels have"
+                                      : "Weft's kernels have",
+                   count == 1 ? "it" : "them");
+    weft_context_note(context);
+}
+
 static void read_file(weft_context *context) {
     weft_tunings *tunings = &context->tunings;
     weft_setup setup = weft_setup_of(context);
-    if (weft_store_read_choices(tunings->file, &setup, put, tunings) == WEFT_OK)
-        return;
-    weft_hash_table_clear(&tunings->table, release_tuning);
-    weft_error_set("running without tunings, since %s", weft_last_error());
-    weft_context_note(context);
+    if (weft_store_read_choices(tunings->file, &setup, put, tunings) != WEFT_OK) {
+        clear(tunings);
+        weft_error_set("running without tunings, since %s", weft_last_error());
+        weft_context_note(context);
+    } else if (tunings->table.count == 0) {
+        /* Once the user has tuned anything again, only a run that misses a stale tuning gets the
+         * note. Otherwise the cases that they no longer run would bring it up for ever. */
+        note_stale(context);
+    }
 }
 
 bool weft_tunings_exist(weft_context *context) {
@@ -75,23 +124,32 @@ bool weft_tunings_exist(weft_context *context) {
     if (!tunings->is_read && tunings->file && access(tunings->file, F_OK) == 0)
         read_file(context);
     tunings->is_read = true;
-    return tunings->table.count > 0;
+    return tunings->table.count > 0 || tunings->stale.count > 0;
 }
 
 const char *weft_tunings_find(weft_context *context, const char *name) {
-    const weft_tuning *tuning = weft_tunings_exist(context)
-                                    ? weft_hash_table_find(&context->tunings.table, key_of(name))
-                                    : NULL;
+    const weft_tunings *tunings = &context->tunings;
+    if (!weft_tunings_exist(context))
+        return NULL;
+    if (is_missed(tunings, weft_hash_table_find(&tunings->stale, key_of(name))))
+        note_stale(context);
+    const weft_tuning *tuning = weft_hash_table_find(&tunings->table, key_of(name));
+    return tuning ? tuning->choice : NULL;
+}
+
+const char *weft_tunings_find_stale(weft_context *context, const char *name) {
+    weft_tunings_exist(context);
+    const weft_tuning *tuning = weft_hash_table_find(&context->tunings.stale, key_of(name));
     return tuning ? tuning->choice : NULL;
 }
 
 weft_status weft_tunings_put(weft_context *context, const char *name, const char *choice) {
     weft_tunings_exist(context);
     weft_hash_table_clear(&context->dispatch_cache, free);
-    return put(&context->tunings, name, choice);
+    return put(&context->tunings, &(weft_stored_choice){name, choice});
 }
 
 void weft_tunings_release(weft_tunings *tunings) {
-    weft_hash_table_clear(&tunings->table, release_tuning);
+    clear(tunings);
     free(tunings->file);
 }

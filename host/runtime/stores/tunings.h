@@ -1,5 +1,10 @@
-/* The tunings that a context goes by. Each is a case and the choice for it, both as text. They are
- * read from the file when the first job is planned. What takes a context needs its lock. */
+/* A context's tunings in memory. Each is the name of a case and the choice for it, both as text.
+ * They are read from the tuning file when the first problem is planned.
+ *
+ * A tuning is stale if it was made for this device and profile, but with another driver or other
+ * kernels. No op uses a stale tuning, but the tuner tries it first, and the user gets one note.
+ *
+ * The weft_tunings_*() functions that take a context need its lock. */
 #ifndef WEFT_RUNTIME_STORES_TUNINGS_H
 #define WEFT_RUNTIME_STORES_TUNINGS_H
 
@@ -7,31 +12,47 @@
 
 #include "runtime/hash_table.h"
 
-enum { WEFT_SETUP_PARTS = 4, WEFT_SETUP_BYTES = 1024 };
+/* The choice that leaves a problem to the profile. */
+#define WEFT_DEFAULT_CHOICE "default"
 
-/* What a tuning holds for: the device, its driver, the profile, and a digest of the kernels. */
+enum {
+    WEFT_SETUP_DEVICE,
+    WEFT_SETUP_DRIVER,
+    WEFT_SETUP_PROFILE,
+    WEFT_SETUP_KERNELS, /* a digest of the sources of all kernels */
+    WEFT_SETUP_PARTS
+};
+enum { WEFT_SETUP_BYTES = 1024 };
+
+/* The conditions that a tuning was made under. It is used only where all four are the same. */
 typedef struct {
     char parts[WEFT_SETUP_PARTS][WEFT_SETUP_BYTES];
 } weft_setup;
 
 typedef struct {
     char *choice;
-    char name[]; /* of the case */
+    bool has_other_driver, has_other_kernels; /* why the tuning is stale, if it is */
+    char name[];                              /* the case */
 } weft_tuning;
 
+/* Both tables map the digest of a case's name to a weft_tuning. */
 typedef struct {
-    char *file; /* may be NULL */
-    bool is_read;
-    weft_hash_table table; /* of weft_tuning, by case */
+    char *file;            /* the tuning file's path, or NULL */
+    bool is_read;          /* the file has been read, or was found missing */
+    weft_hash_table table; /* the tunings in use */
+    weft_hash_table stale; /* each case's newest stale tuning, even if it has one in use too */
+    bool skips_stale_note; /* the note has been given, or the context is being tuned */
 } weft_tunings;
 
 weft_setup weft_setup_of(const weft_context *context);
 
-/* A file that can't be read has none, and gets a note. */
+/* Reads the file if that is still to be done, and says whether weft_tunings_find() is worth
+ * calling. A file that can't be read counts as empty, and the user gets a note. */
 bool weft_tunings_exist(weft_context *context);
-/* NULL if the case has none. It is valid until the next change. */
+/* These give the case's choice, or NULL. The text is valid until the next weft_tunings_put(). */
 const char *weft_tunings_find(weft_context *context, const char *name);
-/* In memory alone. Jobs are then planned anew. */
+const char *weft_tunings_find_stale(weft_context *context, const char *name);
+/* Sets a tuning in memory only. It empties the dispatch cache, so calls are planned again. */
 weft_status weft_tunings_put(weft_context *context, const char *name, const char *choice);
 void weft_tunings_release(weft_tunings *tunings);
 
