@@ -1,3 +1,5 @@
+/* A context's small services: waiting for its queues, its statistics, its notes and what it tells
+ * of itself. context_lifetime.c creates and destroys it. */
 #include "runtime/context.h"
 
 #include <stdio.h>
@@ -8,13 +10,13 @@
 #include "runtime/memory/pool.h"
 
 weft_status weft_context_drain(weft_context *context) {
-    cl_int trouble = CL_SUCCESS;
+    cl_int first_error = CL_SUCCESS;
     for (int queue = 0; queue < WEFT_QUEUE_COUNT; queue++) {
         cl_int code = clFinish(context->queues[queue]);
-        trouble = trouble ? trouble : code;
+        first_error = first_error ? first_error : code;
     }
     WEFT_TRY(weft_context_check(context));
-    return weft_opencl_status(trouble, "finish the queued work");
+    return weft_opencl_status(first_error, "finish the queued work");
 }
 
 weft_status weft_context_finish(weft_context *context) {

@@ -1,5 +1,5 @@
-/* What a context is made of. Unless they say otherwise, the runtime's functions that take a
- * context expect its lock to be held. */
+/* The fields of a weft_context. Unless its comment says otherwise, a function in host/runtime's
+ * headers that takes a context expects the caller to hold the context's lock. */
 #ifndef WEFT_RUNTIME_CONTEXT_H
 #define WEFT_RUNTIME_CONTEXT_H
 
@@ -13,44 +13,49 @@
 #include "runtime/probe.h"
 #include "runtime/stores/tunings.h"
 
+/* Transfers have their own queues, so that they can overlap with kernels. */
 typedef enum { WEFT_COMPUTE, WEFT_UPLOAD, WEFT_DOWNLOAD, WEFT_QUEUE_COUNT } weft_queue;
 
 typedef struct weft_buffer weft_buffer;
 
 struct weft_context {
     pthread_mutex_t lock;
-    int references; /* the caller's, and one for each tensor */
+    int references; /* one for the caller, and one for each tensor */
     weft_device device;
     weft_profile profile;
 
     cl_context opencl;
     cl_command_queue queues[WEFT_QUEUE_COUNT];
-    bool is_out_of_order;  /* the compute queue, which only a caller's can be */
-    bool may_await_caller; /* queued work may wait for an event that only the caller can set */
+    bool is_out_of_order; /* the compute queue is out of order, as only a caller's can be */
+    /* Queued commands may wait for an event that only the caller can set, so the runtime must not
+     * wait for a whole queue unless the caller has asked it to. */
+    bool may_await_caller;
     cl_event op_events[2]; /* the last op's first command and, if it had more, its last */
     weft_watch watch;
-    weft_check *first_check, **end_of_checks; /* that are in flight, or have a fault to report */
+    /* The list of the checks that are in flight or have a fault to report, the oldest first, and
+     * the link that the next one goes into. */
+    weft_check *first_check, **end_of_checks;
 
-    weft_buffer *idle_buffers; /* the newest first */
-    weft_buffer *shared_buffers;
+    weft_buffer *idle_buffers;   /* the pool, the most recently returned first */
+    weft_buffer *shared_buffers; /* those whose cl_mem the caller has too */
     size_t memory_limit, idle_limit;
     bool follows_peak; /* the caller set neither limit, so the allowance caps idle bytes too */
     weft_allowance allowance;
     int idle_count;
-    uint64_t last_serial; /* of a buffer */
+    uint64_t last_serial; /* the highest weft_buffer.serial that has been given out */
 
-    weft_hash_table kernels;        /* of kernels with their programs, by name and options */
-    weft_hash_table dispatch_cache; /* of weft_kernel_sequence, by job */
-    size_t most_kernels;
-    int kernel_holders; /* who keep those of the table while the lock is open */
+    weft_hash_table kernels;        /* each built kernel and its program, by name and options */
+    weft_hash_table dispatch_cache; /* the weft_kernel_sequence of each problem seen so far */
+    size_t most_kernels;            /* at this many, weft_programs_make_room() releases them all */
+    int kernel_holders;             /* callers that use cached kernels without holding the lock */
     char *cache_directory, *kernel_directory, *dump_directory; /* each may be NULL */
-    bool has_noted_cache;
+    bool has_noted_cache; /* the user has been told that the disk cache can't be written */
     weft_tunings tunings;
 
-    char variant[32]; /* empty unless one is forced */
-    char *avoided;    /* the variants that are, as they were given; may be NULL */
-    bool is_strict;
-    bool multiplies_halves; /* the caller asked for it, and the device can */
+    char variant[32];       /* the forced variant, or empty */
+    char *avoided;          /* the names of the avoided variants, parted by commas, or NULL */
+    bool is_strict;         /* a variant that fails is an error, with no fallback */
+    bool multiplies_halves; /* the caller asked for half arithmetic, and the device has it */
     void (*on_note)(const char *note, void *user_data);
     void *user_data;
     weft_statistics statistics;
@@ -68,13 +73,14 @@ static inline void weft_context_unlock(weft_context *context) {
         pthread_mutex_unlock(&context->lock);
 }
 
-/* Waits for all the queues, and leaves the kernels' faults for a read to report. It takes the lock.
- */
+/* Waits for all the queues. Unlike weft_context_finish(), it leaves the faults that kernels have
+ * seen for a later read to report. It takes the lock itself. */
 weft_status weft_context_drain(weft_context *context);
-/* After a wait: whether any command has failed. It takes the lock. */
+/* Fails if any queued command has failed. Call it after a wait. It takes the lock itself. */
 weft_status weft_context_check(weft_context *context);
+/* This and weft_context_note() need no lock. */
 bool weft_context_avoids(const weft_context *context, const char *variant);
-/* Passes this thread's last error on as a note. */
+/* Passes this thread's last error message to the caller's on_note, if there is one. */
 void weft_context_note(const weft_context *context);
 
 #endif

@@ -15,11 +15,12 @@
 #include "runtime/stores/disk_cache.h"
 #include "runtime/stores/store.h"
 
+/* An option that the caller has set wins over its environment variable. */
 static const char *setting(const char *option, const char *variable) {
     return option ? option : getenv(variable);
 }
 
-/* An empty one is none. */
+/* Copies the text, unless it is NULL or empty: `*kept` then stays NULL. */
 static weft_status keep_text(const char *text, char **kept) {
     if (!text || !*text)
         return WEFT_OK;
@@ -27,6 +28,7 @@ static weft_status keep_text(const char *text, char **kept) {
     return *kept ? WEFT_OK : WEFT_NO_HOST_MEMORY();
 }
 
+/* Replaces the profile's launch limit with the option's, or else with WEFT_LAUNCH_LIMIT. */
 static weft_status limit_launches(weft_profile *profile, uint64_t limit) {
     const char *text = getenv("WEFT_LAUNCH_LIMIT");
     if (!limit && text && *text) {
@@ -79,6 +81,7 @@ static weft_status apply_options(weft_context *context, const weft_options *opti
     context->on_note = options->on_note;
     context->user_data = options->user_data;
     context->memory_limit = options->memory_limit;
+    /* Idle buffers never take more than a quarter of the device's memory. */
     cl_ulong quarter = context->device.memory_bytes / 4;
     context->idle_limit = options->idle_limit < quarter ? options->idle_limit : (size_t)quarter;
     context->follows_peak = options->idle_limit == SIZE_MAX && options->memory_limit == SIZE_MAX;
@@ -101,6 +104,7 @@ static weft_status choose_device(const char *wanted, weft_device *device) {
     weft_status status = weft_device_choose(&list, wanted, &index);
     if (!status) {
         *device = list.devices[index];
+        /* The context has taken over the description's texts, so the list must not free them. */
         list.devices[index] = (weft_device){0};
     }
     weft_device_list_release(&list);
@@ -122,6 +126,7 @@ static weft_status ask_queue(cl_command_queue queue, cl_command_queue_info name,
                               "use the caller's queue");
 }
 
+/* Makes the caller's queue the compute queue, and takes the device and the cl_context from it. */
 static weft_status adopt_queue(weft_context *context, cl_command_queue queue) {
     cl_device_id device;
     cl_command_queue_properties properties;
@@ -193,6 +198,7 @@ static void destroy(weft_context *context) {
             clReleaseCommandQueue(context->queues[queue]);
         }
     }
+    /* This releases the last op's events. */
     weft_launch_begin(context, "none");
     weft_checks_release(context);
     weft_watch_release(&context->watch);

@@ -4,7 +4,8 @@
 
 #include "base/error.h"
 
-/* The key's slot, or the empty one where it belongs. */
+/* Returns the key's slot, or the empty one where it belongs. The probing is linear, and ends
+ * because the table is at most half full. */
 static weft_hash_table_slot *slot_for(const weft_hash_table *table, weft_digest key) {
     for (size_t place = key.low;; place++) {
         weft_hash_table_slot *slot = &table->slots[place & (table->capacity - 1)];

@@ -1,4 +1,5 @@
-/* What checks and benchmarks need of a context beyond its public calls. */
+/* What checks and benchmarks need of a context beyond its public calls. None of these functions
+ * expects the context's lock to be held. */
 #ifndef WEFT_RUNTIME_PROBE_H
 #define WEFT_RUNTIME_PROBE_H
 
@@ -6,19 +7,20 @@
 
 const weft_device *weft_context_device(const weft_context *context);
 
-/* Whether it was asked to, and its device can. */
+/* Whether the context was asked for half arithmetic, and its device has it. */
 bool weft_context_multiplies_halves(const weft_context *context);
 
 /* Changes the `variant` option; NULL lets the profile choose again. An op that has no variant of
- * that name then fails as WEFT_INVALID_ARGUMENT, and one that it does not suit as WEFT_UNSUPPORTED.
- * The conversions inside reads and writes are not affected. */
+ * that name then fails as WEFT_INVALID_ARGUMENT, and a call that the variant does not suit as
+ * WEFT_UNSUPPORTED. The conversions inside reads and writes are not affected. */
 void weft_context_force_variant(weft_context *context, const char *variant);
-/* From the start of the last op's first kernel to the end of its last, once they have finished; 0
- * if it launched none, or if the context is not profiling. */
+/* The time from the start of the last op's first kernel to the end of its last, once they have
+ * finished. It is 0 if the op launched none, or if the context is not profiling. */
 double weft_context_last_op_ms(weft_context *context);
-/* A context that has many kernels lets them all go, but not between a +1 here and its -1. */
+/* A context releases all its cached kernels when it has too many. Calling this with +1 puts that
+ * off until the matching call with -1. */
 void weft_context_hold_kernels(weft_context *context, int change);
-/* The kernel NAME of cl_kernels/NAME.cl, built with those options. The context owns it. */
+/* Finds or builds the kernel of cl_kernels/NAME.cl with those options. The context owns it. */
 weft_status weft_context_kernel(weft_context *context, const char *name, const char *options,
                                 cl_kernel *kernel);
 

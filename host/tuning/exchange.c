@@ -1,4 +1,5 @@
-/* Tunings as text: a heading, and then a line each, with tabs between its fields. */
+/* Exporting and importing tunings as text. A heading names the format. Each other line is one
+ * tuning, with tabs between its fields: the four parts of its setup, its case and its choice. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,8 @@ static int compare_names(const void *a, const void *b) {
     return strcmp((*(const weft_tuning *const *)a)->name, (*(const weft_tuning *const *)b)->name);
 }
 
-/* In order, so that a file that is kept with an app's source changes little. */
+/* The lines are sorted by case, so that an export that is kept with an app's source changes
+ * little. */
 static weft_status write_tunings(weft_context *context, weft_long_text *text) {
     weft_tunings_exist(context);
     const weft_hash_table *table = &context->tunings.table;
@@ -56,14 +58,14 @@ void weft_tunings_free(char *text) {
 
 typedef struct {
     weft_context *context;
-    weft_setup own;
+    weft_setup context_setup;
     weft_store *store;
-    int used;
+    int used; /* the lines whose setup is the context's */
 } importer;
 
 typedef weft_status line_taker(importer *import, const weft_setup *setup, char *const *fields);
 
-/* As strsep(), which Windows lacks. */
+/* Does what strsep() does, which Windows lacks. */
 static char *cut_field(char **rest, char separator) {
     char *field = *rest, *end = field ? strchr(field, separator) : NULL;
     if (end)
@@ -95,6 +97,7 @@ static weft_status take_line(importer *import, char *line, bool is_first, line_t
     return take ? take(import, &setup, fields) : WEFT_OK;
 }
 
+/* Calls `take` for each tuning in the text. If `take` is NULL, it only checks the text. */
 static weft_status take_lines(importer *import, const char *text, line_taker *take) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     bool is_marked = strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0;
@@ -116,9 +119,9 @@ static weft_status keep_in_file(importer *import, const weft_setup *setup, char 
     return weft_store_write_decision(import->store, &(weft_decision){fields[NAME], fields[CHOICE]});
 }
 
-static weft_status use_if_own(importer *import, const weft_setup *setup, char *const *fields) {
+static weft_status use_if_current(importer *import, const weft_setup *setup, char *const *fields) {
     for (int part = 0; part < WEFT_SETUP_PARTS; part++)
-        if (strcmp(setup->parts[part], import->own.parts[part]) != 0)
+        if (strcmp(setup->parts[part], import->context_setup.parts[part]) != 0)
             return WEFT_OK;
     import->used++;
     weft_context_lock(import->context);
@@ -127,12 +130,15 @@ static weft_status use_if_own(importer *import, const weft_setup *setup, char *c
     return status;
 }
 
+/* The text is read three times, so that a bad line changes nothing, and a file that can't be
+ * written leaves the context as it was. */
 static weft_status import_all(importer *import, const char *text) {
     WEFT_TRY(take_lines(import, text, NULL));
-    WEFT_TRY(weft_store_open(import->context->tunings.file, &import->own, &import->store));
+    WEFT_TRY(
+        weft_store_open(import->context->tunings.file, &import->context_setup, &import->store));
     WEFT_TRY(weft_store_begin(import->store));
     WEFT_TRY(weft_store_end(import->store, take_lines(import, text, keep_in_file)));
-    return take_lines(import, text, use_if_own);
+    return take_lines(import, text, use_if_current);
 }
 
 weft_status weft_tunings_import(weft_context *context, const char *text, int *used) {

@@ -1,16 +1,19 @@
-/* Tuning a graph: the layout of its features, then its steps, and then a trial of the whole. */
+/* Tuning a graph: first the layout of its features, then its steps, and last a timing of whole runs
+ * with and without the steps' tunings. */
 #include <stdlib.h>
 
 #include "base/system/timing.h"
 #include "tuning/graph_tuner.h"
 
-static const double share_for_layouts = 0.25, no_slower = 0.99;
+static const double share_for_layouts = 0.25; /* of the budget that is left */
+static const double no_slower = 0.99;         /* a tuned run's time over the untuned one's */
 
 static weft_status run_once(weft_graph_tuner *graph_tuner, weft_executable *executable) {
     WEFT_TRY(weft_executable_run(executable, graph_tuner->inputs, graph_tuner->outputs));
     return weft_context_finish(graph_tuner->graph->context);
 }
 
+/* Allocates the outputs that the caller did not give. */
 static weft_status make_outputs(weft_graph_tuner *graph_tuner, weft_description *results) {
     const weft_graph_source *source = &graph_tuner->graph->source;
     WEFT_TRY(weft_graph_infer(graph_tuner->graph, graph_tuner->inputs, source->input_count, results,
@@ -24,7 +27,8 @@ static weft_status make_outputs(weft_graph_tuner *graph_tuner, weft_description 
     return WEFT_OK;
 }
 
-/* The steps to tune are those that later runs will have, after these inputs have widened some. */
+/* Runs the graph until these inputs have widened all that they will, and compiles it again,
+ * since the steps to tune are those that later runs will have. */
 static weft_status settle(weft_graph_tuner *graph_tuner, weft_style untuned) {
     weft_executable_release(graph_tuner->untuned);
     graph_tuner->untuned = NULL;
@@ -34,7 +38,8 @@ static weft_status settle(weft_graph_tuner *graph_tuner, weft_style untuned) {
     return weft_graph_tuner_compile(graph_tuner, untuned, &graph_tuner->untuned);
 }
 
-/* It gives the style that the graph has had until now. */
+/* Compiles the untuned executable and runs it once. `last_style` gets the style that the graph had
+ * before this sweep. */
 static weft_status prepare(weft_graph_tuner *graph_tuner, weft_style *last_style) {
     weft_graph *graph = graph_tuner->graph;
     weft_description *results = calloc((size_t)graph->source.output_count + 1, sizeof *results);
@@ -62,31 +67,32 @@ static weft_status tune_steps(weft_graph_tuner *graph_tuner, weft_layout feature
     return status;
 }
 
-static weft_status enter(weft_graph_tuner *graph_tuner, weft_style style,
-                         weft_paired_timing *paired_timing) {
+static weft_status add_contender(weft_graph_tuner *graph_tuner, weft_style style,
+                                 weft_paired_timing *paired_timing) {
     weft_executable *executable;
     WEFT_TRY(weft_graph_tuner_compile(graph_tuner, style, &executable));
-    paired_timing->contenders[paired_timing->count++].entrant = executable;
+    paired_timing->contenders[paired_timing->count++].runnable = executable;
     return run_once(graph_tuner, executable);
 }
 
-/* Steps that are faster alone may not be in each other's company, with other data in the caches.
- * Then the graph is told to go without them. */
+/* Times whole runs, and stores the best style. Steps that are faster alone may not be in a whole
+ * run, with other data in the caches, and the graph then goes without their tunings. Contender 0 is
+ * the untuned graph, and contender 1 the tuned one. */
 static weft_status judge_whole(weft_graph_tuner *graph_tuner, weft_layout features,
                                weft_style last_style, weft_paired_timing *paired_timing) {
-    WEFT_TRY(enter(graph_tuner, (weft_style){features, true}, paired_timing));
+    WEFT_TRY(add_contender(graph_tuner, (weft_style){features, true}, paired_timing));
     if (features != graph_tuner->untuned->style.features)
-        WEFT_TRY(enter(graph_tuner, (weft_style){features}, paired_timing));
+        WEFT_TRY(add_contender(graph_tuner, (weft_style){features}, paired_timing));
     if (last_style.features != features && last_style.is_tuned)
-        WEFT_TRY(enter(graph_tuner, last_style, paired_timing));
+        WEFT_TRY(add_contender(graph_tuner, last_style, paired_timing));
     int winner;
     WEFT_TRY(weft_paired_timing_decide(paired_timing, &winner));
     if (!winner && paired_timing->contenders[1].ratio < no_slower)
-        winner = 1; /* each of its steps has already beaten the noise */
+        winner = 1; /* a small gain will do, since each step's was beyond the noise */
     if (graph_tuner->has_wrong_default)
         winner = 1;
     weft_text choice =
-        weft_style_text(((weft_executable *)paired_timing->contenders[winner].entrant)->style);
+        weft_style_text(((weft_executable *)paired_timing->contenders[winner].runnable)->style);
     graph_tuner->finding.choice = choice.text;
     graph_tuner->finding.gain =
         (weft_tuning_gain){paired_timing->contenders[0].ms, paired_timing->contenders[winner].ms};
@@ -111,8 +117,8 @@ static weft_status tune(weft_graph_tuner *graph_tuner) {
     WEFT_TRY(tune_steps(graph_tuner, features, sweep->end_ms));
     weft_paired_timing paired_timing = weft_graph_tuner_paired_timing(graph_tuner);
     weft_status status = judge_whole(graph_tuner, features, last_style, &paired_timing);
-    for (int who = 1; who < paired_timing.count; who++)
-        weft_executable_release(paired_timing.contenders[who].entrant);
+    for (int contender = 1; contender < paired_timing.count; contender++)
+        weft_executable_release(paired_timing.contenders[contender].runnable);
     return status;
 }
 
@@ -122,12 +128,13 @@ weft_status weft_sweep_graph(weft_graph *graph, weft_tensor *const *inputs, int 
                              weft_tuning_gain *gain) {
     WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
     WEFT_TRY(weft_graph_check_tensors(graph, inputs, outputs));
-    weft_tensor **all = calloc((size_t)output_count + 1, sizeof(weft_tensor *));
-    if (!all)
+    weft_tensor **all_outputs = calloc((size_t)output_count + 1, sizeof(weft_tensor *));
+    if (!all_outputs)
         return WEFT_NO_HOST_MEMORY();
-    memcpy((void *)all, (const void *)outputs, (size_t)output_count * sizeof(weft_tensor *));
+    memcpy((void *)all_outputs, (const void *)outputs,
+           (size_t)output_count * sizeof(weft_tensor *));
     weft_sweep sweep;
-    weft_graph_tuner graph_tuner = {&sweep, graph, inputs, all};
+    weft_graph_tuner graph_tuner = {&sweep, graph, inputs, all_outputs};
     weft_status status = weft_sweep_start(graph->context, options, on_finding, &sweep);
     if (!status)
         status = tune(&graph_tuner);
@@ -135,8 +142,8 @@ weft_status weft_sweep_graph(weft_graph *graph, weft_tensor *const *inputs, int 
     weft_sweep_end(&sweep);
     for (int index = 0; index < output_count; index++)
         if (!outputs[index])
-            weft_tensor_release(all[index]);
-    free((void *)all);
+            weft_tensor_release(all_outputs[index]);
+    free((void *)all_outputs);
     if (gain)
         *gain = graph_tuner.finding.gain;
     return status;

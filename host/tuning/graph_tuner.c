@@ -6,8 +6,8 @@ weft_status weft_graph_tuner_compile(const weft_graph_tuner *graph_tuner, weft_s
                               graph_tuner->untuned, executable);
 }
 
-static weft_status queue_run(void *arena, void *executable) {
-    const weft_graph_tuner *graph_tuner = arena;
+static weft_status queue_run(void *data, void *executable) {
+    const weft_graph_tuner *graph_tuner = data;
     return weft_executable_run(executable, graph_tuner->inputs, graph_tuner->outputs);
 }
 

@@ -1,4 +1,6 @@
-/* A graph with the tensors to tune it for, on which routines of any style can run. */
+/* The state of a sweep over a graph, which its stages share: layouts.c chooses the layout of the
+ * features, steps.c tunes the steps, and graph.c runs both and then judges the whole. A style
+ * (graph/executable/style.h) is a layout of the features, with or without the steps' tunings. */
 #ifndef WEFT_TUNING_GRAPH_TUNER_H
 #define WEFT_TUNING_GRAPH_TUNER_H
 
@@ -13,24 +15,24 @@ typedef struct {
     weft_graph *graph;
     weft_tensor *const *inputs;
     weft_tensor **outputs;
-    weft_executable *untuned; /* as it runs with no tunings at all */
-    weft_text name;
-    weft_candidate layouts[WEFT_LAYOUT_COUNT]; /* the profile's first */
-    bool has_layouts_left;
-    bool has_wrong_default; /* in a step, so the graph can't go without its tunings */
+    weft_executable *untuned;                  /* the graph as it runs with no tunings at all */
+    weft_text name;                            /* the graph's, as a case */
+    weft_candidate layouts[WEFT_LAYOUT_COUNT]; /* the profile's layout is the first */
+    bool has_layouts_left;                     /* the time ran out before each was tried */
+    bool has_wrong_default; /* a step's default is wrong, so the graph needs its tunings */
     weft_finding finding;
 } weft_graph_tuner;
 
-/* The caller releases it. It is then compiled, but has not run. */
+/* Compiles the graph in that style, but does not run it. The caller releases the executable. */
 weft_status weft_graph_tuner_compile(const weft_graph_tuner *graph_tuner, weft_style style,
                                      weft_executable **executable);
-/* Of whole runs, with the untuned routine as the one to beat. */
+/* Starts a paired timing of whole runs, with the untuned executable as the baseline. */
 weft_paired_timing weft_graph_tuner_paired_timing(weft_graph_tuner *graph_tuner);
 
-/* Tries the other layouts of the features until `end_ms`, and gives the best that is known. */
+/* Tries the layouts other than the profile's until `end_ms`, and gives the best that is known. */
 weft_status weft_graph_tuner_choose_layout(weft_graph_tuner *graph_tuner, double end_ms,
                                            weft_layout *best);
-/* Searches each distinct step of a routine, the costliest first, until `end_ms`. */
+/* Searches each distinct step of the executable, the costliest first, until `end_ms`. */
 weft_status weft_graph_tuner_tune_steps(weft_graph_tuner *graph_tuner, weft_executable *executable,
                                         double end_ms);
 

@@ -1,4 +1,5 @@
-/* The layout of a graph's features, by the time of whole runs with untuned steps. */
+/* Choosing the layout of a graph's features, the tensors that its convolutions read and write. Each
+ * layout is judged by the time of whole runs with untuned steps. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,10 +8,14 @@
 #include "base/system/timing.h"
 #include "reference/estimate.h"
 #include "tuning/graph_tuner.h"
+#include "verify/poison.h"
 
-/* Its steps must then be tuned anew, so it takes more than a small gain. */
+/* Another layout wins only below this share of the default's time, since its steps must then be
+ * tuned anew. */
 static const double clear_gain = 0.95;
 
+/* Lists the profile's layout, and then the others that are worth trying on such a device. Returns
+ * their number. */
 static int list_layouts(const weft_context *context, weft_layout *layouts) {
     static const weft_layout for_processors[] = {WEFT_NHWC, WEFT_NCHW16C, WEFT_NCHW},
                              for_gpus[] = {WEFT_NHWC, WEFT_NCHW4C, WEFT_IMAGE};
@@ -42,14 +47,16 @@ static bool launches_alike(const weft_executable *a, const weft_executable *b) {
     return is_alike;
 }
 
-/* Into poison, so that an output that is not written can't pass. `data` is the caller's to free. */
+/* Runs the executable and reads one output. The output is filled with poison first, so that one
+ * that is not written can't pass. The caller frees `data`. */
 static weft_status run_and_read(weft_graph_tuner *graph_tuner, weft_executable *executable,
                                 int index, void **data) {
     weft_tensor *output = graph_tuner->outputs[index];
     size_t bytes = weft_dense_bytes(output->type, output->view.shape, WEFT_NCHW);
     if (!(*data = malloc(bytes + 1)))
         return WEFT_NO_HOST_MEMORY();
-    WEFT_TRY(weft_tensor_write(output, memset(*data, 0x7b, bytes), WEFT_NCHW));
+    weft_fill_poison(output->type, *data, weft_shape_count(&output->view.shape));
+    WEFT_TRY(weft_tensor_write(output, *data, WEFT_NCHW));
     WEFT_TRY(weft_executable_run(executable, graph_tuner->inputs, graph_tuner->outputs));
     return weft_tensor_read(output, *data, WEFT_NCHW);
 }
@@ -61,7 +68,9 @@ static bool has_halves(const weft_executable *executable) {
     return false;
 }
 
-/* Within the share of the largest value that another library's result is held to. */
+/* Whether every element is within `share` of the largest expected magnitude, or within one step if
+ * the output is quantized. It sets the error message either way, as the reason to record if they
+ * disagree. */
 static bool agree(const weft_tensor *output, const void *got, const void *expected, double share) {
     int64_t count = weft_shape_count(&output->view.shape);
     double largest = 0, furthest = 0;
@@ -77,6 +86,8 @@ static bool agree(const weft_tensor *output, const void *got, const void *expect
     return furthest <= allowed;
 }
 
+/* Compares each output with the untuned executable's, to the tolerance that another library's
+ * result is held to. */
 static weft_status check_outputs(weft_graph_tuner *graph_tuner, weft_executable *executable,
                                  bool *is_right) {
     weft_status status = WEFT_OK;
@@ -102,7 +113,8 @@ static bool goes_on(weft_graph_tuner *graph_tuner, weft_style style) {
                                  : weft_sweep_announce(graph_tuner->sweep, name);
 }
 
-/* Some drivers compile a kernel only when it first runs. */
+/* Runs the steps one by one, and looks at the time between them, since some drivers compile a
+ * kernel only when it first runs. */
 static weft_status run_while_there_is_time(weft_graph_tuner *graph_tuner,
                                            weft_executable *executable) {
     WEFT_TRY(weft_executable_acquire_memory(executable, graph_tuner->inputs, graph_tuner->outputs));
@@ -118,14 +130,14 @@ static weft_status run_while_there_is_time(weft_graph_tuner *graph_tuner,
     return WEFT_OK;
 }
 
-static weft_status examine(weft_graph_tuner *graph_tuner, weft_executable *executable,
-                           weft_candidate *candidate, bool *is_right) {
+static weft_status check_and_time(weft_graph_tuner *graph_tuner, weft_executable *executable,
+                                  weft_candidate *candidate, bool *is_right) {
     WEFT_TRY(run_while_there_is_time(graph_tuner, executable));
     WEFT_TRY(check_outputs(graph_tuner, executable, is_right));
     if (!*is_right)
         return WEFT_OK;
     weft_paired_timing paired_timing = weft_graph_tuner_paired_timing(graph_tuner);
-    paired_timing.contenders[paired_timing.count++].entrant = executable;
+    paired_timing.contenders[paired_timing.count++].runnable = executable;
     WEFT_TRY(weft_paired_timing_screen(&paired_timing, 1));
     if (paired_timing.contenders[1].ratio < clear_gain)
         WEFT_TRY(weft_paired_timing_decide(&paired_timing, &(int){0}));
@@ -134,6 +146,7 @@ static weft_status examine(weft_graph_tuner *graph_tuner, weft_executable *execu
     return WEFT_OK;
 }
 
+/* A layout stays WEFT_UNTRIED if it launches what the default does, or if the time runs out. */
 static weft_trial_outcome try_layout(weft_graph_tuner *graph_tuner, weft_style style,
                                      weft_candidate *candidate) {
     weft_executable *executable = NULL;
@@ -141,7 +154,7 @@ static weft_trial_outcome try_layout(weft_graph_tuner *graph_tuner, weft_style s
     weft_status status = weft_graph_tuner_compile(graph_tuner, style, &executable);
     bool is_alike = !status && launches_alike(executable, graph_tuner->untuned);
     if (!status && !is_alike)
-        status = examine(graph_tuner, executable, candidate, &is_right);
+        status = check_and_time(graph_tuner, executable, candidate, &is_right);
     weft_executable_release(executable);
     if (is_alike || status == WEFT_UNSUPPORTED)
         return WEFT_UNTRIED;
@@ -164,6 +177,7 @@ static bool put_stale_winner_first(const weft_graph_tuner *graph_tuner, weft_lay
     return false;
 }
 
+/* Names the candidates, times the default, and takes the others' outcomes from earlier sweeps. */
 static weft_status list_candidates(weft_graph_tuner *graph_tuner, const weft_layout *layouts) {
     weft_finding *finding = &graph_tuner->finding;
     finding->candidates = graph_tuner->layouts;

@@ -16,7 +16,8 @@ static weft_status search_call(weft_sweep *sweep, const weft_call *call, weft_te
     return status;
 }
 
-/* A view and an empty result launch nothing, and a concat of many inputs is several jobs. */
+/* Only a call that is a single problem is tuned. A view and an empty result launch nothing, and a
+ * concat of many inputs is several problems. `is_given` says that the caller gave the output. */
 static bool is_one_problem(const weft_call *call, weft_tensor *const *inputs,
                            const weft_tensor *output, bool is_given) {
     for (int input = 0; call->op->launch && input < call->input_count; input++)
@@ -26,7 +27,8 @@ static bool is_one_problem(const weft_call *call, weft_tensor *const *inputs,
            (is_given || !weft_tensor_shares_buffer(output, inputs[0]));
 }
 
-/* Only a run says whether a view op shares its input. */
+/* Makes the tensor that the call would write. A view op is run, since only that tells whether its
+ * result shares its input's buffer. */
 static weft_status make_output(const weft_call *call, weft_tensor *const *inputs,
                                const weft_argument *arguments, const weft_result *result,
                                weft_tensor **output) {

@@ -1,4 +1,5 @@
-/* Timing things in turns, so that what disturbs one disturbs the others alike. */
+/* Paired timing: several contenders run in turns, round after round, so that whatever disturbs one
+ * disturbs the others alike. Each is rated against the first, the baseline. */
 #ifndef WEFT_TUNING_PAIRED_TIMING_H
 #define WEFT_TUNING_PAIRED_TIMING_H
 
@@ -7,24 +8,26 @@
 enum { WEFT_MOST_CONTENDERS = 5 };
 
 typedef struct {
-    void *entrant;
-    double ms;      /* of one run */
-    double ratio;   /* the median, over the rounds, of its time over the first contender's */
-    bool is_faster; /* than the first, beyond the noise */
+    void *runnable; /* what `queue` runs: a kernel sequence or an executable */
+    double ms;      /* the time of one run */
+    double ratio;   /* the median, over the rounds, of its time over the baseline's */
+    bool is_faster; /* it beats the baseline by more than the noise */
 } weft_contender;
 
-/* The contenders have all run before. The first is the one to beat. */
+/* Every contender must have run before, so that no compilation is timed. */
 typedef struct {
     weft_context *context;
-    weft_status (*queue)(void *arena, void *entrant);
-    void *arena;
+    weft_status (*queue)(void *data, void *runnable); /* queues one run */
+    void *data;
     int count;
     weft_contender contenders[WEFT_MOST_CONTENDERS];
 } weft_paired_timing;
 
-/* A few rounds of two contenders, and fewer if the second is far from that ratio. */
+/* A quick timing of two contenders. It ends early if the second is far behind `best_ratio`, the
+ * ratio of the best candidate so far. */
 weft_status weft_paired_timing_screen(weft_paired_timing *paired_timing, double best_ratio);
-/* Enough rounds to tell a gain from noise. The winner is 0 unless another is clearly faster. */
+/* Times enough rounds to tell a gain from noise. The winner is 0 unless another contender is
+ * clearly faster. */
 weft_status weft_paired_timing_decide(weft_paired_timing *paired_timing, int *winner);
 
 #endif

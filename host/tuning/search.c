@@ -6,14 +6,14 @@
 #include "ops/dispatch/choice.h"
 #include "tuning/paired_timing.h"
 
-enum { FINALISTS = WEFT_MOST_CONTENDERS - 2 }; /* beside the default and the last winner */
+enum { FINALISTS = WEFT_MOST_CONTENDERS - 2 }; /* besides the default and the last winner */
 
-/* One run of a search. It has no rig until something must be timed. */
+/* The state of one weft_search_run(). The fixture is created only when something must be timed. */
 typedef struct {
     weft_search *search;
     weft_fixture fixture;
     weft_kernel_sequence default_sequence;
-} bench;
+} search_run;
 
 static weft_candidate *candidate_at(const weft_search *search, int index) {
     return &search->space.candidates[index];
@@ -26,7 +26,8 @@ static int find_by_text(weft_search *search, const char *text) {
     return weft_space_find(&search->space, &choice);
 }
 
-/* The default is what runs anyway, so it is never skipped. */
+/* Takes over a trial from the tuning file. The default runs anyway, so it is not skipped for being
+ * claimed, interrupted or crashed. */
 static weft_status recall(void *data, const weft_trial *trial) {
     weft_search *search = data;
     int index = find_by_text(search, trial->choice);
@@ -41,28 +42,29 @@ static weft_status recall(void *data, const weft_trial *trial) {
     return WEFT_OK;
 }
 
-static weft_status prepare(bench *at, int index, weft_kernel_sequence *sequence) {
-    weft_context *context = at->fixture.context;
+static weft_status prepare(search_run *run, int index, weft_kernel_sequence *sequence) {
+    weft_context *context = run->fixture.context;
     weft_context_lock(context);
-    weft_status status = weft_choice_prepare(context, &candidate_at(at->search, index)->choice,
-                                             &at->fixture.problem, sequence);
+    weft_status status = weft_choice_prepare(context, &candidate_at(run->search, index)->choice,
+                                             &run->fixture.problem, sequence);
     weft_context_unlock(context);
     return status == WEFT_UNSUPPORTED
                ? WEFT_FAIL(status, "its kernel can't run in groups of the size that it needs")
                : status;
 }
 
-/* WEFT_TIMED if it may be. */
-static weft_trial_outcome examine(bench *at, int index, weft_kernel_sequence *sequence) {
+/* Returns WEFT_TIMED if the candidate builds and is right, and so may be timed. */
+static weft_trial_outcome build_and_check(search_run *run, int index,
+                                          weft_kernel_sequence *sequence) {
     bool is_right;
-    if (prepare(at, index, sequence) || weft_fixture_check(&at->fixture, sequence, &is_right))
+    if (prepare(run, index, sequence) || weft_fixture_check(&run->fixture, sequence, &is_right))
         return WEFT_FAILED;
     return is_right ? WEFT_TIMED : WEFT_WRONG;
 }
 
-static weft_paired_timing paired_timing_at(bench *at) {
+static weft_paired_timing start_paired_timing(search_run *run) {
     return (weft_paired_timing){
-        at->fixture.context, weft_fixture_queue, &at->fixture, 1, {{&at->default_sequence}}};
+        run->fixture.context, weft_fixture_queue, &run->fixture, 1, {{&run->default_sequence}}};
 }
 
 static weft_status record(weft_search *search, int index, weft_trial_outcome outcome) {
@@ -72,54 +74,57 @@ static weft_status record(weft_search *search, int index, weft_trial_outcome out
     return weft_sweep_record(search->sweep, search->name, candidate, outcome);
 }
 
-/* What ordinary runs have where the default fails is then the one to beat. */
-static weft_status fall_back(bench *at) {
-    weft_context *context = at->fixture.context;
-    at->default_sequence.variant = candidate_at(at->search, 0)->choice.variant;
+/* Where the default fails, the baseline is the general variant, which ordinary runs fall back
+ * to. */
+static weft_status fall_back(search_run *run) {
+    weft_context *context = run->fixture.context;
+    run->default_sequence.variant = candidate_at(run->search, 0)->choice.variant;
     weft_context_lock(context);
-    weft_status status = weft_choose_fallback(context, &at->fixture.problem, WEFT_DEVICE_ERROR,
-                                              &at->default_sequence);
+    weft_status status = weft_choose_fallback(context, &run->fixture.problem, WEFT_DEVICE_ERROR,
+                                              &run->default_sequence);
     weft_context_unlock(context);
     WEFT_TRY(status);
-    return weft_fixture_check(&at->fixture, &at->default_sequence, &(bool){0});
+    return weft_fixture_check(&run->fixture, &run->default_sequence, &(bool){0});
 }
 
-static weft_status set_up(bench *at) {
-    if (at->fixture.context)
+/* The first call creates the fixture, and checks and times the default. */
+static weft_status set_up(search_run *run) {
+    if (run->fixture.context)
         return WEFT_OK;
-    WEFT_TRY(weft_fixture_create(&at->search->subject, &at->fixture));
-    weft_trial_outcome outcome = examine(at, 0, &at->default_sequence);
-    weft_candidate *usual = candidate_at(at->search, 0);
-    if (outcome == WEFT_TIMED && usual->outcome != outcome) {
-        weft_paired_timing paired_timing = paired_timing_at(at);
+    WEFT_TRY(weft_fixture_create(&run->search->subject, &run->fixture));
+    weft_trial_outcome outcome = build_and_check(run, 0, &run->default_sequence);
+    weft_candidate *baseline = candidate_at(run->search, 0);
+    if (outcome == WEFT_TIMED && baseline->outcome != outcome) {
+        weft_paired_timing paired_timing = start_paired_timing(run);
         WEFT_TRY(weft_paired_timing_decide(&paired_timing, &(int){0}));
-        usual->ms = usual->default_ms = paired_timing.contenders[0].ms;
+        baseline->ms = baseline->default_ms = paired_timing.contenders[0].ms;
     }
-    if (usual->outcome != outcome)
-        WEFT_TRY(record(at->search, 0, outcome));
-    return outcome == WEFT_FAILED ? fall_back(at) : WEFT_OK;
+    if (baseline->outcome != outcome)
+        WEFT_TRY(record(run->search, 0, outcome));
+    return outcome == WEFT_FAILED ? fall_back(run) : WEFT_OK;
 }
 
-static weft_trial_outcome screen(bench *at, int index) {
+/* Checks a candidate and times it briefly against the default. */
+static weft_trial_outcome screen(search_run *run, int index) {
     weft_kernel_sequence sequence;
-    weft_trial_outcome outcome = examine(at, index, &sequence);
+    weft_trial_outcome outcome = build_and_check(run, index, &sequence);
     if (outcome != WEFT_TIMED)
         return outcome;
     int leader = 0;
-    weft_space_leaders(&at->search->space, 1, &leader);
-    weft_paired_timing paired_timing = paired_timing_at(at);
-    paired_timing.contenders[paired_timing.count++].entrant = &sequence;
+    weft_space_leaders(&run->search->space, 1, &leader);
+    weft_paired_timing paired_timing = start_paired_timing(run);
+    paired_timing.contenders[paired_timing.count++].runnable = &sequence;
     if (weft_paired_timing_screen(&paired_timing,
-                                  weft_candidate_ratio(candidate_at(at->search, leader))))
+                                  weft_candidate_ratio(candidate_at(run->search, leader))))
         return WEFT_FAILED;
-    candidate_at(at->search, index)->default_ms = paired_timing.contenders[0].ms;
-    candidate_at(at->search, index)->ms = paired_timing.contenders[1].ms;
+    candidate_at(run->search, index)->default_ms = paired_timing.contenders[0].ms;
+    candidate_at(run->search, index)->ms = paired_timing.contenders[1].ms;
     return WEFT_TIMED;
 }
 
-static weft_status try_candidate(bench *at, int index) {
-    weft_search *search = at->search;
-    WEFT_TRY(set_up(at));
+static weft_status try_candidate(search_run *run, int index) {
+    weft_search *search = run->search;
+    WEFT_TRY(set_up(run));
     if (index == 0)
         return WEFT_OK;
     bool is_claimed;
@@ -129,20 +134,21 @@ static weft_status try_candidate(bench *at, int index) {
         candidate_at(search, index)->outcome = WEFT_RUNNING;
         return WEFT_OK;
     }
-    weft_trial_outcome outcome = screen(at, index);
-    /* A candidate that took the device down with it keeps its mark, as if it had crashed. */
+    weft_trial_outcome outcome = screen(run, index);
+    /* If the default fails too after a candidate has failed, that candidate has taken the device
+     * down. It then keeps its claim in the file, and later sweeps treat it as a crash. */
     weft_text reason = {0};
     weft_text_add(&reason, "%s", weft_last_error());
-    weft_fixture_tidy(&at->fixture);
+    weft_fixture_tidy(&run->fixture);
     if (outcome == WEFT_FAILED &&
-        weft_fixture_check(&at->fixture, &at->default_sequence, &(bool){0}))
+        weft_fixture_check(&run->fixture, &run->default_sequence, &(bool){0}))
         return WEFT_FAIL(WEFT_DEVICE_ERROR, "the device fails since '%s' was tried: %s",
                          candidate_at(search, index)->name.text, reason.text);
     weft_error_set("%s", reason.text);
     return record(search, index, outcome);
 }
 
-static weft_choice_name last_choice(const weft_search *search) {
+static weft_choice_name current_choice(const weft_search *search) {
     weft_context *context = search->sweep->context;
     weft_choice_name last;
     weft_context_lock(context);
@@ -152,9 +158,11 @@ static weft_choice_name last_choice(const weft_search *search) {
     return last;
 }
 
-/* The last winner takes part whatever the space, so that a narrow sweep can't lose it. */
+/* Lists the default, the last winner and the leaders, and returns their number. The last winner
+ * takes part even if this sweep does not ask for it, so that a narrow sweep can't lose it. A leader
+ * that screened 5% slower than the default is left out, unless the default is wrong. */
 static int list_finalists(weft_search *search, int *finalists) {
-    int last_winner = find_by_text(search, last_choice(search).text), leaders[1 + FINALISTS];
+    int last_winner = find_by_text(search, current_choice(search).text), leaders[1 + FINALISTS];
     int leader_count = weft_space_leaders(&search->space, 1 + FINALISTS, leaders), count = 1;
     bool is_default_right = candidate_at(search, 0)->outcome != WEFT_WRONG;
     finalists[0] = 0;
@@ -170,6 +178,7 @@ static int list_finalists(weft_search *search, int *finalists) {
     return count;
 }
 
+/* The fastest contender other than the default, or 0 if there is no other. */
 static int fastest_rival(const weft_paired_timing *paired_timing) {
     int fastest = paired_timing->count > 1;
     for (int who = 2; who < paired_timing->count; who++)
@@ -178,17 +187,17 @@ static int fastest_rival(const weft_paired_timing *paired_timing) {
     return fastest;
 }
 
-static weft_status hold_final(bench *at, weft_hints *hints) {
-    weft_search *search = at->search;
-    WEFT_TRY(set_up(at));
+static weft_status hold_final(search_run *run, weft_hints *hints) {
+    weft_search *search = run->search;
+    WEFT_TRY(set_up(run));
     int finalists[WEFT_MOST_CONTENDERS] = {0}, count = list_finalists(search, finalists), winner;
-    weft_kernel_sequence works[WEFT_MOST_CONTENDERS];
-    weft_paired_timing paired_timing = paired_timing_at(at);
+    weft_kernel_sequence sequences[WEFT_MOST_CONTENDERS];
+    weft_paired_timing paired_timing = start_paired_timing(run);
     for (int place = 1; place < count; place++) {
-        weft_trial_outcome outcome = examine(at, finalists[place], &works[place]);
+        weft_trial_outcome outcome = build_and_check(run, finalists[place], &sequences[place]);
         if (outcome == WEFT_TIMED) {
             finalists[paired_timing.count] = finalists[place];
-            paired_timing.contenders[paired_timing.count++].entrant = &works[place];
+            paired_timing.contenders[paired_timing.count++].runnable = &sequences[place];
         } else {
             WEFT_TRY(record(search, finalists[place], outcome));
         }
@@ -212,13 +221,14 @@ static int count_timed(const weft_search *search) {
     return count;
 }
 
-/* A decision stands until there are trials that it did not know of. */
-static weft_status decide(bench *at, weft_hints *hints) {
-    weft_search *search = at->search;
+/* Holds a final and stores its winner. An earlier decision stands if no trial has been timed since,
+ * unless the sweep is by hand. */
+static weft_status decide(search_run *run, weft_hints *hints) {
+    weft_search *search = run->search;
     weft_sweep *sweep = search->sweep;
     bool is_by_hand = weft_sweep_is_by_hand(sweep);
     WEFT_TRY(weft_store_read_trials(sweep->store, search->name, recall, search));
-    search->winner = last_choice(search);
+    search->winner = current_choice(search);
     weft_decision last = {search->name, search->winner.text};
     WEFT_TRY(weft_store_read_decision(sweep->store, &last));
     if (!is_by_hand && last.trials > 0 && last.trials == count_timed(search)) {
@@ -226,7 +236,7 @@ static weft_status decide(bench *at, weft_hints *hints) {
         search->finding.choice = search->winner.text;
         return WEFT_OK;
     }
-    WEFT_TRY(hold_final(at, hints));
+    WEFT_TRY(hold_final(run, hints));
     search->finding.choice = search->winner.text;
     return weft_sweep_decide(sweep, &search->finding, is_by_hand ? 0 : count_timed(search));
 }
@@ -241,27 +251,27 @@ static int open_stale_winner(weft_search *search) {
     return index > 0 && weft_space_is_open(&search->space, index) ? index : WEFT_NO_CANDIDATE;
 }
 
-static weft_status run(bench *at, double end_ms, weft_hints *hints) {
-    weft_search *search = at->search;
+static weft_status try_and_decide(search_run *run, double end_ms, weft_hints *hints) {
+    weft_search *search = run->search;
     int hint_count = hints->count < WEFT_MOST_HINTS ? hints->count : WEFT_MOST_HINTS, next;
     WEFT_TRY(weft_store_read_trials(search->sweep->store, search->name, recall, search));
     /* The stale winner is tried even if the time is up. A decision is made in any case, and one
      * that had not seen that winner would put the default in its place. */
     int stale_winner = open_stale_winner(search);
     if (stale_winner != WEFT_NO_CANDIDATE && weft_sweep_announce(search->sweep, search->name))
-        WEFT_TRY(try_candidate(at, stale_winner));
+        WEFT_TRY(try_candidate(run, stale_winner));
     while ((next = weft_space_next(&search->space, hints->choices, hint_count)) !=
                WEFT_NO_CANDIDATE &&
            weft_sweep_goes_on(search->sweep, search->name, end_ms))
-        WEFT_TRY(try_candidate(at, next));
+        WEFT_TRY(try_candidate(run, next));
     search->finding.is_complete = next == WEFT_NO_CANDIDATE;
-    return search->space.lacks_memory ? WEFT_NO_HOST_MEMORY() : decide(at, hints);
+    return search->space.lacks_memory ? WEFT_NO_HOST_MEMORY() : decide(run, hints);
 }
 
 weft_status weft_search_run(weft_search *search, double end_ms, weft_hints *hints) {
-    bench at = {search};
-    weft_status status = run(&at, end_ms, hints);
-    weft_fixture_release(&at.fixture);
+    search_run run = {search};
+    weft_status status = try_and_decide(&run, end_ms, hints);
+    weft_fixture_release(&run.fixture);
     return status;
 }
 

@@ -4,8 +4,12 @@
 
 #include "ops/dispatch/choice.h"
 
+/* A space of up to MOST_TO_LIST candidates is tried whole. A larger one is searched from its
+ * leaders. */
 enum { MOST_TO_LIST = 32, MOST_BY_HAND = 100000, MOST_KNOBS = 2 * WEFT_MAX_KNOBS };
 
+/* Plans the candidate without compiling, which fills in its knobs and its sketch. Returns false if
+ * the variant declines. `is_forced` plans it as a tuning would, and not as the profile would. */
 static bool sketch(const weft_space *space, bool is_forced, weft_candidate *candidate) {
     weft_context *context = space->sweep->context;
     weft_problem problem = *space->problem;
@@ -25,8 +29,9 @@ static bool launch_alike(const weft_candidate *a, const weft_candidate *b) {
            a->sketch.launches.high == b->sketch.launches.high;
 }
 
-/* Keeps the settings that differ from the usual, in the order of their knobs. One knob may be asked
- * for twice with two usual values, so the launches have the last word. */
+/* Gives the candidate its shortest name, by keeping only the settings that differ from the usual
+ * values, in the order of their knobs. A planner may ask for one knob twice with two usual values,
+ * so the shorter choice is taken only if it launches alike. */
 static void shorten(const weft_space *space, weft_candidate *candidate) {
     weft_candidate shorter = {.choice.variant = candidate->choice.variant};
     for (const weft_knob *knob = candidate->knobs.knobs;
@@ -109,7 +114,9 @@ static bool is_in_profile(const weft_profile *profile, const weft_variant *varia
     return false;
 }
 
-/* Another library takes long to compile, and a general product long to run. */
+/* Unless they are the default or are asked for, these are left out: the general variant of a GEMM,
+ * which takes long to run; a variant that calls another library and is not in the profile, which
+ * takes long to compile; and an avoided variant. */
 bool weft_space_allows(const weft_space *space, const weft_variant *variant) {
     const weft_sweep *sweep = space->sweep;
     if (sweep->options.variant)
@@ -132,6 +139,7 @@ static const weft_variant *default_variant(const weft_space *space) {
     return weft_variant_find(op, "general");
 }
 
+/* Adds every candidate that differs from `from` in one knob. */
 static void add_neighbours(weft_space *space, int from) {
     weft_knobs knobs = space->candidates[from].knobs;
     for (const weft_knob *knob = knobs.knobs; knob < knobs.knobs + knobs.count; knob++)
@@ -139,7 +147,8 @@ static void add_neighbours(weft_space *space, int from) {
             weft_space_turn(space, from, knob->name, knob->values[place]);
 }
 
-/* Until there are no more, or too many to try them all. Each variant gets its nearest. */
+/* Adds each variant's default and its neighbours, and then their neighbours, until there are no
+ * more or too many to try them all. */
 static void explore(weft_space *space) {
     for (const weft_variant *variant = space->problem->call->op->variants; variant->name; variant++)
         if (weft_space_allows(space, variant))
@@ -151,21 +160,21 @@ static void explore(weft_space *space) {
     space->is_listed = next == space->count && space->count <= MOST_TO_LIST;
 }
 
-/* The knobs that a variant has come to. */
+/* The knobs that a variant's planner has asked for, in any candidate. */
 typedef struct {
     int count;
     weft_knob knobs[MOST_KNOBS];
-} catalogue;
+} knob_list;
 
-static const weft_knob *look_up(const catalogue *known, const char *name) {
+static const weft_knob *look_up(const knob_list *known, const char *name) {
     for (int index = 0; index < known->count; index++)
         if (strcmp(known->knobs[index].name, name) == 0)
             return &known->knobs[index];
     return NULL;
 }
 
-/* False if the variant is not in the space. */
-static bool list_knobs(const weft_space *space, const weft_variant *variant, catalogue *known) {
+/* Returns false if the variant is not in the space, or may not be tried. */
+static bool list_knobs(const weft_space *space, const weft_variant *variant, knob_list *known) {
     bool is_there = false;
     known->count = 0;
     for (const weft_candidate *each = space->candidates; each < space->candidates + space->count;
@@ -178,7 +187,8 @@ static bool list_knobs(const weft_space *space, const weft_variant *variant, cat
     return is_there && weft_space_allows(space, variant);
 }
 
-static bool has_all(const catalogue *known, const weft_sweep *sweep) {
+/* Whether the variant offers every knob and value that the sweep asks for. */
+static bool has_all(const knob_list *known, const weft_sweep *sweep) {
     for (const weft_knob *asked = sweep->knobs; asked < sweep->knobs + sweep->knob_count; asked++)
         for (int place = 0; place < asked->value_count; place++)
             if (!has_value(look_up(known, asked->name), asked->values[place]))
@@ -186,7 +196,7 @@ static bool has_all(const catalogue *known, const weft_sweep *sweep) {
     return true;
 }
 
-static void describe(const weft_variant *variant, const catalogue *known, weft_text *text) {
+static void describe(const weft_variant *variant, const knob_list *known, weft_text *text) {
     weft_text_add(text, "\n  %s:%s", variant->name, known->count ? "" : " none");
     for (const weft_knob *knob = known->knobs; knob < known->knobs + known->count; knob++) {
         weft_text_add(text, " %s", knob->name);
@@ -211,6 +221,8 @@ static void add_combinations(weft_space *space, const weft_variant *variant, int
     }
 }
 
+/* Adds every combination of the sweep's knobs, for each variant that offers them all. If none does,
+ * the error lists what each offers. */
 static weft_status list_by_hand(weft_space *space) {
     const weft_sweep *sweep = space->sweep;
     const weft_op *op = space->problem->call->op;
@@ -222,7 +234,7 @@ static weft_status list_by_hand(weft_space *space) {
     weft_text offer = {0};
     bool is_met = false;
     for (const weft_variant *variant = op->variants; variant->name; variant++) {
-        catalogue known;
+        knob_list known;
         if (!list_knobs(space, variant, &known))
             continue;
         describe(variant, &known, &offer);

@@ -1,5 +1,6 @@
-/* A job's space: the ways to launch it that have come up so far, each once. Nothing here compiles.
- */
+/* A problem's search space: the distinct ways to launch it that have come up so far. It grows as a
+ * search goes on, since which knobs a planner asks for depends on the values of others. space.c
+ * lists the candidates, and steering.c chooses the next. Neither compiles anything. */
 #ifndef WEFT_TUNING_SPACE_H
 #define WEFT_TUNING_SPACE_H
 
@@ -12,18 +13,20 @@ typedef struct {
     const weft_problem *problem;
     int count, capacity;
     weft_candidate *candidates; /* the default first; adding one may move them */
-    bool is_listed;             /* all that are to be tried are among them */
-    bool lacks_memory;          /* so one was not added */
+    bool is_listed;             /* every candidate that is to be tried is in the list already */
+    bool lacks_memory;          /* a candidate could not be added */
 } weft_space;
 
-/* Starts with the default, and with all the others if they are few or were given by hand. It is
- * WEFT_INVALID_ARGUMENT if the job has no such variant or knobs. Release it either way. */
+/* Lists the default, and all other candidates too if they are few or were given by hand. It returns
+ * WEFT_INVALID_ARGUMENT if the problem has no such variant or knobs as the sweep asks for. The
+ * space must be released even then. */
 weft_status weft_space_create(const weft_sweep *sweep, const weft_problem *problem,
                               weft_space *space);
 void weft_space_release(weft_space *space);
 
-/* The candidate that launches as the choice does, which is added if it is new. WEFT_NO_CANDIDATE if
- * the variant declines, as it does what would break a limit of the device's. */
+/* Returns the index of the candidate that launches as the choice does, which is added if it is new.
+ * It is WEFT_NO_CANDIDATE if the variant declines, as it does whatever would break a limit of the
+ * device. */
 int weft_space_find(weft_space *space, const weft_choice *choice);
 /* The same, but WEFT_NO_CANDIDATE too if the choice sets a knob or a value that the variant does
  * not offer for this problem. weft_space_find() ignores such a setting. */
@@ -39,9 +42,11 @@ static inline bool weft_space_is_open(const weft_space *space, int index) {
            space->candidates[index].outcome == WEFT_UNTRIED;
 }
 
-/* The next to try, or WEFT_NO_CANDIDATE at the end. `hints` are what won for other jobs. */
+/* Returns the candidate to try next, or WEFT_NO_CANDIDATE at the end. `hints` are the choices that
+ * won for other problems. */
 int weft_space_next(weft_space *space, const weft_choice *hints, int hint_count);
-/* The fastest wanted candidates, up to `most`, in order. Returns their number. */
+/* Lists up to `most` of the timed and wanted candidates, the fastest first, and returns their
+ * number. */
 int weft_space_leaders(const weft_space *space, int most, int *leaders);
 
 #endif

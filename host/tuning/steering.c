@@ -1,19 +1,26 @@
-/* Which candidate to try next. A space that is too large to list is searched from its leaders, one
- * knob at a time, outwards for as long as that is not clearly worse. */
+/* Which candidate to try next. Each untried candidate within reach is offered at a cost, and the
+ * cheapest is taken. Each variant's default comes first. A space that is too large to list is then
+ * searched from its leaders, one knob at a time, outwards for as long as that is not clearly
+ * worse. */
 #include <math.h>
 
 #include "tuning/space.h"
 
-enum { LEADERS = 3, PATIENCE = 48 /* trials since the last gain */ };
+/* A search moves from this many leaders, and ends after PATIENCE trials without a gain. */
+enum { LEADERS = 3, PATIENCE = 48 };
 
+/* Ratios of times. A gain is a time below `gain` times the best before it. A knob is not turned
+ * past a value that is `clearly_worse` than the start. A variant whose best time is
+ * `out_of_the_race` times the leader's is given up. */
 static const double gain = 0.98, clearly_worse = 1.2, out_of_the_race = 1.6;
-/* In steps along a knob. */
+/* What a candidate costs, in units of one step along a knob: for needing a compilation, for each
+ * place that its start is behind the leader, and for being another problem's winner. */
 static const double cost_of_compiling = 2.5, cost_of_rank = 2, cost_of_hint = 0.5;
 
 typedef struct {
     int candidate;
     double cost;
-} bid;
+} cheapest_offer;
 
 int weft_space_leaders(const weft_space *space, int most, int *leaders) {
     int count = 0;
@@ -33,23 +40,25 @@ int weft_space_leaders(const weft_space *space, int most, int *leaders) {
     return count;
 }
 
-static void offer(const weft_space *space, int index, double cost, bid *best) {
+static void offer(const weft_space *space, int index, double cost, cheapest_offer *best) {
     if (!weft_space_is_open(space, index))
         return;
     cost += space->candidates[index].sketch.is_built ? 0 : cost_of_compiling;
     if (cost < best->cost)
-        *best = (bid){index, cost};
+        *best = (cheapest_offer){index, cost};
 }
 
-/* The nearest that is untried in that direction, unless a nearer one lost clearly. */
+/* Offers the nearest untried value of the knob in that direction (-1 or 1), unless a nearer one
+ * lost clearly. */
 static void offer_along(weft_space *space, int from, const weft_knob *knob, int direction,
-                        double cost, bid *best) {
-    int own = weft_candidate_value(&space->candidates[from], knob);
+                        double cost, cheapest_offer *best) {
+    int start_value = weft_candidate_value(&space->candidates[from], knob);
     double limit = clearly_worse * weft_candidate_ratio(&space->candidates[from]);
     for (int step = 0; step < knob->value_count; step++) {
         int value = knob->values[direction > 0 ? step : knob->value_count - 1 - step];
-        int index =
-            (value - own) * direction > 0 ? weft_space_turn(space, from, knob->name, value) : from;
+        int index = (value - start_value) * direction > 0
+                        ? weft_space_turn(space, from, knob->name, value)
+                        : from;
         if (index == from || index == WEFT_NO_CANDIDATE)
             continue;
         const weft_candidate *next = &space->candidates[index];
@@ -60,7 +69,8 @@ static void offer_along(weft_space *space, int from, const weft_knob *knob, int 
     }
 }
 
-static void offer_around(weft_space *space, int from, int rank, bid *best) {
+/* Offers a move along each knob of a candidate, in both directions. */
+static void offer_around(weft_space *space, int from, int rank, cheapest_offer *best) {
     weft_knobs knobs = space->candidates[from].knobs;
     if (!weft_space_allows(space, space->candidates[from].choice.variant))
         return;
@@ -82,6 +92,7 @@ static int fastest_of(const weft_space *space, const weft_variant *variant) {
     return fastest;
 }
 
+/* Whether PATIENCE trials have followed the first that was about as fast as the best. */
 static bool has_lost_patience(const weft_space *space, double best_ratio) {
     int last = 0, first_as_good = INT32_MAX;
     for (const weft_candidate *each = space->candidates; each < space->candidates + space->count;
@@ -95,7 +106,7 @@ static bool has_lost_patience(const weft_space *space, double best_ratio) {
     return last - first_as_good >= PATIENCE;
 }
 
-static void offer_guided(weft_space *space, bid *best) {
+static void offer_guided(weft_space *space, cheapest_offer *best) {
     int leaders[LEADERS] = {0}, count = weft_space_leaders(space, LEADERS, leaders);
     double best_ratio = weft_candidate_ratio(&space->candidates[leaders[0]]);
     if (count && has_lost_patience(space, best_ratio))
@@ -115,7 +126,7 @@ static void offer_guided(weft_space *space, bid *best) {
 }
 
 int weft_space_next(weft_space *space, const weft_choice *hints, int hint_count) {
-    bid best = {WEFT_NO_CANDIDATE, INFINITY};
+    cheapest_offer best = {WEFT_NO_CANDIDATE, INFINITY};
     for (int index = 0; index < space->count; index++) {
         bool is_plain = space->candidates[index].choice.settings.count == 0;
         if (is_plain || space->is_listed)

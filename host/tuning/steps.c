@@ -1,4 +1,5 @@
-/* A graph's steps: which are alike, what each costs, and how they share the time. */
+/* Tuning a graph's steps. Steps that are the same problem share one search, and the searches share
+ * the time in proportion to what their steps cost. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,26 +9,28 @@
 
 enum { TIMED_RUNS = 5 };
 
-/* Less would go on the reference and the final alone. */
+/* The shortest turn that a search gets. A shorter one would be spent on computing the reference and
+ * holding the final. */
 static const double least_turn_ms = 4000;
 
-/* The steps that are one job. */
+/* The search for all the steps that are one problem. */
 typedef struct {
     weft_search search;
-    double cost_ms; /* of them all */
-} item;
+    double cost_ms; /* the time of those steps together */
+} step_search;
 
 typedef struct {
     weft_graph_tuner *graph_tuner;
     weft_executable *executable;
     double *step_ms;
     int count;
-    item **items;
-    weft_text refusal; /* of the first step that a sweep by hand has nothing for */
-} agenda;
+    step_search **searches;
+    weft_text refusal; /* the error of the first step that lacks what a sweep by hand asks for */
+} step_list;
 
-/* In the order of a run, so that each finds its inputs as it would. */
-static weft_status time_steps(agenda *list) {
+/* Finds each step's least time in a few runs. The steps go in their usual order, so that each finds
+ * its inputs in the caches as it would in a whole run. */
+static weft_status time_steps(step_list *list) {
     weft_executable *executable = list->executable;
     WEFT_TRY(weft_executable_acquire_memory(executable, list->graph_tuner->inputs,
                                             list->graph_tuner->outputs));
@@ -45,52 +48,55 @@ static weft_status time_steps(agenda *list) {
     return WEFT_OK;
 }
 
-static void release_item(item *each) {
+static void release_search(step_search *each) {
     weft_search_release(&each->search);
     free(each);
 }
 
-static weft_status add_step(agenda *list, int step) {
+static weft_status add_step(step_list *list, int step) {
     weft_subject subject = weft_subject_of_step(list->executable, step);
     weft_text name = weft_problem_name(&subject.problem);
     for (int index = 0; index < list->count; index++) {
-        if (strcmp(list->items[index]->search.name, name.text) == 0) {
-            list->items[index]->search.finding.uses++;
-            list->items[index]->cost_ms += list->step_ms[step];
+        if (strcmp(list->searches[index]->search.name, name.text) == 0) {
+            list->searches[index]->search.finding.uses++;
+            list->searches[index]->cost_ms += list->step_ms[step];
             return WEFT_OK;
         }
     }
-    item *made = malloc(sizeof *made);
+    step_search *made = malloc(sizeof *made);
     if (!made)
         return WEFT_NO_HOST_MEMORY();
     made->cost_ms = list->step_ms[step];
     weft_status status = weft_search_create(list->graph_tuner->sweep, &subject, &made->search);
     if (status)
-        release_item(made);
+        release_search(made);
     else
-        list->items[list->count++] = made;
+        list->searches[list->count++] = made;
     if (status == WEFT_INVALID_ARGUMENT && !list->refusal.length)
         weft_text_add(&list->refusal, "%s: %s", name.text, weft_last_error());
     return status == WEFT_INVALID_ARGUMENT ? WEFT_OK : status;
 }
 
 static int compare_costs(const void *a, const void *b) {
-    double first = (*(item *const *)a)->cost_ms, second = (*(item *const *)b)->cost_ms;
+    double first = (*(step_search *const *)a)->cost_ms,
+           second = (*(step_search *const *)b)->cost_ms;
     return (first < second) - (first > second);
 }
 
-static double open_cost_from(const agenda *list, int first) {
+/* The cost of the searches, from `first` on, that have more to try. */
+static double open_cost_from(const step_list *list, int first) {
     double cost = 0;
     for (int index = first; index < list->count; index++)
-        cost += list->items[index]->search.finding.is_complete ? 0 : list->items[index]->cost_ms;
+        cost +=
+            list->searches[index]->search.finding.is_complete ? 0 : list->searches[index]->cost_ms;
     return cost;
 }
 
-/* Each gets its cost's share of the time that is left. What the others leave over goes round again.
- */
-static weft_status go_round(agenda *list, double end_ms, weft_hints *hints, bool *has_more) {
+/* Gives each unfinished search a turn, with its cost's share of the time that is left. `has_more`
+ * says whether to go round again, with the time that finished searches did not use. */
+static weft_status give_turns(step_list *list, double end_ms, weft_hints *hints, bool *has_more) {
     for (int index = 0; index < list->count; index++) {
-        item *each = list->items[index];
+        step_search *each = list->searches[index];
         if (each->search.finding.is_complete)
             continue;
         *has_more = weft_sweep_goes_on(list->graph_tuner->sweep, each->search.name, end_ms);
@@ -107,25 +113,25 @@ static weft_status go_round(agenda *list, double end_ms, weft_hints *hints, bool
     return WEFT_OK;
 }
 
-static weft_status work_through(agenda *list, double end_ms) {
+static weft_status search_all(step_list *list, double end_ms) {
     WEFT_TRY(time_steps(list));
     for (int step = 0; step < list->executable->report.step_count; step++)
         WEFT_TRY(add_step(list, step));
     if (list->count == 0)
         return WEFT_REFUSE("no step has what is asked for. The first is %s", list->refusal.text);
-    qsort((void *)list->items, (size_t)list->count, sizeof(item *), compare_costs);
+    qsort((void *)list->searches, (size_t)list->count, sizeof(step_search *), compare_costs);
     weft_hints hints = {0};
     /* Every step's stale winner comes before any step's other candidates. */
     for (int index = 0; index < list->count; index++) {
-        weft_search *search = &list->items[index]->search;
+        weft_search *search = &list->searches[index]->search;
         WEFT_TRY(weft_error_about(search->name, weft_search_recover(search, end_ms, &hints)));
     }
     for (bool has_more = true; has_more;)
-        WEFT_TRY(go_round(list, end_ms, &hints, &has_more));
+        WEFT_TRY(give_turns(list, end_ms, &hints, &has_more));
     list->graph_tuner->finding.is_complete =
         open_cost_from(list, 0) == 0 && !list->graph_tuner->has_layouts_left;
     for (int index = 0; index < list->count; index++) {
-        weft_search *search = &list->items[index]->search;
+        weft_search *search = &list->searches[index]->search;
         WEFT_TRY(weft_search_conclude(search));
         list->graph_tuner->has_wrong_default |= search->space.candidates[0].outcome == WEFT_WRONG;
     }
@@ -135,13 +141,13 @@ static weft_status work_through(agenda *list, double end_ms) {
 weft_status weft_graph_tuner_tune_steps(weft_graph_tuner *graph_tuner, weft_executable *executable,
                                         double end_ms) {
     size_t steps = (size_t)executable->report.step_count + 1;
-    agenda list = {graph_tuner, executable, calloc(steps, sizeof(double)),
-                   .items = calloc(steps, sizeof(item *))};
+    step_list list = {graph_tuner, executable, calloc(steps, sizeof(double)),
+                      .searches = calloc(steps, sizeof(step_search *))};
     weft_status status =
-        list.step_ms && list.items ? work_through(&list, end_ms) : WEFT_NO_HOST_MEMORY();
+        list.step_ms && list.searches ? search_all(&list, end_ms) : WEFT_NO_HOST_MEMORY();
     for (int index = 0; index < list.count; index++)
-        release_item(list.items[index]);
-    free((void *)list.items);
+        release_search(list.searches[index]);
+    free((void *)list.searches);
     free(list.step_ms);
     return status;
 }

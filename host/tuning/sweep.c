@@ -9,6 +9,7 @@
 #include "base/sized.h"
 #include "base/system/timing.h"
 
+/* Reads one word such as NAME=1,2,4 into the sweep's next knob. */
 static weft_status parse_knob(const char *word, int length, weft_sweep *sweep) {
     int name_length = (int)strcspn(word, "= ");
     if (sweep->knob_count == WEFT_MAX_KNOBS)
@@ -98,6 +99,7 @@ void weft_candidate_recall(weft_candidate *candidate, const weft_trial *trial) {
         [WEFT_INTERRUPTED] =
             "a sweep crashed, hung or was killed on it; a later one tries it again",
         [WEFT_CRASHED] = "two sweeps crashed, hung or were killed on it"};
+    /* A timed trial without times can only come from a damaged or an edited file. */
     bool is_sound = trial->outcome != WEFT_TIMED || (trial->ms > 0 && trial->default_ms > 0);
     candidate->outcome = is_sound ? trial->outcome : WEFT_FAILED;
     candidate->ms = trial->ms;

@@ -1,4 +1,6 @@
-/* A sweep is one call of the tuner: its budget, its file, and who hears of what it finds. */
+/* A sweep is one call of the tuner: its budget, its tuning file, and the callbacks that hear of
+ * what it finds. A sweep by hand is one whose options name a variant or knobs. The times
+ * `start_ms` or `end_ms` are on the clock of weft_now_ms(). */
 #ifndef WEFT_TUNING_SWEEP_H
 #define WEFT_TUNING_SWEEP_H
 
@@ -10,23 +12,25 @@
 
 enum { WEFT_DEFAULT_BUDGET = 300 }; /* seconds */
 
+/* One way to run a case, with what is known of it: a variant with some knobs set, or a graph's
+ * layout. */
 typedef struct {
     weft_choice_name name;
     weft_choice choice; /* it has no variant if it is a graph's layout */
-    weft_knobs knobs;   /* those that its plan came to */
+    weft_knobs knobs;   /* the knobs that its planner asked for */
     weft_sketch sketch;
     weft_trial_outcome outcome;
-    double ms, default_ms;
-    char reason[256];
-    int order;      /* among the trials, from 1 */
-    bool is_new;    /* this sweep tried it */
-    bool is_wanted; /* it is in the space that was asked for */
+    double ms, default_ms; /* its time and the default's, measured in turns */
+    char reason[256];      /* why it was not timed, or empty */
+    int order;             /* its place among the case's trials, from 1; 0 if it has had none */
+    bool is_new;           /* this sweep tried it */
+    bool is_wanted;        /* it is in the space that was asked for */
 } weft_candidate;
 
 /* What is known of one case. The first candidate is the default. */
 typedef struct {
     const char *name;
-    int uses; /* the steps of the graph that it is; 0 for a graph as a whole */
+    int uses; /* how many steps are this case: 1 for an op, 0 for a graph as a whole */
     int count;
     weft_candidate *candidates;
     const char *choice; /* NULL while nothing is decided */
@@ -34,7 +38,7 @@ typedef struct {
     bool is_complete; /* the search had nothing more to try */
 } weft_finding;
 
-/* A graph's own finding comes after those of its steps. */
+/* Hears of each finding. That of a graph as a whole comes after those of its steps. */
 typedef void weft_finding_reader(const weft_finding *finding, void *user_data);
 
 typedef struct {
@@ -42,15 +46,16 @@ typedef struct {
     weft_tuning_options options;
     weft_finding_reader *on_finding;
     weft_store *store;
-    int knob_count; /* of a sweep by hand */
+    int knob_count; /* the knobs and values that the options ask for */
     weft_knob knobs[WEFT_MAX_KNOBS];
     char knob_names[WEFT_MAX_KNOBS][WEFT_KNOB_NAME_BYTES];
     double start_ms, end_ms;
-    int trials;
+    int trials;      /* made by this sweep so far */
     bool is_stopped; /* on_progress has returned false */
 } weft_sweep;
 
-/* The public calls, for a caller who wants every trial. `on_finding` may be NULL. */
+/* These are weft_tune() and weft_graph_tune(), for a caller who wants every trial. `on_finding` may
+ * be NULL. */
 weft_status weft_sweep_op(const char *op, weft_tensor *const *inputs, int input_count,
                           const weft_argument *arguments, const weft_result *result,
                           const weft_tuning_options *options, weft_finding_reader *on_finding,
@@ -78,19 +83,22 @@ weft_choice_name weft_sweep_stale_choice(const weft_sweep *sweep, const char *na
 bool weft_sweep_announce(weft_sweep *sweep, const char *task);
 /* The same for any other trial, which must also start before `end_ms` and within the budget. */
 bool weft_sweep_goes_on(weft_sweep *sweep, const char *task, double end_ms);
-/* Takes a trial that was read from the file. */
+/* Gives the candidate the outcome of a trial that was read from the tuning file. */
 void weft_candidate_recall(weft_candidate *candidate, const weft_trial *trial);
-/* Writes the outcome down. Unless it is WEFT_TIMED, the last error is the reason. */
+/* Writes the outcome to the candidate and to the tuning file. Unless it is WEFT_TIMED, the last
+ * error message is the reason. */
 weft_status weft_sweep_record(weft_sweep *sweep, const char *name, weft_candidate *candidate,
                               weft_trial_outcome outcome);
-/* Makes the finding's choice that of the context and of the file. */
+/* Makes the finding's choice the case's tuning, in the context and in the file. `trials` is as in
+ * weft_decision. */
 weft_status weft_sweep_decide(weft_sweep *sweep, const weft_finding *finding, int trials);
-/* Hands the finding over. What it skipped as interrupted gets another chance next time. */
+/* Gives a note for each candidate that was left out, and calls `on_finding`. If the case was
+ * decided, the candidates that were skipped as interrupted get another chance in the next sweep. */
 weft_status weft_sweep_conclude(weft_sweep *sweep, const weft_finding *finding);
 
-/* Its time over the default's; infinite unless it was timed. */
+/* The candidate's time over the default's, or infinity if it was not timed. */
 double weft_candidate_ratio(const weft_candidate *candidate);
-/* The value that the knob has in the candidate's plan. */
+/* The value that the knob has when the candidate is planned. */
 int weft_candidate_value(const weft_candidate *candidate, const weft_knob *knob);
 
 #endif

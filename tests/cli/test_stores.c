@@ -42,8 +42,8 @@ TEST(a_full_disk_loses_nothing_and_leaves_no_partial_file) {
 
 TEST(a_home_that_cannot_be_written_costs_only_a_note) {
     write_input();
-    /* Under a file, since permissions don't stop root. CTest gives PoCL's own cache another home.
-     */
+    /* The home lies under a file, since permissions don't stop root. CTest gives PoCL's own cache
+     * another folder. */
     printed result =
         run_shell(0, "unset WEFT_CACHE_DIR WEFT_TUNING_DB XDG_CACHE_HOME XDG_DATA_HOME;"
                      "HOME=$PWD/x.npy/home " NEGATE " -o y.npy");

@@ -1,4 +1,5 @@
-/* weft tune, on a map kernel that is made slow, fast, wrong or fatal by the size of its groups. */
+/* weft tune, on an elementwise kernel that is made slow, fast, wrong or fatal by the size of its
+ * work-groups. */
 #include <string.h>
 
 #include "base/system/system.h"
@@ -9,7 +10,7 @@
 #define WEFT "WEFT_PROFILE=cpu WEFT_KERNEL_DIR=. WEFT_TUNING_DB=t.sqlite '" WEFT_COMMAND "' "
 #define SWEEP WEFT "tune neg 2x256 --variant general --param group="
 
-/* The default, 64, dawdles. */
+/* The default size, 64, is slow. 16 is wrong, 32 is fast, 128 crashes and 256 does not build. */
 static void write_kernel(const char *more) {
     weft_text fault = {0};
     weft_text_add(&fault,
@@ -29,7 +30,7 @@ static const char *text_at(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }
 
-/* Of the one program that an ordinary run builds. */
+/* Checks the GROUP_SIZE of the one program that an ordinary run builds. */
 static void assert_runs_in_groups_of(const char *size) {
     weft_text option = {0};
     weft_text_add(&option, "-DGROUP_SIZE=%s\n", size);

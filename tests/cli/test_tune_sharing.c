@@ -1,5 +1,5 @@
-/* Sweeps that are killed, and sweeps that share a file. They need one program, which `shares` cuts
- * up in different ways. */
+/* Sweeps that are killed, and sweeps that share a tuning file. They turn only the knob `shares`,
+ * which changes the work sizes and needs no new program. */
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdlib.h>
@@ -40,7 +40,7 @@ static void assert_ends_well(pid_t sweep) {
     assert_int_equal(WEXITSTATUS(status), 0);
 }
 
-/* The query's one value; empty while there is no file, or it has no tables yet. */
+/* Returns the query's one value, or nothing while there is no file or it has no tables yet. */
 static weft_text ask(const char *sql) {
     sqlite3 *database = NULL;
     sqlite3_stmt *query = NULL;
@@ -63,7 +63,7 @@ static int count(const char *rows) {
 
 #define TIMED "trials WHERE outcome = 'timed'"
 
-/* A trial that was run again would have another time. */
+/* Lists the timed trials with their times. A trial that was run again would have another time. */
 static weft_text finished_trials(void) {
     return ask("SELECT group_concat(printf('[%d %.9g]', rowid, ms), ' ') FROM " TIMED);
 }
@@ -79,7 +79,7 @@ static void assert_kept(weft_text earlier) {
     }
 }
 
-/* False if the sweep has ended first. */
+/* Waits until one more trial is timed. Returns false if the sweep has ended first. */
 static bool wait_for_a_trial(pid_t sweep) {
     for (int before = count(TIMED); count(TIMED) == before; usleep(2000))
         if (waitpid(sweep, NULL, WNOHANG) != 0)
@@ -104,7 +104,7 @@ TEST(a_sweep_that_is_killed_at_random_moments_keeps_every_finished_trial) {
         kept = finished_trials();
     }
     assert_true(kills >= 2);
-    /* The first skips what a kill fell on, and the second tries that again. */
+    /* The first sweep skips the candidates that a kill fell on, and the second tries them again. */
     run_shell(0, SWEEP);
     run_shell(0, SWEEP);
     assert_kept(kept);
@@ -134,7 +134,7 @@ static int sum_of(const char *path, const char *key) {
     return sum;
 }
 
-/* Only the default is timed by both, since each needs it to compare with. */
+/* Only the default is timed by both tuners, since each needs it to compare with. */
 TEST(two_tuners_share_a_file_and_its_work) {
     write_cases();
     pid_t first = start_sweep(SWEEP " --json >1.json"),

@@ -1,7 +1,8 @@
 /* An index outside its axis fails the reads of what it has spoiled, and nothing else. */
 #include "support/device.h"
 
-static weft_tensor *looked_up(weft_type type, const char *indices, const weft_argument *arguments) {
+/* Gathers two elements of {0, 1, 2, 3, 4}. */
+static weft_tensor *gathered(weft_type type, const char *indices, const weft_argument *arguments) {
     weft_tensor *inputs[] = {ramp(shared_context, WEFT_SHAPE(5), WEFT_NCHW),
                              tensor_of(shared_context, type, WEFT_SHAPE(2), WEFT_NCHW, indices)},
                 *y;
@@ -16,11 +17,9 @@ static weft_status read_two(weft_tensor *y) {
 }
 
 TEST(the_read_names_the_op_and_the_index) {
-    weft_tensor *past = looked_up(WEFT_I32, "4 5", NULL),
-                *before = looked_up(WEFT_I32, "-6 0", NULL);
-    weft_tensor *wide = looked_up(WEFT_I64, "4294967297 0", NULL);
-    weft_tensor *negative =
-        looked_up(WEFT_I32, "-1 0", WEFT_ARGUMENTS(WEFT_NUMBERS("from_end", 0)));
+    weft_tensor *past = gathered(WEFT_I32, "4 5", NULL), *before = gathered(WEFT_I32, "-6 0", NULL);
+    weft_tensor *wide = gathered(WEFT_I64, "4294967297 0", NULL);
+    weft_tensor *negative = gathered(WEFT_I32, "-1 0", WEFT_ARGUMENTS(WEFT_NUMBERS("from_end", 0)));
     assert_refused(read_two(past), "gather", "index 5 is outside axis 0", "5 elements");
     assert_refused(read_two(before), "index -6");
     assert_refused(read_two(wide), "index 4294967297");
@@ -31,13 +30,13 @@ TEST(the_read_names_the_op_and_the_index) {
 }
 
 TEST(zero_can_be_asked_for) {
-    weft_tensor *y = looked_up(WEFT_I32, "-1 5", WEFT_ARGUMENTS(WEFT_WORD("outside", "zero")));
+    weft_tensor *y = gathered(WEFT_I32, "-1 5", WEFT_ARGUMENTS(WEFT_WORD("outside", "zero")));
     assert_holds(y, "4 0");
     weft_tensor_release(y);
 }
 
-TEST(only_what_follows_from_it_is_spoiled) {
-    weft_tensor *bad = looked_up(WEFT_I32, "1 9", NULL), *good = looked_up(WEFT_I32, "1 -5", NULL),
+TEST(only_what_follows_from_a_bad_index_is_spoiled) {
+    weft_tensor *bad = gathered(WEFT_I32, "1 9", NULL), *good = gathered(WEFT_I32, "1 -5", NULL),
                 *sum;
     weft_transfer *transfer;
     float values[2] = {7, 8};
@@ -53,15 +52,15 @@ TEST(only_what_follows_from_it_is_spoiled) {
     RELEASE(bad, good, sum);
 }
 
-TEST(a_wait_reports_it_once_even_if_the_result_is_gone) {
-    weft_tensor_release(looked_up(WEFT_I32, "1 9", NULL));
-    weft_tensor_release(looked_up(WEFT_I32, "1 8", NULL));
+TEST(a_wait_reports_a_fault_once_even_if_the_result_is_gone) {
+    weft_tensor_release(gathered(WEFT_I32, "1 9", NULL));
+    weft_tensor_release(gathered(WEFT_I32, "1 8", NULL));
     assert_refused(weft_context_finish(shared_context), "index 9");
     assert_ok(weft_context_finish(shared_context));
 }
 
-TEST(it_is_not_lost_among_many_lookups) {
-    weft_tensor *total = looked_up(WEFT_I32, "1 9", NULL);
+TEST(a_fault_is_not_lost_among_many_gathers) {
+    weft_tensor *total = gathered(WEFT_I32, "1 9", NULL);
     weft_tensor *x = ramp(shared_context, WEFT_SHAPE(5), WEFT_NCHW), *term;
     weft_tensor *indices = tensor_of(shared_context, WEFT_I32, WEFT_SHAPE(2), WEFT_NCHW, "1 2");
     for (int turn = 0; turn < 200; turn++) {
@@ -74,7 +73,7 @@ TEST(it_is_not_lost_among_many_lookups) {
     RELEASE(total, x, indices);
 }
 
-static weft_graph *lookup_graph(void) {
+static weft_graph *gather_graph(void) {
     weft_graph *graph;
     weft_tensor *table = ramp(shared_context, WEFT_SHAPE(5), WEFT_NCHW), *indices, *y;
     assert_ok(weft_graph_create(shared_context, NULL, &graph));
@@ -86,7 +85,7 @@ static weft_graph *lookup_graph(void) {
 }
 
 TEST(a_graph_fails_its_first_run_or_the_read_after_a_later_one) {
-    weft_graph *graph = lookup_graph();
+    weft_graph *graph = gather_graph();
     weft_tensor *bad = tensor_of(shared_context, WEFT_I32, WEFT_SHAPE(2), WEFT_NCHW, "7 0"),
                 *y = NULL;
     weft_tensor *good = tensor_of(shared_context, WEFT_I32, WEFT_SHAPE(2), WEFT_NCHW, "3 0");
@@ -103,8 +102,8 @@ TEST(a_graph_fails_its_first_run_or_the_read_after_a_later_one) {
 }
 
 TEST(a_graph_passes_on_the_fault_of_its_input) {
-    weft_graph *graph = lookup_graph();
-    weft_tensor *bad = looked_up(WEFT_I32, "1 9", NULL), *indices, *y = NULL;
+    weft_graph *graph = gather_graph();
+    weft_tensor *bad = gathered(WEFT_I32, "1 9", NULL), *indices, *y = NULL;
     assert_ok(weft_convert(bad, WEFT_RESULT(.type = WEFT_I32), &indices));
     assert_ok(weft_graph_run(graph, &indices, 1, &y, 1));
     assert_refused(read_two(y), "index 9");
@@ -116,9 +115,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_read_names_the_op_and_the_index),
         cmocka_unit_test(zero_can_be_asked_for),
-        cmocka_unit_test(only_what_follows_from_it_is_spoiled),
-        cmocka_unit_test(a_wait_reports_it_once_even_if_the_result_is_gone),
-        cmocka_unit_test(it_is_not_lost_among_many_lookups),
+        cmocka_unit_test(only_what_follows_from_a_bad_index_is_spoiled),
+        cmocka_unit_test(a_wait_reports_a_fault_once_even_if_the_result_is_gone),
+        cmocka_unit_test(a_fault_is_not_lost_among_many_gathers),
         cmocka_unit_test(a_graph_fails_its_first_run_or_the_read_after_a_later_one),
         cmocka_unit_test(a_graph_passes_on_the_fault_of_its_input),
     };

@@ -1,4 +1,4 @@
-/* Options and lifetimes. */
+/* A context's options, and the lifetimes of contexts and tensors. */
 #include "runtime/scratch.h"
 #include "support/device.h"
 

@@ -59,7 +59,7 @@ TEST(a_forced_variant_never_falls_back) {
     weft_tensor *y;
     open_broken(&setup, false);
     weft_context_force_variant(setup.context, "tile");
-    assert_fails(weft_relu(setup.x, NULL, &y), WEFT_DEVICE_ERROR, "map_tile");
+    assert_fails(weft_relu(setup.x, NULL, &y), WEFT_DEVICE_ERROR, "elementwise_cpu_tile");
     weft_context_force_variant(setup.context, "loom");
     assert_refused(weft_relu(setup.x, NULL, &y), "'loom'", "general");
     close_broken(&setup);

@@ -20,12 +20,12 @@ static void expect(bool holds, const char *what) {
 #define EXPECT_SPAWN(call)                                                                         \
     expect((call) == WEFT_DEVICE_ERROR && strstr(weft_last_error(), "spawn"), #call)
 
-static void assert_child_passes(void (*work)(void)) {
+static void assert_child_passes(void (*body)(void)) {
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
         alarm(120);
-        work();
+        body();
         exit(faults);
     }
     int status;
@@ -34,17 +34,17 @@ static void assert_child_passes(void (*work)(void)) {
 }
 
 static void negate_a_number(void) {
-    weft_context *own = NULL;
+    weft_context *fresh = NULL;
     weft_tensor *number = NULL;
     weft_options options = test_options();
     float value = 3;
-    expect(!weft_context_create(&options, &own) &&
-               !weft_tensor_from_data(own, &value, &(weft_description){WEFT_F32}, &number) &&
+    expect(!weft_context_create(&options, &fresh) &&
+               !weft_tensor_from_data(fresh, &value, &(weft_description){WEFT_F32}, &number) &&
                !weft_neg(number, WEFT_RESULT(.into = number), NULL) &&
                !weft_tensor_read(number, &value, WEFT_NCHW) && value == -3,
            "negate");
     weft_tensor_release(number);
-    weft_context_release(own);
+    weft_context_release(fresh);
 }
 
 /* This must be the first test, since the others use OpenCL in the parent. */
@@ -68,7 +68,7 @@ static void use_tensors(void) {
     weft_tensor *y;
     weft_transfer *started;
     void *data;
-    cl_event event = (cl_event)numbers; /* which is refused before it is looked at */
+    cl_event event = (cl_event)numbers; /* the call must fail before it looks at this */
     weft_description description = weft_tensor_describe(x);
     EXPECT_SPAWN(weft_tensor_create(context, WEFT_F32, WEFT_SHAPE(3), WEFT_NCHW, &y));
     EXPECT_SPAWN(weft_tensor_from_data(context, numbers, &description, &y));

@@ -1,4 +1,4 @@
-/* On a device whose division and square root are two ulps off, as a phone's may be. */
+/* Division and square roots on a device whose own are two ulps off, as a phone's may be. */
 #include <string.h>
 
 #include "base/integers.h"
@@ -10,7 +10,8 @@
 enum { COUNT = 2048 };
 static weft_text folder;
 
-/* common/division.cl, with the device's own operations moved by so many ulps. */
+/* Returns the text of common/division.cl, with the device's own operations moved by so many
+ * ulps. */
 static weft_text inexact_division(int ulps) {
     const weft_embedded_file *kernel = weft_embedded_files;
     while (strcmp(kernel->path, "cl_kernels/common/division.cl") != 0)
@@ -27,7 +28,7 @@ static weft_text inexact_division(int ulps) {
     return source;
 }
 
-/* How many are not 0, 1, 2... times `slope`, plus `start`. It releases the tensor. */
+/* Counts the elements y[i] that differ from start + slope * i, and releases the tensor. */
 static int count_wrong(weft_tensor *y, double start, double slope) {
     weft_array array = read_array(y);
     int wrong = 0;
@@ -92,7 +93,7 @@ TEST(ties_zeros_and_infinities_are_kept) {
     weft_context_release(context);
 }
 
-/* Which shows that the division is inexact, and that the other tests could fail. */
+/* This shows that the division is inexact, and so that the other tests could fail. */
 TEST(a_device_that_claims_to_be_exact_is_not_corrected) {
     weft_context *context = open_inexact("adreno", -2);
     context->device.divides_exactly = true;

@@ -1,4 +1,4 @@
-/* A caller's own context, queue and buffers. */
+/* Weft on an OpenCL context, a queue and buffers that the caller has created. */
 #include <stdlib.h>
 #include <weft/opencl.h>
 
@@ -10,7 +10,7 @@
 typedef struct {
     cl_context opencl;
     cl_command_queue queue;
-    cl_mem buffer; /* 0, 1, ... 7 */
+    cl_mem buffer; /* holds the floats 0, 1, ... 7 */
     weft_context *context;
 } caller;
 
@@ -28,25 +28,25 @@ static caller open_caller(cl_command_queue_properties properties) {
         clGetDeviceInfo(device, CL_DEVICE_QUEUE_PROPERTIES, sizeof offered, &offered, NULL));
     if (properties & ~offered)
         skip();
-    caller own = {.opencl = clCreateContext(NULL, 1, &device, NULL, NULL, NULL)};
-    own.queue = clCreateCommandQueue(own.opencl, device, properties, NULL);
+    caller app = {.opencl = clCreateContext(NULL, 1, &device, NULL, NULL, NULL)};
+    app.queue = clCreateCommandQueue(app.opencl, device, properties, NULL);
     float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
-    own.buffer = clCreateBuffer(own.opencl, CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers, NULL);
+    app.buffer = clCreateBuffer(app.opencl, CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers, NULL);
     weft_options options = test_options();
-    assert_ok(weft_context_from_queue(&options, own.queue, &own.context));
-    return own;
+    assert_ok(weft_context_from_queue(&options, app.queue, &app.context));
+    return app;
 }
 
-static void close_caller(const caller *own) {
-    weft_context_release(own->context);
-    assert_opencl(clReleaseMemObject(own->buffer));
-    assert_opencl(clReleaseCommandQueue(own->queue));
-    assert_opencl(clReleaseContext(own->opencl));
+static void close_caller(const caller *app) {
+    weft_context_release(app->context);
+    assert_opencl(clReleaseMemObject(app->buffer));
+    assert_opencl(clReleaseCommandQueue(app->queue));
+    assert_opencl(clReleaseContext(app->opencl));
 }
 
-static weft_tensor *wrap(const caller *own, size_t first) {
+static weft_tensor *wrap(const caller *app, size_t first) {
     weft_tensor *tensor;
-    assert_ok(weft_tensor_from_buffer(own->context, own->buffer, first * sizeof(float),
+    assert_ok(weft_tensor_from_buffer(app->context, app->buffer, first * sizeof(float),
                                       &four_floats, &tensor));
     return tensor;
 }
@@ -54,27 +54,27 @@ static weft_tensor *wrap(const caller *own, size_t first) {
 TEST(an_in_order_queue_needs_no_events) {
     static const float nine = 9, expected[] = {0, 1, -9, -3, -4, -5, 6, 7};
     float got[8];
-    caller own = open_caller(0);
-    assert_ptr_equal(weft_context_queue(own.context), own.queue);
-    weft_tensor *x = wrap(&own, 2);
-    assert_opencl(clEnqueueWriteBuffer(own.queue, own.buffer, CL_FALSE, 2 * sizeof nine,
+    caller app = open_caller(0);
+    assert_ptr_equal(weft_context_queue(app.context), app.queue);
+    weft_tensor *x = wrap(&app, 2);
+    assert_opencl(clEnqueueWriteBuffer(app.queue, app.buffer, CL_FALSE, 2 * sizeof nine,
                                        sizeof nine, &nine, 0, NULL, NULL));
     assert_ok(weft_neg(x, WEFT_RESULT(.into = x), NULL));
     assert_opencl(
-        clEnqueueReadBuffer(own.queue, own.buffer, CL_TRUE, 0, sizeof got, got, 0, NULL, NULL));
+        clEnqueueReadBuffer(app.queue, app.buffer, CL_TRUE, 0, sizeof got, got, 0, NULL, NULL));
     assert_memory_equal(got, expected, sizeof got);
-    assert_int_equal(statistics_of(own.context).allocations, 0);
+    assert_int_equal(statistics_of(app.context).allocations, 0);
     weft_tensor_release(x);
-    close_caller(&own);
+    close_caller(&app);
 }
 
 TEST(an_out_of_order_queue_is_ordered_by_events) {
     static const float given[] = {1, 2, 3, 4}, expected[] = {-1024, -2048, -3072, -4096};
     float got[4];
-    caller own = open_caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    weft_tensor *x = wrap(&own, 0), *y;
-    cl_event gate = clCreateUserEvent(own.opencl, NULL), written, computed;
-    assert_opencl(clEnqueueWriteBuffer(own.queue, own.buffer, CL_FALSE, 0, sizeof given, given, 1,
+    caller app = open_caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    weft_tensor *x = wrap(&app, 0), *y;
+    cl_event gate = clCreateUserEvent(app.opencl, NULL), written, computed;
+    assert_opencl(clEnqueueWriteBuffer(app.queue, app.buffer, CL_FALSE, 0, sizeof given, given, 1,
                                        &gate, &written));
     assert_ok(weft_tensor_wait_for(x, written));
     for (int step = 0; step < 10; step++)
@@ -85,54 +85,54 @@ TEST(an_out_of_order_queue_is_ordered_by_events) {
 
     size_t offset;
     cl_mem result = weft_tensor_buffer(y, &offset);
-    assert_opencl(clEnqueueReadBuffer(own.queue, result, CL_TRUE, offset, sizeof got, got, 1,
+    assert_opencl(clEnqueueReadBuffer(app.queue, result, CL_TRUE, offset, sizeof got, got, 1,
                                       &computed, NULL));
     assert_memory_equal(got, expected, sizeof got);
     clReleaseEvent(gate);
     clReleaseEvent(written);
     clReleaseEvent(computed);
     RELEASE(x, y);
-    close_caller(&own);
+    close_caller(&app);
 }
 
 TEST(a_buffer_that_is_wrapped_again_keeps_its_order) {
-    caller own = open_caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    weft_tensor *x = wrap(&own, 0);
-    cl_event gate = clCreateUserEvent(own.opencl, NULL);
+    caller app = open_caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    weft_tensor *x = wrap(&app, 0);
+    cl_event gate = clCreateUserEvent(app.opencl, NULL);
     assert_ok(weft_tensor_wait_for(x, gate));
     assert_ok(weft_neg(x, WEFT_RESULT(.into = x), NULL));
     weft_tensor_release(x);
-    x = wrap(&own, 0);
+    x = wrap(&app, 0);
     assert_ok(weft_abs(x, WEFT_RESULT(.into = x), NULL));
-    /* Time for an op that waits for nothing to run first. */
-    weft_tensor *other = ramp(own.context, WEFT_SHAPE(4), WEFT_NCHW);
+    /* This round trip leaves time for the abs to run first, if it wrongly waits for nothing. */
+    weft_tensor *other = ramp(app.context, WEFT_SHAPE(4), WEFT_NCHW);
     assert_ok(weft_abs(other, WEFT_RESULT(.into = other), NULL));
     assert_holds(other, "0 1 2 3");
     assert_opencl(clSetUserEventStatus(gate, CL_COMPLETE));
     assert_holds(x, "0 1 2 3");
     clReleaseEvent(gate);
     RELEASE(x, other);
-    close_caller(&own);
+    close_caller(&app);
 }
 
 TEST(a_buffer_that_an_unordered_queue_may_still_use_is_not_reused) {
-    caller own = open_caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    weft_tensor *x = ramp(own.context, WEFT_SHAPE(4), WEFT_NCHW);
-    size_t idle = statistics_of(own.context).idle_bytes;
+    caller app = open_caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    weft_tensor *x = ramp(app.context, WEFT_SHAPE(4), WEFT_NCHW);
+    size_t idle = statistics_of(app.context).idle_bytes;
     assert_non_null(weft_tensor_buffer(x, NULL));
     weft_tensor_release(x);
-    assert_int_equal(statistics_of(own.context).idle_bytes, idle);
-    close_caller(&own);
+    assert_int_equal(statistics_of(app.context).idle_bytes, idle);
+    close_caller(&app);
 }
 
 TEST(the_flags_of_a_buffer_are_respected) {
-    caller own = open_caller(0);
-    cl_mem input = clCreateBuffer(own.opencl, CL_MEM_READ_ONLY, 16, NULL, NULL);
-    cl_mem output = clCreateBuffer(own.opencl, CL_MEM_WRITE_ONLY, 16, NULL, NULL);
+    caller app = open_caller(0);
+    cl_mem input = clCreateBuffer(app.opencl, CL_MEM_READ_ONLY, 16, NULL, NULL);
+    cl_mem output = clCreateBuffer(app.opencl, CL_MEM_WRITE_ONLY, 16, NULL, NULL);
     weft_tensor *x, *y;
-    assert_refused(weft_tensor_from_buffer(own.context, output, 0, &four_floats, &y),
+    assert_refused(weft_tensor_from_buffer(app.context, output, 0, &four_floats, &y),
                    "CL_MEM_WRITE_ONLY");
-    assert_ok(weft_tensor_from_buffer(own.context, input, 0, &four_floats, &x));
+    assert_ok(weft_tensor_from_buffer(app.context, input, 0, &four_floats, &x));
     assert_ok(weft_tensor_write(x, (float[]){1, 2, 3, 4}, WEFT_NCHW));
     assert_refused(weft_neg(x, WEFT_RESULT(.into = x), NULL), "CL_MEM_READ_ONLY");
     assert_ok(weft_neg(x, NULL, &y));
@@ -140,47 +140,47 @@ TEST(the_flags_of_a_buffer_are_respected) {
     RELEASE(x, y);
     clReleaseMemObject(input);
     clReleaseMemObject(output);
-    close_caller(&own);
+    close_caller(&app);
 }
 
 TEST(what_the_caller_gave_is_retained) {
-    caller own = open_caller(0);
-    weft_tensor *x = wrap(&own, 4);
-    close_caller(&own);
+    caller app = open_caller(0);
+    weft_tensor *x = wrap(&app, 4);
+    close_caller(&app);
     assert_ok(weft_neg(x, WEFT_RESULT(.into = x), NULL));
     assert_holds(x, "-4 -5 -6 -7");
     weft_tensor_release(x);
 }
 
 TEST(a_view_tells_its_offset_in_bytes) {
-    caller own = open_caller(0);
-    weft_tensor *x = wrap(&own, 2), *tail;
+    caller app = open_caller(0);
+    weft_tensor *x = wrap(&app, 2), *tail;
     size_t offset;
     assert_ok(weft_slice(x, WEFT_LIST(3), WEFT_NO_LIST, WEFT_NO_LIST, NULL, &tail));
-    assert_ptr_equal(weft_tensor_buffer(tail, &offset), own.buffer);
+    assert_ptr_equal(weft_tensor_buffer(tail, &offset), app.buffer);
     assert_int_equal(offset, 5 * sizeof(float));
     RELEASE(x, tail);
-    close_caller(&own);
+    close_caller(&app);
 }
 
 TEST(two_tensors_on_one_buffer_may_not_overlap_in_an_op) {
-    caller own = open_caller(0);
-    weft_tensor *x = wrap(&own, 0), *shifted = wrap(&own, 1);
+    caller app = open_caller(0);
+    weft_tensor *x = wrap(&app, 0), *shifted = wrap(&app, 1);
     assert_refused(weft_neg(x, WEFT_RESULT(.into = shifted), NULL), "would overwrite");
     RELEASE(x, shifted);
-    close_caller(&own);
+    close_caller(&app);
 }
 
 TEST(a_buffer_that_does_not_suit_is_refused) {
-    caller own = open_caller(0), stranger = open_caller(0);
+    caller app = open_caller(0), stranger = open_caller(0);
     weft_tensor *x;
-    assert_refused(weft_tensor_from_buffer(own.context, own.buffer, 20, &four_floats, &x), "16",
+    assert_refused(weft_tensor_from_buffer(app.context, app.buffer, 20, &four_floats, &x), "16",
                    "20", "32");
-    assert_refused(weft_tensor_from_buffer(own.context, own.buffer, 2, &four_floats, &x),
+    assert_refused(weft_tensor_from_buffer(app.context, app.buffer, 2, &four_floats, &x),
                    "multiple");
-    assert_refused(weft_tensor_from_buffer(own.context, stranger.buffer, 0, &four_floats, &x),
+    assert_refused(weft_tensor_from_buffer(app.context, stranger.buffer, 0, &four_floats, &x),
                    "context");
-    close_caller(&own);
+    close_caller(&app);
     close_caller(&stranger);
 }
 
@@ -200,30 +200,30 @@ TEST(a_tensor_on_one_of_wefts_buffers_keeps_it_from_the_pool) {
 /* Enough floats for any device's alignment of a sub-buffer. */
 enum { STRETCH = 1024 };
 
-static weft_tensor *wrap_memory(const caller *own, cl_mem memory, size_t first, weft_shape shape) {
+static weft_tensor *wrap_memory(const caller *app, cl_mem memory, size_t first, weft_shape shape) {
     weft_tensor *tensor;
-    assert_ok(weft_tensor_from_buffer(own->context, memory, first * sizeof(float),
+    assert_ok(weft_tensor_from_buffer(app->context, memory, first * sizeof(float),
                                       &(weft_description){WEFT_F32, shape}, &tensor));
     return tensor;
 }
 
-static weft_tensor *wrap_part(const caller *own, cl_mem parent, size_t first, weft_shape shape) {
+static weft_tensor *wrap_part(const caller *app, cl_mem parent, size_t first, weft_shape shape) {
     cl_buffer_region region = {first * sizeof(float), weft_dense_bytes(WEFT_F32, shape, WEFT_NCHW)};
     cl_mem part = clCreateSubBuffer(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);
-    weft_tensor *tensor = wrap_memory(own, part, 0, shape);
+    weft_tensor *tensor = wrap_memory(app, part, 0, shape);
     assert_opencl(clReleaseMemObject(part));
     return tensor;
 }
 
 TEST(overlap_through_sub_buffers_is_refused) {
-    caller own = open_caller(0);
+    caller app = open_caller(0);
     const weft_shape shape = WEFT_SHAPE(2L * STRETCH);
-    weft_tensor *all = ramp(own.context, WEFT_SHAPE(4L * STRETCH), WEFT_NCHW);
+    weft_tensor *all = ramp(app.context, WEFT_SHAPE(4L * STRETCH), WEFT_NCHW);
     cl_mem parent = weft_tensor_buffer(all, NULL);
-    weft_tensor *low = wrap_part(&own, parent, 0, shape);
-    weft_tensor *middle = wrap_part(&own, parent, STRETCH, shape);
-    weft_tensor *high = wrap_part(&own, parent, (size_t)2 * STRETCH, shape);
-    weft_tensor *shifted = wrap_memory(&own, parent, 1, shape);
+    weft_tensor *low = wrap_part(&app, parent, 0, shape);
+    weft_tensor *middle = wrap_part(&app, parent, STRETCH, shape);
+    weft_tensor *high = wrap_part(&app, parent, (size_t)2 * STRETCH, shape);
+    weft_tensor *shifted = wrap_memory(&app, parent, 1, shape);
     assert_refused(weft_neg(low, WEFT_RESULT(.into = middle), NULL), "would overwrite");
     assert_refused(weft_neg(shifted, WEFT_RESULT(.into = high), NULL), "would overwrite");
     assert_refused(weft_neg(low, WEFT_RESULT(.into = shifted), NULL), "would overwrite");
@@ -231,7 +231,7 @@ TEST(overlap_through_sub_buffers_is_refused) {
 
     weft_graph *graph;
     weft_tensor *symbol, *negated;
-    assert_ok(weft_graph_create(own.context, NULL, &graph));
+    assert_ok(weft_graph_create(app.context, NULL, &graph));
     assert_ok(weft_graph_input(graph, WEFT_F32, shape, &symbol));
     assert_ok(weft_neg(symbol, NULL, &negated));
     assert_ok(weft_graph_output(graph, negated));
@@ -240,29 +240,29 @@ TEST(overlap_through_sub_buffers_is_refused) {
     assert_holds(low, NULL);
     weft_graph_release(graph);
     RELEASE(low, middle, high, shifted, all, symbol, negated);
-    close_caller(&own);
+    close_caller(&app);
 }
 
 TEST(overlap_through_the_hosts_memory_is_refused) {
     static float numbers[8];
-    caller own = open_caller(0);
+    caller app = open_caller(0);
     weft_tensor *tensors[2];
     for (int index = 0; index < 2; index++) {
-        cl_mem memory = clCreateBuffer(own.opencl, CL_MEM_USE_HOST_PTR, 4 * sizeof(float),
+        cl_mem memory = clCreateBuffer(app.opencl, CL_MEM_USE_HOST_PTR, 4 * sizeof(float),
                                        &numbers[index], NULL);
-        tensors[index] = wrap_memory(&own, memory, 0, WEFT_SHAPE(4));
+        tensors[index] = wrap_memory(&app, memory, 0, WEFT_SHAPE(4));
         assert_opencl(clReleaseMemObject(memory));
     }
     assert_refused(weft_neg(tensors[0], WEFT_RESULT(.into = tensors[1]), NULL), "would overwrite");
     release_tensors(tensors, 2);
-    close_caller(&own);
+    close_caller(&app);
 }
 
 TEST(a_write_through_a_parent_reaches_packed_weights_in_a_sub_buffer) {
-    caller own = open_caller(0);
-    weft_tensor *all = ramp(own.context, WEFT_SHAPE(64, 64), WEFT_NCHW), *before, *after;
-    weft_tensor *w = wrap_part(&own, weft_tensor_buffer(all, NULL), 0, WEFT_SHAPE(32, 64));
-    weft_tensor *x = ramp(own.context, WEFT_SHAPE(32, 64), WEFT_NCHW);
+    caller app = open_caller(0);
+    weft_tensor *all = ramp(app.context, WEFT_SHAPE(64, 64), WEFT_NCHW), *before, *after;
+    weft_tensor *w = wrap_part(&app, weft_tensor_buffer(all, NULL), 0, WEFT_SHAPE(32, 64));
+    weft_tensor *x = ramp(app.context, WEFT_SHAPE(32, 64), WEFT_NCHW);
     assert_ok(weft_tensor_set_constant(w, true));
     assert_ok(weft_linear(x, w, NULL, NULL, &before));
     assert_ok(weft_neg(all, WEFT_RESULT(.into = all), NULL));
@@ -272,14 +272,14 @@ TEST(a_write_through_a_parent_reaches_packed_weights_in_a_sub_buffer) {
     assert_ok(weft_tensor_read(after, second, WEFT_NCHW));
     assert_true(first[0] > 0 && second[0] == -first[0]);
     RELEASE(w, all, x, before, after);
-    close_caller(&own);
+    close_caller(&app);
 }
 
 TEST(a_sub_buffer_waits_for_its_parent_on_an_unordered_queue) {
     static const float given[] = {1, 2, 3, 4};
-    caller own = open_caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    weft_tensor *x = wrap(&own, 0), *part = wrap_part(&own, own.buffer, 0, WEFT_SHAPE(4));
-    cl_event gate = clCreateUserEvent(own.opencl, NULL);
+    caller app = open_caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    weft_tensor *x = wrap(&app, 0), *part = wrap_part(&app, app.buffer, 0, WEFT_SHAPE(4));
+    cl_event gate = clCreateUserEvent(app.opencl, NULL);
     weft_transfer *writing, *reading;
     float got[4];
     assert_ok(weft_tensor_wait_for(x, gate));
@@ -291,7 +291,7 @@ TEST(a_sub_buffer_waits_for_its_parent_on_an_unordered_queue) {
     assert_memory_equal(got, given, sizeof got);
     assert_opencl(clReleaseEvent(gate));
     RELEASE(x, part);
-    close_caller(&own);
+    close_caller(&app);
 }
 
 int main(void) {

@@ -1,5 +1,5 @@
-/* Devices that have little: no 64-bit integers, small groups, and no patience with long launches.
- */
+/* Devices with tight limits: no 64-bit integers, small work-groups, and a short time for each
+ * launch. */
 #include <stdlib.h>
 
 #include "base/integers.h"

@@ -1,4 +1,5 @@
-/* A program of its own, since the ICD loader looks for drivers only once in a process. */
+/* A machine with no usable device. This is a program of its own, since the ICD loader looks for
+ * drivers only once in a process. */
 #include <stdlib.h>
 
 #include "runtime/devices/device.h"

@@ -1,4 +1,4 @@
-/* A build without SQLite. */
+/* The disk cache of a build without SQLite, which keeps nothing. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,3 +1,4 @@
+/* The buffer pool: reuse, its statistics, its limits, and how many idle bytes it keeps. */
 #include "base/integers.h"
 #include "base/random.h"
 #include "support/device.h"
@@ -93,7 +94,8 @@ TEST(the_idle_limit_keeps_the_newest_buffers) {
 
 enum { MEGABYTE = 1 << 20, PICTURES = 40 };
 
-/* Each picture is larger than the last, and needs two tensors at once. Gives the most bytes. */
+/* Each picture is larger than the last, and needs two tensors at once. Returns the bytes that the
+ * last one needs. */
 static size_t see_growing_pictures(weft_context *context, weft_layout layout) {
     weft_tensor *x, *y;
     weft_shape shape;
@@ -128,7 +130,8 @@ TEST(a_loop_over_many_sizes_reuses_the_largest_buffers) {
     weft_context_release(context);
 }
 
-/* Tensors of 1 byte to 16 MiB replace each other in a few places. The seed gives the whole loop. */
+/* Tensors of 1 byte to 16 MiB replace each other in a few slots. The same seed gives the same sizes
+ * in the same order. */
 static void run_random_step(weft_context *context, uint64_t seed) {
     weft_random random = {seed};
     weft_tensor *alive[6] = {0};

@@ -17,7 +17,7 @@ static void negate(weft_context *context, int64_t count) {
     RELEASE(x, y);
 }
 
-/* Of one op in a new context. */
+/* Runs one op in a new context, and returns its statistics. */
 static weft_statistics run_with_cache(const weft_text *folder) {
     weft_options options = test_options();
     options.cache_directory = folder->text;
@@ -81,7 +81,7 @@ TEST(a_damaged_binary_is_never_run) {
     scratch_remove(&folder);
 }
 
-/* A folder inside a file, since permissions would not stop root. */
+/* The cache's folder lies inside a file, since permissions would not stop root. */
 TEST(an_unwritable_cache_costs_a_compile_and_a_note) {
     weft_text folder = scratch_create(), unwritable = scratch_path(&folder, "file/cache");
     scratch_write(&folder, "file", "");

@@ -1,4 +1,5 @@
-/* The tuning file: its marks, its setups, and what it refuses. No device is needed. */
+/* The tuning file: claims on candidates, setups, and the files that are refused. No device is
+ * needed. */
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdio.h>
@@ -30,7 +31,7 @@ static weft_store *open_store(void) {
     return store;
 }
 
-/* Another process, which claims the candidate and then hangs. */
+/* Starts another process, which claims the candidate and then hangs. */
 static pid_t start_tuner(void) {
     int ends[2];
     assert_int_equal(pipe(ends), 0);
@@ -61,7 +62,8 @@ static weft_status keep_outcome(void *outcome, const weft_trial *trial) {
     return WEFT_OK;
 }
 
-/* As a sweep sees the candidate, which may then come to its end. */
+/* Returns the candidate's outcome as a sweep sees it. If that sweep `concludes`, it pardons an
+ * interrupted trial. */
 static weft_trial_outcome look(bool concludes) {
     weft_store *store = open_store();
     weft_trial_outcome outcome = WEFT_UNTRIED;

@@ -1,10 +1,10 @@
-/* Reads, writes and mappings. A user event holds work back, so that the order in which things
+/* Reads, writes and mappings. A user event holds commands back, so that the order in which they
  * finish is the test's choice and no matter of timing. */
 #include <weft/opencl.h>
 
 #include "support/device.h"
 
-/* Work on the tensor waits until the gate is opened. */
+/* Commands on the tensor wait until open_gate() is called with the event that this returns. */
 static cl_event close_gate_on(weft_tensor *tensor) {
     cl_context opencl;
     assert_int_equal(clGetCommandQueueInfo(weft_context_queue(shared_context), CL_QUEUE_CONTEXT,

@@ -1,5 +1,5 @@
-/* Tunings as text, and what ordinary calls make of them. Under `cpu`, a small map runs on
- * `general`, so one that runs on `tile` has been tuned. */
+/* Tunings as text, and what ordinary calls make of them. Under `cpu`, a small elementwise op runs
+ * on `general`, so one that runs on `tile` has been tuned. */
 #include <stdlib.h>
 
 #include "runtime/context.h"
@@ -13,7 +13,8 @@ static weft_options cpu_options(void) {
     return options;
 }
 
-/* With one part of the setup changed, unless `stale_part` is -1. */
+/* An export of one tuning. Part `stale_part` of its setup differs from the context's, unless that
+ * is -1. */
 static weft_text export_of(weft_context *context, const char *name, const char *choice,
                            int stale_part) {
     weft_setup setup = weft_setup_of(context);
@@ -85,15 +86,15 @@ TEST(forced_and_avoided_variants_win) {
 
 TEST(exports_can_be_joined_and_come_back_as_they_were) {
     weft_context *context = open_context(cpu_options());
-    weft_text own = export_of(context, CASE, "tile rows=4", -1), both = {0};
+    weft_text current = export_of(context, CASE, "tile rows=4", -1), both = {0};
     weft_text_add(&both, "%s\r\n%.*s\r\n", export_of(context, "neg 3 to=nchw", "tile", 0).text,
-                  (int)own.length - 1, own.text);
+                  (int)current.length - 1, current.text);
     int used;
     char *text;
     assert_ok(weft_tunings_import(context, both.text, &used));
     assert_int_equal(used, 1);
     assert_ok(weft_tunings_export(context, &text));
-    assert_string_equal(text, own.text);
+    assert_string_equal(text, current.text);
     weft_tunings_free(text);
     weft_context_release(context);
 }

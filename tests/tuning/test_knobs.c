@@ -38,8 +38,8 @@ static const char *profile;
 static int trials = 12;
 static uint64_t seed;
 
-static bool dispatch_cache(weft_context *context, const weft_problem *problem,
-                           const weft_choice *choice, weft_knobs *knobs) {
+static bool plans(weft_context *context, const weft_problem *problem, const weft_choice *choice,
+                  weft_knobs *knobs) {
     weft_problem tuned = *problem;
     *knobs = (weft_knobs){choice->settings};
     tuned.knobs = knobs;
@@ -47,18 +47,19 @@ static bool dispatch_cache(weft_context *context, const weft_problem *problem,
     return weft_sequence_sketch(context, choice->variant, &tuned, &(weft_sketch){0});
 }
 
-/* Knobs bring others up, so they are turned one after another. False if the variant has none. */
+/* Turns knobs at random, one after another, since a knob's value may bring up other knobs. Returns
+ * false if the variant declines the problem or no knob could be set. */
 static bool turn_knobs(weft_context *context, const weft_problem *problem, weft_random *random,
                        weft_choice *choice) {
     weft_knobs knobs, next;
-    if (!dispatch_cache(context, problem, choice, &knobs))
+    if (!plans(context, problem, choice, &knobs))
         return false;
     for (int turn = 0; turn < MOST_TURNS && knobs.count; turn++) {
         const weft_knob *knob = &knobs.knobs[weft_random_between(random, 0, knobs.count - 1)];
         weft_choice turned = *choice;
         weft_settings_set(&turned.settings, knob->name,
                           knob->values[weft_random_between(random, 0, knob->value_count - 1)]);
-        if (dispatch_cache(context, problem, &turned, &next)) {
+        if (plans(context, problem, &turned, &next)) {
             *choice = turned;
             knobs = next;
         }
@@ -74,7 +75,7 @@ static bool is_right(const weft_subject *subject, const weft_choice *choice) {
     weft_status status = weft_choice_prepare(fixture.context, choice, &fixture.problem, &sequence);
     if (!status)
         status = weft_fixture_check(&fixture, &sequence, &passes);
-    passes |= status == WEFT_UNSUPPORTED; /* its built kernel can't run in such groups */
+    passes |= status == WEFT_UNSUPPORTED; /* the built kernel can't run in such work-groups */
     if (!passes)
         print_error("%s\n  by %s: %s\n", weft_problem_name(&fixture.problem).text,
                     weft_choice_text(choice).text, weft_last_error());
@@ -82,7 +83,7 @@ static bool is_right(const weft_subject *subject, const weft_choice *choice) {
     return passes;
 }
 
-/* Gives 0 or 1 failures, or -1 if the case is nothing for the variant. */
+/* Returns the number of failures, 0 or 1, or -1 if the variant has no knobs to try on this case. */
 static int try_case(weft_context *context, weft_case *trial, const weft_variant *variant,
                     weft_random *random) {
     const weft_call *call = &trial->call;

@@ -18,27 +18,27 @@ typedef struct {
     weft_subject subject;
     weft_sweep sweep;
     weft_space space;
-} survey;
+} searched_case;
 
-static void start(survey *own, const char *profile, const char *line,
+static void start(searched_case *tuned, const char *profile, const char *line,
                   const weft_tuning_options *options) {
     weft_context *context = open_with_profile(profile);
-    fill_case(line, &own->trial);
-    assert_ok(weft_stage_create(context, &own->trial, NULL, &own->stage));
-    assert_ok(weft_tensor_allocate(context, &own->trial.call.output, &own->output));
-    own->subject = weft_subject_of_call(&own->trial.call, own->stage.inputs, own->output);
-    assert_ok(weft_sweep_start(context, options, NULL, &own->sweep));
-    assert_ok(weft_space_create(&own->sweep, &own->subject.problem, &own->space));
+    fill_case(line, &tuned->trial);
+    assert_ok(weft_stage_create(context, &tuned->trial, NULL, &tuned->stage));
+    assert_ok(weft_tensor_allocate(context, &tuned->trial.call.output, &tuned->output));
+    tuned->subject = weft_subject_of_call(&tuned->trial.call, tuned->stage.inputs, tuned->output);
+    assert_ok(weft_sweep_start(context, options, NULL, &tuned->sweep));
+    assert_ok(weft_space_create(&tuned->sweep, &tuned->subject.problem, &tuned->space));
 }
 
-static void end(survey *own) {
-    assert_int_equal(statistics_of(own->stage.context).compilations, 0);
-    weft_space_release(&own->space);
-    weft_sweep_end(&own->sweep);
-    weft_tensor_release(own->output);
-    weft_stage_release(&own->stage);
-    weft_context_release(own->stage.context);
-    weft_case_free(&own->trial);
+static void end(searched_case *tuned) {
+    assert_int_equal(statistics_of(tuned->stage.context).compilations, 0);
+    weft_space_release(&tuned->space);
+    weft_sweep_end(&tuned->sweep);
+    weft_tensor_release(tuned->output);
+    weft_stage_release(&tuned->stage);
+    weft_context_release(tuned->stage.context);
+    weft_case_free(&tuned->trial);
 }
 
 static double value_of(const weft_candidate *candidate, const char *name) {
@@ -48,62 +48,63 @@ static double value_of(const weft_candidate *candidate, const char *name) {
     return 1024;
 }
 
-/* A bowl around two rows and four parts. */
+/* The made-up time is least, 1, at rows=2 and parts=4, and grows with each knob's distance from
+ * there. */
 static double made_up_ms(const weft_candidate *candidate) {
     return 1 + 0.1 * fabs(log2(value_of(candidate, "rows") / 2)) +
            0.1 * fabs(log2(value_of(candidate, "parts") / 4));
 }
 
-/* Gives the number of trials. */
-static int search(survey *own) {
+/* Searches to the end, and returns the number of trials. */
+static int search(searched_case *tuned) {
     int trials = 0;
-    for (int next; (next = weft_space_next(&own->space, NULL, 0)) != WEFT_NO_CANDIDATE;) {
+    for (int next; (next = weft_space_next(&tuned->space, NULL, 0)) != WEFT_NO_CANDIDATE;) {
         assert_true(trials > 0 || next == 0);
-        weft_candidate *candidate = &own->space.candidates[next];
+        weft_candidate *candidate = &tuned->space.candidates[next];
         assert_int_equal(candidate->outcome, WEFT_UNTRIED);
         candidate->outcome = WEFT_TIMED;
         candidate->ms = made_up_ms(candidate);
-        candidate->default_ms = made_up_ms(own->space.candidates);
+        candidate->default_ms = made_up_ms(tuned->space.candidates);
         candidate->order = ++trials;
     }
     return trials;
 }
 
 TEST(a_large_space_is_searched_downhill_and_not_all_over) {
-    survey own;
-    start(&own, "nvidia", CONVOLUTION, NULL);
-    assert_false(own.space.is_listed);
-    assert_true(made_up_ms(own.space.candidates) > 1.1);
-    assert_in_range(search(&own), 10, 100);
+    searched_case tuned;
+    start(&tuned, "nvidia", CONVOLUTION, NULL);
+    assert_false(tuned.space.is_listed);
+    assert_true(made_up_ms(tuned.space.candidates) > 1.1);
+    assert_in_range(search(&tuned), 10, 100);
     int leader;
-    assert_int_equal(weft_space_leaders(&own.space, 1, &leader), 1);
-    assert_true(own.space.candidates[leader].ms == 1);
-    end(&own);
+    assert_int_equal(weft_space_leaders(&tuned.space, 1, &leader), 1);
+    assert_true(tuned.space.candidates[leader].ms == 1);
+    end(&tuned);
 }
 
 /* Under `tiny`, groups of 128 and more are those of 64. */
 TEST(a_small_space_is_tried_whole_and_each_launch_once) {
-    survey own;
-    start(&own, "tiny", "neg 5000", WEFT_TUNING_OPTIONS(.variant = "general"));
-    assert_true(own.space.is_listed);
-    assert_int_equal(search(&own), 1 + 3);
-    end(&own);
+    searched_case tuned;
+    start(&tuned, "tiny", "neg 5000", WEFT_TUNING_OPTIONS(.variant = "general"));
+    assert_true(tuned.space.is_listed);
+    assert_int_equal(search(&tuned), 1 + 3);
+    end(&tuned);
 }
 
 TEST(what_breaks_a_limit_of_the_device_is_dropped_from_a_sweep_by_hand) {
-    survey own;
-    start(&own, "tiny", CONVOLUTION,
+    searched_case tuned;
+    start(&tuned, "tiny", CONVOLUTION,
           WEFT_TUNING_OPTIONS(.variant = "registers", .knobs = "down=4,128 across=4,64 layers=1"));
-    assert_in_range(search(&own), 1, 3);
-    for (int index = 0; index < own.space.count; index++)
-        assert_true(value_of(&own.space.candidates[index], "down") *
-                            value_of(&own.space.candidates[index], "across") <=
+    assert_in_range(search(&tuned), 1, 3);
+    for (int index = 0; index < tuned.space.count; index++)
+        assert_true(value_of(&tuned.space.candidates[index], "down") *
+                            value_of(&tuned.space.candidates[index], "across") <=
                         64 ||
-                    !own.space.candidates[index].is_wanted);
-    end(&own);
+                    !tuned.space.candidates[index].is_wanted);
+    end(&tuned);
 }
 
-/* It takes that many microseconds, and up to half as many more. */
+/* Stands for a run: it sleeps for that many microseconds, and at random up to half as many more. */
 static weft_status dawdle(void *random, void *microseconds) {
     usleep((useconds_t)(*(int *)microseconds * (1 + 0.5 * weft_random_fraction(random))));
     return WEFT_OK;

@@ -1,4 +1,5 @@
-/* A sweep's trials as CSV. */
+/* The --csv file of `weft tune`: a line for each trial, with a column for every knob that any trial
+ * has. */
 #include "base/integers.h"
 #include "cli/files/visible.h"
 #include "cli/page/fields.h"
@@ -30,6 +31,7 @@ static void write_field(FILE *file, const json_t *value) {
 static const char *const trial_columns[] = {"choice", "variant", "outcome", "ms",    "default_ms",
                                             "ratio",  "default", "chosen",  "reason"};
 
+/* The keys of `knobs` are the names of the knobs' columns. */
 static void write_trials(FILE *file, const json_t *tuned_case, const json_t *search,
                          json_t *knobs) {
     const json_t *trial, *unused;

@@ -1,4 +1,5 @@
-/* A sweep as one page. Each trial is a dot on a strip, placed by its time over the default's. */
+/* The --page file of `weft tune`, one HTML page. Each trial is a dot on a horizontal strip, placed
+ * by the logarithm of its time over the default's. */
 #include <math.h>
 
 #include "cli/page/embedded.h"
@@ -9,10 +10,11 @@
 
 enum { MOST_TICKS = 6 };
 
-/* Slower trials pile up at the end, and leave room for those that matter. */
+/* Trials with a higher ratio than this pile up at the strip's end, which leaves room for those that
+ * matter. */
 static const double slowest_shown = 8;
 
-/* A search's timed trials, and its scale in powers of two. */
+/* A search's timed trials, and the log2 of the ratios at the two ends of its strips. */
 typedef struct {
     FILE *file;
     json_t *trials;
@@ -39,11 +41,12 @@ static bool is_in(const json_t *trial, group which) {
            (!which.knob || (value && json_number_value(value) == which.value));
 }
 
-static double best_in(const plot *of, group which, int *count) {
+/* Returns the lowest ratio among the group's trials, and counts them. */
+static double best_in(const plot *chart, group which, int *count) {
     const json_t *trial;
     double best = INFINITY;
     *count = 0;
-    WEFT_FOR_EACH(trial, of->trials) {
+    WEFT_FOR_EACH(trial, chart->trials) {
         *count += is_in(trial, which);
         best = is_in(trial, which) ? fmin(best, ratio_of(trial)) : best;
     }
@@ -51,10 +54,10 @@ static double best_in(const plot *of, group which, int *count) {
 }
 
 /* Moves the group on to its knob's next higher value; false if there is none. */
-static bool next_value(const plot *of, group *which) {
+static bool next_value(const plot *chart, group *which) {
     const json_t *trial;
     double next = INFINITY;
-    WEFT_FOR_EACH(trial, of->trials) {
+    WEFT_FOR_EACH(trial, chart->trials) {
         const json_t *value = knob_of(trial, which->knob);
         if (value && weft_field_is(trial, "variant", which->variant) &&
             json_number_value(value) > which->value)
@@ -64,106 +67,109 @@ static bool next_value(const plot *of, group *which) {
     return isfinite(next);
 }
 
-static double percent_of(const plot *of, double ratio) {
-    return 100 * (log2(fmin(ratio, slowest_shown)) - of->lowest) / (of->highest - of->lowest);
+static double percent_of(const plot *chart, double ratio) {
+    return 100 * (log2(fmin(ratio, slowest_shown)) - chart->lowest) /
+           (chart->highest - chart->lowest);
 }
 
-static void write_strip(const plot *of, group which) {
+static void write_strip(const plot *chart, group which) {
     const json_t *trial;
-    weft_markup_new(of->file,
+    weft_markup_new(chart->file,
                     which.knob ? json_pack("{sI}", "label", (json_int_t)which.value)
                                : json_pack("{ss}", "label", which.variant),
                     "<li><code>{label}</code><span class=\"strip\">");
-    fprintf(of->file, "<u style=\"left:%.1f%%\"></u>", percent_of(of, 1));
-    WEFT_FOR_EACH(trial, of->trials) {
+    fprintf(chart->file, "<u style=\"left:%.1f%%\"></u>", percent_of(chart, 1));
+    WEFT_FOR_EACH(trial, chart->trials) {
         if (!is_in(trial, which))
             continue;
-        fprintf(of->file, "<i class=\"%s%s\" style=\"left:%.1f%%\"",
+        fprintf(chart->file, "<i class=\"%s%s\" style=\"left:%.1f%%\"",
                 json_is_true(json_object_get(trial, "default")) ? "usual " : "",
                 json_is_true(json_object_get(trial, "chosen")) ? "chosen" : "",
-                percent_of(of, ratio_of(trial)));
-        weft_markup(of->file, trial,
+                percent_of(chart, ratio_of(trial)));
+        weft_markup(chart->file, trial,
                     " title=\"{choice}: {ms} ms, {ratio:fixed} of the default\"></i>");
     }
     int count;
-    double best = best_in(of, which, &count);
-    fprintf(of->file, "</span><small>%d tried, best %.2f</small></li>\n", count, best);
+    double best = best_in(chart, which, &count);
+    fprintf(chart->file, "</span><small>%d tried, best %.2f</small></li>\n", count, best);
 }
 
-static void write_axis(const plot *of) {
-    double step = exp2(ceil(log2((of->highest - of->lowest) / MOST_TICKS)));
-    fputs("<li><code></code><span class=\"strip axis\">", of->file);
-    for (int tick = (int)ceil(of->lowest / step); tick * step <= of->highest; tick++)
-        fprintf(of->file, "<small style=\"left:%.1f%%\">%.2f</small>",
-                percent_of(of, exp2(tick * step)), exp2(tick * step));
-    fputs("</span></li>\n</ol>\n", of->file);
+static void write_axis(const plot *chart) {
+    double step = exp2(ceil(log2((chart->highest - chart->lowest) / MOST_TICKS)));
+    fputs("<li><code></code><span class=\"strip axis\">", chart->file);
+    for (int tick = (int)ceil(chart->lowest / step); tick * step <= chart->highest; tick++)
+        fprintf(chart->file, "<small style=\"left:%.1f%%\">%.2f</small>",
+                percent_of(chart, exp2(tick * step)), exp2(tick * step));
+    fputs("</span></li>\n</ol>\n", chart->file);
 }
 
-/* The best time at its worst value over the best at its best; 0 if it had only one value. */
-static double effect_of(const plot *of, const char *variant, const char *knob) {
+/* A knob's effect: the best time at its worst value, over the best time at its best value. It is 0
+ * if only one value was tried. */
+static double effect_of(const plot *chart, const char *variant, const char *knob) {
     double least = INFINITY, most = 0;
     int values = 0, count;
-    for (group which = {variant, knob, -1}; next_value(of, &which); values++) {
-        least = fmin(least, best_in(of, which, &count));
-        most = fmax(most, best_in(of, which, &count));
+    for (group which = {variant, knob, -1}; next_value(chart, &which); values++) {
+        least = fmin(least, best_in(chart, which, &count));
+        most = fmax(most, best_in(chart, which, &count));
     }
     return values > 1 ? most / least : 0;
 }
 
-/* The knobs that matter most come first. */
-static void write_knobs(const plot *of, const char *variant, json_t *knobs) {
+/* Writes a plot for each knob that had an effect, the strongest first, and deletes it from
+ * `knobs`. */
+static void write_knobs(const plot *chart, const char *variant, json_t *knobs) {
     for (;;) {
         const char *knob, *strongest = NULL;
         const json_t *unused;
         double effect = 0;
         json_object_foreach(knobs, knob, unused) {
-            if (effect_of(of, variant, knob) > effect) {
-                effect = effect_of(of, variant, knob);
+            if (effect_of(chart, variant, knob) > effect) {
+                effect = effect_of(chart, variant, knob);
                 strongest = knob;
             }
         }
         if (!strongest)
             return;
         weft_markup_new(
-            of->file,
+            chart->file,
             json_pack("{ss ss sf}", "knob", strongest, "variant", variant, "effect", effect),
             "<h4>{knob} <small>of {variant}: {effect:fixed}&times; between its best "
             "value and its worst</small></h4>\n<ol class=\"strips\">\n");
-        for (group which = {variant, strongest, -1}; next_value(of, &which);)
-            write_strip(of, which);
-        write_axis(of);
+        for (group which = {variant, strongest, -1}; next_value(chart, &which);)
+            write_strip(chart, which);
+        write_axis(chart);
         json_object_del(knobs, strongest);
     }
 }
 
 static void write_plots(FILE *file, const json_t *trials) {
-    plot of = {file, json_array()};
+    plot chart = {file, json_array()};
     json_t *variants = json_object(), *trial, *knobs; /* each variant's knobs, by its name */
     const char *variant;
     WEFT_FOR_EACH(trial, trials) {
         if (!weft_field_is(trial, "outcome", "timed"))
             continue;
-        json_array_append(of.trials, trial);
-        of.lowest = fmin(of.lowest, log2(ratio_of(trial)));
-        of.highest = fmax(of.highest, log2(fmin(ratio_of(trial), slowest_shown)));
+        json_array_append(chart.trials, trial);
+        chart.lowest = fmin(chart.lowest, log2(ratio_of(trial)));
+        chart.highest = fmax(chart.highest, log2(fmin(ratio_of(trial), slowest_shown)));
         variant = json_string_value(json_object_get(trial, "variant"));
         if (!json_object_get(variants, variant))
             json_object_set_new(variants, variant, json_object());
         json_object_update(json_object_get(variants, variant), json_object_get(trial, "knobs"));
     }
-    double margin = 0.05 + 0.03 * (of.highest - of.lowest);
-    of.lowest -= margin;
-    of.highest += margin;
-    if (json_array_size(of.trials)) {
+    double margin = 0.05 + 0.03 * (chart.highest - chart.lowest);
+    chart.lowest -= margin;
+    chart.highest += margin;
+    if (json_array_size(chart.trials)) {
         fputs("<h4>All trials</h4>\n<ol class=\"strips\">\n", file);
         json_object_foreach(variants, variant, knobs)
-            write_strip(&of, (group){variant});
-        write_axis(&of);
+            write_strip(&chart, (group){variant});
+        write_axis(&chart);
     }
     json_object_foreach(variants, variant, knobs)
-        write_knobs(&of, variant, knobs);
+        write_knobs(&chart, variant, knobs);
     json_decref(variants);
-    json_decref(of.trials);
+    json_decref(chart.trials);
 }
 
 static void write_search(FILE *file, const json_t *search, bool is_open) {

@@ -1,4 +1,5 @@
-/* The closing table of a sweep. */
+/* The table that `weft tune` prints at its end: a row for each case, and for each step of a model
+ * that gained. */
 #include "cli/console.h"
 #include "cli/page/fields.h"
 #include "cli/tune/findings.h"

@@ -1,4 +1,5 @@
-/* weft tune: the cases share the budget, the costliest first. */
+/* The verb `weft tune`. It tunes its cases one after another, the costliest first, and each gets an
+ * even share of the budget that is left. */
 #include <math.h>
 #include <signal.h>
 
@@ -13,10 +14,12 @@ typedef struct {
     const weft_command *command;
     weft_case_list list;
     weft_context *context;
-    json_t *cases; /* in the list's order: null until its turn, and false if that failed */
-    json_t *current;
+    /* Each case's findings, in the list's order. An entry is null until the case's turn, and false
+     * if that failed. */
+    json_t *cases;
+    json_t *current; /* the findings of the case that is being tuned */
     double start_ms, end_ms;
-    int trials; /* of the cases before the current one */
+    int trials; /* made for the cases before the current one */
     weft_exit result;
 } tuner;
 
@@ -78,7 +81,8 @@ static weft_status tune_model(const tuner *tune, weft_model_case *trial,
     return status;
 }
 
-/* In elements moved and terms summed. A model comes before any op. */
+/* A rough cost, for ordering the cases: the elements that an op moves, plus a sixteenth of the
+ * terms that it sums. A model comes before any op. */
 static double cost_of(const weft_case_list *list, int index) {
     if (list->models[index])
         return INFINITY;
@@ -98,7 +102,7 @@ static int costliest_left(const tuner *tune) {
     return found;
 }
 
-/* The default is wrong, and nothing was found to take its place. */
+/* Whether a default gave wrong results, and nothing was found to take its place. */
 static bool has_wrong_choice(const json_t *tuned_case) {
     const json_t *search, *trial;
     WEFT_FOR_EACH(search, json_object_get(tuned_case, "searches"))
@@ -121,6 +125,8 @@ static weft_status tune_case(tuner *tune, int index, double seconds) {
                  : tune_op(tune, &tune->list.cases[index], options);
 }
 
+/* Tunes the costliest case that is left. `done` cases have had their turn. A case gets at least
+ * `least_seconds` while the budget lasts, since less would go on the reference and the final. */
 static void take_turn(tuner *tune, int done) {
     const double least_seconds = 4;
     const weft_command *command = tune->command;
@@ -170,7 +176,7 @@ static weft_status tune_all(tuner *tune) {
     return WEFT_OK;
 }
 
-/* Once, and not for each case. */
+/* Refuses an unusable tuning file once, before each case would. */
 static weft_status check_store(weft_context *context) {
     if (!context->tunings.file)
         weft_note("there is no tuning file, so nothing is kept; WEFT_TUNING_DB names one");

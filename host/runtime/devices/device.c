@@ -47,6 +47,8 @@ static cl_int ask_texts(weft_device *device) {
     return code;
 }
 
+/* Names the device's instruction for a dot product of four bytes. NVIDIA's GPUs have one from
+ * compute capability 6.1 on, and other makers announce theirs with an extension. */
 static const char *dot_product(cl_device_id id, const char *extensions) {
     enum { NVIDIA_MAJOR_VERSION = 0x4000, NVIDIA_MINOR_VERSION, FIRST_WITH_DP4A = 61 };
     cl_uint major = 0, minor = 0;
@@ -61,6 +63,7 @@ static const char *dot_product(cl_device_id id, const char *extensions) {
                                                                    : "NO_DOT";
 }
 
+/* The largest side that an image may have both ways, or 0 if the device has no images. */
 static size_t image_side(cl_device_id id) {
     cl_bool has_images = CL_FALSE;
     size_t width = 0, height = 0;
@@ -70,8 +73,9 @@ static size_t image_side(cl_device_id id) {
     return !has_images ? 0 : width < height ? width : height;
 }
 
-/* Only makers of phones' GPUs have these extensions, and only such GPUs and those that are built
- * into a processor share the host's memory. */
+/* Guesses whether the device is in a phone or a small board. Only makers of phones' GPUs have these
+ * extensions, and only such GPUs and those that are built into a processor share the host's
+ * memory. */
 static bool is_mobile(cl_device_id id, const char *extensions) {
     char profile[sizeof "EMBEDDED_PROFILE"] = "";
     cl_bool shares_memory = CL_FALSE;
@@ -107,7 +111,7 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
         cl_device_info name;
         void *place;
         size_t bytes;
-    } facts[] = {
+    } queries[] = {
         {CL_DEVICE_TYPE, &device->type, sizeof device->type},
         {CL_DEVICE_MAX_COMPUTE_UNITS, &device->compute_units, sizeof(cl_uint)},
         {CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, &device->vector_floats, sizeof(cl_uint)},
@@ -124,8 +128,9 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
         {CL_DEVICE_COMPILER_AVAILABLE, &has_compiler, sizeof has_compiler},
     };
     cl_int code = CL_SUCCESS;
-    for (int index = 0; index < WEFT_LENGTH(facts) && code == CL_SUCCESS; index++)
-        code = clGetDeviceInfo(id, facts[index].name, facts[index].bytes, facts[index].place, NULL);
+    for (int index = 0; index < WEFT_LENGTH(queries) && code == CL_SUCCESS; index++)
+        code = clGetDeviceInfo(id, queries[index].name, queries[index].bytes, queries[index].place,
+                               NULL);
     code = code ? code : ask_texts(device);
     code = code ? code : ask_extensions(device);
     if (code) {
@@ -200,6 +205,7 @@ void weft_device_list_release(weft_device_list *list) {
         weft_device_release(&list->devices[--list->count]);
 }
 
+/* A search for a substring that ignores letter case. */
 static bool contains(const char *text, const char *part) {
     for (; *text; text++)
         if (strncasecmp(text, part, strlen(part)) == 0)
@@ -221,6 +227,7 @@ static bool is_wanted(const weft_device *device, int index, const char *wanted) 
     return contains(device->name, wanted) || contains(device->platform_name, wanted);
 }
 
+/* By default a GPU is preferred to any other device, and that to one with a defect. */
 static int merit_of(const weft_device *device) {
     return device->defect ? 0 : device->type & CL_DEVICE_TYPE_GPU ? 2 : 1;
 }

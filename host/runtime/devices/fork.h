@@ -10,7 +10,7 @@
  * second thread, so reading it needs no lock. */
 extern bool weft_is_forked;
 
-/* Comes before the first use of OpenCL. */
+/* Arranges for weft_is_forked to be set in children. Call it before the first use of OpenCL. */
 void weft_fork_watch(void);
 
 static inline weft_status weft_fork_check(void) {

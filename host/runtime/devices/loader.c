@@ -8,6 +8,7 @@
 
 weft_opencl_calls weft_opencl;
 
+/* A build that links OpenCL has nothing to load. */
 #ifdef WEFT_LOAD_OPENCL
 static bool is_ready = false;
 #else

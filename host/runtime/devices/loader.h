@@ -1,7 +1,8 @@
 /* How Weft reaches OpenCL. With WEFT_LOAD_OPENCL, each clName below stands for a pointer that is
  * found at run time. Weft defines no symbol of those names, so an app may link its own loader.
  *
- * A new call goes in both lists; until it does, a build with that option fails to link. */
+ * An OpenCL call that is new to Weft must be added to WEFT_OPENCL_CALLS and to the #defines below.
+ * Until it is, a build with that option fails to link. */
 #ifndef WEFT_RUNTIME_DEVICES_LOADER_H
 #define WEFT_RUNTIME_DEVICES_LOADER_H
 
@@ -62,9 +63,9 @@ typedef struct {
 
 extern weft_opencl_calls weft_opencl;
 
-/* Comes before the first OpenCL call, on any thread. A library is loaded once and kept for good;
- * after a failure, the next call searches again. Where OpenCL is linked, there is nothing to load.
- * It fails in a process that was forked after an earlier call. */
+/* Call this before the first OpenCL call, on any thread. A library is loaded once and kept for
+ * good; after a failure, the next call searches again. Where OpenCL is linked, there is nothing to
+ * load. It fails in a process that was forked after an earlier call. */
 weft_status weft_opencl_load(void);
 
 #ifdef WEFT_LOAD_OPENCL

@@ -1,4 +1,4 @@
-/* Nothing is ever closed here: a driver may start threads as it is opened. */
+/* No library is ever closed here, since a driver may start threads as it is opened. */
 #include "runtime/devices/loader_search.h"
 
 #include <string.h>
@@ -24,6 +24,7 @@ const weft_opencl_search weft_opencl_searches[] = {
                       .mend = "install your GPU's driver, or set WEFT_OPENCL_LIBRARY to its file"},
 };
 
+/* Each call's symbol, and where its pointer lies in a weft_opencl_calls. */
 #define PLACE(name) {"cl" #name, offsetof(weft_opencl_calls, name)},
 static const struct {
     const char *name;
@@ -36,8 +37,8 @@ static bool set_function(void *function, void *address) {
     return address != NULL;
 }
 
-/* Returns the name of a call that the library lacks, or NULL. Those of Pixel phones and of cars
- * export no calls: they hand them out by name, once enabled. */
+/* Returns the name of a call that the library lacks, or NULL. The libraries of Pixel phones and of
+ * cars export no OpenCL calls: after enableOpenCL(), loadOpenCLPointer() hands them out by name. */
 static const char *read_calls(void *library, weft_opencl_calls *calls) {
     void (*enable)(void);
     void *(*hand_out)(const char *name);
@@ -54,7 +55,7 @@ static const char *read_calls(void *library, weft_opencl_calls *calls) {
     return NULL;
 }
 
-static bool try_own_namespace(const char *file, weft_opencl_calls *calls, weft_text *tried) {
+static bool try_process_namespace(const char *file, weft_opencl_calls *calls, weft_text *tried) {
     weft_text why = {0};
     void *library = weft_library_open(file, &why);
     const char *fault = library ? read_calls(library, calls) : why.text;
@@ -64,7 +65,8 @@ static bool try_own_namespace(const char *file, weft_opencl_calls *calls, weft_t
     return library && !fault;
 }
 
-/* Android hides the vendor's folders from most processes, but for this way into them ("sphal"). */
+/* Android hides the vendor's folders from most processes, but android_load_sphal_library() can open
+ * a library there. */
 static void *open_in_vendor_namespace(const char *file) {
     void *support = weft_library_open("libvndksupport.so", &(weft_text){0});
     void *(*open_library)(const char *file, int flags);
@@ -85,7 +87,7 @@ static bool try_vendor_namespace(const char *file, weft_opencl_calls *calls, wef
 weft_status weft_opencl_find(const weft_opencl_search *search, weft_opencl_calls *calls) {
     weft_text tried = {0};
     for (const char *const *file = search->files; *file; file++)
-        if (try_own_namespace(*file, calls, &tried) ||
+        if (try_process_namespace(*file, calls, &tried) ||
             (search->tries_vendor_namespace && try_vendor_namespace(*file, calls, &tried)))
             return WEFT_OK;
     return WEFT_FAIL(WEFT_DEVICE_ERROR, "no library of OpenCL 1.2 could be loaded; %s. Tried:%s",

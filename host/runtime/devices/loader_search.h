@@ -9,10 +9,10 @@
 typedef struct {
     const char *const *files;    /* in the order of trying; ended by NULL */
     bool tries_vendor_namespace; /* for each file, after the process's own namespace */
-    const char *mend;
+    const char *mend;            /* what the error message advises if no file works */
 } weft_opencl_search;
 
-extern const weft_opencl_search weft_opencl_searches[]; /* by weft_system */
+extern const weft_opencl_search weft_opencl_searches[]; /* indexed by weft_system */
 
 /* Fills `calls` from the first library that has them all, or says what was wrong with each. */
 weft_status weft_opencl_find(const weft_opencl_search *search, weft_opencl_calls *calls);

@@ -10,19 +10,22 @@
 
 enum { CPU, NVIDIA, AMD, INTEL, ADRENO, MALI, POWERVR, GENERIC, TINY };
 
-/* In multiply-adds. A desktop's watchdog allows 2 seconds, and a phone's screen a few frames. */
+/* Launch limits, in multiply-adds. A desktop's watchdog allows a launch 2 seconds, and a phone's
+ * screen can wait for a few frames. */
 #define LARGE_CARD (UINT64_C(1) << 37)
 #define SMALL_CARD (UINT64_C(1) << 34)
 #define PHONE (UINT64_C(1) << 29)
 
+/* Lists of variants, in the order of trying. */
 #define ON_DESKTOPS "transpose", "vector", "tree", "slices", "shared", "registers"
 #define ON_PHONES "transpose", "vector", "tree", "slices", "registers"
-/* Where local memory is only more of the global one, a tile in it is a second copy. */
+/* Where local memory is only a part of global memory, a tile in it is a needless copy. */
 #define WITHOUT_TILES "vector", "tree", "slices", "registers"
 
 // clang-format off
 static const weft_profile profiles[] = {
-    /*                       variants                       group team unit sums  launch      features */
+    /* The columns are name, variants, group_size, items_per_output, items_per_unit, sums_per_item,
+     * launch_limit and feature_layout. */
     [CPU]     = {"cpu",     {"depthwise", "winograd", "tile", "rows"},
                                                             64,   1,   256,  0,  UINT64_MAX, WEFT_NHWC,
                  .is_processor = true},
@@ -40,9 +43,9 @@ static const weft_profile profiles[] = {
                             .has_no_exact_division = true}},
 };
 
-/* The first words that a GPU's name, vendor or version has give its profile. `mali` assumes the
- * least of a phone's GPU, so it serves those that have no profile of their own. Xclipse comes first
- * because it is AMD's design, and its driver may say so. */
+/* The first row whose words are in a GPU's name, vendor or version gives its profile. `mali`
+ * assumes the least of a phone's GPU, so it serves those that have no profile of their own. Xclipse
+ * comes first because it is AMD's design, and its driver may say so. */
 static const struct {
     const char *words;
     int profile;
@@ -63,7 +66,8 @@ static const struct {
 const weft_profile *weft_profile_detect(const weft_device *device) {
     /* A simulator claims to be every type at once. */
     cl_device_type type = device->type & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;
-    /* Mesa runs on the processor through a GPU's compiler, whose vectors are work-items. */
+    /* Mesa's llvmpipe runs on the processor through a GPU's compiler, which vectorises across
+     * work-items, so the variants for GPUs suit it. */
     if (type == CL_DEVICE_TYPE_CPU)
         return &profiles[weft_device_mentions(device, "llvmpipe") ? GENERIC : CPU];
     for (int index = 0; index < WEFT_LENGTH(makers) && type == CL_DEVICE_TYPE_GPU; index++)
@@ -74,6 +78,7 @@ const weft_profile *weft_profile_detect(const weft_device *device) {
     return &profiles[type == CL_DEVICE_TYPE_GPU && device->is_mobile ? MALI : GENERIC];
 }
 
+/* A limit of 0 is no limit. */
 static size_t within(size_t value, size_t limit) {
     return limit && limit < value ? limit : value;
 }
@@ -103,7 +108,7 @@ weft_status weft_profile_find(const char *name, const weft_profile **profile) {
                        weft_spelling_hint(name, names.text).text, names.text);
 }
 
-/* Any profile's will do, so that one setting serves every device. */
+/* A variant of any profile may be named, so that one setting serves every device. */
 static weft_status check_variant(weft_name name) {
     weft_text names = {0};
     for (int index = 0; index < WEFT_LENGTH(profiles); index++) {

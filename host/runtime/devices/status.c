@@ -3,7 +3,7 @@
 #define NAMED(code)                                                                                \
     case code: return #code
 
-/* The codes that Weft's calls can meet. OpenCL has no function for this. */
+/* Names the codes that Weft's calls can meet, since OpenCL has no function that does. */
 static const char *code_name(cl_int code) {
     switch (code) {
         NAMED(CL_DEVICE_NOT_AVAILABLE);

@@ -8,7 +8,7 @@
 
 void weft_opencl_error_set(cl_int code, const char *action);
 
-/* `action` completes "could not ...". */
+/* After a failure, the error message is "could not ACTION: the code's name". */
 static inline weft_status weft_opencl_status(cl_int code, const char *action) {
     if (code == CL_SUCCESS)
         return WEFT_OK;

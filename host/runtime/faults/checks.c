@@ -7,16 +7,16 @@
 #include "runtime/devices/status.h"
 #include "runtime/memory/buffer.h"
 
-/* The context lists a check from its first command until it has passed or been reported, and so
- * keeps the memory that those commands use. */
+/* A check is in the context's list from weft_check_end() until it has passed or its fault has been
+ * reported. The list's reference keeps `reports` alive while queued commands use that memory. */
 struct weft_check {
-    int references; /* the context's list, and each set */
+    int references; /* one for the context's list, and one for each weft_check_set */
     weft_sites *sites;
-    cl_event event; /* of its last command; NULL once it is judged */
-    bool is_read;   /* the reports are on their way, as they are unless a call has failed */
-    int fault;      /* the site that has one, or -1 */
+    cl_event event; /* that of the check's last transfer; NULL once the check is judged */
+    bool is_read;   /* the read of the reports is queued, as it is unless a call failed */
+    int fault;      /* the first site whose report shows a fault, or -1 */
     bool is_reported;
-    bool is_loose; /* a set had no room for it, so it fails any read */
+    bool is_loose; /* a full set has dropped it, so its fault fails the next read of any tensor */
     weft_check *next;
     fault_report reports[];
 };
@@ -30,11 +30,13 @@ static void release(weft_check *check) {
     free(check);
 }
 
+/* A check is open while it is in flight, or has a fault that no call has reported. */
 static bool is_open(const weft_check *check) {
     return check->event || (check->fault >= 0 && !check->is_reported);
 }
 
-/* A command that has failed is the watch's to report. */
+/* Looks for a fault in the reports, if they have arrived. If the transfer itself has failed, the
+ * context's weft_watch reports that. */
 static void judge_if_done(weft_check *check) {
     cl_int state;
     if (!check->event ||
@@ -50,8 +52,9 @@ static void judge_if_done(weft_check *check) {
     check->fault = weft_sites_find_fault(check->sites, check->reports);
 }
 
-/* It stops at the first that is still running, so that it is quick however far the host is ahead.
- * Of the faults that no tensor carries any longer, one is enough for the next finish to report. */
+/* The loop stops at the first check that is in flight, so that it is quick however far the host is
+ * ahead of the device. An orphan is a check with a fault that no buffer refers to any longer. Only
+ * the first orphan is kept, since one is enough to fail the next weft_context_finish(). */
 void weft_checks_poll(weft_context *context) {
     bool has_orphan = false;
     weft_check **link = &context->first_check;
@@ -71,6 +74,8 @@ void weft_checks_poll(weft_context *context) {
     context->end_of_checks = link;
 }
 
+/* Queues a read of the status buffer into the check's reports, or else a write of the reports,
+ * which are still zeros, into the status buffer. */
 static weft_status transfer(weft_context *context, weft_check *check, weft_buffer *status,
                             bool reads) {
     cl_command_queue queue = context->queues[WEFT_COMPUTE];
@@ -132,6 +137,7 @@ void weft_check_set_renew(weft_check_set *set) {
     set->count = kept;
 }
 
+/* A full set drops its oldest check, which becomes loose so that its fault is not lost. */
 static void add(weft_check_set *set, weft_check *check) {
     for (int index = 0; index < set->count; index++)
         if (set->checks[index] == check)
@@ -168,7 +174,8 @@ static weft_status report(weft_check *check) {
     return weft_site_fail(&check->sites->sites[check->fault], &check->reports[check->fault]);
 }
 
-/* One message stands for them all, so that the next call goes on as if nothing had happened. */
+/* Reports the first unreported fault in the context's list, unless `status` is a failure already.
+ * The other faults count as reported too, so that the next call succeeds. */
 static weft_status report_listed(weft_context *context, bool only_loose, weft_status status) {
     for (weft_check *check = context->first_check; check; check = check->next) {
         if (only_loose && !check->is_loose)
@@ -182,7 +189,7 @@ static weft_status report_listed(weft_context *context, bool only_loose, weft_st
     return status;
 }
 
-/* It opens the lock meanwhile. */
+/* Waits for the check's reports, and releases the context's lock meanwhile. */
 static weft_status await(weft_context *context, weft_check *check) {
     cl_event event = check->event;
     if (!event)
@@ -204,6 +211,7 @@ static weft_status wait_locked(weft_context *context, const weft_check_set *set)
     weft_status status = WEFT_OK;
     for (int index = 0; index < set->count; index++)
         WEFT_TRY(await(context, set->checks[index]));
+    /* The oldest check comes last, so the message that remains is its fault's. */
     for (int index = set->count - 1; index >= 0; index--)
         if (set->checks[index]->fault >= 0)
             status = report(set->checks[index]);

@@ -1,8 +1,8 @@
 /* A check reads a status buffer (runtime/faults/sites.h) back after the launches that report into
- * it, and makes no one wait. Each buffer that is computed from their results carries the check, so
- * a fault fails the reads of the tensors that it has spoiled, and of no others.
+ * it, without waiting. Each buffer that is computed from those launches' results refers to the
+ * check, so a fault fails the reads of the tensors that it has spoiled, and of no others.
  *
- * Unless they say otherwise, these functions expect the context's lock to be held. */
+ * Unless their comments say otherwise, these functions expect the context's lock to be held. */
 #ifndef WEFT_RUNTIME_FAULTS_CHECKS_H
 #define WEFT_RUNTIME_FAULTS_CHECKS_H
 
@@ -13,23 +13,24 @@
 typedef struct weft_buffer weft_buffer;
 typedef struct weft_check weft_check;
 
-/* The checks that a buffer's contents depend on, the oldest first. Starts as {0}. */
+/* The checks that a buffer's contents depend on, the oldest first. A set starts as {0}. */
 typedef struct {
     int count;
     weft_check *checks[4];
 } weft_check_set;
 
-/* Queues the zeroing of the status buffer, which comes before the launches. */
+/* Call this before the launches. It creates a check and queues the zeroing of the status buffer. */
 weft_status weft_check_begin(weft_context *context, weft_sites *sites, weft_buffer *status,
                              weft_check **check);
-/* Queues the reading of it and adds the check to `results`, unless the launches' own status is a
- * failure, which it passes on. */
+/* Call this after the launches, with their status as `launched`. If they were queued, it queues the
+ * read of the status buffer and adds the check to `results`. Otherwise it returns their failure. */
 weft_status weft_check_end(weft_context *context, weft_check *check, weft_buffer *status,
                            weft_status launched, weft_check_set *results);
 
-/* Adds those that have neither passed nor had their fault reported. */
+/* Adds each check of `more` that has neither passed nor had its fault reported. */
 void weft_check_set_add(weft_check_set *set, const weft_check_set *more);
-/* For a buffer that is being written. A fault that has been reported does not outlast that. */
+/* Call this when a buffer is written. It drops the checks that have passed or been reported, so a
+ * reported fault does not fail the reads of the new contents. */
 void weft_check_set_renew(weft_check_set *set);
 weft_check_set weft_check_set_copy(const weft_check_set *set);
 void weft_check_set_clear(weft_check_set *set);
@@ -42,7 +43,7 @@ weft_status weft_checks_conclude(weft_context *context);
 
 /* Judges the checks that the device has finished. */
 void weft_checks_poll(weft_context *context);
-/* For a context that is being destroyed. */
+/* Releases all checks of a context that is being destroyed. */
 void weft_checks_release(weft_context *context);
 
 #endif

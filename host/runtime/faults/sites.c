@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 
-/* How far past the safe limits a result is still right. */
+/* A result is still right up to this factor past the safe limits. The functions below take a
+ * `margin` of 1 to ask whether a tensor should be widened, and of `slack` to ask whether a run was
+ * spoiled. */
 static const float slack = 4;
 
 weft_status weft_sites_create(int capacity, weft_sites **sites) {
@@ -31,12 +33,14 @@ static float float_of(unsigned bits) {
     return number;
 }
 
+/* The result's largest magnitude is too large or too small for halves. */
 static bool lacks_range(const weft_site *site, const fault_report *report, float margin) {
     float peak = float_of(report->peak);
     return site->least_peak > 0 &&
            (peak > SAFE_PEAK * margin || (peak > 0 && peak < site->least_peak / margin));
 }
 
+/* The op magnifies the rounding error of halves too much. */
 static bool lacks_digits(const weft_site *site, const fault_report *report, float margin) {
     return site->heeds_condition && float_of(report->condition) > SAFE_CONDITION * margin;
 }

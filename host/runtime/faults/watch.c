@@ -5,14 +5,15 @@
 #include "runtime/devices/loader.h"
 #include "runtime/devices/status.h"
 
-/* Forgets the commands that have ended. One that can't be asked is asked again the next time. */
-static cl_int sweep(weft_watch *watch) {
-    cl_int trouble = CL_SUCCESS;
+/* Drops the events of the commands that have ended, and keeps the first failure among them. An
+ * event whose status can't be had stays for the next time, and the query's error is returned. */
+static cl_int drop_finished(weft_watch *watch) {
+    cl_int query_error = CL_SUCCESS;
     size_t kept = 0;
     for (size_t index = 0; index < watch->count; index++) {
         cl_int state, code = clGetEventInfo(watch->events[index], CL_EVENT_COMMAND_EXECUTION_STATUS,
                                             sizeof state, &state, NULL);
-        trouble = code ? code : trouble;
+        query_error = code ? code : query_error;
         if (code || state > CL_COMPLETE) {
             watch->events[kept++] = watch->events[index];
             continue;
@@ -21,14 +22,14 @@ static cl_int sweep(weft_watch *watch) {
         clReleaseEvent(watch->events[index]);
     }
     watch->count = kept;
-    return trouble;
+    return query_error;
 }
 
 weft_status weft_watch_reserve(weft_watch *watch) {
     enum { FIRST_CAPACITY = 512 };
     if (watch->count < watch->capacity)
         return WEFT_OK;
-    sweep(watch);
+    drop_finished(watch);
     if (2 * watch->count < watch->capacity)
         return WEFT_OK;
     size_t capacity = watch->capacity ? 2 * watch->capacity : FIRST_CAPACITY;
@@ -46,9 +47,9 @@ void weft_watch_add(weft_watch *watch, cl_event event) {
 }
 
 weft_status weft_watch_check(weft_watch *watch) {
-    cl_int trouble = sweep(watch);
+    cl_int query_error = drop_finished(watch);
     if (!watch->failure)
-        return weft_opencl_status(trouble, "ask how the queued work went");
+        return weft_opencl_status(query_error, "ask how the queued work went");
     weft_opencl_error_set(watch->failure, "run a command that was queued earlier");
     return WEFT_FAIL(WEFT_DEVICE_ERROR, "%s; the context is lost, so create another",
                      weft_last_error());

@@ -8,12 +8,14 @@ typedef struct {
     uint64_t start, end;
 } span;
 
+/* Whether two spans overlap when their buffers start at those addresses. */
 static bool meet_at(uint64_t a_base, span a, uint64_t b_base, span b) {
     return a.start < a.end && b.start < b.end && a_base + a.start < b_base + b.end &&
            b_base + b.start < a_base + a.end;
 }
 
-/* An image's rows may be padded, so it is taken to cover all of the buffer that it lies in. */
+/* Whether spans of two different buffers overlap, in a common parent or in the caller's memory. An
+ * image's rows may be padded, so an image is taken to cover all of the buffer that it lies in. */
 static bool spans_meet(span a, span b) {
     const weft_extent *first = &a.buffer->extent, *second = &b.buffer->extent;
     if (a.buffer == b.buffer || !a.buffer->is_shared || !b.buffer->is_shared)
@@ -57,6 +59,8 @@ bool weft_tensors_may_overlap(const weft_tensor *a, const weft_tensor *b) {
     return meet;
 }
 
+/* The indices of weft_buffer.ring, a circular list that links a buffer and the view copies made of
+ * it. */
 enum { PREVIOUS, NEXT };
 
 void weft_view_copy_mark(weft_tensor *copy, const weft_tensor *input) {

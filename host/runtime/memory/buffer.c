@@ -89,9 +89,9 @@ static void take_memory(weft_buffer *buffer, const weft_buffer *from) {
 }
 
 void weft_buffer_swap(weft_buffer *a, weft_buffer *b) {
-    weft_buffer kept = *a;
+    weft_buffer saved = *a;
     take_memory(a, b);
-    take_memory(b, &kept);
+    take_memory(b, &saved);
 }
 
 void weft_buffer_destroy(weft_buffer *buffer) {

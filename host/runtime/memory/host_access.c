@@ -10,7 +10,8 @@
 
 typedef enum { WRITE, READ, MAP, UNMAP } command;
 
-/* A driver may pad the rows of an image that it maps, so the host is lent a copy. */
+/* A driver may pad the rows of an image that it maps, so an image is never really mapped: MAP reads
+ * it into a copy on the host, and UNMAP writes that copy back. */
 static cl_int enqueue_on_image(const weft_buffer *image, cl_command_queue queue, command what,
                                void *data, weft_waits waits, cl_event *event) {
     const size_t origin[3] = {0},
@@ -53,6 +54,7 @@ static weft_status start_locked(weft_tensor *tensor, command what, void **data, 
                        : what == WRITE || what == UNMAP ? WEFT_UPLOAD
                                                         : WEFT_DOWNLOAD;
     weft_waits waits = {0};
+    /* weft_buffer_before_use() refuses a mapped buffer, but an unmap must get through. */
     bool was_mapped = buffer->is_mapped;
     buffer->is_mapped &= what != UNMAP;
     weft_status status = weft_buffer_before_use(context, buffer, queue, &waits);
@@ -117,15 +119,16 @@ weft_status weft_host_await_read(weft_context *context, cl_event event, weft_che
     return status;
 }
 
-/* Of the host's memory that stands in for the device's. An empty tensor has an address too. */
+/* The size of the host memory that a mapping lends in place of the device's, or 0 if the buffer
+ * itself is mapped. An empty tensor gets a byte, so that it has an address. */
 static size_t bytes_of_copy(const weft_tensor *tensor) {
     if (weft_shape_count(&tensor->view.shape) == 0)
         return 1;
     return weft_buffer_is_image(tensor->buffer) ? tensor->buffer->bytes : 0;
 }
 
-/* A view that had to be copied may be mapped for reading, and its digest tells if it was written.
- */
+/* A view copy (aliases.h) may be mapped for reading only. Its digests before and after tell whether
+ * the caller has written it. */
 static weft_digest digest_of_view_copy(const weft_tensor *tensor) {
     if (!tensor->buffer->is_view_copy)
         return (weft_digest){0};

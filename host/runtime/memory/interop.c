@@ -1,4 +1,5 @@
-/* Tensors and a caller's own OpenCL objects. */
+/* The calls of <weft/opencl.h> for tensors: wrapping a caller's cl_mem, handing out a tensor's
+ * cl_mem, and ordering Weft's commands with the caller's by events. */
 #include <stdlib.h>
 
 #include "base/integers.h"
@@ -14,13 +15,13 @@ typedef struct {
     cl_mem_object_type kind;
     cl_mem_flags flags;
     void *host;
-    cl_mem parent; /* of a sub-buffer, or of an image that lies in a buffer */
-    size_t offset; /* in it */
+    cl_mem parent; /* set for a sub-buffer, or an image that lies in a buffer */
+    size_t offset; /* in the parent */
     weft_storage storage;
-} memory_facts;
+} memory_info;
 
-static weft_status examine(cl_mem memory, memory_facts *info) {
-    *info = (memory_facts){memory};
+static weft_status describe_memory(cl_mem memory, memory_info *info) {
+    *info = (memory_info){memory};
     const struct {
         cl_mem_info name;
         size_t bytes;
@@ -41,17 +42,18 @@ static weft_status examine(cl_mem memory, memory_facts *info) {
     return weft_opencl_status(code, "describe the caller's buffer");
 }
 
-static weft_status locate(const memory_facts *memory, weft_extent *extent) {
+/* Follows the parents up to the cl_mem that owns the bytes. */
+static weft_status locate(const memory_info *memory, weft_extent *extent) {
     *extent = (weft_extent){memory->handle, .host = (uintptr_t)memory->host};
-    for (memory_facts part = *memory; part.parent;) {
+    for (memory_info part = *memory; part.parent;) {
         extent->root = part.parent;
         extent->origin += part.offset;
-        WEFT_TRY(examine(part.parent, &part));
+        WEFT_TRY(describe_memory(part.parent, &part));
     }
     return WEFT_OK;
 }
 
-static weft_status check_memory(const weft_context *context, const memory_facts *memory) {
+static weft_status check_memory(const weft_context *context, const memory_info *memory) {
     if (memory->owner != context->opencl)
         return WEFT_REFUSE("the buffer is not of this context; make one for its queue with "
                            "weft_context_from_queue()");
@@ -61,7 +63,8 @@ static weft_status check_memory(const weft_context *context, const memory_facts 
     return WEFT_OK;
 }
 
-static weft_status adopt(weft_context *context, const memory_facts *memory, weft_buffer **buffer) {
+/* Finds the buffer that already stands for the cl_mem, or makes one. */
+static weft_status adopt(weft_context *context, const memory_info *memory, weft_buffer **buffer) {
     *buffer = weft_buffer_find_shared(context, memory->handle);
     if (*buffer)
         return WEFT_OK;
@@ -89,6 +92,7 @@ static weft_status adopt(weft_context *context, const memory_facts *memory, weft
     return status;
 }
 
+/* Makes the view of a dense tensor that starts `offset` bytes into a buffer, if it fits there. */
 static weft_status place(const weft_description *description, size_t offset, size_t buffer_bytes,
                          weft_view *view) {
     WEFT_TRY(weft_description_check(description));
@@ -121,7 +125,7 @@ static bool is_image_of(cl_mem image, weft_type type, weft_sides sides) {
 }
 
 static weft_status place_in_image(const weft_description *description, size_t offset,
-                                  memory_facts *image, weft_view *view) {
+                                  memory_info *image, weft_view *view) {
     WEFT_TRY(weft_description_check(description));
     weft_sides sides = weft_image_sides(description->type, &description->shape, TEXELS_PER_ROW);
     if (description->layout != WEFT_IMAGE || offset != 0 || image->kind != CL_MEM_OBJECT_IMAGE2D ||
@@ -143,20 +147,20 @@ weft_status weft_tensor_from_buffer(weft_context *context, cl_mem buffer, size_t
     WEFT_TRY(weft_fork_check());
     weft_description dense = *description;
     dense.layout = dense.layout ? dense.layout : WEFT_NCHW;
-    weft_tensor model = {.context = context,
-                         .type = dense.type,
-                         .quantization = dense.quantization,
-                         .layout = dense.layout};
-    memory_facts memory;
-    WEFT_TRY(examine(buffer, &memory));
+    weft_tensor prototype = {.context = context,
+                             .type = dense.type,
+                             .quantization = dense.quantization,
+                             .layout = dense.layout};
+    memory_info memory;
+    WEFT_TRY(describe_memory(buffer, &memory));
     WEFT_TRY(check_memory(context, &memory));
     WEFT_TRY(memory.kind == CL_MEM_OBJECT_BUFFER
-                 ? place(&dense, offset, memory.storage.bytes, &model.view)
-                 : place_in_image(&dense, offset, &memory, &model.view));
+                 ? place(&dense, offset, memory.storage.bytes, &prototype.view)
+                 : place_in_image(&dense, offset, &memory, &prototype.view));
     weft_context_lock(context);
-    weft_status status = adopt(context, &memory, &model.buffer);
+    weft_status status = adopt(context, &memory, &prototype.buffer);
     if (!status)
-        status = weft_tensor_from_model(&model, tensor);
+        status = weft_tensor_from_model(&prototype, tensor);
     weft_context_unlock(context);
     return status;
 }
@@ -202,6 +206,7 @@ weft_status weft_tensor_wait_for(weft_tensor *tensor, cl_event event) {
     WEFT_TRY(weft_tensor_check_real(tensor));
     weft_buffer *buffer = tensor->buffer;
     weft_context_lock(tensor->context);
+    /* A buffer holds one awaited event, so a marker takes over an earlier one. */
     weft_status status = buffer->awaited ? weft_buffer_mark(tensor->context, buffer) : WEFT_OK;
     if (!status)
         status = weft_opencl_status(clRetainEvent(event), "keep the caller's event");

@@ -16,7 +16,7 @@ void weft_packed_keep(weft_buffer *source, weft_digest recipe, weft_buffer *copy
     source->packed = copy;
 }
 
-static void drop_own(weft_context *context, weft_buffer *source) {
+static void drop_copies(weft_context *context, weft_buffer *source) {
     while (source->packed) {
         weft_buffer *copy = source->packed;
         source->packed = copy->next;
@@ -25,9 +25,9 @@ static void drop_own(weft_context *context, weft_buffer *source) {
 }
 
 void weft_packed_drop(weft_context *context, weft_buffer *source) {
-    drop_own(context, source);
+    drop_copies(context, source);
     for (weft_buffer *other = source->is_shared ? context->shared_buffers : NULL; other;
          other = other->next)
         if (other->packed && weft_buffers_alias(source, other))
-            drop_own(context, other);
+            drop_copies(context, other);
 }

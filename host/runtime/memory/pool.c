@@ -7,7 +7,8 @@
 #include "base/system/system.h"
 #include "runtime/devices/status.h"
 
-/* Idle buffers are searched one by one, and images of changing sides would pile up. */
+/* The pool keeps no more idle buffers than this, since they are searched one by one, and images of
+ * changing sides would pile up. */
 enum { MOST_IDLE = 4096 };
 /* In a nearly full pool, a buffer may waste this many times what its tensor needs. */
 enum { MOST_WASTE_FACTOR = 64 };
@@ -17,7 +18,8 @@ static void CL_CALLBACK free_pages(cl_mem memory, void *pages) {
     weft_pages_free(pages);
 }
 
-/* A change of layout touches many pages at once, and small ones overflow the processor's TLB. */
+/* A change of layout touches many pages at once, and small pages would overflow the processor's
+ * TLB. */
 static cl_mem create_on_huge_pages(cl_context opencl, size_t bytes, cl_int *code) {
     void *pages = weft_pages_allocate(bytes);
     *code = CL_OUT_OF_HOST_MEMORY;
@@ -56,6 +58,7 @@ static weft_status create_memory(const weft_context *context, weft_storage stora
     return weft_opencl_status(code, "allocate a buffer");
 }
 
+/* Frees idle buffers until a new one of that size fits within the memory limit. */
 static weft_status make_room(weft_context *context, size_t bytes) {
     size_t used = context->statistics.used_bytes;
     if (bytes > context->device.largest_allocation)
@@ -72,13 +75,15 @@ static weft_status make_room(weft_context *context, size_t bytes) {
     return WEFT_OK;
 }
 
-/* A driver frees a buffer only after the commands that use it. */
+/* A driver frees a buffer only after the commands that use it, so this waits for the queues first,
+ * unless they may be waiting for the caller. */
 static void free_all_idle(weft_context *context) {
     for (int queue = 0; queue < WEFT_QUEUE_COUNT && !context->may_await_caller; queue++)
         clFinish(context->queues[queue]);
     weft_pool_trim(context, 0);
 }
 
+/* The key by which the allowance recognises a size. */
 static uint64_t key_of(size_t bytes, weft_sides sides) {
     return (uint64_t)bytes ^ (uint64_t)sides.width << 48;
 }
@@ -110,10 +115,11 @@ static size_t most_idle_bytes(const weft_context *context) {
                                                                   : context->idle_limit;
 }
 
-/* A buffer may waste a quarter. Once the pool is nearly full it may waste more, since a new buffer
- * would evict others that a loop needs again. A tensor may be kept for long, so that waste is
- * bounded for each tensor, and for all of them by the peak in use.
- * Among images of the same sides the bytes tell the type, so they waste nothing. */
+/* How many bytes larger than the request an idle buffer may be. That is usually a quarter of the
+ * request. Once the pool is nearly full it is more, since a new buffer would evict others that a
+ * loop needs again. A tensor may be kept for long, so its waste is bounded by MOST_WASTE_FACTOR,
+ * and the waste of all tensors by the peak of the needed bytes. An image must match exactly,
+ * because among images of the same sides the bytes tell the element type. */
 static uint64_t most_waste_for(const weft_context *context, weft_storage storage) {
     if (storage.sides.width)
         return 0;
@@ -134,8 +140,8 @@ static bool can_serve(const weft_buffer *buffer, weft_storage storage, uint64_t 
            buffer->bytes - storage.bytes <= most_waste;
 }
 
-/* The smallest idle buffer that can serve. Among equals the oldest, since
- * a new use waits for the last one, which in a pipeline may still be running. */
+/* Finds the smallest idle buffer that can serve, and the oldest among equals: a new use waits for
+ * the buffer's last one, which in a pipeline may still be running. */
 static weft_buffer **find_idle(weft_context *context, weft_storage storage) {
     weft_buffer **best = NULL;
     uint64_t most_waste = most_waste_for(context, storage);
@@ -182,7 +188,8 @@ void weft_pool_return(weft_context *context, weft_buffer *buffer) {
         weft_allowance_return(&context->allowance, buffer->needed_bytes);
     }
     size_t cap = most_idle_bytes(context);
-    /* A marker stands for whatever the caller queued on a shared buffer, if that is in order. */
+    /* The caller may have queued commands on a shared buffer. On an in-order queue, a marker makes
+     * the next use wait for them. On an out-of-order queue, the buffer is not reused. */
     if (buffer->is_callers || buffer->is_mapped || buffer->bytes > cap ||
         (was_shared &&
          (context->is_out_of_order || weft_buffer_mark(context, buffer) != WEFT_OK))) {

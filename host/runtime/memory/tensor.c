@@ -1,3 +1,5 @@
+/* Checks on a tensor, its description and its settings. tensor_lifetime.c creates and releases
+ * it. */
 #include "runtime/memory/tensor.h"
 
 #include "base/error.h"
@@ -44,9 +46,9 @@ weft_status weft_tensor_set_constant(weft_tensor *tensor, bool is_constant) {
 
 static bool is_whole_image(const weft_tensor *tensor) {
     const weft_shape *shape = &tensor->view.shape;
-    weft_sides own = weft_image_sides(tensor->type, shape, TEXELS_PER_ROW),
-               all = tensor->buffer->sides;
-    if (own.width != all.width || own.height != all.height)
+    weft_sides needed = weft_image_sides(tensor->type, shape, TEXELS_PER_ROW),
+               actual = tensor->buffer->sides;
+    if (needed.width != actual.width || needed.height != actual.height)
         return false;
     weft_view whole = weft_image_view(shape);
     return weft_view_equal(&tensor->view, &whole);
@@ -59,6 +61,7 @@ bool weft_tensor_lies_as(const weft_tensor *tensor, weft_layout layout) {
 }
 
 weft_description weft_tensor_describe(const weft_tensor *tensor) {
+    /* A tensor that was asked for as an image, and could not be one, lies in a buffer as nchw4c. */
     bool fell_back = tensor->layout == WEFT_IMAGE && !weft_buffer_is_image(tensor->buffer);
     weft_layout layout = !weft_tensor_lies_as(tensor, tensor->layout) ? WEFT_STRIDED
                          : fell_back                                  ? WEFT_NCHW4C

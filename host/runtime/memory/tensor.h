@@ -1,4 +1,4 @@
-/* What a tensor is made of: a view of a buffer, and what its elements mean. */
+/* The fields of a weft_tensor: a view of a buffer, and what its elements mean. */
 #ifndef WEFT_RUNTIME_MEMORY_TENSOR_H
 #define WEFT_RUNTIME_MEMORY_TENSOR_H
 
@@ -11,44 +11,51 @@ struct weft_tensor {
     weft_view view;
     weft_type type;
     weft_quantization quantization;
-    /* The one that results of it take: also of a strided view, and of an image that fell back. */
+    /* The layout that an op's result inherits from this tensor. A strided view has one too, and it
+     * stays WEFT_IMAGE where an image had to fall back to a buffer. */
     weft_layout layout;
     bool is_constant;
-    void *mapping;             /* while it is lent to the host */
-    weft_digest mapped_digest; /* of its bytes when they were lent, if it is a view copy */
-    void *symbol; /* of a graph's tensor, which has no values: what its recorder knows it by */
+    void *mapping;             /* the host's address of it while it is mapped, else NULL */
+    weft_digest mapped_digest; /* a view copy's digest at the time of mapping */
+    /* NULL in a real tensor. A graph's tensor has no values, and its recorder identifies it by
+     * this. */
+    void *symbol;
 };
 
-/* What the ops on a graph's tensors go to. Those all lie in its buffer, which has no memory. */
+/* A recorder receives the ops that are called on a graph's tensors. All those tensors point at its
+ * `buffer`, which has no memory. */
 typedef struct weft_recorder {
     weft_buffer buffer; /* first, so that the two have one address */
     weft_status (*record)(struct weft_recorder *recorder, const char *op,
                           weft_tensor *const *inputs, int input_count,
                           const weft_argument *arguments, const weft_result *result,
                           weft_tensor **y);
-    void (*release)(struct weft_recorder *recorder); /* once nothing refers to the buffer */
+    void (*release)(struct weft_recorder *recorder); /* called once no tensor is left */
 } weft_recorder;
 
-/* NULL for a real tensor. */
+/* Returns NULL for a real tensor. */
 static inline weft_recorder *weft_tensor_recorder(const weft_tensor *tensor) {
     return tensor->symbol ? (weft_recorder *)tensor->buffer : NULL;
 }
 
 /* Refuses a tensor whose values can't be reached: a graph's, or any in a forked child. */
 weft_status weft_tensor_check_real(const weft_tensor *tensor);
-/* Also a caller's memory that kernels may only read, and a view that had to be copied. */
+/* Refuses the same, and also a caller's memory that kernels may only read, and a view copy whose
+ * input would not show the write (aliases.h). */
 weft_status weft_tensor_check_writable(const weft_tensor *tensor);
 
-/* These take the context's lock themselves. */
+/* Creates a tensor in a buffer from the pool. It takes the context's lock itself. */
 weft_status weft_tensor_allocate(weft_context *context, const weft_description *description,
                                  weft_tensor **tensor);
-/* Another view of the same elements. */
+/* Creates another view of the parent's buffer. It takes the context's lock itself. */
 weft_status weft_tensor_share(const weft_tensor *parent, const weft_view *view,
                               weft_tensor **tensor);
 
-/* A copy of `model`, which adds a reference to its context and its buffer. It needs the lock. */
-weft_status weft_tensor_from_model(const weft_tensor *model, weft_tensor **tensor);
-/* Whether its bytes are that layout's, so that they can cross to the host as they are. */
+/* Creates a copy of `prototype`, with a new reference to its context and its buffer. It needs the
+ * lock. After a failure, a buffer with no references has gone back to the pool. */
+weft_status weft_tensor_from_model(const weft_tensor *prototype, weft_tensor **tensor);
+/* Whether the tensor is dense in that layout, so that its bytes can cross to the host as they
+ * are. */
 bool weft_tensor_lies_as(const weft_tensor *tensor, weft_layout layout);
 /* Refuses a type, quantization, shape or layout that no tensor can be created with. */
 weft_status weft_description_check(const weft_description *description);

@@ -9,39 +9,39 @@
 #include "runtime/memory/pool.h"
 #include "runtime/memory/tensor.h"
 
-weft_status weft_tensor_from_model(const weft_tensor *model, weft_tensor **tensor) {
+weft_status weft_tensor_from_model(const weft_tensor *prototype, weft_tensor **tensor) {
     weft_tensor *made = malloc(sizeof *made);
     if (!made) {
-        if (model->buffer->references == 0)
-            weft_pool_return(model->context, model->buffer);
+        if (prototype->buffer->references == 0)
+            weft_pool_return(prototype->context, prototype->buffer);
         return WEFT_NO_HOST_MEMORY();
     }
-    *made = *model;
+    *made = *prototype;
     *tensor = made;
-    model->buffer->references++;
-    model->context->references++;
+    prototype->buffer->references++;
+    prototype->context->references++;
     return WEFT_OK;
 }
 
 weft_status weft_tensor_allocate(weft_context *context, const weft_description *description,
                                  weft_tensor **tensor) {
     WEFT_TRY(weft_fork_check());
-    weft_tensor model = {.context = context,
-                         .view = weft_view_dense(&description->shape, description->layout),
-                         .type = description->type,
-                         .quantization = description->quantization,
-                         .layout = description->layout};
-    int element_bytes = weft_type_of(model.type)->bytes;
-    weft_storage storage = {(size_t)(weft_view_end(&model.view) * element_bytes)};
-    if (model.layout == WEFT_IMAGE)
+    weft_tensor prototype = {.context = context,
+                             .view = weft_view_dense(&description->shape, description->layout),
+                             .type = description->type,
+                             .quantization = description->quantization,
+                             .layout = description->layout};
+    int element_bytes = weft_type_of(prototype.type)->bytes;
+    weft_storage storage = {(size_t)(weft_view_end(&prototype.view) * element_bytes)};
+    if (prototype.layout == WEFT_IMAGE)
         storage.sides =
-            weft_image_sides(model.type, &description->shape, context->device.image_side);
+            weft_image_sides(prototype.type, &description->shape, context->device.image_side);
     if (storage.sides.width)
-        model.view = weft_image_view(&description->shape);
+        prototype.view = weft_image_view(&description->shape);
     weft_context_lock(context);
-    weft_status status = weft_pool_take(context, storage, &model.buffer);
+    weft_status status = weft_pool_take(context, storage, &prototype.buffer);
     if (!status)
-        status = weft_tensor_from_model(&model, tensor);
+        status = weft_tensor_from_model(&prototype, tensor);
     weft_context_unlock(context);
     return status;
 }
@@ -56,22 +56,23 @@ weft_status weft_tensor_create(weft_context *context, weft_type type, weft_shape
     return weft_tensor_allocate(context, &description, tensor);
 }
 
-/* Several layouts can describe one view, and then the parent's is kept. */
-static weft_layout layout_of(const weft_view *view, weft_layout parents) {
-    weft_layout own = weft_view_is_dense(view, parents) ? parents : weft_view_layout(view);
-    return own == WEFT_STRIDED ? parents : own;
+/* The layout of a view. It is the parent's if that describes the view too, or if none does. */
+static weft_layout layout_of(const weft_view *view, weft_layout parent_layout) {
+    weft_layout layout =
+        weft_view_is_dense(view, parent_layout) ? parent_layout : weft_view_layout(view);
+    return layout == WEFT_STRIDED ? parent_layout : layout;
 }
 
 weft_status weft_tensor_share(const weft_tensor *parent, const weft_view *view,
                               weft_tensor **tensor) {
     WEFT_TRY(weft_fork_check());
     weft_context_lock(parent->context);
-    weft_tensor model = *parent;
-    model.view = *view;
-    model.layout =
+    weft_tensor prototype = *parent;
+    prototype.view = *view;
+    prototype.layout =
         weft_buffer_is_image(parent->buffer) ? WEFT_IMAGE : layout_of(view, parent->layout);
-    model.mapping = NULL;
-    weft_status status = weft_tensor_from_model(&model, tensor);
+    prototype.mapping = NULL;
+    weft_status status = weft_tensor_from_model(&prototype, tensor);
     weft_context_unlock(parent->context);
     return status;
 }

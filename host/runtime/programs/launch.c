@@ -30,6 +30,8 @@ static weft_status ask_kernel(const weft_context *context, cl_kernel kernel,
         "ask for a kernel's limits");
 }
 
+/* A launch of more than `limit` operations is cut into pieces of whole work-groups. Returns the
+ * work-items in a piece, or 0 if the launch is not cut. */
 static size_t piece_items(const weft_launch *launch, uint64_t limit) {
     const weft_prepared_kernel *prepared = &launch->prepared;
     if (launch->operations <= (double)limit)
@@ -56,6 +58,7 @@ weft_status weft_launch_prepare(weft_context *context, weft_launch *launch) {
                       &launch->largest_group);
 }
 
+/* Creates a second kernel of the same program, since OpenCL 1.2 has no clCloneKernel(). */
 static cl_int copy_kernel(cl_kernel kernel, cl_kernel *copy) {
     char name[64];
     cl_program program;
@@ -69,10 +72,10 @@ static cl_int copy_kernel(cl_kernel kernel, cl_kernel *copy) {
 }
 
 weft_status weft_launch_own(weft_prepared_kernel *prepared, weft_held *held) {
-    cl_kernel own;
-    WEFT_TRY(weft_opencl_status(copy_kernel(prepared->kernel, &own), "create a kernel"));
+    cl_kernel copy;
+    WEFT_TRY(weft_opencl_status(copy_kernel(prepared->kernel, &copy), "create a kernel"));
     *held = (weft_held){0};
-    prepared->kernel = own;
+    prepared->kernel = copy;
     prepared->held = held;
     return WEFT_OK;
 }
@@ -91,22 +94,24 @@ static weft_status set_argument(weft_context *context, cl_kernel kernel, int ind
                               "set a kernel's arguments");
 }
 
-/* The plan goes first, so a kernel that holds its output has that too. */
+/* Sets the arguments that the kernel does not hold yet. The struct of arguments and the fault_args
+ * are set before any buffer, so a kernel that holds its output buffer holds them too. The status
+ * buffer is the last of `buffers`, but comes after the struct in the kernel's signature. */
 static weft_status set_arguments(weft_context *context, const weft_prepared_kernel *prepared,
                                  weft_buffer *const *buffers, int buffer_count) {
     weft_held nothing = {0}, *held = prepared->held ? prepared->held : &nothing;
-    int args = buffer_count - prepared->reports;
+    int args_index = buffer_count - prepared->reports;
     if (!held->serials[0])
-        WEFT_TRY(
-            set_argument(context, prepared->kernel, args, prepared->args_bytes, prepared->args));
+        WEFT_TRY(set_argument(context, prepared->kernel, args_index, prepared->args_bytes,
+                              prepared->args));
     if (!held->serials[0] && prepared->reports)
-        WEFT_TRY(set_argument(context, prepared->kernel, args + 2, sizeof prepared->faults,
+        WEFT_TRY(set_argument(context, prepared->kernel, args_index + 2, sizeof prepared->faults,
                               &prepared->faults));
     for (int index = 0; index < buffer_count; index++) {
         if (held->serials[index] == buffers[index]->serial)
             continue;
-        WEFT_TRY(set_argument(context, prepared->kernel, index + (index == args), sizeof(cl_mem),
-                              (const void *)&buffers[index]->memory));
+        WEFT_TRY(set_argument(context, prepared->kernel, index + (index == args_index),
+                              sizeof(cl_mem), (const void *)&buffers[index]->memory));
         held->serials[index] = buffers[index]->serial;
     }
     return WEFT_OK;
@@ -119,7 +124,8 @@ static weft_status list_waits(weft_context *context, weft_queue queue, weft_buff
     return weft_watch_reserve(&context->watch);
 }
 
-/* Takes over the event. */
+/* Records a queued command in its buffers, in the watch and in the op's events, and takes over its
+ * event. */
 static void record(weft_context *context, weft_queue queue, weft_buffer *const *buffers,
                    int buffer_count, cl_event event) {
     for (int index = 0; index < buffer_count; index++)
@@ -159,14 +165,15 @@ weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
         queue = buffers[index]->is_shared ? WEFT_COMPUTE : queue;
     WEFT_TRY(set_arguments(context, prepared, buffers, buffer_count));
     size_t first = 0, piece = prepared->piece_items;
-    /* A driver gives the GPU to others only between the batches that flushes part. */
+    /* Each piece is flushed, since a driver gives the GPU to other programs only between flushed
+     * batches. */
     for (; piece && first + piece < prepared->items; first += piece) {
         WEFT_TRY(enqueue_piece(context, queue, prepared, first, piece, buffers, buffer_count));
         clFlush(context->queues[queue]);
     }
     WEFT_TRY(enqueue_piece(context, queue, prepared, first, prepared->items - first, buffers,
                            buffer_count));
-    /* Or it may leave the device idle until the next read. */
+    /* Without a flush now and then, a driver may leave the device idle until the next read. */
     if (queue != WEFT_COMPUTE || context->statistics.launches % LAUNCHES_PER_FLUSH == 0)
         clFlush(context->queues[queue]);
     return WEFT_OK;

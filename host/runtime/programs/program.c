@@ -13,11 +13,12 @@
 
 typedef struct {
     const char *function, *source, *options;
-    weft_digest key; /* of all that the binary depends on */
-} recipe;
+    weft_digest key; /* a digest of all that the binary depends on */
+} build_request;
 
-/* A graph makes kernels of its own from the program. OpenCL says that a kernel keeps its program,
- * but Intel's runtime for processors refuses one that has been released. */
+/* An entry of the kernel cache. It keeps the program because a graph makes more kernels from it.
+ * OpenCL says that a kernel keeps its program alive, but Intel's runtime for processors refuses a
+ * program that has been released. */
 typedef struct {
     cl_program program;
     cl_kernel kernel;
@@ -32,7 +33,7 @@ static void release_compiled(void *entry) {
     free(made);
 }
 
-static weft_status dump(const char *directory, const recipe *program) {
+static weft_status dump(const char *directory, const build_request *program) {
     weft_folder_make(directory);
     weft_text path = {0};
     weft_text_add(&path, "%s/%s-%016" PRIx64 ".cl", directory, program->function, program->key.low);
@@ -53,8 +54,8 @@ static void add_build_log(cl_program program, cl_device_id device) {
     free(log);
 }
 
-static weft_status build(const weft_context *context, const recipe *wanted, cl_program program,
-                         cl_kernel *kernel) {
+static weft_status build(const weft_context *context, const build_request *wanted,
+                         cl_program program, cl_kernel *kernel) {
     cl_int code = clBuildProgram(program, 1, &context->device.id, wanted->options, NULL, NULL);
     if (code == CL_SUCCESS)
         *kernel = clCreateKernel(program, wanted->function, &code);
@@ -64,7 +65,9 @@ static weft_status build(const weft_context *context, const recipe *wanted, cl_p
     return weft_error_about(wanted->function, status);
 }
 
-static bool load(weft_context *context, const recipe *wanted, compiled *made) {
+/* Builds the kernel from a binary in the disk cache. Returns false if there is none, or if the
+ * driver refuses it. */
+static bool load(weft_context *context, const build_request *wanted, compiled *made) {
     size_t bytes;
     unsigned char *binary = weft_disk_cache_load(context->cache_directory, wanted->key, &bytes);
     if (!binary)
@@ -81,7 +84,8 @@ static bool load(weft_context *context, const recipe *wanted, compiled *made) {
     return is_loaded;
 }
 
-/* A caller's cl_context may have several devices, and only Weft's was built for. */
+/* Returns the program's binary, for the caller to free, or NULL. A caller's cl_context may have
+ * several devices, and only the one that Weft uses has a binary. */
 static unsigned char *binary_of(cl_program program, size_t *bytes) {
     size_t sizes[WEFT_MAX_DEVICES] = {0}, filled = 0;
     unsigned char *binaries[WEFT_MAX_DEVICES] = {0};
@@ -110,7 +114,7 @@ static void save(weft_context *context, weft_digest key, cl_program program) {
     free(binary);
 }
 
-static weft_status compile(weft_context *context, const recipe *wanted, compiled *made) {
+static weft_status compile(weft_context *context, const build_request *wanted, compiled *made) {
     cl_int code;
     const char *source = wanted->source;
     cl_program program = clCreateProgramWithSource(context->opencl, 1, &source, NULL, &code);
@@ -118,7 +122,8 @@ static weft_status compile(weft_context *context, const recipe *wanted, compiled
     made->program = program;
     weft_status status = build(context, wanted, program, &made->kernel);
     context->statistics.compilations += !status;
-    /* Only now that it has a kernel: some drivers put off compiling until then. */
+    /* The binary is saved only after the kernel exists, since some drivers put off compiling until
+     * then. */
     if (!status && context->cache_directory)
         save(context, wanted->key, program);
     return status;
@@ -134,14 +139,14 @@ static weft_text function_of(const char *name) {
 }
 
 static weft_status make_kernel(weft_context *context, const char *name, const char *source,
-                               const char *own_options, compiled *made) {
+                               const char *kernel_options, compiled *made) {
     const weft_device *device = &context->device;
     weft_text options = {0};
     /* Without -w, some drivers print their warnings to the caller's standard error. */
     weft_text_add(
         &options, "-w%s %s",
         device->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt -DDIVIDES_EXACTLY" : "",
-        own_options);
+        kernel_options);
     const char *identity[] = {source,
                               options.text,
                               device->name,
@@ -150,7 +155,7 @@ static weft_status make_kernel(weft_context *context, const char *name, const ch
                               device->platform_version,
                               NULL};
     weft_text function = function_of(name);
-    recipe wanted = {function.text, source, options.text, weft_digest_of_texts(identity)};
+    build_request wanted = {function.text, source, options.text, weft_digest_of_texts(identity)};
     if (context->dump_directory)
         WEFT_TRY(dump(context->dump_directory, &wanted));
     if (context->cache_directory && load(context, &wanted, made))

@@ -11,7 +11,7 @@
 typedef struct {
     const char *directory;
     weft_long_text output;
-    weft_text seen; /* each path so far, in quotes */
+    weft_text seen; /* the paths that have been included, each in quotes */
 } expansion;
 
 static FILE *open_in(const char *directory, const char *path) {
@@ -20,7 +20,8 @@ static FILE *open_in(const char *directory, const char *path) {
     return fopen(full.text, "rb");
 }
 
-/* The folder may be the project's root or its cl_kernels. */
+/* Opens the file that replaces an embedded one, or returns NULL. `directory` may stand for the
+ * project's root, or for the first folder of `path`, such as cl_kernels. */
 static FILE *open_stand_in(const char *directory, const char *path) {
     const char *slash = strchr(path, '/');
     FILE *file = directory ? open_in(directory, path) : NULL;
@@ -52,7 +53,9 @@ static weft_status read_source(const char *directory, const char *path, const ch
     return *text ? WEFT_OK : WEFT_FAIL(WEFT_DEVICE_ERROR, "there is no kernel file %s", path);
 }
 
-/* Drivers disagree about include paths, and the disk cache's key must cover every line. */
+/* Appends a file, with each #include "..." replaced by that file's text, or by nothing if it came
+ * before. Weft does this itself because drivers disagree about include paths, and because the disk
+ * cache's key must cover every line. The #line directives keep the compiler's messages right. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than there are files
 static weft_status expand(expansion *state, const char *path) {
     weft_text quoted = {0};

@@ -1,4 +1,6 @@
-/* The text of a kernel's program. */
+/* The source text of a kernel's program. The kernel files are embedded in the library. A stand-in
+ * is a file in the user's kernel folder (WEFT_KERNEL_DIR) that replaces the embedded file of the
+ * same path. */
 #ifndef WEFT_RUNTIME_PROGRAMS_SOURCE_H
 #define WEFT_RUNTIME_PROGRAMS_SOURCE_H
 
@@ -8,15 +10,15 @@ typedef struct {
     const char *path, *text; /* the path is from the project's root */
 } weft_embedded_file;
 
-/* Written by the build. A NULL path ends it. */
+/* The build generates this array. A row with a NULL path ends it. */
 extern const weft_embedded_file weft_embedded_files[];
 
-/* cl_kernels/NAME.cl with its includes spelled out, each once, for the caller to free. A file of
- * the same name in `directory`, which may be NULL, stands in for an embedded one. The file at the
- * path `prologue`, which may be NULL too, comes first. */
+/* Gives the text of cl_kernels/NAME.cl with its includes spelled out, each once, for the caller to
+ * free. `directory` is the folder of stand-ins, and `prologue` the path of a file to put first.
+ * Either may be NULL. */
 weft_status weft_source_expand(const char *name, const char *directory, const char *prologue,
                                char **source);
-/* Of every kernel file, with the same stand-ins. */
+/* A digest of the text of every embedded file, or of its stand-in if `directory` has one. */
 weft_digest weft_source_digest(const char *directory);
 /* Whether `directory` holds a stand-in for at least one embedded file. */
 bool weft_source_has_stand_in(const char *directory);

@@ -9,7 +9,8 @@
 
 enum { BUSY_MILLISECONDS = 2000 };
 
-/* Rows carry checksums, so a write need not wait for the disk. The newest 4096 are kept. */
+/* A write need not wait for the disk, since each row has a checksum. The newest 4096 rows are
+ * kept. */
 static const char prepare_to_save[] =
     "PRAGMA synchronous = OFF;"
     "CREATE TABLE IF NOT EXISTS programs (key BLOB UNIQUE, checksum BLOB, binary BLOB);"

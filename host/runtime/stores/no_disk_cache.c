@@ -1,5 +1,5 @@
-/* The disk cache of a build without SQLite. It has no home, so it is used only if the caller names
- * a folder, who is then told why nothing is kept there. */
+/* The disk cache of a build without SQLite. It has no default folder, so it is used only if the
+ * caller names one, who is then told why nothing is kept there. */
 #include "runtime/stores/disk_cache.h"
 
 weft_text weft_disk_cache_home(void) {

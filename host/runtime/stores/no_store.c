@@ -1,5 +1,5 @@
-/* The tuning file of a build without SQLite. It has no home, so it is used only if the caller names
- * one, who is then told why that can't be. */
+/* The tuning file of a build without SQLite. There is no default file, so these functions refuse
+ * one that the caller names, and otherwise keep nothing. */
 #include "runtime/stores/store.h"
 
 static weft_status refuse(const char *path) {

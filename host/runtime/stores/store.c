@@ -26,15 +26,16 @@ enum { FORMAT = WEFT_LENGTH(migrations) };
 struct weft_store {
     sqlite3 *database;
     const char *path;
-    double setup; /* its id */
+    double setup; /* the id of the row in `setups` that reads and writes are for */
 };
 
-/* Of a statement: the text, or else the number. */
+/* A parameter of an SQL statement: `text` unless that is NULL, and else `number`. */
 typedef struct {
     const char *text;
     double number;
 } value;
 
+/* These expand to the `values` and `count` of query() and change(). */
 #define VALUES(...) (value[]){__VA_ARGS__}, WEFT_COUNT_OF_(value, __VA_ARGS__)
 #define NO_VALUES NULL, 0
 #define SETUP_VALUES(setup)                                                                        \
@@ -58,6 +59,7 @@ static weft_status fail(const weft_store *store, int code) {
                      store->path, why);
 }
 
+/* Runs one statement, and calls `read`, unless that is NULL, for each row of its result. */
 static weft_status query(const weft_store *store, const char *sql, const value *values, int count,
                          row_reader *read, void *data) {
     sqlite3_stmt *statement = NULL;
@@ -76,6 +78,7 @@ static weft_status query(const weft_store *store, const char *sql, const value *
     return status;
 }
 
+/* Runs a statement that has no result. A NULL store does nothing. */
 static weft_status change(const weft_store *store, const char *sql, const value *values,
                           int count) {
     return store ? query(store, sql, values, count, NULL, NULL) : WEFT_OK;
@@ -101,15 +104,15 @@ weft_text weft_store_home(void) {
 
 /* A file with nothing in it is of format 0. */
 static weft_status read_format(const weft_store *store, int *format) {
-    enum { OWNER, VERSION, TABLES, FACTS };
-    double facts[FACTS] = {0};
+    enum { OWNER, VERSION, TABLES, COLUMNS };
+    double header[COLUMNS] = {0};
     WEFT_TRY(query(store,
                    "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
                    " FROM pragma_application_id, pragma_user_version",
-                   NO_VALUES, read_numbers, facts));
-    *format = (int)facts[VERSION];
-    bool is_empty = facts[OWNER] == 0 && *format == 0 && facts[TABLES] == 0;
-    if (facts[OWNER] == APPLICATION ? *format < 1 : !is_empty)
+                   NO_VALUES, read_numbers, header));
+    *format = (int)header[VERSION];
+    bool is_empty = header[OWNER] == 0 && *format == 0 && header[TABLES] == 0;
+    if (header[OWNER] == APPLICATION ? *format < 1 : !is_empty)
         return refuse_damaged(store, "Weft did not make it");
     if (*format > FORMAT)
         return WEFT_FAIL(WEFT_UNSUPPORTED,
@@ -119,12 +122,13 @@ static weft_status read_format(const weft_store *store, int *format) {
     return WEFT_OK;
 }
 
-/* Even a reader opens it for writing where it may, to roll back what a killed tuner had begun. */
+/* Opens the file. Even a reader opens it for writing where it may, so that SQLite can roll back
+ * what a killed tuner had begun. */
 static weft_status connect_to(weft_store *store, int flags, int patience_ms) {
     weft_text path = {0}; /* to SQLite, names such as ":memory:" are no files */
     weft_text_add(&path, "%s%s", weft_path_is_absolute(store->path) ? "" : "./", store->path);
     struct stat file;
-    /* It would take a file of one byte for an empty one. */
+    /* SQLite would take a file of one byte for an empty one, and overwrite it. */
     if (stat(path.text, &file) == 0 && file.st_size == 1)
         return refuse_damaged(store, "it is too short");
     int code = sqlite3_open_v2(path.text, &store->database, SQLITE_OPEN_READWRITE | flags, NULL);
@@ -137,13 +141,13 @@ typedef struct {
     weft_choice_reader *read_choice;
     weft_trial_reader *read_trial;
     void *data;
-} reading;
+} callback;
 
 static weft_status read_choice(void *data, sqlite3_stmt *row) {
-    const reading *for_whom = data;
+    const callback *caller = data;
     weft_stored_choice stored = {text_at(row, 0), text_at(row, 1), sqlite3_column_int(row, 2),
                                  sqlite3_column_int(row, 3)};
-    return for_whom->read_choice(for_whom->data, &stored);
+    return caller->read_choice(caller->data, &stored);
 }
 
 weft_status weft_store_read_choices(const char *path, const weft_setup *setup,
@@ -158,7 +162,7 @@ weft_status weft_store_read_choices(const char *path, const weft_setup *setup,
                        "SELECT name, choice, driver IS NOT ?2, kernels IS NOT ?4"
                        " FROM decisions JOIN setups ON setup = id"
                        " WHERE device = ?1 AND profile = ?3 ORDER BY decisions.rowid",
-                       SETUP_VALUES(setup), read_choice, &(reading){read, NULL, data});
+                       SETUP_VALUES(setup), read_choice, &(callback){read, NULL, data});
     sqlite3_close(store.database);
     return status;
 }
@@ -232,7 +236,9 @@ weft_status weft_store_turn_to(weft_store *store, const weft_setup *setup) {
                  : WEFT_OK;
 }
 
-/* This process's own number on a mark is a dead one's: in a container, each run gets the same. */
+/* The SQL function is_dead(pid), for a trial that is marked as running. This process's own id
+ * counts as dead: it reads no trials while it runs one, and in a container each run gets the same
+ * id. */
 static void is_dead(sqlite3_context *call, int count, sqlite3_value **arguments) {
     (void)count;
     int tuner = sqlite3_value_int(arguments[0]);
@@ -240,7 +246,7 @@ static void is_dead(sqlite3_context *call, int count, sqlite3_value **arguments)
 }
 
 static weft_status read_trial(void *data, sqlite3_stmt *row) {
-    const reading *for_whom = data;
+    const callback *caller = data;
     weft_trial trial = {text_at(row, 0),
                         text_at(row, 1),
                         WEFT_UNTRIED,
@@ -250,12 +256,14 @@ static weft_status read_trial(void *data, sqlite3_stmt *row) {
     for (int outcome = 0; outcome < WEFT_OUTCOME_COUNT; outcome++)
         if (strcmp(weft_trial_outcome_name((weft_trial_outcome)outcome), text_at(row, 2)) == 0)
             trial.outcome = (weft_trial_outcome)outcome;
-    return for_whom->read_trial(for_whom->data, &trial);
+    return caller->read_trial(caller->data, &trial);
 }
 
 #define OF_CASE " WHERE setup = ?1 AND name = ?2"
 
-static weft_status judge_and_read(weft_store *store, const char *name, reading *for_whom) {
+/* A trial that a dead tuner left running gets a strike: it is interrupted at the first, and crashed
+ * at the second. Then the case's trials are read. */
+static weft_status judge_and_read(weft_store *store, const char *name, callback *caller) {
     const value of_case[] = {{.number = store->setup}, {name}};
     int code = sqlite3_create_function(store->database, "is_dead", 1, SQLITE_UTF8, NULL, is_dead,
                                        NULL, NULL);
@@ -269,7 +277,7 @@ static weft_status judge_and_read(weft_store *store, const char *name, reading *
     return query(store,
                  "SELECT name, choice, outcome, ms, default_ms, reason FROM trials" OF_CASE
                  " AND outcome != 'failed' ORDER BY rowid",
-                 of_case, 2, read_trial, for_whom);
+                 of_case, 2, read_trial, caller);
 }
 
 weft_status weft_store_read_trials(weft_store *store, const char *name, weft_trial_reader *read,
@@ -277,7 +285,7 @@ weft_status weft_store_read_trials(weft_store *store, const char *name, weft_tri
     if (!store)
         return WEFT_OK;
     WEFT_TRY(weft_store_begin(store));
-    return weft_store_end(store, judge_and_read(store, name, &(reading){NULL, read, data}));
+    return weft_store_end(store, judge_and_read(store, name, &(callback){NULL, read, data}));
 }
 
 weft_status weft_store_pardon(weft_store *store, const char *name) {

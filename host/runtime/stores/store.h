@@ -1,5 +1,7 @@
-/* The tuning file, which processes share; docs/tuning.md has its tables. It is no cache: one that
- * is damaged, or of a later format, is refused by name and left as it is. */
+/* The tuning file, an SQLite database that processes share. A trial is the outcome of one candidate
+ * for a case, and a decision is a case's winner; docs/tuning.md has the tables. The file is not a
+ * cache that can be rebuilt cheaply, so one that is damaged, or of a later format, is refused and
+ * left as it is. */
 #ifndef WEFT_RUNTIME_STORES_STORE_H
 #define WEFT_RUNTIME_STORES_STORE_H
 
@@ -13,9 +15,9 @@ typedef enum {
     WEFT_TIMED,
     WEFT_WRONG,       /* its result failed the check */
     WEFT_FAILED,      /* it did not build, or did not launch */
-    WEFT_RUNNING,     /* in a tuner that is alive */
+    WEFT_RUNNING,     /* a live tuner has claimed it */
     WEFT_INTERRUPTED, /* a tuner died on it, once */
-    WEFT_CRASHED,     /* and again */
+    WEFT_CRASHED,     /* tuners died on it twice */
     WEFT_OUTCOME_COUNT
 } weft_trial_outcome;
 
@@ -26,17 +28,19 @@ static inline const char *weft_trial_outcome_name(weft_trial_outcome outcome) {
 }
 
 typedef struct {
-    const char *name; /* of the case */
+    const char *name; /* the case */
     const char *choice;
     weft_trial_outcome outcome;
-    double ms, default_ms; /* the two were timed in turns */
+    double ms, default_ms; /* the candidate's time and the default's, measured in turns */
     const char *reason;    /* why it was not timed, or "" */
 } weft_trial;
 
 typedef struct {
     const char *name, *choice;
     double ms, default_ms;
-    int trials; /* the timed ones that it was chosen among; 0 if it was imported */
+    /* How many timed trials the winner was chosen among. It is 0 for a decision that was imported,
+     * made by hand, or made for a graph as a whole. */
+    int trials;
 } weft_decision;
 
 /* A decision as an ordinary run reads it. It is stale if either flag is set. */
@@ -55,33 +59,36 @@ weft_text weft_store_home(void);
 weft_status weft_store_read_choices(const char *path, const weft_setup *setup,
                                     weft_choice_reader *read, void *data);
 
-/* Makes the file if there is none. With no path the store is NULL, which the calls below take as
- * one that keeps nothing. */
+/* Opens the file for a tuner, and creates it if there is none. If `path` is NULL so is the store,
+ * which the calls below take as one that keeps nothing. */
 weft_status weft_store_open(const char *path, const weft_setup *setup, weft_store **store);
 void weft_store_close(weft_store *store);
 
-/* In the order that they began. One that a dead tuner left running gets a strike first. Those
- * that failed are left out, to be tried again: memory or a compiler may fail just once. */
+/* Calls `read` for each of the case's trials, in the order that they began. A trial that a dead
+ * tuner left running gets a strike first. Failed trials are left out, so that they are tried again:
+ * memory or a compiler may fail just once. */
 weft_status weft_store_read_trials(weft_store *store, const char *name, weft_trial_reader *read,
                                    void *data);
 /* Makes the case's interrupted trials untried, since their tuner may only have been killed. They
  * keep their strike. */
 weft_status weft_store_pardon(weft_store *store, const char *name);
-/* Marks the candidate as running, on the disk, unless another tuner has come to it first. */
+/* Marks the candidate as running in the file, unless another tuner has come to it first. If this
+ * process then dies, the mark tells later sweeps which candidate it was on. */
 weft_status weft_store_claim(weft_store *store, const char *name, const char *choice,
                              bool *is_claimed);
-/* As WEFT_UNTRIED, it takes the claim back. */
+/* Writes a trial's outcome. WEFT_UNTRIED gives up the claim. */
 weft_status weft_store_write_trial(weft_store *store, const weft_trial *trial);
 
-/* Fills in the numbers of the case's decision, if that is the one for `choice`. */
+/* Fills in the times and `trials` of the stored decision with that `name` and `choice`, or zeros if
+ * there is none. */
 weft_status weft_store_read_decision(weft_store *store, weft_decision *decision);
 weft_status weft_store_write_decision(weft_store *store, const weft_decision *decision);
 
-/* What is written between these two appears at once, or not at all if `status` is a failure, which
- * is passed on. */
+/* A transaction. weft_store_end() commits it, or rolls it back if `status` is a failure, which it
+ * returns. */
 weft_status weft_store_begin(weft_store *store);
 weft_status weft_store_end(weft_store *store, weft_status status);
-/* From here on, it reads and writes what holds for that setup. */
+/* Makes later reads and writes apply to that setup, which is added to the file if it is new. */
 weft_status weft_store_turn_to(weft_store *store, const weft_setup *setup);
 
 #endif

@@ -10,7 +10,8 @@
 #include "runtime/programs/source.h"
 #include "runtime/stores/store.h"
 
-/* Tabs and line feeds part the fields of an export. */
+/* Replaces control characters with spaces, since tabs and line feeds part the fields of an
+ * export. */
 static void make_plain(char *text) {
     for (; *text; text++)
         if ((unsigned char)*text < ' ')
