@@ -6,6 +6,7 @@
 #include "import/onnx/op.h"
 #include "import/onnx/ops/resize_axis.h"
 
+/* The resize that a node asks for, along each axis of its input. */
 typedef struct {
     int rank;
     weft_onnx_axis_resize along[WEFT_MAX_RANK];
@@ -32,12 +33,12 @@ static resizing unchanged(const weft_onnx_call *call) {
         .is_ratio = true,
         .crop_end = 1};
     how.mode = strcmp(how.mode, "bilinear") == 0 ? "linear" : how.mode;
-    resizing every = {weft_rank(call->x)};
-    for (int axis = 0; axis < every.rank; axis++) {
+    resizing request = {weft_rank(call->x)};
+    for (int axis = 0; axis < request.rank; axis++) {
         how.from = how.to = weft_sizes(call->x).size[axis];
-        every.along[axis] = how;
+        request.along[axis] = how;
     }
-    return every;
+    return request;
 }
 
 /* An input with no elements counts as left out. */
@@ -65,11 +66,11 @@ static void set_size(weft_builder *b, weft_onnx_axis_resize *how, double size, d
 
 /* Each size is multiplied by its scale in float, where 10 * 0.7 gives the 7 that was meant. */
 static void read_scales(weft_builder *b, const weft_onnx_call *call, weft_value *scales,
-                        weft_shape axes, resizing *every) {
+                        weft_shape axes, resizing *request) {
     weft_require_count(b, "scales", weft_value_count(scales), axes.rank);
     const void *data = weft_build_know(b, scales, "scales");
     for (int index = 0; data && index < axes.rank; index++) {
-        weft_onnx_axis_resize *how = &every->along[axes.size[index]];
+        weft_onnx_axis_resize *how = &request->along[axes.size[index]];
         float scale = (float)weft_element_load(weft_value_type(scales), data, index);
         if (!(scale > 0))
             WEFT_MALFORMED(b, "a scale is %g, and must be more than 0", scale);
@@ -82,13 +83,13 @@ static void read_scales(weft_builder *b, const weft_onnx_call *call, weft_value 
 /* With a keep_aspect_ratio_policy, all listed axes take the smallest or the largest of their
  * scales. */
 static void read_sizes(weft_builder *b, const weft_onnx_call *call, weft_shape axes,
-                       resizing *every) {
+                       resizing *request) {
     weft_integer_list sizes = weft_onnx_integers(b, call, "sizes", 3);
     if (!weft_require_count(b, "sizes", sizes.count, axes.rank))
         return;
     double least = INFINITY, most = 0;
     for (int index = 0; index < axes.rank; index++) {
-        weft_onnx_axis_resize *how = &every->along[axes.size[index]];
+        weft_onnx_axis_resize *how = &request->along[axes.size[index]];
         double size = (double)sizes.values[index];
         set_size(b, how, size, size / (double)how->from);
         least = fmin(least, how->scale);
@@ -99,16 +100,16 @@ static void read_sizes(weft_builder *b, const weft_onnx_call *call, weft_shape a
         return;
     double scale = fits_inside ? least : most;
     for (int index = 0; index < axes.rank; index++) {
-        weft_onnx_axis_resize *how = &every->along[axes.size[index]];
+        weft_onnx_axis_resize *how = &request->along[axes.size[index]];
         set_size(b, how, round(scale * (double)how->from), scale);
     }
 }
 
-static void read_crop(weft_builder *b, weft_value *crop, weft_shape axes, resizing *every) {
+static void read_crop(weft_builder *b, weft_value *crop, weft_shape axes, resizing *request) {
     weft_require_count(b, "roi", crop ? weft_value_count(crop) : 0, 2 * (int64_t)axes.rank);
     const void *data = crop ? weft_build_know(b, crop, "a roi") : NULL;
     for (int index = 0; data && index < axes.rank; index++) {
-        weft_onnx_axis_resize *how = &every->along[axes.size[index]];
+        weft_onnx_axis_resize *how = &request->along[axes.size[index]];
         how->crop_start = weft_element_load(weft_value_type(crop), data, index);
         how->crop_end = weft_element_load(weft_value_type(crop), data, axes.rank + index);
     }
@@ -165,13 +166,13 @@ static bool keeps_size(const weft_onnx_axis_resize *how) {
 /* A scale such as 1.1 can leave a size as it is. ONNX Runtime ignores such a scale if the whole
  * shape stays the same, and also where it filters one axis at a time: to antialias, or for a cubic
  * in N,H,W,C. */
-static void drop_idle_scales(resizing *every) {
+static void drop_idle_scales(resizing *request) {
     bool keeps_shape = true;
-    for (int axis = 0; axis < every->rank; axis++)
-        keeps_shape &= keeps_size(&every->along[axis]);
-    bool is_cubic_nhwc =
-        every->rank == 4 && strcmp(every->along->mode, "cubic") == 0 && every->along[1].scale != 1;
-    for (weft_onnx_axis_resize *how = every->along; how < every->along + every->rank; how++) {
+    for (int axis = 0; axis < request->rank; axis++)
+        keeps_shape &= keeps_size(&request->along[axis]);
+    bool is_cubic_nhwc = request->rank == 4 && strcmp(request->along->mode, "cubic") == 0 &&
+                         request->along[1].scale != 1;
+    for (weft_onnx_axis_resize *how = request->along; how < request->along + request->rank; how++) {
         if (keeps_size(how) && (keeps_shape || how->antialiases || is_cubic_nhwc)) {
             how->scale = 1;
             how->is_ratio = true;
@@ -179,51 +180,51 @@ static void drop_idle_scales(resizing *every) {
     }
 }
 
-static weft_value *resample(weft_builder *b, weft_value *x, const resizing *every) {
+static weft_value *resample(weft_builder *b, weft_value *x, const resizing *request) {
     weft_value *y = x;
-    int remaining = every->rank;
-    const weft_onnx_axis_resize *pair = &every->along[weft_max(remaining - 2, 0)];
+    int remaining = request->rank;
+    const weft_onnx_axis_resize *pair = &request->along[weft_max(remaining - 2, 0)];
     if (remaining >= 2 && (changes(&pair[0]) || changes(&pair[1])) && suits_op(&pair[0]) &&
         suits_op(&pair[1]) && strcmp(pair[0].rounding, pair[1].rounding) == 0) {
         y = resize_planes(b, y, pair);
         remaining -= 2;
     }
     for (int axis = 0; axis < remaining; axis++)
-        if (changes(&every->along[axis]))
-            y = weft_onnx_resize_axis(b, y, axis, &every->along[axis]);
+        if (changes(&request->along[axis]))
+            y = weft_onnx_resize_axis(b, y, axis, &request->along[axis]);
     return weft_as_result_type(b, y, weft_value_type(x));
 }
 
 /* ONNX Runtime truncates interpolated bytes. The factor just above 1 keeps a whole result, such as
  * that of equal neighbours, from truncating to one less because the weights were rounded. */
 static weft_value *interpolate_bytes(weft_builder *b, const weft_onnx_call *call,
-                                     const resizing *every) {
+                                     const resizing *request) {
     weft_type type = weft_value_type(call->x);
     if ((type != WEFT_I8 && type != WEFT_U8) || weft_onnx_string_is(call, "mode", "cubic") ||
         weft_onnx_integer(call, "antialias", 0))
         return WEFT_LACKING(
             b,
             "interpolating integers, unless they are bytes and it is linear with no antialiasing");
-    weft_value *y = resample(b, weft_as_type(b, call->x, WEFT_F32), every);
+    weft_value *y = resample(b, weft_as_type(b, call->x, WEFT_F32), request);
     return weft_as_type(b, weft_with_scalar(b, "mul", y, 1 + 0x1p-21), type);
 }
 
 static weft_value *resize(weft_builder *b, const weft_onnx_call *call) {
-    resizing every = unchanged(call);
-    weft_shape axes = weft_onnx_axis_list(b, weft_onnx_integers(b, call, "axes", -1), every.rank);
+    resizing request = unchanged(call);
+    weft_shape axes = weft_onnx_axis_list(b, weft_onnx_integers(b, call, "axes", -1), request.rank);
     weft_value *scales = scales_of(b, call);
     if (!scales == !given_input(call, 3))
         return WEFT_MALFORMED(b, "it needs either scales or sizes");
     if (scales)
-        read_scales(b, call, scales, axes, &every);
+        read_scales(b, call, scales, axes, &request);
     else
-        read_sizes(b, call, axes, &every);
+        read_sizes(b, call, axes, &request);
     if (weft_onnx_string_is(call, "coordinate_transformation_mode", "tf_crop_and_resize"))
-        read_crop(b, given_input(call, 1), axes, &every);
-    drop_idle_scales(&every);
+        read_crop(b, given_input(call, 1), axes, &request);
+    drop_idle_scales(&request);
     bool is_nearest = strcmp(weft_onnx_string(call, "mode", "nearest"), "nearest") == 0;
-    return weft_is_float(call->x) || is_nearest ? resample(b, call->x, &every)
-                                                : interpolate_bytes(b, call, &every);
+    return weft_is_float(call->x) || is_nearest ? resample(b, call->x, &request)
+                                                : interpolate_bytes(b, call, &request);
 }
 
 const weft_onnx_op weft_onnx_resize[] = {
