@@ -50,9 +50,9 @@ def reduced(name: str) -> list[Case]:
     small, full = read(DEVICE_TESTS / name), read(ROOT / "perf" / name)
     for number, case in enumerate(full):
         if number >= len(small) or without_sizes(small[number]) != without_sizes(case):
-            raise Broken(f"case {number + 1} of evidence/{name} must be a small '{case.text}'")
+            raise Broken(f"case {number + 1} of tests/devices/{name} must be a small '{case.text}'")
     if len(small) > len(full):
-        raise Broken(f"evidence/{name} has more cases than perf/{name}")
+        raise Broken(f"tests/devices/{name} has more cases than perf/{name}")
     return small
 
 
