@@ -34,10 +34,11 @@ install_missing() {
     command -v apt-get >/dev/null || fail "install your system's equivalent of: ${missing[*]}"
     ((EUID == 0)) || command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
     echo "dev: installing ${missing[*]}" >&2
+    # Commands that run side by side take turns, since apt refuses to run twice at once.
+    local apt=(as_root flock /run/weft-dev.lock env DEBIAN_FRONTEND=noninteractive apt-get -qq)
     # One unreachable source fails the update, though the others may have all that is needed.
-    as_root apt-get update -qq || true
-    as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+    "${apt[@]}" update || true
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
     missing=()
 }
 
@@ -45,6 +46,10 @@ install_missing() {
 install_from_pypi() {
     need_pip
     install_missing
-    [[ -x $1/bin/pip ]] || python3 -m venv "$1"
-    "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+    mkdir -p "$1"
+    (
+        flock 9
+        [[ -x $1/bin/pip ]] || python3 -m venv "$1"
+        "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+    ) 9>"$1.lock"
 }

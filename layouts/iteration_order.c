@@ -30,7 +30,7 @@ weft_iteration_order weft_order_in_memory(const weft_nest *nest, unsigned loops,
     return order;
 }
 
-int64_t weft_order_places(const weft_nest *nest, const weft_iteration_order *order) {
+int64_t weft_order_positions(const weft_nest *nest, const weft_iteration_order *order) {
     int64_t positions = 1;
     for (int place = 0; place < order->count; place++)
         positions = weft_multiply(positions, nest->size[order->loops[place]]);

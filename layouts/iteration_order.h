@@ -23,7 +23,7 @@ typedef enum {
  * first. Loops that do not move the operand come last. */
 weft_iteration_order weft_order_in_memory(const weft_nest *nest, unsigned loops, int operand);
 /* The number of positions: the product of the loops' sizes. */
-int64_t weft_order_places(const weft_nest *nest, const weft_iteration_order *order);
+int64_t weft_order_positions(const weft_nest *nest, const weft_iteration_order *order);
 /* How many consecutive elements of the operand the order starts with. Loops that only repeat
  * elements do not end the run. */
 int64_t weft_order_run(const weft_nest *nest, const weft_iteration_order *order, int operand);

@@ -88,21 +88,22 @@ static bool cut_at(weft_nest *nest, side *sides, const side *one_side, int64_t b
 }
 
 /* Assigns each loop to the axis that it lies within. */
-static weft_spelling spell(const weft_nest *nest, const side *one_side) {
-    weft_spelling spelling = weft_spelling_plain(0);
+static weft_index_map spell(const weft_nest *nest, const side *one_side) {
+    weft_index_map index_map = weft_index_map_identity(0);
     for (int axis = 0; axis < one_side->window.shape.rank; axis++) {
         int64_t stride = axis_stride(one_side, axis),
                 reach = stride * one_side->window.shape.size[axis];
-        spelling.start[axis] = one_side->window.start[axis];
+        index_map.start[axis] = one_side->window.start[axis];
         for (int loop = 0; loop < nest->loop_count; loop++) {
             if (nest->size[loop] > 1 && one_side->stride[loop] >= stride &&
                 one_side->stride[loop] < reach) {
-                spelling.axis[loop] = axis;
-                spelling.step[loop] = one_side->stride[loop] / stride * one_side->window.step[axis];
+                index_map.axis[loop] = axis;
+                index_map.step[loop] =
+                    one_side->stride[loop] / stride * one_side->window.step[axis];
             }
         }
     }
-    return spelling;
+    return index_map;
 }
 
 bool weft_movement_nest(const weft_movement *movement, const weft_view *source,
@@ -126,9 +127,9 @@ bool weft_movement_nest(const weft_movement *movement, const weft_view *source,
                 return false;
     }
     weft_view views[SIDES] = {sides[TARGET].view, sides[SOURCE].view};
-    weft_spelling spellings[SIDES] = {spell(nest, &sides[TARGET]), spell(nest, &sides[SOURCE])};
+    weft_index_map index_maps[SIDES] = {spell(nest, &sides[TARGET]), spell(nest, &sides[SOURCE])};
     if (target->block_axis >= 0 && movement->target.shape.size[target->block_axis] == 1)
-        spellings[TARGET].axis[0] = target->block_axis;
-    weft_nest_place(nest, views, spellings, SIDES);
+        index_maps[TARGET].axis[0] = target->block_axis;
+    weft_nest_place(nest, views, index_maps, SIDES);
     return true;
 }

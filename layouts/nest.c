@@ -12,13 +12,13 @@ const char *weft_affine_role_name(weft_affine_role role) {
     return roles[role];
 }
 
-weft_spelling weft_spelling_plain(int rank) {
-    weft_spelling spelling = {0};
+weft_index_map weft_index_map_identity(int rank) {
+    weft_index_map index_map = {0};
     for (int loop = 0; loop < WEFT_NEST_LOOPS; loop++) {
-        spelling.axis[loop] = loop < rank ? loop : -1;
-        spelling.step[loop] = 1;
+        index_map.axis[loop] = loop < rank ? loop : -1;
+        index_map.step[loop] = 1;
     }
-    return spelling;
+    return index_map;
 }
 
 weft_affine_index *weft_nest_add_affine(weft_nest *nest, weft_affine_role role, int64_t limit) {
@@ -45,74 +45,75 @@ static int64_t highest_value(const weft_nest *nest, const weft_affine_index *aff
 
 /* Adds `scale` times an operand's index along an axis to an affine index. */
 static void add_index(const weft_nest *nest, weft_affine_index *affine,
-                      const weft_spelling *spelling, int axis, int64_t scale) {
-    affine->start += spelling->start[axis] * scale;
+                      const weft_index_map *index_map, int axis, int64_t scale) {
+    affine->start += index_map->start[axis] * scale;
     for (int loop = 0; loop < nest->loop_count; loop++)
-        if (spelling->axis[loop] == axis)
-            affine->step[loop] += spelling->step[loop] * scale;
+        if (index_map->axis[loop] == axis)
+            affine->step[loop] += index_map->step[loop] * scale;
 }
 
 /* Adds a bounds check on the index along an axis, unless that index always lies in [0, limit). */
-static void check_axis_bounds(weft_nest *nest, const weft_spelling *spelling, int axis,
+static void check_axis_bounds(weft_nest *nest, const weft_index_map *index_map, int axis,
                               weft_affine_role role, int64_t limit) {
     weft_affine_index index = {.role = role, .limit = limit};
-    add_index(nest, &index, spelling, axis, 1);
+    add_index(nest, &index, index_map, axis, 1);
     if (index.start < 0 || highest_value(nest, &index) >= limit)
         *weft_nest_add_affine(nest, role, limit) = index;
 }
 
 /* Grows the outermost loop of the output's blocked axis until it reaches the last padding lane. */
-static void cover_padding(weft_nest *nest, const weft_view *output, const weft_spelling *spelling) {
+static void cover_padding(weft_nest *nest, const weft_view *output,
+                          const weft_index_map *index_map) {
     int axis = output->block_axis, top = 0;
     int64_t top_reach = 0;
     for (int loop = 0; loop < nest->loop_count; loop++) {
-        int64_t reach = spelling->step[loop] * nest->size[loop];
-        if (spelling->axis[loop] == axis && reach > top_reach) {
+        int64_t reach = index_map->step[loop] * nest->size[loop];
+        if (index_map->axis[loop] == axis && reach > top_reach) {
             top = loop;
             top_reach = reach;
         }
     }
-    int64_t end = weft_view_padded_shape(output).size[axis] - spelling->start[axis];
-    nest->size[top] = weft_max(nest->size[top], weft_divide_up(end, spelling->step[top]));
+    int64_t end = weft_view_padded_shape(output).size[axis] - index_map->start[axis];
+    nest->size[top] = weft_max(nest->size[top], weft_divide_up(end, index_map->step[top]));
 }
 
 static void place_operand(weft_nest *nest, int operand, const weft_view *view,
-                          const weft_spelling *spelling) {
+                          const weft_index_map *index_map) {
     nest->affines[operand] =
         (weft_affine_index){.start = view->offset, .limit = weft_view_end(view)};
     for (int axis = 0; axis < view->shape.rank; axis++) {
         if (axis != view->block_axis) {
-            add_index(nest, &nest->affines[operand], spelling, axis, view->stride[axis]);
+            add_index(nest, &nest->affines[operand], index_map, axis, view->stride[axis]);
             continue;
         }
         weft_affine_index *channel =
             weft_nest_add_affine(nest, WEFT_AFFINE_CHANNEL, view->stride[axis]);
         channel->operand = operand;
         channel->block = view->block;
-        add_index(nest, channel, spelling, axis, 1);
+        add_index(nest, channel, index_map, axis, 1);
     }
 }
 
-void weft_nest_place(weft_nest *nest, const weft_view *views, const weft_spelling *spellings,
+void weft_nest_place(weft_nest *nest, const weft_view *views, const weft_index_map *index_maps,
                      int operand_count) {
     nest->operand_count = nest->affine_count = operand_count;
     /* The inputs get their checks before a loop grows over the padding lanes. What is read for
      * those lanes is never stored, so it needs no FILL check. */
     for (int input = 1; input < operand_count; input++)
         for (int axis = 0; axis < views[input].shape.rank; axis++)
-            check_axis_bounds(nest, &spellings[input], axis, WEFT_AFFINE_FILL,
+            check_axis_bounds(nest, &index_maps[input], axis, WEFT_AFFINE_FILL,
                               views[input].shape.size[axis]);
     const weft_view *output = &views[0];
     weft_shape padded = weft_view_padded_shape(output);
     if (!weft_shape_equal(&padded, &output->shape)) {
-        cover_padding(nest, output, &spellings[0]);
-        check_axis_bounds(nest, &spellings[0], output->block_axis, WEFT_AFFINE_ZERO,
+        cover_padding(nest, output, &index_maps[0]);
+        check_axis_bounds(nest, &index_maps[0], output->block_axis, WEFT_AFFINE_ZERO,
                           output->shape.size[output->block_axis]);
     }
     for (int axis = 0; axis < padded.rank; axis++)
-        check_axis_bounds(nest, &spellings[0], axis, WEFT_AFFINE_SKIP, padded.size[axis]);
+        check_axis_bounds(nest, &index_maps[0], axis, WEFT_AFFINE_SKIP, padded.size[axis]);
     for (int operand = 0; operand < operand_count; operand++)
-        place_operand(nest, operand, &views[operand], &spellings[operand]);
+        place_operand(nest, operand, &views[operand], &index_maps[operand]);
 }
 
 int weft_nest_split(weft_nest *nest, int loop, int64_t size) {

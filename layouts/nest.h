@@ -59,23 +59,23 @@ typedef struct {
     bool overflowed; /* it ran out of room for loops or affine indices, and must not be run */
 } weft_nest;
 
-/* A spelling gives an operand's logical index in terms of the loops. The index along an axis is
+/* An index map gives an operand's logical index in terms of the loops. The index along an axis is
  * start[axis] plus index[loop] * step[loop] for each loop that has axis[loop] == axis. A loop whose
  * axis is -1 does not move the operand. */
 typedef struct {
     int axis[WEFT_NEST_LOOPS];
     int64_t step[WEFT_NEST_LOOPS];
     int64_t start[WEFT_MAX_RANK];
-} weft_spelling;
+} weft_index_map;
 
-/* The spelling in which loop k is axis k, for k below `rank`. */
-weft_spelling weft_spelling_plain(int rank);
+/* The index map in which loop k is axis k, for k below `rank`. */
+weft_index_map weft_index_map_identity(int rank);
 
-/* Adds the operands to a nest that so far has only its loops. Each view and its spelling give an
+/* Adds the operands to a nest that so far has only its loops. Each view and its index map give an
  * address, a CHANNEL index if the view is blocked, and a bounds check for each axis whose index can
  * leave the view. The output's blocked axis must have a loop, which grows to cover the padding
  * lanes. */
-void weft_nest_place(weft_nest *nest, const weft_view *views, const weft_spelling *spellings,
+void weft_nest_place(weft_nest *nest, const weft_view *views, const weft_index_map *index_maps,
                      int operand_count);
 /* Appends an affine index whose start and steps are 0, for the caller to fill in. */
 weft_affine_index *weft_nest_add_affine(weft_nest *nest, weft_affine_role role, int64_t limit);

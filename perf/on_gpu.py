@@ -31,7 +31,7 @@ def build() -> str:
         ["--build", folder, "--parallel", str(CORES), "--target", "weft_command"],
     ):
         if subprocess.run(["cmake", *map(str, words)], stdout=subprocess.DEVNULL).returncode:
-            sys.exit("the build failed; the README lists what it needs")
+            sys.exit("the build failed; docs/install.md lists what it needs")
     return str(folder / "weft")
 
 

@@ -15,13 +15,18 @@ if(WEFT_BUILD_COMMAND)
   target_link_libraries(weft_test_support PUBLIC weft_files PkgConfig::JANSSON)
 endif()
 
-set_source_files_properties(runtime/scratch.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
+add_compile_definitions(
+  _GNU_SOURCE WEFT_COMMAND="${PROJECT_BINARY_DIR}/weft" WEFT_DEMO="${PROJECT_BINARY_DIR}/weft-demo"
+  WEFT_EXAMPLES="${PROJECT_BINARY_DIR}" WEFT_ONNX_TEST_DATA="${WEFT_ONNX_TEST_DATA}")
 
 add_custom_target(host_tests)
 set(signs_of_a_device
     "support/device\\.h|weft/opencl\\.h|weft_context_create|WEFT_COMMAND|WEFT_DEMO|WEFT_EXAMPLES")
 set(sign_of_own_opencl "weft/opencl\\.h")
 set(environment WEFT_STRICT=1 WEFT_TUNING_DB= POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
+# PoCL would compile each kernel twice: for the binary that Weft's cache keeps, and again for the
+# first launch. `./dev check-on pocl` tests the second kind.
+list(APPEND environment POCL_WORK_GROUP_SPECIALIZATION=0)
 if(WEFT_SQLITE)
   list(APPEND environment WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/weft)
 endif()
@@ -29,14 +34,26 @@ endif()
 # These compile the most kernels. Started first, they don't leave the other cores idle at the end.
 set(longest_tests import/nodes ops/variants ops/layouts ops/case_files ops/examples ops/products)
 
+# A folder's other C files are compiled once, for all its tests.
+function(weft_link_helpers target folder)
+  file(GLOB helpers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.c)
+  list(FILTER helpers EXCLUDE REGEX "/test_")
+  if(NOT helpers)
+    return()
+  endif()
+  if(NOT TARGET helpers_${folder})
+    add_library(helpers_${folder} OBJECT ${helpers})
+    target_link_libraries(helpers_${folder} PRIVATE weft_test_support)
+  endif()
+  target_link_libraries(${target} PRIVATE helpers_${folder})
+endfunction()
+
 function(weft_add_test source)
   string(REGEX REPLACE "/test_(.*)\\.c$" "/\\1" name ${source})
   string(REPLACE "/" "_" target test_${name})
   get_filename_component(folder ${source} DIRECTORY)
-  file(GLOB companions CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.c)
-  list(FILTER companions EXCLUDE REGEX "/test_")
-
-  add_executable(${target} ${source} ${companions})
+  add_executable(${target} ${source})
+  weft_link_helpers(${target} ${folder})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   if(folder STREQUAL "library")
     # As an app does, which sees only what a shared library exports.
@@ -48,9 +65,6 @@ function(weft_add_test source)
   if(calls_opencl)
     target_link_libraries(${target} PRIVATE OpenCL::OpenCL)
   endif()
-  target_compile_definitions(${target} PRIVATE WEFT_COMMAND="${PROJECT_BINARY_DIR}/weft"
-                                               WEFT_DEMO="${PROJECT_BINARY_DIR}/weft-demo"
-                                               WEFT_EXAMPLES="${PROJECT_BINARY_DIR}")
 
   file(STRINGS ${source} uses_a_device REGEX ${signs_of_a_device})
   if(uses_a_device)
@@ -65,14 +79,10 @@ function(weft_add_test source)
   if(name IN_LIST longest_tests)
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
-  if(folder STREQUAL "import")
-    target_compile_definitions(${target} PRIVATE WEFT_ONNX_TEST_DATA="${WEFT_ONNX_TEST_DATA}")
-  endif()
   if(folder MATCHES "^(faults|threads)$")
     target_sources(${target} PRIVATE import/script.c)
   endif()
   if(folder STREQUAL "faults")
-    target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
     target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
     target_link_options(${target} PRIVATE
                         LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=free)

@@ -7,7 +7,6 @@ import os
 import re
 import signal
 import subprocess
-
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,11 +23,16 @@ MOST_SECONDS = 170
 MOST_LINES_SHOWN = 40
 # Most folders of host/ have their tests in the folder of the same name in tests/.
 TESTS_OF = {"layouts": "layouts", "examples": "cli", "demo": "cli", "include": "library"}
+STRUCTURE_TESTS = [
+    "tests/release/test_layers.py",
+    "tests/release/test_docs.py::test_links_lead_somewhere",
+]
 PROFILES_OF = {"cpu": ["cpu"], "gpu": ["nvidia", "adreno"]}
 ENVIRONMENT = {
     "WEFT_STRICT": "1",
     "WEFT_TUNING_DB": "",
     "WEFT_CACHE_DIR": "",
+    "POCL_WORK_GROUP_SPECIALIZATION": "0",
     "POCL_CACHE_DIR": str(BUILD / "cache/pocl"),
 }
 
@@ -89,18 +93,20 @@ def kernel_checks(files: list[Path]) -> Iterator[Check]:
         named = {*file.parts, file.stem, file.stem.partition("_")[0]}
         targets = sorted(named & PROFILES_OF.keys() or PROFILES_OF)
         for family in sorted(named & families or families):
-            members = {op["name"] for op in ops if op["family"] == family}
+            members = [op["name"] for op in ops if op["family"] == family]
             for profile in (profile for target in targets for profile in PROFILES_OF[target]):
-                yield family_check(family, members, profile)
+                yield from family_checks(family, members, profile)
 
 
-def family_check(family: str, ops: set[str], profile: str) -> Check:
-    """The listed cases reach the fast variants, and the random ones the rest."""
-    cases = BUILD / f"quick-{family}.txt"
-    listed = [case.text for case in lists.read(lists.VARIANTS) if case.words[0] in ops]
-    cases.write_text("\n".join(listed))
-    common = [WEFT, "check", "--variants", "all", "--profile", profile]
-    return check(f"{family} under {profile}", [*common, "--cases", cases])
+def family_checks(family: str, ops: list[str], profile: str) -> Iterator[Check]:
+    """The listed cases reach the fast variants, and a few random ones try other types."""
+    common: Words = [WEFT, "check", "--variants", "all", "--profile", profile]
+    if listed := [case.text for case in lists.read(lists.VARIANTS) if case.words[0] in ops]:
+        cases = BUILD / f"quick-{family}.txt"
+        cases.write_text("\n".join(listed))
+        yield check(f"{family} under {profile}", [*common, "--cases", cases])
+    for op in (ops[0], ops[-1]):
+        yield check(f"random {op} under {profile}", [*common, "--op", op, "--count", "3"])
 
 
 def test_checks(files: list[Path]) -> Iterator[Check]:
@@ -118,13 +124,13 @@ def test_checks(files: list[Path]) -> Iterator[Check]:
 
 
 def checks_of(files: list[Path]) -> list[Check]:
-    structure = [BUILD / "venv/bin/pytest", "-q", "tests/release", "-k", "layers or links"]
-    tidy = ["clang-tidy", "--quiet", "-p", BUILD]
+    structure: Words = [BUILD / "venv/bin/pytest", "-q", *STRUCTURE_TESTS]
+    tidy: Words = ["clang-tidy", "--quiet", "-p", BUILD]
     checks = [
         *format_checks(files),
         check("the tests that need no device", ctest("--label-regex", "^host$")),
         check("the layers and the docs' links", structure),
-        *kernel_checks(files),
+        *sorted(kernel_checks(files), key=lambda one: one.title.startswith("random")),
         *(check(f"clang-tidy {file}", [*tidy, file]) for file in with_suffix(files, ".c")),
         *test_checks(files),
     ]

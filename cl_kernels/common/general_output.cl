@@ -12,8 +12,8 @@
 
 /* Which output this work-item works on, and its index among the work-items that share that
  * output. */
-#define TEAM_NUMBER ((uint)get_global_id(0) / ITEMS_PER_OUTPUT)
-#define TEAM_MEMBER ((uint)get_local_id(0) % ITEMS_PER_OUTPUT)
+#define OUTPUT_NUMBER ((uint)get_global_id(0) / ITEMS_PER_OUTPUT)
+#define ITEM_IN_OUTPUT ((uint)get_local_id(0) % ITEMS_PER_OUTPUT)
 
 /* How many results one output holds. */
 enum { RESULTS = IS_IMAGE(0) ? TEXEL_LANES : 1 };
@@ -28,7 +28,7 @@ typedef struct {
 } result;
 
 INLINE result first_result(const order_args *order) {
-    uint number = TEAM_NUMBER * RESULTS;
+    uint number = OUTPUT_NUMBER * RESULTS;
     result first = {{0}, number < order->count};
     first.is_element = advance_to(order, number, first.index) && first.is_in_output;
     return first;
@@ -52,7 +52,7 @@ INLINE void move_to_next_lane(const order_args *order, result *current) {
  * first stores. An image's lanes are collected, and written together with the texel's last lane. */
 INLINE void put_result(OUTPUT output, const general_args *general, result *current,
                        result_bits value) {
-    if (!current->is_in_output || TEAM_MEMBER != 0)
+    if (!current->is_in_output || ITEM_IN_OUTPUT != 0)
         return;
     int address = address_of(&general->views[0], current->index) + current->displacement;
     value = current->is_element ? value : 0;

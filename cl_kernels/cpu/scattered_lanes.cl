@@ -68,7 +68,7 @@ INLINE bool can_load_near(int operand) {
 INLINE uint16 load_near(int operand, global const void *data, int first, int16 distances,
                         int span) {
 #define LOADED(from)                                                                               \
-    convert_uint16(load_some(operand, data, first + from, LANE_NUMBERS + from < span))
+    convert_uint16(load_masked_vector(operand, data, first + from, LANE_NUMBERS + from < span))
 #ifdef HAS_AVX512
     return as_uint16(
         __builtin_ia32_vpermi2vard512(as_int16(LOADED(0)), distances, as_int16(LOADED(LANES))));
@@ -88,7 +88,7 @@ INLINE uint16 load_lanes(int operand, global const void *data, int16 addresses, 
     int first = addresses.s0;
     int16 distances = addresses - first;
     if (!any_lane(wanted & (distances != LANE_NUMBERS)))
-        return convert_uint16(load_some(operand, data, first, wanted));
+        return convert_uint16(load_masked_vector(operand, data, first, wanted));
     if (can_load_near(operand) && !any_lane(wanted & (as_uint16(distances) >= 2 * LANES)))
         return load_near(operand, data, first, distances, end - first);
     return load_apart(operand, data, addresses, wanted);
@@ -97,7 +97,7 @@ INLINE uint16 load_lanes(int operand, global const void *data, int16 addresses, 
 /* Stores each wanted lane of `values` at its address in the output. */
 INLINE void store_lanes(global void *data, int16 addresses, int16 wanted, uint16 values) {
     if (!any_lane(wanted & (addresses - addresses.s0 != LANE_NUMBERS))) {
-        store_some(data, addresses.s0, wanted, CONVERT(WORD, values));
+        store_masked_vector(data, addresses.s0, wanted, CONVERT(WORD, values));
         return;
     }
     int_lanes to = {wanted ? addresses : -1};

@@ -82,7 +82,7 @@ INLINE void load_edge(const tile *current, int operand, global const void *data,
         int address = address_in(current, operand, row, 0);
         if (is_contiguous(operand)) {
             loaded[row].vector =
-                load_some(operand, data, address, lanes_below(address, affine->limit));
+                load_masked_vector(operand, data, address, lanes_below(address, affine->limit));
             continue;
         }
         int2 lanes = lanes_within((int2)(0, LANES), address, affine->lane_step, affine->limit);
@@ -176,8 +176,8 @@ INLINE void store_masked(const tile *current, global void *data, const words *ro
         group_in_memory_order(rows, group, vectors);
         group_in_memory_order(exists, group, masks);
         UNROLLED(int index = 0; index < spans[0]; index++) {
-            store_some(data, address + index * LANES, CONVERT(int, masks[index] != (words)0),
-                       vectors[index]);
+            store_masked_vector(data, address + index * LANES,
+                                CONVERT(int, masks[index] != (words)0), vectors[index]);
         }
     }
 }
@@ -194,8 +194,8 @@ INLINE void store_row(const tile *current, global void *data, int row, int lane_
     }
     if (lane_count == LANES && current->args->affines[0].lane_step == 1 &&
         channel_affines[0] == 0 && bytes_of(0) <= 4)
-        store_some(data, address_in(current, 0, row, 0), holds_in(current, SKIP, row),
-                   CONVERT(WORD, values->vector));
+        store_masked_vector(data, address_in(current, 0, row, 0), holds_in(current, SKIP, row),
+                            CONVERT(WORD, values->vector));
     else
         ROLLED(int lane = lanes.lo; lane < lanes.hi; lane++) {
             store_one(data, address_in(current, 0, row, lane), values->lanes[lane]);

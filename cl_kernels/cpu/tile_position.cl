@@ -71,15 +71,16 @@ INLINE void advance(tile *current, int *counters) {
  * the two live outside this struct: they are indexed by a variable, which would keep the whole
  * struct out of registers. */
 typedef struct {
-    tile here, ahead;
+    tile current, ahead;
     int (*counters)[MAX_OUTER_LOOPS];
-} walker;
+} tile_cursor;
 
 /* Starts at the work-item's first tile. */
-INLINE walker walker_of(const tile_args *args, int item, int (*counters)[MAX_OUTER_LOOPS]) {
+INLINE tile_cursor tile_cursor_of(const tile_args *args, int item,
+                                  int (*counters)[MAX_OUTER_LOOPS]) {
     int first = item * args->tiles_per_item;
-    walker cursor = {tile_numbered(args, first, counters[0]),
-                     tile_numbered(args, first + args->tiles_ahead, counters[1]), counters};
+    tile_cursor cursor = {tile_numbered(args, first, counters[0]),
+                          tile_numbered(args, first + args->tiles_ahead, counters[1]), counters};
     return cursor;
 }
 
@@ -88,8 +89,8 @@ INLINE int tiles_of(const tile_args *args, int item) {
     return min(args->tiles_per_item, args->tile_count - item * args->tiles_per_item);
 }
 
-INLINE void advance_tile(walker *cursor) {
-    advance(&cursor->here, cursor->counters[0]);
+INLINE void advance_tile(tile_cursor *cursor) {
+    advance(&cursor->current, cursor->counters[0]);
     if (PREFETCHED)
         advance(&cursor->ahead, cursor->counters[1]);
 }

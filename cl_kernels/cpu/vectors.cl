@@ -141,14 +141,15 @@ INLINE int bits_of(int8 wanted) {
 #endif
 }
 
-/* load_some() and store_some() are masked versions of load_vector() and store_vector(). They touch
- * memory only in the lanes where `wanted` is -1. Its other lanes must be 0, and load as 0. */
+/* load_masked_vector() and store_masked_vector() are masked versions of load_vector() and
+ * store_vector(). They touch memory only in the lanes where `wanted` is -1. Its other lanes must be
+ * 0, and load as 0. */
 #ifdef HAS_AVX512
 #define MASKED(move, type, ...)                                                                    \
     __builtin_ia32_##move##_mask((void *)(size_t)((global const type *)data + address),            \
                                  __VA_ARGS__, __builtin_ia32_cvtd2mask512(wanted))
 
-INLINE words load_some(int operand, global const void *data, int address, int16 wanted) {
+INLINE words load_masked_vector(int operand, global const void *data, int address, int16 wanted) {
     switch (bytes_of(operand)) {
     case 1: return CONVERT(WORD, as_uchar16(MASKED(loaddquqi128, char, (char16)0)));
     case 2: return CONVERT(WORD, as_ushort16(MASKED(loaddquhi256, short, (short16)0)));
@@ -156,7 +157,7 @@ INLINE words load_some(int operand, global const void *data, int address, int16 
     }
 }
 
-INLINE void store_some(global void *data, int address, int16 wanted, words value) {
+INLINE void store_masked_vector(global void *data, int address, int16 wanted, words value) {
     switch (bytes_of(0)) {
     case 1: MASKED(storedquqi128, char, convert_char16(value)); break;
     case 2: MASKED(storedquhi256, short, convert_short16(value)); break;
@@ -181,7 +182,7 @@ INLINE void store_eight(global void *data, int address, int8 wanted, int8 value)
 }
 #endif
 
-INLINE words load_some(int operand, global const void *data, int address, int16 wanted) {
+INLINE words load_masked_vector(int operand, global const void *data, int address, int16 wanted) {
 #ifdef HAS_AVX2
     if (bytes_of(operand) == 4)
         return CONVERT(WORD, (int16)(__builtin_ia32_maskloadd256(EIGHT_AT(0), wanted.lo),
@@ -197,7 +198,7 @@ INLINE words load_some(int operand, global const void *data, int address, int16 
     return loaded.vector;
 }
 
-INLINE void store_some(global void *data, int address, int16 wanted, words value) {
+INLINE void store_masked_vector(global void *data, int address, int16 wanted, words value) {
 #ifdef HAS_AVX2
     if (bytes_of(0) == 4) {
         store_eight(data, address, wanted.lo, convert_int8(value.lo));

@@ -84,12 +84,12 @@ OUT_OF_LINE void compute_tiles(int item, global void *output,
                                peaks *found) {
     peaks seen = NO_PEAKS;
     int counters[2][MAX_OUTER_LOOPS];
-    walker cursor = walker_of(args, item, counters);
+    tile_cursor cursor = tile_cursor_of(args, item, counters);
     ROLLED(int left = tiles_of(args, item); left > 0; left--) {
         prefetch_tile(&cursor.ahead, 0, output);
         EACH_INPUT(PREFETCH_INPUT);
-        if (!fails_throughout(&cursor.here, SKIP))
-            compute_tile(output, EACH_INPUT(PASS_INPUT)(&cursor.here), &seen);
+        if (!fails_throughout(&cursor.current, SKIP))
+            compute_tile(output, EACH_INPUT(PASS_INPUT)(&cursor.current), &seen);
         advance_tile(&cursor);
     }
     *found = seen;

@@ -43,15 +43,16 @@ INLINE channel_vector channels_of(const operand_args *operand, axis_args axis, i
 /* Loads `count` contiguous elements without reading at or past the address `end`. The other lanes
  * may hold anything. */
 INLINE words load_up_to(int operand, global const void *data, int address, int count, int end) {
-    return address <= end - LANES ? load_vector(operand, data, address)
-                                  : load_some(operand, data, address, LANE_NUMBERS < count);
+    return address <= end - LANES
+               ? load_vector(operand, data, address)
+               : load_masked_vector(operand, data, address, LANE_NUMBERS < count);
 }
 
 INLINE void store_up_to(global void *data, int address, int count, words value) {
     if (count == LANES)
         store_vector(data, address, false, value);
     else
-        store_some(data, address, LANE_NUMBERS < count, value);
+        store_masked_vector(data, address, LANE_NUMBERS < count, value);
 }
 
 /* A quantized element minus its zero point. */

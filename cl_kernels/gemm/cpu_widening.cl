@@ -38,9 +38,9 @@ OUT_OF_LINE void widen_inputs(global const uchar *const *rows, const int *offset
         run = leading_lanes(is_wanted & (term_offsets == term_offsets.s0 + LANE_NUMBERS));
         if (run >= min((int)SHORTEST_LOAD, end - term)) {
             UNROLLED(int row = 0; row < ROWS; row++) {
-                WIDENED(row) =
-                    widen(load_some(OPERAND_X, rows[row], term_offsets.s0, LANE_NUMBERS < run),
-                          zero_point);
+                WIDENED(row) = widen(
+                    load_masked_vector(OPERAND_X, rows[row], term_offsets.s0, LANE_NUMBERS < run),
+                    zero_point);
             }
             continue;
         }

@@ -26,5 +26,5 @@ INLINE void put_sum(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const general_args 
 #endif
     put_result(output, general, out,
                finish_sum(sum, ending_of(fourth, bias, numbers), numbers,
-                          out->is_element && TEAM_MEMBER == 0, seen));
+                          out->is_element && ITEM_IN_OUTPUT == 0, seen));
 }

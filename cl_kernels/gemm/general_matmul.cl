@@ -28,7 +28,7 @@ INLINE partial partial_dot(const matmul_args *args, INPUT(OPERAND_X) a, INPUT(OP
     int row = address_without(left, index, COLUMN);
     int column = address_without(right, index, ROW);
     partial sum = partial_of_nothing();
-    for (uint k = TEAM_MEMBER; k < args->depth; k += ITEMS_PER_OUTPUT) {
+    for (uint k = ITEM_IN_OUTPUT; k < args->depth; k += ITEMS_PER_OUTPUT) {
         number x = LOAD_NUMBER(OPERAND_X, a, row + offset_along(left, COLUMN, k), numbers);
         number w = LOAD_NUMBER(OPERAND_WEIGHTS, b, column + offset_along(right, ROW, k), numbers);
         sum = merge(sum, partial_of(x * w, 0));

@@ -41,10 +41,10 @@ typedef struct {
     nest_args nest;
     /* The number of outputs, each one result or a vector of them, rounded up to fill whole
      * work-groups. */
-    divisor_args teams;
+    divisor_args result_vectors;
     /* Split-K: the number of ranges that a result's terms are divided into, and the terms in
      * each. */
-    unsigned int part_count, part_terms;
+    unsigned int split_count, split_terms;
     /* For a pool whose windows differ: the windows, and the input's strides along their two
      * axes. */
     window_args rows, columns;

@@ -43,13 +43,13 @@ INLINE item_share share_of(const tree_args *args) {
     /* `split` starts as the number of the work-item's vector of results, counted through all the
      * splits. take_index() divides it into the split and the number within that split. */
     item_share share = {item / (ITEMS_PER_OUTPUT * ITEM_STRIDE) * ITEM_STRIDE + item % ITEM_STRIDE};
-    share.first_result = take_index(&share.split, args->teams) * RESULT_LANES;
+    share.first_result = take_index(&share.split, args->result_vectors) * RESULT_LANES;
     share.has_results = share.first_result < args->nest.count[ORDER_RESULTS];
     share.corner = advanced(&args->nest, origin_of(&args->nest), ORDER_RESULTS, share.first_result);
-    uint start = share.split * args->part_terms;
+    uint start = share.split * args->split_terms;
     share.first_term = start + RANK_IN_OUTPUT * TERM_LANES;
     share.end_term =
-        share.has_results ? min(start + args->part_terms, args->nest.count[ORDER_TERMS]) : 0;
+        share.has_results ? min(start + args->split_terms, args->nest.count[ORDER_TERMS]) : 0;
     return share;
 }
 

@@ -95,7 +95,7 @@ INLINE bits load_at(int operand, global const void *input, const norm_args *args
     if (spans[operand] == 0)
         return load_one(operand, input, first);
     if (spans[operand] == LANES)
-        return convert_uint16(load_some(operand, input, first, at->exists));
+        return convert_uint16(load_masked_vector(operand, input, first, at->exists));
     if (is_whole_blocks(operand, at))
         return convert_uint16(load_spans16(operand, input, first, spans[operand], step));
     return load_lanes(operand, input, lane_addresses(args, operand, at), at->exists,
@@ -132,7 +132,7 @@ INLINE void write_at(global void *output, const norm_args *args, const cursor *a
                      result_bits results) {
     int first = first_address(args, 0, at), step = args->general.views[0].stride[LANE_AXIS];
     if (spans[0] == LANES)
-        store_some(output, first, at->exists, CONVERT(WORD, results));
+        store_masked_vector(output, first, at->exists, CONVERT(WORD, results));
     else if (is_whole_blocks(0, at))
         store_spans16(output, first, spans[0], step, CONVERT(WORD, results));
     else

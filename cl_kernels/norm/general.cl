@@ -19,7 +19,8 @@ typedef struct {
     uint count;
 } norm_group;
 
-#define EACH_TERM(term) for (uint term = TEAM_MEMBER; term < group->count; term += ITEMS_PER_OUTPUT)
+#define EACH_TERM(term)                                                                            \
+    for (uint term = ITEM_IN_OUTPUT; term < group->count; term += ITEMS_PER_OUTPUT)
 
 INLINE void find_term(const norm_group *group, uint term, int *index) {
     advance_to(&group->args->terms, term, index);
@@ -73,16 +74,16 @@ KERNEL norm_general(OUTPUT output,
     MERGE_MEMORY(merge_memory);
     norm_group this_group = {&args,
                              {0},
-                             TEAM_NUMBER < args.general.order.count ? args.terms.count : 0},
+                             OUTPUT_NUMBER < args.general.order.count ? args.terms.count : 0},
                *group = &this_group;
-    advance_to(&args.general.order, TEAM_NUMBER, group->corner);
+    advance_to(&args.general.order, OUTPUT_NUMBER, group->corner);
     EACH_AXIS(axis) {
         group->corner[axis] *= args.step[axis];
     }
     statistics stats = measure(group, input1, merge_memory);
 #if IS_IMAGE(0)
-    if (group->count && TEAM_MEMBER == 0)
-        measured[TEAM_NUMBER] = stats;
+    if (group->count && ITEM_IN_OUTPUT == 0)
+        measured[OUTPUT_NUMBER] = stats;
 #else
     peaks seen = NO_PEAKS;
     EACH_TERM(term) {

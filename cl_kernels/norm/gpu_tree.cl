@@ -80,7 +80,7 @@ KERNEL norm_gpu_tree(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH(su
         return;
     EACH_LANE(lane, RESULT_LANES) {
         measured[lane] = join_splits(scratch + place_in_scratch(&args, &share, 0) + lane,
-                                     args.part_count, args.nest.count[ORDER_RESULTS], numbers);
+                                     args.split_count, args.nest.count[ORDER_RESULTS], numbers);
     }
 #else
     measure(input1, &args.nest, &share, merge_memory, measured);

@@ -49,7 +49,7 @@ INLINE number read_line(const NUMBER *line, int pitch, int16 index) {
 INLINE void store_columns(global void *output, int address, int stride, int count, uint16 values) {
     result_lanes results = {values};
     if (ADJACENT_LANES)
-        store_some(output, address, lanes_below(0, count), CONVERT(WORD, values));
+        store_masked_vector(output, address, lanes_below(0, count), CONVERT(WORD, values));
     else
         ROLLED(int lane = 0; lane < min(count, LANES); lane++) {
             store_one(output, address + lane * stride, results.lanes[lane]);

@@ -58,8 +58,8 @@ INLINE void fold_vector(const pool_rows_args *args, global const void *input, ro
 #ifdef HAS_AVX512 /* with narrower vectors, the processor's own prefetcher does better alone */
         PREFETCH((global const uchar *)input + ((long)address + args->ahead) * bytes_of(1));
 #endif
-        words loaded =
-            is_whole ? load_vector(1, input, address) : load_some(1, input, address, wanted);
+        words loaded = is_whole ? load_vector(1, input, address)
+                                : load_masked_vector(1, input, address, wanted);
         number values = decode(1, CONVERT(uint, loaded), &args->numbers);
         fold = batch.is_first && row == 0 ? values : combine(fold, values);
     }

@@ -72,15 +72,15 @@ INLINE void store_results(const tile *current, global void *output, const partia
 }
 
 /* Folds the next `count` tiles in registers, and merges them into the results. */
-INLINE void fold_run(walker *order, int count, global const void *input, partial *results) {
+INLINE void fold_run(tile_cursor *cursor, int count, global const void *input, partial *results) {
     partial folds[ROWS];
     EACH_ROW(row) {
         folds[row] = partial_of_nothing();
     }
     ROLLED(; count > 0; count--) {
-        prefetch_tile(&order->ahead, 1, input);
-        fold_tile(&order->here, input, folds);
-        advance_tile(order);
+        prefetch_tile(&cursor->ahead, 1, input);
+        fold_tile(&cursor->current, input, folds);
+        advance_tile(cursor);
     }
     EACH_ROW(row) {
         results[row / REDUCED_ROWS] = merge(results[row / REDUCED_ROWS], folds[row]);
@@ -90,15 +90,15 @@ INLINE void fold_run(walker *order, int count, global const void *input, partial
 OUT_OF_LINE void reduce_tiles(int item, global void *output, global const void *input,
                               const tile_args *restrict args) {
     int counters[2][MAX_OUTER_LOOPS];
-    walker order = walker_of(args, item, counters);
+    tile_cursor cursor = tile_cursor_of(args, item, counters);
     ROLLED(int count = tiles_of(args, item); count > 0; count -= args->tiles_per_result) {
-        tile start = order.here;
+        tile start = cursor.current;
         partial results[RESULT_ROWS];
         UNROLLED(int result = 0; result < RESULT_ROWS; result++) {
             results[result] = partial_of_nothing();
         }
         ROLLED(int left = args->tiles_per_result; left > 0; left -= SHORT_RUN) {
-            fold_run(&order, min(left, (int)SHORT_RUN), input, results);
+            fold_run(&cursor, min(left, (int)SHORT_RUN), input, results);
         }
         store_results(&start, output, results);
     }

@@ -18,7 +18,7 @@ INLINE partial fold_share(const reduce_args *args, INPUT(1) input, const int *ke
      * indices' offsets add. */
     int base = address_of(view, kept) - view->offset;
     partial fold = partial_of_nothing();
-    for (uint term = TEAM_MEMBER; term < args->terms.count; term += ITEMS_PER_OUTPUT) {
+    for (uint term = ITEM_IN_OUTPUT; term < args->terms.count; term += ITEMS_PER_OUTPUT) {
         int index[RANK];
         advance_to(&args->terms, term, index);
         number value =

@@ -71,7 +71,7 @@ INLINE void fold_terms(INPUT(1) input, const nest_args *args, const item_share *
 /* The final kernel's terms are the folds that the splits left. */
 INLINE void fold_splits(global const partial *scratch, const tree_args *args,
                         const item_share *share, partial *folds) {
-    uint count = share->has_results ? args->part_count : 0;
+    uint count = share->has_results ? args->split_count : 0;
     _Pragma("unroll 4") for (uint split = RANK_IN_OUTPUT; split < count;
                              split += ITEMS_PER_OUTPUT) {
         EACH_LANE(lane, RESULT_LANES) {

@@ -47,7 +47,7 @@ INLINE uint16 load_pattern(int operand, global const void *data, int base, const
     if (lanes->kind == WHOLE_RUN)
         return convert_uint16(load_vector(operand, data, first));
     if (lanes->kind == PART_OF_A_RUN)
-        return convert_uint16(load_some(operand, data, first, *distances >= 0));
+        return convert_uint16(load_masked_vector(operand, data, first, *distances >= 0));
     if (lanes->kind == NEAR && can_load_near(operand))
         return load_near(operand, data, first, *distances, lanes->span);
     return load_apart(operand, data, first + *distances, *distances >= 0);

@@ -128,8 +128,8 @@ INLINE void resample_row(global void *output, EACH_INPUT(DECLARE_INPUT) const nu
         if (piece->is_whole[vector])
             store_vector(output, address, STREAMS, CONVERT(WORD, result));
         else
-            store_some(output, address, piece->is_stored[vector],
-                       CONVERT(WORD, piece->is_element[vector] ? result : 0));
+            store_masked_vector(output, address, piece->is_stored[vector],
+                                CONVERT(WORD, piece->is_element[vector] ? result : 0));
     }
 }
 

@@ -75,7 +75,7 @@ static weft_status run_and_expose(weft_executable *executable, int index, weft_t
     weft_context_lock(executable->context);
     weft_status status = weft_executable_run_step(executable, index);
     if (!status)
-        status = weft_tensor_from_model(&prototype, output);
+        status = weft_tensor_from_prototype(&prototype, output);
     weft_context_unlock(executable->context);
     return status;
 }

@@ -33,7 +33,7 @@ static weft_status check_open(const graph_recording *recording) {
 static weft_status capture_constant(graph_recording *recording, weft_tensor *tensor,
                                     weft_value **value) {
     void *data;
-    WEFT_TRY(weft_net_blank(recording->net, tensor->type, tensor->view.shape, &data, value));
+    WEFT_TRY(weft_net_zeros(recording->net, tensor->type, tensor->view.shape, &data, value));
     (*value)->description.quantization = tensor->quantization;
     return weft_tensor_read(tensor, data, WEFT_NCHW);
 }
@@ -65,7 +65,7 @@ static weft_status tensor_for(graph_recording *recording, weft_value *value, wef
                              .symbol = value};
     weft_tensor *made;
     weft_context_lock(recording->context);
-    weft_status status = weft_tensor_from_model(&prototype, &made);
+    weft_status status = weft_tensor_from_prototype(&prototype, &made);
     weft_context_unlock(recording->context);
     if (!status)
         *tensor = made;

@@ -13,7 +13,7 @@ static void widen_later_sites(weft_sites *sites) {
     for (weft_site *site = sites->sites; site < sites->sites + sites->count; site++) {
         is_later |= site->has_spoiled_run;
         site->lacks_range |= is_later && site->least_peak > 0;
-        site->lacks_digits |= is_later && site->heeds_condition;
+        site->lacks_precision |= is_later && site->heeds_condition;
     }
 }
 
@@ -121,7 +121,7 @@ static weft_status run_once(weft_graph *graph, weft_tensor *const *inputs, weft_
 }
 
 static size_t count_widenings(const weft_graph *graph) {
-    return graph->widenings.lacked_range.count + graph->widenings.lacked_digits.count;
+    return graph->widenings.lacked_range.count + graph->widenings.lacked_precision.count;
 }
 
 /* Each repetition must widen at least one more value, so the loop ends. */

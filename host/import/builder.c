@@ -35,7 +35,7 @@ void *weft_build_memory(weft_builder *b, int64_t count, size_t bytes_each) {
 void *weft_build_zeros(weft_builder *b, weft_type type, weft_shape shape, weft_value **value) {
     void *data = NULL;
     if (!b->status)
-        b->status = weft_net_blank(b->net, type, shape, &data, value);
+        b->status = weft_net_zeros(b->net, type, shape, &data, value);
     if (b->status)
         *value = &b->placeholder;
     return data;
@@ -62,7 +62,7 @@ const void *weft_build_know(weft_builder *b, weft_value *x, const char *role) {
     if (!x->is_knowable)
         WEFT_LACKING(b, "%s that only the device knows", role);
     if (!b->status)
-        b->status = weft_net_know(b->net, x);
+        b->status = weft_net_evaluate(b->net, x);
     return b->status ? NULL : x->data;
 }
 

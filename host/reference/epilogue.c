@@ -87,9 +87,9 @@ static void apply_epilogue(const weft_call *call, const formula *steps, const vo
     } while (weft_shape_next(&call->output.shape, index));
 }
 
-weft_status weft_reference_follow(const weft_call *call, const weft_step_op *ops,
-                                  const void *const *inputs, const weft_expected *head,
-                                  weft_expected *expected) {
+weft_status weft_reference_run_epilogue(const weft_call *call, const weft_step_op *ops,
+                                        const void *const *inputs, const weft_expected *head,
+                                        weft_expected *expected) {
     formula steps[WEFT_EPILOGUE_STEPS] = {{0}};
     *expected = (weft_expected){0};
     for (int step = 0; step < call->epilogue->step_count; step++)

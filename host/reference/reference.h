@@ -24,9 +24,9 @@ typedef struct {
 
 /* Applies the call's epilogue to `head`, the expected result of the main op, which is in f32 and is
  * not empty. `ops` has an entry for each step. */
-weft_status weft_reference_follow(const weft_call *call, const weft_step_op *ops,
-                                  const void *const *inputs, const weft_expected *head,
-                                  weft_expected *expected);
+weft_status weft_reference_run_epilogue(const weft_call *call, const weft_step_op *ops,
+                                        const void *const *inputs, const weft_expected *head,
+                                        weft_expected *expected);
 void weft_expected_free(weft_expected *expected);
 
 #endif

@@ -153,7 +153,7 @@ static weft_status run_over(weft_fixture *fixture, const weft_kernel_sequence *s
 
 static bool may_write_over(const weft_fixture *fixture, int operand) {
     const weft_problem *problem = &fixture->problem;
-    return problem->call->op->is_elementwise && !problem->images &&
+    return problem->call->op->may_run_in_place && !problem->images &&
            fixture->operands[operand]->type == fixture->operands[0]->type &&
            weft_view_equal(&problem->views[operand], &problem->views[0]);
 }

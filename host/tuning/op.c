@@ -37,7 +37,7 @@ static weft_status make_output(const weft_call *call, weft_tensor *const *inputs
         WEFT_TRY(weft_tensor_check_writable(into));
         return weft_tensor_share(into, &into->view, output);
     }
-    return call->op->share
+    return call->op->as_view
                ? weft_run(call->op->name, inputs, call->input_count, arguments, result, output)
                : weft_tensor_allocate(inputs[0]->context, &call->output, output);
 }

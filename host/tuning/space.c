@@ -124,7 +124,7 @@ bool weft_space_allows(const weft_space *space, const weft_variant *variant) {
     if (variant == space->candidates[0].choice.variant)
         return true;
     if (strcmp(variant->name, "general") == 0)
-        return !space->problem->call->op->product;
+        return space->problem->call->op->family != WEFT_FAMILY_GEMM;
     return !weft_context_avoids(sweep->context, variant->name) &&
            (!variant->call_library || is_in_profile(space->problem->profile, variant));
 }

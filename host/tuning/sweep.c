@@ -148,5 +148,5 @@ double weft_candidate_ratio(const weft_candidate *candidate) {
 }
 
 int weft_candidate_value(const weft_candidate *candidate, const weft_knob *knob) {
-    return weft_knob_turn(&(weft_knobs){candidate->choice.settings}, knob);
+    return weft_knob_value(&(weft_knobs){candidate->choice.settings}, knob);
 }

@@ -19,7 +19,7 @@ static weft_status run_with_epilogue(const weft_call *call, const void *const *i
     }
     weft_expected head_result;
     WEFT_TRY(run(&head, inputs, &head_result));
-    weft_status status = weft_reference_follow(call, ops, inputs, &head_result, expected);
+    weft_status status = weft_reference_run_epilogue(call, ops, inputs, &head_result, expected);
     weft_expected_free(&head_result);
     return status;
 }

@@ -27,6 +27,12 @@ TEST(a_kernel_that_does_not_build_is_a_failure_of_the_device) {
     assert_has(run_shell(3, WEFT "check neg 2x3 --variant general").errors.text, "on purpose");
 }
 
+TEST(a_result_is_not_written_over_the_users_kernel) {
+    write_map_kernel("");
+    printed result = run_shell(2, WEFT "run neg 2x3 --raw elementwise/general.cl");
+    assert_has(result.errors.text, "a kernel of WEFT_KERNEL_DIR");
+}
+
 /* Only `flipped` runs on the map kernel, which is put off by 4096 ulps. What follows it is wrong
  * too, through no fault of its own. */
 TEST(a_models_check_names_the_first_node_that_is_wrong) {
@@ -58,6 +64,7 @@ int main(void) {
         scratch_test(a_store_one_place_off_is_caught_in_every_way),
         scratch_test(a_kernel_that_writes_nothing_is_caught_wherever_its_result_goes),
         scratch_test(a_kernel_that_does_not_build_is_a_failure_of_the_device),
+        scratch_test(a_result_is_not_written_over_the_users_kernel),
         scratch_test(a_models_check_names_the_first_node_that_is_wrong),
         scratch_test(a_models_outputs_must_have_clean_padding),
     };

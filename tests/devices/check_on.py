@@ -39,8 +39,6 @@ DEVICES = {
         "Portable Computing",
         Sample(1, 1),
         Sample(183),
-        # Or it compiles again for each size of group.
-        {"POCL_WORK_GROUP_SPECIALIZATION": "0"},
         takes_cpu_profile=True,
     ),
     "rusticl": Device("llvmpipe", Sample(3, 2), Sample(183), {"RUSTICL_ENABLE": "llvmpipe"}),
@@ -120,7 +118,7 @@ def carry_out(device: Device, check: Check) -> Outcome:
 
 
 def test_itself(device: Device) -> None:
-    """A team shares this sum through local memory."""
+    """Several work-items share this sum through local memory."""
     check = Check("", ["mean", "2x512", "axes=1", "--profile", "generic", "--variant", "general"])
     without_barriers = (*device.runner, "--build-options", "-Dbarrier=mem_fence")
     outcome = carry_out(replace(device, runner=without_barriers), check)

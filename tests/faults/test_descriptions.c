@@ -70,7 +70,7 @@ TEST(a_driver_that_fails_is_not_taken_for_a_missing_one) {
                  "CL_INVALID_VALUE");
 }
 
-TEST(a_device_that_can_take_no_plan_says_so) {
+TEST(a_device_that_can_take_no_arguments_says_so) {
     static const size_t bytes = 256;
     weft_context *context;
     replace_answer(CL_DEVICE_MAX_PARAMETER_SIZE, &bytes, sizeof bytes);
@@ -83,7 +83,7 @@ int main(void) {
         cmocka_unit_test(an_unknown_gpu_with_a_sign_of_a_phone_gets_short_launches),
         cmocka_unit_test_teardown(a_driver_that_fails_is_not_taken_for_a_missing_one,
                                   forget_answers),
-        cmocka_unit_test_teardown(a_device_that_can_take_no_plan_says_so, forget_answers),
+        cmocka_unit_test_teardown(a_device_that_can_take_no_arguments_says_so, forget_answers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

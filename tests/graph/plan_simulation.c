@@ -107,7 +107,7 @@ static bool survives(const simulation *state, const weft_task *task, const weft_
     const weft_place *read = place_of(state, input), *written = &task->place;
     if (read->block->is_image)
         return memory_of(state, read->block) != memory_of(state, written->block);
-    bool is_in_place = task->node && task->node->op->is_elementwise &&
+    bool is_in_place = task->node && task->node->op->may_run_in_place &&
                        read->block == written->block &&
                        weft_view_equal(&read->view, &written->view);
     return is_in_place || is_there(state, input);

@@ -52,7 +52,7 @@ static weft_status add_case(script *state, weft_case *trial, weft_value **inputs
         if (inputs[index])
             continue;
         void *copy;
-        WEFT_TRY(weft_net_blank(state->net, array->type, array->shape, &copy, &inputs[index]));
+        WEFT_TRY(weft_net_zeros(state->net, array->type, array->shape, &copy, &inputs[index]));
         memcpy(copy, array->data, weft_value_bytes(inputs[index]));
         inputs[index]->description.quantization = trial->inputs[index].description.quantization;
     }

@@ -37,7 +37,7 @@ static void evaluate(weft_net *net) {
     }
     for (weft_node *node = net->first; node; node = node->next) {
         node->output->is_knowable = true;
-        assert_ok(weft_net_know(net, node->output));
+        assert_ok(weft_net_evaluate(net, node->output));
     }
 }
 

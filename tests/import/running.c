@@ -69,7 +69,7 @@ static weft_status evaluate(weft_net *net, weft_model *model, const arrays *inpu
     for (int index = 0; index < net->output_count; index++) {
         weft_value *value = net->outputs[index];
         value->is_knowable = true;
-        WEFT_TRY(weft_net_know(net, value));
+        WEFT_TRY(weft_net_evaluate(net, value));
         memcpy(add_array(outputs, value->description)->data, value->data, weft_value_bytes(value));
     }
     return WEFT_OK;

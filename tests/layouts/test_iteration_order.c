@@ -44,7 +44,7 @@ static void assert_runs_in_box(weft_nest nest, int64_t written, int64_t read) {
     unsigned inside = weft_box_cut(&nest, (weft_box_side){0, 4}, (weft_box_side){1, 4}, 4096);
     weft_iteration_order writes = weft_order_in_memory(&nest, inside, 0),
                          reads = weft_order_in_memory(&nest, inside, 1);
-    assert_in_range(weft_order_places(&nest, &writes), 2048, 4096);
+    assert_in_range(weft_order_positions(&nest, &writes), 2048, 4096);
     assert_int_equal(weft_order_run(&nest, &writes, 0), written);
     assert_int_equal(weft_order_run(&nest, &reads, 1), read);
 }

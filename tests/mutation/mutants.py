@@ -14,7 +14,8 @@ import lists
 from command import DEVICE_TESTS, ROOT, TOOLS, Broken, say
 
 TREE = TOOLS / "mutants"
-BUILD = TOOLS / "mutants-build"
+# The same place in its tree as the tests' own build has, so that ccache can share their objects.
+BUILD = TREE / "build-test"
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def copy_if_changed(source: str, target: str) -> None:
 def copy_tree() -> None:
     skipped = shutil.ignore_patterns(".*", "build", "build-*", "demo-output")
     shutil.copytree(ROOT, TREE, ignore=skipped, copy_function=copy_if_changed, dirs_exist_ok=True)
-    command.run(["cmake", "-S", TREE, "-B", BUILD, "-DWEFT_BUILD_TESTS=ON"])
+    command.run(["cmake", "-S", TREE, "-B", BUILD, "-DWEFT_BUILD_TESTS=ON", "-DWEFT_WERROR=ON"])
 
 
 def passes(judge: str) -> bool:
@@ -58,7 +59,15 @@ def passes(judge: str) -> bool:
     words: command.Words
     if kind == "test":
         target = "test_" + name.replace("/", "_")
-        words = ["ctest", "--test-dir", BUILD, "--no-tests=error", "-R", f"^{name}$"]
+        words = [
+            "ctest",
+            "--test-dir",
+            BUILD,
+            "--no-tests=error",
+            "--output-on-failure",
+            "-R",
+            f"^{name}$",
+        ]
     else:
         target = "weft_command"
         words = [sys.executable, DEVICE_TESTS / "check_on.py", kind, "--profile", name]
@@ -67,7 +76,10 @@ def passes(judge: str) -> bool:
         words = [*words, "--cases", BUILD / "cases.txt"]
     command.run(["cmake", "--build", BUILD, "--target", target, "-j", str(os.cpu_count())])
     settings = {"CMOCKA_TEST_ABORT": "1", "WEFT_COMMAND": str(BUILD / "weft")}
-    return command.attempt(words, settings).returncode == 0
+    done = command.attempt(words, settings)
+    if "could not build the kernel" in done.stdout + done.stderr and "faults/" not in judge:
+        raise Broken(f"{judge} failed only because a kernel does not compile")
+    return done.returncode == 0
 
 
 def is_caught(mutant: Mutant) -> bool:
@@ -97,6 +109,7 @@ def main() -> bool:
     parser.add_argument("words", nargs="*", help="only the faults with one in their title or judge")
     parser.add_argument("--quick", action="store_true", help="only those that need no device")
     options = parser.parse_args()
+    os.environ["CCACHE_BASEDIR"] = str(TREE)
     mutants = read_mutants()
     for mutant in mutants:
         mutant.spoil()  # even a short run says which no longer fit the code

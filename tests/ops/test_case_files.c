@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/files/formats.h"
+#include "harness/checks/peer.h"
 #include "support/device.h"
 #include "verify/compare.h"
 

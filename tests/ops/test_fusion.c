@@ -1,4 +1,4 @@
-/* Chains and shuffled stores, against the reference's results for the same ops one by one. Two
+/* Epilogues and shuffled stores, against the reference's results for the same ops one by one. Two
  * arguments, a count and a first seed, repeat the random tests with other cases. */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -181,15 +181,15 @@ static int64_t count_faults(fusion *all, weft_tensor *output) {
 /* Fails with WEFT_UNSUPPORTED if the variant does not suit it. NULL is the profile's choice. */
 static weft_status run_fused(weft_context *context, const fusion *all, const char *variant,
                              weft_tensor *output) {
-    weft_stage head, extras[WEFT_KERNEL_INPUTS];
+    weft_device_case head, extras[WEFT_KERNEL_INPUTS];
     weft_description descriptions[WEFT_KERNEL_INPUTS];
-    assert_ok(weft_stage_create(context, &all->head, NULL, &head));
+    assert_ok(weft_device_case_create(context, &all->head, NULL, &head));
     for (int extra = 0; extra < all->epilogue.input_count; extra++) {
-        assert_ok(weft_stage_create(context, &all->extras[extra], NULL, &extras[extra]));
+        assert_ok(weft_device_case_create(context, &all->extras[extra], NULL, &extras[extra]));
         assert_ok(weft_identity(extras[extra].inputs[0], NULL,
                                 &head.inputs[all->head.input_count + extra]));
         descriptions[extra] = all->extras[extra].call.inputs[0];
-        weft_stage_release(&extras[extra]);
+        weft_device_case_release(&extras[extra]);
     }
     weft_call call = all->head.call;
     weft_fusion_attach(&call, &all->epilogue, descriptions, all->type);
@@ -197,7 +197,7 @@ static weft_status run_fused(weft_context *context, const fusion *all, const cha
     weft_context_force_variant(context, variant);
     weft_status status = weft_dispatch(&call, head.inputs, output);
     weft_context_force_variant(context, NULL);
-    weft_stage_release(&head);
+    weft_device_case_release(&head);
     return status;
 }
 
@@ -288,7 +288,7 @@ static bool has_gentle_activation(const weft_call *call) {
     return !call->then;
 }
 
-/* NULL if the head that was drawn takes no chain. */
+/* NULL if the head that was drawn takes no epilogue. */
 static fusion *draw_fusion(weft_random *random, const weft_op *op) {
     fusion *all = calloc(1, sizeof *all);
     assert_ok(weft_case_draw(op, random, &all->head));
@@ -303,7 +303,7 @@ static fusion *draw_fusion(weft_random *random, const weft_op *op) {
     all->type = weft_random_one_in(random, 4) ? WEFT_F16 : WEFT_F32;
     all->layout = weft_random_one_in(random, 2) ? head->output.layout : draw_layout(random);
     draw_epilogue(random, all);
-    if (op->product && op->channels_first && head->output.shape.rank == 4 &&
+    if (op->family == WEFT_FAMILY_GEMM && op->channels_first && head->output.shape.rank == 4 &&
         weft_random_one_in(random, 3))
         draw_shuffle(random, all);
     return all;

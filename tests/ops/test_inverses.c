@@ -37,8 +37,8 @@ static weft_tensor *run_into_any_layout(weft_random *random, const char *op, wef
 
 static void assert_round_trip(weft_random *random, weft_case *trial, const char *inverse,
                               inversion *invert) {
-    weft_stage stage;
-    assert_ok(weft_stage_create(shared_context, trial, NULL, &stage));
+    weft_device_case stage;
+    assert_ok(weft_device_case_create(shared_context, trial, NULL, &stage));
     weft_tensor *there =
         run_into_any_layout(random, trial->op->name, stage.inputs[0], trial->arguments);
     if (invert)
@@ -50,7 +50,7 @@ static void assert_round_trip(weft_random *random, weft_case *trial, const char 
         FAIL("%s does not undo %s", inverse, trial->text.text);
     weft_array_free(&got);
     RELEASE(there, back);
-    weft_stage_release(&stage);
+    weft_device_case_release(&stage);
 }
 
 static void assert_undoes(uint64_t seed, const char *name, const char *inverse, inversion *invert) {

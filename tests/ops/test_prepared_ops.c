@@ -8,7 +8,7 @@
 typedef struct {
     weft_context *context;
     weft_case trial;
-    weft_stage stage;
+    weft_device_case stage;
     weft_tensor *output;
     weft_prepared_op *prepared_op;
     weft_buffer *scratch;
@@ -35,7 +35,7 @@ static void replace_output(setup *all) {
 static void open_setup(setup *all, weft_context *context, const char *line) {
     *all = (setup){context};
     fill_case(line, &all->trial);
-    assert_ok(weft_stage_create(context, &all->trial, NULL, &all->stage));
+    assert_ok(weft_device_case_create(context, &all->trial, NULL, &all->stage));
     replace_output(all);
     all->prepared_op = fix(all);
     size_t bytes = weft_prepared_op_scratch_bytes(all->prepared_op);
@@ -47,7 +47,7 @@ static void close_setup(setup *all) {
     weft_prepared_op_release(all->context, all->prepared_op);
     if (all->scratch)
         weft_pool_return(all->context, all->scratch);
-    weft_stage_release(&all->stage);
+    weft_device_case_release(&all->stage);
     weft_tensor_release(all->output);
     weft_case_free(&all->trial);
     assert_int_equal(statistics_of(all->context).used_bytes, 0);
@@ -73,7 +73,7 @@ static weft_statistics run(setup *all) {
 static void assert_matches_plain_call(const setup *all) {
     weft_tensor *plain;
     weft_array got = read_array(all->output);
-    assert_ok(weft_stage_run(&all->stage, &plain));
+    assert_ok(weft_device_case_run(&all->stage, &plain));
     weft_array expected = read_array(plain);
     assert_memory_equal(got.data, expected.data, weft_array_bytes(&got));
     weft_array_free(&got);

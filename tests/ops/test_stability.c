@@ -12,7 +12,7 @@ typedef struct {
     double even, odd;
 } pair;
 
-/* A work-item for each set, a team for each, and vectors. */
+/* One work-item for each normalization group, several for each, and vectors. */
 static const struct {
     const char *profile, *variant;
 } ways[] = {{"cpu", "general"}, {"generic", "general"}, {"cpu", "rows"}};

@@ -5,12 +5,12 @@
 #include "verify/compare.h"
 
 static weft_case trial;
-static weft_stage stage;
+static weft_device_case stage;
 static weft_tensor **const x = stage.inputs, *y;
 
 static void prepare(const char *line) {
     fill_case(line, &trial);
-    assert_ok(weft_stage_create(shared_context, &trial, NULL, &stage));
+    assert_ok(weft_device_case_create(shared_context, &trial, NULL, &stage));
 }
 
 static void judge(weft_status status) {
@@ -26,7 +26,7 @@ static void judge(weft_status status) {
     weft_expected_free(&expected);
     weft_array_free(&got);
     weft_tensor_release(y);
-    weft_stage_release(&stage);
+    weft_device_case_release(&stage);
     weft_case_free(&trial);
 }
 

@@ -92,17 +92,17 @@ static int try_case(weft_context *context, weft_case *trial, const weft_variant 
     for (int input = -1; input < call->input_count; input++)
         if (weft_shape_count(input < 0 ? &call->output.shape : &call->inputs[input].shape) == 0)
             return -1;
-    weft_stage stage;
+    weft_device_case stage;
     weft_tensor *output;
     assert_ok(weft_case_fill(trial));
-    assert_ok(weft_stage_create(context, trial, NULL, &stage));
+    assert_ok(weft_device_case_create(context, trial, NULL, &stage));
     assert_ok(weft_tensor_allocate(context, &call->output, &output));
     weft_subject subject = weft_subject_of_call(call, stage.inputs, output);
     weft_choice choice = {variant};
     int failures =
         turn_knobs(context, &subject.problem, random, &choice) ? !is_right(&subject, &choice) : -1;
     weft_tensor_release(output);
-    weft_stage_release(&stage);
+    weft_device_case_release(&stage);
     return failures;
 }
 
@@ -168,17 +168,17 @@ TEST(a_block_has_room_for_rows_that_do_not_divide_it) {
     const char *line = "conv2d 1x4x96x128:nhwc 16x4x1x1";
     weft_context *context = open_with_profile("cpu");
     weft_case trial;
-    weft_stage stage;
+    weft_device_case stage;
     weft_tensor *output;
     weft_choice choice;
     fill_case(line, &trial);
-    assert_ok(weft_stage_create(context, &trial, NULL, &stage));
+    assert_ok(weft_device_case_create(context, &trial, NULL, &stage));
     assert_ok(weft_tensor_allocate(context, &trial.call.output, &output));
     assert_true(weft_choice_parse(trial.op, "tile rows=7 shares=1", &choice));
     weft_subject subject = weft_subject_of_call(&trial.call, stage.inputs, output);
     assert_true(is_right(&subject, &choice));
     weft_tensor_release(output);
-    weft_stage_release(&stage);
+    weft_device_case_release(&stage);
     weft_case_free(&trial);
     weft_context_release(context);
 }

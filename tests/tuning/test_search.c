@@ -13,7 +13,7 @@
 
 typedef struct {
     weft_case trial;
-    weft_stage stage;
+    weft_device_case stage;
     weft_tensor *output;
     weft_subject subject;
     weft_sweep sweep;
@@ -24,7 +24,7 @@ static void start(searched_case *tuned, const char *profile, const char *line,
                   const weft_tuning_options *options) {
     weft_context *context = open_with_profile(profile);
     fill_case(line, &tuned->trial);
-    assert_ok(weft_stage_create(context, &tuned->trial, NULL, &tuned->stage));
+    assert_ok(weft_device_case_create(context, &tuned->trial, NULL, &tuned->stage));
     assert_ok(weft_tensor_allocate(context, &tuned->trial.call.output, &tuned->output));
     tuned->subject = weft_subject_of_call(&tuned->trial.call, tuned->stage.inputs, tuned->output);
     assert_ok(weft_sweep_start(context, options, NULL, &tuned->sweep));
@@ -36,7 +36,7 @@ static void end(searched_case *tuned) {
     weft_space_release(&tuned->space);
     weft_sweep_end(&tuned->sweep);
     weft_tensor_release(tuned->output);
-    weft_stage_release(&tuned->stage);
+    weft_device_case_release(&tuned->stage);
     weft_context_release(tuned->stage.context);
     weft_case_free(&tuned->trial);
 }

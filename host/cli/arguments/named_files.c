@@ -1,9 +1,9 @@
 #include "cli/arguments/named_files.h"
 
-#include <glob.h>
 #include <stdlib.h>
 
 #include "cli/files/inputs.h"
+#include "runtime/programs/source.h"
 #include "runtime/stores/store.h"
 
 static weft_status protect_tuning_file(void) {
@@ -13,15 +13,12 @@ static weft_status protect_tuning_file(void) {
 }
 
 static weft_status protect_kernels(const char *folder) {
-    weft_text pattern = {0};
-    weft_text_add(&pattern, "%s/*.cl", folder);
-    glob_t found = {0};
-    glob(pattern.text, 0, NULL, &found);
-    weft_status status = WEFT_OK;
-    for (size_t index = 0; status == WEFT_OK && index < found.gl_pathc; index++)
-        status = weft_input_protect(found.gl_pathv[index], "a kernel of WEFT_KERNEL_DIR");
-    globfree(&found);
-    return status;
+    for (const weft_embedded_file *row = weft_embedded_files; row->path; row++) {
+        weft_text path = weft_source_stand_in(folder, row->path);
+        if (*path.text)
+            WEFT_TRY(weft_input_protect(path.text, "a kernel of WEFT_KERNEL_DIR"));
+    }
+    return WEFT_OK;
 }
 
 weft_status weft_named_files_protect(const weft_command *command) {

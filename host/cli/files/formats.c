@@ -48,8 +48,3 @@ weft_status weft_array_read(const char *path, weft_array *array, bool *is_pictur
                             weft_text *note) {
     return weft_array_read_as(path, WEFT_DEFAULT_TYPE, array, is_picture, note);
 }
-
-weft_status weft_raw_write(FILE *file, const weft_array *array) {
-    fwrite(array->data, 1, weft_array_bytes(array), file);
-    return WEFT_OK;
-}

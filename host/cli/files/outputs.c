@@ -59,7 +59,7 @@ static weft_status write_and_close(const weft_output *output, FILE *file) {
         return system_failure(output->path);
     weft_status status = WEFT_OK;
     if (output->render)
-        output->render(file, output->facts);
+        output->render(file, output->json);
     else
         status = weft_error_about(output->path, output->write(file, output->array));
     bool is_lost = ferror(file);

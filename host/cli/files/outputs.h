@@ -7,7 +7,7 @@
 
 #include "cli/files/formats.h"
 
-typedef void weft_renderer(FILE *file, const json_t *facts);
+typedef void weft_renderer(FILE *file, const json_t *json);
 
 /* One file to write: either `array` through `write`, or a JSON object through `render`. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     weft_writer *write;
     const weft_array *array;
     weft_renderer *render;
-    const json_t *facts;
+    const json_t *json;
 } weft_output;
 
 /* Sets the output's path to folder/name. `folder` may be "". */

@@ -9,7 +9,7 @@
 
 typedef struct {
     weft_model_case *trial;
-    weft_graph_stage device_graph;
+    weft_device_graph device_graph;
     weft_graph_timing timing;
 } bench_state;
 
@@ -109,6 +109,6 @@ weft_status weft_model_bench(weft_model_case *trial, weft_context *context) {
     weft_status status = carry_out(&bench, context);
     weft_context_force_variant(context, NULL);
     weft_graph_timing_free(&bench.timing);
-    weft_graph_stage_release(&bench.device_graph);
+    weft_device_graph_release(&bench.device_graph);
     return status;
 }

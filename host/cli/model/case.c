@@ -126,14 +126,14 @@ void weft_model_case_free(weft_model_case *trial) {
 }
 
 weft_status weft_model_case_stage(weft_model_case *trial, weft_context *context,
-                                  weft_graph_stage *device_graph) {
-    *device_graph = (weft_graph_stage){context, NULL, trial->input_count, trial->output_count};
+                                  weft_device_graph *device_graph) {
+    *device_graph = (weft_device_graph){context, NULL, trial->input_count, trial->output_count};
     WEFT_TRY(weft_graph_inputs_fill(&(weft_graph_inputs){
         trial->inputs, trial->input_count, trial->seed, weft_model_record, trial->model}));
     weft_graph_options options = weft_command_graph_options(trial->command);
     WEFT_TRY(weft_model_graph(trial->model, context, &options, &device_graph->graph));
-    return weft_graph_stage_place(device_graph, trial->inputs,
-                                  trial->to.layout ? trial->to.layout : WEFT_NCHW);
+    return weft_device_graph_place(device_graph, trial->inputs,
+                                   trial->to.layout ? trial->to.layout : WEFT_NCHW);
 }
 
 weft_status weft_model_case_fetch(const weft_model_case *trial, weft_tensor *output,

@@ -40,7 +40,7 @@ weft_status weft_model_case_bind(weft_model_case *trial);
 /* Makes the random inputs, creates the graph, and puts its tensors on the device. Release
  * `device_graph` even after a failure. */
 weft_status weft_model_case_stage(weft_model_case *trial, weft_context *context,
-                                  weft_graph_stage *device_graph);
+                                  weft_device_graph *device_graph);
 /* Reads an output, converted as `to=` asks, in the model's order of axes. Free the outcome. */
 weft_status weft_model_case_fetch(const weft_model_case *trial, weft_tensor *output,
                                   weft_outcome *outcome);

@@ -12,7 +12,7 @@ typedef struct {
     const weft_command *command;
     weft_model_case *trial;
     const char *variant;
-    weft_graph_stage device_graph;
+    weft_device_graph device_graph;
     weft_check_counts *counts;
 } check_state;
 
@@ -20,7 +20,7 @@ static bool must_be_finite(const weft_model_case *trial) {
     return weft_graph_inputs_are_meant_finite(trial->inputs, trial->input_count);
 }
 
-weft_status weft_model_judge(const weft_model_case *trial, const weft_graph_stage *device_graph,
+weft_status weft_model_judge(const weft_model_case *trial, const weft_device_graph *device_graph,
                              weft_graph_verdict *verdict) {
     WEFT_TRY(weft_graph_check_all(device_graph,
                                   weft_command_graph_options(trial->command).precision,
@@ -120,6 +120,6 @@ weft_status weft_model_case_check(weft_model_case *trial, weft_context *context,
     weft_context_force_variant(context, NULL);
     for (int output = 0; output < trial->command->expected.count; output++)
         weft_array_free(&peers[output]);
-    weft_graph_stage_release(&check.device_graph);
+    weft_device_graph_release(&check.device_graph);
     return status;
 }

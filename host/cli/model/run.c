@@ -18,7 +18,7 @@ typedef struct {
     const weft_command *command;
     weft_model_case *trial;
     weft_context *context;
-    weft_graph_stage device_graph;
+    weft_device_graph device_graph;
     weft_graph_verdict verdict; /* stays {0}, a pass, without --check */
     result *results;
     weft_destinations files;
@@ -75,7 +75,7 @@ static weft_status compute(run *state) {
     WEFT_TRY(check_pictures(state));
     WEFT_TRY(state->command->check
                  ? weft_model_judge(state->trial, &state->device_graph, &state->verdict)
-                 : weft_graph_stage_run(&state->device_graph));
+                 : weft_device_graph_run(&state->device_graph));
     weft_context_force_variant(state->context, NULL);
     for (int output = 0; output < state->trial->output_count; output++)
         WEFT_TRY(weft_model_case_fetch(state->trial, state->device_graph.outputs[output],
@@ -193,7 +193,7 @@ weft_status weft_model_run(const weft_command *command, weft_model_case *trial,
     }
     free(results);
     weft_destinations_free(&state.files);
-    weft_graph_stage_release(&state.device_graph);
+    weft_device_graph_release(&state.device_graph);
     weft_context_release(state.context);
     return status;
 }

@@ -46,7 +46,7 @@ weft_status weft_trace_write(const char *path, const char *title, const char *de
     json_t *trace = json_pack("{ss so}", "displayTimeUnit", "ms", "traceEvents", events);
     if (!trace)
         return WEFT_NO_HOST_MEMORY();
-    weft_output output = {.render = render, .facts = trace};
+    weft_output output = {.render = render, .json = trace};
     weft_status status = weft_output_name(&output, "", path);
     if (status == WEFT_OK)
         status = weft_outputs_write(&output, 1);

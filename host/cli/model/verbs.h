@@ -19,12 +19,12 @@ typedef struct {
 weft_status weft_model_case_check(weft_model_case *trial, weft_context *context,
                                   const char *variant, weft_check_counts *counts);
 /* Checks a model that is on the device against the reference, and prints nothing. */
-weft_status weft_model_judge(const weft_model_case *trial, const weft_graph_stage *device_graph,
+weft_status weft_model_judge(const weft_model_case *trial, const weft_device_graph *device_graph,
                              weft_graph_verdict *verdict);
 void weft_json_add_graph_verdict(json_t *object, const weft_graph_verdict *verdict);
 /* A new object that says which case ran, and on which device. Its "variant" lists the steps'
  * variants. */
-json_t *weft_json_model_case(const weft_model_case *trial, const weft_graph_stage *device_graph);
+json_t *weft_json_model_case(const weft_model_case *trial, const weft_device_graph *device_graph);
 
 /* Refuses what can't be timed, before the device is opened. */
 weft_status weft_model_bench_check(const weft_model_case *trial);

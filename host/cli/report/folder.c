@@ -36,7 +36,7 @@ weft_status weft_report_folder_write(const weft_report_folder *folder, const jso
     for (int index = 0; index < WEFT_REPORT_FILES; index++) {
         outputs[index] = folder->outputs[index];
         outputs[index].render = files[index].write;
-        outputs[index].facts = report;
+        outputs[index].json = report;
     }
     return weft_outputs_write_in(folder->path, outputs, WEFT_REPORT_FILES);
 }

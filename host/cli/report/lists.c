@@ -39,7 +39,7 @@ static weft_status move_products(weft_case_list *from, weft_case_list *products)
     int count = from->count;
     from->count = 0;
     for (int index = 0; index < count; index++) {
-        weft_case_list *to = from->cases[index].op->count_terms ? products : from;
+        weft_case_list *to = from->cases[index].op->family == WEFT_FAMILY_GEMM ? products : from;
         to->cases[to->count++] = from->cases[index];
     }
     return WEFT_OK;

@@ -73,8 +73,8 @@ weft_status weft_tuning_write_files(const weft_command *command, weft_context *c
     weft_array exported = {0};
     const weft_output kinds[FILE_COUNT] = {
         [EXPORT] = {.write = weft_raw_write, .array = &exported},
-        [CSV] = {.render = weft_tuning_write_csv, .facts = cases},
-        [PAGE] = {.render = weft_tuning_write_page, .facts = cases},
+        [CSV] = {.render = weft_tuning_write_csv, .json = cases},
+        [PAGE] = {.render = weft_tuning_write_page, .json = cases},
     };
     int count = 0;
     for (int index = 0; index < FILE_COUNT; index++) {

@@ -48,11 +48,11 @@ static void on_finding(const weft_finding *finding, void *user_data) {
     weft_json_add_finding(((tuner *)user_data)->current, finding);
 }
 
-static weft_status tune_stage(weft_stage *stage, const weft_tuning_options *options,
+static weft_status tune_stage(weft_device_case *stage, const weft_tuning_options *options,
                               weft_tensor **output) {
     const weft_case *trial = stage->trial;
-    WEFT_TRY(weft_stage_aim_if_permuted(stage, output));
-    weft_result result = weft_stage_result(stage);
+    WEFT_TRY(weft_device_case_create_permuted_output(stage, output));
+    weft_result result = weft_device_case_result(stage);
     return weft_sweep_op(trial->op->name, stage->inputs, trial->input_count, trial->arguments,
                          &result, options, on_finding, NULL);
 }
@@ -60,24 +60,24 @@ static weft_status tune_stage(weft_stage *stage, const weft_tuning_options *opti
 static weft_status tune_op(const tuner *tune, weft_case *trial,
                            const weft_tuning_options *options) {
     WEFT_TRY(weft_case_fill(trial));
-    weft_stage stage;
+    weft_device_case stage;
     weft_tensor *output = NULL;
-    weft_status status = weft_stage_create(tune->context, trial, NULL, &stage);
+    weft_status status = weft_device_case_create(tune->context, trial, NULL, &stage);
     if (!status)
         status = tune_stage(&stage, options, &output);
-    weft_stage_release(&stage);
+    weft_device_case_release(&stage);
     weft_tensor_release(output);
     return status;
 }
 
 static weft_status tune_model(const tuner *tune, weft_model_case *trial,
                               const weft_tuning_options *options) {
-    weft_graph_stage stage;
+    weft_device_graph stage;
     weft_status status = weft_model_case_stage(trial, tune->context, &stage);
     if (!status)
         status = weft_sweep_graph(stage.graph, stage.inputs, stage.input_count, stage.outputs,
                                   stage.output_count, options, on_finding, NULL);
-    weft_graph_stage_release(&stage);
+    weft_device_graph_release(&stage);
     return status;
 }
 

@@ -3,6 +3,17 @@
 #include "cli/command.h"
 #include "cli/print/op_help.h"
 
+static const char *const families[] = {
+    [WEFT_FAMILY_ELEMENTWISE] = "elementwise",
+    [WEFT_FAMILY_MOVEMENT] = "movement",
+    [WEFT_FAMILY_REDUCE] = "reduce",
+    [WEFT_FAMILY_POOL] = "pool",
+    [WEFT_FAMILY_NORM] = "norm",
+    [WEFT_FAMILY_RESAMPLE] = "resample",
+    [WEFT_FAMILY_INDEX] = "index",
+    [WEFT_FAMILY_GEMM] = "gemm",
+};
+
 static json_t *json_default(const weft_parameter *parameter) {
     if (parameter->presence != WEFT_DEFAULTED)
         return json_null();
@@ -21,8 +32,9 @@ static void print_json(const weft_op *op) {
                                                     json_default(each), "help", each->help));
     for (const weft_variant *variant = op->variants; variant->name; variant++)
         json_array_append_new(variants, json_string(variant->name));
-    weft_print_json(json_pack("{ss ss ss so sb so}", "name", op->name, "summary", op->summary,
-                              "inputs", op->input_names, "parameters", parameters, "activation",
+    weft_print_json(json_pack("{ss ss ss ss so sb so}", "name", op->name, "family",
+                              families[op->family], "summary", op->summary, "inputs",
+                              op->input_names, "parameters", parameters, "activation",
                               op->is_activation, "variants", variants));
 }
 

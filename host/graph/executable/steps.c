@@ -118,7 +118,7 @@ static float least_peak_of(const weft_task *task) {
  * widening the value that a norm reads. */
 static bool heeds_condition(const weft_context *context, const weft_node *node,
                             const weft_call *call) {
-    if (node->lacked_digits || !weft_call_can_measure(call))
+    if (node->lacked_precision || !weft_call_can_measure(call))
         return false;
     if (node->op->family == WEFT_FAMILY_GEMM)
         return context->multiplies_halves && weft_call_has_half_terms(call) && !node->needs_floats;

@@ -29,7 +29,7 @@ static weft_status make_constant(weft_net *net, weft_value *value) {
         return WEFT_FAIL(WEFT_UNSUPPORTED,
                          "%s: arithmetic in i64 is only for shapes; convert other data to i32",
                          value->producer->op->name);
-    WEFT_TRY(weft_net_know(net, value));
+    WEFT_TRY(weft_net_evaluate(net, value));
     value->producer = NULL;
     value->is_constant = true;
     return WEFT_OK;

@@ -107,7 +107,7 @@ static weft_value *first_unknown_input(const weft_node *node) {
 
 /* A depth-first search, without recursion since a net may be very deep. A node that lacks an input
  * waits on a stack, linked by `waiting`, until that input has been computed. */
-weft_status weft_net_know(weft_net *net, weft_value *value) {
+weft_status weft_net_evaluate(weft_net *net, weft_value *value) {
     if (value->data)
         return WEFT_OK;
     if (!value->is_knowable)

@@ -85,7 +85,7 @@ weft_status weft_net_borrow(weft_net *net, weft_type type, weft_shape shape, con
     return WEFT_OK;
 }
 
-weft_status weft_net_blank(weft_net *net, weft_type type, weft_shape shape, void **data,
+weft_status weft_net_zeros(weft_net *net, weft_type type, weft_shape shape, void **data,
                            weft_value **value) {
     WEFT_TRY(weft_net_borrow(net, type, shape, NULL, value));
     WEFT_TRY(weft_net_spend(net, (double)weft_value_bytes(*value)));
@@ -95,7 +95,7 @@ weft_status weft_net_blank(weft_net *net, weft_type type, weft_shape shape, void
 
 weft_status weft_net_scalar(weft_net *net, weft_type type, double number, weft_value **value) {
     void *data;
-    WEFT_TRY(weft_net_blank(net, type, WEFT_SCALAR, &data, value));
+    WEFT_TRY(weft_net_zeros(net, type, WEFT_SCALAR, &data, value));
     weft_element_store(type, data, 0, number);
     return WEFT_OK;
 }

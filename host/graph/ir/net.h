@@ -73,10 +73,10 @@ struct weft_node {
     bool amplifies;
 
     /* graph/passes/widening.c sets these. */
-    weft_digest key;    /* identifies the node in the graph's nets for all input shapes */
-    bool lacked_range;  /* in an earlier run, its result was too large or too small for halves */
-    bool lacked_digits; /* in an earlier run, it needed more precision than halves have */
-    bool measures_peak; /* its kernel reports the largest magnitude among its results */
+    weft_digest key;       /* identifies the node in the graph's nets for all input shapes */
+    bool lacked_range;     /* in an earlier run, its result was too large or too small for halves */
+    bool lacked_precision; /* in an earlier run, it needed more precision than halves have */
+    bool measures_peak;    /* its kernel reports the largest magnitude among its results */
     bool is_compared, needs_floats; /* as in weft_call */
 
     weft_node *waiting; /* links a temporary stack of nodes, which takes the place of recursion */
@@ -88,11 +88,11 @@ typedef struct {
     weft_value **inputs, **outputs;
     const char *source; /* the `sources` of new nodes; it must live as long as the net */
     weft_node *place;   /* new nodes are inserted before this one, or at the end if it is NULL */
-    /* Reads the elements of the input of that number into `data`, for weft_net_know(). It is NULL
-     * when there are no input tensors to read. */
+    /* Reads the elements of the input of that number into `data`, for weft_net_evaluate(). It is
+     * NULL when there are no input tensors to read. */
     weft_status (*fetch)(void *fetcher, int input, void *data);
     void *fetcher;     /* the first argument of `fetch` */
-    bool lacks_values; /* weft_net_know() failed only because `fetch` was NULL */
+    bool lacks_values; /* weft_net_evaluate() failed only because `fetch` was NULL */
     /* A budget for computing constants, so that a small model file can't use up the host's memory
      * or time. Both numbers count bytes that are written or read. */
     double allowance, spent;
@@ -119,7 +119,7 @@ weft_status weft_net_output(weft_net *net, weft_value *value);
 weft_status weft_net_borrow(weft_net *net, weft_type type, weft_shape shape, const void *data,
                             weft_value **value);
 /* Makes a constant of zeros, and gives its elements in `data` for the caller to fill in. */
-weft_status weft_net_blank(weft_net *net, weft_type type, weft_shape shape, void **data,
+weft_status weft_net_zeros(weft_net *net, weft_type type, weft_shape shape, void **data,
                            weft_value **value);
 /* Makes a constant of rank 0. */
 weft_status weft_net_scalar(weft_net *net, weft_type type, double number, weft_value **value);
@@ -136,7 +136,7 @@ weft_status weft_net_call(weft_net *net, const char *op, weft_value *const *inpu
 /* Computes the value's `data` on the host, or fails with WEFT_UNSUPPORTED if the value is not
  * knowable. If this reads one of the net's inputs, the net is from then on valid only for the
  * elements that the input had. */
-weft_status weft_net_know(weft_net *net, weft_value *value);
+weft_status weft_net_evaluate(weft_net *net, weft_value *value);
 
 /* Adds a copy of `prototype`, which has its op, arguments and inputs. The copy gets a new output,
  * `y`, whose shape and type are inferred from those inputs. */

@@ -34,7 +34,7 @@ static weft_layout like_largest_input(const weft_memory_plan *plan, const weft_n
     bool has_channels_last = place->block &&
                              place->view.shape.rank == node->output->description.shape.rank &&
                              weft_view_innermost_axis(&place->view) == C;
-    return has_channels_last && node->op->family != WEFT_FAMILY_GEMM && !node->op->share
+    return has_channels_last && node->op->family != WEFT_FAMILY_GEMM && !node->op->as_view
                ? WEFT_NHWC
                : WEFT_NCHW;
 }

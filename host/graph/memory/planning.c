@@ -16,7 +16,7 @@ static bool makes_feature(const weft_memory_plan *plan, const weft_node *node) {
         return false;
     if (node->op->family == WEFT_FAMILY_GEMM)
         return node->op->channels_first;
-    if (node->op->share && strcmp(node->op->name, "slice") != 0)
+    if (node->op->as_view && strcmp(node->op->name, "slice") != 0)
         return false;
     for (int index = 0; index < node->input_count; index++)
         if (weft_placement_of(plan, node->inputs[index])->is_feature)
@@ -96,7 +96,7 @@ static bool may_write_over(const weft_memory_plan *plan, const weft_node *node, 
 /* Places the result over one of the node's inputs, if it can. That is never done for an image,
  * since a kernel can't both read and write one image. */
 static bool place_over_input(weft_memory_plan *plan, const weft_node *node, weft_layout layout) {
-    if (!node->op->is_elementwise || node->shuffle || layout == WEFT_IMAGE)
+    if (!node->op->may_run_in_place || node->shuffle || layout == WEFT_IMAGE)
         return false;
     weft_place place = {.view = weft_view_dense(&node->output->description.shape, layout)};
     for (int index = 0; index < node->input_count; index++) {

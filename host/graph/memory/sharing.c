@@ -1,14 +1,14 @@
 #include "graph/memory/sharing.h"
 
 bool weft_node_is_view(const weft_node *node) {
-    return node->op->share && !node->then && node->epilogue.step_count == 0 &&
+    return node->op->as_view && !node->then && node->epilogue.step_count == 0 &&
            (node->op->arithmetic == WEFT_RELABELS ||
             weft_types_equal(&node->inputs[0]->description, &node->output->description));
 }
 
 bool weft_node_share(const weft_node *node, const weft_view *input, weft_view *result) {
     weft_call call;
-    return weft_node_bind(node, &call) == WEFT_OK && node->op->share(&call, input, result);
+    return weft_node_bind(node, &call) == WEFT_OK && node->op->as_view(&call, input, result);
 }
 
 bool weft_node_is_concat(const weft_node *node) {

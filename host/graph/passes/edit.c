@@ -78,7 +78,7 @@ void weft_net_remove(weft_net *net, weft_node *node) {
 }
 
 weft_status weft_net_freeze(weft_net *net, weft_node *node) {
-    WEFT_TRY(weft_net_know(net, node->output));
+    WEFT_TRY(weft_net_evaluate(net, node->output));
     weft_net_remove(net, node);
     return WEFT_OK;
 }

@@ -45,7 +45,7 @@ static weft_epilogue_operand operand_for(fusion_draft *draft, weft_value *value)
 
 static void add_step(fusion_draft *draft, weft_epilogue_step step) {
     weft_epilogue *epilogue = &draft->node.epilogue;
-    draft->fits &= epilogue->step_count < WEFT_EPILOGUE_STEPS && !step.op->has_steps;
+    draft->fits &= epilogue->step_count < WEFT_EPILOGUE_STEPS && !step.op->is_discontinuous;
     if (draft->fits)
         epilogue->steps[epilogue->step_count++] = step;
 }
@@ -138,7 +138,7 @@ static weft_status add_zero_bias(weft_net *net, weft_node *product) {
     const weft_shape *shape = weft_shape_of(product->output);
     int64_t channels = weft_shape_size_from_end(shape, product->op->channels_first ? 3 : 1);
     void *zeros;
-    return weft_net_blank(net, WEFT_F32, WEFT_SHAPE(channels), &zeros,
+    return weft_net_zeros(net, WEFT_F32, WEFT_SHAPE(channels), &zeros,
                           &product->inputs[product->input_count++]);
 }
 

@@ -57,7 +57,7 @@ static weft_status halve_weights(weft_net *net, weft_node *node) {
     weft_node replacement = *node;
     void *halves;
     WEFT_TRY(
-        weft_net_blank(net, WEFT_F16, *weft_shape_of(weights), &halves, &replacement.inputs[1]));
+        weft_net_zeros(net, WEFT_F16, *weft_shape_of(weights), &halves, &replacement.inputs[1]));
     for (int64_t at = 0, count = weft_value_count(weights); at < count; at++)
         weft_element_store(WEFT_F16, halves, at, weft_element_of(weights, at));
     return weft_net_replace(net, node, &replacement);

@@ -80,11 +80,11 @@ static weft_status quantize_bias(weft_net *net, const weft_node *replacement, we
                   replacement->inputs[WEIGHTS]->description.quantization.scale;
     int64_t count = weft_value_count(real ? real : scales);
     void *steps;
-    WEFT_TRY(weft_net_blank(net, WEFT_I32, WEFT_SHAPE(count), &steps, bias));
+    WEFT_TRY(weft_net_zeros(net, WEFT_I32, WEFT_SHAPE(count), &steps, bias));
     if (real)
-        WEFT_TRY(weft_net_know(net, real));
+        WEFT_TRY(weft_net_evaluate(net, real));
     if (scales)
-        WEFT_TRY(weft_net_know(net, scales));
+        WEFT_TRY(weft_net_evaluate(net, scales));
     for (int64_t at = 0; at < count && *bias; at++) {
         double scale = unit * (scales ? weft_element_of(scales, at) : 1);
         double exact = (real ? weft_element_of(real, at) : 0) / scale, whole = round(exact);

@@ -17,7 +17,7 @@ static void add_need(weft_need *need, weft_need more) {
  * GEMM sums up, as attention's can be, may have rows whose every term is too small for a half, so
  * that GEMM's inputs stay f32 too. */
 static weft_need need_of_operand(const weft_op *op, int operand, const weft_node *producer) {
-    if (op->has_steps)
+    if (op->is_discontinuous)
         return exact_need;
     if (operand == 1 && strcmp(op->name, "div") == 0 && producer &&
         producer->op->family == WEFT_FAMILY_GEMM)
@@ -75,7 +75,7 @@ static bool pads_past_halves(const weft_node *node) {
 
 /* What the node needs of its first input, whatever its result needs. */
 static weft_need first_input_need(const weft_node *node) {
-    if (node->op->family == WEFT_FAMILY_NORM && node->lacked_digits)
+    if (node->op->family == WEFT_FAMILY_NORM && node->lacked_precision)
         return (weft_need){.depth = 2};
     return (weft_need){.depth = pads_past_halves(node)};
 }

@@ -101,7 +101,7 @@ static weft_status scale_weights(weft_net *net, const weft_node *product, const 
     const weft_shape *shape = weft_shape_of(weights);
     int64_t taps = weft_shape_product(shape, 2, shape->rank);
     void *data;
-    WEFT_TRY(weft_net_blank(net, WEFT_F32, *shape, &data, scaled));
+    WEFT_TRY(weft_net_zeros(net, WEFT_F32, *shape, &data, scaled));
     for (int64_t window = 0; window < shape->size[0] * shape->size[1]; window++) {
         double scale = scales[channel_of_window(product, window)];
         for (int64_t at = window * taps; at < (window + 1) * taps; at++)
@@ -115,8 +115,8 @@ static weft_status scale_weights(weft_net *net, const weft_node *product, const 
 static weft_status tabulate(weft_net *net, const scaling_node *scaling, const weft_value *bias,
                             weft_shape shape, weft_value **scales, weft_value **shifts) {
     void *scale, *shift;
-    WEFT_TRY(weft_net_blank(net, WEFT_F32, shape, &scale, scales));
-    WEFT_TRY(weft_net_blank(net, WEFT_F32, shape, &shift, shifts));
+    WEFT_TRY(weft_net_zeros(net, WEFT_F32, shape, &scale, scales));
+    WEFT_TRY(weft_net_zeros(net, WEFT_F32, shape, &shift, shifts));
     for (int64_t channel = 0; channel < channels_of(scaling); channel++) {
         scale_and_shift line = scale_and_shift_of(scaling, channel);
         double before = bias ? weft_element_of(bias, channel) : 0;

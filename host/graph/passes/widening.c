@@ -14,12 +14,12 @@ static weft_status add_key(weft_hash_table *keys, weft_digest key) {
 weft_status weft_widenings_add(weft_widenings *widenings, const weft_site *site) {
     if (site->lacks_range)
         WEFT_TRY(add_key(&widenings->lacked_range, site->key));
-    return site->lacks_digits ? add_key(&widenings->lacked_digits, site->key) : WEFT_OK;
+    return site->lacks_precision ? add_key(&widenings->lacked_precision, site->key) : WEFT_OK;
 }
 
 void weft_widenings_release(weft_widenings *widenings) {
     weft_hash_table_clear(&widenings->lacked_range, NULL);
-    weft_hash_table_clear(&widenings->lacked_digits, NULL);
+    weft_hash_table_clear(&widenings->lacked_precision, NULL);
 }
 
 /* A key is a digest of the node's names and of how many nodes up to it have the same names. Unlike
@@ -43,8 +43,8 @@ weft_status weft_net_recall_widenings(weft_net *net, const weft_widenings *widen
     for (weft_node *node = net->first; node && !status; node = node->next) {
         status = give_key(net, &name_counts, node);
         node->lacked_range = widenings && weft_hash_table_find(&widenings->lacked_range, node->key);
-        node->lacked_digits =
-            widenings && weft_hash_table_find(&widenings->lacked_digits, node->key);
+        node->lacked_precision =
+            widenings && weft_hash_table_find(&widenings->lacked_precision, node->key);
     }
     weft_hash_table_clear(&name_counts, NULL);
     return status;
@@ -150,7 +150,7 @@ weft_status weft_net_widen(weft_net *net) {
             node->asked_type = weft_value_type(node->output);
         weft_need need = weft_node_need(node);
         node->is_compared = need.is_exact;
-        node->needs_floats = need.depth > 0 || node->lacked_range || node->lacked_digits;
+        node->needs_floats = need.depth > 0 || node->lacked_range || node->lacked_precision;
     }
     return WEFT_OK;
 }

@@ -15,14 +15,14 @@ enum { WEFT_FEWEST_HALVES = 1024 };
 /* The keys of the nodes for which runs have found halves unfit, as two sets. They hold for the
  * graph's life, at every input shape. Starts as {0}. */
 typedef struct {
-    weft_hash_table lacked_range, lacked_digits;
+    weft_hash_table lacked_range, lacked_precision;
 } weft_widenings;
 
 /* Records whatever was found at the site. */
 weft_status weft_widenings_add(weft_widenings *widenings, const weft_site *site);
 void weft_widenings_release(weft_widenings *widenings);
 
-/* Gives each node its `key`, and sets its `lacked_range` and `lacked_digits` from the widenings,
+/* Gives each node its `key`, and sets its `lacked_range` and `lacked_precision` from the widenings,
  * which may be NULL. */
 weft_status weft_net_recall_widenings(weft_net *net, const weft_widenings *widenings);
 /* Widens the results that need it, and sets each node's `measures_peak`, `is_compared` and

@@ -80,8 +80,8 @@ static void suit_indices(const weft_call *call, weft_data_kind *kind) {
 weft_status weft_case_fill(weft_case *trial) {
     for (int input = 0; input < trial->input_count; input++) {
         weft_data_kind kind = {.is_positive = (uint64_t)trial->op->positive_inputs >> input & 1};
-        kind.is_for_function = trial->op->is_elementwise && trial->op->family != WEFT_FAMILY_NORM &&
-                               trial->input_count <= 2;
+        kind.is_for_function = trial->op->may_run_in_place &&
+                               trial->op->family != WEFT_FAMILY_NORM && trial->input_count <= 2;
         if (input == 1 && trial->op->arithmetic == WEFT_LOOKS_UP)
             suit_indices(&trial->call, &kind);
         int64_t results = weft_shape_count(&trial->call.output.shape);

@@ -22,8 +22,8 @@ static bool is_op(const weft_node *node, const char *name) {
 /* The other operand of a binary op if that is a single constant, and NaN otherwise. */
 static double other_number(weft_net *net, const weft_node *node, int slot) {
     weft_value *other = node->inputs[1 - slot];
-    bool is_number =
-        other->is_constant && weft_value_count(other) == 1 && weft_net_know(net, other) == WEFT_OK;
+    bool is_number = other->is_constant && weft_value_count(other) == 1 &&
+                     weft_net_evaluate(net, other) == WEFT_OK;
     return is_number ? weft_element_load(weft_value_type(other), other->data, 0) : NAN;
 }
 
@@ -147,7 +147,7 @@ weft_status weft_input_use_find(weft_net *net, int input, weft_input_use *use) {
 /* Indices that the host can't work out are left for the device to judge. */
 static bool are_within(weft_net *net, weft_value *indices, int64_t size) {
     indices->is_knowable = true;
-    weft_status status = weft_net_know(net, indices);
+    weft_status status = weft_net_evaluate(net, indices);
     for (int64_t at = 0; status == WEFT_OK && at < weft_value_count(indices); at++) {
         int64_t index = weft_element_load_integer(weft_value_type(indices), indices->data, at);
         if (index < -size || index >= size)

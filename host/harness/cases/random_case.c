@@ -51,7 +51,9 @@ static void add_type(weft_random *random, element_kind kind, double factor, weft
 
 /* A quantized product's weights get a small scale, so that few of its results saturate. */
 static double factor_for(weft_random *random, const weft_op *op, int input) {
-    return op->product && input == 1 ? 1.0 / (1 << weft_random_between(random, 3, 9)) : 1;
+    return op->family == WEFT_FAMILY_GEMM && input == 1
+               ? 1.0 / (1 << weft_random_between(random, 3, 9))
+               : 1;
 }
 
 /* A quantized product's bias is in i32. It may also get per-channel scales, in the bias's shape. */
@@ -67,7 +69,7 @@ static void add_inputs(case_draft *draft, const weft_op *op, weft_sample *sample
     weft_random *random = draft->random;
     const weft_call *like = draft->like ? &draft->like->call : NULL;
     element_kind shared = like ? kind_of(like->inputs) : PICK(random, kinds);
-    if (op->product && shared.is_quantized)
+    if (op->family == WEFT_FAMILY_GEMM && shared.is_quantized)
         suit_quantized_product(random, sample);
     bool is_extreme = weft_random_one_in(random, 4);
     bool is_mixed = op->is_activation || weft_random_one_in(random, 2);
@@ -90,7 +92,7 @@ static void add_inputs(case_draft *draft, const weft_op *op, weft_sample *sample
         weft_text_add(&draft->line, "%s%s%s", weft_random_one_in(random, 5) ? ":view" : "",
                       is_extreme ? ":extreme" : "",
                       is_mixed && weft_type_of(kind.type)->is_float ? ":mixed" : "");
-        if (input == 1 && op->product && weft_random_one_in(random, 3))
+        if (input == 1 && op->family == WEFT_FAMILY_GEMM && weft_random_one_in(random, 3))
             weft_text_add(&draft->line, op->has_weights ? ":variable" : ":constant");
     }
 }

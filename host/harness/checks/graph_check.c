@@ -184,7 +184,7 @@ static weft_status judge_padding(weft_tensor *tensor, int output, weft_graph_ver
     return status;
 }
 
-weft_status weft_graph_check_all(const weft_graph_stage *device_graph, weft_type precision,
+weft_status weft_graph_check_all(const weft_device_graph *device_graph, weft_type precision,
                                  bool must_be_finite, weft_graph_verdict *verdict) {
     WEFT_TRY(weft_graph_check(device_graph->context, device_graph->graph, precision,
                               device_graph->inputs, device_graph->outputs, verdict));

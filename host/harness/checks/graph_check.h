@@ -34,7 +34,7 @@ weft_status weft_graph_check(weft_context *context, weft_graph *graph, weft_type
                              weft_graph_verdict *verdict);
 /* weft_graph_check(), and then two more demands: the outputs' padding lanes must be zero, and with
  * `must_be_finite` a pass is inconclusive if an output had nothing finite to compare. */
-weft_status weft_graph_check_all(const weft_graph_stage *device_graph, weft_type precision,
+weft_status weft_graph_check_all(const weft_device_graph *device_graph, weft_type precision,
                                  bool must_be_finite, weft_graph_verdict *verdict);
 
 /* Adds a phrase such as "conv1, relu1 (conv2d+relu by tile): 3 of 64 elements wrong; ...". */

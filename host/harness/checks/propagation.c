@@ -108,7 +108,7 @@ static weft_status try_ends(const weft_node *node, const weft_bounded_array *inp
 /* A softmax or a norm cancels errors that all go the same way, so an op that combines elements of
  * its first input also needs the trials with random ends. */
 static int trials_for(const weft_op *op, int input) {
-    bool takes_single_elements = op->is_elementwise || op->arithmetic == WEFT_MOVES;
+    bool takes_single_elements = op->may_run_in_place || op->arithmetic == WEFT_MOVES;
     return input > 0 || takes_single_elements ? 2 : MIXED_TRIALS;
 }
 

@@ -60,7 +60,7 @@ weft_status weft_place_operand(weft_context *context, const weft_operand *operan
                : WEFT_OK;
 }
 
-static weft_status place_input(weft_stage *device_case, int input) {
+static weft_status place_input(weft_device_case *device_case, int input) {
     const weft_operand *operand = &device_case->trial->inputs[input];
     weft_tensor **tensor = &device_case->inputs[input];
     if (!weft_case_permutes(device_case->trial, &operand->array.shape))
@@ -78,9 +78,9 @@ static bool is_constant(const weft_case *trial, int input) {
     return operand->is_constant || (input == 1 && trial->op->has_weights && !operand->is_variable);
 }
 
-weft_status weft_stage_create(weft_context *context, const weft_case *trial, const char *variant,
-                              weft_stage *device_case) {
-    *device_case = (weft_stage){.context = context, .trial = trial, .variant = variant};
+weft_status weft_device_case_create(weft_context *context, const weft_case *trial,
+                                    const char *variant, weft_device_case *device_case) {
+    *device_case = (weft_device_case){.context = context, .trial = trial, .variant = variant};
     for (int input = 0; input < trial->input_count; input++) {
         WEFT_TRY(place_input(device_case, input));
         WEFT_TRY(weft_tensor_set_constant(device_case->inputs[input], is_constant(trial, input)));
@@ -89,37 +89,38 @@ weft_status weft_stage_create(weft_context *context, const weft_case *trial, con
                            : WEFT_OK;
 }
 
-void weft_stage_release(weft_stage *device_case) {
+void weft_device_case_release(weft_device_case *device_case) {
     for (int input = 0; input < WEFT_MAX_INPUTS; input++)
         weft_tensor_release(device_case->inputs[input]);
     weft_tensor_release(device_case->into);
 }
 
-weft_description weft_stage_output(const weft_stage *device_case) {
+weft_description weft_device_case_output(const weft_device_case *device_case) {
     weft_description output = device_case->trial->call.output;
     if (weft_case_permutes(device_case->trial, &output.shape))
         output.shape = weft_shape_permuted(&output.shape, weft_channels_first);
     return output;
 }
 
-weft_status weft_stage_aim(weft_stage *device_case, weft_tensor *output) {
+weft_status weft_device_case_set_output(weft_device_case *device_case, weft_tensor *output) {
     return weft_case_permutes(device_case->trial, &device_case->trial->call.output.shape)
                ? weft_permute(output, WEFT_LIST(0, 2, 3, 1), NULL, &device_case->into)
                : weft_identity(output, NULL, &device_case->into);
 }
 
-weft_status weft_stage_aim_if_permuted(weft_stage *device_case, weft_tensor **made) {
-    weft_description output = weft_stage_output(device_case);
+weft_status weft_device_case_create_permuted_output(weft_device_case *device_case,
+                                                    weft_tensor **made) {
+    weft_description output = weft_device_case_output(device_case);
     if (device_case->into || !weft_case_permutes(device_case->trial, &output.shape))
         return WEFT_OK;
     WEFT_TRY(
         weft_tensor_create(device_case->context, output.type, output.shape, output.layout, made));
     if (weft_is_quantized(output.quantization))
         WEFT_TRY(weft_tensor_set_quantization(*made, output.quantization));
-    return weft_stage_aim(device_case, *made);
+    return weft_device_case_set_output(device_case, *made);
 }
 
-weft_result weft_stage_result(const weft_stage *device_case) {
+weft_result weft_device_case_result(const weft_device_case *device_case) {
     weft_result wanted = weft_case_result(device_case->trial);
     return device_case->into
                ? *WEFT_RESULT(.then = wanted.then, .then_arguments = wanted.then_arguments,
@@ -127,9 +128,9 @@ weft_result weft_stage_result(const weft_stage *device_case) {
                : wanted;
 }
 
-weft_status weft_stage_run(const weft_stage *device_case, weft_tensor **result) {
+weft_status weft_device_case_run(const weft_device_case *device_case, weft_tensor **result) {
     const weft_case *trial = device_case->trial;
-    weft_result wanted = weft_stage_result(device_case);
+    weft_result wanted = weft_device_case_result(device_case);
     *result = NULL;
     weft_context_force_variant(device_case->context, device_case->variant);
     weft_status status = weft_run(trial->op->name, device_case->inputs, trial->input_count,

@@ -12,25 +12,26 @@ typedef struct {
     const char *variant; /* NULL for the profile's choice */
     weft_tensor *inputs[WEFT_MAX_INPUTS];
     weft_tensor *into; /* the result's destination; NULL lets the op allocate it */
-} weft_stage;
+} weft_device_case;
 
 /* Uploads the inputs of a filled case. Release the result even after a failure. */
-weft_status weft_stage_create(weft_context *context, const weft_case *trial, const char *variant,
-                              weft_stage *device_case);
-void weft_stage_release(weft_stage *device_case);
+weft_status weft_device_case_create(weft_context *context, const weft_case *trial,
+                                    const char *variant, weft_device_case *device_case);
+void weft_device_case_release(weft_device_case *device_case);
 
 /* Describes a dense tensor that can hold the result. If weft_case_permutes() holds for the result,
  * the shape is in N,C,H,W order. */
-weft_description weft_stage_output(const weft_stage *device_case);
+weft_description weft_device_case_output(const weft_device_case *device_case);
 /* Makes the op write its result into `output`, a tensor of that description. */
-weft_status weft_stage_aim(weft_stage *device_case, weft_tensor *output);
+weft_status weft_device_case_set_output(weft_device_case *device_case, weft_tensor *output);
 /* The op can't allocate a permuted result itself, so for such a case this creates an output and
  * makes the op write there. The caller releases `made`, which is left alone otherwise. */
-weft_status weft_stage_aim_if_permuted(weft_stage *device_case, weft_tensor **made);
+weft_status weft_device_case_create_permuted_output(weft_device_case *device_case,
+                                                    weft_tensor **made);
 /* The weft_result to call the op with. */
-weft_result weft_stage_result(const weft_stage *device_case);
+weft_result weft_device_case_result(const weft_device_case *device_case);
 /* Queues the op. `result` stays NULL if the case has a destination. */
-weft_status weft_stage_run(const weft_stage *device_case, weft_tensor **result);
+weft_status weft_device_case_run(const weft_device_case *device_case, weft_tensor **result);
 
 /* Uploads the array in the operand's layout and with its scale, and as a window of a larger tensor
  * if it is tagged `view`. Release the tensor even after a failure. */

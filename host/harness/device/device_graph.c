@@ -4,7 +4,7 @@
 
 #include "harness/device/device_case.h"
 
-static weft_status place_outputs(weft_graph_stage *device_graph, weft_layout layout,
+static weft_status place_outputs(weft_device_graph *device_graph, weft_layout layout,
                                  weft_description *outputs) {
     WEFT_TRY(weft_graph_infer(device_graph->graph, device_graph->inputs, device_graph->input_count,
                               outputs, device_graph->output_count));
@@ -18,8 +18,8 @@ static weft_status place_outputs(weft_graph_stage *device_graph, weft_layout lay
     return WEFT_OK;
 }
 
-weft_status weft_graph_stage_place(weft_graph_stage *device_graph, const weft_operand *inputs,
-                                   weft_layout output_layout) {
+weft_status weft_device_graph_place(weft_device_graph *device_graph, const weft_operand *inputs,
+                                    weft_layout output_layout) {
     device_graph->inputs = calloc((size_t)device_graph->input_count + 1, sizeof(weft_tensor *));
     device_graph->outputs = calloc((size_t)device_graph->output_count + 1, sizeof(weft_tensor *));
     if (!device_graph->inputs || !device_graph->outputs)
@@ -34,7 +34,7 @@ weft_status weft_graph_stage_place(weft_graph_stage *device_graph, const weft_op
     return status;
 }
 
-weft_status weft_graph_stage_run(const weft_graph_stage *device_graph) {
+weft_status weft_device_graph_run(const weft_device_graph *device_graph) {
     WEFT_TRY(weft_graph_run(device_graph->graph, device_graph->inputs, device_graph->input_count,
                             device_graph->outputs, device_graph->output_count));
     return weft_context_finish(device_graph->context);
@@ -46,7 +46,7 @@ static void release_all(weft_tensor **tensors, int count) {
     free(tensors);
 }
 
-void weft_graph_stage_release(weft_graph_stage *device_graph) {
+void weft_device_graph_release(weft_device_graph *device_graph) {
     weft_graph_release(device_graph->graph);
     release_all(device_graph->inputs, device_graph->input_count);
     release_all(device_graph->outputs, device_graph->output_count);

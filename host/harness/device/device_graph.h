@@ -10,14 +10,14 @@ typedef struct {
     weft_graph *graph; /* released together with the tensors */
     int input_count, output_count;
     weft_tensor **inputs, **outputs;
-} weft_graph_stage;
+} weft_device_graph;
 
 /* Uploads the filled operands and creates the outputs. The caller has set the fields before
  * `inputs`. Release the struct even after a failure. */
-weft_status weft_graph_stage_place(weft_graph_stage *device_graph, const weft_operand *inputs,
-                                   weft_layout output_layout);
+weft_status weft_device_graph_place(weft_device_graph *device_graph, const weft_operand *inputs,
+                                    weft_layout output_layout);
 /* Runs the graph, and waits. */
-weft_status weft_graph_stage_run(const weft_graph_stage *device_graph);
-void weft_graph_stage_release(weft_graph_stage *device_graph);
+weft_status weft_device_graph_run(const weft_device_graph *device_graph);
+void weft_device_graph_release(weft_device_graph *device_graph);
 
 #endif

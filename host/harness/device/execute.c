@@ -10,13 +10,13 @@
 
 /* The tensors of one run, any of which may be NULL. */
 typedef struct {
-    weft_stage device_case;
+    weft_device_case device_case;
     weft_tensor *arena; /* the guards and the result between them */
     weft_tensor *result;
 } run;
 
 weft_destination weft_destination_of(const weft_case *trial) {
-    if (trial->op->share && !weft_case_has_to(trial))
+    if (trial->op->as_view && !weft_case_has_to(trial))
         return WEFT_ALLOCATED;
     static const weft_destination turns[] = {WEFT_GUARDED, WEFT_GUARDED, WEFT_ALLOCATED,
                                              WEFT_UNALIGNED};
@@ -24,7 +24,7 @@ weft_destination weft_destination_of(const weft_case *trial) {
 }
 
 static weft_status run_op(run *state, weft_tensor **result, weft_outcome *outcome) {
-    WEFT_TRY(weft_stage_run(&state->device_case, result));
+    WEFT_TRY(weft_device_case_run(&state->device_case, result));
     weft_statistics statistics = WEFT_EMPTY_STATISTICS;
     weft_context_statistics(state->device_case.context, &statistics);
     outcome->variant = statistics.last_variant;
@@ -72,7 +72,7 @@ static weft_status read_view(weft_tensor *view, const weft_description *output,
 
 static weft_status run_guarded(run *state, int64_t guard, weft_outcome *outcome) {
     weft_context *context = state->device_case.context;
-    weft_description output = weft_stage_output(&state->device_case);
+    weft_description output = weft_device_case_output(&state->device_case);
     int64_t count = weft_packed_count(&output.shape, output.layout);
     WEFT_TRY(weft_place_poison(context, output.type, count + 2 * guard, &state->arena));
     /* The result is a second tensor over the arena's buffer. The library can't order accesses to
@@ -82,7 +82,7 @@ static weft_status run_guarded(run *state, int64_t guard, weft_outcome *outcome)
     cl_mem buffer = weft_tensor_buffer(state->arena, &offset);
     offset += (size_t)(guard * weft_type_of(output.type)->bytes);
     WEFT_TRY(weft_tensor_from_buffer(context, buffer, offset, &output, &state->result));
-    WEFT_TRY(weft_stage_aim(&state->device_case, state->result));
+    WEFT_TRY(weft_device_case_set_output(&state->device_case, state->result));
     weft_tensor *none;
     WEFT_TRY(run_op(state, &none, outcome));
     return read_dense(state->arena, &output, guard, outcome);
@@ -90,13 +90,13 @@ static weft_status run_guarded(run *state, int64_t guard, weft_outcome *outcome)
 
 /* An image has no room for guards, and nothing outside it can be written. */
 static weft_status run_into_image(run *state, weft_outcome *outcome) {
-    weft_description output = weft_stage_output(&state->device_case);
+    weft_description output = weft_device_case_output(&state->device_case);
     weft_tensor *none;
     WEFT_TRY(weft_place_array(state->device_case.context,
                               &(weft_array){output.type, output.shape, NULL}, WEFT_IMAGE,
                               &state->result));
 
-    WEFT_TRY(weft_stage_aim(&state->device_case, state->result));
+    WEFT_TRY(weft_device_case_set_output(&state->device_case, state->result));
     WEFT_TRY(run_op(state, &none, outcome));
     return read_dense(state->result, &output, 0, outcome);
 }
@@ -154,10 +154,10 @@ weft_status weft_execute(weft_context *context, const weft_case *trial, const ch
                          weft_destination destination, weft_outcome *outcome) {
     *outcome = (weft_outcome){0};
     run state = {0};
-    weft_status status = weft_stage_create(context, trial, variant, &state.device_case);
+    weft_status status = weft_device_case_create(context, trial, variant, &state.device_case);
     if (status == WEFT_OK)
         status = run_to(&state, destination, outcome);
-    weft_stage_release(&state.device_case);
+    weft_device_case_release(&state.device_case);
     weft_tensor_release(state.result);
     weft_tensor_release(state.arena);
     return status;

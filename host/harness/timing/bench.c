@@ -9,7 +9,7 @@
 enum { OP_SERIES = WEFT_COPY_METHODS, KERNEL_SERIES, SERIES_COUNT };
 
 typedef struct {
-    weft_stage device_case;
+    weft_device_case device_case;
     weft_copier copier;
     weft_tensor *output; /* NULL unless the result is permuted */
     int runs;
@@ -24,19 +24,19 @@ static size_t bytes_of(const weft_description *tensor) {
     return weft_dense_bytes(tensor->type, tensor->shape, WEFT_NCHW);
 }
 
-static weft_status queue_op(const weft_stage *device_case) {
+static weft_status queue_op(const weft_device_case *device_case) {
     weft_tensor *result;
-    weft_status status = weft_stage_run(device_case, &result);
+    weft_status status = weft_device_case_run(device_case, &result);
     weft_tensor_release(result);
     return status;
 }
 
-static weft_status finish_op(const weft_stage *device_case) {
+static weft_status finish_op(const weft_device_case *device_case) {
     WEFT_TRY(queue_op(device_case));
     return weft_context_finish(device_case->context);
 }
 
-weft_status weft_time_call(const weft_stage *device_case, double *call_ms) {
+weft_status weft_time_call(const weft_device_case *device_case, double *call_ms) {
     double start = weft_now_ms();
     WEFT_TRY(finish_op(device_case));
     *call_ms = weft_now_ms() - start;
@@ -45,7 +45,7 @@ weft_status weft_time_call(const weft_stage *device_case, double *call_ms) {
 
 /* Counts the op's launches, bytes and peak memory. This must come before the copy's buffers exist,
  * or they would count towards the peak. The first of the two runs packs the weights. */
-static weft_status measure_footprint(const weft_stage *device_case, weft_timing *timing) {
+static weft_status measure_footprint(const weft_device_case *device_case, weft_timing *timing) {
     weft_statistics before = WEFT_EMPTY_STATISTICS, after = WEFT_EMPTY_STATISTICS;
     WEFT_TRY(weft_context_finish(device_case->context));
     weft_context_trim(device_case->context);
@@ -67,7 +67,7 @@ static weft_status measure_footprint(const weft_stage *device_case, weft_timing 
 
 /* Times the host's part of a call. The calls come in a burst, as a model's do, since a call that
  * finds the device idle also pays for starting it. */
-static weft_status measure_host(const weft_stage *device_case, weft_timing *timing) {
+static weft_status measure_host(const weft_device_case *device_case, weft_timing *timing) {
     enum { CALLS = 9 };
     double times[CALLS];
     for (int call = 0; call < CALLS; call++) {
@@ -114,7 +114,7 @@ static weft_status measure(bench *state, weft_timing *timing) {
     state->times = calloc((size_t)state->runs * SERIES_COUNT, sizeof *state->times);
     if (!state->times)
         return WEFT_NO_HOST_MEMORY();
-    WEFT_TRY(weft_stage_aim_if_permuted(&state->device_case, &state->output));
+    WEFT_TRY(weft_device_case_create_permuted_output(&state->device_case, &state->output));
     WEFT_TRY(measure_footprint(&state->device_case, timing));
     if (timing->bytes / 2)
         WEFT_TRY(weft_copier_create(state->device_case.context, timing->bytes / 2, &state->copier));
@@ -129,12 +129,12 @@ weft_status weft_bench(weft_context *context, const weft_case *trial, const char
     *timing = (weft_timing){0};
     bench state = {.runs = runs};
     weft_context_trim(context); /* or a buffer of the previous case could count in the peak */
-    weft_status status = weft_stage_create(context, trial, variant, &state.device_case);
+    weft_status status = weft_device_case_create(context, trial, variant, &state.device_case);
     if (status == WEFT_OK)
         status = measure(&state, timing);
     free(state.times);
     weft_copier_release(&state.copier);
-    weft_stage_release(&state.device_case);
+    weft_device_case_release(&state.device_case);
     weft_tensor_release(state.output);
     return status;
 }

@@ -20,7 +20,7 @@ typedef struct {
 } weft_timing;
 
 /* Times one call by the wall clock, until the device has finished. */
-weft_status weft_time_call(const weft_stage *device_case, double *call_ms);
+weft_status weft_time_call(const weft_device_case *device_case, double *call_ms);
 /* Times a filled case `runs` times, in turns with the copies. */
 weft_status weft_bench(weft_context *context, const weft_case *trial, const char *variant, int runs,
                        weft_timing *timing);

@@ -37,14 +37,14 @@ static weft_status check_memory(const weft_device *device, const weft_call *call
  * allows. */
 static weft_status estimate_call(weft_context *context, const weft_case *trial, double limit,
                                  double *call_ms) {
-    weft_stage device_case;
+    weft_device_case device_case;
     weft_context_trim(context);
-    weft_status status = weft_stage_create(context, trial, NULL, &device_case);
+    weft_status status = weft_device_case_create(context, trial, NULL, &device_case);
     if (status == WEFT_OK)
         status = weft_time_call(&device_case, call_ms);
     if (status == WEFT_OK && weft_now_ms() < limit)
         status = weft_time_call(&device_case, call_ms);
-    weft_stage_release(&device_case);
+    weft_device_case_release(&device_case);
     return status;
 }
 

@@ -8,7 +8,7 @@
 enum { WALL_SERIES, HOST_SERIES, FIRST_STEP_SERIES };
 
 typedef struct {
-    const weft_graph_stage *device_graph;
+    const weft_device_graph *device_graph;
     int runs;
     double *times;
 } bench;
@@ -19,14 +19,14 @@ static double *series(const bench *state, int which) {
 
 /* The first run compiles the graph and packs the weights. The buffers that it leaves idle are freed
  * before the peak is measured. */
-static weft_status warm_up(const weft_graph_stage *device_graph, weft_graph_timing *timing) {
+static weft_status warm_up(const weft_device_graph *device_graph, weft_graph_timing *timing) {
     weft_statistics before = WEFT_EMPTY_STATISTICS, after = WEFT_EMPTY_STATISTICS;
     double start = weft_now_ms();
-    WEFT_TRY(weft_graph_stage_run(device_graph));
+    WEFT_TRY(weft_device_graph_run(device_graph));
     timing->first_ms = weft_now_ms() - start;
     weft_context_trim(device_graph->context);
     weft_context_statistics(device_graph->context, &before);
-    WEFT_TRY(weft_graph_stage_run(device_graph));
+    WEFT_TRY(weft_device_graph_run(device_graph));
     weft_context_statistics(device_graph->context, &after);
     timing->launches = (int)(after.launches - before.launches);
     timing->device_bytes = after.peak_bytes;
@@ -37,7 +37,7 @@ static weft_status warm_up(const weft_graph_stage *device_graph, weft_graph_timi
 /* The steps are timed in a run of their own, so that the wall-clock time does not include the cost
  * of their events. */
 static weft_status take_turns(const bench *state, int run) {
-    const weft_graph_stage *device_graph = state->device_graph;
+    const weft_device_graph *device_graph = state->device_graph;
     double start = weft_now_ms();
     WEFT_TRY(weft_graph_run(device_graph->graph, device_graph->inputs, device_graph->input_count,
                             device_graph->outputs, device_graph->output_count));
@@ -65,7 +65,7 @@ static weft_status measure(const bench *state, weft_graph_timing *timing) {
     return WEFT_OK;
 }
 
-weft_status weft_graph_bench(const weft_graph_stage *device_graph, int runs,
+weft_status weft_graph_bench(const weft_device_graph *device_graph, int runs,
                              weft_graph_timing *timing) {
     *timing = (weft_graph_timing){0};
     WEFT_TRY(warm_up(device_graph, timing));

@@ -17,7 +17,7 @@ typedef struct {
 } weft_graph_timing;
 
 /* Free the timing even after a failure. Its report is valid until the graph is released. */
-weft_status weft_graph_bench(const weft_graph_stage *device_graph, int runs,
+weft_status weft_graph_bench(const weft_device_graph *device_graph, int runs,
                              weft_graph_timing *timing);
 void weft_graph_timing_free(weft_graph_timing *timing);
 

@@ -103,7 +103,7 @@ numbers_args weft_problem_arithmetic(const weft_problem *problem, weft_launch *l
         numbers.scale[operand] = quantization.scale;
         numbers.zero_point[operand] = (float)quantization.zero_point;
     }
-    if (call->op->is_elementwise)
+    if (call->op->may_run_in_place)
         set_parameters(call, &call->arguments, numbers.parameters);
     set_parameters(call, &call->then_arguments, numbers.then_parameters);
     set_fill(call, numbers.fill);

@@ -21,7 +21,7 @@ static bool can_compute_in_floats(const weft_call *call) {
 bool weft_fusion_can_head(const weft_call *call) {
     const weft_op *op = call->op;
     return is_float(&call->output) && can_compute_in_floats(call) && !call->sums_integers &&
-           !op->share && !op->concatenates && op->arithmetic != WEFT_FINDS_INDICES &&
+           !op->as_view && !op->concatenates && op->arithmetic != WEFT_FINDS_INDICES &&
            op->arithmetic != WEFT_LOOKS_UP;
 }
 
@@ -41,7 +41,7 @@ static bool is_step(const weft_op *op) {
          parameter++)
         if (parameter->kind != WEFT_REAL && parameter->kind != WEFT_FLAG)
             return false;
-    return is_in_elementwise_family(op) && op->most_inputs <= 2 && !op->has_steps;
+    return is_in_elementwise_family(op) && op->most_inputs <= 2 && !op->is_discontinuous;
 }
 
 bool weft_fusion_can_follow(const weft_call *call) {

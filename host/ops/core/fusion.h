@@ -19,8 +19,8 @@ bool weft_fusion_can_head(const weft_call *call);
  * the head. */
 int weft_fusion_room(const weft_call *head);
 /* Whether the call can be a step of an epilogue: an elementwise op from one or two floats to a
- * float, whose row does not say `has_steps`. If the call has a `then`, that must qualify too, and
- * becomes the next step. */
+ * float, whose row does not say `is_discontinuous`. If the call has a `then`, that must qualify
+ * too, and becomes the next step. */
 bool weft_fusion_can_follow(const weft_call *call);
 
 /* Adds an epilogue and its `inputs` to a bound call, whose result then has the float type `type`.

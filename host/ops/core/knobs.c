@@ -13,7 +13,7 @@ static void note(weft_knobs *knobs, const weft_knob *knob) {
     knobs->count += index == knobs->count;
 }
 
-int weft_knob_turn(weft_knobs *knobs, const weft_knob *knob) {
+int weft_knob_value(weft_knobs *knobs, const weft_knob *knob) {
     if (!knobs)
         return knob->usual;
     note(knobs, knob);

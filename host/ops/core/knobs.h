@@ -40,13 +40,13 @@ typedef struct {
 
 /* Lists the knob in `knobs`, and returns its setting if it has one that is among its values.
  * Otherwise, and if `knobs` is NULL, it returns the usual value. */
-int weft_knob_turn(weft_knobs *knobs, const weft_knob *knob);
+int weft_knob_value(weft_knobs *knobs, const weft_knob *knob);
 
 /* Declares a knob in a planner, and gives its value. The numbers after `usual` are the values that
  * a tuning may choose from:
  *   int rows = WEFT_KNOB(problem, "rows", 4, 1, 2, 4, 8); */
 #define WEFT_KNOB(problem, name, usual, ...)                                                       \
-    weft_knob_turn((problem)->knobs,                                                               \
-                   &(weft_knob){name, usual, WEFT_COUNT_OF_(int, __VA_ARGS__), {__VA_ARGS__}})
+    weft_knob_value((problem)->knobs,                                                              \
+                    &(weft_knob){name, usual, WEFT_COUNT_OF_(int, __VA_ARGS__), {__VA_ARGS__}})
 
 #endif

@@ -79,9 +79,9 @@ struct weft_op {
     const weft_parameter *parameters; /* ended by a NULL name; NULL if the op has none */
     weft_arithmetic arithmetic;
     const char *function;     /* its name in the kernels, if that differs from `name` */
-    bool is_elementwise;      /* its output may overwrite an input; true of norms too */
+    bool may_run_in_place;    /* its output may overwrite an input; true of norms too */
     bool is_activation;       /* it is unary, and can be another op's `then` */
-    bool has_steps;           /* like floor, its result can jump at the least change of an input */
+    bool is_discontinuous;    /* like floor, its result can jump at the least change of an input */
     bool channels_first;      /* it expects the axes in the order N, C, H, W */
     unsigned positive_inputs; /* bit k: random data for input k must be positive */
     /* It is a shuffle that a convolution can store through (fusion.h). Its movement splits the
@@ -111,7 +111,7 @@ struct weft_op {
     weft_movement (*movement)(const weft_call *call);
     /* In a view op, such as reshape: gives the result as a view of the input's memory, or returns
      * false if strides can't express it. */
-    bool (*share)(const weft_call *call, const weft_view *input, weft_view *result);
+    bool (*as_view)(const weft_call *call, const weft_view *input, weft_view *result);
     /* In the resample family: which input elements each result is taken from. */
     const weft_sources *sources;
     /* In an op that may have more inputs than one kernel takes: is called in place of

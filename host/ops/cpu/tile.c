@@ -66,7 +66,7 @@ static int shared_by_rows(const weft_schedule *schedule) {
     return operands;
 }
 
-bool weft_tile_map(const weft_problem *given, weft_nest *nest, weft_launch *launch) {
+bool weft_tile_elementwise(const weft_problem *given, weft_nest *nest, weft_launch *launch) {
     for (int operand = 0; operand < nest->operand_count; operand++)
         weft_nest_unblock(nest, operand);
     weft_nest_simplify(nest);

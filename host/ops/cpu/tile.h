@@ -10,7 +10,7 @@
 /* Plans cl_kernels/elementwise/cpu_tile.cl, which applies the op's function at each point of the
  * nest. Elementwise ops use it, and so do transposes and all other copies, with the function
  * `copy`. */
-bool weft_tile_map(const weft_problem *problem, weft_nest *nest, weft_launch *launch);
+bool weft_tile_elementwise(const weft_problem *problem, weft_nest *nest, weft_launch *launch);
 /* Plans cl_kernels/reduce/cpu_tile.cl. The loops that do not move the output are reduced, and
  * `terms` is what a mean divides by. */
 bool weft_tile_reduce(const weft_problem *problem, weft_nest *nest, int64_t terms,

@@ -12,7 +12,8 @@ struct weft_prepared_op {
     weft_epilogue epilogue;
     weft_problem problem;
     weft_kernel_sequence sequence;
-    weft_held main_kernel, pack_kernel, final_kernel; /* the buffers that each kernel is bound to */
+    weft_set_buffers main_kernel, pack_kernel,
+        final_kernel;    /* the buffers that each kernel is bound to */
     weft_buffer *packed; /* for the packed copy of weights that are not constant */
 };
 
@@ -60,18 +61,21 @@ static weft_status provide_packed(weft_context *context, weft_prepared_op *prepa
 /* Replaces the context's shared kernel objects by ones that only this op uses. */
 static weft_status own_kernels(weft_prepared_op *prepared_op) {
     if (prepared_op->sequence.main_kernel.kernel)
-        WEFT_TRY(weft_launch_own(&prepared_op->sequence.main_kernel, &prepared_op->main_kernel));
+        WEFT_TRY(
+            weft_launch_copy_kernel(&prepared_op->sequence.main_kernel, &prepared_op->main_kernel));
     if (prepared_op->sequence.pack_kernel.kernel)
-        WEFT_TRY(weft_launch_own(&prepared_op->sequence.pack_kernel, &prepared_op->pack_kernel));
+        WEFT_TRY(
+            weft_launch_copy_kernel(&prepared_op->sequence.pack_kernel, &prepared_op->pack_kernel));
     if (prepared_op->sequence.final_kernel.kernel)
-        WEFT_TRY(weft_launch_own(&prepared_op->sequence.final_kernel, &prepared_op->final_kernel));
+        WEFT_TRY(weft_launch_copy_kernel(&prepared_op->sequence.final_kernel,
+                                         &prepared_op->final_kernel));
     return WEFT_OK;
 }
 
 static void release_sequence(weft_context *context, weft_prepared_op *prepared_op) {
-    weft_launch_disown(&prepared_op->sequence.main_kernel);
-    weft_launch_disown(&prepared_op->sequence.pack_kernel);
-    weft_launch_disown(&prepared_op->sequence.final_kernel);
+    weft_launch_release_kernel(&prepared_op->sequence.main_kernel);
+    weft_launch_release_kernel(&prepared_op->sequence.pack_kernel);
+    weft_launch_release_kernel(&prepared_op->sequence.final_kernel);
     if (prepared_op->packed)
         weft_pool_return(context, prepared_op->packed);
     prepared_op->packed = NULL;

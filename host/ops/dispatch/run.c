@@ -13,8 +13,8 @@ static bool is_in_place(const weft_call *call, const weft_tensor *input, const w
     if (!weft_tensor_shares_buffer(input, into))
         return false;
     weft_view read = weft_view_raise_rank(&input->view, into->view.shape.rank);
-    bool is_aligned =
-        call->op->is_elementwise || (call->op->share && call->op->share(call, &input->view, &read));
+    bool is_aligned = call->op->may_run_in_place ||
+                      (call->op->as_view && call->op->as_view(call, &input->view, &read));
     return is_aligned && weft_view_equal(&read, &into->view) &&
            weft_type_of(input->type)->bytes == weft_type_of(into->type)->bytes;
 }
@@ -108,10 +108,10 @@ static weft_status run(const weft_call *call, weft_tensor *const *inputs, weft_r
     if (!y)
         return WEFT_REFUSE("the place for the result is NULL");
     weft_view view;
-    bool may_share = call->op->share && call->op->arithmetic == WEFT_MOVES && !result.layout &&
+    bool may_share = call->op->as_view && call->op->arithmetic == WEFT_MOVES && !result.layout &&
                      !result.type && !result.then && !weft_is_quantized(result.quantization);
     /* A view of an image must keep its texels whole. */
-    if (may_share && call->op->share(call, &inputs[0]->view, &view) &&
+    if (may_share && call->op->as_view(call, &inputs[0]->view, &view) &&
         (view.block == TEXEL_LANES || !weft_buffer_is_image(inputs[0]->buffer)))
         return share(inputs[0], &view, y);
     const weft_tensor *input = inputs[0]; /* `y` may point at it */

@@ -4,7 +4,7 @@
 
 /* The fields of an op whose result is a bool. */
 #define PREDICATE(op, text)                                                                        \
-    WEFT_ELEMENTWISE_OP(op, text), .arithmetic = WEFT_TESTS, .has_steps = true
+    WEFT_ELEMENTWISE_OP(op, text), .arithmetic = WEFT_TESTS, .is_discontinuous = true
 
 const weft_op weft_logic_ops[] = {
     {PREDICATE(equal, "a == b"), WEFT_TWO_INPUTS},

@@ -14,9 +14,9 @@ weft_nest weft_elementwise_nest(const weft_problem *problem) {
     weft_nest nest = {.loop_count = (int)weft_max(shape->rank, 1), .size = {1}};
     for (int axis = 0; axis < shape->rank; axis++)
         nest.size[axis] = shape->size[axis];
-    weft_spelling spellings[MAX_OPERANDS];
+    weft_index_map index_maps[MAX_OPERANDS];
     for (int operand = 0; operand < MAX_OPERANDS; operand++)
-        spellings[operand] = weft_spelling_plain(shape->rank);
-    weft_nest_place(&nest, broadcast.views, spellings, weft_problem_operands(problem));
+        index_maps[operand] = weft_index_map_identity(shape->rank);
+    weft_nest_place(&nest, broadcast.views, index_maps, weft_problem_operands(problem));
     return nest;
 }

@@ -12,7 +12,7 @@ weft_status weft_infer_broadcast(weft_call *call);
 
 /* The fields that start every elementwise op's row. */
 #define WEFT_ELEMENTWISE_OP(op, text)                                                              \
-    .name = #op, .summary = (text), .is_elementwise = true, .family = WEFT_FAMILY_ELEMENTWISE,     \
+    .name = #op, .summary = (text), .may_run_in_place = true, .family = WEFT_FAMILY_ELEMENTWISE,   \
     .variants = weft_elementwise_variants
 /* The fields of an op whose two inputs broadcast together. */
 #define WEFT_TWO_INPUTS                                                                            \

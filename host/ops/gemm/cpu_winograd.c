@@ -15,7 +15,7 @@ static bool has_three_taps(const sweep_args *sweep) {
 /* A direct sum of whole numbers is exact, and Winograd's is not. A comparison, a rounding or a
  * conversion to integers that reads the result would magnify the difference. */
 static bool must_be_exact(const weft_call *call) {
-    return call->is_compared || (call->then && call->then->has_steps) ||
+    return call->is_compared || (call->then && call->then->is_discontinuous) ||
            !weft_type_of(call->output.type)->is_float;
 }
 

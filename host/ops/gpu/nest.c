@@ -10,7 +10,7 @@ bool weft_problem_suits_gpu_vectors(const weft_problem *problem) {
     return !problem->profile->is_processor;
 }
 
-bool weft_problem_streams(const weft_problem *problem, int operand) {
+bool weft_problem_is_large_operand(const weft_problem *problem, int operand) {
     int64_t elements = weft_shape_count(&weft_problem_operand(problem, operand)->shape);
     for (int other = 0; other < weft_problem_operands(problem); other++)
         if (weft_shape_count(&weft_problem_operand(problem, other)->shape) >= 4 * elements)
@@ -28,7 +28,7 @@ int weft_gpu_lanes(const weft_problem *problem, int operand) {
  * put such gaps into the others' runs, so it is unblocked only where that adds no check. */
 void weft_gpu_unblock(const weft_problem *problem, weft_nest *nest) {
     for (int operand = 0; operand < nest->operand_count; operand++)
-        if (weft_problem_streams(problem, operand) ||
+        if (weft_problem_is_large_operand(problem, operand) ||
             (operand == 0 && weft_problem_is_image(problem, 0)))
             weft_nest_unblock(nest, operand);
     for (int operand = 0; operand < nest->operand_count; operand++) {
@@ -54,7 +54,7 @@ static bool is_ragged(const weft_gpu_nest *gpu_nest) {
     for (int index = 0; index < MAX_ORDERS; index++) {
         const weft_iteration_order *order = &gpu_nest->orders[index];
         int lanes = (int)weft_max(gpu_nest->lanes[index], 1);
-        if (weft_order_places(nest, order) % lanes != 0)
+        if (weft_order_positions(nest, order) % lanes != 0)
             return true;
         for (int affine = 0; affine < nest->affine_count; affine++)
             if (nest->affines[affine].role >= WEFT_AFFINE_FILL &&
@@ -92,9 +92,9 @@ static bool set_loop_args(const weft_gpu_nest *gpu_nest, nest_args *args) {
         const weft_iteration_order *order = &gpu_nest->orders[index];
         /* The margin is for the last work-group's spare work-items, which count past the end. */
         if (next + order->count > MAX_LOOPS ||
-            weft_order_places(nest, order) > INT32_MAX - (1 << 16))
+            weft_order_positions(nest, order) > INT32_MAX - (1 << 16))
             return false;
-        args->count[index] = (unsigned)weft_order_places(nest, order);
+        args->count[index] = (unsigned)weft_order_positions(nest, order);
         for (int place = 0; place < order->count; place++, next++) {
             args->loops[next] = weft_divisor_args(nest->size[order->loops[place]]);
             for (int affine = 0; affine < nest->affine_count; affine++)

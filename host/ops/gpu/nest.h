@@ -21,7 +21,7 @@ typedef struct {
 bool weft_problem_suits_gpu_vectors(const weft_problem *problem);
 /* Whether the operand is a large share of the problem's memory traffic: it has more than a quarter
  * as many elements as the largest. A smaller operand is assumed to stay in the cache. */
-bool weft_problem_streams(const weft_problem *problem, int operand);
+bool weft_problem_is_large_operand(const weft_problem *problem, int operand);
 /* The most lanes that a vector of this operand can have. */
 int weft_gpu_lanes(const weft_problem *problem, int operand);
 /* Applies weft_nest_unblock() to the operands for which that pays. */

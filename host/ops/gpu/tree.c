@@ -63,7 +63,8 @@ static void choose_lanes(const weft_problem *problem, int lead, tree_shape *shap
     int64_t size = gpu_nest->nest.size[gpu_nest->orders[shape->lane_order].loops[0]];
     int lanes = shape->lane_order == ORDER_RESULTS ? MOST_RESULT_LANES : GPU_VECTOR_BYTES;
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)
-        if (operand > 0 || weft_problem_streams(problem, 0) || shape->lane_order == ORDER_RESULTS)
+        if (operand > 0 || weft_problem_is_large_operand(problem, 0) ||
+            shape->lane_order == ORDER_RESULTS)
             lanes = (int)weft_min(lanes, weft_max(weft_gpu_lanes(problem, operand), TEXEL_LANES));
     while (lanes > 1 &&
            (size % lanes != 0 || access_of(problem, shape, lead, lanes) != WEFT_LANES_RUN))
@@ -87,9 +88,9 @@ static void choose_items_per_output(const weft_problem *problem, int inner_order
     const weft_iteration_order *orders = shape->gpu_nest.orders;
     int group_size = weft_problem_group_size(problem), wave = (int)weft_min(WAVE, group_size);
     shape->result_vectors =
-        weft_order_places(nest, &orders[ORDER_RESULTS]) / lanes_of(shape, ORDER_RESULTS);
+        weft_order_positions(nest, &orders[ORDER_RESULTS]) / lanes_of(shape, ORDER_RESULTS);
     shape->term_vectors =
-        weft_order_places(nest, &orders[ORDER_TERMS]) / lanes_of(shape, ORDER_TERMS);
+        weft_order_positions(nest, &orders[ORDER_TERMS]) / lanes_of(shape, ORDER_TERMS);
     int64_t run = weft_order_run(nest, &orders[inner_order], 1) / lanes_of(shape, inner_order);
     int across_run = power_of_two_within(weft_min(2 * run - 1, wave));
     int most = shape->term_vectors < (int64_t)4 * FEWEST_VECTORS
@@ -144,7 +145,7 @@ static bool describe_launch(const weft_problem *problem, const tree_shape *shape
     if (items > INT32_MAX || !weft_gpu_nest_args(problem, &shape->gpu_nest, &args.nest, launch))
         return false;
     args.nest.numbers.terms = terms;
-    args.teams = weft_divisor_args(result_vectors);
+    args.result_vectors = weft_divisor_args(result_vectors);
     weft_text_add(&launch->options, " -DITEMS_PER_OUTPUT=%d -DITEM_STRIDE=%d -DLANES_ARE_TERMS=%d",
                   shape->items_per_output, shape->item_stride, shape->lane_order == ORDER_TERMS);
     weft_launch_set(launch, kernel_name, items, group_size);
@@ -164,9 +165,9 @@ static int64_t split_terms(const weft_problem *problem, const tree_shape *shape,
     int64_t split_vectors =
         weft_round_up(weft_divide_up(shape->term_vectors, weft_clamp(wanted, 1, most_splits)),
                       (int64_t)shape->items_per_output * FEWEST_VECTORS);
-    args->part_count = (unsigned)weft_divide_up(shape->term_vectors, split_vectors);
-    args->part_terms = (unsigned)(split_vectors * lanes_of(shape, ORDER_TERMS));
-    return args->part_count;
+    args->split_count = (unsigned)weft_divide_up(shape->term_vectors, split_vectors);
+    args->split_terms = (unsigned)(split_vectors * lanes_of(shape, ORDER_TERMS));
+    return args->split_count;
 }
 
 /* Tries to avoid split-K. Halving the item stride makes room in a work-group for twice the items

@@ -39,7 +39,7 @@ static bool lies_across(const choices *chosen, int operand) {
     weft_iteration_order input_order =
         weft_order_in_memory(nest, weft_nest_all_loops(nest), operand);
     int64_t run = weft_order_run(nest, &chosen->gpu_nest.orders[ORDER_WRITTEN], operand);
-    return weft_problem_streams(&chosen->problem, operand) &&
+    return weft_problem_is_large_operand(&chosen->problem, operand) &&
            run * weft_problem_element_bytes(&chosen->problem, operand) < LONG_RUN_BYTES &&
            weft_order_run(nest, &input_order, operand) > run;
 }
@@ -60,7 +60,7 @@ static weft_lanes access_of(const choices *chosen, int operand, int lanes) {
 static bool suits_lanes(const choices *chosen, int operand, int lanes) {
     const weft_problem *problem = &chosen->problem;
     bool is_indifferent = operand > 0 && !(chosen->staged >> operand & 1) &&
-                          (!weft_problem_streams(problem, operand) || problem->images ||
+                          (!weft_problem_is_large_operand(problem, operand) || problem->images ||
                            lies_across(chosen, operand));
     return lanes <= weft_gpu_lanes(problem, operand) &&
            (is_indifferent || access_of(chosen, operand, lanes) != WEFT_LANES_APART);
@@ -128,7 +128,7 @@ bool weft_gpu_plan_vector(const weft_problem *problem, const weft_nest *nest, we
     choose_lanes(&chosen, ORDER_WRITTEN);
     int lanes = chosen.gpu_nest.lanes[ORDER_WRITTEN];
     int64_t elements =
-        weft_order_places(&chosen.gpu_nest.nest, &chosen.gpu_nest.orders[ORDER_WRITTEN]);
+        weft_order_positions(&chosen.gpu_nest.nest, &chosen.gpu_nest.orders[ORDER_WRITTEN]);
     int64_t vectors = weft_divide_up(elements, lanes);
     /* A work-item takes several vectors only if there are enough left to fill the device. */
     int turns = WEFT_KNOB(problem, "turns",
@@ -202,5 +202,5 @@ bool weft_gpu_plan_transpose(const weft_problem *problem, const weft_nest *nest,
                                           (int64_t)group_size * chosen.gpu_nest.lanes[ORDER_READ]);
     int read_turns = (int)weft_min(turns_for(&chosen, lead, 4 * GPU_VECTOR_BYTES), read_vectors);
     return finish(&chosen, 1, read_turns,
-                  weft_order_places(&gpu_nest->nest, &gpu_nest->orders[ORDER_BOXES]), launch);
+                  weft_order_positions(&gpu_nest->nest, &gpu_nest->orders[ORDER_BOXES]), launch);
 }

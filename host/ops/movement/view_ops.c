@@ -151,8 +151,8 @@ static weft_movement move_sliced(const weft_call *call) {
 }
 
 #define VIEW(op, kind, text)                                                                       \
-    .name = #op, .summary = (text), WEFT_MOVEMENT_OP, .infer = infer_##op, .share = share_##kind,  \
-    .movement = move_##kind
+    .name = #op, .summary = (text), WEFT_MOVEMENT_OP, .infer = infer_##op,                         \
+    .as_view = share_##kind, .movement = move_##kind
 
 const weft_op weft_view_ops[] = {
     {VIEW(identity, reshaped, "the same tensor")},
@@ -164,7 +164,7 @@ const weft_op weft_view_ops[] = {
      .family = WEFT_FAMILY_MOVEMENT,
      .variants = weft_movement_variants,
      .infer = infer_identity,
-     .share = share_reshaped,
+     .as_view = share_reshaped,
      .movement = move_reshaped},
     {VIEW(flatten, reshaped, "joins a range of axes, in logical order"),
      .parameters = WEFT_PARAMETERS({"start", "the first axis", WEFT_INTEGER},

@@ -11,15 +11,15 @@ bool weft_norm_plan_tree(const weft_problem *problem, const weft_shape *norm_gro
                          weft_launch *launch) {
     int rank = norm_group->rank;
     weft_nest nest = {.loop_count = (int)weft_max(2 * (int64_t)rank, 1), .size = {1}};
-    weft_spelling spellings[MAX_OPERANDS] = {weft_spelling_plain(rank)};
+    weft_index_map index_maps[MAX_OPERANDS] = {weft_index_map_identity(rank)};
     for (int axis = 0; axis < rank; axis++) {
-        nest.size[axis] = spellings[0].step[rank + axis] = norm_group->size[axis];
+        nest.size[axis] = index_maps[0].step[rank + axis] = norm_group->size[axis];
         nest.size[rank + axis] = problem->views[0].shape.size[axis] / norm_group->size[axis];
-        spellings[0].axis[rank + axis] = axis;
+        index_maps[0].axis[rank + axis] = axis;
     }
     for (int operand = 1; operand < MAX_OPERANDS; operand++)
-        spellings[operand] = spellings[0];
-    weft_nest_place(&nest, problem->views, spellings, weft_problem_operands(problem));
+        index_maps[operand] = index_maps[0];
+    weft_nest_place(&nest, problem->views, index_maps, weft_problem_operands(problem));
     weft_affine_index *group_number = weft_nest_add_affine(&nest, WEFT_AFFINE_POSITION, 0);
     for (int64_t loop = 2 * (int64_t)rank - 1, step = 1; loop >= rank; step *= nest.size[loop--])
         group_number->step[loop] = step;

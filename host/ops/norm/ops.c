@@ -101,13 +101,13 @@ static const weft_parameter along_axis[] = {
 
 #define SOFTMAX(op, text)                                                                          \
     .name = #op, .summary = (text), WEFT_ONE_INPUT, .parameters = along_axis,                      \
-    .arithmetic = WEFT_MAKES_FRACTIONS, .is_elementwise = true, .infer = infer_softmax,            \
+    .arithmetic = WEFT_MAKES_FRACTIONS, .may_run_in_place = true, .infer = infer_softmax,          \
     .norm_axes = WEFT_OVER_ONE_AXIS, .family = WEFT_FAMILY_NORM, .variants = variants
 
 #define NORM(op, text)                                                                             \
     .name = #op, .summary = (text), .input_names = "x [weight bias]", .fewest_inputs = 1,          \
     .most_inputs = 3, .arithmetic = WEFT_FLOATS_ONLY, .function = "moments", .infer = infer_##op,  \
-    .is_elementwise = true, .family = WEFT_FAMILY_NORM, .variants = variants
+    .may_run_in_place = true, .family = WEFT_FAMILY_NORM, .variants = variants
 
 #define EPSILON                                                                                    \
     { "eps", "added to the variance", WEFT_REAL, WEFT_NOT_NEGATIVE, .fallback = 1e-5 }

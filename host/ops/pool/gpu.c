@@ -37,9 +37,9 @@ static weft_nest nest_of(const weft_problem *problem, const window_args *const *
                          bool are_regular) {
     const weft_shape *shape = &problem->views[0].shape;
     weft_nest nest = {.loop_count = shape->rank + SIDES};
-    weft_spelling spellings[] = {weft_spelling_plain(shape->rank),
-                                 weft_spelling_plain(shape->rank)},
-                  *input = &spellings[1];
+    weft_index_map index_maps[] = {weft_index_map_identity(shape->rank),
+                                   weft_index_map_identity(shape->rank)},
+                   *input = &index_maps[1];
     for (int axis = 0; axis < shape->rank; axis++)
         nest.size[axis] = shape->size[axis];
     for (int side = 0; side < SIDES; side++) {
@@ -50,7 +50,7 @@ static weft_nest nest_of(const weft_problem *problem, const window_args *const *
         input->step[axis] = are_regular ? windows[side]->stride : 0;
         input->start[axis] = are_regular ? -windows[side]->padding : 0;
     }
-    weft_nest_place(&nest, problem->views, spellings, 2);
+    weft_nest_place(&nest, problem->views, index_maps, 2);
     return nest;
 }
 

@@ -13,16 +13,16 @@ weft_nest weft_reduce_nest(const weft_problem *problem, unsigned axes) {
     const weft_shape *shape = &problem->views[1].shape;
     int spare = shape->rank, blocked = problem->views[0].block_axis;
     weft_nest nest = {.loop_count = spare + 1};
-    weft_spelling spellings[] = {weft_spelling_plain(spare), weft_spelling_plain(spare)};
+    weft_index_map index_maps[] = {weft_index_map_identity(spare), weft_index_map_identity(spare)};
     nest.size[spare] = 1;
     for (int axis = 0; axis < shape->rank; axis++) {
         nest.size[axis] = shape->size[axis];
         if (weft_axes_include(axes, axis))
-            spellings[0].axis[axis] = -1;
+            index_maps[0].axis[axis] = -1;
     }
     if (blocked >= 0 && weft_axes_include(axes, blocked))
-        spellings[0].axis[spare] = blocked;
-    weft_nest_place(&nest, problem->views, spellings, 2);
+        index_maps[0].axis[spare] = blocked;
+    weft_nest_place(&nest, problem->views, index_maps, 2);
     if (weft_reduce_finds_indices(problem)) {
         /* A term's position is its row-major number among the terms of its result. */
         weft_shape terms = weft_reduce_terms_shape(shape, axes);

@@ -120,7 +120,7 @@ static bool nest_of(const weft_problem *problem, weft_nest *nest) {
         return false;
     const weft_shape *from = &problem->views[1].shape, *to = &problem->views[0].shape;
     int rank = from->rank;
-    weft_spelling spellings[] = {weft_spelling_plain(rank), weft_spelling_plain(rank)};
+    weft_index_map index_maps[] = {weft_index_map_identity(rank), weft_index_map_identity(rank)};
     *nest = (weft_nest){.loop_count = rank + 2};
     for (int axis = 0; axis < rank; axis++)
         nest->size[axis] = from->size[axis];
@@ -128,10 +128,10 @@ static bool nest_of(const weft_problem *problem, weft_nest *nest) {
         if (problem->call->interpolates || !only_repeats(problem->call, axis) ||
             axis == problem->views[0].block_axis)
             return false;
-        nest->size[axis + 2] = spellings[0].step[axis] = to->size[axis] / from->size[axis];
-        spellings[0].axis[axis + 2] = axis;
+        nest->size[axis + 2] = index_maps[0].step[axis] = to->size[axis] / from->size[axis];
+        index_maps[0].axis[axis + 2] = axis;
     }
-    weft_nest_place(nest, problem->views, spellings, 2);
+    weft_nest_place(nest, problem->views, index_maps, 2);
     return true;
 }
 

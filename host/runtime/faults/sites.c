@@ -41,21 +41,21 @@ static bool lacks_range(const weft_site *site, const fault_report *report, float
 }
 
 /* The op magnifies the rounding error of halves too much. */
-static bool lacks_digits(const weft_site *site, const fault_report *report, float margin) {
+static bool lacks_precision(const weft_site *site, const fault_report *report, float margin) {
     return site->heeds_condition && float_of(report->condition) > SAFE_CONDITION * margin;
 }
 
 static bool has_spoiled_halves(const weft_site *site, const fault_report *report) {
-    return lacks_range(site, report, slack) || lacks_digits(site, report, slack);
+    return lacks_range(site, report, slack) || lacks_precision(site, report, slack);
 }
 
 void weft_sites_mark(weft_sites *sites, const fault_report *reports) {
     for (int index = 0; index < sites->count; index++) {
         weft_site *site = &sites->sites[index];
         site->lacks_range |= lacks_range(site, &reports[index], 1);
-        site->lacks_digits |= lacks_digits(site, &reports[index], 1);
+        site->lacks_precision |= lacks_precision(site, &reports[index], 1);
         site->has_spoiled_run |= has_spoiled_halves(site, &reports[index]);
-        sites->has_findings |= site->lacks_range || site->lacks_digits;
+        sites->has_findings |= site->lacks_range || site->lacks_precision;
     }
 }
 

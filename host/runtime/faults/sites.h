@@ -21,7 +21,7 @@ typedef struct {
     bool heeds_condition;
     weft_digest key;      /* identifies the node in its graph */
     bool lacks_range;     /* a report has shown that the result should not be in halves */
-    bool lacks_digits;    /* a report has shown that the op should not read or add halves */
+    bool lacks_precision; /* a report has shown that the op should not read or add halves */
     bool has_spoiled_run; /* a report was so far past the limits that its run was wrong */
 } weft_site;
 
@@ -29,7 +29,7 @@ typedef struct {
  * checks in flight share them with the op or the executable that made them. */
 typedef struct {
     int references, count;
-    bool has_findings; /* some site has `lacks_range` or `lacks_digits` set */
+    bool has_findings; /* some site has `lacks_range` or `lacks_precision` set */
     weft_site sites[];
 } weft_sites;
 

@@ -160,7 +160,7 @@ weft_status weft_tensor_from_buffer(weft_context *context, cl_mem buffer, size_t
     weft_context_lock(context);
     weft_status status = adopt(context, &memory, &prototype.buffer);
     if (!status)
-        status = weft_tensor_from_model(&prototype, tensor);
+        status = weft_tensor_from_prototype(&prototype, tensor);
     weft_context_unlock(context);
     return status;
 }

@@ -53,7 +53,7 @@ weft_status weft_tensor_share(const weft_tensor *parent, const weft_view *view,
 
 /* Creates a copy of `prototype`, with a new reference to its context and its buffer. It needs the
  * lock. After a failure, a buffer with no references has gone back to the pool. */
-weft_status weft_tensor_from_model(const weft_tensor *prototype, weft_tensor **tensor);
+weft_status weft_tensor_from_prototype(const weft_tensor *prototype, weft_tensor **tensor);
 /* Whether the tensor is dense in that layout, so that its bytes can cross to the host as they
  * are. */
 bool weft_tensor_lies_as(const weft_tensor *tensor, weft_layout layout);

@@ -9,7 +9,7 @@
 #include "runtime/memory/pool.h"
 #include "runtime/memory/tensor.h"
 
-weft_status weft_tensor_from_model(const weft_tensor *prototype, weft_tensor **tensor) {
+weft_status weft_tensor_from_prototype(const weft_tensor *prototype, weft_tensor **tensor) {
     weft_tensor *made = malloc(sizeof *made);
     if (!made) {
         if (prototype->buffer->references == 0)
@@ -41,7 +41,7 @@ weft_status weft_tensor_allocate(weft_context *context, const weft_description *
     weft_context_lock(context);
     weft_status status = weft_pool_take(context, storage, &prototype.buffer);
     if (!status)
-        status = weft_tensor_from_model(&prototype, tensor);
+        status = weft_tensor_from_prototype(&prototype, tensor);
     weft_context_unlock(context);
     return status;
 }
@@ -72,7 +72,7 @@ weft_status weft_tensor_share(const weft_tensor *parent, const weft_view *view,
     prototype.layout =
         weft_buffer_is_image(parent->buffer) ? WEFT_IMAGE : layout_of(view, parent->layout);
     prototype.mapping = NULL;
-    weft_status status = weft_tensor_from_model(&prototype, tensor);
+    weft_status status = weft_tensor_from_prototype(&prototype, tensor);
     weft_context_unlock(parent->context);
     return status;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/system/whole_file.h"
 #include "base/text/long_text.h"
@@ -14,18 +15,20 @@ typedef struct {
     weft_text seen; /* the paths that have been included, each in quotes */
 } expansion;
 
-static FILE *open_in(const char *directory, const char *path) {
-    weft_text full = {0};
-    weft_text_add(&full, "%s/%s", directory, path);
-    return fopen(full.text, "rb");
+weft_text weft_source_stand_in(const char *directory, const char *path) {
+    const char *slash = strchr(path, '/'), *spellings[] = {path, slash ? slash + 1 : path};
+    for (int index = 0; directory && index < 2; index++) {
+        weft_text full = {0};
+        weft_text_add(&full, "%s/%s", directory, spellings[index]);
+        if (access(full.text, F_OK) == 0)
+            return full;
+    }
+    return (weft_text){0};
 }
 
-/* Opens the file that replaces an embedded one, or returns NULL. `directory` may stand for the
- * project's root, or for the first folder of `path`, such as cl_kernels. */
 static FILE *open_stand_in(const char *directory, const char *path) {
-    const char *slash = strchr(path, '/');
-    FILE *file = directory ? open_in(directory, path) : NULL;
-    return !file && directory && slash ? open_in(directory, slash + 1) : file;
+    weft_text found = weft_source_stand_in(directory, path);
+    return *found.text ? fopen(found.text, "rb") : NULL;
 }
 
 static weft_status read_and_close(FILE *file, char **text) {

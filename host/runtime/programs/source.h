@@ -4,6 +4,7 @@
 #ifndef WEFT_RUNTIME_PROGRAMS_SOURCE_H
 #define WEFT_RUNTIME_PROGRAMS_SOURCE_H
 
+#include "base/text/text.h"
 #include "runtime/hash_table.h"
 
 typedef struct {
@@ -13,6 +14,10 @@ typedef struct {
 /* The build generates this array. A row with a NULL path ends it. */
 extern const weft_embedded_file weft_embedded_files[];
 
+/* The path of the file in `directory` that replaces the embedded one at `path`, or "" if there is
+ * none. `directory` may be NULL. It may stand for the project's root, or for the first folder of
+ * `path`, such as cl_kernels. */
+weft_text weft_source_stand_in(const char *directory, const char *path);
 /* Gives the text of cl_kernels/NAME.cl with its includes spelled out, each once, for the caller to
  * free. `directory` is the folder of stand-ins, and `prologue` the path of a file to put first.
  * Either may be NULL. */

@@ -19,7 +19,7 @@ static bool is_small_constant(weft_builder *b, weft_value *x) {
  * elements. */
 static bool fits_i32(weft_builder *b, weft_value *x) {
     while (!x->is_constant && x->producer && x->producer->op->arithmetic == WEFT_MOVES &&
-           x->producer->op->share)
+           x->producer->op->as_view)
         x = x->producer->inputs[0];
     if (x->is_constant)
         return is_small_constant(b, x);
