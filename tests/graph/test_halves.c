@@ -101,6 +101,13 @@ TEST(an_overflow_in_any_kernel_is_widened_in_the_first_run) {
         assert_suit_everywhere(nets[index], 1e5, 0);
 }
 
+TEST(a_product_of_halves_is_widened_also_under_a_fused_activation) {
+    assert_halves_suit(contexts[0],
+                       "x = input 2x64x64; a = abs x; p = prod a axes=0; big = relu p;"
+                       "y = mean big axes=1; output y",
+                       1000, 0);
+}
+
 TEST(every_variant_measures_its_results) {
     const char *text = IMAGE "a = conv2d x 16x16x3x3; b = abs a; n = layer_norm b 10:value=1e5;"
                              "c = add a n; y = mean c axes=1; output y";
@@ -285,6 +292,7 @@ static int close_contexts(void **state __attribute__((unused))) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_overflow_in_any_kernel_is_widened_in_the_first_run),
+        cmocka_unit_test(a_product_of_halves_is_widened_also_under_a_fused_activation),
         cmocka_unit_test(every_variant_measures_its_results),
         cmocka_unit_test(a_tensor_that_is_too_small_for_halves_is_widened),
         cmocka_unit_test(a_norm_or_a_softmax_of_numbers_far_from_zero_gets_their_digits),
