@@ -25,8 +25,8 @@ set(signs_of_a_device
 set(sign_of_own_opencl "weft/opencl\\.h")
 set(environment WEFT_STRICT=1 WEFT_TUNING_DB= POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
 # PoCL would compile each kernel twice: for the binary that Weft's cache keeps, and again for the
-# first launch. `./dev check-on pocl` tests the second kind.
-list(APPEND environment POCL_WORK_GROUP_SPECIALIZATION=0)
+# first launch. Only these tests and `./dev check-on pocl` leave that on.
+set(tests_of_first_launches graph/graph cli/models)
 if(WEFT_SQLITE)
   list(APPEND environment WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/weft)
 endif()
@@ -76,6 +76,9 @@ function(weft_add_test source)
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "${environment}"
                                           SKIP_RETURN_CODE 77 TIMEOUT 1200)
+  if(NOT name IN_LIST tests_of_first_launches)
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+  endif()
   if(name IN_LIST longest_tests)
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()

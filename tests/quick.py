@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,8 +22,21 @@ WEFT = BUILD / "weft"
 LINTERS = ROOT / "build-lint/venv/bin"
 MOST_SECONDS = 170
 MOST_LINES_SHOWN = 40
-# Most folders of host/ have their tests in the folder of the same name in tests/.
-TESTS_OF = {"layouts": "layouts", "examples": "cli", "demo": "cli", "include": "library"}
+UNFINISHED = 3  # the exit status if nothing failed, but the time ran out
+# A folder of host/ has its tests in the folder of the same name in tests/. These folders also have
+# tests whose names start so.
+MORE_TESTS = {
+    "base": ("ops/examples", "cli/verbs"),
+    "demo": ("cli/demo",),
+    "examples": ("cli/example_programs", "cli/upscale"),
+    "harness": ("cli/",),
+    "include": ("library/",),
+    "support": ("ops/examples", "runtime/"),
+    "tuning": ("cli/tune", "graph/tuning"),
+    "verify": ("cli/broken_kernel", "tuning/"),
+}
+# A family whose fast variants run another family's kernels.
+BORROWERS = {"elementwise": "movement", "reduce": "pool"}
 STRUCTURE_TESTS = [
     "tests/release/test_layers.py",
     "tests/release/test_docs.py::test_links_lead_somewhere",
@@ -91,6 +105,7 @@ def kernel_checks(files: list[Path]) -> Iterator[Check]:
     families = {op["family"] for op in ops}
     for file in filter(is_kernel_or_planner, files):
         named = {*file.parts, file.stem, file.stem.partition("_")[0]}
+        named |= {BORROWERS[family] for family in named & BORROWERS.keys()}
         targets = sorted(named & PROFILES_OF.keys() or PROFILES_OF)
         for family in sorted(named & families or families):
             members = [op["name"] for op in ops if op["family"] == family]
@@ -115,12 +130,15 @@ def test_checks(files: list[Path]) -> Iterator[Check]:
     tests = re.findall(r"Test +#\d+: (\S+)", listing)
     changed = {f"{file.parent.name}/{file.stem.removeprefix('test_')}" for file in files}
     folders = {file.parts[file.parts[0] in ("host", "tests")] for file in files}
-    folders = {TESTS_OF.get(folder, folder) for folder in folders}
-    for name in sorted(tests, key=lambda name: name not in changed):
-        if name.partition("/")[0] in folders:
-            yield check(name, ctest("--tests-regex", f"^{name}$"))
+    starts = [start for name in folders for start in (f"{name}/", *MORE_TESTS.get(name, ()))]
     if "python" in folders:
         yield check("the Python package", [ROOT / "dev", "python"])
+    for file in files:
+        if file.match("tests/release/test_*.py"):
+            yield check(str(file), [ROOT / "dev", "release", "-k", file.name])
+    for name in sorted(tests, key=lambda name: name not in changed):
+        if name.startswith(tuple(starts)):
+            yield check(name, ctest("--tests-regex", f"^{name}$"))
 
 
 def checks_of(files: list[Path]) -> list[Check]:
@@ -177,7 +195,9 @@ def main() -> bool:
     say(f"{verdicts.count(True)} passed, {verdicts.count(False)} failed")
     if late:
         say(f"no time for: {', '.join(late)}")
-    return False not in verdicts and True in verdicts
+    if late and False not in verdicts:
+        sys.exit(UNFINISHED)
+    return all(verdicts)
 
 
 if __name__ == "__main__":

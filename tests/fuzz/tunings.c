@@ -1,4 +1,4 @@
-/* An export is imported, and then each of its choices is planned for a few jobs. */
+/* An export is imported, and then each of its choices is planned for a few problems. */
 #include <stdlib.h>
 #include <weft/tuning.h>
 

@@ -181,6 +181,9 @@ void run_suite(weft_context *context, const onnx_suite *suite) {
     assert_int_equal(sum.failed, 0);
     if (!rewritten && sum.regressed)
         FAIL("%d tests of passing/%s.inc no longer pass", sum.regressed, suite->name);
-    if (!rewritten && !sum.listed)
-        FAIL("no test of passing/%s.inc is among %s", suite->name, folders.text);
+    /* Another version of ONNX's data has other tests, but CI's must have all that are listed. */
+    size_t wanted = getenv("WEFT_WHOLE_LISTS") ? suite->listed_count : 1;
+    if (!rewritten && (size_t)sum.listed < wanted)
+        FAIL("only %d of the %zu tests of passing/%s.inc are among %s", sum.listed,
+             suite->listed_count, suite->name, folders.text);
 }

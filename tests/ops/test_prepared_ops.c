@@ -69,7 +69,7 @@ static weft_statistics run(setup *all) {
                              .arguments = after.arguments - before.arguments};
 }
 
-/* The plain call runs the same program, whose arguments must not become the fixed call's. */
+/* The plain call runs the same program, whose arguments must not become the prepared op's. */
 static void assert_matches_plain_call(const setup *all) {
     weft_tensor *plain;
     weft_array got = read_array(all->output);
