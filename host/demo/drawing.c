@@ -13,9 +13,11 @@ typedef struct {
     double part[3];
 } colour;
 
-static colour blend(colour from, colour to, double share) {
+/* Mixes two colours. The weight of `to` is clamped to the range from 0 to 1, so a distance in
+ * pixels as the weight gives an edge that is blurred over one pixel. */
+static colour blend(colour from, colour to, double weight) {
     for (int index = 0; index < 3; index++)
-        from.part[index] += (to.part[index] - from.part[index]) * fmin(fmax(share, 0), 1);
+        from.part[index] += (to.part[index] - from.part[index]) * fmin(fmax(weight, 0), 1);
     return from;
 }
 
@@ -44,6 +46,7 @@ static colour land(double x, double y) {
     return seen;
 }
 
+/* Below the shore, the lake shows the land mirrored and rippled. */
 static colour scene(double x, double y) {
     double depth = y - shore;
     if (depth < 0)

@@ -19,6 +19,7 @@ static void on_note(const char *note, void *user_data) {
     weft_visible_message(stderr, note, true);
 }
 
+/* Creates the output folder, and fails if pictures can't be written there. */
 static weft_status make_folder(const char *folder) {
     weft_folder_make(folder);
     weft_text path = {0};
@@ -26,7 +27,7 @@ static weft_status make_folder(const char *folder) {
     return weft_output_check(path.text);
 }
 
-static weft_status carry_out(demo *tour, const weft_options *options, const weft_array *picture) {
+static weft_status run_demo(demo *tour, const weft_options *options, const weft_array *picture) {
     WEFT_TRY(make_folder(tour->folder));
     WEFT_TRY(weft_context_create(options, &tour->context));
     weft_visible_printf(
@@ -44,6 +45,8 @@ static weft_status carry_out(demo *tour, const weft_options *options, const weft
     return WEFT_OK;
 }
 
+/* Exits with 1 if a result differs from the reference, 2 for bad input, and 3 for any other
+ * failure. */
 int main(int argc, char **argv) {
     static const struct option flags[] = {{"output", required_argument, NULL, 'o'},
                                           {"device", required_argument, NULL, 'd'},
@@ -64,7 +67,7 @@ int main(int argc, char **argv) {
     weft_status status =
         argv[optind] ? picture_read(argv[optind], &picture) : picture_draw(&picture);
     if (status == WEFT_OK)
-        status = carry_out(&tour, &options, &picture);
+        status = run_demo(&tour, &options, &picture);
     bool is_bad_input = status == WEFT_INVALID_ARGUMENT || status == WEFT_UNSUPPORTED;
     if (status != WEFT_OK) {
         fputs("weft-demo: ", stderr);

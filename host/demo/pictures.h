@@ -7,6 +7,7 @@
 /* Reads a PNG or JPEG as RGB, and scales it by whole factors if it is too small or too large for
  * the demo. */
 weft_status picture_read(const char *path, weft_array *picture);
+/* Draws the picture that the demo uses when the user gives none. */
 weft_status picture_draw(weft_array *picture);
 
 /* Arranges all the pictures of the panels in a grid, as one u8 3,H,W sheet. `panels` ends with

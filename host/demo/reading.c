@@ -12,7 +12,7 @@
 enum { SHORTEST_SIDE = 16, LONGEST_SIDE = 2048 };
 
 /* One colour of a pixel of the file. Grey gives all three colours, and transparency is blended with
- * white. */
+ * white. A file with 2 or 4 channels has its opacity in the last. */
 static double colour_at(const weft_array *file, int colour, int64_t y, int64_t x) {
     int64_t channels = file->shape.size[1], plane = weft_shape_product(&file->shape, 2, 4);
     const uint8_t *pixel = weft_array_at(file, y * file->shape.size[3] + x);
@@ -33,6 +33,8 @@ static uint8_t resample(const weft_array *file, const weft_shape *shape, int col
     return (uint8_t)lround(sum / (double)((bottom - top) * (right - left)));
 }
 
+/* Makes the RGB picture from the file's pixels. Both sides shrink by one whole factor, and a side
+ * that is then too short grows to its first multiple that reaches SHORTEST_SIDE. */
 static weft_status fit(const weft_array *file, weft_array *picture) {
     int64_t height = file->shape.size[2], width = file->shape.size[3];
     int64_t shrink = weft_divide_up(weft_max(height, width), LONGEST_SIDE);

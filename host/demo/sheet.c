@@ -7,6 +7,8 @@
 
 enum { GAP = 8, WHITE = 255 };
 
+/* Copies one picture of a panel, which is a batch of pictures, onto the sheet. A single channel
+ * gives grey. */
 static void paint(const weft_array *panel, int64_t picture, int64_t top, int64_t left,
                   weft_array *sheet) {
     const int64_t *size = panel->shape.size, *sheet_size = sheet->shape.size;

@@ -1,3 +1,5 @@
+/* Runs the demo's steps through the harness of `weft check` and `weft bench`, and paints their
+ * results on sheets. A step is one call of an op, written as text (a case). */
 #include "steps.h"
 
 #include <stdarg.h>
@@ -32,6 +34,8 @@ static void print_row(const weft_case *trial, const weft_verdict *verdict,
     fflush(stdout);
 }
 
+/* Makes a bound case from the pattern, with the next input's shape for each @, and with copies of
+ * the inputs' elements. */
 static weft_status prepare(const char *pattern, const weft_array *const *inputs, weft_case *trial) {
     weft_text line = {0};
     for (int input = 0; *pattern; pattern++) {
@@ -49,6 +53,7 @@ static weft_status prepare(const char *pattern, const weft_array *const *inputs,
     return weft_case_bind(trial);
 }
 
+/* Runs the case, times it, compares it with the reference, and prints its row. */
 static weft_status measure(demo *tour, const weft_case *trial, weft_outcome *outcome) {
     weft_timing timing;
     weft_expected expected;

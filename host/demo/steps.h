@@ -21,6 +21,7 @@ typedef struct {
     weft_text captions;             /* a line for each sheet */
 } demo;
 
+/* A list of arrays that ends with NULL, as `inputs` and `panels` below are. */
 #define ARRAYS(...) ((const weft_array *const[]){__VA_ARGS__, NULL})
 
 void demo_print_columns(void);

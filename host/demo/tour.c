@@ -1,4 +1,5 @@
-/* What the demo does to its picture. `x` is that picture in floats from 0 to 1. */
+/* What the demo does to its picture. Each demo_step() runs an op, and each @ in its text stands for
+ * the shape of the next of its ARRAYS(). `x` is the picture in floats from 0 to 1. */
 #include "base/integers.h"
 #include "steps.h"
 
@@ -55,6 +56,7 @@ static void take_views(demo *tour, const weft_array *x) {
 }
 
 static void pool_blocks(demo *tour, const weft_array *x) {
+    /* The mosaic has about 37 tiles along the longer side. */
     int tile = (int)weft_divide_up(weft_max(height_of(x), width_of(x)), 37);
     x = demo_step(tour, ARRAYS(x), "convert @:nhwc to=nchw4c");
     const weft_array *mosaic = demo_step(tour, ARRAYS(x), "adaptive_avg_pool2d @:nchw4c size=%d,%d",
@@ -72,7 +74,8 @@ static void pool_blocks(demo *tour, const weft_array *x) {
               ARRAYS(mosaic, blurred, dilated, vivid));
 }
 
-/* The paddings make each side a multiple of the block, and show as a frame of the zero point. */
+/* Spreads the pixels of each 3x3 block over a batch of 9 pictures, and gathers them again. The
+ * paddings make each side a multiple of the block, and show as a frame of the zero point. */
 static void deal_into_batches(demo *tour, const weft_array *picture) {
     int frame = 18, bottom = frame + 2 - (height_of(picture) + 2) % 3,
         right = frame + 2 - (width_of(picture) + 2) % 3;

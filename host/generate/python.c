@@ -21,6 +21,8 @@ static void print_inputs(const weft_op *op, bool with_types) {
     }
 }
 
+/* Prints a parameter's Python type. The loop closes the bracket of a Literal after the last
+ * choice. */
 static void print_type(const weft_parameter *parameter) {
     static const char *const types[] = {
         [WEFT_INTEGER] = "int",    [WEFT_INTEGERS] = "Integers", [WEFT_PAIR] = "Integers",

@@ -50,6 +50,8 @@ void weft_context_trim(weft_context *context) {
     weft_context_unlock(context);
 }
 
+/* The caller's struct may be of an older or a newer version, so only the part that both have is
+ * copied. */
 void weft_context_statistics(weft_context *context, weft_statistics *statistics) {
     size_t size = statistics->struct_size;
     weft_context_lock(context);

@@ -1,4 +1,4 @@
-/* Creating a context from its options and the environment, and destroying it. This file calls into
+/* Creates a context from its options and the environment, and destroys it. This file calls into
  * all parts of the runtime, so it is apart from context.c, whose small services those parts use. */
 #include <errno.h>
 #include <stdlib.h>
@@ -57,6 +57,8 @@ static weft_status choose_profile(weft_context *context, const weft_options *opt
     return weft_profile_avoid(&context->profile, context->avoided);
 }
 
+/* Refuses a folder of replacement kernel files that can't be read, and gives a note if none of its
+ * files replaces anything. */
 static weft_status check_kernel_directory(const weft_context *context) {
     const char *directory = context->kernel_directory;
     if (access(directory, R_OK) != 0)

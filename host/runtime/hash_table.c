@@ -1,3 +1,5 @@
+/* A hash table with open addressing. Its keys are digests, which are hashes already, so their low
+ * bits choose the slot. */
 #include "runtime/hash_table.h"
 
 #include <stdlib.h>

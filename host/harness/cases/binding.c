@@ -1,4 +1,5 @@
-/* Binds a parsed case to a checked call, fills its inputs, and runs the reference on it. */
+/* Binds a parsed case, which means checking it as a call of its op and inferring its result. This
+ * file also fills the case's inputs, and runs the reference on it. `trial` is always the case. */
 #include "harness/cases/channel_scales.h"
 #include "runtime/probe.h"
 #include "verify/expected.h"
@@ -28,6 +29,7 @@ weft_result weft_case_result(const weft_case *trial) {
                         .then_arguments = trial->then ? trial->then_arguments : NULL);
 }
 
+/* Reorders an operand's axes from N,H,W,C to N,C,H,W. */
 static weft_status transpose(weft_operand *operand) {
     weft_shape *shape = &operand->description.shape;
     *shape = weft_shape_permuted(shape, weft_channels_first);
@@ -49,7 +51,7 @@ weft_status weft_case_bind(weft_case *trial) {
         const char *subject = operand->path ? operand->path : trial->op->name;
         WEFT_TRY(weft_error_about(subject, weft_operand_complete(operand, trial->channels_last)));
     }
-    /* The other inputs of such an op are weights, which keep their order of axes. */
+    /* Only the first input is transposed. The others are weights, which keep their order. */
     if (trial->input_count > 0 && weft_case_transposes(trial, &trial->inputs[0].description.shape))
         WEFT_TRY(transpose(&trial->inputs[0]));
     WEFT_TRY(weft_error_about(trial->op->name, weft_channel_scales_fit(trial)));
@@ -80,8 +82,10 @@ static void suit_indices(const weft_call *call, weft_data_kind *kind) {
 weft_status weft_case_fill(weft_case *trial) {
     for (int input = 0; input < trial->input_count; input++) {
         weft_data_kind kind = {.is_positive = (uint64_t)trial->op->positive_inputs >> input & 1};
-        kind.is_for_function = trial->op->may_run_in_place &&
-                               trial->op->family != WEFT_FAMILY_NORM && trial->input_count <= 2;
+        /* Of the ops that may run in place, this leaves out the norms and those with many
+         * inputs. */
+        kind.is_elementwise = trial->op->may_run_in_place &&
+                              trial->op->family != WEFT_FAMILY_NORM && trial->input_count <= 2;
         if (input == 1 && trial->op->arithmetic == WEFT_LOOKS_UP)
             suit_indices(&trial->call, &kind);
         int64_t results = weft_shape_count(&trial->call.output.shape);

@@ -1,4 +1,6 @@
-/* Parses the text of a case. */
+/* Parses the text of a case, which is one call of an op, such as `clip 2x3:f16 min=0 to=f32`. After
+ * the op, each word is an input, a parameter, the result's tags (to=) or a fused activation
+ * (then=). */
 #include "harness/cases/case.h"
 
 #include <ctype.h>
@@ -40,6 +42,7 @@ static weft_status parse_argument(char *word, weft_argument *arguments, int capa
     argument->name = strsep(&word, "=");
     if (*word == '\0')
         return WEFT_REFUSE("%s= has no value; write it with no space after the =", argument->name);
+    /* `value` and `pad_value` become elements of the result, so they must be exact. */
     if (strstr(argument->name, "value") && loses_bits(word))
         return WEFT_REFUSE(
             "%s=%s has more digits than a parameter holds; concat a tensor of that value",
@@ -52,6 +55,7 @@ static weft_status parse_argument(char *word, weft_argument *arguments, int capa
     return WEFT_OK;
 }
 
+/* Parses what follows then=: an activation's name and its parameters, as in clip:min=0:max=6. */
 static weft_status parse_then(char *word, weft_case *trial) {
     if (trial->then)
         return WEFT_REFUSE("then= is given twice; an op fuses one activation");

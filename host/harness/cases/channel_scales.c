@@ -1,3 +1,6 @@
+/* Turns the tags scale=FILE and qaxis= of a case into an extra, last input that holds a
+ * quantization scale for each channel. A product here is an op with weights, such as a
+ * convolution. */
 #include "harness/cases/channel_scales.h"
 
 #include <inttypes.h>
@@ -58,6 +61,8 @@ static weft_status check_values(const weft_operand *scales) {
     return WEFT_OK;
 }
 
+/* Finds the axis that the scales go along. It is usually the channels, and for weights it must be
+ * that of the output channels. */
 static weft_status find_axis(weft_case *trial, int *axis) {
     bool has_weights = trial->op->has_weights;
     int usual = has_weights && !is_op(trial, "conv_transpose2d") ? 0 : 1;
@@ -79,8 +84,10 @@ weft_status weft_channel_scales_fit(weft_case *trial) {
     if (!trial->op->has_weights && shape.size[0] != scaled_shape->size[axis])
         return WEFT_REFUSE("%s has %" PRId64 " scales, which don't fit axis %d of %s", scales->path,
                            shape.size[0], axis, weft_shape_text(scaled_shape).text);
+    /* The bias of zeros that take_from_input() added has no shape yet. */
     if (trial->op->has_weights && bias->is_filled && bias->description.shape.rank == 0)
         bias->description.shape = shape;
+    /* Trailing axes of 1 make the scales broadcast along their axis. */
     while (!trial->op->has_weights && axis + shape.rank < scaled_shape->rank)
         weft_shape_append(&shape, 1);
     scales->description.shape = scales->array.shape = shape;

@@ -1,3 +1,5 @@
+/* Makes random inputs that suit a graph. It builds the graph's net (its nodes and values) once with
+ * provisional inputs, finds out how the net uses each input, and then draws that input again. */
 #include "harness/cases/graph_inputs.h"
 
 #include <math.h>
@@ -6,6 +8,7 @@
 
 #include "harness/cases/input_use.h"
 
+/* Whether the operand's elements are random, and not from a file or from value=. */
 static bool is_drawn(const weft_operand *operand) {
     return !operand->path && !operand->is_filled;
 }
@@ -23,7 +26,7 @@ static weft_status fetch(void *fetcher, int input, void *data) {
     return WEFT_OK;
 }
 
-/* Records the graph. If the importer reads a random integer input, it finds `number` in every
+/* Builds the graph's net. If the importer reads a random integer input, it finds `number` in every
  * element. The caller releases the net, even after a failure. */
 static weft_status record(weft_graph_inputs *inputs, double number, weft_net **net) {
     WEFT_TRY(weft_net_create(net));

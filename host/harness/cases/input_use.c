@@ -1,3 +1,5 @@
+/* Guesses what one input of a graph is for (indices, a mask, or positive numbers) by following it
+ * through the nodes that read it. A slot is the position of a value among a node's inputs. */
 #include "harness/cases/input_use.h"
 
 #include <ctype.h>
@@ -27,7 +29,9 @@ static double other_number(weft_net *net, const weft_node *node, int slot) {
     return is_number ? weft_element_load(weft_value_type(other), other->data, 0) : NAN;
 }
 
-/* The relation of the node's output, given that of its input number `slot`. */
+/* The relation of the node's output, given that of its input number `slot`. Indices and conditions
+ * do not pass their relation on, and neither does anything that becomes a truth value or a
+ * position. */
 static relation relation_through(weft_net *net, const weft_node *node, int slot,
                                  relation incoming) {
     switch (node->op->arithmetic) {
@@ -100,6 +104,7 @@ static bool needs_positive(const weft_node *node, bool is_integer) {
            (is_integer && (is_op(node, "less") || is_op(node, "less_equal")));
 }
 
+/* Whether the input's name has "mask" in it, other than as "masked", which names data. */
 static bool is_named_mask(const weft_value *input) {
     weft_text name = {0};
     for (const char *letter = input->name; letter && *letter; letter++)
@@ -128,7 +133,8 @@ static weft_input_use use_of(weft_net *net, const weft_value *input, const relat
             is_index |= incoming == COPY;
         }
     }
-    /* Token ids are often compared with the id of padding too. */
+    /* An input that is used as indices is no mask, unless its name says so: token ids are often
+     * compared with the id of padding too. */
     if (is_index && !(is_named_mask(input) && use.kind.below > 1))
         use.kind.is_mask = false;
     if (weft_is_quantized(input->description.quantization))
@@ -144,8 +150,10 @@ weft_status weft_input_use_find(weft_net *net, int input, weft_input_use *use) {
     return WEFT_OK;
 }
 
-/* Indices that the host can't work out are left for the device to judge. */
+/* Whether every index lies within an axis of `size` elements. Indices that the host can't compute
+ * count as within, and are left for the device to check. */
 static bool are_within(weft_net *net, weft_value *indices, int64_t size) {
+    /* All inputs have their data here, so the host may try to compute any value. */
     indices->is_knowable = true;
     weft_status status = weft_net_evaluate(net, indices);
     for (int64_t at = 0; status == WEFT_OK && at < weft_value_count(indices); at++) {
@@ -162,7 +170,7 @@ weft_status weft_input_indices_fit(weft_net *net, int input, bool *fit) {
     *fit = true;
     for (const weft_node *node = net->first; node && *fit; node = node->next) {
         if (!node->output->is_constant)
-            node->output->data = NULL; /* it is of the inputs' earlier data */
+            node->output->data = NULL; /* it was computed from the inputs' earlier data */
         if (node->input_count > 1 && relations[node->inputs[1]->number] && indexed_size(node))
             *fit = are_within(net, node->inputs[1], indexed_size(node));
     }

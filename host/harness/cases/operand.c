@@ -1,3 +1,5 @@
+/* Parses an input of a case, checks it, and makes its elements. An input is a file or a shape,
+ * followed by tags after colons that give its type, layout, quantization and data: 2x3:f16:nhwc. */
 #include "harness/cases/operand.h"
 
 #include <errno.h>
@@ -107,6 +109,7 @@ static weft_status refuse_channel_scales(void) {
                        "dequantize or the result of quantize; give this one number");
 }
 
+/* Whether the tag is scale=FILE.npy or qaxis=, which give a scale for each channel. */
 static bool is_channel_tag(const char *tag) {
     const char *scale = value_after("scale=", tag), *ending = scale ? strrchr(scale, '.') : NULL;
     return (ending && strcasecmp(ending, ".npy") == 0) || value_after("qaxis=", tag);
@@ -214,6 +217,7 @@ weft_status weft_result_tags_parse(char *tags, weft_description *result,
     return WEFT_OK;
 }
 
+/* Refuses a value= that the operand's type can't hold. */
 static weft_status check_fill(const weft_operand *operand) {
     const weft_type_info *info = weft_type_of(operand->description.type);
     double value = operand->value;
@@ -255,6 +259,7 @@ weft_status weft_operand_fill(weft_operand *operand, weft_data_kind kind, uint64
     WEFT_TRY(weft_array_create(operand->description.type, operand->description.shape, array));
     kind.is_extreme = operand->is_extreme;
     kind.is_mixed = operand->is_mixed;
+    /* A double can't hold every i64, so the exact integer is copied, with a source stride of 0. */
     if (operand->is_integer && array->type == WEFT_I64)
         weft_copy_elements(array->data, 1, &operand->integer, 0, weft_shape_count(&array->shape),
                            sizeof operand->integer);

@@ -1,3 +1,7 @@
+/* Draws a random case of an op by writing its text and parsing that. The op's sampler (a function
+ * in harness/samplers) draws shapes and parameters, and this file draws the rest. A case may be
+ * drawn `like` another: with its types, images and activation, so that the two can share compiled
+ * kernels. */
 #include "harness/cases/random_case.h"
 
 #include "base/integers.h"
@@ -37,7 +41,8 @@ static element_kind kind_of(const weft_description *tensor) {
     return (element_kind){tensor->type, weft_is_quantized(tensor->quantization)};
 }
 
-/* Adds a type's tags. `factor` multiplies the scale of a quantized type. */
+/* Adds a type's tags. `factor` multiplies the scale of a quantized type. The zero point stays in
+ * the middle half of the type's range. */
 static void add_type(weft_random *random, element_kind kind, double factor, weft_text *line) {
     static const double scales[] = {0.02, 0.03125, 0.05, 0.1};
     const weft_type_info *info = weft_type_of(kind.type);
@@ -49,7 +54,8 @@ static void add_type(weft_random *random, element_kind kind, double factor, weft
     weft_text_add(line, ":scale=%g:zero=%d", scale, zero);
 }
 
-/* A quantized product's weights get a small scale, so that few of its results saturate. */
+/* The factor on an input's quantization scale. A quantized product's weights get a small scale, so
+ * that few of its results saturate. */
 static double factor_for(weft_random *random, const weft_op *op, int input) {
     return op->family == WEFT_FAMILY_GEMM && input == 1
                ? 1.0 / (1 << weft_random_between(random, 3, 9))
@@ -105,6 +111,7 @@ static const weft_op *draw_activation(weft_random *random) {
     return then;
 }
 
+/* Adds then=, with the activation's parameters after colons instead of spaces. */
 static void add_activation(case_draft *draft, const weft_op *then) {
     weft_sample sample = {then->parameters};
     weft_sampler_of(then)(draft->random, &sample);

@@ -1,3 +1,5 @@
+/* Fills arrays with random elements of a given weft_data_kind: floats, integers, indices or masks.
+ * The same seed gives the same elements. */
 #include "harness/cases/random_data.h"
 
 #include <math.h>
@@ -29,6 +31,8 @@ static double draw_float(weft_random *random, weft_data_kind kind) {
     return lowest + (highest - lowest) * weft_random_fraction(random);
 }
 
+/* Draws an integer, or an index if `kind.indexed` is set. Extreme indices are often at the ends of
+ * their axis. One that strays is either just outside the axis, or any integer of the type. */
 static int64_t draw_integer(weft_random *random, weft_data_kind kind, const weft_type_info *info) {
     int64_t lowest = kind.is_positive ? 1 : info->lowest, highest = info->highest;
     bool strays = kind.may_stray && kind.is_extreme && weft_random_one_in(random, 3);
@@ -48,9 +52,9 @@ static int64_t draw_integer(weft_random *random, weft_data_kind kind, const weft
                                : weft_random_between(random, lowest, highest);
 }
 
-/* Each row starts with 1 and ends with 0, as the mask of a padded sentence does. Every row needs
- * both values: attention to a row that is all masked is NaN, and models differ in which value
- * masks. */
+/* Fills the array with 0 and 1, in rows along its last axis that is longer than 1. Each row starts
+ * with 1 and ends with 0, as the mask of a padded sentence does. Every row needs both values:
+ * attention to a row that is all masked is NaN, and models differ in which value masks. */
 static void fill_mask(weft_array *array, weft_random *random) {
     int64_t length = 1;
     for (int axis = 0; axis < array->shape.rank; axis++)
@@ -97,14 +101,16 @@ static void fill_numbers(weft_array *array, weft_data_kind kind, uint64_t seed) 
  * one. */
 static void mix_magnitudes(weft_array *array, weft_data_kind kind, weft_random *random) {
     int64_t count = weft_shape_count(&array->shape);
-    int largest_power = array->type == WEFT_F16 ? 12 : kind.is_for_function ? 120 : 27;
-    for (int64_t left = kind.is_for_function ? count / 4 : weft_min(count / 8, 4); left > 0;
-         left--) {
+    /* An outlier is an ordinary float, which is at most 4, times a power of two. 2^12 keeps it
+     * within a half's range and 2^120 within a float's. 2^27 leaves room for products and sums. */
+    int largest_power = array->type == WEFT_F16 ? 12 : kind.is_elementwise ? 120 : 27;
+    for (int64_t remaining = kind.is_elementwise ? count / 4 : weft_min(count / 8, 4);
+         remaining > 0; remaining--) {
         int64_t at = weft_random_between(random, 0, count - 1);
         int limit =
             weft_random_one_in(random, 2) ? largest_power : (int)weft_min(largest_power, 30);
         int power =
-            (int)weft_random_between(random, kind.is_for_function ? -limit : limit / 2, limit);
+            (int)weft_random_between(random, kind.is_elementwise ? -limit : limit / 2, limit);
         weft_element_store(array->type, array->data, at, ldexp(draw_float(random, kind), power));
     }
 }

@@ -8,14 +8,14 @@
  * 1000. */
 typedef struct {
     bool is_positive;
-    bool is_extreme;      /* floats include NaN, infinities and zeros; integers use every bit */
-    bool is_mixed;        /* some floats are many powers of two larger or smaller than the rest */
-    bool is_for_function; /* the op is elementwise, so `is_mixed` makes more and larger outliers */
-    bool may_stray;       /* extreme indices may lie outside their axis */
-    int64_t indexed;      /* if not 0, integers are indices from -indexed to indexed - 1 */
-    int64_t below;        /* if not 0, elements of any type are whole numbers from 0 to below - 1 */
-    int64_t factors;      /* if not 0, the op multiplies this many floats together */
-    bool is_mask;         /* elements of any type are 0 or 1, and each row has both */
+    bool is_extreme;     /* floats include NaN, infinities and zeros; integers use every bit */
+    bool is_mixed;       /* some floats are many powers of two larger or smaller than the rest */
+    bool is_elementwise; /* the op is elementwise, so `is_mixed` makes more and larger outliers */
+    bool may_stray;      /* extreme indices may lie outside their axis */
+    int64_t indexed;     /* if not 0, integers are indices from -indexed to indexed - 1 */
+    int64_t below;       /* if not 0, elements of any type are whole numbers from 0 to below - 1 */
+    int64_t factors;     /* if not 0, the op multiplies this many floats together */
+    bool is_mask;        /* elements of any type are 0 or 1, and each row has both */
 } weft_data_kind;
 
 void weft_fill_random(weft_array *array, weft_data_kind kind, uint64_t seed);

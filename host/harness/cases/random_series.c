@@ -1,3 +1,5 @@
+/* Draws a repeatable series of random cases, with the ops in turn. A run is a stretch of `alike`
+ * cases that share an op and types, and so need few compilations. */
 #include "harness/cases/random_series.h"
 
 #include <strings.h>
@@ -25,6 +27,7 @@ weft_series weft_series_start(weft_series_options options) {
     return series;
 }
 
+/* Draws a case of the next included op, and keeps what the rest of its run must share with it. */
 static weft_status start_run(weft_series *series, weft_case *trial) {
     const weft_op *op;
     do

@@ -1,3 +1,5 @@
+/* Splits and joins the words of a case, and parses the numbers in them. Of a shell's syntax it
+ * knows single and double quotes and # comments, but no backslashes or expansions. */
 #include "harness/cases/shell_words.h"
 
 #include <stdio.h>

@@ -1,15 +1,19 @@
+/* Runs the reference once for a case, and compares the device's result with it, for one variant (a
+ * way to run the op) or for each of them. */
 #include "harness/checks/checker.h"
 
 #include <string.h>
 
 #include "ops/dispatch/choice.h"
 
-/* Returns false if no variant was involved, as for a view, so that the others need not be tried. */
+/* Runs the case on one variant, and records or skips the result. Returns false if no variant was
+ * involved, as for a view, so that the others need not be tried. */
 static bool check_variant(weft_checker *checker, const weft_case *trial, const char *variant,
                           const weft_expected *expected) {
     weft_outcome outcome;
     weft_status status =
         weft_execute(checker->context, trial, variant, weft_destination_of(trial), &outcome);
+    /* `general` must suit every case, so its refusal is never skipped. */
     bool may_not_suit = checker->may_skip && variant && strcmp(variant, "general") != 0;
     weft_check_result found = {trial, variant, status};
     if (status == WEFT_OK) {

@@ -1,3 +1,6 @@
+/* Checks a compiled graph step by step. To judge a step is to compare its result with that of the
+ * interpreter, which runs the original nodes on the host and gives each element a bound on its
+ * error. The interpreter then continues from the device's result. */
 #include "harness/checks/graph_check.h"
 
 #include <math.h>
@@ -18,21 +21,23 @@ static bool has_failed(const checker *check) {
     return !weft_verdict_passes(&check->verdict->verdict);
 }
 
-static double share_of_bound(const weft_verdict *verdict) {
+/* Ranks verdicts: a pass by its error as a fraction of the bound, and a failure above every
+ * pass. */
+static double severity_of(const weft_verdict *verdict) {
     if (!weft_verdict_passes(verdict))
         return INFINITY;
     return weft_verdict_share_of_bound(verdict);
 }
 
-/* Compares in f32, with every bound widened by the smallest normal number. An op's check excuses
+/* Compares in f32, with every bound loosened by the smallest normal number. An op's check excuses
  * only a denormal that became zero, but a step may stand for several nodes, and a denormal that one
  * of them flushed can shift a nonzero result. Halves are flushed only by an image, and a strided
  * view may lie in one. */
 static weft_status compare(const weft_array *got, weft_layout layout, weft_bounded_array *expected,
                            weft_verdict *verdict) {
     bool may_be_image = layout == WEFT_IMAGE || layout == WEFT_STRIDED;
-    WEFT_TRY(weft_bounded_array_widen(expected, 0,
-                                      weft_smallest_normal(may_be_image ? got->type : WEFT_F32)));
+    WEFT_TRY(weft_bounded_array_loosen(expected, 0,
+                                       weft_smallest_normal(may_be_image ? got->type : WEFT_F32)));
     weft_array values = {0};
     weft_status status = weft_array_create(got->type, got->shape, &values);
     if (status == WEFT_OK) {
@@ -58,18 +63,20 @@ static weft_status judge_array(checker *check, const weft_value *value, weft_arr
     got->shape = found->shape;
     WEFT_TRY(weft_interpreter_compute(&check->interpreter, value));
     weft_bounded_array *expected = &check->interpreter.slots[value->number].range;
+    /* The interpreter has freed this value already, so there is nothing to compare it with. */
     if (!expected->array.data)
         return WEFT_OK;
     WEFT_TRY(compare(got, layout, expected, &found->verdict));
     check->lacks_finite[value->number] = found->verdict.lacks_finite;
     found->compared_steps = check->verdict->compared_steps;
     if (!check->verdict->step.length ||
-        share_of_bound(&found->verdict) > share_of_bound(&check->verdict->verdict))
+        severity_of(&found->verdict) > severity_of(&check->verdict->verdict))
         *check->verdict = *found;
     return value->producer ? weft_interpreter_adopt(&check->interpreter, value, got) : WEFT_OK;
 }
 
-/* The caller has put the names of the nodes and the step in `found`. */
+/* Reads a tensor back, and judges it as that value. The caller has put the names of the nodes and
+ * the step in `found`. */
 static weft_status judge(checker *check, const weft_value *value, weft_tensor *tensor,
                          weft_graph_verdict *found) {
     weft_array got = {0};
@@ -123,6 +130,7 @@ static const char *first_nonfinite_nodes(const checker *check) {
 
 static void find_nonfinite_output(const checker *check) {
     const weft_net *net = check->interpreter.net;
+    /* The loop goes backwards, so that the first such output is the one that remains. */
     for (int output = net->output_count - 1; output >= 0; output--)
         if (shows_nothing(check, net->outputs[output]))
             check->verdict->nonfinite_output = output + 1;
@@ -171,7 +179,8 @@ static void require_finite(weft_graph_verdict *verdict) {
     weft_text_add(&verdict->step, "output %d", verdict->nonfinite_output);
 }
 
-/* weft_graph_check() sees an output's elements, but not the lanes that pad its layout. */
+/* Fails the verdict if the padding lanes of an output are not zero. weft_graph_check() sees only
+ * the elements. */
 static weft_status judge_padding(weft_tensor *tensor, int output, weft_graph_verdict *verdict) {
     weft_outcome outcome = {0};
     weft_status status = weft_outcome_read(tensor, &outcome);

@@ -1,3 +1,6 @@
+/* Runs a net's nodes on the host with the reference, on demand. Each value has a slot, whose
+ * `range` holds its elements and a bound on each one's error. Floats are kept in f32, and a
+ * rounding to f16 that the device may make only loosens the bounds. */
 #include "harness/checks/interpreter.h"
 
 #include <math.h>
@@ -14,7 +17,7 @@ static weft_interpreter_slot *slot_of(const weft_interpreter *interpreter,
     return &interpreter->slots[value->number];
 }
 
-static void enter(weft_interpreter *interpreter, const weft_value *value) {
+static void init_slot(weft_interpreter *interpreter, const weft_value *value) {
     *slot_of(interpreter, value) = (weft_interpreter_slot){value, .readers = value->readers};
 }
 
@@ -24,12 +27,12 @@ weft_status weft_interpreter_start(weft_interpreter *interpreter) {
     if (!interpreter->slots)
         return WEFT_NO_HOST_MEMORY();
     for (const weft_node *node = net->first; node; node = node->next) {
-        enter(interpreter, node->output);
+        init_slot(interpreter, node->output);
         for (int input = 0; input < node->input_count; input++)
-            enter(interpreter, node->inputs[input]);
+            init_slot(interpreter, node->inputs[input]);
     }
     for (int output = 0; output < net->output_count; output++)
-        enter(interpreter, net->outputs[output]);
+        init_slot(interpreter, net->outputs[output]);
     return WEFT_OK;
 }
 
@@ -39,11 +42,11 @@ void weft_interpreter_free(weft_interpreter *interpreter) {
     free(interpreter->slots);
 }
 
-static weft_status round_to_halves(weft_bounded_array *range) {
-    return weft_bounded_array_widen(range, half_epsilon, smallest_half);
+static weft_status allow_half_rounding(weft_bounded_array *range) {
+    return weft_bounded_array_loosen(range, half_epsilon, smallest_half);
 }
 
-static weft_status widen_halves(weft_array *array) {
+static weft_status convert_halves_to_floats(weft_array *array) {
     return array->type == WEFT_F16 ? weft_array_convert(array, WEFT_F32, (weft_quantization){0})
                                    : WEFT_OK;
 }
@@ -56,8 +59,8 @@ weft_status weft_interpreter_adopt(weft_interpreter *interpreter, const weft_val
     slot->range.array = *array;
     slot->is_known = true;
     array->data = NULL;
-    WEFT_TRY(widen_halves(&slot->range.array));
-    return may_be_rounded ? round_to_halves(&slot->range) : WEFT_OK;
+    WEFT_TRY(convert_halves_to_floats(&slot->range.array));
+    return may_be_rounded ? allow_half_rounding(&slot->range) : WEFT_OK;
 }
 
 static weft_status copy_given(const weft_interpreter *interpreter, const weft_value *value,
@@ -92,7 +95,7 @@ static void allow_overflow(weft_bounded_array *range) {
             range->errors[at] = INFINITY;
 }
 
-/* Widens the errors of a product's weights. Constant weights in f16 are rounded again when a scale
+/* Loosens the bounds of a product's weights. Constant weights in f16 are rounded again when a scale
  * is folded into them. In half arithmetic each term is off by three epsilons, which is modelled as
  * an error of the weights. */
 static weft_status loosen_weights(const weft_interpreter *interpreter, const weft_node *node) {
@@ -101,9 +104,9 @@ static weft_status loosen_weights(const weft_interpreter *interpreter, const wef
         bool is_half = value->description.type == WEFT_F16;
         weft_bounded_array *range = &slot_of(interpreter, value)->range;
         if (is_half && value->is_constant && !range->errors)
-            WEFT_TRY(round_to_halves(range));
+            WEFT_TRY(allow_half_rounding(range));
         if (input == 1 && interpreter->multiplies_halves && (is_half || interpreter->stores_halves))
-            WEFT_TRY(weft_bounded_array_widen(range, 3 * half_epsilon, 0));
+            WEFT_TRY(weft_bounded_array_loosen(range, 3 * half_epsilon, 0));
     }
     return WEFT_OK;
 }
@@ -125,7 +128,7 @@ static weft_status compute_node(weft_interpreter *interpreter, const weft_node *
     }
     bool is_half = node->output->description.type == WEFT_F16;
     if (is_half || interpreter->stores_halves)
-        WEFT_TRY(round_to_halves(&output->range));
+        WEFT_TRY(allow_half_rounding(&output->range));
     if (is_half)
         allow_overflow(&output->range);
     return WEFT_OK;

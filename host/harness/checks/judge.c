@@ -1,9 +1,13 @@
+/* Turns the outcome of running a case into a verdict: whether its values are within the reference's
+ * bounds, its padding lanes are zero, and the guards around it are untouched. */
 #include "harness/checks/judge.h"
 
 #include <math.h>
 
 #include "layouts/image.h"
 
+/* Whether the call has a float result, and an operand that may be an image. An image may flush
+ * denormal halves to zero. */
 static bool goes_through_image(const weft_call *call) {
     bool has_image = weft_may_be_image(&call->output);
     for (int input = 0; input < call->input_count; input++)

@@ -1,3 +1,5 @@
+/* Compares a result with a peer, which is another library's result for the same inputs. The peer
+ * becomes the expected values, with a tolerance in proportion to its largest finite magnitude. */
 #include "harness/checks/peer.h"
 
 #include <inttypes.h>
@@ -83,7 +85,8 @@ weft_verdict weft_peer_judge(const weft_peer *peer, const weft_case *trial, cons
     return verdict;
 }
 
-/* Another library rounds differently in every layer, so these are looser than one op's. */
+/* The tolerance for a graph's output. Another library rounds differently in every layer, so it is
+ * looser than one op's. */
 static double graph_tolerance(bool in_halves, weft_type type, weft_type peer) {
     if (!weft_type_of(type)->is_float)
         return 0;

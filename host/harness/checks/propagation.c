@@ -1,4 +1,7 @@
-/* The errors of each input are sent through the op separately, and their effects are added up. */
+/* Bounds the error of a node's result, given bounds on its inputs. An element's range is its value
+ * plus or minus its bound. The reference runs with each input in turn moved to the ends of its
+ * ranges, and the distances that the result moves are added up. Sums of products have a formula
+ * instead. */
 #include "harness/checks/propagation.h"
 
 #include <stdlib.h>
@@ -17,7 +20,7 @@ static double element_of(const weft_array *array, int64_t at) {
     return weft_element_load(array->type, array->data, at);
 }
 
-static weft_status allow_errors(weft_bounded_array *range) {
+static weft_status allocate_errors(weft_bounded_array *range) {
     if (!range->errors)
         range->errors = calloc((size_t)count_of(range) + 1, sizeof *range->errors);
     return range->errors ? WEFT_OK : WEFT_NO_HOST_MEMORY();
@@ -29,14 +32,14 @@ void weft_bounded_array_free(weft_bounded_array *range) {
     range->errors = NULL;
 }
 
-weft_status weft_bounded_array_widen(weft_bounded_array *range, double share, double least) {
+weft_status weft_bounded_array_loosen(weft_bounded_array *range, double relative, double absolute) {
     if (range->array.type != WEFT_F32)
         return WEFT_OK;
-    WEFT_TRY(allow_errors(range));
+    WEFT_TRY(allocate_errors(range));
     const float *values = range->array.data;
     for (int64_t at = 0, count = count_of(range); at < count; at++)
         if (isfinite(values[at]))
-            range->errors[at] += (float)(share * fabsf(values[at]) + least);
+            range->errors[at] += (float)(relative * fabsf(values[at]) + absolute);
     return WEFT_OK;
 }
 
@@ -123,7 +126,7 @@ static bool may_cross_pole(const weft_node *node, int input, double value, doubl
 static weft_status add_effect(const weft_node *node, const weft_bounded_array *inputs, int input,
                               weft_bounded_array *result) {
     weft_bounded_array effect = {result->array};
-    WEFT_TRY(allow_errors(&effect));
+    WEFT_TRY(allocate_errors(&effect));
     weft_status status = WEFT_OK;
     for (int trial = 0; status == WEFT_OK && trial < trials_for(node->op, input); trial++)
         status = try_ends(node, inputs, input, trial, &result->array, effect.errors);
@@ -179,6 +182,8 @@ static bool is_product_of_floats(const weft_node *node) {
     return node->op->count_terms && weft_type_of(node->inputs[0]->description.type)->is_float;
 }
 
+/* Computes the result, with twice the op's own bounds (propagation.h says why) plus the effect of
+ * the inputs' errors. */
 static weft_status propagate(const weft_node *node, const weft_bounded_array *inputs,
                              weft_bounded_array *result) {
     WEFT_TRY(evaluate(node, inputs, result));
@@ -187,7 +192,8 @@ static weft_status propagate(const weft_node *node, const weft_bounded_array *in
     for (int input = 0; input < node->input_count; input++) {
         if (is_exact(&inputs[input]))
             continue;
-        WEFT_TRY(allow_errors(result));
+        WEFT_TRY(allocate_errors(result));
+        /* The formula covers all the inputs at once. */
         if (is_product_of_floats(node))
             return add_effect_on_terms(node, inputs, result);
         WEFT_TRY(add_effect(node, inputs, input, result));

@@ -14,8 +14,8 @@ typedef struct {
 } weft_bounded_array;
 
 void weft_bounded_array_free(weft_bounded_array *range);
-/* Adds share * |value| + least to the bound of each finite float. */
-weft_status weft_bounded_array_widen(weft_bounded_array *range, double share, double least);
+/* Adds relative * |value| + absolute to the bound of each finite float. */
+weft_status weft_bounded_array_loosen(weft_bounded_array *range, double relative, double absolute);
 
 /* Computes the node's result. Each bound is the effect of the inputs' errors, plus twice the op's
  * own bound. The doubling lets a kernel that stands for several nodes round differently from them.

@@ -1,3 +1,6 @@
+/* Uploads a case's inputs, and runs its op on them. An input that is tagged `view` becomes a
+ * window: a slice of a larger parent tensor, whose other elements are poison that shows a stray
+ * read. */
 #include "harness/device/device_case.h"
 
 #include "runtime/probe.h"
@@ -60,6 +63,8 @@ weft_status weft_place_operand(weft_context *context, const weft_operand *operan
                : WEFT_OK;
 }
 
+/* Uploads an input. Under `channels_last`, a 4-D one may be stored as N,C,H,W and given to the op
+ * as a view in N,H,W,C order. */
 static weft_status place_input(weft_device_case *device_case, int input) {
     const weft_operand *operand = &device_case->trial->inputs[input];
     weft_tensor **tensor = &device_case->inputs[input];

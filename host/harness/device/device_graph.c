@@ -1,3 +1,5 @@
+/* Uploads a graph's inputs, and creates its outputs full of poison, so that an element which the
+ * graph fails to write is noticed. */
 #include "harness/device/device_graph.h"
 
 #include <stdlib.h>

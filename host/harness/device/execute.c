@@ -1,3 +1,6 @@
+/* Runs a case once and reads its result back, in ways that show a stray or missing write. The
+ * result's memory starts as poison, a recognisable bit pattern, and where possible it lies between
+ * guards, which are margins of poison that must stay untouched. */
 #include "harness/device/execute.h"
 
 #include <string.h>
@@ -11,11 +14,12 @@
 /* The tensors of one run, any of which may be NULL. */
 typedef struct {
     weft_device_case device_case;
-    weft_tensor *arena; /* the guards and the result between them */
+    weft_tensor *guarded; /* the guards and the result between them */
     weft_tensor *result;
 } run;
 
 weft_destination weft_destination_of(const weft_case *trial) {
+    /* A view op returns a view only if it is given no destination. */
     if (trial->op->as_view && !weft_case_has_to(trial))
         return WEFT_ALLOCATED;
     static const weft_destination turns[] = {WEFT_GUARDED, WEFT_GUARDED, WEFT_ALLOCATED,
@@ -74,18 +78,18 @@ static weft_status run_guarded(run *state, int64_t guard, weft_outcome *outcome)
     weft_context *context = state->device_case.context;
     weft_description output = weft_device_case_output(&state->device_case);
     int64_t count = weft_packed_count(&output.shape, output.layout);
-    WEFT_TRY(weft_place_poison(context, output.type, count + 2 * guard, &state->arena));
-    /* The result is a second tensor over the arena's buffer. The library can't order accesses to
+    WEFT_TRY(weft_place_poison(context, output.type, count + 2 * guard, &state->guarded));
+    /* The result is a second tensor over the same buffer. The library can't order accesses to
      * the two, so this waits here, and run_op() waits after the op. */
     WEFT_TRY(weft_context_finish(context));
     size_t offset;
-    cl_mem buffer = weft_tensor_buffer(state->arena, &offset);
+    cl_mem buffer = weft_tensor_buffer(state->guarded, &offset);
     offset += (size_t)(guard * weft_type_of(output.type)->bytes);
     WEFT_TRY(weft_tensor_from_buffer(context, buffer, offset, &output, &state->result));
     WEFT_TRY(weft_device_case_set_output(&state->device_case, state->result));
     weft_tensor *none;
     WEFT_TRY(run_op(state, &none, outcome));
-    return read_dense(state->arena, &output, guard, outcome);
+    return read_dense(state->guarded, &output, guard, outcome);
 }
 
 /* An image has no room for guards, and nothing outside it can be written. */
@@ -159,7 +163,7 @@ weft_status weft_execute(weft_context *context, const weft_case *trial, const ch
         status = run_to(&state, destination, outcome);
     weft_device_case_release(&state.device_case);
     weft_tensor_release(state.result);
-    weft_tensor_release(state.arena);
+    weft_tensor_release(state.guarded);
     return status;
 }
 

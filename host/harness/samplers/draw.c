@@ -1,3 +1,5 @@
+/* Draws the random sizes, shapes and axes that a sample is made of. A sample is the input shapes
+ * and the parameters for one random call of an op. */
 #include "harness/samplers/draw.h"
 
 #include <inttypes.h>
@@ -36,6 +38,7 @@ weft_shape weft_draw_shape(weft_random *random, int rank, int64_t most) {
     weft_draw_order(random, order, rank);
     for (int turn = 0; turn < rank; turn++) {
         int axis = order[turn];
+        /* The batch stays small, and so do all but three axes of a shape of more than four. */
         bool is_batch = axis == 0 && rank > 2, is_among_many = rank > 4 && turn < rank - 3;
         int64_t size = weft_draw_size(random);
         if (is_batch || is_among_many || size > most)
@@ -68,10 +71,12 @@ void weft_draw_emptiness(weft_random *random, weft_shape *shape, int axis_count)
         shape->size[weft_random_between(random, 0, axis_count - 1)] = 0;
 }
 
-int64_t weft_draw_spelling(weft_random *random, int axis, int rank) {
+int64_t weft_draw_signed_axis(weft_random *random, int axis, int rank) {
     return weft_random_one_in(random, 3) ? axis - weft_max(rank, 1) : axis;
 }
 
+/* A Fisher-Yates shuffle that fills the array as it goes. The first assignment is for when `place`
+ * is `next`. */
 void weft_draw_order(weft_random *random, int *order, int count) {
     for (int next = 0; next < count; next++) {
         int64_t place = weft_random_between(random, 0, next);

@@ -1,5 +1,6 @@
-/* The building blocks of the samplers. They favour sizes at the edges of the kernels' blocks and
- * tiles, and keep shapes small enough for the reference. */
+/* The building blocks of the samplers, which are the functions that draw random shapes and
+ * parameters for an op (they have nothing to do with OpenCL's sampler_t). The draws favour sizes at
+ * the edges of the kernels' blocks and tiles, and keep shapes small enough for the reference. */
 #ifndef WEFT_HARNESS_SAMPLERS_DRAW_H
 #define WEFT_HARNESS_SAMPLERS_DRAW_H
 
@@ -18,7 +19,7 @@ int64_t weft_draw_size(weft_random *random);
 void weft_draw_pair(weft_random *random, int64_t highest, int64_t *pair);
 /* A rank of at least `lowest`. It is mostly 4, as in N,C,H,W. */
 int weft_draw_rank(weft_random *random, int lowest);
-/* A shape of at most `most` elements, which is never empty. */
+/* A shape of at most `most` elements. No axis has size 0; weft_draw_emptiness() adds those. */
 weft_shape weft_draw_shape(weft_random *random, int rank, int64_t most);
 /* A shape of feature maps: as weft_draw_shape(), with a rank of at least `lowest_rank`, and often
  * with a number of channels that does not fill whole blocks. */
@@ -27,8 +28,8 @@ weft_shape weft_draw_features(weft_random *random, int lowest_rank, int64_t most
 int64_t weft_draw_awkward_channels(weft_random *random);
 /* Occasionally sets the size of one of the first `axis_count` axes to 0. */
 void weft_draw_emptiness(weft_random *random, weft_shape *shape, int axis_count);
-/* The axis as a user may write it: from the front or, negative, from the back. */
-int64_t weft_draw_spelling(weft_random *random, int axis, int rank);
+/* Returns `axis`, or sometimes the negative number that names the same axis from the back. */
+int64_t weft_draw_signed_axis(weft_random *random, int axis, int rank);
 /* Fills `order` with the numbers from 0 to count - 1, shuffled. */
 void weft_draw_order(weft_random *random, int *order, int count);
 

@@ -1,4 +1,4 @@
-/* Samples of the elementwise ops. */
+/* Draws random input shapes and parameters (a weft_sample) for the elementwise ops. */
 #include "harness/samplers/draw.h"
 
 static weft_shape draw_any_shape(weft_random *random, int lowest_rank) {
@@ -59,6 +59,7 @@ void weft_sample_binary(weft_random *random, weft_sample *sample) {
 
 void weft_sample_prelu(weft_random *random, weft_sample *sample) {
     weft_shape whole = draw_any_shape(random, 0), weights = draw_broadcastable(random, &whole);
+    /* Weights with one axis go by channel, and do not broadcast along the last axis. */
     if (whole.rank > 1 && (weights.rank == 1 || weft_random_one_in(random, 2)))
         weights = WEFT_SHAPE(weft_random_one_in(random, 6) ? 1 : whole.size[1]);
     weft_sample_add_input(sample, whole);

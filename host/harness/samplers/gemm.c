@@ -1,4 +1,4 @@
-/* Samples of matrix products and convolutions. */
+/* Draws random input shapes and parameters (a weft_sample) for matrix products and convolutions. */
 #include "harness/samplers/draw.h"
 
 void weft_sample_linear(weft_random *random, weft_sample *sample) {
@@ -44,6 +44,7 @@ void weft_sample_matmul(weft_random *random, weft_sample *sample) {
 
 typedef struct {
     int64_t groups, inputs, outputs; /* `inputs` and `outputs` count the channels of one group */
+    /* Each pair is for H and W, and the padding is top, left, bottom, right. */
     int64_t taps[2], stride[2], dilation[2], padding[4];
 } layer;
 
@@ -73,6 +74,7 @@ static layer draw_layer(weft_random *random) {
     weft_draw_pair(random, weft_random_one_in(random, 3) ? 3 : 1, drawn.dilation);
     if (kind == THREE_BY_THREE)
         drawn.taps[0] = drawn.taps[1] = 3;
+    /* A pointwise layer is padded one time in five, and any other four times in five. */
     bool is_padded = weft_random_one_in(random, 5) == (kind == POINTWISE);
     bool is_uneven = weft_random_one_in(random, 3);
     for (int side = 0; side < 4 && is_padded; side++)
@@ -87,7 +89,7 @@ static int64_t extent_of(const layer *drawn, int side) {
 }
 
 /* An input shape that is small enough for the reference to take a few milliseconds. */
-static weft_shape draw_images(weft_random *random, const layer *drawn) {
+static weft_shape draw_input_shape(weft_random *random, const layer *drawn) {
     const int64_t most_terms = 8000000;
     int64_t channels = drawn->groups * weft_max(drawn->inputs, drawn->outputs);
     int64_t terms =
@@ -110,12 +112,12 @@ static int64_t elements_of(const layer *drawn, const weft_shape *x) {
     return count;
 }
 
-static layer draw_layer_and_images(weft_random *random, weft_shape *x) {
+static layer draw_layer_and_input(weft_random *random, weft_shape *x) {
     const int64_t most_elements = 250000;
     layer drawn;
     do {
         drawn = draw_layer(random);
-        *x = draw_images(random, &drawn);
+        *x = draw_input_shape(random, &drawn);
     } while (elements_of(&drawn, x) > most_elements);
     return drawn;
 }
@@ -134,9 +136,10 @@ static void add_layer(weft_random *random, const layer *drawn, weft_shape x, wef
     weft_sample_add_integer(sample, "groups", drawn->groups);
 }
 
+/* The input is enlarged where the window would not fit it once. */
 void weft_sample_conv(weft_random *random, weft_sample *sample) {
     weft_shape x;
-    layer drawn = draw_layer_and_images(random, &x);
+    layer drawn = draw_layer_and_input(random, &x);
     for (int side = 0; side < 2; side++) {
         int64_t *size = &x.size[x.rank - 2 + side];
         *size = weft_max(*size,
@@ -145,9 +148,11 @@ void weft_sample_conv(weft_random *random, weft_sample *sample) {
     add_layer(random, &drawn, x, WEFT_SHAPE(drawn.groups * drawn.outputs, drawn.inputs), sample);
 }
 
+/* The input shrinks by the stride, so that the output has about the size that was drawn. It stays
+ * large enough for the padding, which is cut off the output, to leave something. */
 void weft_sample_conv_transpose(weft_random *random, weft_sample *sample) {
     weft_shape x;
-    layer drawn = draw_layer_and_images(random, &x);
+    layer drawn = draw_layer_and_input(random, &x);
     int64_t extra[2];
     for (int side = 0; side < 2; side++) {
         int64_t *size = &x.size[x.rank - 2 + side], stride = drawn.stride[side];

@@ -1,6 +1,10 @@
-/* Samples of the ops that move elements between channels, space and the batch. */
+/* Draws random input shapes and parameters (a weft_sample) for the ops that move elements between
+ * channels, space and the batch. */
 #include "harness/samplers/draw.h"
 
+/* For an op that moves blocks of factor by factor pixels out of the channels (`to_space`) or into
+ * them. `name` is its parameter for the factor. C gets the factor twice, or else H and W once
+ * each. */
 static void sample_depth(weft_random *random, weft_sample *sample, const char *name,
                          bool to_space) {
     int64_t factor = weft_random_one_in(random, 3) ? 2 : weft_random_between(random, 1, 5);
@@ -64,13 +68,13 @@ static blocking draw_blocking(weft_random *random) {
         weft_random_one_in(random, 2) ? 2 : (int)weft_random_between(random, 1, MOST_BLOCKED_AXES);
     int rank = weft_draw_rank(random, 1 + blocks.axis_count);
     blocks.first_axis = (int)weft_random_between(random, 1, rank - blocks.axis_count);
-    int64_t phases = 1;
+    int64_t block_elements = 1;
     for (int which = 0; which < blocks.axis_count; which++)
-        phases *= blocks.block[which] = weft_random_between(random, 1, 5);
-    blocks.space = weft_draw_shape(random, rank, WEFT_SAMPLE_ELEMENTS / phases);
+        block_elements *= blocks.block[which] = weft_random_between(random, 1, 5);
+    blocks.space = weft_draw_shape(random, rank, WEFT_SAMPLE_ELEMENTS / block_elements);
     weft_draw_emptiness(random, &blocks.space, blocks.first_axis);
     blocks.batch = blocks.space;
-    blocks.batch.size[0] *= phases;
+    blocks.batch.size[0] *= block_elements;
     for (int which = 0; which < blocks.axis_count; which++)
         draw_margins(random, &blocks, which);
     return blocks;

@@ -1,4 +1,4 @@
-/* Samples of softmax and the norms. */
+/* Draws random input shapes and parameters (a weft_sample) for softmax and the norms. */
 #include "harness/samplers/draw.h"
 
 static weft_shape draw_input(weft_random *random, int lowest_rank) {
@@ -7,17 +7,20 @@ static weft_shape draw_input(weft_random *random, int lowest_rank) {
     return shape;
 }
 
-/* Draws an axis, and returns it. It is often the channels or the last, which networks use most. */
+/* Draws an axis, adds it as a parameter, and returns it. Sometimes it adds none, and returns the
+ * default, which is the last. The axis is often the channels or the last, which networks use
+ * most. */
 static int add_axis(weft_random *random, weft_sample *sample, int rank) {
     int last = (int)weft_max(rank - 1, 0);
     if (weft_random_one_in(random, 4))
         return last;
     int axis = (int)(weft_random_one_in(random, 3) ? weft_min(1, last)
                                                    : weft_random_between(random, 0, last));
-    weft_sample_add_integer(sample, "axis", weft_draw_spelling(random, axis, rank));
+    weft_sample_add_integer(sample, "axis", weft_draw_signed_axis(random, axis, rank));
     return axis;
 }
 
+/* Adds none, one or both of the optional scale and bias, and sometimes an eps. */
 static void add_weights(weft_random *random, weft_sample *sample, weft_shape shape) {
     for (int64_t count = weft_min(weft_random_between(random, 0, 3), 2); count > 0; count--)
         weft_sample_add_input(sample, shape);

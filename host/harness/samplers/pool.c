@@ -1,4 +1,4 @@
-/* Samples of the pools. */
+/* Draws random input shapes and parameters (a weft_sample) for the pools. */
 #include "harness/samplers/draw.h"
 
 static weft_shape draw_planes(weft_random *random) {
@@ -27,6 +27,8 @@ void weft_sample_adaptive_pool(weft_random *random, weft_sample *sample) {
     weft_sample_add_pair(sample, "size", size);
 }
 
+/* Draws the input and the parameters that the sliding pools share. `extent` is the size of the
+ * dilated window, and the input is enlarged where that would not fit it once. */
 static void sample_windows(weft_random *random, weft_sample *sample, const int64_t *dilation) {
     weft_shape shape = draw_planes(random);
     int64_t kernel[2], stride[2], padding[4];
@@ -34,11 +36,12 @@ static void sample_windows(weft_random *random, weft_sample *sample, const int64
     weft_draw_pair(random, 3, stride);
     bool is_padded = !weft_random_one_in(random, 3), is_uneven = weft_random_one_in(random, 2);
     for (int which = 0; which < 2; which++) {
-        int64_t reach = (kernel[which] - 1) * dilation[which] + 1, most = is_padded ? reach / 2 : 0;
+        int64_t extent = (kernel[which] - 1) * dilation[which] + 1,
+                most = is_padded ? extent / 2 : 0;
         padding[which] = weft_random_between(random, 0, most);
         padding[which + 2] = is_uneven ? weft_random_between(random, 0, most) : padding[which];
         int64_t *size = &shape.size[shape.rank - 2 + which];
-        *size = weft_max(*size, reach - padding[which] - padding[which + 2]);
+        *size = weft_max(*size, extent - padding[which] - padding[which + 2]);
     }
     weft_sample_add_input(sample, shape);
     weft_sample_add_pair(sample, "kernel", kernel);

@@ -1,7 +1,9 @@
-/* Samples of the reductions. A reduced axis is never empty, since amax refuses that. */
+/* Draws random input shapes and parameters (a weft_sample) for the reductions. A reduced axis never
+ * has size 0, since amax refuses that. */
 #include "harness/samplers/draw.h"
 
-/* Bit k of `reduced` says that axis k is reduced, and 0 means that all axes are. */
+/* Adds the input, and sometimes keepdims. Bit k of `reduced` says that axis k is reduced, and 0
+ * means that all axes are. */
 static void add_input(weft_random *random, weft_sample *sample, int rank, unsigned reduced) {
     weft_shape shape = weft_draw_shape(random, rank, WEFT_SAMPLE_ELEMENTS), emptied = shape;
     weft_draw_emptiness(random, &emptied, reduced ? rank : 0);
@@ -25,7 +27,7 @@ void weft_sample_reduction(weft_random *random, weft_sample *sample) {
     weft_draw_order(random, order, axis_count);
     for (int turn = 0; turn < axis_count; turn++)
         if (reduced >> order[turn] & 1)
-            axes[count++] = weft_draw_spelling(random, order[turn], rank);
+            axes[count++] = weft_draw_signed_axis(random, order[turn], rank);
     weft_sample_add_list(sample, "axes", axes, count);
 }
 
@@ -35,7 +37,7 @@ void weft_sample_argmax(weft_random *random, weft_sample *sample) {
     bool is_flattened = weft_random_one_in(random, 5);
     add_input(random, sample, rank, is_flattened ? 0 : 1U << axis);
     if (!is_flattened)
-        weft_sample_add_integer(sample, "axis", weft_draw_spelling(random, axis, rank));
+        weft_sample_add_integer(sample, "axis", weft_draw_signed_axis(random, axis, rank));
 }
 
 void weft_sample_sum_to_shape(weft_random *random, weft_sample *sample) {
@@ -46,6 +48,8 @@ void weft_sample_sum_to_shape(weft_random *random, weft_sample *sample) {
     for (int axis = 0; axis < shape.rank; axis++)
         if (is_gate ? axis >= 2 : weft_random_one_in(random, 2))
             shape.size[axis] = 1;
-    int added = weft_random_one_in(random, 3) ? (int)weft_random_between(random, 0, shape.rank) : 0;
-    weft_sample_add_list(sample, "shape", shape.size + added, shape.rank - added);
+    /* The wanted shape may also lack some of the leading axes. */
+    int dropped =
+        weft_random_one_in(random, 3) ? (int)weft_random_between(random, 0, shape.rank) : 0;
+    weft_sample_add_list(sample, "shape", shape.size + dropped, shape.rank - dropped);
 }

@@ -1,4 +1,5 @@
-/* Samples of concat, pad, resize and the pool's gradient. */
+/* Draws random input shapes and parameters (a weft_sample) for concat, pad, resize and the pool's
+ * gradient. */
 #include "harness/samplers/draw.h"
 
 /* Sometimes there are more inputs than two launches take, and some of them may be empty. */
@@ -14,7 +15,7 @@ void weft_sample_concat(weft_random *random, weft_sample *sample) {
         weft_sample_add_input(sample, shape);
         shape.size[axis] = weft_random_between(random, 0, longest);
     }
-    weft_sample_add_integer(sample, "axis", weft_draw_spelling(random, axis, shape.rank));
+    weft_sample_add_integer(sample, "axis", weft_draw_signed_axis(random, axis, shape.rank));
 }
 
 /* Draws the padding of one side. A negative one is a crop, and is subtracted from `size`. With
@@ -39,12 +40,13 @@ void weft_sample_pad(weft_random *random, weft_sample *sample) {
     int count = 0;
     for (int axis = 0; axis < shape.rank; axis++, count += 2) {
         weft_shape widest = shape;
+        /* draw_pad() adds at most 5 on each side. */
         widest.size[axis] += 10;
         if (weft_random_one_in(random, 3) || weft_shape_count(&widest) > 2L * WEFT_SAMPLE_ELEMENTS)
             continue;
-        int64_t left = shape.size[axis];
-        pads[count] = draw_pad(random, &left, !is_constant);
-        pads[count + 1] = draw_pad(random, &left, !is_constant);
+        int64_t remaining = shape.size[axis];
+        pads[count] = draw_pad(random, &remaining, !is_constant);
+        pads[count + 1] = draw_pad(random, &remaining, !is_constant);
         shape.size[axis] += pads[count] + pads[count + 1];
     }
     weft_sample_add_list(sample, "pads", pads, count);
@@ -64,6 +66,7 @@ static int64_t draw_side(weft_random *random, int64_t size, int64_t factor) {
     }
 }
 
+/* Adds an input, and a parameter called `name` with new sizes for its last two axes. */
 static void add_planes(weft_random *random, weft_sample *sample, const char *name) {
     weft_shape shape = weft_draw_features(random, 2, WEFT_SAMPLE_ELEMENTS / 3);
     weft_draw_emptiness(random, &shape, shape.rank - 2);
@@ -82,6 +85,7 @@ void weft_sample_resize(weft_random *random, weft_sample *sample) {
     add_planes(random, sample, "size");
     bool is_bilinear = weft_random_one_in(random, 2), is_onnx = weft_random_one_in(random, 2);
     weft_text_add(&sample->arguments, " mode=%s", is_bilinear ? "bilinear" : "nearest");
+    /* The last kind of coordinates is drawn only for nearest. */
     int last = WEFT_LENGTH(coordinates) - (is_bilinear ? 2 : 1);
     if (is_onnx)
         weft_text_add(&sample->arguments, " coordinates=%s",

@@ -1,4 +1,4 @@
-/* Which sampler draws each op's shapes and arguments. */
+/* Gives each op its sampler: the function that draws random input shapes and parameters for it. */
 #include <string.h>
 
 #include "base/integers.h"

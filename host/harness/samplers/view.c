@@ -1,14 +1,14 @@
-/* Samples of the view ops. */
+/* Draws random input shapes and parameters (a weft_sample) for the view ops. */
 #include "harness/samplers/draw.h"
 
 void weft_sample_flatten(weft_random *random, weft_sample *sample) {
     weft_sample_unary(random, sample);
     int rank = sample->shapes[0].rank, last = (int)weft_max(rank - 1, 0);
     int start = (int)weft_random_between(random, 0, last);
-    weft_sample_add_integer(sample, "start", weft_draw_spelling(random, start, rank));
+    weft_sample_add_integer(sample, "start", weft_draw_signed_axis(random, start, rank));
     if (weft_random_one_in(random, 2)) {
         int end = (int)weft_random_between(random, start, last);
-        weft_sample_add_integer(sample, "end", weft_draw_spelling(random, end, rank));
+        weft_sample_add_integer(sample, "end", weft_draw_signed_axis(random, end, rank));
     }
 }
 
@@ -24,6 +24,8 @@ static int64_t draw_divisor(weft_random *random, int64_t size) {
 static weft_shape draw_regrouping(weft_random *random, const weft_shape *shape) {
     weft_shape result = {.rank = 1, .size = {1}};
     for (int axis = 0; axis < shape->rank; axis++) {
+        /* The factor `joined` of this axis merges into the result's last axis, and the rest starts
+         * a new one. */
         int64_t size = shape->size[axis], joined = 1;
         if (axis == 0 || weft_random_one_in(random, 2))
             joined = weft_random_one_in(random, 3) ? draw_divisor(random, size) : size;
@@ -66,7 +68,7 @@ void weft_sample_permute(weft_random *random, weft_sample *sample) {
     int64_t axes[WEFT_MAX_RANK];
     weft_draw_order(random, order, rank);
     for (int axis = 0; axis < rank; axis++)
-        axes[axis] = weft_draw_spelling(random, order[axis], rank);
+        axes[axis] = weft_draw_signed_axis(random, order[axis], rank);
     weft_sample_add_list(sample, "axes", axes, rank);
 }
 
@@ -81,7 +83,7 @@ static int64_t draw_cut(weft_random *random, int64_t lowest, int64_t size) {
 }
 
 /* Another way to write the same cut, as Python reads it: negative, or past the end of the axis. */
-static int64_t draw_cut_spelling(weft_random *random, int64_t cut, int64_t size) {
+static int64_t draw_equivalent_cut(weft_random *random, int64_t cut, int64_t size) {
     if (!weft_random_one_in(random, 3))
         return cut;
     return cut == size ? size + 5 : cut == 0 ? -size - 5 : cut - size;
@@ -100,8 +102,8 @@ void weft_sample_slice(weft_random *random, weft_sample *sample) {
             start = draw_cut(random, 0, size / 2);
         if (weft_random_one_in(random, 2))
             stop = draw_cut(random, start + 1, size);
-        starts[axis] = draw_cut_spelling(random, start, size);
-        stops[axis] = draw_cut_spelling(random, stop, size);
+        starts[axis] = draw_equivalent_cut(random, start, size);
+        stops[axis] = draw_equivalent_cut(random, stop, size);
         steps[axis] = weft_random_one_in(random, 3) ? weft_random_between(random, 2, 4) : 1;
     }
     weft_sample_add_list(sample, "starts", starts, count);

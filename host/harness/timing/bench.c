@@ -1,3 +1,5 @@
+/* Times a case by the wall clock, in turns with each way of copying as many bytes on the device, so
+ * that both meet the same conditions. The results are medians over the runs. */
 #include "harness/timing/bench.h"
 
 #include <stdlib.h>
@@ -116,6 +118,7 @@ static weft_status measure(bench *state, weft_timing *timing) {
         return WEFT_NO_HOST_MEMORY();
     WEFT_TRY(weft_device_case_create_permuted_output(&state->device_case, &state->output));
     WEFT_TRY(measure_footprint(&state->device_case, timing));
+    /* A copy reads and writes each byte, so one of half the size moves as many bytes as the op. */
     if (timing->bytes / 2)
         WEFT_TRY(weft_copier_create(state->device_case.context, timing->bytes / 2, &state->copier));
     for (int run = 0; run < state->runs; run++)

@@ -1,3 +1,5 @@
+/* Times a case only if it fits the device's memory and a deadline. It estimates the time of one
+ * call first, and chooses the number of runs from that. */
 #include "harness/timing/budget.h"
 
 #include <math.h>
@@ -48,6 +50,8 @@ static weft_status estimate_call(weft_context *context, const weft_case *trial, 
     return status;
 }
 
+/* The number of runs that should end by `aim`, kept from FEWEST_RUNS to `most_runs`. It is 0 if
+ * even the op's own calls, without the copies, would pass `limit`. */
 static int affordable_runs(double call_ms, int most_runs, weft_deadlines deadlines) {
     double now = weft_now_ms();
     double runs = floor(((deadlines.aim - now) / call_ms - CALLS_OUTSIDE_RUNS) / CALLS_A_RUN);

@@ -1,3 +1,6 @@
+/* Copies one device buffer into another, as the baseline that an op's speed is compared with. The
+ * methods are clEnqueueCopyBuffer() and cl_kernels/common/copy.cl, with plain or non-temporal
+ * stores. */
 #include "harness/timing/copy_baseline.h"
 
 #include "base/integers.h"
@@ -44,6 +47,8 @@ weft_status weft_copier_create(weft_context *context, size_t bytes, weft_copier 
                             .bytes = bytes,
                             .group_size = (size_t)group_size,
                             .vectors = (cl_uint)vectors};
+    /* The kernels belong to the context's cache, which must keep them until the copier is
+     * released. */
     weft_context_hold_kernels(context, 1);
     /* The buffers are filled first. Pages that were never written all map to one page of zeros,
      * which is unrealistically quick to read. */

@@ -1,3 +1,5 @@
+/* Times a graph by the wall clock, and each of its steps (a prepared op) by OpenCL's events. The
+ * results are medians over the runs. */
 #include "harness/timing/graph_bench.h"
 
 #include <stdlib.h>
@@ -34,8 +36,8 @@ static weft_status warm_up(const weft_device_graph *device_graph, weft_graph_tim
     return WEFT_OK;
 }
 
-/* The steps are timed in a run of their own, so that the wall-clock time does not include the cost
- * of their events. */
+/* Adds one time to each series. The steps are timed in a run of their own, so that the wall-clock
+ * time does not include the cost of their events. */
 static weft_status take_turns(const bench *state, int run) {
     const weft_device_graph *device_graph = state->device_graph;
     double start = weft_now_ms();

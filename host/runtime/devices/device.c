@@ -1,3 +1,5 @@
+/* Lists the OpenCL devices of all platforms, asks the driver for what Weft needs to know of each,
+ * and chooses one. A device's defect is a reason why Weft can't run on it. */
 #include "runtime/devices/device.h"
 
 #include <pthread.h>
@@ -141,6 +143,7 @@ weft_status weft_device_describe(cl_device_id id, weft_device *device) {
         device->largest_group = axis_limits[0];
     device->image_side = image_side(id);
     device->divides_exactly = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    /* 256 bytes of kernel arguments are all that OpenCL's embedded profile promises. */
     device->defect = !is_available                   ? "its driver says that it is not available"
                      : !has_compiler                 ? "its driver has no compiler"
                      : predates_1_2(device->version) ? "its driver is older than OpenCL 1.2"

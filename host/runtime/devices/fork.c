@@ -1,3 +1,5 @@
+/* Sets weft_is_forked in the child of a fork(), where the OpenCL driver has lost its threads and
+ * must not be called. */
 #include "runtime/devices/fork.h"
 
 #include <pthread.h>

@@ -1,3 +1,5 @@
+/* Fills weft_opencl, the table of pointers to OpenCL's functions, on first use. The library is the
+ * one that WEFT_OPENCL_LIBRARY names, or else one of this system's usual files. */
 #include "runtime/devices/loader.h"
 
 #include <pthread.h>

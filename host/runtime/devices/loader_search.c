@@ -1,4 +1,6 @@
-/* No library is ever closed here, since a driver may start threads as it is opened. */
+/* Opens each file that may be the OpenCL library, until one has all of Weft's calls. A namespace is
+ * the set of libraries that the dynamic linker lets a process open. No library is ever closed here,
+ * since a driver may start threads as it is opened. */
 #include "runtime/devices/loader_search.h"
 
 #include <string.h>
@@ -31,14 +33,16 @@ static const struct {
     size_t offset;
 } places[] = {WEFT_OPENCL_CALLS(PLACE)};
 
-/* POSIX lets a function's address pass through a void *, but ISO C has no cast for it. */
+/* Stores `address` in the function pointer at `function`, and returns whether it is not NULL. POSIX
+ * lets a function's address pass through a void *, but ISO C has no cast for it. */
 static bool set_function(void *function, void *address) {
     memcpy(function, (const void *)&address, sizeof address);
     return address != NULL;
 }
 
-/* Returns the name of a call that the library lacks, or NULL. The libraries of Pixel phones and of
- * cars export no OpenCL calls: after enableOpenCL(), loadOpenCLPointer() hands them out by name. */
+/* Fills `calls` from the library. Returns the name of a call that the library lacks, or NULL. The
+ * libraries of Pixel phones and of cars export no OpenCL calls: after enableOpenCL(),
+ * loadOpenCLPointer() hands them out by name. */
 static const char *read_calls(void *library, weft_opencl_calls *calls) {
     void (*enable)(void);
     void *(*hand_out)(const char *name);

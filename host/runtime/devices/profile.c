@@ -1,3 +1,6 @@
+/* The table of profiles, and the choice of one for a device. A profile is a row of data for a class
+ * of device: which variants (ways to run an op) to try, and their sizes. profile.h explains the
+ * columns. */
 #include "runtime/devices/profile.h"
 
 #include <string.h>
@@ -10,8 +13,8 @@
 
 enum { CPU, NVIDIA, AMD, INTEL, ADRENO, MALI, POWERVR, GENERIC, TINY };
 
-/* Launch limits, in multiply-adds. A desktop's watchdog allows a launch 2 seconds, and a phone's
- * screen can wait for a few frames. */
+/* Launch limits, in multiply-adds. A launch with more is cut into pieces, since a desktop's
+ * watchdog allows a launch 2 seconds, and a phone's screen can wait for a few frames. */
 #define LARGE_CARD (UINT64_C(1) << 37)
 #define SMALL_CARD (UINT64_C(1) << 34)
 #define PHONE (UINT64_C(1) << 29)
@@ -39,7 +42,8 @@ static const weft_profile profiles[] = {
     [POWERVR] = {"powervr", {ON_PHONES},                    32,   32,  512,  16, PHONE,      WEFT_NCHW4C},
     [GENERIC] = {"generic", {"clblast", ON_DESKTOPS},       128,  32,  1024, 32, SMALL_CARD, WEFT_NHWC},
     [TINY]    = {"tiny",    {ON_PHONES},                    64,   16,  256,  16, PHONE,      WEFT_NCHW4C,
-                 .limits = {64, 1024, 2048, .has_no_halves = true, .has_no_64_bits = true,
+                 .limits = {.group = 64, .local_bytes = 1024, .image_side = 2048,
+                            .has_no_halves = true, .has_no_64_bits = true,
                             .has_no_exact_division = true}},
 };
 
@@ -108,7 +112,8 @@ weft_status weft_profile_find(const char *name, const weft_profile **profile) {
                        weft_spelling_hint(name, names.text).text, names.text);
 }
 
-/* A variant of any profile may be named, so that one setting serves every device. */
+/* Refuses a name that no profile lists. A variant of any profile may be named, so that one setting
+ * serves every device. */
 static weft_status check_variant(weft_name name) {
     weft_text names = {0};
     for (int index = 0; index < WEFT_LENGTH(profiles); index++) {

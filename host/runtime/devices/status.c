@@ -1,3 +1,4 @@
+/* Words the error message for an OpenCL call that has failed. */
 #include "runtime/devices/status.h"
 
 #define NAMED(code)                                                                                \

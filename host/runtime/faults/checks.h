@@ -20,19 +20,22 @@ typedef struct {
 } weft_check_set;
 
 /* Call this before the launches. It creates a check and queues the zeroing of the status buffer. */
-weft_status weft_check_begin(weft_context *context, weft_sites *sites, weft_buffer *status,
+weft_status weft_check_begin(weft_context *context, weft_sites *sites, weft_buffer *status_buffer,
                              weft_check **check);
-/* Call this after the launches, with their status as `launched`. If they were queued, it queues the
- * read of the status buffer and adds the check to `results`. Otherwise it returns their failure. */
-weft_status weft_check_end(weft_context *context, weft_check *check, weft_buffer *status,
-                           weft_status launched, weft_check_set *results);
+/* Call this after the launches, with what queueing them returned. If they were queued, it queues
+ * the read of the status buffer and adds the check to `results`. Otherwise it returns their
+ * failure. */
+weft_status weft_check_end(weft_context *context, weft_check *check, weft_buffer *status_buffer,
+                           weft_status launch_status, weft_check_set *results);
 
 /* Adds each check of `more` that has neither passed nor had its fault reported. */
 void weft_check_set_add(weft_check_set *set, const weft_check_set *more);
 /* Call this when a buffer is written. It drops the checks that have passed or been reported, so a
  * reported fault does not fail the reads of the new contents. */
 void weft_check_set_renew(weft_check_set *set);
+/* Returns a set with references of its own, for the caller to clear. */
 weft_check_set weft_check_set_copy(const weft_check_set *set);
+/* Releases the set's references, and leaves it empty. */
 void weft_check_set_clear(weft_check_set *set);
 
 /* These two take the lock themselves. The first waits for the set's checks, and fails if one has
@@ -41,7 +44,7 @@ void weft_check_set_clear(weft_check_set *set);
 weft_status weft_check_set_wait(weft_context *context, const weft_check_set *set);
 weft_status weft_checks_conclude(weft_context *context);
 
-/* Judges the checks that the device has finished. */
+/* Examines the reports that have arrived, and drops the checks that have nothing left to report. */
 void weft_checks_poll(weft_context *context);
 /* Releases all checks of a context that is being destroyed. */
 void weft_checks_release(weft_context *context);

@@ -1,3 +1,7 @@
+/* Interprets what kernels leave in a status buffer. A site is a launch that can report there. Its
+ * report has any index that lay outside its axis, the peak (the largest magnitude among its
+ * results), and the condition (the factor by which the op multiplies the relative error of its
+ * input). */
 #include "runtime/faults/sites.h"
 
 #include <inttypes.h>
@@ -7,7 +11,7 @@
 #include "base/error.h"
 
 /* A result is still right up to this factor past the safe limits. The functions below take a
- * `margin` of 1 to ask whether a tensor should be widened, and of `slack` to ask whether a run was
+ * `margin` of 1 to ask whether a tensor should be in f32, and of `slack` to ask whether a run was
  * spoiled. */
 static const float slack = 4;
 

@@ -17,7 +17,7 @@ typedef struct {
     /* A result in halves loses precision if its peak is below this. It is 0 if the peak is not
      * measured. */
     float least_peak;
-    /* The condition is judged, since widening the input or summing in floats would help. */
+    /* The report's condition counts, since an input in f32 or sums in floats would help. */
     bool heeds_condition;
     weft_digest key;      /* identifies the node in its graph */
     bool lacks_range;     /* a report has shown that the result should not be in halves */

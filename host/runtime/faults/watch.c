@@ -1,3 +1,5 @@
+/* Notices commands that fail after they were queued. A watch keeps each command's event until the
+ * command has ended, and remembers the first failure. */
 #include "runtime/faults/watch.h"
 
 #include <stdlib.h>
@@ -30,6 +32,7 @@ weft_status weft_watch_reserve(weft_watch *watch) {
     if (watch->count < watch->capacity)
         return WEFT_OK;
     drop_finished(watch);
+    /* The list grows unless that has freed more than half of it, so that such scans stay rare. */
     if (2 * watch->count < watch->capacity)
         return WEFT_OK;
     size_t capacity = watch->capacity ? 2 * watch->capacity : FIRST_CAPACITY;

@@ -1,3 +1,7 @@
+/* Tracks buffers that stand for the same elements. Aliases are different cl_mem objects with bytes
+ * in common, which only buffers that are shared with the caller can be. A view copy is a copy that
+ * a view op had to return in place of a view, so that a write into it would not reach the op's
+ * input. */
 #include "runtime/memory/aliases.h"
 
 #include "base/type.h"
@@ -9,21 +13,21 @@ typedef struct {
 } span;
 
 /* Whether two spans overlap when their buffers start at those addresses. */
-static bool meet_at(uint64_t a_base, span a, uint64_t b_base, span b) {
+static bool overlap_at(uint64_t a_base, span a, uint64_t b_base, span b) {
     return a.start < a.end && b.start < b.end && a_base + a.start < b_base + b.end &&
            b_base + b.start < a_base + a.end;
 }
 
 /* Whether spans of two different buffers overlap, in a common parent or in the caller's memory. An
  * image's rows may be padded, so an image is taken to cover all of the buffer that it lies in. */
-static bool spans_meet(span a, span b) {
+static bool spans_overlap(span a, span b) {
     const weft_extent *first = &a.buffer->extent, *second = &b.buffer->extent;
     if (a.buffer == b.buffer || !a.buffer->is_shared || !b.buffer->is_shared)
         return false;
     if (first->root == second->root)
         return weft_buffer_is_image(a.buffer) || weft_buffer_is_image(b.buffer) ||
-               meet_at(first->origin, a, second->origin, b);
-    return first->host && second->host && meet_at(first->host, a, second->host, b);
+               overlap_at(first->origin, a, second->origin, b);
+    return first->host && second->host && overlap_at(first->host, a, second->host, b);
 }
 
 static span whole(const weft_buffer *buffer) {
@@ -31,7 +35,7 @@ static span whole(const weft_buffer *buffer) {
 }
 
 bool weft_buffers_alias(const weft_buffer *a, const weft_buffer *b) {
-    return spans_meet(whole(a), whole(b));
+    return spans_overlap(whole(a), whole(b));
 }
 
 bool weft_buffer_has_alias(const weft_context *context, const weft_buffer *buffer) {
@@ -54,9 +58,9 @@ bool weft_tensors_may_overlap(const weft_tensor *a, const weft_tensor *b) {
         return weft_view_may_overlap(&a->view, weft_type_of(a->type)->bytes, &b->view,
                                      weft_type_of(b->type)->bytes);
     weft_context_lock(a->context);
-    bool meet = a->buffer->is_shared && spans_meet(span_of(a), span_of(b));
+    bool overlap = a->buffer->is_shared && spans_overlap(span_of(a), span_of(b));
     weft_context_unlock(a->context);
-    return meet;
+    return overlap;
 }
 
 /* The indices of weft_buffer.ring, a circular list that links a buffer and the view copies made of

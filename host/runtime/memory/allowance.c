@@ -1,3 +1,6 @@
+/* Computes the allowance: how many bytes of idle buffers the pool may keep for reuse. It is a
+ * multiple of the peak, the most bytes that tensors have needed at once, plus the bytes of buffers
+ * that were freed (evicted) and then had to be allocated again. */
 #include "runtime/memory/allowance.h"
 
 /* The allowance is between these multiples of the peak. A few megabytes are not worth saving. */

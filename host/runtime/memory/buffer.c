@@ -1,3 +1,6 @@
+/* Orders the commands on a buffer across queues: each waits for the event of the one before. This
+ * file also lists the shared buffers, whose cl_mem the caller has too and may use on the compute
+ * queue. */
 #include "runtime/memory/buffer.h"
 
 #include <stdlib.h>
@@ -41,7 +44,7 @@ void weft_buffer_after_use(weft_buffer *buffer, weft_queue queue, cl_event event
     buffer->last_queue = queue;
 }
 
-weft_status weft_buffer_mark(weft_context *context, weft_buffer *buffer) {
+weft_status weft_buffer_queue_marker(weft_context *context, weft_buffer *buffer) {
     weft_waits waits = {0};
     cl_event event;
     WEFT_TRY(weft_buffer_before_use(context, buffer, WEFT_COMPUTE, &waits));

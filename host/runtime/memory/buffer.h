@@ -78,7 +78,7 @@ weft_status weft_buffer_before_use(weft_context *context, weft_buffer *buffer, w
 /* Records a command as the buffer's last use, and retains its event. */
 void weft_buffer_after_use(weft_buffer *buffer, weft_queue queue, cl_event event);
 /* Queues a marker on the compute queue as the buffer's next use. */
-weft_status weft_buffer_mark(weft_context *context, weft_buffer *buffer);
+weft_status weft_buffer_queue_marker(weft_context *context, weft_buffer *buffer);
 /* Marks a buffer whose cl_mem the caller has too, and lists it in the context. If the caller wraps
  * that cl_mem in another tensor, both then have this buffer, and so one order of commands. */
 void weft_buffer_share(weft_context *context, weft_buffer *buffer);

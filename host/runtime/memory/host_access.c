@@ -1,3 +1,6 @@
+/* Reads, writes, maps and unmaps a dense tensor's bytes. A read or a map also waits for the
+ * buffer's checks (runtime/faults/checks.h), and fails if a kernel that computed the contents
+ * reported a fault. */
 #include "runtime/memory/host_access.h"
 
 #include <stdlib.h>
@@ -47,6 +50,8 @@ static cl_int enqueue(const weft_tensor *tensor, cl_command_queue queue, command
     }
 }
 
+/* Queues the command after the buffer's last use. One that may change the contents also drops the
+ * packed copies that were made of them. */
 static weft_status start_locked(weft_tensor *tensor, command what, void **data, cl_event *event) {
     weft_context *context = tensor->context;
     weft_buffer *buffer = tensor->buffer;
@@ -62,7 +67,7 @@ static weft_status start_locked(weft_tensor *tensor, command what, void **data, 
     WEFT_TRY(status);
     WEFT_TRY(weft_watch_reserve(&context->watch));
     cl_int code = enqueue(tensor, context->queues[queue], what, data, waits, event);
-    if (weft_pool_relieves(context, code))
+    if (weft_pool_frees_for_retry(context, code))
         code = enqueue(tensor, context->queues[queue], what, data, waits, event);
     WEFT_TRY(weft_opencl_status(code, "queue a transfer"));
     weft_watch_add(&context->watch, *event);

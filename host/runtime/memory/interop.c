@@ -84,7 +84,8 @@ static weft_status adopt(weft_context *context, const memory_info *memory, weft_
                       .may_be_misaligned = (uintptr_t)memory->host % WEFT_CACHE_LINE_BYTES != 0,
                       .is_read_only = memory->flags & CL_MEM_READ_ONLY};
     /* An earlier tensor's commands on this memory may still be queued, and their event is gone. */
-    weft_status status = context->is_out_of_order ? weft_buffer_mark(context, *buffer) : WEFT_OK;
+    weft_status status =
+        context->is_out_of_order ? weft_buffer_queue_marker(context, *buffer) : WEFT_OK;
     if (status)
         weft_buffer_destroy(*buffer);
     else
@@ -93,8 +94,8 @@ static weft_status adopt(weft_context *context, const memory_info *memory, weft_
 }
 
 /* Makes the view of a dense tensor that starts `offset` bytes into a buffer, if it fits there. */
-static weft_status place(const weft_description *description, size_t offset, size_t buffer_bytes,
-                         weft_view *view) {
+static weft_status place_in_buffer(const weft_description *description, size_t offset,
+                                   size_t buffer_bytes, weft_view *view) {
     WEFT_TRY(weft_description_check(description));
     size_t element_bytes = (size_t)weft_type_of(description->type)->bytes;
     size_t bytes = weft_dense_bytes(description->type, description->shape, description->layout);
@@ -124,6 +125,7 @@ static bool is_image_of(cl_mem image, weft_type type, weft_sides sides) {
            (int64_t)width == sides.width && (int64_t)height == sides.height;
 }
 
+/* Makes the view of a tensor that is a whole image, if the image has the right format and sides. */
 static weft_status place_in_image(const weft_description *description, size_t offset,
                                   memory_info *image, weft_view *view) {
     WEFT_TRY(weft_description_check(description));
@@ -155,7 +157,7 @@ weft_status weft_tensor_from_buffer(weft_context *context, cl_mem buffer, size_t
     WEFT_TRY(describe_memory(buffer, &memory));
     WEFT_TRY(check_memory(context, &memory));
     WEFT_TRY(memory.kind == CL_MEM_OBJECT_BUFFER
-                 ? place(&dense, offset, memory.storage.bytes, &prototype.view)
+                 ? place_in_buffer(&dense, offset, memory.storage.bytes, &prototype.view)
                  : place_in_image(&dense, offset, &memory, &prototype.view));
     weft_context_lock(context);
     weft_status status = adopt(context, &memory, &prototype.buffer);
@@ -174,16 +176,18 @@ cl_mem weft_tensor_buffer(weft_tensor *tensor, size_t *offset) {
     weft_buffer_share(context, buffer);
     /* What the caller queues next must come after a transfer that is still on its own queue. */
     if (buffer->last_queue != WEFT_COMPUTE || buffer->awaited)
-        weft_buffer_mark(context, buffer);
+        weft_buffer_queue_marker(context, buffer);
     weft_context_unlock(context);
     if (offset)
         *offset = (size_t)(tensor->view.offset * weft_type_of(tensor->type)->bytes);
     return buffer->memory;
 }
 
+/* Gives an event that follows every use of the buffer so far. The last command's would not cover an
+ * awaited event or the caller's own commands, so those need a marker. */
 static weft_status last_event(weft_context *context, weft_buffer *buffer, cl_event *event) {
     if (!buffer->last_use || buffer->awaited || buffer->is_shared)
-        WEFT_TRY(weft_buffer_mark(context, buffer));
+        WEFT_TRY(weft_buffer_queue_marker(context, buffer));
     WEFT_TRY(weft_opencl_status(clFlush(context->queues[buffer->last_queue]), "flush a queue"));
     *event = buffer->last_use;
     clRetainEvent(*event);
@@ -207,7 +211,8 @@ weft_status weft_tensor_wait_for(weft_tensor *tensor, cl_event event) {
     weft_buffer *buffer = tensor->buffer;
     weft_context_lock(tensor->context);
     /* A buffer holds one awaited event, so a marker takes over an earlier one. */
-    weft_status status = buffer->awaited ? weft_buffer_mark(tensor->context, buffer) : WEFT_OK;
+    weft_status status =
+        buffer->awaited ? weft_buffer_queue_marker(tensor->context, buffer) : WEFT_OK;
     if (!status)
         status = weft_opencl_status(clRetainEvent(event), "keep the caller's event");
     if (!status)

@@ -1,3 +1,6 @@
+/* Keeps the packed copies of constant weights, which are the weights reordered for a kernel, in a
+ * list on the buffer that they came from. A copy's recipe is a digest of what was packed and
+ * how. */
 #include "runtime/memory/packed.h"
 
 #include "runtime/memory/aliases.h"

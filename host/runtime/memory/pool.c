@@ -1,3 +1,6 @@
+/* Allocates device memory, and keeps released buffers idle in a list for later tensors. The idle
+ * bytes are capped by the context's idle limit and, if the caller set no limit, by the allowance
+ * (allowance.h), which follows the peak of the bytes that tensors have needed. */
 #include "runtime/memory/pool.h"
 
 #include <inttypes.h>
@@ -18,8 +21,8 @@ static void CL_CALLBACK free_pages(cl_mem memory, void *pages) {
     weft_pages_free(pages);
 }
 
-/* A change of layout touches many pages at once, and small pages would overflow the processor's
- * TLB. */
+/* Creates a buffer in huge pages of host memory, for a CPU device. A change of layout touches many
+ * pages at once, and small pages would overflow the processor's TLB. */
 static cl_mem create_on_huge_pages(cl_context opencl, size_t bytes, cl_int *code) {
     void *pages = weft_pages_allocate(bytes);
     *code = CL_OUT_OF_HOST_MEMORY;
@@ -145,6 +148,7 @@ static bool can_serve(const weft_buffer *buffer, weft_storage storage, uint64_t 
 static weft_buffer **find_idle(weft_context *context, weft_storage storage) {
     weft_buffer **best = NULL;
     uint64_t most_waste = most_waste_for(context, storage);
+    /* The list has the newest first, so `<=` ends with the oldest. */
     for (weft_buffer **link = &context->idle_buffers; *link; link = &(*link)->next)
         if (can_serve(*link, storage, most_waste) && (!best || (*link)->bytes <= (*best)->bytes))
             best = link;
@@ -192,7 +196,7 @@ void weft_pool_return(weft_context *context, weft_buffer *buffer) {
      * the next use wait for them. On an out-of-order queue, the buffer is not reused. */
     if (buffer->is_callers || buffer->is_mapped || buffer->bytes > cap ||
         (was_shared &&
-         (context->is_out_of_order || weft_buffer_mark(context, buffer) != WEFT_OK))) {
+         (context->is_out_of_order || weft_buffer_queue_marker(context, buffer) != WEFT_OK))) {
         weft_buffer_destroy(buffer);
         return;
     }
@@ -218,7 +222,7 @@ void weft_pool_trim(weft_context *context, size_t idle_bytes) {
     }
 }
 
-bool weft_pool_relieves(weft_context *context, cl_int code) {
+bool weft_pool_frees_for_retry(weft_context *context, cl_int code) {
     bool lacks_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES ||
                         code == CL_OUT_OF_HOST_MEMORY;
     if (lacks_memory)

@@ -15,6 +15,6 @@ void weft_pool_trim(weft_context *context, size_t idle_bytes);
 /* Many drivers find memory for a buffer only when a command first uses it. If `code` says that a
  * command was refused for lack of memory, this frees the idle buffers and returns true, and the
  * caller should try again. */
-bool weft_pool_relieves(weft_context *context, cl_int code);
+bool weft_pool_frees_for_retry(weft_context *context, cl_int code);
 
 #endif

@@ -1,5 +1,6 @@
-/* Checks on a tensor, its description and its settings. tensor_lifetime.c creates and releases
- * it. */
+/* Checks a tensor, describes it, and changes its settings; tensor_lifetime.c creates and releases
+ * it. A real tensor is one that has data, unlike those that stand for values while a graph is
+ * recorded. */
 #include "runtime/memory/tensor.h"
 
 #include "base/error.h"

@@ -1,3 +1,7 @@
+/* Prepares a kernel launch, sets its arguments, and queues it after the last use of each of its
+ * buffers. A long launch is cut into pieces, which are queued with global offsets. A kernel's
+ * private copy holds its arguments between launches, and knows each buffer by its serial, a number
+ * that is never reused. */
 #include "runtime/programs/launch.h"
 
 #include <inttypes.h>
@@ -131,6 +135,7 @@ static void record(weft_context *context, weft_queue queue, weft_buffer *const *
     for (int index = 0; index < buffer_count; index++)
         weft_buffer_after_use(buffers[index], queue, event);
     weft_watch_add(&context->watch, event);
+    /* The op's first event stays in op_events[0], and each later one replaces op_events[1]. */
     cl_event *place = &context->op_events[context->op_events[0] != NULL];
     if (*place)
         clReleaseEvent(*place);
@@ -150,7 +155,7 @@ static weft_status enqueue_piece(weft_context *context, weft_queue queue,
     WEFT_TRY(list_waits(context, queue, buffers, buffer_count, &waits));
     cl_event event;
     cl_int code = enqueue_range(context->queues[queue], prepared, first, items, &waits, &event);
-    if (weft_pool_relieves(context, code))
+    if (weft_pool_frees_for_retry(context, code))
         code = enqueue_range(context->queues[queue], prepared, first, items, &waits, &event);
     WEFT_TRY(weft_opencl_status(code, "launch a kernel"));
     record(context, queue, buffers, buffer_count, event);

@@ -1,3 +1,5 @@
+/* Finds the kernel for a file name and compiler options: in the context's table, or else as a
+ * binary in the disk cache, or else by compiling its source. Each program has one kernel. */
 #include "runtime/programs/program.h"
 
 #include <errno.h>
@@ -33,6 +35,7 @@ static void release_compiled(void *entry) {
     free(made);
 }
 
+/* Writes the program's options and whole source to a file, for the user to read. */
 static weft_status dump(const char *directory, const build_request *program) {
     weft_folder_make(directory);
     weft_text path = {0};
@@ -103,6 +106,7 @@ static unsigned char *binary_of(cl_program program, size_t *bytes) {
     return NULL;
 }
 
+/* Saves the program's binary in the disk cache. Only the first failure gives the user a note. */
 static void save(weft_context *context, weft_digest key, cl_program program) {
     size_t bytes;
     unsigned char *binary = binary_of(program, &bytes);

@@ -1,3 +1,6 @@
+/* Puts a program's source together from the kernel files that are embedded in the library. A
+ * stand-in is a file in the user's kernel folder (WEFT_KERNEL_DIR) that replaces the embedded file
+ * of the same path. */
 #include "runtime/programs/source.h"
 
 #include <stdio.h>
@@ -42,7 +45,8 @@ static weft_status read_and_close(FILE *file, char **text) {
     return status;
 }
 
-/* The caller frees `stand_in`, which is NULL if the text is the embedded one. */
+/* Gives the text of a kernel file. The caller frees `stand_in`, which is NULL if the text is the
+ * embedded one. */
 static weft_status read_source(const char *directory, const char *path, const char **text,
                                char **stand_in) {
     *stand_in = NULL;

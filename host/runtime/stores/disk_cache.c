@@ -1,3 +1,5 @@
+/* Keeps the binaries of compiled programs in programs.sqlite, by a digest of all that each depends
+ * on. Every call opens and closes the file, which other processes share. */
 #include "runtime/stores/disk_cache.h"
 
 #include <sqlite3.h>
@@ -21,12 +23,13 @@ weft_text weft_disk_cache_home(void) {
 }
 
 static weft_text file_in(const char *directory) {
-    weft_text path = {0}; /* SQLite may take a name that starts with "file:" for a URI */
+    weft_text path = {0}; /* "./" keeps SQLite from reading a leading "file:" as a URI */
     weft_text_add(&path, "%s%s/programs.sqlite", weft_path_is_absolute(directory) ? "" : "./",
                   directory);
     return path;
 }
 
+/* Returns a copy of the row's binary, or NULL if that does not match its checksum. */
 static void *copy_if_sound(sqlite3_stmt *row, size_t *bytes) {
     const void *checksum = sqlite3_column_blob(row, 0), *binary = sqlite3_column_blob(row, 1);
     *bytes = (size_t)sqlite3_column_bytes(row, 1);

@@ -1,3 +1,6 @@
+/* Reads and writes the tuning file, an SQLite database that several tuners may use at once. A store
+ * is an open connection to it. A setup is the conditions of a measurement, a trial is the outcome
+ * of one candidate for a case, and a decision is the case's winner. */
 #include "runtime/stores/store.h"
 
 #include <sqlite3.h>
@@ -9,9 +12,18 @@
 #include "base/integers.h"
 #include "base/system/system.h"
 
-enum { APPLICATION = 0x57656674 /* "Weft" */, READER_WAITS_MS = 2000, TUNER_WAITS_MS = 60000 };
+enum { APPLICATION_ID = 0x57656674 /* "Weft" */, READER_WAITS_MS = 2000, TUNER_WAITS_MS = 60000 };
 
-/* Step k takes a file from format k to the next. A new format adds a step, and changes none. */
+/* Migration k takes a file from format k to k + 1. A new format appends a migration and leaves the
+ * earlier ones as they are, since existing files have been through them. In the columns:
+ *
+ *   kernels     a digest of the sources of all kernels
+ *   name        the case that was tuned, as text
+ *   choice      "default", or a variant with its knobs
+ *   ms          the choice's time, with the default's beside it in default_ms
+ *   strikes     how many times a tuner has died while it ran this candidate
+ *   tuner       the id of the process that has claimed the candidate, or 0
+ *   trials      how many timed trials the winner was chosen among */
 static const char *const migrations[] = {
     "CREATE TABLE setups (id INTEGER PRIMARY KEY, device TEXT, driver TEXT, profile TEXT,"
     " kernels TEXT, UNIQUE (device, driver, profile, kernels));"
@@ -102,7 +114,8 @@ weft_text weft_store_home(void) {
     return path;
 }
 
-/* A file with nothing in it is of format 0. */
+/* Reads the version of the file's format, and refuses a file that is not Weft's or is too new. A
+ * file with nothing in it is of format 0. */
 static weft_status read_format(const weft_store *store, int *format) {
     enum { OWNER, VERSION, TABLES, COLUMNS };
     double header[COLUMNS] = {0};
@@ -112,7 +125,7 @@ static weft_status read_format(const weft_store *store, int *format) {
                    NO_VALUES, read_numbers, header));
     *format = (int)header[VERSION];
     bool is_empty = header[OWNER] == 0 && *format == 0 && header[TABLES] == 0;
-    if (header[OWNER] == APPLICATION ? *format < 1 : !is_empty)
+    if (header[OWNER] == APPLICATION_ID ? *format < 1 : !is_empty)
         return refuse_damaged(store, "Weft did not make it");
     if (*format > FORMAT)
         return WEFT_FAIL(WEFT_UNSUPPORTED,
@@ -125,7 +138,8 @@ static weft_status read_format(const weft_store *store, int *format) {
 /* Opens the file. Even a reader opens it for writing where it may, so that SQLite can roll back
  * what a killed tuner had begun. */
 static weft_status connect_to(weft_store *store, int flags, int patience_ms) {
-    weft_text path = {0}; /* to SQLite, names such as ":memory:" are no files */
+    /* "./" keeps SQLite from giving a name such as ":memory:" its special meaning. */
+    weft_text path = {0};
     weft_text_add(&path, "%s%s", weft_path_is_absolute(store->path) ? "" : "./", store->path);
     struct stat file;
     /* SQLite would take a file of one byte for an empty one, and overwrite it. */
@@ -171,6 +185,7 @@ static weft_status read_soundness(void *store, sqlite3_stmt *row) {
     return strcmp(text_at(row, 0), "ok") == 0 ? WEFT_OK : refuse_damaged(store, "a check fails");
 }
 
+/* Checks that the file is sound, and brings it to the current format. */
 static weft_status migrate(weft_store *store) {
     int format;
     WEFT_TRY(read_format(store, &format));
@@ -178,7 +193,7 @@ static weft_status migrate(weft_store *store) {
     for (; format < FORMAT; format++) {
         weft_text script = {0};
         weft_text_add(&script, "%s PRAGMA application_id = %d; PRAGMA user_version = %d",
-                      migrations[format], APPLICATION, format + 1);
+                      migrations[format], APPLICATION_ID, format + 1);
         int code = sqlite3_exec(store->database, script.text, NULL, NULL, NULL);
         if (code)
             return fail(store, code);
@@ -229,6 +244,7 @@ weft_status weft_store_end(weft_store *store, weft_status status) {
     return status ? status : change(store, "COMMIT", NO_VALUES);
 }
 
+/* Makes later reads and writes apply to that setup, and adds it to the file if it is new. */
 weft_status weft_store_turn_to(weft_store *store, const weft_setup *setup) {
     WEFT_TRY(change(store, "INSERT OR IGNORE INTO setups VALUES (NULL, ?, ?, ?, ?)",
                     SETUP_VALUES(setup)));
@@ -236,9 +252,10 @@ weft_status weft_store_turn_to(weft_store *store, const weft_setup *setup) {
                  : WEFT_OK;
 }
 
-/* The SQL function is_dead(pid), for a trial that is marked as running. This process's own id
- * counts as dead: it reads no trials while it runs one, and in a container each run gets the same
- * id. */
+/* The SQL function is_dead(pid), which tells whether the tuner that marked a trial as running has
+ * gone. A mark with this process's own id counts as dead, because this process never reads trials
+ * while it runs one. Such a mark is from an earlier process with the same id, as is usual in a
+ * container. */
 static void is_dead(sqlite3_context *call, int count, sqlite3_value **arguments) {
     (void)count;
     int tuner = sqlite3_value_int(arguments[0]);
@@ -263,7 +280,7 @@ static weft_status read_trial(void *data, sqlite3_stmt *row) {
 
 /* A trial that a dead tuner left running gets a strike: it is interrupted at the first, and crashed
  * at the second. Then the case's trials are read. */
-static weft_status judge_and_read(weft_store *store, const char *name, callback *caller) {
+static weft_status strike_and_read(weft_store *store, const char *name, callback *caller) {
     const value of_case[] = {{.number = store->setup}, {name}};
     int code = sqlite3_create_function(store->database, "is_dead", 1, SQLITE_UTF8, NULL, is_dead,
                                        NULL, NULL);
@@ -285,9 +302,11 @@ weft_status weft_store_read_trials(weft_store *store, const char *name, weft_tri
     if (!store)
         return WEFT_OK;
     WEFT_TRY(weft_store_begin(store));
-    return weft_store_end(store, judge_and_read(store, name, &(callback){NULL, read, data}));
+    return weft_store_end(store, strike_and_read(store, name, &(callback){NULL, read, data}));
 }
 
+/* Lets the case's interrupted trials be tried again. They keep their strike, so a second death
+ * marks them as crashed. */
 weft_status weft_store_pardon(weft_store *store, const char *name) {
     if (!store)
         return WEFT_OK;
@@ -296,6 +315,8 @@ weft_status weft_store_pardon(weft_store *store, const char *name) {
                   VALUES({.number = store->setup}, {name}));
 }
 
+/* Marks a candidate as being run by this process. The statement changes no row, and so claims
+ * nothing, if another tuner is running the candidate or its outcome is settled. */
 weft_status weft_store_claim(weft_store *store, const char *name, const char *choice,
                              bool *is_claimed) {
     *is_claimed = true;

@@ -65,8 +65,8 @@ weft_status weft_store_open(const char *path, const weft_setup *setup, weft_stor
 void weft_store_close(weft_store *store);
 
 /* Calls `read` for each of the case's trials, in the order that they began. A trial that a dead
- * tuner left running gets a strike first. Failed trials are left out, so that they are tried again:
- * memory or a compiler may fail just once. */
+ * tuner left running first gets a strike, which makes it interrupted or crashed. Failed trials are
+ * left out, so that they are tried again: memory or a compiler may fail just once. */
 weft_status weft_store_read_trials(weft_store *store, const char *name, weft_trial_reader *read,
                                    void *data);
 /* Makes the case's interrupted trials untried, since their tuner may only have been killed. They

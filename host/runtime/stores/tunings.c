@@ -1,3 +1,6 @@
+/* Keeps a context's tunings in memory, each a case's name and the choice that was fastest for it. A
+ * tuning is stale if it was made with another driver or other kernels. Stale ones go into a table
+ * of their own, which ops never use, and the user gets one note about them. */
 #include "runtime/stores/tunings.h"
 
 #include <inttypes.h>
@@ -72,12 +75,14 @@ static void clear(weft_tunings *tunings) {
     weft_hash_table_clear(&tunings->stale, release_tuning);
 }
 
-/* Nothing is lost if the case has been tuned again, or if its default had won anyway. */
+/* Whether a stale tuning, which may be NULL, is a loss to the user. Nothing is lost if the case has
+ * been tuned again, or if its default had won anyway. */
 static bool is_missed(const weft_tunings *tunings, const weft_tuning *stale) {
     return stale && strcmp(stale->choice, WEFT_DEFAULT_CHOICE) != 0 &&
            !weft_hash_table_find(&tunings->table, key_of(stale->name));
 }
 
+/* Tells the user, once, how many tunings go unused because they are stale, and why. */
 static void note_stale(weft_context *context) {
     weft_tunings *tunings = &context->tunings;
     if (tunings->skips_stale_note)
@@ -139,13 +144,13 @@ const char *weft_tunings_find(weft_context *context, const char *name) {
 }
 
 const char *weft_tunings_find_stale(weft_context *context, const char *name) {
-    weft_tunings_exist(context);
+    weft_tunings_exist(context); /* reads the file, if that is still to be done */
     const weft_tuning *tuning = weft_hash_table_find(&context->tunings.stale, key_of(name));
     return tuning ? tuning->choice : NULL;
 }
 
 weft_status weft_tunings_put(weft_context *context, const char *name, const char *choice) {
-    weft_tunings_exist(context);
+    weft_tunings_exist(context); /* reads the file now, or it would replace this tuning later */
     weft_hash_table_clear(&context->dispatch_cache, free);
     return put(&context->tunings, &(weft_stored_choice){name, choice});
 }
