@@ -1,4 +1,6 @@
-/* Compiles a graph, and keeps its executables in a list with the most recently used first. */
+/* Compiles a graph into an executable, the launches for one set of input and output signatures
+ * (types, shapes and strides). The graph's cache is a list of those, linked by `older`, with the
+ * most recently used first. */
 #include "graph/state.h"
 
 /* Keeping several is cheap: only the first holds an arena, and all share their weights. */
@@ -39,12 +41,12 @@ static weft_status check_assumptions(const weft_executable *executable, weft_ten
     return WEFT_OK;
 }
 
-weft_status weft_graph_find(weft_graph *graph, weft_tensor *const *inputs,
-                            weft_tensor *const *outputs, weft_executable ***link) {
-    for (*link = &graph->executable; **link; *link = &(**link)->older) {
-        bool fits =
-            !(**link)->is_outdated && fits_inputs(**link, inputs) && fits_outputs(**link, outputs);
-        WEFT_TRY(check_assumptions(**link, inputs, &fits));
+weft_status weft_graph_find_in_cache(weft_graph *graph, weft_tensor *const *inputs,
+                                     weft_tensor *const *outputs, weft_executable ***found) {
+    for (*found = &graph->executable; **found; *found = &(**found)->older) {
+        bool fits = !(**found)->is_outdated && fits_inputs(**found, inputs) &&
+                    fits_outputs(**found, outputs);
+        WEFT_TRY(check_assumptions(**found, inputs, &fits));
         if (fits)
             break;
     }
@@ -55,6 +57,8 @@ static weft_status fetch(void *inputs, int input, void *data) {
     return weft_tensor_read(((weft_tensor **)inputs)[input], data, WEFT_NCHW);
 }
 
+/* Has the graph's source build the net for those inputs, and runs the early passes. Meanwhile the
+ * net may read the elements of small inputs, such as shapes, through fetch(). */
 static weft_status record(const weft_graph *graph, weft_tensor *const *inputs, weft_net *net) {
     for (int index = 0; index < graph->source.input_count; index++) {
         weft_description input = weft_tensor_describe(inputs[index]);
@@ -92,42 +96,43 @@ weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
     return status;
 }
 
-static void forget_from(weft_executable **link) {
-    while (*link) {
-        weft_executable *first = *link;
-        *link = first->older;
+/* Releases the executable at `*cursor` and all older ones, so that the list ends there. */
+static void release_from(weft_executable **cursor) {
+    while (*cursor) {
+        weft_executable *first = *cursor;
+        *cursor = first->older;
         weft_executable_release(first);
     }
 }
 
-/* Cuts the list at its greatest length, or at the first outdated executable. All those after an
- * outdated one are outdated too. */
-static void forget_oldest(weft_graph *graph) {
-    weft_executable **link = &graph->executable;
-    for (int kept = 0; *link && !(*link)->is_outdated && kept < MOST_EXECUTABLES; kept++)
-        link = &(*link)->older;
-    forget_from(link);
+/* Cuts the list at its greatest length, or at the first executable that is outdated because the
+ * graph has since widened a value to f32. All those after an outdated one are outdated too. */
+static void trim_cache(weft_graph *graph) {
+    weft_executable **cursor = &graph->executable;
+    for (int kept = 0; *cursor && !(*cursor)->is_outdated && kept < MOST_EXECUTABLES; kept++)
+        cursor = &(*cursor)->older;
+    release_from(cursor);
 }
 
 weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
                               weft_tensor *const *outputs) {
-    weft_executable **link;
-    WEFT_TRY(weft_graph_find(graph, inputs, outputs, &link));
-    weft_executable *executable = *link;
+    weft_executable **cursor;
+    WEFT_TRY(weft_graph_find_in_cache(graph, inputs, outputs, &cursor));
+    weft_executable *executable = *cursor;
     if (executable && executable == graph->executable)
         return WEFT_OK;
     if (graph->executable)
         weft_executable_release_memory(graph->executable);
     if (executable)
-        *link = executable->older;
+        *cursor = executable->older;
     else
         WEFT_TRY(weft_graph_compile(graph, inputs, outputs, NULL, graph->executable, &executable));
     executable->older = graph->executable;
     graph->executable = executable;
-    forget_oldest(graph);
+    trim_cache(graph);
     return WEFT_OK;
 }
 
-void weft_graph_forget(weft_graph *graph) {
-    forget_from(&graph->executable);
+void weft_graph_clear_cache(weft_graph *graph) {
+    release_from(&graph->executable);
 }

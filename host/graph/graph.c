@@ -1,5 +1,6 @@
-/* Creates and releases a graph, checks the tensors that a caller gives it, and infers its
- * outputs. */
+/* Creates and releases a graph, checks the tensors that a caller gives it, and works out its
+ * outputs' shapes and types without running it. A graph's `source` is the callback that builds its
+ * net, from a model or from recorded op calls. */
 #include <stdlib.h>
 
 #include "graph/state.h"
@@ -32,7 +33,7 @@ weft_status weft_graph_from_source(weft_context *context, const weft_graph_optio
 void weft_graph_release(weft_graph *graph) {
     if (!graph || weft_is_forked)
         return;
-    weft_graph_forget(graph);
+    weft_graph_clear_cache(graph);
     weft_widenings_release(&graph->widenings);
     free((void *)graph->outputs);
     graph->source.release(graph->source.data);
@@ -51,6 +52,8 @@ weft_status weft_graph_check_counts(const weft_graph *graph, const void *inputs,
     return WEFT_OK;
 }
 
+/* Refuses a tensor that is NULL, is of another context, or has no data, as the symbolic tensors of
+ * a recording have none. */
 static weft_status check_tensor(const weft_graph *graph, const char *role, int index,
                                 const weft_tensor *tensor) {
     if (!tensor)
@@ -62,8 +65,8 @@ static weft_status check_tensor(const weft_graph *graph, const char *role, int i
 
 /* Refuses an output that overlaps one of the `others`. Two parts of one image count as overlapping,
  * since a kernel can't both read and write one image. */
-static weft_status check_apart(const weft_tensor *output, int index, const char *role,
-                               weft_tensor *const *others, int count) {
+static weft_status check_no_overlap(const weft_tensor *output, int index, const char *role,
+                                    weft_tensor *const *others, int count) {
     for (int place = 0; place < count; place++) {
         const weft_tensor *other = others[place];
         if (other &&
@@ -85,21 +88,24 @@ weft_status weft_graph_check_tensors(const weft_graph *graph, weft_tensor *const
             continue;
         WEFT_TRY(check_tensor(graph, "output", index, outputs[index]));
         WEFT_TRY(weft_tensor_check_writable(outputs[index]));
-        WEFT_TRY(check_apart(outputs[index], index, "input", inputs, graph->source.input_count));
-        WEFT_TRY(check_apart(outputs[index], index, "output", outputs, index));
+        WEFT_TRY(
+            check_no_overlap(outputs[index], index, "input", inputs, graph->source.input_count));
+        WEFT_TRY(check_no_overlap(outputs[index], index, "output", outputs, index));
     }
     return WEFT_OK;
 }
 
+/* The outputs' descriptions come from a cached executable for those inputs, or else from a net that
+ * is built only for this. */
 weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                              weft_description *outputs, int output_count) {
-    weft_executable **link;
+    weft_executable **cached;
     weft_net *net;
     WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
     WEFT_TRY(weft_graph_check_tensors(graph, inputs, NULL));
-    WEFT_TRY(weft_graph_find(graph, inputs, NULL, &link));
-    if (*link) {
-        memcpy(outputs, (*link)->results, (size_t)output_count * sizeof *outputs);
+    WEFT_TRY(weft_graph_find_in_cache(graph, inputs, NULL, &cached));
+    if (*cached) {
+        memcpy(outputs, (*cached)->results, (size_t)output_count * sizeof *outputs);
         return WEFT_OK;
     }
     WEFT_TRY(weft_graph_record(graph, inputs, &net));

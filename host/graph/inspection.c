@@ -8,7 +8,8 @@ weft_graph_report weft_graph_describe(const weft_graph *graph) {
     return graph->executable ? graph->executable->report : (weft_graph_report){0};
 }
 
-static weft_status get_ready(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs) {
+static weft_status select_and_acquire_memory(weft_graph *graph, weft_tensor *const *inputs,
+                                             weft_tensor **outputs) {
     for (int index = 0; index < graph->source.output_count; index++)
         if (!outputs[index])
             return WEFT_REFUSE("output %d is NULL", index + 1);
@@ -22,6 +23,8 @@ typedef struct {
     cl_event first, last;
 } span;
 
+/* Queues every step and retains its events. The context has those of the last op's first and last
+ * commands, of which the second is NULL if there was only one command. */
 static weft_status run_keeping_events(weft_executable *executable, span *spans) {
     const cl_event *events = executable->context->op_events;
     for (int index = 0; index < executable->report.step_count; index++) {
@@ -43,7 +46,7 @@ static uint64_t take_time(cl_event event, cl_profiling_info moment) {
 }
 
 weft_status weft_graph_time(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs) {
-    WEFT_TRY(get_ready(graph, inputs, outputs));
+    WEFT_TRY(select_and_acquire_memory(graph, inputs, outputs));
     weft_executable *executable = graph->executable;
     span *spans = calloc((size_t)executable->report.step_count + 1, sizeof *spans);
     if (!spans)
@@ -53,6 +56,8 @@ weft_status weft_graph_time(weft_graph *graph, weft_tensor *const *inputs, weft_
     weft_context_unlock(graph->context);
     if (!status)
         status = weft_context_finish(graph->context);
+    /* The spans are zeroed and one longer than the steps, so this ends after the last step that was
+     * queued. */
     for (int index = 0; spans[index].first; index++) {
         executable->reports[index].start_ns =
             take_time(spans[index].first, CL_PROFILING_COMMAND_START);
@@ -82,10 +87,12 @@ static weft_status run_and_expose(weft_executable *executable, int index, weft_t
 
 weft_status weft_graph_watch(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs,
                              weft_step_watcher *watcher, void *data) {
-    WEFT_TRY(get_ready(graph, inputs, outputs));
+    WEFT_TRY(select_and_acquire_memory(graph, inputs, outputs));
+    /* A graph whose kernels report faults may still widen values to f32, which changes its steps.
+     * So that is done first. */
     if (graph->executable->sites) {
         WEFT_TRY(weft_graph_settle(graph, inputs));
-        WEFT_TRY(get_ready(graph, inputs, outputs));
+        WEFT_TRY(select_and_acquire_memory(graph, inputs, outputs));
     }
     for (int index = 0; index < graph->executable->report.step_count; index++) {
         weft_tensor *output;

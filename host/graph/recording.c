@@ -29,7 +29,7 @@ static weft_status check_open(const graph_recording *recording) {
                : WEFT_OK;
 }
 
-/* Copies a real tensor's present elements into the net. */
+/* Copies the present elements of a tensor that has memory into the net. */
 static weft_status capture_constant(graph_recording *recording, weft_tensor *tensor,
                                     weft_value **value) {
     void *data;
@@ -38,7 +38,8 @@ static weft_status capture_constant(graph_recording *recording, weft_tensor *ten
     return weft_tensor_read(tensor, data, WEFT_NCHW);
 }
 
-/* The value that a tensor stands for. A real tensor becomes a new constant. */
+/* The value that a tensor stands for. A tensor that has memory becomes a new constant. An input
+ * that nothing has read yet takes on the quantization that its tensor has been given. */
 static weft_status value_of(graph_recording *recording, weft_tensor *tensor, weft_value **value) {
     if (!weft_tensor_recorder(tensor))
         return capture_constant(recording, tensor, value);
@@ -111,6 +112,8 @@ static weft_status copy_of(weft_net *net, weft_value **copies, weft_value **valu
     return WEFT_OK;
 }
 
+/* Checks that the net's inputs have the pattern's types, and makes them the copies of the pattern's
+ * inputs. */
 static weft_status match_inputs(const weft_net *pattern, const weft_net *net, weft_value **copies) {
     for (int index = 0; index < pattern->input_count; index++) {
         const weft_description *wanted = &pattern->inputs[index]->description;

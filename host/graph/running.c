@@ -1,6 +1,7 @@
-/* Runs a graph. Kernels that work with halves report the values that halves don't suit
- * (runtime/faults/sites.h). The graph then widens those values and compiles again, and if it has
- * waited for the run, it repeats the run. */
+/* Runs a graph. A site is a launch whose kernel reports numbers that halves don't suit
+ * (runtime/faults/sites.h), and a check is the read of a run's reports. The graph widens the
+ * reported values, storing them in f32, and compiles again. If it has waited for the run, it
+ * repeats the run. */
 #include <stdlib.h>
 
 #include "graph/state.h"
@@ -34,8 +35,8 @@ static weft_status gather_findings(weft_graph *graph, bool *has_found) {
     return WEFT_OK;
 }
 
-/* After a finding, every executable is outdated. It never runs again, and is kept only to share its
- * constants with the next one that is compiled. */
+/* Takes in what finished runs have reported. After a finding, every executable is outdated. It
+ * never runs again, and is kept only to share its constants with the next one that is compiled. */
 static weft_status learn_widenings(weft_graph *graph, bool *has_found) {
     *has_found = false;
     weft_context_lock(graph->context);
@@ -55,7 +56,8 @@ static weft_status make_outputs(const weft_executable *executable, weft_tensor *
     return WEFT_OK;
 }
 
-/* If the executable has sites, the check that reads their reports is added to `checks`. */
+/* Allocates the missing outputs and queues the steps. If the executable has sites, the check that
+ * reads their reports is added to `checks`. */
 static weft_status queue_run(weft_executable *executable, weft_tensor *const *inputs,
                              weft_tensor **outputs, weft_check_set *checks) {
     weft_context *context = executable->context;
@@ -63,16 +65,16 @@ static weft_status queue_run(weft_executable *executable, weft_tensor *const *in
     if (!executable->sites)
         return weft_executable_run(executable, inputs, outputs);
     WEFT_TRY(weft_executable_acquire_memory(executable, inputs, outputs));
-    weft_buffer *status = weft_executable_status(executable);
+    weft_buffer *status_buffer = weft_executable_status(executable);
     weft_check *check;
     weft_context_lock(context);
-    weft_status queued = weft_check_begin(context, executable->sites, status, &check);
-    if (!queued)
-        queued =
-            weft_check_end(context, check, status, weft_executable_run_steps(executable), checks);
+    weft_status status = weft_check_begin(context, executable->sites, status_buffer, &check);
+    if (!status)
+        status = weft_check_end(context, check, status_buffer,
+                                weft_executable_run_steps(executable), checks);
     clFlush(context->queues[WEFT_COMPUTE]);
     weft_context_unlock(context);
-    return queued;
+    return status;
 }
 
 /* Attaches to the outputs the run's own check and the checks that the inputs carry, so that reading
@@ -96,8 +98,8 @@ static bool should_wait(const weft_executable *executable, bool always_waits) {
     return executable->sites && (always_waits || (may_wait && !executable->has_run));
 }
 
-/* Sets `*must_repeat` if it waited for the run and found something to widen. The run's faults are
- * then not errors, since the run will be repeated. */
+/* Queues one run. Sets `*must_repeat` if it waited for the run and found something to widen. The
+ * run's faults are then not errors, since the run will be repeated. */
 static weft_status run_once(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs,
                             bool always_waits, bool *must_repeat) {
     WEFT_TRY(weft_graph_select(graph, inputs, outputs));
@@ -106,10 +108,10 @@ static weft_status run_once(weft_graph *graph, weft_tensor *const *inputs, weft_
     weft_status status = queue_run(executable, inputs, outputs, &checks);
     if (!status && should_wait(executable, always_waits)) {
         status = weft_check_set_wait(graph->context, &checks);
-        weft_status learned = learn_widenings(graph, must_repeat);
+        weft_status learning_status = learn_widenings(graph, must_repeat);
         bool is_fault = status == WEFT_INVALID_ARGUMENT || status == WEFT_UNSUPPORTED;
-        if (learned || (*must_repeat && is_fault))
-            status = learned;
+        if (learning_status || (*must_repeat && is_fault))
+            status = learning_status;
     }
     executable->has_run |= !status;
     weft_context_lock(graph->context);
@@ -124,10 +126,12 @@ static size_t count_widenings(const weft_graph *graph) {
     return graph->widenings.lacked_range.count + graph->widenings.lacked_precision.count;
 }
 
-/* Each repetition must widen at least one more value, so the loop ends. */
+/* Repeats the run for as long as it finds something to widen. Each repetition must widen at least
+ * one more value, so the loop ends. */
 static weft_status run_until_right(weft_graph *graph, weft_tensor *const *inputs,
                                    weft_tensor **outputs, bool always_waits) {
     bool must_repeat;
+    /* Earlier runs that were not waited for may have reported by now. */
     WEFT_TRY(learn_widenings(graph, &must_repeat));
     do {
         size_t known = count_widenings(graph);

@@ -29,18 +29,19 @@ weft_status weft_graph_check_tensors(const weft_graph *graph, weft_tensor *const
 weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
                               weft_tensor *const *outputs);
 /* Searches the cache for an executable that fits those inputs and, unless `outputs` is NULL, those
- * outputs. `*link` becomes the list's pointer to that executable, or the NULL that ends the
+ * outputs. `*found` becomes the list's pointer to that executable, or the NULL that ends the
  * list. */
-weft_status weft_graph_find(weft_graph *graph, weft_tensor *const *inputs,
-                            weft_tensor *const *outputs, weft_executable ***link);
+weft_status weft_graph_find_in_cache(weft_graph *graph, weft_tensor *const *inputs,
+                                     weft_tensor *const *outputs, weft_executable ***found);
 /* Records the net, runs the passes and calls weft_executable_create(). The executable is not put in
  * the cache: the caller owns it. */
 weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
                                weft_tensor *const *outputs, const weft_style *style,
                                weft_executable *older, weft_executable **executable);
-/* Runs the graph into temporary outputs, so that it has widened all that those inputs need. */
+/* Runs the graph into temporary outputs, so that every value for which halves don't suit those
+ * inputs has been widened to f32. */
 weft_status weft_graph_settle(weft_graph *graph, weft_tensor *const *inputs);
 /* Releases every executable in the cache. */
-void weft_graph_forget(weft_graph *graph);
+void weft_graph_clear_cache(weft_graph *graph);
 
 #endif

@@ -1,5 +1,6 @@
-/* Exporting and importing tunings as text. A heading names the format. Each other line is one
- * tuning, with tabs between its fields: the four parts of its setup, its case and its choice. */
+/* Exports and imports tunings as text. A heading names the format. Each other line is one tuning,
+ * with tabs between its fields: the four parts of its setup (device, driver, profile and kernels),
+ * its case and its choice. The store is the tuning file. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,10 +18,10 @@ static int compare_names(const void *a, const void *b) {
     return strcmp((*(const weft_tuning *const *)a)->name, (*(const weft_tuning *const *)b)->name);
 }
 
-/* The lines are sorted by case, so that an export that is kept with an app's source changes
- * little. */
+/* Writes the context's tunings. The lines are sorted by case, so that an export that is kept with
+ * an app's source changes little. */
 static weft_status write_tunings(weft_context *context, weft_long_text *text) {
-    weft_tunings_exist(context);
+    weft_tunings_exist(context); /* reads the tuning file, if that is still to be done */
     const weft_hash_table *table = &context->tunings.table;
     const weft_tuning **sorted = calloc(table->count + 1, sizeof(weft_tuning *));
     if (!sorted)
@@ -114,6 +115,7 @@ static weft_status take_lines(importer *import, const char *text, line_taker *ta
     return status;
 }
 
+/* Writes the tuning to the file under its own setup, which need not be the context's. */
 static weft_status keep_in_file(importer *import, const weft_setup *setup, char *const *fields) {
     WEFT_TRY(weft_store_turn_to(import->store, setup));
     return weft_store_write_decision(import->store, &(weft_decision){fields[NAME], fields[CHOICE]});

@@ -1,3 +1,5 @@
+/* Draws the random inputs on which the tuner checks a problem's candidates, and has the reference
+ * compute the result that they must give. */
 #include "tuning/expectation.h"
 
 #include <math.h>

@@ -1,3 +1,6 @@
+/* A fixture is where the tuner runs a problem's candidates: operands of its own, with the problem's
+ * strides, and the result that the reference expects. The memory around and between their elements
+ * is poison, a bit pattern that shows a stray read or write. */
 #include "tuning/fixture.h"
 
 #include <inttypes.h>
@@ -124,7 +127,7 @@ weft_status weft_fixture_queue(void *fixture, void *sequence) {
     return queue(fixture, sequence, 0);
 }
 
-void weft_fixture_tidy(weft_fixture *fixture) {
+void weft_fixture_drop_packed_weights(weft_fixture *fixture) {
     weft_context_lock(fixture->context);
     for (int operand = 1; operand < weft_problem_operands(&fixture->problem); operand++)
         weft_packed_drop(fixture->context, fixture->operands[operand]->buffer);
@@ -141,7 +144,8 @@ static bool matches(const weft_fixture *fixture) {
     return wrong.count == 0;
 }
 
-/* Uploads `got` into the output's memory, runs the kernels, and judges what they leave there. */
+/* Uploads `got`, which holds poison or the input that is `replaced`, into the output's memory, runs
+ * the kernels, and judges what they leave there. */
 static weft_status run_over(weft_fixture *fixture, const weft_kernel_sequence *sequence,
                             int replaced, bool *is_right) {
     WEFT_TRY(transfer(fixture->operands[0], WEFT_UPLOAD, fixture->got));
@@ -151,6 +155,7 @@ static weft_status run_over(weft_fixture *fixture, const weft_kernel_sequence *s
     return WEFT_OK;
 }
 
+/* Whether a call of this problem could work in place, with its output in that operand's memory. */
 static bool may_write_over(const weft_fixture *fixture, int operand) {
     const weft_problem *problem = &fixture->problem;
     return problem->call->op->may_run_in_place && !problem->images &&

@@ -27,6 +27,6 @@ weft_status weft_fixture_check(weft_fixture *fixture, const weft_kernel_sequence
 /* Queues one run without waiting. The untyped pointers make it a callback for paired_timing.h. */
 weft_status weft_fixture_queue(void *fixture, void *sequence);
 /* Frees the packed copies of the weights, which are made again when they are next needed. */
-void weft_fixture_tidy(weft_fixture *fixture);
+void weft_fixture_drop_packed_weights(weft_fixture *fixture);
 
 #endif

@@ -1,12 +1,13 @@
-/* Tuning a graph: first the layout of its features, then its steps, and last a timing of whole runs
- * with and without the steps' tunings. */
+/* Tunes a graph: first the layout of its features (the tensors that convolutions read and write),
+ * then its steps, and last a timing of whole runs with and without the steps' tunings. What is
+ * stored for the graph is a style: that layout, and whether the tunings are used. */
 #include <stdlib.h>
 
 #include "base/system/timing.h"
 #include "tuning/graph_tuner.h"
 
 static const double share_for_layouts = 0.25; /* of the budget that is left */
-static const double no_slower = 0.99;         /* a tuned run's time over the untuned one's */
+static const double small_gain = 0.99;        /* a tuned run's time over the untuned one's */
 
 static weft_status run_once(weft_graph_tuner *graph_tuner, weft_executable *executable) {
     WEFT_TRY(weft_executable_run(executable, graph_tuner->inputs, graph_tuner->outputs));
@@ -27,13 +28,13 @@ static weft_status make_outputs(weft_graph_tuner *graph_tuner, weft_description 
     return WEFT_OK;
 }
 
-/* Runs the graph until these inputs have widened all that they will, and compiles it again,
- * since the steps to tune are those that later runs will have. */
-static weft_status settle(weft_graph_tuner *graph_tuner, weft_style untuned) {
+/* Runs the graph until it has put in f32 every value for which halves don't suit these inputs, and
+ * compiles it again, since the steps to tune are those that later runs will have. */
+static weft_status widen_and_recompile(weft_graph_tuner *graph_tuner, weft_style untuned) {
     weft_executable_release(graph_tuner->untuned);
     graph_tuner->untuned = NULL;
     weft_status status = weft_graph_settle(graph_tuner->graph, graph_tuner->inputs);
-    weft_graph_forget(graph_tuner->graph);
+    weft_graph_clear_cache(graph_tuner->graph);
     WEFT_TRY(status);
     return weft_graph_tuner_compile(graph_tuner, untuned, &graph_tuner->untuned);
 }
@@ -46,11 +47,11 @@ static weft_status prepare(weft_graph_tuner *graph_tuner, weft_style *last_style
     weft_status status = results ? make_outputs(graph_tuner, results) : WEFT_NO_HOST_MEMORY();
     free(results);
     WEFT_TRY(status);
-    weft_graph_forget(graph);
+    weft_graph_clear_cache(graph);
     weft_style untuned = {graph->context->profile.feature_layout};
     WEFT_TRY(weft_graph_tuner_compile(graph_tuner, untuned, &graph_tuner->untuned));
     if (graph_tuner->untuned->sites)
-        WEFT_TRY(settle(graph_tuner, untuned));
+        WEFT_TRY(widen_and_recompile(graph_tuner, untuned));
     weft_text_add(&graph_tuner->name, "%s", graph_tuner->untuned->name);
     graph_tuner->finding.name = graph_tuner->name.text;
     *last_style = weft_style_for(graph->context, graph_tuner->name.text);
@@ -87,7 +88,7 @@ static weft_status judge_whole(weft_graph_tuner *graph_tuner, weft_layout featur
         WEFT_TRY(add_contender(graph_tuner, last_style, paired_timing));
     int winner;
     WEFT_TRY(weft_paired_timing_decide(paired_timing, &winner));
-    if (!winner && paired_timing->contenders[1].ratio < no_slower)
+    if (!winner && paired_timing->contenders[1].ratio < small_gain)
         winner = 1; /* a small gain will do, since each step's was beyond the noise */
     if (graph_tuner->has_wrong_default)
         winner = 1;

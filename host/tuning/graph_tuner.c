@@ -1,3 +1,5 @@
+/* What the stages of tuning a graph share: compiling it in a style (a layout of its feature maps,
+ * with or without its steps' tunings), and timing whole runs against those of the untuned graph. */
 #include "tuning/graph_tuner.h"
 
 weft_status weft_graph_tuner_compile(const weft_graph_tuner *graph_tuner, weft_style style,

@@ -1,5 +1,6 @@
-/* Choosing the layout of a graph's features, the tensors that its convolutions read and write. Each
- * layout is judged by the time of whole runs with untuned steps. */
+/* Chooses the layout of a graph's features, the tensors that its convolutions read and write. Each
+ * layout is judged by the time of whole runs with untuned steps. Candidate 0 is the default, the
+ * profile's layout, and a candidate's ratio is its time over the default's. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,6 +30,7 @@ static int list_layouts(const weft_context *context, weft_layout *layouts) {
     return count;
 }
 
+/* Gives a layout the outcome that an earlier sweep left for it in the tuning file. */
 static weft_status recall(void *data, const weft_trial *trial) {
     const weft_finding *finding = data;
     for (int index = 1; index < finding->count; index++)
@@ -68,10 +70,11 @@ static bool has_halves(const weft_executable *executable) {
     return false;
 }
 
-/* Whether every element is within `share` of the largest expected magnitude, or within one step if
- * the output is quantized. It sets the error message either way, as the reason to record if they
- * disagree. */
-static bool agree(const weft_tensor *output, const void *got, const void *expected, double share) {
+/* Whether every element is within `tolerance` times the largest expected magnitude, or within one
+ * step if the output is quantized. It sets the error message either way, as the reason to record if
+ * they disagree. */
+static bool agree(const weft_tensor *output, const void *got, const void *expected,
+                  double tolerance) {
     int64_t count = weft_shape_count(&output->view.shape);
     double largest = 0, furthest = 0;
     for (int64_t at = 0; at < count; at++) {
@@ -79,7 +82,7 @@ static bool agree(const weft_tensor *output, const void *got, const void *expect
         largest = isfinite(wanted) ? fmax(largest, fabs(wanted)) : largest;
         furthest = fmax(furthest, weft_distance(weft_element_load(output->type, got, at), wanted));
     }
-    double allowed = weft_type_of(output->type)->is_float ? share * largest
+    double allowed = weft_type_of(output->type)->is_float ? tolerance * largest
                                                           : weft_is_quantized(output->quantization);
     weft_error_set("an output is off by %.3g from the default's, of %.3g allowed", furthest,
                    allowed);
@@ -106,7 +109,8 @@ static weft_status check_outputs(weft_graph_tuner *graph_tuner, weft_executable 
     return status;
 }
 
-/* A style with no deadline goes on past the budget, unless the caller stops the sweep. */
+/* Whether there is time to go on trying the style. One with no deadline goes on past the budget,
+ * unless the caller stops the sweep. */
 static bool goes_on(weft_graph_tuner *graph_tuner, weft_style style) {
     const char *name = graph_tuner->name.text;
     return style.deadline_ms > 0 ? weft_sweep_goes_on(graph_tuner->sweep, name, style.deadline_ms)
@@ -146,7 +150,8 @@ static weft_status check_and_time(weft_graph_tuner *graph_tuner, weft_executable
     return WEFT_OK;
 }
 
-/* A layout stays WEFT_UNTRIED if it launches what the default does, or if the time runs out. */
+/* Compiles the graph in that style, checks its outputs and times it. The layout stays WEFT_UNTRIED
+ * if it launches what the default does, or if the time runs out. */
 static weft_trial_outcome try_layout(weft_graph_tuner *graph_tuner, weft_style style,
                                      weft_candidate *candidate) {
     weft_executable *executable = NULL;
@@ -161,8 +166,8 @@ static weft_trial_outcome try_layout(weft_graph_tuner *graph_tuner, weft_style s
     return status ? WEFT_FAILED : is_right ? WEFT_TIMED : WEFT_WRONG;
 }
 
-/* Moves the layout that won before the driver or the kernels changed to the place after the
- * default. Returns false if none of the other layouts did. */
+/* Moves the stale winner, the layout that won before the driver or the kernels changed, to the
+ * place after the default. Returns false if none of the other layouts did. */
 static bool put_stale_winner_first(const weft_graph_tuner *graph_tuner, weft_layout *layouts) {
     weft_choice_name stale = weft_sweep_stale_choice(graph_tuner->sweep, graph_tuner->name.text);
     for (int index = 1; index < graph_tuner->finding.count; index++) {

@@ -1,4 +1,4 @@
-/* Tuning one call of an op. */
+/* Tunes one call of an op: searches for its fastest variant and knobs, and stores the winner. */
 #include "ops/core/bind.h"
 #include "tuning/search.h"
 
@@ -20,6 +20,7 @@ static weft_status search_call(weft_sweep *sweep, const weft_call *call, weft_te
  * concat of many inputs is several problems. `is_given` says that the caller gave the output. */
 static bool is_one_problem(const weft_call *call, weft_tensor *const *inputs,
                            const weft_tensor *output, bool is_given) {
+    /* A concat, the op with its own `launch`, drops empty inputs, which changes its problem. */
     for (int input = 0; call->op->launch && input < call->input_count; input++)
         if (weft_shape_count(&call->inputs[input].shape) == 0)
             return false;

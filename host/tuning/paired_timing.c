@@ -1,3 +1,7 @@
+/* Times contenders in rounds, each of which takes one sample of every contender, so that a
+ * disturbance affects them alike. Contender 0 is the baseline, and a `ratio` is a time over the
+ * baseline's. A screening is a quick look at one contender, and a decision takes enough rounds to
+ * tell a gain from noise. */
 #include "tuning/paired_timing.h"
 
 #include <math.h>
@@ -32,7 +36,8 @@ static weft_status sample(const weft_paired_timing *paired_timing, int index, in
     return WEFT_OK;
 }
 
-/* Runs the baseline, to learn how many runs make a sample. */
+/* Runs the baseline, to learn how many runs make a sample. A short run is timed again, since the
+ * first time is mostly the device's start from idle. */
 static weft_status warm_up(const weft_paired_timing *paired_timing, sample_table *samples) {
     double ms;
     WEFT_TRY(sample(paired_timing, 0, 1, &ms));

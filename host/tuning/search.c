@@ -1,3 +1,8 @@
+/* Searches for one problem's fastest candidate; candidate 0 is the default. In a trial, a candidate
+ * is checked on a fixture (a copy of the operands, with the expected result) and screened: timed
+ * briefly against the default. The leaders, the fastest of those, then meet the default in a longer
+ * final. A candidate is first claimed in the tuning file, so that other tuners skip it and a crash
+ * can be traced to it. */
 #include "tuning/search.h"
 
 #include <stdio.h>
@@ -122,6 +127,8 @@ static weft_trial_outcome screen(search_run *run, int index) {
     return WEFT_TIMED;
 }
 
+/* Makes and records the candidate's trial, unless another tuner has claimed it. set_up() makes the
+ * default's. */
 static weft_status try_candidate(search_run *run, int index) {
     weft_search *search = run->search;
     WEFT_TRY(set_up(run));
@@ -139,7 +146,7 @@ static weft_status try_candidate(search_run *run, int index) {
      * down. It then keeps its claim in the file, and later sweeps treat it as a crash. */
     weft_text reason = {0};
     weft_text_add(&reason, "%s", weft_last_error());
-    weft_fixture_tidy(&run->fixture);
+    weft_fixture_drop_packed_weights(&run->fixture);
     if (outcome == WEFT_FAILED &&
         weft_fixture_check(&run->fixture, &run->default_sequence, &(bool){0}))
         return WEFT_FAIL(WEFT_DEVICE_ERROR, "the device fails since '%s' was tried: %s",
@@ -187,6 +194,8 @@ static int fastest_rival(const weft_paired_timing *paired_timing) {
     return fastest;
 }
 
+/* Checks the finalists again, times them together, and sets the search's winner and gain. A winner
+ * that sets knobs is added to `hints`, for other problems to try early. */
 static weft_status hold_final(search_run *run, weft_hints *hints) {
     weft_search *search = run->search;
     WEFT_TRY(set_up(run));
@@ -241,8 +250,9 @@ static weft_status decide(search_run *run, weft_hints *hints) {
     return weft_sweep_decide(sweep, &search->finding, is_by_hand ? 0 : count_timed(search));
 }
 
-/* The candidate that won before the driver or the kernels changed, if it is still to be tried. */
-static int open_stale_winner(weft_search *search) {
+/* The stale winner is the candidate that won before the driver or the kernels changed. Returns it
+ * if it is still to be tried. */
+static int untried_stale_winner(weft_search *search) {
     weft_choice choice;
     if (!weft_choice_parse(search->subject.problem.call->op,
                            weft_sweep_stale_choice(search->sweep, search->name).text, &choice))
@@ -257,7 +267,7 @@ static weft_status try_and_decide(search_run *run, double end_ms, weft_hints *hi
     WEFT_TRY(weft_store_read_trials(search->sweep->store, search->name, recall, search));
     /* The stale winner is tried even if the time is up. A decision is made in any case, and one
      * that had not seen that winner would put the default in its place. */
-    int stale_winner = open_stale_winner(search);
+    int stale_winner = untried_stale_winner(search);
     if (stale_winner != WEFT_NO_CANDIDATE && weft_sweep_announce(search->sweep, search->name))
         WEFT_TRY(try_candidate(run, stale_winner));
     while ((next = weft_space_next(&search->space, hints->choices, hint_count)) !=
@@ -277,7 +287,7 @@ weft_status weft_search_run(weft_search *search, double end_ms, weft_hints *hint
 
 weft_status weft_search_recover(weft_search *search, double end_ms, weft_hints *hints) {
     WEFT_TRY(weft_store_read_trials(search->sweep->store, search->name, recall, search));
-    if (open_stale_winner(search) == WEFT_NO_CANDIDATE ||
+    if (untried_stale_winner(search) == WEFT_NO_CANDIDATE ||
         !weft_sweep_goes_on(search->sweep, search->name, end_ms))
         return WEFT_OK;
     return weft_search_run(search, 0, hints); /* an end in the past allows no other trial */

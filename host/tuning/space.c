@@ -1,11 +1,15 @@
+/* Lists a problem's search space: its candidates, each a variant with some knobs set. Candidates
+ * are sketched, which is to plan them without compiling, and those that give the same launches
+ * count as one. Candidate 0 is the default. A sweep by hand names the variant or the knobs to
+ * try. */
 #include "tuning/space.h"
 
 #include <stdlib.h>
 
 #include "ops/dispatch/choice.h"
 
-/* A space of up to MOST_TO_LIST candidates is tried whole. A larger one is searched from its
- * leaders. */
+/* A space of up to MOST_TO_LIST candidates is tried whole. In a larger one, steering.c searches
+ * near the fastest so far. */
 enum { MOST_TO_LIST = 32, MOST_BY_HAND = 100000, MOST_KNOBS = 2 * WEFT_MAX_KNOBS };
 
 /* Plans the candidate without compiling, which fills in its knobs and its sketch. Returns false if
@@ -63,6 +67,7 @@ int weft_space_find(weft_space *space, const weft_choice *choice) {
         return WEFT_NO_CANDIDATE;
     for (int index = 0; index < space->count; index++) {
         if (launch_alike(&space->candidates[index], &made)) {
+            /* Its programs may have been built since it was added. */
             space->candidates[index].sketch = made.sketch;
             return index;
         }
@@ -72,6 +77,8 @@ int weft_space_find(weft_space *space, const weft_choice *choice) {
     for (int index = 0; index < space->count; index++)
         if (strcmp(space->candidates[index].name.text, made.name.text) == 0)
             return index;
+    /* The default is always wanted. If the sweep names knobs, add_combinations() marks the
+     * others. */
     made.is_wanted = space->count == 0 ||
                      (!space->sweep->knob_count && weft_space_allows(space, choice->variant));
     return add(space, &made);
@@ -101,7 +108,7 @@ int weft_space_find_exact(weft_space *space, const weft_choice *choice) {
     return weft_space_find(space, choice);
 }
 
-int weft_space_turn(weft_space *space, int from, const char *knob, int value) {
+int weft_space_find_neighbour(weft_space *space, int from, const char *knob, int value) {
     weft_choice choice = space->candidates[from].choice;
     weft_settings_set(&choice.settings, knob, value);
     return weft_space_find(space, &choice);
@@ -144,7 +151,7 @@ static void add_neighbours(weft_space *space, int from) {
     weft_knobs knobs = space->candidates[from].knobs;
     for (const weft_knob *knob = knobs.knobs; knob < knobs.knobs + knobs.count; knob++)
         for (int place = 0; place < knob->value_count; place++)
-            weft_space_turn(space, from, knob->name, knob->values[place]);
+            weft_space_find_neighbour(space, from, knob->name, knob->values[place]);
 }
 
 /* Adds each variant's default and its neighbours, and then their neighbours, until there are no
@@ -173,7 +180,8 @@ static const weft_knob *look_up(const knob_list *known, const char *name) {
     return NULL;
 }
 
-/* Returns false if the variant is not in the space, or may not be tried. */
+/* Lists in `known` the knobs of the variant's candidates. Returns false if the variant is not in
+ * the space, or may not be tried. */
 static bool list_knobs(const weft_space *space, const weft_variant *variant, knob_list *known) {
     bool is_there = false;
     known->count = 0;
@@ -205,6 +213,7 @@ static void describe(const weft_variant *variant, const knob_list *known, weft_t
     }
 }
 
+/* Adds the variant with each of the `count` combinations of the sweep's knob values, as wanted. */
 static void add_combinations(weft_space *space, const weft_variant *variant, int64_t count) {
     const weft_sweep *sweep = space->sweep;
     for (int64_t combination = 0; combination < count; combination++) {

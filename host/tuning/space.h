@@ -32,7 +32,7 @@ int weft_space_find(weft_space *space, const weft_choice *choice);
  * not offer for this problem. weft_space_find() ignores such a setting. */
 int weft_space_find_exact(weft_space *space, const weft_choice *choice);
 /* The same as weft_space_find(), for the candidate `from` with one knob changed. */
-int weft_space_turn(weft_space *space, int from, const char *knob, int value);
+int weft_space_find_neighbour(weft_space *space, int from, const char *knob, int value);
 /* Whether a search may try the variant. */
 bool weft_space_allows(const weft_space *space, const weft_variant *variant);
 

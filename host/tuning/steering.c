@@ -1,12 +1,13 @@
-/* Which candidate to try next. Each untried candidate within reach is offered at a cost, and the
- * cheapest is taken. Each variant's default comes first. A space that is too large to list is then
- * searched from its leaders, one knob at a time, outwards for as long as that is not clearly
- * worse. */
+/* Chooses the candidate to try next. Untried candidates are offered, each at a cost, and the
+ * cheapest is taken. Each variant's default comes first. If the space `is_listed`, all its
+ * candidates are known and are offered. Otherwise the search starts from the leaders, the fastest
+ * so far, and moves one knob at a time to ever farther values, until they are clearly worse. A
+ * candidate's `ratio` is its time over the default's. */
 #include <math.h>
 
 #include "tuning/space.h"
 
-/* A search moves from this many leaders, and ends after PATIENCE trials without a gain. */
+/* A search starts from this many leaders, and ends after PATIENCE trials without a gain. */
 enum { LEADERS = 3, PATIENCE = 48 };
 
 /* Ratios of times. A gain is a time below `gain` times the best before it. A knob is not turned
@@ -40,6 +41,8 @@ int weft_space_leaders(const weft_space *space, int most, int *leaders) {
     return count;
 }
 
+/* Makes the candidate the `best` offer if it is wanted, untried, and cheaper than the best so
+ * far. */
 static void offer(const weft_space *space, int index, double cost, cheapest_offer *best) {
     if (!weft_space_is_open(space, index))
         return;
@@ -57,7 +60,7 @@ static void offer_along(weft_space *space, int from, const weft_knob *knob, int 
     for (int step = 0; step < knob->value_count; step++) {
         int value = knob->values[direction > 0 ? step : knob->value_count - 1 - step];
         int index = (value - start_value) * direction > 0
-                        ? weft_space_turn(space, from, knob->name, value)
+                        ? weft_space_find_neighbour(space, from, knob->name, value)
                         : from;
         if (index == from || index == WEFT_NO_CANDIDATE)
             continue;
@@ -69,7 +72,8 @@ static void offer_along(weft_space *space, int from, const weft_knob *knob, int 
     }
 }
 
-/* Offers a move along each knob of a candidate, in both directions. */
+/* Offers a move along each knob of a candidate, in both directions. `rank` is the candidate's place
+ * among the leaders, from 0. */
 static void offer_around(weft_space *space, int from, int rank, cheapest_offer *best) {
     weft_knobs knobs = space->candidates[from].knobs;
     if (!weft_space_allows(space, space->candidates[from].choice.variant))
@@ -106,7 +110,9 @@ static bool has_lost_patience(const weft_space *space, double best_ratio) {
     return last - first_as_good >= PATIENCE;
 }
 
-static void offer_guided(weft_space *space, cheapest_offer *best) {
+/* Offers the moves from each leader, and from the fastest candidate of each variant that is still
+ * in the race. The latter cost as much as moves from the second leader. */
+static void offer_near_leaders(weft_space *space, cheapest_offer *best) {
     int leaders[LEADERS] = {0}, count = weft_space_leaders(space, LEADERS, leaders);
     double best_ratio = weft_candidate_ratio(&space->candidates[leaders[0]]);
     if (count && has_lost_patience(space, best_ratio))
@@ -128,9 +134,11 @@ static void offer_guided(weft_space *space, cheapest_offer *best) {
 int weft_space_next(weft_space *space, const weft_choice *hints, int hint_count) {
     cheapest_offer best = {WEFT_NO_CANDIDATE, INFINITY};
     for (int index = 0; index < space->count; index++) {
-        bool is_plain = space->candidates[index].choice.settings.count == 0;
-        if (is_plain || space->is_listed)
-            offer(space, index, is_plain ? -cost_of_compiling : 1, &best);
+        /* The negative cost cancels that of compiling, so a variant's default is cheaper than any
+         * other offer. */
+        bool is_variant_default = space->candidates[index].choice.settings.count == 0;
+        if (is_variant_default || space->is_listed)
+            offer(space, index, is_variant_default ? -cost_of_compiling : 1, &best);
     }
     const weft_variant *variants = space->problem->call->op->variants;
     for (const weft_variant *variant = variants; variant->name; variant++)
@@ -138,6 +146,6 @@ int weft_space_next(weft_space *space, const weft_choice *hints, int hint_count)
             if (hints[hint].variant == variant)
                 offer(space, weft_space_find(space, &hints[hint]), cost_of_hint, &best);
     if (!space->is_listed)
-        offer_guided(space, &best);
+        offer_near_leaders(space, &best);
     return best.candidate;
 }

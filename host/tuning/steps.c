@@ -7,10 +7,11 @@
 #include "tuning/graph_tuner.h"
 #include "tuning/search.h"
 
+/* How many runs each step's cost is measured in. */
 enum { TIMED_RUNS = 5 };
 
 /* The shortest turn that a search gets. A shorter one would be spent on computing the reference and
- * holding the final. */
+ * on the final timing of the fastest candidates. */
 static const double least_turn_ms = 4000;
 
 /* The search for all the steps that are one problem. */
@@ -53,6 +54,8 @@ static void release_search(step_search *each) {
     free(each);
 }
 
+/* Adds the step to the search for its problem, which is created if it is new. A step that lacks the
+ * variant or the knobs that the sweep names is left out. */
 static weft_status add_step(step_list *list, int step) {
     weft_subject subject = weft_subject_of_step(list->executable, step);
     weft_text name = weft_problem_name(&subject.problem);
@@ -84,7 +87,7 @@ static int compare_costs(const void *a, const void *b) {
 }
 
 /* The cost of the searches, from `first` on, that have more to try. */
-static double open_cost_from(const step_list *list, int first) {
+static double unfinished_cost_from(const step_list *list, int first) {
     double cost = 0;
     for (int index = first; index < list->count; index++)
         cost +=
@@ -103,13 +106,13 @@ static weft_status give_turns(step_list *list, double end_ms, weft_hints *hints,
         if (!*has_more)
             return WEFT_OK;
         double now = weft_now_ms();
-        double turn_ms = (end_ms - now) * each->cost_ms / open_cost_from(list, index);
+        double turn_ms = (end_ms - now) * each->cost_ms / unfinished_cost_from(list, index);
         WEFT_TRY(weft_error_about(each->search.name,
                                   weft_search_run(&each->search,
                                                   fmin(now + fmax(turn_ms, least_turn_ms), end_ms),
                                                   hints)));
     }
-    *has_more = open_cost_from(list, 0) > 0;
+    *has_more = unfinished_cost_from(list, 0) > 0;
     return WEFT_OK;
 }
 
@@ -121,7 +124,8 @@ static weft_status search_all(step_list *list, double end_ms) {
         return WEFT_REFUSE("no step has what is asked for. The first is %s", list->refusal.text);
     qsort((void *)list->searches, (size_t)list->count, sizeof(step_search *), compare_costs);
     weft_hints hints = {0};
-    /* Every step's stale winner comes before any step's other candidates. */
+    /* Every step's stale winner, which won before the driver or the kernels changed, comes before
+     * any step's other candidates. */
     for (int index = 0; index < list->count; index++) {
         weft_search *search = &list->searches[index]->search;
         WEFT_TRY(weft_error_about(search->name, weft_search_recover(search, end_ms, &hints)));
@@ -129,7 +133,7 @@ static weft_status search_all(step_list *list, double end_ms) {
     for (bool has_more = true; has_more;)
         WEFT_TRY(give_turns(list, end_ms, &hints, &has_more));
     list->graph_tuner->finding.is_complete =
-        open_cost_from(list, 0) == 0 && !list->graph_tuner->has_layouts_left;
+        unfinished_cost_from(list, 0) == 0 && !list->graph_tuner->has_layouts_left;
     for (int index = 0; index < list->count; index++) {
         weft_search *search = &list->searches[index]->search;
         WEFT_TRY(weft_search_conclude(search));

@@ -1,3 +1,5 @@
+/* Makes a subject, the problem to tune together with its operands' tensors, from a call of an op or
+ * from a step of a compiled graph. */
 #include "tuning/subject.h"
 
 weft_subject weft_subject_of_call(const weft_call *call, weft_tensor *const *inputs,

@@ -1,3 +1,6 @@
+/* A sweep is one call of the tuner. This file reads its options, keeps its time budget, and writes
+ * to the tuning file (the store) its trials, each the outcome of one candidate, and its decisions,
+ * each a case's winner. A stale choice is one that won before the driver or the kernels changed. */
 #include "tuning/sweep.h"
 
 #include <ctype.h>
@@ -140,6 +143,8 @@ weft_status weft_sweep_conclude(weft_sweep *sweep, const weft_finding *finding) 
     }
     if (sweep->on_finding)
         sweep->on_finding(finding, sweep->options.user_data);
+    /* Once the case is decided, the candidates that a sweep was interrupted on may be tried
+     * again. */
     return finding->choice ? weft_store_pardon(sweep->store, finding->name) : WEFT_OK;
 }
 

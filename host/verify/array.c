@@ -1,3 +1,5 @@
+/* Dense row-major arrays on the host, which are created, permuted, pasted into others and converted
+ * with plain loops or the reference, and never with a kernel. */
 #include "verify/array.h"
 
 #include <math.h>

@@ -1,3 +1,6 @@
+/* Compares a result with the reference's. Each expected element has a bound (`allowed`), the
+ * largest error that a right kernel can make; without bounds the elements must be equal. A verdict
+ * counts the wrong elements and describes the worst. */
 #include "verify/compare.h"
 
 #include <float.h>
@@ -29,6 +32,8 @@ static bool counts_as_equal(weft_type type, const void *got, const weft_expected
         return true;
     double value = weft_element_load(type, got, index);
     double wanted = weft_element_load(type, expected->values, index);
+    /* Two NaNs with other payloads differ only for an op that just moves bits between buffers. An
+     * image may also flush a denormal to zero. */
     if (isnan(value) && isnan(wanted))
         return rules.domain != WEFT_BITS || expected->allowed || rules.through_image;
     return rules.through_image && value == 0 && fabs(wanted) < weft_smallest_normal(type);
@@ -44,6 +49,8 @@ bool weft_element_is_right(weft_type type, const void *got, const weft_expected 
            is_within_bound(expected, index, distance(type, got, expected->values, index));
 }
 
+/* Whether there are elements, but none with a finite expected value and bound, so that any result
+ * would prove little. */
 static bool lacks_finite(const weft_array *got, const weft_expected *expected) {
     int64_t count = weft_shape_count(&got->shape);
     for (int64_t index = 0; index < count; index++)

@@ -1,3 +1,6 @@
+/* Has the reference compute what a fused call must give, with a bound on each element's error. It
+ * runs the call's own op (the head), then the elementwise ops of its epilogue, and then the shuffle
+ * that it stores through. */
 #include "verify/expected.h"
 
 #include "ops/core/op.h"

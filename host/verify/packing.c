@@ -1,3 +1,6 @@
+/* Packs a row-major array into a dense layout such as nhwc or nchw4c, and unpacks it, with plain
+ * loops that share no code with the kernels or layouts/. Padding lanes are the slots of the last
+ * block that hold no channel. */
 #include "verify/packing.h"
 
 #include <string.h>

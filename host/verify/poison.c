@@ -1,3 +1,5 @@
+/* Poison is a bit pattern that spoils any result computed from it: bytes of 0xff, a NaN, in the
+ * float types, and bytes of 0x7b, a large number, in the others. */
 #include "verify/poison.h"
 
 #include <string.h>

@@ -1,3 +1,6 @@
+/* Keeps an operand with any strides in a host copy of its whole buffer or image, and compares such
+ * a copy with what it must hold. The gaps between the elements, and the guards before and after
+ * them in a buffer, hold poison: a bit pattern that shows a stray read or write. */
 #include "verify/strided.h"
 
 #include <math.h>
@@ -15,6 +18,7 @@ enum { ROW_ADDRESSES = TEXELS_PER_ROW * TEXEL_LANES };
 
 weft_strided weft_strided_in_buffer(const weft_view *view, weft_type type) {
     weft_strided place = {*view};
+    /* The view keeps its offset within a cache line, and so its alignment. */
     place.view.offset = WEFT_GUARD_ELEMENTS + weft_view_phase(view, type);
     place.count = weft_view_end(&place.view) + WEFT_GUARD_ELEMENTS;
     return place;
@@ -26,6 +30,8 @@ weft_strided weft_strided_in_image(const weft_view *view) {
     return (weft_strided){*view, (last / ROW_ADDRESSES + 1) * row_elements, row_elements};
 }
 
+/* The index in the copy of the element at that address of the view. An image's rows are only
+ * `row_elements` long in the copy. */
 static int64_t position_of(const weft_strided *place, int64_t address) {
     return place->row_elements
                ? address / ROW_ADDRESSES * place->row_elements + address % ROW_ADDRESSES
@@ -104,8 +110,8 @@ void weft_expected_memory_free(weft_expected_memory *expected) {
     *expected = (weft_expected_memory){0};
 }
 
-/* Outside the result every bit must match. The exception is the poison in an image, a NaN whose
- * payload the image may have changed. */
+/* Judges one position of the copy. Outside the result every bit must match. The exception is the
+ * poison in an image, a NaN whose payload the image may have changed. */
 static bool is_right(const char *got, const weft_expected_memory *expected, int64_t at,
                      weft_rules rules) {
     weft_type type = expected->type;

@@ -1,3 +1,6 @@
+/* Moves arrays between the host and dense tensors through a mapping, so that no kernel takes part.
+ * Whatever is not an element gets poison, a bit pattern that shows a stray read or a missing
+ * write. */
 #include "verify/transfer.h"
 
 #include "base/error.h"

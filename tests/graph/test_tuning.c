@@ -136,7 +136,7 @@ static weft_step_report second_step(const char *style) {
     staged_graph staged = stage(block, NULL);
     run(&staged);
     assert_ok(weft_tunings_put(shared_context, staged.graph->executable->name, style));
-    weft_graph_forget(staged.graph);
+    weft_graph_clear_cache(staged.graph);
     run(&staged);
     weft_step_report report = staged.graph->executable->reports[1];
     release(&staged);

@@ -1,3 +1,7 @@
+/* Makes, runs and releases an executable: a net compiled into steps, each a prepared op. A step
+ * names its buffers by their indices in `slots`, which holds the caller's tensors, the chunks and
+ * the constants. The chunks are the arena's buffers or images, then scratch memory, then the status
+ * buffer. */
 #include "graph/executable/executable.h"
 
 #include <stdlib.h>
@@ -11,6 +15,8 @@ static void *allocate(int count, size_t bytes) {
     return calloc((size_t)count + 1, bytes);
 }
 
+/* Keeps the inputs' signatures, and the elements of those that were read while the net was
+ * built. */
 static weft_status note_inputs(weft_executable *executable, const weft_net *net,
                                weft_tensor *const *inputs) {
     executable->assumptions = allocate(net->input_count, sizeof(weft_assumption));
@@ -27,6 +33,7 @@ static weft_status note_inputs(weft_executable *executable, const weft_net *net,
     return WEFT_OK;
 }
 
+/* Keeps the outputs' descriptions and signatures, and refuses a given tensor of another shape. */
 static weft_status note_outputs(weft_executable *executable, const weft_net *net,
                                 weft_tensor *const *outputs) {
     executable->results = allocate(net->output_count, sizeof(weft_description));
@@ -46,7 +53,7 @@ static weft_status note_outputs(weft_executable *executable, const weft_net *net
 }
 
 static weft_status allocate_arrays(weft_executable *executable, const weft_memory_plan *plan) {
-    int chunk_count = plan->chunk_count + WEFT_SCRATCH_FROM_END;
+    int chunk_count = plan->chunk_count + WEFT_SCRATCH_FROM_END; /* with scratch and status */
     executable->chunks = allocate(chunk_count, sizeof(weft_storage));
     executable->slots = allocate(plan->block_count + chunk_count, sizeof(weft_buffer *));
     executable->steps = allocate(plan->task_count, sizeof(weft_step));
@@ -130,6 +137,8 @@ void weft_executable_release(weft_executable *executable) {
     free(executable);
 }
 
+/* Takes a buffer from the pool for each chunk that has none, except for unused scratch memory and
+ * an unused status buffer. */
 static weft_status take_chunks(weft_executable *executable) {
     weft_buffer **chunks = weft_executable_chunks(executable);
     for (int index = 0; index < executable->chunk_count; index++) {

@@ -1,5 +1,6 @@
-/* Turns the tasks of a memory plan into an executable's steps, each with its prepared op, its
- * report and, if it reports faults, its site. */
+/* Turns the tasks of a memory plan, each a node or a copy to launch, into an executable's steps. A
+ * step has its prepared op, its report and, if its kernel reports faults, a site: its entry in the
+ * status buffer. It names each buffer by a slot, an index into the executable's `slots`. */
 #include <stdlib.h>
 
 #include "base/system/timing.h"
@@ -19,7 +20,8 @@ typedef struct {
     weft_buffer stand_ins[OPERANDS];
 } step_draft;
 
-/* The `index` of a caller's block or of a constant's is already its slot. */
+/* The slot of the buffer that holds the block. The `index` of an arena block is that of its chunk,
+ * and any other block's is already its slot. */
 static int slot_of(const weft_executable *executable, const weft_block *block) {
     int first_chunk = executable->input_count + executable->output_count;
     return block->index + (block->kind == WEFT_ARENA_BLOCK ? first_chunk : 0);
@@ -31,6 +33,7 @@ static void add_operand(const weft_executable *executable, const weft_descriptio
     int operand = draft->step.operand_count++, slot = slot_of(executable, block);
     bool is_constant = block->kind == WEFT_CONSTANT_BLOCK;
     draft->step.slots[operand] = slot;
+    /* A buffer counts as an image if its sides are not 0, so a stand-in image is 1 x 1. */
     draft->stand_ins[operand] = (weft_buffer){.sides = {block->is_image, block->is_image},
                                               .may_be_misaligned = block->may_be_misaligned};
     draft->tensors[operand] =
@@ -54,7 +57,7 @@ static weft_status bind_fused(const weft_node *node, step_draft *draft) {
     return node->shuffle ? weft_node_bind(node->shuffle, &draft->shuffle) : WEFT_OK;
 }
 
-/* A concat's empty inputs are left out of its call. */
+/* Fills in the draft's call and its inputs. A concat's empty inputs are left out. */
 static weft_status draft_node(const weft_executable *executable, const weft_memory_plan *plan,
                               const weft_node *node, step_draft *draft) {
     WEFT_TRY(bind_fused(node, draft));
@@ -96,8 +99,8 @@ static char *name_ops(const weft_node *node) {
     return strdup(names.text);
 }
 
-static weft_status report(const weft_task *task, const weft_prepared_op *prepared_op,
-                          int recorded_values, weft_step_report *row) {
+static weft_status fill_report(const weft_task *task, const weft_prepared_op *prepared_op,
+                               int recorded_values, weft_step_report *row) {
     int number = task->node ? task->node->output->number : -1;
     *row = (weft_step_report){strdup(task->sources), name_ops(task->node),
                               weft_prepared_op_variant(prepared_op), task->output,
@@ -130,15 +133,15 @@ static bool heeds_condition(const weft_context *context, const weft_node *node,
 static weft_status add_site(weft_executable *executable, const weft_memory_plan *plan,
                             const weft_task *task, weft_call *call) {
     const weft_node *node = task->node;
-    bool heeds = heeds_condition(executable->context, node, call);
-    call->reports |= node->measures_peak || heeds;
+    bool measures_condition = heeds_condition(executable->context, node, call);
+    call->reports |= node->measures_peak || measures_condition;
     if (!call->reports)
         return WEFT_OK;
     if (!executable->sites)
         WEFT_TRY(weft_sites_create(plan->task_count, &executable->sites));
     weft_site *site = weft_sites_add(executable->sites, &call->site);
     *site = (weft_site){.least_peak = node->measures_peak ? least_peak_of(task) : 0,
-                        .heeds_condition = heeds,
+                        .heeds_condition = measures_condition,
                         .key = node->key};
     executable->chunks[executable->chunk_count - WEFT_STATUS_FROM_END].bytes =
         weft_sites_bytes(executable->sites);
@@ -168,7 +171,7 @@ static weft_status add_step(weft_executable *executable, const weft_memory_plan 
     weft_storage *scratch = &executable->chunks[executable->chunk_count - WEFT_SCRATCH_FROM_END];
     if (scratch->bytes < weft_prepared_op_scratch_bytes(draft.step.prepared_op))
         scratch->bytes = weft_prepared_op_scratch_bytes(draft.step.prepared_op);
-    return report(task, draft.step.prepared_op, recorded_values, &executable->reports[index]);
+    return fill_report(task, draft.step.prepared_op, recorded_values, &executable->reports[index]);
 }
 
 weft_status weft_executable_add_steps(weft_executable *executable, const weft_memory_plan *plan,

@@ -1,3 +1,6 @@
+/* Names a net, by a digest of its ops, shapes and strides, and finds the style that the tunings
+ * keep under that name. A style is the layout of the feature maps, and whether the steps use their
+ * tunings. */
 #include "graph/executable/style.h"
 
 #include <inttypes.h>

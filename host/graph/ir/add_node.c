@@ -1,5 +1,5 @@
-/* Adds nodes to a net. Shape arithmetic is evaluated in place of being added, and a long concat is
- * added as several nodes. */
+/* Adds nodes to a net. Arithmetic in i64 is taken to be on shapes, and is evaluated on the host in
+ * place of being added. A long concat is added as several nodes. */
 #include "base/integers.h"
 #include "base/type.h"
 #include "graph/ir/net.h"
@@ -13,7 +13,9 @@ static bool computes_in_i64(const weft_node *node) {
     return false;
 }
 
-static void link_node(weft_net *net, weft_node *node) {
+/* Inserts the node into the net's list before `net->place`, or at the end, and counts it as a
+ * reader of its inputs. */
+static void insert_node(weft_net *net, weft_node *node) {
     node->next = net->place;
     node->previous = net->place ? net->place->previous : net->last;
     *(node->previous ? &node->previous->next : &net->first) = node;
@@ -54,13 +56,13 @@ weft_status weft_net_add(weft_net *net, const weft_node *prototype, weft_value *
     if (node->is_on_host)
         WEFT_TRY(make_constant(net, value));
     else
-        link_node(net, node);
+        insert_node(net, node);
     *y = value;
     return WEFT_OK;
 }
 
-static weft_status add_with(weft_net *net, weft_node prototype, weft_value *const *inputs,
-                            int count, weft_value **y) {
+static weft_status add_with_inputs(weft_net *net, weft_node prototype, weft_value *const *inputs,
+                                   int count, weft_value **y) {
     for (prototype.input_count = 0; prototype.input_count < count; prototype.input_count++)
         prototype.inputs[prototype.input_count] = inputs[prototype.input_count];
     return weft_net_add(net, &prototype, y);
@@ -98,12 +100,13 @@ static weft_status add_as_tree(weft_net *net, const weft_node *prototype, weft_v
         if (!joined)
             return WEFT_OUT_OF_MEMORY;
         for (int group = 0, first = 0; group < groups; group++, first += WEFT_KERNEL_INPUTS)
-            WEFT_TRY(add_with(net, inner, inputs + first,
-                              (int)weft_min(count - first, WEFT_KERNEL_INPUTS), &joined[group]));
+            WEFT_TRY(add_with_inputs(net, inner, inputs + first,
+                                     (int)weft_min(count - first, WEFT_KERNEL_INPUTS),
+                                     &joined[group]));
         inputs = joined;
         count = groups;
     }
-    return add_with(net, outer, inputs, count, y);
+    return add_with_inputs(net, outer, inputs, count, y);
 }
 
 weft_status weft_net_call(weft_net *net, const char *op, weft_value *const *inputs, int input_count,
@@ -113,5 +116,5 @@ weft_status weft_net_call(weft_net *net, const char *op, weft_value *const *inpu
     WEFT_TRY(weft_node_describe(op, input_count, arguments, result, &prototype));
     prototype.sources = net->source ? net->source : prototype.op->name;
     return prototype.op->concatenates ? add_as_tree(net, &prototype, inputs, input_count, y)
-                                      : add_with(net, prototype, inputs, input_count, y);
+                                      : add_with_inputs(net, prototype, inputs, input_count, y);
 }

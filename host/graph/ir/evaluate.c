@@ -1,5 +1,6 @@
-/* Computes a net's values on the host, with the reference. That serves constant folding and shape
- * arithmetic. */
+/* Computes a net's values on the host, with the reference, for constant folding and shape
+ * arithmetic. A value is knowable, and can be computed, if it depends only on constants and small
+ * inputs. */
 #include <math.h>
 
 #include "base/integers.h"

@@ -1,3 +1,6 @@
+/* Creates a net, which is a graph's nodes and values for one set of input shapes, and makes its
+ * inputs, outputs and constants. Everything comes from the net's heap, and is freed with the
+ * net. */
 #include "graph/ir/net.h"
 
 #include <math.h>
@@ -66,6 +69,7 @@ static weft_status append(weft_net *net, weft_value ***list, int *count, weft_va
 weft_status weft_net_input(weft_net *net, const weft_description *description, weft_value **value) {
     WEFT_TRY(weft_net_value(net, description, value));
     (*value)->is_input = true;
+    /* The host may read an input that is small enough to be a shape or a list of axes. */
     (*value)->is_knowable =
         description->shape.rank <= 1 && weft_shape_count(&description->shape) <= WEFT_MAX_LIST;
     return append(net, &net->inputs, &net->input_count, *value);

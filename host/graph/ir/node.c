@@ -1,4 +1,5 @@
-/* Conversions between a node and a call of its op. */
+/* Converts between a node and a call: its op with checked arguments, shapes and types. To bind a
+ * node is to make that call, which also infers the result's shape and type. */
 #include "base/integers.h"
 #include "graph/ir/net.h"
 #include "ops/core/bind.h"
@@ -39,6 +40,8 @@ weft_status weft_node_describe(const char *op, int input_count, const weft_argum
     weft_call call;
     weft_call_clear(&call);
     WEFT_TRY(weft_op_find(op, &call.op));
+    /* A longer concat becomes a tree of nodes (add_node.c), so it is checked as one that fits a
+     * kernel. */
     int count =
         call.op->concatenates ? (int)weft_min(input_count, WEFT_KERNEL_INPUTS) : input_count;
     WEFT_TRY(weft_error_about(op, weft_call_bind_arguments(&call, count, arguments, given)));

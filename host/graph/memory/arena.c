@@ -1,3 +1,7 @@
+/* Lays out the arena, the memory of a graph's intermediate values. Each block (the memory of one
+ * value, or of several that share it) gets a chunk, which is an OpenCL buffer or image, and an
+ * offset in it. The largest blocks go first, and blocks that are never alive together may
+ * overlap. */
 #include "graph/memory/arena.h"
 
 #include <stdlib.h>
@@ -18,7 +22,7 @@ static void insert(weft_memory_plan *plan, weft_interval_index *interval_index, 
 }
 
 /* The first aligned position from `start` on where the block stays within one chunk, or else the
- * start of a chunk. Positions are as in weft_block_start(). */
+ * start of a chunk. A position is chunk * WEFT_CHUNK_SPACING + offset. */
 static int64_t fitting_from(const weft_memory_plan *plan, const weft_block *block, int64_t start) {
     int64_t limit = weft_min((int64_t)plan->device->largest_allocation, LARGEST_CHUNK);
     start = weft_round_up(start, ALIGNMENT);
@@ -75,7 +79,7 @@ static void lay_in_image(weft_memory_plan *plan, weft_interval_index *interval_i
     weft_sides sides = weft_image_sides(tensor->type, &tensor->shape, plan->device->image_side);
     bool is_taken[MOST_IMAGES];
     find_taken_images(interval_index, block, is_taken);
-    size_t least = SIZE_MAX;
+    size_t least = SIZE_MAX; /* it stays so if the tensor fits no image, and so has sides of 0 */
     int best = 0;
     for (int index = 0; sides.width && index <= plan->chunk_count && index < MOST_IMAGES; index++) {
         const weft_chunk *chunk = &plan->chunks[index];
@@ -119,6 +123,7 @@ static int end_of_time(const weft_memory_plan *plan) {
     return plan->net->last ? weft_placement_of(plan, plan->net->last->output)->made + 2 : 0;
 }
 
+/* Sets `live_bytes`, the most that the blocks hold at one time. */
 static weft_status measure_live_bytes(weft_memory_plan *plan, weft_block *const *blocks,
                                       int count) {
     int end = end_of_time(plan);

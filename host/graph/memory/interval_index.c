@@ -1,3 +1,6 @@
+/* Finds the arena's blocks that are alive at the same time as another, without looking at them all.
+ * Time, which counts nodes, is cut into periods, and each period lists the blocks that are alive in
+ * it. For a period with too many to list, a search gives only a `floor` above them all. */
 #include "graph/memory/interval_index.h"
 
 #include <stdlib.h>

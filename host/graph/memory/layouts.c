@@ -1,3 +1,6 @@
+/* Chooses the layout of a value that gets its own block of memory. The preferred layout is the
+ * profile's for a feature map (an N,C,H,W tensor of convolutions), and otherwise follows the node's
+ * input. It gives way to nhwc or nchw if more views and concats then need no launch. */
 #include "graph/memory/layouts.h"
 
 #include "base/integers.h"
@@ -17,6 +20,7 @@ static weft_layout feature_layout(const weft_profile *profile, const weft_shape 
     /* A GPU's kernels read four channels at once only where the four are aligned. */
     if (layout == WEFT_NHWC && !profile->is_processor && shape->size[C] % TEXEL_LANES != 0)
         layout = WEFT_NCHW4C;
+    /* With one pixel, nchw has the channels next to each other too, and needs no padding. */
     if (shape->size[H] * shape->size[W] == 1)
         return WEFT_NCHW;
     return has_small_padding(shape, layout) ? layout : WEFT_NHWC;
@@ -41,7 +45,7 @@ static weft_layout like_largest_input(const weft_memory_plan *plan, const weft_n
 
 static weft_layout preferred_layout(const weft_memory_plan *plan, const weft_value *value) {
     const weft_shape *shape = &value->description.shape;
-    if (shape->rank <= H)
+    if (shape->rank <= H) /* it has no axis after the channels */
         return WEFT_NCHW;
     return weft_placement_of(plan, value)->is_feature ? feature_layout(plan->profile, shape)
                                                       : like_largest_input(plan, value->producer);
@@ -64,7 +68,7 @@ static int views_that_copy(const weft_memory_plan *plan, const weft_value *root)
         weft_placement *placement = weft_placement_of(plan, value);
         const weft_placement *parent = weft_placement_of(plan, value->producer->inputs[0]);
         bool is_shared = !placement->place.block &&
-                         weft_node_share(value->producer, &parent->trial, &placement->trial);
+                         weft_node_apply_view(value->producer, &parent->trial, &placement->trial);
         copies += !is_shared;
         value = is_shared && placement->first_view ? placement->first_view
                                                    : view_after(plan, root, value);
@@ -82,7 +86,7 @@ static int launches_in(const weft_memory_plan *plan, const weft_value *value, we
     if ((node->shuffle && view->block_axis >= 0) || weft_layout_check(shape, layout) != WEFT_OK)
         return INT32_MAX;
     return views_that_copy(plan, value) +
-           (weft_node_is_concat(node) && !weft_concat_is_free(plan, node, view));
+           (weft_node_is_concat(node) && !weft_concat_needs_no_launch(plan, node, view));
 }
 
 weft_layout weft_choose_layout(const weft_memory_plan *plan, const weft_value *value) {

@@ -1,3 +1,5 @@
+/* Places a value in a block, a stretch of memory that one or more values share. A block is alive
+ * from when its first value is made until its last is read. */
 #include "graph/memory/plan.h"
 
 #include "base/integers.h"

@@ -51,7 +51,7 @@ typedef struct {
     /* The times when the value is computed and last read. A read of a view of it counts too. */
     int made, last_read;
     bool is_feature; /* it is a feature map: an N,C,H,W tensor of the kind that convolutions use */
-    bool is_free;    /* it is in its place without a launch of its node */
+    bool needs_no_launch; /* it is in its place without a launch of its node */
     /* The results of the view ops that read this value are a list, which starts at this value's
      * `first_view` and goes on by each result's `next_view`. */
     weft_value *first_view, *next_view;

@@ -1,3 +1,6 @@
+/* Makes a net's memory plan: a place for each value, in a block of memory that it may share with
+ * others, and a task for each node or copy that must be launched. A time is a node's position in
+ * the net. */
 #include "graph/memory/planning.h"
 
 #include "base/integers.h"
@@ -43,7 +46,7 @@ static void note_reads(weft_memory_plan *plan, const weft_node *node) {
 
 /* Fills in all of each placement that does not depend on a place: the times, `is_feature` and the
  * lists of views. Returns the number of nodes. */
-static int survey(weft_memory_plan *plan) {
+static int find_lifetimes(weft_memory_plan *plan) {
     const weft_net *net = plan->net;
     int time = 0;
     for (const weft_node *node = net->first; node; node = node->next) {
@@ -57,7 +60,8 @@ static int survey(weft_memory_plan *plan) {
     return time;
 }
 
-/* For a value that is about to be read. Only a constant can still lack a place then. */
+/* Gives a value that is about to be read a block of its own, if it has no place. Only a constant
+ * can still lack one then. */
 static void place_if_constant(weft_memory_plan *plan, const weft_value *value) {
     if (!weft_placement_of(plan, value)->place.block)
         weft_place_alone(plan, value, WEFT_NCHW);
@@ -67,7 +71,7 @@ static void place_if_constant(weft_memory_plan *plan, const weft_value *value) {
  * texels whole. */
 static bool place_as_view(weft_memory_plan *plan, const weft_node *node) {
     weft_place input = weft_placement_of(plan, node->inputs[0])->place, place = input;
-    if (!weft_node_is_view(node) || !weft_node_share(node, &input.view, &place.view) ||
+    if (!weft_node_is_view(node) || !weft_node_apply_view(node, &input.view, &place.view) ||
         (place.block->is_image && place.view.block != TEXEL_LANES))
         return false;
     weft_place_at(plan, node->output, place);
@@ -109,9 +113,11 @@ static bool place_over_input(weft_memory_plan *plan, const weft_node *node, weft
     return false;
 }
 
+/* Places the node's result as a view of its input, or else over an input, or else in a new
+ * block. */
 static void place_result(weft_memory_plan *plan, const weft_node *node) {
-    weft_placement_of(plan, node->output)->is_free = place_as_view(plan, node);
-    if (weft_placement_of(plan, node->output)->is_free)
+    weft_placement_of(plan, node->output)->needs_no_launch = place_as_view(plan, node);
+    if (weft_placement_of(plan, node->output)->needs_no_launch)
         return;
     weft_layout layout = weft_choose_layout(plan, node->output);
     if (!place_over_input(plan, node, layout))
@@ -146,7 +152,7 @@ static void plan_node(weft_memory_plan *plan, const weft_node *node) {
         place_if_constant(plan, node->inputs[index]);
     if (!output->place.block)
         place_result(plan, node);
-    if (!output->is_free)
+    if (!output->needs_no_launch)
         add_task(plan,
                  (weft_task){node, NULL, node->sources, node->output->description, output->place});
     else if (weft_node_is_concat(node))
@@ -186,8 +192,10 @@ weft_status weft_memory_plan_create(weft_net *net, const weft_profile *profile,
     plan->placements = weft_net_allocate(net, sizeof(weft_placement) * (size_t)net->value_count);
     if (!plan->placements)
         return WEFT_OUT_OF_MEMORY;
-    size_t outputs = (size_t)net->output_count, nodes = (size_t)survey(plan);
+    size_t outputs = (size_t)net->output_count, nodes = (size_t)find_lifetimes(plan);
     plan->blocks = weft_net_allocate(net, sizeof(weft_block) * (net->value_count + outputs));
+    /* A node gives one task, or if it is a concat, at most a copy of each input. Each output may
+     * need a copy too. */
     plan->tasks =
         weft_net_allocate(net, sizeof(weft_task) * (nodes * WEFT_KERNEL_INPUTS + outputs));
     if (!plan->blocks || !plan->tasks)

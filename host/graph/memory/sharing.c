@@ -1,3 +1,7 @@
+/* Finds the nodes that need no launch because their result shares memory with their inputs: a view
+ * op (reshape, permute, slice) whose result strides can express, and a concat whose inputs are
+ * written straight into its result. To undo a view op is to find its input's view from its
+ * result's. */
 #include "graph/memory/sharing.h"
 
 bool weft_node_is_view(const weft_node *node) {
@@ -6,7 +10,7 @@ bool weft_node_is_view(const weft_node *node) {
             weft_types_equal(&node->inputs[0]->description, &node->output->description));
 }
 
-bool weft_node_share(const weft_node *node, const weft_view *input, weft_view *result) {
+bool weft_node_apply_view(const weft_node *node, const weft_view *input, weft_view *result) {
     weft_call call;
     return weft_node_bind(node, &call) == WEFT_OK && node->op->as_view(&call, input, result);
 }
@@ -79,9 +83,10 @@ static bool is_repeated(const weft_node *node, int input) {
     return false;
 }
 
-/* One copy is allowed, since it is one launch as the concat would be, and moves fewer bytes. */
-bool weft_concat_is_free(const weft_memory_plan *plan, const weft_node *node,
-                         const weft_view *whole) {
+/* Counts the inputs that would have to be copied into the result. One copy is allowed, since it is
+ * one launch as the concat would be, and moves fewer bytes. */
+bool weft_concat_needs_no_launch(const weft_memory_plan *plan, const weft_node *node,
+                                 const weft_view *whole) {
     int copies = 0;
     for (int index = 0; index < node->input_count; index++) {
         weft_view part;

@@ -10,10 +10,10 @@
 bool weft_node_is_view(const weft_node *node);
 /* Given the view of such a node's input, finds the view of the same memory that is its result.
  * False if strides can't express the result. */
-bool weft_node_share(const weft_node *node, const weft_view *input, weft_view *result);
-/* The inverse of weft_node_share(): changes `view` from where the node's result is wanted to where
- * its input must then be written. False if the node is no view, drops or repeats elements, or would
- * need strides that don't exist. */
+bool weft_node_apply_view(const weft_node *node, const weft_view *input, weft_view *result);
+/* The inverse of weft_node_apply_view(): changes `view` from where the node's result is wanted to
+ * where its input must then be written. False if the node is no view, drops or repeats elements, or
+ * would need strides that don't exist. */
 bool weft_node_undo_view(const weft_node *node, weft_view *view);
 
 /* Whether a node computes the value, the value has no place yet, and that node can store to `view`.
@@ -34,7 +34,7 @@ bool weft_concat_keeps_type(const weft_node *node, int input);
 bool weft_concat_part(const weft_node *node, const weft_view *whole, int input, weft_view *part);
 /* Whether the concat's launch is best left out when its result lies at `whole`. That is so if its
  * inputs can be written straight into the result, or all but one of several. */
-bool weft_concat_is_free(const weft_memory_plan *plan, const weft_node *node,
-                         const weft_view *whole);
+bool weft_concat_needs_no_launch(const weft_memory_plan *plan, const weft_node *node,
+                                 const weft_view *whole);
 
 #endif

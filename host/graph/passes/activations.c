@@ -14,7 +14,8 @@ typedef struct {
     double coefficient;
 } product;
 
-/* Whether `number` equals `wanted`, to about the precision of x's type. */
+/* Whether `number` equals `wanted`, to about the precision of x's type. Here and below, `x` is the
+ * activation's input. */
 static bool is_near(double number, double wanted, const weft_value *x) {
     return fabs(number - wanted) <= fabs(wanted) * (x->description.type == WEFT_F16 ? 1e-3 : 1e-6);
 }
@@ -24,16 +25,17 @@ static bool is_constant_near(const weft_value *value, double wanted, const weft_
     return weft_is_number(value, &number) && is_near(number, wanted, x);
 }
 
-/* Flattens the product that computes `root`. An inner product is opened only if it has no other
- * reader, and `x`, which may be NULL, is never opened. MOST_PENDING bounds the search. */
+/* Flattens the product that computes `root`. An inner product is split into its factors only if it
+ * has no other reader, and `x`, which may be NULL, is never split. MOST_PENDING bounds the
+ * search. */
 static product factors_of(weft_value *root, const weft_value *x) {
     product found = {.coefficient = 1};
     weft_value *pending[MOST_PENDING] = {root};
     for (int count = 1, steps = 0; count > 0; steps++) {
         weft_value *value = pending[--count];
-        bool may_open = value != x && (value == root || value->readers == 1) &&
-                        steps + count + 2 <= MOST_PENDING;
-        const weft_node *node = may_open ? value->producer : NULL;
+        bool may_split = value != x && (value == root || value->readers == 1) &&
+                         steps + count + 2 <= MOST_PENDING;
+        const weft_node *node = may_split ? value->producer : NULL;
         double number;
         if (weft_is_number(value, &number)) {
             found.coefficient *= number;

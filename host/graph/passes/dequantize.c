@@ -79,6 +79,8 @@ static weft_status take_in_scales(weft_net *net, const weft_node *old, weft_node
                              &unit));
     WEFT_TRY(multiply(net, unit, bias));
     replacement->input_count = SCALES;
+    /* An input's index is also the number of inputs before it, so this layer has no scales by
+     * channel. */
     if (old->input_count == SCALES)
         return WEFT_OK;
     WEFT_TRY(multiply(net, replacement->inputs[SCALES], bias));
@@ -142,6 +144,8 @@ static weft_status add_clipped(weft_net *net, const weft_description *range, wef
                          NULL, y);
 }
 
+/* Adds the new nodes for an old one. A `relabel` gives its input's bytes another scale, so it alone
+ * still reads the quantized type. */
 static weft_status rewrite(const rewrite_state *state, const weft_node *old) {
     versions *result = &state->values[old->output->number];
     bool needs_bytes = old->op->arithmetic == WEFT_RELABELS;

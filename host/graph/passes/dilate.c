@@ -7,7 +7,7 @@
 enum { SIDES = 2, FIRST_SIDE = 2, MOST_BETWEEN = 8 };
 
 /* Whether a split or a join works on the H and W of an N,C,H,W tensor. */
-static bool blocks_planes(const weft_node *node) {
+static bool works_on_planes(const weft_node *node) {
     int axis;
     const weft_shape *shape = weft_shape_of(node->output);
     return shape->rank == FIRST_SIDE + SIDES &&
@@ -16,6 +16,8 @@ static bool blocks_planes(const weft_node *node) {
            axis == FIRST_SIDE;
 }
 
+/* The number at `place` in the node's argument of that name, or `otherwise` if it has none
+ * there. */
 static double number_of(const weft_node *node, const char *name, int place, int64_t otherwise) {
     return (double)weft_arguments_integer_or(&node->arguments, name, place, otherwise);
 }
@@ -28,6 +30,8 @@ static bool dilate_side(const weft_node *split, const weft_node *join, int side,
     weft_list *padding = weft_list_of(conv, "padding");
     weft_list_of(conv, "dilation")->values[side] *= block;
     for (int end = 0; end < 2; end++) {
+        /* `end` is 0 before the side and 1 after it. The convolution lists top, left, bottom,
+         * right, and the split and the join list top, bottom, left, right. */
         double *margin = &padding->values[end * SIDES + side];
         *margin = *margin * block + number_of(split, "paddings", 2 * side + end, 0) -
                   number_of(join, "crops", 2 * side + end, 0);
@@ -77,7 +81,8 @@ weft_status weft_pass_dilate(weft_net *net, weft_node *node) {
     if (!conv || strcmp(conv->op->name, "conv2d") != 0)
         return WEFT_OK;
     const weft_node *split = weft_made_by(conv->inputs[0], "space_to_batch_nd");
-    if (!split || !blocks_planes(split) || !blocks_planes(node) || !weft_fills_with_zeros(split))
+    if (!split || !works_on_planes(split) || !works_on_planes(node) ||
+        !weft_fills_with_zeros(split))
         return WEFT_OK;
     weft_node replacement = *conv;
     replacement.inputs[0] = split->inputs[0];

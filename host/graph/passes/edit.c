@@ -1,3 +1,6 @@
+/* Helpers with which passes match patterns in a net, and replace or remove its nodes. They keep
+ * each value's count of `readers` right, and keep the names (`sources`) of the nodes that are
+ * replaced. */
 #include "graph/passes/edit.h"
 
 #include <stdio.h>
@@ -136,6 +139,8 @@ weft_status weft_net_replace(weft_net *net, weft_node *node, const weft_node *re
     node->sources = old.sources;
     node->previous = old.previous;
     node->next = old.next;
+    /* The result must keep its type. With an epilogue, `asked_type` is left as the op's own, since
+     * the node then stores in its output's type. */
     if (node->epilogue.step_count == 0) {
         node->asked_type = old.output->description.type;
         node->asked_quantization = old.output->description.quantization;

@@ -9,6 +9,7 @@ enum { MOST_GROWTH = 4, SMALL_BYTES = 1 << 20, MOST_TERMS = 1 << 26 };
 weft_status weft_pass_fold(weft_net *net, weft_node *node) {
     size_t input_bytes = 0;
     for (int index = 0; index < node->input_count; index++) {
+        /* A constant that still has a producer was not folded itself. */
         if (!node->inputs[index]->is_constant || node->inputs[index]->producer)
             return WEFT_OK;
         input_bytes += weft_value_bytes(node->inputs[index]);

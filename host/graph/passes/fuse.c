@@ -1,6 +1,7 @@
 /* The `fuse` pass merges an elementwise node, the follower, into the epilogue of the head: a node
- * that computes one of the follower's inputs for no other reader. The follower's `then` and its own
- * epilogue come along. ops/core/fusion.h says which ops can be heads and followers. */
+ * that computes one of the follower's inputs for no other reader. The follower's `then` (its
+ * activation) and its own epilogue come along. An epilogue's result 0 is the head's, and result k
+ * is that of its k-th step. ops/core/fusion.h says which ops can be heads and followers. */
 #include "graph/passes/pass.h"
 #include "ops/core/fusion.h"
 
@@ -136,12 +137,15 @@ static bool is_only_for(const weft_value *value, const weft_node *follower) {
  * zeros. */
 static weft_status add_zero_bias(weft_net *net, weft_node *product) {
     const weft_shape *shape = weft_shape_of(product->output);
+    /* The channels are the third axis from the end in a convolution, and the last in a `linear`. */
     int64_t channels = weft_shape_size_from_end(shape, product->op->channels_first ? 3 : 1);
     void *zeros;
     return weft_net_zeros(net, WEFT_F32, WEFT_SHAPE(channels), &zeros,
                           &product->inputs[product->input_count++]);
 }
 
+/* Replaces the node by its fusion with `head`, if they can be fused. A float layer with only x and
+ * weights is tried again with a bias. */
 static weft_status try_head(weft_net *net, weft_node *node, weft_node head, bool *is_fused) {
     fusion_draft draft;
     *is_fused = combine(&head, node, &draft);

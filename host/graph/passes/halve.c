@@ -48,6 +48,8 @@ static bool amplifies(const weft_node *node) {
     return is_large;
 }
 
+/* Gives the layer a copy of its weights in halves, if they are a large f32 constant that fits
+ * halves and whose readers need no more precision (a `depth` of 0). */
 static weft_status halve_weights(weft_net *net, weft_node *node) {
     const weft_value *weights = node->inputs[1];
     if (!weft_is_known_float(weights) || weights->producer || weights->need.depth > 0 ||
@@ -69,6 +71,7 @@ weft_status weft_pass_halve(weft_net *net) {
     weft_net_find_needs(net);
     for (weft_node *node = net->first; node; node = node->next) {
         weft_description *output = &node->output->description;
+        /* The net's outputs and explicit conversions keep the type that was asked for. */
         if (output->type == WEFT_F32 && !node->output->need.is_output &&
             !weft_node_ends_in(node, "convert"))
             output->type = WEFT_F16;

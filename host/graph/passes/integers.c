@@ -30,7 +30,7 @@ static weft_status read_past_relabels(weft_net *net, weft_node *node, int index)
 }
 
 /* The quantized value that `value` is dequantized from, or NULL. */
-static weft_value *stored_in(const weft_value *value) {
+static weft_value *quantized_source(const weft_value *value) {
     return is_plain(value->producer, "dequantize") ? value->producer->inputs[0] : NULL;
 }
 
@@ -44,6 +44,8 @@ typedef struct {
 static bool has_scale_by_output(const weft_node *product, const quantized_weights *weights) {
     const weft_shape *shape = weft_shape_of(weights->stored);
     bool is_transposed_conv = product->op->is_transposed;
+    /* The output channels are the weights' axis 0, or axis 1 in either kind of transposed
+     * weights. */
     int axis = weights->is_transposed || is_transposed_conv;
     return weights->scales->is_constant && weights->scales->description.type == WEFT_F32 &&
            (!is_transposed_conv || weft_arguments_integer(&product->arguments, "groups") == 1) &&
@@ -61,7 +63,8 @@ static bool find_weights(const weft_node *product, quantized_weights *weights) {
     bool is_permuted =
         permute && is_matrix && weft_arguments_integer(&permute->arguments, "axes") == 1;
     value = is_permuted ? permute->inputs[0] : value;
-    *weights = (quantized_weights){stored_in(value), NULL,
+    /* A matmul takes inputs x outputs and a linear the opposite, and a permute swaps the two. */
+    *weights = (quantized_weights){quantized_source(value), NULL,
                                    is_matrix && is_permuted != is_op(product, "matmul")};
     if (!is_plain(value->producer, "dequantize_by"))
         return weights->stored;
@@ -95,6 +98,8 @@ static weft_status quantize_bias(weft_net *net, const weft_node *replacement, we
     return WEFT_OK;
 }
 
+/* Gives the GEMM an i32 bias and any scales by channel as inputs. `*suits` is cleared if the bias
+ * can't be quantized exactly. */
 static weft_status add_bias_and_scales(weft_net *net, weft_value *scales, weft_node *replacement,
                                        bool *suits) {
     weft_value *bias = replacement->input_count > BIAS ? replacement->inputs[BIAS] : NULL;
@@ -111,14 +116,15 @@ static weft_status add_bias_and_scales(weft_net *net, weft_value *scales, weft_n
 /* Makes a GEMM read its quantized x and weights. `*suits` says whether that was possible. */
 static weft_status use_quantized_terms(weft_net *net, weft_node *replacement, bool *suits) {
     quantized_weights weights;
-    *suits = stored_in(replacement->inputs[X]) && find_weights(replacement, &weights) &&
+    /* An `input_count` of BIAS means that the GEMM has no bias. */
+    *suits = quantized_source(replacement->inputs[X]) && find_weights(replacement, &weights) &&
              (replacement->input_count == BIAS || replacement->inputs[BIAS]->is_constant);
     if (!*suits)
         return WEFT_OK;
     if (weft_shape_of(weights.stored)->rank == 2)
         WEFT_TRY(weft_op_find("linear", &replacement->op));
     *weft_list_of(replacement, "rounding") = WEFT_LIST(WEFT_ROUNDS_ONCE);
-    replacement->inputs[X] = stored_in(replacement->inputs[X]);
+    replacement->inputs[X] = quantized_source(replacement->inputs[X]);
     replacement->inputs[WEIGHTS] = weights.stored;
     if (weights.is_transposed)
         WEFT_TRY(weft_net_call(net, "permute", &weights.stored, 1,
@@ -135,7 +141,7 @@ static bool use_quantized_inputs(weft_node *replacement) {
     if (weft_arguments_list(&replacement->arguments, "pad_value")->count > 0)
         weft_list_of(replacement, "pad_value")->count = 0;
     for (int index = 0; index < replacement->input_count; index++)
-        if (!(replacement->inputs[index] = stored_in(replacement->inputs[index])))
+        if (!(replacement->inputs[index] = quantized_source(replacement->inputs[index])))
             return false;
     return true;
 }
@@ -146,7 +152,8 @@ static bool find_op(const weft_node *quantize, weft_node *replacement) {
     const weft_value *value = quantize->inputs[0];
     const weft_node *clamp = weft_made_only_by(value, "relu");
     clamp = clamp ? clamp : weft_made_only_by(value, "clip");
-    clamp = clamp && !stored_in(clamp->inputs[0]) ? clamp : NULL;
+    /* A relu or a clip that reads a dequantized value is itself the op. */
+    clamp = clamp && !quantized_source(clamp->inputs[0]) ? clamp : NULL;
     value = clamp ? clamp->inputs[0] : value;
     if (!value->producer || !weft_made_only_by(value, value->producer->op->name))
         return false;

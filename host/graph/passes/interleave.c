@@ -21,10 +21,10 @@ weft_status weft_pass_interleave(weft_net *net, weft_node *node) {
         !joins_groups(concat, weft_arguments_integer(&node->arguments, "groups")))
         return WEFT_OK;
     weft_view part = weft_view_dense(weft_shape_of(concat->inputs[0]), WEFT_NCHW);
-    weft_shape widened = weft_view_insert_axis(&part, 2).shape;
+    weft_shape with_new_axis = weft_view_insert_axis(&part, 2).shape;
     weft_value *parts[WEFT_KERNEL_INPUTS], *joined;
     for (int index = 0; index < concat->input_count; index++)
-        WEFT_TRY(weft_net_reshape(net, concat->inputs[index], widened, &parts[index]));
+        WEFT_TRY(weft_net_reshape(net, concat->inputs[index], with_new_axis, &parts[index]));
     const weft_description *whole = &node->output->description;
     WEFT_TRY(weft_net_call(
         net, "concat", parts, concat->input_count, WEFT_ARGUMENTS(WEFT_NUMBERS("axis", 2)),

@@ -1,3 +1,7 @@
+/* Works out, from the last node to the first, the precision that each value's readers need of it.
+ * At a `depth` of 0 the value may be stored as halves, and at 1 it must stay f32. A need flows back
+ * to a node's inputs, and loses 1 at each GEMM or norm, so a depth of 2 also keeps one such op's
+ * inputs in f32. */
 #include "graph/passes/needs.h"
 
 #include <math.h>
@@ -73,7 +77,8 @@ static bool pads_past_halves(const weft_node *node) {
     return fill->count && isfinite(fill->values[0]) && fabs(fill->values[0]) > WEFT_LARGEST_HALF;
 }
 
-/* What the node needs of its first input, whatever its result needs. */
+/* What the node needs of its first input, whatever its result needs. A run may have shown that a
+ * norm magnifies the rounding of halves too much. */
 static weft_need first_input_need(const weft_node *node) {
     if (node->op->family == WEFT_FAMILY_NORM && node->lacked_precision)
         return (weft_need){.depth = 2};
@@ -98,9 +103,11 @@ static void pass_back(const weft_node *node) {
         weft_need *need = &node->inputs[index]->need;
         add_need(need, inputs[index]);
         need->is_output |= is_passed_to_output(node, node->inputs[index]);
+        /* The rest applies only to the op's own inputs, and not to the epilogue's. */
         if (index >= node->input_count - node->epilogue.input_count)
             continue;
         add_need(need, result);
+        /* The node multiplies by a constant so large that an underflow in its inputs would show. */
         if (node->amplifies)
             add_need(need, (weft_need){.depth = 2});
         add_need(need, need_of_operand(node->op, index, node->inputs[index]->producer));

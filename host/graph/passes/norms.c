@@ -48,6 +48,7 @@ static bool is_deviation_of(const weft_value *value, const weft_value *x, int fi
     return false;
 }
 
+/* Replaces a `div` by a layer_norm, if it is the last op of that formula. */
 static weft_status recognise(weft_net *net, weft_node *node) {
     int first = -1;
     double epsilon;
@@ -60,8 +61,8 @@ static weft_status recognise(weft_net *net, weft_node *node) {
         WEFT_ARGUMENTS(WEFT_NUMBERS("axis", first), WEFT_NUMBERS("eps", epsilon)));
 }
 
-/* If one operand of the node is a layer norm with `input` inputs, makes the other operand that
- * norm's next input. */
+/* If one operand of the node is a layer norm whose next input would have the index `input`, makes
+ * the other operand that input. */
 static weft_status absorb(weft_net *net, weft_node *node, int input) {
     for (int side = 0; side < 2; side++) {
         const weft_node *norm = weft_made_only_by(node->inputs[side], "layer_norm");

@@ -1,3 +1,6 @@
+/* The table of passes, each a rewrite of a net, and the code that runs them in order. The early
+ * passes decide what a quantized net computes, and run when it is recorded. Widening, which puts
+ * back in f32 the values that halves don't suit, follows `halve` and can't be skipped. */
 #include "graph/passes/passes.h"
 
 #include <strings.h>
@@ -9,6 +12,8 @@
 #include "graph/passes/needs.h"
 #include "graph/passes/pass.h"
 
+/* A row for a pass that is called for each node, and one for a pass that is called for the whole
+ * net. */
 #define BY_NODE(pass)                                                                              \
     { #pass, .visit = weft_pass_##pass }
 #define WHOLE(pass)                                                                                \
@@ -92,7 +97,7 @@ weft_status weft_passes_run_early(weft_net *net, const weft_pass_options *option
 
 weft_status weft_passes_run(weft_net *net, const weft_pass_options *options,
                             const weft_widenings *widenings) {
-    weft_net_find_needs(net);
+    weft_net_find_needs(net); /* `scales` must know which quotients have to be exact */
     WEFT_TRY(run_between(net, options, EARLY_PASSES, HALVE));
     WEFT_TRY(weft_net_recall_widenings(net, widenings));
     WEFT_TRY(run_between(net, options, HALVE, HALVE + 1));

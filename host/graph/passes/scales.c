@@ -56,7 +56,8 @@ static bool has_known_inputs(const weft_node *node, int except) {
     return true;
 }
 
-/* Whether the node is one of those ops, and its other inputs vary only along the channels. */
+/* Whether the node is a batch_norm, add, sub, mul or div of x, and its other inputs vary only along
+ * the channels. */
 static bool is_by_channel(const scaling_node *scaling) {
     const weft_node *node = scaling->node;
     if (weft_node_is(node, "batch_norm"))
@@ -86,7 +87,8 @@ static bool is_scaling(const scaling_node *scaling) {
 }
 
 /* The output channel that a window of weights adds to. Windows are numbered in row-major order over
- * the weights' first two axes. */
+ * the weights' first two axes: outputs x inputs/groups, or inputs x outputs/groups if the
+ * convolution is transposed. */
 static int64_t channel_of_window(const weft_node *product, int64_t window) {
     const int64_t *size = weft_shape_of(product->inputs[WEIGHTS])->size;
     if (!product->op->is_transposed)
@@ -172,6 +174,8 @@ weft_status weft_pass_scales(weft_net *net, weft_node *node) {
     int rank = weft_shape_of(node->output)->rank;
     for (int input = 0; input < node->input_count && input < 2; input++) {
         const weft_node *product = product_behind(node->inputs[input]);
+        /* The channels are the third axis from the end in a convolution, and the last in a
+         * `linear`. */
         scaling_node scaling = {node, input,
                                 rank - (product && product->op->channels_first ? 3 : 1)};
         if (product && is_scaling(&scaling))

@@ -1,10 +1,13 @@
-/* The `scatter` pass fuses a shuffle into the convolution before it, which then stores each result
- * where the shuffle would have moved it. */
+/* The `scatter` pass fuses a shuffle (pixel_shuffle, depth_to_space or channel_shuffle) into the
+ * convolution before it, the head, which then stores each result where the shuffle would have moved
+ * it. */
 #include "graph/passes/pass.h"
 #include "ops/core/fusion.h"
 
 weft_status weft_pass_scatter(weft_net *net, weft_node *node) {
     const weft_node *head = node->inputs[0]->producer;
+    /* weft_node_is() with the node's own op tests that nothing is fused into it, and that it keeps
+     * its type. */
     if (!head || head->shuffle || node->op->family != WEFT_FAMILY_MOVEMENT ||
         !weft_node_is(node, node->op->name) || node->inputs[0]->readers > 1)
         return WEFT_OK;

@@ -74,6 +74,7 @@ weft_status weft_pass_shuffles(weft_net *net, weft_node *node) {
     WEFT_TRY(weft_node_bind(permute, &call));
     const weft_shape *parts = weft_shape_of(split->output);
     weft_node replacement;
+    /* A shuffle's factor must be one of the sizes that the first reshape splits the axes into. */
     for (int axis = 0; axis < parts->rank; axis++)
         if (parts->size[axis] > 1 &&
             find_shuffle(&call, parts->size[axis], split->inputs[0], node->output, &replacement))

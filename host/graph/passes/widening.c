@@ -1,3 +1,7 @@
+/* Widens the results that halves don't suit: stores them in f32 instead. A result needs the range
+ * of f32 if its op may give huge numbers, or if a kernel has reported that in an earlier run;
+ * needs.c says which need its precision. The kernels measure the results that stay in halves, where
+ * they can. */
 #include "graph/passes/widening.h"
 
 #include <math.h>
@@ -80,9 +84,10 @@ static bool has_huge_number(const weft_node *node) {
 }
 
 /* Whether the node moves, adds or selects a value that needs the range of f32. Its result then
- * needs that range too, so one finding widens a whole residual stream. A norm passes on no such
- * need, and a GEMM only that of its epilogue's inputs. `needs_range` is indexed by value
- * numbers. */
+ * needs that range too, so one report widens a whole chain of residual additions, and not one link
+ * in each run. A norm's result is small whatever it reads. A GEMM's x, weights and bias don't
+ * count, only the tensors that its epilogue adds, which are its last inputs. `needs_range` is
+ * indexed by value numbers. */
 static bool inherits_range(const weft_node *node, const bool *needs_range) {
     if (!weft_node_only_moves(node) &&
         !ends_in_any(node, (const char *[]){"add", "sub", "where", NULL}))
@@ -105,8 +110,8 @@ static bool only_clips(const weft_op *op) {
     return !op || strcmp(op->name, "relu") == 0 || strcmp(op->name, "clip") == 0;
 }
 
-/* Whether each result is one of the inputs or an average of them, and those are halves. Only for
- * ops that can't measure their results. */
+/* For an op that can't measure its results: whether each result is one of the inputs or an average
+ * of them, and those are halves. */
 static bool stays_in_range(const weft_node *node) {
     bool stays = node->op->arithmetic != WEFT_SUMS && node->op->arithmetic != WEFT_FLOATS_ONLY &&
                  strcmp(node->op->name, "prod") != 0 &&
@@ -131,9 +136,13 @@ static weft_status choose_type(weft_node *node, bool *needs_range) {
     WEFT_TRY(weft_node_bind_fused(node, &call));
     bool is_copy = weft_node_only_moves(node) && !call.interpolates;
     bool can_measure = weft_call_can_measure(&call);
-    bool may_round = output->need.depth == 0 && !needs_range[output->number] &&
-                     weft_value_count(output) >= WEFT_FEWEST_HALVES;
-    if (can_measure ? may_round : (is_copy || may_round) && stays_in_range(node))
+    /* A `depth` of 0 means that no reader needs more precision than halves have. */
+    bool suits_halves = output->need.depth == 0 && !needs_range[output->number] &&
+                        weft_value_count(output) >= WEFT_FEWEST_HALVES;
+    /* A result that is measured stays in halves if they seem to suit it, since a run will report it
+     * if they don't. One that is not measured must be unable to leave their range. A copy of halves
+     * then loses nothing, so it stays in halves whatever its readers need. */
+    if (can_measure ? suits_halves : (is_copy || suits_halves) && stays_in_range(node))
         node->measures_peak = can_measure;
     else
         output->description.type = WEFT_F32;
