@@ -1,3 +1,6 @@
+/* Parses the command line into a weft_command with getopt_long(), checks its flags against the verb
+ * (run, check, bench and so on), and turns them into the library's options. flags.c has the table
+ * of flags. */
 #include "cli/command.h"
 
 #include <errno.h>
@@ -92,6 +95,7 @@ static weft_status set_flag(weft_command *command, weft_flag which, const char *
     case RUNS: return parse_number(which, value, 1, MOST_REPEATS, &command->runs);
     case TRACE: command->trace = value; break;
     case BUDGET: return parse_seconds(value, &command->budget);
+    /* An empty value is passed on as "=", so that the parser of knobs refuses it. */
     case PARAM:
         weft_text_add(&command->knobs, "%s%s", command->knobs.length ? " " : "",
                       *value ? value : "=");
@@ -127,6 +131,7 @@ static weft_status set_flag(weft_command *command, weft_flag which, const char *
     return WEFT_OK;
 }
 
+/* The first word that is not a flag is the verb. */
 static weft_status add_word(weft_command *command, const char *word) {
     if (command->verb)
         return weft_words_add(&command->words, word);
@@ -159,6 +164,8 @@ weft_status weft_command_parse(int argc, char **argv, weft_command *command) {
     for (int which = 0; which < FLAG_COUNT; which++)
         options[which] = (struct option){weft_flags[which].name, weft_flags[which].value != NULL,
                                          NULL, FIRST_FLAG + which};
+    /* In "-:o:h", the - returns words in order as WORD, and the : returns ':' for a missing
+     * value. */
     for (int found; (found = getopt_long(argc, argv, "-:o:h", options, NULL)) != -1;) {
         if (found == ':')
             return WEFT_REFUSE("%s needs a value after it", argv[optind - 1]);
@@ -178,6 +185,7 @@ weft_status weft_command_parse(int argc, char **argv, weft_command *command) {
         command->given |= 1u << which;
         WEFT_TRY(set_flag(command, which, optarg));
     }
+    /* These are the words after "--". */
     for (; optind < argc; optind++)
         WEFT_TRY(add_word(command, argv[optind]));
     return WEFT_OK;
@@ -242,6 +250,8 @@ weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,
     options.device = command->device;
     options.profile = command->profile;
     options.dump_directory = command->dump;
+    /* A check, or a variant asked for by name, must not fall back to the general variant unseen.
+     * Under `tune`, --variant only narrows the search. */
     options.strict = verb & (WEFT_CHECK | WEFT_REPORT) || command->check ||
                      (command->variant && verb != WEFT_TUNE);
     options.profiling = verb & (WEFT_BENCH | WEFT_REPORT);

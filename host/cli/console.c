@@ -1,3 +1,6 @@
+/* The command's printing: results on standard output, and errors, notes and a line of progress on
+ * standard error. Whatever is printed first erases that line, and has its control characters
+ * escaped. */
 #include "cli/console.h"
 
 #include <inttypes.h>
@@ -10,6 +13,7 @@
 
 #include "cli/files/visible.h"
 
+/* `lost_output` is set if memory ran out while a result was being formatted. */
 static bool shows_progress, lost_output;
 
 static void clear_progress(void) {
@@ -26,6 +30,7 @@ static void show_progress(const char *line) {
     /* The line is cut to the terminal's width, since one that wrapped could not be cleared. */
     for (int room = terminal.ws_col ? terminal.ws_col - 1 : 79; *line;) {
         size_t length = weft_visible_length(line);
+        /* A character that must be escaped takes the room of its escape. */
         room -= (int)(length ? length : strlen("\\u001b"));
         if (room < 0)
             break;

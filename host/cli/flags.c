@@ -1,7 +1,10 @@
+/* The table of the command's flags, and the help that is printed from it. A row has the flag's
+ * name, the name of its value, a mask of the verbs that take it, and its help. */
 #include "cli/flags.h"
 
 #include "graph/passes/passes.h"
 
+/* Masks of verbs: those that take a list of cases, those that take any case, and all. */
 enum {
     ON_LISTS = WEFT_CHECK | WEFT_BENCH | WEFT_TUNE,
     ON_CASES = WEFT_RUN | ON_LISTS,
@@ -86,10 +89,10 @@ weft_text weft_pass_names(void) {
 }
 
 static void print_passes(void) {
-    enum { A_LINE = 7 };
+    enum { NAMES_PER_LINE = 7 };
     for (int index = 0; weft_pass_name(index); index++) {
-        bool ends_line = index % A_LINE == A_LINE - 1 || !weft_pass_name(index + 1);
-        printf("%*s%s%s", index % A_LINE ? 1 : HELP_COLUMN + 2, "", weft_pass_name(index),
+        bool ends_line = index % NAMES_PER_LINE == NAMES_PER_LINE - 1 || !weft_pass_name(index + 1);
+        printf("%*s%s%s", index % NAMES_PER_LINE ? 1 : HELP_COLUMN + 2, "", weft_pass_name(index),
                ends_line ? "\n" : "");
     }
 }

@@ -57,6 +57,7 @@ static weft_status carry_out(int argc, char **argv, weft_exit *result) {
         else
             *result = chosen->carry_out(&command);
     }
+    /* After a failure of the device or the system, lost output is not reported as a second one. */
     return *result == WEFT_EXIT_FAILURE ? WEFT_OK : weft_console_finish();
 }
 

@@ -1,3 +1,6 @@
+/* The table of the command's verbs, such as `run` and `check`, and the help on cases and exit
+ * statuses. A row has the verb's name, its bit, its function, its operands, a summary and an
+ * example. */
 #include "cli/verbs.h"
 
 const weft_verb_row weft_verbs[] = {

@@ -1,3 +1,6 @@
+/* Adds nodes and constants to a net, the graph of Weft's ops that a model is translated into. Each
+ * function first tests `b->status`: after a failure it adds nothing, and gives a placeholder for a
+ * new value, so that callers can nest calls without checking each. */
 #include "import/builder.h"
 
 #include <inttypes.h>
@@ -58,7 +61,8 @@ weft_shape weft_build_shape(weft_builder *b, const int64_t *sizes, int rank) {
     return shape;
 }
 
-const void *weft_build_know(weft_builder *b, weft_value *x, const char *role) {
+/* A value is knowable if the host can compute it from constants, shapes and small inputs. */
+const void *weft_build_evaluate(weft_builder *b, weft_value *x, const char *role) {
     if (!x->is_knowable)
         WEFT_LACKING(b, "%s that only the device knows", role);
     if (!b->status)
@@ -66,11 +70,11 @@ const void *weft_build_know(weft_builder *b, weft_value *x, const char *role) {
     return b->status ? NULL : x->data;
 }
 
-double weft_build_know_number(weft_builder *b, weft_value *x, const char *role) {
+double weft_build_evaluate_number(weft_builder *b, weft_value *x, const char *role) {
     if (weft_value_count(x) != 1)
         WEFT_MALFORMED(b, "%s must be one number, and is %s", role,
                        weft_shape_text(&x->description.shape).text);
-    const void *data = weft_build_know(b, x, role);
+    const void *data = weft_build_evaluate(b, x, role);
     return data ? weft_element_load(weft_value_type(x), data, 0) : 0;
 }
 
@@ -144,6 +148,7 @@ static weft_value *to_shape(weft_builder *b, const char *op, weft_value *x, weft
 
 weft_value *weft_as_result_type(weft_builder *b, weft_value *x, weft_type type) {
     weft_value *y = weft_as_type(b, x, type);
+    /* The conversion serves only the declared type, so the graph may keep y in f32. */
     y->may_stay_wide |= y != x;
     return y;
 }
@@ -156,6 +161,8 @@ weft_value *weft_expanded(weft_builder *b, weft_value *x, weft_shape shape) {
     return to_shape(b, "expand", x, shape);
 }
 
+/* The op `slice` takes a range for each axis up to the last sliced one, so the earlier axes are
+ * listed whole. */
 weft_value *weft_sliced(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t stop,
                         int64_t step) {
     weft_shape shape = weft_sizes(x);

@@ -41,11 +41,11 @@ int32_t *weft_build_iota(weft_builder *b, weft_shape shape, weft_value **value);
 /* Computes x's elements on the host. It fails and returns NULL if x is not knowable, which means
  * that it depends on more than constants, shapes and small inputs. `role` names x in the
  * message. */
-const void *weft_build_know(weft_builder *b, weft_value *x, const char *role);
+const void *weft_build_evaluate(weft_builder *b, weft_value *x, const char *role);
 /* A shape of those sizes. It fails if there are more than WEFT_MAX_RANK. */
 weft_shape weft_build_shape(weft_builder *b, const int64_t *sizes, int rank);
-/* Like weft_build_know(), for an x of exactly one element. Returns 0 after a failure. */
-double weft_build_know_number(weft_builder *b, weft_value *x, const char *role);
+/* Like weft_build_evaluate(), for an x of exactly one element. Returns 0 after a failure. */
+double weft_build_evaluate_number(weft_builder *b, weft_value *x, const char *role);
 /* Turns an axis in [-rank, rank) into one in [0, rank). For any other it fails and returns 0. */
 int weft_build_axis(weft_builder *b, int rank, int64_t given);
 

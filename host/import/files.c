@@ -1,3 +1,6 @@
+/* Reads a model's file and its external data, the weights that it keeps in other files. The names
+ * of those files come from the model, so they must not lead out of its folder, by ".." or by a
+ * symbolic link. */
 #include "import/files.h"
 
 #include <errno.h>
@@ -51,9 +54,11 @@ static weft_status resolve(const char *model_path, const char *name, char *resol
         return WEFT_REFUSE("%s", strerror(ENAMETOOLONG));
     if (!weft_path_resolve(path, resolved))
         return WEFT_REFUSE("%s", strerror(errno));
-    size_t shared = strlen(folder);
-    bool is_inside = shared <= 1 || (strncmp(resolved, folder, shared) == 0 &&
-                                     (resolved[shared] == '/' || resolved[shared] == '\0'));
+    size_t folder_length = strlen(folder);
+    /* A folder of length 1 is "/", which holds every file. */
+    bool is_inside =
+        folder_length <= 1 || (strncmp(resolved, folder, folder_length) == 0 &&
+                               (resolved[folder_length] == '/' || resolved[folder_length] == '\0'));
     if (!is_inside && !lies_beside(resolved, model_path))
         return WEFT_REFUSE("it is a link to outside the model's folder; copy the file there");
     return WEFT_OK;

@@ -1,3 +1,5 @@
+/* Copies a node's integer parameters, such as axes or pads, into lists of clamped int64s, and turns
+ * those lists into shapes and masks of axes. */
 #include "import/integer_list.h"
 
 #include <inttypes.h>
@@ -11,7 +13,7 @@ weft_integer_list weft_integers_from_data(weft_builder *b, weft_type type, const
 }
 
 weft_integer_list weft_integers_from_value(weft_builder *b, weft_value *x, const char *role) {
-    const void *data = weft_build_know(b, x, role);
+    const void *data = weft_build_evaluate(b, x, role);
     return weft_integers_from_data(b, weft_value_type(x), data, weft_value_count(x));
 }
 

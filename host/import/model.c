@@ -1,4 +1,6 @@
-/* The public calls on a model, for every format. */
+/* The public calls on a model, for every format. Loading recognises the format, has it read the
+ * file, and ends with a trial: a translation on the declared shapes, which finds what Weft can't
+ * run. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -132,6 +134,8 @@ static void release(void *model) {
     weft_model_release(model);
 }
 
+/* The graph keeps a reference to the model, which it translates anew for each set of input
+ * shapes. */
 weft_status weft_model_graph(weft_model *model, weft_context *context,
                              const weft_graph_options *options, weft_graph **graph) {
     if (graph)

@@ -1,3 +1,5 @@
+/* Prints the shape that a model declares for a port, an input or an output, and matches a tensor's
+ * shape against it. A declared size of -1 is open, and a rank of -1 allows any shape. */
 #include "import/ports.h"
 
 #include <inttypes.h>

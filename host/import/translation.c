@@ -1,5 +1,6 @@
-/* The part of translating a model that all formats share: setting up the inputs, for a run or for
- * the trial, and collecting the outputs. */
+/* The part of translating a model into a net that all formats share: setting up the inputs, and
+ * collecting the outputs. It serves a run, whose inputs are known, and the trial at the end of
+ * loading, which guesses the sizes that the file leaves open. */
 #include <inttypes.h>
 
 #include "base/shape.h"
@@ -17,6 +18,8 @@ enum { GUESSED_SIZE = 64 };
  * large because 8-bit weights grow fourfold as floats, and several passes may each make a copy. */
 enum { LEAST_ALLOWANCE = 64 << 20, MOST_GROWTH = 64 };
 
+/* The trial has no elements of the inputs and may have guessed their sizes. A failure for either
+ * reason is dropped, since a run may not have it. */
 weft_status weft_translation_note(weft_translation *translation, const char *op, const char *node,
                                   weft_status status) {
     bool only_a_run_can_tell = translation->net->lacks_values ||

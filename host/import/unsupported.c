@@ -1,3 +1,5 @@
+/* Groups what Weft can't run in a model by cause, an op with a reason, and writes one message of
+ * all causes. A cause's places are the names of the nodes or tensors that it affects. */
 #include "import/unsupported.h"
 
 #include <string.h>
@@ -15,6 +17,7 @@ typedef struct weft_cause {
     const char *places[MOST_PLACES];
 } weft_cause;
 
+/* A cause's key in the hash table. With a NULL reason, it is the key of the op alone. */
 static weft_digest key_of(const char *op, const char *reason) {
     return weft_digest_of_texts((const char *[]){op, reason, NULL});
 }
@@ -84,6 +87,7 @@ static bool write_message(const weft_unsupported_list *unsupported, int most_pla
 weft_status weft_unsupported_report(weft_unsupported_list *unsupported, weft_status status) {
     if (unsupported->first && status != WEFT_OUT_OF_MEMORY) {
         weft_text text;
+        /* The names shown for each cause are halved until the message fits. */
         int most_places = MOST_PLACES;
         while (!write_message(unsupported, most_places, &text) && most_places > 0)
             most_places /= 2;

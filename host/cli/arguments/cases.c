@@ -1,3 +1,6 @@
+/* Builds the list of cases from the command's words or from a file with a case on each line, and
+ * reads the files that they name. A case is one call of an op or a model, such as `relu
+ * 1x3x8x8:nhwc`, and its tags are the parts after the colons. */
 #include "cli/arguments/cases.h"
 
 #include <errno.h>
@@ -30,8 +33,8 @@ weft_status weft_command_read_expected(const weft_command *command, weft_type re
     return read_file(command, command->expected.words[0], type, type, array);
 }
 
-/* An untagged 16-bit picture is read as floats if it is the only input and `to=` asks for
- * floats. */
+/* Reads the file of one input. An untagged 16-bit picture is read as floats if it is the only input
+ * and `to=` asks for floats. */
 static weft_status read_operand(const weft_command *command, const weft_case *trial,
                                 weft_operand *operand) {
     const weft_description *tags = &operand->description;
@@ -42,6 +45,7 @@ static weft_status read_operand(const weft_command *command, const weft_case *tr
                      follows_result ? WEFT_F32 : tags->type, &operand->array);
 }
 
+/* Appends an empty entry to the list. */
 static weft_status grow(weft_case_list *list) {
     size_t count = (size_t)list->count + 1;
     weft_case *cases = realloc(list->cases, count * sizeof *cases);
@@ -55,6 +59,7 @@ static weft_status grow(weft_case_list *list) {
     return WEFT_OK;
 }
 
+/* Adds a model's case, unless --op asks for only one op's cases. */
 static weft_status add_model(const weft_command *command, const weft_words *words,
                              weft_case_list *list) {
     if (command->op)
@@ -63,6 +68,7 @@ static weft_status add_model(const weft_command *command, const weft_words *word
     return weft_model_case_create(command, words, &list->models[list->count - 1]);
 }
 
+/* Parses a case and adds it, unless --op filters it out. */
 static weft_status add_case(const weft_command *command, const weft_words *words,
                             weft_case_list *list) {
     if (weft_word_names_model(words->words[0]))
@@ -149,6 +155,7 @@ weft_status weft_cases_gather(const weft_command *command, weft_case_list *list)
     if (list->count == 0)
         return WEFT_REFUSE("%s has no case%s%s", command->cases ? command->cases : "the command",
                            command->op ? " of " : "", command->op ? command->op : "");
+    /* The flags for models are refused unless at least one case is a model. */
     for (int index = 0; index < list->count; index++)
         if (list->models[index])
             return WEFT_OK;

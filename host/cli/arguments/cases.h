@@ -10,7 +10,7 @@
 typedef struct {
     int count;
     weft_case *cases;
-    /* Models[k] is NULL if case k is an op; otherwise cases[k] is empty. */
+    /* models[k] is NULL if case k is an op; otherwise cases[k] is empty. */
     weft_model_case **models;
 } weft_case_list;
 

@@ -1,3 +1,5 @@
+/* Collects the files that `weft run` is to write, so that a bad path, or two that name one file, is
+ * refused before anything is computed. */
 #include "cli/arguments/destinations.h"
 
 #include <ctype.h>
@@ -23,6 +25,7 @@ bool weft_path_is_png(const char *path) {
     return has_extension(path, ".png");
 }
 
+/* Whether the path names the same file as one in the list, however it is spelled. */
 static bool is_taken(const weft_destinations *list, const char *path) {
     for (int index = 0; index < list->count; index++)
         if (weft_outputs_collide(list->outputs[index].path, path))
@@ -30,6 +33,7 @@ static bool is_taken(const weft_destinations *list, const char *path) {
     return list->new_folder && weft_outputs_collide(list->new_folder, path);
 }
 
+/* Whether the list has a path of exactly this spelling. */
 static bool has_path(const weft_destinations *list, const char *path) {
     for (int index = 0; index < list->count; index++)
         if (strcmp(list->outputs[index].path, path) == 0)
@@ -66,8 +70,9 @@ weft_status weft_destinations_add_array(weft_destinations *list, const char *pat
     return weft_destinations_add(list, path, weft_npy_write, array);
 }
 
-/* An output's name comes from the model's file, so it must not lead out of the folder or make a
- * hidden file. `duplicates` is how many earlier files have the same name. */
+/* Makes NAME.npy from the name of a model's output. An output's name comes from the model's file,
+ * so it must not lead out of the folder or make a hidden file. `duplicates` is how many earlier
+ * files have the same name. */
 static weft_text file_name(const char *name, int duplicates) {
     enum { LONGEST = 200 };
     weft_text file = {0};

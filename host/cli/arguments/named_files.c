@@ -1,3 +1,6 @@
+/* Records the files that flags and environment variables name as inputs: the list of cases, the
+ * file of --import, replaced kernels and the tuning file. A file that is protected so can't be
+ * chosen as an output. */
 #include "cli/arguments/named_files.h"
 
 #include <stdlib.h>

@@ -1,3 +1,5 @@
+/* Checks the name that --variant gives against the op table. A variant is one way to run an op: a
+ * kernel, and the host code that plans its launch. */
 #include "cli/arguments/variants.h"
 
 #include "base/text/spelling.h"

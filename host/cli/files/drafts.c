@@ -1,6 +1,7 @@
-/* A draft is created without a name (O_TMPFILE), so that even SIGKILL leaves nothing behind. NFS
- * and FAT can't do that. There a draft has a temporary name from the start, and a signal handler
- * removes it. */
+/* Writes files as drafts, temporary files that a commit renames to their final paths once all are
+ * written. A draft is created without a name (O_TMPFILE), so that even SIGKILL leaves nothing
+ * behind. NFS and FAT can't do that. There a draft has a temporary name from the start, and a
+ * signal handler removes it. */
 #include "cli/files/drafts.h"
 
 #include <fcntl.h>
@@ -32,23 +33,25 @@ static struct {
     atomic_bool is_committing;
     const char *new_folder;
     struct sigaction earlier[WEFT_LENGTH(signals)];
-} set;
+} draft_set;
 
+/* Removes the temporary names, and a folder that was created for the drafts. After a commit that
+ * changes nothing, since the names are gone and rmdir() refuses a folder with files. */
 static void remove_drafts(void) {
-    for (int index = 0; index < set.count; index++)
-        unlink(set.drafts[index].name.text);
-    if (set.new_folder)
-        rmdir(set.new_folder);
+    for (int index = 0; index < draft_set.count; index++)
+        unlink(draft_set.drafts[index].name.text);
+    if (draft_set.new_folder)
+        rmdir(draft_set.new_folder);
 }
 
 static void restore_signals(void) {
     for (int index = 0; index < WEFT_LENGTH(signals); index++)
-        sigaction(signals[index], &set.earlier[index], NULL);
+        sigaction(signals[index], &draft_set.earlier[index], NULL);
 }
 
 static void on_signal(int number) {
-    if (set.is_committing) {
-        set.deferred_signal = number;
+    if (draft_set.is_committing) {
+        draft_set.deferred_signal = number;
         return;
     }
     remove_drafts();
@@ -58,8 +61,8 @@ static void on_signal(int number) {
 
 static void catch_signals(void) {
     for (int index = 0; index < WEFT_LENGTH(signals); index++) {
-        sigaction(signals[index], NULL, &set.earlier[index]);
-        bool is_ignored = index < IGNORED_SIGNALS || set.earlier[index].sa_handler == SIG_IGN;
+        sigaction(signals[index], NULL, &draft_set.earlier[index]);
+        bool is_ignored = index < IGNORED_SIGNALS || draft_set.earlier[index].sa_handler == SIG_IGN;
         struct sigaction action = {.sa_handler = is_ignored ? SIG_IGN : on_signal,
                                    .sa_flags = SA_RESTART};
         sigaction(signals[index], &action, NULL);
@@ -67,26 +70,27 @@ static void catch_signals(void) {
 }
 
 weft_status weft_drafts_begin(int count, const char *folder) {
-    set.drafts = calloc((size_t)count + 1, sizeof *set.drafts);
-    if (!set.drafts)
+    draft_set.drafts = calloc((size_t)count + 1, sizeof *draft_set.drafts);
+    if (!draft_set.drafts)
         return WEFT_NO_HOST_MEMORY();
     catch_signals();
     if (folder && mkdir(folder, 0777) == 0)
-        set.new_folder = folder;
+        draft_set.new_folder = folder;
     return WEFT_OK;
 }
 
 FILE *weft_draft_open(const char *path) {
     enum { MOST_UNNAMED = 128 }; /* each keeps a descriptor open, and a process has few */
-    draft *file_draft = &set.drafts[set.count];
+    draft *file_draft = &draft_set.drafts[draft_set.count];
     *file_draft = (draft){path, weft_follow_links(path), .unnamed = -1};
     weft_text folder = weft_folder_of(file_draft->place.text);
-    weft_text_add(&file_draft->name, "%s/weft-%d-%d.part", folder.text, getpid(), set.count);
+    weft_text_add(&file_draft->name, "%s/weft-%d-%d.part", folder.text, getpid(), draft_set.count);
     unlink(file_draft->name.text);
-    if (set.count++ < MOST_UNNAMED)
+    if (draft_set.count++ < MOST_UNNAMED)
         file_draft->unnamed = open(folder.text, O_TMPFILE | O_WRONLY, 0666);
     FILE *file = file_draft->unnamed < 0 ? fopen(file_draft->name.text, "wbx")
                                          : fdopen(dup(file_draft->unnamed), "wb");
+    /* A draft takes the permissions of the file that it will replace. */
     struct stat replaced;
     if (file && stat(file_draft->place.text, &replaced) == 0)
         fchmod(fileno(file), replaced.st_mode & 0777);
@@ -102,12 +106,12 @@ static bool give_name(const draft *file_draft) {
 }
 
 const char *weft_drafts_commit(void) {
-    set.is_committing = true;
-    const draft *end = set.drafts + set.count;
-    for (const draft *each = set.drafts; each < end; each++)
+    draft_set.is_committing = true;
+    const draft *end = draft_set.drafts + draft_set.count;
+    for (const draft *each = draft_set.drafts; each < end; each++)
         if (each->unnamed >= 0 && !give_name(each))
             return each->path;
-    for (const draft *each = set.drafts; each < end; each++)
+    for (const draft *each = draft_set.drafts; each < end; each++)
         if (rename(each->name.text, each->place.text) != 0)
             return each->path;
     return NULL;
@@ -116,13 +120,13 @@ const char *weft_drafts_commit(void) {
 void weft_drafts_end(void) {
     remove_drafts();
     restore_signals();
-    for (int index = atomic_exchange(&set.count, 0) - 1; index >= 0; index--)
-        if (set.drafts[index].unnamed >= 0)
-            close(set.drafts[index].unnamed);
-    free(set.drafts);
-    set.new_folder = NULL;
-    set.is_committing = false;
-    int deferred = atomic_exchange(&set.deferred_signal, 0);
+    for (int index = atomic_exchange(&draft_set.count, 0) - 1; index >= 0; index--)
+        if (draft_set.drafts[index].unnamed >= 0)
+            close(draft_set.drafts[index].unnamed);
+    free(draft_set.drafts);
+    draft_set.new_folder = NULL;
+    draft_set.is_committing = false;
+    int deferred = atomic_exchange(&draft_set.deferred_signal, 0);
     if (deferred)
         raise(deferred);
 }

@@ -1,3 +1,5 @@
+/* Opens an input file, tells from its content whether it is a .npy, a PNG or a JPEG, and calls that
+ * format's reader. A picture is then permuted to 1,C,H,W. */
 #include "cli/files/formats.h"
 
 #include <errno.h>
@@ -8,7 +10,7 @@
 
 enum { NPY_FIRST_BYTE = 0x93, PNG_FIRST_BYTE = 0x89, JPEG_FIRST_BYTE = 0xff };
 
-static weft_status refuse_kind(FILE *file) {
+static weft_status refuse_other_format(FILE *file) {
     char start[WEFT_TELLING_BYTES];
     const char *kind = weft_file_kind(start, fread(start, 1, sizeof start, file));
     return WEFT_REFUSE(
@@ -26,7 +28,7 @@ static weft_status read_any(FILE *file, weft_type type, weft_array *array, bool 
     case PNG_FIRST_BYTE: return weft_png_read(file, array, note);
     case JPEG_FIRST_BYTE: return weft_jpeg_read(file, array, note);
     case EOF: return WEFT_REFUSE("%s", ferror(file) ? strerror(errno) : "the file is empty");
-    default: return refuse_kind(file);
+    default: return refuse_other_format(file);
     }
 }
 

@@ -1,3 +1,5 @@
+/* Gives each path an identity that is the same for all names of one file: its device and inode, or
+ * for a file that does not exist yet, its folder's and a digest of its name. */
 #include "cli/files/identity.h"
 
 #include <libgen.h>
@@ -15,7 +17,7 @@ weft_text weft_follow_links(const char *path) {
     enum { MOST_LINKS = 40 }; /* as many as Linux follows */
     weft_text place = {0};
     weft_text_add(&place, "%s", path);
-    for (int link = 0; link < MOST_LINKS; link++) {
+    for (int followed = 0; followed < MOST_LINKS; followed++) {
         char target[PATH_MAX] = "";
         if (readlink(place.text, target, sizeof target - 1) < 0)
             break;
@@ -35,6 +37,7 @@ weft_file_identity weft_identify_path(const char *path) {
     if (stat(path, &file) == 0)
         return identity_of(&file);
     weft_text place = weft_follow_links(path);
+    /* If the folder is missing too, only the path itself is left to compare. */
     if (stat(weft_folder_of(place.text).text, &file) != 0)
         return (weft_file_identity){.name = weft_digest_of(place.text, place.length)};
     const char *name[] = {basename(place.text), NULL};

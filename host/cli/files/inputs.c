@@ -1,3 +1,6 @@
+/* Keeps a list of the files that the process reads, by their identities and not their paths, so
+ * that an output that would overwrite one is refused. A file's role, such as "the model", is for
+ * that message. */
 #include "cli/files/inputs.h"
 
 #include <stdlib.h>

@@ -1,3 +1,5 @@
+/* JSON has no NaN or infinity, and its strings must be UTF-8. These functions make values for the
+ * Jansson library from any number and any bytes. */
 #include "cli/files/json.h"
 
 #include <math.h>
@@ -11,7 +13,8 @@ json_t *weft_json_number(double number) {
                                                         : "-inf");
 }
 
-/* Validity is tested by Jansson itself, since it has to accept the text in the end. */
+/* The bytes of the text's first character, or 0 if it is not UTF-8. Validity is tested by Jansson
+ * itself, since it has to accept the text in the end. */
 size_t weft_utf8_length(const char *text) {
     enum { LONGEST = 4 };
     if (*text && (unsigned char)*text < 0x80)

@@ -1,3 +1,6 @@
+/* Turns --range, --mean and --std into an offset and a divisor for each channel of a picture. A
+ * sample, one channel of one pixel, is scaled to go from 0 to the range, and a model gets (sample -
+ * mean) / std. Without --range, the size of those numbers decides between 1 and 255. */
 #include "cli/files/normalization.h"
 
 #include <inttypes.h>
@@ -33,7 +36,7 @@ static double range_of(const weft_normalization *given) {
     return given->range > 0 ? given->range : span_of(given).most > 1 ? 255 : 1;
 }
 
-static weft_status refuse_doubt(const char *reason, double number) {
+static weft_status refuse_ambiguous(const char *reason, double number) {
     return WEFT_REFUSE("--mean and --std are ambiguous, since %g %s; add --range 1 if they are for "
                        "samples from 0 to 1, or --range 255 if from 0 to 255",
                        number, reason);
@@ -47,12 +50,12 @@ weft_status weft_normalization_check_range(const weft_normalization *given) {
     if (given->range > 0 || numbers.most <= 1)
         return WEFT_OK;
     if (numbers.most < surely_of_255)
-        return refuse_doubt("is not far over 1", numbers.most);
+        return refuse_ambiguous("is not far over 1", numbers.most);
     if (numbers.least <= 1)
-        return refuse_doubt("suits samples up to 1 and another number does not", numbers.least);
+        return refuse_ambiguous("suits samples up to 1 and another number does not", numbers.least);
     for (int index = 0; index < given->mean.count; index++)
         if (given->mean.values[index] < 0)
-            return refuse_doubt("is below every sample", given->mean.values[index]);
+            return refuse_ambiguous("is below every sample", given->mean.values[index]);
     return WEFT_OK;
 }
 
@@ -86,6 +89,9 @@ static double number_for(const weft_list *list, int64_t channel, double otherwis
     return list->count ? list->values[list->count == 1 ? 0 : channel] : otherwise;
 }
 
+/* element = (sample - offset) / divisor, for samples from 0 to 255. Raw samples are shifted down by
+ * 128 for i8, and divided by 255 for bool. A quantized type has its scale and zero point folded
+ * in. */
 weft_levels weft_levels_of(const weft_normalization *given, weft_type type, int64_t channel) {
     if (holds_samples(given, type))
         return (weft_levels){type == WEFT_I8 ? 128 : 0, type == WEFT_BOOL ? 255 : 1};

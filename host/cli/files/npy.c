@@ -87,6 +87,7 @@ static weft_status read_header(FILE *file, npy_header *header) {
     int version = start[sizeof magic];
     if (version < 1 || version > 3)
         return WEFT_REFUSE("it is version %d of .npy, and Weft reads 1 to 3", version);
+    /* The dict's length is little-endian, of 2 bytes in version 1 and of 4 since. */
     if (!fread(size, version == 1 ? 2 : 4, 1, file))
         return refuse_header();
     size_t length = size[0] | size[1] << 8 | size[2] << 16 | (size_t)size[3] << 24;

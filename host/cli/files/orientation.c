@@ -1,3 +1,5 @@
+/* Turns a 1,H,W,C picture upright. libexif reads the orientation tag, whose eight values are the
+ * combinations of mirroring each axis and swapping the two. */
 #include "cli/files/orientation.h"
 
 #include <libexif/exif-data.h>
@@ -19,6 +21,7 @@ static const turn turns[LAST_ORIENTATION + 1] = {
     [8] = {false, true, true},
 };
 
+/* Sets `orientation` if the data has that tag. libexif wants the data after a JPEG's heading. */
 static weft_status read_orientation(const uint8_t *exif, size_t bytes, int *orientation) {
     uint8_t *headed = malloc(sizeof WEFT_EXIF_HEADING + bytes);
     if (!headed)
@@ -36,6 +39,8 @@ static weft_status read_orientation(const uint8_t *exif, size_t bytes, int *orie
     return WEFT_OK;
 }
 
+/* Replaces the picture by the turned one. Counted in pixels, turned[row, column] = stored[first +
+ * row * row_step + column * step]. */
 static weft_status apply(turn way, weft_array *picture) {
     int64_t height = picture->shape.size[1], width = picture->shape.size[2];
     int64_t channels = picture->shape.size[3];

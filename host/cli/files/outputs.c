@@ -1,3 +1,5 @@
+/* Checks and writes a command's output files. An ordinary file is written as a draft, a temporary
+ * file that is renamed only once all have been written. A pipe or a device is written directly. */
 #include "cli/files/outputs.h"
 
 #include <errno.h>

@@ -1,3 +1,6 @@
+/* Fits a picture to a model's input, by converting its colours, resizing it and normalizing it, and
+ * turns an output back into a picture. A picture is a 1,C,H,W array of samples, u8 or else i32 for
+ * 16 bits, and `white` is the largest value that a sample can have. */
 #include "cli/files/picture.h"
 
 #include <inttypes.h>
@@ -7,6 +10,7 @@
 
 /* A tensor's shape, interpreted as a picture's. A size that the model leaves open is -1. */
 typedef struct {
+    /* `count` is the size of the batch. */
     int64_t count, channels, height, width;
     bool channels_last;
 } frame;
@@ -107,6 +111,7 @@ static weft_status recolour(weft_array *picture, int64_t channels) {
     return WEFT_OK;
 }
 
+/* Scales one side as the other side is scaled, to at least 1. If the other is open, it stays. */
 static int64_t in_proportion(int64_t size, int64_t other_before, int64_t other_after) {
     if (other_after < 0)
         return size;
@@ -115,7 +120,7 @@ static int64_t in_proportion(int64_t size, int64_t other_before, int64_t other_a
 
 /* Fills the open sizes of `wanted` from the picture, keeping its proportions, and notes what will
  * change. */
-static frame settle(frame wanted, const weft_shape *picture, weft_text *note) {
+static frame fill_open_sizes(frame wanted, const weft_shape *picture, weft_text *note) {
     static const char *const colours[] = {"grey", "grey and alpha", "RGB", "RGBA"};
     int64_t channels = picture->size[1], height = picture->size[2], width = picture->size[3];
     frame made = wanted;
@@ -148,7 +153,7 @@ static void normalize(weft_array *planes, double white, weft_type type,
 weft_status weft_picture_fit(weft_array *picture, weft_type type, const weft_shape *shape,
                              const weft_normalization *normalization, weft_text *note) {
     WEFT_TRY(weft_picture_check(shape));
-    frame made = settle(frame_of(shape, shape), &picture->shape, note);
+    frame made = fill_open_sizes(frame_of(shape, shape), &picture->shape, note);
     double white = weft_picture_white(picture);
     WEFT_TRY(weft_normalization_check(normalization, type, made.channels, white));
     if (white > UINT8_MAX && !weft_type_of(type)->is_float)
@@ -159,6 +164,7 @@ weft_status weft_picture_fit(weft_array *picture, weft_type type, const weft_sha
     normalize(picture, white, type, normalization);
     if (made.channels_last)
         WEFT_TRY(weft_array_permute(picture, weft_channels_last));
+    /* The leading axes that the model's shape lacks are dropped. Their sizes are 1. */
     weft_shape whole = picture->shape;
     picture->shape.rank = 0;
     for (int axis = shape->rank < 0 ? 0 : 4 - shape->rank; axis < 4; axis++)
@@ -188,9 +194,9 @@ weft_status weft_picture_render(const weft_array *array, const weft_shape *decla
         }
     }
     /* A model that sharpens normally overshoots a little, so only heavy clipping gets a note. */
-    double share = (double)clipped / (double)(area * sizes.channels);
-    if (share > 0.1)
+    double clipped_fraction = (double)clipped / (double)(area * sizes.channels);
+    if (clipped_fraction > 0.1)
         weft_text_add(note, "%.0f%% of its values lie beyond black or white; a .npy keeps them",
-                      100 * share);
+                      100 * clipped_fraction);
     return WEFT_OK;
 }

@@ -1,9 +1,13 @@
+/* Resizes one axis of an f32 array on the host. Each result is a weighted mean of the elements near
+ * its centre, under a triangle whose radius is one element, or one result's width if that is
+ * more. */
 #include "cli/files/scaling.h"
 
 #include <math.h>
 
 #include "base/error.h"
 
+/* The weighted mean around `centre` of a line of `length` elements. Element k lies at k + 0.5. */
 static float blend(const float *line, int64_t stride, int64_t length, double centre,
                    double radius) {
     double sum = 0, total = 0;

@@ -1,3 +1,5 @@
+/* Writes text so that every character is visible and none can control the terminal. A control
+ * character becomes an escape such as \u001b, and a byte that is not UTF-8 one such as \x9b. */
 #include "cli/files/visible.h"
 
 #include <stdlib.h>
@@ -13,6 +15,7 @@ static const struct {
 } controls[] = {{0, 0x1f},        {0x7f, 0x9f},     {0x61c, 0x61c},
                 {0x200e, 0x200f}, {0x2028, 0x202e}, {0x2066, 0x2069}};
 
+/* Decodes the UTF-8 character of `length` bytes that the text starts with. */
 static unsigned code_point(const char *text, size_t length) {
     unsigned code = (unsigned char)*text & (length == 1 ? 0x7fu : 0x7fu >> length);
     for (size_t index = 1; index < length; index++)

@@ -1,4 +1,5 @@
-/* weft bench MODEL: prints the time of each step, and the model's use of memory. */
+/* weft bench MODEL: prints the time of each step, and the model's use of memory. A step is one op
+ * of the compiled graph, with whatever was fused into it. */
 #include "base/integers.h"
 #include "cli/files/outputs.h"
 #include "cli/model/trace.h"
@@ -13,6 +14,7 @@ typedef struct {
     weft_graph_timing timing;
 } bench_state;
 
+/* The step's part of the time of all kernels, from 0 to 1. */
 static double share_of(const weft_graph_timing *timing, int step) {
     return timing->kernel_ms > 0 ? timing->step_ms[step] / timing->kernel_ms : 0;
 }
@@ -47,7 +49,7 @@ static void print_steps(const weft_graph_timing *timing) {
     int output_width = (int)strlen("output"), ops_width = (int)strlen("ops");
     for (int index = 0; index < report->step_count; index++) {
         const weft_step_report *step = &report->steps[index];
-        int64_t length = (int64_t)strlen(weft_kind_text(&step->output).text);
+        int64_t length = (int64_t)strlen(weft_description_text(&step->output).text);
         output_width = (int)weft_max(output_width, length);
         ops_width = (int)weft_max(ops_width, weft_min((int64_t)strlen(step->ops), WIDEST_OPS));
     }
@@ -57,7 +59,7 @@ static void print_steps(const weft_graph_timing *timing) {
         const weft_step_report *step = &report->steps[index];
         weft_print("%9.3f %5.1f%% %8d  %-10s %-*s  %-*s  %s\n", timing->step_ms[index],
                    100 * share_of(timing, index), step->launches, step->variant, output_width,
-                   weft_kind_text(&step->output).text, ops_width, step->ops, step->sources);
+                   weft_description_text(&step->output).text, ops_width, step->ops, step->sources);
     }
 }
 

@@ -1,5 +1,6 @@
-/* Fits the tensors that a case gives to the model's inputs, and chooses shapes for those left
- * out. */
+/* Fits the tensors that a case gives to the model's inputs, and chooses shapes for those left out.
+ * A port is an input as the model declares it, and an operand is the tensor that the case gives for
+ * it. */
 #include "cli/arguments/destinations.h"
 #include "cli/files/formats.h"
 #include "cli/files/picture.h"
@@ -39,6 +40,7 @@ static weft_status fit_picture(weft_model_case *trial, const weft_port *port, we
     return WEFT_OK;
 }
 
+/* Permutes an N,H,W,C operand to N,C,H,W, for --axes nhwc. */
 static weft_status transpose(const weft_port *port, weft_operand *operand) {
     weft_shape *shape = &operand->description.shape;
     weft_shape transposed = weft_shape_permuted(shape, weft_channels_first);
@@ -145,6 +147,7 @@ weft_status weft_model_case_bind(weft_model_case *trial) {
         if (!trial->is_given[input])
             WEFT_TRY(weft_error_about(trial->words, bind_left_out(trial, input)));
     const weft_command *command = trial->command;
+    /* In a list of cases, the flags may be meant for another case's picture. */
     bool has_picture = trial->picture_channels || command->cases;
     for (int output = 0; output < command->outputs.count; output++)
         has_picture |= weft_path_is_png(command->outputs.words[output]);

@@ -1,4 +1,5 @@
-/* Parses a model's case, and puts it on the device. */
+/* Parses a model's case, which is its file followed by its inputs, as in `espcn.onnx photo.png`,
+ * and puts its graph and its tensors on the device. */
 #include "cli/model/case.h"
 
 #include <stdlib.h>
@@ -31,11 +32,13 @@ static int input_named_in(const weft_model_case *trial, char *word) {
             longest = length;
         }
     }
+    /* A file may have `=` in its name too. It is meant if it exists and what follows the `=` is no
+     * tensor. */
     bool is_a_path = weft_operand_matches(word) && !weft_operand_matches(word + longest + 1);
     return found < 0 || is_a_path ? -1 : found;
 }
 
-static weft_status give(weft_model_case *trial, int input, char *word) {
+static weft_status parse_input(weft_model_case *trial, int input, char *word) {
     const char *name = weft_model_input(trial->model, input)->name;
     if (trial->is_given[input])
         return WEFT_REFUSE("input %s is given twice", name);
@@ -49,18 +52,22 @@ static weft_status refuse_input(const weft_model_case *trial, const char *word, 
                                           : "none");
 }
 
+/* Parses a word that starts with no input's name: to=, or a tensor for the first input that is not
+ * given yet. */
 static weft_status parse_unnamed(weft_model_case *trial, char *word) {
     if (strcasecmp(word, "to=input") == 0 || strncasecmp(word, "then=", strlen("then=")) == 0)
         return WEFT_REFUSE("%s goes with an op, not with a model", word);
     if (strncasecmp(word, "to=", strlen("to=")) == 0)
         return weft_result_tags_parse(word + strlen("to="), &trial->to, NULL);
+    /* The word is taken for a wrong NAME=TENSOR if it is no tensor itself, and its `=` comes before
+     * any tag or is followed by a tensor. */
     char *sign = strchr(word, '=');
     if (sign && !weft_operand_matches(word) &&
         (sign < word + strcspn(word, ":") || weft_operand_matches(sign + 1)))
         return refuse_input(trial, word, "names no input");
     for (int input = 0; input < trial->input_count; input++)
         if (!trial->is_given[input])
-            return give(trial, input, word);
+            return parse_input(trial, input, word);
     return refuse_input(trial, word, "is one input too many");
 }
 
@@ -69,13 +76,14 @@ static weft_status parse_inputs(weft_model_case *trial, const weft_words *words)
     char *unnamed[WEFT_MAX_WORDS], *word = trial->words;
     int unnamed_count = 0;
     for (int index = 1; index < words->count; index++) {
+        /* `trial->words` holds the words end to end, each with its '\0'. */
         word += strlen(words->words[index - 1]) + 1;
         int input = input_named_in(trial, word);
         if (input < 0)
             unnamed[unnamed_count++] = word;
         else
-            WEFT_TRY(
-                give(trial, input, word + strlen(weft_model_input(trial->model, input)->name) + 1));
+            WEFT_TRY(parse_input(trial, input,
+                                 word + strlen(weft_model_input(trial->model, input)->name) + 1));
     }
     for (int index = 0; index < unnamed_count; index++)
         WEFT_TRY(parse_unnamed(trial, unnamed[index]));

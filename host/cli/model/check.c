@@ -1,4 +1,6 @@
-/* weft check MODEL: prints the verdicts against the CPU reference and the files of --expect. */
+/* weft check MODEL: prints the verdicts against the CPU reference and the files of --expect. A
+ * verdict is the result of one comparison, and a peer is another library's output, read from such a
+ * file. */
 
 #include "cli/files/formats.h"
 #include "cli/model/verbs.h"
@@ -31,8 +33,8 @@ weft_status weft_model_judge(const weft_model_case *trial, const weft_device_gra
     return WEFT_OK;
 }
 
-static void report(const check_state *check, const weft_graph_verdict *verdict,
-                   const char *against) {
+static void print_and_count(const check_state *check, const weft_graph_verdict *verdict,
+                            const char *against) {
     const weft_model_case *trial = check->trial;
     bool passes = weft_verdict_passes(&verdict->verdict);
     ++*(passes ? &check->counts->passed : &check->counts->failed);
@@ -58,8 +60,8 @@ static void report(const check_state *check, const weft_graph_verdict *verdict,
         weft_print("      to repeat: %s\n", repeat.text);
 }
 
-static weft_status compare(const check_state *check, int output, weft_array *got,
-                           weft_array *peer) {
+static weft_status compare_with_peer(const check_state *check, int output, weft_array *got,
+                                     weft_array *peer) {
     const weft_model_case *trial = check->trial;
     const char *path = check->command->expected.words[output];
     const char *name = weft_model_output(trial->model, output)->name;
@@ -76,7 +78,7 @@ static weft_status compare(const check_state *check, int output, weft_array *got
         weft_complain(WEFT_REFUSE("output %s is %s, but %s is %s", name,
                                   weft_shape_text(&got->shape).text, path,
                                   weft_shape_text(&peer->shape).text));
-    report(check, &verdict, path);
+    print_and_count(check, &verdict, path);
     return WEFT_OK;
 }
 
@@ -85,7 +87,7 @@ static weft_status compare_output(const check_state *check, int output, weft_arr
     weft_status status =
         weft_model_case_fetch(check->trial, check->device_graph.outputs[output], &outcome);
     if (status == WEFT_OK)
-        status = compare(check, output, &outcome.values, peer);
+        status = compare_with_peer(check, output, &outcome.values, peer);
     weft_outcome_free(&outcome);
     return status;
 }
@@ -106,7 +108,7 @@ static weft_status carry_out(check_state *check, weft_context *context, weft_arr
     WEFT_TRY(weft_model_case_stage(check->trial, context, &check->device_graph));
     WEFT_TRY(weft_model_judge(check->trial, &check->device_graph, &verdict));
     weft_context_force_variant(context, NULL);
-    report(check, &verdict, "the reference");
+    print_and_count(check, &verdict, "the reference");
     for (int output = 0; output < paths->count; output++)
         WEFT_TRY(compare_output(check, output, &peers[output]));
     return WEFT_OK;

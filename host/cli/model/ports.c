@@ -1,3 +1,5 @@
+/* Lists the names of a model's ports, its inputs or its outputs, for error messages, and checks
+ * that a flag such as -o is given once for each output. */
 #include "cli/model/ports.h"
 
 weft_text weft_port_names(const weft_model *model, weft_port_getter *port_at) {
@@ -7,6 +9,7 @@ weft_text weft_port_names(const weft_model *model, weft_port_getter *port_at) {
     return names;
 }
 
+/* `count` is how often the flag is given. Only the message for -o suggests a folder. */
 weft_status weft_check_once_each(const weft_model *model, const char *flag, int count) {
     int outputs = weft_model_output_count(model);
     if (count == 0 || count == outputs)

@@ -83,7 +83,7 @@ static weft_status compute(run *state) {
     return WEFT_OK;
 }
 
-static weft_quantization scale_of(const run *state, int output) {
+static weft_quantization quantization_of(const run *state, int output) {
     const weft_description *to = &state->trial->to;
     bool is_converted = to->type || weft_is_quantized(to->quantization);
     return is_converted ? to->quantization
@@ -96,14 +96,14 @@ static weft_status render(const run *state, int output) {
     result *each = &state->results[output];
     const weft_shape *declared = &weft_model_output(state->trial->model, output)->shape;
     const weft_array *values = &each->outcome.values;
-    weft_quantization scale = scale_of(state, output);
-    bool holds_numbers = weft_type_of(values->type)->is_float || weft_is_quantized(scale);
+    weft_quantization quantization = quantization_of(state, output);
+    bool holds_numbers = weft_type_of(values->type)->is_float || weft_is_quantized(quantization);
     int64_t input_channels = state->trial->picture_channels;
     weft_normalization normalization = {0};
     if (!input_channels ||
         (input_channels == weft_picture_channels(&values->shape, declared) && holds_numbers))
         normalization = state->command->normalization;
-    normalization.quantization = scale;
+    normalization.quantization = quantization;
     weft_text note = {0};
     WEFT_TRY(weft_error_about(
         each->png, weft_picture_render(values, declared, &normalization, &each->picture, &note)));
@@ -126,7 +126,7 @@ static weft_status write_files(run *state) {
 static weft_description describe(const run *state, int output) {
     const weft_outcome *outcome = &state->results[output].outcome;
     return (weft_description){outcome->values.type, outcome->values.shape, outcome->layout,
-                              scale_of(state, output)};
+                              quantization_of(state, output)};
 }
 
 static void print_json(const run *state) {
@@ -147,7 +147,7 @@ static void print_json(const run *state) {
 static void print_summary(const run *state) {
     for (int output = 0; output < state->trial->output_count; output++) {
         weft_description description = describe(state, output);
-        weft_print("%s  %s\n", name_of(state, output), weft_kind_text(&description).text);
+        weft_print("%s  %s\n", name_of(state, output), weft_description_text(&description).text);
         if (state->files.count == 0)
             weft_print_first_values(&state->results[output].outcome.values);
     }

@@ -1,3 +1,5 @@
+/* Writes the file of `weft bench --trace`: a timed run of a graph in Chrome's JSON trace format.
+ * Each step of the graph is a slice, a bar on the timeline, which is an event of the phase "X". */
 #include "cli/model/trace.h"
 
 #include <stdlib.h>

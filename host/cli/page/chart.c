@@ -1,3 +1,5 @@
+/* Draws one list of a report's benchmarks as an HTML bar chart. A bar is a case's GFLOP/s, or its
+ * share: its speed over that of a plain copy of as many bytes. */
 #include "cli/page/chart.h"
 
 #include <math.h>
@@ -24,7 +26,7 @@ static const measure products = {"gflops", "{gflops}",
 
 /* The value that a full-width bar stands for. It is at least a quarter past the reference line, so
  * that charts of shares look alike. */
-static double scale_of(const json_t *cases, const measure *by) {
+static double full_bar_value(const json_t *cases, const measure *by) {
     double scale = 1.25 * by->mark;
     for (size_t index = 0; index < json_array_size(cases); index++)
         scale = fmax(scale, weft_field_number(json_array_get(cases, index), by->field));
@@ -60,7 +62,7 @@ static void write_row(FILE *file, const json_t *row, const measure *by, double s
 void weft_chart_write(FILE *file, const json_t *list) {
     const measure *by = weft_field_is(list, "measure", products.field) ? &products : &shares;
     const json_t *cases = json_object_get(list, "cases");
-    double scale = scale_of(cases, by);
+    double scale = full_bar_value(cases, by);
     weft_markup(file, list, "<h3>{title}</h3>\n");
     if (json_is_number(json_object_get(list, "geometric_mean")))
         weft_markup(file, list, by->caption);

@@ -1,3 +1,5 @@
+/* Writes HTML from a pattern, in which {KEY} or {KEY:STYLE} stands for a field of a JSON object.
+ * Strings are escaped, and the style says how a number is formatted. */
 #include "cli/page/markup.h"
 
 #include <math.h>

@@ -1,3 +1,6 @@
+/* Writes report.html, the page of `weft report`, from the report's JSON. In a pattern for
+ * weft_markup(), {KEY} stands for that field of the object. A tile is one of the boxes of headline
+ * figures at the top. */
 #include "cli/page/page.h"
 
 #include <math.h>
@@ -145,6 +148,8 @@ static void write_failures(FILE *file, const json_t *failures) {
     fputs("</ol>\n", file);
 }
 
+/* The cells for an op's worst result. Its share of the bound is its error over the largest error
+ * that a right kernel can make. */
 static void write_worst(FILE *file, const json_t *worst) {
     /* JSON has no infinity, so an infinite share is a string. It gets a full bar. */
     const json_t *share = json_object_get(worst, "share_of_bound");

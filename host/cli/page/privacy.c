@@ -1,3 +1,5 @@
+/* Replaces each absolute path in a message by "[path]", so that a published report does not show
+ * the user's name. */
 #include "cli/page/privacy.h"
 
 #include <ctype.h>

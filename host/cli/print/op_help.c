@@ -1,3 +1,5 @@
+/* Puts an op's parameters and types into words, for `weft ops` and the manual. Both are read from
+ * the op's row in the op table. */
 #include "cli/print/op_help.h"
 
 static const char *const notations[] = {

@@ -1,3 +1,5 @@
+/* Builds the command line that repeats one case, with its seed and the flags that affect its
+ * result. It is shown beside a failure, and in the JSON of checks. */
 #include "cli/print/repeat.h"
 
 #include <inttypes.h>
@@ -32,6 +34,8 @@ static weft_text repeat_text(const weft_command *command, const char *verb, cons
     return line;
 }
 
+/* A result may name something other than a variant of the op, as a view's does, and --variant would
+ * refuse that. */
 weft_text weft_repeat_command(const weft_command *command, const char *verb, const weft_case *trial,
                               const char *variant) {
     return repeat_text(command, verb, trial->text.text, trial->seed,

@@ -1,3 +1,5 @@
+/* Describes devices, tensors, timings and verdicts, which are the results of checks, as JSON or as
+ * text. Several verbs print them, and so use the same fields. */
 #include "cli/print/results.h"
 
 #include <inttypes.h>
@@ -73,7 +75,7 @@ void weft_json_add_timing(json_t *object, const weft_timing *timing) {
                                                  weft_timing_gflops(timing)));
 }
 
-weft_shape_name weft_kind_text(const weft_description *tensor) {
+weft_shape_name weft_description_text(const weft_description *tensor) {
     weft_shape_name name = weft_shape_text(&tensor->shape);
     size_t length = strlen(name.text);
     snprintf(name.text + length, sizeof name.text - length, ":%s:%s",

@@ -1,3 +1,5 @@
+/* Runs the random checks of `weft report`, and keeps for each op its counts and its worst result. A
+ * result's share of the bound is its error over the largest error that a right kernel can make. */
 #include "cli/report/accuracy.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* Adds a failed check or benchmark to a report's JSON, with the paths removed from its message, and
+ * keeps the most severe exit status. */
 #include "cli/report/failures.h"
 
 #include <stdlib.h>

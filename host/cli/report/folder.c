@@ -1,3 +1,5 @@
+/* Checks the folder of `weft report` before the measurements, and writes report.html and
+ * report.json into it after them. */
 #include "cli/report/folder.h"
 
 #include <string.h>

@@ -1,3 +1,6 @@
+/* Gathers the cases that `weft report` times: three lists from perf/ that are built into the
+ * command, or the cases of --cases. Products, which are convolutions and matrix products, have a
+ * list of their own. */
 #include "cli/report/lists.h"
 
 #include <stdlib.h>

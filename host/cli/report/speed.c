@@ -1,3 +1,6 @@
+/* Times the lists of `weft report` within its deadline, and describes each as JSON. A case's speed
+ * is in GFLOP/s for a convolution or a matrix product, and is otherwise its share: its speed over
+ * that of a plain copy of as many bytes. */
 #include "cli/report/speed.h"
 
 #include <stdlib.h>

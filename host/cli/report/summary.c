@@ -1,3 +1,5 @@
+/* Prints the end of `weft report` from the report's JSON: the device, the counts of the checks, and
+ * a line for each list of benchmarks. */
 #include "cli/report/summary.h"
 
 #include "cli/console.h"

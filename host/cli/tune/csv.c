@@ -1,11 +1,13 @@
 /* The --csv file of `weft tune`: a line for each trial, with a column for every knob that any trial
- * has. */
+ * has. A trial is the check and timing of one variant with some knobs set, and a search is all the
+ * trials for one launch of an op. */
 #include "base/integers.h"
 #include "cli/files/visible.h"
 #include "cli/page/fields.h"
 #include "cli/tune/findings.h"
 
-/* A spreadsheet runs a cell that starts like a formula, unless an apostrophe is before it. */
+/* Writes a cell, quoted if it has a comma or a quote. A spreadsheet runs a cell that starts like a
+ * formula, unless an apostrophe is before it. */
 static void write_text(FILE *file, const char *text) {
     const char *quote = strpbrk(text, ",\"") ? "\"" : "";
     char first = text[strspn(text, " ")];

@@ -1,3 +1,5 @@
+/* Reads the file of `weft tune --import`, and checks and writes those of --export, --csv and
+ * --page. `cases` is the JSON of what was found for each tuned case. */
 #include "cli/tune/files.h"
 
 #include <errno.h>
@@ -61,6 +63,7 @@ static weft_status export_tunings(weft_context *context, weft_array *bytes) {
     char *text;
     WEFT_TRY(weft_tunings_export(context, &text));
     *bytes = (weft_array){WEFT_U8, WEFT_SHAPE((int64_t)strlen(text)), text};
+    /* Only a tuning's line has tabs. */
     if (!strchr(text, '\t'))
         weft_note("there are no tunings to export for this device, driver, profile and build");
     return WEFT_OK;

@@ -1,3 +1,6 @@
+/* Collects what `weft tune` finds as JSON: a case has searches, and a search has trials. A trial is
+ * the check and timing of one variant with some knobs set, and a search is all the trials for one
+ * launch of an op. The library reports each search as a weft_finding. */
 #include "cli/tune/findings.h"
 
 #include "cli/files/json.h"
@@ -32,6 +35,7 @@ static json_t *describe_trial(const weft_finding *finding, const weft_candidate 
     for (const weft_knob *knob = candidate->knobs.knobs;
          knob < candidate->knobs.knobs + candidate->knobs.count; knob++)
         json_object_set_new(knobs, knob->name, json_integer(weft_candidate_value(candidate, knob)));
+    /* The first candidate is the default. */
     bool is_timed = candidate->outcome == WEFT_TIMED, is_default = candidate == finding->candidates;
     const char *choice = finding->choice ? finding->choice : WEFT_DEFAULT_CHOICE;
     bool is_chosen = strcmp(choice, candidate->name.text) == 0 ||
@@ -46,7 +50,7 @@ static json_t *describe_trial(const weft_finding *finding, const weft_candidate 
         is_chosen, "new", candidate->is_new, "reason", weft_json_text(candidate->reason));
 }
 
-static void count(json_t *object, const char *key) {
+static void increment(json_t *object, const char *key) {
     json_object_set_new(object, key, json_integer((json_int_t)weft_field_number(object, key) + 1));
 }
 
@@ -57,10 +61,12 @@ void weft_json_add_finding(json_t *tuned_case, const weft_finding *finding) {
         if (!each->is_wanted || each->outcome == WEFT_UNTRIED)
             continue;
         json_array_append_new(trials, describe_trial(finding, each));
-        count(tuned_case,
-              each->outcome > WEFT_FAILED ? "skipped" : weft_trial_outcome_name(each->outcome));
+        /* The outcomes after WEFT_FAILED are those of trials that another tuner holds or died
+         * on. */
+        increment(tuned_case,
+                  each->outcome > WEFT_FAILED ? "skipped" : weft_trial_outcome_name(each->outcome));
         if (each->is_new)
-            count(tuned_case, "new");
+            increment(tuned_case, "new");
     }
     json_t *search = json_pack("{ss si sb}", "case", finding->name, "uses", finding->uses,
                                "complete", finding->is_complete);

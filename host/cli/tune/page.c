@@ -1,5 +1,6 @@
-/* The --page file of `weft tune`, one HTML page. Each trial is a dot on a horizontal strip, placed
- * by the logarithm of its time over the default's. */
+/* The --page file of `weft tune`, one HTML page. A trial is the check and timing of one variant
+ * with some knobs set, and a search is all the trials for one launch of an op. Each trial is a dot
+ * on a horizontal strip, placed by the logarithm of its ratio: its time over the default's. */
 #include <math.h>
 
 #include "cli/page/embedded.h"
@@ -67,6 +68,7 @@ static bool next_value(const plot *chart, group *which) {
     return isfinite(next);
 }
 
+/* Where a ratio lies along a strip, from 0 at its left end to 100. */
 static double percent_of(const plot *chart, double ratio) {
     return 100 * (log2(fmin(ratio, slowest_shown)) - chart->lowest) /
            (chart->highest - chart->lowest);
@@ -94,6 +96,8 @@ static void write_strip(const plot *chart, group which) {
     fprintf(chart->file, "</span><small>%d tried, best %.2f</small></li>\n", count, best);
 }
 
+/* Writes the scale under a list of strips, and ends the list. In log2 of the ratio, the ticks are a
+ * power of two apart. */
 static void write_axis(const plot *chart) {
     double step = exp2(ceil(log2((chart->highest - chart->lowest) / MOST_TICKS)));
     fputs("<li><code></code><span class=\"strip axis\">", chart->file);
@@ -104,7 +108,7 @@ static void write_axis(const plot *chart) {
 }
 
 /* A knob's effect: the best time at its worst value, over the best time at its best value. It is 0
- * if only one value was tried. */
+ * if only one value was tried. A group's value starts at -1, which is below every knob's. */
 static double effect_of(const plot *chart, const char *variant, const char *knob) {
     double least = INFINITY, most = 0;
     int values = 0, count;

@@ -1,5 +1,6 @@
 /* The table that `weft tune` prints at its end: a row for each case, and for each step of a model
- * that gained. */
+ * that gained. A search is the tuning of one distinct step, and its `uses` counts the model's steps
+ * that are alike, or is 0 for the model as a whole. */
 #include "cli/console.h"
 #include "cli/page/fields.h"
 #include "cli/tune/findings.h"

@@ -1,5 +1,6 @@
 /* The verb `weft tune`. It tunes its cases one after another, the costliest first, and each gets an
- * even share of the budget that is left. */
+ * even share of the budget that is left. A trial is the check and timing of one variant with some
+ * knobs set, and a finding is the result of all the trials for one launch. */
 #include <math.h>
 #include <signal.h>
 
@@ -48,36 +49,37 @@ static void on_finding(const weft_finding *finding, void *user_data) {
     weft_json_add_finding(((tuner *)user_data)->current, finding);
 }
 
-static weft_status tune_stage(weft_device_case *stage, const weft_tuning_options *options,
-                              weft_tensor **output) {
-    const weft_case *trial = stage->trial;
-    WEFT_TRY(weft_device_case_create_permuted_output(stage, output));
-    weft_result result = weft_device_case_result(stage);
-    return weft_sweep_op(trial->op->name, stage->inputs, trial->input_count, trial->arguments,
-                         &result, options, on_finding, NULL);
+static weft_status tune_device_case(weft_device_case *on_device, const weft_tuning_options *options,
+                                    weft_tensor **output) {
+    const weft_case *op_case = on_device->trial;
+    WEFT_TRY(weft_device_case_create_permuted_output(on_device, output));
+    weft_result result = weft_device_case_result(on_device);
+    return weft_sweep_op(op_case->op->name, on_device->inputs, op_case->input_count,
+                         op_case->arguments, &result, options, on_finding, NULL);
 }
 
-static weft_status tune_op(const tuner *tune, weft_case *trial,
+static weft_status tune_op(const tuner *tune, weft_case *op_case,
                            const weft_tuning_options *options) {
-    WEFT_TRY(weft_case_fill(trial));
-    weft_device_case stage;
+    WEFT_TRY(weft_case_fill(op_case));
+    weft_device_case on_device;
     weft_tensor *output = NULL;
-    weft_status status = weft_device_case_create(tune->context, trial, NULL, &stage);
+    weft_status status = weft_device_case_create(tune->context, op_case, NULL, &on_device);
     if (!status)
-        status = tune_stage(&stage, options, &output);
-    weft_device_case_release(&stage);
+        status = tune_device_case(&on_device, options, &output);
+    weft_device_case_release(&on_device);
     weft_tensor_release(output);
     return status;
 }
 
-static weft_status tune_model(const tuner *tune, weft_model_case *trial,
+static weft_status tune_model(const tuner *tune, weft_model_case *model_case,
                               const weft_tuning_options *options) {
-    weft_device_graph stage;
-    weft_status status = weft_model_case_stage(trial, tune->context, &stage);
+    weft_device_graph on_device;
+    weft_status status = weft_model_case_stage(model_case, tune->context, &on_device);
     if (!status)
-        status = weft_sweep_graph(stage.graph, stage.inputs, stage.input_count, stage.outputs,
-                                  stage.output_count, options, on_finding, NULL);
-    weft_device_graph_release(&stage);
+        status =
+            weft_sweep_graph(on_device.graph, on_device.inputs, on_device.input_count,
+                             on_device.outputs, on_device.output_count, options, on_finding, NULL);
+    weft_device_graph_release(&on_device);
     return status;
 }
 
@@ -120,13 +122,15 @@ static weft_status tune_case(tuner *tune, int index, double seconds) {
                             .knobs = command->knobs.text, .on_progress = on_progress,
                             .user_data = tune);
     weft_model_case *model = tune->list.models[index];
+    /* A case with nothing to tune has no finding, and is complete. A finding overwrites this. */
     json_object_set_new(tune->current, "complete", json_true());
     return model ? tune_model(tune, model, options)
                  : tune_op(tune, &tune->list.cases[index], options);
 }
 
 /* Tunes the costliest case that is left. `done` cases have had their turn. A case gets at least
- * `least_seconds` while the budget lasts, since less would go on the reference and the final. */
+ * `least_seconds` while the budget lasts, since less would all go on computing the reference and on
+ * the final, the longer timing of the best candidates. */
 static void take_turn(tuner *tune, int done) {
     const double least_seconds = 4;
     const weft_command *command = tune->command;
@@ -163,6 +167,7 @@ static weft_status tune_all(tuner *tune) {
     catch_interrupt();
     for (int done = 0; done < tune->list.count; done++)
         take_turn(tune, done);
+    /* The cases that failed are dropped. */
     for (size_t index = json_array_size(tune->cases); index-- > 0;)
         if (!json_is_object(json_array_get(tune->cases, index)))
             json_array_remove(tune->cases, index);
@@ -177,7 +182,7 @@ static weft_status tune_all(tuner *tune) {
 }
 
 /* Refuses an unusable tuning file once, before each case would. */
-static weft_status check_store(weft_context *context) {
+static weft_status check_tuning_file(weft_context *context) {
     if (!context->tunings.file)
         weft_note("there is no tuning file, so nothing is kept; WEFT_TUNING_DB names one");
     weft_sweep sweep;
@@ -190,15 +195,17 @@ static weft_status carry_out(tuner *tune) {
     const weft_command *command = tune->command;
     bool only_exchanges = (command->imported || command->exported) && !command->cases &&
                           !command->words.count && !command->csv && !command->page;
+    /* This only refuses a bad --param, before the device is opened. */
     WEFT_TRY(weft_sweep_parse_knobs(command->knobs.text, &(weft_sweep){0}));
     if (!only_exchanges)
         WEFT_TRY(weft_cases_gather(command, &tune->list));
     WEFT_TRY(weft_tuning_check_files(command));
     WEFT_TRY(weft_command_open(command, WEFT_TUNE, &tune->context));
-    WEFT_TRY(check_store(tune->context));
+    WEFT_TRY(check_tuning_file(tune->context));
     if (command->imported)
         WEFT_TRY(weft_tuning_import_file(command, tune->context));
     WEFT_TRY(tune_all(tune));
+    /* If every case failed, no file is written. Their errors have been printed already. */
     return tune->result > WEFT_EXIT_MISMATCH && !json_array_size(tune->cases)
                ? WEFT_OK
                : weft_tuning_write_files(command, tune->context, tune->cases);

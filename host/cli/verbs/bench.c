@@ -1,4 +1,5 @@
-/* weft bench: prints each op's speed as a share of a copy's. A model goes to model/bench.c. */
+/* weft bench: prints each op's share, which is its speed over that of a plain copy of as many
+ * bytes. A model goes to model/bench.c. */
 #include "cli/arguments/cases.h"
 #include "cli/model/verbs.h"
 #include "cli/print/results.h"

@@ -1,5 +1,6 @@
-/* weft check: prints and counts the verdicts on given or random cases. The checks themselves are in
- * harness/checks, and a model goes to model/check.c. */
+/* weft check: prints and counts the verdicts, the results of comparing given or random cases with
+ * the CPU reference. The checks themselves are in harness/checks, and a model goes to
+ * model/check.c. */
 #include <inttypes.h>
 
 #include "base/integers.h"
@@ -93,6 +94,7 @@ static void check_model(check_state *check, weft_model_case *trial) {
         check_model_on(check, trial, "general");
 }
 
+/* Checks each listed case for --count seeds in a row. */
 static weft_status check_given(check_state *check) {
     int64_t seeds = weft_max(check->command->count, 1);
     for (int index = 0; index < check->list.count; index++) {
@@ -118,6 +120,8 @@ static weft_status check_random(check_state *check) {
     return WEFT_OK;
 }
 
+/* Reads the peer, another library's result in the file of --expect. A model's files are only
+ * counted here. */
 static weft_status load_peer(check_state *check) {
     const weft_command *command = check->command;
     if (check->list.count != 1 || command->count > 1)

@@ -17,6 +17,8 @@ typedef struct {
     weft_destinations files;
 } run;
 
+/* Under --axes nhwc the result is N,H,W,C by the time that it is written, so a PNG is made from
+ * `picture`, a copy with its channels first. */
 static weft_status add_picture_file(run *state, const char *path) {
     const weft_case *trial = state->list.cases;
     weft_shape shape = trial->call.output.shape;
@@ -88,8 +90,8 @@ static void print_json(const run *state) {
 
 static void print_summary(const run *state, const char *verdict) {
     weft_description result = describe(state);
-    weft_print("%s by variant %s on %s\n", weft_kind_text(&result).text, state->outcome.variant,
-               weft_context_device_name(state->context));
+    weft_print("%s by variant %s on %s\n", weft_description_text(&result).text,
+               state->outcome.variant, weft_context_device_name(state->context));
     if (state->files.count == 0)
         weft_print_first_values(&state->outcome.values);
     if (state->command->check)

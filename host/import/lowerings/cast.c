@@ -1,4 +1,5 @@
-/* Casts between element types. */
+/* Casts between element types. The op `convert` saturates by default, so it is told to wrap where a
+ * plain integer may not fit another integer type, as models expect. */
 #include "import/lowerings/lowerings.h"
 
 weft_value *weft_cast(weft_builder *b, weft_value *x, weft_type type) {

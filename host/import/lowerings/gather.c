@@ -29,6 +29,8 @@ weft_value *weft_checked_indices(weft_builder *b, weft_value *indices, int axis,
                          weft_sizes(indices));
 }
 
+/* y[i] = the sum over t of x[indices[i, t]] * weights[i, t]. The gather replaces `axis` by the two
+ * axes i and t, so the taps t lie along axis + 1. */
 weft_value *weft_weighted_gather(weft_builder *b, weft_value *x, int axis, weft_value *indices,
                                  weft_value *weights) {
     weft_value *taps = weft_gather_or_zero(b, x, indices, axis);
@@ -36,9 +38,11 @@ weft_value *weft_weighted_gather(weft_builder *b, weft_value *x, int axis, weft_
     while (shape.rank < weft_rank(taps) - axis)
         weft_shape_append(&shape, 1);
     weft_value *terms = weft_binary(b, "mul", taps, weft_as_shape(b, weights, shape));
-    return weft_reduced(b, "sum", terms, 2U << axis, false);
+    return weft_reduced(b, "sum", terms, 1U << (axis + 1), false);
 }
 
+/* Turns each tuple (i, j, ...) of indices into axes of the sizes (m, n, ...) into one flat index:
+ * ((batch * m + i) * n + j) ... */
 weft_value *weft_gather_nd_rows(weft_builder *b, weft_value *tuples, weft_shape rows_shape,
                                 const weft_shape *x, int first_axis, weft_value *batch,
                                 bool from_end) {

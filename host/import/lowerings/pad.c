@@ -3,7 +3,8 @@
 
 #include "import/lowerings/lowerings.h"
 
-/* Pads one side of one axis at a time, by concatenating x with a broadcast of `fill`. */
+/* Pads one side of one axis at a time, by concatenating x with a broadcast of `fill`. `pads` has
+ * the widths before and after each axis in turn, and a negative one crops. */
 static weft_value *pad_by_concat(weft_builder *b, weft_value *x, weft_list pads, weft_value *fill) {
     for (int index = 0; index < pads.count; index++) {
         int axis = index / 2;
@@ -27,7 +28,7 @@ static weft_value *pad_by_concat(weft_builder *b, weft_value *x, weft_list pads,
 /* The op `pad` takes its fill value as an argument, which is a double. A fill that only the device
  * knows, or an int64 too large for a double's 53 bits, goes through pad_by_concat(). */
 weft_value *weft_padded(weft_builder *b, weft_value *x, weft_list pads, weft_value *fill) {
-    double value = fill && fill->is_knowable ? weft_build_know_number(b, fill, "the value") : 0;
+    double value = fill && fill->is_knowable ? weft_build_evaluate_number(b, fill, "the value") : 0;
     if (fill &&
         (!fill->is_knowable || (weft_value_type(fill) == WEFT_I64 && fabs(value) >= 0x1p53)))
         return pad_by_concat(b, x, pads, weft_as_shape(b, fill, WEFT_SCALAR));

@@ -20,9 +20,9 @@ static double count_whole_steps(int64_t start, int64_t limit, int64_t step) {
 
 weft_value *weft_range(weft_builder *b, weft_value *start, weft_value *limit, weft_value *step,
                        bool counts_in_float) {
-    double from = weft_build_know_number(b, start, "a start");
-    double to = weft_build_know_number(b, limit, "a limit");
-    double by = weft_build_know_number(b, step, "a step");
+    double from = weft_build_evaluate_number(b, start, "a start");
+    double to = weft_build_evaluate_number(b, limit, "a limit");
+    double by = weft_build_evaluate_number(b, step, "a step");
     weft_type type = weft_value_type(start);
     if (weft_value_type(limit) != type || weft_value_type(step) != type || by == 0)
         WEFT_MALFORMED(b, "its inputs must be of one type, and its step not 0");
@@ -31,6 +31,7 @@ weft_value *weft_range(weft_builder *b, weft_value *start, weft_value *limit, we
     double count = ceil(counts_in_float ? (float)(to - from) / (float)by : (to - from) / by);
     if (!weft_is_float(start))
         count = count_whole_steps(integer_of(start), integer_of(limit), integer_of(step));
+    /* The test is negated so that it refuses NaN too. */
     if (!(count <= WEFT_MAX_ELEMENTS))
         return WEFT_MALFORMED(b, "from %g to %g by %g is too many steps", from, to, by);
     weft_value *y;

@@ -7,6 +7,7 @@ int64_t weft_slice_length(int64_t start, int64_t stop, int64_t step) {
                     : weft_divide_up(weft_max(start - stop, 0), -step);
 }
 
+/* y[i] = x[(start + i * step) mod size] along the axis, as a gather by a table of those indices. */
 weft_value *weft_stepped_slice(weft_builder *b, weft_value *x, int axis, int64_t start,
                                int64_t step, int64_t count) {
     int64_t size = weft_max(weft_sizes(x).size[axis], 1);

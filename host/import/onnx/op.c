@@ -1,3 +1,5 @@
+/* Helpers for the translations in ops/, which is where ops are defined. Most read an attribute of
+ * the node that is being translated, `call->node`. */
 #include <string.h>
 
 #include "import/onnx/op.h"

@@ -1,6 +1,8 @@
 /* How an ONNX op is defined. Each op has a row, a weft_onnx_op, and a function that translates a
  * node into Weft's ops. Both are in one of the files of ops/, and docs/onnx.md says how to add
- * them. The functions declared here read a node's attributes for a translation. */
+ * them. The functions declared here read a node's attributes for a translation.
+ *
+ * A translation need not return after a failure, since its builder then adds nothing more. */
 #ifndef WEFT_IMPORT_ONNX_OP_H
 #define WEFT_IMPORT_ONNX_OP_H
 
@@ -44,7 +46,7 @@ struct weft_onnx_op {
     const char *target_op; /* the name of one of Weft's ops, for a `translate` that rows share */
 };
 
-/* The rows of each file in ops/, ended by a NULL name. op_table.c lists these arrays too. */
+/* The rows of each file in ops/, ended by a NULL name. check_node.c lists these arrays too. */
 extern const weft_onnx_op weft_onnx_activations[], weft_onnx_arithmetic[], weft_onnx_constants[],
     weft_onnx_einsum[], weft_onnx_indexing[], weft_onnx_logic[], weft_onnx_movement[],
     weft_onnx_norms[], weft_onnx_pools[], weft_onnx_conv_matmul[], weft_onnx_quantization[],

@@ -1,3 +1,5 @@
+/* Small helpers that the stages of reading an ONNX file share: noting a failure, and looking up
+ * opsets, functions and attributes. */
 #include "import/onnx/parsed_model.h"
 
 #include <string.h>

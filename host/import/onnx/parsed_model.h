@@ -2,7 +2,7 @@
  * The nodes in the branches of an If and in the bodies of called functions are in the same list as
  * those of the main graph.
  *
- * reader.c makes a parsed model from a file, with the help of scopes.c, op_table.c and tensors.c.
+ * reader.c makes a parsed model from a file, with the help of scopes.c, check_node.c and tensors.c.
  * translate.c turns it into a net. The WeftOnnx__ types are generated from onnx.proto. */
 #ifndef WEFT_IMPORT_ONNX_PARSED_MODEL_H
 #define WEFT_IMPORT_ONNX_PARSED_MODEL_H

@@ -1,4 +1,5 @@
-/* Reads an ONNX file into a model: its ports here, and its nodes through scopes.c. */
+/* Reads an ONNX file into a model. protobuf-c unpacks the file, the ports (the model's inputs and
+ * outputs) are read here, and the nodes in scopes.c. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,7 @@
 /* ONNX has no magic number, but every writer starts with field 1, ir_version, whose protobuf tag is
  * this byte. */
 static bool recognises(const weft_model_file *file) {
+    /* A tag is the field's number << 3, plus its wire type, which is 0 for an integer. */
     return file->data[0] == 1 << 3;
 }
 
@@ -89,6 +91,8 @@ static weft_status read_ports(weft_onnx_reader *reader, weft_model *model) {
     return WEFT_OK;
 }
 
+/* Lists the op of each node. A function's call is left out, since the nodes of its body are
+ * listed. */
 static weft_status list_ops(const weft_onnx_parsed_model *parsed, weft_model *model) {
     WEFT_TRY_ALLOCATE(&model->heap, model->node_ops, parsed->node_count);
     for (const weft_onnx_node *node = parsed->first; node; node = node->next)

@@ -104,6 +104,8 @@ static const WeftOnnx__Tensor *doubles_of(const WeftOnnx__Node *source) {
     return value && weft_onnx_has_doubles(value) ? value : NULL;
 }
 
+/* Binds the names that no node makes: a function's inputs, the model's inputs, and a graph's
+ * weights. A sparse weight is unsupported, but is declared so that its readers find it. */
 static weft_status declare_inputs_and_weights(weft_onnx_reader *reader, scope *current) {
     weft_onnx_tensor *created;
     for (size_t index = 0; !current->graph && index < current->function->n_inputs; index++)
@@ -256,9 +258,12 @@ static const WeftOnnx__Function *function_of(const WeftOnnx__Model *model,
     return found ? *found : NULL;
 }
 
+/* Connects a node to its input tensors and its attributes. It then queues the body of the function
+ * that the node calls, or checks the node against its op and queues any branches. */
 static weft_status resolve_node(resolver *state, const scope *current, const WeftOnnx__Node *source,
                                 weft_onnx_node *node) {
     weft_onnx_reader *reader = state->reader;
+    /* declare_node() has made a weight of such a Constant's output. */
     if (doubles_of(source))
         return WEFT_OK;
     for (size_t index = 0; index < source->n_inputs; index++) {

@@ -92,11 +92,13 @@ static weft_status read_external(weft_onnx_reader *reader, const WeftOnnx__Tenso
         return WEFT_REFUSE("it is in the file %s; load such a model by its path", location);
     WEFT_TRY(read_count(stored, "offset", &offset));
     WEFT_TRY(read_count(stored, "length", &length));
+    /* A length of 0 counts as not given. */
     WEFT_TRY(check_amount(length ? length : bytes, bytes, "bytes"));
     weft_data_file *file;
     WEFT_TRY_ALLOCATE(reader->heap, file, 1);
     *file = (weft_data_file){*reader->data_files, location};
     *reader->data_files = file;
+    /* External data does not count against the limit on what inlined functions may take. */
     reader->most_bytes += bytes;
     weft_status status =
         weft_file_read_beside(reader->path, location, offset, bytes, reader->heap, data);
@@ -159,6 +161,7 @@ weft_status weft_onnx_decode(weft_onnx_reader *reader, const WeftOnnx__Tensor *s
     return WEFT_OK;
 }
 
+/* Two of the numbers in DataType. */
 enum { INT64 = 7, DOUBLE = 11 };
 
 bool weft_onnx_has_doubles(const WeftOnnx__Tensor *stored) {

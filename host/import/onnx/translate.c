@@ -32,8 +32,9 @@ static weft_value *value_of(translator *t, weft_builder *b, const weft_onnx_tens
     return *value;
 }
 
-/* Calls the row's translation, with the check and the widening that its `types` ask for. */
-static void run_op(weft_builder *b, weft_onnx_call *call) {
+/* Calls the translation in the op's row. As the row's `types` ask, it first refuses a first input
+ * that is not a float, or converts one of halves to f32 and the result back. */
+static void call_translation(weft_builder *b, weft_onnx_call *call) {
     const weft_onnx_op *op = call->node->op;
     weft_onnx_types types = call->x ? op->types : WEFT_ONNX_ANY;
     if (types != WEFT_ONNX_ANY && !weft_is_float(call->x)) {
@@ -67,7 +68,7 @@ static void translate_op(translator *t, weft_builder *b, const weft_onnx_node *n
     weft_onnx_call call = {node,   node->input_count,    inputs[0],
                            inputs, inputs + input_slots, node->op->target_op};
     b->net->source = node->name;
-    run_op(b, &call);
+    call_translation(b, &call);
     for (int index = 0; !b->status && index < node->output_count; index++)
         if (node->outputs[index])
             t->values[node->outputs[index]->number] = call.outputs[index];
@@ -84,7 +85,7 @@ static void pass_on(translator *t, weft_builder *b, const weft_onnx_node *node, 
  * has no value on the host. */
 static int choose_branch(translator *t, weft_builder *b, const weft_onnx_node *node) {
     weft_value *condition = value_of(t, b, node->inputs[0]);
-    bool holds = condition && weft_build_know_number(b, condition, "a condition") != 0;
+    bool holds = condition && weft_build_evaluate_number(b, condition, "a condition") != 0;
     return !condition || b->status ? -1 : holds ? 1 : 1 + node->output_count;
 }
 
@@ -101,6 +102,7 @@ static const weft_onnx_node *first_needed(translator *t, const weft_onnx_node *n
 /* Translates the node and returns NULL, or returns a node that must be translated first. */
 static const weft_onnx_node *advance(translator *t, weft_builder *b, const weft_onnx_node *node) {
     progress *node_progress = &t->nodes[node->number];
+    /* An If waits first for its condition, and then only for the results of the chosen branch. */
     bool is_if = node->role == WEFT_ONNX_IF;
     const weft_onnx_node *needed = first_needed(t, node, is_if ? 1 : node->input_count);
     if (is_if && !needed && node_progress->first_passed == 0)

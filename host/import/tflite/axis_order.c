@@ -1,3 +1,6 @@
+/* Permutes a model's tensors only when a reader needs another order of axes. A weft_permuted is
+ * such a tensor: `held` is the net's value for it, and axis k of that value is the model's axis
+ * `order.axes[k]`. */
 #include "import/tflite/axis_order.h"
 
 bool weft_is_in_model_order(weft_permuted x) {
@@ -71,16 +74,16 @@ weft_permuted weft_without_axes(weft_builder *b, weft_permuted x, unsigned axes)
 /* The order of the largest input that has the full rank, is not a constant and is permuted, since
  * that input would cost most to move. If there is none, it is the model's order. */
 static weft_axis_order choose_order(const weft_permuted *inputs, int count, int rank) {
-    const weft_permuted *leader = NULL;
+    const weft_permuted *largest = NULL;
     for (const weft_permuted *x = inputs; x < inputs + count; x++)
         if (weft_rank(x->held) == rank && !weft_is_in_model_order(*x) && !x->held->is_constant &&
-            (!leader || weft_value_count(x->held) > weft_value_count(leader->held)))
-            leader = x;
-    return leader ? leader->order : WEFT_MODEL_ORDER;
+            (!largest || weft_value_count(x->held) > weft_value_count(largest->held)))
+            largest = x;
+    return largest ? largest->order : WEFT_MODEL_ORDER;
 }
 
 /* Puts axes of size 1 in front of x until it has that rank. */
-static weft_permuted raised(weft_builder *b, weft_permuted x, int rank) {
+static weft_permuted with_rank(weft_builder *b, weft_permuted x, int rank) {
     weft_shape sizes = weft_model_sizes(x), shape = {0};
     while (shape.rank < rank)
         weft_shape_append(&shape, weft_shape_size_from_end(&sizes, rank - shape.rank));
@@ -96,8 +99,10 @@ weft_axis_order weft_align_orders(weft_builder *b, const weft_permuted *inputs, 
     bool is_model_order = memcmp(&order, &WEFT_MODEL_ORDER, sizeof order) == 0;
     for (int index = 0; index < count; index++) {
         weft_permuted x = inputs[index];
+        /* Broadcasting lines up the last axes, which is right only in the model's order. In any
+         * other, an input that is not a scalar first gets the full rank. */
         bool needs_axes = !is_model_order && weft_rank(x.held) > 0;
-        held[index] = weft_in_order(b, needs_axes ? raised(b, x, rank) : x, order);
+        held[index] = weft_in_order(b, needs_axes ? with_rank(b, x, rank) : x, order);
     }
     return order;
 }

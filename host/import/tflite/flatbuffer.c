@@ -1,3 +1,6 @@
+/* Reads a FlatBuffer, and checks every position against the file's size. A table is a record whose
+ * fields may be absent, and its vtable has an entry for each field: the field's offset in the
+ * table, or 0. A vector or a string is a 4-byte count followed by its elements. */
 #include "import/tflite/flatbuffer.h"
 
 #include <string.h>
@@ -11,7 +14,7 @@ const uint8_t *weft_flatbuffer_span(weft_flatbuffer_file *file, uint64_t start, 
     return NULL;
 }
 
-/* A little-endian integer, or 0 if `bytes` is NULL. */
+/* A little-endian integer, or 0 if `bytes` is NULL. One of 4 or 8 bytes is signed. */
 static int64_t decode(const uint8_t *bytes, int width) {
     uint64_t bits = 0;
     for (int byte = 0; bytes && byte < width; byte++)

@@ -1,5 +1,6 @@
-/* The table of all supported TensorFlow Lite ops, and the reading of a node. A node is checked
- * against its op's row, which finds what is unsupported regardless of shapes. */
+/* Reads a node of a TensorFlow Lite file, finds the row that describes its op, and checks the node
+ * against it. That shows what is unsupported regardless of shapes. A new op does not go here: both
+ * its row and its function go in a file of ops/. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -12,7 +13,8 @@ enum { OLD_CODE, CUSTOM_NAME, CODE = 3 };
 /* CUSTOM is the code of every op that is not built in. Names are cut to LONGEST_NAME characters. */
 enum { CUSTOM = 32, LONGEST_NAME = 100 };
 
-static const weft_tflite_op *const families[] = {
+/* The rows of each file in ops/. Only a new file needs an entry here. */
+static const weft_tflite_op *const op_tables[] = {
     weft_tflite_unary,       weft_tflite_arithmetic,     weft_tflite_conversions,
     weft_tflite_indexing,    weft_tflite_concat_split,   weft_tflite_pad,
     weft_tflite_conv_matmul, weft_tflite_reductions,     weft_tflite_pools,
@@ -23,8 +25,8 @@ static const weft_tflite_op *const families[] = {
 static const weft_tflite_op *find_op(const char *name, bool is_custom) {
     if (is_custom && !strpbrk(name, "abcdefghijklmnopqrstuvwxyz"))
         return NULL;
-    for (int family = 0; family < WEFT_LENGTH(families); family++)
-        for (const weft_tflite_op *op = families[family]; op->name; op++)
+    for (int table = 0; table < WEFT_LENGTH(op_tables); table++)
+        for (const weft_tflite_op *op = op_tables[table]; op->name; op++)
             if (strcmp(op->name, name) == 0)
                 return op;
     return NULL;
@@ -55,6 +57,7 @@ static weft_status check_tensors(weft_tflite_reader *reader, weft_flatbuffer_vec
     WEFT_TRY(weft_tflite_spend(reader, numbers.count * (int64_t)sizeof(weft_permuted)));
     for (int index = 0; index < numbers.count; index++) {
         int64_t number = weft_flatbuffer_integer_at(numbers, index);
+        /* -1 is an input that is left out. */
         if (number == -1 && are_inputs)
             continue;
         if (number < 0 || number >= reader->parsed->tensor_count)

@@ -1,3 +1,6 @@
+/* Helpers for the translations in ops/, which is where ops are defined: integer inputs,
+ * dequantization, fused activations and padding. An input's `held` is the net's value for it, whose
+ * axes may be in another order than the model's. */
 #include <inttypes.h>
 
 #include "import/tflite/op.h"
@@ -107,9 +110,10 @@ weft_value *weft_relabelled(weft_builder *b, weft_value *x, weft_quantization qu
                       WEFT_RESULT(.type = weft_value_type(x), .quantization = quantization));
 }
 
-/* A quantized result must be rounded once, after the activation, so the activation is part of the
- * op's node. In floats it is a node of its own, which the passes fuse. The second input, if there
- * is one, tells whether the op computes on bytes, since the first may be a condition. */
+/* Adds the op that ends a node's translation, with the node's fused activation. A quantized result
+ * must be rounded once, after the activation, so the activation is part of the op's node. In floats
+ * it is a node of its own, which the passes fuse. The second input, if there is one, tells whether
+ * the op computes on bytes, since the first may be a condition. */
 weft_value *weft_tflite_last_op(weft_builder *b, const weft_tflite_call *call, const char *op,
                                 weft_value *const *inputs, int input_count,
                                 const weft_argument *arguments) {
@@ -136,6 +140,7 @@ weft_list weft_tflite_strides(const weft_tflite_call *call) {
 /* SAME gives ceil(size / stride) windows, and puts an odd element of padding at the end. */
 weft_list weft_tflite_padding(weft_builder *b, const weft_tflite_call *call, weft_shape planes,
                               int64_t height, int64_t width) {
+    /* The option's values are SAME, which is 0, and VALID. */
     bool is_same = weft_tflite_option(call, "padding") == 0;
     weft_list padding = {4};
     for (int side = 0; side < 2; side++) {

@@ -1,6 +1,8 @@
 /* How a TensorFlow Lite op is defined. Each op has a row, a weft_tflite_op, and a function that
  * translates a node into Weft's ops. Both are in one of the files of ops/. The functions declared
- * here read a node's options and inputs for a translation, and do the steps that several share. */
+ * here read a node's options and inputs for a translation, and do the steps that several share.
+ *
+ * A translation need not return after a failure, since its builder then adds nothing more. */
 #ifndef WEFT_IMPORT_TFLITE_OP_H
 #define WEFT_IMPORT_TFLITE_OP_H
 

@@ -1,4 +1,6 @@
-/* Reads a node's options, as the `options` of its op's row describe them. */
+/* Reads a node's options, which are TensorFlow Lite's attributes. The row of the node's op, in
+ * ops/, lists the fields of their table as "name:kind" entries, and field k goes to
+ * `node->options[k]`. */
 #include <stdio.h>
 #include <string.h>
 

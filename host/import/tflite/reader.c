@@ -1,4 +1,6 @@
-/* Reads a TensorFlow Lite file into a model: the tensors, ports and nodes of its first subgraph. */
+/* Reads a TensorFlow Lite file into a model: the tensors, ports (inputs and outputs) and nodes of
+ * its first subgraph. A tensor `is_set` once it is a constant, an input or an earlier node's
+ * output. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -34,6 +36,8 @@ static weft_status read_tensors(weft_tflite_reader *reader, weft_flatbuffer_vect
             return WEFT_OUT_OF_MEMORY;
         if (status && !tensor->refusal)
             return weft_error_about(tensor->name, status);
+        /* An unsupported tensor counts as set, so that its reader reports the refusal and not a
+         * missing input. */
         tensor->is_set = tensor->data || tensor->refusal;
     }
     return WEFT_OK;

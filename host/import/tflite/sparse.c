@@ -26,12 +26,12 @@ typedef struct {
     level at[MOST_LEVELS];
 } tree;
 
-static weft_status misfit(void) {
+static weft_status refuse_indices(void) {
     return WEFT_REFUSE("its sparse indices don't fit its shape or its data");
 }
 
 /* Reads a vector of segments or indices. `field` holds its kind, where 1 is int32, 2 uint16 and 3
- * uint8, and the next field holds the table with its elements. */
+ * uint8, and the next field holds the table with its elements. Those are 8 >> kind bytes wide. */
 static weft_flatbuffer_vector read_list(weft_flatbuffer_table source, int field) {
     int64_t kind = weft_flatbuffer_integer(source, field, 1);
     if (kind < 1 || kind > 3)
@@ -48,28 +48,28 @@ static weft_status read_levels(weft_flatbuffer_table sparsity, const weft_shape 
     weft_flatbuffer_vector sources = weft_flatbuffer_tables(sparsity, LEVELS);
     levels->count = shape->rank + blocked.count;
     if (blocked.count > shape->rank || axes.count != levels->count || sources.count != axes.count)
-        return misfit();
+        return refuse_indices();
     weft_shape remaining = *shape;
     for (int index = levels->count - 1; index >= 0; index--) {
         weft_flatbuffer_table source = weft_flatbuffer_table_at(sparsity.file, sources, index);
         int64_t axis = weft_flatbuffer_integer_at(axes, index);
         bool is_of_block = index >= shape->rank;
         if (axis < 0 || axis >= levels->count || is_of_block != (axis >= shape->rank))
-            return misfit();
+            return refuse_indices();
         axis = is_of_block ? weft_flatbuffer_integer_at(blocked, axis - shape->rank) : axis;
         if (axis < 0 || axis >= shape->rank)
-            return misfit();
+            return refuse_indices();
         int64_t size =
             is_of_block ? weft_flatbuffer_integer(source, DENSE_SIZE, 4) : remaining.size[axis];
         if (size < 1 || remaining.size[axis] < size || remaining.size[axis] % size != 0)
-            return misfit();
+            return refuse_indices();
         int64_t stride = weft_shape_product(shape, (int)axis, shape->rank) / remaining.size[axis];
         levels->at[index] =
             (level){weft_flatbuffer_integer(source, IS_COMPRESSED, 1) != 0, size, stride,
                     read_list(source, SEGMENTS_KIND), read_list(source, INDICES_KIND)};
         remaining.size[axis] /= size;
     }
-    return weft_shape_count(&remaining) == 1 ? WEFT_OK : misfit();
+    return weft_shape_count(&remaining) == 1 ? WEFT_OK : refuse_indices();
 }
 
 /* The nodes of one level, each as the offset in the dense tensor at which it starts. */
@@ -82,7 +82,7 @@ typedef struct {
 static weft_status descend(weft_tflite_reader *reader, weft_heap *scratch, const level *current,
                            frontier *nodes) {
     if (current->is_compressed && current->segments.count <= nodes->count)
-        return misfit();
+        return refuse_indices();
     frontier below = {0};
     int64_t capacity =
         current->is_compressed ? current->indices.count : nodes->count * current->size;
@@ -96,13 +96,13 @@ static weft_status descend(weft_tflite_reader *reader, weft_heap *scratch, const
         if (end < first || end > capacity ||
             (current->is_compressed &&
              weft_flatbuffer_integer_at(current->segments, parent) != first))
-            return misfit();
+            return refuse_indices();
         for (; below.count < end; below.count++) {
             int64_t index = current->is_compressed
                                 ? weft_flatbuffer_integer_at(current->indices, below.count)
                                 : below.count - first;
             if (index < 0 || index >= current->size)
-                return misfit();
+                return refuse_indices();
             below.starts[below.count] = (int32_t)(nodes->starts[parent] + index * current->stride);
         }
     }
@@ -110,6 +110,8 @@ static weft_status descend(weft_tflite_reader *reader, weft_heap *scratch, const
     return WEFT_OK;
 }
 
+/* Descends from the root to the leaves, and copies each stored element to its leaf's place in a new
+ * dense tensor. */
 static weft_status scatter(weft_tflite_reader *reader, weft_heap *scratch, const tree *levels,
                            const uint8_t *stored, int64_t count, weft_tflite_tensor *tensor) {
     int64_t width = weft_type_of(tensor->type)->bytes;
@@ -119,7 +121,7 @@ static weft_status scatter(weft_tflite_reader *reader, weft_heap *scratch, const
     for (int index = 0; index < levels->count; index++)
         WEFT_TRY(descend(reader, scratch, &levels->at[index], &nodes));
     if (nodes.count > count)
-        return misfit();
+        return refuse_indices();
     uint8_t *dense;
     WEFT_TRY_ALLOCATE(reader->heap, dense, bytes);
     for (int64_t at = 0; at < nodes.count; at++)

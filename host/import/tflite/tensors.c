@@ -59,7 +59,8 @@ static weft_status read_type(int64_t code, bool is_constant, weft_type *type) {
     return WEFT_OK;
 }
 
-/* A size is open if it is negative in the field shape_signature. */
+/* Reads the shape. A size that is negative in the field shape_signature is open, which means that
+ * each run may choose it, and becomes -1. */
 static weft_status read_shape(weft_flatbuffer_table source, bool is_constant, weft_shape *shape) {
     weft_flatbuffer_vector sizes = weft_flatbuffer_numbers(source, SHAPE, 4);
     weft_flatbuffer_vector signature = weft_flatbuffer_numbers(source, SIGNATURE, 4);
@@ -67,9 +68,9 @@ static weft_status read_shape(weft_flatbuffer_table source, bool is_constant, we
         return WEFT_FAIL(WEFT_UNSUPPORTED, "more than %d axes", WEFT_MAX_RANK);
     shape->rank = sizes.count;
     for (int axis = 0; axis < shape->rank; axis++) {
-        bool is_free = !is_constant && signature.count == sizes.count &&
+        bool is_open = !is_constant && signature.count == sizes.count &&
                        weft_flatbuffer_integer_at(signature, axis) < 0;
-        shape->size[axis] = is_free ? -1 : weft_max(weft_flatbuffer_integer_at(sizes, axis), -1);
+        shape->size[axis] = is_open ? -1 : weft_max(weft_flatbuffer_integer_at(sizes, axis), -1);
     }
     if (is_constant && weft_shape_check(shape) != WEFT_OK)
         return WEFT_INVALID_ARGUMENT;
@@ -130,7 +131,7 @@ static span find_data(weft_tflite_reader *reader, int64_t number) {
 }
 
 /* Unpacks signed 4-bit numbers, the low half of each byte first. */
-static weft_status widen_nibbles(weft_tflite_reader *reader, span *stored) {
+static weft_status unpack_nibbles(weft_tflite_reader *reader, span *stored) {
     uint8_t *bytes;
     stored->bytes *= 2;
     WEFT_TRY(weft_tflite_spend(reader, stored->bytes));
@@ -182,7 +183,7 @@ weft_status weft_tflite_read_tensor(weft_tflite_reader *reader, weft_flatbuffer_
     if (weft_flatbuffer_integer(source, EXTERNAL_BUFFER, 4))
         return WEFT_FAIL(WEFT_UNSUPPORTED, "weights in another file");
     if (type == INT4)
-        WEFT_TRY(widen_nibbles(reader, &stored));
+        WEFT_TRY(unpack_nibbles(reader, &stored));
     if (is_sparse)
         return weft_tflite_densify(reader, weft_flatbuffer_child(source, SPARSITY), stored.data,
                                    stored.bytes / weft_type_of(tensor->type)->bytes, tensor);

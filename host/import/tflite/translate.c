@@ -1,4 +1,5 @@
-/* Translates a parsed TensorFlow Lite model into a net, node by node in the file's order. */
+/* Translates a parsed TensorFlow Lite model into a net, node by node in the file's order. A
+ * tensor's `held` is the net's value for it, whose axis k is the model's axis `order.axes[k]`. */
 #include "import/tflite/op.h"
 
 typedef struct {
@@ -92,6 +93,7 @@ weft_status weft_tflite_translate(const weft_model *model, weft_translation *tra
     for (int index = 0; index < model->input_count; index++) {
         weft_value *input = translation->inputs[index];
         int64_t number = weft_flatbuffer_integer_at(parsed->inputs, index);
+        /* An input may come as plain bytes, so it is given the scale that the file declares. */
         b.net->source = model->inputs[index].name;
         if (input)
             t.values[number] = weft_from_model_order(

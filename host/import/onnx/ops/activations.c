@@ -73,6 +73,7 @@ static weft_value *thresholded_relu(weft_builder *b, const weft_onnx_call *call)
     return weft_choose(b, passes, call->x, weft_scalar(b, weft_value_type(call->x), 0));
 }
 
+/* y = x + bias where x < -lambd, x - bias where x > lambd, and 0 between. */
 static weft_value *shrink(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = call->x;
     double bound = weft_onnx_real(call, "lambd", 0.5), bias = weft_onnx_real(call, "bias", 0);
@@ -84,21 +85,21 @@ static weft_value *shrink(weft_builder *b, const weft_onnx_call *call) {
 
 /* Whether a bound is absent, or a constant that can be an argument of the op `clip`, which the
  * passes can fuse. Arguments are doubles, so an int64 can't be one. */
-static bool is_parameter(const weft_value *bound) {
+static bool can_be_argument(const weft_value *bound) {
     return !bound || (bound->is_constant && weft_value_type(bound) != WEFT_I64);
 }
 
 /* The bounds are attributes before opset 11, with FLT_MAX as their default, and inputs since. */
 static weft_value *clip(weft_builder *b, const weft_onnx_call *call) {
     weft_value *y = call->x, *lower = call->inputs[1], *upper = call->inputs[2];
-    if (!is_parameter(lower) || !is_parameter(upper)) {
+    if (!can_be_argument(lower) || !can_be_argument(upper)) {
         y = lower ? weft_binary(b, "maximum", y, weft_as_shape(b, lower, WEFT_SCALAR)) : y;
         return upper ? weft_binary(b, "minimum", y, weft_as_shape(b, upper, WEFT_SCALAR)) : y;
     }
     double widest = call->node->opset < 11 ? FLT_MAX : INFINITY;
     double min = weft_onnx_real(call, "min", -widest), max = weft_onnx_real(call, "max", widest);
-    min = lower ? weft_build_know_number(b, lower, "min") : min;
-    max = upper ? weft_build_know_number(b, upper, "max") : max;
+    min = lower ? weft_build_evaluate_number(b, lower, "min") : min;
+    max = upper ? weft_build_evaluate_number(b, upper, "max") : max;
     if (min == -INFINITY && max == INFINITY)
         return y;
     return WEFT_APPLY(b, "clip", y, WEFT_NUMBERS("min", min), WEFT_NUMBERS("max", max));
@@ -108,11 +109,12 @@ static weft_value *prelu(weft_builder *b, const weft_onnx_call *call) {
     return weft_binary(b, "prelu", call->x, weft_broadcast_slopes(b, call->inputs[1], call->x));
 }
 
-/* The optional second output is a mask that keeps every element. */
+/* Passes x on. Training is refused, unless its ratio is 0 and so drops nothing. The optional second
+ * output is a mask that keeps every element. */
 static weft_value *dropout(weft_builder *b, const weft_onnx_call *call) {
     weft_value *ratio = call->inputs[1], *training = call->inputs[2];
-    if (training && weft_build_know_number(b, training, "a training_mode") != 0 &&
-        (!ratio || weft_build_know_number(b, ratio, "a ratio") != 0))
+    if (training && weft_build_evaluate_number(b, training, "a training_mode") != 0 &&
+        (!ratio || weft_build_evaluate_number(b, ratio, "a ratio") != 0))
         return WEFT_LACKING(b, "training_mode=1");
     if (weft_onnx_output_is_read(call, 1)) {
         weft_type mask = call->node->opset < 10 ? weft_value_type(call->x) : WEFT_BOOL;
@@ -121,6 +123,7 @@ static weft_value *dropout(weft_builder *b, const weft_onnx_call *call) {
     return call->x;
 }
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_activations[] = {
     {"Relu", 6, 1, 1, weft_onnx_direct, .target_op = "relu"},
     {"PRelu", 7, 2, 2, prelu},

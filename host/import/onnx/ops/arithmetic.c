@@ -30,7 +30,7 @@ static weft_value *power(weft_builder *b, const weft_onnx_call *call) {
     /* An integer base stays in integers, since a power in floats can fall just short of a whole
      * result and then truncate to one less. */
     bool is_number = exponent->is_knowable && weft_value_count(exponent) == 1;
-    double number = is_number ? weft_build_know_number(b, exponent, "an exponent") : NAN;
+    double number = is_number ? weft_build_evaluate_number(b, exponent, "an exponent") : NAN;
     if (number != trunc(number) || number < 0 || number > INT8_MAX)
         return WEFT_LACKING(
             b, "an integer to the power of a float that is not a small whole constant");
@@ -98,6 +98,7 @@ static weft_value *cast(weft_builder *b, const weft_onnx_call *call) {
 /* These attributes can be ignored: they only affect the 8-bit floats, which Weft does not have. */
 #define CAST_OPTIONS "saturate:int round_mode:up|down|nearest"
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_arithmetic[] = {
     ANY_TYPE("Add", 7, 2, "add"),
     ANY_TYPE("Mul", 7, 2, "mul"),

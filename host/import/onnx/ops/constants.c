@@ -7,6 +7,7 @@ static weft_value *tensor_attribute(weft_builder *b, const weft_onnx_node *node)
     return weft_borrowed(b, node->constant.type, node->constant.shape, node->constant.data);
 }
 
+/* Constant has its value in one attribute, whose name says its kind. */
 static weft_value *constant(weft_builder *b, const weft_onnx_call *call) {
     if (call->node->attribute_count != 1)
         return WEFT_MALFORMED(b, "it must have one value, and has %d", call->node->attribute_count);
@@ -69,6 +70,7 @@ static weft_value *eye_like(weft_builder *b, const weft_onnx_call *call) {
     return y;
 }
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_constants[] = {
     {"Constant", 1, 0, 0, constant,
      .attributes =

@@ -30,13 +30,13 @@ static weft_value *as_input_rank(weft_builder *b, const weft_onnx_call *call, we
                : y;
 }
 
-/* Sets `pair` to the windows of the height and the width. */
+/* Sets `pair` to the windows of the height and the width. A 1-D window is the width's. */
 static void as_pair(const weft_onnx_windows *windows, weft_onnx_window *pair) {
     pair[0] = windows->count == 2 ? windows->along[0] : WEFT_ONNX_NO_WINDOW;
     pair[1] = windows->along[windows->count == 2];
 }
 
-/* Adds the row's convolution, with one `extra` argument, which may be empty. */
+/* Adds the convolution that `target_op` names, with one `extra` argument, which may be empty. */
 static weft_value *convolve(weft_builder *b, const weft_onnx_call *call,
                             const weft_onnx_window *pair, weft_value *bias, weft_argument extra) {
     weft_value *x = as_2d(b, call->x);
@@ -62,6 +62,7 @@ static weft_onnx_windows transposed_windows(weft_builder *b, const weft_onnx_cal
     weft_onnx_windows windows = weft_onnx_read_windows(b, call, kernel_shape_of(b, call));
     weft_integer_list extra = weft_onnx_integers(b, call, "output_padding", -1);
     weft_integer_list sizes = weft_onnx_integers(b, call, "output_shape", -1);
+    /* output_shape may include N and C. */
     if (sizes.count == windows.count + 2)
         sizes = (weft_integer_list){true, windows.count, sizes.values + 2};
     if (extra.count)
@@ -73,9 +74,9 @@ static weft_onnx_windows transposed_windows(weft_builder *b, const weft_onnx_cal
         int64_t added = extra.count ? extra.values[axis] : 0;
         int64_t uncropped = (window->size - 1) * window->stride + weft_onnx_extent(window) + added;
         if (sizes.count)
-            weft_onnx_share_padding(call, uncropped - sizes.values[axis], window);
-        else if (windows.keeps_size)
-            weft_onnx_share_padding(call, weft_max(uncropped - window->size * window->stride, 0),
+            weft_onnx_split_padding(call, uncropped - sizes.values[axis], window);
+        else if (windows.is_same)
+            weft_onnx_split_padding(call, weft_max(uncropped - window->size * window->stride, 0),
                                     window);
         window->after -= added;
     }
@@ -107,7 +108,8 @@ static weft_value *conv_transpose(weft_builder *b, const weft_onnx_call *call) {
                          bias ? weft_binary(b, "add", y, weft_along_axis(b, bias, 1, 4)) : y);
 }
 
-/* Swaps the last two axes. */
+/* Swaps the last two axes. Their numbers add up to 2 * rank - 3, so each is that minus the
+ * other. */
 static weft_value *transposed(weft_builder *b, weft_value *x) {
     weft_list order = {weft_rank(x)};
     for (int axis = 0; axis < order.count; axis++)
@@ -141,6 +143,7 @@ static weft_value *gemm(weft_builder *b, const weft_onnx_call *call) {
 
 #define CONVOLUTION WEFT_ONNX_WINDOWS "kernel_shape:ints group:int"
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_conv_matmul[] = {
     {"Conv", 1, 2, 3, conv, WEFT_ONNX_FLOATS, CONVOLUTION, "conv2d"},
     {"ConvTranspose", 1, 2, 3, conv_transpose, WEFT_ONNX_FLOATS,

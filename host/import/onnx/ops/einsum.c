@@ -1,4 +1,5 @@
-/* Einsum of one or two operands, as sums, permutations and a batch of matrix products. */
+/* Einsum of one or two operands, as sums, permutations and a batch of matrix products. A label is
+ * the character that names an axis in the equation, such as each letter of "ij,jk->ik". */
 #include <ctype.h>
 #include <string.h>
 
@@ -101,7 +102,8 @@ static int axis_of(const operand *x, char letter) {
     return (int)(strchr(x->axes.letters, letter) - x->axes.letters);
 }
 
-/* Appends the sizes of x's `axes` to `shape`, and returns their product. */
+/* Appends the sizes of x's `axes` to `shape`, and returns their product. A caller that wants only
+ * the product passes a temporary, &WEFT_SCALAR. */
 static int64_t append_sizes(const operand *x, labels axes, weft_shape *shape) {
     int first = shape->rank;
     for (const char *letter = axes.letters; *letter; letter++)
@@ -178,6 +180,7 @@ static weft_value *einsum(weft_builder *b, const weft_onnx_call *call) {
         b, operands[1].value ? product(b, operands[0], operands[1], result) : operands[0], result);
 }
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_einsum[] = {
     {"Einsum", 12, 1, WEFT_ONNX_MANY, einsum, WEFT_ONNX_FLOATS, "equation:string!"},
     {NULL},

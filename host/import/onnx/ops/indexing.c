@@ -13,16 +13,17 @@ static int64_t index_at(weft_builder *b, const weft_value *indices, int64_t at, 
     return 0;
 }
 
-static bool know_indices(weft_builder *b, weft_value *indices) {
+/* Computes the indices on the host. Returns false if that, or anything before it, has failed. */
+static bool evaluate_indices(weft_builder *b, weft_value *indices) {
     if (weft_value_type(indices) != WEFT_I32 && weft_value_type(indices) != WEFT_I64)
         WEFT_MALFORMED(b, "its indices must be int32 or int64");
-    return weft_build_know(b, indices, "indices") != NULL;
+    return weft_build_evaluate(b, indices, "indices") != NULL;
 }
 
 /* Constant indices are checked here, so that a bad one is refused before the model runs. The device
  * checks all others. */
 static void check_constant_indices(weft_builder *b, weft_value *indices, int64_t size) {
-    if (indices->is_constant && know_indices(b, indices))
+    if (indices->is_constant && evaluate_indices(b, indices))
         for (int64_t at = 0; at < weft_value_count(indices); at++)
             index_at(b, indices, at, size);
 }
@@ -53,7 +54,7 @@ static weft_value *gather_elements(weft_builder *b, const weft_onnx_call *call) 
 
 /* Checks the indices of GatherND or ScatterND against x. Returns the length of each tuple of
  * indices, which is the size of their last axis. */
-static int depth_of(weft_builder *b, const weft_onnx_call *call, int64_t batch_axes) {
+static int tuple_length(weft_builder *b, const weft_onnx_call *call, int64_t batch_axes) {
     weft_shape indices = weft_sizes(call->inputs[1]), x = weft_sizes(call->x);
     int64_t depth = weft_shape_size_from_end(&indices, 1);
     bool fits = batch_axes >= 0 && batch_axes < indices.rank && batch_axes + depth <= x.rank;
@@ -90,11 +91,13 @@ static weft_value *rows_of(weft_builder *b, const weft_onnx_call *call, int batc
 
 static weft_value *gather_nd(weft_builder *b, const weft_onnx_call *call) {
     int64_t batch_axes = weft_onnx_integer(call, "batch_dims", 0);
-    int depth = depth_of(b, call, batch_axes);
+    int depth = tuple_length(b, call, batch_axes);
     if (b->status)
         return call->x;
     int addressed = (int)batch_axes + depth;
     weft_shape x = weft_sizes(call->x), shape = weft_sizes(call->inputs[1]);
+    /* The result has the indices' axes without the last, and then x's axes that are not
+     * addressed. */
     if (--shape.rank + x.rank - addressed > WEFT_MAX_RANK)
         return WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
     for (int axis = addressed; axis < x.rank; axis++)
@@ -108,8 +111,9 @@ static int32_t *identity_sources(weft_builder *b, int64_t count, weft_value **so
     return weft_build_iota(b, WEFT_SHAPE(count), sources);
 }
 
-/* A scatter by knowable indices is lowered to a gather: y[row] = concat(x, updates)[sources[row]],
- * with x as the matrix of as_rows(). */
+/* A scatter by indices that the host knows is lowered to a gather: y[row] = concat(x,
+ * updates)[sources[row]], with x as the matrix of as_rows(). So the source of a row that update k
+ * replaces is x's number of rows plus k. */
 static weft_value *scattered(weft_builder *b, const weft_onnx_call *call, int depth,
                              int64_t updates, weft_value *sources) {
     weft_shape x = weft_sizes(call->x);
@@ -123,8 +127,8 @@ static weft_value *scattered(weft_builder *b, const weft_onnx_call *call, int de
 static weft_value *scatter_nd(weft_builder *b, const weft_onnx_call *call) {
     weft_value *indices = call->inputs[1], *sources;
     weft_shape x = weft_sizes(call->x), tuples = weft_sizes(indices);
-    int depth = depth_of(b, call, 0);
-    if (!know_indices(b, indices))
+    int depth = tuple_length(b, call, 0);
+    if (!evaluate_indices(b, indices))
         return call->x;
     int64_t rows = weft_shape_product(&x, 0, depth);
     int64_t updates = weft_shape_product(&tuples, 0, tuples.rank - 1);
@@ -149,7 +153,7 @@ static weft_value *scatter_elements(weft_builder *b, const weft_onnx_call *call)
     if (!fits)
         WEFT_MALFORMED(b, "the indices %s don't suit x, %s", weft_shape_text(&index_shape).text,
                        weft_shape_text(&x).text);
-    if (!know_indices(b, indices))
+    if (!evaluate_indices(b, indices))
         return call->x;
     int64_t count = weft_shape_count(&x), updates = weft_shape_count(&index_shape);
     int64_t index[WEFT_MAX_RANK] = {0};
@@ -172,7 +176,7 @@ static weft_value *trilu(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_sizes(call->x);
     if (shape.rank < 2)
         return WEFT_MALFORMED(b, "x is %s, and needs two axes", weft_shape_text(&shape).text);
-    double diagonal = call->inputs[1] ? weft_build_know_number(b, call->inputs[1], "a k") : 0;
+    double diagonal = call->inputs[1] ? weft_build_evaluate_number(b, call->inputs[1], "a k") : 0;
     bool is_upper = weft_onnx_integer(call, "upper", 1);
     int64_t columns = shape.size[shape.rank - 1], count = shape.size[shape.rank - 2] * columns;
     weft_value *indices;
@@ -186,6 +190,7 @@ static weft_value *trilu(weft_builder *b, const weft_onnx_call *call) {
     return weft_as_shape(b, weft_gather_or_zero(b, matrices, indices, 1), shape);
 }
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_indexing[] = {
     {"Gather", 1, 2, 2, gather, .attributes = "axis:int"},
     {"GatherElements", 11, 2, 2, gather_elements, .attributes = "axis:int"},

@@ -1,4 +1,5 @@
-/* Comparisons, boolean ops and Where. */
+/* Comparisons, boolean ops and Where. A value is knowable if the host can compute it, which it can
+ * in i64 too. */
 #include <math.h>
 
 #include "import/onnx/op.h"
@@ -6,7 +7,7 @@
 /* Whether x is an i64 constant whose elements all lie strictly between INT32_MIN and INT32_MAX. */
 static bool is_small_constant(weft_builder *b, weft_value *x) {
     const int64_t *values = x->is_constant && weft_value_type(x) == WEFT_I64
-                                ? weft_build_know(b, x, "a constant")
+                                ? weft_build_evaluate(b, x, "a constant")
                                 : NULL;
     for (int64_t index = 0; values && index < weft_value_count(x); index++)
         if (values[index] <= INT32_MIN || values[index] >= INT32_MAX)
@@ -81,6 +82,7 @@ static weft_value *is_infinite(weft_builder *b, const weft_onnx_call *call) {
                                              : NAN);
 }
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_logic[] = {
     {"Equal", 7, 2, 2, in_order, .target_op = "equal"},
     {"Less", 7, 2, 2, in_order, .target_op = "less"},

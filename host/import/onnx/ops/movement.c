@@ -14,6 +14,8 @@ static bool adds_nothing(const weft_onnx_call *call, const weft_value *x) {
     return axis >= -rank && axis < rank && weft_sizes(x).size[axis < 0 ? axis + rank : axis] == 0;
 }
 
+/* The inputs that add something are moved to the front of `call->inputs`. If there is none, the
+ * result is the empty input of the highest rank. */
 static weft_value *concat(weft_builder *b, const weft_onnx_call *call) {
     int count = 0;
     weft_value *highest_rank = call->x;
@@ -119,6 +121,7 @@ static weft_value *tile(weft_builder *b, const weft_onnx_call *call) {
     return y;
 }
 
+/* The pad before (side 0) or after (side 1) an axis. */
 static int64_t pad_of(const weft_list *pads, int axis, int side) {
     return (int64_t)pads->values[2 * axis + side];
 }
@@ -168,7 +171,7 @@ static weft_value *pad_from_input(weft_builder *b, weft_value *x, weft_list pads
 }
 
 /* A negative pad may crop the whole axis and go on into the padding of the other side. This takes
- * that excess off both pads. */
+ * that excess off both pads. Pads come in pairs, so index ^ 1 is the other side of the axis. */
 static void cancel_crops(weft_list *pads, weft_shape shape) {
     for (int index = 0; index < pads->count; index++) {
         int64_t size = shape.size[index / 2];
@@ -219,6 +222,7 @@ static weft_value *center_crop_pad(weft_builder *b, const weft_onnx_call *call) 
     return WEFT_APPLY(b, "pad", call->x, {"pads", pads});
 }
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_movement[] = {
     {"Concat", 4, 1, WEFT_ONNX_MANY, concat, .attributes = "axis:int!"},
     {"Split", 2, 1, 2, split, .attributes = "axis:int split:ints num_outputs:int"},

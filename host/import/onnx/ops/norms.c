@@ -7,12 +7,12 @@ static double epsilon_of(const weft_onnx_call *call) {
     return weft_onnx_real(call, "epsilon", 1e-5);
 }
 
-/* Adds one of Weft's norms, with the node's epsilon. `extent` is the argument that defines its
+/* Adds one of Weft's norms, with the node's epsilon. `grouping` is the argument that defines its
  * normalization groups. */
 static weft_value *norm(weft_builder *b, const weft_onnx_call *call, const char *op,
-                        weft_value *const *inputs, int count, weft_argument extent) {
+                        weft_value *const *inputs, int count, weft_argument grouping) {
     return weft_build(b, op, inputs, count,
-                      WEFT_ARGUMENTS(WEFT_NUMBERS("eps", epsilon_of(call)), extent),
+                      WEFT_ARGUMENTS(WEFT_NUMBERS("eps", epsilon_of(call)), grouping),
                       WEFT_RESULT(.type = weft_value_type(call->x)));
 }
 
@@ -24,6 +24,7 @@ static weft_value *batch_norm(weft_builder *b, const weft_onnx_call *call) {
             return WEFT_LACKING(b, "the outputs of training");
     weft_value *const *given = call->inputs;
     weft_shape shape = weft_sizes(call->x);
+    /* A vector is a batch of one channel. */
     weft_value *x = shape.rank == 1 ? weft_along_axis(b, call->x, 0, 2) : call->x;
     weft_value *inputs[] = {x, given[3], given[4], given[1], given[2]};
     return weft_as_shape(b, norm(b, call, "batch_norm", inputs, 5, (weft_argument){0}), shape);
@@ -92,6 +93,7 @@ static weft_value *layer_norm(weft_builder *b, const weft_onnx_call *call) {
     return y;
 }
 
+/* y = x / sqrt(mean(x^2) + epsilon) * scale, computed in f32. */
 static weft_value *rms_norm(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = weft_as_type(b, call->x, WEFT_F32), *scale = call->inputs[1];
     unsigned axes = weft_axes_between(weft_onnx_axis(b, call, -1), weft_rank(x));
@@ -99,6 +101,7 @@ static weft_value *rms_norm(weft_builder *b, const weft_onnx_call *call) {
     return weft_as_result_type(b, weft_binary(b, "mul", y, scale), weft_value_type(scale));
 }
 
+/* y = (x - mean) / (standard deviation + epsilon). An empty list of axes stands for all. */
 static weft_value *mean_variance_norm(weft_builder *b, const weft_onnx_call *call) {
     int rank = weft_rank(call->x);
     static const int64_t all_but_channels[] = {0, 2, 3};
@@ -146,6 +149,7 @@ static weft_value *local_response_norm(weft_builder *b, const weft_onnx_call *ca
                        weft_with_scalar(b, "pow", y, weft_onnx_real(call, "beta", 0.75)));
 }
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_norms[] = {
     {"BatchNormalization", 7, 5, 5, batch_norm, WEFT_ONNX_FLOATS,
      "epsilon:float momentum:float spatial:1 training_mode:0"},

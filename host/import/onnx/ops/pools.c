@@ -1,5 +1,7 @@
 /* The pooling ops. Weft's pools cover the last two axes, with limits on padding and dilation. A
- * pool is separable, so any other case is lowered to one pool for each axis in turn. */
+ * pool is separable, so any other case is lowered to one pool for each axis in turn. A window's
+ * taps are the positions that it reads, `before` and `after` are its pads, and its extent spans its
+ * first tap to its last. */
 #include <math.h>
 
 #include "import/onnx/ops/windows.h"
@@ -57,6 +59,8 @@ static weft_onnx_window fitted(const pooling *pool, weft_onnx_window window) {
         window.after += overhang;
     else
         window.taps -= weft_divide_up(overhang, window.dilation);
+    /* Dropping taps can leave less than one dilation to spare, which must not fit a second
+     * window. */
     window.stride = weft_max(window.stride, window.dilation);
     return window;
 }
@@ -119,7 +123,8 @@ static weft_value *pool_axis(weft_builder *b, const pooling *pool, weft_value *x
 }
 
 /* Pools along all spatial axes: the last two at once if Weft's op takes them, and the others one by
- * one. Negative leading padding crops the input first. */
+ * one. Negative leading padding crops the input first. `remaining` counts the spatial axes that are
+ * still to be pooled. */
 static weft_value *pool_all(weft_builder *b, const pooling *pool, weft_value *x,
                             const weft_onnx_windows *windows) {
     int remaining = windows->count;
@@ -157,7 +162,7 @@ static weft_onnx_windows windows_of(weft_builder *b, const weft_onnx_call *call)
  * negative, ONNX Runtime crops the input for these two ops. */
 static weft_onnx_windows summing_windows(weft_builder *b, const weft_onnx_call *call) {
     weft_onnx_windows windows = windows_of(b, call);
-    for (int axis = 0; windows.keeps_size && axis < windows.count; axis++) {
+    for (int axis = 0; windows.is_same && axis < windows.count; axis++) {
         int64_t total = weft_onnx_same_padding(&windows.along[axis]);
         if (total < 0)
             windows.along[axis].before =
@@ -168,7 +173,7 @@ static weft_onnx_windows summing_windows(weft_builder *b, const weft_onnx_call *
 
 /* ceil_mode has no effect under SAME padding, which fixes the number of windows. */
 static bool rounds_up(const weft_onnx_call *call, const weft_onnx_windows *windows) {
-    return weft_onnx_integer(call, "ceil_mode", 0) && !windows->keeps_size;
+    return weft_onnx_integer(call, "ceil_mode", 0) && !windows->is_same;
 }
 
 static weft_value *max_pool(weft_builder *b, const weft_onnx_call *call) {
@@ -211,7 +216,8 @@ static weft_value *lp_pool(weft_builder *b, const weft_onnx_call *call) {
             window->after = weft_max(end - window->before - window->size, 0);
         taps *= (double)window->taps;
     }
-    weft_value *mean = pool_all(b, &(pooling){true, true}, powers_of(b, call), &windows);
+    weft_value *mean = pool_all(b, &(pooling){.averages = true, .counts_padding = true},
+                                powers_of(b, call), &windows);
     return root_of(b, call, weft_with_scalar(b, "mul", mean, taps));
 }
 
@@ -227,6 +233,7 @@ static weft_value *global_lp_pool(weft_builder *b, const weft_onnx_call *call) {
 
 #define POOL WEFT_ONNX_WINDOWS "kernel_shape:ints! ceil_mode:0|1 "
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_pools[] = {
     {"MaxPool", 1, 1, 1, max_pool, WEFT_ONNX_ANY, POOL "storage_order:0|1"},
     {"AveragePool", 1, 1, 1, average_pool, WEFT_ONNX_FLOATS, POOL "count_include_pad:0|1"},

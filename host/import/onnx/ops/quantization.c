@@ -18,8 +18,8 @@ static bool as_quantization(weft_builder *b, const weft_onnx_call *call, weft_ty
         (zero && (!zero->is_constant || weft_value_type(zero) != type ||
                   weft_value_count(zero) != weft_value_count(scale))))
         return false;
-    const float *scales = weft_build_know(b, scale, "a scale");
-    const void *zeros = zero ? weft_build_know(b, zero, "a zero point") : NULL;
+    const float *scales = weft_build_evaluate(b, scale, "a scale");
+    const void *zeros = zero ? weft_build_evaluate(b, zero, "a zero point") : NULL;
     if (b->status)
         return false;
     *quantization =
@@ -32,8 +32,8 @@ static bool as_quantization(weft_builder *b, const weft_onnx_call *call, weft_ty
     return true;
 }
 
-static weft_value *with_scale(weft_builder *b, const char *op, weft_value *x, weft_type type,
-                              weft_quantization quantization) {
+static weft_value *apply_with_quantization(weft_builder *b, const char *op, weft_value *x,
+                                           weft_type type, weft_quantization quantization) {
     return weft_build(b, op, &x, 1, NULL, WEFT_RESULT(.type = type, .quantization = quantization));
 }
 
@@ -76,7 +76,8 @@ static weft_value *quantize(weft_builder *b, const weft_onnx_call *call) {
     weft_quantization quantization;
     if (precision == WEFT_F32 && weft_value_count(scale) == 1 &&
         as_quantization(b, call, type, &quantization))
-        return weft_unary(b, "relabel", with_scale(b, "quantize", y, type, quantization));
+        return weft_unary(b, "relabel",
+                          apply_with_quantization(b, "quantize", y, type, quantization));
     y = weft_binary(b, "div", y, broadcast_parameter(b, call, scale));
     if (precision == WEFT_F16)
         y = weft_as_type(b, y, WEFT_F16);
@@ -91,7 +92,7 @@ static weft_value *dequantized(weft_builder *b, const weft_onnx_call *call) {
     weft_quantization quantization;
     if (as_quantization(b, call, weft_value_type(call->x), &quantization)) {
         weft_value *stored =
-            with_scale(b, "relabel", call->x, weft_value_type(call->x), quantization);
+            apply_with_quantization(b, "relabel", call->x, weft_value_type(call->x), quantization);
         return weft_value_count(scale) == 1
                    ? weft_unary(b, "dequantize", stored)
                    : weft_binary(b, "dequantize_by", stored, broadcast_parameter(b, call, scale));
@@ -106,10 +107,12 @@ static weft_value *dequantize(weft_builder *b, const weft_onnx_call *call) {
     return weft_as_type(b, y, type_or(b, call, "output_dtype", weft_value_type(call->inputs[1])));
 }
 
-#define BLOCKS "axis:int block_size:int output_dtype:type"
+#define SHARED_ATTRIBUTES "axis:int block_size:int output_dtype:type"
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_quantization[] = {
-    {"QuantizeLinear", 10, 2, 3, quantize, .attributes = BLOCKS " precision:type saturate:int"},
-    {"DequantizeLinear", 10, 2, 3, dequantize, .attributes = BLOCKS},
+    {"QuantizeLinear", 10, 2, 3, quantize,
+     .attributes = SHARED_ATTRIBUTES " precision:type saturate:int"},
+    {"DequantizeLinear", 10, 2, 3, dequantize, .attributes = SHARED_ATTRIBUTES},
     {NULL},
 };

@@ -59,7 +59,7 @@ static weft_value *sum_of_squares(weft_builder *b, const weft_onnx_call *call) {
     return reduced(b, "sum", weft_binary(b, "mul", call->x, call->x), reduction_of(b, call));
 }
 
-static weft_value *length(weft_builder *b, const weft_onnx_call *call) {
+static weft_value *l2_norm(weft_builder *b, const weft_onnx_call *call) {
     return weft_unary(b, "sqrt", sum_of_squares(b, call));
 }
 
@@ -111,9 +111,9 @@ static weft_value *arg_min(weft_builder *b, const weft_onnx_call *call) {
     const weft_type_info *info = weft_type_of(weft_value_type(call->x));
     if (info->is_float)
         return find_largest(b, call, weft_unary(b, "neg", call->x));
-    weft_value *ends =
+    weft_value *lowest_plus_highest =
         weft_scalar(b, weft_value_type(call->x), (double)(info->lowest + info->highest));
-    return find_largest(b, call, weft_binary(b, "sub", ends, call->x));
+    return find_largest(b, call, weft_binary(b, "sub", lowest_plus_highest, call->x));
 }
 
 /* 1 at the first maximum along the axis, and 0 elsewhere. Before opset 13, all axes from `axis` on
@@ -133,7 +133,8 @@ static weft_value *hardmax(weft_builder *b, const weft_onnx_call *call) {
     return weft_as_shape(b, weft_as_type(b, is_largest, weft_value_type(call->x)), shape);
 }
 
-/* y[i] = x[i - distance] along the axis, with zeros shifted in. */
+/* y[i] = x[i - distance] along the axis, with zeros shifted in. It pads one side and crops the
+ * other. */
 static weft_value *shifted(weft_builder *b, weft_value *x, int axis, int64_t distance) {
     weft_list pads = {2 * weft_rank(x)};
     double *sides = &pads.values[2 * (size_t)axis];
@@ -142,8 +143,9 @@ static weft_value *shifted(weft_builder *b, weft_value *x, int axis, int64_t dis
     return WEFT_APPLY(b, "pad", x, {"pads", pads});
 }
 
-/* CumSum as a parallel prefix sum of log2(size) rounds. After a round, each element holds the sum
- * of the 2 * run elements that end at it. */
+/* CumSum as a parallel prefix sum of log2(size) rounds. A round adds to each element the one
+ * `distance` before it, after which each holds the sum of the 2 * distance elements that end at it.
+ * `reverse` mirrors that. */
 static weft_value *running_sum(weft_builder *b, const weft_onnx_call *call) {
     weft_integer_list given = weft_onnx_integers(b, call, "an axis", 1);
     if (!weft_require_count(b, "axis", given.count, 1))
@@ -155,14 +157,15 @@ static weft_value *running_sum(weft_builder *b, const weft_onnx_call *call) {
         weft_value_type(call->x) == WEFT_F16 ? weft_as_type(b, call->x, WEFT_F32) : call->x;
     if (weft_onnx_integer(call, "exclusive", 0) && size > 0)
         y = shifted(b, y, axis, direction);
-    for (int64_t run = 1; run < size; run *= 2)
-        y = weft_binary(b, "add", y, shifted(b, y, axis, direction * run));
+    for (int64_t distance = 1; distance < size; distance *= 2)
+        y = weft_binary(b, "add", y, shifted(b, y, axis, direction * distance));
     return weft_as_result_type(b, y, weft_value_type(call->x));
 }
 
 #define OVER_AXES "axes:ints keepdims:0|1 noop_with_empty_axes:0|1"
 #define ALONG_AXIS "axis:int keepdims:0|1 select_last_index:0|1"
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_reductions[] = {
     {"ReduceSum", 1, 1, 2, reduce, WEFT_ONNX_ANY, OVER_AXES, "sum"},
     {"ReduceProd", 1, 1, 2, reduce, WEFT_ONNX_ANY, OVER_AXES, "prod"},
@@ -170,7 +173,7 @@ const weft_onnx_op weft_onnx_reductions[] = {
     {"ReduceMax", 1, 1, 2, extreme, WEFT_ONNX_ANY, OVER_AXES, "amax"},
     {"ReduceMin", 1, 1, 2, extreme, WEFT_ONNX_ANY, OVER_AXES, "amin"},
     {"ReduceL1", 1, 1, 2, sum_of_magnitudes, WEFT_ONNX_ANY, OVER_AXES},
-    {"ReduceL2", 1, 1, 2, length, WEFT_ONNX_WIDENED, OVER_AXES},
+    {"ReduceL2", 1, 1, 2, l2_norm, WEFT_ONNX_WIDENED, OVER_AXES},
     {"ReduceSumSquare", 1, 1, 2, sum_of_squares, WEFT_ONNX_ANY, OVER_AXES},
     {"ReduceLogSum", 1, 1, 2, log_sum, WEFT_ONNX_WIDENED, OVER_AXES},
     {"ReduceLogSumExp", 1, 1, 2, log_sum_exp, WEFT_ONNX_WIDENED, OVER_AXES},

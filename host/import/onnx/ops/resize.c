@@ -1,5 +1,6 @@
 /* Resize, and its predecessor Upsample. Weft's op `resize` does the last two axes where it gives
- * the standard's result, and resize_axis.c does the rest. */
+ * the standard's result, and resize_axis.c does the rest. For each axis, `from` and `to` are its
+ * sizes before and after, and `is_ratio` says that its scale is to / from. */
 #include <math.h>
 #include <string.h>
 
@@ -68,7 +69,7 @@ static void set_size(weft_builder *b, weft_onnx_axis_resize *how, double size, d
 static void read_scales(weft_builder *b, const weft_onnx_call *call, weft_value *scales,
                         weft_shape axes, resizing *request) {
     weft_require_count(b, "scales", weft_value_count(scales), axes.rank);
-    const void *data = weft_build_know(b, scales, "scales");
+    const void *data = weft_build_evaluate(b, scales, "scales");
     for (int index = 0; data && index < axes.rank; index++) {
         weft_onnx_axis_resize *how = &request->along[axes.size[index]];
         float scale = (float)weft_element_load(weft_value_type(scales), data, index);
@@ -76,6 +77,7 @@ static void read_scales(weft_builder *b, const weft_onnx_call *call, weft_value 
             WEFT_MALFORMED(b, "a scale is %g, and must be more than 0", scale);
         set_size(b, how, floorf((float)how->from * scale), scale);
         if (is_legacy(call) && scale < 1)
+            /* The legacy ops round a coordinate up along an axis that shrinks. */
             how->rounding = "ceil";
     }
 }
@@ -107,7 +109,7 @@ static void read_sizes(weft_builder *b, const weft_onnx_call *call, weft_shape a
 
 static void read_crop(weft_builder *b, weft_value *crop, weft_shape axes, resizing *request) {
     weft_require_count(b, "roi", crop ? weft_value_count(crop) : 0, 2 * (int64_t)axes.rank);
-    const void *data = crop ? weft_build_know(b, crop, "a roi") : NULL;
+    const void *data = crop ? weft_build_evaluate(b, crop, "a roi") : NULL;
     for (int index = 0; data && index < axes.rank; index++) {
         weft_onnx_axis_resize *how = &request->along[axes.size[index]];
         how->crop_start = weft_element_load(weft_value_type(crop), data, index);
@@ -180,6 +182,8 @@ static void drop_idle_scales(resizing *request) {
     }
 }
 
+/* Resizes the last two axes at once if Weft's op suits both, and all others that change one by
+ * one. */
 static weft_value *resample(weft_builder *b, weft_value *x, const resizing *request) {
     weft_value *y = x;
     int remaining = request->rank;
@@ -213,6 +217,7 @@ static weft_value *resize(weft_builder *b, const weft_onnx_call *call) {
     resizing request = unchanged(call);
     weft_shape axes = weft_onnx_axis_list(b, weft_onnx_integers(b, call, "axes", -1), request.rank);
     weft_value *scales = scales_of(b, call);
+    /* Exactly one of the scales and the sizes, which are input 3, must be given. */
     if (!scales == !given_input(call, 3))
         return WEFT_MALFORMED(b, "it needs either scales or sizes");
     if (scales)
@@ -227,6 +232,7 @@ static weft_value *resize(weft_builder *b, const weft_onnx_call *call) {
                                                 : interpolate_bytes(b, call, &request);
 }
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_resize[] = {
     {"Upsample", 7, 1, 2, resize, .attributes = "mode:nearest|linear|bilinear scales:floats"},
     {"Resize", 10, 1, 4, resize,

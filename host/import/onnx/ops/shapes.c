@@ -82,6 +82,7 @@ static weft_value *move_blocks(weft_builder *b, const weft_onnx_call *call) {
 
 #define BLOCKS "blocksize:int! mode:DCR|CRD"
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_shapes[] = {
     {"Identity", 1, 1, 1, identity},
     {"Reshape", 5, 2, 2, reshape, .attributes = "allowzero:0|1"},

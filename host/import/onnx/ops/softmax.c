@@ -70,6 +70,7 @@ static weft_value *subtract(weft_builder *b, const weft_onnx_call *call) {
     return weft_binary(b, "sub", call->x, call->inputs[1]);
 }
 
+/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_softmax[] = {
     {"Softmax", 1, 1, 1, softmax, WEFT_ONNX_FLOATS, "axis:int"},
     {"LogSoftmax", 1, 1, 1, log_softmax, WEFT_ONNX_FLOATS, "axis:int"},

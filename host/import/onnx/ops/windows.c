@@ -1,3 +1,6 @@
+/* Reads the sliding window of a convolution or a pool along each spatial axis, from the attributes
+ * strides, dilations, pads and auto_pad. `taps` is the kernel's size, and SAME is the padding that
+ * gives ceil(size / stride) windows. */
 #include "import/onnx/ops/windows.h"
 
 /* Entry `index` of the list. `least` is both the smallest valid value and the default. */
@@ -28,10 +31,9 @@ weft_onnx_windows weft_onnx_read_windows(weft_builder *b, const weft_onnx_call *
     weft_integer_list strides = read_list(b, call, "strides", count);
     weft_integer_list dilations = read_list(b, call, "dilations", count);
     weft_integer_list pads = read_list(b, call, "pads", 2 * count);
-    weft_onnx_windows windows = {.keeps_size =
-                                     weft_onnx_string_is(call, "auto_pad", "SAME_UPPER") ||
-                                     weft_onnx_string_is(call, "auto_pad", "SAME_LOWER")};
-    if (windows.keeps_size || weft_onnx_string_is(call, "auto_pad", "VALID"))
+    weft_onnx_windows windows = {.is_same = weft_onnx_string_is(call, "auto_pad", "SAME_UPPER") ||
+                                            weft_onnx_string_is(call, "auto_pad", "SAME_LOWER")};
+    if (windows.is_same || weft_onnx_string_is(call, "auto_pad", "VALID"))
         pads.count = 0;
     for (int axis = 0; axis < count; axis++)
         windows.along[axis] = (weft_onnx_window){x.size[2 + axis],
@@ -44,7 +46,8 @@ weft_onnx_windows weft_onnx_read_windows(weft_builder *b, const weft_onnx_call *
     return windows;
 }
 
-void weft_onnx_share_padding(const weft_onnx_call *call, int64_t total, weft_onnx_window *window) {
+/* Each side gets half. An odd element goes to the end for SAME_UPPER, and else to the start. */
+void weft_onnx_split_padding(const weft_onnx_call *call, int64_t total, weft_onnx_window *window) {
     window->before =
         (weft_max(total, 0) + !weft_onnx_string_is(call, "auto_pad", "SAME_UPPER")) / 2;
     window->after = total - window->before;
@@ -53,9 +56,9 @@ void weft_onnx_share_padding(const weft_onnx_call *call, int64_t total, weft_onn
 weft_onnx_windows weft_onnx_padded_windows(weft_builder *b, const weft_onnx_call *call,
                                            weft_integer_list taps) {
     weft_onnx_windows windows = weft_onnx_read_windows(b, call, taps);
-    for (int axis = 0; windows.keeps_size && axis < windows.count; axis++) {
+    for (int axis = 0; windows.is_same && axis < windows.count; axis++) {
         weft_onnx_window *window = &windows.along[axis];
-        weft_onnx_share_padding(call, weft_max(weft_onnx_same_padding(window), 0), window);
+        weft_onnx_split_padding(call, weft_max(weft_onnx_same_padding(window), 0), window);
     }
     return windows;
 }

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     int count; /* the spatial axes of x, which follow N and C; 0 after a failure */
     weft_onnx_window along[WEFT_MAX_RANK];
-    bool keeps_size; /* auto_pad is SAME_UPPER or SAME_LOWER */
+    bool is_same; /* auto_pad is SAME_UPPER or SAME_LOWER */
 } weft_onnx_windows;
 
 /* A window of one tap, which leaves its axis as it is. */
@@ -43,7 +43,7 @@ weft_onnx_windows weft_onnx_padded_windows(weft_builder *b, const weft_onnx_call
                                            weft_integer_list taps);
 /* Divides `total` between the two sides. An odd element goes to the end for SAME_UPPER, and else to
  * the start. A negative total goes wholly to the end. */
-void weft_onnx_share_padding(const weft_onnx_call *call, int64_t total, weft_onnx_window *window);
+void weft_onnx_split_padding(const weft_onnx_call *call, int64_t total, weft_onnx_window *window);
 
 /* These make arguments for Weft's 2-D ops from `pair`, the windows of the height and the width. */
 #define WEFT_ONNX_PAIR(name, pair, field)                                                          \

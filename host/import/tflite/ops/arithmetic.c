@@ -1,9 +1,10 @@
-/* Elementwise ops of several inputs, which broadcast: arithmetic, comparisons and selections. */
+/* Elementwise ops of several inputs, which broadcast: arithmetic, comparisons and selections. A
+ * tensor's `held` is the net's value for it, whose axis k is the model's axis `order.axes[k]`. */
 #include "import/tflite/op.h"
 
 /* Applies the row's `target_op` to the inputs, once they are in one axis order. */
-static weft_permuted broadcast(weft_builder *b, const weft_tflite_call *call,
-                               const weft_permuted *inputs) {
+static weft_permuted apply_aligned(weft_builder *b, const weft_tflite_call *call,
+                                   const weft_permuted *inputs) {
     weft_value *held[WEFT_TFLITE_MOST_NAMED_INPUTS];
     weft_axis_order order = weft_align_orders(b, inputs, call->input_count, held);
     return (weft_permuted){
@@ -11,24 +12,25 @@ static weft_permuted broadcast(weft_builder *b, const weft_tflite_call *call,
 }
 
 static weft_permuted direct(weft_builder *b, const weft_tflite_call *call) {
-    return broadcast(b, call, call->inputs);
+    return apply_aligned(b, call, call->inputs);
 }
 
 static weft_permuted swapped(weft_builder *b, const weft_tflite_call *call) {
-    return broadcast(b, call, (weft_permuted[]){call->inputs[1], call->x});
+    return apply_aligned(b, call, (weft_permuted[]){call->inputs[1], call->x});
 }
 
 static weft_permuted prelu(weft_builder *b, const weft_tflite_call *call) {
     weft_permuted slopes = call->inputs[1];
     if (weft_rank(slopes.held) == 1)
         slopes = weft_from_model_order(weft_broadcast_slopes(b, slopes.held, call->x.held));
-    return broadcast(b, call, (weft_permuted[]){call->x, slopes});
+    return apply_aligned(b, call, (weft_permuted[]){call->x, slopes});
 }
 
+/* condition ? x : y, for the three inputs in that order. The op `where` can't take int64. */
 static weft_permuted choose(weft_builder *b, const weft_tflite_call *call,
                             const weft_permuted *inputs) {
     if (weft_value_type(inputs[1].held) != WEFT_I64)
-        return broadcast(b, call, inputs);
+        return apply_aligned(b, call, inputs);
     weft_value *held[3];
     weft_axis_order order = weft_align_orders(b, inputs, 3, held);
     return (weft_permuted){weft_choose_any_type(b, held[0], held[1], held[2]), order};
@@ -75,6 +77,8 @@ static weft_permuted add_n(weft_builder *b, const weft_tflite_call *call) {
     return sum;
 }
 
+/* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
+ * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_arithmetic[] = {
     {"ADD", 2, 2, direct, "add", {11, WEFT_TFLITE_ACTIVATION " pot_scale_int16:flag"}},
     {"ADD_N", 1, WEFT_TFLITE_MANY, add_n, .input_mode = WEFT_TFLITE_DEQUANTIZE},

@@ -1,4 +1,5 @@
-/* The ops that concatenate or stack tensors, and those that split one. */
+/* The ops that concatenate or stack tensors, and those that split one. A tensor's `held` is the
+ * net's value for it, whose axis k is the model's axis `order.axes[k]`. */
 #include <inttypes.h>
 
 #include "import/tflite/op.h"
@@ -51,6 +52,7 @@ static void split_into_outputs(weft_builder *b, const weft_tflite_call *call, we
                        total);
 }
 
+/* SPLIT takes the axis first, and then the tensor. */
 static weft_permuted split(weft_builder *b, const weft_tflite_call *call) {
     weft_permuted x = call->inputs[1];
     split_into_outputs(b, call, x,
@@ -74,6 +76,8 @@ static weft_permuted unpack(weft_builder *b, const weft_tflite_call *call) {
     return call->outputs[0];
 }
 
+/* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
+ * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_concat_split[] = {
     {"CONCATENATION", 1, WEFT_TFLITE_MANY, concatenation,
      .options = {10, "axis:int " WEFT_TFLITE_ACTIVATION}},

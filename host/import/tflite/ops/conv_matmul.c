@@ -1,4 +1,5 @@
-/* Convolutions and matrix products. */
+/* Convolutions and matrix products. A tensor's `held` is the net's value for it, whose axis k is
+ * the model's axis `order.axes[k]`. */
 #include <inttypes.h>
 
 #include "base/product_inputs.h"
@@ -26,7 +27,7 @@ static weft_value *zeros(weft_builder *b, int64_t count) {
 
 /* The weights in floats, for an input of floats. TensorFlow Lite would then read uint8 weights as
  * signed bytes, so those are refused. */
-static weft_permuted real_weights(weft_builder *b, const weft_tflite_call *call) {
+static weft_permuted float_weights(weft_builder *b, const weft_tflite_call *call) {
     if (weft_value_type(call->inputs[WEIGHTS].held) == WEFT_U8)
         WEFT_LACKING(b, "uint8 weights for an input of floats");
     return weft_tflite_dequantized(b, call, WEIGHTS);
@@ -39,9 +40,10 @@ static gemm_inputs prepare_inputs(weft_builder *b, const weft_tflite_call *call,
                                   weft_permuted bias, int rank, weft_axis_order order,
                                   int output_axis) {
     const weft_tflite_tensor *stored = weft_tflite_input(call, WEIGHTS);
-    weft_permuted weights = weft_has_scale(x) ? call->inputs[WEIGHTS] : real_weights(b, call);
+    weft_permuted weights = weft_has_scale(x) ? call->inputs[WEIGHTS] : float_weights(b, call);
     if (weft_rank(weights.held) != rank)
         WEFT_MALFORMED(b, "its weights have %d axes, and need %d", weft_rank(weights.held), rank);
+    /* BIAS is also the number of inputs before it. */
     gemm_inputs inputs = {BIAS, {x, weft_in_order(b, weights, order)}};
     if (bias.held)
         inputs.at[inputs.count++] =
@@ -61,15 +63,15 @@ static weft_permuted convolve(weft_builder *b, const weft_tflite_call *call, boo
         prepare_inputs(b, call, weft_in_nchw(b, call->x), call->inputs[BIAS], 4,
                        is_depthwise ? INPUTS_FIRST : OUTPUTS_FIRST, is_depthwise ? 3 : 0);
     weft_shape x = weft_sizes(inputs.at[X]), w = weft_sizes(inputs.at[WEIGHTS]);
-    int64_t down = weft_tflite_option(call, "dilation_h");
-    int64_t across = weft_tflite_option(call, "dilation_w");
+    int64_t dilation_h = weft_tflite_option(call, "dilation_h");
+    int64_t dilation_w = weft_tflite_option(call, "dilation_w");
     int64_t groups = weft_max(x.size[C] / weft_max(w.size[C], 1), 1);
-    weft_list padding =
-        weft_tflite_padding(b, call, x, (w.size[H] - 1) * down + 1, (w.size[W] - 1) * across + 1);
+    weft_list padding = weft_tflite_padding(b, call, x, (w.size[H] - 1) * dilation_h + 1,
+                                            (w.size[W] - 1) * dilation_w + 1);
     return weft_from_nchw(weft_tflite_last_op(
         b, call, "conv2d", inputs.at, inputs.count,
         WEFT_ARGUMENTS({"stride", weft_tflite_strides(call)}, {"padding", padding},
-                       WEFT_NUMBERS("dilation", (double)down, (double)across),
+                       WEFT_NUMBERS("dilation", (double)dilation_h, (double)dilation_w),
                        WEFT_NUMBERS("groups", (double)groups))));
 }
 
@@ -104,7 +106,8 @@ static weft_permuted convolve_transposed(weft_builder *b, const weft_tflite_call
 }
 
 /* TRANSPOSE_CONV states its result's shape. The top and left padding are those of a forward
- * convolution over that shape, and the bottom and right are cropped or extended to fit it. */
+ * convolution over that shape, and the bottom and right are cropped or extended to fit it. Its
+ * inputs are the shape, the weights, x and the bias. */
 static weft_permuted transpose_conv(weft_builder *b, const weft_tflite_call *call) {
     weft_shape wanted =
         weft_integers_as_shape(b, weft_tflite_n_integers(b, call, 0, "the shape", 4));
@@ -172,6 +175,8 @@ static weft_permuted batch_matmul(weft_builder *b, const weft_tflite_call *call)
 
 #define DILATION " dilation_w:int=1 dilation_h:int=1"
 
+/* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
+ * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_conv_matmul[] = {
     {"BATCH_MATMUL", 2, 2, batch_matmul,
      .options = {101, "adj_x:flag adj_y:flag asymmetric_quantize_inputs:flag"}},

@@ -1,5 +1,6 @@
 /* Changes of type. Most add no op themselves, since translate.c converts every result to its
- * declared type. */
+ * declared type. A tensor's `held` is the net's value for it, whose axis k is the model's axis
+ * `order.axes[k]`. */
 #include "import/tflite/op.h"
 
 static weft_permuted pass_on(weft_builder *b, const weft_tflite_call *call) {
@@ -22,6 +23,8 @@ static weft_permuted cast(weft_builder *b, const weft_tflite_call *call) {
     return weft_permuted_like(call->x, weft_cast(b, x, call->result->type));
 }
 
+/* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
+ * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_conversions[] = {
     {"CAST", 1, 1, cast, .options = {37, "in_data_type:byte out_data_type:byte"}},
     {"DENSIFY", 1, 1, pass_on, .input_mode = WEFT_TFLITE_KEEP_QUANTIZED},

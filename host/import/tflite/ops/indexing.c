@@ -1,4 +1,5 @@
-/* Slices and gathers. */
+/* Slices and gathers. A tensor's `held` is the net's value for it, whose axis k is the model's axis
+ * `order.axes[k]`. */
 #include <inttypes.h>
 
 #include "import/tflite/op.h"
@@ -70,6 +71,7 @@ static void keep_axes(weft_builder *b, slicing *state, int next) {
 static void take_range(weft_builder *b, slicing *state, int entry) {
     int64_t size = state->input.size[state->axis], step = state->strides.values[entry];
     int64_t start = state->begin.values[entry], stop = state->end.values[entry];
+    /* A range lies within [0, size] if it runs forwards, and within [-1, size - 1] if backwards. */
     int64_t lowest = step < 0 ? -1 : 0, highest = lowest + size;
     start += start < 0 ? size : 0;
     start = has_bit(state, "begin_mask", entry) ? (step < 0 ? highest : lowest) : start;
@@ -80,6 +82,7 @@ static void take_range(weft_builder *b, slicing *state, int entry) {
         return;
     }
     start = weft_clamp(start, lowest, highest);
+    /* With the option `offset`, the end counts from the start. */
     stop += weft_tflite_option(state->call, "offset") ? start : 0;
     stop = weft_clamp(stop < 0 ? stop + size : stop, lowest, highest);
     stop = has_bit(state, "end_mask", entry) ? (step < 0 ? lowest : highest) : stop;
@@ -187,6 +190,8 @@ static weft_permuted embedding_lookup(weft_builder *b, const weft_tflite_call *c
                                                      weft_in_model_order(b, call->x), 0, false));
 }
 
+/* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
+ * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_indexing[] = {
     {"EMBEDDING_LOOKUP", 2, 2, embedding_lookup},
     {"GATHER", 2, 2, gather, .options = {23, "axis:int batch_dims:int"}},

@@ -1,4 +1,5 @@
-/* The ops that pad a tensor, with a constant or with its mirror image. */
+/* The ops that pad a tensor, with a constant or with its mirror image. A tensor's `held` is the
+ * net's value for it, whose axis k is the model's axis `order.axes[k]`. */
 #include <inttypes.h>
 
 #include "import/tflite/op.h"
@@ -25,6 +26,7 @@ static weft_permuted pad(weft_builder *b, const weft_tflite_call *call) {
     weft_integer_list given = read_pads(b, call);
     const int64_t *width = given.values;
     weft_permuted x = call->x;
+    /* Of the four pairs of widths, the first is N's and the last is C's. */
     if (given.count == 8 && weft_is_in_model_order(x) &&
         !(width[0] | width[1] | width[6] | width[7]))
         x = weft_from_nchw(weft_in_nchw(b, x));
@@ -52,10 +54,10 @@ static weft_value *mirrored(weft_builder *b, weft_value *x, int axis, int64_t be
 static weft_permuted mirror_pad(weft_builder *b, const weft_tflite_call *call) {
     weft_permuted x = call->x;
     weft_list pads = held_pads(b, x, read_pads(b, call));
-    bool is_symmetric = weft_tflite_option(call, "mode"), is_thin = true;
+    bool is_symmetric = weft_tflite_option(call, "mode"), pads_at_most_one = true;
     for (int index = 0; index < pads.count; index++)
-        is_thin &= pads.values[index] <= 1;
-    if (pads.count > 0 && (!is_symmetric || is_thin))
+        pads_at_most_one &= pads.values[index] <= 1;
+    if (pads.count > 0 && (!is_symmetric || pads_at_most_one))
         return weft_permuted_like(
             x, WEFT_APPLY(b, "pad", x.held, {"pads", pads},
                           WEFT_WORD("mode", is_symmetric ? "replicate" : "reflect")));
@@ -66,6 +68,8 @@ static weft_permuted mirror_pad(weft_builder *b, const weft_tflite_call *call) {
     return x;
 }
 
+/* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
+ * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_pad[] = {
     {"MIRROR_PAD", 2, 2, mirror_pad, .options = {77, "mode:REFLECT|SYMMETRIC"}},
     {"PAD", 2, 3, pad},

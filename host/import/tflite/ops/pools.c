@@ -1,4 +1,5 @@
-/* The pooling ops. */
+/* The pooling ops. A tensor's `held` is the net's value for it, whose axis k is the model's axis
+ * `order.axes[k]`. */
 #include <string.h>
 
 #include "import/tflite/op.h"
@@ -35,6 +36,8 @@ static weft_permuted l2_pool(weft_builder *b, const weft_tflite_call *call) {
 #define POOL                                                                                       \
     { 5, WEFT_TFLITE_WINDOW " filter_width:int filter_height:int " WEFT_TFLITE_ACTIVATION }
 
+/* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
+ * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_pools[] = {
     {"AVERAGE_POOL_2D", 1, 1, pool, "avg_pool2d", POOL},
     {"L2_POOL_2D", 1, 1, l2_pool, "avg_pool2d", POOL, WEFT_TFLITE_DEQUANTIZE},

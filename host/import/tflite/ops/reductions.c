@@ -1,4 +1,5 @@
-/* Reductions, ARG_MAX and ARG_MIN, softmaxes and normalizations. */
+/* Reductions, ARG_MAX and ARG_MIN, softmaxes and normalizations. A tensor's `held` is the net's
+ * value for it, whose axis k is the model's axis `order.axes[k]`. */
 #include "import/tflite/op.h"
 
 /* Reduces in x's held order with the axes kept, and then drops them if the node asks for that. */
@@ -61,6 +62,7 @@ static weft_permuted log_softmax(weft_builder *b, const weft_tflite_call *call) 
     return along_last(b, call, call->x);
 }
 
+/* y = x / max(sqrt(the sum of x^2 over the last axis), 1e-6) */
 static weft_permuted l2_normalization(weft_builder *b, const weft_tflite_call *call) {
     const double least_length = 1e-6;
     weft_value *x = call->x.held;
@@ -94,6 +96,8 @@ static weft_permuted local_response(weft_builder *b, const weft_tflite_call *cal
 #define REDUCER                                                                                    \
     { 27, "keep_dims:flag" }
 
+/* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
+ * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_reductions[] = {
     {"ARG_MAX", 2, 2, arg_max, .options = {40, "output_type:byte"}},
     {"ARG_MIN", 2, 2, arg_min, .options = {57, "output_type:byte"}},

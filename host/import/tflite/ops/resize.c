@@ -1,4 +1,5 @@
-/* Bilinear and nearest-neighbour resizing. */
+/* Bilinear and nearest-neighbour resizing. A tensor's `held` is the net's value for it, whose axis
+ * k is the model's axis `order.axes[k]`. */
 #include <math.h>
 
 #include "import/tflite/op.h"
@@ -82,6 +83,8 @@ static weft_permuted resize_nearest(weft_builder *b, const weft_tflite_call *cal
 
 #define CORNERS "align_corners:flag half_pixel_centers:flag"
 
+/* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
+ * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_resize[] = {
     {"RESIZE_BILINEAR", 2, 2, resize_bilinear,
      .options = {15, "old_height:int old_width:int " CORNERS}},

@@ -1,5 +1,6 @@
 /* The ops that read a tensor's shape, that reshape, transpose, broadcast or tile it, and that make
- * a tensor from a shape or a range. */
+ * a tensor from a shape or a range. A tensor's `held` is the net's value for it, whose axis k is
+ * the model's axis `order.axes[k]`. */
 #include <inttypes.h>
 
 #include "import/tflite/op.h"
@@ -127,6 +128,8 @@ static weft_permuted range(weft_builder *b, const weft_tflite_call *call) {
         weft_range(b, call->x.held, call->inputs[1].held, call->inputs[2].held, true));
 }
 
+/* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
+ * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_shapes[] = {
     {"BROADCAST_ARGS", 2, 2, broadcast_args},
     {"BROADCAST_TO", 2, 2, broadcast_to},

@@ -1,4 +1,5 @@
-/* Activations and other elementwise ops of one input. */
+/* Activations and other elementwise ops of one input. A tensor's `held` is the net's value for it,
+ * whose axis k is the model's axis `order.axes[k]`. */
 #include "import/tflite/op.h"
 
 static weft_permuted apply(weft_builder *b, const weft_tflite_call *call, const char *op,
@@ -50,6 +51,8 @@ static weft_permuted rsqrt(weft_builder *b, const weft_tflite_call *call) {
         call->x, weft_binary(b, "div", weft_scalar(b, weft_value_type(root), 1), root));
 }
 
+/* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
+ * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_unary[] = {
     {"ABS", 1, 1, direct, "abs"},
     {"CEIL", 1, 1, direct, "ceil"},

@@ -1,6 +1,6 @@
-/* The table of all supported ONNX ops, and the check of a node against its op's row. The check
- * finds what is unsupported regardless of shapes: the op, its opset, an attribute or an attribute's
- * value. */
+/* Finds the row that describes a node's op, and checks the node against it. That shows what is
+ * unsupported regardless of shapes: the op, its opset, an attribute or an attribute's value. A new
+ * op does not go here: both its row and its function go in a file of ops/. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,15 +16,16 @@ static const weft_onnx_op control[] = {
     {NULL},
 };
 
-static const weft_onnx_op *const families[] = {
+/* The rows of each file in ops/. Only a new file needs an entry here. */
+static const weft_onnx_op *const op_tables[] = {
     weft_onnx_activations, weft_onnx_arithmetic,  weft_onnx_constants,    weft_onnx_einsum,
     weft_onnx_indexing,    weft_onnx_logic,       weft_onnx_movement,     weft_onnx_norms,
     weft_onnx_pools,       weft_onnx_conv_matmul, weft_onnx_quantization, weft_onnx_reductions,
     weft_onnx_resize,      weft_onnx_shapes,      weft_onnx_softmax,      control};
 
 static const weft_onnx_op *find_op(const char *name) {
-    for (int family = 0; family < WEFT_LENGTH(families); family++)
-        for (const weft_onnx_op *op = families[family]; op->name; op++)
+    for (int table = 0; table < WEFT_LENGTH(op_tables); table++)
+        for (const weft_onnx_op *op = op_tables[table]; op->name; op++)
             if (strcmp(op->name, name) == 0)
                 return op;
     return NULL;
@@ -34,10 +35,10 @@ static const weft_onnx_op *find_op(const char *name) {
 typedef struct {
     char name[40], kind[160];
     bool is_required;
-} rule;
+} attribute_rule;
 
 /* Parses the entry at `*text` and moves past it. Returns false at the end. */
-static bool next_rule(const char **text, rule *found) {
+static bool next_rule(const char **text, attribute_rule *found) {
     if (!*text || sscanf(*text, " %39[^:]:%159[^ !]", found->name, found->kind) != 2)
         return false;
     const char *end = strchr(*text, ':') + 1 + strlen(found->kind);
@@ -58,7 +59,7 @@ static int number_of_kind(const char *kind) {
 }
 
 /* Checks that `value` is one of the rule's "a|b|c". */
-static weft_status check_choice(const rule *allowed, const char *value) {
+static weft_status check_choice(const attribute_rule *allowed, const char *value) {
     for (const char *choice = allowed->kind; *choice; choice += *choice == '|') {
         size_t length = strcspn(choice, "|");
         if (length == strlen(value) && strncmp(choice, value, length) == 0)
@@ -70,7 +71,9 @@ static weft_status check_choice(const rule *allowed, const char *value) {
 
 /* Checks an attribute's kind and value. A tensor is also decoded, into the node's `constant`. */
 static weft_status check_value(weft_onnx_reader *reader, weft_onnx_node *node,
-                               const weft_onnx_attribute *attribute, const rule *allowed) {
+                               const weft_onnx_attribute *attribute,
+                               const attribute_rule *allowed) {
+    /* A list of values such as "0|1" is for an integer, and one such as "DCR|CRD" for a string. */
     int plain_kind = number_of_kind(allowed->kind);
     bool is_type = strcmp(allowed->kind, "type") == 0;
     bool is_number = is_type || (*allowed->kind >= '0' && *allowed->kind <= '9');
@@ -83,6 +86,7 @@ static weft_status check_value(weft_onnx_reader *reader, weft_onnx_node *node,
                                      : "string");
     if (kind == TENSOR)
         return weft_onnx_decode(reader, attribute->tensor, &node->constant);
+    /* An optional type of 0 counts as left out. */
     if (is_type && (attribute->integer || allowed->is_required))
         return weft_onnx_type(attribute->integer, &(weft_type){0});
     if (plain_kind || is_type)
@@ -96,7 +100,7 @@ static weft_status check_attribute(weft_onnx_reader *reader, weft_onnx_node *nod
                                    const weft_onnx_attribute *attribute) {
     if (weft_onnx_find_attribute(node, attribute->name) != attribute)
         return WEFT_REFUSE("it has the attribute %s twice", attribute->name);
-    rule allowed;
+    attribute_rule allowed;
     for (const char *rules = node->op->attributes; next_rule(&rules, &allowed);)
         if (strcmp(allowed.name, attribute->name) == 0)
             return check_value(reader, node, attribute, &allowed);
@@ -107,6 +111,7 @@ static weft_status check_attribute(weft_onnx_reader *reader, weft_onnx_node *nod
 static weft_status check_complete(const weft_onnx_node *node) {
     const weft_onnx_op *op = node->op;
     int count = node->input_count;
+    /* Inputs at the end that are left out are not surplus. */
     while (count > op->most_inputs && !node->inputs[count - 1])
         count--;
     if (count > op->most_inputs)
@@ -117,7 +122,7 @@ static weft_status check_complete(const weft_onnx_node *node) {
             return WEFT_REFUSE("its input %d is missing", index + 1);
     if (node->output_count == 0)
         return WEFT_REFUSE("it has no output");
-    rule allowed;
+    attribute_rule allowed;
     for (const char *rules = op->attributes; next_rule(&rules, &allowed);)
         if (allowed.is_required && !weft_onnx_find_attribute(node, allowed.name))
             return WEFT_REFUSE("its attribute %s is missing", allowed.name);
@@ -132,6 +137,8 @@ weft_status weft_onnx_check_node(weft_onnx_reader *reader, const char *domain,
     if (node->opset < node->op->since || node->opset > WEFT_ONNX_NEWEST_OPSET)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "opset %d, since Weft has it for %d to %d", node->opset,
                          node->op->since, WEFT_ONNX_NEWEST_OPSET);
+    /* Each unsupported attribute joins the reader's list, so that all of them are reported. The
+     * node then keeps the role WEFT_ONNX_UNSUPPORTED. */
     bool is_supported = true;
     for (int index = 0; index < node->attribute_count; index++) {
         weft_status status = check_attribute(reader, node, &node->attributes[index]);
