@@ -40,8 +40,8 @@ typedef struct weft_call {
      * outcome. */
     bool is_compared;
     bool needs_floats; /* never multiply in half, even if the context allows it */
-    /* The kernel reports faults to the status buffer, in the slot of the run's site number
-     * `site`. */
+    /* The kernel reports faults that only it can see, such as an index outside its axis, to the
+     * status buffer. `site` is the number of its slot there. */
     bool reports;
     int site;
     int input_count;
@@ -62,7 +62,8 @@ static inline bool weft_call_has_half_terms(const weft_call *call) {
 
 typedef enum { WEFT_ROUNDS_TWICE, WEFT_ROUNDS_ONCE } weft_requantization;
 
-/* Whether a quantized product follows ONNX's rule, and not TensorFlow Lite's. */
+/* Whether a quantized product rounds its sum once, by ONNX's rule, and not twice, by TensorFlow
+ * Lite's. */
 static inline bool weft_call_rounds_once(const weft_call *call) {
     return weft_arguments_integer(&call->arguments, "rounding") == WEFT_ROUNDS_ONCE;
 }

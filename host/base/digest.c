@@ -1,3 +1,5 @@
+/* 128-bit hashes, by xxHash's XXH3. Several pieces are hashed as a chain: each new digest is the
+ * hash of the old digest and the next piece's. */
 #include "base/digest.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Keeps the message of each thread's last failure, which weft_last_error() gives to the user. */
 #include "base/error.h"
 
 #include <stdarg.h>

@@ -1,3 +1,5 @@
+/* A heap is a set of allocations that are all freed together. Each allocation, a piece, is one
+ * calloc() with a link in front, and the heap is the list of them. */
 #include "base/heap.h"
 
 #include <stdalign.h>

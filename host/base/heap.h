@@ -1,4 +1,4 @@
-/* An arena: many allocations that are all freed together. */
+/* A heap: many allocations of host memory that are all freed together. */
 #ifndef WEFT_BASE_HEAP_H
 #define WEFT_BASE_HEAP_H
 

@@ -1,3 +1,6 @@
+/* Binds a caller's arguments to an op's parameters: it matches them by name, checks their counts
+ * and ranges, and fills in the defaults. Every argument is stored as a list of doubles, and a word
+ * as its index among the parameter's choices. */
 #include "base/parameters.h"
 
 #include <math.h>
@@ -12,8 +15,8 @@ static int find_parameter(const weft_parameter *parameters, const char *name) {
     return -1;
 }
 
-/* Also matches aliases. They are only for Weft's own lookups, so binding a caller's arguments uses
- * find_parameter(). */
+/* As find_parameter(), but also matches a parameter's `alias`. Aliases are only for Weft's own
+ * lookups, so a caller's arguments can't use them. */
 static int find_by_any_name(const weft_parameter *parameters, const char *name) {
     for (int index = 0; parameters && parameters[index].name; index++)
         if (parameters[index].alias && strcmp(parameters[index].alias, name) == 0)

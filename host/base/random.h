@@ -1,5 +1,5 @@
-/* Seeded random numbers that are the same on every platform, so that a seed reproduces a case. Each
- * number is the hash of a counter. */
+/* Seeded random numbers, so that a seed reproduces a case. Each number is the hash of a counter's
+ * bytes, so the numbers are the same on every little-endian platform. */
 #ifndef WEFT_BASE_RANDOM_H
 #define WEFT_BASE_RANDOM_H
 
@@ -27,7 +27,7 @@ static inline bool weft_random_one_in(weft_random *random, int chances) {
     return weft_random_between(random, 1, chances) == 1;
 }
 
-/* In [0, 1). */
+/* A number in [0, 1), made from 53 random bits, which is all that a double holds. */
 static inline double weft_random_fraction(weft_random *random) {
     return (double)(weft_random_bits(random) >> 11) * 0x1p-53;
 }

@@ -1,3 +1,5 @@
+/* Checks, prints and counts shapes, which are logical sizes without any layout. Products of sizes
+ * stop at INT64_MAX, so that a huge shape is refused and does not overflow. */
 #include "base/shape.h"
 
 #include <inttypes.h>

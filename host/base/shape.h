@@ -8,7 +8,7 @@
 #define WEFT_MAX_ELEMENTS INT32_MAX
 
 typedef struct {
-    char text[WEFT_MAX_RANK * 21];
+    char text[WEFT_MAX_RANK * 21]; /* a size takes up to 20 characters, and then an x or the NUL */
 } weft_shape_name;
 
 /* "2x3x4", or "scalar". */

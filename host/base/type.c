@@ -1,3 +1,5 @@
+/* The table of element types, and the host's loads and stores of single elements, which convert to
+ * and from halves in software. */
 #include "base/type.h"
 
 #include <inttypes.h>
@@ -40,15 +42,16 @@ weft_status weft_type_check(weft_type type, weft_quantization quantization) {
     return WEFT_OK;
 }
 
-/* C11 has no half type. A half is a sign, 5 bits of exponent and 10 of fraction. */
-enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_ONE = 1 << 10 };
+/* C11 has no half type. A half is a sign, 5 bits of exponent and 10 of fraction. Its magnitude is
+ * (1024 + fraction) * 2^(exponent - 25), or fraction * 2^-24 if the exponent is 0. */
+enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, IMPLICIT_ONE = 1 << 10 };
 
 static double half_to_double(uint16_t half) {
-    int magnitude = half & ~HALF_SIGN, exponent = magnitude >> 10, fraction = half % HALF_ONE;
+    int magnitude = half & ~HALF_SIGN, exponent = magnitude >> 10, fraction = half % IMPLICIT_ONE;
     double value = magnitude > HALF_INFINITY    ? NAN
                    : magnitude == HALF_INFINITY ? INFINITY
                    : exponent == 0              ? ldexp(fraction, -24)
-                                                : ldexp(HALF_ONE + fraction, exponent - 25);
+                                                : ldexp(IMPLICIT_ONE + fraction, exponent - 25);
     return half & HALF_SIGN ? -value : value;
 }
 
@@ -57,9 +60,11 @@ static uint16_t double_to_half(double value) {
     if (!(fabs(value) < 65536))
         return (uint16_t)(sign | (isnan(value) ? HALF_NAN : HALF_INFINITY));
     int exponent = ilogb(fmax(fabs(value), 0x1p-14));
-    /* A fraction that rounds up carries into the exponent, and from the largest into infinity. */
+    /* `steps` is the magnitude in units of the half's last place. For a normal half it includes the
+     * implicit 1024, which adds 1 to the exponent field, so the bias below is 14 and not 15. A
+     * fraction that rounds up carries into the exponent too, and from the largest into infinity. */
     int steps = (int)nearbyint(ldexp(fabs(value), 10 - exponent));
-    return (uint16_t)(sign | ((exponent + 14) * HALF_ONE + steps));
+    return (uint16_t)(sign | ((exponent + 14) * IMPLICIT_ONE + steps));
 }
 
 double weft_element_load(weft_type type, const void *data, int64_t index) {

@@ -22,11 +22,11 @@ static void batch_norm(const weft_evaluation *evaluation) {
         double bias = of_channel(evaluation, BIAS, channel, 0);
         for (int64_t at = plane * plane_size; at < (plane + 1) * plane_size; at++) {
             double x = evaluation->numbers[X][at];
-            /* A kernel may fold the mean into the bias, so x, the mean and the bias each count as a
-             * term. */
-            double terms = (fabs(x) + fabs(mean)) * fabs(scale) + fabs(bias);
+            /* The error bound is 10 ulps of the sum of the terms' magnitudes. A kernel may fold the
+             * mean into the bias, so x, the mean and the bias each count as a term. */
+            double magnitudes = (fabs(x) + fabs(mean)) * fabs(scale) + fabs(bias);
             weft_put_real(evaluation, at,
-                          weft_within_ulps_of((x - mean) * scale + bias, 10, terms));
+                          weft_within_ulps_of((x - mean) * scale + bias, 10, magnitudes));
         }
     }
 }

@@ -40,7 +40,7 @@ static int64_t input_for(const convolution *conv, const side *axis, int64_t outp
  * filter of its group. */
 typedef struct {
     float input;
-    int32_t place;
+    int32_t weight_offset;
 } term;
 
 /* The terms that one group's filters meet at one output pixel. */
@@ -58,11 +58,13 @@ static const float *filter_of(const convolution *conv, int64_t k) {
     return conv->evaluation->numbers[1] + pair * conv->y.taps * conv->x.taps;
 }
 
-static int32_t place_of(const convolution *conv, int64_t channel, int64_t tap) {
+static int32_t weight_offset_of(const convolution *conv, int64_t channel, int64_t tap) {
     int64_t pair = channel * (conv->is_transposed ? conv->outputs : 1);
     return (int32_t)(pair * conv->y.taps * conv->x.taps + tap);
 }
 
+/* Lists the terms of the output pixel (y, x). `channels` points at the group's first input
+ * channel. */
 static void collect_window(const convolution *conv, const float *channels, int64_t y, int64_t x,
                            window *into) {
     int64_t first_outside = into->count;
@@ -73,9 +75,10 @@ static void collect_window(const convolution *conv, const float *channels, int64
         for (int64_t channel = 0; channel < conv->inputs; channel++) {
             int64_t at = (channel * conv->y.inputs + row) * conv->x.inputs + column;
             if (row >= 0 && column >= 0)
-                into->terms[into->inside++] = (term){channels[at], place_of(conv, channel, tap)};
+                into->terms[into->inside++] =
+                    (term){channels[at], weight_offset_of(conv, channel, tap)};
             else
-                into->terms[--first_outside] = (term){0, place_of(conv, channel, tap)};
+                into->terms[--first_outside] = (term){0, weight_offset_of(conv, channel, tap)};
         }
     }
 }
@@ -98,22 +101,24 @@ static double error_of_winograd(const window *patch, const float *filter, weft_d
     double inputs = 0, squares = 0;
     for (const term *each = patch->terms; each < patch->terms + patch->count; each++) {
         inputs += fabsf(each->input);
-        squares += (double)filter[each->place] * filter[each->place];
+        squares += (double)filter[each->weight_offset] * filter[each->weight_offset];
     }
     double spread = inputs * sqrt(squares / (double)patch->count);
     return weft_within_ulps_of(0, ulps, fmax(dot.magnitudes, spread)).error;
 }
 
+/* Output channel k at one pixel, with the bound on a kernel's error. */
 static weft_estimate convolve(const convolution *conv, const window *patch, int64_t k) {
     const float *filter = filter_of(conv, k);
     const term *terms = patch->terms;
     weft_dot dot = weft_dot_from_bias(conv->evaluation, k);
     for (int64_t at = 0; at < patch->inside; at++)
-        weft_dot_add(&dot, terms[at].input, filter[terms[at].place]);
+        weft_dot_add(&dot, terms[at].input, filter[terms[at].weight_offset]);
+    /* A kernel may skip the padding or multiply by it, so a weight there that is not finite leaves
+     * the result undetermined. */
     for (int64_t at = patch->inside; at < patch->count && !conv->is_transposed; at++)
-        if (!isfinite(filter[terms[at].place]))
-            return (weft_estimate){0,
-                                   INFINITY}; /* a kernel may skip the padding, or multiply by it */
+        if (!isfinite(filter[terms[at].weight_offset]))
+            return (weft_estimate){0, INFINITY};
     weft_estimate sum = weft_dot_estimate(conv->evaluation, dot, patch->count);
     if (may_use_winograd(conv) && dot.magnitudes > 0 && isfinite(dot.magnitudes))
         sum.error += error_of_winograd(patch, filter, dot);

@@ -43,13 +43,14 @@ static inline weft_estimate weft_dot_estimate(const weft_evaluation *evaluation,
 
 /* Puts one result of a quantized product, in requantize.c. `sum` is exact: its factors are the
  * stored integers less their zero points. `channel` chooses the weights' scale. */
-void weft_put_whole_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel, double sum);
+void weft_put_quantized_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel,
+                            double sum);
 
 /* Sets element `at` of the output from a finished sum, whether the product is quantized or not. */
 static inline void weft_put_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel,
                                 weft_estimate sum) {
     if (evaluation->call->sums_integers)
-        weft_put_whole_sum(evaluation, at, channel, sum.value);
+        weft_put_quantized_sum(evaluation, at, channel, sum.value);
     else
         weft_put_real(evaluation, at, sum);
 }

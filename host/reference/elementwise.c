@@ -1,5 +1,9 @@
-/* The references of the elementwise ops. A formula's bound, in ulps, is OpenCL 1.2's limit for each
- * built-in function that it uses, half an ulp for each other step, and a little to spare. */
+/* The references of the elementwise ops. A real_ function gives an op's value in double, with its
+ * bound: the largest error that a right kernel can make. An integer_ function is exact. In both,
+ * `x.a` is the first input's element, and `x.b` is the second's, or a unary op's first parameter.
+ *
+ * A formula's bound, in ulps, is OpenCL 1.2's limit for each built-in function that it uses, half
+ * an ulp for each other step, and a little to spare. */
 #include "base/integers.h"
 #include "reference/dense.h"
 #include "reference/encoding.h"
@@ -78,9 +82,9 @@ static weft_estimate real_sigmoid(weft_reals x) {
 /* The sum x * slope + offset cancels at the foot of the ramp, so the bound scales with its terms.
  * Well beyond the ramp's ends the result is exact. */
 static weft_estimate real_hardsigmoid(weft_reals x) {
-    double line = x.a * x.b + x.offset, terms = fabs(x.a * x.b) + fabs(x.offset);
+    double line = x.a * x.b + x.offset, magnitudes = fabs(x.a * x.b) + fabs(x.offset);
     return weft_within_ulps_of(smaller(larger(line, 0), 1), 4,
-                               line > -0.25 && line < 1.25 ? fmax(terms, 1) : 0);
+                               line > -0.25 && line < 1.25 ? fmax(magnitudes, 1) : 0);
 }
 
 /* x * gate, for the activations that multiply x by a function of x. */
@@ -105,7 +109,7 @@ static weft_estimate real_gelu(weft_reals x) {
 }
 
 /* The gate is a sigmoid. Below 0, the rounding of its argument becomes a relative error that grows
- * with the argument's magnitude, until the gate is 0 in float. */
+ * with the argument's magnitude, until the gate is 0 in float, at an argument of -104. */
 static weft_estimate real_gelu_tanh(weft_reals x) {
     double exponent = sqrt(8 / M_PI) * x.a * (1 + 0.044715 * x.a * x.a);
     weft_estimate gate = real_sigmoid((weft_reals){exponent});
@@ -139,6 +143,7 @@ static weft_estimate real_remainder(weft_reals x) {
 }
 
 static int64_t integer_fmod(weft_integers x) {
+    /* A divisor of -1 is set apart, here and in integer_div(), since INT64_MIN / -1 overflows. */
     return x.b == 0 || x.b == -1 ? 0 : x.a % x.b;
 }
 

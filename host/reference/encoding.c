@@ -1,3 +1,6 @@
+/* Decodes stored elements into the numbers that they stand for, and encodes results, with their
+ * error bounds, into the output's type. A quantized element counts steps of its tensor's scale from
+ * the zero point. */
 #include "reference/encoding.h"
 
 /* The error allowed for a kernel's division by the scale. */
@@ -37,6 +40,7 @@ float weft_encode(const weft_description *tensor, void *data, int64_t at, weft_e
     store(tensor, data, at, number.value);
     if (number.error == 0 || isinf(number.error))
         return (float)number.error;
+    /* A bool may come out either way if the number could be 0. */
     if (tensor->type == WEFT_BOOL)
         return fabs(number.value) <= number.error ? 1 : 0;
     /* Rounding is monotonic, so the ends of the interval give the furthest elements. Both ends

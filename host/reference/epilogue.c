@@ -1,6 +1,6 @@
-/* The reference of an epilogue, for a step of a graph that is checked by itself. It applies the
- * epilogue's elementwise ops to the main op's expected result, and carries the bound through
- * each. */
+/* The reference of an epilogue, the elementwise ops that are fused into a kernel, for a step of a
+ * graph that is checked by itself. It applies them to `head`, the main op's expected result, and
+ * carries the error bound through each. */
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -28,6 +28,7 @@ static weft_status find_formula(const weft_epilogue *epilogue, int index, const 
 /* Applies one step. The bound is the step's own error, plus how far its result moves at the corners
  * of its operands' intervals. */
 static weft_estimate apply(const formula *step, const weft_estimate *operands) {
+    /* An op without a formula, such as convert, only copies. */
     if (!step->op->real)
         return operands[0];
     weft_reals x = step->parameters;

@@ -16,10 +16,10 @@ static inline weft_estimate weft_exactly(double value) {
     return (weft_estimate){value, 0};
 }
 
-/* For a value whose terms may cancel. Its error is `ulps` of `terms`, the terms' magnitude, however
- * small the value itself is. */
-static inline weft_estimate weft_within_ulps_of(double value, double ulps, double terms) {
-    return (weft_estimate){value, ulps * FLT_EPSILON * fabs(terms)};
+/* For a value whose terms may cancel. Its error is `ulps` of `magnitude`, that of the terms,
+ * however small the value itself is. */
+static inline weft_estimate weft_within_ulps_of(double value, double ulps, double magnitude) {
+    return (weft_estimate){value, ulps * FLT_EPSILON * fabs(magnitude)};
 }
 
 static inline weft_estimate weft_within_ulps(double value, double ulps) {

@@ -1,3 +1,6 @@
+/* The last steps of every op's reference. The op puts each result as an estimate, a value with a
+ * bound on a right kernel's error. This file limits it to float's range, applies `then`, the fused
+ * activation, and stores the element and its bound in the output's type. */
 #include "reference/evaluation.h"
 
 #include <string.h>
@@ -10,6 +13,8 @@ static double real_or(const weft_arguments *arguments, const char *name, double 
     return list->count ? (float)list->values[0] : otherwise;
 }
 
+/* `b` is the op's first parameter, such as a slope. A binary op replaces it by its second
+ * element. */
 weft_reals weft_reals_from(const weft_arguments *arguments) {
     return (weft_reals){.b = (float)arguments->lists[0].values[0],
                         .min = real_or(arguments, "min", -INFINITY),

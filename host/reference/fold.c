@@ -1,3 +1,6 @@
+/* Folds, that is combines, the elements of one reduction or window into their sum, mean, product,
+ * largest or smallest, or the place of the largest. Beside the result it keeps what the error bound
+ * needs. */
 #include "reference/fold.h"
 
 #include "reference/encoding.h"
@@ -39,12 +42,14 @@ static void add_integer(weft_fold *fold, weft_folding folding, int64_t x) {
 static void add_real(weft_fold *fold, weft_folding folding, double x) {
     if (adds_up(folding)) {
         fold->real += x;
-        fold->terms += fabs(x);
+        fold->magnitudes += fabs(x);
         return;
     }
     if (folding == WEFT_PRODUCT) {
         fold->real *= x;
         if (isfinite(x) && x != 0)
+            /* The largest and the smallest magnitude that a partial product could have, in any
+             * order. */
             *(fabs(x) > 1 ? &fold->growth : &fold->decay) *= fabs(x);
         return;
     }
@@ -74,8 +79,9 @@ static bool may_leave_range(const weft_fold *fold) {
 
 static weft_estimate real_result(const weft_fold *fold, double divisor, double ulps) {
     switch (fold->evaluation->op->folding) {
-    case WEFT_SUM: return weft_within_ulps_of(fold->real, ulps, fold->terms);
-    case WEFT_MEAN: return weft_within_ulps_of(fold->real / divisor, ulps, fold->terms / divisor);
+    case WEFT_SUM: return weft_within_ulps_of(fold->real, ulps, fold->magnitudes);
+    case WEFT_MEAN:
+        return weft_within_ulps_of(fold->real / divisor, ulps, fold->magnitudes / divisor);
     case WEFT_PRODUCT: return weft_within_ulps(fold->real, weft_sum_ulps(fold->count));
     case WEFT_PLACE_OF_LARGEST: return weft_exactly((double)fold->place);
     default: return weft_exactly(fold->real);

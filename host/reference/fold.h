@@ -11,7 +11,7 @@ typedef struct {
     int64_t place;        /* the number of the largest or smallest element so far */
     int64_t integer;      /* the result so far, if the op computes on integers */
     double real;          /* the result so far, if it computes on floats */
-    double terms;         /* the sum of the magnitudes */
+    double magnitudes;    /* the sum of the magnitudes */
     double growth, decay; /* the products of the magnitudes above 1, and of those below */
 } weft_fold;
 

@@ -1,4 +1,5 @@
-/* The references of softmax, log_softmax, layer_norm and group_norm. */
+/* The references of softmax, log_softmax, layer_norm and group_norm. With each value they give a
+ * bound, in ulps, on the error that a right kernel can make. */
 #include "base/integers.h"
 #include "reference/dense.h"
 #include "reference/evaluation.h"
@@ -29,11 +30,11 @@ typedef weft_estimate softmax_rule(double distance, double total, double ulps);
 
 /* The rounding of the distance becomes a relative error of its exponential, until that is 0 in
  * float, at a distance of -104. */
-static weft_estimate share_of(double distance, double total, double ulps) {
+static weft_estimate softmax_result(double distance, double total, double ulps) {
     return weft_within_ulps(exp(distance) / total, ulps + 6 + fmin(-distance, 104) / 2);
 }
 
-static weft_estimate log_share_of(double distance, double total, double ulps) {
+static weft_estimate log_softmax_result(double distance, double total, double ulps) {
     weft_estimate y = weft_within_ulps(distance - log(total), 4);
     y.error += ulps * FLT_EPSILON;
     return y;
@@ -68,13 +69,15 @@ static void along_axis(const weft_evaluation *evaluation, softmax_rule *rule) {
 }
 
 static void softmax(const weft_evaluation *evaluation) {
-    along_axis(evaluation, share_of);
+    along_axis(evaluation, softmax_result);
 }
 
 static void log_softmax(const weft_evaluation *evaluation) {
-    along_axis(evaluation, log_share_of);
+    along_axis(evaluation, log_softmax_result);
 }
 
+/* The weight or the bias at `place`, which counts on through repeats of that input. `otherwise`
+ * stands in if the call lacks the input. */
 static double weight_or(const weft_evaluation *evaluation, int input, int64_t place,
                         double otherwise) {
     if (input >= evaluation->call->input_count)
@@ -83,8 +86,9 @@ static double weight_or(const weft_evaluation *evaluation, int input, int64_t pl
     return evaluation->numbers[input][place % count];
 }
 
-/* Each weight and bias serves `repeats` neighbouring elements. The bound scales with the elements'
- * distances from their mean, and leaves no room for an error that grows with the mean itself. */
+/* Puts (x - mean) / sqrt(variance + eps) * weight + bias for one group. Each weight and bias serves
+ * `repeats` neighbouring elements. The bound scales with the elements' distances from their mean,
+ * and leaves no room for an error that grows with the mean itself. */
 static void normalize_group(const weft_evaluation *evaluation, norm_group group, int64_t repeats) {
     const float *x = evaluation->numbers[X];
     double epsilon = (float)weft_arguments_list(&evaluation->call->arguments, "eps")->values[0];
@@ -99,10 +103,10 @@ static void normalize_group(const weft_evaluation *evaluation, norm_group group,
     EACH_ELEMENT(at, group) {
         double scale = weight_or(evaluation, WEIGHT, at / repeats, 1) / sqrt(variance + epsilon);
         double bias = weight_or(evaluation, BIAS, at / repeats, 0);
-        double terms = (fabs(x[at] - mean) + sqrt(variance)) * fabs(scale) + fabs(bias);
-        weft_put_real(
-            evaluation, at,
-            weft_within_ulps_of((x[at] - mean) * scale + bias, 2 * sum_ulps(group) + 4, terms));
+        double magnitudes = (fabs(x[at] - mean) + sqrt(variance)) * fabs(scale) + fabs(bias);
+        weft_put_real(evaluation, at,
+                      weft_within_ulps_of((x[at] - mean) * scale + bias, 2 * sum_ulps(group) + 4,
+                                          magnitudes));
     }
 }
 

@@ -1,5 +1,5 @@
-/* The references of the pools, where each result folds a window of the last two axes, and of the
- * gradient of an adaptive average pool. */
+/* The references of the pools, where each result folds (averages, or takes the largest of) a window
+ * of the last two axes, and of the gradient of an adaptive average pool. */
 #include "base/integers.h"
 #include "reference/fold.h"
 
@@ -98,7 +98,7 @@ static span windows_over(const pooled_axis *axis, int64_t place) {
  * division: a share is divided by the window's height and by its width. */
 static weft_estimate sum_of_shares(const float *grad, const pooled_axis *height,
                                    const pooled_axis *width, span rows, span columns) {
-    double sum = 0, terms = 0;
+    double sum = 0, magnitudes = 0;
     int64_t count = 0;
     for (int64_t row = rows.start; row < rows.stop; row++) {
         for (int64_t column = columns.start; column < columns.stop; column++, count++) {
@@ -106,10 +106,10 @@ static weft_estimate sum_of_shares(const float *grad, const pooled_axis *height,
                 adaptive_span(height, row).divisor * adaptive_span(width, column).divisor;
             double share = grad[row * width->output_size + column] / (double)area;
             sum += share;
-            terms += fabs(share);
+            magnitudes += fabs(share);
         }
     }
-    return weft_within_ulps_of(sum, weft_sum_ulps(weft_min(count, 64)) + 3, terms);
+    return weft_within_ulps_of(sum, weft_sum_ulps(weft_min(count, 64)) + 3, magnitudes);
 }
 
 /* This op's input has the shape of the pool's output, and its output the shape of the pool's

@@ -1,5 +1,5 @@
-/* The references of the reductions. Each result folds the elements that differ only along the
- * reduced axes. */
+/* The references of the reductions. Each result folds, that is combines, the elements that differ
+ * only along the reduced axes. */
 #include "base/integers.h"
 #include "reference/dense.h"
 #include "reference/fold.h"
@@ -26,6 +26,8 @@ static bool was_broadcast(const weft_call *call, int axis) {
 static void reduce_where(const weft_evaluation *evaluation,
                          bool (*is_chosen)(const weft_call *, int)) {
     const weft_shape *shape = &evaluation->call->inputs[0].shape;
+    /* `kept` is the shape of the results, and `reduced` that of one result's terms. Both have the
+     * input's rank, so an element's flat position is the sum of those of its two indices. */
     weft_shape kept = *shape, reduced = *shape;
     for (int axis = 0; axis < shape->rank; axis++)
         (is_chosen(evaluation->call, axis) ? &kept : &reduced)->size[axis] = 1;

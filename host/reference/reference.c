@@ -1,3 +1,6 @@
+/* Runs an op's reference, its plain implementation on the host. It finds the op's code by name,
+ * decodes the inputs to floats, and allocates the expected output, with room for each element's
+ * error bound unless every bit must match. */
 #include "reference/reference.h"
 
 #include <stdlib.h>
@@ -8,7 +11,7 @@
 #include "reference/encoding.h"
 #include "reference/evaluation.h"
 
-static const weft_reference *const families[] = {
+static const weft_reference *const tables[] = {
     weft_elementwise_references, weft_batch_norm_references, weft_reduce_references,
     weft_pool_references,        weft_matmul_references,     weft_conv_references,
     weft_norm_references,        weft_movement_references,   weft_concat_pad_references,
@@ -16,8 +19,8 @@ static const weft_reference *const families[] = {
 };
 
 weft_status weft_reference_find(const char *name, const weft_reference **found) {
-    for (int family = 0; family < WEFT_LENGTH(families); family++)
-        for (*found = families[family]; (*found)->name; ++*found)
+    for (int table = 0; table < WEFT_LENGTH(tables); table++)
+        for (*found = tables[table]; (*found)->name; ++*found)
             if (strcmp((*found)->name, name) == 0)
                 return WEFT_OK;
     return WEFT_FAIL(WEFT_UNSUPPORTED, "%s has no reference; add one to its family's table", name);
@@ -32,6 +35,8 @@ static bool only_moves(const weft_evaluation *evaluation) {
     return evaluation->op->only_moves && !evaluation->call->interpolates;
 }
 
+/* Whether no error is allowed: the op only moves bits, computes in integers, or converts elements
+ * with no scale and no activation. */
 static bool must_match_bit_for_bit(const weft_evaluation *evaluation) {
     const weft_call *call = evaluation->call;
     if (call->domain == WEFT_BITS)

@@ -24,9 +24,12 @@ static double round_twice(int64_t sum, double multiplier) {
         fraction /= 2;
         exponent++;
     }
+    /* A multiplier of 1 or more shifts the sum left first. Beyond the limits of 1024 and 2^20 an
+     * 8-bit result saturates anyway, and they keep the sum from overflowing. */
     if (exponent > 0)
         sum = weft_clamp(sum, -1024, 1024) * (INT64_C(1) << weft_min(exponent, saturating));
-    /* The whole product could pass 64 bits. */
+    /* (sum * fraction + 2^30) >> 31, worked out in two parts, since the whole product could pass 64
+     * bits. */
     int64_t half_up = (sum >> 31) * fraction + (((sum & INT32_MAX) * fraction + (1 << 30)) >> 31);
     return round(ldexp((double)half_up, (int)weft_min(exponent, 0)));
 }
@@ -62,8 +65,8 @@ static void put_steps(const weft_evaluation *evaluation, int64_t at, double step
                        steps + output->quantization.zero_point);
 }
 
-void weft_put_whole_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel,
-                        double sum) {
+void weft_put_quantized_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel,
+                            double sum) {
     const weft_call *call = evaluation->call;
     double unit =
         (double)call->inputs[X].quantization.scale * call->inputs[WEIGHTS].quantization.scale;

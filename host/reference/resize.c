@@ -42,7 +42,8 @@ typedef struct {
     double weight[2];
 } neighbours;
 
-/* As in PyTorch, a neighbour of weight 0 still spreads its NaN, unless the axis keeps its size. */
+/* The two neighbours of the output's index `place`. As in PyTorch, a neighbour of weight 0 still
+ * spreads its NaN, unless the axis keeps its size. */
 static neighbours neighbours_of(const resized_axis *axis, int64_t place) {
     double x = fmax(coordinate(axis, place), 0), past = x - floor(x);
     int64_t low = (int64_t)x, high = low + (axis->input_size != axis->output_size);
@@ -50,16 +51,16 @@ static neighbours neighbours_of(const resized_axis *axis, int64_t place) {
 }
 
 static weft_estimate blend(const float *plane, int64_t width, neighbours rows, neighbours columns) {
-    double sum = 0, terms = 0;
+    double sum = 0, magnitudes = 0;
     for (int down = 0; down < 2; down++) {
         for (int right = 0; right < 2; right++) {
             double term = rows.weight[down] * columns.weight[right] *
                           plane[rows.place[down] * width + columns.place[right]];
             sum += term;
-            terms += fabs(term);
+            magnitudes += fabs(term);
         }
     }
-    return weft_within_ulps_of(sum, 8, terms);
+    return weft_within_ulps_of(sum, 8, magnitudes);
 }
 
 static resized_axis describe_axis(const weft_call *call, int axis) {

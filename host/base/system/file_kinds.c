@@ -1,3 +1,5 @@
+/* Recognises a file's format by its signature, a few fixed bytes at a fixed offset, so that an
+ * error message can say what a wrong file really is. */
 #include "base/system/file_kinds.h"
 
 #include <stdbool.h>
@@ -40,6 +42,7 @@ static bool has_at(const uint8_t *start, size_t bytes, size_t offset, const char
  * has the name's length at byte 26, and the name from byte 30. */
 static const char *kind_of_zip(const uint8_t *start, size_t bytes) {
     enum { NAME_LENGTH = 26, NAME = 30, ENDING = 4 };
+    /* Where the name ends. If the header is cut short, the tests below look at byte 0, and fail. */
     size_t end = bytes < NAME ? ENDING : NAME + (size_t)start[NAME_LENGTH];
     return has_at(start, bytes, end - ENDING, ".npy")   ? "a NumPy .npz archive"
            : has_at(start, bytes, end - ENDING, ".pkl") ? "a PyTorch .pt file"

@@ -1,3 +1,5 @@
+/* The calls that differ between operating systems. Each is written twice, first for Windows and
+ * then for POSIX, and the functions that both share come last. */
 #include "base/system/system.h"
 
 #include <errno.h>
@@ -109,6 +111,7 @@ bool weft_path_resolve(const char *path, char *resolved) {
     return realpath(path, resolved) != NULL;
 }
 
+/* Weft's folder under $variable or, if that is not set, under `usual` in the home folder. */
 static weft_text in_xdg_home(const char *variable, const char *usual) {
     weft_text path = folder_under(variable, "");
     return path.length ? path : folder_under("HOME", usual);

@@ -1,3 +1,4 @@
+/* The clock that Weft times things with, and the median of several timings. */
 #include "base/system/timing.h"
 
 #include <stdlib.h>

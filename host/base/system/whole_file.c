@@ -1,3 +1,5 @@
+/* Reads a stream to its end into a buffer that doubles as it fills, since a pipe can't tell its
+ * size beforehand. */
 #include "base/system/whole_file.h"
 
 #include <errno.h>

@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 
-/* Reads the rest of the stream, and adds a NUL that `bytes` does not count. The caller frees
- * `*data`, even after a failure. */
+/* Reads the rest of the stream, and adds a NUL that `bytes` does not count. It refuses 2 GiB or
+ * more. The caller frees `*data`, even after a failure. */
 weft_status weft_read_whole(FILE *file, char **data, size_t *bytes);
 
 #endif

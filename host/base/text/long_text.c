@@ -1,3 +1,5 @@
+/* A string on the heap that grows as printf-like calls append to it. A lack of memory is only noted
+ * at first, and is reported once, when the text is finished. */
 #include "base/text/long_text.h"
 
 #include <stdarg.h>

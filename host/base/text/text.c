@@ -1,3 +1,5 @@
+/* Appends to a weft_text, a string of fixed capacity that needs no freeing and silently cuts off
+ * what does not fit. */
 #include "base/text/text.h"
 
 #include <stdarg.h>

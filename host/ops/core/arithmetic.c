@@ -23,8 +23,9 @@ static void add_types(const weft_problem *problem, weft_text *options) {
     }
 }
 
-/* A kernel converts i64 through a float if the result is a float or is quantized, and through i32
- * otherwise, so that the way there loses nothing that the result could hold. */
+/* The domain that the kernel computes in: the call's, except for some conversions of i64. A kernel
+ * converts i64 through a float if the result is a float or is quantized, and through i32 otherwise,
+ * so that the way there loses nothing that the result could hold. */
 static weft_domain domain_in_kernel(const weft_call *call) {
     const weft_description *output = &call->output;
     bool makes_fractions =
@@ -103,6 +104,8 @@ numbers_args weft_problem_arithmetic(const weft_problem *problem, weft_launch *l
         numbers.scale[operand] = quantization.scale;
         numbers.zero_point[operand] = (float)quantization.zero_point;
     }
+    /* The ops that may run in place are the elementwise ops and the norms. Only their kernels read
+     * `parameters`. */
     if (call->op->may_run_in_place)
         set_parameters(call, &call->arguments, numbers.parameters);
     set_parameters(call, &call->then_arguments, numbers.then_parameters);

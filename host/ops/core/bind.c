@@ -1,3 +1,6 @@
+/* Binds a call: checks an op's inputs and arguments against its row in the op table, and infers the
+ * output's shape, type and layout. A weft_result is what the caller asks of the output, including
+ * `then`, an activation to fuse, and `into`, a tensor to write to. */
 #include "ops/core/bind.h"
 
 #include <string.h>

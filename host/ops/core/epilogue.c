@@ -1,3 +1,6 @@
+/* Tells a kernel what to apply to each result before it stores it: the call's `then`, which is one
+ * activation, and its epilogue, a list of elementwise steps that a graph has fused in. The ops
+ * become -D options, and their constants become kernel arguments. */
 #include "ops/core/epilogue.h"
 
 _Static_assert((int)MAX_EPILOGUE_NUMBERS == WEFT_EPILOGUE_NUMBERS,
@@ -49,6 +52,8 @@ static bool choose_at_run_time(const weft_problem *problem, numbers_args *number
     int number = usual_number(step ? step->op : call->then);
     if (number < 0)
         return false;
+    /* The step takes the place of a `then`, and all of the epilogue's numbers are its
+     * parameters. */
     for (int index = 0; step && index < call->epilogue->number_count; index++)
         numbers->then_parameters[index].real = call->epilogue->numbers[index];
     numbers->last.usual = number;

@@ -1,3 +1,6 @@
+/* The rules for which ops can share one kernel. The op whose kernel it is, the head, can apply an
+ * epilogue, a list of elementwise steps, to each result. A convolution can also store each result
+ * where a following shuffle would move it. */
 #include "ops/core/fusion.h"
 
 #include "base/type.h"
@@ -28,14 +31,15 @@ bool weft_fusion_can_head(const weft_call *call) {
 int weft_fusion_room(const weft_call *head) {
     const weft_op *op = head->op;
     if (op->family == WEFT_FAMILY_GEMM)
-        return head->input_count == OPERAND_BIAS; /* the bias is the last input */
+        return head->input_count == OPERAND_BIAS; /* 1 if its last input is the bias, else 0 */
     bool broadcasts =
         is_in_elementwise_family(op) && !op->channels_first && !weft_goes_by_channel(head);
     return broadcasts ? WEFT_KERNEL_INPUTS - head->input_count : 0;
 }
 
-/* A step's parameters are kept among the epilogue's numbers, so they must be reals. A flag is
- * allowed because the only one, convert's `wrap`, does not apply to floats. */
+/* Whether an epilogue can have the op as a step. A step's parameters are kept among the epilogue's
+ * numbers, so they must be reals. A flag is allowed because the only one, convert's `wrap`, does
+ * not apply to floats. */
 static bool is_step(const weft_op *op) {
     for (const weft_parameter *parameter = op->parameters; parameter && parameter->name;
          parameter++)

@@ -1,3 +1,6 @@
+/* The launch and the kernel arguments that every family's `general` variant shares. Its work-items
+ * are numbered in the output's memory order, and each turns its number into an index, from which
+ * the strides give every operand's address. */
 #include "ops/core/general.h"
 
 #include "base/integers.h"
@@ -23,6 +26,9 @@ order_args weft_order_args(const weft_view *view, int rank) {
                        .block_axis = raised.block_axis,
                        .block_shift = __builtin_ctz((unsigned)raised.block)};
     for (int axis = 0; axis < rank; axis++) {
+        /* The index along an axis is position / period % steps, where the position counts elements,
+         * or whole blocks in a blocked layout. The period is the product of the steps of all faster
+         * axes. */
         int64_t period = 1;
         for (int inner = 0; inner < rank; inner++)
             if (lies_inside(&raised, inner, axis))
@@ -44,7 +50,7 @@ int weft_general_items_per_output(const weft_problem *problem, int64_t terms,
     int64_t results = weft_shape_count(&padded);
     bool are_results_few = results < weft_problem_items_to_fill(problem);
     /* Sharing helps if it makes neighbouring work-items read neighbouring terms, or if there are
-     * too few outputs to fill the device. */
+     * too few outputs to fill the device. At least half of the work-items must get a term. */
     bool pays = terms >= items_per_output / 2 && (are_terms_adjacent || are_results_few);
     return pays && results * items_per_output <= INT32_MAX ? items_per_output : 1;
 }
@@ -56,7 +62,7 @@ general_args weft_general_args(const weft_problem *problem, weft_launch *launch)
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)
         args.views[operand] = weft_view_args(&problem->views[operand], rank);
     if (problem->is_scattered)
-        args.views[0].stride[1] = 0; /* the scatter gives each channel's offset */
+        args.views[0].stride[1] = 0; /* with a fused shuffle, `scatter` gives a channel's offset */
     weft_text_add(&launch->options, " -DRANK=%d", rank);
     return args;
 }

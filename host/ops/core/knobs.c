@@ -1,9 +1,11 @@
+/* Gives a planner the value of a knob, a number such as a tile's rows that a tuning may set. It
+ * also lists each knob that is read, which is how the tuner learns what there is to try. */
 #include "ops/core/knobs.h"
 
 #include <string.h>
 
 /* Adds the knob to the list, or updates the one of the same name. A full list takes no more. */
-static void note(weft_knobs *knobs, const weft_knob *knob) {
+static void list_knob(weft_knobs *knobs, const weft_knob *knob) {
     int index = 0;
     while (index < knobs->count && strcmp(knobs->knobs[index].name, knob->name) != 0)
         index++;
@@ -16,7 +18,7 @@ static void note(weft_knobs *knobs, const weft_knob *knob) {
 int weft_knob_value(weft_knobs *knobs, const weft_knob *knob) {
     if (!knobs)
         return knob->usual;
-    note(knobs, knob);
+    list_knob(knobs, knob);
     for (int index = 0; index < knobs->given.count; index++) {
         const weft_setting *setting = &knobs->given.settings[index];
         for (int place = 0; place < knob->value_count; place++)

@@ -42,8 +42,9 @@ typedef struct {
  * Otherwise, and if `knobs` is NULL, it returns the usual value. */
 int weft_knob_value(weft_knobs *knobs, const weft_knob *knob);
 
-/* Declares a knob in a planner, and gives its value. The numbers after `usual` are the values that
- * a tuning may choose from:
+/* Declares a knob in a planner, and gives its value. `usual` is the default, and the numbers after
+ * it are the values that a tuning may choose from. Here the rows are 4, unless a tuning says 1, 2,
+ * 4 or 8:
  *   int rows = WEFT_KNOB(problem, "rows", 4, 1, 2, 4, 8); */
 #define WEFT_KNOB(problem, name, usual, ...)                                                       \
     weft_knob_value((problem)->knobs,                                                              \

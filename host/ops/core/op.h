@@ -77,9 +77,9 @@ struct weft_op {
     const char *input_names; /* for help: "x mean var [weight bias]" */
     int fewest_inputs, most_inputs;
     const weft_parameter *parameters; /* ended by a NULL name; NULL if the op has none */
-    weft_arithmetic arithmetic;
-    const char *function;     /* its name in the kernels, if that differs from `name` */
-    bool may_run_in_place;    /* its output may overwrite an input; true of norms too */
+    weft_arithmetic arithmetic;       /* its typing rule */
+    const char *function;             /* its name in the kernels, if that differs from `name` */
+    bool may_run_in_place;    /* its output may overwrite an input: elementwise ops and norms */
     bool is_activation;       /* it is unary, and can be another op's `then` */
     bool is_discontinuous;    /* like floor, its result can jump at the least change of an input */
     bool channels_first;      /* it expects the axes in the order N, C, H, W */
@@ -96,7 +96,8 @@ struct weft_op {
     bool sums_to_shape;        /* it reduces the axes that its argument `shape` lacks */
     weft_norm_axes norm_axes;
     /* For an op that magnifies the rounding of its first or second input: how far back from that
-     * input a graph must keep values in f32. It is the `depth` of a weft_need in graph/ir/net.h. */
+     * input a graph must keep values in f32. At 1 the input itself stays f32, and each further
+     * level adds the inputs of one more GEMM or norm. See weft_need in graph/ir/net.h. */
     int f32_depths[2];
 
     /* Checks the inputs' shapes and the arguments, and sets the output's shape. */

@@ -1,18 +1,30 @@
+/* Makes a problem, which is a call with its operands' strides and its device, and has the helpers
+ * that all planners use on one. Operand 0 is the output, and operand k is input k - 1.
+ *
+ * WEFT_KNOB(problem, name, default, values...) gives the default, unless a tuning has chosen one of
+ * the values after it. */
 #include "ops/core/problem.h"
 
 #include <math.h>
 
 #include "base/integers.h"
 #include "base/type.h"
+#include "cl_kernels/gemm/args.h"
 #include "runtime/memory/tensor.h"
 
 _Static_assert((int)MAX_AXES == WEFT_MAX_RANK && (int)MAX_OPERANDS == 1 + WEFT_KERNEL_INPUTS &&
                    (int)MAX_MOVEMENT_PARTS == WEFT_MOVEMENT_PARTS,
                "the kernels' arguments must have room for any problem");
 
-/* Turns views[0], which comes as the view of the shuffle's output, into a view of the call's own
- * output, and sets `scatter`. The shuffle's movement has six parts, three of which are factors of
- * the channels. Reshaping the shuffle's output to those parts gives the stride of each. */
+/* For a convolution with a fused shuffle, such as a pixel shuffle, which writes straight into the
+ * shuffle's output. views[0] comes as the view of that tensor, and is re-expressed in the
+ * convolution's own N, C, H and W. N, H and W each get a plain stride. A channel's offset is not a
+ * multiple of one stride, so it goes into `scatter`.
+ *
+ * The shuffle cuts its input into six parts: N, three factors of C (SLOWEST, MIDDLE and FASTEST), H
+ * and W. Its output has the same parts in the order `movement.order`, so reshaping the output to
+ * them gives each part's stride. For a pixel shuffle by r, channel (c*r + i)*r + j of pixel (h, w)
+ * goes to out[c, h*r + i, w*r + j], and the three factors are c, i and j. */
 static void scatter_output(weft_problem *problem) {
     enum { N, SLOWEST, MIDDLE, FASTEST, H, W, PARTS };
     const weft_call *shuffle = problem->call->shuffle;
@@ -45,7 +57,7 @@ weft_problem weft_problem_of(const weft_call *call, const weft_tensor *const *op
                             .largest_group = context->device.largest_group,
                             .multiplies_halves = context->multiplies_halves && !call->needs_floats,
                             .are_weights_constant =
-                                call->input_count > 1 && operands[2]->is_constant,
+                                call->input_count > 1 && operands[OPERAND_WEIGHTS]->is_constant,
                             .is_out_of_order = context->is_out_of_order};
     for (int operand = 0; operand < weft_problem_operands(&problem); operand++) {
         const weft_buffer *buffer = operands[operand]->buffer;
@@ -62,9 +74,11 @@ const weft_description *weft_problem_operand(const weft_problem *problem, int op
     return operand == 0 ? &problem->call->output : &problem->call->inputs[operand - 1];
 }
 
+/* Where narrow elements have been paired, the kernel's element is 2^pairing_shift of the
+ * tensor's. */
 int weft_problem_element_bytes(const weft_problem *problem, int operand) {
     return weft_type_of(weft_problem_operand(problem, operand)->type)->bytes
-           << problem->packing_shift;
+           << problem->pairing_shift;
 }
 
 int64_t weft_problem_bytes(const weft_problem *problem, int operand) {
@@ -84,15 +98,19 @@ weft_problem weft_problem_broadcast(const weft_problem *problem, bool per_channe
     return broadcast;
 }
 
+/* A copy need not know its elements' type, so it can move two neighbouring halves, or up to four
+ * bytes, as one wider element. Each round of pairing doubles the width. */
 weft_problem weft_problem_pair_elements(const weft_problem *problem, weft_nest *nest) {
     weft_problem paired = *problem;
     while (problem->call->domain == WEFT_BITS && weft_problem_element_bytes(&paired, 0) < 4 &&
            weft_nest_pair_elements(nest))
-        paired.packing_shift++;
+        paired.pairing_shift++;
     weft_nest_simplify(nest);
     return paired;
 }
 
+/* To stream is to use non-temporal stores, which bypass the cache. That is the default for an
+ * output that takes more than half of the cache, since the inputs need room there too. */
 bool weft_problem_may_stream(const weft_problem *problem) {
     const cl_ulong fewest_bytes = 256 << 10;
     cl_ulong bytes = (cl_ulong)weft_problem_bytes(problem, 0);
@@ -113,6 +131,8 @@ bool weft_problem_suits_cpu_vectors(const weft_problem *problem) {
     if (!problem->profile->is_processor || problem->images)
         return false;
     const weft_op *op = problem->call->op;
+    /* The problem's size is that of its largest operand or, for a GEMM, half the number of its
+     * multiplications if that is more. */
     int64_t largest =
         op->count_terms ? (int64_t)fmin(op->count_terms(problem->call) / 2, INT32_MAX) : 0;
     for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
@@ -137,6 +157,8 @@ int64_t weft_problem_items_to_fill(const weft_problem *problem) {
                                                                128, 256, 512, 1024, 2048, 4096);
 }
 
+/* A share is the part of a problem that one work-item takes on a processor. Each core gets
+ * `per_unit` of them, so that a core that finishes early can take more. */
 int64_t weft_problem_shares(const weft_problem *problem, int per_unit) {
     return (int64_t)problem->device->compute_units *
            WEFT_KNOB(problem, "shares", per_unit, 1, 2, 4, 8, 32, 256);
@@ -152,6 +174,9 @@ void weft_problem_add_word(const weft_problem *problem, weft_launch *launch) {
                                 : "uint");
 }
 
+/* Granlund and Montgomery's division by a constant. With shift = ceil(log2(size)) and magic = 2^32
+ * * (2^shift - size) / size + 1, a kernel gets n / size as (mul_hi(n, magic) + n) >> shift, for any
+ * n below 2^31. */
 divisor_args weft_divisor_args(int64_t size) {
     uint64_t divisor = (uint64_t)weft_max(size, 1);
     unsigned shift = 0;

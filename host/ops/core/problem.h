@@ -29,13 +29,14 @@ struct weft_problem {
     bool continues_op;
     bool are_weights_constant; /* the second input is constant, so its packed copy can be kept */
     bool is_out_of_order;      /* the context's compute queue may run commands out of order */
-    int packing_shift;         /* the variant moves 2^packing_shift narrow elements as one */
+    int pairing_shift;         /* the variant moves 2^pairing_shift narrow elements as one */
     /* The variant was chosen by name, by the user or a tuning. It should accept the problem if it
      * can compute it, even where another variant would be faster. */
     bool is_forced;
-    /* The kernel stores through a fused shuffle. views[0] then has the shape of the call's own
-     * output, and `scatter` gives each channel's offset. The view's stride for the channels is only
-     * a hint of how close together they lie. */
+    /* The problem is a convolution with a fused shuffle, and writes straight into the shuffle's
+     * output. views[0] then has the convolution's own shape, with the strides that its N, H and W
+     * have in that tensor, and `scatter` gives each channel's offset. The view's stride for the
+     * channels is only a hint of how close together they lie. */
     bool is_scattered;
     scatter_args scatter;
 };
@@ -58,7 +59,7 @@ static inline bool weft_problem_is_aligned(const weft_problem *problem, int oper
 }
 
 const weft_description *weft_problem_operand(const weft_problem *problem, int operand);
-/* The size of the operand's elements as the kernel moves them, which `packing_shift` enlarges. */
+/* The size of the operand's elements as the kernel moves them, which `pairing_shift` enlarges. */
 int weft_problem_element_bytes(const weft_problem *problem, int operand);
 /* The size of all the operand's elements, without padding lanes. */
 int64_t weft_problem_bytes(const weft_problem *problem, int operand);
@@ -68,7 +69,7 @@ int64_t weft_problem_bytes(const weft_problem *problem, int operand);
 weft_problem weft_problem_broadcast(const weft_problem *problem, bool per_channel);
 /* For an op that only moves bits: merges neighbouring narrow elements into words of up to 4 bytes,
  * as far as they are neighbours in every operand. It changes and simplifies `nest`, and returns a
- * copy of the problem with the matching `packing_shift`. */
+ * copy of the problem with the matching `pairing_shift`. */
 weft_problem weft_problem_pair_elements(const weft_problem *problem, weft_nest *nest);
 /* Whether to write the output with non-temporal stores, which bypass the cache and so save reading
  * each line first. They cost the next op nothing if the output is too large to have stayed in the

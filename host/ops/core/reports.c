@@ -1,11 +1,14 @@
+/* Makes a kernel report what only it can see: an index outside its axis, or its peak, the largest
+ * magnitude among its results, which shows whether halves can hold them. A launch that reports is a
+ * site, and has a slot in the device's status buffer. */
 #include "ops/core/reports.h"
 
 #include "base/integers.h"
 
-/* The share of a launch's work-items that report their peaks even if those are small, in units of
- * 2^-32. Each report costs an atomic operation, so the share is just enough to cover about a
+/* The fraction of a launch's work-items that report their peaks even if those are small, in units
+ * of 2^-32. Each report costs an atomic operation, so the fraction is just enough to cover about a
  * thousand results. */
-static uint32_t sampling_for(const weft_problem *problem, int64_t items) {
+static uint32_t reporting_fraction(const weft_problem *problem, int64_t items) {
     enum { SEEN_RESULTS = 1024, FEWEST_ITEMS = 8 };
     int64_t results = weft_max(weft_shape_count(&problem->views[0].shape), 1);
     int64_t sampled = weft_max(SEEN_RESULTS * items / results, FEWEST_ITEMS);
@@ -23,7 +26,7 @@ void weft_launch_add_report(const weft_problem *problem, weft_launch *launch) {
     weft_prepared_kernel *prepared = &launch->prepared;
     prepared->reports = true;
     prepared->faults =
-        (fault_args){problem->call->site, sampling_for(problem, (int64_t)prepared->items)};
+        (fault_args){problem->call->site, reporting_fraction(problem, (int64_t)prepared->items)};
     weft_text_add(&launch->options, " -DREPORTS");
     if (problem->multiplies_halves && problem->call->op->family == WEFT_FAMILY_GEMM &&
         weft_call_has_half_terms(problem->call))

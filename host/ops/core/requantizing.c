@@ -1,3 +1,8 @@
+/* Prepares the constants with which a quantized GEMM requantizes, that is, turns each integer sum
+ * into an element of the output. A step is one unit of a quantized tensor's scale.
+ *
+ *   result = clamp(round(sum * multiplier)) + the output's zero point
+ *   multiplier = x's scale * the weights' scale * the channel's scale / the output's scale */
 #include "ops/core/requantizing.h"
 
 #include <math.h>
@@ -39,15 +44,15 @@ static bool is_then(const weft_call *call, const char *op) {
  * the remainder of the division supplies the last ones. */
 static void set_ratio(double dividend, double divisor, requantizing_args *args) {
     double quotient = dividend / divisor, rest = fma(-quotient, divisor, dividend) / divisor;
-    uint64_t digits = (uint64_t)ldexp(frexp(quotient, &args->exponent), 64);
-    digits += (uint64_t)llround(ldexp(rest, 64 - args->exponent));
-    args->ratio[0] = (uint32_t)(digits >> 32);
-    args->ratio[1] = (uint32_t)digits;
+    uint64_t fraction = (uint64_t)ldexp(frexp(quotient, &args->exponent), 64);
+    fraction += (uint64_t)llround(ldexp(rest, 64 - args->exponent));
+    args->ratio[0] = (uint32_t)(fraction >> 32);
+    args->ratio[1] = (uint32_t)fraction;
 }
 
-/* A real bound of the result as a number of steps from its zero point, clamped to the result's
+/* A real limit of the clamp as a number of steps from its zero point, clamped to the result's
  * type. */
-static int bound_at(const weft_call *call, double number) {
+static int limit_in_steps(const weft_call *call, double number) {
     const weft_description *output = &call->output;
     const weft_type_info *type = weft_type_of(output->type);
     double zero = output->quantization.zero_point;
@@ -57,18 +62,18 @@ static int bound_at(const weft_call *call, double number) {
 }
 
 /* A `then` of relu or clip becomes a clamp of the integer result. */
-static void set_bounds(const weft_call *call, requantizing_args *args) {
+static void set_clamp(const weft_call *call, requantizing_args *args) {
     double lowest = is_then(call, "relu") ? 0 : -INFINITY, highest = INFINITY;
     if (is_then(call, "clip")) {
         lowest = weft_arguments_list(&call->then_arguments, "min")->values[0];
         highest = weft_arguments_list(&call->then_arguments, "max")->values[0];
     }
-    args->lowest = bound_at(call, lowest);
-    args->highest = bound_at(call, highest);
+    args->lowest = limit_in_steps(call, lowest);
+    args->highest = limit_in_steps(call, highest);
 }
 
-/* The kernels' ROUNDINGS. It is 0, which finishes the sum as a float, if the result is not
- * quantized or has a `then` that is no clamp. */
+/* The kernels' ROUNDINGS: 2 for TensorFlow Lite's rule, and 1 for ONNX's. It is 0, which finishes
+ * the sum as a float, if the result is not quantized or has a `then` that is no clamp. */
 static int count_roundings(const weft_call *call) {
     if (!weft_is_quantized(call->output.quantization) ||
         (call->then && !is_then(call, "relu") && !is_then(call, "clip")))
@@ -76,6 +81,11 @@ static int count_roundings(const weft_call *call) {
     return weft_call_rounds_once(call) ? 1 : 2;
 }
 
+/* `unit` is the real value of a sum of 1. The kernel gets the part of the multiplier that all
+ * channels share in a form that depends on ROUNDINGS:
+ *   0  args->unit is `unit`, and there is no ratio
+ *   1  args->unit is the mantissa of `unit`, and the ratio is its power of two / the output's scale
+ *   2  the ratio is `unit` / the output's scale */
 void weft_requantizing_args(const weft_call *call, numbers_args *numbers, weft_text *options) {
     requantizing_args *args = &numbers->last.requantizing;
     double unit = (double)numbers->scale[OPERAND_X] * numbers->scale[OPERAND_WEIGHTS];
@@ -87,5 +97,5 @@ void weft_requantizing_args(const weft_call *call, numbers_args *numbers, weft_t
     if (roundings == 0)
         return;
     set_ratio(roundings == 1 ? ldexp(1, exponent) : unit, call->output.quantization.scale, args);
-    set_bounds(call, args);
+    set_clamp(call, args);
 }

@@ -1,3 +1,6 @@
+/* Applies an op's typing rule, its `arithmetic`: checks the inputs' types, and chooses the output's
+ * type and the call's domain, which says whether the kernel moves bits or computes in integers or
+ * in floats. A plain integer is one with no scale, and `then` is the fused activation. */
 #include "ops/core/typing.h"
 
 #include <inttypes.h>
@@ -36,21 +39,21 @@ static weft_arithmetic arithmetic_of(const weft_call *call) {
     return call->interpolates ? WEFT_MAKES_FRACTIONS : call->op->arithmetic;
 }
 
-/* The inputs from first_value() up to end_of_values() are the op's data, from which the result
- * takes its type. A condition, indices, and the bias and scales of quantized data are not among
- * them. */
-static const weft_description *first_value(const weft_call *call) {
+/* The inputs from first_data_input() up to end_of_data_inputs() are the op's data, from which the
+ * result takes its type. A condition, indices, and the bias and scales of quantized data are not
+ * among them. */
+static const weft_description *first_data_input(const weft_call *call) {
     return call->inputs + (call->op->arithmetic == WEFT_SELECTS);
 }
 
-static const weft_description *end_of_values(const weft_call *call) {
+static const weft_description *end_of_data_inputs(const weft_call *call) {
     weft_arithmetic arithmetic = call->op->arithmetic;
     if (arithmetic == WEFT_LOOKS_UP || arithmetic == WEFT_DEQUANTIZES)
         return call->inputs + 1;
     return call->inputs + (call->sums_integers ? 2 : call->input_count);
 }
 
-static weft_status check_selectors(const weft_call *call) {
+static weft_status check_condition_and_indices(const weft_call *call) {
     const weft_description *condition = &call->inputs[0], *indices = &call->inputs[1];
     if (call->op->arithmetic == WEFT_SELECTS && condition->type != WEFT_BOOL)
         return WEFT_REFUSE("the condition is %s, and must be bool; compare or convert it first",
@@ -64,6 +67,7 @@ static weft_status check_selectors(const weft_call *call) {
 static weft_status check_bias_and_scales(const weft_call *call) {
     const weft_description *inputs = call->inputs;
     bool dequantizes = call->op->arithmetic == WEFT_DEQUANTIZES;
+    /* The position of the scales among the inputs. */
     int scales = dequantizes ? 1 : SCALES;
     if (call->sums_integers && call->input_count > BIAS && inputs[BIAS].type != WEFT_I32)
         return WEFT_REFUSE("the bias is %s; with quantized x and w it must be i32, in steps of x's "
@@ -84,8 +88,8 @@ static bool takes_bool(weft_arithmetic arithmetic) {
 
 /* Refuses data inputs that are not all floats, all quantized, or all of one plain integer type. */
 static weft_status check_mix(const weft_call *call) {
-    const weft_description *first = first_value(call);
-    for (const weft_description *other = first + 1; other < end_of_values(call); other++) {
+    const weft_description *first = first_data_input(call);
+    for (const weft_description *other = first + 1; other < end_of_data_inputs(call); other++) {
         bool is_alike = is_plain_integer(first)
                             ? is_plain_integer(other) && other->type == first->type
                             : !is_plain_integer(other) && is_float(other) == is_float(first);
@@ -98,7 +102,7 @@ static weft_status check_mix(const weft_call *call) {
 
 static weft_status check_input_type(const weft_call *call) {
     weft_arithmetic arithmetic = arithmetic_of(call);
-    const weft_description *input = first_value(call);
+    const weft_description *input = first_data_input(call);
     if ((arithmetic == WEFT_QUANTIZES || arithmetic == WEFT_FLOATS_ONLY) && !is_float(input))
         return WEFT_REFUSE("it takes f32 or f16, not %s; convert it first", type_name(input));
     if (arithmetic == WEFT_MULTIPLIES && is_plain_integer(input))
@@ -110,8 +114,9 @@ static weft_status check_input_type(const weft_call *call) {
         return WEFT_REFUSE("it takes i8 or u8 with a scale, not plain %s; give the input its "
                            "scale, as in x.npy:scale=0.1:zero=3",
                            type_name(input));
-    bool is_excepted = input->type == WEFT_BOOL ? takes_bool(arithmetic) : call->is_on_host;
-    if (arithmetic != WEFT_MOVES && is_i64_or_bool(input) && !is_excepted)
+    /* An op may compute on bool if its rule says so, and on i64 only in the reference. */
+    bool is_allowed = input->type == WEFT_BOOL ? takes_bool(arithmetic) : call->is_on_host;
+    if (arithmetic != WEFT_MOVES && is_i64_or_bool(input) && !is_allowed)
         return WEFT_REFUSE("%s can only be moved and converted; convert it to i32 or f32 first",
                            type_name(input));
     return WEFT_OK;
@@ -119,7 +124,7 @@ static weft_status check_input_type(const weft_call *call) {
 
 /* The result's type if no other is asked for. */
 static weft_type default_type(const weft_call *call) {
-    const weft_description *first = first_value(call);
+    const weft_description *first = first_data_input(call);
     weft_arithmetic arithmetic = arithmetic_of(call);
     if (arithmetic == WEFT_TESTS)
         return WEFT_BOOL;
@@ -128,7 +133,7 @@ static weft_type default_type(const weft_call *call) {
     if (arithmetic == WEFT_DEQUANTIZES ||
         (arithmetic == WEFT_MAKES_FRACTIONS && is_plain_integer(first)))
         return WEFT_F32;
-    for (const weft_description *input = first; input < end_of_values(call); input++)
+    for (const weft_description *input = first; input < end_of_data_inputs(call); input++)
         if (input->type == WEFT_F32)
             return WEFT_F32;
     return first->type;
@@ -144,7 +149,7 @@ static bool activates_converted_integers(const weft_call *call) {
 }
 
 static bool keeps_every_inputs_type(const weft_call *call) {
-    for (const weft_description *input = call->inputs; input < end_of_values(call); input++)
+    for (const weft_description *input = call->inputs; input < end_of_data_inputs(call); input++)
         if (call->output.type != input->type ||
             !weft_quantization_equal(call->output.quantization, input->quantization))
             return false;
@@ -152,7 +157,7 @@ static bool keeps_every_inputs_type(const weft_call *call) {
 }
 
 static weft_domain domain_of(const weft_call *call) {
-    const weft_description *first = first_value(call);
+    const weft_description *first = first_data_input(call);
     if (arithmetic_of(call) == WEFT_MOVES && !call->then && keeps_every_inputs_type(call))
         return WEFT_BITS;
     bool needs_fractions =
@@ -199,10 +204,12 @@ static weft_status check_whole_parameters(const weft_arguments *arguments) {
 static weft_status choose_output(weft_call *call, weft_type asked, weft_quantization quantization,
                                  bool is_quantization_asked) {
     weft_description *output = &call->output;
-    const weft_description *first = first_value(call);
+    const weft_description *first = first_data_input(call);
     if (arithmetic_of(call) == WEFT_QUANTIZES && (!asked || !weft_is_quantized(quantization)))
         return WEFT_REFUSE("the result needs a type and a scale, as in to=i8:scale=0.1:zero=3");
     output->type = asked ? asked : default_type(call);
+    /* The output keeps the data's scale and zero point, unless another type or scale is asked
+     * for. */
     bool inherits =
         !is_quantization_asked && output->type == first->type && output->type == default_type(call);
     output->quantization = inherits ? first->quantization : quantization;
@@ -224,7 +231,7 @@ weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quanti
     if (call->op->arithmetic == WEFT_RELABELS)
         return relabel(call, asked, quantization);
     call->sums_integers = call->op->arithmetic == WEFT_MULTIPLIES && is_quantized(&call->inputs[0]);
-    WEFT_TRY(check_selectors(call));
+    WEFT_TRY(check_condition_and_indices(call));
     WEFT_TRY(check_mix(call));
     WEFT_TRY(check_bias_and_scales(call));
     WEFT_TRY(check_input_type(call));

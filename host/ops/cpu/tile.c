@@ -1,3 +1,7 @@
+/* Plans the `tile` variants, for CPUs, from a loop nest: an op and its layouts as nested loops
+ * (layouts/nest.h). A tile is the piece of the nest that is in registers at once: 16 steps of one
+ * loop, a vector's lanes, by a few steps of other loops, the rows. To widen a tile is to give it
+ * more rows. The loops that are left, the outer loops, go from tile to tile. */
 #include "ops/cpu/tile.h"
 
 #include "base/integers.h"
@@ -7,16 +11,16 @@
  * layout need one to write whole cache lines. */
 enum { TILE = 32, TALL_TILE = 64 };
 
-/* The input that has the most bytes to read. */
-static int leading_input(const weft_problem *problem) {
-    int lead = 1;
+/* The operand number of the input that has the most bytes to read. */
+static int largest_input(const weft_problem *problem) {
+    int largest = 1;
     int64_t most = 0;
     for (int operand = 1; operand < weft_problem_operands(problem); operand++) {
         int64_t bytes = weft_problem_bytes(problem, operand);
-        lead = bytes > most ? operand : lead;
+        largest = bytes > most ? operand : largest;
         most = weft_max(most, bytes);
     }
-    return lead;
+    return largest;
 }
 
 /* The loop along which more rows continue the operand's run of memory. That is the lanes' own loop,
@@ -34,16 +38,20 @@ static int loop_to_widen(const weft_schedule *schedule, int operand) {
 /* Adds rows until a tile has enough work to repay its bookkeeping, and covers whole cache lines of
  * the output. */
 static void widen_elementwise_tile(const weft_problem *problem, weft_schedule *schedule) {
+    /* A tile has more bookkeeping if the nest has affine indices besides the addresses, such as
+     * bounds checks, and less work if its elements are narrow. Either way it needs more rows. */
     bool has_extra_affines = schedule->nest.affine_count > schedule->nest.operand_count;
     int fewest_rows = WEFT_KNOB(
         problem, "fewest_rows",
         has_extra_affines || weft_problem_element_bytes(problem, 0) < 4 ? 8 : 4, 1, 4, 8, 16);
     const weft_access *access = &schedule->tiling.access[0];
     int run_bytes = WEFT_LANES * access->span * weft_problem_element_bytes(problem, 0);
-    int for_lines = 1;
-    while (access->mode == WEFT_ACCESS_PACKED && for_lines * run_bytes % WEFT_CACHE_LINE_BYTES != 0)
-        for_lines *= 2;
-    int most = (int)weft_max(for_lines, fewest_rows / weft_tiling_rows(&schedule->tiling));
+    int rows_for_whole_lines = 1;
+    while (access->mode == WEFT_ACCESS_PACKED &&
+           rows_for_whole_lines * run_bytes % WEFT_CACHE_LINE_BYTES != 0)
+        rows_for_whole_lines *= 2;
+    int most =
+        (int)weft_max(rows_for_whole_lines, fewest_rows / weft_tiling_rows(&schedule->tiling));
     weft_tiling_widen(&schedule->nest, &schedule->tiling, loop_to_widen(schedule, 0), most);
 }
 
@@ -53,7 +61,8 @@ static bool should_stream(const weft_problem *problem, const weft_schedule *sche
            weft_schedule_fills_lines(schedule, 0, weft_problem_element_bytes(problem, 0));
 }
 
-/* Bit k is set if operand k is the same in every row of a tile. */
+/* Bit k is set if operand k is the same in every row of a tile. No bit is set for an op with one
+ * input. */
 static int shared_by_rows(const weft_schedule *schedule) {
     const weft_nest *nest = &schedule->nest;
     int operands = 0;
@@ -86,7 +95,7 @@ bool weft_tile_elementwise(const weft_problem *given, weft_nest *nest, weft_laun
     /* A store that misses the cache costs little, but such a load stalls the CPU. So by default the
      * tiles are taken in the memory order of the largest input. */
     weft_schedule_sort(&schedule, &schedule.outer_loops,
-                       WEFT_KNOB(problem, "follows_reads", 1, 0, 1) ? leading_input(problem) : 0);
+                       WEFT_KNOB(problem, "follows_reads", 1, 0, 1) ? largest_input(problem) : 0);
     /* CPUs with narrow vectors are slow to write cache lines that lie apart, so there a few
      * consecutive tiles follow the output's order. */
     int hoisted = WEFT_KNOB(problem, "hoisted",
@@ -96,11 +105,15 @@ bool weft_tile_elementwise(const weft_problem *given, weft_nest *nest, weft_laun
     weft_text_add(&launch->options, " -DFUNCTION=op_%s -DSTREAMS=%d -DSHARED_BY_ROWS=%d",
                   weft_problem_function(problem), streams, shared_by_rows(&schedule));
     return weft_tile_launch(problem, &schedule,
-                            (weft_tile_kernel){"elementwise/cpu_tile", 1, 1, !streams}, launch);
+                            (weft_tile_kernel){"elementwise/cpu_tile", .tiles_per_result = 1,
+                                               .terms = 1, .stores_through_cache = !streams},
+                            launch);
 }
 
-/* Turns the SKIP checks on reduced loops into FILL checks. Where a term does not exist, its result
- * must still be stored; SKIP is left to mean that the result itself does not exist. */
+/* Turns the SKIP bounds checks on reduced loops into FILL checks. Where a SKIP check fails nothing
+ * is stored, and where a FILL check fails the input is only not read. A result must still be stored
+ * where one of its terms does not exist, so SKIP is left to mean that the result itself does not
+ * exist. */
 static void fill_missing_terms(weft_nest *nest) {
     for (weft_affine_index *affine = nest->affines; affine < nest->affines + nest->affine_count;
          affine++)
@@ -131,6 +144,8 @@ bool weft_tile_reduce(const weft_problem *problem, weft_nest *nest, int64_t term
                   (int)weft_schedule_reduce_first(&schedule, &schedule.rows),
                   !weft_nest_moves(nest, 0, schedule.tiling.lane));
     weft_tile_kernel kernel = {"reduce/cpu_tile",
-                               weft_schedule_reduce_first(&schedule, &schedule.outer_loops), terms};
+                               .tiles_per_result =
+                                   weft_schedule_reduce_first(&schedule, &schedule.outer_loops),
+                               .terms = terms};
     return weft_tile_launch(problem, &schedule, kernel, launch);
 }

@@ -1,3 +1,7 @@
+/* Turns a schedule, a loop nest that is cut into tiles and put in order, into a `tile` kernel's -D
+ * options and arguments. Each of its loops runs along a vector's lanes, over a tile's rows, or over
+ * the tiles (an outer loop). An affine index is an address or a bounds check: a start plus the sum
+ * of each loop's index times a step. */
 #include "ops/cpu/tile_launch.h"
 
 #include "base/integers.h"
@@ -18,6 +22,9 @@ static void add_list(weft_text *options, const char *name, const int *values, in
         weft_text_add(options, "%s%d", index ? "," : "", values[index]);
 }
 
+/* Adds the number of rows, the size of each row loop, and INNER_STEPS: for each operand, the steps
+ * of those row loops that move within a span. A span is a run of consecutive elements that belong
+ * to one lane and to different rows. */
 static void add_rows(const weft_schedule *schedule, weft_text *options) {
     const weft_nest *nest = &schedule->nest;
     int sizes[MAX_ROW_LOOPS] = {1, 1, 1, 1}, inner_steps[MAX_OPERANDS * MAX_ROW_LOOPS] = {0};
@@ -34,6 +41,8 @@ static void add_rows(const weft_schedule *schedule, weft_text *options) {
     add_list(options, "INNER_STEPS", inner_steps, nest->operand_count * MAX_ROW_LOOPS);
 }
 
+/* Adds how each operand lies along the lanes, the length of its spans, and the number of the affine
+ * index that counts along its blocked axis, or 0. */
 static void add_operands(const weft_schedule *schedule, weft_text *options) {
     static const char *const modes[] = {[WEFT_ACCESS_BROADCAST] = "BROADCAST",
                                         [WEFT_ACCESS_PACKED] = "PACKED",
@@ -64,6 +73,8 @@ static tile_affine_args tile_affine_args_of(const weft_schedule *schedule, int i
                              .lane_step = (int)affine->step[schedule->tiling.lane]};
     const weft_access *access =
         index < nest->operand_count ? &schedule->tiling.access[index] : NULL;
+    /* `reach` is how much the index grows from a tile's first element to its last: over the lanes,
+     * over one span, and over the row loops that are not inside that span. */
     args.reach =
         (WEFT_LANES - 1) * args.lane_step + (access && access->span ? access->span - 1 : 0);
     for (int place = 0; place < schedule->rows.count; place++) {
@@ -83,8 +94,8 @@ static int64_t tiles_per_item(const weft_problem *problem, const weft_schedule *
                               int64_t tiles_per_result) {
     const int64_t fewest_vectors = 256;
     int64_t tiles = weft_schedule_product(schedule, &schedule->outer_loops);
-    int64_t share = weft_divide_up(tiles, weft_problem_shares(problem, 256));
-    return weft_round_up(weft_max(share, fewest_vectors / weft_tiling_rows(&schedule->tiling)),
+    int64_t even_part = weft_divide_up(tiles, weft_problem_shares(problem, 256));
+    return weft_round_up(weft_max(even_part, fewest_vectors / weft_tiling_rows(&schedule->tiling)),
                          tiles_per_result);
 }
 
@@ -94,6 +105,7 @@ static void add_prefetches(const weft_problem *problem, const weft_schedule *sch
                            weft_tile_kernel kernel, weft_text *options) {
     const int64_t small_bytes = 512 << 10;
     int operands = 0;
+    /* The output, operand 0, is prefetched only if it is stored through the cache. */
     for (int operand = !kernel.stores_through_cache; operand < weft_problem_operands(problem);
          operand++)
         if (weft_problem_bytes(problem, operand) > small_bytes &&

@@ -1,3 +1,6 @@
+/* Chooses the variant that runs a problem, and builds its kernels. It tries the problem's tuning,
+ * then the variants that the device's profile lists, and last `general`, which suits every problem
+ * and also takes over from a variant that has failed. */
 #include "ops/dispatch/choice.h"
 
 weft_status weft_choose_default(weft_context *context, const weft_problem *problem,

@@ -1,3 +1,6 @@
+/* Queues the kernels of one call outside a graph. It looks the problem up in the context's dispatch
+ * cache, by a digest of all that planning depends on, and only otherwise chooses a variant and
+ * builds its kernels. If those fail, the `general` variant runs in their place. */
 #include "ops/dispatch/dispatch.h"
 
 #include <stdlib.h>
@@ -14,14 +17,22 @@
  * shapes never repeat. Planning again is cheap. */
 enum { MOST_DISPATCHES = 4096 };
 
-enum { EPILOGUE_WORDS = 2 + 6 * WEFT_EPILOGUE_STEPS + WEFT_EPILOGUE_NUMBERS, SCATTER_WORDS = 5 };
+/* The most words that add_epilogue(), add_scatter() and add_operand() each write, and those that
+ * key_of() writes itself. */
+enum {
+    EPILOGUE_WORDS = 2 + 6 * WEFT_EPILOGUE_STEPS + WEFT_EPILOGUE_NUMBERS,
+    SCATTER_WORDS = 5,
+    OPERAND_WORDS = 7 + 2 * WEFT_MAX_RANK,
+    OWN_WORDS = 5
+};
 
 /* All that planning depends on in a problem, as an array of words. The cache's key is a digest of
  * these words, since the structs themselves have padding bytes of unknown value. */
 typedef struct {
     size_t count;
-    uint64_t words[2 * WEFT_MAX_PARAMETERS * (1 + WEFT_MAX_LIST) +
-                   MAX_OPERANDS * (7 + 2 * WEFT_MAX_RANK) + EPILOGUE_WORDS + SCATTER_WORDS + 5];
+    /* There are two sets of arguments, the op's and its `then`'s. */
+    uint64_t words[2 * WEFT_MAX_PARAMETERS * (1 + WEFT_MAX_LIST) + MAX_OPERANDS * OPERAND_WORDS +
+                   EPILOGUE_WORDS + SCATTER_WORDS + OWN_WORDS];
 } fingerprint;
 
 static void add_word(fingerprint *print, uint64_t word) {
@@ -113,8 +124,10 @@ static weft_status prepare_forced(weft_context *context, const weft_problem *pro
                      forced->name);
 }
 
-/* Queues the kernels of a call that reports faults, with a status buffer of their own. The check
- * that reads that buffer back is attached to the output. */
+/* Queues the kernels of a call that reports faults, such as an index outside its axis, into a
+ * status buffer of their own. `sites` describes that buffer's one slot. A check, which reads the
+ * buffer back without waiting, is attached to the output, so that a fault fails a later read of
+ * it. */
 static weft_status enqueue_with_check(weft_context *context, const weft_problem *problem,
                                       const weft_kernel_sequence *sequence, weft_buffer **buffers,
                                       weft_sites *sites) {
@@ -132,8 +145,8 @@ static weft_status enqueue_with_check(weft_context *context, const weft_problem 
     return status;
 }
 
-/* The output inherits the inputs' checks, so that reading it fails if an input turns out to be
- * spoiled. */
+/* Queues the sequence's kernels. The output inherits the inputs' pending checks, so that reading it
+ * fails if a fault turns out to have spoiled an input. */
 static weft_status enqueue(weft_context *context, const weft_problem *problem,
                            const weft_kernel_sequence *sequence, weft_buffer **buffers) {
     weft_check_set_renew(&buffers[0]->checks);
@@ -207,6 +220,8 @@ static weft_status run_problem(weft_context *context, const weft_problem *proble
     return fall_back(context, problem, status, &(weft_kernel_sequence){known->variant}, buffers);
 }
 
+/* `is_copy` says that this is a copy of Weft's own, and not the user's op. No variant is forced on
+ * it, and on the compute queue it is recorded as a part of the op before it. */
 static weft_status dispatch(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output,
                             weft_queue queue, bool is_copy) {
     weft_context *context = output->context;

@@ -1,3 +1,6 @@
+/* Plans, builds and queues the up to three kernels of one problem, its stages: one that packs the
+ * weights, the main kernel, and a final kernel that combines partial results. A spare is a buffer
+ * that they need besides the operands. The caller lends it, or it is borrowed from the pool. */
 #include "ops/dispatch/kernel_sequence.h"
 
 #include "cl_kernels/gemm/args.h"
@@ -24,6 +27,8 @@ static double operations_of(const weft_problem *problem) {
     return operations;
 }
 
+/* Runs the variant's planner, which gives a kernel's name to each stage that it needs. The stages
+ * that pack and combine are taken to cost one read and one write of each element. */
 static bool plan(const weft_variant *variant, const weft_problem *problem, weft_launch *stages) {
     stages[PACK_KERNEL] = (weft_launch){.operations = 2 * cost_of_moving(problem, OPERAND_WEIGHTS)};
     stages[FINAL_KERNEL] = (weft_launch){.operations = 2 * cost_of_moving(problem, OPERAND_OUTPUT)};
@@ -120,8 +125,9 @@ static weft_status enqueue_last(weft_context *context, const weft_problem *probl
                                 weft_buffer *lent) {
     if (!stage->reports)
         return weft_launch_enqueue(context, problem->queue, stage, buffers, count);
-    weft_storage reports = {(size_t)(stage->faults.report + 1) * sizeof(fault_report)};
-    WEFT_TRY(take_spare(context, lent, reports, &buffers[count]));
+    /* A borrowed status buffer must be long enough to hold this kernel's slot. */
+    weft_storage status_storage = {(size_t)(stage->faults.report + 1) * sizeof(fault_report)};
+    WEFT_TRY(take_spare(context, lent, status_storage, &buffers[count]));
     weft_status status = weft_launch_enqueue(context, problem->queue, stage, buffers, count + 1);
     if (!lent)
         weft_pool_return(context, buffers[count]);

@@ -1,3 +1,6 @@
+/* The two texts that a tuning is stored as. A problem's name is written like a case, such as "relu
+ * 1x3x8x8:nhwc to=nhwc". A choice is a variant with its knobs' settings, such as "tile rows=4". A
+ * change to either format loses the stored tunings. */
 #include "ops/dispatch/naming.h"
 
 #include <inttypes.h>
@@ -16,6 +19,7 @@ int64_t weft_view_phase(const weft_view *view, weft_type type) {
 /* Formats the number with a decimal point whatever the locale. Otherwise an app in another locale
  * would not find the tunings that the command made. */
 static weft_text real_text(double number) {
+    /* Every character of a formatted number, "inf" and "nan" included, except the decimal point. */
     static const char plain[] = "0123456789+-einfa";
     char local[32];
     snprintf(local, sizeof local, "%g", number);
@@ -77,8 +81,9 @@ static bool is_all(const weft_list *list, double value) {
 }
 
 static void add_argument(weft_text *name, const weft_parameter *parameter, const weft_list *list) {
-    bool is_spelled_out = parameter->kind == WEFT_PAIR || parameter->kind == WEFT_SIDES;
-    int count = is_spelled_out && is_all(list, list->values[0]) ? 1 : list->count;
+    /* A pair or four sides that are all equal are written as one number. */
+    bool may_be_given_once = parameter->kind == WEFT_PAIR || parameter->kind == WEFT_SIDES;
+    int count = may_be_given_once && is_all(list, list->values[0]) ? 1 : list->count;
     weft_text_add(name, "%s", parameter->name);
     for (int place = 0; place < count; place++) {
         weft_text_add(name, place ? "," : "=");
@@ -157,6 +162,8 @@ weft_text weft_problem_name(const weft_problem *problem) {
     for (int operand = 1; operand < weft_problem_operands(problem); operand++) {
         weft_text_add(&name, " %s", weft_shape_text(&problem->views[operand].shape).text);
         add_tags(&name, problem, operand);
+        /* A GEMM's second input is tagged only if it differs from a case's default, which is
+         * constant for an op with weights and variable for the others. */
         if (operand == 2 && call->op->family == WEFT_FAMILY_GEMM &&
             problem->are_weights_constant != call->op->has_weights)
             weft_text_add(&name, problem->are_weights_constant ? ":constant" : ":variable");

@@ -1,3 +1,6 @@
+/* A prepared op is one step of a compiled graph: a problem whose variant is chosen and whose
+ * kernels are built once. It has its own copy of the call and its own cl_kernel objects, so a run
+ * sets only those buffers that have changed. */
 #include "ops/dispatch/prepared_op.h"
 
 #include <stdlib.h>
@@ -34,7 +37,9 @@ static void keep_call(weft_prepared_op *prepared_op, const weft_call *call) {
     }
 }
 
-static weft_status choose(weft_context *context, weft_problem *problem, bool is_tuned,
+/* Prepares the variant that the context forces, if the op has it and it suits the problem.
+ * Otherwise it makes the usual choice. */
+static weft_status choose(weft_context *context, weft_problem *problem, bool uses_tunings,
                           weft_kernel_sequence *sequence) {
     const weft_variant *forced = weft_variant_find(problem->call->op, context->variant);
     problem->is_forced = forced != NULL;
@@ -43,8 +48,8 @@ static weft_status choose(weft_context *context, weft_problem *problem, bool is_
     if (status != WEFT_UNSUPPORTED)
         return status;
     problem->is_forced = false;
-    return is_tuned ? weft_choose_best(context, problem, sequence)
-                    : weft_choose_default(context, problem, sequence);
+    return uses_tunings ? weft_choose_best(context, problem, sequence)
+                        : weft_choose_default(context, problem, sequence);
 }
 
 /* Packs constant weights once. For other weights, it takes the buffer that each run packs them
@@ -91,23 +96,23 @@ static weft_status fall_back(weft_context *context, weft_prepared_op *prepared_o
 }
 
 static weft_status prepare(weft_context *context, weft_prepared_op *prepared_op,
-                           const weft_tensor *const *operands, bool is_tuned) {
+                           const weft_tensor *const *operands, bool uses_tunings) {
     weft_programs_make_room(context);
-    WEFT_TRY(choose(context, &prepared_op->problem, is_tuned, &prepared_op->sequence));
+    WEFT_TRY(choose(context, &prepared_op->problem, uses_tunings, &prepared_op->sequence));
     if (prepared_op->sequence.packed.bytes)
         WEFT_TRY(provide_packed(context, prepared_op, operands[OPERAND_WEIGHTS]->buffer));
     return own_kernels(prepared_op);
 }
 
-static weft_status create(const weft_call *call, const weft_tensor *const *operands, bool is_tuned,
-                          weft_prepared_op **prepared_op) {
+static weft_status create(const weft_call *call, const weft_tensor *const *operands,
+                          bool uses_tunings, weft_prepared_op **prepared_op) {
     weft_context *context = operands[0]->context;
     weft_prepared_op *made = calloc(1, sizeof *made);
     if (!made)
         return WEFT_NO_HOST_MEMORY();
     keep_call(made, call);
     made->problem = weft_problem_of(&made->call, operands);
-    weft_status status = prepare(context, made, operands, is_tuned);
+    weft_status status = prepare(context, made, operands, uses_tunings);
     if (status)
         status = fall_back(context, made, status);
     if (status)
@@ -148,21 +153,21 @@ const char *weft_prepared_op_variant(const weft_prepared_op *prepared_op) {
 
 static weft_status enqueue(weft_context *context, const weft_prepared_op *prepared_op,
                            weft_buffer *const *operands, weft_buffer *scratch,
-                           weft_buffer *reports) {
+                           weft_buffer *status_buffer) {
     weft_buffer *buffers[WEFT_KERNEL_BUFFERS];
     for (int operand = 0; operand < weft_problem_operands(&prepared_op->problem); operand++)
         buffers[operand] = operands[operand];
     return weft_sequence_enqueue(context, &prepared_op->problem, &prepared_op->sequence, buffers,
-                                 (weft_spares){prepared_op->packed, scratch, reports});
+                                 (weft_spares){prepared_op->packed, scratch, status_buffer});
 }
 
 weft_status weft_prepared_op_run(weft_context *context, weft_prepared_op *prepared_op,
                                  weft_buffer *const *operands, weft_buffer *scratch,
-                                 weft_buffer *reports) {
-    weft_status status = enqueue(context, prepared_op, operands, scratch, reports);
+                                 weft_buffer *status_buffer) {
+    weft_status status = enqueue(context, prepared_op, operands, scratch, status_buffer);
     if (!status ||
         weft_may_have_spoiled_input(&prepared_op->problem, &prepared_op->sequence, operands))
         return status;
     WEFT_TRY(fall_back(context, prepared_op, status));
-    return enqueue(context, prepared_op, operands, scratch, reports);
+    return enqueue(context, prepared_op, operands, scratch, status_buffer);
 }

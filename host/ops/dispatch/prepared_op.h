@@ -27,10 +27,10 @@ const weft_problem *weft_prepared_op_problem(const weft_prepared_op *prepared_op
 const char *weft_prepared_op_variant(const weft_prepared_op *prepared_op);
 
 /* Queues the kernels, as one op for weft_launch_begin(). The operands' buffers may change from run
- * to run, but not whether each is an image or may be misaligned. `reports` is the status buffer. If
- * the variant fails, the op may fall back on the general one for good. */
+ * to run, but not whether each is an image or may be misaligned. If the
+ * variant fails, the op may fall back on the general one for good. */
 weft_status weft_prepared_op_run(weft_context *context, weft_prepared_op *prepared_op,
                                  weft_buffer *const *operands, weft_buffer *scratch,
-                                 weft_buffer *reports);
+                                 weft_buffer *status_buffer);
 
 #endif

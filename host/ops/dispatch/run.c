@@ -13,9 +13,11 @@ static bool is_in_place(const weft_call *call, const weft_tensor *input, const w
     if (!weft_tensor_shares_buffer(input, into))
         return false;
     weft_view read = weft_view_raise_rank(&input->view, into->view.shape.rank);
-    bool is_aligned = call->op->may_run_in_place ||
-                      (call->op->as_view && call->op->as_view(call, &input->view, &read));
-    return is_aligned && weft_view_equal(&read, &into->view) &&
+    /* An op that may run in place stores each result where it has read. A view op does so if the
+     * output is the very view that it would give, which as_view() puts in `read`. */
+    bool keeps_places = call->op->may_run_in_place ||
+                        (call->op->as_view && call->op->as_view(call, &input->view, &read));
+    return keeps_places && weft_view_equal(&read, &into->view) &&
            weft_type_of(input->type)->bytes == weft_type_of(into->type)->bytes;
 }
 
@@ -94,7 +96,7 @@ static weft_status run_into_new(const weft_call *call, weft_tensor *const *input
 
 /* Gives a view of the input as the result. Nothing is launched, and the op's variant is recorded as
  * "view". */
-static weft_status share(const weft_tensor *input, const weft_view *view, weft_tensor **y) {
+static weft_status give_view(const weft_tensor *input, const weft_view *view, weft_tensor **y) {
     weft_context_lock(input->context);
     weft_launch_begin(input->context, "view");
     weft_context_unlock(input->context);
@@ -108,18 +110,18 @@ static weft_status run(const weft_call *call, weft_tensor *const *inputs, weft_r
     if (!y)
         return WEFT_REFUSE("the place for the result is NULL");
     weft_view view;
-    bool may_share = call->op->as_view && call->op->arithmetic == WEFT_MOVES && !result.layout &&
-                     !result.type && !result.then && !weft_is_quantized(result.quantization);
+    bool may_be_view = call->op->as_view && call->op->arithmetic == WEFT_MOVES && !result.layout &&
+                       !result.type && !result.then && !weft_is_quantized(result.quantization);
     /* A view of an image must keep its texels whole. */
-    if (may_share && call->op->as_view(call, &inputs[0]->view, &view) &&
+    if (may_be_view && call->op->as_view(call, &inputs[0]->view, &view) &&
         (view.block == TEXEL_LANES || !weft_buffer_is_image(inputs[0]->buffer)))
-        return share(inputs[0], &view, y);
+        return give_view(inputs[0], &view, y);
     const weft_tensor *input = inputs[0]; /* `y` may point at it */
     WEFT_TRY(run_into_new(call, inputs, y));
     /* If the input's layout may be why no view was possible, the copy is marked, and writes to it
-     * are refused since they would not reach the input. A reshape that even nchw can't share is an
-     * ordinary copy, as it is in NumPy. */
-    if (may_share && (input->layout != WEFT_NCHW || input->view.block > 1))
+     * are refused since they would not reach the input. A reshape that is no view even in nchw is
+     * an ordinary copy, as it is in NumPy. */
+    if (may_be_view && (input->layout != WEFT_NCHW || input->view.block > 1))
         weft_view_copy_mark(*y, input);
     return WEFT_OK;
 }

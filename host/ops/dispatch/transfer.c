@@ -11,7 +11,7 @@ struct weft_transfer {
     cl_event event;
     weft_tensor *tensor; /* keeps the context alive */
     bool is_read;
-    weft_check_set checks; /* for a read: the checks that the tensor's contents depend on */
+    weft_check_set checks; /* for a read: the pending reports of faults that could spoil the data */
 };
 
 /* Transfers `data` to or from the tensor by way of `staging`, which has the host's layout. */
@@ -37,6 +37,7 @@ static weft_status start_copy(weft_tensor *tensor, weft_queue direction, void *d
     if (direction == WEFT_UPLOAD)
         WEFT_TRY(weft_view_copy_check_write(tensor));
     weft_description host = weft_tensor_describe(tensor);
+    /* The host has no images, so there `image` means nchw4c. The default is nchw. */
     host.layout = layout == WEFT_IMAGE ? WEFT_NCHW4C : layout ? layout : WEFT_NCHW;
     WEFT_TRY(weft_description_check(&host));
     if (weft_tensor_lies_as(tensor, host.layout))

@@ -1,3 +1,5 @@
+/* Broadcasts an elementwise op's inputs to the output's shape, and describes the op as a loop nest
+ * (layouts/nest.h): one loop for each axis, with each operand's step along each loop. */
 #include "ops/elementwise/nest.h"
 
 #include "base/integers.h"

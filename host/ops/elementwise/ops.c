@@ -95,6 +95,9 @@ static weft_status infer_batch_norm(weft_call *call) {
 
 #define UNARY(op, kind, text) ACTIVATION(op, kind, text)
 
+/* ops/core/op.h explains the members. Bit k of `positive_inputs` keeps the random test data of
+ * input k positive. `f32_depths` marks the inputs whose rounding the op magnifies, which a graph
+ * therefore keeps in f32. */
 const weft_op weft_elementwise_ops[] = {
     {WEFT_ELEMENTWISE_OP(convert, "a copy in another layout or type"), WEFT_ONE_INPUT,
      .parameters = WEFT_PARAMETERS(

@@ -1,3 +1,7 @@
+/* Turns a loop nest into the options and arguments of the GPU variants `vector`, `transpose` and
+ * `tree`. A nest is an op and its layouts as nested loops, in which each address or bounds check is
+ * an affine index: a start plus the sum of each loop's index times a step. An order lists some of
+ * the loops, the fastest first, and a vector's lanes are consecutive positions in one. */
 #include "ops/gpu/nest.h"
 
 #include "base/integers.h"
@@ -24,8 +28,10 @@ int weft_gpu_lanes(const weft_problem *problem, int operand) {
                : GPU_VECTOR_BYTES / weft_problem_element_bytes(problem, operand);
 }
 
-/* Unblocking splits loops for all operands, and may add a bounds check. A small operand must not
- * put such gaps into the others' runs, so it is unblocked only where that adds no check. */
+/* To unblock an operand is to split the loops at its blocks of channels, so that its address
+ * becomes purely affine. That splits them for all operands, and may add a bounds check. A small
+ * operand must not put such gaps into the others' runs, so it is unblocked only where that adds no
+ * check. */
 void weft_gpu_unblock(const weft_problem *problem, weft_nest *nest) {
     for (int operand = 0; operand < nest->operand_count; operand++)
         if (weft_problem_is_large_operand(problem, operand) ||
@@ -34,6 +40,7 @@ void weft_gpu_unblock(const weft_problem *problem, weft_nest *nest) {
     for (int operand = 0; operand < nest->operand_count; operand++) {
         weft_nest trial = *nest;
         weft_nest_unblock(&trial, operand);
+        /* Unblocking removes one affine index, so the count falls only if it has added no check. */
         if (trial.affine_count < nest->affine_count)
             *nest = trial;
     }
@@ -57,6 +64,7 @@ static bool is_ragged(const weft_gpu_nest *gpu_nest) {
         if (weft_order_positions(nest, order) % lanes != 0)
             return true;
         for (int affine = 0; affine < nest->affine_count; affine++)
+            /* The roles from WEFT_AFFINE_FILL on are the bounds checks. */
             if (nest->affines[affine].role >= WEFT_AFFINE_FILL &&
                 !weft_order_keeps_vectors_whole(nest, order, affine, lanes))
                 return true;

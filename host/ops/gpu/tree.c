@@ -1,3 +1,8 @@
+/* Plans the `tree` variants of reductions, pools and norms on a GPU. The problem comes as a loop
+ * nest (layouts/nest.h), whose loops are sorted into two orders: over the results, and over the
+ * terms of one result. In a norm, a result is a normalization group. Several work-items may share a
+ * result's terms, and merge their parts in a tree through local memory. If that leaves the device
+ * idle, the terms are also cut into splits, whose partial results a final kernel combines. */
 #include "ops/gpu/tree.h"
 
 #include "base/integers.h"
@@ -7,13 +12,16 @@ enum { WAVE = 32 }; /* a GPU coalesces the reads of at least this many work-item
 enum { FEWEST_VECTORS = 4 };
 /* The most lanes of a vector of results, each of which needs an accumulator of its own. */
 enum { MOST_RESULT_LANES = 8 };
+/* The most lanes of a vector of terms: a whole load of 1-byte elements. */
+enum { MOST_TERM_LANES = GPU_VECTOR_BYTES };
 
 /* How a nest is dealt out to work-items. */
 typedef struct {
     weft_gpu_nest gpu_nest;
     int lane_order; /* ORDER_RESULTS or ORDER_TERMS: what the lanes of a vector are */
-    /* The bitwise OR of the strides by which the kernel moves an irregular window, or 0. A vector
-     * stays aligned only if its lanes divide this. */
+    /* Where a pool's windows are irregular, as an adaptive pool's are, the nest can't place them,
+     * and the kernel moves each by whole rows and columns of the input. This is the bitwise OR of
+     * those two strides, or else 0. A vector stays aligned only if its lanes divide it. */
     int window_strides;
     int64_t result_vectors; /* how many vectors all the results make */
     int64_t term_vectors;   /* how many vectors one result's terms make */
@@ -21,11 +29,14 @@ typedef struct {
     int item_stride;        /* the distance between their ids */
 } tree_shape;
 
+/* The largest power of two that is at most `most`, but at least 1. */
 static int power_of_two_within(int64_t most) {
     return most < 2 ? 1 : 1 << (31 - __builtin_clz((unsigned)weft_min(most, 1 << 30)));
 }
 
-static bool moves_a_position(const weft_nest *nest, int loop) {
+/* Whether a loop of a norm goes from one normalization group to another. The nest's only POSITION
+ * index is the group's number. */
+static bool counts_norm_groups(const weft_nest *nest, int loop) {
     for (const weft_affine_index *affine = nest->affines;
          affine < nest->affines + nest->affine_count; affine++)
         if (affine->role == WEFT_AFFINE_POSITION && affine->step[loop] != 0)
@@ -61,7 +72,9 @@ static weft_lanes access_of(const weft_problem *problem, const tree_shape *shape
 static void choose_lanes(const weft_problem *problem, int lead, tree_shape *shape) {
     weft_gpu_nest *gpu_nest = &shape->gpu_nest;
     int64_t size = gpu_nest->nest.size[gpu_nest->orders[shape->lane_order].loops[0]];
-    int lanes = shape->lane_order == ORDER_RESULTS ? MOST_RESULT_LANES : GPU_VECTOR_BYTES;
+    int lanes = shape->lane_order == ORDER_RESULTS ? MOST_RESULT_LANES : MOST_TERM_LANES;
+    /* Wider elements allow fewer lanes, down to 4. A small output does not limit a vector of terms.
+     */
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)
         if (operand > 0 || weft_problem_is_large_operand(problem, 0) ||
             shape->lane_order == ORDER_RESULTS)
@@ -92,7 +105,10 @@ static void choose_items_per_output(const weft_problem *problem, int inner_order
     shape->term_vectors =
         weft_order_positions(nest, &orders[ORDER_TERMS]) / lanes_of(shape, ORDER_TERMS);
     int64_t run = weft_order_run(nest, &orders[inner_order], 1) / lanes_of(shape, inner_order);
+    /* The work-items that it takes to read one run of vectors, at most a wave. The largest power of
+     * two within 2 * run - 1 is `run` rounded up to a power of two. */
     int across_run = power_of_two_within(weft_min(2 * run - 1, wave));
+    /* The most work-items per output. Terms that are too few for four work-items are not shared. */
     int most = shape->term_vectors < (int64_t)4 * FEWEST_VECTORS
                    ? 1
                    : power_of_two_within(shape->term_vectors / FEWEST_VECTORS);
@@ -141,6 +157,8 @@ static bool describe_launch(const weft_problem *problem, const tree_shape *shape
     int64_t result_vectors =
                 weft_round_up(shape->result_vectors, group_size / shape->items_per_output),
             items = result_vectors * shape->items_per_output * splits;
+    /* weft_gpu_nest_args() overwrites all of `numbers`, so the caller's count of terms is put back
+     * after it. */
     float terms = args.nest.numbers.terms;
     if (items > INT32_MAX || !weft_gpu_nest_args(problem, &shape->gpu_nest, &args.nest, launch))
         return false;
@@ -177,8 +195,8 @@ static void try_to_avoid_split(const weft_problem *problem, tree_shape *shape) {
     const int fewest_run_bytes = 64;
     int vector_bytes = lanes_of(shape, ORDER_RESULTS) * weft_problem_element_bytes(problem, 1);
     tree_shape trial = *shape;
-    tree_args cut;
-    while (split_terms(problem, &trial, INT32_MAX, &cut) > 1) {
+    tree_args unused;
+    while (split_terms(problem, &trial, INT32_MAX, &unused) > 1) {
         if (trial.item_stride / 2 * vector_bytes < fewest_run_bytes)
             return;
         trial.item_stride /= 2;
@@ -222,7 +240,7 @@ bool weft_tree_normalize(const weft_problem *problem, const weft_nest *nest, tre
     const int64_t most_splits = 48;
     tree_shape shape;
     if (weft_problem_element_bytes(problem, 0) > 4 ||
-        !choose_shape(problem, nest, &args, moves_a_position, &shape))
+        !choose_shape(problem, nest, &args, counts_norm_groups, &shape))
         return false;
     int64_t splits = split_terms(problem, &shape, most_splits, &args);
     add_split_options(&shape, splits, SUMMARY_BYTES, launch);

@@ -1,6 +1,11 @@
-/* Plans the `vector` and `transpose` variants, from a loop nest that an op's family has built. Both
- * run cl_kernels/elementwise/gpu_vector.cl, whose head explains them. Elementwise ops use them, and
- * so do transposes and all other copies, with the function `copy`. */
+/* Plans the `vector` and `transpose` variants, from a loop nest (layouts/nest.h) that an op's
+ * family has built. Both run cl_kernels/elementwise/gpu_vector.cl. Elementwise ops use them, and so
+ * do transposes and all other copies, with the function `copy`.
+ *
+ * `vector` goes through the nest in the output's memory order, ORDER_WRITTEN. `transpose` gives
+ * each work-group a box of the nest, and stages the inputs that lie in another order: it first
+ * copies them into local memory, in ORDER_READ. A work-item's turns are the vectors that it takes
+ * at once. */
 #include "base/integers.h"
 #include "layouts/box.h"
 #include "ops/gpu/nest.h"
@@ -34,7 +39,7 @@ static bool start(const weft_problem *problem, const weft_nest *nest, choices *c
 
 /* Whether a large input would be read in short runs in the output's order, and in longer ones in
  * its own. Such an input gains from going through local memory. */
-static bool lies_across(const choices *chosen, int operand) {
+static bool gains_from_staging(const choices *chosen, int operand) {
     const weft_nest *nest = &chosen->gpu_nest.nest;
     weft_iteration_order input_order =
         weft_order_in_memory(nest, weft_nest_all_loops(nest), operand);
@@ -61,13 +66,14 @@ static bool suits_lanes(const choices *chosen, int operand, int lanes) {
     const weft_problem *problem = &chosen->problem;
     bool is_indifferent = operand > 0 && !(chosen->staged >> operand & 1) &&
                           (!weft_problem_is_large_operand(problem, operand) || problem->images ||
-                           lies_across(chosen, operand));
+                           gains_from_staging(chosen, operand));
     return lanes <= weft_gpu_lanes(problem, operand) &&
            (is_indifferent || access_of(chosen, operand, lanes) != WEFT_LANES_APART);
 }
 
 /* Chooses the widest vector that suits every operand which is accessed in this order. */
 static void choose_lanes(choices *chosen, int order) {
+    /* The most lanes that any vector has are a whole load of 1-byte elements. */
     int lanes = WEFT_KNOB(&chosen->problem, "most_lanes", GPU_VECTOR_BYTES, 1, 2, 4, 16),
         operands = weft_problem_operands(&chosen->problem);
     for (int operand = 0; operand < operands; operand++)
@@ -88,6 +94,8 @@ static int turns_for(const choices *chosen, int operand, int bytes) {
     return (int)weft_clamp(bytes / vector_bytes, 1, most_turns);
 }
 
+/* Tells the kernel in which orders all vectors have one shape (EVEN_ORDERS, a bit for each), and
+ * the sizes of the two fastest loops if such a vector covers them whole (COVERED_SIZES). */
 static void add_vector_shapes(const weft_gpu_nest *gpu_nest, weft_text *options) {
     int even_orders = 0, covered[2];
     for (int order = ORDER_WRITTEN; order <= ORDER_READ; order++) {
@@ -101,8 +109,8 @@ static void add_vector_shapes(const weft_gpu_nest *gpu_nest, weft_text *options)
 }
 
 /* Describes the launch, of that many work-groups. */
-static bool finish(const choices *chosen, int turns, int read_turns, int64_t groups,
-                   weft_launch *launch) {
+static bool describe_launch(const choices *chosen, int turns, int read_turns, int64_t groups,
+                            weft_launch *launch) {
     const weft_gpu_nest *gpu_nest = &chosen->gpu_nest;
     int group_size = weft_problem_group_size(&chosen->problem);
     nest_args args = {0};
@@ -136,9 +144,9 @@ bool weft_gpu_plan_vector(const weft_problem *problem, const weft_nest *nest, we
                               ? 1
                               : turns_for(&chosen, 0, GPU_VECTOR_BYTES),
                           1, 2, 4, 8);
-    return finish(&chosen, turns, 1,
-                  weft_divide_up(vectors, (int64_t)turns * weft_problem_group_size(problem)),
-                  launch);
+    return describe_launch(
+        &chosen, turns, 1,
+        weft_divide_up(vectors, (int64_t)turns * weft_problem_group_size(problem)), launch);
 }
 
 /* The size of a box: 16 elements for each work-item, or fewer if the boxes would be too few to fill
@@ -149,9 +157,11 @@ static int box_elements(const choices *chosen) {
     const weft_problem *problem = &chosen->problem;
     int group_size = weft_problem_group_size(problem),
         elements = WEFT_KNOB(problem, "box", 16, 4, 8, 16, 32) * group_size;
+    /* The boxes shrink, down to 4 elements for each work-item, until there are enough of them to
+     * fill half the device. */
     int64_t output_elements = weft_shape_count(&problem->views[0].shape),
-            groups = weft_problem_items_to_fill(problem) / group_size / 2;
-    while (elements > 4 * group_size && output_elements / elements < groups)
+            fewest_boxes = weft_problem_items_to_fill(problem) / group_size / 2;
+    while (elements > 4 * group_size && output_elements / elements < fewest_boxes)
         elements /= 2;
     size_t word_bytes = sizeof(cl_uint) * (size_t)__builtin_popcount(chosen->staged);
     while (elements >= fewest &&
@@ -189,7 +199,7 @@ bool weft_gpu_plan_transpose(const weft_problem *problem, const weft_nest *nest,
         (!problem->is_forced && weft_shape_count(&problem->views[0].shape) < fewest_elements))
         return false;
     for (int operand = 1; operand < weft_problem_operands(problem); operand++)
-        chosen.staged |= (unsigned)lies_across(&chosen, operand) << operand;
+        chosen.staged |= (unsigned)gains_from_staging(&chosen, operand) << operand;
     chosen.box_elements = chosen.staged ? box_elements(&chosen) : 0;
     if (!chosen.box_elements)
         return false;
@@ -201,6 +211,7 @@ bool weft_gpu_plan_transpose(const weft_problem *problem, const weft_nest *nest,
     int64_t read_vectors = weft_divide_up(chosen.box_elements,
                                           (int64_t)group_size * chosen.gpu_nest.lanes[ORDER_READ]);
     int read_turns = (int)weft_min(turns_for(&chosen, lead, 4 * GPU_VECTOR_BYTES), read_vectors);
-    return finish(&chosen, 1, read_turns,
-                  weft_order_positions(&gpu_nest->nest, &gpu_nest->orders[ORDER_BOXES]), launch);
+    return describe_launch(&chosen, 1, read_turns,
+                           weft_order_positions(&gpu_nest->nest, &gpu_nest->orders[ORDER_BOXES]),
+                           launch);
 }

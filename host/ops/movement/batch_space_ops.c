@@ -4,6 +4,7 @@
  *
  *   batch[i*N + n, h] = space[n, h*b + i - before]
  *
+ * A movement describes a copy: cut the source's axes into parts, and reorder the parts.
  * "Blocked" refers here to the ops' `block` parameter, not to a blocked layout. */
 #include <inttypes.h>
 
@@ -88,12 +89,14 @@ static weft_status infer_to_space(weft_call *call) {
 /* The movement from space to batch. The source's parts are: the batch together with the axes before
  * the blocked ones; a block's index and a phase for each blocked axis; and all the remaining axes.
  * The target has all the phases first, and then the other parts in the same order. */
-static weft_movement between(const weft_call *call, const weft_shape *space,
-                             const weft_shape *batch) {
+static weft_movement space_to_batch_movement(const weft_call *call, const weft_shape *space,
+                                             const weft_shape *batch) {
     blocking blocks;
     read_blocking(call, &blocks);
     weft_movement movement = weft_movement_between(space, batch);
     int64_t size[WEFT_MOVEMENT_PARTS] = {weft_shape_product(space, 0, blocks.first)};
+    /* order[k] is the source's part that comes k-th in the target. order[blocks.count] stays 0,
+     * which puts the batch after the phases. */
     int order[WEFT_MOVEMENT_PARTS] = {0}, parts = 1;
     for (int index = 0; index < blocks.count; index++) {
         int axis = blocks.first + index;
@@ -111,11 +114,12 @@ static weft_movement between(const weft_call *call, const weft_shape *space,
 }
 
 static weft_movement to_batch(const weft_call *call) {
-    return between(call, &call->inputs[0].shape, &call->output.shape);
+    return space_to_batch_movement(call, &call->inputs[0].shape, &call->output.shape);
 }
 
 static weft_movement to_space(const weft_call *call) {
-    weft_movement forward = between(call, &call->output.shape, &call->inputs[0].shape);
+    weft_movement forward =
+        space_to_batch_movement(call, &call->output.shape, &call->inputs[0].shape);
     return weft_movement_inverse(&forward);
 }
 

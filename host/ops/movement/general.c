@@ -24,7 +24,8 @@ bool weft_movement_plan_general(const weft_problem *problem, weft_launch *launch
         args.source_size[axis] = raised(source->shape.size, &source->shape, rank, axis, 1);
         args.input_size[axis] = raised(problem->views[1].shape.size, &source->shape, rank, axis, 1);
     }
-    /* The kernel takes the parts in the target's order, the innermost first. */
+    /* A movement cuts the source's window into parts, which are factors of its axes, and reorders
+     * them. The kernel takes the parts in the target's order, the innermost first. */
     for (int place = movement.part_count - 1; place >= 0; place--) {
         int part = movement.order[place];
         if (movement.size[part] == 1)

@@ -65,9 +65,11 @@ static weft_status infer_to_depth(weft_call *call) {
     return WEFT_OK;
 }
 
-/* The movement from depth to space. The ops that have no `mode` are crd. */
-static weft_movement between(const weft_call *call, const weft_shape *depth,
-                             const weft_shape *space) {
+/* The movement from depth to space. A movement describes a copy by the sizes of the parts that the
+ * source's axes are cut into, and then by the order of those parts in the target. The ops that have
+ * no `mode` are crd. */
+static weft_movement depth_to_space_movement(const weft_call *call, const weft_shape *depth,
+                                             const weft_shape *space) {
     int last = depth->rank - 1;
     int64_t batch = weft_shape_product(depth, 0, last - 2), r = factor_of(call);
     int64_t channels = space->size[last - 2], height = depth->size[last - 1];
@@ -86,11 +88,12 @@ static weft_movement between(const weft_call *call, const weft_shape *depth,
 }
 
 static weft_movement to_space(const weft_call *call) {
-    return between(call, &call->inputs[0].shape, &call->output.shape);
+    return depth_to_space_movement(call, &call->inputs[0].shape, &call->output.shape);
 }
 
 static weft_movement to_depth(const weft_call *call) {
-    weft_movement forward = between(call, &call->output.shape, &call->inputs[0].shape);
+    weft_movement forward =
+        depth_to_space_movement(call, &call->output.shape, &call->inputs[0].shape);
     return weft_movement_inverse(&forward);
 }
 

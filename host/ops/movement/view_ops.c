@@ -1,5 +1,5 @@
 /* The view ops: identity, relabel, flatten, reshape, permute (a transpose) and slice. This file has
- * their shape inference, rows in the op table and typed C functions. Each op has a share_ function,
+ * their shape inference, rows in the op table and typed C functions. Each op has a view_ function,
  * which gives the result as a view of the input's buffer where strides can express it, and a move_
  * function, which gives the movement (layouts/movement.h) for when the data must be copied. */
 #include <inttypes.h>
@@ -55,7 +55,7 @@ static weft_status infer_reshape(weft_call *call) {
     return WEFT_OK;
 }
 
-static bool share_reshaped(const weft_call *call, const weft_view *input, weft_view *result) {
+static bool view_reshaped(const weft_call *call, const weft_view *input, weft_view *result) {
     return weft_view_reshape(input, &call->output.shape, result);
 }
 
@@ -89,7 +89,7 @@ static weft_status infer_permute(weft_call *call) {
     return WEFT_OK;
 }
 
-static bool share_permuted(const weft_call *call, const weft_view *input, weft_view *result) {
+static bool view_permuted(const weft_call *call, const weft_view *input, weft_view *result) {
     int order[WEFT_MAX_RANK];
     read_order(call, order);
     *result = weft_view_permute(input, order);
@@ -139,7 +139,7 @@ static weft_status infer_slice(weft_call *call) {
     return WEFT_OK;
 }
 
-static bool share_sliced(const weft_call *call, const weft_view *input, weft_view *result) {
+static bool view_sliced(const weft_call *call, const weft_view *input, weft_view *result) {
     weft_window window = window_of(call);
     return weft_view_slice(input, &window, result);
 }
@@ -151,8 +151,8 @@ static weft_movement move_sliced(const weft_call *call) {
 }
 
 #define VIEW(op, kind, text)                                                                       \
-    .name = #op, .summary = (text), WEFT_MOVEMENT_OP, .infer = infer_##op,                         \
-    .as_view = share_##kind, .movement = move_##kind
+    .name = #op, .summary = (text), WEFT_MOVEMENT_OP, .infer = infer_##op, .as_view = view_##kind, \
+    .movement = move_##kind
 
 const weft_op weft_view_ops[] = {
     {VIEW(identity, reshaped, "the same tensor")},
@@ -164,7 +164,7 @@ const weft_op weft_view_ops[] = {
      .family = WEFT_FAMILY_MOVEMENT,
      .variants = weft_movement_variants,
      .infer = infer_identity,
-     .as_view = share_reshaped,
+     .as_view = view_reshaped,
      .movement = move_reshaped},
     {VIEW(flatten, reshaped, "joins a range of axes, in logical order"),
      .parameters = WEFT_PARAMETERS({"start", "the first axis", WEFT_INTEGER},

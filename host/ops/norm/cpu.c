@@ -1,5 +1,6 @@
 /* Plans the norm family's `rows` variant, cl_kernels/norm/cpu_rows.cl, for processors. The kernel's
- * vectors run along the last axis, the lane axis. A row group is one normalization group, or as
+ * vectors run along the last axis, the lane axis. A normalization group is the elements that share
+ * their statistics. A row group, which the kernel takes at once, is one normalization group, or as
  * many whole ones as fit side by side in a vector. */
 #include "base/integers.h"
 #include "layouts/tiling.h"
@@ -59,6 +60,8 @@ bool weft_norm_plan_rows(const weft_problem *problem, const weft_shape *norm_gro
             size = grouped.problem.views[0].shape.size[lane_axis];
     row_group.size[lane_axis] =
         weft_min(group_length * weft_max(WEFT_LANES / group_length, 1), size);
+    /* The kernel has loops of its own over the last two axes. `runs` is the rest of a group's
+     * shape, each index of which starts one run of those loops. */
     runs.size[lane_axis] = runs.size[loop_axis] = 1;
     weft_shape grid = weft_norm_grid(&grouped, &row_group);
     norm_args args = {

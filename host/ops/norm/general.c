@@ -4,8 +4,8 @@
 #include "ops/norm/groups.h"
 #include "ops/norm/planners.h"
 
-/* Plans the final kernel, which reads each group's statistics from scratch memory and writes the
- * image. */
+/* Plans the final kernel, which reads each normalization group's statistics from scratch memory and
+ * writes the image. `grid` is the number of groups along each axis. */
 static void plan_texels(const weft_grouped_problem *grouped, const weft_shape *grid,
                         weft_launch *launch) {
     norm_texels_args args = {

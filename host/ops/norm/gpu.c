@@ -5,8 +5,9 @@
 #include "ops/norm/groups.h"
 #include "ops/norm/planners.h"
 
-/* Along axis k, loop k counts the elements inside a normalization group, and loop rank + k counts
- * the groups. The nest's one position is the group's row-major number. */
+/* Along axis k, loop k counts the elements inside a normalization group, which share their
+ * statistics, and loop rank + k counts the groups. Besides the addresses, the nest gets an index
+ * with the role POSITION, which is the group's row-major number. */
 bool weft_norm_plan_tree(const weft_problem *problem, const weft_shape *norm_group,
                          weft_launch *launch) {
     int rank = norm_group->rank;

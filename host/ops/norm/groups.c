@@ -1,3 +1,6 @@
+/* Simplifies a norm's problem for the `general` and `rows` variants: sorts its axes as the input
+ * lies in memory, and merges neighbouring ones. The shape of a normalization group, the elements
+ * that share their statistics, is sorted and merged with them. */
 #include "ops/norm/groups.h"
 
 #include "base/integers.h"
@@ -13,6 +16,7 @@ static void permute(weft_grouped_problem *grouped, const int *order) {
 void weft_norm_move_axis(weft_grouped_problem *grouped, int from, int to) {
     int order[WEFT_MAX_RANK];
     for (int axis = 0, next = 0; axis < grouped->rank; axis++) {
+        /* The other axes are taken in turn, stepping over `from`. */
         next += axis != to && next == from;
         order[axis] = axis == to ? from : next++;
     }

@@ -1,4 +1,5 @@
-/* Plans the pools' variants for processors.
+/* Plans the pools' variants for processors. To fold is to combine elements into their sum or their
+ * largest.
  *
  * `rows` runs cl_kernels/pool/cpu_rows.cl. That kernel folds the rows of each window into a line in
  * private memory, and then folds along the line. A strip is the block of channels, output rows and
@@ -22,7 +23,8 @@ static int64_t adjacent_channels(const weft_view *view) {
     return view->block_axis == C ? view->block : view->stride[C] == 1 ? view->shape.size[C] : 1;
 }
 
-/* The longest stretch of the input's axis that `outputs` neighbouring windows can cover. */
+/* The longest stretch of the input's axis that `outputs` neighbouring windows can cover. An
+ * adaptive pool whose windows differ has 0 taps. */
 static int64_t covered_by(const window_args *axis, int64_t outputs) {
     if (axis->taps == 0)
         return weft_divide_up(outputs * axis->input_size, axis->output_size) + 1;
@@ -77,19 +79,21 @@ static bool should_stream(const weft_problem *problem, const weft_view *output) 
     return fills_lines && weft_problem_may_stream(problem);
 }
 
-/* Chooses what the lanes of a vector are as the kernel folds along a line. The head of
- * cl_kernels/pool/cpu_rows.cl explains each option. */
+/* Chooses what the lanes of a vector are as the kernel folds along a line. They are channels
+ * (CHANNEL_LANES) if at least 4 lie side by side, or else the elements of one wide window
+ * (WINDOW_LANES), or else neighbouring outputs, whose windows lie COLUMN_STEP apart. The head of
+ * cl_kernels/pool/cpu_rows.cl lists all the options. */
 static void add_lane_options(const weft_problem *problem, const pool_rows_args *args,
                              const weft_view *output, weft_text *options) {
-    int depth = args->strip_channels;
-    int lanes = depth < 4 ? 0 : depth == 4 || depth == 8 ? depth : WEFT_LANES;
-    int column_step = lanes ? 0 : args->columns.stride * depth;
+    int channels = args->strip_channels;
+    int lanes = channels < 4 ? 0 : channels == 4 || channels == 8 ? channels : WEFT_LANES;
+    int column_step = lanes ? 0 : args->columns.stride * channels;
     bool are_adjacent = !lanes               ? output->stride[W] == 1
                         : output->block == 1 ? output->stride[C] == 1
                                              : output->block >= lanes;
     weft_text_add(options, " -DLINES_LENGTH=%d -DCHANNEL_LANES=%d -DCOLUMN_STEP=%d", LINES_LENGTH,
                   lanes, column_step <= 2 ? column_step : 0);
-    bool is_wide = !lanes && depth == 1 && args->columns.dilation == 1 &&
+    bool is_wide = !lanes && channels == 1 && args->columns.dilation == 1 &&
                    covered_by(&args->columns, 1) >= WEFT_LANES / 2 && column_step != 1;
     weft_text_add(options, " -DWINDOW_LANES=%d", is_wide);
     bool is_short =
@@ -104,9 +108,9 @@ static bool blocks_only_channels(const weft_view *view) {
     return view->block_axis < 0 || view->block_axis == C;
 }
 
-/* The kernel's sums are not compensated, so their rounding error grows with their length, which
- * must be limited. A dilation above the input's height could step over every row, which would leave
- * a line unwritten. */
+/* Whether the kernel can take these windows. Its sums are not compensated, so their rounding error
+ * grows with their length, which must be limited. A dilation above the input's height could step
+ * over every row, which would leave a line unwritten. */
 static bool has_fitting_windows(const weft_problem *problem, const pool_rows_args *args) {
     const int64_t longest_sum = 1024;
     bool is_average = problem->call->op->arithmetic == WEFT_MAKES_FRACTIONS;

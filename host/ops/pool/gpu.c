@@ -1,6 +1,6 @@
 /* Plans the pools' `tree` variant, for GPUs. The pools have no GPU kernel of their own: this file
- * spells a pool as a loop nest that reduces over each window's taps, and
- * cl_kernels/reduce/gpu_tree.cl runs it. */
+ * spells a pool as a loop nest (layouts/nest.h) that reduces over each window's taps, which are its
+ * positions, and cl_kernels/reduce/gpu_tree.cl runs it. A side is the height or the width. */
 #include "base/integers.h"
 #include "ops/gpu/tree.h"
 #include "ops/pool/planners.h"
@@ -54,11 +54,11 @@ static weft_nest nest_of(const weft_problem *problem, const window_args *const *
     return nest;
 }
 
-/* For irregular windows, adds the four affine indices that enter_window() in
- * cl_kernels/reduce/gpu_tree.cl needs, which must stay the nest's last: the output's row and
- * column, and a bounds check on each of the two tap loops. The input's address also gets the
- * approximate step from one window to the next, so that the iteration orders follow its memory. The
- * kernel corrects that step. */
+/* For irregular windows, adds the four affine indices (sums of loop indices times steps) that
+ * enter_window() in cl_kernels/reduce/gpu_tree.cl needs, which must stay the nest's last: the
+ * output's row and column, and a bounds check on each of the two tap loops. The input's address
+ * also gets the approximate step from one window to the next, so that the iteration orders follow
+ * its memory. The kernel corrects that step. */
 static void add_windows(const weft_problem *problem, weft_nest *nest, tree_args *args) {
     const weft_view *input = &problem->views[1];
     int row = input->shape.rank - SIDES;

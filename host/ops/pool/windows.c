@@ -1,3 +1,6 @@
+/* Reads a pool's arguments into a description of its windows along each side, the height and the
+ * width. A sliding pool gives its windows' size and stride. An adaptive pool gives only the
+ * output's size, and its windows may differ in length. A tap is one position of a window. */
 #include "ops/pool/windows.h"
 
 #include "base/integers.h"
@@ -49,7 +52,8 @@ void weft_pool_windows(const weft_problem *problem, window_args *rows, window_ar
     *columns = window_args_of(problem->call, COLUMNS);
     weft_text_add(&launch->options, " -DREDUCE_%s -DDILATED=%d", weft_problem_function(problem),
                   rows->dilation > 1 || columns->dilation > 1);
-    /* Windows that overlap read each element many times, from the cache. */
+    /* Windows that overlap read each element many times, from the cache. Each tap is counted as 4
+     * multiply-adds, in the estimate by which a long launch is cut into pieces. */
     launch->operations +=
         4.0 * rows->taps * columns->taps * (double)weft_shape_count(&problem->views[0].shape);
     if (!weft_pool_is_adaptive(problem->call))

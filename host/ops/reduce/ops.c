@@ -50,7 +50,8 @@ static weft_status read_axes(const weft_call *call, unsigned *axes) {
     return WEFT_OK;
 }
 
-static weft_status infer_sum(weft_call *call) {
+/* The shape rule of any reduction over the axes that an argument names. */
+static weft_status infer_reduced(weft_call *call) {
     const weft_shape *shape = &call->inputs[0].shape;
     unsigned axes;
     WEFT_TRY(read_axes(call, &axes));
@@ -69,7 +70,7 @@ static weft_status infer_extreme(weft_call *call) {
     if (weft_shape_count(&terms) == 0)
         return WEFT_REFUSE("%s has no elements along the axes to reduce, so none to choose",
                            weft_shape_text(&call->inputs[0].shape).text);
-    return infer_sum(call);
+    return infer_reduced(call);
 }
 
 /* Returns the problem as the planners take it: as if `keepdims` were set. `axes` gets the bits of
@@ -123,9 +124,9 @@ static const weft_parameter over_axes[] = {
 #define OVER_AXES .parameters = over_axes
 
 const weft_op weft_reduce_ops[] = {
-    {REDUCTION(mean, WEFT_MAKES_FRACTIONS, infer_sum, "the average"), OVER_AXES},
-    {REDUCTION(sum, WEFT_SUMS, infer_sum, "the total"), OVER_AXES},
-    {REDUCTION(prod, WEFT_KEEPS_INTEGERS, infer_sum, "the product"), OVER_AXES},
+    {REDUCTION(mean, WEFT_MAKES_FRACTIONS, infer_reduced, "the average"), OVER_AXES},
+    {REDUCTION(sum, WEFT_SUMS, infer_reduced, "the total"), OVER_AXES},
+    {REDUCTION(prod, WEFT_KEEPS_INTEGERS, infer_reduced, "the product"), OVER_AXES},
     {REDUCTION(amax, WEFT_KEEPS_INTEGERS, infer_extreme, "the largest value"), OVER_AXES},
     {REDUCTION(amin, WEFT_KEEPS_INTEGERS, infer_extreme, "the smallest value"), OVER_AXES},
     {REDUCTION(argmax, WEFT_FINDS_INDICES, infer_extreme, "where the largest value first is"),

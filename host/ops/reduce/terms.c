@@ -1,3 +1,6 @@
+/* Describes a reduction for its planners: the shape of its terms, which are the elements that one
+ * result combines, and its loop nest (layouts/nest.h). Bit k of `axes` says that the input's axis k
+ * is reduced. */
 #include "ops/reduce/terms.h"
 
 weft_shape weft_reduce_terms_shape(const weft_shape *shape, unsigned axes) {

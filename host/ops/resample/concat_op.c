@@ -54,27 +54,28 @@ static weft_tensor stretch_of(const weft_tensor *output, int axis, int64_t start
 }
 
 /* Each launch joins as many inputs as a kernel takes, leaving out the empty ones. */
-static weft_status launch_in_turns(const weft_call *call, weft_tensor *const *inputs,
+static weft_status launch_in_parts(const weft_call *call, weft_tensor *const *inputs,
                                    weft_tensor *output) {
-    weft_call turn;
-    weft_call_copy_all_but_inputs(&turn, call);
+    weft_call part;
+    weft_call_copy_all_but_inputs(&part, call);
     int axis, next = 0;
     weft_call_axis(call, &axis);
     int64_t end = 0, total = output->view.shape.size[axis];
     do {
-        weft_tensor *turn_inputs[WEFT_KERNEL_INPUTS];
+        weft_tensor *part_inputs[WEFT_KERNEL_INPUTS];
         int64_t start = end;
-        for (turn.input_count = 0;
-             next < call->input_count && turn.input_count < WEFT_KERNEL_INPUTS; next++) {
+        for (part.input_count = 0;
+             next < call->input_count && part.input_count < WEFT_KERNEL_INPUTS; next++) {
             int64_t size = call->inputs[next].shape.size[axis];
-            turn.inputs[turn.input_count] = call->inputs[next];
-            turn_inputs[turn.input_count] = inputs[next];
-            turn.input_count += size > 0;
+            part.inputs[part.input_count] = call->inputs[next];
+            part_inputs[part.input_count] = inputs[next];
+            /* An empty input is not counted, so the next one overwrites it. */
+            part.input_count += size > 0;
             end += size;
         }
         weft_tensor stretch = stretch_of(output, axis, start, end);
-        turn.output.shape = stretch.view.shape;
-        WEFT_TRY(weft_dispatch(&turn, turn_inputs, &stretch));
+        part.output.shape = stretch.view.shape;
+        WEFT_TRY(weft_dispatch(&part, part_inputs, &stretch));
     } while (end < total);
     return WEFT_OK;
 }
@@ -86,12 +87,12 @@ static weft_status launch(const weft_call *call, weft_tensor *const *inputs, wef
     weft_call_axis(call, &axis);
     if (!weft_buffer_is_image(output->buffer) || axis != output->view.block_axis ||
         call->input_count <= WEFT_KERNEL_INPUTS)
-        return launch_in_turns(call, inputs, output);
+        return launch_in_parts(call, inputs, output);
     weft_description plain = call->output;
     plain.layout = WEFT_NCHW;
     weft_tensor *joined;
     WEFT_TRY(weft_tensor_allocate(output->context, &plain, &joined));
-    weft_status status = launch_in_turns(call, inputs, joined);
+    weft_status status = launch_in_parts(call, inputs, joined);
     if (!status)
         status = weft_dispatch_copy(joined, output, WEFT_COMPUTE);
     weft_tensor_release(joined);

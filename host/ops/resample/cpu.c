@@ -1,7 +1,12 @@
 /* Plans the resample family's variants for processors.
  *
- * `rows` runs cl_kernels/resample/cpu_rows.cl, whose head explains rows, pieces and patches. `tile`
- * takes only a problem that is a loop nest, and runs it as a copy, through ops/cpu/tile.h. */
+ * `rows` runs cl_kernels/resample/cpu_rows.cl. A row is a run of the output's memory along one or
+ * two axes. It is cut into pieces, and a patch is the same piece of up to 16 rows. The kernel keeps
+ * a table of where a piece's elements come from, which serves every row. An op blends if it sums
+ * several such sources, its taps, and does not just copy one.
+ *
+ * `tile` takes only a problem that is a loop nest, and runs it as a copy, through
+ * ops/cpu/tile.h. */
 #include "base/integers.h"
 #include "layouts/tiling.h"
 #include "ops/core/general.h"
@@ -67,7 +72,7 @@ static row_shape row_shape_of(const weft_view *output, bool blends) {
 }
 
 /* The kernel blends only if a row runs along the width and not along the height, and an element has
- * at most MAX_ROWS_TAPS taps along each. */
+ * at most MAX_ROWS_TAPS taps along each. `reach` is the number of taps less one. */
 static bool can_blend(const row_shape *row, const resample_args *args) {
     int column = row->starts.shape.rank - 1;
     return row->inner != column - 1 && (row->inner == column || row->outer == column) &&

@@ -1,3 +1,5 @@
+/* What concat, pad, resize and the gradient of an adaptive pool share: the list of their variants,
+ * and two helpers for the ops that scale the height and the width. */
 #include "ops/resample/ops.h"
 
 #include <inttypes.h>

@@ -82,6 +82,8 @@ static weft_status infer(weft_call *call) {
     return weft_call_check_stored_value(call, "value");
 }
 
+/* Gives the kernel each axis's leading margin and size, with axes of size 1 in front up to
+ * `rank`. */
 static void describe(const weft_problem *problem, int rank, resample_args *args,
                      weft_text *options) {
     const weft_shape *shape = &problem->views[1].shape;

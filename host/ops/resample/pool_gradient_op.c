@@ -18,7 +18,7 @@ static weft_status infer(weft_call *call) {
 }
 
 /* Along one axis, `source` maps an element to the first window that covers it, and `inverse` maps a
- * window to its first element. */
+ * window to its first element. `reach` is how many more windows may cover the same element. */
 static scaling_args scaling_of(const weft_call *call, int axis) {
     int64_t windows = call->inputs[0].shape.size[axis], length = call->output.shape.size[axis];
     bool windows_overlap = windows > 0 && length % windows != 0;

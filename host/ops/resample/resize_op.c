@@ -52,8 +52,9 @@ static weft_status infer(weft_call *call) {
     return weft_resample_check_sides(call);
 }
 
-/* The input coordinate of an output index, by ONNX's formulas, for an axis whose size goes from
- * `from` to `to`. Every denominator is even, so that rounded() can add exactly half of it. */
+/* The input coordinate of an output index, as (index * times + plus) / over, by ONNX's formulas,
+ * for an axis whose size goes from `from` to `to`. Every denominator is even, so that rounded() can
+ * add exactly half of it. */
 static ratio_args source_of(weft_coordinates coordinates, int64_t from, int64_t to) {
     if (to == 1 && (coordinates == WEFT_ALIGN_CORNERS || coordinates == WEFT_PYTORCH_HALF_PIXEL))
         return weft_ratio_args(0, 0, 2);
@@ -75,6 +76,8 @@ static ratio_args rounded(ratio_args ratio, weft_rounding rounding) {
     return weft_ratio_args(ratio.times, ratio.plus + lifts[rounding], ratio.over);
 }
 
+/* How the kernel finds its sources along one axis. `reach` is how far the second source of a
+ * bilinear blend lies past the first: 1, or 0 if the axis keeps its size. */
 static scaling_args scaling_of(const weft_call *call, int axis) {
     weft_resampling resampling = weft_resampling_of(call);
     int64_t from = call->inputs[0].shape.size[axis], to = call->output.shape.size[axis];
