@@ -28,7 +28,8 @@ typedef union {
     int whole;
 } number_arg;
 
-/* The common activations, among which a kernel built with HAS_USUAL_THEN chooses at run time. */
+/* The common activations. THEN is the activation that is fused after an op, and a kernel built with
+ * HAS_USUAL_THEN chooses it among these at run time. */
 enum {
     USUAL_COPY,
     USUAL_RELU,

@@ -9,6 +9,7 @@
  *   DIVIDES_EXACTLY  defined if the device rounds both correctly, so that the step is left out */
 #include "cl_kernels/common/language.cl"
 
+/* The device's own estimates. They are macros so that a test can make them inexact. */
 #define DEVICE_QUOTIENT(a, b) ((a) / (b))
 #define DEVICE_ROOT(x) sqrt(x)
 

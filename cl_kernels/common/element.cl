@@ -113,6 +113,7 @@ INLINE whole decode_whole(int type, word stored) {
  * 16. */
 #if defined(HAS_AVX512) && !defined(IS_SCALAR)
 INLINE real from_halves(ushort16 halves) {
+    /* 0xffff selects all lanes, and 4 is the current rounding mode. Below, 0 is nearest even. */
     return __builtin_ia32_vcvtph2ps512_mask(as_short16(halves), (real)0, 0xffff, 4);
 }
 
@@ -131,6 +132,7 @@ INLINE VECTOR(ushort) to_halves(real value) {
 }
 #endif
 
+/* The value of a stored element as a float. A quantized one is scaled. */
 INLINE real decode_real(int operand, word stored, const numbers_args *numbers) {
     real plain = CONVERT(float, decode_whole(types[operand], stored));
     switch (types[operand]) {
@@ -165,6 +167,7 @@ INLINE result_bits encode_real(real value, const numbers_args *numbers) {
     case type_u8: return encode_byte(value, 0);
     case type_qi8: return encode_byte(steps, -128);
     case type_qu8: return encode_byte(steps, 0);
+    /* The shift drops the sign, so that -0 is false. */
     case type_bool: return min(AS(uint, value) << 1, (word)1);
     default: return AS(uint, SATURATE(int, ordinary));
     }
@@ -197,6 +200,7 @@ INLINE result_bits encode_wide(wide value, const numbers_args *numbers) {
 #endif
 }
 
+/* Turns an input's stored element into the number that the op computes with. */
 INLINE number decode(int operand, bits stored, const numbers_args *numbers) {
 #if defined(DOMAIN_BITS)
     return stored;
@@ -213,6 +217,7 @@ INLINE number decode(int operand, bits stored, const numbers_args *numbers) {
 #endif
 }
 
+/* Turns the op's number into an element of the output. */
 INLINE result_bits encode(number value, const numbers_args *numbers) {
 #if defined(DOMAIN_FLOATING)
     return encode_real(value, numbers);

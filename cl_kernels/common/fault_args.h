@@ -12,14 +12,15 @@ typedef struct {
     unsigned int index[2];        /* that index, the low word first */
 } fault_report;
 
-/* A work-item must report a peak or a condition number above these limits. Each is a quarter of
- * what would spoil a result (65504 is the largest half), so that most tensors are widened to f32
- * before any run goes wrong. */
+/* A work-item must report a peak (its largest result) or a condition number (by how much the op
+ * multiplies its input's relative error) above these limits. Each is a quarter of what would spoil
+ * a result (65504 is the largest half), so that most tensors are widened to f32 before any run goes
+ * wrong. */
 enum { SAFE_PEAK = 65504 / 4, SAFE_CONDITION = 32 };
 
 typedef struct {
     int report;            /* the index of the site's fault_report in the status buffer */
-    unsigned int sampling; /* the share of work-items that always report, in units of 2^-32 */
+    unsigned int sampling; /* the fraction of work-items that always report, in units of 2^-32 */
 } fault_args;
 
 #endif

@@ -1,13 +1,14 @@
-/* Lets a kernel tell the host that halves cannot hold a tensor. A work-item starts a `peaks` as
- * NO_PEAKS, raises it with each result, and ends with REPORT_PEAKS(). The elementwise, GEMM and
- * norm kernels do that, and host/runtime/faults/sites.h describes the host's side.
+/* Lets a kernel tell the host that halves cannot hold a tensor. A peak is the largest magnitude
+ * among some results. A work-item starts a `peaks` as NO_PEAKS, raises it with each result, and
+ * ends with REPORT_PEAKS(). The elementwise, GEMM and norm kernels do that, and
+ * host/runtime/faults/sites.h describes the host's side.
  *
  * Options:
  *   REPORTS  defined if the launch reports. Otherwise all of this compiles to nothing. */
 #include "cl_kernels/common/element.cl"
 #include "cl_kernels/common/fault_args.h"
 
-/* Ends a kernel's parameter list, after `args`, with the status buffer and the site's slot in
+/* Ends a kernel's parameter list, after `args`, with the status buffer and this launch's slot in
  * it. */
 #ifdef REPORTS
 #define DECLARE_STATUS , global fault_report *status, fault_args faults
@@ -29,15 +30,15 @@ typedef struct {
  * halves, since f32 would have it too, and the addition wraps it to below the level of zero. */
 #define ZERO_LEVEL (1U << 24)
 
-/* Raises *peak to `level` in the lanes where `counts` is true. */
-INLINE void raise_level(word *peak, word level, whole counts) {
+/* Raises *peak to `level` in the lanes where `is_counted` is true. */
+INLINE void raise_level(word *peak, word level, whole is_counted) {
 #ifdef REPORTS
-    *peak = max(*peak, counts ? level : 0);
+    *peak = max(*peak, is_counted ? level : 0);
 #endif
 }
 
-INLINE void raise_peak(word *peak, real value, whole counts) {
-    raise_level(peak, (AS(uint, value) << 1) + ZERO_LEVEL, counts);
+INLINE void raise_peak(word *peak, real value, whole is_counted) {
+    raise_level(peak, (AS(uint, value) << 1) + ZERO_LEVEL, is_counted);
 }
 
 /* ALL_LANES is a `whole` that is true in every lane. */
@@ -59,10 +60,11 @@ INLINE float magnitude_at(word levels) {
     return as_float((max(largest_lane(levels), ZERO_LEVEL) - ZERO_LEVEL) >> 1);
 }
 
-/* A peak that is too large is rare, so any work-item that sees one reports it. The host also needs
- * ordinary peaks, to tell whether a whole tensor is too small for halves. Only a sample of
- * work-items reports those, so that thousands do not queue for one atomic word. Multiplying a
- * work-item's number by 2^32 / the golden ratio scatters the sample evenly. */
+/* Raises the launch's report to this work-item's maxima. A peak that is too large is rare, so any
+ * work-item that sees one reports it. The host also needs ordinary peaks, to tell whether a whole
+ * tensor is too small for halves. Only a sample of work-items reports those, so that thousands do
+ * not queue for one atomic word. Multiplying a work-item's number by 2^32 / the golden ratio
+ * scatters the sample evenly. */
 INLINE void report_peaks(global fault_report *report, uint sampling, const peaks *seen) {
     const uint golden_ratio = 0x9e3779b1;
     float peak = magnitude_at(seen->peak), condition = magnitude_at(seen->condition);

@@ -6,6 +6,8 @@
  * in an option. Comparisons are ordered so that a NaN in an input reaches the result.
  *
  * Options, besides those of common/element.cl, memory.cl and faults.cl:
+ *   DOMAIN_FLOATING, DOMAIN_INTEGRAL, DOMAIN_BITS
+ *                   the op computes in floats, computes in integers, or only moves elements
  *   THEN            the fused activation, such as op_relu; op_copy for none
  *   HAS_USUAL_THEN  defined in place of THEN if numbers.last.usual chooses the activation at run
  *                   time, so that the common activations share one program
@@ -212,7 +214,8 @@ INLINE number activated(number value, const numbers_args *numbers) {
 /* Turns a kernel's value into the bits to store: applies the fused activation, then the epilogue,
  * and converts to the output's type. `x` holds the inputs that the epilogue reads, at the result's
  * index. `is_result` is false in padding lanes and in lanes past an edge, which must not count
- * towards the peak in `seen`. */
+ * towards the peak in `seen`: the largest magnitude so far, by which the host tells whether halves
+ * can hold the output. */
 INLINE result_bits finish_with(number value, const number *x, const numbers_args *numbers,
                                whole is_result, peaks *seen) {
     value = activated(value, numbers);

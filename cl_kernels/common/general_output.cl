@@ -27,6 +27,8 @@ typedef struct {
     int displacement;  /* added to the address, by a kernel with a fused shuffle */
 } result;
 
+/* This work-item's first result. advance_to() fills in its index, and is false for a padding
+ * lane. */
 INLINE result first_result(const order_args *order) {
     uint number = OUTPUT_NUMBER * RESULTS;
     result first = {{0}, number < order->count};
@@ -34,6 +36,7 @@ INLINE result first_result(const order_args *order) {
     return first;
 }
 
+/* Moves on to a texel's next lane, which is the next index along the blocked axis. */
 INLINE void move_to_next_lane(const order_args *order, result *current) {
     EACH_AXIS(axis) {
         current->index[axis] += axis == order->block_axis;

@@ -8,6 +8,7 @@
 #define WIDE uint2
 typedef uint2 wide;
 
+/* Extends the sign of an int. */
 INLINE wide widened(int value) {
     return (uint2)(as_uint(value), value < 0 ? UINT_MAX : 0);
 }

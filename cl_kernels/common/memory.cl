@@ -39,7 +39,8 @@
 #define EACH_OF_8(apply) EACH_OF_7(apply) apply(8)
 /* EACH_INPUT(DECLARE_INPUT) declares the parameters input1, input2 and so on, and
  * EACH_INPUT(PASS_INPUT) passes them to a function. Both end in a comma, so the next parameter
- * follows without one: `f(EACH_INPUT(PASS_INPUT) &args)` is `f(input1, input2, &args)`. */
+ * follows without one: `f(EACH_INPUT(PASS_INPUT)(&args))` is `f(input1, input2, (&args))`. The
+ * parentheses only keep the & from looking like a bitwise and. */
 #define DECLARE_INPUT(operand) INPUT(operand) input##operand,
 #define PASS_INPUT(operand) input##operand,
 

@@ -57,6 +57,7 @@ INLINE window window_at(const window_args *axis, int output) {
     window result = {start, end, end - start};
 #else
     int step = dilation_of(axis), end = start + (axis->taps - 1) * step + 1;
+    /* A start in the padding moves on by whole steps, to the first tap inside the input. */
     window result = {start < 0 ? start + (step - 1 - start) / step * step : start,
                      min(end, axis->input_size),
                      min(end, axis->counted_end) - max(start, axis->counted_first)};

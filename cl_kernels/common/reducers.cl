@@ -1,10 +1,14 @@
 /* The ways to reduce many terms to one number, for reductions, pools and the other kernels that
- * sum. A kernel starts a `partial` with partial_of_nothing(), takes terms in with add_term(), joins
- * partial results with merge(), and gets the bits to store from conclude().
+ * sum. A kernel starts a `partial`, the result of the terms so far, with partial_of_nothing(),
+ * takes terms in with add_term(), joins partial results with merge(), and gets the bits to store
+ * from conclude().
  *
  * Options, besides those of common/functions.cl:
  *   REDUCE_mean, REDUCE_sum, REDUCE_prod, REDUCE_amax, REDUCE_amin, REDUCE_argmax
- *       exactly one is defined, and selects the reduction */
+ *       exactly one is defined, and selects the reduction
+ *   DOMAIN_FLOATING, DOMAIN_INTEGRAL  the terms are floats, or 32-bit integers
+ *   REQUANTIZES    the terms are a quantized GEMM's, and are summed as integers
+ *   HAS_WIDE_SUMS  that sum needs 64 bits */
 #include "cl_kernels/common/functions.cl"
 
 #if defined(REDUCE_mean) || defined(REDUCE_sum)
@@ -41,7 +45,8 @@ INLINE number combine(number a, number b) {
 #endif
 }
 
-/* The result of reducing some of the terms, however many. */
+/* The result of reducing some of the terms, however many. `aside` is whatever the reduction must
+ * keep beside its value, and `wide` is a 64-bit integer. */
 typedef struct {
 #if defined(REDUCE_argmax)
     VECTOR(int) value, aside; /* rank_of() the largest term, and that term's position */

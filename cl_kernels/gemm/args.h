@@ -29,14 +29,14 @@
 #define OPERAND_EXTRA 4 /* an input of the epilogue, or the scales of quantized weights */
 enum { PRODUCT_OPERANDS = 5, MAX_BATCH_AXES = MAX_AXES - 2 };
 
-/* How the window sweeps one spatial axis. `padding` is the padding before the axis. A transposed
+/* One spatial axis of a convolution. `padding` is the padding before the axis. A transposed
  * convolution splits into `phases` ordinary ones, each of which computes every stride-th output
  * from every `tap_step`-th tap. Both are 1 for other products. */
 typedef struct {
     int input_size, output_size;
     int taps, stride, dilation, padding;
     int phases, tap_step;
-} sweep_args;
+} conv_axis_args;
 
 /* The arguments of gemm/general_matmul.cl. */
 typedef struct {
@@ -48,7 +48,7 @@ typedef struct {
 typedef struct {
     general_args general;
     int channels, columns; /* the input and the output channels of one group */
-    sweep_args y, x;
+    conv_axis_args y, x;
     scatter_args scatter;
 } conv_args;
 
@@ -84,12 +84,12 @@ typedef struct {
     int channels, columns; /* the input and the output channels of one group */
     int multiplier;        /* in a depthwise kernel, column n reads input channel n / multiplier */
     int padding_lanes;     /* at the end of the output's blocked axis */
-    sweep_args y, x;
+    conv_axis_args y, x;
     scatter_args scatter; /* where a fused shuffle sends each output channel */
 } product_args;
 
-/* The arguments of gemm/cpu_tile.cl. M is cut into blocks and N into panels, and a work-item
- * computes some panels of one block. */
+/* The arguments of gemm/cpu_tile.cl. M is cut into blocks and N into panels of a few vectors, and a
+ * work-item computes some panels of one block. */
 typedef struct {
     product_args product;
     int block_rows, blocks;           /* the rows in a block, and the blocks in a subproblem */
@@ -99,7 +99,8 @@ typedef struct {
 /* How the `depthwise` and `winograd` variants cut one spatial axis. A lattice is every `spacing`-th
  * position of the axis. With the dilation as the spacing, the outputs of one lattice read only the
  * inputs of one lattice, so a dilated convolution becomes spacing * spacing dense ones. Each
- * lattice is cut into strips of consecutive outputs. */
+ * lattice is cut into strips of consecutive outputs. A patch is the inputs of one strip of y by one
+ * strip of x. */
 typedef struct {
     int spacing;
     int strip, strips; /* the outputs in a strip, and the strips in a lattice */
@@ -130,7 +131,8 @@ typedef struct {
     int packed_pitch; /* the elements from one of those rows to the next */
 } terms_args;
 
-/* The arguments of all GPU kernels. A work-group computes one split of K for one tile. */
+/* The arguments of all GPU kernels. K may be divided into ranges called splits, and a work-group
+ * computes one split for one tile of the output. */
 typedef struct {
     product_args product;
     terms_args terms;

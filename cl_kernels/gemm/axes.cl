@@ -2,7 +2,9 @@
 #include "cl_kernels/common/language.cl"
 #include "cl_kernels/gemm/args.h"
 
-/* What an index adds to an address. This is a macro so that the index may be a vector. */
+/* What an index adds to an address. A blocked axis has contiguous blocks of 2^shift elements,
+ * `stride` apart, and any other axis has a shift of 0. This is a macro so that the index may be a
+ * vector. */
 #define OFFSET_ALONG(axis, index)                                                                  \
     (((index) >> (axis).shift) * (axis).stride + ((index) & ((1 << (axis).shift) - 1)))
 

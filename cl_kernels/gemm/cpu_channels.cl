@@ -4,9 +4,11 @@
  * add: it stands for a pixel, or for a term of the weights. Callers pass lists of bases.
  *
  * Options, besides those of gemm/epilogue.cl and cpu/vectors.cl:
- * CHANNEL_SPANS  for each operand, how many channels are contiguous in memory: 16, 8, 4 or 1. Where
- *                it is 1, as in nchw, consecutive bases may be contiguous instead. Such a run of
- *                bases is moved a channel at a time, and transposed in registers */
+ * CHANNEL_SPANS  for each operand, its span: how many channels are contiguous in memory, which is
+ *                16, 8, 4 or 1. Where it is 1, as in nchw, consecutive bases may be contiguous
+ *                instead. Such a run of bases is moved a channel at a time, and transposed in
+ *                registers
+ * REQUANTIZES    the operands are quantized, and the sums are integers */
 #include "cl_kernels/cpu/transpose.cl"
 
 #include "cl_kernels/gemm/axes.cl"
@@ -202,6 +204,7 @@ INLINE void finish_and_store(global void *data, const int *bases, int count,
             store_channels(data, bases[index], &channels, channels.count + padding, result & kept);
     }
     merge_peaks(seen, &found, &channels);
+    /* With a span of 1 nothing has been stored yet, so that runs of bases can go together. */
     ROLLED(int index = 0, run; channel_spans[0] == 1 && index < count; index += run) {
         int base = bases[index];
         run = base == OUTSIDE ? 1 : run_of(bases + index, count - index);

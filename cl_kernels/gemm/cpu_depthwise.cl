@@ -1,14 +1,19 @@
-/* Depthwise conv2d on a CPU, the `depthwise` variant. Each group has one input channel:
+/* Depthwise conv2d on a CPU, the `depthwise` variant. Each input channel is a group of its own, and
+ * makes `multiplier` output channels. For output channel n at the pixel (y, x):
  *
  *     output[n, y, x] = bias[n] + the sum over taps (i, j) of
  *         weights[n, i, j] * input[n / multiplier, y * stride + i * dilation - padding,
  *                                                  x * stride + j * dilation - padding]
  *
  * A work-item computes 16 output channels of a box of pixels. It copies the box's inputs into a
- * patch, convolves ROWS pixels at a time in registers, and stores the box.
+ * patch, which is a private array with a vector of channels for each pixel and zeros for the
+ * padding. It then convolves ROWS pixels at a time in registers, and stores the box. The box's side
+ * along each axis is called a strip (gemm/cpu_patch.cl).
  *
  * Options, besides those of gemm/cpu_terms.cl:
- * PATCH  the most pixels in a patch */
+ * PATCH        the most pixels in a patch
+ * IS_PACKED    the kernel takes packed weights
+ * REQUANTIZES  the operands are quantized, and the sums are integers */
 #include "cl_kernels/gemm/cpu_patch.cl"
 
 #define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
@@ -83,13 +88,16 @@ INLINE void list_origins(const product_args *args, range y, range x, int pitch, 
 }
 
 /* Splits one axis's strip off the work-item's number, and clips the strip to the output. */
-INLINE range next_strip(int *item, const sweep_args *sweep, const lattice_args *lattice) {
+INLINE range next_strip(int *item, const conv_axis_args *axis, const lattice_args *lattice) {
     range strip =
-        output_range(sweep, lattice, take_coordinate(item, lattice->spacing * lattice->strips), 1);
+        output_range(axis, lattice, take_coordinate(item, lattice->spacing * lattice->strips), 1);
     strip.count = min(strip.count, divide_up(strip.size - strip.first, strip.step));
     return strip;
 }
 
+/* Work-items are numbered by their vector of channels (the fastest), x strip, y strip and image, so
+ * `item` ends up as the image. `bases` is used in turn for the input, the origins in the patch, the
+ * extra input and the output. */
 OUT_OF_LINE void run_item(int item, const buffers *restrict data,
                           const patch_args *restrict patches) {
     const product_args *args = &patches->product;
@@ -120,8 +128,8 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
         list_box(&args->operands[OPERAND_EXTRA], item, y, x, bases);
     finish_sums(args, data->bias, data->extra, 0, vector, bases, y.count * x.count, sums,
                 data->seen);
-    channel_vector written = output_columns(args, 0, 0, vector);
-    list_box(&args->operands[0], item, y, x, bases);
+    channel_vector written = output_columns(args, OPERAND_OUTPUT, 0, vector);
+    list_box(&args->operands[OPERAND_OUTPUT], item, y, x, bases);
     finish_and_store(data->output, bases, y.count * x.count, &written,
                      padding_after(args, 0, vector), &args->numbers, sums, data->seen);
 }

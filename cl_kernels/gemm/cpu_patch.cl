@@ -1,6 +1,8 @@
 /* What cpu_depthwise.cl and winograd/cpu.cl share. Both copy a patch, which is a box of input
  * pixels, into private vectors of channels with the zero padding filled in. Their arithmetic then
- * depends on no layout and no edge. See lattice_args in gemm/args.h for lattices and strips. */
+ * depends on no layout and no edge. A lattice is every `spacing`-th position of an axis, on which a
+ * dilated convolution is dense, and a strip is some consecutive outputs of a lattice
+ * (gemm/args.h). */
 #include "cl_kernels/gemm/cpu_terms.cl"
 
 /* `count` positions, `step` apart, along an axis of `size` pixels. Some may lie outside it. */
@@ -10,26 +12,27 @@ typedef struct {
 
 /* The outputs of `count` consecutive strips, from strip `number` on. The strips of an axis are
  * numbered through one lattice after another. */
-INLINE range output_range(const sweep_args *sweep, const lattice_args *lattice, int number,
+INLINE range output_range(const conv_axis_args *axis, const lattice_args *lattice, int number,
                           int count) {
     int strip = take_coordinate(&number, lattice->strips);
     return (range){number + strip * lattice->strip * lattice->spacing, lattice->spacing,
-                   count * lattice->strip, sweep->output_size};
+                   count * lattice->strip, axis->output_size};
 }
 
 /* The inputs that a range of outputs reads. */
-INLINE range input_range(const sweep_args *sweep, range outputs) {
-    int reach = (sweep->taps - 1) * sweep->dilation / outputs.step;
-    return (range){outputs.first * sweep->stride - sweep->padding, outputs.step,
-                   (outputs.count - 1) * sweep->stride + reach + 1, sweep->input_size};
+INLINE range input_range(const conv_axis_args *axis, range outputs) {
+    int last_tap = (axis->taps - 1) * axis->dilation / outputs.step;
+    return (range){outputs.first * axis->stride - axis->padding, outputs.step,
+                   (outputs.count - 1) * axis->stride + last_tap + 1, axis->input_size};
 }
 
-/* Lists the base address of each pixel of a box in row-major order, with OUTSIDE for those outside
- * the image. `bases` needs room for a vector past the last. */
+/* Lists the base (the address of channel 0) of each pixel of a box in row-major order, with OUTSIDE
+ * for those outside the image. `bases` needs room for a vector past the last. */
 INLINE void list_box(const operand_args *operand, int image, range y, range x, int *bases) {
     int origin = operand->offset + along(operand->image, image);
     ROLLED(int i = 0; i < y.count; i++) {
         int row = y.first + i * y.step;
+        /* A row outside the image gets a width of 0, so that all of its pixels are outside. */
         uint width = (uint)row < y.size ? x.size : 0;
         ROLLED(int j = 0; j < x.count; j += LANES) {
             int16 columns = x.first + (j + LANE_NUMBERS) * x.step;

@@ -1,4 +1,5 @@
-/* Lists the addresses of a block of rows (M) for cpu_tile.cl. A row is an output pixel.
+/* Lists the addresses of a block of rows (M) for cpu_tile.cl. A row is an output pixel, and its
+ * base in an operand is its address at channel 0. A line is the pixels of an image that have one y.
  *
  * Options, besides those of gemm/cpu_terms.cl:
  * BLOCK_ROWS      the most rows in a block
@@ -46,6 +47,7 @@ INLINE void list_line(const product_args *args, const subproblem *sub, int image
         LISTED(block->y, index) = y;
         LISTED(block->x, index) = x;
     }
+    /* In a matrix product the output's blocked axis may be one of M's, or a batch axis. */
     if (ZEROES_PADDING) {
         int line_ends = sub->ends_block || ENDS_BLOCK(image, image, args->images) ||
                         ENDS_BLOCK(y, output_y, args->y.output_size);
@@ -80,8 +82,8 @@ INLINE void list_rows(const product_args *args, const subproblem *sub, int first
  * lies inside the input. */
 INLINE int rows_inside(const product_args *args, const subproblem *sub, const row_block *block,
                        int first, int i, int j) {
-    int8 y = UNALIGNED(private const, int8, block->y + first) + i * sub->y.tap_reach;
-    int8 x = UNALIGNED(private const, int8, block->x + first) + j * sub->x.tap_reach;
+    int8 y = UNALIGNED(private const, int8, block->y + first) + i * sub->y.tap_distance;
+    int8 x = UNALIGNED(private const, int8, block->x + first) + j * sub->x.tap_distance;
     int8 is_inside =
         (as_uint8(y) < (uint)args->y.input_size) & (as_uint8(x) < (uint)args->x.input_size);
     return bits_of(is_inside) & ((1 << ROWS) - 1);

@@ -1,12 +1,17 @@
 /* What the CPU kernels share: the addresses of terms along K, the weights, the bias, the part of
  * the epilogue that needs the fourth input, and the kernels' list of buffers.
  *
- * N is counted in vectors of 16 output channels, and the parameter `vector` is such an index.
- * Packed weights are laid out as [subproblem][vector][k][16].
+ * N is counted in vectors of 16 output channels, and the parameter `vector` is such an index. The
+ * fourth input is the epilogue's extra input, or the scales of quantized weights. Packed weights
+ * are laid out as [subproblem][vector][k][16].
  *
  * Options, besides those of the two included files:
  * ROWS, VECTORS  the register tile: ROWS rows of M by VECTORS vectors of N
- * IS_PACKED      the kernel takes packed weights after its inputs */
+ * IS_PACKED      the kernel takes packed weights after its inputs
+ * TRANSPOSED     the op is conv_transpose2d, whose weights have the input channels first
+ * REQUANTIZES    the operands are quantized, and the sums are integers
+ * HAS_WIDE_SUMS  such a sum needs 64 bits
+ * SCATTERS       if defined, a fused shuffle says where each output channel lies */
 #include "cl_kernels/gemm/cpu_channels.cl"
 #include "cl_kernels/gemm/subproblems.cl"
 
@@ -56,7 +61,8 @@ OUT_OF_LINE void gather_weights(const product_args *restrict args, const subprob
     load_at_bases(OPERAND_WEIGHTS, weights, bases, count, &columns, vectors);
 }
 
-/* Every subproblem has room for the K of the largest phase. */
+/* The address of a term's vector in the packed weights. Every subproblem has room for the K of the
+ * largest phase. */
 INLINE int packed_address(const product_args *args, const subproblem *sub, int vector, int term) {
     int depth = divide_up(args->y.taps, args->y.tap_step) *
                 divide_up(args->x.taps, args->x.tap_step) * args->channels;
@@ -128,6 +134,7 @@ INLINE void finish_sums(const product_args *args, global const void *bias,
         real extras[LANES], *run_sums = sums + index;
         run = load_next(OPERAND_EXTRA, fourth, bases + index, count - index, &columns, extras);
         ROLLED(int position = 0; position < run; position++) {
+            /* A comparison is negated to make a mask that is true in all lanes or in none. */
             run_sums[position] =
                 as_float16(finish_sum(run_sums[position], extras[position], &args->numbers,
                                       (whole) - (bases[index] != OUTSIDE), &found));

@@ -9,13 +9,20 @@
  *     multiply         the chunk's terms
  *
  * Each term multiplies a vector of weights by one input, which is broadcast from wherever it lies,
- * so the input's layout costs nothing. The options are listed in gemm/cpu_rows.cl and
- * gemm/cpu_terms.cl. */
+ * so the input's layout costs nothing. An input's address is its row's base plus its term's
+ * offset.
+ *
+ * Options, besides those of gemm/cpu_rows.cl and gemm/cpu_terms.cl:
+ * IS_PACKED       the kernel takes packed weights
+ * IS_PADDED       a tap may lie outside the input
+ * REQUANTIZES     the operands are quantized, and the sums are integers
+ * HAS_WIDE_SUMS   such a sum needs 64 bits
+ * ZEROES_PADDING  the output has padding lanes that the vector stores don't write */
 #include "cl_kernels/gemm/cpu_rows.cl"
 #if REQUANTIZES
 #include "cl_kernels/gemm/quantized/cpu_pairs.cl"
 #endif
-#include "cl_kernels/gemm/cpu_widening.cl"
+#include "cl_kernels/gemm/cpu_convert_inputs.cl"
 
 /* ALL_ROWS is the mask of a whole register tile. A panel's sums are kept as sums[vector *
  * SUMS_PITCH + row]. */
@@ -49,20 +56,21 @@ typedef summed tile_sums[ROWS][VECTORS];
 INLINE void multiply(const product_args *args, const buffers *data, const chunk *terms,
                      global const uchar **rows, long term, long end, tile_sums products) {
     union {
-        short terms[ROWS * WIDENED_PITCH];
-        int pairs[ROWS * WIDENED_PITCH / 2];
+        short terms[ROWS * CONVERTED_PITCH];
+        int pairs[ROWS * CONVERTED_PITCH / 2];
     } x;
-    widen_inputs(rows, terms->offsets, term, end, args->operands[OPERAND_X].zero_point, x.terms);
+    convert_inputs(rows, terms->offsets, term, end, args->operands[OPERAND_X].zero_point, x.terms);
+    /* An odd `term` zeroes the input before it. The one at `end` is zeroed in any case. */
     if ((term | end) & 1)
         EACH_ROW(row) {
-            x.terms[row * WIDENED_PITCH + end] = 0;
-            x.terms[row * WIDENED_PITCH + (term & 1 ? term - 1 : end)] = 0;
+            x.terms[row * CONVERTED_PITCH + end] = 0;
+            x.terms[row * CONVERTED_PITCH + (term & 1 ? term - 1 : end)] = 0;
         }
     ROLLED(long pair = term / 2; pair < (end + 1) / 2; pair++) {
         EACH_ROW(row) {
             EACH_VECTOR(vector) {
                 products[row][vector] =
-                    add_pairs(products[row][vector], x.pairs[row * WIDENED_PITCH / 2 + pair],
+                    add_pairs(products[row][vector], x.pairs[row * CONVERTED_PITCH / 2 + pair],
                               terms->pairs[vector][pair]);
             }
         }
@@ -74,9 +82,9 @@ INLINE void multiply(const product_args *args, const buffers *data, const chunk 
 INLINE void multiply(const product_args *args, const buffers *data, const chunk *terms,
                      global const uchar **rows, long term, long end, tile_sums products) {
     bool are_halves = types[OPERAND_X] == type_f16;
-    float widened[ROWS * WIDENED_PITCH];
+    float converted[ROWS * CONVERTED_PITCH];
     if (are_halves)
-        widen_inputs(rows, terms->offsets, term, end, 0, widened);
+        convert_inputs(rows, terms->offsets, term, end, 0, converted);
     ROLLED(; term < end; term++) {
         real weights[VECTORS];
         EACH_VECTOR(vector) {
@@ -87,7 +95,7 @@ INLINE void multiply(const product_args *args, const buffers *data, const chunk 
 #endif
         }
         EACH_ROW(row) {
-            float x = are_halves ? widened[row * WIDENED_PITCH + term]
+            float x = are_halves ? converted[row * CONVERTED_PITCH + term]
                                  : ((global const float *)rows[row])[terms->offsets[term]];
             EACH_VECTOR(vector) {
                 products[row][vector] += x * weights[vector];
@@ -103,9 +111,9 @@ INLINE void add_terms(const product_args *args, const buffers *data, const chunk
                       const int *bases, int inside, long term, long end, summed *sums) {
     global const uchar *rows[ROWS];
     tile_sums products;
-    int spare = bases[31 - clz(inside)];
+    int inside_base = bases[31 - clz(inside)];
     EACH_ROW(row) {
-        long base = inside >> row & 1 ? bases[row] : spare;
+        long base = inside >> row & 1 ? bases[row] : inside_base;
         rows[row] = (global const uchar *)data->x + base * bytes_of(OPERAND_X);
         EACH_VECTOR(vector) {
             products[row][vector] = 0;
@@ -127,8 +135,11 @@ INLINE void add_tile(const product_args *args, const subproblem *sub, const buff
                      const row_block *block, int row, const chunk *terms, int3 first,
                      summed *sums) {
 #define INSIDE(i, j) rows_inside(args, sub, block, row, i, j)
+    /* If the first and the last tap of every row are inside, so are all the others. */
     bool is_edge =
         IS_PADDED && (INSIDE(0, 0) & INSIDE(sub->y.taps - 1, sub->x.taps - 1)) != ALL_ROWS;
+    /* At an edge, `end` starts where the first tap does, which may be before the chunk, and grows
+     * by whole taps. */
     int i = first.s0, j = first.s1, end = is_edge ? -first.s2 : terms->count;
     ROLLED(int term = 0, next = is_edge ? INSIDE(i, j) : ALL_ROWS; term < terms->count;
            term = end) {
@@ -144,6 +155,7 @@ INLINE void add_tile(const product_args *args, const subproblem *sub, const buff
     }
 }
 
+/* Adds a chunk to every register tile of the block. */
 OUT_OF_LINE void add_chunk(const product_args *restrict args, const subproblem *restrict sub,
                            const buffers *restrict data, const row_block *restrict block,
                            const chunk *restrict terms, summed *restrict sums) {
@@ -157,8 +169,8 @@ OUT_OF_LINE void add_chunk(const product_args *restrict args, const subproblem *
 /* Fills in a chunk's input offsets and weights. Vectors past the end of N repeat the last one. */
 INLINE void list_chunk(const product_args *args, const subproblem *sub, const buffers *data,
                        int panel, chunk *terms) {
-    list_terms(args, sub, OPERAND_X, sub->group * args->channels, (int2)(0, sub->y.tap_reach),
-               (int2)(0, sub->x.tap_reach), terms->first, terms->count, terms->offsets);
+    list_terms(args, sub, OPERAND_X, sub->group * args->channels, (int2)(0, sub->y.tap_distance),
+               (int2)(0, sub->x.tap_distance), terms->first, terms->count, terms->offsets);
     ROLLED(int slot = 0; slot < VECTORS; slot++) {
         int vector = min(panel * VECTORS + slot, divide_up(args->columns, LANES) - 1);
 #if REQUANTIZES
@@ -175,8 +187,9 @@ INLINE void list_chunk(const product_args *args, const subproblem *sub, const bu
 }
 
 #if HAS_WIDE_SUMS
-/* A chunk's sums fit in 32 bits, and are moved into 64-bit totals after each chunk. The totals are
- * requantized here, so `sums` ends up holding the results' bits. */
+/* Adds all of K to one panel's sums. A chunk's sums fit in 32 bits, and are moved into 64-bit
+ * totals after each chunk. The totals are requantized here, so `sums` ends up holding the results'
+ * bits. */
 INLINE void add_every_chunk(const product_args *args, const subproblem *sub, const buffers *data,
                             const row_block *block, int panel, summed *sums) {
     total totals[VECTORS * SUMS_PITCH];
@@ -211,6 +224,7 @@ OUT_OF_LINE void carry(real *restrict sums, real *restrict totals, bool is_first
     }
 }
 
+/* Adds all of K to one panel's sums. */
 INLINE void add_every_chunk(const product_args *args, const subproblem *sub, const buffers *data,
                             const row_block *block, int panel, summed *sums) {
     summed totals[VECTORS * SUMS_PITCH];
@@ -243,7 +257,7 @@ INLINE void run_panel(const product_args *args, const subproblem *sub, const buf
     add_every_chunk(args, sub, data, block, panel, sums);
     ROLLED(int slot = 0; slot < vectors; slot++) {
         int vector = panel * VECTORS + slot, padding = padding_after(args, sub->group, vector);
-        channel_vector columns = output_columns(args, 0, sub->group, vector);
+        channel_vector columns = output_columns(args, OPERAND_OUTPUT, sub->group, vector);
         finish_sums(args, data->bias, data->extra, sub->group, vector, block->extras, block->count,
                     sums + slot * SUMS_PITCH, data->seen);
         finish_and_store(data->output, block->outputs, block->count, &columns, padding,
@@ -253,6 +267,7 @@ INLINE void run_panel(const product_args *args, const subproblem *sub, const buf
     }
 }
 
+/* Work-items are numbered by their panels (the fastest), their block, and their subproblem. */
 OUT_OF_LINE void run_item(int item, const buffers *restrict data,
                           const product_tile_args *restrict tiles) {
     const product_args *args = &tiles->product;
@@ -261,6 +276,7 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     int first = take_coordinate(&item, tiles->blocks) * tiles->block_rows;
     subproblem sub = subproblem_numbered(args, item);
     int count = min(args->images * sub.y.outputs * sub.x.outputs - first, tiles->block_rows);
+    /* A phase of a transposed convolution may have fewer rows than the blocks cover. */
     if (count <= 0)
         return;
     row_block block;

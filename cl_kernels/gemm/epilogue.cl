@@ -47,6 +47,7 @@ INLINE result_bits finish_sum(number sum, ending extra, const numbers_args *numb
     /* Terms that were added as halves may have overflowed before they reached the float. */
     raise_peak(&seen->condition, FLT_MAX, is_result && !isfinite(sum));
 #endif
+    /* The epilogue indexes the op's inputs from 0, and reads none but the extra one. */
     number x[OPERAND_EXTRA];
     x[OPERAND_EXTRA - 1] = extra;
     return finish_with(sum, x, numbers, is_result, seen);

@@ -13,13 +13,14 @@
 enum { N, C, H, W };
 
 /* The input position that an output reads with a tap, or a negative number if there is none. */
-INLINE int source_of(const sweep_args *sweep, int output, int tap) {
-    int source = output * sweep->stride + tap * sweep->dilation - sweep->padding;
+INLINE int source_of(const conv_axis_args *axis, int output, int tap) {
+    int source = output * axis->stride + tap * axis->dilation - axis->padding;
+    /* Here output = source * stride + tap * dilation - padding, which is solved for `source`. */
     if (TRANSPOSED) {
-        int spread = output + sweep->padding - tap * sweep->dilation;
-        source = spread % sweep->stride == 0 ? spread / sweep->stride : -1;
+        int spread = output + axis->padding - tap * axis->dilation;
+        source = spread % axis->stride == 0 ? spread / axis->stride : -1;
     }
-    return source < sweep->input_size ? source : -1;
+    return source < axis->input_size ? source : -1;
 }
 
 /* Adds one tap's terms, over the input channels of the output's group. `pixel` and `tap` are the
@@ -44,6 +45,8 @@ INLINE partial add_tap(const conv_args *args, INPUT(OPERAND_X) input,
     return sum;
 }
 
+/* The sum for the output at `index`, without the bias. A `partial` is a compensated sum that is
+ * under way (common/reducers.cl). */
 INLINE total convolve(const conv_args *args, INPUT(OPERAND_X) input, INPUT(OPERAND_WEIGHTS) weights,
                       const int *index) {
     const view_args *x = &args->general.views[OPERAND_X],

@@ -1,5 +1,6 @@
 /* Finishes and stores one sum, for the kernels that compute one result at a time: general_conv.cl,
- * general_matmul.cl and split_k_reduction.cl. The options are those of the two included files. */
+ * general_matmul.cl and split_k_reduction.cl. The options are those of the two included files, of
+ * which SCATTERS is defined if a shuffle of the channels is fused. */
 #include "cl_kernels/common/general_output.cl"
 #include "cl_kernels/gemm/epilogue.cl"
 
@@ -15,6 +16,7 @@ INLINE void put_sum(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const general_args 
                     result *out, total sum, peaks *seen) {
     const numbers_args *numbers = &general->numbers;
     summed bias = 0;
+    /* The fourth input is the epilogue's extra input, or the scale of quantized weights. */
     number fourth = 1;
 #if HAS_BIAS
     int address = address_of(&general->views[OPERAND_BIAS], out->index);

@@ -19,7 +19,7 @@ INLINE int address_without(const view_args *view, const int *index, int skipped)
     return address;
 }
 
-/* This work-item's share of the sum over K. */
+/* This work-item's part of the sum over K, as a compensated sum (common/reducers.cl). */
 INLINE partial partial_dot(const matmul_args *args, INPUT(OPERAND_X) a, INPUT(OPERAND_WEIGHTS) b,
                            const int *index) {
     const view_args *left = &args->general.views[OPERAND_X],

@@ -1,15 +1,19 @@
-/* Depthwise conv2d on a GPU, the `slices` variant. Each group has one input channel:
+/* Depthwise conv2d on a GPU, the `slices` variant. Each input channel is a group of its own, and
+ * makes `multiplier` output channels. For output channel n at the pixel (h, w):
  *
- *     output[n, y, x] = bias[n] + the sum over taps (i, j) of
- *         weights[n, i, j] * input[n / multiplier, y * stride + i * dilation - padding,
- *                                                  x * stride + j * dilation - padding]
+ *     output[n, h, w] = bias[n] + the sum over taps (i, j) of
+ *         weights[n, i, j] * input[n / multiplier, h * stride + i * dilation - padding,
+ *                                                  w * stride + j * dilation - padding]
  *
- * The host folds the groups into one subproblem, in which M is the output pixels, N is all the
- * output channels, and K is the taps (gemm/args.h). A work-item computes a slice of four channels,
- * which is one vec4, for ROWS pixels.
+ * The host describes all the groups as a single GEMM (gemm/args.h), whose rows (M) are the output
+ * pixels, whose columns (N) are all the output channels, and whose terms (K) are the taps. The code
+ * calls the input `x`. A work-item computes a slice of four channels, which is one vec4, for ROWS
+ * pixels.
  *
- * The options are listed in gemm/gpu_tile.cl and gemm/gpu_terms.cl. IS_DEPTHWISE, VEC4S and LAYERS
- * are always 1. */
+ * Options, besides those of gemm/gpu_tile.cl, of which IS_DEPTHWISE, VEC4S and LAYERS are always 1:
+ * ROWS         the pixels that a work-item computes
+ * ITEMS_DOWN   the work-items of a work-group along M, and so the distance between those pixels
+ * REQUANTIZES  the operands are quantized, and the sums are integers */
 #include "cl_kernels/gemm/gpu_direct.cl"
 
 /* sum + x * weights, lane by lane. */
@@ -39,6 +43,7 @@ INLINE void add_tap(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, c
 
 KERNEL gemm_gpu_depthwise(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
     gpu_tile tile = tile_of(&args);
+    /* A tile may overhang M or N, and a work-item that has no output is spare. */
     if (IS_SPARE(tile, args))
         return;
     pixel pixels[ROWS];
@@ -49,6 +54,6 @@ KERNEL gemm_gpu_depthwise(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) 
     start_sums(&sums);
     SUM_OVER_K(tile, sums, ADD_TAP);
     peaks seen = NO_PEAKS;
-    store_sums(TARGET, EACH_INPUT(PASS_INPUT) & tile, &sums, &seen);
+    store_sums(TARGET, EACH_INPUT(PASS_INPUT)(&tile), &sums, &seen);
     REPORT_PEAKS(seen);
 }

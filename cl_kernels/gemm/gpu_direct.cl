@@ -1,8 +1,10 @@
 /* The loop over K that gpu_registers.cl and gpu_depthwise.cl share. In both, each work-item loads
- * its own operands directly from global memory or an image, and relies on the caches for reuse. */
+ * its own operands directly from global memory or an image, and relies on the caches for reuse.
+ * `k4` is an index along K in vec4s, or in taps for a depthwise convolution. */
 #include "cl_kernels/gemm/gpu_store.cl"
 
-/* Whether all of this work-item's outputs lie past the end of M or N. */
+/* Whether this work-item is spare: its tile overhangs M or N, and all of its outputs lie past the
+ * end. */
 #define IS_SPARE(tile, args)                                                                       \
     ((tile).first_row + ITEM_DOWN >= (args).rows ||                                                \
      ((tile).first_vec4 + ITEM_ACROSS) * VEC4 >= (tile).stored_columns)
@@ -11,7 +13,8 @@
  * to hide the latency of its loads, so it issues several at once. */
 enum { K_UNROLL = ROWS * VEC4S > 2 ? 1 : 4 };
 
-/* Runs ADD(k4), which must add that step to `sums`, for each k4 in this work-item's range of K. */
+/* Runs ADD(k4), which must add that step to `sums`, for each k4 in this work-item's range of K. The
+ * second loop takes the steps that the unrolled one leaves over. */
 #define SUM_OVER_K(tile, sums, ADD)                                                                \
     int k4 = (tile).first_k4;                                                                      \
     ROLLED(; k4 + K_UNROLL <= (tile).end_k4; k4 += K_UNROLL) {                                     \

@@ -3,7 +3,8 @@
  *     packed[subproblem][k][n] = weights[k, n]
  *
  * K and N are padded to whole vec4s, and the copy is a buffer or an image. A work-item packs four
- * columns of one term. The options are listed in gemm/gpu_terms.cl. */
+ * columns of one term, and `args.rows` is the number of work-items. The options are listed in
+ * gemm/gpu_terms.cl. */
 #include "cl_kernels/gemm/gpu_terms.cl"
 
 KERNEL gemm_gpu_pack_weights(OUTPUT packed, INPUT(OPERAND_WEIGHTS) weights, gpu_product_args args) {

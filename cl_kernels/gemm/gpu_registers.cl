@@ -2,12 +2,14 @@
  * (gemm/args.h) that stages no operands in local memory. That suits phones, and a small M on any
  * GPU.
  *
- * A work-item sums ROWS rows by VEC4S vec4s of columns in registers, over its range of K. If LAYERS
- * is above 1, the layers of a work-group sum different ranges of K, and merge their sums through
- * local memory.
+ * A work-item sums ROWS rows by VEC4S vec4s (vectors of four) of columns in registers, over its
+ * range of K. `k4` is an index along K in vec4s. A layer is a set of work-items that covers the
+ * work-group's tile once. If there are several, they sum different ranges of K, and merge their
+ * sums through local memory.
  *
- * The options are listed in gemm/gpu_tile.cl and gemm/gpu_terms.cl. A quantized product takes its
- * inner loop from gemm/quantized/gpu_dot.cl. */
+ * Options, besides those of gemm/gpu_tile.cl:
+ * LAYERS       the layers in a work-group
+ * REQUANTIZES  the operands are quantized, and the inner loop is gemm/quantized/gpu_dot.cl */
 #include "cl_kernels/gemm/gpu_direct.cl"
 
 #if REQUANTIZES
@@ -27,6 +29,7 @@ INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
         }
     }
     EACH_ROW(row) {
+        /* A transposed convolution skips the taps that lie outside its input. */
         if (!has_terms(tile, pixels[row], k4))
             continue;
         vec4 terms = load_terms(x, tile, pixels[row], k4);
@@ -39,22 +42,22 @@ INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
 #endif
 
 /* The work-items of all layers but the first. */
-enum { SHARING_ITEMS = GROUP_SIZE - LAYER_ITEMS };
+enum { OTHER_ITEMS = GROUP_SIZE - LAYER_ITEMS };
 
 /* Adds the sums of all other layers to the first layer's. Every work-item must call it. */
-INLINE void merge_layers(accumulators *sums, local summed4 *shares) {
-#define SHARE(layer)                                                                               \
-    shares[(row * VEC4S + across) * SHARING_ITEMS + ((layer)-1) * LAYER_ITEMS + ITEM_IN_LAYER]
+INLINE void merge_layers(accumulators *sums, local summed4 *layer_sums) {
+#define LAYER_SUM(layer)                                                                           \
+    layer_sums[(row * VEC4S + across) * OTHER_ITEMS + ((layer)-1) * LAYER_ITEMS + ITEM_IN_LAYER]
     EACH_SUM(row, across) {
         if (ITEM_LAYER > 0)
-            SHARE(ITEM_LAYER) = total_of(sums, row, across);
+            LAYER_SUM(ITEM_LAYER) = total_of(sums, row, across);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (ITEM_LAYER > 0)
         return;
     _Pragma("unroll 4") for (int layer = 1; layer < LAYERS; layer++) {
         EACH_SUM(row, across) {
-            sums->running[row][across] += SHARE(layer);
+            sums->running[row][across] += LAYER_SUM(layer);
         }
     }
 }
@@ -62,7 +65,8 @@ INLINE void merge_layers(accumulators *sums, local summed4 *shares) {
 KERNEL gemm_gpu_registers(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
     gpu_tile tile = tile_of(&args);
     bool is_spare = IS_SPARE(tile, args);
-    /* With layers, a spare work-item sums nothing, but must still reach the barrier. */
+    /* A spare work-item has no output inside M and N. With layers it must still reach the barrier,
+     * so it gets an empty range of K. */
     if (is_spare && LAYERS == 1)
         return;
     tile.end_k4 = is_spare ? tile.first_k4 : tile.end_k4;
@@ -80,11 +84,11 @@ KERNEL gemm_gpu_registers(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) 
     take_off_zero_points(&tile, &totals, &sums);
 #endif
 #if LAYERS > 1
-    local summed4 shares[ROWS * VEC4S * SHARING_ITEMS];
-    merge_layers(&sums, shares);
+    local summed4 layer_sums[ROWS * VEC4S * OTHER_ITEMS];
+    merge_layers(&sums, layer_sums);
 #endif
     peaks seen = NO_PEAKS;
     if (ITEM_LAYER == 0)
-        store_sums(TARGET, EACH_INPUT(PASS_INPUT) & tile, &sums, &seen);
+        store_sums(TARGET, EACH_INPUT(PASS_INPUT)(&tile), &sums, &seen);
     REPORT_PEAKS(seen);
 }

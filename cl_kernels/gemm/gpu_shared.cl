@@ -1,14 +1,17 @@
 /* Convolutions and matrix products on a desktop GPU, the `shared` variant: an implicit GEMM
  * (gemm/args.h), tiled through local memory.
  *
- * A work-group computes one tile of the output, over one split of K, and each work-item sums ROWS
- * rows by VEC4S vec4s of columns. The group steps along K by STEP_VEC4S vec4s. Its work-items fetch
- * each step's x and weights once between them, and share them through local memory. The next step's
- * loads are in flight while the group multiplies.
+ * A work-group computes one tile of the output, and each work-item sums ROWS rows by VEC4S vec4s
+ * (vectors of four) of columns. The host may divide K into ranges called splits, each for another
+ * work-group, whose sums a final kernel adds. `k4` is an index along K in vec4s. The group steps
+ * through its split by STEP_VEC4S vec4s. Its work-items fetch each step's x and weights once
+ * between them, and share them through local memory. The next step's loads are in flight while the
+ * group multiplies.
  *
  * Options, besides those of gemm/gpu_tile.cl:
- * FETCHES_DOWN  neighbouring work-items fetch neighbouring rows of x, which are closer in memory
- *               than its vec4s of channels */
+ * FETCHES_DOWN  1 if neighbouring work-items fetch the same k4 of neighbouring rows of x, and 0 if
+ *               they fetch neighbouring k4s of one row. The host picks what is closer in memory
+ * TRANSPOSED    the op is conv_transpose2d */
 #include "cl_kernels/gemm/gpu_store.cl"
 
 /* The vec4s of x and of the weights in one step, and how many of each a work-item fetches. */
@@ -29,8 +32,9 @@ enum {
 #define FETCHED_ROW(turn) (FETCHES_DOWN ? FETCHED(turn) % TILE_ROWS : FETCHED(turn) / STEP_VEC4S)
 #define FETCHED_K4(turn) (FETCHES_DOWN ? FETCHED(turn) / TILE_ROWS : FETCHED(turn) % STEP_VEC4S)
 
-/* In a transposed convolution, the spare vec4 after each row of x in local memory holds has_terms()
- * for each of the row's vec4s. */
+/* A transposed convolution must skip a tap outside its input, since a zero in its place would make
+ * NaN of an infinite weight. has_terms() is false for such a vec4 of x. In local memory each row of
+ * x ends in one vec4 of padding (see X_PITCH), which holds that flag for each vec4 of the row. */
 #define HAS_TERMS(row) ((local ushort *)((row) + STEP_VEC4S))
 
 /* A work-item's share of the next step, held in registers until local memory is free. */
@@ -57,7 +61,7 @@ INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, int
 }
 
 /* Writes the fetched vec4s to local memory. */
-INLINE void share(const fetched *next, local vec4 *x, local vec4 *weights) {
+INLINE void store_to_local(const fetched *next, local vec4 *x, local vec4 *weights) {
     EACH_FETCH(turn, X_VEC4S) {
         x[FETCHED_ROW(turn) * X_PITCH + FETCHED_K4(turn)] = next->x[turn];
         if (TRANSPOSED)
@@ -96,9 +100,11 @@ KERNEL gemm_gpu_shared(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
     start_sums(&sums);
     fetch(input1, WEIGHTS, &tile, tile.first_k4, &next);
     ROLLED(int first = tile.first_k4; first < tile.end_k4; first += STEP_VEC4S) {
-        share(&next, x, weights);
+        store_to_local(&next, x, weights);
         barrier(CLK_LOCAL_MEM_FENCE);
         fetch(input1, WEIGHTS, &tile, first + STEP_VEC4S, &next);
+        /* In a long sum, this now and then moves the sums to a second set of accumulators, to limit
+         * their rounding error. */
         settle_if_due(&sums, first - tile.first_k4);
         UNROLLED(int in_step = 0; in_step < STEP_VEC4S; in_step++) {
             multiply(x, weights, in_step, &sums);
@@ -106,6 +112,6 @@ KERNEL gemm_gpu_shared(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     peaks seen = NO_PEAKS;
-    store_sums(TARGET, EACH_INPUT(PASS_INPUT) & tile, &sums, &seen);
+    store_sums(TARGET, EACH_INPUT(PASS_INPUT)(&tile), &sums, &seen);
     REPORT_PEAKS(seen);
 }

@@ -1,6 +1,11 @@
 /* Stores a work-item's sums, for gpu_shared.cl, gpu_registers.cl and gpu_depthwise.cl. They go to
  * the output with the bias and the epilogue applied or, with STORES_PARTIAL_SUMS, unchanged to
- * scratch memory. The options are listed in gemm/gpu_tile.cl. */
+ * scratch memory. An `ending` is what finishing a sum needs besides the sum (gemm/epilogue.cl).
+ *
+ * Options, besides those of gemm/gpu_tile.cl:
+ * STORES_PARTIAL_SUMS  a final kernel adds up the sums, and applies the bias and the epilogue
+ * SCATTERS             if defined, a fused shuffle says where each output channel lies
+ * TRANSPOSED           the op is conv_transpose2d */
 #include "cl_kernels/gemm/gpu_tile.cl"
 
 /* What a channel adds to an address in the output. */
@@ -102,8 +107,9 @@ INLINE float4 fourth_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int row,
 #endif
 }
 
-/* For each vec4 of columns, the extra inputs of all rows are loaded before the first store, since
- * the compiler can't move a load ahead of a store that may alias it. */
+/* Finishes and stores all of this work-item's sums that lie inside the output. For each vec4 of
+ * columns, the extra inputs of all rows are loaded before the first store, since the compiler can't
+ * move a load ahead of a store that may alias it. */
 INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
                        const accumulators *sums, peaks *seen) {
     const gpu_product_args *args = tile->args;

@@ -6,7 +6,9 @@
  * RUNS          bit i is set if each vec4 of operand i is contiguous and aligned, so that one
  *               instruction can load or store it
  * IS_DEPTHWISE  each column reads an input channel of its own, and k4 counts single taps
- * IN_HALVES     vec4s are multiplied in half precision */
+ * IN_HALVES     vec4s are multiplied in half precision
+ * REQUANTIZES   the operands are quantized, and vec4s are integers
+ * TRANSPOSED    the op is conv_transpose2d, whose weights have the input channels first */
 #include "cl_kernels/gemm/subproblems.cl"
 #include "cl_kernels/gpu/vectors.cl"
 
@@ -25,6 +27,7 @@ typedef int4 vec4;
 #define to_vec4 convert_int4
 #define load_vec4_from_buffer load_steps
 
+/* Loads four contiguous quantized bytes as integers, with their zero point still in them. */
 INLINE int4 load_steps(int operand, global const void *data, int address) {
     uint bytes = load_run_from_buffer(operand, data, address, VEC4).x;
     return types[operand] == type_qi8 ? convert_int4(as_char4(bytes))
@@ -53,6 +56,7 @@ typedef float4 vec4;
 #endif
 #define LOAD_VEC4(operand, memory, address)                                                        \
     BY_KIND(load_vec4_from_, operand)(operand, memory, address)
+/* Whether the operand's vec4s can each be moved by one instruction. */
 #define IS_RUN(operand) (RUNS >> (operand)&1)
 /* Builds a float4 by applying the macro `lane` to 0, 1, 2 and 3. */
 #define VEC4_OF(lane) (float4)(lane(0), lane(1), lane(2), lane(3))
@@ -66,6 +70,7 @@ typedef struct {
     bool exists; /* false past the last tap of a phase that has fewer than the largest */
 } k_position;
 
+/* Inverts k4 = (y * x_taps + x) * channel_vec4s + channel / 4. */
 INLINE k_position k_position_of(const terms_args *terms, const subproblem *sub, uint k4) {
     k_position position;
     position.channel = IS_DEPTHWISE ? 0 : take_index(&k4, terms->channel_vec4s) * VEC4;

@@ -2,9 +2,10 @@
  * and a work-item's accumulators. gpu_shared.cl, gpu_registers.cl and gpu_depthwise.cl include it
  * through gpu_store.cl.
  *
- * "Down" is along M, and "across" is along N. A work-item's rows and vec4s of columns interleave
- * with its neighbours': its row r is ITEM_DOWN + r * ITEMS_DOWN of the tile, and its vec4 v is
- * ITEM_ACROSS + v * ITEMS_ACROSS.
+ * A vec4 is four neighbouring columns or terms, and `k4` is an index along K in vec4s. "Down" is
+ * along M, and "across" is along N. A work-item's rows and vec4s of columns interleave with its
+ * neighbours': its row r is ITEM_DOWN + r * ITEMS_DOWN of the tile, and its vec4 v is ITEM_ACROSS +
+ * v * ITEMS_ACROSS.
  *
  * Options, besides those of the two included files:
  * ROWS, VEC4S               a work-item computes ROWS rows by VEC4S vec4s of columns
@@ -15,6 +16,7 @@
  *                           work-items sums a different range of K
  * IS_PACKED                 the kernel takes packed weights, of the kind KIND_packed
  * IS_PADDED                 a tap may lie outside the input
+ * TRANSPOSED                the op is conv_transpose2d
  * IS_RAGGED                 the last vec4 of channels is partly filled
  * HAS_LONG_SUMS             a work-item sums more than LONGEST_RUN_OF_TERMS float terms
  * STORES_PARTIAL_SUMS       the sums go to scratch memory, for gemm/split_k_reduction.cl */
@@ -66,7 +68,8 @@ typedef struct {
     subproblem sub;
     int first_row, first_vec4; /* the tile's corner: along M, and along N in vec4s */
     int stored_columns; /* N, plus the output's padding lanes in the last group of channels */
-    int split, first_k4, end_k4;
+    int split;          /* which of the work-groups that share the tile's K this is */
+    int first_k4, end_k4;
 } gpu_tile;
 
 /* Work-groups are numbered along N (the fastest), M, the splits of K, and the subproblems. */
@@ -96,6 +99,7 @@ INLINE pixel pixel_of(const gpu_tile *tile, int operand, int row) {
     const gpu_product_args *args = tile->args;
     const operand_args *axes = &args->product.operands[operand];
     const phase *down = &tile->sub.y, *right = &tile->sub.x;
+    /* m = (image * y_outputs + y) * x_outputs + x, so the image is left once x and y are taken. */
     uint image = min(tile->first_row + row, args->rows - 1);
     int x = take_index(&image, args->x_outputs), y = take_index(&image, args->y_outputs);
     pixel at;
@@ -115,15 +119,16 @@ INLINE int column_of(const gpu_tile *tile, int across) {
 }
 
 /* How far a tap lies from the first tap in the input, as (x, y). */
-INLINE int2 reach_of(const gpu_tile *tile, k_position position) {
-    return (int2)(position.x * tile->sub.x.tap_reach, position.y * tile->sub.y.tap_reach);
+INLINE int2 tap_offset_of(const gpu_tile *tile, k_position position) {
+    return (int2)(position.x * tile->sub.x.tap_distance, position.y * tile->sub.y.tap_distance);
 }
 
+/* Whether a row's tap lies inside the input. A negative position is large as an unsigned number. */
 INLINE bool is_inside(const gpu_tile *tile, pixel at, k_position position) {
     const product_args *product = &tile->args->product;
-    int2 reach = reach_of(tile, position);
-    return position.exists && (!IS_PADDED || ((uint)(at.y + reach.y) < product->y.input_size &&
-                                              (uint)(at.x + reach.x) < product->x.input_size));
+    int2 tap_offset = tap_offset_of(tile, position);
+    return position.exists && (!IS_PADDED || ((uint)(at.y + tap_offset.y) < product->y.input_size &&
+                                              (uint)(at.x + tap_offset.x) < product->x.input_size));
 }
 
 /* Whether a row has terms at k4. A convolution's padding is zeros that are multiplied, but a
@@ -140,8 +145,8 @@ INLINE vec4 load_x(INPUT(OPERAND_X) x, const gpu_tile *tile, pixel at, k_positio
     const operand_args *axes = &product->operands[OPERAND_X];
     if (!is_inside(tile, at, position))
         return 0;
-    int2 reach = reach_of(tile, position);
-    int address = at.address + reach.y * axes->y.stride + reach.x * axes->x.stride;
+    int2 tap_offset = tap_offset_of(tile, position);
+    int address = at.address + tap_offset.y * axes->y.stride + tap_offset.x * axes->x.stride;
     if (IS_RUN(OPERAND_X)) {
         vec4 values = CENTRED(LOAD_VEC4(OPERAND_X, x, address + along(axes->channel, first)), axes);
         return IS_RAGGED ? (vec4)(values.x, first + 1 < end ? values.y : 0,

@@ -1,4 +1,5 @@
-/* The final kernel of a product: output = epilogue(bias + the sum of the splits' partial sums).
+/* The final kernel of a product: output = epilogue(bias + the sum of the splits' partial sums). A
+ * split is a range of K that one work-group of the main kernel has summed.
  *
  * It follows a GPU kernel that splits K or can't store the output itself, and it follows CLBlast's
  * GEMM, which has no epilogue. A work-item computes one element of the output, or one texel of an
@@ -11,6 +12,7 @@
  *               buffers, and ignores that one */
 #include "cl_kernels/gemm/general_epilogue.cl"
 
+/* PARTIAL_SUMS is a macro for the output, or else the name of a parameter. */
 #if IS_IN_OUTPUT
 #define DECLARE_SCRATCH
 #define PARTIAL_SUMS ((global const summed *)output)

@@ -1,5 +1,6 @@
 /* Finds a subproblem from its number, for all the fast variants. A product has one subproblem,
- * which is one GEMM, for each batch index, group, and phase of a transposed convolution.
+ * which is one GEMM, for each batch index, group, and phase of a transposed convolution. A phase is
+ * an ordinary convolution that makes every stride-th output.
  *
  * Options:
  * TRANSPOSED  the op is conv_transpose2d
@@ -15,12 +16,12 @@
     ROLLED(int axis = 0; axis < MAX_BATCH_AXES && (args)->batch_size[axis] > 0; axis++)
 #endif
 
-/* One spatial axis of a subproblem. Its j-th output lies at first_output + j * output_step. With
- * its t-th tap, that output multiplies the input at first_input + j * input_step + t * tap_reach by
- * the weight at first_tap + t * tap_step. */
+/* One spatial axis of a subproblem, as an ordinary convolution. Its j-th output lies at
+ * first_output + j * output_step. With its t-th tap, that output multiplies the input at
+ * first_input + j * input_step + t * tap_distance by the weight at first_tap + t * tap_step. */
 typedef struct {
     int first_output, output_step, outputs;
-    int first_input, input_step, tap_reach;
+    int first_input, input_step, tap_distance;
     int first_tap, tap_step, taps;
 } phase;
 
@@ -35,24 +36,25 @@ typedef struct {
 /* An ordinary convolution has one phase. Phase p of a transposed one computes the outputs p, p +
  * stride, ... from the taps t for which p + padding - t * dilation is a multiple of the stride, so
  * it never multiplies by an inserted zero. */
-INLINE phase phase_of(const sweep_args *sweep, int number) {
-    int stride = sweep->stride, dilation = sweep->dilation, step = sweep->tap_step;
+INLINE phase phase_of(const conv_axis_args *axis, int number) {
+    int stride = axis->stride, dilation = axis->dilation, step = axis->tap_step;
     if (!TRANSPOSED)
-        return (phase){0, 1, sweep->output_size, -sweep->padding, stride, dilation,
-                       0, 1, sweep->taps};
-    int first = 0, reached = number + sweep->padding;
-    ROLLED(; first < sweep->taps && reached % stride != 0; first++) {
-        reached -= dilation;
+        return (phase){0, 1, axis->output_size, -axis->padding, stride, dilation, 0, 1, axis->taps};
+    /* Finds the phase's first tap. `spread` is p + padding - first * dilation, which is then the
+     * stride times the position of the input that it reads for output p. */
+    int first = 0, spread = number + axis->padding;
+    ROLLED(; first < axis->taps && spread % stride != 0; first++) {
+        spread -= dilation;
     }
     return (phase){.first_output = number,
                    .output_step = stride,
-                   .outputs = divide_up(sweep->output_size - number, stride),
-                   .first_input = reached / stride,
+                   .outputs = divide_up(axis->output_size - number, stride),
+                   .first_input = spread / stride,
                    .input_step = 1,
-                   .tap_reach = -dilation / (stride / step),
+                   .tap_distance = -dilation / (stride / step),
                    .first_tap = first,
                    .tap_step = step,
-                   .taps = divide_up(sweep->taps - first, step)};
+                   .taps = divide_up(axis->taps - first, step)};
 }
 
 /* Splits the fastest coordinate off a flat index: returns *number % size, and leaves the

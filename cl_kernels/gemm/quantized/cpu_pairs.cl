@@ -25,8 +25,8 @@ INLINE int16 pair_of(int16 first, int16 second) {
     return as_int16((as_uint16(first) & 0xffff) | as_uint16(second) << 16);
 }
 
-/* Pairs the weights of `count` terms from k = `first` on, with their zero point subtracted. An odd
- * last term is paired with 0. */
+/* Pairs the weights of `count` terms from k = `first` on, with their zero point subtracted. They
+ * come from the packed copy if the option IS_PACKED is 1. An odd last term is paired with 0. */
 INLINE void pair_weights(const product_args *restrict args, const subproblem *restrict sub,
                          const buffers *restrict data, int vector, int first, int count,
                          int16 *restrict pairs) {

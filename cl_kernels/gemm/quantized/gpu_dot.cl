@@ -8,7 +8,8 @@
  * gemm/quantized/gpu_pack_weights.cl.
  *
  * Options, besides those of the two included files:
- * HAS_WEIGHT_ZERO  b is not 0, once the weights have been made signed */
+ * HAS_WEIGHT_ZERO  b is not 0, once the weights have been made signed
+ * IS_RAGGED        the last vec4 of channels is partly filled */
 #include "cl_kernels/gemm/gpu_tile.cl"
 #include "cl_kernels/gemm/quantized/gpu_dot_instruction.cl"
 
@@ -35,14 +36,15 @@ INLINE uint load_bytes(global const void *x, const gpu_tile *tile, pixel at, k_p
     const product_args *product = &tile->args->product;
     const operand_args *axes = &product->operands[OPERAND_X];
     uint zeros = EACH_BYTE(zero_point_of(tile, OPERAND_X) & 255), bytes = 0;
-    int2 reach = reach_of(tile, position);
-    int address = at.address + reach.y * axes->y.stride + reach.x * axes->x.stride;
+    int2 tap_offset = tap_offset_of(tile, position);
+    int address = at.address + tap_offset.y * axes->y.stride + tap_offset.x * axes->x.stride;
     int first = tile->sub.group * product->channels + position.channel;
     int count = IS_RAGGED ? min(product->channels - position.channel, VEC4) : VEC4;
     if (!is_inside(tile, at, position))
         return zeros;
     if (IS_RUN(OPERAND_X))
         bytes = load_run_from_buffer(OPERAND_X, x, address + along(axes->channel, first), VEC4).x;
+    /* Bytes that are not contiguous are loaded one by one. */
     EACH_LANE(lane, IS_RUN(OPERAND_X) ? 0 : VEC4) {
         int channel = first + min(lane, count - 1);
         bytes |= load_one(OPERAND_X, x, address + along(axes->channel, channel)) << 8 * lane;
@@ -81,6 +83,8 @@ INLINE void add_bytes(global const void *x, global const void *packed, const gpu
     }
 }
 
+/* Turns each sum of xw into the sum of (x - a)(w - b), by the formula above. `count` is n, and the
+ * zero points are shifted as their bytes were. */
 INLINE void take_off_zero_points(const gpu_tile *tile, const byte_totals *totals,
                                  accumulators *sums) {
     uint a = zero_point_of(tile, OPERAND_X) + shift_of_x();

@@ -2,7 +2,9 @@
  *
  *     byte k % 4 of packed[subproblem][k / 4][n] = weights[k, n], less 128 if they are unsigned
  *
- * A work-item packs the words of four columns. The options are listed in gemm/gpu_terms.cl. */
+ * A work-item packs the words of four columns, and `args.rows` is the number of work-items. The
+ * host gives this kernel the weights as plain type_i8 or type_u8, so no zero point is subtracted.
+ * The options are listed in gemm/gpu_terms.cl. */
 #include "cl_kernels/gemm/gpu_terms.cl"
 
 KERNEL gemm_quantized_gpu_pack_weights(global uint4 *packed, global const void *weights,

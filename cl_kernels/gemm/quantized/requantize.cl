@@ -11,10 +11,11 @@
  * 1  as in ONNX: the sum times the multiplier, both as floats, is rounded half to even
  * 0  the sum is scaled to a real value, and finished like the result of a float product
  *
- * A sum arrives with its bias added, which may have wrapped it. Without HAS_WIDE_SUMS, the terms
- * add up to at most LARGEST_NARROW_SUM, so only a bias near a limit of int32 can wrap a sum. Such a
- * channel has an "excess": 2^31 is taken off its sums, or added for a negative bias, which brings
- * them back in range, and that is made up for after the multiplication. */
+ * A sum arrives with its bias added, which may have wrapped it. Without the option HAS_WIDE_SUMS,
+ * which makes sums 64 bits wide, the terms add up to at most LARGEST_NARROW_SUM, so only a bias
+ * near a limit of int32 can wrap a sum. Such a channel has an "excess": 2^31 is taken off its sums,
+ * or added for a negative bias, which brings them back in range, and that is made up for after the
+ * multiplication. */
 #include "cl_kernels/common/functions.cl"
 
 /* The carry out of an unsigned addition, given its sum and one of its terms. */
@@ -32,6 +33,7 @@ INLINE whole excess_of(word bias) {
     return AS(int, bias) > largest ? (whole)1 : AS(int, bias) < ~largest ? (whole)-1 : (whole)0;
 }
 
+/* sum - excess * 2^31. Modulo 2^32, either sign of excess just flips the top bit. */
 INLINE whole without_excess(word sum, whole excess) {
     return AS(int, sum ^ AS(uint, excess) << 31);
 }
@@ -61,6 +63,8 @@ typedef struct {
 
 /* A scale times the arguments' ratio, in integer arithmetic, since a device may lack doubles. */
 INLINE long_float times_ratio(real scale, const requantizing_args *args) {
+    /* The scale is significand / 2^32 * 2^(its exponent field - 126). `lead` is 1 if the product of
+     * the two fractions is below 1/2, and must be shifted left. */
     word significand = AS(uint, scale) << 8 | 1U << 31;
     word lowest = mul_hi(significand, (word)args->ratio[1]),
          low = significand * args->ratio[0] + lowest;
@@ -75,7 +79,8 @@ INLINE whole within(whole value, whole lowest, whole highest) {
     return value > highest ? highest : value;
 }
 
-/* Clamps a result to the range of its type and fused activation, and adds the zero point. */
+/* Clamps a result to the range of its type and fused activation, and adds the zero point. `steps`
+ * is the result in units of the output's scale. */
 INLINE result_bits to_byte(whole steps, const numbers_args *numbers) {
     const requantizing_args *args = &numbers->last.requantizing;
     return AS(uint, within(steps, args->lowest, args->highest) + (int)numbers->zero_point[0]) & 255;
@@ -99,6 +104,7 @@ INLINE rescaler rescaler_for(real scale, word bias, const numbers_args *numbers)
     /* A sum that has an excess is over 2^27, and any larger multiplier saturates it too. */
     rescaling.exponent =
         rescaling.excess != 0 ? min(rescaling.exponent, (whole)-2) : rescaling.exponent;
+    /* Below this exponent every sum rounds to 0. */
     whole least = HAS_WIDE_SUMS ? (whole)-48 : -31 - (rescaling.excess & 1);
     rescaling.factor = is_usable(scale) && rescaling.exponent >= least ? rescaling.factor : 0;
     rescaling.exponent = clamp(rescaling.exponent, least, (whole)20);
@@ -129,16 +135,17 @@ INLINE whole signed_steps(word size, word right, whole sign) {
  * is taken from the excess. Its magnitude is then halved, which changes no rounding and keeps the
  * remaining shift under 32. */
 INLINE whole rescale(word sum, rescaler rescaling) {
-    whole limit =
-        rescaling.exponent > 0 ? (whole)512 : (whole)INT_MAX; /* more would saturate anyway */
+    /* With a multiplier of 1 or more, a sum of 512 already saturates a byte, and a larger one could
+     * overflow the shift. */
+    whole limit = rescaling.exponent > 0 ? (whole)512 : (whole)INT_MAX;
     whole rest = within(without_excess(sum, rescaling.excess), ~limit, limit),
-          halves = rescaling.excess & 1;
+          has_excess = rescaling.excess & 1;
     whole shifted = AS(int, AS(uint, rest) << AS(uint, max(rescaling.exponent, (whole)0)));
     word scaled = AS(uint, times_fraction(shifted, rescaling.factor)) +
                   AS(uint, rescaling.excess * rescaling.factor);
-    whole sign = bitselect(AS(int, scaled), rescaling.excess, -halves);
-    word size = (sign < 0 ? -scaled : scaled) >> AS(uint, halves);
-    return signed_steps(size, AS(uint, max(-rescaling.exponent - halves, (whole)0)), sign);
+    whole sign = bitselect(AS(int, scaled), rescaling.excess, -has_excess);
+    word size = (sign < 0 ? -scaled : scaled) >> AS(uint, has_excess);
+    return signed_steps(size, AS(uint, max(-rescaling.exponent - has_excess, (whole)0)), sign);
 }
 
 #if HAS_WIDE_SUMS && !defined(IS_SCALAR)
@@ -185,9 +192,11 @@ typedef struct {
  * step leaves a float's range. */
 INLINE rescaler rescaler_for(real scale, word bias, const numbers_args *numbers) {
     const requantizing_args *args = &numbers->last.requantizing;
+    /* The scale without its power of two, in [1, 2). */
     real fraction = AS(float, (AS(int, scale) & 0x7fffff) | 127 << 23);
     long_float exact = times_ratio(args->unit * fraction, args);
     whole exponent = clamp(exact.exponent + (AS(int, scale) >> 23) - 127, -64, 16);
+    /* This rounds to 24 bits. Their leading 1 adds one to the exponent field, hence 125 below. */
     whole significand = AS(int, (exact.high >> 8) + (exact.high >> 7 & 1));
     rescaler rescaling = {is_usable(scale) ? AS(float, ((exponent + 125) << 23) + significand) : 0,
                           excess_of(bias)};
@@ -196,6 +205,7 @@ INLINE rescaler rescaler_for(real scale, word bias, const numbers_args *numbers)
 
 INLINE result_bits requantize(integer_sum sum, rescaler rescaling, const numbers_args *numbers) {
     real steps = sum_as_float(sum, rescaling.excess) * rescaling.multiplier;
+    /* 512 steps saturate any byte, and the clamp keeps the conversion within an int. */
     steps = steps < -512 ? -512 : steps;
     return to_byte(CONVERT(int, rint(steps > 512 ? 512 : steps)), numbers);
 }

@@ -5,9 +5,11 @@
  *
  *     sums[p][tile, n] = the sum over c of inputs[p][tile, c] * packed[p][c, n]
  *
- * A work-item transforms the inputs of a few tiles into local memory. For each of its panels of
- * output channels, it then computes the 36 GEMMs and transforms their sums back into outputs. Tiles
- * that this would round too coarsely (winograd/cpu_range.cl) are convolved directly instead.
+ * A work-item transforms the inputs of a few tiles into local memory. For each of its panels, which
+ * are VECTORS vectors of 16 output channels, it then computes the 36 GEMMs and transforms their
+ * sums back into outputs. Tiles that this would round too coarsely (winograd/cpu_range.cl) are
+ * convolved directly instead. The measure of that is a tile's least share: how much of the tile's
+ * magnitude its weakest 3x3 window holds. Each filter has a share that it needs.
  *
  * Options, besides those of gemm/cpu_terms.cl:
  * MOST_TILES     the most tiles that a work-item takes
@@ -30,15 +32,15 @@ INLINE matrices matrices_at(local real *data, int rows, int vectors) {
     return (matrices){data, vectors, rows * vectors + 1};
 }
 
-/* Tiles that lie side by side in one image. `y` and `x` are the outputs that they cover. */
+/* A run: tiles that lie side by side in one image. `y` and `x` are the outputs that they cover. */
 typedef struct {
     int image, tiles;
     range y, x;
     float *shares; /* each tile's least share: see gemm/winograd/cpu_range.cl */
 } tile_run;
 
-/* The run that starts at tile number `tile`. It ends with its lattice's row, or after `most`
- * tiles. */
+/* The run that starts at tile number `tile`. It ends with its row of tiles, or after `most` tiles.
+ * A dilated convolution has separate rows for each lattice (gemm/cpu_patch.cl). */
 INLINE tile_run run_from(const patch_args *patches, int tile, int most) {
     const lattice_args *y = &patches->y, *x = &patches->x;
     int column = take_coordinate(&tile, x->spacing * x->strips);
@@ -167,7 +169,8 @@ INLINE real transform_tile(local const real *sums, int pitch, real bias, real *o
     return total - total;
 }
 
-/* Adds the terms of `count` channels to a tile's outputs. */
+/* Adds the terms of `count` channels to a tile's outputs. `patch` is its 6x6 inputs, with a channel
+ * in each lane, and term = channel * WINDOW + tap. */
 INLINE void add_taps(const real *patch, const real *taps, int count, real *outputs, int width) {
     real sums[TILE * TILE] = {0};
     ROLLED(int term = 0; term < count * WINDOW; term++) {
@@ -212,15 +215,16 @@ OUT_OF_LINE void write_run(const product_args *restrict args, const buffers *res
                            const tile_run *restrict run, int row, int panel, matrices sums) {
     int bases[TILE * WIDEST + LANES], extras[TILE * WIDEST + LANES], width = run->x.count;
     real outputs[TILE * WIDEST];
-    list_box(&args->operands[0], run->image, run->y, run->x, bases);
+    list_box(&args->operands[OPERAND_OUTPUT], run->image, run->y, run->x, bases);
     if (HAS_EXTRA)
         list_box(&args->operands[OPERAND_EXTRA], run->image, run->y, run->x, extras);
     int end = min((panel + 1) * VECTORS, divide_up(args->columns, LANES));
     ROLLED(int vector = panel * VECTORS; vector < end; vector++) {
-        channel_vector written = output_columns(args, 0, 0, vector);
+        channel_vector written = output_columns(args, OPERAND_OUTPUT, 0, vector);
         real bias = bias_of(args, data->bias, 0, vector), non_finite = 0;
         int16 is_filter = LANE_NUMBERS < written.count;
         real needed = ((global const real *)data->packed)[shares_address(args, vector)];
+        /* `direct` has a bit for each tile that must be convolved directly. */
         uint direct = 0;
         ROLLED(int tile = 0; tile < run->tiles; tile++) {
             if (any_lane(is_filter && needed > run->shares[tile]))
@@ -241,6 +245,8 @@ OUT_OF_LINE void write_run(const product_args *restrict args, const buffers *res
     }
 }
 
+/* Work-items are numbered by their panels (the fastest) and their block of tiles. A tile's `row` is
+ * its row in the matrices. */
 OUT_OF_LINE void run_item(int item, const buffers *restrict data,
                           const patch_args *restrict patches, local real *scratch) {
     const product_args *args = &patches->product;

@@ -3,7 +3,9 @@
  *
  * There are three kinds of work-item, in this order. Most transform 16 input by 16 output channels.
  * Then one for each 16 input channels finds their gains, and one for each 16 output channels finds
- * the shares that their filters need. winograd/cpu_range.cl explains gains and shares. */
+ * the shares that their filters need. Both serve the test of whether the transforms are accurate
+ * enough for a tile (winograd/cpu_range.cl). A gain is the size of an input channel's weights, and
+ * a share is how much of a tile's magnitude a 3x3 window holds. */
 #include "cl_kernels/gemm/winograd/cpu_transforms.cl"
 
 INLINE void transform_window(const real *taps, real *points) {
@@ -16,8 +18,10 @@ INLINE void transform_window(const real *taps, real *points) {
     }
 }
 
-OUT_OF_LINE void pack_square(int item, global real *packed, global const void *weights,
-                             const product_args *restrict args) {
+/* Transforms the filters of 16 input by 16 output channels. Once the input channels are taken off
+ * `item`, it is the vector of output channels. */
+OUT_OF_LINE void pack_filters(int item, global real *packed, global const void *weights,
+                              const product_args *restrict args) {
     int first = take_coordinate(&item, divide_up(args->channels, LANES)) * LANES;
     real taps[LANES * WINDOW], points[LANES][SQUARE];
     int count = load_taps(args, weights, item, first, taps);
@@ -80,7 +84,7 @@ KERNEL gemm_winograd_cpu_pack_weights(global real *packed, global const void *we
     int inputs = divide_up(args.channels, LANES), item = get_global_id(0);
     int extra = item - inputs * divide_up(args.columns, LANES);
     if (extra < 0)
-        pack_square(item, packed, weights, &args);
+        pack_filters(item, packed, weights, &args);
     else if (extra < inputs)
         packed[gains_address(&args, extra)] = find_gains(extra, weights, &args);
     else

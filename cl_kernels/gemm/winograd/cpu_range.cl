@@ -52,6 +52,7 @@ INLINE float least_share(const column_sums *sums, int tile, int rows, int column
         const real *first = &sums->magnitudes[window / TILE][tile * TILE + window % TILE];
         windows[window] = first[0] + first[1] + first[2];
     }
+    /* `energy` is the square of the norm, summed over all lanes. */
     float8 eight = squares.lo + squares.hi;
     float4 four = eight.lo + eight.hi;
     float energy = (four.x + four.y) + (four.z + four.w);

@@ -1,3 +1,6 @@
+/* Finds the strided matrices in a product's arguments, so that a BLAS can multiply them. Axes that
+ * one call can't express become loops over calls. As in BLAS, `a` is x, `b` the weights and `c` the
+ * output. */
 #include "ops/gemm/blas_calls.h"
 
 #include "base/integers.h"
@@ -10,10 +13,9 @@ static bool is_plain(const weft_product *product) {
         if (weft_problem_operand(&product->problem, operand)->type != WEFT_F32 || view->block > 1)
             return false;
     }
-    for (const sweep_args *const *sweep = (const sweep_args *[]){&args->y, &args->x, NULL}; *sweep;
-         sweep++)
-        if ((*sweep)->taps > 1 || (*sweep)->stride > 1 ||
-            (*sweep)->input_size != (*sweep)->output_size)
+    for (const conv_axis_args *const *axis = (const conv_axis_args *[]){&args->y, &args->x, NULL};
+         *axis; axis++)
+        if ((*axis)->taps > 1 || (*axis)->stride > 1 || (*axis)->input_size != (*axis)->output_size)
             return false;
     return args->groups == 1 && args->channels > 0;
 }
@@ -41,7 +43,7 @@ static void add_rows(weft_blas_batch *batch, int64_t size, axis_args output, axi
 
 /* Returns whether BLAS can take the matrix: one step must be 1, and the other at least a whole row
  * or column. The step along an axis of one element is free, and is chosen to suit. */
-static bool settle_steps(weft_matrix *steps, int64_t rows, int64_t columns) {
+static bool fit_steps_to_blas(weft_matrix *steps, int64_t rows, int64_t columns) {
     if (rows == 1)
         steps->row_step = steps->column_step == 1 ? columns : 1;
     else if (columns == 1)
@@ -73,18 +75,18 @@ bool weft_as_blas_calls(const weft_problem *problem, weft_product *product,
                             args->batch_size[axis],
                             {c->batch[axis].stride, a->batch[axis].stride, b->batch[axis].stride}});
     weft_blas_call *first = &batch->first;
-    return settle_steps(&first->operands[OPERAND_OUTPUT], first->rows, first->columns) &&
-           settle_steps(&first->operands[OPERAND_X], first->rows, first->depth) &&
-           settle_steps(&first->operands[OPERAND_WEIGHTS], first->depth, first->columns);
+    return fit_steps_to_blas(&first->operands[OPERAND_OUTPUT], first->rows, first->columns) &&
+           fit_steps_to_blas(&first->operands[OPERAND_X], first->rows, first->depth) &&
+           fit_steps_to_blas(&first->operands[OPERAND_WEIGHTS], first->depth, first->columns);
 }
 
 weft_blas_call weft_blas_call_numbered(const weft_blas_batch *batch, int64_t number) {
     weft_blas_call call = batch->first;
-    for (const weft_blas_loop *axis = batch->loops; axis < batch->loops + batch->loop_count;
-         axis++) {
+    for (const weft_blas_loop *loop = batch->loops; loop < batch->loops + batch->loop_count;
+         loop++) {
         for (int operand = 0; operand < WEFT_MATRICES; operand++)
-            call.operands[operand].offset += number % axis->size * axis->steps[operand];
-        number /= axis->size;
+            call.operands[operand].offset += number % loop->size * loop->steps[operand];
+        number /= loop->size;
     }
     return call;
 }

@@ -36,6 +36,7 @@ typedef struct {
 
 /* Returns false if the problem is not in f32, or if strided matrices can't express it. */
 bool weft_as_blas_calls(const weft_problem *problem, weft_product *product, weft_blas_batch *batch);
+/* One of the batch's calls. The first loop is the fastest. */
 weft_blas_call weft_blas_call_numbered(const weft_blas_batch *batch, int64_t number);
 /* The block of `whole` that starts at (m, n, k) = (row, column, term), and has at most the sizes of
  * `block`. It adds to the output unless it is the first along K. */

@@ -31,8 +31,8 @@ static bool is_large(const weft_blas_call *call) {
            weft_multiply(call->rows * call->columns, call->depth) >= 1 << 24;
 }
 
-/* CLBlast's GEMM is several kernels that rely on an in-order queue. It is not used for f16, which
- * it would sum in half. */
+/* Plans only the kernel that follows the GEMM, if one is needed. CLBlast's GEMM is several kernels
+ * that rely on an in-order queue. It is not used for f16, which it would sum in half. */
 bool weft_gemm_plan_clblast(const weft_problem *problem, weft_launch *launch) {
     weft_product product;
     weft_blas_batch batch;
@@ -54,6 +54,7 @@ bool weft_gemm_plan_clblast(const weft_problem *problem, weft_launch *launch) {
 }
 
 static weft_status status_of(CLBlastStatusCode code) {
+    /* CLBlast passes OpenCL's codes on, and its own lie below them. */
     const int lowest_opencl_code = -100;
     if (code >= lowest_opencl_code)
         return weft_opencl_status(code, "run CLBlast's GEMM");
@@ -86,9 +87,9 @@ static weft_status ask_scratch(weft_context *context, const weft_blas_call *call
         PLACE_OF(call, OPERAND_OUTPUT), &context->queues[WEFT_COMPUTE], bytes));
 }
 
-/* CLBlast takes no events to wait for, and returns one for only its last kernel. So a barrier on
- * each side of the call stands for it, and the second also covers whatever was queued before a
- * failure. */
+/* Makes one call. `buffers` are the three matrices', and then any temporary. CLBlast takes no
+ * events to wait for, and returns one for only its last kernel. So a barrier on each side of the
+ * call stands for it, and the second also covers whatever was queued before a failure. */
 static weft_status multiply(weft_context *context, const weft_blas_call *call,
                             weft_buffer *const *buffers, int count) {
     WEFT_TRY(weft_launch_barrier(context, buffers, count));
@@ -153,7 +154,8 @@ static weft_status multiply_in_blocks(weft_context *context, weft_blas_call whol
     return WEFT_OK;
 }
 
-/* The calls are made one by one, since CLBlast's batched GEMM would allocate outside the pool. */
+/* Enqueues the GEMMs of a problem that weft_gemm_plan_clblast() has accepted. The calls are made
+ * one by one, since CLBlast's batched GEMM would allocate outside the pool. */
 weft_status weft_gemm_call_clblast(weft_context *context, const weft_problem *problem,
                                    weft_buffer *const *buffers) {
     weft_product product;

@@ -22,6 +22,7 @@ static weft_status check_ranks(const weft_call *call) {
     return WEFT_OK;
 }
 
+/* Checks that x, w, the groups and the bias agree, and gives the output's channels. */
 static weft_status count_channels(const weft_call *call, int64_t *outputs) {
     const weft_shape *x = &call->inputs[0].shape, *w = &call->inputs[1].shape;
     int64_t groups = weft_arguments_integer(&call->arguments, "groups");
@@ -41,7 +42,7 @@ static weft_status count_channels(const weft_call *call, int64_t *outputs) {
     return weft_check_bias(call, *outputs);
 }
 
-static weft_status count_conv_outputs(weft_conv_sweep axis, const char *name, int64_t *count) {
+static weft_status count_conv_outputs(weft_conv_axis axis, const char *name, int64_t *count) {
     int64_t padded = axis.before + axis.size + axis.after;
     if (axis.extent > padded)
         return WEFT_REFUSE("the window's %s, %" PRId64 ", is more than the padded input's, %" PRId64
@@ -51,8 +52,7 @@ static weft_status count_conv_outputs(weft_conv_sweep axis, const char *name, in
     return WEFT_OK;
 }
 
-static weft_status count_transposed_outputs(weft_conv_sweep axis, const char *name,
-                                            int64_t *count) {
+static weft_status count_transposed_outputs(weft_conv_axis axis, const char *name, int64_t *count) {
     int64_t whole = (axis.size - 1) * axis.stride + axis.extent + axis.extra;
     if (axis.extra >= weft_max(axis.stride, axis.dilation))
         return WEFT_REFUSE("output_padding=%" PRId64 " must be less than the stride, %" PRId64
@@ -68,7 +68,7 @@ static weft_status count_transposed_outputs(weft_conv_sweep axis, const char *na
 /* The output's height or width. Kernels compute positions in 32 bits, which limits it. */
 static weft_status count_outputs(const weft_call *call, int side, int64_t *count) {
     const char *name = side == WEFT_CONV_Y ? "height" : "width";
-    weft_conv_sweep axis = weft_conv_sweep_of(call, side);
+    weft_conv_axis axis = weft_conv_axis_of(call, side);
     WEFT_TRY(call->op->is_transposed ? count_transposed_outputs(axis, name, count)
                                      : count_conv_outputs(axis, name, count));
     int64_t padded = weft_max(axis.size, *count) + axis.before + axis.after;
@@ -88,11 +88,12 @@ static weft_status infer(weft_call *call) {
     return WEFT_OK;
 }
 
-/* The multiplications of the whole call. */
+/* The multiplications of the whole call. Each element of the output, or of x if the op is
+ * transposed, is paired with all the weights at one index of w's axis 0. */
 static double count_terms(const weft_call *call) {
-    const weft_shape *swept =
+    const weft_shape *windowed =
         call->op->is_transposed ? &call->inputs[0].shape : &call->output.shape;
-    return (double)weft_shape_count(swept) *
+    return (double)weft_shape_count(windowed) *
            (double)weft_shape_product(&call->inputs[1].shape, 1, RANK);
 }
 

@@ -1,13 +1,16 @@
+/* Reads a convolution's arguments into a description of each side (its y or x axis), and turns its
+ * operands into the strides of a weft_product. `images` is the problem with all its views as
+ * N,C,H,W, and has nothing to do with OpenCL's images. */
 #include "ops/gemm/conv_product.h"
 
 #include "base/integers.h"
 
 enum { N, C, H, W, RANK };
 
-weft_conv_sweep weft_conv_sweep_of(const weft_call *call, int side) {
+weft_conv_axis weft_conv_axis_of(const weft_call *call, int side) {
     const weft_arguments *arguments = &call->arguments;
     const weft_shape *x = &call->inputs[0].shape;
-    weft_conv_sweep axis = {
+    weft_conv_axis axis = {
         .size = x->size[x->rank - WEFT_CONV_SIDES + side],
         .taps = call->inputs[1].shape.size[H + side],
         .stride = weft_arguments_integer_or(arguments, "stride", side, 1),
@@ -25,6 +28,7 @@ weft_problem weft_conv_as_images(const weft_problem *problem) {
     views[OPERAND_OUTPUT] = weft_view_raise_rank(&views[OPERAND_OUTPUT], RANK);
     views[OPERAND_X] = weft_view_raise_rank(&views[OPERAND_X], RANK);
     for (int operand = OPERAND_BIAS; operand < weft_problem_operands(problem); operand++) {
+        /* A bias or the weights' scales become C,1,1. An epilogue's input is left as it is. */
         bool is_by_channel = operand == OPERAND_BIAS || problem->call->sums_integers;
         while (is_by_channel && views[operand].shape.rank < RANK - C)
             views[operand] = weft_view_insert_axis(&views[operand], 1);
@@ -42,18 +46,20 @@ static int64_t common_divisor(int64_t a, int64_t b) {
     return a;
 }
 
-sweep_args weft_conv_sweep_args(const weft_problem *images, int side) {
-    weft_conv_sweep axis = weft_conv_sweep_of(images->call, side);
+conv_axis_args weft_conv_axis_args(const weft_problem *images, int side) {
+    weft_conv_axis axis = weft_conv_axis_of(images->call, side);
     int64_t outputs = images->views[OPERAND_OUTPUT].shape.size[H + side];
+    /* A transposed convolution has a phase for each output position modulo the stride. A phase
+     * takes every tap_step-th tap, where tap_step = stride / gcd(stride, dilation). */
     int64_t phases = images->call->op->is_transposed ? axis.stride : 1;
-    return (sweep_args){.input_size = (int)axis.size,
-                        .output_size = (int)outputs,
-                        .taps = (int)axis.taps,
-                        .stride = (int)axis.stride,
-                        .dilation = (int)axis.dilation,
-                        .padding = (int)axis.before,
-                        .phases = (int)weft_min(phases, outputs),
-                        .tap_step = (int)(phases / common_divisor(phases, axis.dilation))};
+    return (conv_axis_args){.input_size = (int)axis.size,
+                            .output_size = (int)outputs,
+                            .taps = (int)axis.taps,
+                            .stride = (int)axis.stride,
+                            .dilation = (int)axis.dilation,
+                            .padding = (int)axis.before,
+                            .phases = (int)weft_min(phases, outputs),
+                            .tap_step = (int)(phases / common_divisor(phases, axis.dilation))};
 }
 
 int weft_conv_per_group(const weft_problem *images, int operand) {
@@ -67,7 +73,7 @@ static bool can_add_offsets(const weft_problem *images) {
     const weft_view *x = &images->views[OPERAND_X];
     double furthest = (double)weft_view_end(x);
     for (int side = WEFT_CONV_Y; side < WEFT_CONV_SIDES; side++) {
-        weft_conv_sweep axis = weft_conv_sweep_of(images->call, side);
+        weft_conv_axis axis = weft_conv_axis_of(images->call, side);
         double overhang = (double)(axis.before + axis.after + axis.extent + axis.extra);
         furthest += overhang * weft_axis_args(x, H + side).stride;
     }
@@ -94,8 +100,8 @@ bool weft_conv_as_product(const weft_problem *problem, weft_product *product) {
                  .channels = weft_conv_per_group(&images, OPERAND_X),
                  .columns = weft_conv_per_group(&images, OPERAND_OUTPUT),
                  .multiplier = 1,
-                 .y = weft_conv_sweep_args(&images, WEFT_CONV_Y),
-                 .x = weft_conv_sweep_args(&images, WEFT_CONV_X),
+                 .y = weft_conv_axis_args(&images, WEFT_CONV_Y),
+                 .x = weft_conv_axis_args(&images, WEFT_CONV_X),
                  .scatter = problem->scatter}};
     for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
         const weft_view *view = &images.views[operand];

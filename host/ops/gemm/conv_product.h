@@ -7,21 +7,21 @@
 /* The values of `side`: the two spatial axes. */
 enum { WEFT_CONV_Y, WEFT_CONV_X, WEFT_CONV_SIDES };
 
-/* How a call's window sweeps one side, in 64 bits, so that shape inference can check it. */
+/* The sizes of a convolution along one side, in 64 bits, so that shape inference can check it. */
 typedef struct {
     int64_t size;         /* of the input */
     int64_t taps, extent; /* the window's size without and with its dilation */
     int64_t stride, dilation;
     int64_t before, after; /* the padding */
     int64_t extra;         /* a transposed convolution's output_padding */
-} weft_conv_sweep;
+} weft_conv_axis;
 
-weft_conv_sweep weft_conv_sweep_of(const weft_call *call, int side);
+weft_conv_axis weft_conv_axis_of(const weft_call *call, int side);
 
 /* The problem with four axes in every view. The bias and the fourth input are broadcast over the
  * output. The next two functions take such a problem. */
 weft_problem weft_conv_as_images(const weft_problem *problem);
-sweep_args weft_conv_sweep_args(const weft_problem *images, int side);
+conv_axis_args weft_conv_axis_args(const weft_problem *images, int side);
 /* The channels in each group of x or of the output. */
 int weft_conv_per_group(const weft_problem *images, int operand);
 

@@ -1,3 +1,6 @@
+/* Chooses a CPU kernel's register tile by a count of instructions, writes the options of
+ * cl_kernels/gemm/cpu_terms.cl, and plans the kernel that packs weights. A vector is 16 floats, and
+ * a register tile is the rows by vectors of sums that the inner loop keeps in registers. */
 #include "ops/gemm/cpu.h"
 
 #include "base/integers.h"
@@ -15,7 +18,8 @@ int64_t weft_product_vectors(const product_args *args) {
 
 /* A tile's estimated time for one term of the whole output. Each term takes as long as the most of
  * its multiplications, its loads, and the 8 multiplications that must be in flight to keep two
- * units with four pipeline stages busy. The loads count a little more, to break ties. */
+ * units with four pipeline stages busy. That counts four times and the loads once more, so that
+ * fewer loads break a tie. */
 static int64_t cost_of(weft_register_tile tile, int registers_per_vector, int64_t rows,
                        int64_t vectors) {
     int64_t multiplications = (int64_t)tile.rows * tile.vectors * registers_per_vector;
@@ -36,6 +40,7 @@ weft_register_tile weft_register_tile_for(const weft_problem *problem, int64_t r
     for (const weft_register_tile *tile = best + 1; tile->rows; tile++)
         if (cost_of(*tile, registers, rows, vectors) < cost_of(*best, registers, rows, vectors))
             best = tile;
+    /* Each WEFT_KNOB lists its default, and then the values that the tuner may try. */
     return (weft_register_tile){WEFT_KNOB(problem, "rows", best->rows, 1, 2, 4, 6, 7, 8),
                                 WEFT_KNOB(problem, "vectors", best->vectors, 1, 2, 3, 4)};
 }
@@ -56,6 +61,8 @@ static int span_of(const weft_product *product, int operand) {
     return args->groups == 1 || args->columns % block == 0 ? block : 1;
 }
 
+/* Adds CHANNEL_SPANS and the other options that a packing kernel needs too. An operand without a
+ * bit in `as_vectors` gets a span of 1, so that one program serves all its layouts. */
 static void add_spans(const weft_product *product, unsigned as_vectors, weft_text *options) {
     weft_text_add(options, " -DWORD=uint -DTRANSPOSED=%d", product->is_transposed);
     for (int operand = 0; operand < PRODUCT_OPERANDS; operand++)

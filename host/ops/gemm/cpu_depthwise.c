@@ -1,5 +1,6 @@
 /* Plans the `depthwise` variant, cl_kernels/gemm/cpu_depthwise.cl: cuts the image into boxes of
- * outputs whose inputs fit a patch. */
+ * outputs whose inputs fit a patch, the kernel's private copy of them. A box's side is a strip of a
+ * lattice, which is every dilation-th position of an axis (cl_kernels/gemm/args.h). */
 #include "ops/gemm/cpu_patch.h"
 #include "ops/gemm/variants.h"
 
@@ -8,23 +9,23 @@
 enum { PATCH = 320, MOST_TAPS = 256 };
 
 /* How many inputs that many consecutive outputs of a lattice span. */
-static int64_t inputs_for(const sweep_args *sweep, int64_t outputs) {
-    int64_t reach = (int64_t)(sweep->taps - 1) * sweep->dilation / weft_lattice_spacing(sweep);
-    return (outputs - 1) * sweep->stride + reach + 1;
+static int64_t inputs_for(const conv_axis_args *axis, int64_t outputs) {
+    int64_t last_tap = (int64_t)(axis->taps - 1) * axis->dilation / weft_lattice_spacing(axis);
+    return (outputs - 1) * axis->stride + last_tap + 1;
 }
 
 /* Cuts an axis into nearly equal strips that each span at most `inputs` inputs. `inputs` must be
  * enough for one output. */
-static lattice_args strips_within(const sweep_args *sweep, int64_t inputs) {
-    int64_t longest = (inputs - inputs_for(sweep, 1)) / sweep->stride + 1;
-    int64_t length = weft_lattice_length(sweep);
-    return weft_lattice_in_strips(sweep, weft_divide_up(length, weft_divide_up(length, longest)));
+static lattice_args strips_within(const conv_axis_args *axis, int64_t inputs) {
+    int64_t longest = (inputs - inputs_for(axis, 1)) / axis->stride + 1;
+    int64_t length = weft_lattice_length(axis);
+    return weft_lattice_in_strips(axis, weft_divide_up(length, weft_divide_up(length, longest)));
 }
 
 /* Boxes are wide, since an image's rows are what is contiguous in memory. They are about 8 outputs
  * tall or more, so that most of a patch does not overlap its neighbours. */
 static void cut_into_patches(patch_args *patches) {
-    const sweep_args *y = &patches->product.y, *x = &patches->product.x;
+    const conv_axis_args *y = &patches->product.y, *x = &patches->product.x;
     int64_t height = inputs_for(y, weft_min(weft_lattice_length(y), 8));
     patches->x = strips_within(x, weft_max(PATCH / height, inputs_for(x, 1)));
     patches->y = strips_within(y, PATCH / inputs_for(x, patches->x.strip));
@@ -40,11 +41,9 @@ bool weft_gemm_plan_depthwise(const weft_problem *problem, weft_launch *launch) 
     /* `tile` is faster if there is one group, or if each group fills a vector by itself. */
     if (!problem->is_forced && (args->groups == 1 || args->columns >= WEFT_LANES))
         return false;
-    weft_product_fold_groups(args);
-    weft_register_tile tile = {WEFT_KNOB(problem, "rows",
-                                         problem->device->vector_floats >= WEFT_LANES ? 8 : 6, 4, 6,
-                                         8, 12),
-                               1};
+    weft_product_merge_groups(args);
+    int usual_rows = problem->device->vector_floats >= WEFT_LANES ? 8 : 6;
+    weft_register_tile tile = {WEFT_KNOB(problem, "rows", usual_rows, 4, 6, 8, 12), .vectors = 1};
     weft_product_pack_if_constant(&product, launch);
     weft_product_add_cpu_options(&product, tile, 1U << OPERAND_X, launch);
     weft_text_add(&launch->options, " -DPATCH=%d", PATCH);

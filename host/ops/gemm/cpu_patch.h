@@ -1,6 +1,7 @@
 /* The planning that the `depthwise` and `winograd` variants share. Both read the input in patches
- * (cl_kernels/gemm/cpu_patch.cl). See lattice_args in cl_kernels/gemm/args.h for lattices and
- * strips. */
+ * (cl_kernels/gemm/cpu_patch.cl). A lattice is every `spacing`-th position of an axis, on which a
+ * dilated convolution is dense, and a strip is some consecutive outputs of a lattice
+ * (cl_kernels/gemm/args.h). */
 #ifndef WEFT_OPS_GEMM_CPU_PATCH_H
 #define WEFT_OPS_GEMM_CPU_PATCH_H
 
@@ -15,18 +16,18 @@ static inline bool weft_product_for_patches(const weft_problem *problem, weft_pr
 }
 
 /* Only a stride of 1 gets lattices, since a larger one would step from one lattice to another. */
-static inline int weft_lattice_spacing(const sweep_args *sweep) {
-    return sweep->stride == 1 && sweep->taps > 1 ? sweep->dilation : 1;
+static inline int weft_lattice_spacing(const conv_axis_args *axis) {
+    return axis->stride == 1 && axis->taps > 1 ? axis->dilation : 1;
 }
 
 /* The number of outputs in the longest lattice. */
-static inline int weft_lattice_length(const sweep_args *sweep) {
-    return (int)weft_divide_up(sweep->output_size, weft_lattice_spacing(sweep));
+static inline int weft_lattice_length(const conv_axis_args *axis) {
+    return (int)weft_divide_up(axis->output_size, weft_lattice_spacing(axis));
 }
 
-static inline lattice_args weft_lattice_in_strips(const sweep_args *sweep, int64_t strip) {
-    return (lattice_args){weft_lattice_spacing(sweep), (int)strip,
-                          (int)weft_divide_up(weft_lattice_length(sweep), strip)};
+static inline lattice_args weft_lattice_in_strips(const conv_axis_args *axis, int64_t strip) {
+    return (lattice_args){weft_lattice_spacing(axis), (int)strip,
+                          (int)weft_divide_up(weft_lattice_length(axis), strip)};
 }
 
 /* The number of patches: one for each image, strip of y and strip of x. */

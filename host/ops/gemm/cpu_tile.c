@@ -1,5 +1,5 @@
-/* Plans the `tile` variant, cl_kernels/gemm/cpu_tile.cl: cuts M into blocks and N into panels, and
- * deals them out to work-items. */
+/* Plans the `tile` variant, cl_kernels/gemm/cpu_tile.cl: cuts M into blocks of rows and N into
+ * panels, each as wide as the register tile, and deals them out to work-items. */
 #include "base/integers.h"
 #include "ops/gemm/cpu.h"
 #include "ops/gemm/variants.h"
@@ -18,6 +18,7 @@ static int64_t cut_into_items(const weft_problem *problem, weft_register_tile ti
     const product_args *args = &tiles->product;
     int64_t rows = weft_product_rows(args), subproblems = weft_product_subproblems(args);
     int64_t panels = weft_divide_up(weft_product_vectors(args), tile.vectors);
+    /* The work-items that each subproblem should have. */
     int64_t wanted = weft_divide_up(weft_problem_shares(problem, ITEMS_PER_UNIT), subproblems);
     int64_t most_blocks = rows / (is_packed ? FEWEST_PACKED_ROWS : BLOCK_ROWS / 2);
     int64_t blocks = weft_max(weft_divide_up(rows, BLOCK_ROWS - BLOCK_ROWS % tile.rows),
@@ -26,6 +27,7 @@ static int64_t cut_into_items(const weft_problem *problem, weft_register_tile ti
     tiles->blocks = (int)weft_divide_up(rows, tiles->block_rows);
     tiles->item_panels = (int)weft_clamp(panels * tiles->blocks / wanted, 1, panels);
     tiles->items_per_block = (int)weft_divide_up(panels, tiles->item_panels);
+    /* This evens out the panels among that many work-items. */
     tiles->item_panels = (int)weft_divide_up(panels, tiles->items_per_block);
     return subproblems * tiles->blocks * tiles->items_per_block;
 }

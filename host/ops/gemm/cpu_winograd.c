@@ -4,12 +4,13 @@
 #include "ops/gemm/cpu_patch.h"
 #include "ops/gemm/variants.h"
 
-/* TAPS, TILE and SQUARE are as in cl_kernels/gemm/winograd/cpu_transforms.cl. */
+/* A filter's side, a tile's side, and the 6 * 6 points that each is transformed into, as in
+ * cl_kernels/gemm/winograd/cpu_transforms.cl. */
 enum { TAPS = 3, TILE = 4, SQUARE = 36, VECTOR_BYTES = WEFT_LANES * sizeof(float) };
 enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 4 };
 
-static bool has_three_taps(const sweep_args *sweep) {
-    return sweep->taps == TAPS && sweep->stride == 1;
+static bool has_three_taps(const conv_axis_args *axis) {
+    return axis->taps == TAPS && axis->stride == 1;
 }
 
 /* A direct sum of whole numbers is exact, and Winograd's is not. A comparison, a rounding or a
@@ -19,7 +20,7 @@ static bool must_be_exact(const weft_call *call) {
            !weft_type_of(call->output.type)->is_float;
 }
 
-/* Compares the estimated costs of Winograd's method and a direct convolution, in vector
+/* Whether Winograd's method is estimated to cost under 80% of a direct convolution, in vector
  * multiplications. Layouts are left out, so that they can't change the method and with it the
  * rounding. */
 static bool pays(const weft_problem *problem, const product_args *args, int64_t tiles) {
@@ -33,15 +34,16 @@ static bool pays(const weft_problem *problem, const product_args *args, int64_t 
 }
 
 /* Returns the number of work-items, or 0 if local memory is too small. Each work-item reads all the
- * weights of its panels, so it takes as many tiles as local memory holds, unless some compute units
- * would then be idle. */
+ * weights of its panels (ranges of N as wide as the register tile), so it takes as many tiles as
+ * local memory holds, unless some compute units would then be idle. */
 static int64_t cut_into_items(const weft_problem *problem, weft_register_tile tile,
                               int64_t local_vectors, patch_args *patches) {
     const product_args *args = &patches->product;
     int64_t tiles = weft_patch_count(patches);
     int64_t wanted = weft_problem_shares(problem, ITEMS_PER_UNIT);
     int64_t tile_vectors = tile.vectors + weft_divide_up(args->channels, WEFT_LANES);
-    /* For each point, local memory holds `tile_vectors` for each tile, and two spare vectors. */
+    /* For each point, local memory holds `tile_vectors` for each tile, and two spare vectors.
+     * `fitting` counts register tiles, of `tile.rows` tiles each. */
     int64_t fitting = weft_min((local_vectors / SQUARE - 2) / tile_vectors,
                                WEFT_KNOB(problem, "tiles", MOST_TILES, 8, 12, 16, 24)) /
                       tile.rows;
@@ -67,6 +69,8 @@ bool weft_gemm_plan_winograd(const weft_problem *problem, weft_launch *launch) {
                           weft_lattice_in_strips(&args->x, TILE)};
     int64_t tiles = weft_patch_count(&patches), vectors = weft_product_vectors(args);
     int64_t inputs = weft_divide_up(args->channels, WEFT_LANES);
+    /* After the transformed weights comes a vector for each 16 input and each 16 output channels.
+     * The packing kernel has a work-item for each of those too. */
     int64_t packed_vectors = vectors * SQUARE * args->channels + inputs + vectors;
     if (tiles > INT32_MAX / vectors || packed_vectors > INT32_MAX ||
         (!problem->is_forced && !pays(problem, args, tiles)))
@@ -83,7 +87,7 @@ bool weft_gemm_plan_winograd(const weft_problem *problem, weft_launch *launch) {
     weft_product_add_cpu_options(&product, tile, 1U << OPERAND_X, launch);
     weft_text_add(&launch->options, " -DMOST_TILES=%d -DLOCAL_VECTORS=%d", MOST_TILES,
                   (int)local_vectors);
-    patches.product = *args;
+    patches.product = *args; /* again, since its `numbers` have just been filled in */
     weft_launch_set(launch, "gemm/winograd/cpu", items, 1);
     WEFT_LAUNCH_SET_ARGS(launch, patches);
     return true;

@@ -10,8 +10,8 @@ bool weft_gemm_plan_general_conv(const weft_problem *problem, weft_launch *launc
     conv_args args = {weft_general_launch(&images, "gemm/general_conv", 1, launch),
                       weft_conv_per_group(&images, OPERAND_X),
                       weft_conv_per_group(&images, OPERAND_OUTPUT),
-                      weft_conv_sweep_args(&images, WEFT_CONV_Y),
-                      weft_conv_sweep_args(&images, WEFT_CONV_X),
+                      weft_conv_axis_args(&images, WEFT_CONV_Y),
+                      weft_conv_axis_args(&images, WEFT_CONV_X),
                       problem->scatter};
     weft_text_add(&launch->options, " -DREDUCE_sum -DTRANSPOSED=%d",
                   problem->call->op->is_transposed);
@@ -23,6 +23,8 @@ bool weft_gemm_plan_general_matmul(const weft_problem *problem, weft_launch *lau
     weft_problem matrices = weft_matmul_as_matrices(problem);
     const weft_view *b = &matrices.views[OPERAND_WEIGHTS];
     int row = b->shape.rank - 2, column = row + 1;
+    /* Whether b is closer together along K than along N, so that work-items gain by sharing a
+     * sum. */
     bool are_terms_adjacent = b->shape.size[column] == 1 || b->stride[row] <= b->stride[column];
     int items_per_output = weft_general_items_per_output(
         &matrices, weft_matmul_depth(problem->call), are_terms_adjacent);

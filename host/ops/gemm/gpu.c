@@ -1,6 +1,8 @@
 /* Plans the GPU variants: `shared`, `registers`, and `slices`, which is the depthwise convolution.
  * It decides on packed weights and a final kernel, and sets the options that
- * cl_kernels/gemm/gpu_tile.cl and gpu_terms.cl list. gpu_tiling.c chooses the tile sizes. */
+ * cl_kernels/gemm/gpu_tile.cl and gpu_terms.cl list. gpu_tiling.c chooses the tile sizes. A vec4 is
+ * four neighbouring channels or columns. The final kernel adds up partial sums that the main kernel
+ * leaves in scratch memory, and stores the output. */
 #include "base/integers.h"
 #include "base/type.h"
 #include "ops/core/general.h"
@@ -30,12 +32,14 @@ static bool sums_bytes(const gpu_planner *planner) {
     return planner->product.problem.call->sums_integers && !is_depthwise(planner);
 }
 
-static bool as_product(const weft_problem *problem, bool folds_groups, weft_product *product) {
+/* Makes the problem's product, or returns false if it does not suit a GPU. `merges_groups` asks for
+ * a depthwise convolution, with all its groups as one GEMM. */
+static bool as_product(const weft_problem *problem, bool merges_groups, weft_product *product) {
     if (!weft_problem_suits_gpu_vectors(problem) || !problem->call->op->product(problem, product) ||
-        (folds_groups && product->args.channels != 1))
+        (merges_groups && product->args.channels != 1))
         return false;
-    if (folds_groups)
-        weft_product_fold_groups(&product->args);
+    if (merges_groups)
+        weft_product_merge_groups(&product->args);
     return true;
 }
 
@@ -53,7 +57,8 @@ static bool is_run(const weft_product *product, int operand) {
            (operand != OPERAND_X || args->multiplier == 1);
 }
 
-/* How many vec4s of channels are contiguous. Unblocked channels count as 32, a wave's worth. */
+/* How many vec4s of channels are contiguous. Unblocked channels count as 32, one for each of the
+ * work-items that a GPU runs in lockstep. */
 static int contiguous_vec4s(const weft_product *product, int operand) {
     const weft_view *view = &product->problem.views[operand];
     if (weft_view_innermost_axis(view) != product->channel_axis)
@@ -96,6 +101,7 @@ static bool describe_gemm(const weft_problem *problem, weft_gpu_product_kernel k
                                        .has_final_kernel = needs_final_kernel(&planner->product),
                                        .is_exact = problem->call->sums_integers,
                                        .has_wide_sums = weft_has_wide_sums(problem->call)};
+    /* Two vec4s of floats fill a memory sector of 32 bytes. */
     planner->gemm.fewest_across = (int)weft_min(
         weft_min(contiguous_vec4s(&planner->product, OPERAND_OUTPUT), planner->gemm.column_vec4s),
         weft_min(weft_problem_group_size(problem), 2));
@@ -107,6 +113,7 @@ static bool describe_gemm(const weft_problem *problem, weft_gpu_product_kernel k
         column_vec4s,
         (int)weft_min(is_depthwise(planner) ? term_vec4s : term_vec4s * VEC4, INT32_MAX),
         column_vec4s * VEC4};
+    /* The kernels index M and N with ints, and a tile may overhang their ends. */
     return weft_max(planner->gemm.rows, args->columns) < INT32_MAX / 2;
 }
 
@@ -119,22 +126,26 @@ static void add_term_options(const gpu_planner *planner, weft_text *options) {
                   planner->product.is_transposed, is_depthwise(planner), batch_axes);
 }
 
-/* Dot products of bytes always need packed weights. Otherwise the copy must be at most twice the
- * size of all the operands, and weights that change are packed only if their columns are not
- * contiguous and M is large. */
+/* Whether to pack the weights into a copy of that many elements. Dot products of bytes always need
+ * packed weights. Otherwise the copy must be at most twice the size of all the operands, and
+ * weights that change are packed only if their columns are not contiguous and M is large. */
 static bool packing_pays(const weft_problem *problem, const gpu_planner *planner,
                          int64_t elements) {
     const int64_t many_rows = 64;
-    bool lie_well = weft_view_innermost_axis(&planner->product.problem.views[OPERAND_WEIGHTS]) ==
-                    planner->product.weights_column_axis;
+    bool are_columns_contiguous =
+        weft_view_innermost_axis(&planner->product.problem.views[OPERAND_WEIGHTS]) ==
+        planner->product.weights_column_axis;
     if (elements > WEFT_MAX_ELEMENTS - (1 << 16))
         return false;
     return sums_bytes(planner) ||
            (elements * weft_problem_element_bytes(problem, OPERAND_WEIGHTS) <=
                 2 * weft_product_bytes(problem) &&
-            (problem->are_weights_constant || (!lie_well && planner->gemm.rows >= many_rows)));
+            (problem->are_weights_constant ||
+             (!are_columns_contiguous && planner->gemm.rows >= many_rows)));
 }
 
+/* Plans the kernel that packs the weights, into an image if the profile wants one and they fit.
+ * That kernel's operand 0 is the packed copy. */
 static void pack_if_it_pays(const weft_problem *problem, gpu_planner *planner,
                             weft_launch *launch) {
     int64_t height = weft_multiply(planner->gemm.subproblems, planner->terms.packed_terms),
@@ -158,6 +169,7 @@ static void pack_if_it_pays(const weft_problem *problem, gpu_planner *planner,
         type->name, type->name, type->name, is_image ? "image" : "buffer",
         reads_image ? "image" : "buffer", is_image || reads_image ? " -DHAS_IMAGES" : "");
     add_term_options(planner, &pack_kernel->options);
+    /* A work-item that packs bytes takes four terms. */
     items /= sums_bytes(planner) ? VEC4 : 1;
     gpu_product_args args = {weft_product_weights_alone(&planner->product), planner->terms,
                              .rows = (int)items};
@@ -189,6 +201,7 @@ static bool send_to_final_kernel(const weft_problem *problem, gpu_planner *plann
     weft_problem to_scratch = *problem;
     to_scratch.views[OPERAND_OUTPUT] =
         weft_view_dense(&output->shape, is_channels_last ? WEFT_NHWC : WEFT_NCHW);
+    /* Bit 0 is the output, which is now an aligned buffer. */
     to_scratch.misaligned &= ~1U;
     to_scratch.images &= ~1U;
     to_scratch.is_scattered = false;
@@ -241,7 +254,8 @@ static void add_dot_options(const weft_problem *problem, weft_text *options) {
                   problem->device->dot_product);
 }
 
-static bool launch_tiles(const weft_problem *problem, gpu_planner *planner, weft_launch *launch) {
+/* Chooses the tiling, and plans the main kernel with any packing and final kernels. */
+static bool plan_launch(const weft_problem *problem, gpu_planner *planner, weft_launch *launch) {
     const weft_gpu_tiling *tiling = &planner->tiling;
     if (!weft_gpu_tiling_choose(problem, &planner->gemm, &planner->tiling))
         return false;
@@ -280,26 +294,28 @@ static bool launch_tiles(const weft_problem *problem, gpu_planner *planner, weft
     return items <= INT32_MAX;
 }
 
-/* With a small M or N, work-items have too little in common to repay local memory. */
+/* With a small M or N, work-items have too little in common to repay local memory, so `shared`
+ * declines unless it was asked for by name. */
 bool weft_gemm_plan_shared(const weft_problem *problem, weft_launch *launch) {
     const int64_t fewest_rows = 16, fewest_vec4s = 4;
     gpu_planner planner;
     return !problem->call->sums_integers && describe_gemm(problem, WEFT_SHARED, &planner) &&
            (problem->is_forced ||
             (planner.gemm.rows >= fewest_rows && planner.gemm.column_vec4s >= fewest_vec4s)) &&
-           launch_tiles(problem, &planner, launch);
+           plan_launch(problem, &planner, launch);
 }
 
 bool weft_gemm_plan_registers(const weft_problem *problem, weft_launch *launch) {
     gpu_planner planner;
     return describe_gemm(problem, WEFT_REGISTERS, &planner) &&
-           launch_tiles(problem, &planner, launch);
+           plan_launch(problem, &planner, launch);
 }
 
-/* A group whose outputs fill a vec4 by themselves is left to the other variants. */
+/* A group whose outputs fill a vec4 by themselves is left to the other variants, unless this one
+ * was asked for by name. */
 bool weft_gemm_plan_slices(const weft_problem *problem, weft_launch *launch) {
     gpu_planner planner;
     return describe_gemm(problem, WEFT_SLICES, &planner) &&
            (problem->is_forced || planner.product.args.multiplier < VEC4) &&
-           launch_tiles(problem, &planner, launch);
+           plan_launch(problem, &planner, launch);
 }

@@ -1,3 +1,7 @@
+/* Searches all tilings that fit the device for the one with the fewest estimated cycles(). A
+ * work-group has `down` by `across` work-items, each summing `rows` by `vec4s` vectors of four
+ * columns. K may be divided among `layers` of such work-items in one work-group, and among `splits`
+ * work-groups. */
 #include "ops/gemm/gpu_tiling.h"
 
 #include <math.h>
@@ -49,6 +53,7 @@ static bool can_merge_layers(const weft_problem *problem, const weft_gpu_tiling 
 /* Whether the kernel can run this tiling within the device's registers and local memory. */
 static bool fits(const weft_problem *problem, const weft_gpu_product *gemm,
                  const weft_gpu_tiling *tiling) {
+    /* A long sum takes a second set of accumulators. */
     int sums =
         tiling->rows * tiling->vec4s * VEC4 * (1 + weft_gpu_tiling_has_long_sums(gemm, tiling));
     size_t local_vec4s = (size_t)vec4s_fetched(gemm, tiling) * (STEP_VEC4S + 1);
@@ -56,7 +61,7 @@ static bool fits(const weft_problem *problem, const weft_gpu_product *gemm,
         tiling->across < gemm->fewest_across ||
         (tiling->layers > 1 && !can_merge_layers(problem, tiling)))
         return false;
-    /* A quantized term is at most 255 * 255. */
+    /* A split's sum must fit 32 bits, and a quantized term is at most 255 * 255. */
     if (gemm->has_wide_sums &&
         tiling->split_vec4s * tiling->layers * VEC4 > INT32_MAX / (255 * 255))
         return false;
@@ -95,13 +100,17 @@ static double cycles(const weft_problem *problem, const weft_gpu_product *gemm,
         fmax(problem->profile->items_per_unit / (2.0 + tiling->rows * tiling->vec4s / 4.0) /
                  group_size_of(tiling),
              1);
+    /* Memory is waited for once in this many vec4s. A work-item with at most 2 vec4s of sums loads
+     * several at once: see K_UNROLL in cl_kernels/gemm/gpu_direct.cl. */
     double step_vec4s =
         gemm->kernel == WEFT_SHARED || tiling->rows * tiling->vec4s <= 2 ? STEP_VEC4S : 1;
     double busy = groups_per_unit * (vec4s + STEP_VEC4S) * instructions(gemm, tiling) / lanes;
     double waiting =
         ceil(groups_per_unit / resident_groups) * ceil(vec4s / step_vec4s) * MEMORY_LATENCY;
+    /* Each partial sum is written once and read once. */
     double split_bytes = 2.0 * sizeof(cl_float4) * (double)gemm->subproblems * (double)gemm->rows *
                          (double)gemm->column_vec4s;
+    /* The final kernel's loop over the splits is unrolled 8 times, so 8 loads wait together. */
     double final_kernel = LAUNCH + (double)tiling->splits * (split_bytes / units / BYTES_PER_CYCLE +
                                                              MEMORY_LATENCY / 8.0);
     double merging = BARRIER + (double)tiling->layers * tiling->rows * tiling->vec4s * CACHED_LOAD;
@@ -129,6 +138,7 @@ static void split_k(const weft_gpu_product *gemm, int64_t splits, weft_gpu_tilin
 /* Tries a tile with a range of splits of K, and updates `best` whenever one is faster. */
 static void try_splits(const weft_problem *problem, const weft_gpu_product *gemm,
                        weft_gpu_tiling tiling, weft_gpu_tiling *best) {
+    /* The number of splits grows by about a third each time. */
     for (int64_t splits = 1; splits <= most_splits(problem, gemm); splits += (splits + 2) / 3) {
         split_k(gemm, splits, &tiling);
         if (fits(problem, gemm, &tiling) &&
@@ -140,6 +150,7 @@ static void try_splits(const weft_problem *problem, const weft_gpu_product *gemm
 /* Tries each size and shape of a work-group with each shape of a work-item's outputs. */
 static void try_shapes(const weft_problem *problem, const weft_gpu_product *gemm, int layers,
                        weft_gpu_tiling *best) {
+    /* Each is {rows, vec4s}. */
     static const weft_gpu_tiling items[] = {{8, 2}, {8, 1}, {4, 2}, {4, 1}, {2, 1}, {1, 1}};
     int largest = weft_problem_group_size(problem),
         smallest = (int)weft_min(largest, weft_max(largest / 4, 64));
@@ -153,7 +164,8 @@ static void try_shapes(const weft_problem *problem, const weft_gpu_product *gemm
     }
 }
 
-/* Lets the tuner override the tiling. Returns false if the result does not fit. */
+/* Lets the tuner override the tiling. Returns false if the result does not fit. Each WEFT_KNOB
+ * lists its default, and then the values that the tuner may try. */
 static bool apply_knobs(const weft_problem *problem, const weft_gpu_product *gemm,
                         weft_gpu_tiling *tiling) {
     tiling->rows = WEFT_KNOB(problem, "rows", tiling->rows, 1, 2, 4, 8);

@@ -20,9 +20,9 @@ static weft_status infer_linear(weft_call *call) {
 
 /* Appends the batch axes of a and b, broadcast together, to the shape. */
 static weft_status infer_batch(const weft_shape *a, const weft_shape *b, weft_shape *shape) {
-    for (int place = (int)weft_max(a->rank, b->rank); place > 2; place--) {
-        int64_t left = weft_shape_size_from_end(a, place),
-                right = weft_shape_size_from_end(b, place);
+    for (int from_end = (int)weft_max(a->rank, b->rank); from_end > 2; from_end--) {
+        int64_t left = weft_shape_size_from_end(a, from_end),
+                right = weft_shape_size_from_end(b, from_end);
         if (left != right && left != 1 && right != 1)
             return WEFT_REFUSE("a is %s and b is %s, and the sizes %" PRId64 " and %" PRId64
                                " before their matrices don't broadcast; they must be equal, or 1",

@@ -1,3 +1,6 @@
+/* Describes the matrix product a times b as a convolution with one tap: a is its input x, b its
+ * weights, the rows (M) its pixels, and the terms (K) its input channels. Batch axes along which b
+ * does not change are taken into M, and the others make separate GEMMs. */
 #include "ops/gemm/matmul_product.h"
 
 int64_t weft_matmul_depth(const weft_call *call) {
@@ -15,8 +18,10 @@ weft_problem weft_matmul_as_matrices(const weft_problem *problem) {
     weft_problem matrices = *problem;
     weft_view *output = &matrices.views[OPERAND_OUTPUT];
     weft_view *a = &matrices.views[OPERAND_X], *b = &matrices.views[OPERAND_WEIGHTS];
+    /* linear's weights are N x K. */
     if (problem->call->op->has_weights)
         *b = weft_view_permute(b, (const int[]){1, 0});
+    /* As in NumPy, a vector b is one column, and a vector a is one row. */
     if (b->shape.rank == 1) {
         *b = weft_view_insert_axis(b, 1);
         *output = weft_view_insert_axis(output, output->shape.rank);
@@ -30,13 +35,14 @@ weft_problem weft_matmul_as_matrices(const weft_problem *problem) {
     return matrices;
 }
 
-/* M can span three axes, as a convolution's pixels do. Slots 0, 1 and 2 are x, y and the image. */
+/* Makes an axis of the output a part of M. M can span three axes, as a convolution's pixels do.
+ * Slots 0, 1 and 2 are x, y and the image. */
 static void add_row_axis(weft_product *product, int slot, int axis) {
     product_args *args = &product->args;
     int size = (int)product->problem.views[OPERAND_OUTPUT].shape.size[axis];
-    sweep_args *sweep = slot == 0 ? &args->x : &args->y;
+    conv_axis_args *spatial = slot == 0 ? &args->x : &args->y;
     if (slot < 2)
-        sweep->input_size = sweep->output_size = size;
+        spatial->input_size = spatial->output_size = size;
     else
         args->images = size;
     for (int operand = OPERAND_OUTPUT; operand < weft_problem_operands(&product->problem);
@@ -77,7 +83,7 @@ static void add_outer_axes(weft_product *product) {
 }
 
 bool weft_matmul_as_product(const weft_problem *problem, weft_product *product) {
-    const sweep_args one_pixel = {
+    const conv_axis_args one_pixel = {
         1, 1, .taps = 1, .stride = 1, .dilation = 1, .phases = 1, .tap_step = 1};
     *product =
         (weft_product){weft_matmul_as_matrices(problem),

@@ -1,3 +1,7 @@
+/* What the planners ask of a product, which is a convolution or a matrix product as a batch of
+ * GEMMs called subproblems: their number, their M and K, and the part of the arguments that packed
+ * weights depend on. A transposed convolution has a subproblem for each phase, which makes every
+ * stride-th output. */
 #include "ops/gemm/product.h"
 
 #include <inttypes.h>
@@ -32,10 +36,11 @@ void weft_product_place_operands(weft_product *product) {
     product->args.padding_lanes = weft_view_padding_lanes(output);
 }
 
-static bool leaves_image(const sweep_args *sweep) {
-    int64_t last = (int64_t)(sweep->output_size - 1) * sweep->stride +
-                   (int64_t)(sweep->taps - 1) * sweep->dilation;
-    return sweep->padding > 0 || last >= sweep->input_size;
+/* Whether the first or the last window has a tap outside the input. */
+static bool leaves_image(const conv_axis_args *axis) {
+    int64_t last = (int64_t)(axis->output_size - 1) * axis->stride +
+                   (int64_t)(axis->taps - 1) * axis->dilation;
+    return axis->padding > 0 || last >= axis->input_size;
 }
 
 bool weft_product_is_padded(const weft_product *product) {
@@ -43,7 +48,7 @@ bool weft_product_is_padded(const weft_product *product) {
            leaves_image(&product->args.x);
 }
 
-void weft_product_fold_groups(product_args *args) {
+void weft_product_merge_groups(product_args *args) {
     args->multiplier = args->columns;
     args->columns *= args->groups;
     args->groups = 1;
@@ -73,11 +78,11 @@ int64_t weft_product_bytes(const weft_problem *problem) {
     return bytes;
 }
 
-/* The part of a sweep that packed weights depend on. For a transposed convolution that includes the
+/* The part of an axis that packed weights depend on. For a transposed convolution that includes the
  * stride, dilation and padding, which decide each phase's taps. */
-static sweep_args taps_alone(sweep_args sweep, bool is_transposed) {
-    sweep.input_size = sweep.output_size = 0;
-    return is_transposed ? sweep : (sweep_args){.taps = sweep.taps, .phases = 1, .tap_step = 1};
+static conv_axis_args taps_alone(conv_axis_args axis, bool is_transposed) {
+    axis.input_size = axis.output_size = 0;
+    return is_transposed ? axis : (conv_axis_args){.taps = axis.taps, .phases = 1, .tap_step = 1};
 }
 
 product_args weft_product_weights_alone(const weft_product *product) {

@@ -30,7 +30,7 @@ void weft_product_place_operands(weft_product *product);
 /* Whether a tap may lie outside the input. */
 bool weft_product_is_padded(const weft_product *product);
 /* Merges the groups of a depthwise convolution into one subproblem, whose N is all the channels. */
-void weft_product_fold_groups(product_args *args);
+void weft_product_merge_groups(product_args *args);
 /* The arguments of a kernel that packs the weights. They also identify the packed copy, so they
  * leave out everything about the input: one copy serves images of all sizes. */
 product_args weft_product_weights_alone(const weft_product *product);

@@ -1,16 +1,18 @@
-/* Widens inputs in f16 or 8 bits for cpu_tile.cl. Broadcasting and converting each input singly
+/* Converts inputs in f16 or 8 bits for cpu_tile.cl. Broadcasting and converting each input singly
  * would take longer than its multiplications, so a register tile's inputs are first turned into
- * floats or shorts, 16 terms at a time. */
+ * floats or shorts, 16 terms at a time. Shorts are for a quantized product (the option
+ * REQUANTIZES), and have the zero point subtracted. */
 #include "cl_kernels/gemm/cpu_terms.cl"
 
-enum { WIDENED_PITCH = CHUNK + LANES };
+/* A row has room for a chunk of terms, and for the last vector to overhang it. */
+enum { CONVERTED_PITCH = CHUNK + LANES };
 
 #if REQUANTIZES
-#define WIDENED_TYPE short
-#define widen(stored, zero_point) convert_short16(steps_of(OPERAND_X, stored, zero_point))
+#define CONVERTED_TYPE short
+#define to_factors(stored, zero_point) convert_short16(steps_of(OPERAND_X, stored, zero_point))
 #else
-#define WIDENED_TYPE float
-#define widen(stored, zero_point) decode(OPERAND_X, stored, NULL)
+#define CONVERTED_TYPE float
+#define to_factors(stored, zero_point) decode(OPERAND_X, stored, NULL)
 #endif
 
 /* The fewest contiguous terms that are worth a vector load. Only AVX-512 has masked loads of narrow
@@ -27,18 +29,20 @@ INLINE int leading_lanes(int16 chosen) {
     return 31 - clz(others & -others);
 }
 
-/* Sets widened[row * WIDENED_PITCH + term] for each row and the terms from `first` to `end`. Each
- * turn loads a run of contiguous terms, or else gathers 16 one by one. */
-OUT_OF_LINE void widen_inputs(global const uchar *const *rows, const int *offsets, int first,
-                              int end, int zero_point, WIDENED_TYPE *restrict widened) {
-#define WIDENED(row) UNALIGNED(private, VECTOR(WIDENED_TYPE), widened + (row)*WIDENED_PITCH + term)
+/* Sets converted[row * CONVERTED_PITCH + term] from rows[row][offsets[term]], for the ROWS rows and
+ * the terms from `first` to `end`. Each turn loads a run of contiguous terms, or else gathers 16
+ * one by one. */
+OUT_OF_LINE void convert_inputs(global const uchar *const *rows, const int *offsets, int first,
+                                int end, int zero_point, CONVERTED_TYPE *restrict converted) {
+#define CONVERTED(row)                                                                             \
+    UNALIGNED(private, VECTOR(CONVERTED_TYPE), converted + (row)*CONVERTED_PITCH + term)
     ROLLED(int term = first, run; term < end; term += run) {
         int16 term_offsets = UNALIGNED(private const, int16, offsets + term);
         int16 is_wanted = term + LANE_NUMBERS < end;
         run = leading_lanes(is_wanted & (term_offsets == term_offsets.s0 + LANE_NUMBERS));
         if (run >= min((int)SHORTEST_LOAD, end - term)) {
             UNROLLED(int row = 0; row < ROWS; row++) {
-                WIDENED(row) = widen(
+                CONVERTED(row) = to_factors(
                     load_masked_vector(OPERAND_X, rows[row], term_offsets.s0, LANE_NUMBERS < run),
                     zero_point);
             }
@@ -50,7 +54,7 @@ OUT_OF_LINE void widen_inputs(global const uchar *const *rows, const int *offset
         ROLLED(int row = 0; row < ROWS; row++) {
             words stored = (words)(ONE(0), ONE(1), ONE(2), ONE(3), ONE(4), ONE(5), ONE(6), ONE(7),
                                    ONE(8), ONE(9), ONE(a), ONE(b), ONE(c), ONE(d), ONE(e), ONE(f));
-            WIDENED(row) = widen(stored, zero_point);
+            CONVERTED(row) = to_factors(stored, zero_point);
         }
     }
 }
