@@ -8,7 +8,8 @@
 
 #define EACH_AXIS(axis) _Pragma("unroll") for (int axis = 0; axis < RANK; axis++)
 
-/* What an index along one axis adds to an address. */
+/* What an index along one axis adds to an address. On the blocked axis, the stride leads from one
+ * block to the next, and the index's low bits are its lane in the block. */
 INLINE int offset_along(const view_args *view, int axis, int index) {
     int shift = axis == view->block_axis ? view->block_shift : 0;
     return (index >> shift) * view->stride[axis] + (index & ((1 << shift) - 1));
@@ -29,6 +30,8 @@ INLINE bool advance_to(const order_args *order, uint number, int *index) {
     uint lane = number & ((1 << order->block_shift) - 1), block = number >> order->block_shift;
     bool is_element = true;
     EACH_AXIS(axis) {
+        /* The index is block / period % steps, where `period` is the product of the steps of the
+         * axes that lie further inside, and `steps` is the axis's size, or its number of blocks. */
         uint outer = quotient_of(block, order->period[axis]);
         index[axis] = take_index(&outer, order->steps[axis]);
         if (axis == order->block_axis) {

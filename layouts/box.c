@@ -1,3 +1,6 @@
+/* Chooses the box, the part of a loop nest that one work-group transposes through local memory. The
+ * box starts as one element. It has two sides, the operand that is written and the one that is
+ * read, and it keeps growing for the side whose run of consecutive bytes in the box is shorter. */
 #include "layouts/box.h"
 
 #include "base/integers.h"
@@ -20,7 +23,7 @@ typedef struct {
 
 /* Returns the first loop in the side's order that the box does not cover whole, or -1. Sets
  * `run_bytes` to the length of the side's run in the box, up to and including that loop. */
-static int edge_of(const box *growing, const side *along, int64_t *run_bytes) {
+static int loop_to_grow(const box *growing, const side *along, int64_t *run_bytes) {
     *run_bytes = along->element_bytes;
     for (int place = 0; place < along->order.count; place++) {
         int loop = along->order.loops[place];
@@ -31,7 +34,8 @@ static int edge_of(const box *growing, const side *along, int64_t *run_bytes) {
     return -1;
 }
 
-static bool extend(box *growing, int loop, int64_t extent) {
+/* Sets the box's extent along a loop. Fails, and changes nothing, if the box would be too large. */
+static bool set_extent(box *growing, int loop, int64_t extent) {
     int64_t elements = growing->elements / growing->extent[loop] * extent;
     if (elements > growing->most_elements)
         return false;
@@ -40,24 +44,26 @@ static bool extend(box *growing, int loop, int64_t extent) {
     return true;
 }
 
-/* Doubles the box along a loop, or takes the whole loop where little would be left over. Fails if
+/* Doubles the box along a loop, or takes the whole loop if that at most triples it. Fails if
  * the box would become too large. */
 static bool grow(box *growing, int loop) {
     int64_t size = growing->nest->size[loop], extent = growing->extent[loop];
-    return (size <= 3 * extent && extend(growing, loop, size)) ||
-           (2 * extent < size && extend(growing, loop, 2 * extent));
+    return (size <= 3 * extent && set_extent(growing, loop, size)) ||
+           (2 * extent < size && set_extent(growing, loop, 2 * extent));
 }
 
+/* Grows the box once, for the side that has the shorter run among those that are not done. */
 static void grow_shorter_side(box *growing, side *sides) {
     int64_t bytes[2];
-    int edges[] = {edge_of(growing, &sides[0], &bytes[0]), edge_of(growing, &sides[1], &bytes[1])};
+    int loops[] = {loop_to_grow(growing, &sides[0], &bytes[0]),
+                   loop_to_grow(growing, &sides[1], &bytes[1])};
     int shorter = sides[0].is_done || (!sides[1].is_done && bytes[1] < bytes[0]);
-    sides[shorter].is_done = edges[shorter] < 0 || !grow(growing, edges[shorter]);
+    sides[shorter].is_done = loops[shorter] < 0 || !grow(growing, loops[shorter]);
 }
 
 /* Shrinks an extent, to a multiple of `multiple`, as far as the number of boxes along the loop
  * stays the same. The last box is then not nearly empty. */
-static int64_t evened(int64_t size, int64_t extent, int multiple) {
+static int64_t evened_extent(int64_t size, int64_t extent, int multiple) {
     return weft_min(weft_round_up(weft_divide_up(size, weft_divide_up(size, extent)), multiple),
                     extent);
 }
@@ -79,7 +85,8 @@ unsigned weft_box_cut(weft_nest *nest, weft_box_side written, weft_box_side read
             continue;
         inside |= 1U << loop;
         if (growing.extent[loop] < nest->size[loop])
-            weft_nest_split(nest, loop, evened(nest->size[loop], growing.extent[loop], per_sector));
+            weft_nest_split(nest, loop,
+                            evened_extent(nest->size[loop], growing.extent[loop], per_sector));
     }
     return inside;
 }

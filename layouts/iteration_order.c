@@ -1,14 +1,18 @@
+/* Sorts the loops of a nest (layouts/nest.h) into an iteration order, the fastest loop first, and
+ * tests how an operand lies along one. A position is one iteration of the order's loops, and a
+ * vector is `lanes` consecutive positions. */
 #include "layouts/iteration_order.h"
 
 #include "base/integers.h"
 
-/* How far the loop's first step moves the operand's address, or INT64_MAX if it does not move
- * it. */
-static int64_t distance(const weft_nest *nest, int operand, int loop) {
+/* How far the loop's first step moves the operand's address, or INT64_MAX, which sorts last, if it
+ * does not move it. */
+static int64_t first_step(const weft_nest *nest, int operand, int loop) {
     int64_t step = nest->affines[operand].step[loop];
     int affine = weft_nest_channel(nest, operand);
     if (affine) {
         const weft_affine_index *channel = &nest->affines[affine];
+        /* The operand is blocked. A CHANNEL index's `limit` is the stride between blocks. */
         step += channel->step[loop] / channel->block * channel->limit +
                 channel->step[loop] % channel->block;
     }
@@ -22,7 +26,7 @@ weft_iteration_order weft_order_in_memory(const weft_nest *nest, unsigned loops,
             continue;
         int place = order.count++;
         for (; place > 0 &&
-               distance(nest, operand, order.loops[place - 1]) > distance(nest, operand, loop);
+               first_step(nest, operand, order.loops[place - 1]) > first_step(nest, operand, loop);
              place--)
             order.loops[place] = order.loops[place - 1];
         order.loops[place] = loop;
@@ -78,6 +82,7 @@ weft_lanes weft_order_lanes(const weft_nest *nest, const weft_iteration_order *o
                             int lanes) {
     if (lanes == 1)
         return WEFT_LANES_APART;
+    /* A spacing of 0 tests for one element in all lanes, and 1 for consecutive elements. */
     for (int spacing = 0; spacing <= 1; spacing++) {
         int64_t positions;
         unsigned loops = leading_loops(nest, order, operand, spacing, &positions);
@@ -99,6 +104,8 @@ bool weft_order_is_even(const weft_nest *nest, const weft_iteration_order *order
         int64_t size = nest->size[order->loops[place]];
         if (size % lanes == 0 || order->count == place + 1)
             return true;
+        /* The loop is covered whole, so it must divide the lanes. `covered` has room for two such
+         * loops, and a size of 1 there means that there is none. */
         if (place == 2 || size == 1 || lanes % size != 0)
             return false;
         covered[place] = (int)size;
@@ -109,7 +116,8 @@ bool weft_order_is_even(const weft_nest *nest, const weft_iteration_order *order
 
 bool weft_order_keeps_vectors_whole(const weft_nest *nest, const weft_iteration_order *order,
                                     int check, int lanes) {
-    /* A bounds check is an affine index like an address, so the same test applies. */
+    /* A bounds check is an affine index like an address, so the same test applies. An aligned run
+     * can't straddle 0, nor a limit that is a multiple of the lanes. */
     weft_lanes along = weft_order_lanes(nest, order, check, lanes);
     return lanes == 1 || along == WEFT_LANES_SAME ||
            (along == WEFT_LANES_RUN && nest->affines[check].limit % lanes == 0);

@@ -1,3 +1,6 @@
+/* Builds movements, and turns one into a loop nest. A movement reshapes a window of the source to a
+ * few axes, its parts, permutes them, and reshapes them to a window of the target. Each part
+ * becomes a loop, which is then split until it lies within one axis of both windows. */
 #include "layouts/movement.h"
 
 weft_movement weft_movement_between(const weft_shape *source, const weft_shape *target) {
@@ -38,24 +41,24 @@ enum { TARGET, SOURCE, SIDES }; /* in the order of a nest's operands */
 typedef struct {
     weft_view view;
     weft_window window;
-    int64_t
-        stride[WEFT_NEST_LOOPS]; /* how far each loop moves the row-major number in the window */
+    /* How far one step of each loop moves an element's row-major number in the window. */
+    int64_t stride[WEFT_NEST_LOOPS];
 } side;
 
 /* Whether the axis is not blocked, and the window covers exactly all of it. */
-static bool is_plain(const side *one_side, int axis) {
+static bool is_whole_axis(const side *one_side, int axis) {
     return axis != one_side->view.block_axis && one_side->window.start[axis] == 0 &&
            one_side->window.step[axis] == 1 &&
            one_side->window.shape.size[axis] == one_side->view.shape.size[axis];
 }
 
-/* Folds an axis into the next one wherever the two are evenly spaced in memory, so that no loop has
- * to be split between them. */
-static void join_even_axes(side *one_side) {
+/* Merges an axis into the next one wherever the two are evenly spaced in memory, so that no loop
+ * has to be split between them. */
+static void merge_even_axes(side *one_side) {
     int64_t *size = one_side->view.shape.size, *stride = one_side->view.stride;
     for (int inner = 1; inner < one_side->view.shape.rank; inner++) {
         int outer = inner - 1;
-        if (!is_plain(one_side, outer) || !is_plain(one_side, inner))
+        if (!is_whole_axis(one_side, outer) || !is_whole_axis(one_side, inner))
             continue;
         if (size[inner] == 1)
             stride[inner] = stride[outer];
@@ -75,10 +78,10 @@ static int64_t axis_stride(const side *one_side, int axis) {
  * axes, so that each loop lies within one axis. Fails if the loop does not divide evenly there. */
 static bool cut_at(weft_nest *nest, side *sides, const side *one_side, int64_t boundary) {
     for (int loop = 0; loop < nest->loop_count; loop++) {
-        int64_t stride = one_side->stride[loop], reach = stride * nest->size[loop];
-        if (boundary <= stride || boundary >= reach)
+        int64_t stride = one_side->stride[loop], end = stride * nest->size[loop];
+        if (boundary <= stride || boundary >= end)
             continue;
-        if (boundary % stride != 0 || reach % boundary != 0)
+        if (boundary % stride != 0 || end % boundary != 0)
             return false;
         int outer = weft_nest_split(nest, loop, boundary / stride);
         for (int index = 0; index < SIDES; index++)
@@ -88,15 +91,15 @@ static bool cut_at(weft_nest *nest, side *sides, const side *one_side, int64_t b
 }
 
 /* Assigns each loop to the axis that it lies within. */
-static weft_index_map spell(const weft_nest *nest, const side *one_side) {
+static weft_index_map index_map_of(const weft_nest *nest, const side *one_side) {
     weft_index_map index_map = weft_index_map_identity(0);
     for (int axis = 0; axis < one_side->window.shape.rank; axis++) {
         int64_t stride = axis_stride(one_side, axis),
-                reach = stride * one_side->window.shape.size[axis];
+                end = stride * one_side->window.shape.size[axis];
         index_map.start[axis] = one_side->window.start[axis];
         for (int loop = 0; loop < nest->loop_count; loop++) {
             if (nest->size[loop] > 1 && one_side->stride[loop] >= stride &&
-                one_side->stride[loop] < reach) {
+                one_side->stride[loop] < end) {
                 index_map.axis[loop] = axis;
                 index_map.step[loop] =
                     one_side->stride[loop] / stride * one_side->window.step[axis];
@@ -121,13 +124,14 @@ bool weft_movement_nest(const weft_movement *movement, const weft_view *source,
         target_stride *= movement->size[part];
     }
     for (side *one_side = sides; one_side < sides + SIDES; one_side++) {
-        join_even_axes(one_side);
+        merge_even_axes(one_side);
         for (int axis = 0; axis < one_side->window.shape.rank; axis++)
             if (!cut_at(nest, sides, one_side, axis_stride(one_side, axis)))
                 return false;
     }
     weft_view views[SIDES] = {sides[TARGET].view, sides[SOURCE].view};
-    weft_index_map index_maps[SIDES] = {spell(nest, &sides[TARGET]), spell(nest, &sides[SOURCE])};
+    weft_index_map index_maps[SIDES] = {index_map_of(nest, &sides[TARGET]),
+                                        index_map_of(nest, &sides[SOURCE])};
     if (target->block_axis >= 0 && movement->target.shape.size[target->block_axis] == 1)
         index_maps[TARGET].axis[0] = target->block_axis;
     weft_nest_place(nest, views, index_maps, SIDES);

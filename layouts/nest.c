@@ -1,3 +1,6 @@
+/* Builds and simplifies loop nests. A nest is a list of loop sizes and a list of affine indices,
+ * each a start plus the sum of every loop's index times a step. An affine index is an operand's
+ * address, a blocked operand's channel, or a bounds check, which must lie in [0, limit). */
 #include "layouts/nest.h"
 
 #include <stdlib.h>
@@ -22,6 +25,7 @@ weft_index_map weft_index_map_identity(int rank) {
 }
 
 weft_affine_index *weft_nest_add_affine(weft_nest *nest, weft_affine_role role, int64_t limit) {
+    /* Without room, the last index is overwritten, since an overflowed nest never runs. */
     if (nest->affine_count == WEFT_NEST_AFFINES)
         nest->overflowed = true;
     else
@@ -64,19 +68,22 @@ static void check_axis_bounds(weft_nest *nest, const weft_index_map *index_map, 
 /* Grows the outermost loop of the output's blocked axis until it reaches the last padding lane. */
 static void cover_padding(weft_nest *nest, const weft_view *output,
                           const weft_index_map *index_map) {
-    int axis = output->block_axis, top = 0;
-    int64_t top_reach = 0;
+    int axis = output->block_axis, outermost = 0;
+    int64_t longest = 0;
     for (int loop = 0; loop < nest->loop_count; loop++) {
-        int64_t reach = index_map->step[loop] * nest->size[loop];
-        if (index_map->axis[loop] == axis && reach > top_reach) {
-            top = loop;
-            top_reach = reach;
+        int64_t length = index_map->step[loop] * nest->size[loop];
+        if (index_map->axis[loop] == axis && length > longest) {
+            outermost = loop;
+            longest = length;
         }
     }
     int64_t end = weft_view_padded_shape(output).size[axis] - index_map->start[axis];
-    nest->size[top] = weft_max(nest->size[top], weft_divide_up(end, index_map->step[top]));
+    nest->size[outermost] =
+        weft_max(nest->size[outermost], weft_divide_up(end, index_map->step[outermost]));
 }
 
+/* Sets an operand's address. A blocked axis is not affine in its index, so it gets a CHANNEL index
+ * of its own, whose `limit` is the stride between blocks. */
 static void place_operand(weft_nest *nest, int operand, const weft_view *view,
                           const weft_index_map *index_map) {
     nest->affines[operand] =
@@ -158,6 +165,7 @@ void weft_nest_unblock(weft_nest *nest, int operand) {
     int64_t block = channel->block, first_lane = (channel->start % block + block) % block;
     for (int loop = 0; loop < nest->loop_count; loop++) {
         int64_t step = channel->step[loop];
+        /* Split a loop that runs through several blocks in steps that divide a block. */
         if (step % block != 0 && block % step == 0 && trial.size[loop] > block / step)
             weft_nest_split(&trial, loop, block / step);
     }
@@ -184,7 +192,7 @@ static void remove_loop(weft_nest *nest, int loop) {
 }
 
 /* Whether one step of `outer` continues where `inner` ends, in every affine index. */
-static bool carries_on(const weft_nest *nest, int inner, int outer) {
+static bool continues(const weft_nest *nest, int inner, int outer) {
     for (int affine = 0; affine < nest->affine_count; affine++)
         if (nest->affines[affine].step[outer] !=
             nest->affines[affine].step[inner] * nest->size[inner])
@@ -192,10 +200,12 @@ static bool carries_on(const weft_nest *nest, int inner, int outer) {
     return true;
 }
 
+/* Merges one loop into another, if it has size 1 or continues the other. Returns false if none
+ * does. */
 static bool merge_a_pair(weft_nest *nest) {
     for (int inner = 0; inner < nest->loop_count; inner++) {
         for (int outer = 0; outer < nest->loop_count; outer++) {
-            if (inner != outer && (nest->size[outer] == 1 || carries_on(nest, inner, outer))) {
+            if (inner != outer && (nest->size[outer] == 1 || continues(nest, inner, outer))) {
                 nest->size[inner] *= nest->size[outer];
                 remove_loop(nest, outer);
                 return true;
@@ -222,6 +232,7 @@ static bool stays_in_pairs(const weft_nest *nest, const weft_affine_index *affin
 
 bool weft_nest_pair_elements(weft_nest *nest) {
     int inner = 0;
+    /* The pairs lie along the loop that has a step of 1 in the output. */
     while (inner < nest->loop_count - 1 && nest->affines[0].step[inner] != 1)
         inner++;
     for (int affine = 0; affine < nest->affine_count; affine++)
@@ -243,13 +254,15 @@ bool weft_nest_fits_32_bits(const weft_nest *nest) {
     const int64_t most = INT32_MAX - 1024;
     for (int index = 0; index < nest->affine_count; index++) {
         const weft_affine_index *affine = &nest->affines[index];
-        int64_t reach = llabs(affine->start) + highest_value(nest, affine) - affine->start;
+        /* A bound on the magnitude of the index and of each partial sum of it. For a CHANNEL index,
+         * the bound also covers the address that it is part of. */
+        int64_t largest = llabs(affine->start) + highest_value(nest, affine) - affine->start;
         if (affine->role == WEFT_AFFINE_CHANNEL) {
             const weft_affine_index *address = &nest->affines[affine->operand];
-            reach +=
-                (reach / affine->block + 1) * affine->limit + llabs(highest_value(nest, address));
+            largest +=
+                (largest / affine->block + 1) * affine->limit + llabs(highest_value(nest, address));
         }
-        if (reach > most)
+        if (largest > most)
             return false;
     }
     return !nest->overflowed;

@@ -2,8 +2,9 @@
  * which every address is an affine index: a start plus the sum of each loop's index times a step.
  *
  * An axis often takes several loops. A blocked channel is a loop over the blocks and one within a
- * block, and a row of a pixel shuffle's output is an input row and a phase. For example, this nest
- * converts a 1x8x3x5 tensor from nchw to nchw4c:
+ * block, and a row of a pixel shuffle's output is a loop over the input's rows and one over the
+ * output rows that each becomes. For example, this nest converts a 1x8x3x5 tensor from nchw to
+ * nchw4c:
  *
  *   for block in 0..1, for lane in 0..3, for pixel in 0..14:
  *       output[60*block + lane + 4*pixel] = input[60*block + 15*lane + pixel]

@@ -1,3 +1,6 @@
+/* Splits and orders the loops of a nest for a CPU's tile, which is 16 lanes by a few rows
+ * (layouts/tiling.h). A row loop counts rows within a tile, and an outer loop counts tiles. A loop
+ * is reduced if it does not move the output. */
 #include "layouts/schedule.h"
 
 static void append(weft_loop_list *list, int loop) {
@@ -13,6 +16,7 @@ void weft_schedule_cut(weft_schedule *schedule) {
         int outer_loop = loop;
         if (is_lane || extent > 1)
             outer_loop = weft_nest_split(nest, loop, (int64_t)extent * (is_lane ? WEFT_LANES : 1));
+        /* If the lanes' loop has rows too, a second split parts them from the 16 lanes. */
         if (extent > 1)
             append(&schedule->rows, is_lane ? weft_nest_split(nest, loop, WEFT_LANES) : loop);
         if (nest->size[outer_loop] > 1)
@@ -37,6 +41,7 @@ void weft_schedule_sort(const weft_schedule *schedule, weft_loop_list *list, int
     for (int loop = 0; loop < nest->loop_count; loop++) {
         const weft_affine_index *affine = &nest->affines[channel];
         int64_t step = nest->affines[operand].step[loop];
+        /* In a blocked operand, a CHANNEL index's `limit` is the stride between blocks. */
         if (channel)
             step += affine->step[loop] / affine->block * affine->limit +
                     affine->step[loop] % affine->block;
@@ -51,6 +56,7 @@ void weft_schedule_hoist(weft_schedule *schedule, int operand, int most) {
     if (sorted.count < 2 || sorted.loops[0] == outer_loops->loops[0])
         return;
     int loop = sorted.loops[0], steps = most;
+    /* Only a divisor of the loop's size splits it without a bounds check. */
     while (schedule->nest.size[loop] % steps != 0)
         steps--;
     if (steps == 1)
@@ -66,6 +72,7 @@ int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_loop_list
     int64_t key[WEFT_NEST_LOOPS] = {0}, product = 1;
     for (int place = 0; place < list->count; place++) {
         int loop = list->loops[place];
+        /* The key is 0 for a reduced loop, and 1 for any other. */
         key[loop] = weft_nest_moves(&schedule->nest, 0, loop);
         product *= key[loop] ? 1 : schedule->nest.size[loop];
     }
@@ -108,6 +115,7 @@ bool weft_schedule_fills_lines(const weft_schedule *schedule, int operand, int e
     if (!has_whole_vectors || weft_nest_channel(nest, operand) || address->start % line != 0 ||
         run % line != 0)
         return false;
+    /* Every loop that leads from one run to another must move by whole lines. */
     for (int loop = 0; loop < nest->loop_count; loop++)
         if (nest->size[loop] > 1 && address->step[loop] >= run && address->step[loop] % line != 0)
             return false;

@@ -1,3 +1,6 @@
+/* Searches for the cheapest tile of a loop nest: 16 steps of one loop, the lanes, by a few steps of
+ * others, the rows. It tries each loop as the lanes with a few spans for each operand, and
+ * estimates the cycles. A span is a run of consecutive elements in one lane and several rows. */
 #include "layouts/tiling.h"
 
 #include <math.h>
@@ -11,6 +14,7 @@ int weft_tiling_rows(const weft_tiling *tiling) {
     return (int)rows;
 }
 
+/* Whether the kernel has room for the tile's rows and row loops. */
 static bool fits(const weft_tiling *tiling) {
     int row_loops = 0;
     for (int loop = 0; loop < WEFT_NEST_LOOPS; loop++)
@@ -33,7 +37,8 @@ static int loop_after(const weft_nest *nest, int operand, int lane, int64_t run)
 }
 
 /* Adds the rows that give the operand a span of up to `wanted`. */
-static void reach_for(const weft_nest *nest, weft_tiling *tiling, int operand, int64_t wanted) {
+static void add_rows_for_span(const weft_nest *nest, weft_tiling *tiling, int operand,
+                              int64_t wanted) {
     int64_t run = 1;
     for (int loop;
          2 * run <= wanted && (loop = loop_after(nest, operand, tiling->lane, run)) >= 0;) {
@@ -45,8 +50,8 @@ static void reach_for(const weft_nest *nest, weft_tiling *tiling, int operand, i
 
 /* Marks the row loops that make up the operand's span, of at most `most` elements, and returns the
  * product of their extents. */
-static int mark_inner(const weft_nest *nest, const weft_tiling *tiling, int operand, int64_t most,
-                      weft_access *access) {
+static int mark_span_loops(const weft_nest *nest, const weft_tiling *tiling, int operand,
+                           int64_t most, weft_access *access) {
     /* A strided span is rounded up to a power of two. A load may read the excess, but a store must
      * not write it. */
     bool must_fill_vectors = operand == 0 && access->mode == WEFT_ACCESS_STRIDED;
@@ -63,38 +68,44 @@ static int mark_inner(const weft_nest *nest, const weft_tiling *tiling, int oper
 }
 
 /* The rough cost in cycles of loading or storing one tile of an operand. A span that is a power of
- * two takes log2(span) rounds of shuffles, and any other takes four. */
+ * two takes log2(span) rounds of shuffles, and any other takes four. The rows that share their
+ * spans are a span group. A packed group is `span` loads or stores. A strided one is 16, and
+ * 16 - span more instructions to join or part them. */
 static double access_cost(const weft_nest *nest, const weft_tiling *tiling,
                           const weft_access *access) {
-    int groups = weft_tiling_rows(tiling), span = access->span;
+    int span_groups = weft_tiling_rows(tiling), span = access->span;
     for (int loop = 0; loop < nest->loop_count; loop++)
-        groups /= access->is_inner[loop] ? tiling->extent[loop] : 1;
+        span_groups /= access->is_inner[loop] ? tiling->extent[loop] : 1;
     double shuffles = span * (is_power_of_two(span) ? log2(span) : 4);
     double moves = access->mode != WEFT_ACCESS_STRIDED ? span : 2 * WEFT_LANES - span;
-    return groups * (shuffles + moves);
+    return span_groups * (shuffles + moves);
 }
 
+/* Chooses how the tile's rows are loaded from an input, or stored to the output. */
 static weft_access cheapest_access(const weft_nest *nest, const weft_tiling *tiling, int operand) {
     int64_t step = nest->affines[operand].step[tiling->lane];
     if (step == 0 && operand > 0)
         return (weft_access){.mode = WEFT_ACCESS_BROADCAST, .span = 1};
     weft_access strided = {.mode = WEFT_ACCESS_STRIDED, .span = 1};
-    for (int run = mark_inner(nest, tiling, operand, WEFT_LANES, &strided); strided.span < run;)
+    for (int run = mark_span_loops(nest, tiling, operand, WEFT_LANES, &strided);
+         strided.span < run;)
         strided.span *= 2;
     if (step == 0 || step > WEFT_LONGEST_SPAN)
         return strided;
     weft_access packed = {.mode = WEFT_ACCESS_PACKED, .span = (int)step};
-    bool has_gaps = mark_inner(nest, tiling, operand, step, &packed) < step;
+    bool has_gaps = mark_span_loops(nest, tiling, operand, step, &packed) < step;
     bool is_cheaper = access_cost(nest, tiling, &packed) <= access_cost(nest, tiling, &strided);
+    /* A packed store writes whole spans, so it would overwrite the elements that no row has. */
     return is_cheaper && !(has_gaps && operand == 0) ? packed : strided;
 }
 
+/* How many steps of a loop one tile covers. */
 static int64_t tile_size(const weft_tiling *tiling, int loop) {
     return (int64_t)tiling->extent[loop] * (loop == tiling->lane ? WEFT_LANES : 1);
 }
 
-/* The cost of storing one row by itself, as at a tensor's edge: a masked store, or else lane by
- * lane. */
+/* The cycles to store one row by itself, as at a tensor's edge: a few for a masked store, or else
+ * two for each lane. The condition follows store_tile() in cl_kernels/elementwise/cpu_tile.cl. */
 static double lone_row_cost(const weft_nest *nest, const weft_tiling *tiling) {
     bool is_masked = nest->affines[0].step[tiling->lane] == 1 ||
                      (tiling->access[0].mode == WEFT_ACCESS_PACKED && tiling->access[0].span <= 4);
@@ -102,8 +113,9 @@ static double lone_row_cost(const weft_nest *nest, const weft_tiling *tiling) {
 }
 
 /* Chooses each operand's access, and returns the cost of the whole nest. A tile with more rows than
- * the CPU has registers pays for spilling them. */
-static double complete(const weft_nest *nest, bool is_reduction, weft_tiling *tiling) {
+ * the CPU has registers pays for spilling them. A reduction's output is not part of the tile, and
+ * all its rows are stored by themselves. In other ops, only partial tiles' rows are. */
+static double choose_accesses(const weft_nest *nest, bool is_reduction, weft_tiling *tiling) {
     const double tile_overhead = 2, arithmetic = 3, registers = 32;
     double tiles = 1, whole_tiles = 1, result_rows = 1;
     for (int loop = 0; loop < nest->loop_count; loop++) {
@@ -115,13 +127,14 @@ static double complete(const weft_nest *nest, bool is_reduction, weft_tiling *ti
             result_rows *= (double)(count * tiling->extent[loop]);
     }
     int rows = weft_tiling_rows(tiling);
-    double each = tile_overhead + rows * arithmetic + (rows > registers ? rows / 4.0 : 0);
+    double tile_cost = tile_overhead + rows * arithmetic + (rows > registers ? rows / 4.0 : 0);
+    /* A reduction starts at operand 1, here and in the search. */
     for (int operand = is_reduction; operand < nest->operand_count; operand++) {
         tiling->access[operand] = cheapest_access(nest, tiling, operand);
-        each += access_cost(nest, tiling, &tiling->access[operand]);
+        tile_cost += access_cost(nest, tiling, &tiling->access[operand]);
     }
     double lone_rows = is_reduction ? result_rows : (tiles - whole_tiles) * rows;
-    return tiles * each + lone_rows * lone_row_cost(nest, tiling);
+    return tiles * tile_cost + lone_rows * lone_row_cost(nest, tiling);
 }
 
 typedef struct {
@@ -136,7 +149,7 @@ typedef struct {
 static void try_spans(search *state, weft_tiling tiling, int operand) {
     const weft_nest *nest = state->nest;
     if (operand == nest->operand_count) {
-        double cost = complete(nest, state->is_reduction, &tiling);
+        double cost = choose_accesses(nest, state->is_reduction, &tiling);
         if (cost < state->best_cost) {
             state->best = tiling;
             state->best_cost = cost;
@@ -144,11 +157,13 @@ static void try_spans(search *state, weft_tiling tiling, int operand) {
         return;
     }
     int64_t step = nest->affines[operand].step[tiling.lane];
+    /* A span of 1 adds no rows, and one of `step` fills the gap between lanes. None may be longer
+     * than that gap. */
     const int64_t spans[] = {1, step, 16, 8, 4};
     for (int choice = 0; choice < WEFT_LENGTH(spans); choice++) {
         weft_tiling grown = tiling;
-        reach_for(nest, &grown, operand,
-                  spans[choice] <= weft_min(step, WEFT_LONGEST_SPAN) ? spans[choice] : 1);
+        add_rows_for_span(nest, &grown, operand,
+                          spans[choice] <= weft_min(step, WEFT_LONGEST_SPAN) ? spans[choice] : 1);
         bool is_new = weft_tiling_rows(&grown) > weft_tiling_rows(&tiling);
         if (choice == 0 || (is_new && fits(&grown)))
             try_spans(state, grown, operand + 1);

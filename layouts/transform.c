@@ -1,3 +1,6 @@
+/* Makes new views of the same memory, by changing only the shape, the strides and the offset. A
+ * window is a start, a step and a size along each axis. A slice or a reshape fails where no strides
+ * can express it. */
 #include "layouts/transform.h"
 
 weft_window weft_window_over(const weft_shape *shape) {
@@ -48,6 +51,8 @@ typedef struct {
  * From the innermost axis out, new axes are cut from a run of evenly spaced elements, and an old
  * axis may join the run only if it carries on at the same spacing. */
 static bool restride(const weft_view *view, axis_range old, weft_view *result, axis_range new) {
+    /* `run` elements, `spacing` apart, have been taken from old axes and not yet given to new
+     * ones. */
     int64_t run = 1, spacing = 1;
     int source = old.end - 1;
     for (int axis = new.end - 1; axis >= new.first; axis--) {
@@ -68,7 +73,8 @@ static bool restride(const weft_view *view, axis_range old, weft_view *result, a
     return true;
 }
 
-/* The axis of `shape` that has the same elements as the view's blocked one, or -1. */
+/* The axis of `shape` that has the same elements as the view's blocked one, or -1. Several axes of
+ * size 1 may qualify, and then the blocked axis's own position is preferred. */
 static int find_blocked_axis(const weft_view *view, const weft_shape *shape) {
     int64_t before = weft_shape_product(&view->shape, 0, view->block_axis);
     int found = -1;

@@ -1,3 +1,6 @@
+/* Computes the views of the named layouts, and answers questions about any view. A view is a shape
+ * with a stride for each axis and an offset, in elements. One axis may be blocked: its elements lie
+ * side by side in blocks, and its stride leads from one block to the next. */
 #include "layouts/view.h"
 
 #include "base/error.h"
@@ -50,11 +53,14 @@ weft_view weft_view_dense(const weft_shape *shape, weft_layout layout) {
         view.block = layouts[layout].block;
         view.block_axis = 1;
     }
+    /* The innermost elements are a pixel's channels in nhwc, and else a block, which may be one
+     * element. The other axes follow from the last to the first. An empty axis counts as 1, so that
+     * no stride is 0. */
     int64_t stride = channels_last ? weft_max(shape->size[1], 1) : view.block;
     for (int axis = shape->rank - 1; axis >= 0; axis--) {
-        bool is_last = channels_last && axis == 1;
-        view.stride[axis] = is_last ? 1 : stride;
-        stride *= is_last ? 1 : weft_max(weft_view_steps(&view, axis), 1);
+        bool is_nhwc_channel = channels_last && axis == 1;
+        view.stride[axis] = is_nhwc_channel ? 1 : stride;
+        stride *= is_nhwc_channel ? 1 : weft_max(weft_view_steps(&view, axis), 1);
     }
     return view;
 }
@@ -96,6 +102,8 @@ int64_t weft_view_address(const weft_view *view, const int64_t *index) {
     return address;
 }
 
+/* An axis has one step for each multiple of its stride that is used: for each element, or for each
+ * block if it is blocked. With a single step, its stride does not matter. */
 int64_t weft_view_steps(const weft_view *view, int axis) {
     int64_t size = view->shape.size[axis];
     return axis == view->block_axis ? weft_divide_up(size, view->block) : size;
@@ -110,6 +118,9 @@ int weft_view_innermost_axis(const weft_view *view) {
     return innermost < 0 ? 0 : innermost;
 }
 
+/* Whether aligned vectors of `lanes` elements along `lane_axis` can load and store the view. Such a
+ * vector must lie within a block or a contiguous axis, and the offset and every stride that leads
+ * to another vector must be multiples of `lanes`. */
 bool weft_view_lies_in_runs(const weft_view *view, int lane_axis, int lanes) {
     bool is_blocked = view->block_axis == lane_axis;
     for (int axis = 0; axis < view->shape.rank; axis++)
@@ -133,20 +144,22 @@ int weft_view_padding_lanes(const weft_view *view) {
     return axis < 0 ? 0 : (int)(weft_view_padded_shape(view).size[axis] - view->shape.size[axis]);
 }
 
-/* The distance from the view's first address to just past its last, times `scale`, ignoring the
- * axes whose scaled stride is a multiple of `period`. A period of 0 ignores none. */
-static int64_t reach_within(const weft_view *view, int64_t scale, int64_t period) {
-    int64_t reach = view->block * scale;
+/* The length of a range that holds all the view's addresses modulo `period`, from its first address
+ * on. An axis whose stride is a multiple of the period adds nothing to it. With a period of 0 it is
+ * the view's whole length. The period and the result are in bytes, or in elements if `element_size`
+ * is 1. */
+static int64_t length_in_period(const weft_view *view, int64_t element_size, int64_t period) {
+    int64_t length = view->block * element_size;
     for (int axis = 0; axis < view->shape.rank; axis++) {
-        int64_t stride = view->stride[axis] * scale;
+        int64_t stride = view->stride[axis] * element_size;
         if (period == 0 || stride % period != 0)
-            reach += (weft_view_steps(view, axis) - 1) * stride;
+            length += (weft_view_steps(view, axis) - 1) * stride;
     }
-    return reach;
+    return length;
 }
 
 int64_t weft_view_end(const weft_view *view) {
-    return view->offset + (weft_shape_count(&view->shape) ? reach_within(view, 1, 0) : 0);
+    return view->offset + (weft_shape_count(&view->shape) ? length_in_period(view, 1, 0) : 0);
 }
 
 bool weft_view_may_overlap(const weft_view *a, int a_bytes, const weft_view *b, int b_bytes) {
@@ -155,14 +168,15 @@ bool weft_view_may_overlap(const weft_view *a, int a_bytes, const weft_view *b, 
     if (weft_max(a_start, b_start) >= weft_min(a_end, b_end))
         return false;
     /* Slices of one parent can interleave. They are disjoint if their addresses are disjoint modulo
-     * one of the strides. */
+     * one of the strides: within that period, a ends before b starts, and b ends before a starts
+     * again. */
     for (int axis = 0; axis < a->shape.rank; axis++) {
         int64_t period = a->stride[axis] * a_bytes;
         if (period == 0)
             continue;
         int64_t gap = ((b_start - a_start) % period + period) % period;
-        if (reach_within(a, a_bytes, period) <= gap &&
-            gap + reach_within(b, b_bytes, period) <= period)
+        if (length_in_period(a, a_bytes, period) <= gap &&
+            gap + length_in_period(b, b_bytes, period) <= period)
             return false;
     }
     return true;

@@ -34,7 +34,7 @@ weft_layout weft_view_layout(const weft_view *view);
 bool weft_view_equal(const weft_view *a, const weft_view *b);
 
 int64_t weft_view_address(const weft_view *view, const int64_t *index);
-/* How many strides long the axis is: its size, or its number of blocks. */
+/* The axis's size, or its number of blocks if it is the blocked one. */
 int64_t weft_view_steps(const weft_view *view, int axis);
 /* The axis along which elements lie closest together: the blocked one, if there is one. */
 int weft_view_innermost_axis(const weft_view *view);

@@ -6,9 +6,13 @@
 
 #include "cl_kernels/common/args.h"
 
-/* An affine index (layouts/nest.h), with its steps sorted by the kind of loop. */
+/* An affine index: start + the sum of each loop's index times its step. The loops are the one along
+ * a vector's lanes, those over a tile's rows, and the outer ones over the tiles. */
 typedef struct {
-    int start, limit;
+    int start;
+    /* For an address, one past the last. For a bounds check, the end of the range [0, limit) in
+     * which it passes. For a CHANNEL index, the stride between blocks. */
+    int limit;
     int reach; /* its largest value within a tile, minus its value at the tile's first element */
     int lane_step, row_step[MAX_ROW_LOOPS], outer_loop_step[MAX_OUTER_LOOPS];
 } tile_affine_args;

@@ -1,5 +1,6 @@
 /* Loads a tile of an input into one vector for each row, and stores such rows to the output.
- * elementwise/cpu_tile.cl and reduce/cpu_tile.cl use it.
+ * elementwise/cpu_tile.cl and reduce/cpu_tile.cl use it. A tile is ROWS vectors of 16 lanes, and
+ * cpu/tile_position.cl finds its addresses and bounds checks.
  *
  * A tile inside a tensor moves as whole vectors in memory's order, which cpu/transpose.cl shuffles
  * to or from rows. A tile at an edge moves with masks or lane by lane, and touches nothing outside
@@ -14,7 +15,8 @@
  *                spans follow each other in memory, or STRIDED if they lie apart
  *   SPANS        for each operand, the length of a span
  *   INNER_STEPS  for each operand and each of the four row loops, the loop's step within a span, or
- *                0 if the loop moves from one span group to another */
+ *                0 if the loop moves from one span group to another
+ *   PREFETCHED   bit k is set if operand k is prefetched */
 #include "cl_kernels/cpu/tile_position.cl"
 #include "cl_kernels/cpu/transpose.cl"
 
@@ -103,6 +105,8 @@ INLINE bool is_inside(const tile *current, int operand) {
     int first = current->at[operand], last = first + affines[operand].reach;
     int affine = channel_affines[operand],
         lane_bits = (1 << current->args->block_shift[operand]) - 1;
+    /* A blocked operand is tested from the start of the tile's first block to the end of its
+     * last. */
     if (affine != 0) {
         first += channel_offset(current, operand, current->at[affine] & ~lane_bits);
         last += channel_offset(current, operand,
@@ -118,8 +122,9 @@ INLINE void load_tile(const tile *current, int operand, global const void *data,
         load_edge(current, operand, data, rows);
 }
 
-/* Prefetches the cache lines of a later tile. Each run is asked for by its last element: if it
- * straddles two lines, the tile before has already fetched the first. */
+/* Prefetches the cache lines of a later tile. Each span, or each line's length of packed spans, is
+ * asked for by its last element: if it straddles two lines, the tile before has already fetched the
+ * first. */
 INLINE void prefetch_tile(const tile *ahead, int operand, global const void *data) {
     if ((PREFETCHED >> operand & 1) == 0)
         return;
@@ -182,7 +187,9 @@ INLINE void store_masked(const tile *current, global void *data, const words *ro
     }
 }
 
-/* Stores one row's first `lane_count` lanes, except where a SKIP check fails. */
+/* Stores one row's first `lane_count` lanes, except where a SKIP check says that there is no such
+ * element. One masked store serves if the lanes are consecutive in the output and no wider than 32
+ * bits. */
 INLINE void store_row(const tile *current, global void *data, int row, int lane_count,
                       const result_lanes *values) {
     int2 lanes = (int2)(0, lane_count);

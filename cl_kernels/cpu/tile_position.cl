@@ -1,11 +1,14 @@
 /* Steps through the tiles of a loop nest, and finds addresses and bounds checks within a tile.
  * elementwise/cpu_tile.cl and reduce/cpu_tile.cl use it through cpu/tile_memory.cl.
  *
- * The nest (layouts/nest.h) has three kinds of loop here. One loop runs along the 16 lanes of a
- * vector. Up to four row loops count the tile's ROWS vectors. The outer loops count the tiles. The
- * tile's shape comes as options, so that loops over rows, affine indices and operands unroll and
- * the tables below fold away. Steps and the outer loops' sizes come in tile_args, so one program
- * serves many shapes.
+ * A loop nest (layouts/nest.h) is the op and its layouts as nested loops, in which each address is
+ * an affine index: a start plus the sum of each loop's index times a step. A tile is the piece of
+ * it that is computed in registers.
+ *
+ * The nest has three kinds of loop here. One loop runs along the 16 lanes of a vector. Up to four
+ * row loops count the tile's ROWS vectors. The outer loops count the tiles. The tile's shape comes
+ * as options, so that loops over rows, affine indices and operands unroll and the tables below fold
+ * away. Steps and the outer loops' sizes come in tile_args, so one program serves many shapes.
  *
  * Options, besides those of cpu/vectors.cl:
  *   AFFINES     the number of affine indices. The first ones are the operands' addresses.
@@ -17,8 +20,16 @@
 #include "cl_kernels/cpu/tile_args.h"
 #include "cl_kernels/cpu/vectors.cl"
 
-/* The roles of weft_affine_role. FILL, ZERO and SKIP are bounds checks. */
-enum { ADDRESS, CHANNEL, POSITION, FILL, ZERO, SKIP };
+/* What an affine index is for. FILL, ZERO and SKIP are bounds checks, which fail where the index is
+ * outside [0, limit). */
+enum {
+    ADDRESS,  /* an operand's address; `limit` is one past its last */
+    CHANNEL,  /* an index along a blocked axis; `limit` is the stride between blocks */
+    POSITION, /* a term's number, for argmax */
+    FILL,     /* if it fails, the element lies outside the input, as in the margin of a pad */
+    ZERO,     /* if it fails, the output is a padding lane (a block's unused slot), and gets 0 */
+    SKIP      /* if it fails, there is no such element, and nothing is stored */
+};
 constant int roles[AFFINES] = {ROLES};
 constant int row_sizes[MAX_ROW_LOOPS] = {ROW_SIZES};
 constant int channel_affines[MAX_OPERANDS] = {CHANNELS};
@@ -127,7 +138,8 @@ INLINE int address_in(const tile *current, int operand, int row, int lane) {
     return address + channel_offset(current, operand, channel);
 }
 
-/* Whether every bounds check of that role passes for every element of the tile. */
+/* Whether every bounds check of that role passes for every element of the tile. Within a tile, an
+ * index runs from `at` to at + reach. */
 INLINE bool holds_throughout(const tile *current, int role) {
     bool holds = true;
     EACH_AFFINE(affine) {

@@ -78,6 +78,7 @@ INLINE JOIN(WORD, 4) dealt(const words *vectors, int span, bool from_memory, int
     return four_from(vectors, source * PIECE + first % PIECE);
 }
 
+/* Deals whole pieces out among the vectors if `from_memory`, and otherwise collects them again. */
 INLINE void deal_pieces(words *vectors, int span, bool from_memory) {
     words next[LONGEST_SPAN];
 #define DEALT(lane) dealt(vectors, span, from_memory, index *LANES + lane)
@@ -96,6 +97,8 @@ INLINE int log2_of(int power) {
 
 /* Transposes in place: from memory's arrangement to rows if `from_memory`, and otherwise back. */
 INLINE void transpose(words *vectors, int span, bool from_memory) {
+    /* From memory, the shortcut is log2(span) unzips, and the general way log2(PIECE) zips. The way
+     * back swaps zips and unzips. */
     bool takes_shortcut = (span & (span - 1)) == 0 && span <= PIECE;
     if (PIECES > 1 && span > 1 && from_memory)
         deal_pieces(vectors, span, true);
@@ -113,14 +116,14 @@ INLINE void transpose(words *vectors, int span, bool from_memory) {
         deal_pieces(vectors, span, false);
 }
 
-/* Transposes 16 by 16 elements: lane j of turned[i] is lane i of square[j]. */
-INLINE void transpose_square(const words *square, words *turned) {
+/* Transposes 16 by 16 elements: lane j of transposed[i] is lane i of square[j]. */
+INLINE void transpose_square(const words *square, words *transposed) {
     words vectors[LONGEST_SPAN];
     UNROLLED(int index = 0; index < LANES; index++) {
         vectors[index] = square[index];
     }
     transpose(vectors, LANES, true);
     UNROLLED(int index = 0; index < LANES; index++) {
-        turned[index] = vectors[index];
+        transposed[index] = vectors[index];
     }
 }

@@ -1,6 +1,8 @@
 /* Loads and stores of vectors of 16 elements, which all the CPU variants build on. This file makes
  * the shared types 16 lanes wide, so a kernel must include it before anything from common/. Each
- * x86 builtin here has a portable fallback.
+ * x86 builtin here has a portable fallback: common/language.cl defines HAS_AVX512 or HAS_AVX2 where
+ * the compiler has the builtins. Operand 0 is the output, the inputs count from 1, and addresses
+ * count elements.
  *
  * Options, besides those of common/element.cl:
  *   WORD  uchar, ushort or uint: the type that holds the widest operand's elements while they are
@@ -63,6 +65,7 @@ typedef union {
 #define STORE_AS(type, count, value)                                                               \
     UNALIGNED(global, type##count, (global type *)data + address) = convert_##type##count(value)
 
+/* Single elements, which end the halving in DEFINE_SPANS below, and so take its parameters. */
 INLINE WORD load_spans1(int operand, global const void *data, int address, int span, int step) {
     return load_one(operand, data, address);
 }
@@ -165,6 +168,7 @@ INLINE void store_masked_vector(global void *data, int address, int16 wanted, wo
     }
 }
 #else
+/* Whether a mask is true in every lane. */
 INLINE bool all_of(int16 wanted) {
     return bits_of(wanted.lo & wanted.hi) == 0xff;
 }

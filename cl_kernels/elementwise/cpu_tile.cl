@@ -7,6 +7,10 @@
  * tile and shuffles it into rows, applies the function to each row, and shuffles and stores the
  * results.
  *
+ * A nest is the op and its layouts as nested loops. At a tensor's edges its bounds checks apply.
+ * Where a FILL check fails, the input counts as the op's padding value. Where a ZERO check fails,
+ * the output is an unused lane of a block and gets 0. Where a SKIP check fails, nothing is stored.
+ *
  * Options, besides those of cpu/tile_memory.cl and common/functions.cl:
  *   FUNCTION        the op's function in common/functions.cl, such as op_add
  *   STREAMS         1 to store whole tiles past the cache
@@ -41,6 +45,7 @@ INLINE void store_tile(const tile *current, global void *output, words *rows) {
         store_whole(current, output, STREAMS, rows);
         return;
     }
+    /* Masks must be shuffled like the values, which pays only if few rows interleave in memory. */
     if (modes[0] == PACKED && spans[0] <= 4) {
         store_masked(current, output, rows);
         return;
@@ -62,6 +67,8 @@ INLINE void store_tile(const tile *current, global void *output, words *rows) {
 #define DECODE(operand)                                                                            \
     x[operand - 1] = decode(operand, CONVERT(uint, rows[operand - 1][ROW_OF(operand)]), numbers);
 
+/* Computes and stores one tile. `seen` collects the largest results, so that the host can tell if
+ * halves overflow (common/faults.cl). */
 INLINE void compute_tile(global void *output, EACH_INPUT(DECLARE_INPUT) const tile *current,
                          peaks *seen) {
     const numbers_args *numbers = &current->args->numbers;

@@ -10,10 +10,11 @@
 
 KERNEL elementwise_general(OUTPUT output,
                            EACH_INPUT(DECLARE_INPUT) general_args args DECLARE_STATUS) {
+    /* The largest results, from which the host tells if halves overflow: see common/faults.cl. */
     peaks seen = NO_PEAKS;
     EACH_RESULT(current, &args) {
         number x[MAX_OPERANDS - 1] = {0};
-        if (current.is_element) {
+        if (current.is_element) { /* not a padding lane, nor past the output's end */
             EACH_INPUT(READ);
         }
         number value = FUNCTION(x, args.numbers.parameters);

@@ -1,16 +1,17 @@
 /* The `vector` and `transpose` variants, for GPUs: output = FUNCTION(input1, input2, ...) at each
- * point of a loop nest (layouts/nest.h). They run the elementwise ops. With the function `copy`
- * they also run the movement ops, such as transposes, and the resample ops that have a nest.
- * host/ops/gpu/vector.c plans both.
+ * point of a loop nest, which is the op and its layouts as nested loops (layouts/nest.h). They run
+ * the elementwise ops. With the function `copy` they also run the movement ops, such as transposes,
+ * and the resample ops that have a nest. host/ops/gpu/vector.c plans both.
  *
  * In `vector`, STAGED is 0. Neighbouring work-items write neighbouring vectors, in the output's
  * memory order. One work-item takes TURNS vectors, GROUP_SIZE vectors apart, and issues all their
  * loads before it uses any, to keep the memory busy.
  *
- * In `transpose`, some inputs lie in another order than the output. One work-group takes a box of
- * the nest (layouts/box.h). Its work-items first copy the box of each such input into local memory,
- * reading in the first such input's order. After a barrier they write the box's output as `vector`
- * does. The nest's last affine index is an element's position in the box, in the output's order.
+ * In `transpose`, some inputs lie in another order than the output. One work-group takes a box, a
+ * few steps of a few loops (layouts/box.h). Its work-items first stage each such input: they copy
+ * its box into local memory, reading in the first such input's order. After a barrier they write
+ * the box's output as `vector` does. The nest's last affine index is an element's position in the
+ * box, in the output's order.
  *
  * Options, besides those of gpu/lane_coordinates.cl:
  *   FUNCTION       the op's function in common/functions.cl, such as op_add
@@ -23,19 +24,21 @@
  *   BOX_ELEMENTS   the most elements that a box has
  *   EVEN_ORDERS    bit ORDER_WRITTEN or ORDER_READ is set if all the vectors of that order
  *                  have one shape: they cover up to two loops whole, and a part of the next
- *   COVERED_SIZES  for each of those two orders, the sizes of the two covered loops; 1 for none */
+ *   COVERED_SIZES  for each of those two orders, the sizes of the two covered loops; 1 for none
+ *   IS_RAGGED      0 if all the lanes of a vector always exist or are missing together */
 #include "cl_kernels/gpu/lane_coordinates.cl"
 
 #define IS_STAGED(operand) (STAGED >> (operand)&1)
 #define EACH_TURN(turn, turns) UNROLLED(int turn = 0; turn < (turns); turn++)
 
-/* The local memory for one staged input's box. Each element takes a word. */
+/* A tile is the local memory for one staged input's box. Each element takes a word, and
+ * PLACE_IN_TILE adds gaps against bank conflicts. */
 enum { TILE_WORDS = PLACE_IN_TILE(BOX_ELEMENTS) };
 
 constant int covered_sizes[] = {COVERED_SIZES};
 
-/* The point of a lane in an even order, found from the point of lane 0. The sizes are constants, so
- * this needs no division at run time. */
+/* The point of a lane in an order that is in EVEN_ORDERS, found from the point of lane 0. The sizes
+ * are constants, so this needs no division at run time. */
 INLINE point lane_from(const nest_args *args, point first, int order, int lane) {
     int loop = first_loop(order);
     UNROLLED(int place = 0; place < 2; place++) {
@@ -66,7 +69,8 @@ INLINE void lanes_numbered(const nest_args *args, point corner, int order, uint 
                                          : 0);
 }
 
-/* Where position `number` of a staged operand's box lies in local memory. */
+/* Where position `number` of a staged operand's box lies in local memory. Its tile follows those of
+ * the staged operands before it. */
 INLINE int place_in_tiles(int operand, uint number) {
     return popcount(STAGED & ALL_OF(operand)) * TILE_WORDS + PLACE_IN_TILE(number);
 }
@@ -77,6 +81,7 @@ INLINE int place_in_tiles(int operand, uint number) {
 #define LOAD_STAGED(operand) LOAD_IF(operand, IS_STAGED(operand), READ_LANES)
 #define LOAD_DIRECT(operand) LOAD_IF(operand, !IS_STAGED(operand), LANES)
 
+/* Stores one lane of a staged input in its tile, at the lane's position in the box. */
 #define STAGE(operand)                                                                             \
     if (IS_STAGED(operand))                                                                        \
         tiles[place_in_tiles(operand, coordinates[turn].lanes[lane].value[AFFINES - 1])] =         \
@@ -116,6 +121,8 @@ INLINE void write_vector(OUTPUT output, const nest_args *args, const lane_coordi
     const numbers_args *numbers = &args->numbers;
     result_bits values[LANES];
     EACH_LANE(lane, LANES) {
+        /* The lane is an element of the output but lies outside the input, so it takes the padding
+         * value. */
         bool is_filled = (vector->is_element ^ vector->is_read) >> lane & 1;
         number x[MAX_OPERANDS - 1];
         uint stored;
@@ -143,6 +150,7 @@ INLINE void write_vectors(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_ar
     }
 }
 
+/* EACH_INPUT(PASS_INPUT) ends in a comma, so the `& args` after it is an address. */
 KERNEL elementwise_gpu_vector(OUTPUT output,
                               EACH_INPUT(DECLARE_INPUT) nest_args args DECLARE_STATUS) {
     peaks seen = NO_PEAKS;

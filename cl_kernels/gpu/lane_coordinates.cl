@@ -1,9 +1,11 @@
-/* Finds where a vector's lanes lie in a loop nest (layouts/nest.h), applies the nest's bounds
- * checks to them, and loads and stores the operands there. elementwise/gpu_vector.cl and
- * gpu/tree.cl use it. host/ops/gpu/nest.c sets its options and fills in nest_args.
+/* Finds where a vector's lanes lie in a loop nest, applies the nest's bounds checks to them, and
+ * loads and stores the operands there. elementwise/gpu_vector.cl and gpu/tree.cl use it.
+ * host/ops/gpu/nest.c sets its options and fills in nest_args.
  *
- * The nest's loops come as up to three iteration orders (see gpu/nest_args.h). advanced() turns a
- * position in one of them into a `point`.
+ * A loop nest (layouts/nest.h) is the op and its layouts as nested loops, in which each address is
+ * an affine index: a start plus the sum of each loop's index times a step. The loops come as up to
+ * three iteration orders (gpu/nest_args.h). An order is a list of loops, the fastest first, whose
+ * iterations are numbered from 0 as positions. advanced() turns a position into a `point`.
  *
  * Options, besides those of common/functions.cl:
  *   LOOPS       the number of loops in each iteration order
@@ -16,8 +18,16 @@
  *   MOST_LANES  the lanes of the widest vector */
 #include "cl_kernels/gpu/vectors.cl"
 
-/* The roles of weft_affine_role. FILL, ZERO and SKIP are bounds checks. */
-enum { ADDRESS, POSITION, FILL, ZERO, SKIP, CHANNEL };
+/* What an affine index is for. FILL, ZERO and SKIP are bounds checks, which fail where the index is
+ * outside [0, limit). */
+enum {
+    ADDRESS,  /* an operand's address; `limit` is one past its last */
+    POSITION, /* an element's number, among an argmax's terms or in a transpose's box */
+    FILL,     /* if it fails, the input is not read, as in the margin that a pad adds */
+    ZERO,     /* if it fails, the output is a padding lane (a block's unused slot), and gets 0 */
+    SKIP,     /* if it fails, there is no such element, and nothing is stored */
+    CHANNEL   /* an index along a blocked axis; `limit` is the stride between blocks */
+};
 enum { RUN, SAME, APART };
 constant int loop_counts[MAX_ORDERS] = {LOOPS};
 constant int roles[AFFINES] = {ROLES};
@@ -35,6 +45,7 @@ INLINE int first_loop(int order) {
     return (order > 0 ? loop_counts[0] : 0) + (order > 1 ? loop_counts[1] : 0);
 }
 
+/* The point where every loop's index is 0. */
 INLINE point origin_of(const nest_args *args) {
     point origin;
     EACH_AFFINE(affine) {
@@ -63,6 +74,9 @@ INLINE point advanced(const nest_args *args, point from, int order, uint number)
     return from;
 }
 
+/* The operand's address at a point. If it has a CHANNEL index c, that adds
+ * c / block * limit + c % block: for this role, `limit` is no bound but the stride between blocks.
+ */
 INLINE int address_at(const nest_args *args, const point *at, int operand) {
     int address = at->value[operand], shift = args->block_shift[operand];
     EACH_AFFINE(affine) {
@@ -73,7 +87,8 @@ INLINE int address_at(const nest_args *args, const point *at, int operand) {
     return address;
 }
 
-/* Whether every bounds check of that role passes at the point. */
+/* Whether every bounds check of that role passes at the point. A negative index is large as an
+ * unsigned number, so one comparison tests both ends. */
 INLINE uint holds_at(const nest_args *args, const point *at, int role) {
     bool holds = true;
     EACH_AFFINE(affine) {
@@ -88,8 +103,8 @@ typedef struct {
     point lanes[MOST_LANES];
     uint exists;     /* the lane lies within the iteration order */
     uint is_stored;  /* it passes the SKIP checks */
-    uint is_element; /* it passes the ZERO checks, so it is not a padding lane */
-    uint is_read;    /* it passes the FILL checks, so it is not the padding value */
+    uint is_element; /* it passes the ZERO checks, so it is no padding lane of the output */
+    uint is_read;    /* it passes the FILL checks, so it lies inside the input */
 } lane_coordinates;
 
 /* The mask of the lanes in which every bounds check of that role passes. */
@@ -156,7 +171,8 @@ INLINE uint bits_in(int operand, vector_bits loaded, int lane) {
 }
 
 /* Stores the lanes in `is_stored`, with zero in the padding lanes. An image is only ever written in
- * whole texels, which the planner makes sure of. */
+ * whole texels, which the planner makes sure of. Unless IS_RAGGED, a run is stored whole or not at
+ * all, so the last loop compiles to nothing for one. */
 INLINE void store_lanes(OUTPUT output, const nest_args *args, const lane_coordinates *vector,
                         int lanes, result_bits *values) {
     EACH_LANE(lane, lanes) {

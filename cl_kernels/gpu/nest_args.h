@@ -10,23 +10,28 @@ enum { GPU_VECTOR_BYTES = 16 }; /* the most that a GPU loads or stores with one 
 
 /* An affine index: start + the sum of each loop's index times its step. */
 typedef struct {
-    int start, limit;
+    int start;
+    /* For an address, one past the last. For a bounds check, the end of the range [0, limit) in
+     * which it passes. For a CHANNEL index, the stride between blocks. */
+    int limit;
     int step[MAX_LOOPS];
 } affine_args;
 
-/* A nest as up to three iteration orders. `loops`, and the steps of each affine index, list the
- * loops of one order after those of another, the fastest of each first. */
+/* A nest as up to three iteration orders, each a list of loops whose iterations are numbered as
+ * positions. `loops`, and the steps of each affine index, list the loops of one order after those
+ * of another, the fastest of each first. */
 typedef struct {
     numbers_args numbers;
     unsigned int count[MAX_ORDERS]; /* the positions in each order */
     divisor_args loops[MAX_LOOPS];  /* each loop's size */
     affine_args affines[MAX_AFFINES];
     int block_shift[MAX_OPERANDS]; /* log2 of the block, for an operand with a CHANNEL index */
-    unsigned int zero;             /* always 0, which the kernel's compiler cannot know */
+    unsigned int zero;             /* 0, unknown to the compiler: see elementwise/gpu_vector.cl */
 } nest_args;
 
 /* The iteration orders of `vector` and `transpose`: through a box in the output's order, through it
- * in a staged input's order, and over the boxes. For `vector` the whole nest is one box. */
+ * in a staged input's order, and over the boxes. A box is what one work-group transposes, and a
+ * staged input is one that passes through local memory. For `vector` the whole nest is one box. */
 enum { ORDER_WRITTEN, ORDER_READ, ORDER_BOXES };
 /* The iteration orders of `tree`: over the results, and over the terms of one result. */
 enum { ORDER_RESULTS, ORDER_TERMS };

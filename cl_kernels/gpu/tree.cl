@@ -1,12 +1,15 @@
-/* What the `tree` variants share: how a work-item finds and loads its terms. reduce/gpu_tree.cl
- * (reductions and pools) and norm/gpu_tree.cl include it, and host/ops/gpu/tree.c plans them.
+/* What the `tree` variants share: how a work-item finds and loads its terms, the numbers that are
+ * combined into one result. reduce/gpu_tree.cl (reductions and pools) and norm/gpu_tree.cl include
+ * it, and host/ops/gpu/tree.c plans them.
  *
- * The problem is a loop nest with two iteration orders: ORDER_RESULTS over the results, and
- * ORDER_TERMS over the terms of one result. ITEMS_PER_OUTPUT work-items share one vector of
- * results. They take turns at its terms, a vector at a time, and then merge what they have through
- * local memory. Where the results are too few to fill the device, the terms are also cut into
- * ranges, called splits (split-K). Each split has work-items of its own, which leave their partial
- * results in scratch memory for a final kernel, compiled from the same source.
+ * The problem is a loop nest (gpu/lane_coordinates.cl) whose loops form two iteration orders:
+ * ORDER_RESULTS over the results, and ORDER_TERMS over the terms of one result. ITEMS_PER_OUTPUT
+ * work-items share one vector of results. They take turns at its terms, a vector at a time, and
+ * then merge what they have through local memory, in the binary tree that names the variants.
+ * RANK_IN_OUTPUT is a work-item's number among them. Where the results are too few to fill the
+ * device, the terms are also cut into ranges, called splits (split-K). Each split has work-items of
+ * its own, which leave their partial results in scratch memory for a final kernel, compiled from
+ * the same source.
  *
  * Options, besides those of gpu/lane_coordinates.cl and common/element.cl:
  * ITEMS_PER_OUTPUT  how many work-items share one vector of results; a power of two
@@ -30,11 +33,12 @@ enum {
 /* Which of the work-item's results a lane of a loaded vector belongs to. */
 #define RESULT_OF(lane) ((lane) % RESULT_LANES)
 
-/* The results and the terms that one work-item takes. */
+/* A work-item's share: the results and the terms that it takes. Of the terms from `first_term` up
+ * to `end_term`, it takes every ITEMS_PER_OUTPUT-th vector. */
 typedef struct {
     uint split, first_result;
     bool has_results; /* if not, the work-item must still reach its work-group's barriers */
-    point corner;     /* the affine indices at term 0 of the first result */
+    point corner;     /* where term 0 of the first result lies in the nest */
     uint first_term, end_term;
 } item_share;
 

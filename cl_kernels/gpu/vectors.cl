@@ -3,8 +3,11 @@
  * scalars, and take a vector apart with lane_of(). `lanes`, the number of elements, is always a
  * constant.
  *
- * gpu/lane_coordinates.cl and the GPU kernels of resample and gemm use this file. Its options are
- * those of common/functions.cl. */
+ * gpu/lane_coordinates.cl and the GPU kernels of resample and gemm use this file.
+ *
+ * Options: those of common/functions.cl, of which this file tests
+ *   WIDE_RESULT  defined if the output is i64, which is stored element by element
+ *   HAS_IMAGES   defined if any operand is an image */
 #include "cl_kernels/common/functions.cl"
 #include "cl_kernels/gpu/nest_args.h"
 
@@ -30,7 +33,8 @@ INLINE vector_bits with_lane(int operand, vector_bits vector, int lane, uint sto
 }
 
 /* LOAD_RUN and STORE_RUN move `lanes` consecutive elements of a buffer or an image. The address
- * must be a multiple of `lanes`. */
+ * must be a multiple of `lanes`. BY_KIND appends `buffer` or `image` to a name, as the operand
+ * is. */
 #define LOAD_RUN(operand, memory, address, lanes)                                                  \
     BY_KIND(load_run_from_, operand)(operand, memory, address, lanes)
 #define STORE_RUN BY_KIND(store_run_in_, 0)

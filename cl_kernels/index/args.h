@@ -6,8 +6,9 @@
 
 typedef struct {
     general_args general;
-    int size, stride, block_shift; /* of the indexed axis of x */
-    int wrap; /* added to a negative index: `size` under from_end, and else 0 */
+    int size, stride; /* of the indexed axis of x */
+    int block_shift;  /* log2 of that axis's block, or 0 if it is not blocked */
+    int wrap;         /* added to a negative index: `size` if the op has from_end=1, and else 0 */
 } index_args;
 
 #endif

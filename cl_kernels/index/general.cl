@@ -19,7 +19,8 @@ INLINE wide index_at(const index_args *args, global const void *indices, const i
                                 : widened(((global const int *)indices)[address]);
 }
 
-/* Only the first work-item to meet a bad index leaves it for the host. */
+/* Records an index that is outside its axis, for the host's error message. Only the first work-item
+ * to meet one does. */
 INLINE void report_index(global fault_report *report, wide index) {
     if (atomic_xchg(&report->has_bad_index, 1))
         return;
@@ -27,7 +28,8 @@ INLINE void report_index(global fault_report *report, wide index) {
     report->index[1] = index.y;
 }
 
-/* The view of x leaves out the indexed axis, whose offset is added here. */
+/* Loads the element of x at `index` along the indexed axis. The view of x leaves out that axis,
+ * whose offset is added here. */
 INLINE bits look_up(const index_args *args, INPUT(1) x, const int *out_index, int index) {
     int shift = args->block_shift;
     int along = (index >> shift) * args->stride + (index & ((1 << shift) - 1));
@@ -41,6 +43,7 @@ KERNEL index_general(OUTPUT output, INPUT(1) x, global const void *indices,
         bits stored = fill_of(numbers);
         if (out.is_element) {
             wide given = index_at(&args, indices, out.index);
+            /* This saturates, so an index beyond 32 bits stays outside the axis. */
             int index = narrowed(given);
             index += index < 0 ? args.wrap : 0;
             if ((uint)index < args.size)

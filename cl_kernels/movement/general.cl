@@ -1,11 +1,13 @@
 /* The movement ops, `general` variant: permute, reshape, slice, the shuffles and the rest, in any
- * layouts. One work-item writes one element, or one texel of an image. It follows the op's movement
- * (layouts/movement.h) backwards: from the output's index to a row-major number in the target's
- * window, through the reordered parts to a number in the source's window, and from there to the
- * input's index.
+ * layouts. One work-item writes one element, or one texel of an image. A movement
+ * (layouts/movement.h) takes a window of the source, reshapes it to a few axes called parts,
+ * reorders them, and reshapes them to a window of the target. The kernel follows it backwards: from
+ * the output's index to a row-major number in the target's window, through the reordered parts to a
+ * number in the source's window, and from there to the input's index.
  *
- * Its options are those of common/general_output.cl. The family's faster variants have no kernels
- * here: they run elementwise/cpu_tile.cl and elementwise/gpu_vector.cl with the function `copy`. */
+ * Its options are those of common/general_output.cl, such as RANK, the number of axes. The family's
+ * faster variants have no kernels here: they run elementwise/cpu_tile.cl and
+ * elementwise/gpu_vector.cl with the function `copy`. */
 #include "cl_kernels/common/general_output.cl"
 #include "cl_kernels/movement/args.h"
 

@@ -1,8 +1,8 @@
 /* The arguments of the norm family's `general` and `rows` variants. Those of `tree` are in
  * gpu/nest_args.h. This file is both C and OpenCL C.
  *
- * A normalization group is the elements that share their statistics. It is a box in the tensor, and
- * whole groups tile the tensor. */
+ * A normalization group is the elements that share their statistics. It is a range of indices along
+ * each axis, and whole groups cover the tensor in a grid. */
 #ifndef WEFT_CL_KERNELS_NORM_ARGS_H
 #define WEFT_CL_KERNELS_NORM_ARGS_H
 
@@ -19,12 +19,12 @@ typedef struct {
     int end[MAX_OPERANDS]; /* one past the last address of each operand's view */
 } norm_rows_args;
 
-/* The `general` and `rows` variants. A box is a normalization group in `general`, and a row group
- * in `rows`. */
+/* The `general` and `rows` variants. A cell of the grid is a normalization group in `general`, and
+ * a row group in `rows`. */
 typedef struct {
-    general_args general; /* its order numbers the boxes */
-    order_args terms;     /* numbers a box's elements; in `rows`, without the last two axes */
-    int step[MAX_AXES];   /* a box's size along each axis */
+    general_args general; /* its order numbers the cells */
+    order_args terms;     /* numbers a cell's elements; in `rows`, without the last two axes */
+    int step[MAX_AXES];   /* a cell's size along each axis */
     int last_channel, padding_lanes; /* of the output's blocked axis */
     norm_rows_args rows;
 } norm_args;

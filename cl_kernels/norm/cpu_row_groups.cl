@@ -1,5 +1,7 @@
-/* How norm/cpu_rows.cl loops over the vectors of a row group (see norm/args.h), and loads and
- * stores them. The vectors run along the last axis, which the host has made the input's innermost.
+/* How norm/cpu_rows.cl loops over the vectors of a row group, and loads and stores them. A row
+ * group is one normalization group (the elements that share their statistics), or as many whole
+ * ones as fit side by side in a vector. The vectors run along the last axis, the lane axis, which
+ * the host has made the input's innermost. The axis before that is the loop axis.
  *
  * Options:
  * RANK     the number of axes
@@ -36,9 +38,10 @@ typedef struct {
     cursor at;                                                                                     \
     ROLLED(uint run = 0; run < groups->args->terms.count && start_run(groups, run, &at); run++)    \
     ROLLED(int left = groups->args->rows.loop_length; left > 0; left--, at.index[LOOP_AXIS]++)     \
-    ROLLED(at.index[LANE_AXIS] = groups->corner[LANE_AXIS]; finds_lanes(groups, &at);              \
+    ROLLED(at.index[LANE_AXIS] = groups->corner[LANE_AXIS]; update_exists(groups, &at);            \
            at.index[LANE_AXIS] += LANES)
 
+/* What an index along one axis adds to the operand's address. */
 INLINE int offset_in(const norm_args *args, int operand, int axis, int index) {
     const view_args *view = &args->general.views[operand];
     return BLOCKED >> operand & 1 ? offset_along(view, axis, index) : index * view->stride[axis];
@@ -62,16 +65,19 @@ INLINE bool start_run(const row_group *groups, uint run, cursor *at) {
     return true;
 }
 
-/* Sets the mask of the lanes that exist, and returns whether there are any. */
-INLINE bool finds_lanes(const row_group *groups, cursor *at) {
+/* Sets the cursor's mask of the lanes that lie within the row group, and returns whether there are
+ * any. */
+INLINE bool update_exists(const row_group *groups, cursor *at) {
     at->exists = lanes_below(at->index[LANE_AXIS], groups->end);
     return at->index[LANE_AXIS] < groups->end;
 }
 
+/* The cursor's address in the operand, without the lane axis. */
 INLINE int line_address(const norm_args *args, int operand, const cursor *at) {
     return at->base[operand] + offset_in(args, operand, LOOP_AXIS, at->index[LOOP_AXIS]);
 }
 
+/* The address of the cursor's first lane. */
 INLINE int first_address(const norm_args *args, int operand, const cursor *at) {
     int index = at->index[LANE_AXIS];
     bool is_one_run = spans[operand] == LANES && !(BLOCKED >> operand & 1);
@@ -79,15 +85,18 @@ INLINE int first_address(const norm_args *args, int operand, const cursor *at) {
            (is_one_run ? index : offset_in(args, operand, LANE_AXIS, index));
 }
 
+/* The addresses of all 16 lanes. */
 INLINE place lane_addresses(const norm_args *args, int operand, const cursor *at) {
     return line_address(args, operand, at) + offsets_along(&args->general.views[operand], LANE_AXIS,
                                                            at->index[LANE_AXIS] + LANE_NUMBERS);
 }
 
+/* Whether all lanes exist and lie in whole blocks, so that each block moves as one. */
 INLINE bool is_whole_blocks(int operand, const cursor *at) {
     return spans[operand] > 1 && !any_lane(~at->exists);
 }
 
+/* Loads the cursor's vector of an input, by the cheapest way that its layout allows. */
 INLINE bits load_at(int operand, global const void *input, const norm_args *args,
                     const cursor *at) {
     int first = first_address(args, operand, at),
@@ -137,6 +146,7 @@ INLINE void write_at(global void *output, const norm_args *args, const cursor *a
         store_spans16(output, first, spans[0], step, CONVERT(WORD, results));
     else
         store_lanes(output, lane_addresses(args, 0, at), at->exists, results);
+    /* Bit 0 of BLOCKED is the output's. */
     if (BLOCKED & 1 && args->padding_lanes)
         write_padding(output, args, at);
 }

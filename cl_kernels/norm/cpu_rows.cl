@@ -1,10 +1,14 @@
 /* softmax and the norms on a processor: the `rows` variant. norm/statistics.cl has the formulas.
  *
- * A work-item takes a range of row groups (see norm/args.h), and reads each three times in vectors
- * of 16 lanes: for the centre, for the spread, and to write the results. In the first two passes
- * each lane folds its own elements, and then the lanes of each normalization group merge.
+ * A normalization group is the elements that share their statistics. A row group is one such group,
+ * or as many whole ones as fit side by side in a vector of 16 lanes. A work-item takes a range of
+ * row groups, and reads each three times: for the centre (the mean, or a softmax's largest
+ * element), for the spread (the sum of (x - centre)^2, or of exp(x - centre)), and to write the
+ * results. In the first two passes each lane combines its own elements, and then the lanes of each
+ * normalization group merge.
  *
- * Options: those of norm/cpu_row_groups.cl, norm/statistics.cl and cpu/vectors.cl. */
+ * Options: those of norm/cpu_row_groups.cl, norm/statistics.cl and cpu/vectors.cl. HAS_MOMENTS is 1
+ * for a norm, and 0 for a softmax. */
 #include "cl_kernels/norm/cpu_row_groups.cl"
 
 #include "cl_kernels/norm/statistics.cl"
@@ -23,6 +27,7 @@ INLINE void add_to(total *sum, real term, mask exists) {
     sum->recent += exists ? term : 0;
     if (++sum->count < SHORT_RUN)
         return;
+    /* This also resets `recent` and `count` to 0. */
     *sum = (total){merge(sum->merged, partial_of(sum->recent, 0))};
 }
 
@@ -30,25 +35,27 @@ INLINE real value_of(const total *sum) {
     return sum->merged.value + sum->recent;
 }
 
-/* The sum or the larger of two. The larger may pass over a NaN, which spoils the second pass's sum
- * anyway. */
+/* The sum of two if the caller's `adds` is true, and else the larger. Taking the larger may lose a
+ * NaN. That does no harm: the NaN still enters the spread, which makes all the group's results
+ * NaN. */
 #define JOINED(a, b) (adds ? (a) + (b) : (a) > (b) ? (a) : (b))
 
 /* Gives each lane the sum if `adds`, and else the largest value, over the lanes of its
  * normalization group. */
-INLINE real across_lanes(real shares, bool adds, const row_group *groups) {
+INLINE real across_lanes(real per_lane, bool adds, const row_group *groups) {
     const norm_rows_args *rows = &groups->args->rows;
     if (rows->group_length == 1)
-        return shares;
+        return per_lane;
+    /* If all lanes are one group, they merge by swapping halves, quarters, pairs and neighbours. */
     if (rows->group_length == rows->row_group_length) {
-        shares = JOINED(shares, shares.s89abcdef01234567);
-        shares = JOINED(shares, shares.s45670123cdef89ab);
-        shares = JOINED(shares, shares.s23016745ab89efcd);
-        return JOINED(shares, shares.s1032547698badcfe);
+        per_lane = JOINED(per_lane, per_lane.s89abcdef01234567);
+        per_lane = JOINED(per_lane, per_lane.s45670123cdef89ab);
+        per_lane = JOINED(per_lane, per_lane.s23016745ab89efcd);
+        return JOINED(per_lane, per_lane.s1032547698badcfe);
     }
-    real joined = permuted(shares, groups->first_lanes);
+    real joined = permuted(per_lane, groups->first_lanes);
     ROLLED(int lane = 1; lane < rows->group_length; lane++) {
-        real next = permuted(shares, groups->first_lanes + lane);
+        real next = permuted(per_lane, groups->first_lanes + lane);
         joined = JOINED(joined, next);
     }
     return joined;
@@ -64,10 +71,12 @@ INLINE real find_largest(const row_group *groups, global const void *input) {
     return across_lanes(largest, false, groups);
 }
 
+/* Gives each lane the mean of its normalization group. It sums the distances from the pivot, the
+ * group's first element, which lose less to rounding than large elements would. */
 INLINE real find_mean(const row_group *groups, global const void *input) {
     cursor first;
     start_run(groups, 0, &first);
-    finds_lanes(groups, &first);
+    update_exists(groups, &first);
     real pivot = permuted(read_at(X, input, groups->args, &first), groups->first_lanes);
     total sum = {partial_of_nothing()};
     EACH_VECTOR(at) {
@@ -77,8 +86,9 @@ INLINE real find_mean(const row_group *groups, global const void *input) {
                      &groups->args->general.numbers);
 }
 
-/* Makes the first two passes. The second finds its input in the cache, so it uses the idle memory
- * bus to prefetch the output, and the next row group, which lies `ahead` elements further on. */
+/* Makes the first two passes. The drift is the sum of x - centre, which tells how much the mean was
+ * rounded. The second pass finds its input in the cache, so it uses the idle memory bus to prefetch
+ * the output, and the next row group, which lies `ahead` elements further on. */
 INLINE statistics measure(const row_group *groups, global const void *input,
                           global const void *output, int ahead) {
     real centre = HAS_MOMENTS ? find_mean(groups, input) : find_largest(groups, input);
@@ -102,15 +112,16 @@ INLINE void normalize_row_group(global void *output,
                                 peaks *seen) {
     statistics stats = measure(groups, input1, output, ahead);
     EACH_VECTOR(at) {
-        real x[BIAS];
+        real x[MOST_INPUTS];
         EACH_INPUT(READ);
         write_at(output, groups->args, &at,
                  normalized(x, stats, &groups->args->general.numbers, at.exists, seen));
     }
 }
 
-/* Moves `corner` to the next row group, and returns how far that is in the input. */
-INLINE int step_on(const norm_args *args, int *corner) {
+/* Moves `corner`, the index of a row group's first element, to the next row group, and returns how
+ * far that is in the input. The axes carry like an odometer's wheels, the last one first. */
+INLINE int next_row_group(const norm_args *args, int *corner) {
     int distance = 0;
     bool wraps = true;
     UNROLLED(int axis = RANK - 1; axis >= 0; axis--) {
@@ -130,6 +141,7 @@ OUT_OF_LINE void normalize_item(int item, global void *output,
     peaks seen = NO_PEAKS;
     const norm_rows_args *rows = &args->rows;
     row_group groups = {args};
+    /* Lanes past the row group's end are counted to its last normalization group. */
     groups.first_lanes = min(LANE_NUMBERS / rows->group_length * rows->group_length,
                              rows->row_group_length - rows->group_length);
     int first = item * rows->row_groups_per_item;
@@ -145,7 +157,7 @@ OUT_OF_LINE void normalize_item(int item, global void *output,
         }
         int start = groups.corner[LANE_AXIS];
         groups.end = start + min(rows->row_group_length, rows->lane_axis_size - start);
-        int ahead = step_on(args, next);
+        int ahead = next_row_group(args, next);
         normalize_row_group(output, EACH_INPUT(PASS_INPUT)(&groups), ahead, &seen);
     }
     *found = seen;

@@ -1,13 +1,15 @@
 /* softmax and the norms: the `general` variant, which suits every layout. norm/statistics.cl has
  * the formulas.
  *
- * ITEMS_PER_OUTPUT work-items share one normalization group. Work-item k of them takes the elements
- * k, k + ITEMS_PER_OUTPUT and so on, and reads each three times: for the centre, for the spread,
- * and to write its result. The lanes of a texel may belong to different groups, so if the output is
- * an image, this kernel only leaves each group's statistics in scratch memory, and
- * norm/general_texels.cl writes the output.
+ * ITEMS_PER_OUTPUT work-items share one normalization group, the elements that have the same
+ * statistics. Work-item k of them takes the elements k, k + ITEMS_PER_OUTPUT and so on, and reads
+ * each three times: for the centre (the mean, or a softmax's largest element), for the spread (the
+ * sum of (x - centre)^2, or of exp(x - centre)), and to write its result. The lanes of a texel may
+ * belong to different groups, so if the output is an image, this kernel only leaves each group's
+ * statistics in scratch memory, and norm/general_texels.cl writes the output.
  *
- * Options: those of common/general_output.cl and of norm/statistics.cl. */
+ * Options: those of common/general_output.cl and of norm/statistics.cl. HAS_MOMENTS is 1 for a
+ * norm, and 0 for a softmax. */
 #include "cl_kernels/common/general_output.cl"
 #include "cl_kernels/norm/merge_statistics.cl"
 
@@ -19,9 +21,11 @@ typedef struct {
     uint count;
 } norm_group;
 
+/* Loops over the numbers of this work-item's elements of the caller's `group`. */
 #define EACH_TERM(term)                                                                            \
     for (uint term = ITEM_IN_OUTPUT; term < group->count; term += ITEMS_PER_OUTPUT)
 
+/* Sets `index` to the tensor's index of the group's element number `term`. */
 INLINE void find_term(const norm_group *group, uint term, int *index) {
     advance_to(&group->args->terms, term, index);
     EACH_AXIS(axis) {
@@ -35,6 +39,7 @@ INLINE real read_term(const norm_group *group, INPUT(1) input, uint term) {
     return NUMBER_AT(1, input, &group->args->general, index);
 }
 
+/* Makes the first two passes. A norm sums distances from the group's first element, the pivot. */
 INLINE statistics measure(const norm_group *group, INPUT(1) input, local partial *merge_memory) {
     const numbers_args *numbers = &group->args->general.numbers;
     measures sums = measures_about(HAS_MOMENTS && group->count ? read_term(group, input, 0) : 0);
@@ -88,7 +93,7 @@ KERNEL norm_general(OUTPUT output,
     peaks seen = NO_PEAKS;
     EACH_TERM(term) {
         int index[RANK];
-        real x[BIAS];
+        real x[MOST_INPUTS];
         find_term(group, term, index);
         EACH_INPUT(READ);
         write_at(output, &args, index,

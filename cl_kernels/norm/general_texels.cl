@@ -25,7 +25,7 @@ KERNEL norm_general_texels(OUTPUT output,
     EACH_RESULT(out, &args.general) {
         result_bits value = 0;
         if (out.is_element) {
-            real x[BIAS];
+            real x[MOST_INPUTS];
             EACH_INPUT(READ);
             value = normalized(x, measured[norm_group_of(&args, out.index)], &args.general.numbers,
                                ALL_LANES, &seen);

@@ -1,18 +1,25 @@
 /* softmax and the norms on a GPU: the `tree` variant. norm/statistics.cl has the formulas. In the
- * words of gpu/tree.cl, a result is a normalization group, and its terms are the group's elements.
+ * words of gpu/tree.cl, a result is a normalization group (the elements that share their
+ * statistics), and its terms are the group's elements.
  *
- * A work-item reads its share of the elements three times: for the centre, for the spread, and to
- * write the normalized values. After each of the first two passes it merges with the other
- * work-items of its normalization group. With split-K, the main kernel only measures, and leaves a
- * summary of each split in scratch memory. Each work-item of the final kernel joins all the
- * summaries of its normalization group, and writes its share of its split.
+ * A work-item reads its share of the elements three times: for the centre (the mean, or a softmax's
+ * largest element), for the spread (the sum of (x - centre)^2, or of exp(x - centre)), and to write
+ * the normalized values. After each of the first two passes it merges with the other work-items of
+ * its normalization group. A large group may be divided into splits, each for other work-items
+ * (split-K). The main kernel then only makes the first two passes, and leaves a summary of each
+ * split in scratch memory. Each work-item of the final kernel joins all the summaries of its
+ * normalization group, and writes its share of its split.
  *
- * Options: those of gpu/tree.cl and of norm/statistics.cl. */
+ * Options: those of gpu/tree.cl and of norm/statistics.cl, among them
+ * ITEMS_PER_OUTPUT  how many work-items share a vector of normalization groups, or a split of it
+ * IN_TWO_STAGES     1 if there are several splits, and so a final kernel
+ * IS_FINAL          1 in that final kernel */
 #define IS_SPLIT IN_TWO_STAGES
 #include "cl_kernels/gpu/tree.cl"
 #include "cl_kernels/norm/merge_statistics.cl"
 
-/* A norm's pivot is the first element of its normalization group. A softmax needs none. */
+/* Starts the running sums. A norm (HAS_MOMENTS) sums the distances from a pivot, the first element
+ * of its normalization group, to lose less to rounding. A softmax needs no pivot. */
 INLINE void start_measures(INPUT(1) input, const nest_args *args, const item_share *share,
                            measures *norm_groups) {
     lane_coordinates first;
@@ -33,6 +40,8 @@ INLINE void start_measures(INPUT(1) input, const nest_args *args, const item_sha
         }                                                                                          \
     }
 
+/* Makes the first two passes, and gives a summary for each of the work-item's normalization
+ * groups. */
 INLINE void measure(INPUT(1) input, const nest_args *args, const item_share *share,
                     local partial *merge_memory, summary *measured) {
     measures norm_groups[RESULT_LANES];
@@ -61,7 +70,7 @@ INLINE void write_term(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_args 
     lanes_of_term(args, share, term, &coordinates);
     EACH_INPUT(LOAD);
     EACH_LANE(lane, LANES) {
-        real x[BIAS];
+        real x[MOST_INPUTS];
         EACH_INPUT(DECODE);
         values[lane] = normalized(x, group_statistics[RESULT_OF(lane)], &args->numbers,
                                   coordinates.is_element >> lane & 1, seen);

@@ -1,14 +1,19 @@
 /* How the ITEMS_PER_OUTPUT work-items of a normalization group measure it together, in the first
  * two passes that norm/statistics.cl describes. norm/general.cl and norm/gpu_tree.cl include it.
  *
+ * The first pass finds the centre. For a norm, where HAS_MOMENTS is 1, that is the mean, summed as
+ * distances from a pivot, the group's first element. For a softmax it is the largest element. With
+ * d = x - centre, the second pass finds the drift, which is the sum of d, and the spread, which is
+ * the sum of d * d for a norm and of exp(d) for a softmax.
+ *
  * A work-item calls add_to_centre() for each of its elements and then settle_centre(), and next
  * add_to_spread() for each and then settle_spread(). The two settle functions have barriers, so
  * every work-item of the work-group must call them. */
 #include "cl_kernels/common/merge_items.cl"
 #include "cl_kernels/norm/statistics.cl"
 
-/* The including file defines IS_SPLIT as 1 if the work-items measure only one split of a
- * normalization group. */
+/* The including file defines IS_SPLIT as 1 if the work-items measure only one split, or range, of a
+ * normalization group's elements. */
 #ifndef IS_SPLIT
 #define IS_SPLIT 0
 #endif
@@ -27,6 +32,7 @@ INLINE partial larger_partial(partial a, partial b) {
 
 DEFINE_ITEM_MERGE(largest_of_items, larger_partial)
 
+/* The sums before any element is added. */
 INLINE measures measures_about(real pivot) {
     measures none = {pivot, partial_of(HAS_MOMENTS ? 0 : -INFINITY, 0), partial_of_nothing()};
     return none;
@@ -61,6 +67,7 @@ typedef struct {
     real centre, drift, spread, count;
 } summary;
 
+/* Ends the second pass. */
 INLINE summary settle_spread(const measures *sums, local partial *merge_memory) {
     real drift = HAS_MOMENTS ? merge_items(sums->total, merge_memory).value : 0;
     summary joined = {sums->centre, drift, merge_items(sums->spread, merge_memory).value,
@@ -73,7 +80,8 @@ INLINE statistics statistics_from(summary joined, const numbers_args *numbers) {
 }
 
 /* Joins the summaries of a normalization group's splits, which lie `step` apart. It finds the
- * common centre, and moves each split's sums from its own centre to that one. */
+ * common centre, and moves each split's sums from its own centre to that one: each distance d
+ * becomes d + apart. */
 INLINE summary join_splits(global const summary *splits, uint count, uint step,
                            const numbers_args *numbers) {
     real pivot = splits->centre, total = 0, largest = pivot;

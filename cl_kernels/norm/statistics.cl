@@ -1,9 +1,10 @@
 /* The arithmetic of the norm family, which all its kernels include, for scalars and vectors alike.
  *
- * A normalization group is read three times. The first pass finds a centre: the largest element for
- * a softmax, and the mean for a norm. The second sums over the distances d = x - centre, which
- * neither overflow nor cancel: the drift is the sum of d, and the spread is the sum of exp(d) for a
- * softmax, or of d * d for a norm. The third pass writes the results.
+ * A normalization group, the elements that share a mean or a softmax's denominator, is read three
+ * times. The first pass finds a centre: the largest element for a softmax, and the mean for a norm.
+ * The second sums over the distances d = x - centre, which neither overflow nor cancel: the drift
+ * is the sum of d, and the spread is the sum of exp(d) for a softmax, or of d * d for a norm. The
+ * third pass writes the results.
  *
  * Options: REDUCE_sum, for common/reducers.cl, and one of
  * NORMALIZE_softmax      y = exp(d) / spread
@@ -14,7 +15,7 @@
 #include "cl_kernels/norm/args.h"
 
 /* The inputs' operand numbers. */
-enum { X = 1, WEIGHT, BIAS };
+enum { X = 1, WEIGHT, BIAS, MOST_INPUTS = BIAS };
 
 #ifdef NORMALIZE_moments
 enum { HAS_MOMENTS = 1 };
@@ -28,8 +29,8 @@ typedef struct {
     real centre, shift, factor;
 } statistics;
 
-/* `total` is the sum of x - pivot, where the pivot is the group's first element. The mean's error
- * then follows how far the elements lie apart, and not how large they are. */
+/* The group's mean. `total` is the sum of x - pivot, where the pivot is the group's first element.
+ * The mean's error then follows how far the elements lie apart, and not how large they are. */
 INLINE real mean_from(real pivot, real total, const numbers_args *numbers) {
     return pivot + total / numbers->terms;
 }
@@ -56,8 +57,9 @@ INLINE real spread_term(real distance) {
     return HAS_MOMENTS ? distance * distance : exp_nonpositive(distance);
 }
 
-/* The drift would be 0 about the exact mean, so drift / n is what rounding the mean to a float has
- * lost. That becomes the shift, and corrects the variance. */
+/* Turns the first two passes' sums into what the third needs. The drift would be 0 about the exact
+ * mean, so drift / n is what rounding the mean to a float has lost. That becomes the shift, and
+ * corrects the variance. */
 INLINE statistics statistics_of(real centre, real drift, real spread, const numbers_args *numbers) {
 #if defined(NORMALIZE_moments)
     real shift = drift / numbers->terms;

@@ -1,6 +1,13 @@
-/* A second step of pool/cpu_rows.cl, whose head lists the options: fold_across_channels() folds a
- * strip's lines into outputs, one pixel at a time, with CHANNEL_LANES channels as a vector's
- * lanes. */
+/* One way to do step two of pool/cpu_rows.cl: fold_across_channels() folds a strip's lines
+ * into outputs, one pixel at a time, with channels as a vector's lanes. A line is the input rows of
+ * one output row, already folded (summed, or the largest taken), and a strip is the outputs that
+ * are computed together: see cpu_lines.cl.
+ *
+ * Options:
+ * CHANNEL_LANES   how many channels are folded at once: 4, 8 or 16
+ * ADJACENT_LANES  1 if those channels are neighbours in the output
+ * SHORT_TAPS      the window's width if it is at most 3 and not dilated; else 0
+ * STREAMS         1 if vectors of 16 channels are stored past the cache */
 #include "cl_kernels/pool/cpu_lines.cl"
 
 INLINE void store_channels(global void *output, int address, uint16 values) {
@@ -51,6 +58,8 @@ INLINE void fold_pixel(const output_strip *strip, const NUMBER *line, window col
     ROLLED(; ADJACENT_LANES && first + CHANNEL_LANES <= strip->channels; first += CHANNEL_LANES) {
         store_channels(output, address,
                        fold_taps(line + first, length, step, taps, terms, &args->numbers));
+        /* Only 16 lanes get a second turn: with 4 or 8, the strip has no more channels than
+         * that. */
         address += offset_along(&args->views[0], C, LANES);
     }
     ROLLED(; first < strip->channels; first += CHANNEL_LANES) {

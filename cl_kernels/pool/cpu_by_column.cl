@@ -1,6 +1,13 @@
-/* A second step of pool/cpu_rows.cl, whose head lists the options: fold_across_columns() folds a
- * strip's lines into outputs, one channel at a time, with 16 neighbouring output columns as a
- * vector's lanes. */
+/* One way to do step two of pool/cpu_rows.cl: fold_across_columns() folds a strip's lines into
+ * outputs, one channel at a time, with 16 neighbouring output columns as a vector's lanes. A line
+ * is the input rows of one output row, already folded (summed, or the largest taken), and a strip
+ * is the outputs that are computed together: see cpu_lines.cl.
+ *
+ * Options:
+ * COLUMN_STEP     the distance between neighbouring windows in a line if that is 1 or 2; else 0
+ * ADJACENT_LANES  1 if neighbouring columns are neighbours in the output's memory
+ * SHORT_TAPS      the window's width if it is at most 3 and not dilated; else 0
+ * ADAPTIVE        defined for an adaptive pool whose windows differ */
 #include "cl_kernels/pool/cpu_lines.cl"
 
 /* The windows of 16 outputs, one in each lane. `start` may lie in the padding, so that the windows
@@ -11,6 +18,7 @@ typedef struct {
     int taps;
 } windows;
 
+/* The windows of the 16 output columns from `first` on. */
 INLINE windows windows_from(const output_strip *strip, int first) {
     const window_args *axis = &strip->args->columns;
     windows columns = {(int16)0, (int16)0, (int16)0, 0};
@@ -56,12 +64,13 @@ INLINE void store_columns(global void *output, int address, int stride, int coun
         }
 }
 
-/* One tap of each of the 16 windows. Where it lies outside its window or the input, the lane gets
- * the neutral number. */
+/* One tap, or position, of each of the 16 windows. Where it lies outside its window or the input,
+ * the lane gets the neutral number. */
 INLINE number tap_of(const output_strip *strip, const NUMBER *line, const windows *columns,
                      int tap) {
     const pool_rows_args *args = strip->args;
     int16 at = columns->start + tap * dilation_of(&args->columns);
+    /* A COLUMN_STEP of 1 implies a single channel, which the compiler can then know. */
     int depth = COLUMN_STEP == 1 ? 1 : args->strip_channels;
     number values = read_line(line, args->line_pitch, (at - strip->origin) * depth);
     return as_uint16(at) < as_uint16(columns->end) ? values : neutral();

@@ -1,6 +1,7 @@
-/* A second step of pool/cpu_rows.cl, whose head lists the options: fold_across_windows() folds a
- * strip's lines into outputs, one wide window at a time, with the window's own elements as a
- * vector's lanes. The strip has a single channel. */
+/* One way to do step two of pool/cpu_rows.cl: fold_across_windows() folds a strip's lines into
+ * outputs, one wide window at a time, with the window's own elements as a vector's lanes. A line is
+ * the input rows of one output row, already folded (summed, or the largest taken), and a strip is
+ * the outputs that are computed together: see cpu_lines.cl. Here the strip has a single channel. */
 #include "cl_kernels/pool/cpu_lines.cl"
 
 /* Folds `length` numbers of a line, and then the 16 lanes. Lane 0 has the result. */

@@ -1,9 +1,11 @@
-/* The first step of pool/cpu_rows.cl, whose head lists the options: fold_rows() folds the input
- * rows of one output row into a line. A line holds each column's channels side by side:
+/* The first step of pool/cpu_rows.cl: fold_rows() folds the input rows of one output row into a
+ * line, by taking the sum or the largest down each column. A line lies in private memory, and holds
+ * each column's channels side by side:
  *
  *   line[(column - origin) * strip_channels + channel]
  *
- * This file also defines the strip, which the three cpu_by_*.cl files work on. */
+ * This file also defines the strip, which the three cpu_by_*.cl files work on. NUMBER is the scalar
+ * type that the op computes in, and `number` a vector of 16 of them. */
 #include "cl_kernels/cpu/vectors.cl"
 
 #include "cl_kernels/common/pool_window.cl"
@@ -18,7 +20,7 @@ enum { N, C, H, W };
 /* A strip: the block of outputs whose lines are in private memory together. */
 typedef struct {
     const pool_rows_args *args;
-    int input, output; /* the address of the strip's image in each operand */
+    int input, output; /* the address of the strip's batch item in each operand */
     int first_channel, channels;
     int first_row, rows;          /* the output's rows */
     int first_output, end_output; /* the output's columns */
@@ -66,7 +68,8 @@ INLINE void fold_vector(const pool_rows_args *args, global const void *input, ro
     LINE_AT(index) = fold;
 }
 
-/* Folds a run of `length` elements. The last vector may be written past the run's end. */
+/* Folds `length` elements of each of the batch's rows into the line. The last vector may be written
+ * past the run's end. */
 INLINE void fold_batch(const pool_rows_args *args, global const void *input, row_batch batch,
                        int length, NUMBER *line) {
     int index = 0;
@@ -82,8 +85,9 @@ INLINE void fold_batch(const pool_rows_args *args, global const void *input, row
         fold_vector(args, input, batch, index, lanes_below(index, length), false, line);
 }
 
-/* A window of 2 or 3 rows is folded in registers. A taller one is read a row at a time, in memory
- * order, which a processor fetches fastest. */
+/* Folds a run of `length` elements from each of `rows` input rows into the line. A window of 2 or 3
+ * rows is folded in registers. A taller one is read a row at a time, in memory order, which a
+ * processor fetches fastest. */
 INLINE void fold_run(const pool_rows_args *args, global const void *input, int address, int rows,
                      int length, NUMBER *line) {
     int step = args->views[1].stride[H] * dilation_of(&args->rows);
@@ -100,6 +104,7 @@ INLINE void fold_run(const pool_rows_args *args, global const void *input, int a
     }
 }
 
+/* Makes the line of one output row, whose window covers the input's `rows`. */
 INLINE void fold_rows(const output_strip *strip, global const void *input, window rows,
                       NUMBER *line) {
     const pool_rows_args *args = strip->args;

@@ -2,7 +2,7 @@
  * largest value of x[..., rows, columns], over the rows of window i and the columns of window j.
  *
  * A work-item makes one element of the output, or one texel of an image, and loops over each
- * window's taps. The pools' variant for GPUs is in reduce/gpu_tree.cl.
+ * window's positions. The pools' variant for GPUs is in reduce/gpu_tree.cl.
  *
  * Options: those of common/general_output.cl and common/pool_window.cl, and REDUCE_mean or
  * REDUCE_amax, for common/reducers.cl. */
@@ -13,6 +13,7 @@
 
 enum { ROW = RANK - 2, COLUMN };
 
+/* The result at the output's `index`, ready to store. `fold` is the sum or the largest so far. */
 INLINE result_bits pool_at(const pool_args *args, INPUT(1) input, const int *index) {
     const view_args *view = &args->general.views[1];
     const numbers_args *numbers = &args->general.numbers;

@@ -1,10 +1,12 @@
 /* Reductions on a processor: the `tile` variant. Each result is the sum, mean, product, largest,
  * smallest or argmax of its terms. A pool whose window is the whole plane runs here too.
  *
- * A tile is ROWS vectors of 16 lanes, cut from the problem's loop nest. The reduced loops are
- * innermost, so `tiles_per_result` consecutive tiles feed the same results. A work-item takes a
- * range of such runs of tiles. Each lane of each row folds its own terms. Then every REDUCED_ROWS
- * consecutive rows merge into one, and so do the lanes if they are terms of one result.
+ * A tile is ROWS vectors of 16 lanes, cut from the problem's loop nest, which is the op and its
+ * layouts as nested loops (layouts/nest.h). The reduced loops are innermost, so `tiles_per_result`
+ * consecutive tiles feed the same results. A work-item takes a range of such runs of tiles. Each
+ * lane of each row folds its own terms, that is, combines them into one `partial` result, its fold.
+ * Then every REDUCED_ROWS consecutive rows merge into one, and so do the lanes if they are terms of
+ * one result.
  *
  * Options: those of cpu/tile_position.cl and cpu/tile_memory.cl, the REDUCE_ option of
  * common/reducers.cl, and
@@ -17,7 +19,8 @@
 /* SHORT_RUN tiles are summed without compensation, and then merged into the compensated total. */
 enum { RESULT_ROWS = ROWS / REDUCED_ROWS, SHORT_RUN = 32 };
 
-/* The numbers of a row's terms for argmax, or 0 if the nest has no position. */
+/* For argmax, the number of each lane's term among the terms of its result. Other reductions have
+ * no POSITION index, and get 0. */
 INLINE int16 positions_in(const tile *current, int row) {
     int16 positions = 0;
     EACH_AFFINE(affine) {
@@ -27,7 +30,8 @@ INLINE int16 positions_in(const tile *current, int row) {
     return positions;
 }
 
-/* Adds each row of the tile to its fold. A lane outside the input changes nothing. */
+/* Adds each row of the tile to its fold. A lane outside the input, where a FILL check fails,
+ * changes nothing. */
 INLINE void fold_tile(const tile *current, global const void *input, partial *folds) {
     words rows[ROWS];
     number terms[ROWS];
@@ -59,6 +63,7 @@ INLINE partial merge_lanes(partial fold) {
     return fold;
 }
 
+/* Finishes and stores the results of a run of tiles, of which `current` is the first. */
 INLINE void store_results(const tile *current, global void *output, const partial *results) {
     const numbers_args *numbers = &current->args->numbers;
     ROLLED(int result = 0; result < RESULT_ROWS; result++) {

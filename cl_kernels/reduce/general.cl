@@ -3,8 +3,8 @@
  * window is the whole plane runs here too.
  *
  * ITEMS_PER_OUTPUT work-items share one element of the output, or one texel of an image. Work-item
- * k of them folds the terms k, k + ITEMS_PER_OUTPUT and so on, and then they merge their folds
- * through local memory.
+ * k of them folds (combines) the terms k, k + ITEMS_PER_OUTPUT and so on, and then they merge their
+ * folds through local memory.
  *
  * Options: those of common/general_output.cl, and the REDUCE_ option of common/reducers.cl. */
 #include "cl_kernels/common/general_output.cl"

@@ -1,22 +1,26 @@
 /* Reductions and pools on a GPU: the `tree` variant of both families. The pools have no GPU kernel
- * of their own; host/ops/pool/gpu.c spells a pool as a reduction over its windows' taps.
+ * of their own; host/ops/pool/gpu.c expresses a pool as a reduction over its windows' taps.
  *
  * Each result is the sum, mean, product, largest, smallest or argmax of its terms. A work-item
- * folds its share of the terms of one vector of results. The work-items that share those results
- * then merge their folds through local memory, and the first of them stores. With split-K, the main
- * kernel leaves a fold for each split of each result in scratch memory, and the final kernel merges
- * those folds in place of the terms.
+ * combines its share of the terms of one vector of results into a partial result for each, its
+ * fold. The ITEMS_PER_OUTPUT work-items that share those results then merge their folds in a binary
+ * tree through local memory, and the first of them stores. The terms may also be divided into
+ * splits, each for other work-items (split-K). The main kernel then leaves a fold for each split of
+ * each result in scratch memory, and the final kernel merges those folds in place of the terms.
  *
  * Options: those of gpu/tree.cl, the REDUCE_ option of common/reducers.cl, and
- * HAS_WINDOWS  defined for a pool whose windows differ in length or in divisor, which also takes
- *              the options of common/pool_window.cl */
+ * IN_TWO_STAGES  1 if there are several splits, and so a final kernel
+ * IS_FINAL       1 in that final kernel
+ * HAS_WINDOWS    defined for a pool whose windows differ in length or in divisor, which also takes
+ *                the options of common/pool_window.cl */
 #include "cl_kernels/gpu/tree.cl"
 
 #ifdef HAS_WINDOWS
 #include "cl_kernels/common/pool_window.cl"
 
-/* The nest gives every output the longest window, a fixed stride from the one before. Its last four
- * affine indices are the output's row and column, and the bounds checks of the two tap loops. */
+/* The loop nest (gpu/lane_coordinates.cl) gives every output the longest window, a fixed stride
+ * from the one before. Its last four affine indices are the output's row and column, and the bounds
+ * checks of the two tap loops. */
 enum { AFFINE_ROW = AFFINES - 4, AFFINE_COLUMN, AFFINE_ROW_TAP, AFFINE_COLUMN_TAP };
 
 /* Moves the input's address, which is affine index 1, to the output's true window. Starts each
@@ -37,7 +41,8 @@ INLINE float enter_window(const tree_args *args, item_share *share) {
 #define enter_window(args, share) (args)->nest.numbers.terms
 #endif
 
-/* The term's number for argmax, or 0 if the nest has no position. */
+/* For argmax, the term's number among the terms of its result. Other reductions have no POSITION
+ * index, and get 0. */
 INLINE int position_at(const point *at) {
     int position = 0;
     EACH_AFFINE(affine) {
@@ -46,8 +51,8 @@ INLINE int position_at(const point *at) {
     return position;
 }
 
-/* A batch is folded with the cheap add_term(), and only then merged, which compensates a sum's
- * rounding. */
+/* Folds the work-item's terms into `folds`. A batch of a few vectors is folded with the cheap
+ * add_term(), and only then merged, which compensates a sum's rounding. */
 INLINE void fold_terms(INPUT(1) input, const nest_args *args, const item_share *share,
                        partial *folds) {
     EACH_BATCH(term, share) {
@@ -68,7 +73,7 @@ INLINE void fold_terms(INPUT(1) input, const nest_args *args, const item_share *
     }
 }
 
-/* The final kernel's terms are the folds that the splits left. */
+/* In the final kernel, merges the work-item's share of the folds that the splits left. */
 INLINE void fold_splits(global const partial *scratch, const tree_args *args,
                         const item_share *share, partial *folds) {
     uint count = share->has_results ? args->split_count : 0;

@@ -5,8 +5,9 @@
 
 #include "cl_kernels/common/args.h"
 
-/* The function (index * times + plus) / over. The floats give it approximately, as index * slope +
- * intercept, which divided() in taps.cl starts from. */
+/* A ratio: the function (index * times + plus) / over, which maps an index to a coordinate on a
+ * scaled axis. The floats give it approximately, as index * slope + intercept, which divided() in
+ * taps.cl starts from. */
 typedef struct {
     int times, plus, over;
     float slope, intercept;
@@ -18,7 +19,9 @@ typedef struct {
     int size;           /* of the input */
     ratio_args source;  /* maps an index of the output to one of the input */
     ratio_args inverse; /* maps the other way, for a pool's gradient */
-    int reach;          /* how far an element's last tap may lie past its first */
+    /* How far the last input element that an output blends may lie past the first. In a resize it
+     * is 1, or 0 if the axis keeps its size. */
+    int reach;
 } scaling_args;
 
 /* The `rows` variant. The head of cpu_rows.cl explains rows, pieces and patches. `general.order`
@@ -31,7 +34,8 @@ typedef struct {
     int patches_per_piece, patch_count, patches_per_item;
 } resample_rows_args;
 
-/* The table of `rows` has room for this many vectors, and this many taps along an axis. */
+/* The table of `rows` has room for this many vectors, and this many taps (inputs that are blended)
+ * along an axis. */
 enum { MAX_PIECE_VECTORS = 128, MAX_ROWS_TAPS = 2 };
 
 typedef struct {

@@ -1,5 +1,9 @@
-/* How one element of the output is made from its sources, in scalar arithmetic. resample/general.cl
- * and resample/gpu_vector.cl include it. */
+/* How one element of the output is made from its sources, in scalar arithmetic. A source is an
+ * input's element with a weight, and is chosen by one tap along the height and one along the width.
+ * resample/general.cl and resample/gpu_vector.cl include this file.
+ *
+ * resample/taps.cl defines BLENDS if the op sums weighted sources instead of copying one, and
+ * HAS_LONG_SUMS if that sum needs compensation for rounding. */
 #include "cl_kernels/resample/sources.cl"
 
 /* Loops over the pairs of taps along the height and the width. An op that only copies has one

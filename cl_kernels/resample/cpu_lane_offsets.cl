@@ -26,9 +26,11 @@ INLINE int least_lane(int16 values) {
     return two.x < two.y ? two.x : two.y;
 }
 
+/* Classifies the offsets of the lanes in `wanted`, and sets their `distances`. */
 INLINE pattern pattern_of(int16 offsets, int16 wanted, int16 *distances) {
     if (!any_lane(wanted))
         return (pattern){NO_LANES};
+    /* The lanes are a run if offset - lane is the same in all that are wanted. */
     int first = least_lane(wanted ? offsets - LANE_NUMBERS : INT_MAX);
     if (!any_lane(wanted & (offsets - LANE_NUMBERS != first))) {
         *distances = wanted ? LANE_NUMBERS : -1;
@@ -36,7 +38,7 @@ INLINE pattern pattern_of(int16 offsets, int16 wanted, int16 *distances) {
     }
     first = least_lane(wanted ? offsets : INT_MAX);
     *distances = wanted ? offsets - first : -1;
-    int span = 1 - least_lane(-*distances);
+    int span = 1 - least_lane(-*distances); /* the largest distance, plus 1 */
     return (pattern){span <= 2 * LANES ? NEAR : APART, first, span};
 }
 

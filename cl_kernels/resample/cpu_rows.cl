@@ -1,6 +1,7 @@
 /* concat, pad, resize and the gradient of an adaptive average pool on a processor: the `rows`
- * variant. Each element of the output is a copy of its source, or the weighted sum of its sources.
- * resample/taps.cl says where each op finds those.
+ * variant. Each element of the output is a copy of its source (an element of an input), or the
+ * weighted sum of its sources. resample/taps.cl says where each op finds those, and defines BLENDS
+ * if the op sums. A tap is one of the indices along an axis that are summed over.
  *
  * A row is a run of the output's memory along one or two axes, and a vector is 16 neighbours in it.
  * A row is cut into pieces of at most MAX_PIECE_VECTORS vectors. Along its own axes, every row
@@ -50,6 +51,7 @@ typedef struct {
     ptrdiff_t ahead[MAX_OPERANDS]; /* where a later row is likely to start, for prefetches */
 } row_sources;
 
+/* Fills in the table for one vector, whose lanes have the output's `index`. */
 INLINE void tabulate_vector(const resample_args *args, const place *index, mask exists, int vector,
                             table *piece) {
     mask is_element = exists & (index[INNER_AXIS] < args->rows.size[INNER_AXIS]);
@@ -70,6 +72,7 @@ INLINE void tabulate_vector(const resample_args *args, const place *index, mask 
 
 /* Builds the table for the piece that `first` and `corner` name, which has `length` elements. */
 INLINE void tabulate(const resample_args *args, int length, table *piece) {
+    /* Element k of a row is k % depth along INNER_AXIS, and k / depth along OUTER_AXIS. */
     int depth = args->rows.depth;
     place along = piece->first + LANE_NUMBERS, outer = along / depth, inner = along - outer * depth;
     ROLLED(int vector = 0; vector * LANES < length; vector++) {
@@ -117,6 +120,7 @@ INLINE number with_input(int operand, global const void *input, const numbers_ar
 #define TAKE_IN(operand)                                                                           \
     value = with_input(operand, input##operand, numbers, piece, vector, row, value);
 
+/* Computes and stores one row's piece, which starts at `address` in the output. */
 INLINE void resample_row(global void *output, EACH_INPUT(DECLARE_INPUT) const numbers_args *numbers,
                          const table *piece, int length, const row_sources *row, int address) {
     ROLLED(int vector = 0; vector * LANES < length; vector++, address += LANES) {
@@ -139,6 +143,7 @@ typedef struct {
     int_lanes offset, exists, weight;
 } patch_sources;
 
+/* Fills `sources` for the patch whose first row starts at the output's index `corner`. */
 INLINE void find_sources(const resample_args *args, const int *corner,
                          patch_sources sources[INPUT_COUNT][TAPS]) {
     place index[RANK];
@@ -177,6 +182,7 @@ INLINE void resample_patch(global void *output, EACH_INPUT(DECLARE_INPUT) const 
         }
         resample_row(output, EACH_INPUT(PASS_INPUT)(&args->general.numbers), piece, length, &row,
                      address);
+        /* There is no step past the last row, where the address could overflow. */
         address += lane + 1 < rows ? view->stride[PATCH_AXIS] : 0;
     }
 }
@@ -185,12 +191,14 @@ OUT_OF_LINE void resample_item(int item, global void *output,
                                EACH_INPUT(DECLARE_INPUT) const resample_args *restrict args) {
     const resample_rows_args *rows = &args->rows;
     table piece;
-    piece.first = piece.corner = -1;
+    piece.first = piece.corner = -1; /* no piece yet, so the first patch builds the table */
     int patch = item * rows->patches_per_item;
     ROLLED(int left = min(rows->patches_per_item, rows->patch_count - patch); left > 0;
            left--, patch++) {
         int corner[RANK], first = patch / rows->patches_per_piece * rows->piece_length;
         int length = min(rows->piece_length, rows->length - first);
+        /* The order also numbers a block's lanes, so the shift finds the block's first. Along
+         * PATCH_AXIS it counts patches. */
         advance_to(&args->general.order,
                    patch % rows->patches_per_piece << args->general.order.block_shift, corner);
         corner[PATCH_AXIS] *= LANES;

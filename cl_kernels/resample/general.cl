@@ -1,6 +1,6 @@
 /* concat, pad, resize and the gradient of an adaptive average pool: the `general` variant, which
- * suits every layout. Each element of the output is a copy of its source, or the weighted sum of
- * its sources. resample/taps.cl says where each op finds those.
+ * suits every layout. Each element of the output is a copy of its source (an element of an input),
+ * or the weighted sum of its sources. resample/taps.cl says where each op finds those.
  *
  * A work-item makes one element of the output, or one texel of an image.
  *

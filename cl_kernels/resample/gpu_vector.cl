@@ -1,10 +1,11 @@
 /* concat, pad, resize and the gradient of an adaptive average pool on a GPU: the `vector` variant,
- * for the problems that are not a loop nest. Each element of the output is a copy of its source, or
- * the weighted sum of its sources. resample/taps.cl says where each op finds those.
+ * for the problems that elementwise/gpu_vector.cl can't run as a plain copy over a loop nest. Each
+ * element of the output is a copy of its source (an element of an input), or the weighted sum of
+ * its sources. resample/taps.cl says where each op finds those.
  *
- * A work-item writes one vector of neighbours in the output's memory, which share their taps along
- * all other axes. Where their sources turn out to be an aligned run too, it reads them with one
- * load, and otherwise one by one.
+ * A work-item writes one vector of neighbours in the output's memory, whose sources differ only
+ * along that vector's axis. Where their sources turn out to be an aligned run too, it reads them
+ * with one load, and otherwise one by one.
  *
  * Options: those of resample/taps.cl and common/element.cl, and
  * LANES      the elements of a vector: 2 or 4
@@ -34,8 +35,8 @@ INLINE void find_neighbours(const resample_args *args, uint number, neighbours *
     }
 }
 
-/* Fills `from` with each lane's source at one pair of taps, and returns whether they all exist and
- * are an aligned run. */
+/* Fills `from` with each lane's source at one pair of taps, `down` along the height and `right`
+ * along the width. Returns whether they all exist and are consecutive from a multiple of LANES. */
 INLINE bool find_sources(const resample_args *args, int operand, const neighbours *outputs,
                          int down, int right, source *from) {
     bool is_run = true;

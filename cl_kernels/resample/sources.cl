@@ -1,5 +1,8 @@
-/* Combines one tap of each axis (resample/taps.cl) into a source: an element of an input, with its
- * weight. All the resample family's kernels include it. */
+/* Combines one tap of each axis into a source. A tap (resample/taps.cl) is an index along one axis
+ * of an input, with a weight, and a source is an element of that input, with its weight. All the
+ * resample family's kernels include this file. `place` and `mask` are ints and `real` is a float,
+ * as scalars or as vectors of 16. BLENDS is defined if the op sums weighted sources, and not if it
+ * copies one. */
 #include "cl_kernels/resample/taps.cl"
 
 #include "cl_kernels/common/functions.cl"
@@ -11,6 +14,7 @@ typedef struct {
     real weight;
 } source;
 
+/* Adds tap `number` of one axis to a source, if that axis's bit is set in `axes`. */
 INLINE void take_tap(const resample_args *args, int operand, int axes, const place *index, int axis,
                      int number, source *from) {
     if (!(axes >> axis & 1))

@@ -6,6 +6,13 @@
  * weighted sum over all pairs of them, with compensation under HAS_LONG_SUMS. Otherwise an element
  * is a copy of its one source, or the padding value if it has none.
  *
+ * `place` is an int, `mask` the int that a comparison gives, and `real` a float. Each is a scalar,
+ * or in the CPU's kernel a vector of 16 lanes, in which ?: selects lane by lane. ALWAYS is a true
+ * mask.
+ *
+ * The ops that scale an axis map an index by a ratio, (index * times + plus) / over. The ratio
+ * `source` maps an index of the output to a coordinate in the input, and `inverse` maps back.
+ *
  * Options: RANK, and one of
  * RESAMPLE_concat             concat, along the axis JOINED_AXIS, which is an option too
  * RESAMPLE_constant           pad, with a constant
@@ -45,9 +52,10 @@ typedef struct {
     place down, left_over; /* the quotient rounded down, and the remainder */
 } quotient;
 
-/* Evaluates a ratio exactly, without an integer division, which is slow in vectors and on GPUs.
- * Within the sizes that the host allows, the quotient in floats is at most 1 off. Its remainder is
- * right modulo 2^32, and tells which way to correct it. */
+/* Gives floor((index * times + plus) / over) and the remainder, exactly, but without an integer
+ * division, which is slow in vectors and on GPUs. Within the sizes that the host allows, the
+ * quotient in floats is at most 1 off. Its remainder is right modulo 2^32, and tells which way to
+ * correct it. */
 INLINE quotient divided(const ratio_args *ratio, place index) {
     place guess = CONVERT(int, CONVERT(float, index) * ratio->slope + ratio->intercept);
     place left_over = AS(int, AS(uint, index) * (uint)ratio->times + (uint)ratio->plus -
@@ -72,6 +80,7 @@ TAP_OF {
 #define IS_WRITTEN(args, axis, index) ((axis) == JOINED_AXIS ? (index) >= (args)->start[1] : ALWAYS)
 
 #elif defined(RESAMPLE_constant) || defined(RESAMPLE_reflect) || defined(RESAMPLE_replicate)
+/* A pad shifts the index by its leading margin. Outside the input, a constant pad has no source. */
 TAP_OF {
     place source = index - args->before[axis];
     int last = args->input_size[axis] - 1;
@@ -84,7 +93,8 @@ TAP_OF {
 }
 
 #elif defined(RESAMPLE_nearest) || defined(RESAMPLE_nearest_in_floats)
-/* The host has folded the rounding mode into the ratio, so the floor is always right. */
+/* The source is the floor of the ratio, clamped to the input. The host has added the rounding mode
+ * to the ratio's `plus`. */
 TAP_OF {
     if (axis < ROW)
         return single_tap(index, ALWAYS);
@@ -105,7 +115,9 @@ TAP_OF {
 #define TAPS_ALONG(args, axis) 2
 
 /* Taps 0 and 1 are the two elements that the coordinate lies between, each weighted by its
- * nearness. */
+ * nearness. The coordinate is low + past / over, so the weights are (over - past) / over and
+ * past / over, and `unit` is 1 / over. `reach` is 1, or 0 if the axis keeps its size: both taps are
+ * then one element, so that a neighbour's infinity or NaN does not spread through a weight of 0. */
 TAP_OF {
     if (axis < ROW)
         return single_tap(index, ALWAYS);
@@ -113,14 +125,15 @@ TAP_OF {
     quotient source = divided(&scaling->source, index);
     place low = source.down < 0 ? 0 : source.down, past = source.down < 0 ? 0 : source.left_over;
     place high = low + scaling->reach < scaling->size ? low + scaling->reach : low;
-    place share = number ? past : scaling->source.over - past;
-    tap one = {number ? high : low, ALWAYS, CONVERT(float, share) * scaling->source.unit};
+    place nearness = number ? past : scaling->source.over - past;
+    tap one = {number ? high : low, ALWAYS, CONVERT(float, nearness) * scaling->source.unit};
     return one;
 }
 
 #elif defined(RESAMPLE_pool_gradient)
 #define BLENDS
 #define HAS_LONG_SUMS
+/* An element lies in at most reach + 1 windows. */
 #define TAPS_ALONG(args, axis) (scaling_along(args, axis)->reach + 1)
 
 typedef struct {
@@ -135,8 +148,9 @@ INLINE range range_of(const ratio_args *ratio, place index) {
     return covered;
 }
 
-/* The taps are the windows that cover the element, each weighted by 1 over its length. Every
- * element sums its own shares, so no two work-items write the same address. */
+/* The input is the gradient of the pool's result, with one value for each window. The taps are the
+ * windows that cover the element, each weighted by 1 over its length. Every element gathers from
+ * its own windows, so no two work-items write the same address. */
 TAP_OF {
     if (axis < ROW)
         return single_tap(index, ALWAYS);
