@@ -26,7 +26,7 @@ INLINE int address_of(const view_args *view, const int *index) {
 /* Sets `index` to the index of element `number` in a view's memory order, and returns false if that
  * is a padding lane. Because numbers follow memory, neighbouring work-items touch neighbouring
  * addresses in every layout. */
-INLINE bool advance_to(const order_args *order, uint number, int *index) {
+INLINE bool index_of_number(const order_args *order, uint number, int *index) {
     uint lane = number & ((1 << order->block_shift) - 1), block = number >> order->block_shift;
     bool is_element = true;
     EACH_AXIS(axis) {

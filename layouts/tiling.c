@@ -186,7 +186,7 @@ bool weft_tiling_choose(const weft_nest *nest, bool is_reduction, weft_tiling *t
     return isfinite(state.best_cost);
 }
 
-void weft_tiling_widen(const weft_nest *nest, weft_tiling *tiling, int loop, int most) {
+void weft_tiling_add_rows(const weft_nest *nest, weft_tiling *tiling, int loop, int most) {
     const int negligible = 16; /* a partial tile is acceptable after this many whole ones */
     int64_t steps = weft_divide_up(nest->size[loop], tile_size(tiling, loop));
     for (int extent = most; extent > 1 && tiling->extent[loop] == 1; extent--) {

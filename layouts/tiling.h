@@ -43,6 +43,6 @@ bool weft_tiling_choose(const weft_nest *nest, bool is_reduction, weft_tiling *t
 int weft_tiling_rows(const weft_tiling *tiling);
 /* Gives the tile up to `most` rows along a loop that has none yet, as far as the tile has room and
  * the last, partial tile along that loop wastes little. */
-void weft_tiling_widen(const weft_nest *nest, weft_tiling *tiling, int loop, int most);
+void weft_tiling_add_rows(const weft_nest *nest, weft_tiling *tiling, int loop, int most);
 
 #endif

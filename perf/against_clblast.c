@@ -32,31 +32,31 @@ static weft_status time_routine(const peer *made, peer_routine routine, double *
     return WEFT_OK;
 }
 
-static weft_status time_peer(weft_context *context, const weft_case *trial, double *fastest) {
+static weft_status time_peer(weft_context *context, const weft_case *test_case, double *fastest) {
     peer made = {0};
-    weft_status status = peer_create(context, trial, &made);
+    weft_status status = peer_create(context, test_case, &made);
     for (peer_routine routine = 0; routine < PEER_ROUTINES && !status; routine++)
-        if (peer_can_run(trial, routine))
+        if (peer_can_run(test_case, routine))
             status = time_routine(&made, routine, fastest);
     peer_release(&made);
     return status;
 }
 
-static weft_status compare_case(comparison *all, weft_case *trial) {
-    WEFT_TRY(weft_case_bind(trial));
-    if (!peer_can_run(trial, PEER_GEMM) && !peer_can_run(trial, PEER_CONVGEMM)) {
-        printf("%6s %9s %10s  %s\n", "-", "-", "-", trial->text.text);
+static weft_status compare_case(comparison *all, weft_case *test_case) {
+    WEFT_TRY(weft_case_bind(test_case));
+    if (!peer_can_run(test_case, PEER_GEMM) && !peer_can_run(test_case, PEER_CONVGEMM)) {
+        printf("%6s %9s %10s  %s\n", "-", "-", "-", test_case->text.text);
         return WEFT_OK;
     }
-    if (trial->inputs[0].path || trial->inputs[1].path)
+    if (test_case->inputs[0].path || test_case->inputs[1].path)
         return WEFT_REFUSE("give shapes, not files");
     weft_timing timing;
     double peer_ms = INFINITY;
-    WEFT_TRY(weft_case_fill(trial));
-    WEFT_TRY(weft_bench(all->context, trial, NULL, RUNS, &timing));
-    WEFT_TRY(time_peer(all->context, trial, &peer_ms));
+    WEFT_TRY(weft_case_fill(test_case));
+    WEFT_TRY(weft_bench(all->context, test_case, NULL, RUNS, &timing));
+    WEFT_TRY(time_peer(all->context, test_case, &peer_ms));
     double ratio = peer_ms / timing.median_ms;
-    printf("%6.1f %9.3f %10.3f  %s\n", ratio, timing.median_ms, peer_ms, trial->text.text);
+    printf("%6.1f %9.3f %10.3f  %s\n", ratio, timing.median_ms, peer_ms, test_case->text.text);
     all->lowest = all->count++ ? fmin(all->lowest, ratio) : ratio;
     all->logarithms += log(ratio);
     return WEFT_OK;
@@ -67,11 +67,11 @@ static weft_status compare_line(comparison *all, char *line) {
     WEFT_TRY(weft_words_split(line, &words));
     if (words.count == 0)
         return WEFT_OK;
-    weft_case trial;
-    weft_status status = weft_case_parse(&words, &trial);
+    weft_case test_case;
+    weft_status status = weft_case_parse(&words, &test_case);
     if (!status)
-        status = weft_error_about(trial.text.text, compare_case(all, &trial));
-    weft_case_free(&trial);
+        status = weft_error_about(test_case.text.text, compare_case(all, &test_case));
+    weft_case_free(&test_case);
     return status;
 }
 

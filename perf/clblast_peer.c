@@ -31,8 +31,8 @@ static bool has_one_batch(const weft_shape *a, const weft_shape *b) {
            memcmp(a->size, b->size, (size_t)(a->rank - 2) * sizeof *a->size) == 0;
 }
 
-bool peer_can_run(const weft_case *trial, peer_routine routine) {
-    const weft_call *call = &trial->call;
+bool peer_can_run(const weft_case *test_case, peer_routine routine) {
+    const weft_call *call = &test_case->call;
     if (call->inputs[0].type != WEFT_F32 || call->inputs[1].type != WEFT_F32)
         return false;
     if (is_op(call, "conv2d"))
@@ -46,12 +46,12 @@ bool peer_can_run(const weft_case *trial, peer_routine routine) {
              has_one_batch(&call->inputs[0].shape, &call->inputs[1].shape)));
 }
 
-weft_status peer_create(weft_context *context, const weft_case *trial, peer *made) {
-    *made = (peer){context, trial};
+weft_status peer_create(weft_context *context, const weft_case *test_case, peer *made) {
+    *made = (peer){context, test_case};
     for (int input = 0; input < 2; input++)
-        WEFT_TRY(weft_place_array(context, &trial->inputs[input].array, WEFT_NCHW,
+        WEFT_TRY(weft_place_array(context, &test_case->inputs[input].array, WEFT_NCHW,
                                   &made->inputs[input]));
-    return weft_tensor_create(context, WEFT_F32, trial->call.output.shape, WEFT_NCHW,
+    return weft_tensor_create(context, WEFT_F32, test_case->call.output.shape, WEFT_NCHW,
                               &made->output);
 }
 
@@ -94,7 +94,7 @@ static CLBlastStatusCode gemm(const weft_call *call, cl_mem x, cl_mem w, cl_mem 
 weft_status peer_run(const peer *made, peer_routine routine) {
     cl_command_queue queue = weft_context_queue(made->context);
     CLBlastStatusCode code = (routine == PEER_GEMM ? gemm : convgemm)(
-        &made->trial->call, weft_tensor_buffer(made->inputs[0], NULL),
+        &made->test_case->call, weft_tensor_buffer(made->inputs[0], NULL),
         weft_tensor_buffer(made->inputs[1], NULL), weft_tensor_buffer(made->output, NULL), queue);
     if (code != CLBlastSuccess)
         return WEFT_FAIL(WEFT_DEVICE_ERROR, "CLBlast failed with its status %d", code);
@@ -118,10 +118,11 @@ static weft_status compare(weft_tensor *theirs, weft_tensor *ours, int64_t count
 }
 
 weft_status peer_verify(const peer *made) {
-    const weft_case *trial = made->trial;
+    const weft_case *test_case = made->test_case;
     weft_tensor *ours;
-    WEFT_TRY(weft_run(trial->op->name, made->inputs, 2, trial->arguments, NULL, &ours));
-    weft_status status = compare(made->output, ours, weft_shape_count(&trial->call.output.shape));
+    WEFT_TRY(weft_run(test_case->op->name, made->inputs, 2, test_case->arguments, NULL, &ours));
+    weft_status status =
+        compare(made->output, ours, weft_shape_count(&test_case->call.output.shape));
     weft_tensor_release(ours);
     return status;
 }

@@ -84,7 +84,7 @@ typedef struct {
     int strides[3];
 } scatter_args;
 
-/* Numbers a view's elements and padding lanes from 0 in memory order. advance_to() in
+/* Numbers a view's elements and padding lanes from 0 in memory order. index_of_number() in
  * layouts/accessors.cl turns such a number into an index. */
 typedef struct {
     unsigned int count; /* of elements and padding lanes together */

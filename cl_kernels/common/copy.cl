@@ -1,5 +1,5 @@
 /* A plain copy, target[i] = source[i], whose speed is the yardstick for the ops in benchmarks. Each
- * work-item moves one VECTOR. host/harness/copier.c launches it.
+ * work-item moves one VECTOR. host/harness/timing/copy_baseline.c launches it.
  *
  * Options:
  *   VECTOR        the type that a work-item moves, such as uint4

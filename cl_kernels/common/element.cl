@@ -177,7 +177,7 @@ INLINE result_bits encode_real(real value, const numbers_args *numbers) {
 /* Converts an integer to the output's type. */
 INLINE result_bits encode_whole(whole value, const numbers_args *numbers) {
 #ifdef WIDE_RESULT
-    return widened(value);
+    return sign_extended(value);
 #elif defined(WRAPS)
     return AS(uint, decode_whole(types[0], AS(uint, value)));
 #else

@@ -27,12 +27,12 @@ typedef struct {
     int displacement;  /* added to the address, by a kernel with a fused shuffle */
 } result;
 
-/* This work-item's first result. advance_to() fills in its index, and is false for a padding
+/* This work-item's first result. index_of_number() fills in its index, and is false for a padding
  * lane. */
 INLINE result first_result(const order_args *order) {
     uint number = OUTPUT_NUMBER * RESULTS;
     result first = {{0}, number < order->count};
-    first.is_element = advance_to(order, number, first.index) && first.is_in_output;
+    first.is_element = index_of_number(order, number, first.index) && first.is_in_output;
     return first;
 }
 

@@ -9,7 +9,7 @@
 typedef uint2 wide;
 
 /* Extends the sign of an int. */
-INLINE wide widened(int value) {
+INLINE wide sign_extended(int value) {
     return (uint2)(as_uint(value), value < 0 ? UINT_MAX : 0);
 }
 
@@ -19,12 +19,12 @@ INLINE wide wide_sum(wide a, wide b) {
 }
 
 INLINE wide wide_negative(wide value) {
-    return wide_sum(~value, widened(1));
+    return wide_sum(~value, sign_extended(1));
 }
 
 /* Converts to int, and saturates. */
 INLINE int narrowed(wide value) {
-    bool fits = widened(as_int(value.x)).y == value.y;
+    bool fits = sign_extended(as_int(value.x)).y == value.y;
     return fits ? as_int(value.x) : as_int(value.y) < 0 ? INT_MIN : INT_MAX;
 }
 
@@ -54,7 +54,7 @@ INLINE wide wide_from_float(float value) {
 #define WIDE ulong
 typedef VECTOR(ulong) wide;
 
-#define widened(value) AS(ulong, CONVERT(long, value))
+#define sign_extended(value) AS(ulong, CONVERT(long, value))
 #define wide_sum(a, b) ((a) + (b))
 #define narrowed(value) SATURATE(int, AS(long, value))
 #define wide_to_float(value) CONVERT(float, AS(long, value))

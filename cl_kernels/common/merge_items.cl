@@ -12,7 +12,7 @@
 #define ITEM_STRIDE 1
 #endif
 /* This work-item's index among those that share its output. */
-#define RANK_IN_OUTPUT ((uint)get_local_id(0) / ITEM_STRIDE % ITEMS_PER_OUTPUT)
+#define ITEM_IN_MERGE ((uint)get_local_id(0) / ITEM_STRIDE % ITEMS_PER_OUTPUT)
 /* Declares the local array that a merge needs. */
 #define MERGE_MEMORY(name) local partial name[ITEMS_PER_OUTPUT > 1 ? GROUP_SIZE : 1]
 
@@ -25,17 +25,17 @@
             return mine;                                                                           \
         uint item = get_local_id(0);                                                               \
         ROLLED(uint distance = ITEMS_PER_OUTPUT / 2; distance > 0; distance /= 2) {                \
-            if (RANK_IN_OUTPUT >= distance && RANK_IN_OUTPUT < 2 * distance)                       \
+            if (ITEM_IN_MERGE >= distance && ITEM_IN_MERGE < 2 * distance)                         \
                 shared[item] = mine;                                                               \
             barrier(CLK_LOCAL_MEM_FENCE);                                                          \
-            if (RANK_IN_OUTPUT < distance)                                                         \
+            if (ITEM_IN_MERGE < distance)                                                          \
                 mine = join(mine, shared[item + distance * ITEM_STRIDE]);                          \
         }                                                                                          \
-        if (RANK_IN_OUTPUT == 0)                                                                   \
+        if (ITEM_IN_MERGE == 0)                                                                    \
             shared[item] = mine;                                                                   \
         /* The global fence lets an op in place overwrite what other work-items have read. */      \
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);                                       \
-        return shared[item - RANK_IN_OUTPUT * ITEM_STRIDE];                                        \
+        return shared[item - ITEM_IN_MERGE * ITEM_STRIDE];                                         \
     }
 
 DEFINE_ITEM_MERGE(merge_items, merge)

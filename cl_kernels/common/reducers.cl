@@ -80,11 +80,11 @@ INLINE partial partial_of(number value, VECTOR(int) position) {
 #if defined(REDUCE_argmax)
     partial one = {rank_of(value), position};
 #elif HAS_WIDE_SUMS
-    partial one = {widened(convert_int(value))};
+    partial one = {sign_extended(convert_int(value))};
 #elif REQUANTIZES
     partial one = {AS(uint, CONVERT(int, value))};
 #elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
-    partial one = {widened(value)};
+    partial one = {sign_extended(value)};
 #else
     partial one = {value, (real)0};
 #endif

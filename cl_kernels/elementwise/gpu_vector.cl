@@ -32,8 +32,8 @@
 #define EACH_TURN(turn, turns) UNROLLED(int turn = 0; turn < (turns); turn++)
 
 /* A tile is the local memory for one staged input's box. Each element takes a word, and
- * PLACE_IN_TILE adds gaps against bank conflicts. */
-enum { TILE_WORDS = PLACE_IN_TILE(BOX_ELEMENTS) };
+ * PLACE_IN_BOX adds gaps against bank conflicts. */
+enum { TILE_WORDS = PLACE_IN_BOX(BOX_ELEMENTS) };
 
 constant int covered_sizes[] = {COVERED_SIZES};
 
@@ -72,7 +72,7 @@ INLINE void lanes_numbered(const nest_args *args, point corner, int order, uint 
 /* Where position `number` of a staged operand's box lies in local memory. Its tile follows those of
  * the staged operands before it. */
 INLINE int place_in_tiles(int operand, uint number) {
-    return popcount(STAGED & ALL_OF(operand)) * TILE_WORDS + PLACE_IN_TILE(number);
+    return popcount(STAGED & ALL_OF(operand)) * TILE_WORDS + PLACE_IN_BOX(number);
 }
 
 #define LOAD_IF(operand, is_wanted, lanes)                                                         \
@@ -160,15 +160,15 @@ KERNEL elementwise_gpu_vector(OUTPUT output,
     point corner = advanced(&args, origin_of(&args), ORDER_BOXES, group);
     uint count = args.count[ORDER_WRITTEN];
     ROLLED(uint done = 0; done < count; done += READ_TURNS * GROUP_SIZE * READ_LANES) {
-        stage_vectors(EACH_INPUT(PASS_INPUT) & args, corner, done + item * READ_LANES, tiles);
+        stage_vectors(EACH_INPUT(PASS_INPUT)(&args), corner, done + item * READ_LANES, tiles);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     ROLLED(uint done = 0; done < count; done += TURNS * GROUP_SIZE * LANES) {
-        write_vectors(output, EACH_INPUT(PASS_INPUT) & args, corner, done + item * LANES, tiles,
+        write_vectors(output, EACH_INPUT(PASS_INPUT)(&args), corner, done + item * LANES, tiles,
                       &seen);
     }
 #else
-    write_vectors(output, EACH_INPUT(PASS_INPUT) & args, origin_of(&args),
+    write_vectors(output, EACH_INPUT(PASS_INPUT)(&args), origin_of(&args),
                   (group * TURNS * GROUP_SIZE + item) * LANES, 0, &seen);
 #endif
     REPORT_PEAKS(seen);

@@ -59,7 +59,7 @@ typedef VECTOR(SUMMED) summed;
 /* A total holds a complete sum. add_to_total() adds a bias or a partial sum to it. */
 #if HAS_WIDE_SUMS
 typedef wide total;
-#define add_to_total(sum, addend) wide_sum(sum, widened(AS(int, addend)))
+#define add_to_total(sum, addend) wide_sum(sum, sign_extended(AS(int, addend)))
 #else
 typedef summed total;
 #define add_to_total(sum, addend) ((sum) + (addend))

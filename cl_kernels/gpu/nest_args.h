@@ -39,7 +39,7 @@ enum { ORDER_RESULTS, ORDER_TERMS };
 /* The word of local memory that holds element `number` of a box. One word is left unused after
  * every 32 and another after every 1024, so that strides that are powers of two spread over all the
  * banks. */
-#define PLACE_IN_TILE(number) ((number) + (number) / 32 + (number) / 1024)
+#define PLACE_IN_BOX(number) ((number) + (number) / 32 + (number) / 1024)
 
 /* The arguments of the `tree` variants: see gpu/tree.cl. */
 typedef struct {

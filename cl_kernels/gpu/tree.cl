@@ -6,7 +6,7 @@
  * ORDER_RESULTS over the results, and ORDER_TERMS over the terms of one result. ITEMS_PER_OUTPUT
  * work-items share one vector of results. They take turns at its terms, a vector at a time, and
  * then merge what they have through local memory, in the binary tree that names the variants.
- * RANK_IN_OUTPUT is a work-item's number among them. Where the results are too few to fill the
+ * ITEM_IN_MERGE is a work-item's number among them. Where the results are too few to fill the
  * device, the terms are also cut into ranges, called splits (split-K). Each split has work-items of
  * its own, which leave their partial results in scratch memory for a final kernel, compiled from
  * the same source.
@@ -51,7 +51,7 @@ INLINE item_share share_of(const tree_args *args) {
     share.has_results = share.first_result < args->nest.count[ORDER_RESULTS];
     share.corner = advanced(&args->nest, origin_of(&args->nest), ORDER_RESULTS, share.first_result);
     uint start = share.split * args->split_terms;
-    share.first_term = start + RANK_IN_OUTPUT * TERM_LANES;
+    share.first_term = start + ITEM_IN_MERGE * TERM_LANES;
     share.end_term =
         share.has_results ? min(start + args->split_terms, args->nest.count[ORDER_TERMS]) : 0;
     return share;
@@ -107,6 +107,6 @@ INLINE uint place_in_scratch(const tree_args *args, const item_share *share, uin
 
 /* Stores the split's merged values, from the first of the work-items that share them. */
 #define LEAVE_IN_SCRATCH(args, share, values)                                                      \
-    if ((share)->has_results && RANK_IN_OUTPUT == 0)                                               \
+    if ((share)->has_results && ITEM_IN_MERGE == 0)                                                \
         EACH_LANE(lane, RESULT_LANES)                                                              \
     scratch[place_in_scratch(args, share, (share)->split) + lane] = (values)[lane]

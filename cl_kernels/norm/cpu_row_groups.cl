@@ -52,7 +52,7 @@ INLINE int offset_in(const norm_args *args, int operand, int axis, int index) {
 INLINE bool start_run(const row_group *groups, uint run, cursor *at) {
     int within[RANK] = {0};
     if (run > 0)
-        advance_to(&groups->args->terms, run, within);
+        index_of_number(&groups->args->terms, run, within);
     EACH_AXIS(axis) {
         at->index[axis] = groups->corner[axis] + within[axis];
     }

@@ -146,7 +146,7 @@ OUT_OF_LINE void normalize_item(int item, global void *output,
                              rows->row_group_length - rows->group_length);
     int first = item * rows->row_groups_per_item;
     int next[RANK];
-    advance_to(&args->general.order, first, next);
+    index_of_number(&args->general.order, first, next);
     EACH_AXIS(axis) {
         next[axis] *= args->step[axis];
     }

@@ -27,7 +27,7 @@ typedef struct {
 
 /* Sets `index` to the tensor's index of the group's element number `term`. */
 INLINE void find_term(const norm_group *group, uint term, int *index) {
-    advance_to(&group->args->terms, term, index);
+    index_of_number(&group->args->terms, term, index);
     EACH_AXIS(axis) {
         index[axis] += group->corner[axis];
     }
@@ -81,7 +81,7 @@ KERNEL norm_general(OUTPUT output,
                              {0},
                              OUTPUT_NUMBER < args.general.order.count ? args.terms.count : 0},
                *group = &this_group;
-    advance_to(&args.general.order, OUTPUT_NUMBER, group->corner);
+    index_of_number(&args.general.order, OUTPUT_NUMBER, group->corner);
     EACH_AXIS(axis) {
         group->corner[axis] *= args.step[axis];
     }

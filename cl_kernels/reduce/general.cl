@@ -20,7 +20,7 @@ INLINE partial fold_share(const reduce_args *args, INPUT(1) input, const int *ke
     partial fold = partial_of_nothing();
     for (uint term = ITEM_IN_OUTPUT; term < args->terms.count; term += ITEMS_PER_OUTPUT) {
         int index[RANK];
-        advance_to(&args->terms, term, index);
+        index_of_number(&args->terms, term, index);
         number value =
             LOAD_NUMBER(1, input, base + address_of(view, index), &args->general.numbers);
         fold = merge(fold, partial_of(value, term));

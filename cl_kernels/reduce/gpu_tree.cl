@@ -77,8 +77,7 @@ INLINE void fold_terms(INPUT(1) input, const nest_args *args, const item_share *
 INLINE void fold_splits(global const partial *scratch, const tree_args *args,
                         const item_share *share, partial *folds) {
     uint count = share->has_results ? args->split_count : 0;
-    _Pragma("unroll 4") for (uint split = RANK_IN_OUTPUT; split < count;
-                             split += ITEMS_PER_OUTPUT) {
+    _Pragma("unroll 4") for (uint split = ITEM_IN_MERGE; split < count; split += ITEMS_PER_OUTPUT) {
         EACH_LANE(lane, RESULT_LANES) {
             folds[lane] = merge(folds[lane], scratch[place_in_scratch(args, share, split) + lane]);
         }
@@ -116,7 +115,7 @@ KERNEL reduce_gpu_tree(OUTPUT output, INPUT(1) input, DECLARE_SCRATCH(partial) t
 #if IN_TWO_STAGES && !IS_FINAL
     LEAVE_IN_SCRATCH(&args, &share, folds);
 #else
-    if (share.has_results && RANK_IN_OUTPUT == 0)
+    if (share.has_results && ITEM_IN_MERGE == 0)
         store_results(output, &args.nest, &share, folds, terms);
 #endif
 }

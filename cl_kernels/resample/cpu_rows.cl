@@ -199,8 +199,8 @@ OUT_OF_LINE void resample_item(int item, global void *output,
         int length = min(rows->piece_length, rows->length - first);
         /* The order also numbers a block's lanes, so the shift finds the block's first. Along
          * PATCH_AXIS it counts patches. */
-        advance_to(&args->general.order,
-                   patch % rows->patches_per_piece << args->general.order.block_shift, corner);
+        index_of_number(&args->general.order,
+                        patch % rows->patches_per_piece << args->general.order.block_shift, corner);
         corner[PATCH_AXIS] *= LANES;
         if (piece.first != first || piece.corner != corner[INNER_AXIS]) {
             piece.first = first;

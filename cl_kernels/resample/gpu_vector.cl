@@ -22,7 +22,7 @@ typedef struct {
 
 INLINE void find_neighbours(const resample_args *args, uint number, neighbours *outputs) {
     const order_args *order = &args->general.order;
-    advance_to(order, number, outputs->index[0]);
+    index_of_number(order, number, outputs->index[0]);
     outputs->is_element = outputs->is_written = 0;
     EACH_LANE(lane, LANES) {
         int *index = outputs->index[lane];

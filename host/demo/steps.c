@@ -22,21 +22,22 @@ void demo_heading(const demo *tour, const char *heading) {
     fflush(stdout);
 }
 
-static void print_row(const weft_case *trial, const weft_verdict *verdict,
+static void print_row(const weft_case *test_case, const weft_verdict *verdict,
                       const weft_timing *timing) {
     printf("%5s %8.2g %8.3f ", weft_verdict_passes(verdict) ? "ok" : "FAIL", verdict->error,
            timing->median_ms);
     if (timing->launches)
-        printf("%9.2f", weft_timing_share(timing));
+        printf("%9.2f", weft_timing_relative_to_copy(timing));
     else
         printf("%9s", "a view");
-    printf("  %s\n", trial->text.text);
+    printf("  %s\n", test_case->text.text);
     fflush(stdout);
 }
 
 /* Makes a bound case from the pattern, with the next input's shape for each @, and with copies of
  * the inputs' elements. */
-static weft_status prepare(const char *pattern, const weft_array *const *inputs, weft_case *trial) {
+static weft_status prepare(const char *pattern, const weft_array *const *inputs,
+                           weft_case *test_case) {
     weft_text line = {0};
     for (int input = 0; *pattern; pattern++) {
         if (*pattern == '@')
@@ -44,26 +45,26 @@ static weft_status prepare(const char *pattern, const weft_array *const *inputs,
         else
             weft_text_add(&line, "%c", *pattern);
     }
-    WEFT_TRY(weft_case_parse_line(line.text, trial));
+    WEFT_TRY(weft_case_parse_line(line.text, test_case));
     for (int input = 0; inputs[input]; input++) {
-        weft_array *copy = &trial->inputs[input].array;
+        weft_array *copy = &test_case->inputs[input].array;
         WEFT_TRY(weft_array_create(inputs[input]->type, inputs[input]->shape, copy));
         memcpy(copy->data, inputs[input]->data, weft_array_bytes(copy));
     }
-    return weft_case_bind(trial);
+    return weft_case_bind(test_case);
 }
 
 /* Runs the case, times it, compares it with the reference, and prints its row. */
-static weft_status measure(demo *tour, const weft_case *trial, weft_outcome *outcome) {
+static weft_status measure(demo *tour, const weft_case *test_case, weft_outcome *outcome) {
     weft_timing timing;
     weft_expected expected;
-    WEFT_TRY(weft_execute(tour->context, trial, NULL, WEFT_ALLOCATED, outcome));
-    WEFT_TRY(weft_bench(tour->context, trial, NULL, TIMED_RUNS, &timing));
-    WEFT_TRY(weft_case_expect(NULL, trial, &expected));
-    weft_verdict verdict = weft_judge(trial, outcome, &expected);
+    WEFT_TRY(weft_execute(tour->context, test_case, NULL, WEFT_ALLOCATED, outcome));
+    WEFT_TRY(weft_bench(tour->context, test_case, NULL, TIMED_RUNS, &timing));
+    WEFT_TRY(weft_case_expect(NULL, test_case, &expected));
+    weft_verdict verdict = weft_judge(test_case, outcome, &expected);
     weft_expected_free(&expected);
     tour->mismatches += !weft_verdict_passes(&verdict);
-    print_row(trial, &verdict, &timing);
+    print_row(test_case, &verdict, &timing);
     return WEFT_OK;
 }
 
@@ -77,14 +78,14 @@ const weft_array *demo_step(demo *tour, const weft_array *const *inputs, const c
     vsnprintf(pattern, sizeof pattern, format, arguments);
     va_end(arguments);
 
-    weft_case trial;
+    weft_case test_case;
     weft_outcome outcome = {0};
-    tour->status = prepare(pattern, inputs, &trial);
+    tour->status = prepare(pattern, inputs, &test_case);
     if (tour->status == WEFT_OK)
-        tour->status = measure(tour, &trial, &outcome);
+        tour->status = measure(tour, &test_case, &outcome);
     *result = outcome.values;
     weft_array_free(&outcome.packed);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
     return result;
 }
 

@@ -60,7 +60,7 @@ static weft_status check_tensor(const weft_graph *graph, const char *role, int i
         return WEFT_REFUSE("%s %d is NULL", role, index + 1);
     if (tensor->context != graph->context)
         return WEFT_REFUSE("%s %d is of another context than the graph", role, index + 1);
-    return weft_tensor_check_real(tensor);
+    return weft_tensor_check_has_data(tensor);
 }
 
 /* Refuses an output that overlaps one of the `others`. Two parts of one image count as overlapping,

@@ -117,7 +117,7 @@ static weft_status take_lines(importer *import, const char *text, line_taker *ta
 
 /* Writes the tuning to the file under its own setup, which need not be the context's. */
 static weft_status keep_in_file(importer *import, const weft_setup *setup, char *const *fields) {
-    WEFT_TRY(weft_store_turn_to(import->store, setup));
+    WEFT_TRY(weft_store_select_setup(import->store, setup));
     return weft_store_write_decision(import->store, &(weft_decision){fields[NAME], fields[CHOICE]});
 }
 

@@ -2,7 +2,7 @@
  * with or without its steps' tunings), and timing whole runs against those of the untuned graph. */
 #include "tuning/graph_tuner.h"
 
-weft_status weft_graph_tuner_compile(const weft_graph_tuner *graph_tuner, weft_style style,
+weft_status weft_graph_tuner_compile(weft_graph_tuner *graph_tuner, weft_style style,
                                      weft_executable **executable) {
     return weft_graph_compile(graph_tuner->graph, graph_tuner->inputs, graph_tuner->outputs, &style,
                               graph_tuner->untuned, executable);

@@ -24,7 +24,7 @@ typedef struct {
 } weft_graph_tuner;
 
 /* Compiles the graph in that style, but does not run it. The caller releases the executable. */
-weft_status weft_graph_tuner_compile(const weft_graph_tuner *graph_tuner, weft_style style,
+weft_status weft_graph_tuner_compile(weft_graph_tuner *graph_tuner, weft_style style,
                                      weft_executable **executable);
 /* Starts a paired timing of whole runs, with the untuned executable as the baseline. */
 weft_paired_timing weft_graph_tuner_paired_timing(weft_graph_tuner *graph_tuner);

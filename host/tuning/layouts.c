@@ -7,9 +7,10 @@
 
 #include "base/integers.h"
 #include "base/system/timing.h"
-#include "reference/estimate.h"
 #include "tuning/graph_tuner.h"
+#include "verify/compare.h"
 #include "verify/poison.h"
+#include "verify/tolerance.h"
 
 /* Another layout wins only below this share of the default's time, since its steps must then be
  * tuned anew. */
@@ -70,27 +71,24 @@ static bool has_halves(const weft_executable *executable) {
     return false;
 }
 
-/* Whether every element is within `tolerance` times the largest expected magnitude, or within one
- * step if the output is quantized. It sets the error message either way, as the reason to record if
- * they disagree. */
-static bool agree(const weft_tensor *output, const void *got, const void *expected,
-                  double tolerance) {
-    int64_t count = weft_shape_count(&output->view.shape);
-    double largest = 0, furthest = 0;
-    for (int64_t at = 0; at < count; at++) {
-        double wanted = weft_element_load(output->type, expected, at);
-        largest = isfinite(wanted) ? fmax(largest, fabs(wanted)) : largest;
-        furthest = fmax(furthest, weft_distance(weft_element_load(output->type, got, at), wanted));
-    }
-    double allowed = weft_type_of(output->type)->is_float ? tolerance * largest
-                                                          : weft_is_quantized(output->quantization);
-    weft_error_set("an output is off by %.3g from the default's, of %.3g allowed", furthest,
-                   allowed);
-    return furthest <= allowed;
+/* Judges one output. A quantized one may be a step off. It sets the error message either way, as
+ * the reason to record if the two disagree. */
+static weft_status compare_output(const weft_tensor *output, void *got, void *wanted,
+                                  double tolerance, bool *is_right) {
+    weft_array values = {output->type, output->view.shape, wanted};
+    weft_expected expected = {.values = wanted};
+    WEFT_TRY(weft_bounds_from_largest(&values, tolerance, weft_is_quantized(output->quantization),
+                                      &expected.allowed));
+    values.data = got;
+    weft_verdict verdict = weft_compare(&values, &expected, WEFT_FLOATING);
+    free(expected.allowed);
+    *is_right = verdict.wrong_elements == 0;
+    weft_error_set("an output is off by %.3g from the default's, of %.3g allowed", verdict.error,
+                   verdict.allowed);
+    return WEFT_OK;
 }
 
-/* Compares each output with the untuned executable's, to the tolerance that another library's
- * result is held to. */
+/* Compares each output with the untuned executable's. */
 static weft_status check_outputs(weft_graph_tuner *graph_tuner, weft_executable *executable,
                                  bool *is_right) {
     weft_status status = WEFT_OK;
@@ -101,8 +99,8 @@ static weft_status check_outputs(weft_graph_tuner *graph_tuner, weft_executable 
         if (!status)
             status = run_and_read(graph_tuner, executable, index, &got);
         if (!status)
-            *is_right = agree(graph_tuner->outputs[index], got, expected,
-                              has_halves(executable) ? 4e-3 : 1e-4);
+            status = compare_output(graph_tuner->outputs[index], got, expected,
+                                    weft_tolerance(has_halves(executable)), is_right);
         free(expected);
         free(got);
     }

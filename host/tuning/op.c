@@ -36,7 +36,7 @@ static weft_status make_output(const weft_call *call, weft_tensor *const *inputs
     weft_tensor *into = weft_result_read(result).into;
     if (into) {
         WEFT_TRY(weft_tensor_check_writable(into));
-        return weft_tensor_share(into, &into->view, output);
+        return weft_tensor_create_view(into, &into->view, output);
     }
     return call->op->as_view
                ? weft_run(call->op->name, inputs, call->input_count, arguments, result, output)
@@ -51,7 +51,7 @@ weft_status weft_sweep_op(const char *op, weft_tensor *const *inputs, int input_
     weft_tuning_gain found = {0};
     WEFT_TRY(weft_call_bind_tensors(op, inputs, input_count, arguments, result, &call));
     for (int index = 0; index < input_count; index++)
-        WEFT_TRY(weft_tensor_check_real(inputs[index]));
+        WEFT_TRY(weft_tensor_check_has_data(inputs[index]));
     weft_sweep sweep;
     weft_tensor *output = NULL;
     weft_status status = weft_sweep_start(inputs[0]->context, options, on_finding, &sweep);

@@ -164,7 +164,7 @@ static void explore(weft_space *space) {
     for (; next < space->count && (next < variants || space->count <= MOST_TO_LIST); next++)
         if (weft_space_allows(space, space->candidates[next].choice.variant))
             add_neighbours(space, next);
-    space->is_listed = next == space->count && space->count <= MOST_TO_LIST;
+    space->is_fully_listed = next == space->count && space->count <= MOST_TO_LIST;
 }
 
 /* The knobs that a variant's planner has asked for, in any candidate. */
@@ -251,7 +251,7 @@ static weft_status list_by_hand(weft_space *space) {
             add_combinations(space, variant, count);
         is_met |= has_all(&known, sweep);
     }
-    space->is_listed |= sweep->knob_count > 0;
+    space->is_fully_listed |= sweep->knob_count > 0;
     if (!offer.length)
         return WEFT_REFUSE("%s has no variant '%s' that suits this case", op->name,
                            sweep->options.variant);

@@ -13,7 +13,7 @@ typedef struct {
     const weft_problem *problem;
     int count, capacity;
     weft_candidate *candidates; /* the default first; adding one may move them */
-    bool is_listed;             /* every candidate that is to be tried is in the list already */
+    bool is_fully_listed;       /* every candidate that is to be tried is in the list already */
     bool lacks_memory;          /* a candidate could not be added */
 } weft_space;
 

@@ -1,5 +1,5 @@
 /* Chooses the candidate to try next. Untried candidates are offered, each at a cost, and the
- * cheapest is taken. Each variant's default comes first. If the space `is_listed`, all its
+ * cheapest is taken. Each variant's default comes first. If the space `is_fully_listed`, all its
  * candidates are known and are offered. Otherwise the search starts from the leaders, the fastest
  * so far, and moves one knob at a time to ever farther values, until they are clearly worse. A
  * candidate's `ratio` is its time over the default's. */
@@ -137,15 +137,15 @@ int weft_space_next(weft_space *space, const weft_choice *hints, int hint_count)
         /* The negative cost cancels that of compiling, so a variant's default is cheaper than any
          * other offer. */
         bool is_variant_default = space->candidates[index].choice.settings.count == 0;
-        if (is_variant_default || space->is_listed)
+        if (is_variant_default || space->is_fully_listed)
             offer(space, index, is_variant_default ? -cost_of_compiling : 1, &best);
     }
     const weft_variant *variants = space->problem->call->op->variants;
     for (const weft_variant *variant = variants; variant->name; variant++)
-        for (int hint = 0; hint < hint_count && !space->is_listed; hint++)
+        for (int hint = 0; hint < hint_count && !space->is_fully_listed; hint++)
             if (hints[hint].variant == variant)
                 offer(space, weft_space_find(space, &hints[hint]), cost_of_hint, &best);
-    if (!space->is_listed)
+    if (!space->is_fully_listed)
         offer_near_leaders(space, &best);
     return best.candidate;
 }

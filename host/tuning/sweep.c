@@ -145,7 +145,7 @@ weft_status weft_sweep_conclude(weft_sweep *sweep, const weft_finding *finding) 
         sweep->on_finding(finding, sweep->options.user_data);
     /* Once the case is decided, the candidates that a sweep was interrupted on may be tried
      * again. */
-    return finding->choice ? weft_store_pardon(sweep->store, finding->name) : WEFT_OK;
+    return finding->choice ? weft_store_retry_interrupted(sweep->store, finding->name) : WEFT_OK;
 }
 
 double weft_candidate_ratio(const weft_candidate *candidate) {

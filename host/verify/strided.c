@@ -19,7 +19,7 @@ enum { ROW_ADDRESSES = TEXELS_PER_ROW * TEXEL_LANES };
 weft_strided weft_strided_in_buffer(const weft_view *view, weft_type type) {
     weft_strided place = {*view};
     /* The view keeps its offset within a cache line, and so its alignment. */
-    place.view.offset = WEFT_GUARD_ELEMENTS + weft_view_phase(view, type);
+    place.view.offset = WEFT_GUARD_ELEMENTS + weft_view_offset_in_line(view, type);
     place.count = weft_view_end(&place.view) + WEFT_GUARD_ELEMENTS;
     return place;
 }

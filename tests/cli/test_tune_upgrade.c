@@ -88,18 +88,27 @@ TEST(the_note_counts_the_cases_that_lose_something_and_says_why) {
     add_stale("device", "neg 1 to=nchw", "tile");
     add_stale("profile", "neg 2 to=nchw", "tile");
     add_stale("kernels", "neg 3 to=nchw", "default");
+    add_stale("kernels", "a graph", "features=nhwc untuned");
+    add_stale("driver", "neg 4 to=nchw", "tile");
     assert_int_equal(count_notes(RUN), 0);
     add_stale("driver", NEG, "tile");
     add_stale("driver", NEG, "general group=32");
-    add_stale("driver", "neg 4 to=nchw", "tile");
     assert_int_equal(count_notes(RUN), 1);
     assert_has(run_shell(0, RUN).errors.text,
                "2 tunings in t.sqlite go unused, since the driver has changed");
 
-    /* After any new tuning, only a run that misses a stale one hears of the rest. */
+    /* Only a run that misses a stale one hears of the rest. */
     assert_has(run_shell(0, SHORT_SWEEP "neg 2x256").output.text, "->  general group=32");
     assert_int_equal(count_notes(RUN), 0);
     assert_has(run_shell(0, WEFT "run neg 4").errors.text, "1 tuning in t.sqlite goes unused");
+}
+
+TEST(a_later_default_does_not_hide_an_older_winner) {
+    write_kernel();
+    add_stale("kernels", NEG, "general group=32");
+    add_stale("kernels", NEG, "default");
+    assert_int_equal(count_notes(RUN), 0);
+    assert_has(run_shell(0, SHORT_SWEEP "neg 2x256").output.text, "->  general group=32");
 }
 
 TEST(a_stale_winner_is_checked_like_any_candidate) {
@@ -154,6 +163,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_shortest_sweep_recovers_a_tuning_and_ends_the_note),
         scratch_test(the_note_counts_the_cases_that_lose_something_and_says_why),
+        scratch_test(a_later_default_does_not_hide_an_older_winner),
         scratch_test(a_stale_winner_is_checked_like_any_candidate),
         scratch_test(a_stale_winner_that_is_no_longer_offered_or_was_not_asked_for_is_passed_over),
         scratch_test(every_step_of_a_model_tries_its_stale_winner_before_any_tries_more),

@@ -25,8 +25,8 @@ static double mean_distance(const weft_array *a, const weft_array *b) {
 }
 
 static void scale_to(weft_array *picture, const weft_shape *shape) {
-    assert_ok(weft_array_scale(picture, 2, shape->size[2]));
-    assert_ok(weft_array_scale(picture, 3, shape->size[3]));
+    assert_ok(weft_array_resize_axis(picture, 2, shape->size[2]));
+    assert_ok(weft_array_resize_axis(picture, 3, shape->size[3]));
 }
 
 static void write_picture(const char *path, weft_array *picture) {

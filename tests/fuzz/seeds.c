@@ -12,10 +12,10 @@ static void keep_cases(void) {
     enum { DRAWS = 6 };
     weft_random random = {1};
     for (int index = 0; index < DRAWS * weft_op_count(); index++) {
-        weft_case trial;
-        assert_ok(weft_case_draw(weft_op_at(index / DRAWS), &random, &trial));
-        keep_seed("case", trial.text.text, trial.text.length);
-        weft_case_free(&trial);
+        weft_case test_case;
+        assert_ok(weft_case_draw(weft_op_at(index / DRAWS), &random, &test_case));
+        keep_seed("case", test_case.text.text, test_case.text.length);
+        weft_case_free(&test_case);
     }
 }
 

@@ -39,26 +39,27 @@ static void scale_down(const weft_array *weights, int64_t terms) {
 
 /* Adds the case's op to the net. Each NULL among `inputs` becomes a constant with the case's random
  * data. */
-static weft_status add_case(script *state, weft_case *trial, weft_value **inputs, weft_value **y) {
-    trial->seed = (uint64_t)state->count;
-    WEFT_TRY(weft_case_bind(trial));
-    WEFT_TRY(weft_case_fill(trial));
-    int64_t results = weft_shape_count(&trial->call.output.shape);
-    if (trial->op->family == WEFT_FAMILY_GEMM && results > 0)
-        scale_down(&trial->inputs[1].array,
-                   (int64_t)trial->op->count_terms(&trial->call) / results + 1);
-    for (int index = 0; index < trial->input_count; index++) {
-        const weft_array *array = &trial->inputs[index].array;
+static weft_status add_case(script *state, weft_case *test_case, weft_value **inputs,
+                            weft_value **y) {
+    test_case->seed = (uint64_t)state->count;
+    WEFT_TRY(weft_case_bind(test_case));
+    WEFT_TRY(weft_case_fill(test_case));
+    int64_t results = weft_shape_count(&test_case->call.output.shape);
+    if (test_case->op->family == WEFT_FAMILY_GEMM && results > 0)
+        scale_down(&test_case->inputs[1].array,
+                   (int64_t)test_case->op->count_terms(&test_case->call) / results + 1);
+    for (int index = 0; index < test_case->input_count; index++) {
+        const weft_array *array = &test_case->inputs[index].array;
         if (inputs[index])
             continue;
         void *copy;
         WEFT_TRY(weft_net_zeros(state->net, array->type, array->shape, &copy, &inputs[index]));
         memcpy(copy, array->data, weft_value_bytes(inputs[index]));
-        inputs[index]->description.quantization = trial->inputs[index].description.quantization;
+        inputs[index]->description.quantization = test_case->inputs[index].description.quantization;
     }
-    weft_result result = weft_case_result(trial);
-    return weft_net_call(state->net, trial->op->name, inputs, trial->input_count, trial->arguments,
-                         &result, y);
+    weft_result result = weft_case_result(test_case);
+    return weft_net_call(state->net, test_case->op->name, inputs, test_case->input_count,
+                         test_case->arguments, &result, y);
 }
 
 /* `words` are a case's: the op, then its tensors, then the rest. */
@@ -73,11 +74,11 @@ static weft_status call(script *state, const char *const *words, int count, weft
         else
             weft_text_add(&line, " %s", words[index]);
     }
-    weft_case trial;
-    weft_status status = weft_case_parse_line(line.text, &trial);
+    weft_case test_case;
+    weft_status status = weft_case_parse_line(line.text, &test_case);
     if (status == WEFT_OK)
-        status = add_case(state, &trial, inputs, y);
-    weft_case_free(&trial);
+        status = add_case(state, &test_case, inputs, y);
+    weft_case_free(&test_case);
     return status;
 }
 

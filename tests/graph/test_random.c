@@ -20,31 +20,33 @@ typedef struct {
 
 /* Makes a tensor of random data in a random layout, at times as a view, and notes the layout for a
  * failure's message. */
-static weft_tensor *place(graph_trial *trial, const weft_description *tensor) {
+static weft_tensor *place(graph_trial *test_case, const weft_description *tensor) {
     weft_operand operand = {.description = *tensor};
     operand.description.layout =
-        (weft_layout)weft_random_between(&trial->random, WEFT_NCHW, WEFT_IMAGE);
-    operand.is_view = weft_random_one_in(&trial->random, 5);
-    weft_text_add(&trial->layouts, " %d%s", operand.description.layout, operand.is_view ? "v" : "");
+        (weft_layout)weft_random_between(&test_case->random, WEFT_NCHW, WEFT_IMAGE);
+    operand.is_view = weft_random_one_in(&test_case->random, 5);
+    weft_text_add(&test_case->layouts, " %d%s", operand.description.layout,
+                  operand.is_view ? "v" : "");
     weft_tensor *placed;
-    assert_ok(weft_operand_fill(&operand, (weft_data_kind){0}, weft_random_bits(&trial->random)));
-    assert_ok(weft_place_operand(trial->context, &operand, &operand.array, &placed));
+    assert_ok(
+        weft_operand_fill(&operand, (weft_data_kind){0}, weft_random_bits(&test_case->random)));
+    assert_ok(weft_place_operand(test_case->context, &operand, &operand.array, &placed));
     weft_array_free(&operand.array);
     return placed;
 }
 
 /* Returns the number of the net's nodes minus the number of the executable's steps. */
 static int check_graph(weft_context *context, uint64_t seed) {
-    graph_trial trial = {context, {seed}};
-    weft_text text = random_script(&trial.random);
-    weft_type precision = weft_random_one_in(&trial.random, 4) ? WEFT_F16 : WEFT_F32;
+    graph_trial test_case = {context, {seed}};
+    weft_text text = random_script(&test_case.random);
+    weft_type precision = weft_random_one_in(&test_case.random, 4) ? WEFT_F16 : WEFT_F32;
     weft_graph *graph = graph_of(context, WEFT_GRAPH_OPTIONS(.precision = precision), text.text);
     weft_net *net = net_of(text.text);
     weft_tensor *inputs[MOST_NAMES], *outputs[MOST_NAMES];
     for (int index = 0; index < net->input_count; index++)
-        inputs[index] = place(&trial, &net->inputs[index]->description);
+        inputs[index] = place(&test_case, &net->inputs[index]->description);
     for (int index = 0; index < net->output_count; index++)
-        outputs[index] = place(&trial, &net->outputs[index]->description);
+        outputs[index] = place(&test_case, &net->outputs[index]->description);
 
     weft_graph_verdict verdict;
     weft_text failure = {0};
@@ -54,7 +56,7 @@ static int check_graph(weft_context *context, uint64_t seed) {
         weft_graph_verdict_describe(&verdict, &failure);
     if (failure.length)
         FAIL("seed %d, %s, layouts%s: %s\n%s", (int)seed, weft_type_of(precision)->name,
-             trial.layouts.text, failure.text, text.text);
+             test_case.layouts.text, failure.text, text.text);
 
     int saved = -weft_graph_describe(graph).step_count;
     for (const weft_node *node = net->first; node; node = node->next)

@@ -5,11 +5,11 @@
 #include "support/cases.h"
 
 TEST(tags_come_in_any_order_and_letter_case) {
-    weft_case trial;
+    weft_case test_case;
     assert_ok(bind_case("add 2X3x4:Zero=-5:NC4HW4:scale=0.5:I8:view scalar:i8:scale=2:value=7 "
                         "to=U8:nhwc:scale=0.25",
-                        &trial));
-    const weft_operand *a = &trial.inputs[0], *b = &trial.inputs[1];
+                        &test_case));
+    const weft_operand *a = &test_case.inputs[0], *b = &test_case.inputs[1];
     assert_shape(a->description.shape, "2x3x4");
     assert_int_equal(a->description.layout, WEFT_NCHW4C);
     assert_int_equal(a->description.type, WEFT_I8);
@@ -17,31 +17,33 @@ TEST(tags_come_in_any_order_and_letter_case) {
         weft_quantization_equal(a->description.quantization, (weft_quantization){0.5f, -5}));
     assert_true(a->is_view && !b->is_view && b->is_filled && b->value == 7);
     assert_shape(b->description.shape, "scalar");
-    assert_int_equal(trial.call.output.layout, WEFT_NHWC);
-    assert_int_equal(trial.call.output.type, WEFT_U8);
-    weft_case_free(&trial);
+    assert_int_equal(test_case.call.output.layout, WEFT_NHWC);
+    assert_int_equal(test_case.call.output.type, WEFT_U8);
+    weft_case_free(&test_case);
 }
 
 TEST(parameters_are_numbers_or_words) {
-    weft_case trial;
+    weft_case test_case;
     assert_ok(weft_case_parse_line("relu 4 a=1,-2.5 b=0x3 c=True d=CRD then=clip:min=-inf:max=6",
-                                   &trial));
-    const weft_argument *given = trial.arguments;
+                                   &test_case));
+    const weft_argument *given = test_case.arguments;
     assert_true(given[0].numbers.count == 2 && given[0].numbers.values[1] == -2.5);
     assert_true(given[1].numbers.count == 2 && given[1].numbers.values[0] == 0);
     assert_true(given[2].numbers.count == 1 && given[2].numbers.values[0] == 1);
     assert_string_equal(given[3].word, "crd");
     assert_null(given[4].name);
-    assert_string_equal(trial.then, "clip");
-    assert_true(trial.then_arguments[0].numbers.values[0] == -INFINITY);
-    assert_string_equal(trial.then_arguments[1].name, "max");
-    weft_case_free(&trial);
+    assert_string_equal(test_case.then, "clip");
+    assert_true(test_case.then_arguments[0].numbers.values[0] == -INFINITY);
+    assert_string_equal(test_case.then_arguments[1].name, "max");
+    weft_case_free(&test_case);
 }
 
 TEST(words_survive_being_joined_and_split) {
-    weft_words words = {4, {"relu", "my photo #1.png:nhwc", "it's.npy", "to=f16"}}, again;
+    weft_words words = {5, {"relu", "my photo #1.png:nhwc", "it's \"$x\".npy", "", "to=f16"}},
+               again;
     weft_text line = {0};
     weft_words_join(&words, &line);
+    assert_string_equal(line.text, "relu 'my photo #1.png:nhwc' 'it'\"'\"'s \"$x\".npy' '' to=f16");
     weft_text_add(&line, "\t # a comment's end\r\n");
     assert_ok(weft_words_split(line.text, &again));
     assert_int_equal(again.count, words.count);
@@ -68,25 +70,26 @@ TEST(bad_text_is_refused_with_its_cause) {
     assert_refused(try_line("add 3 2x3 to=input"), "3", "2x3");
 }
 
-static void bind_loaded(const char *line, weft_type type, const char *numbers, weft_case *trial) {
-    assert_ok(weft_case_parse_line(line, trial));
-    weft_operand *operand = &trial->inputs[0];
+static void bind_loaded(const char *line, weft_type type, const char *numbers,
+                        weft_case *test_case) {
+    assert_ok(weft_case_parse_line(line, test_case));
+    weft_operand *operand = &test_case->inputs[0];
     assert_ok(weft_array_create(type, operand->description.shape, &operand->array));
     spell_array(&operand->array, numbers);
-    assert_ok(weft_case_bind(trial));
+    assert_ok(weft_case_bind(test_case));
 }
 
 TEST(a_type_converts_a_file_and_a_scale_only_labels_it) {
-    weft_case trial;
-    bind_loaded("identity 4:u8", WEFT_F32, "-1 2.9 300 nan", &trial);
-    assert_memory_equal(trial.inputs[0].array.data, ((uint8_t[]){0, 2, 255, 0}), 4);
-    weft_case_free(&trial);
-    bind_loaded("identity 3:i8:scale=0.5:zero=1", WEFT_F32, "0.25 0.75 -100", &trial);
-    assert_memory_equal(trial.inputs[0].array.data, ((int8_t[]){1, 3, -128}), 3);
-    weft_case_free(&trial);
-    bind_loaded("identity 2:scale=0.5:zero=1", WEFT_U8, "7 200", &trial);
-    assert_memory_equal(trial.inputs[0].array.data, ((uint8_t[]){7, 200}), 2);
-    weft_case_free(&trial);
+    weft_case test_case;
+    bind_loaded("identity 4:u8", WEFT_F32, "-1 2.9 300 nan", &test_case);
+    assert_memory_equal(test_case.inputs[0].array.data, ((uint8_t[]){0, 2, 255, 0}), 4);
+    weft_case_free(&test_case);
+    bind_loaded("identity 3:i8:scale=0.5:zero=1", WEFT_F32, "0.25 0.75 -100", &test_case);
+    assert_memory_equal(test_case.inputs[0].array.data, ((int8_t[]){1, 3, -128}), 3);
+    weft_case_free(&test_case);
+    bind_loaded("identity 2:scale=0.5:zero=1", WEFT_U8, "7 200", &test_case);
+    assert_memory_equal(test_case.inputs[0].array.data, ((uint8_t[]){7, 200}), 2);
+    weft_case_free(&test_case);
 }
 
 static void assert_same_inputs(const weft_case *a, const weft_case *b) {
@@ -142,12 +145,12 @@ static int count_where_not_positive(const weft_array *array) {
 }
 
 TEST(random_data_suits_the_op) {
-    weft_case trial;
-    fill_case("batch_norm 1x70000 70000 70000", &trial);
-    assert_in_range(count_where_not_positive(&trial.inputs[1].array), 30000, 40000);
-    assert_int_equal(count_where_not_positive(&trial.inputs[2].array), 0);
-    assert_memory_not_equal(trial.inputs[0].array.data, trial.inputs[1].array.data, 64);
-    weft_case_free(&trial);
+    weft_case test_case;
+    fill_case("batch_norm 1x70000 70000 70000", &test_case);
+    assert_in_range(count_where_not_positive(&test_case.inputs[1].array), 30000, 40000);
+    assert_int_equal(count_where_not_positive(&test_case.inputs[2].array), 0);
+    assert_memory_not_equal(test_case.inputs[0].array.data, test_case.inputs[1].array.data, 64);
+    weft_case_free(&test_case);
 }
 
 int main(void) {

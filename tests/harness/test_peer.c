@@ -3,17 +3,17 @@
 #include "support/cases.h"
 
 static bool agrees_with_peer(const char *line, float got) {
-    weft_case trial;
+    weft_case test_case;
     weft_array peer;
     weft_expected expected;
-    assert_ok(bind_case(line, &trial));
+    assert_ok(bind_case(line, &test_case));
     assert_ok(weft_array_create(WEFT_F32, WEFT_SHAPE(2), &peer));
     spell_array(&peer, "100 1");
-    assert_ok(weft_expect_peer(&trial.call, &(weft_expected){0}, &peer, &expected));
+    assert_ok(weft_expect_peer(&test_case.call, &(weft_expected){0}, &peer, &expected));
     weft_verdict verdict = weft_compare(&(weft_array){WEFT_F32, WEFT_SHAPE(2), (float[]){100, got}},
-                                        &expected, trial.call.domain);
+                                        &expected, test_case.call.domain);
     weft_expected_free(&expected);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
     return weft_verdict_passes(&verdict);
 }
 

@@ -33,16 +33,17 @@ static void assert_samples_suit(const weft_op *op) {
     int empty = 0, long_rows = 0, highest_rank = 0;
     for (int round = 0; round < ROUNDS; round++) {
         weft_text line = draw_line(op, &random);
-        weft_case trial;
-        if (bind_case(line.text, &trial) != WEFT_OK)
+        weft_case test_case;
+        if (bind_case(line.text, &test_case) != WEFT_OK)
             FAIL("%s: %s", line.text, weft_last_error());
-        const weft_shape *input = &trial.call.inputs[0].shape, *output = &trial.call.output.shape;
+        const weft_shape *input = &test_case.call.inputs[0].shape,
+                         *output = &test_case.call.output.shape;
         if (weft_max(weft_shape_count(input), weft_shape_count(output)) > MOST_ELEMENTS)
             FAIL("%s is too large", line.text);
         empty += weft_shape_count(output) == 0;
         long_rows += input->rank > 0 && input->size[input->rank - 1] > 32;
         highest_rank = (int)weft_max(highest_rank, input->rank);
-        weft_case_free(&trial);
+        weft_case_free(&test_case);
     }
     int most_axes = op->has_weights && op->channels_first ? 4 : WEFT_MAX_RANK; /* a convolution */
     if (empty == 0 || empty > ROUNDS / 5 || long_rows < ROUNDS / 20 || highest_rank < most_axes)

@@ -182,8 +182,8 @@ void run_suite(weft_context *context, const onnx_suite *suite) {
     if (!rewritten && sum.regressed)
         FAIL("%d tests of passing/%s.inc no longer pass", sum.regressed, suite->name);
     /* Another version of ONNX's data has other tests, but CI's must have all that are listed. */
-    size_t wanted = getenv("WEFT_WHOLE_LISTS") ? suite->listed_count : 1;
-    if (!rewritten && (size_t)sum.listed < wanted)
-        FAIL("only %d of the %zu tests of passing/%s.inc are among %s", sum.listed,
+    int wanted = getenv("WEFT_WHOLE_LISTS") ? suite->listed_count : 1;
+    if (!rewritten && sum.listed < wanted)
+        FAIL("only %d of the %d tests of passing/%s.inc are among %s", sum.listed,
              suite->listed_count, suite->name, folders.text);
 }

@@ -51,13 +51,13 @@ TEST(changed_bytes_bring_no_crash_and_no_vast_allocation) {
     weft_random random = {1};
     uint8_t *bytes = file.data;
     int counts[WEFT_DEVICE_ERROR + 1] = {0};
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int test_case = 0; test_case < TRIALS; test_case++) {
         int64_t places[MOST_CHANGES];
         uint8_t flips[MOST_CHANGES];
-        int changes = 1 + trial % MOST_CHANGES;
+        int changes = 1 + test_case % MOST_CHANGES;
         for (int change = 0; change < changes; change++) {
             places[change] = weft_random_between(&random, 0, file.shape.size[0] - 1);
-            flips[change] = (uint8_t)weft_random_between(&random, 1, trial % 2 ? 7 : 255);
+            flips[change] = (uint8_t)weft_random_between(&random, 1, test_case % 2 ? 7 : 255);
             bytes[places[change]] ^= flips[change];
         }
         counts[judge(&file, weft_array_bytes(&file))]++;

@@ -8,22 +8,22 @@
 
 /* A case on random data, which is linear in its first input. */
 typedef struct {
-    weft_case trial;
+    weft_case test_case;
     weft_outcome outcome;
 } application;
 
 static void apply(const char *line, uint64_t seed, application *run) {
-    assert_ok(bind_case(line, &run->trial));
-    run->trial.seed = seed;
-    assert_ok(weft_case_fill(&run->trial));
-    if (run->trial.call.op->has_weights)
-        spell_array(&run->trial.inputs[1].array, NULL); /* the same on both sides */
-    assert_ok(weft_execute(shared_context, &run->trial, NULL, WEFT_ALLOCATED, &run->outcome));
+    assert_ok(bind_case(line, &run->test_case));
+    run->test_case.seed = seed;
+    assert_ok(weft_case_fill(&run->test_case));
+    if (run->test_case.call.op->has_weights)
+        spell_array(&run->test_case.inputs[1].array, NULL); /* the same on both sides */
+    assert_ok(weft_execute(shared_context, &run->test_case, NULL, WEFT_ALLOCATED, &run->outcome));
 }
 
 /* Of one case's result with the other's input. Adds the terms' magnitudes to `magnitude`. */
 static double inner_product(const application *one, const application *other, double *magnitude) {
-    const weft_array *a = &one->outcome.values, *b = &other->trial.inputs[0].array;
+    const weft_array *a = &one->outcome.values, *b = &other->test_case.inputs[0].array;
     assert_shape(a->shape, weft_shape_text(&b->shape).text);
     double sum = 0;
     for (int64_t at = 0; at < weft_shape_count(&a->shape); at++) {
@@ -47,7 +47,7 @@ static void assert_adjoint(const char *forward, const char *backward) {
         FAIL("%s gives %.9g, and %s gives %.9g", forward, left, backward, right);
     for (int run = 0; run < 2; run++) {
         weft_outcome_free(&runs[run].outcome);
-        weft_case_free(&runs[run].trial);
+        weft_case_free(&runs[run].test_case);
     }
 }
 

@@ -15,27 +15,27 @@ static void read_file(const char *path, weft_array *array) {
     assert_ok(weft_array_read(path, array, &is_picture, &note));
 }
 
-static weft_status load_case(const char *line, weft_case *trial) {
-    WEFT_TRY(weft_case_parse_line(line, trial));
-    for (int input = 0; input < trial->input_count; input++)
-        read_file(trial->inputs[input].path, &trial->inputs[input].array);
-    return weft_case_bind(trial);
+static weft_status load_case(const char *line, weft_case *test_case) {
+    WEFT_TRY(weft_case_parse_line(line, test_case));
+    for (int input = 0; input < test_case->input_count; input++)
+        read_file(test_case->inputs[input].path, &test_case->inputs[input].array);
+    return weft_case_bind(test_case);
 }
 
-static bool reference_agrees(const weft_case *trial, const char *path, bool is_exact) {
-    const weft_description *output = &trial->call.output;
+static bool reference_agrees(const weft_case *test_case, const char *path, bool is_exact) {
+    const weft_description *output = &test_case->call.output;
     weft_array peer = {0};
     read_file(path, &peer);
     if (peer.type != output->type || !weft_shape_equal(&peer.shape, &output->shape))
-        FAIL("%s: the result is not of the shape and type of %s", trial->text.text, path);
+        FAIL("%s: the result is not of the shape and type of %s", test_case->text.text, path);
     weft_expected reference, expected;
-    assert_ok(weft_case_expect(NULL, trial, &reference));
-    assert_ok(weft_expect_peer(&trial->call, &reference, &peer, &expected));
+    assert_ok(weft_case_expect(NULL, test_case, &reference));
+    assert_ok(weft_expect_peer(&test_case->call, &reference, &peer, &expected));
     weft_array values = {output->type, output->shape, reference.values};
     weft_expected held_to = {expected.values, is_exact ? NULL : expected.allowed};
-    bool agrees = weft_compare(&values, &held_to, trial->call.domain).wrong_elements == 0;
+    bool agrees = weft_compare(&values, &held_to, test_case->call.domain).wrong_elements == 0;
     if (!agrees)
-        print_error("%s: the reference differs from %s\n", trial->text.text, path);
+        print_error("%s: the reference differs from %s\n", test_case->text.text, path);
     weft_expected_free(&reference);
     weft_expected_free(&expected);
     return agrees;
@@ -46,15 +46,15 @@ static bool line_holds(char *line) {
     if (!arrow || sscanf(arrow, " -> %255s %15s", result, rule) < 1)
         FAIL("there is no result in: %s", line);
     *arrow = '\0';
-    weft_case trial;
-    weft_status status = load_case(line, &trial);
+    weft_case test_case;
+    weft_status status = load_case(line, &test_case);
     bool holds = status == (strcmp(result, "error") == 0 ? WEFT_INVALID_ARGUMENT : WEFT_OK);
     if (!holds)
         print_error("%s: %s\n", line, status ? weft_last_error() : "it is not refused");
     else if (status == WEFT_OK)
-        holds = reference_agrees(&trial, result, strcmp(rule, "exact") == 0) &&
-                passes_check(shared_context, &trial, NULL);
-    weft_case_free(&trial);
+        holds = reference_agrees(&test_case, result, strcmp(rule, "exact") == 0) &&
+                passes_check(shared_context, &test_case, NULL);
+    weft_case_free(&test_case);
     return holds;
 }
 

@@ -3,19 +3,19 @@
 #include "support/examples.h"
 
 static bool device_gives(const example *worked) {
-    weft_case trial;
+    weft_case test_case;
     weft_expected expected;
     weft_outcome outcome;
-    load_example(worked, &trial);
-    assert_ok(weft_case_expect(NULL, &trial, &expected));
-    weft_status status = weft_execute(shared_context, &trial, NULL, WEFT_ALLOCATED, &outcome);
+    load_example(worked, &test_case);
+    assert_ok(weft_case_expect(NULL, &test_case, &expected));
+    weft_status status = weft_execute(shared_context, &test_case, NULL, WEFT_ALLOCATED, &outcome);
     if (status != WEFT_OK)
         print_error("%s: %s\n", worked->line, weft_last_error());
-    bool matches = status == WEFT_OK && matches_example(worked, &trial.call.output,
+    bool matches = status == WEFT_OK && matches_example(worked, &test_case.call.output,
                                                         outcome.values.data, expected.allowed);
     weft_outcome_free(&outcome);
     weft_expected_free(&expected);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
     return matches;
 }
 

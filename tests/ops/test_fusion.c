@@ -431,10 +431,10 @@ TEST(clblast_leaves_a_epilogue_to_its_final_kernel) {
 }
 
 static weft_call call_of(const char *line) {
-    weft_case trial;
-    assert_ok(bind_case(line, &trial));
-    weft_call call = trial.call;
-    weft_case_free(&trial);
+    weft_case test_case;
+    assert_ok(bind_case(line, &test_case));
+    weft_call call = test_case.call;
+    weft_case_free(&test_case);
     return call;
 }
 

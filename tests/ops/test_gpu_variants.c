@@ -63,13 +63,13 @@ TEST(few_results_are_reduced_in_two_stages) {
 TEST(a_softmax_in_parts_takes_a_part_that_is_all_masked) {
     weft_context *context = open_with_profile("nvidia");
     context->device.compute_units = 100;
-    weft_case trial;
-    fill_case("softmax 200000", &trial);
+    weft_case test_case;
+    fill_case("softmax 200000", &test_case);
     for (int index = 0; index < 150000; index++)
-        ((float *)trial.inputs[0].array.data)[index] = -INFINITY;
-    assert_true(passes_check(context, &trial, NULL));
+        ((float *)test_case.inputs[0].array.data)[index] = -INFINITY;
+    assert_true(passes_check(context, &test_case, NULL));
     assert_int_equal(statistics_of(context).launches, 2);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
     weft_context_release(context);
 }
 

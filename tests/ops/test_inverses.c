@@ -35,19 +35,19 @@ static weft_tensor *run_into_any_layout(weft_random *random, const char *op, wef
     return y;
 }
 
-static void assert_round_trip(weft_random *random, weft_case *trial, const char *inverse,
+static void assert_round_trip(weft_random *random, weft_case *test_case, const char *inverse,
                               inversion *invert) {
     weft_device_case stage;
-    assert_ok(weft_device_case_create(shared_context, trial, NULL, &stage));
+    assert_ok(weft_device_case_create(shared_context, test_case, NULL, &stage));
     weft_tensor *there =
-        run_into_any_layout(random, trial->op->name, stage.inputs[0], trial->arguments);
+        run_into_any_layout(random, test_case->op->name, stage.inputs[0], test_case->arguments);
     if (invert)
-        invert(trial->arguments);
-    weft_tensor *back = run_into_any_layout(random, inverse, there, trial->arguments);
-    weft_array got = read_array(back), *given = &trial->inputs[0].array;
+        invert(test_case->arguments);
+    weft_tensor *back = run_into_any_layout(random, inverse, there, test_case->arguments);
+    weft_array got = read_array(back), *given = &test_case->inputs[0].array;
     if (!weft_shape_equal(&got.shape, &given->shape) ||
         memcmp(got.data, given->data, weft_array_bytes(given)) != 0)
-        FAIL("%s does not undo %s", inverse, trial->text.text);
+        FAIL("%s does not undo %s", inverse, test_case->text.text);
     weft_array_free(&got);
     RELEASE(there, back);
     weft_device_case_release(&stage);
@@ -58,11 +58,11 @@ static void assert_undoes(uint64_t seed, const char *name, const char *inverse, 
     assert_ok(weft_op_find(name, &op));
     weft_random random = {.seed = seed};
     for (int round = 0; round < ROUNDS; round++) {
-        weft_case trial;
-        assert_ok(weft_case_draw(op, &random, &trial));
-        assert_ok(weft_case_fill(&trial));
-        assert_round_trip(&random, &trial, inverse, invert);
-        weft_case_free(&trial);
+        weft_case test_case;
+        assert_ok(weft_case_draw(op, &random, &test_case));
+        assert_ok(weft_case_fill(&test_case));
+        assert_round_trip(&random, &test_case, inverse, invert);
+        weft_case_free(&test_case);
     }
 }
 

@@ -15,12 +15,12 @@ WEFT_PRINTF(1) static int failures_of(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    weft_case trial;
-    fill_case(line, &trial);
-    trial.seed = seed++;
-    assert_ok(weft_case_fill(&trial));
-    bool passes = passes_check(shared_context, &trial, NULL);
-    weft_case_free(&trial);
+    weft_case test_case;
+    fill_case(line, &test_case);
+    test_case.seed = seed++;
+    assert_ok(weft_case_fill(&test_case));
+    bool passes = passes_check(shared_context, &test_case, NULL);
+    weft_case_free(&test_case);
     return !passes;
 }
 

@@ -32,12 +32,12 @@ static void apply(element_rule *rule, const weft_array *array) {
 
 /* The reference allows an output only the roundings of its own window's terms. */
 static void assert_winograd_passes(element_rule *for_x, element_rule *for_weights) {
-    weft_case trial;
-    fill_case(CONVOLUTION, &trial);
-    apply(for_x, &trial.inputs[0].array);
-    apply(for_weights, &trial.inputs[1].array);
-    assert_true(passes_check(shared_context, &trial, "winograd"));
-    weft_case_free(&trial);
+    weft_case test_case;
+    fill_case(CONVOLUTION, &test_case);
+    apply(for_x, &test_case.inputs[0].array);
+    apply(for_weights, &test_case.inputs[1].array);
+    assert_true(passes_check(shared_context, &test_case, "winograd"));
+    weft_case_free(&test_case);
 }
 
 static float with_outliers(float drawn, int channel, int row, int column) {
@@ -80,32 +80,32 @@ TEST(winograd_sums_a_window_of_zeros_to_zero) {
 
 /* A channel that no filter reads hides no outlier, and so changes no bit. */
 TEST(winograd_weighs_a_channel_by_its_weights) {
-    weft_case trial;
+    weft_case test_case;
     weft_outcome outcomes[2];
-    fill_case(CONVOLUTION, &trial);
-    apply(deaf_to_it, &trial.inputs[1].array);
+    fill_case(CONVOLUTION, &test_case);
+    apply(deaf_to_it, &test_case.inputs[1].array);
     element_rule *rules[] = {with_outliers, with_a_loud_channel};
     for (int index = 0; index < 2; index++) {
-        apply(rules[index], &trial.inputs[0].array);
+        apply(rules[index], &test_case.inputs[0].array);
         assert_ok(
-            weft_execute(shared_context, &trial, "winograd", WEFT_ALLOCATED, &outcomes[index]));
+            weft_execute(shared_context, &test_case, "winograd", WEFT_ALLOCATED, &outcomes[index]));
     }
     assert_memory_equal(outcomes[0].values.data, outcomes[1].values.data,
                         sizeof(float) * CHANNELS * PLANE);
     weft_outcome_free(&outcomes[0]);
     weft_outcome_free(&outcomes[1]);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
 }
 
 TEST(winograd_leaves_a_rounded_sum_to_other_variants) {
     const char *lines[] = {CONVOLUTION " then=floor", CONVOLUTION " to=i32"};
     for (int index = 0; index < WEFT_LENGTH(lines); index++) {
-        weft_case trial;
+        weft_case test_case;
         weft_outcome outcome;
-        fill_case(lines[index], &trial);
-        assert_fails(weft_execute(shared_context, &trial, "winograd", WEFT_ALLOCATED, &outcome),
+        fill_case(lines[index], &test_case);
+        assert_fails(weft_execute(shared_context, &test_case, "winograd", WEFT_ALLOCATED, &outcome),
                      WEFT_UNSUPPORTED, "does not suit");
-        weft_case_free(&trial);
+        weft_case_free(&test_case);
     }
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     weft_context *context;
-    weft_case trial;
+    weft_case test_case;
     weft_device_case stage;
     weft_tensor *output;
     weft_prepared_op *prepared_op;
@@ -16,15 +16,15 @@ typedef struct {
 
 static weft_prepared_op *fix(const setup *all) {
     const weft_tensor *operands[1 + WEFT_KERNEL_INPUTS] = {all->output};
-    for (int input = 0; input < all->trial.input_count; input++)
+    for (int input = 0; input < all->test_case.input_count; input++)
         operands[1 + input] = all->stage.inputs[input];
     weft_prepared_op *prepared_op;
-    assert_ok(weft_prepared_op_create(&all->trial.call, operands, &prepared_op));
+    assert_ok(weft_prepared_op_create(&all->test_case.call, operands, &prepared_op));
     return prepared_op;
 }
 
 static void replace_output(setup *all) {
-    const weft_description *output = &all->trial.call.output;
+    const weft_description *output = &all->test_case.call.output;
     weft_tensor_release(all->output);
     weft_pool_trim(all->context, 0);
     assert_ok(weft_place_array(all->context, &(weft_array){output->type, output->shape},
@@ -34,8 +34,8 @@ static void replace_output(setup *all) {
 /* One thread has the context, so it does without the lock. */
 static void open_setup(setup *all, weft_context *context, const char *line) {
     *all = (setup){context};
-    fill_case(line, &all->trial);
-    assert_ok(weft_device_case_create(context, &all->trial, NULL, &all->stage));
+    fill_case(line, &all->test_case);
+    assert_ok(weft_device_case_create(context, &all->test_case, NULL, &all->stage));
     replace_output(all);
     all->prepared_op = fix(all);
     size_t bytes = weft_prepared_op_scratch_bytes(all->prepared_op);
@@ -49,7 +49,7 @@ static void close_setup(setup *all) {
         weft_pool_return(all->context, all->scratch);
     weft_device_case_release(&all->stage);
     weft_tensor_release(all->output);
-    weft_case_free(&all->trial);
+    weft_case_free(&all->test_case);
     assert_int_equal(statistics_of(all->context).used_bytes, 0);
     weft_context_release(all->context);
 }
@@ -57,7 +57,7 @@ static void close_setup(setup *all) {
 /* Returns what it added to the context's counts. */
 static weft_statistics run(setup *all) {
     weft_buffer *buffers[1 + WEFT_KERNEL_INPUTS] = {all->output->buffer};
-    for (int input = 0; input < all->trial.input_count; input++)
+    for (int input = 0; input < all->test_case.input_count; input++)
         buffers[1 + input] = all->stage.inputs[input]->buffer;
     weft_statistics before = statistics_of(all->context);
     assert_ok(weft_prepared_op_run(all->context, all->prepared_op, buffers, all->scratch, NULL));
@@ -82,7 +82,7 @@ static void assert_matches_plain_call(const setup *all) {
 }
 
 static void negate_input(setup *all, int input) {
-    weft_array *array = &all->trial.inputs[input].array;
+    weft_array *array = &all->test_case.inputs[input].array;
     for (int64_t at = 0; at < weft_shape_count(&array->shape); at++)
         weft_element_store(array->type, array->data, at,
                            -weft_element_load(array->type, array->data, at));
@@ -106,7 +106,7 @@ TEST(a_warm_run_only_launches) {
         assert_int_equal(first.allocations + first.reuses + first.compilations, 0);
         assert_int_equal(first.launches, cases[index].launches);
         assert_matches_plain_call(&all);
-        negate_input(&all, all.trial.input_count > 1 && !all.stage.inputs[1]->is_constant);
+        negate_input(&all, all.test_case.input_count > 1 && !all.stage.inputs[1]->is_constant);
         weft_statistics warm = run(&all);
         assert_int_equal(warm.allocations + warm.reuses + warm.compilations + warm.arguments, 0);
         assert_int_equal(warm.launches, cases[index].launches);

@@ -73,13 +73,13 @@ static const char *variant_chosen(const char *avoided) {
     options.profile = "cpu";
     options.avoided_variants = avoided;
     weft_context *context = open_context(options);
-    weft_case trial;
+    weft_case test_case;
     weft_outcome outcome;
-    fill_case("conv2d 1x64x24x24:nhwc 64x64x3x3", &trial);
-    assert_ok(weft_execute(context, &trial, NULL, WEFT_ALLOCATED, &outcome));
+    fill_case("conv2d 1x64x24x24:nhwc 64x64x3x3", &test_case);
+    assert_ok(weft_execute(context, &test_case, NULL, WEFT_ALLOCATED, &outcome));
     const char *variant = outcome.variant;
     weft_outcome_free(&outcome);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
     weft_context_release(context);
     return variant;
 }
@@ -102,15 +102,15 @@ static int64_t count_not_finite(const weft_array *array) {
 }
 
 TEST(winograd_spreads_a_nan_no_further_than_the_window) {
-    weft_case trial;
+    weft_case test_case;
     weft_outcome outcome;
-    fill_case("conv2d 1x5x12x12:nhwc 7x5x3x3 7 padding=1", &trial);
-    weft_element_store(WEFT_F32, trial.inputs[0].array.data, 5 * 12 + 6, NAN);
-    assert_ok(weft_execute(shared_context, &trial, "winograd", WEFT_ALLOCATED, &outcome));
+    fill_case("conv2d 1x5x12x12:nhwc 7x5x3x3 7 padding=1", &test_case);
+    weft_element_store(WEFT_F32, test_case.inputs[0].array.data, 5 * 12 + 6, NAN);
+    assert_ok(weft_execute(shared_context, &test_case, "winograd", WEFT_ALLOCATED, &outcome));
     assert_int_equal(count_not_finite(&outcome.values), 7 * 3 * 3);
-    assert_true(passes_check(shared_context, &trial, "winograd"));
+    assert_true(passes_check(shared_context, &test_case, "winograd"));
     weft_outcome_free(&outcome);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
 }
 
 /* The first would need 49 times its image for im2col. The others' weights would grow 16 times when

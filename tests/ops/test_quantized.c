@@ -26,35 +26,36 @@ static const char multiplied[] =
 
 static const char *const roundings[] = {"twice", "once"};
 
-static void fill_rounded(const char *line, int rounding, weft_case *trial) {
+static void fill_rounded(const char *line, int rounding, weft_case *test_case) {
     weft_text whole = {0};
     weft_text_add(&whole, "%s rounding=%s", line, roundings[rounding]);
-    fill_case(whole.text, trial);
+    fill_case(whole.text, test_case);
 }
 
 enum { WEIGHTS = 1, BIAS, SCALES };
 
 /* Every third channel gets a bias at an end of int32, and a scale that keeps its results in range.
  */
-static void push_biases_to_the_ends(weft_case *trial) {
-    const weft_call *call = &trial->call;
+static void push_biases_to_the_ends(weft_case *test_case) {
+    const weft_call *call = &test_case->call;
     if (call->input_count <= SCALES)
         return;
     float step = call->output.quantization.scale != 0 ? call->output.quantization.scale : 1;
     float unit = call->inputs[0].quantization.scale * call->inputs[WEIGHTS].quantization.scale;
     for (int channel = 0; channel < call->inputs[BIAS].shape.size[0]; channel += 3) {
-        ((int32_t *)trial->inputs[BIAS].array.data)[channel] = channel % 2 ? INT32_MIN : INT32_MAX;
-        ((float *)trial->inputs[SCALES].array.data)[channel] = 0x1p-31F * 9.5F * step / unit;
+        ((int32_t *)test_case->inputs[BIAS].array.data)[channel] =
+            channel % 2 ? INT32_MIN : INT32_MAX;
+        ((float *)test_case->inputs[SCALES].array.data)[channel] = 0x1p-31F * 9.5F * step / unit;
     }
 }
 
 static void assert_exact(weft_context *context, const char *line, const char *variant) {
     for (int rounding = 0; rounding < WEFT_LENGTH(roundings); rounding++) {
-        weft_case trial;
-        fill_rounded(line, rounding, &trial);
-        push_biases_to_the_ends(&trial);
-        assert_true(passes_check(context, &trial, variant));
-        weft_case_free(&trial);
+        weft_case test_case;
+        fill_rounded(line, rounding, &test_case);
+        push_biases_to_the_ends(&test_case);
+        assert_true(passes_check(context, &test_case, variant));
+        weft_case_free(&test_case);
     }
 }
 
@@ -85,20 +86,20 @@ static void assert_rescales(const char *variant, int rounding, weft_random *rand
     weft_text line = {0};
     weft_text_add(&line, "linear 3x1:i8:scale=%.9g %dx1:i8:scale=1 %d:i32 %d to=i8:scale=%.9g",
                   from, COLUMNS, COLUMNS, COLUMNS, to);
-    weft_case trial;
-    fill_rounded(line.text, rounding, &trial);
-    memset(trial.inputs[WEIGHTS].array.data, 0, COLUMNS);
+    weft_case test_case;
+    fill_rounded(line.text, rounding, &test_case);
+    memset(test_case.inputs[WEIGHTS].array.data, 0, COLUMNS);
     for (int column = 0; column < COLUMNS; column++) {
-        float *scale = (float *)trial.inputs[SCALES].array.data + column;
+        float *scale = (float *)test_case.inputs[SCALES].array.data + column;
         *scale = column % 8 ? *scale : 1;
-        double multiplier = (double)trial.call.inputs[0].quantization.scale * *scale /
-                            trial.call.output.quantization.scale;
+        double multiplier = (double)test_case.call.inputs[0].quantization.scale * *scale /
+                            test_case.call.output.quantization.scale;
         double tie = (double)weft_random_between(random, -130, 130) + 0.5;
-        weft_element_store(WEFT_I32, trial.inputs[BIAS].array.data, column,
+        weft_element_store(WEFT_I32, test_case.inputs[BIAS].array.data, column,
                            tie / multiplier + (double)weft_random_between(random, -2, 2));
     }
-    assert_true(passes_check(shared_context, &trial, variant));
-    weft_case_free(&trial);
+    assert_true(passes_check(shared_context, &test_case, variant));
+    weft_case_free(&test_case);
 }
 
 static void assert_all_rescale(weft_random *random, double from, double to) {
@@ -131,28 +132,28 @@ static void assert_sums_to(weft_context *context, const char *variant, int terms
     weft_text_add(&line, "linear 1x%d:u8:scale=1 4x%d:i8:scale=1 4:i32 to=i8:scale=%.17g", terms,
                   terms, ldexp(1, power));
     for (int rounding = 0; rounding < WEFT_LENGTH(roundings); rounding++) {
-        weft_case trial;
-        fill_rounded(line.text, rounding, &trial);
-        memset(trial.inputs[0].array.data, 255, (size_t)terms);
+        weft_case test_case;
+        fill_rounded(line.text, rounding, &test_case);
+        memset(test_case.inputs[0].array.data, 255, (size_t)terms);
         for (int64_t row = 0; row < 4; row++)
-            memset(weft_array_at(&trial.inputs[WEIGHTS].array, row * terms), row % 2 ? 128 : 127,
-                   (size_t)terms);
-        spell_array(&trial.inputs[BIAS].array, biases);
-        assert_true(passes_check(context, &trial, variant));
+            memset(weft_array_at(&test_case.inputs[WEIGHTS].array, row * terms),
+                   row % 2 ? 128 : 127, (size_t)terms);
+        spell_array(&test_case.inputs[BIAS].array, biases);
+        assert_true(passes_check(context, &test_case, variant));
         weft_tensor *inputs[SCALES], *y;
         for (int input = 0; input < SCALES; input++) {
-            const weft_array *array = &trial.inputs[input].array;
+            const weft_array *array = &test_case.inputs[input].array;
             inputs[input] = tensor_of(context, array->type, array->shape, WEFT_NCHW, NULL);
             assert_ok(weft_tensor_write(inputs[input], array->data, WEFT_NCHW));
-            assert_ok(
-                weft_tensor_set_quantization(inputs[input], trial.call.inputs[input].quantization));
+            assert_ok(weft_tensor_set_quantization(inputs[input],
+                                                   test_case.call.inputs[input].quantization));
         }
         assert_ok(weft_run(
             "linear", inputs, SCALES, WEFT_ARGUMENTS(WEFT_WORD("rounding", roundings[rounding])),
-            WEFT_RESULT(.type = WEFT_I8, .quantization = trial.call.output.quantization), &y));
+            WEFT_RESULT(.type = WEFT_I8, .quantization = test_case.call.output.quantization), &y));
         assert_holds(y, expected);
         RELEASE(inputs[0], inputs[WEIGHTS], inputs[BIAS], y);
-        weft_case_free(&trial);
+        weft_case_free(&test_case);
     }
 }
 
@@ -191,10 +192,10 @@ TEST(other_mixes_are_refused) {
         {"relabel 2x3", "i8 or u8"},
     };
     for (int index = 0; index < WEFT_LENGTH(refusals); index++) {
-        weft_case trial;
-        assert_ok(weft_case_parse_line(refusals[index][0], &trial));
-        assert_refused(weft_case_bind(&trial), refusals[index][1]);
-        weft_case_free(&trial);
+        weft_case test_case;
+        assert_ok(weft_case_parse_line(refusals[index][0], &test_case));
+        assert_refused(weft_case_bind(&test_case), refusals[index][1]);
+        weft_case_free(&test_case);
     }
 }
 

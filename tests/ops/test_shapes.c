@@ -4,17 +4,17 @@
 #include "support/cases.h"
 
 static weft_status infer(const char *line, weft_description *result) {
-    weft_case trial;
-    assert_ok(weft_case_parse_line(line, &trial));
+    weft_case test_case;
+    assert_ok(weft_case_parse_line(line, &test_case));
     weft_description inputs[WEFT_MAX_INPUTS];
-    for (int input = 0; input < trial.input_count; input++) {
-        inputs[input] = trial.inputs[input].description;
+    for (int input = 0; input < test_case.input_count; input++) {
+        inputs[input] = test_case.inputs[input].description;
         inputs[input].type = inputs[input].type ? inputs[input].type : WEFT_F32;
     }
-    weft_result wanted = weft_case_result(&trial);
-    weft_status status =
-        weft_infer(trial.op->name, inputs, trial.input_count, trial.arguments, &wanted, result);
-    weft_case_free(&trial);
+    weft_result wanted = weft_case_result(&test_case);
+    weft_status status = weft_infer(test_case.op->name, inputs, test_case.input_count,
+                                    test_case.arguments, &wanted, result);
+    weft_case_free(&test_case);
     return status;
 }
 

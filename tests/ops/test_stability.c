@@ -31,18 +31,19 @@ static void assert_alternates(const weft_outcome *outcome, pair wanted, const ch
 }
 
 static void assert_turns(const char *line, pair given, pair wanted) {
-    weft_case trial;
-    fill_case(line, &trial);
-    weft_array *x = &trial.inputs[0].array;
+    weft_case test_case;
+    fill_case(line, &test_case);
+    weft_array *x = &test_case.inputs[0].array;
     for (int64_t at = 0; at < weft_shape_count(&x->shape); at++)
         weft_element_store(x->type, x->data, at, at % 2 ? given.odd : given.even);
     for (int way = 0; way < WEFT_LENGTH(ways); way++) {
         weft_outcome outcome;
-        assert_ok(weft_execute(contexts[way], &trial, ways[way].variant, WEFT_ALLOCATED, &outcome));
+        assert_ok(
+            weft_execute(contexts[way], &test_case, ways[way].variant, WEFT_ALLOCATED, &outcome));
         assert_alternates(&outcome, wanted, line, way);
         weft_outcome_free(&outcome);
     }
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
 }
 
 TEST(softmax_sees_only_the_differences_of_its_logits) {

@@ -8,12 +8,12 @@
 
 enum { MOST_DRAWS = 2000 };
 
-static bool suits(weft_context *context, const weft_case *trial, const char *variant) {
-    if (weft_shape_count(&trial->call.output.shape) == 0)
+static bool suits(weft_context *context, const weft_case *test_case, const char *variant) {
+    if (weft_shape_count(&test_case->call.output.shape) == 0)
         return false;
     weft_outcome outcome;
     weft_status status =
-        weft_execute(context, trial, variant, weft_destination_of(trial), &outcome);
+        weft_execute(context, test_case, variant, weft_destination_of(test_case), &outcome);
     weft_outcome_free(&outcome);
     return status != WEFT_UNSUPPORTED;
 }
@@ -38,12 +38,12 @@ static bool is_first_of_its_family(int index) {
 static bool next_case_passes(weft_context *context, weft_random *random, const weft_op *op,
                              const char *variant) {
     for (int draw = 0; draw < MOST_DRAWS; draw++) {
-        weft_case trial;
-        assert_ok(weft_case_draw(variant ? draw_relative(random, op) : op, random, &trial));
-        assert_ok(weft_case_fill(&trial));
-        bool is_suited = suits(context, &trial, variant);
-        bool passes = is_suited && passes_check(context, &trial, variant);
-        weft_case_free(&trial);
+        weft_case test_case;
+        assert_ok(weft_case_draw(variant ? draw_relative(random, op) : op, random, &test_case));
+        assert_ok(weft_case_fill(&test_case));
+        bool is_suited = suits(context, &test_case, variant);
+        bool passes = is_suited && passes_check(context, &test_case, variant);
+        weft_case_free(&test_case);
         if (is_suited)
             return passes;
     }
@@ -110,12 +110,12 @@ TEST(every_variant_is_in_a_profile) {
 
 TEST(the_variants_for_processors_decline_under_other_profiles) {
     weft_context *context = open_with_profile("generic");
-    weft_case trial;
-    fill_case("conv2d 1x1x40x40 1x1x3x3", &trial);
-    assert_false(suits(context, &trial, "tile"));
-    assert_false(suits(context, &trial, "depthwise"));
-    assert_false(suits(context, &trial, "winograd"));
-    weft_case_free(&trial);
+    weft_case test_case;
+    fill_case("conv2d 1x1x40x40 1x1x3x3", &test_case);
+    assert_false(suits(context, &test_case, "tile"));
+    assert_false(suits(context, &test_case, "depthwise"));
+    assert_false(suits(context, &test_case, "winograd"));
+    weft_case_free(&test_case);
     weft_context_release(context);
 }
 

@@ -4,30 +4,30 @@
 #include "support/device.h"
 #include "verify/compare.h"
 
-static weft_case trial;
+static weft_case test_case;
 static weft_device_case stage;
 static weft_tensor **const x = stage.inputs, *y;
 
 static void prepare(const char *line) {
-    fill_case(line, &trial);
-    assert_ok(weft_device_case_create(shared_context, &trial, NULL, &stage));
+    fill_case(line, &test_case);
+    assert_ok(weft_device_case_create(shared_context, &test_case, NULL, &stage));
 }
 
 static void judge(weft_status status) {
     if (status != WEFT_OK)
-        FAIL("%s: %s", trial.text.text, weft_last_error());
+        FAIL("%s: %s", test_case.text.text, weft_last_error());
     weft_array got = read_array(y);
     weft_expected expected;
-    assert_ok(weft_case_expect(NULL, &trial, &expected));
-    if (got.type != trial.call.output.type ||
-        !weft_shape_equal(&got.shape, &trial.call.output.shape) ||
-        weft_compare(&got, &expected, trial.call.domain).wrong_elements)
-        FAIL("%s: its function gives something else", trial.text.text);
+    assert_ok(weft_case_expect(NULL, &test_case, &expected));
+    if (got.type != test_case.call.output.type ||
+        !weft_shape_equal(&got.shape, &test_case.call.output.shape) ||
+        weft_compare(&got, &expected, test_case.call.domain).wrong_elements)
+        FAIL("%s: its function gives something else", test_case.text.text);
     weft_expected_free(&expected);
     weft_array_free(&got);
     weft_tensor_release(y);
     weft_device_case_release(&stage);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
 }
 
 #define CHECK(line, call) (prepare(line), judge(call))

@@ -6,13 +6,13 @@
 
 /* Of the first element; -1 where every bit must match. */
 static double allowed_for(const char *line, const char *a, const char *b) {
-    weft_case trial;
+    weft_case test_case;
     weft_expected expected;
-    load_example(&(example){line, {a, b}}, &trial);
-    assert_ok(weft_case_expect(NULL, &trial, &expected));
+    load_example(&(example){line, {a, b}}, &test_case);
+    assert_ok(weft_case_expect(NULL, &test_case, &expected));
     double allowed = expected.allowed ? expected.allowed[0] : -1;
     weft_expected_free(&expected);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
     return allowed;
 }
 
@@ -66,18 +66,18 @@ TEST(denormals_may_be_flushed) {
 
 /* `terms` is the least that a value counts as, for an op whose terms cancel. */
 static void assert_bounds_are_tight(const char *line, double terms) {
-    weft_case trial;
+    weft_case test_case;
     weft_expected expected;
-    fill_case(line, &trial);
-    assert_ok(weft_case_expect(NULL, &trial, &expected));
-    for (int64_t at = 0; at < weft_shape_count(&trial.call.output.shape); at++) {
-        double value = weft_element_load(trial.call.output.type, expected.values, at);
-        double share = trial.call.output.type == WEFT_F16 ? 4e-3 : 1e-4;
+    fill_case(line, &test_case);
+    assert_ok(weft_case_expect(NULL, &test_case, &expected));
+    for (int64_t at = 0; at < weft_shape_count(&test_case.call.output.shape); at++) {
+        double value = weft_element_load(test_case.call.output.type, expected.values, at);
+        double share = test_case.call.output.type == WEFT_F16 ? 4e-3 : 1e-4;
         if (isfinite(value) && !(expected.allowed[at] <= share * fmax(fabs(value), terms)))
             FAIL("%s: %g is allowed for %g", line, expected.allowed[at], value);
     }
     weft_expected_free(&expected);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
 }
 
 TEST(no_elementwise_bound_is_looser_than_promised) {

@@ -1,13 +1,13 @@
 #include "support/examples.h"
 
 static bool reference_gives(const example *worked) {
-    weft_case trial;
+    weft_case test_case;
     weft_expected expected;
-    load_example(worked, &trial);
-    assert_ok(weft_case_expect(NULL, &trial, &expected));
-    bool matches = matches_example(worked, &trial.call.output, expected.values, NULL);
+    load_example(worked, &test_case);
+    assert_ok(weft_case_expect(NULL, &test_case, &expected));
+    bool matches = matches_example(worked, &test_case.call.output, expected.values, NULL);
     weft_expected_free(&expected);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
     return matches;
 }
 

@@ -69,7 +69,7 @@ static weft_trial_outcome look(bool concludes) {
     weft_trial_outcome outcome = WEFT_UNTRIED;
     assert_ok(weft_store_read_trials(store, "relu 8", keep_outcome, &outcome));
     if (concludes)
-        assert_ok(weft_store_pardon(store, "relu 8"));
+        assert_ok(weft_store_retry_interrupted(store, "relu 8"));
     weft_store_close(store);
     return outcome;
 }

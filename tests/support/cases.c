@@ -2,20 +2,20 @@
 
 #include <stdlib.h>
 
-weft_status bind_case(const char *line, weft_case *trial) {
-    WEFT_TRY(weft_case_parse_line(line, trial));
-    return weft_case_bind(trial);
+weft_status bind_case(const char *line, weft_case *test_case) {
+    WEFT_TRY(weft_case_parse_line(line, test_case));
+    return weft_case_bind(test_case);
 }
 
-void fill_case(const char *line, weft_case *trial) {
-    if (bind_case(line, trial) != WEFT_OK || weft_case_fill(trial) != WEFT_OK)
+void fill_case(const char *line, weft_case *test_case) {
+    if (bind_case(line, test_case) != WEFT_OK || weft_case_fill(test_case) != WEFT_OK)
         FAIL("%s: %s", line, weft_last_error());
 }
 
 weft_status try_line(const char *line) {
-    weft_case trial;
-    weft_status status = bind_case(line, &trial);
-    weft_case_free(&trial);
+    weft_case test_case;
+    weft_status status = bind_case(line, &test_case);
+    weft_case_free(&test_case);
     return status;
 }
 

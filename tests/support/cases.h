@@ -6,9 +6,9 @@
 #include "support/testing.h"
 
 /* Parses and binds the line. Free the case even after a failure. */
-weft_status bind_case(const char *line, weft_case *trial);
+weft_status bind_case(const char *line, weft_case *test_case);
 /* Parses, binds and fills the line, and fails the test on an error. */
-void fill_case(const char *line, weft_case *trial);
+void fill_case(const char *line, weft_case *test_case);
 /* Returns the status of binding the line, and frees the case. */
 weft_status try_line(const char *line);
 /* Fills the array from numbers separated by spaces, or with 0, 1, 2... if `numbers` is NULL. */

@@ -99,45 +99,45 @@ void release_tensors(weft_tensor *const *tensors, int count) {
         weft_tensor_release(tensors[index]);
 }
 
-static bool judge(const weft_context *context, const weft_case *trial, const weft_outcome *outcome,
-                  weft_text *fault) {
+static bool judge(const weft_context *context, const weft_case *test_case,
+                  const weft_outcome *outcome, weft_text *fault) {
     weft_expected expected;
-    assert_ok(weft_case_expect(context, trial, &expected));
-    weft_verdict verdict = weft_judge(trial, outcome, &expected);
+    assert_ok(weft_case_expect(context, test_case, &expected));
+    weft_verdict verdict = weft_judge(test_case, outcome, &expected);
     weft_expected_free(&expected);
     weft_text_add(fault, "%s: ", outcome->variant);
-    weft_verdict_describe(&verdict, &trial->call.output.shape, fault);
+    weft_verdict_describe(&verdict, &test_case->call.output.shape, fault);
     return weft_verdict_passes(&verdict);
 }
 
-bool passes_check(weft_context *context, const weft_case *trial, const char *variant) {
+bool passes_check(weft_context *context, const weft_case *test_case, const char *variant) {
     weft_outcome outcome;
     weft_text fault = {0};
     weft_status status =
-        weft_execute(context, trial, variant, weft_destination_of(trial), &outcome);
-    bool passes = status == WEFT_OK && judge(context, trial, &outcome, &fault);
+        weft_execute(context, test_case, variant, weft_destination_of(test_case), &outcome);
+    bool passes = status == WEFT_OK && judge(context, test_case, &outcome, &fault);
     if (!passes)
-        print_error("weft check %s --seed %" PRIu64 " --profile %s\n    %s\n", trial->text.text,
-                    trial->seed, weft_context_profile_name(context),
+        print_error("weft check %s --seed %" PRIu64 " --profile %s\n    %s\n", test_case->text.text,
+                    test_case->seed, weft_context_profile_name(context),
                     status == WEFT_OK ? fault.text : weft_last_error());
     weft_outcome_free(&outcome);
     return passes;
 }
 
 bool line_passes(weft_context *context, const char *line, const char *variant) {
-    weft_case trial;
-    fill_case(line, &trial);
-    bool passes = passes_check(context, &trial, variant);
-    weft_case_free(&trial);
+    weft_case test_case;
+    fill_case(line, &test_case);
+    bool passes = passes_check(context, &test_case, variant);
+    weft_case_free(&test_case);
     return passes;
 }
 
 double scratch_share(weft_context *context, const char *line, const char *variant) {
-    weft_case trial;
+    weft_case test_case;
     weft_timing timing;
-    fill_case(line, &trial);
-    assert_ok(weft_bench(context, &trial, variant, 1, &timing));
-    weft_case_free(&trial);
+    fill_case(line, &test_case);
+    assert_ok(weft_bench(context, &test_case, variant, 1, &timing));
+    weft_case_free(&test_case);
     assert_true(timing.device_bytes >= timing.bytes);
     return (double)timing.device_bytes / (double)timing.bytes - 1;
 }

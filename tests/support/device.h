@@ -41,7 +41,7 @@ void release_tensors(weft_tensor *const *tensors, int count);
 
 /* Runs a filled case amid poison, and compares it with the reference. Prints the case if it
  * fails. */
-bool passes_check(weft_context *context, const weft_case *trial, const char *variant);
+bool passes_check(weft_context *context, const weft_case *test_case, const char *variant);
 /* passes_check() for a case's text, on random data. */
 bool line_passes(weft_context *context, const char *line, const char *variant);
 /* The device memory that the case needs beyond its operands, as a share of their size. */

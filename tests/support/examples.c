@@ -17,10 +17,10 @@ int count_failing_examples(bool (*holds)(const example *worked)) {
     return failures;
 }
 
-void load_example(const example *worked, weft_case *trial) {
-    fill_case(worked->line, trial);
-    for (int input = 0; input < trial->input_count; input++)
-        spell_array(&trial->inputs[input].array, worked->inputs[input]);
+void load_example(const example *worked, weft_case *test_case) {
+    fill_case(worked->line, test_case);
+    for (int input = 0; input < test_case->input_count; input++)
+        spell_array(&test_case->inputs[input].array, worked->inputs[input]);
 }
 
 static bool has_kind(const example *worked, const weft_description *output) {

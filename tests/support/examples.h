@@ -22,7 +22,7 @@ extern const example elementwise_examples[], type_examples[], reduce_examples[],
 int count_failing_examples(bool (*holds)(const example *worked));
 
 /* Binds the example's case and gives it its inputs. */
-void load_example(const example *worked, weft_case *trial);
+void load_example(const example *worked, weft_case *test_case);
 /* Whether `values` match the example's; if not, it prints how they differ. A ROUNDED example's may
  * be off by an ulp, plus `allowed` if that is not NULL. */
 bool matches_example(const example *worked, const weft_description *output, const void *values,

@@ -84,9 +84,9 @@ static bool is_right(const weft_subject *subject, const weft_choice *choice) {
 }
 
 /* Returns the number of failures, 0 or 1, or -1 if the variant has no knobs to try on this case. */
-static int try_case(weft_context *context, weft_case *trial, const weft_variant *variant,
+static int try_case(weft_context *context, weft_case *test_case, const weft_variant *variant,
                     weft_random *random) {
-    const weft_call *call = &trial->call;
+    const weft_call *call = &test_case->call;
     if (call->op->launch && call->input_count > WEFT_KERNEL_INPUTS)
         return -1;
     for (int input = -1; input < call->input_count; input++)
@@ -94,8 +94,8 @@ static int try_case(weft_context *context, weft_case *trial, const weft_variant 
             return -1;
     weft_device_case stage;
     weft_tensor *output;
-    assert_ok(weft_case_fill(trial));
-    assert_ok(weft_device_case_create(context, trial, NULL, &stage));
+    assert_ok(weft_case_fill(test_case));
+    assert_ok(weft_device_case_create(context, test_case, NULL, &stage));
     assert_ok(weft_tensor_allocate(context, &call->output, &output));
     weft_subject subject = weft_subject_of_call(call, stage.inputs, output);
     weft_choice choice = {variant};
@@ -106,17 +106,17 @@ static int try_case(weft_context *context, weft_case *trial, const weft_variant 
     return failures;
 }
 
-static void draw_case(weft_random *random, const weft_variant *family, weft_case *trial) {
+static void draw_case(weft_random *random, const weft_variant *family, weft_case *test_case) {
     const char *line = large_cases[weft_random_between(random, 0, WEFT_LENGTH(large_cases) - 1)];
-    assert_ok(bind_case(line, trial));
-    if (trial->op->variants == family)
+    assert_ok(bind_case(line, test_case));
+    if (test_case->op->variants == family)
         return;
-    weft_case_free(trial);
+    weft_case_free(test_case);
     const weft_op *op;
     do
         op = weft_op_at((int)weft_random_between(random, 0, weft_op_count() - 1));
     while (op->variants != family);
-    assert_ok(weft_case_draw(op, random, trial));
+    assert_ok(weft_case_draw(op, random, test_case));
 }
 
 static int try_variant(weft_context *context, const weft_variant *family,
@@ -124,11 +124,11 @@ static int try_variant(weft_context *context, const weft_variant *family,
     bool wants_large = weft_random_one_in(random, 2);
     int failures = -1;
     for (int draw = 0; draw < MOST_DRAWS && failures < 0 && !variant->call_library; draw++) {
-        weft_case trial;
-        draw_case(random, family, &trial);
-        if (!wants_large || trial.seed == 0 || draw > MOST_DRAWS / 2)
-            failures = try_case(context, &trial, variant, random);
-        weft_case_free(&trial);
+        weft_case test_case;
+        draw_case(random, family, &test_case);
+        if (!wants_large || test_case.seed == 0 || draw > MOST_DRAWS / 2)
+            failures = try_case(context, &test_case, variant, random);
+        weft_case_free(&test_case);
     }
     return failures;
 }
@@ -167,19 +167,19 @@ static void check_profile(const char *name) {
 TEST(a_block_has_room_for_rows_that_do_not_divide_it) {
     const char *line = "conv2d 1x4x96x128:nhwc 16x4x1x1";
     weft_context *context = open_with_profile("cpu");
-    weft_case trial;
+    weft_case test_case;
     weft_device_case stage;
     weft_tensor *output;
     weft_choice choice;
-    fill_case(line, &trial);
-    assert_ok(weft_device_case_create(context, &trial, NULL, &stage));
-    assert_ok(weft_tensor_allocate(context, &trial.call.output, &output));
-    assert_true(weft_choice_parse(trial.op, "tile rows=7 shares=1", &choice));
-    weft_subject subject = weft_subject_of_call(&trial.call, stage.inputs, output);
+    fill_case(line, &test_case);
+    assert_ok(weft_device_case_create(context, &test_case, NULL, &stage));
+    assert_ok(weft_tensor_allocate(context, &test_case.call.output, &output));
+    assert_true(weft_choice_parse(test_case.op, "tile rows=7 shares=1", &choice));
+    weft_subject subject = weft_subject_of_call(&test_case.call, stage.inputs, output);
     assert_true(is_right(&subject, &choice));
     weft_tensor_release(output);
     weft_device_case_release(&stage);
-    weft_case_free(&trial);
+    weft_case_free(&test_case);
     weft_context_release(context);
 }
 

@@ -12,7 +12,7 @@
 #define CONVOLUTION "conv2d 1x64x28x28:nhwc 64x64x3x3 padding=1"
 
 typedef struct {
-    weft_case trial;
+    weft_case test_case;
     weft_device_case stage;
     weft_tensor *output;
     weft_subject subject;
@@ -23,10 +23,11 @@ typedef struct {
 static void start(searched_case *tuned, const char *profile, const char *line,
                   const weft_tuning_options *options) {
     weft_context *context = open_with_profile(profile);
-    fill_case(line, &tuned->trial);
-    assert_ok(weft_device_case_create(context, &tuned->trial, NULL, &tuned->stage));
-    assert_ok(weft_tensor_allocate(context, &tuned->trial.call.output, &tuned->output));
-    tuned->subject = weft_subject_of_call(&tuned->trial.call, tuned->stage.inputs, tuned->output);
+    fill_case(line, &tuned->test_case);
+    assert_ok(weft_device_case_create(context, &tuned->test_case, NULL, &tuned->stage));
+    assert_ok(weft_tensor_allocate(context, &tuned->test_case.call.output, &tuned->output));
+    tuned->subject =
+        weft_subject_of_call(&tuned->test_case.call, tuned->stage.inputs, tuned->output);
     assert_ok(weft_sweep_start(context, options, NULL, &tuned->sweep));
     assert_ok(weft_space_create(&tuned->sweep, &tuned->subject.problem, &tuned->space));
 }
@@ -38,7 +39,7 @@ static void end(searched_case *tuned) {
     weft_tensor_release(tuned->output);
     weft_device_case_release(&tuned->stage);
     weft_context_release(tuned->stage.context);
-    weft_case_free(&tuned->trial);
+    weft_case_free(&tuned->test_case);
 }
 
 static double value_of(const weft_candidate *candidate, const char *name) {
@@ -73,7 +74,7 @@ static int search(searched_case *tuned) {
 TEST(a_large_space_is_searched_downhill_and_not_all_over) {
     searched_case tuned;
     start(&tuned, "nvidia", CONVOLUTION, NULL);
-    assert_false(tuned.space.is_listed);
+    assert_false(tuned.space.is_fully_listed);
     assert_true(made_up_ms(tuned.space.candidates) > 1.1);
     assert_in_range(search(&tuned), 10, 100);
     int leader;
@@ -86,7 +87,7 @@ TEST(a_large_space_is_searched_downhill_and_not_all_over) {
 TEST(a_small_space_is_tried_whole_and_each_launch_once) {
     searched_case tuned;
     start(&tuned, "tiny", "neg 5000", WEFT_TUNING_OPTIONS(.variant = "general"));
-    assert_true(tuned.space.is_listed);
+    assert_true(tuned.space.is_fully_listed);
     assert_int_equal(search(&tuned), 1 + 3);
     end(&tuned);
 }

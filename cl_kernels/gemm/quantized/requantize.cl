@@ -162,12 +162,12 @@ INLINE result_bits requantize(wide sum, rescaler rescaling, const numbers_args *
 /* Wide sums as two words, for scalar kernels. A sum beyond int32 is under 2^47. It saturates unless
  * it is shifted right by over 20 bits, and dropping the lowest 17 first changes no rounding. */
 INLINE result_bits requantize(wide sum, rescaler rescaling, const numbers_args *numbers) {
-    if (widened(as_int(sum.x)).y == sum.y)
+    if (sign_extended(as_int(sum.x)).y == sum.y)
         return to_byte(rescaling.exponent < -31 ? 0 : rescale(sum.x, rescaling), numbers);
     int high = as_int(sum.y << 1 | sum.x >> 31);
     wide scaled =
         wide_sum((uint2)(as_uint(high) * rescaling.factor, as_uint(mul_hi(high, rescaling.factor))),
-                 widened(times_fraction(sum.x & INT_MAX, rescaling.factor)));
+                 sign_extended(times_fraction(sum.x & INT_MAX, rescaling.factor)));
     wide size = as_int(scaled.y) < 0 ? wide_negative(scaled) : scaled;
     return to_byte(signed_steps(size.y << 15 | size.x >> 17, max(-rescaling.exponent, 20) - 17,
                                 as_int(scaled.y)),

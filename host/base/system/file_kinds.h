@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /* How many of a file's first bytes are enough to recognise it. */
-enum { WEFT_TELLING_BYTES = 512 };
+enum { WEFT_FILE_KIND_BYTES = 512 };
 
 /* Names the format of a file from its first bytes, as in "a NumPy .npz archive". NULL if the format
  * is unknown. */

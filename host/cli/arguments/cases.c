@@ -35,12 +35,12 @@ weft_status weft_command_read_expected(const weft_command *command, weft_type re
 
 /* Reads the file of one input. An untagged 16-bit picture is read as floats if it is the only input
  * and `to=` asks for floats. */
-static weft_status read_operand(const weft_command *command, const weft_case *trial,
+static weft_status read_operand(const weft_command *command, const weft_case *test_case,
                                 weft_operand *operand) {
     const weft_description *tags = &operand->description;
     bool follows_result = !tags->type && !weft_is_quantized(tags->quantization) &&
-                          trial->input_count == 1 &&
-                          (trial->to.type == WEFT_F32 || trial->to.type == WEFT_F16);
+                          test_case->input_count == 1 &&
+                          (test_case->to.type == WEFT_F32 || test_case->to.type == WEFT_F16);
     return read_file(command, operand->path, weft_plain_type(tags),
                      follows_result ? WEFT_F32 : tags->type, &operand->array);
 }
@@ -74,21 +74,21 @@ static weft_status add_case(const weft_command *command, const weft_words *words
     if (weft_word_names_model(words->words[0]))
         return add_model(command, words, list);
     WEFT_TRY(grow(list));
-    weft_case *trial = &list->cases[list->count - 1];
-    WEFT_TRY(weft_case_parse(words, trial));
-    if (command->op && strcasecmp(command->op, trial->op->name) != 0) {
+    weft_case *test_case = &list->cases[list->count - 1];
+    WEFT_TRY(weft_case_parse(words, test_case));
+    if (command->op && strcasecmp(command->op, test_case->op->name) != 0) {
         weft_cases_drop(list, --list->count);
         return WEFT_OK;
     }
-    WEFT_TRY(weft_variant_check(trial->op, command->variant));
-    for (int input = 0; input < trial->input_count; input++) {
-        weft_operand *operand = &trial->inputs[input];
+    WEFT_TRY(weft_variant_check(test_case->op, command->variant));
+    for (int input = 0; input < test_case->input_count; input++) {
+        weft_operand *operand = &test_case->inputs[input];
         if (operand->path)
-            WEFT_TRY(read_operand(command, trial, operand));
+            WEFT_TRY(read_operand(command, test_case, operand));
     }
-    trial->seed = (uint64_t)command->seed;
-    trial->channels_last = command->channels_last;
-    return weft_case_bind(trial);
+    test_case->seed = (uint64_t)command->seed;
+    test_case->channels_last = command->channels_last;
+    return weft_case_bind(test_case);
 }
 
 static weft_status add_line(const weft_command *command, char *line, size_t length,

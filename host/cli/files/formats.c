@@ -11,7 +11,7 @@
 enum { NPY_FIRST_BYTE = 0x93, PNG_FIRST_BYTE = 0x89, JPEG_FIRST_BYTE = 0xff };
 
 static weft_status refuse_other_format(FILE *file) {
-    char start[WEFT_TELLING_BYTES];
+    char start[WEFT_FILE_KIND_BYTES];
     const char *kind = weft_file_kind(start, fread(start, 1, sizeof start, file));
     return WEFT_REFUSE(
         "this is %s%snot a .npy, PNG or JPEG file; write one array with numpy.save()",

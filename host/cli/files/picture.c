@@ -159,8 +159,8 @@ weft_status weft_picture_fit(weft_array *picture, weft_type type, const weft_sha
     if (white > UINT8_MAX && !weft_type_of(type)->is_float)
         note_rounding(note);
     WEFT_TRY(recolour(picture, made.channels));
-    WEFT_TRY(weft_array_scale(picture, 2, made.height));
-    WEFT_TRY(weft_array_scale(picture, 3, made.width));
+    WEFT_TRY(weft_array_resize_axis(picture, 2, made.height));
+    WEFT_TRY(weft_array_resize_axis(picture, 3, made.width));
     normalize(picture, white, type, normalization);
     if (made.channels_last)
         WEFT_TRY(weft_array_permute(picture, weft_channels_last));

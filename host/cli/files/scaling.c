@@ -21,7 +21,7 @@ static float blend(const float *line, int64_t stride, int64_t length, double cen
     return (float)(sum / total);
 }
 
-weft_status weft_array_scale(weft_array *array, int axis, int64_t size) {
+weft_status weft_array_resize_axis(weft_array *array, int axis, int64_t size) {
     weft_shape shape = array->shape;
     int64_t length = shape.size[axis];
     if (size == length)

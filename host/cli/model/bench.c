@@ -9,7 +9,7 @@
 #include "runtime/probe.h"
 
 typedef struct {
-    weft_model_case *trial;
+    weft_model_case *test_case;
     weft_device_graph device_graph;
     weft_graph_timing timing;
 } bench_state;
@@ -22,7 +22,7 @@ static double share_of(const weft_graph_timing *timing, int step) {
 static void print_json(const bench_state *bench) {
     const weft_graph_timing *timing = &bench->timing;
     const weft_graph_report *report = &timing->report;
-    json_t *object = weft_json_model_case(bench->trial, &bench->device_graph),
+    json_t *object = weft_json_model_case(bench->test_case, &bench->device_graph),
            *steps = json_array();
     for (int index = 0; index < report->step_count; index++) {
         json_t *step = weft_json_step(&report->steps[index]);
@@ -70,7 +70,7 @@ static double mebibytes(size_t bytes) {
 static void print_table(const bench_state *bench) {
     const weft_graph_timing *timing = &bench->timing;
     const weft_graph_report *report = &timing->report;
-    weft_print("\n%s\n", bench->trial->text.text);
+    weft_print("\n%s\n", bench->test_case->text.text);
     print_steps(timing);
     weft_print("%9.3f ms in the kernels of %d launch%s\n", timing->kernel_ms, timing->launches,
                timing->launches == 1 ? "" : "es");
@@ -84,30 +84,30 @@ static void print_table(const bench_state *bench) {
 }
 
 static weft_status carry_out(bench_state *bench, weft_context *context) {
-    const weft_command *command = bench->trial->command;
-    WEFT_TRY(weft_model_case_stage(bench->trial, context, &bench->device_graph));
+    const weft_command *command = bench->test_case->command;
+    WEFT_TRY(weft_model_case_stage(bench->test_case, context, &bench->device_graph));
     WEFT_TRY(weft_graph_bench(&bench->device_graph, weft_command_runs(command), &bench->timing));
     (command->json ? print_json : print_table)(bench);
     return command->trace
-               ? weft_trace_write(command->trace, bench->trial->text.text,
+               ? weft_trace_write(command->trace, bench->test_case->text.text,
                                   weft_context_device_name(context), &bench->timing.report)
                : WEFT_OK;
 }
 
-weft_status weft_model_bench_check(const weft_model_case *trial) {
-    const char *trace = trial->command->trace;
-    if (trial->to.type || weft_is_quantized(trial->to.quantization))
+weft_status weft_model_bench_check(const weft_model_case *test_case) {
+    const char *trace = test_case->command->trace;
+    if (test_case->to.type || weft_is_quantized(test_case->to.quantization))
         return WEFT_REFUSE("%s: a model is timed with its own types; give to= only a layout",
-                           trial->words);
+                           test_case->words);
     if (trace && weft_output_is_standard(trace))
         return WEFT_REFUSE("the results take the standard output; give --trace a file");
     return trace ? weft_output_check(trace) : WEFT_OK;
 }
 
-weft_status weft_model_bench(weft_model_case *trial, weft_context *context) {
-    bench_state bench = {trial};
+weft_status weft_model_bench(weft_model_case *test_case, weft_context *context) {
+    bench_state bench = {test_case};
     weft_context_trim(context); /* or a buffer of the previous case could count in the peak */
-    weft_context_force_variant(context, trial->command->variant);
+    weft_context_force_variant(context, test_case->command->variant);
     weft_status status = carry_out(&bench, context);
     weft_context_force_variant(context, NULL);
     weft_graph_timing_free(&bench.timing);

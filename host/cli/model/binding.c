@@ -30,13 +30,13 @@ static weft_status check_file_type(const weft_array *array, weft_type type, weft
     return WEFT_OK;
 }
 
-static weft_status fit_picture(weft_model_case *trial, const weft_port *port, weft_array *picture,
-                               weft_text *note) {
-    weft_normalization normalization = trial->command->normalization;
+static weft_status fit_picture(weft_model_case *test_case, const weft_port *port,
+                               weft_array *picture, weft_text *note) {
+    weft_normalization normalization = test_case->command->normalization;
     normalization.quantization = port->quantization;
     WEFT_TRY(weft_picture_fit(picture, port->type, &port->shape, &normalization, note));
-    if (!trial->picture_channels)
-        trial->picture_channels = weft_picture_channels(&picture->shape, &port->shape);
+    if (!test_case->picture_channels)
+        test_case->picture_channels = weft_picture_channels(&picture->shape, &port->shape);
     return WEFT_OK;
 }
 
@@ -59,8 +59,8 @@ static weft_status check_shape(const weft_port *port, const weft_shape *shape) {
                        weft_port_hint(port, shape, "; if that is N,H,W,C, add --axes nhwc"));
 }
 
-static weft_status bind_given(weft_model_case *trial, const weft_port *port, weft_operand *operand,
-                              bool is_picture, weft_text *note) {
+static weft_status bind_given(weft_model_case *test_case, const weft_port *port,
+                              weft_operand *operand, bool is_picture, weft_text *note) {
     weft_description *description = &operand->description;
     if (operand->is_constant)
         return WEFT_REFUSE("a model's input can't be constant");
@@ -71,19 +71,19 @@ static weft_status bind_given(weft_model_case *trial, const weft_port *port, wef
                                ? "; --precision f16 runs it in halves"
                                : "");
     if (is_picture)
-        WEFT_TRY(fit_picture(trial, port, &operand->array, note));
+        WEFT_TRY(fit_picture(test_case, port, &operand->array, note));
     else if (operand->path && !description->type)
         WEFT_TRY(check_file_type(&operand->array, port->type, note));
     description->type = port->type;
-    WEFT_TRY(weft_operand_complete(operand, !is_picture && trial->command->channels_last));
-    if (!is_picture && weft_model_case_transposes(trial, &description->shape))
+    WEFT_TRY(weft_operand_complete(operand, !is_picture && test_case->command->channels_last));
+    if (!is_picture && weft_model_case_transposes(test_case, &description->shape))
         WEFT_TRY(transpose(port, operand));
     return check_shape(port, &description->shape);
 }
 
-static weft_status read_and_bind(weft_model_case *trial, int input) {
-    const weft_port *port = weft_model_input(trial->model, input);
-    weft_operand *operand = &trial->inputs[input];
+static weft_status read_and_bind(weft_model_case *test_case, int input) {
+    const weft_port *port = weft_model_input(test_case->model, input);
+    weft_operand *operand = &test_case->inputs[input];
     weft_text note = {0}, subject = {0};
     bool is_picture = false;
     if (operand->path)
@@ -95,17 +95,18 @@ static weft_status read_and_bind(weft_model_case *trial, int input) {
     if (is_picture && weft_picture_check(&port->shape) != WEFT_OK)
         return WEFT_REFUSE("%s: the model takes %s, and %s", subject.text,
                            weft_port_shape(port).text, weft_last_error());
-    WEFT_TRY(weft_error_about(subject.text, bind_given(trial, port, operand, is_picture, &note)));
+    WEFT_TRY(
+        weft_error_about(subject.text, bind_given(test_case, port, operand, is_picture, &note)));
     if (note.length)
         weft_note("%s: %s", operand->path, note.text);
     return WEFT_OK;
 }
 
 /* The value that the inputs bound so far give to a named size, such as "batch", or -1. */
-static int64_t size_named(const weft_model_case *trial, const char *name) {
-    for (int input = 0; name && input < trial->input_count; input++) {
-        const weft_port *port = weft_model_input(trial->model, input);
-        const weft_description *bound = &trial->inputs[input].description;
+static int64_t size_named(const weft_model_case *test_case, const char *name) {
+    for (int input = 0; name && input < test_case->input_count; input++) {
+        const weft_port *port = weft_model_input(test_case->model, input);
+        const weft_description *bound = &test_case->inputs[input].description;
         for (int axis = 0; bound->type && axis < port->shape.rank; axis++)
             if (port->size_names[axis] && strcmp(port->size_names[axis], name) == 0)
                 return bound->shape.size[axis];
@@ -115,40 +116,40 @@ static int64_t size_named(const weft_model_case *trial, const char *name) {
 
 /* Gives a shape to an input that the case leaves out. An unknown first axis is taken to be a batch
  * of 1. */
-static weft_status bind_left_out(weft_model_case *trial, int input) {
-    const weft_port *port = weft_model_input(trial->model, input);
+static weft_status bind_left_out(weft_model_case *test_case, int input) {
+    const weft_port *port = weft_model_input(test_case->model, input);
     weft_shape shape = port->shape;
     bool is_known = shape.rank >= 0, assumes_batch = false;
     for (int axis = 0; axis < shape.rank; axis++) {
         if (shape.size[axis] < 0)
-            shape.size[axis] = size_named(trial, port->size_names[axis]);
+            shape.size[axis] = size_named(test_case, port->size_names[axis]);
         if (shape.size[axis] < 0 && axis == 0 && shape.rank > 1) {
             shape.size[axis] = 1;
             assumes_batch = true;
         }
         is_known &= shape.size[axis] >= 0;
     }
-    if (!is_known || strcmp(trial->command->verb, "run") == 0)
+    if (!is_known || strcmp(test_case->command->verb, "run") == 0)
         return WEFT_REFUSE("input %s (%s, %s) is missing; give a file, or a shape for random data",
                            port->name, weft_type_of(port->type)->name, weft_port_shape(port).text);
     WEFT_TRY(weft_shape_check(&shape));
     if (assumes_batch)
         weft_note("input %s (%s) is taken as %s", port->name, weft_port_shape(port).text,
                   weft_shape_text(&shape).text);
-    trial->inputs[input].description = (weft_description){port->type, shape};
-    return weft_operand_complete(&trial->inputs[input], trial->command->channels_last);
+    test_case->inputs[input].description = (weft_description){port->type, shape};
+    return weft_operand_complete(&test_case->inputs[input], test_case->command->channels_last);
 }
 
-weft_status weft_model_case_bind(weft_model_case *trial) {
-    for (int input = 0; input < trial->input_count; input++)
-        if (trial->is_given[input])
-            WEFT_TRY(read_and_bind(trial, input));
-    for (int input = 0; input < trial->input_count; input++)
-        if (!trial->is_given[input])
-            WEFT_TRY(weft_error_about(trial->words, bind_left_out(trial, input)));
-    const weft_command *command = trial->command;
+weft_status weft_model_case_bind(weft_model_case *test_case) {
+    for (int input = 0; input < test_case->input_count; input++)
+        if (test_case->is_given[input])
+            WEFT_TRY(read_and_bind(test_case, input));
+    for (int input = 0; input < test_case->input_count; input++)
+        if (!test_case->is_given[input])
+            WEFT_TRY(weft_error_about(test_case->words, bind_left_out(test_case, input)));
+    const weft_command *command = test_case->command;
     /* In a list of cases, the flags may be meant for another case's picture. */
-    bool has_picture = trial->picture_channels || command->cases;
+    bool has_picture = test_case->picture_channels || command->cases;
     for (int output = 0; output < command->outputs.count; output++)
         has_picture |= weft_path_is_png(command->outputs.words[output]);
     if (weft_normalization_is_given(&command->normalization) && !has_picture)

@@ -32,23 +32,23 @@ bool weft_word_names_model(const char *word);
 weft_status weft_model_case_create(const weft_command *command, const weft_words *words,
                                    weft_model_case **made);
 /* NULL is ignored. */
-void weft_model_case_free(weft_model_case *trial);
+void weft_model_case_free(weft_model_case *test_case);
 /* The last step of weft_model_case_create(): reads the files, and fits each input to the
  * model's. */
-weft_status weft_model_case_bind(weft_model_case *trial);
+weft_status weft_model_case_bind(weft_model_case *test_case);
 
 /* Makes the random inputs, creates the graph, and puts its tensors on the device. Release
  * `device_graph` even after a failure. */
-weft_status weft_model_case_stage(weft_model_case *trial, weft_context *context,
+weft_status weft_model_case_stage(weft_model_case *test_case, weft_context *context,
                                   weft_device_graph *device_graph);
 /* Reads an output, converted as `to=` asks, in the model's order of axes. Free the outcome. */
-weft_status weft_model_case_fetch(const weft_model_case *trial, weft_tensor *output,
+weft_status weft_model_case_fetch(const weft_model_case *test_case, weft_tensor *output,
                                   weft_outcome *outcome);
 /* Whether --axes nhwc applies: a file of that shape has its channels last, and the model has them
  * first. */
-static inline bool weft_model_case_transposes(const weft_model_case *trial,
+static inline bool weft_model_case_transposes(const weft_model_case *test_case,
                                               const weft_shape *shape) {
-    return trial->command->channels_last && shape->rank == 4;
+    return test_case->command->channels_last && shape->rank == 4;
 }
 
 #endif

@@ -12,36 +12,36 @@
 
 typedef struct {
     const weft_command *command;
-    weft_model_case *trial;
+    weft_model_case *test_case;
     const char *variant;
     weft_device_graph device_graph;
     weft_check_counts *counts;
 } check_state;
 
-static bool must_be_finite(const weft_model_case *trial) {
-    return weft_graph_inputs_are_meant_finite(trial->inputs, trial->input_count);
+static bool must_be_finite(const weft_model_case *test_case) {
+    return weft_graph_inputs_are_meant_finite(test_case->inputs, test_case->input_count);
 }
 
-weft_status weft_model_judge(const weft_model_case *trial, const weft_device_graph *device_graph,
-                             weft_graph_verdict *verdict) {
+weft_status weft_model_judge(const weft_model_case *test_case,
+                             const weft_device_graph *device_graph, weft_graph_verdict *verdict) {
     WEFT_TRY(weft_graph_check_all(device_graph,
-                                  weft_command_graph_options(trial->command).precision,
-                                  must_be_finite(trial), verdict));
+                                  weft_command_graph_options(test_case->command).precision,
+                                  must_be_finite(test_case), verdict));
     if (verdict->dirty_output)
         weft_text_add(&verdict->nodes, "%s",
-                      weft_model_output(trial->model, verdict->dirty_output - 1)->name);
+                      weft_model_output(test_case->model, verdict->dirty_output - 1)->name);
     return WEFT_OK;
 }
 
 static void print_and_count(const check_state *check, const weft_graph_verdict *verdict,
                             const char *against) {
-    const weft_model_case *trial = check->trial;
+    const weft_model_case *test_case = check->test_case;
     bool passes = weft_verdict_passes(&verdict->verdict);
     ++*(passes ? &check->counts->passed : &check->counts->failed);
     weft_text details = {0};
-    weft_text repeat = weft_repeat_model_check(trial, check->variant);
+    weft_text repeat = weft_repeat_model_check(test_case, check->variant);
     if (check->command->json) {
-        json_t *object = weft_json_model_case(trial, &check->device_graph);
+        json_t *object = weft_json_model_case(test_case, &check->device_graph);
         json_object_set_new(object, "against", weft_json_text(against));
         weft_json_add_graph_verdict(object, verdict);
         json_object_set_new(object, "repeat", weft_json_text(repeat.text));
@@ -54,7 +54,7 @@ static void print_and_count(const check_state *check, const weft_graph_verdict *
     else if (verdict->compared_steps && !verdict->verdict.is_inconclusive)
         weft_text_add(&details, "the first to differ is ");
     weft_graph_verdict_describe(verdict, &details);
-    weft_print("%-4s  %s\n      against %s: %s\n", passes ? "ok" : "FAIL", trial->text.text,
+    weft_print("%-4s  %s\n      against %s: %s\n", passes ? "ok" : "FAIL", test_case->text.text,
                against, details.text);
     if (!passes)
         weft_print("      to repeat: %s\n", repeat.text);
@@ -62,17 +62,17 @@ static void print_and_count(const check_state *check, const weft_graph_verdict *
 
 static weft_status compare_with_peer(const check_state *check, int output, weft_array *got,
                                      weft_array *peer) {
-    const weft_model_case *trial = check->trial;
+    const weft_model_case *test_case = check->test_case;
     const char *path = check->command->expected.words[output];
-    const char *name = weft_model_output(trial->model, output)->name;
-    if (weft_model_case_transposes(trial, &got->shape))
+    const char *name = weft_model_output(test_case->model, output)->name;
+    if (weft_model_case_transposes(test_case, &got->shape))
         WEFT_TRY(weft_array_permute(got, weft_channels_last));
 
     weft_graph_verdict verdict = {.shape = got->shape};
     weft_text_add(&verdict.nodes, "%s", name);
     weft_text_add(&verdict.step, "output %d", output + 1);
-    weft_graph_peer_options options = {check->command->in_halves, must_be_finite(trial),
-                                       trial->to.quantization};
+    weft_graph_peer_options options = {check->command->in_halves, must_be_finite(test_case),
+                                       test_case->to.quantization};
     WEFT_TRY(weft_error_about(path, weft_graph_peer_judge(got, peer, options, &verdict.verdict)));
     if (verdict.verdict.has_other_shape)
         weft_complain(WEFT_REFUSE("output %s is %s, but %s is %s", name,
@@ -85,7 +85,7 @@ static weft_status compare_with_peer(const check_state *check, int output, weft_
 static weft_status compare_output(const check_state *check, int output, weft_array *peer) {
     weft_outcome outcome = {0};
     weft_status status =
-        weft_model_case_fetch(check->trial, check->device_graph.outputs[output], &outcome);
+        weft_model_case_fetch(check->test_case, check->device_graph.outputs[output], &outcome);
     if (status == WEFT_OK)
         status = compare_with_peer(check, output, &outcome.values, peer);
     weft_outcome_free(&outcome);
@@ -105,8 +105,8 @@ static weft_status carry_out(check_state *check, weft_context *context, weft_arr
         WEFT_TRY(read_peer(paths->words[output], &peers[output]));
     weft_graph_verdict verdict;
     weft_context_force_variant(context, check->variant);
-    WEFT_TRY(weft_model_case_stage(check->trial, context, &check->device_graph));
-    WEFT_TRY(weft_model_judge(check->trial, &check->device_graph, &verdict));
+    WEFT_TRY(weft_model_case_stage(check->test_case, context, &check->device_graph));
+    WEFT_TRY(weft_model_judge(check->test_case, &check->device_graph, &verdict));
     weft_context_force_variant(context, NULL);
     print_and_count(check, &verdict, "the reference");
     for (int output = 0; output < paths->count; output++)
@@ -114,13 +114,13 @@ static weft_status carry_out(check_state *check, weft_context *context, weft_arr
     return WEFT_OK;
 }
 
-weft_status weft_model_case_check(weft_model_case *trial, weft_context *context,
+weft_status weft_model_case_check(weft_model_case *test_case, weft_context *context,
                                   const char *variant, weft_check_counts *counts) {
-    check_state check = {trial->command, trial, variant, .counts = counts};
+    check_state check = {test_case->command, test_case, variant, .counts = counts};
     weft_array peers[WEFT_MAX_WORDS] = {0};
     weft_status status = carry_out(&check, context, peers);
     weft_context_force_variant(context, NULL);
-    for (int output = 0; output < trial->command->expected.count; output++)
+    for (int output = 0; output < test_case->command->expected.count; output++)
         weft_array_free(&peers[output]);
     weft_device_graph_release(&check.device_graph);
     return status;

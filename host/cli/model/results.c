@@ -16,9 +16,10 @@ static weft_text variants_of(const weft_graph_report *report) {
     return names;
 }
 
-json_t *weft_json_model_case(const weft_model_case *trial, const weft_device_graph *device_graph) {
+json_t *weft_json_model_case(const weft_model_case *test_case,
+                             const weft_device_graph *device_graph) {
     weft_graph_report report = weft_graph_describe(device_graph->graph);
-    return weft_json_run(device_graph->context, trial->text.text, trial->seed,
+    return weft_json_run(device_graph->context, test_case->text.text, test_case->seed,
                          report.step_count ? variants_of(&report).text : "none");
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const weft_command *command;
-    weft_model_case *trial;
+    weft_model_case *test_case;
     weft_context *context;
     weft_device_graph device_graph;
     weft_graph_verdict verdict; /* stays {0}, a pass, without --check */
@@ -25,7 +25,7 @@ typedef struct {
 } run;
 
 static const char *name_of(const run *state, int output) {
-    return weft_model_output(state->trial->model, output)->name;
+    return weft_model_output(state->test_case->model, output)->name;
 }
 
 static weft_status add_file(run *state, const char *path, result *into) {
@@ -38,9 +38,9 @@ static weft_status add_file(run *state, const char *path, result *into) {
 static weft_status add_files(run *state) {
     const weft_words *paths = &state->command->outputs, *raws = &state->command->raws;
     bool is_folder = paths->count == 1 && weft_path_is_folder(paths->words[0]);
-    WEFT_TRY(weft_check_once_each(state->trial->model, "-o", is_folder ? 0 : paths->count));
-    WEFT_TRY(weft_check_once_each(state->trial->model, "--raw", raws->count));
-    for (int output = 0; output < state->trial->output_count; output++) {
+    WEFT_TRY(weft_check_once_each(state->test_case->model, "-o", is_folder ? 0 : paths->count));
+    WEFT_TRY(weft_check_once_each(state->test_case->model, "--raw", raws->count));
+    for (int output = 0; output < state->test_case->output_count; output++) {
         result *each = &state->results[output];
         if (is_folder)
             WEFT_TRY(weft_destinations_add_in(&state->files, paths->words[0],
@@ -57,7 +57,7 @@ static weft_status add_files(run *state) {
 /* Refuses a PNG file for an output that is no picture. The outputs' shapes are known once the case
  * is on the device, which is before anything is compiled. */
 static weft_status check_pictures(const run *state) {
-    for (int output = 0; output < state->trial->output_count; output++) {
+    for (int output = 0; output < state->test_case->output_count; output++) {
         weft_shape shape = weft_tensor_describe(state->device_graph.outputs[output]).shape;
         const char *path = state->results[output].png;
         if (path && weft_picture_check(&shape) != WEFT_OK)
@@ -68,37 +68,37 @@ static weft_status check_pictures(const run *state) {
 }
 
 static weft_status compute(run *state) {
-    weft_progress(0, 1, state->trial->text.text);
+    weft_progress(0, 1, state->test_case->text.text);
     WEFT_TRY(weft_command_open(state->command, WEFT_RUN, &state->context));
     weft_context_force_variant(state->context, state->command->variant);
-    WEFT_TRY(weft_model_case_stage(state->trial, state->context, &state->device_graph));
+    WEFT_TRY(weft_model_case_stage(state->test_case, state->context, &state->device_graph));
     WEFT_TRY(check_pictures(state));
     WEFT_TRY(state->command->check
-                 ? weft_model_judge(state->trial, &state->device_graph, &state->verdict)
+                 ? weft_model_judge(state->test_case, &state->device_graph, &state->verdict)
                  : weft_device_graph_run(&state->device_graph));
     weft_context_force_variant(state->context, NULL);
-    for (int output = 0; output < state->trial->output_count; output++)
-        WEFT_TRY(weft_model_case_fetch(state->trial, state->device_graph.outputs[output],
+    for (int output = 0; output < state->test_case->output_count; output++)
+        WEFT_TRY(weft_model_case_fetch(state->test_case, state->device_graph.outputs[output],
                                        &state->results[output].outcome));
     return WEFT_OK;
 }
 
 static weft_quantization quantization_of(const run *state, int output) {
-    const weft_description *to = &state->trial->to;
+    const weft_description *to = &state->test_case->to;
     bool is_converted = to->type || weft_is_quantized(to->quantization);
     return is_converted ? to->quantization
-                        : weft_model_output(state->trial->model, output)->quantization;
+                        : weft_model_output(state->test_case->model, output)->quantization;
 }
 
 /* Turns an output into a picture. --range, --mean and --std are undone for an output that is like
  * the input picture, in its channels and in holding real numbers, but not for a mask of it. */
 static weft_status render(const run *state, int output) {
     result *each = &state->results[output];
-    const weft_shape *declared = &weft_model_output(state->trial->model, output)->shape;
+    const weft_shape *declared = &weft_model_output(state->test_case->model, output)->shape;
     const weft_array *values = &each->outcome.values;
     weft_quantization quantization = quantization_of(state, output);
     bool holds_numbers = weft_type_of(values->type)->is_float || weft_is_quantized(quantization);
-    int64_t input_channels = state->trial->picture_channels;
+    int64_t input_channels = state->test_case->picture_channels;
     weft_normalization normalization = {0};
     if (!input_channels ||
         (input_channels == weft_picture_channels(&values->shape, declared) && holds_numbers))
@@ -113,11 +113,11 @@ static weft_status render(const run *state, int output) {
 }
 
 static weft_status write_files(run *state) {
-    for (int output = 0; output < state->trial->output_count; output++) {
+    for (int output = 0; output < state->test_case->output_count; output++) {
         result *each = &state->results[output];
         if (each->png)
             WEFT_TRY(render(state, output));
-        else if (weft_model_case_transposes(state->trial, &each->outcome.values.shape))
+        else if (weft_model_case_transposes(state->test_case, &each->outcome.values.shape))
             WEFT_TRY(weft_array_permute(&each->outcome.values, weft_channels_last));
     }
     return weft_destinations_write(&state->files);
@@ -130,9 +130,9 @@ static weft_description describe(const run *state, int output) {
 }
 
 static void print_json(const run *state) {
-    json_t *object = weft_json_model_case(state->trial, &state->device_graph),
+    json_t *object = weft_json_model_case(state->test_case, &state->device_graph),
            *outputs = json_array();
-    for (int output = 0; output < state->trial->output_count; output++) {
+    for (int output = 0; output < state->test_case->output_count; output++) {
         json_t *each = json_pack("{so}", "name", weft_json_text(name_of(state, output)));
         weft_description description = describe(state, output);
         weft_json_add_result(each, &description);
@@ -145,7 +145,7 @@ static void print_json(const run *state) {
 }
 
 static void print_summary(const run *state) {
-    for (int output = 0; output < state->trial->output_count; output++) {
+    for (int output = 0; output < state->test_case->output_count; output++) {
         weft_description description = describe(state, output);
         weft_print("%s  %s\n", name_of(state, output), weft_description_text(&description).text);
         if (state->files.count == 0)
@@ -175,19 +175,19 @@ static weft_status carry_out(run *state) {
         weft_note("%s is %s, and nothing was written; to repeat the check: %s",
                   state->verdict.nodes.text,
                   state->verdict.verdict.is_inconclusive ? "not finite" : "wrong",
-                  weft_repeat_model_check(state->trial, command->variant).text);
+                  weft_repeat_model_check(state->test_case, command->variant).text);
     return WEFT_OK;
 }
 
-weft_status weft_model_run(const weft_command *command, weft_model_case *trial,
+weft_status weft_model_run(const weft_command *command, weft_model_case *test_case,
                            weft_verdict *verdict) {
-    result *results = calloc((size_t)trial->output_count + 1, sizeof *results);
+    result *results = calloc((size_t)test_case->output_count + 1, sizeof *results);
     if (!results)
         return WEFT_NO_HOST_MEMORY();
-    run state = {.command = command, .trial = trial, .results = results};
+    run state = {.command = command, .test_case = test_case, .results = results};
     weft_status status = carry_out(&state);
     *verdict = state.verdict.verdict;
-    for (int output = 0; output < trial->output_count; output++) {
+    for (int output = 0; output < test_case->output_count; output++) {
         weft_outcome_free(&results[output].outcome);
         weft_array_free(&results[output].picture);
     }

@@ -36,18 +36,18 @@ static weft_text repeat_text(const weft_command *command, const char *verb, cons
 
 /* A result may name something other than a variant of the op, as a view's does, and --variant would
  * refuse that. */
-weft_text weft_repeat_command(const weft_command *command, const char *verb, const weft_case *trial,
-                              const char *variant) {
-    return repeat_text(command, verb, trial->text.text, trial->seed,
-                       variant && weft_op_has_variant(trial->op, variant) ? variant : NULL);
+weft_text weft_repeat_command(const weft_command *command, const char *verb,
+                              const weft_case *test_case, const char *variant) {
+    return repeat_text(command, verb, test_case->text.text, test_case->seed,
+                       variant && weft_op_has_variant(test_case->op, variant) ? variant : NULL);
 }
 
-weft_text weft_repeat_model_check(const weft_model_case *trial, const char *variant) {
-    const weft_command *command = trial->command;
-    weft_text line = repeat_text(command, "check", trial->text.text, trial->seed, variant);
+weft_text weft_repeat_model_check(const weft_model_case *test_case, const char *variant) {
+    const weft_command *command = test_case->command;
+    weft_text line = repeat_text(command, "check", test_case->text.text, test_case->seed, variant);
     if (command->dequantizes)
         weft_text_add(&line, " --dequantize");
-    if (trial->picture_channels) {
+    if (test_case->picture_channels) {
         add_numbers(&line, "--mean", &command->normalization.mean);
         add_numbers(&line, "--std", &command->normalization.deviation);
         if (command->normalization.range > 0)

@@ -4,8 +4,8 @@
 
 #include "cli/model/case.h"
 
-weft_text weft_repeat_command(const weft_command *command, const char *verb, const weft_case *trial,
-                              const char *variant);
-weft_text weft_repeat_model_check(const weft_model_case *trial, const char *variant);
+weft_text weft_repeat_command(const weft_command *command, const char *verb,
+                              const weft_case *test_case, const char *variant);
+weft_text weft_repeat_model_check(const weft_model_case *test_case, const char *variant);
 
 #endif

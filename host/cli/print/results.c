@@ -26,8 +26,8 @@ json_t *weft_json_run(weft_context *context, const char *text, uint64_t seed, co
                      weft_context_profile_name(context), "variant", variant);
 }
 
-json_t *weft_json_case(weft_context *context, const weft_case *trial, const char *variant) {
-    return weft_json_run(context, trial->text.text, trial->seed, variant);
+json_t *weft_json_case(weft_context *context, const weft_case *test_case, const char *variant) {
+    return weft_json_run(context, test_case->text.text, test_case->seed, variant);
 }
 
 void weft_json_add_quantization(json_t *object, weft_quantization quantization) {
@@ -69,7 +69,7 @@ void weft_json_add_timing(json_t *object, const weft_timing *timing) {
                                      "host_us", timing->host_us, "bytes", (json_int_t)timing->bytes,
                                      "device_bytes", (json_int_t)timing->device_bytes, "copy_ms",
                                      timing->copy_ms, "copy_method", timing->copy_method, "share",
-                                     weft_json_number(weft_timing_share(timing))));
+                                     weft_json_number(weft_timing_relative_to_copy(timing))));
     if (timing->flops > 0)
         json_object_update_new(object, json_pack("{sf sf}", "flops", timing->flops, "gflops",
                                                  weft_timing_gflops(timing)));

@@ -11,7 +11,7 @@ json_t *weft_json_device(const weft_device *device, const char *profile);
 /* These two return a new object that says which case ran, with which variant, and on which
  * device. */
 json_t *weft_json_run(weft_context *context, const char *text, uint64_t seed, const char *variant);
-json_t *weft_json_case(weft_context *context, const weft_case *trial, const char *variant);
+json_t *weft_json_case(weft_context *context, const weft_case *test_case, const char *variant);
 void weft_json_add_quantization(json_t *object, weft_quantization quantization);
 void weft_json_add_result(json_t *object, const weft_description *result);
 void weft_json_add_verdict(json_t *object, const weft_verdict *verdict);

@@ -28,7 +28,7 @@ static weft_op_record *record_of(const weft_accuracy *accuracy, const weft_op *o
 static double rank_of(const weft_check_result *checked) {
     if (!weft_verdict_passes(&checked->verdict))
         return 2 + weft_verdict_share_of_bound(&checked->verdict);
-    return weft_op_has_variant(checked->trial->op, checked->variant)
+    return weft_op_has_variant(checked->test_case->op, checked->variant)
                ? weft_verdict_share_of_bound(&checked->verdict)
                : -1;
 }
@@ -50,19 +50,19 @@ static void add_failure(weft_failures *failures, const weft_check_result *checke
                         const char *repeat) {
     weft_text message = {0};
     if (checked->status == WEFT_OK)
-        weft_verdict_describe(&checked->verdict, &checked->trial->call.output.shape, &message);
+        weft_verdict_describe(&checked->verdict, &checked->test_case->call.output.shape, &message);
     else
         weft_text_add(&message, "%s", weft_last_error());
     weft_exit result = checked->status ? weft_exit_of(checked->status) : WEFT_EXIT_MISMATCH;
-    weft_failures_add(failures, &(weft_failure){"check", checked->trial, checked->variant, result,
-                                                message.text, repeat});
+    weft_failures_add(failures, &(weft_failure){"check", checked->test_case, checked->variant,
+                                                result, message.text, repeat});
 }
 
 static void record_result(void *owner, const weft_check_result *checked) {
     weft_accuracy *accuracy = owner;
-    weft_op_record *record = record_of(accuracy, checked->trial->op);
+    weft_op_record *record = record_of(accuracy, checked->test_case->op);
     weft_text repeat =
-        weft_repeat_command(accuracy->command, "check", checked->trial, checked->variant);
+        weft_repeat_command(accuracy->command, "check", checked->test_case, checked->variant);
     bool passes = checked->status == WEFT_OK && weft_verdict_passes(&checked->verdict);
     record->passed += passes;
     record->failed += !passes;

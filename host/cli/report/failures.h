@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const char *phase; /* "check" or "benchmark" */
-    const weft_case *trial;
+    const weft_case *test_case;
     const char *variant; /* may be NULL */
     weft_exit result;
     const char *message, *repeat;

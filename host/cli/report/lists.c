@@ -25,11 +25,11 @@ static weft_status gather_built_in(const weft_command *command, weft_report_list
 }
 
 /* A report's reader could not repeat a case that takes files, and would learn their names. */
-static weft_status refuse_files(const weft_case *trial) {
-    for (int input = 0; input < trial->input_count; input++)
-        if (trial->inputs[input].path)
+static weft_status refuse_files(const weft_case *test_case) {
+    for (int input = 0; input < test_case->input_count; input++)
+        if (test_case->inputs[input].path)
             return WEFT_REFUSE("%s: a report's cases take shapes, such as 2x3, in place of files",
-                               trial->inputs[input].path);
+                               test_case->inputs[input].path);
     return WEFT_OK;
 }
 

@@ -30,61 +30,61 @@ typedef struct {
     weft_geometric_mean speeds;
 } list_results;
 
-static json_t *add_row(list_results *results, const weft_case *trial, outcome kind,
+static json_t *add_row(list_results *results, const weft_case *test_case, outcome kind,
                        const char *reason) {
-    json_t *row = json_pack("{so ss so*}", "case", weft_json_text(trial->text.text), "outcome",
+    json_t *row = json_pack("{so ss so*}", "case", weft_json_text(test_case->text.text), "outcome",
                             outcome_names[kind], "reason", reason ? weft_json_text(reason) : NULL);
     results->counts[kind]++;
     return json_array_append_new(results->rows, row) == 0 ? row : NULL;
 }
 
-static void add_timed(list_results *results, const weft_case *trial,
+static void add_timed(list_results *results, const weft_case *test_case,
                       const weft_budgeted_timing *measured) {
     const weft_timing *timing = &measured->timing;
-    json_t *row = add_row(results, trial, TIMED, NULL);
+    json_t *row = add_row(results, test_case, TIMED, NULL);
     json_object_update_new(
         row, json_pack("{ss si}", "variant", timing->variant, "runs", measured->runs));
     weft_json_add_timing(row, timing);
-    double speed =
-        results->list->is_of_products ? weft_timing_gflops(timing) : weft_timing_share(timing);
+    double speed = results->list->is_of_products ? weft_timing_gflops(timing)
+                                                 : weft_timing_relative_to_copy(timing);
     /* A view moves nothing, so it has no speed to compare. */
     if (timing->launches && speed > 0)
         weft_geometric_mean_add(&results->speeds, speed);
 }
 
-static void add_left_out(list_results *results, const weft_case *trial, double call_ms) {
+static void add_left_out(list_results *results, const weft_case *test_case, double call_ms) {
     weft_text reason = {0};
     weft_text_add(&reason, "no time was left");
     if (call_ms > 0)
         weft_text_add(&reason, " after a call of %.0f ms", call_ms);
-    add_row(results, trial, LEFT_OUT, reason.text);
+    add_row(results, test_case, LEFT_OUT, reason.text);
 }
 
-static void add_failed(const speed_state *state, list_results *results, const weft_case *trial,
+static void add_failed(const speed_state *state, list_results *results, const weft_case *test_case,
                        weft_status status) {
-    weft_text repeat = weft_repeat_command(state->command, "bench", trial, NULL);
+    weft_text repeat = weft_repeat_command(state->command, "bench", test_case, NULL);
     weft_failures_add(state->failures,
-                      &(weft_failure){"benchmark", trial, NULL, weft_exit_of(status),
+                      &(weft_failure){"benchmark", test_case, NULL, weft_exit_of(status),
                                       weft_last_error(), repeat.text});
-    add_row(results, trial, FAILED, NULL);
+    add_row(results, test_case, FAILED, NULL);
 }
 
-static void time_case(speed_state *state, list_results *results, weft_case *trial,
+static void time_case(speed_state *state, list_results *results, weft_case *test_case,
                       weft_deadlines deadlines) {
-    weft_progress(state->done++, state->total, trial->text.text);
+    weft_progress(state->done++, state->total, test_case->text.text);
     weft_budgeted_timing measured;
     weft_status status = weft_bench_in_budget(
-        state->context, trial, weft_command_runs(state->command), deadlines, &measured);
+        state->context, test_case, weft_command_runs(state->command), deadlines, &measured);
     if (status == WEFT_OUT_OF_MEMORY)
-        add_row(results, trial, SKIPPED,
+        add_row(results, test_case, SKIPPED,
                 weft_without_paths(weft_last_error(), getenv("HOME")).text);
     else if (status != WEFT_OK)
-        add_failed(state, results, trial, status);
+        add_failed(state, results, test_case, status);
     else if (measured.runs == 0)
-        add_left_out(results, trial, measured.call_ms);
+        add_left_out(results, test_case, measured.call_ms);
     else
-        add_timed(results, trial, &measured);
-    weft_case_free(trial);
+        add_timed(results, test_case, &measured);
+    weft_case_free(test_case);
 }
 
 static json_t *list_json(const list_results *results) {

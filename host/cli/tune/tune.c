@@ -51,7 +51,7 @@ static void on_finding(const weft_finding *finding, void *user_data) {
 
 static weft_status tune_device_case(weft_device_case *on_device, const weft_tuning_options *options,
                                     weft_tensor **output) {
-    const weft_case *op_case = on_device->trial;
+    const weft_case *op_case = on_device->test_case;
     WEFT_TRY(weft_device_case_create_permuted_output(on_device, output));
     weft_result result = weft_device_case_result(on_device);
     return weft_sweep_op(op_case->op->name, on_device->inputs, op_case->input_count,

@@ -13,10 +13,10 @@ typedef struct {
     weft_exit result;
 } bench_state;
 
-static void print_json(const bench_state *bench, const weft_case *trial,
+static void print_json(const bench_state *bench, const weft_case *test_case,
                        const weft_timing *timing) {
-    json_t *object = weft_json_case(bench->context, trial, timing->variant);
-    weft_json_add_result(object, &trial->call.output);
+    json_t *object = weft_json_case(bench->context, test_case, timing->variant);
+    weft_json_add_result(object, &test_case->call.output);
     weft_json_add_timing(object, timing);
     weft_print_json(object);
 }
@@ -28,32 +28,33 @@ static void print_heading(bool is_first) {
                "host us", "variant", "case");
 }
 
-static void print_row(const weft_case *trial, const weft_timing *timing) {
+static void print_row(const weft_case *test_case, const weft_timing *timing) {
     /* A view moves nothing, so it has no speed to compare. */
     if (timing->launches)
-        weft_print("%6.2f %9.3f %9.3f %7.1f", weft_timing_share(timing), timing->median_ms,
-                   timing->copy_ms, (double)timing->bytes / timing->median_ms * 1e-6);
+        weft_print("%6.2f %9.3f %9.3f %7.1f", weft_timing_relative_to_copy(timing),
+                   timing->median_ms, timing->copy_ms,
+                   (double)timing->bytes / timing->median_ms * 1e-6);
     else
         weft_print("%6s %9.3f %9.3f %7s", "-", timing->median_ms, timing->copy_ms, "-");
     if (timing->flops > 0)
         weft_print(" %8.1f", weft_timing_gflops(timing));
     else
         weft_print(" %8s", "-");
-    weft_print(" %8.1f  %-10s %s\n", timing->host_us, timing->variant, trial->text.text);
+    weft_print(" %8.1f  %-10s %s\n", timing->host_us, timing->variant, test_case->text.text);
 }
 
-static weft_status bench_case(bench_state *bench, weft_case *trial) {
+static weft_status bench_case(bench_state *bench, weft_case *test_case) {
     const weft_command *command = bench->command;
     weft_timing timing;
-    WEFT_TRY(weft_case_fill(trial));
-    WEFT_TRY(
-        weft_bench(bench->context, trial, command->variant, weft_command_runs(command), &timing));
+    WEFT_TRY(weft_case_fill(test_case));
+    WEFT_TRY(weft_bench(bench->context, test_case, command->variant, weft_command_runs(command),
+                        &timing));
     if (command->json)
-        print_json(bench, trial, &timing);
+        print_json(bench, test_case, &timing);
     else
-        print_row(trial, &timing);
+        print_row(test_case, &timing);
     if (timing.launches)
-        weft_geometric_mean_add(&bench->shares, weft_timing_share(&timing));
+        weft_geometric_mean_add(&bench->shares, weft_timing_relative_to_copy(&timing));
     return WEFT_OK;
 }
 
@@ -70,15 +71,15 @@ static void bench_each(bench_state *bench) {
     const weft_command *command = bench->command;
     bool has_heading = false;
     for (int index = 0; index < bench->list.count; index++) {
-        weft_case *trial = &bench->list.cases[index];
+        weft_case *test_case = &bench->list.cases[index];
         weft_model_case *model = bench->list.models[index];
-        const char *text = model ? model->text.text : trial->text.text;
+        const char *text = model ? model->text.text : test_case->text.text;
         if (!model && !has_heading && !command->json)
             print_heading(index == 0);
         has_heading = !model;
         weft_progress(index, bench->list.count, text);
         weft_status status =
-            model ? weft_model_bench(model, bench->context) : bench_case(bench, trial);
+            model ? weft_model_bench(model, bench->context) : bench_case(bench, test_case);
         weft_exit result = weft_complain(command->cases ? weft_error_about(text, status) : status);
         bench->result = result > bench->result ? result : bench->result;
         weft_cases_drop(&bench->list, index);

@@ -26,56 +26,57 @@ static void record_failure(check_state *check, weft_exit result) {
     check->result = result > check->result ? result : check->result;
 }
 
-static void record_verdict(check_state *check, const weft_case *trial, const char *variant,
+static void record_verdict(check_state *check, const weft_case *test_case, const char *variant,
                            const weft_verdict *verdict, const char *against) {
     bool passes = weft_verdict_passes(verdict);
     if (passes)
         check->passed++;
     else
         record_failure(check, WEFT_EXIT_MISMATCH);
-    weft_text repeat = weft_repeat_command(check->command, "check", trial, variant), details = {0};
+    weft_text repeat = weft_repeat_command(check->command, "check", test_case, variant),
+              details = {0};
     if (check->command->json) {
-        json_t *object = weft_json_case(check->case_checker.context, trial, variant);
+        json_t *object = weft_json_case(check->case_checker.context, test_case, variant);
         json_object_set_new(object, "against", weft_json_text(against));
         weft_json_add_verdict(object, verdict);
         json_object_set_new(object, "repeat", weft_json_text(repeat.text));
         weft_print_json(object);
         return;
     }
-    weft_verdict_describe(verdict, &trial->call.output.shape, &details);
-    weft_print("%-4s  %s\n      %s against %s: %s\n", passes ? "ok" : "FAIL", trial->text.text,
+    weft_verdict_describe(verdict, &test_case->call.output.shape, &details);
+    weft_print("%-4s  %s\n      %s against %s: %s\n", passes ? "ok" : "FAIL", test_case->text.text,
                variant, against, details.text);
     if (!passes)
         weft_print("      to repeat: %s\n", repeat.text);
 }
 
 /* One case's error does not keep the others from being checked. */
-static void record_error(check_state *check, const weft_case *trial, const char *variant,
+static void record_error(check_state *check, const weft_case *test_case, const char *variant,
                          weft_status status) {
     record_failure(check, weft_complain(status));
     if (check->is_random || check->command->cases || check->command->all_variants)
         weft_note("to repeat: %s",
-                  weft_repeat_command(check->command, "check", trial, variant).text);
+                  weft_repeat_command(check->command, "check", test_case, variant).text);
 }
 
 static void record(void *owner, const weft_check_result *checked) {
     check_state *check = owner;
-    const weft_case *trial = checked->trial;
+    const weft_case *test_case = checked->test_case;
     if (checked->status != WEFT_OK) {
-        record_error(check, trial, checked->variant, checked->status);
+        record_error(check, test_case, checked->variant, checked->status);
         return;
     }
-    record_verdict(check, trial, checked->variant, &checked->verdict, "the reference");
+    record_verdict(check, test_case, checked->variant, &checked->verdict, "the reference");
     if (!check->command->expected.count)
         return;
-    weft_verdict verdict = weft_peer_judge(&check->peer, trial, checked->values);
-    record_verdict(check, trial, checked->variant, &verdict, check->command->expected.words[0]);
+    weft_verdict verdict = weft_peer_judge(&check->peer, test_case, checked->values);
+    record_verdict(check, test_case, checked->variant, &verdict, check->command->expected.words[0]);
 }
 
-static void check_model_on(check_state *check, weft_model_case *trial, const char *variant) {
+static void check_model_on(check_state *check, weft_model_case *test_case, const char *variant) {
     weft_check_counts counts = {0};
     weft_status status =
-        weft_model_case_check(trial, check->case_checker.context, variant, &counts);
+        weft_model_case_check(test_case, check->case_checker.context, variant, &counts);
     check->passed += counts.passed;
     for (; counts.failed; counts.failed--)
         record_failure(check, WEFT_EXIT_MISMATCH);
@@ -83,30 +84,30 @@ static void check_model_on(check_state *check, weft_model_case *trial, const cha
         return;
     record_failure(check, weft_complain(status));
     if (check->command->cases || check->command->all_variants)
-        weft_note("to repeat: %s", weft_repeat_model_check(trial, variant).text);
+        weft_note("to repeat: %s", weft_repeat_model_check(test_case, variant).text);
 }
 
 /* For a model, --variants all adds a run with the general variant, the only one that all of its ops
  * have. */
-static void check_model(check_state *check, weft_model_case *trial) {
-    check_model_on(check, trial, check->command->variant);
+static void check_model(check_state *check, weft_model_case *test_case) {
+    check_model_on(check, test_case, check->command->variant);
     if (check->command->all_variants)
-        check_model_on(check, trial, "general");
+        check_model_on(check, test_case, "general");
 }
 
 /* Checks each listed case for --count seeds in a row. */
 static weft_status check_given(check_state *check) {
     int64_t seeds = weft_max(check->command->count, 1);
     for (int index = 0; index < check->list.count; index++) {
-        weft_case *trial = &check->list.cases[index];
+        weft_case *test_case = &check->list.cases[index];
         weft_model_case *model = check->list.models[index];
-        for (int64_t done = 0; done < seeds; done++, ++*(model ? &model->seed : &trial->seed)) {
+        for (int64_t done = 0; done < seeds; done++, ++*(model ? &model->seed : &test_case->seed)) {
             weft_progress(index * seeds + done, check->list.count * seeds,
-                          model ? model->text.text : trial->text.text);
+                          model ? model->text.text : test_case->text.text);
             if (model)
                 check_model(check, model);
             else
-                WEFT_TRY(weft_checker_run(&check->case_checker, trial));
+                WEFT_TRY(weft_checker_run(&check->case_checker, test_case));
         }
         weft_cases_drop(&check->list, index);
     }

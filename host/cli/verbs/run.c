@@ -20,13 +20,13 @@ typedef struct {
 /* Under --axes nhwc the result is N,H,W,C by the time that it is written, so a PNG is made from
  * `picture`, a copy with its channels first. */
 static weft_status add_picture_file(run *state, const char *path) {
-    const weft_case *trial = state->list.cases;
-    weft_shape shape = trial->call.output.shape;
-    bool is_permuted = weft_case_permutes(trial, &shape);
+    const weft_case *test_case = state->list.cases;
+    weft_shape shape = test_case->call.output.shape;
+    bool is_permuted = weft_case_permutes(test_case, &shape);
     if (is_permuted)
         shape = weft_shape_permuted(&shape, weft_channels_first);
-    WEFT_TRY(weft_error_about(path, weft_png_check(trial->call.output.type, &shape)));
-    state->needs_picture = trial->channels_last && shape.rank == 4;
+    WEFT_TRY(weft_error_about(path, weft_png_check(test_case->call.output.type, &shape)));
+    state->needs_picture = test_case->channels_last && shape.rank == 4;
     return weft_destinations_add(&state->files, path, weft_png_write,
                                  state->needs_picture ? &state->picture : &state->outcome.values);
 }
@@ -49,15 +49,15 @@ static weft_status add_output_files(run *state) {
 }
 
 static weft_status compute(run *state) {
-    weft_case *trial = state->list.cases;
-    weft_progress(0, 1, trial->text.text);
-    WEFT_TRY(weft_case_fill(trial));
+    weft_case *test_case = state->list.cases;
+    weft_progress(0, 1, test_case->text.text);
+    WEFT_TRY(weft_case_fill(test_case));
     WEFT_TRY(weft_command_open(state->command, WEFT_RUN, &state->context));
-    WEFT_TRY(weft_execute(state->context, trial, state->command->variant, WEFT_ALLOCATED,
+    WEFT_TRY(weft_execute(state->context, test_case, state->command->variant, WEFT_ALLOCATED,
                           &state->outcome));
     if (!state->command->check)
         return WEFT_OK;
-    return weft_judge_by_reference(state->context, trial, &state->outcome, &state->verdict);
+    return weft_judge_by_reference(state->context, test_case, &state->outcome, &state->verdict);
 }
 
 static weft_status write_outputs(run *state) {
@@ -99,19 +99,20 @@ static void print_summary(const run *state, const char *verdict) {
 }
 
 static void report(const run *state) {
-    const weft_case *trial = state->list.cases;
+    const weft_case *test_case = state->list.cases;
     weft_text verdict = {0};
     if (state->command->check)
-        weft_verdict_describe(&state->verdict, &trial->call.output.shape, &verdict);
+        weft_verdict_describe(&state->verdict, &test_case->call.output.shape, &verdict);
     bool has_standard_output = !weft_destinations_take_standard_output(&state->files);
     if (has_standard_output && state->command->json)
         print_json(state);
     else if (has_standard_output)
         print_summary(state, verdict.text);
     if (!weft_verdict_passes(&state->verdict))
-        weft_note("the result is %s, and was not written; to repeat the check: %s",
-                  state->verdict.is_inconclusive ? "not finite" : "wrong",
-                  weft_repeat_command(state->command, "check", trial, state->outcome.variant).text);
+        weft_note(
+            "the result is %s, and was not written; to repeat the check: %s",
+            state->verdict.is_inconclusive ? "not finite" : "wrong",
+            weft_repeat_command(state->command, "check", test_case, state->outcome.variant).text);
 }
 
 static weft_status carry_out(run *state) {

@@ -16,7 +16,7 @@ static weft_status share_or_upload(const weft_executable *executable, const weft
     for (const weft_executable *other = executable->older; other; other = other->older) {
         const weft_tensor *found = weft_hash_table_find(&other->constants, key);
         if (found)
-            return weft_tensor_share(found, &found->view, tensor);
+            return weft_tensor_create_view(found, &found->view, tensor);
     }
     return upload(executable->context, value, tensor);
 }

@@ -56,63 +56,64 @@ static weft_status parse_argument(char *word, weft_argument *arguments, int capa
 }
 
 /* Parses what follows then=: an activation's name and its parameters, as in clip:min=0:max=6. */
-static weft_status parse_then(char *word, weft_case *trial) {
-    if (trial->then)
+static weft_status parse_then(char *word, weft_case *test_case) {
+    if (test_case->then)
         return WEFT_REFUSE("then= is given twice; an op fuses one activation");
-    trial->then = strsep(&word, ":");
+    test_case->then = strsep(&word, ":");
     while (word)
-        WEFT_TRY(parse_argument(strsep(&word, ":"), trial->then_arguments,
-                                WEFT_LENGTH(trial->then_arguments)));
+        WEFT_TRY(parse_argument(strsep(&word, ":"), test_case->then_arguments,
+                                WEFT_LENGTH(test_case->then_arguments)));
     return WEFT_OK;
 }
 
-static weft_status parse_word(char *word, weft_case *trial) {
+static weft_status parse_word(char *word, weft_case *test_case) {
     if (strcasecmp(word, "to=input") == 0) {
-        trial->in_place = true;
+        test_case->in_place = true;
         return WEFT_OK;
     }
     if (strncasecmp(word, "to=", strlen("to=")) == 0)
-        return weft_result_tags_parse(word + strlen("to="), &trial->to, &trial->scales);
+        return weft_result_tags_parse(word + strlen("to="), &test_case->to, &test_case->scales);
     if (strncasecmp(word, "then=", strlen("then=")) == 0)
-        return parse_then(word + strlen("then="), trial);
-    if (is_assignment(word) && !weft_operand_matches(word))
-        return parse_argument(word, trial->arguments, WEFT_LENGTH(trial->arguments));
-    if (trial->input_count == WEFT_MAX_INPUTS)
-        return WEFT_REFUSE("'%s' is one input too many; it takes %s", word, trial->op->input_names);
-    return weft_operand_parse(word, &trial->inputs[trial->input_count++]);
+        return parse_then(word + strlen("then="), test_case);
+    if (is_assignment(word) && !weft_word_is_operand(word))
+        return parse_argument(word, test_case->arguments, WEFT_LENGTH(test_case->arguments));
+    if (test_case->input_count == WEFT_MAX_INPUTS)
+        return WEFT_REFUSE("'%s' is one input too many; it takes %s", word,
+                           test_case->op->input_names);
+    return weft_operand_parse(word, &test_case->inputs[test_case->input_count++]);
 }
 
-weft_status weft_case_parse(const weft_words *words, weft_case *trial) {
-    *trial = (weft_case){0};
-    weft_words_join(words, &trial->text);
+weft_status weft_case_parse(const weft_words *words, weft_case *test_case) {
+    *test_case = (weft_case){0};
+    weft_words_join(words, &test_case->text);
     if (words->count == 0)
         return WEFT_REFUSE("a case starts with an op, such as: relu 2x3");
-    WEFT_TRY(weft_op_find(words->words[0], &trial->op));
+    WEFT_TRY(weft_op_find(words->words[0], &test_case->op));
 
-    char *word = trial->words = weft_words_copy(words);
+    char *word = test_case->words = weft_words_copy(words);
     if (!word)
         return WEFT_NO_HOST_MEMORY();
     for (int index = 1; index < words->count; index++) {
         word += strlen(words->words[index - 1]) + 1;
-        WEFT_TRY(weft_error_about(trial->op->name, parse_word(word, trial)));
+        WEFT_TRY(weft_error_about(test_case->op->name, parse_word(word, test_case)));
     }
-    return weft_error_about(trial->op->name, weft_channel_scales_add(trial));
+    return weft_error_about(test_case->op->name, weft_channel_scales_add(test_case));
 }
 
-weft_status weft_case_parse_line(const char *line, weft_case *trial) {
-    *trial = (weft_case){0};
+weft_status weft_case_parse_line(const char *line, weft_case *test_case) {
+    *test_case = (weft_case){0};
     char *copy = strdup(line);
     weft_words words;
     weft_status status = copy ? weft_words_split(copy, &words) : WEFT_NO_HOST_MEMORY();
     if (status == WEFT_OK)
-        status = weft_case_parse(&words, trial);
+        status = weft_case_parse(&words, test_case);
     free(copy);
     return status;
 }
 
-void weft_case_free(weft_case *trial) {
-    for (int input = 0; input < trial->input_count; input++)
-        weft_array_free(&trial->inputs[input].array);
-    free(trial->words);
-    trial->words = NULL;
+void weft_case_free(weft_case *test_case) {
+    for (int input = 0; input < test_case->input_count; input++)
+        weft_array_free(&test_case->inputs[input].array);
+    free(test_case->words);
+    test_case->words = NULL;
 }

@@ -7,7 +7,7 @@
  * loads its files, it is bound to a checked call (binding.c), and its other inputs are filled with
  * random data.
  *
- * Variables of this type are named `trial`, since `case` is a keyword. */
+ * Variables of this type are named `test_case`, since `case` is a keyword. */
 #ifndef WEFT_HARNESS_CASES_CASE_H
 #define WEFT_HARNESS_CASES_CASE_H
 
@@ -38,30 +38,30 @@ typedef struct {
 } weft_case;
 
 /* Free the case even if parsing fails. */
-weft_status weft_case_parse(const weft_words *words, weft_case *trial);
-weft_status weft_case_parse_line(const char *line, weft_case *trial);
-void weft_case_free(weft_case *trial);
+weft_status weft_case_parse(const weft_words *words, weft_case *test_case);
+weft_status weft_case_parse_line(const char *line, weft_case *test_case);
+void weft_case_free(weft_case *test_case);
 
 /* Converts the loaded arrays to the types of their tags, checks the call, and sets `call`. */
-weft_status weft_case_bind(weft_case *trial);
+weft_status weft_case_bind(weft_case *test_case);
 /* Makes the elements of the inputs that were given as shapes, from the seed. */
-weft_status weft_case_fill(weft_case *trial);
+weft_status weft_case_fill(weft_case *test_case);
 /* Runs the reference on a filled case. The bounds are wider for a context that multiplies in f16.
  * `context` may be NULL, which stands for one that does not. */
-weft_status weft_case_expect(const weft_context *context, const weft_case *trial,
+weft_status weft_case_expect(const weft_context *context, const weft_case *test_case,
                              weft_expected *expected);
 
 /* Whether `to=` asks for a layout, a type or a scale. */
-bool weft_case_has_to(const weft_case *trial);
+bool weft_case_has_to(const weft_case *test_case);
 /* What `to=` and `then=` ask for. The result points into the case. */
-weft_result weft_case_result(const weft_case *trial);
+weft_result weft_case_result(const weft_case *test_case);
 
 /* Whether a tensor of this shape is transposed on the host. That happens under `channels_last` if
  * the op takes C, H and W from fixed axes, as a convolution does. Binding transposes the first
  * input, and the caller transposes the result. */
-bool weft_case_transposes(const weft_case *trial, const weft_shape *shape);
+bool weft_case_transposes(const weft_case *test_case, const weft_shape *shape);
 /* Whether a tensor of this shape is passed as a permuted view. Under `channels_last`, every other
  * op runs as it is written, on N,H,W,C views of N,C,H,W tensors. */
-bool weft_case_permutes(const weft_case *trial, const weft_shape *shape);
+bool weft_case_permutes(const weft_case *test_case, const weft_shape *shape);
 
 #endif

@@ -7,8 +7,8 @@
 
 /* Appends the scales to a parsed case's inputs, for the caller to load with the other files. It
  * also replaces quantize, dequantize and convert by quantize_by or dequantize_by. */
-weft_status weft_channel_scales_add(weft_case *trial);
+weft_status weft_channel_scales_add(weft_case *test_case);
 /* Once the inputs are loaded, checks the scales and gives them the shape that the op takes. */
-weft_status weft_channel_scales_fit(weft_case *trial);
+weft_status weft_channel_scales_fit(weft_case *test_case);
 
 #endif

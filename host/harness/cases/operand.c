@@ -35,7 +35,7 @@ static size_t path_length(char *word) {
     return 0;
 }
 
-bool weft_operand_matches(char *word) {
+bool weft_word_is_operand(char *word) {
     return starts_with_shape(word) || path_length(word) > 0;
 }
 

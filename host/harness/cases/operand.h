@@ -29,7 +29,7 @@ typedef struct {
 } weft_operand;
 
 /* Whether the word starts with a shape or with the path of a file that exists. */
-bool weft_operand_matches(char *word);
+bool weft_word_is_operand(char *word);
 /* Both parsers cut the text up in place, and the paths point into it. */
 weft_status weft_operand_parse(char *word, weft_operand *operand);
 /* Parses what follows `to=`. If `scales` is NULL, it refuses per-channel scales. */

@@ -152,7 +152,7 @@ static void add_result_like(case_draft *draft) {
         add_activation(draft, like->then);
 }
 
-static weft_status draw_once(case_draft draft, const weft_op *op, weft_case *trial) {
+static weft_status draw_once(case_draft draft, const weft_op *op, weft_case *test_case) {
     weft_sample sample = {op->parameters};
     weft_sampler_of(op)(draft.random, &sample);
     weft_text_add(&draft.line, "%s", op->name);
@@ -162,30 +162,31 @@ static weft_status draw_once(case_draft draft, const weft_op *op, weft_case *tri
         add_result_like(&draft);
     else
         add_result(&draft, op);
-    WEFT_TRY(weft_case_parse_line(draft.line.text, trial));
-    trial->seed = (uint64_t)weft_random_between(draft.random, 0, 9999);
-    return weft_case_bind(trial);
+    WEFT_TRY(weft_case_parse_line(draft.line.text, test_case));
+    test_case->seed = (uint64_t)weft_random_between(draft.random, 0, 9999);
+    return weft_case_bind(test_case);
 }
 
 /* Only the op table knows which types go together, so this draws until the op accepts a case. */
-static weft_status draw_until_bound(case_draft draft, const weft_op *op, weft_case *trial) {
+static weft_status draw_until_bound(case_draft draft, const weft_op *op, weft_case *test_case) {
     enum { ATTEMPTS = 10000 };
-    weft_status status = draw_once(draft, op, trial);
+    weft_status status = draw_once(draft, op, test_case);
     for (int attempt = 1; status != WEFT_OK && attempt < ATTEMPTS; attempt++) {
-        weft_case_free(trial);
-        status = draw_once(draft, op, trial);
+        weft_case_free(test_case);
+        status = draw_once(draft, op, test_case);
     }
     return status;
 }
 
-weft_status weft_case_draw(const weft_op *op, weft_random *random, weft_case *trial) {
-    return draw_until_bound((case_draft){random}, op, trial);
+weft_status weft_case_draw(const weft_op *op, weft_random *random, weft_case *test_case) {
+    return draw_until_bound((case_draft){random}, op, test_case);
 }
 
 weft_likeness weft_case_likeness(const weft_case *bound) {
     return (weft_likeness){bound->call, bound->in_place, bound->to.type != WEFT_DEFAULT_TYPE};
 }
 
-weft_status weft_case_draw_like(const weft_likeness *like, weft_random *random, weft_case *trial) {
-    return draw_until_bound((case_draft){random, like}, like->call.op, trial);
+weft_status weft_case_draw_like(const weft_likeness *like, weft_random *random,
+                                weft_case *test_case) {
+    return draw_until_bound((case_draft){random, like}, like->call.op, test_case);
 }

@@ -28,22 +28,22 @@ weft_series weft_series_start(weft_series_options options) {
 }
 
 /* Draws a case of the next included op, and keeps what the rest of its run must share with it. */
-static weft_status start_run(weft_series *series, weft_case *trial) {
+static weft_status start_run(weft_series *series, weft_case *test_case) {
     const weft_op *op;
     do
         op = weft_op_at((int)(series->next_op++ % weft_op_count()));
     while (!weft_series_includes(series, op));
-    weft_status status = weft_case_draw(op, &series->random, trial);
-    series->run = weft_case_likeness(trial);
+    weft_status status = weft_case_draw(op, &series->random, test_case);
+    series->run = weft_case_likeness(test_case);
     return status;
 }
 
-weft_status weft_series_next(weft_series *series, weft_case *trial) {
+weft_status weft_series_next(weft_series *series, weft_case *test_case) {
     weft_status status = series->done % weft_max(series->options.alike, 1)
-                             ? weft_case_draw_like(&series->run, &series->random, trial)
-                             : start_run(series, trial);
+                             ? weft_case_draw_like(&series->run, &series->random, test_case)
+                             : start_run(series, test_case);
     if (series->options.on_progress)
-        series->options.on_progress(series->done, series->total, trial->text.text);
+        series->options.on_progress(series->done, series->total, test_case->text.text);
     series->done++;
     return status;
 }

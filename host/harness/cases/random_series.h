@@ -27,6 +27,6 @@ typedef struct {
 weft_series weft_series_start(weft_series_options options);
 bool weft_series_includes(const weft_series *series, const weft_op *op);
 /* Draws the next bound case. Free the case even after a failure. */
-weft_status weft_series_next(weft_series *series, weft_case *trial);
+weft_status weft_series_next(weft_series *series, weft_case *test_case);
 
 #endif

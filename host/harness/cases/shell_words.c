@@ -45,10 +45,12 @@ weft_status weft_words_split(char *line, weft_words *words) {
 void weft_words_join(const weft_words *words, weft_text *line) {
     for (int index = 0; index < words->count; index++) {
         const char *word = words->words[index];
-        const char *quote = strchr(word, '\'')                      ? "\""
-                            : strpbrk(word, " \t\"#$&()*;<>?[\\`|") ? "'"
-                                                                    : "";
-        weft_text_add(line, "%s%s%s%s", index ? " " : "", quote, word, quote);
+        const char *quote = !*word || strpbrk(word, " \t\r\n'\"!#$&()*;<>?[\\`{|~") ? "'" : "";
+        weft_text_add(line, "%s%s", index ? " " : "", quote);
+        /* A shell expands nothing within single quotes, but they can't hold one of their own. */
+        for (; *word; word++)
+            weft_text_add(line, *word == '\'' ? "'\"%c\"'" : "%c", *word);
+        weft_text_add(line, "%s", quote);
     }
 }
 

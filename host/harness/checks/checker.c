@@ -8,18 +8,18 @@
 
 /* Runs the case on one variant, and records or skips the result. Returns false if no variant was
  * involved, as for a view, so that the others need not be tried. */
-static bool check_variant(weft_checker *checker, const weft_case *trial, const char *variant,
+static bool check_variant(weft_checker *checker, const weft_case *test_case, const char *variant,
                           const weft_expected *expected) {
     weft_outcome outcome;
-    weft_status status =
-        weft_execute(checker->context, trial, variant, weft_destination_of(trial), &outcome);
+    weft_status status = weft_execute(checker->context, test_case, variant,
+                                      weft_destination_of(test_case), &outcome);
     /* `general` must suit every case, so its refusal is never skipped. */
     bool may_not_suit = checker->may_skip && variant && strcmp(variant, "general") != 0;
-    weft_check_result found = {trial, variant, status};
+    weft_check_result found = {test_case, variant, status};
     if (status == WEFT_OK) {
-        found = (weft_check_result){trial, outcome.variant, status, &outcome.values,
-                                    weft_judge(trial, &outcome, expected)};
-        weft_verdict_require_finite(&found.verdict, trial);
+        found = (weft_check_result){test_case, outcome.variant, status, &outcome.values,
+                                    weft_judge(test_case, &outcome, expected)};
+        weft_verdict_require_finite(&found.verdict, test_case);
     }
     if ((status == WEFT_UNSUPPORTED && may_not_suit) ||
         (found.verdict.is_inconclusive && checker->is_random))
@@ -27,29 +27,29 @@ static bool check_variant(weft_checker *checker, const weft_case *trial, const c
     else
         checker->record(checker->owner, &found);
     weft_outcome_free(&outcome);
-    return status != WEFT_OK || weft_variant_find(trial->op, outcome.variant);
+    return status != WEFT_OK || weft_variant_find(test_case->op, outcome.variant);
 }
 
-weft_status weft_checker_run(weft_checker *checker, weft_case *trial) {
+weft_status weft_checker_run(weft_checker *checker, weft_case *test_case) {
     weft_expected expected;
-    WEFT_TRY(weft_case_fill(trial));
-    WEFT_TRY(weft_case_expect(checker->context, trial, &expected));
+    WEFT_TRY(weft_case_fill(test_case));
+    WEFT_TRY(weft_case_expect(checker->context, test_case, &expected));
     if (checker->all_variants) {
-        const weft_variant *variant = trial->op->variants;
-        while (variant->name && check_variant(checker, trial, variant->name, &expected))
+        const weft_variant *variant = test_case->op->variants;
+        while (variant->name && check_variant(checker, test_case, variant->name, &expected))
             variant++;
     } else {
-        check_variant(checker, trial, checker->variant, &expected);
+        check_variant(checker, test_case, checker->variant, &expected);
     }
     weft_expected_free(&expected);
     return WEFT_OK;
 }
 
 weft_status weft_checker_run_next(weft_checker *checker, weft_series *series) {
-    weft_case trial;
-    weft_status status = weft_series_next(series, &trial);
+    weft_case test_case;
+    weft_status status = weft_series_next(series, &test_case);
     if (status == WEFT_OK)
-        status = weft_checker_run(checker, &trial);
-    weft_case_free(&trial);
+        status = weft_checker_run(checker, &test_case);
+    weft_case_free(&test_case);
     return status;
 }

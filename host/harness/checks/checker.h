@@ -9,7 +9,7 @@
 /* The result of one variant. Unless the status is WEFT_OK, weft_last_error() says why, and there
  * are no values and no verdict. */
 typedef struct {
-    const weft_case *trial;
+    const weft_case *test_case;
     const char *variant; /* NULL if the profile's choice failed */
     weft_status status;
     const weft_array *values;
@@ -29,7 +29,7 @@ typedef struct {
 
 /* Fills a bound case and checks it. Only a failure on the host is returned; mismatches and the
  * device's errors go to `record`. */
-weft_status weft_checker_run(weft_checker *checker, weft_case *trial);
+weft_status weft_checker_run(weft_checker *checker, weft_case *test_case);
 /* Draws the next case of the series, and checks it. */
 weft_status weft_checker_run_next(weft_checker *checker, weft_series *series);
 

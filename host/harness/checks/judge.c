@@ -15,9 +15,9 @@ static bool goes_through_image(const weft_call *call) {
     return has_image && weft_type_of(call->output.type)->is_float;
 }
 
-weft_verdict weft_judge(const weft_case *trial, const weft_outcome *outcome,
+weft_verdict weft_judge(const weft_case *test_case, const weft_outcome *outcome,
                         const weft_expected *expected) {
-    weft_rules rules = {trial->call.domain, goes_through_image(&trial->call)};
+    weft_rules rules = {test_case->call.domain, goes_through_image(&test_case->call)};
     weft_verdict verdict = weft_compare_by(&outcome->values, expected, rules);
     verdict.dirty_lanes = outcome->dirty_lanes;
     verdict.touched_guards = outcome->touched_guards;
@@ -33,19 +33,19 @@ static bool is_all_finite(const weft_array *array) {
     return count > 0;
 }
 
-void weft_verdict_require_finite(weft_verdict *verdict, const weft_case *trial) {
+void weft_verdict_require_finite(weft_verdict *verdict, const weft_case *test_case) {
     bool shows_nothing = verdict->lacks_finite && weft_verdict_passes(verdict);
-    for (int input = 0; shows_nothing && input < trial->input_count; input++)
-        shows_nothing = is_all_finite(&trial->inputs[input].array);
+    for (int input = 0; shows_nothing && input < test_case->input_count; input++)
+        shows_nothing = is_all_finite(&test_case->inputs[input].array);
     verdict->is_inconclusive = shows_nothing;
 }
 
-weft_status weft_judge_by_reference(const weft_context *context, const weft_case *trial,
+weft_status weft_judge_by_reference(const weft_context *context, const weft_case *test_case,
                                     const weft_outcome *outcome, weft_verdict *verdict) {
     weft_expected expected;
-    WEFT_TRY(weft_case_expect(context, trial, &expected));
-    *verdict = weft_judge(trial, outcome, &expected);
-    weft_verdict_require_finite(verdict, trial);
+    WEFT_TRY(weft_case_expect(context, test_case, &expected));
+    *verdict = weft_judge(test_case, outcome, &expected);
+    weft_verdict_require_finite(verdict, test_case);
     weft_expected_free(&expected);
     return WEFT_OK;
 }

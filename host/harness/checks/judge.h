@@ -6,13 +6,13 @@
 #include "verify/compare.h"
 
 /* Compares the values, and counts the dirty padding lanes and the touched guards. */
-weft_verdict weft_judge(const weft_case *trial, const weft_outcome *outcome,
+weft_verdict weft_judge(const weft_case *test_case, const weft_outcome *outcome,
                         const weft_expected *expected);
 /* If every input was finite and no expected value is, then agreeing with the reference proves
  * nothing. This marks such a pass as inconclusive. */
-void weft_verdict_require_finite(weft_verdict *verdict, const weft_case *trial);
+void weft_verdict_require_finite(weft_verdict *verdict, const weft_case *test_case);
 /* Runs the reference for a filled case, and then both of the functions above. */
-weft_status weft_judge_by_reference(const weft_context *context, const weft_case *trial,
+weft_status weft_judge_by_reference(const weft_context *context, const weft_case *test_case,
                                     const weft_outcome *outcome, weft_verdict *verdict);
 
 #endif

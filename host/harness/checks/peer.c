@@ -6,14 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double largest_finite(const weft_array *array) {
-    double largest = 0;
-    for (int64_t index = 0, count = weft_shape_count(&array->shape); index < count; index++) {
-        double magnitude = fabs(weft_element_load(array->type, array->data, index));
-        largest = isfinite(magnitude) ? fmax(largest, magnitude) : largest;
-    }
-    return largest;
-}
+#include "verify/tolerance.h"
 
 /* Converts the peer to the result's type, and takes over its data. Each element's bound is
  * `tolerance` times the largest finite value, or least[index] if `least` is given and that is
@@ -35,13 +28,9 @@ static weft_status expect_within(double tolerance, const weft_description *resul
     WEFT_TRY(weft_array_convert(peer, type, result->quantization));
     *expected = (weft_expected){0};
     if (tolerance > 0) {
-        int64_t count = weft_shape_count(&peer->shape);
-        expected->allowed = calloc((size_t)count + 1, sizeof *expected->allowed);
-        if (!expected->allowed)
-            return WEFT_NO_HOST_MEMORY();
-        double bound = weft_type_of(type)->is_float ? tolerance * largest_finite(peer) : 0;
-        for (int64_t index = 0; index < count; index++)
-            expected->allowed[index] = fmaxf((float)bound, least ? least[index] : 0);
+        WEFT_TRY(weft_bounds_from_largest(peer, tolerance, 0, &expected->allowed));
+        for (int64_t index = least ? weft_shape_count(&peer->shape) : 0; index-- > 0;)
+            expected->allowed[index] = fmaxf(expected->allowed[index], least[index]);
     }
     expected->values = peer->data;
     peer->data = NULL;
@@ -50,38 +39,39 @@ static weft_status expect_within(double tolerance, const weft_description *resul
 
 weft_status weft_expect_peer(const weft_call *call, const weft_expected *reference,
                              weft_array *peer, weft_expected *expected) {
-    double tolerance = call->output.type == WEFT_F16 || peer->type == WEFT_F16 ? 4e-3 : 1e-4;
+    double tolerance = weft_tolerance(call->output.type == WEFT_F16 || peer->type == WEFT_F16);
     return expect_within(call->domain == WEFT_FLOATING ? tolerance : 0, &call->output,
                          reference->allowed, peer, expected);
 }
 
-weft_shape weft_peer_shape(const weft_case *trial) {
-    const weft_shape *shape = &trial->call.output.shape;
-    return weft_case_transposes(trial, shape) ? weft_shape_permuted(shape, weft_channels_last)
-                                              : *shape;
+weft_shape weft_peer_shape(const weft_case *test_case) {
+    const weft_shape *shape = &test_case->call.output.shape;
+    return weft_case_transposes(test_case, shape) ? weft_shape_permuted(shape, weft_channels_last)
+                                                  : *shape;
 }
 
-weft_status weft_peer_create(weft_case *trial, weft_array *array, weft_peer *peer) {
-    weft_shape shape = weft_peer_shape(trial);
+weft_status weft_peer_create(weft_case *test_case, weft_array *array, weft_peer *peer) {
+    weft_shape shape = weft_peer_shape(test_case);
     *peer = (weft_peer){.has_other_shape = !weft_shape_equal(&array->shape, &shape)};
     if (peer->has_other_shape)
         return WEFT_OK;
-    if (weft_case_transposes(trial, &shape))
+    if (weft_case_transposes(test_case, &shape))
         WEFT_TRY(weft_array_permute(array, weft_channels_first));
 
     weft_expected reference;
-    WEFT_TRY(weft_case_fill(trial));
-    WEFT_TRY(weft_case_expect(NULL, trial, &reference));
-    weft_status status = weft_expect_peer(&trial->call, &reference, array, &peer->expected);
+    WEFT_TRY(weft_case_fill(test_case));
+    WEFT_TRY(weft_case_expect(NULL, test_case, &reference));
+    weft_status status = weft_expect_peer(&test_case->call, &reference, array, &peer->expected);
     weft_expected_free(&reference);
     return status;
 }
 
-weft_verdict weft_peer_judge(const weft_peer *peer, const weft_case *trial, const weft_array *got) {
+weft_verdict weft_peer_judge(const weft_peer *peer, const weft_case *test_case,
+                             const weft_array *got) {
     weft_verdict verdict = peer->has_other_shape
                                ? weft_verdict_of_other_shape(&got->shape)
-                               : weft_compare(got, &peer->expected, trial->call.domain);
-    weft_verdict_require_finite(&verdict, trial);
+                               : weft_compare(got, &peer->expected, test_case->call.domain);
+    weft_verdict_require_finite(&verdict, test_case);
     return verdict;
 }
 

@@ -12,11 +12,12 @@ typedef struct {
 } weft_peer;
 
 /* The shape that the peer's file must have: the result's, in the order of the case's axes. */
-weft_shape weft_peer_shape(const weft_case *trial);
+weft_shape weft_peer_shape(const weft_case *test_case);
 /* Makes a peer of the array, whose data it may take over. It fills the bound case, because the
  * reference's bounds apply wherever they are wider, as they are for a sum that cancels. */
-weft_status weft_peer_create(weft_case *trial, weft_array *array, weft_peer *peer);
-weft_verdict weft_peer_judge(const weft_peer *peer, const weft_case *trial, const weft_array *got);
+weft_status weft_peer_create(weft_case *test_case, weft_array *array, weft_peer *peer);
+weft_verdict weft_peer_judge(const weft_peer *peer, const weft_case *test_case,
+                             const weft_array *got);
 
 /* The last step of weft_peer_create(), for an array in the shape of the call's output. */
 weft_status weft_expect_peer(const weft_call *call, const weft_expected *reference,

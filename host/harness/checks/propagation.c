@@ -10,7 +10,7 @@
 #include "reference/estimate.h"
 
 /* How often an op is evaluated when the elements of its first input must err in both directions. */
-enum { MIXED_TRIALS = 16 };
+enum { MIXED_ATTEMPTS = 16 };
 
 static int64_t count_of(const weft_bounded_array *range) {
     return weft_shape_count(&range->array.shape);
@@ -72,13 +72,13 @@ static bool is_exact(const weft_bounded_array *range) {
     return true;
 }
 
-/* Moves every element to one end of its range: the lower end in trial 0, the upper in trial 1, and
- * a random one in later trials. An element with an infinite bound becomes 0 or NaN. */
-static weft_status move_to_ends(const weft_bounded_array *range, int trial, weft_array *moved) {
+/* Moves every element to one end of its range: the lower end in attempt 0, the upper in attempt 1,
+ * and a random one in later attempts. An element with an infinite bound becomes 0 or NaN. */
+static weft_status move_to_ends(const weft_bounded_array *range, int attempt, weft_array *moved) {
     WEFT_TRY(weft_array_create(range->array.type, range->array.shape, moved));
-    weft_random random = {.seed = (uint64_t)trial};
+    weft_random random = {.seed = (uint64_t)attempt};
     for (int64_t at = 0, count = count_of(range); at < count; at++) {
-        bool is_upper = trial < 2 ? trial : weft_random_one_in(&random, 2);
+        bool is_upper = attempt < 2 ? attempt : weft_random_one_in(&random, 2);
         double error = range->errors[at];
         double end = element_of(&range->array, at) + (is_upper ? error : -error);
         if (isinf(error))
@@ -92,11 +92,11 @@ static weft_status move_to_ends(const weft_bounded_array *range, int trial, weft
 /* Evaluates the node with one input moved to its ends, and raises each element of `furthest` to the
  * distance that the result moved. */
 static weft_status try_ends(const weft_node *node, const weft_bounded_array *inputs, int input,
-                            int trial, const weft_array *result, float *furthest) {
+                            int attempt, const weft_array *result, float *furthest) {
     weft_bounded_array changed[WEFT_KERNEL_INPUTS], other = {0};
     memcpy(changed, inputs, (size_t)node->input_count * sizeof *inputs);
     changed[input] = (weft_bounded_array){0};
-    weft_status status = move_to_ends(&inputs[input], trial, &changed[input].array);
+    weft_status status = move_to_ends(&inputs[input], attempt, &changed[input].array);
     if (status == WEFT_OK)
         status = evaluate(node, changed, &other);
     for (int64_t at = 0, count = count_of(&other); status == WEFT_OK && at < count; at++) {
@@ -109,10 +109,10 @@ static weft_status try_ends(const weft_node *node, const weft_bounded_array *inp
 }
 
 /* A softmax or a norm cancels errors that all go the same way, so an op that combines elements of
- * its first input also needs the trials with random ends. */
-static int trials_for(const weft_op *op, int input) {
+ * its first input also needs the attempts with random ends. */
+static int attempts_for(const weft_op *op, int input) {
     bool takes_single_elements = op->may_run_in_place || op->arithmetic == WEFT_MOVES;
-    return input > 0 || takes_single_elements ? 2 : MIXED_TRIALS;
+    return input > 0 || takes_single_elements ? 2 : MIXED_ATTEMPTS;
 }
 
 /* Whether the input's range may contain the pole of a division or a power, which its ends would not
@@ -128,8 +128,8 @@ static weft_status add_effect(const weft_node *node, const weft_bounded_array *i
     weft_bounded_array effect = {result->array};
     WEFT_TRY(allocate_errors(&effect));
     weft_status status = WEFT_OK;
-    for (int trial = 0; status == WEFT_OK && trial < trials_for(node->op, input); trial++)
-        status = try_ends(node, inputs, input, trial, &result->array, effect.errors);
+    for (int attempt = 0; status == WEFT_OK && attempt < attempts_for(node->op, input); attempt++)
+        status = try_ends(node, inputs, input, attempt, &result->array, effect.errors);
     for (int64_t at = 0, count = count_of(result); at < count; at++) {
         float distance = effect.errors[at];
         bool is_lost = may_cross_pole(node, input, element_of(&result->array, at), distance);

@@ -66,9 +66,9 @@ weft_status weft_place_operand(weft_context *context, const weft_operand *operan
 /* Uploads an input. Under `channels_last`, a 4-D one may be stored as N,C,H,W and given to the op
  * as a view in N,H,W,C order. */
 static weft_status place_input(weft_device_case *device_case, int input) {
-    const weft_operand *operand = &device_case->trial->inputs[input];
+    const weft_operand *operand = &device_case->test_case->inputs[input];
     weft_tensor **tensor = &device_case->inputs[input];
-    if (!weft_case_permutes(device_case->trial, &operand->array.shape))
+    if (!weft_case_permutes(device_case->test_case, &operand->array.shape))
         return weft_place_operand(device_case->context, operand, &operand->array, tensor);
     weft_array logical;
     WEFT_TRY(weft_array_permuted(&operand->array, weft_channels_first, &logical));
@@ -78,20 +78,23 @@ static weft_status place_input(weft_device_case *device_case, int input) {
     return take_view("permute", WEFT_ARGUMENTS(WEFT_NUMBERS("axes", 0, 2, 3, 1)), tensor);
 }
 
-static bool is_constant(const weft_case *trial, int input) {
-    const weft_operand *operand = &trial->inputs[input];
-    return operand->is_constant || (input == 1 && trial->op->has_weights && !operand->is_variable);
+static bool is_constant(const weft_case *test_case, int input) {
+    const weft_operand *operand = &test_case->inputs[input];
+    return operand->is_constant ||
+           (input == 1 && test_case->op->has_weights && !operand->is_variable);
 }
 
-weft_status weft_device_case_create(weft_context *context, const weft_case *trial,
+weft_status weft_device_case_create(weft_context *context, const weft_case *test_case,
                                     const char *variant, weft_device_case *device_case) {
-    *device_case = (weft_device_case){.context = context, .trial = trial, .variant = variant};
-    for (int input = 0; input < trial->input_count; input++) {
+    *device_case =
+        (weft_device_case){.context = context, .test_case = test_case, .variant = variant};
+    for (int input = 0; input < test_case->input_count; input++) {
         WEFT_TRY(place_input(device_case, input));
-        WEFT_TRY(weft_tensor_set_constant(device_case->inputs[input], is_constant(trial, input)));
+        WEFT_TRY(
+            weft_tensor_set_constant(device_case->inputs[input], is_constant(test_case, input)));
     }
-    return trial->in_place ? weft_identity(device_case->inputs[0], NULL, &device_case->into)
-                           : WEFT_OK;
+    return test_case->in_place ? weft_identity(device_case->inputs[0], NULL, &device_case->into)
+                               : WEFT_OK;
 }
 
 void weft_device_case_release(weft_device_case *device_case) {
@@ -101,14 +104,14 @@ void weft_device_case_release(weft_device_case *device_case) {
 }
 
 weft_description weft_device_case_output(const weft_device_case *device_case) {
-    weft_description output = device_case->trial->call.output;
-    if (weft_case_permutes(device_case->trial, &output.shape))
+    weft_description output = device_case->test_case->call.output;
+    if (weft_case_permutes(device_case->test_case, &output.shape))
         output.shape = weft_shape_permuted(&output.shape, weft_channels_first);
     return output;
 }
 
 weft_status weft_device_case_set_output(weft_device_case *device_case, weft_tensor *output) {
-    return weft_case_permutes(device_case->trial, &device_case->trial->call.output.shape)
+    return weft_case_permutes(device_case->test_case, &device_case->test_case->call.output.shape)
                ? weft_permute(output, WEFT_LIST(0, 2, 3, 1), NULL, &device_case->into)
                : weft_identity(output, NULL, &device_case->into);
 }
@@ -116,7 +119,7 @@ weft_status weft_device_case_set_output(weft_device_case *device_case, weft_tens
 weft_status weft_device_case_create_permuted_output(weft_device_case *device_case,
                                                     weft_tensor **made) {
     weft_description output = weft_device_case_output(device_case);
-    if (device_case->into || !weft_case_permutes(device_case->trial, &output.shape))
+    if (device_case->into || !weft_case_permutes(device_case->test_case, &output.shape))
         return WEFT_OK;
     WEFT_TRY(
         weft_tensor_create(device_case->context, output.type, output.shape, output.layout, made));
@@ -126,7 +129,7 @@ weft_status weft_device_case_create_permuted_output(weft_device_case *device_cas
 }
 
 weft_result weft_device_case_result(const weft_device_case *device_case) {
-    weft_result wanted = weft_case_result(device_case->trial);
+    weft_result wanted = weft_case_result(device_case->test_case);
     return device_case->into
                ? *WEFT_RESULT(.then = wanted.then, .then_arguments = wanted.then_arguments,
                               .into = device_case->into)
@@ -134,12 +137,12 @@ weft_result weft_device_case_result(const weft_device_case *device_case) {
 }
 
 weft_status weft_device_case_run(const weft_device_case *device_case, weft_tensor **result) {
-    const weft_case *trial = device_case->trial;
+    const weft_case *test_case = device_case->test_case;
     weft_result wanted = weft_device_case_result(device_case);
     *result = NULL;
     weft_context_force_variant(device_case->context, device_case->variant);
-    weft_status status = weft_run(trial->op->name, device_case->inputs, trial->input_count,
-                                  trial->arguments, &wanted, device_case->into ? NULL : result);
+    weft_status status = weft_run(test_case->op->name, device_case->inputs, test_case->input_count,
+                                  test_case->arguments, &wanted, device_case->into ? NULL : result);
     weft_context_force_variant(device_case->context, NULL);
     return status;
 }

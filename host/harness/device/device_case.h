@@ -8,14 +8,14 @@
 
 typedef struct {
     weft_context *context;
-    const weft_case *trial;
+    const weft_case *test_case;
     const char *variant; /* NULL for the profile's choice */
     weft_tensor *inputs[WEFT_MAX_INPUTS];
     weft_tensor *into; /* the result's destination; NULL lets the op allocate it */
 } weft_device_case;
 
 /* Uploads the inputs of a filled case. Release the result even after a failure. */
-weft_status weft_device_case_create(weft_context *context, const weft_case *trial,
+weft_status weft_device_case_create(weft_context *context, const weft_case *test_case,
                                     const char *variant, weft_device_case *device_case);
 void weft_device_case_release(weft_device_case *device_case);
 

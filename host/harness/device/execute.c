@@ -18,13 +18,13 @@ typedef struct {
     weft_tensor *result;
 } run;
 
-weft_destination weft_destination_of(const weft_case *trial) {
+weft_destination weft_destination_of(const weft_case *test_case) {
     /* A view op returns a view only if it is given no destination. */
-    if (trial->op->as_view && !weft_case_has_to(trial))
+    if (test_case->op->as_view && !weft_case_has_to(test_case))
         return WEFT_ALLOCATED;
     static const weft_destination turns[] = {WEFT_GUARDED, WEFT_GUARDED, WEFT_ALLOCATED,
                                              WEFT_UNALIGNED};
-    return turns[trial->seed % 4];
+    return turns[test_case->seed % 4];
 }
 
 static weft_status run_op(run *state, weft_tensor **result, weft_outcome *outcome) {
@@ -117,13 +117,13 @@ static weft_status poison_pool(weft_context *context, const weft_description *ou
 }
 
 static weft_status run_allocated(run *state, weft_outcome *outcome) {
-    const weft_case *trial = state->device_case.trial;
-    weft_description output = trial->call.output;
+    const weft_case *test_case = state->device_case.test_case;
+    weft_description output = test_case->call.output;
     WEFT_TRY(poison_pool(state->device_case.context, &output));
     WEFT_TRY(run_op(state, &state->result, outcome));
     weft_layout layout = weft_tensor_describe(state->result).layout;
     outcome->is_strided = layout == WEFT_STRIDED;
-    if (!outcome->is_strided && !trial->to.layout)
+    if (!outcome->is_strided && !test_case->to.layout)
         output.layout = layout;
     return weft_tensor_shares_buffer(state->result, state->device_case.inputs[0])
                ? read_view(state->result, &output, outcome)
@@ -131,20 +131,20 @@ static weft_status run_allocated(run *state, weft_outcome *outcome) {
 }
 
 static weft_status run_in_place(run *state, weft_outcome *outcome) {
-    const weft_description *output = &state->device_case.trial->call.output;
+    const weft_description *output = &state->device_case.test_case->call.output;
     weft_tensor *none, *input = state->device_case.inputs[0];
     WEFT_TRY(run_op(state, &none, outcome));
-    bool is_plain = !state->device_case.trial->inputs[0].is_view &&
-                    !weft_case_permutes(state->device_case.trial, &output->shape);
+    bool is_plain = !state->device_case.test_case->inputs[0].is_view &&
+                    !weft_case_permutes(state->device_case.test_case, &output->shape);
     return is_plain ? read_dense(input, output, 0, outcome) : read_view(input, output, outcome);
 }
 
 static weft_status run_to(run *state, weft_destination destination, weft_outcome *outcome) {
-    const weft_case *trial = state->device_case.trial;
-    if (trial->in_place)
+    const weft_case *test_case = state->device_case.test_case;
+    if (test_case->in_place)
         return run_in_place(state, outcome);
-    const weft_description *output = &trial->call.output;
-    bool permutes = weft_case_permutes(trial, &output->shape);
+    const weft_description *output = &test_case->call.output;
+    bool permutes = weft_case_permutes(test_case, &output->shape);
     if (destination == WEFT_ALLOCATED && !permutes)
         return run_allocated(state, outcome);
     WEFT_TRY(
@@ -154,11 +154,11 @@ static weft_status run_to(run *state, weft_destination destination, weft_outcome
     return permutes ? weft_array_permute(&outcome->values, weft_channels_last) : WEFT_OK;
 }
 
-weft_status weft_execute(weft_context *context, const weft_case *trial, const char *variant,
+weft_status weft_execute(weft_context *context, const weft_case *test_case, const char *variant,
                          weft_destination destination, weft_outcome *outcome) {
     *outcome = (weft_outcome){0};
     run state = {0};
-    weft_status status = weft_device_case_create(context, trial, variant, &state.device_case);
+    weft_status status = weft_device_case_create(context, test_case, variant, &state.device_case);
     if (status == WEFT_OK)
         status = run_to(&state, destination, outcome);
     weft_device_case_release(&state.device_case);

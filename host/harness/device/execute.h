@@ -22,10 +22,10 @@ typedef struct {
 } weft_outcome;
 
 /* Chooses a check's destination from the case's seed, so that a failure can be repeated. */
-weft_destination weft_destination_of(const weft_case *trial);
+weft_destination weft_destination_of(const weft_case *test_case);
 
 /* Runs a filled case. Free the outcome even after a failure. */
-weft_status weft_execute(weft_context *context, const weft_case *trial, const char *variant,
+weft_status weft_execute(weft_context *context, const weft_case *test_case, const char *variant,
                          weft_destination destination, weft_outcome *outcome);
 /* Reads a dense tensor into an outcome that is {0}. Free the outcome even after a failure. */
 weft_status weft_outcome_read(weft_tensor *tensor, weft_outcome *outcome);

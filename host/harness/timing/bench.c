@@ -59,7 +59,7 @@ static weft_status measure_footprint(const weft_device_case *device_case, weft_t
     timing->launches = (int)(after.launches - before.launches);
     timing->device_bytes = after.peak_bytes;
 
-    const weft_call *call = &device_case->trial->call;
+    const weft_call *call = &device_case->test_case->call;
     timing->flops = call->op->count_terms ? 2 * call->op->count_terms(call) : 0;
     timing->bytes = bytes_of(&call->output);
     for (int input = 0; input < call->input_count; input++)
@@ -127,12 +127,12 @@ static weft_status measure(bench *state, weft_timing *timing) {
     return measure_host(&state->device_case, timing);
 }
 
-weft_status weft_bench(weft_context *context, const weft_case *trial, const char *variant, int runs,
-                       weft_timing *timing) {
+weft_status weft_bench(weft_context *context, const weft_case *test_case, const char *variant,
+                       int runs, weft_timing *timing) {
     *timing = (weft_timing){0};
     bench state = {.runs = runs};
     weft_context_trim(context); /* or a buffer of the previous case could count in the peak */
-    weft_status status = weft_device_case_create(context, trial, variant, &state.device_case);
+    weft_status status = weft_device_case_create(context, test_case, variant, &state.device_case);
     if (status == WEFT_OK)
         status = measure(&state, timing);
     free(state.times);

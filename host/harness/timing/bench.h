@@ -22,15 +22,15 @@ typedef struct {
 /* Times one call by the wall clock, until the device has finished. */
 weft_status weft_time_call(const weft_device_case *device_case, double *call_ms);
 /* Times a filled case `runs` times, in turns with the copies. */
-weft_status weft_bench(weft_context *context, const weft_case *trial, const char *variant, int runs,
-                       weft_timing *timing);
+weft_status weft_bench(weft_context *context, const weft_case *test_case, const char *variant,
+                       int runs, weft_timing *timing);
 
 static inline double weft_timing_gflops(const weft_timing *timing) {
     return timing->flops / timing->median_ms * 1e-6;
 }
 
 /* The op's speed as a share of the copy's, so that 1 is as fast as a copy. */
-static inline double weft_timing_share(const weft_timing *timing) {
+static inline double weft_timing_relative_to_copy(const weft_timing *timing) {
     return timing->copy_ms / timing->median_ms;
 }
 

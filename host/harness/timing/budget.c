@@ -37,11 +37,11 @@ static weft_status check_memory(const weft_device *device, const weft_call *call
 
 /* Estimates the time of one call. The first call also compiles, so a second is timed if the limit
  * allows. */
-static weft_status estimate_call(weft_context *context, const weft_case *trial, double limit,
+static weft_status estimate_call(weft_context *context, const weft_case *test_case, double limit,
                                  double *call_ms) {
     weft_device_case device_case;
     weft_context_trim(context);
-    weft_status status = weft_device_case_create(context, trial, NULL, &device_case);
+    weft_status status = weft_device_case_create(context, test_case, NULL, &device_case);
     if (status == WEFT_OK)
         status = weft_time_call(&device_case, call_ms);
     if (status == WEFT_OK && weft_now_ms() < limit)
@@ -61,15 +61,15 @@ static int affordable_runs(double call_ms, int most_runs, weft_deadlines deadlin
                : (int)runs;
 }
 
-weft_status weft_bench_in_budget(weft_context *context, weft_case *trial, int most_runs,
+weft_status weft_bench_in_budget(weft_context *context, weft_case *test_case, int most_runs,
                                  weft_deadlines deadlines, weft_budgeted_timing *measured) {
     *measured = (weft_budgeted_timing){0};
-    WEFT_TRY(check_memory(weft_context_device(context), &trial->call));
+    WEFT_TRY(check_memory(weft_context_device(context), &test_case->call));
     if (weft_now_ms() >= deadlines.limit)
         return WEFT_OK;
-    WEFT_TRY(weft_case_fill(trial));
-    WEFT_TRY(estimate_call(context, trial, deadlines.limit, &measured->call_ms));
+    WEFT_TRY(weft_case_fill(test_case));
+    WEFT_TRY(estimate_call(context, test_case, deadlines.limit, &measured->call_ms));
     measured->runs = affordable_runs(measured->call_ms, most_runs, deadlines);
-    return measured->runs ? weft_bench(context, trial, NULL, measured->runs, &measured->timing)
+    return measured->runs ? weft_bench(context, test_case, NULL, measured->runs, &measured->timing)
                           : WEFT_OK;
 }

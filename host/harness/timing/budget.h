@@ -18,7 +18,7 @@ typedef struct {
 
 /* Fills a bound case, and times it up to `most_runs` times. A case that is too large for the device
  * fails with WEFT_OUT_OF_MEMORY. */
-weft_status weft_bench_in_budget(weft_context *context, weft_case *trial, int most_runs,
+weft_status weft_bench_in_budget(weft_context *context, weft_case *test_case, int most_runs,
                                  weft_deadlines deadlines, weft_budgeted_timing *measured);
 
 #endif

@@ -159,7 +159,7 @@ int64_t weft_problem_items_to_fill(const weft_problem *problem) {
 
 /* A share is the part of a problem that one work-item takes on a processor. Each core gets
  * `per_unit` of them, so that a core that finishes early can take more. */
-int64_t weft_problem_shares(const weft_problem *problem, int per_unit) {
+int64_t weft_problem_cpu_items(const weft_problem *problem, int per_unit) {
     return (int64_t)problem->device->compute_units *
            WEFT_KNOB(problem, "shares", per_unit, 1, 2, 4, 8, 32, 256);
 }

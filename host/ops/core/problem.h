@@ -88,7 +88,7 @@ int weft_problem_group_size(const weft_problem *problem);
 int64_t weft_problem_items_to_fill(const weft_problem *problem);
 /* Into how many work-items a variant for processors should divide the problem. The knob "shares" is
  * that number for one core, and `per_unit` is its default. */
-int64_t weft_problem_shares(const weft_problem *problem, int per_unit);
+int64_t weft_problem_cpu_items(const weft_problem *problem, int per_unit);
 
 /* Adds to the launch the -D options that cl_kernels/common/element.cl and functions.cl read, and
  * returns the kernel arguments that go with them. It is defined in arithmetic.c. */

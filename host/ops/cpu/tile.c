@@ -25,7 +25,7 @@ static int largest_input(const weft_problem *problem) {
 
 /* The loop along which more rows continue the operand's run of memory. That is the lanes' own loop,
  * unless one vector already covers it and another loop continues where it ends. */
-static int loop_to_widen(const weft_schedule *schedule, int operand) {
+static int loop_for_more_rows(const weft_schedule *schedule, int operand) {
     const weft_nest *nest = &schedule->nest;
     int lane = schedule->tiling.lane;
     const int64_t *step = nest->affines[operand].step;
@@ -52,7 +52,7 @@ static void widen_elementwise_tile(const weft_problem *problem, weft_schedule *s
         rows_for_whole_lines *= 2;
     int most =
         (int)weft_max(rows_for_whole_lines, fewest_rows / weft_tiling_rows(&schedule->tiling));
-    weft_tiling_widen(&schedule->nest, &schedule->tiling, loop_to_widen(schedule, 0), most);
+    weft_tiling_add_rows(&schedule->nest, &schedule->tiling, loop_for_more_rows(schedule, 0), most);
 }
 
 /* Whether to store past the cache, which is fast only if each tile writes whole cache lines. */
@@ -132,9 +132,9 @@ bool weft_tile_reduce(const weft_problem *problem, weft_nest *nest, int64_t term
         return false;
     /* Rows that are different results make the reads long runs, so many of them pay. Rows that are
      * terms of the same results only need to hide an addition's latency. */
-    int loop = loop_to_widen(&schedule, 1),
+    int loop = loop_for_more_rows(&schedule, 1),
         rows = WEFT_KNOB(problem, "rows", weft_nest_moves(nest, 0, loop) ? 16 : 4, 2, 4, 8, 16);
-    weft_tiling_widen(nest, &schedule.tiling, loop, rows / weft_tiling_rows(&schedule.tiling));
+    weft_tiling_add_rows(nest, &schedule.tiling, loop, rows / weft_tiling_rows(&schedule.tiling));
     weft_schedule_cut(&schedule);
     fill_missing_terms(&schedule.nest);
     weft_schedule_sort(&schedule, &schedule.rows, 1);

@@ -94,7 +94,7 @@ static int64_t tiles_per_item(const weft_problem *problem, const weft_schedule *
                               int64_t tiles_per_result) {
     const int64_t fewest_vectors = 256;
     int64_t tiles = weft_schedule_product(schedule, &schedule->outer_loops);
-    int64_t even_part = weft_divide_up(tiles, weft_problem_shares(problem, 256));
+    int64_t even_part = weft_divide_up(tiles, weft_problem_cpu_items(problem, 256));
     return weft_round_up(weft_max(even_part, fewest_vectors / weft_tiling_rows(&schedule->tiling)),
                          tiles_per_result);
 }

@@ -11,7 +11,7 @@
 #include "base/type.h"
 #include "layouts/image.h"
 
-int64_t weft_view_phase(const weft_view *view, weft_type type) {
+int64_t weft_view_offset_in_line(const weft_view *view, weft_type type) {
     enum { LINE_BYTES = 64 };
     return view->offset % (LINE_BYTES / weft_type_of(type)->bytes);
 }
@@ -67,8 +67,8 @@ static void add_tags(weft_text *name, const weft_problem *problem, int operand) 
     if (weft_is_quantized(tensor->quantization))
         weft_text_add(name, ":scale=%s:zero=%d", real_text(tensor->quantization.scale).text,
                       tensor->quantization.zero_point);
-    if (weft_view_phase(view, tensor->type))
-        weft_text_add(name, ":offset=%" PRId64, weft_view_phase(view, tensor->type));
+    if (weft_view_offset_in_line(view, tensor->type))
+        weft_text_add(name, ":offset=%" PRId64, weft_view_offset_in_line(view, tensor->type));
     if (!weft_problem_is_aligned(problem, operand))
         weft_text_add(name, ":misaligned");
 }

@@ -20,7 +20,7 @@ typedef struct {
  * buffer they lie. */
 weft_text weft_problem_name(const weft_problem *problem);
 /* How many elements past the start of a cache line the view starts. */
-int64_t weft_view_phase(const weft_view *view, weft_type type);
+int64_t weft_view_offset_in_line(const weft_view *view, weft_type type);
 
 /* The choice as text, as in "tile rows=4 vectors=2". */
 weft_choice_name weft_choice_text(const weft_choice *choice);

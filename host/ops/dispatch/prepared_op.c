@@ -15,7 +15,7 @@ struct weft_prepared_op {
     weft_epilogue epilogue;
     weft_problem problem;
     weft_kernel_sequence sequence;
-    weft_set_buffers main_kernel, pack_kernel,
+    weft_bound_buffers main_kernel, pack_kernel,
         final_kernel;    /* the buffers that each kernel is bound to */
     weft_buffer *packed; /* for the packed copy of weights that are not constant */
 };

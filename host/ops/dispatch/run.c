@@ -79,7 +79,7 @@ static weft_status run_into(const weft_call *call, weft_tensor *const *inputs, w
     WEFT_TRY(check_overlap(call, inputs, into));
     WEFT_TRY(reads_own_image(call, inputs, into) ? launch_into_temporary(call, inputs, into)
                                                  : launch(call, inputs, into));
-    return y ? weft_tensor_share(into, &into->view, y) : WEFT_OK;
+    return y ? weft_tensor_create_view(into, &into->view, y) : WEFT_OK;
 }
 
 static weft_status run_into_new(const weft_call *call, weft_tensor *const *inputs,
@@ -100,7 +100,7 @@ static weft_status give_view(const weft_tensor *input, const weft_view *view, we
     weft_context_lock(input->context);
     weft_launch_begin(input->context, "view");
     weft_context_unlock(input->context);
-    return weft_tensor_share(input, view, y);
+    return weft_tensor_create_view(input, view, y);
 }
 
 static weft_status run(const weft_call *call, weft_tensor *const *inputs, weft_result result,

@@ -33,7 +33,7 @@ static weft_status start_copy(weft_tensor *tensor, weft_queue direction, void *d
                               weft_layout layout, cl_event *event) {
     if (!tensor || (!data && weft_shape_count(&tensor->view.shape) > 0))
         return WEFT_REFUSE("the tensor or the host's data is NULL");
-    WEFT_TRY(weft_tensor_check_real(tensor));
+    WEFT_TRY(weft_tensor_check_has_data(tensor));
     if (direction == WEFT_UPLOAD)
         WEFT_TRY(weft_view_copy_check_write(tensor));
     weft_description host = weft_tensor_describe(tensor);
@@ -68,7 +68,7 @@ static weft_status start_transfer(weft_tensor *tensor, weft_queue direction, voi
     weft_transfer *transfer = *result = calloc(1, sizeof *transfer);
     if (!transfer)
         return WEFT_NO_HOST_MEMORY();
-    weft_status status = weft_tensor_share(tensor, &tensor->view, &transfer->tensor);
+    weft_status status = weft_tensor_create_view(tensor, &tensor->view, &transfer->tensor);
     if (!status)
         status = start_copy(tensor, direction, data, layout, &transfer->event);
     transfer->is_read = direction == WEFT_DOWNLOAD;

@@ -19,7 +19,7 @@ static int64_t cut_into_items(const weft_problem *problem, weft_register_tile ti
     int64_t rows = weft_product_rows(args), subproblems = weft_product_subproblems(args);
     int64_t panels = weft_divide_up(weft_product_vectors(args), tile.vectors);
     /* The work-items that each subproblem should have. */
-    int64_t wanted = weft_divide_up(weft_problem_shares(problem, ITEMS_PER_UNIT), subproblems);
+    int64_t wanted = weft_divide_up(weft_problem_cpu_items(problem, ITEMS_PER_UNIT), subproblems);
     int64_t most_blocks = rows / (is_packed ? FEWEST_PACKED_ROWS : BLOCK_ROWS / 2);
     int64_t blocks = weft_max(weft_divide_up(rows, BLOCK_ROWS - BLOCK_ROWS % tile.rows),
                               weft_min(weft_divide_up(wanted, panels), most_blocks));

@@ -40,7 +40,7 @@ static int64_t cut_into_items(const weft_problem *problem, weft_register_tile ti
                               int64_t local_vectors, patch_args *patches) {
     const product_args *args = &patches->product;
     int64_t tiles = weft_patch_count(patches);
-    int64_t wanted = weft_problem_shares(problem, ITEMS_PER_UNIT);
+    int64_t wanted = weft_problem_cpu_items(problem, ITEMS_PER_UNIT);
     int64_t tile_vectors = tile.vectors + weft_divide_up(args->channels, WEFT_LANES);
     /* For each point, local memory holds `tile_vectors` for each tile, and two spare vectors.
      * `fitting` counts register tiles, of `tile.rows` tiles each. */

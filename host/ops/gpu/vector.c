@@ -165,7 +165,7 @@ static int box_elements(const choices *chosen) {
         elements /= 2;
     size_t word_bytes = sizeof(cl_uint) * (size_t)__builtin_popcount(chosen->staged);
     while (elements >= fewest &&
-           PLACE_IN_TILE(elements) * word_bytes > problem->device->local_bytes / 2)
+           PLACE_IN_BOX(elements) * word_bytes > problem->device->local_bytes / 2)
         elements /= 2;
     return elements >= fewest ? elements : 0;
 }

@@ -44,7 +44,7 @@ static void add_accesses(const weft_grouped_problem *grouped, int64_t row_group_
 static int row_groups_per_item(const weft_problem *problem, int64_t row_groups,
                                int64_t elements_each) {
     const int64_t fewest_elements = 4096;
-    return (int)weft_max(weft_divide_up(row_groups, weft_problem_shares(problem, 256)),
+    return (int)weft_max(weft_divide_up(row_groups, weft_problem_cpu_items(problem, 256)),
                          fewest_elements / elements_each);
 }
 

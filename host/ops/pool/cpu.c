@@ -52,7 +52,7 @@ static bool size_strips(pool_rows_args *args, int64_t adjacent) {
 /* Deals each plane's output rows out to work-items. A plane is one strip's channels of one
  * image. */
 static void deal_out_rows(pool_rows_args *args, const weft_problem *problem, int64_t planes) {
-    int64_t items = weft_divide_up(weft_problem_shares(problem, 256), planes);
+    int64_t items = weft_divide_up(weft_problem_cpu_items(problem, 256), planes);
     args->item_rows = (int)weft_divide_up(args->rows.output_size, items);
     args->items_per_plane = (int)weft_divide_up(args->rows.output_size, args->item_rows);
 }

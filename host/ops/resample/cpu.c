@@ -108,7 +108,7 @@ static void cut_into_patches(const weft_problem *problem, const row_shape *row,
     rows->patch_count =
         rows->patches_per_piece * (int)weft_divide_up(row->length, rows->piece_length);
     rows->patches_per_item =
-        (int)weft_max(weft_divide_up(rows->patch_count, weft_problem_shares(problem, 8)),
+        (int)weft_max(weft_divide_up(rows->patch_count, weft_problem_cpu_items(problem, 8)),
                       fewest_elements / WEFT_LANES / rows->piece_length);
 }
 

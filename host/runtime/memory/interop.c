@@ -168,7 +168,7 @@ weft_status weft_tensor_from_buffer(weft_context *context, cl_mem buffer, size_t
 }
 
 cl_mem weft_tensor_buffer(weft_tensor *tensor, size_t *offset) {
-    if (weft_tensor_check_real(tensor) != WEFT_OK)
+    if (weft_tensor_check_has_data(tensor) != WEFT_OK)
         return NULL;
     weft_context *context = tensor->context;
     weft_buffer *buffer = tensor->buffer;
@@ -197,7 +197,7 @@ static weft_status last_event(weft_context *context, weft_buffer *buffer, cl_eve
 weft_status weft_tensor_event(weft_tensor *tensor, cl_event *event) {
     if (!tensor || !event)
         return WEFT_REFUSE("the tensor or the place for the event is NULL");
-    WEFT_TRY(weft_tensor_check_real(tensor));
+    WEFT_TRY(weft_tensor_check_has_data(tensor));
     weft_context_lock(tensor->context);
     weft_status status = last_event(tensor->context, tensor->buffer, event);
     weft_context_unlock(tensor->context);
@@ -207,7 +207,7 @@ weft_status weft_tensor_event(weft_tensor *tensor, cl_event *event) {
 weft_status weft_tensor_wait_for(weft_tensor *tensor, cl_event event) {
     if (!tensor || !event)
         return WEFT_REFUSE("the tensor or the event is NULL");
-    WEFT_TRY(weft_tensor_check_real(tensor));
+    WEFT_TRY(weft_tensor_check_has_data(tensor));
     weft_buffer *buffer = tensor->buffer;
     weft_context_lock(tensor->context);
     /* A buffer holds one awaited event, so a marker takes over an earlier one. */

@@ -13,14 +13,14 @@ weft_status weft_description_check(const weft_description *description) {
     return weft_layout_check(&description->shape, description->layout);
 }
 
-weft_status weft_tensor_check_real(const weft_tensor *tensor) {
+weft_status weft_tensor_check_has_data(const weft_tensor *tensor) {
     if (!tensor->symbol)
         return weft_fork_check();
     return WEFT_REFUSE("a graph's tensor has no values; give real ones to weft_graph_run()");
 }
 
 weft_status weft_tensor_check_writable(const weft_tensor *tensor) {
-    WEFT_TRY(weft_tensor_check_real(tensor));
+    WEFT_TRY(weft_tensor_check_has_data(tensor));
     if (!tensor->buffer->is_read_only)
         return weft_view_copy_check_write(tensor);
     return WEFT_REFUSE("a kernel would write memory that was created with CL_MEM_READ_ONLY");

@@ -39,7 +39,7 @@ static inline weft_recorder *weft_tensor_recorder(const weft_tensor *tensor) {
 }
 
 /* Refuses a tensor whose values can't be reached: a graph's, or any in a forked child. */
-weft_status weft_tensor_check_real(const weft_tensor *tensor);
+weft_status weft_tensor_check_has_data(const weft_tensor *tensor);
 /* Refuses the same, and also a caller's memory that kernels may only read, and a view copy whose
  * input would not show the write (aliases.h). */
 weft_status weft_tensor_check_writable(const weft_tensor *tensor);
@@ -48,8 +48,8 @@ weft_status weft_tensor_check_writable(const weft_tensor *tensor);
 weft_status weft_tensor_allocate(weft_context *context, const weft_description *description,
                                  weft_tensor **tensor);
 /* Creates another view of the parent's buffer. It takes the context's lock itself. */
-weft_status weft_tensor_share(const weft_tensor *parent, const weft_view *view,
-                              weft_tensor **tensor);
+weft_status weft_tensor_create_view(const weft_tensor *parent, const weft_view *view,
+                                    weft_tensor **tensor);
 
 /* Creates a copy of `prototype`, with a new reference to its context and its buffer. It needs the
  * lock. After a failure, a buffer with no references has gone back to the pool. */

@@ -63,8 +63,8 @@ static weft_layout layout_of(const weft_view *view, weft_layout parent_layout) {
     return layout == WEFT_STRIDED ? parent_layout : layout;
 }
 
-weft_status weft_tensor_share(const weft_tensor *parent, const weft_view *view,
-                              weft_tensor **tensor) {
+weft_status weft_tensor_create_view(const weft_tensor *parent, const weft_view *view,
+                                    weft_tensor **tensor) {
     WEFT_TRY(weft_fork_check());
     weft_context_lock(parent->context);
     weft_tensor prototype = *parent;

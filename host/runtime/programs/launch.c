@@ -75,10 +75,10 @@ static cl_int copy_kernel(cl_kernel kernel, cl_kernel *copy) {
     return code;
 }
 
-weft_status weft_launch_copy_kernel(weft_prepared_kernel *prepared, weft_set_buffers *held) {
+weft_status weft_launch_copy_kernel(weft_prepared_kernel *prepared, weft_bound_buffers *held) {
     cl_kernel copy;
     WEFT_TRY(weft_opencl_status(copy_kernel(prepared->kernel, &copy), "create a kernel"));
-    *held = (weft_set_buffers){0};
+    *held = (weft_bound_buffers){0};
     prepared->kernel = copy;
     prepared->held = held;
     return WEFT_OK;
@@ -103,7 +103,7 @@ static weft_status set_argument(weft_context *context, cl_kernel kernel, int ind
  * buffer is the last of `buffers`, but comes after the struct in the kernel's signature. */
 static weft_status set_arguments(weft_context *context, const weft_prepared_kernel *prepared,
                                  weft_buffer *const *buffers, int buffer_count) {
-    weft_set_buffers nothing = {0}, *held = prepared->held ? prepared->held : &nothing;
+    weft_bound_buffers nothing = {0}, *held = prepared->held ? prepared->held : &nothing;
     int args_index = buffer_count - prepared->reports;
     if (!held->serials[0])
         WEFT_TRY(set_argument(context, prepared->kernel, args_index, prepared->args_bytes,

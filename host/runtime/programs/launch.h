@@ -16,12 +16,12 @@ enum { WEFT_MAX_ARGS_BYTES = 952 };
  * 0 means that none is set. */
 typedef struct {
     uint64_t serials[WEFT_KERNEL_BUFFERS];
-} weft_set_buffers;
+} weft_bound_buffers;
 
 /* All that is needed to queue the kernel again. */
 typedef struct {
     cl_kernel kernel;
-    weft_set_buffers *held; /* NULL if other launches share the kernel */
+    weft_bound_buffers *held; /* NULL if other launches share the kernel */
     size_t items, group_size;
     size_t piece_items; /* the work-items in each piece of a long launch; 0 if it is not cut */
     bool reports;       /* the kernel takes the status buffer and `faults` */
@@ -67,7 +67,7 @@ void weft_launch_set_args(weft_launch *launch, const void *args, size_t bytes);
 weft_status weft_launch_prepare(weft_context *context, weft_launch *launch);
 /* Replaces the shared, cached kernel with a private copy, which keeps its arguments between
  * launches. `held` must live until weft_launch_release_kernel() releases that copy. */
-weft_status weft_launch_copy_kernel(weft_prepared_kernel *prepared, weft_set_buffers *held);
+weft_status weft_launch_copy_kernel(weft_prepared_kernel *prepared, weft_bound_buffers *held);
 void weft_launch_release_kernel(weft_prepared_kernel *prepared);
 /* Queues the launch. Buffer 0 is the output, and the last is the status buffer if the kernel
  * reports. If any buffer is shared with the caller, the launch goes on the compute queue whatever

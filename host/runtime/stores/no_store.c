@@ -35,7 +35,7 @@ weft_status weft_store_read_trials(weft_store *store, const char *name, weft_tri
     return WEFT_OK;
 }
 
-weft_status weft_store_pardon(weft_store *store, const char *name) {
+weft_status weft_store_retry_interrupted(weft_store *store, const char *name) {
     (void)store, (void)name;
     return WEFT_OK;
 }
@@ -72,7 +72,7 @@ weft_status weft_store_end(weft_store *store, weft_status status) {
     return status;
 }
 
-weft_status weft_store_turn_to(weft_store *store, const weft_setup *setup) {
+weft_status weft_store_select_setup(weft_store *store, const weft_setup *setup) {
     (void)store, (void)setup;
     return WEFT_OK;
 }

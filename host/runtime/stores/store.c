@@ -209,7 +209,7 @@ static weft_status start(weft_store *store, const weft_setup *setup) {
     WEFT_TRY(connect_to(store, SQLITE_OPEN_CREATE, TUNER_WAITS_MS));
     WEFT_TRY(weft_store_begin(store));
     weft_status status = migrate(store);
-    return weft_store_end(store, status ? status : weft_store_turn_to(store, setup));
+    return weft_store_end(store, status ? status : weft_store_select_setup(store, setup));
 }
 
 weft_status weft_store_open(const char *path, const weft_setup *setup, weft_store **store) {
@@ -245,7 +245,7 @@ weft_status weft_store_end(weft_store *store, weft_status status) {
 }
 
 /* Makes later reads and writes apply to that setup, and adds it to the file if it is new. */
-weft_status weft_store_turn_to(weft_store *store, const weft_setup *setup) {
+weft_status weft_store_select_setup(weft_store *store, const weft_setup *setup) {
     WEFT_TRY(change(store, "INSERT OR IGNORE INTO setups VALUES (NULL, ?, ?, ?, ?)",
                     SETUP_VALUES(setup)));
     return store ? query(store, SETUP_ID, SETUP_VALUES(setup), read_numbers, &store->setup)
@@ -307,7 +307,7 @@ weft_status weft_store_read_trials(weft_store *store, const char *name, weft_tri
 
 /* Lets the case's interrupted trials be tried again. They keep their strike, so a second death
  * marks them as crashed. */
-weft_status weft_store_pardon(weft_store *store, const char *name) {
+weft_status weft_store_retry_interrupted(weft_store *store, const char *name) {
     if (!store)
         return WEFT_OK;
     return change(store,

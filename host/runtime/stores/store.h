@@ -71,7 +71,7 @@ weft_status weft_store_read_trials(weft_store *store, const char *name, weft_tri
                                    void *data);
 /* Makes the case's interrupted trials untried, since their tuner may only have been killed. They
  * keep their strike. */
-weft_status weft_store_pardon(weft_store *store, const char *name);
+weft_status weft_store_retry_interrupted(weft_store *store, const char *name);
 /* Marks the candidate as running in the file, unless another tuner has come to it first. If this
  * process then dies, the mark tells later sweeps which candidate it was on. */
 weft_status weft_store_claim(weft_store *store, const char *name, const char *choice,
@@ -89,6 +89,6 @@ weft_status weft_store_write_decision(weft_store *store, const weft_decision *de
 weft_status weft_store_begin(weft_store *store);
 weft_status weft_store_end(weft_store *store, weft_status status);
 /* Makes later reads and writes apply to that setup, which is added to the file if it is new. */
-weft_status weft_store_turn_to(weft_store *store, const weft_setup *setup);
+weft_status weft_store_select_setup(weft_store *store, const weft_setup *setup);
 
 #endif

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "layouts/view.h"
 #include "runtime/context.h"
 #include "runtime/programs/source.h"
 #include "runtime/stores/store.h"
@@ -39,15 +40,32 @@ static weft_digest key_of(const char *name) {
     return weft_digest_of(name, strlen(name));
 }
 
+/* Whether the choice is what the profile would do anyway. A graph's choice names the layout of its
+ * features (graph/executable/style.c), and its steps have choices of their own. */
+static bool is_default(const weft_context *context, const char *choice) {
+    char layout[16];
+    return strcmp(choice, WEFT_DEFAULT_CHOICE) == 0 ||
+           (sscanf(choice, "features=%15s", layout) == 1 &&
+            strcmp(layout, weft_layout_name(context->profile.feature_layout)) == 0);
+}
+
 /* Adds the tuning to the table for its kind, where it replaces an earlier one of the same case. */
 static weft_status put(void *data, const weft_stored_choice *stored) {
-    weft_tunings *tunings = data;
+    weft_context *context = data;
+    weft_tunings *tunings = &context->tunings;
     bool is_stale = stored->has_other_driver || stored->has_other_kernels;
     weft_hash_table *table = is_stale ? &tunings->stale : &tunings->table;
+    weft_tuning *tuning = weft_hash_table_find(table, key_of(stored->name));
+    /* A default may have won in a short or narrow sweep that never tried the older winner, so that
+     * one stays the first to try. */
+    if (is_stale && is_default(context, stored->choice)) {
+        if (tuning)
+            tuning->was_replaced_by_default = true;
+        return WEFT_OK;
+    }
     char *choice = strdup(stored->choice);
     if (!choice)
         return WEFT_NO_HOST_MEMORY();
-    weft_tuning *tuning = weft_hash_table_find(table, key_of(stored->name));
     if (!tuning) {
         size_t name_bytes = strlen(stored->name) + 1;
         tuning = calloc(1, sizeof *tuning + name_bytes);
@@ -60,6 +78,7 @@ static weft_status put(void *data, const weft_stored_choice *stored) {
     }
     free(tuning->choice);
     tuning->choice = choice;
+    tuning->was_replaced_by_default = false;
     tuning->has_other_driver = stored->has_other_driver;
     tuning->has_other_kernels = stored->has_other_kernels;
     return WEFT_OK;
@@ -78,7 +97,7 @@ static void clear(weft_tunings *tunings) {
 /* Whether a stale tuning, which may be NULL, is a loss to the user. Nothing is lost if the case has
  * been tuned again, or if its default had won anyway. */
 static bool is_missed(const weft_tunings *tunings, const weft_tuning *stale) {
-    return stale && strcmp(stale->choice, WEFT_DEFAULT_CHOICE) != 0 &&
+    return stale && !stale->was_replaced_by_default &&
            !weft_hash_table_find(&tunings->table, key_of(stale->name));
 }
 
@@ -114,14 +133,10 @@ static void note_stale(weft_context *context) {
 static void read_file(weft_context *context) {
     weft_tunings *tunings = &context->tunings;
     weft_setup setup = weft_setup_of(context);
-    if (weft_store_read_choices(tunings->file, &setup, put, tunings) != WEFT_OK) {
+    if (weft_store_read_choices(tunings->file, &setup, put, context) != WEFT_OK) {
         clear(tunings);
         weft_error_set("running without tunings, since %s", weft_last_error());
         weft_context_note(context);
-    } else if (tunings->table.count == 0) {
-        /* Once the user has tuned anything again, only a run that misses a stale tuning gets the
-         * note. Otherwise the cases that they no longer run would bring it up for ever. */
-        note_stale(context);
     }
 }
 
@@ -152,7 +167,7 @@ const char *weft_tunings_find_stale(weft_context *context, const char *name) {
 weft_status weft_tunings_put(weft_context *context, const char *name, const char *choice) {
     weft_tunings_exist(context); /* reads the file now, or it would replace this tuning later */
     weft_hash_table_clear(&context->dispatch_cache, free);
-    return put(&context->tunings, &(weft_stored_choice){name, choice});
+    return put(context, &(weft_stored_choice){name, choice});
 }
 
 void weft_tunings_release(weft_tunings *tunings) {

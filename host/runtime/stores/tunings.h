@@ -2,7 +2,8 @@
  * They are read from the tuning file when the first problem is planned.
  *
  * A tuning is stale if it was made for this device and profile, but with another driver or other
- * kernels. No op uses a stale tuning, but the tuner tries it first, and the user gets one note.
+ * kernels. No op uses a stale tuning, but the tuner tries it first, and a run that meets one gets a
+ * note.
  *
  * The weft_tunings_*() functions that take a context need its lock. */
 #ifndef WEFT_RUNTIME_STORES_TUNINGS_H
@@ -32,6 +33,7 @@ typedef struct {
 typedef struct {
     char *choice;
     bool has_other_driver, has_other_kernels; /* why the tuning is stale, if it is */
+    bool was_replaced_by_default;             /* it is stale, and the default won a later sweep */
     char name[];                              /* the case */
 } weft_tuning;
 
@@ -40,7 +42,7 @@ typedef struct {
     char *file;            /* the tuning file's path, or NULL */
     bool is_read;          /* the file has been read, or was found missing */
     weft_hash_table table; /* the tunings in use */
-    weft_hash_table stale; /* each case's newest stale tuning, even if it has one in use too */
+    weft_hash_table stale; /* each case's newest stale winner other than the default */
     bool skips_stale_note; /* the note has been given, or the context is being tuned */
 } weft_tunings;
 
