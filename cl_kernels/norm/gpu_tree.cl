@@ -104,7 +104,7 @@ KERNEL norm_gpu_tree(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH(su
     peaks seen = NO_PEAKS;
     ROLLED(uint term = share.first_term; term < share.end_term;
            term += ITEMS_PER_OUTPUT * TERM_LANES) {
-        write_term(output, EACH_INPUT(PASS_INPUT)(&args).nest, &share, term, group_statistics,
+        write_term(output, EACH_INPUT(PASS_INPUT)(&args.nest), &share, term, group_statistics,
                    &seen);
     }
     REPORT_PEAKS(seen);
