@@ -1,6 +1,7 @@
 /* The building blocks of kernel arguments: structs that the host fills and a kernel takes by value,
  * after its buffers. Each family's own structs are made of these. This file is compiled both as C
- * and as OpenCL C, so it has only 32-bit members, which the two languages lay out alike. */
+ * and as OpenCL C, so it has only 32-bit members, which the two languages lay out alike. It has no
+ * unions, since Mesa's compiler copies all the arguments to private memory in order to read one. */
 #ifndef WEFT_CL_KERNELS_COMMON_ARGS_H
 #define WEFT_CL_KERNELS_COMMON_ARGS_H
 
@@ -22,11 +23,8 @@ typedef struct {
     unsigned int size, magic, shift;
 } divisor_args;
 
-/* An op's parameter: a float if the op computes in floats, and otherwise an integer. */
-typedef union {
-    float real;
-    int whole;
-} number_arg;
+/* An op's parameter: the bits of a float if the op computes in floats, and otherwise an integer. */
+typedef int number_arg;
 
 /* The common activations. THEN is the activation that is fused after an op, and a kernel built with
  * HAS_USUAL_THEN chooses it among these at run time. */
@@ -61,12 +59,9 @@ typedef struct {
     number_arg parameters[2], then_parameters[2];
     unsigned int fill[2]; /* the bits of the padding value, low word first */
     float terms;          /* what a mean divides by */
-    /* No kernel needs more than one of these. */
-    union {
-        number_arg epilogue[MAX_EPILOGUE_NUMBERS];
-        requantizing_args requantizing;
-        int usual; /* one of USUAL_COPY and the rest, under HAS_USUAL_THEN */
-    } last;
+    /* The constants of the epilogue's steps. Under HAS_USUAL_THEN, the last is one of USUAL_COPY
+     * and the rest. A quantized GEMM has no epilogue, and keeps its requantizing_args here. */
+    number_arg epilogue[MAX_EPILOGUE_NUMBERS];
 } numbers_args;
 
 /* A view (layouts/view.h), raised to the kernel's RANK by axes of size 1 in front. A block holds

@@ -9,7 +9,7 @@
  *   DOMAIN_FLOATING, DOMAIN_INTEGRAL, DOMAIN_BITS
  *                   the op computes in floats, computes in integers, or only moves elements
  *   THEN            the fused activation, such as op_relu; op_copy for none
- *   HAS_USUAL_THEN  defined in place of THEN if numbers.last.usual chooses the activation at run
+ *   HAS_USUAL_THEN  defined in place of THEN if the arguments choose the activation at run
  *                   time, so that the common activations share one program
  *   STEP_COUNT      the number of steps in the epilogue; undefined if there is none
  *   STEP_1, ...     each step: see TAKE_STEP below */
@@ -27,10 +27,10 @@ OP(copy) {
 }
 
 #if defined(DOMAIN_FLOATING)
-#define PARAMETER(index) ((number)parameter[index].real)
+#define PARAMETER(index) ((number)as_float(parameter[index]))
 #define ARITHMETIC(a, operation, b) ((a)operation(b))
 #else
-#define PARAMETER(index) ((number)parameter[index].whole)
+#define PARAMETER(index) ((number)parameter[index])
 /* Signed overflow is undefined, so integers are computed unsigned and cut to the inputs' type. */
 #define ARITHMETIC(a, operation, b) decode_whole(types[1], AS(uint, a) operation AS(uint, b))
 #endif
@@ -181,24 +181,24 @@ OP(remainder) {
 
 /* The epilogue (host/base/epilogue.h). results[0] is the value after the activation, and step k
  * computes results[k]. The option STEP_k lists the step's function, the source and index of each of
- * its two operands, and where its parameters start in numbers.last.epilogue. For example,
+ * its two operands, and where its parameters start in numbers.epilogue. For example,
  * STEP_1=op_add,result,0,input,2,0 adds x[2] to results[0]. TAKE_LISTED_STEP is there only to
  * expand that list into separate arguments. */
 #define FROM_result(index) results[index]
 #define FROM_input(index) x[index]
-#define FROM_number(index) (number) numbers->last.epilogue[index].real
+#define FROM_number(index) (number) as_float(numbers->epilogue[index])
 #define TAKE_STEP(step) TAKE_LISTED_STEP(step, STEP_##step)
 #define TAKE_LISTED_STEP(step, list) APPLY_STEP(step, list)
 #define APPLY_STEP(step, function, a_source, a, b_source, b, first_parameter)                      \
     operands[0] = FROM_##a_source(a);                                                              \
     operands[1] = FROM_##b_source(b);                                                              \
-    results[step] = function(operands, numbers->last.epilogue + first_parameter);
+    results[step] = function(operands, &numbers->epilogue[first_parameter]);
 
 /* Applies the fused activation. */
 INLINE number activated(number value, const numbers_args *numbers) {
     const number_arg *parameters = numbers->then_parameters;
 #ifdef HAS_USUAL_THEN
-    switch (numbers->last.usual) {
+    switch (numbers->epilogue[MAX_EPILOGUE_NUMBERS - 1]) {
     case USUAL_RELU: return op_relu(&value, parameters);
     case USUAL_CLIP: return op_clip(&value, parameters);
     case USUAL_HARDSWISH: return op_hardswish(&value, parameters);

@@ -42,8 +42,14 @@
 #define CONVERT(type, value) JOIN(convert_, VECTOR(type))(value)
 #define SATURATE(type, value) JOIN(JOIN(convert_, VECTOR(type)), _sat)(value)
 #define AS(type, value) JOIN(as_, VECTOR(type))(value)
-/* Helpers are always inlined, so that their constant arguments fold away. */
+/* Helpers are always inlined, so that their constant arguments fold away. Mesa, known by its
+ * unoptimised SPIR-V, inlines them by itself. Where clang has done so first, a struct's first
+ * member is read through a cast, and Mesa then keeps the whole struct in private memory. */
+#if (defined(__SPIRV64__) || defined(__SPIRV32__)) && !defined(__OPTIMIZE__)
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 
 typedef VECTOR(uint) word;

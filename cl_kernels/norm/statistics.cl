@@ -64,7 +64,7 @@ INLINE statistics statistics_of(real centre, real drift, real spread, const numb
 #if defined(NORMALIZE_moments)
     real shift = drift / numbers->terms;
     real variance = spread / numbers->terms - shift * shift;
-    float epsilon = numbers->parameters[0].real;
+    float epsilon = as_float(numbers->parameters[0]);
     statistics stats = {centre, shift, 1 / sqrt((variance < 0 ? 0 : variance) + epsilon)};
 #elif defined(NORMALIZE_log_softmax)
     statistics stats = {centre, log(spread), (real)1};

@@ -18,6 +18,19 @@
  * multiplication. */
 #include "cl_kernels/common/functions.cl"
 
+/* The host has copied the struct into the place of the epilogue's numbers. */
+INLINE requantizing_args requantizing_of(const numbers_args *numbers) {
+    const number_arg *words = numbers->epilogue;
+    requantizing_args args;
+    args.unit = as_float(words[0]);
+    args.ratio[0] = words[1];
+    args.ratio[1] = words[2];
+    args.exponent = words[3];
+    args.lowest = words[4];
+    args.highest = words[5];
+    return args;
+}
+
 /* The carry out of an unsigned addition, given its sum and one of its terms. */
 #define CARRY(sum, term) ((sum) < (term) ? (word)1 : (word)0)
 
@@ -62,15 +75,16 @@ typedef struct {
 } long_float;
 
 /* A scale times the arguments' ratio, in integer arithmetic, since a device may lack doubles. */
-INLINE long_float times_ratio(real scale, const requantizing_args *args) {
+INLINE long_float times_ratio(real scale, const numbers_args *numbers) {
+    requantizing_args args = requantizing_of(numbers);
     /* The scale is significand / 2^32 * 2^(its exponent field - 126). `lead` is 1 if the product of
      * the two fractions is below 1/2, and must be shifted left. */
     word significand = AS(uint, scale) << 8 | 1U << 31;
-    word lowest = mul_hi(significand, (word)args->ratio[1]),
-         low = significand * args->ratio[0] + lowest;
-    word high = mul_hi(significand, (word)args->ratio[0]) + CARRY(low, lowest), lead = ~high >> 31;
+    word lowest = mul_hi(significand, (word)args.ratio[1]),
+         low = significand * args.ratio[0] + lowest;
+    word high = mul_hi(significand, (word)args.ratio[0]) + CARRY(low, lowest), lead = ~high >> 31;
     long_float product = {high << lead | (low >> 31 & lead), low << lead,
-                          args->exponent + (AS(int, scale) >> 23) - 126 - AS(int, lead)};
+                          args.exponent + (AS(int, scale) >> 23) - 126 - AS(int, lead)};
     return product;
 }
 
@@ -82,8 +96,8 @@ INLINE whole within(whole value, whole lowest, whole highest) {
 /* Clamps a result to the range of its type and fused activation, and adds the zero point. `steps`
  * is the result in units of the output's scale. */
 INLINE result_bits to_byte(whole steps, const numbers_args *numbers) {
-    const requantizing_args *args = &numbers->last.requantizing;
-    return AS(uint, within(steps, args->lowest, args->highest) + (int)numbers->zero_point[0]) & 255;
+    requantizing_args args = requantizing_of(numbers);
+    return AS(uint, within(steps, args.lowest, args.highest) + (int)numbers->zero_point[0]) & 255;
 }
 
 #if ROUNDINGS == 2
@@ -96,7 +110,7 @@ typedef struct {
 /* The multiplier is the arguments' ratio times the channel's scale. As in TensorFlow Lite, it is
  * rounded to a double's 53 bits (the 1024 is half of the last of them), and then to 31. */
 INLINE rescaler rescaler_for(real scale, word bias, const numbers_args *numbers) {
-    long_float exact = times_ratio(scale, &numbers->last.requantizing);
+    long_float exact = times_ratio(scale, numbers);
     word half_up = ((exact.high & 1) + 1 + CARRY(exact.low + 1024, exact.low)) >> 1;
     word factor = (exact.high >> 1) + half_up, overflow = factor >> 31;
     rescaler rescaling = {AS(int, factor >> overflow), exact.exponent + AS(int, overflow),
@@ -191,10 +205,9 @@ typedef struct {
  * ratio holds the divisor's reciprocal. The ratio also carries the unit's power of two, so that no
  * step leaves a float's range. */
 INLINE rescaler rescaler_for(real scale, word bias, const numbers_args *numbers) {
-    const requantizing_args *args = &numbers->last.requantizing;
     /* The scale without its power of two, in [1, 2). */
     real fraction = AS(float, (AS(int, scale) & 0x7fffff) | 127 << 23);
-    long_float exact = times_ratio(args->unit * fraction, args);
+    long_float exact = times_ratio(requantizing_of(numbers).unit * fraction, numbers);
     whole exponent = clamp(exact.exponent + (AS(int, scale) >> 23) - 127, -64, 16);
     /* This rounds to 24 bits. Their leading 1 adds one to the exponent field, hence 125 below. */
     whole significand = AS(int, (exact.high >> 8) + (exact.high >> 7 & 1));
@@ -212,7 +225,7 @@ INLINE result_bits requantize(integer_sum sum, rescaler rescaling, const numbers
 
 #else
 INLINE rescaler rescaler_for(real scale, word bias, const numbers_args *numbers) {
-    rescaler rescaling = {is_usable(scale) ? scale * numbers->last.requantizing.unit : 0,
+    rescaler rescaling = {is_usable(scale) ? scale * requantizing_of(numbers).unit : 0,
                           excess_of(bias)};
     return rescaling;
 }

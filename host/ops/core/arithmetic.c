@@ -65,10 +65,9 @@ static void set_parameters(const weft_call *call, const weft_arguments *argument
             continue;
         double value = arguments->lists[index].values[0];
         if (call->domain == WEFT_FLOATING)
-            (numbers++)->real = (float)value;
+            *numbers++ = weft_number_arg((float)value);
         else
-            (numbers++)->whole =
-                (int)fmin(fmax(value, (double)info->lowest), (double)info->highest);
+            *numbers++ = (int)fmin(fmax(value, (double)info->lowest), (double)info->highest);
     }
 }
 

@@ -21,7 +21,7 @@ static void add_epilogue(const weft_epilogue *epilogue, weft_text *options, numb
                       b.index, step->op->parameters ? step->first_parameter : 0);
     }
     for (int index = 0; index < epilogue->number_count; index++)
-        numbers[index].real = epilogue->numbers[index];
+        numbers[index] = weft_number_arg(epilogue->numbers[index]);
 }
 
 /* The op's number among the usual activations, USUAL_COPY and the rest, or -1. NULL counts as a
@@ -55,8 +55,8 @@ static bool choose_at_run_time(const weft_problem *problem, numbers_args *number
     /* The step takes the place of a `then`, and all of the epilogue's numbers are its
      * parameters. */
     for (int index = 0; step && index < call->epilogue->number_count; index++)
-        numbers->then_parameters[index].real = call->epilogue->numbers[index];
-    numbers->last.usual = number;
+        numbers->then_parameters[index] = weft_number_arg(call->epilogue->numbers[index]);
+    numbers->epilogue[MAX_EPILOGUE_NUMBERS - 1] = number;
     return true;
 }
 
@@ -68,5 +68,5 @@ void weft_epilogue_args(const weft_problem *problem, numbers_args *numbers, weft
     }
     weft_text_add(options, " -DTHEN=op_%s", call->then ? call->then->name : "copy");
     if (call->epilogue && call->epilogue->step_count > 0)
-        add_epilogue(call->epilogue, options, numbers->last.epilogue);
+        add_epilogue(call->epilogue, options, numbers->epilogue);
 }

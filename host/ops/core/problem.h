@@ -6,6 +6,8 @@
 #ifndef WEFT_OPS_CORE_PROBLEM_H
 #define WEFT_OPS_CORE_PROBLEM_H
 
+#include <string.h>
+
 #include "cl_kernels/common/args.h"
 #include "ops/core/knobs.h"
 #include "ops/core/op.h"
@@ -96,6 +98,12 @@ numbers_args weft_problem_arithmetic(const weft_problem *problem, weft_launch *l
 /* Adds -DWORD, which cl_kernels/cpu/vectors.cl reads: the unsigned type of up to 32 bits that is as
  * wide as the widest operand's elements. */
 void weft_problem_add_word(const weft_problem *problem, weft_launch *launch);
+/* A float as a parameter of a kernel's op. */
+static inline number_arg weft_number_arg(float value) {
+    number_arg bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
 /* The constants with which a kernel divides by `size`, by a multiplication and a shift. */
 divisor_args weft_divisor_args(int64_t size);
 /* A view as a kernel argument, with axes of size 1 put in front up to `rank`. An axis with only one

@@ -87,15 +87,16 @@ static int count_roundings(const weft_call *call) {
  *   1  args->unit is the mantissa of `unit`, and the ratio is its power of two / the output's scale
  *   2  the ratio is `unit` / the output's scale */
 void weft_requantizing_args(const weft_call *call, numbers_args *numbers, weft_text *options) {
-    requantizing_args *args = &numbers->last.requantizing;
     double unit = (double)numbers->scale[OPERAND_X] * numbers->scale[OPERAND_WEIGHTS];
     int roundings = count_roundings(call), exponent;
     weft_text_add(options, " -DREQUANTIZES=1 -DROUNDINGS=%d%s", roundings,
                   weft_has_wide_sums(call) ? " -DHAS_WIDE_SUMS=1" : "");
     numbers->scale[OPERAND_X] = numbers->scale[OPERAND_WEIGHTS] = 1;
-    args->unit = (float)(roundings == 1 ? frexp(unit, &exponent) : unit);
-    if (roundings == 0)
-        return;
-    set_ratio(roundings == 1 ? ldexp(1, exponent) : unit, call->output.quantization.scale, args);
-    set_clamp(call, args);
+    requantizing_args args = {.unit = (float)(roundings == 1 ? frexp(unit, &exponent) : unit)};
+    if (roundings > 0) {
+        set_ratio(roundings == 1 ? ldexp(1, exponent) : unit, call->output.quantization.scale,
+                  &args);
+        set_clamp(call, &args);
+    }
+    memcpy(numbers->epilogue, &args, sizeof args);
 }
