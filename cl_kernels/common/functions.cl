@@ -44,8 +44,10 @@ INLINE number smaller(number a, number b) {
     return a != a ? a : (a < b ? a : b);
 }
 
+/* For bounds that are not NaN. A value that is fails both comparisons, and so is kept. */
 INLINE number clipped(number value, number lowest, number highest) {
-    return smaller(larger(value, lowest), highest);
+    value = value <= lowest ? lowest : value;
+    return value >= highest ? highest : value;
 }
 
 #ifndef DOMAIN_BITS
@@ -57,7 +59,7 @@ OP(maximum) { return larger(x[0], x[1]); }
 OP(minimum) { return smaller(x[0], x[1]); }
 OP(prelu)   { return x[0] > 0 ? x[0] : ARITHMETIC(x[0], *, x[1]); }
 OP(relu)    { return x[0] < 0 ? 0 : x[0]; }
-OP(clip)    { return clipped(x[0], PARAMETER(0), PARAMETER(1)); }
+OP(clip)    { return smaller(larger(x[0], PARAMETER(0)), PARAMETER(1)); }
 OP(sign)    { return TRUTH(x[0] > 0) - TRUTH(x[0] < 0); }
 
 OP(equal)       { return TRUTH(x[0] == x[1]); }
@@ -194,11 +196,16 @@ OP(remainder) {
     operands[1] = FROM_##b_source(b);                                                              \
     results[step] = function(operands, &numbers->epilogue[first_parameter]);
 
+/* One of USUAL_COPY and the rest, under HAS_USUAL_THEN. */
+INLINE int usual_activation(const numbers_args *numbers) {
+    return numbers->epilogue[MAX_EPILOGUE_NUMBERS - 1];
+}
+
 /* Applies the fused activation. */
 INLINE number activated(number value, const numbers_args *numbers) {
     const number_arg *parameters = numbers->then_parameters;
 #ifdef HAS_USUAL_THEN
-    switch (numbers->epilogue[MAX_EPILOGUE_NUMBERS - 1]) {
+    switch (usual_activation(numbers)) {
     case USUAL_RELU: return op_relu(&value, parameters);
     case USUAL_CLIP: return op_clip(&value, parameters);
     case USUAL_HARDSWISH: return op_hardswish(&value, parameters);
@@ -211,16 +218,16 @@ INLINE number activated(number value, const numbers_args *numbers) {
 #endif
 }
 
-/* Turns a kernel's value into the bits to store: applies the fused activation, then the epilogue,
+/* Turns a value that has been through the activation into the bits to store: applies the epilogue,
  * and converts to the output's type. `x` holds the inputs that the epilogue reads, at the result's
  * index. `is_result` is false in padding lanes and in lanes past an edge, which must not count
  * towards the peak in `seen`: the largest magnitude so far, by which the host tells whether halves
  * can hold the output. */
-INLINE result_bits finish_with(number value, const number *x, const numbers_args *numbers,
-                               whole is_result, peaks *seen) {
-    value = activated(value, numbers);
+INLINE result_bits finish_activated(number value, const number *x, const numbers_args *numbers,
+                                    whole is_result, peaks *seen) {
 #ifdef STEP_COUNT
-    number results[1 + STEP_COUNT] = {value}, operands[2];
+    number results[1 + STEP_COUNT], operands[2];
+    results[0] = value;
     JOIN(EACH_OF_, STEP_COUNT)(TAKE_STEP);
     value = results[STEP_COUNT];
 #endif
@@ -229,6 +236,12 @@ INLINE result_bits finish_with(number value, const number *x, const numbers_args
         raise_peak(&seen->peak, value, is_result);
 #endif
     return encode(value, numbers);
+}
+
+/* Turns a kernel's value into the bits to store, by both of the steps above. */
+INLINE result_bits finish_with(number value, const number *x, const numbers_args *numbers,
+                               whole is_result, peaks *seen) {
+    return finish_activated(activated(value, numbers), x, numbers, is_result, seen);
 }
 
 /* finish_with() for a kernel whose epilogue reads no input, and which reports no peaks. */

@@ -120,27 +120,40 @@ enum { VEC4 = 4 };
 enum { STEP_VEC4S = 4 };
 /* One float accumulator may add up this many terms and stay within the error bound. */
 enum { LONGEST_RUN_OF_TERMS = 1500 };
+/* With half arithmetic, this many terms are added as halves before their sum moves to a float. */
+enum { LONGEST_RUN_OF_HALVES = 64 };
 
 /* How the GPU kernels number K and lay out packed weights. Each tap's channels are padded to whole
  * vec4s. In a depthwise convolution a tap is a single term, and takes the place of a vec4. */
 typedef struct {
     divisor_args channel_vec4s, x_taps; /* the vec4s in a tap, and the taps in a window's row */
     int vec4s;                          /* K, in vec4s */
-    int column_vec4s;                   /* N, in vec4s */
-    int packed_terms; /* the rows of one subproblem's packed weights: K with its padding */
-    int packed_pitch; /* the elements from one of those rows to the next */
+    int column_vec4s; /* N, in vec4s. Except in a depthwise convolution, it is padded to be even. */
+    int packed_terms; /* the rows of one subproblem's packed weights: K, with zeros to fill a step
+                       */
 } terms_args;
 
+/* The shape of a work-group of gemm/gpu_strip.cl. Each is the base-2 logarithm of a number of
+ * work-items: along M, N and K, and those that go across before the next go down. */
+typedef struct {
+    int down_bits, across_bits, layer_bits, inner_bits;
+} group_shape_args;
+
 /* The arguments of all GPU kernels. K may be divided into ranges called splits, and a work-group
- * computes one split for one tile of the output. */
+ * computes one split for one tile of the output. The kernels read the members by constant indices
+ * only, so a compiler treats each as a scalar argument, and drops those that are not used. */
 typedef struct {
     product_args product;
     terms_args terms;
     divisor_args tiles_across, tiles_down, splits; /* the work-groups along N, M and K */
-    divisor_args x_outputs, y_outputs; /* the output's width and height in the largest phase */
-    int rows;         /* M; in a kernel that packs weights, the number of work-items */
+    /* The output's width and height in the largest phase, and M. A kernel that computes strips
+     * counts the width and M in strips. For one that packs weights, `rows` is its work-items. */
+    divisor_args x_outputs, y_outputs;
+    int rows;
     int split_vec4s;  /* the vec4s of K that one work-item sums */
     int split_stride; /* from one split's partial sums to the next's */
+    group_shape_args shape;
+    divisor_args spacing; /* from one output of a strip to the next */
 } gpu_product_args;
 
 #endif

@@ -25,7 +25,10 @@
  * ending         what finish_sum() needs besides the sum: the extra input's value, or the channel's
  *                requantization factors
  * ending_of()    makes an ending from the fourth input, or 1 if there is none, and the bias
- * finish_sum()   turns a sum, with its bias already added, into the result's bits */
+ * finish_sum()   turns a sum, with its bias already added, into the result's bits
+ *
+ * finish_sum() is note_overflow(), activated() and finish_activated_sum() in turn. A GPU kernel
+ * takes each of those steps for several sums at once. */
 #if REQUANTIZES
 #include "cl_kernels/gemm/quantized/requantize.cl"
 
@@ -34,6 +37,8 @@
 typedef rescaler ending;
 #define ending_of rescaler_for
 #define finish_sum(sum, rescaling, numbers, is_result, seen) requantize(sum, rescaling, numbers)
+#define note_overflow(sum, is_result, seen)
+#define finish_activated_sum finish_sum
 
 #else
 #define SUMMED float
@@ -41,16 +46,25 @@ typedef rescaler ending;
 typedef number ending;
 #define ending_of(extra, bias, numbers) (extra)
 
-INLINE result_bits finish_sum(number sum, ending extra, const numbers_args *numbers,
-                              whole is_result, peaks *seen) {
+/* Terms that were added as halves may have overflowed before they reached the float. */
+INLINE void note_overflow(number sum, whole is_result, peaks *seen) {
 #ifdef MAY_SUM_HALVES
-    /* Terms that were added as halves may have overflowed before they reached the float. */
     raise_peak(&seen->condition, FLT_MAX, is_result && !isfinite(sum));
 #endif
+}
+
+INLINE result_bits finish_activated_sum(number value, ending extra, const numbers_args *numbers,
+                                        whole is_result, peaks *seen) {
     /* The epilogue indexes the op's inputs from 0, and reads none but the extra one. */
     number x[OPERAND_EXTRA];
     x[OPERAND_EXTRA - 1] = extra;
-    return finish_with(sum, x, numbers, is_result, seen);
+    return finish_activated(value, x, numbers, is_result, seen);
+}
+
+INLINE result_bits finish_sum(number sum, ending extra, const numbers_args *numbers,
+                              whole is_result, peaks *seen) {
+    note_overflow(sum, is_result, seen);
+    return finish_activated_sum(activated(sum, numbers), extra, numbers, is_result, seen);
 }
 #endif
 

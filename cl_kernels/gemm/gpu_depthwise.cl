@@ -7,53 +7,106 @@
  *
  * The host describes all the groups as a single GEMM (gemm/args.h), whose rows (M) are the output
  * pixels, whose columns (N) are all the output channels, and whose terms (K) are the taps. The code
- * calls the input `x`. A work-item computes a slice of four channels, which is one vec4, for ROWS
- * pixels.
+ * calls the input `x`.
  *
- * Options, besides those of gemm/gpu_tile.cl, of which IS_DEPTHWISE, VEC4S and LAYERS are always 1:
- * ROWS         the pixels that a work-item computes
- * ITEMS_DOWN   the work-items of a work-group along M, and so the distance between those pixels
- * REQUANTIZES  the operands are quantized, and the sums are integers */
-#include "cl_kernels/gemm/gpu_direct.cl"
+ * A work-item computes a strip (gemm/gpu_strip.cl) of ROWS outputs, for a slice of four channels.
+ * It loops over the window's lines, and the taps of a line are unrolled. The outputs' windows
+ * overlap, so each input is loaded once for all the outputs that read it: three taps at a stride of
+ * 1 take 6 loads for 4 outputs, not 12. With a dilation, it is the outputs that far apart that
+ * share their inputs, so the host spaces a strip's outputs accordingly.
+ *
+ * Options, besides those of gemm/gpu_strip.cl, of which VEC4S and IS_PADDED are always 1:
+ * TAPS     the taps of a line that are unrolled
+ * IS_WIDE  a line has more taps than that, and is taken TAPS at a time
+ * SHIFT    by how many taps an output's window lies after that of the one before, at most TAPS */
+#include "cl_kernels/gemm/gpu_lines.cl"
+
+/* The inputs that a strip reads from one line. With its tap t, output r reads the input number
+ * r * SHIFT + t. */
+enum { INPUTS = (ROWS - 1) * SHIFT + TAPS };
+#define EACH_LOAD(input) UNROLLED(int input = 0; input < INPUTS; input++)
+#define EACH_TAP(tap) UNROLLED(int tap = 0; tap < TAPS; tap++)
 
 /* sum + x * weights, lane by lane. */
+INLINE running4 add_by_lane(running4 sum, vec4 x, vec4 weights) {
 #if REQUANTIZES
-INLINE summed4 add_by_lane(summed4 sum, vec4 x, vec4 weights) {
     return as_uint4(mad24(x, weights, as_int4(sum)));
-}
 #else
-INLINE float4 add_by_lane(float4 sum, vec4 x, vec4 weights) {
-    return sum + convert_float4(x * weights);
-}
+    return sum + x * weights;
 #endif
+}
 
-/* Adds one tap to the sums of each of this work-item's pixels. */
-INLINE void add_tap(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const pixel *pixels,
-                    uint tap, accumulators *sums) {
-    int column = column_of(tile, ITEM_ACROSS);
-    vec4 factors = load_weights(weights, tile, tap, 0, column);
-    k_position position = k_position_of(&tile->args->terms, &tile->sub, tap);
-    EACH_ROW(row) {
-        vec4 inputs = load_x(x, tile, pixels[row], position, column, tile->args->product.columns);
-        sums->running[row][0] = add_by_lane(sums->running[row][0], inputs, factors);
+/* Adds TAPS taps of one line of the window. The first is at `first`, and at `offset` in the packed
+ * weights. */
+INLINE void add_line(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, k_position first,
+                     uint offset, coordinate line, const coordinate *places,
+                     channel_offsets channels, int slice, accumulators *sums) {
+    const product_args *product = &tile->args->product;
+    int taps = IS_WIDE ? min(product->x.taps - first.x, TAPS) : TAPS;
+    vec4 factors[TAPS];
+    EACH_TAP(tap) {
+        int loaded = min(tap, taps - 1);
+        k_position position = first;
+        position.x += loaded;
+        factors[tap] = load_weights(weights, tile, offset + loaded * PACKED_PITCH(tile), position,
+                                    0, slice, 0);
+    }
+    EACH_LOAD(input) {
+        vec4 values = load_x(x, product, line, places[input], channels);
+        EACH_ROW(row) {
+            int tap = input - row * SHIFT;
+            if (tap >= 0 && tap < taps)
+                sums->running[row][0] =
+                    add_by_lane(sums->running[row][0], values, factors[clamp(tap, 0, TAPS - 1)]);
+        }
     }
 }
 
-#define ADD_TAP(tap) add_tap(input1, WEIGHTS, &tile, pixels, tap, &sums)
+/* Adds TAPS taps of every line of the window, from the tap `first_x` of each on. A line in the
+ * padding adds nothing. */
+INLINE void add_taps(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const strip *own,
+                     int first_x, accumulators *sums) {
+    const product_args *product = &tile->args->product;
+    int slice = loaded_vec4(tile, own->first_vec4, 1);
+    channel_offsets channels =
+        find_channels(product, slice * VEC4, product->columns, product->multiplier);
+    coordinate places[INPUTS];
+    EACH_LOAD(input) {
+        uint output = own->first.x + input / SHIFT * tile->args->spacing.size;
+        places[input] =
+            place_in_line(tile, input_position(&tile->sub.x, output, first_x + input % SHIFT));
+    }
+    uint y = input_position(&tile->sub.y, own->first.y, 0), offset = first_x * PACKED_PITCH(tile);
+    coordinate line = line_of(tile, own->first.image, y);
+    k_position first;
+    first.x = first_x;
+    first.channel = 0;
+    ROLLED(first.y = 0; first.y < product->y.taps; first.y++) {
+        if (y < product->y.input_size)
+            add_line(x, weights, tile, first, offset, line, places, channels, slice, sums);
+        y += product->y.dilation;
+        line = next_line(product, line);
+        offset += product->x.taps * PACKED_PITCH(tile);
+    }
+}
 
 KERNEL gemm_gpu_depthwise(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
-    gpu_tile tile = tile_of(&args);
-    /* A tile may overhang M or N, and a work-item that has no output is spare. */
-    if (IS_SPARE(tile, args))
+    gpu_tile tile;
+    find_tile(&args, &tile);
+    strip own = find_strip(&tile, args.spacing.size);
+    if (own.is_spare)
         return;
-    pixel pixels[ROWS];
     accumulators sums;
-    EACH_ROW(row) {
-        pixels[row] = pixel_of(&tile, OPERAND_X, ITEM_DOWN + row * ITEMS_DOWN);
-    }
     start_sums(&sums);
-    SUM_OVER_K(tile, sums, ADD_TAP);
+#if IS_WIDE
+    ROLLED(int first_x = 0; first_x < args.product.x.taps; first_x += TAPS) {
+        add_taps(input1, WEIGHTS, &tile, &own, first_x, &sums);
+    }
+#else
+    add_taps(input1, WEIGHTS, &tile, &own, 0, &sums);
+#endif
+    settle(&sums);
     peaks seen = NO_PEAKS;
-    store_sums(TARGET, EACH_INPUT(PASS_INPUT)(&tile), &sums, &seen);
+    store_strip(TARGET, EACH_INPUT(PASS_INPUT)(&tile), &own, args.spacing.size, &sums, &seen);
     REPORT_PEAKS(seen);
 }

@@ -2,22 +2,28 @@
  *
  *     packed[subproblem][k][n] = weights[k, n]
  *
- * K and N are padded to whole vec4s, and the copy is a buffer or an image. A work-item packs four
- * columns of one term, and `args.rows` is the number of work-items. The options are listed in
- * gemm/gpu_terms.cl. */
+ * K and N are padded as terms_args describes. The copy is a buffer, or an image whose row is a term
+ * and whose texel is four columns. A work-item packs four columns of one term, and `args.rows` is
+ * the number of work-items. The options are listed in gemm/gpu_terms.cl. */
 #include "cl_kernels/gemm/gpu_terms.cl"
 
 KERNEL gemm_gpu_pack_weights(OUTPUT packed, INPUT(OPERAND_WEIGHTS) weights, gpu_product_args args) {
-    int item = get_global_id(0);
-    if (item >= args.rows)
+    int row = get_global_id(0);
+    if (row >= args.rows)
         return;
-    int column = take_coordinate(&item, args.terms.column_vec4s) * VEC4;
-    int lane = take_coordinate(&item, TERMS_PER_VEC4),
-        k4 = take_coordinate(&item, args.terms.vec4s);
-    subproblem sub = subproblem_numbered(&args.product, item);
-    vec4 values = gather_weights(weights, &args, &sub, k4, lane, column);
-    const numbers_args *numbers = &args.product.numbers;
-    uint stored[] = {encode(values.x, numbers), encode(values.y, numbers),
-                     encode(values.z, numbers), encode(values.w, numbers)};
-    STORE_RUN(packed, packed_address(&args.terms, &sub, k4, lane, column), VEC4, stored);
+    int column = take_coordinate(&row, args.terms.column_vec4s) * VEC4, number = row;
+    int term = take_coordinate(&number, args.terms.packed_terms);
+    /* In a depthwise convolution, each k4 is a single term. */
+    int lane = args.terms.packed_terms > args.terms.vec4s ? take_coordinate(&term, VEC4) : 0;
+    subproblem sub = subproblem_numbered(&args.product, number);
+    vec4 values = 0;
+    if (term < args.terms.vec4s)
+        values = gather_weights(weights, &args.product, &sub, k_position_of(&args.terms, term),
+                                lane, column);
+    uint stored[VEC4];
+    EACH_LANE(index, VEC4) {
+        stored[index] = encode(LANE(values, index), &args.product.numbers);
+    }
+    int pitch = (IS_IMAGE(0) ? TEXELS_PER_ROW : args.terms.column_vec4s) * VEC4;
+    STORE_RUN(packed, row * pitch + column, VEC4, stored);
 }

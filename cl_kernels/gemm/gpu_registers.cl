@@ -2,93 +2,144 @@
  * (gemm/args.h) that stages no operands in local memory. That suits phones, and a small M on any
  * GPU.
  *
- * A work-item sums ROWS rows by VEC4S vec4s (vectors of four) of columns in registers, over its
- * range of K. `k4` is an index along K in vec4s. A layer is a set of work-items that covers the
- * work-group's tile once. If there are several, they sum different ranges of K, and merge their
- * sums through local memory.
+ * A work-item sums a strip (gemm/gpu_strip.cl) of ROWS outputs by VEC4S vec4s (vectors of four) of
+ * columns in registers, over its range of K. It loops over the taps outside and the channels
+ * inside. All that concerns a tap, such as the test for the padding, is done outside, so the inner
+ * loop only loads, multiplies and counts. `k4` is an index along K in vec4s.
  *
- * Options, besides those of gemm/gpu_tile.cl:
- * LAYERS       the layers in a work-group
+ * A layer is a set of work-items that covers the work-group's tile once. If there are several, they
+ * sum different ranges of K, and merge their sums through local memory.
+ *
+ * Options, besides those of gemm/gpu_strip.cl:
+ * HAS_LAYERS   a work-group has more than one layer
  * REQUANTIZES  the operands are quantized, and the inner loop is gemm/quantized/gpu_dot.cl */
-#include "cl_kernels/gemm/gpu_direct.cl"
+#include "cl_kernels/gemm/gpu_lines.cl"
 
 #if REQUANTIZES
 #include "cl_kernels/gemm/quantized/gpu_dot.cl"
-#define ADD_TERMS(k4) add_bytes(input1, packed, &tile, pixels, k4, &sums, &totals)
 #else
-#define ADD_TERMS(k4) add_terms(input1, WEIGHTS, &tile, pixels, k4, &sums)
+/* Only a quantized product keeps totals besides its sums. */
+typedef int byte_totals;
+#define start_totals(totals)
+#define take_off_zero_points(tile, totals, vec4s, sums)
 
-/* Adds one vec4 of K to all of this work-item's sums. */
+/* The inner loop's body: adds one vec4 of K to all of this work-item's sums. */
 INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
-                      const pixel *pixels, uint k4, accumulators *sums) {
-    vec4 factors[VEC4S][VEC4];
-    EACH_VEC4(across) {
-        EACH_LANE(lane, VEC4) {
-            factors[across][lane] = load_weights(
-                weights, tile, k4, lane, column_of(tile, ITEM_ACROSS + across * ITEMS_ACROSS));
-        }
-    }
+                      const k_cursor *cursor, int first_vec4, accumulators *sums,
+                      byte_totals *totals) {
+    vec4 terms[ROWS];
     EACH_ROW(row) {
-        /* A transposed convolution skips the taps that lie outside its input. */
-        if (!has_terms(tile, pixels[row], k4))
-            continue;
-        vec4 terms = load_terms(x, tile, pixels[row], k4);
+        terms[row] = without_spare_lanes(
+            load_x(x, &tile->args->product, cursor->line, cursor->places[row], cursor->channels),
+            cursor->channel, cursor->end_channel);
+    }
+    EACH_LANE(lane, VEC4) {
         EACH_VEC4(across) {
-            sums->running[row][across] =
-                add_products(sums->running[row][across], terms, factors[across]);
+            vec4 factors = load_weights(weights, tile, cursor->weights + lane * PACKED_PITCH(tile),
+                                        cursor->position, lane, first_vec4, across);
+            EACH_ROW(row) {
+                /* A transposed convolution has no terms outside its input. Zeros in their place
+                 * would make NaN of an infinite weight. */
+                if (!TRANSPOSED || cursor->places[row] != OUTSIDE)
+                    sums->running[row][across] += LANE(terms[row], lane) * factors;
+            }
         }
     }
 }
 #endif
 
-/* The work-items of all layers but the first. */
-enum { OTHER_ITEMS = GROUP_SIZE - LAYER_ITEMS };
+/* The inner loop is unrolled this many times. A work-item with few sums has too little arithmetic
+ * to hide the latency of its loads, so it issues several at once. */
+enum { K_UNROLL = ROWS * VEC4S > 2 ? 1 : 4 };
+
+/* Adds that many vec4s of K, from `k4` on. They all belong to the tap at `position`. */
+INLINE void add_tap(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const strip *own,
+                    int k4, int vec4s, k_position position, accumulators *sums,
+                    byte_totals *totals) {
+    int first_vec4 = loaded_vec4(tile, own->first_vec4, VEC4S);
+    k_cursor cursor;
+    find_cursor(tile, own, k4, position, &cursor);
+    ROLLED(; K_UNROLL > 1 && vec4s >= K_UNROLL; vec4s -= K_UNROLL) {
+        UNROLLED(int turn = 0; turn < K_UNROLL; turn++) {
+            add_terms(x, weights, tile, &cursor, first_vec4, sums, totals);
+            step_cursor(tile, &cursor);
+        }
+    }
+    ROLLED(; vec4s > 0; vec4s--) {
+        add_terms(x, weights, tile, &cursor, first_vec4, sums, totals);
+        step_cursor(tile, &cursor);
+    }
+}
+
+/* Moves a position `vec4s` on, at most to the start of the next tap. */
+INLINE void advance(const terms_args *terms, int vec4s, k_position *position) {
+    position->channel += vec4s * VEC4;
+    bool ends_tap = position->channel == terms->channel_vec4s.size * VEC4;
+    bool ends_line = ends_tap && position->x + 1 == terms->x_taps.size;
+    position->channel = ends_tap ? 0 : position->channel;
+    position->x = ends_line ? 0 : position->x + ends_tap;
+    position->y += ends_line;
+}
+
+/* Sums the vec4s of K from `first` up to `end` into sums->settled. */
+INLINE void sum_over_k(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const strip *own,
+                       int first, int end, accumulators *sums) {
+    const terms_args *terms = &tile->args->terms;
+    k_position position = k_position_of(terms, first);
+    byte_totals totals;
+    start_totals(&totals);
+    start_sums(sums);
+    int k4 = first;
+    do {
+        ROLLED(int last = end_of_run(k4, end); k4 < last;) {
+            int vec4s = min(last - k4, (int)terms->channel_vec4s.size - (position.channel >> 2));
+            add_tap(x, weights, tile, own, k4, vec4s, position, sums, &totals);
+            advance(terms, vec4s, &position);
+            k4 += vec4s;
+        }
+        settle(sums);
+    } while (SETTLES && k4 < end);
+    take_off_zero_points(tile, &totals, k4 - first, sums);
+}
 
 /* Adds the sums of all other layers to the first layer's. Every work-item must call it. */
-INLINE void merge_layers(accumulators *sums, local summed4 *layer_sums) {
-#define LAYER_SUM(layer)                                                                           \
-    layer_sums[(row * VEC4S + across) * OTHER_ITEMS + ((layer)-1) * LAYER_ITEMS + ITEM_IN_LAYER]
+INLINE void merge_layers(const gpu_tile *tile, const strip *own, accumulators *sums,
+                         local summed4 *layer_sums) {
+    uint item = get_local_id(0);
+    uint layer_items = 1 << (tile->args->shape.down_bits + tile->args->shape.across_bits);
+#define SUM_OF(item) layer_sums[(row * VEC4S + across) * GROUP_SIZE + (item)]
     EACH_SUM(row, across) {
-        if (ITEM_LAYER > 0)
-            LAYER_SUM(ITEM_LAYER) = total_of(sums, row, across);
+        SUM_OF(item) = sums->settled[row][across];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (ITEM_LAYER > 0)
+    if (own->layer > 0)
         return;
-    _Pragma("unroll 4") for (int layer = 1; layer < LAYERS; layer++) {
+    ROLLED(uint other = item + layer_items; other < GROUP_SIZE; other += layer_items) {
         EACH_SUM(row, across) {
-            sums->running[row][across] += LAYER_SUM(layer);
+            sums->settled[row][across] += SUM_OF(other);
         }
     }
 }
 
 KERNEL gemm_gpu_registers(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
-    gpu_tile tile = tile_of(&args);
-    bool is_spare = IS_SPARE(tile, args);
-    /* A spare work-item has no output inside M and N. With layers it must still reach the barrier,
-     * so it gets an empty range of K. */
-    if (is_spare && LAYERS == 1)
+    gpu_tile tile;
+    find_tile(&args, &tile);
+    strip own = find_strip(&tile, 1);
+    /* With layers, a spare work-item must still reach the barrier, so it sums an empty range. */
+    if (own.is_spare && !HAS_LAYERS)
         return;
-    tile.end_k4 = is_spare ? tile.first_k4 : tile.end_k4;
-    pixel pixels[ROWS];
+    int range = HAS_LAYERS ? (tile.split << args.shape.layer_bits) + own.layer : tile.split;
+    int first = range * args.split_vec4s, end = min(first + args.split_vec4s, args.terms.vec4s);
     accumulators sums;
-    EACH_ROW(row) {
-        pixels[row] = pixel_of(&tile, OPERAND_X, ITEM_DOWN + row * ITEMS_DOWN);
-    }
-    start_sums(&sums);
-#if REQUANTIZES
-    byte_totals totals = {{0}};
-#endif
-    SUM_OVER_K(tile, sums, ADD_TERMS);
-#if REQUANTIZES
-    take_off_zero_points(&tile, &totals, &sums);
-#endif
-#if LAYERS > 1
-    local summed4 layer_sums[ROWS * VEC4S * OTHER_ITEMS];
-    merge_layers(&sums, layer_sums);
+    sum_over_k(input1, WEIGHTS, &tile, &own, first, HAS_LAYERS && own.is_spare ? first : end,
+               &sums);
+#if HAS_LAYERS
+    local summed4 layer_sums[ROWS * VEC4S * GROUP_SIZE];
+    merge_layers(&tile, &own, &sums, layer_sums);
+    if (own.layer > 0 || own.is_spare)
+        return;
 #endif
     peaks seen = NO_PEAKS;
-    if (ITEM_LAYER == 0)
-        store_sums(TARGET, EACH_INPUT(PASS_INPUT)(&tile), &sums, &seen);
+    store_strip(TARGET, EACH_INPUT(PASS_INPUT)(&tile), &own, 1, &sums, &seen);
     REPORT_PEAKS(seen);
 }

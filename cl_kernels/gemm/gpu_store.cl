@@ -1,12 +1,119 @@
-/* Stores a work-item's sums, for gpu_shared.cl, gpu_registers.cl and gpu_depthwise.cl. They go to
- * the output with the bias and the epilogue applied or, with STORES_PARTIAL_SUMS, unchanged to
- * scratch memory. An `ending` is what finishing a sum needs besides the sum (gemm/epilogue.cl).
+/* Stores a work-item's sums, for all the GPU kernels. They go to the output with the bias and the
+ * epilogue applied or, with STORES_PARTIAL_SUMS, unchanged to scratch memory. An `ending` is what
+ * finishing a sum needs besides the sum (gemm/epilogue.cl).
  *
  * Options, besides those of gemm/gpu_tile.cl:
  * STORES_PARTIAL_SUMS  a final kernel adds up the sums, and applies the bias and the epilogue
  * SCATTERS             if defined, a fused shuffle says where each output channel lies
  * TRANSPOSED           the op is conv_transpose2d */
 #include "cl_kernels/gemm/gpu_tile.cl"
+
+/* Where a work-item's sums belong. */
+typedef struct {
+    int exists[ROWS];              /* 0 for a row past the end of the output */
+    int output[ROWS], extra[ROWS]; /* each row's address in those operands, at channel 0 */
+    int columns[VEC4S];            /* the first column of each vec4 */
+} destinations;
+
+INLINE int address_of_pixel(const gpu_tile *tile, int operand, int image, int y, int x) {
+    const operand_args *axes = &tile->args->product.operands[operand];
+    return tile->sub.offsets[operand] + along(axes->image, image) + along(axes->y, y) +
+           along(axes->x, x);
+}
+
+/* Fills in one row's destination. M is that of the largest phase of a transposed convolution, so a
+ * pixel may lie outside the output even if it is `in_range` of M. A row that does not exist gets an
+ * address in the extra input that is safe to read. */
+INLINE void locate_row(const gpu_tile *tile, pixel at, bool in_range, int row, destinations *to) {
+    const product_args *product = &tile->args->product;
+    uint y = tile->sub.y.first_output + (uint)at.y * tile->sub.y.output_step;
+    uint x = tile->sub.x.first_output + (uint)at.x * tile->sub.x.output_step;
+    bool exists = in_range & (y < product->y.output_size) & (x < product->x.output_size);
+    to->exists[row] = exists;
+    to->output[row] = address_of_pixel(tile, OPERAND_OUTPUT, at.image, y, x);
+    to->extra[row] = exists ? address_of_pixel(tile, OPERAND_EXTRA, at.image, y, x)
+                            : tile->sub.offsets[OPERAND_EXTRA];
+}
+
+/* What a column adds to an address in an operand. Columns past the end of N repeat the last one. */
+INLINE int offset_of_column(const gpu_tile *tile, int operand, int column) {
+    const product_args *product = &tile->args->product;
+    int last = IS_RUN(operand) ? (product->columns - 1) & -VEC4 : product->columns - 1;
+    return along(product->operands[operand].channel,
+                 tile->sub.group * product->columns + min(column, last));
+}
+
+#if STORES_PARTIAL_SUMS
+INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
+                       const destinations *to, const accumulators *sums, peaks *seen) {
+    target += tile->split * tile->args->split_stride;
+    EACH_SUM(row, across) {
+        summed4 sum = sums->settled[row][across];
+        EACH_LANE(lane, IS_RUN(OPERAND_OUTPUT) ? 1 : VEC4) {
+            int column = to->columns[across] + lane;
+            int address = to->output[row] + offset_of_column(tile, OPERAND_OUTPUT, column);
+            bool is_result = to->exists[row] && column < tile->args->product.columns;
+            if (is_result && IS_RUN(OPERAND_OUTPUT))
+                *(global summed4 *)(target + address) = sum;
+            else if (is_result)
+                target[address] = LANE(sum, lane);
+        }
+    }
+}
+
+#else
+/* Defines load_columns_N(), which loads four columns of the float operand N from a row's
+ * address. */
+#define DEFINE_LOAD_COLUMNS(operand)                                                               \
+    INLINE float4 JOIN(load_columns_, operand)(INPUT(operand) memory, const gpu_tile *tile,        \
+                                               int address, int column) {                          \
+        float lanes[VEC4];                                                                         \
+        if (IS_RUN(operand))                                                                       \
+            return BY_KIND(load_floats_from_, operand)(                                            \
+                operand, memory, address + offset_of_column(tile, operand, column));               \
+        EACH_LANE(lane, VEC4) {                                                                    \
+            lanes[lane] = LOAD_NUMBER(operand, memory,                                             \
+                                      address + offset_of_column(tile, operand, column + lane),    \
+                                      &tile->args->product.numbers);                               \
+        }                                                                                          \
+        return (float4)(lanes[0], lanes[1], lanes[2], lanes[3]);                                   \
+    }
+#if HAS_BIAS && !REQUANTIZES
+DEFINE_LOAD_COLUMNS(OPERAND_BIAS)
+#endif
+#if HAS_EXTRA
+DEFINE_LOAD_COLUMNS(OPERAND_EXTRA)
+#endif
+
+/* The 32 bits that an operand of a quantized product has for each of four columns. */
+INLINE uint4 load_words(global const uint *words, const gpu_tile *tile, int operand, int column) {
+    words += tile->args->product.operands[operand].offset;
+#define WORD_AT(lane) words[offset_of_column(tile, operand, column + lane)]
+    return (uint4)(WORD_AT(0), WORD_AT(1), WORD_AT(2), WORD_AT(3));
+}
+
+/* The bias of four columns, or 0 if there is none. */
+INLINE summed4 bias_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int column) {
+#if !HAS_BIAS
+    return 0;
+#elif REQUANTIZES
+    return load_words(input3, tile, OPERAND_BIAS, column);
+#else
+    return load_columns_3(input3, tile, tile->args->product.operands[OPERAND_BIAS].offset, column);
+#endif
+}
+
+/* The fourth input for four columns of a row: the epilogue's extra input, the weights' scales, or
+ * else 1. */
+INLINE float4 fourth_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int address, int column) {
+#if HAS_EXTRA
+    return load_columns_4(input4, tile, address, column);
+#elif HAS_FOURTH
+    return as_float4(load_words(input4, tile, OPERAND_EXTRA, column));
+#else
+    return 1;
+#endif
+}
 
 /* What a channel adds to an address in the output. */
 INLINE int output_channel(const product_args *product, int channel) {
@@ -17,123 +124,87 @@ INLINE int output_channel(const product_args *product, int channel) {
 #endif
 }
 
-/* Finishes and stores four columns of the row at `address`. The output's padding lanes get
- * zeros. */
-INLINE void store_vec4(DECLARE_TARGET, const gpu_tile *tile, int address, int column, summed4 sum,
-                       const ending *endings, peaks *seen) {
+/* Stores four columns of the row at `address`. */
+INLINE void store_vec4(OUTPUT output, const gpu_tile *tile, int address, int column,
+                       const result_bits *values) {
     const product_args *product = &tile->args->product;
-    axis_args axis = product->operands[OPERAND_OUTPUT].channel;
     int first = tile->sub.group * product->columns + column;
-    summed lanes[] = {sum.x, sum.y, sum.z, sum.w};
-#if STORES_PARTIAL_SUMS
-    target += tile->split * tile->args->split_stride;
-    if (IS_RUN(OPERAND_OUTPUT))
-        *(global summed4 *)(target + address + first) = sum;
-    EACH_LANE(lane, VEC4) {
-        if (!IS_RUN(OPERAND_OUTPUT) && column + lane < product->columns)
-            target[address + along(axis, first + lane)] = lanes[lane];
-    }
-#else
-    result_bits values[VEC4];
-    EACH_LANE(lane, VEC4) {
-        values[lane] =
-            column + lane < product->columns
-                ? finish_sum(lanes[lane], endings[lane], &product->numbers, ALL_LANES, seen)
-                : 0;
-    }
 #if IS_RUN(OPERAND_OUTPUT)
-    STORE_RUN(target, address + along(axis, first), VEC4, values);
+    STORE_RUN(output, address + output_channel(product, first), VEC4, values);
 #else
     EACH_LANE(lane, VEC4) {
         if (column + lane < tile->stored_columns)
-            store_one(target, address + output_channel(product, first + lane), values[lane]);
+            store_one(output, address + output_channel(product, first + lane), values[lane]);
     }
 #endif
+}
+
+/* Applies the fused activation to one vec4 of each row. If the arguments choose it, one branch
+ * serves them all. On a GPU the host offers only these two that way, with a relu as a clip. */
+#define CLIP(value, bounds) clipped(*(value), as_float((bounds)[0]), as_float((bounds)[1]))
+#define ACTIVATE_EACH(function)                                                                    \
+    UNROLLED(int index = 0; index < ROWS * VEC4; index++) {                                        \
+        values[index] = function(&values[index], numbers->then_parameters);                        \
+    }
+INLINE void activate(summed *values, const numbers_args *numbers) {
+#if defined(HAS_USUAL_THEN)
+    if (usual_activation(numbers) == USUAL_CLIP)
+        ACTIVATE_EACH(CLIP)
+    else if (usual_activation(numbers) == USUAL_HARDSWISH)
+        ACTIVATE_EACH(op_hardswish)
+#elif !REQUANTIZES
+    ACTIVATE_EACH(THEN)
 #endif
 }
 
-/* A column's address in an operand that has one value for each output channel. Columns past the end
- * of N repeat the last one. */
-INLINE int address_by_column(const gpu_tile *tile, int operand, int column) {
+/* Finishes and stores one vec4 of columns in all the rows. The output's padding lanes get zeros.
+ * The extra inputs of all rows are loaded before the first store, since a compiler can't move a
+ * load ahead of a store that may alias it. */
+INLINE void store_columns(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
+                          const destinations *to, const accumulators *sums, int across,
+                          peaks *seen) {
     const product_args *product = &tile->args->product;
-    const operand_args *axes = &product->operands[operand];
-    return axes->offset + along(axes->channel, tile->sub.group * product->columns +
-                                                   min(column, product->columns - 1));
+    int column = to->columns[across];
+    if (column >= tile->stored_columns)
+        return;
+    summed4 bias = bias_of(EACH_INPUT(PASS_INPUT) tile, column);
+    summed values[ROWS * VEC4];
+    ending endings[HAS_EXTRA ? ROWS : 1][VEC4];
+    UNROLLED(int row = 0; row < (HAS_EXTRA ? ROWS : 1); row++) {
+        float4 fourth = fourth_of(EACH_INPUT(PASS_INPUT) tile, to->extra[row], column);
+        EACH_LANE(lane, VEC4) {
+            endings[row][lane] = ending_of(LANE(fourth, lane), LANE(bias, lane), &product->numbers);
+        }
+    }
+    EACH_ROW(row) {
+        summed4 sum = sums->settled[row][across] + bias;
+        EACH_LANE(lane, VEC4) {
+            values[row * VEC4 + lane] = LANE(sum, lane);
+            note_overflow(LANE(sum, lane), to->exists[row] & (column + lane < product->columns),
+                          seen);
+        }
+    }
+    activate(values, &product->numbers);
+    EACH_ROW(row) {
+        result_bits stored[VEC4];
+        EACH_LANE(lane, VEC4) {
+            bool is_result = to->exists[row] & (column + lane < product->columns);
+            result_bits finished =
+                finish_activated_sum(values[row * VEC4 + lane], endings[HAS_EXTRA ? row : 0][lane],
+                                     &product->numbers, is_result, seen);
+            stored[lane] = is_result ? finished : 0;
+        }
+        if (to->exists[row])
+            store_vec4(output, tile, to->output[row], column, stored);
+    }
 }
 
-/* The bias of four columns, or 0 if there is none or the final kernel adds it. */
-INLINE summed4 bias_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int column) {
-#if HAS_BIAS && !STORES_PARTIAL_SUMS
-#define BIAS(lane)                                                                                 \
-    decode_bias(                                                                                   \
-        LOAD_ONE(OPERAND_BIAS, input3, address_by_column(tile, OPERAND_BIAS, column + lane)),      \
-        &tile->args->product.numbers)
-    return (summed4)(BIAS(0), BIAS(1), BIAS(2), BIAS(3));
-#else
-    return 0;
-#endif
-}
-
-/* Whether a row is an output of its subproblem. M is that of the largest phase of a transposed
- * convolution, and another phase may have fewer outputs. */
-INLINE bool is_in_phase(const gpu_tile *tile, pixel at) {
-    const product_args *product = &tile->args->product;
-    return !TRANSPOSED || (at.y < product->y.output_size && at.x < product->x.output_size);
-}
-
-/* The fourth input for four columns of a row: the epilogue's extra input, the weights' scales, or
- * else 1. Rows and columns past the end read valid memory, and their values are not used. */
-INLINE float4 fourth_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int row, int column) {
-#if HAS_EXTRA && !STORES_PARTIAL_SUMS
-    const product_args *product = &tile->args->product;
-    axis_args axis = product->operands[OPERAND_EXTRA].channel;
-    int first = tile->sub.group * product->columns, last = product->columns - 1;
-    pixel at = pixel_of(tile, OPERAND_EXTRA, row);
-    if (!is_in_phase(tile, at))
-        return 0;
-    if (IS_RUN(OPERAND_EXTRA))
-        return BY_KIND(load_floats_from_, OPERAND_EXTRA)(
-            OPERAND_EXTRA, input4, at.address + along(axis, first + min(column, last & -VEC4)));
-#define EXTRA(lane)                                                                                \
-    LOAD_NUMBER(OPERAND_EXTRA, input4, at.address + along(axis, first + min(column + lane, last)), \
-                &product->numbers)
-    return VEC4_OF(EXTRA);
-#elif HAS_FOURTH && !STORES_PARTIAL_SUMS
-#define SCALE(lane)                                                                                \
-    ((global const float *)input4)[address_by_column(tile, OPERAND_EXTRA, column + lane)]
-    return VEC4_OF(SCALE);
-#else
-    return 1;
-#endif
-}
-
-/* Finishes and stores all of this work-item's sums that lie inside the output. For each vec4 of
- * columns, the extra inputs of all rows are loaded before the first store, since the compiler can't
- * move a load ahead of a store that may alias it. */
 INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
-                       const accumulators *sums, peaks *seen) {
-    const gpu_product_args *args = tile->args;
-    EACH_VEC4(across) {
-        int column = (tile->first_vec4 + ITEM_ACROSS + across * ITEMS_ACROSS) * VEC4;
-        summed4 bias = bias_of(EACH_INPUT(PASS_INPUT) tile, column);
-        summed biases[] = {bias.x, bias.y, bias.z, bias.w};
-        ending endings[HAS_EXTRA ? ROWS : 1][VEC4];
-        UNROLLED(int row = 0; row < (HAS_EXTRA ? ROWS : 1); row++) {
-            float4 fourth =
-                fourth_of(EACH_INPUT(PASS_INPUT) tile, ITEM_DOWN + row * ITEMS_DOWN, column);
-            float lanes[] = {fourth.x, fourth.y, fourth.z, fourth.w};
-            EACH_LANE(lane, VEC4) {
-                endings[row][lane] = ending_of(lanes[lane], biases[lane], &args->product.numbers);
-            }
-        }
-        EACH_ROW(row) {
-            int in_tile = ITEM_DOWN + row * ITEMS_DOWN;
-            pixel at = pixel_of(tile, OPERAND_OUTPUT, in_tile);
-            summed4 sum = total_of(sums, row, across);
-            if (is_in_phase(tile, at) && tile->first_row + in_tile < args->rows &&
-                column < tile->stored_columns)
-                store_vec4(target, tile, at.address, column, sum + bias,
-                           endings[HAS_EXTRA ? row : 0], seen);
-        }
-    }
+                       const destinations *to, const accumulators *sums, peaks *seen) {
+    /* Not all compilers unroll a loop this long, and the sums would then have to lie in memory. */
+    store_columns(target, EACH_INPUT(PASS_INPUT) tile, to, sums, 0, seen);
+#if VEC4S == 2
+    store_columns(target, EACH_INPUT(PASS_INPUT) tile, to, sums, 1, seen);
+#endif
 }
+#endif

@@ -1,40 +1,22 @@
-/* What the GPU kernels share: a work-group's tile of the output, the loads of x and the weights,
- * and a work-item's accumulators. gpu_shared.cl, gpu_registers.cl and gpu_depthwise.cl include it
- * through gpu_store.cl.
+/* What the GPU kernels share: their parameters, a work-group's tile of the output, the loads of x
+ * and the weights, and a work-item's accumulators. They include it through gpu_store.cl.
  *
  * A vec4 is four neighbouring columns or terms, and `k4` is an index along K in vec4s. "Down" is
- * along M, and "across" is along N. A work-item's rows and vec4s of columns interleave with its
- * neighbours': its row r is ITEM_DOWN + r * ITEMS_DOWN of the tile, and its vec4 v is ITEM_ACROSS +
- * v * ITEMS_ACROSS.
+ * along M, and "across" is along N.
  *
  * Options, besides those of the two included files:
- * ROWS, VEC4S               a work-item computes ROWS rows by VEC4S vec4s of columns
- * ITEMS_DOWN, ITEMS_ACROSS  the work-items that cover a tile, along M and N
- * ITEM_SPACING              this many consecutive work-items go across before the next go down, so
- *                           that they touch neighbouring memory
- * LAYERS                    the work-group covers its tile this many times, and each layer of
- *                           work-items sums a different range of K
- * IS_PACKED                 the kernel takes packed weights, of the kind KIND_packed
- * IS_PADDED                 a tap may lie outside the input
- * TRANSPOSED                the op is conv_transpose2d
- * IS_RAGGED                 the last vec4 of channels is partly filled
- * HAS_LONG_SUMS             a work-item sums more than LONGEST_RUN_OF_TERMS float terms
- * STORES_PARTIAL_SUMS       the sums go to scratch memory, for gemm/split_k_reduction.cl */
+ * ROWS, VEC4S          a work-item computes ROWS rows by VEC4S vec4s of columns, 1 or 2
+ * IS_PACKED            the kernel takes packed weights, of the kind KIND_packed
+ * IS_PADDED            a tap may lie outside the input
+ * IS_RAGGED            the last vec4 of x's channels is partly filled
+ * IS_X_BLOCKED         x's channels are a blocked axis, although its vec4s are not runs
+ * HAS_LONG_SUMS        a work-item sums more than LONGEST_RUN_OF_TERMS float terms
+ * STORES_PARTIAL_SUMS  the sums go to scratch memory, for gemm/split_k_reduction.cl */
 #include "cl_kernels/gemm/epilogue.cl"
 #include "cl_kernels/gemm/gpu_terms.cl"
 
 typedef JOIN(SUMMED, 4) summed4;
 
-enum { TILE_ROWS = ITEMS_DOWN * ROWS, TILE_VEC4S = ITEMS_ACROSS * VEC4S };
-
-enum { LAYER_ITEMS = ITEMS_DOWN * ITEMS_ACROSS };
-
-/* This work-item's position in its work-group. */
-#define ITEM_LAYER (LAYERS > 1 ? (uint)get_local_id(0) / LAYER_ITEMS : 0)
-#define ITEM_IN_LAYER ((uint)get_local_id(0) - ITEM_LAYER * LAYER_ITEMS)
-#define ITEM_DOWN (ITEM_IN_LAYER / ITEM_SPACING % ITEMS_DOWN)
-#define ITEM_ACROSS                                                                                \
-    (ITEM_IN_LAYER / (ITEM_SPACING * ITEMS_DOWN) * ITEM_SPACING + ITEM_IN_LAYER % ITEM_SPACING)
 #define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
 #define EACH_VEC4(across) UNROLLED(int across = 0; across < VEC4S; across++)
 #define EACH_SUM(row, across) EACH_ROW(row) EACH_VEC4(across)
@@ -62,161 +44,152 @@ enum { LAYER_ITEMS = ITEMS_DOWN * ITEMS_ACROSS };
 #endif
 #define DECLARE_BUFFERS OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_PACKED DECLARE_SCRATCH
 
-/* A work-group's tile, and the range of K that this work-item sums for it. */
+/* The part of the output that a work-group computes. */
 typedef struct {
     const gpu_product_args *args;
     subproblem sub;
-    int first_row, first_vec4; /* the tile's corner: along M, and along N in vec4s */
+    int down, across;   /* the tile's number along M and N */
     int stored_columns; /* N, plus the output's padding lanes in the last group of channels */
     int split;          /* which of the work-groups that share the tile's K this is */
-    int first_k4, end_k4;
 } gpu_tile;
 
-/* Work-groups are numbered along N (the fastest), M, the splits of K, and the subproblems. */
-INLINE gpu_tile tile_of(const gpu_product_args *args) {
-    uint group = (uint)get_global_id(0) / GROUP_SIZE;
-    gpu_tile tile = {args};
-    tile.first_vec4 = take_index(&group, args->tiles_across) * TILE_VEC4S;
-    tile.first_row = take_index(&group, args->tiles_down) * TILE_ROWS;
-    tile.split = take_index(&group, args->splits);
-    tile.sub = subproblem_numbered(&args->product, group);
-    tile.stored_columns =
+/* Work-groups are numbered along N (the fastest), M, the splits of K, and the subproblems. The
+ * number does not come from the work-item's id, so that a compiler sees that the whole work-group
+ * shares it, and keeps all that follows from it in scalar registers. A long launch is queued in
+ * pieces, each with an offset. */
+INLINE void find_tile(const gpu_product_args *args, gpu_tile *tile) {
+    uint group = (uint)get_group_id(0) + (uint)get_global_offset(0) / GROUP_SIZE;
+    tile->args = args;
+    tile->across = take_index(&group, args->tiles_across);
+    tile->down = take_index(&group, args->tiles_down);
+    tile->split = STORES_PARTIAL_SUMS ? take_index(&group, args->splits) : 0;
+    tile->sub = subproblem_numbered(&args->product, group);
+    tile->stored_columns =
         args->product.columns +
-        (tile.sub.group == args->product.groups - 1 ? args->product.padding_lanes : 0);
-    tile.first_k4 = (tile.split * LAYERS + ITEM_LAYER) * args->split_vec4s;
-    tile.end_k4 = min(tile.first_k4 + args->split_vec4s, args->terms.vec4s);
-    return tile;
+        (tile->sub.group == args->product.groups - 1 ? args->product.padding_lanes : 0);
 }
 
-/* Where a row lies in an operand: its address at channel 0, and its position in the image. For x,
- * that is the position of the row's first tap, which may lie in the padding. */
+/* A row of the GEMM: a pixel among its subproblem's outputs. */
 typedef struct {
-    int address, y, x;
+    int image, y, x;
 } pixel;
 
-/* Locates a row of the tile in an operand. Rows past the end of M repeat the last one. */
-INLINE pixel pixel_of(const gpu_tile *tile, int operand, int row) {
-    const gpu_product_args *args = tile->args;
-    const operand_args *axes = &args->product.operands[operand];
-    const phase *down = &tile->sub.y, *right = &tile->sub.x;
-    /* m = (image * y_outputs + y) * x_outputs + x, so the image is left once x and y are taken. */
-    uint image = min(tile->first_row + row, args->rows - 1);
-    int x = take_index(&image, args->x_outputs), y = take_index(&image, args->y_outputs);
+/* Inverts row = (image * y_outputs + y) * x_outputs + x. Rows past the end repeat the last one. */
+INLINE pixel pixel_numbered(const gpu_product_args *args, uint row) {
     pixel at;
-    at.y = operand == OPERAND_X ? down->first_input + y * down->input_step
-                                : down->first_output + y * down->output_step;
-    at.x = operand == OPERAND_X ? right->first_input + x * right->input_step
-                                : right->first_output + x * right->output_step;
-    at.address = tile->sub.offsets[operand] + along(axes->image, image) + along(axes->y, at.y) +
-                 along(axes->x, at.x);
+    row = min(row, (uint)args->rows - 1);
+    at.x = take_index(&row, args->x_outputs);
+    at.y = take_index(&row, args->y_outputs);
+    at.image = row;
     return at;
 }
 
-/* The first column of the tile's vec4 number `across`. Vec4s past the end of N repeat the last
- * one. */
-INLINE int column_of(const gpu_tile *tile, int across) {
-    return min(tile->first_vec4 + across, tile->args->terms.column_vec4s - 1) * VEC4;
+/* The position in the input, along one axis, of an output's tap. It is unsigned, so that a position
+ * in the padding before the input is large, like one after it. */
+INLINE uint input_position(const phase *axis, uint output, uint tap) {
+    return axis->first_input + output * axis->input_step + tap * axis->tap_distance;
 }
 
-/* How far a tap lies from the first tap in the input, as (x, y). */
-INLINE int2 tap_offset_of(const gpu_tile *tile, k_position position) {
-    return (int2)(position.x * tile->sub.x.tap_distance, position.y * tile->sub.y.tap_distance);
+/* Gives zeros in the lanes of a vec4 of x whose channels, from `first` on, reach `end`. Memory may
+ * hold anything there, and a NaN would survive its weight of zero. */
+INLINE vec4 without_spare_lanes(vec4 values, int first, int end) {
+    return IS_RAGGED ? (vec4)(values.x, first + 1 < end ? values.y : 0,
+                              first + 2 < end ? values.z : 0, first + 3 < end ? values.w : 0)
+                     : values;
 }
 
-/* Whether a row's tap lies inside the input. A negative position is large as an unsigned number. */
-INLINE bool is_inside(const gpu_tile *tile, pixel at, k_position position) {
-    const product_args *product = &tile->args->product;
-    int2 tap_offset = tap_offset_of(tile, position);
-    return position.exists && (!IS_PADDED || ((uint)(at.y + tap_offset.y) < product->y.input_size &&
-                                              (uint)(at.x + tap_offset.x) < product->x.input_size));
+/* What each of the four channels of x from `first` on adds to an address. Those from `end` on
+ * repeat the one before. Each channel fills `repeats` lanes, which is 1 except in a depthwise
+ * convolution that makes several outputs from each input. A run needs only its first lane's. */
+INLINE int4 offsets_of_channels(const product_args *product, int first, int end, uint repeats) {
+    axis_args axis = product->operands[OPERAND_X].channel;
+    if (IS_RUN(OPERAND_X))
+        return along(axis, first);
+    int4 lanes = IS_RAGGED ? min((int4)(0, 1, 2, 3), end - 1 - first) : (int4)(0, 1, 2, 3);
+    if (!IS_X_BLOCKED && repeats == 1)
+        return first * axis.stride + lanes * axis.stride;
+    return OFFSET_ALONG(axis, as_int4(as_uint4(first + lanes) / repeats));
 }
 
-/* Whether a row has terms at k4. A convolution's padding is zeros that are multiplied, but a
- * transposed convolution has no terms outside its input. The two differ if a weight is infinite. */
-INLINE bool has_terms(const gpu_tile *tile, pixel at, uint k4) {
-    return !TRANSPOSED || is_inside(tile, at, k_position_of(&tile->args->terms, &tile->sub, k4));
-}
-
-/* Loads four channels of x from `first` on, at one tap of a row. A tap outside the input gives
- * zeros, and so do the channels from `end` on, whatever memory holds there. */
-INLINE vec4 load_x(INPUT(OPERAND_X) x, const gpu_tile *tile, pixel at, k_position position,
-                   int first, int end) {
-    const product_args *product = &tile->args->product;
-    const operand_args *axes = &product->operands[OPERAND_X];
-    if (!is_inside(tile, at, position))
-        return 0;
-    int2 tap_offset = tap_offset_of(tile, position);
-    int address = at.address + tap_offset.y * axes->y.stride + tap_offset.x * axes->x.stride;
-    if (IS_RUN(OPERAND_X)) {
-        vec4 values = CENTRED(LOAD_VEC4(OPERAND_X, x, address + along(axes->channel, first)), axes);
-        return IS_RAGGED ? (vec4)(values.x, first + 1 < end ? values.y : 0,
-                                  first + 2 < end ? values.z : 0, first + 3 < end ? values.w : 0)
-                         : values;
-    }
-#define CHANNEL_OF(lane) (IS_DEPTHWISE ? (first + lane) / product->multiplier : first + lane)
-#define CHANNEL(lane)                                                                              \
-    (IS_RAGGED && first + lane >= end                                                              \
-         ? 0                                                                                       \
-         : LOAD_NUMBER(OPERAND_X, x, address + along(axes->channel, CHANNEL_OF(lane)),             \
-                       &product->numbers))
-    return to_vec4(VEC4_OF(CHANNEL));
-}
-
-/* Loads x[row, 4 * k4] and the next three terms. */
-INLINE vec4 load_terms(INPUT(OPERAND_X) x, const gpu_tile *tile, pixel at, uint k4) {
-    int channels = tile->args->product.channels, first = tile->sub.group * channels;
-    k_position position = k_position_of(&tile->args->terms, &tile->sub, k4);
-    return load_x(x, tile, at, position, first + position.channel, first + channels);
-}
-
-/* Loads weights[4 * k4 + lane, column] and the next three columns. */
-INLINE vec4 load_weights(DECLARE_WEIGHTS, const gpu_tile *tile, uint k4, int lane, int column) {
-#if IS_PACKED
-    int address = packed_address(&tile->args->terms, &tile->sub, k4, lane, column);
-    return CENTRED(BY_KIND(load_vec4_from_, packed)(OPERAND_WEIGHTS, weights, address),
-                   &tile->args->product.operands[OPERAND_WEIGHTS]);
+/* Loads those channels of the pixel of x at `address`. */
+INLINE vec4 load_channels(INPUT(OPERAND_X) x, const product_args *product, int address,
+                          int4 offsets) {
+#if IS_RUN(OPERAND_X)
+    return CENTRED(LOAD_VEC4(OPERAND_X, x, address + offsets.x), &product->operands[OPERAND_X]);
 #else
-    return gather_weights(weights, tile->args, &tile->sub, k4, lane, column);
+#define CHANNEL(lane) LOAD_NUMBER(OPERAND_X, x, address + offsets.s##lane, &product->numbers)
+    return to_vec4(VEC4_OF(CHANNEL));
 #endif
 }
 
-/* A work-item's sums. Terms are added to `running`. `settled` is used only if HAS_LONG_SUMS: see
- * settle_if_due(). */
+/* The first of `count` vec4s of columns to load, in place of `first`, which may lie past the end of
+ * the packed weights. `first` is a multiple of `count`, and so is the length of their rows. */
+INLINE int loaded_vec4(const gpu_tile *tile, int first, int count) {
+    return min(first, tile->args->terms.column_vec4s - count);
+}
+
+/* Packed weights have a row for each term. A row is found by its offset: its y in an image, or the
+ * vec4s before it in a buffer. Offsets are PACKED_PITCH apart, so a loop steps them by adding. */
+#if IS_PACKED && IS_IMAGE(packed)
+#define PACKED_PITCH(tile) 1
+#else
+#define PACKED_PITCH(tile) (tile)->args->terms.column_vec4s
+#endif
+
+INLINE uint offset_of_term(const gpu_tile *tile, uint term) {
+    return (tile->sub.number * tile->args->terms.packed_terms + term) * PACKED_PITCH(tile);
+}
+
+/* Loads the vec4 of columns number `first + across` of a term. The term is given twice: by its
+ * offset, for packed weights, and as a lane at a position, for others. `across` is a constant, and
+ * is added last so that it becomes a part of the load instruction. */
+INLINE vec4 load_weights(DECLARE_WEIGHTS, const gpu_tile *tile, uint offset, k_position position,
+                         int lane, uint first, int across) {
+    const product_args *product = &tile->args->product;
+#if !IS_PACKED
+    return gather_weights(weights, product, &tile->sub, position, lane, (first + across) * VEC4);
+#elif IS_IMAGE(packed)
+    return read_vec4(weights, (int2)(first + across, offset));
+#else
+    global const char *start =
+        (global const char *)weights + (size_t)(offset + first) * VEC4 * bytes_of(OPERAND_WEIGHTS);
+    return CENTRED(load_vec4_from_buffer(OPERAND_WEIGHTS, start, across * VEC4),
+                   &product->operands[OPERAND_WEIGHTS]);
+#endif
+}
+
+/* A work-item's sums. Terms are added to `running`. Where that would lose too many digits, because
+ * it holds halves or the sum is very long, it takes a run of at most RUN_VEC4S vec4s of K at a
+ * time, and settle() then moves it to `settled`. */
+#if IN_HALVES
+typedef half4 running4;
+enum { SETTLES = 1, RUN_VEC4S = LONGEST_RUN_OF_HALVES / VEC4 };
+#else
+typedef summed4 running4;
+enum { SETTLES = HAS_LONG_SUMS, RUN_VEC4S = 256 };
+#endif
 typedef struct {
-    summed4 running[ROWS][VEC4S], settled[ROWS][VEC4S];
+    running4 running[ROWS][VEC4S];
+    summed4 settled[ROWS][VEC4S];
 } accumulators;
 
 INLINE void start_sums(accumulators *sums) {
     EACH_SUM(row, across) {
-        sums->running[row][across] = sums->settled[row][across] = 0;
+        sums->running[row][across] = 0;
+        sums->settled[row][across] = 0;
     }
 }
 
-INLINE summed4 total_of(const accumulators *sums, int row, int across) {
-    return HAS_LONG_SUMS ? sums->running[row][across] + sums->settled[row][across]
-                         : sums->running[row][across];
+/* Where the run that starts at k4 = `first` ends, in a range of K that ends at `end`. */
+INLINE int end_of_run(int first, int end) {
+    return SETTLES ? min(first + RUN_VEC4S, end) : end;
 }
 
-#if !REQUANTIZES
-/* Adds four terms to the sums of four columns. With IN_HALVES the four products are added as
- * halves, and their sum is added as a float. */
-INLINE float4 add_products(float4 sum, vec4 x, const vec4 *weights) {
-#if IN_HALVES
-    return sum + convert_float4(x.x * weights[0] + x.y * weights[1] + x.z * weights[2] +
-                                x.w * weights[3]);
-#else
-    return sum + x.x * weights[0] + x.y * weights[1] + x.z * weights[2] + x.w * weights[3];
-#endif
-}
-#endif
-
-/* Keeps a long sum within its error bound, by moving the running sums into the settled ones every
- * RUN_VEC4S vec4s. Call it between steps, with the number of vec4s of K that are done. */
-INLINE void settle_if_due(accumulators *sums, uint done) {
-    enum { RUN_VEC4S = 256 };
-    if (HAS_LONG_SUMS && done % RUN_VEC4S == 0)
-        EACH_SUM(row, across) {
-            sums->settled[row][across] += sums->running[row][across];
-            sums->running[row][across] = 0;
-        }
+/* Ends a run. */
+INLINE void settle(accumulators *sums) {
+    EACH_SUM(row, across) {
+        summed4 run = JOIN(convert_, JOIN(SUMMED, 4))(sums->running[row][across]);
+        sums->settled[row][across] = SETTLES ? sums->settled[row][across] + run : run;
+        sums->running[row][across] = 0;
+    }
 }

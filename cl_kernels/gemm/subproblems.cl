@@ -8,12 +8,16 @@
 #include "cl_kernels/gemm/axes.cl"
 
 /* GPU kernels unroll this loop, because a GPU's compiler makes a private copy of kernel arguments
- * that are indexed by a variable. */
+ * that are indexed by a variable. The last axis needs no division, and axis -1 stands for the
+ * groups. */
 #ifdef BATCH_AXES
 #define EACH_BATCH_AXIS(axis, args) UNROLLED(int axis = 0; axis < BATCH_AXES; axis++)
+#define IS_LAST_AXIS(axis, args) ((axis) + 1 == BATCH_AXES)
 #else
 #define EACH_BATCH_AXIS(axis, args)                                                                \
     ROLLED(int axis = 0; axis < MAX_BATCH_AXES && (args)->batch_size[axis] > 0; axis++)
+#define IS_LAST_AXIS(axis, args)                                                                   \
+    ((axis) + 1 == MAX_BATCH_AXES || (args)->batch_size[(axis) + 1] == 0)
 #endif
 
 /* One spatial axis of a subproblem, as an ordinary convolution. Its j-th output lies at
@@ -29,7 +33,7 @@ typedef struct {
     int number, group;
     int depth;                     /* K */
     int offsets[PRODUCT_OPERANDS]; /* each operand's address at this batch index */
-    bool ends_block; /* this batch index is the last along a blocked axis of the output */
+    int ends_block; /* this batch index is the last along a blocked axis of the output */
     phase y, x;
 } subproblem;
 
@@ -65,18 +69,22 @@ INLINE int take_coordinate(int *number, int size) {
     return coordinate;
 }
 
-/* Subproblems are numbered by x phase (the fastest), y phase, group and batch index. */
+/* Subproblems are numbered by x phase (the fastest), y phase, group and batch index. A product with
+ * batch axes has a single group. */
 INLINE subproblem subproblem_numbered(const product_args *args, int number) {
-    subproblem sub = {number};
+    subproblem sub;
+    sub.number = number;
+    sub.ends_block = 0;
     sub.x = phase_of(&args->x, TRANSPOSED ? take_coordinate(&number, args->x.phases) : 0);
     sub.y = phase_of(&args->y, TRANSPOSED ? take_coordinate(&number, args->y.phases) : 0);
-    sub.group = take_coordinate(&number, args->groups);
+    sub.group = IS_LAST_AXIS(-1, args) ? number : 0;
     sub.depth = sub.y.taps * sub.x.taps * args->channels;
     UNROLLED(int operand = 0; operand < PRODUCT_OPERANDS; operand++) {
         sub.offsets[operand] = args->operands[operand].offset;
     }
     EACH_BATCH_AXIS(axis, args) {
-        int index = take_coordinate(&number, args->batch_size[axis]);
+        int index =
+            IS_LAST_AXIS(axis, args) ? number : take_coordinate(&number, args->batch_size[axis]);
         sub.ends_block |=
             args->operands[0].batch[axis].shift > 0 && index == args->batch_size[axis] - 1;
         UNROLLED(int operand = 0; operand < PRODUCT_OPERANDS; operand++) {

@@ -13,11 +13,12 @@ KERNEL gemm_quantized_gpu_pack_weights(global uint4 *packed, global const void *
     if (item >= args.rows)
         return;
     int column = take_coordinate(&rest, args.terms.column_vec4s) * VEC4;
-    int k4 = take_coordinate(&rest, args.terms.vec4s);
+    k_position position = k_position_of(&args.terms, take_coordinate(&rest, args.terms.vec4s));
     subproblem sub = subproblem_numbered(&args.product, rest);
     uint4 words = 0;
     EACH_LANE(lane, VEC4) {
-        int4 values = convert_int4(gather_weights(weights, &args, &sub, k4, lane, column));
+        int4 values =
+            convert_int4(gather_weights(weights, &args.product, &sub, position, lane, column));
         words |= as_uint4((values - 128 * (types[OPERAND_WEIGHTS] == type_u8)) & 255) << 8 * lane;
     }
     packed[item] = words;

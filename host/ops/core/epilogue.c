@@ -3,6 +3,10 @@
  * become -D options, and their constants become kernel arguments. */
 #include "ops/core/epilogue.h"
 
+#include <math.h>
+
+#include "base/integers.h"
+
 _Static_assert((int)MAX_EPILOGUE_NUMBERS == WEFT_EPILOGUE_NUMBERS,
                "the kernel arguments must have room for any epilogue");
 
@@ -39,34 +43,81 @@ static int usual_number(const weft_op *op) {
     return -1;
 }
 
-/* On a processor, a GEMM takes half a second to compile, while one branch for each vector of
- * results costs nothing measurable. So a GEMM with at most one activation, of a usual kind, takes
- * it as an argument, and all such GEMMs share a program. Returns whether that applies. */
-static bool choose_at_run_time(const weft_problem *problem, numbers_args *numbers) {
+/* Whether a step after the first reads the result of the op itself. */
+static bool is_head_read_again(const weft_epilogue *epilogue) {
+    for (int index = 1; index < epilogue->step_count; index++) {
+        const weft_epilogue_step *step = &epilogue->steps[index];
+        for (int operand = 0; operand < step->op->most_inputs; operand++)
+            if (step->operands[operand].source == WEFT_FROM_RESULT &&
+                step->operands[operand].index == 0)
+                return true;
+    }
+    return false;
+}
+
+/* The epilogue that is left when its first step becomes the call's `then`. */
+static weft_epilogue without_first_step(const weft_epilogue *epilogue) {
+    weft_epilogue rest = *epilogue;
+    rest.step_count--;
+    for (int index = 0; index < rest.step_count; index++) {
+        weft_epilogue_step *step = &rest.steps[index];
+        *step = epilogue->steps[index + 1];
+        for (int operand = 0; operand < step->op->most_inputs; operand++)
+            step->operands[operand].index -= step->operands[operand].source == WEFT_FROM_RESULT;
+    }
+    return rest;
+}
+
+/* A GPU kernel holds the code of every activation that it may choose once for each of its sums, and
+ * takes longer to compile for each. So it has only a clip between numbers, which also serves as a
+ * relu, and hardswish. Returns the activation's number among those, or -1. */
+static int usual_on_gpu(int usual, float *parameters) {
+    if (usual == USUAL_RELU) {
+        parameters[0] = 0;
+        parameters[1] = INFINITY;
+        return USUAL_CLIP;
+    }
+    bool is_plain_clip = usual == USUAL_CLIP && !isnan(parameters[0]) && !isnan(parameters[1]);
+    return usual == USUAL_COPY || usual == USUAL_HARDSWISH || is_plain_clip ? usual : -1;
+}
+
+/* A GEMM takes long to compile, while a branch on its activation costs nothing measurable. So it
+ * takes an activation of a usual kind as an argument, and such GEMMs share a program. That is the
+ * call's `then`, or else the epilogue's first step, which is then taken out of `epilogue`. Returns
+ * whether that applies. */
+static bool choose_at_run_time(const weft_problem *problem, weft_epilogue *epilogue,
+                               numbers_args *numbers) {
     const weft_call *call = problem->call;
-    int steps = call->epilogue ? call->epilogue->step_count : 0;
-    if (!problem->profile->is_processor || call->op->family != WEFT_FAMILY_GEMM ||
-        call->sums_integers || steps + (call->then != NULL) > 1)
+    if (call->op->family != WEFT_FAMILY_GEMM || call->sums_integers ||
+        epilogue->number_count == MAX_EPILOGUE_NUMBERS)
         return false;
-    const weft_epilogue_step *step = steps ? call->epilogue->steps : NULL;
-    int number = usual_number(step ? step->op : call->then);
-    if (number < 0)
+    const weft_epilogue_step *step = epilogue->steps;
+    bool lifts = !call->then && epilogue->step_count > 0 && usual_number(step->op) >= 0 &&
+                 step->operands[0].source == WEFT_FROM_RESULT && !is_head_read_again(epilogue);
+    float parameters[WEFT_LENGTH(numbers->then_parameters)];
+    memcpy(parameters, numbers->then_parameters, sizeof parameters);
+    for (int index = 0; lifts && step->op->parameters && step->op->parameters[index].name; index++)
+        parameters[index] = epilogue->numbers[step->first_parameter + index];
+    int usual = usual_number(lifts ? step->op : call->then);
+    if (!problem->profile->is_processor)
+        usual = usual_on_gpu(usual, parameters);
+    /* On a processor, further steps make a program of their own, which need not branch. */
+    if (usual < 0 || (problem->profile->is_processor && epilogue->step_count > lifts))
         return false;
-    /* The step takes the place of a `then`, and all of the epilogue's numbers are its
-     * parameters. */
-    for (int index = 0; step && index < call->epilogue->number_count; index++)
-        numbers->then_parameters[index] = weft_number_arg(call->epilogue->numbers[index]);
-    numbers->epilogue[MAX_EPILOGUE_NUMBERS - 1] = number;
+    memcpy(numbers->then_parameters, parameters, sizeof parameters);
+    numbers->epilogue[MAX_EPILOGUE_NUMBERS - 1] = usual;
+    if (lifts)
+        *epilogue = without_first_step(epilogue);
     return true;
 }
 
 void weft_epilogue_args(const weft_problem *problem, numbers_args *numbers, weft_text *options) {
     const weft_call *call = problem->call;
-    if (choose_at_run_time(problem, numbers)) {
+    weft_epilogue epilogue = call->epilogue ? *call->epilogue : (weft_epilogue){0};
+    if (choose_at_run_time(problem, &epilogue, numbers))
         weft_text_add(options, " -DHAS_USUAL_THEN");
-        return;
-    }
-    weft_text_add(options, " -DTHEN=op_%s", call->then ? call->then->name : "copy");
-    if (call->epilogue && call->epilogue->step_count > 0)
-        add_epilogue(call->epilogue, options, numbers->epilogue);
+    else
+        weft_text_add(options, " -DTHEN=op_%s", call->then ? call->then->name : "copy");
+    if (epilogue.step_count > 0)
+        add_epilogue(&epilogue, options, numbers->epilogue);
 }

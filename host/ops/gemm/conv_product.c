@@ -37,15 +37,6 @@ weft_problem weft_conv_as_images(const weft_problem *problem) {
     return images;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-    while (b != 0) {
-        int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 conv_axis_args weft_conv_axis_args(const weft_problem *images, int side) {
     weft_conv_axis axis = weft_conv_axis_of(images->call, side);
     int64_t outputs = images->views[OPERAND_OUTPUT].shape.size[H + side];
@@ -59,7 +50,7 @@ conv_axis_args weft_conv_axis_args(const weft_problem *images, int side) {
                             .dilation = (int)axis.dilation,
                             .padding = (int)axis.before,
                             .phases = (int)weft_min(phases, outputs),
-                            .tap_step = (int)(phases / common_divisor(phases, axis.dilation))};
+                            .tap_step = (int)(phases / weft_common_divisor(phases, axis.dilation))};
 }
 
 int weft_conv_per_group(const weft_problem *images, int operand) {

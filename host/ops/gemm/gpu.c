@@ -1,46 +1,46 @@
 /* Plans the GPU variants: `shared`, `registers`, and `slices`, which is the depthwise convolution.
- * It decides on packed weights and a final kernel, and sets the options that
- * cl_kernels/gemm/gpu_tile.cl and gpu_terms.cl list. gpu_tiling.c chooses the tile sizes. A vec4 is
+ * It decides on a final kernel, and sets the options that those kernels list. gpu_tiling.c chooses
+ * the tile sizes, and gpu_packing.c packs the weights. A vec4 is
  * four neighbouring channels or columns. The final kernel adds up partial sums that the main kernel
  * leaves in scratch memory, and stores the output. */
 #include "base/integers.h"
-#include "base/type.h"
 #include "ops/core/general.h"
-#include "ops/gemm/gpu_tiling.h"
-#include "ops/gemm/product.h"
+#include "ops/gemm/gpu_packing.h"
 #include "ops/gemm/variants.h"
 #include "ops/gpu/nest.h"
-
-/* What has been worked out so far for one problem. */
-typedef struct {
-    weft_product product;
-    weft_gpu_product gemm;
-    weft_gpu_tiling tiling;
-    terms_args terms;
-} gpu_planner;
 
 static const char *const kernel_names[] = {[WEFT_SHARED] = "gemm/gpu_shared",
                                            [WEFT_REGISTERS] = "gemm/gpu_registers",
                                            [WEFT_SLICES] = "gemm/gpu_depthwise"};
 
-static bool is_depthwise(const gpu_planner *planner) {
-    return planner->gemm.kernel == WEFT_SLICES;
-}
-
-/* Whether the kernel uses dot products of bytes (cl_kernels/gemm/quantized/gpu_dot.cl). */
-static bool sums_bytes(const gpu_planner *planner) {
-    return planner->product.problem.call->sums_integers && !is_depthwise(planner);
-}
-
-/* Makes the problem's product, or returns false if it does not suit a GPU. `merges_groups` asks for
- * a depthwise convolution, with all its groups as one GEMM. */
-static bool as_product(const weft_problem *problem, bool merges_groups, weft_product *product) {
-    if (!weft_problem_suits_gpu_vectors(problem) || !problem->call->op->product(problem, product) ||
-        (merges_groups && product->args.channels != 1))
+/* Makes the problem's product as that kernel takes it, or returns false if it can't. A depthwise
+ * convolution has all its groups as one GEMM, and sums a whole window in one accumulator. */
+static bool as_product(const weft_problem *problem, weft_gpu_product_kernel kernel,
+                       weft_product *product) {
+    if (!weft_problem_suits_gpu_vectors(problem) || !problem->call->op->product(problem, product))
         return false;
-    if (merges_groups)
+    if (kernel == WEFT_SLICES) {
+        if (product->args.channels != 1 ||
+            weft_product_depth(&product->args) > LONGEST_RUN_OF_TERMS)
+            return false;
         weft_product_merge_groups(&product->args);
+    }
+    if (kernel != WEFT_SHARED)
+        weft_product_lengthen_lines(product);
     return true;
+}
+
+/* Whether x's lines run along the rows of its image, and all its other axes down the columns, so
+ * that cl_kernels/gemm/gpu_strip.cl can find a texel's two coordinates apart. A permuted view may
+ * lie otherwise. An axis of one element has the stride 1. */
+static bool is_upright(const product_args *args) {
+    const int row = TEXELS_PER_ROW * TEXEL_LANES;
+    const operand_args *x = &args->operands[OPERAND_X];
+    bool goes_down = x->image.stride % row <= 1 && x->y.stride % row <= 1;
+    for (int axis = 0; axis < MAX_BATCH_AXES; axis++)
+        goes_down &= x->batch[axis].stride % row <= 1;
+    return goes_down && x->channel.shift > 0 &&
+           x->offset % row + (int64_t)(args->x.input_size - 1) * x->x.stride < row;
 }
 
 /* Whether each of an operand's vec4s is contiguous and aligned: its bit in the option RUNS. */
@@ -49,7 +49,9 @@ static bool is_run(const weft_product *product, int operand) {
     int axis = operand == OPERAND_WEIGHTS ? product->weights_column_axis : product->channel_axis;
     int per_group = operand == OPERAND_X ? args->channels : args->columns;
     if (operand >= weft_problem_operands(&product->problem) ||
-        (operand == OPERAND_OUTPUT && product->problem.is_scattered))
+        (operand == OPERAND_OUTPUT && product->problem.is_scattered) ||
+        (operand == OPERAND_X && weft_problem_is_image(&product->problem, operand) &&
+         !is_upright(args)))
         return false;
     return weft_problem_is_aligned(&product->problem, operand) &&
            weft_view_lies_in_runs(&product->problem.views[operand], axis, VEC4) &&
@@ -86,9 +88,9 @@ static int stored_columns(const weft_product *product) {
 /* Fills in all of the planner but its tiling. Returns false if the kernel can't take the
  * problem. */
 static bool describe_gemm(const weft_problem *problem, weft_gpu_product_kernel kernel,
-                          gpu_planner *planner) {
+                          weft_gpu_planner *planner) {
     const product_args *args = &planner->product.args;
-    if (!as_product(problem, kernel == WEFT_SLICES, &planner->product))
+    if (!as_product(problem, kernel, &planner->product))
         return false;
     int64_t x_taps = weft_divide_up(args->x.taps, args->x.tap_step),
             channel_vec4s = weft_divide_up(args->channels, VEC4);
@@ -98,6 +100,7 @@ static bool describe_gemm(const weft_problem *problem, weft_gpu_product_kernel k
                                        weft_product_rows(args),
                                        weft_divide_up(stored_columns(&planner->product), VEC4),
                                        term_vec4s,
+                                       args->x,
                                        .has_final_kernel = needs_final_kernel(&planner->product),
                                        .is_exact = problem->call->sums_integers,
                                        .has_wide_sums = weft_has_wide_sums(problem->call)};
@@ -105,91 +108,23 @@ static bool describe_gemm(const weft_problem *problem, weft_gpu_product_kernel k
     planner->gemm.fewest_across = (int)weft_min(
         weft_min(contiguous_vec4s(&planner->product, OPERAND_OUTPUT), planner->gemm.column_vec4s),
         weft_min(weft_problem_group_size(problem), 2));
-    int column_vec4s = (int)weft_divide_up(args->columns, VEC4);
+    int64_t column_vec4s = weft_divide_up(args->columns, VEC4);
+    /* `shared` takes no quantized operands. */
+    int step = problem->call->sums_integers ? 1 : STEP_VEC4S;
     planner->terms = (terms_args){
-        weft_divisor_args(channel_vec4s),
-        weft_divisor_args(x_taps),
-        (int)term_vec4s,
-        column_vec4s,
-        (int)weft_min(is_depthwise(planner) ? term_vec4s : term_vec4s * VEC4, INT32_MAX),
-        column_vec4s * VEC4};
+        weft_divisor_args(channel_vec4s), weft_divisor_args(x_taps), (int)term_vec4s,
+        (int)weft_round_up(column_vec4s, weft_gpu_is_depthwise(planner) ? 1 : 2),
+        (int)weft_min(weft_gpu_is_depthwise(planner) ? term_vec4s
+                                                     : weft_round_up(term_vec4s, step) * VEC4,
+                      INT32_MAX)};
     /* The kernels index M and N with ints, and a tile may overhang their ends. */
     return weft_max(planner->gemm.rows, args->columns) < INT32_MAX / 2;
-}
-
-/* The options for cl_kernels/gemm/gpu_terms.cl that a packing kernel shares with the main one. */
-static void add_term_options(const gpu_planner *planner, weft_text *options) {
-    int batch_axes = 0;
-    while (batch_axes < MAX_BATCH_AXES && planner->product.args.batch_size[batch_axes] > 0)
-        batch_axes++;
-    weft_text_add(options, " -DTRANSPOSED=%d -DIS_DEPTHWISE=%d -DBATCH_AXES=%d",
-                  planner->product.is_transposed, is_depthwise(planner), batch_axes);
-}
-
-/* Whether to pack the weights into a copy of that many elements. Dot products of bytes always need
- * packed weights. Otherwise the copy must be at most twice the size of all the operands, and
- * weights that change are packed only if their columns are not contiguous and M is large. */
-static bool packing_pays(const weft_problem *problem, const gpu_planner *planner,
-                         int64_t elements) {
-    const int64_t many_rows = 64;
-    bool are_columns_contiguous =
-        weft_view_innermost_axis(&planner->product.problem.views[OPERAND_WEIGHTS]) ==
-        planner->product.weights_column_axis;
-    if (elements > WEFT_MAX_ELEMENTS - (1 << 16))
-        return false;
-    return sums_bytes(planner) ||
-           (elements * weft_problem_element_bytes(problem, OPERAND_WEIGHTS) <=
-                2 * weft_product_bytes(problem) &&
-            (problem->are_weights_constant ||
-             (!are_columns_contiguous && planner->gemm.rows >= many_rows)));
-}
-
-/* Plans the kernel that packs the weights, into an image if the profile wants one and they fit.
- * That kernel's operand 0 is the packed copy. */
-static void pack_if_it_pays(const weft_problem *problem, gpu_planner *planner,
-                            weft_launch *launch) {
-    int64_t height = weft_multiply(planner->gemm.subproblems, planner->terms.packed_terms),
-            items = weft_multiply(height, planner->terms.column_vec4s);
-    if (!packing_pays(problem, planner, weft_multiply(items, VEC4)))
-        return;
-    const weft_type_info *type = weft_type_of(weft_problem_operand(problem, OPERAND_WEIGHTS)->type);
-    launch->packed.bytes = (size_t)(items * VEC4 * type->bytes);
-    if (problem->profile->packs_into_images && type->is_float)
-        launch->packed.sides =
-            weft_sides_within(planner->terms.column_vec4s, height, problem->device->image_side);
-    bool is_image = launch->packed.sides.width > 0;
-    planner->terms.packed_pitch =
-        is_image ? TEXELS_PER_ROW * TEXEL_LANES : planner->terms.packed_pitch;
-    weft_launch *pack_kernel = launch->pack_kernel;
-    bool reads_image = weft_problem_is_image(problem, OPERAND_WEIGHTS);
-    weft_text_add(
-        &pack_kernel->options,
-        " -DDOMAIN_FLOATING -DINPUT_COUNT=2 -DTHEN=op_copy -DTYPES=type_%s,type_%s,type_%s "
-        "-DKIND_0=%s -DKIND_2=%s%s -DRUNS=0 -DIN_HALVES=0",
-        type->name, type->name, type->name, is_image ? "image" : "buffer",
-        reads_image ? "image" : "buffer", is_image || reads_image ? " -DHAS_IMAGES" : "");
-    add_term_options(planner, &pack_kernel->options);
-    /* A work-item that packs bytes takes four terms. */
-    items /= sums_bytes(planner) ? VEC4 : 1;
-    gpu_product_args args = {weft_product_weights_alone(&planner->product), planner->terms,
-                             .rows = (int)items};
-    weft_launch_set(pack_kernel,
-                    sums_bytes(planner) ? "gemm/quantized/gpu_pack_weights"
-                                        : "gemm/gpu_pack_weights",
-                    items, weft_problem_group_size(problem));
-    WEFT_LAUNCH_SET_ARGS(pack_kernel, args);
-}
-
-static void add_packed_kind(const weft_launch *launch, weft_text *options) {
-    if (launch->packed.bytes)
-        weft_text_add(options, " -DKIND_packed=%s",
-                      launch->packed.sides.width ? "image -DHAS_IMAGES" : "buffer");
 }
 
 /* Plans the final kernel, and redirects the main kernel to scratch memory. The GEMM is described
  * again with the first split's partial sums as its output, since their layout may divide the axes
  * differently between M and the subproblems. */
-static bool send_to_final_kernel(const weft_problem *problem, gpu_planner *planner,
+static bool send_to_final_kernel(const weft_problem *problem, weft_gpu_planner *planner,
                                  weft_launch *launch) {
     weft_launch *final_kernel = launch->final_kernel;
     split_k_args args = {
@@ -218,32 +153,116 @@ static bool send_to_final_kernel(const weft_problem *problem, gpu_planner *plann
     return true;
 }
 
-static void add_options(const gpu_planner *planner, weft_launch *launch) {
+/* The option RUNS. A quantized product reads its bias and its scales one by one. */
+static int runs_of(const weft_product *product, bool is_packed) {
+    int runs = 0;
+    for (int operand = 0; operand < PRODUCT_OPERANDS; operand++)
+        if (operand == OPERAND_WEIGHTS
+                ? !is_packed
+                : operand < OPERAND_BIAS || !product->problem.call->sums_integers)
+            runs |= is_run(product, operand) << operand;
+    return runs;
+}
+
+/* The depthwise kernel never moves its sums to floats, so it needs a window that is short enough.
+ */
+static bool multiplies_halves(const weft_gpu_planner *planner) {
+    const weft_problem *problem = &planner->product.problem;
+    return problem->multiplies_halves && weft_call_has_half_terms(problem->call) &&
+           (!weft_gpu_is_depthwise(planner) || planner->terms.vec4s <= LONGEST_RUN_OF_HALVES);
+}
+
+/* Where the test for the padding costs the inner loop nothing, it is always made, so that fewer
+ * programs are built. */
+static bool tests_for_padding(const weft_gpu_planner *planner) {
+    const weft_product *product = &planner->product;
+    return weft_product_is_padded(product) || weft_gpu_is_depthwise(planner) ||
+           (planner->gemm.kernel == WEFT_REGISTERS &&
+            weft_problem_is_image(&product->problem, OPERAND_X) && is_run(product, OPERAND_X));
+}
+
+/* How many consecutive work-items go across before the next go down, so that they touch
+ * neighbouring memory. A depthwise convolution reads more than it writes. */
+static int inner_items(const weft_gpu_planner *planner) {
+    int operand = weft_gpu_is_depthwise(planner) ? OPERAND_X : OPERAND_OUTPUT;
+    int vec4s_per_item = planner->gemm.kernel == WEFT_SHARED ? 1 : planner->tiling.vec4s;
+    return (int)weft_clamp(contiguous_vec4s(&planner->product, operand) / vec4s_per_item, 1,
+                           planner->tiling.across);
+}
+
+/* The option FETCHED_ROWS. Where it leaves enough neighbours, it is small enough that each
+ * work-item fetches a single k4, and so finds its tap only once. */
+static int fetched_rows(const weft_gpu_planner *planner) {
+    const weft_gpu_tiling *tiling = &planner->tiling;
+    const int fewest = 16;
+    if (contiguous_vec4s(&planner->product, OPERAND_X) > 1)
+        return 1;
+    return (int)weft_min((int64_t)tiling->rows * tiling->down,
+                         weft_max(tiling->down * tiling->across / STEP_VEC4S, fewest));
+}
+
+/* The options that only one of the three kernels takes. */
+static void add_own_options(const weft_gpu_planner *planner, weft_text *options) {
+    const weft_gpu_tiling *tiling = &planner->tiling;
+    weft_gpu_strips strips = weft_gpu_strips_of(&planner->gemm, tiling);
+    if (planner->gemm.kernel == WEFT_SHARED)
+        weft_text_add(options,
+                      " -DITEMS_DOWN=%d -DITEMS_ACROSS=%d -DITEM_SPACING=%d -DFETCHED_ROWS=%d "
+                      "-DHAS_ONE_TAP=%d",
+                      tiling->down, tiling->across, inner_items(planner), fetched_rows(planner),
+                      planner->terms.vec4s == (int)planner->terms.channel_vec4s.size);
+    else if (planner->gemm.kernel == WEFT_REGISTERS)
+        weft_text_add(options, " -DHAS_LAYERS=%d", tiling->layers > 1);
+    else
+        weft_text_add(options, " -DTAPS=%d -DSHIFT=%d -DIS_WIDE=%d", strips.taps, strips.shift,
+                      strips.taps < planner->gemm.line.taps);
+}
+
+static void add_options(const weft_gpu_planner *planner, weft_launch *launch) {
     const weft_product *product = &planner->product;
     const weft_gpu_tiling *tiling = &planner->tiling;
     weft_text *options = &launch->options;
     bool is_packed = launch->packed.bytes > 0;
-    int runs = is_run(product, OPERAND_OUTPUT) << OPERAND_OUTPUT |
-               is_run(product, OPERAND_X) << OPERAND_X |
-               (!is_packed && is_run(product, OPERAND_WEIGHTS)) << OPERAND_WEIGHTS |
-               is_run(product, OPERAND_EXTRA) << OPERAND_EXTRA;
-    add_term_options(planner, options);
-    add_packed_kind(launch, options);
-    weft_text_add(
-        options, " -DRUNS=%d -DIN_HALVES=%d -DIS_PACKED=%d -DIS_PADDED=%d -DIS_RAGGED=%d", runs,
-        product->problem.multiplies_halves && weft_call_has_half_terms(product->problem.call),
-        is_packed, weft_product_is_padded(product),
-        (is_depthwise(planner) ? product->args.columns : product->args.channels) % VEC4 != 0);
-    weft_text_add(
-        options, " -DROWS=%d -DVEC4S=%d -DITEMS_DOWN=%d -DITEMS_ACROSS=%d -DITEM_SPACING=%d",
-        tiling->rows, tiling->vec4s, tiling->down, tiling->across,
-        (int)weft_min(contiguous_vec4s(product, is_depthwise(planner) ? OPERAND_X : OPERAND_OUTPUT),
-                      tiling->across));
-    weft_text_add(options,
-                  " -DLAYERS=%d -DHAS_LONG_SUMS=%d -DSTORES_PARTIAL_SUMS=%d -DFETCHES_DOWN=%d",
-                  tiling->layers, weft_gpu_tiling_has_long_sums(&planner->gemm, tiling),
-                  launch->scratch_bytes > 0,
-                  planner->gemm.kernel == WEFT_SHARED && contiguous_vec4s(product, OPERAND_X) == 1);
+    int channels = weft_gpu_is_depthwise(planner) ? product->args.columns : product->args.channels;
+    weft_gpu_add_term_options(planner, options);
+    weft_gpu_add_packed_kind(launch, options);
+    weft_text_add(options, " -DRUNS=%d -DIN_HALVES=%d -DIS_PACKED=%d -DIS_PADDED=%d -DIS_RAGGED=%d",
+                  runs_of(product, is_packed), multiplies_halves(planner), is_packed,
+                  tests_for_padding(planner), channels % VEC4 != 0);
+    weft_text_add(options, " -DIS_X_BLOCKED=%d",
+                  product->args.operands[OPERAND_X].channel.shift && !is_run(product, OPERAND_X));
+    weft_text_add(options, " -DROWS=%d -DVEC4S=%d -DHAS_LONG_SUMS=%d -DSTORES_PARTIAL_SUMS=%d",
+                  tiling->rows, tiling->vec4s,
+                  !multiplies_halves(planner) &&
+                      weft_gpu_tiling_has_long_sums(&planner->gemm, tiling),
+                  launch->scratch_bytes > 0);
+    add_own_options(planner, options);
+}
+
+static int bits_of(int power_of_two) {
+    return __builtin_ctz((unsigned)power_of_two);
+}
+
+static gpu_product_args args_of(const weft_gpu_planner *planner) {
+    const product_args *product = &planner->product.args;
+    const weft_gpu_product *gemm = &planner->gemm;
+    const weft_gpu_tiling *tiling = &planner->tiling;
+    weft_gpu_strips strips = weft_gpu_strips_of(gemm, tiling);
+    return (gpu_product_args){
+        *product,
+        planner->terms,
+        .tiles_across = weft_divisor_args(weft_gpu_tiles_across(gemm, tiling)),
+        .tiles_down = weft_divisor_args(weft_gpu_tiles_down(gemm, tiling)),
+        .splits = weft_divisor_args(tiling->splits),
+        .x_outputs = weft_divisor_args(strips.count),
+        .y_outputs = weft_divisor_args(weft_divide_up(product->y.output_size, product->y.phases)),
+        .rows = (int)weft_gpu_strip_count(gemm, tiling),
+        .split_vec4s = (int)tiling->split_vec4s,
+        .split_stride =
+            (int)weft_shape_count(&planner->product.problem.views[OPERAND_OUTPUT].shape),
+        .shape = {bits_of(tiling->down), bits_of(tiling->across), bits_of(tiling->layers),
+                  bits_of(inner_items(planner))},
+        .spacing = weft_divisor_args(strips.spacing)};
 }
 
 /* The options for cl_kernels/gemm/quantized/gpu_dot.cl. */
@@ -255,39 +274,28 @@ static void add_dot_options(const weft_problem *problem, weft_text *options) {
 }
 
 /* Chooses the tiling, and plans the main kernel with any packing and final kernels. */
-static bool plan_launch(const weft_problem *problem, gpu_planner *planner, weft_launch *launch) {
+static bool plan_launch(const weft_problem *problem, weft_gpu_planner *planner,
+                        weft_launch *launch) {
     const weft_gpu_tiling *tiling = &planner->tiling;
     if (!weft_gpu_tiling_choose(problem, &planner->gemm, &planner->tiling))
         return false;
     if ((tiling->splits > 1 || planner->gemm.has_final_kernel) &&
         !send_to_final_kernel(problem, planner, launch))
         return false;
-    pack_if_it_pays(problem, planner, launch);
-    if (sums_bytes(planner) && !launch->packed.bytes)
+    weft_gpu_pack_if_it_pays(problem, planner, launch);
+    if (weft_gpu_sums_bytes(planner) && !launch->packed.bytes)
         return false;
-    add_packed_kind(launch, &launch->final_kernel->options);
-    const product_args *product = &planner->product.args;
-    int64_t across =
-        weft_divide_up(planner->gemm.column_vec4s, (int64_t)tiling->vec4s * tiling->across);
-    int64_t down = weft_divide_up(planner->gemm.rows, (int64_t)tiling->rows * tiling->down);
-    gpu_product_args args = {
-        *product,
-        planner->terms,
-        weft_divisor_args(across),
-        weft_divisor_args(down),
-        weft_divisor_args(tiling->splits),
-        weft_divisor_args(weft_divide_up(product->x.output_size, product->x.phases)),
-        weft_divisor_args(weft_divide_up(product->y.output_size, product->y.phases)),
-        (int)planner->gemm.rows,
-        (int)tiling->split_vec4s,
-        (int)weft_shape_count(&problem->views[OPERAND_OUTPUT].shape)};
+    weft_gpu_add_packed_kind(launch, &launch->final_kernel->options);
+    gpu_product_args args = args_of(planner);
     args.product.numbers = weft_problem_arithmetic(problem, launch);
     add_options(planner, launch);
-    if (sums_bytes(planner))
+    if (weft_gpu_sums_bytes(planner))
         add_dot_options(problem, &launch->options);
     int group_size = tiling->down * tiling->across * tiling->layers;
-    int64_t items = weft_multiply(
-        weft_multiply(across * down, planner->gemm.subproblems * tiling->splits), group_size);
+    int64_t items =
+        weft_multiply(weft_multiply((int64_t)args.tiles_across.size * args.tiles_down.size,
+                                    planner->gemm.subproblems * tiling->splits),
+                      group_size);
     weft_launch_set(launch, kernel_names[planner->gemm.kernel], weft_min(items, INT32_MAX),
                     group_size);
     WEFT_LAUNCH_SET_ARGS(launch, args);
@@ -298,7 +306,7 @@ static bool plan_launch(const weft_problem *problem, gpu_planner *planner, weft_
  * declines unless it was asked for by name. */
 bool weft_gemm_plan_shared(const weft_problem *problem, weft_launch *launch) {
     const int64_t fewest_rows = 16, fewest_vec4s = 4;
-    gpu_planner planner;
+    weft_gpu_planner planner;
     return !problem->call->sums_integers && describe_gemm(problem, WEFT_SHARED, &planner) &&
            (problem->is_forced ||
             (planner.gemm.rows >= fewest_rows && planner.gemm.column_vec4s >= fewest_vec4s)) &&
@@ -306,7 +314,7 @@ bool weft_gemm_plan_shared(const weft_problem *problem, weft_launch *launch) {
 }
 
 bool weft_gemm_plan_registers(const weft_problem *problem, weft_launch *launch) {
-    gpu_planner planner;
+    weft_gpu_planner planner;
     return describe_gemm(problem, WEFT_REGISTERS, &planner) &&
            plan_launch(problem, &planner, launch);
 }
@@ -314,7 +322,7 @@ bool weft_gemm_plan_registers(const weft_problem *problem, weft_launch *launch) 
 /* A group whose outputs fill a vec4 by themselves is left to the other variants, unless this one
  * was asked for by name. */
 bool weft_gemm_plan_slices(const weft_problem *problem, weft_launch *launch) {
-    gpu_planner planner;
+    weft_gpu_planner planner;
     return describe_gemm(problem, WEFT_SLICES, &planner) &&
            (problem->is_forced || planner.product.args.multiplier < VEC4) &&
            plan_launch(problem, &planner, launch);

@@ -12,19 +12,66 @@
 /* Rough costs in instructions of one work-item: a load from local memory, a load that hits a cache,
  * and a fetch of a vec4 from global memory with its address arithmetic. */
 enum { LOCAL_LOAD = 4, CACHED_LOAD = 8, FETCH = 40 };
+/* The same for finding a work-item's outputs, and for finishing and storing a vec4 of them. */
+enum { START = 200, FINISH = 60 };
 /* Rough costs in cycles. */
 enum { MEMORY_LATENCY = 600, LAUNCH = 6000, BARRIER = 200 };
 /* The limits of split-K. */
 enum { MOST_SPLITS = 64, MOST_SPLIT_VEC4S = 1 << 16 };
-/* The memory bandwidth of one compute unit. */
-enum { BYTES_PER_CYCLE = 16 };
+/* A GPU has about this many lanes for each byte that its memory moves in a cycle. */
+enum { LANES_PER_BYTE = 8 };
 /* A layer is at least 4 work-items across, so that together they read 64 bytes of weights or
  * more. */
 enum { MOST_LAYERS = 64, FEWEST_ACROSS_IN_LAYERS = 4 };
 
+/* More taps than this, and the inputs that they read, would not fit a work-item's registers. */
+enum { MOST_UNROLLED_TAPS = 7 };
+
 bool weft_gpu_tiling_has_long_sums(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling) {
-    return !gemm->is_exact &&
-           tiling->split_vec4s * (gemm->kernel == WEFT_SLICES ? 1 : VEC4) > LONGEST_RUN_OF_TERMS;
+    return !gemm->is_exact && gemm->kernel != WEFT_SLICES &&
+           tiling->split_vec4s * VEC4 > LONGEST_RUN_OF_TERMS;
+}
+
+/* The outputs in a line of the largest phase. */
+static int64_t width_of(const weft_gpu_product *gemm) {
+    return weft_divide_up(gemm->line.output_size, gemm->line.phases);
+}
+
+/* The inputs that a depthwise strip loads for one line of its window. */
+static int inputs_of(weft_gpu_strips strips, int rows) {
+    return (rows - 1) * strips.shift + strips.taps;
+}
+
+weft_gpu_strips weft_gpu_strips_of(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling) {
+    const conv_axis_args *line = &gemm->line;
+    int rows = gemm->kernel == WEFT_SHARED ? 1 : tiling->rows;
+    weft_gpu_strips apart = {weft_divide_up(width_of(gemm), rows), 1, 1, 1};
+    if (gemm->kernel != WEFT_SLICES)
+        return apart;
+    apart.taps = apart.shift =
+        (int)weft_divide_up(line->taps, weft_divide_up(line->taps, MOST_UNROLLED_TAPS));
+    /* Outputs share inputs if the distance between their windows is a multiple of the dilation. */
+    int64_t common = weft_common_divisor(line->stride, line->dilation),
+            spacing = line->dilation / common;
+    weft_gpu_strips sharing = {weft_divide_up(width_of(gemm), rows * spacing) * spacing,
+                               (int)spacing, apart.taps,
+                               (int)weft_min(line->stride / common, apart.taps)};
+    return sharing.count * inputs_of(sharing, rows) < apart.count * inputs_of(apart, rows) ? sharing
+                                                                                           : apart;
+}
+
+int64_t weft_gpu_strip_count(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling) {
+    return gemm->rows / width_of(gemm) * weft_gpu_strips_of(gemm, tiling).count;
+}
+
+int64_t weft_gpu_tiles_down(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling) {
+    int strips_per_item = gemm->kernel == WEFT_SHARED ? tiling->rows : 1;
+    return weft_divide_up(weft_gpu_strip_count(gemm, tiling),
+                          (int64_t)tiling->down * strips_per_item);
+}
+
+int64_t weft_gpu_tiles_across(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling) {
+    return weft_divide_up(gemm->column_vec4s, (int64_t)tiling->across * tiling->vec4s);
 }
 
 /* The vec4s of x and the weights that one layer of a work-group reads for one vec4 of K. */
@@ -74,53 +121,69 @@ static bool fits(const weft_problem *problem, const weft_gpu_product *gemm,
     return tiling->rows <= 4;
 }
 
-/* The instructions of a whole work-group for one vec4 of K. */
+/* The instructions of one work-item for one step: a vec4 of K, or a line of a depthwise window. */
 static double instructions(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling) {
-    int terms = gemm->kernel == WEFT_SLICES ? 1 : VEC4,
-        loads = tiling->rows + terms * tiling->vec4s;
-    int per_item = tiling->rows * tiling->vec4s * VEC4 * terms +
-                   (gemm->kernel == WEFT_SHARED ? loads * LOCAL_LOAD : loads * CACHED_LOAD + FETCH);
-    return (double)per_item * group_size_of(tiling) +
-           (double)vec4s_fetched(gemm, tiling) * tiling->layers * FETCH;
+    int sums = tiling->rows * tiling->vec4s * VEC4, loads = tiling->rows + VEC4 * tiling->vec4s;
+    /* What the work-group needs from beyond the first cache, shared out among its work-items. */
+    double fetched = (double)vec4s_fetched(gemm, tiling) * tiling->layers / group_size_of(tiling);
+    if (gemm->kernel == WEFT_SLICES) {
+        weft_gpu_strips strips = weft_gpu_strips_of(gemm, tiling);
+        return sums * strips.taps + (inputs_of(strips, tiling->rows) + strips.taps) * CACHED_LOAD +
+               fetched * FETCH;
+    }
+    return sums * VEC4 + loads * (gemm->kernel == WEFT_SHARED ? LOCAL_LOAD : CACHED_LOAD) +
+           fetched * FETCH;
 }
 
-/* The estimated time. A compute unit is busy with the instructions of its share of the work-groups.
- * It also waits for memory at each step of K, once for each batch of work-groups that are resident
- * together. The two times partly overlap, hence hypot(). A unit is taken to hold 16 work-items for
- * each of its lanes, and fewer as their sums take more registers. */
+/* The steps of one work-item. */
+static double steps_of(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling) {
+    if (gemm->kernel == WEFT_SLICES)
+        return (double)gemm->term_vec4s / weft_gpu_strips_of(gemm, tiling).taps;
+    return (double)tiling->split_vec4s;
+}
+
+/* The estimated time. A core is the compute units that run a work-group. It is busy with the
+ * instructions of its share of the work-groups. It also waits for memory at each step of K, once
+ * for each batch of work-groups that are resident together. The two times partly overlap, hence
+ * hypot(). A core is taken to hold 16 work-items for each of its lanes, and fewer as their sums
+ * take more registers. */
 static double cycles(const weft_problem *problem, const weft_gpu_product *gemm,
                      const weft_gpu_tiling *tiling) {
-    double units = problem->device->compute_units, lanes = problem->profile->items_per_unit / 16.0;
-    double groups =
-        (double)gemm->subproblems * (double)tiling->splits *
-        (double)weft_divide_up(gemm->rows, (int64_t)tiling->rows * tiling->down) *
-        (double)weft_divide_up(gemm->column_vec4s, (int64_t)tiling->vec4s * tiling->across);
-    double groups_per_unit = ceil(groups / units), vec4s = (double)tiling->split_vec4s;
-    double resident_groups =
-        fmax(problem->profile->items_per_unit / (2.0 + tiling->rows * tiling->vec4s / 4.0) /
-                 group_size_of(tiling),
-             1);
-    /* Memory is waited for once in this many vec4s. A work-item with at most 2 vec4s of sums loads
-     * several at once: see K_UNROLL in cl_kernels/gemm/gpu_direct.cl. */
-    double step_vec4s =
-        gemm->kernel == WEFT_SHARED || tiling->rows * tiling->vec4s <= 2 ? STEP_VEC4S : 1;
-    double busy = groups_per_unit * (vec4s + STEP_VEC4S) * instructions(gemm, tiling) / lanes;
-    double waiting =
-        ceil(groups_per_unit / resident_groups) * ceil(vec4s / step_vec4s) * MEMORY_LATENCY;
+    double units = problem->device->compute_units;
+    double cores = ceil(units / fmax(problem->profile->units_per_group, 1));
+    double items = problem->profile->items_per_unit * units / cores, lanes = items / 16;
+    int vec4_sums = tiling->rows * tiling->vec4s, group_size = group_size_of(tiling);
+    double groups = (double)gemm->subproblems * (double)tiling->splits *
+                    (double)weft_gpu_tiles_down(gemm, tiling) *
+                    (double)weft_gpu_tiles_across(gemm, tiling);
+    double groups_per_core = ceil(groups / cores), steps = steps_of(gemm, tiling);
+    double batches = ceil(groups_per_core / fmax(items / (2 + vec4_sums / 4.0) / group_size, 1));
+    /* Memory is waited for once in this many steps. A work-item with at most 2 vec4s of sums loads
+     * several at once: see K_UNROLL in cl_kernels/gemm/gpu_registers.cl. */
+    double steps_per_wait =
+        gemm->kernel == WEFT_SHARED || (gemm->kernel == WEFT_REGISTERS && vec4_sums <= 2)
+            ? STEP_VEC4S
+            : 1;
+    double per_item = steps * instructions(gemm, tiling) + START + vec4_sums * FINISH;
+    double busy = groups_per_core * group_size * per_item / lanes;
+    double waiting = batches * ceil(steps / steps_per_wait) * MEMORY_LATENCY;
+    if (tiling->layers > 1)
+        waiting += batches * (BARRIER + (double)tiling->layers * vec4_sums * CACHED_LOAD);
     /* Each partial sum is written once and read once. */
     double split_bytes = 2.0 * sizeof(cl_float4) * (double)gemm->subproblems * (double)gemm->rows *
                          (double)gemm->column_vec4s;
     /* The final kernel's loop over the splits is unrolled 8 times, so 8 loads wait together. */
-    double final_kernel = LAUNCH + (double)tiling->splits * (split_bytes / units / BYTES_PER_CYCLE +
-                                                             MEMORY_LATENCY / 8.0);
-    double merging = BARRIER + (double)tiling->layers * tiling->rows * tiling->vec4s * CACHED_LOAD;
-    waiting += tiling->layers > 1 ? ceil(groups_per_unit / resident_groups) * merging : 0;
+    double final_kernel =
+        LAUNCH + (double)tiling->splits *
+                     (split_bytes * LANES_PER_BYTE / (cores * lanes) + MEMORY_LATENCY / 8.0);
     return hypot(busy, waiting) + (tiling->splits > 1 || gemm->has_final_kernel ? final_kernel : 0);
 }
 
 /* The partial sums' scratch memory stays under the operands' size, or 16 MiB if that is more. */
 static int64_t most_splits(const weft_problem *problem, const weft_gpu_product *gemm) {
     const int64_t small_floats = 4 << 20;
+    if (gemm->kernel == WEFT_SLICES)
+        return 1;
     int64_t floats =
         weft_clamp(weft_product_bytes(problem) / (int64_t)sizeof(float), small_floats, INT32_MAX);
     int64_t sums =
@@ -152,8 +215,10 @@ static void try_shapes(const weft_problem *problem, const weft_gpu_product *gemm
                        weft_gpu_tiling *best) {
     /* Each is {rows, vec4s}. */
     static const weft_gpu_tiling items[] = {{8, 2}, {8, 1}, {4, 2}, {4, 1}, {2, 1}, {1, 1}};
+    /* The other kernels keep to one size, so that all their shapes share a program. */
     int largest = weft_problem_group_size(problem),
-        smallest = (int)weft_min(largest, weft_max(largest / 4, 64));
+        smallest = gemm->kernel == WEFT_SHARED ? (int)weft_min(largest, weft_max(largest / 4, 64))
+                                               : largest;
     for (int group = largest; group >= smallest; group /= 2) {
         for (int across = 1; across * layers <= group; across *= 2) {
             int down = group / layers / across;

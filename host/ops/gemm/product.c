@@ -54,6 +54,60 @@ void weft_product_merge_groups(product_args *args) {
     args->groups = 1;
 }
 
+/* Whether each output along the axis reads just the input at its own position. */
+static bool is_pointwise(const conv_axis_args *axis) {
+    return axis->taps == 1 && axis->padding == 0 && axis->input_size == axis->output_size &&
+           (axis->stride == 1 || axis->output_size == 1);
+}
+
+/* Whether each operand's lines follow one another without a gap, so that two pointwise axes can be
+ * taken as one. Its axes for the weights are the taps, and the bias has none. */
+static bool are_lines_adjacent(const weft_product *product) {
+    const product_args *args = &product->args;
+    for (int operand = 0; operand < weft_problem_operands(&product->problem); operand++) {
+        const operand_args *axes = &args->operands[operand];
+        bool is_by_channel = operand == OPERAND_WEIGHTS || operand == OPERAND_BIAS ||
+                             (operand == OPERAND_EXTRA && product->problem.call->sums_integers);
+        if (!is_by_channel && (axes->x.shift || axes->y.shift ||
+                               axes->y.stride != (int64_t)axes->x.stride * args->x.output_size))
+            return false;
+    }
+    return true;
+}
+
+/* Drops the x axis, which must have one position or have been merged. The y axis takes its place,
+ * and the images take that of y. The weights' `image` axis is N, and stays. */
+static void shift_axes(product_args *args) {
+    args->x = args->y;
+    args->y = (conv_axis_args){args->images,  args->images, .taps = 1,    .stride = 1,
+                               .dilation = 1, .phases = 1,  .tap_step = 1};
+    args->images = 1;
+    for (int operand = 0; operand < PRODUCT_OPERANDS; operand++) {
+        operand_args *axes = &args->operands[operand];
+        axes->x = axes->y;
+        if (operand != OPERAND_WEIGHTS)
+            axes->y = axes->image;
+    }
+}
+
+void weft_product_lengthen_lines(weft_product *product) {
+    product_args *args = &product->args;
+    /* An image's lines must stay its rows, and only unblocked axes take a tap's offset. */
+    if (product->is_transposed || weft_problem_is_image(&product->problem, OPERAND_X) ||
+        args->operands[OPERAND_X].image.shift)
+        return;
+    for (int turn = 0; turn < 2 && is_pointwise(&args->x); turn++) {
+        if (args->x.output_size > 1) {
+            if (!is_pointwise(&args->y) || args->y.output_size == 1 || !are_lines_adjacent(product))
+                return;
+            args->y.input_size = args->y.output_size *= args->x.output_size;
+            for (int operand = 0; operand < PRODUCT_OPERANDS; operand++)
+                args->operands[operand].y = args->operands[operand].x;
+        }
+        shift_axes(args);
+    }
+}
+
 int64_t weft_product_subproblems(const product_args *args) {
     int64_t subproblems = (int64_t)args->groups * args->y.phases * args->x.phases;
     for (int axis = 0; axis < MAX_BATCH_AXES && args->batch_size[axis]; axis++)

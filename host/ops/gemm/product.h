@@ -31,6 +31,8 @@ void weft_product_place_operands(weft_product *product);
 bool weft_product_is_padded(const weft_product *product);
 /* Merges the groups of a depthwise convolution into one subproblem, whose N is all the channels. */
 void weft_product_merge_groups(product_args *args);
+/* Makes the output's lines as long as the operands allow, for kernels that work along a line. */
+void weft_product_lengthen_lines(weft_product *product);
 /* The arguments of a kernel that packs the weights. They also identify the packed copy, so they
  * leave out everything about the input: one copy serves images of all sizes. */
 product_args weft_product_weights_alone(const weft_product *product);

@@ -19,8 +19,10 @@ typedef struct {
     int sums_per_item;        /* sums that a GEMM's work-item may keep in registers */
     uint64_t launch_limit;    /* the default of the option of that name */
     weft_layout feature_layout; /* what a graph's convolutions read and write */
-    bool is_processor;          /* the device is a CPU: vector units, deep stacks, a small TLB */
-    bool packs_into_images;     /* the device reads weights fastest through its texture cache */
+    /* The compute units that run a work-group between them, or 0 if each runs its own. */
+    int units_per_group;
+    bool is_processor;      /* the device is a CPU: vector units, deep stacks, a small TLB */
+    bool packs_into_images; /* the device reads weights fastest through its texture cache */
     weft_profile_limits limits;
 } weft_profile;
 

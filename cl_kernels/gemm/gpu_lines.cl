@@ -1,0 +1,138 @@
+/* Loads x for the kernels that compute strips (gemm/gpu_strip.cl). A vec4 of x is found by three
+ * coordinates, so that a kernel can work each out in the outermost loop where it changes:
+ *
+ *     coordinate  from                             in a buffer           in an image
+ *     line        line_of(), next_line()           an address            the texel's y
+ *     place       place_in_line(), or OUTSIDE      an offset from that   the texel's x
+ *     channels    find_channels(), next_channels() an offset, by lane    an offset from that y
+ *
+ * Mesa's compiler moves nothing out of a loop, and old ones little, so the loops are written as
+ * they are meant to run. The options are listed in gemm/gpu_tile.cl. */
+#include "cl_kernels/gemm/gpu_strip.cl"
+
+/* The place of a pixel in the padding, where load_x() gives zeros. */
+#define OUTSIDE (-1)
+
+/* The address at channel 0 of the line `y`, which may lie in the padding. */
+INLINE uint address_of_line(const gpu_tile *tile, int image, uint y) {
+    const operand_args *axes = &tile->args->product.operands[OPERAND_X];
+    return tile->sub.offsets[OPERAND_X] + along(axes->image, image) + along(axes->y, y);
+}
+
+#if IS_IMAGE(OPERAND_X) && IS_RUN(OPERAND_X)
+/* This sampler reads zeros outside the image, so the padding costs the loops nothing. A texture
+ * unit samples at floats, so the coordinates are kept as the floats of a texel's centre, which are
+ * exact. The host has made sure that only the x axis runs along the image's rows. */
+constant sampler_t with_border =
+    CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+typedef float coordinate;
+typedef float channel_offsets;
+
+INLINE float rows_in(axis_args axis) {
+    return texel_at(axis.stride).y;
+}
+
+INLINE float line_of(const gpu_tile *tile, int image, uint y) {
+    return texel_at(address_of_line(tile, image, 0)).y + 0.5f +
+           (int)y * rows_in(tile->args->product.operands[OPERAND_X].y);
+}
+
+INLINE float next_line(const product_args *product, float line) {
+    return line + product->y.dilation * rows_in(product->operands[OPERAND_X].y);
+}
+
+INLINE float place_in_line(const gpu_tile *tile, uint x) {
+    const product_args *product = &tile->args->product;
+    const operand_args *axes = &product->operands[OPERAND_X];
+    float place = texel_at(axes->offset).x + 0.5f + (float)x * texel_at(axes->x.stride).x;
+    return x < product->x.input_size ? place : OUTSIDE;
+}
+
+INLINE float find_channels(const product_args *product, int first, int end, uint repeats) {
+    return (first >> 2) * rows_in(product->operands[OPERAND_X].channel);
+}
+
+INLINE float next_channels(const product_args *product, float channels, int first, int end) {
+    return channels + rows_in(product->operands[OPERAND_X].channel);
+}
+
+INLINE vec4 load_x(INPUT(OPERAND_X) x, const product_args *product, float line, float place,
+                   float channels) {
+    return read_vec4(x, with_border, (float2)(place, line + channels));
+}
+
+#else
+typedef int coordinate;
+typedef int4 channel_offsets;
+#define line_of address_of_line
+#define find_channels offsets_of_channels
+
+/* The line that the next tap down reads. */
+INLINE int next_line(const product_args *product, uint line) {
+    return line + (uint)product->y.dilation * product->operands[OPERAND_X].y.stride;
+}
+
+/* Without padding, only the outputs past the end of a line reach outside the input. They are never
+ * stored, so they may read its last pixel. Only a matrix's rows can be a blocked axis. */
+INLINE int place_in_line(const gpu_tile *tile, uint x) {
+    const product_args *product = &tile->args->product;
+    axis_args axis = product->operands[OPERAND_X].x;
+    if (!IS_PADDED)
+        return along(axis, min(x, (uint)product->x.input_size - 1));
+    return x < product->x.input_size ? x * axis.stride : OUTSIDE;
+}
+
+/* The offsets of the four channels from `first` on, given those of the four before. A run steps
+ * within its block, or else on to the next block. */
+INLINE int4 next_channels(const product_args *product, int4 channels, int first, int end) {
+    axis_args axis = product->operands[OPERAND_X].channel;
+    if (!IS_RUN(OPERAND_X))
+        return offsets_of_channels(product, first, end, 1);
+    uint to_next_block = axis.shift ? axis.stride - (1 << axis.shift) + VEC4 : VEC4;
+    return as_int4(as_uint4(channels) + (low_bits(first, axis.shift) ? VEC4 : to_next_block));
+}
+
+/* The load is made even for the padding, since a branch around it would keep a compiler from
+ * issuing a loop's loads together. */
+INLINE vec4 load_x(INPUT(OPERAND_X) x, const product_args *product, int line, int place,
+                   int4 channels) {
+    vec4 values = load_channels(x, product, line + (IS_PADDED ? max(place, 0) : place), channels);
+    return IS_PADDED && place == OUTSIDE ? 0 : values;
+}
+#endif
+
+/* Where a strip reads x and the weights for one vec4 of K. */
+typedef struct {
+    coordinate line, places[ROWS];
+    channel_offsets channels;
+    int channel, end_channel; /* the vec4's first channel in x, and the end of its group's */
+    uint weights;             /* see offset_of_term() */
+    k_position position;
+} k_cursor;
+
+INLINE void find_cursor(const gpu_tile *tile, const strip *own, int k4, k_position position,
+                        k_cursor *cursor) {
+    const product_args *product = &tile->args->product;
+    uint y = input_position(&tile->sub.y, own->first.y, position.y);
+    bool has_line = !IS_PADDED || (has_tap(&tile->sub, position) && y < product->y.input_size);
+    cursor->line = line_of(tile, own->first.image, has_line ? y : 0);
+    EACH_ROW(row) {
+        coordinate place =
+            place_in_line(tile, input_position(&tile->sub.x, own->first.x + row, position.x));
+        cursor->places[row] = has_line ? place : OUTSIDE;
+    }
+    cursor->channel = tile->sub.group * product->channels + position.channel;
+    cursor->end_channel = (tile->sub.group + 1) * product->channels;
+    cursor->channels = find_channels(product, cursor->channel, cursor->end_channel, 1);
+    cursor->weights = offset_of_term(tile, k4 * VEC4);
+    cursor->position = position;
+}
+
+/* Moves on to the tap's next vec4 of channels. */
+INLINE void step_cursor(const gpu_tile *tile, k_cursor *cursor) {
+    cursor->channel += VEC4;
+    cursor->channels =
+        next_channels(&tile->args->product, cursor->channels, cursor->channel, cursor->end_channel);
+    cursor->weights += VEC4 * PACKED_PITCH(tile);
+    cursor->position.channel += VEC4;
+}

@@ -1,0 +1,53 @@
+/* What gpu_registers.cl and gpu_depthwise.cl share. In both, a work-item computes a strip: ROWS
+ * outputs of one line of the image, by VEC4S neighbouring vec4s of columns. It loads its own
+ * operands, and relies on the caches for reuse.
+ *
+ * The work-group's shape is an argument, since it does not touch the loops, and so one program
+ * serves all shapes. The options are listed in gemm/gpu_store.cl. */
+#include "cl_kernels/gemm/gpu_store.cl"
+
+typedef struct {
+    pixel first;    /* the strip's first output */
+    int first_vec4; /* along N */
+    int layer;      /* which of the work-items that share the strip's K this is */
+    int is_spare;   /* the tile overhangs M or N, and the whole strip lies past the end */
+} strip;
+
+INLINE uint low_bits(uint number, int count) {
+    return number & ((1 << count) - 1);
+}
+
+/* Finds this work-item's strip, whose outputs are `spacing` apart. Work-items are numbered by the
+ * low bits of their place across, then down, the rest across, and last their layer. */
+INLINE strip find_strip(const gpu_tile *tile, uint spacing) {
+    const gpu_product_args *args = tile->args;
+    const group_shape_args *shape = &args->shape;
+    uint item = low_bits(get_local_id(0), shape->down_bits + shape->across_bits);
+    uint down = low_bits(item >> shape->inner_bits, shape->down_bits);
+    uint across = item >> (shape->inner_bits + shape->down_bits) << shape->inner_bits |
+                  low_bits(item, shape->inner_bits);
+    uint row = (tile->down << shape->down_bits) + down;
+    strip own;
+    own.first = pixel_numbered(args, row);
+    /* Strips with gaps between their outputs interleave, `spacing` of them at a time. */
+    uint number = own.first.x, among = spacing > 1 ? take_index(&number, args->spacing) : 0;
+    own.first.x = number * spacing * ROWS + among;
+    own.first_vec4 = ((tile->across << shape->across_bits) + across) * VEC4S;
+    own.layer = (uint)get_local_id(0) >> (shape->down_bits + shape->across_bits);
+    own.is_spare = row >= args->rows || own.first_vec4 * VEC4 >= tile->stored_columns;
+    return own;
+}
+
+INLINE void store_strip(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
+                        const strip *own, uint spacing, const accumulators *sums, peaks *seen) {
+    destinations to;
+    EACH_ROW(row) {
+        pixel at = own->first;
+        at.x += row * spacing;
+        locate_row(tile, at, true, row, &to);
+    }
+    EACH_VEC4(across) {
+        to.columns[across] = (own->first_vec4 + across) * VEC4;
+    }
+    store_sums(target, EACH_INPUT(PASS_INPUT) tile, &to, sums, seen);
+}

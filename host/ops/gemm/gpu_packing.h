@@ -1,0 +1,35 @@
+/* What the planner of the GPU products knows of a problem, and its packing of the weights. */
+#ifndef WEFT_OPS_GEMM_GPU_PACKING_H
+#define WEFT_OPS_GEMM_GPU_PACKING_H
+
+#include "ops/gemm/gpu_tiling.h"
+#include "ops/gemm/product.h"
+
+/* What has been worked out so far for one problem. */
+typedef struct {
+    weft_product product;
+    weft_gpu_product gemm;
+    weft_gpu_tiling tiling;
+    terms_args terms;
+} weft_gpu_planner;
+
+static inline bool weft_gpu_is_depthwise(const weft_gpu_planner *planner) {
+    return planner->gemm.kernel == WEFT_SLICES;
+}
+
+/* Whether the kernel uses dot products of bytes (cl_kernels/gemm/quantized/gpu_dot.cl). */
+static inline bool weft_gpu_sums_bytes(const weft_gpu_planner *planner) {
+    return planner->product.problem.call->sums_integers && !weft_gpu_is_depthwise(planner);
+}
+
+/* Plans the kernel that packs the weights, into an image if the profile wants one and they fit. It
+ * leaves launch->packed at 0 bytes if they are better read as they are. */
+void weft_gpu_pack_if_it_pays(const weft_problem *problem, const weft_gpu_planner *planner,
+                              weft_launch *launch);
+/* Adds the options of cl_kernels/gemm/gpu_terms.cl that a packing kernel shares with the main
+ * one. */
+void weft_gpu_add_term_options(const weft_gpu_planner *planner, weft_text *options);
+/* Adds -DKIND_packed, if the launch has packed weights. */
+void weft_gpu_add_packed_kind(const weft_launch *launch, weft_text *options);
+
+#endif
