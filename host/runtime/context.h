@@ -23,6 +23,7 @@ struct weft_context {
     int references; /* one for the caller, and one for each tensor */
     weft_device device;
     weft_profile profile;
+    unsigned proven_features; /* bit k: feature k has passed its proof on this device */
 
     cl_context opencl;
     cl_command_queue queues[WEFT_QUEUE_COUNT];

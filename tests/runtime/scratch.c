@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/system/system.h"
+#include "runtime/programs/source.h"
 #include "support/testing.h"
 
 weft_text scratch_create(void) {
@@ -41,4 +42,17 @@ void scratch_write(const weft_text *folder, const char *name, const char *conten
         FAIL("%s can't be written in %s", name, folder->text);
     fputs(content, file);
     assert_int_equal(fclose(file), 0);
+}
+
+void scratch_write_kernel(const weft_text *folder, const char *name, const char *before) {
+    weft_text path = {0};
+    weft_text_add(&path, "cl_kernels/%s", name);
+    const weft_embedded_file *file = weft_embedded_files;
+    while (file->path && strcmp(file->path, path.text) != 0)
+        file++;
+    char *source;
+    if (!file->path || asprintf(&source, "%s%s", before, file->text) < 0)
+        FAIL("there is no stand-in for %s", name);
+    scratch_write(folder, name, source);
+    free(source);
 }

@@ -2,7 +2,6 @@
  * the extension's definition. */
 #include "base/integers.h"
 #include "runtime/context.h"
-#include "runtime/programs/source.h"
 #include "runtime/scratch.h"
 #include "support/device.h"
 
@@ -18,25 +17,23 @@ static const char stand_ins[] =
     "#define mad24 the_extension_must_be_used\n";
 
 TEST(each_extension_gives_the_same_bits) {
-    const weft_embedded_file *file = weft_embedded_files;
-    while (strcmp(file->path, "cl_kernels/gemm/quantized/gpu_dot_instruction.cl") != 0)
-        file++;
-    weft_text folder = scratch_create(), source = {0};
-    weft_text_add(&source, "%s%s", stand_ins, file->text);
-    scratch_write(&folder, "gemm/quantized/gpu_dot_instruction.cl", source.text);
-    const char *const trials[][2] = {
-        {"ARM_DOT", "u8:zero=140"}, {"QUALCOMM_DOT", "i8:zero=-9"}, {"KHRONOS_DOT", "i8:zero=7"}};
+    weft_text folder = scratch_create();
+    scratch_write_kernel(&folder, "gemm/quantized/gpu_dot_instruction.cl", stand_ins);
+    const char *const trials[][2] = {{"-DHAS_ARM_DOT", "u8:zero=140"},
+                                     {"-DHAS_QUALCOMM_DOT", "i8:zero=-9"},
+                                     {"-DHAS_KHRONOS_DOT", "i8:zero=7"}};
     for (int index = 0; index < WEFT_LENGTH(trials); index++) {
         weft_options options = test_options();
         options.profile = "mali";
         options.kernel_directory = folder.text;
         weft_context *context = open_context(options);
-        context->device.dot_product = trials[index][0];
+        context->device.features[WEFT_BYTE_DOT_PRODUCT] = trials[index][0];
         weft_text line = {0};
         weft_text_add(
             &line, "conv2d 1x6x5x5:nchw4c:%s:scale=0.1 5x6x3x3:u8:scale=0.0005:zero=100 padding=1",
             trials[index][1]);
         assert_true(line_passes(context, line.text, "registers"));
+        assert_true(context->proven_features >> WEFT_BYTE_DOT_PRODUCT & 1);
         weft_context_release(context);
     }
     scratch_remove(&folder);

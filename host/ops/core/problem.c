@@ -164,6 +164,16 @@ int64_t weft_problem_cpu_items(const weft_problem *problem, int per_unit) {
            WEFT_KNOB(problem, "shares", per_unit, 1, 2, 4, 8, 32, 256);
 }
 
+bool weft_problem_use_feature(const weft_problem *problem, weft_feature feature,
+                              weft_launch *launch) {
+    const char *options = problem->device->features[feature];
+    if (!options)
+        return false;
+    weft_text_add(&launch->options, " %s", options);
+    launch->features |= 1U << feature;
+    return true;
+}
+
 void weft_problem_add_word(const weft_problem *problem, weft_launch *launch) {
     int widest = 1;
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)

@@ -92,6 +92,10 @@ int64_t weft_problem_items_to_fill(const weft_problem *problem);
  * that number for one core, and `per_unit` is its default. */
 int64_t weft_problem_cpu_items(const weft_problem *problem, int per_unit);
 
+/* If the device has the feature, adds its options to the launch and returns true. Should the
+ * feature then fail its proof, the planner is called again, and gets false. */
+bool weft_problem_use_feature(const weft_problem *problem, weft_feature feature,
+                              weft_launch *launch);
 /* Adds to the launch the -D options that cl_kernels/common/element.cl and functions.cl read, and
  * returns the kernel arguments that go with them. It is defined in arithmetic.c. */
 numbers_args weft_problem_arithmetic(const weft_problem *problem, weft_launch *launch);

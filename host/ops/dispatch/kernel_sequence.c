@@ -8,6 +8,7 @@
 #include "runtime/memory/packed.h"
 #include "runtime/memory/pool.h"
 #include "runtime/programs/program.h"
+#include "runtime/programs/proof.h"
 
 /* The indices of a sequence's launches in the arrays called `stages`. */
 enum { MAIN_KERNEL, PACK_KERNEL, FINAL_KERNEL, STAGES };
@@ -43,10 +44,23 @@ static bool plan(const weft_variant *variant, const weft_problem *problem, weft_
     return true;
 }
 
+/* A feature that fails its proof is gone from the device, so the next plan does without it. */
+static weft_status plan_and_prove(weft_context *context, const weft_variant *variant,
+                                  const weft_problem *problem, weft_launch *stages) {
+    for (bool is_proven = false; !is_proven;) {
+        if (!plan(variant, problem, stages))
+            return WEFT_UNSUPPORTED;
+        unsigned features = 0;
+        for (int stage = 0; stage < STAGES; stage++)
+            features |= stages[stage].features;
+        WEFT_TRY(weft_features_prove(context, features, &is_proven));
+    }
+    return WEFT_OK;
+}
+
 static weft_status plan_and_build(weft_context *context, const weft_variant *variant,
                                   const weft_problem *problem, weft_launch *stages) {
-    if (!plan(variant, problem, stages))
-        return WEFT_UNSUPPORTED;
+    WEFT_TRY(plan_and_prove(context, variant, problem, stages));
     for (int stage = 0; stage < STAGES; stage++)
         if (stages[stage].kernel_name)
             WEFT_TRY(weft_launch_prepare(context, &stages[stage]));

@@ -49,22 +49,6 @@ static cl_int ask_texts(weft_device *device) {
     return code;
 }
 
-/* Names the device's instruction for a dot product of four bytes. NVIDIA's GPUs have one from
- * compute capability 6.1 on, and other makers announce theirs with an extension. */
-static const char *dot_product(cl_device_id id, const char *extensions) {
-    enum { NVIDIA_MAJOR_VERSION = 0x4000, NVIDIA_MINOR_VERSION, FIRST_WITH_DP4A = 61 };
-    cl_uint major = 0, minor = 0;
-    if (strstr(extensions, "cl_nv_device_attribute_query")) {
-        clGetDeviceInfo(id, NVIDIA_MAJOR_VERSION, sizeof major, &major, NULL);
-        clGetDeviceInfo(id, NVIDIA_MINOR_VERSION, sizeof minor, &minor, NULL);
-    }
-    return major * 10 + minor >= FIRST_WITH_DP4A                   ? "DP4A"
-           : strstr(extensions, "cl_arm_integer_dot_product_int8") ? "ARM_DOT"
-           : strstr(extensions, "cl_qcom_dot_product8")            ? "QUALCOMM_DOT"
-           : strstr(extensions, "cl_khr_integer_dot_product")      ? "KHRONOS_DOT"
-                                                                   : "NO_DOT";
-}
-
 /* The largest side that an image may have both ways, or 0 if the device has no images. */
 static size_t image_side(cl_device_id id) {
     cl_bool has_images = CL_FALSE;
@@ -93,7 +77,7 @@ static cl_int ask_extensions(weft_device *device) {
     cl_int code = ask_text(device, OF_DEVICE, CL_DEVICE_EXTENSIONS, &extensions);
     if (code == CL_SUCCESS) {
         device->has_halves = strstr(extensions, "cl_khr_fp16");
-        device->dot_product = dot_product(device->id, extensions);
+        weft_features_detect(device->id, extensions, device->features);
         device->is_mobile = is_mobile(device->id, extensions);
     }
     free(extensions);

@@ -2,7 +2,7 @@
 #ifndef WEFT_RUNTIME_DEVICES_DEVICE_H
 #define WEFT_RUNTIME_DEVICES_DEVICE_H
 
-#include "runtime/devices/loader.h"
+#include "runtime/devices/features.h"
 
 enum { WEFT_MAX_DEVICES = 32 };
 
@@ -21,9 +21,8 @@ typedef struct {
     bool divides_exactly; /* it can round division and sqrt correctly */
     bool has_halves;      /* it can compute in halves; any device can store them */
     bool is_mobile;       /* it shows a sign of being in a phone or a small board */
-    /* The device's instruction for a dot product of bytes, by the name that
-     * cl_kernels/gemm/quantized/gpu_dot_instruction.cl has for it. */
-    const char *dot_product;
+    /* The compiler options for each feature. NULL if the device lacks it, or its proof failed. */
+    const char *features[WEFT_FEATURE_COUNT];
 } weft_device;
 
 typedef struct {

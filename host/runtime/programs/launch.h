@@ -34,6 +34,7 @@ typedef struct {
 typedef struct weft_launch {
     const char *kernel_name; /* the kernel's file is cl_kernels/NAME.cl */
     weft_text options;       /* for the OpenCL compiler */
+    unsigned features;       /* bit k: the options select feature k, which must be proven first */
     weft_prepared_kernel prepared;
     /* The largest work-group that the built kernel can run in. It may be less than the device's. */
     size_t largest_group;

@@ -142,24 +142,43 @@ static weft_text function_of(const char *name) {
     return function;
 }
 
-static weft_status make_kernel(weft_context *context, const char *name, const char *source,
-                               const char *kernel_options, compiled *made) {
-    const weft_device *device = &context->device;
+/* The kernel's own options, after those that every program gets. */
+static weft_text all_options(const weft_device *device, const char *kernel_options) {
     weft_text options = {0};
     /* Without -w, some drivers print their warnings to the caller's standard error. */
     weft_text_add(
         &options, "-w%s %s",
         device->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt -DDIVIDES_EXACTLY" : "",
         kernel_options);
-    const char *identity[] = {source,
-                              options.text,
-                              device->name,
-                              device->version,
-                              device->driver_version,
-                              device->platform_version,
-                              NULL};
-    weft_text function = function_of(name);
-    build_request wanted = {function.text, source, options.text, weft_digest_of_texts(identity)};
+    return options;
+}
+
+static weft_digest identity_of(const weft_device *device, const char *source, const char *options) {
+    return weft_digest_of_texts((const char *[]){source, options, device->name, device->version,
+                                                 device->driver_version, device->platform_version,
+                                                 NULL});
+}
+
+static weft_status expand_source(const weft_context *context, const char *name, char **source) {
+    const char *prologue =
+        context->profile.limits.has_no_64_bits ? "cl_kernels/common/no_64_bits.cl" : NULL;
+    return weft_source_expand(name, context->kernel_directory, prologue, source);
+}
+
+weft_status weft_program_identity(const weft_context *context, const char *name,
+                                  const char *options, weft_digest *identity) {
+    char *source;
+    WEFT_TRY(expand_source(context, name, &source));
+    *identity = identity_of(&context->device, source, all_options(&context->device, options).text);
+    free(source);
+    return WEFT_OK;
+}
+
+static weft_status make_kernel(weft_context *context, const char *name, const char *source,
+                               const char *kernel_options, compiled *made) {
+    weft_text options = all_options(&context->device, kernel_options), function = function_of(name);
+    build_request wanted = {function.text, source, options.text,
+                            identity_of(&context->device, source, options.text)};
     if (context->dump_directory)
         WEFT_TRY(dump(context->dump_directory, &wanted));
     if (context->cache_directory && load(context, &wanted, made))
@@ -183,9 +202,7 @@ weft_status weft_program_kernel(weft_context *context, const char *name, const c
     if (made)
         return WEFT_OK;
     char *source;
-    const char *prologue =
-        context->profile.limits.has_no_64_bits ? "cl_kernels/common/no_64_bits.cl" : NULL;
-    WEFT_TRY(weft_source_expand(name, context->kernel_directory, prologue, &source));
+    WEFT_TRY(expand_source(context, name, &source));
     made = calloc(1, sizeof *made);
     weft_status status =
         made ? make_kernel(context, name, source, options, made) : WEFT_NO_HOST_MEMORY();

@@ -1,0 +1,45 @@
+/* The table of features, and how each is recognised in what a driver announces. */
+#include "runtime/devices/features.h"
+
+#include <string.h>
+
+/* Looks for a whole name, since many extensions' names begin with another's. */
+static bool has(const weft_abilities *abilities, const char *extension) {
+    size_t length = strlen(extension);
+    for (const char *found = abilities->extensions; (found = strstr(found, extension));
+         found += length)
+        if (found[length] == ' ' || found[length] == '\0')
+            return true;
+    return false;
+}
+
+/* For cl_kernels/gemm/quantized/gpu_dot_instruction.cl. */
+static const char *byte_dot_product(const weft_abilities *abilities) {
+    return abilities->nvidia_capability >= 61                  ? "-DHAS_DP4A"
+           : has(abilities, "cl_amd_device_attribute_query")   ? "-DHAS_AMD_DOT"
+           : has(abilities, "cl_arm_integer_dot_product_int8") ? "-DHAS_ARM_DOT"
+           : has(abilities, "cl_qcom_dot_product8")            ? "-DHAS_QUALCOMM_DOT"
+           : has(abilities, "cl_khr_integer_dot_product")      ? "-DHAS_KHRONOS_DOT"
+                                                               : NULL;
+}
+
+const weft_feature_row weft_features[WEFT_FEATURE_COUNT] = {
+    [WEFT_BYTE_DOT_PRODUCT] = {"the dot product of bytes", "gemm/quantized/gpu_dot_proof",
+                               byte_dot_product},
+};
+
+/* A query that the driver refuses counts as 0. */
+static int ask_number(cl_device_id device, cl_device_info name) {
+    cl_uint number = 0;
+    return clGetDeviceInfo(device, name, sizeof number, &number, NULL) ? 0 : (int)number;
+}
+
+void weft_features_detect(cl_device_id device, const char *extensions, const char **options) {
+    enum { NVIDIA_MAJOR_VERSION = 0x4000, NVIDIA_MINOR_VERSION };
+    weft_abilities abilities = {extensions};
+    if (has(&abilities, "cl_nv_device_attribute_query"))
+        abilities.nvidia_capability = 10 * ask_number(device, NVIDIA_MAJOR_VERSION) +
+                                      ask_number(device, NVIDIA_MINOR_VERSION);
+    for (int feature = 0; feature < WEFT_FEATURE_COUNT; feature++)
+        options[feature] = weft_features[feature].options_for(&abilities);
+}
