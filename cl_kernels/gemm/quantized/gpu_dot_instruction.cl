@@ -2,8 +2,9 @@
  * bytes of x and four signed bytes of weights to the sum, by one instruction if the compiler has
  * one. X_IS_SIGNED says whether it takes x's bytes as signed.
  *
- * The host names the device's instruction with HAS_DP4A, HAS_ARM_DOT, HAS_QUALCOMM_DOT or
- * HAS_KHRONOS_DOT. AMD's are chosen by the compiler's own macros. */
+ * The host names the device's instruction with HAS_DP4A, HAS_AMD_DOT, HAS_ARM_DOT,
+ * HAS_QUALCOMM_DOT or HAS_KHRONOS_DOT, once it has passed gemm/quantized/gpu_dot_proof.cl. The
+ * compiler's own macros tell AMD's generations apart. */
 #include "cl_kernels/common/language.cl"
 
 #if defined(HAS_DP4A)
@@ -13,13 +14,14 @@ INLINE int add_dot(int sum, uint x, uint weights) {
     return sum;
 }
 
-#elif defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) ||  \
-    defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__) ||                        \
-    defined(__gfx1034__) || defined(__gfx1035__) || defined(__gfx1036__)
+#elif defined(HAS_AMD_DOT) &&                                                                      \
+    (defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) ||   \
+     defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__) ||                       \
+     defined(__gfx1034__) || defined(__gfx1035__) || defined(__gfx1036__))
 #define X_IS_SIGNED 1
 #define add_dot(sum, x, weights) __builtin_amdgcn_sdot4(x, weights, sum, false)
 
-#elif defined(__GFX11__) || defined(__GFX12__)
+#elif defined(HAS_AMD_DOT) && (defined(__GFX11__) || defined(__GFX12__))
 #define X_IS_SIGNED 1
 #define add_dot(sum, x, weights) __builtin_amdgcn_sudot4(true, x, true, weights, sum, false)
 

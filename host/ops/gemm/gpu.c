@@ -266,11 +266,11 @@ static gpu_product_args args_of(const weft_gpu_planner *planner) {
 }
 
 /* The options for cl_kernels/gemm/quantized/gpu_dot.cl. */
-static void add_dot_options(const weft_problem *problem, weft_text *options) {
+static void add_dot_options(const weft_problem *problem, weft_launch *launch) {
     const weft_description *weights = weft_problem_operand(problem, OPERAND_WEIGHTS);
-    weft_text_add(options, " -DHAS_WEIGHT_ZERO=%d -DHAS_%s",
-                  weights->quantization.zero_point != (weights->type == WEFT_U8 ? 128 : 0),
-                  problem->device->dot_product);
+    weft_text_add(&launch->options, " -DHAS_WEIGHT_ZERO=%d",
+                  weights->quantization.zero_point != (weights->type == WEFT_U8 ? 128 : 0));
+    weft_problem_use_feature(problem, WEFT_BYTE_DOT_PRODUCT, launch);
 }
 
 /* Chooses the tiling, and plans the main kernel with any packing and final kernels. */
@@ -290,7 +290,7 @@ static bool plan_launch(const weft_problem *problem, weft_gpu_planner *planner,
     args.product.numbers = weft_problem_arithmetic(problem, launch);
     add_options(planner, launch);
     if (weft_gpu_sums_bytes(planner))
-        add_dot_options(problem, &launch->options);
+        add_dot_options(problem, launch);
     int group_size = tiling->down * tiling->across * tiling->layers;
     int64_t items =
         weft_multiply(weft_multiply((int64_t)args.tiles_across.size * args.tiles_down.size,
