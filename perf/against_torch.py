@@ -11,7 +11,6 @@ import statistics
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -76,15 +75,7 @@ def time_torch(weft: Weft, line: str, timing: dict[str, Any], options: argparse.
     return min(median_ms(way, options.runs, options.torch) for way in ways)
 
 
-@dataclass
-class Outcome:
-    """Geometric means over a list. Above 1, Weft is faster than a copy or than PyTorch."""
-
-    share: float
-    ratio: float | None
-
-
-def compare(weft: Weft, path: Path, options: argparse.Namespace) -> Outcome:
+def compare(weft: Weft, path: Path, options: argparse.Namespace) -> None:
     print(f"\n{path}")
     print(f"{'share':>6} {'ratio':>6} {'Weft ms':>9} {'torch ms':>9}  {'variant':10} case")
     shares, ratios = [], []
@@ -99,12 +90,16 @@ def compare(weft: Weft, path: Path, options: argparse.Namespace) -> Outcome:
             continue
         ratios.append(torch_ms / weft_ms)
         print(f"{shares[-1]:6.2f} {ratios[-1]:6.2f} {weft_ms:9.4f} {torch_ms:9.4f}  {what}")
-    outcome = Outcome(
-        statistics.geometric_mean(shares), statistics.geometric_mean(ratios) if ratios else None
-    )
-    ratio = f"{outcome.ratio:6.2f}" if outcome.ratio else f"{'-':>6}"
-    print(f"{outcome.share:6.2f} {ratio} are geometric means of {len(shares)} and {len(ratios)}")
-    return outcome
+    share = statistics.geometric_mean(shares)
+    ratio = f"{statistics.geometric_mean(ratios):6.2f}" if ratios else f"{'-':>6}"
+    print(f"{share:6.2f} {ratio} are geometric means of {len(shares)} and {len(ratios)}")
+
+
+def set_up_torch(device: str, threads: int) -> None:
+    if device == "cpu":
+        torch.set_num_threads(threads)
+    torch.backends.cudnn.allow_tf32 = False  # Weft's f32 is not rounded to 10 bits either
+    torch.backends.cudnn.benchmark = True
 
 
 def pair_devices(weft: Weft, options: argparse.Namespace) -> None:
@@ -115,19 +110,16 @@ def pair_devices(weft: Weft, options: argparse.Namespace) -> None:
             f"Weft is on a {device['kind']} and PyTorch on {options.torch}; "
             "give another --torch, or -- --device WHICH"
         )
-    if options.torch == "cpu":
-        torch.set_num_threads(device["compute_units"])
-    torch.backends.cudnn.allow_tf32 = False  # Weft's f32 is not rounded to 10 bits either
-    torch.backends.cudnn.benchmark = True
+    set_up_torch(options.torch, device["compute_units"])
     print(f"Weft on {device['name']}, {device['compute_units']} compute units, ", end="")
     print(f"driver {device['driver']}, profile {device['profile']}")
     print(f"PyTorch {torch.__version__} on {options.torch}, {torch.get_num_threads()} threads")
 
 
-def parse(parser: argparse.ArgumentParser, device: str) -> tuple[argparse.Namespace, list[str]]:
+def parse(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, list[str]]:
     """Adds the options of a comparison. Also returns the words for weft."""
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
-    parser.add_argument("--torch", default=device, choices=["cpu", "cuda"], help="PyTorch's device")
+    parser.add_argument("--torch", default="cpu", choices=["cpu", "cuda"], help="PyTorch's device")
     parser.add_argument("--runs", default=15, type=int, help="timed runs of each case")
     parser.add_argument("--verify", action="store_true", help="also check PyTorch's results")
     return parser.parse_args(sys.argv[1:split]), sys.argv[split + 1 :]
@@ -137,7 +129,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lists", nargs="+", type=Path, help="files of cases")
     parser.add_argument("--weft", default="build/weft", help="the command (default build/weft)")
-    options, flags = parse(parser, "cpu")
+    options, flags = parse(parser)
     weft = Weft(options.weft, flags)
     try:
         pair_devices(weft, options)
