@@ -53,3 +53,36 @@ install_from_pypi() {
         "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
     ) 9>"$1.lock"
 }
+
+# unpack_from_debian FOLDER ARCHITECTURE SUITES PACKAGE...: unpacks them there with all that they
+# depend on, and installs nothing. SUITES has commas between its names. The packages come from the
+# system's own mirror, through a state of apt's that starts empty.
+unpack_from_debian() (
+    local folder=$1 state=$1.apt suite mirror
+    exec 9>"$folder.lock"
+    flock 9
+    [[ ! -d $folder ]] || return 0
+    echo "dev: unpacking ${*:4} in $folder" >&2
+    # shellcheck disable=SC2016
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' \
+        "Release: $(. /etc/os-release && echo "$VERSION_CODENAME")" | sed -n 1p)
+    rm -rf "$state"
+    mkdir -p "$state"/{lists/partial,archives/partial,root}
+    for suite in ${3//,/ }; do
+        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
+    done >"$state/sources.list"
+    cat >"$state/apt.conf" <<TEXT
+Dir::Etc { SourceList "$state/sources.list"; SourceParts "/dev/null"; };
+Dir::State { Lists "$state/lists"; status "/dev/null"; };
+Dir::Cache "$state";
+#clear APT::Architectures;
+APT { Architecture "$2"; Architectures { "$2"; }; Sandbox::User "root"; };
+Acquire::Languages "none";
+TEXT
+    apt-get -qq -c "$state/apt.conf" update
+    apt-get -qq -c "$state/apt.conf" install --download-only --no-install-recommends "${@:4}"
+    printf '%s\0' "$state"/archives/*.deb | xargs -0 -I{} dpkg --extract {} "$state/root"
+    # The folder appears only once it is whole.
+    mv "$state/root" "$folder"
+    rm -r "$state"
+)

@@ -1,4 +1,4 @@
-"""Times in PyTorch, eagerly and in strict f32, what Weft has been timed on, and prints JSON records.
+"""Times in PyTorch, eagerly and in strict f32, what Weft has been timed on, and prints JSON.
 It is a program of its own, since the rest of the kit needs neither PyTorch nor NumPy.
 
 usage: torch_times.py cpu|cuda THREADS FILE, where the file has a list of `weft bench`'s records.

@@ -12,6 +12,7 @@ import lists
 from command import DEVICE_TESTS, TOOLS, WEFT, Broken, say
 from lists import Case
 from programs import plan_of
+from stand_ins import H100, RX_6900_XT
 
 LEAST_MEAN, LEAST_CASE = 0.9, 0.7
 PROFILES = ("nvidia", "amd")
@@ -51,7 +52,8 @@ class Measurement:
 def compare_with_full_size(launches: list[Any], full: Case, profile: str) -> str:
     """A reduced case says little about the benchmark if it runs other kernels."""
     small = {launch["kernel"] for launch in launches}
-    large = {program.kernel for program in plan_of(full, profile).programs}
+    gpu = RX_6900_XT if profile == "amd" else H100
+    large = {program.kernel for program in plan_of(full, gpu, profile).programs}
     if small == large:
         return ""
     return f"it ran {', '.join(sorted(small))}; the full size runs {', '.join(sorted(large))}"

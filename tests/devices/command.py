@@ -39,9 +39,11 @@ def attempt(
         raise Broken(f"could not start {words[0]}: {error.strerror}") from error
 
 
-def run(words: Words) -> subprocess.CompletedProcess[str]:
+def run(
+    words: Words, environment: Mapping[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
     # Strictly, or the general variant would stand in for one that does not build.
-    done = attempt(words, {"WEFT_STRICT": "1"})
+    done = attempt(words, {"WEFT_STRICT": "1", **(environment or {})})
     if done.returncode:
         raise Broken(f"{ending_of(done)} from {spell(words)}\n{done.stdout}{done.stderr}")
     return done

@@ -1,139 +1,155 @@
-"""Compiles the benchmarks' programs for NVIDIA and AMD, and looks for what is slow on a GPU."""
+"""Compiles the benchmarks' programs by real GPUs' compilers, and holds their machine code to the
+limits in tests/devices/limits.py. The figures are static counts, not speeds."""
 
-from dataclasses import dataclass
-from functools import cache
+import argparse
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import command
+import compile_probes
+import limits
 import lists
-import targets
-from command import DEVICE_TESTS, ROOT, Broken, say
+from command import ROOT, Broken, say
+from costs import Costs
 from lists import Case
-from programs import Program, plan_of
-from targets import TARGETS, Costs, Target
+from programs import Plan, plan_of
+from targets import TARGETS, Target, costs_of
 
-PROFILES = ("nvidia", "amd")
-WIDE_BITS = 128
-QUICK_CASES_OF_A_LIST = 2
-STACK, SPILL, DIVISION = "a stack frame or scratch", "spills", "a 64-bit division in a loop"
-NARROW = {"load": "no 128-bit load", "store": "no 128-bit store"}
-UNKNOWN = "it calls a built-in that libclc lacks"
-KNOWN_FAULTS = {
-    "SOUND": [],
-    "HALVES": [],
-    "PRIVATE_ARRAY": [STACK],
-    "TOO_MANY_SUMS": [STACK, SPILL],
-    "SCALAR_LOADS": [NARROW["load"]],
-    "SCALAR_STORES": [NARROW["store"]],
-    "LONG_DIVISION": [DIVISION],
-    "CALLED_DIVISION": [DIVISION],
-    "IMAGES": [],
-    "UNKNOWN_BUILT_IN": [UNKNOWN, *NARROW.values()],
-}
-
-# Many cases share a program.
-costs_of = cache(targets.costs_of)
+# A mean says nothing of a part of its cases, so --quick takes every case of these kinds.
+WHOLE_IN_QUICK = {"adreno740": "f16", "dg2": "f32", "sm_90": "matmul"}
+COLUMNS = ("loop", "per mul", "loads/mul", "registers", "private B", "spills", "seconds")
 
 
 @dataclass(frozen=True)
 class Report:
-    variant: str
-    kernels: dict[Target, list[tuple[Program, Costs]]]
+    case: Case
+    plan: Plan
+    kernels: list[Costs]  # of the plan's programs, in their order
 
 
-def kernel_faults(costs: Costs) -> list[str]:
-    found = {STACK: costs.stack_bytes, SPILL: costs.spills, DIVISION: costs.divisions}
-    return [fault for fault, count in {**found, UNKNOWN: costs.missing}.items() if count]
+def own_lists(target: Target) -> list[list[Case]]:
+    found = []
+    if layout := target.phone_layout:
+        cases = lists.products(ROOT / "perf/phone.txt")
+        found.append([replace(one, text=one.text.replace("image", layout)) for one in cases])
+    if not target.is_emulated:
+        found += [lists.products(ROOT / "perf/compute.txt"), *map(lists.full_size, lists.STREAMING)]
+        found.append(lists.read(lists.VARIANTS))
+    return found
 
 
-def faults_of(kernels: list[Costs], wide: tuple[str, ...]) -> list[str]:
-    """One kernel of a case may meet a demand, since another may only add up partial sums."""
-    faults = [fault for costs in kernels for fault in kernel_faults(costs)]
-    for access in wide:
-        if all(costs.widest.get(access, 0) < WIDE_BITS for costs in kernels):
-            faults.append(NARROW[access])
-    return faults
+def sample(name: str, groups: list[list[Case]]) -> list[Case]:
+    """One case of each list, and another for each target."""
+    turn, whole = list(TARGETS).index(name), WHOLE_IN_QUICK.get(name)
+    drawn = [case for group in groups for case in lists.sample(group, 1, turn)]
+    return [case for group in groups for case in group if case in drawn or whole in case.kinds]
 
 
-def test_probe(name: str) -> None:
-    program = Program("probe", (f"-D{name}",), (DEVICE_TESTS / "probes/costs.cl").read_text())
-    for target in TARGETS:
-        found = faults_of([costs_of(program, target)], ("load", "store"))
-        if found != KNOWN_FAULTS[name]:
-            raise Broken(
-                f"self-test: {name} on {target.name} has {found}, not {KNOWN_FAULTS[name]}"
-            )
-
-
-def test_itself(jobs: int) -> None:
-    list(command.in_parallel(test_probe, KNOWN_FAULTS, jobs))
-    say(f"self-test: {len(KNOWN_FAULTS)} kernels have their known faults and no others")
-
-
-def examine(case: Case, profile: str) -> Report:
-    plan = plan_of(case, profile)
-    kernels = {
-        target: [(program, costs_of(program, target)) for program in plan.programs]
-        for target in TARGETS
-    }
-    return Report(plan.variant, kernels)
+def examine(case: Case, name: str, profile: str | None) -> Report:
+    try:
+        plan = plan_of(case, TARGETS[name].gpu, profile)
+        return Report(case, plan, [costs_of(program, name) for program in plan.programs])
+    except Broken as error:
+        raise Broken(f"{case.text}: {error}") from error
 
 
 def describe(costs: Costs) -> str:
     if costs.missing:
         return f"  not measured: libclc lacks {', '.join(costs.missing)}"
-    figures = [costs.registers, costs.local_bytes, costs.stack_bytes, costs.spills]
-    figures += costs.widest.values()
-    is_split = costs.splits_vectors and min(costs.widest.values()) < WIDE_BITS
-    note = "  clang splits uchar16 and ushort8: keep a uint4, and shift" if is_split else ""
-    return "".join(f"{figure:11}" for figure in figures) + note
-
-
-def print_case(case: Case, report: Report) -> bool:
-    faults = [
-        f"{target.name}: {fault}"
-        for target, kernels in report.kernels.items()
-        for fault in faults_of([costs for _, costs in kernels], case.wide)
+    loop = costs.loop
+    counts = (loop.instructions, loop.loads)
+    figures = [
+        f"{loop.instructions}/{loop.multiplications}",
+        *(f"{loop.per_multiplication(n):.2f}" if loop.multiplications else "" for n in counts),
+        *map(str, (costs.registers, costs.private_bytes, costs.spills)),
+        f"{costs.seconds:.2f}",
     ]
-    say(f"{'FAIL' if faults else 'ok':4} {case.text}  [{report.variant}]")
-    for target, kernels in report.kernels.items():
-        for program, costs in kernels:
-            say(f"     {target.name:8}{program.kernel:22}{describe(costs)}")
+    notes = [f"{access}s of {bits} bits" for access, bits in costs.widest.items()]
+    notes += [f"{costs.local_bytes} local B" if costs.local_bytes else "", costs.note]
+    return "".join(f"{figure:>10}" for figure in figures) + "  " + ", ".join(filter(None, notes))
+
+
+def print_case(name: str, report: Report) -> bool:
+    faults = limits.faults_of(name, report.case, report.kernels)
+    seconds = sum(costs.seconds for costs in report.kernels)
+    summary = f"{report.plan.variant}; programs: {len(report.kernels)}, in {seconds:.1f} s"
+    say(f"{'FAIL' if faults else 'ok':4} {report.case.text}  [{summary}]")
+    for program, costs in zip(report.plan.programs, report.kernels, strict=True):
+        say(f"     {program.kernel:28}{describe(costs)}")
+        for warning in costs.warnings[:3]:
+            say(f"       {warning}")
     if faults:
         say(f"     {'; '.join(faults)}")
     return not faults
 
 
-def own_lists() -> list[list[Case]]:
-    streaming = [lists.full_size(name) for name in lists.STREAMING]
-    return [*streaming, lists.read(ROOT / "perf/compute.txt"), lists.read(lists.VARIANTS)]
+def print_means(name: str, cases: list[Case], reports: list[Report]) -> bool:
+    """A mean is held only if all of its cases were compiled."""
+    passed = True
+    for limit in (limit for limit in limits.LIMITS if limit.is_mean):
+        count = sum(limit.covers(name, case) for case in cases)
+        kernels = [report.kernels for report in reports if limit.covers(name, report.case)]
+        title = f"{name}, {limit.kinds}"
+        if len(kernels) < count:
+            say(f"--   {title}: no mean, since the sample has {len(kernels)} of its {count} cases")
+        elif count:
+            mean = limits.mean_of(limit, kernels)
+            passed &= mean <= limit.most
+            verdict = "ok" if mean <= limit.most else "FAIL"
+            say(f"{verdict:4} {title}: mean of {mean:.2f} {limit.figure}, for at most {limit.most}")
+    return passed
 
 
-def choose_cases(path: Path | None, is_quick: bool, turn: int) -> list[Case]:
-    groups = [lists.read(path)] if path else own_lists()
-    if is_quick:
-        groups = [lists.sample(group, QUICK_CASES_OF_A_LIST, turn) for group in groups]
-    return [case for group in groups for case in group]
+def keep_listings(folder: Path, report: Report) -> None:
+    folder /= re.sub(r"[^\w=,-]+", "_", report.case.text)[:200]
+    folder.mkdir(parents=True, exist_ok=True)
+    pairs = zip(report.plan.programs, report.kernels, strict=True)
+    for number, (program, costs) in enumerate(pairs, 1):
+        stem = folder / f"{number}-{program.kernel}"
+        stem.with_suffix(".s").write_text(costs.listing)
+        stem.with_suffix(".cl").write_text(f"// Options: {program.option_text}\n{program.source}")
 
 
-def check_profile(profile: str, cases: list[Case], jobs: int) -> bool:
-    columns = ("registers", "local B", "stack B", "spills", "load bits", "store bits")
-    say(f"\n{'profile ' + profile:35}{''.join(f'{column:>11}' for column in columns)}")
-    reports = command.in_parallel(lambda case: examine(case, profile), cases, jobs)
-    failed = sum(not print_case(case, report) for case, report in zip(cases, reports, strict=True))
-    say(f"{failed} of {len(cases)} cases failed under {profile}")
-    return not failed
+def check_target(name: str, profile: str | None, options: argparse.Namespace) -> bool:
+    groups = [lists.products(options.cases)] if options.cases else own_lists(TARGETS[name])
+    cases = [case for group in groups for case in group]
+    chosen = sample(name, groups) if options.quick else cases
+    title = f"{name} under {profile}" if profile else name
+    say(f"{title:33}{''.join(f'{column:>10}' for column in COLUMNS)}")
+    reports, failed = [], 0
+    for report in command.in_parallel(
+        lambda one: examine(one, name, profile), chosen, options.jobs
+    ):
+        reports.append(report)
+        failed += not print_case(name, report)
+        if options.listings:
+            keep_listings(options.listings / title.replace(" ", "-"), report)
+    means_hold = print_means(name, cases, reports)
+    say(f"{failed} of {len(chosen)} cases failed on {title}\n")
+    return means_hold and not failed
 
 
 def main() -> bool:
-    options = command.make_parser("compile", __doc__).parse_args()
-    for target in TARGETS:
-        targets.build_libraries(target)
-    test_itself(options.jobs)
-    verdicts = [
-        check_profile(profile, choose_cases(options.cases, options.quick, turn), options.jobs)
-        for turn, profile in enumerate(options.profile or PROFILES)
-    ]
+    parser = command.make_parser("compile", __doc__)
+    parser.add_argument(
+        "--target", action="append", choices=TARGETS, help="only this GPU; may be repeated"
+    )
+    parser.add_argument(
+        "--listings", type=Path, metavar="FOLDER", help="keep the sources and machine code there"
+    )
+    parser.add_argument("--list-targets", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    usual = [name for name, one in TARGETS.items() if not (options.quick and one.is_emulated)]
+    names = options.target or usual
+    if options.list_targets:
+        say(" ".join(names))
+        return True
+    verdicts = []
+    for name in names:
+        TARGETS[name].compiler.prepare()
+        compile_probes.test(name, options.jobs)
+        verdicts += [check_target(name, profile, options) for profile in options.profile or [None]]
     return all(verdicts)
 
 

@@ -1,7 +1,8 @@
 """The lists of cases, and what their comments demand."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from command import DEVICE_TESTS, ROOT, Broken
@@ -15,6 +16,7 @@ DEMANDS = {"load store": ("load", "store"), "load": ("load",), "store": ("store"
 class Case:
     text: str
     wide: tuple[str, ...] = ()  # which of "load" and "store" must have 128 bits
+    kinds: frozenset[str] = frozenset()  # of a product whose loop is measured
 
     @property
     def words(self) -> list[str]:
@@ -39,6 +41,29 @@ def read(path: Path) -> list[Case]:
     if not (cases := [parse(line) for line in lines if line.partition("#")[0].strip()]):
         raise Broken(f"{path} has no cases")
     return cases
+
+
+def kinds_of(case: Case) -> frozenset[str]:
+    """A product of floats is "f16" or "f32" by its arithmetic, and "depthwise" or "dense". A dense
+    one is also a "matmul", or has its filter's size, as in "3x3". A product of one row is neither
+    depthwise nor dense, since memory limits it."""
+    op = case.words[0]
+    shapes = [[*map(int, text.split("x"))] for text in re.findall(r" (\d+(?:x\d+)+)", case.text)]
+    if op not in ("conv2d", "linear", "matmul") or len(shapes) < 2 or "scale=" in case.text:
+        return frozenset()
+    kinds = {"f16" if re.search(r"--precision[ =]f16", case.text) else "f32"}
+    if op == "conv2d" and shapes[1][1] == 1 and "groups=" in case.text:
+        kinds |= {"depthwise"}
+    elif op == "conv2d":
+        kinds |= {"dense", "x".join(map(str, shapes[1][2:]))}
+    elif math.prod(shapes[0][:-1]) > 1:
+        kinds |= {"dense", "matmul"}
+    return frozenset(kinds)
+
+
+def products(path: Path) -> list[Case]:
+    """The list's cases with their kinds, which choose the limits on their loops."""
+    return [replace(case, kinds=kinds_of(case)) for case in read(path)]
 
 
 def without_sizes(case: Case) -> list[str]:

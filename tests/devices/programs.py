@@ -6,14 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import command
-from command import WEFT, Broken
+from command import TOOLS, WEFT, Broken
 from lists import Case
+from stand_ins import StandIn
 
-# Variants are planned from the device's limits, so Oclgrind reports those of a large card: an A100,
-# or for `amd` a Radeon RX 6900 XT, whose driver counts its compute units in pairs.
-NVIDIA_LIMITS = {"compute-units": 108, "local-mem-size": 48 << 10, "max-wgsize": 1024}
-AMD_LIMITS = {"compute-units": 40, "local-mem-size": 64 << 10, "max-wgsize": 256}
-MEMORY_BYTES = 2_000_000_000
+ON_THE_STAND_IN = {"OCL_ICD_VENDORS": "pocl.icd", "LD_PRELOAD": str(TOOLS / "stand_in_gpu.so")}
 
 
 @dataclass(frozen=True)
@@ -21,6 +18,10 @@ class Program:
     kernel: str
     options: tuple[str, ...]
     source: str
+
+    @property
+    def option_text(self) -> str:
+        return " ".join(self.options)
 
 
 @dataclass(frozen=True)
@@ -35,19 +36,14 @@ def read_dump(path: Path) -> Program:
     return Program(path.stem.rpartition("-")[0], tuple(options), source)
 
 
-def simulator(profile: str) -> list[str]:
-    """With --quick it runs only a launch's first and last groups, so that any size is cheap."""
-    limits = AMD_LIMITS if profile == "amd" else NVIDIA_LIMITS
-    flags = [word for name, value in limits.items() for word in (f"--{name}", str(value))]
-    return ["oclgrind", "--quick", "--global-mem-size", str(MEMORY_BYTES), *flags]
-
-
-def plan_of(case: Case, profile: str) -> Plan:
+def plan_of(case: Case, gpu: StandIn, profile: str | None) -> Plan:
+    """With no profile, Weft picks one as it would on that GPU. A case may also be a model."""
     with tempfile.TemporaryDirectory() as folder:
-        arguments = [*case.words, "--profile", profile, "--dump", folder, "--json"]
-        done = command.run([*simulator(profile), WEFT, "run", "--device", "Oclgrind", *arguments])
+        arguments = [*case.words, "--dump", folder, "--json"]
+        arguments += ["--profile", profile] if profile else []
+        done = command.run([WEFT, "run", *arguments], {**ON_THE_STAND_IN, **gpu.environment()})
         programs = [read_dump(path) for path in sorted(Path(folder).iterdir())]
-    outcome = command.json_lines(done.stdout)[0]
+    outcome = {"variant": "model", **command.json_lines(done.stdout)[0]}
     if command.is_view(outcome):
         return Plan(outcome["variant"], [])
     if not programs:

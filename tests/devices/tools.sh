@@ -6,7 +6,13 @@ tools=$root/build-tools
 # The runtime loads Intel's maths libraries, and does not declare them.
 intel_runtime=(intel-opencl-rt==2026.2.1 intel-cmplr-lib-rt==2026.2.1 intel-cmplr-lic-rt==2026.2.1
     tbb==2023.2.0 tcmlib==1.6.0)
-nvidia_assembler=nvidia-cuda-nvcc-cu12==12.9.86
+nvidia_tools=(nvidia-cuda-nvcc-cu12==12.9.86 nvidia-cuda-nvdisasm==13.5.37)
+
+# unpack_mesa ARCHITECTURE: Mesa 26, which Debian 13 has among its backports.
+unpack_mesa() {
+    unpack_from_debian "$tools/mesa-$1" "$1" trixie,trixie-backports \
+        mesa-{opencl-icd,drm-shim}/trixie-backports
+}
 
 # Takes the command's arguments, among which is the device.
 prepare_devices() {
@@ -21,15 +27,60 @@ prepare_devices() {
     done
 }
 
-prepare_compilers() {
-    need_command oclgrind oclgrind
+# build_helper OUTPUT SOURCE COMPILER [FLAG]...
+build_helper() {
+    local source=$root/tests/devices/$2
+    install_missing
+    [[ $tools/$1 -nt $source ]] ||
+        "$3" -O2 -Wall -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 "$source" "${@:4}" -o "$tools/$1"
+}
+
+need_clang() {
     need_command clang-15 clang-15
     # Not libclc-14, which removes mesa-opencl-icd.
     need_file /usr/lib/clc/nvptx64--nvidiacl.bc libclc-15
-    command -v ptxas >/dev/null && return
-    install_from_pypi "$tools/nvidia" "$nvidia_assembler"
-    local folders=("$tools"/nvidia/lib/python*/site-packages/nvidia/cuda_nvcc/bin)
-    PATH=${folders[0]}:$PATH
+}
+
+prepare_target() {
+    case $1 in
+    adreno740 | navi31)
+        unpack_mesa amd64
+        build_helper build_one-amd64 build_one.c "${CC:-cc}" -lOpenCL
+        ;;
+    dg2 | tgllp) unpack_from_debian "$tools/ocloc" amd64 bookworm intel-opencl-icd ;;
+    gfx1030) need_clang ;;
+    sm_90)
+        need_clang
+        install_from_pypi "$tools/nvidia" "${nvidia_tools[@]}"
+        PATH=$(printf '%s:' "$tools"/nvidia/lib/python*/site-packages/nvidia/*/bin)$PATH
+        ;;
+    mali-g610)
+        need_command clang-15 clang-15
+        need_command llvm-spirv-15 llvm-spirv-15
+        need_command qemu-aarch64 qemu-user
+        need_command aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu
+        need_file /usr/aarch64-linux-gnu/include/stdio.h libc6-dev-arm64-cross
+        unpack_mesa arm64
+        # The loader wants a newer C library than the cross compiler has, and gets Mesa's at run time.
+        build_helper build_one-arm64 build_one.c aarch64-linux-gnu-gcc -idirafter /usr/include \
+            "$tools/mesa-arm64/usr/lib/aarch64-linux-gnu/libOpenCL.so.1" -Wl,--allow-shlib-undefined
+        ;;
+    esac
+}
+
+# Takes the command's arguments, and fetches only the compilers that they call for.
+prepare_compilers() {
+    local targets target
+    need_command "${CC:-cc}" build-essential
+    need_command pkg-config pkg-config
+    need_library OpenCL ocl-icd-opencl-dev
+    need_file /etc/OpenCL/vendors/pocl.icd pocl-opencl-icd
+    need_file /usr/share/keyrings/debian-archive-keyring.gpg debian-archive-keyring
+    build_helper stand_in_gpu.so stand_in_gpu.c "${CC:-cc}" -shared -fPIC
+    targets=$(python3 "$root/tests/devices/compile.py" --list-targets "$@")
+    for target in $targets; do
+        prepare_target "$target"
+    done
 }
 
 prepare_plugin() {

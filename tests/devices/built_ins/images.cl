@@ -1,5 +1,7 @@
-/* Stand-ins for the image built-ins, which libclc lacks: a texel is 16 bytes of global memory. They
+/* Stand-ins for the image built-ins, which libclc lacks: a texel is a vector in global memory. They
  * let a kernel that uses images be measured, though a texture unit would do the addressing. */
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
 #define BUILT_IN __attribute__((overloadable, always_inline))
 /* By way of an integer: on AMD an image points to constant memory, and stores would be dropped. */
 #define TEXEL(type) ((global type *)__builtin_astype(image, ulong))[place.y * 2048 + place.x]
@@ -21,5 +23,6 @@ constant void *__translate_sampler_initializer(int flags) {
     }
 
 ACCESSES(f, float4)
+ACCESSES(h, half4)
 ACCESSES(i, int4)
 ACCESSES(ui, uint4)

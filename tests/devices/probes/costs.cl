@@ -22,6 +22,27 @@ PROBE(ushort8) {
     vstorea_half8_rte(vload_half8(0, (const half *)&halves) * count, ITEM, (global half *)output);
 }
 
+#elif defined(TIGHT_LOOP)
+/* The inner loop has eight multiplications for each load. The outer one adds a load to them. */
+kernel void probe(global float4 *output, global const float4 *input, uint count) {
+    float4 first = 0, second = 0;
+    _Pragma("nounroll") for (uint round = 0; round < count; round++) {
+        _Pragma("nounroll") for (uint step = 0; step < count; step++) {
+            float4 value = input[ITEM + step + round];
+            first += value * value.x;
+            second += first * value.y;
+        }
+        first += output[ITEM + round];
+    }
+    output[ITEM] = first - second;
+}
+
+#elif defined(WARNING)
+PROBE(uint4) {
+    uchar too_large = 1000;
+    output[ITEM] = input[ITEM] + too_large;
+}
+
 #elif defined(PRIVATE_ARRAY)
 PROBE(uint4) {
     uint4 values[128];
