@@ -19,6 +19,11 @@
  *   GROUP_SIZE     the work-items in a work-group
  *   REQUANTIZES    1 if the kernel is a quantized GEMM, whose sums are integers; by default 0
  *   HAS_WIDE_SUMS  1 if such a GEMM has so many terms that a sum needs 64 bits; by default 0 */
+#ifdef __clang__
+/* Despite -w, NVIDIA's compiler prints a count of its warnings to the caller's standard error. */
+#pragma clang diagnostic ignored "-Weverything"
+#endif
+
 #include "cl_kernels/common/args.h"
 
 #ifndef WIDTH
@@ -58,14 +63,19 @@ typedef VECTOR(float) real;
 
 /* UNROLLED(...) and ROLLED(...) stand for `for (...)`, with the loop unrolled fully or not at all.
  * Clang gets its own pragma because, given a plain `unroll`, it unrolls partly before inlining has
- * told it the count. */
-#ifdef __clang__
+ * told it the count. Drivers that are built on clang 3 may ignore that pragma. */
+#if defined(__clang__) && __clang_major__ >= 4
 #define UNROLLED _Pragma("clang loop unroll(full)") for
 #define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)") for
 #else
 #define UNROLLED _Pragma("unroll") for
 #define ROLLED _Pragma("unroll 1") for
 #endif
+
+/* An unrolled loop whose counter indexes a private array of exactly `count` elements. Mesa drops
+ * the pragmas, and leaves a long loop rolled and its array in memory, unless it sees the counter
+ * itself as the index. It does so only if the counter is as wide as a pointer. */
+#define EACH_INDEX(index, count) UNROLLED(ptrdiff_t index = 0; index < (count); index++)
 
 /* Defined where an x86 CPU's compiler offers these instructions as builtins. Every use has a
  * portable fallback. */

@@ -24,7 +24,7 @@
 /* The inputs that a strip reads from one line. With its tap t, output r reads the input number
  * r * SHIFT + t. */
 enum { INPUTS = (ROWS - 1) * SHIFT + TAPS };
-#define EACH_LOAD(input) UNROLLED(int input = 0; input < INPUTS; input++)
+#define EACH_LOAD(input) EACH_INDEX(input, INPUTS)
 #define EACH_TAP(tap) UNROLLED(int tap = 0; tap < TAPS; tap++)
 
 /* sum + x * weights, lane by lane. */
@@ -46,15 +46,18 @@ INLINE void add_line(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, 
     vec4 factors[TAPS];
     EACH_TAP(tap) {
         int loaded = min(tap, taps - 1);
+#if IS_PACKED
+        factors[tap] = load_packed(weights, tile, offset + loaded * PACKED_PITCH(tile), slice, 0);
+#else
         k_position position = first;
         position.x += loaded;
-        factors[tap] = load_weights(weights, tile, offset + loaded * PACKED_PITCH(tile), position,
-                                    0, slice, 0);
+        factors[tap] = gather_weights(weights, product, &tile->sub, position, 0, slice * VEC4);
+#endif
     }
     EACH_LOAD(input) {
         vec4 values = load_x(x, product, line, places[input], channels);
         EACH_ROW(row) {
-            int tap = input - row * SHIFT;
+            int tap = (int)input - row * SHIFT;
             if (tap >= 0 && tap < taps)
                 sums->running[row][0] =
                     add_by_lane(sums->running[row][0], values, factors[clamp(tap, 0, TAPS - 1)]);
@@ -72,9 +75,9 @@ INLINE void add_taps(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, 
         find_channels(product, slice * VEC4, product->columns, product->multiplier);
     coordinate places[INPUTS];
     EACH_LOAD(input) {
-        uint output = own->first.x + input / SHIFT * tile->args->spacing.size;
+        uint output = own->first.x + (int)input / SHIFT * tile->args->spacing.size;
         places[input] =
-            place_in_line(tile, input_position(&tile->sub.x, output, first_x + input % SHIFT));
+            place_in_line(tile, input_position(&tile->sub.x, output, first_x + (int)input % SHIFT));
     }
     uint y = input_position(&tile->sub.y, own->first.y, 0), offset = first_x * PACKED_PITCH(tile);
     coordinate line = line_of(tile, own->first.image, y);

@@ -13,7 +13,7 @@
  * Options, besides those of gemm/gpu_strip.cl:
  * HAS_LAYERS   a work-group has more than one layer
  * REQUANTIZES  the operands are quantized, and the inner loop is gemm/quantized/gpu_dot.cl */
-#include "cl_kernels/gemm/gpu_lines.cl"
+#include "cl_kernels/gemm/gpu_cursor.cl"
 
 #if REQUANTIZES
 #include "cl_kernels/gemm/quantized/gpu_dot.cl"
@@ -23,27 +23,41 @@ typedef int byte_totals;
 #define start_totals(totals)
 #define take_off_zero_points(tile, totals, vec4s, sums)
 
+/* Loads a vec4 of columns of the term `lane`. */
+INLINE vec4 load_factors(DECLARE_WEIGHTS, const gpu_tile *tile, const k_cursor *cursor, int lane,
+                         int across) {
+#if IS_PACKED
+    return load_packed(weights, tile, cursor->weights + lane * PACKED_PITCH(tile),
+                       cursor->columns[0].x, across);
+#else
+    const product_args *product = &tile->args->product;
+    int channel = cursor->channel + lane - (cursor->end_channel - product->channels);
+    vec4 factors = load_unpacked(weights, product,
+                                 cursor->weights + offset_of_channel(product, &tile->sub, channel),
+                                 cursor->columns[across]);
+    return IS_RAGGED && channel >= product->channels ? 0 : factors;
+#endif
+}
+
 /* The inner loop's body: adds one vec4 of K to all of this work-item's sums. */
 INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
-                      const k_cursor *cursor, int first_vec4, accumulators *sums,
-                      byte_totals *totals) {
-    vec4 terms[ROWS];
+                      const k_cursor *cursor, accumulators *sums, byte_totals *totals) {
+    vec4 terms[ROWS], factors[VEC4][VEC4S];
     EACH_ROW(row) {
         terms[row] = without_spare_lanes(
             load_x(x, &tile->args->product, cursor->line, cursor->places[row], cursor->channels),
             cursor->channel, cursor->end_channel);
     }
-    EACH_LANE(lane, VEC4) {
+    EACH_LANE(lane, TERM_LANES) {
         EACH_VEC4(across) {
-            vec4 factors = load_weights(weights, tile, cursor->weights + lane * PACKED_PITCH(tile),
-                                        cursor->position, lane, first_vec4, across);
-            EACH_ROW(row) {
-                /* A transposed convolution has no terms outside its input. Zeros in their place
-                 * would make NaN of an infinite weight. */
-                if (!TRANSPOSED || cursor->places[row] != OUTSIDE)
-                    sums->running[row][across] += LANE(terms[row], lane) * factors;
-            }
+            factors[lane][across] = load_factors(weights, tile, cursor, lane, across);
         }
+    }
+    EACH_ROW(row) {
+        /* A transposed convolution has no terms outside its input. Zeros in their place would make
+         * NaN of an infinite weight. */
+        if (!TRANSPOSED || cursor->places[row] != OUTSIDE)
+            add_products(sums, row, terms[row], factors);
     }
 }
 #endif
@@ -56,17 +70,16 @@ enum { K_UNROLL = ROWS * VEC4S > 2 ? 1 : 4 };
 INLINE void add_tap(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const strip *own,
                     int k4, int vec4s, k_position position, accumulators *sums,
                     byte_totals *totals) {
-    int first_vec4 = loaded_vec4(tile, own->first_vec4, VEC4S);
     k_cursor cursor;
     find_cursor(tile, own, k4, position, &cursor);
     ROLLED(; K_UNROLL > 1 && vec4s >= K_UNROLL; vec4s -= K_UNROLL) {
         UNROLLED(int turn = 0; turn < K_UNROLL; turn++) {
-            add_terms(x, weights, tile, &cursor, first_vec4, sums, totals);
+            add_terms(x, weights, tile, &cursor, sums, totals);
             step_cursor(tile, &cursor);
         }
     }
     ROLLED(; vec4s > 0; vec4s--) {
-        add_terms(x, weights, tile, &cursor, first_vec4, sums, totals);
+        add_terms(x, weights, tile, &cursor, sums, totals);
         step_cursor(tile, &cursor);
     }
 }

@@ -120,16 +120,21 @@ INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, con
         fetch_x(x, tile, &rows[turn], first + AT_TURN(K4_OF, turn), end, turn, next);
     }
     EACH_FETCH(turn, WEIGHT_VEC4S) {
-        uint term = first * VEC4 + AT_TURN(TERM_OF, turn);
         int column =
             loaded_vec4(tile, tile->across * TILE_VEC4S + AT_TURN(VEC4_ACROSS_OF, turn), 1);
+#if IS_PACKED
         /* Packed weights are padded with zeros to whole steps. */
+        uint offset =
+            offset_of_term(tile, first * VEC4) + AT_TURN(TERM_OF, turn) * PACKED_PITCH(tile);
+        next->weights[turn] = load_packed(weights, tile, offset, column, 0);
+#else
+        uint term = first * VEC4 + AT_TURN(TERM_OF, turn);
         next->weights[turn] = 0;
-        if (IS_PACKED || term < end * VEC4)
-            next->weights[turn] = load_weights(
-                weights, tile,
-                offset_of_term(tile, first * VEC4) + AT_TURN(TERM_OF, turn) * PACKED_PITCH(tile),
-                position_of(tile, term / VEC4), term % VEC4, column, 0);
+        if (term < end * VEC4)
+            next->weights[turn] =
+                gather_weights(weights, &tile->args->product, &tile->sub,
+                               position_of(tile, term / VEC4), term % VEC4, column * VEC4);
+#endif
     }
 }
 
@@ -148,19 +153,17 @@ INLINE void store_to_local(const fetched *next, local vec4 *x, local vec4 *weigh
 
 /* The inner loop's body: adds the step's vec4 number `in_step` to all of this work-item's sums. */
 INLINE void multiply(local vec4 *x, local const vec4 *weights, int in_step, accumulators *sums) {
-    vec4 terms[ROWS];
-    EACH_ROW(row) {
-        terms[row] = x[(ITEM_DOWN + row * ITEMS_DOWN) * X_PITCH + in_step];
-    }
-    EACH_LANE(lane, VEC4) {
+    vec4 factors[VEC4][VEC4S];
+    EACH_LANE(lane, TERM_LANES) {
         EACH_VEC4(across) {
-            vec4 factors =
+            factors[lane][across] =
                 weights[(in_step * VEC4 + lane) * TILE_VEC4S + ITEM_ACROSS + across * ITEMS_ACROSS];
-            EACH_ROW(row) {
-                if (!TRANSPOSED || IS_INSIDE(x + (ITEM_DOWN + row * ITEMS_DOWN) * X_PITCH)[in_step])
-                    sums->running[row][across] += LANE(terms[row], lane) * factors;
-            }
         }
+    }
+    EACH_INDEX(row, ROWS) {
+        local vec4 *terms = x + (ITEM_DOWN + (int)row * ITEMS_DOWN) * X_PITCH;
+        if (!TRANSPOSED || IS_INSIDE(terms)[in_step])
+            add_products(sums, row, terms[in_step], factors);
     }
 }
 

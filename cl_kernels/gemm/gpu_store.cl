@@ -143,7 +143,7 @@ INLINE void store_vec4(OUTPUT output, const gpu_tile *tile, int address, int col
  * serves them all. On a GPU the host offers only these two that way, with a relu as a clip. */
 #define CLIP(value, bounds) clipped(*(value), as_float((bounds)[0]), as_float((bounds)[1]))
 #define ACTIVATE_EACH(function)                                                                    \
-    UNROLLED(int index = 0; index < ROWS * VEC4; index++) {                                        \
+    EACH_INDEX(index, ROWS *VEC4) {                                                                \
         values[index] = function(&values[index], numbers->then_parameters);                        \
     }
 INLINE void activate(summed *values, const numbers_args *numbers) {
@@ -170,9 +170,9 @@ INLINE void store_columns(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const gpu_til
     summed4 bias = bias_of(EACH_INPUT(PASS_INPUT) tile, column);
     summed values[ROWS * VEC4];
     ending endings[HAS_EXTRA ? ROWS : 1][VEC4];
-    UNROLLED(int row = 0; row < (HAS_EXTRA ? ROWS : 1); row++) {
+    EACH_INDEX(row, HAS_EXTRA ? ROWS : 1) {
         float4 fourth = fourth_of(EACH_INPUT(PASS_INPUT) tile, to->extra[row], column);
-        EACH_LANE(lane, VEC4) {
+        EACH_INDEX(lane, VEC4) {
             endings[row][lane] = ending_of(LANE(fourth, lane), LANE(bias, lane), &product->numbers);
         }
     }
@@ -185,10 +185,10 @@ INLINE void store_columns(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const gpu_til
         }
     }
     activate(values, &product->numbers);
-    EACH_ROW(row) {
+    EACH_INDEX(row, ROWS) {
         result_bits stored[VEC4];
-        EACH_LANE(lane, VEC4) {
-            bool is_result = to->exists[row] & (column + lane < product->columns);
+        EACH_INDEX(lane, VEC4) {
+            bool is_result = to->exists[row] & (column + (int)lane < product->columns);
             result_bits finished =
                 finish_activated_sum(values[row * VEC4 + lane], endings[HAS_EXTRA ? row : 0][lane],
                                      &product->numbers, is_result, seen);

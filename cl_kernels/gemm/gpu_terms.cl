@@ -86,28 +86,54 @@ INLINE bool has_tap(const subproblem *sub, k_position position) {
     return !TRANSPOSED || (position.y < sub->y.taps && position.x < sub->x.taps);
 }
 
-/* Loads four columns of the term `lane` of a vec4 from the caller's unpacked weights. A term that
- * only pads K gives zeros. The lanes past the last column must not be used. */
+/* An address in the caller's unpacked weights is the sum of three parts, for the tap, the term's
+ * channel and the column, so that a kernel can work each out in the outermost loop where it
+ * changes. What lies past the end of any of them gets an address that is safe to read. */
+INLINE int address_of_tap(const product_args *product, const subproblem *sub, k_position position) {
+    const operand_args *axes = &product->operands[OPERAND_WEIGHTS];
+    if (!has_tap(sub, position))
+        return sub->offsets[OPERAND_WEIGHTS];
+    return sub->offsets[OPERAND_WEIGHTS] +
+           along(axes->y, sub->y.first_tap + position.y * sub->y.tap_step) +
+           along(axes->x, sub->x.first_tap + position.x * sub->x.tap_step);
+}
+
+INLINE int offset_of_channel(const product_args *product, const subproblem *sub, int channel) {
+    return along(product->operands[OPERAND_WEIGHTS].channel,
+                 (TRANSPOSED ? sub->group * product->channels : 0) +
+                     min(channel, product->channels - 1));
+}
+
+/* For four columns from `column` on. A run needs only its first lane's. */
+INLINE int4 offsets_of_columns(const product_args *product, const subproblem *sub, int column) {
+    axis_args axis = product->operands[OPERAND_WEIGHTS].image;
+    int first = TRANSPOSED ? 0 : sub->group * product->columns, last = product->columns - 1;
+    if (IS_RUN(OPERAND_WEIGHTS))
+        return along(axis, first + min(column, last & -VEC4));
+    int4 columns = first + min(column + (int4)(0, 1, 2, 3), last);
+    return OFFSET_ALONG(axis, columns);
+}
+
+/* Loads four columns of the term at `address`. */
+INLINE vec4 load_unpacked(INPUT(OPERAND_WEIGHTS) weights, const product_args *product, int address,
+                          int4 columns) {
+#if IS_RUN(OPERAND_WEIGHTS)
+    return CENTRED(LOAD_VEC4(OPERAND_WEIGHTS, weights, address + columns.x),
+                   &product->operands[OPERAND_WEIGHTS]);
+#else
+#define WEIGHT(lane)                                                                               \
+    LOAD_NUMBER(OPERAND_WEIGHTS, weights, address + columns.s##lane, &product->numbers)
+    return to_vec4(VEC4_OF(WEIGHT));
+#endif
+}
+
+/* Loads four columns of the term `lane` of a vec4, by all of the steps above. A term that only pads
+ * K gives zeros. */
 INLINE vec4 gather_weights(INPUT(OPERAND_WEIGHTS) weights, const product_args *product,
                            const subproblem *sub, k_position position, int lane, int column) {
-    const operand_args *axes = &product->operands[OPERAND_WEIGHTS];
     if (!has_tap(sub, position) || position.channel + lane >= product->channels)
         return 0;
-    int first = TRANSPOSED ? 0 : sub->group * product->columns, last = product->columns - 1;
-    int address = sub->offsets[OPERAND_WEIGHTS] +
-                  along(axes->y, sub->y.first_tap + position.y * sub->y.tap_step) +
-                  along(axes->x, sub->x.first_tap + position.x * sub->x.tap_step) +
-                  along(axes->channel, (TRANSPOSED ? sub->group * product->channels : 0) +
-                                           position.channel + lane);
-#if IS_RUN(OPERAND_WEIGHTS)
-    address += along(axes->image, first + min(column, last & -VEC4));
-    return CENTRED(LOAD_VEC4(OPERAND_WEIGHTS, weights, address), axes);
-#else
-    float lanes[VEC4];
-    EACH_LANE(index, VEC4) {
-        int offset = along(axes->image, first + min(column + index, last));
-        lanes[index] = LOAD_NUMBER(OPERAND_WEIGHTS, weights, address + offset, &product->numbers);
-    }
-    return to_vec4((float4)(lanes[0], lanes[1], lanes[2], lanes[3]));
-#endif
+    int address = address_of_tap(product, sub, position) +
+                  offset_of_channel(product, sub, position.channel + lane);
+    return load_unpacked(weights, product, address, offsets_of_columns(product, sub, column));
 }

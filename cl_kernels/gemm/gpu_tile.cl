@@ -9,6 +9,8 @@
  * IS_PACKED            the kernel takes packed weights, of the kind KIND_packed
  * IS_PADDED            a tap may lie outside the input
  * IS_RAGGED            the last vec4 of x's channels is partly filled
+ * TERM_LANES           the lanes of a vec4 of x that are used: 4, or the channels if there are
+ *                      fewer, as in a picture
  * IS_X_BLOCKED         x's channels are a blocked axis, although its vec4s are not runs
  * HAS_LONG_SUMS        a work-item sums more than LONGEST_RUN_OF_TERMS float terms
  * STORES_PARTIAL_SUMS  the sums go to scratch memory, for gemm/split_k_reduction.cl */
@@ -93,9 +95,10 @@ INLINE uint input_position(const phase *axis, uint output, uint tap) {
 /* Gives zeros in the lanes of a vec4 of x whose channels, from `first` on, reach `end`. Memory may
  * hold anything there, and a NaN would survive its weight of zero. */
 INLINE vec4 without_spare_lanes(vec4 values, int first, int end) {
-    return IS_RAGGED ? (vec4)(values.x, first + 1 < end ? values.y : 0,
-                              first + 2 < end ? values.z : 0, first + 3 < end ? values.w : 0)
-                     : values;
+    return IS_RAGGED && TERM_LANES == VEC4
+               ? (vec4)(values.x, first + 1 < end ? values.y : 0, first + 2 < end ? values.z : 0,
+                        first + 3 < end ? values.w : 0)
+               : values;
 }
 
 /* What each of the four channels of x from `first` on adds to an address. Those from `end` on
@@ -105,7 +108,8 @@ INLINE int4 offsets_of_channels(const product_args *product, int first, int end,
     axis_args axis = product->operands[OPERAND_X].channel;
     if (IS_RUN(OPERAND_X))
         return along(axis, first);
-    int4 lanes = IS_RAGGED ? min((int4)(0, 1, 2, 3), end - 1 - first) : (int4)(0, 1, 2, 3);
+    int4 lanes = IS_RAGGED && TERM_LANES == VEC4 ? min((int4)(0, 1, 2, 3), end - 1 - first)
+                                                 : (int4)(0, 1, 2, 3);
     if (!IS_X_BLOCKED && repeats == 1)
         return first * axis.stride + lanes * axis.stride;
     return OFFSET_ALONG(axis, as_int4(as_uint4(first + lanes) / repeats));
@@ -117,7 +121,9 @@ INLINE vec4 load_channels(INPUT(OPERAND_X) x, const product_args *product, int a
 #if IS_RUN(OPERAND_X)
     return CENTRED(LOAD_VEC4(OPERAND_X, x, address + offsets.x), &product->operands[OPERAND_X]);
 #else
-#define CHANNEL(lane) LOAD_NUMBER(OPERAND_X, x, address + offsets.s##lane, &product->numbers)
+#define CHANNEL(lane)                                                                              \
+    (lane < TERM_LANES ? LOAD_NUMBER(OPERAND_X, x, address + offsets.s##lane, &product->numbers)   \
+                       : 0)
     return to_vec4(VEC4_OF(CHANNEL));
 #endif
 }
@@ -140,23 +146,21 @@ INLINE uint offset_of_term(const gpu_tile *tile, uint term) {
     return (tile->sub.number * tile->args->terms.packed_terms + term) * PACKED_PITCH(tile);
 }
 
-/* Loads the vec4 of columns number `first + across` of a term. The term is given twice: by its
- * offset, for packed weights, and as a lane at a position, for others. `across` is a constant, and
- * is added last so that it becomes a part of the load instruction. */
-INLINE vec4 load_weights(DECLARE_WEIGHTS, const gpu_tile *tile, uint offset, k_position position,
-                         int lane, uint first, int across) {
-    const product_args *product = &tile->args->product;
-#if !IS_PACKED
-    return gather_weights(weights, product, &tile->sub, position, lane, (first + across) * VEC4);
-#elif IS_IMAGE(packed)
+/* Loads the vec4 of columns number `first + across` of the packed term at `offset`. `across` is a
+ * constant, and is added last so that it becomes a part of the load instruction. */
+#if IS_PACKED
+INLINE vec4 load_packed(DECLARE_WEIGHTS, const gpu_tile *tile, uint offset, uint first,
+                        int across) {
+#if IS_IMAGE(packed)
     return read_vec4(weights, (int2)(first + across, offset));
 #else
     global const char *start =
         (global const char *)weights + (size_t)(offset + first) * VEC4 * bytes_of(OPERAND_WEIGHTS);
     return CENTRED(load_vec4_from_buffer(OPERAND_WEIGHTS, start, across * VEC4),
-                   &product->operands[OPERAND_WEIGHTS]);
+                   &tile->args->product.operands[OPERAND_WEIGHTS]);
 #endif
 }
+#endif
 
 /* A work-item's sums. Terms are added to `running`. Where that would lose too many digits, because
  * it holds halves or the sum is very long, it takes a run of at most RUN_VEC4S vec4s of K at a
@@ -193,3 +197,15 @@ INLINE void settle(accumulators *sums) {
         sums->running[row][across] = 0;
     }
 }
+
+#if !REQUANTIZES
+/* Adds a vec4 of terms to a row's sums. A compiler may fuse each multiplication with its addition.
+ * fma() would insist on that, and some phones can only emulate it. */
+INLINE void add_products(accumulators *sums, int row, vec4 terms, vec4 factors[VEC4][VEC4S]) {
+    EACH_LANE(lane, TERM_LANES) {
+        EACH_VEC4(across) {
+            sums->running[row][across] += LANE(terms, lane) * factors[lane][across];
+        }
+    }
+}
+#endif

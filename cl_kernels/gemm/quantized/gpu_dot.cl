@@ -10,7 +10,7 @@
  * Options, besides those of the two included files:
  * HAS_WEIGHT_ZERO  b is not 0, once the weights have been made signed
  * IS_RAGGED        the last vec4 of channels is partly filled */
-#include "cl_kernels/gemm/gpu_lines.cl"
+#include "cl_kernels/gemm/gpu_cursor.cl"
 #include "cl_kernels/gemm/quantized/gpu_dot_instruction.cl"
 
 #define EACH_BYTE(byte) (0x01010101U * (byte))
@@ -53,11 +53,10 @@ INLINE int4 add_dots(int4 sums, uint x, uint4 weights) {
 
 /* Adds one vec4 of K to all of this work-item's sums and totals. */
 INLINE void add_terms(global const void *x, global const void *packed, const gpu_tile *tile,
-                      const k_cursor *cursor, int first_vec4, accumulators *sums,
-                      byte_totals *totals) {
+                      const k_cursor *cursor, accumulators *sums, byte_totals *totals) {
     /* A row of words holds four terms. */
     global const uint4 *words =
-        (global const uint4 *)packed + (cursor->weights / VEC4 + first_vec4);
+        (global const uint4 *)packed + (cursor->weights / VEC4 + cursor->columns[0].x);
     uint4 weights[VEC4S];
     EACH_VEC4(across) {
         weights[across] = words[across];

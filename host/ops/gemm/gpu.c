@@ -229,7 +229,10 @@ static void add_options(const weft_gpu_planner *planner, weft_launch *launch) {
     weft_text_add(options, " -DRUNS=%d -DIN_HALVES=%d -DIS_PACKED=%d -DIS_PADDED=%d -DIS_RAGGED=%d",
                   runs_of(product, is_packed), multiplies_halves(planner), is_packed,
                   tests_for_padding(planner), channels % VEC4 != 0);
-    weft_text_add(options, " -DIS_X_BLOCKED=%d",
+    weft_text_add(options, " -DTERM_LANES=%d -DIS_X_BLOCKED=%d",
+                  weft_gpu_is_depthwise(planner) || weft_gpu_sums_bytes(planner)
+                      ? VEC4
+                      : (int)weft_min(channels, VEC4),
                   product->args.operands[OPERAND_X].channel.shift && !is_run(product, OPERAND_X));
     weft_text_add(options, " -DROWS=%d -DVEC4S=%d -DHAS_LONG_SUMS=%d -DSTORES_PARTIAL_SUMS=%d",
                   tiling->rows, tiling->vec4s,

@@ -20,9 +20,12 @@ void weft_gpu_add_term_options(const weft_gpu_planner *planner, weft_text *optio
 static bool packing_pays(const weft_problem *problem, const weft_gpu_planner *planner,
                          int64_t elements) {
     const int64_t many_rows = 64;
-    bool are_columns_contiguous =
-        weft_view_innermost_axis(&planner->product.problem.views[OPERAND_WEIGHTS]) ==
-        planner->product.weights_column_axis;
+    const weft_view *weights = &planner->product.problem.views[OPERAND_WEIGHTS];
+    int axis = planner->product.weights_column_axis;
+    /* A work-group of `shared` fetches each weight once, so it can afford to do so by elements. */
+    bool are_columns_contiguous = planner->gemm.kernel == WEFT_SHARED
+                                      ? weft_view_innermost_axis(weights) == axis
+                                      : weft_view_lies_in_runs(weights, axis, VEC4);
     if (elements > WEFT_MAX_ELEMENTS - (1 << 16))
         return false;
     return weft_gpu_sums_bytes(planner) ||

@@ -90,10 +90,11 @@ static int group_size_of(const weft_gpu_tiling *tiling) {
     return tiling->down * tiling->across * tiling->layers;
 }
 
-/* Layers add their sums up through local memory. */
+/* Layers add their sums up through local memory. Each is at its own place in K, which takes the
+ * registers that a second vec4 of columns would need. */
 static bool can_merge_layers(const weft_problem *problem, const weft_gpu_tiling *tiling) {
     size_t local_vec4s = (size_t)group_size_of(tiling) * (size_t)(tiling->rows * tiling->vec4s);
-    return tiling->across >= FEWEST_ACROSS_IN_LAYERS &&
+    return tiling->vec4s == 1 && tiling->across >= FEWEST_ACROSS_IN_LAYERS &&
            local_vec4s * sizeof(cl_float4) <= problem->device->local_bytes;
 }
 
@@ -210,23 +211,34 @@ static void try_splits(const weft_problem *problem, const weft_gpu_product *gemm
     }
 }
 
-/* Tries each size and shape of a work-group with each shape of a work-item's outputs. */
+/* Tries each size and shape of a work-group, for one shape of a work-item's outputs. Only `shared`
+ * has a choice of sizes. The other kernels keep to one, so that all their shapes share a program.
+ */
+static void try_groups(const weft_problem *problem, const weft_gpu_product *gemm,
+                       weft_gpu_tiling tiling, weft_gpu_tiling *best) {
+    int largest = weft_problem_group_size(problem);
+    int64_t smallest =
+        gemm->kernel == WEFT_SHARED ? weft_min(largest, weft_max(largest / 4, 64)) : largest;
+    for (int group = largest; group >= smallest; group /= 2) {
+        for (tiling.across = 1; tiling.across * tiling.layers <= group; tiling.across *= 2) {
+            tiling.down = group / tiling.layers / tiling.across;
+            try_splits(problem, gemm, tiling, best);
+        }
+    }
+}
+
+/* Tries each shape of a work-item's outputs. With fewer than four rows, loads outnumber the
+ * multiply-adds of a vec4, and dividing K is the better way to fill a device. So those shapes are
+ * only for lines that are as short, and for a device that nothing larger fits. */
 static void try_shapes(const weft_problem *problem, const weft_gpu_product *gemm, int layers,
                        weft_gpu_tiling *best) {
     /* Each is {rows, vec4s}. */
     static const weft_gpu_tiling items[] = {{8, 2}, {8, 1}, {4, 2}, {4, 1}, {2, 1}, {1, 1}};
-    /* The other kernels keep to one size, so that all their shapes share a program. */
-    int largest = weft_problem_group_size(problem),
-        smallest = gemm->kernel == WEFT_SHARED ? (int)weft_min(largest, weft_max(largest / 4, 64))
-                                               : largest;
-    for (int group = largest; group >= smallest; group /= 2) {
-        for (int across = 1; across * layers <= group; across *= 2) {
-            int down = group / layers / across;
-            for (const weft_gpu_tiling *item = items; item < items + WEFT_LENGTH(items); item++)
-                try_splits(problem, gemm,
-                           (weft_gpu_tiling){item->rows, item->vec4s, down, across, layers}, best);
-        }
-    }
+    int64_t line = gemm->kernel == WEFT_SHARED ? gemm->rows : width_of(gemm);
+    for (const weft_gpu_tiling *item = items; item < items + WEFT_LENGTH(items); item++)
+        if (item->rows < 2 * line && (item->rows >= 4 || !best->rows || item->rows == best->rows))
+            try_groups(problem, gemm, (weft_gpu_tiling){item->rows, item->vec4s, .layers = layers},
+                       best);
 }
 
 /* Lets the tuner override the tiling. Returns false if the result does not fit. Each WEFT_KNOB
