@@ -1,9 +1,15 @@
-# Writes OUTPUT, a C file that holds each of FILES (relative to ROOT) as bytes.
+# Writes OUTPUT, a C file that holds each of FILES (relative to ROOT) as bytes. With STRIP_COMMENTS
+# set, a space takes the place of each comment.
 set(arrays "")
 set(rows "")
 foreach(path IN LISTS FILES)
   string(MAKE_C_IDENTIFIER "${path}" name)
   file(READ "${ROOT}/${path}" bytes HEX)
+  if(STRIP_COMMENTS)
+    file(READ "${ROOT}/${path}" text)
+    string(REGEX REPLACE "/\\*[^*]*\\*+([^/*][^*]*\\*+)*/" " " text "${text}")
+    string(HEX "${text}" bytes)
+  endif()
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
   string(APPEND arrays "static const unsigned char ${name}[] = {${bytes}0};\n")
   string(APPEND rows "    {\"${path}\", (const char *)${name}},\n")

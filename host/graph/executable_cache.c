@@ -88,6 +88,7 @@ weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
     weft_net *net;
     WEFT_TRY(weft_graph_record(graph, inputs, &net));
     int recorded_values = net->value_count;
+    net->multiplies_halves = graph->context->multiplies_halves;
     weft_status status = weft_passes_run(net, &graph->passes, &graph->widenings);
     if (!status)
         status = weft_executable_create(graph->context, net, recorded_values, inputs, outputs,

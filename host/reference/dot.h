@@ -25,12 +25,23 @@ static inline void weft_dot_add(weft_dot *dot, double x, double weight) {
     dot->magnitudes += fabs(x * weight);
 }
 
-/* The extra error of half arithmetic. A term is rounded to a half when it is multiplied, and again
- * as it is added to at most three others. A sum that could overflow a half has no bound. */
+/* In half arithmetic, at most this many terms are added as halves before the sum moves to a float.
+ */
+enum { WEFT_MOST_HALF_TERMS = 64 };
+
+/* The most by which half arithmetic changes a term, relative to it. In a run of n terms, one is
+ * rounded when it is multiplied and in at most n - 1 additions, each time by 2^-11. Two more
+ * roundings cover the way that these compound. */
+static inline double weft_error_of_half_term(int64_t terms) {
+    return (fmin((double)terms, WEFT_MOST_HALF_TERMS) + 2) * 0x1p-11;
+}
+
+/* The extra error of half arithmetic. A sum that could overflow a half, with its errors, has no
+ * bound. */
 static inline double weft_dot_error_of_halves(weft_dot dot, int64_t terms) {
-    const double epsilon = 0x1p-10, smallest = 0x1p-24, largest = 65504;
-    return dot.magnitudes < largest ? 3 * epsilon * dot.magnitudes + smallest * (double)terms
-                                    : INFINITY;
+    const double smallest = 0x1p-24, largest = 65504;
+    double error = weft_error_of_half_term(terms) * dot.magnitudes + smallest * (double)terms;
+    return dot.magnitudes + error < largest ? error : INFINITY;
 }
 
 static inline weft_estimate weft_dot_estimate(const weft_evaluation *evaluation, weft_dot dot,

@@ -91,8 +91,9 @@ typedef struct {
     /* Reads the elements of the input of that number into `data`, for weft_net_evaluate(). It is
      * NULL when there are no input tensors to read. */
     weft_status (*fetch)(void *fetcher, int input, void *data);
-    void *fetcher;     /* the first argument of `fetch` */
-    bool lacks_values; /* weft_net_evaluate() failed only because `fetch` was NULL */
+    void *fetcher;          /* the first argument of `fetch` */
+    bool lacks_values;      /* weft_net_evaluate() failed only because `fetch` was NULL */
+    bool multiplies_halves; /* the device will multiply halves by halves, if it is given them */
     /* A budget for computing constants, so that a small model file can't use up the host's memory
      * or time. Both numbers count bytes that are written or read. */
     double allowance, spent;

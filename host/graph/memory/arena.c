@@ -150,8 +150,11 @@ static int largest_first(const void *left, const void *right) {
 
 weft_status weft_plan_arena(weft_memory_plan *plan) {
     /* Blocks share images less well than buffers. So the budget for images is lowered, by `step`
-     * percent at a time, until the arena is at most `most_percent` of the live bytes. */
+     * percent at a time, until the arena is at most `most_percent` of the live bytes. A small net
+     * may take `spare_bytes` more instead: images are faster, and a net that mixes them with
+     * buffers needs more programs. */
     const int most_percent = 125, step = 10;
+    const size_t spare_bytes = 8 << 20;
     size_t room = (size_t)plan->block_count + 1;
     weft_block **blocks = weft_net_allocate(plan->net, sizeof(weft_block *) * room);
     plan->chunks = weft_net_allocate(plan->net, sizeof(weft_chunk) * room);
@@ -166,9 +169,11 @@ weft_status weft_plan_arena(weft_memory_plan *plan) {
     weft_interval_index interval_index;
     WEFT_TRY(weft_interval_index_create(plan->net, end_of_time(plan), count, &interval_index));
     int percent = plan->profile->feature_layout == WEFT_IMAGE ? most_percent : 0;
+    size_t most = (size_t)weft_max((int64_t)(plan->live_bytes * most_percent / 100),
+                                   (int64_t)(plan->live_bytes + spare_bytes));
     for (; percent > 0; percent -= step) {
-        lay_out_blocks(plan, &interval_index, blocks, count, plan->live_bytes * percent / 100);
-        if (weft_memory_plan_bytes(plan) <= plan->live_bytes * most_percent / 100)
+        lay_out_blocks(plan, &interval_index, blocks, count, most * percent / most_percent);
+        if (weft_memory_plan_bytes(plan) <= most)
             return WEFT_OK;
     }
     lay_out_blocks(plan, &interval_index, blocks, count, 0);

@@ -48,12 +48,21 @@ static bool amplifies(const weft_node *node) {
     return is_large;
 }
 
-/* Gives the layer a copy of its weights in halves, if they are a large f32 constant that fits
+/* Halving few weights saves no memory to speak of. It still pays where it lets a layer with a large
+ * input multiply in half. */
+static bool is_worth_halving(const weft_net *net, const weft_node *node) {
+    const weft_value *x = node->inputs[0];
+    return weft_value_count(node->inputs[1]) >= WEFT_FEWEST_HALVES ||
+           (net->multiplies_halves && weft_value_type(x) == WEFT_F16 &&
+            weft_value_count(x) >= WEFT_FEWEST_HALVES);
+}
+
+/* Gives the layer a copy of its weights in halves, if they are an f32 constant that fits
  * halves and whose readers need no more precision (a `depth` of 0). */
 static weft_status halve_weights(weft_net *net, weft_node *node) {
     const weft_value *weights = node->inputs[1];
     if (!weft_is_known_float(weights) || weights->producer || weights->need.depth > 0 ||
-        weights->description.type != WEFT_F32 || weft_value_count(weights) < WEFT_FEWEST_HALVES ||
+        weights->description.type != WEFT_F32 || !is_worth_halving(net, node) ||
         !fits_halves(weights))
         return WEFT_OK;
     weft_node replacement = *node;

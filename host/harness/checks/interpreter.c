@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "reference/dot.h"
 #include "verify/transfer.h"
 
 /* `half_epsilon` allows for two roundings to f16, just as weft_propagate() doubles an op's errors.
@@ -96,7 +97,7 @@ static void allow_overflow(weft_bounded_array *range) {
 }
 
 /* Loosens the bounds of a product's weights. Constant weights in f16 are rounded again when a scale
- * is folded into them. In half arithmetic each term is off by three epsilons, which is modelled as
+ * is folded into them. In half arithmetic each term has a relative error, which is modelled as
  * an error of the weights. */
 static weft_status loosen_weights(const weft_interpreter *interpreter, const weft_node *node) {
     for (int input = 1; input < node->input_count && node->op->count_terms; input++) {
@@ -106,7 +107,8 @@ static weft_status loosen_weights(const weft_interpreter *interpreter, const wef
         if (is_half && value->is_constant && !range->errors)
             WEFT_TRY(allow_half_rounding(range));
         if (input == 1 && interpreter->multiplies_halves && (is_half || interpreter->stores_halves))
-            WEFT_TRY(weft_bounded_array_loosen(range, 3 * half_epsilon, 0));
+            WEFT_TRY(
+                weft_bounded_array_loosen(range, weft_error_of_half_term(WEFT_MOST_HALF_TERMS), 0));
     }
     return WEFT_OK;
 }

@@ -101,6 +101,18 @@ weft_status weft_source_expand(const char *name, const char *directory, const ch
     return weft_long_text_end(&state.output, status, source);
 }
 
+/* Adds a file's code to the digest, with a space in place of each comment. A build that embeds the
+ * kernels without their comments does the same to them, and so has the same digest. */
+static void add_code(weft_digest *digest, const char *text) {
+    weft_long_text code = {0};
+    const char *start, *end;
+    for (; (start = strstr(text, "/*")) && (end = strstr(start + 2, "*/")); text = end + 2)
+        weft_long_text_add(&code, "%.*s ", (int)(start - text), text);
+    weft_long_text_add(&code, "%s", text);
+    weft_digest_add(digest, code.text, code.length);
+    free(code.text);
+}
+
 weft_digest weft_source_digest(const char *directory) {
     weft_digest digest = {0};
     for (const weft_embedded_file *row = weft_embedded_files; row->path; row++) {
@@ -108,7 +120,7 @@ weft_digest weft_source_digest(const char *directory) {
         char *stand_in;
         if (read_source(directory, row->path, &text, &stand_in) != WEFT_OK)
             continue;
-        weft_digest_add(&digest, text, strlen(text));
+        add_code(&digest, text);
         free(stand_in);
     }
     return digest;

@@ -23,7 +23,8 @@ weft_text weft_source_stand_in(const char *directory, const char *path);
  * Either may be NULL. */
 weft_status weft_source_expand(const char *name, const char *directory, const char *prologue,
                                char **source);
-/* A digest of the text of every embedded file, or of its stand-in if `directory` has one. */
+/* A digest of the code of every embedded file, or of its stand-in if `directory` has one. Comments
+ * do not count. */
 weft_digest weft_source_digest(const char *directory);
 /* Whether `directory` holds a stand-in for at least one embedded file. */
 bool weft_source_has_stand_in(const char *directory);
