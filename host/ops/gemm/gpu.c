@@ -224,7 +224,7 @@ static void add_options(const weft_gpu_planner *planner, weft_launch *launch) {
     weft_text *options = &launch->options;
     bool is_packed = launch->packed.bytes > 0;
     int channels = weft_gpu_is_depthwise(planner) ? product->args.columns : product->args.channels;
-    weft_gpu_add_term_options(planner, options);
+    weft_gpu_add_term_options(planner, product->is_transposed, options);
     weft_gpu_add_packed_kind(launch, options);
     weft_text_add(options, " -DRUNS=%d -DIN_HALVES=%d -DIS_PACKED=%d -DIS_PADDED=%d -DIS_RAGGED=%d",
                   runs_of(product, is_packed), multiplies_halves(planner), is_packed,
@@ -276,6 +276,18 @@ static void add_dot_options(const weft_problem *problem, weft_launch *launch) {
     weft_problem_use_feature(problem, WEFT_BYTE_DOT_PRODUCT, launch);
 }
 
+/* A kernel that multiplies floats reads an image of weights alike whatever its type. It is told
+ * that they are f32, so that both types share a program. */
+static numbers_args add_arithmetic(const weft_problem *problem, const weft_gpu_planner *planner,
+                                   weft_launch *launch) {
+    weft_call call = *problem->call;
+    weft_problem as_read = *problem;
+    as_read.call = &call;
+    if (launch->packed.sides.width && !multiplies_halves(planner))
+        call.inputs[OPERAND_WEIGHTS - 1].type = WEFT_F32;
+    return weft_problem_arithmetic(&as_read, launch);
+}
+
 /* Chooses the tiling, and plans the main kernel with any packing and final kernels. */
 static bool plan_launch(const weft_problem *problem, weft_gpu_planner *planner,
                         weft_launch *launch) {
@@ -290,7 +302,7 @@ static bool plan_launch(const weft_problem *problem, weft_gpu_planner *planner,
         return false;
     weft_gpu_add_packed_kind(launch, &launch->final_kernel->options);
     gpu_product_args args = args_of(planner);
-    args.product.numbers = weft_problem_arithmetic(problem, launch);
+    args.product.numbers = add_arithmetic(problem, planner, launch);
     add_options(planner, launch);
     if (weft_gpu_sums_bytes(planner))
         add_dot_options(problem, launch);

@@ -6,12 +6,12 @@
 #include "base/integers.h"
 #include "base/type.h"
 
-void weft_gpu_add_term_options(const weft_gpu_planner *planner, weft_text *options) {
+void weft_gpu_add_term_options(const weft_gpu_planner *planner, bool is_transposed,
+                               weft_text *options) {
     int batch_axes = 0;
     while (batch_axes < MAX_BATCH_AXES && planner->product.args.batch_size[batch_axes] > 0)
         batch_axes++;
-    weft_text_add(options, " -DTRANSPOSED=%d -DBATCH_AXES=%d", planner->product.is_transposed,
-                  batch_axes);
+    weft_text_add(options, " -DTRANSPOSED=%d -DBATCH_AXES=%d", is_transposed, batch_axes);
 }
 
 /* Whether to pack the weights into a copy of that many elements. Dot products of bytes always need
@@ -55,7 +55,12 @@ void weft_gpu_pack_if_it_pays(const weft_problem *problem, const weft_gpu_planne
         "-DKIND_0=%s -DKIND_2=%s%s -DRUNS=0 -DIN_HALVES=0",
         type->name, type->name, type->name, is_image ? "image" : "buffer",
         reads_image ? "image" : "buffer", is_image || reads_image ? " -DHAS_IMAGES" : "");
-    weft_gpu_add_term_options(planner, &pack_kernel->options);
+    /* With one group, ordinary weights are packed like those of a transposed convolution of one
+     * phase. That takes a few more instructions, but constant weights then share a program. */
+    weft_gpu_add_term_options(planner,
+                              planner->product.is_transposed || (problem->are_weights_constant &&
+                                                                 planner->product.args.groups == 1),
+                              &pack_kernel->options);
     /* A work-item that packs bytes takes four terms. */
     items /= weft_gpu_sums_bytes(planner) ? VEC4 : 1;
     gpu_product_args args = {weft_product_weights_alone(&planner->product), planner->terms,

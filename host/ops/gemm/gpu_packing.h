@@ -28,7 +28,8 @@ void weft_gpu_pack_if_it_pays(const weft_problem *problem, const weft_gpu_planne
                               weft_launch *launch);
 /* Adds the options of cl_kernels/gemm/gpu_terms.cl that a packing kernel shares with the main
  * one. */
-void weft_gpu_add_term_options(const weft_gpu_planner *planner, weft_text *options);
+void weft_gpu_add_term_options(const weft_gpu_planner *planner, bool is_transposed,
+                               weft_text *options);
 /* Adds -DKIND_packed, if the launch has packed weights. */
 void weft_gpu_add_packed_kind(const weft_launch *launch, weft_text *options);
 

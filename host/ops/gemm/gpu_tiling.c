@@ -199,6 +199,18 @@ static void split_k(const weft_gpu_product *gemm, int64_t splits, weft_gpu_tilin
     tiling->splits = weft_divide_up(gemm->term_vec4s, tiling->split_vec4s * tiling->layers);
 }
 
+/* The estimates are rough, and each shape of a work-item's outputs is a program that the user waits
+ * for. So a tiling that needs another program than the best so far must save a tenth of the time.
+ */
+static bool is_better(const weft_problem *problem, const weft_gpu_product *gemm,
+                      const weft_gpu_tiling *tiling, const weft_gpu_tiling *best) {
+    bool shares_program = tiling->rows == best->rows && tiling->vec4s == best->vec4s &&
+                          (tiling->layers > 1) == (best->layers > 1) &&
+                          (tiling->splits == 1 || best->splits > 1);
+    return LAUNCH + cycles(problem, gemm, tiling) <
+           (LAUNCH + cycles(problem, gemm, best)) * (shares_program ? 1 : 0.9);
+}
+
 /* Tries a tile with a range of splits of K, and updates `best` whenever one is faster. */
 static void try_splits(const weft_problem *problem, const weft_gpu_product *gemm,
                        weft_gpu_tiling tiling, weft_gpu_tiling *best) {
@@ -206,7 +218,7 @@ static void try_splits(const weft_problem *problem, const weft_gpu_product *gemm
     for (int64_t splits = 1; splits <= most_splits(problem, gemm); splits += (splits + 2) / 3) {
         split_k(gemm, splits, &tiling);
         if (fits(problem, gemm, &tiling) &&
-            (!best->rows || cycles(problem, gemm, &tiling) < cycles(problem, gemm, best)))
+            (!best->rows || is_better(problem, gemm, &tiling, best)))
             *best = tiling;
     }
 }
@@ -233,7 +245,7 @@ static void try_groups(const weft_problem *problem, const weft_gpu_product *gemm
 static void try_shapes(const weft_problem *problem, const weft_gpu_product *gemm, int layers,
                        weft_gpu_tiling *best) {
     /* Each is {rows, vec4s}. */
-    static const weft_gpu_tiling items[] = {{8, 2}, {8, 1}, {4, 2}, {4, 1}, {2, 1}, {1, 1}};
+    static const weft_gpu_tiling items[] = {{8, 2}, {4, 2}, {8, 1}, {4, 1}, {2, 1}, {1, 1}};
     int64_t line = gemm->kernel == WEFT_SHARED ? gemm->rows : width_of(gemm);
     for (const weft_gpu_tiling *item = items; item < items + WEFT_LENGTH(items); item++)
         if (item->rows < 2 * line && (item->rows >= 4 || !best->rows || item->rows == best->rows))

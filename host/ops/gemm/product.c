@@ -136,7 +136,10 @@ int64_t weft_product_bytes(const weft_problem *problem) {
  * stride, dilation and padding, which decide each phase's taps. */
 static conv_axis_args taps_alone(conv_axis_args axis, bool is_transposed) {
     axis.input_size = axis.output_size = 0;
-    return is_transposed ? axis : (conv_axis_args){.taps = axis.taps, .phases = 1, .tap_step = 1};
+    return is_transposed
+               ? axis
+               : (conv_axis_args){
+                     .taps = axis.taps, .stride = 1, .dilation = 1, .phases = 1, .tap_step = 1};
 }
 
 product_args weft_product_weights_alone(const weft_product *product) {
