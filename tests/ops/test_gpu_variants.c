@@ -95,6 +95,51 @@ TEST(products_on_a_phone_read_textures) {
            {"slices", 2, "conv2d 1x10x30x30:image 20x1x3x3 20 groups=10"});
 }
 
+TEST(depthwise_strips_share_inputs_at_any_stride_and_dilation) {
+    FOLLOW("adreno", 2,
+           {"slices", 2, "conv2d 2x10x9x14:image 10x1x3x3 10 groups=10 dilation=2 padding=2"},
+           {"slices", 2, "conv2d 1x9x3x20:image:view 9x1x3x3 groups=9 padding=1 stride=3"},
+           {"slices", 2, "conv2d 1x6x5x23:nhwc 6x1x2x11 6 groups=6 padding=1,5 stride=1,2"},
+           {"slices", 1,
+            "conv2d 1x8x7x30 16x1x3x3:variable groups=8 stride=4 dilation=6,2 padding=6"});
+}
+
+TEST(short_lines_are_joined_or_turned_for_longer_strips) {
+    FOLLOW("mali", 2, {"registers", 2, "conv2d 2x20x3x5:nhwc 9x20x1x1 9 to=nchw16c"},
+           {"registers", 2, "conv2d 2x20x3x5:nhwc:view 9x20x1x1 9 to=nchw16c"},
+           {"registers", 2, "conv2d 5x20x1x1:nhwc 9x20x1x1 9 to=nchw16c"},
+           {"registers", 2, "conv2d 2x7x9x1 5x7x3x1 padding=1,0"},
+           {"registers", 2, "matmul 2x7x13:nchw4c 2x13x9:nchw4c"});
+}
+
+/* Each 2x2 window of the transposed ramp is summed. Its lines run down the image's columns. */
+TEST(a_convolution_reads_a_permuted_image) {
+    weft_context *context = open_with_profile("adreno");
+    weft_tensor *image = ramp(context, WEFT_SHAPE(1, 1, 2, 3), WEFT_IMAGE), *turned, *sums;
+    weft_tensor *ones = tensor_of(context, WEFT_F32, WEFT_SHAPE(1, 1, 2, 2), WEFT_NCHW, "1 1 1 1");
+    assert_ok(weft_permute(image, WEFT_LIST(0, 1, 3, 2), NULL, &turned));
+    assert_ok(weft_conv2d(turned, ones, NULL, WEFT_LIST(1), WEFT_LIST(0, 1), WEFT_LIST(1), 1, NULL,
+                          &sums));
+    assert_string_equal(statistics_of(context).last_variant, "slices");
+    assert_holds(sums, "1 8 7 3 12 9");
+    RELEASE(image, turned, ones, sums);
+    weft_context_release(context);
+}
+
+TEST(sizes_and_usual_activations_share_a_program) {
+    weft_context *context = open_with_profile("adreno");
+    context->device.compute_units = 1;
+    assert_true(line_passes(context, "conv2d 1x8x30x32:image 32x8x3x3 32 padding=1", NULL));
+    uint64_t compilations = statistics_of(context).compilations;
+    assert_true(line_passes(context, "conv2d 1x16x40x40:image 24x16x1x1 24 then=relu", NULL));
+    assert_true(
+        line_passes(context, "conv2d 1x8x70x70:image 16x8x2x2 16 stride=2 then=hardswish", NULL));
+    assert_true(
+        line_passes(context, "conv2d 1x8x32x32:image 32x8x1x3 32 then=clip:min=-1:max=0.5", NULL));
+    assert_int_equal(statistics_of(context).compilations, compilations);
+    weft_context_release(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(maps_and_movement_over_many_groups),
@@ -103,6 +148,10 @@ int main(void) {
         cmocka_unit_test(products_on_a_large_card_split_their_terms),
         cmocka_unit_test(products_on_a_small_card_take_large_tiles),
         cmocka_unit_test(products_on_a_phone_read_textures),
+        cmocka_unit_test(depthwise_strips_share_inputs_at_any_stride_and_dilation),
+        cmocka_unit_test(short_lines_are_joined_or_turned_for_longer_strips),
+        cmocka_unit_test(a_convolution_reads_a_permuted_image),
+        cmocka_unit_test(sizes_and_usual_activations_share_a_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/programs/source.h"
 #include "runtime/scratch.h"
 #include "support/device.h"
 
@@ -91,6 +92,20 @@ TEST(an_unwritable_cache_costs_a_compile_and_a_note) {
     scratch_remove(&folder);
 }
 
+static uint64_t digest_with(const weft_text *folder, const char *copy_kernel) {
+    scratch_write(folder, "common/copy.cl", copy_kernel);
+    return weft_source_digest(folder->text).low;
+}
+
+/* A build that strips its kernels leaves a space for each comment, and takes the same tunings. */
+TEST(comments_do_not_change_the_digest_of_the_kernels) {
+    weft_text folder = scratch_create();
+    uint64_t stripped = digest_with(&folder, "int a; \nint b;  ");
+    assert_int_equal(digest_with(&folder, "int a;/* one\n * two **/\nint b; /**/"), stripped);
+    assert_int_not_equal(digest_with(&folder, "int a;/* one */\nint c; /**/"), stripped);
+    scratch_remove(&folder);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_new_shape_compiles_nothing),
@@ -98,6 +113,7 @@ int main(void) {
         cmocka_unit_test(a_file_that_is_no_cache_is_replaced),
         cmocka_unit_test(a_damaged_binary_is_never_run),
         cmocka_unit_test(an_unwritable_cache_costs_a_compile_and_a_note),
+        cmocka_unit_test(comments_do_not_change_the_digest_of_the_kernels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
