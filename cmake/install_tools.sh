@@ -54,6 +54,14 @@ install_from_pypi() {
     ) 9>"$1.lock"
 }
 
+# install_from_conda_forge FOLDER PACKAGE...: into an environment there.
+install_from_conda_forge() {
+    [[ ! -e $1/installed ]] || return 0
+    command -v micromamba >/dev/null || fail "install micromamba, which fetches ${*:2} from conda-forge"
+    micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+    touch "$1/installed"
+}
+
 # unpack_from_debian FOLDER ARCHITECTURE SUITES PACKAGE...: unpacks them there with all that they
 # depend on, and installs nothing. SUITES has commas between its names. The packages come from the
 # system's own mirror, through a state of apt's that starts empty.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import command
 import lists
-from command import TOOLS, WEFT, Broken, say
+from command import DEVICE_TESTS, TOOLS, WEFT, Broken, say
 
 MOST_LINES_SHOWN = 40
 SIMULATOR = ("oclgrind", "--data-races", "--check-api")
@@ -32,6 +32,7 @@ class Device:
     environment: dict[str, str] = field(default_factory=dict)
     runner: tuple[str, ...] = ()
     takes_cpu_profile: bool = False
+    is_simulated: bool = False  # by Oclgrind, whose reports fail a run
 
 
 DEVICES = {
@@ -41,6 +42,20 @@ DEVICES = {
         Sample(183),
         takes_cpu_profile=True,
     ),
+    "pocl7": Device(
+        "Portable Computing",
+        Sample(1, 1),
+        Sample(122),
+        {"OCL_ICD_VENDORS": str(TOOLS / "pocl7/etc/OpenCL/vendors")},
+        takes_cpu_profile=True,
+    ),
+    "llvmpipe": Device(
+        "llvmpipe",
+        Sample(1, 1),
+        Sample(122, half=20),
+        {"RUSTICL_ENABLE": "llvmpipe"},
+        runner=(str(DEVICE_TESTS / "with_mesa"),),
+    ),
     "rusticl": Device("llvmpipe", Sample(3, 2), Sample(183), {"RUSTICL_ENABLE": "llvmpipe"}),
     "intel": Device(
         "Intel(R) OpenCL",
@@ -49,7 +64,7 @@ DEVICES = {
         {"OCL_ICD_VENDORS": str(TOOLS / "intel/lib/libintelocl.so")},
         takes_cpu_profile=True,
     ),
-    "oclgrind": Device("Oclgrind", Sample(1, 2), Sample(61), runner=SIMULATOR),
+    "oclgrind": Device("Oclgrind", Sample(1, 2), Sample(61), runner=SIMULATOR, is_simulated=True),
 }
 
 
@@ -105,7 +120,7 @@ def carry_out(device: Device, check: Check) -> Outcome:
     words = [*device.runner, str(WEFT), "check", "--device", device.name, *check.arguments]
     start = time.monotonic()
     done = command.attempt(words, device.environment, "\n".join(c.text for c in check.cases))
-    complaints = simulator_reports(done.stderr) if device.runner else []
+    complaints = simulator_reports(done.stderr) if device.is_simulated else []
     if done.returncode:
         failures = re.findall(r"^FAIL.*(?:\n .*)*", done.stdout, re.MULTILINE)
         complaints = [*"\n".join(failures).splitlines(), *filter(None, done.stderr.splitlines())]
@@ -159,7 +174,7 @@ def main() -> bool:
         parser.error("--soak goes with neither --quick nor --cases")
     device = DEVICES[options.device]
     checks = choose_checks(device, options)
-    if device.runner:
+    if device.is_simulated:
         test_itself(device)
     failed = 0
     outcomes = command.in_parallel(lambda check: carry_out(device, check), checks, options.jobs)

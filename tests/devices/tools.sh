@@ -21,6 +21,8 @@ prepare_devices() {
         case $argument in
         pocl) need_file /etc/OpenCL/vendors/pocl.icd pocl-opencl-icd ;;
         rusticl) need_file /etc/OpenCL/vendors/rusticl.icd mesa-opencl-icd ;;
+        llvmpipe) unpack_mesa amd64 ;;
+        pocl7) install_from_conda_forge "$tools/pocl7" pocl-cpu=7.1 ;;
         oclgrind) need_command oclgrind oclgrind ;;
         intel) install_from_pypi "$tools/intel" "${intel_runtime[@]}" ;;
         esac
@@ -75,7 +77,6 @@ prepare_compilers() {
     need_command pkg-config pkg-config
     need_library OpenCL ocl-icd-opencl-dev
     need_file /etc/OpenCL/vendors/pocl.icd pocl-opencl-icd
-    need_file /usr/share/keyrings/debian-archive-keyring.gpg debian-archive-keyring
     build_helper stand_in_gpu.so stand_in_gpu.c "${CC:-cc}" -shared -fPIC
     targets=$(python3 "$root/tests/devices/compile.py" --list-targets "$@")
     for target in $targets; do
