@@ -52,7 +52,9 @@ def settings_for(driver: str, scratch: Path) -> dict[str, str]:
     # The driver opens its compiler by name, so the whole folder must be on the linker's path.
     found = [str(path.parent) for name in FOLDERS for path in Path("/").glob(f"{name}/{driver}")]
     path = ":".join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), *found]))
-    return {"OCL_ICD_VENDORS": str(vendors), "LD_LIBRARY_PATH": path}
+    # Mesa's driver shows only the GPUs that it is told to.
+    mesa = os.environ.get("RUSTICL_ENABLE", "radeonsi,iris,nouveau")
+    return {"OCL_ICD_VENDORS": str(vendors), "LD_LIBRARY_PATH": path, "RUSTICL_ENABLE": mesa}
 
 
 def choose_settings(scratch: Path) -> dict[str, str]:
@@ -72,9 +74,7 @@ def find_device(findings: Findings, scratch: Path) -> Record:
     settings = choose_settings(scratch)
     os.environ.update(settings)
     if settings:
-        findings.say(
-            f"No .icd file names {Path(settings['OCL_ICD_VENDORS']).name}, so the kit does"
-        )
+        findings.say(f"The driver {Path(settings['OCL_ICD_VENDORS']).name} was found by its name")
     devices = findings.weft("devices", ["devices"], time.monotonic() + 60).records
     device = next((device for device in devices if device["chosen"]), None)
     if not device:

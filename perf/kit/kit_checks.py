@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import cases
 from findings import KIT, Findings, Outcome
 
-CORES = len(os.sched_getaffinity(0))
+# Each process has a context of its own, which may take half a gigabyte of the GPU's memory.
+CORES = min(8, len(os.sched_getaffinity(0)))
 CHECK = ("check", "--variants", "all")
 CASES_PER_SEED = 90  # about one for each op
 

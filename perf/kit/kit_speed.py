@@ -66,6 +66,7 @@ def time_pytorch(
     """Its milliseconds by case. It is timed only if it can use the same kind of device."""
     kind = "cpu" if device["kind"] == "cpu" else "cuda" if "NVIDIA" in device["platform"] else None
     if not kind or not all(map(importlib.util.find_spec, ("torch", "numpy"))):
+        findings.say("PyTorch is not timed: it is not installed, or can't use this device")
         return {}
     timings = [*models, *(timing for name in reversed(lists) for timing in lists[name])]
     with tempfile.NamedTemporaryFile("w") as file:
@@ -75,8 +76,10 @@ def time_pytorch(
         outcome = findings.run(
             "pytorch", [sys.executable, KIT / "torch_times.py", *words], deadline
         )
-    for record in outcome.records[:1]:
-        findings.say(f"PyTorch {record['pytorch']} on {record['device']}")
+    if outcome.records:
+        findings.say("PyTorch {pytorch} on {device}".format(**outcome.records[0]))
+    else:
+        findings.say("PyTorch is not timed: it has no CUDA, or it failed, or the time ran out")
     return {record["case"]: record["median_ms"] for record in outcome.records[1:]}
 
 
@@ -118,8 +121,10 @@ def judge(findings: Findings, lists: Lists, models: list[Record], peer: dict[str
         judge_list(findings, name, timings, peer)
     print_table(findings, "models, at batch 1", models, peer)
     for timing in models:
+        name = Path(timing["file"]).stem
         if timing["case"] in peer:
             ratio = timing["median_ms"] / peer[timing["case"]]
-            text = f"{Path(timing['file']).stem}: {ratio:.2f} times PyTorch's time, for under 1"
-            findings.judge(ratio < 1, text)
+            findings.judge(ratio < 1, f"{name}: {ratio:.2f} times PyTorch's time, for under 1")
+        else:
+            findings.judge(None, f"{name}: timed, and not compared with PyTorch")
     findings.say("")

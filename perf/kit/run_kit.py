@@ -2,7 +2,7 @@
 """Checks Weft on this machine's GPU, and holds its speed there to the targets. If this Python has
 PyTorch with CUDA, that is timed too.
 
-The exit status is 1 if a check fails or a target is missed, and 3 if there is no device.
+The exit status is 1 if a check fails or a target is missed, 2 for bad flags, and 3 with no device.
 """
 
 import argparse
@@ -19,15 +19,20 @@ from findings import KIT, Findings
 
 # The share of the budget by which each stage must have ended. The next gets what one leaves.
 LISTED_CHECKS_END, LISTS_END, MODELS_END, PYTORCH_END, MODEL_CHECKS_END = 0.2, 0.45, 0.65, 0.8, 0.9
+DAY = 86400
 
 
-def parse() -> argparse.Namespace:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("-o", dest="folder", type=Path, default=Path("weft-findings"))
-    parser.add_argument("--budget", type=float, default=450, metavar="SECONDS")
+    parser.add_argument(
+        "-o", dest="folder", type=Path, default="weft-findings", help="default: %(default)s"
+    )
+    parser.add_argument(
+        "--budget", type=float, default=450, metavar="SECONDS", help="default: %(default)s"
+    )
     parser.add_argument("--device", help="an index or a part of a name, as weft takes it")
     parser.add_argument("--profile", help="in place of the one that suits the device")
-    return parser.parse_args()
+    return parser
 
 
 def run_stages(findings: Findings, budget: float, scratch: Path) -> None:
@@ -45,15 +50,18 @@ def run_stages(findings: Findings, budget: float, scratch: Path) -> None:
 
 
 def main() -> None:
-    options = parse()
+    parser = make_parser()
+    options = parser.parse_args()
+    if not 0 < options.budget <= DAY:
+        parser.error(f"--budget takes a number of seconds, above 0 and at most {DAY}")
     chosen = {"WEFT_DEVICE": options.device, "WEFT_PROFILE": options.profile}
     os.environ.update({name: value for name, value in chosen.items() if value})
     try:
         findings = Findings(options.folder)
     except FileExistsError as error:
-        sys.exit(f"{error.filename} has an earlier run's findings; give another folder with -o")
+        parser.error(f"{error.filename} has an earlier run's findings; give another folder with -o")
     except OSError as error:
-        sys.exit(f"can't write {error.filename}: {error.strerror}")
+        parser.error(f"can't write {error.filename}: {error.strerror}")
     findings.say((KIT / "VERSION").read_text().strip())
     with tempfile.TemporaryDirectory() as scratch:
         # A variant that fails must show, and nothing that the machine has stored may count.
