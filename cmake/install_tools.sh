@@ -72,7 +72,7 @@ unpack_from_debian() (
     [[ ! -d $folder ]] || return 0
     echo "dev: unpacking ${*:4} in $folder" >&2
     # shellcheck disable=SC2016
-    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' \
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Component: main' \
         "Release: $(. /etc/os-release && echo "$VERSION_CODENAME")" | sed -n 1p)
     rm -rf "$state"
     mkdir -p "$state"/{lists/partial,archives/partial,root}

@@ -17,7 +17,7 @@ from programs import Plan, plan_of
 from targets import TARGETS, Target, costs_of
 
 # A mean says nothing of a part of its cases, so --quick takes every case of these kinds.
-WHOLE_IN_QUICK = {"adreno740": "f16", "dg2": "f32", "sm_90": "matmul"}
+WHOLE_IN_QUICK = {"adreno740": "f16", "dg2": "f32", "sm_90": "large"}
 COLUMNS = ("loop", "per mul", "loads/mul", "registers", "private B", "spills", "seconds")
 
 

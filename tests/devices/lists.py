@@ -9,6 +9,7 @@ from command import DEVICE_TESTS, ROOT, Broken
 
 VARIANTS = DEVICE_TESTS / "variants.txt"
 STREAMING = ("stream.txt", "relayout.txt")
+LARGE_SIDE = 512
 DEMANDS = {"load store": ("load", "store"), "load": ("load",), "store": ("store",), "none": ()}
 
 
@@ -45,8 +46,8 @@ def read(path: Path) -> list[Case]:
 
 def kinds_of(case: Case) -> frozenset[str]:
     """A product of floats is "f16" or "f32" by its arithmetic, and "depthwise" or "dense". A dense
-    one is also a "matmul", or has its filter's size, as in "3x3". A product of one row is neither
-    depthwise nor dense, since memory limits it."""
+    one may also be a "large" matrix product, or have its filter's size, as in "3x3". A product of
+    one row is neither depthwise nor dense, since memory limits it."""
     op = case.words[0]
     shapes = [[*map(int, text.split("x"))] for text in re.findall(r" (\d+(?:x\d+)+)", case.text)]
     if op not in ("conv2d", "linear", "matmul") or len(shapes) < 2 or "scale=" in case.text:
@@ -57,7 +58,8 @@ def kinds_of(case: Case) -> frozenset[str]:
     elif op == "conv2d":
         kinds |= {"dense", "x".join(map(str, shapes[1][2:]))}
     elif math.prod(shapes[0][:-1]) > 1:
-        kinds |= {"dense", "matmul"}
+        is_large = min(*shapes[0][-2:], *shapes[1][-2:]) >= LARGE_SIDE
+        kinds |= {"dense", "large"} if is_large else {"dense"}
     return frozenset(kinds)
 
 

@@ -37,6 +37,14 @@ build_helper() {
         "$3" -O2 -Wall -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 "$source" "${@:4}" -o "$tools/$1"
 }
 
+prepare_stand_in() {
+    need_command "${CC:-cc}" build-essential
+    need_command pkg-config pkg-config
+    need_library OpenCL ocl-icd-opencl-dev
+    need_file /etc/OpenCL/vendors/pocl.icd pocl-opencl-icd
+    build_helper stand_in_gpu.so stand_in_gpu.c "${CC:-cc}" -shared -fPIC
+}
+
 need_clang() {
     need_command clang-15 clang-15
     # Not libclc-14, which removes mesa-opencl-icd.
@@ -73,11 +81,7 @@ prepare_target() {
 # Takes the command's arguments, and fetches only the compilers that they call for.
 prepare_compilers() {
     local targets target
-    need_command "${CC:-cc}" build-essential
-    need_command pkg-config pkg-config
-    need_library OpenCL ocl-icd-opencl-dev
-    need_file /etc/OpenCL/vendors/pocl.icd pocl-opencl-icd
-    build_helper stand_in_gpu.so stand_in_gpu.c "${CC:-cc}" -shared -fPIC
+    prepare_stand_in
     targets=$(python3 "$root/tests/devices/compile.py" --list-targets "$@")
     for target in $targets; do
         prepare_target "$target"
@@ -92,7 +96,7 @@ prepare_plugin() {
     need_command "${CXX:-c++}" build-essential
     need_file /usr/include/oclgrind/Plugin.h liboclgrind-dev
     need_file "$headers/llvm/IR/Instructions.h" llvm-14-dev
-    install_missing
+    prepare_stand_in
     [[ $tools/sectors.so -nt $source ]] && return
     # Oclgrind has no run-time type information for a plugin's to refer to.
     "${CXX:-c++}" -std=c++17 -O2 -DNDEBUG -Wall -Wextra -fno-rtti -shared -fPIC \
