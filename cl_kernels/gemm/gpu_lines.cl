@@ -19,6 +19,22 @@ INLINE uint address_of_line(const gpu_tile *tile, int image, uint y) {
     return tile->sub.offsets[OPERAND_X] + along(axes->image, image) + along(axes->y, y);
 }
 
+/* Without padding, only the outputs past the end of a line reach outside the input. They are never
+ * stored, so they may read its last pixel. */
+INLINE uint clamped(const product_args *product, uint x) {
+    return min(x, (uint)product->x.input_size - 1);
+}
+
+INLINE int place_or_outside(const product_args *product, uint x, int place) {
+    return !IS_PADDED || x < product->x.input_size ? place : OUTSIDE;
+}
+
+/* A buffer is read even for the padding, since a branch around the load would keep a compiler from
+ * issuing a loop's loads together. */
+INLINE uint safe_address(int line, int place) {
+    return (uint)line + (IS_PADDED ? max(place, 0) : place);
+}
+
 #if IS_IMAGE(OPERAND_X) && IS_RUN(OPERAND_X)
 /* This sampler reads zeros outside the image, so the padding costs the loops nothing. A texture
  * unit samples at floats, so the coordinates are kept as the floats of a texel's centre, which are
@@ -61,42 +77,73 @@ INLINE vec4 load_x(INPUT(OPERAND_X) x, const product_args *product, float line, 
     return read_vec4(x, with_border, (float2)(place, line + channels));
 }
 
+#elif IS_RUN(OPERAND_X)
+/* Runs in a buffer are counted in vec4s. Only the channels can be a blocked axis here. */
+typedef int coordinate;
+typedef uint channel_offsets;
+
+INLINE uint vec4s_in(axis_args axis) {
+    return (uint)axis.stride / VEC4;
+}
+
+INLINE int line_of(const gpu_tile *tile, int image, uint y) {
+    const operand_args *axes = &tile->args->product.operands[OPERAND_X];
+    return (uint)tile->sub.offsets[OPERAND_X] / VEC4 + image * vec4s_in(axes->image) +
+           y * vec4s_in(axes->y);
+}
+
+INLINE int next_line(const product_args *product, int line) {
+    return line + product->y.dilation * vec4s_in(product->operands[OPERAND_X].y);
+}
+
+INLINE int place_in_line(const gpu_tile *tile, uint x) {
+    const product_args *product = &tile->args->product;
+    return place_or_outside(product, x,
+                            clamped(product, x) * vec4s_in(product->operands[OPERAND_X].x));
+}
+
+INLINE uint find_channels(const product_args *product, int first, int end, uint repeats) {
+    return (uint)along(product->operands[OPERAND_X].channel, first) / VEC4;
+}
+
+/* Unless a block holds several vec4s, they are evenly spaced. */
+INLINE uint next_channels(const product_args *product, uint channels, int first, int end) {
+    axis_args axis = product->operands[OPERAND_X].channel;
+    if (IS_X_BLOCKED)
+        return find_channels(product, first, end, 1);
+    return channels + (axis.shift ? vec4s_in(axis) : 1);
+}
+
+INLINE vec4 load_x(INPUT(OPERAND_X) x, const product_args *product, int line, int place,
+                   uint channels) {
+    global const char *start =
+        (global const char *)x +
+        (size_t)(safe_address(line, place) + channels) * VEC4 * bytes_of(OPERAND_X);
+    vec4 values =
+        CENTRED(load_vec4_from_buffer(OPERAND_X, start, 0), &product->operands[OPERAND_X]);
+    return IS_PADDED && place == OUTSIDE ? 0 : values;
+}
+
 #else
+/* Any other layout is read by elements. */
 typedef int coordinate;
 typedef int4 channel_offsets;
 #define line_of address_of_line
 #define find_channels offsets_of_channels
+#define next_channels(product, channels, first, end) offsets_of_channels(product, first, end, 1)
 
-/* The line that the next tap down reads. */
 INLINE int next_line(const product_args *product, uint line) {
     return line + (uint)product->y.dilation * product->operands[OPERAND_X].y.stride;
 }
 
-/* Without padding, only the outputs past the end of a line reach outside the input. They are never
- * stored, so they may read its last pixel. Only a matrix's rows can be a blocked axis. */
 INLINE int place_in_line(const gpu_tile *tile, uint x) {
     const product_args *product = &tile->args->product;
-    axis_args axis = product->operands[OPERAND_X].x;
-    if (!IS_PADDED)
-        return along(axis, min(x, (uint)product->x.input_size - 1));
-    return x < product->x.input_size ? x * axis.stride : OUTSIDE;
+    return place_or_outside(product, x, along(product->operands[OPERAND_X].x, clamped(product, x)));
 }
 
-/* The offsets of the four channels from `first` on, given those of the four before. A run steps
- * within its block, or else on to the next block. */
-INLINE int4 next_channels(const product_args *product, int4 channels, int first, int end) {
-    axis_args axis = product->operands[OPERAND_X].channel;
-    if (!IS_RUN(OPERAND_X))
-        return offsets_of_channels(product, first, end, 1);
-    uint to_next_block = axis.shift ? axis.stride - (1 << axis.shift) + VEC4 : VEC4;
-    return as_int4(as_uint4(channels) + (low_bits(first, axis.shift) ? VEC4 : to_next_block));
-}
-
-/* The load is made even for the padding, since a branch around it would keep a compiler from
- * issuing a loop's loads together. */
 INLINE vec4 load_x(INPUT(OPERAND_X) x, const product_args *product, int line, int place,
                    int4 channels) {
-    vec4 values = load_channels(x, product, line + (IS_PADDED ? max(place, 0) : place), channels);
+    vec4 values = load_channels(x, product, safe_address(line, place), channels);
     return IS_PADDED && place == OUTSIDE ? 0 : values;
 }
 #endif

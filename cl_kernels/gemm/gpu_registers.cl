@@ -23,30 +23,12 @@ typedef int byte_totals;
 #define start_totals(totals)
 #define take_off_zero_points(tile, totals, vec4s, sums)
 
-/* Loads a vec4 of columns of the term `lane`. */
-INLINE vec4 load_factors(DECLARE_WEIGHTS, const gpu_tile *tile, const k_cursor *cursor, int lane,
-                         int across) {
-#if IS_PACKED
-    return load_packed(weights, tile, cursor->weights + lane * PACKED_PITCH(tile),
-                       cursor->columns[0].x, across);
-#else
-    const product_args *product = &tile->args->product;
-    int channel = cursor->channel + lane - (cursor->end_channel - product->channels);
-    vec4 factors = load_unpacked(weights, product,
-                                 cursor->weights + offset_of_channel(product, &tile->sub, channel),
-                                 cursor->columns[across]);
-    return IS_RAGGED && channel >= product->channels ? 0 : factors;
-#endif
-}
-
 /* The inner loop's body: adds one vec4 of K to all of this work-item's sums. */
 INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
                       const k_cursor *cursor, accumulators *sums, byte_totals *totals) {
     vec4 terms[ROWS], factors[VEC4][VEC4S];
     EACH_ROW(row) {
-        terms[row] = without_spare_lanes(
-            load_x(x, &tile->args->product, cursor->line, cursor->places[row], cursor->channels),
-            cursor->channel, cursor->end_channel);
+        terms[row] = load_terms(x, tile, cursor, row);
     }
     EACH_LANE(lane, TERM_LANES) {
         EACH_VEC4(across) {
@@ -71,7 +53,8 @@ INLINE void add_tap(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, c
                     int k4, int vec4s, k_position position, accumulators *sums,
                     byte_totals *totals) {
     k_cursor cursor;
-    find_cursor(tile, own, k4, position, &cursor);
+    find_inputs(x, tile, own, position, &cursor);
+    find_weights(weights, tile, own, k4, position, &cursor);
     ROLLED(; K_UNROLL > 1 && vec4s >= K_UNROLL; vec4s -= K_UNROLL) {
         UNROLLED(int turn = 0; turn < K_UNROLL; turn++) {
             add_terms(x, weights, tile, &cursor, sums, totals);

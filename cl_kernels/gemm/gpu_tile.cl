@@ -11,7 +11,7 @@
  * IS_RAGGED            the last vec4 of x's channels is partly filled
  * TERM_LANES           the lanes of a vec4 of x that are used: 4, or the channels if there are
  *                      fewer, as in a picture
- * IS_X_BLOCKED         x's channels are a blocked axis, although its vec4s are not runs
+ * IS_X_BLOCKED         x's channels are blocked, so that a step along them is not always the same
  * HAS_LONG_SUMS        a work-item sums more than LONGEST_RUN_OF_TERMS float terms
  * STORES_PARTIAL_SUMS  the sums go to scratch memory, for gemm/split_k_reduction.cl */
 #include "cl_kernels/gemm/epilogue.cl"

@@ -13,7 +13,7 @@ from costs import Build, Costs, numbers
 from programs import Program
 
 LIBCLC = Path("/usr/lib/clc")
-OWN_LIBRARIES = ("halves", "images", "subgroups")
+OWN_LIBRARIES = ("halves", "images", "offsets", "subgroups")
 # For NVIDIA, clang 15 moves at most four integers at once, however narrow and however aligned.
 SPLIT_ACCESS = re.compile(r"(load|store) <(16 x i8|8 x i16)>.*addrspace\(1\).*align 16")
 SPLIT_ADVICE = "clang splits uchar16 and ushort8: keep a uint4, and shift"

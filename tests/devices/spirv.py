@@ -27,12 +27,25 @@ def in_reverse_postorder(body: re.Match[str]) -> str:
     return "".join(reversed(finished))
 
 
+def with_vector_condition(select: re.Match[str]) -> str:
+    """Before version 1.4, SPIR-V selects between vectors only by a vector of conditions."""
+    result, condition, lanes = select.groups()
+    mask = f"<{lanes} x i1>"
+    return (
+        f"{result}.one = insertelement {mask} undef, i1 {condition}, i32 0\n"
+        f"  {result}.all = shufflevector {mask} {result}.one, {mask} undef, "
+        f"<{lanes} x i32> zeroinitializer\n"
+        f"  {result} = select {mask} {result}.all, <{lanes} x"
+    )
+
+
 def translatable(module: str) -> str:
     """The translator takes neither loop metadata nor `freeze`."""
     module = re.sub(r", !llvm\.loop !\d+", "", module)
     module = re.sub(r"= freeze (<[^>]*>|\S+) (%[\w.]+)", r"= bitcast \1 \2 to \1", module)
     # Numbered values must stand in their order, so they get names before the blocks move.
     module = re.sub(r"(%|^(?=\d+:))(\d+)", r"\1unnamed.\2", module, flags=re.MULTILINE)
+    module = re.sub(r"(%[\w.]+) = select i1 (%[\w.]+), <(\d+) x", with_vector_condition, module)
     return BODY.sub(in_reverse_postorder, module)
 
 

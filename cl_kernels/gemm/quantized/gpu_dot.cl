@@ -38,12 +38,14 @@ INLINE int zero_point_of(const gpu_tile *tile, int operand) {
     return tile->args->product.operands[operand].zero_point;
 }
 
-/* Loads four channels of the pixel at `address` as the bytes of a word. */
-INLINE uint load_bytes(global const uchar *x, uint address, int4 offsets) {
-    if (IS_RUN(OPERAND_X))
-        return ((global const uint *)x)[(address + offsets.x) / VEC4];
-    return x[address + offsets.x] | x[address + offsets.y] << 8 | x[address + offsets.z] << 16 |
-           (uint)x[address + offsets.w] << 24;
+/* Loads a row's four channels as the bytes of a word. */
+INLINE uint load_bytes(global const uchar *x, const k_cursor *cursor, int row) {
+#if POINTS_AT_X
+    return *(global const uint *)cursor->inputs[row];
+#else
+    int4 at = (int)safe_address(cursor->line, cursor->places[row]) + cursor->channels;
+    return x[at.x] | x[at.y] << 8 | x[at.z] << 16 | (uint)x[at.w] << 24;
+#endif
 }
 
 INLINE int4 add_dots(int4 sums, uint x, uint4 weights) {
@@ -54,22 +56,18 @@ INLINE int4 add_dots(int4 sums, uint x, uint4 weights) {
 /* Adds one vec4 of K to all of this work-item's sums and totals. */
 INLINE void add_terms(global const void *x, global const void *packed, const gpu_tile *tile,
                       const k_cursor *cursor, accumulators *sums, byte_totals *totals) {
-    /* A row of words holds four terms. */
-    global const uint4 *words =
-        (global const uint4 *)packed + (cursor->weights / VEC4 + cursor->columns[0].x);
     uint4 weights[VEC4S];
     EACH_VEC4(across) {
-        weights[across] = words[across];
+        weights[across] = ((global const uint4 *)cursor->factors)[across];
         totals->columns[across] = add_dots(totals->columns[across], EACH_BYTE(1), weights[across]);
     }
     /* The bytes past the last channel get the zero point, like those in the padding. */
     int count = IS_RAGGED ? min(cursor->end_channel - cursor->channel, VEC4) : VEC4;
     uint zeros = EACH_BYTE(zero_point_of(tile, OPERAND_X) & 255);
     EACH_ROW(row) {
-        int place = cursor->places[row];
-        uint loaded =
-            load_bytes(x, cursor->line + (IS_PADDED ? max(place, 0) : place), cursor->channels);
-        uint kept = IS_PADDED && place == OUTSIDE ? 0 : UINT_MAX >> 8 * (VEC4 - count);
+        uint loaded = load_bytes(x, cursor, row);
+        uint kept =
+            IS_PADDED && cursor->places[row] == OUTSIDE ? 0 : UINT_MAX >> 8 * (VEC4 - count);
         uint bytes = bitselect(zeros, loaded, kept) ^ (shift_of_x() ? EACH_BYTE(128) : 0);
         if (HAS_WEIGHT_ZERO)
             totals->rows[row] = add_dot(totals->rows[row], bytes, EACH_BYTE(1));

@@ -190,6 +190,14 @@ static int inner_items(const weft_gpu_planner *planner) {
                            planner->tiling.across);
 }
 
+/* The option IS_X_BLOCKED. Only `registers` steps from one run to the next. */
+static bool has_uneven_channels(const weft_gpu_planner *planner) {
+    int block = 1 << planner->product.args.operands[OPERAND_X].channel.shift;
+    if (is_run(&planner->product, OPERAND_X))
+        return planner->gemm.kernel == WEFT_REGISTERS && block > VEC4;
+    return block > 1;
+}
+
 /* The option FETCHED_ROWS. Where it leaves enough neighbours, it is small enough that each
  * work-item fetches a single k4, and so finds its tap only once. */
 static int fetched_rows(const weft_gpu_planner *planner) {
@@ -233,7 +241,7 @@ static void add_options(const weft_gpu_planner *planner, weft_launch *launch) {
                   weft_gpu_is_depthwise(planner) || weft_gpu_sums_bytes(planner)
                       ? VEC4
                       : (int)weft_min(channels, VEC4),
-                  product->args.operands[OPERAND_X].channel.shift && !is_run(product, OPERAND_X));
+                  has_uneven_channels(planner));
     weft_text_add(options, " -DROWS=%d -DVEC4S=%d -DHAS_LONG_SUMS=%d -DSTORES_PARTIAL_SUMS=%d",
                   tiling->rows, tiling->vec4s,
                   !multiplies_halves(planner) &&
