@@ -24,6 +24,12 @@ BUILT_IN uint get_num_sub_groups(void) {
     return (get_local_size(1) * get_local_size(0) + LANES - 1) / LANES;
 }
 
+/* A wave runs in lockstep, so only the order of its memory accesses is left to keep. */
+BUILT_IN void sub_group_barrier(cl_mem_fence_flags fences) {
+    __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+}
+
 #define ADD(left, right) ((left) + (right))
 
 #define REDUCTION(name, type, combine)                                                             \
