@@ -116,7 +116,7 @@ INLINE partial merge(partial a, partial b) {
 #elif defined(REDUCE_prod) && defined(DOMAIN_FLOATING)
     /* The rounding errors of factors near 1 all have one sign, so a product is compensated too. */
     real product = a.value * b.value;
-    real lost = fma(a.value, b.value, -product) + (a.value * b.aside + a.aside * b.value);
+    real lost = rounded_off(product, a.value, b.value) + (a.value * b.aside + a.aside * b.value);
     VECTOR(int) has_lost = lost != 0 && fabs(lost) < fabs(product);
     a.value = has_lost ? product + lost : product;
     a.aside = has_lost ? lost - (a.value - product) : 0;

@@ -93,6 +93,21 @@ TEST(ties_zeros_and_infinities_are_kept) {
     weft_context_release(context);
 }
 
+TEST(quotients_are_exact_far_from_1) {
+    weft_context *context = open_inexact("adreno", 2);
+    weft_tensor *a = tensor_of(context, WEFT_F32, WEFT_SHAPE(4), WEFT_NCHW,
+                               "0x15p-125 -0x15p120 0x15p-100 0x3p20"),
+                *y;
+    weft_tensor *b =
+        tensor_of(context, WEFT_F32, WEFT_SHAPE(4), WEFT_NCHW, "0x7p-125 0x3p120 0x3p-103 0x3p18");
+    assert_ok(weft_div(a, b, NULL, &y));
+    weft_array got = read_array(y);
+    assert_memory_equal(got.data, ((float[]){3, -7, 56, 4}), 4 * sizeof(float));
+    weft_array_free(&got);
+    RELEASE(a, b, y);
+    weft_context_release(context);
+}
+
 /* This shows that the division is inexact, and so that the other tests could fail. */
 TEST(a_device_that_claims_to_be_exact_is_not_corrected) {
     weft_context *context = open_inexact("adreno", -2);
@@ -105,6 +120,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_quotients_and_roots_are_exact),
         cmocka_unit_test(ties_zeros_and_infinities_are_kept),
+        cmocka_unit_test(quotients_are_exact_far_from_1),
         cmocka_unit_test(a_device_that_claims_to_be_exact_is_not_corrected),
     };
     folder = scratch_create();
