@@ -17,6 +17,7 @@
  *
  * Options:
  *   GROUP_SIZE     the work-items in a work-group
+ *   IS_LLVMPIPE    defined on Mesa's device for processors
  *   REQUANTIZES    1 if the kernel is a quantized GEMM, whose sums are integers; by default 0
  *   HAS_WIDE_SUMS  1 if such a GEMM has so many terms that a sum needs 64 bits; by default 0 */
 #ifdef __clang__
@@ -49,8 +50,11 @@
 #define AS(type, value) JOIN(as_, VECTOR(type))(value)
 /* Helpers are always inlined, so that their constant arguments fold away. Mesa, known by its
  * unoptimised SPIR-V, inlines them by itself. Where clang has done so first, a struct's first
- * member is read through a cast, and Mesa then keeps the whole struct in private memory. */
-#if (defined(__SPIRV64__) || defined(__SPIRV32__)) && !defined(__OPTIMIZE__)
+ * member is read through a cast, and Mesa then keeps the whole struct in private memory. Only
+ * Mesa's llvmpipe makes real calls, and it can hand a callee private memory that lies beyond the
+ * top of the stack, so there clang must inline. */
+#if (defined(__SPIRV64__) || defined(__SPIRV32__)) && !defined(__OPTIMIZE__) &&                    \
+    !defined(IS_LLVMPIPE)
 #define INLINE static inline
 #else
 #define INLINE static inline __attribute__((always_inline))

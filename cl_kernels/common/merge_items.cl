@@ -2,40 +2,54 @@
  * Sharing an output's terms lets a GPU's neighbouring work-items read neighbouring memory.
  * Reductions, norms and the general matrix product use this file.
  *
- * Options, besides those of common/reducers.cl:
- *   ITEMS_PER_OUTPUT  how many work-items of a work-group share an output: a power of two. With 1,
- *                     the merge compiles to nothing.
- *   ITEM_STRIDE       how far apart their local ids are; by default 1 */
+ * gpu/subgroup_merge.cl includes this file after it has defined its own LOCAL_ITEM and
+ * DEFINE_ITEM_MERGE.
+ *
+ * Options: those of common/reducers.cl, and for MERGE_MEMORY
+ *   ITEMS_PER_OUTPUT  how many neighbouring work-items share an output: a power of two. With 1, the
+ *                     merge compiles to nothing. */
 #include "cl_kernels/common/reducers.cl"
 
-#ifndef ITEM_STRIDE
-#define ITEM_STRIDE 1
+/* The work-item's number in its work-group. */
+#ifndef LOCAL_ITEM
+#define LOCAL_ITEM ((uint)get_local_id(0))
 #endif
-/* This work-item's index among those that share its output. */
-#define ITEM_IN_MERGE ((uint)get_local_id(0) / ITEM_STRIDE % ITEMS_PER_OUTPUT)
-/* Declares the local array that a merge needs. */
-#define MERGE_MEMORY(name) local partial name[ITEMS_PER_OUTPUT > 1 ? GROUP_SIZE : 1]
+
+/* Which work-items share an output: those whose numbers differ only in the bits from `stride` up to
+ * below `span`. Both are powers of two, and span / stride work-items take part. */
+typedef struct {
+    local partial *memory; /* has room for each work-item of the work-group, if `may_share` */
+    uint stride, span;
+    uint may_share; /* a constant; with 0 the merge compiles to nothing */
+} item_merge;
+
+/* Declares an item_merge `name` for ITEMS_PER_OUTPUT neighbouring work-items, with its memory. */
+#define MERGE_MEMORY(name)                                                                         \
+    local partial name##_memory[ITEMS_PER_OUTPUT > 1 ? GROUP_SIZE : 1];                            \
+    item_merge name = {name##_memory, 1, ITEMS_PER_OUTPUT, ITEMS_PER_OUTPUT > 1}
 
 /* Defines a function `name` that combines the work-items' partial results with `join`, in a binary
  * tree through local memory, and returns the total to each of them. It has barriers, so every
  * work-item of the work-group must call it. */
+#ifndef DEFINE_ITEM_MERGE
 #define DEFINE_ITEM_MERGE(name, join)                                                              \
-    INLINE partial name(partial mine, local partial *shared) {                                     \
-        if (ITEMS_PER_OUTPUT == 1)                                                                 \
+    INLINE partial name(partial mine, item_merge items) {                                          \
+        if (!items.may_share)                                                                      \
             return mine;                                                                           \
-        uint item = get_local_id(0);                                                               \
-        ROLLED(uint distance = ITEMS_PER_OUTPUT / 2; distance > 0; distance /= 2) {                \
-            if (ITEM_IN_MERGE >= distance && ITEM_IN_MERGE < 2 * distance)                         \
-                shared[item] = mine;                                                               \
+        uint item = LOCAL_ITEM, offset = item & (items.span - items.stride);                       \
+        ROLLED(uint distance = items.span / 2; distance >= items.stride; distance /= 2) {          \
+            if (offset >= distance && offset < 2 * distance)                                       \
+                items.memory[item] = mine;                                                         \
             barrier(CLK_LOCAL_MEM_FENCE);                                                          \
-            if (ITEM_IN_MERGE < distance)                                                          \
-                mine = join(mine, shared[item + distance * ITEM_STRIDE]);                          \
+            if (offset < distance)                                                                 \
+                mine = join(mine, items.memory[item + distance]);                                  \
         }                                                                                          \
-        if (ITEM_IN_MERGE == 0)                                                                    \
-            shared[item] = mine;                                                                   \
+        if (offset == 0)                                                                           \
+            items.memory[item] = mine;                                                             \
         /* The global fence lets an op in place overwrite what other work-items have read. */      \
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);                                       \
-        return shared[item - ITEM_IN_MERGE * ITEM_STRIDE];                                         \
+        return items.memory[item - offset];                                                        \
     }
+#endif
 
 DEFINE_ITEM_MERGE(merge_items, merge)

@@ -29,7 +29,6 @@
 #include "cl_kernels/gpu/lane_coordinates.cl"
 
 #define IS_STAGED(operand) (STAGED >> (operand)&1)
-#define EACH_TURN(turn, turns) UNROLLED(int turn = 0; turn < (turns); turn++)
 
 /* A tile is the local memory for one staged input's box. Each element takes a word, and
  * PLACE_IN_BOX adds gaps against bank conflicts. */
@@ -37,30 +36,35 @@ enum { TILE_WORDS = PLACE_IN_BOX(BOX_ELEMENTS) };
 
 constant int covered_sizes[] = {COVERED_SIZES};
 
-/* The point of a lane in an order that is in EVEN_ORDERS, found from the point of lane 0. The sizes
- * are constants, so this needs no division at run time. */
-INLINE point lane_from(const nest_args *args, point first, int order, int lane) {
+/* Moves a point from a vector's lane 0 to another lane, in an order that is in EVEN_ORDERS. The
+ * sizes are constants, so this needs no division at run time. */
+INLINE void go_to_lane(const nest_args *args, point *at, int order, int lane) {
     int loop = first_loop(order);
     UNROLLED(int place = 0; place < 2; place++) {
         int size = covered_sizes[2 * order + place];
-        first = stepped(args, first, loop, lane % size);
+        step_along(args, at, loop, lane % size);
         lane /= size;
         loop += size > 1;
     }
-    return stepped(args, first, loop, lane);
+    step_along(args, at, loop, lane);
 }
 
 /* Finds the coordinates of the vector that starts at position `number` of an iteration order,
  * counted from `corner`. */
-INLINE void lanes_numbered(const nest_args *args, point corner, int order, uint number, int lanes,
-                           lane_coordinates *vector) {
+INLINE void lanes_numbered(const nest_args *args, const point *corner, int order, uint number,
+                           int lanes, lane_coordinates *vector) {
     uint count = args->count[order];
-    point first = advanced(args, corner, order, number);
-    uint exists = 0;
-    EACH_LANE(lane, lanes) {
-        vector->lanes[lane] = EVEN_ORDERS >> order & 1
-                                  ? lane_from(args, first, order, lane)
-                                  : advanced(args, corner, order, number + lane);
+    uint exists = number < count;
+    vector->lanes[0] = *corner;
+    advance(args, &vector->lanes[0], order, number);
+    UNROLLED(int lane = 1; lane < lanes; lane++) {
+        if (EVEN_ORDERS >> order & 1) {
+            vector->lanes[lane] = vector->lanes[0];
+            go_to_lane(args, &vector->lanes[lane], order, lane);
+        } else {
+            vector->lanes[lane] = *corner;
+            advance(args, &vector->lanes[lane], order, number + lane);
+        }
         exists |= (uint)(number + lane < count) << lane;
     }
     apply_bounds_checks(args, vector, lanes,
@@ -88,16 +92,16 @@ INLINE int place_in_tiles(int operand, uint number) {
             bits_in(operand, loaded[turn][operand], lane);
 
 /* Copies READ_TURNS vectors of each staged input into local memory, from position `first` on. */
-INLINE void stage_vectors(EACH_INPUT(DECLARE_INPUT) const nest_args *args, point corner, uint first,
-                          local uint *tiles) {
+INLINE void stage_vectors(EACH_INPUT(DECLARE_INPUT) const nest_args *args, const point *corner,
+                          uint first, local uint *tiles) {
     lane_coordinates coordinates[READ_TURNS];
     vector_bits loaded[READ_TURNS][MAX_OPERANDS];
-    EACH_TURN(turn, READ_TURNS) {
-        lanes_numbered(args, corner, ORDER_READ, first + turn * GROUP_SIZE * READ_LANES, READ_LANES,
-                       &coordinates[turn]);
+    EACH_INDEX(turn, READ_TURNS) {
+        lanes_numbered(args, corner, ORDER_READ, first + (uint)turn * GROUP_SIZE * READ_LANES,
+                       READ_LANES, &coordinates[turn]);
         EACH_INPUT(LOAD_STAGED);
     }
-    EACH_TURN(turn, READ_TURNS) {
+    EACH_INDEX(turn, READ_TURNS) {
         EACH_LANE(lane, READ_LANES) {
             if (coordinates[turn].exists >> lane & 1) {
                 EACH_INPUT(STAGE);
@@ -109,7 +113,7 @@ INLINE void stage_vectors(EACH_INPUT(DECLARE_INPUT) const nest_args *args, point
 /* Decodes one lane of an input into x[]. LLVM may split a vector load into a load for each lane
  * unless the vector is used as a whole, so it is ORed with args->zero. */
 #define DECODE(operand)                                                                            \
-    stored = IS_STAGED(operand) ? tiles[place_in_tiles(operand, first + lane)]                     \
+    stored = IS_STAGED(operand) ? tiles[place_in_tiles(operand, first + (uint)lane)]               \
                                 : bits_in(operand, loaded[operand] | args->zero, lane);            \
     x[operand - 1] = decode(operand, is_filled ? fill_of(numbers) : stored, numbers);
 
@@ -120,7 +124,7 @@ INLINE void write_vector(OUTPUT output, const nest_args *args, const lane_coordi
                          peaks *seen) {
     const numbers_args *numbers = &args->numbers;
     result_bits values[LANES];
-    EACH_LANE(lane, LANES) {
+    EACH_INDEX(lane, LANES) {
         /* The lane is an element of the output but lies outside the input, so it takes the padding
          * value. */
         bool is_filled = (vector->is_element ^ vector->is_read) >> lane & 1;
@@ -135,18 +139,18 @@ INLINE void write_vector(OUTPUT output, const nest_args *args, const lane_coordi
 
 /* Computes and stores TURNS vectors, from position `first` on. */
 INLINE void write_vectors(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_args *args,
-                          point corner, uint first, local const uint *tiles, peaks *seen) {
+                          const point *corner, uint first, local const uint *tiles, peaks *seen) {
     lane_coordinates coordinates[TURNS];
     vector_bits loaded[TURNS][MAX_OPERANDS];
-    EACH_TURN(turn, TURNS) {
-        lanes_numbered(args, corner, ORDER_WRITTEN, first + turn * GROUP_SIZE * LANES, LANES,
+    EACH_INDEX(turn, TURNS) {
+        lanes_numbered(args, corner, ORDER_WRITTEN, first + (uint)turn * GROUP_SIZE * LANES, LANES,
                        &coordinates[turn]);
         EACH_INPUT(LOAD_DIRECT);
     }
-    EACH_TURN(turn, TURNS) {
+    EACH_INDEX(turn, TURNS) {
         if (coordinates[turn].is_stored)
             write_vector(output, args, &coordinates[turn], loaded[turn],
-                         first + turn * GROUP_SIZE * LANES, tiles, seen);
+                         first + (uint)turn * GROUP_SIZE * LANES, tiles, seen);
     }
 }
 
@@ -155,20 +159,22 @@ KERNEL elementwise_gpu_vector(OUTPUT output,
                               EACH_INPUT(DECLARE_INPUT) nest_args args DECLARE_STATUS) {
     peaks seen = NO_PEAKS;
     uint item = get_local_id(0), group = (uint)get_global_id(0) / GROUP_SIZE;
+    point corner;
+    go_to_origin(&args, &corner);
 #if STAGED
     local uint tiles[STAGED_COUNT * TILE_WORDS];
-    point corner = advanced(&args, origin_of(&args), ORDER_BOXES, group);
+    advance(&args, &corner, ORDER_BOXES, group);
     uint count = args.count[ORDER_WRITTEN];
     ROLLED(uint done = 0; done < count; done += READ_TURNS * GROUP_SIZE * READ_LANES) {
-        stage_vectors(EACH_INPUT(PASS_INPUT)(&args), corner, done + item * READ_LANES, tiles);
+        stage_vectors(EACH_INPUT(PASS_INPUT)(&args), &corner, done + item * READ_LANES, tiles);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     ROLLED(uint done = 0; done < count; done += TURNS * GROUP_SIZE * LANES) {
-        write_vectors(output, EACH_INPUT(PASS_INPUT)(&args), corner, done + item * LANES, tiles,
+        write_vectors(output, EACH_INPUT(PASS_INPUT)(&args), &corner, done + item * LANES, tiles,
                       &seen);
     }
 #else
-    write_vectors(output, EACH_INPUT(PASS_INPUT)(&args), origin_of(&args),
+    write_vectors(output, EACH_INPUT(PASS_INPUT)(&args), &corner,
                   (group * TURNS * GROUP_SIZE + item) * LANES, 0, &seen);
 #endif
     REPORT_PEAKS(seen);

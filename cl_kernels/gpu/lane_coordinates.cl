@@ -5,7 +5,7 @@
  * A loop nest (layouts/nest.h) is the op and its layouts as nested loops, in which each address is
  * an affine index: a start plus the sum of each loop's index times a step. The loops come as up to
  * three iteration orders (gpu/nest_args.h). An order is a list of loops, the fastest first, whose
- * iterations are numbered from 0 as positions. advanced() turns a position into a `point`.
+ * iterations are numbered from 0 as positions. advance() turns a position into a `point`.
  *
  * Options, besides those of common/functions.cl:
  *   LOOPS       the number of loops in each iteration order
@@ -40,38 +40,35 @@ typedef struct {
     int value[AFFINES];
 } point;
 
-/* Where an iteration order's loops start in nest_args. */
+/* Where an iteration order's loops start in nest_args. The indices are not literals, because Mesa
+ * would then read the table at run time. */
 INLINE int first_loop(int order) {
-    return (order > 0 ? loop_counts[0] : 0) + (order > 1 ? loop_counts[1] : 0);
+    return (order > 0 ? loop_counts[order - 1] : 0) + (order > 1 ? loop_counts[order - 2] : 0);
 }
 
-/* The point where every loop's index is 0. */
-INLINE point origin_of(const nest_args *args) {
-    point origin;
+/* Sets a point to where every loop's index is 0. */
+INLINE void go_to_origin(const nest_args *args, point *at) {
     EACH_AFFINE(affine) {
-        origin.value[affine] = args->affines[affine].start;
+        at->value[affine] = args->affines[affine].start;
     }
-    return origin;
 }
 
 /* Moves a point `steps` along one loop. */
-INLINE point stepped(const nest_args *args, point from, int loop, uint steps) {
+INLINE void step_along(const nest_args *args, point *at, int loop, uint steps) {
     EACH_AFFINE(affine) {
-        from.value[affine] += steps * args->affines[affine].step[loop];
+        at->value[affine] += steps * args->affines[affine].step[loop];
     }
-    return from;
 }
 
 /* Moves a point `number` positions along an iteration order, at whose start it must be. The slowest
  * loop takes whatever is left of the number, without a division. */
-INLINE point advanced(const nest_args *args, point from, int order, uint number) {
-    int first = first_loop(order), last = first + loop_counts[order] - 1;
-    UNROLLED(int loop = 0; loop < MAX_LOOPS; loop++) {
-        if (loop >= first && loop <= last)
-            from = stepped(args, from, loop,
-                           loop == last ? number : take_index(&number, args->loops[loop]));
+INLINE void advance(const nest_args *args, point *at, int order, uint number) {
+    int first = first_loop(order), count = loop_counts[order];
+    UNROLLED(int place = 0; place < count; place++) {
+        int loop = first + place;
+        step_along(args, at, loop,
+                   place == count - 1 ? number : take_index(&number, args->loops[loop]));
     }
-    return from;
 }
 
 /* The operand's address at a point. If it has a CHANNEL index c, that adds
@@ -110,11 +107,13 @@ typedef struct {
 /* The mask of the lanes in which every bounds check of that role passes. */
 INLINE uint lanes_that_hold(const nest_args *args, const lane_coordinates *vector, int lanes,
                             int role) {
+    if (!IS_RAGGED)
+        return holds_at(args, &vector->lanes[0], role) ? ALL_OF(lanes) : 0;
     uint holding = 0;
     EACH_LANE(lane, lanes) {
         holding |= holds_at(args, &vector->lanes[lane], role) << lane;
     }
-    return IS_RAGGED ? holding : holds_at(args, &vector->lanes[0], role) ? ALL_OF(lanes) : 0;
+    return holding;
 }
 
 /* Sets the four masks, once the lanes' points are known. */
@@ -126,12 +125,13 @@ INLINE void apply_bounds_checks(const nest_args *args, lane_coordinates *vector,
     vector->is_read = vector->is_element & lanes_that_hold(args, vector, lanes, FILL);
 }
 
-/* Finds the coordinates of a vector whose lanes are consecutive steps of one loop, from `first`
- * on. */
-INLINE void lanes_along(const nest_args *args, point first, int loop, int lanes, uint exists,
+/* Finds the coordinates of a vector whose lanes are consecutive steps of one loop. The caller has
+ * set the point of lane 0. */
+INLINE void lanes_along(const nest_args *args, int loop, int lanes, uint exists,
                         lane_coordinates *vector) {
-    EACH_LANE(lane, lanes) {
-        vector->lanes[lane] = stepped(args, first, loop, lane);
+    UNROLLED(int lane = 1; lane < lanes; lane++) {
+        vector->lanes[lane] = vector->lanes[0];
+        step_along(args, &vector->lanes[lane], loop, lane);
     }
     apply_bounds_checks(args, vector, lanes, exists);
 }
@@ -143,13 +143,12 @@ INLINE void lanes_along(const nest_args *args, point first, int loop, int lanes,
     INLINE vector_bits load_##operand(INPUT(operand) memory, const nest_args *args,                \
                                       const lane_coordinates *vector, int lanes) {                 \
         int first = address_at(args, &vector->lanes[0], operand);                                  \
-        bool may_overhang = IS_RAGGED && !IS_IMAGE(operand);                                       \
         bool is_inside = first >= 0 && first <= args->affines[operand].limit - lanes;              \
         vector_bits loaded = 0;                                                                    \
         if (accesses[operand] == SAME) {                                                           \
             if (vector->is_read)                                                                   \
                 loaded.x = LOAD_ONE(operand, memory, first);                                       \
-        } else if (accesses[operand] == RUN && (!may_overhang || is_inside)) {                     \
+        } else if (accesses[operand] == RUN && (!IS_RAGGED || IS_IMAGE(operand) || is_inside)) {   \
             if (vector->is_read)                                                                   \
                 loaded = LOAD_RUN(operand, memory, first, lanes);                                  \
         } else {                                                                                   \

@@ -22,8 +22,8 @@ typedef struct {
  * of another, the fastest of each first. */
 typedef struct {
     numbers_args numbers;
-    unsigned int count[MAX_ORDERS]; /* the positions in each order */
-    divisor_args loops[MAX_LOOPS];  /* each loop's size */
+    unsigned int count[MAX_ORDERS - 1]; /* the positions in each order but the last */
+    divisor_args loops[MAX_LOOPS];      /* each loop's size */
     affine_args affines[MAX_AFFINES];
     int block_shift[MAX_OPERANDS]; /* log2 of the block, for an operand with a CHANNEL index */
     unsigned int zero;             /* 0, unknown to the compiler: see elementwise/gpu_vector.cl */
@@ -47,8 +47,11 @@ typedef struct {
     /* The number of outputs, each one result or a vector of them, rounded up to fill whole
      * work-groups. */
     divisor_args result_vectors;
-    /* Split-K: the number of ranges that a result's terms are divided into, and the terms in
-     * each. */
+    /* The work-items that share an output have numbers that differ only in these bits, which are
+     * consecutive. */
+    unsigned int sharing_bits;
+    /* Split-K: the number of ranges that a result's terms are divided into, and the terms in each.
+     * The final launch of a reduction reads no terms, and is known by a `split_terms` of 0. */
     unsigned int split_count, split_terms;
     /* For a pool whose windows differ: the windows, and the input's strides along their two
      * axes. */

@@ -15,8 +15,8 @@
 /* The index for the output's element `out_index`, widened to 64 bits. */
 INLINE wide index_at(const index_args *args, global const void *indices, const int *out_index) {
     int address = address_of(&args->general.views[2], out_index);
-    return types[2] == type_i64 ? ((global const wide *)indices)[address]
-                                : sign_extended(((global const int *)indices)[address]);
+    return bytes_of(2) == 8 ? ((global const wide *)indices)[address]
+                            : sign_extended(((global const int *)indices)[address]);
 }
 
 /* Records an index that is outside its axis, for the host's error message. Only the first work-item

@@ -40,17 +40,17 @@ INLINE real read_term(const norm_group *group, INPUT(1) input, uint term) {
 }
 
 /* Makes the first two passes. A norm sums distances from the group's first element, the pivot. */
-INLINE statistics measure(const norm_group *group, INPUT(1) input, local partial *merge_memory) {
+INLINE statistics measure(const norm_group *group, INPUT(1) input, item_merge items) {
     const numbers_args *numbers = &group->args->general.numbers;
     measures sums = measures_about(HAS_MOMENTS && group->count ? read_term(group, input, 0) : 0);
     EACH_TERM(term) {
         add_to_centre(&sums, read_term(group, input, term));
     }
-    settle_centre(&sums, numbers, merge_memory);
+    settle_centre(&sums, numbers, items);
     EACH_TERM(term) {
         add_to_spread(&sums, read_term(group, input, term));
     }
-    return statistics_from(settle_spread(&sums, merge_memory), numbers);
+    return statistics_from(settle_spread(&sums, items), numbers);
 }
 
 /* Stores one result. The last channel also zeroes the padding lanes of its block. */
@@ -76,16 +76,15 @@ INLINE void write_at(global void *output, const norm_args *args, const int *inde
 
 KERNEL norm_general(OUTPUT output,
                     EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH norm_args args DECLARE_STATUS) {
-    MERGE_MEMORY(merge_memory);
-    norm_group this_group = {&args,
-                             {0},
-                             OUTPUT_NUMBER < args.general.order.count ? args.terms.count : 0},
-               *group = &this_group;
+    MERGE_MEMORY(items);
+    norm_group this_group, *group = &this_group;
+    group->args = &args;
+    group->count = OUTPUT_NUMBER < args.general.order.count ? args.terms.count : 0;
     index_of_number(&args.general.order, OUTPUT_NUMBER, group->corner);
     EACH_AXIS(axis) {
         group->corner[axis] *= args.step[axis];
     }
-    statistics stats = measure(group, input1, merge_memory);
+    statistics stats = measure(group, input1, items);
 #if IS_IMAGE(0)
     if (group->count && ITEM_IN_OUTPUT == 0)
         measured[OUTPUT_NUMBER] = stats;

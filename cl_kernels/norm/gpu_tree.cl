@@ -10,10 +10,9 @@
  * split in scratch memory. Each work-item of the final kernel joins all the summaries of its
  * normalization group, and writes its share of its split.
  *
- * Options: those of gpu/tree.cl and of norm/statistics.cl, among them
- * ITEMS_PER_OUTPUT  how many work-items share a vector of normalization groups, or a split of it
- * IN_TWO_STAGES     1 if there are several splits, and so a final kernel
- * IS_FINAL          1 in that final kernel */
+ * Options: those of gpu/tree.cl and of norm/statistics.cl, and
+ * IN_TWO_STAGES  1 if there are several splits, and so a final kernel
+ * IS_FINAL       1 in that final kernel */
 #define IS_SPLIT IN_TWO_STAGES
 #include "cl_kernels/gpu/tree.cl"
 #include "cl_kernels/norm/merge_statistics.cl"
@@ -25,7 +24,7 @@ INLINE void start_measures(INPUT(1) input, const nest_args *args, const item_sha
     lane_coordinates first;
     lanes_of_term(args, share, 0, &first);
     vector_bits pivots = HAS_MOMENTS ? load_1(input, args, &first, LANES) : 0;
-    EACH_LANE(lane, RESULT_LANES) {
+    EACH_INDEX(lane, RESULT_LANES) {
         norm_groups[lane] = measures_about(decode(1, bits_in(1, pivots, lane), &args->numbers));
     }
 }
@@ -35,24 +34,29 @@ INLINE void start_measures(INPUT(1) input, const nest_args *args, const item_sha
     EACH_BATCH(term, share) {                                                                      \
         term_batch batch;                                                                          \
         load_batch(input, args, share, term, &batch);                                              \
-        EACH_TERM(batch, turn, lane) {                                                             \
-            add_to(&norm_groups[RESULT_OF(lane)], term_in(args, &batch, turn, lane));              \
+        EACH_TERM(args, batch, turn, lane) {                                                       \
+            add_to(&norm_groups[RESULT_OF(lane)], batch.terms[lane]);                              \
         }                                                                                          \
     }
 
 /* Makes the first two passes, and gives a summary for each of the work-item's normalization
  * groups. */
 INLINE void measure(INPUT(1) input, const nest_args *args, const item_share *share,
-                    local partial *merge_memory, summary *measured) {
+                    item_merge items, summary *measured) {
     measures norm_groups[RESULT_LANES];
     start_measures(input, args, share, norm_groups);
     PASS_OVER_TERMS(add_to_centre);
-    EACH_LANE(lane, RESULT_LANES) {
-        settle_centre(&norm_groups[lane], &args->numbers, merge_memory);
+    EACH_RESULT_IN_TURN {
+        measures sums = norm_groups[0];
+        settle_centre(&sums, &args->numbers, items);
+        SHIFT_IN(norm_groups, sums);
     }
     PASS_OVER_TERMS(add_to_spread);
-    EACH_LANE(lane, RESULT_LANES) {
-        measured[lane] = settle_spread(&norm_groups[lane], merge_memory);
+    EACH_RESULT_IN_TURN {
+        measures sums = norm_groups[0];
+        summary joined = settle_spread(&sums, items);
+        SHIFT_IN(norm_groups, sums);
+        SHIFT_IN(measured, joined);
     }
 }
 
@@ -69,7 +73,7 @@ INLINE void write_term(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_args 
     result_bits values[LANES];
     lanes_of_term(args, share, term, &coordinates);
     EACH_INPUT(LOAD);
-    EACH_LANE(lane, LANES) {
+    EACH_INDEX(lane, LANES) {
         real x[MOST_INPUTS];
         EACH_INPUT(DECODE);
         values[lane] = normalized(x, group_statistics[RESULT_OF(lane)], &args->numbers,
@@ -78,32 +82,40 @@ INLINE void write_term(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_args 
     store_lanes(output, args, &coordinates, LANES, values);
 }
 
-KERNEL norm_gpu_tree(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH(summary)
-                                        tree_args args DECLARE_STATUS) {
-    MERGE_MEMORY(merge_memory);
+#if IN_TWO_STAGES
+#define DECLARE_SCRATCH global summary *scratch,
+#else
+#define DECLARE_SCRATCH
+#endif
+
+KERNEL norm_gpu_tree(OUTPUT output,
+                     EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH tree_args args DECLARE_STATUS) {
+    DECLARE_MERGE(items, &args);
     const numbers_args *numbers = &args.nest.numbers;
-    item_share share = share_of(&args);
-    summary measured[RESULT_LANES];
+    item_share share;
+    find_share(&args, &share);
+    summary measured[RESULT_LANES] = {{0}};
 #if IS_FINAL
     if (!share.has_results)
         return;
-    EACH_LANE(lane, RESULT_LANES) {
-        measured[lane] = join_splits(scratch + place_in_scratch(&args, &share, 0) + lane,
-                                     args.split_count, args.nest.count[ORDER_RESULTS], numbers);
+    global const summary *splits = scratch + place_in_scratch(&args, &share, 0);
+    EACH_RESULT_IN_TURN {
+        summary joined =
+            join_splits(splits++, args.split_count, args.nest.count[ORDER_RESULTS], numbers);
+        SHIFT_IN(measured, joined);
     }
 #else
-    measure(input1, &args.nest, &share, merge_memory, measured);
+    measure(input1, &args.nest, &share, items, measured);
 #endif
 #if IN_TWO_STAGES && !IS_FINAL
     LEAVE_IN_SCRATCH(&args, &share, measured);
 #else
     statistics group_statistics[RESULT_LANES];
-    EACH_LANE(lane, RESULT_LANES) {
+    EACH_INDEX(lane, RESULT_LANES) {
         group_statistics[lane] = statistics_from(measured[lane], numbers);
     }
     peaks seen = NO_PEAKS;
-    ROLLED(uint term = share.first_term; term < share.end_term;
-           term += ITEMS_PER_OUTPUT * TERM_LANES) {
+    ROLLED(uint term = share.first_term; term < share.end_term; term += share.term_step) {
         write_term(output, EACH_INPUT(PASS_INPUT)(&args.nest), &share, term, group_statistics,
                    &seen);
     }

@@ -1,4 +1,4 @@
-/* How the ITEMS_PER_OUTPUT work-items of a normalization group measure it together, in the first
+/* How the work-items that share a normalization group measure it together, in the first
  * two passes that norm/statistics.cl describes. norm/general.cl and norm/gpu_tree.cl include it.
  *
  * The first pass finds the centre. For a norm, where HAS_MOMENTS is 1, that is the mean, summed as
@@ -46,14 +46,12 @@ INLINE void add_to_centre(measures *sums, real x) {
 
 /* Ends the first pass. A split of a softmax may hold nothing but minus infinity. Its centre is then
  * -FLT_MAX, so that its elements add 0 to the spread and not NaN. */
-INLINE void settle_centre(measures *sums, const numbers_args *numbers,
-                          local partial *merge_memory) {
-    sums->count = IS_SPLIT && HAS_MOMENTS
-                      ? merge_items(partial_of(sums->count, 0), merge_memory).value
-                      : numbers->terms;
-    sums->centre = HAS_MOMENTS ? sums->centre + merge_items(sums->total, merge_memory).value /
-                                                    fmax(sums->count, 1)
-                               : fmax(largest_of_items(sums->total, merge_memory).value, -FLT_MAX);
+INLINE void settle_centre(measures *sums, const numbers_args *numbers, item_merge items) {
+    sums->count = IS_SPLIT && HAS_MOMENTS ? merge_items(partial_of(sums->count, 0), items).value
+                                          : numbers->terms;
+    sums->centre = HAS_MOMENTS
+                       ? sums->centre + merge_items(sums->total, items).value / fmax(sums->count, 1)
+                       : fmax(largest_of_items(sums->total, items).value, -FLT_MAX);
     sums->total = partial_of_nothing();
 }
 
@@ -68,10 +66,9 @@ typedef struct {
 } summary;
 
 /* Ends the second pass. */
-INLINE summary settle_spread(const measures *sums, local partial *merge_memory) {
-    real drift = HAS_MOMENTS ? merge_items(sums->total, merge_memory).value : 0;
-    summary joined = {sums->centre, drift, merge_items(sums->spread, merge_memory).value,
-                      sums->count};
+INLINE summary settle_spread(const measures *sums, item_merge items) {
+    real drift = HAS_MOMENTS ? merge_items(sums->total, items).value : 0;
+    summary joined = {sums->centre, drift, merge_items(sums->spread, items).value, sums->count};
     return joined;
 }
 

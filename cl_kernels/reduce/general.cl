@@ -29,11 +29,11 @@ INLINE partial fold_share(const reduce_args *args, INPUT(1) input, const int *ke
 }
 
 KERNEL reduce_general(OUTPUT output, INPUT(1) input, reduce_args args) {
-    MERGE_MEMORY(merge_memory);
+    MERGE_MEMORY(items);
     const numbers_args *numbers = &args.general.numbers;
     EACH_RESULT(out, &args.general) {
         partial fold = out.is_element ? fold_share(&args, input, out.index) : partial_of_nothing();
         put_result(output, &args.general, &out,
-                   conclude(merge_items(fold, merge_memory), numbers->terms, numbers));
+                   conclude(merge_items(fold, items), numbers->terms, numbers));
     }
 }

@@ -3,16 +3,14 @@
  *
  * Each result is the sum, mean, product, largest, smallest or argmax of its terms. A work-item
  * combines its share of the terms of one vector of results into a partial result for each, its
- * fold. The ITEMS_PER_OUTPUT work-items that share those results then merge their folds in a binary
- * tree through local memory, and the first of them stores. The terms may also be divided into
- * splits, each for other work-items (split-K). The main kernel then leaves a fold for each split of
- * each result in scratch memory, and the final kernel merges those folds in place of the terms.
+ * fold. The work-items that share those results then merge their folds, and the first of them
+ * stores. The terms may also be divided into splits, each for other work-items (split-K). The first
+ * launch then leaves a fold for each split of each result in scratch memory, and a final launch of
+ * the same program merges those folds in place of the terms.
  *
  * Options: those of gpu/tree.cl, the REDUCE_ option of common/reducers.cl, and
- * IN_TWO_STAGES  1 if there are several splits, and so a final kernel
- * IS_FINAL       1 in that final kernel
- * HAS_WINDOWS    defined for a pool whose windows differ in length or in divisor, which also takes
- *                the options of common/pool_window.cl */
+ * HAS_WINDOWS  defined for a pool whose windows differ in length or in divisor, which also takes
+ *              the options of common/pool_window.cl */
 #include "cl_kernels/gpu/tree.cl"
 
 #ifdef HAS_WINDOWS
@@ -62,23 +60,23 @@ INLINE void fold_terms(INPUT(1) input, const nest_args *args, const item_share *
         EACH_LANE(lane, RESULT_LANES) {
             batch_folds[lane] = partial_of_nothing();
         }
-        EACH_TERM(batch, turn, lane) {
+        EACH_TERM(args, batch, turn, lane) {
             batch_folds[RESULT_OF(lane)] =
-                add_term(batch_folds[RESULT_OF(lane)], term_in(args, &batch, turn, lane),
+                add_term(batch_folds[RESULT_OF(lane)], batch.terms[lane],
                          position_at(&batch.coordinates[turn].lanes[lane]));
         }
-        EACH_LANE(lane, RESULT_LANES) {
+        EACH_INDEX(lane, RESULT_LANES) {
             folds[lane] = merge(folds[lane], batch_folds[lane]);
         }
     }
 }
 
-/* In the final kernel, merges the work-item's share of the folds that the splits left. */
+/* In the final launch, merges the work-item's share of the folds that the splits left. */
 INLINE void fold_splits(global const partial *scratch, const tree_args *args,
                         const item_share *share, partial *folds) {
     uint count = share->has_results ? args->split_count : 0;
-    _Pragma("unroll 4") for (uint split = ITEM_IN_MERGE; split < count; split += ITEMS_PER_OUTPUT) {
-        EACH_LANE(lane, RESULT_LANES) {
+    _Pragma("unroll 4") for (uint split = share->item; split < count; split += share->items) {
+        EACH_INDEX(lane, RESULT_LANES) {
             folds[lane] = merge(folds[lane], scratch[place_in_scratch(args, share, split) + lane]);
         }
     }
@@ -88,34 +86,46 @@ INLINE void store_results(OUTPUT output, const nest_args *args, const item_share
                           const partial *folds, float terms) {
     lane_coordinates coordinates;
     result_bits values[RESULT_LANES];
-    lanes_along(args, share->corner, first_loop(ORDER_RESULTS), RESULT_LANES, ALL_OF(RESULT_LANES),
-                &coordinates);
-    EACH_LANE(lane, RESULT_LANES) {
+    coordinates.lanes[0] = share->corner;
+    lanes_along(args, first_loop(ORDER_RESULTS), RESULT_LANES, ALL_OF(RESULT_LANES), &coordinates);
+    EACH_INDEX(lane, RESULT_LANES) {
         values[lane] = conclude(folds[lane], terms, &args->numbers);
     }
     store_lanes(output, args, &coordinates, RESULT_LANES, values);
 }
 
-KERNEL reduce_gpu_tree(OUTPUT output, INPUT(1) input, DECLARE_SCRATCH(partial) tree_args args) {
-    MERGE_MEMORY(merge_memory);
-    item_share share = share_of(&args);
+#if SHARES_TERMS
+#define DECLARE_SCRATCH global partial *scratch,
+#else
+#define DECLARE_SCRATCH
+#endif
+
+KERNEL reduce_gpu_tree(OUTPUT output, INPUT(1) input, DECLARE_SCRATCH tree_args args) {
+    DECLARE_MERGE(items, &args);
+    item_share share;
+    find_share(&args, &share);
     float terms = enter_window(&args, &share);
     partial folds[RESULT_LANES];
     EACH_LANE(lane, RESULT_LANES) {
         folds[lane] = partial_of_nothing();
     }
-#if IS_FINAL
-    fold_splits(scratch, &args, &share, folds);
+#if SHARES_TERMS
+    bool is_final = args.split_terms == 0;
+    if (is_final)
+        fold_splits(scratch, &args, &share, folds);
+    else
+        fold_terms(input, &args.nest, &share, folds);
+    EACH_RESULT_IN_TURN {
+        partial total = merge_items(folds[0], items);
+        SHIFT_IN(folds, total);
+    }
+    if (args.split_count > 1 && !is_final) {
+        LEAVE_IN_SCRATCH(&args, &share, folds);
+        return;
+    }
 #else
     fold_terms(input, &args.nest, &share, folds);
 #endif
-    EACH_LANE(lane, RESULT_LANES) {
-        folds[lane] = merge_items(folds[lane], merge_memory);
-    }
-#if IN_TWO_STAGES && !IS_FINAL
-    LEAVE_IN_SCRATCH(&args, &share, folds);
-#else
-    if (share.has_results && ITEM_IN_MERGE == 0)
+    if (share.has_results && share.item == 0)
         store_results(output, &args.nest, &share, folds, terms);
-#endif
 }

@@ -40,10 +40,10 @@ INLINE void find_neighbours(const resample_args *args, uint number, neighbours *
 INLINE bool find_sources(const resample_args *args, int operand, const neighbours *outputs,
                          int down, int right, source *from) {
     bool is_run = true;
-    EACH_LANE(lane, LANES) {
+    EACH_INDEX(lane, LANES) {
         from[lane] = source_at(args, operand, outputs->index[lane], down, right);
         from[lane].exists = from[lane].exists && outputs->is_element >> lane & 1;
-        is_run &= from[lane].exists && from[lane].offset == (from[0].offset & -LANES) + lane;
+        is_run &= from[lane].exists && from[lane].offset == (from[0].offset & -LANES) + (int)lane;
     }
     return is_run;
 }

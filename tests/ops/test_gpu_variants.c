@@ -60,6 +60,18 @@ TEST(few_results_are_reduced_in_two_stages) {
            {"tree", 1, "group_norm 2x12x40x40:nhwc 12 12 groups=3"});
 }
 
+TEST(reductions_of_all_sizes_share_a_program) {
+    weft_context *context = open_with_profile("nvidia");
+    context->device.compute_units = 100;
+    assert_true(line_passes(context, "sum 3x64 axes=1", "tree"));
+    weft_statistics before = statistics_of(context);
+    assert_true(line_passes(context, "sum 5x2000 axes=1", "tree"));
+    assert_true(line_passes(context, "sum 2x200000 axes=1", "tree"));
+    assert_int_equal(statistics_of(context).launches - before.launches, 3);
+    assert_int_equal(statistics_of(context).compilations, before.compilations);
+    weft_context_release(context);
+}
+
 TEST(a_softmax_in_parts_takes_a_part_that_is_all_masked) {
     weft_context *context = open_with_profile("nvidia");
     context->device.compute_units = 100;
@@ -144,6 +156,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(maps_and_movement_over_many_groups),
         cmocka_unit_test(few_results_are_reduced_in_two_stages),
+        cmocka_unit_test(reductions_of_all_sizes_share_a_program),
         cmocka_unit_test(a_softmax_in_parts_takes_a_part_that_is_all_masked),
         cmocka_unit_test(products_on_a_large_card_split_their_terms),
         cmocka_unit_test(products_on_a_small_card_take_large_tiles),

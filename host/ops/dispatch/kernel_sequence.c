@@ -148,8 +148,8 @@ static weft_status enqueue_last(weft_context *context, const weft_problem *probl
     return status;
 }
 
-/* Queues the main kernel, and the final kernel if there is one. Both then take the scratch buffer
- * after the first `count` buffers. */
+/* Queues the main kernel, and the final kernel if there is one. If the sequence has scratch memory,
+ * they take it after the first `count` buffers. */
 static weft_status enqueue_stages(weft_context *context, const weft_problem *problem,
                                   const weft_kernel_sequence *sequence, weft_buffer **buffers,
                                   int count, weft_spares spares) {
@@ -159,11 +159,14 @@ static weft_status enqueue_stages(weft_context *context, const weft_problem *pro
                             spares.status);
     WEFT_TRY(
         take_spare(context, scratch, (weft_storage){sequence->scratch_bytes}, &buffers[count]));
-    weft_status status =
-        weft_launch_enqueue(context, problem->queue, &sequence->main_kernel, buffers, count + 1);
+    const weft_prepared_kernel *last = &sequence->main_kernel;
+    weft_status status = WEFT_OK;
+    if (sequence->final_kernel.kernel) {
+        status = weft_launch_enqueue(context, problem->queue, last, buffers, count + 1);
+        last = &sequence->final_kernel;
+    }
     if (!status)
-        status = enqueue_last(context, problem, &sequence->final_kernel, buffers, count + 1,
-                              spares.status);
+        status = enqueue_last(context, problem, last, buffers, count + 1, spares.status);
     if (!scratch)
         weft_pool_return(context, buffers[count]);
     return status;

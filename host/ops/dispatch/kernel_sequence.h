@@ -10,7 +10,7 @@
 typedef struct {
     const weft_variant *variant;
     weft_prepared_kernel main_kernel, pack_kernel, final_kernel;
-    size_t scratch_bytes;      /* for the partial results; 0 if there is no final kernel */
+    size_t scratch_bytes;      /* for the partial results; 0 if the kernels take none */
     weft_storage packed;       /* for the packed weights; 0 bytes if they are read as they are */
     weft_digest packed_recipe; /* identifies the way of packing, to find a copy that is kept */
 } weft_kernel_sequence;

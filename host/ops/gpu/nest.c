@@ -102,7 +102,8 @@ static bool set_loop_args(const weft_gpu_nest *gpu_nest, nest_args *args) {
         if (next + order->count > MAX_LOOPS ||
             weft_order_positions(nest, order) > INT32_MAX - (1 << 16))
             return false;
-        args->count[index] = (unsigned)weft_order_positions(nest, order);
+        if (index < WEFT_LENGTH(args->count))
+            args->count[index] = (unsigned)weft_order_positions(nest, order);
         for (int place = 0; place < order->count; place++, next++) {
             args->loops[next] = weft_divisor_args(nest->size[order->loops[place]]);
             for (int affine = 0; affine < nest->affine_count; affine++)

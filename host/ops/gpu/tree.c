@@ -1,8 +1,9 @@
 /* Plans the `tree` variants of reductions, pools and norms on a GPU. The problem comes as a loop
  * nest (layouts/nest.h), whose loops are sorted into two orders: over the results, and over the
  * terms of one result. In a norm, a result is a normalization group. Several work-items may share a
- * result's terms, and merge their parts in a tree through local memory. If that leaves the device
- * idle, the terms are also cut into splits, whose partial results a final kernel combines. */
+ * result's terms, and merge their parts in a tree, through subgroups or local memory. If that
+ * leaves the device idle, the terms are also cut into splits, whose partial results a final kernel
+ * combines. */
 #include "ops/gpu/tree.h"
 
 #include "base/integers.h"
@@ -10,8 +11,9 @@
 enum { WAVE = 32 }; /* a GPU coalesces the reads of at least this many work-items */
 /* A work-item needs this many vectors of terms to repay its share of the merging. */
 enum { FEWEST_VECTORS = 4 };
-/* The most lanes of a vector of results, each of which needs an accumulator of its own. */
-enum { MOST_RESULT_LANES = 8 };
+/* The most lanes of a vector of results, each of which needs an accumulator of its own. A norm's
+ * is three times as large, and eight of those overflow the registers of Intel's GPUs. */
+enum { MOST_RESULT_LANES = 8, MOST_NORM_LANES = 4 };
 /* The most lanes of a vector of terms: a whole load of 1-byte elements. */
 enum { MOST_TERM_LANES = GPU_VECTOR_BYTES };
 
@@ -72,7 +74,9 @@ static weft_lanes access_of(const weft_problem *problem, const tree_shape *shape
 static void choose_lanes(const weft_problem *problem, int lead, tree_shape *shape) {
     weft_gpu_nest *gpu_nest = &shape->gpu_nest;
     int64_t size = gpu_nest->nest.size[gpu_nest->orders[shape->lane_order].loops[0]];
-    int lanes = shape->lane_order == ORDER_RESULTS ? MOST_RESULT_LANES : MOST_TERM_LANES;
+    int result_lanes =
+        problem->call->op->family == WEFT_FAMILY_NORM ? MOST_NORM_LANES : MOST_RESULT_LANES;
+    int lanes = shape->lane_order == ORDER_RESULTS ? result_lanes : MOST_TERM_LANES;
     /* Wider elements allow fewer lanes, down to 4. A small output does not limit a vector of terms.
      */
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)
@@ -148,6 +152,10 @@ static bool choose_shape(const weft_problem *problem, const weft_nest *given, co
     return true;
 }
 
+static bool shares_terms(const tree_shape *shape, const tree_args *args) {
+    return shape->items_per_output > 1 || args->split_count > 1;
+}
+
 /* Describes one launch, which has work-items for each vector of results in each of `splits` ranges
  * of terms. The results are rounded up to whole work-groups. */
 static bool describe_launch(const weft_problem *problem, const tree_shape *shape,
@@ -164,8 +172,12 @@ static bool describe_launch(const weft_problem *problem, const tree_shape *shape
         return false;
     args.nest.numbers.terms = terms;
     args.result_vectors = weft_divisor_args(result_vectors);
-    weft_text_add(&launch->options, " -DITEMS_PER_OUTPUT=%d -DITEM_STRIDE=%d -DLANES_ARE_TERMS=%d",
-                  shape->items_per_output, shape->item_stride, shape->lane_order == ORDER_TERMS);
+    args.sharing_bits = (unsigned)((shape->items_per_output - 1) * shape->item_stride);
+    weft_text_add(&launch->options, " -DSHARES_TERMS=%d -DLANES_ARE_TERMS=%d",
+                  shares_terms(shape, &args), shape->lane_order == ORDER_TERMS);
+    if (shares_terms(shape, &args) && problem->device->features[WEFT_SUBGROUPS] &&
+        WEFT_KNOB(problem, "subgroups", 1, 0, 1))
+        weft_problem_use_feature(problem, WEFT_SUBGROUPS, launch);
     weft_launch_set(launch, kernel_name, items, group_size);
     WEFT_LAUNCH_SET_ARGS(launch, args);
     return true;
@@ -205,16 +217,10 @@ static void try_to_avoid_split(const weft_problem *problem, tree_shape *shape) {
     *shape = trial;
 }
 
-/* Adds the options that tell the main kernel from the final one, and sizes the scratch memory
- * between them. `split_bytes` is what one split of one result leaves there. */
-static void add_split_options(const tree_shape *shape, int64_t splits, int split_bytes,
-                              weft_launch *launch) {
-    weft_text_add(&launch->options, " -DIN_TWO_STAGES=%d", splits > 1);
-    weft_text_add(&launch->final_kernel->options, "%s -DIS_FINAL=1", launch->options.text);
-    weft_text_add(&launch->options, " -DIS_FINAL=0");
-    if (splits > 1)
-        launch->scratch_bytes =
-            (size_t)(splits * shape->result_vectors * lanes_of(shape, ORDER_RESULTS) * split_bytes);
+/* The scratch memory between the two launches. `split_bytes` is what one split of one result leaves
+ * there. */
+static size_t scratch_for(const tree_shape *shape, int64_t splits, int split_bytes) {
+    return (size_t)(splits * shape->result_vectors * lanes_of(shape, ORDER_RESULTS) * split_bytes);
 }
 
 bool weft_tree_reduce(const weft_problem *problem, const weft_nest *nest, tree_args args,
@@ -224,11 +230,16 @@ bool weft_tree_reduce(const weft_problem *problem, const weft_nest *nest, tree_a
         return false;
     try_to_avoid_split(problem, &shape);
     int64_t splits = split_terms(problem, &shape, INT32_MAX, &args);
-    add_split_options(&shape, splits, PARTIAL_BYTES, launch);
+    /* One program serves with and without splits, so it takes scratch memory even if unused. */
+    if (shares_terms(&shape, &args))
+        launch->scratch_bytes =
+            splits > 1 ? scratch_for(&shape, splits, PARTIAL_BYTES) : PARTIAL_BYTES;
+    launch->final_kernel->options = launch->options;
     if (!describe_launch(problem, &shape, "reduce/gpu_tree", args, splits, launch))
         return false;
     /* The final kernel's terms are the splits, so it has no use for more work-items than those. */
     shape.items_per_output = (int)weft_min(shape.items_per_output, power_of_two_within(splits));
+    args.split_terms = 0;
     return splits == 1 ||
            describe_launch(problem, &shape, "reduce/gpu_tree", args, 1, launch->final_kernel);
 }
@@ -243,7 +254,10 @@ bool weft_tree_normalize(const weft_problem *problem, const weft_nest *nest, tre
         !choose_shape(problem, nest, &args, counts_norm_groups, &shape))
         return false;
     int64_t splits = split_terms(problem, &shape, most_splits, &args);
-    add_split_options(&shape, splits, SUMMARY_BYTES, launch);
+    launch->scratch_bytes = splits > 1 ? scratch_for(&shape, splits, SUMMARY_BYTES) : 0;
+    weft_text_add(&launch->options, " -DIN_TWO_STAGES=%d", splits > 1);
+    weft_text_add(&launch->final_kernel->options, "%s -DIS_FINAL=1", launch->options.text);
+    weft_text_add(&launch->options, " -DIS_FINAL=0");
     return describe_launch(problem, &shape, "norm/gpu_tree", args, splits, launch) &&
            (splits == 1 ||
             describe_launch(problem, &shape, "norm/gpu_tree", args, splits, launch->final_kernel));

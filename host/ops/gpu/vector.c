@@ -71,10 +71,16 @@ static bool suits_lanes(const choices *chosen, int operand, int lanes) {
            (is_indifferent || access_of(chosen, operand, lanes) != WEFT_LANES_APART);
 }
 
+/* The most lanes that a vector has are a whole load of 1-byte elements. pow() is limited by its
+ * arithmetic and not by memory, and more than four at once overflow a phone's registers. */
+static int most_lanes(const weft_problem *problem) {
+    return strcmp(weft_problem_function(problem), "pow") == 0 ? 4 : GPU_VECTOR_BYTES;
+}
+
 /* Chooses the widest vector that suits every operand which is accessed in this order. */
 static void choose_lanes(choices *chosen, int order) {
-    /* The most lanes that any vector has are a whole load of 1-byte elements. */
-    int lanes = WEFT_KNOB(&chosen->problem, "most_lanes", GPU_VECTOR_BYTES, 1, 2, 4, 16),
+    int lanes =
+            WEFT_KNOB(&chosen->problem, "most_lanes", most_lanes(&chosen->problem), 1, 2, 4, 16),
         operands = weft_problem_operands(&chosen->problem);
     for (int operand = 0; operand < operands; operand++)
         while (order_of(chosen, operand) == order && lanes > 1 &&
@@ -129,6 +135,14 @@ static bool describe_launch(const choices *chosen, int turns, int read_turns, in
     return true;
 }
 
+/* How many inputs are a large share of the traffic, but at least 1. */
+static int large_inputs(const weft_problem *problem) {
+    int count = 0;
+    for (int operand = 1; operand < weft_problem_operands(problem); operand++)
+        count += weft_problem_is_large_operand(problem, operand);
+    return (int)weft_max(count, 1);
+}
+
 bool weft_gpu_plan_vector(const weft_problem *problem, const weft_nest *nest, weft_launch *launch) {
     choices chosen;
     if (!start(problem, nest, &chosen))
@@ -138,12 +152,14 @@ bool weft_gpu_plan_vector(const weft_problem *problem, const weft_nest *nest, we
     int64_t elements =
         weft_order_positions(&chosen.gpu_nest.nest, &chosen.gpu_nest.orders[ORDER_WRITTEN]);
     int64_t vectors = weft_divide_up(elements, lanes);
-    /* A work-item takes several vectors only if there are enough left to fill the device. */
-    int turns = WEFT_KNOB(problem, "turns",
-                          vectors < 2 * weft_problem_items_to_fill(problem)
-                              ? 1
-                              : turns_for(&chosen, 0, GPU_VECTOR_BYTES),
-                          1, 2, 4, 8);
+    /* A work-item takes several vectors only if there are enough left to fill the device. The loads
+     * of all its large inputs are in flight together, so with several it needs fewer turns. */
+    int turns = WEFT_KNOB(
+        problem, "turns",
+        vectors < 2 * weft_problem_items_to_fill(problem)
+            ? 1
+            : turns_for(&chosen, 0, (int)weft_divide_up(GPU_VECTOR_BYTES, large_inputs(problem))),
+        1, 2, 4, 8);
     return describe_launch(
         &chosen, turns, 1,
         weft_divide_up(vectors, (int64_t)turns * weft_problem_group_size(problem)), launch);

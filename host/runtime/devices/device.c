@@ -77,7 +77,7 @@ static cl_int ask_extensions(weft_device *device) {
     cl_int code = ask_text(device, OF_DEVICE, CL_DEVICE_EXTENSIONS, &extensions);
     if (code == CL_SUCCESS) {
         device->has_halves = strstr(extensions, "cl_khr_fp16");
-        weft_features_detect(device->id, extensions, device->features);
+        weft_features_detect(device->id, device->version, extensions, device->features);
         device->is_mobile = is_mobile(device->id, extensions);
     }
     free(extensions);

@@ -23,9 +23,23 @@ static const char *byte_dot_product(const weft_abilities *abilities) {
                                                                : NULL;
 }
 
+/* For cl_kernels/gpu/subgroups.cl. Khronos's functions need a later OpenCL C, which Intel's
+ * compiler turns into longer code, so Intel's own come first. */
+static const char *subgroups(const weft_abilities *abilities) {
+    if (abilities->nvidia_capability >= 30)
+        return "-DHAS_SUBGROUPS -DHAS_PTX_SHUFFLE";
+    if (has(abilities, "cl_intel_subgroups"))
+        return "-DHAS_SUBGROUPS -DHAS_INTEL_SHUFFLE";
+    if (!abilities->has_subgroups && !has(abilities, "cl_khr_subgroups"))
+        return NULL;
+    return abilities->is_opencl_3 ? "-DHAS_SUBGROUPS -cl-std=CL3.0"
+                                  : "-DHAS_SUBGROUPS -cl-std=CL2.0";
+}
+
 const weft_feature_row weft_features[WEFT_FEATURE_COUNT] = {
     [WEFT_BYTE_DOT_PRODUCT] = {"the dot product of bytes", "gemm/quantized/gpu_dot_proof",
                                byte_dot_product},
+    [WEFT_SUBGROUPS] = {"subgroups", "gpu/subgroups_proof", subgroups},
 };
 
 /* A query that the driver refuses counts as 0. */
@@ -34,9 +48,11 @@ static int ask_number(cl_device_id device, cl_device_info name) {
     return clGetDeviceInfo(device, name, sizeof number, &number, NULL) ? 0 : (int)number;
 }
 
-void weft_features_detect(cl_device_id device, const char *extensions, const char **options) {
-    enum { NVIDIA_MAJOR_VERSION = 0x4000, NVIDIA_MINOR_VERSION };
-    weft_abilities abilities = {extensions};
+void weft_features_detect(cl_device_id device, const char *version, const char *extensions,
+                          const char **options) {
+    enum { NVIDIA_MAJOR_VERSION = 0x4000, NVIDIA_MINOR_VERSION, MOST_SUBGROUPS = 0x105c };
+    weft_abilities abilities = {extensions, strstr(version, "OpenCL 3.") == version};
+    abilities.has_subgroups = abilities.is_opencl_3 && ask_number(device, MOST_SUBGROUPS) > 0;
     if (has(&abilities, "cl_nv_device_attribute_query"))
         abilities.nvidia_capability = 10 * ask_number(device, NVIDIA_MAJOR_VERSION) +
                                       ask_number(device, NVIDIA_MINOR_VERSION);

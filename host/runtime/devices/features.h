@@ -6,11 +6,13 @@
 
 #include "runtime/devices/loader.h"
 
-typedef enum { WEFT_BYTE_DOT_PRODUCT, WEFT_FEATURE_COUNT } weft_feature;
+typedef enum { WEFT_BYTE_DOT_PRODUCT, WEFT_SUBGROUPS, WEFT_FEATURE_COUNT } weft_feature;
 
 /* What a driver announces, from which a device's features follow. */
 typedef struct {
     const char *extensions;
+    bool is_opencl_3;
+    bool has_subgroups;    /* those of OpenCL 3.0, which need not be in the list of extensions */
     int nvidia_capability; /* NVIDIA's compute capability times 10, or 0 */
 } weft_abilities;
 
@@ -23,7 +25,8 @@ typedef struct {
 
 extern const weft_feature_row weft_features[WEFT_FEATURE_COUNT];
 
-/* Sets options[k] to the device's options for feature k. `extensions` is the device's list. */
-void weft_features_detect(cl_device_id device, const char *extensions, const char **options);
+/* Sets options[k] to the device's options for feature k. The texts are the device's own. */
+void weft_features_detect(cl_device_id device, const char *version, const char *extensions,
+                          const char **options);
 
 #endif

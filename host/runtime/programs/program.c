@@ -147,7 +147,7 @@ static weft_text all_options(const weft_device *device, const char *kernel_optio
     weft_text options = {0};
     /* Without -w, some drivers print their warnings to the caller's standard error. */
     weft_text_add(
-        &options, "-w%s %s",
+        &options, "-w%s%s %s", weft_device_mentions(device, "llvmpipe") ? " -DIS_LLVMPIPE" : "",
         device->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt -DDIVIDES_EXACTLY" : "",
         kernel_options);
     return options;
