@@ -48,6 +48,11 @@ typedef VECTOR(RESULT_BITS) result_bits;
 #endif
 typedef VECTOR(NUMBER) number;
 
+/* Mesa folds the table's entry only if the index comes through a parameter like this. */
+INLINE int type_of(int operand) {
+    return types[operand];
+}
+
 /* The size of one of the operand's elements. */
 INLINE int bytes_of(int operand) {
     switch (types[operand]) {

@@ -32,7 +32,7 @@ OP(copy) {
 #else
 #define PARAMETER(index) ((number)parameter[index])
 /* Signed overflow is undefined, so integers are computed unsigned and cut to the inputs' type. */
-#define ARITHMETIC(a, operation, b) decode_whole(types[1], AS(uint, a) operation AS(uint, b))
+#define ARITHMETIC(a, operation, b) decode_whole(type_of(1), AS(uint, a) operation AS(uint, b))
 #endif
 
 /* Unlike fmax() and fmin(), larger() and smaller() return NaN if either argument is NaN. */

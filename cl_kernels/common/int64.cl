@@ -13,9 +13,11 @@ INLINE wide sign_extended(int value) {
     return (uint2)(as_uint(value), value < 0 ? UINT_MAX : 0);
 }
 
+/* The carry comes from the top bits, and not from `low < a.x`. LLVM may make that a comparison of
+ * vectors, and Oclgrind then counts it as 255. */
 INLINE wide wide_sum(wide a, wide b) {
     uint low = a.x + b.x;
-    return (uint2)(low, a.y + b.y + (low < a.x));
+    return (uint2)(low, a.y + b.y + (((a.x & b.x) | ((a.x | b.x) & ~low)) >> 31));
 }
 
 INLINE wide wide_negative(wide value) {

@@ -96,7 +96,7 @@ INLINE void add_taps(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, 
 KERNEL gemm_gpu_depthwise(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
     gpu_tile tile;
     find_tile(&args, &tile);
-    strip own = find_strip(&tile, args.spacing.size);
+    strip own = find_strip(&tile, get_local_id(0), args.spacing.size);
     if (own.is_spare)
         return;
     accumulators sums;

@@ -8,12 +8,13 @@
  * loop only loads, multiplies and counts. `k4` is an index along K in vec4s.
  *
  * A layer is a set of work-items that covers the work-group's tile once. If there are several, they
- * sum different ranges of K, and merge their sums through local memory.
+ * sum different ranges of K, and gemm/gpu_layers.cl adds up their sums.
  *
  * Options, besides those of gemm/gpu_strip.cl:
  * HAS_LAYERS   a work-group has more than one layer
  * REQUANTIZES  the operands are quantized, and the inner loop is gemm/quantized/gpu_dot.cl */
 #include "cl_kernels/gemm/gpu_cursor.cl"
+#include "cl_kernels/gemm/gpu_layers.cl"
 
 #if REQUANTIZES
 #include "cl_kernels/gemm/quantized/gpu_dot.cl"
@@ -98,29 +99,10 @@ INLINE void sum_over_k(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile
     take_off_zero_points(tile, &totals, k4 - first, sums);
 }
 
-/* Adds the sums of all other layers to the first layer's. Every work-item must call it. */
-INLINE void merge_layers(const gpu_tile *tile, const strip *own, accumulators *sums,
-                         local summed4 *layer_sums) {
-    uint item = get_local_id(0);
-    uint layer_items = 1 << (tile->args->shape.down_bits + tile->args->shape.across_bits);
-#define SUM_OF(item) layer_sums[(row * VEC4S + across) * GROUP_SIZE + (item)]
-    EACH_SUM(row, across) {
-        SUM_OF(item) = sums->settled[row][across];
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (own->layer > 0)
-        return;
-    ROLLED(uint other = item + layer_items; other < GROUP_SIZE; other += layer_items) {
-        EACH_SUM(row, across) {
-            sums->settled[row][across] += SUM_OF(other);
-        }
-    }
-}
-
 KERNEL gemm_gpu_registers(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
     gpu_tile tile;
     find_tile(&args, &tile);
-    strip own = find_strip(&tile, 1);
+    strip own = find_strip(&tile, LAYERED_ITEM, 1);
     /* With layers, a spare work-item must still reach the barrier, so it sums an empty range. */
     if (own.is_spare && !HAS_LAYERS)
         return;

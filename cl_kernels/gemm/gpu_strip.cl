@@ -17,12 +17,12 @@ INLINE uint low_bits(uint number, int count) {
     return number & ((1 << count) - 1);
 }
 
-/* Finds this work-item's strip, whose outputs are `spacing` apart. Work-items are numbered by the
+/* Finds a work-item's strip, whose outputs are `spacing` apart. Work-items are numbered by the
  * low bits of their place across, then down, the rest across, and last their layer. */
-INLINE strip find_strip(const gpu_tile *tile, uint spacing) {
+INLINE strip find_strip(const gpu_tile *tile, uint local_item, uint spacing) {
     const gpu_product_args *args = tile->args;
     const group_shape_args *shape = &args->shape;
-    uint item = low_bits(get_local_id(0), shape->down_bits + shape->across_bits);
+    uint item = low_bits(local_item, shape->down_bits + shape->across_bits);
     uint down = low_bits(item >> shape->inner_bits, shape->down_bits);
     uint across = item >> (shape->inner_bits + shape->down_bits) << shape->inner_bits |
                   low_bits(item, shape->inner_bits);
@@ -33,7 +33,7 @@ INLINE strip find_strip(const gpu_tile *tile, uint spacing) {
     uint number = own.first.x, among = spacing > 1 ? take_index(&number, args->spacing) : 0;
     own.first.x = number * spacing * ROWS + among;
     own.first_vec4 = ((tile->across << shape->across_bits) + across) * VEC4S;
-    own.layer = (uint)get_local_id(0) >> (shape->down_bits + shape->across_bits);
+    own.layer = local_item >> (shape->down_bits + shape->across_bits);
     own.is_spare = row >= args->rows || own.first_vec4 * VEC4 >= tile->stored_columns;
     return own;
 }

@@ -31,7 +31,7 @@ INLINE void start_totals(byte_totals *totals) {
 /* What is added to x to give it the signedness that add_dot() takes. Flipping the top bit does
  * that: it adds 128 to a signed byte, and subtracts 128 from an unsigned one. */
 INLINE int shift_of_x(void) {
-    return 128 * ((types[OPERAND_X] == type_qi8) - X_IS_SIGNED);
+    return 128 * ((type_of(OPERAND_X) == type_qi8) - X_IS_SIGNED);
 }
 
 INLINE int zero_point_of(const gpu_tile *tile, int operand) {
@@ -83,7 +83,7 @@ INLINE void add_terms(global const void *x, global const void *packed, const gpu
 INLINE void take_off_zero_points(const gpu_tile *tile, const byte_totals *totals, uint vec4s,
                                  accumulators *sums) {
     uint a = zero_point_of(tile, OPERAND_X) + shift_of_x();
-    uint b = zero_point_of(tile, OPERAND_WEIGHTS) - 128 * (types[OPERAND_WEIGHTS] == type_qu8);
+    uint b = zero_point_of(tile, OPERAND_WEIGHTS) - 128 * (type_of(OPERAND_WEIGHTS) == type_qu8);
     EACH_SUM(row, across) {
         sums->settled[row][across] -=
             a * as_uint4(totals->columns[across]) +

@@ -19,7 +19,7 @@ KERNEL gemm_quantized_gpu_pack_weights(global uint4 *packed, global const void *
     EACH_LANE(lane, VEC4) {
         int4 values =
             convert_int4(gather_weights(weights, &args.product, &sub, position, lane, column));
-        words |= as_uint4((values - 128 * (types[OPERAND_WEIGHTS] == type_u8)) & 255) << 8 * lane;
+        words |= as_uint4((values - 128 * (type_of(OPERAND_WEIGHTS) == type_u8)) & 255) << 8 * lane;
     }
     packed[item] = words;
 }

@@ -314,6 +314,11 @@ static bool plan_launch(const weft_problem *problem, weft_gpu_planner *planner,
     add_options(planner, launch);
     if (weft_gpu_sums_bytes(planner))
         add_dot_options(problem, launch);
+    /* A product of one row has many layers in each subgroup. Others have few, and four times the
+     * sums to shuffle. */
+    if (tiling->layers > 1 && tiling->rows == 1 && problem->device->features[WEFT_SUBGROUPS] &&
+        WEFT_KNOB(problem, "subgroups", 1, 0, 1))
+        weft_problem_use_feature(problem, WEFT_SUBGROUPS, launch);
     int group_size = tiling->down * tiling->across * tiling->layers;
     int64_t items =
         weft_multiply(weft_multiply((int64_t)args.tiles_across.size * args.tiles_down.size,
