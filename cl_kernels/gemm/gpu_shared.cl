@@ -2,86 +2,31 @@
  * (gemm/args.h), tiled through local memory.
  *
  * A work-group computes one tile of the output, and each work-item sums ROWS rows by VEC4S vec4s
- * (vectors of four) of columns. A work-item's rows and vec4s interleave with its neighbours': its
- * row r is ITEM_DOWN + r * ITEMS_DOWN of the tile, and its vec4 v is ITEM_ACROSS + v *
- * ITEMS_ACROSS.
+ * (vectors of four) of columns: see gemm/gpu_group.cl.
  *
  * The host may divide K into ranges called splits, each for another work-group, whose sums a final
  * kernel adds. `k4` is an index along K in vec4s. The group steps through its split by STEP_VEC4S
  * vec4s. Its work-items fetch each step's x and weights once between them, and share them through
  * local memory. The next step's loads are in flight while the group multiplies.
  *
- * Options, besides those of gemm/gpu_store.cl:
- * ITEMS_DOWN, ITEMS_ACROSS  the work-group's work-items along M and N
- * ITEM_SPACING              this many consecutive work-items go across before the next go down, so
- *                           that they write neighbouring memory
- * FETCHED_ROWS              this many consecutive work-items fetch the same k4 of neighbouring rows
- *                           of x. It is 1 if a row's k4s are closer together in memory than its
- * rows HAS_ONE_TAP               K is only the channels, as in a matrix product TRANSPOSED the op
- * is conv_transpose2d */
-#include "cl_kernels/gemm/gpu_store.cl"
+ * The options are listed in gemm/gpu_group.cl. */
+#include "cl_kernels/gemm/gpu_group.cl"
 
-enum { TILE_ROWS = ITEMS_DOWN * ROWS, TILE_VEC4S = ITEMS_ACROSS * VEC4S };
-
-#define ITEM ((uint)get_local_id(0))
-#define ITEM_DOWN (ITEM / ITEM_SPACING % ITEMS_DOWN)
-#define ITEM_ACROSS (ITEM / (ITEM_SPACING * ITEMS_DOWN) * ITEM_SPACING + ITEM % ITEM_SPACING)
-
-/* The vec4s of x and of the weights in one step, and how many of each a work-item fetches. */
+/* The vec4s of the weights in one step, and how many of them a work-item fetches. */
 enum {
-    X_VEC4S = TILE_ROWS * STEP_VEC4S,
     WEIGHT_VEC4S = STEP_VEC4S * VEC4 * TILE_VEC4S,
-    X_TURNS = (X_VEC4S + GROUP_SIZE - 1) / GROUP_SIZE,
     WEIGHT_TURNS = (WEIGHT_VEC4S + GROUP_SIZE - 1) / GROUP_SIZE,
     X_PITCH = STEP_VEC4S + 1, /* odd, so that neighbouring rows lie in different banks */
 };
 
-/* Runs the statement after it for each of `count` vec4s that this work-item fetches, of which
- * FETCHED is the number. */
-#define EACH_FETCH(turn, count)                                                                    \
-    UNROLLED(int turn = 0; turn < ((count) + GROUP_SIZE - 1) / GROUP_SIZE; turn++)                 \
-    if ((turn + 1) * GROUP_SIZE <= (count) || FETCHED(turn) < (count))
-#define FETCHED(turn) (ITEM + (turn)*GROUP_SIZE)
-
-/* Where the vec4 of that number lies in a step of x, and of the weights. Consecutive numbers go
- * down FETCHED_ROWS rows of x before they go along K. */
-#define ROW_OF(number)                                                                             \
-    ((number) % FETCHED_ROWS + (number) / (FETCHED_ROWS * STEP_VEC4S) * FETCHED_ROWS)
-#define K4_OF(number) ((number) / FETCHED_ROWS % STEP_VEC4S)
+/* Where the vec4 of that number lies in a step of the weights. */
 #define TERM_OF(number) ((number) / TILE_VEC4S)
 #define VEC4_ACROSS_OF(number) ((number) % TILE_VEC4S)
-/* One of those four for this work-item's turn. All sizes are powers of two, so each is a sum of a
- * part for the work-item and a constant, which is mostly 0. A compiler then sees that the turns
- * share their arithmetic. */
-#define AT_TURN(part, turn) (part(ITEM) + part((turn)*GROUP_SIZE))
 
 /* A transposed convolution must skip a tap outside its input, since a zero in its place would make
  * NaN of an infinite weight. In local memory each row of x ends in one vec4 of padding (see
  * X_PITCH), which holds a flag for each vec4 of the row: whether it lies inside. */
 #define IS_INSIDE(row) ((local ushort *)((row) + STEP_VEC4S))
-
-/* Where a row's first tap lies in x, which may be in the padding: its address at channel 0, and its
- * position in the image. */
-typedef struct {
-    uint address, y, x;
-} window;
-
-INLINE window window_of(const gpu_tile *tile, int row) {
-    pixel at = pixel_numbered(tile->args, tile->down * TILE_ROWS + row);
-    window first;
-    first.y = input_position(&tile->sub.y, at.y, 0);
-    first.x = input_position(&tile->sub.x, at.x, 0);
-    first.address = address_of_pixel(tile, OPERAND_X, at.image, first.y, first.x);
-    return first;
-}
-
-INLINE k_position position_of(const gpu_tile *tile, uint k4) {
-#if HAS_ONE_TAP
-    return (k_position){0, 0, k4 * VEC4};
-#else
-    return k_position_of(&tile->args->terms, k4);
-#endif
-}
 
 /* A work-item's share of the next step, held in registers until local memory is free. */
 typedef struct {
@@ -93,31 +38,20 @@ typedef struct {
  * vec4 `end` on. */
 INLINE void fetch_x(INPUT(OPERAND_X) x, const gpu_tile *tile, const window *row, int k4, int end,
                     int turn, fetched *next) {
-    const product_args *product = &tile->args->product;
-    const operand_args *axes = &product->operands[OPERAND_X];
-    k_position position = position_of(tile, k4);
-    uint down = position.y * tile->sub.y.tap_distance,
-         right = position.x * tile->sub.x.tap_distance;
-    bool is_inside = (k4 < end) & has_tap(&tile->sub, position);
-    if (IS_PADDED)
-        is_inside &=
-            (row->y + down < product->y.input_size) & (row->x + right < product->x.input_size);
-    int first = tile->sub.group * product->channels, last = first + product->channels;
-    first += position.channel;
-    uint address = row->address + down * axes->y.stride + right * axes->x.stride;
-    int4 offsets = offsets_of_channels(product, first, last, 1);
-    next->is_inside[turn] = is_inside;
+    x_source from = locate_x(tile, row, k4, end);
+    next->is_inside[turn] = from.is_inside;
     next->x[turn] = 0;
-    if (is_inside)
+    if (from.is_inside)
         next->x[turn] =
-            without_spare_lanes(load_channels(x, product, address, offsets), first, last);
+            without_spare_lanes(load_channels(x, &tile->args->product, from.address, from.offsets),
+                                from.channel, from.end_channel);
 }
 
 /* Loads the step that starts at k4 = `first`. Vec4s from `end` on are zeros. */
 INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const window *rows,
                   int first, int end, fetched *next) {
-    EACH_FETCH(turn, X_VEC4S) {
-        fetch_x(x, tile, &rows[turn], first + AT_TURN(K4_OF, turn), end, turn, next);
+    EACH_FETCH(turn, X_VECTORS) {
+        fetch_x(x, tile, &rows[turn], first + AT_TURN(PLACE_OF, turn), end, turn, next);
     }
     EACH_FETCH(turn, WEIGHT_VEC4S) {
         int column =
@@ -140,11 +74,11 @@ INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, con
 
 /* Writes the fetched vec4s to local memory. */
 INLINE void store_to_local(const fetched *next, local vec4 *x, local vec4 *weights) {
-    EACH_FETCH(turn, X_VEC4S) {
-        x[AT_TURN(ROW_OF, turn) * X_PITCH + AT_TURN(K4_OF, turn)] = next->x[turn];
+    EACH_FETCH(turn, X_VECTORS) {
+        x[AT_TURN(ROW_OF, turn) * X_PITCH + AT_TURN(PLACE_OF, turn)] = next->x[turn];
         if (TRANSPOSED)
             IS_INSIDE(x + AT_TURN(ROW_OF, turn) * X_PITCH)
-        [AT_TURN(K4_OF, turn)] = next->is_inside[turn];
+        [AT_TURN(PLACE_OF, turn)] = next->is_inside[turn];
     }
     EACH_FETCH(turn, WEIGHT_VEC4S) {
         weights[FETCHED(turn)] = next->weights[turn];
@@ -167,25 +101,12 @@ INLINE void multiply(local vec4 *x, local const vec4 *weights, int in_step, accu
     }
 }
 
-INLINE void locate_sums(const gpu_tile *tile, destinations *to) {
-    EACH_ROW(row) {
-        uint number = tile->down * TILE_ROWS + ITEM_DOWN + row * ITEMS_DOWN;
-        locate_row(tile, pixel_numbered(tile->args, number), number < tile->args->rows, row, to);
-    }
-    EACH_VEC4(across) {
-        to->columns[across] =
-            (tile->across * TILE_VEC4S + ITEM_ACROSS + across * ITEMS_ACROSS) * VEC4;
-    }
-}
-
 KERNEL gemm_gpu_shared(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
     local vec4 x[TILE_ROWS * X_PITCH], weights[WEIGHT_VEC4S];
     gpu_tile tile;
     find_tile(&args, &tile);
     window rows[X_TURNS];
-    UNROLLED(int turn = 0; turn < X_TURNS; turn++) {
-        rows[turn] = window_of(&tile, AT_TURN(ROW_OF, turn));
-    }
+    find_windows(&tile, rows);
     int k4 = tile.split * args.split_vec4s, end = min(k4 + args.split_vec4s, args.terms.vec4s);
     fetched next;
     fetch(input1, WEIGHTS, &tile, rows, k4, end, &next);
