@@ -8,6 +8,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(weft_test_support STATIC ${support_sources})
 target_include_directories(weft_test_support PUBLIC .)
 target_link_libraries(weft_test_support PUBLIC weft_harness PkgConfig::CMOCKA)
+target_compile_definitions(weft_test_support
+                           PRIVATE WEFT_EMULATION="${CMAKE_CURRENT_SOURCE_DIR}/emulation")
 if(WEFT_MODELS)
   target_link_libraries(weft_test_support PUBLIC weft_model_internals)
 endif()

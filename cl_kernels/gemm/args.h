@@ -118,6 +118,8 @@ typedef struct {
 enum { VEC4 = 4 };
 /* The `shared` variant advances by this many vec4s of K between barriers. */
 enum { STEP_VEC4S = 4 };
+/* The `matrix` variant's step, which takes as many bytes in halves. */
+enum { MATRIX_STEP_VEC4S = 2 * STEP_VEC4S };
 /* One float accumulator may add up this many terms and stay within the error bound. */
 enum { LONGEST_RUN_OF_TERMS = 1500 };
 /* With half arithmetic, this many terms are added as halves before their sum moves to a float. */

@@ -10,6 +10,7 @@
 #include "ops/dispatch/dispatch.h"
 #include "ops/dispatch/prepared_op.h"
 #include "reference/estimate.h"
+#include "runtime/context.h"
 #include "support/device.h"
 #include "verify/packing.h"
 
@@ -322,6 +323,8 @@ static void check_next_that_suits(weft_context *context, weft_random *random, co
 }
 
 static bool is_tried(const weft_context *context, const char *variant) {
+    if (strcmp(variant, "matrix") == 0 && !context->device.features[WEFT_MATRIX_ENGINE])
+        return false;
     for (const char *const *name = context->profile.variants; *name; name++)
         if (strcmp(*name, variant) == 0)
             return true;
@@ -394,6 +397,15 @@ TEST(residuals_stay_on_the_fast_variants) {
                                  cases[index].variant));
         weft_context_release(context);
     }
+}
+
+TEST(a_matrix_engine_takes_a_residual_and_a_shuffle) {
+    weft_context *context = open_with_engine(test_options(), "-DMMA_TERMS=16");
+    context->device.compute_units = 1; /* so that the tile is tall */
+    fusion *all = residual_of("conv2d 1x8x11x11:f16:nhwc 20x8x3x3:f16 20:f16 padding=1", WEFT_NCHW);
+    add_shuffle(all, "pixel_shuffle", WEFT_ARGUMENTS(WEFT_NUMBERS("factor", 2)));
+    assert_true(check_fusion(context, all, "matrix"));
+    weft_context_release(context);
 }
 
 TEST(a_convolution_and_its_shuffle_are_one_launch) {
@@ -486,6 +498,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(what_can_be_fused),
         cmocka_unit_test(what_can_not_be_stored_through),
         cmocka_unit_test(residuals_stay_on_the_fast_variants),
+        cmocka_unit_test(a_matrix_engine_takes_a_residual_and_a_shuffle),
         cmocka_unit_test(a_convolution_and_its_shuffle_are_one_launch),
         cmocka_unit_test(a_remembered_plan_is_not_taken_for_another_epilogue_or_shuffle),
         cmocka_unit_test(clblast_leaves_a_epilogue_to_its_final_kernel),

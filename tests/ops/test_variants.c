@@ -105,7 +105,8 @@ TEST(every_variant_under_the_generic_profile) {
 TEST(every_variant_is_in_a_profile) {
     for (int index = 0; index < weft_op_count(); index++)
         for (const weft_variant *variant = weft_op_at(index)->variants; variant->name; variant++)
-            assert_true(is_in_profile("cpu", variant) || is_in_profile("generic", variant));
+            assert_true(is_in_profile("cpu", variant) || is_in_profile("generic", variant) ||
+                        is_in_profile("nvidia", variant));
 }
 
 TEST(the_variants_for_processors_decline_under_other_profiles) {

@@ -1,11 +1,13 @@
 #include "support/device.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "harness/checks/judge.h"
 #include "harness/device/device_case.h"
 #include "harness/timing/bench.h"
 #include "reference/estimate.h"
+#include "runtime/context.h"
 
 weft_context *shared_context;
 
@@ -31,6 +33,14 @@ weft_context *open_with_profile(const char *profile) {
 
 void keep_note(const char *note, void *user_data) {
     weft_text_add(user_data, "%s\n", note);
+}
+
+weft_context *open_with_engine(weft_options options, const char *engine) {
+    options.profile = strstr(engine, "MAD_LANES") ? "intel" : "nvidia";
+    options.kernel_directory = WEFT_EMULATION;
+    weft_context *context = open_context(options);
+    context->device.features[WEFT_MATRIX_ENGINE] = engine;
+    return context;
 }
 
 weft_statistics statistics_of(weft_context *context) {

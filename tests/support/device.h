@@ -10,6 +10,9 @@
 weft_options test_options(void);
 weft_context *open_context(weft_options options);
 weft_context *open_with_profile(const char *profile);
+/* A context whose device has an emulated matrix engine (tests/emulation), and its maker's profile.
+ * `engine` is the compiler options that select it. */
+weft_context *open_with_engine(weft_options options, const char *engine);
 weft_statistics statistics_of(weft_context *context);
 /* An `on_note` that adds each note, as a line, to the weft_text in `user_data`. */
 void keep_note(const char *note, void *user_data);

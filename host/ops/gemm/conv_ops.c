@@ -102,6 +102,7 @@ static const weft_variant conv_variants[] = {{"general", weft_gemm_plan_general_
                                              {"depthwise", weft_gemm_plan_depthwise},
                                              {"winograd", weft_gemm_plan_winograd},
                                              {"slices", weft_gemm_plan_slices},
+                                             {"matrix", weft_gemm_plan_matrix},
                                              WEFT_GPU_PRODUCT_VARIANTS,
                                              WEFT_LIBRARY_VARIANTS{NULL}};
 static const weft_variant transposed_variants[] = {{"general", weft_gemm_plan_general_conv},

@@ -3,9 +3,10 @@
  * the tile sizes, and gpu_packing.c packs the weights. A vec4 is
  * four neighbouring channels or columns. The final kernel adds up partial sums that the main kernel
  * leaves in scratch memory, and stores the output. */
+#include "ops/gemm/gpu.h"
+
 #include "base/integers.h"
 #include "ops/core/general.h"
-#include "ops/gemm/gpu_packing.h"
 #include "ops/gemm/variants.h"
 #include "ops/gpu/nest.h"
 
@@ -85,10 +86,8 @@ static int stored_columns(const weft_product *product) {
     return product->args.columns + (needs_final_kernel(product) ? 0 : product->args.padding_lanes);
 }
 
-/* Fills in all of the planner but its tiling. Returns false if the kernel can't take the
- * problem. */
-static bool describe_gemm(const weft_problem *problem, weft_gpu_product_kernel kernel,
-                          weft_gpu_planner *planner) {
+bool weft_gpu_describe(const weft_problem *problem, weft_gpu_product_kernel kernel,
+                       weft_gpu_planner *planner) {
     const product_args *args = &planner->product.args;
     if (!as_product(problem, kernel, &planner->product))
         return false;
@@ -140,7 +139,7 @@ static bool send_to_final_kernel(const weft_problem *problem, weft_gpu_planner *
     to_scratch.misaligned &= ~1U;
     to_scratch.images &= ~1U;
     to_scratch.is_scattered = false;
-    if (!describe_gemm(&to_scratch, planner->gemm.kernel, planner))
+    if (!weft_gpu_describe(&to_scratch, planner->gemm.kernel, planner))
         return false;
     args.partial_sums = weft_view_args(&planner->product.problem.views[OPERAND_OUTPUT],
                                        weft_general_rank(&planner->product.problem));
@@ -296,12 +295,9 @@ static numbers_args add_arithmetic(const weft_problem *problem, const weft_gpu_p
     return weft_problem_arithmetic(&as_read, launch);
 }
 
-/* Chooses the tiling, and plans the main kernel with any packing and final kernels. */
-static bool plan_launch(const weft_problem *problem, weft_gpu_planner *planner,
-                        weft_launch *launch) {
+bool weft_gpu_plan_tiled(const weft_problem *problem, weft_gpu_planner *planner,
+                         weft_launch *launch) {
     const weft_gpu_tiling *tiling = &planner->tiling;
-    if (!weft_gpu_tiling_choose(problem, &planner->gemm, &planner->tiling))
-        return false;
     if ((tiling->splits > 1 || planner->gemm.has_final_kernel) &&
         !send_to_final_kernel(problem, planner, launch))
         return false;
@@ -330,12 +326,18 @@ static bool plan_launch(const weft_problem *problem, weft_gpu_planner *planner,
     return items <= INT32_MAX;
 }
 
+static bool plan_launch(const weft_problem *problem, weft_gpu_planner *planner,
+                        weft_launch *launch) {
+    return weft_gpu_tiling_choose(problem, &planner->gemm, &planner->tiling) &&
+           weft_gpu_plan_tiled(problem, planner, launch);
+}
+
 /* With a small M or N, work-items have too little in common to repay local memory, so `shared`
  * declines unless it was asked for by name. */
 bool weft_gemm_plan_shared(const weft_problem *problem, weft_launch *launch) {
     const int64_t fewest_rows = 16, fewest_vec4s = 4;
     weft_gpu_planner planner;
-    return !problem->call->sums_integers && describe_gemm(problem, WEFT_SHARED, &planner) &&
+    return !problem->call->sums_integers && weft_gpu_describe(problem, WEFT_SHARED, &planner) &&
            (problem->is_forced ||
             (planner.gemm.rows >= fewest_rows && planner.gemm.column_vec4s >= fewest_vec4s)) &&
            plan_launch(problem, &planner, launch);
@@ -343,7 +345,7 @@ bool weft_gemm_plan_shared(const weft_problem *problem, weft_launch *launch) {
 
 bool weft_gemm_plan_registers(const weft_problem *problem, weft_launch *launch) {
     weft_gpu_planner planner;
-    return describe_gemm(problem, WEFT_REGISTERS, &planner) &&
+    return weft_gpu_describe(problem, WEFT_REGISTERS, &planner) &&
            plan_launch(problem, &planner, launch);
 }
 
@@ -351,7 +353,7 @@ bool weft_gemm_plan_registers(const weft_problem *problem, weft_launch *launch) 
  * was asked for by name. */
 bool weft_gemm_plan_slices(const weft_problem *problem, weft_launch *launch) {
     weft_gpu_planner planner;
-    return describe_gemm(problem, WEFT_SLICES, &planner) &&
+    return weft_gpu_describe(problem, WEFT_SLICES, &planner) &&
            (problem->is_forced || planner.product.args.multiplier < VEC4) &&
            plan_launch(problem, &planner, launch);
 }

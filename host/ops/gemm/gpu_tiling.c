@@ -28,7 +28,7 @@ enum { MOST_LAYERS = 64, FEWEST_ACROSS_IN_LAYERS = 4 };
 enum { MOST_UNROLLED_TAPS = 7 };
 
 bool weft_gpu_tiling_has_long_sums(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling) {
-    return !gemm->is_exact && gemm->kernel != WEFT_SLICES &&
+    return !gemm->is_exact && gemm->kernel != WEFT_SLICES && !tiling->sums_by_steps &&
            tiling->split_vec4s * VEC4 > LONGEST_RUN_OF_TERMS;
 }
 
@@ -181,7 +181,7 @@ static double cycles(const weft_problem *problem, const weft_gpu_product *gemm,
 }
 
 /* The partial sums' scratch memory stays under the operands' size, or 16 MiB if that is more. */
-static int64_t most_splits(const weft_problem *problem, const weft_gpu_product *gemm) {
+int64_t weft_gpu_most_splits(const weft_problem *problem, const weft_gpu_product *gemm) {
     const int64_t small_floats = 4 << 20;
     if (gemm->kernel == WEFT_SLICES)
         return 1;
@@ -215,7 +215,8 @@ static bool is_better(const weft_problem *problem, const weft_gpu_product *gemm,
 static void try_splits(const weft_problem *problem, const weft_gpu_product *gemm,
                        weft_gpu_tiling tiling, weft_gpu_tiling *best) {
     /* The number of splits grows by about a third each time. */
-    for (int64_t splits = 1; splits <= most_splits(problem, gemm); splits += (splits + 2) / 3) {
+    for (int64_t splits = 1; splits <= weft_gpu_most_splits(problem, gemm);
+         splits += (splits + 2) / 3) {
         split_k(gemm, splits, &tiling);
         if (fits(problem, gemm, &tiling) &&
             (!best->rows || is_better(problem, gemm, &tiling, best)))
@@ -266,7 +267,7 @@ static bool apply_knobs(const weft_problem *problem, const weft_gpu_product *gem
         tiling->layers = WEFT_KNOB(problem, "layers", tiling->layers, 1, 2, 4, 8, 16, 32, 64);
     int splits = WEFT_KNOB(problem, "parts", (int)tiling->splits, 1, 2, 4, 8, 16, 32, 64);
     split_k(gemm, splits, tiling);
-    return splits <= most_splits(problem, gemm) &&
+    return splits <= weft_gpu_most_splits(problem, gemm) &&
            (size_t)group_size_of(tiling) <= problem->largest_group && fits(problem, gemm, tiling);
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     int layers;          /* in a work-group; each sums a different range of K */
     int64_t splits;      /* split-K: the work-groups that share one tile's K */
     int64_t split_vec4s; /* the vec4s of K that one layer of one split sums */
+    bool sums_by_steps;  /* each step is summed apart, so a long sum needs no more accumulators */
 } weft_gpu_tiling;
 
 /* How a line of the output is cut into strips. cl_kernels/gemm/gpu_depthwise.cl explains the last
@@ -45,6 +46,8 @@ int64_t weft_gpu_strip_count(const weft_gpu_product *gemm, const weft_gpu_tiling
 int64_t weft_gpu_tiles_down(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling);
 int64_t weft_gpu_tiles_across(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling);
 
+/* Into how many splits K may be divided. */
+int64_t weft_gpu_most_splits(const weft_problem *problem, const weft_gpu_product *gemm);
 /* Returns false if no tiling fits the device, or if the tuner's does not. */
 bool weft_gpu_tiling_choose(const weft_problem *problem, const weft_gpu_product *gemm,
                             weft_gpu_tiling *best);

@@ -60,6 +60,7 @@ static double count_terms(const weft_call *call) {
 
 static const weft_variant variants[] = {{"general", weft_gemm_plan_general_matmul},
                                         {"tile", weft_gemm_plan_tile},
+                                        {"matrix", weft_gemm_plan_matrix},
                                         WEFT_GPU_PRODUCT_VARIANTS,
                                         WEFT_LIBRARY_VARIANTS{NULL}};
 

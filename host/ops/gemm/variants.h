@@ -18,6 +18,8 @@ bool weft_gemm_plan_winograd(const weft_problem *problem, weft_launch *launch);
 bool weft_gemm_plan_shared(const weft_problem *problem, weft_launch *launch);
 bool weft_gemm_plan_registers(const weft_problem *problem, weft_launch *launch);
 bool weft_gemm_plan_slices(const weft_problem *problem, weft_launch *launch);
+/* In gpu_matrix.c. */
+bool weft_gemm_plan_matrix(const weft_problem *problem, weft_launch *launch);
 
 /* The GPU variants that take every product, as entries of a list of variants. */
 #define WEFT_GPU_PRODUCT_VARIANTS                                                                  \

@@ -6,14 +6,20 @@
 
 #include "runtime/devices/loader.h"
 
-typedef enum { WEFT_BYTE_DOT_PRODUCT, WEFT_SUBGROUPS, WEFT_FEATURE_COUNT } weft_feature;
+typedef enum {
+    WEFT_BYTE_DOT_PRODUCT,
+    WEFT_SUBGROUPS,
+    WEFT_MATRIX_ENGINE,
+    WEFT_FEATURE_COUNT
+} weft_feature;
 
 /* What a driver announces, from which a device's features follow. */
 typedef struct {
     const char *extensions;
     bool is_opencl_3;
-    bool has_subgroups;    /* those of OpenCL 3.0, which need not be in the list of extensions */
-    int nvidia_capability; /* NVIDIA's compute capability times 10, or 0 */
+    bool has_subgroups;      /* those of OpenCL 3.0, which need not be in the list of extensions */
+    int nvidia_capability;   /* NVIDIA's compute capability times 10, or 0 */
+    int intel_subgroup_size; /* the smallest that one of Intel's devices has, or 0 */
 } weft_abilities;
 
 typedef struct {

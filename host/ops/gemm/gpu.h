@@ -1,0 +1,16 @@
+/* The two halves of planning a GPU product, for a variant that chooses its own tiling between
+ * them. */
+#ifndef WEFT_OPS_GEMM_GPU_H
+#define WEFT_OPS_GEMM_GPU_H
+
+#include "ops/gemm/gpu_packing.h"
+
+/* Fills in all of the planner but its tiling. Returns false if the kernel can't take the
+ * problem. */
+bool weft_gpu_describe(const weft_problem *problem, weft_gpu_product_kernel kernel,
+                       weft_gpu_planner *planner);
+/* Plans the main kernel for the planner's tiling, with any packing and final kernels. */
+bool weft_gpu_plan_tiled(const weft_problem *problem, weft_gpu_planner *planner,
+                         weft_launch *launch);
+
+#endif
