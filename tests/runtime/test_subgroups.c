@@ -54,10 +54,21 @@ TEST(subgroups_whose_ids_repeat_are_left_out) {
     assert_false(is_used);
 }
 
+/* This takes the device's own subgroups, or local memory alone if it has none. */
+TEST(a_product_of_one_row_adds_its_layers_by_subgroups) {
+    weft_context *context = open_with_profile("amd");
+    bool has_subgroups = context->device.features[WEFT_SUBGROUPS] != NULL;
+    context->device.compute_units = 64;
+    assert_true(line_passes(context, "linear 1x2000 24x2000 24", NULL));
+    assert_int_equal(context->proven_features >> WEFT_SUBGROUPS & 1, has_subgroups);
+    weft_context_release(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(subgroups_may_have_any_size_and_order),
         cmocka_unit_test(subgroups_whose_ids_repeat_are_left_out),
+        cmocka_unit_test(a_product_of_one_row_adds_its_layers_by_subgroups),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

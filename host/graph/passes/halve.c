@@ -48,13 +48,10 @@ static bool amplifies(const weft_node *node) {
     return is_large;
 }
 
-/* Halving few weights saves no memory to speak of. It still pays where it lets a layer with a large
- * input multiply in half. */
-static bool is_worth_halving(const weft_net *net, const weft_node *node) {
-    const weft_value *x = node->inputs[0];
-    return weft_value_count(node->inputs[1]) >= WEFT_FEWEST_HALVES ||
-           (net->multiplies_halves && weft_value_type(x) == WEFT_F16 &&
-            weft_value_count(x) >= WEFT_FEWEST_HALVES);
+/* Halving few weights saves no memory to speak of. It still pays where the device multiplies in
+ * half: the layer runs faster, and shares its programs with the others. */
+static bool is_worth_halving(const weft_net *net, const weft_value *weights) {
+    return weft_value_count(weights) >= WEFT_FEWEST_HALVES || net->multiplies_halves;
 }
 
 /* Gives the layer a copy of its weights in halves, if they are an f32 constant that fits
@@ -62,7 +59,7 @@ static bool is_worth_halving(const weft_net *net, const weft_node *node) {
 static weft_status halve_weights(weft_net *net, weft_node *node) {
     const weft_value *weights = node->inputs[1];
     if (!weft_is_known_float(weights) || weights->producer || weights->need.depth > 0 ||
-        weights->description.type != WEFT_F32 || !is_worth_halving(net, node) ||
+        weights->description.type != WEFT_F32 || !is_worth_halving(net, weights) ||
         !fits_halves(weights))
         return WEFT_OK;
     weft_node replacement = *node;
