@@ -110,7 +110,7 @@ INLINE int4 offsets_of_columns(const product_args *product, const subproblem *su
     int first = TRANSPOSED ? 0 : sub->group * product->columns, last = product->columns - 1;
     if (IS_RUN(OPERAND_WEIGHTS))
         return along(axis, first + min(column, last & -VEC4));
-    int4 columns = first + min(column + (int4)(0, 1, 2, 3), last);
+    int4 columns = first + min(column + (int4)(0, 1, 2, 3), (int4)last);
     return OFFSET_ALONG(axis, columns);
 }
 

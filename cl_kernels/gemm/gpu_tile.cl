@@ -108,7 +108,7 @@ INLINE int4 offsets_of_channels(const product_args *product, int first, int end,
     axis_args axis = product->operands[OPERAND_X].channel;
     if (IS_RUN(OPERAND_X))
         return along(axis, first);
-    int4 lanes = IS_RAGGED && TERM_LANES == VEC4 ? min((int4)(0, 1, 2, 3), end - 1 - first)
+    int4 lanes = IS_RAGGED && TERM_LANES == VEC4 ? min((int4)(0, 1, 2, 3), (int4)(end - 1 - first))
                                                  : (int4)(0, 1, 2, 3);
     if (!IS_X_BLOCKED && repeats == 1)
         return first * axis.stride + lanes * axis.stride;
