@@ -387,6 +387,7 @@ TEST(residuals_stay_on_the_fast_variants) {
         {"cpu", "winograd", dense, WEFT_NCHW8C},
         {"cpu", "depthwise", depthwise, WEFT_NHWC},
         {"nvidia", "shared", dense, WEFT_NCHW16C},
+        {"nvidia", "winograd", dense, WEFT_NCHW16C},
         {"nvidia", "registers", "linear 2x2048 24x2048 24", WEFT_NCHW},
         {"adreno", "registers", dense, WEFT_IMAGE},
         {"adreno", "slices", depthwise, WEFT_NCHW},

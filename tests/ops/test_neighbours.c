@@ -117,11 +117,15 @@ TEST(a_long_product_keeps_its_digits) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_function_is_right_beside_other_magnitudes),
+        cmocka_unit_test(a_long_product_keeps_its_digits),
+    };
+    const struct CMUnitTest of_winograd[] = {
         cmocka_unit_test(winograd_keeps_an_outlier_out_of_other_windows),
         cmocka_unit_test(winograd_sums_a_window_of_zeros_to_zero),
         cmocka_unit_test(winograd_weighs_a_channel_by_its_weights),
         cmocka_unit_test(winograd_leaves_a_rounded_sum_to_other_variants),
-        cmocka_unit_test(a_long_product_keeps_its_digits),
     };
-    return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context);
+    return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context) +
+           cmocka_run_group_tests(of_winograd, open_shared_cpu_context, close_shared_context) +
+           cmocka_run_group_tests(of_winograd, open_shared_gpu_context, close_shared_context);
 }

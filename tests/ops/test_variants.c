@@ -115,7 +115,6 @@ TEST(the_variants_for_processors_decline_under_other_profiles) {
     fill_case("conv2d 1x1x40x40 1x1x3x3", &test_case);
     assert_false(suits(context, &test_case, "tile"));
     assert_false(suits(context, &test_case, "depthwise"));
-    assert_false(suits(context, &test_case, "winograd"));
     weft_case_free(&test_case);
     weft_context_release(context);
 }

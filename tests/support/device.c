@@ -60,6 +60,11 @@ int open_shared_cpu_context(void **state __attribute__((unused))) {
     return 0;
 }
 
+int open_shared_gpu_context(void **state __attribute__((unused))) {
+    shared_context = open_with_profile("nvidia");
+    return 0;
+}
+
 int close_shared_context(void **state) {
     (void)state;
     weft_context_finish(shared_context);

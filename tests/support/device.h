@@ -21,6 +21,7 @@ void keep_note(const char *note, void *user_data);
 extern weft_context *shared_context;
 int open_shared_context(void **state);
 int open_shared_cpu_context(void **state); /* with the `cpu` profile, whatever the device */
+int open_shared_gpu_context(void **state); /* the same with `nvidia` */
 int close_shared_context(void **state);
 
 /* A tensor of `numbers`, as spell_array() reads them. Its padding lanes are poison. */

@@ -1,24 +1,12 @@
-/* Plans the `winograd` variant, cl_kernels/gemm/winograd/cpu.cl: decides whether it pays, and deals
- * out its tiles of 4x4 outputs to work-items. */
-#include "base/type.h"
+/* Plans the `winograd` variant on a CPU, cl_kernels/gemm/winograd/cpu.cl: decides whether it pays,
+ * and deals out its tiles of 4x4 outputs to work-items. */
 #include "ops/gemm/cpu_patch.h"
-#include "ops/gemm/variants.h"
+#include "ops/gemm/winograd.h"
 
 /* A filter's side, a tile's side, and the 6 * 6 points that each is transformed into, as in
  * cl_kernels/gemm/winograd/cpu_transforms.cl. */
 enum { TAPS = 3, TILE = 4, SQUARE = 36, VECTOR_BYTES = WEFT_LANES * sizeof(float) };
 enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 4 };
-
-static bool has_three_taps(const conv_axis_args *axis) {
-    return axis->taps == TAPS && axis->stride == 1;
-}
-
-/* A direct sum of whole numbers is exact, and Winograd's is not. A comparison, a rounding or a
- * conversion to integers that reads the result would magnify the difference. */
-static bool must_be_exact(const weft_call *call) {
-    return call->is_compared || (call->then && call->then->is_discontinuous) ||
-           !weft_type_of(call->output.type)->is_float;
-}
 
 /* Whether Winograd's method is estimated to cost under 80% of a direct convolution, in vector
  * multiplications. Layouts are left out, so that they can't change the method and with it the
@@ -58,12 +46,10 @@ static int64_t cut_into_items(const weft_problem *problem, weft_register_tile ti
     return blocks * patches->items_per_block;
 }
 
-bool weft_gemm_plan_winograd(const weft_problem *problem, weft_launch *launch) {
+bool weft_winograd_plan_cpu(const weft_problem *problem, weft_launch *launch) {
     weft_product product;
     const product_args *args = &product.args;
-    if (!weft_product_for_patches(problem, &product) || args->groups != 1 ||
-        problem->call->sums_integers || must_be_exact(problem->call) || !has_three_taps(&args->y) ||
-        !has_three_taps(&args->x))
+    if (!weft_product_for_patches(problem, &product) || !weft_winograd_suits(&product))
         return false;
     patch_args patches = {*args, weft_lattice_in_strips(&args->y, TILE),
                           weft_lattice_in_strips(&args->x, TILE)};

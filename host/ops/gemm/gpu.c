@@ -152,8 +152,8 @@ static bool send_to_final_kernel(const weft_problem *problem, weft_gpu_planner *
     return true;
 }
 
-/* The option RUNS. A quantized product reads its bias and its scales one by one. */
-static int runs_of(const weft_product *product, bool is_packed) {
+/* A quantized product reads its bias and its scales one by one. */
+int weft_gpu_runs_of(const weft_product *product, bool is_packed) {
     int runs = 0;
     for (int operand = 0; operand < PRODUCT_OPERANDS; operand++)
         if (operand == OPERAND_WEIGHTS
@@ -234,7 +234,7 @@ static void add_options(const weft_gpu_planner *planner, weft_launch *launch) {
     weft_gpu_add_term_options(planner, product->is_transposed, options);
     weft_gpu_add_packed_kind(launch, options);
     weft_text_add(options, " -DRUNS=%d -DIN_HALVES=%d -DIS_PACKED=%d -DIS_PADDED=%d -DIS_RAGGED=%d",
-                  runs_of(product, is_packed), multiplies_halves(planner), is_packed,
+                  weft_gpu_runs_of(product, is_packed), multiplies_halves(planner), is_packed,
                   tests_for_padding(planner), channels % VEC4 != 0);
     weft_text_add(options, " -DTERM_LANES=%d -DIS_X_BLOCKED=%d",
                   weft_gpu_is_depthwise(planner) || weft_gpu_sums_bytes(planner)

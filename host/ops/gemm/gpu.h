@@ -12,5 +12,7 @@ bool weft_gpu_describe(const weft_problem *problem, weft_gpu_product_kernel kern
 /* Plans the main kernel for the planner's tiling, with any packing and final kernels. */
 bool weft_gpu_plan_tiled(const weft_problem *problem, weft_gpu_planner *planner,
                          weft_launch *launch);
+/* The option RUNS of cl_kernels/gemm/gpu_terms.cl. */
+int weft_gpu_runs_of(const weft_product *product, bool is_packed);
 
 #endif

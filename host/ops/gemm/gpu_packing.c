@@ -35,6 +35,19 @@ static bool packing_pays(const weft_problem *problem, const weft_gpu_planner *pl
              (!are_columns_contiguous && planner->gemm.rows >= many_rows)));
 }
 
+void weft_gpu_add_packing_options(const weft_problem *problem, weft_launch *launch) {
+    const weft_type_info *type = weft_type_of(weft_problem_operand(problem, OPERAND_WEIGHTS)->type);
+    bool is_image = launch->packed.sides.width > 0;
+    weft_launch *pack_kernel = launch->pack_kernel;
+    bool reads_image = weft_problem_is_image(problem, OPERAND_WEIGHTS);
+    weft_text_add(
+        &pack_kernel->options,
+        " -DDOMAIN_FLOATING -DINPUT_COUNT=2 -DTHEN=op_copy -DTYPES=type_%s,type_%s,type_%s "
+        "-DKIND_0=%s -DKIND_2=%s%s -DRUNS=0 -DIN_HALVES=0",
+        type->name, type->name, type->name, is_image ? "image" : "buffer",
+        reads_image ? "image" : "buffer", is_image || reads_image ? " -DHAS_IMAGES" : "");
+}
+
 void weft_gpu_pack_if_it_pays(const weft_problem *problem, const weft_gpu_planner *planner,
                               weft_launch *launch) {
     int64_t height = weft_multiply(planner->gemm.subproblems, planner->terms.packed_terms),
@@ -46,15 +59,8 @@ void weft_gpu_pack_if_it_pays(const weft_problem *problem, const weft_gpu_planne
     if (problem->profile->packs_into_images && type->is_float)
         launch->packed.sides =
             weft_sides_within(planner->terms.column_vec4s, height, problem->device->image_side);
-    bool is_image = launch->packed.sides.width > 0;
     weft_launch *pack_kernel = launch->pack_kernel;
-    bool reads_image = weft_problem_is_image(problem, OPERAND_WEIGHTS);
-    weft_text_add(
-        &pack_kernel->options,
-        " -DDOMAIN_FLOATING -DINPUT_COUNT=2 -DTHEN=op_copy -DTYPES=type_%s,type_%s,type_%s "
-        "-DKIND_0=%s -DKIND_2=%s%s -DRUNS=0 -DIN_HALVES=0",
-        type->name, type->name, type->name, is_image ? "image" : "buffer",
-        reads_image ? "image" : "buffer", is_image || reads_image ? " -DHAS_IMAGES" : "");
+    weft_gpu_add_packing_options(problem, launch);
     /* With one group, ordinary weights are packed like those of a transposed convolution of one
      * phase. That takes a few more instructions, but constant weights then share a program. */
     weft_gpu_add_term_options(planner,

@@ -30,6 +30,8 @@ void weft_gpu_pack_if_it_pays(const weft_problem *problem, const weft_gpu_planne
  * one. */
 void weft_gpu_add_term_options(const weft_gpu_planner *planner, bool is_transposed,
                                weft_text *options);
+/* Adds a packing kernel's other options, once launch->packed is set. */
+void weft_gpu_add_packing_options(const weft_problem *problem, weft_launch *launch);
 /* Adds -DKIND_packed, if the launch has packed weights. */
 void weft_gpu_add_packed_kind(const weft_launch *launch, weft_text *options);
 

@@ -9,9 +9,11 @@
 bool weft_gemm_plan_general_conv(const weft_problem *problem, weft_launch *launch);
 bool weft_gemm_plan_general_matmul(const weft_problem *problem, weft_launch *launch);
 
-/* For CPUs, in cpu_tile.c, cpu_depthwise.c and cpu_winograd.c. */
+/* For CPUs, in cpu_tile.c and cpu_depthwise.c. */
 bool weft_gemm_plan_tile(const weft_problem *problem, weft_launch *launch);
 bool weft_gemm_plan_depthwise(const weft_problem *problem, weft_launch *launch);
+
+/* For CPUs and GPUs, in winograd.c. */
 bool weft_gemm_plan_winograd(const weft_problem *problem, weft_launch *launch);
 
 /* For GPUs, in gpu.c. `slices` is the depthwise convolution. */

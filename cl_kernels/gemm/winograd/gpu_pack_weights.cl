@@ -1,0 +1,76 @@
+/* Packs 3x3 weights for winograd/gpu.cl: transforms the 9 taps of each pair of channels into 16
+ * points, and measures each filter for the range test (winograd/gpu_range.cl). The packed
+ * layout is described in winograd/gpu_args.h.
+ *
+ * A work-group packs four filters, and a work-item takes every GROUP_SIZE-th input channel. The
+ * options are listed in gemm/gpu_terms.cl. */
+#include "cl_kernels/gemm/winograd/gpu_range.cl"
+
+/* Loads one tap of one input channel from the caller's weights, for four filters. */
+INLINE float4 load_tap(INPUT(OPERAND_WEIGHTS) weights, const product_args *product,
+                       const subproblem *sub, int channel, int tap, int4 columns) {
+    k_position position;
+    position.y = tap / TAPS;
+    position.x = tap % TAPS;
+    int address = address_of_tap(product, sub, position) + offset_of_channel(product, sub, channel);
+    return load_unpacked(weights, product, address, columns);
+}
+
+/* Stores one input channel's planes, which lie `pitch` apart. */
+INLINE void store_planes(const float4 *taps, global float4 *packed, uint pitch) {
+    float4 columns[POINTS * TAPS], points[POINTS];
+    EACH_INDEX(j, TAPS) {
+        transform_taps(taps[j], taps[TAPS + j], taps[2 * TAPS + j], points);
+        EACH_INDEX(i, POINTS) {
+            columns[i * TAPS + j] = points[i];
+        }
+    }
+    EACH_INDEX(i, POINTS) {
+        transform_taps(columns[i * TAPS], columns[i * TAPS + 1], columns[i * TAPS + 2], points);
+        EACH_INDEX(j, POINTS) {
+            packed[(uint)(i * POINTS + j) * pitch] = points[j];
+        }
+    }
+    EACH_INDEX(tap, WINDOW) {
+        packed[(uint)(SQUARE + tap) * pitch] = taps[tap];
+    }
+}
+
+KERNEL gemm_winograd_gpu_pack_weights(global float4 *packed, INPUT(OPERAND_WEIGHTS) weights,
+                                      gpu_product_args args) {
+    local float4 shared_squares[GROUP_SIZE];
+    local int4 shared_kinds[GROUP_SIZE];
+    const product_args *product = &args.product;
+    int item = get_local_id(0), vec4_number = get_global_id(0) / GROUP_SIZE;
+    subproblem sub = subproblem_numbered(product, 0);
+    int4 columns = offsets_of_columns(product, &sub, vec4_number * VEC4);
+    int4 is_filter = vec4_number * VEC4 + (int4)(0, 1, 2, 3) < product->columns;
+    float4 squares = 0;
+    int4 kinds = 0;
+    ROLLED(int channel = item; channel < args.terms.packed_terms; channel += GROUP_SIZE) {
+        int4 is_weight = channel < product->channels ? is_filter : 0;
+        float4 taps[WINDOW];
+        EACH_INDEX(tap, WINDOW) {
+            float4 loaded = load_tap(weights, product, &sub, channel, tap, columns);
+            taps[tap] = is_weight ? loaded : 0;
+        }
+        measure_taps(taps, &squares, &kinds);
+        store_planes(taps,
+                     packed + plane_address(&args.terms, vec4_number, 0) + channel * PANEL_VEC4S,
+                     args.terms.packed_terms * PANEL_VEC4S);
+    }
+    ROLLED(int others = GROUP_SIZE / 2; others > 0; others /= 2) {
+        if (item >= others && item < 2 * others) {
+            shared_squares[item] = squares;
+            shared_kinds[item] = kinds;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (item < others) {
+            squares += shared_squares[item + others];
+            kinds |= shared_kinds[item + others];
+        }
+    }
+    if (item == 0)
+        store_measures(squares, kinds, product->channels,
+                       packed + measures_address(&args.terms, vec4_number));
+}

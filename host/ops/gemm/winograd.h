@@ -1,0 +1,14 @@
+/* What the two planners of the `winograd` variant share: cpu_winograd.c and gpu_winograd.c. */
+#ifndef WEFT_OPS_GEMM_WINOGRAD_H
+#define WEFT_OPS_GEMM_WINOGRAD_H
+
+#include "ops/gemm/product.h"
+
+/* Whether the product is a convolution by 3x3 taps at stride 1 in one group, and what reads its
+ * result can bear Winograd's roundings. */
+bool weft_winograd_suits(const weft_product *product);
+
+bool weft_winograd_plan_cpu(const weft_problem *problem, weft_launch *launch);
+bool weft_winograd_plan_gpu(const weft_problem *problem, weft_launch *launch);
+
+#endif
