@@ -53,6 +53,8 @@ def kinds_of(case: Case) -> frozenset[str]:
     if op not in ("conv2d", "linear", "matmul") or len(shapes) < 2 or "scale=" in case.text:
         return frozenset()
     kinds = {"f16" if re.search(r"--precision[ =]f16", case.text) else "f32"}
+    if kinds == {"f32"} and ":f16" in case.text:
+        return frozenset()  # it may run on a matrix engine, whose instructions count otherwise
     if op == "conv2d" and shapes[1][1] == 1 and "groups=" in case.text:
         kinds |= {"depthwise"}
     elif op == "conv2d":

@@ -245,8 +245,9 @@ static void try_groups(const weft_problem *problem, const weft_gpu_product *gemm
  * only for lines that are as short, and for a device that nothing larger fits. */
 static void try_shapes(const weft_problem *problem, const weft_gpu_product *gemm, int layers,
                        weft_gpu_tiling *best) {
-    /* Each is {rows, vec4s}. */
-    static const weft_gpu_tiling items[] = {{8, 2}, {4, 2}, {8, 1}, {4, 1}, {2, 1}, {1, 1}};
+    /* Each is {rows, vec4s}. `shared` holds four terms of all its columns at a time, so 8 by 1
+     * takes it fewer registers than 4 by 2, for the same loads. */
+    static const weft_gpu_tiling items[] = {{8, 2}, {8, 1}, {4, 2}, {4, 1}, {2, 1}, {1, 1}};
     int64_t line = gemm->kernel == WEFT_SHARED ? gemm->rows : width_of(gemm);
     for (const weft_gpu_tiling *item = items; item < items + WEFT_LENGTH(items); item++)
         if (item->rows < 2 * line && (item->rows >= 4 || !best->rows || item->rows == best->rows))
