@@ -18,6 +18,9 @@ constant void *__translate_sampler_initializer(int flags) {
     BUILT_IN type read_image##suffix(read_only image2d_t image, sampler_t sampler, int2 place) {   \
         return TEXEL(type);                                                                        \
     }                                                                                              \
+    BUILT_IN type read_image##suffix(read_only image2d_t image, sampler_t sampler, float2 place) { \
+        return read_image##suffix(image, convert_int2(place));                                     \
+    }                                                                                              \
     BUILT_IN void write_image##suffix(write_only image2d_t image, int2 place, type value) {        \
         TEXEL(type) = value;                                                                       \
     }
