@@ -8,31 +8,10 @@
  * TRANSPOSED           the op is conv_transpose2d */
 #include "cl_kernels/gemm/gpu_tile.cl"
 
-/* Where a work-item's sums belong. */
-typedef struct {
-    int exists[ROWS];              /* 0 for a row past the end of the output */
-    int output[ROWS], extra[ROWS]; /* each row's address in those operands, at channel 0 */
-    int columns[VEC4S];            /* the first column of each vec4 */
-} destinations;
-
 INLINE int address_of_pixel(const gpu_tile *tile, int operand, int image, int y, int x) {
     const operand_args *axes = &tile->args->product.operands[operand];
     return tile->sub.offsets[operand] + along(axes->image, image) + along(axes->y, y) +
            along(axes->x, x);
-}
-
-/* Fills in one row's destination. M is that of the largest phase of a transposed convolution, so a
- * pixel may lie outside the output even if it is `in_range` of M. A row that does not exist gets an
- * address in the extra input that is safe to read. */
-INLINE void locate_row(const gpu_tile *tile, pixel at, bool in_range, int row, destinations *to) {
-    const product_args *product = &tile->args->product;
-    uint y = tile->sub.y.first_output + (uint)at.y * tile->sub.y.output_step;
-    uint x = tile->sub.x.first_output + (uint)at.x * tile->sub.x.output_step;
-    bool exists = in_range & (y < product->y.output_size) & (x < product->x.output_size);
-    to->exists[row] = exists;
-    to->output[row] = address_of_pixel(tile, OPERAND_OUTPUT, at.image, y, x);
-    to->extra[row] = exists ? address_of_pixel(tile, OPERAND_EXTRA, at.image, y, x)
-                            : tile->sub.offsets[OPERAND_EXTRA];
 }
 
 /* What a column adds to an address in an operand. Columns past the end of N repeat the last one. */
@@ -43,22 +22,32 @@ INLINE int offset_of_column(const gpu_tile *tile, int operand, int column) {
                  tile->sub.group * product->columns + min(column, last));
 }
 
+/* Both branches define the same names:
+ * by_column         what the rows share for a vec4 of columns
+ * find_by_column()  loads that
+ * extra_of()        loads a row's vec4 of the epilogue's extra input, if there is one
+ * store_sum()       finishes and stores a row's vec4, which must start before `stored_columns` */
 #if STORES_PARTIAL_SUMS
-INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
-                       const destinations *to, const accumulators *sums, peaks *seen) {
-    target += tile->split * tile->args->split_stride;
-    EACH_SUM(row, across) {
-        summed4 sum = sums->settled[row][across];
-        EACH_LANE(lane, IS_RUN(OPERAND_OUTPUT) ? 1 : VEC4) {
-            int column = to->columns[across] + lane;
-            int address = to->output[row] + offset_of_column(tile, OPERAND_OUTPUT, column);
-            bool is_result = to->exists[row] && column < tile->args->product.columns;
-            if (is_result && IS_RUN(OPERAND_OUTPUT))
-                *(global summed4 *)(target + address) = sum;
-            else if (is_result)
-                target[address] = LANE(sum, lane);
-        }
+typedef int by_column;
+
+INLINE void find_by_column(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int column,
+                           by_column *common) {}
+
+INLINE float4 extra_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int address, int column) {
+    return 0;
+}
+
+INLINE void store_sum(DECLARE_TARGET, const gpu_tile *tile, int address, int column, summed4 sum,
+                      const by_column *common, float4 extra, peaks *seen) {
+    target += tile->split * tile->args->split_stride + address;
+#if IS_RUN(OPERAND_OUTPUT)
+    *(global summed4 *)(target + offset_of_column(tile, OPERAND_OUTPUT, column)) = sum;
+#else
+    EACH_LANE(lane, VEC4) {
+        if (column + lane < tile->args->product.columns)
+            target[offset_of_column(tile, OPERAND_OUTPUT, column + lane)] = LANE(sum, lane);
     }
+#endif
 }
 
 #else
@@ -103,15 +92,30 @@ INLINE summed4 bias_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int colum
 #endif
 }
 
-/* The fourth input for four columns of a row: the epilogue's extra input, the weights' scales, or
- * else 1. */
-INLINE float4 fourth_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int address, int column) {
+typedef struct {
+    summed4 bias;
+    ending endings[VEC4]; /* unless there is an extra input, which takes their place */
+} by_column;
+
+INLINE void find_by_column(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int column,
+                           by_column *common) {
+    common->bias = bias_of(EACH_INPUT(PASS_INPUT) tile, column);
+#if HAS_FOURTH && REQUANTIZES
+    float4 scales = as_float4(load_words(input4, tile, OPERAND_EXTRA, column));
+#else
+    float4 scales = 1;
+#endif
+    EACH_INDEX(lane, VEC4) {
+        common->endings[lane] =
+            ending_of(LANE(scales, lane), LANE(common->bias, lane), &tile->args->product.numbers);
+    }
+}
+
+INLINE float4 extra_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int address, int column) {
 #if HAS_EXTRA
     return load_columns_4(input4, tile, address, column);
-#elif HAS_FOURTH
-    return as_float4(load_words(input4, tile, OPERAND_EXTRA, column));
 #else
-    return 1;
+    return 0;
 #endif
 }
 
@@ -139,12 +143,12 @@ INLINE void store_vec4(OUTPUT output, const gpu_tile *tile, int address, int col
 #endif
 }
 
-/* Applies the fused activation to one vec4 of each row. If the arguments choose it, one branch
- * serves them all. On a GPU the host offers only these two that way, with a relu as a clip. */
+/* Applies the fused activation to four values. If the arguments choose it, one branch serves them
+ * all. On a GPU the host offers only these two that way, with a relu as a clip. */
 #define CLIP(value, bounds) clipped(*(value), as_float((bounds)[0]), as_float((bounds)[1]))
 #define ACTIVATE_EACH(function)                                                                    \
-    EACH_INDEX(index, ROWS *VEC4) {                                                                \
-        values[index] = function(&values[index], numbers->then_parameters);                        \
+    EACH_INDEX(lane, VEC4) {                                                                       \
+        values[lane] = function(&values[lane], numbers->then_parameters);                          \
     }
 INLINE void activate(summed *values, const numbers_args *numbers) {
 #if defined(HAS_USUAL_THEN)
@@ -157,54 +161,83 @@ INLINE void activate(summed *values, const numbers_args *numbers) {
 #endif
 }
 
-/* Finishes and stores one vec4 of columns in all the rows. The output's padding lanes get zeros.
- * The extra inputs of all rows are loaded before the first store, since a compiler can't move a
- * load ahead of a store that may alias it. */
-INLINE void store_columns(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
+/* The output's padding lanes get zeros. */
+INLINE void store_sum(DECLARE_TARGET, const gpu_tile *tile, int address, int column, summed4 sum,
+                      const by_column *common, float4 extra, peaks *seen) {
+    const product_args *product = &tile->args->product;
+    summed values[VEC4];
+    sum += common->bias;
+    EACH_LANE(lane, VEC4) {
+        values[lane] = LANE(sum, lane);
+        note_overflow(values[lane], column + lane < product->columns, seen);
+    }
+    activate(values, &product->numbers);
+    result_bits stored[VEC4];
+    EACH_INDEX(lane, VEC4) {
+        bool is_result = column + (int)lane < product->columns;
+#if HAS_EXTRA
+        ending own = LANE(extra, lane);
+#else
+        ending own = common->endings[lane];
+#endif
+        result_bits finished =
+            finish_activated_sum(values[lane], own, &product->numbers, is_result, seen);
+        stored[lane] = is_result ? finished : 0;
+    }
+    store_vec4(target, tile, address, column, stored);
+}
+#endif
+
+/* The rest is for kernels whose rows lie anywhere in the output. gemm/gpu_strip.cl has a shorter
+ * way for a strip. */
+
+/* Where a work-item's sums belong. */
+typedef struct {
+    int exists[ROWS];              /* 0 for a row past the end of the output */
+    int output[ROWS], extra[ROWS]; /* each row's address in those operands, at channel 0 */
+    int columns[VEC4S];            /* the first column of each vec4 */
+} destinations;
+
+/* Fills in one row's destination. M is that of the largest phase of a transposed convolution, so a
+ * pixel may lie outside the output even if it is `in_range` of M. A row that does not exist gets an
+ * address in the extra input that is safe to read. */
+INLINE void locate_row(const gpu_tile *tile, pixel at, bool in_range, int row, destinations *to) {
+    const product_args *product = &tile->args->product;
+    uint y = tile->sub.y.first_output + (uint)at.y * tile->sub.y.output_step;
+    uint x = tile->sub.x.first_output + (uint)at.x * tile->sub.x.output_step;
+    bool exists = in_range & (y < product->y.output_size) & (x < product->x.output_size);
+    to->exists[row] = exists;
+    to->output[row] = address_of_pixel(tile, OPERAND_OUTPUT, at.image, y, x);
+    to->extra[row] = exists ? address_of_pixel(tile, OPERAND_EXTRA, at.image, y, x)
+                            : tile->sub.offsets[OPERAND_EXTRA];
+}
+
+/* Stores one vec4 of columns in all the rows. Their extra inputs are all loaded before the first
+ * store, since a compiler can't move a load ahead of a store that may alias it. */
+INLINE void store_columns(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
                           const destinations *to, const accumulators *sums, int across,
                           peaks *seen) {
-    const product_args *product = &tile->args->product;
     int column = to->columns[across];
     if (column >= tile->stored_columns)
         return;
-    summed4 bias = bias_of(EACH_INPUT(PASS_INPUT) tile, column);
-    summed values[ROWS * VEC4];
-    ending endings[HAS_EXTRA ? ROWS : 1][VEC4];
-    EACH_INDEX(row, HAS_EXTRA ? ROWS : 1) {
-        float4 fourth = fourth_of(EACH_INPUT(PASS_INPUT) tile, to->extra[row], column);
-        EACH_INDEX(lane, VEC4) {
-            endings[row][lane] = ending_of(LANE(fourth, lane), LANE(bias, lane), &product->numbers);
-        }
-    }
-    EACH_ROW(row) {
-        summed4 sum = sums->settled[row][across] + bias;
-        EACH_LANE(lane, VEC4) {
-            values[row * VEC4 + lane] = LANE(sum, lane);
-            note_overflow(LANE(sum, lane), to->exists[row] & (column + lane < product->columns),
-                          seen);
-        }
-    }
-    activate(values, &product->numbers);
+    by_column common;
+    find_by_column(EACH_INPUT(PASS_INPUT) tile, column, &common);
+    float4 extras[ROWS];
     EACH_INDEX(row, ROWS) {
-        result_bits stored[VEC4];
-        EACH_INDEX(lane, VEC4) {
-            bool is_result = to->exists[row] & (column + (int)lane < product->columns);
-            result_bits finished =
-                finish_activated_sum(values[row * VEC4 + lane], endings[HAS_EXTRA ? row : 0][lane],
-                                     &product->numbers, is_result, seen);
-            stored[lane] = is_result ? finished : 0;
-        }
-        if (to->exists[row])
-            store_vec4(output, tile, to->output[row], column, stored);
+        extras[row] = extra_of(EACH_INPUT(PASS_INPUT) tile, to->extra[row], column);
     }
+    /* Not all compilers unroll a loop this long, and the sums would then have to lie in memory. */
+#define STORE_ROW(number)                                                                          \
+    if (to->exists[number - 1])                                                                    \
+        store_sum(target, tile, to->output[number - 1], column, sums->settled[number - 1][across], \
+                  &common, extras[number - 1], seen);
+    JOIN(EACH_OF_, ROWS)(STORE_ROW);
 }
 
 INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
                        const destinations *to, const accumulators *sums, peaks *seen) {
-    /* Not all compilers unroll a loop this long, and the sums would then have to lie in memory. */
     store_columns(target, EACH_INPUT(PASS_INPUT) tile, to, sums, 0, seen);
 #if VEC4S == 2
     store_columns(target, EACH_INPUT(PASS_INPUT) tile, to, sums, 1, seen);
 #endif
 }
-#endif

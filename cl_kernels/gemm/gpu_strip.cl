@@ -38,16 +38,37 @@ INLINE strip find_strip(const gpu_tile *tile, uint local_item, uint spacing) {
     return own;
 }
 
+/* Stores the strip's sums, and uses them up. The loop over its outputs stays rolled, since the
+ * epilogue would otherwise be half of the program, and of the time that it takes to compile.
+ * Registers can't be indexed, so each turn stores the first row of sums and moves the others up. */
 INLINE void store_strip(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
-                        const strip *own, uint spacing, const accumulators *sums, peaks *seen) {
-    destinations to;
-    EACH_ROW(row) {
-        pixel at = own->first;
-        at.x += row * spacing;
-        locate_row(tile, at, true, row, &to);
+                        const strip *own, uint spacing, accumulators *sums, peaks *seen) {
+    const operand_args *operands = tile->args->product.operands;
+    const phase *down = &tile->sub.y, *right = &tile->sub.x;
+    /* M is that of the largest phase of a transposed convolution, and another may be smaller. */
+    if (TRANSPOSED && own->first.y >= down->outputs)
+        return;
+    int y = down->first_output + own->first.y * down->output_step;
+    int output_line = address_of_pixel(tile, OPERAND_OUTPUT, own->first.image, y, 0);
+    int extra_line = address_of_pixel(tile, OPERAND_EXTRA, own->first.image, y, 0);
+    by_column common[VEC4S];
+    EACH_INDEX(across, VEC4S) {
+        find_by_column(EACH_INPUT(PASS_INPUT) tile, (own->first_vec4 + (int)across) * VEC4,
+                       &common[across]);
     }
-    EACH_VEC4(across) {
-        to.columns[across] = (own->first_vec4 + across) * VEC4;
+    uint end = min(own->first.x + ROWS * spacing, (uint)right->outputs);
+    ROLLED(uint output = own->first.x; output < end; output += spacing) {
+        int x = right->first_output + output * right->output_step;
+        int address = output_line + along(operands[OPERAND_OUTPUT].x, x);
+        int extra_address = extra_line + along(operands[OPERAND_EXTRA].x, x);
+        EACH_INDEX(across, VEC4S) {
+            int column = (own->first_vec4 + (int)across) * VEC4;
+            if (column < tile->stored_columns)
+                store_sum(target, tile, address, column, sums->settled[0][across], &common[across],
+                          extra_of(EACH_INPUT(PASS_INPUT) tile, extra_address, column), seen);
+            UNROLLED(int row = 1; row < ROWS; row++) {
+                sums->settled[row - 1][across] = sums->settled[row][across];
+            }
+        }
     }
-    store_sums(target, EACH_INPUT(PASS_INPUT) tile, &to, sums, seen);
 }

@@ -13,14 +13,14 @@ bool weft_gemm_plan_general_matmul(const weft_problem *problem, weft_launch *lau
 bool weft_gemm_plan_tile(const weft_problem *problem, weft_launch *launch);
 bool weft_gemm_plan_depthwise(const weft_problem *problem, weft_launch *launch);
 
-/* For CPUs and GPUs, in winograd.c. */
+/* For CPUs and GPUs, in winograd/variant.c. */
 bool weft_gemm_plan_winograd(const weft_problem *problem, weft_launch *launch);
 
 /* For GPUs, in gpu.c. `slices` is the depthwise convolution. */
 bool weft_gemm_plan_shared(const weft_problem *problem, weft_launch *launch);
 bool weft_gemm_plan_registers(const weft_problem *problem, weft_launch *launch);
 bool weft_gemm_plan_slices(const weft_problem *problem, weft_launch *launch);
-/* In gpu_matrix.c. */
+/* In matrix/gpu.c. */
 bool weft_gemm_plan_matrix(const weft_problem *problem, weft_launch *launch);
 
 /* The GPU variants that take every product, as entries of a list of variants. */

@@ -1,8 +1,8 @@
 /* Plans the `matrix` variant, which multiplies halves on a GPU's matrix engines. Its kernel,
  * cl_kernels/gemm/matrix/gpu.cl, has the options and the arguments of `shared`, so this file only
  * chooses the tile and the split of K, and leaves the rest to gpu.c. */
-#include "base/integers.h"
 #include "ops/gemm/gpu.h"
+#include "base/integers.h"
 #include "ops/gemm/variants.h"
 
 /* The work-group. Its work-items write whole memory sectors of halves, whether the output's rows or

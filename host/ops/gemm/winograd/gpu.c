@@ -1,9 +1,9 @@
 /* Plans the `winograd` variant on a GPU, cl_kernels/gemm/winograd/gpu.cl: chooses the shape of its
  * work-groups, and decides whether it pays. A tile is 2x2 outputs. */
+#include "ops/gemm/gpu.h"
 #include "base/integers.h"
 #include "cl_kernels/gemm/winograd/gpu_args.h"
-#include "ops/gemm/gpu.h"
-#include "ops/gemm/winograd.h"
+#include "ops/gemm/winograd/variant.h"
 
 /* A work-group computes `tiles` tiles for one panel of output channels, and a work-item multiplies
  * for `vec4s` vec4s of that panel. */

@@ -1,6 +1,6 @@
-/* What the two planners of the `winograd` variant share: cpu_winograd.c and gpu_winograd.c. */
-#ifndef WEFT_OPS_GEMM_WINOGRAD_H
-#define WEFT_OPS_GEMM_WINOGRAD_H
+/* What the two planners of the `winograd` variant share: cpu.c and gpu.c. */
+#ifndef WEFT_OPS_GEMM_WINOGRAD_VARIANT_H
+#define WEFT_OPS_GEMM_WINOGRAD_VARIANT_H
 
 #include "ops/gemm/product.h"
 

@@ -1,5 +1,5 @@
 /* Says which problems the `winograd` variant takes, and passes them to the device's planner. */
-#include "ops/gemm/winograd.h"
+#include "ops/gemm/winograd/variant.h"
 
 #include "base/type.h"
 #include "ops/gemm/variants.h"
