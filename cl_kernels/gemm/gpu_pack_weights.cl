@@ -1,4 +1,5 @@
-/* Packs weights for gpu_shared.cl, gpu_registers.cl and gpu_depthwise.cl, keeping their type:
+/* Packs weights for gpu_shared.cl, gpu_registers.cl, gpu_depthwise.cl and matrix/gpu.cl, keeping
+ * their type:
  *
  *     packed[subproblem][k][n] = weights[k, n]
  *

@@ -75,10 +75,11 @@ INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, con
 /* Writes the fetched vec4s to local memory. */
 INLINE void store_to_local(const fetched *next, local vec4 *x, local vec4 *weights) {
     EACH_FETCH(turn, X_VECTORS) {
-        x[AT_TURN(ROW_OF, turn) * X_PITCH + AT_TURN(PLACE_OF, turn)] = next->x[turn];
+        local vec4 *row = x + AT_TURN(ROW_OF, turn) * X_PITCH;
+        local ushort *flags = IS_INSIDE(row);
+        row[AT_TURN(PLACE_OF, turn)] = next->x[turn];
         if (TRANSPOSED)
-            IS_INSIDE(x + AT_TURN(ROW_OF, turn) * X_PITCH)
-        [AT_TURN(PLACE_OF, turn)] = next->is_inside[turn];
+            flags[AT_TURN(PLACE_OF, turn)] = next->is_inside[turn];
     }
     EACH_FETCH(turn, WEIGHT_VEC4S) {
         weights[FETCHED(turn)] = next->weights[turn];

@@ -60,6 +60,25 @@ TEST(an_outlier_on_a_small_weight_is_summed_directly) {
     assert_passes_and_free(&test_case);
 }
 
+/* The first and the last channel have one strong filter and opposite outliers, so the sums are
+ * large in between and end up small. */
+TEST(outliers_that_cancel_between_channels_are_summed_directly) {
+    const int last = 511;
+    weft_case test_case;
+    fill_case(DEEP, &test_case);
+    float *x = values_of(&test_case, 0), *weights = values_of(&test_case, 1);
+    for (int at = 0; at < FILTERS * TAPS; at++) {
+        int first = at / TAPS * 512 * TAPS + at % TAPS;
+        weights[first] *= at % TAPS == TAPS / 2 ? 1e-3F : 1e2F;
+        weights[first + last * TAPS] = weights[first];
+    }
+    for (int at = 0; at < PLANE; at++) {
+        x[at] = at % 3 == 1 && at / SIDE % 3 == 1 ? 1e5F : 0;
+        x[last * PLANE + at] = -x[at];
+    }
+    assert_passes_and_free(&test_case);
+}
+
 /* Every second pixel is zero, and so are the filters' corners. Some windows have nothing else. */
 TEST(inputs_that_meet_only_zeros_give_exactly_zero) {
     weft_case test_case;
@@ -152,6 +171,7 @@ int main(void) {
         cmocka_unit_test(tiles_steps_and_panels_may_end_unevenly),
         cmocka_unit_test(a_work_item_with_half_the_sums_takes_images_of_halves),
         cmocka_unit_test(an_outlier_on_a_small_weight_is_summed_directly),
+        cmocka_unit_test(outliers_that_cancel_between_channels_are_summed_directly),
         cmocka_unit_test(inputs_that_meet_only_zeros_give_exactly_zero),
         cmocka_unit_test(a_loud_channel_that_no_filter_reads_turns_no_output_to_zero),
         cmocka_unit_test(an_outlier_changes_no_bit_outside_its_windows),

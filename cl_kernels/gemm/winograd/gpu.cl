@@ -91,8 +91,9 @@ INLINE void multiply_four(local const float4 *inputs, global const float4 *weigh
 }
 
 /* Jobs 1 and 2. For the range test, each work-item adds the channels that it reads to its own
- * element of `sizes`. Were that a register, a compiler would put the additions off until after the
- * multiplications, and keep the patch in registers until then. */
+ * element of `sizes`, and their squares to the one GROUP_SIZE further on. Were those registers, a
+ * compiler would put the additions off until after the multiplications, and keep the patch in
+ * registers until then. */
 INLINE void sum_channels(INPUT(OPERAND_X) x, global const float4 *packed, const gpu_tile *tile,
                          assignment read, pixel corner, local float4 *shared, local float4 *sizes,
                          point_sums *sums) {
@@ -103,11 +104,13 @@ INLINE void sum_channels(INPUT(OPERAND_X) x, global const float4 *packed, const 
     int first_vec4 = loaded_vec4(tile, tile->across * PANEL_VEC4S, PANEL_VEC4S);
     uint address = plane_address(&tile->args->terms, first_vec4 + ITEM_ACROSS, ITEM_POINT);
     int first = 0;
-    sizes[ITEM] = 0;
+    sizes[ITEM] = sizes[GROUP_SIZE + ITEM] = 0;
     do {
         float4 rows[POINTS];
         load_patch(x, product, &from, first + read.channel, rows);
-        sizes[ITEM] += sizes_of_windows(rows);
+        float4 size = sizes_of_windows(rows);
+        sizes[ITEM] += size;
+        sizes[GROUP_SIZE + ITEM] += size * size;
         transform_inputs(rows);
         store_inputs(rows, read, shared);
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -151,7 +154,8 @@ INLINE void collect_outputs(const point_sums *sums, assignment written, int is_w
     }
 }
 
-/* Adds up the sizes of one tile's windows. The order is the same in any layout. */
+/* Adds up the sizes of one tile's windows, or their squares. The order is the same in any layout.
+ */
 INLINE float4 collect_sizes(local const float4 *sizes, uint tile, int reads_along_channels) {
     uint first = reads_along_channels ? tile * STEP : tile,
          pitch = reads_along_channels ? 1 : TILES;
@@ -170,18 +174,20 @@ INLINE int is_in_output(const product_args *product, pixel at) {
  * they are, so that an outlier changes no bit outside its windows. */
 INLINE void repair_outputs(EACH_INPUT(DECLARE_INPUT) global const float4 *packed,
                            const gpu_tile *tile, pixel corner, uint vec4_number, float4 sizes,
-                           const float4 *squares, float4 *outputs) {
+                           float4 size_squares, const float4 *squares, float4 *outputs) {
     const product_args *product = &tile->args->product;
     global const float4 *measures = packed + measures_address(&tile->args->terms, vec4_number);
-    float4 root_mean_squares = measures[ROOT_MEAN_SQUARES];
-    int4 kinds = convert_int4(measures[KINDS]);
+    filter_measures filters;
+    filters.root_mean_squares = measures[ROOT_MEAN_SQUARES];
+    filters.largest_taps = measures[LARGEST_TAPS];
+    filters.kinds = convert_int4(measures[KINDS]);
     float4 bias = bias_of(EACH_INPUT(PASS_INPUT) tile, vec4_number * VEC4);
     const int4 lane_bits = (int4)(1, 2, 4, 8);
     /* Bit 4 * output + lane is set for each failure. Outputs past the image's edge don't count. */
     int failures = 0;
     EACH_INDEX(output, ROWS) {
         int4 passes = test_outputs(&outputs[output], squares[output], LANE(sizes, output),
-                                   product->channels, root_mean_squares, kinds, bias);
+                                   LANE(size_squares, output), product->channels, &filters, bias);
         int is_stored = is_in_output(product, output_of(product, corner, output));
         failures |= is_stored ? bits_where(~passes, lane_bits) << (int)output * VEC4 : 0;
     }
@@ -220,7 +226,7 @@ INLINE void store_outputs(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_ti
 }
 
 KERNEL gemm_winograd_gpu(DECLARE_BUFFERS gpu_winograd_args args DECLARE_STATUS) {
-    local float4 shared[LOCAL_VEC4S], sizes[GROUP_SIZE];
+    local float4 shared[LOCAL_VEC4S], sizes[2 * GROUP_SIZE];
     /* Working these out again for job 3 would keep a dozen arguments in registers until then. */
     local int4 corners[TILES];
     gpu_tile tile;
@@ -255,8 +261,9 @@ KERNEL gemm_winograd_gpu(DECLARE_BUFFERS gpu_winograd_args args DECLARE_STATUS) 
     corner.x = corners[written.tile].z;
     if (column < args.gemm.product.columns)
         repair_outputs(EACH_INPUT(PASS_INPUT) packed, &tile, corner, vec4_number,
-                       collect_sizes(sizes, written.tile, args.reads_along_channels), squares,
-                       outputs);
+                       collect_sizes(sizes, written.tile, args.reads_along_channels),
+                       collect_sizes(sizes + GROUP_SIZE, written.tile, args.reads_along_channels),
+                       squares, outputs);
     peaks seen = NO_PEAKS;
     store_outputs(TARGET, EACH_INPUT(PASS_INPUT)(&tile), corner, column, outputs, &seen);
     REPORT_PEAKS(seen);

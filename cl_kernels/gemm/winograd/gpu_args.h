@@ -21,7 +21,7 @@ enum { ITEM_TILES = 8 };
  * channels, which is a multiple of LONGEST_STEP. Then come FILTER_MEASURES vec4s for each vec4 of
  * filters, for the range test (gemm/winograd/gpu_range.cl). */
 enum { PLANES = SQUARE + WINDOW, LONGEST_STEP = 16 };
-enum { ROOT_MEAN_SQUARES, KINDS, FILTER_MEASURES };
+enum { ROOT_MEAN_SQUARES, LARGEST_TAPS, KINDS, FILTER_MEASURES };
 
 typedef struct {
     gpu_product_args gemm; /* its `x_outputs`, `y_outputs` and `rows` count tiles */

@@ -38,14 +38,14 @@ INLINE void store_planes(const float4 *taps, global float4 *packed, uint pitch) 
 
 KERNEL gemm_winograd_gpu_pack_weights(global float4 *packed, INPUT(OPERAND_WEIGHTS) weights,
                                       gpu_product_args args) {
-    local float4 shared_squares[GROUP_SIZE];
+    local float4 shared_squares[GROUP_SIZE], shared_largest[GROUP_SIZE];
     local int4 shared_kinds[GROUP_SIZE];
     const product_args *product = &args.product;
     int item = get_local_id(0), vec4_number = get_global_id(0) / GROUP_SIZE;
     subproblem sub = subproblem_numbered(product, 0);
     int4 columns = offsets_of_columns(product, &sub, vec4_number * VEC4);
     int4 is_filter = vec4_number * VEC4 + (int4)(0, 1, 2, 3) < product->columns;
-    float4 squares = 0;
+    float4 squares = 0, largest = 0;
     int4 kinds = 0;
     ROLLED(int channel = item; channel < args.terms.packed_terms; channel += GROUP_SIZE) {
         int4 is_weight = channel < product->channels ? is_filter : 0;
@@ -54,7 +54,7 @@ KERNEL gemm_winograd_gpu_pack_weights(global float4 *packed, INPUT(OPERAND_WEIGH
             float4 loaded = load_tap(weights, product, &sub, channel, tap, columns);
             taps[tap] = is_weight ? loaded : 0;
         }
-        measure_taps(taps, &squares, &kinds);
+        measure_taps(taps, &squares, &largest, &kinds);
         store_planes(taps,
                      packed + plane_address(&args.terms, vec4_number, 0) + channel * PANEL_VEC4S,
                      args.terms.packed_terms * PANEL_VEC4S);
@@ -62,15 +62,17 @@ KERNEL gemm_winograd_gpu_pack_weights(global float4 *packed, INPUT(OPERAND_WEIGH
     ROLLED(int others = GROUP_SIZE / 2; others > 0; others /= 2) {
         if (item >= others && item < 2 * others) {
             shared_squares[item] = squares;
+            shared_largest[item] = largest;
             shared_kinds[item] = kinds;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         if (item < others) {
             squares += shared_squares[item + others];
+            largest = fmax(largest, shared_largest[item + others]);
             kinds |= shared_kinds[item + others];
         }
     }
     if (item == 0)
-        store_measures(squares, kinds, product->channels,
+        store_measures(squares, largest, kinds, product->channels,
                        packed + measures_address(&args.terms, vec4_number));
 }

@@ -8,23 +8,37 @@
  *     noise = 1.25 * sqrt(C + 16) * the Euclidean norm of the nine sums
  *
  * That is about five standard deviations if the sums were that large from the first channel on. The
- * 16 stands for the roundings of the transforms. The noise must be within what the error bound
- * (docs/accuracy.md) is sure to allow, given that the terms' magnitudes add up to at least that of
- * the output, which is still without its bias:
+ * 16 stands for the roundings of the transforms.
  *
- *     allowed = 64 * spread + min(4 * C, 768) * (|output| + |bias|),
+ * One channel may also make a sum large and a later one cancel it, so that the sums end up small
+ * although the additions between them rounded at the large size. The test therefore takes this in
+ * place of the sums' norm, if it is larger:
+ *
+ *     the filter's largest |tap| * the Euclidean norm, over the channels, of their sums of |input|
+ *
+ * The noise must be within what the error bound (docs/accuracy.md) is sure to allow. That grows
+ * with the magnitudes of the terms and the bias, and the terms' add up to at least that of their
+ * sum:
+ *
+ *     allowed = 64 * spread + min(4 * C, 768) * (|the terms' sum| + |bias|),
  *     where spread = the window's sum of |input| * the filter's root mean square
  *
  * Both count in units of FLT_EPSILON. */
 #include "cl_kernels/gemm/winograd/gpu_transforms.cl"
 
-/* The squares of sums under 2^-63 are lost. So much must be allowed that their noise is nothing
- * beside it. */
+/* The squares of numbers under 2^-63 are lost. What is allowed, and the inputs' sizes, must be so
+ * large that this is nothing beside them. */
 #define LEAST_ALLOWED 0x1p-44f
 
 /* What the packing kernel notes of a filter: some weight is not zero; some weight is no whole
  * number; some channel has both a zero and another weight. */
 enum { HAS_WEIGHT = 1, HAS_FRACTION = 2, HAS_GAP = 4 };
+
+/* What test_outputs() needs to know of four filters. */
+typedef struct {
+    float4 root_mean_squares, largest_taps;
+    int4 kinds;
+} filter_measures;
 
 /* The sum of |input| in each of the four windows of one channel's patch. */
 INLINE float4 sizes_of_windows(const float4 *rows) {
@@ -55,11 +69,13 @@ INLINE void add_row_of_squares(int i, float4 m0, float4 m1, float4 m2, float4 m3
  * transforms' rounding errors. So for a filter with such gaps, an output that is lost in the noise
  * becomes 0, and that change counts as error too. A slightly larger one may still be only the
  * rounding errors of the transformed weights, and fails. */
-INLINE int4 test_outputs(float4 *outputs, float4 squares, float size, int channels,
-                         float4 root_mean_squares, int4 kinds, float4 bias) {
+INLINE int4 test_outputs(float4 *outputs, float4 squares, float size, float size_squares,
+                         int channels, const filter_measures *filters, float4 bias) {
     const float deviations = 1.25f, in_transforms = 16, in_weights = 2;
-    float4 noise_squared = deviations * deviations * (channels + in_transforms) * squares;
-    float4 spread = size * root_mean_squares, magnitude = fabs(*outputs);
+    float walk = deviations * deviations * (channels + in_transforms);
+    float4 noise_squared = walk * squares, cancelled = sqrt(size_squares) * filters->largest_taps;
+    int4 kinds = filters->kinds;
+    float4 spread = size * filters->root_mean_squares, magnitude = fabs(*outputs);
     float4 allowed = 64 * spread + min(4 * channels, 768) * (magnitude + fabs(bias));
     float4 change = magnitude * (1 / FLT_EPSILON);
     int4 has_gap = (kinds & HAS_GAP) != 0;
@@ -69,17 +85,19 @@ INLINE int4 test_outputs(float4 *outputs, float4 squares, float size, int channe
     allowed -= is_lost ? change : 0;
     float4 allowed_squared = allowed * fabs(allowed);
     int4 is_zero = size == 0 ? -1 : (kinds & HAS_WEIGHT) == 0;
-    return (is_zero | (allowed >= LEAST_ALLOWED)) & (noise_squared <= allowed_squared) &
+    return (is_zero | (fmin(allowed, (float4)size) >= LEAST_ALLOWED)) &
+           (noise_squared <= allowed_squared) & (walk * cancelled * cancelled <= allowed_squared) &
            (allowed_squared < INFINITY) & ~is_doubtful;
 }
 
-/* Adds one channel's nine taps to four filters' sums of squares, and to their bits of that kind. */
-INLINE void measure_taps(const float4 *taps, float4 *squares, int4 *kinds) {
+/* Adds one channel's nine taps to four filters' sums of squares, largest taps and kinds. */
+INLINE void measure_taps(const float4 *taps, float4 *squares, float4 *largest, int4 *kinds) {
     float4 magnitudes = 0, fractions = 0, smallest = INFINITY;
     EACH_INDEX(tap, WINDOW) {
         *squares += taps[tap] * taps[tap];
         magnitudes += fabs(taps[tap]);
         fractions += fabs(taps[tap] - rint(taps[tap]));
+        *largest = fmax(*largest, fabs(taps[tap]));
         smallest = fmin(smallest, fabs(taps[tap]));
     }
     int4 has_weight = magnitudes != 0, has_fraction = fractions != 0, has_zero = smallest == 0;
@@ -87,10 +105,12 @@ INLINE void measure_taps(const float4 *taps, float4 *squares, int4 *kinds) {
               (has_weight & has_zero & HAS_GAP);
 }
 
-/* Stores what test_outputs() needs to know of four filters. A filter of whole numbers may be
+/* Stores the members of four filters' filter_measures. A filter of whole numbers may be
  * counting, and must then be exact. It gets a root mean square of NaN, so all its outputs fail. */
-INLINE void store_measures(float4 squares, int4 kinds, int channels, global float4 *measures) {
+INLINE void store_measures(float4 squares, float4 largest, int4 kinds, int channels,
+                           global float4 *measures) {
     int4 is_whole = (kinds & (HAS_WEIGHT | HAS_FRACTION)) == HAS_WEIGHT;
     measures[ROOT_MEAN_SQUARES] = is_whole ? NAN : sqrt(squares / (float)(WINDOW * channels));
+    measures[LARGEST_TAPS] = largest;
     measures[KINDS] = convert_float4(kinds);
 }

@@ -98,5 +98,6 @@ void weft_requantizing_args(const weft_call *call, numbers_args *numbers, weft_t
                   &args);
         set_clamp(call, &args);
     }
+    _Static_assert(sizeof args <= sizeof numbers->epilogue, "they take the epilogue's place");
     memcpy(numbers->epilogue, &args, sizeof args);
 }

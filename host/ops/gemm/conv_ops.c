@@ -97,10 +97,15 @@ static double count_terms(const weft_call *call) {
            (double)weft_shape_product(&call->inputs[1].shape, 1, RANK);
 }
 
+static bool plan_winograd(const weft_problem *problem, weft_launch *launch) {
+    return problem->profile->is_processor ? weft_winograd_plan_cpu(problem, launch)
+                                          : weft_winograd_plan_gpu(problem, launch);
+}
+
 static const weft_variant conv_variants[] = {{"general", weft_gemm_plan_general_conv},
                                              {"tile", weft_gemm_plan_tile},
                                              {"depthwise", weft_gemm_plan_depthwise},
-                                             {"winograd", weft_gemm_plan_winograd},
+                                             {"winograd", plan_winograd},
                                              {"slices", weft_gemm_plan_slices},
                                              {"matrix", weft_gemm_plan_matrix},
                                              WEFT_GPU_PRODUCT_VARIANTS,

@@ -32,7 +32,7 @@ static bool as_product(const weft_problem *problem, weft_gpu_product_kernel kern
 }
 
 /* Whether x's lines run along the rows of its image, and all its other axes down the columns, so
- * that cl_kernels/gemm/gpu_strip.cl can find a texel's two coordinates apart. A permuted view may
+ * that cl_kernels/gemm/gpu_lines.cl can find a texel's two coordinates apart. A permuted view may
  * lie otherwise. An axis of one element has the stride 1. */
 static bool is_upright(const product_args *args) {
     const int row = TEXELS_PER_ROW * TEXEL_LANES;

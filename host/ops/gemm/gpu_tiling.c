@@ -32,6 +32,11 @@ bool weft_gpu_tiling_has_long_sums(const weft_gpu_product *gemm, const weft_gpu_
            tiling->split_vec4s * VEC4 > LONGEST_RUN_OF_TERMS;
 }
 
+int64_t weft_gpu_cores(const weft_problem *problem) {
+    return weft_divide_up(problem->device->compute_units,
+                          weft_max(problem->profile->units_per_group, 1));
+}
+
 /* The outputs in a line of the largest phase. */
 static int64_t width_of(const weft_gpu_product *gemm) {
     return weft_divide_up(gemm->line.output_size, gemm->line.phases);
@@ -52,7 +57,7 @@ weft_gpu_strips weft_gpu_strips_of(const weft_gpu_product *gemm, const weft_gpu_
         (int)weft_divide_up(line->taps, weft_divide_up(line->taps, MOST_UNROLLED_TAPS));
     /* Outputs share inputs if the distance between their windows is a multiple of the dilation. */
     int64_t common = weft_common_divisor(line->stride, line->dilation),
-            spacing = line->dilation / common;
+            spacing = weft_max(line->dilation / common, 1);
     weft_gpu_strips sharing = {weft_divide_up(width_of(gemm), rows * spacing) * spacing,
                                (int)spacing, apart.taps,
                                (int)weft_min(line->stride / common, apart.taps)};
@@ -151,7 +156,7 @@ static double steps_of(const weft_gpu_product *gemm, const weft_gpu_tiling *tili
 static double cycles(const weft_problem *problem, const weft_gpu_product *gemm,
                      const weft_gpu_tiling *tiling) {
     double units = problem->device->compute_units;
-    double cores = ceil(units / fmax(problem->profile->units_per_group, 1));
+    double cores = (double)weft_gpu_cores(problem);
     double items = problem->profile->items_per_unit * units / cores, lanes = items / 16;
     int vec4_sums = tiling->rows * tiling->vec4s, group_size = group_size_of(tiling);
     double groups = (double)gemm->subproblems * (double)tiling->splits *
@@ -266,7 +271,9 @@ static bool apply_knobs(const weft_problem *problem, const weft_gpu_product *gem
     tiling->across = WEFT_KNOB(problem, "across", tiling->across, 1, 2, 4, 8, 16, 32, 64);
     if (gemm->kernel == WEFT_REGISTERS)
         tiling->layers = WEFT_KNOB(problem, "layers", tiling->layers, 1, 2, 4, 8, 16, 32, 64);
-    int splits = WEFT_KNOB(problem, "parts", (int)tiling->splits, 1, 2, 4, 8, 16, 32, 64);
+    int splits = gemm->kernel == WEFT_SLICES
+                     ? 1
+                     : WEFT_KNOB(problem, "parts", (int)tiling->splits, 1, 2, 4, 8, 16, 32, 64);
     split_k(gemm, splits, tiling);
     return splits <= weft_gpu_most_splits(problem, gemm) &&
            (size_t)group_size_of(tiling) <= problem->largest_group && fits(problem, gemm, tiling);

@@ -38,7 +38,7 @@ typedef struct {
     int taps, shift;
 } weft_gpu_strips;
 
-/* The strips of that many outputs. A row of `shared` counts as a strip of one. */
+/* A row of `shared` counts as a strip of one. */
 weft_gpu_strips weft_gpu_strips_of(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling);
 /* M, counted in those strips. */
 int64_t weft_gpu_strip_count(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling);
@@ -48,6 +48,9 @@ int64_t weft_gpu_tiles_across(const weft_gpu_product *gemm, const weft_gpu_tilin
 
 /* Into how many splits K may be divided. */
 int64_t weft_gpu_most_splits(const weft_problem *problem, const weft_gpu_product *gemm);
+/* The device's cores. A core is the compute units that run a work-group between them. */
+int64_t weft_gpu_cores(const weft_problem *problem);
+
 /* Returns false if no tiling fits the device, or if the tuner's does not. */
 bool weft_gpu_tiling_choose(const weft_problem *problem, const weft_gpu_product *gemm,
                             weft_gpu_tiling *best);

@@ -13,8 +13,9 @@ bool weft_gemm_plan_general_matmul(const weft_problem *problem, weft_launch *lau
 bool weft_gemm_plan_tile(const weft_problem *problem, weft_launch *launch);
 bool weft_gemm_plan_depthwise(const weft_problem *problem, weft_launch *launch);
 
-/* For CPUs and GPUs, in winograd/variant.c. */
-bool weft_gemm_plan_winograd(const weft_problem *problem, weft_launch *launch);
+/* For CPUs and GPUs, in winograd/. */
+bool weft_winograd_plan_cpu(const weft_problem *problem, weft_launch *launch);
+bool weft_winograd_plan_gpu(const weft_problem *problem, weft_launch *launch);
 
 /* For GPUs, in gpu.c. `slices` is the depthwise convolution. */
 bool weft_gemm_plan_shared(const weft_problem *problem, weft_launch *launch);

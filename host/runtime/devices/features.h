@@ -1,5 +1,5 @@
 /* A feature is something beyond OpenCL 1.2 that a kernel may use where the device has it: an
- * extension, a compiler's builtin or inline assembly. Every kernel also works without it. None is
+ * extension, a compiler's builtin or inline assembly. Every op also works without it. None is
  * used before it has passed its proof (runtime/programs/proof.h). */
 #ifndef WEFT_RUNTIME_DEVICES_FEATURES_H
 #define WEFT_RUNTIME_DEVICES_FEATURES_H

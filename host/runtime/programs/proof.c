@@ -20,9 +20,12 @@ typedef struct {
     /* The queue is the proof's own, since the context's may be waiting for the caller. */
     cl_command_queue queue;
     cl_mem marks; /* a byte for each work-item, which sets it to 1 if its answers are right */
+    /* The launch itself failed. A full or a reset device does that too, so the verdict is not kept.
+     */
+    bool did_not_run;
 } proof_launch;
 
-static weft_status run(weft_context *context, const proof_launch *proof) {
+static weft_status run(weft_context *context, proof_launch *proof) {
     const cl_uint seed = 0x2545f491;
     cl_uchar marks[MOST_ITEMS] = {0};
     cl_kernel kernel;
@@ -35,6 +38,7 @@ static weft_status run(weft_context *context, const proof_launch *proof) {
     code = code ? code
                 : clEnqueueReadBuffer(proof->queue, proof->marks, CL_TRUE, 0, proof->items, marks,
                                       0, NULL, NULL);
+    proof->did_not_run = code != CL_SUCCESS;
     WEFT_TRY(weft_opencl_status(code, "run the test"));
     for (size_t item = 0; item < proof->items; item++)
         if (marks[item] != 1)
@@ -89,7 +93,9 @@ static weft_status find_verdict(weft_context *context, weft_feature feature, wef
     if (recall_verdict(context, key, verdict))
         return WEFT_OK;
     WEFT_TRY(reach_verdict(context, &proof, verdict));
-    weft_disk_cache_save(context->cache_directory, key, verdict->text, strlen(verdict->text) + 1);
+    if (!proof.did_not_run)
+        weft_disk_cache_save(context->cache_directory, key, verdict->text,
+                             strlen(verdict->text) + 1);
     return WEFT_OK;
 }
 

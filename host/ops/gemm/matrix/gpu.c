@@ -35,12 +35,6 @@ static bool suits_device(const weft_problem *problem) {
            problem->device->local_bytes >= LOCAL_BYTES && !problem->profile->packs_into_images;
 }
 
-/* A core is the compute units that run a work-group. */
-static int64_t cores_of(const weft_problem *problem) {
-    return weft_divide_up(problem->device->compute_units,
-                          weft_max(problem->profile->units_per_group, 1));
-}
-
 static int64_t groups_of(const weft_gpu_product *gemm, const weft_gpu_tiling *tile) {
     return weft_multiply(weft_multiply(gemm->subproblems, weft_gpu_tiles_down(gemm, tile)),
                          weft_gpu_tiles_across(gemm, tile));
@@ -51,7 +45,7 @@ static int64_t groups_of(const weft_gpu_product *gemm, const weft_gpu_tiling *ti
  * cores. */
 static int64_t cost_of(const weft_problem *problem, const weft_gpu_product *gemm,
                        const weft_gpu_tiling *tile) {
-    return weft_multiply(weft_divide_up(groups_of(gemm, tile), cores_of(problem)),
+    return weft_multiply(weft_divide_up(groups_of(gemm, tile), weft_gpu_cores(problem)),
                          tile->rows * tile->down + tile->vec4s * tile->across * VEC4);
 }
 
@@ -76,7 +70,7 @@ static weft_gpu_tiling cheapest_tile(const weft_problem *problem, const weft_gpu
 static int64_t usual_splits(const weft_problem *problem, const weft_gpu_product *gemm,
                             const weft_gpu_tiling *tile, int64_t steps) {
     const int64_t groups_per_core = 4, fewest_steps = 8;
-    int64_t to_fill = groups_per_core * cores_of(problem) / groups_of(gemm, tile);
+    int64_t to_fill = groups_per_core * weft_gpu_cores(problem) / groups_of(gemm, tile);
     int64_t wanted = weft_min(to_fill, steps / fewest_steps);
     return weft_clamp(weft_max(wanted, weft_divide_up(steps, MOST_STEPS)), 1,
                       weft_gpu_most_splits(problem, gemm));

@@ -1,6 +1,7 @@
 /* Plans the `winograd` variant on a CPU, cl_kernels/gemm/winograd/cpu.cl: decides whether it pays,
  * and deals out its tiles of 4x4 outputs to work-items. */
 #include "ops/gemm/cpu_patch.h"
+#include "ops/gemm/variants.h"
 #include "ops/gemm/winograd/variant.h"
 
 /* A filter's side, a tile's side, and the 6 * 6 points that each is transformed into, as in

@@ -3,6 +3,7 @@
 #include "ops/gemm/gpu.h"
 #include "base/integers.h"
 #include "cl_kernels/gemm/winograd/gpu_args.h"
+#include "ops/gemm/variants.h"
 #include "ops/gemm/winograd/variant.h"
 
 /* A work-group computes `tiles` tiles for one panel of output channels, and a work-item multiplies
@@ -22,10 +23,11 @@ static int step_of(group_shape shape) {
     return group_size_of(shape) / shape.tiles;
 }
 
-/* Local memory holds a step's transformed inputs, and a vec4 for each work-item and each tile. */
+/* Local memory holds a step's transformed inputs, two vec4s for each work-item, and one for each
+ * tile. */
 static bool fits(const weft_problem *problem, group_shape shape) {
     int local_vec4s =
-        SQUARE * step_of(shape) * (shape.tiles / VEC4 + 1) + group_size_of(shape) + shape.tiles;
+        SQUARE * step_of(shape) * (shape.tiles / VEC4 + 1) + 2 * group_size_of(shape) + shape.tiles;
     return (size_t)group_size_of(shape) <= problem->largest_group &&
            (size_t)local_vec4s * sizeof(cl_float4) <= problem->device->local_bytes;
 }
@@ -92,15 +94,18 @@ static bool costs_less(const weft_problem *problem, const product_args *args, gr
 /* The kernel does not split K, so it needs two work-groups for each core (the compute units that
  * run one between them), shared out evenly enough that no quarter of the device waits. */
 static bool fills_device(const weft_problem *problem, int64_t groups) {
-    int64_t cores = weft_divide_up(problem->device->compute_units,
-                                   weft_max(problem->profile->units_per_group, 1));
+    int64_t cores = weft_gpu_cores(problem);
     return groups >= 2 * cores && 4 * groups >= 3 * weft_round_up(groups, cores);
 }
 
 /* Layouts are left out, so that they can't change the method and with it the rounding. A direct
- * kernel that multiplies halves does two at a time, and this one takes only floats. */
+ * kernel that multiplies halves does two at a time, and this one takes only floats. The range
+ * test's margin shrinks as the channels grow, and with many of them ordinary outputs begin to fail
+ * it, each of which holds up a work-group. */
 static bool pays(const weft_problem *problem, const product_args *args, group_shape shape) {
-    return !(problem->multiplies_halves && weft_call_has_half_terms(problem->call)) &&
+    const int most_channels = 384;
+    return args->channels <= most_channels &&
+           !(problem->multiplies_halves && weft_call_has_half_terms(problem->call)) &&
            fills_device(problem, groups_of(args, shape)) && costs_less(problem, args, shape);
 }
 

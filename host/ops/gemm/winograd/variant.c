@@ -1,8 +1,7 @@
-/* Says which problems the `winograd` variant takes, and passes them to the device's planner. */
+/* Says which problems the `winograd` variant takes, on any device. */
 #include "ops/gemm/winograd/variant.h"
 
 #include "base/type.h"
-#include "ops/gemm/variants.h"
 
 static bool has_three_taps(const conv_axis_args *axis) {
     return axis->taps == 3 && axis->stride == 1;
@@ -20,9 +19,4 @@ bool weft_winograd_suits(const weft_product *product) {
     const weft_call *call = product->problem.call;
     return args->groups == 1 && !call->sums_integers && !must_be_exact(call) &&
            has_three_taps(&args->y) && has_three_taps(&args->x);
-}
-
-bool weft_gemm_plan_winograd(const weft_problem *problem, weft_launch *launch) {
-    return problem->profile->is_processor ? weft_winograd_plan_cpu(problem, launch)
-                                          : weft_winograd_plan_gpu(problem, launch);
 }

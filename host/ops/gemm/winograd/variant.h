@@ -8,7 +8,4 @@
  * result can bear Winograd's roundings. */
 bool weft_winograd_suits(const weft_product *product);
 
-bool weft_winograd_plan_cpu(const weft_problem *problem, weft_launch *launch);
-bool weft_winograd_plan_gpu(const weft_problem *problem, weft_launch *launch);
-
 #endif
