@@ -205,15 +205,16 @@ static void split_k(const weft_gpu_product *gemm, int64_t splits, weft_gpu_tilin
 }
 
 /* The estimates are rough, and each shape of a work-item's outputs is a program that the user waits
- * for. So a tiling that needs another program than the best so far must save a tenth of the time.
- */
+ * for. So a tiling that needs another program than the best so far must save a tenth of the time,
+ * unless it spares the final kernel. */
 static bool is_better(const weft_problem *problem, const weft_gpu_product *gemm,
                       const weft_gpu_tiling *tiling, const weft_gpu_tiling *best) {
     bool shares_program = tiling->rows == best->rows && tiling->vec4s == best->vec4s &&
                           (tiling->layers > 1) == (best->layers > 1) &&
                           (tiling->splits == 1 || best->splits > 1);
+    bool spares_launch = tiling->splits == 1 && best->splits > 1;
     return LAUNCH + cycles(problem, gemm, tiling) <
-           (LAUNCH + cycles(problem, gemm, best)) * (shares_program ? 1 : 0.9);
+           (LAUNCH + cycles(problem, gemm, best)) * (shares_program || spares_launch ? 1 : 0.9);
 }
 
 /* Tries a tile with a range of splits of K, and updates `best` whenever one is faster. */
