@@ -59,7 +59,7 @@ class Build:
         if step.returncode:
             raise Broken(f"status {step.returncode} from {command.spell(words)}\n{output[-4000:]}")
         self.seconds += usage.ru_utime + usage.ru_stime
-        # Intel's compiler also warns that it has cut a listing short, which is no fault of a kernel.
+        # Intel's compiler also warns when it cuts a listing short, which is no kernel's fault.
         warning = r"^(?!ShaderDumpEnable).*\bwarnings?\b.*"
         self.warnings += re.findall(warning, output, re.IGNORECASE | re.MULTILINE)
         return output

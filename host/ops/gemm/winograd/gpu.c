@@ -24,12 +24,12 @@ static int step_of(group_shape shape) {
 }
 
 /* Local memory holds a step's transformed inputs, two vec4s for each work-item, and one for each
- * tile. */
+ * tile. It must hold a second work-group too. */
 static bool fits(const weft_problem *problem, group_shape shape) {
     int local_vec4s =
         SQUARE * step_of(shape) * (shape.tiles / VEC4 + 1) + 2 * group_size_of(shape) + shape.tiles;
     return (size_t)group_size_of(shape) <= problem->largest_group &&
-           (size_t)local_vec4s * sizeof(cl_float4) <= problem->device->local_bytes;
+           (size_t)local_vec4s * sizeof(cl_float4) <= problem->device->local_bytes / 2;
 }
 
 /* Each work-group reads all the weights of its panel, so it takes as many tiles as it can while
