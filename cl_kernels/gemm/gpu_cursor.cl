@@ -4,10 +4,12 @@
 #include "cl_kernels/gemm/gpu_lines.cl"
 
 /* Vec4s in buffers are reached by pointers. A phone's GPU takes several instructions to make a
- * 64-bit address from an index, and one or two to step it. */
-#define POINTS_AT_X (IS_RUN(OPERAND_X) && !IS_IMAGE(OPERAND_X))
+ * 64-bit address from an index, and one or two to step it. One row of floats keeps to indices,
+ * since its loop is unrolled, and so many pointers would not fit the registers. */
+#define USES_POINTERS (ROWS > 1 || REQUANTIZES)
+#define POINTS_AT_X (USES_POINTERS && IS_RUN(OPERAND_X) && !IS_IMAGE(OPERAND_X))
 #if IS_PACKED
-#define POINTS_AT_WEIGHTS (!IS_IMAGE(packed))
+#define POINTS_AT_WEIGHTS (USES_POINTERS && !IS_IMAGE(packed))
 #else
 #define POINTS_AT_WEIGHTS 0
 #endif
@@ -84,7 +86,7 @@ INLINE void step_cursor(const gpu_tile *tile, k_cursor *cursor) {
 #if POINTS_AT_WEIGHTS
     cursor->factors += bytes_in(OPERAND_WEIGHTS, VEC4 * PACKED_PITCH(tile));
 #elif IS_PACKED
-    cursor->weights += VEC4;
+    cursor->weights += VEC4 * PACKED_PITCH(tile);
 #endif
 }
 
@@ -108,7 +110,8 @@ INLINE vec4 load_factors(DECLARE_WEIGHTS, const gpu_tile *tile, const k_cursor *
     size_t before = lane * bytes_in(OPERAND_WEIGHTS, PACKED_PITCH(tile));
     return load_vec4_from_buffer(OPERAND_WEIGHTS, cursor->factors + before, across * VEC4);
 #elif IS_PACKED
-    return load_packed(weights, tile, cursor->weights + lane, cursor->columns[0].x, across);
+    return load_packed(weights, tile, cursor->weights + lane * PACKED_PITCH(tile),
+                       cursor->columns[0].x, across);
 #else
     const product_args *product = &tile->args->product;
     int channel = cursor->channel + lane - (cursor->end_channel - product->channels);
