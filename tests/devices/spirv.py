@@ -6,7 +6,8 @@ from pathlib import Path
 from costs import Build
 from programs import Program
 
-CLANG = ("clang-15", "-target", "spir64", "-emit-llvm", "-fno-discard-value-names")
+# A GPU has no C library, so its compiler does not turn a loop into a call of memmove either.
+CLANG = ("clang-15", "-target", "spir64", "-emit-llvm", "-fno-discard-value-names", "-fno-builtin")
 BODY = re.compile(r"(?<={\n)entry:.*?(?=^})", re.MULTILINE | re.DOTALL)
 
 
