@@ -1,9 +1,9 @@
 /* Adds up the sums of a work-group's layers, for gemm/gpu_registers.cl. The work-items that share a
  * strip have numbers that differ by multiples of a layer's size.
  *
- * Where subgroups can shuffle, the layers within each subgroup are added first, in registers. Only
- * one sum of each subgroup then goes through local memory. That matters to a product of one row,
- * which has many small layers.
+ * Where subgroups can shuffle, the layers within each subgroup are added first, in registers. The
+ * first layer then reads only one sum of each subgroup from local memory. That matters to a product
+ * of one row, which has many small layers.
  *
  * Options: those of gemm/gpu_strip.cl and gpu/subgroups.cl. */
 #include "cl_kernels/gemm/gpu_strip.cl"
