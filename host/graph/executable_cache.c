@@ -59,12 +59,13 @@ static weft_status fetch(void *inputs, int input, void *data) {
 
 /* Has the graph's source build the net for those inputs, and runs the early passes. Meanwhile the
  * net may read the elements of small inputs, such as shapes, through fetch(). */
-static weft_status record(const weft_graph *graph, weft_tensor *const *inputs, weft_net *net) {
+static weft_status record(weft_graph *graph, weft_tensor *const *inputs, weft_net *net) {
     for (int index = 0; index < graph->source.input_count; index++) {
         weft_description input = weft_tensor_describe(inputs[index]);
         weft_value *value;
         WEFT_TRY(weft_net_input(net, &input, &value));
     }
+    net->facts = &graph->facts;
     net->fetch = fetch;
     net->fetcher = (void *)inputs;
     WEFT_TRY(graph->source.record(graph->source.data, net));

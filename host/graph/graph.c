@@ -3,6 +3,7 @@
  * net, from a model or from recorded op calls. */
 #include <stdlib.h>
 
+#include "graph/ir/constants.h"
 #include "graph/state.h"
 #include "runtime/memory/aliases.h"
 
@@ -35,6 +36,7 @@ void weft_graph_release(weft_graph *graph) {
         return;
     weft_graph_clear_cache(graph);
     weft_widenings_release(&graph->widenings);
+    weft_facts_clear(&graph->facts);
     free((void *)graph->outputs);
     graph->source.release(graph->source.data);
     weft_context_release(graph->context);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "graph/ir/constants.h"
 #include "graph/state.h"
 #include "ops/core/bind.h"
 
@@ -107,6 +108,7 @@ static weft_status copy_of(weft_net *net, weft_value **copies, weft_value **valu
     if (!*copy) {
         WEFT_TRY(weft_net_borrow(net, tensor->type, tensor->shape, (*value)->data, copy));
         (*copy)->description.quantization = tensor->quantization;
+        (*copy)->identity = weft_constant_identity(*value);
     }
     *value = *copy;
     return WEFT_OK;
@@ -125,6 +127,10 @@ static weft_status match_inputs(const weft_net *pattern, const weft_net *net, we
             return WEFT_REFUSE("input %d has another scale or zero point than the graph's",
                                index + 1);
         copies[pattern->inputs[index]->number] = net->inputs[index];
+        /* A size that differs from the example's is likely to change again. */
+        for (int axis = 0; axis < given->shape.rank; axis++)
+            if (axis >= wanted->shape.rank || given->shape.size[axis] != wanted->shape.size[axis])
+                net->inputs[index]->open_axes |= 1U << axis;
     }
     return WEFT_OK;
 }

@@ -14,6 +14,7 @@ struct weft_graph {
     weft_graph_source source;
     weft_executable *executable; /* the most recently used; `older` links the rest of the cache */
     weft_widenings widenings;    /* what runs have shown about the nodes that halves don't suit */
+    weft_hash_table facts;       /* what its nets have learned of its constants */
     weft_tensor **outputs; /* during a run: the outputs that were given, and those allocated */
 };
 

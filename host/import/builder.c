@@ -11,6 +11,7 @@
 #include "ops/core/typed.h"
 
 weft_builder weft_builder_on(weft_net *net) {
+    net->has_open_arguments = false;
     return (weft_builder){net, .placeholder.description.type = WEFT_F32};
 }
 
@@ -67,6 +68,7 @@ const void *weft_build_evaluate(weft_builder *b, weft_value *x, const char *role
         WEFT_LACKING(b, "%s that only the device knows", role);
     if (!b->status)
         b->status = weft_net_evaluate(b->net, x);
+    b->net->has_open_arguments |= x->open_elements != 0;
     return b->status ? NULL : x->data;
 }
 
@@ -125,6 +127,14 @@ weft_value *weft_borrowed(weft_builder *b, weft_type type, weft_shape shape, con
     return b->status ? &b->placeholder : y;
 }
 
+weft_value *weft_stored(weft_builder *b, weft_type type, weft_shape shape,
+                        const weft_stored_bytes *stored) {
+    weft_value *y = NULL;
+    if (!b->status)
+        b->status = weft_net_stored(b->net, type, shape, stored, &y);
+    return b->status ? &b->placeholder : y;
+}
+
 weft_value *weft_reduced(weft_builder *b, const char *op, weft_value *x, unsigned axes,
                          bool keepdims) {
     weft_list list = {0};
@@ -166,7 +176,8 @@ weft_value *weft_expanded(weft_builder *b, weft_value *x, weft_shape shape) {
 weft_value *weft_sliced(weft_builder *b, weft_value *x, int axis, int64_t start, int64_t stop,
                         int64_t step) {
     weft_shape shape = weft_sizes(x);
-    if (start == 0 && stop >= shape.size[axis] && step == 1)
+    /* A slice whose bounds are open is kept even so, since it shows that its result is open. */
+    if (start == 0 && stop >= shape.size[axis] && step == 1 && !b->net->has_open_arguments)
         return x;
     weft_list starts = {axis + 1}, stops = starts, steps = starts;
     for (int at = 0; at <= axis; at++) {

@@ -11,7 +11,7 @@
 #include "base/integers.h"
 #include "base/shape.h"
 #include "base/type.h"
-#include "graph/ir/net.h"
+#include "graph/ir/constants.h"
 
 typedef struct {
     weft_net *net;
@@ -19,7 +19,7 @@ typedef struct {
     weft_value placeholder; /* an f32 scalar without data */
 } weft_builder;
 
-/* A builder that has not failed yet. */
+/* A builder for one of the model's nodes, which has not failed yet. */
 weft_builder weft_builder_on(weft_net *net);
 
 /* Records a failure, unless there is one already, and returns the placeholder. */
@@ -66,6 +66,10 @@ weft_value *weft_with_scalar(weft_builder *b, const char *op, weft_value *x, dou
 weft_value *weft_scalar(weft_builder *b, weft_type type, double number);
 /* A constant that uses `data` without copying it, so `data` must live as long as the net. */
 weft_value *weft_borrowed(weft_builder *b, weft_type type, weft_shape shape, const void *data);
+/* A constant of the model, whose elements are read only if they are needed. `stored` and what it
+ * points to must live as long as the model, and its `data` must be aligned for the type. */
+weft_value *weft_stored(weft_builder *b, weft_type type, weft_shape shape,
+                        const weft_stored_bytes *stored);
 /* Reduces each axis k for which bit k of `axes` is set. If no bit is set, it returns x itself. */
 weft_value *weft_reduced(weft_builder *b, const char *op, weft_value *x, unsigned axes,
                          bool keepdims);

@@ -106,6 +106,13 @@ static weft_status check_input(const weft_port *port, const weft_description *gi
                                       "; that looks like N,H,W,C, and the model takes N,C,H,W"));
 }
 
+static unsigned open_axes_of(const weft_port *port, const weft_value *input) {
+    unsigned open = 0;
+    for (int axis = 0; axis < weft_rank(input); axis++)
+        open |= (unsigned)(port->shape.rank < 0 || port->shape.size[axis] < 0) << axis;
+    return open;
+}
+
 weft_status weft_model_record(void *data, weft_net *net) {
     const weft_model *model = data;
     weft_unsupported_list unsupported = {0};
@@ -115,8 +122,10 @@ weft_status weft_model_record(void *data, weft_net *net) {
         WEFT_TRY(check_input(&model->inputs[index], &net->inputs[index]->description));
         translation.inputs[index] = net->inputs[index];
         net->inputs[index]->name = model->inputs[index].name;
+        net->inputs[index]->open_axes = open_axes_of(&model->inputs[index], net->inputs[index]);
     }
     WEFT_TRY(weft_unsupported_report(&unsupported, model->format->translate(model, &translation)));
+    net->has_open_arguments = false;
     for (int index = 0; index < model->output_count; index++) {
         weft_value *output = translation.outputs[index];
         if (!output)

@@ -180,6 +180,7 @@ weft_status weft_executable_add_steps(weft_executable *executable, const weft_me
         if (block->kind != WEFT_CONSTANT_BLOCK)
             continue;
         block->index = executable->slot_count++;
+        WEFT_TRY(weft_net_evaluate(plan->net, (weft_value *)block->value));
         WEFT_TRY(
             weft_executable_constant(executable, block->value, &executable->slots[block->index]));
     }

@@ -2,7 +2,7 @@
  * place of being added. A long concat is added as several nodes. */
 #include "base/integers.h"
 #include "base/type.h"
-#include "graph/ir/net.h"
+#include "graph/ir/open_sizes.h"
 
 static bool computes_in_i64(const weft_node *node) {
     if (node->op->arithmetic == WEFT_MOVES || node->op->arithmetic == WEFT_LOOKS_UP)
@@ -53,6 +53,7 @@ weft_status weft_net_add(weft_net *net, const weft_node *prototype, weft_value *
         value->is_constant &= node->inputs[index]->is_constant;
         value->is_knowable &= node->inputs[index]->is_knowable;
     }
+    weft_node_find_open_sizes(node, &call);
     if (node->is_on_host)
         WEFT_TRY(make_constant(net, value));
     else
@@ -115,6 +116,7 @@ weft_status weft_net_call(weft_net *net, const char *op, weft_value *const *inpu
     weft_node prototype;
     WEFT_TRY(weft_node_describe(op, input_count, arguments, result, &prototype));
     prototype.sources = net->source ? net->source : prototype.op->name;
+    prototype.has_open_arguments = net->has_open_arguments;
     return prototype.op->concatenates ? add_as_tree(net, &prototype, inputs, input_count, y)
                                       : add_with_inputs(net, prototype, inputs, input_count, y);
 }

@@ -1,10 +1,12 @@
 /* Computes a net's values on the host, with the reference, for constant folding and shape
  * arithmetic. A value is knowable, and can be computed, if it depends only on constants and small
- * inputs. */
+ * inputs. A node that is folded is only deferred: it becomes its output's recipe (constants.h). */
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/integers.h"
-#include "graph/ir/net.h"
+#include "graph/ir/constants.h"
+#include "graph/ir/signature.h"
 #include "runtime/faults/sites.h"
 
 /* The cost of reading or writing a value, in bytes. The reference takes as long over a narrow
@@ -46,7 +48,7 @@ weft_status weft_node_evaluate(const weft_node *node, const void *const *inputs,
 }
 
 /* Refuses an index outside its axis, with the error that the op's kernel would have reported. */
-static weft_status check_indices(const weft_node *node) {
+static weft_status check_indices(const weft_node *node, const void *data) {
     weft_call call;
     int axis;
     WEFT_TRY(weft_node_bind(node, &call));
@@ -57,30 +59,105 @@ static weft_status check_indices(const weft_node *node) {
     int64_t size = call.inputs[0].shape.size[axis];
     int64_t lowest = weft_arguments_integer(&call.arguments, "from_end") ? -size : 0;
     for (int64_t at = 0, count = weft_value_count(indices); at < count; at++) {
-        int64_t index = weft_element_load_integer(weft_value_type(indices), indices->data, at);
+        int64_t index = weft_element_load_integer(weft_value_type(indices), data, at);
         if (index < lowest || index >= size)
             return weft_refuse_index(node->op->name, index, axis, size);
     }
     return WEFT_OK;
 }
 
+/* Runs the node on the reference, and writes all its output's elements. */
+static weft_status run_reference(const weft_node *node, const void *const *inputs, void *elements) {
+    if (node->op->arithmetic == WEFT_LOOKS_UP)
+        WEFT_TRY(check_indices(node, inputs[1]));
+    weft_expected expected;
+    WEFT_TRY(weft_node_evaluate(node, inputs, &expected));
+    memcpy(elements, expected.values, weft_value_bytes(node->output));
+    weft_expected_free(&expected);
+    return WEFT_OK;
+}
+
 /* Evaluates a node whose inputs are all known. */
 static weft_status compute(weft_net *net, const weft_node *node) {
-    const void *inputs[WEFT_KERNEL_INPUTS];
+    const void *inputs[WEFT_KERNEL_INPUTS] = {0};
     for (int index = 0; index < node->input_count; index++)
         inputs[index] = node->inputs[index]->data;
     WEFT_TRY(weft_net_spend(net, weft_node_cost(node)));
-    if (node->op->arithmetic == WEFT_LOOKS_UP)
-        WEFT_TRY(check_indices(node));
-    size_t bytes = weft_value_bytes(node->output);
-    void *data = weft_net_allocate(net, bytes);
+    void *data = weft_net_allocate(net, weft_value_bytes(node->output));
     if (!data)
         return WEFT_OUT_OF_MEMORY;
-    weft_expected expected;
-    WEFT_TRY(weft_node_evaluate(node, inputs, &expected));
-    node->output->data = memcpy(data, expected.values, bytes);
-    weft_expected_free(&expected);
+    WEFT_TRY(run_reference(node, inputs, data));
+    node->output->data = data;
     return WEFT_OK;
+}
+
+/* The recipe of a deferred node, which is its `details`. The inputs are computed into temporary
+ * memory, so that a model's weights are not all on the host at once. */
+static weft_status read_deferred(weft_net *net, const weft_recipe *recipe, int64_t first,
+                                 int64_t count, void *elements) {
+    (void)first, (void)count;
+    const weft_node *node = recipe->details;
+    const void *inputs[WEFT_KERNEL_INPUTS] = {0};
+    void *copies[WEFT_KERNEL_INPUTS] = {0};
+    weft_status status = WEFT_OK;
+    for (int index = 0; index < node->input_count && !status; index++) {
+        const weft_value *input = node->inputs[index];
+        if (!input->data)
+            status = weft_constant_copy(net, input, 0, weft_value_count(input), &copies[index]);
+        inputs[index] = input->data ? input->data : copies[index];
+    }
+    if (!status)
+        status = weft_error_about(node->sources, run_reference(node, inputs, elements));
+    for (int index = 0; index < node->input_count; index++)
+        free(copies[index]);
+    return status;
+}
+
+static void add_op(weft_digest *digest, const weft_op *op, const weft_arguments *arguments) {
+    weft_digest_add(digest, (const void *)&op, sizeof(const weft_op *));
+    for (int index = 0; op && op->parameters && op->parameters[index].name; index++)
+        weft_digest_add(digest, arguments->lists[index].values,
+                        (size_t)arguments->lists[index].count * sizeof(double));
+}
+
+static bool is_plain(const weft_node *node, const char *op) {
+    return strcmp(node->op->name, op) == 0 && !node->then &&
+           weft_types_equal(&node->inputs[0]->description, &node->output->description);
+}
+
+static bool transposes_matrix(const weft_node *node) {
+    return is_plain(node, "permute") && weft_rank(node->output) == 2 &&
+           weft_arguments_integer(&node->arguments, "axes") % 2 != 0;
+}
+
+weft_value *weft_transposed_from(const weft_value *value) {
+    const weft_recipe *recipe = value->recipe;
+    return recipe && recipe->read == read_deferred && transposes_matrix(recipe->details)
+               ? recipe->inputs[0]
+               : NULL;
+}
+
+/* A constant that has the very bytes of the node's output, or NULL. */
+static weft_value *with_same_bytes(const weft_node *node) {
+    weft_value *x = node->inputs[0];
+    if (is_plain(node, "reshape") || is_plain(node, "flatten") || is_plain(node, "identity") ||
+        (node->op->arithmetic == WEFT_RELABELS && !node->then))
+        return x;
+    return transposes_matrix(node) ? weft_transposed_from(x) : NULL;
+}
+
+weft_status weft_node_defer(weft_net *net, const weft_node *node) {
+    weft_value *original = with_same_bytes(node);
+    if (original)
+        return weft_constant_set_alias(net, node->output, original);
+    WEFT_TRY(weft_net_spend(net, node->output->data ? 0 : weft_node_cost(node)));
+    weft_recipe recipe = {read_deferred, .details = node};
+    for (int index = 0; index < node->input_count; index++)
+        recipe.inputs[index] = node->inputs[index];
+    weft_digest ops = {0};
+    add_op(&ops, node->op, &node->arguments);
+    add_op(&ops, node->then, &node->then_arguments);
+    return weft_constant_set_recipe(net, node->output, &recipe, ops);
 }
 
 /* Reads the elements of one of the net's inputs. */
@@ -113,8 +190,8 @@ weft_status weft_net_evaluate(weft_net *net, weft_value *value) {
         return WEFT_OK;
     if (!value->is_knowable)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "it depends on data that the device computes");
-    if (value->is_input)
-        return fetch(net, value);
+    if (!value->producer)
+        return value->is_input ? fetch(net, value) : weft_constant_load(net, value);
     weft_node *node = value->producer;
     node->waiting = NULL;
     while (node) {
@@ -122,8 +199,8 @@ weft_status weft_net_evaluate(weft_net *net, weft_value *value) {
         if (!unknown) {
             WEFT_TRY(compute(net, node));
             node = node->waiting;
-        } else if (unknown->is_input) {
-            WEFT_TRY(fetch(net, unknown));
+        } else if (!unknown->producer) {
+            WEFT_TRY(unknown->is_input ? fetch(net, unknown) : weft_constant_load(net, unknown));
         } else {
             unknown->producer->waiting = node;
             node = unknown->producer;

@@ -69,6 +69,7 @@ static weft_status append(weft_net *net, weft_value ***list, int *count, weft_va
 weft_status weft_net_input(weft_net *net, const weft_description *description, weft_value **value) {
     WEFT_TRY(weft_net_value(net, description, value));
     (*value)->is_input = true;
+    (*value)->open_elements = WEFT_ALL_OPEN;
     /* The host may read an input that is small enough to be a shape or a list of axes. */
     (*value)->is_knowable =
         description->shape.rank <= 1 && weft_shape_count(&description->shape) <= WEFT_MAX_LIST;

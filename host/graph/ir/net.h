@@ -16,10 +16,15 @@
 #include "base/type.h"
 #include "ops/core/op.h"
 #include "reference/reference.h"
+#include "runtime/hash_table.h"
 
 enum { WEFT_MAX_VALUES = 200000 };
 
 typedef struct weft_node weft_node;
+typedef struct weft_recipe weft_recipe;
+
+/* A mask of axes or of elements that has every bit set. */
+#define WEFT_ALL_OPEN (~0U)
 
 /* The precision that a value's readers need of it. graph/passes/needs.c works this out, to decide
  * which values may be stored as halves. */
@@ -38,7 +43,13 @@ typedef struct weft_value {
     const char *name;             /* of an input or an output; may be NULL */
     weft_node *producer;          /* NULL for an input, and for a given or folded constant */
     const void *data;             /* its elements, row-major; NULL until the host knows them */
-    int readers;                  /* how often it appears as a node's input or a net's output */
+    /* How a constant without `data` gets its elements, and what identifies it (constants.h). */
+    const weft_recipe *recipe;
+    weft_digest identity;
+    /* Bit k of `open_axes`: axis k has an open size (open_sizes.h). Bit k of `open_elements`:
+     * element k may depend on one, as a size in a shape does. */
+    unsigned open_axes, open_elements;
+    int readers; /* how often it appears as a node's input or a net's output */
     bool is_input;
     bool is_constant; /* it depends on no input of the net */
     /* The host may compute the value, since it depends only on constants and on inputs that are
@@ -62,6 +73,7 @@ struct weft_node {
     int input_count; /* the op's inputs, followed by those that only the epilogue reads */
     weft_value *inputs[WEFT_KERNEL_INPUTS], *output;
     bool is_on_host; /* it computes in i64, as shape arithmetic does, and is never launched */
+    bool has_open_arguments; /* its arguments were computed from an open size */
     /* The names of the model's nodes that this node computes, separated by ", ". Errors and reports
      * show them. */
     const char *sources;
@@ -86,8 +98,9 @@ typedef struct {
     weft_node *first, *last;
     int value_count, input_count, output_count;
     weft_value **inputs, **outputs;
-    const char *source; /* the `sources` of new nodes; it must live as long as the net */
-    weft_node *place;   /* new nodes are inserted before this one, or at the end if it is NULL */
+    const char *source;      /* the `sources` of new nodes; it must live as long as the net */
+    bool has_open_arguments; /* that member of new nodes */
+    weft_node *place; /* new nodes are inserted before this one, or at the end if it is NULL */
     /* Reads the elements of the input of that number into `data`, for weft_net_evaluate(). It is
      * NULL when there are no input tensors to read. */
     weft_status (*fetch)(void *fetcher, int input, void *data);
@@ -97,6 +110,7 @@ typedef struct {
     /* A budget for computing constants, so that a small model file can't use up the host's memory
      * or time. Both numbers count bytes that are written or read. */
     double allowance, spent;
+    weft_hash_table *facts; /* what the graph's nets have learned of its constants; may be NULL */
     weft_heap heap;
 } weft_net;
 
@@ -138,6 +152,12 @@ weft_status weft_net_call(weft_net *net, const char *op, weft_value *const *inpu
  * knowable. If this reads one of the net's inputs, the net is from then on valid only for the
  * elements that the input had. */
 weft_status weft_net_evaluate(weft_net *net, weft_value *value);
+
+/* Makes the node the recipe of its output. No node may compute its inputs, and the caller takes it
+ * out of the net, so that no pass changes it later. */
+weft_status weft_node_defer(weft_net *net, const weft_node *node);
+/* The constant matrix that this constant is the transpose of, or NULL if it was not made so. */
+weft_value *weft_transposed_from(const weft_value *value);
 
 /* Adds a copy of `prototype`, which has its op, arguments and inputs. The copy gets a new output,
  * `y`, whose shape and type are inferred from those inputs. */

@@ -35,7 +35,7 @@ weft_node *weft_made_only_by(const weft_value *value, const char *op) {
 }
 
 bool weft_is_known_float(const weft_value *value) {
-    return value->is_constant && value->data && weft_is_float(value);
+    return value->is_constant && (value->data || value->recipe) && weft_is_float(value);
 }
 
 double weft_element_of(const weft_value *value, int64_t index) {
@@ -68,6 +68,21 @@ weft_status weft_net_reshape(weft_net *net, weft_value *x, weft_shape shape, wef
                          WEFT_ARGUMENTS(weft_shape_argument("shape", &shape)), NULL, y);
 }
 
+weft_status weft_net_transpose(weft_net *net, weft_value *matrix, weft_value **transposed) {
+    WEFT_TRY(weft_net_call(net, "permute", &matrix, 1, WEFT_ARGUMENTS(WEFT_NUMBERS("axes", 1, 0)),
+                           NULL, transposed));
+    return weft_net_freeze(net, (*transposed)->producer);
+}
+
+weft_status weft_net_derive_weights(weft_net *net, weft_recipe recipe, weft_type type,
+                                    weft_value **derived) {
+    weft_value *original = weft_transposed_from(recipe.inputs[0]);
+    recipe.inputs[0] = original ? original : recipe.inputs[0];
+    WEFT_TRY(weft_net_derive(net, &recipe, &(weft_description){type, weft_sizes(recipe.inputs[0])},
+                             derived));
+    return original ? weft_net_transpose(net, *derived, derived) : WEFT_OK;
+}
+
 static void unlink_node(weft_net *net, const weft_node *node) {
     *(node->previous ? &node->previous->next : &net->first) = node->next;
     *(node->next ? &node->next->previous : &net->last) = node->previous;
@@ -80,9 +95,25 @@ void weft_net_remove(weft_net *net, weft_node *node) {
         node->inputs[index]->readers--;
 }
 
+static weft_node *first_producer(const weft_node *node) {
+    for (int index = 0; index < node->input_count; index++)
+        if (node->inputs[index]->producer)
+            return node->inputs[index]->producer;
+    return NULL;
+}
+
+/* A node waits on a stack, linked by `waiting`, until the nodes before it have been frozen. */
 weft_status weft_net_freeze(weft_net *net, weft_node *node) {
-    WEFT_TRY(weft_net_evaluate(net, node->output));
-    weft_net_remove(net, node);
+    for (node->waiting = NULL; node;) {
+        weft_node *producer = first_producer(node);
+        if (producer) {
+            producer->waiting = node;
+        } else {
+            WEFT_TRY(weft_node_defer(net, node));
+            weft_net_remove(net, node);
+        }
+        node = producer ? producer : node->waiting;
+    }
     return WEFT_OK;
 }
 

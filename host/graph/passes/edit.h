@@ -2,7 +2,7 @@
 #ifndef WEFT_GRAPH_PASSES_EDIT_H
 #define WEFT_GRAPH_PASSES_EDIT_H
 
-#include "graph/ir/net.h"
+#include "graph/ir/constants.h"
 #include "graph/ir/signature.h"
 
 /* Whether the node is a plain call of that op: nothing is fused into it, and its result has its
@@ -31,7 +31,7 @@ static inline bool weft_same_shape(const weft_value *a, const weft_value *b) {
     return weft_shape_equal(weft_shape_of(a), weft_shape_of(b));
 }
 
-/* Whether the value is a float constant whose elements have been computed. */
+/* Whether the value is a float constant that has its elements, or a recipe for them. */
 bool weft_is_known_float(const weft_value *value);
 /* The element at that row-major index, of a value that has its `data`. */
 double weft_element_of(const weft_value *value, int64_t index);
@@ -46,11 +46,19 @@ weft_list *weft_list_of(weft_node *node, const char *name);
 bool weft_fills_with_zeros(const weft_node *node);
 
 weft_status weft_net_reshape(weft_net *net, weft_value *x, weft_shape shape, weft_value **y);
+/* Makes a constant that is the transpose of a constant matrix. */
+weft_status weft_net_transpose(weft_net *net, weft_value *matrix, weft_value **transposed);
+/* Makes a constant of that type by a recipe that goes by element, from the weights that are its
+ * first input. Where those are a transposed matrix, the recipe is applied to the matrix as it is
+ * stored, and its result is transposed, so that the host never has to move an element. */
+weft_status weft_net_derive_weights(weft_net *net, weft_recipe recipe, weft_type type,
+                                    weft_value **derived);
 
 /* Takes a node out of the net, when its output is unread or has become a constant. The node keeps
  * its `previous` and `next`, so a loop over the net can go on from it. */
 void weft_net_remove(weft_net *net, weft_node *node);
-/* Evaluates the node on the host and removes it, which makes its output a constant. */
+/* Removes a node that depends on constants alone, with the nodes that lead to it. Their outputs
+ * become constants with recipes. */
 weft_status weft_net_freeze(weft_net *net, weft_node *node);
 /* Overwrites the node with a copy of `replacement`, and keeps its output value and its position.
  * The replacement must compute the same output, from values that are made before the node. Nodes

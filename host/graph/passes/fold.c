@@ -1,10 +1,22 @@
-/* The `fold` pass evaluates on the host each node whose inputs are all constants. */
+/* The `fold` pass leaves to the host each node whose inputs are all constants. */
+#include "graph/ir/open_sizes.h"
 #include "graph/passes/pass.h"
 
 /* A result that is much larger than its inputs, such as a broadcast, is cheaper to compute in each
  * run than to store and read. A large GEMM would keep the host busy for longer than many runs take.
  * Neither is folded. */
 enum { MOST_GROWTH = 4, SMALL_BYTES = 1 << 20, MOST_TERMS = 1 << 26 };
+
+/* A constant that depends on an open size is computed and uploaded at each new size. That is done
+ * only for a short list or a narrow table, and never from weights, which the device holds. The
+ * limit is on typical counts, so that a node is folded at all sizes or at none. */
+static bool is_cheap_at_each_size(const weft_node *node) {
+    const int64_t most_elements = 8192, most_weights = 1024;
+    for (weft_value *const *input = node->inputs; input < node->inputs + node->input_count; input++)
+        if (weft_typical_count(*input) > ((*input)->open_elements ? most_elements : most_weights))
+            return false;
+    return weft_typical_count(node->output) <= most_elements;
+}
 
 weft_status weft_pass_fold(weft_net *net, weft_node *node) {
     size_t input_bytes = 0;
@@ -14,6 +26,8 @@ weft_status weft_pass_fold(weft_net *net, weft_node *node) {
             return WEFT_OK;
         input_bytes += weft_value_bytes(node->inputs[index]);
     }
+    if (node->output->open_elements && !is_cheap_at_each_size(node))
+        return WEFT_OK;
     weft_call call;
     WEFT_TRY(weft_node_bind(node, &call));
     if (weft_value_bytes(node->output) > MOST_GROWTH * input_bytes + SMALL_BYTES ||

@@ -74,27 +74,48 @@ static bool find_weights(const weft_node *product, quantized_weights *weights) {
            has_scale_by_output(product, weights);
 }
 
-/* Makes an i32 bias from the float bias `real`, or of zeros if that is NULL. It counts in steps of
- * x's scale times the weights'. `*bias` is NULL unless every element is a whole number of steps, to
- * within a float's rounding, and fits an i32: rounding a bias would change the results. */
-static weft_status quantize_bias(weft_net *net, const weft_node *replacement, weft_value *real,
-                                 weft_value *scales, weft_value **bias) {
-    double unit = (double)replacement->inputs[X]->description.quantization.scale *
-                  replacement->inputs[WEIGHTS]->description.quantization.scale;
-    int64_t count = weft_value_count(real ? real : scales);
-    void *steps;
-    WEFT_TRY(weft_net_zeros(net, WEFT_I32, WEFT_SHAPE(count), &steps, bias));
-    if (real)
-        WEFT_TRY(weft_net_evaluate(net, real));
-    if (scales)
-        WEFT_TRY(weft_net_evaluate(net, scales));
-    for (int64_t at = 0; at < count && *bias; at++) {
-        double scale = unit * (scales ? weft_element_of(scales, at) : 1);
-        double exact = (real ? weft_element_of(real, at) : 0) / scale, whole = round(exact);
-        bool is_whole = fabs(exact - whole) <= 4 * FLT_EPSILON * fabs(whole);
-        weft_element_store(WEFT_I32, steps, at, whole);
-        *bias = scale > 0 && is_whole && fabs(whole) <= INT32_MAX ? *bias : NULL;
+/* The recipes below count a bias in steps of x's scale times the weights'. Their inputs are the
+ * float bias and the weights' scales by channel, of which one may be NULL. numbers[0] is the
+ * product of the two tensors' own scales. */
+enum { REAL_BIAS, CHANNEL_SCALES };
+
+static weft_status load_bias_and_scales(weft_net *net, const weft_recipe *recipe, int64_t *count) {
+    for (int index = REAL_BIAS; index <= CHANNEL_SCALES; index++) {
+        if (recipe->inputs[index]) {
+            WEFT_TRY(weft_constant_load(net, recipe->inputs[index]));
+            *count = weft_value_count(recipe->inputs[index]);
+        }
     }
+    return WEFT_OK;
+}
+
+/* NaN if the channel's scale is not positive. */
+static double steps_of_bias(const weft_recipe *recipe, int64_t channel) {
+    const weft_value *real = recipe->inputs[REAL_BIAS], *scales = recipe->inputs[CHANNEL_SCALES];
+    double scale = recipe->numbers[0] * (scales ? weft_element_of(scales, channel) : 1);
+    return scale > 0 ? (real ? weft_element_of(real, channel) : 0) / scale : NAN;
+}
+
+static weft_status read_steps(weft_net *net, const weft_recipe *recipe, int64_t first,
+                              int64_t count, void *steps) {
+    WEFT_TRY(load_bias_and_scales(net, recipe, &count));
+    for (int64_t channel = first; channel < count; channel++)
+        weft_element_store(WEFT_I32, steps, channel, round(steps_of_bias(recipe, channel)));
+    return WEFT_OK;
+}
+
+/* Whether every element is a whole number of steps, to within a float's rounding, and fits an i32.
+ * Rounding a bias would change the results. */
+static weft_status read_is_whole(weft_net *net, const weft_recipe *recipe, int64_t first,
+                                 int64_t count, void *answer) {
+    WEFT_TRY(load_bias_and_scales(net, recipe, &count));
+    bool is_whole = true;
+    for (int64_t channel = first; channel < count; channel++) {
+        double exact = steps_of_bias(recipe, channel), whole = round(exact);
+        is_whole &=
+            fabs(exact - whole) <= 4 * FLT_EPSILON * fabs(whole) && fabs(whole) <= INT32_MAX;
+    }
+    weft_element_store(WEFT_BOOL, answer, 0, is_whole);
     return WEFT_OK;
 }
 
@@ -102,15 +123,30 @@ static weft_status quantize_bias(weft_net *net, const weft_node *replacement, we
  * can't be quantized exactly. */
 static weft_status add_bias_and_scales(weft_net *net, weft_value *scales, weft_node *replacement,
                                        bool *suits) {
-    weft_value *bias = replacement->input_count > BIAS ? replacement->inputs[BIAS] : NULL;
+    weft_value *bias = replacement->input_count > BIAS ? replacement->inputs[BIAS] : NULL,
+               *is_whole;
     if (!bias && !scales)
         return WEFT_OK;
-    WEFT_TRY(quantize_bias(net, replacement, bias, scales, &replacement->inputs[BIAS]));
-    *suits = replacement->inputs[BIAS];
+    weft_recipe recipe = {
+        read_is_whole,
+        {bias, scales},
+        .numbers = {(double)replacement->inputs[X]->description.quantization.scale *
+                    replacement->inputs[WEIGHTS]->description.quantization.scale}};
+    for (int index = REAL_BIAS; index <= CHANNEL_SCALES; index++)
+        if (recipe.inputs[index] && recipe.inputs[index]->producer)
+            WEFT_TRY(weft_net_freeze(net, recipe.inputs[index]->producer));
+    WEFT_TRY(weft_net_derive(net, &recipe, &(weft_description){WEFT_BOOL}, &is_whole));
+    *suits = weft_element_of(is_whole, 0) != 0;
+    recipe.read = read_steps;
+    weft_shape shape = WEFT_SHAPE(weft_value_count(bias ? bias : scales));
+    WEFT_TRY(weft_net_derive(net, &recipe, &(weft_description){WEFT_I32, shape},
+                             &replacement->inputs[BIAS]));
     replacement->input_count = scales ? SCALES + 1 : BIAS + 1;
-    return scales ? weft_net_borrow(net, WEFT_F32, WEFT_SHAPE(weft_value_count(scales)),
-                                    scales->data, &replacement->inputs[SCALES])
-                  : WEFT_OK;
+    if (!scales)
+        return WEFT_OK;
+    WEFT_TRY(
+        weft_net_value(net, &(weft_description){WEFT_F32, shape}, &replacement->inputs[SCALES]));
+    return weft_constant_set_alias(net, replacement->inputs[SCALES], scales);
 }
 
 /* Makes a GEMM read its quantized x and weights. `*suits` says whether that was possible. */

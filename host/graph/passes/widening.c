@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "graph/ir/open_sizes.h"
 #include "graph/passes/edit.h"
 #include "graph/passes/needs.h"
 #include "ops/core/reports.h"
@@ -138,7 +139,7 @@ static weft_status choose_type(weft_node *node, bool *needs_range) {
     bool can_measure = weft_call_can_measure(&call);
     /* A `depth` of 0 means that no reader needs more precision than halves have. */
     bool suits_halves = output->need.depth == 0 && !needs_range[output->number] &&
-                        weft_value_count(output) >= WEFT_FEWEST_HALVES;
+                        weft_typical_count(output) >= WEFT_FEWEST_HALVES;
     /* A result that is measured stays in halves if they seem to suit it, since a run will report it
      * if they don't. One that is not measured must be unable to leave their range. A copy of halves
      * then loses nothing, so it stays in halves whatever its readers need. */

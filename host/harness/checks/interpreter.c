@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "graph/ir/constants.h"
 #include "reference/dot.h"
 #include "verify/transfer.h"
 
@@ -70,8 +71,7 @@ static weft_status copy_given(const weft_interpreter *interpreter, const weft_va
         if (interpreter->net->inputs[input] == value)
             return weft_fetch_array(interpreter->inputs[input], array);
     WEFT_TRY(weft_array_create(value->description.type, value->description.shape, array));
-    memcpy(array->data, value->data, weft_array_bytes(array));
-    return WEFT_OK;
+    return weft_constant_read(interpreter->net, value, 0, weft_value_count(value), array->data);
 }
 
 /* Loads a value that no node computes: an input of the graph, or a constant. */

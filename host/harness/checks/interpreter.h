@@ -14,7 +14,7 @@ typedef struct {
 } weft_interpreter_slot;
 
 typedef struct {
-    const weft_net *net;
+    weft_net *net;
     weft_tensor *const *inputs;
     bool stores_halves;           /* any float may be rounded to f16, whatever its type */
     bool multiplies_halves;       /* the terms of a product may be computed in f16 */

@@ -2,6 +2,11 @@
 #include "import/lowerings/lowerings.h"
 
 weft_value *weft_gather_or_zero(weft_builder *b, weft_value *x, weft_value *indices, int axis) {
+    /* A table that a lowering has made for an open axis is as open as that axis. */
+    if (indices->is_constant && weft_rank(indices) > 0 && x->open_axes >> axis & 1) {
+        indices->open_axes |= 1;
+        indices->open_elements = WEFT_ALL_OPEN;
+    }
     return weft_build(b, "gather", (weft_value *[]){x, indices}, 2,
                       WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis), WEFT_WORD("outside", "zero")),
                       NULL);

@@ -42,11 +42,14 @@ static weft_value *shape_of(weft_builder *b, const weft_onnx_call *call) {
     int64_t *sizes = weft_build_zeros(b, WEFT_I64, WEFT_SHAPE(weft_max(end - start, 0)), &y);
     for (int64_t axis = start; sizes && axis < end; axis++)
         sizes[axis - start] = shape->size[axis];
+    y->open_elements = (call->x->open_axes & weft_axes_between((int)start, (int)end)) >> start;
     return y;
 }
 
 static weft_value *size_of(weft_builder *b, const weft_onnx_call *call) {
-    return weft_scalar(b, WEFT_I64, (double)weft_value_count(call->x));
+    weft_value *y = weft_scalar(b, WEFT_I64, (double)weft_value_count(call->x));
+    y->open_elements = call->x->open_axes ? WEFT_ALL_OPEN : 0;
+    return y;
 }
 
 static weft_value *range(weft_builder *b, const weft_onnx_call *call) {
