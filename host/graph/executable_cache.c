@@ -3,8 +3,9 @@
  * most recently used first. */
 #include "graph/state.h"
 
-/* Keeping several is cheap: only the first holds an arena, and all share their weights. */
-enum { MOST_EXECUTABLES = 8 };
+/* Keeping many is cheap, since they share their weights and their workspace. The SAFE_EXECUTABLES
+ * that were used last are never evicted. */
+enum { MOST_EXECUTABLES = 32, SAFE_EXECUTABLES = 8 };
 
 static bool fits_outputs(const weft_executable *executable, weft_tensor *const *outputs) {
     for (int index = 0; outputs && index < executable->output_count; index++) {
@@ -83,17 +84,16 @@ weft_status weft_graph_record(weft_graph *graph, weft_tensor *const *inputs, wef
     return status;
 }
 
-weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
-                               weft_tensor *const *outputs, const weft_style *style,
-                               weft_executable *older, weft_executable **executable) {
+weft_status weft_graph_compile(weft_graph *graph, weft_compilation compilation,
+                               weft_executable **executable) {
     weft_net *net;
-    WEFT_TRY(weft_graph_record(graph, inputs, &net));
-    int recorded_values = net->value_count;
+    WEFT_TRY(weft_graph_record(graph, compilation.inputs, &net));
+    compilation.context = graph->context;
+    compilation.recorded_values = net->value_count;
     net->multiplies_halves = graph->context->multiplies_halves;
     weft_status status = weft_passes_run(net, &graph->passes, &graph->widenings);
     if (!status)
-        status = weft_executable_create(graph->context, net, recorded_values, inputs, outputs,
-                                        style, older, executable);
+        status = weft_executable_create(net, &compilation, executable);
     weft_net_release(net);
     return status;
 }
@@ -107,13 +107,36 @@ static void release_from(weft_executable **cursor) {
     }
 }
 
-/* Cuts the list at its greatest length, or at the first executable that is outdated because the
- * graph has since widened a value to f32. All those after an outdated one are outdated too. */
+/* The executable to evict is drawn by lot. If it were the oldest, then with one shape more than the
+ * cache holds, all taken in turn, each would be evicted just before its use. */
+static void evict_one(weft_graph *graph) {
+    graph->evictions++;
+    uint64_t lot = weft_digest_of(&graph->evictions, sizeof graph->evictions).low;
+    uint64_t place = SAFE_EXECUTABLES + lot % (MOST_EXECUTABLES + 1 - SAFE_EXECUTABLES);
+    weft_executable **cursor = &graph->executable;
+    while (place-- > 0)
+        cursor = &(*cursor)->older;
+    weft_executable *evicted = *cursor;
+    *cursor = evicted->older;
+    weft_executable_release(evicted);
+}
+
+/* Cuts the list at the first executable that is outdated, since all those after it are too, and
+ * keeps it within its greatest length. */
 static void trim_cache(weft_graph *graph) {
     weft_executable **cursor = &graph->executable;
-    for (int kept = 0; *cursor && !(*cursor)->is_outdated && kept < MOST_EXECUTABLES; kept++)
+    int count = 0;
+    for (; *cursor && !(*cursor)->is_outdated; count++)
         cursor = &(*cursor)->older;
     release_from(cursor);
+    if (count > MOST_EXECUTABLES)
+        evict_one(graph);
+}
+
+static void release_workspace(weft_graph *graph) {
+    weft_context_lock(graph->context);
+    weft_workspace_release(graph->context, &graph->workspace);
+    weft_context_unlock(graph->context);
 }
 
 weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
@@ -123,12 +146,18 @@ weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
     weft_executable *executable = *cursor;
     if (executable && executable == graph->executable)
         return WEFT_OK;
-    if (graph->executable)
-        weft_executable_release_memory(graph->executable);
+    /* Under a memory limit, what one shape needed must not stand in the way of the next. */
+    if (graph->context->memory_limit != SIZE_MAX)
+        release_workspace(graph);
+    weft_compilation compilation = {.workspace = &graph->workspace,
+                                    .inputs = inputs,
+                                    .outputs = outputs,
+                                    .keeps_originals = graph->keeps_originals,
+                                    .older = graph->executable};
     if (executable)
         *cursor = executable->older;
     else
-        WEFT_TRY(weft_graph_compile(graph, inputs, outputs, NULL, graph->executable, &executable));
+        WEFT_TRY(weft_graph_compile(graph, compilation, &executable));
     executable->older = graph->executable;
     graph->executable = executable;
     trim_cache(graph);
@@ -137,4 +166,5 @@ weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
 
 void weft_graph_clear_cache(weft_graph *graph) {
     release_from(&graph->executable);
+    release_workspace(graph);
 }

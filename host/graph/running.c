@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "graph/state.h"
+#include "ops/dispatch/choice.h"
 
 /* A context whose commands may wait on the caller's events can't wait for a run, so it can't repeat
  * one until it is right. What the sites after a fault have measured is unreliable. For the next run
@@ -35,24 +36,33 @@ static weft_status gather_findings(weft_graph *graph, bool *has_found) {
     return WEFT_OK;
 }
 
-/* Takes in what finished runs have reported. After a finding, every executable is outdated. It
- * never runs again, and is kept only to share its constants with the next one that is compiled. */
+/* An outdated executable never runs again, and is kept only to share its constants with the next
+ * one that is compiled. */
+static void outdate_executables(weft_graph *graph) {
+    for (weft_executable *executable = graph->executable; executable;
+         executable = executable->older)
+        executable->is_outdated = true;
+}
+
+/* Takes in what finished runs have reported. */
 static weft_status learn_widenings(weft_graph *graph, bool *has_found) {
     *has_found = false;
     weft_context_lock(graph->context);
     weft_status status = gather_findings(graph, has_found);
     weft_context_unlock(graph->context);
-    for (weft_executable *executable = graph->executable; executable && *has_found;
-         executable = executable->older)
-        executable->is_outdated = true;
+    if (*has_found)
+        outdate_executables(graph);
     return status;
 }
 
+/* An output that grows from run to run, as a decoder's cache does, would never find its buffer in
+ * the pool if each had the exact size. */
 static weft_status make_outputs(const weft_executable *executable, weft_tensor **outputs) {
     for (int index = 0; index < executable->output_count; index++)
         if (!outputs[index])
-            WEFT_TRY(weft_tensor_allocate(executable->context, &executable->results[index],
-                                          &outputs[index]));
+            WEFT_TRY(
+                (executable->has_open_sizes ? weft_tensor_allocate_roomy : weft_tensor_allocate)(
+                    executable->context, &executable->results[index], &outputs[index]));
     return WEFT_OK;
 }
 
@@ -89,8 +99,7 @@ static void pass_checks_on(const weft_graph *graph, weft_tensor *const *inputs,
     }
 }
 
-/* Whether to wait for the run's reports. An executable's first run has already waited for the
- * compiler, so one more wait costs little. */
+/* Whether to wait for the run's reports. In an executable's first run, one wait costs little. */
 static bool should_wait(const weft_executable *executable, bool always_waits) {
     weft_context_lock(executable->context);
     bool may_wait = !executable->context->may_await_caller;
@@ -122,6 +131,19 @@ static weft_status run_once(weft_graph *graph, weft_tensor *const *inputs, weft_
     return status;
 }
 
+/* A step whose launch fails falls back on the general variant, which needs the weights as they
+ * were. If those have been let go, the graph keeps them from now on, and the run starts again. */
+static weft_status run_or_fall_back(weft_graph *graph, weft_tensor *const *inputs,
+                                    weft_tensor **outputs, bool always_waits, bool *must_repeat) {
+    weft_status status = run_once(graph, inputs, outputs, always_waits, must_repeat);
+    if (!status || !graph->executable || !graph->executable->missed_originals ||
+        graph->keeps_originals || !weft_may_fall_back(graph->context, status))
+        return status;
+    graph->keeps_originals = true;
+    outdate_executables(graph);
+    return run_once(graph, inputs, outputs, always_waits, must_repeat);
+}
+
 static size_t count_widenings(const weft_graph *graph) {
     return graph->widenings.lacked_range.count + graph->widenings.lacked_precision.count;
 }
@@ -136,7 +158,7 @@ static weft_status run_until_right(weft_graph *graph, weft_tensor *const *inputs
     do {
         size_t known = count_widenings(graph);
         must_repeat = false;
-        WEFT_TRY(run_once(graph, inputs, outputs, always_waits, &must_repeat));
+        WEFT_TRY(run_or_fall_back(graph, inputs, outputs, always_waits, &must_repeat));
         if (must_repeat && count_widenings(graph) == known)
             return WEFT_FAIL(
                 WEFT_UNSUPPORTED,
@@ -145,15 +167,37 @@ static weft_status run_until_right(weft_graph *graph, weft_tensor *const *inputs
     return WEFT_OK;
 }
 
-/* The caller's `outputs` are changed only on success. */
-static weft_status run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
-                       weft_tensor **outputs, int output_count, bool always_waits) {
+/* Checks the caller's tensors, and copies the list of outputs into the graph. */
+static weft_status take_tensors(weft_graph *graph, weft_tensor *const *inputs, int input_count,
+                                weft_tensor *const *outputs, int output_count) {
     WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
     WEFT_TRY(weft_graph_check_tensors(graph, inputs, outputs));
     if (!graph->outputs &&
         !(graph->outputs = calloc((size_t)output_count + 1, sizeof(weft_tensor *))))
         return WEFT_NO_HOST_MEMORY();
-    memcpy((void *)graph->outputs, (void *)outputs, (size_t)output_count * sizeof(weft_tensor *));
+    memcpy((void *)graph->outputs, (const void *)outputs,
+           (size_t)output_count * sizeof(weft_tensor *));
+    return WEFT_OK;
+}
+
+weft_status weft_graph_prepare(weft_graph *graph, weft_tensor *const *inputs, int input_count,
+                               weft_tensor *const *outputs, int output_count) {
+    WEFT_TRY(take_tensors(graph, inputs, input_count, outputs, output_count));
+    WEFT_TRY(weft_graph_select(graph, inputs, outputs));
+    weft_status status = make_outputs(graph->executable, graph->outputs);
+    if (!status)
+        status = weft_executable_acquire_memory(graph->executable, inputs, graph->outputs);
+    /* The buffers of these outputs wait in the pool for the first run. */
+    for (int index = 0; index < output_count; index++)
+        if (!outputs[index])
+            weft_tensor_release(graph->outputs[index]);
+    return status;
+}
+
+/* The caller's `outputs` are changed only on success. */
+static weft_status run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
+                       weft_tensor **outputs, int output_count, bool always_waits) {
+    WEFT_TRY(take_tensors(graph, inputs, input_count, outputs, output_count));
     weft_status status = run_until_right(graph, inputs, graph->outputs, always_waits);
     for (int index = 0; index < output_count; index++) {
         if (!status)

@@ -14,7 +14,10 @@ struct weft_graph {
     weft_graph_source source;
     weft_executable *executable; /* the most recently used; `older` links the rest of the cache */
     weft_widenings widenings;    /* what runs have shown about the nodes that halves don't suit */
-    weft_hash_table facts;       /* what its nets have learned of its constants */
+    weft_workspace workspace;
+    bool keeps_originals; /* as in an executable, since a step has needed them to fall back */
+    uint64_t evictions;
+    weft_hash_table facts; /* what its nets have learned of its constants */
     weft_tensor **outputs; /* during a run: the outputs that were given, and those allocated */
 };
 
@@ -34,15 +37,14 @@ weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
  * list. */
 weft_status weft_graph_find_in_cache(weft_graph *graph, weft_tensor *const *inputs,
                                      weft_tensor *const *outputs, weft_executable ***found);
-/* Records the net, runs the passes and calls weft_executable_create(). The executable is not put in
- * the cache: the caller owns it. */
-weft_status weft_graph_compile(weft_graph *graph, weft_tensor *const *inputs,
-                               weft_tensor *const *outputs, const weft_style *style,
-                               weft_executable *older, weft_executable **executable);
+/* Records the net, runs the passes and calls weft_executable_create(), for which it fills in
+ * `context` and `recorded_values`. The executable is not put in the cache: the caller owns it. */
+weft_status weft_graph_compile(weft_graph *graph, weft_compilation compilation,
+                               weft_executable **executable);
 /* Runs the graph into temporary outputs, so that every value for which halves don't suit those
  * inputs has been widened to f32. */
 weft_status weft_graph_settle(weft_graph *graph, weft_tensor *const *inputs);
-/* Releases every executable in the cache. */
+/* Releases every executable in the cache, and the workspace. */
 void weft_graph_clear_cache(weft_graph *graph);
 
 #endif

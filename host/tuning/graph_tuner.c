@@ -4,8 +4,14 @@
 
 weft_status weft_graph_tuner_compile(weft_graph_tuner *graph_tuner, weft_style style,
                                      weft_executable **executable) {
-    return weft_graph_compile(graph_tuner->graph, graph_tuner->inputs, graph_tuner->outputs, &style,
-                              graph_tuner->untuned, executable);
+    /* The tuner reads some steps' operands back from the device, so the weights must be there as
+     * they were, and no other executable may overwrite the activations. */
+    weft_compilation compilation = {.inputs = graph_tuner->inputs,
+                                    .outputs = graph_tuner->outputs,
+                                    .style = &style,
+                                    .keeps_originals = true,
+                                    .older = graph_tuner->untuned};
+    return weft_graph_compile(graph_tuner->graph, compilation, executable);
 }
 
 static weft_status queue_run(void *data, void *executable) {

@@ -1,39 +1,254 @@
-/* Uploads an executable's constants. A constant is identified by a digest of its bytes, so a
- * graph's executables share one copy of each weight, whatever shapes they are compiled for and
- * whichever pass computed the weight. */
-#include "graph/executable/executable.h"
+/* Gives an executable's steps their constants. A device copy is found by the constant's identity
+ * (graph/ir/constants.h), so all of a graph's executables share it, and only the first has to read
+ * the constant. Weights that a kernel reads packed are kept only in that form. */
+#include <stdlib.h>
 
-static weft_status upload(weft_context *context, const weft_value *value, weft_tensor **tensor) {
-    WEFT_TRY(weft_tensor_allocate(context, &value->description, tensor));
-    weft_status status = weft_tensor_write(*tensor, value->data, WEFT_NCHW);
-    if (status)
-        weft_tensor_release(*tensor);
+#include "base/integers.h"
+#include "cl_kernels/gemm/args.h"
+#include "graph/executable/executable.h"
+#include "graph/ir/constants.h"
+#include "runtime/memory/host_access.h"
+#include "runtime/memory/pool.h"
+
+typedef struct {
+    weft_executable *executable;
+    weft_net *net;
+    weft_value **values; /* indexed by slots; NULL for a slot that is not a constant's */
+    cl_event last_write; /* of elements that lie in the net, and so must outlive it */
+} uploader;
+
+static void release_buffer(weft_context *context, weft_buffer *buffer) {
+    if (--buffer->references == 0)
+        weft_pool_return(context, buffer);
+}
+
+static void release_locking(weft_context *context, weft_buffer *buffer) {
+    weft_context_lock(context);
+    release_buffer(context, buffer);
+    weft_context_unlock(context);
+}
+
+void weft_executable_release_constants(weft_executable *executable) {
+    const weft_hash_table *constants = &executable->constants;
+    for (size_t place = 0; place < constants->capacity; place++)
+        if (constants->slots[place].value)
+            release_buffer(executable->context, constants->slots[place].value);
+    weft_hash_table_clear(&executable->constants, NULL);
+}
+
+/* Takes a buffer with one reference. A constant that depends on an open size comes and goes with
+ * its executable, so it is left to the pool to reuse. */
+static weft_status take_buffer(weft_context *context, weft_storage storage, bool is_lasting,
+                               weft_buffer **buffer) {
+    weft_context_lock(context);
+    weft_status status =
+        (is_lasting ? weft_pool_take_lasting : weft_pool_take)(context, storage, buffer);
+    if (!status)
+        (*buffer)->references++;
+    weft_context_unlock(context);
     return status;
 }
 
-static weft_status share_or_upload(const weft_executable *executable, const weft_value *value,
-                                   weft_digest key, weft_tensor **tensor) {
-    for (const weft_executable *other = executable->older; other; other = other->older) {
-        const weft_tensor *found = weft_hash_table_find(&other->constants, key);
-        if (found)
-            return weft_tensor_create_view(found, &found->view, tensor);
-    }
-    return upload(executable->context, value, tensor);
+/* Hands one reference to the buffer over to the executable, or drops it after a failure. */
+static weft_status keep(weft_executable *executable, weft_digest key, weft_buffer *buffer) {
+    weft_status status = weft_hash_table_add(&executable->constants, key, buffer);
+    if (status)
+        release_locking(executable->context, buffer);
+    else
+        executable->report.constant_bytes += buffer->needed_bytes;
+    return status;
 }
 
-weft_status weft_executable_constant(weft_executable *executable, const weft_value *value,
-                                     weft_buffer **buffer) {
-    weft_digest key = weft_digest_of(value->data, weft_value_bytes(value));
-    weft_tensor *tensor = weft_hash_table_find(&executable->constants, key);
-    if (!tensor) {
-        WEFT_TRY(share_or_upload(executable, value, key, &tensor));
-        weft_status status = weft_hash_table_add(&executable->constants, key, tensor);
-        if (status) {
-            weft_tensor_release(tensor);
-            return status;
-        }
-        executable->report.constant_bytes += weft_value_bytes(value);
-    }
-    *buffer = tensor->buffer;
+/* Finds the buffer in this executable or in an older one, or gives NULL. */
+static weft_status find(weft_executable *executable, weft_digest key, weft_buffer **buffer) {
+    const weft_executable *owner = executable;
+    while (!(*buffer = weft_hash_table_find(&owner->constants, key)) && owner->older)
+        owner = owner->older;
+    if (!*buffer || owner == executable)
+        return WEFT_OK;
+    weft_context_lock(executable->context);
+    (*buffer)->references++;
+    weft_context_unlock(executable->context);
+    return keep(executable, key, *buffer);
+}
+
+/* Queues the write of `count` elements, from the index `first` on. */
+static weft_status start_write(uploader *state, weft_buffer *buffer, weft_type type, int64_t first,
+                               int64_t count, const void *elements) {
+    weft_tensor part = {state->executable->context, buffer,
+                        weft_view_dense(&WEFT_SHAPE(count), WEFT_NCHW), type, .layout = WEFT_NCHW};
+    part.view.offset = first;
+    cl_event event;
+    WEFT_TRY(weft_host_copy(&part, WEFT_UPLOAD, (void *)elements, &event));
+    /* The queue runs in order, so the last write stands for all. */
+    if (event && state->last_write)
+        clReleaseEvent(state->last_write);
+    state->last_write = event ? event : state->last_write;
     return WEFT_OK;
+}
+
+static weft_status finish_writes(uploader *state) {
+    cl_event event = state->last_write;
+    state->last_write = NULL;
+    return weft_host_wait(state->executable->context, event);
+}
+
+static weft_status write_part(uploader *state, const weft_value *value, weft_buffer *buffer,
+                              int64_t first, int64_t count) {
+    void *part;
+    weft_status status = weft_constant_copy(state->net, value, first, count, &part);
+    if (!status)
+        status = start_write(state, buffer, weft_value_type(value), first, count, part);
+    if (!status)
+        status = finish_writes(state);
+    free(part);
+    return status;
+}
+
+/* A large constant passes through the host a part at a time. A small one is kept in the net, which
+ * spares a wait for each. */
+static weft_status write_elements(uploader *state, weft_value *value, weft_buffer *buffer) {
+    const size_t small_bytes = 64 << 10;
+    int64_t count = weft_value_count(value), length = weft_constant_part_length(value);
+    if (weft_value_bytes(value) <= small_bytes)
+        WEFT_TRY(weft_constant_load(state->net, value));
+    if (value->data)
+        return start_write(state, buffer, weft_value_type(value), 0, count, value->data);
+    for (int64_t first = 0; first < count; first += length)
+        WEFT_TRY(write_part(state, value, buffer, first, weft_min(length, count - first)));
+    return WEFT_OK;
+}
+
+/* Makes a device copy, with one reference. */
+static weft_status upload(uploader *state, weft_value *value, weft_buffer **buffer) {
+    weft_context *context = state->executable->context;
+    WEFT_TRY(take_buffer(context, (weft_storage){weft_value_bytes(value)}, !value->open_elements,
+                         buffer));
+    weft_status status = write_elements(state, value, *buffer);
+    if (status)
+        release_locking(context, *buffer);
+    return status;
+}
+
+/* Fills a constant's slot with its elements as they are. */
+static weft_status provide_original(uploader *state, int slot) {
+    weft_executable *executable = state->executable;
+    if (!state->values[slot] || executable->slots[slot])
+        return WEFT_OK;
+    weft_digest key = weft_constant_identity(state->values[slot]);
+    weft_buffer *buffer;
+    WEFT_TRY(find(executable, key, &buffer));
+    if (!buffer) {
+        WEFT_TRY(upload(state, state->values[slot], &buffer));
+        WEFT_TRY(keep(executable, key, buffer));
+    }
+    executable->slots[slot] = buffer;
+    return WEFT_OK;
+}
+
+/* The slot of a step's weights, if they are a constant that it packs, and else -1. */
+static int slot_to_pack(const uploader *state, const weft_step *step) {
+    int slot = step->slots[OPERAND_WEIGHTS];
+    return weft_prepared_op_packing(step->prepared_op).storage.bytes && state->values[slot] ? slot
+                                                                                            : -1;
+}
+
+static weft_status pack_from(weft_context *context, const weft_step *step, weft_buffer *original,
+                             weft_buffer **packed) {
+    WEFT_TRY(
+        take_buffer(context, weft_prepared_op_packing(step->prepared_op).storage, true, packed));
+    weft_context_lock(context);
+    weft_status status = weft_prepared_op_pack(context, step->prepared_op, original, *packed);
+    if (status)
+        release_buffer(context, *packed);
+    weft_context_unlock(context);
+    return status;
+}
+
+/* Makes the packed copy, with one reference. Unless a step reads the original, that is on the
+ * device only until the packing has run, and the next upload waits for this. */
+static weft_status pack(uploader *state, const weft_step *step, int slot, weft_buffer **packed) {
+    weft_executable *executable = state->executable;
+    if (executable->slots[slot])
+        return pack_from(executable->context, step, executable->slots[slot], packed);
+    weft_buffer *original;
+    WEFT_TRY(upload(state, state->values[slot], &original));
+    weft_status status = pack_from(executable->context, step, original, packed);
+    release_locking(executable->context, original);
+    return status;
+}
+
+static weft_status provide_packed(uploader *state, const weft_step *step, int slot) {
+    weft_executable *executable = state->executable;
+    weft_digest key = weft_prepared_op_packing(step->prepared_op).recipe;
+    weft_digest identity = weft_constant_identity(state->values[slot]);
+    weft_digest_add(&key, &identity, sizeof identity);
+    weft_buffer *packed;
+    WEFT_TRY(find(executable, key, &packed));
+    if (!packed) {
+        WEFT_TRY(pack(state, step, slot, &packed));
+        WEFT_TRY(keep(executable, key, packed));
+    }
+    weft_prepared_op_use_packed(step->prepared_op, packed, executable->slots[slot] != NULL);
+    return WEFT_OK;
+}
+
+/* If the packing fails, the general variant may still run on the weights as they are. */
+static weft_status provide_weights(uploader *state, const weft_step *step) {
+    weft_context *context = state->executable->context;
+    int slot = slot_to_pack(state, step);
+    weft_status status = slot < 0 ? WEFT_OK : provide_packed(state, step, slot);
+    if (!status)
+        return WEFT_OK;
+    weft_context_lock(context);
+    status = weft_prepared_op_fall_back(context, step->prepared_op, status);
+    weft_context_unlock(context);
+    return status ? status : provide_original(state, slot);
+}
+
+static weft_status provide_originals(uploader *state, const weft_step *step) {
+    bool needs_weights = state->executable->keeps_originals || slot_to_pack(state, step) < 0 ||
+                         weft_prepared_op_packing(step->prepared_op).needs_original;
+    for (int operand = 1; operand < step->operand_count; operand++)
+        if (operand != OPERAND_WEIGHTS || needs_weights)
+            WEFT_TRY(provide_original(state, step->slots[operand]));
+    return WEFT_OK;
+}
+
+/* A kernel that reads packed weights still has a parameter for the originals, and gets this. */
+static weft_status provide_placeholder(weft_executable *executable, weft_buffer **buffer) {
+    const weft_digest key = {0};
+    WEFT_TRY(find(executable, key, buffer));
+    if (*buffer)
+        return WEFT_OK;
+    WEFT_TRY(take_buffer(executable->context, (weft_storage){1}, true, buffer));
+    return keep(executable, key, *buffer);
+}
+
+static weft_status provide_all(uploader *state) {
+    weft_executable *executable = state->executable;
+    const weft_step_report *reports = executable->reports;
+    for (int index = 0; index < executable->report.step_count; index++)
+        WEFT_TRY(weft_error_about(reports[index].sources,
+                                  provide_originals(state, &executable->steps[index])));
+    for (int index = 0; index < executable->report.step_count; index++)
+        WEFT_TRY(weft_error_about(reports[index].sources,
+                                  provide_weights(state, &executable->steps[index])));
+    for (int slot = 0; slot < executable->slot_count; slot++)
+        if (state->values[slot] && !executable->slots[slot])
+            WEFT_TRY(provide_placeholder(executable, &executable->slots[slot]));
+    return WEFT_OK;
+}
+
+weft_status weft_executable_add_constants(weft_executable *executable,
+                                          const weft_memory_plan *plan) {
+    uploader state = {executable, plan->net};
+    WEFT_TRY_ALLOCATE(&plan->net->heap, state.values, (size_t)executable->slot_count);
+    for (const weft_block *block = plan->blocks; block < plan->blocks + plan->block_count; block++)
+        if (block->kind == WEFT_CONSTANT_BLOCK)
+            state.values[block->index] = (weft_value *)block->value;
+    weft_status status = provide_all(&state);
+    /* The writes must end even after a failure, since the net is about to be freed. */
+    weft_status waiting_status = finish_writes(&state);
+    return waiting_status ? waiting_status : status;
 }

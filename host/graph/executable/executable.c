@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 #include "graph/memory/planning.h"
-#include "runtime/memory/pool.h"
 
 /* Allocates a zeroed array with one spare element, so that NULL means a failure even for a count of
  * 0. */
@@ -26,6 +25,7 @@ static weft_status note_inputs(weft_executable *executable, const weft_net *net,
         const weft_value *value = net->inputs[index];
         weft_assumption *assumption = &executable->assumptions[index];
         executable->tensors[index] = weft_signature_of(inputs[index]);
+        executable->has_open_sizes |= value->open_axes != 0;
         assumption->bytes = value->data ? weft_value_bytes(value) : 0;
         if (assumption->bytes)
             memcpy(assumption->data, value->data, assumption->bytes);
@@ -54,7 +54,7 @@ static weft_status note_outputs(weft_executable *executable, const weft_net *net
 
 static weft_status allocate_arrays(weft_executable *executable, const weft_memory_plan *plan) {
     int chunk_count = plan->chunk_count + WEFT_SCRATCH_FROM_END; /* with scratch and status */
-    executable->chunks = allocate(chunk_count, sizeof(weft_storage));
+    executable->chunks = allocate(chunk_count, sizeof(weft_chunk));
     executable->slots = allocate(plan->block_count + chunk_count, sizeof(weft_buffer *));
     executable->steps = allocate(plan->task_count, sizeof(weft_step));
     executable->reports = allocate(plan->task_count, sizeof(weft_step_report));
@@ -64,44 +64,51 @@ static weft_status allocate_arrays(weft_executable *executable, const weft_memor
     executable->slot_count =
         executable->input_count + executable->output_count + executable->chunk_count;
     for (int index = 0; index < plan->chunk_count; index++)
-        executable->chunks[index] = plan->chunks[index].storage;
+        executable->chunks[index] = plan->chunks[index];
+    /* An empty tensor still needs a buffer to pass to a kernel. */
+    for (int index = 0; index < plan->chunk_count; index++)
+        executable->chunks[index].storage.bytes += executable->chunks[index].storage.bytes == 0;
     executable->report =
         (weft_graph_report){.steps = executable->reports, .live_bytes = plan->live_bytes};
     return WEFT_OK;
 }
 
-static weft_status compile(weft_executable *executable, weft_net *net, int recorded_values,
-                           weft_tensor *const *inputs, weft_tensor *const *outputs,
-                           const weft_style *style) {
+static weft_status compile(weft_executable *executable, weft_net *net,
+                           const weft_compilation *compilation) {
     weft_context *context = executable->context;
     executable->tensors = allocate(net->input_count + net->output_count, sizeof(weft_signature));
     if (!executable->tensors)
         return WEFT_NO_HOST_MEMORY();
-    WEFT_TRY(note_inputs(executable, net, inputs));
-    WEFT_TRY(note_outputs(executable, net, outputs));
+    WEFT_TRY(note_inputs(executable, net, compilation->inputs));
+    WEFT_TRY(note_outputs(executable, net, compilation->outputs));
     if (!(executable->name = strdup(weft_net_name(net, executable->tensors).text)))
         return WEFT_NO_HOST_MEMORY();
-    executable->style = style ? *style : weft_style_for(context, executable->name);
+    executable->style =
+        compilation->style ? *compilation->style : weft_style_for(context, executable->name);
     weft_profile profile = context->profile;
     profile.feature_layout = executable->style.features;
     weft_memory_plan plan;
     WEFT_TRY(weft_memory_plan_create(net, &profile, &context->device, executable->tensors, &plan));
     WEFT_TRY(allocate_arrays(executable, &plan));
-    WEFT_TRY(weft_executable_add_steps(executable, &plan, recorded_values));
+    WEFT_TRY(weft_executable_add_steps(executable, &plan, compilation->recorded_values));
     executable->report.activation_bytes = weft_memory_plan_bytes(&plan);
-    executable->report.scratch_bytes = executable->chunks[plan.chunk_count].bytes;
-    return WEFT_OK;
+    executable->report.scratch_bytes = executable->chunks[plan.chunk_count].storage.bytes;
+    return weft_executable_add_constants(executable, &plan);
 }
 
-weft_status weft_executable_create(weft_context *context, weft_net *net, int recorded_values,
-                                   weft_tensor *const *inputs, weft_tensor *const *outputs,
-                                   const weft_style *style, weft_executable *older,
+weft_status weft_executable_create(weft_net *net, const weft_compilation *compilation,
                                    weft_executable **executable) {
     weft_executable *made = calloc(1, sizeof *made);
     if (!made)
         return WEFT_NO_HOST_MEMORY();
-    *made = (weft_executable){context, net->input_count, net->output_count, .older = older};
-    weft_status status = compile(made, net, recorded_values, inputs, outputs, style);
+    *made = (weft_executable){compilation->context,
+                              net->input_count,
+                              net->output_count,
+                              .workspace = compilation->workspace ? compilation->workspace
+                                                                  : &made->own_workspace,
+                              .keeps_originals = compilation->keeps_originals,
+                              .older = compilation->older};
+    weft_status status = compile(made, net, compilation);
     if (status)
         weft_executable_release(made);
     else
@@ -109,14 +116,9 @@ weft_status weft_executable_create(weft_context *context, weft_net *net, int rec
     return status;
 }
 
-static void release_tensor(void *tensor) {
-    weft_tensor_release(tensor);
-}
-
 void weft_executable_release(weft_executable *executable) {
     if (!executable)
         return;
-    weft_executable_release_memory(executable);
     weft_context_lock(executable->context);
     for (int index = 0; index < executable->report.step_count; index++) {
         weft_prepared_op_release(executable->context, executable->steps[index].prepared_op);
@@ -124,8 +126,9 @@ void weft_executable_release(weft_executable *executable) {
         free((void *)executable->reports[index].ops);
     }
     weft_sites_release(executable->sites);
+    weft_executable_release_constants(executable);
+    weft_workspace_release(executable->context, &executable->own_workspace);
     weft_context_unlock(executable->context);
-    weft_hash_table_clear(&executable->constants, release_tensor);
     free(executable->name);
     free(executable->tensors);
     free(executable->assumptions);
@@ -137,20 +140,6 @@ void weft_executable_release(weft_executable *executable) {
     free(executable);
 }
 
-/* Takes a buffer from the pool for each chunk that has none, except for unused scratch memory and
- * an unused status buffer. */
-static weft_status take_chunks(weft_executable *executable) {
-    weft_buffer **chunks = weft_executable_chunks(executable);
-    for (int index = 0; index < executable->chunk_count; index++) {
-        bool is_optional = index >= executable->chunk_count - WEFT_SCRATCH_FROM_END;
-        if (chunks[index] || (is_optional && executable->chunks[index].bytes == 0))
-            continue;
-        WEFT_TRY(weft_pool_take(executable->context, executable->chunks[index], &chunks[index]));
-        chunks[index]->references++;
-    }
-    return WEFT_OK;
-}
-
 weft_status weft_executable_acquire_memory(weft_executable *executable, weft_tensor *const *inputs,
                                            weft_tensor *const *outputs) {
     for (int index = 0; index < executable->input_count; index++)
@@ -158,20 +147,11 @@ weft_status weft_executable_acquire_memory(weft_executable *executable, weft_ten
     for (int index = 0; index < executable->output_count; index++)
         executable->slots[executable->input_count + index] = outputs[index]->buffer;
     weft_context_lock(executable->context);
-    weft_status status = take_chunks(executable);
+    weft_status status = weft_workspace_provide(
+        executable->context, executable->workspace, executable->chunks, executable->chunk_count,
+        executable->has_open_sizes, weft_executable_chunks(executable));
     weft_context_unlock(executable->context);
     return status;
-}
-
-void weft_executable_release_memory(weft_executable *executable) {
-    weft_context_lock(executable->context);
-    for (int index = 0; index < executable->chunk_count; index++) {
-        weft_buffer **chunk = &weft_executable_chunks(executable)[index];
-        if (*chunk && --(*chunk)->references == 0)
-            weft_pool_return(executable->context, *chunk);
-        *chunk = NULL;
-    }
-    weft_context_unlock(executable->context);
 }
 
 weft_status weft_executable_run_step(weft_executable *executable, int index) {
@@ -186,6 +166,7 @@ weft_status weft_executable_run_step(weft_executable *executable, int index) {
     weft_status status = weft_prepared_op_run(context, step->prepared_op, operands, scratch,
                                               weft_executable_status(executable));
     executable->reports[index].launches = (int)(context->statistics.launches - before);
+    executable->missed_originals |= status && weft_prepared_op_lacks_original(step->prepared_op);
     return weft_error_about(executable->reports[index].sources, status);
 }
 

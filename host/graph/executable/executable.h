@@ -6,7 +6,7 @@
 
 #include "graph/executable/report.h"
 #include "graph/executable/style.h"
-#include "graph/memory/plan.h"
+#include "graph/executable/workspace.h"
 #include "ops/dispatch/prepared_op.h"
 
 typedef struct {
@@ -33,27 +33,40 @@ typedef struct weft_executable {
     weft_signature *tensors;      /* of the caller's inputs and then its outputs */
     weft_assumption *assumptions; /* one for each input */
     weft_description *results;    /* the net's outputs, for allocating those that are not given */
-    weft_storage *chunks;         /* the size of each chunk */
+    weft_chunk *chunks;
+    weft_workspace *workspace; /* has the chunks' buffers: the graph's, or `own_workspace` */
+    weft_workspace own_workspace;
     weft_buffer **slots;
-    weft_hash_table constants; /* tensors, keyed by the digest of their bytes */
+    weft_hash_table constants; /* buffers, by their constants' identities and their packings */
     weft_step *steps;
     weft_step_report *reports; /* one for each step */
     weft_graph_report report;  /* its `step_count` is the length of `steps` */
     weft_sites *sites;         /* NULL if no step reports faults */
     bool has_run;
-    bool is_outdated; /* the graph has widened a tensor since this was compiled */
+    bool has_open_sizes;
+    bool keeps_originals;  /* weights stay on the device as they were, even where they are packed */
+    bool missed_originals; /* a step has failed, and could not fall back for lack of them */
+    bool is_outdated; /* the graph would now be compiled otherwise, as after widening a tensor */
     char *name;       /* from weft_net_name(); the key of the graph's tuning */
     weft_style style;
     struct weft_executable *older; /* the next in the graph's cache, or NULL */
 } weft_executable;
 
-/* Compiles a net on which the passes have run. `recorded_values` is how many values the net had
- * when it was recorded. `outputs` has NULL for each output that the caller does not give. If
- * `style` is NULL, it is looked up in the tunings. Constants are shared with `older`, which may be
- * NULL, and with the executables that follow it. */
-weft_status weft_executable_create(weft_context *context, weft_net *net, int recorded_values,
-                                   weft_tensor *const *inputs, weft_tensor *const *outputs,
-                                   const weft_style *style, weft_executable *older,
+/* What an executable is compiled for, besides its net. */
+typedef struct {
+    weft_context *context;
+    weft_workspace *workspace; /* NULL gives the executable one of its own */
+    int recorded_values;       /* how many values the net had when it was recorded */
+    weft_tensor *const *inputs;
+    weft_tensor *const *outputs; /* NULL for each that the caller does not give */
+    const weft_style *style;     /* if it is NULL, the style is looked up in the tunings */
+    bool keeps_originals;
+    /* Constants are shared with this one, which may be NULL, and with those that follow it. */
+    weft_executable *older;
+} weft_compilation;
+
+/* Compiles a net on which the passes have run. */
+weft_status weft_executable_create(weft_net *net, const weft_compilation *compilation,
                                    weft_executable **executable);
 /* NULL is ignored. */
 void weft_executable_release(weft_executable *executable);
@@ -69,19 +82,19 @@ static inline weft_buffer *weft_executable_status(const weft_executable *executa
     return weft_executable_chunks(executable)[executable->chunk_count - WEFT_STATUS_FROM_END];
 }
 
-/* Gives the buffer that holds the constant on the device. The executable keeps it alive. */
-weft_status weft_executable_constant(weft_executable *executable, const weft_value *value,
-                                     weft_buffer **buffer);
-/* Uploads the plan's constants, and makes a step of each of its tasks. */
+/* Makes a step of each of the plan's tasks, and builds their programs. */
 weft_status weft_executable_add_steps(weft_executable *executable, const weft_memory_plan *plan,
                                       int recorded_values);
+/* Finds or uploads the constants that those steps read, in the forms that they read them in. */
+weft_status weft_executable_add_constants(weft_executable *executable,
+                                          const weft_memory_plan *plan);
+/* The caller holds the context's lock. */
+void weft_executable_release_constants(weft_executable *executable);
 
-/* Fills the slots for the next run: with the caller's tensors, and with buffers from the pool for
- * the chunks that have none. */
+/* Fills the slots for the next run, with the caller's tensors and the workspace's buffers. They are
+ * valid until another of the graph's executables acquires its memory. */
 weft_status weft_executable_acquire_memory(weft_executable *executable, weft_tensor *const *inputs,
                                            weft_tensor *const *outputs);
-/* Returns the chunks' buffers to the pool, for another executable to use. */
-void weft_executable_release_memory(weft_executable *executable);
 /* Queues one step. The memory must have been acquired, and the caller holds the context's lock. */
 weft_status weft_executable_run_step(weft_executable *executable, int index);
 /* Queues every step, on the same conditions. */

@@ -23,7 +23,7 @@ typedef struct {
     size_t activation_bytes; /* the size of the arena, which holds the intermediate results */
     size_t live_bytes;       /* the most that those results take at one time */
     size_t scratch_bytes;    /* for the partial results of steps that have a final kernel */
-    size_t constant_bytes;   /* the constants, not counting packed copies of weights */
+    size_t constant_bytes;   /* the constants, in the forms that the device holds them in */
 } weft_graph_report;
 
 #endif

@@ -10,14 +10,15 @@
 
 enum { OPERANDS = 1 + WEFT_KERNEL_INPUTS };
 
-/* A step while it is being prepared. Only constants have their memory at that time. Each other
- * operand has a stand-in for a buffer, which says only whether the real one is an image and whether
+/* A step while it is being prepared. No operand has its memory at that time. Each
+ * has a stand-in for a buffer, which says only whether the real one is an image and whether
  * it may be misaligned. */
 typedef struct {
     weft_call call, shuffle;
     weft_step step;
     weft_tensor tensors[OPERANDS];
     weft_buffer stand_ins[OPERANDS];
+    weft_open_sizes open;
 } step_draft;
 
 /* The slot of the buffer that holds the block. The `index` of an arena block is that of its chunk,
@@ -33,17 +34,17 @@ static void add_operand(const weft_executable *executable, const weft_descriptio
     int operand = draft->step.operand_count++, slot = slot_of(executable, block);
     bool is_constant = block->kind == WEFT_CONSTANT_BLOCK;
     draft->step.slots[operand] = slot;
+    draft->open.fixed_runs[operand] = block->fixed_run;
     /* A buffer counts as an image if its sides are not 0, so a stand-in image is 1 x 1. */
     draft->stand_ins[operand] = (weft_buffer){.sides = {block->is_image, block->is_image},
                                               .may_be_misaligned = block->may_be_misaligned};
-    draft->tensors[operand] =
-        (weft_tensor){.context = executable->context,
-                      .buffer = is_constant ? executable->slots[slot] : &draft->stand_ins[operand],
-                      .view = weft_place_in_memory(place, tensor->type),
-                      .type = tensor->type,
-                      .quantization = tensor->quantization,
-                      .layout = WEFT_NCHW,
-                      .is_constant = is_constant};
+    draft->tensors[operand] = (weft_tensor){.context = executable->context,
+                                            .buffer = &draft->stand_ins[operand],
+                                            .view = weft_place_in_memory(place, tensor->type),
+                                            .type = tensor->type,
+                                            .quantization = tensor->quantization,
+                                            .layout = WEFT_NCHW,
+                                            .is_constant = is_constant};
 }
 
 static void add_input(const weft_executable *executable, const weft_memory_plan *plan,
@@ -76,6 +77,7 @@ static weft_status draft_node(const weft_executable *executable, const weft_memo
 static weft_status draft_task(const weft_executable *executable, const weft_memory_plan *plan,
                               const weft_task *task, step_draft *draft) {
     draft->step = (weft_step){0};
+    draft->open = (weft_open_sizes){.axes = task->node ? task->node->inputs[0]->open_axes : 0};
     add_operand(executable, &task->output, &task->place, draft);
     draft->step.output = draft->tensors[0].view;
     if (task->node)
@@ -129,63 +131,103 @@ static bool heeds_condition(const weft_context *context, const weft_node *node,
            node->inputs[0]->producer;
 }
 
-/* Gives the call a site in the status buffer, if it has anything to report. */
+static bool has_site(const weft_context *context, const weft_node *node, const weft_call *call) {
+    return call->reports || node->measures_peak || heeds_condition(context, node, call);
+}
+
+/* Adds the call's site to the status buffer. */
 static weft_status add_site(weft_executable *executable, const weft_memory_plan *plan,
                             const weft_task *task, weft_call *call) {
     const weft_node *node = task->node;
-    bool measures_condition = heeds_condition(executable->context, node, call);
-    call->reports |= node->measures_peak || measures_condition;
-    if (!call->reports)
-        return WEFT_OK;
     if (!executable->sites)
         WEFT_TRY(weft_sites_create(plan->task_count, &executable->sites));
     weft_site *site = weft_sites_add(executable->sites, &call->site);
     *site = (weft_site){.least_peak = node->measures_peak ? least_peak_of(task) : 0,
-                        .heeds_condition = measures_condition,
+                        .heeds_condition = heeds_condition(executable->context, node, call),
                         .key = node->key};
-    executable->chunks[executable->chunk_count - WEFT_STATUS_FROM_END].bytes =
+    executable->chunks[executable->chunk_count - WEFT_STATUS_FROM_END].storage.bytes =
         weft_sites_bytes(executable->sites);
     return weft_site_describe(site, call, task->sources);
 }
 
-static weft_status add_step(weft_executable *executable, const weft_memory_plan *plan,
-                            const weft_task *task, int recorded_values) {
+typedef struct {
+    weft_executable *executable;
+    const weft_memory_plan *plan;
+    int recorded_values;
+    /* Unless this is NULL, programs are listed here and not built. Once it has one, no more steps
+     * are added, and the remaining tasks are planned only to list their programs too. */
+    weft_program_list *missing_programs;
+} step_maker;
+
+static weft_status prepare(const step_maker *maker, step_draft *draft) {
+    const weft_tensor *operands[OPERANDS];
+    for (int operand = 0; operand < OPERANDS; operand++)
+        operands[operand] = &draft->tensors[operand];
+    weft_context *context = maker->executable->context;
+    weft_preparation preparation = {!maker->executable->style.is_tuned, draft->open,
+                                    maker->missing_programs};
+    weft_context_lock(context);
+    weft_status status =
+        weft_prepared_op_create(&draft->call, operands, &preparation, &draft->step.prepared_op);
+    if (!status && maker->missing_programs && maker->missing_programs->count > 0) {
+        weft_prepared_op_release(context, draft->step.prepared_op);
+        draft->step.prepared_op = NULL;
+    }
+    weft_context_unlock(context);
+    return status;
+}
+
+static weft_status add_step(const step_maker *maker, const weft_task *task) {
+    weft_executable *executable = maker->executable;
     if (executable->style.deadline_ms > 0 && weft_now_ms() > executable->style.deadline_ms)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "the time to compile it is up");
     step_draft draft;
-    WEFT_TRY(draft_task(executable, plan, task, &draft));
-    if (task->node)
-        WEFT_TRY(add_site(executable, plan, task, &draft.call));
-    const weft_tensor *operands[OPERANDS];
-    for (int operand = 0; operand < OPERANDS; operand++)
-        operands[operand] = &draft.tensors[operand];
-    weft_context_lock(executable->context);
-    weft_status status =
-        executable->style.is_tuned
-            ? weft_prepared_op_create(&draft.call, operands, &draft.step.prepared_op)
-            : weft_prepared_op_create_untuned(&draft.call, operands, &draft.step.prepared_op);
-    weft_context_unlock(executable->context);
-    WEFT_TRY(status);
+    WEFT_TRY(draft_task(executable, maker->plan, task, &draft));
+    draft.call.reports = task->node && has_site(executable->context, task->node, &draft.call);
+    draft.call.site = executable->sites ? executable->sites->count : 0;
+    WEFT_TRY(prepare(maker, &draft));
+    if (!draft.step.prepared_op)
+        return WEFT_OK;
     int index = executable->report.step_count++;
     executable->steps[index] = draft.step;
-    weft_storage *scratch = &executable->chunks[executable->chunk_count - WEFT_SCRATCH_FROM_END];
+    weft_storage *scratch =
+        &executable->chunks[executable->chunk_count - WEFT_SCRATCH_FROM_END].storage;
     if (scratch->bytes < weft_prepared_op_scratch_bytes(draft.step.prepared_op))
         scratch->bytes = weft_prepared_op_scratch_bytes(draft.step.prepared_op);
-    return fill_report(task, draft.step.prepared_op, recorded_values, &executable->reports[index]);
+    WEFT_TRY(fill_report(task, draft.step.prepared_op, maker->recorded_values,
+                         &executable->reports[index]));
+    return draft.call.reports ? add_site(executable, maker->plan, task, &draft.call) : WEFT_OK;
+}
+
+static weft_status add_remaining_steps(const step_maker *maker) {
+    const weft_memory_plan *plan = maker->plan;
+    for (const weft_task *task = plan->tasks + maker->executable->report.step_count;
+         task < plan->tasks + plan->task_count; task++)
+        WEFT_TRY(weft_error_about(task->sources, add_step(maker, task)));
+    return WEFT_OK;
+}
+
+/* The programs that the context lacks are found first, so that they can be built side by side. At a
+ * new size there are none, and the first round makes every step. */
+static weft_status build_and_add_steps(step_maker *maker) {
+    weft_context *context = maker->executable->context;
+    weft_program_list missing = {0};
+    maker->missing_programs = &missing;
+    weft_status status = add_remaining_steps(maker);
+    maker->missing_programs = NULL;
+    if (!status && missing.count > 0)
+        status = weft_programs_build(context, &missing);
+    weft_program_list_release(&missing);
+    return status ? status : add_remaining_steps(maker);
 }
 
 weft_status weft_executable_add_steps(weft_executable *executable, const weft_memory_plan *plan,
                                       int recorded_values) {
-    for (weft_block *block = plan->blocks; block < plan->blocks + plan->block_count; block++) {
-        if (block->kind != WEFT_CONSTANT_BLOCK)
-            continue;
-        block->index = executable->slot_count++;
-        WEFT_TRY(weft_net_evaluate(plan->net, (weft_value *)block->value));
-        WEFT_TRY(
-            weft_executable_constant(executable, block->value, &executable->slots[block->index]));
-    }
-    for (const weft_task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
-        WEFT_TRY(
-            weft_error_about(task->sources, add_step(executable, plan, task, recorded_values)));
-    return WEFT_OK;
+    for (weft_block *block = plan->blocks; block < plan->blocks + plan->block_count; block++)
+        if (block->kind == WEFT_CONSTANT_BLOCK)
+            block->index = executable->slot_count++;
+    step_maker maker = {executable, plan, recorded_values};
+    /* With a deadline, programs are built one by one, so that it can be heeded between them. */
+    return executable->style.deadline_ms > 0 ? add_remaining_steps(&maker)
+                                             : build_and_add_steps(&maker);
 }

@@ -4,10 +4,20 @@
 
 #include "base/integers.h"
 
+void weft_place_note_open_axes(weft_place place, const weft_value *value) {
+    int64_t *run = &place.block->fixed_run;
+    for (int axis = 0; axis < place.view.shape.rank; axis++) {
+        int64_t stride = axis == place.view.block_axis ? 1 : place.view.stride[axis];
+        if (value->open_axes >> axis & 1 && place.view.shape.size[axis] > 1 && stride > 0)
+            *run = *run ? weft_min(*run, stride) : stride;
+    }
+}
+
 void weft_place_at(weft_memory_plan *plan, const weft_value *value, weft_place place) {
     weft_placement *placement = weft_placement_of(plan, value);
     weft_block *block = place.block;
     placement->place = place;
+    weft_place_note_open_axes(place, value);
     block->first =
         block->value_count++ ? (int)weft_min(block->first, placement->made) : placement->made;
     block->last = (int)weft_max(block->last, placement->last_read);

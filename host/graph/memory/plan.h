@@ -33,6 +33,7 @@ typedef struct weft_block {
     size_t bytes;
     bool is_image, may_be_misaligned;
     bool prefers_image; /* the arena makes the block an image if it can afford one */
+    int64_t fixed_run;  /* as in weft_open_sizes, for all the values in the block */
     /* In a caller's block, the tensor's number among the inputs and then the outputs. In an arena
      * block, the number of its chunk. In a constant's block, its slot in the executable. */
     int index;
@@ -92,6 +93,8 @@ static inline weft_placement *weft_placement_of(const weft_memory_plan *plan,
     return &plan->placements[value->number];
 }
 
+/* Lowers the block's `fixed_run` to suit a value that lies at that place. */
+void weft_place_note_open_axes(weft_place place, const weft_value *value);
 /* Places the value in an existing block, and extends the block's lifetime to cover the value's. */
 void weft_place_at(weft_memory_plan *plan, const weft_value *value, weft_place place);
 /* Places the value in a new block, densely in that layout. */

@@ -67,6 +67,18 @@ static void place_if_constant(weft_memory_plan *plan, const weft_value *value) {
         weft_place_alone(plan, value, WEFT_NCHW);
 }
 
+/* A layer reads its weights in any layout, so a transposed matrix is a view of the one that the
+ * model stores, and nothing has to transpose it. */
+static void place_if_transposed(weft_memory_plan *plan, const weft_value *weights) {
+    const weft_value *original = weft_transposed_from(weights);
+    if (!original || weft_placement_of(plan, weights)->place.block)
+        return;
+    place_if_constant(plan, original);
+    weft_place place = weft_placement_of(plan, original)->place;
+    place.view = weft_view_permute(&place.view, (const int[]){1, 0});
+    weft_place_at(plan, weights, place);
+}
+
 /* Places the result of a view op in its input's block, if it can. A view of an image must keep the
  * texels whole. */
 static bool place_as_view(weft_memory_plan *plan, const weft_node *node) {
@@ -133,6 +145,7 @@ static void add_task(weft_memory_plan *plan, weft_task task) {
 
 static void copy_unless_there(weft_memory_plan *plan, weft_task copy) {
     const weft_place *from = &weft_placement_of(plan, copy.copied)->place;
+    weft_place_note_open_axes(copy.place, copy.copied);
     if (from->block != copy.place.block || !weft_view_equal(&from->view, &copy.place.view))
         add_task(plan, copy);
 }
@@ -148,6 +161,8 @@ static void copy_missing_concat_inputs(weft_memory_plan *plan, const weft_node *
 
 static void plan_node(weft_memory_plan *plan, const weft_node *node) {
     const weft_placement *output = weft_placement_of(plan, node->output);
+    if (node->op->has_weights)
+        place_if_transposed(plan, node->inputs[1]);
     for (int index = 0; index < node->input_count; index++)
         place_if_constant(plan, node->inputs[index]);
     if (!output->place.block)

@@ -93,6 +93,7 @@ typedef struct {
     /* The variant that ran the last op: "view" if its result shares its input's buffer, and "none"
      * if the result is empty. */
     const char *last_variant;
+    uint64_t uploaded_bytes; /* written from the host: tensors, and the constants of graphs */
 } weft_statistics;
 
 #define WEFT_EMPTY_STATISTICS                                                                      \

@@ -48,6 +48,11 @@ weft_status weft_graph_output(weft_graph *graph, weft_tensor *y);
  * inputs don't fit. It compiles nothing. */
 weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                              weft_description *outputs, int output_count);
+/* Does ahead of time all that the first weft_graph_run() on such tensors would have to: it builds
+ * the programs, uploads the weights and allocates the memory. Nothing is run or written, and the
+ * inputs need no values, except for one that gives a shape or axes. It fails as that run would. */
+weft_status weft_graph_prepare(weft_graph *graph, weft_tensor *const *inputs, int input_count,
+                               weft_tensor *const *outputs, int output_count);
 /* Queues a run. The inputs may have any layout. For each entry of `outputs` that is NULL, the run
  * creates a WEFT_NCHW tensor, which the caller releases. Any other entry is written in its own
  * layout, and must not overlap an input or another output. Tensors whose count, types or shapes

@@ -11,6 +11,8 @@
 #include "cl_kernels/common/args.h"
 #include "ops/core/knobs.h"
 #include "ops/core/op.h"
+#include "ops/core/open_sizes.h"
+#include "runtime/programs/batch.h"
 #include "runtime/programs/launch.h"
 
 struct weft_problem {
@@ -19,6 +21,9 @@ struct weft_problem {
     const weft_profile *profile;
     weft_knobs *knobs; /* a tuning's settings; NULL leaves every choice to the variant */
     weft_queue queue;
+    weft_open_sizes open;
+    /* Unless this is NULL, programs that the context lacks are listed here, and not built. */
+    weft_program_list *missing_programs;
     /* The most work-items that a work-group may have. It starts as the device's limit, and is
      * lowered if the built kernel can't run in groups that large. */
     size_t largest_group;

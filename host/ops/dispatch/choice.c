@@ -50,11 +50,15 @@ weft_status weft_choose_best(weft_context *context, const weft_problem *problem,
 
 /* The general variant may succeed where another has failed: it needs no memory but its operands',
  * and asks the least of a compiler. */
+bool weft_may_fall_back(const weft_context *context, weft_status failure) {
+    return (failure == WEFT_DEVICE_ERROR || failure == WEFT_OUT_OF_MEMORY) && !context->is_strict &&
+           !*context->variant;
+}
+
 weft_status weft_choose_fallback(weft_context *context, const weft_problem *problem,
                                  weft_status failure, weft_kernel_sequence *sequence) {
     const weft_variant *general = weft_variant_find(problem->call->op, "general");
-    if ((failure != WEFT_DEVICE_ERROR && failure != WEFT_OUT_OF_MEMORY) || context->is_strict ||
-        *context->variant || sequence->variant == general)
+    if (!weft_may_fall_back(context, failure) || sequence->variant == general)
         return failure;
     weft_error_set("%s runs on its general variant, since '%s' failed: %s", problem->call->op->name,
                    sequence->variant->name, weft_last_error());

@@ -17,6 +17,8 @@ weft_status weft_choose_best(weft_context *context, const weft_problem *problem,
 /* As weft_sequence_prepare(), for the choice's variant with its knobs set. */
 weft_status weft_choice_prepare(weft_context *context, const weft_choice *choice,
                                 const weft_problem *problem, weft_kernel_sequence *sequence);
+/* Whether the context lets the general variant take over after such a failure. */
+bool weft_may_fall_back(const weft_context *context, weft_status failure);
 /* After `sequence->variant` has failed, prepares the general variant in its place and leaves a note
  * in the context. It returns `failure` instead if the context is strict or forces a variant, or if
  * the general variant would not help. */

@@ -58,10 +58,24 @@ static weft_status plan_and_prove(weft_context *context, const weft_variant *var
     return WEFT_OK;
 }
 
+static weft_status list_missing_programs(const weft_context *context, const weft_launch *stages,
+                                         weft_program_list *missing, bool *lacks_programs) {
+    for (const weft_launch *stage = stages; missing && stage < stages + STAGES; stage++) {
+        if (!stage->kernel_name ||
+            weft_program_is_built(context, stage->kernel_name, stage->options.text))
+            continue;
+        *lacks_programs = true;
+        WEFT_TRY(weft_program_list_add(missing, stage->kernel_name, stage->options.text));
+    }
+    return WEFT_OK;
+}
+
 static weft_status plan_and_build(weft_context *context, const weft_variant *variant,
-                                  const weft_problem *problem, weft_launch *stages) {
+                                  const weft_problem *problem, weft_launch *stages,
+                                  bool *lacks_programs) {
     WEFT_TRY(plan_and_prove(context, variant, problem, stages));
-    for (int stage = 0; stage < STAGES; stage++)
+    WEFT_TRY(list_missing_programs(context, stages, problem->missing_programs, lacks_programs));
+    for (int stage = 0; stage < STAGES && !*lacks_programs; stage++)
         if (stages[stage].kernel_name)
             WEFT_TRY(weft_launch_prepare(context, &stages[stage]));
     return WEFT_OK;
@@ -110,10 +124,12 @@ weft_status weft_sequence_prepare(weft_context *context, const weft_variant *var
     weft_problem limited = *problem;
     weft_launch stages[STAGES];
     sequence->variant = variant;
-    WEFT_TRY(plan_and_build(context, variant, &limited, stages));
-    while (group_that_fits(stages, limited.largest_group) < limited.largest_group) {
+    bool lacks_programs = false;
+    WEFT_TRY(plan_and_build(context, variant, &limited, stages, &lacks_programs));
+    while (!lacks_programs &&
+           group_that_fits(stages, limited.largest_group) < limited.largest_group) {
         limited.largest_group = group_that_fits(stages, limited.largest_group);
-        WEFT_TRY(plan_and_build(context, variant, &limited, stages));
+        WEFT_TRY(plan_and_build(context, variant, &limited, stages, &lacks_programs));
     }
     *sequence = (weft_kernel_sequence){variant,
                                        stages[MAIN_KERNEL].prepared,
@@ -121,7 +137,9 @@ weft_status weft_sequence_prepare(weft_context *context, const weft_variant *var
                                        stages[FINAL_KERNEL].prepared,
                                        stages[MAIN_KERNEL].scratch_bytes,
                                        stages[MAIN_KERNEL].packed,
-                                       recipe_of(&stages[PACK_KERNEL])};
+                                       recipe_of(&stages[PACK_KERNEL]),
+                                       stages[MAIN_KERNEL].reads_unpacked_too,
+                                       lacks_programs};
     return WEFT_OK;
 }
 
@@ -172,21 +190,23 @@ static weft_status enqueue_stages(weft_context *context, const weft_problem *pro
     return status;
 }
 
-static weft_status pack(weft_context *context, const weft_problem *problem,
-                        const weft_kernel_sequence *sequence, weft_buffer *weights,
-                        weft_buffer *copy) {
-    return weft_launch_enqueue(context, problem->queue, &sequence->pack_kernel,
+weft_status weft_sequence_pack(weft_context *context, weft_queue queue,
+                               const weft_kernel_sequence *sequence, weft_buffer *weights,
+                               weft_buffer *copy) {
+    return weft_launch_enqueue(context, queue, &sequence->pack_kernel,
                                (weft_buffer *[]){copy, weights}, 2);
 }
 
-weft_status weft_sequence_pack_constant(weft_context *context, const weft_problem *problem,
-                                        const weft_kernel_sequence *sequence, weft_buffer *weights,
-                                        weft_buffer **copy) {
+/* Gives the packed copy that is kept with constant weights, and queues the packing if there is none
+ * yet. */
+static weft_status find_or_pack(weft_context *context, const weft_problem *problem,
+                                const weft_kernel_sequence *sequence, weft_buffer *weights,
+                                weft_buffer **copy) {
     *copy = weft_packed_find(weights, sequence->packed_recipe);
     if (*copy)
         return WEFT_OK;
     WEFT_TRY(weft_pool_take(context, sequence->packed, copy));
-    weft_status status = pack(context, problem, sequence, weights, *copy);
+    weft_status status = weft_sequence_pack(context, problem->queue, sequence, weights, *copy);
     if (status)
         weft_pool_return(context, *copy);
     else
@@ -201,11 +221,13 @@ static weft_status enqueue_packed(weft_context *context, const weft_problem *pro
     int operands = weft_problem_operands(problem);
     weft_buffer *weights = buffers[OPERAND_WEIGHTS], **copy = &buffers[operands];
     if (problem->are_weights_constant) {
-        WEFT_TRY(weft_sequence_pack_constant(context, problem, sequence, weights, copy));
+        *copy = spares.packed;
+        if (!*copy)
+            WEFT_TRY(find_or_pack(context, problem, sequence, weights, copy));
         return enqueue_stages(context, problem, sequence, buffers, operands + 1, spares);
     }
     WEFT_TRY(take_spare(context, spares.packed, sequence->packed, copy));
-    weft_status status = pack(context, problem, sequence, weights, *copy);
+    weft_status status = weft_sequence_pack(context, problem->queue, sequence, weights, *copy);
     if (!status)
         status = enqueue_stages(context, problem, sequence, buffers, operands + 1, spares);
     if (!spares.packed)

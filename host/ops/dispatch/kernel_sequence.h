@@ -13,12 +13,15 @@ typedef struct {
     size_t scratch_bytes;      /* for the partial results; 0 if the kernels take none */
     weft_storage packed;       /* for the packed weights; 0 bytes if they are read as they are */
     weft_digest packed_recipe; /* identifies the way of packing, to find a copy that is kept */
+    bool reads_unpacked_too;
+    bool lacks_programs; /* they are in the problem's `missing_programs`, so it can't be queued */
 } weft_kernel_sequence;
 
 /* The buffers that a sequence may need besides its operands'. One that is needed and is NULL here
  * is borrowed from the pool. */
 typedef struct {
-    weft_buffer *packed; /* for the packed copy of weights that are not constant */
+    /* The packed copy of constant weights, or room for that of other weights. */
+    weft_buffer *packed;
     weft_buffer *scratch;
     weft_buffer *status; /* for a call that reports faults; a borrowed one is never read */
 } weft_spares;
@@ -37,11 +40,10 @@ bool weft_sequence_sketch(const weft_context *context, const weft_variant *varia
  * not suit the problem. */
 weft_status weft_sequence_prepare(weft_context *context, const weft_variant *variant,
                                   const weft_problem *problem, weft_kernel_sequence *sequence);
-/* Gives the packed copy that is kept with constant weights, and queues the packing if there is none
- * yet. */
-weft_status weft_sequence_pack_constant(weft_context *context, const weft_problem *problem,
-                                        const weft_kernel_sequence *sequence, weft_buffer *weights,
-                                        weft_buffer **copy);
+/* Queues the kernel that packs the weights into `copy`. */
+weft_status weft_sequence_pack(weft_context *context, weft_queue queue,
+                               const weft_kernel_sequence *sequence, weft_buffer *weights,
+                               weft_buffer *copy);
 /* Queues the sequence. `buffers` starts with the operands' buffers, and must have room for
  * WEFT_KERNEL_BUFFERS, since the spares are appended to it. */
 weft_status weft_sequence_enqueue(weft_context *context, const weft_problem *problem,

@@ -40,8 +40,18 @@ static void add_strides(weft_text *name, const weft_view *view) {
         weft_text_add(name, ":block=%d,%d", view->block_axis, view->block);
 }
 
+/* A graph leaves a matrix of weights as the model stores it, which may be transposed. That makes no
+ * difference once they are packed, so it is no part of the name. */
+static bool is_stored_transposed(const weft_problem *problem, int operand) {
+    const weft_view *view = &problem->views[operand];
+    return operand == 2 && problem->are_weights_constant && problem->call->op->has_weights &&
+           view->shape.rank == 2 && view->stride[0] == 1 && view->stride[1] == view->shape.size[0];
+}
+
 static weft_layout layout_of(const weft_problem *problem, int operand) {
     const weft_view *view = &problem->views[operand];
+    if (is_stored_transposed(problem, operand))
+        return WEFT_NCHW;
     if (weft_problem_is_image(problem, operand)) {
         weft_view whole = view->shape.rank == 4 ? weft_image_view(&view->shape) : (weft_view){0};
         return weft_view_equal(view, &whole) ? WEFT_IMAGE : WEFT_STRIDED;

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 
-#include "cl_kernels/gemm/args.h"
 #include "ops/dispatch/choice.h"
 #include "runtime/memory/pool.h"
 #include "runtime/programs/program.h"
@@ -16,8 +15,10 @@ struct weft_prepared_op {
     weft_problem problem;
     weft_kernel_sequence sequence;
     weft_bound_buffers main_kernel, pack_kernel,
-        final_kernel;    /* the buffers that each kernel is bound to */
-    weft_buffer *packed; /* for the packed copy of weights that are not constant */
+        final_kernel; /* the buffers that each kernel is bound to */
+    /* The caller's packed copy of constant weights, or the op's own room for that of others. */
+    weft_buffer *packed;
+    bool lacks_original;
 };
 
 static void copy_call(weft_call *copy, const weft_call *call) {
@@ -52,17 +53,6 @@ static weft_status choose(weft_context *context, weft_problem *problem, bool use
                         : weft_choose_default(context, problem, sequence);
 }
 
-/* Packs constant weights once. For other weights, it takes the buffer that each run packs them
- * into. */
-static weft_status provide_packed(weft_context *context, weft_prepared_op *prepared_op,
-                                  weft_buffer *weights) {
-    weft_buffer *kept_with_weights;
-    if (prepared_op->problem.are_weights_constant)
-        return weft_sequence_pack_constant(context, &prepared_op->problem, &prepared_op->sequence,
-                                           weights, &kept_with_weights);
-    return weft_pool_take(context, prepared_op->sequence.packed, &prepared_op->packed);
-}
-
 /* Replaces the context's shared kernel objects by ones that only this op uses. */
 static weft_status own_kernels(weft_prepared_op *prepared_op) {
     if (prepared_op->sequence.main_kernel.kernel)
@@ -81,13 +71,13 @@ static void release_sequence(weft_context *context, weft_prepared_op *prepared_o
     weft_launch_release_kernel(&prepared_op->sequence.main_kernel);
     weft_launch_release_kernel(&prepared_op->sequence.pack_kernel);
     weft_launch_release_kernel(&prepared_op->sequence.final_kernel);
-    if (prepared_op->packed)
+    if (prepared_op->packed && !prepared_op->problem.are_weights_constant)
         weft_pool_return(context, prepared_op->packed);
     prepared_op->packed = NULL;
 }
 
-static weft_status fall_back(weft_context *context, weft_prepared_op *prepared_op,
-                             weft_status failure) {
+weft_status weft_prepared_op_fall_back(weft_context *context, weft_prepared_op *prepared_op,
+                                       weft_status failure) {
     weft_kernel_sequence general = {prepared_op->sequence.variant};
     WEFT_TRY(weft_choose_fallback(context, &prepared_op->problem, failure, &general));
     release_sequence(context, prepared_op);
@@ -96,41 +86,59 @@ static weft_status fall_back(weft_context *context, weft_prepared_op *prepared_o
 }
 
 static weft_status prepare(weft_context *context, weft_prepared_op *prepared_op,
-                           const weft_tensor *const *operands, bool uses_tunings) {
+                           bool uses_tunings) {
+    const weft_kernel_sequence *sequence = &prepared_op->sequence;
     weft_programs_make_room(context);
     WEFT_TRY(choose(context, &prepared_op->problem, uses_tunings, &prepared_op->sequence));
-    if (prepared_op->sequence.packed.bytes)
-        WEFT_TRY(provide_packed(context, prepared_op, operands[OPERAND_WEIGHTS]->buffer));
+    if (sequence->lacks_programs)
+        return WEFT_OK;
+    if (sequence->packed.bytes && !prepared_op->problem.are_weights_constant)
+        WEFT_TRY(weft_pool_take(context, sequence->packed, &prepared_op->packed));
     return own_kernels(prepared_op);
 }
 
-static weft_status create(const weft_call *call, const weft_tensor *const *operands,
-                          bool uses_tunings, weft_prepared_op **prepared_op) {
+weft_status weft_prepared_op_create(const weft_call *call, const weft_tensor *const *operands,
+                                    const weft_preparation *preparation,
+                                    weft_prepared_op **prepared_op) {
     weft_context *context = operands[0]->context;
     weft_prepared_op *made = calloc(1, sizeof *made);
     if (!made)
         return WEFT_NO_HOST_MEMORY();
     keep_call(made, call);
     made->problem = weft_problem_of(&made->call, operands);
-    weft_status status = prepare(context, made, operands, uses_tunings);
+    made->problem.open = preparation->open;
+    made->problem.missing_programs = preparation->missing_programs;
+    weft_status status = prepare(context, made, !preparation->ignores_tunings);
+    made->problem.missing_programs = NULL;
     if (status)
-        status = fall_back(context, made, status);
-    if (status)
+        status = weft_prepared_op_fall_back(context, made, status);
+    *prepared_op = status || made->sequence.lacks_programs ? NULL : made;
+    if (!*prepared_op)
         weft_prepared_op_release(context, made);
-    else
-        *prepared_op = made;
     return status;
 }
 
-weft_status weft_prepared_op_create(const weft_call *call, const weft_tensor *const *operands,
-                                    weft_prepared_op **prepared_op) {
-    return create(call, operands, true, prepared_op);
+weft_packing weft_prepared_op_packing(const weft_prepared_op *prepared_op) {
+    const weft_kernel_sequence *sequence = &prepared_op->sequence;
+    return prepared_op->problem.are_weights_constant
+               ? (weft_packing){sequence->packed, sequence->packed_recipe,
+                                sequence->reads_unpacked_too}
+               : (weft_packing){0};
 }
 
-weft_status weft_prepared_op_create_untuned(const weft_call *call,
-                                            const weft_tensor *const *operands,
-                                            weft_prepared_op **prepared_op) {
-    return create(call, operands, false, prepared_op);
+weft_status weft_prepared_op_pack(weft_context *context, const weft_prepared_op *prepared_op,
+                                  weft_buffer *weights, weft_buffer *packed) {
+    return weft_sequence_pack(context, WEFT_UPLOAD, &prepared_op->sequence, weights, packed);
+}
+
+void weft_prepared_op_use_packed(weft_prepared_op *prepared_op, weft_buffer *packed,
+                                 bool has_original) {
+    prepared_op->packed = packed;
+    prepared_op->lacks_original = !has_original;
+}
+
+bool weft_prepared_op_lacks_original(const weft_prepared_op *prepared_op) {
+    return prepared_op->lacks_original;
 }
 
 void weft_prepared_op_release(weft_context *context, weft_prepared_op *prepared_op) {
@@ -165,9 +173,9 @@ weft_status weft_prepared_op_run(weft_context *context, weft_prepared_op *prepar
                                  weft_buffer *const *operands, weft_buffer *scratch,
                                  weft_buffer *status_buffer) {
     weft_status status = enqueue(context, prepared_op, operands, scratch, status_buffer);
-    if (!status ||
+    if (!status || prepared_op->lacks_original ||
         weft_may_have_spoiled_input(&prepared_op->problem, &prepared_op->sequence, operands))
         return status;
-    WEFT_TRY(fall_back(context, prepared_op, status));
+    WEFT_TRY(weft_prepared_op_fall_back(context, prepared_op, status));
     return enqueue(context, prepared_op, operands, scratch, status_buffer);
 }

@@ -39,6 +39,7 @@ class Statistics:
     cache_loads: int
     launches: int
     last_variant: str
+    uploaded_bytes: int
 
 
 class Context:

@@ -93,6 +93,7 @@ class Statistics(Sized):
         ("launches", c.c_uint64),
         ("arguments", c.c_uint64),
         ("last_variant", c.c_char_p),
+        ("uploaded_bytes", c.c_uint64),
     )
 
 

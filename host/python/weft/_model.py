@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import count, takewhile
 from typing import Any
 
+import numpy as np
+
 from . import _arguments, _library
 from ._context import Context, default_context, warn_of_notes
 from ._errors import InvalidArgument
@@ -83,21 +85,44 @@ class Model:
         If the model has f16 tensors or looks up indices, the call waits for the device. It then
         repeats a run in which f16 overflowed, and raises if an index was outside its axis.
         """
-        inputs = [
-            each if isinstance(each, Tensor) else tensor(each, context=self.context)
-            for each in self._in_order(operands, named)
-        ]
-        made = (c.c_void_p * len(self.outputs))()
-        handles = [each._handle for each in inputs]
-        with self._running.own():
-            _library.call(
-                "graph_run_checked", self._graph, array_of(handles), len(inputs), made, len(made)
-            )
+        made = self._call_on("graph_run_checked", self._in_order(operands, named))
         outputs = [
             Tensor(Elements(Handle(address).own("tensor")), self.context) for address in made
         ]
         warn_of_notes()
         return outputs
+
+    def prepare(self, /, *operands: Operand, **named: Operand) -> None:
+        """Builds the programs and uploads the weights, so that the first call need not.
+
+        It takes examples of the inputs, whose shapes, types and layouts count. A model whose sizes
+        are all fixed needs none. Other threads can use the context meanwhile.
+        """
+        examples = self._in_order(operands, named) if operands or named else self._examples()
+        self._call_on("graph_prepare", examples)
+        warn_of_notes()
+
+    def _examples(self) -> list[Operand]:
+        examples: list[Operand] = []
+        for port in self.inputs:
+            sizes = [size for size in port.shape or () if isinstance(size, int)]
+            if port.shape is None or len(sizes) < len(port.shape):
+                raise InvalidArgument(
+                    f"the input {port.name!r} has open sizes, so give prepare() an example of it"
+                )
+            examples.append(np.zeros(sizes, _arguments.NUMPY_NAMES[TYPES.index(port.dtype)]))
+        return examples
+
+    def _call_on(self, name: str, operands: Sequence[Operand]) -> "c.Array[c.c_void_p]":
+        inputs = [
+            each if isinstance(each, Tensor) else tensor(each, context=self.context)
+            for each in operands
+        ]
+        made = (c.c_void_p * len(self.outputs))()
+        handles = [each._handle for each in inputs]
+        with self._running.own():
+            _library.call(name, self._graph, array_of(handles), len(inputs), made, len(made))
+        return made
 
     def _in_order(self, operands: Sequence[Operand], named: dict[str, Operand]) -> list[Operand]:
         names = [port.name for port in self.inputs]

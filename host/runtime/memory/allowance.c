@@ -39,5 +39,7 @@ void weft_allowance_note_allocation(weft_allowance *allowance, uint64_t key, siz
 
 void weft_allowance_restart(weft_allowance *allowance) {
     size_t needed = allowance->needed_bytes;
-    *allowance = (weft_allowance){.needed_bytes = needed, .peak_needed_bytes = needed};
+    *allowance = (weft_allowance){.needed_bytes = needed,
+                                  .peak_needed_bytes = needed,
+                                  .lasting_bytes = allowance->lasting_bytes};
 }

@@ -12,6 +12,7 @@ enum { WEFT_REMEMBERED_EVICTIONS = 256 };
  * buffer wastes. */
 typedef struct {
     size_t needed_bytes, peak_needed_bytes;
+    size_t lasting_bytes; /* held for long, and not counted among the needed bytes */
     /* The bytes of the buffers that were evicted and then had to be allocated again. */
     size_t extra_bytes;
     uint64_t evicted[WEFT_REMEMBERED_EVICTIONS]; /* a ring of the last evicted buffers' keys */

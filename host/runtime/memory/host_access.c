@@ -73,6 +73,9 @@ static weft_status start_locked(weft_tensor *tensor, command what, void **data, 
     weft_watch_add(&context->watch, *event);
     weft_buffer_after_use(buffer, queue, *event);
     buffer->is_mapped = what == MAP;
+    if (what == WRITE)
+        context->statistics.uploaded_bytes +=
+            weft_dense_bytes(tensor->type, tensor->view.shape, tensor->layout);
     if (what == WRITE || what == UNMAP)
         weft_check_set_renew(&buffer->checks);
     if (what != READ)

@@ -107,8 +107,7 @@ static weft_status allocate(weft_context *context, weft_storage storage, weft_bu
                              .serial = ++context->last_serial,
                              .bytes = storage.bytes,
                              .sides = storage.sides};
-    weft_allowance_note_allocation(&context->allowance, key_of(storage.bytes, storage.sides),
-                                   storage.bytes);
+    context->statistics.allocations++;
     return WEFT_OK;
 }
 
@@ -132,7 +131,8 @@ static uint64_t most_waste_for(const weft_context *context, weft_storage storage
     int64_t held = (int64_t)(allowance->needed_bytes + statistics->idle_bytes) + bytes;
     if (!context->follows_peak || held <= cap - cap / 4)
         return storage.bytes / 4;
-    int64_t wasted = (int64_t)(statistics->used_bytes - allowance->needed_bytes);
+    int64_t wasted =
+        (int64_t)(statistics->used_bytes - allowance->lasting_bytes - allowance->needed_bytes);
     int64_t spare = weft_min((int64_t)allowance->peak_needed_bytes, cap) - wasted;
     return (uint64_t)weft_max(bytes / 4, weft_min(MOST_WASTE_FACTOR * bytes, spare));
 }
@@ -163,6 +163,13 @@ static weft_buffer *unlink_idle(weft_context *context, weft_buffer **link) {
     return buffer;
 }
 
+static void count_as_used(weft_statistics *statistics, weft_buffer *buffer, size_t needed_bytes) {
+    buffer->needed_bytes = needed_bytes;
+    statistics->used_bytes += buffer->bytes;
+    if (statistics->peak_bytes < statistics->used_bytes + statistics->idle_bytes)
+        statistics->peak_bytes = statistics->used_bytes + statistics->idle_bytes;
+}
+
 weft_status weft_pool_take(weft_context *context, weft_storage storage, weft_buffer **buffer) {
     weft_statistics *statistics = &context->statistics;
     storage.bytes = storage.bytes ? storage.bytes : 1; /* OpenCL has no empty buffer */
@@ -172,14 +179,32 @@ weft_status weft_pool_take(weft_context *context, weft_storage storage, weft_buf
         statistics->reuses++;
     } else {
         WEFT_TRY(allocate(context, storage, buffer));
-        statistics->allocations++;
+        weft_allowance_note_allocation(&context->allowance, key_of(storage.bytes, storage.sides),
+                                       storage.bytes);
     }
-    (*buffer)->needed_bytes = storage.bytes;
     weft_allowance_take(&context->allowance, storage.bytes);
-    statistics->used_bytes += (*buffer)->bytes;
-    if (statistics->peak_bytes < statistics->used_bytes + statistics->idle_bytes)
-        statistics->peak_bytes = statistics->used_bytes + statistics->idle_bytes;
+    count_as_used(statistics, *buffer, storage.bytes);
     return WEFT_OK;
+}
+
+weft_status weft_pool_take_lasting(weft_context *context, weft_storage storage,
+                                   weft_buffer **buffer) {
+    storage.bytes = storage.bytes ? storage.bytes : 1;
+    WEFT_TRY(allocate(context, storage, buffer));
+    (*buffer)->is_lasting = true;
+    context->allowance.lasting_bytes += storage.bytes;
+    count_as_used(&context->statistics, *buffer, storage.bytes);
+    return WEFT_OK;
+}
+
+size_t weft_pool_roomy_bytes(const weft_context *context, size_t bytes) {
+    int64_t step = 1;
+    while (16 * step <= (int64_t)bytes)
+        step *= 2;
+    uint64_t roomy = (uint64_t)weft_round_up((int64_t)bytes, step);
+    bool may_round =
+        context->memory_limit == SIZE_MAX && roomy <= context->device.largest_allocation;
+    return may_round ? (size_t)roomy : bytes;
 }
 
 void weft_pool_return(weft_context *context, weft_buffer *buffer) {
@@ -187,14 +212,16 @@ void weft_pool_return(weft_context *context, weft_buffer *buffer) {
     weft_check_set_clear(&buffer->checks);
     if (was_shared)
         weft_buffer_unshare(context, buffer);
-    if (!buffer->is_callers) {
+    if (!buffer->is_callers)
         context->statistics.used_bytes -= buffer->bytes;
+    if (buffer->is_lasting)
+        context->allowance.lasting_bytes -= buffer->bytes;
+    else if (!buffer->is_callers)
         weft_allowance_return(&context->allowance, buffer->needed_bytes);
-    }
     size_t cap = most_idle_bytes(context);
     /* The caller may have queued commands on a shared buffer. On an in-order queue, a marker makes
      * the next use wait for them. On an out-of-order queue, the buffer is not reused. */
-    if (buffer->is_callers || buffer->is_mapped || buffer->bytes > cap ||
+    if (buffer->is_callers || buffer->is_lasting || buffer->is_mapped || buffer->bytes > cap ||
         (was_shared &&
          (context->is_out_of_order || weft_buffer_queue_marker(context, buffer) != WEFT_OK))) {
         weft_buffer_destroy(buffer);

@@ -8,6 +8,13 @@
 /* Gives a buffer of at least that size, or an image of exactly that size, with no references
  * yet. */
 weft_status weft_pool_take(weft_context *context, weft_storage storage, weft_buffer **buffer);
+/* As weft_pool_take(), for memory that is held for long, such as weights. It has the exact size,
+ * does not raise the pool's allowance for idle buffers, and is freed when it is returned. */
+weft_status weft_pool_take_lasting(weft_context *context, weft_storage storage,
+                                   weft_buffer **buffer);
+/* A size to ask for when later requests will be a little larger. It is at most an eighth more, and
+ * is the same for neighbouring sizes. Under a memory limit it is `bytes` itself. */
+size_t weft_pool_roomy_bytes(const weft_context *context, size_t bytes);
 /* Takes back a buffer that no tensor refers to. */
 void weft_pool_return(weft_context *context, weft_buffer *buffer);
 /* Frees the oldest idle buffers until no more than `idle_bytes` are left. */

@@ -47,6 +47,9 @@ weft_status weft_tensor_check_writable(const weft_tensor *tensor);
 /* Creates a tensor in a buffer from the pool. It takes the context's lock itself. */
 weft_status weft_tensor_allocate(weft_context *context, const weft_description *description,
                                  weft_tensor **tensor);
+/* The same, in a buffer that will also serve a somewhat larger tensor once this one is released. */
+weft_status weft_tensor_allocate_roomy(weft_context *context, const weft_description *description,
+                                       weft_tensor **tensor);
 /* Creates another view of the parent's buffer. It takes the context's lock itself. */
 weft_status weft_tensor_create_view(const weft_tensor *parent, const weft_view *view,
                                     weft_tensor **tensor);

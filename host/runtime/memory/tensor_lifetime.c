@@ -23,8 +23,8 @@ weft_status weft_tensor_from_prototype(const weft_tensor *prototype, weft_tensor
     return WEFT_OK;
 }
 
-weft_status weft_tensor_allocate(weft_context *context, const weft_description *description,
-                                 weft_tensor **tensor) {
+static weft_status allocate(weft_context *context, const weft_description *description,
+                            bool is_roomy, weft_tensor **tensor) {
     WEFT_TRY(weft_fork_check());
     weft_tensor prototype = {.context = context,
                              .view = weft_view_dense(&description->shape, description->layout),
@@ -38,12 +38,24 @@ weft_status weft_tensor_allocate(weft_context *context, const weft_description *
             weft_image_sides(prototype.type, &description->shape, context->device.image_side);
     if (storage.sides.width)
         prototype.view = weft_image_view(&description->shape);
+    else if (is_roomy)
+        storage.bytes = weft_pool_roomy_bytes(context, storage.bytes);
     weft_context_lock(context);
     weft_status status = weft_pool_take(context, storage, &prototype.buffer);
     if (!status)
         status = weft_tensor_from_prototype(&prototype, tensor);
     weft_context_unlock(context);
     return status;
+}
+
+weft_status weft_tensor_allocate(weft_context *context, const weft_description *description,
+                                 weft_tensor **tensor) {
+    return allocate(context, description, false, tensor);
+}
+
+weft_status weft_tensor_allocate_roomy(weft_context *context, const weft_description *description,
+                                       weft_tensor **tensor) {
+    return allocate(context, description, true, tensor);
 }
 
 weft_status weft_tensor_create(weft_context *context, weft_type type, weft_shape shape,

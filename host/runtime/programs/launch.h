@@ -46,6 +46,7 @@ typedef struct weft_launch {
      * the copy after its inputs. */
     struct weft_launch *pack_kernel;
     weft_storage packed;
+    bool reads_unpacked_too; /* the main kernel needs the weights as they were, besides the copy */
     /* A variant that computes partial results also describes the final kernel, which combines them.
      * The main and the final kernel both take the scratch memory as their last buffer. */
     struct weft_launch *final_kernel;

@@ -71,6 +71,7 @@ bool weft_winograd_plan_cpu(const weft_problem *problem, weft_launch *launch) {
     weft_product_set_cpu_pack_kernel(&product, "gemm/winograd/cpu_pack_weights",
                                      vectors * inputs + inputs + vectors,
                                      packed_vectors * VECTOR_BYTES, launch);
+    launch->reads_unpacked_too = true; /* for the tiles that it computes as plain sums */
     weft_product_add_cpu_options(&product, tile, 1U << OPERAND_X, launch);
     weft_text_add(&launch->options, " -DMOST_TILES=%d -DLOCAL_VECTORS=%d", MOST_TILES,
                   (int)local_vectors);
