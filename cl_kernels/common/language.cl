@@ -81,6 +81,14 @@ typedef VECTOR(float) real;
  * itself as the index. It does so only if the counter is as wide as a pointer. */
 #define EACH_INDEX(index, count) UNROLLED(ptrdiff_t index = 0; index < (count); index++)
 
+/* Reads local memory, for a value that is still in use after a barrier lets others overwrite it.
+ * PoCL 7.1 would repeat a plain load after that barrier, to save itself from keeping the value. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define READ_ONCE(type, element) (*(volatile local const type *)&(element))
+#else
+#define READ_ONCE(type, element) (element)
+#endif
+
 /* Defined where an x86 CPU's compiler offers these instructions as builtins. Every use has a
  * portable fallback. */
 #if defined(__clang__) && defined(__AVX512BW__) && defined(__AVX512VL__) && defined(__AVX512DQ__)

@@ -48,7 +48,7 @@ typedef struct {
             items.memory[item] = mine;                                                             \
         /* The global fence lets an op in place overwrite what other work-items have read. */      \
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);                                       \
-        return items.memory[item - offset];                                                        \
+        return READ_ONCE(partial, items.memory[item - offset]);                                    \
     }
 #endif
 

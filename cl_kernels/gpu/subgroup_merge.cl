@@ -43,7 +43,7 @@ INLINE partial partial_from(partial mine, uint source, local partial *memory) {
 #else
     memory[LOCAL_ITEM] = mine;
     subgroup_barrier(CLK_LOCAL_MEM_FENCE);
-    mine = memory[source];
+    mine = READ_ONCE(partial, memory[source]);
     subgroup_barrier(CLK_LOCAL_MEM_FENCE);
 #endif
     return mine;
@@ -68,7 +68,7 @@ INLINE partial partial_from(partial mine, uint source, local partial *memory) {
         if ((item & (step - items.stride)) == 0)                                                   \
             items.memory[item] = mine;                                                             \
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);                                       \
-        mine = items.memory[first];                                                                \
+        mine = READ_ONCE(partial, items.memory[first]);                                            \
         ROLLED(uint offset = step; offset < items.span; offset += step) {                          \
             mine = join(mine, items.memory[first + offset]);                                       \
         }                                                                                          \

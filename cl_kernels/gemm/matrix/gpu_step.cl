@@ -98,5 +98,5 @@ INLINE void put_sums(local uint4 *memory, const engine_sums *sums, int pass) {
 
 /* Reads four of them. The row is counted within the pass. */
 INLINE float4 take_sums(local const uint4 *memory, uint row, uint across) {
-    return as_float4(memory[row * TILE_PITCH + across]);
+    return as_float4(READ_ONCE(uint4, memory[row * TILE_PITCH + across]));
 }
