@@ -133,6 +133,7 @@ typedef struct {
     int column_vec4s; /* N, in vec4s. Except in a depthwise convolution, it is padded to be even. */
     int packed_terms; /* the rows of one subproblem's packed weights: K, with zeros to fill a step
                        */
+    int is_in_blocks; /* only the packer reads this: see gemm/gpu_pack_weights.cl */
 } terms_args;
 
 /* The shape of a work-group of gemm/gpu_strip.cl. Each is the base-2 logarithm of a number of

@@ -107,11 +107,15 @@ INLINE uint find_channels(const product_args *product, int first, int end, uint 
 }
 
 /* Unless a block holds several vec4s, they are evenly spaced. */
-INLINE uint next_channels(const product_args *product, uint channels, int first, int end) {
+INLINE uint vec4s_between_channels(const product_args *product) {
     axis_args axis = product->operands[OPERAND_X].channel;
+    return axis.shift ? vec4s_in(axis) : 1;
+}
+
+INLINE uint next_channels(const product_args *product, uint channels, int first, int end) {
     if (IS_X_BLOCKED)
         return find_channels(product, first, end, 1);
-    return channels + (axis.shift ? vec4s_in(axis) : 1);
+    return channels + vec4s_between_channels(product);
 }
 
 INLINE vec4 load_x(INPUT(OPERAND_X) x, const product_args *product, int line, int place,

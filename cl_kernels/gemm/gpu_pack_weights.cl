@@ -5,7 +5,14 @@
  *
  * K and N are padded as terms_args describes. The copy is a buffer, or an image whose row is a term
  * and whose texel is four columns. A work-item packs four columns of one term, and `args.rows` is
- * the number of work-items. The options are listed in gemm/gpu_terms.cl. */
+ * the number of work-items.
+ *
+ * For gpu_registers.cl, a buffer of halves is laid out in blocks of four terms by four columns, so
+ * that one address and two 16-byte loads serve a vec4 of K:
+ *
+ *     packed[subproblem][k / 4][n / 4][k % 4][n % 4] = weights[k, n]
+ *
+ * The options are listed in gemm/gpu_terms.cl. */
 #include "cl_kernels/gemm/gpu_terms.cl"
 
 KERNEL gemm_gpu_pack_weights(OUTPUT packed, INPUT(OPERAND_WEIGHTS) weights, gpu_product_args args) {
@@ -26,5 +33,8 @@ KERNEL gemm_gpu_pack_weights(OUTPUT packed, INPUT(OPERAND_WEIGHTS) weights, gpu_
         stored[index] = encode(LANE(values, index), &args.product.numbers);
     }
     int pitch = (IS_IMAGE(0) ? TEXELS_PER_ROW : args.terms.column_vec4s) * VEC4;
-    STORE_RUN(packed, row * pitch + column, VEC4, stored);
+    bool is_in_blocks = !IS_IMAGE(0) && args.terms.is_in_blocks;
+    int address =
+        is_in_blocks ? (row - lane) * pitch + (column + lane) * VEC4 : row * pitch + column;
+    STORE_RUN(packed, address, VEC4, stored);
 }

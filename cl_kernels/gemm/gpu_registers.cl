@@ -28,9 +28,7 @@ typedef int byte_totals;
 INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
                       const k_cursor *cursor, accumulators *sums, byte_totals *totals) {
     vec4 terms[ROWS], factors[VEC4][VEC4S];
-    EACH_ROW(row) {
-        terms[row] = load_terms(x, tile, cursor, row);
-    }
+    load_rows(x, tile, cursor, terms);
     EACH_LANE(lane, TERM_LANES) {
         EACH_VEC4(across) {
             factors[lane][across] = load_factors(weights, tile, cursor, lane, across);
@@ -39,7 +37,7 @@ INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
     EACH_ROW(row) {
         /* A transposed convolution has no terms outside its input. Zeros in their place would make
          * NaN of an infinite weight. */
-        if (!TRANSPOSED || cursor->places[row] != OUTSIDE)
+        if (!TRANSPOSED || DROPS_PADDING || cursor->places[row] != OUTSIDE)
             add_products(sums, row, terms[row], factors);
     }
 }
@@ -49,32 +47,44 @@ INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
  * to hide the latency of its loads, so it issues several at once. */
 enum { K_UNROLL = ROWS * VEC4S > 2 ? 1 : 4 };
 
-/* Adds that many vec4s of K, from `k4` on. They all belong to the tap at `position`. */
+/* Adds that many vec4s of K, at least one, from `position` on. They all belong to one tap. */
 INLINE void add_tap(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const strip *own,
-                    int k4, int vec4s, k_position position, accumulators *sums,
+                    int vec4s, k_position position, k_cursor *cursor, accumulators *sums,
                     byte_totals *totals) {
-    k_cursor cursor;
-    find_inputs(x, tile, own, position, &cursor);
-    find_weights(weights, tile, own, k4, position, &cursor);
+    find_inputs(x, tile, own, position, cursor);
+#if !IS_PACKED
+    cursor->weights = address_of_tap(&tile->args->product, &tile->sub, position);
+#endif
     ROLLED(; K_UNROLL > 1 && vec4s >= K_UNROLL; vec4s -= K_UNROLL) {
         UNROLLED(int turn = 0; turn < K_UNROLL; turn++) {
-            add_terms(x, weights, tile, &cursor, sums, totals);
-            step_cursor(tile, &cursor);
+            add_terms(x, weights, tile, cursor, sums, totals);
+            step_cursor(tile, cursor);
         }
     }
-    ROLLED(; vec4s > 0; vec4s--) {
-        add_terms(x, weights, tile, &cursor, sums, totals);
-        step_cursor(tile, &cursor);
+    if (K_UNROLL > 1 && vec4s == 0)
+        return;
+    /* The test comes last, since a way around the loop would cost a copy of every sum. */
+    ROLLED(;;) {
+        add_terms(x, weights, tile, cursor, sums, totals);
+        step_cursor(tile, cursor);
+        if (--vec4s <= 0)
+            break;
     }
+}
+
+/* The vec4s from `position` to the end of its tap. */
+INLINE int rest_of_tap(const terms_args *terms, k_position position) {
+    return (int)terms->channel_vec4s.size - (position.channel >> 2);
 }
 
 /* Moves a position `vec4s` on, at most to the start of the next tap. */
 INLINE void advance(const terms_args *terms, int vec4s, k_position *position) {
     position->channel += vec4s * VEC4;
-    bool ends_tap = position->channel == terms->channel_vec4s.size * VEC4;
-    bool ends_line = ends_tap && position->x + 1 == terms->x_taps.size;
+    int ends_tap = position->channel >> 2 == terms->channel_vec4s.size;
     position->channel = ends_tap ? 0 : position->channel;
-    position->x = ends_line ? 0 : position->x + ends_tap;
+    position->x += ends_tap;
+    int ends_line = position->x == terms->x_taps.size;
+    position->x = ends_line ? 0 : position->x;
     position->y += ends_line;
 }
 
@@ -83,20 +93,35 @@ INLINE void sum_over_k(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile
                        int first, int end, accumulators *sums) {
     const terms_args *terms = &tile->args->terms;
     k_position position = k_position_of(terms, first);
+    k_cursor cursor;
+    find_weights(weights, tile, own, first, &cursor);
     byte_totals totals;
     start_totals(&totals);
     start_sums(sums);
+#if DROPS_PADDING
+    /* A run also ends with its tap, so that the running sums hold nothing of any other. */
+    ROLLED(int left = end - first; left > 0;) {
+        int vec4s = min(min(left, (int)RUN_VEC4S), rest_of_tap(terms, position));
+        add_tap(x, weights, tile, own, vec4s, position, &cursor, sums, &totals);
+        if (IS_PADDED)
+            drop_padding(tile, own, position, sums);
+        settle(sums);
+        advance(terms, vec4s, &position);
+        left -= vec4s;
+    }
+#else
     int k4 = first;
     do {
         ROLLED(int last = end_of_run(k4, end); k4 < last;) {
-            int vec4s = min(last - k4, (int)terms->channel_vec4s.size - (position.channel >> 2));
-            add_tap(x, weights, tile, own, k4, vec4s, position, sums, &totals);
+            int vec4s = min(last - k4, rest_of_tap(terms, position));
+            add_tap(x, weights, tile, own, vec4s, position, &cursor, sums, &totals);
             advance(terms, vec4s, &position);
             k4 += vec4s;
         }
         settle(sums);
     } while (SETTLES && k4 < end);
     take_off_zero_points(tile, &totals, k4 - first, sums);
+#endif
 }
 
 KERNEL gemm_gpu_registers(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {

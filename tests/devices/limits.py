@@ -39,10 +39,7 @@ LIMITS = (
     Limit("dg2 tgllp",  "f32",           PRIVATE,      0),
     Limit("sm_90",      "f32 large",     INSTRUCTIONS, 1 / 0.7),  # 70% of them multiply
     Limit("adreno740 navi31 gfx1030 sm_90", "", PRIVATE, 0),
-    Limit("navi31 gfx1030 sm_90", "",    SPILLS,       0),
-    Limit("mali-g610",  "depthwise",     SPILLS,       0),
-    # The aim is none. Mali's 64 registers hold the inner loop, and not the loops around it too.
-    Limit("mali-g610",  "dense",         SPILLS,       38),
+    Limit("mali-g610 navi31 gfx1030 sm_90", "", SPILLS,  0),
 )
 # fmt: on
 

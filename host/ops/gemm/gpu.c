@@ -111,11 +111,11 @@ bool weft_gpu_describe(const weft_problem *problem, weft_gpu_product_kernel kern
     /* `shared` takes no quantized operands. */
     int step = problem->call->sums_integers ? 1 : STEP_VEC4S;
     planner->terms = (terms_args){
-        weft_divisor_args(channel_vec4s), weft_divisor_args(x_taps), (int)term_vec4s,
-        (int)weft_round_up(column_vec4s, weft_gpu_is_depthwise(planner) ? 1 : 2),
-        (int)weft_min(weft_gpu_is_depthwise(planner) ? term_vec4s
-                                                     : weft_round_up(term_vec4s, step) * VEC4,
-                      INT32_MAX)};
+        weft_divisor_args(channel_vec4s), weft_divisor_args(x_taps), .vec4s = (int)term_vec4s,
+        .column_vec4s = (int)weft_round_up(column_vec4s, weft_gpu_is_depthwise(planner) ? 1 : 2),
+        .packed_terms = (int)weft_min(
+            weft_gpu_is_depthwise(planner) ? term_vec4s : weft_round_up(term_vec4s, step) * VEC4,
+            INT32_MAX)};
     /* The kernels index M and N with ints, and a tile may overhang their ends. */
     return weft_max(planner->gemm.rows, args->columns) < INT32_MAX / 2;
 }
@@ -163,14 +163,6 @@ int weft_gpu_runs_of(const weft_product *product, bool is_packed) {
     return runs;
 }
 
-/* The depthwise kernel never moves its sums to floats, so it needs a window that is short enough.
- */
-static bool multiplies_halves(const weft_gpu_planner *planner) {
-    const weft_problem *problem = &planner->product.problem;
-    return problem->multiplies_halves && weft_call_has_half_terms(problem->call) &&
-           (!weft_gpu_is_depthwise(planner) || planner->terms.vec4s <= LONGEST_RUN_OF_HALVES);
-}
-
 /* Where the test for the padding costs the inner loop nothing, it is always made, so that fewer
  * programs are built. */
 static bool tests_for_padding(const weft_gpu_planner *planner) {
@@ -209,7 +201,8 @@ static int fetched_rows(const weft_gpu_planner *planner) {
 }
 
 /* The options that only one of the three kernels takes. */
-static void add_own_options(const weft_gpu_planner *planner, weft_text *options) {
+static void add_own_options(const weft_gpu_planner *planner, weft_launch *launch) {
+    weft_text *options = &launch->options;
     const weft_gpu_tiling *tiling = &planner->tiling;
     weft_gpu_strips strips = weft_gpu_strips_of(&planner->gemm, tiling);
     if (planner->gemm.kernel == WEFT_SHARED)
@@ -219,7 +212,8 @@ static void add_own_options(const weft_gpu_planner *planner, weft_text *options)
                       tiling->down, tiling->across, inner_items(planner), fetched_rows(planner),
                       planner->terms.vec4s == (int)planner->terms.channel_vec4s.size);
     else if (planner->gemm.kernel == WEFT_REGISTERS)
-        weft_text_add(options, " -DHAS_LAYERS=%d", tiling->layers > 1);
+        weft_text_add(options, " -DHAS_LAYERS=%d -DIS_IN_BLOCKS=%d", tiling->layers > 1,
+                      weft_gpu_packs_in_blocks(planner, launch));
     else
         weft_text_add(options, " -DTAPS=%d -DSHIFT=%d -DIS_WIDE=%d", strips.taps, strips.shift,
                       strips.taps < planner->gemm.line.taps);
@@ -234,8 +228,8 @@ static void add_options(const weft_gpu_planner *planner, weft_launch *launch) {
     weft_gpu_add_term_options(planner, product->is_transposed, options);
     weft_gpu_add_packed_kind(launch, options);
     weft_text_add(options, " -DRUNS=%d -DIN_HALVES=%d -DIS_PACKED=%d -DIS_PADDED=%d -DIS_RAGGED=%d",
-                  weft_gpu_runs_of(product, is_packed), multiplies_halves(planner), is_packed,
-                  tests_for_padding(planner), channels % VEC4 != 0);
+                  weft_gpu_runs_of(product, is_packed), weft_gpu_multiplies_halves(planner),
+                  is_packed, tests_for_padding(planner), channels % VEC4 != 0);
     weft_text_add(options, " -DTERM_LANES=%d -DIS_X_BLOCKED=%d",
                   weft_gpu_is_depthwise(planner) || weft_gpu_sums_bytes(planner)
                       ? VEC4
@@ -243,10 +237,10 @@ static void add_options(const weft_gpu_planner *planner, weft_launch *launch) {
                   has_uneven_channels(planner));
     weft_text_add(options, " -DROWS=%d -DVEC4S=%d -DHAS_LONG_SUMS=%d -DSTORES_PARTIAL_SUMS=%d",
                   tiling->rows, tiling->vec4s,
-                  !multiplies_halves(planner) &&
+                  !weft_gpu_multiplies_halves(planner) &&
                       weft_gpu_tiling_has_long_sums(&planner->gemm, tiling),
                   launch->scratch_bytes > 0);
-    add_own_options(planner, options);
+    add_own_options(planner, launch);
 }
 
 static int bits_of(int power_of_two) {
@@ -290,7 +284,7 @@ static numbers_args add_arithmetic(const weft_problem *problem, const weft_gpu_p
     weft_call call = *problem->call;
     weft_problem as_read = *problem;
     as_read.call = &call;
-    if (launch->packed.sides.width && !multiplies_halves(planner))
+    if (launch->packed.sides.width && !weft_gpu_multiplies_halves(planner))
         call.inputs[OPERAND_WEIGHTS - 1].type = WEFT_F32;
     return weft_problem_arithmetic(&as_read, launch);
 }

@@ -6,6 +6,18 @@
 #include "base/integers.h"
 #include "base/type.h"
 
+/* The depthwise kernel never moves its sums to floats, so its window must be short enough. */
+bool weft_gpu_multiplies_halves(const weft_gpu_planner *planner) {
+    const weft_problem *problem = &planner->product.problem;
+    return problem->multiplies_halves && weft_call_has_half_terms(problem->call) &&
+           (!weft_gpu_is_depthwise(planner) || planner->terms.vec4s <= LONGEST_RUN_OF_HALVES);
+}
+
+bool weft_gpu_packs_in_blocks(const weft_gpu_planner *planner, const weft_launch *launch) {
+    return planner->gemm.kernel == WEFT_REGISTERS && weft_gpu_multiplies_halves(planner) &&
+           launch->packed.bytes && !launch->packed.sides.width;
+}
+
 void weft_gpu_add_term_options(const weft_gpu_planner *planner, bool is_transposed,
                                weft_text *options) {
     int batch_axes = 0;
@@ -71,6 +83,7 @@ void weft_gpu_pack_if_it_pays(const weft_problem *problem, const weft_gpu_planne
     items /= weft_gpu_sums_bytes(planner) ? VEC4 : 1;
     gpu_product_args args = {weft_product_weights_alone(&planner->product), planner->terms,
                              .rows = (int)items};
+    args.terms.is_in_blocks = weft_gpu_packs_in_blocks(planner, launch);
     weft_launch_set(pack_kernel,
                     weft_gpu_sums_bytes(planner) ? "gemm/quantized/gpu_pack_weights"
                                                  : "gemm/gpu_pack_weights",

@@ -22,6 +22,10 @@ static inline bool weft_gpu_sums_bytes(const weft_gpu_planner *planner) {
     return planner->product.problem.call->sums_integers && !weft_gpu_is_depthwise(planner);
 }
 
+bool weft_gpu_multiplies_halves(const weft_gpu_planner *planner);
+/* Whether the weights are packed in blocks of four terms, once launch->packed is set. */
+bool weft_gpu_packs_in_blocks(const weft_gpu_planner *planner, const weft_launch *launch);
+
 /* Plans the kernel that packs the weights, into an image if the profile wants one and they fit. It
  * leaves launch->packed at 0 bytes if they are better read as they are. */
 void weft_gpu_pack_if_it_pays(const weft_problem *problem, const weft_gpu_planner *planner,
