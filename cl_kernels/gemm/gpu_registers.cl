@@ -22,6 +22,7 @@
 /* Only a quantized product keeps totals besides its sums. */
 typedef int byte_totals;
 #define start_totals(totals)
+#define load_totals(packed, tile, own, starts_k, totals)
 #define take_off_zero_points(tile, totals, vec4s, sums)
 
 /* The inner loop's body: adds one vec4 of K to all of this work-item's sums. */
@@ -120,6 +121,7 @@ INLINE void sum_over_k(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile
         }
         settle(sums);
     } while (SETTLES && k4 < end);
+    load_totals(weights, tile, own, first == 0, &totals);
     take_off_zero_points(tile, &totals, k4 - first, sums);
 #endif
 }

@@ -5,11 +5,12 @@
  *     sum (x - a)(w - b) = sum xw - a * sum w - b * sum x + nab.
  *
  * A term in the padding is given x = a, and so adds nothing. The weights come from
- * gemm/quantized/gpu_pack_weights.cl.
+ * gemm/quantized/gpu_pack_weights.cl, which for most products has added up each column too.
  *
  * Options, besides those of the two included files:
- * HAS_WEIGHT_ZERO  b is not 0, once the weights have been made signed
- * IS_RAGGED        the last vec4 of channels is partly filled */
+ * HAS_WEIGHT_ZERO    b is not 0, once the weights have been made signed
+ * HAS_PACKED_TOTALS  the packed weights end with each column's sum of w, so the loop needn't find
+ * it IS_RAGGED          the last vec4 of channels is partly filled */
 #include "cl_kernels/gemm/gpu_cursor.cl"
 #include "cl_kernels/gemm/quantized/gpu_dot_instruction.cl"
 
@@ -59,7 +60,9 @@ INLINE void add_terms(global const void *x, global const void *packed, const gpu
     uint4 weights[VEC4S];
     EACH_VEC4(across) {
         weights[across] = ((global const uint4 *)cursor->factors)[across];
-        totals->columns[across] = add_dots(totals->columns[across], EACH_BYTE(1), weights[across]);
+        if (!HAS_PACKED_TOTALS)
+            totals->columns[across] =
+                add_dots(totals->columns[across], EACH_BYTE(1), weights[across]);
     }
     /* The bytes past the last channel get the zero point, like those in the padding. */
     int count = IS_RAGGED ? min(cursor->end_channel - cursor->channel, VEC4) : VEC4;
@@ -75,6 +78,19 @@ INLINE void add_terms(global const void *x, global const void *packed, const gpu
             sums->running[row][across] =
                 as_uint4(add_dots(as_int4(sums->running[row][across]), bytes, weights[across]));
         }
+    }
+}
+
+/* A packed total is over all of K, so only the work-item whose range starts K takes it. The ranges'
+ * sums may then wrap, but they add up to the right one. */
+INLINE void load_totals(global const void *packed, const gpu_tile *tile, const strip *own,
+                        bool starts_k, byte_totals *totals) {
+    if (!HAS_PACKED_TOTALS || !starts_k)
+        return;
+    k_cursor after_k;
+    find_weights(packed, tile, own, tile->args->terms.vec4s, &after_k);
+    EACH_VEC4(across) {
+        totals->columns[across] = ((global const int4 *)after_k.factors)[across];
     }
 }
 

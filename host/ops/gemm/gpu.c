@@ -86,6 +86,17 @@ static int stored_columns(const weft_product *product) {
     return product->args.columns + (needs_final_kernel(product) ? 0 : product->args.padding_lanes);
 }
 
+/* The rows of one subproblem's packed weights. `shared` reads whole steps of them, but takes no
+ * quantized operands. */
+static int64_t packed_terms(const weft_gpu_planner *planner) {
+    int64_t vec4s = planner->gemm.term_vec4s;
+    if (weft_gpu_is_depthwise(planner))
+        return vec4s;
+    if (weft_gpu_sums_bytes(planner))
+        return (vec4s + weft_gpu_packs_totals(planner)) * VEC4;
+    return weft_round_up(vec4s, STEP_VEC4S) * VEC4;
+}
+
 bool weft_gpu_describe(const weft_problem *problem, weft_gpu_product_kernel kernel,
                        weft_gpu_planner *planner) {
     const product_args *args = &planner->product.args;
@@ -107,15 +118,11 @@ bool weft_gpu_describe(const weft_problem *problem, weft_gpu_product_kernel kern
     planner->gemm.fewest_across = (int)weft_min(
         weft_min(contiguous_vec4s(&planner->product, OPERAND_OUTPUT), planner->gemm.column_vec4s),
         weft_min(weft_problem_group_size(problem), 2));
-    int64_t column_vec4s = weft_divide_up(args->columns, VEC4);
-    /* `shared` takes no quantized operands. */
-    int step = problem->call->sums_integers ? 1 : STEP_VEC4S;
     planner->terms = (terms_args){
         weft_divisor_args(channel_vec4s), weft_divisor_args(x_taps), .vec4s = (int)term_vec4s,
-        .column_vec4s = (int)weft_round_up(column_vec4s, weft_gpu_is_depthwise(planner) ? 1 : 2),
-        .packed_terms = (int)weft_min(
-            weft_gpu_is_depthwise(planner) ? term_vec4s : weft_round_up(term_vec4s, step) * VEC4,
-            INT32_MAX)};
+        .column_vec4s = (int)weft_round_up(weft_divide_up(args->columns, VEC4),
+                                           weft_gpu_is_depthwise(planner) ? 1 : 2),
+        .packed_terms = (int)weft_min(packed_terms(planner), INT32_MAX)};
     /* The kernels index M and N with ints, and a tile may overhang their ends. */
     return weft_max(planner->gemm.rows, args->columns) < INT32_MAX / 2;
 }
@@ -270,10 +277,12 @@ static gpu_product_args args_of(const weft_gpu_planner *planner) {
 }
 
 /* The options for cl_kernels/gemm/quantized/gpu_dot.cl. */
-static void add_dot_options(const weft_problem *problem, weft_launch *launch) {
+static void add_dot_options(const weft_problem *problem, const weft_gpu_planner *planner,
+                            weft_launch *launch) {
     const weft_description *weights = weft_problem_operand(problem, OPERAND_WEIGHTS);
-    weft_text_add(&launch->options, " -DHAS_WEIGHT_ZERO=%d",
-                  weights->quantization.zero_point != (weights->type == WEFT_U8 ? 128 : 0));
+    weft_text_add(&launch->options, " -DHAS_WEIGHT_ZERO=%d -DHAS_PACKED_TOTALS=%d",
+                  weights->quantization.zero_point != (weights->type == WEFT_U8 ? 128 : 0),
+                  weft_gpu_packs_totals(planner));
     weft_problem_use_feature(problem, WEFT_BYTE_DOT_PRODUCT, launch);
 }
 
@@ -303,7 +312,7 @@ bool weft_gpu_plan_tiled(const weft_problem *problem, weft_gpu_planner *planner,
     args.product.numbers = add_arithmetic(problem, planner, launch);
     add_options(planner, launch);
     if (weft_gpu_sums_bytes(planner))
-        add_dot_options(problem, launch);
+        add_dot_options(problem, planner, launch);
     /* A product of one row has many layers in each subgroup. Others have few, and four times the
      * sums to shuffle. */
     if (tiling->layers > 1 && tiling->rows == 1 && problem->device->features[WEFT_SUBGROUPS] &&

@@ -22,6 +22,14 @@ static inline bool weft_gpu_sums_bytes(const weft_gpu_planner *planner) {
     return planner->product.problem.call->sums_integers && !weft_gpu_is_depthwise(planner);
 }
 
+/* Whether the packer also adds up each column of those bytes. That is one long loop for a few
+ * work-items, so it is worth it only once. A wide sum's splits must each fit 32 bits, and so each
+ * take off their own share of the zero point. */
+static inline bool weft_gpu_packs_totals(const weft_gpu_planner *planner) {
+    return weft_gpu_sums_bytes(planner) && planner->product.problem.are_weights_constant &&
+           !planner->gemm.has_wide_sums;
+}
+
 bool weft_gpu_multiplies_halves(const weft_gpu_planner *planner);
 /* Whether the weights are packed in blocks of four terms, once launch->packed is set. */
 bool weft_gpu_packs_in_blocks(const weft_gpu_planner *planner, const weft_launch *launch);
