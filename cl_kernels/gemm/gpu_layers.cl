@@ -15,9 +15,9 @@
 /* Adds the sums of the work-items of this subgroup that are multiples of `distance` apart. Returns
  * the distance between the sums that remain to be added. */
 INLINE uint merge_in_subgroup(uint distance, accumulators *sums) {
-    uint size = subgroup_size(), width = popcount(size) == 1 ? min(size, (uint)GROUP_SIZE) : 1;
+    uint width = min(merging_width(), (uint)GROUP_SIZE);
     ROLLED(; distance < width; distance *= 2) {
-        uint other = (LAYERED_ITEM ^ distance) & (size - 1);
+        uint other = (LAYERED_ITEM ^ distance) & (subgroup_size() - 1);
         EACH_SUM(row, across) {
             uint4 own = as_uint4(sums->settled[row][across]);
             sums->settled[row][across] += JOIN(as_, JOIN(SUMMED, 4))(

@@ -14,13 +14,6 @@
 #ifdef HAS_SUBGROUPS
 #define LOCAL_ITEM item_by_subgroup()
 
-/* The work-items that can merge among themselves, a power of two. A subgroup of any other size
- * would not hold whole branches of the tree, so each of its work-items stands alone. */
-INLINE uint merging_width(void) {
-    uint size = subgroup_size();
-    return (size & (size - 1)) == 0 ? size : 1;
-}
-
 /* Gives the `mine` of work-item `source`, which is in the same subgroup. */
 INLINE partial partial_from(partial mine, uint source, local partial *memory) {
 #ifdef subgroup_shuffle

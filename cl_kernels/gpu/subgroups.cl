@@ -39,6 +39,16 @@ INLINE uint shuffle_in_warp(uint value, uint lane) {
 #define subgroup_barrier sub_group_barrier
 #endif
 
+#ifdef HAS_SUBGROUPS
+/* The work-items that can merge among themselves in a binary tree, a power of two. A subgroup of
+ * any other size would not hold whole branches of the tree, so each of its work-items stands alone.
+ */
+INLINE uint merging_width(void) {
+    uint size = subgroup_size();
+    return (size & (size - 1)) == 0 ? size : 1;
+}
+#endif
+
 /* subgroup_shuffle(value, lane) gives the uint `value` of the subgroup's work-item `lane`. It is
  * not defined where the subgroups have no shuffles. */
 #if defined(HAS_PTX_SHUFFLE)
