@@ -204,29 +204,37 @@ static void split_k(const weft_gpu_product *gemm, int64_t splits, weft_gpu_tilin
     tiling->splits = weft_divide_up(gemm->term_vec4s, tiling->split_vec4s * tiling->layers);
 }
 
+/* A tiling that fits, with its cycles(). The best so far has 0 rows until one has been found. */
+typedef struct {
+    weft_gpu_tiling tiling;
+    double cycles;
+} candidate;
+
 /* The estimates are rough, and each shape of a work-item's outputs is a program that the user waits
  * for. So a tiling that needs another program than the best so far must save a tenth of the time,
  * unless it spares the final kernel. */
-static bool is_better(const weft_problem *problem, const weft_gpu_product *gemm,
-                      const weft_gpu_tiling *tiling, const weft_gpu_tiling *best) {
+static bool is_better(const candidate *challenger, const candidate *leader) {
+    const weft_gpu_tiling *tiling = &challenger->tiling, *best = &leader->tiling;
     bool shares_program = tiling->rows == best->rows && tiling->vec4s == best->vec4s &&
                           (tiling->layers > 1) == (best->layers > 1) &&
                           (tiling->splits == 1 || best->splits > 1);
     bool spares_launch = tiling->splits == 1 && best->splits > 1;
-    return LAUNCH + cycles(problem, gemm, tiling) <
-           (LAUNCH + cycles(problem, gemm, best)) * (shares_program || spares_launch ? 1 : 0.9);
+    return LAUNCH + challenger->cycles <
+           (LAUNCH + leader->cycles) * (shares_program || spares_launch ? 1 : 0.9);
 }
 
 /* Tries a tile with a range of splits of K, and updates `best` whenever one is faster. */
 static void try_splits(const weft_problem *problem, const weft_gpu_product *gemm,
-                       weft_gpu_tiling tiling, weft_gpu_tiling *best) {
+                       weft_gpu_tiling tiling, candidate *best) {
     /* The number of splits grows by about a third each time. */
     for (int64_t splits = 1; splits <= weft_gpu_most_splits(problem, gemm);
          splits += (splits + 2) / 3) {
         split_k(gemm, splits, &tiling);
-        if (fits(problem, gemm, &tiling) &&
-            (!best->rows || is_better(problem, gemm, &tiling, best)))
-            *best = tiling;
+        if (!fits(problem, gemm, &tiling))
+            continue;
+        candidate next = {tiling, cycles(problem, gemm, &tiling)};
+        if (!best->tiling.rows || is_better(&next, best))
+            *best = next;
     }
 }
 
@@ -234,7 +242,7 @@ static void try_splits(const weft_problem *problem, const weft_gpu_product *gemm
  * has a choice of sizes. The other kernels keep to one, so that all their shapes share a program.
  */
 static void try_groups(const weft_problem *problem, const weft_gpu_product *gemm,
-                       weft_gpu_tiling tiling, weft_gpu_tiling *best) {
+                       weft_gpu_tiling tiling, candidate *best) {
     int largest = weft_problem_group_size(problem);
     int64_t smallest =
         gemm->kernel == WEFT_SHARED ? weft_min(largest, weft_max(largest / 4, 64)) : largest;
@@ -250,13 +258,14 @@ static void try_groups(const weft_problem *problem, const weft_gpu_product *gemm
  * multiply-adds of a vec4, and dividing K is the better way to fill a device. So those shapes are
  * only for lines that are as short, and for a device that nothing larger fits. */
 static void try_shapes(const weft_problem *problem, const weft_gpu_product *gemm, int layers,
-                       weft_gpu_tiling *best) {
+                       candidate *best) {
     /* Each is {rows, vec4s}. `shared` holds four terms of all its columns at a time, so 8 by 1
      * takes it fewer registers than 4 by 2, for the same loads. */
     static const weft_gpu_tiling items[] = {{8, 2}, {8, 1}, {4, 2}, {4, 1}, {2, 1}, {1, 1}};
     int64_t line = gemm->kernel == WEFT_SHARED ? gemm->rows : width_of(gemm);
     for (const weft_gpu_tiling *item = items; item < items + WEFT_LENGTH(items); item++)
-        if (item->rows < 2 * line && (item->rows >= 4 || !best->rows || item->rows == best->rows))
+        if (item->rows < 2 * line &&
+            (item->rows >= 4 || !best->tiling.rows || item->rows == best->tiling.rows))
             try_groups(problem, gemm, (weft_gpu_tiling){item->rows, item->vec4s, .layers = layers},
                        best);
 }
@@ -282,11 +291,12 @@ static bool apply_knobs(const weft_problem *problem, const weft_gpu_product *gem
 
 bool weft_gpu_tiling_choose(const weft_problem *problem, const weft_gpu_product *gemm,
                             weft_gpu_tiling *best) {
-    *best = (weft_gpu_tiling){0};
-    try_shapes(problem, gemm, 1, best);
+    candidate found = {0};
+    try_shapes(problem, gemm, 1, &found);
     /* Where K has to be divided, layers may do that without a second launch. */
-    bool may_layer = best->splits > 1 && gemm->kernel == WEFT_REGISTERS;
+    bool may_layer = found.tiling.splits > 1 && gemm->kernel == WEFT_REGISTERS;
     for (int layers = 2; may_layer && layers <= MOST_LAYERS; layers *= 2)
-        try_shapes(problem, gemm, layers, best);
+        try_shapes(problem, gemm, layers, &found);
+    *best = found.tiling;
     return best->rows > 0 && (!problem->knobs || apply_knobs(problem, gemm, best));
 }
