@@ -89,6 +89,11 @@ def checks_of(profile: str, turn: int, sample: Sample, listed: list[lists.Case])
     checks = [Check(f"{profile}, listed", [*common, "--cases", "-"], cases)]
     if sample.random:
         checks.append(Check(f"{profile}, random", [*common, "--count", str(sample.random)]))
+    if sample.half:
+        halves = [case for case in listed if case.words[0] in PRODUCTS and "f16" in case.words[1]]
+        cases = lists.sample(halves, sample.listed or len(listed), turn)
+        arguments = [*common, *HALF_ARITHMETIC, "--cases", "-"]
+        checks += [Check(f"{profile}, listed in f16", arguments, cases)] if cases else []
     for op in ("conv2d", "matmul") if sample.half else ():
         half = [*HALF_ARITHMETIC, "--op", op, "--count", str(sample.half)]
         checks.append(Check(f"{profile}, {op} in f16", [*common, *half]))

@@ -4,8 +4,14 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "cl_kernels/gemm/args.h"
+#include "reference/dot.h"
 #include "runtime/context.h"
 #include "support/device.h"
+
+/* The reference shares no code with the kernels, so each has its own constant. */
+_Static_assert((int)LONGEST_RUN_OF_HALVES == WEFT_MOST_HALF_TERMS,
+               "the error bound of half arithmetic must be that of the kernels' runs");
 
 typedef struct {
     const char *variant;
