@@ -28,7 +28,7 @@ static int loop_to_grow(const box *growing, const side *along, int64_t *run_byte
     for (int place = 0; place < along->order.count; place++) {
         int loop = along->order.loops[place];
         *run_bytes *= growing->extent[loop];
-        if (growing->extent[loop] < growing->nest->size[loop])
+        if (growing->extent[loop] < weft_nest_typical_size(growing->nest, loop))
             return loop;
     }
     return -1;
@@ -47,7 +47,7 @@ static bool set_extent(box *growing, int loop, int64_t extent) {
 /* Doubles the box along a loop, or takes the whole loop if that at most triples it. Fails if
  * the box would become too large. */
 static bool grow(box *growing, int loop) {
-    int64_t size = growing->nest->size[loop], extent = growing->extent[loop];
+    int64_t size = weft_nest_typical_size(growing->nest, loop), extent = growing->extent[loop];
     return (size <= 3 * extent && set_extent(growing, loop, size)) ||
            (2 * extent < size && set_extent(growing, loop, 2 * extent));
 }
@@ -84,9 +84,9 @@ unsigned weft_box_cut(weft_nest *nest, weft_box_side written, weft_box_side read
         if (growing.extent[loop] == 1)
             continue;
         inside |= 1U << loop;
-        if (growing.extent[loop] < nest->size[loop])
-            weft_nest_split(nest, loop,
-                            evened_extent(nest->size[loop], growing.extent[loop], per_sector));
+        int64_t size = weft_nest_typical_size(nest, loop);
+        if (growing.extent[loop] < size || nest->open_loops >> loop & 1)
+            weft_nest_split(nest, loop, evened_extent(size, growing.extent[loop], per_sector));
     }
     return inside;
 }

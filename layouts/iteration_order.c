@@ -42,15 +42,16 @@ int64_t weft_order_positions(const weft_nest *nest, const weft_iteration_order *
 }
 
 int64_t weft_order_run(const weft_nest *nest, const weft_iteration_order *order, int operand) {
-    int64_t run = 1;
+    int64_t run = 1, typical = 1;
     for (const int *loop = order->loops; loop < order->loops + order->count; loop++) {
         if (!weft_nest_moves(nest, operand, *loop))
             continue;
         if (!weft_nest_is_linear(nest, operand, *loop) || nest->affines[operand].step[*loop] != run)
             break;
         run *= nest->size[*loop];
+        typical = weft_multiply(typical, weft_nest_typical_size(nest, *loop));
     }
-    return run;
+    return typical;
 }
 
 /* Returns the set of the order's first loops along which the operand's address grows by `spacing`
@@ -75,7 +76,8 @@ static bool stays_aligned(const weft_nest *nest, int operand, unsigned run_loops
     for (int loop = 0; loop < nest->loop_count; loop++)
         if (!(run_loops >> loop & 1) && address->step[loop] % lanes != 0)
             return false;
-    return address->start % lanes == 0 && !weft_nest_channel(nest, operand);
+    return address->start % lanes == 0 && address->fixed_run % lanes == 0 &&
+           !weft_nest_channel(nest, operand);
 }
 
 weft_lanes weft_order_lanes(const weft_nest *nest, const weft_iteration_order *order, int operand,

@@ -123,16 +123,49 @@ void weft_nest_place(weft_nest *nest, const weft_view *views, const weft_index_m
         place_operand(nest, operand, &views[operand], &index_maps[operand]);
 }
 
+void weft_nest_set_fixed_runs(weft_nest *nest, const int64_t *fixed_runs) {
+    unsigned open = 0, fixed = 0;
+    for (int operand = 0; operand < nest->operand_count; operand++) {
+        int64_t run = nest->affines[operand].fixed_run = fixed_runs[operand];
+        for (int loop = 0; loop < nest->loop_count; loop++) {
+            int64_t reach = nest->affines[operand].step[loop] * nest->size[loop];
+            if (reach > 0 && nest->size[loop] > 1)
+                *(run && reach > run ? &open : &fixed) |= 1U << loop;
+        }
+    }
+    nest->open_loops = open & ~fixed;
+}
+
+int64_t weft_nest_typical_size(const weft_nest *nest, int loop) {
+    const int64_t large_prime = 4099;
+    return nest->open_loops >> loop & 1 ? large_prime : nest->size[loop];
+}
+
+weft_nest weft_nest_typical(const weft_nest *nest) {
+    const int64_t far = (int64_t)1 << 32;
+    weft_nest typical = *nest;
+    for (int loop = 0; loop < nest->loop_count; loop++) {
+        typical.size[loop] = weft_nest_typical_size(nest, loop);
+        for (weft_affine_index *address = typical.affines;
+             address < typical.affines + nest->operand_count; address++)
+            address->step[loop] +=
+                address->fixed_run && address->step[loop] > address->fixed_run ? far : 0;
+    }
+    return typical;
+}
+
 int weft_nest_split(weft_nest *nest, int loop, int64_t size) {
     if (nest->loop_count == WEFT_NEST_LOOPS) {
         nest->overflowed = true;
         return loop;
     }
-    if (nest->size[loop] % size != 0)
+    unsigned is_open = nest->open_loops >> loop & 1;
+    if (is_open || nest->size[loop] % size != 0)
         weft_nest_add_affine(nest, WEFT_AFFINE_SKIP, nest->size[loop])->step[loop] = 1;
     int outer = nest->loop_count++;
     nest->size[outer] = weft_divide_up(nest->size[loop], size);
     nest->size[loop] = size;
+    nest->open_loops = (nest->open_loops & ~(1U << loop)) | is_open << outer;
     for (int affine = 0; affine < nest->affine_count; affine++)
         nest->affines[affine].step[outer] = nest->affines[affine].step[loop] * size;
     return outer;
@@ -187,6 +220,8 @@ void weft_nest_unblock(weft_nest *nest, int operand) {
 static void remove_loop(weft_nest *nest, int loop) {
     int last = --nest->loop_count;
     nest->size[loop] = nest->size[last];
+    unsigned is_open = nest->open_loops >> last & 1;
+    nest->open_loops = ((nest->open_loops & ~(1U << loop)) | is_open << loop) & ~(1U << last);
     for (int affine = 0; affine < nest->affine_count; affine++)
         nest->affines[affine].step[loop] = nest->affines[affine].step[last];
 }
@@ -207,6 +242,7 @@ static bool merge_a_pair(weft_nest *nest) {
         for (int outer = 0; outer < nest->loop_count; outer++) {
             if (inner != outer && (nest->size[outer] == 1 || continues(nest, inner, outer))) {
                 nest->size[inner] *= nest->size[outer];
+                nest->open_loops |= (nest->open_loops >> outer & 1) << inner;
                 remove_loop(nest, outer);
                 return true;
             }
@@ -227,7 +263,7 @@ static bool stays_in_pairs(const weft_nest *nest, const weft_affine_index *affin
     for (int loop = 0; loop < nest->loop_count; loop++)
         if (loop == inner ? affine->step[loop] != 1 : affine->step[loop] % 2 != 0)
             return false;
-    return affine->start % 2 == 0;
+    return affine->start % 2 == 0 && affine->fixed_run % 2 == 0;
 }
 
 bool weft_nest_pair_elements(weft_nest *nest) {
@@ -243,6 +279,7 @@ bool weft_nest_pair_elements(weft_nest *nest) {
          affine++) {
         affine->start /= 2;
         affine->limit /= 2;
+        affine->fixed_run /= 2;
         for (int loop = 0; loop < nest->loop_count; loop++)
             affine->step[loop] /= loop == inner ? 1 : 2;
     }

@@ -50,6 +50,7 @@ typedef struct {
     int operand, block; /* only for a CHANNEL: whose it is, and the size of a block */
     int64_t start, limit;
     int64_t step[WEFT_NEST_LOOPS];
+    int64_t fixed_run; /* only for an ADDRESS: see weft_nest_set_fixed_runs() */
 } weft_affine_index;
 
 /* For k below operand_count, affines[k] is operand k's address. Operand 0 is the output. */
@@ -57,7 +58,8 @@ typedef struct {
     int loop_count, operand_count, affine_count;
     int64_t size[WEFT_NEST_LOOPS]; /* of each loop */
     weft_affine_index affines[WEFT_NEST_AFFINES];
-    bool overflowed; /* it ran out of room for loops or affine indices, and must not be run */
+    unsigned open_loops; /* bit k: loop k may have another size in the next run */
+    bool overflowed;     /* it ran out of room for loops or affine indices, and must not be run */
 } weft_nest;
 
 /* An index map gives an operand's logical index in terms of the loops. The index along an axis is
@@ -78,6 +80,16 @@ weft_index_map weft_index_map_identity(int rank);
  * lanes. */
 void weft_nest_place(weft_nest *nest, const weft_view *views, const weft_index_map *index_maps,
                      int operand_count);
+/* Marks what may change from run to run. An operand's fixed run, unless it is 0, is how many of its
+ * elements lie as they do now at all sizes. A loop that reaches further is open, unless another
+ * operand holds it within its own run. The calls below, and the planners, then don't rely on such a
+ * loop's size, so that all sizes share one program. */
+void weft_nest_set_fixed_runs(weft_nest *nest, const int64_t *fixed_runs);
+/* The loop's size or, if it is open, a large one that nothing divides. */
+int64_t weft_nest_typical_size(const weft_nest *nest, int loop);
+/* A copy of the nest with those sizes, in which each step that may change is large too. It serves
+ * only for choosing a tile. */
+weft_nest weft_nest_typical(const weft_nest *nest);
 /* Appends an affine index whose start and steps are 0, for the caller to fill in. */
 weft_affine_index *weft_nest_add_affine(weft_nest *nest, weft_affine_role role, int64_t limit);
 
@@ -91,7 +103,7 @@ void weft_nest_simplify(weft_nest *nest);
  * every operand. Otherwise returns false and changes nothing. */
 bool weft_nest_pair_elements(weft_nest *nest);
 /* Splits a loop in two. `loop` becomes the inner one, of `size` steps, and the new outer one is
- * returned. If `size` does not divide the old size, a SKIP check cuts off the excess. */
+ * returned. Unless `size` is sure to divide the old size, a SKIP check cuts off the excess. */
 int weft_nest_split(weft_nest *nest, int loop, int64_t size);
 
 /* The number of the operand's CHANNEL index in `affines`, or 0 if it has none. */

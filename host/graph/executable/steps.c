@@ -6,6 +6,7 @@
 #include "base/system/timing.h"
 #include "base/text/text.h"
 #include "graph/executable/executable.h"
+#include "graph/ir/open_sizes.h"
 #include "ops/core/reports.h"
 
 enum { OPERANDS = 1 + WEFT_KERNEL_INPUTS };
@@ -28,13 +29,16 @@ static int slot_of(const weft_executable *executable, const weft_block *block) {
     return block->index + (block->kind == WEFT_ARENA_BLOCK ? first_chunk : 0);
 }
 
-static void add_operand(const weft_executable *executable, const weft_description *tensor,
-                        const weft_place *place, step_draft *draft) {
+/* `value` is what lies at the place, or is copied there as `tensor`. */
+static void add_operand(const weft_executable *executable, const weft_value *value,
+                        const weft_description *tensor, const weft_place *place,
+                        step_draft *draft) {
     const weft_block *block = place->block;
     int operand = draft->step.operand_count++, slot = slot_of(executable, block);
     bool is_constant = block->kind == WEFT_CONSTANT_BLOCK;
     draft->step.slots[operand] = slot;
     draft->open.fixed_runs[operand] = block->fixed_run;
+    draft->open.typical_counts[operand] = value->open_axes ? weft_typical_count(value) : 0;
     /* A buffer counts as an image if its sides are not 0, so a stand-in image is 1 x 1. */
     draft->stand_ins[operand] = (weft_buffer){.sides = {block->is_image, block->is_image},
                                               .may_be_misaligned = block->may_be_misaligned};
@@ -49,7 +53,8 @@ static void add_operand(const weft_executable *executable, const weft_descriptio
 
 static void add_input(const weft_executable *executable, const weft_memory_plan *plan,
                       const weft_value *value, step_draft *draft) {
-    add_operand(executable, &value->description, &weft_placement_of(plan, value)->place, draft);
+    add_operand(executable, value, &value->description, &weft_placement_of(plan, value)->place,
+                draft);
 }
 
 static weft_status bind_fused(const weft_node *node, step_draft *draft) {
@@ -77,8 +82,10 @@ static weft_status draft_node(const weft_executable *executable, const weft_memo
 static weft_status draft_task(const weft_executable *executable, const weft_memory_plan *plan,
                               const weft_task *task, step_draft *draft) {
     draft->step = (weft_step){0};
-    draft->open = (weft_open_sizes){.axes = task->node ? task->node->inputs[0]->open_axes : 0};
-    add_operand(executable, &task->output, &task->place, draft);
+    draft->open =
+        (weft_open_sizes){.typical_pixels = task->node ? weft_typical_pixels(task->node) : 0};
+    add_operand(executable, task->node ? task->node->output : task->copied, &task->output,
+                &task->place, draft);
     draft->step.output = draft->tensors[0].view;
     if (task->node)
         return draft_node(executable, plan, task->node, draft);

@@ -49,7 +49,9 @@ typedef struct weft_value {
     /* Bit k of `open_axes`: axis k has an open size (open_sizes.h). Bit k of `open_elements`:
      * element k may depend on one, as a size in a shape does. */
     unsigned open_axes, open_elements;
-    int readers; /* how often it appears as a node's input or a net's output */
+    int doublings; /* how often its open sizes have been doubled since the input, less the halvings
+                    */
+    int readers;   /* how often it appears as a node's input or a net's output */
     bool is_input;
     bool is_constant; /* it depends on no input of the net */
     /* The host may compute the value, since it depends only on constants and on inputs that are

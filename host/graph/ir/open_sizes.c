@@ -1,8 +1,9 @@
 /* Follows the open sizes from a node's inputs to its output. */
 #include "graph/ir/open_sizes.h"
 
+#include <math.h>
+
 #include "base/integers.h"
-#include "ops/core/bind.h"
 #include "ops/core/open_sizes.h"
 
 static bool is_open(const weft_value *value, int axis) {
@@ -39,6 +40,9 @@ static unsigned lined_up(const weft_node *node) {
         int shift = shape->rank - weft_rank(*input);
         for (int axis = (int)weft_max(shift, 0); axis < shape->rank; axis++) {
             int64_t size = weft_shape_of(*input)->size[axis - shift];
+            /* A matmul's inputs share an axis that its output lacks. */
+            if (is_op(node, "matmul") && axis == shape->rank - 1 - (input > node->inputs))
+                continue;
             if (is_open(*input, axis - shift))
                 open |= 1U << axis;
             else if (size > 1 && size == shape->size[axis])
@@ -90,6 +94,7 @@ static unsigned resized(const weft_node *node) {
 static unsigned by_trial(const weft_node *node, const weft_call *call) {
     weft_call trial;
     weft_call_copy_all_but_inputs(&trial, call);
+    trial.output.shape = WEFT_SCALAR;
     for (int index = 0; index < call->input_count; index++) {
         trial.inputs[index] = call->inputs[index];
         int64_t *size = trial.inputs[index].shape.size;
@@ -118,6 +123,9 @@ static unsigned follow_inputs(const weft_node *node, const weft_call *call) {
         return reshaped(node->inputs[0], weft_shape_of(node->output));
     if (is_op(node, "slice") || is_op(node, "expand") || is_op(node, "resize") ||
         node->op->broadcasts || node->op->is_activation)
+        return lined_up(node);
+    /* Nor would batch axes that broadcast. */
+    if (is_op(node, "matmul") && weft_rank(node->inputs[0]) > 1 && weft_rank(node->inputs[1]) > 1)
         return lined_up(node);
     return by_trial(node, call);
 }
@@ -163,7 +171,47 @@ static unsigned find_open_elements(const weft_node *node, const weft_call *call)
     return is_fixed ? 0 : WEFT_ALL_OPEN;
 }
 
+static double open_count(const weft_value *value) {
+    double count = 1;
+    for (int axis = 0; axis < weft_rank(value); axis++)
+        count *= is_open(value, axis) ? (double)weft_max(weft_shape_of(value)->size[axis], 1) : 1;
+    return count;
+}
+
+/* A stride is taken at its word, since the sizes of a small picture are rounded too far to tell. */
+static int find_doublings(const weft_node *node) {
+    const weft_value *x = node->inputs[0];
+    for (int index = 1; index < node->input_count; index++)
+        if (__builtin_popcount(node->inputs[index]->open_axes) > __builtin_popcount(x->open_axes))
+            x = node->inputs[index];
+    const weft_list *stride = weft_arguments_list(&node->arguments, "stride");
+    double growth = stride->count == 2 ? pow(stride->values[0] * stride->values[1],
+                                             node->op->is_transposed ? 1 : -1)
+                                       : open_count(node->output) / open_count(x);
+    return x->doublings + (int)lround(log2(growth));
+}
+
+int64_t weft_typical_pixels(const weft_node *node) {
+    const double typical_input = 224 * 224; /* the size that most networks are designed for */
+    const weft_value *y = node->output;
+    if (node->op->family != WEFT_FAMILY_GEMM || !node->op->channels_first || !y->open_axes)
+        return 0;
+    int rank = weft_rank(y);
+    if (node->shuffle)
+        y = node->shuffle->inputs[0];
+    bool has_open_height = is_open(y, rank - 2), has_open_width = is_open(y, rank - 1);
+    double pixels = (has_open_height ? 1 : (double)weft_shape_of(y)->size[rank - 2]) *
+                    (has_open_width ? 1 : (double)weft_shape_of(y)->size[rank - 1]);
+    /* With one open side, the doublings count both sides' strides. */
+    if (has_open_height && has_open_width)
+        pixels = ldexp(typical_input, y->doublings);
+    else if (has_open_height || has_open_width)
+        pixels *= sqrt(ldexp(typical_input, y->doublings));
+    return (int64_t)fmin(fmax(pixels, 1), 0x1p20);
+}
+
 void weft_node_find_open_sizes(const weft_node *node, const weft_call *call) {
     node->output->open_axes = follow_inputs(node, call) | follow_arguments(node);
+    node->output->doublings = node->output->open_axes ? find_doublings(node) : 0;
     node->output->open_elements = find_open_elements(node, call);
 }

@@ -13,5 +13,7 @@ int weft_count_open_axes(const weft_value *value);
 /* The value's elements if its open axes had a typical size. A choice that goes by this count is the
  * same at all sizes. */
 int64_t weft_typical_count(const weft_value *value);
+/* For a convolution, weft_open_sizes' `typical_pixels`. For any other node, 0. */
+int64_t weft_typical_pixels(const weft_node *node);
 
 #endif

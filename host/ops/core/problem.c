@@ -70,6 +70,18 @@ weft_problem weft_problem_of(const weft_call *call, const weft_tensor *const *op
     return problem;
 }
 
+bool weft_problem_is_open(const weft_problem *problem) {
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++)
+        if (problem->open.fixed_runs[operand])
+            return true;
+    return false;
+}
+
+int64_t weft_problem_typical_count(const weft_problem *problem, int operand) {
+    int64_t typical = problem->open.typical_counts[operand];
+    return typical ? typical : weft_shape_count(&weft_problem_operand(problem, operand)->shape);
+}
+
 const weft_description *weft_problem_operand(const weft_problem *problem, int operand) {
     return operand == 0 ? &problem->call->output : &problem->call->inputs[operand - 1];
 }
@@ -103,8 +115,11 @@ weft_problem weft_problem_broadcast(const weft_problem *problem, bool per_channe
 weft_problem weft_problem_pair_elements(const weft_problem *problem, weft_nest *nest) {
     weft_problem paired = *problem;
     while (problem->call->domain == WEFT_BITS && weft_problem_element_bytes(&paired, 0) < 4 &&
-           weft_nest_pair_elements(nest))
+           weft_nest_pair_elements(nest)) {
         paired.pairing_shift++;
+        for (int operand = 0; operand < nest->operand_count; operand++)
+            paired.open.fixed_runs[operand] = nest->affines[operand].fixed_run;
+    }
     weft_nest_simplify(nest);
     return paired;
 }
@@ -114,9 +129,10 @@ weft_problem weft_problem_pair_elements(const weft_problem *problem, weft_nest *
 bool weft_problem_may_stream(const weft_problem *problem) {
     const cl_ulong fewest_bytes = 256 << 10;
     cl_ulong bytes = (cl_ulong)weft_problem_bytes(problem, 0);
+    bool is_large =
+        !weft_problem_is_open(problem) && bytes > weft_device_own_cache_bytes(problem->device) / 2;
     return weft_problem_is_aligned(problem, 0) && bytes >= fewest_bytes &&
-           WEFT_KNOB(problem, "streams", bytes > weft_device_own_cache_bytes(problem->device) / 2,
-                     0, 1);
+           WEFT_KNOB(problem, "streams", is_large, 0, 1);
 }
 
 const char *weft_problem_function(const weft_problem *problem) {
@@ -133,13 +149,17 @@ bool weft_problem_suits_cpu_vectors(const weft_problem *problem) {
     const weft_op *op = problem->call->op;
     /* The problem's size is that of its largest operand or, for a GEMM, half the number of its
      * multiplications if that is more. */
-    int64_t largest =
-        op->count_terms ? (int64_t)fmin(op->count_terms(problem->call) / 2, INT32_MAX) : 0;
+    int64_t largest = !op->count_terms ? 0
+                      : weft_problem_is_open(problem)
+                          ? fewest_elements
+                          : (int64_t)fmin(op->count_terms(problem->call) / 2, INT32_MAX);
     for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
         int64_t count = weft_shape_count(&problem->views[operand].shape);
         if (count == 0 || (operand > 0 && weft_problem_element_bytes(problem, operand) > 4))
             return false;
-        largest = weft_max(largest, count);
+        largest = weft_max(largest, problem->open.typical_counts[operand]
+                                        ? problem->open.typical_counts[operand]
+                                        : count);
     }
     return problem->is_forced || largest >= fewest_elements;
 }

@@ -24,6 +24,9 @@ struct weft_problem {
     weft_open_sizes open;
     /* Unless this is NULL, programs that the context lacks are listed here, and not built. */
     weft_program_list *missing_programs;
+    /* Unless this is NULL, a planner may keep here what a long search has found. It is the
+     * context's dispatch cache, whose values are freed with free(). */
+    weft_hash_table *findings;
     /* The most work-items that a work-group may have. It starts as the device's limit, and is
      * lowered if the built kernel can't run in groups that large. */
     size_t largest_group;
@@ -63,6 +66,15 @@ static inline bool weft_problem_is_image(const weft_problem *problem, int operan
 /* Whether the operand's memory is known to start on a cache line, or is an image. */
 static inline bool weft_problem_is_aligned(const weft_problem *problem, int operand) {
     return weft_problem_is_image(problem, operand) || !(problem->misaligned >> operand & 1);
+}
+
+/* Whether an operand has an open size that is not 1. */
+bool weft_problem_is_open(const weft_problem *problem);
+/* The operand's elements, with the typical size for each open one. */
+int64_t weft_problem_typical_count(const weft_problem *problem, int operand);
+/* Whether an operand that lies in aligned runs of that many elements does so at all sizes. */
+static inline bool weft_problem_keeps_runs(const weft_problem *problem, int operand, int lanes) {
+    return problem->open.fixed_runs[operand] % lanes == 0;
 }
 
 const weft_description *weft_problem_operand(const weft_problem *problem, int operand);

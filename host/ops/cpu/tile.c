@@ -25,9 +25,7 @@ static int largest_input(const weft_problem *problem) {
 
 /* The loop along which more rows continue the operand's run of memory. That is the lanes' own loop,
  * unless one vector already covers it and another loop continues where it ends. */
-static int loop_for_more_rows(const weft_schedule *schedule, int operand) {
-    const weft_nest *nest = &schedule->nest;
-    int lane = schedule->tiling.lane;
+static int loop_for_more_rows(const weft_nest *nest, int lane, int operand) {
     const int64_t *step = nest->affines[operand].step;
     for (int loop = 0; loop < nest->loop_count && nest->size[lane] <= WEFT_LANES; loop++)
         if (loop != lane && step[loop] == step[lane] * nest->size[lane])
@@ -37,22 +35,22 @@ static int loop_for_more_rows(const weft_schedule *schedule, int operand) {
 
 /* Adds rows until a tile has enough work to repay its bookkeeping, and covers whole cache lines of
  * the output. */
-static void widen_elementwise_tile(const weft_problem *problem, weft_schedule *schedule) {
+static void widen_elementwise_tile(const weft_problem *problem, const weft_nest *nest,
+                                   weft_tiling *tiling) {
     /* A tile has more bookkeeping if the nest has affine indices besides the addresses, such as
      * bounds checks, and less work if its elements are narrow. Either way it needs more rows. */
-    bool has_extra_affines = schedule->nest.affine_count > schedule->nest.operand_count;
+    bool has_extra_affines = nest->affine_count > nest->operand_count;
     int fewest_rows = WEFT_KNOB(
         problem, "fewest_rows",
         has_extra_affines || weft_problem_element_bytes(problem, 0) < 4 ? 8 : 4, 1, 4, 8, 16);
-    const weft_access *access = &schedule->tiling.access[0];
+    const weft_access *access = &tiling->access[0];
     int run_bytes = WEFT_LANES * access->span * weft_problem_element_bytes(problem, 0);
     int rows_for_whole_lines = 1;
     while (access->mode == WEFT_ACCESS_PACKED &&
            rows_for_whole_lines * run_bytes % WEFT_CACHE_LINE_BYTES != 0)
         rows_for_whole_lines *= 2;
-    int most =
-        (int)weft_max(rows_for_whole_lines, fewest_rows / weft_tiling_rows(&schedule->tiling));
-    weft_tiling_add_rows(&schedule->nest, &schedule->tiling, loop_for_more_rows(schedule, 0), most);
+    int most = (int)weft_max(rows_for_whole_lines, fewest_rows / weft_tiling_rows(tiling));
+    weft_tiling_add_rows(nest, tiling, loop_for_more_rows(nest, tiling->lane, 0), most);
 }
 
 /* Whether to store past the cache, which is fast only if each tile writes whole cache lines. */
@@ -76,6 +74,7 @@ static int shared_by_rows(const weft_schedule *schedule) {
 }
 
 bool weft_tile_elementwise(const weft_problem *given, weft_nest *nest, weft_launch *launch) {
+    weft_nest_set_fixed_runs(nest, given->open.fixed_runs);
     for (int operand = 0; operand < nest->operand_count; operand++)
         weft_nest_unblock(nest, operand);
     weft_nest_simplify(nest);
@@ -85,10 +84,11 @@ bool weft_tile_elementwise(const weft_problem *given, weft_nest *nest, weft_laun
                                   WEFT_KNOB(problem, "most_rows",
                                             weft_problem_may_stream(problem) ? TALL_TILE : TILE, 8,
                                             16, 32, 64)};
+    const weft_nest typical = weft_nest_typical(nest);
     if (weft_problem_element_bytes(problem, 0) > 4 ||
-        !weft_tiling_choose(nest, false, &schedule.tiling))
+        !weft_tiling_choose(&typical, false, &schedule.tiling))
         return false;
-    widen_elementwise_tile(problem, &schedule);
+    widen_elementwise_tile(problem, &typical, &schedule.tiling);
     weft_schedule_cut(&schedule);
     bool streams = should_stream(problem, &schedule);
     weft_schedule_sort(&schedule, &schedule.rows, 0);
@@ -124,17 +124,20 @@ static void fill_missing_terms(weft_nest *nest) {
 
 bool weft_tile_reduce(const weft_problem *problem, weft_nest *nest, int64_t terms,
                       weft_launch *launch) {
+    weft_nest_set_fixed_runs(nest, problem->open.fixed_runs);
     /* The output stays blocked: it is small, and its blocks would cut up the input's runs. */
     weft_nest_unblock(nest, 1);
     weft_nest_simplify(nest);
     weft_schedule schedule = {.nest = *nest, .tiling.most_rows = TILE};
-    if (!weft_tiling_choose(nest, true, &schedule.tiling))
+    const weft_nest typical = weft_nest_typical(nest);
+    if (!weft_tiling_choose(&typical, true, &schedule.tiling))
         return false;
     /* Rows that are different results make the reads long runs, so many of them pay. Rows that are
      * terms of the same results only need to hide an addition's latency. */
-    int loop = loop_for_more_rows(&schedule, 1),
+    int loop = loop_for_more_rows(&typical, schedule.tiling.lane, 1),
         rows = WEFT_KNOB(problem, "rows", weft_nest_moves(nest, 0, loop) ? 16 : 4, 2, 4, 8, 16);
-    weft_tiling_add_rows(nest, &schedule.tiling, loop, rows / weft_tiling_rows(&schedule.tiling));
+    weft_tiling_add_rows(&typical, &schedule.tiling, loop,
+                         rows / weft_tiling_rows(&schedule.tiling));
     weft_schedule_cut(&schedule);
     fill_missing_terms(&schedule.nest);
     weft_schedule_sort(&schedule, &schedule.rows, 1);

@@ -99,19 +99,25 @@ static int64_t tiles_per_item(const weft_problem *problem, const weft_schedule *
                          tiles_per_result);
 }
 
-/* Chooses the operands to prefetch. The hardware prefetches a single run of memory by itself, and a
- * small operand is already in the cache. */
+/* The hardware prefetches a single run of memory by itself, and a small operand is already in the
+ * cache. With open sizes, only what holds at all of them counts. */
+static bool gains_from_prefetches(const weft_problem *problem, const weft_schedule *schedule,
+                                  int operand) {
+    const int64_t small_bytes = 512 << 10;
+    weft_access_mode mode = schedule->tiling.access[operand].mode;
+    if (weft_problem_is_open(problem))
+        return mode == WEFT_ACCESS_STRIDED && problem->open.fixed_runs[operand];
+    return weft_problem_bytes(problem, operand) > small_bytes && mode != WEFT_ACCESS_BROADCAST &&
+           !weft_schedule_is_one_run(schedule, operand);
+}
+
 static void add_prefetches(const weft_problem *problem, const weft_schedule *schedule,
                            weft_tile_kernel kernel, weft_text *options) {
-    const int64_t small_bytes = 512 << 10;
     int operands = 0;
     /* The output, operand 0, is prefetched only if it is stored through the cache. */
     for (int operand = !kernel.stores_through_cache; operand < weft_problem_operands(problem);
          operand++)
-        if (weft_problem_bytes(problem, operand) > small_bytes &&
-            schedule->tiling.access[operand].mode != WEFT_ACCESS_BROADCAST &&
-            !weft_schedule_is_one_run(schedule, operand))
-            operands |= 1 << operand;
+        operands |= gains_from_prefetches(problem, schedule, operand) << operand;
     if (operands && !WEFT_KNOB(problem, "prefetches", 1, 0, 1))
         operands = 0;
     weft_text_add(options, " -DPREFETCHED=%d", operands);

@@ -171,7 +171,7 @@ static weft_status fall_back(weft_context *context, const weft_problem *problem,
 /* Adds the sequence to the dispatch cache. A lack of memory is no error: the problem is just
  * planned again the next time. */
 static void remember(weft_context *context, weft_digest key, const weft_kernel_sequence *sequence) {
-    if (context->dispatch_cache.count == MOST_DISPATCHES)
+    if (context->dispatch_cache.count >= MOST_DISPATCHES)
         weft_hash_table_clear(&context->dispatch_cache, free);
     weft_kernel_sequence *copy = malloc(sizeof *copy);
     if (copy && weft_hash_table_add(&context->dispatch_cache, key, copy) == WEFT_OK)

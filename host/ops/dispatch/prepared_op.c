@@ -92,7 +92,10 @@ static weft_status prepare(weft_context *context, weft_prepared_op *prepared_op,
     WEFT_TRY(choose(context, &prepared_op->problem, uses_tunings, &prepared_op->sequence));
     if (sequence->lacks_programs)
         return WEFT_OK;
-    if (sequence->packed.bytes && !prepared_op->problem.are_weights_constant)
+    /* With open sizes a graph has many such ops, one for each size, so each run borrows its room
+     * from the pool. */
+    if (sequence->packed.bytes && !prepared_op->problem.are_weights_constant &&
+        !weft_problem_is_open(&prepared_op->problem))
         WEFT_TRY(weft_pool_take(context, sequence->packed, &prepared_op->packed));
     return own_kernels(prepared_op);
 }
@@ -108,8 +111,10 @@ weft_status weft_prepared_op_create(const weft_call *call, const weft_tensor *co
     made->problem = weft_problem_of(&made->call, operands);
     made->problem.open = preparation->open;
     made->problem.missing_programs = preparation->missing_programs;
+    made->problem.findings = &context->dispatch_cache;
     weft_status status = prepare(context, made, !preparation->ignores_tunings);
     made->problem.missing_programs = NULL;
+    made->problem.findings = NULL;
     if (status)
         status = weft_prepared_op_fall_back(context, made, status);
     *prepared_op = status || made->sequence.lacks_programs ? NULL : made;

@@ -28,8 +28,10 @@ static int64_t cost_of(weft_register_tile tile, int registers_per_vector, int64_
     return weft_divide_up(rows, tile.rows) * weft_divide_up(vectors, tile.vectors) * term;
 }
 
-weft_register_tile weft_register_tile_for(const weft_problem *problem, int64_t rows,
-                                          int64_t vectors) {
+weft_register_tile weft_register_tile_for(const weft_product *product, int64_t rows) {
+    const weft_problem *problem = &product->problem;
+    int64_t vectors = weft_product_has_open_columns(product) ? WEFT_TYPICAL_SIZE / WEFT_LANES
+                                                             : weft_product_vectors(&product->args);
     /* The candidates for 32 registers that each hold a vector (AVX-512), and for registers that
      * hold 8 vectors in all (AVX2). */
     static const weft_register_tile wide[] = {{6, 4}, {7, 2}, {8, 1}, {4, 4}, {1, 4}, {0}};

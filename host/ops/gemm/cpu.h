@@ -14,9 +14,8 @@ typedef struct {
 bool weft_product_for_cpu(const weft_problem *problem, weft_product *product);
 /* N, in vectors. */
 int64_t weft_product_vectors(const product_args *args);
-/* The register tile with the least estimated time for that M and N, or the tuner's choice. */
-weft_register_tile weft_register_tile_for(const weft_problem *problem, int64_t rows,
-                                          int64_t vectors);
+/* The register tile with the least estimated time for that M, or the tuner's choice. */
+weft_register_tile weft_register_tile_for(const weft_product *product, int64_t rows);
 
 /* Adds the options that cl_kernels/gemm/cpu_terms.cl reads, and fills in the product's `numbers`.
  * Call it after deciding whether to pack the weights. Bit i of `as_vectors` says that the kernel

@@ -32,13 +32,20 @@ static int64_t cut_into_items(const weft_problem *problem, weft_register_tile ti
     return subproblems * tiles->blocks * tiles->items_per_block;
 }
 
+/* The M that the register tile is chosen for. */
+static int64_t typical_rows(const weft_product *product) {
+    int64_t rows = weft_product_rows(&product->args);
+    if (product->problem.open.typical_pixels)
+        return product->problem.open.typical_pixels;
+    return weft_problem_is_open(&product->problem) && rows > 1 ? WEFT_TYPICAL_SIZE : rows;
+}
+
 bool weft_gemm_plan_tile(const weft_problem *problem, weft_launch *launch) {
     weft_product product;
     if (!weft_product_for_cpu(problem, &product))
         return false;
     const product_args *args = &product.args;
-    weft_register_tile tile =
-        weft_register_tile_for(problem, weft_product_rows(args), weft_product_vectors(args));
+    weft_register_tile tile = weft_register_tile_for(&product, typical_rows(&product));
     weft_product_pack_if_constant(&product, launch);
     weft_product_add_cpu_options(&product, tile, 0, launch);
     weft_text_add(&launch->options, " -DBLOCK_ROWS=%d -DIS_PADDED=%d", BLOCK_ROWS,

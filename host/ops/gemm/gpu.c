@@ -56,6 +56,7 @@ static bool is_run(const weft_product *product, int operand) {
         return false;
     return weft_problem_is_aligned(&product->problem, operand) &&
            weft_view_lies_in_runs(&product->problem.views[operand], axis, VEC4) &&
+           weft_problem_keeps_runs(&product->problem, operand, VEC4) &&
            (args->groups == 1 || per_group % VEC4 == 0) &&
            (operand != OPERAND_X || args->multiplier == 1);
 }
@@ -97,6 +98,36 @@ static int64_t packed_terms(const weft_gpu_planner *planner) {
     return weft_round_up(vec4s, STEP_VEC4S) * VEC4;
 }
 
+/* Two vec4s of floats fill a memory sector of 32 bytes. */
+static int fewest_across(const weft_product *product, int64_t column_vec4s) {
+    return (int)weft_min(weft_min(contiguous_vec4s(product, OPERAND_OUTPUT), column_vec4s),
+                         weft_min(weft_problem_group_size(&product->problem), 2));
+}
+
+/* The GEMM that the tiling is chosen for: with open sizes, each of those stands for its class. */
+static weft_gpu_product typical_of(const weft_gpu_planner *planner) {
+    const weft_product *product = &planner->product;
+    weft_gpu_product typical = planner->gemm;
+    if (!weft_problem_is_open(&product->problem))
+        return typical;
+    const int64_t longest_line = 64;
+    typical.is_typical = true;
+    typical.rows = weft_size_class(typical.rows);
+    if (typical.line.output_size > 1)
+        typical.line.output_size = (int)weft_min(typical.rows, longest_line) * typical.line.phases;
+    typical.line.input_size = 0;
+    if (product->args.batch_size[0])
+        typical.subproblems = weft_size_class(typical.subproblems);
+    if (weft_product_has_open_columns(product))
+        typical.column_vec4s = weft_size_class(product->args.columns) / VEC4;
+    if (weft_product_has_open_channels(product)) {
+        typical.term_vec4s = weft_size_class(product->args.channels) / VEC4;
+        typical.has_open_depth = true;
+    }
+    typical.fewest_across = fewest_across(product, typical.column_vec4s);
+    return typical;
+}
+
 bool weft_gpu_describe(const weft_problem *problem, weft_gpu_product_kernel kernel,
                        weft_gpu_planner *planner) {
     const product_args *args = &planner->product.args;
@@ -114,15 +145,13 @@ bool weft_gpu_describe(const weft_problem *problem, weft_gpu_product_kernel kern
                                        .has_final_kernel = needs_final_kernel(&planner->product),
                                        .is_exact = problem->call->sums_integers,
                                        .has_wide_sums = weft_has_wide_sums(problem->call)};
-    /* Two vec4s of floats fill a memory sector of 32 bytes. */
-    planner->gemm.fewest_across = (int)weft_min(
-        weft_min(contiguous_vec4s(&planner->product, OPERAND_OUTPUT), planner->gemm.column_vec4s),
-        weft_min(weft_problem_group_size(problem), 2));
+    planner->gemm.fewest_across = fewest_across(&planner->product, planner->gemm.column_vec4s);
     planner->terms = (terms_args){
         weft_divisor_args(channel_vec4s), weft_divisor_args(x_taps), .vec4s = (int)term_vec4s,
         .column_vec4s = (int)weft_round_up(weft_divide_up(args->columns, VEC4),
                                            weft_gpu_is_depthwise(planner) ? 1 : 2),
         .packed_terms = (int)weft_min(packed_terms(planner), INT32_MAX)};
+    planner->typical = typical_of(planner);
     /* The kernels index M and N with ints, and a tile may overhang their ends. */
     return weft_max(planner->gemm.rows, args->columns) < INT32_MAX / 2;
 }
@@ -232,6 +261,9 @@ static void add_options(const weft_gpu_planner *planner, weft_launch *launch) {
     weft_text *options = &launch->options;
     bool is_packed = launch->packed.bytes > 0;
     int channels = weft_gpu_is_depthwise(planner) ? product->args.columns : product->args.channels;
+    /* An open number of channels gets the kernel that takes any number, as this one needs. */
+    if (!weft_gpu_is_depthwise(planner) && weft_product_has_open_channels(product))
+        channels = VEC4 + 1;
     weft_gpu_add_term_options(planner, product->is_transposed, options);
     weft_gpu_add_packed_kind(launch, options);
     weft_text_add(options, " -DRUNS=%d -DIN_HALVES=%d -DIS_PACKED=%d -DIS_PADDED=%d -DIS_RAGGED=%d",
@@ -331,7 +363,7 @@ bool weft_gpu_plan_tiled(const weft_problem *problem, weft_gpu_planner *planner,
 
 static bool plan_launch(const weft_problem *problem, weft_gpu_planner *planner,
                         weft_launch *launch) {
-    return weft_gpu_tiling_choose(problem, &planner->gemm, &planner->tiling) &&
+    return weft_gpu_tiling_choose(problem, &planner->gemm, &planner->typical, &planner->tiling) &&
            weft_gpu_plan_tiled(problem, planner, launch);
 }
 
@@ -341,8 +373,8 @@ bool weft_gemm_plan_shared(const weft_problem *problem, weft_launch *launch) {
     const int64_t fewest_rows = 16, fewest_vec4s = 4;
     weft_gpu_planner planner;
     return !problem->call->sums_integers && weft_gpu_describe(problem, WEFT_SHARED, &planner) &&
-           (problem->is_forced ||
-            (planner.gemm.rows >= fewest_rows && planner.gemm.column_vec4s >= fewest_vec4s)) &&
+           (problem->is_forced || (planner.typical.rows >= fewest_rows &&
+                                   planner.typical.column_vec4s >= fewest_vec4s)) &&
            plan_launch(problem, &planner, launch);
 }
 

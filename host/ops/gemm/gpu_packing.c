@@ -37,14 +37,15 @@ static bool packing_pays(const weft_problem *problem, const weft_gpu_planner *pl
     /* A work-group of `shared` fetches each weight once, so it can afford to do so by elements. */
     bool are_columns_contiguous = planner->gemm.kernel == WEFT_SHARED
                                       ? weft_view_innermost_axis(weights) == axis
-                                      : weft_view_lies_in_runs(weights, axis, VEC4);
+                                      : weft_view_lies_in_runs(weights, axis, VEC4) &&
+                                            weft_problem_keeps_runs(problem, OPERAND_WEIGHTS, VEC4);
     if (elements > WEFT_MAX_ELEMENTS - (1 << 16))
         return false;
     return weft_gpu_sums_bytes(planner) ||
            (elements * weft_problem_element_bytes(problem, OPERAND_WEIGHTS) <=
                 2 * weft_product_bytes(problem) &&
             (problem->are_weights_constant ||
-             (!are_columns_contiguous && planner->gemm.rows >= many_rows)));
+             (!are_columns_contiguous && planner->typical.rows >= many_rows)));
 }
 
 void weft_gpu_add_packing_options(const weft_problem *problem, weft_launch *launch) {

@@ -9,6 +9,7 @@
 typedef struct {
     weft_product product;
     weft_gpu_product gemm;
+    weft_gpu_product typical; /* the same, unless it has open sizes */
     weft_gpu_tiling tiling;
     terms_args terms;
 } weft_gpu_planner;

@@ -5,6 +5,7 @@
 #include "ops/gemm/gpu_tiling.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/integers.h"
 #include "ops/gemm/product.h"
@@ -188,10 +189,14 @@ static double cycles(const weft_problem *problem, const weft_gpu_product *gemm,
 /* The partial sums' scratch memory stays under the operands' size, or 16 MiB if that is more. */
 int64_t weft_gpu_most_splits(const weft_problem *problem, const weft_gpu_product *gemm) {
     const int64_t small_floats = 4 << 20;
-    if (gemm->kernel == WEFT_SLICES)
+    /* A short K has no splits, so an open one would need both programs. */
+    if (gemm->kernel == WEFT_SLICES || gemm->has_open_depth)
         return 1;
     int64_t floats =
-        weft_clamp(weft_product_bytes(problem) / (int64_t)sizeof(float), small_floats, INT32_MAX);
+        weft_clamp(gemm->is_typical ? 0 : weft_product_bytes(problem) / (int64_t)sizeof(float),
+                   small_floats, INT32_MAX);
+    /* A class's sizes are up to 8 times the typical one. */
+    floats /= gemm->is_typical && gemm->rows > 1 ? 8 : 1;
     int64_t sums =
         weft_multiply(weft_multiply(gemm->subproblems, gemm->rows), gemm->column_vec4s * VEC4);
     return weft_clamp(floats / sums, 1, MOST_SPLITS);
@@ -289,14 +294,59 @@ static bool apply_knobs(const weft_problem *problem, const weft_gpu_product *gem
            (size_t)group_size_of(tiling) <= problem->largest_group && fits(problem, gemm, tiling);
 }
 
-bool weft_gpu_tiling_choose(const weft_problem *problem, const weft_gpu_product *gemm,
-                            weft_gpu_tiling *best) {
+static weft_gpu_tiling search(const weft_problem *problem, const weft_gpu_product *gemm) {
     candidate found = {0};
     try_shapes(problem, gemm, 1, &found);
     /* Where K has to be divided, layers may do that without a second launch. */
-    bool may_layer = found.tiling.splits > 1 && gemm->kernel == WEFT_REGISTERS;
+    bool may_layer =
+        (found.tiling.splits > 1 || gemm->has_open_depth) && gemm->kernel == WEFT_REGISTERS;
     for (int layers = 2; may_layer && layers <= MOST_LAYERS; layers *= 2)
         try_shapes(problem, gemm, layers, &found);
-    *best = found.tiling;
+    return found.tiling;
+}
+
+/* A graph with open sizes is planned anew for each, and would spend most of that time searching. */
+static weft_gpu_tiling recall_or_search(const weft_problem *problem, const weft_gpu_product *gemm) {
+    if (!problem->findings || problem->knobs || !weft_problem_is_open(problem))
+        return search(problem, gemm);
+    const int64_t sizes[] = {gemm->kernel,
+                             gemm->subproblems,
+                             gemm->rows,
+                             gemm->column_vec4s,
+                             gemm->term_vec4s,
+                             gemm->fewest_across,
+                             gemm->has_final_kernel,
+                             gemm->is_exact,
+                             gemm->has_wide_sums,
+                             gemm->has_open_depth,
+                             (int64_t)problem->largest_group};
+    weft_digest key = weft_digest_of(sizes, sizeof sizes);
+    weft_digest_add(&key, &gemm->line, sizeof gemm->line);
+    weft_gpu_tiling *kept = weft_hash_table_find(problem->findings, key);
+    if (kept)
+        return *kept;
+    weft_gpu_tiling tiling = search(problem, gemm);
+    if ((kept = malloc(sizeof *kept)) &&
+        weft_hash_table_add(problem->findings, key, kept) == WEFT_OK)
+        *kept = tiling;
+    else
+        free(kept);
+    return tiling;
+}
+
+/* Divides the real K as the tiling divided the typical one. Returns false if that does not fit. */
+static bool adapt(const weft_problem *problem, const weft_gpu_product *gemm,
+                  weft_gpu_tiling *tiling) {
+    if (tiling->rows == 0)
+        return false;
+    split_k(gemm, tiling->splits, tiling);
+    return tiling->splits <= weft_gpu_most_splits(problem, gemm) && fits(problem, gemm, tiling);
+}
+
+bool weft_gpu_tiling_choose(const weft_problem *problem, const weft_gpu_product *gemm,
+                            const weft_gpu_product *typical, weft_gpu_tiling *best) {
+    *best = recall_or_search(problem, typical);
+    if (weft_problem_is_open(problem) && !adapt(problem, gemm, best))
+        *best = search(problem, gemm);
     return best->rows > 0 && (!problem->knobs || apply_knobs(problem, gemm, best));
 }

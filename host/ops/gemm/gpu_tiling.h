@@ -18,6 +18,8 @@ typedef struct {
     bool has_final_kernel; /* a final kernel is needed even if K is not split */
     bool is_exact;         /* the sums are integers */
     bool has_wide_sums;    /* a whole sum needs 64 bits, and each split's must fit in 32 */
+    bool is_typical;       /* its sizes stand for classes of open sizes */
+    bool has_open_depth;   /* K is one of those */
 } weft_gpu_product;
 
 /* The tuner's knobs for `vec4s` and `splits` are called "quads" and "parts". */
@@ -53,7 +55,7 @@ int64_t weft_gpu_cores(const weft_problem *problem);
 
 /* Returns false if no tiling fits the device, or if the tuner's does not. */
 bool weft_gpu_tiling_choose(const weft_problem *problem, const weft_gpu_product *gemm,
-                            weft_gpu_tiling *best);
+                            const weft_gpu_product *typical, weft_gpu_tiling *best);
 /* Whether a work-item sums so many floats that it needs a second set of accumulators. */
 bool weft_gpu_tiling_has_long_sums(const weft_gpu_product *gemm, const weft_gpu_tiling *tiling);
 

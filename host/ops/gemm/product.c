@@ -5,6 +5,7 @@
 #include "ops/gemm/product.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/integers.h"
 
@@ -123,6 +124,36 @@ int64_t weft_product_rows(const product_args *args) {
 int64_t weft_product_depth(const product_args *args) {
     return args->channels * weft_divide_up(args->y.taps, args->y.tap_step) *
            weft_divide_up(args->x.taps, args->x.tap_step);
+}
+
+/* Whether that axis of an operand lies within what is the same at all sizes. */
+static bool is_fixed(const weft_product *product, int operand, axis_args axis, int size) {
+    int64_t run = product->problem.open.fixed_runs[operand];
+    return !run || size == 1 || (int64_t)axis.stride * size <= run;
+}
+
+bool weft_product_has_open_columns(const weft_product *product) {
+    const operand_args *operands = product->args.operands;
+    int size = product->args.columns;
+    return !is_fixed(product, OPERAND_WEIGHTS, operands[OPERAND_WEIGHTS].image, size) &&
+           !is_fixed(product, OPERAND_OUTPUT, operands[OPERAND_OUTPUT].channel, size);
+}
+
+bool weft_product_has_open_channels(const weft_product *product) {
+    const operand_args *operands = product->args.operands;
+    int size = product->args.channels;
+    return !is_fixed(product, OPERAND_WEIGHTS, operands[OPERAND_WEIGHTS].channel, size) &&
+           !is_fixed(product, OPERAND_X, operands[OPERAND_X].channel, size);
+}
+
+product_args weft_product_on_typical_picture(const weft_product *product) {
+    product_args args = product->args;
+    if (product->problem.open.typical_pixels) {
+        args.images = 1;
+        args.y.output_size = args.x.output_size =
+            (int)ceil(sqrt((double)product->problem.open.typical_pixels));
+    }
+    return args;
 }
 
 int64_t weft_product_bytes(const weft_problem *problem) {

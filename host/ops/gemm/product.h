@@ -40,6 +40,12 @@ int64_t weft_product_subproblems(const product_args *args);
 /* M and K of the largest subproblem. */
 int64_t weft_product_rows(const product_args *args);
 int64_t weft_product_depth(const product_args *args);
+/* Whether N, or the channels that K runs over, may be another number in the next run. */
+bool weft_product_has_open_columns(const weft_product *product);
+bool weft_product_has_open_channels(const weft_product *product);
+/* The product on a single picture of the typical size, if its input has open sizes. Whatever
+ * decides how the weights are packed must go by this, so that one packed copy serves all sizes. */
+product_args weft_product_on_typical_picture(const weft_product *product);
 /* The bytes of all the operands together, by which packed weights and scratch memory are
  * limited. */
 int64_t weft_product_bytes(const weft_problem *problem);

@@ -15,9 +15,9 @@ bool weft_problem_suits_gpu_vectors(const weft_problem *problem) {
 }
 
 bool weft_problem_is_large_operand(const weft_problem *problem, int operand) {
-    int64_t elements = weft_shape_count(&weft_problem_operand(problem, operand)->shape);
+    int64_t elements = weft_problem_typical_count(problem, operand);
     for (int other = 0; other < weft_problem_operands(problem); other++)
-        if (weft_shape_count(&weft_problem_operand(problem, other)->shape) >= 4 * elements)
+        if (weft_problem_typical_count(problem, other) / 4 >= elements)
             return false;
     return true;
 }
@@ -33,6 +33,7 @@ int weft_gpu_lanes(const weft_problem *problem, int operand) {
  * operand must not put such gaps into the others' runs, so it is unblocked only where that adds no
  * check. */
 void weft_gpu_unblock(const weft_problem *problem, weft_nest *nest) {
+    weft_nest_set_fixed_runs(nest, problem->open.fixed_runs);
     for (int operand = 0; operand < nest->operand_count; operand++)
         if (weft_problem_is_large_operand(problem, operand) ||
             (operand == 0 && weft_problem_is_image(problem, 0)))

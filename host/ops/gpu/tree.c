@@ -28,6 +28,7 @@ typedef struct {
     int64_t result_vectors; /* how many vectors all the results make */
     int64_t term_vectors;   /* how many vectors one result's terms make */
     int items_per_output;   /* the work-items that share one vector of results */
+    bool may_share;         /* at another value of an open size, they may be more than one */
     int item_stride;        /* the distance between their ids */
 } tree_shape;
 
@@ -95,6 +96,15 @@ static int lanes_of(const tree_shape *shape, int order) {
     return shape->gpu_nest.lanes[order];
 }
 
+/* A pool's taps step through rows of an open length, but their number is fixed. */
+static bool has_open_terms(const weft_problem *problem, const tree_shape *shape) {
+    const weft_iteration_order *terms = &shape->gpu_nest.orders[ORDER_TERMS];
+    bool is_open = false;
+    for (int place = 0; place < terms->count; place++)
+        is_open |= shape->gpu_nest.nest.open_loops >> terms->loops[place] & 1;
+    return is_open && weft_arguments_list(&problem->call->arguments, "kernel")->count == 0;
+}
+
 /* Chooses how many work-items share an output, and how far apart they are. First, a wave should
  * read a run of the input: neighbouring work-items take neighbouring results if the results lie
  * innermost, and else neighbouring terms. Then the number is doubled until the device is full, the
@@ -116,6 +126,8 @@ static void choose_items_per_output(const weft_problem *problem, int inner_order
     int most = shape->term_vectors < (int64_t)4 * FEWEST_VECTORS
                    ? 1
                    : power_of_two_within(shape->term_vectors / FEWEST_VECTORS);
+    shape->may_share =
+        weft_problem_is_open(problem) && (most > 1 || has_open_terms(problem, shape));
     shape->item_stride = inner_order == ORDER_RESULTS ? across_run : 1;
     shape->items_per_output =
         (int)weft_min(inner_order == ORDER_RESULTS ? wave / across_run : across_run, most);
@@ -153,7 +165,7 @@ static bool choose_shape(const weft_problem *problem, const weft_nest *given, co
 }
 
 static bool shares_terms(const tree_shape *shape, const tree_args *args) {
-    return shape->items_per_output > 1 || args->split_count > 1;
+    return shape->may_share || shape->items_per_output > 1 || args->split_count > 1;
 }
 
 /* Describes one launch, which has work-items for each vector of results in each of `splits` ranges

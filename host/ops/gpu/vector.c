@@ -156,7 +156,7 @@ bool weft_gpu_plan_vector(const weft_problem *problem, const weft_nest *nest, we
      * of all its large inputs are in flight together, so with several it needs fewer turns. */
     int turns = WEFT_KNOB(
         problem, "turns",
-        vectors < 2 * weft_problem_items_to_fill(problem)
+        !weft_problem_is_open(problem) && vectors < 2 * weft_problem_items_to_fill(problem)
             ? 1
             : turns_for(&chosen, 0, (int)weft_divide_up(GPU_VECTOR_BYTES, large_inputs(problem))),
         1, 2, 4, 8);
@@ -175,7 +175,7 @@ static int box_elements(const choices *chosen) {
         elements = WEFT_KNOB(problem, "box", 16, 4, 8, 16, 32) * group_size;
     /* The boxes shrink, down to 4 elements for each work-item, until there are enough of them to
      * fill half the device. */
-    int64_t output_elements = weft_shape_count(&problem->views[0].shape),
+    int64_t output_elements = weft_problem_typical_count(problem, 0),
             fewest_boxes = weft_problem_items_to_fill(problem) / group_size / 2;
     while (elements > 4 * group_size && output_elements / elements < fewest_boxes)
         elements /= 2;
@@ -212,7 +212,7 @@ bool weft_gpu_plan_transpose(const weft_problem *problem, const weft_nest *nest,
     const int64_t fewest_elements = 1024;
     choices chosen;
     if (!start(problem, nest, &chosen) ||
-        (!problem->is_forced && weft_shape_count(&problem->views[0].shape) < fewest_elements))
+        (!problem->is_forced && weft_problem_typical_count(problem, 0) < fewest_elements))
         return false;
     for (int operand = 1; operand < weft_problem_operands(problem); operand++)
         chosen.staged |= (unsigned)gains_from_staging(&chosen, operand) << operand;

@@ -54,8 +54,8 @@ static int choose_patch_axis(const row_shape *row) {
 /* A row runs along a block's lanes or the axis of stride 1, and continues along a second axis if
  * that follows directly in memory. If the op blends, a row does not continue along the height,
  * whose taps the kernel finds once for each row. Otherwise it does not continue if it is already 16
- * vectors long, since shorter rows then share one table of sources. */
-static row_shape row_shape_of(const weft_view *output, bool blends) {
+ * vectors long, or may be at another size, since shorter rows then share one table of sources. */
+static row_shape row_shape_of(const weft_view *output, int64_t fixed_run, bool blends) {
     row_shape row = {.inner = output->block_axis, .length = output->block, .starts = *output};
     if (row.inner < 0)
         row.inner = axis_with_stride(output, 1);
@@ -63,7 +63,8 @@ static row_shape row_shape_of(const weft_view *output, bool blends) {
         take_axis(&row, row.inner);
     row.depth = row.length;
     row.outer = axis_with_stride(&row.starts, row.depth);
-    if (blends ? row.outer == output->shape.rank - 2 : row.depth >= 16L * WEFT_LANES)
+    bool is_long = row.depth >= 16L * WEFT_LANES || (fixed_run && row.depth > fixed_run);
+    if (blends ? row.outer == output->shape.rank - 2 : is_long)
         row.outer = -1;
     if (row.outer >= 0)
         take_axis(&row, row.outer);
@@ -130,7 +131,7 @@ bool weft_resample_plan_rows(const weft_problem *problem, weft_launch *launch) {
     problem->call->op->sources->describe(problem, rank, &args, &launch->options);
     bool blends = problem->call->interpolates || problem->call->op->arithmetic != WEFT_MOVES;
     weft_view output = weft_view_raise_rank(&problem->views[0], rank);
-    row_shape row = row_shape_of(&output, blends);
+    row_shape row = row_shape_of(&output, problem->open.fixed_runs[0], blends);
     if (row.inner < 0 || (blends && !can_blend(&row, &args)))
         return false;
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)

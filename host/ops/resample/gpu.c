@@ -17,7 +17,8 @@ static bool plan_by_taps(const weft_problem *problem, weft_launch *launch) {
     int rank = weft_general_rank(problem), lanes = TEXEL_LANES;
     weft_view output = weft_view_raise_rank(&problem->views[0], rank);
     int lane_axis = weft_view_innermost_axis(&output);
-    while (lanes > 1 && !weft_view_lies_in_runs(&output, lane_axis, lanes))
+    while (lanes > 1 && !(weft_view_lies_in_runs(&output, lane_axis, lanes) &&
+                          weft_problem_keeps_runs(problem, 0, lanes)))
         lanes /= 2;
     if (lanes == 1 || problem->misaligned || !weft_problem_suits_gpu_vectors(problem) ||
         weft_problem_element_bytes(problem, 0) > 4)

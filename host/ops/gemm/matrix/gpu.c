@@ -19,8 +19,14 @@ enum { MOST_STEPS = 1024 };
  * tiles and steps. So it is taken to pay once M, N and K each fill half of the smallest, unless a
  * vec4 of K is mostly padding. M is counted from the shapes, as the uses of each weight, since a
  * layout must not decide how a result is rounded. */
-static bool pays(const weft_problem *problem, const weft_product *product) {
+static bool pays(const weft_problem *problem, const weft_gpu_planner *planner) {
     const int64_t fewest = 16;
+    const weft_product *product = &planner->product;
+    if (planner->typical.is_typical)
+        return product->args.channels > 1 && planner->typical.term_vec4s * VEC4 >= fewest &&
+               planner->typical.column_vec4s * VEC4 >= fewest &&
+               weft_shape_count(&problem->call->output.shape) >
+                   planner->gemm.subproblems * product->args.columns;
     int64_t depth = weft_product_depth(&product->args);
     int64_t outputs = weft_shape_count(&weft_problem_operand(problem, OPERAND_OUTPUT)->shape),
             weights = weft_shape_count(&weft_problem_operand(problem, OPERAND_WEIGHTS)->shape);
@@ -76,14 +82,16 @@ static int64_t usual_splits(const weft_problem *problem, const weft_gpu_product 
                       weft_gpu_most_splits(problem, gemm));
 }
 
-static bool choose_tiling(const weft_problem *problem, const weft_gpu_product *gemm,
-                          weft_gpu_tiling *tiling) {
-    *tiling = cheapest_tile(problem, gemm);
+static bool choose_tiling(const weft_problem *problem, weft_gpu_planner *planner) {
+    const weft_gpu_product *gemm = &planner->gemm;
+    weft_gpu_tiling *tiling = &planner->tiling;
+    *tiling = cheapest_tile(problem, &planner->typical);
     tiling->rows = WEFT_KNOB(problem, "rows", tiling->rows, 2, 4, 8);
     tiling->vec4s = WEFT_KNOB(problem, "quads", tiling->vec4s, 1, 2);
     int64_t steps = weft_divide_up(gemm->term_vec4s, MATRIX_STEP_VEC4S);
-    int splits = WEFT_KNOB(problem, "parts", (int)usual_splits(problem, gemm, tiling, steps), 1, 2,
-                           4, 8, 16, 32, 64);
+    int splits =
+        WEFT_KNOB(problem, "parts", (int)usual_splits(problem, &planner->typical, tiling, steps), 1,
+                  2, 4, 8, 16, 32, 64);
     int64_t split_steps = weft_divide_up(steps, splits);
     tiling->splits = weft_divide_up(steps, split_steps);
     tiling->split_vec4s = split_steps * MATRIX_STEP_VEC4S;
@@ -98,6 +106,7 @@ static bool is_x_wide(const weft_product *product) {
     const weft_problem *problem = &product->problem;
     return !weft_problem_is_image(problem, OPERAND_X) &&
            weft_problem_is_aligned(problem, OPERAND_X) && product->args.channels % lanes == 0 &&
+           weft_problem_keeps_runs(problem, OPERAND_X, lanes) &&
            weft_view_lies_in_runs(&problem->views[OPERAND_X], product->channel_axis, lanes);
 }
 
@@ -109,8 +118,7 @@ bool weft_gemm_plan_matrix(const weft_problem *problem, weft_launch *launch) {
     in_floats.multiplies_halves = false;
     weft_gpu_planner planner;
     if (!weft_gpu_describe(&in_floats, WEFT_SHARED, &planner) ||
-        !(problem->is_forced || pays(problem, &planner.product)) ||
-        !choose_tiling(problem, &planner.gemm, &planner.tiling) ||
+        !(problem->is_forced || pays(problem, &planner)) || !choose_tiling(problem, &planner) ||
         !weft_gpu_plan_tiled(&in_floats, &planner, launch))
         return false;
     launch->kernel_name = "gemm/matrix/gpu";

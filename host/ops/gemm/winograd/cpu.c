@@ -47,22 +47,27 @@ static int64_t cut_into_items(const weft_problem *problem, weft_register_tile ti
     return blocks * patches->items_per_block;
 }
 
+static patch_args in_tiles(product_args args) {
+    return (patch_args){args, weft_lattice_in_strips(&args.y, TILE),
+                        weft_lattice_in_strips(&args.x, TILE)};
+}
+
 bool weft_winograd_plan_cpu(const weft_problem *problem, weft_launch *launch) {
     weft_product product;
     const product_args *args = &product.args;
     if (!weft_product_for_patches(problem, &product) || !weft_winograd_suits(&product))
         return false;
-    patch_args patches = {*args, weft_lattice_in_strips(&args->y, TILE),
-                          weft_lattice_in_strips(&args->x, TILE)};
+    patch_args patches = in_tiles(*args),
+               typical = in_tiles(weft_product_on_typical_picture(&product));
     int64_t tiles = weft_patch_count(&patches), vectors = weft_product_vectors(args);
     int64_t inputs = weft_divide_up(args->channels, WEFT_LANES);
     /* After the transformed weights comes a vector for each 16 input and each 16 output channels.
      * The packing kernel has a work-item for each of those too. */
     int64_t packed_vectors = vectors * SQUARE * args->channels + inputs + vectors;
     if (tiles > INT32_MAX / vectors || packed_vectors > INT32_MAX ||
-        (!problem->is_forced && !pays(problem, args, tiles)))
+        (!problem->is_forced && !pays(problem, &typical.product, weft_patch_count(&typical))))
         return false;
-    weft_register_tile tile = weft_register_tile_for(problem, tiles, vectors);
+    weft_register_tile tile = weft_register_tile_for(&product, weft_patch_count(&typical));
     int64_t local_vectors =
         weft_min((int64_t)problem->device->local_bytes, MOST_LOCAL_BYTES) / VECTOR_BYTES;
     int64_t items = cut_into_items(problem, tile, local_vectors, &patches);

@@ -173,7 +173,8 @@ bool weft_winograd_plan_gpu(const weft_problem *problem, weft_launch *launch) {
         packed_vec4s(terms_of(product)) > WEFT_MAX_ELEMENTS / VEC4)
         return false;
     group_shape shape = choose_shape(problem);
-    if (!fits(problem, shape) || (!problem->is_forced && !pays(problem, product, shape)))
+    product_args typical = weft_product_on_typical_picture(&planner.product);
+    if (!fits(problem, shape) || (!problem->is_forced && !pays(problem, &typical, shape)))
         return false;
     plan_packing(problem, &planner, launch);
     gpu_winograd_args args = args_of(&planner, shape);
