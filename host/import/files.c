@@ -1,30 +1,13 @@
-/* Reads a model's file and its external data, the weights that it keeps in other files. The names
- * of those files come from the model, so they must not lead out of its folder, by ".." or by a
- * symbolic link. */
+/* Finds a model's external data, the weights that it keeps in other files. The names of those files
+ * come from the model, so they must not lead out of its folder, by ".." or by a symbolic link. */
 #include "import/files.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/system/system.h"
-#include "base/system/whole_file.h"
-
-weft_status weft_file_read(const char *path, uint8_t **data, size_t *bytes) {
-    *data = NULL;
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return WEFT_REFUSE("%s", strerror(errno));
-    char *whole;
-    weft_status status = weft_read_whole(file, &whole, bytes);
-    fclose(file);
-    *data = (uint8_t *)whole;
-    return status;
-}
 
 static bool has_parent_component(const char *name) {
     for (const char *dots = strstr(name, ".."); dots; dots = strstr(dots + 1, ".."))
@@ -42,8 +25,7 @@ static bool lies_beside(const char *resolved, const char *model_path) {
            strncmp(model, resolved, (size_t)length) == 0;
 }
 
-/* Finds the real path of a data file, or refuses one that a model may not read. */
-static weft_status resolve(const char *model_path, const char *name, char *resolved) {
+weft_status weft_file_find_beside(const char *model_path, const char *name, char *resolved) {
     if (weft_path_is_absolute(name) || has_parent_component(name))
         return WEFT_REFUSE("it is outside the model's folder");
     char path[PATH_MAX], folder[PATH_MAX];
@@ -62,27 +44,4 @@ static weft_status resolve(const char *model_path, const char *name, char *resol
     if (!is_inside && !lies_beside(resolved, model_path))
         return WEFT_REFUSE("it is a link to outside the model's folder; copy the file there");
     return WEFT_OK;
-}
-
-weft_status weft_file_read_beside(const char *model_path, const char *name, uint64_t offset,
-                                  size_t bytes, weft_heap *heap, const void **data) {
-    char path[PATH_MAX];
-    struct stat info;
-    WEFT_TRY(resolve(model_path, name, path));
-    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
-        return WEFT_REFUSE("it is not an ordinary file");
-    uint64_t size = (uint64_t)info.st_size;
-    if (offset > size || bytes > size - offset)
-        return WEFT_REFUSE("it has %" PRIu64 " bytes, too few for %zu from byte %" PRIu64 " on",
-                           size, bytes, offset);
-    uint8_t *buffer;
-    WEFT_TRY_ALLOCATE(heap, buffer, bytes);
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return WEFT_REFUSE("%s", strerror(errno));
-    bool is_read =
-        fseeko(file, (off_t)offset, SEEK_SET) == 0 && fread(buffer, 1, bytes, file) == bytes;
-    fclose(file);
-    *data = buffer;
-    return is_read ? WEFT_OK : WEFT_REFUSE("it could not be read to the end");
 }

@@ -11,6 +11,7 @@
 
 #include "graph/ir/net.h"
 #include "import/model.h"
+#include "import/model_file.h"
 #include "import/unsupported.h"
 
 /* A port is an input or an output of a model. */
@@ -22,13 +23,6 @@ static inline weft_status weft_model_check_count(size_t count, int limit, const 
         return WEFT_OK;
     return WEFT_REFUSE("the model has more than %d %s, which is Weft's limit", limit, things);
 }
-
-/* The bytes of a model's file. They are valid only during a format's `read`. */
-typedef struct {
-    const uint8_t *data;
-    size_t bytes;
-    const char *path; /* NULL for a model from memory */
-} weft_model_file;
 
 /* The state of one translation. The caller sets `inputs`, and the format sets `outputs`. A value is
  * NULL if it can't be had: that is so for an input that a trial can't describe, such as one of
@@ -45,7 +39,7 @@ typedef struct {
     bool (*recognises)(const weft_model_file *file);
     /* Fills in the model's fields from `description` on. Adds to the list whatever is unsupported
      * regardless of the inputs' shapes. */
-    weft_status (*read)(const weft_model_file *file, weft_model *model,
+    weft_status (*read)(weft_model_file *file, weft_model *model,
                         weft_unsupported_list *unsupported);
     /* Adds the model's nodes to the translation's net. */
     weft_status (*translate)(const weft_model *model, weft_translation *translation);
@@ -54,6 +48,7 @@ typedef struct {
 struct weft_model {
     atomic_int references;
     weft_heap heap; /* holds all that the model points to */
+    weft_source_files sources;
     const weft_model_format *format;
     weft_status verdict; /* what weft_model_check() returns, and its message */
     const char *complaint;
@@ -69,6 +64,9 @@ struct weft_model {
 };
 
 extern const weft_model_format weft_onnx_format, weft_tflite_format;
+
+/* weft_model_load() with other limits, so that small files can test what large ones go through. */
+weft_status weft_model_load_within(const char *path, weft_copy_limits limits, weft_model **model);
 
 /* Handles the status of one node's translation. An unsupported node joins the list, and a failure
  * that only a real run can confirm is dropped; both return WEFT_OK, so that the other nodes are

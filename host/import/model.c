@@ -5,10 +5,12 @@
 #include <string.h>
 
 #include "base/integers.h"
-#include "base/system/file_kinds.h"
 #include "graph/graph.h"
-#include "import/files.h"
 #include "import/format.h"
+
+/* Shapes, axes, scales and biases are small, and translations read them again and again. Copying a
+ * small file costs little, and leaves its owner free to overwrite it. */
+static const weft_copy_limits usual_limits = {.tensor_bytes = 16 << 10, .file_bytes = 8 << 20};
 
 static const weft_model_format *const formats[] = {&weft_tflite_format, &weft_onnx_format};
 
@@ -20,7 +22,8 @@ static weft_status choose_format(const weft_model_file *file, weft_model *model)
         if (model->format->recognises(file))
             return WEFT_OK;
     }
-    const char *kind = weft_file_kind(file->data, file->bytes);
+    const char *kind = weft_file_kind(
+        file->head, file->bytes < sizeof file->head ? (size_t)file->bytes : sizeof file->head);
     return WEFT_REFUSE("it is %s%snot an ONNX model, nor one of TensorFlow Lite", kind ? kind : "",
                        kind ? ", and " : "");
 }
@@ -53,14 +56,23 @@ static weft_status check_support(weft_model *model, weft_unsupported_list *unsup
     return model->complaint && status != WEFT_OUT_OF_MEMORY ? WEFT_OK : WEFT_OUT_OF_MEMORY;
 }
 
-static weft_status load(const weft_model_file *file, weft_model *model,
-                        weft_unsupported_list *unsupported) {
+static weft_status read_file(weft_model_file *file, weft_model *model,
+                             weft_unsupported_list *unsupported) {
+    WEFT_TRY(weft_model_file_start(file));
     WEFT_TRY(choose_format(file, model));
-    WEFT_TRY(model->format->read(file, model, unsupported));
-    return check_support(model, unsupported);
+    return model->format->read(file, model, unsupported);
 }
 
-static weft_status create(const weft_model_file *file, weft_model **model) {
+static weft_status load(weft_model_file *file, weft_model *model,
+                        weft_unsupported_list *unsupported) {
+    file->heap = &model->heap;
+    file->sources = &model->sources;
+    weft_status status = read_file(file, model, unsupported);
+    weft_model_file_finish(file);
+    return status ? status : check_support(model, unsupported);
+}
+
+static weft_status create(weft_model_file *file, weft_model **model) {
     weft_model *created = calloc(1, sizeof *created);
     if (!created)
         return WEFT_NO_HOST_MEMORY();
@@ -75,18 +87,16 @@ static weft_status create(const weft_model_file *file, weft_model **model) {
     return status;
 }
 
-weft_status weft_model_load(const char *path, weft_model **model) {
+weft_status weft_model_load_within(const char *path, weft_copy_limits limits, weft_model **model) {
     if (model)
         *model = NULL;
     if (!path || !model)
         return WEFT_REFUSE("the path or the place for the model is NULL");
-    uint8_t *data;
-    size_t bytes;
-    weft_status status = weft_file_read(path, &data, &bytes);
-    if (!status)
-        status = create(&(weft_model_file){data, bytes, path}, model);
-    free(data);
-    return weft_error_about(path, status);
+    return weft_error_about(path, create(&(weft_model_file){path, .limits = limits}, model));
+}
+
+weft_status weft_model_load(const char *path, weft_model **model) {
+    return weft_model_load_within(path, usual_limits, model);
 }
 
 weft_status weft_model_parse(const void *data, size_t bytes, weft_model **model) {
@@ -94,12 +104,14 @@ weft_status weft_model_parse(const void *data, size_t bytes, weft_model **model)
         *model = NULL;
     if (!data || !model)
         return WEFT_REFUSE("the data or the place for the model is NULL");
-    return weft_error_about("the model's data", create(&(weft_model_file){data, bytes}, model));
+    return weft_error_about("the model's data",
+                            create(&(weft_model_file){NULL, data, bytes}, model));
 }
 
 void weft_model_release(weft_model *model) {
     if (!model || atomic_fetch_sub(&model->references, 1) > 1)
         return;
+    weft_source_files_close(&model->sources);
     weft_heap_free(&model->heap);
     free(model);
 }

@@ -39,7 +39,8 @@ static weft_status start_translation(const weft_model *model, weft_net *net,
     weft_value **values = weft_net_allocate(net, sizeof(weft_value *) * count);
     if (!values)
         return WEFT_OUT_OF_MEMORY;
-    net->allowance = LEAST_ALLOWANCE + MOST_GROWTH * (double)model->heap.bytes;
+    double size = (double)model->heap.bytes + (double)model->sources.bytes_in_files;
+    net->allowance = LEAST_ALLOWANCE + MOST_GROWTH * size;
     *translation = (weft_translation){net, values, values + model->input_count, unsupported};
     return WEFT_OK;
 }

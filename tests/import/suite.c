@@ -7,7 +7,6 @@
 
 #include "base/integers.h"
 #include "base/text/text.h"
-#include "import/files.h"
 #include "import/onnx/parsed_model.h"
 #include "import/running.h"
 
@@ -29,23 +28,24 @@ const onnx_suite node_suite = {"node", "node/*", passing_node, WEFT_LENGTH(passi
 const onnx_suite pytorch_suite = {"pytorch", "pytorch-*/*", passing_pytorch,
                                   WEFT_LENGTH(passing_pytorch)};
 
+/* With limits of 0, every tensor that can stay in its file does. */
 static weft_array read_tensor(const char *path) {
-    uint8_t *data;
-    size_t bytes;
-    assert_ok(weft_file_read(path, &data, &bytes));
-    WeftOnnx__Tensor *stored = weft_onnx__tensor__unpack(NULL, bytes, data);
-    free(data);
-    if (!stored)
-        FAIL("%s is not a tensor", path);
     weft_heap heap = {0};
+    weft_source_files sources = {0};
+    weft_model_file file = {path, .heap = &heap, .sources = &sources};
+    ProtobufCMessage *stored;
+    assert_ok(weft_model_file_start(&file));
+    assert_ok(weft_onnx_unpack(&file, &weft_onnx__tensor__descriptor, NULL, &stored));
     weft_onnx_constant constant;
     weft_array array;
-    assert_ok(weft_onnx_decode(&(weft_onnx_reader){.heap = &heap}, stored, &constant));
+    assert_ok(weft_onnx_decode(&(weft_onnx_reader){.file = &file, .heap = &heap},
+                               (const WeftOnnx__Tensor *)stored, &constant));
+    weft_model_file_finish(&file);
     assert_ok(weft_array_create(constant.type, constant.shape, &array));
-    if (weft_array_bytes(&array) > 0)
-        memcpy(array.data, constant.data, weft_array_bytes(&array));
+    assert_ok(weft_stored_bytes_read(&constant.elements, 0, weft_array_bytes(&array), array.data));
+    protobuf_c_message_free_unpacked(stored, NULL);
+    weft_source_files_close(&sources);
     weft_heap_free(&heap);
-    weft_onnx__tensor__free_unpacked(stored, NULL);
     return array;
 }
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The size limit of both protobuf and FlatBuffers files, and far more than any text needs. */
+/* Far more than any text needs. A larger model must be an ordinary file, which is read in parts. */
 #define MOST_BYTES ((size_t)INT32_MAX)
 
 weft_status weft_read_whole(FILE *file, char **data, size_t *bytes) {
@@ -23,5 +23,5 @@ weft_status weft_read_whole(FILE *file, char **data, size_t *bytes) {
             return ferror(file) ? WEFT_REFUSE("%s", strerror(errno)) : WEFT_OK;
         }
     }
-    return WEFT_REFUSE("it is past the 2 GiB that one file may hold");
+    return WEFT_REFUSE("it is past the 2 GiB that Weft reads as a stream");
 }

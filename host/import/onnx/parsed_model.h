@@ -2,14 +2,14 @@
  * The nodes in the branches of an If and in the bodies of called functions are in the same list as
  * those of the main graph.
  *
- * reader.c makes a parsed model from a file, with the help of scopes.c, check_node.c and tensors.c.
- * translate.c turns it into a net. The WeftOnnx__ types are generated from onnx.proto. */
+ * reader.c makes a parsed model from a file, with the help of wire.c, scopes.c, check_node.c and
+ * tensors.c. translate.c turns it into a net. The WeftOnnx__ types are generated from onnx.proto.
+ */
 #ifndef WEFT_IMPORT_ONNX_PARSED_MODEL_H
 #define WEFT_IMPORT_ONNX_PARSED_MODEL_H
 
-#include <onnx.pb-c.h>
-
 #include "import/format.h"
+#include "import/onnx/wire.h"
 
 enum { WEFT_ONNX_NEWEST_OPSET = 29 };
 
@@ -22,7 +22,7 @@ typedef struct weft_onnx_op weft_onnx_op;
 typedef struct {
     weft_type type;
     weft_shape shape;
-    const void *data;
+    weft_stored_bytes elements;
 } weft_onnx_constant;
 
 typedef struct {
@@ -65,7 +65,7 @@ typedef struct {
 /* The state of reading one file. */
 typedef struct {
     const WeftOnnx__Model *source;
-    const char *path; /* NULL for a model from memory */
+    weft_model_file *file;
     weft_heap *heap;
     ProtobufCAllocator allocator; /* allocates from `heap` */
     weft_unsupported_list *unsupported;
@@ -73,7 +73,7 @@ typedef struct {
     int opset;
     const char **input_names; /* of the graph's inputs that are not weights */
     int input_count;
-    size_t most_bytes;                 /* the limit on the heap while functions are inlined */
+    uint64_t most_bytes;               /* the limit on the heap while functions are inlined */
     const weft_data_file **data_files; /* the head of the model's list */
 } weft_onnx_reader;
 

@@ -1,4 +1,4 @@
-/* Reads an ONNX file into a model. protobuf-c unpacks the file, the ports (the model's inputs and
+/* Reads an ONNX file into a model. wire.c unpacks the file, the ports (the model's inputs and
  * outputs) are read here, and the nodes in scopes.c. */
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +9,7 @@
  * this byte. */
 static bool recognises(const weft_model_file *file) {
     /* A tag is the field's number << 3, plus its wire type, which is 0 for an integer. */
-    return file->data[0] == 1 << 3;
+    return file->head[0] == 1 << 3;
 }
 
 static weft_status read_shape(const WeftOnnx__Shape *shape, weft_port *port) {
@@ -111,14 +111,16 @@ static void free_nothing(void *heap, void *memory) {
     (void)memory;
 }
 
-static weft_status read_model(const weft_model_file *file, weft_model *model,
+static weft_status read_model(weft_model_file *file, weft_model *model,
                               weft_unsupported_list *unsupported) {
     weft_onnx_reader reader = {
-        NULL, file->path, &model->heap, {allocate, free_nothing, &model->heap}, unsupported};
+        NULL, file, &model->heap, {allocate, free_nothing, &model->heap}, unsupported};
     reader.data_files = &model->data_files;
-    reader.source = weft_onnx__model__unpack(&reader.allocator, file->bytes, file->data);
-    if (!reader.source || !reader.source->graph || reader.source->n_opsets == 0)
-        return WEFT_REFUSE("it is damaged or cut short, or is not an ONNX model");
+    ProtobufCMessage *message;
+    WEFT_TRY(weft_onnx_unpack(file, &weft_onnx__model__descriptor, &reader.allocator, &message));
+    reader.source = (const WeftOnnx__Model *)message;
+    if (!reader.source->graph || reader.source->n_opsets == 0)
+        return weft_onnx_refuse_damage();
     if (reader.source->graph->n_outputs == 0)
         return WEFT_REFUSE("the model has no outputs");
     reader.opset = weft_onnx_opset(reader.source->opsets, reader.source->n_opsets, 0);

@@ -3,14 +3,16 @@
  * A scope is the main graph, a branch of an If, or the body of a function at one call. Every call
  * gets its own copy of the body's nodes, so functions are inlined. Scopes are resolved from a queue
  * and not by recursion, so that deep nesting can't overflow the stack. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "import/onnx/parsed_model.h"
 
 /* Limits for a small file that expands without end, as by functions that call each other. The heap
- * may reach LEAST_ALLOWANCE bytes plus MOST_GROWTH times its size before any scope is resolved. */
-enum { MOST_DEPTH = 64, MOST_ATTRIBUTES = 256, LEAST_ALLOWANCE = 128 << 20, MOST_GROWTH = 8 };
+ * may reach LEAST_ALLOWANCE bytes plus MOST_GROWTH times the size of the file and of its parsed
+ * outline. */
+enum { MOST_ATTRIBUTES = 256, LEAST_ALLOWANCE = 128 << 20, MOST_GROWTH = 8 };
 
 /* A name in a scope, and the tensor that it stands for. */
 typedef struct {
@@ -194,8 +196,7 @@ static weft_status bind_attributes(weft_heap *heap, const scope *current,
 }
 
 static weft_status enqueue(resolver *state, scope inner) {
-    if (inner.depth > MOST_DEPTH)
-        return WEFT_REFUSE("branches and functions nest more than %d deep", MOST_DEPTH);
+    WEFT_TRY(weft_onnx_check_depth(inner.depth));
     WEFT_TRY_ALLOCATE(state->reader->heap, state->last->next, 1);
     state->last = state->last->next;
     *state->last = inner;
@@ -308,7 +309,7 @@ static weft_status resolve_scope(resolver *state, scope *current) {
     size_t count = current->graph ? current->graph->n_nodes : current->function->n_nodes;
     WEFT_TRY(weft_model_check_count(count + reader->parsed->node_count, WEFT_MAX_NODES, "nodes"));
     if (reader->heap->bytes > reader->most_bytes)
-        return WEFT_REFUSE("its functions and branches unfold past the limit of %zu MiB",
+        return WEFT_REFUSE("its functions and branches unfold past the limit of %" PRIu64 " MiB",
                            reader->most_bytes >> 20);
     weft_onnx_node *nodes;
     WEFT_TRY_ALLOCATE(reader->heap, nodes, count);
@@ -331,7 +332,8 @@ weft_status weft_onnx_resolve_scopes(weft_onnx_reader *reader) {
                         .graph = graph,
                         .results = reader->parsed->outputs,
                         .result_count = (int)graph->n_outputs};
-    reader->most_bytes = LEAST_ALLOWANCE + MOST_GROWTH * reader->heap->bytes;
+    reader->most_bytes =
+        LEAST_ALLOWANCE + MOST_GROWTH * (reader->heap->bytes + reader->file->bytes);
     resolver state = {reader, &reader->parsed->first, &main_scope};
     for (scope *current = &main_scope; current; current = current->next)
         WEFT_TRY(resolve_scope(&state, current));

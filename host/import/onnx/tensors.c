@@ -8,7 +8,6 @@
 #include "base/integers.h"
 #include "base/shape.h"
 #include "base/type.h"
-#include "import/files.h"
 #include "import/onnx/parsed_model.h"
 
 /* The element types, by their numbers in the standard's DataType. One without a weft_type is
@@ -83,12 +82,12 @@ static weft_status check_amount(uint64_t found, uint64_t wanted, const char *uni
 }
 
 static weft_status read_external(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
-                                 size_t bytes, const void **data) {
+                                 uint64_t bytes, weft_stored_bytes *kept) {
     const char *location = external_entry(stored, "location");
     uint64_t offset = 0, length = bytes;
     if (!location)
         return WEFT_REFUSE("it is said to be in another file, which is not named");
-    if (!reader->path)
+    if (!reader->file->path)
         return WEFT_REFUSE("it is in the file %s; load such a model by its path", location);
     WEFT_TRY(read_count(stored, "offset", &offset));
     WEFT_TRY(read_count(stored, "length", &length));
@@ -98,51 +97,73 @@ static weft_status read_external(weft_onnx_reader *reader, const WeftOnnx__Tenso
     WEFT_TRY_ALLOCATE(reader->heap, file, 1);
     *file = (weft_data_file){*reader->data_files, location};
     *reader->data_files = file;
+    size_t before = reader->heap->bytes;
+    weft_status status = weft_model_file_keep_external(reader->file, location, offset, bytes, kept);
     /* External data does not count against the limit on what inlined functions may take. */
-    reader->most_bytes += bytes;
-    weft_status status =
-        weft_file_read_beside(reader->path, location, offset, bytes, reader->heap, data);
+    reader->most_bytes += reader->heap->bytes - before;
     return status ? WEFT_FAIL(status, "its file %s: %s", location, weft_last_error()) : WEFT_OK;
 }
 
-/* Elements of up to 32 bits, other than floats, are listed as one int32 each. For a half, the int32
- * holds its bits. */
-static weft_status read_narrow(weft_heap *heap, const WeftOnnx__Tensor *stored,
-                               weft_onnx_constant *constant) {
-    void *data = weft_heap_allocate(heap, stored->n_narrow_integers,
-                                    (size_t)weft_type_of(constant->type)->bytes);
-    for (int64_t index = 0; data && index < (int64_t)stored->n_narrow_integers; index++) {
-        if (constant->type == WEFT_F16)
-            ((uint16_t *)data)[index] = (uint16_t)stored->narrow_integers[index];
-        else if (constant->type == WEFT_I32)
-            ((int32_t *)data)[index] = stored->narrow_integers[index];
-        else
-            ((uint8_t *)data)[index] = (uint8_t)stored->narrow_integers[index];
+static uint64_t bytes_of(const WeftOnnx__Span *span) {
+    return span ? span->bytes : 0;
+}
+
+/* A packed list of floats has the very bytes of the tensor. One in several parts is joined. */
+static weft_status read_floats(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
+                               size_t count, weft_stored_bytes *kept) {
+    const WeftOnnx__Span *span = stored->floats_span;
+    WEFT_TRY(check_amount(bytes_of(span) / sizeof(float) + stored->n_floats, count, "elements"));
+    if (!span) {
+        kept->data = stored->floats;
+        return WEFT_OK;
     }
-    constant->data = data;
-    return data ? WEFT_OK : WEFT_OUT_OF_MEMORY;
+    if (stored->n_floats == 0)
+        return weft_model_file_keep(reader->file, span->offset, span->bytes, kept);
+    float *joined;
+    WEFT_TRY_ALLOCATE(reader->heap, joined, count);
+    kept->data = joined;
+    memcpy(joined + count - stored->n_floats, stored->floats, stored->n_floats * sizeof(float));
+    return weft_model_file_read(reader->file, span->offset, (size_t)span->bytes, joined);
+}
+
+/* Elements of up to 32 bits, other than floats, are listed as one int32 each. For a half, the int32
+ * holds its bits. Those are varints, which can't be read in parts, so they are decoded now. */
+static weft_status read_narrow(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
+                               size_t count, size_t width, weft_stored_bytes *kept) {
+    const WeftOnnx__Span *span = stored->narrow_integers_span;
+    /* A varint takes a byte or more, so a small file can't ask for much room. */
+    size_t room = count <= bytes_of(span) + stored->n_narrow_integers ? count : 0;
+    uint8_t *data = weft_heap_allocate(reader->heap, room, width);
+    if (!data)
+        return WEFT_OUT_OF_MEMORY;
+    kept->data = data;
+    uint64_t packed = 0;
+    if (span)
+        WEFT_TRY(weft_onnx_read_varints(reader->file, span, width, room, data, &packed));
+    WEFT_TRY(check_amount(packed + stored->n_narrow_integers, count, "elements"));
+    for (size_t index = 0; index < stored->n_narrow_integers; index++)
+        memcpy(data + (packed + index) * width, &stored->narrow_integers[index], width);
+    return WEFT_OK;
 }
 
 static weft_status read_elements(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
                                  weft_onnx_constant *constant) {
     size_t count = (size_t)weft_shape_count(&constant->shape);
-    size_t bytes = count * (size_t)weft_type_of(constant->type)->bytes;
+    size_t width = (size_t)weft_type_of(constant->type)->bytes;
+    uint64_t bytes = (uint64_t)count * width;
+    weft_stored_bytes *kept = &constant->elements;
     if (stored->is_external)
-        return read_external(reader, stored, bytes, &constant->data);
-    if (stored->raw.len > 0) {
-        constant->data = stored->raw.data;
-        return check_amount(stored->raw.len, bytes, "bytes");
+        return read_external(reader, stored, bytes, kept);
+    if (bytes_of(stored->raw_span) > 0) {
+        WEFT_TRY(check_amount(stored->raw_span->bytes, bytes, "bytes"));
+        return weft_model_file_keep(reader->file, stored->raw_span->offset, bytes, kept);
     }
-    if (constant->type == WEFT_F32) {
-        constant->data = stored->floats;
-        return check_amount(stored->n_floats, count, "elements");
-    }
-    if (constant->type == WEFT_I64) {
-        constant->data = stored->wide_integers;
-        return check_amount(stored->n_wide_integers, count, "elements");
-    }
-    WEFT_TRY(check_amount(stored->n_narrow_integers, count, "elements"));
-    return read_narrow(reader->heap, stored, constant);
+    if (constant->type == WEFT_F32)
+        return read_floats(reader, stored, count, kept);
+    if (constant->type != WEFT_I64)
+        return read_narrow(reader, stored, count, width, kept);
+    kept->data = stored->wide_integers;
+    return check_amount(stored->n_wide_integers, count, "elements");
 }
 
 weft_status weft_onnx_decode(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
@@ -181,9 +202,10 @@ weft_status weft_onnx_decode_doubles(weft_onnx_reader *reader, const WeftOnnx__T
     WEFT_TRY_ALLOCATE(reader->heap, floats, weft_shape_count(&constant->shape));
     for (int64_t index = 0; index < weft_shape_count(&constant->shape); index++) {
         double number;
-        memcpy(&number, (const int64_t *)constant->data + index, sizeof number);
+        WEFT_TRY(weft_stored_bytes_read(&constant->elements, (size_t)index * sizeof number,
+                                        sizeof number, &number));
         floats[index] = (float)number;
     }
-    *constant = (weft_onnx_constant){WEFT_F32, constant->shape, floats};
+    *constant = (weft_onnx_constant){WEFT_F32, constant->shape, {floats}};
     return WEFT_OK;
 }

@@ -26,7 +26,7 @@ static weft_value *value_of(translator *t, weft_builder *b, const weft_onnx_tens
     const weft_onnx_constant *constant = &tensor->constant;
     weft_value **value = &t->values[tensor->number];
     if (!*value && constant->type) {
-        weft_value *created = weft_borrowed(b, constant->type, constant->shape, constant->data);
+        weft_value *created = weft_stored(b, constant->type, constant->shape, &constant->elements);
         *value = b->status ? NULL : created;
     }
     return *value;

@@ -7,23 +7,42 @@
 
 enum { OFFSET_BYTES = 4, ENTRY_BYTES = 2, VTABLE_HEADER_BYTES = 4 };
 
-const uint8_t *weft_flatbuffer_span(weft_flatbuffer_file *file, uint64_t start, uint64_t bytes) {
-    if (start <= file->bytes && bytes <= file->bytes - start)
-        return file->data + start;
-    file->is_damaged = true;
-    return NULL;
+bool weft_flatbuffer_holds(weft_flatbuffer_file *file, uint64_t start, uint64_t bytes) {
+    bool holds = start <= file->source->bytes && bytes <= file->source->bytes - start;
+    file->is_damaged |= !holds;
+    return holds;
 }
 
-/* A little-endian integer, or 0 if `bytes` is NULL. One of 4 or 8 bytes is signed. */
+static bool succeeds(weft_flatbuffer_file *file, weft_status status) {
+    if (status && !file->status) {
+        file->status = status;
+        file->is_damaged = true;
+        weft_text_add(&file->complaint, "%s", weft_last_error());
+    }
+    return status == WEFT_OK;
+}
+
+/* A copy of those bytes in the model's heap, or NULL. */
+static const void *copy(weft_flatbuffer_file *file, uint64_t start, uint64_t bytes) {
+    const void *data = NULL;
+    if (!file->status && weft_flatbuffer_holds(file, start, bytes))
+        succeeds(file, weft_model_file_copy(file->source, start, bytes, &data));
+    return data;
+}
+
+/* A little-endian integer. One of 4 or 8 bytes is signed. */
 static int64_t decode(const uint8_t *bytes, int width) {
     uint64_t bits = 0;
-    for (int byte = 0; bytes && byte < width; byte++)
+    for (int byte = 0; byte < width; byte++)
         bits |= (uint64_t)bytes[byte] << 8 * byte;
     return width == sizeof(int32_t) ? (int32_t)bits : (int64_t)bits;
 }
 
 static int64_t load(weft_flatbuffer_file *file, uint64_t start, int width) {
-    return decode(weft_flatbuffer_span(file, start, width), width);
+    uint8_t bytes[sizeof(int64_t)];
+    bool is_read = !file->status && weft_flatbuffer_holds(file, start, width) &&
+                   succeeds(file, weft_model_file_read(file->source, start, width, bytes));
+    return is_read ? decode(bytes, width) : 0;
 }
 
 static float as_real(int64_t bits) {
@@ -42,7 +61,7 @@ static uint64_t follow(weft_flatbuffer_file *file, uint64_t offset) {
 static weft_flatbuffer_table table_at_offset(weft_flatbuffer_file *file, uint64_t offset) {
     uint64_t start = follow(file, offset), vtable = start - load(file, start, OFFSET_BYTES);
     int64_t bytes = load(file, vtable, ENTRY_BYTES);
-    file->is_damaged |= bytes < VTABLE_HEADER_BYTES || !weft_flatbuffer_span(file, vtable, bytes);
+    file->is_damaged |= bytes < VTABLE_HEADER_BYTES || !weft_flatbuffer_holds(file, vtable, bytes);
     int count = file->is_damaged ? 0 : (int)(bytes - VTABLE_HEADER_BYTES) / ENTRY_BYTES;
     return (weft_flatbuffer_table){file, start, vtable + VTABLE_HEADER_BYTES, count};
 }
@@ -77,27 +96,37 @@ weft_flatbuffer_table weft_flatbuffer_child(weft_flatbuffer_table table, int fie
                                              : (weft_flatbuffer_table){table.file};
 }
 
-weft_flatbuffer_vector weft_flatbuffer_numbers(weft_flatbuffer_table table, int field, int width) {
+weft_flatbuffer_vector weft_flatbuffer_locate(weft_flatbuffer_table table, int field, int width) {
     if (!weft_flatbuffer_has(table, field))
         return (weft_flatbuffer_vector){.width = width};
     uint64_t start = follow(table.file, locate(table, field));
     int64_t count = load(table.file, start, OFFSET_BYTES);
-    const uint8_t *data = weft_flatbuffer_span(table.file, start + OFFSET_BYTES,
-                                               count < 0 ? INT64_MAX : count * width);
-    return (weft_flatbuffer_vector){data, data ? (int)count : 0, width};
+    if (!weft_flatbuffer_holds(table.file, start + OFFSET_BYTES,
+                               count < 0 ? INT64_MAX : count * width))
+        return (weft_flatbuffer_vector){.width = width};
+    return (weft_flatbuffer_vector){NULL, (int)count, width, start + OFFSET_BYTES};
+}
+
+weft_flatbuffer_vector weft_flatbuffer_numbers(weft_flatbuffer_table table, int field, int width) {
+    weft_flatbuffer_vector vector = weft_flatbuffer_locate(table, field, width);
+    if (vector.count > 0)
+        vector.data = copy(table.file, vector.start, (uint64_t)vector.count * width);
+    vector.count = vector.data ? vector.count : 0;
+    return vector;
 }
 
 weft_flatbuffer_vector weft_flatbuffer_tables(weft_flatbuffer_table table, int field) {
-    return weft_flatbuffer_numbers(table, field, OFFSET_BYTES);
+    return weft_flatbuffer_locate(table, field, OFFSET_BYTES);
 }
 
+/* A string is followed by a NUL that its count leaves out. */
 const char *weft_flatbuffer_text(weft_flatbuffer_table table, int field) {
-    weft_flatbuffer_vector text = weft_flatbuffer_numbers(table, field, 1);
-    if (!text.data)
+    weft_flatbuffer_vector letters = weft_flatbuffer_locate(table, field, 1);
+    if (letters.start == 0)
         return "";
-    uint64_t end = (uint64_t)(text.data - table.file->data) + text.count;
-    table.file->is_damaged |= load(table.file, end, 1) != 0;
-    return table.file->is_damaged ? "" : (const char *)text.data;
+    const char *text = copy(table.file, letters.start, (uint64_t)letters.count + 1);
+    table.file->is_damaged |= !text || text[letters.count] != '\0';
+    return table.file->is_damaged ? "" : text;
 }
 
 int64_t weft_flatbuffer_integer_at(weft_flatbuffer_vector vector, int64_t index) {
@@ -111,7 +140,7 @@ float weft_flatbuffer_real_at(weft_flatbuffer_vector vector, int64_t index) {
 weft_flatbuffer_table weft_flatbuffer_table_at(weft_flatbuffer_file *file,
                                                weft_flatbuffer_vector vector, int64_t index) {
     if (index >= 0 && index < vector.count)
-        return table_at_offset(file, (uint64_t)(vector.data - file->data + index * OFFSET_BYTES));
+        return table_at_offset(file, vector.start + (uint64_t)index * OFFSET_BYTES);
     file->is_damaged = true;
     return (weft_flatbuffer_table){file};
 }

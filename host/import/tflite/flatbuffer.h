@@ -4,14 +4,15 @@
 #ifndef WEFT_IMPORT_TFLITE_FLATBUFFER_H
 #define WEFT_IMPORT_TFLITE_FLATBUFFER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/text/text.h"
+#include "import/model_file.h"
 
 typedef struct {
-    const uint8_t *data;
-    size_t bytes;
+    weft_model_file *source;
     bool is_damaged;
+    /* The first failure to read the source, and its message. It sets `is_damaged` too. */
+    weft_status status;
+    weft_text complaint;
 } weft_flatbuffer_file;
 
 /* An absent table has a field_count of 0. */
@@ -24,13 +25,14 @@ typedef struct {
 
 /* A vector of `count` elements of `width` bytes, all of which lie in the file. */
 typedef struct {
-    const uint8_t *data;
+    const uint8_t *data; /* an aligned copy in the model's heap, or NULL if it was only located */
     int count, width;
+    uint64_t start; /* of the elements, in the file */
 } weft_flatbuffer_vector;
 
 weft_flatbuffer_table weft_flatbuffer_root(weft_flatbuffer_file *file);
-/* A pointer to those bytes, or NULL unless all of them are in the file. */
-const uint8_t *weft_flatbuffer_span(weft_flatbuffer_file *file, uint64_t start, uint64_t bytes);
+/* Whether all those bytes are in the file. */
+bool weft_flatbuffer_holds(weft_flatbuffer_file *file, uint64_t start, uint64_t bytes);
 
 /* Fields are numbered from 0, in their schema's order. An absent field reads as 0 or as empty. An
  * integer of 4 or 8 bytes is signed, and a narrower one is unsigned. */
@@ -40,10 +42,12 @@ float weft_flatbuffer_real(weft_flatbuffer_table table, int field);
 const char *weft_flatbuffer_text(weft_flatbuffer_table table, int field);
 weft_flatbuffer_table weft_flatbuffer_child(weft_flatbuffer_table table, int field);
 weft_flatbuffer_vector weft_flatbuffer_numbers(weft_flatbuffer_table table, int field, int width);
+/* Finds a vector without reading its elements. */
+weft_flatbuffer_vector weft_flatbuffer_locate(weft_flatbuffer_table table, int field, int width);
 weft_flatbuffer_vector weft_flatbuffer_tables(weft_flatbuffer_table table, int field);
 
-/* These two read an element of a vector. The caller makes sure that the index is below the
- * count. */
+/* These two read an element of a vector of numbers. The caller makes sure that the index is below
+ * the count. */
 int64_t weft_flatbuffer_integer_at(weft_flatbuffer_vector vector, int64_t index);
 float weft_flatbuffer_real_at(weft_flatbuffer_vector vector, int64_t index);
 /* An element of a vector of tables. An index outside the vector marks the file as damaged. */

@@ -59,21 +59,9 @@ const weft_tflite_tensor *weft_tflite_input(const weft_tflite_call *call, int in
 }
 
 weft_value *weft_tflite_scales(weft_builder *b, const weft_tflite_tensor *tensor) {
-    if (tensor->scales.count == 0)
+    if (tensor->channel_count == 0)
         return NULL;
-    weft_value *vector;
-    float *scales = weft_build_zeros(b, WEFT_F32, WEFT_SHAPE(tensor->scales.count), &vector);
-    for (int channel = 0; scales && channel < tensor->scales.count; channel++)
-        scales[channel] = weft_flatbuffer_real_at(tensor->scales, channel);
-    return vector;
-}
-
-bool weft_tflite_has_one_zero_point(const weft_tflite_tensor *tensor) {
-    for (int channel = 0; channel < tensor->zero_points.count; channel++)
-        if (weft_flatbuffer_integer_at(tensor->zero_points, channel) !=
-            tensor->quantization.zero_point)
-            return false;
-    return true;
+    return weft_stored(b, WEFT_F32, WEFT_SHAPE(tensor->channel_count), &tensor->scales);
 }
 
 /* (bytes - zero_points[channel]) * scales[channel]. The value `bytes` carries the scale 1 and the
@@ -81,13 +69,11 @@ bool weft_tflite_has_one_zero_point(const weft_tflite_tensor *tensor) {
 static weft_value *dequantize_by_channel(weft_builder *b, const weft_tflite_tensor *tensor,
                                          weft_value *bytes) {
     int axis = tensor->channel_axis, rank = weft_rank(bytes);
-    weft_value *scales = weft_along_axis(b, weft_tflite_scales(b, tensor), axis, rank), *shifts;
-    if (weft_tflite_has_one_zero_point(tensor))
+    weft_value *scales = weft_along_axis(b, weft_tflite_scales(b, tensor), axis, rank);
+    if (!tensor->shifts.data)
         return weft_binary(b, "dequantize_by", bytes, scales);
-    float *shift = weft_build_zeros(b, WEFT_F32, WEFT_SHAPE(tensor->zero_points.count), &shifts);
-    for (int channel = 0; shift && channel < tensor->zero_points.count; channel++)
-        shift[channel] = (float)weft_flatbuffer_integer_at(tensor->zero_points, channel) -
-                         (float)tensor->quantization.zero_point;
+    weft_value *shifts =
+        weft_stored(b, WEFT_F32, WEFT_SHAPE(tensor->channel_count), &tensor->shifts);
     weft_value *steps = weft_binary(b, "sub", weft_unary(b, "dequantize", bytes),
                                     weft_along_axis(b, shifts, axis, rank));
     return weft_binary(b, "mul", steps, scales);
@@ -98,7 +84,7 @@ weft_permuted weft_tflite_dequantized(weft_builder *b, const weft_tflite_call *c
     if (!weft_has_scale(x.held))
         return x;
     const weft_tflite_tensor *tensor = weft_tflite_input(call, input);
-    if (tensor->scales.count > 0)
+    if (tensor->channel_count > 0)
         return weft_from_model_order(dequantize_by_channel(b, tensor, weft_in_model_order(b, x)));
     return weft_permuted_like(x, weft_unary(b, "dequantize", x.held));
 }

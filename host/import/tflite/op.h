@@ -90,7 +90,6 @@ int32_t *weft_tflite_table(weft_builder *b, int64_t count, weft_value **value);
 const weft_tflite_tensor *weft_tflite_input(const weft_tflite_call *call, int input);
 /* The tensor's scales as a vector of f32, or NULL unless it has a scale for each channel. */
 weft_value *weft_tflite_scales(weft_builder *b, const weft_tflite_tensor *tensor);
-bool weft_tflite_has_one_zero_point(const weft_tflite_tensor *tensor);
 /* An input in f32 if it is quantized, and else unchanged. */
 weft_permuted weft_tflite_dequantized(weft_builder *b, const weft_tflite_call *call, int input);
 /* The same bytes as x, under another scale and zero point. */

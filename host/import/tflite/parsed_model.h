@@ -16,10 +16,14 @@ typedef struct {
     weft_shape shape; /* an open size is -1; a computed tensor's shape is not used */
     /* With a scale for each channel, this scale is 1 and this zero point is the first channel's. */
     weft_quantization quantization;
-    weft_flatbuffer_vector scales, zero_points; /* empty unless there is a scale for each channel */
-    int channel_axis;
-    const void *data; /* dense and aligned; NULL unless it is a constant */
-    bool is_set;      /* while the nodes are read: a node may use it as an input */
+    int channel_count, channel_axis; /* the count is 0 unless there is a scale for each channel */
+    /* An f32 for each channel: its scale, and its zero point minus the first channel's. The shifts
+     * have no `data` if they are all 0. */
+    weft_stored_bytes scales, shifts;
+    bool is_constant;
+    bool is_int4;               /* `elements` has two in each byte */
+    weft_stored_bytes elements; /* a constant's, dense */
+    bool is_set;                /* while the nodes are read: a node may use it as an input */
 } weft_tflite_tensor;
 
 enum { WEFT_TFLITE_MOST_OPTIONS = 7 };
@@ -64,9 +68,13 @@ weft_status weft_tflite_read_node(weft_tflite_reader *reader, weft_flatbuffer_ta
                                   weft_tflite_node *node);
 weft_status weft_tflite_read_options(weft_flatbuffer_table source, const weft_tflite_op *op,
                                      weft_tflite_node *node);
-/* Expands a sparse tensor, of which `count` elements are stored, into the tensor's `data`. */
+/* Expands a sparse tensor, of which `count` elements are stored, into the tensor's `elements`. */
 weft_status weft_tflite_densify(weft_tflite_reader *reader, weft_flatbuffer_table sparsity,
                                 const uint8_t *stored, int64_t count, weft_tflite_tensor *tensor);
+
+/* Widens `count` signed 4-bit numbers to a byte each. The low half of each byte comes first, and
+ * `first` counts those halves. */
+void weft_tflite_widen_int4(const uint8_t *packed, int64_t first, int64_t count, int8_t *elements);
 
 /* The name of a built-in op, or NULL for a code that is newer than Weft. */
 const char *weft_tflite_op_name(int64_t code);

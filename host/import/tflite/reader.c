@@ -14,7 +14,7 @@ enum { GRAPH_TENSORS, GRAPH_INPUTS, GRAPH_OUTPUTS, GRAPH_NODES };
 enum { SCHEMA_VERSION = 3, LEAST_ALLOWANCE = 1 << 24 };
 
 static bool recognises(const weft_model_file *file) {
-    return file->bytes >= 8 && memcmp(file->data + 4, "TFL3", 4) == 0;
+    return file->bytes >= 8 && memcmp(file->head + 4, "TFL3", 4) == 0;
 }
 
 /* An unsupported tensor only records its reason here. It is reported if a node or a port uses
@@ -38,7 +38,7 @@ static weft_status read_tensors(weft_tflite_reader *reader, weft_flatbuffer_vect
             return weft_error_about(tensor->name, status);
         /* An unsupported tensor counts as set, so that its reader reports the refusal and not a
          * missing input. */
-        tensor->is_set = tensor->data || tensor->refusal;
+        tensor->is_set = tensor->is_constant || tensor->refusal;
     }
     return WEFT_OK;
 }
@@ -50,7 +50,7 @@ static weft_status read_port(weft_tflite_tensor *tensor, bool is_input,
     tensor->is_set = true;
     *port = (weft_port){tensor->name, tensor->type, tensor->shape,
                         .quantization = tensor->quantization};
-    if (!tensor->refusal && tensor->scales.count == 0)
+    if (!tensor->refusal && tensor->channel_count == 0)
         return WEFT_OK;
     weft_error_set("%s",
                    tensor->refusal ? tensor->refusal : "scales by channel, other than for weights");
@@ -116,13 +116,10 @@ static weft_status read_main_graph(weft_tflite_reader *reader, weft_model *model
     return read_ports(reader, false, unsupported, &model->outputs, &model->output_count);
 }
 
-/* The model keeps a copy of the whole file, and names and dense weights point into that copy. */
-static weft_status read_model(const weft_model_file *file, weft_model *model,
+static weft_status read_model(weft_model_file *file, weft_model *model,
                               weft_unsupported_list *unsupported) {
-    uint8_t *copy;
-    WEFT_TRY_ALLOCATE(&model->heap, copy, file->bytes);
     weft_tflite_reader reader = {
-        {memcpy(copy, file->data, file->bytes), file->bytes},
+        {file},
         &model->heap,
         .allowance = weft_max(weft_multiply((int64_t)file->bytes, WEFT_TFLITE_MOST_GROWTH),
                               LEAST_ALLOWANCE)};
@@ -130,6 +127,8 @@ static weft_status read_model(const weft_model_file *file, weft_model *model,
     model->content = reader.parsed;
     model->description = "TensorFlow Lite";
     weft_status status = read_main_graph(&reader, model, unsupported);
+    if (reader.file.status)
+        return WEFT_FAIL(reader.file.status, "%s", reader.file.complaint.text);
     return reader.file.is_damaged ? WEFT_REFUSE("it is damaged or cut short") : status;
 }
 

@@ -126,7 +126,7 @@ static weft_status scatter(weft_tflite_reader *reader, weft_heap *scratch, const
     WEFT_TRY_ALLOCATE(reader->heap, dense, bytes);
     for (int64_t at = 0; at < nodes.count; at++)
         memcpy(dense + nodes.starts[at] * width, stored + at * width, width);
-    tensor->data = dense;
+    tensor->elements.data = dense;
     return WEFT_OK;
 }
 

@@ -1,6 +1,5 @@
 /* Reads a tensor of a TensorFlow Lite file: its type, shape, quantization and data. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/integers.h"
 #include "base/type.h"
@@ -24,7 +23,7 @@ enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_BYTES };
 enum { INT4 = 17 };
 
 /* The element types, by their codes. One without a weft_type is unsupported. Constants of int4 are
- * widened to int8 as they are read. */
+ * widened to int8. */
 static const struct {
     const char *name;
     weft_type type;
@@ -77,6 +76,24 @@ static weft_status read_shape(weft_flatbuffer_table source, bool is_constant, we
     return WEFT_OK;
 }
 
+static weft_status read_shifts(weft_tflite_reader *reader, weft_flatbuffer_vector zero_points,
+                               weft_tflite_tensor *tensor) {
+    WEFT_TRY(weft_tflite_spend(reader, zero_points.count));
+    float *shifts = NULL;
+    for (int channel = 0; channel < zero_points.count; channel++) {
+        int64_t zero_point = weft_flatbuffer_integer_at(zero_points, channel);
+        if (zero_point == tensor->quantization.zero_point)
+            continue;
+        if (!shifts) {
+            WEFT_TRY(weft_tflite_spend(reader, tensor->channel_count * (int64_t)sizeof *shifts));
+            WEFT_TRY_ALLOCATE(reader->heap, shifts, tensor->channel_count);
+        }
+        shifts[channel] = (float)zero_point - (float)tensor->quantization.zero_point;
+    }
+    tensor->shifts.data = shifts;
+    return WEFT_OK;
+}
+
 /* Checks and stores a scale for each channel. */
 static weft_status read_channels(weft_flatbuffer_table source, weft_flatbuffer_vector scales,
                                  weft_flatbuffer_vector zero_points, weft_tflite_tensor *tensor) {
@@ -86,15 +103,16 @@ static weft_status read_channels(weft_flatbuffer_table source, weft_flatbuffer_v
         return WEFT_REFUSE("its %d scales and %d zero points don't fit its axis %" PRId64,
                            scales.count, zero_points.count, axis);
     tensor->quantization.scale = 1;
-    tensor->scales = scales;
-    tensor->zero_points = zero_points;
+    tensor->scales.data = scales.data;
+    tensor->channel_count = scales.count;
     tensor->channel_axis = (int)axis;
     return WEFT_OK;
 }
 
 /* Only 8-bit tensors keep their scales. An int32 bias has scales too, but they only repeat the
  * product of the input's and the weights'. */
-static weft_status read_quantization(weft_flatbuffer_table source, weft_tflite_tensor *tensor) {
+static weft_status read_quantization(weft_tflite_reader *reader, weft_flatbuffer_table source,
+                                     weft_tflite_tensor *tensor) {
     if (weft_flatbuffer_integer(source, DETAILS_KIND, 1) != 0)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "a quantization by blocks or of its own kind");
     weft_flatbuffer_vector scales = weft_flatbuffer_numbers(source, SCALES, 4);
@@ -107,11 +125,13 @@ static weft_status read_quantization(weft_flatbuffer_table source, weft_tflite_t
     if (zero_points.count > 0 && weft_is_quantized(tensor->quantization))
         tensor->quantization.zero_point =
             (int32_t)weft_clamp(weft_flatbuffer_integer_at(zero_points, 0), INT32_MIN, INT32_MAX);
-    return weft_type_check(tensor->type, tensor->quantization);
+    WEFT_TRY(weft_type_check(tensor->type, tensor->quantization));
+    return scales.count > 1 ? read_shifts(reader, zero_points, tensor) : WEFT_OK;
 }
 
+/* Where some bytes lie in the file. */
 typedef struct {
-    const uint8_t *data;
+    uint64_t offset;
     int64_t bytes;
 } span;
 
@@ -121,44 +141,57 @@ static span find_data(weft_tflite_reader *reader, int64_t number) {
     if (number == 0)
         return (span){0};
     weft_flatbuffer_table buffer = weft_flatbuffer_table_at(&reader->file, reader->buffers, number);
-    weft_flatbuffer_vector within = weft_flatbuffer_numbers(buffer, BUFFER_DATA, 1);
+    weft_flatbuffer_vector within = weft_flatbuffer_locate(buffer, BUFFER_DATA, 1);
     uint64_t offset = weft_flatbuffer_integer(buffer, BUFFER_OFFSET, 8);
     if (offset <= 1)
-        return (span){within.data, within.count};
+        return (span){within.start, within.count};
     int64_t bytes = weft_flatbuffer_integer(buffer, BUFFER_BYTES, 8);
-    const uint8_t *past = weft_flatbuffer_span(&reader->file, offset, bytes);
-    return (span){past, past ? bytes : 0};
+    return weft_flatbuffer_holds(&reader->file, offset, bytes) ? (span){offset, bytes} : (span){0};
 }
 
-/* Unpacks signed 4-bit numbers, the low half of each byte first. */
-static weft_status unpack_nibbles(weft_tflite_reader *reader, span *stored) {
-    uint8_t *bytes;
-    stored->bytes *= 2;
-    WEFT_TRY(weft_tflite_spend(reader, stored->bytes));
-    WEFT_TRY_ALLOCATE(reader->heap, bytes, stored->bytes);
-    for (int64_t at = 0; at < stored->bytes; at++) {
-        int nibble = stored->data[at / 2] >> 4 * (at % 2) & 15;
-        bytes[at] = (uint8_t)(nibble < 8 ? nibble : nibble - 16);
+void weft_tflite_widen_int4(const uint8_t *packed, int64_t first, int64_t count, int8_t *elements) {
+    for (int64_t at = first; at < first + count; at++) {
+        int nibble = packed[at / 2] >> 4 * (at % 2) & 15;
+        elements[at - first] = (int8_t)(nibble < 8 ? nibble : nibble - 16);
     }
-    stored->data = bytes;
-    return WEFT_OK;
 }
 
-/* Points the tensor at its stored bytes, or at a copy if they are not aligned for its type. */
+/* Expands a sparse tensor from a temporary copy of its stored elements. */
+static weft_status expand_sparse(weft_tflite_reader *reader, weft_heap *scratch,
+                                 weft_flatbuffer_table sparsity, span stored, bool is_int4,
+                                 weft_tflite_tensor *tensor) {
+    uint8_t *bytes;
+    WEFT_TRY(weft_tflite_spend(reader, stored.bytes));
+    if (stored.bytes > PTRDIFF_MAX / 2)
+        return WEFT_NO_HOST_MEMORY();
+    WEFT_TRY_ALLOCATE(scratch, bytes, (size_t)stored.bytes);
+    WEFT_TRY(weft_model_file_read(reader->file.source, stored.offset, (size_t)stored.bytes, bytes));
+    if (!is_int4)
+        return weft_tflite_densify(reader, sparsity, bytes,
+                                   stored.bytes / weft_type_of(tensor->type)->bytes, tensor);
+    int8_t *widened;
+    WEFT_TRY_ALLOCATE(scratch, widened, 2 * (size_t)stored.bytes);
+    weft_tflite_widen_int4(bytes, 0, 2 * stored.bytes, widened);
+    return weft_tflite_densify(reader, sparsity, (const uint8_t *)widened, 2 * stored.bytes,
+                               tensor);
+}
+
+static weft_status take_sparse(weft_tflite_reader *reader, weft_flatbuffer_table sparsity,
+                               span stored, bool is_int4, weft_tflite_tensor *tensor) {
+    weft_heap scratch = {0};
+    weft_status status = expand_sparse(reader, &scratch, sparsity, stored, is_int4, tensor);
+    weft_heap_free(&scratch);
+    return status;
+}
+
 static weft_status take_dense(weft_tflite_reader *reader, span stored, weft_tflite_tensor *tensor) {
-    int width = weft_type_of(tensor->type)->bytes;
-    int64_t bytes = weft_shape_count(&tensor->shape) * width;
+    int64_t count = weft_shape_count(&tensor->shape);
+    int64_t bytes =
+        tensor->is_int4 ? weft_divide_up(count, 2) : count * weft_type_of(tensor->type)->bytes;
     if (stored.bytes < bytes)
         return WEFT_REFUSE("it has %" PRId64 " bytes, and its shape, %s, takes %" PRId64,
                            stored.bytes, weft_shape_text(&tensor->shape).text, bytes);
-    tensor->data = stored.data;
-    if ((uintptr_t)stored.data % width == 0)
-        return WEFT_OK;
-    uint8_t *aligned;
-    WEFT_TRY(weft_tflite_spend(reader, bytes));
-    WEFT_TRY_ALLOCATE(reader->heap, aligned, bytes);
-    tensor->data = memcpy(aligned, stored.data, bytes);
-    return WEFT_OK;
+    return weft_model_file_keep(reader->file.source, stored.offset, bytes, &tensor->elements);
 }
 
 static bool is_empty(const weft_shape *shape) {
@@ -177,17 +210,15 @@ weft_status weft_tflite_read_tensor(weft_tflite_reader *reader, weft_flatbuffer_
     int64_t type = weft_flatbuffer_integer(source, TYPE, 1);
     WEFT_TRY(read_shape(source, is_constant, &tensor->shape));
     WEFT_TRY(read_type(type, is_constant, &tensor->type));
-    WEFT_TRY(read_quantization(weft_flatbuffer_child(source, QUANTIZATION), tensor));
+    WEFT_TRY(read_quantization(reader, weft_flatbuffer_child(source, QUANTIZATION), tensor));
     if (weft_flatbuffer_integer(source, IS_VARIABLE, 1))
         return WEFT_FAIL(WEFT_UNSUPPORTED, "a tensor that keeps its state between runs");
     if (weft_flatbuffer_integer(source, EXTERNAL_BUFFER, 4))
         return WEFT_FAIL(WEFT_UNSUPPORTED, "weights in another file");
-    if (type == INT4)
-        WEFT_TRY(unpack_nibbles(reader, &stored));
+    tensor->is_constant = is_constant || is_empty(&tensor->shape);
     if (is_sparse)
-        return weft_tflite_densify(reader, weft_flatbuffer_child(source, SPARSITY), stored.data,
-                                   stored.bytes / weft_type_of(tensor->type)->bytes, tensor);
-    if (is_empty(&tensor->shape))
-        tensor->data = reader->file.data; /* any pointer will do to make it a constant */
+        return take_sparse(reader, weft_flatbuffer_child(source, SPARSITY), stored, type == INT4,
+                           tensor);
+    tensor->is_int4 = type == INT4;
     return is_constant ? take_dense(reader, stored, tensor) : WEFT_OK;
 }

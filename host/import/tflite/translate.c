@@ -1,5 +1,8 @@
 /* Translates a parsed TensorFlow Lite model into a net, node by node in the file's order. A
  * tensor's `held` is the net's value for it, whose axis k is the model's axis `order.axes[k]`. */
+#include <stdlib.h>
+
+#include "import/derived.h"
 #include "import/tflite/op.h"
 
 typedef struct {
@@ -7,12 +10,33 @@ typedef struct {
     weft_permuted *values; /* by the tensors' numbers */
 } translator;
 
+/* The recipe of int4 weights, whose input is their packed bytes. */
+static weft_status read_int4(weft_net *net, const weft_recipe *recipe, int64_t first, int64_t count,
+                             void *elements) {
+    void *packed;
+    weft_status status = weft_constant_copy(net, recipe->inputs[0], first / 2,
+                                            weft_divide_up(first % 2 + count, 2), &packed);
+    if (!status)
+        weft_tflite_widen_int4(packed, first % 2, count, elements);
+    free(packed);
+    return status;
+}
+
+static weft_value *constant_of(weft_builder *b, const weft_tflite_tensor *tensor) {
+    if (!tensor->is_int4)
+        return weft_stored(b, tensor->type, tensor->shape, &tensor->elements);
+    weft_shape bytes = WEFT_SHAPE(weft_divide_up(weft_shape_count(&tensor->shape), 2));
+    weft_value *packed = weft_stored(b, WEFT_U8, bytes, &tensor->elements);
+    return weft_derived(b, tensor->type, tensor->shape,
+                        &(weft_recipe){read_int4, {packed}, .goes_by_element = true});
+}
+
 /* A tensor's value in the net. A constant joins the net at its first use. `held` is NULL if the
  * tensor depends on a node that could not be translated. */
 static weft_permuted value_of(translator *t, weft_builder *b, int64_t number) {
     const weft_tflite_tensor *tensor = &t->parsed->tensors[number];
-    if (!t->values[number].held && tensor->data && !tensor->refusal) {
-        weft_value *constant = weft_borrowed(b, tensor->type, tensor->shape, tensor->data);
+    if (!t->values[number].held && tensor->is_constant && !tensor->refusal) {
+        weft_value *constant = constant_of(b, tensor);
         if (!b->status) {
             constant->description.quantization = tensor->quantization;
             t->values[number] = weft_from_model_order(constant);
@@ -23,7 +47,7 @@ static weft_permuted value_of(translator *t, weft_builder *b, int64_t number) {
 
 /* Gives a node's result the type and the quantization that the file declares for it. */
 static weft_value *as_declared(weft_builder *b, weft_value *y, const weft_tflite_tensor *tensor) {
-    if (tensor->scales.count > 0 && (weft_value_type(y) != tensor->type || !y->is_constant))
+    if (tensor->channel_count > 0 && (weft_value_type(y) != tensor->type || !y->is_constant))
         return WEFT_LACKING(b, "a result with scales by channel");
     if (weft_value_type(y) == tensor->type)
         return weft_relabelled(b, y, tensor->quantization);
@@ -45,7 +69,7 @@ static bool fetch_inputs(translator *t, weft_builder *b, weft_tflite_call *call)
             return false;
         if (input_mode == WEFT_TFLITE_DEQUANTIZE ||
             (input_mode == WEFT_TFLITE_DEQUANTIZE_PER_CHANNEL &&
-             t->parsed->tensors[number].scales.count > 0))
+             t->parsed->tensors[number].channel_count > 0))
             call->inputs[index] = weft_tflite_dequantized(b, call, index);
     }
     call->x = call->inputs[0];

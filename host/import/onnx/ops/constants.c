@@ -4,7 +4,7 @@
 #include "import/onnx/op.h"
 
 static weft_value *tensor_attribute(weft_builder *b, const weft_onnx_node *node) {
-    return weft_borrowed(b, node->constant.type, node->constant.shape, node->constant.data);
+    return weft_stored(b, node->constant.type, node->constant.shape, &node->constant.elements);
 }
 
 /* Constant has its value in one attribute, whose name says its kind. */

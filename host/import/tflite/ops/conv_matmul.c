@@ -1,8 +1,10 @@
 /* Convolutions and matrix products. A tensor's `held` is the net's value for it, whose axis k is
  * the model's axis `order.axes[k]`. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/product_inputs.h"
+#include "import/derived.h"
 #include "import/tflite/op.h"
 
 enum { N, C, H, W };
@@ -19,10 +21,16 @@ typedef struct {
     weft_value *at[SCALES + 1];
 } gemm_inputs;
 
+static weft_status read_zeros(weft_net *net, const weft_recipe *recipe, int64_t first,
+                              int64_t count, void *elements) {
+    (void)net, (void)recipe, (void)first;
+    memset(elements, 0, (size_t)count * sizeof(int32_t));
+    return WEFT_OK;
+}
+
 static weft_value *zeros(weft_builder *b, int64_t count) {
-    weft_value *vector;
-    weft_build_zeros(b, WEFT_I32, WEFT_SHAPE(count), &vector);
-    return vector;
+    return weft_derived(b, WEFT_I32, WEFT_SHAPE(count),
+                        &(weft_recipe){read_zeros, .goes_by_element = true});
 }
 
 /* The weights in floats, for an input of floats. TensorFlow Lite would then read uint8 weights as
@@ -48,11 +56,11 @@ static gemm_inputs prepare_inputs(weft_builder *b, const weft_tflite_call *call,
     if (bias.held)
         inputs.at[inputs.count++] =
             weft_as_shape(b, weft_in_model_order(b, bias), WEFT_SHAPE(weft_value_count(bias.held)));
-    if (!weft_has_scale(x) || stored->scales.count == 0)
+    if (!weft_has_scale(x) || stored->channel_count == 0)
         return inputs;
-    if (stored->channel_axis != output_axis || !weft_tflite_has_one_zero_point(stored))
+    if (stored->channel_axis != output_axis || stored->shifts.data)
         WEFT_LACKING(b, "weights with zero points by channel, or scales by input");
-    inputs.at[BIAS] = bias.held ? inputs.at[BIAS] : zeros(b, stored->scales.count);
+    inputs.at[BIAS] = bias.held ? inputs.at[BIAS] : zeros(b, stored->channel_count);
     inputs.at[SCALES] = weft_tflite_scales(b, stored);
     inputs.count = SCALES + 1;
     return inputs;

@@ -1,0 +1,186 @@
+/* Positioned reads of a file, first for Windows and then for POSIX. A mapping would be simpler, but
+ * truncating a mapped file kills the process, and overwriting one changes its bytes unnoticed. */
+
+/* A 32-bit system has 64-bit offsets only on request. */
+#ifndef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64 // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#endif
+
+#include "base/system/open_file.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Every system can read this much in one call. */
+enum { MOST_BYTES_AT_ONCE = 1 << 30 };
+
+#ifdef _WIN32
+#include <windows.h>
+
+static weft_status refuse_by_system(void) {
+    return WEFT_REFUSE("Windows error %lu", GetLastError());
+}
+
+bool weft_file_is_ordinary(const char *path) {
+    struct _stat64 info;
+    return _stat64(path, &info) == 0 && (info.st_mode & _S_IFMT) == _S_IFREG;
+}
+
+/* Windows may not update the modification time while a writer has the file open, so writers are
+ * kept out instead. */
+weft_status weft_file_reopen(weft_open_file *file) {
+    HANDLE handle = CreateFileA(file->path, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL,
+                                OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, NULL);
+    file->handle = (intptr_t)handle;
+    file->is_open = handle != INVALID_HANDLE_VALUE;
+    return file->is_open ? WEFT_OK : refuse_by_system();
+}
+
+static void close_handle(intptr_t handle) {
+    CloseHandle((HANDLE)handle);
+}
+
+static weft_status inspect(intptr_t handle, uint64_t *bytes, uint64_t *modified) {
+    BY_HANDLE_FILE_INFORMATION info;
+    if (!GetFileInformationByHandle((HANDLE)handle, &info))
+        return refuse_by_system();
+    FILETIME time = info.ftLastWriteTime;
+    *bytes = (uint64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow;
+    *modified = ((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) * 100;
+    return WEFT_OK;
+}
+
+static weft_status read_some(intptr_t handle, uint64_t offset, size_t bytes, void *target,
+                             size_t *count) {
+    OVERLAPPED position = {.Offset = (DWORD)offset, .OffsetHigh = (DWORD)(offset >> 32)};
+    DWORD got = 0;
+    if (!ReadFile((HANDLE)handle, target, (DWORD)bytes, &got, &position) &&
+        GetLastError() != ERROR_HANDLE_EOF)
+        return refuse_by_system();
+    *count = got;
+    return WEFT_OK;
+}
+
+void weft_file_settle(const weft_open_file *file) {
+    (void)file;
+}
+
+bool weft_file_may_stay_open(const weft_open_file *file) {
+    (void)file;
+    return true;
+}
+
+#else
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
+_Static_assert(sizeof(off_t) == sizeof(uint64_t), "files may be larger than 4 GiB");
+
+enum { SECOND = 1000000000 };
+
+static weft_status refuse_by_system(void) {
+    return WEFT_REFUSE("%s", strerror(errno));
+}
+
+bool weft_file_is_ordinary(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+weft_status weft_file_reopen(weft_open_file *file) {
+    file->handle = open(file->path, O_RDONLY | O_CLOEXEC);
+    file->is_open = file->handle >= 0;
+    return file->is_open ? WEFT_OK : refuse_by_system();
+}
+
+static void close_handle(intptr_t handle) {
+    close((int)handle);
+}
+
+static uint64_t in_nanoseconds(struct timespec time) {
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+/* The time of the last change of status is of no use, since deleting the file sets it too. */
+static weft_status inspect(intptr_t handle, uint64_t *bytes, uint64_t *modified) {
+    struct stat info;
+    if (fstat((int)handle, &info) != 0)
+        return refuse_by_system();
+    *bytes = (uint64_t)info.st_size;
+    *modified = in_nanoseconds(info.st_mtim);
+    return WEFT_OK;
+}
+
+static weft_status read_some(intptr_t handle, uint64_t offset, size_t bytes, void *target,
+                             size_t *count) {
+    ssize_t got;
+    do
+        got = pread((int)handle, target, bytes, (off_t)offset);
+    while (got < 0 && errno == EINTR);
+    if (got < 0)
+        return refuse_by_system();
+    *count = (size_t)got;
+    return WEFT_OK;
+}
+
+/* A kernel's clock ticks at least every 10 ms. A time without a fraction comes from a file system
+ * that counts in seconds, or in pairs of them as FAT does. */
+void weft_file_settle(const weft_open_file *file) {
+    uint64_t tick = SECOND / 50 + (file->modified % SECOND ? 0 : 2 * (uint64_t)SECOND);
+    struct timespec now;
+    while (clock_gettime(CLOCK_REALTIME, &now) == 0 && in_nanoseconds(now) - file->modified < tick)
+        nanosleep(&(struct timespec){.tv_nsec = SECOND / 200}, NULL);
+}
+
+/* A new descriptor gets the lowest free number, so all those below it are in use. Half of the limit
+ * is left to the rest of the program, however many models it loads. */
+bool weft_file_may_stay_open(const weft_open_file *file) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)file->handle < limit.rlim_cur / 2;
+}
+#endif
+
+weft_status weft_file_open(const char *path, weft_open_file *file) {
+    *file = (weft_open_file){path};
+    WEFT_TRY(weft_file_reopen(file));
+    return inspect(file->handle, &file->bytes, &file->modified);
+}
+
+void weft_file_close(weft_open_file *file) {
+    if (file->is_open)
+        close_handle(file->handle);
+    file->is_open = false;
+}
+
+/* A write sets the modification time before it changes any byte, so one check after the read covers
+ * the writes before it and during it. */
+static weft_status read_and_check(const weft_open_file *file, uint64_t offset, size_t bytes,
+                                  char *target, bool *is_intact) {
+    size_t done = 0;
+    for (size_t count = 1; done < bytes && count > 0; done += count) {
+        size_t wanted = bytes - done < MOST_BYTES_AT_ONCE ? bytes - done : MOST_BYTES_AT_ONCE;
+        WEFT_TRY(read_some(file->handle, offset + done, wanted, target + done, &count));
+    }
+    uint64_t size, modified;
+    WEFT_TRY(inspect(file->handle, &size, &modified));
+    *is_intact = done == bytes && size == file->bytes && modified == file->modified;
+    return WEFT_OK;
+}
+
+weft_status weft_file_read_at(const weft_open_file *file, uint64_t offset, size_t bytes,
+                              void *target) {
+    bool is_intact = false;
+    if (read_and_check(file, offset, bytes, target, &is_intact) != WEFT_OK)
+        return WEFT_REFUSE("the file %s can't be read: %s", file->path, weft_last_error());
+    if (!is_intact)
+        return WEFT_REFUSE("the file %s has changed since it was opened; load the model again",
+                           file->path);
+    return WEFT_OK;
+}
