@@ -48,13 +48,20 @@
 #define CONVERT(type, value) JOIN(convert_, VECTOR(type))(value)
 #define SATURATE(type, value) JOIN(JOIN(convert_, VECTOR(type)), _sat)(value)
 #define AS(type, value) JOIN(as_, VECTOR(type))(value)
-/* Helpers are always inlined, so that their constant arguments fold away. Mesa, known by its
- * unoptimised SPIR-V, inlines them by itself. Where clang has done so first, a struct's first
- * member is read through a cast, and Mesa then keeps the whole struct in private memory. Only
- * Mesa's llvmpipe makes real calls, and it can hand a callee private memory that lies beyond the
- * top of the stack, so there clang must inline. */
-#if (defined(__SPIRV64__) || defined(__SPIRV32__)) && !defined(__OPTIMIZE__) &&                    \
-    !defined(IS_LLVMPIPE)
+/* Mesa is known by its unoptimised SPIR-V. If a kernel reads its global id, Mesa compiles it twice,
+ * for launches with and without an offset. Adding up the id's parts saves that time. */
+#if (defined(__SPIRV64__) || defined(__SPIRV32__)) && !defined(__OPTIMIZE__)
+#define IS_MESA
+#define get_global_id(axis)                                                                        \
+    ((uint)get_global_offset(axis) + (uint)get_group_id(axis) * (uint)get_local_size(axis) +       \
+     (uint)get_local_id(axis))
+#endif
+/* Helpers are always inlined, so that their constant arguments fold away. Mesa inlines them by
+ * itself. Where clang has done so first, a struct's first member is read through a cast, and Mesa
+ * then keeps the whole struct in private memory. Only Mesa's llvmpipe makes real calls, and it can
+ * hand a callee private memory that lies beyond the top of the stack, so there clang must inline.
+ */
+#if defined(IS_MESA) && !defined(IS_LLVMPIPE)
 #define INLINE static inline
 #else
 #define INLINE static inline __attribute__((always_inline))

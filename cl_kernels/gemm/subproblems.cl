@@ -79,9 +79,14 @@ INLINE subproblem subproblem_numbered(const product_args *args, int number) {
     sub.y = phase_of(&args->y, TRANSPOSED ? take_coordinate(&number, args->y.phases) : 0);
     sub.group = IS_LAST_AXIS(-1, args) ? number : 0;
     sub.depth = sub.y.taps * sub.x.taps * args->channels;
-    UNROLLED(int operand = 0; operand < PRODUCT_OPERANDS; operand++) {
-        sub.offsets[operand] = args->operands[operand].offset;
-    }
+    /* Until Mesa has unrolled a loop that indexes the arguments, it drags all of them through its
+     * passes. Even a loop of no turns adds about a tenth to a GPU kernel's compile time. */
+    sub.offsets[OPERAND_OUTPUT] = args->operands[OPERAND_OUTPUT].offset;
+    sub.offsets[OPERAND_X] = args->operands[OPERAND_X].offset;
+    sub.offsets[OPERAND_WEIGHTS] = args->operands[OPERAND_WEIGHTS].offset;
+    sub.offsets[OPERAND_BIAS] = args->operands[OPERAND_BIAS].offset;
+    sub.offsets[OPERAND_EXTRA] = args->operands[OPERAND_EXTRA].offset;
+#if !defined(BATCH_AXES) || BATCH_AXES > 0
     EACH_BATCH_AXIS(axis, args) {
         int index =
             IS_LAST_AXIS(axis, args) ? number : take_coordinate(&number, args->batch_size[axis]);
@@ -91,5 +96,6 @@ INLINE subproblem subproblem_numbered(const product_args *args, int number) {
             sub.offsets[operand] += along(args->operands[operand].batch[axis], index);
         }
     }
+#endif
     return sub;
 }
