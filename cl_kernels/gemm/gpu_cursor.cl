@@ -53,13 +53,13 @@ INLINE uint channel_step(const product_args *product) {
     return vec4s_between_channels(product) * HALF4_BYTES;
 }
 
-INLINE void find_inputs(INPUT(OPERAND_X) x, const gpu_tile *tile, const strip *own,
-                        k_position position, k_cursor *cursor) {
-    const product_args *product = &tile->args->product;
+INLINE void find_inputs(INPUT(OPERAND_X) x, const gpu_product_args *args, const gpu_tile *tile,
+                        const strip *own, k_position position, k_cursor *cursor) {
+    const product_args *product = &args->product;
     cursor->channel = tile->sub.group * product->channels + position.channel;
     cursor->end_channel = (tile->sub.group + 1) * product->channels;
-    uint line =
-        line_of(tile, own->first.image, input_position(&tile->sub.y, own->first.y, position.y));
+    uint line = line_of(args, tile, own->first.image,
+                        input_position(&tile->sub.y, own->first.y, position.y));
     uint place = input_position(&tile->sub.x, own->first.x, position.x) *
                  vec4s_in(product->operands[OPERAND_X].x);
     cursor->first_row =
@@ -68,9 +68,9 @@ INLINE void find_inputs(INPUT(OPERAND_X) x, const gpu_tile *tile, const strip *o
 
 /* Loads each row's vec4 of x. The offsets are unsigned, so one before the buffer is clamped like
  * one past x's end. Each is found from the last, so that only one distance takes a register. */
-INLINE void load_rows(INPUT(OPERAND_X) x, const gpu_tile *tile, const k_cursor *cursor,
-                      vec4 *terms) {
-    const operand_args *axes = &tile->args->product.operands[OPERAND_X];
+INLINE void load_rows(INPUT(OPERAND_X) x, const gpu_product_args *args, const gpu_tile *tile,
+                      const k_cursor *cursor, vec4 *terms) {
+    const operand_args *axes = &args->product.operands[OPERAND_X];
     uint offset = cursor->first_row, last = (uint)(axes->end - 1) / VEC4 * HALF4_BYTES;
     EACH_ROW(row) {
         vec4 loaded =
@@ -81,9 +81,9 @@ INLINE void load_rows(INPUT(OPERAND_X) x, const gpu_tile *tile, const k_cursor *
 }
 
 /* Clears the running sums of the rows for which the tap at `position` lies in the padding. */
-INLINE void drop_padding(const gpu_tile *tile, const strip *own, k_position position,
-                         accumulators *sums) {
-    const product_args *product = &tile->args->product;
+INLINE void drop_padding(const gpu_product_args *args, const gpu_tile *tile, const strip *own,
+                         k_position position, accumulators *sums) {
+    const product_args *product = &args->product;
     uint y = input_position(&tile->sub.y, own->first.y, position.y);
     uint x = input_position(&tile->sub.x, own->first.x, position.x);
     bool has_line = has_tap(&tile->sub, position) & (y < product->y.input_size);
@@ -96,18 +96,18 @@ INLINE void drop_padding(const gpu_tile *tile, const strip *own, k_position posi
     }
 }
 #else
-INLINE void find_inputs(INPUT(OPERAND_X) x, const gpu_tile *tile, const strip *own,
-                        k_position position, k_cursor *cursor) {
-    const product_args *product = &tile->args->product;
+INLINE void find_inputs(INPUT(OPERAND_X) x, const gpu_product_args *args, const gpu_tile *tile,
+                        const strip *own, k_position position, k_cursor *cursor) {
+    const product_args *product = &args->product;
     uint y = input_position(&tile->sub.y, own->first.y, position.y);
     bool has_line = !IS_PADDED || (has_tap(&tile->sub, position) && y < product->y.input_size);
-    cursor->line = line_of(tile, own->first.image, has_line ? y : 0);
+    cursor->line = line_of(args, tile, own->first.image, has_line ? y : 0);
     cursor->channel = tile->sub.group * product->channels + position.channel;
     cursor->end_channel = (tile->sub.group + 1) * product->channels;
     cursor->channels = find_channels(product, cursor->channel, cursor->end_channel, 1);
     EACH_ROW(row) {
         coordinate place =
-            place_in_line(tile, input_position(&tile->sub.x, own->first.x + row, position.x));
+            place_in_line(args, input_position(&tile->sub.x, own->first.x + row, position.x));
         cursor->places[row] = has_line ? place : OUTSIDE;
 #if POINTS_AT_X
         uint vec4s = safe_address(cursor->line, place) + cursor->channels;
@@ -118,15 +118,15 @@ INLINE void find_inputs(INPUT(OPERAND_X) x, const gpu_tile *tile, const strip *o
 
 #if !REQUANTIZES
 /* Loads each row's vec4 of x. */
-INLINE void load_rows(INPUT(OPERAND_X) x, const gpu_tile *tile, const k_cursor *cursor,
-                      vec4 *terms) {
+INLINE void load_rows(INPUT(OPERAND_X) x, const gpu_product_args *args, const gpu_tile *tile,
+                      const k_cursor *cursor, vec4 *terms) {
     EACH_ROW(row) {
 #if POINTS_AT_X
         vec4 loaded = load_vec4_from_buffer(OPERAND_X, cursor->inputs[row], 0);
         loaded = IS_PADDED && cursor->places[row] == OUTSIDE ? 0 : loaded;
 #else
         vec4 loaded =
-            load_x(x, &tile->args->product, cursor->line, cursor->places[row], cursor->channels);
+            load_x(x, &args->product, cursor->line, cursor->places[row], cursor->channels);
 #endif
         terms[row] = without_spare_lanes(loaded, cursor->channel, cursor->end_channel);
     }
@@ -136,13 +136,13 @@ INLINE void load_rows(INPUT(OPERAND_X) x, const gpu_tile *tile, const k_cursor *
 
 /* Finds the strip's columns, and in packed weights its vec4 number `k4`. Those are stepped through
  * all the taps from there, while other weights need address_of_tap() at each. */
-INLINE void find_weights(DECLARE_WEIGHTS, const gpu_tile *tile, const strip *own, int k4,
-                         k_cursor *cursor) {
-    const product_args *product = &tile->args->product;
-    cursor->weights = offset_of_term(tile, k4 * VEC4);
+INLINE void find_weights(DECLARE_WEIGHTS, const gpu_product_args *args, const gpu_tile *tile,
+                         const strip *own, int k4, k_cursor *cursor) {
+    const product_args *product = &args->product;
+    cursor->weights = offset_of_term(args, tile, k4 * VEC4);
     EACH_VEC4(across) {
         cursor->columns[across] =
-            IS_PACKED ? (int4)loaded_vec4(tile, own->first_vec4, VEC4S)
+            IS_PACKED ? (int4)loaded_vec4(args, own->first_vec4, VEC4S)
                       : offsets_of_columns(product, &tile->sub, (own->first_vec4 + across) * VEC4);
     }
 #if IS_IN_BLOCKS
@@ -156,13 +156,13 @@ INLINE void find_weights(DECLARE_WEIGHTS, const gpu_tile *tile, const strip *own
 }
 
 /* Moves on to the tap's next vec4 of channels. */
-INLINE void step_cursor(const gpu_tile *tile, k_cursor *cursor) {
+INLINE void step_cursor(const gpu_product_args *args, k_cursor *cursor) {
     cursor->channel += VEC4;
 #if DROPS_PADDING
-    cursor->first_row += channel_step(&tile->args->product);
+    cursor->first_row += channel_step(&args->product);
 #else
     channel_offsets next =
-        next_channels(&tile->args->product, cursor->channels, cursor->channel, cursor->end_channel);
+        next_channels(&args->product, cursor->channels, cursor->channel, cursor->end_channel);
 #if POINTS_AT_X
     ptrdiff_t step = (ptrdiff_t)(int)(next - cursor->channels) * VEC4 * bytes_of(OPERAND_X);
     EACH_ROW(row) {
@@ -172,29 +172,29 @@ INLINE void step_cursor(const gpu_tile *tile, k_cursor *cursor) {
     cursor->channels = next;
 #endif
 #if POINTS_AT_WEIGHTS
-    cursor->factors += bytes_in(OPERAND_WEIGHTS, VEC4 * PACKED_PITCH(tile));
+    cursor->factors += bytes_in(OPERAND_WEIGHTS, VEC4 * PACKED_PITCH(args));
 #elif IS_PACKED
-    cursor->weights += VEC4 * PACKED_PITCH(tile) * (IS_IN_BLOCKS ? HALF4_BYTES : 1);
+    cursor->weights += VEC4 * PACKED_PITCH(args) * (IS_IN_BLOCKS ? HALF4_BYTES : 1);
 #endif
 }
 
 #if !REQUANTIZES
 /* Loads a vec4 of columns of the term `lane`. */
-INLINE vec4 load_factors(DECLARE_WEIGHTS, const gpu_tile *tile, const k_cursor *cursor, int lane,
-                         int across) {
+INLINE vec4 load_factors(DECLARE_WEIGHTS, const gpu_product_args *args, const gpu_tile *tile,
+                         const k_cursor *cursor, int lane, int across) {
 #if IS_IN_BLOCKS
     global const uint4 *pairs =
         (global const uint4 *)((global const char *)weights + cursor->weights);
     uint4 pair = pairs[(across * VEC4 + lane) / 2];
     return as_half4(lane % 2 ? pair.hi : pair.lo);
 #elif POINTS_AT_WEIGHTS
-    size_t before = lane * bytes_in(OPERAND_WEIGHTS, PACKED_PITCH(tile));
+    size_t before = lane * bytes_in(OPERAND_WEIGHTS, PACKED_PITCH(args));
     return load_vec4_from_buffer(OPERAND_WEIGHTS, cursor->factors + before, across * VEC4);
 #elif IS_PACKED
-    return load_packed(weights, tile, cursor->weights + lane * PACKED_PITCH(tile),
+    return load_packed(weights, args, cursor->weights + lane * PACKED_PITCH(args),
                        cursor->columns[0].x, across);
 #else
-    const product_args *product = &tile->args->product;
+    const product_args *product = &args->product;
     int channel = cursor->channel + lane - (cursor->end_channel - product->channels);
     vec4 factors = load_unpacked(weights, product,
                                  cursor->weights + offset_of_channel(product, &tile->sub, channel),

@@ -38,16 +38,17 @@ INLINE running4 add_by_lane(running4 sum, vec4 x, vec4 weights) {
 
 /* Adds TAPS taps of one line of the window. The first is at `first`, and at `offset` in the packed
  * weights. */
-INLINE void add_line(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, k_position first,
-                     uint offset, coordinate line, const coordinate *places,
-                     channel_offsets channels, int slice, accumulators *sums) {
-    const product_args *product = &tile->args->product;
+INLINE void add_line(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *args,
+                     const gpu_tile *tile, k_position first, uint offset, coordinate line,
+                     const coordinate *places, channel_offsets channels, int slice,
+                     accumulators *sums) {
+    const product_args *product = &args->product;
     int taps = IS_WIDE ? min(product->x.taps - first.x, TAPS) : TAPS;
     vec4 factors[TAPS];
     EACH_TAP(tap) {
         int loaded = min(tap, taps - 1);
 #if IS_PACKED
-        factors[tap] = load_packed(weights, tile, offset + loaded * PACKED_PITCH(tile), slice, 0);
+        factors[tap] = load_packed(weights, args, offset + loaded * PACKED_PITCH(args), slice, 0);
 #else
         k_position position = first;
         position.x += loaded;
@@ -67,49 +68,50 @@ INLINE void add_line(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, 
 
 /* Adds TAPS taps of every line of the window, from the tap `first_x` of each on. A line in the
  * padding adds nothing. */
-INLINE void add_taps(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const strip *own,
-                     int first_x, accumulators *sums) {
-    const product_args *product = &tile->args->product;
-    int slice = loaded_vec4(tile, own->first_vec4, 1);
+INLINE void add_taps(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *args,
+                     const gpu_tile *tile, const strip *own, int first_x, accumulators *sums) {
+    const product_args *product = &args->product;
+    int slice = loaded_vec4(args, own->first_vec4, 1);
     channel_offsets channels =
         find_channels(product, slice * VEC4, product->columns, product->multiplier);
     coordinate places[INPUTS];
     EACH_LOAD(input) {
-        uint output = own->first.x + (int)input / SHIFT * tile->args->spacing.size;
+        uint output = own->first.x + (int)input / SHIFT * args->spacing.size;
         places[input] =
-            place_in_line(tile, input_position(&tile->sub.x, output, first_x + (int)input % SHIFT));
+            place_in_line(args, input_position(&tile->sub.x, output, first_x + (int)input % SHIFT));
     }
-    uint y = input_position(&tile->sub.y, own->first.y, 0), offset = first_x * PACKED_PITCH(tile);
-    coordinate line = line_of(tile, own->first.image, y);
+    uint y = input_position(&tile->sub.y, own->first.y, 0), offset = first_x * PACKED_PITCH(args);
+    coordinate line = line_of(args, tile, own->first.image, y);
     k_position first;
     first.x = first_x;
     first.channel = 0;
     ROLLED(first.y = 0; first.y < product->y.taps; first.y++) {
         if (y < product->y.input_size)
-            add_line(x, weights, tile, first, offset, line, places, channels, slice, sums);
+            add_line(x, weights, args, tile, first, offset, line, places, channels, slice, sums);
         y += product->y.dilation;
         line = next_line(product, line);
-        offset += product->x.taps * PACKED_PITCH(tile);
+        offset += product->x.taps * PACKED_PITCH(args);
     }
 }
 
 KERNEL gemm_gpu_depthwise(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
     gpu_tile tile;
     find_tile(&args, &tile);
-    strip own = find_strip(&tile, get_local_id(0), args.spacing.size);
+    strip own = find_strip(&args, &tile, get_local_id(0), args.spacing.size);
     if (own.is_spare)
         return;
     accumulators sums;
     start_sums(&sums);
 #if IS_WIDE
     ROLLED(int first_x = 0; first_x < args.product.x.taps; first_x += TAPS) {
-        add_taps(input1, WEIGHTS, &tile, &own, first_x, &sums);
+        add_taps(input1, WEIGHTS, &args, &tile, &own, first_x, &sums);
     }
 #else
-    add_taps(input1, WEIGHTS, &tile, &own, 0, &sums);
+    add_taps(input1, WEIGHTS, &args, &tile, &own, 0, &sums);
 #endif
     settle(&sums);
     peaks seen = NO_PEAKS;
-    store_strip(TARGET, EACH_INPUT(PASS_INPUT)(&tile), &own, args.spacing.size, &sums, &seen);
+    store_strip(TARGET, EACH_INPUT(PASS_INPUT)(&args), &tile, &own, args.spacing.size, &sums,
+                &seen);
     REPORT_PEAKS(seen);
 }

@@ -48,27 +48,27 @@ typedef struct {
     uint address, y, x;
 } window;
 
-INLINE window window_of(const gpu_tile *tile, int row) {
-    pixel at = pixel_numbered(tile->args, tile->down * TILE_ROWS + row);
+INLINE window window_of(const gpu_product_args *args, const gpu_tile *tile, int row) {
+    pixel at = pixel_numbered(args, tile->down * TILE_ROWS + row);
     window first;
     first.y = input_position(&tile->sub.y, at.y, 0);
     first.x = input_position(&tile->sub.x, at.x, 0);
-    first.address = address_of_pixel(tile, OPERAND_X, at.image, first.y, first.x);
+    first.address = address_of_pixel(args, tile, OPERAND_X, at.image, first.y, first.x);
     return first;
 }
 
 /* Finds the window of the row that this work-item fetches from in each turn. */
-INLINE void find_windows(const gpu_tile *tile, window *rows) {
+INLINE void find_windows(const gpu_product_args *args, const gpu_tile *tile, window *rows) {
     UNROLLED(int turn = 0; turn < X_TURNS; turn++) {
-        rows[turn] = window_of(tile, AT_TURN(ROW_OF, turn));
+        rows[turn] = window_of(args, tile, AT_TURN(ROW_OF, turn));
     }
 }
 
-INLINE k_position position_of(const gpu_tile *tile, uint k4) {
+INLINE k_position position_of(const gpu_product_args *args, uint k4) {
 #if HAS_ONE_TAP
     return (k_position){0, 0, k4 * VEC4};
 #else
-    return k_position_of(&tile->args->terms, k4);
+    return k_position_of(&args->terms, k4);
 #endif
 }
 
@@ -81,10 +81,11 @@ typedef struct {
 } x_source;
 
 /* Finds a row's vec4 number `k4`. It is zeros outside the input, and from the vec4 `end` on. */
-INLINE x_source locate_x(const gpu_tile *tile, const window *row, int k4, int end) {
-    const product_args *product = &tile->args->product;
+INLINE x_source locate_x(const gpu_product_args *args, const gpu_tile *tile, const window *row,
+                         int k4, int end) {
+    const product_args *product = &args->product;
     const operand_args *axes = &product->operands[OPERAND_X];
-    k_position position = position_of(tile, k4);
+    k_position position = position_of(args, k4);
     uint down = position.y * tile->sub.y.tap_distance,
          right = position.x * tile->sub.x.tap_distance;
     bool is_inside = (k4 < end) & has_tap(&tile->sub, position);
@@ -100,10 +101,10 @@ INLINE x_source locate_x(const gpu_tile *tile, const window *row, int k4, int en
     return from;
 }
 
-INLINE void locate_sums(const gpu_tile *tile, destinations *to) {
+INLINE void locate_sums(const gpu_product_args *args, const gpu_tile *tile, destinations *to) {
     EACH_ROW(row) {
         uint number = tile->down * TILE_ROWS + ITEM_DOWN + row * ITEMS_DOWN;
-        locate_row(tile, pixel_numbered(tile->args, number), number < tile->args->rows, row, to);
+        locate_row(args, tile, pixel_numbered(args, number), number < args->rows, row, to);
     }
     EACH_VEC4(across) {
         to->columns[across] =

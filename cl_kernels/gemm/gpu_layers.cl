@@ -33,9 +33,9 @@ INLINE uint merge_in_subgroup(uint distance, accumulators *sums) {
 #endif
 
 /* Leaves the total in the first layer's sums. Every work-item must call it. */
-INLINE void merge_layers(const gpu_tile *tile, const strip *own, accumulators *sums,
+INLINE void merge_layers(const gpu_product_args *args, const strip *own, accumulators *sums,
                          local summed4 *layer_sums) {
-    const group_shape_args *shape = &tile->args->shape;
+    const group_shape_args *shape = &args->shape;
     uint item = LAYERED_ITEM;
     uint distance = merge_in_subgroup(1 << (shape->down_bits + shape->across_bits), sums);
 #define SUM_OF(item) layer_sums[(row * VEC4S + across) * GROUP_SIZE + (item)]

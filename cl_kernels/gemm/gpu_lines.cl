@@ -14,8 +14,8 @@
 #define OUTSIDE (-1)
 
 /* The address at channel 0 of the line `y`, which may lie in the padding. */
-INLINE uint address_of_line(const gpu_tile *tile, int image, uint y) {
-    const operand_args *axes = &tile->args->product.operands[OPERAND_X];
+INLINE uint address_of_line(const gpu_product_args *args, const gpu_tile *tile, int image, uint y) {
+    const operand_args *axes = &args->product.operands[OPERAND_X];
     return tile->sub.offsets[OPERAND_X] + along(axes->image, image) + along(axes->y, y);
 }
 
@@ -48,17 +48,17 @@ INLINE float rows_in(axis_args axis) {
     return texel_at(axis.stride).y;
 }
 
-INLINE float line_of(const gpu_tile *tile, int image, uint y) {
-    return texel_at(address_of_line(tile, image, 0)).y + 0.5f +
-           (int)y * rows_in(tile->args->product.operands[OPERAND_X].y);
+INLINE float line_of(const gpu_product_args *args, const gpu_tile *tile, int image, uint y) {
+    return texel_at(address_of_line(args, tile, image, 0)).y + 0.5f +
+           (int)y * rows_in(args->product.operands[OPERAND_X].y);
 }
 
 INLINE float next_line(const product_args *product, float line) {
     return line + product->y.dilation * rows_in(product->operands[OPERAND_X].y);
 }
 
-INLINE float place_in_line(const gpu_tile *tile, uint x) {
-    const product_args *product = &tile->args->product;
+INLINE float place_in_line(const gpu_product_args *args, uint x) {
+    const product_args *product = &args->product;
     const operand_args *axes = &product->operands[OPERAND_X];
     float place = texel_at(axes->offset).x + 0.5f + (float)x * texel_at(axes->x.stride).x;
     return x < product->x.input_size ? place : OUTSIDE;
@@ -86,8 +86,8 @@ INLINE uint vec4s_in(axis_args axis) {
     return (uint)axis.stride / VEC4;
 }
 
-INLINE int line_of(const gpu_tile *tile, int image, uint y) {
-    const operand_args *axes = &tile->args->product.operands[OPERAND_X];
+INLINE int line_of(const gpu_product_args *args, const gpu_tile *tile, int image, uint y) {
+    const operand_args *axes = &args->product.operands[OPERAND_X];
     return (uint)tile->sub.offsets[OPERAND_X] / VEC4 + image * vec4s_in(axes->image) +
            y * vec4s_in(axes->y);
 }
@@ -96,8 +96,8 @@ INLINE int next_line(const product_args *product, int line) {
     return line + product->y.dilation * vec4s_in(product->operands[OPERAND_X].y);
 }
 
-INLINE int place_in_line(const gpu_tile *tile, uint x) {
-    const product_args *product = &tile->args->product;
+INLINE int place_in_line(const gpu_product_args *args, uint x) {
+    const product_args *product = &args->product;
     return place_or_outside(product, x,
                             clamped(product, x) * vec4s_in(product->operands[OPERAND_X].x));
 }
@@ -140,8 +140,8 @@ INLINE int next_line(const product_args *product, uint line) {
     return line + (uint)product->y.dilation * product->operands[OPERAND_X].y.stride;
 }
 
-INLINE int place_in_line(const gpu_tile *tile, uint x) {
-    const product_args *product = &tile->args->product;
+INLINE int place_in_line(const gpu_product_args *args, uint x) {
+    const product_args *product = &args->product;
     return place_or_outside(product, x, along(product->operands[OPERAND_X].x, clamped(product, x)));
 }
 

@@ -22,17 +22,18 @@
 /* Only a quantized product keeps totals besides its sums. */
 typedef int byte_totals;
 #define start_totals(totals)
-#define load_totals(packed, tile, own, starts_k, totals)
-#define take_off_zero_points(tile, totals, vec4s, sums)
+#define load_totals(packed, args, tile, own, starts_k, totals)
+#define take_off_zero_points(args, totals, vec4s, sums)
 
 /* The inner loop's body: adds one vec4 of K to all of this work-item's sums. */
-INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
-                      const k_cursor *cursor, accumulators *sums, byte_totals *totals) {
+INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *args,
+                      const gpu_tile *tile, const k_cursor *cursor, accumulators *sums,
+                      byte_totals *totals) {
     vec4 terms[ROWS], factors[VEC4][VEC4S];
-    load_rows(x, tile, cursor, terms);
+    load_rows(x, args, tile, cursor, terms);
     EACH_LANE(lane, TERM_LANES) {
         EACH_VEC4(across) {
-            factors[lane][across] = load_factors(weights, tile, cursor, lane, across);
+            factors[lane][across] = load_factors(weights, args, tile, cursor, lane, across);
         }
     }
     EACH_ROW(row) {
@@ -49,25 +50,25 @@ INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile,
 enum { K_UNROLL = ROWS * VEC4S > 2 ? 1 : 4 };
 
 /* Adds that many vec4s of K, at least one, from `position` on. They all belong to one tap. */
-INLINE void add_tap(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const strip *own,
-                    int vec4s, k_position position, k_cursor *cursor, accumulators *sums,
-                    byte_totals *totals) {
-    find_inputs(x, tile, own, position, cursor);
+INLINE void add_tap(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *args,
+                    const gpu_tile *tile, const strip *own, int vec4s, k_position position,
+                    k_cursor *cursor, accumulators *sums, byte_totals *totals) {
+    find_inputs(x, args, tile, own, position, cursor);
 #if !IS_PACKED
-    cursor->weights = address_of_tap(&tile->args->product, &tile->sub, position);
+    cursor->weights = address_of_tap(&args->product, &tile->sub, position);
 #endif
     ROLLED(; K_UNROLL > 1 && vec4s >= K_UNROLL; vec4s -= K_UNROLL) {
         UNROLLED(int turn = 0; turn < K_UNROLL; turn++) {
-            add_terms(x, weights, tile, cursor, sums, totals);
-            step_cursor(tile, cursor);
+            add_terms(x, weights, args, tile, cursor, sums, totals);
+            step_cursor(args, cursor);
         }
     }
     if (K_UNROLL > 1 && vec4s == 0)
         return;
     /* The test comes last, since a way around the loop would cost a copy of every sum. */
     ROLLED(;;) {
-        add_terms(x, weights, tile, cursor, sums, totals);
-        step_cursor(tile, cursor);
+        add_terms(x, weights, args, tile, cursor, sums, totals);
+        step_cursor(args, cursor);
         if (--vec4s <= 0)
             break;
     }
@@ -90,12 +91,13 @@ INLINE void advance(const terms_args *terms, int vec4s, k_position *position) {
 }
 
 /* Sums the vec4s of K from `first` up to `end` into sums->settled. */
-INLINE void sum_over_k(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const strip *own,
-                       int first, int end, accumulators *sums) {
-    const terms_args *terms = &tile->args->terms;
+INLINE void sum_over_k(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *args,
+                       const gpu_tile *tile, const strip *own, int first, int end,
+                       accumulators *sums) {
+    const terms_args *terms = &args->terms;
     k_position position = k_position_of(terms, first);
     k_cursor cursor;
-    find_weights(weights, tile, own, first, &cursor);
+    find_weights(weights, args, tile, own, first, &cursor);
     byte_totals totals;
     start_totals(&totals);
     start_sums(sums);
@@ -103,9 +105,9 @@ INLINE void sum_over_k(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile
     /* A run also ends with its tap, so that the running sums hold nothing of any other. */
     ROLLED(int left = end - first; left > 0;) {
         int vec4s = min(min(left, (int)RUN_VEC4S), rest_of_tap(terms, position));
-        add_tap(x, weights, tile, own, vec4s, position, &cursor, sums, &totals);
+        add_tap(x, weights, args, tile, own, vec4s, position, &cursor, sums, &totals);
         if (IS_PADDED)
-            drop_padding(tile, own, position, sums);
+            drop_padding(args, tile, own, position, sums);
         settle(sums);
         advance(terms, vec4s, &position);
         left -= vec4s;
@@ -115,36 +117,36 @@ INLINE void sum_over_k(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile
     do {
         ROLLED(int last = end_of_run(k4, end); k4 < last;) {
             int vec4s = min(last - k4, rest_of_tap(terms, position));
-            add_tap(x, weights, tile, own, vec4s, position, &cursor, sums, &totals);
+            add_tap(x, weights, args, tile, own, vec4s, position, &cursor, sums, &totals);
             advance(terms, vec4s, &position);
             k4 += vec4s;
         }
         settle(sums);
     } while (SETTLES && k4 < end);
-    load_totals(weights, tile, own, first == 0, &totals);
-    take_off_zero_points(tile, &totals, k4 - first, sums);
+    load_totals(weights, args, tile, own, first == 0, &totals);
+    take_off_zero_points(args, &totals, k4 - first, sums);
 #endif
 }
 
 KERNEL gemm_gpu_registers(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
     gpu_tile tile;
     find_tile(&args, &tile);
-    strip own = find_strip(&tile, LAYERED_ITEM, 1);
+    strip own = find_strip(&args, &tile, LAYERED_ITEM, 1);
     /* With layers, a spare work-item must still reach the barrier, so it sums an empty range. */
     if (own.is_spare && !HAS_LAYERS)
         return;
     int range = HAS_LAYERS ? (tile.split << args.shape.layer_bits) + own.layer : tile.split;
     int first = range * args.split_vec4s, end = min(first + args.split_vec4s, args.terms.vec4s);
     accumulators sums;
-    sum_over_k(input1, WEIGHTS, &tile, &own, first, HAS_LAYERS && own.is_spare ? first : end,
+    sum_over_k(input1, WEIGHTS, &args, &tile, &own, first, HAS_LAYERS && own.is_spare ? first : end,
                &sums);
 #if HAS_LAYERS
     local summed4 layer_sums[ROWS * VEC4S * GROUP_SIZE];
-    merge_layers(&tile, &own, &sums, layer_sums);
+    merge_layers(&args, &own, &sums, layer_sums);
     if (own.layer > 0 || own.is_spare)
         return;
 #endif
     peaks seen = NO_PEAKS;
-    store_strip(TARGET, EACH_INPUT(PASS_INPUT)(&tile), &own, 1, &sums, &seen);
+    store_strip(TARGET, EACH_INPUT(PASS_INPUT)(&args), &tile, &own, 1, &sums, &seen);
     REPORT_PEAKS(seen);
 }

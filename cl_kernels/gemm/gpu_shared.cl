@@ -36,38 +36,38 @@ typedef struct {
 
 /* Loads a row's vec4 number `k4` into next->x[turn]. It is zeros outside the input, and from the
  * vec4 `end` on. */
-INLINE void fetch_x(INPUT(OPERAND_X) x, const gpu_tile *tile, const window *row, int k4, int end,
-                    int turn, fetched *next) {
-    x_source from = locate_x(tile, row, k4, end);
+INLINE void fetch_x(INPUT(OPERAND_X) x, const gpu_product_args *args, const gpu_tile *tile,
+                    const window *row, int k4, int end, int turn, fetched *next) {
+    x_source from = locate_x(args, tile, row, k4, end);
     next->is_inside[turn] = from.is_inside;
     next->x[turn] = 0;
     if (from.is_inside)
         next->x[turn] =
-            without_spare_lanes(load_channels(x, &tile->args->product, from.address, from.offsets),
+            without_spare_lanes(load_channels(x, &args->product, from.address, from.offsets),
                                 from.channel, from.end_channel);
 }
 
 /* Loads the step that starts at k4 = `first`. Vec4s from `end` on are zeros. */
-INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const window *rows,
-                  int first, int end, fetched *next) {
+INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *args,
+                  const gpu_tile *tile, const window *rows, int first, int end, fetched *next) {
     EACH_FETCH(turn, X_VECTORS) {
-        fetch_x(x, tile, &rows[turn], first + AT_TURN(PLACE_OF, turn), end, turn, next);
+        fetch_x(x, args, tile, &rows[turn], first + AT_TURN(PLACE_OF, turn), end, turn, next);
     }
     EACH_FETCH(turn, WEIGHT_VEC4S) {
         int column =
-            loaded_vec4(tile, tile->across * TILE_VEC4S + AT_TURN(VEC4_ACROSS_OF, turn), 1);
+            loaded_vec4(args, tile->across * TILE_VEC4S + AT_TURN(VEC4_ACROSS_OF, turn), 1);
 #if IS_PACKED
         /* Packed weights are padded with zeros to whole steps. */
         uint offset =
-            offset_of_term(tile, first * VEC4) + AT_TURN(TERM_OF, turn) * PACKED_PITCH(tile);
-        next->weights[turn] = load_packed(weights, tile, offset, column, 0);
+            offset_of_term(args, tile, first * VEC4) + AT_TURN(TERM_OF, turn) * PACKED_PITCH(args);
+        next->weights[turn] = load_packed(weights, args, offset, column, 0);
 #else
         uint term = first * VEC4 + AT_TURN(TERM_OF, turn);
         next->weights[turn] = 0;
         if (term < end * VEC4)
             next->weights[turn] =
-                gather_weights(weights, &tile->args->product, &tile->sub,
-                               position_of(tile, term / VEC4), term % VEC4, column * VEC4);
+                gather_weights(weights, &args->product, &tile->sub, position_of(args, term / VEC4),
+                               term % VEC4, column * VEC4);
 #endif
     }
 }
@@ -107,10 +107,10 @@ KERNEL gemm_gpu_shared(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
     gpu_tile tile;
     find_tile(&args, &tile);
     window rows[X_TURNS];
-    find_windows(&tile, rows);
+    find_windows(&args, &tile, rows);
     int k4 = tile.split * args.split_vec4s, end = min(k4 + args.split_vec4s, args.terms.vec4s);
     fetched next;
-    fetch(input1, WEIGHTS, &tile, rows, k4, end, &next);
+    fetch(input1, WEIGHTS, &args, &tile, rows, k4, end, &next);
     accumulators sums;
     start_sums(&sums);
     do {
@@ -120,7 +120,7 @@ KERNEL gemm_gpu_shared(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
             barrier(CLK_LOCAL_MEM_FENCE);
             k4 += STEP_VEC4S;
             if (k4 < end)
-                fetch(input1, WEIGHTS, &tile, rows, k4, end, &next);
+                fetch(input1, WEIGHTS, &args, &tile, rows, k4, end, &next);
             /* Intel's compiler would not unroll a loop this long, whatever the pragma. */
             multiply(x, weights, 0, &sums);
             multiply(x, weights, 1, &sums);
@@ -131,8 +131,8 @@ KERNEL gemm_gpu_shared(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
         settle(&sums);
     } while (SETTLES && k4 < end);
     destinations to;
-    locate_sums(&tile, &to);
+    locate_sums(&args, &tile, &to);
     peaks seen = NO_PEAKS;
-    store_sums(TARGET, EACH_INPUT(PASS_INPUT)(&tile), &to, &sums, &seen);
+    store_sums(TARGET, EACH_INPUT(PASS_INPUT)(&args), &tile, &to, &sums, &seen);
     REPORT_PEAKS(seen);
 }

@@ -8,15 +8,17 @@
  * TRANSPOSED           the op is conv_transpose2d */
 #include "cl_kernels/gemm/gpu_tile.cl"
 
-INLINE int address_of_pixel(const gpu_tile *tile, int operand, int image, int y, int x) {
-    const operand_args *axes = &tile->args->product.operands[operand];
+INLINE int address_of_pixel(const gpu_product_args *args, const gpu_tile *tile, int operand,
+                            int image, int y, int x) {
+    const operand_args *axes = &args->product.operands[operand];
     return tile->sub.offsets[operand] + along(axes->image, image) + along(axes->y, y) +
            along(axes->x, x);
 }
 
 /* What a column adds to an address in an operand. Columns past the end of N repeat the last one. */
-INLINE int offset_of_column(const gpu_tile *tile, int operand, int column) {
-    const product_args *product = &tile->args->product;
+INLINE int offset_of_column(const gpu_product_args *args, const gpu_tile *tile, int operand,
+                            int column) {
+    const product_args *product = &args->product;
     int last = IS_RUN(operand) ? (product->columns - 1) & -VEC4 : product->columns - 1;
     return along(product->operands[operand].channel,
                  tile->sub.group * product->columns + min(column, last));
@@ -30,22 +32,24 @@ INLINE int offset_of_column(const gpu_tile *tile, int operand, int column) {
 #if STORES_PARTIAL_SUMS
 typedef int by_column;
 
-INLINE void find_by_column(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int column,
-                           by_column *common) {}
+INLINE void find_by_column(EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args,
+                           const gpu_tile *tile, int column, by_column *common) {}
 
-INLINE float4 extra_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int address, int column) {
+INLINE float4 extra_of(EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args, const gpu_tile *tile,
+                       int address, int column) {
     return 0;
 }
 
-INLINE void store_sum(DECLARE_TARGET, const gpu_tile *tile, int address, int column, summed4 sum,
-                      const by_column *common, float4 extra, peaks *seen) {
-    target += tile->split * tile->args->split_stride + address;
+INLINE void store_sum(DECLARE_TARGET, const gpu_product_args *args, const gpu_tile *tile,
+                      int address, int column, summed4 sum, const by_column *common, float4 extra,
+                      peaks *seen) {
+    target += tile->split * args->split_stride + address;
 #if IS_RUN(OPERAND_OUTPUT)
-    *(global summed4 *)(target + offset_of_column(tile, OPERAND_OUTPUT, column)) = sum;
+    *(global summed4 *)(target + offset_of_column(args, tile, OPERAND_OUTPUT, column)) = sum;
 #else
     EACH_LANE(lane, VEC4) {
-        if (column + lane < tile->args->product.columns)
-            target[offset_of_column(tile, OPERAND_OUTPUT, column + lane)] = LANE(sum, lane);
+        if (column + lane < args->product.columns)
+            target[offset_of_column(args, tile, OPERAND_OUTPUT, column + lane)] = LANE(sum, lane);
     }
 #endif
 }
@@ -54,16 +58,17 @@ INLINE void store_sum(DECLARE_TARGET, const gpu_tile *tile, int address, int col
 /* Defines load_columns_N(), which loads four columns of the float operand N from a row's
  * address. */
 #define DEFINE_LOAD_COLUMNS(operand)                                                               \
-    INLINE float4 JOIN(load_columns_, operand)(INPUT(operand) memory, const gpu_tile *tile,        \
+    INLINE float4 JOIN(load_columns_, operand)(INPUT(operand) memory,                              \
+                                               const gpu_product_args *args, const gpu_tile *tile, \
                                                int address, int column) {                          \
         float lanes[VEC4];                                                                         \
         if (IS_RUN(operand))                                                                       \
             return BY_KIND(load_floats_from_, operand)(                                            \
-                operand, memory, address + offset_of_column(tile, operand, column));               \
+                operand, memory, address + offset_of_column(args, tile, operand, column));         \
         EACH_LANE(lane, VEC4) {                                                                    \
-            lanes[lane] = LOAD_NUMBER(operand, memory,                                             \
-                                      address + offset_of_column(tile, operand, column + lane),    \
-                                      &tile->args->product.numbers);                               \
+            lanes[lane] = LOAD_NUMBER(                                                             \
+                operand, memory, address + offset_of_column(args, tile, operand, column + lane),   \
+                &args->product.numbers);                                                           \
         }                                                                                          \
         return (float4)(lanes[0], lanes[1], lanes[2], lanes[3]);                                   \
     }
@@ -75,20 +80,22 @@ DEFINE_LOAD_COLUMNS(OPERAND_EXTRA)
 #endif
 
 /* The 32 bits that an operand of a quantized product has for each of four columns. */
-INLINE uint4 load_words(global const uint *words, const gpu_tile *tile, int operand, int column) {
-    words += tile->args->product.operands[operand].offset;
-#define WORD_AT(lane) words[offset_of_column(tile, operand, column + lane)]
+INLINE uint4 load_words(global const uint *words, const gpu_product_args *args,
+                        const gpu_tile *tile, int operand, int column) {
+    words += args->product.operands[operand].offset;
+#define WORD_AT(lane) words[offset_of_column(args, tile, operand, column + lane)]
     return (uint4)(WORD_AT(0), WORD_AT(1), WORD_AT(2), WORD_AT(3));
 }
 
 /* The bias of four columns, or 0 if there is none. */
-INLINE summed4 bias_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int column) {
+INLINE summed4 bias_of(EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args, const gpu_tile *tile,
+                       int column) {
 #if !HAS_BIAS
     return 0;
 #elif REQUANTIZES
-    return load_words(input3, tile, OPERAND_BIAS, column);
+    return load_words(input3, args, tile, OPERAND_BIAS, column);
 #else
-    return load_columns_3(input3, tile, tile->args->product.operands[OPERAND_BIAS].offset, column);
+    return load_columns_3(input3, args, tile, args->product.operands[OPERAND_BIAS].offset, column);
 #endif
 }
 
@@ -97,23 +104,24 @@ typedef struct {
     ending endings[VEC4]; /* unless there is an extra input, which takes their place */
 } by_column;
 
-INLINE void find_by_column(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int column,
-                           by_column *common) {
-    common->bias = bias_of(EACH_INPUT(PASS_INPUT) tile, column);
+INLINE void find_by_column(EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args,
+                           const gpu_tile *tile, int column, by_column *common) {
+    common->bias = bias_of(EACH_INPUT(PASS_INPUT) args, tile, column);
 #if HAS_FOURTH && REQUANTIZES
-    float4 scales = as_float4(load_words(input4, tile, OPERAND_EXTRA, column));
+    float4 scales = as_float4(load_words(input4, args, tile, OPERAND_EXTRA, column));
 #else
     float4 scales = 1;
 #endif
     EACH_INDEX(lane, VEC4) {
         common->endings[lane] =
-            ending_of(LANE(scales, lane), LANE(common->bias, lane), &tile->args->product.numbers);
+            ending_of(LANE(scales, lane), LANE(common->bias, lane), &args->product.numbers);
     }
 }
 
-INLINE float4 extra_of(EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile, int address, int column) {
+INLINE float4 extra_of(EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args, const gpu_tile *tile,
+                       int address, int column) {
 #if HAS_EXTRA
-    return load_columns_4(input4, tile, address, column);
+    return load_columns_4(input4, args, tile, address, column);
 #else
     return 0;
 #endif
@@ -129,9 +137,9 @@ INLINE int output_channel(const product_args *product, int channel) {
 }
 
 /* Stores four columns of the row at `address`. */
-INLINE void store_vec4(OUTPUT output, const gpu_tile *tile, int address, int column,
-                       const result_bits *values) {
-    const product_args *product = &tile->args->product;
+INLINE void store_vec4(OUTPUT output, const gpu_product_args *args, const gpu_tile *tile,
+                       int address, int column, const result_bits *values) {
+    const product_args *product = &args->product;
     int first = tile->sub.group * product->columns + column;
 #if IS_RUN(OPERAND_OUTPUT)
     STORE_RUN(output, address + output_channel(product, first), VEC4, values);
@@ -162,9 +170,10 @@ INLINE void activate(summed *values, const numbers_args *numbers) {
 }
 
 /* The output's padding lanes get zeros. */
-INLINE void store_sum(DECLARE_TARGET, const gpu_tile *tile, int address, int column, summed4 sum,
-                      const by_column *common, float4 extra, peaks *seen) {
-    const product_args *product = &tile->args->product;
+INLINE void store_sum(DECLARE_TARGET, const gpu_product_args *args, const gpu_tile *tile,
+                      int address, int column, summed4 sum, const by_column *common, float4 extra,
+                      peaks *seen) {
+    const product_args *product = &args->product;
     summed values[VEC4];
     sum += common->bias;
     EACH_LANE(lane, VEC4) {
@@ -184,7 +193,7 @@ INLINE void store_sum(DECLARE_TARGET, const gpu_tile *tile, int address, int col
             finish_activated_sum(values[lane], own, &product->numbers, is_result, seen);
         stored[lane] = is_result ? finished : 0;
     }
-    store_vec4(target, tile, address, column, stored);
+    store_vec4(target, args, tile, address, column, stored);
 }
 #endif
 
@@ -201,43 +210,45 @@ typedef struct {
 /* Fills in one row's destination. M is that of the largest phase of a transposed convolution, so a
  * pixel may lie outside the output even if it is `in_range` of M. A row that does not exist gets an
  * address in the extra input that is safe to read. */
-INLINE void locate_row(const gpu_tile *tile, pixel at, bool in_range, int row, destinations *to) {
-    const product_args *product = &tile->args->product;
+INLINE void locate_row(const gpu_product_args *args, const gpu_tile *tile, pixel at, bool in_range,
+                       int row, destinations *to) {
+    const product_args *product = &args->product;
     uint y = tile->sub.y.first_output + (uint)at.y * tile->sub.y.output_step;
     uint x = tile->sub.x.first_output + (uint)at.x * tile->sub.x.output_step;
     bool exists = in_range & (y < product->y.output_size) & (x < product->x.output_size);
     to->exists[row] = exists;
-    to->output[row] = address_of_pixel(tile, OPERAND_OUTPUT, at.image, y, x);
-    to->extra[row] = exists ? address_of_pixel(tile, OPERAND_EXTRA, at.image, y, x)
+    to->output[row] = address_of_pixel(args, tile, OPERAND_OUTPUT, at.image, y, x);
+    to->extra[row] = exists ? address_of_pixel(args, tile, OPERAND_EXTRA, at.image, y, x)
                             : tile->sub.offsets[OPERAND_EXTRA];
 }
 
 /* Stores one vec4 of columns in all the rows. Their extra inputs are all loaded before the first
  * store, since a compiler can't move a load ahead of a store that may alias it. */
-INLINE void store_columns(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
-                          const destinations *to, const accumulators *sums, int across,
-                          peaks *seen) {
+INLINE void store_columns(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args,
+                          const gpu_tile *tile, const destinations *to, const accumulators *sums,
+                          int across, peaks *seen) {
     int column = to->columns[across];
     if (column >= tile->stored_columns)
         return;
     by_column common;
-    find_by_column(EACH_INPUT(PASS_INPUT) tile, column, &common);
+    find_by_column(EACH_INPUT(PASS_INPUT) args, tile, column, &common);
     float4 extras[ROWS];
     EACH_INDEX(row, ROWS) {
-        extras[row] = extra_of(EACH_INPUT(PASS_INPUT) tile, to->extra[row], column);
+        extras[row] = extra_of(EACH_INPUT(PASS_INPUT) args, tile, to->extra[row], column);
     }
     /* Not all compilers unroll a loop this long, and the sums would then have to lie in memory. */
 #define STORE_ROW(number)                                                                          \
     if (to->exists[number - 1])                                                                    \
-        store_sum(target, tile, to->output[number - 1], column, sums->settled[number - 1][across], \
-                  &common, extras[number - 1], seen);
+        store_sum(target, args, tile, to->output[number - 1], column,                              \
+                  sums->settled[number - 1][across], &common, extras[number - 1], seen);
     JOIN(EACH_OF_, ROWS)(STORE_ROW);
 }
 
-INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
-                       const destinations *to, const accumulators *sums, peaks *seen) {
-    store_columns(target, EACH_INPUT(PASS_INPUT) tile, to, sums, 0, seen);
+INLINE void store_sums(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args,
+                       const gpu_tile *tile, const destinations *to, const accumulators *sums,
+                       peaks *seen) {
+    store_columns(target, EACH_INPUT(PASS_INPUT) args, tile, to, sums, 0, seen);
 #if VEC4S == 2
-    store_columns(target, EACH_INPUT(PASS_INPUT) tile, to, sums, 1, seen);
+    store_columns(target, EACH_INPUT(PASS_INPUT) args, tile, to, sums, 1, seen);
 #endif
 }

@@ -19,8 +19,8 @@ INLINE uint low_bits(uint number, int count) {
 
 /* Finds a work-item's strip, whose outputs are `spacing` apart. Work-items are numbered by the
  * low bits of their place across, then down, the rest across, and last their layer. */
-INLINE strip find_strip(const gpu_tile *tile, uint local_item, uint spacing) {
-    const gpu_product_args *args = tile->args;
+INLINE strip find_strip(const gpu_product_args *args, const gpu_tile *tile, uint local_item,
+                        uint spacing) {
     const group_shape_args *shape = &args->shape;
     uint item = low_bits(local_item, shape->down_bits + shape->across_bits);
     uint down = low_bits(item >> shape->inner_bits, shape->down_bits);
@@ -41,19 +41,20 @@ INLINE strip find_strip(const gpu_tile *tile, uint local_item, uint spacing) {
 /* Stores the strip's sums, and uses them up. The loop over its outputs stays rolled, since the
  * epilogue would otherwise be half of the program, and of the time that it takes to compile.
  * Registers can't be indexed, so each turn stores the first row of sums and moves the others up. */
-INLINE void store_strip(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
-                        const strip *own, uint spacing, accumulators *sums, peaks *seen) {
-    const operand_args *operands = tile->args->product.operands;
+INLINE void store_strip(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args,
+                        const gpu_tile *tile, const strip *own, uint spacing, accumulators *sums,
+                        peaks *seen) {
+    const operand_args *operands = args->product.operands;
     const phase *down = &tile->sub.y, *right = &tile->sub.x;
     /* M is that of the largest phase of a transposed convolution, and another may be smaller. */
     if (TRANSPOSED && own->first.y >= down->outputs)
         return;
     int y = down->first_output + own->first.y * down->output_step;
-    int output_line = address_of_pixel(tile, OPERAND_OUTPUT, own->first.image, y, 0);
-    int extra_line = address_of_pixel(tile, OPERAND_EXTRA, own->first.image, y, 0);
+    int output_line = address_of_pixel(args, tile, OPERAND_OUTPUT, own->first.image, y, 0);
+    int extra_line = address_of_pixel(args, tile, OPERAND_EXTRA, own->first.image, y, 0);
     by_column common[VEC4S];
     EACH_INDEX(across, VEC4S) {
-        find_by_column(EACH_INPUT(PASS_INPUT) tile, (own->first_vec4 + (int)across) * VEC4,
+        find_by_column(EACH_INPUT(PASS_INPUT) args, tile, (own->first_vec4 + (int)across) * VEC4,
                        &common[across]);
     }
     uint end = min(own->first.x + ROWS * spacing, (uint)right->outputs);
@@ -64,8 +65,9 @@ INLINE void store_strip(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile
         EACH_INDEX(across, VEC4S) {
             int column = (own->first_vec4 + (int)across) * VEC4;
             if (column < tile->stored_columns)
-                store_sum(target, tile, address, column, sums->settled[0][across], &common[across],
-                          extra_of(EACH_INPUT(PASS_INPUT) tile, extra_address, column), seen);
+                store_sum(target, args, tile, address, column, sums->settled[0][across],
+                          &common[across],
+                          extra_of(EACH_INPUT(PASS_INPUT) args, tile, extra_address, column), seen);
             UNROLLED(int row = 1; row < ROWS; row++) {
                 sums->settled[row - 1][across] = sums->settled[row][across];
             }

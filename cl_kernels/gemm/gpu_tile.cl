@@ -46,9 +46,9 @@ typedef JOIN(SUMMED, 4) summed4;
 #endif
 #define DECLARE_BUFFERS OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_PACKED DECLARE_SCRATCH
 
-/* The part of the output that a work-group computes. */
+/* The part of the output that a work-group computes. It has no pointer to the kernel's arguments,
+ * since Mesa takes a fifth longer to compile a kernel that reaches them through a struct. */
 typedef struct {
-    const gpu_product_args *args;
     subproblem sub;
     int down, across;   /* the tile's number along M and N */
     int stored_columns; /* N, plus the output's padding lanes in the last group of channels */
@@ -61,7 +61,6 @@ typedef struct {
  * pieces, each with an offset. */
 INLINE void find_tile(const gpu_product_args *args, gpu_tile *tile) {
     uint group = (uint)get_group_id(0) + (uint)get_global_offset(0) / GROUP_SIZE;
-    tile->args = args;
     tile->across = take_index(&group, args->tiles_across);
     tile->down = take_index(&group, args->tiles_down);
     tile->split = STORES_PARTIAL_SUMS ? take_index(&group, args->splits) : 0;
@@ -130,26 +129,26 @@ INLINE vec4 load_channels(INPUT(OPERAND_X) x, const product_args *product, int a
 
 /* The first of `count` vec4s of columns to load, in place of `first`, which may lie past the end of
  * the packed weights. `first` is a multiple of `count`, and so is the length of their rows. */
-INLINE int loaded_vec4(const gpu_tile *tile, int first, int count) {
-    return min(first, tile->args->terms.column_vec4s - count);
+INLINE int loaded_vec4(const gpu_product_args *args, int first, int count) {
+    return min(first, args->terms.column_vec4s - count);
 }
 
 /* Packed weights have a row for each term. A row is found by its offset: its y in an image, or the
  * vec4s before it in a buffer. Offsets are PACKED_PITCH apart, so a loop steps them by adding. */
 #if IS_PACKED && IS_IMAGE(packed)
-#define PACKED_PITCH(tile) 1
+#define PACKED_PITCH(args) 1
 #else
-#define PACKED_PITCH(tile) (tile)->args->terms.column_vec4s
+#define PACKED_PITCH(args) (args)->terms.column_vec4s
 #endif
 
-INLINE uint offset_of_term(const gpu_tile *tile, uint term) {
-    return (tile->sub.number * tile->args->terms.packed_terms + term) * PACKED_PITCH(tile);
+INLINE uint offset_of_term(const gpu_product_args *args, const gpu_tile *tile, uint term) {
+    return (tile->sub.number * args->terms.packed_terms + term) * PACKED_PITCH(args);
 }
 
 /* Loads the vec4 of columns number `first + across` of the packed term at `offset`. `across` is a
  * constant, and is added last so that it becomes a part of the load instruction. */
 #if IS_PACKED
-INLINE vec4 load_packed(DECLARE_WEIGHTS, const gpu_tile *tile, uint offset, uint first,
+INLINE vec4 load_packed(DECLARE_WEIGHTS, const gpu_product_args *args, uint offset, uint first,
                         int across) {
 #if IS_IMAGE(packed)
     return read_vec4(weights, (int2)(first + across, offset));
@@ -157,7 +156,7 @@ INLINE vec4 load_packed(DECLARE_WEIGHTS, const gpu_tile *tile, uint offset, uint
     global const char *start =
         (global const char *)weights + (size_t)(offset + first) * VEC4 * bytes_of(OPERAND_WEIGHTS);
     return CENTRED(load_vec4_from_buffer(OPERAND_WEIGHTS, start, across * VEC4),
-                   &tile->args->product.operands[OPERAND_WEIGHTS]);
+                   &args->product.operands[OPERAND_WEIGHTS]);
 #endif
 }
 #endif

@@ -45,10 +45,10 @@ ENGINE_KERNEL gemm_matrix_gpu(DECLARE_BUFFERS gpu_product_args args DECLARE_STAT
     gpu_tile tile;
     find_tile(&args, &tile);
     window rows[X_TURNS];
-    find_windows(&tile, rows);
+    find_windows(&args, &tile, rows);
     int k4 = tile.split * args.split_vec4s, end = min(k4 + args.split_vec4s, args.terms.vec4s);
     fetched next;
-    fetch(input1, WEIGHTS, &tile, rows, k4, end, &next);
+    fetch(input1, WEIGHTS, &args, &tile, rows, k4, end, &next);
     engine_sums dealt;
     start_engine_sums(&dealt);
     do {
@@ -56,7 +56,7 @@ ENGINE_KERNEL gemm_matrix_gpu(DECLARE_BUFFERS gpu_product_args args DECLARE_STAT
         k4 += MATRIX_STEP_VEC4S;
         /* The barrier keeps a compiler from putting these loads off until after the multiplication,
          * which is meant to hide their wait. After the last step they load nothing. */
-        fetch(input1, WEIGHTS, &tile, rows, k4, end, &next);
+        fetch(input1, WEIGHTS, &args, &tile, rows, k4, end, &next);
         barrier(CLK_LOCAL_MEM_FENCE);
         multiply_step(memory, &dealt);
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -64,8 +64,8 @@ ENGINE_KERNEL gemm_matrix_gpu(DECLARE_BUFFERS gpu_product_args args DECLARE_STAT
     accumulators sums;
     exchange(memory, &dealt, &sums);
     destinations to;
-    locate_sums(&tile, &to);
+    locate_sums(&args, &tile, &to);
     peaks seen = NO_PEAKS;
-    store_sums(TARGET, EACH_INPUT(PASS_INPUT)(&tile), &to, &sums, &seen);
+    store_sums(TARGET, EACH_INPUT(PASS_INPUT)(&args), &tile, &to, &sums, &seen);
     REPORT_PEAKS(seen);
 }

@@ -34,9 +34,9 @@ INLINE uint2 joined(uint first, uint second, uint third, uint fourth) {
 
 /* Loads a row's vec4 number `k4`. Lanes past the last channel become zeros, since memory may hold
  * anything there, and a NaN would survive its weight of zero. */
-INLINE uint2 fetch_vec4(INPUT(OPERAND_X) x, const gpu_tile *tile, const window *row, int k4,
-                        int end) {
-    x_source from = locate_x(tile, row, k4, end);
+INLINE uint2 fetch_vec4(INPUT(OPERAND_X) x, const gpu_product_args *args, const gpu_tile *tile,
+                        const window *row, int k4, int end) {
+    x_source from = locate_x(args, tile, row, k4, end);
     uint2 halves = 0;
     if (from.is_inside)
         halves = LOAD_HALVES(OPERAND_X, x, from.address, from.offsets, TERM_LANES);
@@ -46,30 +46,32 @@ INLINE uint2 fetch_vec4(INPUT(OPERAND_X) x, const gpu_tile *tile, const window *
 }
 
 /* Loads that vec4 and the next. */
-INLINE uint4 fetch_vector(INPUT(OPERAND_X) x, const gpu_tile *tile, const window *row, int k4,
-                          int end) {
+INLINE uint4 fetch_vector(INPUT(OPERAND_X) x, const gpu_product_args *args, const gpu_tile *tile,
+                          const window *row, int k4, int end) {
 #if IS_X_WIDE
-    x_source from = locate_x(tile, row, k4, end);
+    x_source from = locate_x(args, tile, row, k4, end);
     uint4 halves = 0;
     if (from.is_inside)
         halves = LOAD_RUN(OPERAND_X, x, from.address + from.offsets.x, 2 * VEC4);
     return halves;
 #else
-    return (uint4)(fetch_vec4(x, tile, row, k4, end), fetch_vec4(x, tile, row, k4 + 1, end));
+    return (uint4)(fetch_vec4(x, args, tile, row, k4, end),
+                   fetch_vec4(x, args, tile, row, k4 + 1, end));
 #endif
 }
 
 /* Loads the four terms of `k4`, for the vec4 of columns number `across`. It leaves alone those that
  * only pad K, unless the weights are packed and so have zeros there. */
-INLINE void fetch_block(DECLARE_WEIGHTS, const gpu_tile *tile, int k4, int across, uint2 *terms) {
+INLINE void fetch_block(DECLARE_WEIGHTS, const gpu_product_args *args, const gpu_tile *tile, int k4,
+                        int across, uint2 *terms) {
 #if IS_PACKED
-    uint first = offset_of_term(tile, k4 * VEC4) + loaded_vec4(tile, across, 1);
+    uint first = offset_of_term(args, tile, k4 * VEC4) + loaded_vec4(args, across, 1);
     EACH_LANE(lane, TERM_LANES) {
-        terms[lane] = ((global const uint2 *)weights)[first + lane * PACKED_PITCH(tile)];
+        terms[lane] = ((global const uint2 *)weights)[first + lane * PACKED_PITCH(args)];
     }
 #else
-    const product_args *product = &tile->args->product;
-    k_position position = position_of(tile, k4);
+    const product_args *product = &args->product;
+    k_position position = position_of(args, k4);
     int tap = address_of_tap(product, &tile->sub, position);
     int4 columns = offsets_of_columns(product, &tile->sub, across * VEC4);
     EACH_LANE(lane, TERM_LANES) {
@@ -81,11 +83,11 @@ INLINE void fetch_block(DECLARE_WEIGHTS, const gpu_tile *tile, int k4, int acros
 }
 
 /* Loads the step that starts at k4 = `first`. Vec4s from `end` on are zeros. */
-INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, const window *rows,
-                  int first, int end, fetched *next) {
+INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *args,
+                  const gpu_tile *tile, const window *rows, int first, int end, fetched *next) {
     EACH_FETCH(turn, X_VECTORS) {
         next->x[turn] =
-            fetch_vector(x, tile, &rows[turn], first + 2 * AT_TURN(PLACE_OF, turn), end);
+            fetch_vector(x, args, tile, &rows[turn], first + 2 * AT_TURN(PLACE_OF, turn), end);
     }
     EACH_FETCH(turn, BLOCKS) {
         int k4 = first + AT_TURN(K4_OF_BLOCK, turn);
@@ -93,7 +95,8 @@ INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_tile *tile, con
             next->weights[turn][lane] = 0;
         }
         if (k4 < end)
-            fetch_block(weights, tile, k4, tile->across * TILE_VEC4S + AT_TURN(VEC4_OF_BLOCK, turn),
+            fetch_block(weights, args, tile, k4,
+                        tile->across * TILE_VEC4S + AT_TURN(VEC4_OF_BLOCK, turn),
                         next->weights[turn]);
     }
 }

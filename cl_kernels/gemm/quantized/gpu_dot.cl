@@ -35,8 +35,8 @@ INLINE int shift_of_x(void) {
     return 128 * ((type_of(OPERAND_X) == type_qi8) - X_IS_SIGNED);
 }
 
-INLINE int zero_point_of(const gpu_tile *tile, int operand) {
-    return tile->args->product.operands[operand].zero_point;
+INLINE int zero_point_of(const gpu_product_args *args, int operand) {
+    return args->product.operands[operand].zero_point;
 }
 
 /* Loads a row's four channels as the bytes of a word. */
@@ -55,8 +55,9 @@ INLINE int4 add_dots(int4 sums, uint x, uint4 weights) {
 }
 
 /* Adds one vec4 of K to all of this work-item's sums and totals. */
-INLINE void add_terms(global const void *x, global const void *packed, const gpu_tile *tile,
-                      const k_cursor *cursor, accumulators *sums, byte_totals *totals) {
+INLINE void add_terms(global const void *x, global const void *packed, const gpu_product_args *args,
+                      const gpu_tile *tile, const k_cursor *cursor, accumulators *sums,
+                      byte_totals *totals) {
     uint4 weights[VEC4S];
     EACH_VEC4(across) {
         weights[across] = ((global const uint4 *)cursor->factors)[across];
@@ -66,7 +67,7 @@ INLINE void add_terms(global const void *x, global const void *packed, const gpu
     }
     /* The bytes past the last channel get the zero point, like those in the padding. */
     int count = IS_RAGGED ? min(cursor->end_channel - cursor->channel, VEC4) : VEC4;
-    uint zeros = EACH_BYTE(zero_point_of(tile, OPERAND_X) & 255);
+    uint zeros = EACH_BYTE(zero_point_of(args, OPERAND_X) & 255);
     EACH_ROW(row) {
         uint loaded = load_bytes(x, cursor, row);
         uint kept =
@@ -83,12 +84,13 @@ INLINE void add_terms(global const void *x, global const void *packed, const gpu
 
 /* A packed total is over all of K, so only the work-item whose range starts K takes it. The ranges'
  * sums may then wrap, but they add up to the right one. */
-INLINE void load_totals(global const void *packed, const gpu_tile *tile, const strip *own,
-                        bool starts_k, byte_totals *totals) {
+INLINE void load_totals(global const void *packed, const gpu_product_args *args,
+                        const gpu_tile *tile, const strip *own, bool starts_k,
+                        byte_totals *totals) {
     if (!HAS_PACKED_TOTALS || !starts_k)
         return;
     k_cursor after_k;
-    find_weights(packed, tile, own, tile->args->terms.vec4s, &after_k);
+    find_weights(packed, args, tile, own, args->terms.vec4s, &after_k);
     EACH_VEC4(across) {
         totals->columns[across] = ((global const int4 *)after_k.factors)[across];
     }
@@ -96,10 +98,10 @@ INLINE void load_totals(global const void *packed, const gpu_tile *tile, const s
 
 /* Turns each sum of xw over that many vec4s into the sum of (x - a)(w - b), by the formula above.
  * The zero points are shifted as their bytes were. */
-INLINE void take_off_zero_points(const gpu_tile *tile, const byte_totals *totals, uint vec4s,
-                                 accumulators *sums) {
-    uint a = zero_point_of(tile, OPERAND_X) + shift_of_x();
-    uint b = zero_point_of(tile, OPERAND_WEIGHTS) - 128 * (type_of(OPERAND_WEIGHTS) == type_qu8);
+INLINE void take_off_zero_points(const gpu_product_args *args, const byte_totals *totals,
+                                 uint vec4s, accumulators *sums) {
+    uint a = zero_point_of(args, OPERAND_X) + shift_of_x();
+    uint b = zero_point_of(args, OPERAND_WEIGHTS) - 128 * (type_of(OPERAND_WEIGHTS) == type_qu8);
     EACH_SUM(row, across) {
         sums->settled[row][across] -=
             a * as_uint4(totals->columns[across]) +

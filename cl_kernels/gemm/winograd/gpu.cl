@@ -94,15 +94,16 @@ INLINE void multiply_four(local const float4 *inputs, global const float4 *weigh
  * element of `sizes`, and their squares to the one GROUP_SIZE further on. Were those registers, a
  * compiler would put the additions off until after the multiplications, and keep the patch in
  * registers until then. */
-INLINE void sum_channels(INPUT(OPERAND_X) x, global const float4 *packed, const gpu_tile *tile,
-                         assignment read, pixel corner, local float4 *shared, local float4 *sizes,
+INLINE void sum_channels(INPUT(OPERAND_X) x, global const float4 *packed,
+                         const gpu_product_args *args, const gpu_tile *tile, assignment read,
+                         pixel corner, local float4 *shared, local float4 *sizes,
                          point_sums *sums) {
-    const product_args *product = &tile->args->product;
+    const product_args *product = &args->product;
     patch from;
-    find_patch(tile, corner, &from);
+    find_patch(args, tile, corner, &from);
     local const float4 *inputs = shared + ITEM_POINT * STEP * INPUT_PITCH + ITEM_DOWN;
-    int first_vec4 = loaded_vec4(tile, tile->across * PANEL_VEC4S, PANEL_VEC4S);
-    uint address = plane_address(&tile->args->terms, first_vec4 + ITEM_ACROSS, ITEM_POINT);
+    int first_vec4 = loaded_vec4(args, tile->across * PANEL_VEC4S, PANEL_VEC4S);
+    uint address = plane_address(&args->terms, first_vec4 + ITEM_ACROSS, ITEM_POINT);
     int first = 0;
     sizes[ITEM] = sizes[GROUP_SIZE + ITEM] = 0;
     do {
@@ -173,15 +174,16 @@ INLINE int is_in_output(const product_args *product, pixel at) {
 /* Applies the range test to a tile's outputs, and replaces those that fail it. The others stay as
  * they are, so that an outlier changes no bit outside its windows. */
 INLINE void repair_outputs(EACH_INPUT(DECLARE_INPUT) global const float4 *packed,
-                           const gpu_tile *tile, pixel corner, uint vec4_number, float4 sizes,
-                           float4 size_squares, const float4 *squares, float4 *outputs) {
-    const product_args *product = &tile->args->product;
-    global const float4 *measures = packed + measures_address(&tile->args->terms, vec4_number);
+                           const gpu_product_args *args, const gpu_tile *tile, pixel corner,
+                           uint vec4_number, float4 sizes, float4 size_squares,
+                           const float4 *squares, float4 *outputs) {
+    const product_args *product = &args->product;
+    global const float4 *measures = packed + measures_address(&args->terms, vec4_number);
     filter_measures filters;
     filters.root_mean_squares = measures[ROOT_MEAN_SQUARES];
     filters.largest_taps = measures[LARGEST_TAPS];
     filters.kinds = convert_int4(measures[KINDS]);
-    float4 bias = bias_of(EACH_INPUT(PASS_INPUT) tile, vec4_number * VEC4);
+    float4 bias = bias_of(EACH_INPUT(PASS_INPUT) args, tile, vec4_number * VEC4);
     const int4 lane_bits = (int4)(1, 2, 4, 8);
     /* Bit 4 * output + lane is set for each failure. Outputs past the image's edge don't count. */
     int failures = 0;
@@ -194,7 +196,7 @@ INLINE void repair_outputs(EACH_INPUT(DECLARE_INPUT) global const float4 *packed
     if (!failures)
         return;
     float4 direct[ROWS];
-    convolve_directly(input1, packed, tile, corner, vec4_number, direct);
+    convolve_directly(input1, packed, args, tile, corner, vec4_number, direct);
     EACH_INDEX(output, ROWS) {
         outputs[output] =
             (failures >> (int)output * VEC4 & lane_bits) != 0 ? direct[output] : outputs[output];
@@ -208,9 +210,10 @@ INLINE int address_in(const product_args *product, int operand, int image, int y
     return axes->offset + along(axes->image, image) + y * axes->y.stride + x * axes->x.stride;
 }
 
-INLINE void store_outputs(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_tile *tile,
-                          pixel corner, int column, const float4 *outputs, peaks *seen) {
-    const product_args *product = &tile->args->product;
+INLINE void store_outputs(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args,
+                          const gpu_tile *tile, pixel corner, int column, const float4 *outputs,
+                          peaks *seen) {
+    const product_args *product = &args->product;
     destinations to;
     accumulators sums;
     to.columns[0] = column;
@@ -222,7 +225,7 @@ INLINE void store_outputs(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_ti
                                        : product->operands[OPERAND_EXTRA].offset;
         sums.settled[row][0] = outputs[row];
     }
-    store_sums(target, EACH_INPUT(PASS_INPUT) tile, &to, &sums, seen);
+    store_sums(target, EACH_INPUT(PASS_INPUT) args, tile, &to, &sums, seen);
 }
 
 KERNEL gemm_winograd_gpu(DECLARE_BUFFERS gpu_winograd_args args DECLARE_STATUS) {
@@ -244,7 +247,7 @@ KERNEL gemm_winograd_gpu(DECLARE_BUFFERS gpu_winograd_args args DECLARE_STATUS) 
     pixel corner = corner_of(&args, tile.down * TILES + read.tile);
     if (read.channel == 0)
         corners[read.tile] = (int4)(corner.image, corner.y, corner.x, 0);
-    sum_channels(input1, packed, &tile, read, corner, shared, sizes, &sums);
+    sum_channels(input1, packed, &args, &tile, read, corner, shared, sizes, &sums);
 
     assignment written = assign(PANEL_VEC4S, args.writes_along_channels);
     uint number = tile.down * TILES + written.tile,
@@ -260,11 +263,11 @@ KERNEL gemm_winograd_gpu(DECLARE_BUFFERS gpu_winograd_args args DECLARE_STATUS) 
     corner.y = corners[written.tile].y;
     corner.x = corners[written.tile].z;
     if (column < args.gemm.product.columns)
-        repair_outputs(EACH_INPUT(PASS_INPUT) packed, &tile, corner, vec4_number,
+        repair_outputs(EACH_INPUT(PASS_INPUT) packed, &args, &tile, corner, vec4_number,
                        collect_sizes(sizes, written.tile, args.reads_along_channels),
                        collect_sizes(sizes + GROUP_SIZE, written.tile, args.reads_along_channels),
                        squares, outputs);
     peaks seen = NO_PEAKS;
-    store_outputs(TARGET, EACH_INPUT(PASS_INPUT)(&tile), corner, column, outputs, &seen);
+    store_outputs(TARGET, EACH_INPUT(PASS_INPUT)(&args), &tile, corner, column, outputs, &seen);
     REPORT_PEAKS(seen);
 }

@@ -42,12 +42,13 @@ INLINE int bits_where(int4 holds, int4 bits) {
     return bits.x | bits.y | bits.z | bits.w;
 }
 
-INLINE void find_patch(const gpu_tile *tile, pixel corner, patch *inputs) {
-    const product_args *product = &tile->args->product;
+INLINE void find_patch(const gpu_product_args *args, const gpu_tile *tile, pixel corner,
+                       patch *inputs) {
+    const product_args *product = &args->product;
     const operand_args *axes = &product->operands[OPERAND_X];
     uint4 y = input_positions(&product->y, corner.y), x = input_positions(&product->x, corner.x);
     int4 has_row = y < (uint)product->y.input_size, has_column = x < (uint)product->x.input_size;
-    inputs->rows = address_of_pixel(tile, OPERAND_X, corner.image, 0, 0) +
+    inputs->rows = address_of_pixel(args, tile, OPERAND_X, corner.image, 0, 0) +
                    (as_int4(y) & has_row) * axes->y.stride;
     inputs->columns = (as_int4(x) & has_column) * axes->x.stride;
     inputs->inside = bits_where(has_row, (int4)(0xF, 0xF0, 0xF00, 0xF000)) &
@@ -81,11 +82,12 @@ INLINE void load_patch(INPUT(OPERAND_X) x, const product_args *product, const pa
 
 /* Computes a tile's outputs for four filters as plain sums, from the untransformed weights. Each
  * channel's terms are added up first, which keeps a long sum within the error bound. */
-INLINE void convolve_directly(INPUT(OPERAND_X) x, global const float4 *packed, const gpu_tile *tile,
-                              pixel corner, uint vec4_number, float4 *outputs) {
-    const product_args *product = &tile->args->product;
+INLINE void convolve_directly(INPUT(OPERAND_X) x, global const float4 *packed,
+                              const gpu_product_args *args, const gpu_tile *tile, pixel corner,
+                              uint vec4_number, float4 *outputs) {
+    const product_args *product = &args->product;
     patch inputs;
-    find_patch(tile, corner, &inputs);
+    find_patch(args, tile, corner, &inputs);
     EACH_INDEX(output, ROWS) {
         outputs[output] = 0;
     }
@@ -99,7 +101,7 @@ INLINE void convolve_directly(INPUT(OPERAND_X) x, global const float4 *packed, c
         ROLLED(int i = 0; i < TAPS; i++) {
             EACH_LANE(j, TAPS) {
                 float4 taps =
-                    packed[plane_address(&tile->args->terms, vec4_number, SQUARE + i * TAPS + j) +
+                    packed[plane_address(&args->terms, vec4_number, SQUARE + i * TAPS + j) +
                            channel * PANEL_VEC4S];
                 EACH_INDEX(output, ROWS) {
                     sums[output] += LANE(rows[output / TILE], output % TILE + j) * taps;
