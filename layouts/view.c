@@ -26,6 +26,8 @@ weft_status weft_layout_check(const weft_shape *shape, weft_layout layout) {
         return WEFT_REFUSE("%d is not a dense layout; give one from WEFT_NCHW to WEFT_IMAGE",
                            (int)layout);
     WEFT_TRY(weft_shape_check(shape));
+    if (layouts[layout].block <= 1)
+        return WEFT_OK;
     weft_view view = weft_view_dense(shape, layout);
     weft_shape padded = weft_view_padded_shape(&view);
     if (weft_shape_check(&padded) != WEFT_OK)

@@ -7,7 +7,9 @@
 /* Starts as {0}. */
 typedef struct {
     struct weft_piece *pieces;
-    size_t bytes; /* the total size of the pieces */
+    size_t bytes; /* the total size of the allocations */
+    char *free;   /* the unused end of the last shared piece */
+    size_t free_bytes;
 } weft_heap;
 
 /* Allocate zeroed memory, or a formatted string. If memory runs out, both return NULL and set the

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/integers.h"
@@ -48,22 +49,33 @@ enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, IMPLICIT_O
 
 static double half_to_double(uint16_t half) {
     int magnitude = half & ~HALF_SIGN, exponent = magnitude >> 10, fraction = half % IMPLICIT_ONE;
+    int64_t steps = exponent ? (int64_t)(IMPLICIT_ONE + fraction) << (exponent - 1) : fraction;
     double value = magnitude > HALF_INFINITY    ? NAN
                    : magnitude == HALF_INFINITY ? INFINITY
-                   : exponent == 0              ? ldexp(fraction, -24)
-                                                : ldexp(IMPLICIT_ONE + fraction, exponent - 25);
+                                                : (double)steps * 0x1p-24;
     return half & HALF_SIGN ? -value : value;
 }
 
+/* This converts all of a model's weights, so it works on the double's bits and calls nothing. */
 static uint16_t double_to_half(double value) {
+    enum { FRACTION_BITS = 52, BIAS = 1023 };
     int sign = signbit(value) ? HALF_SIGN : 0;
-    if (!(fabs(value) < 65536))
+    double magnitude = fabs(value);
+    if (!(magnitude < 65536))
         return (uint16_t)(sign | (isnan(value) ? HALF_NAN : HALF_INFINITY));
-    int exponent = ilogb(fmax(fabs(value), 0x1p-14));
-    /* `steps` is the magnitude in units of the half's last place. For a normal half it includes the
-     * implicit 1024, which adds 1 to the exponent field, so the bias below is 14 and not 15. A
-     * fraction that rounds up carries into the exponent too, and from the largest into infinity. */
-    int steps = (int)nearbyint(ldexp(fabs(value), 10 - exponent));
+    if (magnitude <= 0x1p-25)
+        return (uint16_t)sign;
+    uint64_t bits, one = UINT64_C(1) << FRACTION_BITS;
+    memcpy(&bits, &magnitude, sizeof bits);
+    int own_exponent = (int)(bits >> FRACTION_BITS) - BIAS;
+    int exponent = (int)weft_max(own_exponent, -14);
+    int shift = FRACTION_BITS - 10 + exponent - own_exponent;
+    /* `steps` is the magnitude in units of the half's last place, rounded to the nearest even. For
+     * a normal half it includes the implicit 1024, which adds 1 to the exponent field, so the bias
+     * below is 14 and not 15. A fraction that rounds up carries into the exponent too, and from the
+     * largest into infinity. */
+    uint64_t significand = one + bits % one, is_odd = significand >> shift & 1;
+    int steps = (int)((significand + (UINT64_C(1) << (shift - 1)) - 1 + is_odd) >> shift);
     return (uint16_t)(sign | ((exponent + 14) * IMPLICIT_ONE + steps));
 }
 

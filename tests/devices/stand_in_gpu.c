@@ -67,8 +67,12 @@ cl_kernel clCreateKernel(cl_program program, const char *kernel_name, cl_int *er
     return succeed_with(strdup(kernel_name), errcode_ret);
 }
 
+/* A kernel is only its name, and is never freed. */
+cl_int clRetainKernel(cl_kernel kernel) {
+    return CL_SUCCESS;
+}
+
 cl_int clReleaseKernel(cl_kernel kernel) {
-    free(kernel);
     return CL_SUCCESS;
 }
 

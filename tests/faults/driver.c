@@ -179,6 +179,10 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, 
     return data;
 }
 
+cl_int clRetainKernel(cl_kernel kernel) {
+    return REAL(clRetainKernel)(hold(kernel));
+}
+
 cl_int clRetainEvent(cl_event event) {
     late.references += event == late.event;
     return REAL(clRetainEvent)(hold(event));

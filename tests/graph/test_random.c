@@ -35,13 +35,36 @@ static weft_tensor *place(graph_trial *test_case, const weft_description *tensor
     return placed;
 }
 
+typedef struct {
+    const char *text;
+    unsigned open_axes; /* of every input */
+} open_script;
+
+static weft_status record_with_open_axes(void *data, weft_net *net) {
+    const open_script *source = data;
+    for (int index = 0; index < net->input_count; index++)
+        net->inputs[index]->open_axes = source->open_axes % (1U << weft_rank(net->inputs[index]));
+    return script_record((void *)source->text, net);
+}
+
+static void keep(void *data) {
+    (void)data;
+}
+
 /* Returns the number of the net's nodes minus the number of the executable's steps. */
 static int check_graph(weft_context *context, uint64_t seed) {
     graph_trial test_case = {context, {seed}};
     weft_text text = random_script(&test_case.random);
     weft_type precision = weft_random_one_in(&test_case.random, 4) ? WEFT_F16 : WEFT_F32;
-    weft_graph *graph = graph_of(context, WEFT_GRAPH_OPTIONS(.precision = precision), text.text);
     weft_net *net = net_of(text.text);
+    /* In half of each profile's graphs, some axes count as open. */
+    open_script source = {text.text, seed / 4 % 2 ? (unsigned)(seed * 7 % 15 + 1) : 0};
+    weft_graph *graph;
+    assert_ok(
+        weft_graph_from_source(context, WEFT_GRAPH_OPTIONS(.precision = precision),
+                               (weft_graph_source){&source, net->input_count, net->output_count,
+                                                   record_with_open_axes, keep},
+                               &graph));
     weft_tensor *inputs[MOST_NAMES], *outputs[MOST_NAMES];
     for (int index = 0; index < net->input_count; index++)
         inputs[index] = place(&test_case, &net->inputs[index]->description);

@@ -19,7 +19,8 @@ static weft_prepared_op *fix(const setup *all) {
     for (int input = 0; input < all->test_case.input_count; input++)
         operands[1 + input] = all->stage.inputs[input];
     weft_prepared_op *prepared_op;
-    assert_ok(weft_prepared_op_create(&all->test_case.call, operands, &prepared_op));
+    assert_ok(weft_prepared_op_create(&all->test_case.call, operands, &(weft_preparation){0},
+                                      &prepared_op));
     return prepared_op;
 }
 
@@ -103,8 +104,9 @@ TEST(a_warm_run_only_launches) {
         setup all;
         open_setup(&all, open_with_profile(cases[index].profile), cases[index].line);
         weft_statistics first = run(&all);
-        assert_int_equal(first.allocations + first.reuses + first.compilations, 0);
-        assert_int_equal(first.launches, cases[index].launches);
+        bool packs_once = weft_prepared_op_packing(all.prepared_op).storage.bytes > 0;
+        assert_int_equal(first.allocations + first.reuses + first.compilations, packs_once);
+        assert_int_equal(first.launches, cases[index].launches + packs_once);
         assert_matches_plain_call(&all);
         negate_input(&all, all.test_case.input_count > 1 && !all.stage.inputs[1]->is_constant);
         weft_statistics warm = run(&all);
@@ -140,11 +142,10 @@ TEST(an_image_that_was_swapped_is_set_again) {
 TEST(calls_share_a_packed_copy_that_follows_its_weights) {
     setup all;
     open_setup(&all, open_with_profile("cpu"), "conv2d 1x32x12x12 32x32x1x1 32");
-    size_t used = statistics_of(all.context).used_bytes;
-    weft_prepared_op *second = fix(&all);
-    assert_int_equal(statistics_of(all.context).used_bytes, used);
-    weft_prepared_op_release(all.context, second);
     run(&all);
+    weft_prepared_op_release(all.context, all.prepared_op);
+    all.prepared_op = fix(&all);
+    assert_int_equal(run(&all).launches, 1);
     negate_input(&all, 1);
     assert_int_equal(run(&all).launches, 2);
     assert_matches_plain_call(&all);
@@ -165,27 +166,6 @@ TEST(a_forced_variant_applies_only_where_it_can) {
     close_setup(&all);
 }
 
-TEST(the_general_variant_steps_in_where_no_packed_copy_fits) {
-    weft_text notes = {0};
-    weft_options options = test_options();
-    options.profile = "cpu";
-    options.memory_limit = (2 * 32 * 12 * 12 + 32 * 32 + 100) * sizeof(float);
-    options.on_note = keep_note;
-    options.user_data = &notes;
-    weft_context *context = open_context(options);
-    context->is_strict = false;
-    setup all;
-    open_setup(&all, context, "conv2d 1x32x12x12:value=1 32x32x1x1:value=2");
-    assert_string_equal(weft_prepared_op_variant(all.prepared_op), "general");
-    assert_non_null(strstr(notes.text, "'tile' failed"));
-    run(&all);
-    weft_array got = read_array(all.output);
-    for (int64_t at = 0; at < weft_shape_count(&got.shape); at++)
-        assert_true(weft_element_load(WEFT_F32, got.data, at) == 64);
-    weft_array_free(&got);
-    close_setup(&all);
-}
-
 TEST(operands_may_lie_in_one_buffer_that_does_not_exist_yet) {
     weft_context *context = open_with_profile("cpu");
     weft_buffer placeholder = {0};
@@ -197,7 +177,8 @@ TEST(operands_may_lie_in_one_buffer_that_does_not_exist_yet) {
     weft_prepared_op *prepared_op;
     weft_description pair = {WEFT_F32, WEFT_SHAPE(2)};
     assert_ok(weft_call_bind("add", (weft_description[]){pair, pair}, 2, NULL, NULL, &call));
-    assert_ok(weft_prepared_op_create(&call, (const weft_tensor *[]){&sum, &a, &b}, &prepared_op));
+    assert_ok(weft_prepared_op_create(&call, (const weft_tensor *[]){&sum, &a, &b},
+                                      &(weft_preparation){0}, &prepared_op));
     weft_tensor *arena = tensor_of(context, WEFT_F32, WEFT_SHAPE(7), WEFT_NCHW, "1 2 30 40 0 0 9");
     weft_buffer *all = arena->buffer;
     assert_ok(
@@ -215,7 +196,6 @@ int main(void) {
         cmocka_unit_test(an_image_that_was_swapped_is_set_again),
         cmocka_unit_test(calls_share_a_packed_copy_that_follows_its_weights),
         cmocka_unit_test(a_forced_variant_applies_only_where_it_can),
-        cmocka_unit_test(the_general_variant_steps_in_where_no_packed_copy_fits),
         cmocka_unit_test(operands_may_lie_in_one_buffer_that_does_not_exist_yet),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

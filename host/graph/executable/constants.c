@@ -7,12 +7,13 @@
 #include "cl_kernels/gemm/args.h"
 #include "graph/executable/executable.h"
 #include "graph/ir/constants.h"
+#include "ops/dispatch/dispatch.h"
 #include "runtime/memory/host_access.h"
 #include "runtime/memory/pool.h"
 
 typedef struct {
     weft_executable *executable;
-    weft_net *net;
+    const weft_memory_plan *plan;
     weft_value **values; /* indexed by slots; NULL for a slot that is not a constant's */
     cl_event last_write; /* of elements that lie in the net, and so must outlive it */
 } uploader;
@@ -96,7 +97,7 @@ static weft_status finish_writes(uploader *state) {
 static weft_status write_part(uploader *state, const weft_value *value, weft_buffer *buffer,
                               int64_t first, int64_t count) {
     void *part;
-    weft_status status = weft_constant_copy(state->net, value, first, count, &part);
+    weft_status status = weft_constant_copy(state->plan->net, value, first, count, &part);
     if (!status)
         status = start_write(state, buffer, weft_value_type(value), first, count, part);
     if (!status)
@@ -111,7 +112,7 @@ static weft_status write_elements(uploader *state, weft_value *value, weft_buffe
     const size_t small_bytes = 64 << 10;
     int64_t count = weft_value_count(value), length = weft_constant_part_length(value);
     if (weft_value_bytes(value) <= small_bytes)
-        WEFT_TRY(weft_constant_load(state->net, value));
+        WEFT_TRY(weft_constant_load(state->plan->net, value));
     if (value->data)
         return start_write(state, buffer, weft_value_type(value), 0, count, value->data);
     for (int64_t first = 0; first < count; first += length)
@@ -122,24 +123,51 @@ static weft_status write_elements(uploader *state, weft_value *value, weft_buffe
 /* Makes a device copy, with one reference. */
 static weft_status upload(uploader *state, weft_value *value, weft_buffer **buffer) {
     weft_context *context = state->executable->context;
-    WEFT_TRY(take_buffer(context, (weft_storage){weft_value_bytes(value)}, !value->open_elements,
-                         buffer));
+    size_t bytes = weft_value_bytes(value);
+    bytes = value->open_elements ? weft_pool_roomy_bytes(context, bytes) : bytes;
+    WEFT_TRY(take_buffer(context, (weft_storage){bytes}, !value->open_elements, buffer));
     weft_status status = write_elements(state, value, *buffer);
     if (status)
         release_locking(context, *buffer);
     return status;
 }
 
-/* Fills a constant's slot with its elements as they are. */
+/* Makes a device copy that lies as the view says, with one reference. */
+static weft_status upload_as(uploader *state, weft_value *value, const weft_view *view,
+                             weft_buffer **buffer) {
+    weft_context *context = state->executable->context;
+    weft_tensor source = {context, NULL, weft_view_dense(&view->shape, WEFT_NCHW),
+                          weft_value_type(value), .layout = WEFT_NCHW};
+    weft_tensor target = source;
+    target.view = *view;
+    size_t bytes = (size_t)(weft_view_end(view) * weft_type_of(source.type)->bytes);
+    WEFT_TRY(take_buffer(context, (weft_storage){bytes}, true, &target.buffer));
+    weft_status status = upload(state, value, &source.buffer);
+    if (!status) {
+        status = weft_dispatch_copy(&source, &target, WEFT_UPLOAD);
+        release_locking(context, source.buffer);
+    }
+    if (status)
+        release_locking(context, target.buffer);
+    *buffer = target.buffer;
+    return status;
+}
+
+/* Fills a constant's slot with its elements, unpacked. */
 static weft_status provide_original(uploader *state, int slot) {
     weft_executable *executable = state->executable;
-    if (!state->values[slot] || executable->slots[slot])
+    weft_value *value = state->values[slot];
+    if (!value || executable->slots[slot])
         return WEFT_OK;
-    weft_digest key = weft_constant_identity(state->values[slot]);
+    const weft_place *place = &weft_placement_of(state->plan, value)->place;
+    weft_digest key = weft_constant_identity(value);
+    if (place->block->is_tied)
+        weft_digest_add(&key, place->view.stride, sizeof *place->view.stride);
     weft_buffer *buffer;
     WEFT_TRY(find(executable, key, &buffer));
     if (!buffer) {
-        WEFT_TRY(upload(state, state->values[slot], &buffer));
+        WEFT_TRY(place->block->is_tied ? upload_as(state, value, &place->view, &buffer)
+                                       : upload(state, value, &buffer));
         WEFT_TRY(keep(executable, key, buffer));
     }
     executable->slots[slot] = buffer;
@@ -242,7 +270,7 @@ static weft_status provide_all(uploader *state) {
 
 weft_status weft_executable_add_constants(weft_executable *executable,
                                           const weft_memory_plan *plan) {
-    uploader state = {executable, plan->net};
+    uploader state = {executable, plan};
     WEFT_TRY_ALLOCATE(&plan->net->heap, state.values, (size_t)executable->slot_count);
     for (const weft_block *block = plan->blocks; block < plan->blocks + plan->block_count; block++)
         if (block->kind == WEFT_CONSTANT_BLOCK)

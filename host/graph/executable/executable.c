@@ -80,6 +80,7 @@ static weft_status compile(weft_executable *executable, weft_net *net,
     if (!executable->tensors)
         return WEFT_NO_HOST_MEMORY();
     WEFT_TRY(note_inputs(executable, net, compilation->inputs));
+    executable->is_short_lived = executable->has_open_sizes && executable->older;
     WEFT_TRY(note_outputs(executable, net, compilation->outputs));
     if (!(executable->name = strdup(weft_net_name(net, executable->tensors).text)))
         return WEFT_NO_HOST_MEMORY();

@@ -44,7 +44,8 @@ typedef struct weft_executable {
     weft_sites *sites;         /* NULL if no step reports faults */
     bool has_run;
     bool has_open_sizes;
-    bool keeps_originals;  /* weights stay on the device as they were, even where they are packed */
+    bool is_short_lived;  /* it has open sizes, and the graph has been compiled for others before */
+    bool keeps_originals; /* weights stay on the device as they were, even where they are packed */
     bool missed_originals; /* a step has failed, and could not fall back for lack of them */
     bool is_outdated; /* the graph would now be compiled otherwise, as after widening a tensor */
     char *name;       /* from weft_net_name(); the key of the graph's tuning */

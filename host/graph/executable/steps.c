@@ -35,7 +35,7 @@ static void add_operand(const weft_executable *executable, const weft_value *val
                         step_draft *draft) {
     const weft_block *block = place->block;
     int operand = draft->step.operand_count++, slot = slot_of(executable, block);
-    bool is_constant = block->kind == WEFT_CONSTANT_BLOCK;
+    bool is_constant = block->kind == WEFT_CONSTANT_BLOCK && !block->is_tied;
     draft->step.slots[operand] = slot;
     draft->open.fixed_runs[operand] = block->fixed_run;
     draft->open.typical_counts[operand] = value->open_axes ? weft_typical_count(value) : 0;
@@ -172,7 +172,7 @@ static weft_status prepare(const step_maker *maker, step_draft *draft) {
         operands[operand] = &draft->tensors[operand];
     weft_context *context = maker->executable->context;
     weft_preparation preparation = {!maker->executable->style.is_tuned, draft->open,
-                                    maker->missing_programs};
+                                    maker->executable->is_short_lived, maker->missing_programs};
     weft_context_lock(context);
     weft_status status =
         weft_prepared_op_create(&draft->call, operands, &preparation, &draft->step.prepared_op);

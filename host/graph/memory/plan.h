@@ -8,6 +8,7 @@
  *   sharing.h       which views and concats need no launch
  *   layouts.h       the layout of a value that gets a new block
  *   destinations.h  values that are written straight into an output or a concat's result
+ *   tied_weights.h  the layout of a matrix that is both a table and a layer's weights
  *   arena.h         the buffer or image and the offset of each block, by interval_index.h
  *   planning.h      the driver, which makes a whole plan
  *
@@ -33,6 +34,7 @@ typedef struct weft_block {
     size_t bytes;
     bool is_image, may_be_misaligned;
     bool prefers_image; /* the arena makes the block an image if it can afford one */
+    bool is_tied;       /* its constant is not row-major, and is not to be packed: tied_weights.h */
     int64_t fixed_run;  /* as in weft_open_sizes, for all the values in the block */
     /* In a caller's block, the tensor's number among the inputs and then the outputs. In an arena
      * block, the number of its chunk. In a constant's block, its slot in the executable. */

@@ -8,6 +8,7 @@
 #include "graph/memory/destinations.h"
 #include "graph/memory/layouts.h"
 #include "graph/memory/sharing.h"
+#include "graph/memory/tied_weights.h"
 
 /* Whether the node's result is a feature map. A convolution's result is one, and so is a result of
  * rank 4 that is computed from one, except by a matrix product or by a view op other than a slice.
@@ -217,6 +218,7 @@ weft_status weft_memory_plan_create(weft_net *net, const weft_profile *profile,
         return WEFT_OUT_OF_MEMORY;
     add_callers_blocks(plan);
     weft_place_destinations(plan);
+    WEFT_TRY(weft_place_tied_weights(plan));
     for (const weft_node *node = net->first; node; node = node->next)
         plan_node(plan, node);
     copy_missing_outputs(plan);

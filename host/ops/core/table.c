@@ -1,5 +1,6 @@
 /* The list of all rows, and the functions of op.h that search it. This is the only file of ops/core
  * that refers to the families' code. */
+#include <ctype.h>
 #include <strings.h>
 
 #include "base/integers.h"
@@ -49,8 +50,10 @@ static weft_status refuse_op(const char *name) {
 weft_status weft_op_find(const char *name, const weft_op **op) {
     if (!name)
         return WEFT_REFUSE("the op's name is NULL");
+    /* Translating a model looks up each of its nodes, and the first letter rules out most rows. */
+    int initial = tolower((unsigned char)*name);
     EACH_OP(*op) {
-        if (strcasecmp((*op)->name, name) == 0)
+        if (*(*op)->name == initial && strcasecmp((*op)->name, name) == 0)
             return WEFT_OK;
     }
     *op = NULL;

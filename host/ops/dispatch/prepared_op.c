@@ -9,13 +9,17 @@
 #include "runtime/memory/pool.h"
 #include "runtime/programs/program.h"
 
+enum { STAGES = 3 };
+
 struct weft_prepared_op {
     weft_call call, shuffle; /* copies, which `problem` points at, as it does at `epilogue` */
     weft_epilogue epilogue;
     weft_problem problem;
     weft_kernel_sequence sequence;
-    weft_bound_buffers main_kernel, pack_kernel,
-        final_kernel; /* the buffers that each kernel is bound to */
+    bool has_kernels; /* it holds a reference to each of the sequence's */
+    bool is_short_lived;
+    int runs_until_owning;
+    weft_bound_buffers bound[STAGES]; /* the buffers that each of its own kernels is bound to */
     /* The caller's packed copy of constant weights, or the op's own room for that of others. */
     weft_buffer *packed;
     bool lacks_original;
@@ -53,24 +57,40 @@ static weft_status choose(weft_context *context, weft_problem *problem, bool use
                         : weft_choose_default(context, problem, sequence);
 }
 
-/* Replaces the context's shared kernel objects by ones that only this op uses. */
-static weft_status own_kernels(weft_prepared_op *prepared_op) {
-    if (prepared_op->sequence.main_kernel.kernel)
-        WEFT_TRY(
-            weft_launch_copy_kernel(&prepared_op->sequence.main_kernel, &prepared_op->main_kernel));
-    if (prepared_op->sequence.pack_kernel.kernel)
-        WEFT_TRY(
-            weft_launch_copy_kernel(&prepared_op->sequence.pack_kernel, &prepared_op->pack_kernel));
-    if (prepared_op->sequence.final_kernel.kernel)
-        WEFT_TRY(weft_launch_copy_kernel(&prepared_op->sequence.final_kernel,
-                                         &prepared_op->final_kernel));
-    return WEFT_OK;
+static weft_prepared_kernel *stage_of(weft_prepared_op *prepared_op, int stage) {
+    weft_kernel_sequence *sequence = &prepared_op->sequence;
+    return (weft_prepared_kernel *[STAGES]){&sequence->main_kernel, &sequence->final_kernel,
+                                            &sequence->pack_kernel}[stage];
+}
+
+/* Replaces the context's shared kernel objects by ones that only this op uses. Constant weights are
+ * packed once, so that kernel stays shared. So does one that can't be copied, which only costs the
+ * time to set its arguments. */
+static void own_kernels(weft_prepared_op *prepared_op) {
+    for (int stage = 0; stage < STAGES - prepared_op->problem.are_weights_constant; stage++) {
+        weft_prepared_kernel *prepared = stage_of(prepared_op, stage);
+        cl_kernel shared = prepared->kernel;
+        if (shared && weft_launch_copy_kernel(prepared, &prepared_op->bound[stage]) == WEFT_OK)
+            clReleaseKernel(shared);
+    }
+}
+
+/* Creating a kernel object takes longer than setting all its arguments, and most of the values of
+ * an open size are soon gone. So such an op gets its own only once it has been run again. */
+static void take_kernels(weft_prepared_op *prepared_op) {
+    for (int stage = 0; stage < STAGES; stage++)
+        if (stage_of(prepared_op, stage)->kernel)
+            clRetainKernel(stage_of(prepared_op, stage)->kernel);
+    prepared_op->has_kernels = true;
+    prepared_op->runs_until_owning = prepared_op->is_short_lived ? 2 : 0;
+    if (!prepared_op->is_short_lived)
+        own_kernels(prepared_op);
 }
 
 static void release_sequence(weft_context *context, weft_prepared_op *prepared_op) {
-    weft_launch_release_kernel(&prepared_op->sequence.main_kernel);
-    weft_launch_release_kernel(&prepared_op->sequence.pack_kernel);
-    weft_launch_release_kernel(&prepared_op->sequence.final_kernel);
+    for (int stage = 0; stage < STAGES && prepared_op->has_kernels; stage++)
+        if (stage_of(prepared_op, stage)->kernel)
+            clReleaseKernel(stage_of(prepared_op, stage)->kernel);
     if (prepared_op->packed && !prepared_op->problem.are_weights_constant)
         weft_pool_return(context, prepared_op->packed);
     prepared_op->packed = NULL;
@@ -82,7 +102,8 @@ weft_status weft_prepared_op_fall_back(weft_context *context, weft_prepared_op *
     WEFT_TRY(weft_choose_fallback(context, &prepared_op->problem, failure, &general));
     release_sequence(context, prepared_op);
     prepared_op->sequence = general;
-    return own_kernels(prepared_op);
+    take_kernels(prepared_op);
+    return WEFT_OK;
 }
 
 static weft_status prepare(weft_context *context, weft_prepared_op *prepared_op,
@@ -92,12 +113,13 @@ static weft_status prepare(weft_context *context, weft_prepared_op *prepared_op,
     WEFT_TRY(choose(context, &prepared_op->problem, uses_tunings, &prepared_op->sequence));
     if (sequence->lacks_programs)
         return WEFT_OK;
-    /* With open sizes a graph has many such ops, one for each size, so each run borrows its room
-     * from the pool. */
+    /* A graph has many short-lived ops, one for each size, so their runs borrow this room from the
+     * pool. */
     if (sequence->packed.bytes && !prepared_op->problem.are_weights_constant &&
-        !weft_problem_is_open(&prepared_op->problem))
+        !prepared_op->is_short_lived)
         WEFT_TRY(weft_pool_take(context, sequence->packed, &prepared_op->packed));
-    return own_kernels(prepared_op);
+    take_kernels(prepared_op);
+    return WEFT_OK;
 }
 
 weft_status weft_prepared_op_create(const weft_call *call, const weft_tensor *const *operands,
@@ -109,6 +131,7 @@ weft_status weft_prepared_op_create(const weft_call *call, const weft_tensor *co
         return WEFT_NO_HOST_MEMORY();
     keep_call(made, call);
     made->problem = weft_problem_of(&made->call, operands);
+    made->is_short_lived = preparation->is_short_lived;
     made->problem.open = preparation->open;
     made->problem.missing_programs = preparation->missing_programs;
     made->problem.findings = &context->dispatch_cache;
@@ -177,6 +200,8 @@ static weft_status enqueue(weft_context *context, const weft_prepared_op *prepar
 weft_status weft_prepared_op_run(weft_context *context, weft_prepared_op *prepared_op,
                                  weft_buffer *const *operands, weft_buffer *scratch,
                                  weft_buffer *status_buffer) {
+    if (prepared_op->runs_until_owning > 0 && --prepared_op->runs_until_owning == 0)
+        own_kernels(prepared_op);
     weft_status status = enqueue(context, prepared_op, operands, scratch, status_buffer);
     if (!status || prepared_op->lacks_original ||
         weft_may_have_spoiled_input(&prepared_op->problem, &prepared_op->sequence, operands))

@@ -12,6 +12,7 @@ typedef struct weft_prepared_op weft_prepared_op;
 typedef struct {
     bool ignores_tunings;
     weft_open_sizes open;
+    bool is_short_lived; /* it is for one value of an open size, and may run only once */
     /* Unless this is NULL, nothing is built. If the context lacks a program, that is listed here,
      * and the prepared op is NULL. */
     weft_program_list *missing_programs;

@@ -51,6 +51,7 @@
     CALL(RetainCommandQueue)                                                                       \
     CALL(RetainContext)                                                                            \
     CALL(RetainEvent)                                                                              \
+    CALL(RetainKernel)                                                                             \
     CALL(RetainMemObject)                                                                          \
     CALL(SetKernelArg)                                                                             \
     CALL(SetMemObjectDestructorCallback)                                                           \
@@ -111,6 +112,7 @@ weft_status weft_opencl_load(void);
 #define clRetainCommandQueue weft_opencl.RetainCommandQueue
 #define clRetainContext weft_opencl.RetainContext
 #define clRetainEvent weft_opencl.RetainEvent
+#define clRetainKernel weft_opencl.RetainKernel
 #define clRetainMemObject weft_opencl.RetainMemObject
 #define clSetKernelArg weft_opencl.SetKernelArg
 #define clSetMemObjectDestructorCallback weft_opencl.SetMemObjectDestructorCallback

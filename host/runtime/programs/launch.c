@@ -84,13 +84,6 @@ weft_status weft_launch_copy_kernel(weft_prepared_kernel *prepared, weft_bound_b
     return WEFT_OK;
 }
 
-void weft_launch_release_kernel(weft_prepared_kernel *prepared) {
-    if (prepared->held)
-        clReleaseKernel(prepared->kernel);
-    prepared->kernel = NULL;
-    prepared->held = NULL;
-}
-
 static weft_status set_argument(weft_context *context, cl_kernel kernel, int index, size_t bytes,
                                 const void *value) {
     context->statistics.arguments++;

@@ -68,9 +68,8 @@ void weft_launch_set_args(weft_launch *launch, const void *args, size_t bytes);
  * long. */
 weft_status weft_launch_prepare(weft_context *context, weft_launch *launch);
 /* Replaces the shared, cached kernel with a private copy, which keeps its arguments between
- * launches. `held` must live until weft_launch_release_kernel() releases that copy. */
+ * launches. `held` must live until the caller releases that copy. */
 weft_status weft_launch_copy_kernel(weft_prepared_kernel *prepared, weft_bound_buffers *held);
-void weft_launch_release_kernel(weft_prepared_kernel *prepared);
 /* Queues the launch. Buffer 0 is the output, and the last is the status buffer if the kernel
  * reports. If any buffer is shared with the caller, the launch goes on the compute queue whatever
  * `queue` says. */
