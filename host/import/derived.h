@@ -10,4 +10,23 @@
 weft_value *weft_derived(weft_builder *b, weft_type type, weft_shape shape,
                          const weft_recipe *recipe);
 
+/* Makes x fit to be a recipe's input. A large constant is not read for that, and any other x is
+ * evaluated as by weft_build_evaluate(). Returns false if that, or anything before it, has failed.
+ */
+bool weft_prepare_for_recipe(weft_builder *b, weft_value *x, const char *role);
+
+/* Both are NaN if an element is. Of no elements, they are INFINITY and -INFINITY. */
+typedef struct {
+    double lowest, highest;
+} weft_extremes;
+
+/* The extremes of the elements first, first + step, and so on, of a knowable x. A graph reads a
+ * large constant for this only once. After a failure, they are those of no elements. */
+weft_extremes weft_extremes_by_steps(weft_builder *b, weft_value *x, int64_t first, int64_t step,
+                                     const char *role);
+
+static inline weft_extremes weft_extremes_of(weft_builder *b, weft_value *x, const char *role) {
+    return weft_extremes_by_steps(b, x, 0, 1, role);
+}
+
 #endif

@@ -6,6 +6,7 @@
 #include "base/shape.h"
 #include "base/text/text.h"
 #include "base/type.h"
+#include "graph/ir/constants.h"
 #include "import/format.h"
 #include "import/ports.h"
 
@@ -76,8 +77,12 @@ static weft_status try_on(const weft_model *model, weft_net *net,
 weft_status weft_model_try(const weft_model *model, weft_unsupported_list *unsupported) {
     weft_net *net;
     WEFT_TRY(weft_net_create(&net));
+    /* With a table of facts, the nodes that share a constant read it only once between them. */
+    weft_hash_table facts = {0};
+    net->facts = &facts;
     weft_status status = try_on(model, net, unsupported);
     weft_net_release(net);
+    weft_facts_clear(&facts);
     return status;
 }
 

@@ -1,10 +1,18 @@
 /* The ops whose results the host computes from attributes, shapes and knowable inputs. */
 #include <string.h>
 
+#include "import/derived.h"
 #include "import/onnx/op.h"
 
 static weft_value *tensor_attribute(weft_builder *b, const weft_onnx_node *node) {
     return weft_stored(b, node->constant.type, node->constant.shape, &node->constant.elements);
+}
+
+static weft_value *list_attribute(weft_builder *b, weft_type type, size_t count, const void *data) {
+    weft_stored_bytes *stored = weft_build_memory(b, 1, sizeof *stored);
+    if (stored)
+        stored->data = data;
+    return weft_stored(b, type, WEFT_SHAPE((int64_t)count), stored);
 }
 
 /* Constant has its value in one attribute, whose name says its kind. */
@@ -17,9 +25,9 @@ static weft_value *constant(weft_builder *b, const weft_onnx_call *call) {
     if (strcmp(value->name, "value_int") == 0)
         return weft_borrowed(b, WEFT_I64, WEFT_SCALAR, &value->integer);
     if (strcmp(value->name, "value_floats") == 0)
-        return weft_borrowed(b, WEFT_F32, WEFT_SHAPE((int64_t)value->n_reals), value->reals);
+        return list_attribute(b, WEFT_F32, value->n_reals, value->reals);
     if (strcmp(value->name, "value_ints") == 0)
-        return weft_borrowed(b, WEFT_I64, WEFT_SHAPE((int64_t)value->n_integers), value->integers);
+        return list_attribute(b, WEFT_I64, value->n_integers, value->integers);
     return tensor_attribute(b, call->node);
 }
 
@@ -56,7 +64,18 @@ static weft_value *range(weft_builder *b, const weft_onnx_call *call) {
     return weft_range(b, call->x, call->inputs[1], call->inputs[2], false);
 }
 
-/* y[row, column] = 1 where column = row + k, and 0 elsewhere. */
+/* y[row, column] = 1 where column = row + k, and 0 elsewhere. The recipe's numbers are y's type,
+ * its number of columns, and k. */
+static weft_status read_eye(weft_net *net, const weft_recipe *recipe, int64_t first, int64_t count,
+                            void *elements) {
+    (void)net;
+    int64_t columns = (int64_t)recipe->numbers[1], k = (int64_t)recipe->numbers[2];
+    for (int64_t at = first; at < first + count; at++)
+        weft_element_store((weft_type)recipe->numbers[0], elements, at - first,
+                           at % columns - at / columns == k);
+    return WEFT_OK;
+}
+
 static weft_value *eye_like(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_sizes(call->x);
     weft_type type = weft_value_type(call->x);
@@ -64,13 +83,10 @@ static weft_value *eye_like(weft_builder *b, const weft_onnx_call *call) {
         return WEFT_MALFORMED(b, "x is %s, and must be a matrix", weft_shape_text(&shape).text);
     if (weft_onnx_integer(call, "dtype", 0))
         b->status = weft_onnx_type(weft_onnx_integer(call, "dtype", 0), &type);
-    weft_value *y;
-    void *data = weft_build_zeros(b, type, shape, &y);
-    int64_t column = weft_onnx_integer(call, "k", 0);
-    for (int64_t row = 0; data && row < shape.size[0]; row++, column++)
-        if (column >= 0 && column < shape.size[1])
-            weft_element_store(type, data, row * shape.size[1] + column, 1);
-    return y;
+    double k = (double)weft_onnx_integer(call, "k", 0);
+    return weft_derived(b, type, shape,
+                        &(weft_recipe){read_eye, .goes_by_element = true,
+                                       .numbers = {type, (double)shape.size[1], k}});
 }
 
 /* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */

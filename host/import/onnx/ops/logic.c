@@ -2,17 +2,15 @@
  * in i64 too. */
 #include <math.h>
 
+#include "import/derived.h"
 #include "import/onnx/op.h"
 
 /* Whether x is an i64 constant whose elements all lie strictly between INT32_MIN and INT32_MAX. */
 static bool is_small_constant(weft_builder *b, weft_value *x) {
-    const int64_t *values = x->is_constant && weft_value_type(x) == WEFT_I64
-                                ? weft_build_evaluate(b, x, "a constant")
-                                : NULL;
-    for (int64_t index = 0; values && index < weft_value_count(x); index++)
-        if (values[index] <= INT32_MIN || values[index] >= INT32_MAX)
-            return false;
-    return values != NULL;
+    if (!x->is_constant || weft_value_type(x) != WEFT_I64)
+        return false;
+    weft_extremes values = weft_extremes_of(b, x, "a constant");
+    return !b->status && values.lowest > INT32_MIN && values.highest < INT32_MAX;
 }
 
 /* Whether the elements of an i64 are sure to fit i32. They are if x is a small constant, the result

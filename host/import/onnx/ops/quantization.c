@@ -2,8 +2,9 @@
  * integers. If the scale and the zero point fit one of Weft's quantized types, the ops are lowered
  * to `quantize` and `dequantize`, which the `integers` pass recognises. The op `relabel` attaches
  * or removes that type's scale. All other cases are lowered to arithmetic in floats. */
-#include <math.h>
+#include <float.h>
 
+#include "import/derived.h"
 #include "import/onnx/op.h"
 
 /* Reads the node's scale and zero point as the quantization of a tensor of that type. With a scale
@@ -18,17 +19,13 @@ static bool as_quantization(weft_builder *b, const weft_onnx_call *call, weft_ty
         (zero && (!zero->is_constant || weft_value_type(zero) != type ||
                   weft_value_count(zero) != weft_value_count(scale))))
         return false;
-    const float *scales = weft_build_evaluate(b, scale, "a scale");
-    const void *zeros = zero ? weft_build_evaluate(b, zero, "a zero point") : NULL;
-    if (b->status)
+    weft_extremes scales = weft_extremes_of(b, scale, "a scale");
+    weft_extremes zeros = zero ? weft_extremes_of(b, zero, "a zero point") : (weft_extremes){0};
+    if (b->status || !(scales.lowest >= FLT_MIN && scales.highest <= FLT_MAX) ||
+        zeros.lowest != zeros.highest)
         return false;
-    *quantization =
-        (weft_quantization){weft_value_count(scale) == 1 ? scales[0] : 1,
-                            zeros ? (int32_t)weft_element_load_integer(type, zeros, 0) : 0};
-    for (int64_t at = 0; at < weft_value_count(scale); at++)
-        if (!isnormal(scales[at]) || scales[at] < 0 ||
-            (zeros && weft_element_load_integer(type, zeros, at) != quantization->zero_point))
-            return false;
+    *quantization = (weft_quantization){weft_value_count(scale) == 1 ? (float)scales.lowest : 1,
+                                        (int32_t)zeros.lowest};
     return true;
 }
 
@@ -37,11 +34,20 @@ static weft_value *apply_with_quantization(weft_builder *b, const char *op, weft
     return weft_build(b, op, &x, 1, NULL, WEFT_RESULT(.type = type, .quantization = quantization));
 }
 
+/* The recipe of the table that gives each index its block. numbers[0] is the size of a block. */
+static weft_status read_blocks(weft_net *net, const weft_recipe *recipe, int64_t first,
+                               int64_t count, void *elements) {
+    (void)net;
+    for (int64_t at = 0; at < count; at++)
+        ((int32_t *)elements)[at] = (int32_t)((first + at) / (int64_t)recipe->numbers[0]);
+    return WEFT_OK;
+}
+
 /* A scale or a zero point in f32, shaped to broadcast with x. One that is given for each block is
  * repeated for each element of the block. */
 static weft_value *broadcast_parameter(weft_builder *b, const weft_onnx_call *call,
                                        weft_value *parameter) {
-    weft_value *y = weft_as_type(b, parameter, WEFT_F32), *indices;
+    weft_value *y = weft_as_type(b, parameter, WEFT_F32);
     int64_t block = weft_onnx_integer(call, "block_size", 0);
     if (weft_value_count(parameter) == 1)
         return weft_as_shape(b, y, WEFT_SCALAR);
@@ -53,10 +59,8 @@ static weft_value *broadcast_parameter(weft_builder *b, const weft_onnx_call *ca
     }
     weft_require_count(b, "the blocked axis of the scale or zero point",
                        weft_sizes(parameter).size[axis], weft_divide_up(size, block));
-    int32_t *blocks = weft_build_zeros(b, WEFT_I32, WEFT_SHAPE(size), &indices);
-    for (int64_t at = 0; blocks && at < size; at++)
-        blocks[at] = (int32_t)(at / block);
-    return weft_gather_or_zero(b, y, indices, axis);
+    weft_recipe blocks = {read_blocks, .goes_by_element = true, .numbers = {(double)block}};
+    return weft_gather_or_zero(b, y, weft_derived(b, WEFT_I32, WEFT_SHAPE(size), &blocks), axis);
 }
 
 /* The element type that an attribute names, or `otherwise` if it is absent or 0. */
