@@ -1,4 +1,11 @@
 /* Of both formats: its seeds decide which it explores. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text/text.h"
 #include "fuzz/target.h"
 #include "import/format.h"
 
@@ -28,10 +35,41 @@ static weft_status plan_model(weft_model *model, weft_context *context, weft_net
     return WEFT_OK;
 }
 
+static weft_text folder, path;
+
+static void remove_folder(void) {
+    remove(path.text);
+    remove(folder.text);
+}
+
+/* The model is alone in its folder, so it is the only external data that it can name. */
+static void make_folder(void) {
+    const char *parent = getenv("TMPDIR");
+    weft_text_add(&folder, "%s/weft-fuzz-XXXXXX", parent ? parent : "/tmp");
+    if (!mkdtemp(folder.text) || atexit(remove_folder) != 0)
+        abort();
+    weft_text_add(&path, "%s/m", folder.text);
+}
+
+/* Loads the bytes as a file in which all but the smallest tensors stay. The file gets an old date,
+ * since loading waits for a new one to settle. */
+static weft_status load_as_file(const uint8_t *data, size_t bytes, weft_model **model) {
+    if (!path.length)
+        make_folder();
+    int file = open(path.text, O_WRONLY | O_CREAT, 0600);
+    if (file < 0 || write(file, data, bytes) != (ssize_t)bytes ||
+        ftruncate(file, (off_t)bytes) != 0 || futimens(file, (struct timespec[]){{1}, {1}}) != 0 ||
+        close(file) != 0)
+        abort();
+    return weft_model_load_within(path.text, (weft_copy_limits){.tensor_bytes = 4}, model);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     weft_model *model;
     weft_net *net = NULL;
-    if (weft_model_parse(data, bytes, &model) == WEFT_OK && weft_net_create(&net) == WEFT_OK)
+    weft_status status =
+        bytes % 2 ? load_as_file(data, bytes, &model) : weft_model_parse(data, bytes, &model);
+    if (status == WEFT_OK && weft_net_create(&net) == WEFT_OK)
         plan_model(model, context_for(bytes), net);
     weft_net_release(net);
     weft_model_release(model);

@@ -139,6 +139,26 @@ static void add_weight(writer *w, const weft_words *words) {
     APPEND(w, &w->open->graph, weights, tensor);
 }
 
+static void add_list(writer *w, const weft_words *words) {
+    add_weight(w, words);
+    WeftOnnx__Tensor *tensor = w->open->graph.weights[w->open->graph.n_weights - 1];
+    weft_type type;
+    element_named(word_at(words, 2), &type);
+    size_t count = tensor->raw.len / (size_t)weft_type_of(type)->bytes;
+    tensor->has_raw = false;
+    if (type == WEFT_F32) {
+        tensor->floats = (float *)(void *)tensor->raw.data;
+        tensor->n_floats = count;
+        return;
+    }
+    tensor->narrow_integers = memory(w, count * sizeof(int32_t));
+    tensor->n_narrow_integers = count;
+    for (int64_t at = 0; at < (int64_t)count; at++)
+        tensor->narrow_integers[at] =
+            type == WEFT_F16 ? ((uint16_t *)(void *)tensor->raw.data)[at]
+                             : (int32_t)weft_element_load_integer(type, tensor->raw.data, at);
+}
+
 static ProtobufCBinaryData packed_graph(writer *w, const char *name) {
     for (const block *found = w->blocks + 1; found < w->blocks + w->block_count; found++) {
         if (!is(found->name, name))
@@ -150,12 +170,15 @@ static ProtobufCBinaryData packed_graph(writer *w, const char *name) {
 }
 
 static weft_onnx_attribute *attribute_of(writer *w, char *text) {
-    enum { REAL = 1, INTEGER, WORD, GRAPH = 5, INTEGERS = 7 };
+    enum { REAL = 1, INTEGER, WORD, TENSOR, GRAPH, INTEGERS = 7 };
     weft_onnx_attribute *made = NEW(w, attribute);
     made->name = strsep(&text, "=");
     made->has_kind = *text != '@';
     if (*text == '@') {
         made->reference = text + 1;
+    } else if (*text == '%') {
+        made->kind = TENSOR;
+        made->tensor = w->open->graph.weights[--w->open->graph.n_weights];
     } else if (*text == '[') {
         made->kind = INTEGERS;
         while (*text != ']')
@@ -223,6 +246,8 @@ static void obey(writer *w, const weft_words *words) {
         add_outputs(w, words);
     else if (is(verb, "weight"))
         add_weight(w, words);
+    else if (is(verb, "list"))
+        add_list(w, words);
     else if (is(verb, "graph"))
         open_block(w, word_at(words, 1));
     else if (is(verb, "function"))

@@ -4,12 +4,14 @@
  *     input NAME TYPE SIZE...         a size is a number or a name
  *     output NAME...
  *     weight NAME TYPE SHAPE VALUE... with location=, offset= or length=, it is in another file
+ *     list NAME TYPE SHAPE VALUE...   a weight in float_data or int32_data, and not in raw_data
  *     OUTPUT,... = OP INPUT... ATTRIBUTE=VALUE...
  *     graph NAME ... end              for a later attribute {NAME}
  *     function NAME INPUT... end      for a later op local.NAME
  *
  * A node is named after its first output, and _ leaves an input out. An attribute's value is an
- * integer, a float with a point, a word, [integers] with commas, {GRAPH} or @REFERENCE. */
+ * integer, a float with a point, a word, [integers] with commas, {GRAPH} or @REFERENCE. A value of
+ * % takes the last weight out of its graph, to be the attribute's tensor. */
 #ifndef WEFT_TESTS_IMPORT_SCRIPT_H
 #define WEFT_TESTS_IMPORT_SCRIPT_H
 

@@ -1,46 +1,21 @@
 /* Weights in other files. The tests work in a scratch folder that holds model/ and its neighbours.
  */
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/integers.h"
 #include "base/text/text.h"
 #include "import/running.h"
-
-static weft_text scratch;
-
-static void write_file(const char *path, weft_array content) {
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        FAIL("%s can't be written", path);
-    fwrite(content.data, 1, weft_array_bytes(&content), file);
-    assert_int_equal(fclose(file), 0);
-    weft_array_free(&content);
-}
+#include "import/scratch.h"
 
 static int make_files(void **state __attribute__((unused))) {
-    const char *parent = getenv("TMPDIR");
-    weft_text_add(&scratch, "%s/weft-test-XXXXXX", parent ? parent : "/tmp");
-    if (!mkdtemp(scratch.text) || chdir(scratch.text) || mkdir("model", 0700) ||
-        mkdir("model/parts", 0700))
+    if (enter_scratch(NULL) || mkdir("model", 0700) || mkdir("model/parts", 0700))
         return -1;
     write_file("model/parts/a..b", array_of("f32 4 10 20 30 40"));
     write_file("model-private", array_of("f32 4"));
     return symlink("parts/a..b", "model/near") || symlink("../model-private", "model/far") ||
            symlink("..", "model/up") || symlink("model", "alias");
-}
-
-static int remove_files(void **state __attribute__((unused))) {
-    static const char *const paths[] = {"model/parts/a..b", "model/parts", "model/near",
-                                        "model/far",        "model/up",    "model/m.onnx",
-                                        "model-private",    "alias",       "model"};
-    int failures = 0;
-    for (size_t index = 0; index < sizeof paths / sizeof *paths; index++)
-        failures += remove(paths[index]) != 0;
-    return failures || chdir("..") || remove(strrchr(scratch.text, '/') + 1);
 }
 
 static weft_status add_weight(const char *path, const char *entries, const char *expected) {
@@ -66,7 +41,7 @@ TEST(weights_are_read_from_the_models_folder) {
 
 TEST(no_file_outside_it_is_read) {
     weft_text absolute = {0};
-    weft_text_add(&absolute, "location=%s/model-private", scratch.text);
+    weft_text_add(&absolute, "location=%s/model-private", scratch_folder());
     assert_refused(load(absolute.text), "the weight 'w'", "outside the model's folder");
     assert_refused(load("location=../model-private"), "outside the model's folder");
     assert_refused(load("location=parts/../../model-private"), "outside the model's folder");
@@ -122,5 +97,5 @@ int main(void) {
         cmocka_unit_test(a_missing_or_short_file_is_named),
         cmocka_unit_test(a_model_from_memory_has_no_other_files),
     };
-    return cmocka_run_group_tests(tests, make_files, remove_files);
+    return cmocka_run_group_tests(tests, make_files, leave_scratch);
 }

@@ -1,6 +1,7 @@
 /* Models as graphs on a device. */
 #include "base/text/text.h"
 #include "import/running.h"
+#include "import/scratch.h"
 #include "support/device.h"
 
 /* The graph is all that keeps the model alive. */
@@ -45,6 +46,24 @@ TEST(weights_may_be_halves) {
                                  "p = Gemm h w; y = Cast p to=1; output y");
     assert_gives(graph, "f32 1x2 2 3", "f32 1x2 7 14");
     weft_graph_release(graph);
+}
+
+TEST(weights_that_stay_in_their_file_reach_the_device_unless_it_has_changed) {
+    assert_int_equal(enter_scratch(NULL), 0);
+    write_file("m.onnx",
+               script_bytes("input i i32 n; weight w i32 2400000; y = Gather w i; output y"));
+    weft_model *model;
+    weft_graph *graph;
+    assert_ok(weft_model_load("m.onnx", &model));
+    assert_ok(weft_model_graph(model, shared_context, NULL, &graph));
+    assert_gives(graph, "i32 3 1 600001 2399999", "i32 3 1 600001 2399999");
+    weft_graph_release(graph);
+    write_file_at("m.onnx", 1000, array_of("i32 1"));
+    arrays given = arrays_of("i32 3"), got = {0};
+    assert_refused(run_model(shared_context, model, &given, &got), "m.onnx has changed");
+    arrays_free(&given);
+    weft_model_release(model);
+    assert_int_equal(leave_scratch(NULL), 0);
 }
 
 TEST(an_output_may_be_an_input_a_weight_or_another_output) {
@@ -118,6 +137,7 @@ int main(void) {
         cmocka_unit_test(open_sizes_follow_each_runs_inputs),
         cmocka_unit_test(axes_that_are_an_input_are_read_on_each_run),
         cmocka_unit_test(weights_may_be_halves),
+        cmocka_unit_test(weights_that_stay_in_their_file_reach_the_device_unless_it_has_changed),
         cmocka_unit_test(an_output_may_be_an_input_a_weight_or_another_output),
         cmocka_unit_test(casts_between_integers_wrap),
         cmocka_unit_test(an_int64_keeps_all_bits),

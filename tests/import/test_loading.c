@@ -11,7 +11,8 @@ static const char varied[] =
     "c = Conv x w strides=[1,1]; r = Resize c _ _ sizes mode=cubic;"
     "i = If flag then_branch={yes} else_branch={no}; t = local.Twice i; f = Cast two to=1;"
     "u,v = Split t axis=1; s = Slice u ends ends ends ends; m = Mul v f; y = Concat m u axis=-1;"
-    "output y s";
+    "list floats f32 5; list bytes i8 3 -1 0 1; weight held f32 4; k = Constant value=%;"
+    "output y s floats bytes k";
 
 TEST(ports_have_names_types_and_shapes) {
     weft_model *model;
