@@ -25,13 +25,8 @@ add_custom_target(host_tests)
 set(signs_of_a_device
     "support/device\\.h|weft/opencl\\.h|weft_context_create|WEFT_COMMAND|WEFT_DEMO|WEFT_EXAMPLES")
 set(sign_of_own_opencl "weft/opencl\\.h")
-set(environment WEFT_STRICT=1 WEFT_TUNING_DB= POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl)
-# PoCL would compile each kernel twice: for the binary that Weft's cache keeps, and again for the
-# first launch. Only these tests and `./dev check-on pocl` leave that on.
-set(tests_of_first_launches graph/graph cli/models)
-if(WEFT_SQLITE)
-  list(APPEND environment WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/weft)
-endif()
+set(environment WEFT_STRICT=1 WEFT_TUNING_DB= POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl
+                WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/weft)
 
 # These compile the most kernels. Started first, they don't leave the other cores idle at the end.
 set(longest_tests import/nodes ops/variants ops/layouts ops/case_files ops/examples ops/products)
@@ -78,9 +73,6 @@ function(weft_add_test source)
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "${environment}"
                                           SKIP_RETURN_CODE 77 TIMEOUT 1200)
-  if(NOT name IN_LIST tests_of_first_launches)
-    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
-  endif()
   if(name IN_LIST longest_tests)
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
@@ -119,10 +111,8 @@ endif()
 if(NOT WEFT_BUILD_COMMAND)
   weft_leave_out("#include \"cli/")
 endif()
-if(WEFT_SQLITE)
-  list(REMOVE_ITEM test_sources runtime/test_no_disk_cache.c)
-else()
-  weft_leave_out("\\.sqlite|sqlite3")
+if(NOT WEFT_SQLITE)
+  weft_leave_out("WEFT_TUNING_DB=.*\\.sqlite|sqlite3")
 endif()
 if(NOT OpenCL_FOUND)
   weft_leave_out(${sign_of_own_opencl})

@@ -46,7 +46,6 @@ ENVIRONMENT = {
     "WEFT_STRICT": "1",
     "WEFT_TUNING_DB": "",
     "WEFT_CACHE_DIR": "",
-    "POCL_WORK_GROUP_SPECIALIZATION": "0",
     "POCL_CACHE_DIR": str(BUILD / "cache/pocl"),
 }
 

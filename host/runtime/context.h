@@ -11,6 +11,7 @@
 #include "runtime/hash_table.h"
 #include "runtime/memory/allowance.h"
 #include "runtime/probe.h"
+#include "runtime/stores/program_cache.h"
 #include "runtime/stores/tunings.h"
 
 /* Transfers have their own queues, so that they can overlap with kernels. */
@@ -45,11 +46,18 @@ struct weft_context {
     int idle_count;
     uint64_t last_serial; /* the highest weft_buffer.serial that has been given out */
 
+    /* Threads that build programs don't hold `lock`, so `kernels` has a lock of its own. A thread
+     * that needs both takes `lock` first. */
+    pthread_mutex_t kernels_lock;
+    pthread_cond_t build_has_ended;
     weft_hash_table kernels;        /* each built kernel and its program, by name and options */
     weft_hash_table dispatch_cache; /* the weft_kernel_sequence of each problem seen so far */
     size_t most_kernels;            /* at this many, weft_programs_make_room() releases them all */
     int kernel_holders;             /* callers that use cached kernels without holding the lock */
-    char *cache_directory, *kernel_directory, *dump_directory; /* each may be NULL */
+    char *kernel_directory, *dump_directory; /* each may be NULL */
+    int compile_threads;
+    void (*on_progress)(int done, int total, void *user_data);
+    weft_program_cache program_cache;
     bool has_noted_cache; /* the user has been told that the disk cache can't be written */
     weft_tunings tunings;
 

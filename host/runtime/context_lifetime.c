@@ -1,18 +1,19 @@
 /* Creates a context from its options and the environment, and destroys it. This file calls into
  * all parts of the runtime, so it is apart from context.c, whose small services those parts use. */
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/sized.h"
+#include "base/system/system.h"
 #include "runtime/context.h"
 #include "runtime/devices/status.h"
 #include "runtime/memory/pool.h"
 #include "runtime/programs/launch.h"
 #include "runtime/programs/program.h"
 #include "runtime/programs/source.h"
-#include "runtime/stores/disk_cache.h"
 #include "runtime/stores/store.h"
 
 /* An option that the caller has set wins over its environment variable. */
@@ -41,6 +42,23 @@ static weft_status limit_launches(weft_profile *profile, uint64_t limit) {
         limit = number < 0x1p64 ? (uint64_t)number : UINT64_MAX;
     }
     profile->launch_limit = limit ? limit : profile->launch_limit;
+    return WEFT_OK;
+}
+
+/* Takes the option, or else WEFT_COMPILE_THREADS, or else the number of cores. */
+static weft_status count_compile_threads(int option, int *count) {
+    const char *text = getenv("WEFT_COMPILE_THREADS");
+    if (option < 0)
+        return WEFT_REFUSE("compile_threads is %d, and must not be negative", option);
+    *count = option ? option : weft_core_count();
+    if (option || !text || !*text)
+        return WEFT_OK;
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (*end || number < 1 || number > INT_MAX)
+        return WEFT_REFUSE("WEFT_COMPILE_THREADS is '%s', and must be a whole number from 1 up",
+                           text);
+    *count = (int)number;
     return WEFT_OK;
 }
 
@@ -80,7 +98,9 @@ static weft_status apply_options(weft_context *context, const weft_options *opti
     WEFT_TRY(choose_profile(context, options));
     weft_context_force_variant(context, options->variant);
     context->is_strict = options->strict || (strict && *strict && strcmp(strict, "0") != 0);
+    WEFT_TRY(count_compile_threads(options->compile_threads, &context->compile_threads));
     context->on_note = options->on_note;
+    context->on_progress = options->on_progress;
     context->user_data = options->user_data;
     context->memory_limit = options->memory_limit;
     /* Idle buffers never take more than a quarter of the device's memory. */
@@ -89,7 +109,8 @@ static weft_status apply_options(weft_context *context, const weft_options *opti
     context->follows_peak = options->idle_limit == SIZE_MAX && options->memory_limit == SIZE_MAX;
 
     const char *cache = setting(options->cache_directory, "WEFT_CACHE_DIR");
-    WEFT_TRY(keep_text(cache ? cache : weft_disk_cache_home().text, &context->cache_directory));
+    WEFT_TRY(
+        keep_text(cache ? cache : weft_folder_for_cache().text, &context->program_cache.directory));
     const char *tunings = setting(options->tuning_file, "WEFT_TUNING_DB");
     WEFT_TRY(keep_text(tunings ? tunings : weft_store_home().text, &context->tunings.file));
     WEFT_TRY(keep_text(setting(options->kernel_directory, "WEFT_KERNEL_DIR"),
@@ -172,6 +193,9 @@ static weft_status create(const weft_options *given, cl_command_queue callers_qu
     if (!context)
         return WEFT_NO_HOST_MEMORY();
     pthread_mutex_init(&context->lock, NULL);
+    pthread_mutex_init(&context->kernels_lock, NULL);
+    pthread_cond_init(&context->build_has_ended, NULL);
+    weft_program_cache_start(&context->program_cache);
     context->references = 1;
     context->most_kernels = WEFT_MOST_KERNELS;
     context->statistics.last_variant = "none";
@@ -208,12 +232,14 @@ static void destroy(weft_context *context) {
     weft_programs_release(context);
     if (context->opencl)
         clReleaseContext(context->opencl);
+    weft_program_cache_release(&context->program_cache);
     weft_tunings_release(&context->tunings);
     weft_device_release(&context->device);
     free(context->avoided);
-    free(context->cache_directory);
     free(context->kernel_directory);
     free(context->dump_directory);
+    pthread_cond_destroy(&context->build_has_ended);
+    pthread_mutex_destroy(&context->kernels_lock);
     pthread_mutex_destroy(&context->lock);
     free(context);
 }

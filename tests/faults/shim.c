@@ -1,7 +1,10 @@
 #include "faults/shim.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
     fault_kind kind;
@@ -24,7 +27,12 @@ const char *disarm_fault(void) {
 }
 
 bool is_due(fault_kind kind, const char *name, cl_int *code) {
-    if (kind != fault.kind || (fault.name && strcmp(name, fault.name) != 0) || fault.skipped-- != 0)
+    if (kind != fault.kind || (fault.name && strcmp(name, fault.name) != 0))
+        return false;
+    pthread_mutex_lock(&lock);
+    bool is_next = fault.skipped-- == 0;
+    pthread_mutex_unlock(&lock);
+    if (!is_next)
         return false;
     fault.struck = name;
     if (code)
@@ -41,20 +49,24 @@ int count_held(void) {
 }
 
 void *hold(void *thing) {
+    pthread_mutex_lock(&lock);
     if (held_count == MOST_HELD)
         abort();
     if (thing)
         held[held_count++] = thing;
+    pthread_mutex_unlock(&lock);
     return thing;
 }
 
 /* What the C library allocated by itself is not on the list. */
 void let_go(const void *thing) {
+    pthread_mutex_lock(&lock);
     int index = held_count - 1;
     while (thing && index >= 0 && held[index] != thing)
         index--;
     if (thing && index >= 0)
         held[index] = held[--held_count];
+    pthread_mutex_unlock(&lock);
 }
 
 /* The linker's --wrap sends the calls of Weft's own code here, and no others. */

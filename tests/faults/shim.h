@@ -1,5 +1,5 @@
 /* Stands between Weft and both OpenCL and the allocator, to fail one call and to count what is
- * held. One thread at a time may use it. */
+ * held. Only the threads that build programs may use it beside the test's own. */
 #ifndef WEFT_TESTS_FAULTS_SHIM_H
 #define WEFT_TESTS_FAULTS_SHIM_H
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <weft/programs.h>
 
 #include "runtime/context.h"
 #include "support/device.h"
@@ -103,6 +104,8 @@ static void use_everything(void) {
     EXPECT_SPAWN(weft_graph_input(graph, WEFT_F32, WEFT_SHAPE(3), &y));
     EXPECT_SPAWN(weft_graph_run(graph, &x, 1, &y, 1));
     EXPECT_SPAWN(weft_graph_tune(graph, &x, 1, &y, 1, NULL, NULL));
+    EXPECT_SPAWN(weft_programs_export(context, &(void *){NULL}, &(size_t){0}));
+    EXPECT_SPAWN(weft_programs_import(context, "", 0, NULL, NULL));
     EXPECT_SPAWN(weft_tunings_export(context, &text));
     EXPECT_SPAWN(weft_tunings_import(context, "weft tunings 1", NULL));
     expect(statistics_of(context).used_bytes > 0, "statistics");

@@ -5,8 +5,8 @@
 
 #include "support/cases.h"
 
-/* Options for a strict context with no tunings. There is no disk cache either, which would cost
- * some drivers a second compilation. */
+/* Options for a strict context with no tunings. There is no disk cache either, so that a test
+ * can count compilations. */
 weft_options test_options(void);
 weft_context *open_context(weft_options options);
 weft_context *open_with_profile(const char *profile);

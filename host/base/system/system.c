@@ -58,6 +58,12 @@ void weft_pages_free(void *pages) {
     _aligned_free(pages);
 }
 
+int weft_core_count(void) {
+    SYSTEM_INFO system;
+    GetSystemInfo(&system);
+    return (int)system.dwNumberOfProcessors;
+}
+
 bool weft_process_is_alive(int number) {
     HANDLE process = OpenProcess(SYNCHRONIZE, FALSE, (DWORD)number);
     if (!process)
@@ -89,6 +95,7 @@ void *weft_library_symbol(void *library, const char *name) {
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #if defined(__ANDROID__)
 const weft_system weft_this_system = WEFT_ANDROID;
@@ -137,6 +144,11 @@ void *weft_pages_allocate(size_t bytes) {
 
 void weft_pages_free(void *pages) {
     free(pages);
+}
+
+int weft_core_count(void) {
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 1 ? (int)count : 1;
 }
 
 bool weft_process_is_alive(int number) {

@@ -32,6 +32,9 @@ enum { WEFT_HUGE_PAGE_BYTES = 2 << 20 };
 void *weft_pages_allocate(size_t bytes);
 void weft_pages_free(void *pages);
 
+/* The number of cores that are online, which is at least 1. */
+int weft_core_count(void);
+
 bool weft_process_is_alive(int number);
 /* Registers a function that runs in the child of every later fork(). It does nothing on Windows. */
 void weft_process_on_fork(void (*in_child)(void));

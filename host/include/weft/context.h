@@ -1,8 +1,8 @@
 /* A context is one device with its queues, compiled programs and buffer pool.
  *
- * Threads may share a context, since its calls take a lock. The lock stays held while a program
- * compiles and while the context recovers from running out of memory. It is released during every
- * other wait for the device.
+ * Threads may share a context, since its calls take a lock. The lock stays held while a single op's
+ * program compiles and while the context recovers from running out of memory. It is released while
+ * a graph's programs are built, and during every other wait for the device.
  *
  * In a process that was forked after its parent created a context, every call that needs a device
  * fails with WEFT_DEVICE_ERROR, and releasing a handle does nothing. */
@@ -57,7 +57,14 @@ typedef struct {
     /* Called with a message when Weft recovers from a failure, such as a cache that can't be
      * written. It must not call into the same context. */
     void (*on_note)(const char *note, void *user_data);
-    void *user_data;
+    void *user_data; /* for on_note and on_progress */
+    /* Called while a graph's programs are compiled or loaded, on the thread that needs them: first
+     * with `done` at 0, and last with `done` equal to `total`. It must not call into the same
+     * context. */
+    void (*on_progress)(int done, int total, void *user_data);
+    /* WEFT_COMPILE_THREADS: the most threads that build a graph's programs; by default one for each
+     * core. They end before the call that started them returns. With 1, no thread is started. */
+    int compile_threads;
 } weft_options;
 
 #define WEFT_DEFAULT_OPTIONS                                                                       \
@@ -87,7 +94,7 @@ typedef struct {
     uint64_t allocations;  /* buffers asked of the driver */
     uint64_t reuses;       /* buffers served from the pool */
     uint64_t compilations; /* programs built from source */
-    uint64_t cache_loads;  /* programs read from the disk cache */
+    uint64_t cache_loads;  /* programs read from the disk cache or from an import */
     uint64_t launches;     /* kernels queued */
     uint64_t arguments;    /* kernel arguments set */
     /* The variant that ran the last op: "view" if its result shares its input's buffer, and "none"

@@ -12,6 +12,7 @@ MAX_RANK, MAX_LIST = 8, 16
 TYPES = (None, "f32", "f16", "i8", "u8", "i32", "i64", "bool")
 LAYOUTS = (None, "nchw", "nhwc", "nchw4c", "nchw8c", "nchw16c", "image", "strided")
 NoteHearer = c.CFUNCTYPE(None, c.c_char_p, c.c_void_p)
+ProgressHearer = c.CFUNCTYPE(None, c.c_int, c.c_int, c.c_void_p)
 
 
 class Sized(c.Structure):
@@ -77,6 +78,8 @@ class Options(Sized):
         ("profiling", c.c_bool),
         ("on_note", NoteHearer),
         ("user_data", c.c_void_p),
+        ("on_progress", ProgressHearer),
+        ("compile_threads", c.c_int),
     )
 
 

@@ -1,4 +1,4 @@
-/* Builds a list of programs ahead of their first use. */
+/* Builds a list of programs side by side, ahead of their first use. */
 #ifndef WEFT_RUNTIME_PROGRAMS_BATCH_H
 #define WEFT_RUNTIME_PROGRAMS_BATCH_H
 
@@ -22,7 +22,8 @@ weft_status weft_program_list_add(weft_program_list *list, const char *name, con
 void weft_program_list_release(weft_program_list *list);
 /* Builds each listed program that the context lacks, so that weft_program_kernel() finds it. The
  * caller must not hold the context's lock. A program that does not build is no error here:
- * weft_program_kernel() reports it when it is asked for that program. */
+ * weft_program_kernel() reports it when it is asked for that program. The threads that this starts
+ * have ended when it returns. */
 weft_status weft_programs_build(weft_context *context, const weft_program_list *list);
 
 #endif

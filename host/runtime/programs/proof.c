@@ -1,4 +1,4 @@
-/* Runs a feature's proof, and keeps its verdict in the disk cache. A verdict is a text, which is
+/* Runs a feature's proof, and keeps its verdict in the program cache. A verdict is a text, which is
  * empty for a pass and otherwise gives the reason. Its key covers the proof's whole source, the
  * device and the driver, so a change to any of them has the proof run again. */
 #include "runtime/programs/proof.h"
@@ -8,7 +8,6 @@
 
 #include "runtime/devices/status.h"
 #include "runtime/programs/program.h"
-#include "runtime/stores/disk_cache.h"
 
 enum { MOST_ITEMS = 256 };
 
@@ -67,9 +66,9 @@ static weft_status reach_verdict(weft_context *context, proof_launch *proof, wef
     return status;
 }
 
-static bool recall_verdict(const weft_context *context, weft_digest key, weft_text *verdict) {
+static bool recall_verdict(weft_context *context, weft_digest key, weft_text *verdict) {
     size_t bytes;
-    char *text = weft_disk_cache_load(context->cache_directory, key, &bytes);
+    char *text = weft_program_cache_load(&context->program_cache, key, &bytes);
     if (!text)
         return false;
     weft_text_add(verdict, "%.*s", (int)bytes, text);
@@ -84,19 +83,17 @@ static weft_status find_verdict(weft_context *context, weft_feature feature, wef
         proof.items /= 2;
     weft_text_add(&proof.options, "%s -DGROUP_SIZE=%zu", context->device.features[feature],
                   proof.items);
-    if (!context->cache_directory)
-        return reach_verdict(context, &proof, verdict);
     weft_digest key;
     WEFT_TRY(weft_program_identity(context, proof.kernel_name, proof.options.text, &key));
     /* The program's binary is kept under the identity itself. */
     weft_digest_add(&key, "verdict", strlen("verdict"));
-    if (recall_verdict(context, key, verdict))
+    if (!recall_verdict(context, key, verdict))
+        WEFT_TRY(reach_verdict(context, &proof, verdict));
+    if (proof.did_not_run)
         return WEFT_OK;
-    WEFT_TRY(reach_verdict(context, &proof, verdict));
-    if (!proof.did_not_run)
-        weft_disk_cache_save(context->cache_directory, key, verdict->text,
-                             strlen(verdict->text) + 1);
-    return WEFT_OK;
+    /* A verdict from the disk is held too, so that an export has it. */
+    return weft_program_cache_hold(&context->program_cache, key, verdict->text,
+                                   strlen(verdict->text) + 1, NULL);
 }
 
 weft_status weft_features_prove(weft_context *context, unsigned features, bool *have_passed) {

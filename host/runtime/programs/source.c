@@ -16,6 +16,7 @@ typedef struct {
     const char *directory;
     weft_long_text output;
     weft_text seen; /* the paths that have been included, each in quotes */
+    weft_digest *digest;
 } expansion;
 
 weft_text weft_source_stand_in(const char *directory, const char *path) {
@@ -60,9 +61,41 @@ static weft_status read_source(const char *directory, const char *path, const ch
     return *text ? WEFT_OK : WEFT_FAIL(WEFT_DEVICE_ERROR, "there is no kernel file %s", path);
 }
 
+/* Feeds a digest in blocks of one size, so that it does not depend on how the text was cut. */
+typedef struct {
+    weft_digest *digest;
+    size_t length;
+    char block[4096];
+} hasher;
+
+static void feed(hasher *state, const char *text, size_t length) {
+    while (length > 0) {
+        size_t room = sizeof state->block - state->length, part = length < room ? length : room;
+        memcpy(state->block + state->length, text, part);
+        state->length = (state->length + part) % sizeof state->block;
+        if (part == room)
+            weft_digest_add(state->digest, state->block, sizeof state->block);
+        text += part;
+        length -= part;
+    }
+}
+
+/* Adds a file's code to the digest, with a space in place of each comment. A build that embeds the
+ * kernels without their comments does the same to them, and so has the same digest. */
+static void add_code(weft_digest *digest, const char *text) {
+    hasher state = {digest};
+    const char *start, *end;
+    for (; (start = strstr(text, "/*")) && (end = strstr(start + 2, "*/")); text = end + 2) {
+        feed(&state, text, (size_t)(start - text));
+        feed(&state, " ", 1);
+    }
+    feed(&state, text, strlen(text));
+    weft_digest_add(digest, state.block, state.length);
+}
+
 /* Appends a file, with each #include "..." replaced by that file's text, or by nothing if it came
- * before. Weft does this itself because drivers disagree about include paths, and because the disk
- * cache's key must cover every line. The #line directives keep the compiler's messages right. */
+ * before. Weft does this itself because drivers disagree about include paths, and because a
+ * binary's key must cover every file. The #line directives keep the compiler's messages right. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than there are files
 static weft_status expand(expansion *state, const char *path) {
     weft_text quoted = {0};
@@ -74,6 +107,11 @@ static weft_status expand(expansion *state, const char *path) {
     char *stand_in, included[256];
     WEFT_TRY(read_source(state->directory, path, &line, &stand_in));
     weft_long_text_add(&state->output, "#line 1 %s\n", quoted.text);
+    /* A stand-in counts in full, since add_code() knows nothing of its strings or line comments. */
+    if (stand_in)
+        weft_digest_add(state->digest, stand_in, strlen(stand_in));
+    else
+        add_code(state->digest, line);
     weft_status status = WEFT_OK;
     for (int number = 1; !status && *line; number++) {
         size_t length = strcspn(line, "\n");
@@ -91,26 +129,14 @@ static weft_status expand(expansion *state, const char *path) {
 }
 
 weft_status weft_source_expand(const char *name, const char *directory, const char *prologue,
-                               char **source) {
-    expansion state = {.directory = directory};
+                               char **source, weft_digest *digest) {
+    expansion state = {.directory = directory, .digest = digest};
     weft_text path = {0};
     weft_text_add(&path, "cl_kernels/%s.cl", name);
     weft_status status = prologue ? expand(&state, prologue) : WEFT_OK;
     if (!status)
         status = expand(&state, path.text);
     return weft_long_text_end(&state.output, status, source);
-}
-
-/* Adds a file's code to the digest, with a space in place of each comment. A build that embeds the
- * kernels without their comments does the same to them, and so has the same digest. */
-static void add_code(weft_digest *digest, const char *text) {
-    weft_long_text code = {0};
-    const char *start, *end;
-    for (; (start = strstr(text, "/*")) && (end = strstr(start + 2, "*/")); text = end + 2)
-        weft_long_text_add(&code, "%.*s ", (int)(start - text), text);
-    weft_long_text_add(&code, "%s", text);
-    weft_digest_add(digest, code.text, code.length);
-    free(code.text);
 }
 
 weft_digest weft_source_digest(const char *directory) {

@@ -20,9 +20,9 @@ extern const weft_embedded_file weft_embedded_files[];
 weft_text weft_source_stand_in(const char *directory, const char *path);
 /* Gives the text of cl_kernels/NAME.cl with its includes spelled out, each once, for the caller to
  * free. `directory` is the folder of stand-ins, and `prologue` the path of a file to put first.
- * Either may be NULL. */
+ * Either may be NULL. The code of each file is added to `digest`. */
 weft_status weft_source_expand(const char *name, const char *directory, const char *prologue,
-                               char **source);
+                               char **source, weft_digest *digest);
 /* A digest of the code of every embedded file, or of its stand-in if `directory` has one. Comments
  * do not count. */
 weft_digest weft_source_digest(const char *directory);

@@ -1,91 +1,176 @@
-/* Keeps the binaries of compiled programs in programs.sqlite, by a digest of all that each depends
- * on. Every call opens and closes the file, which other processes share. */
+/* Keeps each binary in DIRECTORY/programs/D/KEY, where KEY is 32 hex digits and D is the first of
+ * them. A file holds the binary and then a checksum of the key and the binary.
+ *
+ * A file is written under a draft's name and then renamed, so processes need no lock and never see
+ * half a file. A write does not wait for the disk, since the checksum finds what a power cut
+ * leaves. A save removes the oldest files of its own folder, so it never lists the whole cache. */
 #include "runtime/stores/disk_cache.h"
 
-#include <sqlite3.h>
-#include <stdio.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "base/system/system.h"
+#include "base/system/whole_file.h"
 
-enum { BUSY_MILLISECONDS = 2000 };
+enum { KEY_DIGITS = 32, MOST_DRAFTS = 1000, HOUR = 60 * 60, MONTH = 30 * 24 * HOUR };
 
-/* A write need not wait for the disk, since each row has a checksum. The newest 4096 rows are
- * kept. */
-static const char prepare_to_save[] =
-    "PRAGMA synchronous = OFF;"
-    "CREATE TABLE IF NOT EXISTS programs (key BLOB UNIQUE, checksum BLOB, binary BLOB);"
-    "DELETE FROM programs WHERE rowid <= (SELECT max(rowid) FROM programs) - 4095";
-
-weft_text weft_disk_cache_home(void) {
-    return weft_folder_for_cache();
-}
-
-static weft_text file_in(const char *directory) {
-    weft_text path = {0}; /* "./" keeps SQLite from reading a leading "file:" as a URI */
-    weft_text_add(&path, "%s%s/programs.sqlite", weft_path_is_absolute(directory) ? "" : "./",
-                  directory);
+static weft_text folder_of(const char *directory, weft_digest key) {
+    weft_text path = {0};
+    weft_text_add(&path, "%s/programs/%" PRIx64, directory, key.high >> 60);
     return path;
 }
 
-/* Returns a copy of the row's binary, or NULL if that does not match its checksum. */
-static void *copy_if_sound(sqlite3_stmt *row, size_t *bytes) {
-    const void *checksum = sqlite3_column_blob(row, 0), *binary = sqlite3_column_blob(row, 1);
-    *bytes = (size_t)sqlite3_column_bytes(row, 1);
-    if (!binary || sqlite3_column_bytes(row, 0) != sizeof(weft_digest))
-        return NULL;
-    weft_digest digest = weft_digest_of(binary, *bytes);
-    void *copy = memcmp(&digest, checksum, sizeof digest) == 0 ? malloc(*bytes) : NULL;
-    return copy ? memcpy(copy, binary, *bytes) : NULL;
+static weft_text file_of(const char *directory, weft_digest key) {
+    weft_text path = folder_of(directory, key);
+    weft_text_add(&path, "/%016" PRIx64 "%016" PRIx64, key.high, key.low);
+    return path;
+}
+
+static weft_digest checksum_of(weft_digest key, const void *binary, size_t bytes) {
+    weft_digest_add(&key, binary, bytes);
+    return key;
+}
+
+static bool is_sound(weft_digest key, const char *content, size_t bytes) {
+    if (bytes <= sizeof(weft_digest))
+        return false;
+    weft_digest checksum = checksum_of(key, content, bytes - sizeof checksum);
+    return memcmp(&checksum, content + bytes - sizeof checksum, sizeof checksum) == 0;
 }
 
 void *weft_disk_cache_load(const char *directory, weft_digest key, size_t *bytes) {
-    sqlite3 *database = NULL;
-    sqlite3_stmt *query = NULL;
-    void *binary = NULL;
-    if (!sqlite3_open_v2(file_in(directory).text, &database, SQLITE_OPEN_READONLY, NULL) &&
-        !sqlite3_busy_timeout(database, BUSY_MILLISECONDS) &&
-        !sqlite3_prepare_v2(database, "SELECT checksum, binary FROM programs WHERE key = ?", -1,
-                            &query, NULL) &&
-        !sqlite3_bind_blob(query, 1, &key, sizeof key, SQLITE_STATIC) &&
-        sqlite3_step(query) == SQLITE_ROW)
-        binary = copy_if_sound(query, bytes);
-    sqlite3_finalize(query);
-    sqlite3_close(database);
-    return binary;
+    FILE *file = fopen(file_of(directory, key).text, "rb");
+    if (!file)
+        return NULL;
+    char *content;
+    weft_status status = weft_read_whole(file, &content, bytes);
+    fclose(file);
+    if (status || !is_sound(key, content, *bytes)) {
+        free(content);
+        return NULL;
+    }
+    *bytes -= sizeof(weft_digest);
+    return content;
 }
 
-/* Returns SQLITE_DONE, or what went wrong. */
-static int insert(const char *path, weft_digest key, const void *binary, size_t bytes) {
-    sqlite3 *database = NULL;
-    sqlite3_stmt *statement = NULL;
-    weft_digest checksum = weft_digest_of(binary, bytes);
-    if (!sqlite3_open(path, &database) && !sqlite3_busy_timeout(database, BUSY_MILLISECONDS) &&
-        !sqlite3_exec(database, prepare_to_save, NULL, NULL, NULL) &&
-        !sqlite3_prepare_v2(database, "REPLACE INTO programs VALUES (?, ?, ?)", -1, &statement,
-                            NULL) &&
-        !sqlite3_bind_blob(statement, 1, &key, sizeof key, SQLITE_STATIC) &&
-        !sqlite3_bind_blob(statement, 2, &checksum, sizeof checksum, SQLITE_STATIC) &&
-        !sqlite3_bind_blob64(statement, 3, binary, bytes, SQLITE_STATIC))
-        sqlite3_step(statement);
-    int code = sqlite3_errcode(database);
-    sqlite3_finalize(statement);
-    sqlite3_close(database);
-    return code;
+/* Creates an empty file beside `path`, under a name that no other writer has. */
+static bool claim_draft(const char *path, weft_text *draft) {
+    for (int number = 0; number < MOST_DRAFTS; number++) {
+        *draft = (weft_text){0};
+        weft_text_add(draft, "%s.%d", path, number);
+        int descriptor = open(draft->text, O_WRONLY | O_CREAT | O_EXCL, 0666);
+        if (descriptor >= 0)
+            close(descriptor);
+        if (descriptor >= 0 || errno != EEXIST)
+            return descriptor >= 0;
+    }
+    return false;
+}
+
+static bool write_content(const char *path, weft_digest key, const void *binary, size_t bytes) {
+    weft_digest checksum = checksum_of(key, binary, bytes);
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return false;
+    bool is_written =
+        fwrite(binary, 1, bytes, file) == bytes && fwrite(&checksum, sizeof checksum, 1, file) == 1;
+    return fclose(file) == 0 && is_written;
+}
+
+/* Returns 0, or the errno of what went wrong. */
+static int replace_file(const char *path, weft_digest key, const void *binary, size_t bytes) {
+    weft_text draft;
+    if (!claim_draft(path, &draft))
+        return errno;
+    /* On Windows, rename() does not replace a file. */
+    if (write_content(draft.text, key, binary, bytes) &&
+        (rename(draft.text, path) == 0 || (remove(path) == 0 && rename(draft.text, path) == 0)))
+        return 0;
+    int reason = errno;
+    remove(draft.text);
+    return reason;
+}
+
+static bool is_older(const struct stat *file, int seconds) {
+    return difftime(time(NULL), file->st_mtime) > seconds;
+}
+
+typedef struct {
+    int files;
+    int64_t bytes;
+    weft_text oldest; /* never the file that was just saved, and empty if there is no other */
+    time_t oldest_time;
+} folder_survey;
+
+/* Measures a folder, and removes the drafts that killed processes left in it. A file that is not
+ * named as the cache's are is left alone. */
+static folder_survey survey_folder(const char *folder, const char *just_saved) {
+    folder_survey survey = {0};
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return survey;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        weft_text path = {0};
+        struct stat file;
+        weft_text_add(&path, "%s/%s", folder, entry->d_name);
+        if (strspn(entry->d_name, "0123456789abcdef") != KEY_DIGITS || stat(path.text, &file) != 0)
+            continue;
+        if (entry->d_name[KEY_DIGITS]) {
+            if (is_older(&file, HOUR))
+                remove(path.text);
+            continue;
+        }
+        survey.files++;
+        survey.bytes += file.st_size;
+        if (strcmp(path.text, just_saved) != 0 &&
+            (!survey.oldest.length || file.st_mtime < survey.oldest_time)) {
+            survey.oldest = path;
+            survey.oldest_time = file.st_mtime;
+        }
+    }
+    closedir(listing);
+    return survey;
+}
+
+static void trim_folder(const char *folder, const char *just_saved) {
+    for (;;) {
+        folder_survey survey = survey_folder(folder, just_saved);
+        bool fits =
+            survey.files <= WEFT_CACHE_FOLDER_FILES && survey.bytes <= WEFT_CACHE_FOLDER_BYTES;
+        if (fits || remove(survey.oldest.text) != 0)
+            return;
+    }
+}
+
+/* Weft 1.0 kept its programs in one database. A copy of that version may still be in use beside
+ * this one, so the file goes only once nothing has written to it for a month. */
+static void remove_old_database(const char *directory) {
+    weft_text path = {0};
+    struct stat file;
+    weft_text_add(&path, "%s/programs.sqlite", directory);
+    if (stat(path.text, &file) == 0 && is_older(&file, MONTH))
+        remove(path.text);
 }
 
 bool weft_disk_cache_save(const char *directory, weft_digest key, const void *binary,
                           size_t bytes) {
-    weft_folder_make(directory);
-    weft_text path = file_in(directory);
-    int code = insert(path.text, key, binary, bytes);
-    bool is_damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
-    if (is_damaged && remove(path.text) == 0)
-        code = insert(path.text, key, binary, bytes);
-    if (code != SQLITE_DONE)
+    weft_text folder = folder_of(directory, key), path = file_of(directory, key);
+    weft_folder_make(folder.text);
+    int reason = replace_file(path.text, key, binary, bytes);
+    if (reason) {
         weft_error_set("compiled programs can't be kept in %s (%s); set WEFT_CACHE_DIR to a folder "
                        "that can be written",
-                       path.text, sqlite3_errstr(code));
-    return code == SQLITE_DONE;
+                       directory, strerror(reason));
+        return false;
+    }
+    trim_folder(folder.text, path.text);
+    remove_old_database(directory);
+    return true;
 }

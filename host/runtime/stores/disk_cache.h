@@ -1,13 +1,13 @@
-/* Compiled programs on disk, in one SQLite file that processes share. Trouble with it never fails a
- * call: a damaged cache is started again, and one that can't be opened counts as empty. */
+/* Compiled programs on disk, in files that processes share. Trouble with them never fails a call: a
+ * file that is damaged, or can't be opened, counts as missing. Any thread may call these. */
 #ifndef WEFT_RUNTIME_STORES_DISK_CACHE_H
 #define WEFT_RUNTIME_STORES_DISK_CACHE_H
 
-#include "base/text/text.h"
-#include "runtime/hash_table.h"
+#include "base/digest.h"
 
-/* The folder to use when the caller names none; empty if there is no such folder. */
-weft_text weft_disk_cache_home(void);
+/* The files are spread over 16 folders by their keys, and each folder has these limits. */
+enum { WEFT_CACHE_FOLDER_FILES = 256, WEFT_CACHE_FOLDER_BYTES = 32 << 20 };
+
 /* Returns the binary, for the caller to free, or NULL if it is missing or damaged. */
 void *weft_disk_cache_load(const char *directory, weft_digest key, size_t *bytes);
 /* Returns false, and sets the error message, if the binary was not saved. */
