@@ -257,5 +257,6 @@ weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,
     options.profiling = verb & (WEFT_BENCH | WEFT_REPORT);
     options.half_arithmetic = command->in_halves;
     options.on_note = weft_note_from_library;
+    options.on_progress = weft_progress_of_programs;
     return weft_context_create(&options, context);
 }

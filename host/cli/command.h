@@ -19,6 +19,7 @@ typedef enum {
     WEFT_REPORT = 1 << 5,
     WEFT_INFO = 1 << 6,
     WEFT_TUNE = 1 << 7,
+    WEFT_COMPILE = 1 << 8,
 } weft_verb_bit;
 
 /* A flag that was not given leaves its field NULL, 0 or false. */
@@ -54,6 +55,6 @@ weft_status weft_command_open(const weft_command *command, weft_verb_bit verb,
 
 typedef weft_exit weft_verb(const weft_command *command);
 weft_verb weft_verb_run, weft_verb_check, weft_verb_bench, weft_verb_report, weft_verb_devices,
-    weft_verb_ops, weft_verb_info, weft_verb_tune;
+    weft_verb_ops, weft_verb_info, weft_verb_tune, weft_verb_compile;
 
 #endif

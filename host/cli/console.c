@@ -15,6 +15,8 @@
 
 /* `lost_output` is set if memory ran out while a result was being formatted. */
 static bool shows_progress, lost_output;
+/* The line of progress that was shown last, other than that of the programs. */
+static char task_line[256];
 
 static void clear_progress(void) {
     if (shows_progress)
@@ -40,19 +42,32 @@ static void show_progress(const char *line) {
 }
 
 void weft_progress(int64_t done, int64_t total, const char *task) {
-    char line[256];
-    snprintf(line, sizeof line, "[%" PRId64 "/%" PRId64 "] %s", done + 1, total, task);
-    show_progress(line);
+    snprintf(task_line, sizeof task_line, "[%" PRId64 "/%" PRId64 "] %s", done + 1, total, task);
+    show_progress(task_line);
 }
 
 void weft_progress_bar(double seconds, double seconds_left, int trials, const char *task) {
     static const char full[] = "################";
     int width = (int)sizeof full - 1, left = (int)ceil(seconds_left);
-    char line[256];
-    snprintf(line, sizeof line, "[%-*.*s] up to %d:%02d left, %d tried: %s", width,
+    snprintf(task_line, sizeof task_line, "[%-*.*s] up to %d:%02d left, %d tried: %s", width,
              (int)lround(width * seconds / (seconds + seconds_left)), full, left / 60, left % 60,
              trials, task);
-    show_progress(line);
+    show_progress(task_line);
+}
+
+void weft_progress_of_programs(int done, int total, void *user_data) {
+    static bool has_covered_task;
+    char line[64];
+    (void)user_data;
+    if (done == 0)
+        has_covered_task = shows_progress;
+    snprintf(line, sizeof line, "[%d/%d] building programs", done + 1, total);
+    if (done < total)
+        show_progress(line);
+    else if (has_covered_task)
+        show_progress(task_line);
+    else
+        clear_progress();
 }
 
 weft_exit weft_exit_of(weft_status status) {

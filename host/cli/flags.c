@@ -6,7 +6,7 @@
 
 /* Masks of verbs: those that take a list of cases, those that take any case, and all. */
 enum {
-    ON_LISTS = WEFT_CHECK | WEFT_BENCH | WEFT_TUNE,
+    ON_LISTS = WEFT_CHECK | WEFT_BENCH | WEFT_TUNE | WEFT_COMPILE,
     ON_CASES = WEFT_RUN | ON_LISTS,
     ON_ALL = ~0
 };
@@ -35,9 +35,10 @@ const weft_flag_row weft_flags[FLAG_COUNT] = {
     [CSV] = {"csv", "FILE", WEFT_TUNE, "write every trial there"},
     [PAGE] = {"page", "FILE", WEFT_TUNE,
               "write a page that plots the times and each knob's effect"},
-    [EXPORT] = {"export", "FILE", WEFT_TUNE,
+    [EXPORT] = {"export", "FILE", WEFT_TUNE | WEFT_COMPILE,
                 "write this device's tunings as text, for an app to ship"},
-    [IMPORT] = {"import", "FILE", WEFT_TUNE, "add such text to the tuning file (WEFT_TUNING_DB)"},
+    [IMPORT] = {"import", "FILE", WEFT_TUNE | WEFT_COMPILE,
+                "add such text to the tuning file (WEFT_TUNING_DB)"},
     [VARIANT] = {"variant", "NAME", ~WEFT_REPORT, "this variant, in place of the profile's choice"},
     [SEED] = {"seed", "N", ON_CASES | WEFT_REPORT, "of the random data and cases (default 0)"},
     [AXES] = {"axes", "nhwc", ON_CASES, "4-D data and axis numbers are in TensorFlow's order"},
@@ -60,23 +61,27 @@ const weft_flag_row weft_flags[FLAG_COUNT] = {
     [VERSION] = {"version", NULL, ON_ALL, NULL},
 };
 
-/* The help of the flags that mean something else to `report`. */
+/* The help of the flags that mean something else to one verb. */
 static const struct {
+    weft_verb_bit verb;
     const char *value, *help;
-} in_report[FLAG_COUNT] = {
-    [OUTPUT] = {"FOLDER", "or -o: for report.html and report.json (default weft-report)"},
-    [CASES] = {"FILE", "time these cases, in place of the built-in lists"},
-    [COUNT] = {"N", "how many random cases to check (default 3 an op)"},
-    [BUDGET] = {"SECONDS", "about how long it may take (default 240)"},
+} other_meanings[FLAG_COUNT] = {
+    [OUTPUT] = {WEFT_REPORT, "FOLDER",
+                "or -o: for report.html and report.json (default weft-report)"},
+    [CASES] = {WEFT_REPORT, "FILE", "time these cases, in place of the built-in lists"},
+    [COUNT] = {WEFT_REPORT, "N", "how many random cases to check (default 3 an op)"},
+    [BUDGET] = {WEFT_REPORT, "SECONDS", "about how long it may take (default 240)"},
+    [EXPORT] = {WEFT_COMPILE, "FILE", "write the programs there, for an app to ship"},
+    [IMPORT] = {WEFT_COMPILE, "FILE", "add such a file to the program cache (WEFT_CACHE_DIR)"},
 };
 
 weft_flag_row weft_flag_under(weft_flag which, weft_verb_bit verb) {
     weft_flag_row info = weft_flags[which];
     if (!(info.verbs & verb)) {
         info.help = NULL;
-    } else if (verb == WEFT_REPORT && in_report[which].help) {
-        info.value = in_report[which].value;
-        info.help = in_report[which].help;
+    } else if (other_meanings[which].verb == verb) {
+        info.value = other_meanings[which].value;
+        info.help = other_meanings[which].help;
     }
     return info;
 }

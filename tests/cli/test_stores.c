@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "cli/scratch.h"
+#include "cli/tiny_model.h"
 
 #define WEFT "'" WEFT_COMMAND "'"
 #define NEGATE WEFT " run neg x.npy"
+#define RUN_MODEL WEFT " run m.onnx x.npy"
 
 static void write_input(void) {
     write_array("x.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(3), "1 2 3");
@@ -27,6 +29,23 @@ TEST(eight_processes_share_a_cold_cache_while_some_are_killed) {
         }
         run_shell(0, "WEFT_CACHE_DIR=$PWD/cache " NEGATE " --check && rm -r cache y?.npy");
     }
+}
+
+/* The model has three programs. One process is killed as soon as the first is in the cache, when
+ * its other threads are still building, and another runs beside it. */
+TEST(a_process_that_is_killed_amid_a_parallel_build_leaves_a_sound_cache) {
+    write_model("m.onnx", "input x f32 3; Neg n x; Softmax s x; Abs a x; output n f32 3;"
+                          "output s f32 3; output a f32 3");
+    write_input();
+    printed result = run_shell(
+        0, "export WEFT_CACHE_DIR=$PWD/cache WEFT_COMPILE_THREADS=3; " RUN_MODEL
+           " >/dev/null & one=$!;"
+           " " RUN_MODEL " -o beside/ & while kill -0 $one && ! ls cache/programs/*/*; do :; done"
+           " >/dev/null 2>&1; kill -9 $one; wait; " RUN_MODEL " --check -o after/ &&"
+           " diff -r beside after && " WEFT " compile m.onnx");
+    assert_null(strstr(result.errors.text, "can't be kept"));
+    assert_has(result.output.text, "0 compiled and 3 loaded");
+    assert_file("after/n.npy", WEFT_F32, "3", "-1 -2 -3", "");
 }
 
 TEST(a_full_disk_loses_nothing_and_leaves_no_partial_file) {
@@ -55,6 +74,7 @@ TEST(a_home_that_cannot_be_written_costs_only_a_note) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(eight_processes_share_a_cold_cache_while_some_are_killed),
+        scratch_test(a_process_that_is_killed_amid_a_parallel_build_leaves_a_sound_cache),
         scratch_test(a_full_disk_loses_nothing_and_leaves_no_partial_file),
         scratch_test(a_home_that_cannot_be_written_costs_only_a_note),
     };

@@ -80,6 +80,7 @@ JSON_LINES = {
     "check": "check exp 2x3",
     "bench": "bench linear 2x3 4x3 --runs 1",
     "tune": "tune exp 64 --profile tiny --variant general --param group=16",
+    "compile": "compile exp 2x3",
     "report": "report --op linear --count 1 --cases list.txt --runs 1",
     "run(model)": "run filter.onnx 1x3x2x2 --check",
     "check(model)": "check filter.onnx 1x3x2x2",

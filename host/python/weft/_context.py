@@ -3,7 +3,7 @@
 import ctypes as c
 import pathlib
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 
 from . import _library
@@ -13,6 +13,7 @@ from ._library import library, text
 from ._locks import ProcessLocks
 
 NO_LIMIT = c.c_size_t(-1).value
+MOST_THREADS = 2**31 - 1
 
 # The library reports a note through a callback, with the context locked, where an exception would
 # be lost. So notes are queued here, and become warnings after the call returns.
@@ -26,6 +27,14 @@ def warn_of_notes() -> None:
             warn(notes.popleft())
         except IndexError:  # another thread took it
             return
+
+
+def progress_hearer(on_progress: Callable[[int, int], object] | None) -> object:
+    if on_progress is None:
+        return _library.ProgressHearer()
+    if not callable(on_progress):
+        raise TypeError(f"on_progress is a function of (done, total), not {on_progress!r}")
+    return _library.ProgressHearer(lambda done, total, _: on_progress(done, total))
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,8 @@ class Context:
     """One device. Threads may share it.
 
     An option that is None is taken from the command's environment variable, if there is one.
+    on_progress(done, total) is called while a model's programs are built, on the thread that needs
+    them. It must not use the context, and an exception that it raises is only printed.
     """
 
     def __init__(
@@ -60,10 +71,16 @@ class Context:
         memory_limit: int | None = None,
         half_arithmetic: bool = False,
         strict: bool = False,
+        compile_threads: int | None = None,
+        on_progress: Callable[[int, int], object] | None = None,
     ) -> None:
+        if compile_threads is not None and not 1 <= compile_threads <= MOST_THREADS:
+            raise InvalidArgument(f"compile_threads is a number from 1 up, not {compile_threads}")
         if memory_limit is not None and not 0 <= memory_limit <= NO_LIMIT:
             raise InvalidArgument(f"memory_limit is a number of bytes, not {memory_limit}")
         avoided = None if avoided_variants is None else joined(avoided_variants)
+        # The library has only a pointer to the callback, so the context must keep it alive.
+        self._hear_progress = progress_hearer(on_progress)
         options = _library.Options(
             device=encoded(None if device is None else str(device)),
             profile=encoded(profile),
@@ -76,6 +93,8 @@ class Context:
             half_arithmetic=half_arithmetic,
             strict=strict,
             on_note=hear_note,
+            on_progress=self._hear_progress,
+            compile_threads=compile_threads or 0,
         )
         self._handle = _library.make("context", "context_create", c.byref(options))
         self._writing = ProcessLocks()  # held for each write to a tensor; see _views.py
@@ -112,6 +131,31 @@ class Context:
             tunings = pathlib.Path(tunings).read_text(encoding="utf-8")
         used = c.c_int()
         _library.call("tunings_import", self._handle, encoded(tunings), c.byref(used))
+        return used.value
+
+    def export_programs(self) -> bytes:
+        """Returns the programs that this context has built or imported, for import_programs()."""
+        data, size = c.c_void_p(), c.c_size_t()
+        _library.call("programs_export", self._handle, c.byref(data), c.byref(size))
+        try:
+            return c.string_at(data, size.value)
+        finally:
+            library.weft_programs_free(data)
+
+    def import_programs(self, programs: bytes | Path) -> int:
+        """Imports what export_programs() or `weft compile --export` gave: its bytes, or a path.
+
+        Returns how many of the entries are for this device, driver and version of Weft. They hold
+        machine code, so import only what you trust.
+        """
+        if isinstance(programs, bytes | bytearray | memoryview):
+            data = bytes(programs)
+        else:
+            data = pathlib.Path(programs).read_bytes()
+        used = c.c_int()
+        size = c.c_size_t(len(data))
+        _library.call("programs_import", self._handle, data, size, c.byref(used), None)
+        warn_of_notes()
         return used.value
 
     def __repr__(self) -> str:
