@@ -2,8 +2,8 @@
 # and weft_links the part that is linked, which a program that links it statically needs too.
 add_library(weft_dependencies INTERFACE)
 
-# A cross build with everything switched off needs two headers, and no pkg-config.
-if(WEFT_SQLITE OR WEFT_CLBLAST OR WEFT_MODELS OR WEFT_BUILD_TESTS)
+# A phone's build is told where its headers and its one archive are, and needs no pkg-config.
+if(WEFT_SQLITE OR WEFT_CLBLAST OR (WEFT_MODELS AND NOT WEFT_STATIC_PROTOBUF) OR WEFT_BUILD_TESTS)
   find_package(PkgConfig REQUIRED)
 endif()
 
@@ -46,7 +46,15 @@ if(WEFT_CLBLAST)
   weft_need_module(WEFT_CLBLAST clblast)
   target_compile_definitions(weft_dependencies INTERFACE WEFT_HAS_CLBLAST)
 endif()
-if(WEFT_MODELS)
+if(WEFT_MODELS AND WEFT_STATIC_PROTOBUF)
+  weft_need_header(PROTOBUF_C_INCLUDE_DIR protobuf-c/protobuf-c.h)
+  find_library(PROTOBUF_C_LIBRARY libprotobuf-c.a)
+  if(NOT PROTOBUF_C_LIBRARY)
+    message(FATAL_ERROR "libprotobuf-c.a was not found; name it with -DPROTOBUF_C_LIBRARY=FILE, "
+                        "or build with -DWEFT_MODELS=OFF")
+  endif()
+  list(APPEND weft_links ${PROTOBUF_C_LIBRARY})
+elseif(WEFT_MODELS)
   weft_need_module(WEFT_PROTOBUF_C libprotobuf-c)
 endif()
 target_link_libraries(weft_dependencies INTERFACE ${weft_links})

@@ -45,7 +45,8 @@ if(WIN32)
 elseif(APPLE)
   target_link_options(weft PRIVATE LINKER:-dead_strip)
 else()
-  target_link_options(weft PRIVATE LINKER:--gc-sections)
+  # An archive that is linked in, such as protobuf-c's, adds nothing to the exports.
+  target_link_options(weft PRIVATE LINKER:--gc-sections LINKER:--exclude-libs,ALL)
   # Clang leaves a sanitizer's symbols for the program to bring.
   if(NOT (WEFT_SANITIZE OR WEFT_SANITIZE_THREADS OR WEFT_FUZZ))
     target_link_options(weft PRIVATE LINKER:--no-undefined)
