@@ -247,7 +247,7 @@ KERNEL gemm_winograd_gpu(DECLARE_BUFFERS gpu_winograd_args args DECLARE_STATUS) 
     pixel corner = corner_of(&args, tile.down * TILES + read.tile);
     if (read.channel == 0)
         corners[read.tile] = (int4)(corner.image, corner.y, corner.x, 0);
-    sum_channels(input1, packed, &args, &tile, read, corner, shared, sizes, &sums);
+    sum_channels(input1, packed, &args.gemm, &tile, read, corner, shared, sizes, &sums);
 
     assignment written = assign(PANEL_VEC4S, args.writes_along_channels);
     uint number = tile.down * TILES + written.tile,
@@ -263,11 +263,12 @@ KERNEL gemm_winograd_gpu(DECLARE_BUFFERS gpu_winograd_args args DECLARE_STATUS) 
     corner.y = corners[written.tile].y;
     corner.x = corners[written.tile].z;
     if (column < args.gemm.product.columns)
-        repair_outputs(EACH_INPUT(PASS_INPUT) packed, &args, &tile, corner, vec4_number,
+        repair_outputs(EACH_INPUT(PASS_INPUT) packed, &args.gemm, &tile, corner, vec4_number,
                        collect_sizes(sizes, written.tile, args.reads_along_channels),
                        collect_sizes(sizes + GROUP_SIZE, written.tile, args.reads_along_channels),
                        squares, outputs);
     peaks seen = NO_PEAKS;
-    store_outputs(TARGET, EACH_INPUT(PASS_INPUT)(&args), &tile, corner, column, outputs, &seen);
+    store_outputs(TARGET, EACH_INPUT(PASS_INPUT)(&args.gemm), &tile, corner, column, outputs,
+                  &seen);
     REPORT_PEAKS(seen);
 }
