@@ -71,6 +71,23 @@ TEST(weights_may_be_halves_bytes_sparse_or_past_the_end) {
                      "f32 1x4 1 10 100 1000", "f32 1x2 2100 43");
 }
 
+/* The bytes 33 and -29 hold the int4s 1, 2, 3 and -2. The file has twice the bytes that it needs.
+ */
+TEST(weights_may_be_int4_or_have_a_zero_point_for_each_channel) {
+    enum { INT4 = 17 };
+    const tflite_tensor weights[] = {
+        {"w", "i8 2x4 3 3 4 5 5 -5 -1 -1", STORED, .scales = WEFT_LIST(1, 0.5),
+         .zero_points = WEFT_LIST(3, -1)},
+        {"w", "i8 2x4 0 33 -29 0 0 0 0 0", STORED, .scales = WEFT_LIST(1), .type_code = INT4},
+        {"w", "i8 2x2 33 -29 0 0", STORED, .scales = WEFT_LIST(1), .type_code = INT4,
+         .dense_shape = WEFT_LIST(2, 4), WEFT_LIST(0, 1, 2), WEFT_LIST(1, 0)},
+    };
+    for (int index = 0; index < 3; index++)
+        assert_gives(
+            TENSORS({"x", "f32 1x4"}, weights[index], NODE("y", "f32 1", "FULLY_CONNECTED", "x w")),
+            "f32 1x4 1 10 100 1000", "f32 1x2 2100 -17");
+}
+
 /* The pool leaves the picture as a convolution would. */
 static void assert_follows_pool(const char *argument, tflite_tensor node, const char *output) {
     assert_gives(TENSORS({"x", "f32 1x2x2x2"}, {"a", argument, STORED},
@@ -174,6 +191,7 @@ int main(void) {
         cmocka_unit_test(casts_between_integers_wrap),
         cmocka_unit_test(an_int64_keeps_all_bits),
         cmocka_unit_test(weights_may_be_halves_bytes_sparse_or_past_the_end),
+        cmocka_unit_test(weights_may_be_int4_or_have_a_zero_point_for_each_channel),
         cmocka_unit_test(axes_are_the_models_in_whichever_order_they_are_held),
         cmocka_unit_test(a_long_concatenation_rounds_each_input_once),
         cmocka_unit_test(a_strided_slice_heeds_every_mask),

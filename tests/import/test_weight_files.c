@@ -360,8 +360,7 @@ TEST(a_translation_for_a_new_shape_reads_no_weight_and_fills_no_table) {
         "input x i64 n 500; weight k i64 500; y = Less x k",
         "input x i8 n 500; weight s f32 500; weight z i8 500; y = DequantizeLinear x s z",
         "input x i8 n 1000; weight s f32 1x500; y = DequantizeLinear x s block_size=2",
-        "input x f32 n 500; weight i i64 1x500; weight u f32 1x500; y = ScatterElements x i u "
-        "axis=1",
+        "input x f32 n 500; weight i i64 1x500; u = Cast i to=1; y = ScatterElements x i u axis=1",
         "input x f32 n 500; t = Transpose x; weight i i64 500x1; y = ScatterND t i t",
         "input x f32 n 30 30; y = Trilu x",
     };

@@ -105,7 +105,8 @@ static void add_tensor(writer *out, int gap, const tflite_tensor *tensor, int nu
     add_numbers(out, field(out, table, 7), WEFT_I32, tensor->signature);
     int quantization = add_table(out, field(out, table, 4), 4);
     add_numbers(out, field(out, quantization, 2), WEFT_F32, tensor->scales);
-    add_numbers(out, field(out, quantization, 3), WEFT_I64, WEFT_LIST(tensor->zero_point));
+    add_numbers(out, field(out, quantization, 3), WEFT_I64,
+                tensor->zero_points.count ? tensor->zero_points : WEFT_LIST(tensor->zero_point));
     if (tensor->dense_shape.count)
         add_sparsity(out, field(out, table, 6), tensor, array.shape.size[1]);
     weft_array_free(&array);

@@ -20,6 +20,7 @@ typedef struct {
     weft_list signature; /* with -1 for a free size */
     /* These describe a sparse matrix. `array` then holds its stored blocks, one in each row. */
     weft_list dense_shape, segments, places;
+    weft_list zero_points; /* one for each channel, in place of `zero_point` */
 } tflite_tensor;
 
 #define TENSORS(...) ((const tflite_tensor[]){__VA_ARGS__, {NULL}})
