@@ -199,7 +199,7 @@ weft_status weft_onnx_decode_doubles(weft_onnx_reader *reader, const WeftOnnx__T
     as_bits.n_wide_integers = stored->n_doubles;
     WEFT_TRY(weft_onnx_decode(reader, &as_bits, constant));
     float *floats;
-    WEFT_TRY_ALLOCATE(reader->heap, floats, weft_shape_count(&constant->shape));
+    WEFT_TRY_ALLOCATE(reader->heap, floats, (size_t)weft_shape_count(&constant->shape));
     for (int64_t index = 0; index < weft_shape_count(&constant->shape); index++) {
         double number;
         WEFT_TRY(weft_stored_bytes_read(&constant->elements, (size_t)index * sizeof number,

@@ -87,7 +87,7 @@ static weft_status descend(weft_tflite_reader *reader, weft_heap *scratch, const
     int64_t capacity =
         current->is_compressed ? current->indices.count : nodes->count * current->size;
     WEFT_TRY(weft_tflite_spend(reader, capacity));
-    WEFT_TRY_ALLOCATE(scratch, below.starts, capacity);
+    WEFT_TRY_ALLOCATE(scratch, below.starts, (size_t)capacity);
     for (int64_t parent = 0; parent < nodes->count; parent++) {
         int64_t first = below.count;
         int64_t end = current->is_compressed
@@ -122,10 +122,11 @@ static weft_status scatter(weft_tflite_reader *reader, weft_heap *scratch, const
         WEFT_TRY(descend(reader, scratch, &levels->at[index], &nodes));
     if (nodes.count > count)
         return refuse_indices();
-    uint8_t *dense;
-    WEFT_TRY_ALLOCATE(reader->heap, dense, bytes);
+    uint8_t *dense = weft_heap_allocate(reader->heap, (size_t)(bytes / width), (size_t)width);
+    if (!dense)
+        return WEFT_OUT_OF_MEMORY;
     for (int64_t at = 0; at < nodes.count; at++)
-        memcpy(dense + nodes.starts[at] * width, stored + at * width, width);
+        memcpy(dense + nodes.starts[at] * width, stored + at * width, (size_t)width);
     tensor->elements.data = dense;
     return WEFT_OK;
 }
