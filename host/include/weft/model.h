@@ -26,10 +26,14 @@ typedef struct {
 
 /* Loads a model, which the caller releases. A model with unsupported ops loads too; see
  * weft_model_check(). External weight files must be in the model's folder. A file that is missing,
- * damaged or past the limits is refused. */
+ * damaged or past the limits is refused.
+ *
+ * The weights of a model over 8 MiB stay in its files, which it keeps open until it and its graphs
+ * are released. You may delete those files, or rename others over them. If you overwrite or
+ * truncate one, a run that needs to read it fails, and says to load the model again. */
 weft_status weft_model_load(const char *path, weft_model **model);
-/* Loads a model from memory, which is not used after the call returns. Such a model can't have
- * external weight files. */
+/* Loads a model from memory, which is not used after the call returns. Such a model holds a copy of
+ * its weights, and can't have external weight files. */
 weft_status weft_model_parse(const void *data, size_t bytes, weft_model **model);
 /* The model lives on until its last graph is released. NULL is ignored. */
 void weft_model_release(weft_model *model);
