@@ -1,5 +1,6 @@
 /* Fails each call in turn, in an op, a model's run and a tuning. The result is right, or there is a
  * message; the context goes on working or says that it is lost; and nothing leaks. */
+#include <stdlib.h>
 #include <string.h>
 #include <weft/model.h>
 #include <weft/tuning.h>
@@ -176,6 +177,31 @@ TEST(out_of_device_memory_the_pool_is_trimmed_and_the_call_tried_again) {
     put_away(&own, false);
 }
 
+/* Only the packed weights are on the device by then, and the general variant can't read those. */
+TEST(a_model_outlives_a_failed_launch_of_a_layer_with_packed_weights) {
+    enum { SIZE = 16 };
+    weft_options options = test_options();
+    options.profile = "cpu";
+    options.strict = false;
+    unsetenv("WEFT_STRICT");
+    belongings own = {open_context(options)};
+    own.x = ramp(own.context, WEFT_SHAPE(SIZE, SIZE), WEFT_NCHW);
+    assert_ok(script_parse("input x f32 16 16; weight w f32 16x16; y = MatMul x w; output y",
+                           &own.model));
+    assert_ok(weft_model_graph(own.model, own.context, NULL, &own.graph));
+    assert_ok(weft_graph_prepare(own.graph, &own.x, 1, &own.y, 1));
+    uint64_t uploaded = statistics_of(own.context).uploaded_bytes;
+    arm_fault(DRIVER_FAULT, "clEnqueueNDRangeKernel", 0, CL_INVALID_WORK_GROUP_SIZE);
+    assert_ok(weft_graph_run(own.graph, &own.x, 1, &own.y, 1));
+    assert_non_null(disarm_fault());
+    float got[SIZE][SIZE];
+    assert_int_equal(statistics_of(own.context).uploaded_bytes - uploaded, sizeof got);
+    assert_ok(weft_tensor_read(own.y, got, WEFT_NCHW));
+    /* The first row of x holds 0 to 15, and the last column of w holds 15, 31... */
+    assert_true(got[0][SIZE - 1] == 21640);
+    put_away(&own, false);
+}
+
 int main(int argc, char **argv) {
     tries_all = argc > 1 && strcmp(argv[1], "all") == 0;
     model_file = script_bytes("input x f32 1 4 1 2; weight w f32 4x1x1x1 2 2 2 2;"
@@ -188,6 +214,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(in_a_models_run),
         cmocka_unit_test(in_a_tuning),
         cmocka_unit_test(a_late_failure_reaches_the_next_wait),
+        cmocka_unit_test(a_model_outlives_a_failed_launch_of_a_layer_with_packed_weights),
         cmocka_unit_test(out_of_device_memory_the_pool_is_trimmed_and_the_call_tried_again),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,8 +1,10 @@
 /* Counts what a graph must not do at a new shape: read weights, upload them, build programs, or
  * keep more memory. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/integers.h"
+#include "base/random.h"
 #include "graph/ir/constants.h"
 #include "harness/checks/graph_check.h"
 #include "script.h"
@@ -209,8 +211,9 @@ TEST(the_general_variant_steps_in_where_no_packed_copy_fits) {
     options.memory_limit = MATRIX_BYTES + MATRIX_BYTES / 2;
     options.on_note = keep_note;
     options.user_data = &notes;
+    options.strict = false;
+    unsetenv("WEFT_STRICT");
     weft_context *context = open_context(options);
-    context->is_strict = false;
     weft_graph *graph = open_graph(context, "x = input 1x64; y = matmul x w; output y", WEFT_F32);
     assert_right(context, graph, WEFT_F32, waves(context, 2), unwritten(context, 2, WIDTH));
     assert_string_equal(weft_graph_describe(graph).steps[0].variant, "general");

@@ -167,6 +167,8 @@ weft_status weft_executable_run_step(weft_executable *executable, int index) {
     weft_status status = weft_prepared_op_run(context, step->prepared_op, operands, scratch,
                                               weft_executable_status(executable));
     executable->reports[index].launches = (int)(context->statistics.launches - before);
+    /* The step may have fallen back since its report was made. */
+    executable->reports[index].variant = weft_prepared_op_variant(step->prepared_op);
     executable->missed_originals |= status && weft_prepared_op_lacks_original(step->prepared_op);
     return weft_error_about(executable->reports[index].sources, status);
 }
