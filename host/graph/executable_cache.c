@@ -6,6 +6,9 @@
 /* Keeping many is cheap, since they share their weights and their workspace. The SAFE_EXECUTABLES
  * that were used last are never evicted. */
 enum { MOST_EXECUTABLES = 32, SAFE_EXECUTABLES = 8 };
+/* They don't share the constants that depend on a size, such as a table with a place for each pair
+ * of tokens. Fewer are kept once those take this much in all. */
+enum { MOST_OPEN_CONSTANT_BYTES = 8 << 20 };
 
 static bool fits_outputs(const weft_executable *executable, weft_tensor *const *outputs) {
     for (int index = 0; outputs && index < executable->output_count; index++) {
@@ -109,10 +112,10 @@ static void release_from(weft_executable **cursor) {
 
 /* The executable to evict is drawn by lot. If it were the oldest, then with one shape more than the
  * cache holds, all taken in turn, each would be evicted just before its use. */
-static void evict_one(weft_graph *graph) {
+static void evict_one(weft_graph *graph, int count) {
     graph->evictions++;
     uint64_t lot = weft_digest_of(&graph->evictions, sizeof graph->evictions).low;
-    uint64_t place = SAFE_EXECUTABLES + lot % (MOST_EXECUTABLES + 1 - SAFE_EXECUTABLES);
+    uint64_t place = SAFE_EXECUTABLES + lot % (uint64_t)(count - SAFE_EXECUTABLES);
     weft_executable **cursor = &graph->executable;
     while (place-- > 0)
         cursor = &(*cursor)->older;
@@ -121,16 +124,24 @@ static void evict_one(weft_graph *graph) {
     weft_executable_release(evicted);
 }
 
+static size_t open_constant_bytes_of(const weft_graph *graph) {
+    size_t bytes = 0;
+    for (const weft_executable *each = graph->executable; each; each = each->older)
+        bytes += each->open_constant_bytes;
+    return bytes;
+}
+
 /* Cuts the list at the first executable that is outdated, since all those after it are too, and
- * keeps it within its greatest length. */
+ * keeps it within its limits. */
 static void trim_cache(weft_graph *graph) {
     weft_executable **cursor = &graph->executable;
     int count = 0;
     for (; *cursor && !(*cursor)->is_outdated; count++)
         cursor = &(*cursor)->older;
     release_from(cursor);
-    if (count > MOST_EXECUTABLES)
-        evict_one(graph);
+    while (count > MOST_EXECUTABLES ||
+           (count > SAFE_EXECUTABLES && open_constant_bytes_of(graph) > MOST_OPEN_CONSTANT_BYTES))
+        evict_one(graph, count--);
 }
 
 static void release_workspace(weft_graph *graph) {

@@ -103,11 +103,14 @@ weft_status script_add_statement(script *state, const char *statement) {
     return WEFT_OK;
 }
 
-weft_status script_record(void *text, weft_net *net) {
-    script state = {net};
+weft_status script_add_all(script *state, const char *text) {
     for (const char *at = text; at; at = strchr(at, ';') ? strchr(at, ';') + 1 : NULL)
-        WEFT_TRY(script_add_statement(&state, at));
+        WEFT_TRY(script_add_statement(state, at));
     return WEFT_OK;
+}
+
+weft_status script_record(void *text, weft_net *net) {
+    return script_add_all(&(script){net}, text);
 }
 
 weft_net *net_of(const char *text) {

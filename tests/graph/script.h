@@ -22,6 +22,7 @@ typedef struct {
 
 /* Records the text up to the first ";". If that fails, no node has been added. */
 weft_status script_add_statement(script *state, const char *statement);
+weft_status script_add_all(script *state, const char *text);
 /* Records a whole script. It has the type of a weft_graph_source's `record`. */
 weft_status script_record(void *text, weft_net *net);
 /* The script's net, for the caller to release. */

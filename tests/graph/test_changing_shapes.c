@@ -48,9 +48,7 @@ static weft_status record(void *text, weft_net *net) {
     WEFT_TRY(add_weights(&state, "w2", WEFT_SHAPE(WIDTH, WIDTH)));
     WEFT_TRY(add_weights(&state, "bias", WEFT_SHAPE(WIDTH)));
     WEFT_TRY(add_weights(&state, "table", WEFT_SHAPE(WORDS, WIDTH)));
-    for (const char *rest = text; rest; rest = strchr(rest, ';') ? strchr(rest, ';') + 1 : NULL)
-        WEFT_TRY(script_add_statement(&state, rest));
-    return WEFT_OK;
+    return script_add_all(&state, text);
 }
 
 static void keep(void *text) {
@@ -173,6 +171,28 @@ TEST(one_shape_too_many_does_not_empty_the_cache) {
     assert_in_range(plans_for(33), 1, 10 * 33 / 4);
 }
 
+/* Adds a constant of the input's shape to it. */
+static weft_status record_open_table(void *text, weft_net *net) {
+    script state = {net};
+    net->inputs[0]->open_axes = 1;
+    WEFT_TRY(add_weights(&state, "table", net->inputs[0]->description.shape));
+    state.values[0]->open_axes = 1;
+    state.values[0]->open_elements = 1;
+    return script_add_all(&state, text);
+}
+
+TEST(few_shapes_are_kept_if_each_has_a_large_constant) {
+    enum { LENGTH = 8192, TABLE_BYTES = sizeof(float) * LENGTH * WIDTH };
+    weft_graph *graph;
+    weft_graph_source source = {"x = input 1x64; y = add x table; output y", 1, 1,
+                                record_open_table, keep};
+    assert_ok(weft_graph_from_source(shared_context, NULL, source, &graph));
+    for (int less = 0; less < 20; less++)
+        prepare_at(shared_context, graph, LENGTH - less);
+    assert_in_range(statistics_of(shared_context).used_bytes, 7 * TABLE_BYTES, 8 * TABLE_BYTES);
+    weft_graph_release(graph);
+}
+
 TEST(memory_stays_flat_at_random_lengths) {
     weft_graph *graph = open_graph(shared_context, attention, WEFT_F32);
     weft_random random = {1};
@@ -228,6 +248,7 @@ int main(void) {
         cmocka_unit_test(a_new_length_reads_uploads_and_builds_nothing_on_a_phone),
         cmocka_unit_test(a_prepared_graph_has_nothing_left_to_do_in_its_first_run),
         cmocka_unit_test(one_shape_too_many_does_not_empty_the_cache),
+        cmocka_unit_test(few_shapes_are_kept_if_each_has_a_large_constant),
         cmocka_unit_test(memory_stays_flat_at_random_lengths),
         cmocka_unit_test(a_table_that_is_also_a_layers_weights_is_held_once),
         cmocka_unit_test(the_general_variant_steps_in_where_no_packed_copy_fits),

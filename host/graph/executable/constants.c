@@ -171,6 +171,7 @@ static weft_status provide_original(uploader *state, int slot) {
         WEFT_TRY(keep(executable, key, buffer));
     }
     executable->slots[slot] = buffer;
+    executable->open_constant_bytes += value->open_elements ? buffer->needed_bytes : 0;
     return WEFT_OK;
 }
 

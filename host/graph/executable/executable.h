@@ -37,7 +37,8 @@ typedef struct weft_executable {
     weft_workspace *workspace; /* has the chunks' buffers: the graph's, or `own_workspace` */
     weft_workspace own_workspace;
     weft_buffer **slots;
-    weft_hash_table constants; /* buffers, by their constants' identities and their packings */
+    weft_hash_table constants;  /* buffers, by their constants' identities and their packings */
+    size_t open_constant_bytes; /* of the constants that depend on an open size */
     weft_step *steps;
     weft_step_report *reports; /* one for each step */
     weft_graph_report report;  /* its `step_count` is the length of `steps` */
