@@ -134,12 +134,12 @@ INLINE void load_rows(INPUT(OPERAND_X) x, const gpu_product_args *args, const gp
 #endif
 #endif
 
-/* Finds the strip's columns, and in packed weights its vec4 number `k4`. Those are stepped through
- * all the taps from there, while other weights need address_of_tap() at each. */
+/* Finds the strip's weights for the vec4 of K number `k4`, which lies at `position`. */
 INLINE void find_weights(DECLARE_WEIGHTS, const gpu_product_args *args, const gpu_tile *tile,
-                         const strip *own, int k4, k_cursor *cursor) {
+                         const strip *own, int k4, k_position position, k_cursor *cursor) {
     const product_args *product = &args->product;
-    cursor->weights = offset_of_term(args, tile, k4 * VEC4);
+    cursor->weights = IS_PACKED ? offset_of_term(args, tile, k4 * VEC4)
+                                : address_of_tap(product, &tile->sub, position);
     EACH_VEC4(across) {
         cursor->columns[across] =
             IS_PACKED ? (int4)loaded_vec4(args, own->first_vec4, VEC4S)

@@ -49,27 +49,26 @@ INLINE void add_terms(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_arg
  * to hide the latency of its loads, so it issues several at once. */
 enum { K_UNROLL = ROWS * VEC4S > 2 ? 1 : 4 };
 
-/* Adds that many vec4s of K, at least one, from `position` on. They all belong to one tap. */
+/* The inner loop's test comes after its body. A way around the loop would take registers that a
+ * Mali does not have, but other kernels' loops are shorter with the test first. */
+enum { TESTS_LAST = DROPS_PADDING && K_UNROLL == 1 };
+
+/* Adds that many vec4s of K, at least one, from `position` on. They all belong to one tap, whose
+ * weights the cursor has found. */
 INLINE void add_tap(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *args,
                     const gpu_tile *tile, const strip *own, int vec4s, k_position position,
                     k_cursor *cursor, accumulators *sums, byte_totals *totals) {
     find_inputs(x, args, tile, own, position, cursor);
-#if !IS_PACKED
-    cursor->weights = address_of_tap(&args->product, &tile->sub, position);
-#endif
     ROLLED(; K_UNROLL > 1 && vec4s >= K_UNROLL; vec4s -= K_UNROLL) {
         UNROLLED(int turn = 0; turn < K_UNROLL; turn++) {
             add_terms(x, weights, args, tile, cursor, sums, totals);
             step_cursor(args, cursor);
         }
     }
-    if (K_UNROLL > 1 && vec4s == 0)
-        return;
-    /* The test comes last, since a way around the loop would cost a copy of every sum. */
-    ROLLED(;;) {
+    ROLLED(; TESTS_LAST || vec4s > 0; vec4s--) {
         add_terms(x, weights, args, tile, cursor, sums, totals);
         step_cursor(args, cursor);
-        if (--vec4s <= 0)
+        if (TESTS_LAST && vec4s <= 1)
             break;
     }
 }
@@ -97,14 +96,18 @@ INLINE void sum_over_k(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_ar
     const terms_args *terms = &args->terms;
     k_position position = k_position_of(terms, first);
     k_cursor cursor;
-    find_weights(weights, args, tile, own, first, &cursor);
     byte_totals totals;
     start_totals(&totals);
     start_sums(sums);
 #if DROPS_PADDING
+    /* Packed weights run on from one tap to the next, so what found them needs no registers. */
+    if (IS_PACKED)
+        find_weights(weights, args, tile, own, first, position, &cursor);
     /* A run also ends with its tap, so that the running sums hold nothing of any other. */
     ROLLED(int left = end - first; left > 0;) {
         int vec4s = min(min(left, (int)RUN_VEC4S), rest_of_tap(terms, position));
+        if (!IS_PACKED)
+            find_weights(weights, args, tile, own, end - left, position, &cursor);
         add_tap(x, weights, args, tile, own, vec4s, position, &cursor, sums, &totals);
         if (IS_PADDED)
             drop_padding(args, tile, own, position, sums);
@@ -117,6 +120,7 @@ INLINE void sum_over_k(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_ar
     do {
         ROLLED(int last = end_of_run(k4, end); k4 < last;) {
             int vec4s = min(last - k4, rest_of_tap(terms, position));
+            find_weights(weights, args, tile, own, k4, position, &cursor);
             add_tap(x, weights, args, tile, own, vec4s, position, &cursor, sums, &totals);
             advance(terms, vec4s, &position);
             k4 += vec4s;

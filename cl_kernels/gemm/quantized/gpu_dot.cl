@@ -90,7 +90,8 @@ INLINE void load_totals(global const void *packed, const gpu_product_args *args,
     if (!HAS_PACKED_TOTALS || !starts_k)
         return;
     k_cursor after_k;
-    find_weights(packed, args, tile, own, args->terms.vec4s, &after_k);
+    int k4 = args->terms.vec4s;
+    find_weights(packed, args, tile, own, k4, k_position_of(&args->terms, k4), &after_k);
     EACH_VEC4(across) {
         totals->columns[across] = ((global const int4 *)after_k.factors)[across];
     }
