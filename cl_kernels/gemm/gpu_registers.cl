@@ -81,7 +81,7 @@ INLINE int rest_of_tap(const terms_args *terms, k_position position) {
 /* Moves a position `vec4s` on, at most to the start of the next tap. */
 INLINE void advance(const terms_args *terms, int vec4s, k_position *position) {
     position->channel += vec4s * VEC4;
-    int ends_tap = position->channel >> 2 == terms->channel_vec4s.size;
+    int ends_tap = position->channel == terms->channel_vec4s.size * VEC4;
     position->channel = ends_tap ? 0 : position->channel;
     position->x += ends_tap;
     int ends_line = position->x == terms->x_taps.size;
