@@ -45,14 +45,6 @@ void *weft_build_zeros(weft_builder *b, weft_type type, weft_shape shape, weft_v
     return data;
 }
 
-int32_t *weft_build_iota(weft_builder *b, weft_shape shape, weft_value **value) {
-    int32_t *numbers = weft_build_zeros(b, WEFT_I32, shape, value);
-    int64_t count = numbers ? weft_shape_count(&shape) : 0;
-    for (int32_t number = 0; number < count; number++)
-        numbers[number] = number;
-    return numbers;
-}
-
 weft_shape weft_build_shape(weft_builder *b, const int64_t *sizes, int rank) {
     weft_shape shape = {0};
     if (rank > WEFT_MAX_RANK)

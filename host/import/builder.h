@@ -36,8 +36,6 @@ void *weft_build_memory(weft_builder *b, int64_t count, size_t bytes_each);
 /* Sets `value` to a new constant of zeros. Returns its elements for the caller to fill in, or NULL
  * after a failure. */
 void *weft_build_zeros(weft_builder *b, weft_type type, weft_shape shape, weft_value **value);
-/* Like weft_build_zeros(), for an i32 constant that holds 0, 1, 2 and so on in row-major order. */
-int32_t *weft_build_iota(weft_builder *b, weft_shape shape, weft_value **value);
 /* Computes x's elements on the host. It fails and returns NULL if x is not knowable, which means
  * that it depends on more than constants, shapes and small inputs. `role` names x in the
  * message. */

@@ -17,6 +17,24 @@ weft_value *weft_derived(weft_builder *b, weft_type type, weft_shape shape,
     return b->status ? &b->placeholder : y;
 }
 
+static weft_status read_iota(weft_net *net, const weft_recipe *recipe, int64_t first, int64_t count,
+                             void *elements) {
+    (void)net, (void)recipe;
+    for (int64_t at = 0; at < count; at++)
+        ((int32_t *)elements)[at] = (int32_t)(first + at);
+    return WEFT_OK;
+}
+
+weft_value *weft_iota(weft_builder *b, weft_shape shape) {
+    return weft_derived(b, WEFT_I32, shape, &(weft_recipe){read_iota, .goes_by_element = true});
+}
+
+weft_value *weft_with_open_axes(weft_value *table, unsigned open_axes) {
+    table->open_axes = open_axes;
+    table->open_elements = open_axes ? WEFT_ALL_OPEN : 0;
+    return table;
+}
+
 /* A constant that follows from an open size differs from net to net, so nothing that is learned of
  * it would serve again. */
 static bool is_large_constant(const weft_value *x) {

@@ -9,6 +9,11 @@
 /* A constant whose elements the recipe computes when they are needed. */
 weft_value *weft_derived(weft_builder *b, weft_type type, weft_shape shape,
                          const weft_recipe *recipe);
+/* An i32 constant that holds 0, 1, 2 and so on in row-major order. */
+weft_value *weft_iota(weft_builder *b, weft_shape shape);
+/* Marks those axes of a table as open (graph/ir/open_sizes.h), because their sizes follow a
+ * tensor's open ones. Returns the table. */
+weft_value *weft_with_open_axes(weft_value *table, unsigned open_axes);
 
 /* Makes x fit to be a recipe's input. A large constant is not read for that, and any other x is
  * evaluated as by weft_build_evaluate(). Returns false if that, or anything before it, has failed.

@@ -10,7 +10,7 @@
 #include "script.h"
 #include "support/device.h"
 
-enum { WIDTH = 64, WORDS = 1030, MATRIX_BYTES = WIDTH * WIDTH * sizeof(float) };
+enum { WIDTH = 64, WORDS = 1030, MATRIX_BYTES = sizeof(float) * WIDTH * WIDTH };
 
 /* Attention, between layers whose weights are transposed, shifted and scaled by the passes. The
  * first two layers share theirs. */

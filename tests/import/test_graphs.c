@@ -34,6 +34,50 @@ TEST(open_sizes_follow_each_runs_inputs) {
     weft_graph_release(graph);
 }
 
+static weft_statistics after_preparing(weft_context *context, weft_graph *graph, weft_shape shape) {
+    weft_tensor *x;
+    assert_ok(weft_tensor_create(context, WEFT_F32, shape, WEFT_NCHW, &x));
+    assert_ok(weft_graph_prepare(graph, &x, 1, &(weft_tensor *){NULL}, 1));
+    RELEASE(x);
+    return statistics_of(context);
+}
+
+TEST(a_factor_that_follows_an_open_size_makes_no_new_weights) {
+    weft_graph *graph = graph_of("input x f32 n 64; weight w f32 64x64; p = MatMul x w;"
+                                 "n = Shape x end=1; f = Cast n to=1; y = Div p f; output y");
+    uint64_t before = after_preparing(shared_context, graph, WEFT_SHAPE(20, 64)).uploaded_bytes;
+    uint64_t after = after_preparing(shared_context, graph, WEFT_SHAPE(21, 64)).uploaded_bytes;
+    assert_in_range(after - before, 0, sizeof(float));
+    weft_graph_release(graph);
+}
+
+TEST(an_identity_matrix_of_an_open_size_compiles_nothing_new) {
+    weft_graph *graph = graph_of("input x f32 n n; e = EyeLike x; y = MatMul e e; z = Add y x;"
+                                 "output z");
+    after_preparing(shared_context, graph, WEFT_SHAPE(16, 16));
+    uint64_t built = after_preparing(shared_context, graph, WEFT_SHAPE(128, 128)).compilations;
+    for (int64_t size = 3; size < 200; size += 11)
+        assert_int_equal(
+            after_preparing(shared_context, graph, WEFT_SHAPE(size, size)).compilations, built);
+    weft_graph_release(graph);
+}
+
+TEST(a_wide_input_and_then_a_tall_one_take_no_image_that_is_both) {
+    weft_context *context = open_with_profile("adreno");
+    weft_model *model;
+    weft_graph *graph;
+    assert_ok(script_parse("input x f32 1 4 h w; weight w f32 4x4x1x1; c = Conv x w; r = Relu c;"
+                           "y = Conv r w; output y",
+                           &model));
+    assert_ok(weft_model_graph(model, context, NULL, &graph));
+    size_t wide = after_preparing(context, graph, WEFT_SHAPE(1, 4, 16, 500)).used_bytes;
+    size_t tall = after_preparing(context, graph, WEFT_SHAPE(1, 4, 500, 16)).used_bytes;
+    assert_in_range(tall, wide / 2, 2 * wide);
+    weft_graph_release(graph);
+    weft_model_release(model);
+    weft_context_release(context);
+}
+
 TEST(axes_that_are_an_input_are_read_on_each_run) {
     weft_graph *graph = graph_of("input x f32 2 2; input a i64 1; y = ReduceSum x a; output y");
     assert_gives(graph, "f32 2x2; i64 1 0", "f32 1x2 2 4");
@@ -135,6 +179,9 @@ TEST(an_unsupported_model_gives_no_graph) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(open_sizes_follow_each_runs_inputs),
+        cmocka_unit_test(a_factor_that_follows_an_open_size_makes_no_new_weights),
+        cmocka_unit_test(an_identity_matrix_of_an_open_size_compiles_nothing_new),
+        cmocka_unit_test(a_wide_input_and_then_a_tall_one_take_no_image_that_is_both),
         cmocka_unit_test(axes_that_are_an_input_are_read_on_each_run),
         cmocka_unit_test(weights_may_be_halves),
         cmocka_unit_test(weights_that_stay_in_their_file_reach_the_device_unless_it_has_changed),

@@ -153,6 +153,11 @@ static weft_status upload_as(uploader *state, weft_value *value, const weft_view
     return status;
 }
 
+static void count_if_open(weft_executable *executable, const weft_value *value,
+                          const weft_buffer *buffer) {
+    executable->open_constant_bytes += value->open_elements ? buffer->needed_bytes : 0;
+}
+
 /* Fills a constant's slot with its elements, unpacked. */
 static weft_status provide_original(uploader *state, int slot) {
     weft_executable *executable = state->executable;
@@ -161,8 +166,9 @@ static weft_status provide_original(uploader *state, int slot) {
         return WEFT_OK;
     const weft_place *place = &weft_placement_of(state->plan, value)->place;
     weft_digest key = weft_constant_identity(value);
+    int64_t tied_form[] = {place->view.stride[0], weft_value_type(value)};
     if (place->block->is_tied)
-        weft_digest_add(&key, place->view.stride, sizeof *place->view.stride);
+        weft_digest_add(&key, tied_form, sizeof tied_form);
     weft_buffer *buffer;
     WEFT_TRY(find(executable, key, &buffer));
     if (!buffer) {
@@ -171,7 +177,7 @@ static weft_status provide_original(uploader *state, int slot) {
         WEFT_TRY(keep(executable, key, buffer));
     }
     executable->slots[slot] = buffer;
-    executable->open_constant_bytes += value->open_elements ? buffer->needed_bytes : 0;
+    count_if_open(executable, value, buffer);
     return WEFT_OK;
 }
 
@@ -218,6 +224,7 @@ static weft_status provide_packed(uploader *state, const weft_step *step, int sl
         WEFT_TRY(pack(state, step, slot, &packed));
         WEFT_TRY(keep(executable, key, packed));
     }
+    count_if_open(executable, state->values[slot], packed);
     weft_prepared_op_use_packed(step->prepared_op, packed, executable->slots[slot] != NULL);
     return WEFT_OK;
 }

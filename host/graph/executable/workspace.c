@@ -10,6 +10,7 @@
 typedef struct weft_held_chunk {
     weft_buffer *buffer; /* NULL if there is none yet */
     weft_type type;      /* as in a weft_chunk */
+    size_t most_needed;  /* the bytes of the largest chunk that it has served */
     bool is_taken;       /* by a chunk of the executable that is being provided for */
 } held_chunk;
 
@@ -25,9 +26,12 @@ static bool holds(const weft_buffer *buffer, weft_storage needed) {
            buffer->sides.height >= needed.sides.height;
 }
 
-/* An image that grows keeps its old sides too, so that wide and tall inputs in turn settle. */
-static weft_storage replacement_for(const weft_buffer *old, const weft_chunk *chunk, bool may_grow,
+/* An image that grows keeps its old sides too, so that landscape and portrait pictures in turn
+ * settle. It does not if it would then be more than twice as large as any chunk has needed, as
+ * after a long, thin input. */
+static weft_storage replacement_for(const held_chunk *held, const weft_chunk *chunk, bool may_grow,
                                     const weft_context *context) {
+    const weft_buffer *old = held->buffer;
     weft_storage needed = chunk->storage;
     if (!chunk->type)
         return (weft_storage){may_grow && old ? weft_pool_roomy_bytes(context, needed.bytes)
@@ -36,7 +40,10 @@ static weft_storage replacement_for(const weft_buffer *old, const weft_chunk *ch
         return needed;
     weft_sides sides = {weft_max(old->sides.width, needed.sides.width),
                         weft_max(old->sides.height, needed.sides.height)};
-    return weft_image_storage(sides, weft_type_of(chunk->type)->bytes);
+    weft_storage both = weft_image_storage(sides, weft_type_of(chunk->type)->bytes);
+    bool is_modest =
+        both.bytes <= 2 * held->most_needed && both.bytes <= context->device.largest_allocation;
+    return is_modest ? both : needed;
 }
 
 static void let_go(weft_context *context, held_chunk *held) {
@@ -48,9 +55,10 @@ static void let_go(weft_context *context, held_chunk *held) {
 static weft_status fit(weft_context *context, held_chunk *held, const weft_chunk *chunk,
                        bool may_grow) {
     const weft_buffer *old = held->buffer;
+    held->most_needed = (size_t)weft_max((int64_t)held->most_needed, (int64_t)chunk->storage.bytes);
     if (old && holds(old, chunk->storage) && !is_wasteful(old, chunk->storage))
         return WEFT_OK;
-    weft_storage storage = replacement_for(old, chunk, may_grow, context);
+    weft_storage storage = replacement_for(held, chunk, may_grow, context);
     let_go(context, held);
     weft_buffer *buffer;
     WEFT_TRY(weft_pool_take_lasting(context, storage, &buffer));

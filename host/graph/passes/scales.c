@@ -100,11 +100,13 @@ static int64_t channels_of(const scaling_node *scaling) {
     return weft_shape_of(scaling->node->output)->size[scaling->axis];
 }
 
-/* Whether all inputs but the one of that number are known float constants. */
+/* Whether all inputs but the one of that number are known float constants, and the same at all
+ * sizes. Folding a factor such as 1 / length would make new weights for each length. */
 static bool has_known_inputs(const weft_node *node, int except) {
     for (int index = 0; index < node->input_count; index++)
         if (index != except &&
-            (!weft_is_known_float(node->inputs[index]) || node->inputs[index]->producer))
+            (!weft_is_known_float(node->inputs[index]) || node->inputs[index]->producer ||
+             node->inputs[index]->open_elements))
             return false;
     return true;
 }

@@ -1,12 +1,11 @@
 /* Gathers along one axis, and the index arithmetic of GatherND. */
+#include "import/derived.h"
 #include "import/lowerings/lowerings.h"
 
 weft_value *weft_gather_or_zero(weft_builder *b, weft_value *x, weft_value *indices, int axis) {
     /* A table that a lowering has made for an open axis is as open as that axis. */
-    if (indices->is_constant && weft_rank(indices) > 0 && x->open_axes >> axis & 1) {
-        indices->open_axes |= 1;
-        indices->open_elements = WEFT_ALL_OPEN;
-    }
+    if (indices->is_constant && weft_rank(indices) > 0 && x->open_axes >> axis & 1)
+        weft_with_open_axes(indices, indices->open_axes | 1);
     return weft_build(b, "gather", (weft_value *[]){x, indices}, 2,
                       WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis), WEFT_WORD("outside", "zero")),
                       NULL);
@@ -23,12 +22,11 @@ weft_value *weft_gather_checked(weft_builder *b, weft_value *x, weft_value *indi
  * them. The table has leading axes of size 1, so that an error names the model's axis. */
 weft_value *weft_checked_indices(weft_builder *b, weft_value *indices, int axis, int64_t size,
                                  bool from_end) {
-    weft_value *iota;
     weft_shape shape = {0};
     while (shape.rank < axis)
         weft_shape_append(&shape, 1);
     weft_shape_append(&shape, size);
-    weft_build_iota(b, shape, &iota);
+    weft_value *iota = weft_iota(b, shape);
     weft_value *list = weft_as_shape(b, indices, WEFT_SHAPE(weft_value_count(indices)));
     return weft_as_shape(b, weft_gather_checked(b, iota, list, axis, from_end),
                          weft_sizes(indices));

@@ -1,4 +1,5 @@
 /* Choosing between the elements of two tensors by a condition. */
+#include "import/derived.h"
 #include "import/lowerings/lowerings.h"
 
 static weft_value *flattened(weft_builder *b, weft_value *x) {
@@ -6,11 +7,7 @@ static weft_value *flattened(weft_builder *b, weft_value *x) {
 }
 
 static weft_value *indices_of(weft_builder *b, const weft_value *x) {
-    weft_value *indices;
-    weft_build_iota(b, weft_sizes(x), &indices);
-    indices->open_axes = x->open_axes;
-    indices->open_elements = x->open_axes ? WEFT_ALL_OPEN : 0;
-    return indices;
+    return weft_with_open_axes(weft_iota(b, weft_sizes(x)), x->open_axes);
 }
 
 /* The device can move int64 elements, but can't run `where` on them. So `where` chooses between i32

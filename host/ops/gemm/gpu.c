@@ -261,7 +261,8 @@ static void add_options(const weft_gpu_planner *planner, weft_launch *launch) {
     weft_text *options = &launch->options;
     bool is_packed = launch->packed.bytes > 0;
     int channels = weft_gpu_is_depthwise(planner) ? product->args.columns : product->args.channels;
-    /* An open number of channels gets the kernel that takes any number, as this one needs. */
+    /* An open number of channels may not fill whole vec4s in the next run. Planning for a number
+     * that does not sets IS_RAGGED, and that kernel takes any number. */
     if (!weft_gpu_is_depthwise(planner) && weft_product_has_open_channels(product))
         channels = VEC4 + 1;
     weft_gpu_add_term_options(planner, product->is_transposed, options);

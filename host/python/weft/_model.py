@@ -96,7 +96,8 @@ class Model:
         """Builds the programs and uploads the weights, so that the first call need not.
 
         It takes examples of the inputs, whose shapes, types and layouts count. A model whose sizes
-        are all fixed needs none. Other threads can use the context meanwhile.
+        are all fixed needs none, unless an input gives a shape or axes. Other threads can use the
+        context meanwhile.
         """
         examples = self._in_order(operands, named) if operands or named else self._examples()
         self._call_on("graph_prepare", examples)

@@ -84,9 +84,9 @@ static weft_value *eye_like(weft_builder *b, const weft_onnx_call *call) {
     if (weft_onnx_integer(call, "dtype", 0))
         b->status = weft_onnx_type(weft_onnx_integer(call, "dtype", 0), &type);
     double k = (double)weft_onnx_integer(call, "k", 0);
-    return weft_derived(b, type, shape,
-                        &(weft_recipe){read_eye, .goes_by_element = true,
-                                       .numbers = {type, (double)shape.size[1], k}});
+    weft_recipe eye = {read_eye, .goes_by_element = true,
+                       .numbers = {type, (double)shape.size[1], k}};
+    return weft_with_open_axes(weft_derived(b, type, shape, &eye), call->x->open_axes);
 }
 
 /* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */

@@ -42,8 +42,8 @@ static weft_value *rows_of(weft_builder *b, const weft_onnx_call *call, int batc
     int64_t tuples_per_batch = weft_shape_product(&tuples, batch_axes, tuples.rank - 1);
     weft_value *indices =
         weft_as_shape(b, call->inputs[1], WEFT_SHAPE(batches, tuples_per_batch, depth));
-    weft_value *batch;
-    weft_build_iota(b, WEFT_SHAPE(batches, 1, 1), &batch);
+    bool is_open = call->x->open_axes & weft_axes_between(0, batch_axes);
+    weft_value *batch = weft_with_open_axes(weft_iota(b, WEFT_SHAPE(batches, 1, 1)), is_open);
     weft_shape rows_shape = WEFT_SHAPE(batches, tuples_per_batch, 1);
     weft_value *rows = weft_gather_nd_rows(b, indices, rows_shape, &x, batch_axes, batch, true);
     return weft_as_shape(b, weft_expanded(b, rows, rows_shape),

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "import/derived.h"
 #include "import/onnx/op.h"
 
 typedef struct {
@@ -127,8 +128,9 @@ static weft_value *hardmax(weft_builder *b, const weft_onnx_call *call) {
     weft_shape merged =
         WEFT_SHAPE(weft_shape_product(&shape, 0, axis), weft_shape_product(&shape, axis, end),
                    weft_shape_product(&shape, end, shape.rank));
-    weft_value *found = first_largest(b, weft_as_shape(b, call->x, merged), 1, true), *numbers;
-    weft_build_iota(b, WEFT_SHAPE(merged.size[1], 1), &numbers);
+    weft_value *found = first_largest(b, weft_as_shape(b, call->x, merged), 1, true);
+    bool is_open = call->x->open_axes & weft_axes_between(axis, end);
+    weft_value *numbers = weft_with_open_axes(weft_iota(b, WEFT_SHAPE(merged.size[1], 1)), is_open);
     weft_value *is_largest = weft_binary(b, "equal", weft_as_type(b, found, WEFT_I32), numbers);
     return weft_as_shape(b, weft_as_type(b, is_largest, weft_value_type(call->x)), shape);
 }
