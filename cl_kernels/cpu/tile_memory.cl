@@ -25,6 +25,13 @@ constant int modes[MAX_OPERANDS] = {MODES};
 constant int spans[MAX_OPERANDS] = {SPANS};
 constant int inner_steps[MAX_OPERANDS * MAX_ROW_LOOPS] = {INNER_STEPS};
 
+/* Clang optimises each function that an input's load may call, before it learns which input that
+ * is. These conditions are constants, so it never sees the calls that no input needs. */
+#define ANY_INPUT(table, test)                                                                     \
+    (table[1] test || table[2] test || table[3] test || table[4] test || table[5] test)
+#define HAS_STRIDED_INPUT ANY_INPUT(modes, == STRIDED)
+#define HAS_TRANSPOSED_INPUT ANY_INPUT(spans, > 1)
+
 #define INNER_STEP(operand, loop) inner_steps[(operand)*MAX_ROW_LOOPS + (loop)]
 #define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
 
@@ -64,11 +71,12 @@ INLINE void load_whole(const tile *current, int operand, global const void *data
                 vectors[index] = load_one(operand, data, min((uint)address, last));
             else if (modes[operand] == PACKED)
                 vectors[index] = load_vector(operand, data, address + index * LANES);
-            else
+            else if (HAS_STRIDED_INPUT)
                 vectors[index] =
                     load_spans16(operand, data, address + index * LANES / span * step, span, step);
         }
-        transpose(vectors, span, true);
+        if (HAS_TRANSPOSED_INPUT)
+            transpose(vectors, span, true);
         UNROLLED(int place = 0; place < rows_per_group(operand); place++) {
             rows[row_at(operand, group, place)] = vectors[place];
         }
@@ -146,7 +154,8 @@ INLINE void group_in_memory_order(const words *rows, int group, words *vectors) 
     UNROLLED(int place = 0; place < spans[0]; place++) {
         vectors[place] = rows[row_at(0, group, place)];
     }
-    transpose(vectors, spans[0], false);
+    if (spans[0] > 1)
+        transpose(vectors, spans[0], false);
 }
 
 /* Stores a tile whose elements all exist. If `streams`, whole vectors bypass the cache. */

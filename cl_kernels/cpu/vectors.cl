@@ -65,6 +65,25 @@ typedef union {
 #define STORE_AS(type, count, value)                                                               \
     UNALIGNED(global, type##count, (global type *)data + address) = convert_##type##count(value)
 
+/* Defines load_consecutiveN and store_consecutiveN for N = `count`, which move N consecutive
+ * elements. */
+#define DEFINE_CONSECUTIVE(count, vector)                                                          \
+    INLINE vector load_consecutive##count(int operand, global const void *data, int address) {     \
+        switch (bytes_of(operand)) {                                                               \
+        case 1: return LOAD_AS(uchar, count);                                                      \
+        case 2: return LOAD_AS(ushort, count);                                                     \
+        default: return LOAD_AS(uint, count);                                                      \
+        }                                                                                          \
+    }                                                                                              \
+    INLINE void store_consecutive##count(global void *data, int address, vector value) {           \
+        if (bytes_of(0) == 1)                                                                      \
+            STORE_AS(uchar, count, value);                                                         \
+        else if (bytes_of(0) == 2)                                                                 \
+            STORE_AS(ushort, count, value);                                                        \
+        else                                                                                       \
+            STORE_AS(uint, count, value);                                                          \
+    }
+
 /* Single elements, which end the halving in DEFINE_SPANS below, and so take its parameters. */
 INLINE WORD load_spans1(int operand, global const void *data, int address, int span, int step) {
     return load_one(operand, data, address);
@@ -76,31 +95,25 @@ INLINE void store_spans1(global void *data, int address, int span, int step, WOR
 
 /* Defines load_spansN and store_spansN for N = `count`. They move N elements that lie in runs of
  * `span`, a power of two, whose starts are `step` elements apart. More than one run is moved as two
- * halves of `part` elements. */
+ * halves of `part` elements. The compiler optimises all those halves before it learns the span, so
+ * a caller that has one run calls load_consecutiveN or store_consecutiveN. */
 #define DEFINE_SPANS(count, part, vector)                                                          \
+    DEFINE_CONSECUTIVE(count, vector)                                                              \
     INLINE vector load_spans##count(int operand, global const void *data, int address, int span,   \
                                     int step) {                                                    \
-        if (span < count)                                                                          \
-            return (vector)(load_spans##part(operand, data, address, span, step),                  \
-                            load_spans##part(operand, data, address + part / span * step, span,    \
-                                             step));                                               \
-        switch (bytes_of(operand)) {                                                               \
-        case 1: return LOAD_AS(uchar, count);                                                      \
-        case 2: return LOAD_AS(ushort, count);                                                     \
-        default: return LOAD_AS(uint, count);                                                      \
-        }                                                                                          \
+        if (span >= count)                                                                         \
+            return load_consecutive##count(operand, data, address);                                \
+        return (                                                                                   \
+            vector)(load_spans##part(operand, data, address, span, step),                          \
+                    load_spans##part(operand, data, address + part / span * step, span, step));    \
     }                                                                                              \
     INLINE void store_spans##count(global void *data, int address, int span, int step,             \
                                    vector value) {                                                 \
-        if (span < count) {                                                                        \
+        if (span >= count) {                                                                       \
+            store_consecutive##count(data, address, value);                                        \
+        } else {                                                                                   \
             store_spans##part(data, address, span, step, value.lo);                                \
             store_spans##part(data, address + part / span * step, span, step, value.hi);           \
-        } else if (bytes_of(0) == 1) {                                                             \
-            STORE_AS(uchar, count, value);                                                         \
-        } else if (bytes_of(0) == 2) {                                                             \
-            STORE_AS(ushort, count, value);                                                        \
-        } else {                                                                                   \
-            STORE_AS(uint, count, value);                                                          \
         }                                                                                          \
     }
 
@@ -111,14 +124,14 @@ DEFINE_SPANS(16, 8, words)
 
 /* Loads 16 consecutive elements. */
 INLINE words load_vector(int operand, global const void *data, int address) {
-    return load_spans16(operand, data, address, LANES, 0);
+    return load_consecutive16(operand, data, address);
 }
 
 /* Stores 16 consecutive elements of the output. If `streams`, the store bypasses the cache, and the
  * address must be a multiple of 16. */
 INLINE void store_vector(global void *data, int address, bool streams, words value) {
     if (!streams) {
-        store_spans16(data, address, LANES, 0, value);
+        store_consecutive16(data, address, value);
     } else if (bytes_of(0) == 1) {
         uchar16 narrow = convert_uchar16(value);
         OPAQUE(narrow);
