@@ -16,7 +16,7 @@ option(WEFT_CLBLAST "Offer CLBlast as a variant of the large products" ${links_o
 option(WEFT_SQLITE "Keep tunings on disk, which needs SQLite" ON)
 option(WEFT_MODELS "Read ONNX and TensorFlow Lite files, which needs protobuf-c" ON)
 option(WEFT_STATIC_PROTOBUF "Link the archive of protobuf-c, and not its shared library" OFF)
-option(WEFT_STRIP_KERNELS "Embed the kernels without their comments, for a smaller library" OFF)
+option(WEFT_STRIP_KERNELS "Embed the kernels without comments and indentation, to save room" OFF)
 option(WEFT_BUILD_COMMAND "Build the command" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "With the command, build the examples, the demo and the benchmarks" ON)
 option(WEFT_BUILD_TESTS "Build the tests, which need cmocka" OFF)

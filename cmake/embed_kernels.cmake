@@ -1,5 +1,5 @@
 # Writes OUTPUT, a C file that holds each of FILES (relative to ROOT) as bytes. With STRIP_COMMENTS
-# set, a space takes the place of each comment.
+# set, one space takes the place of each run of spaces and comments.
 set(arrays "")
 set(rows "")
 foreach(path IN LISTS FILES)
@@ -8,6 +8,7 @@ foreach(path IN LISTS FILES)
   if(STRIP_COMMENTS)
     file(READ "${ROOT}/${path}" text)
     string(REGEX REPLACE "/\\*[^*]*\\*+([^/*][^*]*\\*+)*/" " " text "${text}")
+    string(REGEX REPLACE "  +" " " text "${text}")
     string(HEX "${text}" bytes)
   endif()
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")

@@ -155,11 +155,12 @@ static uint64_t digest_with(const weft_text *folder, const char *copy_kernel) {
     return weft_source_digest(folder->text).low;
 }
 
-/* A build that strips its kernels leaves a space for each comment, and takes the same tunings. */
+/* A build that strips its kernels leaves one space for spaces and comments, and takes the same
+ * tunings. */
 TEST(comments_do_not_change_the_digest_of_the_kernels) {
     weft_text folder = scratch_create();
-    uint64_t stripped = digest_with(&folder, "int a; \nint b;  ");
-    assert_int_equal(digest_with(&folder, "int a;/* one\n * two **/\nint b; /**/"), stripped);
+    uint64_t stripped = digest_with(&folder, "int a; \nint b; ");
+    assert_int_equal(digest_with(&folder, "int a;/* one\n * two **/\nint   b; /**/"), stripped);
     assert_int_not_equal(digest_with(&folder, "int a;/* one */\nint c; /**/"), stripped);
     scratch_remove(&folder);
 }

@@ -61,36 +61,24 @@ static weft_status read_source(const char *directory, const char *path, const ch
     return *text ? WEFT_OK : WEFT_FAIL(WEFT_DEVICE_ERROR, "there is no kernel file %s", path);
 }
 
-/* Feeds a digest in blocks of one size, so that it does not depend on how the text was cut. */
-typedef struct {
-    weft_digest *digest;
-    size_t length;
-    char block[4096];
-} hasher;
-
-static void feed(hasher *state, const char *text, size_t length) {
-    while (length > 0) {
-        size_t room = sizeof state->block - state->length, part = length < room ? length : room;
-        memcpy(state->block + state->length, text, part);
-        state->length = (state->length + part) % sizeof state->block;
-        if (part == room)
-            weft_digest_add(state->digest, state->block, sizeof state->block);
-        text += part;
-        length -= part;
-    }
-}
-
-/* Adds a file's code to the digest, with a space in place of each comment. A build that embeds the
- * kernels without their comments does the same to them, and so has the same digest. */
+/* Adds a file's code to the digest, with one space in place of each run of spaces and comments. A
+ * build that strips the embedded kernels does the same to them, and so has the same digest. */
 static void add_code(weft_digest *digest, const char *text) {
-    hasher state = {digest};
-    const char *start, *end;
-    for (; (start = strstr(text, "/*")) && (end = strstr(start + 2, "*/")); text = end + 2) {
-        feed(&state, text, (size_t)(start - text));
-        feed(&state, " ", 1);
+    char block[4096], previous = '\0';
+    size_t length = 0;
+    while (*text) {
+        const char *comment_end = text[0] == '/' && text[1] == '*' ? strstr(text + 2, "*/") : NULL;
+        char letter = *(comment_end ? " " : text);
+        text = comment_end ? comment_end + 2 : text + 1;
+        if (letter == ' ' && previous == ' ')
+            continue;
+        block[length++] = previous = letter;
+        if (length == sizeof block) {
+            weft_digest_add(digest, block, length);
+            length = 0;
+        }
     }
-    feed(&state, text, strlen(text));
-    weft_digest_add(digest, state.block, state.length);
+    weft_digest_add(digest, block, length);
 }
 
 /* Appends a file, with each #include "..." replaced by that file's text, or by nothing if it came

@@ -24,7 +24,7 @@ weft_text weft_source_stand_in(const char *directory, const char *path);
 weft_status weft_source_expand(const char *name, const char *directory, const char *prologue,
                                char **source, weft_digest *digest);
 /* A digest of the code of every embedded file, or of its stand-in if `directory` has one. Comments
- * do not count. */
+ * and indentation do not count. */
 weft_digest weft_source_digest(const char *directory);
 /* Whether `directory` holds a stand-in for at least one embedded file. */
 bool weft_source_has_stand_in(const char *directory);
