@@ -11,6 +11,8 @@
  *   THEN            the fused activation, such as op_relu; op_copy for none
  *   HAS_USUAL_THEN  defined in place of THEN if the arguments choose the activation at run
  *                   time, so that the common activations share one program
+ *   HAS_USUAL_SIGMOIDS
+ *                   defined if sigmoid and silu are among those, as they are on a processor
  *   STEP_COUNT      the number of steps in the epilogue; undefined if there is none
  *   STEP_1, ...     each step: see TAKE_STEP below */
 #include "cl_kernels/common/faults.cl"
@@ -211,6 +213,10 @@ INLINE number activated(number value, const numbers_args *numbers) {
     case USUAL_HARDSWISH: return op_hardswish(&value, parameters);
     case USUAL_HARDSIGMOID: return op_hardsigmoid(&value, parameters);
     case USUAL_LEAKY_RELU: return op_leaky_relu(&value, parameters);
+#ifdef HAS_USUAL_SIGMOIDS
+    case USUAL_SIGMOID: return op_sigmoid(&value, parameters);
+    case USUAL_SILU: return op_silu(&value, parameters);
+#endif
     default: return value;
     }
 #else

@@ -121,6 +121,15 @@ TEST(scratch_memory_stays_under_the_operands) {
     assert_true(scratch_share(shared_context, "conv2d 1x1x15x15 1x1x15x15", "depthwise") <= 1);
 }
 
+TEST(sigmoid_and_silu_share_the_program_of_the_usual_activations) {
+    assert_true(line_passes(shared_context, "conv2d 1x16x12x12:nhwc 32x16x1x1 then=relu", "tile"));
+    uint64_t compilations = statistics_of(shared_context).compilations;
+    assert_true(line_passes(shared_context, "conv2d 1x16x12x12:nhwc 32x16x1x1 then=silu", "tile"));
+    assert_true(
+        line_passes(shared_context, "conv2d 1x16x12x12:nhwc 32x16x1x1 then=sigmoid", "tile"));
+    assert_int_equal(statistics_of(shared_context).compilations, compilations);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(general_takes_any_count_of_channels),
@@ -132,6 +141,7 @@ int main(void) {
         cmocka_unit_test(a_long_sum_keeps_its_precision),
         cmocka_unit_test(a_context_can_do_without_winograd),
         cmocka_unit_test(scratch_memory_stays_under_the_operands),
+        cmocka_unit_test(sigmoid_and_silu_share_the_program_of_the_usual_activations),
     };
     return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context);
 }

@@ -36,7 +36,9 @@ static int usual_number(const weft_op *op) {
                                         [USUAL_CLIP] = "clip",
                                         [USUAL_HARDSWISH] = "hardswish",
                                         [USUAL_HARDSIGMOID] = "hardsigmoid",
-                                        [USUAL_LEAKY_RELU] = "leaky_relu"};
+                                        [USUAL_LEAKY_RELU] = "leaky_relu",
+                                        [USUAL_SIGMOID] = "sigmoid",
+                                        [USUAL_SILU] = "silu"};
     for (int number = 0; number < USUAL_COUNT; number++)
         if (strcmp(names[number], op ? op->name : "copy") == 0)
             return number;
@@ -115,7 +117,8 @@ void weft_epilogue_args(const weft_problem *problem, numbers_args *numbers, weft
     const weft_call *call = problem->call;
     weft_epilogue epilogue = call->epilogue ? *call->epilogue : (weft_epilogue){0};
     if (choose_at_run_time(problem, &epilogue, numbers))
-        weft_text_add(options, " -DHAS_USUAL_THEN");
+        weft_text_add(options, " -DHAS_USUAL_THEN%s",
+                      problem->profile->is_processor ? " -DHAS_USUAL_SIGMOIDS" : "");
     else
         weft_text_add(options, " -DTHEN=op_%s", call->then ? call->then->name : "copy");
     if (epilogue.step_count > 0)
