@@ -78,6 +78,9 @@ static cl_int ask_extensions(weft_device *device) {
     if (code == CL_SUCCESS) {
         device->has_halves = strstr(extensions, "cl_khr_fp16");
         weft_features_detect(device->id, device->version, extensions, device->features);
+        /* PoCL 6's compiler crashes the process on the proof of subgroups. */
+        if (weft_device_mentions(device, "PoCL") && strncmp(device->driver_version, "6.", 2) == 0)
+            device->features[WEFT_SUBGROUPS] = NULL;
         device->is_mobile = is_mobile(device->id, extensions);
     }
     free(extensions);
