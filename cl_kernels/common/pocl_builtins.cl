@@ -85,8 +85,13 @@ CONVERSIONS(float, ) IF_HALF(CONVERSIONS(half, )) CONVERSIONS(int, _sat) CONVERS
 #define HALVES_IN(n, space)                                                                        \
     float##n PURE_BUILTIN vload_half##n(size_t, const space half *);                               \
     void BUILTIN vstore_half##n##_rte(float##n, size_t, space half *);
+#if defined(__opencl_c_generic_address_space) || __OPENCL_C_VERSION__ == 200
+FOR_WIDTHS(HALVES_IN, generic)
+uint8 PURE_BUILTIN vload8(size_t, const generic uint *);
+#else
 FOR_WIDTHS(HALVES_IN, private) FOR_WIDTHS(HALVES_IN, global)
 uint8 PURE_BUILTIN vload8(size_t, const local uint *);
+#endif
 
 #define SHUFFLE_OF(T) T##16 CONST_BUILTIN shuffle2(T##16, T##16, T##16);
 SHUFFLE_OF(uchar) SHUFFLE_OF(ushort) SHUFFLE_OF(uint) SHUFFLE_OF(ulong)
