@@ -11,7 +11,7 @@ enum { FOLDER_NAME_AT = 36, FOLDER_NAME_LETTERS = 40, HEADER_BYTES = 128 };
 bool weft_pocl_is_known(const weft_device *device) {
     long version = strtol(device->driver_version, NULL, 10);
     return strcmp(device->platform_name, "Portable Computing Language") == 0 &&
-           (device->type & CL_DEVICE_TYPE_CPU) && version >= 3 && version <= 7;
+           (device->type & CL_DEVICE_TYPE_CPU) && (version == 3 || (version >= 5 && version <= 7));
 }
 
 /* The functions of subgroups differ with the version of OpenCL C, and are not declared. */

@@ -1,5 +1,5 @@
 /* Two ways to make PoCL build a program for a processor sooner. Both lean on how PoCL works inside,
- * so they are used only with the versions that they were tried on.
+ * so they are used only with the major versions that they were tried on: 3, 5, 6 and 7.
  *
  * PoCL parses clang's whole header of built-in functions for every program. Weft switches the
  * header off, and declares only the functions that its kernels call.
