@@ -45,12 +45,13 @@ static weft_status limit_launches(weft_profile *profile, uint64_t limit) {
     return WEFT_OK;
 }
 
-/* Takes the option, or else WEFT_COMPILE_THREADS, or else the number of cores. */
-static weft_status count_compile_threads(int option, int *count) {
+/* Takes the option, or else WEFT_COMPILE_THREADS, or else the number of cores. OpenCL lets threads
+ * build programs at once, but Oclgrind crashes if they do. */
+static weft_status count_compile_threads(const weft_device *device, int option, int *count) {
     const char *text = getenv("WEFT_COMPILE_THREADS");
     if (option < 0)
         return WEFT_REFUSE("compile_threads is %d, and must not be negative", option);
-    *count = option ? option : weft_core_count();
+    *count = option ? option : weft_device_mentions(device, "Oclgrind") ? 1 : weft_core_count();
     if (option || !text || !*text)
         return WEFT_OK;
     char *end;
@@ -98,7 +99,8 @@ static weft_status apply_options(weft_context *context, const weft_options *opti
     WEFT_TRY(choose_profile(context, options));
     weft_context_force_variant(context, options->variant);
     context->is_strict = options->strict || (strict && *strict && strcmp(strict, "0") != 0);
-    WEFT_TRY(count_compile_threads(options->compile_threads, &context->compile_threads));
+    WEFT_TRY(count_compile_threads(&context->device, options->compile_threads,
+                                   &context->compile_threads));
     context->on_note = options->on_note;
     context->on_progress = options->on_progress;
     context->user_data = options->user_data;
