@@ -73,6 +73,24 @@ static int shared_by_rows(const weft_schedule *schedule) {
     return operands;
 }
 
+/* A model has many small problems that differ only in their number of channels. A tile that is
+ * fitted to each number would need a program for each, and gains little on data that is in the
+ * cache. So they all get `rows` rows along the lanes' loop, which is then checked against its end
+ * as if its size were open. Returns whether that applies. */
+static bool take_shared_tile(const weft_problem *problem, int rows, weft_schedule *schedule) {
+    const int64_t small_bytes = 2 << 20;
+    weft_nest *nest = &schedule->nest;
+    int lane = schedule->tiling.lane;
+    if (weft_problem_is_open(problem) || nest->loop_count < 2 || !weft_nest_moves(nest, 0, lane) ||
+        weft_tiling_rows(&schedule->tiling) > 1 || nest->size[lane] <= rows * WEFT_LANES / 2 ||
+        weft_problem_bytes(problem, largest_input(problem)) > small_bytes ||
+        !WEFT_KNOB(problem, "shared_tile", 1, 0, 1))
+        return false;
+    schedule->tiling.extent[lane] = rows;
+    nest->open_loops |= 1U << lane;
+    return true;
+}
+
 bool weft_tile_elementwise(const weft_problem *given, weft_nest *nest, weft_launch *launch) {
     weft_nest_set_fixed_runs(nest, given->open.fixed_runs);
     for (int operand = 0; operand < nest->operand_count; operand++)
@@ -88,7 +106,8 @@ bool weft_tile_elementwise(const weft_problem *given, weft_nest *nest, weft_laun
     if (weft_problem_element_bytes(problem, 0) > 4 ||
         !weft_tiling_choose(&typical, false, &schedule.tiling))
         return false;
-    widen_elementwise_tile(problem, &typical, &schedule.tiling);
+    if (!take_shared_tile(problem, 4, &schedule))
+        widen_elementwise_tile(problem, &typical, &schedule.tiling);
     weft_schedule_cut(&schedule);
     bool streams = should_stream(problem, &schedule);
     weft_schedule_sort(&schedule, &schedule.rows, 0);
@@ -136,8 +155,9 @@ bool weft_tile_reduce(const weft_problem *problem, weft_nest *nest, int64_t term
      * terms of the same results only need to hide an addition's latency. */
     int loop = loop_for_more_rows(&typical, schedule.tiling.lane, 1),
         rows = WEFT_KNOB(problem, "rows", weft_nest_moves(nest, 0, loop) ? 16 : 4, 2, 4, 8, 16);
-    weft_tiling_add_rows(&typical, &schedule.tiling, loop,
-                         rows / weft_tiling_rows(&schedule.tiling));
+    if (!take_shared_tile(problem, 8, &schedule))
+        weft_tiling_add_rows(&typical, &schedule.tiling, loop,
+                             rows / weft_tiling_rows(&schedule.tiling));
     weft_schedule_cut(&schedule);
     fill_missing_terms(&schedule.nest);
     weft_schedule_sort(&schedule, &schedule.rows, 1);

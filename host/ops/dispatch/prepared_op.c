@@ -59,8 +59,9 @@ static weft_status choose(weft_context *context, weft_problem *problem, bool use
 
 static weft_prepared_kernel *stage_of(weft_prepared_op *prepared_op, int stage) {
     weft_kernel_sequence *sequence = &prepared_op->sequence;
-    return (weft_prepared_kernel *[STAGES]){&sequence->main_kernel, &sequence->final_kernel,
-                                            &sequence->pack_kernel}[stage];
+    return stage == 0   ? &sequence->main_kernel
+           : stage == 1 ? &sequence->final_kernel
+                        : &sequence->pack_kernel;
 }
 
 /* Replaces the context's shared kernel objects by ones that only this op uses. Constant weights are
