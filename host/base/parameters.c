@@ -10,7 +10,7 @@
 
 static int find_parameter(const weft_parameter *parameters, const char *name) {
     for (int index = 0; parameters && parameters[index].name; index++)
-        if (strcmp(parameters[index].name, name) == 0)
+        if (*parameters[index].name == *name && strcmp(parameters[index].name, name) == 0)
             return index;
     return -1;
 }
@@ -128,6 +128,12 @@ weft_status weft_arguments_bind(const weft_parameter *parameters, const weft_arg
     for (int index = 0; parameters && parameters[index].name; index++)
         WEFT_TRY(complete(&parameters[index], &bound->lists[index]));
     return WEFT_OK;
+}
+
+void weft_arguments_copy(weft_arguments *zeroed, const weft_arguments *arguments) {
+    zeroed->parameters = arguments->parameters;
+    for (int index = 0; arguments->parameters && arguments->parameters[index].name; index++)
+        zeroed->lists[index] = arguments->lists[index];
 }
 
 const weft_list *weft_arguments_list(const weft_arguments *arguments, const char *name) {

@@ -47,6 +47,9 @@ typedef struct {
     weft_list lists[WEFT_MAX_PARAMETERS];
 } weft_arguments;
 
+/* Copies only the lists that are in use, which for most ops is much faster than an assignment. */
+void weft_arguments_copy(weft_arguments *zeroed, const weft_arguments *arguments);
+
 /* Checks the `given` arguments against the parameters, and stores them in `bound`, which must start
  * as {0}. Either array may be NULL. */
 weft_status weft_arguments_bind(const weft_parameter *parameters, const weft_argument *given,

@@ -142,6 +142,23 @@ weft_value *weft_as_type(weft_builder *b, weft_value *x, weft_type type) {
     return weft_build(b, "convert", &x, 1, NULL, WEFT_RESULT(.type = type));
 }
 
+/* Exported models take single sizes out of shapes and reshape them, in more nodes than they have
+ * layers. Those get no node, which makes a new input shape faster to plan. */
+static bool is_known_list_of_sizes(const weft_builder *b, const weft_value *x) {
+    return x->is_constant && x->data && weft_value_type(x) == WEFT_I64 && weft_rank(x) <= 1 &&
+           weft_value_count(x) <= WEFT_MAX_RANK && !x->open_axes && !b->net->has_open_arguments;
+}
+
+static weft_value *one_size_of(weft_builder *b, const weft_value *sizes, int64_t index,
+                               weft_shape shape) {
+    weft_value *y;
+    int64_t *size = weft_build_zeros(b, WEFT_I64, shape, &y);
+    if (size)
+        *size = weft_element_load_integer(WEFT_I64, sizes->data, index);
+    y->open_elements = sizes->open_elements >> index & 1 ? WEFT_ALL_OPEN : 0;
+    return y;
+}
+
 static weft_value *to_shape(weft_builder *b, const char *op, weft_value *x, weft_shape shape) {
     if (weft_shape_equal(&x->description.shape, &shape))
         return x;
@@ -156,6 +173,10 @@ weft_value *weft_as_result_type(weft_builder *b, weft_value *x, weft_type type) 
 }
 
 weft_value *weft_as_shape(weft_builder *b, weft_value *x, weft_shape shape) {
+    bool is_one_number = shape.rank == 0 || (shape.rank == 1 && shape.size[0] == 1);
+    if (is_one_number && weft_rank(x) != shape.rank && is_known_list_of_sizes(b, x) &&
+        weft_value_count(x) == 1)
+        return one_size_of(b, x, 0, shape);
     return to_shape(b, "reshape", x, shape);
 }
 
@@ -171,6 +192,8 @@ weft_value *weft_sliced(weft_builder *b, weft_value *x, int axis, int64_t start,
     /* A slice whose bounds are open is kept even so, since it shows that its result is open. */
     if (start == 0 && stop >= shape.size[axis] && step == 1 && !b->net->has_open_arguments)
         return x;
+    if (is_known_list_of_sizes(b, x) && start >= 0 && start < shape.size[axis] && stop == start + 1)
+        return one_size_of(b, x, start, WEFT_SHAPE(1));
     weft_list starts = {axis + 1}, stops = starts, steps = starts;
     for (int at = 0; at <= axis; at++) {
         starts.values[at] = at == axis ? (double)start : 0;

@@ -21,7 +21,7 @@ static const weft_reference *const tables[] = {
 weft_status weft_reference_find(const char *name, const weft_reference **found) {
     for (int table = 0; table < WEFT_LENGTH(tables); table++)
         for (*found = tables[table]; (*found)->name; ++*found)
-            if (strcmp((*found)->name, name) == 0)
+            if (*(*found)->name == *name && strcmp((*found)->name, name) == 0)
                 return WEFT_OK;
     return WEFT_FAIL(WEFT_UNSUPPORTED, "%s has no reference; add one to its family's table", name);
 }
@@ -108,7 +108,7 @@ weft_status weft_reference_run(const weft_call *call, const char *op, const char
         status = decode_inputs(&evaluation, decoded);
     if (status == WEFT_OK && weft_shape_count(&call->output.shape) > 0)
         status = run_with_scratch(&evaluation);
-    for (int input = 0; input < WEFT_MAX_INPUTS; input++)
+    for (int input = 0; input < call->input_count; input++)
         free(decoded[input]);
     *expected = evaluation.expected;
     if (status != WEFT_OK)

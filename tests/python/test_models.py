@@ -21,28 +21,31 @@ def test_inputs_come_in_order_or_by_name(model_file):
         assert_array_equal([output.numpy() for output in outputs], [A + B, A - B])
 
 
+def programs_of(model):
+    statistics = model.context.statistics()
+    return statistics.compilations + statistics.cache_loads
+
+
 def test_a_prepared_model_builds_and_uploads_nothing_in_its_first_call(model_file):
     model = weft.Model(model_file, context=weft.Context())
     with pytest.raises(weft.InvalidArgument, match="'a' has open sizes"):
         model.prepare()
     a, b = (weft.tensor(each, context=model.context) for each in (A, B))
     model.prepare(a, b=b)
-    before = model.context.statistics()
-    assert before.compilations > 0
-    assert before.uploaded_bytes == A.nbytes + B.nbytes
+    built = programs_of(model)
+    assert built > 0
     assert_array_equal(model(a, b)[0].numpy(), A + B)
-    after = model.context.statistics()
-    assert after.compilations == before.compilations
-    assert after.uploaded_bytes == before.uploaded_bytes
+    assert programs_of(model) == built
+    assert model.context.statistics().uploaded_bytes == A.nbytes + B.nbytes
 
 
 def test_a_model_of_fixed_sizes_is_prepared_without_examples():
     text = "twice (float[2, 3] x) => (float[2, 3] y) { y = Add(x, x) }"
     model = weft.Model(stand_ins.from_text(text), context=weft.Context())
     model.prepare()
-    built = model.context.statistics().compilations
+    built = programs_of(model)
     assert_array_equal(model(A)[0].numpy(), A + A)
-    assert model.context.statistics().compilations == built
+    assert programs_of(model) == built
 
 
 def test_threads_may_share_a_model(model_file):

@@ -164,6 +164,7 @@ typedef struct {
     /* Unless this is NULL, programs are listed here and not built. Once it has one, no more steps
      * are added, and the remaining tasks are planned only to list their programs too. */
     weft_program_list *missing_programs;
+    weft_hash_table *earlier_ops; /* as in a weft_preparation */
 } step_maker;
 
 static weft_status prepare(const step_maker *maker, step_draft *draft) {
@@ -171,12 +172,15 @@ static weft_status prepare(const step_maker *maker, step_draft *draft) {
     for (int operand = 0; operand < OPERANDS; operand++)
         operands[operand] = &draft->tensors[operand];
     weft_context *context = maker->executable->context;
+    /* An op that is planned only to list its programs is released, and so can't be copied from. */
+    bool only_lists = maker->missing_programs && maker->missing_programs->count > 0;
     weft_preparation preparation = {!maker->executable->style.is_tuned, draft->open,
-                                    maker->executable->is_short_lived, maker->missing_programs};
+                                    maker->executable->is_short_lived, maker->missing_programs,
+                                    only_lists ? NULL : maker->earlier_ops};
     weft_context_lock(context);
     weft_status status =
         weft_prepared_op_create(&draft->call, operands, &preparation, &draft->step.prepared_op);
-    if (!status && maker->missing_programs && maker->missing_programs->count > 0) {
+    if (!status && only_lists) {
         weft_prepared_op_release(context, draft->step.prepared_op);
         draft->step.prepared_op = NULL;
     }
@@ -233,8 +237,12 @@ weft_status weft_executable_add_steps(weft_executable *executable, const weft_me
     for (weft_block *block = plan->blocks; block < plan->blocks + plan->block_count; block++)
         if (block->kind == WEFT_CONSTANT_BLOCK)
             block->index = executable->slot_count++;
-    step_maker maker = {executable, plan, recorded_values};
+    weft_hash_table earlier_ops = {0};
+    step_maker maker = {executable, plan, recorded_values,
+                        .earlier_ops = executable->is_short_lived ? &earlier_ops : NULL};
     /* With a deadline, programs are built one by one, so that it can be heeded between them. */
-    return executable->style.deadline_ms > 0 ? add_remaining_steps(&maker)
-                                             : build_and_add_steps(&maker);
+    weft_status status = executable->style.deadline_ms > 0 ? add_remaining_steps(&maker)
+                                                           : build_and_add_steps(&maker);
+    weft_hash_table_clear(&earlier_ops, NULL);
+    return status;
 }

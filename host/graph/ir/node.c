@@ -14,8 +14,8 @@ weft_status weft_node_bind(const weft_node *node, weft_call *call) {
     weft_call_clear(call);
     call->op = node->op;
     call->then = node->then;
-    call->arguments = node->arguments;
-    call->then_arguments = node->then_arguments;
+    weft_arguments_copy(&call->arguments, &node->arguments);
+    weft_arguments_copy(&call->then_arguments, &node->then_arguments);
     call->is_on_host = node->is_on_host;
     call->is_compared = node->is_compared;
     call->needs_floats = node->needs_floats;

@@ -8,8 +8,8 @@
 /* Whether the node is a plain call of that op: nothing is fused into it, and its result has its
  * first input's type and quantization. `node` may be NULL. */
 static inline bool weft_node_is(const weft_node *node, const char *op) {
-    return node && strcmp(node->op->name, op) == 0 && !node->then && !node->shuffle &&
-           node->epilogue.step_count == 0 &&
+    return node && *node->op->name == *op && strcmp(node->op->name, op) == 0 && !node->then &&
+           !node->shuffle && node->epilogue.step_count == 0 &&
            weft_types_equal(&node->inputs[0]->description, &node->output->description);
 }
 

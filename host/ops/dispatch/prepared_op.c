@@ -6,13 +6,13 @@
 #include <stdlib.h>
 
 #include "ops/dispatch/choice.h"
+#include "ops/dispatch/fingerprint.h"
 #include "runtime/memory/pool.h"
 #include "runtime/programs/program.h"
 
 enum { STAGES = 3 };
 
 struct weft_prepared_op {
-    weft_call call, shuffle; /* copies, which `problem` points at, as it does at `epilogue` */
     weft_epilogue epilogue;
     weft_problem problem;
     weft_kernel_sequence sequence;
@@ -23,6 +23,9 @@ struct weft_prepared_op {
     /* The caller's packed copy of constant weights, or the op's own room for that of others. */
     weft_buffer *packed;
     bool lacks_original;
+    /* Copies, which `problem` points at, as it does at `epilogue`. They are large and mostly
+     * unused, so they come last and are not zeroed. */
+    weft_call call, shuffle;
 };
 
 static void copy_call(weft_call *copy, const weft_call *call) {
@@ -107,11 +110,26 @@ weft_status weft_prepared_op_fall_back(weft_context *context, weft_prepared_op *
     return WEFT_OK;
 }
 
-static weft_status prepare(weft_context *context, weft_prepared_op *prepared_op,
-                           bool uses_tunings) {
-    const weft_kernel_sequence *sequence = &prepared_op->sequence;
+static weft_status copy_or_choose(weft_context *context, const weft_preparation *preparation,
+                                  weft_prepared_op *prepared_op) {
+    weft_hash_table *earlier_ops = preparation->earlier_ops;
+    weft_digest key = weft_problem_fingerprint(&prepared_op->problem, NULL);
+    const weft_prepared_op *earlier = earlier_ops ? weft_hash_table_find(earlier_ops, key) : NULL;
+    if (earlier) {
+        prepared_op->sequence = earlier->sequence;
+        return WEFT_OK;
+    }
     weft_programs_make_room(context);
-    WEFT_TRY(choose(context, &prepared_op->problem, uses_tunings, &prepared_op->sequence));
+    WEFT_TRY(choose(context, &prepared_op->problem, !preparation->ignores_tunings,
+                    &prepared_op->sequence));
+    bool is_kept = earlier_ops && !prepared_op->sequence.lacks_programs;
+    return is_kept ? weft_hash_table_add(earlier_ops, key, prepared_op) : WEFT_OK;
+}
+
+static weft_status prepare(weft_context *context, const weft_preparation *preparation,
+                           weft_prepared_op *prepared_op) {
+    const weft_kernel_sequence *sequence = &prepared_op->sequence;
+    WEFT_TRY(copy_or_choose(context, preparation, prepared_op));
     if (sequence->lacks_programs)
         return WEFT_OK;
     /* A graph has many short-lived ops, one for each size, so their runs borrow this room from the
@@ -127,16 +145,17 @@ weft_status weft_prepared_op_create(const weft_call *call, const weft_tensor *co
                                     const weft_preparation *preparation,
                                     weft_prepared_op **prepared_op) {
     weft_context *context = operands[0]->context;
-    weft_prepared_op *made = calloc(1, sizeof *made);
+    weft_prepared_op *made = malloc(sizeof *made);
     if (!made)
         return WEFT_NO_HOST_MEMORY();
+    memset(made, 0, offsetof(weft_prepared_op, call));
     keep_call(made, call);
     made->problem = weft_problem_of(&made->call, operands);
     made->is_short_lived = preparation->is_short_lived;
     made->problem.open = preparation->open;
     made->problem.missing_programs = preparation->missing_programs;
     made->problem.findings = &context->dispatch_cache;
-    weft_status status = prepare(context, made, !preparation->ignores_tunings);
+    weft_status status = prepare(context, preparation, made);
     made->problem.missing_programs = NULL;
     made->problem.findings = NULL;
     if (status)

@@ -16,6 +16,10 @@ typedef struct {
     /* Unless this is NULL, nothing is built. If the context lacks a program, that is listed here,
      * and the prepared op is NULL. */
     weft_program_list *missing_programs;
+    /* NULL, or a table of the short-lived ops that were prepared with it, by their problems. None
+     * of them may have been run or released. An op with the problem of one of them copies its plan,
+     * as the later layers of a transformer do. */
+    weft_hash_table *earlier_ops;
 } weft_preparation;
 
 /* Chooses a variant and builds its kernels. A variant that the context forces is used if the op has

@@ -79,8 +79,7 @@ class Context:
         if memory_limit is not None and not 0 <= memory_limit <= NO_LIMIT:
             raise InvalidArgument(f"memory_limit is a number of bytes, not {memory_limit}")
         avoided = None if avoided_variants is None else joined(avoided_variants)
-        # The library has only a pointer to the callback, so the context must keep it alive.
-        self._hear_progress = progress_hearer(on_progress)
+        hear_progress = progress_hearer(on_progress)
         options = _library.Options(
             device=encoded(None if device is None else str(device)),
             profile=encoded(profile),
@@ -93,10 +92,12 @@ class Context:
             half_arithmetic=half_arithmetic,
             strict=strict,
             on_note=hear_note,
-            on_progress=self._hear_progress,
+            on_progress=hear_progress,
             compile_threads=compile_threads or 0,
         )
         self._handle = _library.make("context", "context_create", c.byref(options))
+        # The library has only a pointer to the callback, so the context must keep it alive.
+        self._hear_progress = hear_progress
         self._writing = ProcessLocks()  # held for each write to a tensor; see _views.py
 
     @property
