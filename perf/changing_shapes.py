@@ -8,6 +8,7 @@ psutil and GNU time.
 
 import argparse
 import multiprocessing
+import os
 import resource
 import statistics
 import subprocess
@@ -37,8 +38,8 @@ Runner = Callable[[Sequence[Any]], list[Any]]
 Inputs = Callable[[weft.Model, int], list[Any]]
 
 
-def load(path: Path) -> weft.Model:
-    return weft.Model(path, context=weft.Context(tuning_file=""))
+def load(path: Path, cache: Path | None = None) -> weft.Model:
+    return weft.Model(path, context=weft.Context(tuning_file="", cache_directory=cache))
 
 
 def weft_runner(model: weft.Model) -> Runner:
@@ -182,10 +183,13 @@ def write_large_model(path: Path) -> None:
 
 def resident_bytes(path: Path, is_weft: bool) -> tuple[int, int]:
     """Runs the large model at three sizes, and returns this process's memory and its peak."""
-    run = weft_runner(load(path)) if is_weft else onnx_runtime_runner(path)
+    os.environ["POCL_CACHE_DIR"] = str(path.parent / "pocl")
+    run = weft_runner(load(path, path.parent)) if is_weft else onnx_runtime_runner(path)
     for rows in WARM_LENGTHS:
         run([numpy.ones((rows, 4096), numpy.float32)])
-    return psutil.Process().memory_info().rss, resource.getrusage(0).ru_maxrss * 1024
+    return psutil.Process().memory_info().rss, resource.getrusage(
+        resource.RUSAGE_SELF
+    ).ru_maxrss * 1024
 
 
 def measure_large_model(command: Weft, folder: Path) -> None:
@@ -193,8 +197,8 @@ def measure_large_model(command: Weft, folder: Path) -> None:
     with multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as processes:
         processes.apply(write_large_model, [path])
         print(f"a model of {path.stat().st_size / MEGABYTE:.0f} MB")
-        for name in "Weft", "ONNX Runtime":
-            now, peak = processes.apply(resident_bytes, [path, name == "Weft"])
+        for name in "Weft, compiling", "Weft, with its programs cached", "ONNX Runtime":
+            now, peak = processes.apply(resident_bytes, [path, name.startswith("Weft")])
             print(f"  resident in {name}: {now / MEGABYTE:.0f} MB, peak {peak / MEGABYTE:.0f} MB")
     words = ["time", "-f", "%M", command.command, "info", str(path)]
     kibibytes = int(subprocess.run(words, capture_output=True, check=True).stderr.split()[-1])
