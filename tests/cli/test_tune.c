@@ -10,12 +10,13 @@
 #define WEFT "WEFT_PROFILE=cpu WEFT_KERNEL_DIR=. WEFT_TUNING_DB=t.sqlite '" WEFT_COMMAND "' "
 #define SWEEP WEFT "tune neg 2x256 --variant general --param group="
 
-/* The default size, 64, is slow. 16 is wrong, 32 is fast, 128 crashes and 256 does not build. */
+/* The default size, 64, is slow, by more than a busy machine's scheduler can hide. 16 is wrong, 32
+ * is fast, 128 crashes and 256 does not build. */
 static void write_kernel(const char *more) {
     weft_text fault = {0};
     weft_text_add(&fault,
                   "#if GROUP_SIZE == 64\n"
-                  "#define store_one(...) { for (volatile int i = 0; i < 3000; i++); "
+                  "#define store_one(...) { for (volatile int i = 0; i < 30000; i++); "
                   "store_one(__VA_ARGS__); }\n"
                   "#elif GROUP_SIZE == 16\n#define store_one(...)\n"
                   "#elif GROUP_SIZE == 128\n#define store_one(...) __builtin_trap()\n"
@@ -73,7 +74,7 @@ TEST(a_wrong_default_is_replaced_or_else_is_a_mismatch) {
 
 TEST(a_model_keeps_a_right_step_though_the_wrong_default_is_faster) {
     write_map_kernel("#if GROUP_SIZE == 64\n#define store_one(...)\n#else\n"
-                     "#define store_one(...) { for (volatile int i = 0; i < 3000; i++); "
+                     "#define store_one(...) { for (volatile int i = 0; i < 30000; i++); "
                      "store_one(__VA_ARGS__); }\n#endif");
     write_model("m.onnx", "input x f32 2 256; Neg y x; output y f32 2 256");
     run_shell(0, WEFT "tune m.onnx --variant general --param group=32");

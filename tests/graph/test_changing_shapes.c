@@ -109,8 +109,9 @@ static void check_new_lengths(const char *profile, weft_type precision) {
     assert_int_equal(after.compilations, before.compilations);
     assert_int_equal(after.launches, before.launches);
     /* Two packed matrices, two biases and a placeholder. */
+    size_t matrices_bytes = precision == WEFT_F16 ? MATRIX_BYTES : 2 * MATRIX_BYTES;
     assert_in_range(weft_graph_describe(graph).constant_bytes, MATRIX_BYTES,
-                    (precision == WEFT_F16 ? 1 : 2) * MATRIX_BYTES + 2 * sizeof(float) * WIDTH + 1);
+                    matrices_bytes + 2 * sizeof(float) * WIDTH + 1);
     const int64_t lengths[] = {2, 3, 16, 49, 131};
     for (int index = 0; index < WEFT_LENGTH(lengths); index++)
         assert_right(context, graph, precision, waves(context, lengths[index]),
