@@ -78,7 +78,6 @@ OP(where)       { return x[0] != 0 ? x[1] : x[2]; }
 #if defined(DOMAIN_FLOATING)
 // clang-format off
 OP(div)         { return divide(x[0], x[1]); }
-OP(pow)         { return pow(x[0], x[1]); }
 OP(neg)         { return -x[0]; }
 OP(abs)         { return fabs(x[0]); }
 OP(exp)         { return exp(x[0]); }
@@ -102,6 +101,16 @@ OP(hardswish)   { return x[0] * (clipped(x[0] + 3, 0, 6) * (1.0f / 6)); }
 OP(leaky_relu)  { return x[0] > 0 ? x[0] : x[0] * PARAMETER(0); }
 OP(elu)         { return x[0] > 0 ? x[0] : PARAMETER(0) * expm1(x[0]); }
 // clang-format on
+
+/* Most powers in models are the squares in a norm, and pow() takes many times as long as a
+ * multiplication. */
+OP(pow) {
+    whole is_other = x[1] != 2;
+    real result = x[0] * x[0];
+    if (largest_lane(AS(uint, is_other)))
+        result = is_other ? pow(x[0], x[1]) : result;
+    return result;
+}
 
 /* The body of sin and cos. If one lane of a vector is 2^23 or more, PoCL reduces every lane by its
  * method for large angles, which is wrong for small ones. So large lanes get a separate call. */

@@ -109,6 +109,22 @@ TEST(winograd_leaves_a_rounded_sum_to_other_variants) {
     }
 }
 
+TEST(a_square_is_exact_beside_other_powers) {
+    const char *variants[] = {"general", "tile"};
+    for (int index = 0; index < WEFT_LENGTH(variants); index++) {
+        weft_options options = test_options();
+        options.profile = "cpu";
+        options.variant = variants[index];
+        weft_context *context = open_context(options);
+        weft_tensor *x = tensor_of(context, WEFT_F32, WEFT_SHAPE(4), WEFT_NCHW, "-3 4095 5 -7");
+        weft_tensor *power = tensor_of(context, WEFT_F32, WEFT_SHAPE(4), WEFT_NCHW, "2 2 0 2"), *y;
+        assert_ok(weft_pow(x, power, NULL, &y));
+        assert_holds(y, "9 16769025 1 49");
+        RELEASE(x, power, y);
+        weft_context_release(context);
+    }
+}
+
 TEST(a_long_product_keeps_its_digits) {
     assert_true(line_passes(shared_context, "prod 1000000", "tile"));
     assert_true(line_passes(shared_context, "prod 1000000", "general"));
@@ -117,6 +133,7 @@ TEST(a_long_product_keeps_its_digits) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_function_is_right_beside_other_magnitudes),
+        cmocka_unit_test(a_square_is_exact_beside_other_powers),
         cmocka_unit_test(a_long_product_keeps_its_digits),
     };
     const struct CMUnitTest of_winograd[] = {

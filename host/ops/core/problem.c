@@ -141,8 +141,9 @@ const char *weft_problem_function(const weft_problem *problem) {
 
 bool weft_problem_suits_cpu_vectors(const weft_problem *problem) {
     /* For fewer elements the launch takes most of the time, and the general variant's program is
-     * more likely to be built already. */
-    const int64_t fewest_elements = 1024;
+     * more likely to be built already. A norm's general variant is slow sooner, since one work-item
+     * makes several passes over a whole row. */
+    const int64_t fewest_elements = problem->call->op->family == WEFT_FAMILY_NORM ? 256 : 1024;
     /* A GPU's compiler may even crash on the CPU kernels' wide vectors and large private arrays. */
     if (!problem->profile->is_processor || problem->images)
         return false;
