@@ -63,11 +63,12 @@ static weft_status allocate_arrays(weft_executable *executable, const weft_memor
     executable->chunk_count = chunk_count;
     executable->slot_count =
         executable->input_count + executable->output_count + executable->chunk_count;
-    for (int index = 0; index < plan->chunk_count; index++)
+    for (int index = 0; index < plan->chunk_count; index++) {
         executable->chunks[index] = plan->chunks[index];
-    /* An empty tensor still needs a buffer to pass to a kernel. */
-    for (int index = 0; index < plan->chunk_count; index++)
-        executable->chunks[index].storage.bytes += executable->chunks[index].storage.bytes == 0;
+        /* An empty tensor still needs a buffer to pass to a kernel. */
+        if (plan->chunks[index].storage.bytes == 0)
+            executable->chunks[index].storage.bytes = 1;
+    }
     executable->report =
         (weft_graph_report){.steps = executable->reports, .live_bytes = plan->live_bytes};
     return WEFT_OK;

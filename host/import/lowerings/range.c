@@ -1,6 +1,7 @@
 /* Evenly spaced numbers, which the host computes. */
 #include <math.h>
 
+#include "import/derived.h"
 #include "import/lowerings/lowerings.h"
 
 /* The single element of a value whose data the host has computed already. */
@@ -36,8 +37,7 @@ weft_value *weft_range(weft_builder *b, weft_value *start, weft_value *limit, we
         return WEFT_MALFORMED(b, "from %g to %g by %g is too many steps", from, to, by);
     weft_value *y;
     void *data = weft_build_zeros(b, type, WEFT_SHAPE((int64_t)fmax(count, 0)), &y);
-    y->open_axes = b->net->has_open_arguments;
-    y->open_elements = b->net->has_open_arguments ? WEFT_ALL_OPEN : 0;
+    weft_with_open_axes(y, b->net->has_open_arguments);
     for (int64_t at = 0; data && at < weft_value_count(y); at++) {
         if (weft_is_float(start))
             weft_element_store(type, data, at, from + (double)at * by);

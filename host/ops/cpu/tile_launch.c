@@ -105,11 +105,12 @@ static bool gains_from_prefetches(const weft_problem *problem, const weft_schedu
                                   int operand) {
     const int64_t small_bytes = 512 << 10;
     weft_access_mode mode = schedule->tiling.access[operand].mode;
-    /* Such a problem is small, and shares its program with others of any size. */
-    if (schedule->nest.open_loops && !weft_problem_is_open(problem))
-        return false;
     if (weft_problem_is_open(problem))
         return mode == WEFT_ACCESS_STRIDED && problem->open.fixed_runs[operand];
+    /* With fixed sizes, a loop is open only in the tile that small problems share (tile.c). Its
+     * options must not depend on their sizes. */
+    if (schedule->nest.open_loops)
+        return false;
     return weft_problem_bytes(problem, operand) > small_bytes && mode != WEFT_ACCESS_BROADCAST &&
            !weft_schedule_is_one_run(schedule, operand);
 }

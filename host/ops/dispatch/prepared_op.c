@@ -113,7 +113,8 @@ weft_status weft_prepared_op_fall_back(weft_context *context, weft_prepared_op *
 static weft_status copy_or_choose(weft_context *context, const weft_preparation *preparation,
                                   weft_prepared_op *prepared_op) {
     weft_hash_table *earlier_ops = preparation->earlier_ops;
-    weft_digest key = weft_problem_fingerprint(&prepared_op->problem, NULL);
+    weft_digest key =
+        earlier_ops ? weft_problem_fingerprint(&prepared_op->problem, NULL) : (weft_digest){0};
     const weft_prepared_op *earlier = earlier_ops ? weft_hash_table_find(earlier_ops, key) : NULL;
     if (earlier) {
         prepared_op->sequence = earlier->sequence;
