@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "base/text/text.h"
+#include "graph/ir/composites.h"
 #include "ops/core/typed.h"
 
 weft_builder weft_builder_on(weft_net *net) {
@@ -79,10 +80,44 @@ int weft_build_axis(weft_builder *b, int rank, int64_t given) {
     return 0;
 }
 
+static weft_value *cut_output(weft_builder *b, const weft_composed_output *output) {
+    return output->count ? WEFT_LACKING(b, "a size that only the device knows") : output->value;
+}
+
+/* `first_result` may be NULL, and the other outputs have their defaults. */
+static void build_composite(weft_builder *b, const weft_op *op, weft_value *const *inputs,
+                            int input_count, const weft_argument *arguments,
+                            const weft_result *first_result, weft_value **outputs,
+                            int output_count) {
+    static const weft_result defaults = {sizeof defaults};
+    const weft_result *results[WEFT_MAX_OUTPUTS];
+    weft_composed_output composed[WEFT_MAX_OUTPUTS];
+    for (int index = 0; index < WEFT_MAX_OUTPUTS; index++)
+        results[index] = index == 0 && first_result ? first_result : &defaults;
+    if (!b->status)
+        b->status = weft_net_call_composite(b->net, op, inputs, input_count, arguments, results,
+                                            composed, output_count);
+    for (int index = 0; index < output_count; index++)
+        outputs[index] = b->status ? &b->placeholder : cut_output(b, &composed[index]);
+}
+
+void weft_build_outputs(weft_builder *b, const char *op, weft_value *const *inputs, int input_count,
+                        const weft_argument *arguments, weft_value **outputs, int output_count) {
+    const weft_op *row = NULL;
+    if (!b->status)
+        b->status = weft_op_find(op, &row);
+    build_composite(b, row, inputs, input_count, arguments, NULL, outputs, output_count);
+}
+
 weft_value *weft_build(weft_builder *b, const char *op, weft_value *const *inputs, int input_count,
                        const weft_argument *arguments, const weft_result *result) {
+    const weft_op *row = NULL;
     weft_value *y = NULL;
     if (!b->status)
+        b->status = weft_op_find(op, &row);
+    if (!b->status && row->compose)
+        build_composite(b, row, inputs, input_count, arguments, result, &y, 1);
+    else if (!b->status)
         b->status = weft_net_call(b->net, op, inputs, input_count, arguments, result, &y);
     return b->status ? &b->placeholder : y;
 }

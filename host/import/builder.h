@@ -51,6 +51,10 @@ int weft_build_axis(weft_builder *b, int rank, int64_t given);
  * are as in weft_run(), and may be NULL. */
 weft_value *weft_build(weft_builder *b, const char *op, weft_value *const *inputs, int input_count,
                        const weft_argument *arguments, const weft_result *result);
+/* The same for a composite (ops/core/compose.h), of which it gives the first `output_count`
+ * outputs. An optional input may be NULL. weft_build() gives a composite's first output. */
+void weft_build_outputs(weft_builder *b, const char *op, weft_value *const *inputs, int input_count,
+                        const weft_argument *arguments, weft_value **outputs, int output_count);
 /* weft_build() for an op of one input, followed by its arguments. */
 #define WEFT_APPLY(b, op, x, ...)                                                                  \
     weft_build(b, op, (weft_value *[]){x}, 1, WEFT_ARGUMENTS(__VA_ARGS__), NULL)

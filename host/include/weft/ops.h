@@ -50,7 +50,7 @@ typedef struct {
 
 #define WEFT_RESULT(...) WEFT_SIZED_(weft_result, __VA_ARGS__)
 
-/* Runs any op by name. `arguments` may be NULL. */
+/* Runs any op by name, and gives its first output. `arguments` may be NULL. */
 weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count,
                      const weft_argument *arguments, const weft_result *result, weft_tensor **y);
 /* Describes the dense result that weft_run() would give, or fails as that would, without a device.
@@ -59,6 +59,26 @@ weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count
 weft_status weft_infer(const char *op, const weft_description *inputs, int input_count,
                        const weft_argument *arguments, const weft_result *result,
                        weft_description *y);
+
+/* What a caller wants of one of an op's outputs: `result` and `y`, as weft_run() takes them. If
+ * there is neither a `y` nor a `result->into`, the output is not computed. */
+typedef struct {
+    const weft_result *result;
+    weft_tensor **y;
+} weft_output_request;
+
+/* Runs any op by name, and gives its first `output_count` outputs, in the order that `weft ops
+ * NAME` lists them. An optional input of an op that lists outputs may be NULL, even before another.
+ * If an output's size depends on the data, the call waits until the device has found that size;
+ * such an output can't have an `into`. */
+weft_status weft_run_outputs(const char *op, weft_tensor *const *inputs, int input_count,
+                             const weft_argument *arguments, const weft_output_request *outputs,
+                             int output_count);
+/* weft_infer() for the first `output_count` outputs. `results`, or any of its entries, may be NULL.
+ * An absent input is one of zeros, {0}. A size that depends on the data is given as -1. */
+weft_status weft_infer_outputs(const char *op, const weft_description *inputs, int input_count,
+                               const weft_argument *arguments, const weft_result *const *results,
+                               weft_description *outputs, int output_count);
 
 /* Changes of layout and type, as `result` says. They always copy. */
 weft_status weft_convert(weft_tensor *x, const weft_result *result, weft_tensor **y);

@@ -18,19 +18,21 @@ weft_result weft_result_read(const weft_result *given) {
     return result;
 }
 
+weft_status weft_input_bind(const weft_description *given, weft_description *input) {
+    *input = *given;
+    if (input->layout == WEFT_DEFAULT_LAYOUT || input->layout == WEFT_STRIDED)
+        input->layout = WEFT_NCHW;
+    WEFT_TRY(weft_type_check(input->type, input->quantization));
+    WEFT_TRY(weft_shape_check(&input->shape));
+    /* This checks only that the layout exists, and not the padded size. The input may be a view,
+     * whose padding is that of the tensor that it is taken from. */
+    return weft_layout_check(&WEFT_SCALAR, input->layout);
+}
+
 static weft_status bind_inputs(weft_call *call, const weft_description *inputs, int count) {
     call->input_count = count;
-    for (int index = 0; index < count; index++) {
-        weft_description *input = &call->inputs[index];
-        *input = inputs[index];
-        if (input->layout == WEFT_DEFAULT_LAYOUT || input->layout == WEFT_STRIDED)
-            input->layout = WEFT_NCHW;
-        WEFT_TRY(weft_type_check(input->type, input->quantization));
-        WEFT_TRY(weft_shape_check(&input->shape));
-        /* This checks only that the layout exists, and not the padded size. The input may be a
-         * view, whose padding is that of the tensor that it is taken from. */
-        WEFT_TRY(weft_layout_check(&WEFT_SCALAR, input->layout));
-    }
+    for (int index = 0; index < count; index++)
+        WEFT_TRY(weft_input_bind(&inputs[index], &call->inputs[index]));
     return WEFT_OK;
 }
 
@@ -91,6 +93,8 @@ weft_status weft_call_describe_output(weft_call *call, const weft_result *result
 weft_status weft_call_bind_arguments(weft_call *call, int input_count,
                                      const weft_argument *arguments, const weft_result *given) {
     const weft_op *op = call->op;
+    if (op->compose)
+        return WEFT_REFUSE("it is composed of several calls, and only one call will do here");
     WEFT_TRY(weft_sized_check(given, sizeof *given, "WEFT_RESULT()"));
     if (input_count < op->fewest_inputs || input_count > op->most_inputs)
         return WEFT_REFUSE("it takes the inputs %s, and got %d", op->input_names, input_count);
@@ -116,12 +120,14 @@ weft_status weft_call_bind(const char *op, const weft_description *inputs, int i
     return weft_error_about(op, bind(call, inputs, input_count, arguments, result));
 }
 
-static weft_status describe_inputs(weft_tensor *const *inputs, int count, const weft_tensor *into,
-                                   weft_description *descriptions) {
+weft_status weft_inputs_describe(weft_tensor *const *inputs, int count, int required,
+                                 weft_description *descriptions) {
     if (!inputs)
         return WEFT_REFUSE("the inputs are NULL");
     for (int index = 0; index < count && index < WEFT_MAX_INPUTS; index++) {
         const weft_tensor *input = inputs[index];
+        if (!input && index >= required)
+            continue;
         if (!input)
             return WEFT_REFUSE("input %d is NULL", index + 1);
         if (input->context != inputs[0]->context)
@@ -129,6 +135,12 @@ static weft_status describe_inputs(weft_tensor *const *inputs, int count, const 
         descriptions[index] =
             (weft_description){input->type, input->view.shape, input->layout, input->quantization};
     }
+    return WEFT_OK;
+}
+
+static weft_status describe_inputs(weft_tensor *const *inputs, int count, const weft_tensor *into,
+                                   weft_description *descriptions) {
+    WEFT_TRY(weft_inputs_describe(inputs, count, count, descriptions));
     if (into && count > 0 && into->context != inputs[0]->context)
         return WEFT_REFUSE("the tensor to write into is of another context than the inputs");
     return WEFT_OK;
@@ -143,14 +155,4 @@ weft_status weft_call_bind_tensors(const char *op, weft_tensor *const *inputs, i
     WEFT_TRY(weft_error_about(op ? op : "weft_run",
                               describe_inputs(inputs, input_count, into, descriptions)));
     return weft_call_bind(op, descriptions, input_count, arguments, result, call);
-}
-
-weft_status weft_infer(const char *op, const weft_description *inputs, int input_count,
-                       const weft_argument *arguments, const weft_result *result,
-                       weft_description *y) {
-    weft_call call;
-    WEFT_TRY(weft_call_bind(op, inputs, input_count, arguments, result, &call));
-    if (y)
-        *y = call.output;
-    return WEFT_OK;
 }

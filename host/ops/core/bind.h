@@ -9,6 +9,13 @@
  * come from a program that was built against an older header. */
 weft_result weft_result_read(const weft_result *given);
 
+/* Checks a caller's description of an input, and copies it with a layout that a result can have. */
+weft_status weft_input_bind(const weft_description *given, weft_description *input);
+/* Describes tensors, which must all belong to one context. Those after the first `required`, which
+ * is at least 1, may be NULL, and their descriptions are then left as they are. */
+weft_status weft_inputs_describe(weft_tensor *const *inputs, int count, int required,
+                                 weft_description *descriptions);
+
 /* As weft_call_bind(), for tensors, which must all belong to one context. */
 weft_status weft_call_bind_tensors(const char *op, weft_tensor *const *inputs, int input_count,
                                    const weft_argument *arguments, const weft_result *result,

@@ -3,9 +3,9 @@
  * passes and the random checks all work from the rows.
  *
  * The rows stand in their families' folders, host/ops/FAMILY, and table.c lists them. A call goes
- * from weft_run() (ops/dispatch/run.c) through binding (bind.h) to a problem (problem.h), for which
- * a variant plans a launch. An op's reference is not in its row: host/reference finds it by the
- * op's name. */
+ * from weft_run() (ops/dispatch/by_name.c) through binding (bind.h) to a problem (problem.h), for
+ * which a variant plans a launch. An op's reference is not in its row: host/reference finds it by
+ * the op's name. */
 #ifndef WEFT_OPS_CORE_OP_H
 #define WEFT_OPS_CORE_OP_H
 
@@ -53,10 +53,14 @@ typedef enum {
 } weft_arithmetic;
 
 typedef struct weft_buffer weft_buffer;
+typedef struct weft_composer weft_composer;
 typedef struct weft_product weft_product;
 typedef struct weft_problem weft_problem;
 typedef struct weft_launch weft_launch;
 typedef struct weft_sources weft_sources;
+typedef struct weft_variable weft_variable;
+
+enum { WEFT_MAX_OUTPUTS = 8 };
 
 /* One way to run a family's ops. */
 typedef struct {
@@ -118,7 +122,24 @@ struct weft_op {
     /* In an op that may have more inputs than one kernel takes: is called in place of
      * weft_dispatch(). */
     weft_status (*launch)(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output);
+
+    /* In a composite: the names of its outputs, as in "values indices", and its definition in terms
+     * of other ops (compose.h). */
+    const char *output_names;
+    weft_status (*compose)(weft_composer *c, const weft_arguments *arguments,
+                           weft_variable *const *inputs, weft_variable **outputs);
 };
+
+static inline const char *weft_op_output_names(const weft_op *op) {
+    return op->output_names ? op->output_names : "y";
+}
+
+static inline int weft_op_output_count(const weft_op *op) {
+    int count = 1;
+    for (const char *letter = weft_op_output_names(op); *letter; letter++)
+        count += *letter == ' ';
+    return count;
+}
 
 /* The op's name in the kernels. */
 static inline const char *weft_op_function(const weft_op *op) {
@@ -145,7 +166,7 @@ const weft_variant *weft_variant_find(const weft_op *op, const char *name);
 weft_text weft_variant_names(const weft_op *op);
 
 /* Checks a call as weft_run() would, fills in its defaults, and infers its output. Error messages
- * start with the op's name. */
+ * start with the op's name. A composite is refused, since it is not one call. */
 weft_status weft_call_bind(const char *op, const weft_description *inputs, int input_count,
                            const weft_argument *arguments, const weft_result *result,
                            weft_call *call);

@@ -1,6 +1,8 @@
-/* weft_run(), which every op call goes through. It binds the call and decides where the result
+/* Runs one call of an op. It binds the call and decides where the result
  * goes: into a graph that is being recorded, into the caller's tensor, into a view of the input, or
  * into a new tensor. */
+#include "ops/dispatch/run.h"
+
 #include "base/type.h"
 #include "ops/core/bind.h"
 #include "ops/dispatch/dispatch.h"
@@ -126,19 +128,20 @@ static weft_status run(const weft_call *call, weft_tensor *const *inputs, weft_r
     return WEFT_OK;
 }
 
-static weft_recorder *recorder_among(weft_tensor *const *inputs, int count) {
+weft_recorder *weft_recorder_among(weft_tensor *const *inputs, int count) {
     for (int index = 0; index < count; index++)
-        if (weft_tensor_recorder(inputs[index]))
+        if (inputs[index] && weft_tensor_recorder(inputs[index]))
             return weft_tensor_recorder(inputs[index]);
     return NULL;
 }
 
 /* `*y` is set only on success, since it may be the variable that holds an input. */
-weft_status weft_run(const char *op, weft_tensor *const *inputs, int input_count,
-                     const weft_argument *arguments, const weft_result *result, weft_tensor **y) {
+weft_status weft_run_call(const char *op, weft_tensor *const *inputs, int input_count,
+                          const weft_argument *arguments, const weft_result *result,
+                          weft_tensor **y) {
     weft_call call;
     WEFT_TRY(weft_call_bind_tensors(op, inputs, input_count, arguments, result, &call));
-    weft_recorder *recorder = recorder_among(inputs, input_count);
+    weft_recorder *recorder = weft_recorder_among(inputs, input_count);
     if (recorder)
         return weft_error_about(
             op, recorder->record(recorder, op, inputs, input_count, arguments, result, y));
