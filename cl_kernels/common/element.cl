@@ -17,8 +17,22 @@
 #include "cl_kernels/common/division.cl"
 #include "cl_kernels/common/int64.cl"
 
-/* type_qi8 and type_qu8 are quantized bytes, which stand for (byte - zero_point) * scale. */
-enum { type_f32, type_f16, type_i8, type_u8, type_i32, type_i64, type_bool, type_qi8, type_qu8 };
+/* The types from type_qi8 on are quantized: an element q stands for (q - zero_point) * scale. */
+enum {
+    type_f32,
+    type_f16,
+    type_i8,
+    type_u8,
+    type_i16,
+    type_u16,
+    type_i32,
+    type_i64,
+    type_bool,
+    type_qi8,
+    type_qu8,
+    type_qi16,
+    type_qu16
+};
 constant int types[MAX_OPERANDS] = {TYPES};
 
 /* Only scalar kernels read i64, and they only move and convert it. */
@@ -58,9 +72,35 @@ INLINE int bytes_of(int operand) {
     switch (types[operand]) {
     case type_f32:
     case type_i32: return 4;
-    case type_f16: return 2;
+    case type_f16:
+    case type_i16:
+    case type_u16:
+    case type_qi16:
+    case type_qu16: return 2;
     case type_i64: return 8;
     default: return 1;
+    }
+}
+
+/* The ends of the range of an integer type that an int can hold. */
+INLINE int lowest_of(int type) {
+    switch (type) {
+    case type_i8:
+    case type_qi8: return CHAR_MIN;
+    case type_i16:
+    case type_qi16: return SHRT_MIN;
+    case type_i32: return INT_MIN;
+    default: return 0;
+    }
+}
+
+INLINE int highest_of(int type) {
+    switch (type) {
+    case type_u8:
+    case type_qu8: return UCHAR_MAX;
+    case type_u16:
+    case type_qu16: return USHRT_MAX;
+    default: return ~lowest_of(type);
     }
 }
 
@@ -108,6 +148,10 @@ INLINE whole decode_whole(int type, word stored) {
     case type_qi8: return AS(int, (stored & 255) ^ 128) - 128;
     case type_u8:
     case type_qu8: return AS(int, stored & 255);
+    case type_i16:
+    case type_qi16: return AS(int, (stored & 65535) ^ 32768) - 32768;
+    case type_u16:
+    case type_qu16: return AS(int, stored & 65535);
     case type_bool: return AS(int, min(stored, (word)1));
     default: return AS(int, stored);
     }
@@ -144,16 +188,19 @@ INLINE real decode_real(int operand, word stored, const numbers_args *numbers) {
     case type_f32: return AS(float, stored);
     case type_f16: return from_halves(CONVERT(ushort, stored));
     case type_qi8:
-    case type_qu8: return (plain - numbers->zero_point[operand]) * numbers->scale[operand];
+    case type_qu8:
+    case type_qi16:
+    case type_qu16: return (plain - numbers->zero_point[operand]) * numbers->scale[operand];
     default: return plain;
     }
 }
 
-/* Truncates to a byte whose range starts at `lowest`, and saturates. NaN becomes 0. */
-INLINE word encode_byte(real value, float lowest) {
+/* Truncates to the output's integers of 8 or 16 bits, and saturates. NaN becomes 0. */
+INLINE word encode_narrow(real value) {
+    int lowest = lowest_of(type_of(0)), highest = highest_of(type_of(0));
     value = value == value ? value : 0;
-    value = value < lowest ? lowest : value > lowest + 255 ? lowest + 255 : value;
-    return AS(uint, CONVERT(int, value) & 255);
+    value = value < (float)lowest ? (float)lowest : value > (float)highest ? (float)highest : value;
+    return AS(uint, CONVERT(int, value) & (highest - lowest));
 }
 
 /* Converts a float to the output's type. Integer types saturate, and a bool is whether it is not
@@ -168,10 +215,14 @@ INLINE result_bits encode_real(real value, const numbers_args *numbers) {
     switch (types[0]) {
     case type_f32: return AS(uint, value);
     case type_f16: return CONVERT(uint, to_halves(value));
-    case type_i8: return encode_byte(value, -128);
-    case type_u8: return encode_byte(value, 0);
-    case type_qi8: return encode_byte(steps, -128);
-    case type_qu8: return encode_byte(steps, 0);
+    case type_i8:
+    case type_u8:
+    case type_i16:
+    case type_u16: return encode_narrow(value);
+    case type_qi8:
+    case type_qu8:
+    case type_qi16:
+    case type_qu16: return encode_narrow(steps);
     /* The shift drops the sign, so that -0 is false. */
     case type_bool: return min(AS(uint, value) << 1, (word)1);
     default: return AS(uint, SATURATE(int, ordinary));
@@ -188,8 +239,11 @@ INLINE result_bits encode_whole(whole value, const numbers_args *numbers) {
 #else
     switch (types[0]) {
     case type_i32: return AS(uint, value);
-    case type_i8: return AS(uint, clamp(value, (whole)-128, (whole)127));
-    case type_u8: return AS(uint, clamp(value, (whole)0, (whole)255));
+    case type_i8:
+    case type_u8:
+    case type_i16:
+    case type_u16:
+        return AS(uint, clamp(value, (whole)lowest_of(types[0]), (whole)highest_of(types[0])));
     default: return encode_real(CONVERT(float, value), numbers);
     }
 #endif

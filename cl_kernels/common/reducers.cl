@@ -28,7 +28,7 @@ INLINE number neutral(void) {
 #elif defined(DOMAIN_FLOATING)
     return -INFINITY;
 #else
-    return types[1] == type_i32 ? INT_MIN : types[1] == type_i8 ? CHAR_MIN : 0;
+    return lowest_of(types[1]);
 #endif
 }
 

@@ -17,10 +17,16 @@ static const weft_type_info types[] = {
     [WEFT_I32] = {"i32", 4, false, INT32_MIN, INT32_MAX},
     [WEFT_I64] = {"i64", 8, false, INT64_MIN, INT64_MAX},
     [WEFT_BOOL] = {"bool", 1, false, 0, 1},
+    [WEFT_I16] = {"i16", 2, false, INT16_MIN, INT16_MAX},
+    [WEFT_U16] = {"u16", 2, false, 0, UINT16_MAX},
 };
 
 const weft_type_info *weft_type_of(weft_type type) {
     return &types[type];
+}
+
+bool weft_type_takes_scale(weft_type type) {
+    return type == WEFT_I8 || type == WEFT_U8 || type == WEFT_I16 || type == WEFT_U16;
 }
 
 weft_status weft_type_check(weft_type type, weft_quantization quantization) {
@@ -29,8 +35,9 @@ weft_status weft_type_check(weft_type type, weft_quantization quantization) {
     if (!weft_is_quantized(quantization) && quantization.zero_point == 0)
         return WEFT_OK;
     const weft_type_info *info = &types[type];
-    if (type != WEFT_I8 && type != WEFT_U8)
-        return WEFT_REFUSE("only i8 and u8 carry a scale and a zero point, not %s", info->name);
+    if (!weft_type_takes_scale(type))
+        return WEFT_REFUSE("only i8, u8, i16 and u16 carry a scale and a zero point, not %s",
+                           info->name);
     if (!weft_is_quantized(quantization))
         return WEFT_REFUSE("the zero point %d needs a scale beside it, as in scale=0.1:zero=%d",
                            quantization.zero_point, quantization.zero_point);
@@ -105,6 +112,8 @@ void weft_element_store(weft_type type, void *data, int64_t index, double value)
 int64_t weft_element_load_integer(weft_type type, const void *data, int64_t index) {
     switch (type) {
     case WEFT_I8: return ((const int8_t *)data)[index];
+    case WEFT_I16: return ((const int16_t *)data)[index];
+    case WEFT_U16: return ((const uint16_t *)data)[index];
     case WEFT_I32: return ((const int32_t *)data)[index];
     case WEFT_I64: return ((const int64_t *)data)[index];
     case WEFT_BOOL: return ((const uint8_t *)data)[index] != 0;
@@ -117,6 +126,8 @@ void weft_element_store_integer(weft_type type, void *data, int64_t index, int64
     switch (type) {
     case WEFT_F32: ((float *)data)[index] = (float)value; break;
     case WEFT_F16: ((uint16_t *)data)[index] = double_to_half((double)value); break;
+    case WEFT_I16:
+    case WEFT_U16: ((uint16_t *)data)[index] = (uint16_t)saturated; break;
     case WEFT_I32: ((int32_t *)data)[index] = (int32_t)saturated; break;
     case WEFT_I64: ((int64_t *)data)[index] = value; break;
     case WEFT_BOOL: ((uint8_t *)data)[index] = value != 0; break;

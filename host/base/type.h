@@ -13,11 +13,14 @@ typedef struct {
     int64_t lowest, highest; /* of an integer type */
 } weft_type_info;
 
-enum { WEFT_FIRST_TYPE = WEFT_F32, WEFT_LAST_TYPE = WEFT_BOOL };
+enum { WEFT_FIRST_TYPE = WEFT_F32, WEFT_LAST_TYPE = WEFT_U16 };
 
 const weft_type_info *weft_type_of(weft_type type);
 /* Refuses a value that is not a type, and a scale or zero point that the type can't have. */
 weft_status weft_type_check(weft_type type, weft_quantization quantization);
+
+/* Whether the type may have a scale and a zero point: the integers of 8 and 16 bits may. */
+bool weft_type_takes_scale(weft_type type);
 
 static inline bool weft_is_quantized(weft_quantization quantization) {
     return quantization.scale != 0;

@@ -68,7 +68,7 @@ static void print_values(void) {
         weft_text_add_item(&profiles, weft_profile_at(index)->name);
     for (int layout = WEFT_FIRST_LAYOUT; layout <= WEFT_LAST_LAYOUT; layout++)
         weft_text_add_item(&tags, weft_layout_name((weft_layout)layout));
-    for (int type = WEFT_F32; type <= WEFT_BOOL; type++)
+    for (int type = WEFT_FIRST_TYPE; type <= WEFT_LAST_TYPE; type++)
         weft_text_add_item(&tags, weft_type_of((weft_type)type)->name);
     print_list("--profile", profiles.text);
     print_list("--no-pass", weft_pass_names().text);

@@ -73,7 +73,7 @@ TEST(i64_keeps_every_bit) {
 
 TEST(only_bytes_carry_a_sound_quantization) {
     assert_ok(weft_type_check(WEFT_I8, (weft_quantization){0.5F, -128}));
-    assert_refused(weft_type_check(WEFT_F32, (weft_quantization){0.5F, 0}), "i8 and u8", "f32");
+    assert_refused(weft_type_check(WEFT_F32, (weft_quantization){0.5F, 0}), "i16 and u16", "f32");
     assert_refused(weft_type_check(WEFT_U8, (weft_quantization){-1, 0}), "positive", "-1");
     assert_refused(weft_type_check(WEFT_U8, (weft_quantization){NAN, 0}), "finite");
     assert_refused(weft_type_check(WEFT_U8, (weft_quantization){0, 3}), "scale");

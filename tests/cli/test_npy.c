@@ -40,10 +40,6 @@ TEST(fortran_order_becomes_row_major) {
 TEST(types_that_weft_lacks_are_changed_with_a_note) {
     write_npy(1, "'>f8'", "False", "(1,)", "\x3f\xf8\0\0\0\0\0\0");
     assert_file("a.npy", WEFT_F32, "1", "1.5", "float64 is narrowed to f32");
-    write_npy(1, "'<i2'", "False", "(1,)", "\xfe\xff");
-    assert_file("a.npy", WEFT_I32, "1", "-2", "int16");
-    write_npy(1, "'<u2'", "False", "(1,)", "\xfe\xff");
-    assert_file("a.npy", WEFT_I32, "1", "65534", "uint16");
     write_npy(1, "'<u4'", "False", "(1,)", "\xff\xff\xff\xff");
     assert_file("a.npy", WEFT_I64, "1", "4294967295", "uint32");
 }

@@ -71,15 +71,15 @@ TEST(changed_bytes_bring_no_crash_and_no_vast_allocation) {
 
 TEST(all_that_is_unsupported_is_in_one_message) {
     assert_fails(
-        judge_tensors(TENSORS({"x", "f32 1x4x4x2"}, {"wide", "i8 4", .type_code = 7},
+        judge_tensors(TENSORS({"x", "f32 1x4x4x2"}, {"wide", "i8 4", .type_code = 10},
                               NODE("a", "f32 1", "LSTM", "x"), NODE("b", "f32 1", "Blur", "a"),
                               NODE("c", "f32 1", "ADD", "b b", WEFT_LIST(11, 4)),
                               NODE("d", "f32 1", "MUL", "c c", WEFT_LIST(21, 0, 1)),
                               NODE("e", "f32 1", "RELU", "wide"),
                               NODE("f", "f32 1", "RESHAPE", "x shape", WEFT_LIST(11, 1)))),
         WEFT_UNSUPPORTED, "LSTM: the op (a)", "Blur: the op (b)", "ADD: activation=4",
-        "MUL: an unknown option, number 1 (d)", "RELU: the type int16 (e)", "the type int16 (wide)",
-        "RESHAPE: an unknown option");
+        "MUL: an unknown option, number 1 (d)", "RELU: the type float64 (e)",
+        "the type float64 (wide)", "RESHAPE: an unknown option");
 }
 
 TEST(a_shape_that_the_device_computes_is_unsupported) {

@@ -189,7 +189,7 @@ TEST(other_mixes_are_refused) {
         {"convert 2x3 wrap=1 to=i32", "for plain integers"},
         {"convert 2x3:i64 wrap=1 to=bool", "for plain integers"},
         {"convert 2x3:i32 wrap=1 to=i8 then=relu", "can't follow wrap=1"},
-        {"relabel 2x3", "i8 or u8"},
+        {"relabel 2x3", "i16 or u16"},
     };
     for (int index = 0; index < WEFT_LENGTH(refusals); index++) {
         weft_case test_case;

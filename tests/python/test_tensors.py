@@ -14,13 +14,13 @@ def channels_last(array):
     return np.moveaxis(np.ascontiguousarray(np.moveaxis(array, 1, -1)), -1, 1)
 
 
-@pytest.mark.parametrize("dtype", ["f4", "f2", "i1", "u1", "i4", "i8", "?"])
+@pytest.mark.parametrize("dtype", ["f4", "f2", "i1", "u1", "i2", "u2", "i4", "i8", "?"])
 def test_an_array_comes_back_as_it_went(dtype):
     assert_array_equal(weft.tensor(RAMP.astype(dtype)).numpy(), RAMP.astype(dtype), strict=True)
 
 
 @pytest.mark.parametrize(
-    ("given", "kept"), [("f8", "f32"), (">f4", "f32"), ("i2", "i32"), ("u2", "i32"), ("u8", "i64")]
+    ("given", "kept"), [("f8", "f32"), (">f4", "f32"), ("u8", "i64")]
 )
 def test_a_type_that_weft_lacks_becomes_the_nearest(given, kept):
     x = weft.tensor(RAMP.astype(given))

@@ -17,10 +17,10 @@ typedef struct {
 } element_format;
 
 static const element_format formats[] = {
-    {"f4", NULL, WEFT_F32},     {"f2", NULL, WEFT_F16},      {"i1", NULL, WEFT_I8},
-    {"u1", NULL, WEFT_U8},      {"i4", NULL, WEFT_I32},      {"i8", NULL, WEFT_I64},
-    {"b1", NULL, WEFT_BOOL},    {"f8", "float64", WEFT_F32}, {"i2", "int16", WEFT_I32},
-    {"u2", "uint16", WEFT_I32}, {"u4", "uint32", WEFT_I64},  {"u8", "uint64", WEFT_I64},
+    {"f4", NULL, WEFT_F32},      {"f2", NULL, WEFT_F16},     {"i1", NULL, WEFT_I8},
+    {"u1", NULL, WEFT_U8},       {"i4", NULL, WEFT_I32},     {"i8", NULL, WEFT_I64},
+    {"b1", NULL, WEFT_BOOL},     {"i2", NULL, WEFT_I16},     {"u2", NULL, WEFT_U16},
+    {"f8", "float64", WEFT_F32}, {"u4", "uint32", WEFT_I64}, {"u8", "uint64", WEFT_I64},
 };
 
 typedef struct {
@@ -108,8 +108,6 @@ static weft_status read_header(FILE *file, npy_header *header) {
 typedef union {
     unsigned char bytes[8];
     double f8;
-    int16_t i2;
-    uint16_t u2;
     uint32_t u4;
     uint64_t u8;
 } element;
@@ -129,10 +127,7 @@ static weft_status store_foreign(const element *value, const npy_header *header,
     if (code[1] == '8' && value->u8 > INT64_MAX)
         return WEFT_REFUSE("its element %" PRIu64 " does not fit i64; save it as a float",
                            value->u8);
-    int64_t integer = code[0] == 'i'   ? value->i2
-                      : code[1] == '2' ? value->u2
-                      : code[1] == '4' ? value->u4
-                                       : (int64_t)value->u8;
+    int64_t integer = code[1] == '4' ? value->u4 : (int64_t)value->u8;
     weft_element_store_integer(array->type, array->data, index, integer);
     return WEFT_OK;
 }

@@ -7,11 +7,11 @@
 #include "cli/model/case.h"
 
 static bool is_index_type(weft_type type) {
-    return type == WEFT_I32 || type == WEFT_I64;
+    return !weft_type_of(type)->is_float && weft_type_of(type)->bytes > 1;
 }
 
 /* Without a type tag, a file is converted only if its numbers keep their meaning: between the float
- * types, or between i32 and i64. */
+ * types, or between integers of 16 bits or more. */
 static weft_status check_file_type(const weft_array *array, weft_type type, weft_text *note) {
     const weft_type_info *found = weft_type_of(array->type), *wanted = weft_type_of(type);
     if (array->type == type)

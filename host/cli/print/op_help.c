@@ -10,12 +10,12 @@ static const char *const notations[] = {
 static const char *const type_rules[] = {
     [WEFT_MOVES] = "any, which it keeps unless another is asked for",
     [WEFT_QUANTIZES] = "floats, to the type, scale and zero point asked for",
-    [WEFT_DEQUANTIZES] = "i8 or u8 with a scale, to f32",
+    [WEFT_DEQUANTIZES] = "i8, u8, i16 or u16 with a scale, to f32",
     [WEFT_KEEPS_INTEGERS] = "floats, quantized or plain integers, and it keeps the type",
     [WEFT_MAKES_FRACTIONS] = "floats or quantized; plain integers give f32",
     [WEFT_SUMS] = "floats or quantized; plain integers give i64",
     [WEFT_FINDS_INDICES] = "floats, quantized or plain integers, to i64",
-    [WEFT_RELABELS] = "i8 or u8, which it keeps",
+    [WEFT_RELABELS] = "i8, u8, i16 or u16, which it keeps",
     [WEFT_FLOATS_ONLY] = "floats",
     [WEFT_MULTIPLIES] =
         "floats, or quantized; then any bias is i32, and any scales are f32, by output",

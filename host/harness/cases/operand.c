@@ -86,9 +86,9 @@ static weft_status parse_scale(const char *word, weft_quantization *quantization
 
 static weft_status parse_zero_point(const char *word, weft_quantization *quantization) {
     double zero;
-    if (!weft_word_number(word, &zero) || !(zero >= INT8_MIN && zero <= UINT8_MAX) ||
+    if (!weft_word_number(word, &zero) || !(zero >= INT16_MIN && zero <= UINT16_MAX) ||
         zero != (int32_t)zero)
-        return WEFT_REFUSE("zero= takes a whole number that fits the 8-bit type, not '%s'", word);
+        return WEFT_REFUSE("zero= takes a whole number that fits the type, not '%s'", word);
     quantization->zero_point = (int32_t)zero;
     return WEFT_OK;
 }

@@ -16,8 +16,10 @@ typedef struct {
 
 /* A kind that is listed several times is drawn that much more often. */
 static const element_kind kinds[] = {
-    {WEFT_F32}, {WEFT_F32}, {WEFT_F32}, {WEFT_F32}, {WEFT_F32},  {WEFT_F16},      {WEFT_F16},
-    {WEFT_I8},  {WEFT_U8},  {WEFT_I32}, {WEFT_I64}, {WEFT_BOOL}, {WEFT_I8, true}, {WEFT_U8, true},
+    {WEFT_F32}, {WEFT_F32},       {WEFT_F32},       {WEFT_F32},      {WEFT_F32},
+    {WEFT_F16}, {WEFT_F16},       {WEFT_I8},        {WEFT_U8},       {WEFT_I32},
+    {WEFT_I64}, {WEFT_BOOL},      {WEFT_I8, true},  {WEFT_U8, true}, {WEFT_I16},
+    {WEFT_U16}, {WEFT_I16, true}, {WEFT_U16, true}, {WEFT_F32},
 };
 
 typedef struct {
@@ -42,15 +44,17 @@ static element_kind kind_of(const weft_description *tensor) {
 }
 
 /* Adds a type's tags. `factor` multiplies the scale of a quantized type. The zero point stays in
- * the middle half of the type's range. */
+ * the middle half of the type's range, and that range stands for as much in 16 bits as in 8. */
 static void add_type(weft_random *random, element_kind kind, double factor, weft_text *line) {
     static const double scales[] = {0.02, 0.03125, 0.05, 0.1};
     const weft_type_info *info = weft_type_of(kind.type);
     weft_text_add(line, ":%s", info->name);
     if (!kind.is_quantized)
         return;
-    double scale = PICK(random, scales) * factor;
-    int zero = (int)weft_random_between(random, info->lowest + 64, info->highest - 64);
+    int64_t levels = info->highest - info->lowest + 1;
+    double scale = PICK(random, scales) * factor * 256 / (double)levels;
+    int zero =
+        (int)weft_random_between(random, info->lowest + levels / 4, info->highest - levels / 4);
     weft_text_add(line, ":scale=%g:zero=%d", scale, zero);
 }
 

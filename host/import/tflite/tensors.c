@@ -35,7 +35,7 @@ static const struct {
     {"int64", WEFT_I64},
     {"string"},
     {"bool", WEFT_BOOL},
-    {"int16"},
+    {"int16", WEFT_I16},
     {"complex64"},
     {"int8", WEFT_I8},
     {"float64"},
@@ -44,7 +44,7 @@ static const struct {
     {"resource"},
     {"variant"},
     {"uint32"},
-    {"uint16"},
+    {"uint16", WEFT_U16},
     {"int4", WEFT_I8},
     {"bfloat16"},
 };
@@ -109,15 +109,15 @@ static weft_status read_channels(weft_flatbuffer_table source, weft_flatbuffer_v
     return WEFT_OK;
 }
 
-/* Only 8-bit tensors keep their scales. An int32 bias has scales too, but they only repeat the
- * product of the input's and the weights'. */
+/* Only tensors of 8 and 16 bits keep their scales. An int32 bias has scales too, but they only
+ * repeat the product of the input's and the weights'. */
 static weft_status read_quantization(weft_tflite_reader *reader, weft_flatbuffer_table source,
                                      weft_tflite_tensor *tensor) {
     if (weft_flatbuffer_integer(source, DETAILS_KIND, 1) != 0)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "a quantization by blocks or of its own kind");
     weft_flatbuffer_vector scales = weft_flatbuffer_numbers(source, SCALES, 4);
     weft_flatbuffer_vector zero_points = weft_flatbuffer_numbers(source, ZERO_POINTS, 8);
-    if (scales.count == 0 || (tensor->type != WEFT_I8 && tensor->type != WEFT_U8))
+    if (scales.count == 0 || !weft_type_takes_scale(tensor->type))
         return WEFT_OK;
     tensor->quantization.scale = weft_flatbuffer_real_at(scales, 0);
     if (scales.count > 1)

@@ -41,7 +41,7 @@ typedef struct {
     size_t struct_size;
     weft_layout layout;                  /* by default the largest input's */
     weft_type type;                      /* by default the op's own */
-    weft_quantization quantization;      /* of an i8 or u8 result */
+    weft_quantization quantization;      /* of a result in integers of 8 or 16 bits */
     const char *then;                    /* a unary op to fuse, such as "relu" */
     const weft_argument *then_arguments; /* the arguments of `then` */
     /* A tensor to write into, which decides the layout and the type. It may be an input. */

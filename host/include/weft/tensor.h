@@ -22,8 +22,8 @@ weft_status weft_tensor_from_data(weft_context *context, const void *data,
  * is ignored. */
 void weft_tensor_release(weft_tensor *tensor);
 
-/* Sets the scale and the zero point of an i8 or u8 tensor, without changing its elements. Other
- * types are refused, and so is a scale or a zero point that is out of range. */
+/* Sets the scale and the zero point of 8-bit or 16-bit integers, without changing the elements.
+ * Other types are refused, and so is a scale or a zero point that is out of range. */
 weft_status weft_tensor_set_quantization(weft_tensor *tensor, weft_quantization quantization);
 /* Marks weights that seldom change, so that an op may keep a packed copy of them. Views made later
  * inherit the mark. Any write through Weft drops the packed copies. This call drops them too, so

@@ -37,6 +37,8 @@ typedef enum {
     WEFT_I32,
     WEFT_I64,
     WEFT_BOOL,
+    WEFT_I16,
+    WEFT_U16,
 } weft_type;
 
 typedef enum {
@@ -95,7 +97,8 @@ template <class Value> const Value *weft_address_(const Value &value) {
 /* The empty list asks for the parameter's default. */
 #define WEFT_NO_LIST WEFT_VALUE_(weft_list, 0, {0})
 
-/* An 8-bit element q stands for (q - zero_point) * scale. A scale of 0 means plain integers. */
+/* An integer q of 8 or 16 bits stands for (q - zero_point) * scale. A scale of 0 means plain
+ * integers. */
 typedef struct {
     float scale;
     int32_t zero_point;

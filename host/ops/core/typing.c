@@ -26,9 +26,11 @@ static bool is_i64_or_bool(const weft_description *tensor) {
 }
 
 static const char *type_name(const weft_description *tensor) {
-    if (is_quantized(tensor))
-        return tensor->type == WEFT_I8 ? "quantized i8" : "quantized u8";
-    return weft_type_of(tensor->type)->name;
+    static const char *const quantized_names[] = {[WEFT_I8] = "quantized i8",
+                                                  [WEFT_U8] = "quantized u8",
+                                                  [WEFT_I16] = "quantized i16",
+                                                  [WEFT_U16] = "quantized u16"};
+    return is_quantized(tensor) ? quantized_names[tensor->type] : weft_type_of(tensor->type)->name;
 }
 
 /* The rule for this call's data. An op that looks up indices only moves its data, and an op that
@@ -110,8 +112,12 @@ static weft_status check_input_type(const weft_call *call) {
             "it takes f32 or f16, or i8 or u8 with a scale, not plain %s; convert it "
             "first, or give it its scale",
             type_name(input));
+    for (const weft_description *factor = input; factor < end_of_data_inputs(call); factor++)
+        if (call->sums_integers && weft_type_of(factor->type)->bytes > 1)
+            return WEFT_REFUSE("it multiplies quantized i8 or u8, not %s; dequantize it first",
+                               type_name(factor));
     if (arithmetic == WEFT_DEQUANTIZES && !is_quantized(input))
-        return WEFT_REFUSE("it takes i8 or u8 with a scale, not plain %s; give the input its "
+        return WEFT_REFUSE("it takes integers with a scale, not plain %s; give the input its "
                            "scale, as in x.npy:scale=0.1:zero=3",
                            type_name(input));
     /* An op may compute on bool if its rule says so, and on i64 only in the reference. */
@@ -143,9 +149,10 @@ static weft_type default_type(const weft_call *call) {
  * has to see the input's number, and must not wrap around in the input's type. */
 static bool activates_converted_integers(const weft_call *call) {
     const weft_description *input = &call->inputs[0], *output = &call->output;
-    bool leaves_a_byte = weft_type_of(input->type)->bytes == 1 && output->type != input->type;
+    bool leaves_a_narrow_type =
+        !is_float(input) && weft_type_of(input->type)->bytes < 4 && output->type != input->type;
     return arithmetic_of(call) == WEFT_MOVES && call->then &&
-           (!is_plain_integer(output) || leaves_a_byte);
+           (!is_plain_integer(output) || leaves_a_narrow_type);
 }
 
 static bool keeps_every_inputs_type(const weft_call *call) {
@@ -218,8 +225,9 @@ static weft_status choose_output(weft_call *call, weft_type asked, weft_quantiza
 
 static weft_status relabel(weft_call *call, weft_type asked, weft_quantization quantization) {
     weft_type type = call->inputs[0].type;
-    if ((type != WEFT_I8 && type != WEFT_U8) || (asked && asked != type) || call->then)
-        return WEFT_REFUSE("it changes only the scale and zero point of i8 or u8; use convert");
+    if (!weft_type_takes_scale(type) || (asked && asked != type) || call->then)
+        return WEFT_REFUSE(
+            "it changes only the scale and zero point of i8, u8, i16 or u16; use convert");
     call->output.type = type;
     call->output.quantization = quantization;
     call->domain = WEFT_BITS;

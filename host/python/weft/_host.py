@@ -15,8 +15,6 @@ Array = NDArray[Any]
 STAND_INS = {
     "float64": "float32",
     "bfloat16": "float32",
-    "int16": "int32",
-    "uint16": "int32",
     "uint32": "int64",
     "uint64": "int64",
 }

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _arguments, _host, _indexing, _library
 from ._context import Context, default_context, warn_of_notes
@@ -260,8 +260,8 @@ def tensor(
 ) -> Tensor:
     """Copies an array to the device. By default it lies there as it did on the host.
 
-    A scale says what 8-bit data stands for, or how other data is quantized to `dtype`. An op packs
-    `constant` weights once, and keeps the packed copy.
+    A scale says what integers of 8 or 16 bits stand for, or how other data is quantized to `dtype`.
+    An op packs `constant` weights once, and keeps the packed copy.
     """
     if context is not None and not isinstance(context, Context):
         raise InvalidArgument(f"context= takes a weft.Context, not {context!r}")
@@ -274,7 +274,7 @@ def tensor(
     wanted_type = _arguments.type_number(dtype) or own_type
     if isinstance(data, Tensor) and data.scale:
         made = upload(array, data.scale, data.zero_point, context)
-    elif wanted_type == own_type or (array.itemsize == 1 and TYPES[wanted_type] in FLOATS):
+    elif wanted_type == own_type or (may_have_scale(array) and TYPES[wanted_type] in FLOATS):
         made, scale, zero_point = upload(array, scale, zero_point, context), None, None
     else:
         made = upload(array, None, None, context)
@@ -283,6 +283,10 @@ def tensor(
     if constant:
         _library.call("tensor_set_constant", made._handle, c.c_bool(True))
     return made
+
+
+def may_have_scale(array: NDArray[Any]) -> bool:
+    return array.dtype.kind in "iu" and array.itemsize <= 2
 
 
 def is_number(operand: object) -> bool:
