@@ -23,6 +23,20 @@ INLINE int address_of(const view_args *view, const int *index) {
     return address;
 }
 
+/* Sets `index` to the index of element `number` in row-major order. */
+INLINE void unravel(const shape_args *shape, uint number, int *index) {
+    EACH_AXIS(axis) {
+        index[RANK - 1 - axis] = take_index(&number, shape->size[RANK - 1 - axis]);
+    }
+}
+
+/* The address of element `number`, in row-major order, of a view of that shape. */
+INLINE int address_of_number(const view_args *view, const shape_args *shape, uint number) {
+    int index[RANK];
+    unravel(shape, number, index);
+    return address_of(view, index);
+}
+
 /* Sets `index` to the index of element `number` in a view's memory order, and returns false if that
  * is a padding lane. Because numbers follow memory, neighbouring work-items touch neighbouring
  * addresses in every layout. */

@@ -73,6 +73,11 @@ typedef struct {
     int stride[MAX_AXES];
 } view_args;
 
+/* The sizes of a shape, raised to the kernel's RANK, for unravel() in layouts/accessors.cl. */
+typedef struct {
+    divisor_args size[MAX_AXES];
+} shape_args;
+
 /* Where a GEMM with a fused shuffle stores each channel. The channel's number splits into three
  * indices, the fastest first: channel = (i2 * sizes[1] + i1) * sizes[0] + i0. It then adds
  * i0 * strides[0] + i1 * strides[1] + i2 * strides[2] to the address. */

@@ -104,6 +104,15 @@ typedef VECTOR(float) real;
 #define HAS_AVX2
 #endif
 
+/* OUT_OF_LINE marks a function that holds a kernel's whole body. PoCL makes three copies of each
+ * kernel, but compiles such a function only once. Without min_vector_width, LLVM may split the
+ * function's vectors into halves and run out of registers. */
+#ifdef HAS_AVX512
+#define OUT_OF_LINE static __attribute__((noinline, min_vector_width(512)))
+#else
+#define OUT_OF_LINE static __attribute__((noinline))
+#endif
+
 /* Returns number / divisor.size without a division, for a number below 2^31. */
 INLINE uint quotient_of(uint number, divisor_args divisor) {
     return (mul_hi(number, divisor.magic) + number) >> divisor.shift;

@@ -27,15 +27,6 @@ typedef union {
     RESULT_BITS lanes[LANES];
 } result_lanes;
 
-/* OUT_OF_LINE marks a function that holds a kernel's whole body. PoCL makes three copies of each
- * kernel, but compiles such a function only once. Without min_vector_width, LLVM may split the
- * function's vectors into halves and run out of registers. */
-#ifdef HAS_AVX512
-#define OUT_OF_LINE static __attribute__((noinline, min_vector_width(512)))
-#else
-#define OUT_OF_LINE static __attribute__((noinline))
-#endif
-
 /* PREFETCH asks for a line in the L2 cache, which can have many more misses outstanding than L1.
  * STORE_PAST_CACHE is a non-temporal store to `address` in `data`. OPAQUE is an empty asm that
  * keeps LLVM from folding a narrowing conversion into that store, which would make it an ordinary

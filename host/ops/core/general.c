@@ -41,6 +41,13 @@ order_args weft_order_args(const weft_view *view, int rank) {
     return args;
 }
 
+shape_args weft_shape_args(const weft_shape *shape, int rank) {
+    shape_args args = {0};
+    for (int axis = 0; axis < rank; axis++)
+        args.size[axis] = weft_divisor_args(weft_shape_size_from_end(shape, rank - axis));
+    return args;
+}
+
 int weft_general_items_per_output(const weft_problem *problem, int64_t terms,
                                   bool are_terms_adjacent) {
     int items_per_output = (int)weft_min(

@@ -12,6 +12,8 @@ int weft_general_rank(const weft_problem *problem);
 /* The arguments with which a kernel finds the index of a view's n-th element in memory order,
  * padding lanes included. */
 order_args weft_order_args(const weft_view *view, int rank);
+/* The arguments with which a kernel finds the index of the n-th element in row-major order. */
+shape_args weft_shape_args(const weft_shape *shape, int rank);
 
 /* How many work-items should share the `terms` of each output: 1, or the knob "team".
  * `are_terms_adjacent` says that one output's terms lie closer together in memory than the first

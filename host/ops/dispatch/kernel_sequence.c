@@ -139,7 +139,8 @@ weft_status weft_sequence_prepare(weft_context *context, const weft_variant *var
                                        stages[MAIN_KERNEL].packed,
                                        recipe_of(&stages[PACK_KERNEL]),
                                        stages[MAIN_KERNEL].reads_unpacked_too,
-                                       lacks_programs};
+                                       lacks_programs,
+                                       stages[MAIN_KERNEL].passes};
     return WEFT_OK;
 }
 
@@ -150,11 +151,10 @@ static weft_status take_spare(weft_context *context, weft_buffer *lent, weft_sto
     return lent ? WEFT_OK : weft_pool_take(context, storage, spare);
 }
 
-/* Queues the kernel that stores the results. If it reports faults, the status buffer is its last
- * buffer. */
-static weft_status enqueue_last(weft_context *context, const weft_problem *problem,
-                                const weft_prepared_kernel *stage, weft_buffer **buffers, int count,
-                                weft_buffer *lent) {
+/* Queues one kernel. If it reports faults, the status buffer is its last buffer. */
+static weft_status enqueue_stage(weft_context *context, const weft_problem *problem,
+                                 const weft_prepared_kernel *stage, weft_buffer **buffers,
+                                 int count, weft_buffer *lent) {
     if (!stage->reports)
         return weft_launch_enqueue(context, problem->queue, stage, buffers, count);
     /* A borrowed status buffer must be long enough to hold this kernel's slot. */
@@ -166,6 +166,32 @@ static weft_status enqueue_last(weft_context *context, const weft_problem *probl
     return status;
 }
 
+/* The kernel with that number at the start of its arguments. A kernel that holds its arguments sets
+ * them again once it has lost its output. */
+static weft_prepared_kernel in_pass(const weft_prepared_kernel *kernel, int number) {
+    weft_prepared_kernel pass = *kernel;
+    memcpy(pass.args, &number, sizeof number);
+    if (pass.held)
+        pass.held->serials[0] = 0;
+    return pass;
+}
+
+/* Queues every pass of the main kernel, and then the final kernel if there is one. */
+static weft_status enqueue_passes(weft_context *context, const weft_problem *problem,
+                                  const weft_kernel_sequence *sequence, weft_buffer **buffers,
+                                  int count, weft_buffer *status) {
+    const weft_prepared_kernel *main_kernel = &sequence->main_kernel;
+    if (sequence->passes < 2)
+        WEFT_TRY(enqueue_stage(context, problem, main_kernel, buffers, count, status));
+    for (int number = 0; sequence->passes >= 2 && number < sequence->passes; number++) {
+        weft_prepared_kernel pass = in_pass(main_kernel, number);
+        WEFT_TRY(enqueue_stage(context, problem, &pass, buffers, count, status));
+    }
+    if (!sequence->final_kernel.kernel)
+        return WEFT_OK;
+    return enqueue_stage(context, problem, &sequence->final_kernel, buffers, count, status);
+}
+
 /* Queues the main kernel, and the final kernel if there is one. If the sequence has scratch memory,
  * they take it after the first `count` buffers. */
 static weft_status enqueue_stages(weft_context *context, const weft_problem *problem,
@@ -173,18 +199,12 @@ static weft_status enqueue_stages(weft_context *context, const weft_problem *pro
                                   int count, weft_spares spares) {
     weft_buffer *scratch = spares.scratch;
     if (!sequence->scratch_bytes)
-        return enqueue_last(context, problem, &sequence->main_kernel, buffers, count,
-                            spares.status);
+        return enqueue_stage(context, problem, &sequence->main_kernel, buffers, count,
+                             spares.status);
     WEFT_TRY(
         take_spare(context, scratch, (weft_storage){sequence->scratch_bytes}, &buffers[count]));
-    const weft_prepared_kernel *last = &sequence->main_kernel;
-    weft_status status = WEFT_OK;
-    if (sequence->final_kernel.kernel) {
-        status = weft_launch_enqueue(context, problem->queue, last, buffers, count + 1);
-        last = &sequence->final_kernel;
-    }
-    if (!status)
-        status = enqueue_last(context, problem, last, buffers, count + 1, spares.status);
+    weft_status status =
+        enqueue_passes(context, problem, sequence, buffers, count + 1, spares.status);
     if (!scratch)
         weft_pool_return(context, buffers[count]);
     return status;

@@ -1,7 +1,7 @@
 /* A kernel sequence is the built kernels that a variant has planned for one problem, kept so that
  * they can be queued many times. They run in this order, and a sequence need not have all three: a
  * kernel that packs the weights, the main kernel, and a final kernel that combines the main one's
- * partial results. */
+ * partial results. The main kernel may run in several passes. */
 #ifndef WEFT_OPS_DISPATCH_KERNEL_SEQUENCE_H
 #define WEFT_OPS_DISPATCH_KERNEL_SEQUENCE_H
 
@@ -15,6 +15,7 @@ typedef struct {
     weft_digest packed_recipe; /* identifies the way of packing, to find a copy that is kept */
     bool reads_unpacked_too;
     bool lacks_programs; /* they are in the problem's `missing_programs`, so it can't be queued */
+    int passes;          /* how often the main kernel is launched; 0 stands for once */
 } weft_kernel_sequence;
 
 /* The buffers that a sequence may need besides its operands'. One that is needed and is NULL here

@@ -51,6 +51,10 @@ typedef struct weft_launch {
      * The main and the final kernel both take the scratch memory as their last buffer. */
     struct weft_launch *final_kernel;
     size_t scratch_bytes;
+    /* A main kernel with scratch memory may be launched this many times, if its work-groups need
+     * each other's results. Its arguments then start with an int, which counts the passes from 0.
+     */
+    int passes;
 } weft_launch;
 
 /* Sets the kernel and its work sizes. It rounds `items` up to whole work-groups, and adds
