@@ -210,18 +210,21 @@ weft_status weft_command_check(const weft_command *command, weft_verb_bit verb) 
     return weft_variant_check(op, command->variant);
 }
 
-weft_status weft_command_check_for_ops(const weft_command *command) {
+weft_status weft_command_check_for_ops(const weft_command *command, int output_count) {
     static const weft_flag of_models[] = {TRACE, MEAN, STD, RANGE, NO_PASS};
     for (int index = 0; index < WEFT_LENGTH(of_models); index++)
         if (command->given >> of_models[index] & 1)
             return WEFT_REFUSE("--%s goes with a model, not with an op",
                                weft_flags[of_models[index]].name);
-    if (command->outputs.count > 1 || command->raws.count > 1 || command->expected.count > 1)
-        return WEFT_REFUSE("there is one result, but %s is given twice",
-                           command->outputs.count > 1 ? "-o"
-                           : command->raws.count > 1  ? "--raw"
-                                                      : "--expect");
-    return WEFT_OK;
+    const char *excess = command->outputs.count > output_count    ? "-o"
+                         : command->raws.count > output_count     ? "--raw"
+                         : command->expected.count > output_count ? "--expect"
+                                                                  : NULL;
+    if (excess && output_count == 1)
+        return WEFT_REFUSE("there is one result, but %s is given twice", excess);
+    return excess ? WEFT_REFUSE("there are %d results, but %s is given more often", output_count,
+                                excess)
+                  : WEFT_OK;
 }
 
 int weft_command_runs(const weft_command *command) {

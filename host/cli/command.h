@@ -41,7 +41,7 @@ weft_status weft_command_parse(int argc, char **argv, weft_command *command);
 /* Refuses a flag that the verb does not take, and an unknown profile, op, pass or variant. */
 weft_status weft_command_check(const weft_command *command, weft_verb_bit verb);
 /* Refuses the flags that apply only to a model, for a command whose cases are all ops. */
-weft_status weft_command_check_for_ops(const weft_command *command);
+weft_status weft_command_check_for_ops(const weft_command *command, int output_count);
 /* --runs, or its default. */
 int weft_command_runs(const weft_command *command);
 

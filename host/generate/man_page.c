@@ -42,11 +42,10 @@ static void print_verb(const weft_verb_row *verb) {
 }
 
 static void print_op(const weft_op *op) {
-    weft_text usage = {0}, meaning = {0};
-    weft_text_add(&usage, "%s %s", op->name, op->input_names);
+    weft_text meaning = {0};
     weft_text_add(&meaning, "%s. Types: %s. Variants: %s.", op->summary, weft_op_types(op),
-                  weft_variant_names(op).text);
-    print_item(usage.text, meaning.text);
+                  weft_op_variants(op).text);
+    print_item(weft_op_usage(op).text, meaning.text);
     printf(".RS\n");
     WEFT_EACH_PARAMETER(parameter, op) {
         weft_text term = {0};

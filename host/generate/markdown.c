@@ -11,7 +11,7 @@ static void print_cell_text(const char *text) {
 }
 
 static void print_row(const weft_op *op) {
-    printf("| `%s %s`%s | ", op->name, op->input_names, op->is_activation ? " (a)" : "");
+    printf("| `%s`%s | ", weft_op_usage(op).text, op->is_activation ? " (a)" : "");
     print_cell_text(op->summary);
     WEFT_EACH_PARAMETER(parameter, op) {
         printf("<br>`%s=", parameter->name);
@@ -19,7 +19,7 @@ static void print_row(const weft_op *op) {
         printf("`: ");
         print_cell_text(weft_parameter_help(parameter).text);
     }
-    printf(" | %s | %s |\n", weft_op_types(op), weft_variant_names(op).text);
+    printf(" | %s | %s |\n", weft_op_types(op), weft_op_variants(op).text);
 }
 
 void weft_print_markdown(void) {

@@ -46,11 +46,17 @@ static void print_signature(const weft_op *op) {
         print_type(parameter);
         printf("%s,\n", parameter->presence == WEFT_REQUIRED ? "" : " | None = None");
     }
-    printf("    **result: Unpack[Result],\n) -> Tensor:\n");
+    int outputs = weft_op_output_count(op);
+    printf("    **result: Unpack[Result],\n) -> %sTensor", outputs > 1 ? "tuple[" : "");
+    for (int output = 1; output < outputs; output++)
+        printf(", Tensor");
+    printf("%s:\n", outputs > 1 ? "]" : "");
 }
 
 static void print_docstring(const weft_op *op) {
     printf("    \"\"\"%s: %s\n\n    Types: %s\n", op->name, op->summary, weft_op_types(op));
+    if (weft_op_output_count(op) > 1)
+        printf("    Returns: %s\n", op->output_names);
     WEFT_EACH_PARAMETER(parameter, op) {
         printf("    %s: %s\n", parameter->name, weft_parameter_help(parameter).text);
     }
@@ -58,7 +64,11 @@ static void print_docstring(const weft_op *op) {
 }
 
 static void print_body(const weft_op *op) {
-    printf("    return run(\"%s\", ", op->name);
+    int outputs = weft_op_output_count(op);
+    if (op->compose)
+        printf("    y = run_composite(\"%s\", %d, ", op->name, outputs);
+    else
+        printf("    return run(\"%s\", ", op->name);
     if (is_variadic(op))
         printf("*inputs");
     else
@@ -67,6 +77,9 @@ static void print_body(const weft_op *op) {
         printf(", %s=%s", parameter->name, parameter->name);
     }
     printf(", **result)\n");
+    for (int output = 0; op->compose && output < outputs; output++)
+        printf("%sy[%d]%s", output ? ", " : "    return ", output,
+               output + 1 < outputs ? "" : "\n");
 }
 
 void weft_print_python(void) {

@@ -124,6 +124,10 @@ static void describe_worst(const weft_verdict *verdict, const weft_shape *shape,
 }
 
 void weft_verdict_describe(const weft_verdict *verdict, const weft_shape *shape, weft_text *text) {
+    if (verdict->call) {
+        weft_text_add(text, "in its call of %s, ", verdict->call);
+        shape = &verdict->call_shape;
+    }
     if (verdict->touched_guards)
         weft_text_add(text, "%" PRId64 " written outside the result; ", verdict->touched_guards);
     if (verdict->dirty_lanes)

@@ -33,6 +33,9 @@ typedef struct {
     bool lacks_finite;    /* there are elements, but none has a finite expected value and bound */
     bool is_inconclusive; /* `lacks_finite` although the inputs were finite: not a pass */
     bool has_other_shape; /* the expected shape differs, so no element was compared */
+    /* For a composite: the op of the call that the verdict is about, and its result's shape. */
+    const char *call;
+    weft_shape call_shape;
 } weft_verdict;
 
 /* Floats of this type with a smaller magnitude are denormal, and may be flushed to zero. */

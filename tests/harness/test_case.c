@@ -95,8 +95,9 @@ TEST(a_type_converts_a_file_and_a_scale_only_labels_it) {
 static void assert_same_inputs(const weft_case *a, const weft_case *b) {
     assert_string_equal(a->text.text, b->text.text);
     for (int input = 0; input < a->input_count; input++)
-        assert_memory_equal(a->inputs[input].array.data, b->inputs[input].array.data,
-                            weft_array_bytes(&a->inputs[input].array));
+        if (!a->inputs[input].is_absent)
+            assert_memory_equal(a->inputs[input].array.data, b->inputs[input].array.data,
+                                weft_array_bytes(&a->inputs[input].array));
 }
 
 TEST(a_random_case_is_repeated_by_its_text_and_seed) {

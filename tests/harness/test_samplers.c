@@ -11,11 +11,14 @@ static weft_text line_of(const weft_op *op, const weft_sample *sample) {
     weft_text line = {0};
     weft_text_add(&line, "%s", op->name);
     for (int input = 0; input < sample->input_count; input++)
-        weft_text_add(&line, " %s:%s", weft_shape_text(&sample->shapes[input]).text,
-                      sample->types[input] ? weft_type_of(sample->types[input])->name
-                      : op->arithmetic == WEFT_DEQUANTIZES || op->arithmetic == WEFT_RELABELS
-                          ? "u8:scale=0.5"
-                          : "f32");
+        if (sample->absent >> input & 1)
+            weft_text_add(&line, " none");
+        else
+            weft_text_add(&line, " %s:%s", weft_shape_text(&sample->shapes[input]).text,
+                          sample->types[input] ? weft_type_of(sample->types[input])->name
+                          : op->arithmetic == WEFT_DEQUANTIZES || op->arithmetic == WEFT_RELABELS
+                              ? "u8:scale=0.5"
+                              : "f32");
     weft_text_add(&line, "%s%s", sample->arguments.text,
                   op->arithmetic == WEFT_QUANTIZES ? " to=u8:scale=0.5" : "");
     return line;

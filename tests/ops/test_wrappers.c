@@ -1,5 +1,8 @@
 /* Each typed function of ops.h is the call that the case beside it spells. Its arguments differ
  * from each other and from their defaults, so that none can be swapped or dropped unseen. */
+#include <string.h>
+
+#include "harness/checks/composite.h"
 #include "harness/device/device_case.h"
 #include "support/device.h"
 #include "verify/compare.h"
@@ -31,6 +34,29 @@ static void judge(weft_status status) {
 }
 
 #define CHECK(line, call) (prepare(line), judge(call))
+
+static weft_tensor *ys[WEFT_MAX_OUTPUTS];
+
+/* A composite's function must give the same bytes in `ys` as its case does. */
+static void judge_outputs(weft_status status) {
+    weft_outcome outcomes[WEFT_MAX_OUTPUTS];
+    if (status != WEFT_OK)
+        FAIL("%s: %s", test_case.text.text, weft_last_error());
+    assert_ok(weft_execute_composite(shared_context, &test_case, outcomes, NULL));
+    for (int output = 0; output < weft_op_output_count(test_case.op); output++) {
+        weft_array got = read_array(ys[output]), *wanted = &outcomes[output].values;
+        if (got.type != wanted->type || !weft_shape_equal(&got.shape, &wanted->shape) ||
+            memcmp(got.data, wanted->data, weft_array_bytes(&got)) != 0)
+            FAIL("%s: its function gives another output %d", test_case.text.text, output + 1);
+        weft_array_free(&got);
+        weft_tensor_release(ys[output]);
+    }
+    weft_outcomes_free(outcomes);
+    weft_device_case_release(&stage);
+    weft_case_free(&test_case);
+}
+
+#define CHECK_OUTPUTS(line, call) (prepare(line), judge_outputs(call))
 
 TEST(changes_of_type) {
     CHECK("convert 7 to=f16", weft_convert(x[0], WEFT_RESULT(.type = WEFT_F16), &y));
@@ -121,6 +147,7 @@ TEST(products) {
 }
 
 TEST(reductions) {
+    CHECK_OUTPUTS("max_with_index 3x4 axis=0", weft_max_with_index(x[0], 0, NULL, &ys[0], &ys[1]));
     CHECK("mean 2x3 axes=1 keepdims=1", weft_mean(x[0], WEFT_LIST(1), true, NULL, &y));
     CHECK("sum 2x3", weft_sum(x[0], WEFT_NO_LIST, false, NULL, &y));
     CHECK("prod 2x3 axes=0 keepdims=1", weft_prod(x[0], WEFT_LIST(0), true, NULL, &y));

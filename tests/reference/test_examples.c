@@ -4,6 +4,10 @@ static bool reference_gives(const example *worked) {
     weft_case test_case;
     weft_expected expected;
     load_example(worked, &test_case);
+    if (test_case.op->compose) { /* it has no reference, and ops/test_examples.c tries it */
+        weft_case_free(&test_case);
+        return true;
+    }
     assert_ok(weft_case_expect(NULL, &test_case, &expected));
     bool matches = matches_example(worked, &test_case.call.output, expected.values, NULL);
     weft_expected_free(&expected);

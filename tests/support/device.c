@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "harness/checks/judge.h"
+#include "harness/checks/composite.h"
 #include "harness/device/device_case.h"
 #include "harness/timing/bench.h"
 #include "reference/estimate.h"
@@ -125,17 +125,27 @@ static bool judge(const weft_context *context, const weft_case *test_case,
     return weft_verdict_passes(&verdict);
 }
 
+static bool judge_composite(const weft_verdict *verdict, weft_text *fault) {
+    weft_verdict_describe(verdict, &verdict->call_shape, fault);
+    return weft_verdict_passes(verdict);
+}
+
 bool passes_check(weft_context *context, const weft_case *test_case, const char *variant) {
-    weft_outcome outcome;
+    weft_outcome outcomes[WEFT_MAX_OUTPUTS] = {0};
+    weft_verdict verdict;
     weft_text fault = {0};
+    bool is_composite = test_case->op->compose != NULL;
     weft_status status =
-        weft_execute(context, test_case, variant, weft_destination_of(test_case), &outcome);
-    bool passes = status == WEFT_OK && judge(context, test_case, &outcome, &fault);
+        is_composite
+            ? weft_execute_composite(context, test_case, outcomes, &verdict)
+            : weft_execute(context, test_case, variant, weft_destination_of(test_case), outcomes);
+    bool passes = status == WEFT_OK && (is_composite ? judge_composite(&verdict, &fault)
+                                                     : judge(context, test_case, outcomes, &fault));
     if (!passes)
         print_error("weft check %s --seed %" PRIu64 " --profile %s\n    %s\n", test_case->text.text,
                     test_case->seed, weft_context_profile_name(context),
                     status == WEFT_OK ? fault.text : weft_last_error());
-    weft_outcome_free(&outcome);
+    weft_outcomes_free(outcomes);
     return passes;
 }
 

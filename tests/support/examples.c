@@ -20,7 +20,26 @@ int count_failing_examples(bool (*holds)(const example *worked)) {
 void load_example(const example *worked, weft_case *test_case) {
     fill_case(worked->line, test_case);
     for (int input = 0; input < test_case->input_count; input++)
-        spell_array(&test_case->inputs[input].array, worked->inputs[input]);
+        if (!test_case->inputs[input].is_absent)
+            spell_array(&test_case->inputs[input].array, worked->inputs[input]);
+}
+
+static const char *copy_part(const char *parts, int index, weft_text *part) {
+    for (; index > 0; index--) {
+        parts = strchr(parts, ';');
+        if (!parts)
+            FAIL("an example of a composite must list all its outputs");
+        parts += 1 + strspn(parts + 1, " ");
+    }
+    weft_text_add(part, "%.*s", (int)strcspn(parts, ";"), parts);
+    return part->text;
+}
+
+example example_of_output(const example *worked, int output, weft_text *kind, weft_text *result) {
+    example part = *worked;
+    part.kind = copy_part(worked->kind, output, kind);
+    part.result = copy_part(worked->result, output, result);
+    return part;
 }
 
 static bool has_kind(const example *worked, const weft_description *output) {

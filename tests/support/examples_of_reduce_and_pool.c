@@ -2,6 +2,7 @@
 #include "support/examples.h"
 
 const example reduce_examples[] = {
+    {"max_with_index 2x3", {"1 7 7 9 -2 3"}, "2x1:f32; 2x1:i64", "7 9; 1 0"},
     {"sum 2x3 axes=0", {NULL}, "3:f32", "3 5 7"},
     {"sum 2x3x2:nhwc axes=-1,0 keepdims=1", {NULL}, "1x3x1:f32", "14 22 30"},
     {"sum scalar axes=-1", {"4"}, "scalar:f32", "4"},

@@ -27,10 +27,10 @@ static weft_status read_file(const weft_command *command, const char *path, weft
                                                 : WEFT_OK;
 }
 
-weft_status weft_command_read_expected(const weft_command *command, weft_type result,
+weft_status weft_command_read_expected(const weft_command *command, int output, weft_type result,
                                        weft_array *array) {
     weft_type type = weft_type_of(result)->is_float ? WEFT_F32 : WEFT_DEFAULT_TYPE;
-    return read_file(command, command->expected.words[0], type, type, array);
+    return read_file(command, command->expected.words[output], type, type, array);
 }
 
 /* Reads the file of one input. An untagged 16-bit picture is read as floats if it is the only input
@@ -159,7 +159,7 @@ weft_status weft_cases_gather(const weft_command *command, weft_case_list *list)
     for (int index = 0; index < list->count; index++)
         if (list->models[index])
             return WEFT_OK;
-    return weft_command_check_for_ops(command);
+    return weft_command_check_for_ops(command, weft_op_output_count(list->cases->op));
 }
 
 void weft_cases_drop(weft_case_list *list, int index) {

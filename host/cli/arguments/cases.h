@@ -26,7 +26,7 @@ void weft_cases_free(weft_case_list *list);
 
 /* Reads the file of --expect for a result of that type, in the order of the command's axes. It
  * prints any note about how the file was read. */
-weft_status weft_command_read_expected(const weft_command *command, weft_type result,
+weft_status weft_command_read_expected(const weft_command *command, int output, weft_type result,
                                        weft_array *array);
 
 #endif

@@ -11,6 +11,8 @@ bool weft_op_has_variant(const weft_op *op, const char *name) {
 weft_status weft_variant_check(const weft_op *op, const char *name) {
     if (!name || (op && weft_op_has_variant(op, name)))
         return WEFT_OK;
+    if (op && op->compose)
+        return WEFT_REFUSE("%s is composed of other ops, and has no variants of its own", op->name);
     if (op)
         return WEFT_REFUSE("%s has no variant '%s'%s; it has %s", op->name, name,
                            weft_spelling_hint(name, weft_variant_names(op).text).text,

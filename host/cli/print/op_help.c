@@ -45,5 +45,20 @@ weft_text weft_parameter_help(const weft_parameter *parameter) {
 }
 
 const char *weft_op_types(const weft_op *op) {
-    return type_rules[op->arithmetic];
+    return op->types ? op->types : type_rules[op->arithmetic];
+}
+
+weft_text weft_op_usage(const weft_op *op) {
+    weft_text usage = {0};
+    weft_text_add(&usage, "%s %s", op->name, op->input_names);
+    if (weft_op_output_count(op) > 1)
+        weft_text_add(&usage, " -> %s", op->output_names);
+    return usage;
+}
+
+weft_text weft_op_variants(const weft_op *op) {
+    weft_text names = weft_variant_names(op);
+    if (op->compose)
+        weft_text_add(&names, "those of the ops that it is composed of");
+    return names;
 }

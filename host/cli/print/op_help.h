@@ -10,5 +10,8 @@ weft_text weft_parameter_form(const weft_parameter *parameter);
 weft_text weft_parameter_help(const weft_parameter *parameter);
 /* A phrase that says which types the op takes and gives. */
 const char *weft_op_types(const weft_op *op);
+/* The op's name and inputs, and its outputs if it has several: "top_k x -> values indices". */
+weft_text weft_op_usage(const weft_op *op);
+weft_text weft_op_variants(const weft_op *op);
 
 #endif

@@ -82,7 +82,7 @@ static weft_status carry_out(report_state *state) {
     if (command->words.count)
         return WEFT_REFUSE("report takes no '%s'; give its folder as -o, and cases as --cases",
                            command->words.words[0]);
-    WEFT_TRY(weft_command_check_for_ops(command));
+    WEFT_TRY(weft_command_check_for_ops(command, 1));
     WEFT_TRY(weft_report_folder_plan(
         command->outputs.count ? command->outputs.words[0] : "weft-report", &state->folder));
     WEFT_TRY(weft_report_lists_gather(command, &state->lists));

@@ -27,7 +27,8 @@ static void record_failure(check_state *check, weft_exit result) {
 }
 
 static void record_verdict(check_state *check, const weft_case *test_case, const char *variant,
-                           const weft_verdict *verdict, const char *against) {
+                           const weft_verdict *verdict, const weft_shape *shape,
+                           const char *against) {
     bool passes = weft_verdict_passes(verdict);
     if (passes)
         check->passed++;
@@ -43,7 +44,7 @@ static void record_verdict(check_state *check, const weft_case *test_case, const
         weft_print_json(object);
         return;
     }
-    weft_verdict_describe(verdict, &test_case->call.output.shape, &details);
+    weft_verdict_describe(verdict, shape, &details);
     weft_print("%-4s  %s\n      %s against %s: %s\n", passes ? "ok" : "FAIL", test_case->text.text,
                variant, against, details.text);
     if (!passes)
@@ -59,6 +60,31 @@ static void record_error(check_state *check, const weft_case *test_case, const c
                   weft_repeat_command(check->command, "check", test_case, variant).text);
 }
 
+/* A composite rounds in each of its calls, so its outputs are compared as a model's are. */
+static weft_status compare_output(check_state *check, const weft_check_result *checked, int index) {
+    const weft_array *got = &checked->outcomes[index].values;
+    weft_graph_peer_options options = {.quantization =
+                                           checked->test_case->outputs[index].quantization};
+    weft_array peer = {0};
+    weft_verdict verdict;
+    weft_status status = weft_command_read_expected(check->command, index, got->type, &peer);
+    if (status == WEFT_OK)
+        status = weft_graph_peer_judge(got, &peer, options, &verdict);
+    if (status == WEFT_OK)
+        record_verdict(check, checked->test_case, checked->variant, &verdict, &got->shape,
+                       check->command->expected.words[index]);
+    weft_array_free(&peer);
+    return status;
+}
+
+static void compare_outputs(check_state *check, const weft_check_result *checked) {
+    for (int index = 0; index < check->command->expected.count; index++) {
+        weft_status status = compare_output(check, checked, index);
+        if (status != WEFT_OK)
+            record_failure(check, weft_complain(status));
+    }
+}
+
 static void record(void *owner, const weft_check_result *checked) {
     check_state *check = owner;
     const weft_case *test_case = checked->test_case;
@@ -66,11 +92,16 @@ static void record(void *owner, const weft_check_result *checked) {
         record_error(check, test_case, checked->variant, checked->status);
         return;
     }
-    record_verdict(check, test_case, checked->variant, &checked->verdict, "the reference");
-    if (!check->command->expected.count)
-        return;
-    weft_verdict verdict = weft_peer_judge(&check->peer, test_case, checked->values);
-    record_verdict(check, test_case, checked->variant, &verdict, check->command->expected.words[0]);
+    const weft_array *values = &checked->outcomes->values;
+    record_verdict(check, test_case, checked->variant, &checked->verdict, &values->shape,
+                   "the reference");
+    if (test_case->op->compose) {
+        compare_outputs(check, checked);
+    } else if (check->command->expected.count) {
+        weft_verdict verdict = weft_peer_judge(&check->peer, test_case, values);
+        record_verdict(check, test_case, checked->variant, &verdict, &values->shape,
+                       check->command->expected.words[0]);
+    }
 }
 
 static void check_model_on(check_state *check, weft_model_case *test_case, const char *variant) {
@@ -121,8 +152,8 @@ static weft_status check_random(check_state *check) {
     return WEFT_OK;
 }
 
-/* Reads the peer, another library's result in the file of --expect. A model's files are only
- * counted here. */
+/* Reads the peer, another library's result in the file of --expect. The files of a model or a
+ * composite are read later. */
 static weft_status load_peer(check_state *check) {
     const weft_command *command = check->command;
     if (check->list.count != 1 || command->count > 1)
@@ -130,9 +161,11 @@ static weft_status load_peer(check_state *check) {
     if (check->list.models[0])
         return weft_check_once_each(check->list.models[0]->model, "--expect",
                                     command->expected.count);
+    if (check->list.cases->op->compose)
+        return WEFT_OK;
     weft_array peer;
     weft_status status =
-        weft_command_read_expected(command, check->list.cases->call.output.type, &peer);
+        weft_command_read_expected(command, 0, check->list.cases->call.output.type, &peer);
     if (status == WEFT_OK)
         status = weft_peer_create(check->list.cases, &peer, &check->peer);
     if (check->peer.has_other_shape) {
@@ -150,7 +183,7 @@ static weft_status carry_out(check_state *check) {
         return WEFT_REFUSE("--axes says how a case is written; give one, or leave it out");
     if (!check->is_random && command->alike)
         return WEFT_REFUSE("--alike says how random cases are drawn; give no case with it");
-    WEFT_TRY(check->is_random ? weft_command_check_for_ops(command)
+    WEFT_TRY(check->is_random ? weft_command_check_for_ops(command, 1)
                               : weft_cases_gather(command, &check->list));
     if (command->expected.count)
         WEFT_TRY(load_peer(check));

@@ -32,10 +32,10 @@ static void print_json(const weft_op *op) {
                                                     json_default(each), "help", each->help));
     for (const weft_variant *variant = op->variants; variant->name; variant++)
         json_array_append_new(variants, json_string(variant->name));
-    weft_print_json(json_pack("{ss ss ss ss so sb so}", "name", op->name, "family",
+    weft_print_json(json_pack("{ss ss ss ss ss so sb so}", "name", op->name, "family",
                               families[op->family], "summary", op->summary, "inputs",
-                              op->input_names, "parameters", parameters, "activation",
-                              op->is_activation, "variants", variants));
+                              op->input_names, "outputs", weft_op_output_names(op), "parameters",
+                              parameters, "activation", op->is_activation, "variants", variants));
 }
 
 static void print_parameter(const weft_parameter *parameter) {
@@ -45,11 +45,11 @@ static void print_parameter(const weft_parameter *parameter) {
 }
 
 static void print_details(const weft_op *op) {
-    weft_print("%s %s\n  %s\n\n", op->name, op->input_names, op->summary);
+    weft_print("%s\n  %s\n\n", weft_op_usage(op).text, op->summary);
     for (const weft_parameter *each = op->parameters; each && each->name; each++)
         print_parameter(each);
     weft_print("  %-22s %s\n", "types", weft_op_types(op));
-    weft_print("  %-22s %s\n", "variants", weft_variant_names(op).text);
+    weft_print("  %-22s %s\n", "variants", weft_op_variants(op).text);
     if (op->is_activation)
         weft_print("\n  Another op can fuse it, as then=%s.\n", op->name);
 }

@@ -2,6 +2,7 @@
  * file also fills the case's inputs, and runs the reference on it. `test_case` is always the case.
  */
 #include "harness/cases/channel_scales.h"
+#include "ops/core/composites/composition.h"
 #include "runtime/probe.h"
 #include "verify/expected.h"
 
@@ -32,6 +33,10 @@ weft_result weft_case_result(const weft_case *test_case) {
                         .then_arguments = test_case->then ? test_case->then_arguments : NULL);
 }
 
+weft_result weft_case_result_at(const weft_case *test_case, int output) {
+    return output == 0 ? weft_case_result(test_case) : *WEFT_RESULT(.layout = test_case->to.layout);
+}
+
 /* Reorders an operand's axes from N,H,W,C to N,C,H,W. */
 static weft_status transpose(weft_operand *operand) {
     weft_shape *shape = &operand->description.shape;
@@ -47,10 +52,46 @@ static weft_status check_in_place(const weft_call *call) {
                        weft_shape_text(&call->output.shape).text);
 }
 
+static weft_status describe_outputs(weft_case *test_case, const weft_description *inputs) {
+    int count = weft_op_output_count(test_case->op);
+    weft_result results[WEFT_MAX_OUTPUTS];
+    const weft_result *wanted[WEFT_MAX_OUTPUTS];
+    for (int index = 0; index < count; index++) {
+        results[index] = weft_case_result_at(test_case, index);
+        wanted[index] = &results[index];
+    }
+    weft_composition composition;
+    weft_status status = weft_composition_make(test_case->op, inputs, test_case->input_count,
+                                               test_case->arguments, wanted, count, &composition);
+    for (int index = 0; !status && index < count; index++) {
+        test_case->outputs[index] = composition.outputs[index]->description;
+        test_case->outputs[index].shape = *weft_variable_room(composition.outputs[index]);
+    }
+    weft_composition_free(&composition);
+    return status;
+}
+
+static weft_status bind_composite(weft_case *test_case, const weft_description *inputs) {
+    const weft_op *op = test_case->op;
+    if (test_case->in_place || test_case->channels_last)
+        return WEFT_REFUSE("%s: it is composed of other ops, and takes no %s", op->name,
+                           test_case->in_place ? "to=input" : "--axes nhwc");
+    WEFT_TRY(describe_outputs(test_case, inputs));
+    weft_call *call = &test_case->call;
+    *call = (weft_call){op, .output = test_case->outputs[0], .input_count = test_case->input_count};
+    memcpy(call->inputs, inputs, sizeof call->inputs);
+    if (test_case->then)
+        WEFT_TRY(weft_op_find(test_case->then, &call->then));
+    return weft_arguments_bind(op->parameters, test_case->arguments, &call->arguments);
+}
+
 weft_status weft_case_bind(weft_case *test_case) {
     weft_description inputs[WEFT_MAX_INPUTS] = {0};
     for (int input = 0; input < test_case->input_count; input++) {
         weft_operand *operand = &test_case->inputs[input];
+        if (operand->is_absent && !test_case->op->compose)
+            return WEFT_REFUSE("%s: it takes no input `none`; only its last inputs can be left out",
+                               test_case->op->name);
         const char *subject = operand->path ? operand->path : test_case->op->name;
         WEFT_TRY(
             weft_error_about(subject, weft_operand_complete(operand, test_case->channels_last)));
@@ -62,6 +103,8 @@ weft_status weft_case_bind(weft_case *test_case) {
     WEFT_TRY(weft_error_about(test_case->op->name, weft_channel_scales_fit(test_case)));
     for (int input = 0; input < test_case->input_count; input++)
         inputs[input] = test_case->inputs[input].description;
+    if (test_case->op->compose)
+        return bind_composite(test_case, inputs);
     if (test_case->in_place && weft_case_has_to(test_case))
         return WEFT_REFUSE("%s: to=input keeps the input's layout and type; drop the other to=",
                            test_case->op->name);
@@ -70,6 +113,7 @@ weft_status weft_case_bind(weft_case *test_case) {
     weft_result result = weft_case_result(test_case);
     WEFT_TRY(weft_call_bind(test_case->op->name, inputs, test_case->input_count,
                             test_case->arguments, &result, &test_case->call));
+    test_case->outputs[0] = test_case->call.output;
     return test_case->in_place ? check_in_place(&test_case->call) : WEFT_OK;
 }
 

@@ -34,7 +34,10 @@ typedef struct {
     uint64_t seed;
     bool channels_last; /* 4-D shapes, arrays and axis numbers are in N,H,W,C order */
 
-    weft_call call; /* set by weft_case_bind() */
+    /* weft_case_bind() sets these. A composite's `call` has only its op, its arguments, its inputs
+     * and its first output. A size that depends on the data is given as the most that it can be. */
+    weft_description outputs[WEFT_MAX_OUTPUTS];
+    weft_call call;
 } weft_case;
 
 /* Free the case even if parsing fails. */
@@ -46,8 +49,8 @@ void weft_case_free(weft_case *test_case);
 weft_status weft_case_bind(weft_case *test_case);
 /* Makes the elements of the inputs that were given as shapes, from the seed. */
 weft_status weft_case_fill(weft_case *test_case);
-/* Runs the reference on a filled case. The bounds are wider for a context that multiplies in f16.
- * `context` may be NULL, which stands for one that does not. */
+/* Runs the reference on a filled case that is no composite's. The bounds are wider for a context
+ * that multiplies in f16. `context` may be NULL, which stands for one that does not. */
 weft_status weft_case_expect(const weft_context *context, const weft_case *test_case,
                              weft_expected *expected);
 
@@ -55,6 +58,8 @@ weft_status weft_case_expect(const weft_context *context, const weft_case *test_
 bool weft_case_has_to(const weft_case *test_case);
 /* What `to=` and `then=` ask for. The result points into the case. */
 weft_result weft_case_result(const weft_case *test_case);
+/* The same for one of a composite's outputs. Those after the first take only the layout. */
+weft_result weft_case_result_at(const weft_case *test_case, int output);
 
 /* Whether a tensor of this shape is transposed on the host. That happens under `channels_last` if
  * the op takes C, H and W from fixed axes, as a convolution does. Binding transposes the first

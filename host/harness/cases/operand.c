@@ -191,6 +191,9 @@ static weft_status parse_input_tag(const char *tag, weft_operand *operand) {
 }
 
 weft_status weft_operand_parse(char *word, weft_operand *operand) {
+    operand->is_absent = strcasecmp(word, "none") == 0;
+    if (operand->is_absent)
+        return WEFT_OK;
     bool is_shape = starts_with_shape(word);
     size_t length = is_shape ? strcspn(word, ":") : path_length(word);
     if (length == 0)
@@ -235,6 +238,8 @@ static weft_status check_fill(const weft_operand *operand) {
 weft_status weft_operand_complete(weft_operand *operand, bool channels_last) {
     weft_description *description = &operand->description;
     weft_array *array = &operand->array;
+    if (operand->is_absent)
+        return WEFT_OK;
     if (operand->scales.path || operand->scales.has_axis)
         return refuse_channel_scales();
     if (operand->had_channel_scales && array->data && weft_type_of(array->type)->is_float)
@@ -252,7 +257,7 @@ weft_status weft_operand_complete(weft_operand *operand, bool channels_last) {
 }
 
 weft_status weft_operand_fill(weft_operand *operand, weft_data_kind kind, uint64_t seed) {
-    if (operand->path)
+    if (operand->path || operand->is_absent)
         return WEFT_OK;
     weft_array *array = &operand->array;
     weft_array_free(array);

@@ -13,11 +13,12 @@ typedef struct {
 } weft_channel_scales;
 
 typedef struct {
-    const char *path;              /* NULL for a shape */
-    weft_description description;  /* untagged fields are 0 until it is completed */
-    bool is_view;                  /* it is placed as a window of a larger, poisoned tensor */
-    bool is_mixed;                 /* its random floats differ widely in magnitude */
-    bool is_extreme;               /* its random data has NaN, infinities and the widest integers */
+    const char *path;             /* NULL for a shape */
+    weft_description description; /* untagged fields are 0 until it is completed */
+    bool is_absent;  /* it is written `none`: an optional input of a composite that is left out */
+    bool is_view;    /* it is placed as a window of a larger, poisoned tensor */
+    bool is_mixed;   /* its random floats differ widely in magnitude */
+    bool is_extreme; /* its random data has NaN, infinities and the widest integers */
     bool is_constant, is_variable; /* as tagged; untagged, only weights are constant */
     bool is_filled;                /* every element is `value` */
     double value;

@@ -86,10 +86,15 @@ static void add_inputs(case_draft *draft, const weft_op *op, weft_sample *sample
     /* Fast variants need operands that agree, which independent draws would seldom give. */
     weft_layout usual_layout = draw_layout(random);
     for (int input = 0; input < sample->input_count; input++) {
+        if (sample->absent >> input & 1) {
+            weft_text_add(&draft->line, " none");
+            continue;
+        }
         weft_layout layout = weft_random_one_in(random, 2) ? usual_layout : draw_layout(random);
         element_kind kind = weft_random_one_in(random, 8) ? PICK(random, kinds) : shared;
         if (like) {
             const weft_description *other = &like->inputs[weft_min(input, like->input_count - 1)];
+            other = other->type ? other : like->inputs; /* an absent input has none */
             layout = stored_like(random, layout, other->layout);
             kind = kind_of(other);
         }

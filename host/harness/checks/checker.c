@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "harness/checks/composite.h"
 #include "ops/dispatch/choice.h"
 
 /* Runs the case on one variant, and records or skips the result. Returns false if no variant was
@@ -17,7 +18,7 @@ static bool check_variant(weft_checker *checker, const weft_case *test_case, con
     bool may_not_suit = checker->may_skip && variant && strcmp(variant, "general") != 0;
     weft_check_result found = {test_case, variant, status};
     if (status == WEFT_OK) {
-        found = (weft_check_result){test_case, outcome.variant, status, &outcome.values,
+        found = (weft_check_result){test_case, outcome.variant, status, &outcome,
                                     weft_judge(test_case, &outcome, expected)};
         weft_verdict_require_finite(&found.verdict, test_case);
     }
@@ -30,9 +31,23 @@ static bool check_variant(weft_checker *checker, const weft_case *test_case, con
     return status != WEFT_OK || weft_variant_find(test_case->op, outcome.variant);
 }
 
+/* A composite has no variants. Its calls take the profile's, and their ops have checks of their
+ * own. */
+static weft_status check_composite(weft_checker *checker, const weft_case *test_case) {
+    weft_outcome outcomes[WEFT_MAX_OUTPUTS];
+    weft_check_result found = {test_case, .outcomes = outcomes};
+    found.status = weft_execute_composite(checker->context, test_case, outcomes, &found.verdict);
+    found.variant = found.status ? NULL : outcomes->variant;
+    checker->record(checker->owner, &found);
+    weft_outcomes_free(outcomes);
+    return WEFT_OK;
+}
+
 weft_status weft_checker_run(weft_checker *checker, weft_case *test_case) {
     weft_expected expected;
     WEFT_TRY(weft_case_fill(test_case));
+    if (test_case->op->compose)
+        return check_composite(checker, test_case);
     WEFT_TRY(weft_case_expect(checker->context, test_case, &expected));
     if (checker->all_variants) {
         const weft_variant *variant = test_case->op->variants;

@@ -7,12 +7,12 @@
 #include "harness/checks/judge.h"
 
 /* The result of one variant. Unless the status is WEFT_OK, weft_last_error() says why, and there
- * are no values and no verdict. */
+ * are no outcomes and no verdict. */
 typedef struct {
     const weft_case *test_case;
     const char *variant; /* NULL if the profile's choice failed */
     weft_status status;
-    const weft_array *values;
+    const weft_outcome *outcomes; /* one for each of the op's outputs */
     weft_verdict verdict;
 } weft_check_result;
 

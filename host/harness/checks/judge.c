@@ -15,10 +15,14 @@ static bool goes_through_image(const weft_call *call) {
     return has_image && weft_type_of(call->output.type)->is_float;
 }
 
+weft_rules weft_rules_of(const weft_call *call) {
+    return (weft_rules){call->domain, goes_through_image(call)};
+}
+
 weft_verdict weft_judge(const weft_case *test_case, const weft_outcome *outcome,
                         const weft_expected *expected) {
-    weft_rules rules = {test_case->call.domain, goes_through_image(&test_case->call)};
-    weft_verdict verdict = weft_compare_by(&outcome->values, expected, rules);
+    weft_verdict verdict =
+        weft_compare_by(&outcome->values, expected, weft_rules_of(&test_case->call));
     verdict.dirty_lanes = outcome->dirty_lanes;
     verdict.touched_guards = outcome->touched_guards;
     return verdict;

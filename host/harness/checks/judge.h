@@ -5,6 +5,7 @@
 #include "harness/device/execute.h"
 #include "verify/compare.h"
 
+weft_rules weft_rules_of(const weft_call *call);
 /* Compares the values, and counts the dirty padding lanes and the touched guards. */
 weft_verdict weft_judge(const weft_case *test_case, const weft_outcome *outcome,
                         const weft_expected *expected);

@@ -89,6 +89,8 @@ weft_status weft_device_case_create(weft_context *context, const weft_case *test
     *device_case =
         (weft_device_case){.context = context, .test_case = test_case, .variant = variant};
     for (int input = 0; input < test_case->input_count; input++) {
+        if (test_case->inputs[input].is_absent)
+            continue;
         WEFT_TRY(place_input(device_case, input));
         WEFT_TRY(
             weft_tensor_set_constant(device_case->inputs[input], is_constant(test_case, input)));
@@ -136,8 +138,34 @@ weft_result weft_device_case_result(const weft_device_case *device_case) {
                : wanted;
 }
 
+weft_status weft_device_case_run_composite(const weft_device_case *device_case,
+                                           const weft_call_observer *observer,
+                                           weft_tensor **results) {
+    const weft_case *test_case = device_case->test_case;
+    int count = weft_op_output_count(test_case->op);
+    weft_result wanted[WEFT_MAX_OUTPUTS];
+    weft_output_request requests[WEFT_MAX_OUTPUTS];
+    for (int index = 0; index < count; index++) {
+        wanted[index] = weft_case_result_at(test_case, index);
+        requests[index] = (weft_output_request){&wanted[index], &results[index]};
+    }
+    return weft_composite_run(test_case->op, device_case->inputs, test_case->input_count,
+                              test_case->arguments, requests, count, observer);
+}
+
+static weft_status run_for_first_output(const weft_device_case *device_case, weft_tensor **result) {
+    weft_tensor *results[WEFT_MAX_OUTPUTS] = {0};
+    weft_status status = weft_device_case_run_composite(device_case, NULL, results);
+    *result = results[0];
+    for (int index = 1; index < WEFT_MAX_OUTPUTS; index++)
+        weft_tensor_release(results[index]);
+    return status;
+}
+
 weft_status weft_device_case_run(const weft_device_case *device_case, weft_tensor **result) {
     const weft_case *test_case = device_case->test_case;
+    if (test_case->op->compose)
+        return run_for_first_output(device_case, result);
     weft_result wanted = weft_device_case_result(device_case);
     *result = NULL;
     weft_context_force_variant(device_case->context, device_case->variant);

@@ -4,7 +4,11 @@
 #define WEFT_HARNESS_DEVICE_DEVICE_CASE_H
 
 #include "harness/cases/case.h"
+#include "ops/dispatch/composite.h"
 #include "verify/transfer.h"
+
+/* What is reported in place of a variant for a composite, whose calls each have their own. */
+#define WEFT_COMPOSITE_VARIANT "composite"
 
 typedef struct {
     weft_context *context;
@@ -30,8 +34,13 @@ weft_status weft_device_case_create_permuted_output(weft_device_case *device_cas
                                                     weft_tensor **made);
 /* The weft_result to call the op with. */
 weft_result weft_device_case_result(const weft_device_case *device_case);
-/* Queues the op. `result` stays NULL if the case has a destination. */
+/* Queues the op. `result` stays NULL if the case has a destination. A composite computes all its
+ * outputs, and gives the first. */
 weft_status weft_device_case_run(const weft_device_case *device_case, weft_tensor **result);
+/* Queues a composite, and gives all its outputs. `observer` may be NULL. */
+weft_status weft_device_case_run_composite(const weft_device_case *device_case,
+                                           const weft_call_observer *observer,
+                                           weft_tensor **results);
 
 /* Uploads the array in the operand's layout and with its scale, and as a window of a larger tensor
  * if it is tagged `view`. Release the tensor even after a failure. */

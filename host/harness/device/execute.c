@@ -139,8 +139,16 @@ static weft_status run_in_place(run *state, weft_outcome *outcome) {
     return is_plain ? read_dense(input, output, 0, outcome) : read_view(input, output, outcome);
 }
 
+static weft_status run_composite(run *state, weft_outcome *outcome) {
+    WEFT_TRY(run_op(state, &state->result, outcome));
+    outcome->variant = WEFT_COMPOSITE_VARIANT;
+    return weft_outcome_read(state->result, outcome);
+}
+
 static weft_status run_to(run *state, weft_destination destination, weft_outcome *outcome) {
     const weft_case *test_case = state->device_case.test_case;
+    if (test_case->op->compose)
+        return run_composite(state, outcome);
     if (test_case->in_place)
         return run_in_place(state, outcome);
     const weft_description *output = &test_case->call.output;

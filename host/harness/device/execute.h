@@ -24,7 +24,8 @@ typedef struct {
 /* Chooses a check's destination from the case's seed, so that a failure can be repeated. */
 weft_destination weft_destination_of(const weft_case *test_case);
 
-/* Runs a filled case. Free the outcome even after a failure. */
+/* Runs a filled case. A composite allocates its outputs, and the outcome is that of the first. Free
+ * the outcome even after a failure. */
 weft_status weft_execute(weft_context *context, const weft_case *test_case, const char *variant,
                          weft_destination destination, weft_outcome *outcome);
 /* Reads a dense tensor into an outcome that is {0}. Free the outcome even after a failure. */

@@ -40,6 +40,16 @@ void weft_sample_argmax(weft_random *random, weft_sample *sample) {
         weft_sample_add_integer(sample, "axis", weft_draw_signed_axis(random, axis, rank));
 }
 
+void weft_sample_max_with_index(weft_random *random, weft_sample *sample) {
+    weft_shape shape = weft_draw_shape(random, weft_draw_rank(random, 1), WEFT_SAMPLE_ELEMENTS);
+    int axis = (int)weft_random_between(random, 0, shape.rank - 1);
+    int64_t length = shape.size[axis];
+    weft_draw_emptiness(random, &shape, shape.rank);
+    shape.size[axis] = length;
+    weft_sample_add_input(sample, shape);
+    weft_sample_add_integer(sample, "axis", weft_draw_signed_axis(random, axis, shape.rank));
+}
+
 void weft_sample_sum_to_shape(weft_random *random, weft_sample *sample) {
     weft_shape shape = weft_draw_features(random, 0, WEFT_SAMPLE_ELEMENTS);
     weft_draw_emptiness(random, &shape, shape.rank);

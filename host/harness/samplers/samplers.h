@@ -15,6 +15,7 @@ typedef struct {
     int input_count;
     weft_shape shapes[WEFT_MAX_INPUTS];
     weft_type types[WEFT_MAX_INPUTS]; /* set only for an input that needs one particular type */
+    uint64_t absent;                  /* bit k: input k of a composite is left out */
     weft_text arguments; /* as on the command line, each after a space: " kernel=3,2 stride=2" */
 } weft_sample;
 
@@ -28,7 +29,8 @@ weft_sampler weft_sample_unary, weft_sample_clip, weft_sample_with_factor, weft_
     weft_sample_prelu, weft_sample_scaled, weft_sample_batch_norm, weft_sample_where,
     weft_sample_expand;
 weft_sampler weft_sample_linear, weft_sample_matmul, weft_sample_conv, weft_sample_conv_transpose;
-weft_sampler weft_sample_reduction, weft_sample_argmax, weft_sample_sum_to_shape;
+weft_sampler weft_sample_reduction, weft_sample_argmax, weft_sample_max_with_index,
+    weft_sample_sum_to_shape;
 weft_sampler weft_sample_adaptive_pool, weft_sample_avg_pool, weft_sample_max_pool;
 weft_sampler weft_sample_pixel_shuffle, weft_sample_pixel_unshuffle, weft_sample_depth_to_space,
     weft_sample_space_to_depth, weft_sample_space_to_batch, weft_sample_batch_to_space,

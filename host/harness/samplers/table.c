@@ -24,6 +24,7 @@ static const struct {
     {"amax", weft_sample_reduction},
     {"amin", weft_sample_reduction},
     {"argmax", weft_sample_argmax},
+    {"max_with_index", weft_sample_max_with_index},
     {"sum_to_shape", weft_sample_sum_to_shape},
     {"adaptive_avg_pool2d", weft_sample_adaptive_pool},
     {"adaptive_max_pool2d", weft_sample_adaptive_pool},

@@ -23,7 +23,7 @@ static double *series(const bench *state, int which) {
 }
 
 static size_t bytes_of(const weft_description *tensor) {
-    return weft_dense_bytes(tensor->type, tensor->shape, WEFT_NCHW);
+    return weft_dense_bytes(tensor->type, tensor->shape, WEFT_NCHW); /* 0 for an absent one */
 }
 
 static weft_status queue_op(const weft_device_case *device_case) {
@@ -55,13 +55,15 @@ static weft_status measure_footprint(const weft_device_case *device_case, weft_t
     weft_context_statistics(device_case->context, &before);
     WEFT_TRY(finish_op(device_case));
     weft_context_statistics(device_case->context, &after);
-    timing->variant = after.last_variant;
+    const weft_case *test_case = device_case->test_case;
+    timing->variant = test_case->op->compose ? WEFT_COMPOSITE_VARIANT : after.last_variant;
     timing->launches = (int)(after.launches - before.launches);
     timing->device_bytes = after.peak_bytes;
 
-    const weft_call *call = &device_case->test_case->call;
+    const weft_call *call = &test_case->call;
     timing->flops = call->op->count_terms ? 2 * call->op->count_terms(call) : 0;
-    timing->bytes = bytes_of(&call->output);
+    for (int output = 0; output < weft_op_output_count(call->op); output++)
+        timing->bytes += bytes_of(&test_case->outputs[output]);
     for (int input = 0; input < call->input_count; input++)
         timing->bytes += bytes_of(&call->inputs[input]);
     return WEFT_OK;

@@ -193,6 +193,10 @@ weft_status weft_amin(weft_tensor *x, weft_list axes, bool keepdims, const weft_
                       weft_tensor **y);
 weft_status weft_argmax(weft_tensor *x, int axis, bool keepdims, const weft_result *result,
                         weft_tensor **y);
+/* The largest value along an axis and where it first is, with that axis left in. `result` is that
+ * of `values`. An output that is NULL is not computed. */
+weft_status weft_max_with_index(weft_tensor *x, int axis, const weft_result *result,
+                                weft_tensor **values, weft_tensor **indices);
 
 /* Pooling over the last two axes. Each list is H,W, or one number for both. `padding` may also have
  * four: top, left, bottom, right. */

@@ -94,7 +94,8 @@ weft_status weft_call_bind_arguments(weft_call *call, int input_count,
                                      const weft_argument *arguments, const weft_result *given) {
     const weft_op *op = call->op;
     if (op->compose)
-        return WEFT_REFUSE("it is composed of several calls, and only one call will do here");
+        return WEFT_REFUSE(
+            "it is composed of other ops; give one of those, or a graph that calls it");
     WEFT_TRY(weft_sized_check(given, sizeof *given, "WEFT_RESULT()"));
     if (input_count < op->fewest_inputs || input_count > op->most_inputs)
         return WEFT_REFUSE("it takes the inputs %s, and got %d", op->input_names, input_count);

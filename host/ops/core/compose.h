@@ -30,7 +30,8 @@
 #include "ops/core/op.h"
 
 /* The members of a composite's row. `names` are those of its outputs, separated by spaces. It needs
- * no `infer`, `arithmetic` or reference, and its `family` only says where it is listed. */
+ * no `infer` and no reference, and its `family` only says where it is listed. For help, it gives
+ * `types`, or an `arithmetic` that says the same. */
 extern const weft_variant weft_no_variants[];
 #define WEFT_COMPOSITE(function, names)                                                            \
     .compose = (function), .output_names = (names), .variants = weft_no_variants

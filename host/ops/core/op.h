@@ -123,9 +123,9 @@ struct weft_op {
      * weft_dispatch(). */
     weft_status (*launch)(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output);
 
-    /* In a composite: the names of its outputs, as in "values indices", and its definition in terms
-     * of other ops (compose.h). */
-    const char *output_names;
+    /* In a composite: the names of its outputs, as in "values indices"; the types that it takes and
+     * gives, for help; and its definition in terms of other ops (compose.h). */
+    const char *output_names, *types;
     weft_status (*compose)(weft_composer *c, const weft_arguments *arguments,
                            weft_variable *const *inputs, weft_variable **outputs);
 };

@@ -1,122 +1,8 @@
-/* weft_run() and weft_run_outputs(), which every op call goes through. A composite is run here,
- * call by call, and any other op is handed to run.c. */
-#include <stdlib.h>
-
-#include "base/type.h"
-#include "ops/core/bind.h"
+/* weft_run() and weft_run_outputs(), which every op call goes through. A composite goes on to
+ * composite.c, and any other op to run.c. */
 #include "ops/core/composites/composition.h"
+#include "ops/dispatch/composite.h"
 #include "ops/dispatch/run.h"
-
-/* A composition that is being run on tensors. */
-typedef struct {
-    const weft_composition *composition;
-    weft_tensor *const *inputs;
-    weft_tensor **tensors; /* by the variables' numbers; this run owns them */
-} composite_run;
-
-static weft_tensor *tensor_of(const composite_run *run, const weft_variable *x) {
-    return x->input >= 0 ? run->inputs[x->input] : run->tensors[x->number];
-}
-
-/* Waits for the count, which is the only thing that is read back, and copies that many places. */
-static weft_status cut(const weft_variable *y, weft_tensor *room, weft_tensor *counter,
-                       weft_tensor **tensor) {
-    if (weft_tensor_recorder(room) || weft_tensor_recorder(counter))
-        return WEFT_FAIL(WEFT_UNSUPPORTED,
-                         "the size of the result depends on the data, which a "
-                         "recorded graph can't hold; call it on the graph's output");
-    int64_t element;
-    WEFT_TRY(weft_tensor_read(counter, &element, WEFT_NCHW));
-    int64_t count = weft_max(weft_element_load_integer(counter->type, &element, 0), 0);
-    weft_list starts = {y->axis + 1}, stops = starts;
-    for (int axis = 0; axis <= y->axis; axis++)
-        stops.values[axis] = (double)(axis == y->axis ? count : room->view.shape.size[axis]);
-    return weft_run_call("slice", &room, 1, WEFT_ARGUMENTS({"starts", starts}, {"stops", stops}),
-                         &y->result, tensor);
-}
-
-static weft_status compute(const composite_run *run, const weft_variable *y) {
-    weft_tensor *inputs[WEFT_MAX_INPUTS] = {0}, **tensor = &run->tensors[y->number];
-    for (int index = 0; index < y->input_count; index++)
-        inputs[index] = tensor_of(run, y->inputs[index]);
-    if (y->data)
-        return weft_tensor_from_data(run->inputs[0]->context, y->data, &y->description, tensor);
-    if (y->is_cut)
-        return cut(y, inputs[0], inputs[1], tensor);
-    return weft_run_call(y->op->name, inputs, y->input_count, y->arguments, &y->result, tensor);
-}
-
-/* A temporary goes back to the pool as soon as its last reader is queued. */
-static void release_inputs_of(const composite_run *run, const weft_variable *y) {
-    for (int index = 0; index < y->input_count; index++) {
-        weft_tensor **tensor = &run->tensors[y->inputs[index]->number];
-        if (y->inputs[index]->last_reader == y) {
-            weft_tensor_release(*tensor);
-            *tensor = NULL;
-        }
-    }
-}
-
-static weft_status compute_all(const composite_run *run) {
-    for (const weft_variable *y = run->composition->first; y; y = y->next) {
-        if (y->last_reader && y->input < 0) {
-            WEFT_TRY(compute(run, y));
-            release_inputs_of(run, y);
-        }
-    }
-    return WEFT_OK;
-}
-
-static weft_status run_composition(const weft_composition *composition, weft_tensor *const *inputs,
-                                   const weft_output_request *outputs, int output_count) {
-    weft_tensor **tensors = calloc((size_t)composition->variable_count, sizeof(weft_tensor *));
-    if (!tensors)
-        return WEFT_NO_HOST_MEMORY();
-    weft_status status = compute_all(&(composite_run){composition, inputs, tensors});
-    for (int index = 0; !status && index < output_count; index++) {
-        if (outputs[index].y) {
-            *outputs[index].y = tensors[composition->outputs[index]->number];
-            tensors[composition->outputs[index]->number] = NULL;
-        }
-    }
-    for (int number = 0; number < composition->variable_count; number++)
-        weft_tensor_release(tensors[number]);
-    free((void *)tensors);
-    return status;
-}
-
-/* Gives the results as weft_composition_make() takes them: NULL for an output that is not wanted.
- */
-static weft_status list_wanted(const weft_output_request *outputs, int output_count,
-                               const weft_result **wanted) {
-    static const weft_result defaults = {sizeof defaults};
-    bool is_any_wanted = false;
-    for (int index = 0; index < output_count; index++) {
-        const weft_result *result = outputs[index].result ? outputs[index].result : &defaults;
-        wanted[index] = outputs[index].y || weft_result_read(result).into ? result : NULL;
-        is_any_wanted |= wanted[index] != NULL;
-    }
-    return is_any_wanted ? WEFT_OK : WEFT_REFUSE("the place for the result is NULL");
-}
-
-static weft_status run_composite(const weft_op *op, weft_tensor *const *inputs, int input_count,
-                                 const weft_argument *arguments, const weft_output_request *outputs,
-                                 int output_count) {
-    weft_description descriptions[WEFT_MAX_INPUTS] = {0};
-    const weft_result *wanted[WEFT_MAX_OUTPUTS];
-    WEFT_TRY(weft_fork_check());
-    WEFT_TRY(weft_error_about(op->name, list_wanted(outputs, output_count, wanted)));
-    WEFT_TRY(weft_error_about(
-        op->name, weft_inputs_describe(inputs, input_count, op->fewest_inputs, descriptions)));
-    weft_composition composition;
-    weft_status status = weft_composition_make(op, descriptions, input_count, arguments, wanted,
-                                               output_count, &composition);
-    if (!status)
-        status = weft_error_about(op->name,
-                                  run_composition(&composition, inputs, outputs, output_count));
-    weft_composition_free(&composition);
-    return status;
-}
 
 weft_status weft_run_outputs(const char *op, weft_tensor *const *inputs, int input_count,
                              const weft_argument *arguments, const weft_output_request *outputs,
@@ -125,7 +11,7 @@ weft_status weft_run_outputs(const char *op, weft_tensor *const *inputs, int inp
     WEFT_TRY(weft_op_find(op, &row));
     WEFT_TRY(weft_error_about(op, weft_op_check_output_count(row, outputs ? output_count : 0)));
     if (row->compose)
-        return run_composite(row, inputs, input_count, arguments, outputs, output_count);
+        return weft_composite_run(row, inputs, input_count, arguments, outputs, output_count, NULL);
     return weft_run_call(op, inputs, input_count, arguments, outputs->result, outputs->y);
 }
 

@@ -59,6 +59,10 @@ class Result(Sized):
     )
 
 
+class OutputRequest(c.Structure):
+    _fields_ = (("result", c.POINTER(Result)), ("y", c.c_void_p))
+
+
 class Options(Sized):
     _fields_ = (
         ("struct_size", c.c_size_t),

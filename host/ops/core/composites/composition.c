@@ -40,9 +40,8 @@ static bool is_an_output(const weft_composer *c, const weft_variable *x) {
 /* Has the call or the cut store y in that layout. To name a layout also keeps y from being a view,
  * so that no output shares its memory with an input or with another output. */
 static weft_variable *store_in(weft_composer *c, weft_variable *y, weft_layout layout) {
-    const weft_shape *room = &(y->is_cut ? y->inputs[0] : y)->description.shape;
     if (!c->status)
-        weft_compose_fail(c, weft_layout_check(room, layout));
+        weft_compose_fail(c, weft_layout_check(weft_variable_room(y), layout));
     y->result.struct_size = sizeof y->result;
     y->result.layout = y->description.layout = layout;
     return y;
@@ -71,8 +70,7 @@ static weft_layout default_layout(const weft_composer *c, const weft_variable *y
     for (const weft_variable *x = c->first; x && x->input >= 0; x = x->next)
         if (weft_shape_count(&x->description.shape) > weft_shape_count(&largest->shape))
             largest = &x->description;
-    const weft_shape *room = &(y->is_cut ? y->inputs[0] : y)->description.shape;
-    return weft_layout_check(room, largest->layout) ? WEFT_NCHW : largest->layout;
+    return weft_layout_check(weft_variable_room(y), largest->layout) ? WEFT_NCHW : largest->layout;
 }
 
 static void add_output(weft_composer *c, int index, weft_variable *y, const weft_result *given) {

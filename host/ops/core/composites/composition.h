@@ -1,6 +1,6 @@
 /* A composition is what a composite's definition (ops/core/compose.h) gives for one set of inputs'
  * shapes and arguments: a list of checked calls of other ops. It is run on tensors by
- * ops/dispatch/by_name.c, and added to a net by graph/ir/composites.c. */
+ * ops/dispatch/composite.c, and added to a net by graph/ir/composites.c. */
 #ifndef WEFT_OPS_CORE_COMPOSITES_COMPOSITION_H
 #define WEFT_OPS_CORE_COMPOSITES_COMPOSITION_H
 
@@ -28,6 +28,11 @@ struct weft_variable {
     bool is_cut; /* it is inputs[0], cut along `axis` to the count in inputs[1] */
     int axis;
 };
+
+/* The variable's shape, or for a cut, the largest that it can have. */
+static inline const weft_shape *weft_variable_room(const weft_variable *x) {
+    return &(x->is_cut ? x->inputs[0] : x)->description.shape;
+}
 
 struct weft_composer {
     weft_heap heap; /* holds the variables and all that they point to */
