@@ -6,15 +6,20 @@
  * output_size).
  *
  * Options:
- *   DILATED       1 if either axis has a dilation above 1, else 0
+ *   IS_3D         if 1, the pool has a depth before its height and width
+ *   DILATED       1 if any axis has a dilation above 1, else 0
  *   ADAPTIVE      defined for an adaptive pool whose windows differ
  *   WIDE_WINDOWS  defined if input_size * output_size is past INT_MAX */
 #include "cl_kernels/common/element.cl"
 
+#ifndef IS_3D
+#define IS_3D 0
+#endif
+
 typedef struct {
     /* The taps inside the input are first, first + dilation, ... below end. There may be none. */
     int first, end;
-    int counted; /* an average divides by the product of both axes' counts */
+    int counted; /* an average divides by the product of the axes' counts */
 } window;
 
 /* The quotient (x) and the remainder (y) of output * input_size / output_size. */
@@ -63,4 +68,10 @@ INLINE window window_at(const window_args *axis, int output) {
                      min(end, axis->counted_end) - max(start, axis->counted_first)};
 #endif
     return result;
+}
+
+/* The window along the depth, which in a 2-D pool is the only plane. */
+INLINE window planes_at(const window_args *axis, int output) {
+    window only = {0, 1, 1};
+    return IS_3D ? window_at(axis, output) : only;
 }

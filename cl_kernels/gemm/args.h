@@ -13,6 +13,9 @@
  *     x[m, k] = input[image, c, y * stride + i * dilation - padding,
  *                               x * stride + j * dilation - padding], or 0 outside the input
  *
+ * A 3-D convolution has a z axis before y, in its pixels and in its taps. The pixels that have one
+ * z are a plane.
+ *
  * A matrix product is the same with one tap: its rows are the pixels, and K is the channels. Each
  * batch index, each group and each phase of a transposed convolution is a GEMM of its own, called a
  * subproblem (gemm/subproblems.cl). */
@@ -27,7 +30,8 @@
 #define OPERAND_WEIGHTS 2
 #define OPERAND_BIAS 3
 #define OPERAND_EXTRA 4 /* an input of the epilogue, or the scales of quantized weights */
-enum { PRODUCT_OPERANDS = 5, MAX_BATCH_AXES = MAX_AXES - 2 };
+/* A sixth batch axis would not fit the bytes that a kernel's arguments may take. */
+enum { PRODUCT_OPERANDS = 5, MAX_BATCH_AXES = 5 };
 
 /* One spatial axis of a convolution. `padding` is the padding before the axis. A transposed
  * convolution splits into `phases` ordinary ones, each of which computes every stride-th output
@@ -48,7 +52,7 @@ typedef struct {
 typedef struct {
     general_args general;
     int channels, columns; /* the input and the output channels of one group */
-    conv_axis_args y, x;
+    conv_axis_args z, y, x;
     scatter_args scatter;
 } conv_args;
 
@@ -68,11 +72,11 @@ typedef struct {
 } axis_args;
 
 /* Where an operand's elements lie. For the weights, `image` runs along the output channels (N),
- * `channel` along the input channels, and y and x along the taps. */
+ * `channel` along the input channels, and z, y and x along the taps. */
 typedef struct {
     int offset, end; /* the first element's address, and one past the last's */
     int zero_point;
-    axis_args batch[MAX_BATCH_AXES], image, channel, y, x;
+    axis_args batch[MAX_BATCH_AXES], image, channel, z, y, x;
 } operand_args;
 
 /* Any product as a batch of grouped convolutions. Every fast variant's arguments start with it. */
@@ -84,7 +88,7 @@ typedef struct {
     int channels, columns; /* the input and the output channels of one group */
     int multiplier;        /* in a depthwise kernel, column n reads input channel n / multiplier */
     int padding_lanes;     /* at the end of the output's blocked axis */
-    conv_axis_args y, x;
+    conv_axis_args z, y, x;
     scatter_args scatter; /* where a fused shuffle sends each output channel */
 } product_args;
 
@@ -128,8 +132,9 @@ enum { LONGEST_RUN_OF_HALVES = 64 };
 /* How the GPU kernels number K and lay out packed weights. Each tap's channels are padded to whole
  * vec4s. In a depthwise convolution a tap is a single term, and takes the place of a vec4. */
 typedef struct {
-    divisor_args channel_vec4s, x_taps; /* the vec4s in a tap, and the taps in a window's row */
-    int vec4s;                          /* K, in vec4s */
+    divisor_args channel_vec4s;  /* the vec4s in a tap */
+    divisor_args x_taps, y_taps; /* the window's width and height */
+    int vec4s;                   /* K, in vec4s */
     int column_vec4s; /* N, in vec4s. Except in a depthwise convolution, it is padded to be even. */
     int packed_terms; /* the rows of one subproblem's packed weights: K, with zeros to fill a step
                        */
@@ -149,9 +154,10 @@ typedef struct {
     product_args product;
     terms_args terms;
     divisor_args tiles_across, tiles_down, splits; /* the work-groups along N, M and K */
-    /* The output's width and height in the largest phase, and M. A kernel that computes strips
-     * counts the width and M in strips. For one that packs weights, `rows` is its work-items. */
-    divisor_args x_outputs, y_outputs;
+    /* The output's width, height and depth in the largest phase, and M. A kernel that computes
+     * strips counts the width and M in strips. For one that packs weights, `rows` is its
+     * work-items. */
+    divisor_args x_outputs, y_outputs, z_outputs;
     int rows;
     int split_vec4s;  /* the vec4s of K that one work-item sums */
     int split_stride; /* from one split's partial sums to the next's */

@@ -1,5 +1,5 @@
-/* Depthwise conv2d on a CPU, the `depthwise` variant. Each input channel is a group of its own, and
- * makes `multiplier` output channels. For output channel n at the pixel (y, x):
+/* Depthwise convolution on a CPU, the `depthwise` variant. Each input channel is a group of its
+ * own, and makes `multiplier` output channels. For output channel n at the pixel (y, x):
  *
  *     output[n, y, x] = bias[n] + the sum over taps (i, j) of
  *         weights[n, i, j] * input[n / multiplier, y * stride + i * dilation - padding,
@@ -8,7 +8,8 @@
  * A work-item computes 16 output channels of a box of pixels. It copies the box's inputs into a
  * patch, which is a private array with a vector of channels for each pixel and zeros for the
  * padding. It then convolves ROWS pixels at a time in registers, and stores the box. The box's side
- * along each axis is called a strip (gemm/cpu_patch.cl).
+ * along each axis is called a strip (gemm/cpu_patch.cl). In a 3-D convolution the box lies in one
+ * plane, and adds up a patch for each plane of the window.
  *
  * Options, besides those of gemm/cpu_terms.cl:
  * PATCH        the most pixels in a patch
@@ -24,9 +25,10 @@ typedef struct {
     real weights[CHUNK];
 } tap_list;
 
-/* Lists the taps and their weights for one vector of channels. `pitch` is the patch's width. */
-INLINE void list_taps(const patch_args *patches, const buffers *data, int vector, int pitch,
-                      tap_list *taps) {
+/* Lists the taps that have one z, with their weights for one vector of channels. `pitch` is the
+ * patch's width. */
+INLINE void list_taps(const patch_args *patches, const buffers *data, int vector, int tap_z,
+                      int pitch, tap_list *taps) {
     const product_args *args = &patches->product;
     int y_step = args->y.dilation / patches->y.spacing * pitch;
     int x_step = args->x.dilation / patches->x.spacing;
@@ -38,12 +40,13 @@ INLINE void list_taps(const patch_args *patches, const buffers *data, int vector
     }
     subproblem sub = subproblem_numbered(args, 0);
 #if IS_PACKED
-    int address = packed_address(args, &sub, vector, 0);
+    int address = packed_address(args, &sub, vector, tap_z * taps->count);
     ROLLED(int tap = 0; tap < taps->count; tap++) {
         taps->weights[tap] = packed_weights(args, data->packed, address + tap * LANES);
     }
 #else
-    gather_weights(args, &sub, data->weights, vector, 0, taps->count, taps->weights);
+    gather_weights(args, &sub, data->weights, vector, tap_z * taps->count, taps->count,
+                   taps->weights);
 #endif
 }
 
@@ -56,14 +59,15 @@ INLINE summed to_summed(real products) {
 #endif
 }
 
-/* Computes the sums of ROWS pixels. `origins` says where each one's first tap lies in the patch. */
-INLINE void convolve(const real *patch, const int *origins, const tap_list *taps, summed bias,
-                     summed *sums) {
+/* Adds the taps to the sums of ROWS pixels, or to the bias if they are the first. `origins` says
+ * where each one's first tap lies in the patch. */
+INLINE void convolve(const real *patch, const int *origins, const tap_list *taps, bool are_first,
+                     summed bias, summed *sums) {
     const float *rows[ROWS];
     real products[ROWS];
     EACH_ROW(row) {
         rows[row] = (const float *)(patch + origins[row]);
-        products[row] = REQUANTIZES ? 0 : as_float16(bias);
+        products[row] = REQUANTIZES ? 0 : as_float16(are_first ? bias : sums[row]);
     }
     ROLLED(int tap = 0; tap < taps->count; tap++) {
         EACH_ROW(row) {
@@ -71,7 +75,7 @@ INLINE void convolve(const real *patch, const int *origins, const tap_list *taps
         }
     }
     EACH_ROW(row) {
-        sums[row] = to_summed(products[row]) + (REQUANTIZES ? bias : 0);
+        sums[row] = to_summed(products[row]) + (!REQUANTIZES ? 0 : are_first ? bias : sums[row]);
     }
 }
 
@@ -95,8 +99,8 @@ INLINE range next_strip(int *item, const conv_axis_args *axis, const lattice_arg
     return strip;
 }
 
-/* Work-items are numbered by their vector of channels (the fastest), x strip, y strip and image, so
- * `item` ends up as the image. `bases` is used in turn for the input, the origins in the patch, the
+/* Work-items are numbered by their vector of channels (the fastest), x strip, y strip and plane.
+ * `bases` is used in turn for the input, the origins in the patch, the
  * extra input and the output. */
 OUT_OF_LINE void run_item(int item, const buffers *restrict data,
                           const patch_args *restrict patches) {
@@ -107,29 +111,31 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
           y = next_strip(&item, &args->y, &patches->y);
     if (y.count <= 0 || x.count <= 0)
         return;
+    plane at = plane_numbered(args, item);
     range input_y = input_range(&args->y, y), input_x = input_range(&args->x, x);
     int bases[PATCH + LANES];
     real patch[PATCH];
     summed sums[PATCH + ROWS];
     channel_vector read =
         channels_of(input, input->channel, vector * LANES, args->columns, args->multiplier);
-    list_box(input, item, input_y, input_x, bases);
-    load_at_bases(OPERAND_X, data->x, bases, input_y.count * input_x.count, &read, patch);
-
-    tap_list taps;
-    list_taps(patches, data, vector, input_x.count, &taps);
-    list_origins(args, y, x, input_x.count, bases);
     summed bias = bias_of(args, data->bias, 0, vector);
-    ROLLED(int row = 0; row < y.count * x.count; row += ROWS) {
-        convolve(patch, bases + row, &taps, bias, sums + row);
+    ROLLED(int tap_z = 0; tap_z < planes_of_taps(args); tap_z++) {
+        list_inputs(args, at, tap_z, y, x, bases);
+        load_at_bases(OPERAND_X, data->x, bases, input_y.count * input_x.count, &read, patch);
+        tap_list taps;
+        list_taps(patches, data, vector, tap_z, input_x.count, &taps);
+        list_origins(args, y, x, input_x.count, bases);
+        ROLLED(int row = 0; row < y.count * x.count; row += ROWS) {
+            convolve(patch, bases + row, &taps, tap_z == 0, bias, sums + row);
+        }
     }
 
     if (HAS_EXTRA)
-        list_box(&args->operands[OPERAND_EXTRA], item, y, x, bases);
+        list_box(&args->operands[OPERAND_EXTRA], at, y, x, bases);
     finish_sums(args, data->bias, data->extra, 0, vector, bases, y.count * x.count, sums,
                 data->seen);
     channel_vector written = output_columns(args, OPERAND_OUTPUT, 0, vector);
-    list_box(&args->operands[OPERAND_OUTPUT], item, y, x, bases);
+    list_box(&args->operands[OPERAND_OUTPUT], at, y, x, bases);
     finish_and_store(data->output, bases, y.count * x.count, &written,
                      padding_after(args, 0, vector), &args->numbers, sums, data->seen);
 }

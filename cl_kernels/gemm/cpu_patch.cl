@@ -26,10 +26,21 @@ INLINE range input_range(const conv_axis_args *axis, range outputs) {
                    (outputs.count - 1) * axis->stride + last_tap + 1, axis->input_size};
 }
 
+/* The pixels of an operand that have one image and one z. A 2-D image is a single plane. */
+typedef struct {
+    int image, z;
+} plane;
+
+/* The planes of the output are numbered with z fastest. */
+INLINE plane plane_numbered(const product_args *args, int number) {
+    int z = IS_3D ? take_coordinate(&number, args->z.output_size) : 0;
+    return (plane){number, z};
+}
+
 /* Lists the base (the address of channel 0) of each pixel of a box in row-major order, with OUTSIDE
  * for those outside the image. `bases` needs room for a vector past the last. */
-INLINE void list_box(const operand_args *operand, int image, range y, range x, int *bases) {
-    int origin = operand->offset + along(operand->image, image);
+INLINE void list_box(const operand_args *operand, plane at, range y, range x, int *bases) {
+    int origin = operand->offset + along(operand->image, at.image) + offset_of_plane(operand, at.z);
     ROLLED(int i = 0; i < y.count; i++) {
         int row = y.first + i * y.step;
         /* A row outside the image gets a width of 0, so that all of its pixels are outside. */
@@ -41,4 +52,18 @@ INLINE void list_box(const operand_args *operand, int image, range y, range x, i
                 as_uint16(columns) < width ? listed : OUTSIDE;
         }
     }
+}
+
+/* As list_box(), for the inputs that a box of outputs reads with the taps that have one z. */
+INLINE void list_inputs(const product_args *args, plane at, int tap_z, range y, range x,
+                        int *bases) {
+    range rows = input_range(&args->y, y);
+    at.z = at.z * args->z.stride + tap_z * args->z.dilation - args->z.padding;
+    rows.size = has_plane(args, at.z) ? rows.size : 0;
+    list_box(&args->operands[OPERAND_X], at, rows, input_range(&args->x, x), bases);
+}
+
+/* The window's size along z. */
+INLINE int planes_of_taps(const product_args *args) {
+    return IS_3D ? args->z.taps : 1;
 }

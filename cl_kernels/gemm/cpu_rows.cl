@@ -13,6 +13,7 @@ typedef struct {
     /* The base addresses of the input under the first tap, and of the output. */
     int inputs[BLOCK_ROWS + LANES], outputs[BLOCK_ROWS + LANES];
     int y[BLOCK_ROWS + LANES], x[BLOCK_ROWS + LANES]; /* the first tap's position in the input */
+    int z[IS_3D ? BLOCK_ROWS + LANES : 1];
     int ends_block[BLOCK_ROWS + LANES]; /* a padding lane follows each of the row's outputs */
     int extras[HAS_EXTRA ? BLOCK_ROWS + LANES : 1]; /* the extra input's base addresses */
 } row_block;
@@ -24,28 +25,33 @@ typedef struct {
 
 /* An operand's base addresses for 16 pixels of one line of an image. */
 INLINE int16 bases_in_line(const product_args *args, const subproblem *sub, int operand, int image,
-                           int y, int16 x) {
+                           int z, int y, int16 x) {
     const operand_args *axes = &args->operands[operand];
-    return sub->offsets[operand] + along(axes->image, image) + along(axes->y, y) +
-           OFFSET_ALONG(axes->x, x);
+    return sub->offsets[operand] + along(axes->image, image) + offset_of_plane(axes, z) +
+           along(axes->y, y) + OFFSET_ALONG(axes->x, x);
 }
 
-/* Lists 16 rows from entry `index` on: the subproblem's output pixels (i, j) to (i, j + 15). */
-INLINE void list_line(const product_args *args, const subproblem *sub, int image, int i, int j,
-                      int index, row_block *block) {
+/* Lists 16 rows from entry `index` on: the subproblem's output pixels (h, i, j) to (h, i, j + 15).
+ */
+INLINE void list_line(const product_args *args, const subproblem *sub, int image, int h, int i,
+                      int j, int index, row_block *block) {
+    int z = sub->z.first_input + h * sub->z.input_step;
+    int output_z = sub->z.first_output + h * sub->z.output_step;
     int y = sub->y.first_input + i * sub->y.input_step;
     int output_y = sub->y.first_output + i * sub->y.output_step;
     int16 x = sub->x.first_input + (j + LANE_NUMBERS) * sub->x.input_step;
     int16 output_x = sub->x.first_output + (j + LANE_NUMBERS) * sub->x.output_step;
-    LISTED(block->inputs, index) = bases_in_line(args, sub, OPERAND_X, image, y, x);
+    LISTED(block->inputs, index) = bases_in_line(args, sub, OPERAND_X, image, z, y, x);
     LISTED(block->outputs, index) =
-        bases_in_line(args, sub, OPERAND_OUTPUT, image, output_y, output_x);
+        bases_in_line(args, sub, OPERAND_OUTPUT, image, output_z, output_y, output_x);
     if (HAS_EXTRA)
         LISTED(block->extras, index) =
-            bases_in_line(args, sub, OPERAND_EXTRA, image, output_y, output_x);
+            bases_in_line(args, sub, OPERAND_EXTRA, image, output_z, output_y, output_x);
     if (IS_PADDED) {
         LISTED(block->y, index) = y;
         LISTED(block->x, index) = x;
+        if (IS_3D)
+            LISTED(block->z, index) = z;
     }
     /* In a matrix product the output's blocked axis may be one of M's, or a batch axis. */
     if (ZEROES_PADDING) {
@@ -61,31 +67,40 @@ INLINE void list_line(const product_args *args, const subproblem *sub, int image
 INLINE void list_rows(const product_args *args, const subproblem *sub, int first, int count,
                       row_block *block) {
     int j = take_coordinate(&first, sub->x.outputs), i = take_coordinate(&first, sub->y.outputs);
+    int h = IS_3D ? take_coordinate(&first, sub->z.outputs) : 0;
     ROLLED(int done = 0, image = first; done < count;) {
         int run = min(min(sub->x.outputs - j, count - done), LANES);
-        list_line(args, sub, image, i, j, done, block);
+        list_line(args, sub, image, h, i, j, done, block);
         done += run;
         j = j + run == sub->x.outputs ? 0 : j + run;
         i += j == 0;
-        image += i == sub->y.outputs;
+        h += i == sub->y.outputs;
         i = i == sub->y.outputs ? 0 : i;
+        image += h == sub->z.outputs;
+        h = h == sub->z.outputs ? 0 : h;
     }
     block->count = count;
     LISTED(block->inputs, count) = block->inputs[count - 1];
     if (IS_PADDED) {
         LISTED(block->y, count) = block->y[count - 1];
         LISTED(block->x, count) = block->x[count - 1];
+        if (IS_3D)
+            LISTED(block->z, count) = block->z[count - 1];
     }
 }
 
-/* Returns a mask for the ROWS rows from `first` on. Bit r is set if tap (i, j) of row first + r
+/* Returns a mask for the ROWS rows from `first` on. Bit r is set if the tap of row first + r
  * lies inside the input. */
 INLINE int rows_inside(const product_args *args, const subproblem *sub, const row_block *block,
-                       int first, int i, int j) {
-    int8 y = UNALIGNED(private const, int8, block->y + first) + i * sub->y.tap_distance;
-    int8 x = UNALIGNED(private const, int8, block->x + first) + j * sub->x.tap_distance;
+                       int first, window_tap tap) {
+    int8 y = UNALIGNED(private const, int8, block->y + first) + tap.y * sub->y.tap_distance;
+    int8 x = UNALIGNED(private const, int8, block->x + first) + tap.x * sub->x.tap_distance;
     int8 is_inside =
         (as_uint8(y) < (uint)args->y.input_size) & (as_uint8(x) < (uint)args->x.input_size);
+    if (IS_3D) {
+        int8 z = UNALIGNED(private const, int8, block->z + first) + tap.z * sub->z.tap_distance;
+        is_inside &= as_uint8(z) < (uint)args->z.input_size;
+    }
     return bits_of(is_inside) & ((1 << ROWS) - 1);
 }
 

@@ -8,7 +8,7 @@
  * Options, besides those of the two included files:
  * ROWS, VECTORS  the register tile: ROWS rows of M by VECTORS vectors of N
  * IS_PACKED      the kernel takes packed weights after its inputs
- * TRANSPOSED     the op is conv_transpose2d, whose weights have the input channels first
+ * TRANSPOSED     the op is a transposed convolution, whose weights have the input channels first
  * REQUANTIZES    the operands are quantized, and the sums are integers
  * HAS_WIDE_SUMS  such a sum needs 64 bits
  * SCATTERS       if defined, a fused shuffle says where each output channel lies */
@@ -18,25 +18,51 @@
 /* K is processed in chunks of this many terms, so that their weights fit the L1 cache. */
 enum { CHUNK = 256 / (VECTORS > 2 ? 2 : 1) };
 
+/* A place in the window. */
+typedef struct {
+    int z, y, x;
+} window_tap;
+
+/* The taps are numbered with x fastest. */
+INLINE window_tap tap_numbered(const subproblem *sub, int number) {
+    int x = take_coordinate(&number, sub->x.taps);
+    int y = IS_3D ? take_coordinate(&number, sub->y.taps) : number;
+    return (window_tap){IS_3D ? number : 0, y, x};
+}
+
+INLINE void next_tap(const subproblem *sub, window_tap *tap) {
+    tap->y += ++tap->x == sub->x.taps;
+    tap->x = tap->x == sub->x.taps ? 0 : tap->x;
+    if (IS_3D) {
+        tap->z += tap->y == sub->y.taps;
+        tap->y = tap->y == sub->y.taps ? 0 : tap->y;
+    }
+}
+
+/* A tap's index along one axis of the weights, or its distance from the first tap in x. */
+INLINE int index_of_tap(const phase *axis, int operand, int tap) {
+    return operand == OPERAND_X ? tap * axis->tap_distance : axis->first_tap + tap * axis->tap_step;
+}
+
 /* Lists an operand's offsets for the `count` terms from k = `first` on. It writes whole vectors, so
- * `offsets` needs room for a vector past the last. `y` and `x` each hold the first tap's index in
- * the operand, and the step to the next tap. */
+ * `offsets` needs room for a vector past the last. */
 INLINE void list_terms(const product_args *args, const subproblem *sub, int operand,
-                       int first_channel, int2 y, int2 x, int first, int count, int *offsets) {
+                       int first_channel, int first, int count, int *offsets) {
     const operand_args *axes = &args->operands[operand];
-    int channel = take_coordinate(&first, args->channels),
-        column = take_coordinate(&first, sub->x.taps);
-    ROLLED(int done = 0, row = first; done < count; channel = 0) {
-        int tap = along(axes->y, y.lo + row * y.hi) + along(axes->x, x.lo + column * x.hi);
+    int channel = take_coordinate(&first, args->channels);
+    window_tap tap = tap_numbered(sub, first);
+    ROLLED(int done = 0; done < count; channel = 0) {
+        int offset = along(axes->y, index_of_tap(&sub->y, operand, tap.y)) +
+                     along(axes->x, index_of_tap(&sub->x, operand, tap.x)) +
+                     offset_of_plane(axes, index_of_tap(&sub->z, operand, tap.z));
         int run = min(args->channels - channel, count - done);
         ROLLED(int index = 0; index < run; index += LANES) {
             int16 indices = first_channel + channel + index + LANE_NUMBERS;
             UNALIGNED(private, int16, offsets + done + index) =
-                tap + OFFSET_ALONG(axes->channel, indices);
+                offset + OFFSET_ALONG(axes->channel, indices);
         }
         done += run;
-        row += ++column == sub->x.taps;
-        column = column == sub->x.taps ? 0 : column;
+        next_tap(sub, &tap);
     }
 }
 
@@ -53,9 +79,8 @@ OUT_OF_LINE void gather_weights(const product_args *restrict args, const subprob
                                 global const void *weights, int vector, int first, int count,
                                 real *restrict vectors) {
     int bases[CHUNK + LANES];
-    list_terms(args, sub, OPERAND_WEIGHTS, TRANSPOSED ? sub->group * args->channels : 0,
-               (int2)(sub->y.first_tap, sub->y.tap_step), (int2)(sub->x.first_tap, sub->x.tap_step),
-               first, count, bases);
+    list_terms(args, sub, OPERAND_WEIGHTS, TRANSPOSED ? sub->group * args->channels : 0, first,
+               count, bases);
     channel_vector columns = weight_columns(args, sub->group, vector);
     columns.offsets.vector += sub->offsets[OPERAND_WEIGHTS];
     load_at_bases(OPERAND_WEIGHTS, weights, bases, count, &columns, vectors);
@@ -66,6 +91,7 @@ OUT_OF_LINE void gather_weights(const product_args *restrict args, const subprob
 INLINE int packed_address(const product_args *args, const subproblem *sub, int vector, int term) {
     int depth = divide_up(args->y.taps, args->y.tap_step) *
                 divide_up(args->x.taps, args->x.tap_step) * args->channels;
+    depth *= IS_3D ? divide_up(args->z.taps, args->z.tap_step) : 1;
     return ((sub->number * divide_up(args->columns, LANES) + vector) * depth + term) * LANES;
 }
 

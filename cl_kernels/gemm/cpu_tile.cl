@@ -128,26 +128,24 @@ INLINE void add_terms(const product_args *args, const buffers *data, const chunk
     }
 }
 
-/* Adds a chunk to the register tile that starts at `row`. `first` is the chunk's first term, as
- * (tap i, tap j, channel). At the image's edge, the chunk is cut into runs of taps for which the
+/* Adds a chunk to the register tile that starts at `row`. The chunk's first term is at `tap` and
+ * `channel`. At the image's edge, the chunk is cut into runs of taps for which the
  * same rows lie inside the image. */
 INLINE void add_tile(const product_args *args, const subproblem *sub, const buffers *data,
-                     const row_block *block, int row, const chunk *terms, int3 first,
-                     summed *sums) {
-#define INSIDE(i, j) rows_inside(args, sub, block, row, i, j)
+                     const row_block *block, int row, const chunk *terms, window_tap tap,
+                     int channel, summed *sums) {
+#define INSIDE(tap) rows_inside(args, sub, block, row, tap)
+    window_tap first = {0, 0, 0}, last = {sub->z.taps - 1, sub->y.taps - 1, sub->x.taps - 1};
     /* If the first and the last tap of every row are inside, so are all the others. */
-    bool is_edge =
-        IS_PADDED && (INSIDE(0, 0) & INSIDE(sub->y.taps - 1, sub->x.taps - 1)) != ALL_ROWS;
+    bool is_edge = IS_PADDED && (INSIDE(first) & INSIDE(last)) != ALL_ROWS;
     /* At an edge, `end` starts where the first tap does, which may be before the chunk, and grows
      * by whole taps. */
-    int i = first.s0, j = first.s1, end = is_edge ? -first.s2 : terms->count;
-    ROLLED(int term = 0, next = is_edge ? INSIDE(i, j) : ALL_ROWS; term < terms->count;
-           term = end) {
+    int end = is_edge ? -channel : terms->count;
+    ROLLED(int term = 0, next = is_edge ? INSIDE(tap) : ALL_ROWS; term < terms->count; term = end) {
         int inside = next;
         ROLLED(; next == inside && end < terms->count; end += args->channels) {
-            i += ++j == sub->x.taps;
-            j = j == sub->x.taps ? 0 : j;
-            next = INSIDE(i, j);
+            next_tap(sub, &tap);
+            next = INSIDE(tap);
         }
         if (inside)
             add_terms(args, data, terms, block->inputs + row, IS_PADDED ? inside : ALL_ROWS, term,
@@ -159,18 +157,18 @@ INLINE void add_tile(const product_args *args, const subproblem *sub, const buff
 OUT_OF_LINE void add_chunk(const product_args *restrict args, const subproblem *restrict sub,
                            const buffers *restrict data, const row_block *restrict block,
                            const chunk *restrict terms, summed *restrict sums) {
-    int tap = terms->first / args->channels;
-    int3 first = (int3)(tap / sub->x.taps, tap % sub->x.taps, terms->first % args->channels);
+    window_tap tap = tap_numbered(sub, terms->first / args->channels);
+    int channel = terms->first % args->channels;
     ROLLED(int row = 0; row < block->count; row += ROWS) {
-        add_tile(args, sub, data, block, row, terms, first, sums);
+        add_tile(args, sub, data, block, row, terms, tap, channel, sums);
     }
 }
 
 /* Fills in a chunk's input offsets and weights. Vectors past the end of N repeat the last one. */
 INLINE void list_chunk(const product_args *args, const subproblem *sub, const buffers *data,
                        int panel, chunk *terms) {
-    list_terms(args, sub, OPERAND_X, sub->group * args->channels, (int2)(0, sub->y.tap_distance),
-               (int2)(0, sub->x.tap_distance), terms->first, terms->count, terms->offsets);
+    list_terms(args, sub, OPERAND_X, sub->group * args->channels, terms->first, terms->count,
+               terms->offsets);
     ROLLED(int slot = 0; slot < VECTORS; slot++) {
         int vector = min(panel * VECTORS + slot, divide_up(args->columns, LANES) - 1);
 #if REQUANTIZES
@@ -275,7 +273,8 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     int end = min(panel + tiles->item_panels, divide_up(args->columns, LANES * VECTORS));
     int first = take_coordinate(&item, tiles->blocks) * tiles->block_rows;
     subproblem sub = subproblem_numbered(args, item);
-    int count = min(args->images * sub.y.outputs * sub.x.outputs - first, tiles->block_rows);
+    int count = min(args->images * sub.z.outputs * sub.y.outputs * sub.x.outputs - first,
+                    tiles->block_rows);
     /* A phase of a transposed convolution may have fewer rows than the blocks cover. */
     if (count <= 0)
         return;

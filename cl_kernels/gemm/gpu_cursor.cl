@@ -59,6 +59,7 @@ INLINE void find_inputs(INPUT(OPERAND_X) x, const gpu_product_args *args, const 
     cursor->channel = tile->sub.group * product->channels + position.channel;
     cursor->end_channel = (tile->sub.group + 1) * product->channels;
     uint line = line_of(args, tile, own->first.image,
+                        input_position(&tile->sub.z, own->first.z, position.z),
                         input_position(&tile->sub.y, own->first.y, position.y));
     uint place = input_position(&tile->sub.x, own->first.x, position.x) *
                  vec4s_in(product->operands[OPERAND_X].x);
@@ -84,9 +85,11 @@ INLINE void load_rows(INPUT(OPERAND_X) x, const gpu_product_args *args, const gp
 INLINE void drop_padding(const gpu_product_args *args, const gpu_tile *tile, const strip *own,
                          k_position position, accumulators *sums) {
     const product_args *product = &args->product;
+    uint z = input_position(&tile->sub.z, own->first.z, position.z);
     uint y = input_position(&tile->sub.y, own->first.y, position.y);
     uint x = input_position(&tile->sub.x, own->first.x, position.x);
-    bool has_line = has_tap(&tile->sub, position) & (y < product->y.input_size);
+    bool has_line =
+        has_tap(&tile->sub, position) & has_plane(product, z) & (y < product->y.input_size);
     EACH_ROW(row) {
         bool is_inside = has_line & (x < product->x.input_size);
         EACH_VEC4(across) {
@@ -99,9 +102,11 @@ INLINE void drop_padding(const gpu_product_args *args, const gpu_tile *tile, con
 INLINE void find_inputs(INPUT(OPERAND_X) x, const gpu_product_args *args, const gpu_tile *tile,
                         const strip *own, k_position position, k_cursor *cursor) {
     const product_args *product = &args->product;
+    uint z = input_position(&tile->sub.z, own->first.z, position.z);
     uint y = input_position(&tile->sub.y, own->first.y, position.y);
-    bool has_line = !IS_PADDED || (has_tap(&tile->sub, position) && y < product->y.input_size);
-    cursor->line = line_of(args, tile, own->first.image, has_line ? y : 0);
+    bool has_line = !IS_PADDED || (has_tap(&tile->sub, position) && has_plane(product, z) &&
+                                   y < product->y.input_size);
+    cursor->line = line_of(args, tile, own->first.image, has_line ? z : 0, has_line ? y : 0);
     cursor->channel = tile->sub.group * product->channels + position.channel;
     cursor->end_channel = (tile->sub.group + 1) * product->channels;
     cursor->channels = find_channels(product, cursor->channel, cursor->end_channel, 1);

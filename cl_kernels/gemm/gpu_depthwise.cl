@@ -1,5 +1,5 @@
-/* Depthwise conv2d on a GPU, the `slices` variant. Each input channel is a group of its own, and
- * makes `multiplier` output channels. For output channel n at the pixel (h, w):
+/* Depthwise convolution on a GPU, the `slices` variant. Each input channel is a group of its own,
+ * and makes `multiplier` output channels. For output channel n at the pixel (h, w):
  *
  *     output[n, h, w] = bias[n] + the sum over taps (i, j) of
  *         weights[n, i, j] * input[n / multiplier, h * stride + i * dilation - padding,
@@ -10,10 +10,10 @@
  * calls the input `x`.
  *
  * A work-item computes a strip (gemm/gpu_strip.cl) of ROWS outputs, for a slice of four channels.
- * It loops over the window's lines, and the taps of a line are unrolled. The outputs' windows
- * overlap, so each input is loaded once for all the outputs that read it: three taps at a stride of
- * 1 take 6 loads for 4 outputs, not 12. With a dilation, it is the outputs that far apart that
- * share their inputs, so the host spaces a strip's outputs accordingly.
+ * It loops over the window's planes and lines, and the taps of a line are unrolled. The outputs'
+ * windows overlap, so each input is loaded once for all the outputs that read it: three taps at a
+ * stride of 1 take 6 loads for 4 outputs, not 12. With a dilation, it is the outputs that far apart
+ * that share their inputs, so the host spaces a strip's outputs accordingly.
  *
  * Options, besides those of gemm/gpu_strip.cl, of which VEC4S and IS_PADDED are always 1:
  * TAPS     the taps of a line that are unrolled
@@ -66,8 +66,29 @@ INLINE void add_line(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args
     }
 }
 
-/* Adds TAPS taps of every line of the window, from the tap `first_x` of each on. A line in the
+/* Adds TAPS taps of every line of one plane of the window, from the tap `first` on. A line in the
  * padding adds nothing. */
+INLINE void add_plane(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *args,
+                      const gpu_tile *tile, const strip *own, k_position first,
+                      const coordinate *places, channel_offsets channels, int slice,
+                      accumulators *sums) {
+    const product_args *product = &args->product;
+    uint z = input_position(&tile->sub.z, own->first.z, first.z);
+    if (!has_plane(product, z))
+        return;
+    uint y = input_position(&tile->sub.y, own->first.y, 0);
+    uint offset = (first.z * product->y.taps * product->x.taps + first.x) * PACKED_PITCH(args);
+    coordinate line = line_of(args, tile, own->first.image, z, y);
+    ROLLED(first.y = 0; first.y < product->y.taps; first.y++) {
+        if (y < product->y.input_size)
+            add_line(x, weights, args, tile, first, offset, line, places, channels, slice, sums);
+        y += product->y.dilation;
+        line = next_line(product, line);
+        offset += product->x.taps * PACKED_PITCH(args);
+    }
+}
+
+/* Adds TAPS taps of every line of the window, from the tap `first_x` of each on. */
 INLINE void add_taps(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *args,
                      const gpu_tile *tile, const strip *own, int first_x, accumulators *sums) {
     const product_args *product = &args->product;
@@ -80,18 +101,16 @@ INLINE void add_taps(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args
         places[input] =
             place_in_line(args, input_position(&tile->sub.x, output, first_x + (int)input % SHIFT));
     }
-    uint y = input_position(&tile->sub.y, own->first.y, 0), offset = first_x * PACKED_PITCH(args);
-    coordinate line = line_of(args, tile, own->first.image, y);
     k_position first;
     first.x = first_x;
-    first.channel = 0;
-    ROLLED(first.y = 0; first.y < product->y.taps; first.y++) {
-        if (y < product->y.input_size)
-            add_line(x, weights, args, tile, first, offset, line, places, channels, slice, sums);
-        y += product->y.dilation;
-        line = next_line(product, line);
-        offset += product->x.taps * PACKED_PITCH(args);
+    first.z = first.y = first.channel = 0;
+#if IS_3D
+    ROLLED(; first.z < product->z.taps; first.z++) {
+        add_plane(x, weights, args, tile, own, first, places, channels, slice, sums);
     }
+#else
+    add_plane(x, weights, args, tile, own, first, places, channels, slice, sums);
+#endif
 }
 
 KERNEL gemm_gpu_depthwise(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {

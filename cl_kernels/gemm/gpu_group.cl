@@ -45,15 +45,16 @@ enum { X_VECTORS = TILE_ROWS * STEP_VEC4S, X_TURNS = (X_VECTORS + GROUP_SIZE - 1
 /* Where a row's first tap lies in x, which may be in the padding: its address at channel 0, and its
  * position in the image. */
 typedef struct {
-    uint address, y, x;
+    uint address, z, y, x;
 } window;
 
 INLINE window window_of(const gpu_product_args *args, const gpu_tile *tile, int row) {
     pixel at = pixel_numbered(args, tile->down * TILE_ROWS + row);
     window first;
+    first.z = input_position(&tile->sub.z, at.z, 0);
     first.y = input_position(&tile->sub.y, at.y, 0);
     first.x = input_position(&tile->sub.x, at.x, 0);
-    first.address = address_of_pixel(args, tile, OPERAND_X, at.image, first.y, first.x);
+    first.address = address_of_pixel(args, tile, OPERAND_X, at.image, first.z, first.y, first.x);
     return first;
 }
 
@@ -66,7 +67,7 @@ INLINE void find_windows(const gpu_product_args *args, const gpu_tile *tile, win
 
 INLINE k_position position_of(const gpu_product_args *args, uint k4) {
 #if HAS_ONE_TAP
-    return (k_position){0, 0, k4 * VEC4};
+    return (k_position){0, 0, 0, k4 * VEC4};
 #else
     return k_position_of(&args->terms, k4);
 #endif
@@ -86,17 +87,18 @@ INLINE x_source locate_x(const gpu_product_args *args, const gpu_tile *tile, con
     const product_args *product = &args->product;
     const operand_args *axes = &product->operands[OPERAND_X];
     k_position position = position_of(args, k4);
-    uint down = position.y * tile->sub.y.tap_distance,
+    uint back = position.z * tile->sub.z.tap_distance, down = position.y * tile->sub.y.tap_distance,
          right = position.x * tile->sub.x.tap_distance;
     bool is_inside = (k4 < end) & has_tap(&tile->sub, position);
     if (IS_PADDED)
-        is_inside &=
-            (row->y + down < product->y.input_size) & (row->x + right < product->x.input_size);
+        is_inside &= has_plane(product, row->z + back) & (row->y + down < product->y.input_size) &
+                     (row->x + right < product->x.input_size);
     x_source from;
     from.is_inside = is_inside;
     from.channel = tile->sub.group * product->channels + position.channel;
     from.end_channel = (tile->sub.group + 1) * product->channels;
-    from.address = row->address + down * axes->y.stride + right * axes->x.stride;
+    from.address =
+        row->address + back * axes->z.stride + down * axes->y.stride + right * axes->x.stride;
     from.offsets = offsets_of_channels(product, from.channel, from.end_channel, 1);
     return from;
 }

@@ -13,10 +13,12 @@
 /* The place of a pixel in the padding, where load_x() gives zeros. */
 #define OUTSIDE (-1)
 
-/* The address at channel 0 of the line `y`, which may lie in the padding. */
-INLINE uint address_of_line(const gpu_product_args *args, const gpu_tile *tile, int image, uint y) {
+/* The address at channel 0 of the line at `z` and `y`, which may lie in the padding. */
+INLINE uint address_of_line(const gpu_product_args *args, const gpu_tile *tile, int image, uint z,
+                            uint y) {
     const operand_args *axes = &args->product.operands[OPERAND_X];
-    return tile->sub.offsets[OPERAND_X] + along(axes->image, image) + along(axes->y, y);
+    return tile->sub.offsets[OPERAND_X] + along(axes->image, image) + offset_of_plane(axes, z) +
+           along(axes->y, y);
 }
 
 /* Without padding, only the outputs past the end of a line reach outside the input. They are never
@@ -48,8 +50,9 @@ INLINE float rows_in(axis_args axis) {
     return texel_at(axis.stride).y;
 }
 
-INLINE float line_of(const gpu_product_args *args, const gpu_tile *tile, int image, uint y) {
-    return texel_at(address_of_line(args, tile, image, 0)).y + 0.5f +
+INLINE float line_of(const gpu_product_args *args, const gpu_tile *tile, int image, uint z,
+                     uint y) {
+    return texel_at(address_of_line(args, tile, image, z, 0)).y + 0.5f +
            (int)y * rows_in(args->product.operands[OPERAND_X].y);
 }
 
@@ -86,10 +89,10 @@ INLINE uint vec4s_in(axis_args axis) {
     return (uint)axis.stride / VEC4;
 }
 
-INLINE int line_of(const gpu_product_args *args, const gpu_tile *tile, int image, uint y) {
+INLINE int line_of(const gpu_product_args *args, const gpu_tile *tile, int image, uint z, uint y) {
     const operand_args *axes = &args->product.operands[OPERAND_X];
     return (uint)tile->sub.offsets[OPERAND_X] / VEC4 + image * vec4s_in(axes->image) +
-           y * vec4s_in(axes->y);
+           (IS_3D ? z * vec4s_in(axes->z) : 0) + y * vec4s_in(axes->y);
 }
 
 INLINE int next_line(const product_args *product, int line) {

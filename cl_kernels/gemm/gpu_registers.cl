@@ -87,6 +87,11 @@ INLINE void advance(const terms_args *terms, int vec4s, k_position *position) {
     int ends_line = position->x == terms->x_taps.size;
     position->x = ends_line ? 0 : position->x;
     position->y += ends_line;
+#if IS_3D
+    int ends_plane = position->y == terms->y_taps.size;
+    position->y = ends_plane ? 0 : position->y;
+    position->z += ends_plane;
+#endif
 }
 
 /* Sums the vec4s of K from `first` up to `end` into sums->settled. */

@@ -5,14 +5,14 @@
  * Options, besides those of gemm/gpu_tile.cl:
  * STORES_PARTIAL_SUMS  a final kernel adds up the sums, and applies the bias and the epilogue
  * SCATTERS             if defined, a fused shuffle says where each output channel lies
- * TRANSPOSED           the op is conv_transpose2d */
+ * TRANSPOSED           the op is a transposed convolution */
 #include "cl_kernels/gemm/gpu_tile.cl"
 
 INLINE int address_of_pixel(const gpu_product_args *args, const gpu_tile *tile, int operand,
-                            int image, int y, int x) {
+                            int image, int z, int y, int x) {
     const operand_args *axes = &args->product.operands[operand];
-    return tile->sub.offsets[operand] + along(axes->image, image) + along(axes->y, y) +
-           along(axes->x, x);
+    return tile->sub.offsets[operand] + along(axes->image, image) + offset_of_plane(axes, z) +
+           along(axes->y, y) + along(axes->x, x);
 }
 
 /* What a column adds to an address in an operand. Columns past the end of N repeat the last one. */
@@ -213,12 +213,14 @@ typedef struct {
 INLINE void locate_row(const gpu_product_args *args, const gpu_tile *tile, pixel at, bool in_range,
                        int row, destinations *to) {
     const product_args *product = &args->product;
+    uint z = tile->sub.z.first_output + (uint)at.z * tile->sub.z.output_step;
     uint y = tile->sub.y.first_output + (uint)at.y * tile->sub.y.output_step;
     uint x = tile->sub.x.first_output + (uint)at.x * tile->sub.x.output_step;
-    bool exists = in_range & (y < product->y.output_size) & (x < product->x.output_size);
+    bool exists = in_range & (!IS_3D || z < product->z.output_size) & (y < product->y.output_size) &
+                  (x < product->x.output_size);
     to->exists[row] = exists;
-    to->output[row] = address_of_pixel(args, tile, OPERAND_OUTPUT, at.image, y, x);
-    to->extra[row] = exists ? address_of_pixel(args, tile, OPERAND_EXTRA, at.image, y, x)
+    to->output[row] = address_of_pixel(args, tile, OPERAND_OUTPUT, at.image, z, y, x);
+    to->extra[row] = exists ? address_of_pixel(args, tile, OPERAND_EXTRA, at.image, z, y, x)
                             : tile->sub.offsets[OPERAND_EXTRA];
 }
 

@@ -45,13 +45,14 @@ INLINE void store_strip(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_prod
                         const gpu_tile *tile, const strip *own, uint spacing, accumulators *sums,
                         peaks *seen) {
     const operand_args *operands = args->product.operands;
-    const phase *down = &tile->sub.y, *right = &tile->sub.x;
+    const phase *back = &tile->sub.z, *down = &tile->sub.y, *right = &tile->sub.x;
     /* M is that of the largest phase of a transposed convolution, and another may be smaller. */
-    if (TRANSPOSED && own->first.y >= down->outputs)
+    if (TRANSPOSED && (own->first.z >= back->outputs || own->first.y >= down->outputs))
         return;
+    int z = back->first_output + own->first.z * back->output_step;
     int y = down->first_output + own->first.y * down->output_step;
-    int output_line = address_of_pixel(args, tile, OPERAND_OUTPUT, own->first.image, y, 0);
-    int extra_line = address_of_pixel(args, tile, OPERAND_EXTRA, own->first.image, y, 0);
+    int output_line = address_of_pixel(args, tile, OPERAND_OUTPUT, own->first.image, z, y, 0);
+    int extra_line = address_of_pixel(args, tile, OPERAND_EXTRA, own->first.image, z, y, 0);
     by_column common[VEC4S];
     EACH_INDEX(across, VEC4S) {
         find_by_column(EACH_INPUT(PASS_INPUT) args, tile, (own->first_vec4 + (int)across) * VEC4,

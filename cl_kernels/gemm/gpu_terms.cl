@@ -7,7 +7,7 @@
  *              instruction can load or store it
  * IN_HALVES    vec4s are multiplied in half precision
  * REQUANTIZES  the operands are quantized, and vec4s are integers
- * TRANSPOSED   the op is conv_transpose2d, whose weights have the input channels first */
+ * TRANSPOSED   the op is a transposed convolution, whose weights have the input channels first */
 #include "cl_kernels/gemm/subproblems.cl"
 #include "cl_kernels/gpu/vectors.cl"
 
@@ -67,23 +67,25 @@ typedef float4 vec4;
 
 /* Where a vec4 of K lies in the window and the channels. */
 typedef struct {
-    int y, x;    /* the tap */
+    int z, y, x; /* the tap */
     int channel; /* the first of four, within the group */
 } k_position;
 
-/* Inverts k4 = (y * x_taps + x) * channel_vec4s + channel / 4. */
+/* Inverts k4 = ((z * y_taps + y) * x_taps + x) * channel_vec4s + channel / 4. */
 INLINE k_position k_position_of(const terms_args *terms, uint k4) {
     k_position position;
     position.channel = take_index(&k4, terms->channel_vec4s) * VEC4;
     position.x = take_index(&k4, terms->x_taps);
-    position.y = k4;
+    position.y = IS_3D ? take_index(&k4, terms->y_taps) : k4;
+    position.z = IS_3D ? k4 : 0;
     return position;
 }
 
 /* K is numbered by the taps of a transposed convolution's largest phase, and another phase may lack
  * the last of them. */
 INLINE bool has_tap(const subproblem *sub, k_position position) {
-    return !TRANSPOSED || (position.y < sub->y.taps && position.x < sub->x.taps);
+    return !TRANSPOSED || ((!IS_3D || position.z < sub->z.taps) && position.y < sub->y.taps &&
+                           position.x < sub->x.taps);
 }
 
 /* An address in the caller's unpacked weights is the sum of three parts, for the tap, the term's
@@ -94,6 +96,7 @@ INLINE int address_of_tap(const product_args *product, const subproblem *sub, k_
     if (!has_tap(sub, position))
         return sub->offsets[OPERAND_WEIGHTS];
     return sub->offsets[OPERAND_WEIGHTS] +
+           offset_of_plane(axes, sub->z.first_tap + position.z * sub->z.tap_step) +
            along(axes->y, sub->y.first_tap + position.y * sub->y.tap_step) +
            along(axes->x, sub->x.first_tap + position.x * sub->x.tap_step);
 }

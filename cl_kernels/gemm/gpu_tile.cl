@@ -72,15 +72,17 @@ INLINE void find_tile(const gpu_product_args *args, gpu_tile *tile) {
 
 /* A row of the GEMM: a pixel among its subproblem's outputs. */
 typedef struct {
-    int image, y, x;
+    int image, z, y, x;
 } pixel;
 
-/* Inverts row = (image * y_outputs + y) * x_outputs + x. Rows past the end repeat the last one. */
+/* Inverts row = ((image * z_outputs + z) * y_outputs + y) * x_outputs + x. Rows past the end repeat
+ * the last one. */
 INLINE pixel pixel_numbered(const gpu_product_args *args, uint row) {
     pixel at;
     row = min(row, (uint)args->rows - 1);
     at.x = take_index(&row, args->x_outputs);
     at.y = take_index(&row, args->y_outputs);
+    at.z = IS_3D ? take_index(&row, args->z_outputs) : 0;
     at.image = row;
     return at;
 }

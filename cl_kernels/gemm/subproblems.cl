@@ -3,7 +3,7 @@
  * an ordinary convolution that makes every stride-th output.
  *
  * Options:
- * TRANSPOSED  the op is conv_transpose2d
+ * TRANSPOSED  the op is a transposed convolution
  * BATCH_AXES  the number of batch axes; defined only for GPU kernels */
 #include "cl_kernels/gemm/axes.cl"
 
@@ -34,7 +34,7 @@ typedef struct {
     int depth;                     /* K */
     int offsets[PRODUCT_OPERANDS]; /* each operand's address at this batch index */
     int ends_block; /* this batch index is the last along a blocked axis of the output */
-    phase y, x;
+    phase z, y, x;
 } subproblem;
 
 /* An ordinary convolution has one phase. Phase p of a transposed one computes the outputs p, p +
@@ -69,16 +69,21 @@ INLINE int take_coordinate(int *number, int size) {
     return coordinate;
 }
 
-/* Subproblems are numbered by x phase (the fastest), y phase, group and batch index. A product with
- * batch axes has a single group. */
+/* Subproblems are numbered by x phase (the fastest), y phase, z phase, group and batch index. A
+ * product with batch axes has a single group. */
 INLINE subproblem subproblem_numbered(const product_args *args, int number) {
     subproblem sub;
     sub.number = number;
     sub.ends_block = 0;
     sub.x = phase_of(&args->x, TRANSPOSED ? take_coordinate(&number, args->x.phases) : 0);
     sub.y = phase_of(&args->y, TRANSPOSED ? take_coordinate(&number, args->y.phases) : 0);
+#if IS_3D
+    sub.z = phase_of(&args->z, TRANSPOSED ? take_coordinate(&number, args->z.phases) : 0);
+#else
+    sub.z = (phase){0, 1, 1, 0, 1, 1, 0, 1, 1};
+#endif
     sub.group = IS_LAST_AXIS(-1, args) ? number : 0;
-    sub.depth = sub.y.taps * sub.x.taps * args->channels;
+    sub.depth = sub.z.taps * sub.y.taps * sub.x.taps * args->channels;
     /* Until Mesa has unrolled a loop that indexes the arguments, it drags all of them through its
      * passes. Even a loop of no turns adds about a tenth to a GPU kernel's compile time. */
     sub.offsets[OPERAND_OUTPUT] = args->operands[OPERAND_OUTPUT].offset;

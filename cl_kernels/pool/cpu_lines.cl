@@ -1,6 +1,7 @@
 /* The first step of pool/cpu_rows.cl: fold_rows() folds the input rows of one output row into a
- * line, by taking the sum or the largest down each column. A line lies in private memory, and holds
- * each column's channels side by side:
+ * line, by taking the sum or the largest down each column. In a 3-D pool, those are the rows of all
+ * the window's planes. A line lies in private memory, and holds each column's channels side by
+ * side:
  *
  *   line[(column - origin) * strip_channels + channel]
  *
@@ -11,16 +12,17 @@
 #include "cl_kernels/common/pool_window.cl"
 #include "cl_kernels/common/reducers.cl"
 
-#define RANK 4
+#define RANK 5
 #include "cl_kernels/pool/args.h"
 #include "layouts/accessors.cl"
 
-enum { N, C, H, W };
+enum { N, C, D, H, W };
 
 /* A strip: the block of outputs whose lines are in private memory together. */
 typedef struct {
     const pool_rows_args *args;
-    int input, output; /* the address of the strip's batch item in each operand */
+    int input, output; /* the address of the strip's batch item in x, and of its plane in y */
+    window planes;     /* the input's planes that the windows cover */
     int first_channel, channels;
     int first_row, rows;          /* the output's rows */
     int first_output, end_output; /* the output's columns */
@@ -38,9 +40,10 @@ INLINE int output_row(const output_strip *strip, int index) {
     return strip->output + (strip->first_row + index) * strip->args->views[0].stride[H];
 }
 
-/* The height that an average divides by, for line `index`. */
+/* The depth times the height that an average divides by, for line `index`. */
 INLINE float counted_rows(const output_strip *strip, int index) {
-    return window_at(&strip->args->rows, strip->first_row + index).counted;
+    float rows = window_at(&strip->args->rows, strip->first_row + index).counted;
+    return IS_3D ? rows * strip->planes.counted : rows;
 }
 
 /* Rows of the input that are folded together in registers. The first batch of a window overwrites
@@ -87,16 +90,16 @@ INLINE void fold_batch(const pool_rows_args *args, global const void *input, row
 
 /* Folds a run of `length` elements from each of `rows` input rows into the line. A window of 2 or 3
  * rows is folded in registers. A taller one is read a row at a time, in memory order, which a
- * processor fetches fastest. */
+ * processor fetches fastest. `is_first` marks the first plane of the window. */
 INLINE void fold_run(const pool_rows_args *args, global const void *input, int address, int rows,
-                     int length, NUMBER *line) {
+                     bool is_first, int length, NUMBER *line) {
     int step = args->views[1].stride[H] * dilation_of(&args->rows);
     if (rows == 2) {
-        fold_batch(args, input, (row_batch){address, step, 2, true}, length, line);
+        fold_batch(args, input, (row_batch){address, step, 2, is_first}, length, line);
     } else if (rows == 3) {
-        fold_batch(args, input, (row_batch){address, step, 3, true}, length, line);
+        fold_batch(args, input, (row_batch){address, step, 3, is_first}, length, line);
     } else {
-        fold_batch(args, input, (row_batch){address, step, 1, true}, length, line);
+        fold_batch(args, input, (row_batch){address, step, 1, is_first}, length, line);
         ROLLED(int row = 1; row < rows; row++) {
             fold_batch(args, input, (row_batch){address + row * step, step, 1, false}, length,
                        line);
@@ -104,19 +107,33 @@ INLINE void fold_run(const pool_rows_args *args, global const void *input, int a
     }
 }
 
-/* Makes the line of one output row, whose window covers the input's `rows`. */
-INLINE void fold_rows(const output_strip *strip, global const void *input, window rows,
-                      NUMBER *line) {
+/* Folds the `rows` of one of the input's planes into the line. */
+INLINE void fold_plane(const output_strip *strip, global const void *input, int plane, window rows,
+                       NUMBER *line) {
     const pool_rows_args *args = strip->args;
     const view_args *view = &args->views[1];
     int depth = args->strip_channels,
         count = (rows.end - rows.first - 1) / dilation_of(&args->rows) + 1;
     /* If the input's row lies as a line does, all its columns are one run. Else each is a run. */
     int columns = view->stride[W] == depth ? strip->end_column - strip->first_column : 1;
-    int start =
-        strip->input + offset_along(view, C, strip->first_channel) + rows.first * view->stride[H];
+    int start = strip->input + offset_along(view, C, strip->first_channel) +
+                plane * view->stride[D] + rows.first * view->stride[H];
     ROLLED(int column = strip->first_column; column < strip->end_column; column += columns) {
         fold_run(args, input, start + column * view->stride[W], count,
-                 (columns - 1) * depth + strip->channels, line + (column - strip->origin) * depth);
+                 !IS_3D || plane == strip->planes.first, (columns - 1) * depth + strip->channels,
+                 line + (column - strip->origin) * depth);
     }
+}
+
+/* Makes the line of one output row, whose window covers the input's `rows`. */
+INLINE void fold_rows(const output_strip *strip, global const void *input, window rows,
+                      NUMBER *line) {
+#if IS_3D
+    int step = dilation_of(&strip->args->planes);
+    ROLLED(int plane = strip->planes.first; plane < strip->planes.end; plane += step) {
+        fold_plane(strip, input, plane, rows, line);
+    }
+#else
+    fold_plane(strip, input, 0, rows, line);
+#endif
 }

@@ -1,14 +1,14 @@
 /* Pools on a processor: the `rows` variant. y[n, c, i, j] is the average or the largest value of
  * x[n, c, rows, columns], over the rows of window i and the columns of window j.
  *
- * A work-item takes some output rows of one plane, which is a few channels of one batch item. It
- * computes them a strip at a time: as many rows and columns as its private memory has room for. To
- * fold is to take the sum or the largest, and there are two steps. First it folds down: the input
- * rows of each output row become one line in private memory (cpu_lines.cl). Then it folds across:
- * the columns of each window in a line become one output. That reads the input in long runs, and
- * the second step does not depend on the window's height. There are three ways to fold across, by
- * what a vector's lanes are: channels (cpu_by_channel.cl), the elements of one wide window
- * (cpu_by_window.cl), or neighbouring outputs (cpu_by_column.cl).
+ * A work-item takes some output rows of one plane, which is a few channels of one batch item, at
+ * one depth if the pool is 3-D. It computes them a strip at a time: as many rows and columns as its
+ * private memory has room for. To fold is to take the sum or the largest, and there are two steps.
+ * First it folds down: the input rows of each output row become one line in private memory
+ * (cpu_lines.cl). Then it folds across: the columns of each window in a line become one output.
+ * That reads the input in long runs, and the second step does not depend on the window's height.
+ * There are three ways to fold across, by what a vector's lanes are: channels (cpu_by_channel.cl),
+ * the elements of one wide window (cpu_by_window.cl), or neighbouring outputs (cpu_by_column.cl).
  *
  * Options: those of cpu/vectors.cl and common/pool_window.cl, REDUCE_mean or REDUCE_amax, and
  * LINES_LENGTH    the room for a strip's lines, in numbers
@@ -65,8 +65,12 @@ OUT_OF_LINE void pool_item(int item, global void *output, global const void *inp
     /* The extra room is for whole vectors that are read and written past the last column. */
     NUMBER lines[LINES_LENGTH + 3 * LANES] __attribute__((aligned(CACHE_LINE_BYTES)));
     int plane = item / args->items_per_plane, batch_item = plane / args->channel_strips;
-    output_strip strip = {args, args->views[1].offset + batch_item * args->views[1].stride[N],
-                          args->views[0].offset + batch_item * args->views[0].stride[N]};
+    int z = IS_3D ? batch_item % args->planes.output_size : 0;
+    batch_item /= IS_3D ? args->planes.output_size : 1;
+    const view_args *y = &args->views[0], *x = &args->views[1];
+    output_strip strip = {args, x->offset + batch_item * x->stride[N],
+                          y->offset + batch_item * y->stride[N] + z * y->stride[D],
+                          planes_at(&args->planes, z)};
     strip.first_channel = plane % args->channel_strips * args->strip_channels;
     strip.channels = min(args->strip_channels, args->channels - strip.first_channel);
     strip.first_row = item % args->items_per_plane * args->item_rows;

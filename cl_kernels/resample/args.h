@@ -14,7 +14,7 @@ typedef struct {
     float unit; /* 1 / over */
 } ratio_args;
 
-/* How the height or the width is scaled, in a resize or a pool's gradient. */
+/* How the depth, the height or the width is scaled, in a resize or a pool's gradient. */
 typedef struct {
     int size;           /* of the input */
     ratio_args source;  /* maps an index of the output to one of the input */
@@ -44,7 +44,7 @@ typedef struct {
     int before[MAX_AXES], input_size[MAX_AXES]; /* pad: the leading margins, and x's shape */
     /* concat: where each operand starts along the joined axis, and then where the last one ends. */
     int start[MAX_OPERANDS + 1];
-    scaling_args height, width;
+    scaling_args depth, height, width;
 } resample_args;
 
 #endif

@@ -6,10 +6,10 @@
  * HAS_LONG_SUMS if that sum needs compensation for rounding. */
 #include "cl_kernels/resample/sources.cl"
 
-/* Loops over the pairs of taps along the height and the width. An op that only copies has one
+/* Loops over the rows of taps, and the taps along the width. An op that only copies has one
  * pair. */
 #define EACH_TAP(args, down, right)                                                                \
-    for (int down = 0; down < TAPS_ALONG(args, ROW); down++)                                       \
+    for (int down = 0; down < ROWS_OF_TAPS(args); down++)                                          \
         for (int right = 0; right < TAPS_ALONG(args, COLUMN); right++)
 
 /* The source over all axes. Its offset is an address in the input's memory. */

@@ -13,7 +13,7 @@
  * Options: those of resample/taps.cl and cpu/vectors.cl, and
  * INNER_AXIS  the axis that a row runs along first
  * OUTER_AXIS  the axis that it continues along, or -1. If the op blends, one of the two is the
- *             width, and neither is the height
+ *             width, and neither is another scaled axis
  * PATCH_AXIS  the axis along which a patch's rows follow each other
  * STREAMS     1 if whole vectors are stored past the cache */
 #include "cl_kernels/resample/cpu_lane_offsets.cl"
@@ -25,11 +25,13 @@ enum { TAPS = MAX_ROWS_TAPS };
 #else
 enum { TAPS = 1 };
 #endif
+enum { TAP_ROWS = IS_3D ? TAPS * TAPS : TAPS }; /* the most that ROWS_OF_TAPS() gives */
 /* LANE_AXES has the bits of a row's axes. The two shifts give no bit for an OUTER_AXIS of -1. */
 enum { LANE_AXES = 1 << INNER_AXIS | 1 << (OUTER_AXIS + 1) >> 1, VECTORS = MAX_PIECE_VECTORS };
 
 #define EACH_OPERAND(operand) UNROLLED(int operand = 1; operand <= INPUT_COUNT; operand++)
 #define EACH_TAP(number) UNROLLED(int number = 0; number < TAPS; number++)
+#define EACH_ROW_OF_TAPS(number) UNROLLED(int number = 0; number < TAP_ROWS; number++)
 
 /* The sources of each vector of a piece, along the row's own axes. */
 typedef struct {
@@ -42,12 +44,12 @@ typedef struct {
     real weights[VECTORS][TAPS];
 } table;
 
-/* What the other axes contribute to one row's sources, for each input and each tap along the
- * height. */
+/* What the other axes contribute to one row's sources, for each input and each row of
+ * taps. */
 typedef struct {
-    int base[INPUT_COUNT][TAPS];
-    bool exists[INPUT_COUNT][TAPS];
-    float weight[TAPS];
+    int base[INPUT_COUNT][TAP_ROWS];
+    bool exists[INPUT_COUNT][TAP_ROWS];
+    float weight[TAP_ROWS];
     ptrdiff_t ahead[MAX_OPERANDS]; /* where a later row is likely to start, for prefetches */
 } row_sources;
 
@@ -100,7 +102,7 @@ INLINE number with_input(int operand, global const void *input, const numbers_ar
         if (right == 0)
             prefetch_element(operand, input, row->ahead[operand] + lanes->first);
         number value = so_far;
-        EACH_TAP(down) {
+        EACH_ROW_OF_TAPS(down) {
             if (!row->exists[operand - 1][down])
                 continue;
             bits stored =
@@ -145,13 +147,13 @@ typedef struct {
 
 /* Fills `sources` for the patch whose first row starts at the output's index `corner`. */
 INLINE void find_sources(const resample_args *args, const int *corner,
-                         patch_sources sources[INPUT_COUNT][TAPS]) {
+                         patch_sources sources[INPUT_COUNT][TAP_ROWS]) {
     place index[RANK];
     EACH_AXIS(axis) {
         index[axis] = corner[axis] + (axis == PATCH_AXIS ? LANE_NUMBERS : 0);
     }
     EACH_OPERAND(operand) {
-        EACH_TAP(down) {
+        EACH_ROW_OF_TAPS(down) {
             source from = source_of(args, operand, ~LANE_AXES, index, down, 0);
             sources[operand - 1][down] =
                 (patch_sources){{args->general.views[operand].offset + from.offset},
@@ -163,7 +165,7 @@ INLINE void find_sources(const resample_args *args, const int *corner,
 
 INLINE void resample_patch(global void *output, EACH_INPUT(DECLARE_INPUT) const resample_args *args,
                            const table *piece, int length, const int *corner) {
-    patch_sources sources[INPUT_COUNT][TAPS];
+    patch_sources sources[INPUT_COUNT][TAP_ROWS];
     find_sources(args, corner, sources);
     const view_args *view = &args->general.views[0];
     int address = address_of(view, corner) + piece->first;
@@ -174,7 +176,7 @@ INLINE void resample_patch(global void *output, EACH_INPUT(DECLARE_INPUT) const 
         EACH_OPERAND(operand) {
             row.ahead[operand] =
                 (ptrdiff_t)sources[operand - 1][0].offset.lanes[lane] + args->rows.ahead[operand];
-            EACH_TAP(down) {
+            EACH_ROW_OF_TAPS(down) {
                 row.base[operand - 1][down] = sources[operand - 1][down].offset.lanes[lane];
                 row.exists[operand - 1][down] = sources[operand - 1][down].exists.lanes[lane];
                 row.weight[down] = as_float(sources[operand - 1][down].weight.lanes[lane]);

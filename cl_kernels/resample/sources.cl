@@ -26,14 +26,18 @@ INLINE void take_tap(const resample_args *args, int operand, int axes, const pla
 }
 
 /* The source of the output's `index`, counting only the axes whose bits are set in `axes`. `down`
- * and `right` are the numbers of the taps along the height and the width. Those two axes stand
- * outside the loop, which would otherwise be too long for Mesa to unroll. */
+ * is below ROWS_OF_TAPS(), and `right` is the number of the tap along the width. The scaled axes
+ * stand outside the loop, which would otherwise be too long for Mesa to unroll. */
 INLINE source source_of(const resample_args *args, int operand, int axes, const place *index,
                         int down, int right) {
     source from = {(place)0, ALWAYS, (real)1};
-    UNROLLED(int axis = 0; axis < ROW; axis++) {
+    UNROLLED(int axis = 0; axis < FIRST_SCALED; axis++) {
         take_tap(args, operand, axes, index, axis, 0, &from);
     }
+#if IS_3D
+    take_tap(args, operand, axes, index, PLANE, down / TAPS_ALONG(args, ROW), &from);
+    down %= TAPS_ALONG(args, ROW);
+#endif
     take_tap(args, operand, axes, index, ROW, down, &from);
     take_tap(args, operand, axes, index, COLUMN, right, &from);
     return from;

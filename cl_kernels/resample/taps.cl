@@ -13,19 +13,25 @@
  * The ops that scale an axis map an index by a ratio, (index * times + plus) / over. The ratio
  * `source` maps an index of the output to a coordinate in the input, and `inverse` maps back.
  *
- * Options: RANK, and one of
+ * With IS_3D, a resize scales the last three axes, and blends along them all.
+ *
+ * Options: RANK, IS_3D, and one of
  * RESAMPLE_concat             concat, along the axis JOINED_AXIS, which is an option too
  * RESAMPLE_constant           pad, with a constant
  * RESAMPLE_reflect            pad, mirrored about the edge's element
  * RESAMPLE_replicate          pad, repeating the edge's element
  * RESAMPLE_nearest            resize, to the nearest element by exact coordinates
  * RESAMPLE_nearest_in_floats  the same by floor(index * scale) in float, as PyTorch does
- * RESAMPLE_bilinear           resize, blending four elements
+ * RESAMPLE_bilinear           resize, blending four elements, or eight
  * RESAMPLE_pool_gradient      adaptive_avg_pool2d_backward */
 #include "cl_kernels/common/indices.cl"
 #include "cl_kernels/resample/args.h"
 
-enum { ROW = RANK - 2, COLUMN };
+#ifndef IS_3D
+#define IS_3D 0
+#endif
+
+enum { PLANE = RANK - 3, ROW, COLUMN, FIRST_SCALED = IS_3D ? PLANE : ROW };
 
 typedef struct {
     place source; /* the index in the input */
@@ -45,7 +51,7 @@ INLINE tap single_tap(place source, mask exists) {
 }
 
 INLINE const scaling_args *scaling_along(const resample_args *args, int axis) {
-    return axis == ROW ? &args->height : &args->width;
+    return axis == PLANE ? &args->depth : axis == ROW ? &args->height : &args->width;
 }
 
 typedef struct {
@@ -96,7 +102,7 @@ TAP_OF {
 /* The source is the floor of the ratio, clamped to the input. The host has added the rounding mode
  * to the ratio's `plus`. */
 TAP_OF {
-    if (axis < ROW)
+    if (axis < FIRST_SCALED)
         return single_tap(index, ALWAYS);
     const scaling_args *scaling = scaling_along(args, axis);
 #ifdef RESAMPLE_nearest_in_floats
@@ -119,7 +125,7 @@ TAP_OF {
  * past / over, and `unit` is 1 / over. `reach` is 1, or 0 if the axis keeps its size: both taps are
  * then one element, so that a neighbour's infinity or NaN does not spread through a weight of 0. */
 TAP_OF {
-    if (axis < ROW)
+    if (axis < FIRST_SCALED)
         return single_tap(index, ALWAYS);
     const scaling_args *scaling = scaling_along(args, axis);
     quotient source = divided(&scaling->source, index);
@@ -167,6 +173,9 @@ TAP_OF {
 #ifndef BLENDS
 #define TAPS_ALONG(args, axis) 1
 #endif
+/* The input's rows that an element is made from: one for each tap along the height, in each of the
+ * planes that it blends. */
+#define ROWS_OF_TAPS(args) (TAPS_ALONG(args, ROW) * (IS_3D ? TAPS_ALONG(args, PLANE) : 1))
 #ifndef IS_WRITTEN
 #define IS_WRITTEN(args, axis, index) ALWAYS
 #endif

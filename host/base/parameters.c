@@ -64,6 +64,16 @@ static weft_status check_count(const weft_parameter *parameter, int count) {
             return WEFT_REFUSE("%s takes 1 number, 2 (H,W) or 4 (top,left,bottom,right), not %d",
                                name, count);
         return WEFT_OK;
+    case WEFT_TRIPLE:
+        if (count != 1 && count != 3)
+            return WEFT_REFUSE("%s takes 1 number or 3 (D,H,W), not %d", name, count);
+        return WEFT_OK;
+    case WEFT_FACES:
+        if (count != 1 && count != 3 && count != 6)
+            return WEFT_REFUSE(
+                "%s takes 1 number, 3 (D,H,W) or 6 (front,top,left,back,bottom,right), not %d",
+                name, count);
+        return WEFT_OK;
     default: return count == 1 ? WEFT_OK : WEFT_REFUSE("%s takes 1 number, not %d", name, count);
     }
 }
@@ -103,15 +113,24 @@ static weft_status bind_one(const weft_parameter *parameter, const weft_argument
     return WEFT_OK;
 }
 
-/* Fills in a default, and repeats the given numbers until a pair has two and sides have four. */
+int weft_parameter_repeats(weft_parameter_kind kind) {
+    switch (kind) {
+    case WEFT_PAIR: return 2;
+    case WEFT_TRIPLE: return 3;
+    case WEFT_SIDES: return 4;
+    case WEFT_FACES: return 6;
+    default: return 0;
+    }
+}
+
+/* Fills in a default, and repeats the given numbers until there is one for each axis or side. */
 static weft_status complete(const weft_parameter *parameter, weft_list *list) {
     if (list->count == 0 && parameter->presence == WEFT_REQUIRED)
         return WEFT_REFUSE("%s= is missing: %s", parameter->name, parameter->help);
     if (list->count == 0 && parameter->presence == WEFT_DEFAULTED)
         list->values[list->count++] = parameter->fallback;
     int given = list->count;
-    int wanted = parameter->kind == WEFT_PAIR ? 2 : parameter->kind == WEFT_SIDES ? 4 : given;
-    for (; given && list->count < wanted; list->count++)
+    for (; given && list->count < weft_parameter_repeats(parameter->kind); list->count++)
         list->values[list->count] = list->values[list->count - given];
     return WEFT_OK;
 }

@@ -12,6 +12,8 @@ typedef enum {
     WEFT_REAL,
     WEFT_FLAG,
     WEFT_CHOICE, /* a word, stored as its index in `choices` */
+    WEFT_TRIPLE, /* D,H,W, or one for all */
+    WEFT_FACES,  /* front,top,left,back,bottom,right, or a triple */
 } weft_parameter_kind;
 
 typedef enum { WEFT_ANY_SIGN, WEFT_NOT_NEGATIVE, WEFT_POSITIVE } weft_parameter_range;
@@ -38,10 +40,14 @@ typedef struct {
     bool shares_tunings;
 } weft_parameter;
 
+/* How many numbers a parameter of that kind has once it is bound, if one number may be given for
+ * them all. Otherwise 0. */
+int weft_parameter_repeats(weft_parameter_kind kind);
+
 enum { WEFT_MAX_PARAMETERS = 6 };
 
 /* The checked arguments: lists[i] belongs to parameters[i]. Defaults are filled in, a pair has 2
- * numbers and sides have 4. */
+ * numbers, a triple 3, sides 4 and faces 6. */
 typedef struct {
     const weft_parameter *parameters;
     weft_list lists[WEFT_MAX_PARAMETERS];

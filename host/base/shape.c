@@ -48,6 +48,13 @@ weft_status weft_shape_check_planes(const weft_shape *x) {
                        weft_shape_text(x).text);
 }
 
+weft_status weft_shape_check_volumes(const weft_shape *x) {
+    if (x->rank >= 3 && weft_shape_product(x, x->rank - 3, x->rank) != 0)
+        return WEFT_OK;
+    return WEFT_REFUSE("x must end in a depth, a height and a width of 1 or more, and is %s",
+                       weft_shape_text(x).text);
+}
+
 bool weft_shape_equal(const weft_shape *a, const weft_shape *b) {
     return a->rank == b->rank && memcmp(a->size, b->size, (size_t)a->rank * sizeof *a->size) == 0;
 }

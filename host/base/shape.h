@@ -19,6 +19,8 @@ weft_status weft_shape_check(const weft_shape *shape);
  * end in a non-empty H and W. */
 weft_status weft_shape_check_channels(const weft_shape *x);
 weft_status weft_shape_check_planes(const weft_shape *x);
+/* The same for the last three axes. */
+weft_status weft_shape_check_volumes(const weft_shape *x);
 bool weft_shape_equal(const weft_shape *a, const weft_shape *b);
 
 /* The product of the sizes of the axes from `first` up to, but without, `end`. */

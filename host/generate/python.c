@@ -25,9 +25,9 @@ static void print_inputs(const weft_op *op, bool with_types) {
  * choice. */
 static void print_type(const weft_parameter *parameter) {
     static const char *const types[] = {
-        [WEFT_INTEGER] = "int",    [WEFT_INTEGERS] = "Integers", [WEFT_PAIR] = "Integers",
-        [WEFT_SIDES] = "Integers", [WEFT_REAL] = "float",        [WEFT_FLAG] = "bool",
-        [WEFT_CHOICE] = "Literal["};
+        [WEFT_INTEGER] = "int",     [WEFT_INTEGERS] = "Integers", [WEFT_PAIR] = "Integers",
+        [WEFT_SIDES] = "Integers",  [WEFT_REAL] = "float",        [WEFT_FLAG] = "bool",
+        [WEFT_TRIPLE] = "Integers", [WEFT_FACES] = "Integers",    [WEFT_CHOICE] = "Literal["};
     printf("%s", types[parameter->kind]);
     for (const char *const *choice = parameter->choices; choice && *choice; choice++)
         printf("\"%s\"%s", *choice, choice[1] ? ", " : "]");

@@ -1,12 +1,13 @@
-/* The references of conv2d and conv_transpose2d. Along the height and the width, tap t joins index
- * p to index p * stride + t * dilation - padding. In conv2d, p is the output's index and the other
- * is the input's. In conv_transpose2d it is the other way round. */
+/* The references of the convolutions. Along each spatial axis, tap t joins index
+ * p to index p * stride + t * dilation - padding. Usually p is the output's index and the other
+ * is the input's. In a transposed convolution it is the other way round. An image is taken as a
+ * volume of depth 1. */
 #include "base/integers.h"
 #include "reference/dot.h"
 
-enum { ROWS, COLUMNS, SIDES };
+enum { PLANES, ROWS, COLUMNS, SIDES };
 
-/* The height or the width. `inputs` and `outputs` are the sizes along it. */
+/* The depth, the height or the width. `inputs` and `outputs` are the sizes along it. */
 typedef struct {
     int64_t inputs, outputs, taps, stride, dilation, padding;
 } side;
@@ -15,17 +16,33 @@ typedef struct {
     const weft_evaluation *evaluation;
     bool is_transposed;
     int64_t groups, inputs, outputs; /* `inputs` and `outputs` are one group's channels */
-    side y, x;
+    side z, y, x;
 } convolution;
+
+/* The weights have two axes of channels before the spatial ones. */
+static int spatial_axes(const weft_call *call) {
+    return call->inputs[1].shape.rank - 2;
+}
+
+static int64_t channels_of(const weft_call *call, const weft_description *tensor) {
+    return weft_shape_size_from_end(&tensor->shape, spatial_axes(call) + 1);
+}
+
+static int64_t count_taps(const convolution *conv) {
+    return conv->z.taps * conv->y.taps * conv->x.taps;
+}
 
 static side side_of(const weft_call *call, int which) {
     const weft_arguments *arguments = &call->arguments;
+    int entry = which - (SIDES - spatial_axes(call));
+    if (entry < 0)
+        return (side){.inputs = 1, .outputs = 1, .taps = 1, .stride = 1, .dilation = 1};
     return (side){.inputs = weft_shape_size_from_end(&call->inputs[0].shape, SIDES - which),
                   .outputs = weft_shape_size_from_end(&call->output.shape, SIDES - which),
                   .taps = weft_shape_size_from_end(&call->inputs[1].shape, SIDES - which),
-                  .stride = weft_arguments_integer_or(arguments, "stride", which, 1),
-                  .dilation = weft_arguments_integer_or(arguments, "dilation", which, 1),
-                  .padding = weft_arguments_integer_or(arguments, "padding", which, 0)};
+                  .stride = weft_arguments_integer_or(arguments, "stride", entry, 1),
+                  .dilation = weft_arguments_integer_or(arguments, "dilation", entry, 1),
+                  .padding = weft_arguments_integer_or(arguments, "padding", entry, 0)};
 }
 
 /* The input's index that the tap joins to the output's index, or -1 if there is none. */
@@ -55,26 +72,31 @@ static const float *filter_of(const convolution *conv, int64_t k) {
     int64_t group = k / conv->outputs, within_group = k % conv->outputs;
     int64_t pair = group * conv->outputs * conv->inputs +
                    within_group * (conv->is_transposed ? 1 : conv->inputs);
-    return conv->evaluation->numbers[1] + pair * conv->y.taps * conv->x.taps;
+    return conv->evaluation->numbers[1] + pair * count_taps(conv);
 }
 
 static int32_t weight_offset_of(const convolution *conv, int64_t channel, int64_t tap) {
     int64_t pair = channel * (conv->is_transposed ? conv->outputs : 1);
-    return (int32_t)(pair * conv->y.taps * conv->x.taps + tap);
+    return (int32_t)(pair * count_taps(conv) + tap);
 }
 
-/* Lists the terms of the output pixel (y, x). `channels` points at the group's first input
- * channel. */
-static void collect_window(const convolution *conv, const float *channels, int64_t y, int64_t x,
+/* Lists the terms of the output pixel of that number in its image. `channels` points at the group's
+ * first input channel. */
+static void collect_window(const convolution *conv, const float *channels, int64_t pixel,
                            window *into) {
+    int64_t x = pixel % conv->x.outputs, y = pixel / conv->x.outputs % conv->y.outputs;
+    int64_t z = pixel / conv->x.outputs / conv->y.outputs;
     int64_t first_outside = into->count;
     into->inside = 0;
-    for (int64_t tap = 0; tap < conv->y.taps * conv->x.taps; tap++) {
-        int64_t row = input_for(conv, &conv->y, y, tap / conv->x.taps);
+    for (int64_t tap = 0; tap < count_taps(conv); tap++) {
+        int64_t plane = input_for(conv, &conv->z, z, tap / conv->x.taps / conv->y.taps);
+        int64_t row = input_for(conv, &conv->y, y, tap / conv->x.taps % conv->y.taps);
         int64_t column = input_for(conv, &conv->x, x, tap % conv->x.taps);
         for (int64_t channel = 0; channel < conv->inputs; channel++) {
-            int64_t at = (channel * conv->y.inputs + row) * conv->x.inputs + column;
-            if (row >= 0 && column >= 0)
+            int64_t at =
+                ((channel * conv->z.inputs + plane) * conv->y.inputs + row) * conv->x.inputs +
+                column;
+            if (plane >= 0 && row >= 0 && column >= 0)
                 into->terms[into->inside++] =
                     (term){channels[at], weight_offset_of(conv, channel, tap)};
             else
@@ -127,7 +149,7 @@ static weft_estimate convolve(const convolution *conv, const window *patch, int6
 
 /* The scratch memory holds one window's terms. */
 static size_t scratch_bytes(const weft_call *call) {
-    size_t filters = (size_t)weft_shape_size_from_end(&call->output.shape, 3);
+    size_t filters = (size_t)channels_of(call, &call->output);
     size_t terms = (size_t)weft_shape_count(&call->inputs[1].shape) / filters;
     return terms * sizeof(term);
 }
@@ -135,35 +157,39 @@ static size_t scratch_bytes(const weft_call *call) {
 static void run(const weft_evaluation *evaluation, bool is_transposed) {
     const weft_call *call = evaluation->call;
     int64_t groups = weft_arguments_integer(&call->arguments, "groups");
-    int64_t inputs = weft_shape_size_from_end(&call->inputs[0].shape, 3);
-    int64_t outputs = weft_shape_size_from_end(&call->output.shape, 3);
-    convolution conv = {
-        evaluation,          is_transposed,         groups, inputs / groups, outputs / groups,
-        side_of(call, ROWS), side_of(call, COLUMNS)};
-    window patch = {evaluation->scratch, conv.inputs * conv.y.taps * conv.x.taps};
-    int64_t plane = conv.y.outputs * conv.x.outputs, input_plane = conv.y.inputs * conv.x.inputs;
+    int64_t inputs = channels_of(call, &call->inputs[0]);
+    int64_t outputs = channels_of(call, &call->output);
+    convolution conv = {evaluation,          is_transposed,         groups,
+                        inputs / groups,     outputs / groups,      side_of(call, PLANES),
+                        side_of(call, ROWS), side_of(call, COLUMNS)};
+    window patch = {evaluation->scratch, conv.inputs * count_taps(&conv)};
+    int64_t volume = conv.z.outputs * conv.y.outputs * conv.x.outputs;
+    int64_t input_volume = conv.z.inputs * conv.y.inputs * conv.x.inputs;
     int64_t pixels = weft_shape_count(&call->output.shape) / outputs;
     for (int64_t pixel = 0; pixel < pixels; pixel++) {
-        int64_t n = pixel / plane, y = pixel % plane / conv.x.outputs, x = pixel % conv.x.outputs;
-        const float *image = evaluation->numbers[0] + n * inputs * input_plane;
+        int64_t n = pixel / volume;
+        const float *image = evaluation->numbers[0] + n * inputs * input_volume;
         for (int64_t group = 0; group < groups; group++) {
-            collect_window(&conv, image + group * conv.inputs * input_plane, y, x, &patch);
+            collect_window(&conv, image + group * conv.inputs * input_volume, pixel % volume,
+                           &patch);
             for (int64_t k = group * conv.outputs; k < (group + 1) * conv.outputs; k++)
-                weft_put_sum(evaluation, (n * outputs + k) * plane + pixel % plane, k,
+                weft_put_sum(evaluation, (n * outputs + k) * volume + pixel % volume, k,
                              convolve(&conv, &patch, k));
         }
     }
 }
 
-static void conv2d(const weft_evaluation *evaluation) {
+static void ordinary(const weft_evaluation *evaluation) {
     run(evaluation, false);
 }
 
-static void conv_transpose2d(const weft_evaluation *evaluation) {
+static void transposed(const weft_evaluation *evaluation) {
     run(evaluation, true);
 }
 
 const weft_reference weft_conv_references[] = {
-    {"conv2d", conv2d, .scratch_bytes = scratch_bytes},
-    {"conv_transpose2d", conv_transpose2d, .scratch_bytes = scratch_bytes},
+    {"conv2d", ordinary, .scratch_bytes = scratch_bytes},
+    {"conv_transpose2d", transposed, .scratch_bytes = scratch_bytes},
+    {"conv3d", ordinary, .scratch_bytes = scratch_bytes},
+    {"conv_transpose3d", transposed, .scratch_bytes = scratch_bytes},
     {NULL}};

@@ -1,9 +1,9 @@
 /* The references of the pools, where each result folds (averages, or takes the largest of) a window
- * of the last two axes, and of the gradient of an adaptive average pool. */
+ * of the last two or three axes, and of the gradient of an adaptive average pool. */
 #include "base/integers.h"
 #include "reference/fold.h"
 
-/* The height or the width. An adaptive pool has only the two sizes. */
+/* The depth, the height or the width. An adaptive pool has only the two sizes. */
 typedef struct {
     int64_t input_size, output_size;
     int64_t kernel, stride, dilation, before, after;
@@ -18,9 +18,18 @@ typedef struct {
 
 typedef span span_rule(const pooled_axis *axis, int64_t position);
 
-static pooled_axis describe_axis(const weft_call *call, int which) {
+/* The pool's lists have a number for each pooled axis. */
+static int count_pooled_axes(const weft_call *call) {
+    return weft_arguments_list(&call->arguments, "kernel")->count +
+           weft_arguments_list(&call->arguments, "size")->count;
+}
+
+/* The width is 1 from the end. An image is taken as a volume of depth 1. */
+static pooled_axis describe_axis(const weft_call *call, int from_end) {
     const weft_arguments *arguments = &call->arguments;
-    int axis = call->output.shape.rank - 2 + which;
+    int axis = call->output.shape.rank - from_end, which = count_pooled_axes(call) - from_end;
+    if (which < 0)
+        return (pooled_axis){1, 1, .kernel = 1, .stride = 1, .dilation = 1};
     int64_t kernel = weft_arguments_integer_or(arguments, "kernel", which, 0);
     return (pooled_axis){
         .input_size = call->inputs[0].shape.size[axis],
@@ -29,7 +38,8 @@ static pooled_axis describe_axis(const weft_call *call, int which) {
         .stride = weft_arguments_integer_or(arguments, "stride", which, kernel),
         .dilation = weft_arguments_integer_or(arguments, "dilation", which, 1),
         .before = weft_arguments_integer_or(arguments, "padding", which, 0),
-        .after = weft_arguments_integer_or(arguments, "padding", which + 2, 0),
+        .after =
+            weft_arguments_integer_or(arguments, "padding", which + count_pooled_axes(call), 0),
         .counts_padding = weft_arguments_integer(arguments, "count_include_pad"),
     };
 }
@@ -52,26 +62,31 @@ static span sliding_span(const pooled_axis *axis, int64_t position) {
     return (span){start, stop, axis->dilation, axis->counts_padding ? padded_length : stop - start};
 }
 
-static void pool_window(const weft_evaluation *evaluation, int64_t at, int64_t first, int64_t width,
-                        span rows, span columns) {
+/* The output's element `at`. */
+static void pool_window(const weft_evaluation *evaluation, span_rule *span_at, int64_t at,
+                        const pooled_axis *depth, const pooled_axis *height,
+                        const pooled_axis *width) {
+    int64_t line = at / width->output_size, image = line / height->output_size;
+    span planes = span_at(depth, image % depth->output_size);
+    span rows = span_at(height, line % height->output_size);
+    span columns = span_at(width, at % width->output_size);
+    int64_t first_plane = image / depth->output_size * depth->input_size;
     weft_fold fold = weft_fold_start(evaluation);
-    for (int64_t row = rows.start; row < rows.stop; row += rows.step)
-        for (int64_t column = columns.start; column < columns.stop; column += columns.step)
-            weft_fold_add(&fold, first + row * width + column);
-    weft_fold_put(&fold, at, rows.divisor * columns.divisor, fold.count);
+    for (int64_t plane = planes.start; plane < planes.stop; plane += planes.step) {
+        int64_t first_row = (first_plane + plane) * height->input_size;
+        for (int64_t row = rows.start; row < rows.stop; row += rows.step)
+            for (int64_t column = columns.start; column < columns.stop; column += columns.step)
+                weft_fold_add(&fold, (first_row + row) * width->input_size + column);
+    }
+    weft_fold_put(&fold, at, planes.divisor * rows.divisor * columns.divisor, fold.count);
 }
 
 static void pool(const weft_evaluation *evaluation, span_rule *span_at) {
     const weft_call *call = evaluation->call;
-    pooled_axis height = describe_axis(call, 0), width = describe_axis(call, 1);
-    int64_t planes = weft_shape_product(&call->output.shape, 0, call->output.shape.rank - 2);
-    for (int64_t plane = 0, at = 0; plane < planes; plane++) {
-        int64_t first = plane * height.input_size * width.input_size;
-        for (int64_t row = 0; row < height.output_size; row++)
-            for (int64_t column = 0; column < width.output_size; column++)
-                pool_window(evaluation, at++, first, width.input_size, span_at(&height, row),
-                            span_at(&width, column));
-    }
+    pooled_axis depth = describe_axis(call, 3), height = describe_axis(call, 2),
+                width = describe_axis(call, 1);
+    for (int64_t at = 0, count = weft_shape_count(&call->output.shape); at < count; at++)
+        pool_window(evaluation, span_at, at, &depth, &height, &width);
 }
 
 static void adaptive(const weft_evaluation *evaluation) {
@@ -137,6 +152,10 @@ const weft_reference weft_pool_references[] = {
     {"adaptive_max_pool2d", adaptive, .folding = WEFT_LARGEST},
     {"avg_pool2d", sliding, .folding = WEFT_MEAN},
     {"max_pool2d", sliding, .folding = WEFT_LARGEST},
+    {"adaptive_avg_pool3d", adaptive, .folding = WEFT_MEAN},
+    {"adaptive_max_pool3d", adaptive, .folding = WEFT_LARGEST},
+    {"avg_pool3d", sliding, .folding = WEFT_MEAN},
+    {"max_pool3d", sliding, .folding = WEFT_LARGEST},
     {"adaptive_avg_pool2d_backward", adaptive_backward},
     {NULL},
 };

@@ -1,4 +1,4 @@
-/* The reference of resize, by the formulas of ONNX's Resize. */
+/* The reference of resize and resize3d, by the formulas of ONNX's Resize. */
 #include "base/integers.h"
 #include "base/resampling.h"
 #include "reference/evaluation.h"
@@ -36,7 +36,7 @@ static int64_t nearest(const resized_axis *axis, int64_t place) {
     return weft_clamp((int64_t)rounded(axis->resampling.rounding, x), 0, axis->input_size - 1);
 }
 
-/* The two indices along an axis that a bilinear result blends, and their weights. */
+/* The two indices along an axis that a linear result blends, and their weights. */
 typedef struct {
     int64_t place[2];
     double weight[2];
@@ -50,44 +50,66 @@ static neighbours neighbours_of(const resized_axis *axis, int64_t place) {
     return (neighbours){{low, weft_min(high, axis->input_size - 1)}, {1 - past, past}};
 }
 
-static weft_estimate blend(const float *plane, int64_t width, neighbours rows, neighbours columns) {
+enum { MOST_AXES = 3 };
+
+/* The resized axes, from the last to the first, and an output's index along each. */
+typedef struct {
+    int count;
+    resized_axis axes[MOST_AXES];
+    int64_t index[MOST_AXES];
+} position;
+
+/* Blends the corners of a square or a cube of `image`. Bit k of a corner's number says which
+ * neighbour it takes along axis k. The bound allows each axis 4 ulps, for its weight and its share
+ * of the additions. */
+static weft_estimate blend(const float *image, const position *at) {
     double sum = 0, magnitudes = 0;
-    for (int down = 0; down < 2; down++) {
-        for (int right = 0; right < 2; right++) {
-            double term = rows.weight[down] * columns.weight[right] *
-                          plane[rows.place[down] * width + columns.place[right]];
-            sum += term;
-            magnitudes += fabs(term);
+    for (int corner = 0; corner < 1 << at->count; corner++) {
+        double weight = 1;
+        int64_t place = 0;
+        for (int axis = at->count - 1; axis >= 0; axis--) {
+            neighbours pair = neighbours_of(&at->axes[axis], at->index[axis]);
+            weight *= pair.weight[corner >> axis & 1];
+            place = place * at->axes[axis].input_size + pair.place[corner >> axis & 1];
         }
+        sum += weight * image[place];
+        magnitudes += fabs(weight * image[place]);
     }
-    return weft_within_ulps_of(sum, 8, magnitudes);
+    return weft_within_ulps_of(sum, 4 * at->count, magnitudes);
 }
 
-static resized_axis describe_axis(const weft_call *call, int axis) {
-    return (resized_axis){weft_resampling_of(call), call->inputs[0].shape.size[axis],
-                          call->output.shape.size[axis]};
+static int64_t nearest_place(const position *at) {
+    int64_t place = 0;
+    for (int axis = at->count - 1; axis >= 0; axis--)
+        place = place * at->axes[axis].input_size + nearest(&at->axes[axis], at->index[axis]);
+    return place;
 }
 
-static void put_pixel(const weft_evaluation *evaluation, int64_t at, const resized_axis *height,
-                      const resized_axis *width) {
-    int64_t column = at % width->output_size, row = at / width->output_size % height->output_size;
-    int64_t plane = at / width->output_size / height->output_size;
-    int64_t first = plane * height->input_size * width->input_size;
+static void put_element(const weft_evaluation *evaluation, int64_t number, position *at) {
+    int64_t image = number, image_size = 1;
+    for (int axis = 0; axis < at->count; axis++) {
+        at->index[axis] = image % at->axes[axis].output_size;
+        image /= at->axes[axis].output_size;
+        image_size *= at->axes[axis].input_size;
+    }
     if (evaluation->call->interpolates)
-        weft_put_real(evaluation, at,
-                      blend(&evaluation->numbers[0][first], width->input_size,
-                            neighbours_of(height, row), neighbours_of(width, column)));
+        weft_put_real(evaluation, number, blend(&evaluation->numbers[0][image * image_size], at));
     else
-        weft_put_element(evaluation, at, evaluation->inputs[0],
-                         first + nearest(height, row) * width->input_size + nearest(width, column));
+        weft_put_element(evaluation, number, evaluation->inputs[0],
+                         image * image_size + nearest_place(at));
 }
 
 static void resize(const weft_evaluation *evaluation) {
-    const weft_shape *shape = &evaluation->call->output.shape;
-    resized_axis height = describe_axis(evaluation->call, shape->rank - 2);
-    resized_axis width = describe_axis(evaluation->call, shape->rank - 1);
-    for (int64_t at = 0, count = weft_shape_count(shape); at < count; at++)
-        put_pixel(evaluation, at, &height, &width);
+    const weft_call *call = evaluation->call;
+    position at = {weft_arguments_list(&call->arguments, "size")->count};
+    for (int axis = 0; axis < at.count; axis++)
+        at.axes[axis] = (resized_axis){weft_resampling_of(call),
+                                       weft_shape_size_from_end(&call->inputs[0].shape, axis + 1),
+                                       weft_shape_size_from_end(&call->output.shape, axis + 1)};
+    for (int64_t number = 0, count = weft_shape_count(&call->output.shape); number < count;
+         number++)
+        put_element(evaluation, number, &at);
 }
 
-const weft_reference weft_resize_references[] = {{"resize", resize, .only_moves = true}, {NULL}};
+const weft_reference weft_resize_references[] = {
+    {"resize", resize, .only_moves = true}, {"resize3d", resize, .only_moves = true}, {NULL}};

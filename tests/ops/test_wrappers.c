@@ -156,6 +156,26 @@ TEST(reductions) {
     CHECK("argmax 2x3 axis=-1 keepdims=1", weft_argmax(x[0], -1, true, NULL, &y));
 }
 
+TEST(volumes) {
+    CHECK("conv3d 1x4x9x9x9 6x2x2x2x2 6 stride=3 padding=1 dilation=4 groups=2",
+          weft_conv3d(x[0], x[1], x[2], WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(4), 2, NULL, &y));
+    CHECK("conv_transpose3d 1x5x2x2x2 5x2x2x2x2 10 stride=3 padding=1 output_padding=2 dilation=4 "
+          "groups=5",
+          weft_conv_transpose3d(x[0], x[1], x[2], WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(2),
+                                WEFT_LIST(4), 5, NULL, &y));
+    CHECK("adaptive_avg_pool3d 5x5x5 size=2,3,4",
+          weft_adaptive_avg_pool3d(x[0], WEFT_LIST(2, 3, 4), NULL, &y));
+    CHECK("adaptive_max_pool3d 5x5x5 size=4",
+          weft_adaptive_max_pool3d(x[0], WEFT_LIST(4), NULL, &y));
+    CHECK("avg_pool3d 8x8x8 kernel=3 stride=2 padding=1 ceil_mode=1 count_include_pad=0",
+          weft_avg_pool3d(x[0], WEFT_LIST(3), WEFT_LIST(2), WEFT_LIST(1), true, false, NULL, &y));
+    CHECK("max_pool3d 9x9x9 kernel=4 stride=3 padding=1 dilation=2 ceil_mode=1",
+          weft_max_pool3d(x[0], WEFT_LIST(4), WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(2), true, NULL,
+                          &y));
+    CHECK("resize3d 2x2x3 size=3,4,5 mode=trilinear align_corners=1",
+          weft_resize3d(x[0], WEFT_LIST(3, 4, 5), WEFT_TRILINEAR, true, NULL, &y));
+}
+
 TEST(pools) {
     CHECK("adaptive_avg_pool2d 9x9 size=2,4",
           weft_adaptive_avg_pool2d(x[0], WEFT_LIST(2, 4), NULL, &y));
@@ -222,6 +242,7 @@ int main(void) {
         cmocka_unit_test(ops_with_optional_inputs),
         cmocka_unit_test(reductions),
         cmocka_unit_test(pools),
+        cmocka_unit_test(volumes),
         cmocka_unit_test(movement),
         cmocka_unit_test(views),
         cmocka_unit_test(softmax_and_norms),

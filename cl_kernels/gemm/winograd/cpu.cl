@@ -32,9 +32,10 @@ INLINE matrices matrices_at(local real *data, int rows, int vectors) {
     return (matrices){data, vectors, rows * vectors + 1};
 }
 
-/* A run: tiles that lie side by side in one image. `y` and `x` are the outputs that they cover. */
+/* A run: tiles that lie side by side in one plane. `y` and `x` are the outputs that they cover. */
 typedef struct {
-    int image, tiles;
+    plane at;
+    int tiles;
     range y, x;
     float *shares; /* each tile's least share: see gemm/winograd/cpu_range.cl */
 } tile_run;
@@ -46,7 +47,8 @@ INLINE tile_run run_from(const patch_args *patches, int tile, int most) {
     int column = take_coordinate(&tile, x->spacing * x->strips);
     int row = take_coordinate(&tile, y->spacing * y->strips);
     int tiles = min(most, x->strips - column % x->strips);
-    return (tile_run){tile, tiles, output_range(&patches->product.y, y, row, 1),
+    return (tile_run){plane_numbered(&patches->product, tile), tiles,
+                      output_range(&patches->product.y, y, row, 1),
                       output_range(&patches->product.x, x, column, tiles)};
 }
 
@@ -86,7 +88,7 @@ OUT_OF_LINE void read_run(const product_args *restrict args, const buffers *rest
     int bases[POINTS * WIDEST + LANES];
     real patch[POINTS * WIDEST];
     column_sums sums;
-    list_box(axes, run->image, input_range(&args->y, run->y), columns, bases);
+    list_inputs(args, run->at, 0, run->y, run->x, bases);
     ROLLED(int vector = 0; vector < inputs.row_pitch; vector++) {
         channel_vector read = channels_of(axes, axes->channel, vector * LANES, args->channels, 1);
         load_at_bases(OPERAND_X, data->x, bases, POINTS * columns.count, &read, patch);
@@ -202,8 +204,7 @@ OUT_OF_LINE void convolve_directly(const product_args *restrict args, const buff
             if (!(chosen >> tile & 1))
                 continue;
             range outputs_x = {run->x.first + tile * TILE * run->x.step, run->x.step, TILE};
-            list_box(axes, run->image, input_range(&args->y, run->y),
-                     input_range(&args->x, outputs_x), bases);
+            list_inputs(args, run->at, 0, run->y, outputs_x, bases);
             load_at_bases(OPERAND_X, data->x, bases, SQUARE, &read, patch);
             add_taps(patch, taps, count, outputs + tile * TILE, width);
         }
@@ -215,9 +216,9 @@ OUT_OF_LINE void write_run(const product_args *restrict args, const buffers *res
                            const tile_run *restrict run, int row, int panel, matrices sums) {
     int bases[TILE * WIDEST + LANES], extras[TILE * WIDEST + LANES], width = run->x.count;
     real outputs[TILE * WIDEST];
-    list_box(&args->operands[OPERAND_OUTPUT], run->image, run->y, run->x, bases);
+    list_box(&args->operands[OPERAND_OUTPUT], run->at, run->y, run->x, bases);
     if (HAS_EXTRA)
-        list_box(&args->operands[OPERAND_EXTRA], run->image, run->y, run->x, extras);
+        list_box(&args->operands[OPERAND_EXTRA], run->at, run->y, run->x, extras);
     int end = min((panel + 1) * VECTORS, divide_up(args->columns, LANES));
     ROLLED(int vector = panel * VECTORS; vector < end; vector++) {
         channel_vector written = output_columns(args, OPERAND_OUTPUT, 0, vector);

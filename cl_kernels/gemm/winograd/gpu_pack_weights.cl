@@ -10,6 +10,7 @@
 INLINE float4 load_tap(INPUT(OPERAND_WEIGHTS) weights, const product_args *product,
                        const subproblem *sub, int channel, int tap, int4 columns) {
     k_position position;
+    position.z = 0;
     position.y = tap / TAPS;
     position.x = tap % TAPS;
     int address = address_of_tap(product, sub, position) + offset_of_channel(product, sub, channel);

@@ -48,7 +48,7 @@ INLINE void find_patch(const gpu_product_args *args, const gpu_tile *tile, pixel
     const operand_args *axes = &product->operands[OPERAND_X];
     uint4 y = input_positions(&product->y, corner.y), x = input_positions(&product->x, corner.x);
     int4 has_row = y < (uint)product->y.input_size, has_column = x < (uint)product->x.input_size;
-    inputs->rows = address_of_pixel(args, tile, OPERAND_X, corner.image, 0, 0) +
+    inputs->rows = address_of_pixel(args, tile, OPERAND_X, corner.image, 0, 0, 0) +
                    (as_int4(y) & has_row) * axes->y.stride;
     inputs->columns = (as_int4(x) & has_column) * axes->x.stride;
     inputs->inside = bits_where(has_row, (int4)(0xF, 0xF0, 0xF00, 0xF000)) &

@@ -3,8 +3,9 @@
 #include "cli/print/op_help.h"
 
 static const char *const notations[] = {
-    [WEFT_INTEGER] = "N", [WEFT_INTEGERS] = "N,...", [WEFT_PAIR] = "H,W", [WEFT_SIDES] = "T,L,B,R",
-    [WEFT_REAL] = "X",    [WEFT_FLAG] = "0|1",       [WEFT_CHOICE] = "",
+    [WEFT_INTEGER] = "N",     [WEFT_INTEGERS] = "N,...", [WEFT_PAIR] = "H,W",
+    [WEFT_SIDES] = "T,L,B,R", [WEFT_REAL] = "X",         [WEFT_FLAG] = "0|1",
+    [WEFT_CHOICE] = "",       [WEFT_TRIPLE] = "D,H,W",   [WEFT_FACES] = "D,H,W,D,H,W",
 };
 
 static const char *const type_rules[] = {

@@ -14,6 +14,10 @@ static bool is_op(const weft_node *node, const char *name) {
     return strcmp(node->op->name, name) == 0;
 }
 
+static bool is_resize(const weft_node *node) {
+    return is_op(node, "resize") || is_op(node, "resize3d");
+}
+
 int weft_count_open_axes(const weft_value *value) {
     int count = 0;
     for (int axis = 0; axis < weft_rank(value); axis++)
@@ -121,8 +125,8 @@ static unsigned follow_inputs(const weft_node *node, const weft_call *call) {
     /* The arguments of these ops are sizes, and would not suit a trial. */
     if (is_op(node, "reshape"))
         return reshaped(node->inputs[0], weft_shape_of(node->output));
-    if (is_op(node, "slice") || is_op(node, "expand") || is_op(node, "resize") ||
-        node->op->broadcasts || node->op->is_activation)
+    if (is_op(node, "slice") || is_op(node, "expand") || is_resize(node) || node->op->broadcasts ||
+        node->op->is_activation)
         return lined_up(node);
     /* Nor would batch axes that broadcast. */
     if (is_op(node, "matmul") && weft_rank(node->inputs[0]) > 1 && weft_rank(node->inputs[1]) > 1)
@@ -137,7 +141,7 @@ static unsigned follow_arguments(const weft_node *node) {
         return 0;
     if (is_op(node, "slice"))
         return 1U << weft_arguments_list(&node->arguments, "starts")->count >> 1;
-    bool takes_sizes = is_op(node, "expand") || is_op(node, "resize") || is_op(node, "pad");
+    bool takes_sizes = is_op(node, "expand") || is_resize(node) || is_op(node, "pad");
     return takes_sizes ? resized(node) : 0;
 }
 
@@ -185,8 +189,8 @@ static int find_doublings(const weft_node *node) {
         if (__builtin_popcount(node->inputs[index]->open_axes) > __builtin_popcount(x->open_axes))
             x = node->inputs[index];
     const weft_list *stride = weft_arguments_list(&node->arguments, "stride");
-    double growth = stride->count == 2 ? pow(stride->values[0] * stride->values[1],
-                                             node->op->is_transposed ? 1 : -1)
+    const double *sides = stride->values + node->op->is_3d; /* the height's and the width's */
+    double growth = stride->count >= 2 ? pow(sides[0] * sides[1], node->op->is_transposed ? 1 : -1)
                                        : open_count(node->output) / open_count(x);
     return x->doublings + (int)lround(log2(growth));
 }

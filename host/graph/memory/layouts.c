@@ -1,12 +1,13 @@
 /* Chooses the layout of a value that gets its own block of memory. The preferred layout is the
- * profile's for a feature map (an N,C,H,W tensor of convolutions), and otherwise follows the node's
- * input. It gives way to nhwc or nchw if more views and concats then need no launch. */
+ * profile's for a feature map (an N,C,H,W or N,C,D,H,W tensor of convolutions), and otherwise
+ * follows the node's input. It gives way to nhwc or nchw if more views and concats then need no
+ * launch. */
 #include "graph/memory/layouts.h"
 
 #include "base/integers.h"
 #include "graph/memory/sharing.h"
 
-enum { N, C, H, W };
+enum { N, C, H };
 
 /* Whether the layout's padding lanes add at most a third to the channels. */
 static bool has_small_padding(const weft_shape *shape, weft_layout layout) {
@@ -21,7 +22,7 @@ static weft_layout feature_layout(const weft_profile *profile, const weft_shape 
     if (layout == WEFT_NHWC && !profile->is_processor && shape->size[C] % TEXEL_LANES != 0)
         layout = WEFT_NCHW4C;
     /* With one pixel, nchw has the channels next to each other too, and needs no padding. */
-    if (shape->size[H] * shape->size[W] == 1)
+    if (weft_shape_product(shape, H, shape->rank) == 1)
         return WEFT_NCHW;
     return has_small_padding(shape, layout) ? layout : WEFT_NHWC;
 }

@@ -11,19 +11,19 @@
 #include "graph/memory/tied_weights.h"
 
 /* Whether the node's result is a feature map. A convolution's result is one, and so is a result of
- * rank 4 that is computed from one, except by a matrix product or by a view op other than a slice.
- * Only floats and quantized types count. */
+ * the same rank that is computed from one, except by a matrix product or by a view op other than a
+ * slice. Only floats and quantized types count. */
 static bool makes_feature(const weft_memory_plan *plan, const weft_node *node) {
     const weft_description *output = &node->output->description;
-    if (output->shape.rank != 4 ||
-        !(weft_type_of(output->type)->is_float || weft_is_quantized(output->quantization)))
+    if (!weft_type_of(output->type)->is_float && !weft_is_quantized(output->quantization))
         return false;
     if (node->op->family == WEFT_FAMILY_GEMM)
-        return node->op->channels_first;
+        return node->op->channels_first && output->shape.rank == 2 + weft_op_spatial_axes(node->op);
     if (node->op->as_view && strcmp(node->op->name, "slice") != 0)
         return false;
     for (int index = 0; index < node->input_count; index++)
-        if (weft_placement_of(plan, node->inputs[index])->is_feature)
+        if (weft_placement_of(plan, node->inputs[index])->is_feature &&
+            weft_rank(node->inputs[index]) == output->shape.rank)
             return true;
     return false;
 }

@@ -137,8 +137,7 @@ static bool is_only_for(const weft_value *value, const weft_node *follower) {
  * zeros. */
 static weft_status add_zero_bias(weft_net *net, weft_node *product) {
     const weft_shape *shape = weft_shape_of(product->output);
-    /* The channels are the third axis from the end in a convolution, and the last in a `linear`. */
-    int64_t channels = weft_shape_size_from_end(shape, product->op->channels_first ? 3 : 1);
+    int64_t channels = weft_shape_size_from_end(shape, weft_op_channels_from_end(product->op));
     void *zeros;
     return weft_net_zeros(net, WEFT_F32, WEFT_SHAPE(channels), &zeros,
                           &product->inputs[product->input_count++]);

@@ -242,11 +242,10 @@ weft_status weft_pass_scales(weft_net *net, weft_node *node) {
     int rank = weft_shape_of(node->output)->rank, effect;
     for (int input = 0; input < node->input_count && input < 2; input++) {
         const weft_node *product = product_behind(node->inputs[input]);
-        /* The channels are the third axis from the end in a convolution, and the last in a
-         * `linear`. */
-        scaling_node scaling = {node, input,
-                                rank - (product && product->op->channels_first ? 3 : 1)};
-        if (!product || !is_scaling(&scaling))
+        if (!product)
+            continue;
+        scaling_node scaling = {node, input, rank - weft_op_channels_from_end(product->op)};
+        if (!is_scaling(&scaling))
             continue;
         WEFT_TRY(find_effect(net, recipe_of(&scaling), &effect));
         if (effect != IS_NOT_FINITE)

@@ -66,7 +66,7 @@ static weft_status check_values(const weft_operand *scales) {
  * that of the output channels. */
 static weft_status find_axis(weft_case *test_case, int *axis) {
     bool has_weights = test_case->op->has_weights;
-    int usual = has_weights && !is_op(test_case, "conv_transpose2d") ? 0 : 1;
+    int usual = has_weights && !test_case->op->is_transposed ? 0 : 1;
     WEFT_TRY(weft_shape_axis(&scaled_input(test_case)->description.shape,
                              test_case->scales.has_axis ? test_case->scales.axis : usual, axis));
     if (has_weights && *axis != usual)

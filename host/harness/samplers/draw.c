@@ -20,15 +20,26 @@ int64_t weft_draw_size(weft_random *random) {
     }
 }
 
+void weft_draw_numbers(weft_random *random, int64_t highest, int64_t *numbers, int count) {
+    for (int place = 0; place < count; place++)
+        numbers[place] = place > 0 && weft_random_one_in(random, 2)
+                             ? numbers[place - 1]
+                             : weft_random_between(random, 1, highest);
+}
+
 void weft_draw_pair(weft_random *random, int64_t highest, int64_t *pair) {
-    pair[0] = weft_random_between(random, 1, highest);
-    pair[1] = weft_random_one_in(random, 2) ? pair[0] : weft_random_between(random, 1, highest);
+    weft_draw_numbers(random, highest, pair, 2);
 }
 
 int weft_draw_rank(weft_random *random, int lowest) {
     if (lowest <= 4 && !weft_random_one_in(random, 3))
         return 4;
     return (int)weft_random_between(random, lowest, WEFT_MAX_RANK);
+}
+
+int weft_draw_spatial_rank(weft_random *random, int spatial_axes) {
+    int further = spatial_axes - 2;
+    return (int)weft_min(weft_draw_rank(random, 2) + further, WEFT_MAX_RANK);
 }
 
 /* The axes are sized in a random order, so that each gets its turn at being the long one. */
@@ -95,6 +106,16 @@ void weft_sample_add_list(weft_sample *sample, const char *name, const int64_t *
         weft_text_add(&sample->arguments, " %s=", name);
     for (int place = 0; place < count; place++)
         weft_text_add(&sample->arguments, "%s%" PRId64, place ? "," : "", values[place]);
+}
+
+int weft_sample_spatial_axes(const weft_sample *sample) {
+    return weft_parameter_repeats(sample->parameters[0].kind);
+}
+
+void weft_sample_add_by_axis(weft_sample *sample, const char *name, const int64_t *values) {
+    int count = weft_sample_spatial_axes(sample);
+    bool are_equal = values[0] == values[1] && values[0] == values[count - 1];
+    weft_sample_add_list(sample, name, values, are_equal ? 1 : count);
 }
 
 void weft_sample_add_pair(weft_sample *sample, const char *name, const int64_t *pair) {

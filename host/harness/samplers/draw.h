@@ -15,10 +15,13 @@ enum { WEFT_SAMPLE_ELEMENTS = 60000 };
 /* An axis's size: mostly near the layouts' blocks and the kernels' tiles of 16, and sometimes up to
  * 300. */
 int64_t weft_draw_size(weft_random *random);
-/* Two numbers from 1 to `highest`, which are often equal. */
+/* `count` numbers, or two, from 1 to `highest`, which are often equal. */
+void weft_draw_numbers(weft_random *random, int64_t highest, int64_t *numbers, int count);
 void weft_draw_pair(weft_random *random, int64_t highest, int64_t *pair);
 /* A rank of at least `lowest`. It is mostly 4, as in N,C,H,W. */
 int weft_draw_rank(weft_random *random, int lowest);
+/* A rank with room for that many spatial axes. It mostly leaves two more, for N and C. */
+int weft_draw_spatial_rank(weft_random *random, int spatial_axes);
 /* A shape of at most `most` elements. No axis has size 0; weft_draw_emptiness() adds those. */
 weft_shape weft_draw_shape(weft_random *random, int rank, int64_t most);
 /* A shape of feature maps: as weft_draw_shape(), with a rank of at least `lowest_rank`, and often
@@ -34,6 +37,10 @@ int64_t weft_draw_signed_axis(weft_random *random, int axis, int rank);
 void weft_draw_order(weft_random *random, int *order, int count);
 
 void weft_sample_add_input(weft_sample *sample, weft_shape shape);
+/* 2 or 3, for an op whose first parameter has a number for each spatial axis. */
+int weft_sample_spatial_axes(const weft_sample *sample);
+/* Adds such a parameter, written as one number if all are equal. */
+void weft_sample_add_by_axis(weft_sample *sample, const char *name, const int64_t *values);
 /* Adds a parameter for H and W, written as one number if the two are equal. */
 void weft_sample_add_pair(weft_sample *sample, const char *name, const int64_t *pair);
 /* Adds a parameter that is a list. An empty list adds nothing, so the op takes its default. */

@@ -1,10 +1,10 @@
 /* Draws random input shapes and parameters (a weft_sample) for the pools. */
 #include "harness/samplers/draw.h"
 
-static weft_shape draw_planes(weft_random *random) {
-    int rank = weft_draw_rank(random, 2);
+static weft_shape draw_input(weft_random *random, int sides) {
+    int rank = weft_draw_spatial_rank(random, sides);
     weft_shape shape = weft_draw_shape(random, rank, WEFT_SAMPLE_ELEMENTS / 2);
-    weft_draw_emptiness(random, &shape, rank - 2);
+    weft_draw_emptiness(random, &shape, rank - sides);
     return shape;
 }
 
@@ -19,50 +19,53 @@ static int64_t draw_adaptive_size(weft_random *random, int64_t input_size) {
 }
 
 void weft_sample_adaptive_pool(weft_random *random, weft_sample *sample) {
-    weft_shape shape = draw_planes(random);
-    int64_t size[2];
-    for (int which = 0; which < 2; which++)
-        size[which] = draw_adaptive_size(random, shape.size[shape.rank - 2 + which]);
+    int sides = weft_sample_spatial_axes(sample);
+    weft_shape shape = draw_input(random, sides);
+    int64_t size[3];
+    for (int which = 0; which < sides; which++)
+        size[which] = draw_adaptive_size(random, shape.size[shape.rank - sides + which]);
     weft_sample_add_input(sample, shape);
-    weft_sample_add_pair(sample, "size", size);
+    weft_sample_add_by_axis(sample, "size", size);
 }
 
 /* Draws the input and the parameters that the sliding pools share. `extent` is the size of the
  * dilated window, and the input is enlarged where that would not fit it once. */
 static void sample_windows(weft_random *random, weft_sample *sample, const int64_t *dilation) {
-    weft_shape shape = draw_planes(random);
-    int64_t kernel[2], stride[2], padding[4];
-    weft_draw_pair(random, weft_random_one_in(random, 4) ? 7 : 3, kernel);
-    weft_draw_pair(random, 3, stride);
+    int sides = weft_sample_spatial_axes(sample);
+    weft_shape shape = draw_input(random, sides);
+    int64_t kernel[3], stride[3], padding[6];
+    weft_draw_numbers(random, weft_random_one_in(random, 4) ? 7 : 3, kernel, sides);
+    weft_draw_numbers(random, 3, stride, sides);
     bool is_padded = !weft_random_one_in(random, 3), is_uneven = weft_random_one_in(random, 2);
-    for (int which = 0; which < 2; which++) {
+    for (int which = 0; which < sides; which++) {
         int64_t extent = (kernel[which] - 1) * dilation[which] + 1,
                 most = is_padded ? extent / 2 : 0;
         padding[which] = weft_random_between(random, 0, most);
-        padding[which + 2] = is_uneven ? weft_random_between(random, 0, most) : padding[which];
-        int64_t *size = &shape.size[shape.rank - 2 + which];
-        *size = weft_max(*size, extent - padding[which] - padding[which + 2]);
+        padding[which + sides] = is_uneven ? weft_random_between(random, 0, most) : padding[which];
+        int64_t *size = &shape.size[shape.rank - sides + which];
+        *size = weft_max(*size, extent - padding[which] - padding[which + sides]);
     }
     weft_sample_add_input(sample, shape);
-    weft_sample_add_pair(sample, "kernel", kernel);
+    weft_sample_add_by_axis(sample, "kernel", kernel);
     if (!weft_random_one_in(random, 4))
-        weft_sample_add_pair(sample, "stride", stride);
+        weft_sample_add_by_axis(sample, "stride", stride);
     if (is_padded)
-        weft_sample_add_list(sample, "padding", padding, is_uneven ? 4 : 2);
+        weft_sample_add_list(sample, "padding", padding, is_uneven ? 2 * sides : sides);
     if (weft_random_one_in(random, 3))
         weft_sample_add_integer(sample, "ceil_mode", 1);
 }
 
 void weft_sample_avg_pool(weft_random *random, weft_sample *sample) {
-    sample_windows(random, sample, (const int64_t[]){1, 1});
+    sample_windows(random, sample, (const int64_t[]){1, 1, 1});
     if (weft_random_one_in(random, 2))
         weft_sample_add_integer(sample, "count_include_pad", 0);
 }
 
 void weft_sample_max_pool(weft_random *random, weft_sample *sample) {
-    int64_t dilation[2];
-    weft_draw_pair(random, weft_random_one_in(random, 3) ? 3 : 1, dilation);
+    int64_t dilation[] = {1, 1, 1};
+    weft_draw_numbers(random, weft_random_one_in(random, 3) ? 3 : 1, dilation,
+                      weft_sample_spatial_axes(sample));
     sample_windows(random, sample, dilation);
-    if (dilation[0] * dilation[1] > 1)
-        weft_sample_add_pair(sample, "dilation", dilation);
+    if (dilation[0] * dilation[1] * dilation[2] > 1)
+        weft_sample_add_by_axis(sample, "dilation", dilation);
 }

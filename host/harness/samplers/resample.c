@@ -66,15 +66,18 @@ static int64_t draw_side(weft_random *random, int64_t size, int64_t factor) {
     }
 }
 
-/* Adds an input, and a parameter called `name` with new sizes for its last two axes. */
+/* Adds an input, and a parameter called `name` with new sizes for its spatial axes. */
 static void add_planes(weft_random *random, weft_sample *sample, const char *name) {
-    weft_shape shape = weft_draw_features(random, 2, WEFT_SAMPLE_ELEMENTS / 3);
-    weft_draw_emptiness(random, &shape, shape.rank - 2);
-    int64_t factor = weft_random_between(random, 1, 3), size[2];
-    for (int side = 0; side < 2; side++)
-        size[side] = draw_side(random, shape.size[shape.rank - 2 + side], factor);
+    int sides = weft_sample_spatial_axes(sample);
+    weft_shape shape = sides == 2 ? weft_draw_features(random, 2, WEFT_SAMPLE_ELEMENTS / 3)
+                                  : weft_draw_shape(random, weft_draw_spatial_rank(random, sides),
+                                                    WEFT_SAMPLE_ELEMENTS / 9);
+    weft_draw_emptiness(random, &shape, shape.rank - sides);
+    int64_t factor = weft_random_between(random, 1, 3), size[3];
+    for (int side = 0; side < sides; side++)
+        size[side] = draw_side(random, shape.size[shape.rank - sides + side], factor);
     weft_sample_add_input(sample, shape);
-    weft_sample_add_list(sample, name, size, 2);
+    weft_sample_add_list(sample, name, size, sides);
 }
 
 void weft_sample_resize(weft_random *random, weft_sample *sample) {
@@ -84,7 +87,8 @@ void weft_sample_resize(weft_random *random, weft_sample *sample) {
                                             "round_prefer_ceil"};
     add_planes(random, sample, "size");
     bool is_bilinear = weft_random_one_in(random, 2), is_onnx = weft_random_one_in(random, 2);
-    weft_text_add(&sample->arguments, " mode=%s", is_bilinear ? "bilinear" : "nearest");
+    const char *linear = weft_sample_spatial_axes(sample) == 3 ? "trilinear" : "bilinear";
+    weft_text_add(&sample->arguments, " mode=%s", is_bilinear ? linear : "nearest");
     /* The last kind of coordinates is drawn only for nearest. */
     int last = WEFT_LENGTH(coordinates) - (is_bilinear ? 2 : 1);
     if (is_onnx)

@@ -170,6 +170,17 @@ weft_status weft_conv_transpose2d(weft_tensor *x, weft_tensor *weight, weft_tens
                                   weft_list dilation, int groups, const weft_result *result,
                                   weft_tensor **y);
 
+/* The same for volumes. x is N,C,D,H,W or C,D,H,W, and `weight` has a depth before its height.
+ * Each list is D,H,W, or one number for all. `padding` may also have six: front, top, left, back,
+ * bottom, right. */
+weft_status weft_conv3d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, weft_list stride,
+                        weft_list padding, weft_list dilation, int groups,
+                        const weft_result *result, weft_tensor **y);
+weft_status weft_conv_transpose3d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                                  weft_list stride, weft_list padding, weft_list output_padding,
+                                  weft_list dilation, int groups, const weft_result *result,
+                                  weft_tensor **y);
+
 /* Softmax and its logarithm, along one axis. */
 weft_status weft_softmax(weft_tensor *x, int axis, const weft_result *result, weft_tensor **y);
 weft_status weft_log_softmax(weft_tensor *x, int axis, const weft_result *result, weft_tensor **y);
@@ -208,6 +219,18 @@ weft_status weft_avg_pool2d(weft_tensor *x, weft_list kernel, weft_list stride, 
                             bool ceil_mode, bool count_include_pad, const weft_result *result,
                             weft_tensor **y);
 weft_status weft_max_pool2d(weft_tensor *x, weft_list kernel, weft_list stride, weft_list padding,
+                            weft_list dilation, bool ceil_mode, const weft_result *result,
+                            weft_tensor **y);
+
+/* Pooling over the last three axes, with lists as in weft_conv3d(). */
+weft_status weft_adaptive_avg_pool3d(weft_tensor *x, weft_list size, const weft_result *result,
+                                     weft_tensor **y);
+weft_status weft_adaptive_max_pool3d(weft_tensor *x, weft_list size, const weft_result *result,
+                                     weft_tensor **y);
+weft_status weft_avg_pool3d(weft_tensor *x, weft_list kernel, weft_list stride, weft_list padding,
+                            bool ceil_mode, bool count_include_pad, const weft_result *result,
+                            weft_tensor **y);
+weft_status weft_max_pool3d(weft_tensor *x, weft_list kernel, weft_list stride, weft_list padding,
                             weft_list dilation, bool ceil_mode, const weft_result *result,
                             weft_tensor **y);
 
@@ -259,12 +282,15 @@ typedef enum { WEFT_PAD_CONSTANT, WEFT_PAD_REFLECT, WEFT_PAD_REPLICATE } weft_pa
 weft_status weft_pad(weft_tensor *x, weft_list pads, weft_pad_mode mode, weft_list value,
                      const weft_result *result, weft_tensor **y);
 
-typedef enum { WEFT_NEAREST, WEFT_BILINEAR } weft_resize_mode;
+typedef enum { WEFT_NEAREST, WEFT_BILINEAR, WEFT_TRILINEAR = WEFT_BILINEAR } weft_resize_mode;
 
 /* Resizes the last two axes, as in PyTorch. For ONNX's `coordinates` and `rounding`, call
  * weft_run(). */
 weft_status weft_resize(weft_tensor *x, weft_list size, weft_resize_mode mode, bool align_corners,
                         const weft_result *result, weft_tensor **y);
+/* The same for the last three axes. */
+weft_status weft_resize3d(weft_tensor *x, weft_list size, weft_resize_mode mode, bool align_corners,
+                          const weft_result *result, weft_tensor **y);
 
 /* Gradients: that of an adaptive average pool's input, and that of an operand that was broadcast
  * from `shape`. */

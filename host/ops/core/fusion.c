@@ -67,7 +67,8 @@ void weft_fusion_attach(weft_call *head, const weft_epilogue *epilogue,
 
 bool weft_fusion_can_shuffle(const weft_call *head, const weft_call *shuffle) {
     bool is_convolution = head->op->family == WEFT_FAMILY_GEMM && head->op->channels_first;
-    return is_convolution && head->output.shape.rank == 4 && is_float(&head->output) &&
-           shuffle->op->scatters_channels && shuffle->domain == WEFT_BITS &&
+    return is_convolution && !head->op->is_3d && head->output.shape.rank == 4 &&
+           is_float(&head->output) && shuffle->op->scatters_channels &&
+           shuffle->domain == WEFT_BITS &&
            weft_shape_equal(&shuffle->inputs[0].shape, &head->output.shape);
 }

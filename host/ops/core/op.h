@@ -95,6 +95,7 @@ struct weft_op {
     bool has_weights;          /* its second input is weights, which a case takes to be constant */
     bool broadcasts;           /* its result's shape is that of its inputs, broadcast as in NumPy */
     bool concatenates;         /* it joins any number of inputs along its argument `axis` */
+    bool is_3d;                /* it works along a depth too, which is the axis before H and W */
     bool is_transposed;        /* it is a transposed convolution */
     bool indexes_each_element; /* an index picks one element, and not a whole slice */
     bool sums_to_shape;        /* it reduces the axes that its argument `shape` lacks */
@@ -144,6 +145,16 @@ static inline int weft_op_output_count(const weft_op *op) {
 /* The op's name in the kernels. */
 static inline const char *weft_op_function(const weft_op *op) {
     return op->function ? op->function : op->name;
+}
+
+/* How many axes a convolution, a pool or a resize works along. They are its input's last. */
+static inline int weft_op_spatial_axes(const weft_op *op) {
+    return op->is_3d ? 3 : 2;
+}
+
+/* Which axis of a product's result has its channels, counted from the end, where the last is 1. */
+static inline int weft_op_channels_from_end(const weft_op *op) {
+    return op->channels_first ? weft_op_spatial_axes(op) + 1 : 1;
 }
 
 /* Whether the call's second input is a vector along the channels, axis 1, where NumPy's

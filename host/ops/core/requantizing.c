@@ -26,7 +26,8 @@ static int64_t most_steps(const weft_description *tensor) {
 static int64_t terms_per_sum(const weft_call *call) {
     if (!call->op->channels_first)
         return weft_shape_size_from_end(&call->inputs[X].shape, 1);
-    int64_t channels = weft_shape_size_from_end(&call->output.shape, 3);
+    int64_t channels =
+        weft_shape_size_from_end(&call->output.shape, weft_op_channels_from_end(call->op));
     return weft_shape_count(&call->inputs[WEIGHTS].shape) / weft_max(channels, 1);
 }
 

@@ -91,8 +91,8 @@ static bool is_all(const weft_list *list, double value) {
 }
 
 static void add_argument(weft_text *name, const weft_parameter *parameter, const weft_list *list) {
-    /* A pair or four sides that are all equal are written as one number. */
-    bool may_be_given_once = parameter->kind == WEFT_PAIR || parameter->kind == WEFT_SIDES;
+    /* Numbers for the axes or the sides that are all equal are written as one number. */
+    bool may_be_given_once = weft_parameter_repeats(parameter->kind) > 0;
     int count = may_be_given_once && is_all(list, list->values[0]) ? 1 : list->count;
     weft_text_add(name, "%s", parameter->name);
     for (int place = 0; place < count; place++) {

@@ -1,4 +1,5 @@
-/* conv2d and conv_transpose2d: their shapes, their rows in the op table, and their typed calls. */
+/* The convolutions of images and of volumes: their shapes, their rows in the op table, and their
+ * typed calls. */
 #include <inttypes.h>
 
 #include "base/integers.h"
@@ -6,19 +7,20 @@
 #include "ops/gemm/conv_product.h"
 #include "ops/gemm/variants.h"
 
-enum { N, C, H, W, RANK };
-
 static weft_status check_ranks(const weft_call *call) {
     const weft_shape *x = &call->inputs[0].shape, *w = &call->inputs[1].shape;
-    if (x->rank < RANK - 1 || x->rank > RANK ||
-        weft_shape_product(x, x->rank - WEFT_CONV_SIDES, x->rank) == 0)
-        return WEFT_REFUSE("x is %s, and must be N,C,H,W or C,H,W with an H and a W of 1 or more",
-                           weft_shape_text(x).text);
-    if (w->rank != RANK || w->size[H] == 0 || w->size[W] == 0)
-        return WEFT_REFUSE("w is %s, and must be %s x height x width, with at least one tap",
+    int sides = weft_op_spatial_axes(call->op), rank = 2 + sides;
+    if (x->rank < rank - 1 || x->rank > rank ||
+        weft_shape_product(x, x->rank - sides, x->rank) == 0)
+        return WEFT_REFUSE(
+            "x is %s, and must be %s an H and a W of 1 or more", weft_shape_text(x).text,
+            call->op->is_3d ? "N,C,D,H,W or C,D,H,W with a D," : "N,C,H,W or C,H,W with");
+    if (w->rank != rank || weft_shape_product(w, 2, rank) == 0)
+        return WEFT_REFUSE("w is %s, and must be %s x %sheight x width, with at least one tap",
                            weft_shape_text(w).text,
                            call->op->is_transposed ? "inputs x outputs/groups"
-                                                   : "outputs x inputs/groups");
+                                                   : "outputs x inputs/groups",
+                           call->op->is_3d ? "depth x " : "");
     return WEFT_OK;
 }
 
@@ -26,7 +28,7 @@ static weft_status check_ranks(const weft_call *call) {
 static weft_status count_channels(const weft_call *call, int64_t *outputs) {
     const weft_shape *x = &call->inputs[0].shape, *w = &call->inputs[1].shape;
     int64_t groups = weft_arguments_integer(&call->arguments, "groups");
-    int64_t channels = x->size[x->rank - 3];
+    int64_t channels = weft_shape_size_from_end(x, weft_op_channels_from_end(call->op));
     int64_t wanted = call->op->is_transposed ? w->size[0] : w->size[1] * groups;
     *outputs = call->op->is_transposed ? w->size[1] * groups : w->size[0];
     if (channels != wanted)
@@ -65,9 +67,9 @@ static weft_status count_transposed_outputs(weft_conv_axis axis, const char *nam
     return WEFT_OK;
 }
 
-/* The output's height or width. Kernels compute positions in 32 bits, which limits it. */
+/* The output's size along one side. Kernels compute positions in 32 bits, which limits it. */
 static weft_status count_outputs(const weft_call *call, int side, int64_t *count) {
-    const char *name = side == WEFT_CONV_Y ? "height" : "width";
+    const char *name = (const char *[]){"depth", "height", "width"}[side];
     weft_conv_axis axis = weft_conv_axis_of(call, side);
     WEFT_TRY(call->op->is_transposed ? count_transposed_outputs(axis, name, count)
                                      : count_conv_outputs(axis, name, count));
@@ -82,8 +84,8 @@ static weft_status infer(weft_call *call) {
     WEFT_TRY(check_ranks(call));
     weft_shape *shape = &call->output.shape;
     *shape = call->inputs[0].shape;
-    WEFT_TRY(count_channels(call, &shape->size[shape->rank - 3]));
-    for (int side = WEFT_CONV_Y; side < WEFT_CONV_SIDES; side++)
+    WEFT_TRY(count_channels(call, &shape->size[shape->rank - weft_op_channels_from_end(call->op)]));
+    for (int side = weft_conv_first_side(call); side < WEFT_CONV_SIDES; side++)
         WEFT_TRY(count_outputs(call, side, &shape->size[shape->rank - WEFT_CONV_SIDES + side]));
     return WEFT_OK;
 }
@@ -94,7 +96,7 @@ static double count_terms(const weft_call *call) {
     const weft_shape *windowed =
         call->op->is_transposed ? &call->inputs[0].shape : &call->output.shape;
     return (double)weft_shape_count(windowed) *
-           (double)weft_shape_product(&call->inputs[1].shape, 1, RANK);
+           (double)weft_shape_product(&call->inputs[1].shape, 1, call->inputs[1].shape.rank);
 }
 
 static bool plan_winograd(const weft_problem *problem, weft_launch *launch) {
@@ -110,18 +112,34 @@ static const weft_variant conv_variants[] = {{"general", weft_gemm_plan_general_
                                              {"matrix", weft_gemm_plan_matrix},
                                              WEFT_GPU_PRODUCT_VARIANTS,
                                              WEFT_LIBRARY_VARIANTS{NULL}};
+static const weft_variant volume_variants[] = {{"general", weft_gemm_plan_general_conv},
+                                               {"tile", weft_gemm_plan_tile},
+                                               {"depthwise", weft_gemm_plan_depthwise},
+                                               {"slices", weft_gemm_plan_slices},
+                                               {"matrix", weft_gemm_plan_matrix},
+                                               WEFT_GPU_PRODUCT_VARIANTS,
+                                               {NULL}};
 static const weft_variant transposed_variants[] = {{"general", weft_gemm_plan_general_conv},
                                                    {"tile", weft_gemm_plan_tile},
                                                    WEFT_GPU_PRODUCT_VARIANTS,
                                                    {NULL}};
 
-#define STRIDE(help)                                                                               \
-    { "stride", help, WEFT_PAIR, WEFT_POSITIVE, .fallback = 1 }
-#define DILATION_AND_GROUPS                                                                        \
-    {"dilation", "between the taps", WEFT_PAIR, WEFT_POSITIVE, .fallback = 1}, {                   \
+/* The parameters. `each_axis` and `each_side` are the kinds of list for two axes or for three. */
+#define DILATION_AND_GROUPS(each_axis)                                                             \
+    {"dilation", "between the taps", each_axis, WEFT_POSITIVE, .fallback = 1}, {                   \
         "groups", "splits the channels; as many as x has make it depthwise", WEFT_INTEGER,         \
             WEFT_POSITIVE, .fallback = 1                                                           \
     }
+#define SLIDING(each_axis, each_side)                                                              \
+    WEFT_PARAMETERS({"stride", "between windows", each_axis, WEFT_POSITIVE, .fallback = 1},        \
+                    {"padding", "zeros around x", each_side, WEFT_NOT_NEGATIVE},                   \
+                    DILATION_AND_GROUPS(each_axis), WEFT_REQUANTIZATION)
+#define SPREADING(each_axis, each_side, far_sides)                                                 \
+    WEFT_PARAMETERS({"stride", "between the places that x's pixels spread to", each_axis,          \
+                     WEFT_POSITIVE, .fallback = 1},                                                \
+                    {"padding", "cut off the result", each_side, WEFT_NOT_NEGATIVE},               \
+                    {"output_padding", "added " far_sides, each_axis, WEFT_NOT_NEGATIVE},          \
+                    DILATION_AND_GROUPS(each_axis), WEFT_REQUANTIZATION)
 #define CONVOLUTION(op, text)                                                                      \
     .name = #op, .summary = (text), .input_names = "x w [bias [scales]]", .fewest_inputs = 2,      \
     .most_inputs = 4, .positive_inputs = 1 << 3, .arithmetic = WEFT_MULTIPLIES,                    \
@@ -130,17 +148,16 @@ static const weft_variant transposed_variants[] = {{"general", weft_gemm_plan_ge
 
 const weft_op weft_conv_ops[] = {
     {CONVOLUTION(conv2d, "slides w over x; w is outputs x inputs/groups x height x width"),
-     .parameters = WEFT_PARAMETERS(STRIDE("between windows"),
-                                   {"padding", "zeros around x", WEFT_SIDES, WEFT_NOT_NEGATIVE},
-                                   DILATION_AND_GROUPS, WEFT_REQUANTIZATION),
-     .variants = conv_variants},
+     .parameters = SLIDING(WEFT_PAIR, WEFT_SIDES), .variants = conv_variants},
     {CONVOLUTION(conv_transpose2d, "spreads x by w; w is inputs x outputs/groups x height x width"),
-     .parameters = WEFT_PARAMETERS(
-         STRIDE("between the places that x's pixels spread to"),
-         {"padding", "cut off the result", WEFT_SIDES, WEFT_NOT_NEGATIVE},
-         {"output_padding", "added below and to the right", WEFT_PAIR, WEFT_NOT_NEGATIVE},
-         DILATION_AND_GROUPS, WEFT_REQUANTIZATION),
+     .parameters = SPREADING(WEFT_PAIR, WEFT_SIDES, "below and to the right"),
      .is_transposed = true, .variants = transposed_variants},
+    {CONVOLUTION(conv3d,
+                 "conv2d of volumes; w is outputs x inputs/groups x depth x height x width"),
+     .parameters = SLIDING(WEFT_TRIPLE, WEFT_FACES), .is_3d = true, .variants = volume_variants},
+    {CONVOLUTION(conv_transpose3d, "conv_transpose2d of volumes; w has a depth before its height"),
+     .parameters = SPREADING(WEFT_TRIPLE, WEFT_FACES, "behind, below and to the right"),
+     .is_3d = true, .is_transposed = true, .variants = transposed_variants},
     {NULL},
 };
 
@@ -158,6 +175,26 @@ weft_status weft_conv_transpose2d(weft_tensor *x, weft_tensor *weight, weft_tens
                                   weft_list dilation, int groups, const weft_result *result,
                                   weft_tensor **y) {
     return weft_run("conv_transpose2d", (weft_tensor *[]){x, weight, bias}, bias ? 3 : 2,
+                    WEFT_ARGUMENTS(WEFT_GIVEN_LIST(stride), WEFT_GIVEN_LIST(padding),
+                                   WEFT_GIVEN_LIST(output_padding), WEFT_GIVEN_LIST(dilation),
+                                   WEFT_GIVEN(groups)),
+                    result, y);
+}
+
+weft_status weft_conv3d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, weft_list stride,
+                        weft_list padding, weft_list dilation, int groups,
+                        const weft_result *result, weft_tensor **y) {
+    return weft_run("conv3d", (weft_tensor *[]){x, weight, bias}, bias ? 3 : 2,
+                    WEFT_ARGUMENTS(WEFT_GIVEN_LIST(stride), WEFT_GIVEN_LIST(padding),
+                                   WEFT_GIVEN_LIST(dilation), WEFT_GIVEN(groups)),
+                    result, y);
+}
+
+weft_status weft_conv_transpose3d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                                  weft_list stride, weft_list padding, weft_list output_padding,
+                                  weft_list dilation, int groups, const weft_result *result,
+                                  weft_tensor **y) {
+    return weft_run("conv_transpose3d", (weft_tensor *[]){x, weight, bias}, bias ? 3 : 2,
                     WEFT_ARGUMENTS(WEFT_GIVEN_LIST(stride), WEFT_GIVEN_LIST(padding),
                                    WEFT_GIVEN_LIST(output_padding), WEFT_GIVEN_LIST(dilation),
                                    WEFT_GIVEN(groups)),

@@ -4,8 +4,12 @@
 
 #include "ops/gemm/product.h"
 
-/* The values of `side`: the two spatial axes. */
-enum { WEFT_CONV_Y, WEFT_CONV_X, WEFT_CONV_SIDES };
+/* The values of `side`: the spatial axes, of which only a 3-D convolution has the first. */
+enum { WEFT_CONV_Z, WEFT_CONV_Y, WEFT_CONV_X, WEFT_CONV_SIDES };
+
+static inline int weft_conv_first_side(const weft_call *call) {
+    return WEFT_CONV_SIDES - weft_op_spatial_axes(call->op);
+}
 
 /* The sizes of a convolution along one side, in 64 bits, so that shape inference can check it. */
 typedef struct {
@@ -18,9 +22,10 @@ typedef struct {
 
 weft_conv_axis weft_conv_axis_of(const weft_call *call, int side);
 
-/* The problem with four axes in every view. The bias and the fourth input are broadcast over the
- * output. The next two functions take such a problem. */
+/* The problem with N, C and the spatial axes in every view. The bias and the fourth input are
+ * broadcast over the output. The next two functions take such a problem. */
 weft_problem weft_conv_as_images(const weft_problem *problem);
+/* A side that the convolution lacks has one position and one tap. */
 conv_axis_args weft_conv_axis_args(const weft_problem *images, int side);
 /* The channels in each group of x or of the output. */
 int weft_conv_per_group(const weft_problem *images, int operand);

@@ -66,7 +66,8 @@ static int span_of(const weft_product *product, int operand) {
 /* Adds CHANNEL_SPANS and the other options that a packing kernel needs too. An operand without a
  * bit in `as_vectors` gets a span of 1, so that one program serves all its layouts. */
 static void add_spans(const weft_product *product, unsigned as_vectors, weft_text *options) {
-    weft_text_add(options, " -DWORD=uint -DTRANSPOSED=%d", product->is_transposed);
+    weft_text_add(options, " -DWORD=uint");
+    weft_product_add_axis_options(product, product->is_transposed, options);
     for (int operand = 0; operand < PRODUCT_OPERANDS; operand++)
         weft_text_add(options, "%s%d", operand ? "," : " -DCHANNEL_SPANS=",
                       as_vectors >> operand & 1 ? span_of(product, operand) : 1);

@@ -5,7 +5,7 @@
 #include "ops/gemm/variants.h"
 
 /* PATCH is the most pixels in a patch, each a vector, so that a patch and its sums stay in the L1
- * cache. MOST_TAPS is the kernel's CHUNK. */
+ * cache. MOST_TAPS, the limit for one plane of the window, is the kernel's CHUNK. */
 enum { PATCH = 320, MOST_TAPS = 256 };
 
 /* How many inputs that many consecutive outputs of a lattice span. */
@@ -35,7 +35,8 @@ bool weft_gemm_plan_depthwise(const weft_problem *problem, weft_launch *launch) 
     weft_product product;
     product_args *args = &product.args;
     if (!weft_product_for_patches(problem, &product) || args->channels != 1 ||
-        weft_product_depth(args) > MOST_TAPS ||
+        (int64_t)args->y.taps * args->x.taps > MOST_TAPS ||
+        weft_product_depth(args) > LONGEST_RUN_OF_TERMS ||
         weft_multiply(inputs_for(&args->y, 1), inputs_for(&args->x, 1)) > PATCH)
         return false;
     /* `tile` is faster if there is one group, or if each group fills a vector by itself. */

@@ -30,9 +30,10 @@ static inline lattice_args weft_lattice_in_strips(const conv_axis_args *axis, in
                           (int)weft_divide_up(weft_lattice_length(axis), strip)};
 }
 
-/* The number of patches: one for each image, strip of y and strip of x. */
+/* The number of patches: one for each image, plane, strip of y and strip of x. */
 static inline int64_t weft_patch_count(const patch_args *args) {
-    return weft_multiply((int64_t)args->product.images * args->y.spacing * args->y.strips,
+    return weft_multiply((int64_t)args->product.images * args->product.z.output_size *
+                             args->y.spacing * args->y.strips,
                          (int64_t)args->x.spacing * args->x.strips);
 }
 

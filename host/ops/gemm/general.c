@@ -10,11 +10,12 @@ bool weft_gemm_plan_general_conv(const weft_problem *problem, weft_launch *launc
     conv_args args = {weft_general_launch(&images, "gemm/general_conv", 1, launch),
                       weft_conv_per_group(&images, OPERAND_X),
                       weft_conv_per_group(&images, OPERAND_OUTPUT),
+                      weft_conv_axis_args(&images, WEFT_CONV_Z),
                       weft_conv_axis_args(&images, WEFT_CONV_Y),
                       weft_conv_axis_args(&images, WEFT_CONV_X),
                       problem->scatter};
-    weft_text_add(&launch->options, " -DREDUCE_sum -DTRANSPOSED=%d",
-                  problem->call->op->is_transposed);
+    weft_text_add(&launch->options, " -DREDUCE_sum -DTRANSPOSED=%d -DIS_3D=%d",
+                  problem->call->op->is_transposed, problem->call->op->is_3d);
     WEFT_LAUNCH_SET_ARGS(launch, args);
     return true;
 }

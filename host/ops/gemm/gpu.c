@@ -37,7 +37,7 @@ static bool as_product(const weft_problem *problem, weft_gpu_product_kernel kern
 static bool is_upright(const product_args *args) {
     const int row = TEXELS_PER_ROW * TEXEL_LANES;
     const operand_args *x = &args->operands[OPERAND_X];
-    bool goes_down = x->image.stride % row <= 1 && x->y.stride % row <= 1;
+    bool goes_down = x->image.stride % row <= 1 && x->z.stride % row <= 1 && x->y.stride % row <= 1;
     for (int axis = 0; axis < MAX_BATCH_AXES; axis++)
         goes_down &= x->batch[axis].stride % row <= 1;
     return goes_down && x->channel.shift > 0 &&
@@ -133,9 +133,11 @@ bool weft_gpu_describe(const weft_problem *problem, weft_gpu_product_kernel kern
     const product_args *args = &planner->product.args;
     if (!as_product(problem, kernel, &planner->product))
         return false;
-    int64_t x_taps = weft_divide_up(args->x.taps, args->x.tap_step),
+    int64_t y_taps = weft_divide_up(args->y.taps, args->y.tap_step),
+            x_taps = weft_divide_up(args->x.taps, args->x.tap_step),
             channel_vec4s = weft_divide_up(args->channels, VEC4);
-    int64_t term_vec4s = weft_divide_up(args->y.taps, args->y.tap_step) * x_taps * channel_vec4s;
+    int64_t term_vec4s =
+        weft_divide_up(args->z.taps, args->z.tap_step) * y_taps * x_taps * channel_vec4s;
     planner->gemm = (weft_gpu_product){kernel,
                                        weft_product_subproblems(args),
                                        weft_product_rows(args),
@@ -146,11 +148,14 @@ bool weft_gpu_describe(const weft_problem *problem, weft_gpu_product_kernel kern
                                        .is_exact = problem->call->sums_integers,
                                        .has_wide_sums = weft_has_wide_sums(problem->call)};
     planner->gemm.fewest_across = fewest_across(&planner->product, planner->gemm.column_vec4s);
-    planner->terms = (terms_args){
-        weft_divisor_args(channel_vec4s), weft_divisor_args(x_taps), .vec4s = (int)term_vec4s,
-        .column_vec4s = (int)weft_round_up(weft_divide_up(args->columns, VEC4),
-                                           weft_gpu_is_depthwise(planner) ? 1 : 2),
-        .packed_terms = (int)weft_min(packed_terms(planner), INT32_MAX)};
+    planner->terms =
+        (terms_args){weft_divisor_args(channel_vec4s),
+                     weft_divisor_args(x_taps),
+                     weft_divisor_args(y_taps),
+                     .vec4s = (int)term_vec4s,
+                     .column_vec4s = (int)weft_round_up(weft_divide_up(args->columns, VEC4),
+                                                        weft_gpu_is_depthwise(planner) ? 1 : 2),
+                     .packed_terms = (int)weft_min(packed_terms(planner), INT32_MAX)};
     planner->typical = typical_of(planner);
     /* The kernels index M and N with ints, and a tile may overhang their ends. */
     return weft_max(planner->gemm.rows, args->columns) < INT32_MAX / 2;
@@ -300,6 +305,7 @@ static gpu_product_args args_of(const weft_gpu_planner *planner) {
         .splits = weft_divisor_args(tiling->splits),
         .x_outputs = weft_divisor_args(strips.count),
         .y_outputs = weft_divisor_args(weft_divide_up(product->y.output_size, product->y.phases)),
+        .z_outputs = weft_divisor_args(weft_divide_up(product->z.output_size, product->z.phases)),
         .rows = (int)weft_gpu_strip_count(gemm, tiling),
         .split_vec4s = (int)tiling->split_vec4s,
         .split_stride =

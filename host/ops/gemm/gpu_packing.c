@@ -23,7 +23,8 @@ void weft_gpu_add_term_options(const weft_gpu_planner *planner, bool is_transpos
     int batch_axes = 0;
     while (batch_axes < MAX_BATCH_AXES && planner->product.args.batch_size[batch_axes] > 0)
         batch_axes++;
-    weft_text_add(options, " -DTRANSPOSED=%d -DBATCH_AXES=%d", is_transposed, batch_axes);
+    weft_product_add_axis_options(&planner->product, is_transposed, options);
+    weft_text_add(options, " -DBATCH_AXES=%d", batch_axes);
 }
 
 /* Whether to pack the weights into a copy of that many elements. Dot products of bytes always need

@@ -65,8 +65,8 @@ static void add_batch_axis(weft_product *product, int slot, int axis) {
 
 /* Assigns each axis of the output but the last to M or to the batch. Matrices that share one b are
  * stacked along M, as far as its three axes allow. An axis of size 1 is dropped, unless it is
- * blocked and so has padding lanes. */
-static void add_outer_axes(weft_product *product) {
+ * blocked and so has padding lanes. Returns false if there are too many batch axes. */
+static bool add_outer_axes(weft_product *product) {
     const weft_view *output = &product->problem.views[OPERAND_OUTPUT];
     const weft_view *b = &product->problem.views[OPERAND_WEIGHTS];
     int row = output->shape.rank - 2, row_axes = 0, batch_axes = 0;
@@ -77,17 +77,23 @@ static void add_outer_axes(weft_product *product) {
             continue;
         if (shares_b && row_axes < 3)
             add_row_axis(product, row_axes++, axis);
-        else
+        else if (batch_axes < MAX_BATCH_AXES)
             add_batch_axis(product, batch_axes++, axis);
+        else
+            return false;
     }
+    return true;
 }
 
 bool weft_matmul_as_product(const weft_problem *problem, weft_product *product) {
-    const conv_axis_args one_pixel = {
-        1, 1, .taps = 1, .stride = 1, .dilation = 1, .phases = 1, .tap_step = 1};
-    *product =
-        (weft_product){weft_matmul_as_matrices(problem),
-                       {.images = 1, .groups = 1, .multiplier = 1, .y = one_pixel, .x = one_pixel}};
+    const conv_axis_args one_pixel = weft_pointwise_axis(1);
+    *product = (weft_product){weft_matmul_as_matrices(problem),
+                              {.images = 1,
+                               .groups = 1,
+                               .multiplier = 1,
+                               .z = one_pixel,
+                               .y = one_pixel,
+                               .x = one_pixel}};
     const weft_view *views = product->problem.views;
     operand_args *operands = product->args.operands;
     int column = views[OPERAND_OUTPUT].shape.rank - 1;
@@ -98,7 +104,6 @@ bool weft_matmul_as_product(const weft_problem *problem, weft_product *product) 
         operands[operand].channel =
             weft_axis_args(&views[operand], operand == OPERAND_WEIGHTS ? column - 1 : column);
     operands[OPERAND_WEIGHTS].image = weft_axis_args(&views[OPERAND_WEIGHTS], column);
-    add_outer_axes(product);
     weft_product_place_operands(product);
-    return true;
+    return add_outer_axes(product);
 }

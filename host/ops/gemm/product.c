@@ -19,6 +19,11 @@ weft_status weft_check_bias(const weft_call *call, int64_t outputs) {
     return WEFT_OK;
 }
 
+conv_axis_args weft_pointwise_axis(int size) {
+    return (conv_axis_args){size,          size,        .taps = 1,    .stride = 1,
+                            .dilation = 1, .phases = 1, .tap_step = 1};
+}
+
 axis_args weft_axis_args(const weft_view *view, int axis) {
     bool is_blocked = axis == view->block_axis;
     /* An axis of one element counts as contiguous, whatever its stride. */
@@ -37,6 +42,11 @@ void weft_product_place_operands(weft_product *product) {
     product->args.padding_lanes = weft_view_padding_lanes(output);
 }
 
+void weft_product_add_axis_options(const weft_product *product, bool is_transposed,
+                                   weft_text *options) {
+    weft_text_add(options, " -DTRANSPOSED=%d%s", is_transposed, product->is_3d ? " -DIS_3D=1" : "");
+}
+
 /* Whether the first or the last window has a tap outside the input. */
 static bool leaves_image(const conv_axis_args *axis) {
     int64_t last = (int64_t)(axis->output_size - 1) * axis->stride +
@@ -45,8 +55,8 @@ static bool leaves_image(const conv_axis_args *axis) {
 }
 
 bool weft_product_is_padded(const weft_product *product) {
-    return product->is_transposed || leaves_image(&product->args.y) ||
-           leaves_image(&product->args.x);
+    return product->is_transposed || leaves_image(&product->args.z) ||
+           leaves_image(&product->args.y) || leaves_image(&product->args.x);
 }
 
 void weft_product_merge_groups(product_args *args) {
@@ -77,18 +87,23 @@ static bool are_lines_adjacent(const weft_product *product) {
 }
 
 /* Drops the x axis, which must have one position or have been merged. The y axis takes its place,
- * and the images take that of y. The weights' `image` axis is N, and stays. */
-static void shift_axes(product_args *args) {
-    args->x = args->y;
-    args->y = (conv_axis_args){args->images,  args->images, .taps = 1,    .stride = 1,
-                               .dilation = 1, .phases = 1,  .tap_step = 1};
-    args->images = 1;
+ * and z takes that of y, or the images do if there is no z. The weights' `image` axis is N, and
+ * stays. */
+static void shift_axes(weft_product *product) {
+    product_args *args = &product->args;
     for (int operand = 0; operand < PRODUCT_OPERANDS; operand++) {
         operand_args *axes = &args->operands[operand];
         axes->x = axes->y;
-        if (operand != OPERAND_WEIGHTS)
+        if (product->is_3d)
+            axes->y = axes->z;
+        else if (operand != OPERAND_WEIGHTS)
             axes->y = axes->image;
     }
+    args->x = args->y;
+    args->y = product->is_3d ? args->z : weft_pointwise_axis(args->images);
+    args->z = weft_pointwise_axis(1);
+    args->images = product->is_3d ? args->images : 1;
+    product->is_3d = false;
 }
 
 void weft_product_lengthen_lines(weft_product *product) {
@@ -97,7 +112,7 @@ void weft_product_lengthen_lines(weft_product *product) {
     if (product->is_transposed || weft_problem_is_image(&product->problem, OPERAND_X) ||
         args->operands[OPERAND_X].image.shift)
         return;
-    for (int turn = 0; turn < 2 && is_pointwise(&args->x); turn++) {
+    for (int turns = 2 + product->is_3d; turns > 0 && is_pointwise(&args->x); turns--) {
         if (args->x.output_size > 1) {
             if (!is_pointwise(&args->y) || args->y.output_size == 1 || !are_lines_adjacent(product))
                 return;
@@ -105,24 +120,26 @@ void weft_product_lengthen_lines(weft_product *product) {
             for (int operand = 0; operand < PRODUCT_OPERANDS; operand++)
                 args->operands[operand].y = args->operands[operand].x;
         }
-        shift_axes(args);
+        shift_axes(product);
     }
 }
 
 int64_t weft_product_subproblems(const product_args *args) {
-    int64_t subproblems = (int64_t)args->groups * args->y.phases * args->x.phases;
+    int64_t subproblems = (int64_t)args->groups * args->z.phases * args->y.phases * args->x.phases;
     for (int axis = 0; axis < MAX_BATCH_AXES && args->batch_size[axis]; axis++)
         subproblems *= args->batch_size[axis];
     return subproblems;
 }
 
 int64_t weft_product_rows(const product_args *args) {
-    return args->images * weft_divide_up(args->y.output_size, args->y.phases) *
+    return args->images * weft_divide_up(args->z.output_size, args->z.phases) *
+           weft_divide_up(args->y.output_size, args->y.phases) *
            weft_divide_up(args->x.output_size, args->x.phases);
 }
 
 int64_t weft_product_depth(const product_args *args) {
-    return args->channels * weft_divide_up(args->y.taps, args->y.tap_step) *
+    return args->channels * weft_divide_up(args->z.taps, args->z.tap_step) *
+           weft_divide_up(args->y.taps, args->y.tap_step) *
            weft_divide_up(args->x.taps, args->x.tap_step);
 }
 
@@ -149,7 +166,7 @@ bool weft_product_has_open_channels(const weft_product *product) {
 product_args weft_product_on_typical_picture(const weft_product *product) {
     product_args args = product->args;
     if (product->problem.open.typical_pixels) {
-        args.images = 1;
+        args.images = args.z.output_size = 1;
         args.y.output_size = args.x.output_size =
             (int)ceil(sqrt((double)product->problem.open.typical_pixels));
     }
@@ -179,6 +196,7 @@ product_args weft_product_weights_alone(const weft_product *product) {
                          .groups = full->groups,
                          .channels = full->channels,
                          .columns = full->columns,
+                         .z = taps_alone(full->z, product->is_transposed),
                          .y = taps_alone(full->y, product->is_transposed),
                          .x = taps_alone(full->x, product->is_transposed)};
     for (int axis = 0; axis < MAX_BATCH_AXES; axis++)

@@ -14,6 +14,7 @@ struct weft_product {
     weft_problem problem;
     product_args args;
     bool is_transposed;
+    bool is_3d;              /* it has a z axis. Otherwise `args.z` has one position and one tap */
     int channel_axis;        /* of those views: along K in x, and along N in the output */
     int weights_column_axis; /* along N in the weights */
 };
@@ -21,12 +22,17 @@ struct weft_product {
 /* For an op's `infer`: refuses a bias or scales without exactly one value for each output
  * channel. */
 weft_status weft_check_bias(const weft_call *call, int64_t outputs);
+/* A spatial axis of that size, along which each output reads just the input at its own position. */
+conv_axis_args weft_pointwise_axis(int size);
 /* One axis of a view, as kernel arguments. */
 axis_args weft_axis_args(const weft_view *view, int axis);
 /* The last step in making a product: fills in each operand's offset, end and zero point, and the
  * output's padding lanes. */
 void weft_product_place_operands(weft_product *product);
 
+/* Adds the options of cl_kernels/gemm/subproblems.cl that all devices share. */
+void weft_product_add_axis_options(const weft_product *product, bool is_transposed,
+                                   weft_text *options);
 /* Whether a tap may lie outside the input. */
 bool weft_product_is_padded(const weft_product *product);
 /* Merges the groups of a depthwise convolution into one subproblem, whose N is all the channels. */

@@ -13,7 +13,8 @@
 #include "ops/pool/windows.h"
 #include "ops/reduce/planners.h"
 
-enum { N, C, H, W, RANK };
+/* The kernel takes an image as a volume of depth 1. */
+enum { N, C, D, H, W, RANK };
 
 /* The room for a strip's lines, in 4-byte numbers: half of a 32 KiB first-level cache. */
 enum { LINES_LENGTH = 4096 };
@@ -50,7 +51,7 @@ static bool size_strips(pool_rows_args *args, int64_t adjacent) {
 }
 
 /* Deals each plane's output rows out to work-items. A plane is one strip's channels of one
- * image. */
+ * image, at one depth of the output. */
 static void deal_out_rows(pool_rows_args *args, const weft_problem *problem, int64_t planes) {
     int64_t items = weft_divide_up(weft_problem_cpu_items(problem, 256), planes);
     args->item_rows = (int)weft_divide_up(args->rows.output_size, items);
@@ -75,7 +76,9 @@ static bool should_stream(const weft_problem *problem, const weft_view *output) 
         weft_problem_element_bytes(problem, 0) * WEFT_LANES == WEFT_CACHE_LINE_BYTES &&
         output->offset % WEFT_LANES == 0;
     for (int axis = 0; axis < RANK; axis++)
-        fills_lines &= output->stride[axis] % WEFT_LANES == 0 || (axis == C && output->block == 1);
+        fills_lines &= output->stride[axis] % WEFT_LANES == 0 ||
+                       (axis == D && output->shape.size[D] == 1) ||
+                       (axis == C && output->block == 1);
     return fills_lines && weft_problem_may_stream(problem);
 }
 
@@ -109,19 +112,28 @@ static bool blocks_only_channels(const weft_view *view) {
 }
 
 /* Whether the kernel can take these windows. Its sums are not compensated, so their rounding error
- * grows with their length, which must be limited. A dilation above the input's height could step
- * over every row, which would leave a line unwritten. */
+ * grows with their length, which must be limited. A dilation above the input's height or depth
+ * could step over every row, which would leave a line unwritten. */
 static bool has_fitting_windows(const weft_problem *problem, const pool_rows_args *args) {
     const int64_t longest_sum = 1024;
     bool is_average = problem->call->op->arithmetic == WEFT_MAKES_FRACTIONS;
-    return args->rows.dilation <= args->rows.input_size &&
-           (!is_average ||
-            covered_by(&args->rows, 1) + covered_by(&args->columns, 1) <= longest_sum);
+    return args->planes.dilation <= args->planes.input_size &&
+           args->rows.dilation <= args->rows.input_size &&
+           (!is_average || (args->planes.input_size > 1 ? covered_by(&args->planes, 1) : 1) *
+                                       covered_by(&args->rows, 1) +
+                                   covered_by(&args->columns, 1) <=
+                               longest_sum);
+}
+
+/* An operand as N,C,D,H,W. One with too many axes for that keeps a higher rank. */
+static weft_view as_volumes(const weft_problem *problem, int operand) {
+    bool is_3d = problem->call->op->is_3d;
+    weft_view view = weft_view_raise_rank(&problem->views[operand], is_3d ? RANK : RANK - 1);
+    return is_3d || view.shape.rank > RANK ? view : weft_view_insert_axis(&view, D);
 }
 
 bool weft_pool_plan_rows(const weft_problem *problem, weft_launch *launch) {
-    weft_view output = weft_view_raise_rank(&problem->views[0], RANK);
-    weft_view input = weft_view_raise_rank(&problem->views[1], RANK);
+    weft_view output = as_volumes(problem, 0), input = as_volumes(problem, 1);
     if (!weft_problem_suits_cpu_vectors(problem) || weft_problem_element_bytes(problem, 0) > 4 ||
         input.shape.rank > RANK || !blocks_only_channels(&input) || !blocks_only_channels(&output))
         return false;
@@ -129,10 +141,10 @@ bool weft_pool_plan_rows(const weft_problem *problem, weft_launch *launch) {
                            .views = {weft_view_args(&output, RANK), weft_view_args(&input, RANK)},
                            .channels = (int)output.shape.size[C],
                            .padded_channels = (int)weft_view_padded_shape(&output).size[C]};
-    weft_pool_windows(problem, &args.rows, &args.columns, launch);
+    weft_pool_windows(problem, &args.planes, &args.rows, &args.columns, launch);
     if (!has_fitting_windows(problem, &args) || !size_strips(&args, adjacent_channels(&input)))
         return false;
-    int64_t planes = output.shape.size[N] * args.channel_strips;
+    int64_t planes = output.shape.size[N] * output.shape.size[D] * args.channel_strips;
     deal_out_rows(&args, problem, planes);
     weft_problem_add_word(problem, launch);
     args.ahead = prefetch_distance(problem, &args, input.stride[H]);

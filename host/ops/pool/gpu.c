@@ -1,6 +1,7 @@
 /* Plans the pools' `tree` variant, for GPUs. The pools have no GPU kernel of their own: this file
  * spells a pool as a loop nest (layouts/nest.h) that reduces over each window's taps, which are its
- * positions, and cl_kernels/reduce/gpu_tree.cl runs it. A side is the height or the width. */
+ * positions, and cl_kernels/reduce/gpu_tree.cl runs it. A side is the depth, the height or the
+ * width. */
 #include "base/integers.h"
 #include "ops/gpu/tree.h"
 #include "ops/pool/planners.h"
@@ -30,20 +31,21 @@ static int64_t longest_window(const window_args *axis) {
     return weft_min(is_adaptive(axis) ? adaptive : axis->taps, axis->input_size);
 }
 
-/* Loop k is the output's axis k, and two more loops count a window's rows and columns. If the
+/* Loop k is the output's axis k, and a further loop for each side counts a window's taps. If the
  * windows are not regular, the nest has the longest window at the plane's corner for every output,
  * and add_windows() and the kernel move it. */
 static weft_nest nest_of(const weft_problem *problem, const window_args *const *windows,
                          bool are_regular) {
     const weft_shape *shape = &problem->views[0].shape;
-    weft_nest nest = {.loop_count = shape->rank + SIDES};
+    int sides = weft_op_spatial_axes(problem->call->op);
+    weft_nest nest = {.loop_count = shape->rank + sides};
     weft_index_map index_maps[] = {weft_index_map_identity(shape->rank),
                                    weft_index_map_identity(shape->rank)},
                    *input = &index_maps[1];
     for (int axis = 0; axis < shape->rank; axis++)
         nest.size[axis] = shape->size[axis];
-    for (int side = 0; side < SIDES; side++) {
-        int axis = shape->rank - SIDES + side, tap = axis + SIDES;
+    for (int side = weft_pool_first_side(problem->call); side < SIDES; side++) {
+        int axis = shape->rank - SIDES + side, tap = axis + sides;
         nest.size[tap] = are_regular ? windows[side]->taps : longest_window(windows[side]);
         input->axis[tap] = axis;
         input->step[tap] = windows[side]->dilation;
@@ -54,22 +56,23 @@ static weft_nest nest_of(const weft_problem *problem, const window_args *const *
     return nest;
 }
 
-/* For irregular windows, adds the four affine indices (sums of loop indices times steps) that
- * enter_window() in cl_kernels/reduce/gpu_tree.cl needs, which must stay the nest's last: the
- * output's row and column, and a bounds check on each of the two tap loops. The input's address
- * also gets the approximate step from one window to the next, so that the iteration orders follow
- * its memory. The kernel corrects that step. */
+/* For the irregular windows of a 2-D pool, adds the four affine indices (sums of loop indices times
+ * steps) that enter_window() in cl_kernels/reduce/gpu_tree.cl needs, which must stay the nest's
+ * last: the output's row and column, and a bounds check on each of the two tap loops. The input's
+ * address also gets the approximate step from one window to the next, so that the iteration orders
+ * follow its memory. The kernel corrects that step. */
 static void add_windows(const weft_problem *problem, weft_nest *nest, tree_args *args) {
     const weft_view *input = &problem->views[1];
-    int row = input->shape.rank - SIDES;
+    const int sides = SIDES - ROWS;
+    int row = input->shape.rank - sides;
     weft_gpu_unblock(problem, nest);
-    for (int loop = row; loop < row + 2 * SIDES; loop++)
-        weft_nest_add_affine(nest, loop < row + SIDES ? WEFT_AFFINE_POSITION : WEFT_AFFINE_FILL,
+    for (int loop = row; loop < row + 2 * sides; loop++)
+        weft_nest_add_affine(nest, loop < row + sides ? WEFT_AFFINE_POSITION : WEFT_AFFINE_FILL,
                              nest->size[loop])
             ->step[loop] = 1;
     args->row_stride = (int)input->stride[row];
     args->column_stride = (int)input->stride[row + 1];
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < sides; side++) {
         window_args *axis = side == 0 ? &args->rows : &args->columns;
         axis->stride = is_adaptive(axis) ? (int)weft_max(axis->input_size / axis->output_size, 1)
                                          : axis->stride;
@@ -79,16 +82,21 @@ static void add_windows(const weft_problem *problem, weft_nest *nest, tree_args 
 
 static bool plan_windows(const weft_problem *problem, weft_launch *launch) {
     const weft_view *input = &problem->views[1];
-    int row = input->shape.rank - SIDES;
-    if (input->block_axis >= row || problem->views[0].block_axis >= row ||
+    int first = input->shape.rank - weft_op_spatial_axes(problem->call->op);
+    if (input->block_axis >= first || problem->views[0].block_axis >= first ||
         !weft_problem_suits_gpu_vectors(problem))
         return false;
     tree_args args = {0};
-    weft_pool_windows(problem, &args.rows, &args.columns, launch);
-    args.nest.numbers.terms = (float)args.rows.taps * (float)args.columns.taps;
-    bool are_regular = is_regular(problem, &args.rows) && is_regular(problem, &args.columns);
+    window_args planes;
+    weft_pool_windows(problem, &planes, &args.rows, &args.columns, launch);
+    args.nest.numbers.terms = (float)planes.taps * (float)args.rows.taps * (float)args.columns.taps;
+    bool are_regular = is_regular(problem, &planes) && is_regular(problem, &args.rows) &&
+                       is_regular(problem, &args.columns);
+    /* The kernel's arguments have no room for a third side's windows. */
+    if (!are_regular && problem->call->op->is_3d)
+        return false;
     weft_nest nest =
-        nest_of(problem, (const window_args *[]){&args.rows, &args.columns}, are_regular);
+        nest_of(problem, (const window_args *[]){&planes, &args.rows, &args.columns}, are_regular);
     if (!are_regular) {
         add_windows(problem, &nest, &args);
         weft_text_add(&launch->options, " -DHAS_WINDOWS");

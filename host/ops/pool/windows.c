@@ -1,5 +1,5 @@
-/* Reads a pool's arguments into a description of its windows along each side, the height and the
- * width. A sliding pool gives its windows' size and stride. An adaptive pool gives only the
+/* Reads a pool's arguments into a description of its windows along each side, the depth, the height
+ * and the width. A sliding pool gives its windows' size and stride. An adaptive pool gives only the
  * output's size, and its windows may differ in length. A tap is one position of a window. */
 #include "ops/pool/windows.h"
 
@@ -12,17 +12,20 @@ bool weft_pool_is_adaptive(const weft_call *call) {
 weft_pool_side weft_pool_side_of(const weft_call *call, int side) {
     const weft_arguments *arguments = &call->arguments;
     const weft_shape *shape = &call->inputs[0].shape;
-    int64_t kernel = weft_arguments_integer_or(arguments, "kernel", side, 1);
+    int entry = side - weft_pool_first_side(call), sides = weft_op_spatial_axes(call->op);
+    int64_t kernel = weft_arguments_integer_or(arguments, "kernel", entry, 1);
     return (weft_pool_side){.size = shape->size[shape->rank - SIDES + side],
                             .kernel = kernel,
-                            .stride = weft_arguments_integer_or(arguments, "stride", side, kernel),
-                            .dilation = weft_arguments_integer_or(arguments, "dilation", side, 1),
-                            .before = weft_arguments_integer_or(arguments, "padding", side, 0),
+                            .stride = weft_arguments_integer_or(arguments, "stride", entry, kernel),
+                            .dilation = weft_arguments_integer_or(arguments, "dilation", entry, 1),
+                            .before = weft_arguments_integer_or(arguments, "padding", entry, 0),
                             .after =
-                                weft_arguments_integer_or(arguments, "padding", SIDES + side, 0)};
+                                weft_arguments_integer_or(arguments, "padding", sides + entry, 0)};
 }
 
 static window_args window_args_of(const weft_call *call, int side) {
+    if (side < weft_pool_first_side(call))
+        return (window_args){1, 1, .taps = 1, .stride = 1, .dilation = 1, .counted_end = 1};
     weft_pool_side axis = weft_pool_side_of(call, side);
     const weft_shape *output = &call->output.shape;
     bool counts_padding = weft_arguments_integer(&call->arguments, "count_include_pad");
@@ -46,31 +49,38 @@ static void set_adaptive_taps(window_args *axis, bool slides) {
     axis->taps = axis->stride = slides ? axis->input_size / axis->output_size : 0;
 }
 
-void weft_pool_windows(const weft_problem *problem, window_args *rows, window_args *columns,
-                       weft_launch *launch) {
+/* The kernel multiplies an output index by the input's size, which may pass 31 bits. */
+static bool is_wide(const window_args *axis) {
+    return (int64_t)axis->input_size * axis->output_size > INT32_MAX;
+}
+
+void weft_pool_windows(const weft_problem *problem, window_args *planes, window_args *rows,
+                       window_args *columns, weft_launch *launch) {
+    *planes = window_args_of(problem->call, PLANES);
     *rows = window_args_of(problem->call, ROWS);
     *columns = window_args_of(problem->call, COLUMNS);
-    weft_text_add(&launch->options, " -DREDUCE_%s -DDILATED=%d", weft_problem_function(problem),
-                  rows->dilation > 1 || columns->dilation > 1);
+    weft_text_add(&launch->options, " -DREDUCE_%s -DDILATED=%d%s", weft_problem_function(problem),
+                  planes->dilation > 1 || rows->dilation > 1 || columns->dilation > 1,
+                  problem->call->op->is_3d ? " -DIS_3D=1" : "");
     /* Windows that overlap read each element many times, from the cache. Each tap is counted as 4
      * multiply-adds, in the estimate by which a long launch is cut into pieces. */
-    launch->operations +=
-        4.0 * rows->taps * columns->taps * (double)weft_shape_count(&problem->views[0].shape);
+    launch->operations += 4.0 * planes->taps * rows->taps * columns->taps *
+                          (double)weft_shape_count(&problem->views[0].shape);
     if (!weft_pool_is_adaptive(problem->call))
         return;
-    bool slides = divides(rows) && divides(columns);
+    bool slides = divides(planes) && divides(rows) && divides(columns);
+    set_adaptive_taps(planes, slides);
     set_adaptive_taps(rows, slides);
     set_adaptive_taps(columns, slides);
-    /* The kernel multiplies an output index by the input's size, which may pass 31 bits. */
-    bool is_wide = weft_max((int64_t)rows->input_size * rows->output_size,
-                            (int64_t)columns->input_size * columns->output_size) > INT32_MAX;
     if (!slides)
-        weft_text_add(&launch->options, " -DADAPTIVE%s", is_wide ? " -DWIDE_WINDOWS" : "");
+        weft_text_add(&launch->options, " -DADAPTIVE%s",
+                      is_wide(planes) || is_wide(rows) || is_wide(columns) ? " -DWIDE_WINDOWS"
+                                                                           : "");
 }
 
 unsigned weft_pool_reduced_axes(const weft_call *call) {
     const weft_shape *output = &call->output.shape;
-    for (int side = ROWS; side < SIDES; side++) {
+    for (int side = weft_pool_first_side(call); side < SIDES; side++) {
         weft_pool_side axis = weft_pool_side_of(call, side);
         bool covers_all =
             axis.kernel == axis.size && axis.dilation == 1 && axis.before == 0 && axis.after == 0;
@@ -78,5 +88,5 @@ unsigned weft_pool_reduced_axes(const weft_call *call) {
             !(covers_all || weft_pool_is_adaptive(call)))
             return 0;
     }
-    return 3U << (output->rank - SIDES);
+    return (1U << output->rank) - (1U << (output->rank - weft_op_spatial_axes(call->op)));
 }

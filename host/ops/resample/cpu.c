@@ -51,11 +51,17 @@ static int choose_patch_axis(const row_shape *row) {
     return best;
 }
 
+/* Whether the axis is the height or, if the op scales three `sides`, the depth. */
+static bool is_scaled_before_width(const weft_view *view, int axis, int sides) {
+    return axis >= view->shape.rank - sides && axis < view->shape.rank - 1;
+}
+
 /* A row runs along a block's lanes or the axis of stride 1, and continues along a second axis if
- * that follows directly in memory. If the op blends, a row does not continue along the height,
- * whose taps the kernel finds once for each row. Otherwise it does not continue if it is already 16
- * vectors long, or may be at another size, since shorter rows then share one table of sources. */
-static row_shape row_shape_of(const weft_view *output, int64_t fixed_run, bool blends) {
+ * that follows directly in memory. If the op blends, a row does not continue along the height or
+ * the depth, whose taps the kernel finds once for each row. Otherwise it does not continue if it is
+ * already 16 vectors long, or may be at another size, since shorter rows then share one table of
+ * sources. */
+static row_shape row_shape_of(const weft_view *output, int64_t fixed_run, bool blends, int sides) {
     row_shape row = {.inner = output->block_axis, .length = output->block, .starts = *output};
     if (row.inner < 0)
         row.inner = axis_with_stride(output, 1);
@@ -64,7 +70,7 @@ static row_shape row_shape_of(const weft_view *output, int64_t fixed_run, bool b
     row.depth = row.length;
     row.outer = axis_with_stride(&row.starts, row.depth);
     bool is_long = row.depth >= 16L * WEFT_LANES || (fixed_run && row.depth > fixed_run);
-    if (blends ? row.outer == output->shape.rank - 2 : is_long)
+    if (blends ? is_scaled_before_width(output, row.outer, sides) : is_long)
         row.outer = -1;
     if (row.outer >= 0)
         take_axis(&row, row.outer);
@@ -72,11 +78,12 @@ static row_shape row_shape_of(const weft_view *output, int64_t fixed_run, bool b
     return row;
 }
 
-/* The kernel blends only if a row runs along the width and not along the height, and an element has
- * at most MAX_ROWS_TAPS taps along each. `reach` is the number of taps less one. */
-static bool can_blend(const row_shape *row, const resample_args *args) {
+/* The kernel blends only if a row runs along the width and not along the height or the depth, and
+ * an element has at most MAX_ROWS_TAPS taps along each. `reach` is the number of taps less one. */
+static bool can_blend(const row_shape *row, const resample_args *args, int sides) {
     int column = row->starts.shape.rank - 1;
-    return row->inner != column - 1 && (row->inner == column || row->outer == column) &&
+    return !is_scaled_before_width(&row->starts, row->inner, sides) &&
+           (row->inner == column || row->outer == column) &&
            weft_max(args->height.reach, args->width.reach) < MAX_ROWS_TAPS;
 }
 
@@ -126,13 +133,13 @@ static void aim_prefetches(const weft_problem *problem, const row_shape *row, re
 bool weft_resample_plan_rows(const weft_problem *problem, weft_launch *launch) {
     if (!weft_problem_suits_cpu_vectors(problem) || weft_problem_element_bytes(problem, 0) > 4)
         return false;
-    int rank = weft_general_rank(problem);
+    int rank = weft_general_rank(problem), sides = weft_op_spatial_axes(problem->call->op);
     resample_args args = {.general.numbers = weft_problem_arithmetic(problem, launch)};
     problem->call->op->sources->describe(problem, rank, &args, &launch->options);
     bool blends = problem->call->interpolates || problem->call->op->arithmetic != WEFT_MOVES;
     weft_view output = weft_view_raise_rank(&problem->views[0], rank);
-    row_shape row = row_shape_of(&output, problem->open.fixed_runs[0], blends);
-    if (row.inner < 0 || (blends && !can_blend(&row, &args)))
+    row_shape row = row_shape_of(&output, problem->open.fixed_runs[0], blends, sides);
+    if (row.inner < 0 || (blends && !can_blend(&row, &args, sides)))
         return false;
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)
         args.general.views[operand] = weft_view_args(&problem->views[operand], rank);

@@ -10,7 +10,7 @@
 weft_status weft_resample_check_sides(const weft_call *call) {
     const int64_t longest = 1 << 20;
     const weft_shape *from = &call->inputs[0].shape, *to = &call->output.shape;
-    for (int axis = to->rank - 2; axis < to->rank; axis++)
+    for (int axis = to->rank - weft_op_spatial_axes(call->op); axis < to->rank; axis++)
         if (weft_max(from->size[axis], to->size[axis]) > longest)
             return WEFT_FAIL(WEFT_UNSUPPORTED,
                              "a side goes from %" PRId64 " to %" PRId64

@@ -1,12 +1,15 @@
-/* The op resize, which changes the last two axes by nearest or bilinear sampling. An output index
- * maps to an input coordinate that is kept as a fraction of integers. Ties therefore round as the
- * arguments say, and the weights are as exact in the last row as in the first. */
+/* The ops resize and resize3d, which change the last two or three axes by nearest or linear
+ * sampling. An output index maps to an input coordinate that is kept as a fraction of integers.
+ * Ties therefore round as the arguments say, and the weights are as exact in the last row as in the
+ * first. */
 #include "base/integers.h"
 #include "base/resampling.h"
 #include "ops/core/families.h"
 #include "ops/resample/ops.h"
 
 static const char *const modes[] = {[WEFT_NEAREST] = "nearest", [WEFT_BILINEAR] = "bilinear", NULL};
+static const char *const modes_3d[] = {
+    [WEFT_NEAREST] = "nearest", [WEFT_TRILINEAR] = "trilinear", NULL};
 static const char *const coordinate_names[] = {[WEFT_HALF_PIXEL] = "half_pixel",
                                                [WEFT_PYTORCH_HALF_PIXEL] = "pytorch_half_pixel",
                                                [WEFT_ALIGN_CORNERS] = "align_corners",
@@ -25,15 +28,17 @@ static bool is_given(const weft_call *call, const char *name) {
 
 static weft_status check_modes(const weft_call *call) {
     bool aligns_corners = weft_arguments_integer(&call->arguments, "align_corners");
+    const char *linear = call->op->is_3d ? modes_3d[WEFT_TRILINEAR] : modes[WEFT_BILINEAR];
     int64_t coordinates = weft_resampling_of(call).coordinates;
     if (aligns_corners && coordinates != WEFT_ALIGN_CORNERS)
         return WEFT_REFUSE("align_corners=1 and coordinates=%s disagree; give one of them",
                            coordinate_names[coordinates]);
     if (aligns_corners && !call->interpolates)
-        return WEFT_REFUSE("align_corners=1 is for mode=bilinear; with mode=nearest, give "
-                           "coordinates=align_corners and a rounding=");
+        return WEFT_REFUSE("align_corners=1 is for mode=%s; with mode=nearest, give "
+                           "coordinates=align_corners and a rounding=",
+                           linear);
     if (call->interpolates && is_given(call, "rounding"))
-        return WEFT_REFUSE("mode=bilinear rounds no coordinate; drop rounding=");
+        return WEFT_REFUSE("mode=%s rounds no coordinate; drop rounding=", linear);
     if (call->interpolates && coordinates == WEFT_TF_HALF_PIXEL)
         return WEFT_REFUSE("coordinates=%s is for mode=nearest; use half_pixel",
                            coordinate_names[coordinates]);
@@ -43,9 +48,9 @@ static weft_status check_modes(const weft_call *call) {
 static weft_status infer(weft_call *call) {
     weft_shape *shape = &call->output.shape;
     *shape = call->inputs[0].shape;
-    WEFT_TRY(weft_shape_check_planes(shape));
-    for (int side = 0; side < 2; side++)
-        shape->size[shape->rank - 2 + side] =
+    WEFT_TRY(call->op->is_3d ? weft_shape_check_volumes(shape) : weft_shape_check_planes(shape));
+    for (int side = 0, sides = weft_op_spatial_axes(call->op); side < sides; side++)
+        shape->size[shape->rank - sides + side] =
             weft_arguments_integer_or(&call->arguments, "size", side, 0);
     call->interpolates = weft_arguments_integer(&call->arguments, "mode") == WEFT_BILINEAR;
     WEFT_TRY(check_modes(call));
@@ -95,6 +100,10 @@ static void describe(const weft_problem *problem, int rank, resample_args *args,
     args->width = scaling_of(call, call->output.shape.rank - 1);
     weft_text_add(options, " -DRESAMPLE_%s%s", modes[call->interpolates],
                   weft_resampling_of(call).is_in_floats ? "_in_floats" : "");
+    if (call->op->is_3d) {
+        args->depth = scaling_of(call, call->output.shape.rank - 3);
+        weft_text_add(options, " -DIS_3D=1");
+    }
 }
 
 /* Whether output[i] = input[i / factor] along the axis, for an integer factor. Where the coordinate
@@ -113,7 +122,7 @@ static bool runs_along_width(const weft_view *view) {
     return view->stride[view->shape.rank - 1] == 1;
 }
 
-/* A nearest resize by integer factors is a loop nest: the height and the width each get a second
+/* A nearest resize by integer factors is a loop nest: each resized axis gets a second
  * loop over the repeats, which moves only the output. On a processor the nest is offered only if
  * the copy has to transpose, or the variant was asked for by name, since `rows` is otherwise faster
  * than `tile`. */
@@ -122,46 +131,54 @@ static bool nest_of(const weft_problem *problem, weft_nest *nest) {
         runs_along_width(&problem->views[0]) == runs_along_width(&problem->views[1]))
         return false;
     const weft_shape *from = &problem->views[1].shape, *to = &problem->views[0].shape;
-    int rank = from->rank;
+    int rank = from->rank, sides = weft_op_spatial_axes(problem->call->op);
     weft_index_map index_maps[] = {weft_index_map_identity(rank), weft_index_map_identity(rank)};
-    *nest = (weft_nest){.loop_count = rank + 2};
+    *nest = (weft_nest){.loop_count = rank + sides};
     for (int axis = 0; axis < rank; axis++)
         nest->size[axis] = from->size[axis];
-    for (int axis = rank - 2; axis < rank; axis++) {
+    for (int axis = rank - sides; axis < rank; axis++) {
         if (problem->call->interpolates || !only_repeats(problem->call, axis) ||
             axis == problem->views[0].block_axis)
             return false;
-        nest->size[axis + 2] = index_maps[0].step[axis] = to->size[axis] / from->size[axis];
-        index_maps[0].axis[axis + 2] = axis;
+        nest->size[axis + sides] = index_maps[0].step[axis] = to->size[axis] / from->size[axis];
+        index_maps[0].axis[axis + sides] = axis;
     }
     weft_nest_place(nest, problem->views, index_maps, 2);
     return true;
 }
 
+#define RESIZE(op, sizes, each_axis, linear, corners, mode_names)                                  \
+    .name = #op,                                                                                   \
+    .summary = "resamples to any " sizes "; mode=" linear " takes the types that mean does",       \
+    WEFT_ONE_INPUT,                                                                                \
+    .parameters = WEFT_PARAMETERS(                                                                 \
+        {"size", "the result's " sizes, each_axis, WEFT_POSITIVE, WEFT_REQUIRED},                  \
+        {"mode", "one element, or a blend of " corners, WEFT_CHOICE, .choices = (mode_names)},     \
+        {"align_corners", linear ", with the corner elements kept in place", WEFT_FLAG},           \
+        {"coordinates", "as in ONNX; by default asymmetric for nearest, half_pixel for " linear,   \
+         WEFT_CHOICE, .presence = WEFT_OPTIONAL, .choices = coordinate_names},                     \
+        {"rounding", "ONNX's nearest_mode; by default floor", WEFT_CHOICE,                         \
+         .presence = WEFT_OPTIONAL, .choices = rounding_names}),                                   \
+    .arithmetic = WEFT_MOVES, .function = "copy", .channels_first = true, .infer = infer,          \
+    .family = WEFT_FAMILY_RESAMPLE, .variants = weft_resample_variants,                            \
+    .sources = &(const weft_sources) {                                                             \
+        describe, nest_of                                                                          \
+    }
+
 const weft_op weft_resize_ops[] = {
-    {.name = "resize",
-     .summary = "resamples to any height and width; mode=bilinear takes the types that mean does",
-     WEFT_ONE_INPUT,
-     .parameters = WEFT_PARAMETERS(
-         {"size", "the result's height and width", WEFT_PAIR, WEFT_POSITIVE, WEFT_REQUIRED},
-         {"mode", "one element, or a blend of four", WEFT_CHOICE, .choices = modes},
-         {"align_corners", "bilinear, with the corner elements kept in place", WEFT_FLAG},
-         {"coordinates", "as in ONNX; by default asymmetric for nearest, half_pixel for bilinear",
-          WEFT_CHOICE, .presence = WEFT_OPTIONAL, .choices = coordinate_names},
-         {"rounding", "ONNX's nearest_mode; by default floor", WEFT_CHOICE,
-          .presence = WEFT_OPTIONAL, .choices = rounding_names}),
-     .arithmetic = WEFT_MOVES,
-     .function = "copy",
-     .channels_first = true,
-     .infer = infer,
-     .family = WEFT_FAMILY_RESAMPLE,
-     .variants = weft_resample_variants,
-     .sources = &(const weft_sources){describe, nest_of}},
+    {RESIZE(resize, "height and width", WEFT_PAIR, "bilinear", "four", modes)},
+    {RESIZE(resize3d, "three sizes", WEFT_TRIPLE, "trilinear", "eight", modes_3d), .is_3d = true},
     {NULL},
 };
 
 weft_status weft_resize(weft_tensor *x, weft_list size, weft_resize_mode mode, bool align_corners,
                         const weft_result *result, weft_tensor **y) {
     return WEFT_RUN_ON_X("resize", WEFT_GIVEN_LIST(size), WEFT_CHOSEN(mode, modes),
+                         WEFT_GIVEN(align_corners));
+}
+
+weft_status weft_resize3d(weft_tensor *x, weft_list size, weft_resize_mode mode, bool align_corners,
+                          const weft_result *result, weft_tensor **y) {
+    return WEFT_RUN_ON_X("resize3d", WEFT_GIVEN_LIST(size), WEFT_CHOSEN(mode, modes_3d),
                          WEFT_GIVEN(align_corners));
 }

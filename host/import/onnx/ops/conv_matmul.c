@@ -6,7 +6,7 @@ static weft_integer_list kernel_shape_of(weft_builder *b, const weft_onnx_call *
     const weft_shape *w = &call->inputs[1]->description.shape;
     weft_integer_list taps = {true, (int)weft_max(w->rank - 2, 0), w->size + 2};
     weft_integer_list stated = weft_onnx_integers(b, call, "kernel_shape", -1);
-    if (taps.count > 2)
+    if (taps.count > 3)
         WEFT_LACKING(b, "a window of %d axes", taps.count);
     for (int axis = 0; axis < stated.count; axis++)
         if (stated.count != taps.count || stated.values[axis] != taps.values[axis])
@@ -30,30 +30,30 @@ static weft_value *as_input_rank(weft_builder *b, const weft_onnx_call *call, we
                : y;
 }
 
-/* Sets `pair` to the windows of the height and the width. A 1-D window is the width's. */
-static void as_pair(const weft_onnx_windows *windows, weft_onnx_window *pair) {
-    pair[0] = windows->count == 2 ? windows->along[0] : WEFT_ONNX_NO_WINDOW;
-    pair[1] = windows->along[windows->count == 2];
+static weft_onnx_sides as_sides(const weft_onnx_windows *windows) {
+    return weft_onnx_last_windows(windows, windows->count == 3 ? 3 : 2);
 }
 
-/* Adds the convolution that `target_op` names, with one `extra` argument, which may be empty. */
+/* Adds the convolution whose name starts with `target_op`, with one `extra` argument, which may be
+ * empty. */
 static weft_value *convolve(weft_builder *b, const weft_onnx_call *call,
-                            const weft_onnx_window *pair, weft_value *bias, weft_argument extra) {
+                            const weft_onnx_sides *sides, weft_value *bias, weft_argument extra) {
     weft_value *x = as_2d(b, call->x);
     weft_value *inputs[] = {x, as_2d(b, call->inputs[1]), bias};
+    weft_onnx_window_arguments lists = weft_onnx_arguments_for(sides);
+    weft_text op = {0};
+    weft_text_add(&op, "%s%dd", call->target_op, sides->count);
     return weft_build(
-        b, call->target_op, inputs, bias ? 3 : 2,
-        WEFT_ARGUMENTS(WEFT_ONNX_PAIR("stride", pair, stride), WEFT_ONNX_PADDING(pair),
-                       WEFT_ONNX_PAIR("dilation", pair, dilation),
+        b, op.text, inputs, bias ? 3 : 2,
+        WEFT_ARGUMENTS(lists.stride, lists.padding, lists.dilation,
                        WEFT_NUMBERS("groups", (double)weft_onnx_integer(call, "group", 1)), extra),
         NULL);
 }
 
 static weft_value *conv(weft_builder *b, const weft_onnx_call *call) {
     weft_onnx_windows windows = weft_onnx_padded_windows(b, call, kernel_shape_of(b, call));
-    weft_onnx_window pair[2];
-    as_pair(&windows, pair);
-    return as_input_rank(b, call, convolve(b, call, pair, call->inputs[2], (weft_argument){0}));
+    weft_onnx_sides sides = as_sides(&windows);
+    return as_input_rank(b, call, convolve(b, call, &sides, call->inputs[2], (weft_argument){0}));
 }
 
 /* The windows of a ConvTranspose, whose pads crop the result. Each `after` has output_padding
@@ -87,25 +87,26 @@ static weft_onnx_windows transposed_windows(weft_builder *b, const weft_onnx_cal
  * lowered to a pad with zeros, and the bias is added after that. */
 static weft_value *conv_transpose(weft_builder *b, const weft_onnx_call *call) {
     weft_onnx_windows windows = transposed_windows(b, call);
-    weft_onnx_window pair[2];
-    as_pair(&windows, pair);
-    weft_list output_padding = {2};
+    weft_onnx_sides sides = as_sides(&windows);
+    int rank = 2 + sides.count;
+    weft_list output_padding = {sides.count}, pads = {2 * rank};
     bool op_takes_it = true;
-    for (int side = 0; side < 2; side++) {
-        output_padding.values[side] = (double)weft_max(-pair[side].after, 0);
-        op_takes_it &= -pair[side].after < weft_max(pair[side].stride, pair[side].dilation);
-        pair[side].after = weft_max(pair[side].after, 0);
+    for (int side = 0; side < sides.count; side++) {
+        weft_onnx_window *window = &sides.along[side];
+        output_padding.values[side] = (double)weft_max(-window->after, 0);
+        pads.values[2 * (2 + side) + 1] = output_padding.values[side];
+        op_takes_it &= -window->after < weft_max(window->stride, window->dilation);
+        window->after = weft_max(window->after, 0);
     }
     weft_value *bias = call->inputs[2];
     if (op_takes_it)
         return as_input_rank(
             b, call,
-            convolve(b, call, pair, bias, (weft_argument){"output_padding", output_padding}));
-    weft_value *y = WEFT_APPLY(
-        b, "pad", convolve(b, call, pair, NULL, (weft_argument){0}),
-        WEFT_NUMBERS("pads", 0, 0, 0, 0, 0, output_padding.values[0], 0, output_padding.values[1]));
+            convolve(b, call, &sides, bias, (weft_argument){"output_padding", output_padding}));
+    weft_value *y =
+        WEFT_APPLY(b, "pad", convolve(b, call, &sides, NULL, (weft_argument){0}), {"pads", pads});
     return as_input_rank(b, call,
-                         bias ? weft_binary(b, "add", y, weft_along_axis(b, bias, 1, 4)) : y);
+                         bias ? weft_binary(b, "add", y, weft_along_axis(b, bias, 1, rank)) : y);
 }
 
 /* Swaps the last two axes. Their numbers add up to 2 * rank - 3, so each is that minus the
@@ -145,9 +146,9 @@ static weft_value *gemm(weft_builder *b, const weft_onnx_call *call) {
 
 /* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_conv_matmul[] = {
-    {"Conv", 1, 2, 3, conv, WEFT_ONNX_FLOATS, CONVOLUTION, "conv2d"},
+    {"Conv", 1, 2, 3, conv, WEFT_ONNX_FLOATS, CONVOLUTION, "conv"},
     {"ConvTranspose", 1, 2, 3, conv_transpose, WEFT_ONNX_FLOATS,
-     CONVOLUTION " output_padding:ints output_shape:ints", "conv_transpose2d"},
+     CONVOLUTION " output_padding:ints output_shape:ints", "conv_transpose"},
     {"Gemm", 7, 2, 3, gemm, WEFT_ONNX_FLOATS, "alpha:float beta:float transA:int transB:int"},
     {"MatMul", 1, 2, 2, weft_onnx_direct, WEFT_ONNX_FLOATS, .target_op = "matmul"},
     {NULL},

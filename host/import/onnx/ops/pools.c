@@ -1,7 +1,7 @@
-/* The pooling ops. Weft's pools cover the last two axes, with limits on padding and dilation. A
- * pool is separable, so any other case is lowered to one pool for each axis in turn. A window's
- * taps are the positions that it reads, `before` and `after` are its pads, and its extent spans its
- * first tap to its last. */
+/* The pooling ops. Weft's pools cover the last two or three axes, with limits on padding and
+ * dilation. A pool is separable, so any other case is lowered to one pool for each axis in turn. A
+ * window's taps are the positions that it reads, `before` and `after` are its pads, and its extent
+ * spans its first tap to its last. */
 #include <math.h>
 
 #include "import/onnx/ops/windows.h"
@@ -20,15 +20,21 @@ static bool suits_op(const pooling *pool, const weft_onnx_window *window) {
            (!pool->averages || window->dilation == 1);
 }
 
-/* Adds one of Weft's pools. `pair` holds the windows of the last two axes. */
-static weft_value *pool_planes(weft_builder *b, const pooling *pool, weft_value *x,
-                               const weft_onnx_window *pair) {
-    weft_argument extra = WEFT_ONNX_PAIR("dilation", pair, dilation);
-    if (pool->averages)
-        extra = (weft_argument)WEFT_NUMBERS("count_include_pad", pool->counts_padding);
-    return WEFT_APPLY(b, pool->averages ? "avg_pool2d" : "max_pool2d", x,
-                      WEFT_ONNX_PAIR("kernel", pair, taps), WEFT_ONNX_PAIR("stride", pair, stride),
-                      WEFT_ONNX_PADDING(pair), WEFT_NUMBERS("ceil_mode", pool->rounds_up), extra);
+/* Adds one of Weft's pools, over the last axes of x. */
+static weft_value *pool_sides(weft_builder *b, const pooling *pool, weft_value *x,
+                              weft_onnx_sides sides) {
+    static const char *const ops[2][2] = {{"max_pool2d", "max_pool3d"},
+                                          {"avg_pool2d", "avg_pool3d"}};
+    weft_onnx_window_arguments lists = weft_onnx_arguments_for(&sides);
+    weft_argument counting = WEFT_NUMBERS("count_include_pad", pool->counts_padding);
+    return WEFT_APPLY(b, ops[pool->averages][sides.count == 3], x, lists.kernel, lists.stride,
+                      lists.padding, WEFT_NUMBERS("ceil_mode", pool->rounds_up),
+                      pool->averages ? counting : lists.dilation);
+}
+
+static weft_value *pool_height(weft_builder *b, const pooling *pool, weft_value *x,
+                               weft_onnx_window window) {
+    return pool_sides(b, pool, x, (weft_onnx_sides){2, {window, WEFT_ONNX_NO_WINDOW}});
 }
 
 /* How far the first window reaches past the padded input; negative if it has room to spare. */
@@ -102,7 +108,7 @@ static weft_value *max_pool_padded(weft_builder *b, const pooling *pool, weft_va
                         WEFT_NUMBERS("pads", 0, 0, 0, 0, (double)window.before, after, 0, 0),
                         WEFT_NUMBERS("value", type->is_float ? -INFINITY : (double)type->lowest));
     window.before = window.after = 0;
-    return pool_planes(b, pool, planes, (weft_onnx_window[]){window, WEFT_ONNX_NO_WINDOW});
+    return pool_height(b, pool, planes, window);
 }
 
 /* Pools along one axis, which a reshape makes the height of an N,C,H,W tensor. */
@@ -115,21 +121,21 @@ static weft_value *pool_axis(weft_builder *b, const pooling *pool, weft_value *x
         weft_as_shape(b, x,
                       WEFT_SHAPE(shape.size[0], weft_shape_product(&shape, 1, axis), window.size,
                                  weft_shape_product(&shape, axis + 1, shape.rank)));
-    y = suits_op(pool, &window)
-            ? pool_planes(b, pool, y, (weft_onnx_window[]){window, WEFT_ONNX_NO_WINDOW})
-            : max_pool_padded(b, pool, y, window);
+    y = suits_op(pool, &window) ? pool_height(b, pool, y, window)
+                                : max_pool_padded(b, pool, y, window);
     shape.size[axis] = weft_sizes(y).size[2];
     return weft_as_shape(b, y, shape);
 }
 
-/* Pools along all spatial axes: the last two at once if Weft's op takes them, and the others one by
- * one. Negative leading padding crops the input first. `remaining` counts the spatial axes that are
- * still to be pooled. */
+/* Pools along all spatial axes: the last two or three at once if Weft's op takes them, and the
+ * others one by one. Negative leading padding crops the input first. `remaining` counts the spatial
+ * axes that are still to be pooled. */
 static weft_value *pool_all(weft_builder *b, const pooling *pool, weft_value *x,
                             const weft_onnx_windows *windows) {
     int remaining = windows->count;
     weft_shape shape = weft_sizes(x);
-    weft_onnx_window along[WEFT_MAX_RANK];
+    weft_onnx_windows fitting = {remaining};
+    weft_onnx_window *along = fitting.along;
     for (int axis = 0; axis < remaining; axis++) {
         shape.size[2 + axis] = count_windows(b, pool, &windows->along[axis]);
         along[axis] = fitted(pool, windows->along[axis]);
@@ -144,10 +150,12 @@ static weft_value *pool_all(weft_builder *b, const pooling *pool, weft_value *x,
         along[axis].size += along[axis].before;
         along[axis].before = 0;
     }
-    if (remaining >= 2 && suits_op(pool, &along[remaining - 2]) &&
-        suits_op(pool, &along[remaining - 1])) {
-        remaining -= 2;
-        y = pool_planes(b, pool, y, &along[remaining]);
+    int together = 0;
+    while (together < weft_min(remaining, 3) && suits_op(pool, &along[remaining - 1 - together]))
+        together++;
+    if (together >= 2) {
+        y = pool_sides(b, pool, y, weft_onnx_last_windows(&fitting, together));
+        remaining -= together;
     }
     for (int axis = 0; axis < remaining; axis++)
         y = pool_axis(b, pool, y, 2 + axis, along[axis]);

@@ -1,4 +1,4 @@
-/* Resize, and its predecessor Upsample. Weft's op `resize` does the last two axes where it gives
+/* Resize, and its predecessor Upsample. Weft's ops do the last two or three axes where they give
  * the standard's result, and resize_axis.c does the rest. For each axis, `from` and `to` are its
  * sizes before and after, and `is_ratio` says that its scale is to / from. */
 #include <math.h>
@@ -151,14 +151,33 @@ static bool suits_op(const weft_onnx_axis_resize *how) {
            (strcmp(coordinates, "align_corners") == 0 || (has_coordinates && how->is_ratio));
 }
 
-/* Adds Weft's `resize`. `pair` describes the last two axes. */
-static weft_value *resize_planes(weft_builder *b, weft_value *x,
-                                 const weft_onnx_axis_resize *pair) {
-    bool is_nearest = strcmp(pair->mode, "nearest") == 0;
-    return WEFT_APPLY(b, "resize", x, WEFT_NUMBERS("size", (double)pair[0].to, (double)pair[1].to),
-                      WEFT_WORD("mode", is_nearest ? "nearest" : "bilinear"),
-                      WEFT_WORD("coordinates", pair->coordinates),
-                      WEFT_WORD(is_nearest ? "rounding" : NULL, pair->rounding));
+/* How many of the last axes one of Weft's ops should resize together: 3, 2 or none. It must suit
+ * them all, and they must round alike. */
+static int count_joint_axes(const resizing *request) {
+    const weft_onnx_axis_resize *end = request->along + request->rank;
+    int count = 0;
+    while (count < weft_min(request->rank, 3) && suits_op(end - 1 - count) &&
+           strcmp(end[-1 - count].rounding, end[-1].rounding) == 0)
+        count++;
+    /* The third axis from the end is a depth only after N and C. */
+    if (count == 3 && request->rank >= 5 && changes(end - 3))
+        return 3;
+    return count >= 2 && (changes(end - 2) || changes(end - 1)) ? 2 : 0;
+}
+
+/* Adds Weft's `resize` or `resize3d`. `sides` describes the last `count` axes. */
+static weft_value *resize_jointly(weft_builder *b, weft_value *x,
+                                  const weft_onnx_axis_resize *sides, int count) {
+    bool is_nearest = strcmp(sides->mode, "nearest") == 0;
+    weft_list size = {count};
+    for (int side = 0; side < count; side++)
+        size.values[side] = (double)sides[side].to;
+    return WEFT_APPLY(b, count == 3 ? "resize3d" : "resize", x, {"size", size},
+                      WEFT_WORD("mode", is_nearest   ? "nearest"
+                                        : count == 3 ? "trilinear"
+                                                     : "bilinear"),
+                      WEFT_WORD("coordinates", sides->coordinates),
+                      WEFT_WORD(is_nearest ? "rounding" : NULL, sides->rounding));
 }
 
 static bool keeps_size(const weft_onnx_axis_resize *how) {
@@ -182,17 +201,11 @@ static void drop_idle_scales(resizing *request) {
     }
 }
 
-/* Resizes the last two axes at once if Weft's op suits both, and all others that change one by
+/* Resizes the last axes at once if one of Weft's ops suits them, and all others that change one by
  * one. */
 static weft_value *resample(weft_builder *b, weft_value *x, const resizing *request) {
-    weft_value *y = x;
-    int remaining = request->rank;
-    const weft_onnx_axis_resize *pair = &request->along[weft_max(remaining - 2, 0)];
-    if (remaining >= 2 && (changes(&pair[0]) || changes(&pair[1])) && suits_op(&pair[0]) &&
-        suits_op(&pair[1]) && strcmp(pair[0].rounding, pair[1].rounding) == 0) {
-        y = resize_planes(b, y, pair);
-        remaining -= 2;
-    }
+    int joint = count_joint_axes(request), remaining = request->rank - joint;
+    weft_value *y = joint ? resize_jointly(b, x, &request->along[remaining], joint) : x;
     for (int axis = 0; axis < remaining; axis++)
         if (changes(&request->along[axis]))
             y = weft_onnx_resize_axis(b, y, axis, &request->along[axis]);

@@ -62,3 +62,25 @@ weft_onnx_windows weft_onnx_padded_windows(weft_builder *b, const weft_onnx_call
     }
     return windows;
 }
+
+weft_onnx_sides weft_onnx_last_windows(const weft_onnx_windows *windows, int count) {
+    weft_onnx_sides sides = {count};
+    for (int side = 0, axis = windows->count - count; side < count; side++, axis++)
+        sides.along[side] = axis < 0 ? WEFT_ONNX_NO_WINDOW : windows->along[axis];
+    return sides;
+}
+
+weft_onnx_window_arguments weft_onnx_arguments_for(const weft_onnx_sides *sides) {
+    int count = sides->count;
+    weft_onnx_window_arguments lists = {
+        {"kernel", {count}}, {"stride", {count}}, {"dilation", {count}}, {"padding", {2 * count}}};
+    for (int side = 0; side < count; side++) {
+        const weft_onnx_window *window = &sides->along[side];
+        lists.kernel.numbers.values[side] = (double)window->taps;
+        lists.stride.numbers.values[side] = (double)window->stride;
+        lists.dilation.numbers.values[side] = (double)window->dilation;
+        lists.padding.numbers.values[side] = (double)window->before;
+        lists.padding.numbers.values[count + side] = (double)window->after;
+    }
+    return lists;
+}

@@ -45,6 +45,22 @@ weft_onnx_windows weft_onnx_padded_windows(weft_builder *b, const weft_onnx_call
  * the start. A negative total goes wholly to the end. */
 void weft_onnx_split_padding(const weft_onnx_call *call, int64_t total, weft_onnx_window *window);
 
+/* The windows of the two or three axes that one of Weft's ops works along. */
+typedef struct {
+    int count;
+    weft_onnx_window along[3];
+} weft_onnx_sides;
+
+/* The last `count` windows. If there is only one, it is the width's. */
+weft_onnx_sides weft_onnx_last_windows(const weft_onnx_windows *windows, int count);
+
+/* The arguments of Weft's ops that describe those windows. */
+typedef struct {
+    weft_argument kernel, stride, dilation, padding;
+} weft_onnx_window_arguments;
+
+weft_onnx_window_arguments weft_onnx_arguments_for(const weft_onnx_sides *sides);
+
 /* These make arguments for Weft's 2-D ops from `pair`, the windows of the height and the width. */
 #define WEFT_ONNX_PAIR(name, pair, field)                                                          \
     WEFT_NUMBERS(name, (double)(pair)[0].field, (double)(pair)[1].field)
