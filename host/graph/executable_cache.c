@@ -1,17 +1,22 @@
-/* Compiles a graph into an executable, the launches for one set of input and output signatures
- * (types, shapes and strides). The graph's cache is a list of those, linked by `older`, with the
- * most recently used first. */
+/* Compiles a graph's segment into an executable, the launches for one set of input and output
+ * signatures (types, shapes and strides). The segment's cache is a list of those, linked by `older`,
+ * with the most recently used first. */
+#include <stdlib.h>
+
+#include "graph/ir/handover.h"
 #include "graph/state.h"
 
-/* Keeping many is cheap, since they share their weights and their workspace. The SAFE_EXECUTABLES
- * that were used last are never evicted. */
-enum { MOST_EXECUTABLES = 32, SAFE_EXECUTABLES = 8 };
-/* They don't share the constants that depend on a size, such as a table with a place for each pair
+/* So many of the executables that were used last are never evicted. */
+enum { SAFE_EXECUTABLES = 8 };
+/* Executables don't share the constants that depend on a size, such as a table with a place for each pair
  * of tokens. Fewer are kept once those take this much in all. */
 enum { MOST_OPEN_CONSTANT_BYTES = 8 << 20 };
 
 static bool fits_outputs(const weft_executable *executable, weft_tensor *const *outputs) {
-    for (int index = 0; outputs && index < executable->output_count; index++) {
+    /* The outputs of a segment before the last are not the caller's. */
+    if (!outputs || executable->handover)
+        return true;
+    for (int index = 0; index < executable->output_count; index++) {
         weft_signature signature =
             weft_signature_of_output(outputs[index], &executable->results[index]);
         if (!weft_signature_equal(&signature,
@@ -21,65 +26,87 @@ static bool fits_outputs(const weft_executable *executable, weft_tensor *const *
     return true;
 }
 
-static bool fits_inputs(const weft_executable *executable, weft_tensor *const *inputs) {
+static bool fits_inputs(const weft_executable *executable, const weft_segment_call *call) {
+    if (call->takeover &&
+        memcmp(&call->takeover->contents, &executable->takeover, sizeof(weft_digest)) != 0)
+        return false;
     for (int index = 0; index < executable->input_count; index++) {
-        weft_signature signature = weft_signature_of(inputs[index]);
-        if (!weft_signature_equal(&signature, &executable->tensors[index]))
+        weft_signature signature = weft_signature_of(call->inputs[index]);
+        if (!executable->assumptions[index].is_unseen &&
+            !weft_signature_equal(&signature, &executable->tensors[index]))
             return false;
     }
     return true;
 }
 
+/* A read waits for the device, so a call reads each input once, however many executables ask. */
+static weft_status read_input(weft_segment_call *call, int index, const weft_assumption **found) {
+    if (!call->readings &&
+        !(call->readings = calloc((size_t)call->input_count, sizeof *call->readings)))
+        return WEFT_NO_HOST_MEMORY();
+    weft_assumption *reading = &call->readings[index];
+    weft_tensor *input = call->inputs[index];
+    *found = reading;
+    if (reading->bytes)
+        return WEFT_OK;
+    WEFT_TRY(weft_tensor_read(input, reading->data, WEFT_NCHW));
+    reading->bytes = weft_dense_bytes(input->type, input->view.shape, WEFT_NCHW);
+    return WEFT_OK;
+}
+
 /* Clears `*hold` if an input that was read during recording, such as a shape, has other elements
  * than it had then. */
-static weft_status check_assumptions(const weft_executable *executable, weft_tensor *const *inputs,
+static weft_status check_assumptions(const weft_executable *executable, weft_segment_call *call,
                                      bool *hold) {
     for (int index = 0; *hold && index < executable->input_count; index++) {
-        const weft_assumption *assumed = &executable->assumptions[index];
-        weft_assumption found;
+        const weft_assumption *assumed = &executable->assumptions[index], *found;
         if (assumed->bytes == 0)
             continue;
-        WEFT_TRY(weft_tensor_read(inputs[index], found.data, WEFT_NCHW));
-        *hold = memcmp(found.data, assumed->data, assumed->bytes) == 0;
+        WEFT_TRY(read_input(call, index, &found));
+        *hold = memcmp(found->data, assumed->data, assumed->bytes) == 0;
     }
     return WEFT_OK;
 }
 
-weft_status weft_graph_find_in_cache(weft_graph *graph, weft_tensor *const *inputs,
-                                     weft_tensor *const *outputs, weft_executable ***found) {
-    for (*found = &graph->executable; **found; *found = &(**found)->older) {
-        bool fits = !(**found)->is_outdated && fits_inputs(**found, inputs) &&
-                    fits_outputs(**found, outputs);
-        WEFT_TRY(check_assumptions(**found, inputs, &fits));
-        if (fits)
+/* The outputs are compared last, since only the inputs tell how many a segment has. */
+weft_status weft_segment_find_in_cache(weft_segment_call *call, weft_executable ***found) {
+    for (*found = &call->segment->executable; **found; *found = &(**found)->older) {
+        bool fits = !(**found)->is_outdated && fits_inputs(**found, call);
+        WEFT_TRY(check_assumptions(**found, call, &fits));
+        if (fits && fits_outputs(**found, call->outputs))
             break;
     }
     return WEFT_OK;
 }
 
-static weft_status fetch(void *inputs, int input, void *data) {
-    return weft_tensor_read(((weft_tensor **)inputs)[input], data, WEFT_NCHW);
+static weft_status fetch(void *call, int input, void *data) {
+    const weft_assumption *found;
+    WEFT_TRY(read_input(call, input, &found));
+    memcpy(data, found->data, found->bytes);
+    return WEFT_OK;
 }
 
-/* Has the graph's source build the net for those inputs, and runs the early passes. Meanwhile the
- * net may read the elements of small inputs, such as shapes, through fetch(). */
-static weft_status record(weft_graph *graph, weft_tensor *const *inputs, weft_net *net) {
-    for (int index = 0; index < graph->source.input_count; index++) {
-        weft_description input = weft_tensor_describe(inputs[index]);
+/* Has the graph's source build the net for the call's inputs, and runs the early passes. Meanwhile
+ * the net may read the elements of small inputs, such as shapes, through fetch(). */
+static weft_status record(weft_segment_call *call, weft_net *net) {
+    weft_graph *graph = call->graph;
+    for (int index = 0; index < call->input_count; index++) {
+        weft_description input = weft_tensor_describe(call->inputs[index]);
         weft_value *value;
         WEFT_TRY(weft_net_input(net, &input, &value));
     }
     net->facts = &graph->facts;
+    net->takeover = call->takeover;
     net->fetch = fetch;
-    net->fetcher = (void *)inputs;
+    net->fetcher = call;
     WEFT_TRY(graph->source.record(graph->source.data, net));
     net->fetch = NULL;
     return weft_passes_run_early(net, &graph->passes);
 }
 
-weft_status weft_graph_record(weft_graph *graph, weft_tensor *const *inputs, weft_net **net) {
+weft_status weft_segment_record(weft_segment_call *call, weft_net **net) {
     WEFT_TRY(weft_net_create(net));
-    weft_status status = record(graph, inputs, *net);
+    weft_status status = record(call, *net);
     if (status) {
         weft_net_release(*net);
         *net = NULL;
@@ -87,14 +114,17 @@ weft_status weft_graph_record(weft_graph *graph, weft_tensor *const *inputs, wef
     return status;
 }
 
-weft_status weft_graph_compile(weft_graph *graph, weft_compilation compilation,
-                               weft_executable **executable) {
+weft_status weft_segment_compile(weft_segment_call *call, weft_compilation compilation,
+                                 weft_executable **executable) {
+    const weft_graph *graph = call->graph;
     weft_net *net;
-    WEFT_TRY(weft_graph_record(graph, compilation.inputs, &net));
+    WEFT_TRY(weft_segment_record(call, &net));
     compilation.context = graph->context;
     compilation.recorded_values = net->value_count;
+    compilation.inputs = call->inputs;
+    compilation.outputs = call->outputs;
     net->multiplies_halves = graph->context->multiplies_halves;
-    weft_status status = weft_passes_run(net, &graph->passes, &graph->widenings);
+    weft_status status = weft_passes_run(net, &graph->passes, &call->segment->widenings);
     if (!status)
         status = weft_executable_create(net, &compilation, executable);
     weft_net_release(net);
@@ -112,11 +142,11 @@ static void release_from(weft_executable **cursor) {
 
 /* The executable to evict is drawn by lot. If it were the oldest, then with one shape more than the
  * cache holds, all taken in turn, each would be evicted just before its use. */
-static void evict_one(weft_graph *graph, int count) {
-    graph->evictions++;
-    uint64_t lot = weft_digest_of(&graph->evictions, sizeof graph->evictions).low;
+static void evict_one(weft_segment *segment, int count) {
+    segment->evictions++;
+    uint64_t lot = weft_digest_of(&segment->evictions, sizeof segment->evictions).low;
     uint64_t place = SAFE_EXECUTABLES + lot % (uint64_t)(count - SAFE_EXECUTABLES);
-    weft_executable **cursor = &graph->executable;
+    weft_executable **cursor = &segment->executable;
     while (place-- > 0)
         cursor = &(*cursor)->older;
     weft_executable *evicted = *cursor;
@@ -124,24 +154,24 @@ static void evict_one(weft_graph *graph, int count) {
     weft_executable_release(evicted);
 }
 
-static size_t open_constant_bytes_of(const weft_graph *graph) {
+static size_t open_constant_bytes_of(const weft_segment *segment) {
     size_t bytes = 0;
-    for (const weft_executable *each = graph->executable; each; each = each->older)
+    for (const weft_executable *each = segment->executable; each; each = each->older)
         bytes += each->open_constant_bytes;
     return bytes;
 }
 
 /* Cuts the list at the first executable that is outdated, since all those after it are too, and
  * keeps it within its limits. */
-static void trim_cache(weft_graph *graph) {
-    weft_executable **cursor = &graph->executable;
+static void trim_cache(weft_segment *segment) {
+    weft_executable **cursor = &segment->executable;
     int count = 0;
     for (; *cursor && !(*cursor)->is_outdated; count++)
         cursor = &(*cursor)->older;
     release_from(cursor);
-    while (count > MOST_EXECUTABLES ||
-           (count > SAFE_EXECUTABLES && open_constant_bytes_of(graph) > MOST_OPEN_CONSTANT_BYTES))
-        evict_one(graph, count--);
+    while (count > WEFT_MOST_EXECUTABLES ||
+           (count > SAFE_EXECUTABLES && open_constant_bytes_of(segment) > MOST_OPEN_CONSTANT_BYTES))
+        evict_one(segment, count--);
 }
 
 static void release_workspace(weft_graph *graph) {
@@ -150,32 +180,31 @@ static void release_workspace(weft_graph *graph) {
     weft_context_unlock(graph->context);
 }
 
-weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
-                              weft_tensor *const *outputs) {
+weft_status weft_segment_select(weft_segment_call *call) {
+    weft_segment *segment = call->segment;
     weft_executable **cursor;
-    WEFT_TRY(weft_graph_find_in_cache(graph, inputs, outputs, &cursor));
+    WEFT_TRY(weft_segment_find_in_cache(call, &cursor));
     weft_executable *executable = *cursor;
-    if (executable && executable == graph->executable)
+    if (executable && executable == segment->executable)
         return WEFT_OK;
     /* Under a memory limit, what one shape needed must not stand in the way of the next. */
-    if (graph->context->memory_limit != SIZE_MAX)
-        release_workspace(graph);
-    weft_compilation compilation = {.workspace = &graph->workspace,
-                                    .inputs = inputs,
-                                    .outputs = outputs,
-                                    .keeps_originals = graph->keeps_originals,
-                                    .older = graph->executable};
+    if (call->graph->context->memory_limit != SIZE_MAX)
+        release_workspace(call->graph);
+    weft_compilation compilation = {.workspace = &call->graph->workspace,
+                                    .keeps_originals = segment->keeps_originals,
+                                    .earlier = call->previous ? call->previous->executable : NULL,
+                                    .older = segment->executable};
     if (executable)
         *cursor = executable->older;
     else
-        WEFT_TRY(weft_graph_compile(graph, compilation, &executable));
-    executable->older = graph->executable;
-    graph->executable = executable;
-    trim_cache(graph);
+        WEFT_TRY(weft_segment_compile(call, compilation, &executable));
+    executable->older = segment->executable;
+    segment->executable = executable;
+    trim_cache(segment);
     return WEFT_OK;
 }
 
-void weft_graph_clear_cache(weft_graph *graph) {
-    release_from(&graph->executable);
+void weft_segment_clear_cache(weft_graph *graph, weft_segment *segment) {
+    release_from(&segment->executable);
     release_workspace(graph);
 }

@@ -14,7 +14,7 @@ typedef struct {
     void *data; /* the first argument of both functions */
     int input_count, output_count;
     /* Adds the nodes and outputs to a net that has only its inputs. The same inputs must give the
-     * same net. */
+     * same net. A source may end the net with a handover, and is then asked for the next one. */
     weft_status (*record)(void *data, weft_net *net);
     void (*release)(void *data);
 } weft_graph_source;
@@ -23,24 +23,51 @@ typedef struct {
 weft_status weft_graph_from_source(weft_context *context, const weft_graph_options *options,
                                    weft_graph_source source, weft_graph **graph);
 
-/* Gives the net for those inputs, on which only the early passes have run. The caller must release
- * the net before the graph. */
-weft_status weft_graph_record(weft_graph *graph, weft_tensor *const *inputs, weft_net **net);
+/* As weft_graph_infer(), but it runs nothing. If the graph has several segments, so that only a run
+ * can tell its outputs, it sets `*has_segments` and describes none. */
+weft_status weft_graph_infer_ahead(weft_graph *graph, weft_tensor *const *inputs,
+                                   weft_description *outputs, bool *has_segments);
 
-/* Describes the executable of the last run, or gives zeros if there is none. */
-weft_graph_report weft_graph_describe(const weft_graph *graph);
+typedef struct weft_segment weft_segment;
 
-/* Runs the graph and waits for it. Every output must be given. On a profiling context, the report
- * then has each step's times. */
-weft_status weft_graph_time(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs);
+/* A segment of a graph (graph/ir/handover.h), with its tensors in one run. */
+typedef struct {
+    weft_graph *graph;
+    weft_segment *segment, *previous;
+    const weft_handover *takeover; /* NULL in the first segment, as `previous` is */
+    int input_count, output_count;
+    weft_tensor *const *inputs;
+    weft_tensor **outputs;
+    bool is_last;   /* its outputs are the graph's */
+    bool is_repeat; /* the run has been through the same steps before, on another trip of a loop */
+    bool ends_run;  /* a visitor sets this to leave out the later segments */
+    struct weft_assumption *readings; /* the inputs that the host has read, or NULL */
+} weft_segment_call;
+
+/* Computes the call's outputs, which are all allocated. */
+typedef weft_status weft_segment_visitor(weft_segment_call *call, void *data);
+/* Runs the graph as weft_graph_run() does, but leaves each segment to the visitor. */
+weft_status weft_graph_visit(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs,
+                             weft_segment_visitor *visitor, void *data);
+
+/* Queues the segment's steps, as a run of the graph does. */
+weft_status weft_segment_run(weft_segment_call *call);
+/* Gives the net for the call's inputs, on which only the early passes have run. The caller must
+ * release the net before the visit ends. */
+weft_status weft_segment_record(weft_segment_call *call, weft_net **net);
 
 /* Is called with each step's output, before a later step can overwrite it. A failure ends the
  * run. */
 typedef weft_status weft_step_watcher(const weft_step_report *step, weft_tensor *output,
                                       void *data);
-/* Runs the graph one step at a time, and calls the watcher after each. Every output must be
- * given. */
-weft_status weft_graph_watch(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs,
-                             weft_step_watcher *watcher, void *data);
+/* Runs the segment one step at a time, and calls the watcher after each. */
+weft_status weft_segment_watch(weft_segment_call *call, weft_step_watcher *watcher, void *data);
+
+/* Describes the executables of the last run, or gives zeros if there are none. A loop's steps
+ * appear once. The report is valid until the next call on the graph. */
+weft_graph_report weft_graph_describe(weft_graph *graph);
+/* Runs the graph and waits for it. On a profiling context, the report then has each step's times.
+ * Those of a loop's step span as long as all its trips took together. */
+weft_status weft_graph_time(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs);
 
 #endif

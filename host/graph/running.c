@@ -1,4 +1,4 @@
-/* Runs a graph. A site is a launch whose kernel reports numbers that halves don't suit
+/* Runs a graph, one segment at a time. A site is a launch whose kernel reports numbers that halves don't suit
  * (runtime/faults/sites.h), and a check is the read of a run's reports. The graph widens the
  * reported values, storing them in f32, and compiles again. If it has waited for the run, it
  * repeats the run. */
@@ -19,59 +19,48 @@ static void widen_later_sites(weft_sites *sites) {
     }
 }
 
-/* Adds to the graph's widenings whatever the finished runs of its executables have found. */
-static weft_status gather_findings(weft_graph *graph, bool *has_found) {
-    weft_checks_poll(graph->context);
-    for (weft_executable *executable = graph->executable; executable;
+/* Adds to the segment's widenings whatever the finished runs of its executables have found. */
+static weft_status gather_findings(weft_context *context, weft_segment *segment, bool *has_found) {
+    weft_checks_poll(context);
+    for (weft_executable *executable = segment->executable; executable;
          executable = executable->older) {
         weft_sites *sites = executable->sites;
         if (!sites || !sites->has_findings)
             continue;
         *has_found = true;
-        if (graph->context->may_await_caller)
+        if (context->may_await_caller)
             widen_later_sites(sites);
         for (int index = 0; index < sites->count; index++)
-            WEFT_TRY(weft_widenings_add(&graph->widenings, &sites->sites[index]));
+            WEFT_TRY(weft_widenings_add(&segment->widenings, &sites->sites[index]));
     }
     return WEFT_OK;
 }
 
 /* An outdated executable never runs again, and is kept only to share its constants with the next
  * one that is compiled. */
-static void outdate_executables(weft_graph *graph) {
-    for (weft_executable *executable = graph->executable; executable;
+static void outdate_executables(weft_segment *segment) {
+    for (weft_executable *executable = segment->executable; executable;
          executable = executable->older)
         executable->is_outdated = true;
 }
 
 /* Takes in what finished runs have reported. */
-static weft_status learn_widenings(weft_graph *graph, bool *has_found) {
+static weft_status learn_widenings(const weft_segment_call *call, bool *has_found) {
+    weft_context *context = call->graph->context;
     *has_found = false;
-    weft_context_lock(graph->context);
-    weft_status status = gather_findings(graph, has_found);
-    weft_context_unlock(graph->context);
+    weft_context_lock(context);
+    weft_status status = gather_findings(context, call->segment, has_found);
+    weft_context_unlock(context);
     if (*has_found)
-        outdate_executables(graph);
+        outdate_executables(call->segment);
     return status;
 }
 
-/* An output that grows from run to run, as a decoder's cache does, would never find its buffer in
- * the pool if each had the exact size. */
-static weft_status make_outputs(const weft_executable *executable, weft_tensor **outputs) {
-    for (int index = 0; index < executable->output_count; index++)
-        if (!outputs[index])
-            WEFT_TRY(
-                (executable->has_open_sizes ? weft_tensor_allocate_roomy : weft_tensor_allocate)(
-                    executable->context, &executable->results[index], &outputs[index]));
-    return WEFT_OK;
-}
-
-/* Allocates the missing outputs and queues the steps. If the executable has sites, the check that
+/* Queues the steps. If the executable has sites, the check that
  * reads their reports is added to `checks`. */
 static weft_status queue_run(weft_executable *executable, weft_tensor *const *inputs,
                              weft_tensor **outputs, weft_check_set *checks) {
     weft_context *context = executable->context;
-    WEFT_TRY(make_outputs(executable, outputs));
     if (!executable->sites)
         return weft_executable_run(executable, inputs, outputs);
     WEFT_TRY(weft_executable_acquire_memory(executable, inputs, outputs));
@@ -89,77 +78,79 @@ static weft_status queue_run(weft_executable *executable, weft_tensor *const *in
 
 /* Attaches to the outputs the run's own check and the checks that the inputs carry, so that reading
  * an output fails if any of those finds a fault. */
-static void pass_checks_on(const weft_graph *graph, weft_tensor *const *inputs,
-                           weft_tensor *const *outputs, weft_check_set *checks) {
-    for (int index = 0; index < graph->source.input_count; index++)
-        weft_check_set_add(checks, &inputs[index]->buffer->checks);
-    for (int index = 0; index < graph->source.output_count; index++) {
-        weft_check_set_renew(&outputs[index]->buffer->checks);
-        weft_check_set_add(&outputs[index]->buffer->checks, checks);
+static void pass_checks_on(const weft_segment_call *call, weft_check_set *checks) {
+    for (int index = 0; index < call->input_count; index++)
+        weft_check_set_add(checks, &call->inputs[index]->buffer->checks);
+    for (int index = 0; index < call->output_count; index++) {
+        weft_check_set_renew(&call->outputs[index]->buffer->checks);
+        weft_check_set_add(&call->outputs[index]->buffer->checks, checks);
     }
 }
 
-/* Whether to wait for the run's reports. In an executable's first run, one wait costs little. */
+/* Whether to wait for the run's reports. In an executable's first run, one wait costs little, and
+ * after a segment that is not the last, the host waits for the device anyway. */
 static bool should_wait(const weft_executable *executable, bool always_waits) {
     weft_context_lock(executable->context);
     bool may_wait = !executable->context->may_await_caller;
     weft_context_unlock(executable->context);
-    return executable->sites && (always_waits || (may_wait && !executable->has_run));
+    return executable->sites &&
+           (always_waits || executable->handover || (may_wait && !executable->has_run));
 }
 
 /* Queues one run. Sets `*must_repeat` if it waited for the run and found something to widen. The
  * run's faults are then not errors, since the run will be repeated. */
-static weft_status run_once(weft_graph *graph, weft_tensor *const *inputs, weft_tensor **outputs,
-                            bool always_waits, bool *must_repeat) {
-    WEFT_TRY(weft_graph_select(graph, inputs, outputs));
-    weft_executable *executable = graph->executable;
+static weft_status run_once(weft_segment_call *call, bool always_waits, bool *must_repeat) {
+    if (call->segment->executable->is_outdated)
+        WEFT_TRY(weft_segment_select(call));
+    weft_executable *executable = call->segment->executable;
+    weft_context *context = executable->context;
     weft_check_set checks = {0};
-    weft_status status = queue_run(executable, inputs, outputs, &checks);
+    executable->last_run = call->graph->run_count;
+    weft_status status = queue_run(executable, call->inputs, call->outputs, &checks);
     if (!status && should_wait(executable, always_waits)) {
-        status = weft_check_set_wait(graph->context, &checks);
-        weft_status learning_status = learn_widenings(graph, must_repeat);
+        status = weft_check_set_wait(context, &checks);
+        weft_status learning_status = learn_widenings(call, must_repeat);
         bool is_fault = status == WEFT_INVALID_ARGUMENT || status == WEFT_UNSUPPORTED;
         if (learning_status || (*must_repeat && is_fault))
             status = learning_status;
     }
     executable->has_run |= !status;
-    weft_context_lock(graph->context);
+    weft_context_lock(context);
     if (!status)
-        pass_checks_on(graph, inputs, outputs, &checks);
+        pass_checks_on(call, &checks);
     weft_check_set_clear(&checks);
-    weft_context_unlock(graph->context);
+    weft_context_unlock(context);
     return status;
 }
 
 /* A step whose launch fails falls back on the general variant, which needs the weights as they
- * were. If those have been let go, the graph keeps them from now on, and the run starts again. */
-static weft_status run_or_fall_back(weft_graph *graph, weft_tensor *const *inputs,
-                                    weft_tensor **outputs, bool always_waits, bool *must_repeat) {
-    weft_status status = run_once(graph, inputs, outputs, always_waits, must_repeat);
-    if (!status || !graph->executable || !graph->executable->missed_originals ||
-        graph->keeps_originals || !weft_may_fall_back(graph->context, status))
+ * were. If those have been let go, the segment keeps them from now on, and the run starts again. */
+static weft_status run_or_fall_back(weft_segment_call *call, bool always_waits, bool *must_repeat) {
+    weft_segment *segment = call->segment;
+    weft_status status = run_once(call, always_waits, must_repeat);
+    if (!status || !segment->executable->missed_originals || segment->keeps_originals ||
+        !weft_may_fall_back(call->graph->context, status))
         return status;
-    graph->keeps_originals = true;
-    outdate_executables(graph);
-    return run_once(graph, inputs, outputs, always_waits, must_repeat);
+    segment->keeps_originals = true;
+    outdate_executables(segment);
+    return run_once(call, always_waits, must_repeat);
 }
 
-static size_t count_widenings(const weft_graph *graph) {
-    return graph->widenings.lacked_range.count + graph->widenings.lacked_precision.count;
+static size_t count_widenings(const weft_segment *segment) {
+    return segment->widenings.lacked_range.count + segment->widenings.lacked_precision.count;
 }
 
 /* Repeats the run for as long as it finds something to widen. Each repetition must widen at least
- * one more value, so the loop ends. */
-static weft_status run_until_right(weft_graph *graph, weft_tensor *const *inputs,
-                                   weft_tensor **outputs, bool always_waits) {
+ * one more value, so the loop ends. `always_waits` points at a bool. */
+static weft_status run_until_right(weft_segment_call *call, void *always_waits) {
     bool must_repeat;
     /* Earlier runs that were not waited for may have reported by now. */
-    WEFT_TRY(learn_widenings(graph, &must_repeat));
+    WEFT_TRY(learn_widenings(call, &must_repeat));
     do {
-        size_t known = count_widenings(graph);
+        size_t known = count_widenings(call->segment);
         must_repeat = false;
-        WEFT_TRY(run_or_fall_back(graph, inputs, outputs, always_waits, &must_repeat));
-        if (must_repeat && count_widenings(graph) == known)
+        WEFT_TRY(run_or_fall_back(call, *(bool *)always_waits, &must_repeat));
+        if (must_repeat && count_widenings(call->segment) == known)
             return WEFT_FAIL(
                 WEFT_UNSUPPORTED,
                 "a tensor that halves can't hold could not be widened; run the model in f32");
@@ -167,65 +158,48 @@ static weft_status run_until_right(weft_graph *graph, weft_tensor *const *inputs
     return WEFT_OK;
 }
 
-/* Checks the caller's tensors, and copies the list of outputs into the graph. */
-static weft_status take_tensors(weft_graph *graph, weft_tensor *const *inputs, int input_count,
-                                weft_tensor *const *outputs, int output_count) {
-    WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
-    WEFT_TRY(weft_graph_check_tensors(graph, inputs, outputs));
-    if (!graph->outputs &&
-        !(graph->outputs = calloc((size_t)output_count + 1, sizeof(weft_tensor *))))
-        return WEFT_NO_HOST_MEMORY();
-    memcpy((void *)graph->outputs, (const void *)outputs,
-           (size_t)output_count * sizeof(weft_tensor *));
-    return WEFT_OK;
+weft_status weft_segment_run(weft_segment_call *call) {
+    return run_until_right(call, &(bool){false});
+}
+
+/* The buffers of the outputs that were made for this wait in the pool for the first run. */
+static weft_status acquire_and_stop(weft_segment_call *call, void *unused) {
+    (void)unused;
+    call->ends_run = true;
+    return weft_executable_acquire_memory(call->segment->executable, call->inputs, call->outputs);
 }
 
 weft_status weft_graph_prepare(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                                weft_tensor *const *outputs, int output_count) {
-    WEFT_TRY(take_tensors(graph, inputs, input_count, outputs, output_count));
-    WEFT_TRY(weft_graph_select(graph, inputs, outputs));
-    weft_status status = make_outputs(graph->executable, graph->outputs);
-    if (!status)
-        status = weft_executable_acquire_memory(graph->executable, inputs, graph->outputs);
-    /* The buffers of these outputs wait in the pool for the first run. */
-    for (int index = 0; index < output_count; index++)
-        if (!outputs[index])
-            weft_tensor_release(graph->outputs[index]);
-    return status;
-}
-
-/* The caller's `outputs` are changed only on success. */
-static weft_status run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
-                       weft_tensor **outputs, int output_count, bool always_waits) {
-    WEFT_TRY(take_tensors(graph, inputs, input_count, outputs, output_count));
-    weft_status status = run_until_right(graph, inputs, graph->outputs, always_waits);
-    for (int index = 0; index < output_count; index++) {
-        if (!status)
-            outputs[index] = graph->outputs[index];
-        else if (!outputs[index])
-            weft_tensor_release(graph->outputs[index]);
-    }
-    return status;
+    WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
+    return weft_graph_rehearse(graph, inputs, outputs, acquire_and_stop, NULL);
 }
 
 weft_status weft_graph_run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                            weft_tensor **outputs, int output_count) {
-    return run(graph, inputs, input_count, outputs, output_count, false);
+    WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
+    return weft_graph_visit(graph, inputs, outputs, run_until_right, &(bool){false});
 }
 
 weft_status weft_graph_run_checked(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                                    weft_tensor **outputs, int output_count) {
-    return run(graph, inputs, input_count, outputs, output_count, true);
+    WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
+    return weft_graph_visit(graph, inputs, outputs, run_until_right, &(bool){true});
 }
 
-weft_status weft_graph_settle(weft_graph *graph, weft_tensor *const *inputs) {
-    int count = graph->source.output_count;
-    weft_tensor **outputs = calloc((size_t)count + 1, sizeof(weft_tensor *));
-    if (!outputs)
-        return WEFT_NO_HOST_MEMORY();
-    weft_status status = run(graph, inputs, graph->source.input_count, outputs, count, true);
-    for (int index = 0; index < count; index++)
-        weft_tensor_release(outputs[index]);
-    free((void *)outputs);
+static weft_status run_into_new_outputs(weft_segment_call *call) {
+    WEFT_TRY(weft_segment_select(call));
+    WEFT_TRY(weft_segment_make_outputs(call));
+    return run_until_right(call, &(bool){true});
+}
+
+weft_status weft_segment_settle(weft_segment_call *call) {
+    weft_tensor **given = call->outputs;
+    call->outputs = calloc((size_t)call->output_count + 1, sizeof(weft_tensor *));
+    weft_status status = call->outputs ? run_into_new_outputs(call) : WEFT_NO_HOST_MEMORY();
+    for (int index = 0; call->outputs && index < call->output_count; index++)
+        weft_tensor_release(call->outputs[index]);
+    free((void *)call->outputs);
+    call->outputs = given;
     return status;
 }

@@ -1,6 +1,7 @@
 /* The struct behind a weft_graph, and the calls that the files of this folder and the graph tuner
  * share. graph.c makes a graph and checks its tensors, recording.c builds one from op calls,
- * executable_cache.c compiles it, running.c runs it, and inspection.c times and traces it. */
+ * segments.c leads a run from one segment to the next, executable_cache.c compiles a segment,
+ * running.c runs it, and inspection.c times and traces it. */
 #ifndef WEFT_GRAPH_STATE_H
 #define WEFT_GRAPH_STATE_H
 
@@ -8,17 +9,32 @@
 #include "graph/graph.h"
 #include "graph/passes/passes.h"
 
+/* In a segment's cache. Keeping many is cheap, since they share their weights and their
+ * workspace. */
+enum { WEFT_MOST_EXECUTABLES = 32 };
+
+/* A part of a graph that runs with no help from the host (graph/ir/handover.h). Most graphs have
+ * only one. */
+struct weft_segment {
+    weft_executable *executable; /* the most recently used; `older` links the rest of the cache */
+    weft_widenings widenings;    /* what runs have shown about the nodes that halves don't suit */
+    bool keeps_originals; /* as in an executable, since a step has needed them to fall back */
+    uint64_t evictions;
+    uint64_t last_tuning; /* the number of the last run in which the tuner came to it */
+    weft_segment *next; /* in the order in which runs have first come to them */
+};
+
 struct weft_graph {
     weft_context *context;
     weft_pass_options passes;
     weft_graph_source source;
-    weft_executable *executable; /* the most recently used; `older` links the rest of the cache */
-    weft_widenings widenings;    /* what runs have shown about the nodes that halves don't suit */
+    weft_segment first;
+    weft_hash_table later_segments; /* by the `place` of the handover that leads to each */
+    uint64_t run_count;
     weft_workspace workspace;
-    bool keeps_originals; /* as in an executable, since a step has needed them to fall back */
-    uint64_t evictions;
-    weft_hash_table facts; /* what its nets have learned of its constants */
-    weft_tensor **outputs; /* during a run: the outputs that were given, and those allocated */
+    weft_hash_table facts;   /* what its nets have learned of its constants */
+    weft_tensor **outputs;   /* during a run: the outputs that were given, and those allocated */
+    weft_step_report *steps; /* of several segments, for weft_graph_describe() */
 };
 
 /* Refuses NULL arguments, and counts that are not the graph's. */
@@ -28,23 +44,30 @@ weft_status weft_graph_check_counts(const weft_graph *graph, const void *inputs,
  * `outputs` may be NULL, and so may each output. */
 weft_status weft_graph_check_tensors(const weft_graph *graph, weft_tensor *const *inputs,
                                      weft_tensor *const *outputs);
-/* Makes `graph->executable` the executable for those tensors, and compiles one if the cache has
- * none. */
-weft_status weft_graph_select(weft_graph *graph, weft_tensor *const *inputs,
-                              weft_tensor *const *outputs);
-/* Searches the cache for an executable that fits those inputs and, unless `outputs` is NULL, those
+/* As weft_graph_visit(), but releases the outputs that it makes. `outputs` may be NULL. */
+weft_status weft_graph_rehearse(weft_graph *graph, weft_tensor *const *inputs,
+                                weft_tensor *const *outputs, weft_segment_visitor *visitor,
+                                void *data);
+void weft_graph_release_segments(weft_graph *graph);
+
+/* Makes the segment's `executable` the one for the call's tensors, and compiles one if the cache
+ * has none. */
+weft_status weft_segment_select(weft_segment_call *call);
+/* Searches the cache for an executable that fits the call's inputs and, unless they are NULL, its
  * outputs. `*found` becomes the list's pointer to that executable, or the NULL that ends the
  * list. */
-weft_status weft_graph_find_in_cache(weft_graph *graph, weft_tensor *const *inputs,
-                                     weft_tensor *const *outputs, weft_executable ***found);
+weft_status weft_segment_find_in_cache(weft_segment_call *call, weft_executable ***found);
 /* Records the net, runs the passes and calls weft_executable_create(), for which it fills in
- * `context` and `recorded_values`. The executable is not put in the cache: the caller owns it. */
-weft_status weft_graph_compile(weft_graph *graph, weft_compilation compilation,
-                               weft_executable **executable);
-/* Runs the graph into temporary outputs, so that every value for which halves don't suit those
- * inputs has been widened to f32. */
-weft_status weft_graph_settle(weft_graph *graph, weft_tensor *const *inputs);
-/* Releases every executable in the cache, and the workspace. */
-void weft_graph_clear_cache(weft_graph *graph);
+ * `context`, `recorded_values` and the tensors. The executable is not put in the cache: the caller
+ * owns it. */
+weft_status weft_segment_compile(weft_segment_call *call, weft_compilation compilation,
+                                 weft_executable **executable);
+/* Allocates each of the call's outputs that is NULL, for the selected executable. */
+weft_status weft_segment_make_outputs(const weft_segment_call *call);
+/* Runs the segment into temporary outputs, so that every value for which halves don't suit the
+ * call's inputs has been widened to f32. */
+weft_status weft_segment_settle(weft_segment_call *call);
+/* Releases every executable in the segment's cache, and the graph's workspace. */
+void weft_segment_clear_cache(weft_graph *graph, weft_segment *segment);
 
 #endif

@@ -9,10 +9,11 @@
 
 #include "base/text/text.h"
 #include "graph/ir/composites.h"
+#include "graph/ir/handover.h"
 #include "ops/core/typed.h"
 
 weft_builder weft_builder_on(weft_net *net) {
-    net->has_open_arguments = false;
+    net->has_open_arguments = net->awaits_device = false;
     return (weft_builder){net, .placeholder.description.type = WEFT_F32};
 }
 
@@ -57,12 +58,36 @@ weft_shape weft_build_shape(weft_builder *b, const int64_t *sizes, int rank) {
 
 /* A value is knowable if the host can compute it from constants, shapes and small inputs. */
 const void *weft_build_evaluate(weft_builder *b, weft_value *x, const char *role) {
-    if (!x->is_knowable)
+    if (!x->is_knowable && !b->status) {
         WEFT_LACKING(b, "%s that only the device knows", role);
+        b->net->awaits_device = weft_is_short(x);
+    }
     if (!b->status)
         b->status = weft_net_evaluate(b->net, x);
     b->net->has_open_arguments |= x->open_elements != 0;
     return b->status ? NULL : x->data;
+}
+
+/* It is not known which input the numbers came from, so all the short ones are awaited. Only those
+ * that the translation then evaluates are read. */
+bool weft_build_await(weft_builder *b, weft_value *const *inputs, int count) {
+    bool lacks_input = false;
+    for (int index = 0; b->net->awaits_device && index < count; index++)
+        lacks_input |= inputs[index] && weft_is_short(inputs[index]) && !inputs[index]->is_knowable;
+    if (!lacks_input)
+        return false;
+    for (int index = 0; index < count; index++)
+        if (inputs[index])
+            inputs[index]->is_awaited |= weft_is_short(inputs[index]);
+    b->status = WEFT_OK;
+    return true;
+}
+
+weft_value *weft_cut_to_count(weft_builder *b, weft_value *x, int axis, weft_value *count) {
+    weft_value *y = NULL;
+    if (!b->status)
+        b->status = weft_net_cut(b->net, x, axis, count, &y);
+    return b->status ? &b->placeholder : y;
 }
 
 double weft_build_evaluate_number(weft_builder *b, weft_value *x, const char *role) {
@@ -81,7 +106,8 @@ int weft_build_axis(weft_builder *b, int rank, int64_t given) {
 }
 
 static weft_value *cut_output(weft_builder *b, const weft_composed_output *output) {
-    return output->count ? WEFT_LACKING(b, "a size that only the device knows") : output->value;
+    return output->count ? weft_cut_to_count(b, output->value, output->axis, output->count)
+                         : output->value;
 }
 
 /* `first_result` may be NULL, and the other outputs have their defaults. */

@@ -40,6 +40,13 @@ void *weft_build_zeros(weft_builder *b, weft_type type, weft_shape shape, weft_v
  * that it depends on more than constants, shapes and small inputs. `role` names x in the
  * message. */
 const void *weft_build_evaluate(weft_builder *b, weft_value *x, const char *role);
+/* Call this after translating a node with those inputs, of which some may be NULL. If the node
+ * failed only for lack of a few numbers from the device, this takes the failure back, marks the
+ * inputs as awaited and returns true. The next segment translates the node again. */
+bool weft_build_await(weft_builder *b, weft_value *const *inputs, int count);
+/* The first `count` places of x along an axis, where the device may compute `count`. No node can
+ * read the result before the next segment, so it must be an output of the model's node. */
+weft_value *weft_cut_to_count(weft_builder *b, weft_value *x, int axis, weft_value *count);
 /* A shape of those sizes. It fails if there are more than WEFT_MAX_RANK. */
 weft_shape weft_build_shape(weft_builder *b, const int64_t *sizes, int rank);
 /* Like weft_build_evaluate(), for an x of exactly one element. Returns 0 after a failure. */

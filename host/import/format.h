@@ -26,12 +26,13 @@ static inline weft_status weft_model_check_count(size_t count, int limit, const 
 
 /* The state of one translation. The caller sets `inputs`, and the format sets `outputs`. A value is
  * NULL if it can't be had: that is so for an input that a trial can't describe, such as one of
- * unknown rank, and for everything downstream of that input or of an unsupported node. */
+ * unknown rank, and for everything downstream of that input or of an unsupported node. In a run,
+ * the format may instead end the net with a handover (graph/ir/handover.h). The next translation
+ * then starts from the net's `takeover`, and has no `inputs`. */
 typedef struct {
     weft_net *net;
     weft_value **inputs, **outputs;
     weft_unsupported_list *unsupported;
-    bool guesses_sizes; /* the trial guessed an open size, so a mismatch is not the model's fault */
 } weft_translation;
 
 typedef struct {

@@ -24,7 +24,7 @@ enum { LEAST_ALLOWANCE = 64 << 20, MOST_GROWTH = 64 };
 weft_status weft_translation_note(weft_translation *translation, const char *op, const char *node,
                                   weft_status status) {
     bool only_a_run_can_tell = translation->net->lacks_values ||
-                               (status == WEFT_INVALID_ARGUMENT && translation->guesses_sizes);
+                               (status == WEFT_INVALID_ARGUMENT && translation->net->guesses_sizes);
     translation->net->lacks_values = false;
     if (status == WEFT_OK || only_a_run_can_tell)
         return WEFT_OK;
@@ -58,7 +58,7 @@ static weft_status guess_input(weft_translation *translation, const weft_port *p
         if (shape.size[axis] >= 0)
             continue;
         shape.size[axis] = axis > 0 && axis >= first_spatial_axis ? GUESSED_SIZE : 1;
-        translation->guesses_sizes = true;
+        translation->net->guesses_sizes = true;
     }
     if (!port->type || weft_shape_check(&shape))
         return WEFT_OK;
@@ -124,7 +124,7 @@ weft_status weft_model_record(void *data, weft_net *net) {
     weft_unsupported_list unsupported = {0};
     weft_translation translation;
     WEFT_TRY(start_translation(model, net, &unsupported, &translation));
-    for (int index = 0; index < model->input_count; index++) {
+    for (int index = 0; !net->takeover && index < model->input_count; index++) {
         WEFT_TRY(check_input(&model->inputs[index], &net->inputs[index]->description));
         translation.inputs[index] = net->inputs[index];
         net->inputs[index]->name = model->inputs[index].name;
@@ -132,7 +132,7 @@ weft_status weft_model_record(void *data, weft_net *net) {
     }
     WEFT_TRY(weft_unsupported_report(&unsupported, model->format->translate(model, &translation)));
     net->has_open_arguments = false;
-    for (int index = 0; index < model->output_count; index++) {
+    for (int index = 0; !net->handover && index < model->output_count; index++) {
         weft_value *output = translation.outputs[index];
         if (!output)
             return WEFT_FAIL(WEFT_UNSUPPORTED, "the output '%s' needs the values of an input",

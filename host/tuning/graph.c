@@ -1,7 +1,7 @@
 /* Tunes a graph: first the layout of its features (the tensors that convolutions read and write),
  * then its steps, and last a timing of whole runs with and without the steps' tunings. What is
  * stored for the graph is a style: that layout, and whether the tunings are used. */
-#include <stdlib.h>
+#include <math.h>
 
 #include "base/system/timing.h"
 #include "tuning/graph_tuner.h"
@@ -10,22 +10,8 @@ static const double share_for_layouts = 0.25; /* of the budget that is left */
 static const double small_gain = 0.99;        /* a tuned run's time over the untuned one's */
 
 static weft_status run_once(weft_graph_tuner *graph_tuner, weft_executable *executable) {
-    WEFT_TRY(weft_executable_run(executable, graph_tuner->inputs, graph_tuner->outputs));
-    return weft_context_finish(graph_tuner->graph->context);
-}
-
-/* Allocates the outputs that the caller did not give. */
-static weft_status make_outputs(weft_graph_tuner *graph_tuner, weft_description *results) {
-    const weft_graph_source *source = &graph_tuner->graph->source;
-    WEFT_TRY(weft_graph_infer(graph_tuner->graph, graph_tuner->inputs, source->input_count, results,
-                              source->output_count));
-    for (int index = 0; index < source->output_count; index++) {
-        results[index].layout = WEFT_NCHW;
-        if (!graph_tuner->outputs[index])
-            WEFT_TRY(weft_tensor_allocate(graph_tuner->graph->context, &results[index],
-                                          &graph_tuner->outputs[index]));
-    }
-    return WEFT_OK;
+    WEFT_TRY(weft_executable_run(executable, graph_tuner->call->inputs, graph_tuner->call->outputs));
+    return weft_context_finish(graph_tuner->call->graph->context);
 }
 
 /* Runs the graph until it has put in f32 every value for which halves don't suit these inputs, and
@@ -33,8 +19,8 @@ static weft_status make_outputs(weft_graph_tuner *graph_tuner, weft_description 
 static weft_status widen_and_recompile(weft_graph_tuner *graph_tuner, weft_style untuned) {
     weft_executable_release(graph_tuner->untuned);
     graph_tuner->untuned = NULL;
-    weft_status status = weft_graph_settle(graph_tuner->graph, graph_tuner->inputs);
-    weft_graph_clear_cache(graph_tuner->graph);
+    weft_status status = weft_segment_settle(graph_tuner->call);
+    weft_segment_clear_cache(graph_tuner->call->graph, graph_tuner->call->segment);
     WEFT_TRY(status);
     return weft_graph_tuner_compile(graph_tuner, untuned, &graph_tuner->untuned);
 }
@@ -42,12 +28,8 @@ static weft_status widen_and_recompile(weft_graph_tuner *graph_tuner, weft_style
 /* Compiles the untuned executable and runs it once. `last_style` gets the style that the graph had
  * before this sweep. */
 static weft_status prepare(weft_graph_tuner *graph_tuner, weft_style *last_style) {
-    weft_graph *graph = graph_tuner->graph;
-    weft_description *results = calloc((size_t)graph->source.output_count + 1, sizeof *results);
-    weft_status status = results ? make_outputs(graph_tuner, results) : WEFT_NO_HOST_MEMORY();
-    free(results);
-    WEFT_TRY(status);
-    weft_graph_clear_cache(graph);
+    weft_graph *graph = graph_tuner->call->graph;
+    weft_segment_clear_cache(graph, graph_tuner->call->segment);
     weft_style untuned = {graph->context->profile.feature_layout};
     WEFT_TRY(weft_graph_tuner_compile(graph_tuner, untuned, &graph_tuner->untuned));
     if (graph_tuner->untuned->sites)
@@ -114,8 +96,8 @@ static weft_status tune(weft_graph_tuner *graph_tuner) {
     double now = weft_now_ms();
     if (!weft_sweep_is_by_hand(sweep))
         WEFT_TRY(weft_graph_tuner_choose_layout(
-            graph_tuner, now + share_for_layouts * (sweep->end_ms - now), &features));
-    WEFT_TRY(tune_steps(graph_tuner, features, sweep->end_ms));
+            graph_tuner, now + share_for_layouts * (graph_tuner->end_ms - now), &features));
+    WEFT_TRY(tune_steps(graph_tuner, features, graph_tuner->end_ms));
     weft_paired_timing paired_timing = weft_graph_tuner_paired_timing(graph_tuner);
     weft_status status = judge_whole(graph_tuner, features, last_style, &paired_timing);
     for (int contender = 1; contender < paired_timing.count; contender++)
@@ -123,30 +105,60 @@ static weft_status tune(weft_graph_tuner *graph_tuner) {
     return status;
 }
 
+/* The sweep over all of a graph's segments. Each gets a share of the budget by its number of steps.
+ * `steps_left` counts those of the segments that have not been tuned yet. */
+typedef struct {
+    weft_sweep sweep;
+    int steps_left;
+    weft_tuning_gain gain;
+} whole_sweep;
+
+/* A loop's body is counted and tuned on its first trip alone. */
+static bool is_first_visit(const weft_segment_call *call) {
+    bool is_first = call->segment->last_tuning != call->graph->run_count;
+    call->segment->last_tuning = call->graph->run_count;
+    return is_first;
+}
+
+static weft_status count_steps(weft_segment_call *call, void *data) {
+    whole_sweep *whole = data;
+    if (is_first_visit(call))
+        whole->steps_left += call->segment->executable->report.step_count;
+    return call->is_last ? WEFT_OK : weft_segment_run(call);
+}
+
+static weft_status tune_segment(weft_segment_call *call, void *data) {
+    whole_sweep *whole = data;
+    if (!is_first_visit(call))
+        return weft_segment_run(call);
+    int steps = call->segment->executable->report.step_count;
+    double now = weft_now_ms(), share = fmin(1, fmax(steps, 1) / fmax(whole->steps_left, 1));
+    whole->steps_left -= steps;
+    weft_graph_tuner graph_tuner = {&whole->sweep, call, now + share * (whole->sweep.end_ms - now)};
+    weft_status status = tune(&graph_tuner);
+    weft_executable_release(graph_tuner.untuned);
+    whole->gain.untuned_ms += graph_tuner.finding.gain.untuned_ms;
+    whole->gain.tuned_ms += graph_tuner.finding.gain.tuned_ms;
+    if (status || call->is_last)
+        return status;
+    WEFT_TRY(weft_segment_select(call));
+    return weft_segment_run(call);
+}
+
 weft_status weft_sweep_graph(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                              weft_tensor *const *outputs, int output_count,
                              const weft_tuning_options *options, weft_finding_reader *on_finding,
                              weft_tuning_gain *gain) {
     WEFT_TRY(weft_graph_check_counts(graph, inputs, input_count, outputs, output_count));
-    WEFT_TRY(weft_graph_check_tensors(graph, inputs, outputs));
-    weft_tensor **all_outputs = calloc((size_t)output_count + 1, sizeof(weft_tensor *));
-    if (!all_outputs)
-        return WEFT_NO_HOST_MEMORY();
-    memcpy((void *)all_outputs, (const void *)outputs,
-           (size_t)output_count * sizeof(weft_tensor *));
-    weft_sweep sweep;
-    weft_graph_tuner graph_tuner = {&sweep, graph, inputs, all_outputs};
-    weft_status status = weft_sweep_start(graph->context, options, on_finding, &sweep);
+    whole_sweep whole = {0};
+    weft_status status = weft_sweep_start(graph->context, options, on_finding, &whole.sweep);
     if (!status)
-        status = tune(&graph_tuner);
-    weft_executable_release(graph_tuner.untuned);
-    weft_sweep_end(&sweep);
-    for (int index = 0; index < output_count; index++)
-        if (!outputs[index])
-            weft_tensor_release(all_outputs[index]);
-    free((void *)all_outputs);
+        status = weft_graph_rehearse(graph, inputs, outputs, count_steps, &whole);
+    if (!status)
+        status = weft_graph_rehearse(graph, inputs, outputs, tune_segment, &whole);
+    weft_sweep_end(&whole.sweep);
     if (gain)
-        *gain = graph_tuner.finding.gain;
+        *gain = whole.gain;
     return status;
 }
 

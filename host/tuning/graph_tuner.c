@@ -6,20 +6,18 @@ weft_status weft_graph_tuner_compile(weft_graph_tuner *graph_tuner, weft_style s
                                      weft_executable **executable) {
     /* The tuner reads some steps' operands back from the device, so the weights must be there as
      * they were, and no other executable may overwrite the activations. */
-    weft_compilation compilation = {.inputs = graph_tuner->inputs,
-                                    .outputs = graph_tuner->outputs,
-                                    .style = &style,
+    weft_compilation compilation = {.style = &style,
                                     .keeps_originals = true,
                                     .older = graph_tuner->untuned};
-    return weft_graph_compile(graph_tuner->graph, compilation, executable);
+    return weft_segment_compile(graph_tuner->call, compilation, executable);
 }
 
 static weft_status queue_run(void *data, void *executable) {
     const weft_graph_tuner *graph_tuner = data;
-    return weft_executable_run(executable, graph_tuner->inputs, graph_tuner->outputs);
+    return weft_executable_run(executable, graph_tuner->call->inputs, graph_tuner->call->outputs);
 }
 
 weft_paired_timing weft_graph_tuner_paired_timing(weft_graph_tuner *graph_tuner) {
     return (weft_paired_timing){
-        graph_tuner->graph->context, queue_run, graph_tuner, 1, {{graph_tuner->untuned}}};
+        graph_tuner->call->graph->context, queue_run, graph_tuner, 1, {{graph_tuner->untuned}}};
 }

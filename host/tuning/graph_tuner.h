@@ -12,9 +12,8 @@ enum { WEFT_LAYOUT_COUNT = WEFT_LAST_LAYOUT - WEFT_FIRST_LAYOUT + 1 };
 
 typedef struct {
     weft_sweep *sweep;
-    weft_graph *graph;
-    weft_tensor *const *inputs;
-    weft_tensor **outputs;
+    weft_segment_call *call; /* a graph of several segments is tuned as so many graphs */
+    double end_ms;           /* of this segment's share of the budget */
     weft_executable *untuned;                  /* the graph as it runs with no tunings at all */
     weft_text name;                            /* the graph's, as a case */
     weft_candidate layouts[WEFT_LAYOUT_COUNT]; /* the profile's layout is the first */

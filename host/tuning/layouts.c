@@ -54,13 +54,13 @@ static bool launches_alike(const weft_executable *a, const weft_executable *b) {
  * that is not written can't pass. The caller frees `data`. */
 static weft_status run_and_read(weft_graph_tuner *graph_tuner, weft_executable *executable,
                                 int index, void **data) {
-    weft_tensor *output = graph_tuner->outputs[index];
+    weft_tensor *output = graph_tuner->call->outputs[index];
     size_t bytes = weft_dense_bytes(output->type, output->view.shape, WEFT_NCHW);
     if (!(*data = malloc(bytes + 1)))
         return WEFT_NO_HOST_MEMORY();
     weft_fill_poison(output->type, *data, weft_shape_count(&output->view.shape));
     WEFT_TRY(weft_tensor_write(output, *data, WEFT_NCHW));
-    WEFT_TRY(weft_executable_run(executable, graph_tuner->inputs, graph_tuner->outputs));
+    WEFT_TRY(weft_executable_run(executable, graph_tuner->call->inputs, graph_tuner->call->outputs));
     return weft_tensor_read(output, *data, WEFT_NCHW);
 }
 
@@ -99,7 +99,7 @@ static weft_status check_outputs(weft_graph_tuner *graph_tuner, weft_executable 
         if (!status)
             status = run_and_read(graph_tuner, executable, index, &got);
         if (!status)
-            status = compare_output(graph_tuner->outputs[index], got, expected,
+            status = compare_output(graph_tuner->call->outputs[index], got, expected,
                                     weft_tolerance(has_halves(executable)), is_right);
         free(expected);
         free(got);
@@ -119,7 +119,7 @@ static bool goes_on(weft_graph_tuner *graph_tuner, weft_style style) {
  * kernel only when it first runs. */
 static weft_status run_while_there_is_time(weft_graph_tuner *graph_tuner,
                                            weft_executable *executable) {
-    WEFT_TRY(weft_executable_acquire_memory(executable, graph_tuner->inputs, graph_tuner->outputs));
+    WEFT_TRY(weft_executable_acquire_memory(executable, graph_tuner->call->inputs, graph_tuner->call->outputs));
     for (int step = 0; step < executable->report.step_count; step++) {
         if (!goes_on(graph_tuner, executable->style))
             return WEFT_FAIL(WEFT_UNSUPPORTED, "the time to try it is up");

@@ -33,8 +33,8 @@ typedef struct {
  * its inputs in the caches as it would in a whole run. */
 static weft_status time_steps(step_list *list) {
     weft_executable *executable = list->executable;
-    WEFT_TRY(weft_executable_acquire_memory(executable, list->graph_tuner->inputs,
-                                            list->graph_tuner->outputs));
+    WEFT_TRY(weft_executable_acquire_memory(executable, list->graph_tuner->call->inputs,
+                                            list->graph_tuner->call->outputs));
     for (int run = 0; run < TIMED_RUNS; run++) {
         for (int step = 0; step < executable->report.step_count; step++) {
             double start = weft_now_ms();

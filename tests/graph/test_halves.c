@@ -78,7 +78,7 @@ static void assert_suit_everywhere(const char *text, double scale, double shift)
         assert_halves_suit(contexts[index], text, scale, shift);
 }
 
-static int count_halves(const weft_graph *graph) {
+static int count_halves(weft_graph *graph) {
     weft_graph_report report = weft_graph_describe(graph);
     int count = 0;
     for (int step = 0; step < report.step_count; step++)

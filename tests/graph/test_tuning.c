@@ -73,8 +73,8 @@ static bool passes(const weft_subject *subject, const weft_epilogue *epilogue) {
 static void check_steps(const char *text, weft_type precision) {
     staged_graph staged = stage(text, WEFT_GRAPH_OPTIONS(.precision = precision));
     run(&staged);
-    for (int step = 0; step < staged.graph->executable->report.step_count; step++) {
-        weft_subject subject = weft_subject_of_step(staged.graph->executable, step);
+    for (int step = 0; step < staged.graph->first.executable->report.step_count; step++) {
+        weft_subject subject = weft_subject_of_step(staged.graph->first.executable, step);
         if (!passes(&subject, NULL))
             FAIL("%s\n%s: %s", text, weft_problem_name(&subject.problem).text, weft_last_error());
     }
@@ -91,8 +91,8 @@ TEST(the_steps_of_graphs_pass_the_tuners_check) {
 TEST(a_step_with_a_wrong_epilogue_fails_the_tuners_check) {
     staged_graph staged = stage(block, NULL);
     run(&staged);
-    weft_subject last = weft_subject_of_step(staged.graph->executable, 3);
-    assert_string_equal(staged.graph->executable->reports[3].ops,
+    weft_subject last = weft_subject_of_step(staged.graph->first.executable, 3);
+    assert_string_equal(staged.graph->first.executable->reports[3].ops,
                         "conv2d+add+sigmoid+pixel_shuffle");
     weft_epilogue epilogue = *last.problem.call->epilogue;
     assert_ok(weft_op_find("sub", &epilogue.steps[0].op));
@@ -135,10 +135,10 @@ TEST(like_layers_are_tuned_once_under_the_name_of_their_case) {
 static weft_step_report second_step(const char *style) {
     staged_graph staged = stage(block, NULL);
     run(&staged);
-    assert_ok(weft_tunings_put(shared_context, staged.graph->executable->name, style));
-    weft_graph_clear_cache(staged.graph);
+    assert_ok(weft_tunings_put(shared_context, staged.graph->first.executable->name, style));
+    weft_segment_clear_cache(staged.graph, &staged.graph->first);
     run(&staged);
-    weft_step_report report = staged.graph->executable->reports[1];
+    weft_step_report report = staged.graph->first.executable->reports[1];
     release(&staged);
     return report;
 }

@@ -148,14 +148,17 @@ weft_status weft_model_case_stage(weft_model_case *test_case, weft_context *cont
                                    test_case->to.layout ? test_case->to.layout : WEFT_NCHW);
 }
 
-weft_status weft_model_case_fetch(const weft_model_case *test_case, weft_tensor *output,
+weft_status weft_model_case_fetch(const weft_model_case *test_case, const weft_device_graph *device_graph, int index,
                                   weft_outcome *outcome) {
     const weft_description *to = &test_case->to;
-    if (!to->type && !weft_is_quantized(to->quantization))
+    bool is_in_layout = !device_graph->has_segments || !to->layout;
+    weft_tensor *output = device_graph->outputs[index];
+    if (is_in_layout && !to->type && !weft_is_quantized(to->quantization))
         return weft_outcome_read(output, outcome);
+    weft_layout layout = is_in_layout ? weft_tensor_describe(output).layout : to->layout;
     weft_tensor *converted = NULL;
     WEFT_TRY(weft_run("convert", &output, 1, NULL,
-                      WEFT_RESULT(.layout = weft_tensor_describe(output).layout, .type = to->type,
+                      WEFT_RESULT(.layout = layout, .type = to->type,
                                   .quantization = to->quantization),
                       &converted));
     weft_status status = weft_outcome_read(converted, outcome);

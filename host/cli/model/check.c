@@ -85,7 +85,7 @@ static weft_status compare_with_peer(const check_state *check, int output, weft_
 static weft_status compare_output(const check_state *check, int output, weft_array *peer) {
     weft_outcome outcome = {0};
     weft_status status =
-        weft_model_case_fetch(check->test_case, check->device_graph.outputs[output], &outcome);
+        weft_model_case_fetch(check->test_case, &check->device_graph, output, &outcome);
     if (status == WEFT_OK)
         status = compare_with_peer(check, output, &outcome.values, peer);
     weft_outcome_free(&outcome);

@@ -54,8 +54,8 @@ static weft_status add_files(run *state) {
     return WEFT_OK;
 }
 
-/* Refuses a PNG file for an output that is no picture. The outputs' shapes are known once the case
- * is on the device, which is before anything is compiled. */
+/* Refuses a PNG file for an output that is no picture. Unless they depend on data, the outputs'
+ * shapes are known once the case is on the device, which is before anything is compiled. */
 static weft_status check_pictures(const run *state) {
     for (int output = 0; output < state->test_case->output_count; output++) {
         weft_shape shape = weft_tensor_describe(state->device_graph.outputs[output]).shape;
@@ -72,13 +72,16 @@ static weft_status compute(run *state) {
     WEFT_TRY(weft_command_open(state->command, WEFT_RUN, &state->context));
     weft_context_force_variant(state->context, state->command->variant);
     WEFT_TRY(weft_model_case_stage(state->test_case, state->context, &state->device_graph));
-    WEFT_TRY(check_pictures(state));
+    if (!state->device_graph.has_segments)
+        WEFT_TRY(check_pictures(state));
     WEFT_TRY(state->command->check
                  ? weft_model_judge(state->test_case, &state->device_graph, &state->verdict)
                  : weft_device_graph_run(&state->device_graph));
     weft_context_force_variant(state->context, NULL);
+    if (state->device_graph.has_segments)
+        WEFT_TRY(check_pictures(state));
     for (int output = 0; output < state->test_case->output_count; output++)
-        WEFT_TRY(weft_model_case_fetch(state->test_case, state->device_graph.outputs[output],
+        WEFT_TRY(weft_model_case_fetch(state->test_case, &state->device_graph, output,
                                        &state->results[output].outcome));
     return WEFT_OK;
 }

@@ -68,7 +68,7 @@ static weft_status run_model(const compilation *state, weft_model_case *model_ca
     weft_context_force_variant(state->context, NULL);
     for (int output = 0; !status && output < model_case->output_count; output++) {
         weft_outcome outcome = {0};
-        status = weft_model_case_fetch(model_case, on_device.outputs[output], &outcome);
+        status = weft_model_case_fetch(model_case, &on_device, output, &outcome);
         weft_outcome_free(&outcome);
     }
     weft_device_graph_release(&on_device);

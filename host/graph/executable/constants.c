@@ -60,12 +60,20 @@ static weft_status keep(weft_executable *executable, weft_digest key, weft_buffe
     return status;
 }
 
-/* Finds the buffer in this executable or in an older one, or gives NULL. */
+static weft_buffer *find_in_cache(const weft_executable *first, weft_digest key) {
+    weft_buffer *buffer = NULL;
+    for (const weft_executable *each = first; each && !buffer; each = each->older)
+        buffer = weft_hash_table_find(&each->constants, key);
+    return buffer;
+}
+
+/* Finds the buffer in this executable, in an older one or in one of the segment before, or gives
+ * NULL. */
 static weft_status find(weft_executable *executable, weft_digest key, weft_buffer **buffer) {
-    const weft_executable *owner = executable;
-    while (!(*buffer = weft_hash_table_find(&owner->constants, key)) && owner->older)
-        owner = owner->older;
-    if (!*buffer || owner == executable)
+    if ((*buffer = weft_hash_table_find(&executable->constants, key)))
+        return WEFT_OK;
+    if (!(*buffer = find_in_cache(executable->older, key)) &&
+        !(*buffer = find_in_cache(executable->earlier, key)))
         return WEFT_OK;
     weft_context_lock(executable->context);
     (*buffer)->references++;

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+#include "graph/ir/handover.h"
 #include "graph/memory/planning.h"
 
 /* Allocates a zeroed array with one spare element, so that NULL means a failure even for a count of
@@ -26,6 +27,7 @@ static weft_status note_inputs(weft_executable *executable, const weft_net *net,
         weft_assumption *assumption = &executable->assumptions[index];
         executable->tensors[index] = weft_signature_of(inputs[index]);
         executable->has_open_sizes |= value->open_axes != 0;
+        assumption->is_unseen = value->is_unseen;
         assumption->bytes = value->data ? weft_value_bytes(value) : 0;
         if (assumption->bytes)
             memcpy(assumption->data, value->data, assumption->bytes);
@@ -41,7 +43,7 @@ static weft_status note_outputs(weft_executable *executable, const weft_net *net
         return WEFT_NO_HOST_MEMORY();
     for (int index = 0; index < net->output_count; index++) {
         const weft_description *result = &net->outputs[index]->description;
-        const weft_tensor *given = outputs[index];
+        const weft_tensor *given = net->handover ? NULL : outputs[index];
         if (given && !weft_shape_equal(&given->view.shape, &result->shape))
             return WEFT_REFUSE("output %d is %s, and the tensor to write it into is %s", index + 1,
                                weft_shape_text(&result->shape).text,
@@ -108,8 +110,12 @@ weft_status weft_executable_create(weft_net *net, const weft_compilation *compil
                               net->output_count,
                               .workspace = compilation->workspace ? compilation->workspace
                                                                   : &made->own_workspace,
+                              .handover = weft_handover_retain(net->handover),
+                              .takeover = net->takeover ? net->takeover->contents : (weft_digest){0},
+                              .has_open_sizes = net->takeover != NULL,
                               .keeps_originals = compilation->keeps_originals,
-                              .older = compilation->older};
+                              .older = compilation->older,
+                              .earlier = compilation->earlier};
     weft_status status = compile(made, net, compilation);
     if (status)
         weft_executable_release(made);
@@ -131,6 +137,7 @@ void weft_executable_release(weft_executable *executable) {
     weft_executable_release_constants(executable);
     weft_workspace_release(executable->context, &executable->own_workspace);
     weft_context_unlock(executable->context);
+    weft_handover_release(executable->handover);
     free(executable->name);
     free(executable->tensors);
     free(executable->assumptions);

@@ -18,8 +18,9 @@ typedef struct {
 
 /* The elements of an input that were read while the net was recorded, such as a shape. The
  * executable is valid only for runs in which that input has the same elements. */
-typedef struct {
-    size_t bytes; /* 0 if the input was not read */
+typedef struct weft_assumption {
+    size_t bytes;   /* 0 if the input was not read */
+    bool is_unseen; /* the net only hands the input over, so any signature will do */
     int64_t data[WEFT_MAX_LIST];
 } weft_assumption;
 
@@ -42,6 +43,9 @@ typedef struct weft_executable {
     weft_step *steps;
     weft_step_report *reports; /* one for each step */
     weft_graph_report report;  /* its `step_count` is the length of `steps` */
+    weft_handover *handover;   /* to the next segment, or NULL in the last */
+    weft_digest takeover;      /* the `contents` of the handover that its net started from */
+    uint64_t last_run; /* the number of the graph's last run that it took part in */
     weft_sites *sites;         /* NULL if no step reports faults */
     bool has_run;
     bool has_open_sizes;
@@ -52,6 +56,7 @@ typedef struct weft_executable {
     char *name;       /* from weft_net_name(); the key of the graph's tuning */
     weft_style style;
     struct weft_executable *older; /* the next in the graph's cache, or NULL */
+    const struct weft_executable *earlier; /* as in weft_compilation, while it is compiled */
 } weft_executable;
 
 /* What an executable is compiled for, besides its net. */
@@ -60,11 +65,12 @@ typedef struct {
     weft_workspace *workspace; /* NULL gives the executable one of its own */
     int recorded_values;       /* how many values the net had when it was recorded */
     weft_tensor *const *inputs;
-    weft_tensor *const *outputs; /* NULL for each that the caller does not give */
+    weft_tensor *const *outputs; /* the graph's; NULL for each that the caller does not give */
     const weft_style *style;     /* if it is NULL, the style is looked up in the tunings */
     bool keeps_originals;
     /* Constants are shared with this one, which may be NULL, and with those that follow it. */
     weft_executable *older;
+    const weft_executable *earlier; /* the same, for the cache of the segment before */
 } weft_compilation;
 
 /* Compiles a net on which the passes have run. */

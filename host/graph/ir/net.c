@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/type.h"
+#include "graph/ir/handover.h"
 #include "runtime/memory/tensor.h"
 
 weft_status weft_net_create(weft_net **net) {
@@ -18,8 +19,10 @@ weft_status weft_net_create(weft_net **net) {
 }
 
 void weft_net_release(weft_net *net) {
-    if (net)
-        weft_heap_free(&net->heap);
+    if (!net)
+        return;
+    weft_handover_release(net->handover);
+    weft_heap_free(&net->heap);
     free(net);
 }
 

@@ -20,6 +20,8 @@
 
 enum { WEFT_MAX_VALUES = 200000 };
 
+typedef struct weft_cut weft_cut;
+typedef struct weft_handover weft_handover;
 typedef struct weft_node weft_node;
 typedef struct weft_recipe weft_recipe;
 
@@ -60,6 +62,10 @@ typedef struct weft_value {
     /* An importer converted the value only to give an op's result the type that the file declares.
      * The rounding is not wanted, so the value may be widened to f32. */
     bool may_stay_wide;
+    /* It is an input that the net only hands over, so the net serves any shape of it. */
+    bool is_unseen;
+    bool is_awaited;     /* an importer can't go on until the host has read it from the device */
+    const weft_cut *cut; /* not NULL while one of its sizes awaits the device (handover.h) */
     weft_need need;
 } weft_value;
 
@@ -106,8 +112,14 @@ typedef struct {
     /* Reads the elements of the input of that number into `data`, for weft_net_evaluate(). It is
      * NULL when there are no input tensors to read. */
     weft_status (*fetch)(void *fetcher, int input, void *data);
-    void *fetcher;          /* the first argument of `fetch` */
-    bool lacks_values;      /* weft_net_evaluate() failed only because `fetch` was NULL */
+    void *fetcher;      /* the first argument of `fetch` */
+    bool lacks_values;  /* weft_net_evaluate() failed only because `fetch` was NULL */
+    bool guesses_sizes; /* some sizes are guesses, so a mismatch is not the model's fault */
+    bool awaits_device; /* an importer failed to evaluate a short value that is not knowable */
+    /* What the net takes over from the segment before, and what it hands over to the next. They are
+     * NULL in the first segment and in the last. */
+    const weft_handover *takeover;
+    weft_handover *handover;
     bool multiplies_halves; /* the device will multiply halves by halves, if it is given them */
     /* A budget for computing constants, so that a small model file can't use up the host's memory
      * or time. Both numbers count bytes that are written or read. */

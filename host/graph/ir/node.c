@@ -11,6 +11,9 @@ static int op_input_count(const weft_node *node) {
 }
 
 weft_status weft_node_bind(const weft_node *node, weft_call *call) {
+    for (int index = 0; index < node->input_count; index++)
+        if (node->inputs[index]->cut)
+            return WEFT_FAIL(WEFT_UNSUPPORTED, "an input whose size only the device knows");
     weft_call_clear(call);
     call->op = node->op;
     call->then = node->then;

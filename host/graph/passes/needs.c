@@ -120,8 +120,11 @@ void weft_net_find_needs(weft_net *net) {
         for (int index = 0; index < node->input_count; index++)
             node->inputs[index]->need = (weft_need){0};
     }
-    for (int index = 0; index < net->output_count; index++)
+    for (int index = 0; index < net->output_count; index++) {
+        /* A later segment may compare or round whatever is handed over to it. */
+        net->outputs[index]->need = net->handover ? exact_need : (weft_need){0};
         net->outputs[index]->need.is_output = true;
+    }
     for (const weft_node *node = net->last; node; node = node->previous)
         pass_back(node);
 }

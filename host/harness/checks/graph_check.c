@@ -138,35 +138,42 @@ static void find_nonfinite_output(const checker *check) {
         weft_text_add(&check->verdict->nonfinite_nodes, "%s", first_nonfinite_nodes(check));
 }
 
-/* Runs the graph twice. The first run waits after each step, to judge it. The second is an ordinary
+/* Runs the segment twice. The first run waits after each step, to judge it. The second is an ordinary
  * run, whose outputs can show a missing dependency between steps. */
-static weft_status check_runs(checker *check, weft_graph *graph, weft_tensor **outputs) {
-    const weft_interpreter *interpreter = &check->interpreter;
+static weft_status check_runs(checker *check, weft_segment_call *call) {
     WEFT_TRY(weft_interpreter_start(&check->interpreter));
-    WEFT_TRY(weft_graph_watch(graph, interpreter->inputs, outputs, judge_step, check));
-    WEFT_TRY(judge_outputs(check, outputs));
-    WEFT_TRY(weft_graph_run(graph, interpreter->inputs, interpreter->net->input_count, outputs,
-                            interpreter->net->output_count));
-    WEFT_TRY(judge_outputs(check, outputs));
-    find_nonfinite_output(check);
+    WEFT_TRY(weft_segment_watch(call, judge_step, check));
+    WEFT_TRY(judge_outputs(check, call->outputs));
+    WEFT_TRY(weft_segment_run(call));
+    WEFT_TRY(judge_outputs(check, call->outputs));
+    if (call->is_last)
+        find_nonfinite_output(check);
     return WEFT_OK;
+}
+
+/* `data` is a checker that has its verdict and its interpreter's options. The next segment is judged
+ * on what the device has handed over to it. */
+static weft_status check_segment(weft_segment_call *call, void *data) {
+    checker check = *(const checker *)data;
+    weft_net *net;
+    WEFT_TRY(weft_segment_record(call, &net));
+    check.interpreter.net = net;
+    check.interpreter.inputs = call->inputs;
+    check.lacks_finite = calloc((size_t)net->value_count + 1, sizeof *check.lacks_finite);
+    weft_status status = check.lacks_finite ? check_runs(&check, call) : WEFT_NO_HOST_MEMORY();
+    free(check.lacks_finite);
+    weft_interpreter_free(&check.interpreter);
+    weft_net_release(net);
+    return status;
 }
 
 weft_status weft_graph_check(weft_context *context, weft_graph *graph, weft_type precision,
                              weft_tensor *const *inputs, weft_tensor **outputs,
                              weft_graph_verdict *verdict) {
     *verdict = (weft_graph_verdict){.verdict.worst = -1};
-    weft_net *net;
-    WEFT_TRY(weft_graph_record(graph, inputs, &net));
-    checker check = {{net, inputs, precision == WEFT_F16, weft_context_multiplies_halves(context)},
+    checker check = {{NULL, NULL, precision == WEFT_F16, weft_context_multiplies_halves(context)},
                      verdict};
-    check.lacks_finite = calloc((size_t)net->value_count + 1, sizeof *check.lacks_finite);
-    weft_status status =
-        check.lacks_finite ? check_runs(&check, graph, outputs) : WEFT_NO_HOST_MEMORY();
-    free(check.lacks_finite);
-    weft_interpreter_free(&check.interpreter);
-    weft_net_release(net);
-    return status;
+    return weft_graph_visit(graph, inputs, outputs, check_segment, &check);
 }
 
 /* Makes a pass inconclusive if an output had nothing finite to compare. */
@@ -195,6 +202,7 @@ static weft_status judge_padding(weft_tensor *tensor, int output, weft_graph_ver
 
 weft_status weft_graph_check_all(const weft_device_graph *device_graph, weft_type precision,
                                  bool must_be_finite, weft_graph_verdict *verdict) {
+    weft_device_graph_drop_outputs(device_graph);
     WEFT_TRY(weft_graph_check(device_graph->context, device_graph->graph, precision,
                               device_graph->inputs, device_graph->outputs, verdict));
     for (int output = 0;

@@ -8,9 +8,9 @@
 
 static weft_status place_outputs(weft_device_graph *device_graph, weft_layout layout,
                                  weft_description *outputs) {
-    WEFT_TRY(weft_graph_infer(device_graph->graph, device_graph->inputs, device_graph->input_count,
-                              outputs, device_graph->output_count));
-    for (int index = 0; index < device_graph->output_count; index++) {
+    WEFT_TRY(weft_graph_infer_ahead(device_graph->graph, device_graph->inputs, outputs,
+                                    &device_graph->has_segments));
+    for (int index = 0; !device_graph->has_segments && index < device_graph->output_count; index++) {
         weft_operand output = {.description = outputs[index]};
         output.description.layout = layout;
         weft_array no_values = {outputs[index].type, outputs[index].shape, NULL};
@@ -36,7 +36,15 @@ weft_status weft_device_graph_place(weft_device_graph *device_graph, const weft_
     return status;
 }
 
+void weft_device_graph_drop_outputs(const weft_device_graph *device_graph) {
+    for (int index = 0; device_graph->has_segments && index < device_graph->output_count; index++) {
+        weft_tensor_release(device_graph->outputs[index]);
+        device_graph->outputs[index] = NULL;
+    }
+}
+
 weft_status weft_device_graph_run(const weft_device_graph *device_graph) {
+    weft_device_graph_drop_outputs(device_graph);
     WEFT_TRY(weft_graph_run(device_graph->graph, device_graph->inputs, device_graph->input_count,
                             device_graph->outputs, device_graph->output_count));
     return weft_context_finish(device_graph->context);

@@ -10,12 +10,16 @@ typedef struct {
     weft_graph *graph; /* released together with the tensors */
     int input_count, output_count;
     weft_tensor **inputs, **outputs;
+    /* Only a run can tell the outputs' shapes. Each run then makes its own, in WEFT_NCHW. */
+    bool has_segments;
 } weft_device_graph;
 
 /* Uploads the filled operands and creates the outputs. The caller has set the fields before
  * `inputs`. Release the struct even after a failure. */
 weft_status weft_device_graph_place(weft_device_graph *device_graph, const weft_operand *inputs,
                                     weft_layout output_layout);
+/* Call this before a run. It releases the outputs of the last, if the next must make its own. */
+void weft_device_graph_drop_outputs(const weft_device_graph *device_graph);
 /* Runs the graph, and waits. */
 weft_status weft_device_graph_run(const weft_device_graph *device_graph);
 void weft_device_graph_release(weft_device_graph *device_graph);

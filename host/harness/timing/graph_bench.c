@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "base/integers.h"
 #include "harness/timing/bench.h"
 
 /* The series of times, each with one time per run. One for each step comes last. */
@@ -11,7 +12,7 @@ enum { WALL_SERIES, HOST_SERIES, FIRST_STEP_SERIES };
 
 typedef struct {
     const weft_device_graph *device_graph;
-    int runs;
+    int runs, step_count;
     double *times;
 } bench;
 
@@ -40,6 +41,7 @@ static weft_status warm_up(const weft_device_graph *device_graph, weft_graph_tim
  * time does not include the cost of their events. */
 static weft_status take_turns(const bench *state, int run) {
     const weft_device_graph *device_graph = state->device_graph;
+    weft_device_graph_drop_outputs(device_graph);
     double start = weft_now_ms();
     WEFT_TRY(weft_graph_run(device_graph->graph, device_graph->inputs, device_graph->input_count,
                             device_graph->outputs, device_graph->output_count));
@@ -47,9 +49,11 @@ static weft_status take_turns(const bench *state, int run) {
     WEFT_TRY(weft_context_finish(device_graph->context));
     series(state, WALL_SERIES)[run] = weft_now_ms() - start;
 
+    weft_device_graph_drop_outputs(device_graph);
     WEFT_TRY(weft_graph_time(device_graph->graph, device_graph->inputs, device_graph->outputs));
     weft_graph_report report = weft_graph_describe(device_graph->graph);
-    for (int step = 0; step < report.step_count; step++)
+    /* A model that draws random numbers may take other steps in each run. */
+    for (int step = 0; step < report.step_count && step < state->step_count; step++)
         series(state, FIRST_STEP_SERIES + step)[run] =
             (double)(report.steps[step].end_ns - report.steps[step].start_ns) * 1e-6;
     return WEFT_OK;
@@ -58,6 +62,8 @@ static weft_status take_turns(const bench *state, int run) {
 static weft_status measure(const bench *state, weft_graph_timing *timing) {
     for (int run = 0; run < state->runs; run++)
         WEFT_TRY(take_turns(state, run));
+    timing->report = weft_graph_describe(state->device_graph->graph);
+    timing->report.step_count = (int)weft_min(timing->report.step_count, state->step_count);
     timing->median_ms = weft_median(series(state, WALL_SERIES), state->runs);
     timing->host_us = weft_median(series(state, HOST_SERIES), state->runs) * 1e3;
     for (int step = 0; step < timing->report.step_count; step++) {
@@ -72,7 +78,7 @@ weft_status weft_graph_bench(const weft_device_graph *device_graph, int runs,
     *timing = (weft_graph_timing){0};
     WEFT_TRY(warm_up(device_graph, timing));
     size_t series_count = FIRST_STEP_SERIES + (size_t)timing->report.step_count;
-    bench state = {device_graph, runs, calloc(series_count * (size_t)runs, sizeof *state.times)};
+    bench state = {device_graph, runs, timing->report.step_count, calloc(series_count * (size_t)runs, sizeof *state.times)};
     timing->step_ms = calloc(series_count, sizeof *timing->step_ms);
     weft_status status =
         state.times && timing->step_ms ? measure(&state, timing) : WEFT_NO_HOST_MEMORY();

@@ -10,9 +10,14 @@
 /* The kinds of attribute, by their numbers in the standard's AttributeType. */
 enum { FLOAT = 1, INT, STRING, TENSOR, GRAPH, FLOATS, INTS };
 
-/* If has no translation function, since translate.c picks its branch. */
+/* These have no translation function: translate.c picks an If's branch, and loops.c repeats a
+ * body. */
 static const weft_onnx_op control[] = {
     {"If", 1, 1, 1, .attributes = "then_branch:graph! else_branch:graph!"},
+    {"Loop", 1, 0, WEFT_MAX_PORTS, .attributes = "body:graph!"},
+    {"Scan", 9, 1, WEFT_MAX_PORTS,
+     .attributes = "body:graph! num_scan_inputs:int! scan_input_axes:ints "
+                   "scan_input_directions:ints scan_output_axes:ints scan_output_directions:ints"},
     {NULL},
 };
 
@@ -164,6 +169,8 @@ weft_status weft_onnx_check_node(weft_onnx_reader *reader, const char *domain,
     if (!is_supported)
         return WEFT_OK;
     WEFT_TRY(check_complete(node));
-    node->role = node->op == control ? WEFT_ONNX_IF : WEFT_ONNX_OP;
+    node->role = node->op->translate   ? WEFT_ONNX_OP
+                 : node->op == control ? WEFT_ONNX_IF
+                                       : WEFT_ONNX_LOOP;
     return WEFT_OK;
 }

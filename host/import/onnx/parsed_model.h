@@ -1,6 +1,6 @@
 /* A parsed ONNX model: nodes and the tensors between them, with every name resolved to a pointer.
- * The nodes in the branches of an If and in the bodies of called functions are in the same list as
- * those of the main graph.
+ * The nodes in the branches of an If and in the bodies of loops and called functions are in the
+ * same list as those of the main graph.
  *
  * reader.c makes a parsed model from a file, with the help of wire.c, scopes.c, check_node.c and
  * tensors.c. translate.c turns it into a net. The WeftOnnx__ types are generated from onnx.proto.
@@ -31,13 +31,43 @@ typedef struct {
     const WeftOnnx__Tensor *stored; /* a weight as the file has it */
     weft_onnx_constant constant;    /* `stored`, decoded when its first reader is found */
     bool is_read;                   /* a node or an output refers to it */
+    bool varies;                    /* it is a part of a loop's state */
 } weft_onnx_tensor;
+
+/* An output of a loop that has a row from each trip. */
+typedef struct {
+    weft_port row;                       /* as the file declares it */
+    weft_onnx_tensor earlier_rows, rows; /* from earlier segments, and from this one */
+} weft_onnx_stack;
+
+/* A list of the tensors that a loop's body reads from outside it. */
+typedef struct weft_onnx_capture {
+    const struct weft_onnx_capture *next;
+    const weft_onnx_tensor *tensor;
+} weft_onnx_capture;
+
+/* The body of a Loop takes the trip's number, the condition and the states. It gives the next
+ * condition, the next states and a row for each stack. That of a Scan takes the states and a slice
+ * of each scanned input, and gives the next states and the rows. */
+typedef struct {
+    int state_count, stack_count, scanned_count; /* the last is 0 in a Loop */
+    int argument_count, result_count;
+    weft_onnx_tensor **arguments, **results;
+    weft_onnx_tensor **states; /* among the arguments */
+    weft_onnx_tensor *trip;    /* its number, from 0 */
+    weft_onnx_tensor goes_on;  /* whether that trip takes place */
+    weft_onnx_stack *stacks;
+    const weft_onnx_capture *captures;
+    /* The body's nodes, with those of its branches and functions, but not of its loops' bodies. */
+    const weft_onnx_node *first_node;
+} weft_onnx_loop;
 
 typedef enum {
     WEFT_ONNX_UNSUPPORTED,
     WEFT_ONNX_OP,   /* an ordinary node, with a row in the op table */
     WEFT_ONNX_CALL, /* a function's call; its `inputs` are the results of the function's body */
     WEFT_ONNX_IF,   /* its `inputs` are the condition, and then the results of each branch */
+    WEFT_ONNX_LOOP, /* a Loop or a Scan */
 } weft_onnx_role;
 
 struct weft_onnx_node {
@@ -47,11 +77,13 @@ struct weft_onnx_node {
     weft_onnx_role role;
     const weft_onnx_op *op;
     int opset;
-    bool is_nested; /* it is in a branch or a function, and is translated only on demand */
+    bool is_nested; /* it is in a branch or a body, and is translated only on demand */
     int input_count, output_count, attribute_count;
     weft_onnx_tensor **inputs, **outputs; /* NULL for one that is left out */
     weft_onnx_attribute *attributes;
-    weft_onnx_constant constant; /* its tensor attribute, decoded, if it has one */
+    weft_onnx_constant constant;        /* its tensor attribute, decoded, if it has one */
+    weft_onnx_loop *loop;               /* NULL unless it is a loop */
+    const weft_onnx_node *next_in_body; /* of the innermost loop around it */
 };
 
 /* The model's input k is the tensor with the number k. The main graph's nodes come first in the
@@ -99,6 +131,13 @@ bool weft_onnx_has_doubles(const WeftOnnx__Tensor *stored);
 weft_status weft_onnx_decode_doubles(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
                                      weft_onnx_constant *constant);
 
+/* Reads an input or an output of a graph. An output's type follows from the nodes, so a file may
+ * leave it out. */
+weft_status weft_onnx_read_port(const WeftOnnx__Port *source, bool is_input, weft_port *port);
+/* Checks a loop's body against its node, and makes the node's `loop`. The arguments and the results
+ * are left for the body's scope to fill in. */
+weft_status weft_onnx_describe_loop(weft_onnx_reader *reader, const WeftOnnx__Graph *body,
+                                    weft_onnx_node *node);
 /* Creates the nodes and tensors of the reader's parsed model. */
 weft_status weft_onnx_resolve_scopes(weft_onnx_reader *reader);
 /* Finds the node's row in the op table, and checks the node against it. The node's role stays

@@ -12,40 +12,6 @@ static bool recognises(const weft_model_file *file) {
     return file->head[0] == 1 << 3;
 }
 
-static weft_status read_shape(const WeftOnnx__Shape *shape, weft_port *port) {
-    if (shape->n_sizes > WEFT_MAX_RANK)
-        return WEFT_FAIL(WEFT_UNSUPPORTED, "more than %d axes", WEFT_MAX_RANK);
-    port->shape.rank = (int)shape->n_sizes;
-    for (int axis = 0; axis < port->shape.rank; axis++) {
-        const WeftOnnx__Size *size = shape->sizes[axis];
-        bool is_fixed = size->has_value && size->value >= 0;
-        port->shape.size[axis] = is_fixed ? size->value : -1;
-        port->size_names[axis] = !is_fixed && *size->name ? size->name : NULL;
-    }
-    return WEFT_OK;
-}
-
-/* The name of a type that is not a plain tensor, or NULL. */
-static const char *container_of(const WeftOnnx__Type *type) {
-    return type->has_sequence ? "sequence"
-           : type->has_map    ? "map"
-           : type->has_sparse ? "sparse tensor"
-           : type->has_maybe  ? "optional"
-                              : NULL;
-}
-
-/* An output's type follows from the nodes, so a file may leave it out. */
-static weft_status read_port(const WeftOnnx__Port *source, bool is_input, weft_port *port) {
-    *port = (weft_port){source->name, .shape.rank = -1};
-    if (source->type && container_of(source->type))
-        return WEFT_FAIL(WEFT_UNSUPPORTED, "the type %s", container_of(source->type));
-    const WeftOnnx__TensorType *tensor = source->type ? source->type->tensor : NULL;
-    if (tensor && tensor->shape)
-        WEFT_TRY(read_shape(tensor->shape, port));
-    int element = tensor ? tensor->element : 0;
-    return element || is_input ? weft_onnx_type(element, &port->type) : WEFT_OK;
-}
-
 static int compare_tensors(const void *a, const void *b) {
     return strcmp((*(WeftOnnx__Tensor *const *)a)->name, (*(WeftOnnx__Tensor *const *)b)->name);
 }
@@ -80,13 +46,15 @@ static weft_status read_ports(weft_onnx_reader *reader, weft_model *model) {
             continue;
         reader->input_names[reader->input_count++] = port->name;
         WEFT_TRY(weft_model_check_count(reader->input_count, WEFT_MAX_PORTS, "inputs"));
-        WEFT_TRY(weft_onnx_note(reader, NULL, port->name,
-                                read_port(port, true, &model->inputs[model->input_count++])));
+        WEFT_TRY(
+            weft_onnx_note(reader, NULL, port->name,
+                           weft_onnx_read_port(port, true, &model->inputs[model->input_count++])));
     }
     for (size_t index = 0; index < graph->n_outputs; index++) {
         const WeftOnnx__Port *port = graph->outputs[index];
-        WEFT_TRY(weft_onnx_note(reader, NULL, port->name,
-                                read_port(port, false, &model->outputs[model->output_count++])));
+        WEFT_TRY(weft_onnx_note(
+            reader, NULL, port->name,
+            weft_onnx_read_port(port, false, &model->outputs[model->output_count++])));
     }
     return WEFT_OK;
 }

@@ -1,8 +1,8 @@
 /* Creates a parsed model's nodes and tensors, and resolves the names that connect them.
  *
- * A scope is the main graph, a branch of an If, or the body of a function at one call. Every call
- * gets its own copy of the body's nodes, so functions are inlined. Scopes are resolved from a queue
- * and not by recursion, so that deep nesting can't overflow the stack. */
+ * A scope is the main graph, a branch of an If, the body of a loop, or that of a function at one
+ * call. Every call gets its own copy of the body's nodes, so functions are inlined. Scopes are
+ * resolved from a queue and not by recursion, so that deep nesting can't overflow the stack. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,14 +22,16 @@ typedef struct {
 
 typedef struct scope {
     struct scope *next;        /* in the queue */
-    const struct scope *outer; /* for a branch: the enclosing scope, whose names it sees too */
+    const struct scope *outer; /* for a graph: the enclosing scope, whose names it sees too */
     int depth, opset;
     const WeftOnnx__Graph *graph;       /* NULL in a function's body */
     const WeftOnnx__Function *function; /* the function that the scope is in, if any */
     const weft_onnx_node *call;         /* the node that calls `function` */
-    weft_onnx_tensor **arguments;       /* the call's inputs */
+    weft_onnx_tensor **arguments;       /* the call's inputs, or those of a loop's body */
     weft_onnx_tensor **results;         /* receives the scope's outputs */
     int argument_count, result_count;
+    weft_onnx_loop *loop; /* the innermost loop that the scope is in, if any */
+    bool is_loop_body;
     binding *bindings; /* sorted by name, once all are declared */
     size_t binding_count;
 } scope;
@@ -54,14 +56,28 @@ static weft_status declare(weft_onnx_reader *reader, scope *current, const char 
     return WEFT_OK;
 }
 
-static weft_status find(const scope *current, const char *name, weft_onnx_tensor **tensor) {
+static weft_status capture(weft_heap *heap, weft_onnx_loop *loop, const weft_onnx_tensor *tensor) {
+    weft_onnx_capture *added;
+    WEFT_TRY_ALLOCATE(heap, added, 1);
+    *added = (weft_onnx_capture){loop->captures, tensor};
+    loop->captures = added;
+    return WEFT_OK;
+}
+
+/* Each loop whose body the search has to leave captures the tensor. */
+static weft_status find(weft_heap *heap, const scope *current, const char *name,
+                        weft_onnx_tensor **tensor) {
     const binding *found = NULL;
-    for (; current && !found; current = current->outer)
-        found = bsearch(&(binding){name}, current->bindings, current->binding_count, sizeof *found,
-                        compare_bindings);
+    const scope *owner = current;
+    while (owner && !(found = bsearch(&(binding){name}, owner->bindings, owner->binding_count,
+                                      sizeof *found, compare_bindings)))
+        owner = owner->outer;
     if (!found)
         return WEFT_REFUSE("nothing in the model makes the tensor '%s'", name);
     *tensor = found->tensor;
+    for (; current != owner; current = current->outer)
+        if (current->is_loop_body)
+            WEFT_TRY(capture(heap, current->loop, *tensor));
     return WEFT_OK;
 }
 
@@ -69,7 +85,7 @@ static weft_status find(const scope *current, const char *name, weft_onnx_tensor
  * can't make the model unsupported. */
 static weft_status resolve(weft_onnx_reader *reader, const scope *current, const char *name,
                            weft_onnx_tensor **tensor) {
-    WEFT_TRY(find(current, name, tensor));
+    WEFT_TRY(find(reader->heap, current, name, tensor));
     if (!*tensor || (*tensor)->is_read)
         return WEFT_OK;
     (*tensor)->is_read = true;
@@ -88,7 +104,7 @@ static bool is_op(const WeftOnnx__Node *source, const char *op) {
  * is replaced by a copy in floats. */
 static weft_status resolve_roi(weft_onnx_reader *reader, const scope *current, const char *name,
                                weft_onnx_tensor **tensor) {
-    WEFT_TRY(find(current, name, tensor));
+    WEFT_TRY(find(reader->heap, current, name, tensor));
     const WeftOnnx__Tensor *stored = *tensor ? (*tensor)->stored : NULL;
     if (!stored || !weft_onnx_has_doubles(stored) || stored->n_sizes != 1 ||
         stored->sizes[0] > WEFT_MAX_LIST)
@@ -106,7 +122,7 @@ static const WeftOnnx__Tensor *doubles_of(const WeftOnnx__Node *source) {
     return value && weft_onnx_has_doubles(value) ? value : NULL;
 }
 
-/* Binds the names that no node makes: a function's inputs, the model's inputs, and a graph's
+/* Binds the names that no node makes: the inputs of a function, a loop or the model, and a graph's
  * weights. A sparse weight is unsupported, but is declared so that its readers find it. */
 static weft_status declare_inputs_and_weights(weft_onnx_reader *reader, scope *current) {
     weft_onnx_tensor *created;
@@ -114,6 +130,9 @@ static weft_status declare_inputs_and_weights(weft_onnx_reader *reader, scope *c
         current->bindings[current->binding_count++] =
             (binding){current->function->inputs[index],
                       (int)index < current->argument_count ? current->arguments[index] : NULL};
+    for (int index = 0; current->is_loop_body && index < current->argument_count; index++)
+        current->bindings[current->binding_count++] =
+            (binding){current->graph->inputs[index]->name, current->arguments[index]};
     for (int index = 0; current->depth == 0 && index < reader->input_count; index++)
         WEFT_TRY(
             declare(reader, current, reader->input_names[index], (weft_onnx_tensor){0}, &created));
@@ -155,6 +174,10 @@ static weft_status declare_node(resolver *state, scope *current, const WeftOnnx_
                              .output_count = (int)source->n_outputs};
     *state->end = node;
     state->end = &node->next;
+    if (current->loop) {
+        node->next_in_body = current->loop->first_node;
+        current->loop->first_node = node;
+    }
     WEFT_TRY(name_node(reader->heap, current, source, node));
     WEFT_TRY_ALLOCATE(reader->heap, node->inputs, source->n_inputs);
     WEFT_TRY_ALLOCATE(reader->heap, node->outputs, source->n_outputs);
@@ -217,12 +240,24 @@ static weft_status enqueue_body(resolver *state, const scope *current,
                   .call = node,
                   .arguments = node->inputs,
                   .argument_count = node->input_count,
-                  .result_count = node->output_count};
+                  .result_count = node->output_count,
+                  .loop = current->loop};
     WEFT_TRY_ALLOCATE(state->reader->heap, body.results, node->output_count);
     node->role = WEFT_ONNX_CALL;
     node->inputs = body.results;
     node->input_count = node->output_count;
     return enqueue(state, body);
+}
+
+/* Makes a scope of the graph in the node's attribute of that name. */
+static weft_status unpack_scope(resolver *state, const scope *current, const weft_onnx_node *node,
+                                const char *name, scope *inner) {
+    ProtobufCBinaryData bytes = weft_onnx_find_attribute(node, name)->graph;
+    const WeftOnnx__Graph *graph =
+        weft_onnx__graph__unpack(&state->reader->allocator, bytes.len, bytes.data);
+    *inner = (scope){NULL,  current,           current->depth + 1, current->opset,
+                     graph, current->function, current->call,      .loop = current->loop};
+    return graph ? WEFT_OK : WEFT_REFUSE("its %s is damaged", name);
 }
 
 /* Unpacks and queues both branches of an If, whose results become further inputs of the node. */
@@ -233,17 +268,31 @@ static weft_status enqueue_branches(resolver *state, const scope *current, weft_
     WEFT_TRY_ALLOCATE(state->reader->heap, node->inputs, node->input_count);
     node->inputs[0] = condition;
     for (int side = 0; side < 2; side++) {
-        ProtobufCBinaryData bytes = weft_onnx_find_attribute(node, names[side])->graph;
-        const WeftOnnx__Graph *graph =
-            weft_onnx__graph__unpack(&state->reader->allocator, bytes.len, bytes.data);
-        if (!graph || (int)graph->n_outputs != node->output_count)
-            return WEFT_REFUSE("its %s is damaged, or has other outputs than it", names[side]);
-        WEFT_TRY(enqueue(state, (scope){NULL, current, current->depth + 1, current->opset, graph,
-                                        current->function, current->call,
-                                        .results = &node->inputs[1 + side * node->output_count],
-                                        .result_count = node->output_count}));
+        scope branch;
+        WEFT_TRY(unpack_scope(state, current, node, names[side], &branch));
+        if ((int)branch.graph->n_outputs != node->output_count)
+            return WEFT_REFUSE("its %s has other outputs than it", names[side]);
+        branch.results = &node->inputs[1 + side * node->output_count];
+        branch.result_count = node->output_count;
+        WEFT_TRY(enqueue(state, branch));
     }
     return WEFT_OK;
+}
+
+static weft_status enqueue_loop(resolver *state, const scope *current, weft_onnx_node *node) {
+    scope body;
+    /* The role holds only once the node has its `loop`. */
+    node->role = WEFT_ONNX_UNSUPPORTED;
+    WEFT_TRY(unpack_scope(state, current, node, "body", &body));
+    WEFT_TRY(weft_onnx_describe_loop(state->reader, body.graph, node));
+    node->role = WEFT_ONNX_LOOP;
+    body.loop = node->loop;
+    body.is_loop_body = true;
+    body.arguments = node->loop->arguments;
+    body.argument_count = node->loop->argument_count;
+    body.results = node->loop->results;
+    body.result_count = node->loop->result_count;
+    return enqueue(state, body);
 }
 
 /* The function of the model that the node calls, or NULL. */
@@ -260,7 +309,7 @@ static const WeftOnnx__Function *function_of(const WeftOnnx__Model *model,
 }
 
 /* Connects a node to its input tensors and its attributes. It then queues the body of the function
- * that the node calls, or checks the node against its op and queues any branches. */
+ * that the node calls, or checks the node against its op and queues any branches or body. */
 static weft_status resolve_node(resolver *state, const scope *current, const WeftOnnx__Node *source,
                                 weft_onnx_node *node) {
     weft_onnx_reader *reader = state->reader;
@@ -278,6 +327,8 @@ static weft_status resolve_node(resolver *state, const scope *current, const Wef
     if (function)
         return enqueue_body(state, current, function, node);
     WEFT_TRY(weft_onnx_check_node(reader, source->domain, node));
+    if (node->role == WEFT_ONNX_LOOP)
+        return enqueue_loop(state, current, node);
     return node->role == WEFT_ONNX_IF ? enqueue_branches(state, current, node) : WEFT_OK;
 }
 
