@@ -12,6 +12,7 @@ enum {
     MAX_AFFINES = 10,          /* affine indices of a nest: see layouts/nest.h */
     MAX_OUTER_LOOPS = 10,      /* loops over the tiles of a `tile` variant */
     MAX_ROW_LOOPS = 4,         /* loops over the rows within one such tile */
+    MAX_PARAMETERS = 2,        /* real parameters of an elementwise op */
     MAX_EPILOGUE_NUMBERS = 10, /* constants and parameters of an epilogue's steps */
 };
 
@@ -57,8 +58,9 @@ typedef struct {
  * result. weft_problem_arithmetic() fills them in. */
 typedef struct {
     float scale[MAX_OPERANDS], zero_point[MAX_OPERANDS]; /* of each quantized operand */
-    /* The parameters of an elementwise op, and those of the fused activation THEN. */
-    number_arg parameters[2], then_parameters[2];
+    /* The parameters of an elementwise op, and from MAX_PARAMETERS on those of the fused activation
+     * THEN. In 64-bit arithmetic, which has no THEN, each of the op's takes two words. */
+    number_arg parameters[2 * MAX_PARAMETERS];
     unsigned int fill[2]; /* the bits of the padding value, low word first */
     float terms;          /* what a mean divides by */
     /* The constants of the epilogue's steps. Under HAS_USUAL_THEN, the last is one of USUAL_COPY

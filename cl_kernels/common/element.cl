@@ -9,9 +9,9 @@
  * Options:
  *   TYPES            each operand's type, the output's first, as in type_f16,type_f32
  *   DOMAIN_FLOATING  the op computes in floats, or
- *   DOMAIN_INTEGRAL  it computes in 32-bit integers, or
+ *   DOMAIN_INTEGRAL  it computes in integers, of 64 bits under WIDE_INPUT and else of 32, or
  *   DOMAIN_BITS      it only moves elements, and TYPES tells no more than their widths
- *   WIDE_INPUT       defined if the input is i64
+ *   WIDE_INPUT       defined if the op's data is i64, which a condition beside it is not
  *   WIDE_RESULT      defined if the output is i64
  *   WRAPS            defined if an integer too large for the output keeps its low bits */
 #include "cl_kernels/common/division.cl"
@@ -35,7 +35,6 @@ enum {
 };
 constant int types[MAX_OPERANDS] = {TYPES};
 
-/* Only scalar kernels read i64, and they only move and convert it. */
 #ifdef WIDE_INPUT
 #define INPUT_BITS WIDE
 #else
@@ -48,13 +47,16 @@ constant int types[MAX_OPERANDS] = {TYPES};
 #endif
 
 /* An element of an input, and one of the output, as stored in memory and extended with zeros to 32
- * bits. An i64 takes 64. */
+ * bits. An i64 takes 64, and beside one only the low word of a narrower input counts. */
 typedef VECTOR(INPUT_BITS) bits;
 typedef VECTOR(RESULT_BITS) result_bits;
 
 /* `number` is the type that the op computes with. */
 #if defined(DOMAIN_FLOATING)
 #define NUMBER float
+#elif defined(DOMAIN_INTEGRAL) && defined(WIDE_INPUT)
+#define HAS_WIDE_NUMBERS
+#define NUMBER WIDE
 #elif defined(DOMAIN_INTEGRAL)
 #define NUMBER int
 #else
@@ -106,15 +108,12 @@ INLINE int highest_of(int type) {
 
 /* Loads one element. Addresses count in elements, here and in all the kernels' helpers. */
 INLINE INPUT_BITS load_one(int operand, global const void *data, int address) {
-#ifdef WIDE_INPUT
-    return ((global const WIDE *)data)[address];
-#else
     switch (bytes_of(operand)) {
     case 1: return ((global const uchar *)data)[address];
     case 2: return ((global const ushort *)data)[address];
-    default: return ((global const uint *)data)[address];
+    case 4: return ((global const uint *)data)[address];
+    default: return ((global const INPUT_BITS *)data)[address];
     }
-#endif
 }
 
 /* Stores one element of the output. */
@@ -133,8 +132,10 @@ INLINE void store_one(global void *data, int address, RESULT_BITS value) {
 /* The bits of the first input's padding value. The host repeats a narrow value throughout the word,
  * so the shift also suits a kernel that moves several narrow elements as one. */
 INLINE INPUT_BITS fill_of(const numbers_args *numbers) {
-#ifdef WIDE_INPUT
+#if defined(WIDE_INPUT) && defined(IS_SCALAR)
     return (uint2)(numbers->fill[0], numbers->fill[1]);
+#elif defined(WIDE_INPUT)
+    return (ulong)numbers->fill[1] << 32 | numbers->fill[0];
 #else
     return numbers->fill[0] >> 8 * (4 - bytes_of(1));
 #endif
@@ -253,6 +254,8 @@ INLINE result_bits encode_whole(whole value, const numbers_args *numbers) {
 INLINE result_bits encode_wide(wide value, const numbers_args *numbers) {
 #ifdef WIDE_RESULT
     return value;
+#elif defined(WRAPS)
+    return encode_whole(AS(int, low_word(value)), numbers);
 #else
     return types[0] == type_i32 ? encode_whole(narrowed(value), numbers)
                                 : encode_real(wide_to_float(value), numbers);
@@ -261,14 +264,10 @@ INLINE result_bits encode_wide(wide value, const numbers_args *numbers) {
 
 /* Turns an input's stored element into the number that the op computes with. */
 INLINE number decode(int operand, bits stored, const numbers_args *numbers) {
-#if defined(DOMAIN_BITS)
+#if defined(DOMAIN_BITS) || defined(HAS_WIDE_NUMBERS)
     return stored;
-#elif defined(WIDE_INPUT) && defined(DOMAIN_FLOATING)
-    return wide_to_float(stored);
-#elif defined(WIDE_INPUT) && defined(WRAPS)
-    return as_int(stored.x);
 #elif defined(WIDE_INPUT)
-    return narrowed(stored);
+    return wide_to_float(stored);
 #elif defined(DOMAIN_FLOATING)
     return decode_real(operand, stored, numbers);
 #else
@@ -280,6 +279,8 @@ INLINE number decode(int operand, bits stored, const numbers_args *numbers) {
 INLINE result_bits encode(number value, const numbers_args *numbers) {
 #if defined(DOMAIN_FLOATING)
     return encode_real(value, numbers);
+#elif defined(HAS_WIDE_NUMBERS)
+    return encode_wide(value, numbers);
 #elif defined(DOMAIN_INTEGRAL)
     return encode_whole(value, numbers);
 #else

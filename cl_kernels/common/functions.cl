@@ -21,12 +21,22 @@
 /* Starts the definition of op_NAME. x[0] is its first input, and `parameter` holds the op's real
  * parameters in the order of its row in the op table. */
 #define OP(name) INLINE number op_##name(const number *x, const number_arg *parameter)
-/* Turns a comparison, which is -1 in a vector's lane, into 1 or 0. */
-#define TRUTH(holds) ((holds) ? (number)1 : (number)0)
 
 OP(copy) {
     return x[0];
 }
+
+#ifdef DOMAIN_INTEGRAL
+#define op_floor op_copy
+#define op_ceil op_copy
+#define op_round op_copy
+#endif
+
+#if defined(HAS_WIDE_NUMBERS)
+#include "cl_kernels/common/wide_functions.cl"
+#elif !defined(DOMAIN_BITS)
+/* Turns a comparison, which is -1 in a vector's lane, into 1 or 0. */
+#define TRUTH(holds) ((holds) ? (number)1 : (number)0)
 
 #if defined(DOMAIN_FLOATING)
 #define PARAMETER(index) ((number)as_float(parameter[index]))
@@ -46,20 +56,23 @@ INLINE number smaller(number a, number b) {
     return a != a ? a : (a < b ? a : b);
 }
 
+INLINE number product_of(number a, number b) {
+    return ARITHMETIC(a, *, b);
+}
+
 /* For bounds that are not NaN. A value that is fails both comparisons, and so is kept. */
 INLINE number clipped(number value, number lowest, number highest) {
     value = value <= lowest ? lowest : value;
     return value >= highest ? highest : value;
 }
 
-#ifndef DOMAIN_BITS
 // clang-format off
 OP(add)     { return ARITHMETIC(x[0], +, x[1]); }
 OP(sub)     { return ARITHMETIC(x[0], -, x[1]); }
-OP(mul)     { return ARITHMETIC(x[0], *, x[1]); }
+OP(mul)     { return product_of(x[0], x[1]); }
 OP(maximum) { return larger(x[0], x[1]); }
 OP(minimum) { return smaller(x[0], x[1]); }
-OP(prelu)   { return x[0] > 0 ? x[0] : ARITHMETIC(x[0], *, x[1]); }
+OP(prelu)   { return x[0] > 0 ? x[0] : product_of(x[0], x[1]); }
 OP(relu)    { return x[0] < 0 ? 0 : x[0]; }
 OP(clip)    { return smaller(larger(x[0], PARAMETER(0)), PARAMETER(1)); }
 OP(sign)    { return TRUTH(x[0] > 0) - TRUTH(x[0] < 0); }
@@ -73,7 +86,6 @@ OP(logical_or)  { return TRUTH(x[0] != 0 || x[1] != 0); }
 OP(logical_not) { return TRUTH(x[0] == 0); }
 OP(where)       { return x[0] != 0 ? x[1] : x[2]; }
 // clang-format on
-#endif
 
 #if defined(DOMAIN_FLOATING)
 // clang-format off
@@ -169,22 +181,17 @@ OP(fmod) {
     return x[0] % (x[1] == 0 || x[1] == -1 ? 1 : x[1]);
 }
 
-#define op_floor op_copy
-#define op_ceil op_copy
-#define op_round op_copy
-
 /* Exponentiation by squaring. A negative power truncates to 0, unless the base is 1 or -1. */
 OP(pow) {
     number power = 1, square = x[0];
     ROLLED(int bit = 0; bit < 31; bit++) {
-        power = (x[1] >> bit & 1) != 0 ? ARITHMETIC(power, *, square) : power;
-        square = ARITHMETIC(square, *, square);
+        power = (x[1] >> bit & 1) != 0 ? product_of(power, square) : power;
+        square = product_of(square, square);
     }
     return x[1] < 0 && x[0] != 1 && x[0] != -1 ? 0 : power;
 }
 #endif
 
-#ifndef DOMAIN_BITS
 /* The remainder with the divisor's sign, as in Python. */
 OP(remainder) {
     number rest = op_fmod(x, parameter);
@@ -214,7 +221,7 @@ INLINE int usual_activation(const numbers_args *numbers) {
 
 /* Applies the fused activation. */
 INLINE number activated(number value, const numbers_args *numbers) {
-    const number_arg *parameters = numbers->then_parameters;
+    const number_arg *parameters = &numbers->parameters[MAX_PARAMETERS];
 #ifdef HAS_USUAL_THEN
     switch (usual_activation(numbers)) {
     case USUAL_RELU: return op_relu(&value, parameters);

@@ -1,12 +1,18 @@
 /* `wide`, a 64-bit integer, for i64 tensors and for sums of integers. Every kernel has it through
  * common/element.cl. A phone's GPU may have no `long`, and other GPUs are slow at it, so a scalar
  * `wide` is a uint2 with the low word first. The vector kernels, which run on CPUs, use ulong16.
- * WIDE is the type of one lane. */
+ * WIDE is the type of one lane, and `wide_mask` that of a comparison. Arithmetic wraps around. */
 #include "cl_kernels/common/language.cl"
 
 #ifdef IS_SCALAR
 #define WIDE uint2
 typedef uint2 wide;
+typedef int wide_mask;
+
+#define wide_of_words(low, high) ((uint2)(low, high))
+#define wide_mask_of(mask) (mask)
+#define low_word(value) ((value).x)
+#define high_word(value) ((value).y)
 
 /* Extends the sign of an int. */
 INLINE wide sign_extended(int value) {
@@ -22,6 +28,45 @@ INLINE wide wide_sum(wide a, wide b) {
 
 INLINE wide wide_negative(wide value) {
     return wide_sum(~value, sign_extended(1));
+}
+
+/* The borrow comes from the top bits, as the carry does. */
+INLINE wide wide_difference(wide a, wide b) {
+    uint low = a.x - b.x;
+    return (uint2)(low, a.y - b.y - (((~a.x & b.x) | ((~a.x | b.x) & low)) >> 31));
+}
+
+INLINE wide wide_product(wide a, wide b) {
+    return (uint2)(a.x * b.x, mul_hi(a.x, b.x) + a.x * b.y + a.y * b.x);
+}
+
+INLINE wide_mask wide_equal(wide a, wide b) {
+    return ((a.x ^ b.x) | (a.y ^ b.y)) == 0;
+}
+
+/* a < b for unsigned numbers. */
+INLINE wide_mask wide_below(wide a, wide b) {
+    return a.y == b.y ? a.x < b.x : a.y < b.y;
+}
+
+INLINE wide_mask wide_less(wide a, wide b) {
+    return a.y == b.y ? a.x < b.x : as_int(a.y) < as_int(b.y);
+}
+
+/* Shifts by 0 to 63 places, and fills with zeros. OpenCL takes a word's shift modulo 32, so the
+ * bits that cross between the words move in two steps. */
+INLINE wide wide_shifted_left(wide value, uint places) {
+    uint low = value.x << places, high = value.y << places | value.x >> 1 >> (31 - places);
+    return places < 32 ? (uint2)(low, high) : (uint2)(0, low);
+}
+
+INLINE wide wide_shifted_right(wide value, uint places) {
+    uint high = value.y >> places, low = value.x >> places | value.y << 1 << (31 - places);
+    return places < 32 ? (uint2)(low, high) : (uint2)(high, 0);
+}
+
+INLINE int wide_leading_zeros(wide value) {
+    return value.y ? clz(value.y) : 32 + clz(value.x);
 }
 
 /* Converts to int, and saturates. */
@@ -55,10 +100,50 @@ INLINE wide wide_from_float(float value) {
 #else
 #define WIDE ulong
 typedef VECTOR(ulong) wide;
+typedef VECTOR(long) wide_mask;
 
+#define wide_of_words(low, high) ((wide)((ulong)(uint)(high) << 32 | (uint)(low)))
+#define wide_mask_of(mask) CONVERT(long, mask)
+#define low_word(value) CONVERT(uint, value)
+#define high_word(value) CONVERT(uint, (value) >> 32)
 #define sign_extended(value) AS(ulong, CONVERT(long, value))
 #define wide_sum(a, b) ((a) + (b))
+#define wide_negative(value) (-(value))
+#define wide_difference(a, b) ((a) - (b))
+#define wide_product(a, b) ((a) * (b))
+#define wide_equal(a, b) ((a) == (b))
+#define wide_below(a, b) ((a) < (b))
+#define wide_less(a, b) (AS(long, a) < AS(long, b))
+#define wide_shifted_left(value, places) ((value) << CONVERT(ulong, (word)(places)))
+#define wide_shifted_right(value, places) ((value) >> CONVERT(ulong, (word)(places)))
 #define narrowed(value) SATURATE(int, AS(long, value))
 #define wide_to_float(value) CONVERT(float, AS(long, value))
 #define wide_from_float(value) AS(ulong, SATURATE(long, value))
 #endif
+
+typedef struct {
+    wide quotient, rest;
+} wide_division;
+
+/* Divides unsigned numbers, of which b is not 0. Pairs of words use long division in base 2, unless
+ * both fit one word, as nearly all do. */
+INLINE wide_division wide_divided(wide a, wide b) {
+#ifdef IS_SCALAR
+    wide_division result = {(wide)0, a};
+    if ((a.y | b.y) == 0) {
+        result.quotient.x = a.x / b.x;
+        result.rest.x = a.x - result.quotient.x * b.x;
+        return result;
+    }
+    ROLLED(int place = wide_leading_zeros(b) - wide_leading_zeros(a); place >= 0; place--) {
+        wide step = wide_shifted_left(b, place);
+        uint fits = wide_below(result.rest, step) ? 0 : 1;
+        result.rest = fits ? wide_difference(result.rest, step) : result.rest;
+        result.quotient = wide_shifted_left(result.quotient, 1) | (uint2)(fits, 0);
+    }
+#else
+    wide_division result = {a / b};
+    result.rest = a - result.quotient * b;
+#endif
+    return result;
+}

@@ -6,7 +6,7 @@
  * Options, besides those of common/functions.cl:
  *   REDUCE_mean, REDUCE_sum, REDUCE_prod, REDUCE_amax, REDUCE_amin, REDUCE_argmax
  *       exactly one is defined, and selects the reduction
- *   DOMAIN_FLOATING, DOMAIN_INTEGRAL  the terms are floats, or 32-bit integers
+ *   DOMAIN_FLOATING, DOMAIN_INTEGRAL  the terms are floats, or integers
  *   REQUANTIZES    the terms are a quantized GEMM's, and are summed as integers
  *   HAS_WIDE_SUMS  that sum needs 64 bits */
 #include "cl_kernels/common/functions.cl"
@@ -19,6 +19,12 @@
 INLINE number neutral(void) {
 #if defined(IS_SUM)
     return 0;
+#elif defined(HAS_WIDE_NUMBERS) && defined(REDUCE_prod)
+    return WIDE_ONE;
+#elif defined(HAS_WIDE_NUMBERS) && defined(REDUCE_amin)
+    return wide_of_words(UINT_MAX, INT_MAX);
+#elif defined(HAS_WIDE_NUMBERS)
+    return wide_of_words(0, 1U << 31);
 #elif defined(REDUCE_prod)
     return 1;
 #elif defined(REDUCE_amin) && defined(DOMAIN_FLOATING)
@@ -34,10 +40,12 @@ INLINE number neutral(void) {
 
 /* Reduces two plain numbers. It suits a few terms, where a sum's rounding errors do not pile up. */
 INLINE number combine(number a, number b) {
-#if defined(IS_SUM)
+#if defined(IS_SUM) && defined(HAS_WIDE_NUMBERS)
+    return wide_sum(a, b);
+#elif defined(IS_SUM)
     return a + b;
 #elif defined(REDUCE_prod)
-    return ARITHMETIC(a, *, b);
+    return product_of(a, b);
 #elif defined(REDUCE_amin)
     return smaller(a, b);
 #else
@@ -45,16 +53,23 @@ INLINE number combine(number a, number b) {
 #endif
 }
 
+#ifdef HAS_WIDE_NUMBERS
+typedef wide ranking;
+#else
+typedef VECTOR(int) ranking;
+#endif
+
 /* The result of reducing some of the terms, however many. `aside` is whatever the reduction must
  * keep beside its value, and `wide` is a 64-bit integer. */
 typedef struct {
 #if defined(REDUCE_argmax)
-    VECTOR(int) value, aside; /* rank_of() the largest term, and that term's position */
+    ranking value;     /* rank_of() the largest term */
+    VECTOR(int) aside; /* that term's position */
 #elif HAS_WIDE_SUMS
     wide value;
 #elif REQUANTIZES
     word value; /* a sum of integer terms */
-#elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
+#elif defined(HAS_WIDE_NUMBERS) || (defined(IS_SUM) && defined(DOMAIN_INTEGRAL))
     wide value;
 #ifndef IS_SCALAR
     word aside; /* unused, but code that merges a vector's lanes names both members */
@@ -66,7 +81,7 @@ typedef struct {
 } partial;
 
 /* An integer that orders as the number does, with NaN above everything and the two zeros equal. */
-INLINE VECTOR(int) rank_of(number value) {
+INLINE ranking rank_of(number value) {
 #ifdef DOMAIN_FLOATING
     VECTOR(int) magnitude = AS(int, value) & INT_MAX;
     return value != value ? INT_MAX : AS(int, value) < 0 ? -magnitude : magnitude;
@@ -83,6 +98,8 @@ INLINE partial partial_of(number value, VECTOR(int) position) {
     partial one = {sign_extended(convert_int(value))};
 #elif REQUANTIZES
     partial one = {AS(uint, CONVERT(int, value))};
+#elif defined(HAS_WIDE_NUMBERS)
+    partial one = {value};
 #elif defined(IS_SUM) && defined(DOMAIN_INTEGRAL)
     partial one = {sign_extended(value)};
 #else
@@ -97,7 +114,12 @@ INLINE partial partial_of_nothing(void) {
 
 /* Joins two partial results. Of equal terms, argmax keeps the one at the lower position. */
 INLINE partial merge(partial a, partial b) {
-#if defined(REDUCE_argmax)
+#if defined(REDUCE_argmax) && defined(HAS_WIDE_NUMBERS)
+    wide_mask b_wins = wide_equal(a.value, b.value) ? wide_mask_of(b.aside < a.aside)
+                                                    : wide_less(a.value, b.value);
+    a.value = b_wins ? b.value : a.value;
+    a.aside = CONVERT(int, b_wins) ? b.aside : a.aside;
+#elif defined(REDUCE_argmax)
     VECTOR(int) b_wins = b.value > a.value || (b.value == a.value && b.aside < a.aside);
     a.value = b_wins ? b.value : a.value;
     a.aside = b_wins ? b.aside : a.aside;

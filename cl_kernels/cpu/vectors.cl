@@ -5,8 +5,8 @@
  * count elements.
  *
  * Options, besides those of common/element.cl:
- *   WORD  uchar, ushort or uint: the type that holds the widest operand's elements while they are
- *         moved and shuffled */
+ *   WORD  uchar, ushort, uint or ulong: the type that holds the widest operand's elements while
+ *         they are moved and shuffled */
 #define WIDTH 16
 #include "cl_kernels/common/element.cl"
 
@@ -63,7 +63,8 @@ typedef union {
         switch (bytes_of(operand)) {                                                               \
         case 1: return LOAD_AS(uchar, count);                                                      \
         case 2: return LOAD_AS(ushort, count);                                                     \
-        default: return LOAD_AS(uint, count);                                                      \
+        case 4: return LOAD_AS(uint, count);                                                       \
+        default: return LOAD_AS(ulong, count);                                                     \
         }                                                                                          \
     }                                                                                              \
     INLINE void store_consecutive##count(global void *data, int address, vector value) {           \
@@ -71,8 +72,10 @@ typedef union {
             STORE_AS(uchar, count, value);                                                         \
         else if (bytes_of(0) == 2)                                                                 \
             STORE_AS(ushort, count, value);                                                        \
-        else                                                                                       \
+        else if (bytes_of(0) == 4)                                                                 \
             STORE_AS(uint, count, value);                                                          \
+        else                                                                                       \
+            STORE_AS(ulong, count, value);                                                         \
     }
 
 /* Single elements, which end the halving in DEFINE_SPANS below, and so take its parameters. */
@@ -119,9 +122,9 @@ INLINE words load_vector(int operand, global const void *data, int address) {
 }
 
 /* Stores 16 consecutive elements of the output. If `streams`, the store bypasses the cache, and the
- * address must be a multiple of 16. */
+ * address must be a multiple of 16. Elements of 64 bits always go through the cache. */
 INLINE void store_vector(global void *data, int address, bool streams, words value) {
-    if (!streams) {
+    if (!streams || bytes_of(0) == 8) {
         store_consecutive16(data, address, value);
     } else if (bytes_of(0) == 1) {
         uchar16 narrow = convert_uchar16(value);
@@ -148,6 +151,24 @@ INLINE int bits_of(int8 wanted) {
 #endif
 }
 
+/* The masked moves for a processor that has no instruction for them. */
+INLINE words load_lane_by_lane(int operand, global const void *data, int address, int16 wanted) {
+    word_lanes mask = {CONVERT(WORD, wanted)}, loaded = {(words)0};
+    ROLLED(int lane = 0; lane < LANES; lane++) {
+        if (mask.lanes[lane])
+            loaded.lanes[lane] = load_one(operand, data, address + lane);
+    }
+    return loaded.vector;
+}
+
+INLINE void store_lane_by_lane(global void *data, int address, int16 wanted, words value) {
+    word_lanes mask = {CONVERT(WORD, wanted)}, stored = {value};
+    ROLLED(int lane = 0; lane < LANES; lane++) {
+        if (mask.lanes[lane])
+            store_one(data, address + lane, stored.lanes[lane]);
+    }
+}
+
 /* load_masked_vector() and store_masked_vector() are masked versions of load_vector() and
  * store_vector(). They touch memory only in the lanes where `wanted` is -1. Its other lanes must be
  * 0, and load as 0. */
@@ -157,6 +178,10 @@ INLINE int bits_of(int8 wanted) {
                                  __VA_ARGS__, __builtin_ia32_cvtd2mask512(wanted))
 
 INLINE words load_masked_vector(int operand, global const void *data, int address, int16 wanted) {
+#ifdef WIDE_INPUT
+    if (bytes_of(operand) == 8)
+        return load_lane_by_lane(operand, data, address, wanted);
+#endif
     switch (bytes_of(operand)) {
     case 1: return CONVERT(WORD, as_uchar16(MASKED(loaddquqi128, char, (char16)0)));
     case 2: return CONVERT(WORD, as_ushort16(MASKED(loaddquhi256, short, (short16)0)));
@@ -165,11 +190,15 @@ INLINE words load_masked_vector(int operand, global const void *data, int addres
 }
 
 INLINE void store_masked_vector(global void *data, int address, int16 wanted, words value) {
+#ifdef WIDE_RESULT
+    store_lane_by_lane(data, address, wanted, value);
+#else
     switch (bytes_of(0)) {
     case 1: MASKED(storedquqi128, char, convert_char16(value)); break;
     case 2: MASKED(storedquhi256, short, convert_short16(value)); break;
     default: MASKED(storedqusi512, int, convert_int16(value));
     }
+#endif
 }
 #else
 /* Whether a mask is true in every lane. */
@@ -198,12 +227,7 @@ INLINE words load_masked_vector(int operand, global const void *data, int addres
 #endif
     if (all_of(wanted))
         return load_vector(operand, data, address);
-    word_lanes mask = {CONVERT(WORD, wanted)}, loaded = {(words)0};
-    ROLLED(int lane = 0; lane < LANES; lane++) {
-        if (mask.lanes[lane])
-            loaded.lanes[lane] = load_one(operand, data, address + lane);
-    }
-    return loaded.vector;
+    return load_lane_by_lane(operand, data, address, wanted);
 }
 
 INLINE void store_masked_vector(global void *data, int address, int16 wanted, words value) {
@@ -214,14 +238,10 @@ INLINE void store_masked_vector(global void *data, int address, int16 wanted, wo
         return;
     }
 #endif
-    word_lanes mask = {CONVERT(WORD, wanted)}, stored = {value};
     if (all_of(wanted))
         store_vector(data, address, false, value);
     else
-        ROLLED(int lane = 0; lane < LANES; lane++) {
-            if (mask.lanes[lane])
-                store_one(data, address + lane, stored.lanes[lane]);
-        }
+        store_lane_by_lane(data, address, wanted, value);
 }
 #endif
 

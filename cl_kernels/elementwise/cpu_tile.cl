@@ -52,7 +52,7 @@ INLINE void store_tile(const tile *current, global void *output, words *rows) {
     }
     result_lanes values[ROWS];
     EACH_ROW(row) {
-        values[row].vector = CONVERT(uint, rows[row]);
+        values[row].vector = CONVERT(RESULT_BITS, rows[row]);
     }
     ROLLED(int row = 0; row < ROWS; row++) {
         store_row(current, output, row, LANES, &values[row]);
@@ -65,7 +65,8 @@ INLINE void store_tile(const tile *current, global void *output, words *rows) {
  * only on such inputs, such as batch_norm's factor, once for the tile. */
 #define ROW_OF(operand) (SHARED_BY_ROWS >> operand & 1 ? 0 : row)
 #define DECODE(operand)                                                                            \
-    x[operand - 1] = decode(operand, CONVERT(uint, rows[operand - 1][ROW_OF(operand)]), numbers);
+    x[operand - 1] =                                                                               \
+        decode(operand, CONVERT(INPUT_BITS, rows[operand - 1][ROW_OF(operand)]), numbers);
 
 /* Computes and stores one tile. `seen` collects the largest results, so that the host can tell if
  * halves overflow (common/faults.cl). */

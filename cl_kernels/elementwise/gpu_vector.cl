@@ -30,9 +30,9 @@
 
 #define IS_STAGED(operand) (STAGED >> (operand)&1)
 
-/* A tile is the local memory for one staged input's box. Each element takes a word, and
+/* A tile is the local memory for one staged input's box. Each element takes a `bits`, and
  * PLACE_IN_BOX adds gaps against bank conflicts. */
-enum { TILE_WORDS = PLACE_IN_BOX(BOX_ELEMENTS) };
+enum { TILE_LENGTH = PLACE_IN_BOX(BOX_ELEMENTS) };
 
 constant int covered_sizes[] = {COVERED_SIZES};
 
@@ -76,7 +76,7 @@ INLINE void lanes_numbered(const nest_args *args, const point *corner, int order
 /* Where position `number` of a staged operand's box lies in local memory. Its tile follows those of
  * the staged operands before it. */
 INLINE int place_in_tiles(int operand, uint number) {
-    return popcount(STAGED & ALL_OF(operand)) * TILE_WORDS + PLACE_IN_BOX(number);
+    return popcount(STAGED & ALL_OF(operand)) * TILE_LENGTH + PLACE_IN_BOX(number);
 }
 
 #define LOAD_IF(operand, is_wanted, lanes)                                                         \
@@ -93,7 +93,7 @@ INLINE int place_in_tiles(int operand, uint number) {
 
 /* Copies READ_TURNS vectors of each staged input into local memory, from position `first` on. */
 INLINE void stage_vectors(EACH_INPUT(DECLARE_INPUT) const nest_args *args, const point *corner,
-                          uint first, local uint *tiles) {
+                          uint first, local bits *tiles) {
     lane_coordinates coordinates[READ_TURNS];
     vector_bits loaded[READ_TURNS][MAX_OPERANDS];
     EACH_INDEX(turn, READ_TURNS) {
@@ -120,7 +120,7 @@ INLINE void stage_vectors(EACH_INPUT(DECLARE_INPUT) const nest_args *args, const
 /* Computes and stores the vector at position `first` of the output's order. `loaded` holds the
  * vectors of the inputs that are not staged. */
 INLINE void write_vector(OUTPUT output, const nest_args *args, const lane_coordinates *vector,
-                         const vector_bits *loaded, uint first, local const uint *tiles,
+                         const vector_bits *loaded, uint first, local const bits *tiles,
                          peaks *seen) {
     const numbers_args *numbers = &args->numbers;
     result_bits values[LANES];
@@ -129,7 +129,7 @@ INLINE void write_vector(OUTPUT output, const nest_args *args, const lane_coordi
          * value. */
         bool is_filled = (vector->is_element ^ vector->is_read) >> lane & 1;
         number x[MAX_OPERANDS - 1];
-        uint stored;
+        bits stored;
         EACH_INPUT(DECODE);
         values[lane] = finish_with(FUNCTION(x, numbers->parameters), x, numbers,
                                    vector->is_element >> lane & 1, seen);
@@ -139,7 +139,7 @@ INLINE void write_vector(OUTPUT output, const nest_args *args, const lane_coordi
 
 /* Computes and stores TURNS vectors, from position `first` on. */
 INLINE void write_vectors(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_args *args,
-                          const point *corner, uint first, local const uint *tiles, peaks *seen) {
+                          const point *corner, uint first, local const bits *tiles, peaks *seen) {
     lane_coordinates coordinates[TURNS];
     vector_bits loaded[TURNS][MAX_OPERANDS];
     EACH_INDEX(turn, TURNS) {
@@ -162,7 +162,7 @@ KERNEL elementwise_gpu_vector(OUTPUT output,
     point corner;
     go_to_origin(&args, &corner);
 #if STAGED
-    local uint tiles[STAGED_COUNT * TILE_WORDS];
+    local bits tiles[STAGED_COUNT * TILE_LENGTH];
     advance(&args, &corner, ORDER_BOXES, group);
     uint count = args.count[ORDER_WRITTEN];
     ROLLED(uint done = 0; done < count; done += READ_TURNS * GROUP_SIZE * READ_LANES) {

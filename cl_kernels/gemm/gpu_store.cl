@@ -156,7 +156,7 @@ INLINE void store_vec4(OUTPUT output, const gpu_product_args *args, const gpu_ti
 #define CLIP(value, bounds) clipped(*(value), as_float((bounds)[0]), as_float((bounds)[1]))
 #define ACTIVATE_EACH(function)                                                                    \
     EACH_INDEX(lane, VEC4) {                                                                       \
-        values[lane] = function(&values[lane], numbers->then_parameters);                          \
+        values[lane] = function(&values[lane], &numbers->parameters[MAX_PARAMETERS]);              \
     }
 INLINE void activate(summed *values, const numbers_args *numbers) {
 #if defined(HAS_USUAL_THEN)

@@ -147,16 +147,16 @@ INLINE void lanes_along(const nest_args *args, int loop, int lanes, uint exists,
         vector_bits loaded = 0;                                                                    \
         if (accesses[operand] == SAME) {                                                           \
             if (vector->is_read)                                                                   \
-                loaded.x = LOAD_ONE(operand, memory, first);                                       \
+                loaded = with_loaded_lane(operand, 0, 0, LOAD_ONE(operand, memory, first));        \
         } else if (accesses[operand] == RUN && (!IS_RAGGED || IS_IMAGE(operand) || is_inside)) {   \
             if (vector->is_read)                                                                   \
                 loaded = LOAD_RUN(operand, memory, first, lanes);                                  \
         } else {                                                                                   \
             EACH_LANE(lane, lanes) {                                                               \
                 int address = address_at(args, &vector->lanes[lane], operand);                     \
-                loaded = with_lane(                                                                \
+                loaded = with_loaded_lane(                                                         \
                     operand, loaded, lane,                                                         \
-                    vector->is_read >> lane & 1 ? LOAD_ONE(operand, memory, address) : 0);         \
+                    vector->is_read >> lane & 1 ? LOAD_ONE(operand, memory, address) : (bits)0);   \
             }                                                                                      \
         }                                                                                          \
         return loaded;                                                                             \
@@ -165,8 +165,8 @@ INLINE void lanes_along(const nest_args *args, int loop, int lanes, uint exists,
 EACH_INPUT(DEFINE_LOAD)
 
 /* Extracts one lane's element from what load_1() or one of its kind returned. */
-INLINE uint bits_in(int operand, vector_bits loaded, int lane) {
-    return accesses[operand] == SAME ? loaded.x : lane_of(operand, loaded, lane);
+INLINE bits bits_in(int operand, vector_bits loaded, int lane) {
+    return lane_of(operand, loaded, accesses[operand] == SAME ? 0 : lane);
 }
 
 /* Stores the lanes in `is_stored`, with zero in the padding lanes. An image is only ever written in

@@ -60,7 +60,7 @@ typedef struct {
 } tree_args;
 
 /* The bytes of scratch memory for each partial result that split-K leaves for the final kernel: in
- * a reduction, and in a norm. */
-enum { PARTIAL_BYTES = 8, SUMMARY_BYTES = 16 };
+ * a reduction, in one of i64, where an argmax keeps a position too, and in a norm. */
+enum { PARTIAL_BYTES = 8, WIDE_PARTIAL_BYTES = 16, SUMMARY_BYTES = 16 };
 
 #endif

@@ -19,12 +19,15 @@ INLINE partial partial_from(partial mine, uint source, local partial *memory) {
 #ifdef subgroup_shuffle
 #define FETCH(type, member) member = AS(type, subgroup_shuffle(as_uint(member), lane))
     uint lane = source & (subgroup_size() - 1);
-#if defined(REDUCE_argmax)
-    FETCH(int, mine.value);
+#ifdef REDUCE_argmax
     FETCH(int, mine.aside);
-#elif HAS_WIDE_SUMS || (defined(IS_SUM) && defined(DOMAIN_INTEGRAL) && !REQUANTIZES)
+#endif
+#if HAS_WIDE_SUMS || defined(HAS_WIDE_NUMBERS) ||                                                  \
+    (defined(IS_SUM) && defined(DOMAIN_INTEGRAL) && !REQUANTIZES)
     FETCH(uint, mine.value.x);
     FETCH(uint, mine.value.y);
+#elif defined(REDUCE_argmax)
+    FETCH(int, mine.value);
 #elif REQUANTIZES
     FETCH(uint, mine.value);
 #else

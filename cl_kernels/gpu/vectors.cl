@@ -6,7 +6,8 @@
  * gpu/lane_coordinates.cl and the GPU kernels of resample and gemm use this file.
  *
  * Options: those of common/functions.cl, of which this file tests
- *   WIDE_RESULT  defined if the output is i64, which is stored element by element
+ *   WIDE_INPUT   defined if the data is i64, of which a vector holds two
+ *   WIDE_RESULT  defined if the output is i64
  *   HAS_IMAGES   defined if any operand is an image */
 #include "cl_kernels/common/functions.cl"
 #include "cl_kernels/gpu/nest_args.h"
@@ -18,10 +19,14 @@ typedef uint4 vector_bits;
 #define ALL_OF(lanes) ((1U << (lanes)) - 1)
 
 /* The bits of one lane's element, extended with zeros. */
-INLINE uint lane_of(int operand, vector_bits vector, int lane) {
+INLINE bits lane_of(int operand, vector_bits vector, int lane) {
+#ifdef WIDE_INPUT
+    if (bytes_of(operand) == 8)
+        return lane == 0 ? vector.lo : vector.hi;
+#endif
     int width = 8 * bytes_of(operand), at = lane * width;
     uint component = at < 32 ? vector.x : at < 64 ? vector.y : at < 96 ? vector.z : vector.w;
-    return component >> at % 32 & UINT_MAX >> (32 - width);
+    return (bits)(component >> at % 32 & UINT_MAX >> (32 - width));
 }
 
 /* Returns the vector with `stored` put into a lane, which must be zero before. */
@@ -30,6 +35,17 @@ INLINE vector_bits with_lane(int operand, vector_bits vector, int lane, uint sto
     uint moved = stored << at % 32;
     return vector | (vector_bits)(at / 32 == 0 ? moved : 0, at / 32 == 1 ? moved : 0,
                                   at / 32 == 2 ? moved : 0, at / 32 == 3 ? moved : 0);
+}
+
+/* with_lane() for an element of an input, which may be i64. */
+INLINE vector_bits with_loaded_lane(int operand, vector_bits vector, int lane, bits stored) {
+#ifdef WIDE_INPUT
+    if (bytes_of(operand) < 8)
+        return with_lane(operand, vector, lane, stored.x);
+    return lane == 0 ? (vector_bits)(stored, vector.hi) : (vector_bits)(vector.lo, stored);
+#else
+    return with_lane(operand, vector, lane, stored);
+#endif
 }
 
 /* LOAD_RUN and STORE_RUN move `lanes` consecutive elements of a buffer or an image. The address
@@ -68,6 +84,10 @@ INLINE void store_run_in_buffer(global void *data, int address, int lanes, const
 }
 #else
 INLINE void store_run_in_buffer(global void *data, int address, int lanes, const wide *values) {
+    if (lanes == 2) {
+        ((global uint4 *)data)[(uint)address / 2] = (uint4)(values[0], values[1]);
+        return;
+    }
     EACH_LANE(lane, lanes) {
         store_one(data, address + lane, values[lane]);
     }

@@ -38,13 +38,13 @@ INLINE void fold_tile(const tile *current, global const void *input, partial *fo
     int16 positions[ROWS];
     load_tile(current, 1, input, rows);
     EACH_ROW(row) {
-        terms[row] = decode(1, CONVERT(uint, rows[row]), &current->args->numbers);
+        terms[row] = decode(1, CONVERT(INPUT_BITS, rows[row]), &current->args->numbers);
         positions[row] = positions_in(current, row);
     }
     if (!holds_throughout(current, FILL))
         EACH_ROW(row) {
             int16 exists = holds_in(current, FILL, row);
-            terms[row] = exists ? terms[row] : neutral();
+            terms[row] = CONVERT(INPUT_BITS, exists) != (bits)0 ? terms[row] : neutral();
             positions[row] = exists ? positions[row] : INT_MAX;
         }
     EACH_ROW(row) {

@@ -32,7 +32,6 @@ typedef struct weft_call {
     bool interpolates;
     bool sums_integers; /* the call is a convolution or matrix product of quantized tensors */
     bool wraps;         /* an integer keeps its low bits where it would saturate */
-    bool is_on_host;    /* only the reference will run it, which can compute in i64 */
     /* The context has half arithmetic on. Whoever asks the reference for error bounds sets this, so
      * that the bounds allow for it. */
     bool may_multiply_halves;

@@ -85,6 +85,17 @@ TEST(axes_that_are_an_input_are_read_on_each_run) {
     weft_graph_release(graph);
 }
 
+/* A new plan would upload what the host had computed from the input. */
+TEST(a_short_input_that_no_shape_needs_stays_on_the_device) {
+    weft_graph *graph = graph_of("input x i64 3; weight big i64 scalar 4294967296;"
+                                 "p = Mul x big; y = Add p x; output y");
+    assert_gives(graph, "i64 3 0 1 2", "i64 3 0 4294967297 8589934594");
+    uint64_t before = statistics_of(shared_context).uploaded_bytes;
+    assert_gives(graph, "i64 3 -1 0 3", "i64 3 -4294967297 0 12884901891");
+    assert_int_equal(statistics_of(shared_context).uploaded_bytes - before, 3 * sizeof(int64_t));
+    weft_graph_release(graph);
+}
+
 TEST(weights_may_be_halves) {
     weft_graph *graph = graph_of("input x f32 1 2; weight w f16 2x2 0.5 1 2 4; h = Cast x to=10;"
                                  "p = Gemm h w; y = Cast p to=1; output y");
@@ -183,6 +194,7 @@ int main(void) {
         cmocka_unit_test(an_identity_matrix_of_an_open_size_compiles_nothing_new),
         cmocka_unit_test(a_wide_input_and_then_a_tall_one_take_no_image_that_is_both),
         cmocka_unit_test(axes_that_are_an_input_are_read_on_each_run),
+        cmocka_unit_test(a_short_input_that_no_shape_needs_stays_on_the_device),
         cmocka_unit_test(weights_may_be_halves),
         cmocka_unit_test(weights_that_stay_in_their_file_reach_the_device_unless_it_has_changed),
         cmocka_unit_test(an_output_may_be_an_input_a_weight_or_another_output),

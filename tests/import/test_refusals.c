@@ -54,7 +54,6 @@ TEST(both_branches_and_function_bodies_are_checked) {
 }
 
 TEST(nothing_but_shapes_is_worked_out_on_the_host) {
-    assert_lacks(check("input x i64 4 5; y = Add x x; output y"), "Add", "i64", "(y)");
     assert_lacks(
         check("input x f32 2 3; s = ArgMax x axis=1 keepdims=0; y = Reshape x s; output y"),
         "Reshape: a shape that only the device knows (y)");

@@ -20,8 +20,8 @@ static const char *const type_rules[] = {
     [WEFT_FLOATS_ONLY] = "floats",
     [WEFT_MULTIPLIES] =
         "floats, or quantized; then any bias is i32, and any scales are f32, by output",
-    [WEFT_TESTS] = "any but i64, to bool",
-    [WEFT_SELECTS] = "a bool, and any but i64, whose type it keeps",
+    [WEFT_TESTS] = "any, to bool",
+    [WEFT_SELECTS] = "a bool, and any, whose type it keeps",
     [WEFT_LOOKS_UP] = "any, which it keeps, and indices in i32 or i64",
 };
 

@@ -1,16 +1,28 @@
-/* Adds nodes to a net. Arithmetic in i64 is taken to be on shapes, and is evaluated on the host in
- * place of being added. A long concat is added as several nodes. */
+/* Adds nodes to a net. Arithmetic on shapes is evaluated on the host in place of being added. A
+ * long concat is added as several nodes. */
 #include "base/integers.h"
 #include "base/type.h"
 #include "graph/ir/open_sizes.h"
 
-static bool computes_in_i64(const weft_node *node) {
+/* Whether the value is a constant list that is as short as a shape, at any sizes of the inputs. */
+static bool is_short_list(const weft_value *value) {
+    return value->is_constant && weft_rank(value) <= 1 && !value->open_axes &&
+           weft_value_count(value) <= WEFT_MAX_LIST;
+}
+
+/* Exported models have more such nodes than layers, and each would cost planning time at every new
+ * shape. Other constants are left to the `fold` pass. What depends on an input of the net stays a
+ * node however short it is, so that the host reads the input only if a shape needs it. */
+static bool is_shape_arithmetic(const weft_node *node) {
     if (node->op->arithmetic == WEFT_MOVES || node->op->arithmetic == WEFT_LOOKS_UP)
         return false;
-    for (int index = 0; index < node->input_count; index++)
-        if (node->inputs[index]->description.type == WEFT_I64)
-            return true;
-    return false;
+    bool reads_i64 = false;
+    for (int index = 0; index < node->input_count; index++) {
+        if (!is_short_list(node->inputs[index]))
+            return false;
+        reads_i64 |= weft_value_type(node->inputs[index]) == WEFT_I64;
+    }
+    return reads_i64 && is_short_list(node->output);
 }
 
 /* Inserts the node into the net's list before `net->place`, or at the end, and counts it as a
@@ -24,25 +36,11 @@ static void insert_node(weft_net *net, weft_node *node) {
         node->inputs[index]->readers++;
 }
 
-/* Evaluates shape arithmetic at once. The value becomes a constant, and its node never enters the
- * net's list. */
-static weft_status make_constant(weft_net *net, weft_value *value) {
-    if (!value->is_knowable)
-        return WEFT_FAIL(WEFT_UNSUPPORTED,
-                         "%s: arithmetic in i64 is only for shapes; convert other data to i32",
-                         value->producer->op->name);
-    WEFT_TRY(weft_net_evaluate(net, value));
-    value->producer = NULL;
-    value->is_constant = true;
-    return WEFT_OK;
-}
-
 weft_status weft_net_add(weft_net *net, const weft_node *prototype, weft_value **y) {
     weft_node *node = weft_net_allocate(net, sizeof *node);
     if (!node)
         return WEFT_OUT_OF_MEMORY;
     *node = *prototype;
-    node->is_on_host = computes_in_i64(node);
     weft_call call;
     WEFT_TRY(weft_node_bind(node, &call));
     WEFT_TRY(weft_net_value(net, &call.output, &node->output));
@@ -54,10 +52,12 @@ weft_status weft_net_add(weft_net *net, const weft_node *prototype, weft_value *
         value->is_knowable &= node->inputs[index]->is_knowable;
     }
     weft_node_find_open_sizes(node, &call);
-    if (node->is_on_host)
-        WEFT_TRY(make_constant(net, value));
-    else
+    if (is_shape_arithmetic(node)) {
+        WEFT_TRY(weft_net_evaluate(net, value));
+        value->producer = NULL;
+    } else {
         insert_node(net, node);
+    }
     *y = value;
     return WEFT_OK;
 }

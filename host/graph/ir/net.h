@@ -80,7 +80,6 @@ struct weft_node {
     weft_quantization asked_quantization;
     int input_count; /* the op's inputs, followed by those that only the epilogue reads */
     weft_value *inputs[WEFT_KERNEL_INPUTS], *output;
-    bool is_on_host; /* it computes in i64, as shape arithmetic does, and is never launched */
     bool has_open_arguments; /* its arguments were computed from an open size */
     /* The names of the model's nodes that this node computes, separated by ", ". Errors and reports
      * show them. */
@@ -155,9 +154,7 @@ weft_status weft_net_scalar(weft_net *net, weft_type type, double number, weft_v
 
 /* Adds a node that calls the op, and gives its result in `y`. The arguments are those of
  * weft_run(), except that a concat takes any number of inputs and the result's layout is ignored.
- *
- * Arithmetic in i64 is taken to be shape arithmetic. It is computed at once, into a constant, and
- * fails with WEFT_UNSUPPORTED if an input is not knowable. */
+ * Arithmetic on short constant lists of i64, such as shapes, gives a constant and adds no node. */
 weft_status weft_net_call(weft_net *net, const char *op, weft_value *const *inputs, int input_count,
                           const weft_argument *arguments, const weft_result *result,
                           weft_value **y);

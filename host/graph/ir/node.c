@@ -19,7 +19,6 @@ weft_status weft_node_bind(const weft_node *node, weft_call *call) {
     call->then = node->then;
     weft_arguments_copy(&call->arguments, &node->arguments);
     weft_arguments_copy(&call->then_arguments, &node->then_arguments);
-    call->is_on_host = node->is_on_host;
     call->is_compared = node->is_compared;
     call->needs_floats = node->needs_floats;
     for (; call->input_count < op_input_count(node); call->input_count++)

@@ -48,8 +48,11 @@ static int64_t draw_integer(weft_random *random, weft_data_kind kind, const weft
     const int64_t extremes[] = {lowest, highest, weft_max(lowest, -1), weft_max(lowest, 0)};
     if (weft_random_one_in(random, 4))
         return extremes[weft_random_between(random, 0, WEFT_LENGTH(extremes) - 1)];
-    return lowest == INT64_MIN ? (int64_t)weft_random_bits(random)
-                               : weft_random_between(random, lowest, highest);
+    if (lowest != INT64_MIN)
+        return weft_random_between(random, lowest, highest);
+    /* An i64 may be a pair of words in a kernel, so it gets any number of significant bits. */
+    int64_t bits = (int64_t)weft_random_bits(random);
+    return bits >> weft_random_between(random, 0, 63);
 }
 
 /* Fills the array with 0 and 1, in rows along its last axis that is longer than 1. Each row starts

@@ -11,9 +11,6 @@ weft_value *weft_cast(weft_builder *b, weft_value *x, weft_type type);
 /* Pads x with a constant. `pads` has the widths before and after each axis in turn, and a negative
  * width crops. `fill` has one element, or is NULL for zeros. */
 weft_value *weft_padded(weft_builder *b, weft_value *x, weft_list pads, weft_value *fill);
-/* Like weft_choose(), but x and y may also be int64 tensors that only the device knows. */
-weft_value *weft_choose_any_type(weft_builder *b, weft_value *condition, weft_value *x,
-                                 weft_value *y);
 /* The constant vector start, start + step, ... that ends before `limit`, in start's type. For
  * floats, its length can depend on the precision of (limit - start) / step: `counts_in_float`
  * divides in float, as TensorFlow Lite does, and not in double. */

@@ -1,11 +1,18 @@
 /* weft_problem_arithmetic(), of problem.h. It tells a kernel how to turn its operands' bits into
  * numbers and back, and gives it the op's parameters, the padding value and the epilogue. */
-#include <math.h>
-
 #include "base/type.h"
 #include "ops/core/epilogue.h"
 #include "ops/core/problem.h"
 #include "ops/core/requantizing.h"
+
+/* Room for an element of any type. */
+typedef union {
+    uint8_t one;
+    uint16_t two;
+    uint32_t four;
+    uint64_t eight;
+    float real;
+} element;
 
 /* Adds -DTYPES. A kernel that only moves bits is told one type for each width, so that fewer
  * programs are built. */
@@ -23,21 +30,16 @@ static void add_types(const weft_problem *problem, weft_text *options) {
     }
 }
 
-/* The domain that the kernel computes in: the call's, except for some conversions of i64. A kernel
- * converts i64 through a float if the result is a float or is quantized, and through i32 otherwise,
- * so that the way there loses nothing that the result could hold. */
-static weft_domain domain_in_kernel(const weft_call *call) {
-    const weft_description *output = &call->output;
-    bool makes_fractions =
-        weft_type_of(output->type)->is_float || weft_is_quantized(output->quantization);
-    return call->inputs[0].type == WEFT_I64 && makes_fractions ? WEFT_FLOATING : call->domain;
+/* Whether the op's data is i64. A condition comes before the data. */
+static bool has_wide_data(const weft_call *call) {
+    return call->inputs[call->op->arithmetic == WEFT_SELECTS].type == WEFT_I64;
 }
 
 static void add_options(const weft_problem *problem, weft_text *options) {
     static const char *const domains[] = {
         [WEFT_BITS] = "BITS", [WEFT_INTEGRAL] = "INTEGRAL", [WEFT_FLOATING] = "FLOATING"};
     const weft_call *call = problem->call;
-    weft_text_add(options, " -DDOMAIN_%s -DINPUT_COUNT=%d", domains[domain_in_kernel(call)],
+    weft_text_add(options, " -DDOMAIN_%s -DINPUT_COUNT=%d", domains[call->domain],
                   call->input_count);
     add_types(problem, options);
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)
@@ -45,7 +47,7 @@ static void add_options(const weft_problem *problem, weft_text *options) {
                       weft_problem_is_image(problem, operand) ? "image" : "buffer");
     if (problem->images)
         weft_text_add(options, " -DHAS_IMAGES");
-    if (call->inputs[0].type == WEFT_I64)
+    if (has_wide_data(call))
         weft_text_add(options, " -DWIDE_INPUT");
     if (call->output.type == WEFT_I64)
         weft_text_add(options, " -DWIDE_RESULT");
@@ -56,18 +58,23 @@ static void add_options(const weft_problem *problem, weft_text *options) {
 }
 
 /* Stores the real parameters among `arguments`, in the order of the op's row. A kernel that
- * computes in integers gets them clamped to the input's type. */
+ * computes in integers gets them clamped to the input's type, and an i64 as two words. */
 static void set_parameters(const weft_call *call, const weft_arguments *arguments,
                            number_arg *numbers) {
-    const weft_type_info *info = weft_type_of(call->inputs[0].type);
     for (int index = 0; arguments->parameters && arguments->parameters[index].name; index++) {
         if (arguments->parameters[index].kind != WEFT_REAL)
             continue;
         double value = arguments->lists[index].values[0];
-        if (call->domain == WEFT_FLOATING)
+        if (call->domain == WEFT_FLOATING) {
             *numbers++ = weft_number_arg((float)value);
-        else
-            *numbers++ = (int)fmin(fmax(value, (double)info->lowest), (double)info->highest);
+            continue;
+        }
+        element stored;
+        weft_element_store(call->inputs[0].type, &stored, 0, value);
+        int64_t clamped = weft_element_load_integer(call->inputs[0].type, &stored, 0);
+        *numbers++ = (int32_t)clamped;
+        if (has_wide_data(call))
+            *numbers++ = (int32_t)(clamped >> 32);
     }
 }
 
@@ -75,13 +82,7 @@ static void set_parameters(const weft_call *call, const weft_arguments *argument
 static void set_fill(const weft_call *call, unsigned int *fill) {
     const weft_description *input = &call->inputs[0];
     const weft_list *given = weft_arguments_list(&call->arguments, "pad_value");
-    union {
-        uint8_t one;
-        uint16_t two;
-        uint32_t four;
-        uint64_t eight;
-        float real;
-    } stored = {0};
+    element stored = {0};
     weft_element_store(input->type, &stored, 0,
                        given->count ? given->values[0] : input->quantization.zero_point);
     int bytes = weft_type_of(input->type)->bytes;
@@ -107,7 +108,7 @@ numbers_args weft_problem_arithmetic(const weft_problem *problem, weft_launch *l
      * `parameters`. */
     if (call->op->may_run_in_place)
         set_parameters(call, &call->arguments, numbers.parameters);
-    set_parameters(call, &call->then_arguments, numbers.then_parameters);
+    set_parameters(call, &call->then_arguments, &numbers.parameters[MAX_PARAMETERS]);
     set_fill(call, numbers.fill);
     weft_epilogue_args(problem, &numbers, &launch->options);
     if (call->sums_integers)

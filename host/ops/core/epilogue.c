@@ -96,8 +96,8 @@ static bool choose_at_run_time(const weft_problem *problem, weft_epilogue *epilo
     const weft_epilogue_step *step = epilogue->steps;
     bool lifts = !call->then && epilogue->step_count > 0 && usual_number(step->op) >= 0 &&
                  step->operands[0].source == WEFT_FROM_RESULT && !is_head_read_again(epilogue);
-    float parameters[WEFT_LENGTH(numbers->then_parameters)];
-    memcpy(parameters, numbers->then_parameters, sizeof parameters);
+    float parameters[MAX_PARAMETERS];
+    memcpy(parameters, &numbers->parameters[MAX_PARAMETERS], sizeof parameters);
     for (int index = 0; lifts && step->op->parameters && step->op->parameters[index].name; index++)
         parameters[index] = epilogue->numbers[step->first_parameter + index];
     int usual = usual_number(lifts ? step->op : call->then);
@@ -106,7 +106,7 @@ static bool choose_at_run_time(const weft_problem *problem, weft_epilogue *epilo
     /* On a processor, further steps make a program of their own, which need not branch. */
     if (usual < 0 || (problem->profile->is_processor && epilogue->step_count > lifts))
         return false;
-    memcpy(numbers->then_parameters, parameters, sizeof parameters);
+    memcpy(&numbers->parameters[MAX_PARAMETERS], parameters, sizeof parameters);
     numbers->epilogue[MAX_EPILOGUE_NUMBERS - 1] = usual;
     if (lifts)
         *epilogue = without_first_step(epilogue);

@@ -37,7 +37,7 @@ typedef enum {
  * gives f32), all of one plain integer type, or all quantized. A plain integer is one with no
  * scale. A quantized result takes the first input's type, scale and zero point. */
 typedef enum {
-    WEFT_MOVES,           /* takes any type, even i64 and bool, and keeps it */
+    WEFT_MOVES,           /* takes any type, even bool, and keeps it */
     WEFT_RELABELS,        /* takes 8 or 16 bits, and keeps them under another scale, or none */
     WEFT_QUANTIZES,       /* takes floats, and gives the quantized type that is asked for */
     WEFT_DEQUANTIZES,     /* takes a quantized type, with any scales in f32, and gives f32 */

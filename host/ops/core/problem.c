@@ -139,7 +139,18 @@ const char *weft_problem_function(const weft_problem *problem) {
     return weft_op_function(problem->call->op);
 }
 
+bool weft_problem_has_wide_input(const weft_problem *problem) {
+    for (int operand = 1; operand < weft_problem_operands(problem); operand++)
+        if (weft_problem_element_bytes(problem, operand) > 4)
+            return true;
+    return false;
+}
+
 bool weft_problem_suits_cpu_vectors(const weft_problem *problem) {
+    return weft_problem_suits_cpu_tiles(problem) && !weft_problem_has_wide_input(problem);
+}
+
+bool weft_problem_suits_cpu_tiles(const weft_problem *problem) {
     /* For fewer elements the launch takes most of the time, and the general variant's program is
      * more likely to be built already. A norm's general variant is slow sooner, since one work-item
      * makes several passes over a whole row. */
@@ -156,7 +167,7 @@ bool weft_problem_suits_cpu_vectors(const weft_problem *problem) {
                           : (int64_t)fmin(op->count_terms(problem->call) / 2, INT32_MAX);
     for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
         int64_t count = weft_shape_count(&problem->views[operand].shape);
-        if (count == 0 || (operand > 0 && weft_problem_element_bytes(problem, operand) > 4))
+        if (count == 0)
             return false;
         largest = weft_max(largest, problem->open.typical_counts[operand]
                                         ? problem->open.typical_counts[operand]
@@ -196,13 +207,14 @@ bool weft_problem_use_feature(const weft_problem *problem, weft_feature feature,
 }
 
 void weft_problem_add_word(const weft_problem *problem, weft_launch *launch) {
-    int widest = 1;
-    for (int operand = 0; operand < weft_problem_operands(problem); operand++)
-        widest = (int)weft_max(widest, weft_problem_element_bytes(problem, operand));
-    weft_text_add(&launch->options, " -DWORD=%s",
-                  widest == 1   ? "uchar"
-                  : widest == 2 ? "ushort"
-                                : "uint");
+    static const char *const words[] = {[1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "ulong"};
+    /* A reduction stores its few i64 results one by one, so they need not widen its terms. */
+    weft_family family = problem->call->op->family;
+    bool reduces = family == WEFT_FAMILY_REDUCE || family == WEFT_FAMILY_POOL;
+    int64_t widest = weft_min(weft_problem_element_bytes(problem, 0), reduces ? 4 : 8);
+    for (int operand = 1; operand < weft_problem_operands(problem); operand++)
+        widest = weft_max(widest, weft_problem_element_bytes(problem, operand));
+    weft_text_add(&launch->options, " -DWORD=%s", words[widest]);
 }
 
 /* Granlund and Montgomery's division by a constant. With shift = ceil(log2(size)) and magic = 2^32

@@ -96,8 +96,12 @@ weft_problem weft_problem_pair_elements(const weft_problem *problem, weft_nest *
 bool weft_problem_may_stream(const weft_problem *problem);
 /* The op's name in the kernels. */
 const char *weft_problem_function(const weft_problem *problem);
-/* Whether the vector variants for processors can take the problem, and it is large enough to be
- * worth compiling one. */
+/* Whether some input has elements of 64 bits. */
+bool weft_problem_has_wide_input(const weft_problem *problem);
+/* Whether the variants for processors that work in tiles of a loop nest can take the problem, and
+ * it is large enough to be worth compiling one. */
+bool weft_problem_suits_cpu_tiles(const weft_problem *problem);
+/* The same for the other vector variants, which read no elements of 64 bits. */
 bool weft_problem_suits_cpu_vectors(const weft_problem *problem);
 /* The work-group size: the knob "group", by default the profile's, halved until it is within
  * `largest_group`. */
@@ -116,8 +120,8 @@ bool weft_problem_use_feature(const weft_problem *problem, weft_feature feature,
 /* Adds to the launch the -D options that cl_kernels/common/element.cl and functions.cl read, and
  * returns the kernel arguments that go with them. It is defined in arithmetic.c. */
 numbers_args weft_problem_arithmetic(const weft_problem *problem, weft_launch *launch);
-/* Adds -DWORD, which cl_kernels/cpu/vectors.cl reads: the unsigned type of up to 32 bits that is as
- * wide as the widest operand's elements. */
+/* Adds -DWORD, which cl_kernels/cpu/vectors.cl reads: the unsigned type that is as wide as the
+ * widest operand's elements. */
 void weft_problem_add_word(const weft_problem *problem, weft_launch *launch);
 /* A float as a parameter of a kernel's op. */
 static inline number_arg weft_number_arg(float value) {

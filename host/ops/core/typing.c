@@ -85,7 +85,7 @@ static weft_status check_bias_and_scales(const weft_call *call) {
 }
 
 static bool takes_bool(weft_arithmetic arithmetic) {
-    return arithmetic == WEFT_TESTS || arithmetic == WEFT_SELECTS;
+    return arithmetic == WEFT_MOVES || arithmetic == WEFT_TESTS || arithmetic == WEFT_SELECTS;
 }
 
 /* Refuses data inputs that are not all floats, all quantized, or all of one plain integer type. */
@@ -120,11 +120,8 @@ static weft_status check_input_type(const weft_call *call) {
         return WEFT_REFUSE("it takes integers with a scale, not plain %s; give the input its "
                            "scale, as in x.npy:scale=0.1:zero=3",
                            type_name(input));
-    /* An op may compute on bool if its rule says so, and on i64 only in the reference. */
-    bool is_allowed = input->type == WEFT_BOOL ? takes_bool(arithmetic) : call->is_on_host;
-    if (arithmetic != WEFT_MOVES && is_i64_or_bool(input) && !is_allowed)
-        return WEFT_REFUSE("%s can only be moved and converted; convert it to i32 or f32 first",
-                           type_name(input));
+    if (input->type == WEFT_BOOL && !takes_bool(arithmetic))
+        return WEFT_REFUSE("bool can only be moved and converted; convert it to i32 or f32 first");
     return WEFT_OK;
 }
 

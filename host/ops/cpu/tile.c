@@ -103,8 +103,7 @@ bool weft_tile_elementwise(const weft_problem *given, weft_nest *nest, weft_laun
                                             weft_problem_may_stream(problem) ? TALL_TILE : TILE, 8,
                                             16, 32, 64)};
     const weft_nest typical = weft_nest_typical(nest);
-    if (weft_problem_element_bytes(problem, 0) > 4 ||
-        !weft_tiling_choose(&typical, false, &schedule.tiling))
+    if (!weft_tiling_choose(&typical, false, &schedule.tiling))
         return false;
     if (!take_shared_tile(problem, 4, &schedule))
         widen_elementwise_tile(problem, &typical, &schedule.tiling);

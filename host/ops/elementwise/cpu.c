@@ -8,5 +8,5 @@
 
 bool weft_elementwise_plan_tile(const weft_problem *problem, weft_launch *launch) {
     weft_nest nest = weft_elementwise_nest(problem);
-    return weft_problem_suits_cpu_vectors(problem) && weft_tile_elementwise(problem, &nest, launch);
+    return weft_problem_suits_cpu_tiles(problem) && weft_tile_elementwise(problem, &nest, launch);
 }

@@ -7,9 +7,12 @@
 #include "base/integers.h"
 
 bool weft_problem_suits_gpu_vectors(const weft_problem *problem) {
+    return weft_problem_suits_gpu_nests(problem) && !weft_problem_has_wide_input(problem);
+}
+
+bool weft_problem_suits_gpu_nests(const weft_problem *problem) {
     for (int operand = 1; operand < weft_problem_operands(problem); operand++)
-        if (weft_problem_bytes(problem, operand) == 0 ||
-            weft_problem_element_bytes(problem, operand) > 4)
+        if (weft_problem_bytes(problem, operand) == 0)
             return false;
     return !problem->profile->is_processor;
 }

@@ -16,8 +16,9 @@ typedef struct {
     int lanes[MAX_ORDERS]; /* in a vector of each order; 0 if the order has no vectors */
 } weft_gpu_nest;
 
-/* Whether the profile is a GPU's, and every input is non-empty and has elements of at most 4
- * bytes. */
+/* Whether the profile is a GPU's, and no input is empty. */
+bool weft_problem_suits_gpu_nests(const weft_problem *problem);
+/* The same, for the variants that read no elements of 64 bits. */
 bool weft_problem_suits_gpu_vectors(const weft_problem *problem);
 /* Whether the operand is a large share of the problem's memory traffic: it has more than a quarter
  * as many elements as the largest. A smaller operand is assumed to stay in the cache. */

@@ -84,6 +84,8 @@ static void choose_lanes(const weft_problem *problem, int lead, tree_shape *shap
         if (operand > 0 || weft_problem_is_large_operand(problem, 0) ||
             shape->lane_order == ORDER_RESULTS)
             lanes = (int)weft_min(lanes, weft_max(weft_gpu_lanes(problem, operand), TEXEL_LANES));
+    if (weft_problem_has_wide_input(problem))
+        lanes = weft_gpu_lanes(problem, 1);
     while (lanes > 1 &&
            (size % lanes != 0 || access_of(problem, shape, lead, lanes) != WEFT_LANES_RUN))
         lanes /= 2;
@@ -142,7 +144,7 @@ static void choose_items_per_output(const weft_problem *problem, int inner_order
  * work-items per output. Fails if the problem does not suit a GPU's vectors. */
 static bool choose_shape(const weft_problem *problem, const weft_nest *given, const tree_args *args,
                          bool (*is_result)(const weft_nest *nest, int loop), tree_shape *shape) {
-    if (!weft_problem_suits_gpu_vectors(problem))
+    if (!weft_problem_suits_gpu_nests(problem))
         return false;
     *shape = (tree_shape){{*given, .lanes = {1, 1}},
                           .window_strides = args->row_stride | args->column_stride};
@@ -243,9 +245,9 @@ bool weft_tree_reduce(const weft_problem *problem, const weft_nest *nest, tree_a
     try_to_avoid_split(problem, &shape);
     int64_t splits = split_terms(problem, &shape, INT32_MAX, &args);
     /* One program serves with and without splits, so it takes scratch memory even if unused. */
+    int bytes = weft_problem_has_wide_input(problem) ? WIDE_PARTIAL_BYTES : PARTIAL_BYTES;
     if (shares_terms(&shape, &args))
-        launch->scratch_bytes =
-            splits > 1 ? scratch_for(&shape, splits, PARTIAL_BYTES) : PARTIAL_BYTES;
+        launch->scratch_bytes = splits > 1 ? scratch_for(&shape, splits, bytes) : (size_t)bytes;
     launch->final_kernel->options = launch->options;
     if (!describe_launch(problem, &shape, "reduce/gpu_tree", args, splits, launch))
         return false;

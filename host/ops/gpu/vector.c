@@ -23,7 +23,7 @@ typedef struct {
 
 /* What both variants begin with: simplifies the nest, and orders its loops as the output lies. */
 static bool start(const weft_problem *problem, const weft_nest *nest, choices *chosen) {
-    if (!weft_problem_suits_gpu_vectors(problem) || weft_problem_element_bytes(problem, 0) > 4)
+    if (!weft_problem_suits_gpu_nests(problem))
         return false;
     *chosen = (choices){.gpu_nest = {*nest, .lanes = {1, 1}}};
     weft_nest *simplified = &chosen->gpu_nest.nest;
@@ -179,7 +179,9 @@ static int box_elements(const choices *chosen) {
             fewest_boxes = weft_problem_items_to_fill(problem) / group_size / 2;
     while (elements > 4 * group_size && output_elements / elements < fewest_boxes)
         elements /= 2;
-    size_t word_bytes = sizeof(cl_uint) * (size_t)__builtin_popcount(chosen->staged);
+    size_t word_bytes =
+        (weft_problem_has_wide_input(problem) ? sizeof(cl_ulong) : sizeof(cl_uint)) *
+        (size_t)__builtin_popcount(chosen->staged);
     while (elements >= fewest &&
            PLACE_IN_BOX(elements) * word_bytes > problem->device->local_bytes / 2)
         elements /= 2;

@@ -11,6 +11,6 @@
 
 bool weft_movement_plan_tile(const weft_problem *problem, weft_launch *launch) {
     weft_nest nest;
-    return weft_problem_suits_cpu_vectors(problem) && weft_movement_problem_nest(problem, &nest) &&
+    return weft_problem_suits_cpu_tiles(problem) && weft_movement_problem_nest(problem, &nest) &&
            weft_tile_elementwise(problem, &nest, launch);
 }

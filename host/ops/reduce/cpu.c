@@ -6,6 +6,6 @@
 
 bool weft_reduce_plan_tile(const weft_problem *problem, unsigned axes, weft_launch *launch) {
     weft_nest nest = weft_reduce_nest(problem, axes);
-    return weft_problem_suits_cpu_vectors(problem) &&
+    return weft_problem_suits_cpu_tiles(problem) &&
            weft_tile_reduce(problem, &nest, weft_reduce_count_terms(problem, axes), launch);
 }

@@ -159,6 +159,6 @@ bool weft_resample_plan_rows(const weft_problem *problem, weft_launch *launch) {
 
 bool weft_resample_plan_tile(const weft_problem *problem, weft_launch *launch) {
     weft_nest nest;
-    return weft_problem_suits_cpu_vectors(problem) && weft_resample_nest(problem, &nest) &&
+    return weft_problem_suits_cpu_tiles(problem) && weft_resample_nest(problem, &nest) &&
            weft_tile_elementwise(problem, &nest, launch);
 }

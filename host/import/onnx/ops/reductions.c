@@ -28,9 +28,18 @@ static weft_value *reduce(weft_builder *b, const weft_onnx_call *call) {
     return reduced(b, call->target_op, call->x, reduction_of(b, call));
 }
 
-/* The standard leaves the mean of no elements open, and ONNX Runtime gives 0. */
+/* The standard leaves the mean of no elements open, and ONNX Runtime gives 0. The mean of integers
+ * is truncated, and is computed in i64, since the op `mean` would round them to floats. */
 static weft_value *average(weft_builder *b, const weft_onnx_call *call) {
-    return reduced(b, weft_value_count(call->x) ? "mean" : "sum", call->x, reduction_of(b, call));
+    reduction over = reduction_of(b, call);
+    if (weft_value_count(call->x) == 0)
+        return reduced(b, "sum", call->x, over);
+    if (weft_is_float(call->x))
+        return reduced(b, "mean", call->x, over);
+    weft_value *sums = weft_reduced(b, "sum", call->x, over.axes, over.keepdims);
+    int64_t terms = weft_value_count(call->x) / weft_value_count(sums);
+    return weft_as_type(b, weft_with_scalar(b, "div", sums, (double)terms),
+                        weft_value_type(call->x));
 }
 
 /* A maximum or a minimum. Over no elements, the result is the type's lowest or highest value.
@@ -97,9 +106,8 @@ static weft_value *find_largest(weft_builder *b, const weft_onnx_call *call, wef
     if (!weft_onnx_integer(call, "select_last_index", 0))
         return first_largest(b, x, axis, keepdims);
     weft_value *from_end = first_largest(b, reversed(b, x, axis), axis, keepdims);
-    weft_value *last = weft_scalar(b, WEFT_I32, (double)(weft_sizes(x).size[axis] - 1));
-    return weft_as_type(b, weft_binary(b, "sub", last, weft_as_type(b, from_end, WEFT_I32)),
-                        WEFT_I64);
+    weft_value *last = weft_scalar(b, WEFT_I64, (double)(weft_sizes(x).size[axis] - 1));
+    return weft_binary(b, "sub", last, from_end);
 }
 
 static weft_value *arg_max(weft_builder *b, const weft_onnx_call *call) {
@@ -171,7 +179,7 @@ static weft_value *running_sum(weft_builder *b, const weft_onnx_call *call) {
 const weft_onnx_op weft_onnx_reductions[] = {
     {"ReduceSum", 1, 1, 2, reduce, WEFT_ONNX_ANY, OVER_AXES, "sum"},
     {"ReduceProd", 1, 1, 2, reduce, WEFT_ONNX_ANY, OVER_AXES, "prod"},
-    {"ReduceMean", 1, 1, 2, average, WEFT_ONNX_FLOATS, OVER_AXES},
+    {"ReduceMean", 1, 1, 2, average, WEFT_ONNX_ANY, OVER_AXES},
     {"ReduceMax", 1, 1, 2, extreme, WEFT_ONNX_ANY, OVER_AXES, "amax"},
     {"ReduceMin", 1, 1, 2, extreme, WEFT_ONNX_ANY, OVER_AXES, "amin"},
     {"ReduceL1", 1, 1, 2, sum_of_magnitudes, WEFT_ONNX_ANY, OVER_AXES},

@@ -26,26 +26,12 @@ static weft_permuted prelu(weft_builder *b, const weft_tflite_call *call) {
     return apply_aligned(b, call, (weft_permuted[]){call->x, slopes});
 }
 
-/* condition ? x : y, for the three inputs in that order. The op `where` can't take int64. */
-static weft_permuted choose(weft_builder *b, const weft_tflite_call *call,
-                            const weft_permuted *inputs) {
-    if (weft_value_type(inputs[1].held) != WEFT_I64)
-        return apply_aligned(b, call, inputs);
-    weft_value *held[3];
-    weft_axis_order order = weft_align_orders(b, inputs, 3, held);
-    return (weft_permuted){weft_choose_any_type(b, held[0], held[1], held[2]), order};
-}
-
-static weft_permuted select_elements(weft_builder *b, const weft_tflite_call *call) {
-    return choose(b, call, call->inputs);
-}
-
 /* In SELECT, a condition of one axis chooses along the first axis of the other inputs. */
 static weft_permuted select_rows(weft_builder *b, const weft_tflite_call *call) {
     weft_permuted condition = call->x;
     if (weft_rank(condition.held) == 1)
         condition.held = weft_along_axis(b, condition.held, 0, weft_rank(call->inputs[1].held));
-    return choose(b, call, (weft_permuted[]){condition, call->inputs[1], call->inputs[2]});
+    return apply_aligned(b, call, (weft_permuted[]){condition, call->inputs[1], call->inputs[2]});
 }
 
 static weft_permuted squared_difference(weft_builder *b, const weft_tflite_call *call) {
@@ -99,7 +85,7 @@ const weft_tflite_op weft_tflite_arithmetic[] = {
     {"POW", 2, 2, direct, "pow"},
     {"PRELU", 2, 2, prelu, "prelu"},
     {"SELECT", 3, 3, select_rows, "where"},
-    {"SELECT_V2", 3, 3, select_elements, "where"},
+    {"SELECT_V2", 3, 3, direct, "where"},
     {"SQUARED_DIFFERENCE", 2, 2, squared_difference, .input_mode = WEFT_TFLITE_DEQUANTIZE},
     {"SUB", 2, 2, direct, "sub", {28, WEFT_TFLITE_ACTIVATION " pot_scale_int16:flag"}},
     {NULL},
