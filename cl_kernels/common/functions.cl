@@ -103,7 +103,12 @@ OP(round)       { return rint(x[0]); }
 OP(fmod)        { return fmod(x[0], x[1]); }
 OP(sqrt)        { return square_root(x[0]); }
 OP(erf)         { return erf(x[0]); }
+OP(sinh)        { return sinh(x[0]); }
+OP(cosh)        { return cosh(x[0]); }
 OP(tanh)        { return tanh(x[0]); }
+OP(asinh)       { return asinh(x[0]); }
+OP(acosh)       { return acosh(x[0]); }
+OP(atanh)       { return atanh(x[0]); }
 OP(sigmoid)     { return 1 / (1 + exp(-x[0])); }
 OP(silu)        { return x[0] / (1 + exp(-x[0])); }
 OP(gelu)        { return 0.5f * x[0] * (1 + erf(x[0] * M_SQRT1_2_F)); }

@@ -1,6 +1,6 @@
 /* Compiles a graph's segment into an executable, the launches for one set of input and output
- * signatures (types, shapes and strides). The segment's cache is a list of those, linked by `older`,
- * with the most recently used first. */
+ * signatures (types, shapes and strides). The segment's cache is a list of those, linked by
+ * `older`, with the most recently used first. */
 #include <stdlib.h>
 
 #include "graph/ir/handover.h"
@@ -8,8 +8,8 @@
 
 /* So many of the executables that were used last are never evicted. */
 enum { SAFE_EXECUTABLES = 8 };
-/* Executables don't share the constants that depend on a size, such as a table with a place for each pair
- * of tokens. Fewer are kept once those take this much in all. */
+/* Executables don't share the constants that depend on a size, such as a table with a place for
+ * each pair of tokens. Fewer are kept once those take this much in all. */
 enum { MOST_OPEN_CONSTANT_BYTES = 8 << 20 };
 
 static bool fits_outputs(const weft_executable *executable, weft_tensor *const *outputs) {
@@ -104,7 +104,7 @@ static weft_status record(weft_segment_call *call, weft_net *net) {
     return weft_passes_run_early(net, &graph->passes);
 }
 
-weft_status weft_segment_record(weft_segment_call *call, weft_net **net) {
+static weft_status record_new_net(weft_segment_call *call, weft_net **net) {
     WEFT_TRY(weft_net_create(net));
     weft_status status = record(call, *net);
     if (status) {
@@ -114,12 +114,22 @@ weft_status weft_segment_record(weft_segment_call *call, weft_net **net) {
     return status;
 }
 
+/* An executable's steps advance their draws as they run, so only this net needs it done. */
+weft_status weft_segment_record(weft_segment_call *call, weft_net **net) {
+    WEFT_TRY(record_new_net(call, net));
+    for (weft_node *node = (*net)->first; node; node = node->next)
+        if (weft_op_is_random(node->op))
+            node->arguments.lists[WEFT_DRAW_PARAMETER].values[0] += call->graph->draws;
+    return WEFT_OK;
+}
+
 weft_status weft_segment_compile(weft_segment_call *call, weft_compilation compilation,
                                  weft_executable **executable) {
     const weft_graph *graph = call->graph;
     weft_net *net;
-    WEFT_TRY(weft_segment_record(call, &net));
+    WEFT_TRY(record_new_net(call, &net));
     compilation.context = graph->context;
+    compilation.draws = &graph->draws;
     compilation.recorded_values = net->value_count;
     compilation.inputs = call->inputs;
     compilation.outputs = call->outputs;

@@ -94,7 +94,9 @@ static weft_status visit(weft_segment_call *call, weft_segment_visitor *visitor,
     call->is_repeat = executable->last_run == call->graph->run_count;
     executable->last_run = call->graph->run_count;
     WEFT_TRY(weft_segment_make_outputs(call));
-    return visitor(call, data);
+    weft_status status = visitor(call, data);
+    call->graph->draws++;
+    return status;
 }
 
 /* Visits a segment that is not the last, with outputs of its own, and replaces `held` with the next
@@ -174,7 +176,10 @@ weft_status weft_graph_visit(weft_graph *graph, weft_tensor *const *inputs, weft
 weft_status weft_graph_rehearse(weft_graph *graph, weft_tensor *const *inputs,
                                 weft_tensor *const *outputs, weft_segment_visitor *visitor,
                                 void *data) {
-    return start_run(graph, inputs, outputs, NULL, visitor, data);
+    uint32_t draws = graph->draws;
+    weft_status status = start_run(graph, inputs, outputs, NULL, visitor, data);
+    graph->draws = draws;
+    return status;
 }
 
 void weft_graph_release_segments(weft_graph *graph) {

@@ -21,7 +21,7 @@ struct weft_segment {
     bool keeps_originals; /* as in an executable, since a step has needed them to fall back */
     uint64_t evictions;
     uint64_t last_tuning; /* the number of the last run in which the tuner came to it */
-    weft_segment *next; /* in the order in which runs have first come to them */
+    weft_segment *next;   /* in the order in which runs have first come to them */
 };
 
 struct weft_graph {
@@ -31,6 +31,9 @@ struct weft_graph {
     weft_segment first;
     weft_hash_table later_segments; /* by the `place` of the handover that leads to each */
     uint64_t run_count;
+    /* How many segments its runs have been through. Random ops add it to their `draw`, so each run
+     * and each trip of a loop has numbers of its own. A rehearsal leaves it as it was. */
+    uint32_t draws;
     weft_workspace workspace;
     weft_hash_table facts;   /* what its nets have learned of its constants */
     weft_tensor **outputs;   /* during a run: the outputs that were given, and those allocated */

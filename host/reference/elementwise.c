@@ -130,6 +130,7 @@ static weft_estimate real_softplus(weft_reals x) {
 // clang-format off
 BUILT_IN(exp, 3) BUILT_IN(expm1, 3) BUILT_IN(log, 3) BUILT_IN(log1p, 2) BUILT_IN(sqrt, 3)
 BUILT_IN(sin, 4) BUILT_IN(cos, 4) BUILT_IN(atan, 5) BUILT_IN(tanh, 5) BUILT_IN(erf, 16)
+BUILT_IN(sinh, 4) BUILT_IN(cosh, 4) BUILT_IN(asinh, 4) BUILT_IN(acosh, 4) BUILT_IN(atanh, 5)
 BUILT_IN(floor, 0) BUILT_IN(ceil, 0) BUILT_IN(nearbyint, 0)
 
 static weft_estimate real_fmod(weft_reals x) {
@@ -356,6 +357,11 @@ const weft_reference weft_elementwise_references[] = {
     {"log1p", elementwise, .real = real_log1p},
     {"sin", elementwise, .real = real_sin},
     {"cos", elementwise, .real = real_cos},
+    {"sinh", elementwise, .real = real_sinh},
+    {"cosh", elementwise, .real = real_cosh},
+    {"asinh", elementwise, .real = real_asinh},
+    {"acosh", elementwise, .real = real_acosh},
+    {"atanh", elementwise, .real = real_atanh},
     {"atan", elementwise, .real = real_atan},
     {"where", where},
     {"expand", expand, .only_moves = true},

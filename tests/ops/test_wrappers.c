@@ -90,6 +90,13 @@ TEST(logic) {
     CHECK("where 7:bool 7 7", weft_where(x[0], x[1], x[2], NULL, &y));
 }
 
+TEST(random_ops) {
+    CHECK("random_uniform 7 low=2 high=5 seed=3 draw=4",
+          weft_random_uniform(x[0], 2, 5, 3, 4, NULL, &y));
+    CHECK("random_normal 7 mean=2 deviation=5 seed=3 draw=4",
+          weft_random_normal(x[0], 2, 5, 3, 4, NULL, &y));
+}
+
 TEST(unary_ops) {
     CHECK("relu 7", weft_relu(x[0], NULL, &y));
     CHECK("sigmoid 7", weft_sigmoid(x[0], NULL, &y));
@@ -111,6 +118,11 @@ TEST(unary_ops) {
     CHECK("sin 7", weft_sin(x[0], NULL, &y));
     CHECK("cos 7", weft_cos(x[0], NULL, &y));
     CHECK("atan 7", weft_atan(x[0], NULL, &y));
+    CHECK("sinh 7", weft_sinh(x[0], NULL, &y));
+    CHECK("cosh 7", weft_cosh(x[0], NULL, &y));
+    CHECK("asinh 7", weft_asinh(x[0], NULL, &y));
+    CHECK("acosh 7", weft_acosh(x[0], NULL, &y));
+    CHECK("atanh 7", weft_atanh(x[0], NULL, &y));
     CHECK("sign 7", weft_sign(x[0], NULL, &y));
     CHECK("floor 7", weft_floor(x[0], NULL, &y));
     CHECK("ceil 7", weft_ceil(x[0], NULL, &y));
@@ -239,6 +251,7 @@ int main(void) {
         cmocka_unit_test(changes_of_type),
         cmocka_unit_test(binary_ops),
         cmocka_unit_test(unary_ops),
+        cmocka_unit_test(random_ops),
         cmocka_unit_test(ops_with_optional_inputs),
         cmocka_unit_test(reductions),
         cmocka_unit_test(pools),

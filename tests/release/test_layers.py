@@ -11,7 +11,17 @@ from running import BUILD, ROOT, run
 
 ROW = re.compile(r"^\| ((?:`[\w/]+`(?:, )?)+) \|.*\|(.*)\|$", re.MULTILINE)
 SOURCE_FOLDERS = ("host", "layouts", "cl_kernels")
-FAMILIES = {"elementwise", "movement", "reduce", "pool", "norm", "resample", "index", "gemm"}
+FAMILIES = {
+    "elementwise",
+    "movement",
+    "reduce",
+    "pool",
+    "norm",
+    "resample",
+    "index",
+    "gemm",
+    "random",
+}
 # Each of these tables points at rows whose functions look other rows up in it.
 TABLES = {"ops/core/table.c"}
 MOST_FILES = 28

@@ -12,6 +12,7 @@ static const char *const families[] = {
     [WEFT_FAMILY_RESAMPLE] = "resample",
     [WEFT_FAMILY_INDEX] = "index",
     [WEFT_FAMILY_GEMM] = "gemm",
+    [WEFT_FAMILY_RANDOM] = "random",
 };
 
 static json_t *json_default(const weft_parameter *parameter) {

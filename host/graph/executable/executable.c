@@ -105,17 +105,18 @@ weft_status weft_executable_create(weft_net *net, const weft_compilation *compil
     weft_executable *made = calloc(1, sizeof *made);
     if (!made)
         return WEFT_NO_HOST_MEMORY();
-    *made = (weft_executable){compilation->context,
-                              net->input_count,
-                              net->output_count,
-                              .workspace = compilation->workspace ? compilation->workspace
-                                                                  : &made->own_workspace,
-                              .handover = weft_handover_retain(net->handover),
-                              .takeover = net->takeover ? net->takeover->contents : (weft_digest){0},
-                              .has_open_sizes = net->takeover != NULL,
-                              .keeps_originals = compilation->keeps_originals,
-                              .older = compilation->older,
-                              .earlier = compilation->earlier};
+    *made = (weft_executable){
+        compilation->context,
+        net->input_count,
+        net->output_count,
+        .workspace = compilation->workspace ? compilation->workspace : &made->own_workspace,
+        .handover = weft_handover_retain(net->handover),
+        .takeover = net->takeover ? net->takeover->contents : (weft_digest){0},
+        .has_open_sizes = net->takeover != NULL,
+        .keeps_originals = compilation->keeps_originals,
+        .draws = compilation->draws,
+        .older = compilation->older,
+        .earlier = compilation->earlier};
     weft_status status = compile(made, net, compilation);
     if (status)
         weft_executable_release(made);
@@ -171,6 +172,8 @@ weft_status weft_executable_run_step(weft_executable *executable, int index) {
         operands[operand] = executable->slots[step->slots[operand]];
     weft_buffer *scratch =
         weft_executable_chunks(executable)[executable->chunk_count - WEFT_SCRATCH_FROM_END];
+    if (executable->draws)
+        weft_prepared_op_skip_draws(step->prepared_op, *executable->draws);
     uint64_t before = context->statistics.launches;
     weft_status status = weft_prepared_op_run(context, step->prepared_op, operands, scratch,
                                               weft_executable_status(executable));

@@ -45,7 +45,7 @@ typedef struct weft_executable {
     weft_graph_report report;  /* its `step_count` is the length of `steps` */
     weft_handover *handover;   /* to the next segment, or NULL in the last */
     weft_digest takeover;      /* the `contents` of the handover that its net started from */
-    uint64_t last_run; /* the number of the graph's last run that it took part in */
+    uint64_t last_run;         /* the number of the graph's last run that it took part in */
     weft_sites *sites;         /* NULL if no step reports faults */
     bool has_run;
     bool has_open_sizes;
@@ -55,7 +55,8 @@ typedef struct weft_executable {
     bool is_outdated; /* the graph would now be compiled otherwise, as after widening a tensor */
     char *name;       /* from weft_net_name(); the key of the graph's tuning */
     weft_style style;
-    struct weft_executable *older; /* the next in the graph's cache, or NULL */
+    const uint32_t *draws;                 /* as in weft_compilation */
+    struct weft_executable *older;         /* the next in the graph's cache, or NULL */
     const struct weft_executable *earlier; /* as in weft_compilation, while it is compiled */
 } weft_executable;
 
@@ -68,6 +69,8 @@ typedef struct {
     weft_tensor *const *outputs; /* the graph's; NULL for each that the caller does not give */
     const weft_style *style;     /* if it is NULL, the style is looked up in the tunings */
     bool keeps_originals;
+    /* The graph's number that each run adds to the `draw` of every random op, or NULL. */
+    const uint32_t *draws;
     /* Constants are shared with this one, which may be NULL, and with those that follow it. */
     weft_executable *older;
     const weft_executable *earlier; /* the same, for the cache of the segment before */

@@ -46,7 +46,10 @@ weft_status weft_net_add(weft_net *net, const weft_node *prototype, weft_value *
     WEFT_TRY(weft_net_value(net, &call.output, &node->output));
     weft_value *value = node->output;
     value->producer = node;
-    value->is_constant = value->is_knowable = true;
+    /* Random numbers change from run to run, so the host never computes them. */
+    bool is_random = weft_op_is_random(node->op);
+    net->random_node_count += is_random;
+    value->is_constant = value->is_knowable = !is_random;
     for (int index = 0; index < node->input_count; index++) {
         value->is_constant &= node->inputs[index]->is_constant;
         value->is_knowable &= node->inputs[index]->is_knowable;

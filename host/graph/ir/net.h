@@ -104,6 +104,7 @@ struct weft_node {
 typedef struct {
     weft_node *first, *last;
     int value_count, input_count, output_count;
+    int random_node_count; /* how many nodes of the random family have been added */
     weft_value **inputs, **outputs;
     const char *source;      /* the `sources` of new nodes; it must live as long as the net */
     bool has_open_arguments; /* that member of new nodes */

@@ -1,4 +1,5 @@
-/* The `fold` pass leaves to the host each node whose inputs are all constants. */
+/* The `fold` pass leaves to the host each node whose inputs are all constants, unless it draws
+ * random numbers. */
 #include "graph/ir/open_sizes.h"
 #include "graph/passes/pass.h"
 
@@ -20,6 +21,8 @@ static bool is_cheap_at_each_size(const weft_node *node) {
 
 weft_status weft_pass_fold(weft_net *net, weft_node *node) {
     size_t input_bytes = 0;
+    if (weft_op_is_random(node->op))
+        return WEFT_OK;
     for (int index = 0; index < node->input_count; index++) {
         /* A constant that still has a producer was not folded itself. */
         if (!node->inputs[index]->is_constant || node->inputs[index]->producer)

@@ -39,5 +39,6 @@ weft_sampler weft_sample_flatten, weft_sample_reshape, weft_sample_permute, weft
 weft_sampler weft_sample_softmax, weft_sample_layer_norm, weft_sample_group_norm;
 weft_sampler weft_sample_concat, weft_sample_pad, weft_sample_resize, weft_sample_pool_gradient;
 weft_sampler weft_sample_gather, weft_sample_gather_elements;
+weft_sampler weft_sample_random;
 
 #endif

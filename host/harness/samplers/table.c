@@ -60,6 +60,8 @@ static const struct {
     {"concat", weft_sample_concat},
     {"gather", weft_sample_gather},
     {"gather_elements", weft_sample_gather_elements},
+    {"random_uniform", weft_sample_random},
+    {"random_normal", weft_sample_random},
     {"pad", weft_sample_pad},
     {"resize", weft_sample_resize},
     {"resize3d", weft_sample_resize},

@@ -23,23 +23,12 @@ static const weft_onnx_op control[] = {
 
 /* The rows of each file in ops/. Only a new file needs an entry here. */
 static const weft_onnx_op *const op_tables[] = {
-    weft_onnx_activations,
-    weft_onnx_arithmetic,
-    weft_onnx_constants,
-    weft_onnx_einsum,
-    weft_onnx_indexing,
-    weft_onnx_logic,
-    weft_onnx_movement,
-    weft_onnx_norms,
-    weft_onnx_pools,
-    weft_onnx_conv_matmul,
-    weft_onnx_quantization,
-    weft_onnx_reductions,
-    weft_onnx_resize,
-    weft_onnx_scatters,
-    weft_onnx_shapes,
-    weft_onnx_softmax,
-    control,
+    weft_onnx_activations, weft_onnx_arithmetic,   weft_onnx_constants,
+    weft_onnx_einsum,      weft_onnx_indexing,     weft_onnx_logic,
+    weft_onnx_movement,    weft_onnx_norms,        weft_onnx_pools,
+    weft_onnx_conv_matmul, weft_onnx_quantization, weft_onnx_reductions,
+    weft_onnx_resize,      weft_onnx_random,       weft_onnx_scatters,
+    weft_onnx_shapes,      weft_onnx_softmax,      control,
 };
 
 static const weft_onnx_op *find_op(const char *name) {

@@ -50,8 +50,8 @@ struct weft_onnx_op {
 extern const weft_onnx_op weft_onnx_activations[], weft_onnx_arithmetic[], weft_onnx_constants[],
     weft_onnx_einsum[], weft_onnx_indexing[], weft_onnx_scatters[], weft_onnx_logic[],
     weft_onnx_movement[], weft_onnx_norms[], weft_onnx_pools[], weft_onnx_conv_matmul[],
-    weft_onnx_quantization[], weft_onnx_reductions[], weft_onnx_resize[], weft_onnx_shapes[],
-    weft_onnx_softmax[];
+    weft_onnx_quantization[], weft_onnx_reductions[], weft_onnx_resize[], weft_onnx_random[],
+    weft_onnx_shapes[], weft_onnx_softmax[];
 
 /* These three return an attribute's value, or `otherwise` if the node does not have it. An integer
  * is clamped by weft_clamp_parameter(). */

@@ -77,7 +77,8 @@ struct weft_onnx_node {
     weft_onnx_role role;
     const weft_onnx_op *op;
     int opset;
-    bool is_nested; /* it is in a branch or a body, and is translated only on demand */
+    uint32_t fresh_seed; /* for a random op that has none; it differs each time a file is read */
+    bool is_nested;      /* it is in a branch or a body, and is translated only on demand */
     int input_count, output_count, attribute_count;
     weft_onnx_tensor **inputs, **outputs; /* NULL for one that is left out */
     weft_onnx_attribute *attributes;

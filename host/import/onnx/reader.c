@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/system/timing.h"
 #include "import/onnx/parsed_model.h"
 
 /* ONNX has no magic number, but every writer starts with field 1, ir_version, whose protobuf tag is
@@ -101,6 +102,9 @@ static weft_status read_model(weft_model_file *file, weft_model *model,
     sort_for_searches(reader.source);
     WEFT_TRY(read_ports(&reader, model));
     WEFT_TRY(weft_onnx_resolve_scopes(&reader));
+    uint32_t fresh_seed = weft_fresh_seed();
+    for (weft_onnx_node *node = reader.parsed->first; node; node = node->next)
+        node->fresh_seed = fresh_seed;
     return list_ops(reader.parsed, model);
 }
 

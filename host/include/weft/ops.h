@@ -137,6 +137,11 @@ weft_status weft_log1p(weft_tensor *x, const weft_result *result, weft_tensor **
 weft_status weft_sin(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_cos(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_atan(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_sinh(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_cosh(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_asinh(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_acosh(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_atanh(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_sign(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_floor(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_ceil(weft_tensor *x, const weft_result *result, weft_tensor **y);
@@ -311,6 +316,14 @@ weft_status weft_permute(weft_tensor *x, weft_list axes, const weft_result *resu
                          weft_tensor **y);
 weft_status weft_slice(weft_tensor *x, weft_list starts, weft_list stops, weft_list steps,
                        const weft_result *result, weft_tensor **y);
+
+/* Random numbers in the shape and the type of `like`, whose elements are not read. The same `seed`
+ * and `draw` give the same numbers in every layout and on every device, but for rounding. A graph
+ * advances `draw` in each run, so that its runs differ. */
+weft_status weft_random_uniform(weft_tensor *like, double low, double high, int seed, int draw,
+                                const weft_result *result, weft_tensor **y);
+weft_status weft_random_normal(weft_tensor *like, double mean, double deviation, int seed, int draw,
+                               const weft_result *result, weft_tensor **y);
 
 #ifdef __cplusplus
 }

@@ -23,6 +23,7 @@ typedef enum {
     WEFT_FAMILY_RESAMPLE,
     WEFT_FAMILY_INDEX,
     WEFT_FAMILY_GEMM,
+    WEFT_FAMILY_RANDOM,
 } weft_family;
 
 /* Which elements share their statistics in an op of the norm family. */
@@ -140,6 +141,14 @@ static inline int weft_op_output_count(const weft_op *op) {
     for (const char *letter = weft_op_output_names(op); *letter; letter++)
         count += *letter == ' ';
     return count;
+}
+
+/* An op that draws random numbers has its parameter `draw` at this index, and the arguments of its
+ * kernels start with that number. */
+enum { WEFT_DRAW_PARAMETER = 3 };
+
+static inline bool weft_op_is_random(const weft_op *op) {
+    return op->family == WEFT_FAMILY_RANDOM;
 }
 
 /* The op's name in the kernels. */

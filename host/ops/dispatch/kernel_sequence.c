@@ -166,14 +166,11 @@ static weft_status enqueue_stage(weft_context *context, const weft_problem *prob
     return status;
 }
 
-/* The kernel with that number at the start of its arguments. A kernel that holds its arguments sets
- * them again once it has lost its output. */
-static weft_prepared_kernel in_pass(const weft_prepared_kernel *kernel, int number) {
-    weft_prepared_kernel pass = *kernel;
-    memcpy(pass.args, &number, sizeof number);
-    if (pass.held)
-        pass.held->serials[0] = 0;
-    return pass;
+/* A kernel that holds its arguments sets them again once it has lost its output. */
+void weft_prepared_kernel_renumber(weft_prepared_kernel *kernel, uint32_t number) {
+    memcpy(kernel->args, &number, sizeof number);
+    if (kernel->held)
+        kernel->held->serials[0] = 0;
 }
 
 /* Queues every pass of the main kernel, and then the final kernel if there is one. */
@@ -184,7 +181,8 @@ static weft_status enqueue_passes(weft_context *context, const weft_problem *pro
     if (sequence->passes < 2)
         WEFT_TRY(enqueue_stage(context, problem, main_kernel, buffers, count, status));
     for (int number = 0; sequence->passes >= 2 && number < sequence->passes; number++) {
-        weft_prepared_kernel pass = in_pass(main_kernel, number);
+        weft_prepared_kernel pass = *main_kernel;
+        weft_prepared_kernel_renumber(&pass, (uint32_t)number);
         WEFT_TRY(enqueue_stage(context, problem, &pass, buffers, count, status));
     }
     if (!sequence->final_kernel.kernel)

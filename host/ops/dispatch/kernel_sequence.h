@@ -50,5 +50,7 @@ weft_status weft_sequence_pack(weft_context *context, weft_queue queue,
 weft_status weft_sequence_enqueue(weft_context *context, const weft_problem *problem,
                                   const weft_kernel_sequence *sequence, weft_buffer **buffers,
                                   weft_spares spares);
+/* Replaces the number that the kernel's arguments start with: a pass's, or a random op's draw. */
+void weft_prepared_kernel_renumber(weft_prepared_kernel *kernel, uint32_t number);
 
 #endif

@@ -19,6 +19,7 @@ struct weft_prepared_op {
     bool has_kernels; /* it holds a reference to each of the sequence's */
     bool is_short_lived;
     int runs_until_owning;
+    uint32_t skipped_draws;
     weft_bound_buffers bound[STAGES]; /* the buffers that each of its own kernels is bound to */
     /* The caller's packed copy of constant weights, or the op's own room for that of others. */
     weft_buffer *packed;
@@ -208,10 +209,19 @@ const char *weft_prepared_op_variant(const weft_prepared_op *prepared_op) {
     return prepared_op->sequence.variant->name;
 }
 
-static weft_status enqueue(weft_context *context, const weft_prepared_op *prepared_op,
+void weft_prepared_op_skip_draws(weft_prepared_op *prepared_op, uint32_t count) {
+    prepared_op->skipped_draws = count;
+}
+
+static weft_status enqueue(weft_context *context, weft_prepared_op *prepared_op,
                            weft_buffer *const *operands, weft_buffer *scratch,
                            weft_buffer *status_buffer) {
     weft_buffer *buffers[WEFT_KERNEL_BUFFERS];
+    const weft_call *call = &prepared_op->call;
+    if (weft_op_is_random(call->op))
+        weft_prepared_kernel_renumber(&prepared_op->sequence.main_kernel,
+                                      (uint32_t)weft_arguments_integer(&call->arguments, "draw") +
+                                          prepared_op->skipped_draws);
     for (int operand = 0; operand < weft_problem_operands(&prepared_op->problem); operand++)
         buffers[operand] = operands[operand];
     return weft_sequence_enqueue(context, &prepared_op->problem, &prepared_op->sequence, buffers,

@@ -58,6 +58,9 @@ bool weft_prepared_op_lacks_original(const weft_prepared_op *prepared_op);
 weft_status weft_prepared_op_fall_back(weft_context *context, weft_prepared_op *prepared_op,
                                        weft_status failure);
 
+/* Makes the later runs of a random op add `count` to its `draw`. Other ops ignore it. */
+void weft_prepared_op_skip_draws(weft_prepared_op *prepared_op, uint32_t count);
+
 /* Queues the kernels, as one op for weft_launch_begin(). The operands' buffers may change from run
  * to run, but not whether each is an image or may be misaligned. If the
  * variant fails, the op may fall back on the general one for good. */

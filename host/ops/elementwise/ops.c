@@ -149,6 +149,13 @@ const weft_op weft_elementwise_ops[] = {
     {UNARY(sin, WEFT_MAKES_FRACTIONS, "the sine"), .f32_depths = {3}},
     {UNARY(cos, WEFT_MAKES_FRACTIONS, "the cosine"), .f32_depths = {3}},
     {UNARY(atan, WEFT_MAKES_FRACTIONS, "the arc tangent")},
+    {UNARY(sinh, WEFT_MAKES_FRACTIONS, "the hyperbolic sine"), .f32_depths = {1}},
+    {UNARY(cosh, WEFT_MAKES_FRACTIONS, "the hyperbolic cosine"), .f32_depths = {1}},
+    {UNARY(asinh, WEFT_MAKES_FRACTIONS, "the inverse of sinh")},
+    {UNARY(acosh, WEFT_MAKES_FRACTIONS, "the inverse of cosh, from 1 on"),
+     .positive_inputs = 1 << 0, .f32_depths = {3}},
+    {UNARY(atanh, WEFT_MAKES_FRACTIONS, "the inverse of tanh, between -1 and 1"),
+     .f32_depths = {3}},
     {UNARY(sqrt, WEFT_MAKES_FRACTIONS, "the square root"), .positive_inputs = 1 << 0,
      .f32_depths = {1}},
     {UNARY(erf, WEFT_MAKES_FRACTIONS, "the error function")},
@@ -191,7 +198,8 @@ WEFT_BINARY_FUNCTION(remainder) WEFT_BINARY_FUNCTION(fmod) WEFT_UNARY_FUNCTION(g
 WEFT_UNARY_FUNCTION(softplus) WEFT_UNARY_FUNCTION(expm1) WEFT_UNARY_FUNCTION(log1p)
 WEFT_UNARY_FUNCTION(sin) WEFT_UNARY_FUNCTION(cos) WEFT_UNARY_FUNCTION(atan)
 WEFT_UNARY_FUNCTION(sign) WEFT_UNARY_FUNCTION(floor) WEFT_UNARY_FUNCTION(ceil)
-WEFT_UNARY_FUNCTION(round)
+WEFT_UNARY_FUNCTION(round) WEFT_UNARY_FUNCTION(sinh) WEFT_UNARY_FUNCTION(cosh)
+WEFT_UNARY_FUNCTION(asinh) WEFT_UNARY_FUNCTION(acosh) WEFT_UNARY_FUNCTION(atanh)
 WEFT_FUNCTION_WITH(leaky_relu, double, slope)
 WEFT_FUNCTION_WITH(elu, double, alpha)
 

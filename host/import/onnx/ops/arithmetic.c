@@ -69,13 +69,6 @@ static weft_value *arc_cosine(weft_builder *b, const weft_onnx_call *call) {
     return weft_with_scalar(b, "mul", weft_unary(b, "atan", root), 2);
 }
 
-/* (log(1 + x) - log(1 - x)) / 2 */
-static weft_value *inverse_tanh(weft_builder *b, const weft_onnx_call *call) {
-    weft_value *above = weft_unary(b, "log1p", call->x);
-    weft_value *below = weft_unary(b, "log1p", weft_unary(b, "neg", call->x));
-    return weft_with_scalar(b, "mul", weft_binary(b, "sub", above, below), 0.5);
-}
-
 /* ONNX's sign of NaN is NaN, and that of Weft's op is 0. */
 static weft_value *sign(weft_builder *b, const weft_onnx_call *call) {
     weft_value *x = call->x, *y = weft_unary(b, "sign", x);
@@ -117,10 +110,14 @@ const weft_onnx_op weft_onnx_arithmetic[] = {
     OF_FLOATS("Sin", 7, "sin"),
     OF_FLOATS("Cos", 7, "cos"),
     OF_FLOATS("Atan", 7, "atan"),
+    OF_FLOATS("Sinh", 9, "sinh"),
+    OF_FLOATS("Cosh", 9, "cosh"),
+    OF_FLOATS("Asinh", 9, "asinh"),
+    OF_FLOATS("Acosh", 9, "acosh"),
+    OF_FLOATS("Atanh", 9, "atanh"),
     {"Tan", 7, 1, 1, tangent, WEFT_ONNX_WIDENED},
     {"Asin", 7, 1, 1, arc_sine, WEFT_ONNX_WIDENED},
     {"Acos", 7, 1, 1, arc_cosine, WEFT_ONNX_WIDENED},
-    {"Atanh", 9, 1, 1, inverse_tanh, WEFT_ONNX_WIDENED},
     {"Reciprocal", 6, 1, 1, reciprocal, WEFT_ONNX_FLOATS},
     {"Sign", 9, 1, 1, sign},
     {"Pow", 7, 2, 2, power},
