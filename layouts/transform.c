@@ -161,3 +161,20 @@ weft_view weft_view_broadcast(const weft_view *view, const weft_shape *shape) {
     }
     return result;
 }
+
+weft_view weft_view_collapse(const weft_view *view, int first, int end, int count) {
+    weft_view rest = {.offset = view->offset, .block = 1, .block_axis = -1};
+    for (int axis = 0; axis <= view->shape.rank; axis++) {
+        for (int added = 0; axis == first && added < count; added++)
+            weft_shape_append(&rest.shape, 1);
+        if (axis == view->shape.rank || (axis >= first && axis < end))
+            continue;
+        if (axis == view->block_axis) {
+            rest.block = view->block;
+            rest.block_axis = rest.shape.rank;
+        }
+        rest.stride[rest.shape.rank] = view->stride[axis];
+        weft_shape_append(&rest.shape, view->shape.size[axis]);
+    }
+    return rest;
+}

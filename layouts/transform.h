@@ -25,6 +25,8 @@ bool weft_view_reshape(const weft_view *view, const weft_shape *shape, weft_view
 
 /* Puts an axis of size 1 before `axis`. */
 weft_view weft_view_insert_axis(const weft_view *view, int axis);
+/* The view with `count` axes of size 1 in place of its axes from `first` up to `end`. */
+weft_view weft_view_collapse(const weft_view *view, int first, int end, int count);
 /* Puts axes of size 1 in front until the view has that rank. */
 weft_view weft_view_raise_rank(const weft_view *view, int rank);
 /* Repeats the view to fill `shape`, as NumPy does, by strides of 0. */

@@ -8,8 +8,9 @@
  */
 typedef struct {
     unsigned int peak, condition; /* the bits of two floats: see `peaks` in common/faults.cl */
-    unsigned int has_bad_index;   /* not 0 if an index lay outside its axis */
-    unsigned int index[2];        /* that index, the low word first */
+    /* Not 0 if an index lay outside its axis. It counts that index's place in its tuple from 1. */
+    unsigned int has_bad_index;
+    unsigned int index[2]; /* that index, the low word first */
 } fault_report;
 
 /* A work-item must report a peak (its largest result) or a condition number (by how much the op

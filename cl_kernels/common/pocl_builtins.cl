@@ -112,6 +112,8 @@ size_t CONST_BUILTIN get_local_id(uint);
 void CONVERGENT_BUILTIN barrier(cl_mem_fence_flags);
 int BUILTIN atomic_max(volatile global int *, int);
 uint BUILTIN atomic_max(volatile global uint *, uint);
+uint BUILTIN atomic_cmpxchg(volatile global uint *, uint, uint);
+uint BUILTIN atomic_or(volatile local uint *, uint);
 int BUILTIN atomic_xchg(volatile global int *, int);
 uint BUILTIN atomic_xchg(volatile global uint *, uint);
 void BUILTIN write_imagef(write_only image2d_t, int2, float4);

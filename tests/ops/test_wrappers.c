@@ -237,6 +237,26 @@ TEST(gathers_and_gradients) {
     CHECK("sum_to_shape 4x2x3 shape=2,1", weft_sum_to_shape(x[0], WEFT_SHAPE(2, 1), NULL, &y));
 }
 
+TEST(scatters) {
+    CHECK("gather_nd 2x3x4 2x1:i32 batch_axes=1", weft_gather_nd(x[0], x[1], 1, NULL, &y));
+    CHECK("scatter_nd 2x3 4x1:i32 4x3 reduction=max",
+          weft_scatter_nd(x[0], x[1], x[2], WEFT_SCATTER_MAX, NULL, &y));
+    CHECK("scatter_elements 2x3 2x4:i32 2x4 axis=1 reduction=add",
+          weft_scatter_elements(x[0], x[1], x[2], 1, WEFT_SCATTER_ADD, NULL, &y));
+}
+
+TEST(searches) {
+    CHECK("argsort 5x3 axis=0 descending=1", weft_argsort(x[0], 0, true, NULL, &y));
+    CHECK_OUTPUTS("sort 5x3 axis=0 descending=1", weft_sort(x[0], 0, true, NULL, &ys[0], &ys[1]));
+    CHECK_OUTPUTS("top_k 5x3 k=2 axis=0 largest=0",
+                  weft_top_k(x[0], 2, 0, false, NULL, &ys[0], &ys[1]));
+    CHECK("nms 40x4 40 iou_threshold=0.1 score_threshold=0.25 most=30",
+          weft_nms(x[0], x[1], 0.1, WEFT_LIST(0.25), WEFT_LIST(30), NULL, &y));
+    CHECK("nonzero_padded 3x4:bool", weft_nonzero_padded(x[0], NULL, &y));
+    CHECK_OUTPUTS("nonzero 3x4:bool", weft_nonzero(x[0], NULL, &ys[0]));
+    CHECK_OUTPUTS("compress 3x9 9:bool axis=1", weft_compress(x[0], x[1], 1, NULL, &ys[0]));
+}
+
 TEST(views) {
     CHECK("identity 2x3", weft_identity(x[0], NULL, &y));
     CHECK("flatten 2x3x4x5 start=1 end=2", weft_flatten(x[0], 1, 2, NULL, &y));
@@ -260,6 +280,8 @@ int main(void) {
         cmocka_unit_test(views),
         cmocka_unit_test(softmax_and_norms),
         cmocka_unit_test(gathers_and_gradients),
+        cmocka_unit_test(scatters),
+        cmocka_unit_test(searches),
         cmocka_unit_test(products),
         cmocka_unit_test(a_bias_without_a_weight_is_refused),
         cmocka_unit_test(logic),

@@ -21,6 +21,7 @@ FAMILIES = {
     "index",
     "gemm",
     "random",
+    "search",
 }
 # Each of these tables points at rows whose functions look other rows up in it.
 TABLES = {"ops/core/table.c"}

@@ -13,6 +13,7 @@ static const char *const families[] = {
     [WEFT_FAMILY_INDEX] = "index",
     [WEFT_FAMILY_GEMM] = "gemm",
     [WEFT_FAMILY_RANDOM] = "random",
+    [WEFT_FAMILY_SEARCH] = "search",
 };
 
 static json_t *json_default(const weft_parameter *parameter) {

@@ -27,12 +27,21 @@ static double taps_of_pool(const weft_node *node) {
     return taps;
 }
 
+/* At worst, nms compares each candidate with each box that it keeps. */
+static double pairs_of_boxes(const weft_node *node) {
+    return (double)weft_value_count(node->inputs[1]) *
+           (double)weft_shape_size_from_end(weft_shape_of(node->output), 1);
+}
+
 double weft_node_cost(const weft_node *node) {
     double cost = cost_of_touching(node->output);
-    if (node->op->arithmetic == WEFT_MOVES || node->op->arithmetic == WEFT_LOOKS_UP)
+    bool only_gathers = node->op->arithmetic == WEFT_LOOKS_UP && node->input_count == 2;
+    if (node->op->arithmetic == WEFT_MOVES || only_gathers)
         return cost;
     for (int index = 0; index < node->input_count; index++)
         cost += cost_of_touching(node->inputs[index]);
+    if (strcmp(node->op->name, "nms") == 0)
+        return cost + pairs_of_boxes(node) * 4 * sizeof(float);
     weft_call call;
     if (node->op->count_terms && weft_node_bind(node, &call) == WEFT_OK)
         return cost + node->op->count_terms(&call);
@@ -50,17 +59,17 @@ weft_status weft_node_evaluate(const weft_node *node, const void *const *inputs,
 /* Refuses an index outside its axis, with the error that the op's kernel would have reported. */
 static weft_status check_indices(const weft_node *node, const void *data) {
     weft_call call;
-    int axis;
     WEFT_TRY(weft_node_bind(node, &call));
     if (!call.reports)
         return WEFT_OK;
-    WEFT_TRY(weft_call_axis(&call, &axis));
+    weft_indexed_axes axes = weft_call_indexed_axes(&call);
     const weft_value *indices = node->inputs[1];
-    int64_t size = call.inputs[0].shape.size[axis];
-    int64_t lowest = weft_arguments_integer(&call.arguments, "from_end") ? -size : 0;
+    bool counts_from_end = weft_arguments_integer(&call.arguments, "from_end");
     for (int64_t at = 0, count = weft_value_count(indices); at < count; at++) {
         int64_t index = weft_element_load_integer(weft_value_type(indices), data, at);
-        if (index < lowest || index >= size)
+        int axis = axes.first + (int)(at % axes.count);
+        int64_t size = call.inputs[0].shape.size[axis];
+        if (index < (counts_from_end ? -size : 0) || index >= size)
             return weft_refuse_index(node->op->name, index, axis, size);
     }
     return WEFT_OK;

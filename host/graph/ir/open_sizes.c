@@ -141,6 +141,10 @@ static unsigned follow_arguments(const weft_node *node) {
         return 0;
     if (is_op(node, "slice"))
         return 1U << weft_arguments_list(&node->arguments, "starts")->count >> 1;
+    if (is_op(node, "argsort")) {
+        int rank = weft_rank(node->output);
+        return 1U << (weft_arguments_integer(&node->arguments, "axis") + rank) % rank;
+    }
     bool takes_sizes = is_op(node, "expand") || is_resize(node) || is_op(node, "pad");
     return takes_sizes ? resized(node) : 0;
 }

@@ -23,6 +23,7 @@ bool weft_node_rounds_to_halves(const weft_node *node) {
 bool weft_node_only_moves(const weft_node *node) {
     weft_arithmetic arithmetic = node->op->arithmetic;
     return (arithmetic == WEFT_MOVES || arithmetic == WEFT_LOOKS_UP) &&
+           !weft_arguments_integer(&node->arguments, "reduction") &&
            strcmp(node->op->name, "convert") != 0 && !node->then && node->epilogue.step_count == 0;
 }
 

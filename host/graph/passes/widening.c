@@ -116,6 +116,7 @@ static bool only_clips(const weft_op *op) {
 static bool stays_in_range(const weft_node *node) {
     bool stays = node->op->arithmetic != WEFT_SUMS && node->op->arithmetic != WEFT_FLOATS_ONLY &&
                  strcmp(node->op->name, "prod") != 0 &&
+                 !weft_arguments_integer(&node->arguments, "reduction") &&
                  weft_value_type(node->inputs[0]) == WEFT_F16 && only_clips(node->then);
     for (int index = 0; index < node->epilogue.step_count; index++)
         stays &= only_clips(node->epilogue.steps[index].op);

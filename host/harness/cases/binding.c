@@ -120,12 +120,9 @@ weft_status weft_case_bind(weft_case *test_case) {
 /* Keeps random indices within the axis that they index. Extreme data may stray outside it, unless
  * the op would report that as an error. */
 static void suit_indices(const weft_call *call, weft_data_kind *kind) {
-    int axis;
-    if (weft_call_axis(call, &axis) != WEFT_OK)
-        return;
     kind->may_stray = !call->reports;
     bool may_be_negative = kind->may_stray || weft_arguments_integer(&call->arguments, "from_end");
-    *(may_be_negative ? &kind->indexed : &kind->below) = call->inputs[0].shape.size[axis];
+    *(may_be_negative ? &kind->indexed : &kind->below) = weft_call_indexed_axes(call).least_size;
 }
 
 weft_status weft_case_fill(weft_case *test_case) {

@@ -36,7 +36,7 @@ static relation relation_through(weft_net *net, const weft_node *node, int slot,
                                  relation incoming) {
     switch (node->op->arithmetic) {
     case WEFT_MOVES: return weft_value_type(node->output) == WEFT_BOOL ? UNRELATED : incoming;
-    case WEFT_LOOKS_UP: return slot == 0 ? incoming : UNRELATED;
+    case WEFT_LOOKS_UP: return slot != 1 ? incoming : UNRELATED;
     case WEFT_SELECTS: return slot > 0 ? incoming : UNRELATED;
     case WEFT_TESTS:
     case WEFT_FINDS_INDICES: return UNRELATED;
@@ -66,14 +66,13 @@ static weft_status find_relations(weft_net *net, int input, relation **found) {
     return WEFT_OK;
 }
 
-/* The size of the axis that the node's second input indexes, or 0 if the node takes no indices. */
+/* The size of the shortest axis that the node's second input indexes, or 0 if the node takes no
+ * indices. */
 static int64_t indexed_size(const weft_node *node) {
     weft_call call;
-    int axis;
-    if (node->op->arithmetic != WEFT_LOOKS_UP || weft_node_bind(node, &call) != WEFT_OK ||
-        weft_call_axis(&call, &axis) != WEFT_OK)
+    if (node->op->arithmetic != WEFT_LOOKS_UP || weft_node_bind(node, &call) != WEFT_OK)
         return 0;
-    return call.inputs[0].shape.size[axis];
+    return weft_call_indexed_axes(&call).least_size;
 }
 
 /* Whether the node treats its input number `slot` as a mask: it converts it to bool, compares it

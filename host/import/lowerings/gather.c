@@ -1,4 +1,4 @@
-/* Gathers along one axis, and the index arithmetic of GatherND. */
+/* Gathers along one axis. */
 #include "import/derived.h"
 #include "import/lowerings/lowerings.h"
 
@@ -42,25 +42,4 @@ weft_value *weft_weighted_gather(weft_builder *b, weft_value *x, int axis, weft_
         weft_shape_append(&shape, 1);
     weft_value *terms = weft_binary(b, "mul", taps, weft_as_shape(b, weights, shape));
     return weft_reduced(b, "sum", terms, 1U << (axis + 1), false);
-}
-
-/* Turns each tuple (i, j, ...) of indices into axes of the sizes (m, n, ...) into one flat index:
- * ((batch * m + i) * n + j) ... */
-weft_value *weft_gather_nd_rows(weft_builder *b, weft_value *tuples, weft_shape rows_shape,
-                                const weft_shape *x, int first_axis, weft_value *batch,
-                                bool from_end) {
-    if (b->status)
-        return &b->placeholder;
-    int last_axis = weft_rank(tuples) - 1;
-    int64_t depth = weft_shape_size_from_end(weft_shape_of(tuples), 1);
-    weft_value *rows = batch;
-    for (int entry = 0; entry < depth; entry++) {
-        int64_t size = x->size[first_axis + entry];
-        weft_value *index = weft_sliced(b, tuples, last_axis, entry, entry + 1, 1);
-        index = weft_checked_indices(b, weft_as_shape(b, index, rows_shape), first_axis + entry,
-                                     size, from_end);
-        rows = rows ? weft_binary(b, "add", weft_with_scalar(b, "mul", rows, (double)size), index)
-                    : index;
-    }
-    return rows;
 }

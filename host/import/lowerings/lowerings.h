@@ -39,16 +39,10 @@ weft_value *weft_checked_indices(weft_builder *b, weft_value *indices, int axis,
  * single column for all taps. An index past the end reads 0. */
 weft_value *weft_weighted_gather(weft_builder *b, weft_value *x, int axis, weft_value *indices,
                                  weft_value *weights);
-/* Lowers GatherND to a gather of rows. The last axis of `tuples` holds indices (i, j, ...) into the
- * axes of x from `first_axis` on, whose sizes are (m, n, ...). The result, of `rows_shape`, is the
- * row that each tuple addresses once the axes of x up to the last indexed one are flattened:
- *
- *     row = ((batch * m + i) * n + j) ...
- *
- * `batch` is the flat index in the axes before `first_axis`, and may be NULL if there are none.
- * Every index is checked as by weft_checked_indices(). With empty tuples, the result is `batch`. */
-weft_value *weft_gather_nd_rows(weft_builder *b, weft_value *tuples, weft_shape rows_shape,
-                                const weft_shape *x, int first_axis, weft_value *batch,
-                                bool from_end);
+
+/* Which of the positions from `nms` or `nonzero_padded` are not padding. */
+weft_value *weft_is_found(weft_builder *b, weft_value *positions);
+/* How many of the bools are true, as a scalar. */
+weft_value *weft_count_true(weft_builder *b, weft_value *flags);
 
 #endif

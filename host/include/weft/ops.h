@@ -279,6 +279,55 @@ weft_status weft_gather(weft_tensor *x, weft_tensor *indices, int axis, const we
 weft_status weft_gather_elements(weft_tensor *x, weft_tensor *indices, int axis,
                                  const weft_result *result, weft_tensor **y);
 
+/* Takes a slice of x for each tuple of indices, which lies along the last axis of `indices`. The
+ * first `batch_axes` axes of both go together, and a tuple indexes the axes of x after them. */
+weft_status weft_gather_nd(weft_tensor *x, weft_tensor *indices, int batch_axes,
+                           const weft_result *result, weft_tensor **y);
+
+typedef enum {
+    WEFT_SCATTER_REPLACE,
+    WEFT_SCATTER_ADD,
+    WEFT_SCATTER_MUL,
+    WEFT_SCATTER_MAX,
+    WEFT_SCATTER_MIN
+} weft_scatter_reduction;
+
+/* A copy of x with `updates` applied where weft_gather_nd() or weft_gather_elements() would read.
+ * The result is that of applying them one by one in row-major order, in every run. Indices are
+ * checked as for a gather; to ignore a bad one, call weft_run() with `outside` set to "skip". */
+weft_status weft_scatter_nd(weft_tensor *x, weft_tensor *indices, weft_tensor *updates,
+                            weft_scatter_reduction reduction, const weft_result *result,
+                            weft_tensor **y);
+weft_status weft_scatter_elements(weft_tensor *x, weft_tensor *indices, weft_tensor *updates,
+                                  int axis, weft_scatter_reduction reduction,
+                                  const weft_result *result, weft_tensor **y);
+
+/* Sorting along an axis. Equal elements keep their order, and a NaN is larger than any number.
+ * Indices are i64. `result` is that of the first output, and one that is NULL is not computed. */
+weft_status weft_argsort(weft_tensor *x, int axis, bool descending, const weft_result *result,
+                         weft_tensor **y);
+weft_status weft_sort(weft_tensor *x, int axis, bool descending, const weft_result *result,
+                      weft_tensor **values, weft_tensor **indices);
+weft_status weft_top_k(weft_tensor *x, int k, int axis, bool largest, const weft_result *result,
+                       weft_tensor **values, weft_tensor **indices);
+
+/* Non-maximum suppression. `boxes` is ... x N x 4, with two opposite corners for each, and `scores`
+ * is ... x N or ... x classes x N. Each row of scores gives a row with the indices of the kept
+ * boxes, the best first, and then -1. It has N places, or `most` if that is given and less. A box
+ * whose score is NaN, or is not above `score_threshold` if that is given, is never kept. */
+weft_status weft_nms(weft_tensor *boxes, weft_tensor *scores, double iou_threshold,
+                     weft_list score_threshold, weft_list most, const weft_result *result,
+                     weft_tensor **y);
+
+/* The indices of the elements that are not zero, as a matrix with a row for each axis of x.
+ * weft_nonzero() and weft_compress() wait until the device has counted. weft_nonzero_padded() does
+ * not: it has a column for every element, and fills those that are left over with -1. */
+weft_status weft_nonzero(weft_tensor *x, const weft_result *result, weft_tensor **y);
+weft_status weft_nonzero_padded(weft_tensor *x, const weft_result *result, weft_tensor **y);
+/* The slices of x along an axis for which the vector `condition` is not zero. */
+weft_status weft_compress(weft_tensor *x, weft_tensor *condition, int axis,
+                          const weft_result *result, weft_tensor **y);
+
 typedef enum { WEFT_PAD_CONSTANT, WEFT_PAD_REFLECT, WEFT_PAD_REPLICATE } weft_pad_mode;
 
 /* `pads` has two amounts for each axis, before and after, starting with axis 0. A negative amount

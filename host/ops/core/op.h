@@ -24,6 +24,7 @@ typedef enum {
     WEFT_FAMILY_INDEX,
     WEFT_FAMILY_GEMM,
     WEFT_FAMILY_RANDOM,
+    WEFT_FAMILY_SEARCH,
 } weft_family;
 
 /* Which elements share their statistics in an op of the norm family. */
@@ -99,6 +100,8 @@ struct weft_op {
     bool is_3d;                /* it works along a depth too, which is the axis before H and W */
     bool is_transposed;        /* it is a transposed convolution */
     bool indexes_each_element; /* an index picks one element, and not a whole slice */
+    bool indexes_by_tuples;    /* the last axis of its indices has one for each of several axes */
+    bool takes_bool;           /* its input may be bool, although its typing rule takes none */
     bool sums_to_shape;        /* it reduces the axes that its argument `shape` lacks */
     weft_norm_axes norm_axes;
     /* For an op that magnifies the rounding of its first or second input: how far back from that
@@ -172,6 +175,15 @@ static inline bool weft_goes_by_channel(const weft_call *call) {
     return call->op->has_channel_weights && call->inputs[0].shape.rank > 2 &&
            call->inputs[1].shape.rank == 1;
 }
+
+/* The neighbouring axes of its first input that an op with indices indexes. */
+typedef struct {
+    int first, count;
+    int64_t least_size; /* of those axes; 0 if there are none */
+} weft_indexed_axes;
+
+/* For a bound call of an op whose typing rule is WEFT_LOOKS_UP. It is defined in reports.c. */
+weft_indexed_axes weft_call_indexed_axes(const weft_call *call);
 
 int weft_op_count(void);
 /* The row at that position in the table, or NULL past the last. */

@@ -33,10 +33,24 @@ void weft_launch_add_report(const weft_problem *problem, weft_launch *launch) {
         weft_text_add(&launch->options, " -DMAY_SUM_HALVES");
 }
 
+weft_indexed_axes weft_call_indexed_axes(const weft_call *call) {
+    weft_indexed_axes axes = {.count = 1};
+    if (call->op->indexes_by_tuples) {
+        axes.first = (int)weft_arguments_integer(&call->arguments, "batch_axes");
+        axes.count = (int)weft_shape_size_from_end(&call->inputs[1].shape, 1);
+    } else {
+        weft_call_axis(call, &axes.first);
+    }
+    const int64_t *sizes = call->inputs[0].shape.size + axes.first;
+    for (int entry = 0; entry < axes.count; entry++)
+        axes.least_size = entry ? weft_min(axes.least_size, sizes[entry]) : sizes[entry];
+    return axes;
+}
+
 weft_status weft_site_describe(weft_site *site, const weft_call *call, const char *name) {
     if (call->op->arithmetic == WEFT_LOOKS_UP) {
-        WEFT_TRY(weft_call_axis(call, &site->axis));
-        site->size = call->inputs[0].shape.size[site->axis];
+        site->axis = weft_call_indexed_axes(call).first;
+        site->indexed = call->inputs[0].shape;
     }
     site->name = strdup(name);
     return site->name ? WEFT_OK : WEFT_NO_HOST_MEMORY();

@@ -33,11 +33,11 @@ static const char *type_name(const weft_description *tensor) {
     return is_quantized(tensor) ? quantized_names[tensor->type] : weft_type_of(tensor->type)->name;
 }
 
-/* The rule for this call's data. An op that looks up indices only moves its data, and an op that
- * interpolates makes fractions. */
+/* The rule for this call's data. An op that looks up indices only moves its data, unless it is a
+ * scatter with a reduction. Any other op that blends elements makes fractions. */
 static weft_arithmetic arithmetic_of(const weft_call *call) {
     if (call->op->arithmetic == WEFT_LOOKS_UP)
-        return WEFT_MOVES;
+        return call->interpolates ? WEFT_KEEPS_INTEGERS : WEFT_MOVES;
     return call->interpolates ? WEFT_MAKES_FRACTIONS : call->op->arithmetic;
 }
 
@@ -50,9 +50,15 @@ static const weft_description *first_data_input(const weft_call *call) {
 
 static const weft_description *end_of_data_inputs(const weft_call *call) {
     weft_arithmetic arithmetic = call->op->arithmetic;
-    if (arithmetic == WEFT_LOOKS_UP || arithmetic == WEFT_DEQUANTIZES)
+    if (arithmetic == WEFT_DEQUANTIZES)
         return call->inputs + 1;
     return call->inputs + (call->sums_integers ? 2 : call->input_count);
+}
+
+/* The data input after that one. A scatter's indices lie between its x and its updates. */
+static const weft_description *next_data_input(const weft_call *call,
+                                               const weft_description *input) {
+    return input + (call->op->arithmetic == WEFT_LOOKS_UP && input == call->inputs ? 2 : 1);
 }
 
 static weft_status check_condition_and_indices(const weft_call *call) {
@@ -91,7 +97,8 @@ static bool takes_bool(weft_arithmetic arithmetic) {
 /* Refuses data inputs that are not all floats, all quantized, or all of one plain integer type. */
 static weft_status check_mix(const weft_call *call) {
     const weft_description *first = first_data_input(call);
-    for (const weft_description *other = first + 1; other < end_of_data_inputs(call); other++) {
+    for (const weft_description *other = first; other < end_of_data_inputs(call);
+         other = next_data_input(call, other)) {
         bool is_alike = is_plain_integer(first)
                             ? is_plain_integer(other) && other->type == first->type
                             : !is_plain_integer(other) && is_float(other) == is_float(first);
@@ -120,7 +127,7 @@ static weft_status check_input_type(const weft_call *call) {
         return WEFT_REFUSE("it takes integers with a scale, not plain %s; give the input its "
                            "scale, as in x.npy:scale=0.1:zero=3",
                            type_name(input));
-    if (input->type == WEFT_BOOL && !takes_bool(arithmetic))
+    if (input->type == WEFT_BOOL && !takes_bool(arithmetic) && !call->op->takes_bool)
         return WEFT_REFUSE("bool can only be moved and converted; convert it to i32 or f32 first");
     return WEFT_OK;
 }
@@ -153,7 +160,8 @@ static bool activates_converted_integers(const weft_call *call) {
 }
 
 static bool keeps_every_inputs_type(const weft_call *call) {
-    for (const weft_description *input = call->inputs; input < end_of_data_inputs(call); input++)
+    for (const weft_description *input = call->inputs; input < end_of_data_inputs(call);
+         input = next_data_input(call, input))
         if (call->output.type != input->type ||
             !weft_quantization_equal(call->output.quantization, input->quantization))
             return false;

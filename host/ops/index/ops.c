@@ -29,7 +29,7 @@ static weft_status infer_gather(weft_call *call) {
     return WEFT_OK;
 }
 
-static weft_status infer_gather_elements(weft_call *call) {
+weft_status weft_check_element_indices(weft_call *call) {
     const weft_shape *x = &call->inputs[0].shape, *indices = &call->inputs[1].shape;
     int axis;
     WEFT_TRY(bind_axis(call, &axis));
@@ -40,8 +40,12 @@ static weft_status infer_gather_elements(weft_call *call) {
         return WEFT_REFUSE("the indices are %s and x is %s; they must have x's axes, and be no "
                            "longer than x on any but axis %d",
                            weft_shape_text(indices).text, weft_shape_text(x).text, axis);
-    call->output.shape = *indices;
     return WEFT_OK;
+}
+
+static weft_status infer_gather_elements(weft_call *call) {
+    call->output.shape = call->inputs[1].shape;
+    return weft_check_element_indices(call);
 }
 
 static const weft_variant variants[] = {{"general", weft_index_plan_general}, {NULL}};

@@ -6,4 +6,7 @@
 
 bool weft_index_plan_general(const weft_problem *problem, weft_launch *launch);
 
+/* Checks the axis and the indices' shape of gather_elements or scatter_elements. */
+weft_status weft_check_element_indices(weft_call *call);
+
 #endif

@@ -79,10 +79,11 @@ weft_status weft_refuse_index(const char *name, int64_t index, int axis, int64_t
 
 weft_status weft_site_fail(const weft_site *site, const fault_report *report) {
     static const char mend[] = "the graph uses f32 there from now on, so run it again";
+    int axis = (int)((site->axis + report->has_bad_index - 1) % WEFT_MAX_RANK);
     if (report->has_bad_index)
         return weft_refuse_index(site->name,
                                  (int64_t)((uint64_t)report->index[1] << 32 | report->index[0]),
-                                 site->axis, site->size);
+                                 axis, site->indexed.size[axis]);
     if (lacks_range(site, report, slack))
         return WEFT_FAIL(WEFT_UNSUPPORTED, "%s: halves can't hold a result whose peak is %g; %s",
                          site->name, (double)float_of(report->peak), mend);

@@ -12,8 +12,9 @@
 
 typedef struct {
     char *name; /* the op's or the nodes', for error messages */
-    int axis;   /* the axis that an index op indexes, which has `size` elements */
-    int64_t size;
+    /* The shape that an index op indexes, and the axis, or for tuples of indices the first. */
+    weft_shape indexed;
+    int axis;
     /* A result in halves loses precision if its peak is below this. It is 0 if the peak is not
      * measured. */
     float least_peak;

@@ -1,19 +1,37 @@
-/* Gathers, and Trilu, which is lowered to a gather. */
+/* Gathers and scatters, and Trilu, which is lowered to a gather. */
+#include <inttypes.h>
+
 #include "import/derived.h"
-#include "import/onnx/ops/indices.h"
+#include "import/onnx/op.h"
 
 /* Constant indices are checked here, so that a bad one is refused before the model runs. The device
- * checks all others. */
-static void check_constant_indices(weft_builder *b, weft_value *indices, int64_t size) {
-    if (indices->is_constant)
-        weft_onnx_check_indices(b, indices, &size, 1);
+ * checks all others. They are tuples of `length` indices into axes of those sizes. */
+static void check_constant_indices(weft_builder *b, weft_value *indices, const int64_t *sizes,
+                                   int length) {
+    if (!indices->is_constant)
+        return;
+    weft_type type = weft_value_type(indices);
+    if (type != WEFT_I32 && type != WEFT_I64)
+        WEFT_MALFORMED(b, "its indices must be int32 or int64");
+    bool all_fit = weft_prepare_for_recipe(b, indices, "indices");
+    for (int entry = 0; all_fit && entry < length; entry++) {
+        weft_extremes range = weft_extremes_by_steps(b, indices, entry, length, "indices");
+        all_fit = range.lowest >= (double)-sizes[entry] && range.highest < (double)sizes[entry];
+    }
+    /* The extremes show whether an index is bad. Only then are the indices searched for it. */
+    const void *data = all_fit ? NULL : weft_build_evaluate(b, indices, "indices");
+    for (int64_t at = 0; data && !b->status && at < weft_value_count(indices); at++) {
+        int64_t index = weft_element_load_integer(type, data, at), size = sizes[at % length];
+        if (index < -size || index >= size)
+            WEFT_MALFORMED(b, "the index %" PRId64 " is outside an axis of %" PRId64, index, size);
+    }
 }
 
 static weft_value *gather(weft_builder *b, const weft_onnx_call *call) {
     weft_value *indices = call->inputs[1];
     weft_shape shape = weft_sizes(call->x), result_shape = {0};
     int axis = weft_onnx_axis(b, call, 0);
-    check_constant_indices(b, indices, shape.size[axis]);
+    check_constant_indices(b, indices, &shape.size[axis], 1);
     if (!indices->is_constant)
         return weft_gather_checked(b, call->x, indices, axis, true);
     if (b->status || weft_value_count(indices) != 1 || weft_rank(indices) > 1)
@@ -29,43 +47,52 @@ static weft_value *gather(weft_builder *b, const weft_onnx_call *call) {
 
 static weft_value *gather_elements(weft_builder *b, const weft_onnx_call *call) {
     int axis = weft_onnx_axis(b, call, 0);
-    check_constant_indices(b, call->inputs[1], weft_sizes(call->x).size[axis]);
+    check_constant_indices(b, call->inputs[1], &weft_shape_of(call->x)->size[axis], 1);
     return weft_build(b, "gather_elements", call->inputs, 2,
                       WEFT_ARGUMENTS(WEFT_NUMBERS("axis", axis)), NULL);
 }
 
-/* A vector that holds, for each tuple of the indices, the row of weft_onnx_as_rows() that it
- * addresses. */
-static weft_value *rows_of(weft_builder *b, const weft_onnx_call *call, int batch_axes, int depth) {
-    weft_shape x = weft_sizes(call->x), tuples = weft_sizes(call->inputs[1]);
-    int64_t batches = weft_shape_product(&x, 0, batch_axes);
-    int64_t tuples_per_batch = weft_shape_product(&tuples, batch_axes, tuples.rank - 1);
-    weft_value *indices =
-        weft_as_shape(b, call->inputs[1], WEFT_SHAPE(batches, tuples_per_batch, depth));
-    bool is_open = call->x->open_axes & weft_axes_between(0, batch_axes);
-    weft_value *batch = weft_with_open_axes(weft_iota(b, WEFT_SHAPE(batches, 1, 1)), is_open);
-    weft_shape rows_shape = WEFT_SHAPE(batches, tuples_per_batch, 1);
-    weft_value *rows = weft_gather_nd_rows(b, indices, rows_shape, &x, batch_axes, batch, true);
-    return weft_as_shape(b, weft_expanded(b, rows, rows_shape),
-                         WEFT_SHAPE(batches * tuples_per_batch));
+/* Checks constant tuples, which index the axes of x from `first_axis` on. If the shapes don't suit
+ * each other, it leaves the refusal to the op. */
+static void check_constant_tuples(weft_builder *b, const weft_onnx_call *call, int64_t first_axis) {
+    int64_t length = weft_shape_size_from_end(weft_shape_of(call->inputs[1]), 1);
+    if (first_axis >= 0 && first_axis + length <= weft_rank(call->x))
+        check_constant_indices(b, call->inputs[1], weft_shape_of(call->x)->size + first_axis,
+                               (int)length);
 }
 
 static weft_value *gather_nd(weft_builder *b, const weft_onnx_call *call) {
     int64_t batch_axes = weft_onnx_integer(call, "batch_dims", 0);
-    int depth = weft_onnx_tuple_length(b, call, batch_axes);
-    if (b->status)
-        return call->x;
-    int addressed = (int)batch_axes + depth;
-    weft_shape x = weft_sizes(call->x), shape = weft_sizes(call->inputs[1]);
-    /* The result has the indices' axes without the last, and then x's axes that are not
-     * addressed. */
-    if (--shape.rank + x.rank - addressed > WEFT_MAX_RANK)
-        return WEFT_LACKING(b, "more than %d axes", WEFT_MAX_RANK);
-    for (int axis = addressed; axis < x.rank; axis++)
-        weft_shape_append(&shape, x.size[axis]);
-    weft_value *rows = rows_of(b, call, (int)batch_axes, depth);
-    return weft_as_shape(
-        b, weft_gather_or_zero(b, weft_onnx_as_rows(b, call->x, addressed), rows, 0), shape);
+    check_constant_tuples(b, call, batch_axes);
+    return weft_build(b, "gather_nd", call->inputs, 2,
+                      WEFT_ARGUMENTS(WEFT_NUMBERS("batch_axes", (double)batch_axes)), NULL);
+}
+
+/* A reduction of bools is that of the numbers 0 and 1, in which a sum stops at 1. */
+static weft_value *scattered(weft_builder *b, const weft_onnx_call *call, const char *op,
+                             weft_argument axis) {
+    const char *reduction = weft_onnx_string(call, "reduction", "none");
+    bool reduces_bools = weft_value_type(call->x) == WEFT_BOOL && strcmp(reduction, "none") != 0;
+    weft_value *inputs[] = {call->x, call->inputs[1], call->inputs[2]};
+    if (reduces_bools) {
+        reduction = strcmp(reduction, "add") == 0 ? "max" : reduction;
+        inputs[0] = weft_as_type(b, inputs[0], WEFT_U8);
+        inputs[2] = weft_as_type(b, inputs[2], WEFT_U8);
+    }
+    weft_value *y =
+        weft_build(b, op, inputs, 3, WEFT_ARGUMENTS(WEFT_WORD("reduction", reduction), axis), NULL);
+    return reduces_bools ? weft_as_type(b, y, WEFT_BOOL) : y;
+}
+
+static weft_value *scatter_nd(weft_builder *b, const weft_onnx_call *call) {
+    check_constant_tuples(b, call, 0);
+    return scattered(b, call, "scatter_nd", (weft_argument){NULL});
+}
+
+static weft_value *scatter_elements(weft_builder *b, const weft_onnx_call *call) {
+    int axis = weft_onnx_axis(b, call, 0);
+    check_constant_indices(b, call->inputs[1], &weft_shape_of(call->x)->size[axis], 1);
+    return scattered(b, call, "scatter_elements", (weft_argument)WEFT_NUMBERS("axis", axis));
 }
 
 /* The recipe of trilu()'s table, which has each element's own index or else `count`. */
@@ -95,15 +122,21 @@ static weft_value *trilu(weft_builder *b, const weft_onnx_call *call) {
     weft_recipe triangle = {read_triangle, .goes_by_element = true,
                             .numbers = {(double)columns, (double)count, diagonal, is_upper}};
     weft_value *indices = weft_derived(b, WEFT_I32, WEFT_SHAPE(count), &triangle);
-    weft_value *matrices = weft_onnx_as_rows(b, call->x, shape.rank - 2);
+    weft_value *matrices =
+        weft_as_shape(b, call->x, WEFT_SHAPE(weft_shape_product(&shape, 0, shape.rank - 2), count));
     return weft_as_shape(b, weft_gather_or_zero(b, matrices, indices, 1), shape);
 }
+
+#define REDUCTION "reduction:none|add|mul|max|min"
 
 /* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_indexing[] = {
     {"Gather", 1, 2, 2, gather, .attributes = "axis:int"},
     {"GatherElements", 11, 2, 2, gather_elements, .attributes = "axis:int"},
     {"GatherND", 11, 2, 2, gather_nd, .attributes = "batch_dims:int"},
+    {"Scatter", 9, 3, 3, scatter_elements, .attributes = "axis:int"},
+    {"ScatterElements", 11, 3, 3, scatter_elements, .attributes = "axis:int " REDUCTION},
+    {"ScatterND", 11, 3, 3, scatter_nd, .attributes = REDUCTION},
     {"Trilu", 14, 1, 2, trilu, .attributes = "upper:0|1"},
     {NULL},
 };

@@ -1,5 +1,5 @@
-/* Slices and gathers. A tensor's `held` is the net's value for it, whose axis k is the model's axis
- * `order.axes[k]`. */
+/* Slices, gathers and a scatter. A tensor's `held` is the net's value for it, whose axis k is the
+ * model's axis `order.axes[k]`. */
 #include <inttypes.h>
 
 #include "import/tflite/op.h"
@@ -164,22 +164,27 @@ static weft_permuted gather(weft_builder *b, const weft_tflite_call *call) {
         weft_gather_checked(b, weft_in_model_order(b, x), indices, axis, false));
 }
 
-/* Each tuple on the last axis of the indices addresses the first axes of x, which are merged into
- * one for a plain gather. */
 static weft_permuted gather_nd(weft_builder *b, const weft_tflite_call *call) {
-    weft_value *indices = weft_in_model_order(b, call->inputs[1]);
-    weft_shape shape = weft_model_sizes(call->x), index_shape = weft_sizes(indices);
-    int64_t depth = weft_shape_size_from_end(&index_shape, 1);
-    if (index_shape.rank == 0 || depth < 1 || depth > shape.rank)
-        return weft_from_model_order(
-            WEFT_MALFORMED(b, "its indices name %" PRId64 " axes of %d", depth, shape.rank));
-    index_shape.rank--;
-    weft_value *rows = weft_gather_nd_rows(b, indices, index_shape, &shape, 0, NULL, false);
-    weft_shape merged = WEFT_SHAPE(weft_shape_product(&shape, 0, (int)depth));
-    for (int axis = (int)depth; axis < shape.rank; axis++)
-        weft_shape_append(&merged, shape.size[axis]);
+    weft_value *inputs[] = {weft_in_model_order(b, call->x),
+                            weft_in_model_order(b, call->inputs[1])};
     return weft_from_model_order(
-        weft_gather_or_zero(b, weft_in_model_order(b, weft_reshaped(b, call->x, merged)), rows, 0));
+        weft_build(b, "gather_nd", inputs, 2, WEFT_ARGUMENTS(WEFT_NUMBERS("from_end", 0)), NULL));
+}
+
+/* Adds the updates into zeros of the given shape. Bools are joined by their maximum. */
+static weft_permuted scatter_nd(weft_builder *b, const weft_tflite_call *call) {
+    weft_shape shape = weft_integers_as_shape(b, weft_tflite_integers(b, call, 2, "the shape"));
+    weft_value *updates = weft_in_model_order(b, call->inputs[1]);
+    bool is_bool = weft_value_type(updates) == WEFT_BOOL;
+    updates = is_bool ? weft_as_type(b, updates, WEFT_U8)
+                      : weft_relabelled(b, updates, (weft_quantization){0});
+    weft_value *inputs[] = {weft_expanded(b, weft_scalar(b, weft_value_type(updates), 0), shape),
+                            weft_in_model_order(b, call->x), updates};
+    return weft_from_model_order(
+        weft_build(b, "scatter_nd", inputs, 3,
+                   WEFT_ARGUMENTS(WEFT_WORD("reduction", is_bool ? "max" : "add"),
+                                  WEFT_NUMBERS("from_end", 0)),
+                   NULL));
 }
 
 static weft_permuted embedding_lookup(weft_builder *b, const weft_tflite_call *call) {
@@ -197,6 +202,7 @@ const weft_tflite_op weft_tflite_indexing[] = {
     {"GATHER", 2, 2, gather, .options = {23, "axis:int batch_dims:int"}},
     {"GATHER_ND", 2, 2, gather_nd},
     {"REVERSE_V2", 2, 2, reverse},
+    {"SCATTER_ND", 3, 3, scatter_nd},
     {"SLICE", 3, 3, slice},
     {"STRIDED_SLICE", 4, 4, strided_slice,
      .options = {32, "begin_mask:int end_mask:int ellipsis_mask:int new_axis_mask:int "
