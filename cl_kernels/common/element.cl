@@ -64,6 +64,13 @@ typedef VECTOR(RESULT_BITS) result_bits;
 #endif
 typedef VECTOR(NUMBER) number;
 
+/* A comparison of ints, as a mask that can choose between numbers. */
+#ifdef HAS_WIDE_NUMBERS
+#define number_mask_of wide_mask_of
+#else
+#define number_mask_of(mask) (mask)
+#endif
+
 /* Mesa folds the table's entry only if the index comes through a parameter like this. */
 INLINE int type_of(int operand) {
     return types[operand];

@@ -44,7 +44,7 @@ INLINE void fold_tile(const tile *current, global const void *input, partial *fo
     if (!holds_throughout(current, FILL))
         EACH_ROW(row) {
             int16 exists = holds_in(current, FILL, row);
-            terms[row] = CONVERT(INPUT_BITS, exists) != (bits)0 ? terms[row] : neutral();
+            terms[row] = number_mask_of(exists) ? terms[row] : neutral();
             positions[row] = exists ? positions[row] : INT_MAX;
         }
     EACH_ROW(row) {
