@@ -186,6 +186,23 @@ OP(fmod) {
     return x[0] % (x[1] == 0 || x[1] == -1 ? 1 : x[1]);
 }
 
+// clang-format off
+OP(bitwise_and) { return x[0] & x[1]; }
+OP(bitwise_or)  { return x[0] | x[1]; }
+OP(bitwise_xor) { return x[0] ^ x[1]; }
+OP(bitwise_not) { return ARITHMETIC(x[0], ^, (number)-1); }
+// clang-format on
+
+/* OpenCL takes a shift modulo 32, so a longer one is set apart. A negative one is long as a uint.
+ */
+OP(bitwise_left_shift) {
+    return AS(uint, x[1]) < 32 ? ARITHMETIC(x[0], <<, x[1]) : 0;
+}
+
+OP(bitwise_right_shift) {
+    return x[0] >> (AS(uint, x[1]) < 32 ? x[1] : 31);
+}
+
 /* Exponentiation by squaring. A negative power truncates to 0, unless the base is 1 or -1. */
 OP(pow) {
     number power = 1, square = x[0];

@@ -54,7 +54,26 @@ OP(logical_and) { return TRUTH(!is_zero(x[0]) && !is_zero(x[1])); }
 OP(logical_or)  { return TRUTH(!is_zero(x[0] | x[1])); }
 OP(logical_not) { return TRUTH(is_zero(x[0])); }
 OP(where)       { return is_zero(x[0]) ? x[2] : x[1]; }
+
+OP(bitwise_and) { return x[0] & x[1]; }
+OP(bitwise_or)  { return x[0] | x[1]; }
+OP(bitwise_xor) { return x[0] ^ x[1]; }
+OP(bitwise_not) { return ~x[0]; }
 // clang-format on
+
+INLINE wide_mask keeps_some_bits(wide places) {
+    return wide_below(places, wide_of_words(64, 0));
+}
+
+OP(bitwise_left_shift) {
+    return keeps_some_bits(x[1]) ? wide_shifted_left(x[0], low_word(x[1])) : WIDE_ZERO;
+}
+
+/* A negative number is flipped before and after the shift, which fills it with ones. */
+OP(bitwise_right_shift) {
+    wide sign = is_negative(x[0]) ? ~WIDE_ZERO : WIDE_ZERO;
+    return keeps_some_bits(x[1]) ? wide_shifted_right(x[0] ^ sign, low_word(x[1])) ^ sign : sign;
+}
 
 /* Divides the magnitudes, and takes a divisor of 0 for 1. */
 INLINE wide_division divided_magnitudes(wide a, wide b) {

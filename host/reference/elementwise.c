@@ -230,6 +230,21 @@ static int64_t integer_abs(weft_integers x) {
     return x.a < 0 ? integer_neg(x) : x.a;
 }
 
+// clang-format off
+static int64_t integer_and(weft_integers x) { return x.a & x.b; }
+static int64_t integer_or(weft_integers x) { return x.a | x.b; }
+static int64_t integer_xor(weft_integers x) { return x.a ^ x.b; }
+static int64_t integer_not(weft_integers x) { return ~x.a; }
+// clang-format on
+
+static int64_t integer_left_shift(weft_integers x) {
+    return x.b < 0 || x.b > 63 ? 0 : (int64_t)((uint64_t)x.a << x.b);
+}
+
+static int64_t integer_right_shift(weft_integers x) {
+    return x.a >> (x.b < 0 || x.b > 63 ? 63 : x.b);
+}
+
 static double flushed(double operand) {
     return fabs(operand) < FLT_MIN ? copysign(0, operand) : operand;
 }
@@ -336,6 +351,12 @@ const weft_reference weft_elementwise_references[] = {
     {"logical_and", elementwise, .real = real_logical_and, .integer = integer_logical_and},
     {"logical_or", elementwise, .real = real_logical_or, .integer = integer_logical_or},
     {"logical_not", elementwise, .real = real_logical_not, .integer = integer_logical_not},
+    {"bitwise_and", elementwise, .integer = integer_and},
+    {"bitwise_or", elementwise, .integer = integer_or},
+    {"bitwise_xor", elementwise, .integer = integer_xor},
+    {"bitwise_not", elementwise, .integer = integer_not},
+    {"bitwise_left_shift", elementwise, .integer = integer_left_shift},
+    {"bitwise_right_shift", elementwise, .integer = integer_right_shift},
     {"floor", elementwise, .real = real_floor, .integer = integer_itself},
     {"ceil", elementwise, .real = real_ceil, .integer = integer_itself},
     {"round", elementwise, .real = real_nearbyint, .integer = integer_itself},

@@ -1,5 +1,5 @@
-/* The references of the reductions. Each result folds, that is combines, the elements that differ
- * only along the reduced axes. */
+/* The references of the reductions and the scans. Each result folds, that is combines, the elements
+ * that differ only along the reduced axes, or in a scan those up to its own place. */
 #include "base/integers.h"
 #include "reference/dense.h"
 #include "reference/fold.h"
@@ -50,6 +50,29 @@ static void reduce_to_shape(const weft_evaluation *evaluation) {
     reduce_where(evaluation, was_broadcast);
 }
 
+static void scan(const weft_evaluation *evaluation) {
+    const weft_arguments *arguments = &evaluation->call->arguments;
+    const weft_shape *shape = &evaluation->call->inputs[0].shape;
+    int axis = weft_dense_axis(shape, weft_arguments_integer(arguments, "axis"));
+    bool is_exclusive = weft_arguments_integer(arguments, "exclusive");
+    bool is_reversed = weft_arguments_integer(arguments, "reverse");
+    int64_t length = shape->rank ? shape->size[axis] : 1, index[WEFT_MAX_RANK] = {0};
+    weft_shape lines = *shape;
+    lines.size[axis] = 1;
+    do {
+        weft_fold fold = weft_fold_start(evaluation);
+        for (int64_t step = 0; step < length; step++) {
+            index[axis] = is_reversed ? length - 1 - step : step;
+            int64_t at = weft_dense_place(shape, index);
+            weft_fold before = fold;
+            weft_fold_add(&fold, at);
+            weft_fold_put(is_exclusive ? &before : &fold, at, 1,
+                          weft_min(fold.count, MOST_ADDITIONS_IN_A_ROW));
+        }
+        index[axis] = 0;
+    } while (weft_shape_next(&lines, index));
+}
+
 const weft_reference weft_reduce_references[] = {
     {"mean", reduce, .folding = WEFT_MEAN},
     {"sum", reduce, .folding = WEFT_SUM},
@@ -58,5 +81,7 @@ const weft_reference weft_reduce_references[] = {
     {"amin", reduce, .folding = WEFT_SMALLEST},
     {"argmax", reduce, .folding = WEFT_PLACE_OF_LARGEST},
     {"sum_to_shape", reduce_to_shape, .folding = WEFT_SUM},
+    {"cumsum", scan, .folding = WEFT_SUM},
+    {"cumprod", scan, .folding = WEFT_PRODUCT},
     {NULL},
 };

@@ -101,6 +101,24 @@ def logic(draw: Drawing) -> Iterator[Case]:
         yield Case(op, [Node(op, [x, constant([0])], [draw.result()], options("Reducer"))])
 
 
+@family("int8", "uint8", "int16", "uint16", "int32")
+def bits(draw: Drawing) -> Iterator[Case]:
+    limits = np.iinfo(draw.kind)
+    numbers = draw.random.integers(limits.min, limits.max, PICTURE, endpoint=True)
+    x = Tensor(draw.kind, numbers.astype(draw.kind))
+    others = Tensor(draw.kind, np.array([0, 3, -2, limits.bits - 1, 100]).astype(draw.kind))
+    for op in "BITWISE_XOR", "RIGHT_SHIFT":
+        yield Case(op, [Node(op, [x, others], [Tensor(draw.kind)])])
+
+
+@family("float32", "int32", "int64")
+def running_sums(draw: Drawing) -> Iterator[Case]:
+    for axis, exclusive, reverse in (1, False, False), (-1, True, False), (2, True, True):
+        table = options("Cumsum", exclusive=exclusive, reverse=reverse)
+        node = Node("CUMSUM", [draw.input(), constant(axis)], [draw.result()], table)
+        yield Case(f"CUMSUM {axis}", [node])
+
+
 @family(*BYTES, "int32")
 def reductions(draw: Drawing) -> Iterator[Case]:
     ops = ["MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN"] + ["REDUCE_PROD"] * (draw.kind == "float32")

@@ -27,9 +27,18 @@ static void assert_right_on_every_pair(weft_context *context, const char *op, co
 }
 
 static void assert_exact(const char *profile, const char *elementwise, const char *reducing) {
-    static const char *const ops[] = {"add", "sub", "mul", "div", "remainder", "pow", "less"};
+    static const char *const ops[] = {"add",
+                                      "sub",
+                                      "mul",
+                                      "div",
+                                      "remainder",
+                                      "pow",
+                                      "less",
+                                      "bitwise_left_shift",
+                                      "bitwise_right_shift"};
     static const char *const reductions[] = {
         "sum 3x5000:i64:extreme axes=1",
+        "mean 20x70:i64 axes=1",
         "amin 70x40:i64:extreme axes=0",
         "argmax 2x9000:i64:extreme axis=1",
     };

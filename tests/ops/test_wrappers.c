@@ -97,6 +97,15 @@ TEST(random_ops) {
           weft_random_normal(x[0], 2, 5, 3, 4, NULL, &y));
 }
 
+TEST(bitwise_ops) {
+    CHECK("bitwise_and 999:u8 999:u8", weft_bitwise_and(x[0], x[1], NULL, &y));
+    CHECK("bitwise_or 999:u8 999:u8", weft_bitwise_or(x[0], x[1], NULL, &y));
+    CHECK("bitwise_xor 999:u8 999:u8", weft_bitwise_xor(x[0], x[1], NULL, &y));
+    CHECK("bitwise_left_shift 999:u8 999:u8", weft_bitwise_left_shift(x[0], x[1], NULL, &y));
+    CHECK("bitwise_right_shift 999:u8 999:u8", weft_bitwise_right_shift(x[0], x[1], NULL, &y));
+    CHECK("bitwise_not 7:u8", weft_bitwise_not(x[0], NULL, &y));
+}
+
 TEST(unary_ops) {
     CHECK("relu 7", weft_relu(x[0], NULL, &y));
     CHECK("sigmoid 7", weft_sigmoid(x[0], NULL, &y));
@@ -162,6 +171,8 @@ TEST(reductions) {
     CHECK_OUTPUTS("max_with_index 3x4 axis=0", weft_max_with_index(x[0], 0, NULL, &ys[0], &ys[1]));
     CHECK("mean 2x3 axes=1 keepdims=1", weft_mean(x[0], WEFT_LIST(1), true, NULL, &y));
     CHECK("sum 2x3", weft_sum(x[0], WEFT_NO_LIST, false, NULL, &y));
+    CHECK("cumsum 2x3 axis=0 exclusive=1", weft_cumsum(x[0], 0, true, false, NULL, &y));
+    CHECK("cumprod 2x3 axis=0 reverse=1", weft_cumprod(x[0], 0, false, true, NULL, &y));
     CHECK("prod 2x3 axes=0 keepdims=1", weft_prod(x[0], WEFT_LIST(0), true, NULL, &y));
     CHECK("amax 2x3 axes=-1", weft_amax(x[0], WEFT_LIST(-1), false, NULL, &y));
     CHECK("amin 2x3 axes=0 keepdims=1", weft_amin(x[0], WEFT_LIST(0), true, NULL, &y));
@@ -270,6 +281,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(changes_of_type),
         cmocka_unit_test(binary_ops),
+        cmocka_unit_test(bitwise_ops),
         cmocka_unit_test(unary_ops),
         cmocka_unit_test(random_ops),
         cmocka_unit_test(ops_with_optional_inputs),

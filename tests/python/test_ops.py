@@ -60,8 +60,14 @@ def test_the_other_operators():
     assert_array_equal(a @ B, A @ B)
     assert_allclose(abs(-a) ** 2, A**2, rtol=1e-6)
     assert_array_equal(~(a > 0) | (a > 2) & (a < 5), ~(A > 0) | (A > 2) & (A < 5))
-    with pytest.raises(weft.InvalidArgument, match="bools"):
-        weft.tensor(np.int32([3])) & 1
+
+
+def test_operators_on_the_bits_of_integers():
+    given = np.int64([3, -6, 2**40])
+    x = weft.tensor(given)
+    assert_array_equal((~x & 5 | x << 3) ^ x >> 1, (~given & 5 | given << 3) ^ given >> 1)
+    with pytest.raises(weft.InvalidArgument, match="plain integers"):
+        weft.tensor(A) & 1
 
 
 @pytest.mark.parametrize("name", ["iadd", "isub", "imul", "itruediv", "imod", "ipow"])

@@ -17,6 +17,7 @@ FAMILIES = {
     "reduce",
     "pool",
     "norm",
+    "scan",
     "resample",
     "index",
     "gemm",

@@ -25,6 +25,13 @@ const example type_examples[] = {
      "3002399751580331 -2147483647"},
     {"argmax 3:i64", {"9007199254740992 9007199254740993 -1"}, "scalar:i64", "1"},
 
+    {"bitwise_and 2:i8 2:i8", {"12 -1", "10 -128"}, "2:i8", "8 -128"},
+    {"bitwise_or 2:i8 2:i8", {"12 1", "10 -128"}, "2:i8", "14 -127"},
+    {"bitwise_xor 2:i8 2:i8", {"12 -1", "10 -128"}, "2:i8", "6 127"},
+    {"bitwise_not 2:u8 to=i32", {"0 250"}, "2:i32", "255 5"},
+    {"bitwise_left_shift 4:i8 4:i8", {"3 65 1 1", "2 1 33 -1"}, "4:i8", "12 -126 0 0"},
+    {"bitwise_right_shift 4:i8 4:i8", {"13 -7 64 -64", "2 1 33 -1"}, "4:i8", "3 -4 0 -1"},
+
     /* An activation after a conversion sees the converted number, so it does not wrap. */
     {"convert 2:u8 to=f32 then=neg", {"1 255"}, "2:f32", "-1 -255"},
     {"convert 2:i8 to=i32 then=abs", {"-128 5"}, "2:i32", "128 5"},

@@ -103,7 +103,8 @@ static bool inherits_range(const weft_node *node, const bool *needs_range) {
 
 static bool may_leave_range(const weft_node *node, const bool *needs_range) {
     return node->lacked_range || ends_in_square(node) || has_huge_number(node) ||
-           ends_in_any(node, (const char *[]){"sum", "prod", "pow", "exp", "expm1", NULL}) ||
+           ends_in_any(node, (const char *[]){"sum", "prod", "cumsum", "cumprod", "pow", "exp",
+                                              "expm1", NULL}) ||
            inherits_range(node, needs_range);
 }
 
@@ -115,7 +116,7 @@ static bool only_clips(const weft_op *op) {
  * of them, and those are halves. */
 static bool stays_in_range(const weft_node *node) {
     bool stays = node->op->arithmetic != WEFT_SUMS && node->op->arithmetic != WEFT_FLOATS_ONLY &&
-                 strcmp(node->op->name, "prod") != 0 &&
+                 strcmp(weft_op_function(node->op), "prod") != 0 &&
                  !weft_arguments_integer(&node->arguments, "reduction") &&
                  weft_value_type(node->inputs[0]) == WEFT_F16 && only_clips(node->then);
     for (int index = 0; index < node->epilogue.step_count; index++)

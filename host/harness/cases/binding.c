@@ -139,6 +139,9 @@ weft_status weft_case_fill(weft_case *test_case) {
         int64_t results = weft_shape_count(&test_case->call.output.shape);
         if (strcmp(test_case->op->name, "prod") == 0 && results > 0)
             kind.factors = weft_shape_count(&test_case->call.inputs[0].shape) / results;
+        int axis;
+        if (strcmp(test_case->op->name, "cumprod") == 0 && !weft_call_axis(&test_case->call, &axis))
+            kind.factors = test_case->call.output.shape.size[axis];
         WEFT_TRY(weft_operand_fill(&test_case->inputs[input], kind,
                                    test_case->seed * WEFT_MAX_INPUTS + (uint64_t)input));
     }

@@ -1,5 +1,5 @@
-/* Draws random input shapes and parameters (a weft_sample) for the reductions. A reduced axis never
- * has size 0, since amax refuses that. */
+/* Draws random input shapes and parameters (a weft_sample) for the reductions and scans. A reduced
+ * axis never has size 0, since amax refuses that. */
 #include "harness/samplers/draw.h"
 
 /* Adds the input, and sometimes keepdims. Bit k of `reduced` says that axis k is reduced, and 0
@@ -48,6 +48,18 @@ void weft_sample_max_with_index(weft_random *random, weft_sample *sample) {
     shape.size[axis] = length;
     weft_sample_add_input(sample, shape);
     weft_sample_add_integer(sample, "axis", weft_draw_signed_axis(random, axis, shape.rank));
+}
+
+void weft_sample_scan(weft_random *random, weft_sample *sample) {
+    weft_shape shape = weft_draw_features(random, 0, WEFT_SAMPLE_ELEMENTS);
+    weft_draw_emptiness(random, &shape, shape.rank);
+    weft_sample_add_input(sample, shape);
+    int axis = (int)weft_random_between(random, 0, weft_max(shape.rank - 1, 0));
+    weft_sample_add_integer(sample, "axis", weft_draw_signed_axis(random, axis, shape.rank));
+    if (weft_random_one_in(random, 3))
+        weft_sample_add_integer(sample, "exclusive", 1);
+    if (weft_random_one_in(random, 3))
+        weft_sample_add_integer(sample, "reverse", 1);
 }
 
 void weft_sample_sum_to_shape(weft_random *random, weft_sample *sample) {

@@ -26,6 +26,8 @@ static const struct {
     {"argmax", weft_sample_argmax},
     {"max_with_index", weft_sample_max_with_index},
     {"sum_to_shape", weft_sample_sum_to_shape},
+    {"cumsum", weft_sample_scan},
+    {"cumprod", weft_sample_scan},
     {"adaptive_avg_pool2d", weft_sample_adaptive_pool},
     {"adaptive_max_pool2d", weft_sample_adaptive_pool},
     {"avg_pool2d", weft_sample_avg_pool},

@@ -116,6 +116,20 @@ weft_status weft_logical_not(weft_tensor *x, const weft_result *result, weft_ten
 weft_status weft_where(weft_tensor *condition, weft_tensor *a, weft_tensor *b,
                        const weft_result *result, weft_tensor **y);
 
+/* Ops on the bits of plain integers, which broadcast as the binary ops do. A right shift fills with
+ * the sign. A shift by a negative number, or by the type's width or more, shifts out every bit. */
+weft_status weft_bitwise_and(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                             weft_tensor **y);
+weft_status weft_bitwise_or(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                            weft_tensor **y);
+weft_status weft_bitwise_xor(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                             weft_tensor **y);
+weft_status weft_bitwise_left_shift(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                                    weft_tensor **y);
+weft_status weft_bitwise_right_shift(weft_tensor *a, weft_tensor *b, const weft_result *result,
+                                     weft_tensor **y);
+weft_status weft_bitwise_not(weft_tensor *x, const weft_result *result, weft_tensor **y);
+
 /* Unary ops. To set hardsigmoid's `slope` and `offset`, call weft_run(). */
 weft_status weft_relu(weft_tensor *x, const weft_result *result, weft_tensor **y);
 weft_status weft_sigmoid(weft_tensor *x, const weft_result *result, weft_tensor **y);
@@ -213,6 +227,13 @@ weft_status weft_argmax(weft_tensor *x, int axis, bool keepdims, const weft_resu
  * of `values`. An output that is NULL is not computed. */
 weft_status weft_max_with_index(weft_tensor *x, int axis, const weft_result *result,
                                 weft_tensor **values, weft_tensor **indices);
+
+/* Running totals along an axis. With `exclusive`, a result leaves out the element at its own place.
+ * With `reverse`, the totals start from the end. As in weft_sum(), plain integers add up in i64. */
+weft_status weft_cumsum(weft_tensor *x, int axis, bool exclusive, bool reverse,
+                        const weft_result *result, weft_tensor **y);
+weft_status weft_cumprod(weft_tensor *x, int axis, bool exclusive, bool reverse,
+                         const weft_result *result, weft_tensor **y);
 
 /* Pooling over the last two axes. Each list is H,W, or one number for both. `padding` may also have
  * four: top, left, bottom, right. */

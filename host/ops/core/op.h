@@ -20,6 +20,7 @@ typedef enum {
     WEFT_FAMILY_REDUCE,
     WEFT_FAMILY_POOL,
     WEFT_FAMILY_NORM,
+    WEFT_FAMILY_SCAN,
     WEFT_FAMILY_RESAMPLE,
     WEFT_FAMILY_INDEX,
     WEFT_FAMILY_GEMM,
@@ -48,6 +49,7 @@ typedef enum {
     WEFT_SUMS,            /* plain integers give i64 */
     WEFT_FINDS_INDICES,   /* gives i64 */
     WEFT_FLOATS_ONLY,     /* takes only f32 and f16 */
+    WEFT_INTEGERS_ONLY,   /* takes only plain integers, which keep their type */
     WEFT_MULTIPLIES,      /* takes floats, or quantized types with an i32 bias and f32 scales */
     WEFT_TESTS,           /* takes bool too, and gives bool */
     WEFT_SELECTS,         /* takes a bool condition, then the alternatives, which may be bool */

@@ -114,6 +114,8 @@ static weft_status check_input_type(const weft_call *call) {
     const weft_description *input = first_data_input(call);
     if ((arithmetic == WEFT_QUANTIZES || arithmetic == WEFT_FLOATS_ONLY) && !is_float(input))
         return WEFT_REFUSE("it takes f32 or f16, not %s; convert it first", type_name(input));
+    if (arithmetic == WEFT_INTEGERS_ONLY && !is_plain_integer(input))
+        return WEFT_REFUSE("it takes plain integers, not %s; convert it first", type_name(input));
     if (arithmetic == WEFT_MULTIPLIES && is_plain_integer(input))
         return WEFT_REFUSE(
             "it takes f32 or f16, or i8 or u8 with a scale, not plain %s; convert it "

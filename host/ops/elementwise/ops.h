@@ -1,4 +1,4 @@
-/* What the rows of the elementwise ops, in ops.c and logic_ops.c, share. */
+/* What the rows of the elementwise ops, in ops.c, logic_ops.c and bitwise_ops.c, share. */
 #ifndef WEFT_OPS_ELEMENTWISE_OPS_H
 #define WEFT_OPS_ELEMENTWISE_OPS_H
 

@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 FLOATS = ("f32", "f16")
 LOOKUPS = ("gather", "gather_elements")
 COMPARISONS = ("equal", "not_equal", "less", "less_equal", "logical_and", "logical_or")
+LOGIC = {
+    "bitwise_and": "logical_and",
+    "bitwise_or": "logical_or",
+    "bitwise_xor": "not_equal",
+    "bitwise_not": "logical_not",
+}
 Operator: TypeAlias = Callable[["Tensor", "Operand"], "Tensor"]
 
 
@@ -71,12 +77,11 @@ def in_place(op: str) -> Operator:
     return lambda x, other: operate(op, x, other, out=x)
 
 
-def logic(op: str, *operands: Operand, out: Tensor | None = None) -> Tensor:
-    """Runs & | or ~ on bools. Integers are refused, since Python would treat them bit by bit."""
+def bitwise(op: str, *operands: Operand, out: Tensor | None = None) -> Tensor:
+    """Runs & | ^ or ~, which go bit by bit on integers, and are logic on bools."""
     placed, _ = place(operands, None)
-    if any(each.dtype != "bool" for each in placed):
-        raise InvalidArgument(f"& | ~ take bools; for other types, call weft.{op}")
-    return run(op, *placed, out=out)
+    on_bools = all(each.dtype == "bool" for each in placed)
+    return run(LOGIC[op] if on_bools else op, *placed, out=out)
 
 
 class Tensor:
@@ -195,19 +200,25 @@ class Tensor:
         return run("abs", self)
 
     def __invert__(self) -> Tensor:
-        return logic("logical_not", self)
+        return bitwise("bitwise_not", self)
 
     def __and__(self, other: Operand) -> Tensor:
-        return logic("logical_and", self, other)
+        return bitwise("bitwise_and", self, other)
 
     def __or__(self, other: Operand) -> Tensor:
-        return logic("logical_or", self, other)
+        return bitwise("bitwise_or", self, other)
+
+    def __xor__(self, other: Operand) -> Tensor:
+        return bitwise("bitwise_xor", self, other)
 
     def __iand__(self, other: Operand) -> Tensor:
-        return logic("logical_and", self, other, out=self)
+        return bitwise("bitwise_and", self, other, out=self)
 
     def __ior__(self, other: Operand) -> Tensor:
-        return logic("logical_or", self, other, out=self)
+        return bitwise("bitwise_or", self, other, out=self)
+
+    def __ixor__(self, other: Operand) -> Tensor:
+        return bitwise("bitwise_xor", self, other, out=self)
 
     __add__, __radd__, __iadd__ = forward("add"), reflected("add"), in_place("add")
     __sub__, __rsub__, __isub__ = forward("sub"), reflected("sub"), in_place("sub")
@@ -217,7 +228,10 @@ class Tensor:
     __imod__ = in_place("remainder")
     __pow__, __rpow__, __ipow__ = forward("pow"), reflected("pow"), in_place("pow")
     __matmul__, __rmatmul__ = forward("matmul"), reflected("matmul")
-    __rand__, __ror__ = __and__, __or__
+    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+    __lshift__, __rlshift__ = forward("bitwise_left_shift"), reflected("bitwise_left_shift")
+    __rshift__, __rrshift__ = forward("bitwise_right_shift"), reflected("bitwise_right_shift")
+    __ilshift__, __irshift__ = in_place("bitwise_left_shift"), in_place("bitwise_right_shift")
     __lt__, __gt__ = forward("less"), reflected("less")
     __le__, __ge__ = forward("less_equal"), reflected("less_equal")
     __eq__, __ne__ = forward("equal"), forward("not_equal")  # type: ignore[assignment]

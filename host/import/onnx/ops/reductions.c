@@ -1,4 +1,4 @@
-/* The Reduce ops, ArgMax, ArgMin, Hardmax and CumSum. */
+/* The Reduce ops, ArgMax, ArgMin, Hardmax, CumSum and CumProd. */
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -143,33 +143,16 @@ static weft_value *hardmax(weft_builder *b, const weft_onnx_call *call) {
     return weft_as_shape(b, weft_as_type(b, is_largest, weft_value_type(call->x)), shape);
 }
 
-/* y[i] = x[i - distance] along the axis, with zeros shifted in. It pads one side and crops the
- * other. */
-static weft_value *shifted(weft_builder *b, weft_value *x, int axis, int64_t distance) {
-    weft_list pads = {2 * weft_rank(x)};
-    double *sides = &pads.values[2 * (size_t)axis];
-    sides[0] = (double)distance;
-    sides[1] = (double)-distance;
-    return WEFT_APPLY(b, "pad", x, {"pads", pads});
-}
-
-/* CumSum as a parallel prefix sum of log2(size) rounds. A round adds to each element the one
- * `distance` before it, after which each holds the sum of the 2 * distance elements that end at it.
- * `reverse` mirrors that. */
-static weft_value *running_sum(weft_builder *b, const weft_onnx_call *call) {
+static weft_value *scan(weft_builder *b, const weft_onnx_call *call) {
     weft_integer_list given = weft_onnx_integers(b, call, "an axis", 1);
     if (!weft_require_count(b, "axis", given.count, 1))
         return call->x;
     int axis = weft_build_axis(b, weft_rank(call->x), given.values[0]);
-    int64_t size = weft_sizes(call->x).size[axis];
-    int64_t direction = weft_onnx_integer(call, "reverse", 0) ? -1 : 1;
     weft_value *y =
-        weft_value_type(call->x) == WEFT_F16 ? weft_as_type(b, call->x, WEFT_F32) : call->x;
-    if (weft_onnx_integer(call, "exclusive", 0) && size > 0)
-        y = shifted(b, y, axis, direction);
-    for (int64_t distance = 1; distance < size; distance *= 2)
-        y = weft_binary(b, "add", y, shifted(b, y, axis, direction * distance));
-    return weft_as_result_type(b, y, weft_value_type(call->x));
+        WEFT_APPLY(b, call->target_op, call->x, WEFT_NUMBERS("axis", axis),
+                   WEFT_NUMBERS("exclusive", weft_onnx_integer(call, "exclusive", 0) != 0),
+                   WEFT_NUMBERS("reverse", weft_onnx_integer(call, "reverse", 0) != 0));
+    return weft_cast(b, y, weft_value_type(call->x));
 }
 
 #define OVER_AXES "axes:ints keepdims:0|1 noop_with_empty_axes:0|1"
@@ -190,6 +173,7 @@ const weft_onnx_op weft_onnx_reductions[] = {
     {"ArgMax", 1, 1, 1, arg_max, WEFT_ONNX_ANY, ALONG_AXIS},
     {"ArgMin", 1, 1, 1, arg_min, WEFT_ONNX_ANY, ALONG_AXIS},
     {"Hardmax", 1, 1, 1, hardmax, WEFT_ONNX_FLOATS, "axis:int"},
-    {"CumSum", 11, 2, 2, running_sum, WEFT_ONNX_ANY, "exclusive:0|1 reverse:0|1"},
+    {"CumSum", 11, 2, 2, scan, WEFT_ONNX_ANY, "exclusive:0|1 reverse:0|1", "cumsum"},
+    {"CumProd", 26, 2, 2, scan, WEFT_ONNX_ANY, "exclusive:0|1 reverse:0|1", "cumprod"},
     {NULL},
 };

@@ -53,6 +53,15 @@ static weft_permuted floor_div(weft_builder *b, const weft_tflite_call *call) {
                            order};
 }
 
+/* LiteRT takes a negative shift for 0, and a long one for the type's width less 1. */
+static weft_permuted right_shift(weft_builder *b, const weft_tflite_call *call) {
+    weft_permuted places = call->inputs[1];
+    int width = 8 * weft_type_of(weft_value_type(places.held))->bytes;
+    places.held =
+        WEFT_APPLY(b, "clip", places.held, WEFT_NUMBERS("min", 0), WEFT_NUMBERS("max", width - 1));
+    return apply_aligned(b, call, (weft_permuted[]){call->x, places});
+}
+
 static weft_permuted add_n(weft_builder *b, const weft_tflite_call *call) {
     weft_permuted sum = call->x;
     for (int index = 1; index < call->input_count; index++) {
@@ -68,6 +77,7 @@ static weft_permuted add_n(weft_builder *b, const weft_tflite_call *call) {
 const weft_tflite_op weft_tflite_arithmetic[] = {
     {"ADD", 2, 2, direct, "add", {11, WEFT_TFLITE_ACTIVATION " pot_scale_int16:flag"}},
     {"ADD_N", 1, WEFT_TFLITE_MANY, add_n, .input_mode = WEFT_TFLITE_DEQUANTIZE},
+    {"BITWISE_XOR", 2, 2, direct, "bitwise_xor"},
     {"DIV", 2, 2, direct, "div", {29, WEFT_TFLITE_ACTIVATION}},
     {"EQUAL", 2, 2, direct, "equal"},
     {"FLOOR_DIV", 2, 2, floor_div, .input_mode = WEFT_TFLITE_DEQUANTIZE},
@@ -84,6 +94,7 @@ const weft_tflite_op weft_tflite_arithmetic[] = {
     {"NOT_EQUAL", 2, 2, direct, "not_equal"},
     {"POW", 2, 2, direct, "pow"},
     {"PRELU", 2, 2, prelu, "prelu"},
+    {"RIGHT_SHIFT", 2, 2, right_shift, "bitwise_right_shift"},
     {"SELECT", 3, 3, select_rows, "where"},
     {"SELECT_V2", 3, 3, direct, "where"},
     {"SQUARED_DIFFERENCE", 2, 2, squared_difference, .input_mode = WEFT_TFLITE_DEQUANTIZE},

@@ -1,5 +1,5 @@
-/* Reductions, ARG_MAX and ARG_MIN, softmaxes and normalizations. A tensor's `held` is the net's
- * value for it, whose axis k is the model's axis `order.axes[k]`. */
+/* Reductions, ARG_MAX and ARG_MIN, CUMSUM, softmaxes and normalizations. A tensor's `held` is the
+ * net's value for it, whose axis k is the model's axis `order.axes[k]`. */
 #include "import/tflite/op.h"
 
 /* Reduces in x's held order with the axes kept, and then drops them if the node asks for that. */
@@ -43,6 +43,16 @@ static weft_permuted arg_min(weft_builder *b, const weft_tflite_call *call) {
     weft_type type = weft_value_type(x) == WEFT_I64 ? WEFT_I64 : WEFT_I32;
     weft_value *integers = weft_as_type(b, weft_relabelled(b, x, (weft_quantization){0}), type);
     return find_largest(b, call, weft_binary(b, "sub", weft_scalar(b, type, -1), integers));
+}
+
+static weft_permuted cumsum(weft_builder *b, const weft_tflite_call *call) {
+    weft_value *x = call->x.held;
+    int axis = weft_held_axis(b, call->x, weft_tflite_integer(b, call, 1, "the axis"));
+    weft_value *y =
+        WEFT_APPLY(b, "cumsum", x, WEFT_NUMBERS("axis", axis),
+                   WEFT_NUMBERS("exclusive", weft_tflite_option(call, "exclusive") != 0),
+                   WEFT_NUMBERS("reverse", weft_tflite_option(call, "reverse") != 0));
+    return weft_permuted_like(call->x, weft_cast(b, y, weft_value_type(x)));
 }
 
 /* Applies the row's `target_op` along the model's last axis. */
@@ -101,6 +111,8 @@ static weft_permuted local_response(weft_builder *b, const weft_tflite_call *cal
 const weft_tflite_op weft_tflite_reductions[] = {
     {"ARG_MAX", 2, 2, arg_max, .options = {40, "output_type:byte"}},
     {"ARG_MIN", 2, 2, arg_min, .options = {57, "output_type:byte"}},
+    {"CUMSUM", 2, 2, cumsum, .options = {102, "exclusive:flag reverse:flag"},
+     WEFT_TFLITE_DEQUANTIZE},
     {"L2_NORMALIZATION", 1, 1, l2_normalization, .options = {12, "activation:NONE"},
      WEFT_TFLITE_DEQUANTIZE},
     {"LOCAL_RESPONSE_NORMALIZATION", 1, 1, local_response,
