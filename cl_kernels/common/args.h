@@ -64,7 +64,8 @@ typedef struct {
     unsigned int fill[2]; /* the bits of the padding value, low word first */
     float terms;          /* what a mean divides by */
     /* The constants of the epilogue's steps. Under HAS_USUAL_THEN, the last is one of USUAL_COPY
-     * and the rest. A quantized GEMM has no epilogue, and keeps its requantizing_args here. */
+     * and the rest. A quantized GEMM that is not dynamic has no epilogue, and keeps its
+     * requantizing_args here. */
     number_arg epilogue[MAX_EPILOGUE_NUMBERS];
 } numbers_args;
 

@@ -15,6 +15,7 @@
  *                   defined if sigmoid and silu are among those, as they are on a processor
  *   STEP_COUNT      the number of steps in the epilogue; undefined if there is none
  *   STEP_1, ...     each step: see TAKE_STEP below */
+#include "cl_kernels/common/byte_range.cl"
 #include "cl_kernels/common/faults.cl"
 #include "cl_kernels/common/memory.cl"
 
@@ -154,6 +155,21 @@ OP(cos) {
  * x * sigmoid(2u), which is equal and suffers no cancellation. */
 OP(gelu_tanh) {
     return x[0] / (1 + exp(-1.5957691216f * x[0] * (1 + 0.044715f * x[0] * x[0])));
+}
+
+/* A stored integer has no negative zero, and adding 0 gets rid of that. */
+OP(fake_quantize) {
+    real steps = rint(divide(x[0], x[1])) + 0.0f;
+    return clipped(steps == steps ? steps : 0, PARAMETER(0), PARAMETER(1)) * x[1];
+}
+
+OP(scale_between) {
+    return scale_of_range(x[0], x[1]);
+}
+
+OP(quantize_between) {
+    real scale = scale_of_range(x[1], x[2]);
+    return within_a_byte(rint(divide(x[0], scale)) + zero_point_of_range(x[1], scale));
 }
 
 /* The inputs are x, the mean, the variance, and optionally a weight and a bias. */

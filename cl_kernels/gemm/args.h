@@ -30,6 +30,7 @@
 #define OPERAND_WEIGHTS 2
 #define OPERAND_BIAS 3
 #define OPERAND_EXTRA 4 /* an input of the epilogue, or the scales of quantized weights */
+#define OPERAND_FIFTH 5 /* see gemm/quantized/fifth_input.cl; it has no operand_args */
 /* A sixth batch axis would not fit the bytes that a kernel's arguments may take. */
 enum { PRODUCT_OPERANDS = 5, MAX_BATCH_AXES = 5 };
 

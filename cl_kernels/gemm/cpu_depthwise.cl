@@ -132,8 +132,7 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
 
     if (HAS_EXTRA)
         list_box(&args->operands[OPERAND_EXTRA], at, y, x, bases);
-    finish_sums(args, data->bias, data->extra, 0, vector, bases, y.count * x.count, sums,
-                data->seen);
+    finish_sums(args, data, 0, vector, bases, y.count * x.count, sums);
     channel_vector written = output_columns(args, OPERAND_OUTPUT, 0, vector);
     list_box(&args->operands[OPERAND_OUTPUT], at, y, x, bases);
     finish_and_store(data->output, bases, y.count * x.count, &written,
@@ -141,6 +140,7 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
 }
 
 KERNEL gemm_cpu_depthwise(DECLARE_BUFFERS, patch_args args DECLARE_STATUS) {
+    TAKE_RANGE(args.product);
     peaks seen = NO_PEAKS;
     buffers data = BUFFERS(seen);
     run_item(get_global_id(0), &data, &args);

@@ -18,6 +18,14 @@ typedef struct {
     int extras[HAS_EXTRA ? BLOCK_ROWS + LANES : 1]; /* the extra input's base addresses */
 } row_block;
 
+/* ALL_ROWS is the mask of a whole register tile. A panel's sums are kept as sums[vector *
+ * SUMS_PITCH + row]. */
+enum { ALL_ROWS = (1 << ROWS) - 1, SUMS_PITCH = BLOCK_ROWS + 1 };
+typedef summed tile_sums[ROWS][VECTORS];
+
+#define EACH_ROW(row) UNROLLED(int row = 0; row < ROWS; row++)
+#define EACH_VECTOR(vector) UNROLLED(int vector = 0; vector < VECTORS; vector++)
+
 /* 16 entries of a list, as a vector. */
 #define LISTED(list, index) UNALIGNED(private, int16, (list) + (index))
 /* Whether `axis` is the output's blocked axis, and `index` is its last. */
@@ -101,7 +109,16 @@ INLINE int rows_inside(const product_args *args, const subproblem *sub, const ro
         int8 z = UNALIGNED(private const, int8, block->z + first) + tap.z * sub->z.tap_distance;
         is_inside &= as_uint8(z) < (uint)args->z.input_size;
     }
-    return bits_of(is_inside) & ((1 << ROWS) - 1);
+    return bits_of(is_inside) & ALL_ROWS;
+}
+
+/* Whether a tap of those rows lies outside the input. If the first and the last tap of every row
+ * are inside, so are all the others. */
+INLINE bool is_at_edge(const product_args *args, const subproblem *sub, const row_block *block,
+                       int first) {
+    window_tap last = {sub->z.taps - 1, sub->y.taps - 1, sub->x.taps - 1};
+    return IS_PADDED && (rows_inside(args, sub, block, first, (window_tap){0, 0, 0}) &
+                         rows_inside(args, sub, block, first, last)) != ALL_ROWS;
 }
 
 /* Zeroes the padding lanes that finish_and_store() does not: those of a blocked axis other than the

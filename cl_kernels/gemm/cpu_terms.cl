@@ -14,9 +14,20 @@
  * SCATTERS       if defined, a fused shuffle says where each output channel lies */
 #include "cl_kernels/gemm/cpu_channels.cl"
 #include "cl_kernels/gemm/subproblems.cl"
+#if HAS_TABLE
+#include "cl_kernels/gemm/quantized/cpu_table.cl"
+#endif
 
 /* K is processed in chunks of this many terms, so that their weights fit the L1 cache. */
 enum { CHUNK = 256 / (VECTORS > 2 ? 2 : 1) };
+
+/* The kernel's buffers, with NULL for those that it lacks, and the work-item's peaks
+ * (common/faults.cl). */
+typedef struct {
+    peaks *seen;
+    global void *output;
+    global const void *x, *weights, *bias, *extra, *fifth, *packed;
+} buffers;
 
 /* A place in the window. */
 typedef struct {
@@ -86,12 +97,16 @@ OUT_OF_LINE void gather_weights(const product_args *restrict args, const subprob
     load_at_bases(OPERAND_WEIGHTS, weights, bases, count, &columns, vectors);
 }
 
-/* The address of a term's vector in the packed weights. Every subproblem has room for the K of the
- * largest phase. */
-INLINE int packed_address(const product_args *args, const subproblem *sub, int vector, int term) {
+/* The K of the largest phase, which every subproblem has room for in the packed weights. */
+INLINE int largest_depth(const product_args *args) {
     int depth = divide_up(args->y.taps, args->y.tap_step) *
                 divide_up(args->x.taps, args->x.tap_step) * args->channels;
-    depth *= IS_3D ? divide_up(args->z.taps, args->z.tap_step) : 1;
+    return depth * (IS_3D ? divide_up(args->z.taps, args->z.tap_step) : 1);
+}
+
+/* The address of a term's vector in the packed weights. */
+INLINE int packed_address(const product_args *args, const subproblem *sub, int vector, int term) {
+    int depth = largest_depth(args);
     return ((sub->number * divide_up(args->columns, LANES) + vector) * depth + term) * LANES;
 }
 
@@ -124,23 +139,35 @@ INLINE words load_by_column(const product_args *args, int operand, global const 
     return load_channels(operand, data, args->operands[operand].offset, &columns);
 }
 
-INLINE summed bias_of(const product_args *args, global const void *bias, int group, int vector) {
+INLINE summed load_bias(const product_args *args, global const void *bias, int group, int vector) {
     if (!HAS_BIAS)
         return 0;
     return decode_bias(load_by_column(args, OPERAND_BIAS, bias, group, vector), NULL);
 }
 
+/* What a vector's sums start as. */
+INLINE summed bias_of(const product_args *args, global const void *bias, int group, int vector) {
+    return SUMMAND_OF(load_bias(args, bias, group, vector));
+}
+
 #if REQUANTIZES
 /* Requantizes `count` totals of one vector of output channels into the results' bits. */
-INLINE void requantize_totals(const product_args *args, global const void *bias,
-                              global const void *fourth, int group, int vector, int count,
-                              const total *totals, summed *results) {
+INLINE void requantize_totals(const product_args *args, const buffers *data, int group, int vector,
+                              int count, const total *totals, summed *results) {
     const numbers_args numbers = args->numbers;
-    real scales =
-        HAS_FOURTH ? as_float16(load_by_column(args, OPERAND_EXTRA, fourth, group, vector)) : 1;
-    rescaler rescaling = rescaler_for(scales, bias_of(args, bias, group, vector), &numbers);
+    real scales = HAS_FOURTH
+                      ? as_float16(load_by_column(args, OPERAND_EXTRA, data->extra, group, vector))
+                      : 1;
+    rescaler rescaling = rescaler_for(scales, load_bias(args, data->bias, group, vector), &numbers);
+#if HAS_TABLE
+    byte_table table;
+    load_table(data->fifth, &numbers, &table);
+#endif
     ROLLED(int index = 0; index < count; index++) {
         results[index] = requantize(totals[index], rescaling, &numbers);
+#if HAS_TABLE
+        results[index] = look_up(&table, results[index]);
+#endif
     }
 }
 #endif
@@ -148,17 +175,16 @@ INLINE void requantize_totals(const product_args *args, global const void *bias,
 /* In a quantized product, or one with an extra input, turns `count` vectors of sums into the
  * results' bits, in place. Otherwise it leaves that to finish_and_store(). `bases` are the extra
  * input's. Wide sums are left alone, since the caller has already requantized them. */
-INLINE void finish_sums(const product_args *args, global const void *bias,
-                        global const void *fourth, int group, int vector, const int *bases,
-                        int count, summed *sums, peaks *seen) {
+INLINE void finish_sums(const product_args *args, const buffers *data, int group, int vector,
+                        const int *bases, int count, summed *sums) {
 #if REQUANTIZES && !HAS_WIDE_SUMS
-    requantize_totals(args, bias, fourth, group, vector, count, sums, sums);
+    requantize_totals(args, data, group, vector, count, sums, sums);
 #elif HAS_EXTRA
     const channel_vector columns = output_columns(args, OPERAND_EXTRA, group, vector);
     peaks found = NO_PEAKS;
     ROLLED(int index = 0, run; index < count; index += run) {
         real extras[LANES], *run_sums = sums + index;
-        run = load_next(OPERAND_EXTRA, fourth, bases + index, count - index, &columns, extras);
+        run = load_next(OPERAND_EXTRA, data->extra, bases + index, count - index, &columns, extras);
         ROLLED(int position = 0; position < run; position++) {
             /* A comparison is negated to make a mask that is true in all lanes or in none. */
             run_sums[position] =
@@ -166,7 +192,7 @@ INLINE void finish_sums(const product_args *args, global const void *bias,
                                       (whole) - (bases[index] != OUTSIDE), &found));
         }
     }
-    merge_peaks(seen, &found, &columns);
+    merge_peaks(data->seen, &found, &columns);
 #endif
 }
 
@@ -175,14 +201,6 @@ INLINE int padding_after(const product_args *args, int group, int vector) {
     bool is_last = group == args->groups - 1 && (vector + 1) * LANES >= args->columns;
     return is_last && args->operands[0].channel.shift > 0 ? args->padding_lanes : 0;
 }
-
-/* The kernel's buffers, with NULL for those that it lacks, and the work-item's peaks
- * (common/faults.cl). */
-typedef struct {
-    peaks *seen;
-    global void *output;
-    global const void *x, *weights, *bias, *extra, *packed;
-} buffers;
 
 /* DECLARE_BUFFERS declares a kernel's buffer parameters, and BUFFERS() initializes a `buffers` from
  * them. */
@@ -199,10 +217,10 @@ typedef struct {
 #if IS_PACKED
 #define DECLARE_BUFFERS global void *output, EACH_INPUT(DECLARE_INPUT) global const void *packed
 #define BUFFERS(seen)                                                                              \
-    { &(seen), output, input1, input2, BIAS_BUFFER, EXTRA_BUFFER, packed }
+    { &(seen), output, input1, input2, BIAS_BUFFER, EXTRA_BUFFER, FIFTH_BUFFER, packed }
 #else
 #define DECLARE_NEXT_INPUT(operand) , global const void *input##operand
 #define DECLARE_BUFFERS global void *output EACH_INPUT(DECLARE_NEXT_INPUT)
 #define BUFFERS(seen)                                                                              \
-    { &(seen), output, input1, input2, BIAS_BUFFER, EXTRA_BUFFER, NULL }
+    { &(seen), output, input1, input2, BIAS_BUFFER, EXTRA_BUFFER, FIFTH_BUFFER, NULL }
 #endif

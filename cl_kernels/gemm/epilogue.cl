@@ -2,7 +2,7 @@
  * sum goes through the fused activation and the epilogue, which may read an extra input. A
  * quantized sum is requantized. A fused shuffle then decides where each channel is stored.
  *
- * Options, besides those of common/functions.cl:
+ * Options, besides those of gemm/quantized/fifth_input.cl:
  * INPUT_COUNT     3 with a bias, and 4 with an extra input or the weights' scales too
  * REQUANTIZES     the operands are quantized, and the sums are integers
  * HAS_WIDE_SUMS   a quantized sum needs 64 bits
@@ -10,8 +10,7 @@
  *                 finite is reported to the host
  * SCATTERS        if defined, the output's channels lie where the arguments' `scatter` says, and
  *                 not a stride apart */
-#include "cl_kernels/common/functions.cl"
-#include "cl_kernels/gemm/args.h"
+#include "cl_kernels/gemm/quantized/fifth_input.cl"
 
 /* The fourth input is the epilogue's extra input in a float product, and the weights' scale for
  * each output channel in a quantized one. */
@@ -69,6 +68,9 @@ INLINE result_bits finish_sum(number sum, ending extra, const numbers_args *numb
 #endif
 
 typedef VECTOR(SUMMED) summed;
+
+/* What a bias adds to a sum. A dynamic product's is a float, which its `ending` adds later. */
+#define SUMMAND_OF(bias) (IS_DYNAMIC ? 0 : (bias))
 
 /* A total holds a complete sum. add_to_total() adds a bias or a partial sum to it. */
 #if HAS_WIDE_SUMS

@@ -90,6 +90,7 @@ INLINE total convolve(const conv_args *args, INPUT(OPERAND_X) input, INPUT(OPERA
 }
 
 KERNEL gemm_general_conv(OUTPUT output, EACH_INPUT(DECLARE_INPUT) conv_args args DECLARE_STATUS) {
+    TAKE_RANGE_IN_GENERAL(args.general);
     peaks seen = NO_PEAKS;
     EACH_RESULT(out, &args.general) {
         total sum = out.is_element ? convolve(&args, input1, input2, out.index) : 0;

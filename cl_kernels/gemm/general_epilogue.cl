@@ -21,12 +21,12 @@ INLINE void put_sum(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const general_args 
 #if HAS_BIAS
     int address = address_of(&general->views[OPERAND_BIAS], out->index);
     bias = out->is_element ? decode_bias(LOAD_ONE(OPERAND_BIAS, input3, address), numbers) : 0;
-    sum = add_to_total(sum, bias);
+    sum = add_to_total(sum, SUMMAND_OF(bias));
 #endif
 #if HAS_FOURTH
     fourth = out->is_element ? NUMBER_AT(OPERAND_EXTRA, input4, general, out->index) : 0;
 #endif
-    put_result(output, general, out,
-               finish_sum(sum, ending_of(fourth, bias, numbers), numbers,
-                          out->is_element && ITEM_IN_OUTPUT == 0, seen));
+    result_bits finished = finish_sum(sum, ending_of(fourth, bias, numbers), numbers,
+                                      out->is_element && ITEM_IN_OUTPUT == 0, seen);
+    put_result(output, general, out, LOOK_UP(FIFTH_BUFFER, finished, numbers));
 }

@@ -38,6 +38,7 @@ INLINE partial partial_dot(const matmul_args *args, INPUT(OPERAND_X) a, INPUT(OP
 
 KERNEL gemm_general_matmul(OUTPUT output,
                            EACH_INPUT(DECLARE_INPUT) matmul_args args DECLARE_STATUS) {
+    TAKE_RANGE_IN_GENERAL(args.general);
     peaks seen = NO_PEAKS;
     MERGE_MEMORY(shared);
     EACH_RESULT(out, &args.general) {

@@ -114,6 +114,7 @@ INLINE void add_taps(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args
 }
 
 KERNEL gemm_gpu_depthwise(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
+    TAKE_RANGE(args.product);
     gpu_tile tile;
     find_tile(&args, &tile);
     strip own = find_strip(&args, &tile, get_local_id(0), args.spacing.size);

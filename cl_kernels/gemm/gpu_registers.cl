@@ -138,6 +138,7 @@ INLINE void sum_over_k(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_ar
 }
 
 KERNEL gemm_gpu_registers(DECLARE_BUFFERS gpu_product_args args DECLARE_STATUS) {
+    TAKE_RANGE(args.product);
     gpu_tile tile;
     find_tile(&args, &tile);
     strip own = find_strip(&args, &tile, LAYERED_ITEM, 1);

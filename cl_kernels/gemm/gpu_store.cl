@@ -102,11 +102,17 @@ INLINE summed4 bias_of(EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args, c
 typedef struct {
     summed4 bias;
     ending endings[VEC4]; /* unless there is an extra input, which takes their place */
+#if HAS_TABLE
+    global const void *table;
+#endif
 } by_column;
 
 INLINE void find_by_column(EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args,
                            const gpu_tile *tile, int column, by_column *common) {
     common->bias = bias_of(EACH_INPUT(PASS_INPUT) args, tile, column);
+#if HAS_TABLE
+    common->table = input5;
+#endif
 #if HAS_FOURTH && REQUANTIZES
     float4 scales = as_float4(load_words(input4, args, tile, OPERAND_EXTRA, column));
 #else
@@ -175,7 +181,7 @@ INLINE void store_sum(DECLARE_TARGET, const gpu_product_args *args, const gpu_ti
                       peaks *seen) {
     const product_args *product = &args->product;
     summed values[VEC4];
-    sum += common->bias;
+    sum += SUMMAND_OF(common->bias);
     EACH_LANE(lane, VEC4) {
         values[lane] = LANE(sum, lane);
         note_overflow(values[lane], column + lane < product->columns, seen);
@@ -191,7 +197,7 @@ INLINE void store_sum(DECLARE_TARGET, const gpu_product_args *args, const gpu_ti
 #endif
         result_bits finished =
             finish_activated_sum(values[lane], own, &product->numbers, is_result, seen);
-        stored[lane] = is_result ? finished : 0;
+        stored[lane] = is_result ? LOOK_UP(common->table, finished, &product->numbers) : 0;
     }
     store_vec4(target, args, tile, address, column, stored);
 }

@@ -24,6 +24,7 @@
 
 KERNEL gemm_split_k_reduction(OUTPUT output, EACH_INPUT(DECLARE_INPUT)
                                                  DECLARE_SCRATCH split_k_args args DECLARE_STATUS) {
+    TAKE_RANGE_IN_GENERAL(args.general);
     peaks seen = NO_PEAKS;
     EACH_RESULT(out, &args.general) {
         total sum = 0;

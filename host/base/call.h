@@ -31,6 +31,7 @@ typedef struct weft_call {
     /* An op that usually only moves data blends elements in this call, as bilinear resize does. */
     bool interpolates;
     bool sums_integers; /* the call is a convolution or matrix product of quantized tensors */
+    bool is_dynamic;    /* such a product, whose last input gives x's scale and zero point */
     bool wraps;         /* an integer keeps its low bits where it would saturate */
     /* The context has half arithmetic on. Whoever asks the reference for error bounds sets this, so
      * that the bounds allow for it. */
@@ -65,6 +66,16 @@ typedef enum { WEFT_ROUNDS_TWICE, WEFT_ROUNDS_ONCE } weft_requantization;
  * Lite's. */
 static inline bool weft_call_rounds_once(const weft_call *call) {
     return weft_arguments_integer(&call->arguments, "rounding") == WEFT_ROUNDS_ONCE;
+}
+
+/* Whether a quantized product's last input is a table of its results. */
+static inline bool weft_call_has_table(const weft_call *call) {
+    return call->sums_integers && !call->is_dynamic && call->input_count == WEFT_KERNEL_INPUTS;
+}
+
+/* The type, scale and zero point that a quantized product rounds its sums to. */
+static inline const weft_description *weft_call_rounded_as(const weft_call *call) {
+    return weft_call_has_table(call) ? &call->inputs[WEFT_KERNEL_INPUTS - 1] : &call->output;
 }
 
 static inline void weft_call_copy_all_but_inputs(weft_call *copy, const weft_call *call) {

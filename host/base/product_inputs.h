@@ -3,6 +3,7 @@
 #ifndef WEFT_BASE_PRODUCT_INPUTS_H
 #define WEFT_BASE_PRODUCT_INPUTS_H
 
-enum { X, WEIGHTS, BIAS, SCALES };
+/* A dynamic product's fifth input is the range of x, and another quantized one's is a table. */
+enum { X, WEIGHTS, BIAS, SCALES, RANGE, TABLE = RANGE };
 
 #endif

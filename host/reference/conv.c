@@ -192,4 +192,6 @@ const weft_reference weft_conv_references[] = {
     {"conv_transpose2d", transposed, .scratch_bytes = scratch_bytes},
     {"conv3d", ordinary, .scratch_bytes = scratch_bytes},
     {"conv_transpose3d", transposed, .scratch_bytes = scratch_bytes},
+    {"dynamic_conv3d", ordinary, .scratch_bytes = scratch_bytes},
+    {"dynamic_conv2d", ordinary, .scratch_bytes = scratch_bytes},
     {NULL}};

@@ -11,10 +11,10 @@ typedef struct {
 } weft_dot;
 
 /* Starts a sum from element `at` of the bias, which is the third input, or from 0 if there is
- * none. */
+ * none. A dynamic product adds its bias only after scaling. */
 static inline weft_dot weft_dot_from_bias(const weft_evaluation *evaluation, int64_t at) {
     const weft_call *call = evaluation->call;
-    double bias = call->input_count > 2
+    double bias = call->input_count > 2 && !call->is_dynamic
                       ? weft_element_load(call->inputs[2].type, evaluation->inputs[2], at)
                       : 0;
     return (weft_dot){bias, fabs(bias)};
@@ -52,6 +52,8 @@ static inline weft_estimate weft_dot_estimate(const weft_evaluation *evaluation,
     return sum;
 }
 
+/* The scale and the zero point that a dynamic product's range gives its x. */
+weft_quantization weft_dynamic_quantization(const weft_evaluation *evaluation);
 /* Puts one result of a quantized product, in requantize.c. `sum` is exact: its factors are the
  * stored integers less their zero points. `channel` chooses the weights' scale. */
 void weft_put_quantized_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel,

@@ -64,6 +64,19 @@ static weft_estimate real_clip(weft_reals x) {
     return weft_exactly(smaller(larger(x.a, x.min), x.max));
 }
 
+static double on_a_step(weft_reals x, double steps) {
+    return fmin(fmax(isnan(steps) ? 0 : nearbyint(steps) + 0.0, x.min), x.max) * x.b;
+}
+
+/* The division's 3 ulps may carry the quotient across a tie. */
+static weft_estimate real_fake_quantize(weft_reals x) {
+    double steps = (float)(x.a / x.b);
+    double error = isfinite(steps) ? weft_within_ulps(steps, 3).error : 0;
+    weft_estimate y = weft_within_ulps(on_a_step(x, steps), 1);
+    y.error += weft_distance(on_a_step(x, steps - error), on_a_step(x, steps + error));
+    return y;
+}
+
 static weft_estimate real_neg(weft_reals x) {
     return weft_exactly(-x.a);
 }
@@ -332,6 +345,7 @@ const weft_reference weft_elementwise_references[] = {
     {"mul", elementwise, .real = real_mul, .integer = integer_mul},
     {"div", elementwise, .real = real_div, .integer = integer_div},
     {"dequantize_by", elementwise, .real = real_mul},
+    {"fake_quantize", elementwise, .real = real_fake_quantize},
     {"quantize_by", elementwise, .real = real_div},
     {"pow", elementwise, .real = real_pow, .integer = integer_pow},
     {"maximum", elementwise, .real = real_maximum, .integer = integer_maximum},

@@ -21,5 +21,9 @@ float weft_decode(const weft_description *tensor, const void *data, int64_t at);
 float weft_encode(const weft_description *tensor, void *data, int64_t at, weft_estimate number);
 /* The integer of that type that has the same low bits. */
 int64_t weft_wrap(weft_type type, int64_t value);
+/* The scale, and the zero point of unsigned bytes, with which a byte's values span a range. It
+ * takes the steps of ONNX Runtime's DynamicQuantizeLinear, in float, and is defined in
+ * byte_range.c. */
+weft_quantization weft_quantization_of_range(float lowest, float highest);
 
 #endif

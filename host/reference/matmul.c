@@ -67,4 +67,7 @@ static void matmul(const weft_evaluation *evaluation) {
 }
 
 const weft_reference weft_matmul_references[] = {
-    {"linear", linear}, {"matmul", matmul, .scratch_bytes = row_bytes}, {NULL}};
+    {"linear", linear},
+    {"matmul", matmul, .scratch_bytes = row_bytes},
+    {"dynamic_matmul", matmul, .scratch_bytes = row_bytes},
+    {NULL}};

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "reference/dot.h"
 #include "reference/encoding.h"
 #include "reference/evaluation.h"
 
@@ -16,7 +17,7 @@ static const weft_reference *const tables[] = {
     weft_pool_references,        weft_matmul_references,     weft_conv_references,
     weft_norm_references,        weft_movement_references,   weft_concat_pad_references,
     weft_resize_references,      weft_random_references,     weft_index_references,
-    weft_scatter_references,     weft_search_references,
+    weft_scatter_references,     weft_search_references,     weft_byte_range_references,
 };
 
 weft_status weft_reference_find(const char *name, const weft_reference **found) {
@@ -67,7 +68,9 @@ static weft_status decode_inputs(weft_evaluation *evaluation, float **decoded) {
     const weft_call *call = evaluation->call;
     for (int input = 0; input < call->input_count; input++) {
         weft_description tensor = call->inputs[input];
-        if (call->sums_integers && weft_is_quantized(tensor.quantization))
+        if (call->is_dynamic && input == 0)
+            tensor.quantization = weft_dynamic_quantization(evaluation);
+        if (call->sums_integers && tensor.type != WEFT_I32)
             tensor.quantization.scale = 1;
         if (tensor.type == WEFT_F32) {
             evaluation->numbers[input] = evaluation->inputs[input];

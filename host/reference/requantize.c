@@ -6,6 +6,7 @@
 #include "base/integers.h"
 #include "base/product_inputs.h"
 #include "reference/dot.h"
+#include "reference/encoding.h"
 
 /* The output channel's scale, or 1 if the call has none. A scale that is not a positive normal
  * number counts as 0. */
@@ -53,16 +54,45 @@ static bool is_then(const weft_evaluation *evaluation, const char *op) {
 }
 
 /* Stores a result that is given in steps of the output's scale, after clamping it for a fused relu
- * or clip. */
+ * or clip. With a table, it stores that value's entry. */
 static void put_steps(const weft_evaluation *evaluation, int64_t at, double steps) {
-    const weft_description *output = &evaluation->call->output;
+    const weft_description *output = weft_call_rounded_as(evaluation->call);
     float scale = output->quantization.scale;
     float lowest = is_then(evaluation, "relu") ? 0 : (float)evaluation->then_reals.min;
     float (*to_whole)(float) = weft_call_rounds_once(evaluation->call) ? nearbyintf : roundf;
     steps = fmin(fmax(steps, to_whole(lowest / scale)),
                  to_whole((float)evaluation->then_reals.max / scale));
-    weft_element_store(output->type, evaluation->expected.values, at,
-                       steps + output->quantization.zero_point);
+    void *results = evaluation->expected.values;
+    weft_element_store(output->type, results, at, steps + output->quantization.zero_point);
+    if (!weft_call_has_table(evaluation->call))
+        return;
+    int64_t entry =
+        weft_element_load_integer(output->type, results, at) - weft_type_of(output->type)->lowest;
+    weft_element_store_integer(output->type, results, at,
+                               weft_get_integer(evaluation, TABLE, entry));
+}
+
+weft_quantization weft_dynamic_quantization(const weft_evaluation *evaluation) {
+    const float *range = evaluation->inputs[RANGE];
+    weft_quantization found = weft_quantization_of_range(range[0], range[1]);
+    found.zero_point += (int32_t)weft_type_of(evaluation->call->inputs[X].type)->lowest;
+    return found;
+}
+
+/* x's scale may be 3 ulps off. The sum's conversion and the three multiplications add 2, and the
+ * addition of the bias less than 1 of both terms. */
+static void put_dynamic_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel,
+                            double sum) {
+    const weft_call *call = evaluation->call;
+    if (call->output.type == WEFT_I32) {
+        weft_element_store(WEFT_I32, evaluation->expected.values, at, sum);
+        return;
+    }
+    double multiplier = (double)evaluation->numbers[SCALES][channel] *
+                        call->inputs[WEIGHTS].quantization.scale *
+                        weft_dynamic_quantization(evaluation).scale;
+    double scaled = sum * multiplier, bias = evaluation->numbers[BIAS][channel];
+    weft_put_real(evaluation, at, weft_within_ulps_of(scaled + bias, 6, fabs(scaled) + fabs(bias)));
 }
 
 void weft_put_quantized_sum(const weft_evaluation *evaluation, int64_t at, int64_t channel,
@@ -70,9 +100,12 @@ void weft_put_quantized_sum(const weft_evaluation *evaluation, int64_t at, int64
     const weft_call *call = evaluation->call;
     double unit =
         (double)call->inputs[X].quantization.scale * call->inputs[WEIGHTS].quantization.scale;
-    double scale = channel_scale(evaluation, channel), result = call->output.quantization.scale;
-    if (!weft_is_quantized(call->output.quantization) ||
-        (evaluation->then && !is_then(evaluation, "relu") && !is_then(evaluation, "clip")))
+    weft_quantization rounded = weft_call_rounded_as(call)->quantization;
+    double scale = channel_scale(evaluation, channel), result = rounded.scale;
+    if (call->is_dynamic)
+        put_dynamic_sum(evaluation, at, channel, sum);
+    else if (!weft_is_quantized(rounded) ||
+             (evaluation->then && !is_then(evaluation, "relu") && !is_then(evaluation, "clip")))
         weft_put_real(evaluation, at, weft_within_ulps(sum * unit * scale, 4));
     else if (weft_call_rounds_once(call))
         put_steps(evaluation, at, round_once(sum, unit, scale, result));

@@ -15,6 +15,7 @@ static weft_status run_with_epilogue(const weft_call *call, const void *const *i
     weft_call head = *call;
     head.input_count -= call->epilogue->input_count;
     head.output.type = WEFT_F32;
+    head.output.quantization = (weft_quantization){0};
     weft_step_op ops[WEFT_EPILOGUE_STEPS];
     for (int step = 0; step < call->epilogue->step_count; step++) {
         const weft_op *op = call->epilogue->steps[step].op;

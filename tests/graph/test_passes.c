@@ -220,7 +220,23 @@ PASS(hoist,
      {IMAGE "s = pixel_shuffle x factor=2; y = mul s 2x1x1; output y"},
      {IMAGE "s = pixel_shuffle x factor=2; y = relu s; output y s"})
 
-PASS(fuse, {IMAGE "c = conv2d x 8x8x1x1; a = add c x; y = relu a; output y", "conv2d+add+relu"},
+#define LAYER BYTES "c = conv2d x 4x8x3x3:i8:scale=0.001 to=u8:scale=0.02:zero=99;"
+#define SILU "g = sigmoid c to=u8:scale=0.004; y = mul c g to=u8:scale=0.01:zero=30;"
+
+PASS(tables, {LAYER SILU "output y", "conv2d"},
+     {LAYER SILU
+      "a = dequantize y; b = mul a scalar:value=3; z = tanh b to=u8:scale=0.01; output z",
+      "conv2d"},
+     {LAYER SILU "output y c"}, {LAYER SILU "output y g"},
+     {LAYER "y = add c 4x1x1:u8:scale=0.1; output y"},
+     {LAYER "y = relu c to=i8:scale=0.1; output y"})
+
+PASS(fuse,
+     {BYTES "g = sigmoid x to=u8:scale=0.004; y = mul x g; output y", "sigmoid+fake_quantize+mul"},
+     {IMAGE "c = conv2d x 8x8x1x1; q = quantize c to=i16:scale=0.01; y = dequantize q; output y",
+      "conv2d+quantize+fake_quantize+dequantize"},
+     {LAYER "y = tanh c; output y"},
+     {IMAGE "c = conv2d x 8x8x1x1; a = add c x; y = relu a; output y", "conv2d+add+relu"},
      {IMAGE "c = conv2d x 8x8x1x1; g = tanh c; y = mul g c; output y", "conv2d+tanh+mul"},
      {IMAGE "a = exp x; b = neg x; y = add a b; output y", "exp+neg+add"},
      {IMAGE "m = mean x axes=2,3; y = sigmoid m; output y", "mean+sigmoid"},
@@ -312,6 +328,7 @@ int main(void) {
         cmocka_unit_test(pads_alone),
         cmocka_unit_test(scales_alone),
         cmocka_unit_test(hoist_alone),
+        cmocka_unit_test(tables_alone),
         cmocka_unit_test(fuse_alone),
         cmocka_unit_test(halve_alone),
         cmocka_unit_test(what_needs_digits_or_range_is_not_left_in_halves),

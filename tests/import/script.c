@@ -170,7 +170,7 @@ static ProtobufCBinaryData packed_graph(writer *w, const char *name) {
 }
 
 static weft_onnx_attribute *attribute_of(writer *w, char *text) {
-    enum { REAL = 1, INTEGER, WORD, TENSOR, GRAPH, INTEGERS = 7 };
+    enum { REAL = 1, INTEGER, WORD, TENSOR, GRAPH, REALS, INTEGERS };
     weft_onnx_attribute *made = NEW(w, attribute);
     made->name = strsep(&text, "=");
     made->has_kind = *text != '@';
@@ -179,6 +179,10 @@ static weft_onnx_attribute *attribute_of(writer *w, char *text) {
     } else if (*text == '%') {
         made->kind = TENSOR;
         made->tensor = w->open->graph.weights[--w->open->graph.n_weights];
+    } else if (*text == '[' && strchr(text, '.')) {
+        made->kind = REALS;
+        while (*text != ']')
+            APPEND(w, made, reals, strtof(text + 1, &text));
     } else if (*text == '[') {
         made->kind = INTEGERS;
         while (*text != ']')
@@ -207,8 +211,12 @@ static void add_node(writer *w, const weft_words *words) {
     for (char *outputs = node->name; outputs;)
         APPEND(w, node, outputs, strsep(&outputs, ","));
     node->op = word_at(words, 2);
-    if (strchr(node->op, '.'))
-        node->domain = strsep(&node->op, ".");
+    char *dot = strrchr(node->op, '.');
+    if (dot) {
+        *dot = '\0';
+        node->domain = node->op;
+        node->op = dot + 1;
+    }
     for (int index = 3; index < words->count; index++) {
         char *word = word_at(words, index);
         if (strchr(word, '='))

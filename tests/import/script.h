@@ -10,8 +10,8 @@
  *     function NAME INPUT... end      for a later op local.NAME
  *
  * A node is named after its first output, and _ leaves an input out. An attribute's value is an
- * integer, a float with a point, a word, [integers] with commas, {GRAPH} or @REFERENCE. A value of
- * % takes the last weight out of its graph, to be the attribute's tensor. */
+ * integer, a float with a point, a word, [integers] or [floats] with commas, {GRAPH} or @REFERENCE.
+ * A value of % takes the last weight out of its graph, to be the attribute's tensor. */
 #ifndef WEFT_TESTS_IMPORT_SCRIPT_H
 #define WEFT_TESTS_IMPORT_SCRIPT_H
 

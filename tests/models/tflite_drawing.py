@@ -27,18 +27,22 @@ def constant(values: Any, kind: str = "int32") -> Tensor:
 class Drawing:
     def __init__(self, kind: str) -> None:
         self.kind, self.random = kind, np.random.default_rng(0)
-        self.is_quantized = kind.endswith("int8")
+        self.is_quantized = kind.endswith(("int8", "int16"))
 
     def result(self, scale: float = 0.031, zero: int = -7) -> Tensor:
         """`zero` counts from the middle of the type."""
         if not self.is_quantized:
             return Tensor(self.kind)
+        if self.kind == "int16":  # it is symmetric, and spans about what a byte would
+            return Tensor(self.kind, scales=[scale / 256], zeros=[0])
         return Tensor(self.kind, scales=[scale], zeros=[zero + 128 * (self.kind == "uint8")])
 
     def input(self, shape: Shape = PICTURE, scale: float = 0.031, zero: int = -7) -> Tensor:
         tensor = self.result(scale, zero)
         if self.is_quantized:
-            tensor.data = self.random.integers(0, 256, shape).astype(self.kind)
+            tensor.data = self.random.integers(
+                0, 256 ** np.dtype(self.kind).itemsize, shape
+            ).astype(self.kind)
         else:
             tensor.data = self.random.uniform(-4, 4, shape) * (10 if self.kind == "int32" else 1)
             tensor.data = np.asarray(tensor.data).astype(self.kind)
@@ -57,6 +61,8 @@ class Drawing:
 
     def weights(self, shape: Shape, axis: int | None) -> Tensor:
         """Signed ones are symmetric, with their scales along the axis if there is one."""
+        if self.kind == "int16":
+            return Drawing("int8").weights(shape, axis)
         tensor = self.constant(shape, 0.0043, 11)
         if self.kind == "int8":
             count = 1 if axis is None else shape[axis]
@@ -68,7 +74,8 @@ class Drawing:
     def bias(self, x: Tensor, weights: Tensor, count: int) -> Tensor:
         if not self.is_quantized:
             return self.constant((count,))
-        tensor = constant(self.random.integers(-9000, 9000, count))
+        steps = self.random.integers(-9000, 9000, count)
+        tensor = constant(steps * 256, "int64") if self.kind == "int16" else constant(steps)
         tensor.scales = [x.scales[0] * scale for scale in weights.scales]
         tensor.zeros = [0] * len(tensor.scales)
         return tensor

@@ -3,6 +3,7 @@
 import itertools
 import struct
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -179,3 +180,23 @@ def sparse_weights(draw: Drawing) -> Iterator[Case]:
         if draw.kind == "float16":
             nodes.append(Node("DEQUANTIZE", [dense], [Tensor("float32", shape=shape)]))
         yield Case(f"DENSIFY {block}", [*nodes, with_weights(node, nodes[-1].outputs[0])], 0)
+
+
+@family("int16")
+def wide_activations(draw: Drawing) -> Iterator[Case]:
+    """LiteRT keeps 16 bits of the multiplier of such a layer, which can cost it a step."""
+    for node, _, _ in layers(draw):
+        yield Case(node.op, [node], 2)
+        table = copy(node.options)
+        table.fusedActivationFunction = 3
+        yield Case(f"{node.op} relu6", [replace(node, options=table)], 2)
+    node = product(draw, "FULLY_CONNECTED", (9, 40), (33, 40), None, options("FullyConnected"))
+    yield Case("FULLY_CONNECTED no bias", [replace(node, inputs=[*node.inputs[:2], None])], 2)
+    table = window("TransposeConv", strideH=2, strideW=2)
+    node = product(draw, "TRANSPOSE_CONV", (2, 5, 4, 6), (7, 3, 3, 6), 0, table)
+    x, weights, bias = node.inputs
+    node.inputs = [constant([2, 10, 8, 7]), weights, x, bias]
+    yield Case("TRANSPOSE_CONV", [node], 2)
+    sides: list[Tensor | None] = [draw.input((2, 5, 9)), draw.input((9, 4), 0.02)]
+    node = Node("BATCH_MATMUL", sides, [draw.result(0.11)], options("BatchMatMul"))
+    yield Case("BATCH_MATMUL", [node], 2)

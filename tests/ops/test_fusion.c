@@ -137,7 +137,7 @@ static weft_array refer_all(fusion *all, double *largest) {
     weft_array results[1 + WEFT_EPILOGUE_STEPS];
     const void *inputs[WEFT_KERNEL_INPUTS];
     weft_call head = all->head.call;
-    weft_fusion_attach(&head, &(weft_epilogue){0}, NULL, WEFT_F32);
+    weft_fusion_attach(&head, &(weft_epilogue){0}, NULL, &(weft_description){WEFT_F32});
     head.epilogue = NULL;
     for (int input = 0; input < head.input_count; input++)
         inputs[input] = input_of(all, input)->data;
@@ -193,7 +193,7 @@ static weft_status run_fused(weft_context *context, const fusion *all, const cha
         weft_device_case_release(&extras[extra]);
     }
     weft_call call = all->head.call;
-    weft_fusion_attach(&call, &all->epilogue, descriptions, all->type);
+    weft_fusion_attach(&call, &all->epilogue, descriptions, &(weft_description){all->type});
     call.shuffle = all->shuffle.op ? &all->shuffle : NULL;
     weft_context_force_variant(context, variant);
     weft_status status = weft_dispatch(&call, head.inputs, output);
@@ -466,6 +466,11 @@ TEST(what_can_be_fused) {
         {"softmax 2x4 axis=1", true, false, 0},
         {"linear 2x4 3x4", true, false, 0},
         {"linear 2x4 3x4 3", true, false, 1},
+        {"add 4:u8:scale=0.1 4:i16:scale=0.2", true, true, 3},
+        {"linear 2x4 3x4 3 to=u16:scale=0.1", true, false, 1},
+        {"dynamic_matmul 2x4:u8 4x3:i8:scale=0.1 3 3 2", true, false, 0},
+        {"linear 2x4:u8:scale=0.1 3x4:i8:scale=0.1"},
+        {"relabel 4:u8:scale=0.1 to=u8:scale=0.2"},
         {"convert 4:i64 to=f32"},
         {"add 4:i32 4:i32 to=f32"},
         {"relu 4 to=i32"},

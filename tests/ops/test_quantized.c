@@ -24,6 +24,10 @@ static const char depthwise[] =
 static const char multiplied[] =
     "conv2d 1x5x9x9:nchw" SIGNED " 15x1x5x5:i8:scale=0.001 padding=2 groups=5 then=tanh";
 
+static const char looked_up[] =
+    "conv2d 1x3x19x23:nhwc" SIGNED
+    " 21x3x5x5:u8:scale=0.001:zero=99 21:i32 21 256:u8:scale=0.2:zero=90:view padding=2" RESULT;
+
 static const char *const roundings[] = {"twice", "once"};
 
 static void fill_rounded(const char *line, int rounding, weft_case *test_case) {
@@ -61,12 +65,12 @@ static void assert_exact(weft_context *context, const char *line, const char *va
 
 TEST(every_variant_is_exact) {
     const struct {
-        const char *profile, *variant, *lines[5];
+        const char *profile, *variant, *lines[6];
     } trials[] = {
-        {"cpu", "tile", {grouped, by_channel, spread, long_sums}},
+        {"cpu", "tile", {grouped, by_channel, spread, long_sums, looked_up}},
         {"cpu", "depthwise", {depthwise, multiplied}},
         {"tiny", "general", {grouped, long_sums}},
-        {"tiny", "registers", {grouped, by_channel, spread, long_sums}},
+        {"tiny", "registers", {grouped, by_channel, spread, long_sums, looked_up}},
         {"nvidia", "registers", {long_sums}},
         {"tiny", "slices", {depthwise, multiplied}},
     };
@@ -186,6 +190,10 @@ TEST(other_mixes_are_refused) {
         {"linear 2x3" SIGNED " 4x3" SIGNED " 4:i32 4:f16", "must be f32"},
         {"linear 2x3" SIGNED " 4x3" SIGNED " 4:i32 3", "scales is 3"},
         {"linear 2x3 4x3 4 4", "scales go with quantized"},
+        {"linear 2x3" SIGNED " 4x3" SIGNED " 4:i32 4 255" SIGNED, "256 entries"},
+        {"linear 2x3" SIGNED " 4x3" SIGNED " 4:i32 4 256" UNSIGNED, "the result's type"},
+        {"dynamic_matmul 2x3" SIGNED " 3x4" SIGNED " 4 4 2", "must be plain"},
+        {"dynamic_matmul 2x3:u8 3x4" SIGNED " 4 4 3", "lowest and highest"},
         {"convert 2x3 wrap=1 to=i32", "for plain integers"},
         {"convert 2x3:i64 wrap=1 to=bool", "for plain integers"},
         {"convert 2x3:i32 wrap=1 to=i8 then=relu", "can't follow wrap=1"},

@@ -65,6 +65,24 @@ TEST(changes_of_type) {
     CHECK("dequantize 7:u8:scale=0.25:zero=128", weft_dequantize(x[0], NULL, &y));
 }
 
+TEST(scales_in_tensors) {
+    CHECK("fake_quantize 7 7 min=-1 max=2", weft_fake_quantize(x[0], x[1], -1, 2, NULL, &y));
+    CHECK("scale_between 7 7", weft_scale_between(x[0], x[1], NULL, &y));
+    CHECK("quantize_between 7 7 7", weft_quantize_between(x[0], x[1], x[2], NULL, &y));
+    CHECK_OUTPUTS("dynamic_quantize 7",
+                  weft_dynamic_quantize(x[0], NULL, &ys[0], &ys[1], &ys[2], &ys[3]));
+    CHECK("dynamic_matmul 2x3:u8 3x4:i8:scale=0.1 4 4 2",
+          weft_dynamic_matmul(x[0], x[1], x[2], x[3], x[4], NULL, &y));
+    CHECK("dynamic_conv2d 1x4x9x9:u8 6x2x2x2:i8:scale=0.1 6 6 2 stride=3 padding=1 dilation=4 "
+          "groups=2",
+          weft_dynamic_conv2d(x[0], x[1], x[2], x[3], x[4], WEFT_LIST(3), WEFT_LIST(1),
+                              WEFT_LIST(4), 2, NULL, &y));
+    CHECK("dynamic_conv3d 1x4x9x9x9:u8 6x2x2x2x2:i8:scale=0.1 6 6 2 stride=3 padding=1 dilation=4 "
+          "groups=2",
+          weft_dynamic_conv3d(x[0], x[1], x[2], x[3], x[4], WEFT_LIST(3), WEFT_LIST(1),
+                              WEFT_LIST(4), 2, NULL, &y));
+}
+
 TEST(binary_ops) {
     CHECK("add 7 7", weft_add(x[0], x[1], NULL, &y));
     CHECK("sub 7 7", weft_sub(x[0], x[1], NULL, &y));
@@ -280,6 +298,7 @@ TEST(views) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(changes_of_type),
+        cmocka_unit_test(scales_in_tensors),
         cmocka_unit_test(binary_ops),
         cmocka_unit_test(bitwise_ops),
         cmocka_unit_test(unary_ops),

@@ -21,6 +21,7 @@ typedef struct {
 extern const example elementwise_examples[], type_examples[], reduce_examples[], pool_examples[],
     movement_examples[], norm_examples[], resample_examples[], gemm_examples[], volume_examples[];
 extern const example search_examples[];
+extern const example quantization_examples[];
 
 /* Tries every example of every array, and counts those that don't hold. */
 int count_failing_examples(bool (*holds)(const example *worked));

@@ -11,6 +11,9 @@
  * 1  as in ONNX: the sum times the multiplier, both as floats, is rounded half to even
  * 0  the sum is scaled to a real value, and finished like the result of a float product
  *
+ * A dynamic product (the option IS_DYNAMIC) scales its sum to a real value too, and then adds its
+ * bias, which is a float. With a result of i32, it stores the sum itself.
+ *
  * A sum arrives with its bias added, which may have wrapped it. Without the option HAS_WIDE_SUMS,
  * which makes sums 64 bits wide, the terms add up to at most LARGEST_NARROW_SUM, so only a bias
  * near a limit of int32 can wrap a sum. Such a channel has an "excess": 2^31 is taken off its sums,
@@ -94,13 +97,40 @@ INLINE whole within(whole value, whole lowest, whole highest) {
 }
 
 /* Clamps a result to the range of its type and fused activation, and adds the zero point. `steps`
- * is the result in units of the output's scale. */
+ * is the result in units of the output's scale. With a table, this gives the index into that. */
 INLINE result_bits to_byte(whole steps, const numbers_args *numbers) {
     requantizing_args args = requantizing_of(numbers);
     return AS(uint, within(steps, args.lowest, args.highest) + (int)numbers->zero_point[0]) & 255;
 }
 
-#if ROUNDINGS == 2
+#if IS_DYNAMIC
+typedef struct {
+    real multiplier, bias;
+} rescaler;
+
+/* The fourth input's place in the arguments has the weights' scale, and the fifth's has x's. */
+INLINE rescaler rescaler_for(real scale, word bias, const numbers_args *numbers) {
+    rescaler rescaling = {scale * numbers->scale[OPERAND_EXTRA] * numbers->scale[OPERAND_FIFTH],
+                          AS(float, bias)};
+    return rescaling;
+}
+
+INLINE result_bits requantize(integer_sum sum, rescaler rescaling, const numbers_args *numbers) {
+#if HAS_WIDE_SUMS
+    whole exact = narrowed(sum);
+    real rounded = wide_to_float(sum);
+#else
+    whole exact = AS(int, sum);
+    real rounded = CONVERT(float, exact);
+#endif
+    if (type_of(OPERAND_OUTPUT) == type_i32)
+        return encode_whole(exact, numbers);
+    /* Two statements keep the product's rounding, which ONNX Runtime has too. */
+    real scaled = rounded * rescaling.multiplier;
+    return finish(scaled + rescaling.bias, numbers);
+}
+
+#elif ROUNDINGS == 2
 typedef struct {
     whole factor;   /* from 2^30 up to 2^31, or 0 */
     whole exponent; /* the multiplier is factor * 2^(exponent - 31) */

@@ -239,8 +239,7 @@ OUT_OF_LINE void write_run(const product_args *restrict args, const buffers *res
         if (direct)
             convolve_directly(args, data, run, direct, vector, outputs);
         if (HAS_EXTRA)
-            finish_sums(args, data->bias, data->extra, 0, vector, extras, TILE * width, outputs,
-                        data->seen);
+            finish_sums(args, data, 0, vector, extras, TILE * width, outputs);
         finish_and_store(data->output, bases, TILE * width, &written,
                          padding_after(args, 0, vector), &args->numbers, outputs, data->seen);
     }

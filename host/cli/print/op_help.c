@@ -21,6 +21,9 @@ static const char *const type_rules[] = {
     [WEFT_INTEGERS_ONLY] = "plain integers, and it keeps the type",
     [WEFT_MULTIPLIES] =
         "floats, or quantized; then any bias is i32, and any scales are f32, by output",
+    [WEFT_MULTIPLIES_DYNAMICALLY] =
+        "plain i8 or u8, quantized weights, and the rest in f32; to=i32 gives the bare sums",
+    [WEFT_MAKES_BYTES] = "floats, to u8",
     [WEFT_TESTS] = "any, to bool",
     [WEFT_SELECTS] = "a bool, and any, whose type it keeps",
     [WEFT_LOOKS_UP] = "any, which it keeps, and indices in i32 or i64",

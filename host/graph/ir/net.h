@@ -196,6 +196,10 @@ static inline bool weft_is_float(const weft_value *value) {
     return weft_type_of(weft_value_type(value))->is_float;
 }
 
+static inline bool weft_has_scale(const weft_value *value) {
+    return weft_is_quantized(value->description.quantization);
+}
+
 static inline int64_t weft_value_count(const weft_value *value) {
     return weft_shape_count(&value->description.shape);
 }

@@ -33,7 +33,7 @@ weft_status weft_node_bind_fused(const weft_node *node, weft_call *call) {
     for (int index = 0; index < node->epilogue.input_count; index++)
         inputs[index] = node->inputs[op_input_count(node) + index]->description;
     if (node->epilogue.step_count > 0)
-        weft_fusion_attach(call, &node->epilogue, inputs, node->output->description.type);
+        weft_fusion_attach(call, &node->epilogue, inputs, &node->output->description);
     return WEFT_OK;
 }
 

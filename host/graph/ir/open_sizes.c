@@ -18,6 +18,10 @@ static bool is_resize(const weft_node *node) {
     return is_op(node, "resize") || is_op(node, "resize3d");
 }
 
+static bool is_matmul(const weft_node *node) {
+    return is_op(node, "matmul") || is_op(node, "dynamic_matmul");
+}
+
 int weft_count_open_axes(const weft_value *value) {
     int count = 0;
     for (int axis = 0; axis < weft_rank(value); axis++)
@@ -45,7 +49,7 @@ static unsigned lined_up(const weft_node *node) {
         for (int axis = (int)weft_max(shift, 0); axis < shape->rank; axis++) {
             int64_t size = weft_shape_of(*input)->size[axis - shift];
             /* A matmul's inputs share an axis that its output lacks. */
-            if (is_op(node, "matmul") && axis == shape->rank - 1 - (input > node->inputs))
+            if (is_matmul(node) && axis == shape->rank - 1 - (input > node->inputs))
                 continue;
             if (is_open(*input, axis - shift))
                 open |= 1U << axis;
@@ -129,7 +133,7 @@ static unsigned follow_inputs(const weft_node *node, const weft_call *call) {
         node->op->is_activation)
         return lined_up(node);
     /* Nor would batch axes that broadcast. */
-    if (is_op(node, "matmul") && weft_rank(node->inputs[0]) > 1 && weft_rank(node->inputs[1]) > 1)
+    if (is_matmul(node) && weft_rank(node->inputs[0]) > 1 && weft_rank(node->inputs[1]) > 1)
         return lined_up(node);
     return by_trial(node, call);
 }

@@ -28,6 +28,17 @@ static bool makes_feature(const weft_memory_plan *plan, const weft_node *node) {
     return false;
 }
 
+/* Bytes that a convolution reads are a feature map too, since its kernels multiply four channels at
+ * once. A `relabel` passes that on to its input, so the nodes after this one must have been seen.
+ */
+static bool wants_feature(const weft_memory_plan *plan, const weft_node *node) {
+    if (node->op->arithmetic == WEFT_RELABELS)
+        return weft_placement_of(plan, node->output)->is_feature;
+    return node->op->family == WEFT_FAMILY_GEMM && node->op->channels_first &&
+           weft_rank(node->inputs[0]) == weft_rank(node->inputs[1]) &&
+           weft_type_of(weft_value_type(node->inputs[0]))->bytes == 1;
+}
+
 /* Extends the lives of the node's inputs. A view op keeps its input alive as long as its own
  * result, and joins the input's list of views. The nodes after this one must have been noted. */
 static void note_reads(weft_memory_plan *plan, const weft_node *node) {
@@ -56,8 +67,11 @@ static int find_lifetimes(weft_memory_plan *plan) {
     }
     for (int index = 0; index < net->output_count; index++)
         weft_placement_of(plan, net->outputs[index])->last_read = time;
-    for (const weft_node *node = net->last; node; node = node->previous)
+    for (const weft_node *node = net->last; node; node = node->previous) {
         note_reads(plan, node);
+        if (wants_feature(plan, node))
+            weft_placement_of(plan, node->inputs[0])->is_feature = true;
+    }
     return time;
 }
 

@@ -19,10 +19,6 @@ typedef struct {
     versions *values; /* indexed by the old values' numbers */
 } rewrite_state;
 
-static bool is_quantized(const weft_value *value) {
-    return weft_is_quantized(value->description.quantization);
-}
-
 /* Gives the old value in its old type, and adds a `quantize` if that is needed. */
 static weft_status stored_version(const rewrite_state *state, weft_value *old, weft_value **value) {
     versions *known = &state->values[old->number];
@@ -40,9 +36,9 @@ static weft_status stored_version(const rewrite_state *state, weft_value *old, w
 static weft_status real_version(const rewrite_state *state, weft_value *old, weft_value **value) {
     versions *known = &state->values[old->number];
     *value = known->stored ? known->stored : old;
-    if (is_quantized(old) && !known->real)
+    if (weft_has_scale(old) && !known->real)
         WEFT_TRY(weft_net_call(state->net, "dequantize", value, 1, NULL, NULL, &known->real));
-    *value = is_quantized(old) ? known->real : *value;
+    *value = weft_has_scale(old) ? known->real : *value;
     return WEFT_OK;
 }
 
@@ -100,11 +96,11 @@ static weft_status make_real(weft_net *net, const weft_node *old, weft_node *rep
     const weft_op *op = old->op;
     if (op->arithmetic == WEFT_QUANTIZES || op->arithmetic == WEFT_DEQUANTIZES)
         WEFT_TRY(weft_op_find(old->input_count == 1 ? "convert" : op->function, &replacement->op));
-    if (is_quantized(old->output)) {
+    if (weft_has_scale(old->output)) {
         replacement->asked_type = WEFT_F32;
         replacement->asked_quantization = (weft_quantization){0};
     }
-    if (!is_quantized(old->inputs[X]))
+    if (!weft_has_scale(old->inputs[X]))
         return WEFT_OK;
     decode_fill(&old->inputs[X]->description.quantization, replacement);
     return op->has_weights && old->input_count > BIAS ? take_in_scales(net, old, replacement)
@@ -144,11 +140,17 @@ static weft_status add_clipped(weft_net *net, const weft_description *range, wef
                          NULL, y);
 }
 
-/* Adds the new nodes for an old one. A `relabel` gives its input's bytes another scale, so it alone
- * still reads the quantized type. */
+/* A `relabel` gives its input's bytes another scale, and a product with a range or a table has no
+ * form in floats. */
+static bool works_on_bytes(const weft_node *node) {
+    return node->op->arithmetic == WEFT_RELABELS ||
+           (node->op->family == WEFT_FAMILY_GEMM && node->input_count > TABLE);
+}
+
+/* Adds the new nodes for an old one. */
 static weft_status rewrite(const rewrite_state *state, const weft_node *old) {
     versions *result = &state->values[old->output->number];
-    bool needs_bytes = old->op->arithmetic == WEFT_RELABELS;
+    bool needs_bytes = works_on_bytes(old);
     weft_node replacement = *old;
     state->net->source = old->sources;
     for (int index = 0; index < old->input_count; index++)
@@ -156,7 +158,7 @@ static weft_status rewrite(const rewrite_state *state, const weft_node *old) {
                                                                &replacement.inputs[index]));
     if (!needs_bytes)
         WEFT_TRY(make_real(state->net, old, &replacement));
-    if (needs_bytes || !is_quantized(old->output))
+    if (needs_bytes || !weft_has_scale(old->output))
         return weft_net_add(state->net, &replacement, &result->stored);
     return stays_in_range(old)
                ? weft_net_add(state->net, &replacement, &result->real)

@@ -1,7 +1,8 @@
 /* The `fuse` pass merges an elementwise node, the follower, into the epilogue of the head: a node
  * that computes one of the follower's inputs for no other reader. The follower's `then` (its
  * activation) and its own epilogue come along. An epilogue's result 0 is the head's, and result k
- * is that of its k-th step. ops/core/fusion.h says which ops can be heads and followers. */
+ * is that of its k-th step. Where the head's result was quantized, a step rounds it as storing it
+ * did. ops/core/fusion.h says which ops can be heads and followers. */
 #include "graph/passes/pass.h"
 #include "ops/core/fusion.h"
 
@@ -36,7 +37,8 @@ static weft_epilogue_operand operand_for(fusion_draft *draft, weft_value *value)
     for (int index = draft->first_readable; index < node->input_count; index++)
         if (node->inputs[index] == value)
             return (weft_epilogue_operand){WEFT_FROM_INPUT, index};
-    draft->fits &= node->epilogue.input_count < draft->room;
+    draft->fits &= node->epilogue.input_count < draft->room &&
+                   (weft_is_float(value) || node->op->family == WEFT_FAMILY_ELEMENTWISE);
     if (draft->fits) {
         node->inputs[node->input_count++] = value;
         node->epilogue.input_count++;
@@ -46,7 +48,7 @@ static weft_epilogue_operand operand_for(fusion_draft *draft, weft_value *value)
 
 static void add_step(fusion_draft *draft, weft_epilogue_step step) {
     weft_epilogue *epilogue = &draft->node.epilogue;
-    draft->fits &= epilogue->step_count < WEFT_EPILOGUE_STEPS && !step.op->is_discontinuous;
+    draft->fits &= epilogue->step_count < WEFT_EPILOGUE_STEPS;
     if (draft->fits)
         epilogue->steps[epilogue->step_count++] = step;
 }
@@ -101,6 +103,21 @@ static void add_follower(fusion_draft *draft, const weft_node *follower) {
         add_old_step(draft, follower, follower->epilogue.steps[index], shift);
 }
 
+/* Makes the head compute its quantized result in f32, and appends the step that rounds it. */
+static void add_rounding(fusion_draft *draft) {
+    const weft_type_info *type = weft_type_of(weft_value_type(draft->result));
+    weft_quantization quantization = draft->result->description.quantization;
+    weft_epilogue_step step = {NULL, {{WEFT_FROM_RESULT, draft->result_index++}}};
+    draft->fits &= weft_op_find("fake_quantize", &step.op) == WEFT_OK;
+    step.operands[1] =
+        (weft_epilogue_operand){WEFT_FROM_NUMBER, add_number(draft, quantization.scale)};
+    step.first_parameter = add_number(draft, (double)(type->lowest - quantization.zero_point));
+    add_number(draft, (double)(type->highest - quantization.zero_point));
+    add_step(draft, step);
+    draft->node.asked_type = WEFT_F32;
+    draft->node.asked_quantization = (weft_quantization){0};
+}
+
 static bool can_follow(const weft_node *node) {
     weft_call call;
     return !node->shuffle && weft_node_bind(node, &call) == WEFT_OK &&
@@ -118,6 +135,8 @@ static bool combine(const weft_node *head, const weft_node *follower, fusion_dra
                             .first_readable = weft_fusion_can_follow(&call) ? 0 : call.input_count,
                             .room = weft_fusion_room(&call),
                             .fits = true};
+    if (weft_has_scale(head->output))
+        add_rounding(draft);
     add_follower(draft, follower);
     return draft->fits;
 }

@@ -50,7 +50,8 @@ weft_status weft_pass_hoist(weft_net *net, weft_node *node) {
     WEFT_TRY(weft_node_bind(node, &call));
     int input = find_tensor(node);
     /* An `expand` can be fused too, but it changes the shape, so it must stay where it is. */
-    if (input < 0 || !weft_fusion_can_follow(&call) || node->op->arithmetic == WEFT_MOVES)
+    if (input < 0 || !weft_fusion_can_follow(&call) || node->op->arithmetic == WEFT_MOVES ||
+        !weft_is_float(node->inputs[input]) || !weft_is_float(node->output))
         return WEFT_OK;
     for (int moves = 0; moves < MOST_MOVES; moves++) {
         if (node->inputs[input]->readers != 1 || !only_reorders(node->inputs[input]->producer))

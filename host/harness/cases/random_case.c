@@ -66,20 +66,23 @@ static double factor_for(weft_random *random, const weft_op *op, int input) {
                : 1;
 }
 
-/* A quantized product's bias is in i32. It may also get per-channel scales, in the bias's shape. */
+/* A quantized product's bias is in i32. It may also get per-channel scales, in the bias's shape,
+ * and then a table. */
 static void suit_quantized_product(weft_random *random, weft_sample *sample) {
-    enum { BIAS = 2, SCALES };
+    enum { BIAS = 2, SCALES, TABLE };
     sample->types[BIAS] = WEFT_I32;
     sample->types[SCALES] = WEFT_F32;
     if (sample->input_count == SCALES && !weft_random_one_in(random, 3))
         sample->shapes[sample->input_count++] = sample->shapes[BIAS];
+    if (sample->input_count == TABLE && weft_random_one_in(random, 3))
+        sample->shapes[sample->input_count++] = WEFT_SHAPE(256);
 }
 
 static void add_inputs(case_draft *draft, const weft_op *op, weft_sample *sample) {
     weft_random *random = draft->random;
     const weft_call *like = draft->like ? &draft->like->call : NULL;
     element_kind shared = like ? kind_of(like->inputs) : PICK(random, kinds);
-    if (op->family == WEFT_FAMILY_GEMM && shared.is_quantized)
+    if (op->arithmetic == WEFT_MULTIPLIES && shared.is_quantized)
         suit_quantized_product(random, sample);
     bool is_extreme = weft_random_one_in(random, 4);
     bool is_mixed = op->is_activation || weft_random_one_in(random, 2);

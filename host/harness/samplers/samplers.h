@@ -31,6 +31,8 @@ weft_sampler weft_sample_unary, weft_sample_clip, weft_sample_with_factor, weft_
 weft_sampler weft_sample_linear, weft_sample_matmul, weft_sample_conv, weft_sample_conv_transpose;
 weft_sampler weft_sample_reduction, weft_sample_argmax, weft_sample_max_with_index,
     weft_sample_sum_to_shape, weft_sample_scan;
+weft_sampler weft_sample_fake_quantize, weft_sample_between, weft_sample_dynamic_matmul,
+    weft_sample_dynamic_conv;
 weft_sampler weft_sample_adaptive_pool, weft_sample_avg_pool, weft_sample_max_pool;
 weft_sampler weft_sample_pixel_shuffle, weft_sample_pixel_unshuffle, weft_sample_depth_to_space,
     weft_sample_space_to_depth, weft_sample_space_to_batch, weft_sample_batch_to_space,

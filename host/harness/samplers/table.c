@@ -10,6 +10,8 @@ static const struct {
 } samplers[] = {
     {"quantize_by", weft_sample_scaled},
     {"dequantize_by", weft_sample_scaled},
+    {"fake_quantize", weft_sample_fake_quantize},
+    {"quantize_between", weft_sample_between},
     {"expand", weft_sample_expand},
     {"prelu", weft_sample_prelu},
     {"hardsigmoid", weft_sample_with_factor},
@@ -38,6 +40,9 @@ static const struct {
     {"max_pool3d", weft_sample_max_pool},
     {"linear", weft_sample_linear},
     {"matmul", weft_sample_matmul},
+    {"dynamic_matmul", weft_sample_dynamic_matmul},
+    {"dynamic_conv2d", weft_sample_dynamic_conv},
+    {"dynamic_conv3d", weft_sample_dynamic_conv},
     {"conv2d", weft_sample_conv},
     {"conv_transpose2d", weft_sample_conv_transpose},
     {"conv3d", weft_sample_conv},

@@ -23,12 +23,27 @@ static const weft_onnx_op control[] = {
 
 /* The rows of each file in ops/. Only a new file needs an entry here. */
 static const weft_onnx_op *const op_tables[] = {
-    weft_onnx_activations, weft_onnx_arithmetic,   weft_onnx_constants,
-    weft_onnx_einsum,      weft_onnx_indexing,     weft_onnx_logic,
-    weft_onnx_movement,    weft_onnx_norms,        weft_onnx_pools,
-    weft_onnx_conv_matmul, weft_onnx_quantization, weft_onnx_reductions,
-    weft_onnx_resize,      weft_onnx_random,       weft_onnx_search,
-    weft_onnx_shapes,      weft_onnx_softmax,      control,
+    weft_onnx_activations,
+    weft_onnx_arithmetic,
+    weft_onnx_constants,
+    weft_onnx_einsum,
+    weft_onnx_indexing,
+    weft_onnx_logic,
+    weft_onnx_movement,
+    weft_onnx_norms,
+    weft_onnx_pools,
+    weft_onnx_conv_matmul,
+    weft_onnx_quantization,
+    weft_onnx_reductions,
+    weft_onnx_resize,
+    weft_onnx_random,
+    weft_onnx_search,
+    weft_onnx_shapes,
+    weft_onnx_softmax,
+    control,
+    weft_onnx_fused,
+    weft_onnx_quantized_operators,
+    weft_onnx_quantized_products,
 };
 
 static const weft_onnx_op *find_op(const char *name) {
@@ -137,9 +152,8 @@ static weft_status check_complete(const weft_onnx_node *node) {
     return WEFT_OK;
 }
 
-weft_status weft_onnx_check_node(weft_onnx_reader *reader, const char *domain,
-                                 weft_onnx_node *node) {
-    node->op = weft_onnx_is_standard(domain) ? find_op(node->op_name) : NULL;
+weft_status weft_onnx_check_node(weft_onnx_reader *reader, weft_onnx_node *node) {
+    node->op = find_op(node->op_name);
     if (!node->op)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "the op");
     if (node->opset < node->op->since || node->opset > WEFT_ONNX_NEWEST_OPSET)

@@ -61,3 +61,23 @@ bool weft_onnx_output_is_read(const weft_onnx_call *call, int output) {
 weft_value *weft_onnx_direct(weft_builder *b, const weft_onnx_call *call) {
     return weft_build(b, call->target_op, call->inputs, call->node->op->fewest_inputs, NULL, NULL);
 }
+
+weft_value *weft_onnx_translate_as(weft_builder *b, const weft_onnx_node *node,
+                                   const weft_onnx_op *table, const char *name,
+                                   weft_value *const *inputs, int input_count) {
+    weft_onnx_node other = *node;
+    for (other.op = table; other.op->name && strcmp(other.op->name, name) != 0;)
+        other.op++;
+    if (!other.op->name)
+        return WEFT_LACKING(b, "%s", name);
+    /* Any further outputs follow the inputs, and are dropped. */
+    int64_t slots = weft_max(input_count, WEFT_ONNX_MOST_NAMED_INPUTS);
+    weft_value **values = weft_build_memory(b, slots + node->output_count, sizeof(weft_value *));
+    if (!values)
+        return &b->placeholder;
+    for (int index = 0; index < input_count; index++)
+        values[index] = inputs[index];
+    weft_onnx_call call = {&other, input_count,    values[0],
+                           values, values + slots, other.op->target_op};
+    return other.op->translate(b, &call);
+}

@@ -29,10 +29,10 @@ typedef enum {
 
 /* A call's `inputs` has at least WEFT_ONNX_MOST_NAMED_INPUTS entries. WEFT_ONNX_MANY is the
  * `most_inputs` of a variadic op. */
-enum { WEFT_ONNX_MOST_NAMED_INPUTS = 5, WEFT_ONNX_MANY = INT32_MAX };
+enum { WEFT_ONNX_MOST_NAMED_INPUTS = 9, WEFT_ONNX_MANY = INT32_MAX };
 
 struct weft_onnx_op {
-    const char *name;
+    const char *name; /* after its domain and a dot, unless that is the standard one */
     int since; /* the oldest opset in which the op exists and means what `translate` makes of it */
     int fewest_inputs, most_inputs;
     /* Returns the first output, and sets any others in the call. If the model reads an output that
@@ -52,6 +52,8 @@ extern const weft_onnx_op weft_onnx_activations[], weft_onnx_arithmetic[], weft_
     weft_onnx_movement[], weft_onnx_norms[], weft_onnx_pools[], weft_onnx_conv_matmul[],
     weft_onnx_quantization[], weft_onnx_reductions[], weft_onnx_resize[], weft_onnx_random[],
     weft_onnx_shapes[], weft_onnx_softmax[];
+extern const weft_onnx_op weft_onnx_fused[], weft_onnx_quantized_products[],
+    weft_onnx_quantized_operators[];
 
 /* These three return an attribute's value, or `otherwise` if the node does not have it. An integer
  * is clamped by weft_clamp_parameter(). */
@@ -74,5 +76,10 @@ bool weft_onnx_output_is_read(const weft_onnx_call *call, int output);
 
 /* The translation of an op that is one of Weft's: it applies `target_op` to the required inputs. */
 weft_value *weft_onnx_direct(weft_builder *b, const weft_onnx_call *call);
+/* Translates `node` as the op of that name in `table`, with other inputs. The op reads the node's
+ * attributes and its opset, so a caller may pass a changed copy of its own node. */
+weft_value *weft_onnx_translate_as(weft_builder *b, const weft_onnx_node *node,
+                                   const weft_onnx_op *table, const char *name,
+                                   weft_value *const *inputs, int input_count);
 
 #endif

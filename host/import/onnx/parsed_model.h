@@ -143,8 +143,7 @@ weft_status weft_onnx_describe_loop(weft_onnx_reader *reader, const WeftOnnx__Gr
 weft_status weft_onnx_resolve_scopes(weft_onnx_reader *reader);
 /* Finds the node's row in the op table, and checks the node against it. The node's role stays
  * WEFT_ONNX_UNSUPPORTED unless it passes. */
-weft_status weft_onnx_check_node(weft_onnx_reader *reader, const char *domain,
-                                 weft_onnx_node *node);
+weft_status weft_onnx_check_node(weft_onnx_reader *reader, weft_onnx_node *node);
 /* NULL if the node has no attribute of that name. */
 const weft_onnx_attribute *weft_onnx_find_attribute(const weft_onnx_node *node, const char *name);
 

@@ -326,7 +326,7 @@ static weft_status resolve_node(resolver *state, const scope *current, const Wef
     const WeftOnnx__Function *function = function_of(reader->source, source);
     if (function)
         return enqueue_body(state, current, function, node);
-    WEFT_TRY(weft_onnx_check_node(reader, source->domain, node));
+    WEFT_TRY(weft_onnx_check_node(reader, node));
     if (node->role == WEFT_ONNX_LOOP)
         return enqueue_loop(state, current, node);
     return node->role == WEFT_ONNX_IF ? enqueue_branches(state, current, node) : WEFT_OK;

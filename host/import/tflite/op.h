@@ -95,10 +95,6 @@ weft_permuted weft_tflite_dequantized(weft_builder *b, const weft_tflite_call *c
 /* The same bytes as x, under another scale and zero point. */
 weft_value *weft_relabelled(weft_builder *b, weft_value *x, weft_quantization quantization);
 
-static inline bool weft_has_scale(const weft_value *x) {
-    return weft_is_quantized(x->description.quantization);
-}
-
 /* Like weft_build(), for the last op of a node's translation. It also applies the node's fused
  * activation and, if the op computes on bytes, the result's scale. */
 weft_value *weft_tflite_last_op(weft_builder *b, const weft_tflite_call *call, const char *op,

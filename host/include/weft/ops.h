@@ -200,6 +200,38 @@ weft_status weft_conv_transpose3d(weft_tensor *x, weft_tensor *weight, weft_tens
                                   weft_list dilation, int groups, const weft_result *result,
                                   weft_tensor **y);
 
+/* What a quantize and a dequantize make of floats: the nearest multiple of `scale`, which
+ * broadcasts, from `min` to `max` times it. */
+weft_status weft_fake_quantize(weft_tensor *x, weft_tensor *scale, double min, double max,
+                               const weft_result *result, weft_tensor **y);
+
+/* Dynamic quantization, in which the device finds the scale of x. The 256 values of a byte span
+ * the range from `lowest` to `highest`, which is widened to include 0. These two broadcast their
+ * inputs, and give that scale, and x as plain u8. */
+weft_status weft_scale_between(weft_tensor *lowest, weft_tensor *highest, const weft_result *result,
+                               weft_tensor **y);
+weft_status weft_quantize_between(weft_tensor *x, weft_tensor *lowest, weft_tensor *highest,
+                                  const weft_result *result, weft_tensor **y);
+/* quantize_between() by x's own lowest and highest element, which `range` gets. Any of the outputs
+ * may be NULL. */
+weft_status weft_dynamic_quantize(weft_tensor *x, const weft_result *result, weft_tensor **y,
+                                  weft_tensor **scale, weft_tensor **zero_point,
+                                  weft_tensor **range);
+/* Products of such bytes, whose `range` holds lowest and highest, with quantized weights. Each
+ * exact sum is multiplied by both scales and by its output channel's element of `scales`, and
+ * `bias` is then added. Those three are f32. A result of i32 gets the bare sums. */
+weft_status weft_dynamic_conv2d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                                weft_tensor *scales, weft_tensor *range, weft_list stride,
+                                weft_list padding, weft_list dilation, int groups,
+                                const weft_result *result, weft_tensor **y);
+weft_status weft_dynamic_conv3d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                                weft_tensor *scales, weft_tensor *range, weft_list stride,
+                                weft_list padding, weft_list dilation, int groups,
+                                const weft_result *result, weft_tensor **y);
+weft_status weft_dynamic_matmul(weft_tensor *a, weft_tensor *b, weft_tensor *bias,
+                                weft_tensor *scales, weft_tensor *range, const weft_result *result,
+                                weft_tensor **y);
+
 /* Softmax and its logarithm, along one axis. */
 weft_status weft_softmax(weft_tensor *x, int axis, const weft_result *result, weft_tensor **y);
 weft_status weft_log_softmax(weft_tensor *x, int axis, const weft_result *result, weft_tensor **y);

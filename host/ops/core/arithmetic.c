@@ -21,12 +21,13 @@ static void add_types(const weft_problem *problem, weft_text *options) {
     for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
         const weft_description *tensor = weft_problem_operand(problem, operand);
         const weft_type_info *info = weft_type_of(tensor->type);
+        bool has_zero_point =
+            weft_is_quantized(tensor->quantization) || (problem->call->is_dynamic && operand == 1);
         weft_text_add(options, "%stype_", operand ? "," : " -DTYPES=");
         if (problem->call->domain == WEFT_BITS)
             weft_text_add(options, "%s", by_width[weft_problem_element_bytes(problem, operand)]);
         else
-            weft_text_add(options, "%s%s", weft_is_quantized(tensor->quantization) ? "q" : "",
-                          info->name);
+            weft_text_add(options, "%s%s", has_zero_point ? "q" : "", info->name);
     }
 }
 
@@ -112,6 +113,6 @@ numbers_args weft_problem_arithmetic(const weft_problem *problem, weft_launch *l
     set_fill(call, numbers.fill);
     weft_epilogue_args(problem, &numbers, &launch->options);
     if (call->sums_integers)
-        weft_requantizing_args(call, &numbers, &launch->options);
+        weft_requantizing_args(problem, &numbers, &launch->options);
     return numbers;
 }

@@ -10,6 +10,10 @@ static bool is_float(const weft_description *tensor) {
     return weft_type_of(tensor->type)->is_float;
 }
 
+static bool is_real(const weft_description *tensor) {
+    return is_float(tensor) || weft_is_quantized(tensor->quantization);
+}
+
 static bool is_in_elementwise_family(const weft_op *op) {
     return op->family == WEFT_FAMILY_ELEMENTWISE;
 }
@@ -23,9 +27,11 @@ static bool can_compute_in_floats(const weft_call *call) {
 
 bool weft_fusion_can_head(const weft_call *call) {
     const weft_op *op = call->op;
-    return is_float(&call->output) && can_compute_in_floats(call) && !call->sums_integers &&
-           !op->as_view && !op->concatenates && op->arithmetic != WEFT_FINDS_INDICES &&
-           op->arithmetic != WEFT_LOOKS_UP;
+    bool gives_reals =
+        is_float(&call->output) || (is_real(&call->output) && call->domain == WEFT_FLOATING);
+    return gives_reals && can_compute_in_floats(call) &&
+           (!call->sums_integers || call->is_dynamic) && !op->as_view && !op->concatenates &&
+           op->arithmetic != WEFT_FINDS_INDICES && op->arithmetic != WEFT_LOOKS_UP;
 }
 
 int weft_fusion_room(const weft_call *head) {
@@ -50,18 +56,19 @@ static bool is_step(const weft_op *op) {
 
 bool weft_fusion_can_follow(const weft_call *call) {
     for (int input = 0; input < call->input_count; input++)
-        if (!is_float(&call->inputs[input]))
+        if (!is_real(&call->inputs[input]))
             return false;
-    return is_float(&call->output) && is_step(call->op) && !weft_goes_by_channel(call) &&
-           (!call->then || is_step(call->then));
+    return is_real(&call->output) && !call->op->as_view && is_step(call->op) &&
+           !weft_goes_by_channel(call) && (!call->then || is_step(call->then));
 }
 
 void weft_fusion_attach(weft_call *head, const weft_epilogue *epilogue,
-                        const weft_description *inputs, weft_type type) {
+                        const weft_description *inputs, const weft_description *output) {
     for (int input = 0; input < epilogue->input_count; input++)
         head->inputs[head->input_count++] = inputs[input];
     head->epilogue = epilogue;
-    head->output.type = type;
+    head->output.type = output->type;
+    head->output.quantization = output->quantization;
     head->domain = WEFT_FLOATING;
 }
 

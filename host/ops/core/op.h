@@ -51,9 +51,11 @@ typedef enum {
     WEFT_FLOATS_ONLY,     /* takes only f32 and f16 */
     WEFT_INTEGERS_ONLY,   /* takes only plain integers, which keep their type */
     WEFT_MULTIPLIES,      /* takes floats, or quantized types with an i32 bias and f32 scales */
-    WEFT_TESTS,           /* takes bool too, and gives bool */
-    WEFT_SELECTS,         /* takes a bool condition, then the alternatives, which may be bool */
-    WEFT_LOOKS_UP,        /* takes any type and keeps it; its second input is i32 or i64 indices */
+    WEFT_MULTIPLIES_DYNAMICALLY, /* takes plain bytes, quantized weights and f32, and gives f32 */
+    WEFT_MAKES_BYTES,            /* takes f32 and f16, and gives plain u8 */
+    WEFT_TESTS,                  /* takes bool too, and gives bool */
+    WEFT_SELECTS,  /* takes a bool condition, then the alternatives, which may be bool */
+    WEFT_LOOKS_UP, /* takes any type and keeps it; its second input is i32 or i64 indices */
 } weft_arithmetic;
 
 typedef struct weft_buffer weft_buffer;

@@ -32,9 +32,10 @@ static int64_t terms_per_sum(const weft_call *call) {
 }
 
 bool weft_has_wide_sums(const weft_call *call) {
-    return call->sums_integers &&
-           terms_per_sum(call) * most_steps(&call->inputs[X]) * most_steps(&call->inputs[WEIGHTS]) >
-               LARGEST_NARROW_SUM;
+    if (!call->sums_integers)
+        return false;
+    int64_t x_steps = call->is_dynamic ? UINT8_MAX : most_steps(&call->inputs[X]);
+    return terms_per_sum(call) * x_steps * most_steps(&call->inputs[WEIGHTS]) > LARGEST_NARROW_SUM;
 }
 
 static bool is_then(const weft_call *call, const char *op) {
@@ -54,7 +55,7 @@ static void set_ratio(double dividend, double divisor, requantizing_args *args) 
 /* A real limit of the clamp as a number of steps from its zero point, clamped to the result's
  * type. */
 static int limit_in_steps(const weft_call *call, double number) {
-    const weft_description *output = &call->output;
+    const weft_description *output = weft_call_rounded_as(call);
     const weft_type_info *type = weft_type_of(output->type);
     double zero = output->quantization.zero_point;
     float exact = (float)number / output->quantization.scale;
@@ -76,7 +77,7 @@ static void set_clamp(const weft_call *call, requantizing_args *args) {
 /* The kernels' ROUNDINGS: 2 for TensorFlow Lite's rule, and 1 for ONNX's. It is 0, which finishes
  * the sum as a float, if the result is not quantized or has a `then` that is no clamp. */
 static int count_roundings(const weft_call *call) {
-    if (!weft_is_quantized(call->output.quantization) ||
+    if (!weft_is_quantized(weft_call_rounded_as(call)->quantization) ||
         (call->then && !is_then(call, "relu") && !is_then(call, "clip")))
         return 0;
     return weft_call_rounds_once(call) ? 1 : 2;
@@ -87,18 +88,42 @@ static int count_roundings(const weft_call *call) {
  *   0  args->unit is `unit`, and there is no ratio
  *   1  args->unit is the mantissa of `unit`, and the ratio is its power of two / the output's scale
  *   2  the ratio is `unit` / the output's scale */
-void weft_requantizing_args(const weft_call *call, numbers_args *numbers, weft_text *options) {
+static void set_multiplier(const weft_call *call, numbers_args *numbers, weft_text *options) {
     double unit = (double)numbers->scale[OPERAND_X] * numbers->scale[OPERAND_WEIGHTS];
     int roundings = count_roundings(call), exponent;
-    weft_text_add(options, " -DREQUANTIZES=1 -DROUNDINGS=%d%s", roundings,
-                  weft_has_wide_sums(call) ? " -DHAS_WIDE_SUMS=1" : "");
-    numbers->scale[OPERAND_X] = numbers->scale[OPERAND_WEIGHTS] = 1;
+    weft_text_add(options, " -DROUNDINGS=%d", roundings);
     requantizing_args args = {.unit = (float)(roundings == 1 ? frexp(unit, &exponent) : unit)};
     if (roundings > 0) {
-        set_ratio(roundings == 1 ? ldexp(1, exponent) : unit, call->output.quantization.scale,
-                  &args);
+        set_ratio(roundings == 1 ? ldexp(1, exponent) : unit,
+                  weft_call_rounded_as(call)->quantization.scale, &args);
         set_clamp(call, &args);
     }
     _Static_assert(sizeof args <= sizeof numbers->epilogue, "they take the epilogue's place");
     memcpy(numbers->epilogue, &args, sizeof args);
+}
+
+/* For cl_kernels/gemm/quantized/fifth_input.cl. A table's first entry is for the type's lowest
+ * value, so the zero point that a kernel adds is counted from there. */
+static void place_fifth_input(const weft_problem *problem, numbers_args *numbers) {
+    const weft_view *view = &problem->views[OPERAND_FIFTH];
+    const weft_description *fifth = weft_problem_operand(problem, OPERAND_FIFTH);
+    numbers->parameters[0] = (int)view->offset;
+    numbers->parameters[1] = (int)view->stride[0];
+    if (weft_call_has_table(problem->call))
+        numbers->zero_point[OPERAND_OUTPUT] =
+            (float)(fifth->quantization.zero_point - weft_type_of(fifth->type)->lowest);
+}
+
+void weft_requantizing_args(const weft_problem *problem, numbers_args *numbers,
+                            weft_text *options) {
+    const weft_call *call = problem->call;
+    weft_text_add(options, " -DREQUANTIZES=1%s%s", call->is_dynamic ? " -DIS_DYNAMIC=1" : "",
+                  weft_has_wide_sums(call) ? " -DHAS_WIDE_SUMS=1" : "");
+    if (call->is_dynamic)
+        numbers->scale[OPERAND_EXTRA] = numbers->scale[OPERAND_WEIGHTS];
+    else
+        set_multiplier(call, numbers, options);
+    numbers->scale[OPERAND_X] = numbers->scale[OPERAND_WEIGHTS] = 1;
+    if (weft_problem_operands(problem) > OPERAND_FIFTH)
+        place_fifth_input(problem, numbers);
 }

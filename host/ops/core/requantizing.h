@@ -19,6 +19,6 @@ extern const char *const weft_requantizations[];
 bool weft_has_wide_sums(const weft_call *call);
 /* `numbers` must already have the operands' scales. Those of x and the weights are moved into its
  * requantizing_args, and are set to 1. */
-void weft_requantizing_args(const weft_call *call, numbers_args *numbers, weft_text *options);
+void weft_requantizing_args(const weft_problem *problem, numbers_args *numbers, weft_text *options);
 
 #endif

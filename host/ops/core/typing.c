@@ -90,6 +90,19 @@ static weft_status check_bias_and_scales(const weft_call *call) {
     return WEFT_OK;
 }
 
+static weft_status check_table(const weft_call *call) {
+    const weft_description *table = &call->inputs[TABLE];
+    if (!is_quantized(table) || table->type != call->output.type)
+        return WEFT_REFUSE("the table is %s and the result %s; the table must have the result's "
+                           "type, and the scale that the sums are rounded to",
+                           type_name(table), type_name(&call->output));
+    if (call->then && strcmp(call->then->name, "relu") != 0 &&
+        strcmp(call->then->name, "clip") != 0)
+        return WEFT_REFUSE("then=%s can't come before a table; make it a part of the table",
+                           call->then->name);
+    return WEFT_OK;
+}
+
 static bool takes_bool(weft_arithmetic arithmetic) {
     return arithmetic == WEFT_MOVES || arithmetic == WEFT_TESTS || arithmetic == WEFT_SELECTS;
 }
@@ -112,7 +125,9 @@ static weft_status check_mix(const weft_call *call) {
 static weft_status check_input_type(const weft_call *call) {
     weft_arithmetic arithmetic = arithmetic_of(call);
     const weft_description *input = first_data_input(call);
-    if ((arithmetic == WEFT_QUANTIZES || arithmetic == WEFT_FLOATS_ONLY) && !is_float(input))
+    if ((arithmetic == WEFT_QUANTIZES || arithmetic == WEFT_FLOATS_ONLY ||
+         arithmetic == WEFT_MAKES_BYTES) &&
+        !is_float(input))
         return WEFT_REFUSE("it takes f32 or f16, not %s; convert it first", type_name(input));
     if (arithmetic == WEFT_INTEGERS_ONLY && !is_plain_integer(input))
         return WEFT_REFUSE("it takes plain integers, not %s; convert it first", type_name(input));
@@ -140,6 +155,8 @@ static weft_type default_type(const weft_call *call) {
     weft_arithmetic arithmetic = arithmetic_of(call);
     if (arithmetic == WEFT_TESTS)
         return WEFT_BOOL;
+    if (arithmetic == WEFT_MAKES_BYTES)
+        return WEFT_U8;
     if (arithmetic == WEFT_FINDS_INDICES || (arithmetic == WEFT_SUMS && is_plain_integer(first)))
         return WEFT_I64;
     if (arithmetic == WEFT_DEQUANTIZES ||
@@ -241,16 +258,46 @@ static weft_status relabel(weft_call *call, weft_type asked, weft_quantization q
     return weft_type_check(type, quantization);
 }
 
+static bool is_byte(const weft_description *tensor) {
+    return tensor->type == WEFT_I8 || tensor->type == WEFT_U8;
+}
+
+static weft_status multiply_dynamically(weft_call *call, weft_type asked,
+                                        weft_quantization quantization) {
+    const weft_description *x = &call->inputs[X], *w = &call->inputs[WEIGHTS];
+    if (!is_byte(x) || is_quantized(x) || !is_byte(w) || !is_quantized(w))
+        return WEFT_REFUSE("x is %s and w is %s; x must be plain i8 or u8, as dynamic_quantize "
+                           "gives it, and w must be i8 or u8 with a scale",
+                           type_name(x), type_name(w));
+    for (int input = BIAS; input <= RANGE; input++)
+        if (call->inputs[input].type != WEFT_F32)
+            return WEFT_REFUSE("input %d is %s; the bias, the scales and the range must be f32",
+                               input + 1, type_name(&call->inputs[input]));
+    call->output.type = asked ? asked : WEFT_F32;
+    call->output.quantization = quantization;
+    if (!is_float(&call->output) && (asked != WEFT_I32 || call->then))
+        return WEFT_REFUSE("the result is %s; it must be a float, or the bare sums in i32, which "
+                           "take no then=",
+                           type_name(&call->output));
+    call->sums_integers = call->is_dynamic = true;
+    call->domain = WEFT_FLOATING;
+    return weft_type_check(call->output.type, quantization);
+}
+
 weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quantization quantization,
                                    bool is_quantization_asked) {
     if (call->op->arithmetic == WEFT_RELABELS)
         return relabel(call, asked, quantization);
+    if (call->op->arithmetic == WEFT_MULTIPLIES_DYNAMICALLY)
+        return multiply_dynamically(call, asked, quantization);
     call->sums_integers = call->op->arithmetic == WEFT_MULTIPLIES && is_quantized(&call->inputs[0]);
     WEFT_TRY(check_condition_and_indices(call));
     WEFT_TRY(check_mix(call));
     WEFT_TRY(check_bias_and_scales(call));
     WEFT_TRY(check_input_type(call));
     WEFT_TRY(choose_output(call, asked, quantization, is_quantization_asked));
+    if (weft_call_has_table(call))
+        WEFT_TRY(check_table(call));
     call->domain = domain_of(call);
     call->wraps = weft_arguments_integer(&call->arguments, "wrap");
     if (call->wraps)

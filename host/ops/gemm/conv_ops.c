@@ -119,6 +119,10 @@ static const weft_variant volume_variants[] = {{"general", weft_gemm_plan_genera
                                                {"matrix", weft_gemm_plan_matrix},
                                                WEFT_GPU_PRODUCT_VARIANTS,
                                                {NULL}};
+static const weft_variant dynamic_variants[] = {
+    {"general", weft_gemm_plan_general_conv}, {"tile", weft_gemm_plan_tile},
+    {"depthwise", weft_gemm_plan_depthwise},  {"slices", weft_gemm_plan_slices},
+    {"registers", weft_gemm_plan_registers},  {NULL}};
 static const weft_variant transposed_variants[] = {{"general", weft_gemm_plan_general_conv},
                                                    {"tile", weft_gemm_plan_tile},
                                                    WEFT_GPU_PRODUCT_VARIANTS,
@@ -131,9 +135,9 @@ static const weft_variant transposed_variants[] = {{"general", weft_gemm_plan_ge
             WEFT_POSITIVE, .fallback = 1                                                           \
     }
 #define SLIDING(each_axis, each_side)                                                              \
-    WEFT_PARAMETERS({"stride", "between windows", each_axis, WEFT_POSITIVE, .fallback = 1},        \
-                    {"padding", "zeros around x", each_side, WEFT_NOT_NEGATIVE},                   \
-                    DILATION_AND_GROUPS(each_axis), WEFT_REQUANTIZATION)
+    {"stride", "between windows", each_axis, WEFT_POSITIVE, .fallback = 1},                        \
+        {"padding", "zeros around x", each_side, WEFT_NOT_NEGATIVE},                               \
+        DILATION_AND_GROUPS(each_axis)
 #define SPREADING(each_axis, each_side, far_sides)                                                 \
     WEFT_PARAMETERS({"stride", "between the places that x's pixels spread to", each_axis,          \
                      WEFT_POSITIVE, .fallback = 1},                                                \
@@ -141,23 +145,33 @@ static const weft_variant transposed_variants[] = {{"general", weft_gemm_plan_ge
                     {"output_padding", "added " far_sides, each_axis, WEFT_NOT_NEGATIVE},          \
                     DILATION_AND_GROUPS(each_axis), WEFT_REQUANTIZATION)
 #define CONVOLUTION(op, text)                                                                      \
-    .name = #op, .summary = (text), .input_names = "x w [bias [scales]]", .fewest_inputs = 2,      \
-    .most_inputs = 4, .positive_inputs = 1 << 3, .arithmetic = WEFT_MULTIPLIES,                    \
-    .channels_first = true, .has_weights = true, .infer = infer, .count_terms = count_terms,       \
-    .family = WEFT_FAMILY_GEMM, .product = weft_conv_as_product
+    .name = #op, .summary = (text), .input_names = "x w [bias [scales [table]]]",                  \
+    .fewest_inputs = 2, .most_inputs = 5, .positive_inputs = 1 << 3,                               \
+    .arithmetic = WEFT_MULTIPLIES, .channels_first = true, .has_weights = true, .infer = infer,    \
+    .count_terms = count_terms, .family = WEFT_FAMILY_GEMM, .product = weft_conv_as_product
+#define DYNAMIC_CONVOLUTION(op, text)                                                              \
+    .name = #op, .summary = (text), WEFT_DYNAMIC_PRODUCT("x w"), .channels_first = true,           \
+    .has_weights = true, .infer = infer, .count_terms = count_terms,                               \
+    .product = weft_conv_as_product, .variants = dynamic_variants
 
 const weft_op weft_conv_ops[] = {
     {CONVOLUTION(conv2d, "slides w over x; w is outputs x inputs/groups x height x width"),
-     .parameters = SLIDING(WEFT_PAIR, WEFT_SIDES), .variants = conv_variants},
+     .parameters = WEFT_PARAMETERS(SLIDING(WEFT_PAIR, WEFT_SIDES), WEFT_REQUANTIZATION),
+     .variants = conv_variants},
     {CONVOLUTION(conv_transpose2d, "spreads x by w; w is inputs x outputs/groups x height x width"),
      .parameters = SPREADING(WEFT_PAIR, WEFT_SIDES, "below and to the right"),
      .is_transposed = true, .variants = transposed_variants},
     {CONVOLUTION(conv3d,
                  "conv2d of volumes; w is outputs x inputs/groups x depth x height x width"),
-     .parameters = SLIDING(WEFT_TRIPLE, WEFT_FACES), .is_3d = true, .variants = volume_variants},
+     .parameters = WEFT_PARAMETERS(SLIDING(WEFT_TRIPLE, WEFT_FACES), WEFT_REQUANTIZATION),
+     .is_3d = true, .variants = volume_variants},
     {CONVOLUTION(conv_transpose3d, "conv_transpose2d of volumes; w has a depth before its height"),
      .parameters = SPREADING(WEFT_TRIPLE, WEFT_FACES, "behind, below and to the right"),
      .is_3d = true, .is_transposed = true, .variants = transposed_variants},
+    {DYNAMIC_CONVOLUTION(dynamic_conv2d, "conv2d of bytes whose range the device has computed"),
+     .parameters = WEFT_PARAMETERS(SLIDING(WEFT_PAIR, WEFT_SIDES))},
+    {DYNAMIC_CONVOLUTION(dynamic_conv3d, "conv3d of bytes whose range the device has computed"),
+     .parameters = WEFT_PARAMETERS(SLIDING(WEFT_TRIPLE, WEFT_FACES)), .is_3d = true},
     {NULL},
 };
 
@@ -165,6 +179,26 @@ weft_status weft_conv2d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, 
                         weft_list padding, weft_list dilation, int groups,
                         const weft_result *result, weft_tensor **y) {
     return weft_run("conv2d", (weft_tensor *[]){x, weight, bias}, bias ? 3 : 2,
+                    WEFT_ARGUMENTS(WEFT_GIVEN_LIST(stride), WEFT_GIVEN_LIST(padding),
+                                   WEFT_GIVEN_LIST(dilation), WEFT_GIVEN(groups)),
+                    result, y);
+}
+
+weft_status weft_dynamic_conv2d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                                weft_tensor *scales, weft_tensor *range, weft_list stride,
+                                weft_list padding, weft_list dilation, int groups,
+                                const weft_result *result, weft_tensor **y) {
+    return weft_run("dynamic_conv2d", (weft_tensor *[]){x, weight, bias, scales, range}, 5,
+                    WEFT_ARGUMENTS(WEFT_GIVEN_LIST(stride), WEFT_GIVEN_LIST(padding),
+                                   WEFT_GIVEN_LIST(dilation), WEFT_GIVEN(groups)),
+                    result, y);
+}
+
+weft_status weft_dynamic_conv3d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                                weft_tensor *scales, weft_tensor *range, weft_list stride,
+                                weft_list padding, weft_list dilation, int groups,
+                                const weft_result *result, weft_tensor **y) {
+    return weft_run("dynamic_conv3d", (weft_tensor *[]){x, weight, bias, scales, range}, 5,
                     WEFT_ARGUMENTS(WEFT_GIVEN_LIST(stride), WEFT_GIVEN_LIST(padding),
                                    WEFT_GIVEN_LIST(dilation), WEFT_GIVEN(groups)),
                     result, y);

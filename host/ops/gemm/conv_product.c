@@ -34,7 +34,7 @@ weft_problem weft_conv_as_images(const weft_problem *problem) {
     int rank = views[OPERAND_WEIGHTS].shape.rank;
     views[OPERAND_OUTPUT] = weft_view_raise_rank(&views[OPERAND_OUTPUT], rank);
     views[OPERAND_X] = weft_view_raise_rank(&views[OPERAND_X], rank);
-    for (int operand = OPERAND_BIAS; operand < weft_problem_operands(problem); operand++) {
+    for (int operand = OPERAND_BIAS; operand < weft_product_operands(problem); operand++) {
         /* A bias or the weights' scales become C,1,1 or C,1,1,1. An epilogue's input is left as it
          * is. */
         bool is_by_channel = operand == OPERAND_BIAS || problem->call->sums_integers;
@@ -107,7 +107,7 @@ bool weft_conv_as_product(const weft_problem *problem, weft_product *product) {
                  .y = weft_conv_axis_args(&images, WEFT_CONV_Y),
                  .x = weft_conv_axis_args(&images, WEFT_CONV_X),
                  .scatter = problem->scatter}};
-    for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
+    for (int operand = 0; operand < weft_product_operands(problem); operand++) {
         const weft_view *view = &images.views[operand];
         bool is_swapped = operand == OPERAND_WEIGHTS && product->is_transposed;
         product->args.operands[operand] =

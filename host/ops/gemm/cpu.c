@@ -103,13 +103,17 @@ void weft_product_set_cpu_pack_kernel(const weft_product *product, const char *k
     launch->packed.bytes = (size_t)bytes;
 }
 
-void weft_product_pack_if_constant(const weft_product *product, weft_launch *launch) {
+void weft_product_pack_if_constant(const weft_product *product, bool in_quads,
+                                   weft_launch *launch) {
     const weft_problem *problem = &product->problem;
     int64_t vectors =
         weft_product_subproblems(&product->args) * weft_product_vectors(&product->args);
-    int64_t count = weft_multiply(vectors * WEFT_LANES, weft_product_depth(&product->args));
+    int64_t depth = weft_round_up(weft_product_depth(&product->args), in_quads ? 4 : 1);
+    int64_t count = weft_multiply(vectors * WEFT_LANES, depth);
     int64_t bytes = weft_multiply(count, weft_problem_element_bytes(problem, OPERAND_WEIGHTS));
     if (problem->are_weights_constant && count <= WEFT_MAX_ELEMENTS &&
         bytes <= 2 * weft_product_bytes(problem))
-        weft_product_set_cpu_pack_kernel(product, "gemm/cpu_pack_weights", vectors, bytes, launch);
+        weft_product_set_cpu_pack_kernel(
+            product, in_quads ? "gemm/quantized/cpu_pack_weights" : "gemm/cpu_pack_weights",
+            vectors, bytes, launch);
 }

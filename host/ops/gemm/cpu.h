@@ -26,8 +26,8 @@ void weft_product_add_cpu_options(weft_product *product, weft_register_tile tile
 /* Gives the launch a kernel of `items` work-items that packs the weights into `bytes` bytes. */
 void weft_product_set_cpu_pack_kernel(const weft_product *product, const char *kernel_name,
                                       int64_t items, int64_t bytes, weft_launch *launch);
-/* Has cl_kernels/gemm/cpu_pack_weights.cl pack the weights, if they are constant and the copy is at
- * most twice the size of all the operands. */
-void weft_product_pack_if_constant(const weft_product *product, weft_launch *launch);
+/* Has the weights packed, if they are constant and the copy is at most twice the size of all the
+ * operands. `in_quads` asks for the layout of cl_kernels/gemm/quantized/cpu_quads.cl. */
+void weft_product_pack_if_constant(const weft_product *product, bool in_quads, weft_launch *launch);
 
 #endif

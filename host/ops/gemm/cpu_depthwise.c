@@ -45,7 +45,7 @@ bool weft_gemm_plan_depthwise(const weft_problem *problem, weft_launch *launch) 
     weft_product_merge_groups(args);
     int usual_rows = problem->device->vector_floats >= WEFT_LANES ? 8 : 6;
     weft_register_tile tile = {WEFT_KNOB(problem, "rows", usual_rows, 4, 6, 8, 12), .vectors = 1};
-    weft_product_pack_if_constant(&product, launch);
+    weft_product_pack_if_constant(&product, false, launch);
     weft_product_add_cpu_options(&product, tile, 1U << OPERAND_X, launch);
     weft_text_add(&launch->options, " -DPATCH=%d", PATCH);
     patch_args patches = {*args};

@@ -40,16 +40,31 @@ static int64_t typical_rows(const weft_product *product) {
     return weft_problem_is_open(&product->problem) && rows > 1 ? WEFT_TYPICAL_SIZE : rows;
 }
 
+/* Whether the device is this process's own processor under PoCL, and that has AVX-512 VNNI. OpenCL
+ * has no way to ask, and a proof would crash where the instruction is missing. */
+static bool has_vnni(const weft_device *device) {
+#if defined(__x86_64__) && defined(__GNUC__)
+    return device->type & CL_DEVICE_TYPE_CPU && weft_device_mentions(device, "pocl") &&
+           !weft_device_mentions(device, "remote") && __builtin_cpu_supports("avx512vnni");
+#else
+    (void)device;
+    return false;
+#endif
+}
+
 bool weft_gemm_plan_tile(const weft_problem *problem, weft_launch *launch) {
     weft_product product;
     if (!weft_product_for_cpu(problem, &product))
         return false;
     const product_args *args = &product.args;
     weft_register_tile tile = weft_register_tile_for(&product, typical_rows(&product));
-    weft_product_pack_if_constant(&product, launch);
+    weft_product_pack_if_constant(&product, problem->call->sums_integers, launch);
     weft_product_add_cpu_options(&product, tile, 0, launch);
     weft_text_add(&launch->options, " -DBLOCK_ROWS=%d -DIS_PADDED=%d", BLOCK_ROWS,
                   weft_product_is_padded(&product));
+    if (problem->call->sums_integers && has_vnni(problem->device) &&
+        WEFT_KNOB(problem, "vnni", 1, 0, 1))
+        weft_text_add(&launch->options, " -DHAS_VNNI");
     product_tile_args tiles = {*args};
     weft_launch_set(launch, "gemm/cpu_tile",
                     cut_into_items(problem, tile, launch->packed.bytes > 0, &tiles), 1);

@@ -50,7 +50,7 @@ static weft_status infer_matmul(weft_call *call) {
         weft_shape_append(shape, weft_shape_size_from_end(a, 2));
     if (b->rank > 1)
         weft_shape_append(shape, weft_shape_size_from_end(b, 1));
-    return WEFT_OK;
+    return weft_check_bias(call, b->rank > 1 ? weft_shape_size_from_end(b, 1) : 1);
 }
 
 /* The multiplications of the whole call. */
@@ -64,6 +64,11 @@ static const weft_variant variants[] = {{"general", weft_gemm_plan_general_matmu
                                         WEFT_GPU_PRODUCT_VARIANTS,
                                         WEFT_LIBRARY_VARIANTS{NULL}};
 
+static const weft_variant dynamic_variants[] = {{"general", weft_gemm_plan_general_matmul},
+                                                {"tile", weft_gemm_plan_tile},
+                                                {"registers", weft_gemm_plan_registers},
+                                                {NULL}};
+
 static const weft_parameter parameters[] = {WEFT_REQUANTIZATION, {NULL}};
 
 #define MATRIX_PRODUCT(op, text)                                                                   \
@@ -73,10 +78,17 @@ static const weft_parameter parameters[] = {WEFT_REQUANTIZATION, {NULL}};
 
 const weft_op weft_matmul_ops[] = {
     {MATRIX_PRODUCT(linear, "x times the transpose of w, plus bias"),
-     .input_names = "x w [bias [scales]]", .most_inputs = 4, .positive_inputs = 1 << 3,
+     .input_names = "x w [bias [scales [table]]]", .most_inputs = 5, .positive_inputs = 1 << 3,
      .has_weights = true},
     {MATRIX_PRODUCT(matmul, "matrix products over the last two axes; the others broadcast"),
      .input_names = "a b", .most_inputs = 2},
+    {.name = "dynamic_matmul",
+     .summary = "matmul of bytes whose range the device has computed",
+     WEFT_DYNAMIC_PRODUCT("a b"),
+     .infer = infer_matmul,
+     .count_terms = count_terms,
+     .product = weft_matmul_as_product,
+     .variants = dynamic_variants},
     {NULL},
 };
 
@@ -86,3 +98,10 @@ weft_status weft_linear(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
 }
 
 WEFT_BINARY_FUNCTION(matmul)
+
+weft_status weft_dynamic_matmul(weft_tensor *a, weft_tensor *b, weft_tensor *bias,
+                                weft_tensor *scales, weft_tensor *range, const weft_result *result,
+                                weft_tensor **y) {
+    return weft_run("dynamic_matmul", (weft_tensor *[]){a, b, bias, scales, range}, 5, NULL, result,
+                    y);
+}

@@ -30,7 +30,7 @@ weft_problem weft_matmul_as_matrices(const weft_problem *problem) {
         *output = weft_view_insert_axis(output, output->shape.rank - 1);
     *a = broadcast_but(a, output->shape, 1, weft_matmul_depth(problem->call));
     *b = broadcast_but(b, output->shape, 2, weft_matmul_depth(problem->call));
-    for (int operand = OPERAND_BIAS; operand < weft_problem_operands(problem); operand++)
+    for (int operand = OPERAND_BIAS; operand < weft_product_operands(problem); operand++)
         matrices.views[operand] = weft_view_broadcast(&matrices.views[operand], &output->shape);
     return matrices;
 }
@@ -45,7 +45,7 @@ static void add_row_axis(weft_product *product, int slot, int axis) {
         spatial->input_size = spatial->output_size = size;
     else
         args->images = size;
-    for (int operand = OPERAND_OUTPUT; operand < weft_problem_operands(&product->problem);
+    for (int operand = OPERAND_OUTPUT; operand < weft_product_operands(&product->problem);
          operand++) {
         if (operand == OPERAND_WEIGHTS || operand == OPERAND_BIAS)
             continue;
@@ -58,7 +58,7 @@ static void add_row_axis(weft_product *product, int slot, int axis) {
 static void add_batch_axis(weft_product *product, int slot, int axis) {
     const weft_view *views = product->problem.views;
     product->args.batch_size[slot] = (int)views[OPERAND_OUTPUT].shape.size[axis];
-    for (int operand = OPERAND_OUTPUT; operand < weft_problem_operands(&product->problem);
+    for (int operand = OPERAND_OUTPUT; operand < weft_product_operands(&product->problem);
          operand++)
         product->args.operands[operand].batch[slot] = weft_axis_args(&views[operand], axis);
 }
@@ -100,7 +100,7 @@ bool weft_matmul_as_product(const weft_problem *problem, weft_product *product) 
     product->channel_axis = product->weights_column_axis = column;
     product->args.channels = (int)weft_matmul_depth(problem->call);
     product->args.columns = (int)views[OPERAND_OUTPUT].shape.size[column];
-    for (int operand = 0; operand < weft_problem_operands(problem); operand++)
+    for (int operand = 0; operand < weft_product_operands(problem); operand++)
         operands[operand].channel =
             weft_axis_args(&views[operand], operand == OPERAND_WEIGHTS ? column - 1 : column);
     operands[OPERAND_WEIGHTS].image = weft_axis_args(&views[OPERAND_WEIGHTS], column);

@@ -8,13 +8,21 @@
 #include <math.h>
 
 #include "base/integers.h"
+#include "base/product_inputs.h"
 
 weft_status weft_check_bias(const weft_call *call, int64_t outputs) {
-    for (int input = 2; input < call->input_count; input++)
+    bool is_dynamic = call->op->arithmetic == WEFT_MULTIPLIES_DYNAMICALLY;
+    const weft_shape *fifth = &call->inputs[TABLE].shape;
+    if (call->input_count > TABLE && !weft_shape_equal(fifth, &WEFT_SHAPE(is_dynamic ? 2 : 256)))
+        return WEFT_REFUSE(is_dynamic
+                               ? "the range is %s, and must have x's lowest and highest value"
+                               : "the table is %s, and must have 256 entries",
+                           weft_shape_text(fifth).text);
+    for (int input = BIAS; input < call->input_count && input <= SCALES; input++)
         if (!weft_shape_equal(&call->inputs[input].shape, &WEFT_SHAPE(outputs)))
             return WEFT_REFUSE("%s is %s, and must have one value for each of w's %" PRId64
                                " outputs",
-                               input == 2 ? "bias" : "scales",
+                               input == BIAS ? "bias" : "scales",
                                weft_shape_text(&call->inputs[input].shape).text, outputs);
     return WEFT_OK;
 }
@@ -33,7 +41,7 @@ axis_args weft_axis_args(const weft_view *view, int axis) {
 
 void weft_product_place_operands(weft_product *product) {
     const weft_view *views = product->problem.views, *output = &views[OPERAND_OUTPUT];
-    for (int operand = 0; operand < weft_problem_operands(&product->problem); operand++) {
+    for (int operand = 0; operand < weft_product_operands(&product->problem); operand++) {
         product->args.operands[operand].offset = (int)views[operand].offset;
         product->args.operands[operand].end = (int)weft_view_end(&views[operand]);
         product->args.operands[operand].zero_point =
@@ -75,7 +83,7 @@ static bool is_pointwise(const conv_axis_args *axis) {
  * taken as one. Its axes for the weights are the taps, and the bias has none. */
 static bool are_lines_adjacent(const weft_product *product) {
     const product_args *args = &product->args;
-    for (int operand = 0; operand < weft_problem_operands(&product->problem); operand++) {
+    for (int operand = 0; operand < weft_product_operands(&product->problem); operand++) {
         const operand_args *axes = &args->operands[operand];
         bool is_by_channel = operand == OPERAND_WEIGHTS || operand == OPERAND_BIAS ||
                              (operand == OPERAND_EXTRA && product->problem.call->sums_integers);

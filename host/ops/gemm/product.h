@@ -19,8 +19,20 @@ struct weft_product {
     int weights_column_axis; /* along N in the weights */
 };
 
+/* The members that the rows of the dynamic products share. `factors` names the first two inputs. */
+#define WEFT_DYNAMIC_PRODUCT(factors)                                                              \
+    .input_names = factors " bias scales range", .fewest_inputs = 5, .most_inputs = 5,             \
+    .positive_inputs = 1 << 3, .arithmetic = WEFT_MULTIPLIES_DYNAMICALLY,                          \
+    .family = WEFT_FAMILY_GEMM
+
+/* How many operands have operand_args: all but a quantized product's fifth input. */
+static inline int weft_product_operands(const weft_problem *problem) {
+    int operands = weft_problem_operands(problem);
+    return operands < PRODUCT_OPERANDS ? operands : PRODUCT_OPERANDS;
+}
+
 /* For an op's `infer`: refuses a bias or scales without exactly one value for each output
- * channel. */
+ * channel, and a table or a range of the wrong size. */
 weft_status weft_check_bias(const weft_call *call, int64_t outputs);
 /* A spatial axis of that size, along which each output reads just the input at its own position. */
 conv_axis_args weft_pointwise_axis(int size);

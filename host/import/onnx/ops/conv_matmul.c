@@ -35,19 +35,20 @@ static weft_onnx_sides as_sides(const weft_onnx_windows *windows) {
 }
 
 /* Adds the convolution whose name starts with `target_op`, with one `extra` argument, which may be
- * empty. */
+ * empty. Only quantized/sums.c gives five inputs, for a dynamic convolution's bare sums. */
 static weft_value *convolve(weft_builder *b, const weft_onnx_call *call,
                             const weft_onnx_sides *sides, weft_value *bias, weft_argument extra) {
     weft_value *x = as_2d(b, call->x);
-    weft_value *inputs[] = {x, as_2d(b, call->inputs[1]), bias};
+    weft_value *inputs[] = {x, as_2d(b, call->inputs[1]), bias, call->inputs[3], call->inputs[4]};
+    bool is_dynamic = call->inputs[4];
     weft_onnx_window_arguments lists = weft_onnx_arguments_for(sides);
     weft_text op = {0};
-    weft_text_add(&op, "%s%dd", call->target_op, sides->count);
+    weft_text_add(&op, "%s%s%dd", is_dynamic ? "dynamic_" : "", call->target_op, sides->count);
     return weft_build(
-        b, op.text, inputs, bias ? 3 : 2,
+        b, op.text, inputs, is_dynamic ? 5 : 2 + (bias != NULL),
         WEFT_ARGUMENTS(lists.stride, lists.padding, lists.dilation,
                        WEFT_NUMBERS("groups", (double)weft_onnx_integer(call, "group", 1)), extra),
-        NULL);
+        is_dynamic ? WEFT_RESULT(.type = WEFT_I32) : NULL);
 }
 
 static weft_value *conv(weft_builder *b, const weft_onnx_call *call) {

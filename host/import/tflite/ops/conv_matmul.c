@@ -41,14 +41,28 @@ static weft_permuted float_weights(weft_builder *b, const weft_tflite_call *call
     return weft_tflite_dequantized(b, call, WEIGHTS);
 }
 
-/* Collects the op's inputs. The weights must have that `rank`, and are permuted into `order`.
- * `output_axis` is the model's axis of the weights that has the result's channels. Scales for each
- * channel follow the bias, so they bring a bias of zeros if the node has none. */
+static bool is_quantized_byte(const weft_value *x) {
+    return weft_has_scale(x) && weft_type_of(weft_value_type(x))->bytes == 1;
+}
+
+/* The bias of a layer with 16-bit activations as real numbers. It is stored as int64 or int32, in
+ * steps of x's scale times the weights'. */
+static weft_value *real_bias(weft_builder *b, const weft_tflite_tensor *weights, weft_value *x,
+                             weft_value *bias) {
+    double unit = (double)x->description.quantization.scale * weights->quantization.scale;
+    weft_value *y = weft_with_scalar(b, "mul", weft_as_type(b, bias, WEFT_F32), unit);
+    return weights->channel_count ? weft_binary(b, "mul", y, weft_tflite_scales(b, weights)) : y;
+}
+
+/* Collects the op's inputs. A layer with 16-bit activations is computed in floats. The weights must
+ * have that `rank`, and are permuted into `order`. `output_axis` is the model's axis of the weights
+ * that has the result's channels. Scales for each channel follow the bias, so they bring a bias of
+ * zeros if the node has none. */
 static gemm_inputs prepare_inputs(weft_builder *b, const weft_tflite_call *call, weft_value *x,
                                   weft_permuted bias, int rank, weft_axis_order order,
                                   int output_axis) {
     const weft_tflite_tensor *stored = weft_tflite_input(call, WEIGHTS);
-    weft_permuted weights = weft_has_scale(x) ? call->inputs[WEIGHTS] : float_weights(b, call);
+    weft_permuted weights = is_quantized_byte(x) ? call->inputs[WEIGHTS] : float_weights(b, call);
     if (weft_rank(weights.held) != rank)
         WEFT_MALFORMED(b, "its weights have %d axes, and need %d", weft_rank(weights.held), rank);
     /* BIAS is also the number of inputs before it. */
@@ -56,7 +70,11 @@ static gemm_inputs prepare_inputs(weft_builder *b, const weft_tflite_call *call,
     if (bias.held)
         inputs.at[inputs.count++] =
             weft_as_shape(b, weft_in_model_order(b, bias), WEFT_SHAPE(weft_value_count(bias.held)));
-    if (!weft_has_scale(x) || stored->channel_count == 0)
+    if (weft_has_scale(x) && !is_quantized_byte(x)) {
+        inputs.at[X] = weft_unary(b, "dequantize", x);
+        inputs.at[BIAS] = bias.held ? real_bias(b, stored, x, inputs.at[BIAS]) : NULL;
+    }
+    if (!is_quantized_byte(x) || stored->channel_count == 0)
         return inputs;
     if (stored->channel_axis != output_axis || stored->shifts.data)
         WEFT_LACKING(b, "weights with zero points by channel, or scales by input");
@@ -170,8 +188,8 @@ static weft_value *matrices(weft_builder *b, weft_permuted x, bool is_transposed
 }
 
 static weft_permuted batch_matmul(weft_builder *b, const weft_tflite_call *call) {
-    bool are_bytes = weft_has_scale(call->x.held) && weft_has_scale(call->inputs[1].held);
-    if (are_bytes && call->result->type == WEFT_I32)
+    bool are_bytes = is_quantized_byte(call->x.held) && is_quantized_byte(call->inputs[1].held);
+    if (weft_has_scale(call->x.held) && call->result->type == WEFT_I32)
         WEFT_LACKING(b, "a result of int32");
     weft_value *sides[2];
     for (int side = 0; side < 2; side++)
