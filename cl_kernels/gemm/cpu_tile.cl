@@ -16,6 +16,7 @@
  * REQUANTIZES     the operands are quantized, and the sums are integers
  * HAS_WIDE_SUMS   such a sum needs 64 bits
  * ZEROES_PADDING  the output has padding lanes that the vector stores don't write */
+#include "cl_kernels/gemm/cpu_rows.cl"
 #if REQUANTIZES
 #include "cl_kernels/gemm/quantized/cpu_chunk.cl"
 #else
