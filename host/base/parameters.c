@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text/names.h"
 #include "base/text/spelling.h"
 
 static int find_parameter(const weft_parameter *parameters, const char *name) {
@@ -48,10 +49,31 @@ static weft_status bind_choice(const weft_parameter *parameter, const char *word
                        weft_spelling_hint(word ? word : "", choices.text).text);
 }
 
+static weft_status bind_choices(const weft_parameter *parameter, const char *words,
+                                weft_list *list) {
+    for (weft_name name = {words}; weft_name_next(&name);) {
+        if (list->count == WEFT_MAX_LIST)
+            return WEFT_REFUSE("%s takes up to %d words", parameter->name, WEFT_MAX_LIST);
+        weft_text word = {0};
+        weft_text_add(&word, "%.*s", name.length, name.text);
+        WEFT_TRY(bind_choice(parameter, word.text, list));
+    }
+    return WEFT_OK;
+}
+
+static bool is_index_of_choice(const weft_parameter *parameter, double value) {
+    for (int index = 0; parameter->choices[index]; index++)
+        if (value == index)
+            return true;
+    return false;
+}
+
 static weft_status check_count(const weft_parameter *parameter, int count) {
     const char *name = parameter->name;
     switch (parameter->kind) {
     case WEFT_INTEGERS:
+    case WEFT_REALS:
+    case WEFT_CHOICES:
         if (count < 0 || count > WEFT_MAX_LIST)
             return WEFT_REFUSE("%s takes up to %d numbers, not %d", name, WEFT_MAX_LIST, count);
         return WEFT_OK;
@@ -80,7 +102,9 @@ static weft_status check_count(const weft_parameter *parameter, int count) {
 
 static weft_status check_value(const weft_parameter *parameter, double value) {
     const char *name = parameter->name;
-    bool is_real = parameter->kind == WEFT_REAL;
+    bool is_real = weft_parameter_is_real(parameter);
+    if (parameter->kind == WEFT_CHOICES && !is_index_of_choice(parameter, value))
+        return WEFT_REFUSE("%s has no choice with the number %g", name, value);
     if (parameter->kind == WEFT_FLAG && value != 0 && value != 1)
         return WEFT_REFUSE("%s is 0 or 1, not %g", name, value);
     if (!is_real && (!isfinite(value) || value != trunc(value)))
@@ -101,6 +125,8 @@ static weft_status bind_one(const weft_parameter *parameter, const weft_argument
         return WEFT_REFUSE("%s is given twice", parameter->name);
     if (parameter->kind == WEFT_CHOICE)
         return bind_choice(parameter, argument->word, list);
+    if (parameter->kind == WEFT_CHOICES && argument->word)
+        return bind_choices(parameter, argument->word, list);
     if (argument->word)
         return WEFT_REFUSE("%s takes numbers, not '%s'", parameter->name, argument->word);
     if (argument->numbers.count == 0)

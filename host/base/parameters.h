@@ -14,6 +14,9 @@ typedef enum {
     WEFT_CHOICE, /* a word, stored as its index in `choices` */
     WEFT_TRIPLE, /* D,H,W, or one for all */
     WEFT_FACES,  /* front,top,left,back,bottom,right, or a triple */
+    WEFT_REALS,  /* any number of them */
+    /* Any number of words, parted by commas. They may also be given as their indices. */
+    WEFT_CHOICES,
 } weft_parameter_kind;
 
 typedef enum { WEFT_ANY_SIGN, WEFT_NOT_NEGATIVE, WEFT_POSITIVE } weft_parameter_range;
@@ -45,6 +48,10 @@ typedef struct {
 int weft_parameter_repeats(weft_parameter_kind kind);
 
 enum { WEFT_MAX_PARAMETERS = 6 };
+
+static inline bool weft_parameter_is_real(const weft_parameter *parameter) {
+    return parameter->kind == WEFT_REAL || parameter->kind == WEFT_REALS;
+}
 
 /* The checked arguments: lists[i] belongs to parameters[i]. Defaults are filled in, a pair has 2
  * numbers, a triple 3, sides 4 and faces 6. */

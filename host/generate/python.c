@@ -25,11 +25,16 @@ static void print_inputs(const weft_op *op, bool with_types) {
  * choice. */
 static void print_type(const weft_parameter *parameter) {
     static const char *const types[] = {
-        [WEFT_INTEGER] = "int",     [WEFT_INTEGERS] = "Integers", [WEFT_PAIR] = "Integers",
-        [WEFT_SIDES] = "Integers",  [WEFT_REAL] = "float",        [WEFT_FLAG] = "bool",
-        [WEFT_TRIPLE] = "Integers", [WEFT_FACES] = "Integers",    [WEFT_CHOICE] = "Literal["};
+        [WEFT_INTEGER] = "int",     [WEFT_INTEGERS] = "Integers",
+        [WEFT_PAIR] = "Integers",   [WEFT_SIDES] = "Integers",
+        [WEFT_REAL] = "float",      [WEFT_FLAG] = "bool",
+        [WEFT_TRIPLE] = "Integers", [WEFT_FACES] = "Integers",
+        [WEFT_CHOICE] = "Literal[", [WEFT_REALS] = "float | Sequence[float]",
+        [WEFT_CHOICES] = "str"};
     printf("%s", types[parameter->kind]);
-    for (const char *const *choice = parameter->choices; choice && *choice; choice++)
+    if (parameter->kind != WEFT_CHOICE)
+        return;
+    for (const char *const *choice = parameter->choices; *choice; choice++)
         printf("\"%s\"%s", *choice, choice[1] ? ", " : "]");
 }
 

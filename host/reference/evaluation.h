@@ -64,7 +64,8 @@ extern const weft_reference weft_elementwise_references[], weft_batch_norm_refer
     weft_reduce_references[], weft_pool_references[], weft_matmul_references[],
     weft_conv_references[], weft_norm_references[], weft_movement_references[],
     weft_concat_pad_references[], weft_resize_references[], weft_random_references[],
-    weft_index_references[], weft_scatter_references[], weft_search_references[];
+    weft_index_references[], weft_recurrence_references[], weft_integer_recurrence_references[],
+    weft_scatter_references[], weft_search_references[];
 extern const weft_reference weft_byte_range_references[];
 
 weft_status weft_reference_find(const char *name, const weft_reference **found);

@@ -52,6 +52,23 @@ TEST(a_word_becomes_its_place) {
     assert_int_equal(weft_arguments_integer(&bound, "mode"), 1);
 }
 
+TEST(lists_may_hold_words_or_fractions) {
+    static const weft_parameter lists[] = {
+        {"modes", "some words", WEFT_CHOICES, .presence = WEFT_OPTIONAL, .choices = modes},
+        {"slopes", "some tilts", WEFT_REALS, .presence = WEFT_OPTIONAL},
+        {NULL},
+    };
+#define BIND_LISTS(...)                                                                            \
+    (bound = (weft_arguments){0}, weft_arguments_bind(lists, WEFT_ARGUMENTS(__VA_ARGS__), &bound))
+    assert_ok(BIND_LISTS(WEFT_WORD("modes", "far,near,far"), WEFT_NUMBERS("slopes", 0.5, -2)));
+    assert_bound("modes", WEFT_LIST(1, 0, 1));
+    assert_bound("slopes", WEFT_LIST(0.5, -2));
+    assert_ok(BIND_LISTS(WEFT_NUMBERS("modes", 0, 1)));
+    assert_bound("modes", WEFT_LIST(0, 1));
+    assert_refused(BIND_LISTS(WEFT_WORD("modes", "far,middle")), "near, far", "'middle'");
+    assert_refused(BIND_LISTS(WEFT_NUMBERS("modes", 2)), "no choice", "2");
+}
+
 TEST(the_largest_integer_stays_large) {
     assert_ok(BIND(WEFT_NUMBERS("stops", (double)INT64_MAX, -4)));
     assert_true(weft_arguments_integer_or(&bound, "stops", 0, 7) > INT32_MAX);
@@ -83,6 +100,7 @@ int main(void) {
         cmocka_unit_test(defaults_are_filled_in),
         cmocka_unit_test(pairs_and_sides_are_spelled_out),
         cmocka_unit_test(a_word_becomes_its_place),
+        cmocka_unit_test(lists_may_hold_words_or_fractions),
         cmocka_unit_test(the_largest_integer_stays_large),
         cmocka_unit_test(wrong_names_are_refused_with_the_right_ones),
         cmocka_unit_test(wrong_values_are_refused),

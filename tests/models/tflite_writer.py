@@ -25,6 +25,7 @@ class Tensor:
     axis: int = 0
     shape: Shape = ()  # of a result, for the few ops that read it
     sparse_block: Shape | None = None
+    is_variable: bool = False
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Node:
     inputs: list[Tensor | None]
     outputs: list[Tensor]
     options: Any = None  # a table of the schema, or a custom op's bytes
+    intermediates: list[Tensor] = field(default_factory=list)
 
 
 def options(table: str, **fields: Any) -> Any:
@@ -90,6 +92,7 @@ def describe(tensor: Tensor, number: int, buffers: list[Any]) -> Any:
     table = schema.TensorT()
     table.name, table.type = f"t{number}", getattr(schema.TensorType, tensor.kind.upper())
     table.shape = list(tensor.shape if tensor.data is None else tensor.data.shape)
+    table.isVariable = tensor.is_variable
     if tensor.scales:
         table.quantization = schema.QuantizationParametersT()
         table.quantization.scale, table.quantization.zeroPoint = tensor.scales, tensor.zeros
@@ -114,6 +117,7 @@ def operator_of(node: Node, index: int, numbers: dict[int, int]) -> Any:
     operator.opcodeIndex = index
     operator.inputs = [numbers[id(tensor)] if tensor else -1 for tensor in node.inputs]
     operator.outputs = [numbers[id(tensor)] for tensor in node.outputs]
+    operator.intermediates = [numbers[id(tensor)] for tensor in node.intermediates]
     if isinstance(node.options, bytes):
         operator.customOptions = list(node.options)
     elif node.options:
@@ -124,7 +128,8 @@ def operator_of(node: Node, index: int, numbers: dict[int, int]) -> Any:
 
 
 def tensors_of(nodes: list[Node]) -> list[Tensor]:
-    every = (tensor for node in nodes for tensor in (*node.inputs, *node.outputs) if tensor)
+    lists = ((*node.inputs, *node.outputs, *node.intermediates) for node in nodes)
+    every = filter(None, itertools.chain.from_iterable(lists))
     return list({id(tensor): tensor for tensor in every}.values())
 
 

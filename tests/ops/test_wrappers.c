@@ -286,6 +286,27 @@ TEST(searches) {
     CHECK_OUTPUTS("compress 3x9 9:bool axis=1", weft_compress(x[0], x[1], 1, NULL, &ys[0]));
 }
 
+TEST(recurrent_layers) {
+    CHECK_OUTPUTS("lstm 3x2x2 1x8x2 1x8x2 1x16 2:i32 1x2x2 1x2x2 direction=reverse",
+                  weft_lstm(x[0], x[1], x[2], x[3], x[4], x[5], x[6], WEFT_REVERSE, NULL, &ys[0],
+                            &ys[1], &ys[2]));
+    CHECK_OUTPUTS(
+        "gru 3x2x2 2x6x2 2x6x2 2x12 2:i32 2x2x2 direction=bidirectional linear_before_reset=1",
+        weft_gru(x[0], x[1], x[2], x[3], x[4], x[5], WEFT_BIDIRECTIONAL, true, NULL, &ys[0],
+                 &ys[1]));
+    CHECK_OUTPUTS("rnn 3x2x2 1x2x2 1x2x2 1x4 2:i32 1x2x2 direction=reverse",
+                  weft_rnn(x[0], x[1], x[2], x[3], x[4], x[5], WEFT_REVERSE, NULL, &ys[0], &ys[1]));
+    CHECK("recurrence 3x2x1x2 1x2x2 0 2x1x2 2:i32 cell=rnn",
+          weft_recurrence(x[0], x[1], x[2], x[3], x[4], WEFT_ARGUMENTS(WEFT_WORD("cell", "rnn")),
+                          NULL, &y));
+    CHECK("integer_recurrence 3x1x1x8:i32 1x8x2:i8 0:i32 1x1x4:i32 multipliers=9,8,7,6 "
+          "output_multipliers=1e-7",
+          weft_integer_recurrence(x[0], x[1], x[2], x[3],
+                                  WEFT_ARGUMENTS(WEFT_NUMBERS("multipliers", 9, 8, 7, 6),
+                                                 WEFT_NUMBERS("output_multipliers", 1e-7)),
+                                  NULL, &y));
+}
+
 TEST(views) {
     CHECK("identity 2x3", weft_identity(x[0], NULL, &y));
     CHECK("flatten 2x3x4x5 start=1 end=2", weft_flatten(x[0], 1, 2, NULL, &y));
@@ -309,6 +330,7 @@ int main(void) {
         cmocka_unit_test(volumes),
         cmocka_unit_test(movement),
         cmocka_unit_test(views),
+        cmocka_unit_test(recurrent_layers),
         cmocka_unit_test(softmax_and_norms),
         cmocka_unit_test(gathers_and_gradients),
         cmocka_unit_test(scatters),

@@ -21,6 +21,7 @@ FAMILIES = {
     "resample",
     "index",
     "gemm",
+    "recurrent",
     "random",
     "search",
 }

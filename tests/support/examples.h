@@ -19,7 +19,8 @@ typedef struct {
 } example;
 
 extern const example elementwise_examples[], type_examples[], reduce_examples[], pool_examples[],
-    movement_examples[], norm_examples[], resample_examples[], gemm_examples[], volume_examples[];
+    movement_examples[], norm_examples[], resample_examples[], gemm_examples[],
+    recurrent_examples[], volume_examples[];
 extern const example search_examples[];
 extern const example quantization_examples[];
 

@@ -6,6 +6,7 @@ static const char *const notations[] = {
     [WEFT_INTEGER] = "N",     [WEFT_INTEGERS] = "N,...", [WEFT_PAIR] = "H,W",
     [WEFT_SIDES] = "T,L,B,R", [WEFT_REAL] = "X",         [WEFT_FLAG] = "0|1",
     [WEFT_CHOICE] = "",       [WEFT_TRIPLE] = "D,H,W",   [WEFT_FACES] = "D,H,W,D,H,W",
+    [WEFT_REALS] = "X,...",   [WEFT_CHOICES] = "",
 };
 
 static const char *const type_rules[] = {
@@ -34,6 +35,8 @@ weft_text weft_parameter_form(const weft_parameter *parameter) {
     weft_text_add(&notation, "%s", notations[parameter->kind]);
     for (const char *const *choice = parameter->choices; choice && *choice; choice++)
         weft_text_add(&notation, "%s%s", notation.length ? "|" : "", *choice);
+    if (parameter->kind == WEFT_CHOICES)
+        weft_text_add(&notation, ",...");
     return notation;
 }
 

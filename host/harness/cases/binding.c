@@ -1,6 +1,7 @@
 /* Binds a parsed case, which means checking it as a call of its op and inferring its result. This
  * file also fills the case's inputs, and runs the reference on it. `test_case` is always the case.
  */
+#include "base/recurrence.h"
 #include "harness/cases/channel_scales.h"
 #include "ops/core/composites/composition.h"
 #include "runtime/probe.h"
@@ -125,6 +126,18 @@ static void suit_indices(const weft_call *call, weft_data_kind *kind) {
     *(may_be_negative ? &kind->indexed : &kind->below) = weft_call_indexed_axes(call).least_size;
 }
 
+/* With small recurrent weights a step shrinks the errors of the last, so that the bounds stay
+ * tight. Lengths go up to one past the steps, unless they are extreme. */
+static void suit_recurrence(const weft_case *test_case, int input, weft_data_kind *kind) {
+    const weft_call *call = &test_case->call;
+    const weft_shape *shape = &call->inputs[input].shape;
+    if (input == (call->op->compose ? 2 : 1))
+        kind->largest = 2 / (double)weft_max(weft_shape_size_from_end(shape, 1), 1);
+    if (input == WEFT_RECURRENCE_LENGTHS && !test_case->inputs[input].is_extreme)
+        kind->below =
+            2 + call->inputs[0].shape.size[weft_arguments_integer(&call->arguments, "batch_first")];
+}
+
 weft_status weft_case_fill(weft_case *test_case) {
     for (int input = 0; input < test_case->input_count; input++) {
         weft_data_kind kind = {.is_positive =
@@ -136,6 +149,8 @@ weft_status weft_case_fill(weft_case *test_case) {
                               test_case->input_count <= 2;
         if (input == 1 && test_case->op->arithmetic == WEFT_LOOKS_UP)
             suit_indices(&test_case->call, &kind);
+        if (test_case->op->family == WEFT_FAMILY_RECURRENT)
+            suit_recurrence(test_case, input, &kind);
         int64_t results = weft_shape_count(&test_case->call.output.shape);
         if (strcmp(test_case->op->name, "prod") == 0 && results > 0)
             kind.factors = weft_shape_count(&test_case->call.inputs[0].shape) / results;

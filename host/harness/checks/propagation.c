@@ -179,7 +179,8 @@ static weft_status add_effect_on_terms(const weft_node *node, const weft_bounded
 
 /* A quantized product rounds in its own way, so it is treated like any other op. */
 static bool is_product_of_floats(const weft_node *node) {
-    return node->op->count_terms && weft_type_of(node->inputs[0]->description.type)->is_float;
+    return node->op->family == WEFT_FAMILY_GEMM &&
+           weft_type_of(node->inputs[0]->description.type)->is_float;
 }
 
 /* Computes the result, with twice the op's own bounds (propagation.h says why) plus the effect of

@@ -8,7 +8,7 @@
 #include "import/onnx/op.h"
 
 /* The kinds of attribute, by their numbers in the standard's AttributeType. */
-enum { FLOAT = 1, INT, STRING, TENSOR, GRAPH, FLOATS, INTS };
+enum { FLOAT = 1, INT, STRING, TENSOR, GRAPH, FLOATS, INTS, STRINGS };
 
 /* These have no translation function: translate.c picks an If's branch, and loops.c repeats a
  * body. */
@@ -34,6 +34,7 @@ static const weft_onnx_op *const op_tables[] = {
     weft_onnx_pools,
     weft_onnx_conv_matmul,
     weft_onnx_quantization,
+    weft_onnx_recurrent,
     weft_onnx_reductions,
     weft_onnx_resize,
     weft_onnx_random,
@@ -74,7 +75,7 @@ static bool next_rule(const char **text, attribute_rule *found) {
 static int number_of_kind(const char *kind) {
     static const char *const names[] = {
         [FLOAT] = "float", [INT] = "int",       [STRING] = "string", [TENSOR] = "tensor",
-        [GRAPH] = "graph", [FLOATS] = "floats", [INTS] = "ints"};
+        [GRAPH] = "graph", [FLOATS] = "floats", [INTS] = "ints",     [STRINGS] = "strings"};
     for (int number = 0; number < WEFT_LENGTH(names); number++)
         if (names[number] && strcmp(names[number], kind) == 0)
             return number;

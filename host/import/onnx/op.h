@@ -40,8 +40,8 @@ struct weft_onnx_op {
     weft_value *(*translate)(weft_builder *b, const weft_onnx_call *call);
     weft_onnx_types types;
     /* The supported attributes, as "name:kind" separated by spaces. The kind is int, ints, float,
-     * floats, string, tensor, graph, type (an element type's number), or a list of the supported
-     * values, such as "0|1" or "DCR|CRD". A final '!' makes the attribute required. */
+     * floats, string, strings, tensor, graph, type (an element type's number), or a list of the
+     * supported values, such as "0|1" or "DCR|CRD". A final '!' makes the attribute required. */
     const char *attributes;
     const char *target_op; /* the name of one of Weft's ops, for a `translate` that rows share */
 };
@@ -50,8 +50,8 @@ struct weft_onnx_op {
 extern const weft_onnx_op weft_onnx_activations[], weft_onnx_arithmetic[], weft_onnx_constants[],
     weft_onnx_einsum[], weft_onnx_indexing[], weft_onnx_search[], weft_onnx_logic[],
     weft_onnx_movement[], weft_onnx_norms[], weft_onnx_pools[], weft_onnx_conv_matmul[],
-    weft_onnx_quantization[], weft_onnx_reductions[], weft_onnx_resize[], weft_onnx_random[],
-    weft_onnx_shapes[], weft_onnx_softmax[];
+    weft_onnx_quantization[], weft_onnx_recurrent[], weft_onnx_reductions[], weft_onnx_resize[],
+    weft_onnx_random[], weft_onnx_shapes[], weft_onnx_softmax[];
 extern const weft_onnx_op weft_onnx_fused[], weft_onnx_quantized_products[],
     weft_onnx_quantized_operators[];
 

@@ -399,6 +399,32 @@ weft_status weft_resize(weft_tensor *x, weft_list size, weft_resize_mode mode, b
 weft_status weft_resize3d(weft_tensor *x, weft_list size, weft_resize_mode mode, bool align_corners,
                           const weft_result *result, weft_tensor **y);
 
+typedef enum { WEFT_FORWARD, WEFT_REVERSE, WEFT_BIDIRECTIONAL } weft_direction;
+
+/* Recurrent layers, with the shapes and the order of gates that ONNX has. The inputs from `bias` on
+ * may be NULL, and an output that is NULL is not computed. `result` is that of `y`. For peepholes,
+ * other activations, or the batch as the first axis, call weft_run_outputs(). */
+weft_status weft_lstm(weft_tensor *x, weft_tensor *w, weft_tensor *r, weft_tensor *bias,
+                      weft_tensor *lengths, weft_tensor *h, weft_tensor *c,
+                      weft_direction direction, const weft_result *result, weft_tensor **y,
+                      weft_tensor **last_h, weft_tensor **last_c);
+weft_status weft_gru(weft_tensor *x, weft_tensor *w, weft_tensor *r, weft_tensor *bias,
+                     weft_tensor *lengths, weft_tensor *h, weft_direction direction,
+                     bool linear_before_reset, const weft_result *result, weft_tensor **y,
+                     weft_tensor **last_h);
+weft_status weft_rnn(weft_tensor *x, weft_tensor *w, weft_tensor *r, weft_tensor *bias,
+                     weft_tensor *lengths, weft_tensor *h, weft_direction direction,
+                     const weft_result *result, weft_tensor **y, weft_tensor **last_h);
+/* The part of such a layer that goes step by step, in floats or in TensorFlow Lite's integers.
+ * docs/recurrence.md describes their inputs and their `arguments`. */
+weft_status weft_recurrence(weft_tensor *x, weft_tensor *r, weft_tensor *vectors,
+                            weft_tensor *state, weft_tensor *lengths,
+                            const weft_argument *arguments, const weft_result *result,
+                            weft_tensor **y);
+weft_status weft_integer_recurrence(weft_tensor *x, weft_tensor *r, weft_tensor *vectors,
+                                    weft_tensor *state, const weft_argument *arguments,
+                                    const weft_result *result, weft_tensor **y);
+
 /* Gradients: that of an adaptive average pool's input, and that of an operand that was broadcast
  * from `shape`. */
 weft_status weft_adaptive_avg_pool2d_backward(weft_tensor *grad, weft_list input_size,

@@ -13,6 +13,7 @@ extern const weft_op weft_elementwise_ops[], weft_reduce_ops[], weft_reduce_comp
 extern const weft_op weft_scatter_ops[], weft_sort_ops[], weft_nms_ops[], weft_nonzero_ops[];
 extern const weft_op weft_bitwise_ops[], weft_scan_ops[];
 extern const weft_op weft_range_ops[];
+extern const weft_op weft_recurrent_layer_ops[], weft_recurrence_ops[];
 
 /* A row's `parameters`, with the NULL name that ends them. */
 #define WEFT_PARAMETERS(...) ((const weft_parameter[]){__VA_ARGS__, {.name = NULL}})

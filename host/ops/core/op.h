@@ -26,6 +26,7 @@ typedef enum {
     WEFT_FAMILY_GEMM,
     WEFT_FAMILY_RANDOM,
     WEFT_FAMILY_SEARCH,
+    WEFT_FAMILY_RECURRENT,
 } weft_family;
 
 /* Which elements share their statistics in an op of the norm family. */

@@ -8,12 +8,32 @@
 #include "ops/core/families.h"
 
 static const weft_op *const row_arrays[] = {
-    weft_elementwise_ops, weft_logic_ops,   weft_reduce_ops,        weft_pool_ops,
-    weft_matmul_ops,      weft_conv_ops,    weft_norm_ops,          weft_shuffle_ops,
-    weft_batch_space_ops, weft_view_ops,    weft_concat_ops,        weft_index_ops,
-    weft_pad_ops,         weft_resize_ops,  weft_pool_gradient_ops, weft_reduce_composite_ops,
-    weft_random_ops,      weft_scatter_ops, weft_sort_ops,          weft_nms_ops,
-    weft_nonzero_ops,     weft_bitwise_ops, weft_scan_ops,          weft_range_ops,
+    weft_elementwise_ops,
+    weft_logic_ops,
+    weft_reduce_ops,
+    weft_pool_ops,
+    weft_matmul_ops,
+    weft_conv_ops,
+    weft_norm_ops,
+    weft_shuffle_ops,
+    weft_batch_space_ops,
+    weft_view_ops,
+    weft_concat_ops,
+    weft_index_ops,
+    weft_pad_ops,
+    weft_resize_ops,
+    weft_pool_gradient_ops,
+    weft_reduce_composite_ops,
+    weft_recurrent_layer_ops,
+    weft_recurrence_ops,
+    weft_random_ops,
+    weft_scatter_ops,
+    weft_sort_ops,
+    weft_nms_ops,
+    weft_nonzero_ops,
+    weft_bitwise_ops,
+    weft_scan_ops,
+    weft_range_ops,
 };
 
 /* A loop that points `op` at each row in turn. */

@@ -50,7 +50,8 @@ static const weft_description *first_data_input(const weft_call *call) {
 
 static const weft_description *end_of_data_inputs(const weft_call *call) {
     weft_arithmetic arithmetic = call->op->arithmetic;
-    if (arithmetic == WEFT_DEQUANTIZES)
+    /* A recurrence checks the types of its other inputs itself. */
+    if (arithmetic == WEFT_DEQUANTIZES || call->op->family == WEFT_FAMILY_RECURRENT)
         return call->inputs + 1;
     return call->inputs + (call->sums_integers ? 2 : call->input_count);
 }

@@ -97,9 +97,9 @@ static void add_argument(weft_text *name, const weft_parameter *parameter, const
     weft_text_add(name, "%s", parameter->name);
     for (int place = 0; place < count; place++) {
         weft_text_add(name, place ? "," : "=");
-        if (parameter->kind == WEFT_CHOICE)
+        if (parameter->choices)
             weft_text_add(name, "%s", parameter->choices[(int)list->values[place]]);
-        else if (parameter->kind == WEFT_REAL)
+        else if (weft_parameter_is_real(parameter))
             weft_text_add(name, "%s", real_text(list->values[place]).text);
         else
             weft_text_add(name, "%.0f", list->values[place]);

@@ -20,10 +20,10 @@ enum { CPU, NVIDIA, AMD, INTEL, ADRENO, MALI, POWERVR, GENERIC, TINY };
 #define PHONE (UINT64_C(1) << 29)
 
 /* Lists of variants, in the order of trying. */
-#define ON_DESKTOPS "transpose", "vector", "tree", "slices", "shared", "registers"
-#define ON_PHONES "transpose", "vector", "tree", "slices", "registers"
+#define ON_DESKTOPS "transpose", "vector", "resident", "tree", "slices", "shared", "registers"
+#define ON_PHONES "transpose", "vector", "resident", "tree", "slices", "registers"
 /* Where local memory is only a part of global memory, a tile in it is a needless copy. */
-#define WITHOUT_TILES "vector", "tree", "slices", "registers"
+#define WITHOUT_TILES "vector", "resident", "tree", "slices", "registers"
 
 // clang-format off
 static const weft_profile profiles[] = {

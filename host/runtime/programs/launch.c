@@ -49,6 +49,8 @@ weft_status weft_launch_prepare(weft_context *context, weft_launch *launch) {
     weft_prepared_kernel *prepared = &launch->prepared;
     cl_ulong local_bytes;
     prepared->piece_items = piece_items(launch, context->profile.launch_limit);
+    prepared->is_flushed = launch->passes > 1 && launch->operations * LAUNCHES_PER_FLUSH >
+                                                     (double)context->profile.launch_limit;
     WEFT_TRY(
         weft_program_kernel(context, launch->kernel_name, launch->options.text, &prepared->kernel));
     WEFT_TRY(ask_kernel(context, prepared->kernel, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
@@ -172,7 +174,8 @@ weft_status weft_launch_enqueue(weft_context *context, weft_queue queue,
     WEFT_TRY(enqueue_piece(context, queue, prepared, first, prepared->items - first, buffers,
                            buffer_count));
     /* Without a flush now and then, a driver may leave the device idle until the next read. */
-    if (queue != WEFT_COMPUTE || context->statistics.launches % LAUNCHES_PER_FLUSH == 0)
+    if (queue != WEFT_COMPUTE || prepared->is_flushed ||
+        context->statistics.launches % LAUNCHES_PER_FLUSH == 0)
         clFlush(context->queues[queue]);
     return WEFT_OK;
 }

@@ -24,7 +24,8 @@ typedef struct {
     weft_bound_buffers *held; /* NULL if other launches share the kernel */
     size_t items, group_size;
     size_t piece_items; /* the work-items in each piece of a long launch; 0 if it is not cut */
-    bool reports;       /* the kernel takes the status buffer and `faults` */
+    bool is_flushed; /* it is one of many long passes, of which each must reach the device alone */
+    bool reports;    /* the kernel takes the status buffer and `faults` */
     fault_args faults;
     size_t args_bytes;
     unsigned char args[WEFT_MAX_ARGS_BYTES];
