@@ -1,7 +1,7 @@
 /* Gathers and scatters for CPU kernels: load_lanes() and store_lanes() take a separate address for
  * each lane. The addresses are usually close together, and then one or two masked loads, or one
- * masked store, do the work. The resample, norm and Winograd kernels use this file. Its options are
- * those of cpu/vectors.cl. */
+ * masked store, do the work. The resample, warp, norm and Winograd kernels use this file. Its
+ * options are those of cpu/vectors.cl. */
 #include "cl_kernels/cpu/vectors.cl"
 
 typedef union {
@@ -94,6 +94,7 @@ INLINE uint16 load_lanes(int operand, global const void *data, int16 addresses, 
     return load_apart(operand, data, addresses, wanted);
 }
 
+#ifndef WIDE_RESULT
 /* Stores each wanted lane of `values` at its address in the output. */
 INLINE void store_lanes(global void *data, int16 addresses, int16 wanted, uint16 values) {
     if (!any_lane(wanted & (addresses - addresses.s0 != LANE_NUMBERS))) {
@@ -107,3 +108,4 @@ INLINE void store_lanes(global void *data, int16 addresses, int16 wanted, uint16
             store_one(data, to.lanes[lane], stored.lanes[lane]);
     }
 }
+#endif

@@ -21,6 +21,7 @@ static const weft_reference *const tables[] = {
     weft_random_references,      weft_index_references,
     weft_recurrence_references,  weft_integer_recurrence_references,
     weft_scatter_references,     weft_search_references,
+    weft_warp_references,        weft_window_references,
     weft_byte_range_references,
 };
 

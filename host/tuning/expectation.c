@@ -11,8 +11,9 @@
 
 bool weft_problem_may_draw_input(const weft_problem *problem, int input) {
     weft_arithmetic arithmetic = problem->call->op->arithmetic;
-    return input == 0 || !(problem->call->sums_integers || arithmetic == WEFT_QUANTIZES ||
-                           arithmetic == WEFT_DEQUANTIZES || arithmetic == WEFT_LOOKS_UP);
+    return input == 0 ||
+           !(problem->call->sums_integers || arithmetic == WEFT_QUANTIZES ||
+             arithmetic == WEFT_DEQUANTIZES || input == weft_op_index_input(problem->call->op));
 }
 
 /* The largest magnitude of an input's random floats. Weights shrink with the square root of the

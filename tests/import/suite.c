@@ -83,10 +83,12 @@ static weft_status run_folder(weft_context *context, const char *folder) {
     return status;
 }
 
-/* These tests expect Resize to align corners to a fractional size, which no runtime does. Later
- * releases of ONNX have mended them. */
+/* These tests expect Resize to align corners to a fractional size, and MaxUnpool to ignore
+ * its output_shape when it reads indices, which no runtime does. Later releases of ONNX have mended
+ * them. */
 static bool is_mistaken(const char *folder) {
-    return strstr(folder, "resize_downsample_scales_") && strstr(folder, "_align_corners");
+    return (strstr(folder, "resize_downsample_scales_") && strstr(folder, "_align_corners")) ||
+           strstr(folder, "maxunpool_export_with_output_shape");
 }
 
 /* The index of a test in the suite's list, or -1. */

@@ -40,9 +40,8 @@ TEST(opsets_outside_the_known_ones_are_refused) {
 }
 
 TEST(an_output_is_unsupported_only_if_it_is_read) {
-    assert_ok(check("input x f32 1 1 4 4; y,where = MaxPool x kernel_shape=[2,2]; output y"));
-    assert_lacks(check("input x f32 1 1 4 4; y,where = MaxPool x kernel_shape=[2,2]; output where"),
-                 "MaxPool: its output 2 (y)");
+    assert_ok(check("input x f32 4; y,more = Relu x; output y"));
+    assert_lacks(check("input x f32 4; y,more = Relu x; output more"), "Relu: its output 2 (y)");
 }
 
 TEST(both_branches_and_function_bodies_are_checked) {

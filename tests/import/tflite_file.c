@@ -150,10 +150,20 @@ static weft_list numbers_of(const tflite_tensor *tensors, const char *names) {
 
 static void add_node(writer *out, int gap, const tflite_tensor *tensors, int number, int code) {
     weft_list options = tensors[number].options;
-    int table = add_table(out, gap, 5);
+    int table = add_table(out, gap, 6);
     set(out, table, 0, code);
     add_numbers(out, field(out, table, 1), WEFT_I32, numbers_of(tensors, tensors[number].inputs));
-    add_numbers(out, field(out, table, 2), WEFT_I32, WEFT_LIST(number));
+    weft_list results = WEFT_LIST(number);
+    while (tensors[++number].is_further_result)
+        results.values[results.count++] = number;
+    add_numbers(out, field(out, table, 2), WEFT_I32, results);
+    if (options.count && options.values[0] == 0) {
+        int32_t members[WEFT_MAX_LIST];
+        for (int index = 1; index < options.count; index++)
+            members[index - 1] = (int32_t)options.values[index];
+        add_vector(out, field(out, table, 5), members, 4 * (options.count - 1), 1);
+        return;
+    }
     set(out, table, 3, (int64_t)options.values[0]);
     int fields = add_table(out, field(out, table, 4), options.count);
     for (int index = 1; index < options.count; index++)
@@ -165,7 +175,7 @@ static void add_model(writer *out, const tflite_tensor *tensors) {
     weft_list inputs = {0};
     for (; tensors[count].name; count++) {
         node_count += tensors[count].op != NULL;
-        if (!tensors[count].op && !tensors[count].storage)
+        if (!tensors[count].op && !tensors[count].storage && !tensors[count].is_further_result)
             inputs.values[inputs.count++] = count;
     }
     assert_true(count <= MOST_TENSORS);

@@ -13,14 +13,16 @@ typedef struct {
     const char *array; /* as for array_of() */
     storage storage;
     const char *op, *inputs; /* the names are parted by spaces */
-    weft_list options;       /* the kind of their table, and then its fields, which are integers */
+    /* The kind of their table, or 0 for a custom op's struct, and then its fields, as integers. */
+    weft_list options;
     weft_list scales;
     int zero_point;
     int type_code;       /* in place of the array's */
     weft_list signature; /* with -1 for a free size */
     /* These describe a sparse matrix. `array` then holds its stored blocks, one in each row. */
     weft_list dense_shape, segments, places;
-    weft_list zero_points; /* one for each channel, in place of `zero_point` */
+    weft_list zero_points;  /* one for each channel, in place of `zero_point` */
+    bool is_further_result; /* of the same node as the tensor before it */
 } tflite_tensor;
 
 #define TENSORS(...) ((const tflite_tensor[]){__VA_ARGS__, {NULL}})

@@ -97,6 +97,19 @@ TEST(a_vector_of_slopes_must_fit_the_channels) {
     assert_refused(try_line("prelu 4x1 5"), "1 channels");
 }
 
+TEST(a_warp_needs_positions_that_fit) {
+    assert_refused(try_line("grid_sample 2x3x4x4 1x5x5x2"), "1x5x5x2", "the same N");
+    assert_refused(try_line("grid_sample 1x3x4x4x4 1x5x5x5x2"), "N,D,H,W,3");
+    assert_refused(try_line("grid_sample 1x3x4x4 1x5x5x2:i32"), "the grid", "i32");
+    assert_refused(try_line("grid_sample 1x3x0x4 1x5x5x2"), "nothing to read");
+    assert_refused(try_line("roi_align 1x3x4x4 2x5 2:i32 size=2"), "Kx4", "2x5");
+    assert_refused(try_line("roi_align 1x3x4x4 2x4 3:i32 size=2"), "2 boxes");
+    assert_refused(try_line("deform_conv2d 1x4x5x5 1x54x3x3 2x4x3x3"), "1,G*18,3,3", "4 channels");
+    assert_refused(try_line("deform_sample 1x4x5x5 1x18x3x3 1x8x3x3 kernel=3"), "mask", "1x9x3x3");
+    assert_refused(try_line("col2im 1x8x5 size=3,3 kernel=2"), "4 windows of 4");
+    assert_refused(try_line("max_pool_indices 1x1x4x4 kernel=2,2,2"), "kernel=", "2 axes");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_convolution_needs_weights_that_fit),
@@ -109,6 +122,7 @@ int main(void) {
         cmocka_unit_test(the_choices_of_resize_must_go_together),
         cmocka_unit_test(a_gradient_must_fit_what_it_is_of),
         cmocka_unit_test(a_vector_of_slopes_must_fit_the_channels),
+        cmocka_unit_test(a_warp_needs_positions_that_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -307,6 +307,30 @@ TEST(recurrent_layers) {
                                   NULL, &y));
 }
 
+TEST(warps) {
+    CHECK("grid_sample 1x2x3x4 1x5x5x2 mode=cubic padding_mode=border align_corners=1",
+          weft_grid_sample(x[0], x[1], WEFT_GRID_CUBIC, WEFT_GRID_BORDER, true, NULL, &y));
+    CHECK("roi_align 2x2x9x9 3x4 3:i32 size=2,3 spatial_scale=1.5 sampling_ratio=2 aligned=1 "
+          "mode=max",
+          weft_roi_align(x[0], x[1], x[2], WEFT_LIST(2, 3), 1.5, 2, true, WEFT_ROI_MAX, NULL, &y));
+    CHECK("deform_sample 1x2x9x9 1x8x3x3 1x4x3x3 kernel=2 stride=3 padding=1 dilation=4",
+          weft_deform_sample(x[0], x[1], x[2], WEFT_LIST(2), WEFT_LIST(3), WEFT_LIST(1),
+                             WEFT_LIST(4), NULL, &y));
+    CHECK_OUTPUTS(
+        "deform_conv2d 1x2x9x9 1x8x3x3 4x1x2x2 4 1x4x3x3 stride=3 padding=1 dilation=4 groups=2",
+        weft_deform_conv2d(x[0], x[1], x[2], x[3], x[4], WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(4),
+                           2, NULL, ys));
+    CHECK_OUTPUTS("max_unpool 1x2x2x2 1x2x2x2:i32 size=3,4",
+                  weft_max_unpool(x[0], x[1], WEFT_LIST(3, 4), NULL, ys));
+    CHECK("col2im 1x8x9 size=9,9 kernel=2 stride=3 padding=1 dilation=4",
+          weft_col2im(x[0], WEFT_LIST(9, 9), WEFT_LIST(2), WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(4),
+                      NULL, &y));
+    CHECK("max_pool_indices 1x1x12x12 kernel=4 stride=3 padding=1 dilation=2 ceil_mode=1 "
+          "numbering=window",
+          weft_max_pool_indices(x[0], WEFT_LIST(4), WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(2), true,
+                                WEFT_IN_WINDOW, NULL, &y));
+}
+
 TEST(views) {
     CHECK("identity 2x3", weft_identity(x[0], NULL, &y));
     CHECK("flatten 2x3x4x5 start=1 end=2", weft_flatten(x[0], 1, 2, NULL, &y));
@@ -331,6 +355,7 @@ int main(void) {
         cmocka_unit_test(movement),
         cmocka_unit_test(views),
         cmocka_unit_test(recurrent_layers),
+        cmocka_unit_test(warps),
         cmocka_unit_test(softmax_and_norms),
         cmocka_unit_test(gathers_and_gradients),
         cmocka_unit_test(scatters),

@@ -19,6 +19,7 @@ FAMILIES = {
     "norm",
     "scan",
     "resample",
+    "warp",
     "index",
     "gemm",
     "recurrent",

@@ -20,6 +20,7 @@ static const char *const type_rules[] = {
     [WEFT_RELABELS] = "i8, u8, i16 or u16, which it keeps",
     [WEFT_FLOATS_ONLY] = "floats",
     [WEFT_INTEGERS_ONLY] = "plain integers, and it keeps the type",
+    [WEFT_SAMPLES] = "floats, and it keeps x's type; any indices are i32 or i64",
     [WEFT_MULTIPLIES] =
         "floats, or quantized; then any bias is i32, and any scales are f32, by output",
     [WEFT_MULTIPLIES_DYNAMICALLY] =

@@ -11,6 +11,7 @@ static const char *const families[] = {
     [WEFT_FAMILY_NORM] = "norm",
     [WEFT_FAMILY_SCAN] = "scan",
     [WEFT_FAMILY_RESAMPLE] = "resample",
+    [WEFT_FAMILY_WARP] = "warp",
     [WEFT_FAMILY_INDEX] = "index",
     [WEFT_FAMILY_GEMM] = "gemm",
     [WEFT_FAMILY_RANDOM] = "random",

@@ -45,6 +45,8 @@ double weft_node_cost(const weft_node *node) {
     weft_call call;
     if (node->op->count_terms && weft_node_bind(node, &call) == WEFT_OK)
         return cost + node->op->count_terms(&call);
+    if (node->op->count_taps && weft_node_bind(node, &call) == WEFT_OK)
+        return cost + sizeof(float) * node->op->count_taps(&call);
     return cost + (node->op->family == WEFT_FAMILY_POOL ? sizeof(float) * taps_of_pool(node) : 0);
 }
 
@@ -63,7 +65,7 @@ static weft_status check_indices(const weft_node *node, const void *data) {
     if (!call.reports)
         return WEFT_OK;
     weft_indexed_axes axes = weft_call_indexed_axes(&call);
-    const weft_value *indices = node->inputs[1];
+    const weft_value *indices = node->inputs[weft_op_index_input(node->op)];
     bool counts_from_end = weft_arguments_integer(&call.arguments, "from_end");
     for (int64_t at = 0, count = weft_value_count(indices); at < count; at++) {
         int64_t index = weft_element_load_integer(weft_value_type(indices), data, at);
@@ -77,8 +79,8 @@ static weft_status check_indices(const weft_node *node, const void *data) {
 
 /* Runs the node on the reference, and writes all its output's elements. */
 static weft_status run_reference(const weft_node *node, const void *const *inputs, void *elements) {
-    if (node->op->arithmetic == WEFT_LOOKS_UP)
-        WEFT_TRY(check_indices(node, inputs[1]));
+    if (weft_op_index_input(node->op))
+        WEFT_TRY(check_indices(node, inputs[weft_op_index_input(node->op)]));
     weft_expected expected;
     WEFT_TRY(weft_node_evaluate(node, inputs, &expected));
     memcpy(elements, expected.values, weft_value_bytes(node->output));

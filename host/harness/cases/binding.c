@@ -131,11 +131,26 @@ static void suit_indices(const weft_call *call, weft_data_kind *kind) {
 static void suit_recurrence(const weft_case *test_case, int input, weft_data_kind *kind) {
     const weft_call *call = &test_case->call;
     const weft_shape *shape = &call->inputs[input].shape;
-    if (input == (call->op->compose ? 2 : 1))
-        kind->largest = 2 / (double)weft_max(weft_shape_size_from_end(shape, 1), 1);
+    if (input == (call->op->compose ? 2 : 1)) {
+        kind->highest = 2 / (double)weft_max(weft_shape_size_from_end(shape, 1), 1);
+        kind->lowest = -kind->highest;
+    }
     if (input == WEFT_RECURRENCE_LENGTHS && !test_case->inputs[input].is_extreme)
         kind->below =
             2 + call->inputs[0].shape.size[weft_arguments_integer(&call->arguments, "batch_first")];
+}
+
+/* Keeps most random coordinates of a grid, and corners of boxes, inside what they sample, and all
+ * the indices of an unpooling inside its result. */
+static void suit_positions(const weft_case *test_case, weft_data_kind *kind) {
+    const weft_op *op = test_case->op;
+    const weft_shape *y = &test_case->call.output.shape;
+    if (strcmp(op->name, "max_unpool") == 0)
+        kind->below = weft_shape_product(y, 2, y->rank);
+    if (strcmp(op->name, "grid_sample") == 0)
+        *kind = (weft_data_kind){.lowest = -1.5, .highest = 1.5};
+    if (strcmp(op->name, "roi_align") == 0)
+        *kind = (weft_data_kind){.lowest = -1, .highest = 5};
 }
 
 weft_status weft_case_fill(weft_case *test_case) {
@@ -147,10 +162,12 @@ weft_status weft_case_fill(weft_case *test_case) {
         kind.is_elementwise = test_case->op->may_run_in_place &&
                               test_case->op->family != WEFT_FAMILY_NORM &&
                               test_case->input_count <= 2;
-        if (input == 1 && test_case->op->arithmetic == WEFT_LOOKS_UP)
+        if (input > 0 && input == weft_op_index_input(test_case->op))
             suit_indices(&test_case->call, &kind);
         if (test_case->op->family == WEFT_FAMILY_RECURRENT)
             suit_recurrence(test_case, input, &kind);
+        if (input == 1)
+            suit_positions(test_case, &kind);
         int64_t results = weft_shape_count(&test_case->call.output.shape);
         if (strcmp(test_case->op->name, "prod") == 0 && results > 0)
             kind.factors = weft_shape_count(&test_case->call.inputs[0].shape) / results;

@@ -66,11 +66,10 @@ static weft_status find_relations(weft_net *net, int input, relation **found) {
     return WEFT_OK;
 }
 
-/* The size of the shortest axis that the node's second input indexes, or 0 if the node takes no
- * indices. */
+/* The size of the shortest axis that the node's indices go along, or 0 if it takes none. */
 static int64_t indexed_size(const weft_node *node) {
     weft_call call;
-    if (node->op->arithmetic != WEFT_LOOKS_UP || weft_node_bind(node, &call) != WEFT_OK)
+    if (!weft_op_index_input(node->op) || weft_node_bind(node, &call) != WEFT_OK)
         return 0;
     return weft_call_indexed_axes(&call).least_size;
 }
@@ -123,7 +122,8 @@ static weft_input_use use_of(weft_net *net, const weft_value *input, const relat
             use.kind.is_mask |= uses_as_mask(net, node, slot, incoming, is_integer);
             use.kind.is_positive |= incoming == COPY && needs_positive(node, is_integer);
             /* Floats that are computed into indices are coordinates, which the net clips. */
-            bool indexes = slot == 1 && (incoming == COPY || (incoming && is_integer));
+            bool indexes = slot == weft_op_index_input(node->op) &&
+                           (incoming == COPY || (incoming && is_integer));
             int64_t size = indexes ? indexed_size(node) : 0;
             if (size == 0)
                 continue;
@@ -170,8 +170,9 @@ weft_status weft_input_indices_fit(weft_net *net, int input, bool *fit) {
     for (const weft_node *node = net->first; node && *fit; node = node->next) {
         if (!node->output->is_constant)
             node->output->data = NULL; /* it was computed from the inputs' earlier data */
-        if (node->input_count > 1 && relations[node->inputs[1]->number] && indexed_size(node))
-            *fit = are_within(net, node->inputs[1], indexed_size(node));
+        int slot = weft_op_index_input(node->op);
+        if (slot && relations[node->inputs[slot]->number] && indexed_size(node))
+            *fit = are_within(net, node->inputs[slot], indexed_size(node));
     }
     free(relations);
     return WEFT_OK;

@@ -26,8 +26,8 @@ static double draw_float(weft_random *random, weft_data_kind kind) {
         double factor = exp2(spread * (2 * weft_random_fraction(random) - 1));
         return weft_random_one_in(random, 2) ? factor : -factor;
     }
-    if (kind.largest > 0)
-        return kind.largest * (2 * weft_random_fraction(random) - 1);
+    if (kind.lowest < kind.highest)
+        return kind.lowest + (kind.highest - kind.lowest) * weft_random_fraction(random);
     /* Wide enough to cross the bends of hardswish, at -3 and 3. */
     double lowest = kind.is_positive ? 0.25 : -4, highest = 4;
     return lowest + (highest - lowest) * weft_random_fraction(random);

@@ -15,8 +15,8 @@ typedef struct {
     int64_t indexed;     /* if not 0, integers are indices from -indexed to indexed - 1 */
     int64_t below;       /* if not 0, elements of any type are whole numbers from 0 to below - 1 */
     int64_t factors;     /* if not 0, the op multiplies this many floats together */
-    double largest;      /* if not 0, ordinary floats lie within this of zero */
-    bool is_mask;        /* elements of any type are 0 or 1, and each row has both */
+    double lowest, highest; /* if they differ, ordinary floats lie between them */
+    bool is_mask;           /* elements of any type are 0 or 1, and each row has both */
 } weft_data_kind;
 
 void weft_fill_random(weft_array *array, weft_data_kind kind, uint64_t seed);

@@ -38,6 +38,9 @@ weft_sampler weft_sample_pixel_shuffle, weft_sample_pixel_unshuffle, weft_sample
     weft_sample_space_to_depth, weft_sample_space_to_batch, weft_sample_batch_to_space,
     weft_sample_channel_shuffle;
 weft_sampler weft_sample_flatten, weft_sample_reshape, weft_sample_permute, weft_sample_slice;
+weft_sampler weft_sample_grid_sample, weft_sample_roi_align, weft_sample_deform_sample,
+    weft_sample_deform_conv2d, weft_sample_col2im, weft_sample_max_pool_indices,
+    weft_sample_max_unpool;
 weft_sampler weft_sample_softmax, weft_sample_layer_norm, weft_sample_group_norm;
 weft_sampler weft_sample_concat, weft_sample_pad, weft_sample_resize, weft_sample_pool_gradient;
 weft_sampler weft_sample_gather, weft_sample_gather_elements;

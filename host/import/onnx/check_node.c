@@ -41,6 +41,7 @@ static const weft_onnx_op *const op_tables[] = {
     weft_onnx_search,
     weft_onnx_shapes,
     weft_onnx_softmax,
+    weft_onnx_warps,
     control,
     weft_onnx_fused,
     weft_onnx_quantized_operators,

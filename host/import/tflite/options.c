@@ -57,7 +57,7 @@ static weft_status read_field(weft_flatbuffer_table table, int index, const fiel
     return entry->kind[0] >= 'a' ? WEFT_OK : check_choice(entry, *value);
 }
 
-/* The options of MediaPipe's custom op are the raw bytes of a struct of int32s, whose enums count
+/* The options of MediaPipe's custom ops are the raw bytes of a struct of int32s. Its padding counts
  * from 1. */
 static weft_status read_struct(weft_flatbuffer_vector bytes, const char *fields,
                                weft_tflite_node *node) {
@@ -66,9 +66,10 @@ static weft_status read_struct(weft_flatbuffer_vector bytes, const char *fields,
     for (int index = 0; next_field(&fields, &entry); index++) {
         if (index >= numbers.count)
             return WEFT_REFUSE("its option %s is missing", entry.name);
-        node->options[index] = (double)weft_flatbuffer_integer_at(numbers, index);
+        node->options[index] = (double)weft_flatbuffer_integer_at(numbers, index) -
+                               (strcmp(entry.name, "padding") == 0);
         if (!is_kind(&entry, "int"))
-            WEFT_TRY(check_choice(&entry, --node->options[index]));
+            WEFT_TRY(check_choice(&entry, node->options[index]));
     }
     return WEFT_OK;
 }

@@ -425,6 +425,58 @@ weft_status weft_integer_recurrence(weft_tensor *x, weft_tensor *r, weft_tensor 
                                     weft_tensor *state, const weft_argument *arguments,
                                     const weft_result *result, weft_tensor **y);
 
+typedef enum { WEFT_GRID_LINEAR, WEFT_GRID_NEAREST, WEFT_GRID_CUBIC } weft_grid_mode;
+typedef enum { WEFT_GRID_ZEROS, WEFT_GRID_BORDER, WEFT_GRID_REFLECTION } weft_grid_padding;
+
+/* Interpolates x at a grid's coordinates, as in PyTorch. x is N,C,H,W and the grid N,H',W',2, or
+ * they are N,C,D,H,W and N,D',H',W',3. The grid lists the last axis first, and x spans -1 to 1. A
+ * coordinate that is NaN counts as minus infinity. */
+weft_status weft_grid_sample(weft_tensor *x, weft_tensor *grid, weft_grid_mode mode,
+                             weft_grid_padding padding_mode, bool align_corners,
+                             const weft_result *result, weft_tensor **y);
+
+typedef enum { WEFT_ROI_AVERAGE, WEFT_ROI_MAX } weft_roi_mode;
+
+/* Pools each of K boxes of x to `size`, as in ONNX. The boxes are Kx4, as x1,y1,x2,y2, and each has
+ * an index into x's batch, in i32 or i64. One outside the batch fails as in weft_gather(). With a
+ * `sampling_ratio` of 0, a bin has a sample for each element that it spans. */
+weft_status weft_roi_align(weft_tensor *x, weft_tensor *boxes, weft_tensor *batch_indices,
+                           weft_list size, double spatial_scale, int sampling_ratio, bool aligned,
+                           weft_roi_mode mode, const weft_result *result, weft_tensor **y);
+
+/* A convolution whose taps move by `offsets` and are multiplied by `mask`, as in torchvision. The
+ * offsets are N,G*kH*kW*2,H',W' for G groups of x's channels, each pair with the row first, and the
+ * mask is N,G*kH*kW,H',W'. `bias` and `mask` may be NULL. weft_deform_sample() is its first step,
+ * which gives the moved windows side by side, as N,C,H'*kH,W'*kW. */
+weft_status weft_deform_conv2d(weft_tensor *x, weft_tensor *offsets, weft_tensor *weight,
+                               weft_tensor *bias, weft_tensor *mask, weft_list stride,
+                               weft_list padding, weft_list dilation, int groups,
+                               const weft_result *result, weft_tensor **y);
+weft_status weft_deform_sample(weft_tensor *x, weft_tensor *offsets, weft_tensor *mask,
+                               weft_list kernel, weft_list stride, weft_list padding,
+                               weft_list dilation, const weft_result *result, weft_tensor **y);
+
+/* Adds up x, which is N,C*kH*kW,L with a column for each of L sliding windows, into N,C and `size`,
+ * as PyTorch's fold does. `size` has two or three numbers. */
+weft_status weft_col2im(weft_tensor *x, weft_list size, weft_list kernel, weft_list stride,
+                        weft_list padding, weft_list dilation, const weft_result *result,
+                        weft_tensor **y);
+
+/* An index counts the elements of a channel, as in PyTorch; or the same with the first spatial axis
+ * as the fastest; or those of its window, padding included. */
+typedef enum { WEFT_IN_PLANE, WEFT_IN_PLANE_BY_COLUMNS, WEFT_IN_WINDOW } weft_numbering;
+
+/* Where a max pool over the two or three axes after N and C finds each result. The first of equal
+ * elements wins, NaN is the largest, and a window that is all padding gives -1. */
+weft_status weft_max_pool_indices(weft_tensor *x, weft_list kernel, weft_list stride,
+                                  weft_list padding, weft_list dilation, bool ceil_mode,
+                                  weft_numbering numbering, const weft_result *result,
+                                  weft_tensor **y);
+/* Zeros of N, C and `size`, with each element of x at its index, which counts as WEFT_IN_PLANE. Of
+ * equal indices the last wins, and one outside the plane fails as in weft_gather(). */
+weft_status weft_max_unpool(weft_tensor *x, weft_tensor *indices, weft_list size,
+                            const weft_result *result, weft_tensor **y);
+
 /* Gradients: that of an adaptive average pool's input, and that of an operand that was broadcast
  * from `shape`. */
 weft_status weft_adaptive_avg_pool2d_backward(weft_tensor *grad, weft_list input_size,

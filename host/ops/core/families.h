@@ -15,6 +15,9 @@ extern const weft_op weft_bitwise_ops[], weft_scan_ops[];
 extern const weft_op weft_range_ops[];
 extern const weft_op weft_recurrent_layer_ops[], weft_recurrence_ops[];
 
+extern const weft_op weft_grid_sample_ops[], weft_roi_align_ops[], weft_deform_ops[],
+    weft_col2im_ops[], weft_pool_indices_ops[];
+
 /* A row's `parameters`, with the NULL name that ends them. */
 #define WEFT_PARAMETERS(...) ((const weft_parameter[]){__VA_ARGS__, {.name = NULL}})
 #define WEFT_ONE_INPUT .input_names = "x", .fewest_inputs = 1, .most_inputs = 1

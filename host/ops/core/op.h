@@ -22,6 +22,7 @@ typedef enum {
     WEFT_FAMILY_NORM,
     WEFT_FAMILY_SCAN,
     WEFT_FAMILY_RESAMPLE,
+    WEFT_FAMILY_WARP,
     WEFT_FAMILY_INDEX,
     WEFT_FAMILY_GEMM,
     WEFT_FAMILY_RANDOM,
@@ -51,6 +52,7 @@ typedef enum {
     WEFT_FINDS_INDICES,   /* gives i64 */
     WEFT_FLOATS_ONLY,     /* takes only f32 and f16 */
     WEFT_INTEGERS_ONLY,   /* takes only plain integers, which keep their type */
+    WEFT_SAMPLES,         /* takes floats and keeps the first's type; `infer` checks the others */
     WEFT_MULTIPLIES,      /* takes floats, or quantized types with an i32 bias and f32 scales */
     WEFT_MULTIPLIES_DYNAMICALLY, /* takes plain bytes, quantized weights and f32, and gives f32 */
     WEFT_MAKES_BYTES,            /* takes f32 and f16, and gives plain u8 */
@@ -65,6 +67,7 @@ typedef struct weft_product weft_product;
 typedef struct weft_problem weft_problem;
 typedef struct weft_launch weft_launch;
 typedef struct weft_sources weft_sources;
+typedef struct weft_warp weft_warp;
 typedef struct weft_variable weft_variable;
 
 enum { WEFT_MAX_OUTPUTS = 8 };
@@ -103,6 +106,7 @@ struct weft_op {
     bool broadcasts;           /* its result's shape is that of its inputs, broadcast as in NumPy */
     bool concatenates;         /* it joins any number of inputs along its argument `axis` */
     bool is_3d;                /* it works along a depth too, which is the axis before H and W */
+    bool indexes_batch;        /* its third input holds indices along axis 0 of its first */
     bool is_transposed;        /* it is a transposed convolution */
     bool indexes_each_element; /* an index picks one element, and not a whole slice */
     bool indexes_by_tuples;    /* the last axis of its indices has one for each of several axes */
@@ -129,6 +133,9 @@ struct weft_op {
     bool (*as_view)(const weft_call *call, const weft_view *input, weft_view *result);
     /* In the resample family: which input elements each result is taken from. */
     const weft_sources *sources;
+    /* In the warp family: tells the kernels where a result's taps lie, and counts all results'. */
+    void (*describe_warp)(const weft_call *call, weft_warp *warp);
+    double (*count_taps)(const weft_call *call);
     /* In an op that may have more inputs than one kernel takes: is called in place of
      * weft_dispatch(). */
     weft_status (*launch)(const weft_call *call, weft_tensor *const *inputs, weft_tensor *output);
@@ -157,6 +164,12 @@ enum { WEFT_DRAW_PARAMETER = 3 };
 
 static inline bool weft_op_is_random(const weft_op *op) {
     return op->family == WEFT_FAMILY_RANDOM;
+}
+
+/* Which input holds indices into the first input, along its `axis` or else axis 0. It is 0 if none
+ * does. */
+static inline int weft_op_index_input(const weft_op *op) {
+    return op->indexes_batch ? 2 : op->arithmetic == WEFT_LOOKS_UP;
 }
 
 /* The op's name in the kernels. */

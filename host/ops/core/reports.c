@@ -18,7 +18,8 @@ static uint32_t reporting_fraction(const weft_problem *problem, int64_t items) {
 bool weft_call_can_measure(const weft_call *call) {
     const weft_op *op = call->op;
     return (op->family == WEFT_FAMILY_ELEMENTWISE || op->family == WEFT_FAMILY_GEMM ||
-            op->family == WEFT_FAMILY_NORM) &&
+            op->family == WEFT_FAMILY_NORM ||
+            (op->family == WEFT_FAMILY_WARP && op->arithmetic != WEFT_FINDS_INDICES)) &&
            call->domain == WEFT_FLOATING && !call->sums_integers;
 }
 
@@ -48,7 +49,7 @@ weft_indexed_axes weft_call_indexed_axes(const weft_call *call) {
 }
 
 weft_status weft_site_describe(weft_site *site, const weft_call *call, const char *name) {
-    if (call->op->arithmetic == WEFT_LOOKS_UP) {
+    if (weft_op_index_input(call->op)) {
         site->axis = weft_call_indexed_axes(call).first;
         site->indexed = call->inputs[0].shape;
     }

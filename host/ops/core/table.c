@@ -33,6 +33,11 @@ static const weft_op *const row_arrays[] = {
     weft_nonzero_ops,
     weft_bitwise_ops,
     weft_scan_ops,
+    weft_grid_sample_ops,
+    weft_roi_align_ops,
+    weft_deform_ops,
+    weft_col2im_ops,
+    weft_pool_indices_ops,
     weft_range_ops,
 };
 

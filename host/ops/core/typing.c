@@ -50,8 +50,9 @@ static const weft_description *first_data_input(const weft_call *call) {
 
 static const weft_description *end_of_data_inputs(const weft_call *call) {
     weft_arithmetic arithmetic = call->op->arithmetic;
-    /* A recurrence checks the types of its other inputs itself. */
-    if (arithmetic == WEFT_DEQUANTIZES || call->op->family == WEFT_FAMILY_RECURRENT)
+    /* A recurrence or a warp checks the types of its other inputs itself. */
+    if (arithmetic == WEFT_DEQUANTIZES || arithmetic == WEFT_SAMPLES ||
+        call->op->family == WEFT_FAMILY_RECURRENT)
         return call->inputs + 1;
     return call->inputs + (call->sums_integers ? 2 : call->input_count);
 }
@@ -127,7 +128,7 @@ static weft_status check_input_type(const weft_call *call) {
     weft_arithmetic arithmetic = arithmetic_of(call);
     const weft_description *input = first_data_input(call);
     if ((arithmetic == WEFT_QUANTIZES || arithmetic == WEFT_FLOATS_ONLY ||
-         arithmetic == WEFT_MAKES_BYTES) &&
+         arithmetic == WEFT_MAKES_BYTES || arithmetic == WEFT_SAMPLES) &&
         !is_float(input))
         return WEFT_REFUSE("it takes f32 or f16, not %s; convert it first", type_name(input));
     if (arithmetic == WEFT_INTEGERS_ONLY && !is_plain_integer(input))

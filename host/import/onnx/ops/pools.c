@@ -184,9 +184,80 @@ static bool rounds_up(const weft_onnx_call *call, const weft_onnx_windows *windo
     return weft_onnx_integer(call, "ceil_mode", 0) && !windows->is_same;
 }
 
+/* Turns indices within each channel of x into indices into the whole of x. */
+static weft_value *plus_channel_starts(weft_builder *b, weft_value *indices, const weft_value *x) {
+    weft_shape shape = weft_sizes(x);
+    int64_t plane = weft_shape_product(&shape, 2, shape.rank);
+    for (int axis = 2; axis < shape.rank; axis++)
+        shape.size[axis] = 1;
+    weft_value *starts;
+    int32_t *table = weft_build_zeros(b, WEFT_I32, shape, &starts);
+    for (int64_t channel = 0; table && channel < weft_shape_count(&shape); channel++)
+        table[channel] = (int32_t)(channel * plane);
+    return weft_build(b, "add", (weft_value *[]){indices, starts}, 2, NULL,
+                      WEFT_RESULT(.type = WEFT_I64));
+}
+
+/* MaxPool's second output. The padding is fitted to the last window, so no window overhangs. */
+static weft_value *max_indices(weft_builder *b, const weft_onnx_call *call, const pooling *pool,
+                               weft_onnx_windows windows) {
+    if (windows.count > 3)
+        return WEFT_LACKING(b, "the indices of a window of %d axes", windows.count);
+    weft_shape shape = weft_sizes(call->x), planes = WEFT_SHAPE(shape.size[0], shape.size[1]);
+    for (int axis = 0; axis < windows.count; axis++) {
+        weft_onnx_window *window = &windows.along[axis];
+        int64_t count = shape.size[2 + axis] = count_windows(b, pool, window);
+        int64_t end = (count - 1) * window->stride + weft_onnx_extent(window);
+        window->after = weft_max(end - window->before - window->size, 0);
+    }
+    if (weft_shape_count(&shape) == 0)
+        return weft_expanded(b, weft_scalar(b, WEFT_I64, 0), shape);
+    weft_onnx_sides sides = weft_onnx_last_windows(&windows, windows.count == 3 ? 3 : 2);
+    for (int side = 0; side < sides.count; side++)
+        weft_shape_append(&planes, sides.along[side].size);
+    weft_onnx_window_arguments lists = weft_onnx_arguments_for(&sides);
+    bool by_columns = weft_onnx_integer(call, "storage_order", 0);
+    weft_value *indices = weft_build(
+        b, "max_pool_indices", (weft_value *[]){weft_as_shape(b, call->x, planes)}, 1,
+        WEFT_ARGUMENTS(lists.kernel, lists.stride, lists.padding, lists.dilation,
+                       WEFT_WORD("numbering", by_columns ? "plane_by_columns" : "plane")),
+        WEFT_RESULT(.type = WEFT_I32));
+    return plus_channel_starts(b, weft_as_shape(b, indices, shape), call->x);
+}
+
 static weft_value *max_pool(weft_builder *b, const weft_onnx_call *call) {
     weft_onnx_windows windows = windows_of(b, call);
-    return pool_all(b, &(pooling){.rounds_up = rounds_up(call, &windows)}, call->x, &windows);
+    pooling pool = {.rounds_up = rounds_up(call, &windows)};
+    if (weft_onnx_output_is_read(call, 1))
+        call->outputs[1] = max_indices(b, call, &pool, windows);
+    return pool_all(b, &pool, call->x, &windows);
+}
+
+/* The indices count the elements of the whole result, so that is unpooled as one channel. */
+static weft_value *max_unpool(weft_builder *b, const weft_onnx_call *call) {
+    weft_onnx_windows windows = windows_of(b, call);
+    weft_shape shape = weft_sizes(call->x), row = WEFT_SHAPE(1, 1, weft_value_count(call->x));
+    if (!weft_shape_equal(&shape, weft_shape_of(call->inputs[1])))
+        return WEFT_MALFORMED(b, "the indices must have x's shape, %s",
+                              weft_shape_text(&shape).text);
+    for (int axis = 0; axis < windows.count; axis++) {
+        const weft_onnx_window *window = &windows.along[axis];
+        shape.size[2 + axis] =
+            (window->size - 1) * window->stride + window->taps - window->before - window->after;
+    }
+    if (call->inputs[2]) {
+        weft_integer_list given = weft_onnx_integers(b, call, "output_shape", 2);
+        weft_require_count(b, "output_shape", given.count, shape.rank);
+        shape = weft_build_shape(b, given.values, given.count);
+    }
+    if (!b->status && weft_shape_check(&shape))
+        return WEFT_MALFORMED(b, "the result can't be %s", weft_shape_text(&shape).text);
+    if (b->status)
+        return call->x;
+    weft_value *rows[] = {weft_as_shape(b, call->x, row), weft_as_shape(b, call->inputs[1], row)};
+    weft_argument size = WEFT_NUMBERS("size", (double)weft_shape_count(&shape));
+    return weft_as_shape(b, weft_build(b, "max_unpool", rows, 2, WEFT_ARGUMENTS(size), NULL),
+                         shape);
 }
 
 /* ONNX Runtime divides an overhanging window by all of its taps, but only before opset 19. */
@@ -244,6 +315,8 @@ static weft_value *global_lp_pool(weft_builder *b, const weft_onnx_call *call) {
 /* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_pools[] = {
     {"MaxPool", 1, 1, 1, max_pool, WEFT_ONNX_ANY, POOL "storage_order:0|1"},
+    {"MaxUnpool", 9, 2, 3, max_unpool, WEFT_ONNX_FLOATS,
+     "kernel_shape:ints! pads:ints strides:ints"},
     {"AveragePool", 1, 1, 1, average_pool, WEFT_ONNX_FLOATS, POOL "count_include_pad:0|1"},
     {"LpPool", 2, 1, 1, lp_pool, WEFT_ONNX_WIDENED, POOL "p:int"},
     {"GlobalAveragePool", 1, 1, 1, global_pool, WEFT_ONNX_FLOATS, .target_op = "mean"},
