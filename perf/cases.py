@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 BLOCKS = {"nchw": 1, "nhwc": 1, "nchw4c": 4, "nchw8c": 8, "nchw16c": 16}
-TYPES = ("f32", "f16", "i8", "u8", "i16", "u16", "i32", "i64", "bool")
+TYPES = ("f32", "f16", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "bool")
 
 
 class Inexpressible(Exception):

@@ -11,8 +11,9 @@
  *   DOMAIN_FLOATING  the op computes in floats, or
  *   DOMAIN_INTEGRAL  it computes in integers, of 64 bits under WIDE_INPUT and else of 32, or
  *   DOMAIN_BITS      it only moves elements, and TYPES tells no more than their widths
- *   WIDE_INPUT       defined if the op's data is i64, which a condition beside it is not
- *   WIDE_RESULT      defined if the output is i64
+ *   WIDE_INPUT       defined if the op's data is i64 or u64, or u32 that it computes on
+ *   UNSIGNED_INPUT   defined if it computes on u64
+ *   WIDE_RESULT      defined if the output is i64 or u64
  *   WRAPS            defined if an integer too large for the output keeps its low bits */
 #include "cl_kernels/common/division.cl"
 #include "cl_kernels/common/int64.cl"
@@ -26,7 +27,9 @@ enum {
     type_i16,
     type_u16,
     type_i32,
+    type_u32,
     type_i64,
+    type_u64,
     type_bool,
     type_qi8,
     type_qu8,
@@ -47,7 +50,7 @@ constant int types[MAX_OPERANDS] = {TYPES};
 #endif
 
 /* An element of an input, and one of the output, as stored in memory and extended with zeros to 32
- * bits. An i64 takes 64, and beside one only the low word of a narrower input counts. */
+ * bits. Under WIDE_INPUT, `bits` has 64, of which only the low word of a narrower input counts. */
 typedef VECTOR(INPUT_BITS) bits;
 typedef VECTOR(RESULT_BITS) result_bits;
 
@@ -80,13 +83,15 @@ INLINE int type_of(int operand) {
 INLINE int bytes_of(int operand) {
     switch (types[operand]) {
     case type_f32:
-    case type_i32: return 4;
+    case type_i32:
+    case type_u32: return 4;
     case type_f16:
     case type_i16:
     case type_u16:
     case type_qi16:
     case type_qu16: return 2;
-    case type_i64: return 8;
+    case type_i64:
+    case type_u64: return 8;
     default: return 1;
     }
 }
@@ -217,7 +222,7 @@ INLINE result_bits encode_real(real value, const numbers_args *numbers) {
     /* OpenCL's saturating conversions need not turn NaN into 0, so that is done first. */
     real ordinary = value == value ? value : 0;
 #ifdef WIDE_RESULT
-    return wide_from_float(ordinary);
+    return type_of(0) == type_u64 ? unsigned_from_float(ordinary) : wide_from_float(ordinary);
 #else
     real steps = rint(divide(value, numbers->scale[0])) + numbers->zero_point[0];
     switch (types[0]) {
@@ -231,6 +236,8 @@ INLINE result_bits encode_real(real value, const numbers_args *numbers) {
     case type_qu8:
     case type_qi16:
     case type_qu16: return encode_narrow(steps);
+    case type_u32:
+        return ordinary >= 0x1p32f ? (word)UINT_MAX : CONVERT(uint, ordinary > 0 ? ordinary : 0);
     /* The shift drops the sign, so that -0 is false. */
     case type_bool: return min(AS(uint, value) << 1, (word)1);
     default: return AS(uint, SATURATE(int, ordinary));
@@ -240,13 +247,18 @@ INLINE result_bits encode_real(real value, const numbers_args *numbers) {
 
 /* Converts an integer to the output's type. */
 INLINE result_bits encode_whole(whole value, const numbers_args *numbers) {
+#ifndef WRAPS
+    if (type_of(0) == type_u32 || type_of(0) == type_u64)
+        value = max(value, (whole)0);
+#endif
 #ifdef WIDE_RESULT
     return sign_extended(value);
 #elif defined(WRAPS)
     return AS(uint, decode_whole(types[0], AS(uint, value)));
 #else
     switch (types[0]) {
-    case type_i32: return AS(uint, value);
+    case type_i32:
+    case type_u32: return AS(uint, value);
     case type_i8:
     case type_u8:
     case type_i16:
@@ -257,24 +269,53 @@ INLINE result_bits encode_whole(whole value, const numbers_args *numbers) {
 #endif
 }
 
+#ifdef UNSIGNED_INPUT
+#define real_of_wide unsigned_to_float
+#else
+#define real_of_wide wide_to_float
+#endif
+
+/* Saturates a 64-bit integer whose top bit would mean something else in the output's type. */
+INLINE wide within_outputs_sign(wide value) {
+#ifdef UNSIGNED_INPUT
+    return type_of(0) == type_u64 ? value : has_top_bit(value) ? LARGEST_WIDE : value;
+#else
+    bool is_unsigned = type_of(0) == type_u32 || type_of(0) == type_u64;
+    return !is_unsigned ? value : has_top_bit(value) ? (wide)0 : value;
+#endif
+}
+
 /* Converts a 64-bit integer, such as a sum, to the output's type. */
 INLINE result_bits encode_wide(wide value, const numbers_args *numbers) {
-#ifdef WIDE_RESULT
+#if defined(WIDE_RESULT) && defined(WRAPS)
     return value;
+#elif defined(WIDE_RESULT)
+    return within_outputs_sign(value);
 #elif defined(WRAPS)
     return encode_whole(AS(int, low_word(value)), numbers);
 #else
-    return types[0] == type_i32 ? encode_whole(narrowed(value), numbers)
-                                : encode_real(wide_to_float(value), numbers);
+    wide held = within_outputs_sign(value);
+    switch (types[0]) {
+    case type_i32: return AS(uint, narrowed(held));
+    case type_u32: return high_word(held) != 0 ? (word)UINT_MAX : low_word(held);
+    default: return encode_real(real_of_wide(value), numbers);
+    }
 #endif
+}
+
+/* Keeps the low word of a u32 operand's element, or of a result that is computed from one. */
+INLINE wide cut_to_type(int operand, wide value) {
+    return type_of(operand) == type_u32 ? zero_extended(low_word(value)) : value;
 }
 
 /* Turns an input's stored element into the number that the op computes with. */
 INLINE number decode(int operand, bits stored, const numbers_args *numbers) {
-#if defined(DOMAIN_BITS) || defined(HAS_WIDE_NUMBERS)
+#if defined(DOMAIN_BITS)
     return stored;
+#elif defined(HAS_WIDE_NUMBERS)
+    return cut_to_type(operand, stored);
 #elif defined(WIDE_INPUT)
-    return wide_to_float(stored);
+    return real_of_wide(cut_to_type(operand, stored));
 #elif defined(DOMAIN_FLOATING)
     return decode_real(operand, stored, numbers);
 #else
@@ -287,7 +328,7 @@ INLINE result_bits encode(number value, const numbers_args *numbers) {
 #if defined(DOMAIN_FLOATING)
     return encode_real(value, numbers);
 #elif defined(HAS_WIDE_NUMBERS)
-    return encode_wide(value, numbers);
+    return encode_wide(cut_to_type(1, value), numbers);
 #elif defined(DOMAIN_INTEGRAL)
     return encode_whole(value, numbers);
 #else

@@ -11,6 +11,7 @@ typedef int wide_mask;
 
 #define wide_of_words(low, high) ((uint2)(low, high))
 #define wide_mask_of(mask) (mask)
+#define zero_extended(value) ((uint2)(value, 0))
 #define low_word(value) ((value).x)
 #define high_word(value) ((value).y)
 
@@ -107,6 +108,7 @@ typedef VECTOR(long) wide_mask;
 #define low_word(value) CONVERT(uint, value)
 #define high_word(value) CONVERT(uint, (value) >> 32)
 #define sign_extended(value) AS(ulong, CONVERT(long, value))
+#define zero_extended(value) CONVERT(ulong, value)
 #define wide_sum(a, b) ((a) + (b))
 #define wide_negative(value) (-(value))
 #define wide_difference(a, b) ((a) - (b))
@@ -120,6 +122,26 @@ typedef VECTOR(long) wide_mask;
 #define wide_to_float(value) CONVERT(float, AS(long, value))
 #define wide_from_float(value) AS(ulong, SATURATE(long, value))
 #endif
+
+#define LARGEST_WIDE wide_of_words(UINT_MAX, INT_MAX)
+
+/* Whether a signed number is negative, or an unsigned one is 2^63 or more. */
+INLINE wide_mask has_top_bit(wide value) {
+    return wide_less(value, (wide)0);
+}
+
+/* A number with its top bit set is halved first. Its lowest bit stays, so it rounds the same. */
+INLINE real unsigned_to_float(wide value) {
+    wide halved = wide_shifted_right(value, 1) | (value & wide_of_words(1, 0));
+    return CONVERT(int, has_top_bit(value)) ? 2 * wide_to_float(halved) : wide_to_float(value);
+}
+
+/* Truncates and saturates a float that is not NaN. */
+INLINE wide unsigned_from_float(real value) {
+    whole is_large = value >= 0x1p63f;
+    wide low = wide_from_float(is_large ? value - 0x1p63f : value > 0 ? value : 0);
+    return wide_mask_of(is_large) ? low | ~LARGEST_WIDE : low;
+}
 
 typedef struct {
     wide quotient, rest;

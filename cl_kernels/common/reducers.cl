@@ -22,9 +22,9 @@ INLINE number neutral(void) {
 #elif defined(HAS_WIDE_NUMBERS) && defined(REDUCE_prod)
     return WIDE_ONE;
 #elif defined(HAS_WIDE_NUMBERS) && defined(REDUCE_amin)
-    return wide_of_words(UINT_MAX, INT_MAX);
+    return LARGEST_WIDE;
 #elif defined(HAS_WIDE_NUMBERS)
-    return wide_of_words(0, 1U << 31);
+    return ~LARGEST_WIDE;
 #elif defined(REDUCE_prod)
     return 1;
 #elif defined(REDUCE_amin) && defined(DOMAIN_FLOATING)

@@ -13,8 +13,15 @@ INLINE wide_mask is_zero(wide value) {
     return wide_equal(value, WIDE_ZERO);
 }
 
+/* A u32 is extended with zeros, so it is in order either way. */
+#ifdef UNSIGNED_INPUT
+#define is_below wide_below
+#else
+#define is_below wide_less
+#endif
+
 INLINE wide_mask is_negative(wide value) {
-    return wide_less(value, WIDE_ZERO);
+    return is_below(value, WIDE_ZERO);
 }
 
 INLINE wide magnitude_of(wide value) {
@@ -22,11 +29,11 @@ INLINE wide magnitude_of(wide value) {
 }
 
 INLINE wide larger(wide a, wide b) {
-    return wide_less(a, b) ? b : a;
+    return is_below(a, b) ? b : a;
 }
 
 INLINE wide smaller(wide a, wide b) {
-    return wide_less(a, b) ? a : b;
+    return is_below(a, b) ? a : b;
 }
 
 INLINE wide product_of(wide a, wide b) {
@@ -48,8 +55,8 @@ OP(sign)    { return is_negative(x[0]) ? ~WIDE_ZERO : TRUTH(!is_zero(x[0])); }
 
 OP(equal)       { return TRUTH(wide_equal(x[0], x[1])); }
 OP(not_equal)   { return TRUTH(!wide_equal(x[0], x[1])); }
-OP(less)        { return TRUTH(wide_less(x[0], x[1])); }
-OP(less_equal)  { return TRUTH(!wide_less(x[1], x[0])); }
+OP(less)        { return TRUTH(is_below(x[0], x[1])); }
+OP(less_equal)  { return TRUTH(!is_below(x[1], x[0])); }
 OP(logical_and) { return TRUTH(!is_zero(x[0]) && !is_zero(x[1])); }
 OP(logical_or)  { return TRUTH(!is_zero(x[0] | x[1])); }
 OP(logical_not) { return TRUTH(is_zero(x[0])); }

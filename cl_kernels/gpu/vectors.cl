@@ -6,8 +6,8 @@
  * gpu/lane_coordinates.cl and the GPU kernels of resample and gemm use this file.
  *
  * Options: those of common/functions.cl, of which this file tests
- *   WIDE_INPUT   defined if the data is i64, of which a vector holds two
- *   WIDE_RESULT  defined if the output is i64
+ *   WIDE_INPUT   defined if the data is held in 64 bits
+ *   WIDE_RESULT  defined if the output has 64 bits
  *   HAS_IMAGES   defined if any operand is an image */
 #include "cl_kernels/common/functions.cl"
 #include "cl_kernels/gpu/nest_args.h"

@@ -1,4 +1,4 @@
-/* The arguments of the index family's kernel. This file is both C and OpenCL C. */
+/* The arguments of the gathers' kernels. This file is both C and OpenCL C. */
 #ifndef WEFT_CL_KERNELS_INDEX_ARGS_H
 #define WEFT_CL_KERNELS_INDEX_ARGS_H
 
@@ -10,5 +10,14 @@ typedef struct {
     int block_shift;  /* log2 of that axis's block, or 0 if it is not blocked */
     int wrap;         /* added to a negative index: `size` if the op has from_end=1, and else 0 */
 } index_args;
+
+enum { ROW_ELEMENTS = 4096 };
+
+typedef struct {
+    index_args gather;
+    unsigned int share;         /* how many rows a work-item takes */
+    int width;                  /* the size of the axis that the rows divide */
+    int x_stride, index_stride; /* along that axis */
+} index_rows_args;
 
 #endif

@@ -4,6 +4,7 @@
  * Options:
  *   REPORTS  defined if an index outside its axis is to be reported in the status buffer */
 #include "cl_kernels/common/functions.cl"
+#include "cl_kernels/index/indices.cl"
 #include "cl_kernels/index/tuple_args.h"
 #include "layouts/accessors.cl"
 
@@ -15,8 +16,7 @@ INLINE wide given_index(const tuple_args *tuple, global const void *indices, int
                         int which) {
     int shift = tuple->entry_shift;
     address += (which >> shift) * tuple->entry_stride + (which & ((1 << shift) - 1));
-    return bytes_of(2) == 8 ? ((global const wide *)indices)[address]
-                            : sign_extended(((global const int *)indices)[address]);
+    return load_index(indices, address);
 }
 
 /* The index counted from the start of its axis. One that is outside the axis, even by more than 32

@@ -19,6 +19,8 @@ static const weft_type_info types[] = {
     [WEFT_BOOL] = {"bool", 1, false, 0, 1},
     [WEFT_I16] = {"i16", 2, false, INT16_MIN, INT16_MAX},
     [WEFT_U16] = {"u16", 2, false, 0, UINT16_MAX},
+    [WEFT_U32] = {"u32", 4, false, 0, UINT32_MAX},
+    [WEFT_U64] = {"u64", 8, false, 0, INT64_MAX},
 };
 
 const weft_type_info *weft_type_of(weft_type type) {
@@ -90,6 +92,7 @@ double weft_element_load(weft_type type, const void *data, int64_t index) {
     switch (type) {
     case WEFT_F32: return ((const float *)data)[index];
     case WEFT_F16: return half_to_double(((const uint16_t *)data)[index]);
+    case WEFT_U64: return (double)((const uint64_t *)data)[index];
     default: return (double)weft_element_load_integer(type, data, index);
     }
 }
@@ -105,20 +108,30 @@ void weft_element_store(weft_type type, void *data, int64_t index, double value)
     case WEFT_F32: ((float *)data)[index] = (float)value; break;
     case WEFT_F16: ((uint16_t *)data)[index] = double_to_half(value); break;
     case WEFT_BOOL: ((uint8_t *)data)[index] = value != 0; break;
+    case WEFT_U64:
+        ((uint64_t *)data)[index] = value >= 0x1p64 ? UINT64_MAX : value > 0 ? (uint64_t)value : 0;
+        break;
     default: weft_element_store_integer(type, data, index, truncate_and_saturate(value));
     }
 }
 
-int64_t weft_element_load_integer(weft_type type, const void *data, int64_t index) {
+int64_t weft_element_load_bits(weft_type type, const void *data, int64_t index) {
     switch (type) {
     case WEFT_I8: return ((const int8_t *)data)[index];
     case WEFT_I16: return ((const int16_t *)data)[index];
     case WEFT_U16: return ((const uint16_t *)data)[index];
     case WEFT_I32: return ((const int32_t *)data)[index];
+    case WEFT_U32: return ((const uint32_t *)data)[index];
+    case WEFT_U64:
     case WEFT_I64: return ((const int64_t *)data)[index];
     case WEFT_BOOL: return ((const uint8_t *)data)[index] != 0;
     default: return ((const uint8_t *)data)[index];
     }
+}
+
+int64_t weft_element_load_integer(weft_type type, const void *data, int64_t index) {
+    int64_t bits = weft_element_load_bits(type, data, index);
+    return type == WEFT_U64 && bits < 0 ? INT64_MAX : bits;
 }
 
 void weft_element_store_integer(weft_type type, void *data, int64_t index, int64_t value) {
@@ -129,7 +142,9 @@ void weft_element_store_integer(weft_type type, void *data, int64_t index, int64
     case WEFT_I16:
     case WEFT_U16: ((uint16_t *)data)[index] = (uint16_t)saturated; break;
     case WEFT_I32: ((int32_t *)data)[index] = (int32_t)saturated; break;
-    case WEFT_I64: ((int64_t *)data)[index] = value; break;
+    case WEFT_U32: ((uint32_t *)data)[index] = (uint32_t)saturated; break;
+    case WEFT_U64:
+    case WEFT_I64: ((int64_t *)data)[index] = saturated; break;
     case WEFT_BOOL: ((uint8_t *)data)[index] = value != 0; break;
     default: ((uint8_t *)data)[index] = (uint8_t)saturated;
     }

@@ -34,7 +34,7 @@ const char weft_case_help[] =
     "A tensor is a .npy, PNG or JPEG file, or a shape of random data (2x3, 64, scalar),\n"
     "with any of these after colons:\n"
     "  a layout          nchw, nhwc, nchw4c, nchw8c, nchw16c, image\n"
-    "  a type            f32, f16, i8, u8, i16, u16, i32, i64, bool\n"
+    "  a type            f32, f16, i8, u8, i16, u16, i32, u32, i64, u64, bool\n"
     "  scale=S, zero=Z   what integers of 8 or 16 bits stand for\n"
     "  scale=FILE.npy:qaxis=A   a scale for each channel of weights\n"
     "  value=V           every element is V\n"

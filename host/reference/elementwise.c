@@ -4,7 +4,7 @@
  *
  * A formula's bound, in ulps, is OpenCL 1.2's limit for each built-in function that it uses, half
  * an ulp for each other step, and a little to spare. */
-#include "base/integers.h"
+#include "base/type.h"
 #include "reference/dense.h"
 #include "reference/encoding.h"
 #include "reference/evaluation.h"
@@ -156,14 +156,20 @@ static weft_estimate real_remainder(weft_reals x) {
     return weft_within_ulps(rest != 0 && (rest < 0) != (x.b < 0) ? rest + x.b : rest, 1);
 }
 
+static bool is_below(weft_integers x, int64_t a, int64_t b) {
+    return x.are_u64 ? (uint64_t)a < (uint64_t)b : a < b;
+}
+
 static int64_t integer_fmod(weft_integers x) {
+    if (x.are_u64 && x.b != 0)
+        return (int64_t)((uint64_t)x.a % (uint64_t)x.b);
     /* A divisor of -1 is set apart, here and in integer_div(), since INT64_MIN / -1 overflows. */
     return x.b == 0 || x.b == -1 ? 0 : x.a % x.b;
 }
 
 static int64_t integer_remainder(weft_integers x) {
     int64_t rest = integer_fmod(x);
-    return rest != 0 && (rest < 0) != (x.b < 0) ? rest + x.b : rest;
+    return !x.are_u64 && rest != 0 && (rest < 0) != (x.b < 0) ? rest + x.b : rest;
 }
 
 static int64_t integer_itself(weft_integers x) {
@@ -179,14 +185,21 @@ static int64_t integer_itself(weft_integers x) {
         return formula;                                                                            \
     }
 
-EXACT(sign, (x.a > 0) - (x.a < 0))
 EXACT(equal, x.a == x.b)
 EXACT(not_equal, x.a != x.b)
-EXACT(less, x.a < x.b)
-EXACT(less_equal, x.a <= x.b)
 EXACT(logical_and, x.a != 0 && x.b != 0)
 EXACT(logical_or, x.a != 0 || x.b != 0)
 EXACT(logical_not, x.a == 0)
+
+// clang-format off
+static weft_estimate real_sign(weft_reals x) { return weft_exactly((x.a > 0) - (x.a < 0)); }
+static weft_estimate real_less(weft_reals x) { return weft_exactly(x.a < x.b); }
+static weft_estimate real_less_equal(weft_reals x) { return weft_exactly(x.a <= x.b); }
+
+static int64_t integer_sign(weft_integers x) { return is_below(x, x.a, 0) ? -1 : x.a != 0; }
+static int64_t integer_less(weft_integers x) { return is_below(x, x.a, x.b); }
+static int64_t integer_less_equal(weft_integers x) { return !is_below(x, x.b, x.a); }
+// clang-format on
 
 static int64_t integer_add(weft_integers x) {
     return (int64_t)((uint64_t)x.a + (uint64_t)x.b);
@@ -205,11 +218,13 @@ static int64_t integer_neg(weft_integers x) {
 }
 
 static int64_t integer_div(weft_integers x) {
+    if (x.are_u64 && x.b != 0)
+        return (int64_t)((uint64_t)x.a / (uint64_t)x.b);
     return x.b == 0 ? 0 : x.b == -1 ? integer_neg(x) : x.a / x.b;
 }
 
 static int64_t integer_pow(weft_integers x) {
-    if (x.b < 0 && x.a != 1 && x.a != -1)
+    if (is_below(x, x.b, 0) && x.a != 1 && x.a != -1)
         return 0;
     /* A negative exponent gets here only with a base of 1 or -1. Only its parity matters then, and
      * its bits as an unsigned number keep that. */
@@ -220,27 +235,28 @@ static int64_t integer_pow(weft_integers x) {
 }
 
 static int64_t integer_maximum(weft_integers x) {
-    return weft_max(x.a, x.b);
+    return is_below(x, x.a, x.b) ? x.b : x.a;
 }
 
 static int64_t integer_minimum(weft_integers x) {
-    return weft_min(x.a, x.b);
+    return is_below(x, x.a, x.b) ? x.a : x.b;
 }
 
 static int64_t integer_prelu(weft_integers x) {
-    return x.a > 0 ? x.a : integer_mul(x);
+    return is_below(x, x.a, 0) ? integer_mul(x) : x.a;
 }
 
 static int64_t integer_relu(weft_integers x) {
-    return weft_max(x.a, 0);
+    return is_below(x, x.a, 0) ? 0 : x.a;
 }
 
 static int64_t integer_clip(weft_integers x) {
-    return weft_clamp(x.a, x.min, x.max);
+    int64_t raised = is_below(x, x.a, x.min) ? x.min : x.a;
+    return is_below(x, raised, x.max) ? raised : x.max;
 }
 
 static int64_t integer_abs(weft_integers x) {
-    return x.a < 0 ? integer_neg(x) : x.a;
+    return is_below(x, x.a, 0) ? integer_neg(x) : x.a;
 }
 
 // clang-format off
@@ -255,7 +271,9 @@ static int64_t integer_left_shift(weft_integers x) {
 }
 
 static int64_t integer_right_shift(weft_integers x) {
-    return x.a >> (x.b < 0 || x.b > 63 ? 63 : x.b);
+    if (x.b < 0 || x.b > 63)
+        return is_below(x, x.a, 0) ? -1 : 0;
+    return x.are_u64 ? (int64_t)((uint64_t)x.a >> x.b) : x.a >> x.b;
 }
 
 static double flushed(double operand) {
@@ -307,9 +325,10 @@ static void run_on_integers(const weft_evaluation *evaluation) {
     weft_integers x = weft_integers_from(&call->arguments, type);
     int64_t index[WEFT_MAX_RANK] = {0}, at = 0;
     do {
-        x.a = weft_get_integer(evaluation, 0, broadcast_place(call, 0, index));
+        x.a = weft_element_load_bits(type, evaluation->inputs[0], broadcast_place(call, 0, index));
         if (call->input_count > 1)
-            x.b = weft_get_integer(evaluation, 1, second_place(evaluation, index));
+            x.b = weft_element_load_bits(type, evaluation->inputs[1],
+                                         second_place(evaluation, index));
         weft_put_integer(evaluation, at++, weft_wrap(type, evaluation->op->integer(x)));
     } while (weft_shape_next(&call->output.shape, index));
 }

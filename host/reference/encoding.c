@@ -60,6 +60,7 @@ int64_t weft_wrap(weft_type type, int64_t value) {
     case WEFT_I16: return (int16_t)value;
     case WEFT_U16: return (uint16_t)value;
     case WEFT_I32: return (int32_t)value;
+    case WEFT_U32: return (uint32_t)value;
     case WEFT_BOOL: return value != 0;
     default: return value;
     }

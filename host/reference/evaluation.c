@@ -22,12 +22,19 @@ weft_reals weft_reals_from(const weft_arguments *arguments) {
                         .offset = real_or(arguments, "offset", 0)};
 }
 
+/* The parameter saturated to the type. */
+static int64_t integer_or(const weft_arguments *arguments, const char *name, double otherwise,
+                          weft_type type) {
+    const weft_list *list = weft_arguments_list(arguments, name);
+    weft_any_element element;
+    weft_element_store(type, &element, 0, list->count ? list->values[0] : otherwise);
+    return weft_element_load_bits(type, &element, 0);
+}
+
 weft_integers weft_integers_from(const weft_arguments *arguments, weft_type type) {
-    int64_t lowest = weft_type_of(type)->lowest, highest = weft_type_of(type)->highest;
-    int64_t min = weft_arguments_integer_or(arguments, "min", 0, lowest);
-    int64_t max = weft_arguments_integer_or(arguments, "max", 0, highest);
-    return (weft_integers){.min = weft_clamp(min, lowest, highest),
-                           .max = weft_clamp(max, lowest, highest)};
+    return (weft_integers){.min = integer_or(arguments, "min", -INFINITY, type),
+                           .max = integer_or(arguments, "max", INFINITY, type),
+                           .are_u64 = type == WEFT_U64};
 }
 
 int64_t weft_get_integer(const weft_evaluation *evaluation, int input, int64_t at) {
@@ -83,6 +90,15 @@ void weft_put_undetermined(const weft_evaluation *evaluation, int64_t at, double
     put_number(evaluation, at, evaluation->then ? activate(evaluation, result) : result);
 }
 
+/* For a result with its top bit set, which stands for a u64 from 2^63 on. */
+static void put_large_u64(const weft_evaluation *evaluation, int64_t at, uint64_t result) {
+    const weft_description *output = &evaluation->call->output;
+    if (output->type == WEFT_U64)
+        ((uint64_t *)evaluation->expected.values)[at] = result;
+    else
+        put_number(evaluation, at, weft_exactly((float)result));
+}
+
 void weft_put_integer(const weft_evaluation *evaluation, int64_t at, int64_t result) {
     const weft_call *call = evaluation->call;
     if (evaluation->then) {
@@ -92,7 +108,12 @@ void weft_put_integer(const weft_evaluation *evaluation, int64_t at, int64_t res
     }
     if (call->wraps)
         result = weft_wrap(call->output.type, result);
-    if (weft_is_quantized(call->output.quantization))
+    /* The data comes after a condition. */
+    const weft_description *data =
+        &call->inputs[call->inputs[0].type == WEFT_BOOL && call->input_count > 1];
+    if (result < 0 && (call->wraps ? &call->output : data)->type == WEFT_U64)
+        put_large_u64(evaluation, at, (uint64_t)result);
+    else if (weft_is_quantized(call->output.quantization))
         put_number(evaluation, at, weft_exactly((float)result));
     else
         weft_element_store_integer(call->output.type, evaluation->expected.values, at, result);
@@ -107,7 +128,7 @@ void weft_put_element_of(const weft_evaluation *evaluation, int64_t at,
                (size_t)bytes);
         break;
     case WEFT_INTEGRAL:
-        weft_put_integer(evaluation, at, weft_element_load_integer(input->type, data, from));
+        weft_put_integer(evaluation, at, weft_element_load_bits(input->type, data, from));
         break;
     case WEFT_FLOATING:
         weft_put_real(evaluation, at, weft_exactly(weft_decode(input, data, from)));

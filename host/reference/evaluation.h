@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     int64_t a, b, min, max;
+    bool are_u64; /* they hold the bits of unsigned numbers */
 } weft_integers;
 
 /* How a reduction or a pool combines its terms. */

@@ -127,8 +127,9 @@ weft_status weft_array_convert(weft_array *array, weft_type type, weft_quantizat
 
 bool weft_overflows(weft_type type, double value) {
     const weft_type_info *info = weft_type_of(type);
+    double highest = type == WEFT_U64 ? (double)UINT64_MAX : (double)info->highest;
     if (!info->is_float)
-        return isfinite(value) && (value < (double)info->lowest || value > (double)info->highest);
+        return isfinite(value) && (value < (double)info->lowest || value > highest);
     float stored; /* large enough for either float type */
     weft_element_store(type, &stored, 0, value);
     return isfinite(value) && isinf(weft_element_load(type, &stored, 0));

@@ -16,9 +16,10 @@ double weft_smallest_normal(weft_type type) {
  * Integers are subtracted as integers, since a double can't tell large neighbours apart. */
 static double distance(weft_type type, const void *got, const void *expected, int64_t index) {
     if (!weft_type_of(type)->is_float) {
-        int64_t a = weft_element_load_integer(type, got, index);
-        int64_t b = weft_element_load_integer(type, expected, index);
-        return (double)(a > b ? (uint64_t)a - (uint64_t)b : (uint64_t)b - (uint64_t)a);
+        int64_t a = weft_element_load_bits(type, got, index);
+        int64_t b = weft_element_load_bits(type, expected, index);
+        bool is_above = type == WEFT_U64 ? (uint64_t)a > (uint64_t)b : a > b;
+        return (double)(is_above ? (uint64_t)a - (uint64_t)b : (uint64_t)b - (uint64_t)a);
     }
     double a = weft_element_load(type, got, index), b = weft_element_load(type, expected, index);
     return isnan(a) != isnan(b) ? INFINITY : isnan(a) ? 0 : fabs(a - b);

@@ -40,8 +40,6 @@ TEST(fortran_order_becomes_row_major) {
 TEST(types_that_weft_lacks_are_changed_with_a_note) {
     write_npy(1, "'>f8'", "False", "(1,)", "\x3f\xf8\0\0\0\0\0\0");
     assert_file("a.npy", WEFT_F32, "1", "1.5", "float64 is narrowed to f32");
-    write_npy(1, "'<u4'", "False", "(1,)", "\xff\xff\xff\xff");
-    assert_file("a.npy", WEFT_I64, "1", "4294967295", "uint32");
 }
 
 static double read_number_as(weft_type type) {
@@ -79,8 +77,6 @@ TEST(a_bad_file_is_named_for_what_it_is) {
     assert_refused(try_reading("a.npy"), "<c8", "astype");
     write_npy(1, "[('x', '<f4')]", "False", "(0,)", "");
     assert_refused(try_reading("a.npy"), "records");
-    write_npy(1, "'<u8'", "False", "(1,)", "\0\0\0\0\0\0\0\x80");
-    assert_refused(try_reading("a.npy"), "9223372036854775808", "i64");
     write_npy(1, "'<f4'", "False", "(1, 1, 1, 1, 1, 1, 1, 1, 1)", "");
     assert_refused(try_reading("a.npy"), "more than 8 axes");
     write_npy(1, "'<f4'", "False", "(two,)", "");

@@ -101,7 +101,7 @@ def logic(draw: Drawing) -> Iterator[Case]:
         yield Case(op, [Node(op, [x, constant([0])], [draw.result()], options("Reducer"))])
 
 
-@family("int8", "uint8", "int16", "uint16", "int32")
+@family("int8", "uint8", "int16", "uint16", "int32", "uint32")
 def bits(draw: Drawing) -> Iterator[Case]:
     limits = np.iinfo(draw.kind)
     numbers = draw.random.integers(limits.min, limits.max, PICTURE, endpoint=True)

@@ -15,9 +15,10 @@ static const int64_t edges[] = {
 // clang-format on
 _Static_assert(WEFT_LENGTH(edges) == 32, "the cases below have that many");
 
-static void assert_right_on_every_pair(weft_context *context, const char *op, const char *variant) {
+static void assert_right_on_every_pair(weft_context *context, const char *op, const char *type,
+                                       const char *variant) {
     weft_text line = {0};
-    weft_text_add(&line, "%s 32x1:i64 32:i64", op);
+    weft_text_add(&line, "%s 32x1:%s 32:%s", op, type, type);
     weft_case test_case;
     fill_case(line.text, &test_case);
     for (int input = 0; input < 2; input++)
@@ -44,7 +45,8 @@ static void assert_exact(const char *profile, const char *elementwise, const cha
     };
     weft_context *context = open_with_profile(profile);
     for (int index = 0; index < WEFT_LENGTH(ops); index++)
-        assert_right_on_every_pair(context, ops[index], elementwise);
+        assert_right_on_every_pair(context, ops[index], "i64", elementwise);
+    assert_right_on_every_pair(context, "div", "u64", elementwise);
     assert_true(line_passes(context, "where 9x70:bool 70:i64:extreme 9x1:i64", elementwise));
     for (int index = 0; index < WEFT_LENGTH(reductions); index++)
         assert_true(line_passes(context, reductions[index], reducing));

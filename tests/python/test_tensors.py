@@ -14,14 +14,12 @@ def channels_last(array):
     return np.moveaxis(np.ascontiguousarray(np.moveaxis(array, 1, -1)), -1, 1)
 
 
-@pytest.mark.parametrize("dtype", ["f4", "f2", "i1", "u1", "i2", "u2", "i4", "i8", "?"])
+@pytest.mark.parametrize("dtype", ["f4", "f2", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "?"])
 def test_an_array_comes_back_as_it_went(dtype):
     assert_array_equal(weft.tensor(RAMP.astype(dtype)).numpy(), RAMP.astype(dtype), strict=True)
 
 
-@pytest.mark.parametrize(
-    ("given", "kept"), [("f8", "f32"), (">f4", "f32"), ("u8", "i64")]
-)
+@pytest.mark.parametrize(("given", "kept"), [("f8", "f32"), (">f4", "f32")])
 def test_a_type_that_weft_lacks_becomes_the_nearest(given, kept):
     x = weft.tensor(RAMP.astype(given))
     assert x.dtype == kept
@@ -124,7 +122,7 @@ def test_an_index_past_the_end_or_an_array_is_refused():
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(np.complex64([1]), "complex64"), (np.uint64([2**63]), "i64"), (np.ones([1] * 9), "8 axes")],
+    [(np.complex64([1]), "complex64"), (np.ones([1] * 9), "8 axes")],
 )
 def test_what_no_tensor_can_hold_is_refused(data, cause):
     with pytest.raises(weft.InvalidArgument, match=cause):

@@ -24,6 +24,8 @@ static const char *spell_element(weft_array *array, int64_t index, const char *n
     char *rest;
     if (weft_type_of(array->type)->is_float)
         weft_element_store(array->type, array->data, index, strtod(numbers, &rest));
+    else if (array->type == WEFT_U64)
+        ((uint64_t *)array->data)[index] = strtoull(numbers, &rest, 10);
     else
         weft_element_store_integer(array->type, array->data, index, strtoll(numbers, &rest, 10));
     if (rest == numbers)

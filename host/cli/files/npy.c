@@ -11,16 +11,15 @@ static const char magic[6] = "\x93NUMPY";
 enum { LONGEST_HEADER = 1 << 16, HEADER_ALIGNMENT = 64 };
 
 typedef struct {
-    char code[3];     /* a kind and a size in bytes */
-    const char *name; /* NumPy's name for a type that Weft lacks and converts; else NULL */
+    char code[3]; /* a kind and a size in bytes */
     weft_type type;
+    bool is_double; /* Weft lacks doubles, and converts them */
 } element_format;
 
 static const element_format formats[] = {
-    {"f4", NULL, WEFT_F32},      {"f2", NULL, WEFT_F16},     {"i1", NULL, WEFT_I8},
-    {"u1", NULL, WEFT_U8},       {"i4", NULL, WEFT_I32},     {"i8", NULL, WEFT_I64},
-    {"b1", NULL, WEFT_BOOL},     {"i2", NULL, WEFT_I16},     {"u2", NULL, WEFT_U16},
-    {"f8", "float64", WEFT_F32}, {"u4", "uint32", WEFT_I64}, {"u8", "uint64", WEFT_I64},
+    {"f4", WEFT_F32}, {"f2", WEFT_F16}, {"i1", WEFT_I8},   {"u1", WEFT_U8},
+    {"i4", WEFT_I32}, {"i8", WEFT_I64}, {"b1", WEFT_BOOL}, {"i2", WEFT_I16},
+    {"u2", WEFT_U16}, {"u4", WEFT_U32}, {"u8", WEFT_U64},  {"f8", WEFT_F32, .is_double = true},
 };
 
 typedef struct {
@@ -108,27 +107,16 @@ static weft_status read_header(FILE *file, npy_header *header) {
 typedef union {
     unsigned char bytes[8];
     double f8;
-    uint32_t u4;
-    uint64_t u8;
 } element;
 
-/* Stores an element of a type that Weft lacks, converted to the array's type. */
-static weft_status store_foreign(const element *value, const npy_header *header, weft_array *array,
-                                 int64_t index) {
-    const char *code = header->format->code;
-    if (code[0] == 'f') {
-        if (!header->asked_type && isfinite(value->f8) && isinf((float)value->f8))
-            return WEFT_REFUSE("its element %g is too large for f32; scale the data, or add :f32 "
-                               "to make it infinite",
-                               value->f8);
-        weft_element_store(array->type, array->data, index, value->f8);
-        return WEFT_OK;
-    }
-    if (code[1] == '8' && value->u8 > INT64_MAX)
-        return WEFT_REFUSE("its element %" PRIu64 " does not fit i64; save it as a float",
-                           value->u8);
-    int64_t integer = code[1] == '4' ? value->u4 : (int64_t)value->u8;
-    weft_element_store_integer(array->type, array->data, index, integer);
+/* Stores a double, converted to the array's type. */
+static weft_status store_double(double value, const npy_header *header, weft_array *array,
+                                int64_t index) {
+    if (!header->asked_type && isfinite(value) && isinf((float)value))
+        return WEFT_REFUSE("its element %g is too large for f32; scale the data, or add :f32 "
+                           "to make it infinite",
+                           value);
+    weft_element_store(array->type, array->data, index, value);
     return WEFT_OK;
 }
 
@@ -136,7 +124,7 @@ static weft_status store_foreign(const element *value, const npy_header *header,
 static weft_status decode(const unsigned char *from, const npy_header *header, int64_t first,
                           int64_t count, weft_array *array) {
     int bytes = header->format->code[1] - '0';
-    if (!header->is_swapped && !header->format->name) {
+    if (!header->is_swapped && !header->format->is_double) {
         memcpy(weft_array_at(array, first), from, (size_t)(count * bytes));
         return WEFT_OK;
     }
@@ -144,8 +132,8 @@ static weft_status decode(const unsigned char *from, const npy_header *header, i
         element value = {0};
         for (int byte = 0; byte < bytes; byte++)
             value.bytes[byte] = from[header->is_swapped ? bytes - 1 - byte : byte];
-        if (header->format->name)
-            WEFT_TRY(store_foreign(&value, header, array, index));
+        if (header->format->is_double)
+            WEFT_TRY(store_double(value.f8, header, array, index));
         else
             memcpy(weft_array_at(array, index), value.bytes, (size_t)bytes);
     }
@@ -192,13 +180,11 @@ weft_status weft_npy_read(FILE *file, weft_type type, weft_array *array, weft_te
     for (int axis = 0; axis < rank; axis++)
         order[axis] = header.is_fortran ? rank - 1 - axis : axis;
     const element_format *format = header.format;
-    bool is_double = strcmp(format->code, "f8") == 0;
-    WEFT_TRY(weft_array_create(is_double && type ? type : format->type,
+    WEFT_TRY(weft_array_create(format->is_double && type ? type : format->type,
                                weft_shape_permuted(&header.shape, order), array));
     WEFT_TRY(read_elements(file, &header, array));
-    if (format->name)
-        weft_text_add(note, "%s is %s to %s", format->name, is_double ? "narrowed" : "widened",
-                      weft_type_of(array->type)->name);
+    if (format->is_double)
+        weft_text_add(note, "float64 is narrowed to %s", weft_type_of(array->type)->name);
     return header.is_fortran ? weft_array_permute(array, order) : WEFT_OK;
 }
 

@@ -28,7 +28,7 @@ static const char *const type_rules[] = {
     [WEFT_MAKES_BYTES] = "floats, to u8",
     [WEFT_TESTS] = "any, to bool",
     [WEFT_SELECTS] = "a bool, and any, whose type it keeps",
-    [WEFT_LOOKS_UP] = "any, which it keeps, and indices in i32 or i64",
+    [WEFT_LOOKS_UP] = "any, which it keeps, and indices in plain integers",
 };
 
 weft_text weft_parameter_form(const weft_parameter *parameter) {

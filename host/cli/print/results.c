@@ -89,6 +89,8 @@ void weft_print_first_values(const weft_array *values) {
         const char *end = index + 1 < shown ? " " : shown < count ? " ..." : "";
         if (weft_type_of(values->type)->is_float)
             weft_print("%g%s", weft_element_load(values->type, values->data, index), end);
+        else if (values->type == WEFT_U64)
+            weft_print("%" PRIu64 "%s", ((const uint64_t *)values->data)[index], end);
         else
             weft_print("%" PRId64 "%s",
                        weft_element_load_integer(values->type, values->data, index), end);

@@ -265,7 +265,7 @@ weft_status weft_operand_fill(weft_operand *operand, weft_data_kind kind, uint64
     kind.is_extreme = operand->is_extreme;
     kind.is_mixed = operand->is_mixed;
     /* A double can't hold every i64, so the exact integer is copied, with a source stride of 0. */
-    if (operand->is_integer && array->type == WEFT_I64)
+    if (operand->is_integer && weft_type_of(array->type)->bytes == sizeof operand->integer)
         weft_copy_elements(array->data, 1, &operand->integer, 0, weft_shape_count(&array->shape),
                            sizeof operand->integer);
     else if (operand->is_filled)

@@ -16,10 +16,10 @@ typedef struct {
 
 /* A kind that is listed several times is drawn that much more often. */
 static const element_kind kinds[] = {
-    {WEFT_F32}, {WEFT_F32},       {WEFT_F32},       {WEFT_F32},      {WEFT_F32},
-    {WEFT_F16}, {WEFT_F16},       {WEFT_I8},        {WEFT_U8},       {WEFT_I32},
-    {WEFT_I64}, {WEFT_BOOL},      {WEFT_I8, true},  {WEFT_U8, true}, {WEFT_I16},
-    {WEFT_U16}, {WEFT_I16, true}, {WEFT_U16, true}, {WEFT_F32},
+    {WEFT_F32},      {WEFT_F32},      {WEFT_F32}, {WEFT_F32}, {WEFT_F32},       {WEFT_F16},
+    {WEFT_F16},      {WEFT_I8},       {WEFT_U8},  {WEFT_I32}, {WEFT_I64},       {WEFT_BOOL},
+    {WEFT_I8, true}, {WEFT_U8, true}, {WEFT_I16}, {WEFT_U16}, {WEFT_I16, true}, {WEFT_U16, true},
+    {WEFT_F32},      {WEFT_U32},      {WEFT_U64}, {WEFT_F32},
 };
 
 typedef struct {

@@ -88,6 +88,9 @@ static void fill_numbers(weft_array *array, weft_data_kind kind, uint64_t seed) 
     for (int64_t index = 0; index < weft_min(count, DRAWN_ELEMENTS); index++) {
         if (info->is_float)
             weft_element_store(array->type, array->data, index, draw_float(&random, kind));
+        else if (array->type == WEFT_U64 && kind.is_extreme && !kind.indexed)
+            /* The bits of an extreme i64 reach the upper half of the range too. */
+            ((int64_t *)array->data)[index] = draw_integer(&random, kind, weft_type_of(WEFT_I64));
         else
             weft_element_store_integer(array->type, array->data, index,
                                        draw_integer(&random, kind, info));

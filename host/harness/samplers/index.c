@@ -15,7 +15,9 @@ static int add_indexed_input(weft_random *random, weft_sample *sample) {
         weft_text_add(&sample->arguments, " outside=zero");
     if (weft_random_one_in(random, 4))
         weft_sample_add_integer(sample, "from_end", 0);
-    sample->types[1] = weft_random_one_in(random, 2) ? WEFT_I32 : WEFT_I64;
+    static const weft_type types[] = {WEFT_I32, WEFT_I32, WEFT_I64, WEFT_I64,
+                                      WEFT_I64, WEFT_I16, WEFT_U32, WEFT_U64};
+    sample->types[1] = types[weft_random_between(random, 0, WEFT_LENGTH(types) - 1)];
     return axis;
 }
 

@@ -29,8 +29,7 @@ static weft_value *pad_by_concat(weft_builder *b, weft_value *x, weft_list pads,
  * knows, or an int64 too large for a double's 53 bits, goes through pad_by_concat(). */
 weft_value *weft_padded(weft_builder *b, weft_value *x, weft_list pads, weft_value *fill) {
     double value = fill && fill->is_knowable ? weft_build_evaluate_number(b, fill, "the value") : 0;
-    if (fill &&
-        (!fill->is_knowable || (weft_value_type(fill) == WEFT_I64 && fabs(value) >= 0x1p53)))
+    if (fill && (!fill->is_knowable || (!weft_is_float(fill) && fabs(value) >= 0x1p53)))
         return pad_by_concat(b, x, pads, weft_as_shape(b, fill, WEFT_SCALAR));
     return WEFT_APPLY(b, "pad", x, {"pads", pads}, WEFT_NUMBERS(fill ? "value" : NULL, value));
 }

@@ -28,8 +28,8 @@ static const struct {
     {"bool", WEFT_BOOL},
     {"float16", WEFT_F16},
     {"double"},
-    {"uint32"},
-    {"uint64"},
+    {"uint32", WEFT_U32},
+    {"uint64", WEFT_U64},
     {"complex64"},
     {"complex128"},
     {"bfloat16"},
@@ -146,6 +146,19 @@ static weft_status read_narrow(weft_onnx_reader *reader, const WeftOnnx__Tensor 
     return WEFT_OK;
 }
 
+/* Both uint32 and uint64 are listed as one uint64 each. */
+static weft_status read_unsigned(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
+                                 size_t count, size_t width, weft_stored_bytes *kept) {
+    WEFT_TRY(check_amount(stored->n_unsigned_integers, count, "elements"));
+    uint8_t *data = weft_heap_allocate(reader->heap, count, width);
+    if (!data)
+        return WEFT_OUT_OF_MEMORY;
+    kept->data = data;
+    for (size_t index = 0; index < count; index++)
+        memcpy(data + index * width, &stored->unsigned_integers[index], width);
+    return WEFT_OK;
+}
+
 static weft_status read_elements(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
                                  weft_onnx_constant *constant) {
     size_t count = (size_t)weft_shape_count(&constant->shape);
@@ -160,6 +173,8 @@ static weft_status read_elements(weft_onnx_reader *reader, const WeftOnnx__Tenso
     }
     if (constant->type == WEFT_F32)
         return read_floats(reader, stored, count, kept);
+    if (constant->type == WEFT_U32 || constant->type == WEFT_U64)
+        return read_unsigned(reader, stored, count, width, kept);
     if (constant->type != WEFT_I64)
         return read_narrow(reader, stored, count, width, kept);
     kept->data = stored->wide_integers;

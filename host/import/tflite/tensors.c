@@ -28,24 +28,12 @@ static const struct {
     const char *name;
     weft_type type;
 } types[] = {
-    {"float32", WEFT_F32},
-    {"float16", WEFT_F16},
-    {"int32", WEFT_I32},
-    {"uint8", WEFT_U8},
-    {"int64", WEFT_I64},
-    {"string"},
-    {"bool", WEFT_BOOL},
-    {"int16", WEFT_I16},
-    {"complex64"},
-    {"int8", WEFT_I8},
-    {"float64"},
-    {"complex128"},
-    {"uint64"},
-    {"resource"},
-    {"variant"},
-    {"uint32"},
-    {"uint16", WEFT_U16},
-    {"int4", WEFT_I8},
+    {"float32", WEFT_F32}, {"float16", WEFT_F16}, {"int32", WEFT_I32},
+    {"uint8", WEFT_U8},    {"int64", WEFT_I64},   {"string"},
+    {"bool", WEFT_BOOL},   {"int16", WEFT_I16},   {"complex64"},
+    {"int8", WEFT_I8},     {"float64"},           {"complex128"},
+    {"uint64", WEFT_U64},  {"resource"},          {"variant"},
+    {"uint32", WEFT_U32},  {"uint16", WEFT_U16},  {"int4", WEFT_I8},
     {"bfloat16"},
 };
 

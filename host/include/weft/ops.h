@@ -323,7 +323,7 @@ weft_status weft_concat(weft_tensor *const *inputs, int input_count, int axis,
 weft_status weft_expand(weft_tensor *x, weft_shape shape, const weft_result *result,
                         weft_tensor **y);
 
-/* Index x along `axis` by i32 or i64 indices. weft_gather() takes whole slices, as numpy.take does,
+/* Index x along `axis` by integer indices. weft_gather() takes whole slices, as numpy.take does,
  * and weft_gather_elements() single elements, as torch.gather does. A negative index counts from
  * the end. An index outside the axis makes a later read of the result fail with
  * WEFT_INVALID_ARGUMENT; to get 0 instead, call weft_run() with `outside` set to "zero". */

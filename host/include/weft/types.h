@@ -39,6 +39,8 @@ typedef enum {
     WEFT_BOOL,
     WEFT_I16,
     WEFT_U16,
+    WEFT_U32, /* these two can be moved, converted, be indices and go through elementwise ops */
+    WEFT_U64,
 } weft_type;
 
 typedef enum {

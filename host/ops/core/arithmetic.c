@@ -24,16 +24,12 @@ static void add_types(const weft_problem *problem, weft_text *options) {
         bool has_zero_point =
             weft_is_quantized(tensor->quantization) || (problem->call->is_dynamic && operand == 1);
         weft_text_add(options, "%stype_", operand ? "," : " -DTYPES=");
-        if (problem->call->domain == WEFT_BITS)
+        bool is_indices = operand == 2 && problem->call->op->arithmetic == WEFT_LOOKS_UP;
+        if (problem->call->domain == WEFT_BITS && !is_indices)
             weft_text_add(options, "%s", by_width[weft_problem_element_bytes(problem, operand)]);
         else
             weft_text_add(options, "%s%s", has_zero_point ? "q" : "", info->name);
     }
-}
-
-/* Whether the op's data is i64. A condition comes before the data. */
-static bool has_wide_data(const weft_call *call) {
-    return call->inputs[call->op->arithmetic == WEFT_SELECTS].type == WEFT_I64;
 }
 
 static void add_options(const weft_problem *problem, weft_text *options) {
@@ -48,9 +44,11 @@ static void add_options(const weft_problem *problem, weft_text *options) {
                       weft_problem_is_image(problem, operand) ? "image" : "buffer");
     if (problem->images)
         weft_text_add(options, " -DHAS_IMAGES");
-    if (has_wide_data(call))
+    if (weft_call_has_wide_data(call))
         weft_text_add(options, " -DWIDE_INPUT");
-    if (call->output.type == WEFT_I64)
+    if (weft_call_data_type(call) == WEFT_U64 && call->domain != WEFT_BITS)
+        weft_text_add(options, " -DUNSIGNED_INPUT");
+    if (weft_type_of(call->output.type)->bytes == 8)
         weft_text_add(options, " -DWIDE_RESULT");
     if (call->wraps)
         weft_text_add(options, " -DWRAPS");
@@ -59,7 +57,7 @@ static void add_options(const weft_problem *problem, weft_text *options) {
 }
 
 /* Stores the real parameters among `arguments`, in the order of the op's row. A kernel that
- * computes in integers gets them clamped to the input's type, and an i64 as two words. */
+ * computes in integers gets them clamped to the input's type, and in 64 bits as two words. */
 static void set_parameters(const weft_call *call, const weft_arguments *arguments,
                            number_arg *numbers) {
     for (int index = 0; arguments->parameters && arguments->parameters[index].name; index++) {
@@ -72,9 +70,9 @@ static void set_parameters(const weft_call *call, const weft_arguments *argument
         }
         element stored;
         weft_element_store(call->inputs[0].type, &stored, 0, value);
-        int64_t clamped = weft_element_load_integer(call->inputs[0].type, &stored, 0);
+        int64_t clamped = weft_element_load_bits(call->inputs[0].type, &stored, 0);
         *numbers++ = (int32_t)clamped;
-        if (has_wide_data(call))
+        if (weft_call_has_wide_data(call))
             *numbers++ = (int32_t)(clamped >> 32);
     }
 }

@@ -21,7 +21,7 @@ static bool is_in_elementwise_family(const weft_op *op) {
 /* An epilogue makes the whole kernel compute in floats. An op that only moves integers into a float
  * result gives the same numbers that way. */
 static bool can_compute_in_floats(const weft_call *call) {
-    return call->inputs[0].type != WEFT_I64 &&
+    return !weft_type_is_wide(call->inputs[0].type) &&
            (call->domain == WEFT_FLOATING || call->op->arithmetic == WEFT_MOVES);
 }
 

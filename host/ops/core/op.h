@@ -58,7 +58,7 @@ typedef enum {
     WEFT_MAKES_BYTES,            /* takes f32 and f16, and gives plain u8 */
     WEFT_TESTS,                  /* takes bool too, and gives bool */
     WEFT_SELECTS,  /* takes a bool condition, then the alternatives, which may be bool */
-    WEFT_LOOKS_UP, /* takes any type and keeps it; its second input is i32 or i64 indices */
+    WEFT_LOOKS_UP, /* takes any type and keeps it; its second input is integer indices */
 } weft_arithmetic;
 
 typedef struct weft_buffer weft_buffer;

@@ -139,11 +139,20 @@ const char *weft_problem_function(const weft_problem *problem) {
     return weft_op_function(problem->call->op);
 }
 
+weft_type weft_call_data_type(const weft_call *call) {
+    return call->inputs[call->op->arithmetic == WEFT_SELECTS].type;
+}
+
+bool weft_call_has_wide_data(const weft_call *call) {
+    weft_type type = weft_call_data_type(call);
+    return weft_type_is_wide(type) && (type != WEFT_U32 || call->domain != WEFT_BITS);
+}
+
 bool weft_problem_has_wide_input(const weft_problem *problem) {
     for (int operand = 1; operand < weft_problem_operands(problem); operand++)
         if (weft_problem_element_bytes(problem, operand) > 4)
             return true;
-    return false;
+    return weft_call_has_wide_data(problem->call);
 }
 
 bool weft_problem_suits_cpu_vectors(const weft_problem *problem) {

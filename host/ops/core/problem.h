@@ -96,7 +96,12 @@ weft_problem weft_problem_pair_elements(const weft_problem *problem, weft_nest *
 bool weft_problem_may_stream(const weft_problem *problem);
 /* The op's name in the kernels. */
 const char *weft_problem_function(const weft_problem *problem);
-/* Whether some input has elements of 64 bits. */
+/* The type of the op's data, which a condition before it is not. */
+weft_type weft_call_data_type(const weft_call *call);
+/* Whether the kernel holds that data in 64 bits. It does so for a u32 too, unless it only moves it.
+ */
+bool weft_call_has_wide_data(const weft_call *call);
+/* Whether that is so, or some other input has elements of 64 bits. */
 bool weft_problem_has_wide_input(const weft_problem *problem);
 /* Whether the variants for processors that work in tiles of a loop nest can take the problem, and
  * it is large enough to be worth compiling one. */

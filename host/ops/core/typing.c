@@ -21,15 +21,15 @@ static bool is_plain_integer(const weft_description *tensor) {
     return !is_float(tensor) && !is_quantized(tensor);
 }
 
-static bool is_i64_or_bool(const weft_description *tensor) {
-    return tensor->type == WEFT_I64 || tensor->type == WEFT_BOOL;
+static bool is_wide_or_bool(const weft_description *tensor) {
+    return weft_type_is_wide(tensor->type) || tensor->type == WEFT_BOOL;
 }
 
 static const char *type_name(const weft_description *tensor) {
-    static const char *const quantized_names[] = {[WEFT_I8] = "quantized i8",
-                                                  [WEFT_U8] = "quantized u8",
-                                                  [WEFT_I16] = "quantized i16",
-                                                  [WEFT_U16] = "quantized u16"};
+    static const char *const quantized_names[WEFT_LAST_TYPE + 1] = {[WEFT_I8] = "quantized i8",
+                                                                    [WEFT_U8] = "quantized u8",
+                                                                    [WEFT_I16] = "quantized i16",
+                                                                    [WEFT_U16] = "quantized u16"};
     return is_quantized(tensor) ? quantized_names[tensor->type] : weft_type_of(tensor->type)->name;
 }
 
@@ -68,9 +68,10 @@ static weft_status check_condition_and_indices(const weft_call *call) {
     if (call->op->arithmetic == WEFT_SELECTS && condition->type != WEFT_BOOL)
         return WEFT_REFUSE("the condition is %s, and must be bool; compare or convert it first",
                            type_name(condition));
-    if (call->op->arithmetic == WEFT_LOOKS_UP && indices->type != WEFT_I32 &&
-        indices->type != WEFT_I64)
-        return WEFT_REFUSE("the indices are %s, and must be i32 or i64", type_name(indices));
+    if (call->op->arithmetic == WEFT_LOOKS_UP &&
+        (!is_plain_integer(indices) || indices->type == WEFT_BOOL))
+        return WEFT_REFUSE("the indices are %s, and must be plain integers, such as i32",
+                           type_name(indices));
     return WEFT_OK;
 }
 
@@ -202,14 +203,31 @@ static weft_status check_then(const weft_call *call) {
     weft_arithmetic arithmetic = arithmetic_of(call);
     bool is_integral = call->domain == WEFT_INTEGRAL;
     if (arithmetic == WEFT_FINDS_INDICES || arithmetic == WEFT_TESTS ||
-        (is_integral && (arithmetic == WEFT_SUMS || is_i64_or_bool(&call->inputs[0]))))
-        return WEFT_REFUSE("then=%s can't follow a result that is computed in i64 or bool",
+        (is_integral && (arithmetic == WEFT_SUMS || is_wide_or_bool(&call->inputs[0]))))
+        return WEFT_REFUSE("then=%s can't follow a result that is computed in 64 bits or bool",
                            call->then->name);
     if (is_integral && call->then->arithmetic != WEFT_KEEPS_INTEGERS)
         return WEFT_REFUSE("then=%s needs fractions, and this is computed in %s; convert the input "
                            "to f32, or run it as an op of its own",
                            call->then->name, type_name(&call->inputs[0]));
     return WEFT_OK;
+}
+
+static bool is_u32_or_u64(const weft_description *tensor) {
+    return tensor->type == WEFT_U32 || tensor->type == WEFT_U64;
+}
+
+static weft_status check_u32_and_u64(const weft_call *call) {
+    const weft_description *input = first_data_input(call);
+    const weft_description *tensor = is_u32_or_u64(input) ? input : &call->output;
+    weft_family family = call->op->family;
+    bool copies = call->domain == WEFT_BITS &&
+                  (family == WEFT_FAMILY_RESAMPLE || family == WEFT_FAMILY_INDEX);
+    if (!is_u32_or_u64(tensor) || family == WEFT_FAMILY_ELEMENTWISE ||
+        family == WEFT_FAMILY_MOVEMENT || copies)
+        return WEFT_OK;
+    return WEFT_REFUSE("%s can only be moved, converted and used in elementwise ops; use i64 here",
+                       type_name(tensor));
 }
 
 static weft_status check_wrapping(const weft_call *call) {
@@ -301,6 +319,7 @@ weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quanti
     if (weft_call_has_table(call))
         WEFT_TRY(check_table(call));
     call->domain = domain_of(call);
+    WEFT_TRY(check_u32_and_u64(call));
     call->wraps = weft_arguments_integer(&call->arguments, "wrap");
     if (call->wraps)
         WEFT_TRY(check_wrapping(call));

@@ -48,7 +48,10 @@ static weft_status infer_gather_elements(weft_call *call) {
     return weft_check_element_indices(call);
 }
 
-static const weft_variant variants[] = {{"general", weft_index_plan_general}, {NULL}};
+static const weft_variant variants[] = {{"general", weft_index_plan_general},
+                                        {"rows", weft_index_plan_rows},
+                                        {"vector", weft_index_plan_vector},
+                                        {NULL}};
 static const char *const outcomes[] = {[OUTSIDE_ERROR] = "error", [OUTSIDE_ZERO] = "zero", NULL};
 static const weft_parameter along_axis[] = {
     {"axis", "to index", WEFT_INTEGER},

@@ -16,7 +16,20 @@ Integers = int | Sequence[int]
 Path = str | os.PathLike[str]
 Then = str | tuple[str, Mapping[str, float]]
 
-NUMPY_NAMES = (None, "float32", "float16", "int8", "uint8", "int32", "int64", "bool", "int16", "uint16")
+NUMPY_NAMES = (
+    None,
+    "float32",
+    "float16",
+    "int8",
+    "uint8",
+    "int32",
+    "int64",
+    "bool",
+    "int16",
+    "uint16",
+    "uint32",
+    "uint64",
+)
 
 
 def encoded(word: Path | None) -> bytes | None:

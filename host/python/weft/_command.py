@@ -18,7 +18,7 @@ from ._tensor import LOOKUPS, Operand, Result, Tensor, inputs_of, is_number
 
 COMMAND = Path(__file__).with_name("weft-command")
 BAD_INPUT = 2
-INTEGERS = ("i8", "u8", "i16", "u16", "i32", "i64")
+INTEGERS = ("i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64")
 Record = dict[str, Any]
 """One line of the command's --json."""
 

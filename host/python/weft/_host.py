@@ -12,12 +12,7 @@ from ._narrowing import Loss, narrowed
 Array = NDArray[Any]
 
 # The type that replaces each type that Weft lacks. The command's .npy reader does the same.
-STAND_INS = {
-    "float64": "float32",
-    "bfloat16": "float32",
-    "uint32": "int64",
-    "uint64": "int64",
-}
+STAND_INS = {"float64": "float32", "bfloat16": "float32"}
 
 
 def refuse_masks(data: object) -> None:
@@ -73,8 +68,6 @@ def as_array(data: Any, wanted: str | None = None, loss: Loss | None = None) -> 
         # worth a warning.
         usual: Loss = "overflow" if wanted else "units" if is_literal else "rounding"
         return narrowed(array, wanted or "float32", loss or usual)
-    if array.dtype.name == "uint64":
-        check_range(array, "int64", "i64, the widest type")
     if is_literal and wanted and array.dtype.kind in "iu" and np.dtype(wanted).kind in "iu":
         check_range(array, wanted, f"{wanted}, the tensor's type")
     return array.astype(STAND_INS.get(array.dtype.name, array.dtype.name), copy=False)

@@ -9,7 +9,7 @@ from typing import Any
 from ._errors import BY_STATUS
 
 MAX_RANK, MAX_LIST = 8, 16
-TYPES = (None, "f32", "f16", "i8", "u8", "i32", "i64", "bool", "i16", "u16")
+TYPES = (None, "f32", "f16", "i8", "u8", "i32", "i64", "bool", "i16", "u16", "u32", "u64")
 LAYOUTS = (None, "nchw", "nhwc", "nchw4c", "nchw8c", "nchw16c", "image", "strided")
 NoteHearer = c.CFUNCTYPE(None, c.c_char_p, c.c_void_p)
 ProgressHearer = c.CFUNCTYPE(None, c.c_int, c.c_int, c.c_void_p)

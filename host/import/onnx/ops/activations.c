@@ -84,9 +84,9 @@ static weft_value *shrink(weft_builder *b, const weft_onnx_call *call) {
 }
 
 /* Whether a bound is absent, or a constant that can be an argument of the op `clip`, which the
- * passes can fuse. Arguments are doubles, so an int64 can't be one. */
+ * passes can fuse. Arguments are doubles, so 64 bits can't be one. */
 static bool can_be_argument(const weft_value *bound) {
-    return !bound || (bound->is_constant && weft_value_type(bound) != WEFT_I64);
+    return !bound || (bound->is_constant && weft_type_of(weft_value_type(bound))->bytes < 8);
 }
 
 /* The bounds are attributes before opset 11, with FLT_MAX as their default, and inputs since. */
