@@ -18,7 +18,7 @@
 #include "graph/passes/passes.h"
 #include "runtime/devices/profile.h"
 
-_Static_assert(FLAG_COUNT <= 32, "weft_command has a bit for each flag");
+_Static_assert(FLAG_COUNT <= 64, "weft_command has a bit for each flag");
 
 static weft_status parse_number(weft_flag which, const char *word, int64_t lowest, int64_t highest,
                                 int64_t *number) {
@@ -114,6 +114,7 @@ static weft_status set_flag(weft_command *command, weft_flag which, const char *
     case MEAN: return parse_channels(which, value, &command->normalization.mean);
     case STD: return parse_channels(which, value, &command->normalization.deviation);
     case RANGE: return parse_range(value, &command->normalization.range);
+    case STOP_AT: return weft_words_add(&command->stops, value);
     case NO_PASS: weft_text_add_item(&command->skipped_passes, value); break;
     case DEVICE: command->device = value; break;
     case PROFILE: command->profile = value; break;
@@ -182,7 +183,7 @@ weft_status weft_command_parse(int argc, char **argv, weft_command *command) {
                                          : (weft_flag)(found - FIRST_FLAG);
         if (found >= FIRST_FLAG)
             WEFT_TRY(check_spelled_out(which, &argv[optind]));
-        command->given |= 1u << which;
+        command->given |= UINT64_C(1) << which;
         WEFT_TRY(set_flag(command, which, optarg));
     }
     /* These are the words after "--". */
@@ -211,7 +212,7 @@ weft_status weft_command_check(const weft_command *command, weft_verb_bit verb) 
 }
 
 weft_status weft_command_check_for_ops(const weft_command *command, int output_count) {
-    static const weft_flag of_models[] = {TRACE, MEAN, STD, RANGE, NO_PASS};
+    static const weft_flag of_models[] = {TRACE, MEAN, STD, RANGE, STOP_AT, NO_PASS};
     for (int index = 0; index < WEFT_LENGTH(of_models); index++)
         if (command->given >> of_models[index] & 1)
             return WEFT_REFUSE("--%s goes with a model, not with an op",
@@ -230,6 +231,14 @@ weft_status weft_command_check_for_ops(const weft_command *command, int output_c
 int weft_command_runs(const weft_command *command) {
     enum { DEFAULT_RUNS = 15 };
     return command->runs ? (int)command->runs : DEFAULT_RUNS;
+}
+
+weft_status weft_command_load_model(const weft_command *command, const char *path,
+                                    weft_model **model) {
+    return weft_model_load_with(
+        path,
+        WEFT_MODEL_OPTIONS(.outputs = command->stops.words, .output_count = command->stops.count),
+        model);
 }
 
 weft_graph_options weft_command_graph_options(const weft_command *command) {

@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_COMMAND_H
 #define WEFT_CLI_COMMAND_H
 
-#include <weft/graph.h>
+#include <weft/model.h>
 
 #include "cli/console.h"
 #include "cli/files/normalization.h"
@@ -26,10 +26,11 @@ typedef enum {
 typedef struct {
     const char *verb;
     weft_words words; /* the words after the verb that are not flags */
-    unsigned given;   /* bit k is set if the weft_flag k was given */
+    uint64_t given;   /* bit k is set if the weft_flag k was given */
     const char *device, *profile, *variant, *dump, *cases, *op, *trace;
     const char *csv, *page, *exported, *imported;
     weft_words outputs, raws, expected; /* -o, --raw and --expect: one path for each output */
+    weft_words stops;                   /* --stop-at */
     weft_text skipped_passes, knobs;
     weft_normalization normalization; /* --mean, --std and --range; its quantization is unset */
     int64_t seed, count, alike, runs;
@@ -45,6 +46,9 @@ weft_status weft_command_check_for_ops(const weft_command *command, int output_c
 /* --runs, or its default. */
 int weft_command_runs(const weft_command *command);
 
+/* Loads a model as the flags ask. */
+weft_status weft_command_load_model(const weft_command *command, const char *path,
+                                    weft_model **model);
 /* The options for compiling a model. They point into the command. */
 weft_graph_options weft_command_graph_options(const weft_command *command);
 /* The random cases that the flags ask for. Each is shown as progress when it is drawn. */

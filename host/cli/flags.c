@@ -46,6 +46,8 @@ const weft_flag_row weft_flags[FLAG_COUNT] = {
     [STD] = {"std", "R,G,B", ON_CASES, "see --mean; each takes one number too (default 1)"},
     [RANGE] = {"range", "255", ON_CASES,
                "samples go from 0 to this (default 1, or as --mean and --std imply)"},
+    [STOP_AT] = {"stop-at", "NAME", ON_CASES | WEFT_INFO,
+                 "a model's output is this tensor or node; may be repeated"},
     [NO_PASS] = {"no-pass", "NAME", ON_CASES,
                  "compile a model without this pass; may be repeated:"},
     [DEVICE] = {"device", "WHICH", ON_ALL, "an index or part of a name (WEFT_DEVICE)"},

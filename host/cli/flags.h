@@ -28,6 +28,7 @@ typedef enum {
     MEAN,
     STD,
     RANGE,
+    STOP_AT,
     NO_PASS,
     DEVICE,
     PROFILE,

@@ -130,7 +130,7 @@ weft_status weft_segment_compile(weft_segment_call *call, weft_compilation compi
     WEFT_TRY(record_new_net(call, &net));
     compilation.context = graph->context;
     compilation.draws = &graph->draws;
-    compilation.recorded_values = net->value_count;
+    compilation.recorded_values = call->planned_values = net->value_count;
     compilation.inputs = call->inputs;
     compilation.outputs = call->outputs;
     net->multiplies_halves = graph->context->multiplies_halves;

@@ -24,7 +24,7 @@ weft_status weft_graph_from_source(weft_context *context, const weft_graph_optio
         source.release(source.data);
         return status;
     }
-    *made = (weft_graph){context, passes, source};
+    *made = (weft_graph){context, passes, source, .most_calls = WEFT_MOST_SEGMENT_CALLS};
     weft_context_lock(context);
     context->references++;
     weft_context_unlock(context);

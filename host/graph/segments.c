@@ -6,8 +6,9 @@
 #include "graph/stack.h"
 #include "graph/state.h"
 
-/* These end a loop that never would, and one that keeps finding new places to stop at. */
-enum { MOST_CALLS = 250000, MOST_SEGMENTS = 4096 };
+/* These end a loop that keeps finding new places to stop at, and one that has to be planned again
+ * for every trip. */
+enum { MOST_SEGMENTS = 4096, MOST_PLANNED_VALUES = 4000000 };
 
 /* The inputs of a segment after the first, which the run owns. */
 typedef struct {
@@ -120,7 +121,7 @@ static weft_status visit_and_hand_over(weft_segment_call *call, weft_segment_vis
 static weft_status visit_all(weft_segment_call *call, weft_segment_visitor *visitor, void *data,
                              carried *held) {
     weft_graph *graph = call->graph;
-    for (int count = 0; count < MOST_CALLS; count++) {
+    for (int count = 0, planned = 0; count < graph->most_calls; count++) {
         call->outputs = graph->outputs;
         call->output_count = graph->source.output_count;
         WEFT_TRY(weft_segment_select(call));
@@ -130,6 +131,12 @@ static weft_status visit_all(weft_segment_call *call, weft_segment_visitor *visi
         WEFT_TRY(visit_and_hand_over(call, visitor, data, held));
         if (call->ends_run)
             return WEFT_OK;
+        planned += call->planned_values;
+        if (planned > MOST_PLANNED_VALUES)
+            return WEFT_FAIL(WEFT_UNSUPPORTED,
+                             "the model's loops have not ended after %d tensors were planned, "
+                             "which is Weft's limit",
+                             MOST_PLANNED_VALUES);
         free(call->readings);
         *call = (weft_segment_call){graph, .previous = call->segment, .takeover = held->handover,
                                     .input_count = held->handover->route_count,
@@ -138,7 +145,7 @@ static weft_status visit_all(weft_segment_call *call, weft_segment_visitor *visi
     }
     return WEFT_FAIL(WEFT_UNSUPPORTED,
                      "the model's loops have not ended after %d trips, which is Weft's limit",
-                     MOST_CALLS);
+                     graph->most_calls);
 }
 
 /* `kept` gets the outputs that the run has made, and only on success. If it is NULL, or after a

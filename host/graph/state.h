@@ -13,6 +13,8 @@
  * workspace. */
 enum { WEFT_MOST_EXECUTABLES = 32 };
 
+enum { WEFT_MOST_SEGMENT_CALLS = 250000 };
+
 /* A part of a graph that runs with no help from the host (graph/ir/handover.h). Most graphs have
  * only one. */
 struct weft_segment {
@@ -31,6 +33,7 @@ struct weft_graph {
     weft_segment first;
     weft_hash_table later_segments; /* by the `place` of the handover that leads to each */
     uint64_t run_count;
+    int most_calls; /* of segments in one run, which ends a loop that never would */
     /* How many segments its runs have been through. Random ops add it to their `draw`, so each run
      * and each trip of a loop has numbers of its own. A rehearsal leaves it as it was. */
     uint32_t draws;

@@ -24,6 +24,11 @@ static inline weft_status weft_model_check_count(size_t count, int limit, const 
     return WEFT_REFUSE("the model has more than %d %s, which is Weft's limit", limit, things);
 }
 
+/* Refuses a name among a model's `stops`. */
+static inline weft_status weft_model_refuse_stop(const char *name) {
+    return WEFT_REFUSE("its main graph has no tensor or node named '%s' to stop at", name);
+}
+
 /* The state of one translation. The caller sets `inputs`, and the format sets `outputs`. A value is
  * NULL if it can't be had: that is so for an input that a trial can't describe, such as one of
  * unknown rank, and for everything downstream of that input or of an unsupported node. In a run,
@@ -55,6 +60,8 @@ struct weft_model {
     const char *complaint;
     int op_count;
     weft_op_usage *ops; /* each distinct op, in the order of their names */
+    int stop_count;
+    const char **stops; /* the `outputs` of weft_model_options */
 
     const char *description; /* as in "ONNX, opset 17" */
     int input_count, output_count, node_count;

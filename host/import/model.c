@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/integers.h"
+#include "base/sized.h"
 #include "graph/graph.h"
 #include "import/format.h"
 
@@ -72,13 +73,33 @@ static weft_status load(weft_model_file *file, weft_model *model,
     return status ? status : check_support(model, unsupported);
 }
 
-static weft_status create(weft_model_file *file, weft_model **model) {
+static weft_status read_options(const weft_model_options *given, weft_model *model) {
+    weft_model_options options = {0};
+    WEFT_TRY(weft_sized_read(given, &options, sizeof options, "WEFT_MODEL_OPTIONS"));
+    if (options.output_count < 0 || options.output_count > WEFT_MAX_PORTS)
+        return WEFT_REFUSE("it can stop at up to %d tensors, not %d", WEFT_MAX_PORTS,
+                           options.output_count);
+    WEFT_TRY_ALLOCATE(&model->heap, model->stops, options.output_count);
+    for (int index = 0; index < options.output_count; index++) {
+        if (!options.outputs || !options.outputs[index])
+            return WEFT_REFUSE("the name of output %d is NULL", index + 1);
+        if (!(model->stops[index] = weft_heap_print(&model->heap, "%s", options.outputs[index])))
+            return WEFT_OUT_OF_MEMORY;
+    }
+    model->stop_count = options.output_count;
+    return WEFT_OK;
+}
+
+static weft_status create(weft_model_file *file, const weft_model_options *options,
+                          weft_model **model) {
     weft_model *created = calloc(1, sizeof *created);
     if (!created)
         return WEFT_NO_HOST_MEMORY();
     atomic_init(&created->references, 1);
     weft_unsupported_list unsupported = {0};
-    weft_status status = load(file, created, &unsupported);
+    weft_status status = read_options(options, created);
+    if (!status)
+        status = load(file, created, &unsupported);
     weft_unsupported_release(&unsupported);
     if (status)
         weft_model_release(created);
@@ -87,25 +108,41 @@ static weft_status create(weft_model_file *file, weft_model **model) {
     return status;
 }
 
-weft_status weft_model_load_within(const char *path, weft_copy_limits limits, weft_model **model) {
+static weft_status load_path(const char *path, weft_copy_limits limits,
+                             const weft_model_options *options, weft_model **model) {
     if (model)
         *model = NULL;
     if (!path || !model)
         return WEFT_REFUSE("the path or the place for the model is NULL");
-    return weft_error_about(path, create(&(weft_model_file){path, .limits = limits}, model));
+    return weft_error_about(path,
+                            create(&(weft_model_file){path, .limits = limits}, options, model));
+}
+
+weft_status weft_model_load_within(const char *path, weft_copy_limits limits, weft_model **model) {
+    return load_path(path, limits, NULL, model);
+}
+
+weft_status weft_model_load_with(const char *path, const weft_model_options *options,
+                                 weft_model **model) {
+    return load_path(path, usual_limits, options, model);
 }
 
 weft_status weft_model_load(const char *path, weft_model **model) {
-    return weft_model_load_within(path, usual_limits, model);
+    return weft_model_load_with(path, NULL, model);
 }
 
-weft_status weft_model_parse(const void *data, size_t bytes, weft_model **model) {
+weft_status weft_model_parse_with(const void *data, size_t bytes, const weft_model_options *options,
+                                  weft_model **model) {
     if (model)
         *model = NULL;
     if (!data || !model)
         return WEFT_REFUSE("the data or the place for the model is NULL");
     return weft_error_about("the model's data",
-                            create(&(weft_model_file){NULL, data, bytes}, model));
+                            create(&(weft_model_file){NULL, data, bytes}, options, model));
+}
+
+weft_status weft_model_parse(const void *data, size_t bytes, weft_model **model) {
+    return weft_model_parse_with(data, bytes, NULL, model);
 }
 
 void weft_model_release(weft_model *model) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text/text.h"
+#include "graph/ir/handover.h"
 #include "graph/passes/passes.h"
 #include "import/format.h"
 
@@ -54,8 +55,8 @@ static weft_status fetch(void *inputs, int input, void *data) {
     return WEFT_OK;
 }
 
-/* Runs a model on the host: it records the net, and then computes each output as if it were shape
- * arithmetic. */
+/* Runs a segment of a model on the host: it records the net, and then computes each output as if it
+ * were shape arithmetic. */
 static weft_status evaluate(weft_net *net, weft_model *model, const arrays *inputs,
                             arrays *outputs) {
     net->fetch = fetch;
@@ -75,18 +76,60 @@ static weft_status evaluate(weft_net *net, weft_model *model, const arrays *inpu
     return WEFT_OK;
 }
 
+static const weft_array *array_at(const arrays *inputs, const arrays *outputs, int place) {
+    return place < inputs->count ? &inputs->at[place] : &outputs->at[place - inputs->count];
+}
+
+static arrays follow_routes(const weft_handover *handover, const arrays *inputs,
+                            const arrays *outputs) {
+    arrays next = {0};
+    for (int index = 0; index < handover->route_count; index++) {
+        weft_route route = handover->routes[index];
+        const weft_array *first = array_at(inputs, outputs, route.tensor);
+        const weft_array *more =
+            route.more_rows < 0 ? NULL : array_at(inputs, outputs, route.more_rows);
+        weft_description joined = {first->type, first->shape};
+        joined.shape.size[0] += more ? more->shape.size[0] : 0;
+        char *data = add_array(&next, joined)->data;
+        memcpy(data, first->data, weft_array_bytes(first));
+        if (more)
+            memcpy(data + weft_array_bytes(first), more->data, weft_array_bytes(more));
+    }
+    return next;
+}
+
+static weft_status evaluate_segments(weft_model *model, const arrays *inputs, arrays *outputs) {
+    arrays carried = {0};
+    weft_handover *takeover = NULL;
+    for (;;) {
+        weft_net *net;
+        assert_ok(weft_net_create(&net));
+        net->takeover = takeover;
+        weft_status status = evaluate(net, model, inputs, outputs);
+        weft_handover *handover = status ? NULL : weft_handover_retain(net->handover);
+        arrays next = handover ? follow_routes(handover, inputs, outputs) : (arrays){0};
+        weft_net_release(net);
+        weft_handover_release(takeover);
+        arrays_free(&carried);
+        if (!handover)
+            return status;
+        arrays_free(outputs);
+        takeover = handover;
+        carried = next;
+        inputs = &carried;
+    }
+}
+
 weft_status run_model(weft_context *context, weft_model *model, const arrays *inputs,
                       arrays *outputs) {
     WEFT_TRY(weft_model_check(model));
     assert_int_equal(inputs->count, weft_model_input_count(model));
-    weft_graph *graph = NULL;
-    weft_net *net = NULL;
-    assert_ok(context ? weft_model_graph(model, context, NULL, &graph) : weft_net_create(&net));
-    weft_status status =
-        net ? evaluate(net, model, inputs, outputs)
-            : run_graph(context, graph, inputs, weft_model_output_count(model), outputs);
+    if (!context)
+        return evaluate_segments(model, inputs, outputs);
+    weft_graph *graph;
+    assert_ok(weft_model_graph(model, context, NULL, &graph));
+    weft_status status = run_graph(context, graph, inputs, weft_model_output_count(model), outputs);
     weft_graph_release(graph);
-    weft_net_release(net);
     return status;
 }
 

@@ -5,7 +5,7 @@
 #include "import/script.h"
 #include "support/testing.h"
 
-enum { MOST_PORTS = 16 };
+enum { MOST_PORTS = 32 };
 
 /* The inputs or the outputs of a model. It starts as {0}. */
 typedef struct {

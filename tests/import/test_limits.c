@@ -35,7 +35,7 @@ TEST(functions_that_unfold_into_millions_of_nodes) {
 TEST(constants_that_grow_to_gigabytes) {
     assert_fails(check(NUMBERS "y = Range zero far one; output y"), WEFT_UNSUPPORTED, "64 MiB");
     assert_fails(check(NUMBERS "weight sides i64 2 40000 40000; e = Expand one sides;"
-                               "y = Add e one; output y"),
+                               "n = ReduceMax e keepdims=0; y = Range zero n one; output y"),
                  WEFT_UNSUPPORTED, "64 MiB");
 }
 

@@ -13,7 +13,7 @@ static weft_status check(const char *script) {
 #define assert_lacks(call, ...) assert_fails(call, WEFT_UNSUPPORTED, __VA_ARGS__)
 
 TEST(one_message_lists_every_cause_with_its_nodes) {
-    assert_lacks(check("input x f32 1 1 2 2 2; input d f64 2; weight w f32 1x1x1x1x1;"
+    assert_lacks(check("input x f32 1 1 2 2 2 2; input d f64 2; weight w f32 1x1x1x1x1x1;"
                        "weight wide f64 1; volume = Conv x w; first = Det x; second = Det first;"
                        "odd = Relu second gain=2 bias=1; own = vendor.Relu odd;"
                        "big = Resize own _ x mode=lanczos; long = Cast big to=11;"
@@ -21,7 +21,7 @@ TEST(one_message_lists_every_cause_with_its_nodes) {
                  "Det: the op (first, second)", "Relu: the attribute gain (odd)",
                  "Relu: the attribute bias (odd)", "vendor.Relu: the op (own)",
                  "Resize: mode=lanczos (big)", "Cast: the type double (long)",
-                 "the type double (d, wide)", "Conv: a window of 3 axes (volume)");
+                 "the type double (d, wide)", "Conv: a window of 4 axes (volume)");
 }
 
 TEST(many_nodes_do_not_crowd_out_a_cause) {
@@ -52,15 +52,9 @@ TEST(both_branches_and_function_bodies_are_checked) {
                  "Det: the op (q)", "Unique: the op (z/b)");
 }
 
-TEST(nothing_but_shapes_is_worked_out_on_the_host) {
-    assert_lacks(
-        check("input x f32 2 3; s = ArgMax x axis=1 keepdims=0; y = Reshape x s; output y"),
-        "Reshape: a shape that only the device knows (y)");
-}
-
 TEST(open_sizes_do_not_hide_what_depends_on_ranks) {
-    assert_lacks(check("input x f32 n c d h w; weight k f32 1x1x1x1x1; y = Conv x k; output y"),
-                 "a window of 3 axes");
+    assert_lacks(check("input x f32 n c t d h w; weight k f32 1x1x1x1x1x1; y = Conv x k; output y"),
+                 "a window of 4 axes");
     assert_ok(check("input x f32 1 1 h w; f = Flatten x; y = Gemm f f transA=1; output y"));
     assert_ok(check("input x f32 n m; weight k f32 7x2; y = MatMul x k; output y"));
 }
@@ -87,7 +81,6 @@ int main(void) {
         cmocka_unit_test(opsets_outside_the_known_ones_are_refused),
         cmocka_unit_test(an_output_is_unsupported_only_if_it_is_read),
         cmocka_unit_test(both_branches_and_function_bodies_are_checked),
-        cmocka_unit_test(nothing_but_shapes_is_worked_out_on_the_host),
         cmocka_unit_test(open_sizes_do_not_hide_what_depends_on_ranks),
         cmocka_unit_test(what_only_a_run_finds_is_unsupported_too),
         cmocka_unit_test(inputs_must_be_as_the_model_declares),

@@ -82,8 +82,8 @@ TEST(all_that_is_unsupported_is_in_one_message) {
         "the type float64 (wide)", "RESHAPE: an unknown option");
 }
 
-TEST(a_shape_that_the_device_computes_is_unsupported) {
-    assert_fails(judge_tensors(TENSORS({"x", "f32 6"}, {"sizes", "i32 1x2"},
+TEST(a_long_list_that_the_device_computes_is_unsupported) {
+    assert_fails(judge_tensors(TENSORS({"x", "f32 6"}, {"sizes", "i32 1x20"},
                                        NODE("y", "f32 1", "RESHAPE", "x sizes"))),
                  WEFT_UNSUPPORTED, "RESHAPE: the shape that only the device knows (y)");
 }
@@ -118,7 +118,7 @@ int main(void) {
         cmocka_unit_test(a_file_that_is_cut_short_anywhere_is_refused),
         cmocka_unit_test(changed_bytes_bring_no_crash_and_no_vast_allocation),
         cmocka_unit_test(all_that_is_unsupported_is_in_one_message),
-        cmocka_unit_test(a_shape_that_the_device_computes_is_unsupported),
+        cmocka_unit_test(a_long_list_that_the_device_computes_is_unsupported),
         cmocka_unit_test(a_malformed_model_is_refused_with_its_cause),
         cmocka_unit_test(sparse_indices_stay_in_their_tensor_and_it_stays_small),
     };

@@ -9,7 +9,7 @@
 #include "import/tflite/parsed_model.h"
 #include "support/seeds.h"
 
-enum { MOST_BYTES = 1 << 16, MOST_TENSORS = 32, FIELD_BYTES = 8, CUSTOM = 32 };
+enum { MOST_BYTES = 1 << 16, MOST_TENSORS = 64, FIELD_BYTES = 8, CUSTOM = 32 };
 
 typedef struct {
     uint8_t *bytes;
@@ -170,53 +170,81 @@ static void add_node(writer *out, int gap, const tflite_tensor *tensors, int num
         set(out, fields, index - 1, (int64_t)options.values[index]);
 }
 
-static void add_model(writer *out, const tflite_tensor *tensors) {
-    int count = 0, node_count = 0, buffer_tables[MOST_TENSORS];
+/* The subgraphs share the model's lists of op codes and of buffers. */
+typedef struct {
+    int codes, buffers; /* where the lists are */
+    int code_count, tensor_count;
+    const tflite_tensor *tensors[MOST_TENSORS];
+} shared_lists;
+
+static void add_subgraph(writer *out, int gap, const tflite_tensor *tensors, shared_lists *lists) {
+    int count = 0, node_count = 0;
     weft_list inputs = {0};
     for (; tensors[count].name; count++) {
         node_count += tensors[count].op != NULL;
         if (!tensors[count].op && !tensors[count].storage && !tensors[count].is_further_result)
             inputs.values[inputs.count++] = count;
     }
-    assert_true(count <= MOST_TENSORS);
-    int model = add_table(out, append(out, "....TFL3", 8), 5);
-    set(out, model, 0, 3);
-    int graph = add_table(out, add_vector(out, field(out, model, 2), NULL, 1, 4), 4);
+    const char *outputs = tensors[count].inputs;
+    int graph = add_table(out, gap, 4);
     add_numbers(out, field(out, graph, 1), WEFT_I32, inputs);
-    add_numbers(out, field(out, graph, 2), WEFT_I32, WEFT_LIST(count - 1));
-    int codes = add_vector(out, field(out, model, 1), NULL, node_count, 4);
+    add_numbers(out, field(out, graph, 2), WEFT_I32,
+                outputs ? numbers_of(tensors, outputs) : WEFT_LIST(count - 1));
     int nodes = add_vector(out, field(out, graph, 3), NULL, node_count, 4);
     int tables = add_vector(out, field(out, graph, 0), NULL, count, 4);
-    int buffers = add_vector(out, field(out, model, 4), NULL, count + 1, 4);
-    add_table(out, buffers, 0);
     for (int number = 0, node = 0; number < count; number++) {
-        add_tensor(out, tables + 4 * number, &tensors[number], number);
-        buffer_tables[number] = add_table(out, buffers + 4 * (number + 1), 3);
+        add_tensor(out, tables + 4 * number, &tensors[number], lists->tensor_count);
+        lists->tensors[lists->tensor_count++] = &tensors[number];
         if (!tensors[number].op)
             continue;
-        add_code(out, codes + 4 * node, tensors[number].op);
-        add_node(out, nodes + 4 * node, tensors, number, node);
-        node++;
+        add_code(out, lists->codes + 4 * lists->code_count, tensors[number].op);
+        add_node(out, nodes + 4 * node++, tensors, number, lists->code_count++);
     }
-    for (int number = 0; number < count; number++)
-        add_data(out, buffer_tables[number], &tensors[number]);
 }
 
-weft_array tflite_bytes(const tflite_tensor *tensors) {
+static void add_model(writer *out, const tflite_tensor *const *subgraphs) {
+    int count = 0, tensor_count = 0, node_count = 0, buffer_tables[MOST_TENSORS];
+    for (; subgraphs[count]; count++)
+        for (const tflite_tensor *tensor = subgraphs[count]; tensor->name; tensor++, tensor_count++)
+            node_count += tensor->op != NULL;
+    assert_true(tensor_count <= MOST_TENSORS);
+    int model = add_table(out, append(out, "....TFL3", 8), 5);
+    set(out, model, 0, 3);
+    int graphs = add_vector(out, field(out, model, 2), NULL, count, 4);
+    shared_lists lists = {add_vector(out, field(out, model, 1), NULL, node_count, 4)};
+    lists.buffers = add_vector(out, field(out, model, 4), NULL, tensor_count + 1, 4);
+    add_table(out, lists.buffers, 0);
+    for (int index = 0; index < count; index++)
+        add_subgraph(out, graphs + 4 * index, subgraphs[index], &lists);
+    for (int number = 0; number < lists.tensor_count; number++)
+        buffer_tables[number] = add_table(out, lists.buffers + 4 * (number + 1), 3);
+    for (int number = 0; number < lists.tensor_count; number++)
+        add_data(out, buffer_tables[number], lists.tensors[number]);
+}
+
+static weft_array bytes_of(const tflite_tensor *const *subgraphs) {
     weft_array file;
     assert_ok(weft_array_create(WEFT_U8, WEFT_SHAPE(MOST_BYTES), &file));
     writer out = {memset(file.data, 0, MOST_BYTES)};
-    add_model(&out, tensors);
+    add_model(&out, subgraphs);
     file.shape = WEFT_SHAPE(out.length);
     keep_seed("tflite", file.data, weft_array_bytes(&file));
     return file;
 }
 
-weft_status tflite_parse(const tflite_tensor *tensors, weft_model **model) {
-    weft_array file = tflite_bytes(tensors);
+weft_array tflite_bytes(const tflite_tensor *tensors) {
+    return bytes_of(SUBGRAPHS(tensors));
+}
+
+weft_status tflite_parse_subgraphs(const tflite_tensor *const *subgraphs, weft_model **model) {
+    weft_array file = bytes_of(subgraphs);
     weft_status status = weft_model_parse(file.data, weft_array_bytes(&file), model);
     weft_array_free(&file);
     return status;
+}
+
+weft_status tflite_parse(const tflite_tensor *tensors, weft_model **model) {
+    return tflite_parse_subgraphs(SUBGRAPHS(tensors), model);
 }
 
 weft_model *tflite_atrous_block(bool has_pool) {

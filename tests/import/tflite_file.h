@@ -7,7 +7,8 @@
 typedef enum { NOT_STORED, STORED, RANDOM, PAST_THE_END } storage;
 
 /* A tensor with an op is that node's result. Any other is a constant if it is stored, and else an
- * input. A list ends with a NULL name, and the last tensor before that is the model's output. */
+ * input. A list ends with a NULL name, and the last tensor before that is the model's output,
+ * unless the list ends with OUTPUTS(). */
 typedef struct {
     const char *name;
     const char *array; /* as for array_of() */
@@ -28,6 +29,12 @@ typedef struct {
 #define TENSORS(...) ((const tflite_tensor[]){__VA_ARGS__, {NULL}})
 #define NODE(name, array, ...)                                                                     \
     { name, array, NOT_STORED, __VA_ARGS__ }
+/* A further output of the node before it. */
+#define ALSO(name, array)                                                                          \
+    { name, array, .is_further_result = true }
+#define OUTPUTS(names)                                                                             \
+    { NULL, .inputs = (names) }
+#define SUBGRAPHS(...) ((const tflite_tensor *const[]){__VA_ARGS__, NULL})
 
 enum { SAME, VALID };
 enum { NO_ACTIVATION, RELU, RELU6 = 3 };
@@ -36,6 +43,7 @@ enum { NO_ACTIVATION, RELU, RELU6 = 3 };
 /* A row of bytes, for the caller to free. */
 weft_array tflite_bytes(const tflite_tensor *tensors);
 weft_status tflite_parse(const tflite_tensor *tensors, weft_model **model);
+weft_status tflite_parse_subgraphs(const tflite_tensor *const *subgraphs, weft_model **model);
 /* A convolution with a dilation of 2, as TensorFlow writes it, on i8 1x13x11x5. */
 weft_model *tflite_atrous_block(bool has_pool);
 

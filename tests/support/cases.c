@@ -35,11 +35,14 @@ static const char *spell_element(weft_array *array, int64_t index, const char *n
 
 void spell_array(weft_array *array, const char *numbers) {
     for (int64_t index = 0; index < weft_shape_count(&array->shape); index++) {
-        if (numbers)
-            numbers = spell_element(array, index, numbers);
-        else
+        if (!numbers) {
             weft_element_store_integer(array->type, array->data, index, index);
+            continue;
+        }
+        const char *rest = spell_element(array, index, numbers);
+        bool repeats = strcmp(rest, " ...") == 0 && index + 1 < weft_shape_count(&array->shape);
+        numbers = repeats ? numbers : rest;
     }
-    if (numbers && *numbers)
+    if (numbers && *numbers && strcmp(numbers, " ...") != 0)
         FAIL("too many numbers for %s: '%s'", weft_shape_text(&array->shape).text, numbers);
 }

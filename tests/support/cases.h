@@ -11,7 +11,8 @@ weft_status bind_case(const char *line, weft_case *test_case);
 void fill_case(const char *line, weft_case *test_case);
 /* Returns the status of binding the line, and frees the case. */
 weft_status try_line(const char *line);
-/* Fills the array from numbers separated by spaces, or with 0, 1, 2... if `numbers` is NULL. */
+/* Fills the array from numbers separated by spaces, or with 0, 1, 2... if `numbers` is NULL.
+ * A last word "..." repeats the number before it. */
 void spell_array(weft_array *array, const char *numbers);
 
 #endif

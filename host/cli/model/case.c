@@ -110,7 +110,7 @@ weft_status weft_model_case_create(const weft_command *command, const weft_words
     test_case->command = command;
     test_case->seed = (uint64_t)command->seed;
     weft_words_join(words, &test_case->text);
-    WEFT_TRY(weft_model_load(test_case->words, &test_case->model));
+    WEFT_TRY(weft_command_load_model(command, test_case->words, &test_case->model));
     WEFT_TRY(weft_model_check(test_case->model));
     WEFT_TRY(protect_files(test_case->words, test_case->model));
     test_case->input_count = weft_model_input_count(test_case->model);
@@ -148,7 +148,8 @@ weft_status weft_model_case_stage(weft_model_case *test_case, weft_context *cont
                                    test_case->to.layout ? test_case->to.layout : WEFT_NCHW);
 }
 
-weft_status weft_model_case_fetch(const weft_model_case *test_case, const weft_device_graph *device_graph, int index,
+weft_status weft_model_case_fetch(const weft_model_case *test_case,
+                                  const weft_device_graph *device_graph, int index,
                                   weft_outcome *outcome) {
     const weft_description *to = &test_case->to;
     bool is_in_layout = !device_graph->has_segments || !to->layout;
@@ -157,10 +158,10 @@ weft_status weft_model_case_fetch(const weft_model_case *test_case, const weft_d
         return weft_outcome_read(output, outcome);
     weft_layout layout = is_in_layout ? weft_tensor_describe(output).layout : to->layout;
     weft_tensor *converted = NULL;
-    WEFT_TRY(weft_run("convert", &output, 1, NULL,
-                      WEFT_RESULT(.layout = layout, .type = to->type,
-                                  .quantization = to->quantization),
-                      &converted));
+    WEFT_TRY(
+        weft_run("convert", &output, 1, NULL,
+                 WEFT_RESULT(.layout = layout, .type = to->type, .quantization = to->quantization),
+                 &converted));
     weft_status status = weft_outcome_read(converted, outcome);
     weft_tensor_release(converted);
     return status;

@@ -45,6 +45,8 @@ weft_text weft_repeat_command(const weft_command *command, const char *verb,
 weft_text weft_repeat_model_check(const weft_model_case *test_case, const char *variant) {
     const weft_command *command = test_case->command;
     weft_text line = repeat_text(command, "check", test_case->text.text, test_case->seed, variant);
+    for (int index = 0; index < command->stops.count; index++)
+        add_flag(&line, "--stop-at", command->stops.words[index]);
     if (command->dequantizes)
         weft_text_add(&line, " --dequantize");
     if (test_case->picture_channels) {

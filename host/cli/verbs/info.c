@@ -85,7 +85,7 @@ static weft_status carry_out(const weft_command *command, weft_model **model) {
     if (command->words.count != 1)
         return WEFT_REFUSE("info takes one model, as in: weft info model.onnx");
     const char *path = command->words.words[0];
-    WEFT_TRY(weft_model_load(path, model));
+    WEFT_TRY(weft_command_load_model(command, path, model));
     weft_status status = weft_model_check(*model);
     (command->json ? print_json : print_text)(path, *model, status ? weft_last_error() : NULL);
     return status;

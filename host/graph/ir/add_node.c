@@ -4,6 +4,11 @@
 #include "base/type.h"
 #include "graph/ir/open_sizes.h"
 
+/* A small input may be a shape, but it may also be a few tokens. The host follows it only through
+ * nodes as cheap as this, in the units of weft_node_cost(), and leaves a model's layers to the
+ * device. */
+enum { MOST_KNOWABLE_COST = 4096 };
+
 /* Whether the value is a constant list that is as short as a shape, at any sizes of the inputs. */
 static bool is_short_list(const weft_value *value) {
     return value->is_constant && weft_rank(value) <= 1 && !value->open_axes &&
@@ -54,6 +59,8 @@ weft_status weft_net_add(weft_net *net, const weft_node *prototype, weft_value *
         value->is_constant &= node->inputs[index]->is_constant;
         value->is_knowable &= node->inputs[index]->is_knowable;
     }
+    if (value->is_knowable && !value->is_constant)
+        value->is_knowable = weft_node_cost(node) <= MOST_KNOWABLE_COST;
     weft_node_find_open_sizes(node, &call);
     if (is_shape_arithmetic(node)) {
         WEFT_TRY(weft_net_evaluate(net, value));

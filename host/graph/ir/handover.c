@@ -59,6 +59,15 @@ weft_status weft_net_cut(weft_net *net, weft_value *x, int axis, weft_value *cou
     return WEFT_OK;
 }
 
+void weft_open_changed_axes(weft_value *state, const weft_value *before) {
+    if (weft_rank(state) != weft_rank(before))
+        return;
+    state->open_axes |= before->open_axes;
+    for (int axis = 0; axis < weft_rank(state); axis++)
+        if (weft_shape_of(state)->size[axis] != weft_shape_of(before)->size[axis])
+            state->open_axes |= 1U << axis;
+}
+
 /* The state of making a handover. */
 typedef struct {
     weft_net *net;

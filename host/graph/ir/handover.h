@@ -57,6 +57,10 @@ static inline bool weft_is_short(const weft_value *value) {
  * that has no tensors to read guesses the count. */
 weft_status weft_net_cut(weft_net *net, weft_value *x, int axis, weft_value *count, weft_value **y);
 
+/* A loop's state that changes shape from trip to trip gets open sizes, so that no trip compiles new
+ * programs. */
+void weft_open_changed_axes(weft_value *state, const weft_value *before);
+
 /* Ends the net as a segment that is not the last, which makes its outputs and its `handover`. If no
  * live value is awaited or cut, another segment would get no further, and this does nothing. */
 weft_status weft_net_hand_over(weft_net *net, const weft_live_value *live, int count);

@@ -57,7 +57,7 @@ typedef struct weft_value {
     bool is_input;
     bool is_constant; /* it depends on no input of the net */
     /* The host may compute the value, since it depends only on constants and on inputs that are
-     * small enough to be shapes, axes or parameters. */
+     * small enough to be shapes, axes or parameters, by way of small nodes. */
     bool is_knowable;
     /* An importer converted the value only to give an op's result the type that the file declares.
      * The rounding is not wanted, so the value may be widened to f32. */

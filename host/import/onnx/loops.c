@@ -132,16 +132,6 @@ static void add_row(const looper *l, const weft_onnx_stack *stack, weft_value *r
     *rows = *rows ? weft_concat_pair(l->b, *rows, row, 0) : row;
 }
 
-/* A state that grows from trip to trip has open sizes, so that no trip compiles new programs. */
-static void open_changed_axes(weft_value *state, const weft_value *before) {
-    if (weft_rank(state) != weft_rank(before))
-        return;
-    state->open_axes |= before->open_axes;
-    for (int axis = 0; axis < weft_rank(state); axis++)
-        if (weft_shape_of(state)->size[axis] != weft_shape_of(before)->size[axis])
-            state->open_axes |= 1U << axis;
-}
-
 static void forget_trip(const looper *l) {
     for (const weft_onnx_node *node = l->loop->first_node; node; node = node->next_in_body) {
         l->t->nodes[node->number] = (weft_onnx_progress){0};
@@ -164,7 +154,7 @@ static void end_trip(const looper *l) {
             results[index] = WEFT_MALFORMED(l->b, "its body leaves out a result");
     weft_value **states = results + (loop->scanned_count ? 0 : 1);
     for (int index = 0; index < loop->state_count; index++)
-        open_changed_axes(states[index], *slot_of(l, loop->states[index]));
+        weft_open_changed_axes(states[index], *slot_of(l, loop->states[index]));
     weft_value *next = weft_with_scalar(l->b, "add", *slot_of(l, loop->trip), 1);
     forget_trip(l);
     for (int index = 0; index < loop->state_count; index++)

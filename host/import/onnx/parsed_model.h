@@ -85,6 +85,8 @@ struct weft_onnx_node {
     weft_onnx_constant constant;        /* its tensor attribute, decoded, if it has one */
     weft_onnx_loop *loop;               /* NULL unless it is a loop */
     const weft_onnx_node *next_in_body; /* of the innermost loop around it */
+    bool is_spare;                      /* so far, nothing that the user has named needs it */
+    weft_onnx_node *next_wanted;
 };
 
 /* The model's input k is the tensor with the number k. The main graph's nodes come first in the
@@ -108,6 +110,10 @@ typedef struct {
     int input_count;
     uint64_t most_bytes;               /* the limit on the heap while functions are inlined */
     const weft_data_file **data_files; /* the head of the model's list */
+    /* The user has named the outputs, so a node of the main graph is read only once something needs
+     * it. `wanted` is a stack of those that are still to be read. */
+    bool stops_early;
+    weft_onnx_node *wanted;
 } weft_onnx_reader;
 
 /* Handles the status of reading a node, or a tensor if `op` is NULL. WEFT_UNSUPPORTED joins the

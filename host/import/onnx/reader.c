@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/system/timing.h"
+#include "base/text/text.h"
 #include "import/onnx/parsed_model.h"
 
 /* ONNX has no magic number, but every writer starts with field 1, ir_version, whose protobuf tag is
@@ -33,6 +34,49 @@ static bool is_weight(const WeftOnnx__Graph *graph, char *name) {
     return graph->n_weights &&
            bsearch((const void *)&wanted, (void *)graph->weights, graph->n_weights,
                    sizeof(WeftOnnx__Tensor *), compare_tensors);
+}
+
+/* The name of the tensor that a stop stands for: its own, or the first output of the node that has
+ * it. A node without a name is known by its op and its number. */
+static weft_status name_stop(const WeftOnnx__Graph *graph, const char *stop, char **name) {
+    *name = (char *)stop;
+    for (size_t index = 0; index < graph->n_inputs; index++)
+        if (strcmp(graph->inputs[index]->name, stop) == 0)
+            return WEFT_OK;
+    bool is_found = is_weight(graph, *name);
+    for (size_t index = 0; index < graph->n_nodes; index++) {
+        const WeftOnnx__Node *node = graph->nodes[index];
+        for (size_t output = 0; output < node->n_outputs; output++)
+            if (strcmp(node->outputs[output], stop) == 0) {
+                *name = node->outputs[output];
+                return WEFT_OK;
+            }
+        weft_text numbered = {0};
+        weft_text_add(&numbered, "%s_%zu", node->op, index);
+        if (!is_found && node->n_outputs > 0 &&
+            strcmp(*node->name ? node->name : numbered.text, stop) == 0) {
+            *name = node->outputs[0];
+            is_found = true;
+        }
+    }
+    return is_found ? WEFT_OK : weft_model_refuse_stop(stop);
+}
+
+/* Replaces the graph's outputs. A tensor that was one keeps its declared type and shape. */
+static weft_status stop_early(weft_heap *heap, const weft_model *model, WeftOnnx__Graph *graph) {
+    WeftOnnx__Port **outputs, *ports;
+    WEFT_TRY_ALLOCATE(heap, outputs, model->stop_count);
+    WEFT_TRY_ALLOCATE(heap, ports, model->stop_count);
+    for (int index = 0; index < model->stop_count; index++) {
+        outputs[index] = &ports[index];
+        WEFT_TRY(name_stop(graph, model->stops[index], &ports[index].name));
+        for (size_t declared = 0; declared < graph->n_outputs; declared++)
+            if (strcmp(graph->outputs[declared]->name, ports[index].name) == 0)
+                outputs[index] = graph->outputs[declared];
+    }
+    graph->outputs = outputs;
+    graph->n_outputs = (size_t)model->stop_count;
+    return WEFT_OK;
 }
 
 static weft_status read_ports(weft_onnx_reader *reader, weft_model *model) {
@@ -100,6 +144,9 @@ static weft_status read_model(weft_model_file *file, weft_model *model,
     WEFT_TRY_ALLOCATE(reader.heap, reader.parsed, 1);
     model->content = reader.parsed;
     sort_for_searches(reader.source);
+    reader.stops_early = model->stop_count > 0;
+    if (reader.stops_early)
+        WEFT_TRY(stop_early(reader.heap, model, reader.source->graph));
     WEFT_TRY(read_ports(&reader, model));
     WEFT_TRY(weft_onnx_resolve_scopes(&reader));
     uint32_t fresh_seed = weft_fresh_seed();

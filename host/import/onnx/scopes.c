@@ -89,6 +89,12 @@ static weft_status resolve(weft_onnx_reader *reader, const scope *current, const
     if (!*tensor || (*tensor)->is_read)
         return WEFT_OK;
     (*tensor)->is_read = true;
+    weft_onnx_node *producer = (*tensor)->producer;
+    if (producer && producer->is_spare) {
+        producer->is_spare = false;
+        producer->next_wanted = reader->wanted;
+        reader->wanted = producer;
+    }
     const WeftOnnx__Tensor *stored = (*tensor)->stored;
     weft_status status = stored ? weft_onnx_decode(reader, stored, &(*tensor)->constant) : WEFT_OK;
     if (status && status != WEFT_UNSUPPORTED)
@@ -170,6 +176,7 @@ static weft_status declare_node(resolver *state, scope *current, const WeftOnnx_
     *node = (weft_onnx_node){.number = reader->parsed->node_count++,
                              .opset = current->opset,
                              .is_nested = current->depth > 0,
+                             .is_spare = reader->stops_early && current->depth == 0,
                              .input_count = (int)source->n_inputs,
                              .output_count = (int)source->n_outputs};
     *state->end = node;
@@ -365,7 +372,8 @@ static weft_status resolve_scope(resolver *state, scope *current) {
     weft_onnx_node *nodes;
     WEFT_TRY_ALLOCATE(reader->heap, nodes, count);
     WEFT_TRY(declare_all(state, current, sources, count, nodes));
-    for (size_t index = 0; index < count; index++)
+    bool is_on_demand = reader->stops_early && current->depth == 0;
+    for (size_t index = 0; !is_on_demand && index < count; index++)
         WEFT_TRY(weft_onnx_note(reader, nodes[index].op_name, nodes[index].name,
                                 resolve_node(state, current, sources[index], &nodes[index])));
     for (int index = 0; index < current->result_count; index++) {
@@ -374,6 +382,26 @@ static weft_status resolve_scope(resolver *state, scope *current) {
         WEFT_TRY(resolve(reader, current, name, &current->results[index]));
     }
     return WEFT_OK;
+}
+
+/* The main graph's nodes have the first numbers, which are their places in the file. */
+static weft_status resolve_wanted(resolver *state, const scope *main_scope) {
+    weft_onnx_reader *reader = state->reader;
+    for (weft_onnx_node *node; (node = reader->wanted);) {
+        reader->wanted = node->next_wanted;
+        WEFT_TRY(weft_onnx_note(
+            reader, node->op_name, node->name,
+            resolve_node(state, main_scope, main_scope->graph->nodes[node->number], node)));
+    }
+    return WEFT_OK;
+}
+
+static void drop_spare_nodes(weft_onnx_node **cursor) {
+    while (*cursor)
+        if ((*cursor)->is_spare)
+            *cursor = (*cursor)->next;
+        else
+            cursor = &(*cursor)->next;
 }
 
 weft_status weft_onnx_resolve_scopes(weft_onnx_reader *reader) {
@@ -386,7 +414,10 @@ weft_status weft_onnx_resolve_scopes(weft_onnx_reader *reader) {
     reader->most_bytes =
         LEAST_ALLOWANCE + MOST_GROWTH * (reader->heap->bytes + reader->file->bytes);
     resolver state = {reader, &reader->parsed->first, &main_scope};
-    for (scope *current = &main_scope; current; current = current->next)
+    for (scope *current = &main_scope; current; current = current->next) {
         WEFT_TRY(resolve_scope(&state, current));
+        WEFT_TRY(resolve_wanted(&state, &main_scope));
+    }
+    drop_spare_nodes(&reader->parsed->first);
     return WEFT_OK;
 }

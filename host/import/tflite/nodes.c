@@ -18,7 +18,8 @@ static const weft_tflite_op *const op_tables[] = {
     weft_tflite_unary,       weft_tflite_arithmetic,     weft_tflite_conversions,
     weft_tflite_indexing,    weft_tflite_concat_split,   weft_tflite_pad,
     weft_tflite_conv_matmul, weft_tflite_reductions,     weft_tflite_pools,
-    weft_tflite_resize,      weft_tflite_space_to_depth, weft_tflite_shapes};
+    weft_tflite_resize,      weft_tflite_space_to_depth, weft_tflite_control,
+    weft_tflite_shapes};
 
 /* Built-in ops have names in capitals. A custom op may have any name, so one without a small letter
  * is rejected before it can be taken for a built-in op. */
@@ -96,6 +97,16 @@ static weft_status check_counts(const weft_tflite_op *op, const weft_tflite_node
     return node->outputs.count ? WEFT_OK : WEFT_REFUSE("it has no output");
 }
 
+static void find_static(weft_tflite_tensor *tensors, weft_tflite_node *node) {
+    node->is_static = node->op->translate != NULL;
+    for (int index = 0; index < node->inputs.count; index++) {
+        int64_t number = weft_flatbuffer_integer_at(node->inputs, index);
+        node->is_static &= number < 0 || tensors[number].is_static;
+    }
+    for (int index = 0; index < node->outputs.count; index++)
+        tensors[weft_flatbuffer_integer_at(node->outputs, index)].is_static = node->is_static;
+}
+
 weft_status weft_tflite_read_node(weft_tflite_reader *reader, weft_flatbuffer_table source,
                                   weft_tflite_node *node) {
     const weft_tflite_op *op;
@@ -111,5 +122,6 @@ weft_status weft_tflite_read_node(weft_tflite_reader *reader, weft_flatbuffer_ta
     WEFT_TRY(check_counts(op, node));
     WEFT_TRY(weft_tflite_read_options(source, op, node));
     node->op = op;
+    find_static(reader->parsed->tensors, node);
     return WEFT_OK;
 }

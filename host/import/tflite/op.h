@@ -48,7 +48,7 @@ struct weft_tflite_op {
     int fewest_inputs, most_inputs;
     /* Returns the first output, and sets any others in the call. translate.c then converts each to
      * its declared type. It quantizes floats, but gives bytes of the right type their declared
-     * scale without changing them. */
+     * scale without changing them. It is NULL for IF and WHILE, which are in control.c. */
     weft_permuted (*translate)(weft_builder *b, const weft_tflite_call *call);
     const char *target_op; /* the name of one of Weft's ops, for a `translate` that rows share */
     weft_tflite_options options;
@@ -63,7 +63,7 @@ struct weft_tflite_op {
 extern const weft_tflite_op weft_tflite_unary[], weft_tflite_arithmetic[],
     weft_tflite_conversions[], weft_tflite_indexing[], weft_tflite_concat_split[],
     weft_tflite_pad[], weft_tflite_conv_matmul[], weft_tflite_reductions[], weft_tflite_pools[],
-    weft_tflite_resize[], weft_tflite_space_to_depth[], weft_tflite_shapes[];
+    weft_tflite_resize[], weft_tflite_space_to_depth[], weft_tflite_control[], weft_tflite_shapes[];
 
 /* These two return an option's value, or 0 if the op's row has no option of that name. */
 double weft_tflite_real_option(const weft_tflite_call *call, const char *name);

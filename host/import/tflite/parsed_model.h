@@ -1,6 +1,6 @@
-/* A parsed TensorFlow Lite model: the tensors of its main subgraph, and its nodes in the order that
- * they run. reader.c makes one from a file, with the help of tensors.c, sparse.c, nodes.c and
- * options.c. translate.c turns it into a net. */
+/* A parsed TensorFlow Lite model: a list of subgraphs, the main one first, each with its tensors
+ * and its nodes in the order that they run. reader.c makes one from a file, with the help of
+ * tensors.c, sparse.c, nodes.c and options.c. translate.c turns it into a net. */
 #ifndef WEFT_IMPORT_TFLITE_PARSED_MODEL_H
 #define WEFT_IMPORT_TFLITE_PARSED_MODEL_H
 
@@ -8,6 +8,7 @@
 #include "import/tflite/flatbuffer.h"
 
 typedef struct weft_tflite_op weft_tflite_op;
+typedef struct weft_tflite_parsed_model weft_tflite_parsed_model;
 
 typedef struct {
     const char *name;
@@ -21,6 +22,7 @@ typedef struct {
      * have no `data` if they are all 0. */
     weft_stored_bytes scales, shifts;
     bool is_constant;
+    bool is_static;             /* it is a constant, or follows from constants alone */
     bool is_int4;               /* `elements` has two in each byte */
     weft_stored_bytes elements; /* a constant's, dense */
     bool is_set;                /* while the nodes are read: a node may use it as an input */
@@ -31,18 +33,29 @@ enum { WEFT_TFLITE_MOST_OPTIONS = 7 };
 typedef struct {
     const char *name, *op_name;
     const weft_tflite_op *op; /* NULL if it is unsupported */
+    const char *refusal;      /* why, in that case */
+    bool is_static;           /* it is an ordinary node whose inputs are all static */
+    const weft_tflite_parsed_model *subgraphs[2]; /* of an IF or a WHILE, in its options' order */
     weft_flatbuffer_vector inputs,
         outputs; /* numbers of tensors; -1 is an input that is left out */
     double options[WEFT_TFLITE_MOST_OPTIONS]; /* in the order of the row's fields */
     weft_flatbuffer_vector list_option;       /* the option of the kind `ints`, if there is one */
 } weft_tflite_node;
 
-typedef struct {
+/* Each IF or WHILE has its own copies of its subgraphs, so a subgraph has one caller. */
+struct weft_tflite_parsed_model {
+    weft_tflite_parsed_model *next;
+    const weft_tflite_parsed_model *caller; /* NULL for the main subgraph, as `call` is */
+    const weft_tflite_node *call;
+    int number;                    /* in the list */
+    int source;                    /* its number in the file */
+    int first_key;                 /* a key numbers a tensor among those of all subgraphs */
+    int subgraph_count, key_count; /* of the whole list; only the main subgraph has these */
     int tensor_count, node_count;
     weft_tflite_tensor *tensors;
     weft_tflite_node *nodes;
     weft_flatbuffer_vector inputs, outputs; /* numbers of tensors */
-} weft_tflite_parsed_model;
+};
 
 /* Reading a file may take this many times its size, in bytes of memory or steps of a loop. */
 enum { WEFT_TFLITE_MOST_GROWTH = 256 };
@@ -52,8 +65,8 @@ typedef struct {
     weft_flatbuffer_file file;
     weft_heap *heap;
     weft_flatbuffer_vector buffers, op_codes;
-    weft_tflite_parsed_model *parsed;
-    int64_t allowance; /* the bytes or steps that weft_tflite_spend() has left */
+    weft_tflite_parsed_model *parsed; /* the subgraph that is being read */
+    int64_t allowance;                /* the bytes or steps that weft_tflite_spend() has left */
 } weft_tflite_reader;
 
 /* Takes `amount` from the reader's allowance, or refuses the file. A small file could otherwise
@@ -68,6 +81,11 @@ weft_status weft_tflite_read_node(weft_tflite_reader *reader, weft_flatbuffer_ta
                                   weft_tflite_node *node);
 weft_status weft_tflite_read_options(weft_flatbuffer_table source, const weft_tflite_op *op,
                                      weft_tflite_node *node);
+/* Refuses a subgraph whose inputs and outputs don't match those of the node that calls it. */
+weft_status weft_tflite_check_subgraph(const weft_tflite_parsed_model *subgraph);
+/* Makes the tensors of the model's `stops` the outputs of the main subgraph, which the reader has
+ * read, and drops the nodes that they don't need. */
+weft_status weft_tflite_stop_early(weft_tflite_reader *reader, const weft_model *model);
 /* Expands a sparse tensor, of which `count` elements are stored, into the tensor's `elements`. */
 weft_status weft_tflite_densify(weft_tflite_reader *reader, weft_flatbuffer_table sparsity,
                                 const uint8_t *stored, int64_t count, weft_tflite_tensor *tensor);

@@ -1,11 +1,11 @@
 /* Reads a TensorFlow Lite file into a model: the tensors, ports (inputs and outputs) and nodes of
- * its first subgraph. A tensor `is_set` once it is a constant, an input or an earlier node's
- * output. */
+ * its first subgraph and of those that it calls. A tensor `is_set` once it is a constant, an input
+ * or an earlier node's output. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/integers.h"
-#include "import/tflite/parsed_model.h"
+#include "import/tflite/op.h"
 
 /* The fields of the schema's tables Model and SubGraph. */
 enum { MODEL_VERSION, MODEL_OP_CODES, MODEL_SUBGRAPHS, MODEL_BUFFERS = 4 };
@@ -21,7 +21,6 @@ static bool recognises(const weft_model_file *file) {
  * it. */
 static weft_status read_tensors(weft_tflite_reader *reader, weft_flatbuffer_vector sources) {
     weft_tflite_parsed_model *parsed = reader->parsed;
-    WEFT_TRY(weft_model_check_count(sources.count, WEFT_MAX_VALUES, "tensors"));
     WEFT_TRY_ALLOCATE(reader->heap, parsed->tensors, sources.count);
     for (; parsed->tensor_count < sources.count; parsed->tensor_count++) {
         int number = parsed->tensor_count;
@@ -39,6 +38,7 @@ static weft_status read_tensors(weft_tflite_reader *reader, weft_flatbuffer_vect
         /* An unsupported tensor counts as set, so that its reader reports the refusal and not a
          * missing input. */
         tensor->is_set = tensor->is_constant || tensor->refusal;
+        tensor->is_static = tensor->is_constant;
     }
     return WEFT_OK;
 }
@@ -63,6 +63,7 @@ static weft_status read_ports(weft_tflite_reader *reader, bool are_inputs,
     weft_flatbuffer_vector numbers = are_inputs ? parsed->inputs : parsed->outputs;
     WEFT_TRY(
         weft_model_check_count(numbers.count, WEFT_MAX_PORTS, are_inputs ? "inputs" : "outputs"));
+    WEFT_TRY(weft_tflite_spend(reader, numbers.count * (int64_t)sizeof **ports));
     WEFT_TRY_ALLOCATE(reader->heap, *ports, numbers.count);
     for (; *count < numbers.count; ++*count) {
         int64_t number = weft_flatbuffer_integer_at(numbers, *count);
@@ -74,29 +75,95 @@ static weft_status read_ports(weft_tflite_reader *reader, bool are_inputs,
     return WEFT_OK;
 }
 
-static weft_status read_nodes(weft_tflite_reader *reader, weft_flatbuffer_vector sources,
-                              weft_model *model, weft_unsupported_list *unsupported) {
+/* As with a tensor, an unsupported node only records its reason here. */
+static weft_status read_nodes(weft_tflite_reader *reader, weft_flatbuffer_vector sources) {
     weft_tflite_parsed_model *parsed = reader->parsed;
-    WEFT_TRY(weft_model_check_count(sources.count, WEFT_MAX_NODES, "nodes"));
     WEFT_TRY_ALLOCATE(reader->heap, parsed->nodes, sources.count);
-    WEFT_TRY_ALLOCATE(reader->heap, model->node_ops, sources.count);
     for (; parsed->node_count < sources.count; parsed->node_count++) {
         weft_tflite_node *node = &parsed->nodes[parsed->node_count];
         weft_flatbuffer_table source =
             weft_flatbuffer_table_at(&reader->file, sources, parsed->node_count);
         weft_status status = weft_tflite_read_node(reader, source, node);
-        if (status == WEFT_UNSUPPORTED)
-            status = weft_unsupported_add(unsupported, node->op_name, node->name);
-        if (status)
+        if (status && status != WEFT_UNSUPPORTED)
             return WEFT_FAIL(status, "node %d (%s): %s", parsed->node_count,
                              node->op_name ? node->op_name : "?", weft_last_error());
-        model->node_ops[model->node_count++] = node->op_name;
+        if (status && !(node->refusal = weft_heap_print(reader->heap, "%s", weft_last_error())))
+            return WEFT_OUT_OF_MEMORY;
     }
     return WEFT_OK;
 }
 
-static weft_status read_main_graph(weft_tflite_reader *reader, weft_model *model,
-                                   weft_unsupported_list *unsupported) {
+/* The state of reading all the subgraphs that the main one leads to. */
+typedef struct {
+    weft_tflite_reader *reader;
+    weft_model *model;
+    weft_unsupported_list *unsupported;
+    weft_flatbuffer_vector sources;
+    weft_tflite_parsed_model *first, *last;
+    int node_count;
+} subgraph_list;
+
+/* Subgraphs that call each other would make the list endless, were it not for the limit on
+ * nodes. */
+static weft_status enqueue_subgraphs(subgraph_list *list, weft_tflite_node *node) {
+    for (int side = 0; side < WEFT_LENGTH(node->subgraphs); side++) {
+        WEFT_TRY_ALLOCATE(list->reader->heap, list->last->next, 1);
+        node->subgraphs[side] = list->last = list->last->next;
+        *list->last = (weft_tflite_parsed_model){.caller = list->reader->parsed,
+                                                 .call = node,
+                                                 .number = list->first->subgraph_count++,
+                                                 .source = (int)node->options[side]};
+    }
+    return WEFT_OK;
+}
+
+/* Reports the unsupported nodes, and queues the subgraphs of the others. */
+static weft_status follow_nodes(subgraph_list *list, weft_tflite_parsed_model *parsed) {
+    for (weft_tflite_node *node = parsed->nodes; node < parsed->nodes + parsed->node_count;
+         node++) {
+        if (node->refusal) {
+            weft_error_set("%s", node->refusal);
+            WEFT_TRY(weft_unsupported_add(list->unsupported, node->op_name, node->name));
+        } else if (!node->op->translate) {
+            WEFT_TRY(enqueue_subgraphs(list, node));
+        }
+    }
+    return WEFT_OK;
+}
+
+static weft_status read_subgraph(subgraph_list *list, weft_tflite_parsed_model *parsed) {
+    weft_tflite_reader *reader = list->reader;
+    weft_flatbuffer_table source =
+        weft_flatbuffer_table_at(&reader->file, list->sources, parsed->source);
+    weft_flatbuffer_vector tensors = weft_flatbuffer_tables(source, GRAPH_TENSORS);
+    weft_flatbuffer_vector nodes = weft_flatbuffer_tables(source, GRAPH_NODES);
+    /* The ports of an inner subgraph are checked as the model's are, and then forgotten. */
+    weft_model inner = {0}, *model = parsed->call ? &inner : list->model;
+    reader->parsed = parsed;
+    parsed->inputs = weft_flatbuffer_numbers(source, GRAPH_INPUTS, 4);
+    parsed->outputs = weft_flatbuffer_numbers(source, GRAPH_OUTPUTS, 4);
+    if (parsed->call)
+        WEFT_TRY(weft_error_about(parsed->call->name, weft_tflite_check_subgraph(parsed)));
+    else if (parsed->outputs.count == 0)
+        return WEFT_REFUSE("the model has no outputs");
+    parsed->first_key = list->first->key_count;
+    WEFT_TRY(weft_model_check_count((size_t)parsed->first_key + (size_t)tensors.count,
+                                    WEFT_MAX_VALUES, "tensors"));
+    WEFT_TRY(weft_model_check_count((size_t)list->node_count + (size_t)nodes.count, WEFT_MAX_NODES,
+                                    "nodes"));
+    list->first->key_count += tensors.count + 1;
+    list->node_count += nodes.count;
+    WEFT_TRY(read_tensors(reader, tensors));
+    WEFT_TRY(read_ports(reader, true, list->unsupported, &model->inputs, &model->input_count));
+    WEFT_TRY(read_nodes(reader, nodes));
+    if (model->stop_count > 0)
+        WEFT_TRY(weft_tflite_stop_early(reader, model));
+    WEFT_TRY(follow_nodes(list, parsed));
+    return read_ports(reader, false, list->unsupported, &model->outputs, &model->output_count);
+}
+
+static weft_status read_subgraphs(weft_tflite_reader *reader, weft_model *model,
+                                  weft_unsupported_list *unsupported) {
     weft_flatbuffer_table root = weft_flatbuffer_root(&reader->file);
     int64_t version = weft_flatbuffer_integer(root, MODEL_VERSION, 4);
     if (version != SCHEMA_VERSION)
@@ -104,16 +171,17 @@ static weft_status read_main_graph(weft_tflite_reader *reader, weft_model *model
                            SCHEMA_VERSION);
     reader->op_codes = weft_flatbuffer_tables(root, MODEL_OP_CODES);
     reader->buffers = weft_flatbuffer_tables(root, MODEL_BUFFERS);
-    weft_flatbuffer_table graph =
-        weft_flatbuffer_table_at(&reader->file, weft_flatbuffer_tables(root, MODEL_SUBGRAPHS), 0);
-    reader->parsed->inputs = weft_flatbuffer_numbers(graph, GRAPH_INPUTS, 4);
-    reader->parsed->outputs = weft_flatbuffer_numbers(graph, GRAPH_OUTPUTS, 4);
-    if (reader->parsed->outputs.count == 0)
-        return WEFT_REFUSE("the model has no outputs");
-    WEFT_TRY(read_tensors(reader, weft_flatbuffer_tables(graph, GRAPH_TENSORS)));
-    WEFT_TRY(read_ports(reader, true, unsupported, &model->inputs, &model->input_count));
-    WEFT_TRY(read_nodes(reader, weft_flatbuffer_tables(graph, GRAPH_NODES), model, unsupported));
-    return read_ports(reader, false, unsupported, &model->outputs, &model->output_count);
+    subgraph_list list = {reader,         model,
+                          unsupported,    weft_flatbuffer_tables(root, MODEL_SUBGRAPHS),
+                          reader->parsed, reader->parsed};
+    list.first->subgraph_count = 1;
+    for (weft_tflite_parsed_model *parsed = list.first; parsed; parsed = parsed->next)
+        WEFT_TRY(read_subgraph(&list, parsed));
+    WEFT_TRY_ALLOCATE(reader->heap, model->node_ops, list.node_count);
+    for (const weft_tflite_parsed_model *parsed = list.first; parsed; parsed = parsed->next)
+        for (int index = 0; index < parsed->node_count; index++)
+            model->node_ops[model->node_count++] = parsed->nodes[index].op_name;
+    return WEFT_OK;
 }
 
 static weft_status read_model(weft_model_file *file, weft_model *model,
@@ -126,7 +194,7 @@ static weft_status read_model(weft_model_file *file, weft_model *model,
     WEFT_TRY_ALLOCATE(reader.heap, reader.parsed, 1);
     model->content = reader.parsed;
     model->description = "TensorFlow Lite";
-    weft_status status = read_main_graph(&reader, model, unsupported);
+    weft_status status = read_subgraphs(&reader, model, unsupported);
     if (reader.file.status)
         return WEFT_FAIL(reader.file.status, "%s", reader.file.complaint.text);
     return reader.file.is_damaged ? WEFT_REFUSE("it is damaged or cut short") : status;

@@ -2,13 +2,9 @@
  * tensor's `held` is the net's value for it, whose axis k is the model's axis `order.axes[k]`. */
 #include <stdlib.h>
 
+#include "graph/ir/handover.h"
 #include "import/derived.h"
-#include "import/tflite/op.h"
-
-typedef struct {
-    const weft_tflite_parsed_model *parsed;
-    weft_permuted *values; /* by the tensors' numbers */
-} translator;
+#include "import/tflite/translator.h"
 
 /* The recipe of int4 weights, whose input is their packed bytes. */
 static weft_status read_int4(weft_net *net, const weft_recipe *recipe, int64_t first, int64_t count,
@@ -31,18 +27,21 @@ static weft_value *constant_of(weft_builder *b, const weft_tflite_tensor *tensor
                         &(weft_recipe){read_int4, {packed}, .goes_by_element = true});
 }
 
-/* A tensor's value in the net. A constant joins the net at its first use. `held` is NULL if the
- * tensor depends on a node that could not be translated. */
-static weft_permuted value_of(translator *t, weft_builder *b, int64_t number) {
-    const weft_tflite_tensor *tensor = &t->parsed->tensors[number];
-    if (!t->values[number].held && tensor->is_constant && !tensor->refusal) {
+weft_permuted weft_tflite_value_of(weft_tflite_translator *t, weft_builder *b,
+                                   const weft_tflite_parsed_model *graph, int number) {
+    const weft_tflite_tensor *tensor = &graph->tensors[number];
+    weft_permuted *slot = weft_tflite_slot(t, graph, number);
+    if (!slot->held && tensor->is_constant && !tensor->refusal) {
         weft_value *constant = constant_of(b, tensor);
         if (!b->status) {
             constant->description.quantization = tensor->quantization;
-            t->values[number] = weft_from_model_order(constant);
+            *slot = weft_from_model_order(constant);
         }
     }
-    return t->values[number];
+    if (!slot->held || !slot->held->cut)
+        return *slot;
+    t->must_wait = true;
+    return (weft_permuted){0};
 }
 
 /* Gives a node's result the type and the quantization that the file declares for it. */
@@ -57,85 +56,144 @@ static weft_value *as_declared(weft_builder *b, weft_value *y, const weft_tflite
                       WEFT_RESULT(.type = tensor->type, .quantization = tensor->quantization));
 }
 
+/* No node may read a value that is cut to a count, so the whole is converted and cut again. */
+void weft_tflite_assign(weft_tflite_translator *t, weft_builder *b,
+                        const weft_tflite_parsed_model *graph, int number, weft_permuted value) {
+    if (!value.held || b->status)
+        return;
+    const weft_tflite_tensor *tensor = &graph->tensors[number];
+    const weft_cut *cut = value.held->cut;
+    if (cut) {
+        weft_value *whole = weft_in_model_order(b, weft_permuted_like(value, cut->whole));
+        value = weft_from_model_order(weft_cut_to_count(b, as_declared(b, whole, tensor),
+                                                        value.order.axes[cut->axis], cut->count));
+    } else {
+        value.held = as_declared(b, value.held, tensor);
+    }
+    if (!b->status)
+        *weft_tflite_slot(t, graph, number) = value;
+}
+
 /* Sets the call's inputs, dequantized as the op's row asks. Returns false if one has no value. */
-static bool fetch_inputs(translator *t, weft_builder *b, weft_tflite_call *call) {
+static bool fetch_inputs(weft_tflite_translator *t, weft_builder *b, weft_tflite_call *call) {
     weft_tflite_input_mode input_mode = call->node->op->input_mode;
     for (int index = 0; index < call->input_count; index++) {
-        int64_t number = weft_flatbuffer_integer_at(call->node->inputs, index);
+        int number = weft_tflite_number_at(call->node->inputs, index);
         if (number < 0)
             continue;
-        call->inputs[index] = value_of(t, b, number);
+        call->inputs[index] = weft_tflite_value_of(t, b, call->parsed, number);
         if (!call->inputs[index].held)
             return false;
         if (input_mode == WEFT_TFLITE_DEQUANTIZE ||
             (input_mode == WEFT_TFLITE_DEQUANTIZE_PER_CHANNEL &&
-             t->parsed->tensors[number].channel_count > 0))
+             call->parsed->tensors[number].channel_count > 0))
             call->inputs[index] = weft_tflite_dequantized(b, call, index);
     }
     call->x = call->inputs[0];
     return !b->status;
 }
 
-static void keep_outputs(translator *t, weft_builder *b, const weft_tflite_call *call) {
-    for (int index = 0; index < call->output_count && !b->status; index++) {
-        int64_t number = weft_flatbuffer_integer_at(call->node->outputs, index);
-        weft_permuted y = call->outputs[index];
-        y.held = y.held ? as_declared(b, y.held, &t->parsed->tensors[number])
-                        : WEFT_MALFORMED(b, "it has %d outputs, and makes %d", call->output_count,
-                                         index);
-        if (!b->status)
-            t->values[number] = y;
+/* The translation may have replaced the call's inputs, so they are taken from the tensors. */
+static bool awaits_inputs(weft_tflite_translator *t, weft_builder *b,
+                          const weft_tflite_call *call) {
+    weft_value **inputs = weft_net_allocate(t->net, sizeof(weft_value *) * call->input_count);
+    for (int index = 0; inputs && index < call->input_count; index++) {
+        int number = weft_tflite_number_at(call->node->inputs, index);
+        inputs[index] = number < 0 ? NULL : weft_tflite_slot(t, call->parsed, number)->held;
     }
+    return inputs && weft_build_await(b, inputs, call->input_count);
 }
 
-static void translate_node(translator *t, weft_builder *b, const weft_tflite_node *node) {
+void weft_tflite_translate_op(weft_tflite_translator *t, weft_builder *b,
+                              const weft_tflite_parsed_model *graph, const weft_tflite_node *node) {
     int64_t input_slots = weft_max(node->inputs.count, WEFT_TFLITE_MOST_NAMED_INPUTS);
     weft_permuted *values = weft_build_memory(b, input_slots + node->outputs.count, sizeof *values);
     if (!values)
         return;
-    weft_tflite_call call = {t->parsed,
+    weft_tflite_call call = {graph,
                              node,
                              node->inputs.count,
                              node->outputs.count,
                              .inputs = values,
                              .outputs = values + input_slots,
-                             .result =
-                                 &t->parsed->tensors[weft_flatbuffer_integer_at(node->outputs, 0)],
+                             .result = &graph->tensors[weft_tflite_number_at(node->outputs, 0)],
                              .target_op = node->op->target_op};
     b->net->source = node->name;
     if (!fetch_inputs(t, b, &call))
         return;
     call.outputs[0] = node->op->translate(b, &call);
-    keep_outputs(t, b, &call);
+    if (b->status) {
+        t->must_wait = awaits_inputs(t, b, &call);
+        return;
+    }
+    for (int index = 0; index < call.output_count; index++) {
+        if (!call.outputs[index].held)
+            WEFT_MALFORMED(b, "it has %d outputs, and makes %d", call.output_count, index);
+        weft_tflite_assign(t, b, graph, weft_tflite_number_at(node->outputs, index),
+                           call.outputs[index]);
+    }
+}
+
+/* Translates nodes until the main subgraph ends, or one must wait. A trial has no next segment, so
+ * it passes over such a node, and tries whatever does not depend on it. */
+static weft_status translate_nodes(weft_tflite_translator *t, weft_translation *translation) {
+    for (const weft_tflite_parsed_model *graph = t->main_graph, *inner; graph;) {
+        weft_tflite_progress *progress = &t->subgraphs[graph->number];
+        if (progress->next_node == graph->node_count) {
+            graph = graph->caller;
+            continue;
+        }
+        const weft_tflite_node *node = &graph->nodes[progress->next_node];
+        weft_builder b = weft_builder_on(t->net);
+        inner = node->op && node->subgraphs[0] ? weft_tflite_advance(t, &b, graph, node) : NULL;
+        if (node->op && !node->subgraphs[0])
+            weft_tflite_translate_op(t, &b, graph, node);
+        WEFT_TRY(weft_translation_note(translation, node->op_name, node->name, b.status));
+        t->visits++;
+        if (t->must_wait && t->net->fetch)
+            break;
+        t->must_wait = false;
+        progress->next_node += !inner;
+        graph = inner ? inner : graph;
+    }
+    return WEFT_OK;
+}
+
+/* An input may come as plain bytes, so it is given the scale that the file declares. */
+static void set_inputs(weft_tflite_translator *t, weft_builder *b, const weft_model *model,
+                       weft_value *const *inputs) {
+    const weft_tflite_parsed_model *graph = t->main_graph;
+    t->subgraphs[0].is_under_way = true;
+    for (int index = 0; index < model->input_count; index++) {
+        int number = weft_tflite_number_at(graph->inputs, index);
+        b->net->source = model->inputs[index].name;
+        if (inputs[index])
+            *weft_tflite_slot(t, graph, number) = weft_from_model_order(
+                weft_relabelled(b, inputs[index], graph->tensors[number].quantization));
+    }
 }
 
 weft_status weft_tflite_translate(const weft_model *model, weft_translation *translation) {
-    const weft_tflite_parsed_model *parsed = model->content;
-    weft_builder b = weft_builder_on(translation->net);
-    translator t = {parsed, weft_build_memory(&b, parsed->tensor_count, sizeof(weft_permuted))};
+    const weft_tflite_parsed_model *graph = model->content;
+    weft_net *net = translation->net;
+    weft_builder b = weft_builder_on(net);
+    weft_tflite_translator t = {graph, net};
+    t.values = weft_build_memory(&b, graph->key_count, sizeof *t.values);
+    t.subgraphs = weft_build_memory(&b, graph->subgraph_count, sizeof *t.subgraphs);
     WEFT_TRY(b.status);
-    for (int index = 0; index < model->input_count; index++) {
-        weft_value *input = translation->inputs[index];
-        int64_t number = weft_flatbuffer_integer_at(parsed->inputs, index);
-        /* An input may come as plain bytes, so it is given the scale that the file declares. */
-        b.net->source = model->inputs[index].name;
-        if (input)
-            t.values[number] = weft_from_model_order(
-                weft_relabelled(&b, input, parsed->tensors[number].quantization));
-    }
+    if (net->takeover)
+        WEFT_TRY(weft_tflite_take_over(&t));
+    else
+        set_inputs(&t, &b, model, translation->inputs);
     WEFT_TRY(b.status);
-    for (int index = 0; index < parsed->node_count; index++) {
-        const weft_tflite_node *node = &parsed->nodes[index];
-        weft_builder node_builder = weft_builder_on(translation->net);
-        if (node->op)
-            translate_node(&t, &node_builder, node);
-        WEFT_TRY(
-            weft_translation_note(translation, node->op_name, node->name, node_builder.status));
-    }
-    for (int index = 0; index < model->output_count; index++) {
-        weft_permuted y = value_of(&t, &b, weft_flatbuffer_integer_at(parsed->outputs, index));
-        b.net->source = model->outputs[index].name;
+    WEFT_TRY(translate_nodes(&t, translation));
+    for (int index = 0; !t.must_wait && index < model->output_count; index++) {
+        weft_permuted y =
+            weft_tflite_value_of(&t, &b, graph, weft_tflite_number_at(graph->outputs, index));
+        net->source = model->outputs[index].name;
         translation->outputs[index] = y.held ? weft_in_model_order(&b, y) : NULL;
     }
-    return b.status;
+    if (b.status || !t.must_wait || !net->fetch || translation->unsupported->first)
+        return b.status;
+    return weft_tflite_hand_over(&t);
 }

@@ -35,6 +35,25 @@ weft_status weft_model_load(const char *path, weft_model **model);
 /* Loads a model from memory, which is not used after the call returns. Such a model holds a copy of
  * its weights, and can't have external weight files. */
 weft_status weft_model_parse(const void *data, size_t bytes, weft_model **model);
+
+typedef struct {
+    size_t struct_size;
+    /* Stops the model at the tensors of these names, which become its outputs in this order. A
+     * node's name stands for its first output. Only the nodes that they need must be supported. The
+     * inputs stay as they are. With a count of 0, the outputs are the file's. */
+    const char *const *outputs;
+    int output_count;
+} weft_model_options;
+
+#define WEFT_MODEL_OPTIONS(...) WEFT_SIZED_(weft_model_options, __VA_ARGS__)
+
+/* As the two calls above, with options, which may be NULL. A name that the model's main graph lacks
+ * is refused. */
+weft_status weft_model_load_with(const char *path, const weft_model_options *options,
+                                 weft_model **model);
+weft_status weft_model_parse_with(const void *data, size_t bytes, const weft_model_options *options,
+                                  weft_model **model);
+
 /* The model lives on until its last graph is released. NULL is ignored. */
 void weft_model_release(weft_model *model);
 

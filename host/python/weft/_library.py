@@ -113,6 +113,14 @@ class GraphOptions(Sized):
     )
 
 
+class ModelOptions(Sized):
+    _fields_ = (
+        ("struct_size", c.c_size_t),
+        ("outputs", c.POINTER(c.c_char_p)),
+        ("output_count", c.c_int),
+    )
+
+
 class Port(c.Structure):
     _fields_ = (
         ("name", c.c_char_p),

@@ -47,25 +47,35 @@ def ports_of(model: Handle, port_at: Callable[[Handle, int], Any]) -> tuple[Port
     return tuple(describe(pointer.contents) for pointer in pointers)
 
 
+def load(source: _arguments.Path | bytes | bytearray | memoryview, stops: Sequence[str]) -> Handle:
+    names = (c.c_char_p * len(stops))(*map(_arguments.encoded, stops))
+    options = c.byref(_library.ModelOptions(outputs=names, output_count=len(names)))
+    if isinstance(source, bytes | bytearray | memoryview):
+        data = bytes(source)
+        return _library.make("model", "model_parse_with", data, c.c_size_t(len(data)), options)
+    return _library.make("model", "model_load_with", _arguments.encoded(source), options)
+
+
 class Model:
-    """A model, loaded from a file or from bytes. Call it with its inputs, in order or by name."""
+    """A model, loaded from a file or from bytes. Call it with its inputs, in order or by name.
+
+    `outputs` stops the model at the tensors or nodes of those names. Only the nodes that they need
+    must be supported.
+    """
 
     def __init__(
         self,
         source: _arguments.Path | bytes | bytearray | memoryview,
         *,
         context: Context | None = None,
+        outputs: Sequence[str] = (),
         precision: str = "f32",
         dequantize: bool = False,
         skipped_passes: Sequence[str] = (),
     ) -> None:
         if _arguments.type_name(precision) not in ("f32", "f16", "float32", "float16"):
             raise InvalidArgument(f"the precision is 'f32' or 'f16', not {precision!r}")
-        if isinstance(source, bytes | bytearray | memoryview):
-            data = bytes(source)
-            model = _library.make("model", "model_parse", data, c.c_size_t(len(data)))
-        else:
-            model = _library.make("model", "model_load", _arguments.encoded(source))
+        model = load(source, [outputs] if isinstance(outputs, str) else outputs)
         self.inputs = ports_of(model, library.weft_model_input)
         self.outputs = ports_of(model, library.weft_model_output)
         self.context = context or default_context()
