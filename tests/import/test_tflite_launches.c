@@ -50,6 +50,17 @@ TEST(a_convolution_takes_in_its_pad_its_scale_and_a_residual) {
         "conv2d");
 }
 
+TEST(so_does_a_convolution_of_volumes) {
+    assert_launches(
+        model_of(TENSORS({"x", "f32 1x4x6x6x8"}, {"w", "f32 3x3x3x8x8", RANDOM},
+                         {"k", "f32 8", RANDOM}, {"pads", "i32 5x2 0 0 2 0 1 1 1 1 0 0", STORED},
+                         NODE("p", "f32 1", "PAD", "x pads"),
+                         NODE("c", "f32 1", "CONV_3D", "p w", WEFT_LIST(106, VALID, 1, 1, 1)),
+                         NODE("s", "f32 1", "MUL", "c k", WEFT_LIST(21, RELU6)),
+                         NODE("a", "f32 1", "ADD", "x s"), NODE("y", "f32 1", "HARD_SWISH", "a"))),
+        "conv3d");
+}
+
 TEST(transposes_that_undo_each_other_come_between_nothing) {
     assert_launches(model_of(TENSORS(PICTURE, {"first", "i32 4 0 3 1 2", STORED},
                                      {"last", "i32 4 0 2 3 1", STORED},
@@ -86,6 +97,7 @@ TEST(an_atrous_block_is_one_launch_unless_it_has_a_pool) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_convolution_takes_in_its_pad_its_scale_and_a_residual),
+        cmocka_unit_test(so_does_a_convolution_of_volumes),
         cmocka_unit_test(transposes_that_undo_each_other_come_between_nothing),
         cmocka_unit_test(a_head_reads_its_convolution_as_rows_without_a_copy),
         cmocka_unit_test(a_classifier_pools_and_multiplies_without_a_copy),

@@ -67,6 +67,29 @@ def transposed_convolutions(draw: Drawing) -> Iterator[Case]:
         yield Case(f"TRANSPOSE_CONV {taps} by {stride} to {sides}", [node], 0)
 
 
+def volume_window(strides: Shape, dilations: Shape, padding: int, activation: int) -> Any:
+    fields = {f"stride{axis}": stride for axis, stride in zip("DHW", strides, strict=True)}
+    fields |= {f"dilation{axis}Factor": step for axis, step in zip("DHW", dilations, strict=True)}
+    return options("Conv3D", padding=padding, fusedActivationFunction=activation, **fields)
+
+
+@family(*FLOAT)
+def volumes(draw: Drawing) -> Iterator[Case]:
+    taps, sizes = (3, 2, 4), (6, 7, 8)
+    steps = ((1, 1, 1), (1, 1, 1)), ((2, 3, 1), (1, 1, 1)), ((1, 1, 2), (2, 3, 1))
+    for (strides, dilations), padding in itertools.product(steps, (SAME, VALID)):
+        table = volume_window(strides, dilations, padding, activation=strides[0] - 1)
+        name = f"by {strides}, dilated by {dilations}, padding {padding}"
+        bias = [draw.constant((5,))] if padding == SAME else []
+        inputs = [draw.input((2, *sizes, 3)), draw.weights((*taps, 3, 5), None), *bias]
+        yield Case(f"CONV_3D {name}", [Node("CONV_3D", inputs, [draw.result()], table)])
+        reaches = np.multiply(np.subtract(taps, 1), dilations) * (padding == VALID)
+        x = draw.input((2, *(np.subtract(sizes, reaches + 1) // strides + 1).tolist(), 3))
+        inputs = [constant([2, *sizes, 5]), draw.weights((*taps, 5, 3), None), x, *bias]
+        node = Node("CONV_3D_TRANSPOSE", inputs, [draw.result()], table)
+        yield Case(f"CONV_3D_TRANSPOSE {name}", [node])
+
+
 @family(*FLOAT)
 def mediapipe(draw: Drawing) -> Iterator[Case]:
     for taps, padding, sides in (2, SAME, [12, 8]), (4, SAME, [12, 8]), (3, VALID, [13, 9]):

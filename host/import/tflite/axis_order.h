@@ -15,6 +15,8 @@ typedef struct {
 #define WEFT_MODEL_ORDER ((weft_axis_order){{0, 1, 2, 3, 4, 5, 6, 7}})
 /* The order of an N,H,W,C tensor that is held as N,C,H,W. */
 #define WEFT_NCHW_ORDER ((weft_axis_order){{0, 3, 1, 2, 4, 5, 6, 7}})
+/* The same for a volume: N,D,H,W,C held as N,C,D,H,W. */
+#define WEFT_NCDHW_ORDER ((weft_axis_order){{0, 4, 1, 2, 3, 5, 6, 7}})
 
 /* A tensor of the model: the net's value that holds it, and the order of that value's axes. */
 typedef struct {

@@ -118,27 +118,46 @@ weft_value *weft_tflite_last_op(weft_builder *b, const weft_tflite_call *call, c
     return then ? weft_build(b, then, &y, 1, range, NULL) : y;
 }
 
+/* The options NAME_d, NAME_h and NAME_w, for the spatial axes that the op has. One that its row
+ * lacks is 1. */
+static weft_list along_spatial_axes(const weft_tflite_call *call, const char *name) {
+    weft_list list = {0};
+    for (const char *axis = weft_tflite_has_option(call, "stride_d") ? "dhw" : "hw"; *axis;
+         axis++) {
+        weft_text option = {0};
+        weft_text_add(&option, "%s_%c", name, *axis);
+        list.values[list.count++] = weft_tflite_has_option(call, option.text)
+                                        ? weft_tflite_real_option(call, option.text)
+                                        : 1;
+    }
+    return list;
+}
+
 weft_list weft_tflite_strides(const weft_tflite_call *call) {
-    return WEFT_LIST(weft_tflite_real_option(call, "stride_h"),
-                     weft_tflite_real_option(call, "stride_w"));
+    return along_spatial_axes(call, "stride");
+}
+
+weft_list weft_tflite_dilations(const weft_tflite_call *call) {
+    return along_spatial_axes(call, "dilation");
 }
 
 /* SAME gives ceil(size / stride) windows, and puts an odd element of padding at the end. */
-weft_list weft_tflite_padding(weft_builder *b, const weft_tflite_call *call, weft_shape planes,
-                              int64_t height, int64_t width) {
+weft_list weft_tflite_padding(weft_builder *b, const weft_tflite_call *call, weft_shape x,
+                              weft_list extents) {
     /* The option's values are SAME, which is 0, and VALID. */
     bool is_same = weft_tflite_option(call, "padding") == 0;
-    weft_list padding = {4};
-    for (int side = 0; side < 2; side++) {
-        int64_t stride = (int64_t)weft_tflite_strides(call).values[side];
+    weft_list strides = weft_tflite_strides(call), padding = {2 * strides.count};
+    for (int side = 0; side < strides.count; side++) {
+        int64_t stride = (int64_t)strides.values[side];
         if (stride < 1)
             WEFT_MALFORMED(b, "its stride is %" PRId64, stride);
         if (b->status || !is_same)
             continue;
-        int64_t size = planes.size[2 + side], last = (weft_divide_up(size, stride) - 1) * stride;
-        int64_t total = weft_max(last + (side ? width : height) - size, 0), before = total / 2;
+        int64_t size = x.size[2 + side], last = (weft_divide_up(size, stride) - 1) * stride;
+        int64_t total = weft_max(last + (int64_t)extents.values[side] - size, 0);
+        int64_t before = total / 2;
         padding.values[side] = (double)before;
-        padding.values[2 + side] = (double)(total - before);
+        padding.values[strides.count + side] = (double)(total - before);
     }
     return padding;
 }

@@ -68,6 +68,7 @@ extern const weft_tflite_op weft_tflite_unary[], weft_tflite_arithmetic[],
 /* These two return an option's value, or 0 if the op's row has no option of that name. */
 double weft_tflite_real_option(const weft_tflite_call *call, const char *name);
 int64_t weft_tflite_option(const weft_tflite_call *call, const char *name);
+bool weft_tflite_has_option(const weft_tflite_call *call, const char *name);
 
 /* The elements of an int32 or int64 input, which must be knowable. `role` names it in a message. */
 weft_integer_list weft_tflite_integers(weft_builder *b, const weft_tflite_call *call, int input,
@@ -103,11 +104,13 @@ weft_value *weft_tflite_last_op(weft_builder *b, const weft_tflite_call *call, c
 /* Wraps y, an N,C,H,W average or interpolation of x. If x holds integers without a scale, y is
  * rounded first, since the conversion to the declared type would truncate it. */
 weft_permuted weft_tflite_round_like(weft_builder *b, weft_value *y, const weft_value *x);
-/* The top, left, bottom and right padding that the node's options give a window which spans
- * `height` x `width` elements, over an input of the N,C,H,W shape `planes`. */
-weft_list weft_tflite_padding(weft_builder *b, const weft_tflite_call *call, weft_shape planes,
-                              int64_t height, int64_t width);
-/* The node's strides along the height and the width. */
+/* The padding that the node's options give a window over an N,C,H,W or N,C,D,H,W input of that
+ * shape: all that before the spatial axes, and then all that after them. The window spans `extents`
+ * elements along them. */
+weft_list weft_tflite_padding(weft_builder *b, const weft_tflite_call *call, weft_shape x,
+                              weft_list extents);
+/* The node's strides and dilations along the depth, if its op has one, the height and the width. */
 weft_list weft_tflite_strides(const weft_tflite_call *call);
+weft_list weft_tflite_dilations(const weft_tflite_call *call);
 
 #endif

@@ -92,13 +92,23 @@ weft_status weft_tflite_read_options(weft_flatbuffer_table source, const weft_tf
     return WEFT_OK;
 }
 
-double weft_tflite_real_option(const weft_tflite_call *call, const char *name) {
+/* The option's place among the fields of the op's row, or -1. */
+static int find_option(const weft_tflite_call *call, const char *name) {
     const char *fields = call->node->op->options.fields;
     field entry;
     for (int index = 0; next_field(&fields, &entry); index++)
         if (strcmp(entry.name, name) == 0)
-            return call->node->options[index];
-    return 0;
+            return index;
+    return -1;
+}
+
+bool weft_tflite_has_option(const weft_tflite_call *call, const char *name) {
+    return find_option(call, name) >= 0;
+}
+
+double weft_tflite_real_option(const weft_tflite_call *call, const char *name) {
+    int index = find_option(call, name);
+    return index < 0 ? 0 : call->node->options[index];
 }
 
 int64_t weft_tflite_option(const weft_tflite_call *call, const char *name) {

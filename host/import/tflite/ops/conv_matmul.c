@@ -1,19 +1,22 @@
 /* Convolutions and matrix products. A tensor's `held` is the net's value for it, whose axis k is
  * the model's axis `order.axes[k]`. */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/product_inputs.h"
 #include "import/derived.h"
 #include "import/tflite/op.h"
 
-enum { N, C, H, W };
+enum { N, C, FIRST_SIDE };
 
 /* The orders in which Weft's ops take weights that the model stores as O,H,W,I, where O counts the
  * output channels and I the input channels. They give O,I,H,W and I,O,H,W. Depthwise weights are
  * stored as 1,H,W,O, and need the second. */
 #define OUTPUTS_FIRST WEFT_NCHW_ORDER
 #define INPUTS_FIRST ((weft_axis_order){{3, 0, 1, 2}})
+/* A 3-D convolution's weights are stored as D,H,W,I,O, and a transposed one's as D,H,W,O,I. */
+#define VOLUME_WEIGHTS ((weft_axis_order){{4, 3, 0, 1, 2}})
 
 /* The inputs of a convolution or of `linear`, indexed by X, WEIGHTS, BIAS and SCALES. */
 typedef struct {
@@ -84,82 +87,101 @@ static gemm_inputs prepare_inputs(weft_builder *b, const weft_tflite_call *call,
     return inputs;
 }
 
-static weft_permuted convolve(weft_builder *b, const weft_tflite_call *call, bool is_depthwise) {
-    gemm_inputs inputs =
-        prepare_inputs(b, call, weft_in_nchw(b, call->x), call->inputs[BIAS], 4,
-                       is_depthwise ? INPUTS_FIRST : OUTPUTS_FIRST, is_depthwise ? 3 : 0);
-    weft_shape x = weft_sizes(inputs.at[X]), w = weft_sizes(inputs.at[WEIGHTS]);
-    int64_t dilation_h = weft_tflite_option(call, "dilation_h");
-    int64_t dilation_w = weft_tflite_option(call, "dilation_w");
-    int64_t groups = weft_max(x.size[C] / weft_max(w.size[C], 1), 1);
-    weft_list padding = weft_tflite_padding(b, call, x, (w.size[H] - 1) * dilation_h + 1,
-                                            (w.size[W] - 1) * dilation_w + 1);
-    return weft_from_nchw(weft_tflite_last_op(
-        b, call, "conv2d", inputs.at, inputs.count,
+static weft_value *in_ncdhw(weft_builder *b, weft_permuted x) {
+    weft_shape shape = weft_model_sizes(x);
+    if (shape.rank != 5)
+        return WEFT_MALFORMED(b, "an input is %s, and needs five axes",
+                              weft_shape_text(&shape).text);
+    return weft_in_order(b, x, WEFT_NCDHW_ORDER);
+}
+
+/* How many elements the window spans along each spatial axis. */
+static weft_list extents_of(const weft_tflite_call *call, const gemm_inputs *inputs) {
+    weft_shape w = weft_sizes(inputs->at[WEIGHTS]);
+    weft_list extents = weft_tflite_dilations(call);
+    for (int side = 0; side < extents.count; side++)
+        extents.values[side] = (double)(w.size[FIRST_SIDE + side] - 1) * extents.values[side] + 1;
+    return extents;
+}
+
+/* Adds the row's convolution, with the node's strides and dilations and one `extra` argument. */
+static weft_permuted apply(weft_builder *b, const weft_tflite_call *call, const gemm_inputs *inputs,
+                           weft_list padding, weft_argument extra) {
+    weft_value *y = weft_tflite_last_op(
+        b, call, call->target_op, inputs->at, inputs->count,
         WEFT_ARGUMENTS({"stride", weft_tflite_strides(call)}, {"padding", padding},
-                       WEFT_NUMBERS("dilation", (double)dilation_h, (double)dilation_w),
-                       WEFT_NUMBERS("groups", (double)groups))));
+                       {"dilation", weft_tflite_dilations(call)}, extra));
+    return (weft_permuted){y, weft_rank(y) == 5 ? WEFT_NCDHW_ORDER : WEFT_NCHW_ORDER};
+}
+
+static weft_permuted convolve(weft_builder *b, const weft_tflite_call *call, gemm_inputs inputs) {
+    weft_shape x = weft_sizes(inputs.at[X]), w = weft_sizes(inputs.at[WEIGHTS]);
+    int64_t groups = weft_max(x.size[C] / weft_max(w.size[C], 1), 1);
+    return apply(b, call, &inputs, weft_tflite_padding(b, call, x, extents_of(call, &inputs)),
+                 (weft_argument)WEFT_NUMBERS("groups", (double)groups));
 }
 
 static weft_permuted conv(weft_builder *b, const weft_tflite_call *call) {
-    return convolve(b, call, false);
+    return convolve(
+        b, call,
+        prepare_inputs(b, call, weft_in_nchw(b, call->x), call->inputs[BIAS], 4, OUTPUTS_FIRST, 0));
 }
 
 /* The option `multiplier` is ignored, since it is wrong in some old files. The weights' shape
  * implies it. */
 static weft_permuted depthwise(weft_builder *b, const weft_tflite_call *call) {
-    return convolve(b, call, true);
+    return convolve(
+        b, call,
+        prepare_inputs(b, call, weft_in_nchw(b, call->x), call->inputs[BIAS], 4, INPUTS_FIRST, 3));
 }
 
-static int64_t stride_of(const weft_tflite_call *call, int side) {
-    return (int64_t)weft_tflite_strides(call).values[side];
+static weft_permuted conv_3d(weft_builder *b, const weft_tflite_call *call) {
+    return convolve(
+        b, call,
+        prepare_inputs(b, call, in_ncdhw(b, call->x), call->inputs[BIAS], 5, VOLUME_WEIGHTS, 4));
 }
 
-/* The height (side 0) or the width (side 1) of a transposed convolution's result, before padding
- * crops it. */
-static int64_t uncropped_size(const weft_tflite_call *call, const gemm_inputs *inputs, int side) {
-    return (weft_sizes(inputs->at[X]).size[H + side] - 1) * stride_of(call, side) +
-           weft_sizes(inputs->at[WEIGHTS]).size[H + side];
-}
-
-static weft_permuted convolve_transposed(weft_builder *b, const weft_tflite_call *call,
-                                         const gemm_inputs *inputs, weft_list padding,
-                                         weft_list output_padding) {
-    return weft_from_nchw(weft_tflite_last_op(
-        b, call, "conv_transpose2d", inputs->at, inputs->count,
-        WEFT_ARGUMENTS({"stride", weft_tflite_strides(call)}, {"padding", padding},
-                       {"output_padding", output_padding})));
-}
-
-/* TRANSPOSE_CONV states its result's shape. The top and left padding are those of a forward
- * convolution over that shape, and the bottom and right are cropped or extended to fit it. Its
- * inputs are the shape, the weights, x and the bias. */
-static weft_permuted transpose_conv(weft_builder *b, const weft_tflite_call *call) {
+/* A transposed convolution's inputs are its result's shape, the weights, x and the bias. The
+ * padding before each axis is that of a forward convolution over that shape, and the axis's end is
+ * cropped or extended to fit it. */
+static weft_permuted convolve_to_shape(weft_builder *b, const weft_tflite_call *call,
+                                       gemm_inputs inputs) {
+    weft_list strides = weft_tflite_strides(call), extents = extents_of(call, &inputs);
+    int sides = strides.count;
     weft_shape wanted =
-        weft_integers_as_shape(b, weft_tflite_n_integers(b, call, 0, "the shape", 4));
-    gemm_inputs inputs = prepare_inputs(b, call, weft_in_nchw(b, call->inputs[2]), call->inputs[3],
-                                        4, INPUTS_FIRST, 0);
-    weft_shape w = weft_sizes(inputs.at[WEIGHTS]);
-    weft_shape y = WEFT_SHAPE(wanted.size[0], wanted.size[3], wanted.size[1], wanted.size[2]);
-    weft_list padding = weft_tflite_padding(b, call, y, w.size[H], w.size[W]), extra = {2};
-    for (int side = 0; side < 2; side++) {
-        int64_t after =
-            uncropped_size(call, &inputs, side) - (int64_t)padding.values[side] - y.size[H + side];
-        padding.values[2 + side] = (double)weft_max(after, 0);
-        extra.values[side] = (double)weft_max(-after, 0);
+        weft_integers_as_shape(b, weft_tflite_n_integers(b, call, 0, "the shape", 2 + sides));
+    weft_shape x = weft_sizes(inputs.at[X]), y = x;
+    for (int side = 0; side < sides; side++)
+        y.size[FIRST_SIDE + side] = wanted.size[1 + side];
+    weft_list padding = weft_tflite_padding(b, call, y, extents), extra = {sides};
+    for (int side = 0, axis = FIRST_SIDE; side < sides; side++, axis++) {
+        double uncropped = (double)(x.size[axis] - 1) * strides.values[side] + extents.values[side];
+        double after = uncropped - padding.values[side] - (double)y.size[axis];
+        padding.values[sides + side] = fmax(after, 0);
+        extra.values[side] = fmax(-after, 0);
     }
-    return convolve_transposed(b, call, &inputs, padding, extra);
+    return apply(b, call, &inputs, padding, (weft_argument){"output_padding", extra});
+}
+
+static weft_permuted transpose_conv(weft_builder *b, const weft_tflite_call *call) {
+    return convolve_to_shape(b, call,
+                             prepare_inputs(b, call, weft_in_nchw(b, call->inputs[2]),
+                                            call->inputs[3], 4, INPUTS_FIRST, 0));
+}
+
+static weft_permuted conv_3d_transpose(weft_builder *b, const weft_tflite_call *call) {
+    return convolve_to_shape(b, call,
+                             prepare_inputs(b, call, in_ncdhw(b, call->inputs[2]), call->inputs[3],
+                                            5, VOLUME_WEIGHTS, 3));
 }
 
 /* MediaPipe's custom op computes SAME's padding from the input's size, not from the result's. */
 static weft_permuted transpose_conv_bias(weft_builder *b, const weft_tflite_call *call) {
     gemm_inputs inputs =
         prepare_inputs(b, call, weft_in_nchw(b, call->x), call->inputs[BIAS], 4, INPUTS_FIRST, 0);
-    weft_shape w = weft_sizes(inputs.at[WEIGHTS]);
-    return convolve_transposed(
-        b, call, &inputs,
-        weft_tflite_padding(b, call, weft_sizes(inputs.at[X]), w.size[H], w.size[W]),
-        WEFT_LIST(0, 0));
+    weft_list padding =
+        weft_tflite_padding(b, call, weft_sizes(inputs.at[X]), extents_of(call, &inputs));
+    return apply(b, call, &inputs, padding, (weft_argument){0});
 }
 
 static weft_permuted fully_connected(weft_builder *b, const weft_tflite_call *call) {
@@ -200,18 +222,26 @@ static weft_permuted batch_matmul(weft_builder *b, const weft_tflite_call *call)
 }
 
 #define DILATION " dilation_w:int=1 dilation_h:int=1"
+#define VOLUME_OPTIONS                                                                             \
+    {                                                                                              \
+        106, "padding:SAME|VALID stride_d:int stride_w:int stride_h:int " WEFT_TFLITE_ACTIVATION   \
+             " dilation_d:int=1" DILATION                                                          \
+    }
 
 /* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
  * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_conv_matmul[] = {
     {"BATCH_MATMUL", 2, 2, batch_matmul,
      .options = {101, "adj_x:flag adj_y:flag asymmetric_quantize_inputs:flag"}},
-    {"CONV_2D", 2, 3, conv,
+    {"CONV_2D", 2, 3, conv, "conv2d",
      .options = {1, WEFT_TFLITE_WINDOW " " WEFT_TFLITE_ACTIVATION DILATION " bias_type:byte"},
      WEFT_TFLITE_KEEP_QUANTIZED},
-    {"Convolution2DTransposeBias", 3, 3, transpose_conv_bias, .options = {0, WEFT_TFLITE_WINDOW},
+    {"CONV_3D", 2, 3, conv_3d, "conv3d", VOLUME_OPTIONS, WEFT_TFLITE_KEEP_QUANTIZED},
+    {"CONV_3D_TRANSPOSE", 3, 4, conv_3d_transpose, "conv_transpose3d", VOLUME_OPTIONS,
      WEFT_TFLITE_KEEP_QUANTIZED},
-    {"DEPTHWISE_CONV_2D", 2, 3, depthwise,
+    {"Convolution2DTransposeBias", 3, 3, transpose_conv_bias, "conv_transpose2d",
+     .options = {0, WEFT_TFLITE_WINDOW}, WEFT_TFLITE_KEEP_QUANTIZED},
+    {"DEPTHWISE_CONV_2D", 2, 3, depthwise, "conv2d",
      .options = {2, WEFT_TFLITE_WINDOW " multiplier:int " WEFT_TFLITE_ACTIVATION DILATION},
      WEFT_TFLITE_KEEP_QUANTIZED},
     {"FULLY_CONNECTED", 2, 3, fully_connected,
@@ -219,7 +249,7 @@ const weft_tflite_op weft_tflite_conv_matmul[] = {
                  " weights_format:DEFAULT keep_num_dims:flag "
                  "asymmetric_quantize_inputs:flag bias_type:byte quant_spec:none"},
      WEFT_TFLITE_KEEP_QUANTIZED},
-    {"TRANSPOSE_CONV", 3, 4, transpose_conv,
+    {"TRANSPOSE_CONV", 3, 4, transpose_conv, "conv_transpose2d",
      .options = {49, WEFT_TFLITE_WINDOW " " WEFT_TFLITE_ACTIVATION " bias_type:byte"},
      WEFT_TFLITE_KEEP_QUANTIZED},
     {NULL},

@@ -20,16 +20,19 @@ static weft_integer_list read_pads(weft_builder *b, const weft_tflite_call *call
     return weft_tflite_n_integers(b, call, 1, "the paddings", 2 * weft_rank(call->x.held));
 }
 
-/* Padding of only H and W is most likely meant for a convolution. It is done in N,C,H,W, so that a
- * pass can fold it into that convolution. */
+/* Padding of only the spatial axes is most likely meant for a convolution. It is done with the
+ * channels first, so that a pass can fold it into that convolution. */
 static weft_permuted pad(weft_builder *b, const weft_tflite_call *call) {
     weft_integer_list given = read_pads(b, call);
     const int64_t *width = given.values;
     weft_permuted x = call->x;
-    /* Of the four pairs of widths, the first is N's and the last is C's. */
-    if (given.count == 8 && weft_is_in_model_order(x) &&
-        !(width[0] | width[1] | width[6] | width[7]))
-        x = weft_from_nchw(weft_in_nchw(b, x));
+    int rank = given.count / 2;
+    /* The first pair of widths is N's, and the last is C's. */
+    if ((rank == 4 || rank == 5) && weft_is_in_model_order(x) &&
+        !(width[0] | width[1] | width[given.count - 2] | width[given.count - 1])) {
+        weft_axis_order order = rank == 4 ? WEFT_NCHW_ORDER : WEFT_NCDHW_ORDER;
+        x = (weft_permuted){weft_in_order(b, x, order), order};
+    }
     if (given.count == 0)
         return x;
     return weft_permuted_like(x,

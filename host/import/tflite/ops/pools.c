@@ -8,13 +8,12 @@
  * translation. */
 static weft_value *pool_of(weft_builder *b, const weft_tflite_call *call, weft_value *x,
                            bool is_last) {
-    int64_t height = weft_tflite_option(call, "filter_height");
-    int64_t width = weft_tflite_option(call, "filter_width");
+    weft_list kernel = WEFT_LIST(weft_tflite_real_option(call, "filter_height"),
+                                 weft_tflite_real_option(call, "filter_width"));
     bool averages = strcmp(call->target_op, "avg_pool2d") == 0;
     const weft_argument *arguments =
-        WEFT_ARGUMENTS(WEFT_NUMBERS("kernel", (double)height, (double)width),
-                       {"stride", weft_tflite_strides(call)},
-                       {"padding", weft_tflite_padding(b, call, weft_sizes(x), height, width)},
+        WEFT_ARGUMENTS({"kernel", kernel}, {"stride", weft_tflite_strides(call)},
+                       {"padding", weft_tflite_padding(b, call, weft_sizes(x), kernel)},
                        WEFT_NUMBERS(averages ? "count_include_pad" : NULL, 0));
     return is_last ? weft_tflite_last_op(b, call, call->target_op, &x, 1, arguments)
                    : weft_build(b, call->target_op, &x, 1, arguments, NULL);
