@@ -29,6 +29,11 @@ INLINE bool has_plane(const product_args *product, uint z) {
     return !IS_3D || z < product->z.input_size;
 }
 
+/* The window's size along z. */
+INLINE int planes_of_taps(const product_args *product) {
+    return IS_3D ? product->z.taps : 1;
+}
+
 INLINE int divide_up(int size, int divisor) {
     return (size + divisor - 1) / divisor;
 }

@@ -62,8 +62,3 @@ INLINE void list_inputs(const product_args *args, plane at, int tap_z, range y, 
     rows.size = has_plane(args, at.z) ? rows.size : 0;
     list_box(&args->operands[OPERAND_X], at, rows, input_range(&args->x, x), bases);
 }
-
-/* The window's size along z. */
-INLINE int planes_of_taps(const product_args *args) {
-    return IS_3D ? args->z.taps : 1;
-}

@@ -38,6 +38,15 @@ TEST(tiles_steps_and_panels_may_end_unevenly) {
         assert_true(line_passes(shared_context, lines[index], "winograd"));
 }
 
+TEST(a_volume_sums_over_the_planes_of_its_window) {
+    const char *lines[] = {
+        "conv3d 2x18x4x5x7:nhwc 37x18x3x3x3 padding=1 to=nchw",
+        "conv3d 1x3x9x6x5:nchw8c 5x3x4x3x3 stride=2,1,1 dilation=2,1,2 padding=3,1,2,0,1,1 to=nchw",
+        "conv3d 1x9x3x4x4:mixed 6x9x2x3x3:mixed padding=1"};
+    for (int index = 0; index < WEFT_LENGTH(lines); index++)
+        assert_true(line_passes(shared_context, lines[index], "winograd"));
+}
+
 TEST(a_work_item_with_half_the_sums_takes_images_of_halves) {
     weft_context *context = open_with_profile("intel");
     assert_true(line_passes(
@@ -169,6 +178,7 @@ TEST(it_is_chosen_for_many_channels_that_fill_the_device) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiles_steps_and_panels_may_end_unevenly),
+        cmocka_unit_test(a_volume_sums_over_the_planes_of_its_window),
         cmocka_unit_test(a_work_item_with_half_the_sums_takes_images_of_halves),
         cmocka_unit_test(an_outlier_on_a_small_weight_is_summed_directly),
         cmocka_unit_test(outliers_that_cancel_between_channels_are_summed_directly),

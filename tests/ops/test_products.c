@@ -58,6 +58,16 @@ TEST(winograd_is_right_over_many_groups) {
         line_passes(shared_context, "conv2d 3x20x90x70:nhwc 40x20x3x3 40 padding=1", "winograd"));
 }
 
+/* Tiles of mixed magnitudes are summed directly. */
+TEST(winograd_sums_over_the_planes_of_a_volume) {
+    assert_true(line_passes(
+        shared_context,
+        "conv3d 2x20x7x9x11:nhwc 40x20x4x3x3 40 stride=2,1,1 dilation=2,1,2 padding=3,1,2,0,1,1",
+        "winograd"));
+    assert_true(line_passes(shared_context,
+                            "conv3d 2x20x3x9x11:nhwc:mixed 40x20x3x3x3 40 padding=1", "winograd"));
+}
+
 /* Equal terms all round the same way. */
 TEST(a_long_sum_keeps_its_precision) {
     assert_true(
@@ -137,6 +147,7 @@ int main(void) {
         cmocka_unit_test(depthwise_takes_any_count_of_channels),
         cmocka_unit_test(winograd_takes_any_count_of_channels),
         cmocka_unit_test(winograd_is_right_over_many_groups),
+        cmocka_unit_test(winograd_sums_over_the_planes_of_a_volume),
         cmocka_unit_test(winograd_spreads_a_nan_no_further_than_the_window),
         cmocka_unit_test(a_long_sum_keeps_its_precision),
         cmocka_unit_test(a_context_can_do_without_winograd),

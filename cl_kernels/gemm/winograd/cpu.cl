@@ -1,9 +1,12 @@
-/* conv2d by 3x3 taps at stride 1 on a CPU, the `winograd` variant: F(4x4, 3x3) in one launch.
+/* Convolution by 3x3 taps at stride 1 on a CPU, the `winograd` variant: F(4x4, 3x3) in one launch.
  *
  * A tile of 4x4 outputs reads 6x6 inputs. The transforms of winograd/cpu_transforms.cl turn those
  * inputs, and each filter, into 36 points. For each point p, a GEMM sums over the input channels:
  *
  *     sums[p][tile, n] = the sum over c of inputs[p][tile, c] * packed[p][c, n]
+ *
+ * A 3-D convolution is transformed along y and x only. Each plane of its window brings the input
+ * channels once more, so c runs over the window's depth too.
  *
  * A work-item transforms the inputs of a few tiles into local memory. For each of its panels, which
  * are VECTORS vectors of 16 output channels, it then computes the 36 GEMMs and transforms their
@@ -88,9 +91,11 @@ OUT_OF_LINE void read_run(const product_args *restrict args, const buffers *rest
     int bases[POINTS * WIDEST + LANES];
     real patch[POINTS * WIDEST];
     column_sums sums;
-    list_inputs(args, run->at, 0, run->y, run->x, bases);
     ROLLED(int vector = 0; vector < inputs.row_pitch; vector++) {
-        channel_vector read = channels_of(axes, axes->channel, vector * LANES, args->channels, 1);
+        input_vector from = input_vector_numbered(args, vector);
+        if (from.channel == 0)
+            list_inputs(args, run->at, from.tap_z, run->y, run->x, bases);
+        channel_vector read = channels_of(axes, axes->channel, from.channel, args->channels, 1);
         load_at_bases(OPERAND_X, data->x, bases, POINTS * columns.count, &read, patch);
         if (read.count < LANES)
             ROLLED(int index = 0; index < POINTS * columns.count; index++) {
@@ -107,21 +112,25 @@ OUT_OF_LINE void read_run(const product_args *restrict args, const buffers *rest
 }
 
 /* The inner loop: a register tile of ROWS Winograd tiles by VECTORS vectors, for one point. */
-INLINE void multiply_tile(local const real *inputs, int row_pitch, global const real **weights,
-                          long depth, local real *sums) {
+INLINE void multiply_tile(const product_args *args, local const real *inputs, int row_pitch,
+                          global const real **weights, local real *sums) {
+    long channels = args->channels;
     real products[ROWS][VECTORS];
     EACH_ROW(row) {
         EACH_VECTOR(vector) {
             products[row][vector] = 0;
         }
     }
-    ROLLED(long channel = 0; channel < depth; channel++) {
-        EACH_ROW(row) {
-            float x = ((local const float *)(inputs + row * row_pitch))[channel];
-            EACH_VECTOR(vector) {
-                products[row][vector] += x * weights[vector][channel];
+    ROLLED(int tap_z = 0; tap_z < planes_of_taps(args); tap_z++) {
+        ROLLED(long channel = 0; channel < channels; channel++) {
+            EACH_ROW(row) {
+                float x = ((local const float *)(inputs + row * row_pitch))[channel];
+                EACH_VECTOR(vector) {
+                    products[row][vector] += x * weights[vector][tap_z * channels + channel];
+                }
             }
         }
+        inputs += divide_up(args->channels, LANES);
     }
     EACH_ROW(row) {
         EACH_VECTOR(vector) {
@@ -141,8 +150,8 @@ OUT_OF_LINE void multiply(const product_args *restrict args, global const real *
                 packed + transformed_address(args, min(panel * VECTORS + slot, last), point);
         }
         ROLLED(int row = 0; row < tiles; row += ROWS) {
-            multiply_tile(inputs.data + point * inputs.pitch + row * inputs.row_pitch,
-                          inputs.row_pitch, weights, args->channels,
+            multiply_tile(args, inputs.data + point * inputs.pitch + row * inputs.row_pitch,
+                          inputs.row_pitch, weights,
                           sums.data + point * sums.pitch + row * VECTORS);
         }
     }
@@ -197,14 +206,15 @@ OUT_OF_LINE void convolve_directly(const product_args *restrict args, const buff
     ROLLED(int index = 0; index < TILE * width; index++) {
         outputs[index] = chosen >> index % width / TILE & 1 ? bias : outputs[index];
     }
-    ROLLED(int first = 0; first < args->channels; first += LANES) {
-        int count = load_taps(args, data->weights, vector, first, taps);
-        channel_vector read = channels_of(axes, axes->channel, first, args->channels, 1);
+    ROLLED(int inputs = 0; inputs < input_vectors(args); inputs++) {
+        input_vector from = input_vector_numbered(args, inputs);
+        int count = load_taps(args, data->weights, vector, inputs, taps);
+        channel_vector read = channels_of(axes, axes->channel, from.channel, args->channels, 1);
         ROLLED(int tile = 0; tile < run->tiles; tile++) {
             if (!(chosen >> tile & 1))
                 continue;
             range outputs_x = {run->x.first + tile * TILE * run->x.step, run->x.step, TILE};
-            list_inputs(args, run->at, 0, run->y, outputs_x, bases);
+            list_inputs(args, run->at, from.tap_z, run->y, outputs_x, bases);
             load_at_bases(OPERAND_X, data->x, bases, SQUARE, &read, patch);
             add_taps(patch, taps, count, outputs + tile * TILE, width);
         }
@@ -253,12 +263,12 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     int panel = take_coordinate(&item, patches->items_per_block) * patches->item_panels;
     int end = min(panel + patches->item_panels, divide_up(args->columns, LANES * VECTORS));
     int first = item * patches->item_tiles, count = 0;
-    int all_tiles = args->images * patches->y.spacing * patches->y.strips * patches->x.spacing *
-                    patches->x.strips;
+    int all_tiles = args->images * args->z.output_size * patches->y.spacing * patches->y.strips *
+                    patches->x.spacing * patches->x.strips;
     int tiles = min(all_tiles - first, patches->item_tiles);
     matrices sums = matrices_at(scratch, patches->item_tiles, VECTORS);
-    matrices inputs = matrices_at(scratch + SQUARE * sums.pitch, patches->item_tiles,
-                                  divide_up(args->channels, LANES));
+    matrices inputs =
+        matrices_at(scratch + SQUARE * sums.pitch, patches->item_tiles, input_vectors(args));
     tile_run runs[MOST_TILES];
     float shares[MOST_TILES];
     ROLLED(int row = 0; row < tiles; row += runs[count++].tiles) {

@@ -22,9 +22,11 @@ INLINE void transform_window(const real *taps, real *points) {
  * `item`, it is the vector of output channels. */
 OUT_OF_LINE void pack_filters(int item, global real *packed, global const void *weights,
                               const product_args *restrict args) {
-    int first = take_coordinate(&item, divide_up(args->channels, LANES)) * LANES;
+    int inputs = take_coordinate(&item, input_vectors(args));
+    input_vector from = input_vector_numbered(args, inputs);
+    int first = from.tap_z * args->channels + from.channel;
     real taps[LANES * WINDOW], points[LANES][SQUARE];
-    int count = load_taps(args, weights, item, first, taps);
+    int count = load_taps(args, weights, item, inputs, taps);
     ROLLED(int channel = 0; channel < count; channel++) {
         transform_window(taps + channel * WINDOW, points[channel]);
     }
@@ -42,7 +44,7 @@ OUT_OF_LINE real find_gains(int inputs, global const void *weights,
                             const product_args *restrict args) {
     real taps[LANES * WINDOW], sums[LANES] = {0};
     ROLLED(int vector = 0; vector * LANES < args->columns; vector++) {
-        int count = load_taps(args, weights, vector, inputs * LANES, taps);
+        int count = load_taps(args, weights, vector, inputs, taps);
         int16 is_filter = vector * LANES + LANE_NUMBERS < args->columns;
         ROLLED(int index = 0; index < count * WINDOW; index++) {
             sums[index / WINDOW] += is_filter ? fabs(taps[index]) : 0;
@@ -61,15 +63,15 @@ OUT_OF_LINE real find_least_shares(int vector, global const void *weights,
     const float negligible = 1.0f / 64; /* of the mean magnitude */
     real taps[LANES * WINDOW], total = 0, small = 0, zeros = 0;
     int16 is_whole = -1;
-    float terms = (float)args->channels * WINDOW;
-    ROLLED(int first = 0; first < args->channels; first += LANES) {
-        ROLLED(int index = load_taps(args, weights, vector, first, taps) * WINDOW; index-- > 0;) {
+    float terms = (float)args->channels * planes_of_taps(args) * WINDOW;
+    ROLLED(int inputs = 0; inputs < input_vectors(args); inputs++) {
+        ROLLED(int index = load_taps(args, weights, vector, inputs, taps) * WINDOW; index-- > 0;) {
             total += fabs(taps[index]);
             is_whole &= taps[index] == rint(taps[index]);
         }
     }
-    ROLLED(int first = 0; first < args->channels; first += LANES) {
-        ROLLED(int index = load_taps(args, weights, vector, first, taps) * WINDOW; index-- > 0;) {
+    ROLLED(int inputs = 0; inputs < input_vectors(args); inputs++) {
+        ROLLED(int index = load_taps(args, weights, vector, inputs, taps) * WINDOW; index-- > 0;) {
             small += fabs(taps[index]) < total * (negligible / terms) ? (real)1 : 0;
             zeros += taps[index] == 0 ? (real)1 : 0;
         }
@@ -81,7 +83,7 @@ OUT_OF_LINE real find_least_shares(int vector, global const void *weights,
 
 KERNEL gemm_winograd_cpu_pack_weights(global real *packed, global const void *weights,
                                       product_args args) {
-    int inputs = divide_up(args.channels, LANES), item = get_global_id(0);
+    int inputs = input_vectors(&args), item = get_global_id(0);
     int extra = item - inputs * divide_up(args.columns, LANES);
     if (extra < 0)
         pack_filters(item, packed, weights, &args);

@@ -64,13 +64,29 @@ INLINE real sum_each(real *vectors) {
     return vectors[0];
 }
 
-/* Packed weights are vectors of 16 floats, and these three functions give addresses in vectors.
- * First come the transformed weights, as [vector of output channels][point][input channel]. */
-INLINE int transformed_address(const product_args *args, int vector, int point) {
-    return (vector * SQUARE + point) * args->channels;
+/* Up to 16 input channels from `channel` on, in one plane of the window. */
+typedef struct {
+    int tap_z, channel;
+} input_vector;
+
+INLINE int input_vectors(const product_args *args) {
+    return planes_of_taps(args) * divide_up(args->channels, LANES);
 }
 
-/* Next comes a vector of gains for each 16 input channels (gemm/winograd/cpu_range.cl). */
+/* They are numbered with the channels fastest. */
+INLINE input_vector input_vector_numbered(const product_args *args, int number) {
+    int in_plane = IS_3D ? take_coordinate(&number, divide_up(args->channels, LANES)) : number;
+    return (input_vector){IS_3D ? number : 0, in_plane * LANES};
+}
+
+/* Packed weights are vectors of 16 floats, and these three functions give addresses in vectors.
+ * First come the transformed weights, as [vector of output channels][point][tap_z][input channel].
+ */
+INLINE int transformed_address(const product_args *args, int vector, int point) {
+    return (vector * SQUARE + point) * planes_of_taps(args) * args->channels;
+}
+
+/* Next comes a vector of gains for each input_vector (gemm/winograd/cpu_range.cl). */
 INLINE int gains_address(const product_args *args, int vector) {
     return transformed_address(args, divide_up(args->columns, LANES), 0) + vector;
 }
@@ -78,18 +94,20 @@ INLINE int gains_address(const product_args *args, int vector) {
 /* Last comes a vector for each 16 output channels, with the least shares that their filters
  * need. */
 INLINE int shares_address(const product_args *args, int vector) {
-    return gains_address(args, divide_up(args->channels, LANES)) + vector;
+    return gains_address(args, input_vectors(args)) + vector;
 }
 
-/* Loads a vector of filters' untransformed weights for up to 16 input channels from `first` on, as
+/* Loads a vector of filters' untransformed weights for the input_vector numbered `inputs`, as
  * taps[channel * WINDOW + tap]. Returns the number of channels. */
 OUT_OF_LINE int load_taps(const product_args *restrict args, global const void *weights, int vector,
-                          int first, real *restrict taps) {
+                          int inputs, real *restrict taps) {
     const operand_args *axes = &args->operands[OPERAND_WEIGHTS];
-    int count = min(args->channels - first, LANES), bases[LANES * WINDOW];
+    input_vector from = input_vector_numbered(args, inputs);
+    int count = min(args->channels - from.channel, LANES), bases[LANES * WINDOW];
+    int start = axes->offset + offset_of_plane(axes, from.tap_z);
     ROLLED(int channel = 0; channel < count; channel++) {
         UNROLLED(int tap = 0; tap < WINDOW; tap++) {
-            bases[channel * WINDOW + tap] = axes->offset + along(axes->channel, first + channel) +
+            bases[channel * WINDOW + tap] = start + along(axes->channel, from.channel + channel) +
                                             along(axes->y, tap / TAPS) + along(axes->x, tap % TAPS);
         }
     }

@@ -1,10 +1,13 @@
-/* conv2d by 3x3 taps at stride 1 on a GPU, the `winograd` variant: F(2x2, 3x3) in one launch.
+/* Convolution by 3x3 taps at stride 1 on a GPU, the `winograd` variant: F(2x2, 3x3) in one launch.
  *
  * A tile of 2x2 outputs reads a patch of 4x4 inputs. The transforms of winograd/gpu_transforms.cl
  * turn those inputs, and each filter, into 16 points. For each point p, a GEMM sums over the input
  * channels:
  *
  *     sums[p][tile, n] = the sum over c of inputs[p][tile, c] * packed[p][c, n]
+ *
+ * A 3-D convolution is transformed along y and x only. Each z of its window brings the input
+ * channels once more, so c runs over the window's depth too: see term_numbered().
  *
  * A work-group computes TILES tiles for a panel of 32 output channels, and steps through the input
  * channels by STEP. A work-item has three jobs:
@@ -98,7 +101,6 @@ INLINE void sum_channels(INPUT(OPERAND_X) x, global const float4 *packed,
                          const gpu_product_args *args, const gpu_tile *tile, assignment read,
                          pixel corner, local float4 *shared, local float4 *sizes,
                          point_sums *sums) {
-    const product_args *product = &args->product;
     patch from;
     find_patch(args, tile, corner, &from);
     local const float4 *inputs = shared + ITEM_POINT * STEP * INPUT_PITCH + ITEM_DOWN;
@@ -108,7 +110,7 @@ INLINE void sum_channels(INPUT(OPERAND_X) x, global const float4 *packed,
     sizes[ITEM] = sizes[GROUP_SIZE + ITEM] = 0;
     do {
         float4 rows[POINTS];
-        load_patch(x, product, &from, first + read.channel, rows);
+        load_patch(x, args, &from, first + read.channel, rows);
         float4 size = sizes_of_windows(rows);
         sizes[ITEM] += size;
         sizes[GROUP_SIZE + ITEM] += size * size;
@@ -124,7 +126,7 @@ INLINE void sum_channels(INPUT(OPERAND_X) x, global const float4 *packed,
 #endif
         barrier(CLK_LOCAL_MEM_FENCE);
         first += STEP;
-    } while (first < product->channels);
+    } while (first < count_terms(args));
 }
 
 /* Passes all the sums through local memory, a row of four points at a time, and transforms this
@@ -188,8 +190,9 @@ INLINE void repair_outputs(EACH_INPUT(DECLARE_INPUT) global const float4 *packed
     /* Bit 4 * output + lane is set for each failure. Outputs past the image's edge don't count. */
     int failures = 0;
     EACH_INDEX(output, ROWS) {
-        int4 passes = test_outputs(&outputs[output], squares[output], LANE(sizes, output),
-                                   LANE(size_squares, output), product->channels, &filters, bias);
+        int4 passes =
+            test_outputs(&outputs[output], squares[output], LANE(sizes, output),
+                         LANE(size_squares, output), summed_channels(product), &filters, bias);
         int is_stored = is_in_output(product, output_of(product, corner, output));
         failures |= is_stored ? bits_where(~passes, lane_bits) << (int)output * VEC4 : 0;
     }
@@ -203,11 +206,13 @@ INLINE void repair_outputs(EACH_INPUT(DECLARE_INPUT) global const float4 *packed
     }
 }
 
-/* As address_of_pixel(), but with fewer arguments, since a convolution's y and x are not blocked.
+/* As address_of_pixel(), but with fewer arguments, since a convolution's z, y and x are not
+ * blocked.
  */
-INLINE int address_in(const product_args *product, int operand, int image, int y, int x) {
+INLINE int address_in(const product_args *product, int operand, pixel at) {
     const operand_args *axes = &product->operands[operand];
-    return axes->offset + along(axes->image, image) + y * axes->y.stride + x * axes->x.stride;
+    return axes->offset + along(axes->image, at.image) + (IS_3D ? at.z * axes->z.stride : 0) +
+           at.y * axes->y.stride + at.x * axes->x.stride;
 }
 
 INLINE void store_outputs(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_product_args *args,
@@ -220,8 +225,8 @@ INLINE void store_outputs(DECLARE_TARGET, EACH_INPUT(DECLARE_INPUT) const gpu_pr
     EACH_ROW(row) {
         pixel at = output_of(product, corner, row);
         to.exists[row] = is_in_output(product, at);
-        to.output[row] = address_in(product, OPERAND_OUTPUT, at.image, at.y, at.x);
-        to.extra[row] = to.exists[row] ? address_in(product, OPERAND_EXTRA, at.image, at.y, at.x)
+        to.output[row] = address_in(product, OPERAND_OUTPUT, at);
+        to.extra[row] = to.exists[row] ? address_in(product, OPERAND_EXTRA, at)
                                        : product->operands[OPERAND_EXTRA].offset;
         sums.settled[row][0] = outputs[row];
     }
@@ -246,7 +251,7 @@ KERNEL gemm_winograd_gpu(DECLARE_BUFFERS gpu_winograd_args args DECLARE_STATUS) 
     assignment read = assign(STEP, args.reads_along_channels);
     pixel corner = corner_of(&args, tile.down * TILES + read.tile);
     if (read.channel == 0)
-        corners[read.tile] = (int4)(corner.image, corner.y, corner.x, 0);
+        corners[read.tile] = (int4)(corner.image, corner.y, corner.x, corner.z);
     sum_channels(input1, packed, &args.gemm, &tile, read, corner, shared, sizes, &sums);
 
     assignment written = assign(PANEL_VEC4S, args.writes_along_channels);
@@ -262,6 +267,7 @@ KERNEL gemm_winograd_gpu(DECLARE_BUFFERS gpu_winograd_args args DECLARE_STATUS) 
     corner.image = corners[written.tile].x;
     corner.y = corners[written.tile].y;
     corner.x = corners[written.tile].z;
+    corner.z = IS_3D ? corners[written.tile].w : 0;
     if (column < args.gemm.product.columns)
         repair_outputs(EACH_INPUT(PASS_INPUT) packed, &args.gemm, &tile, corner, vec4_number,
                        collect_sizes(sizes, written.tile, args.reads_along_channels),

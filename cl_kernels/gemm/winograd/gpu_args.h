@@ -14,12 +14,13 @@ enum { ITEM_TILES = 8 };
 
 /* Packed weights are vec4s of floats. First come the filters, as
  *
- *     packed[panel][plane][input channel][vec4 of the panel]
+ *     packed[panel][plane][term][vec4 of the panel]
  *
- * The planes are the 16 points, and then the 9 taps for the outputs that are summed directly. Zeros
- * fill them up to `terms.column_vec4s` vec4s of filters, and up to `terms.packed_terms` input
- * channels, which is a multiple of LONGEST_STEP. Then come FILTER_MEASURES vec4s for each vec4 of
- * filters, for the range test (gemm/winograd/gpu_range.cl). */
+ * The planes are the 16 points, and then the 9 taps for the outputs that are summed directly. A
+ * term is an input channel, at one z of the window. Zeros fill them up to `terms.column_vec4s`
+ * vec4s of filters, and up to `terms.packed_terms` terms, which is a multiple of LONGEST_STEP. Then
+ * come FILTER_MEASURES vec4s for each vec4 of filters, for the range test
+ * (gemm/winograd/gpu_range.cl). */
 enum { PLANES = SQUARE + WINDOW, LONGEST_STEP = 16 };
 enum { ROOT_MEAN_SQUARES, LARGEST_TAPS, KINDS, FILTER_MEASURES };
 

@@ -2,22 +2,22 @@
  * points, and measures each filter for the range test (winograd/gpu_range.cl). The packed
  * layout is described in winograd/gpu_args.h.
  *
- * A work-group packs four filters, and a work-item takes every GROUP_SIZE-th input channel. The
+ * A work-group packs four filters, and a work-item takes every GROUP_SIZE-th term. The
  * options are listed in gemm/gpu_terms.cl. */
 #include "cl_kernels/gemm/winograd/gpu_range.cl"
 
-/* Loads one tap of one input channel from the caller's weights, for four filters. */
+/* Loads one of the nine taps of a term from the caller's weights, for four filters. */
 INLINE float4 load_tap(INPUT(OPERAND_WEIGHTS) weights, const product_args *product,
-                       const subproblem *sub, int channel, int tap, int4 columns) {
-    k_position position;
-    position.z = 0;
-    position.y = tap / TAPS;
-    position.x = tap % TAPS;
-    int address = address_of_tap(product, sub, position) + offset_of_channel(product, sub, channel);
+                       const subproblem *sub, k_position term, int tap, int4 columns) {
+    term.z = min(term.z, planes_of_taps(product) - 1);
+    term.y = tap / TAPS;
+    term.x = tap % TAPS;
+    int address =
+        address_of_tap(product, sub, term) + offset_of_channel(product, sub, term.channel);
     return load_unpacked(weights, product, address, columns);
 }
 
-/* Stores one input channel's planes, which lie `pitch` apart. */
+/* Stores one term's planes, which lie `pitch` apart. */
 INLINE void store_planes(const float4 *taps, global float4 *packed, uint pitch) {
     float4 columns[POINTS * TAPS], points[POINTS];
     EACH_INDEX(j, TAPS) {
@@ -48,16 +48,17 @@ KERNEL gemm_winograd_gpu_pack_weights(global float4 *packed, INPUT(OPERAND_WEIGH
     int4 is_filter = vec4_number * VEC4 + (int4)(0, 1, 2, 3) < product->columns;
     float4 squares = 0, largest = 0;
     int4 kinds = 0;
-    ROLLED(int channel = item; channel < args.terms.packed_terms; channel += GROUP_SIZE) {
-        int4 is_weight = channel < product->channels ? is_filter : 0;
+    ROLLED(int number = item; number < args.terms.packed_terms; number += GROUP_SIZE) {
+        k_position term = term_numbered(&args.terms, number);
+        int4 is_weight = is_term(product, term) ? is_filter : 0;
         float4 taps[WINDOW];
         EACH_INDEX(tap, WINDOW) {
-            float4 loaded = load_tap(weights, product, &sub, channel, tap, columns);
+            float4 loaded = load_tap(weights, product, &sub, term, tap, columns);
             taps[tap] = is_weight ? loaded : 0;
         }
         measure_taps(taps, &squares, &largest, &kinds);
         store_planes(taps,
-                     packed + plane_address(&args.terms, vec4_number, 0) + channel * PANEL_VEC4S,
+                     packed + plane_address(&args.terms, vec4_number, 0) + number * PANEL_VEC4S,
                      args.terms.packed_terms * PANEL_VEC4S);
     }
     ROLLED(int others = GROUP_SIZE / 2; others > 0; others /= 2) {
@@ -74,6 +75,6 @@ KERNEL gemm_winograd_gpu_pack_weights(global float4 *packed, INPUT(OPERAND_WEIGH
         }
     }
     if (item == 0)
-        store_measures(squares, largest, kinds, product->channels,
+        store_measures(squares, largest, kinds, summed_channels(product),
                        packed + measures_address(&args.terms, vec4_number));
 }

@@ -30,6 +30,7 @@ INLINE pixel output_of(const product_args *product, pixel corner, int output) {
  * in the padding gets an address that is safe to read. */
 typedef struct {
     int4 rows, columns;
+    uint z;     /* under the window's first plane */
     int inside; /* bit 4 * row + column is set unless that input lies in the padding */
 } patch;
 
@@ -51,6 +52,7 @@ INLINE void find_patch(const gpu_product_args *args, const gpu_tile *tile, pixel
     inputs->rows = address_of_pixel(args, tile, OPERAND_X, corner.image, 0, 0, 0) +
                    (as_int4(y) & has_row) * axes->y.stride;
     inputs->columns = (as_int4(x) & has_column) * axes->x.stride;
+    inputs->z = (uint)corner.z * product->z.stride - product->z.padding;
     inputs->inside = bits_where(has_row, (int4)(0xF, 0xF0, 0xF00, 0xF000)) &
                      bits_where(has_column, (int4)(0x1111, 0x2222, 0x4444, 0x8888));
 }
@@ -66,13 +68,19 @@ INLINE float4 load_row(INPUT(OPERAND_X) x, const product_args *product, int row,
     return VEC4_OF(INPUT_AT);
 }
 
-/* Loads one channel of a patch, a row into each float4. The padding and the channels past the end
+/* Loads one term of a patch, a row into each float4. The padding and the terms past the end
  * give zeros. They are loaded too, since branches would keep the loads from being issued together.
  */
-INLINE void load_patch(INPUT(OPERAND_X) x, const product_args *product, const patch *inputs,
-                       int channel, float4 *rows) {
-    int offset = along(product->operands[OPERAND_X].channel, min(channel, product->channels - 1));
-    int inside = channel < product->channels ? inputs->inside : 0;
+INLINE void load_patch(INPUT(OPERAND_X) x, const gpu_product_args *args, const patch *inputs,
+                       int number, float4 *rows) {
+    const product_args *product = &args->product;
+    const operand_args *axes = &product->operands[OPERAND_X];
+    k_position term = term_numbered(&args->terms, number);
+    uint z = inputs->z + (uint)term.z * product->z.dilation;
+    bool exists = is_term(product, term) && has_plane(product, z);
+    int offset = along(axes->channel, min(term.channel, product->channels - 1)) +
+                 (IS_3D && exists ? (int)z * axes->z.stride : 0);
+    int inside = exists ? inputs->inside : 0;
     EACH_INDEX(i, POINTS) {
         float4 loaded = load_row(x, product, LANE(inputs->rows, i) + offset, inputs->columns);
 #define IF_INSIDE(lane) (inside & 1 << ((int)i * POINTS + lane) ? loaded.s##lane : 0)
@@ -91,9 +99,9 @@ INLINE void convolve_directly(INPUT(OPERAND_X) x, global const float4 *packed,
     EACH_INDEX(output, ROWS) {
         outputs[output] = 0;
     }
-    ROLLED(int channel = 0; channel < product->channels; channel++) {
+    ROLLED(int term = 0; term < count_terms(args); term++) {
         float4 rows[POINTS], sums[ROWS];
-        load_patch(x, product, &inputs, channel, rows);
+        load_patch(x, args, &inputs, term, rows);
         EACH_INDEX(output, ROWS) {
             sums[output] = 0;
         }
@@ -102,7 +110,7 @@ INLINE void convolve_directly(INPUT(OPERAND_X) x, global const float4 *packed,
             EACH_LANE(j, TAPS) {
                 float4 taps =
                     packed[plane_address(&args->terms, vec4_number, SQUARE + i * TAPS + j) +
-                           channel * PANEL_VEC4S];
+                           term * PANEL_VEC4S];
                 EACH_INDEX(output, ROWS) {
                     sums[output] += LANE(rows[output / TILE], output % TILE + j) * taps;
                 }

@@ -50,6 +50,31 @@ INLINE void add_row_of_sums(int i, float4 m0, float4 m1, float4 m2, float4 m3, f
     }
 }
 
+/* How many channels a point's sum runs over, in all the planes of the window. */
+INLINE int summed_channels(const product_args *product) {
+    return planes_of_taps(product) * product->channels;
+}
+
+/* The terms of that sum. In 3-D they include those that pad each z's channels to whole vec4s. */
+INLINE int count_terms(const gpu_product_args *args) {
+    return IS_3D ? args->terms.vec4s * VEC4 : args->product.channels;
+}
+
+/* A term's z and channel, either of which may be past the end. The channels run fastest. */
+INLINE k_position term_numbered(const terms_args *terms, int term) {
+    uint k4 = (uint)term / VEC4;
+    k_position position;
+    position.channel =
+        IS_3D ? take_index(&k4, terms->channel_vec4s) * VEC4 + (uint)term % VEC4 : term;
+    position.z = IS_3D ? k4 : 0;
+    position.y = position.x = 0;
+    return position;
+}
+
+INLINE bool is_term(const product_args *product, k_position term) {
+    return term.channel < product->channels && term.z < planes_of_taps(product);
+}
+
 /* These two give addresses in vec4s. `vec4_number` counts the vec4s of filters. */
 INLINE uint plane_address(const terms_args *terms, uint vec4_number, uint plane) {
     return (vec4_number / PANEL_VEC4S * PLANES + plane) * terms->packed_terms * PANEL_VEC4S +

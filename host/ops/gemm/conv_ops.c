@@ -115,6 +115,7 @@ static const weft_variant conv_variants[] = {{"general", weft_gemm_plan_general_
 static const weft_variant volume_variants[] = {{"general", weft_gemm_plan_general_conv},
                                                {"tile", weft_gemm_plan_tile},
                                                {"depthwise", weft_gemm_plan_depthwise},
+                                               {"winograd", plan_winograd},
                                                {"slices", weft_gemm_plan_slices},
                                                {"matrix", weft_gemm_plan_matrix},
                                                WEFT_GPU_PRODUCT_VARIANTS,

@@ -9,15 +9,21 @@
 enum { TAPS = 3, TILE = 4, SQUARE = 36, VECTOR_BYTES = WEFT_LANES * sizeof(float) };
 enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 4 };
 
+/* The vectors that the inputs of one point take. */
+static int64_t input_vectors(const product_args *args) {
+    return args->z.taps * weft_divide_up(args->channels, WEFT_LANES);
+}
+
 /* Whether Winograd's method is estimated to cost under 80% of a direct convolution, in vector
  * multiplications. Layouts are left out, so that they can't change the method and with it the
  * rounding. */
 static bool pays(const weft_problem *problem, const product_args *args, int64_t tiles) {
     /* The costs of transforming a tile, and of fetching and of packing one transformed weight. */
     const double transform = 600, fetch = 8, pack = 12;
-    double vectors = (double)weft_product_vectors(args), weights = args->channels * vectors;
+    double vectors = (double)weft_product_vectors(args);
+    double weights = (double)weft_winograd_depth(args) * vectors;
     double direct = (double)weft_product_rows(args) * TAPS * TAPS * weights;
-    double transforms = transform * ((double)weft_divide_up(args->channels, WEFT_LANES) + vectors);
+    double transforms = transform * ((double)input_vectors(args) + vectors);
     double once = SQUARE * weights * (problem->are_weights_constant ? fetch : fetch + pack);
     return (double)tiles * (SQUARE * weights + transforms) + once < 0.8 * direct;
 }
@@ -30,7 +36,7 @@ static int64_t cut_into_items(const weft_problem *problem, weft_register_tile ti
     const product_args *args = &patches->product;
     int64_t tiles = weft_patch_count(patches);
     int64_t wanted = weft_problem_cpu_items(problem, ITEMS_PER_UNIT);
-    int64_t tile_vectors = tile.vectors + weft_divide_up(args->channels, WEFT_LANES);
+    int64_t tile_vectors = tile.vectors + input_vectors(args);
     /* For each point, local memory holds `tile_vectors` for each tile, and two spare vectors.
      * `fitting` counts register tiles, of `tile.rows` tiles each. */
     int64_t fitting = weft_min((local_vectors / SQUARE - 2) / tile_vectors,
@@ -60,10 +66,10 @@ bool weft_winograd_plan_cpu(const weft_problem *problem, weft_launch *launch) {
     patch_args patches = in_tiles(*args),
                typical = in_tiles(weft_product_on_typical_picture(&product));
     int64_t tiles = weft_patch_count(&patches), vectors = weft_product_vectors(args);
-    int64_t inputs = weft_divide_up(args->channels, WEFT_LANES);
+    int64_t inputs = input_vectors(args);
     /* After the transformed weights comes a vector for each 16 input and each 16 output channels.
      * The packing kernel has a work-item for each of those too. */
-    int64_t packed_vectors = vectors * SQUARE * args->channels + inputs + vectors;
+    int64_t packed_vectors = vectors * SQUARE * weft_winograd_depth(args) + inputs + vectors;
     if (tiles > INT32_MAX / vectors || packed_vectors > INT32_MAX ||
         (!problem->is_forced && !pays(problem, &typical.product, weft_patch_count(&typical))))
         return false;

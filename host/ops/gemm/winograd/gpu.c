@@ -53,7 +53,13 @@ static int64_t tiles_along(const conv_axis_args *axis) {
 }
 
 static int64_t tiles_of(const product_args *args) {
-    return args->images * tiles_along(&args->y) * tiles_along(&args->x);
+    return (int64_t)args->images * args->z.output_size * tiles_along(&args->y) *
+           tiles_along(&args->x);
+}
+
+/* The terms of a point's sum, in vec4s, to which each z's channels are padded. */
+static int64_t term_vec4s_of(const product_args *args) {
+    return args->z.taps * weft_divide_up(args->channels, VEC4);
 }
 
 static int64_t panels_of(const product_args *args) {
@@ -80,9 +86,9 @@ static bool costs_less(const weft_problem *problem, const product_args *args, gr
      * for a pair of channels, beyond what the direct kernel's packing costs. */
     const double fetch = 32, pack = 200 + (PLANES - WINDOW) * fetch;
     const instruction_counts *counts = &by_vec4s[shape.vec4s];
-    double pairs = (double)args->channels * args->columns;
+    double pairs = (double)weft_winograd_depth(args) * args->columns;
     double items = (double)groups_of(args, shape) * group_size_of(shape);
-    double steps = (double)weft_divide_up(args->channels, step_of(shape));
+    double steps = (double)weft_divide_up(term_vec4s_of(args) * VEC4, step_of(shape));
     double winograd = items * (steps * counts->step + counts->rest) +
                       pairs * (SQUARE * fetch + (problem->are_weights_constant ? 0 : pack));
     double direct = (double)weft_product_rows(args) *
@@ -104,14 +110,17 @@ static bool fills_device(const weft_problem *problem, int64_t groups) {
  * it, each of which holds up a work-group. */
 static bool pays(const weft_problem *problem, const product_args *args, group_shape shape) {
     const int most_channels = 384;
-    return args->channels <= most_channels &&
+    return weft_winograd_depth(args) <= most_channels &&
            !(problem->multiplies_halves && weft_call_has_half_terms(problem->call)) &&
            fills_device(problem, groups_of(args, shape)) && costs_less(problem, args, shape);
 }
 
 static terms_args terms_of(const product_args *args) {
-    return (terms_args){.column_vec4s = (int)panels_of(args) * PANEL_VEC4S,
-                        .packed_terms = (int)weft_round_up(args->channels, LONGEST_STEP)};
+    return (terms_args){.channel_vec4s = weft_divisor_args(weft_divide_up(args->channels, VEC4)),
+                        .vec4s = (int)term_vec4s_of(args),
+                        .column_vec4s = (int)panels_of(args) * PANEL_VEC4S,
+                        .packed_terms =
+                            (int)weft_round_up(term_vec4s_of(args) * VEC4, LONGEST_STEP)};
 }
 
 static int64_t packed_vec4s(terms_args terms) {
@@ -142,7 +151,8 @@ static gpu_winograd_args args_of(const weft_gpu_planner *planner, group_shape sh
          .tiles_across = weft_divisor_args(weft_divide_up(planner->gemm.column_vec4s, PANEL_VEC4S)),
          .tiles_down = weft_divisor_args(weft_divide_up(tiles_of(args), shape.tiles)),
          .splits = weft_divisor_args(1), .x_outputs = weft_divisor_args(tiles_along(&args->x)),
-         .y_outputs = weft_divisor_args(tiles_along(&args->y)), .rows = (int)tiles_of(args)},
+         .y_outputs = weft_divisor_args(tiles_along(&args->y)),
+         .z_outputs = weft_divisor_args(args->z.output_size), .rows = (int)tiles_of(args)},
         weft_divisor_args(args->y.dilation),
         weft_divisor_args(args->x.dilation),
         has_channels_innermost(&planner->product, OPERAND_X),
@@ -169,7 +179,8 @@ bool weft_winograd_plan_gpu(const weft_problem *problem, weft_launch *launch) {
     const product_args *product = &planner.product.args;
     /* One accumulator sums all the channels. */
     if (!weft_gpu_describe(problem, WEFT_SHARED, &planner) || planner.gemm.has_final_kernel ||
-        !weft_winograd_suits(&planner.product) || product->channels > LONGEST_RUN_OF_TERMS ||
+        !weft_winograd_suits(&planner.product) ||
+        weft_winograd_depth(product) > LONGEST_RUN_OF_TERMS ||
         packed_vec4s(terms_of(product)) > WEFT_MAX_ELEMENTS / VEC4)
         return false;
     group_shape shape = choose_shape(problem);

@@ -4,8 +4,14 @@
 
 #include "ops/gemm/product.h"
 
-/* Whether the product is a convolution by 3x3 taps at stride 1 in one group, and what reads its
- * result can bear Winograd's roundings. */
+/* Whether the product is a convolution in one group with 3x3 taps at stride 1 along y and x, and
+ * what reads its result can bear Winograd's roundings. */
 bool weft_winograd_suits(const weft_product *product);
+
+/* The length of the sums that are taken for each point: the channels of each plane of the window.
+ */
+static inline int64_t weft_winograd_depth(const product_args *args) {
+    return (int64_t)args->z.taps * args->channels;
+}
 
 #endif
