@@ -12,8 +12,8 @@
  *
  * Options: those of resample/taps.cl and cpu/vectors.cl, and
  * INNER_AXIS  the axis that a row runs along first
- * OUTER_AXIS  the axis that it continues along, or -1. If the op blends, one of the two is the
- *             width, and neither is another scaled axis
+ * OUTER_AXIS  the axis that it continues along, or -1. If the op blends, neither of the two is
+ *             the height or the depth
  * PATCH_AXIS  the axis along which a patch's rows follow each other
  * STREAMS     1 if whole vectors are stored past the cache */
 #include "cl_kernels/resample/cpu_lane_offsets.cl"
@@ -25,12 +25,16 @@ enum { TAPS = MAX_ROWS_TAPS };
 #else
 enum { TAPS = 1 };
 #endif
-enum { TAP_ROWS = IS_3D ? TAPS * TAPS : TAPS }; /* the most that ROWS_OF_TAPS() gives */
 /* LANE_AXES has the bits of a row's axes. The two shifts give no bit for an OUTER_AXIS of -1. */
 enum { LANE_AXES = 1 << INNER_AXIS | 1 << (OUTER_AXIS + 1) >> 1, VECTORS = MAX_PIECE_VECTORS };
+/* The taps along the width are in the table if a row runs along it, and are otherwise each row's
+ * own. A row that is one pixel's channels, in a part of a channels-last concat, is of that kind. */
+enum { TABLE_TAPS = LANE_AXES >> COLUMN & 1 ? TAPS : 1, OWN_TAPS = TAPS / TABLE_TAPS };
+/* The sources that the other axes give a row. */
+enum { TAP_ROWS = (IS_3D ? TAPS * TAPS : TAPS) * OWN_TAPS };
 
 #define EACH_OPERAND(operand) UNROLLED(int operand = 1; operand <= INPUT_COUNT; operand++)
-#define EACH_TAP(number) UNROLLED(int number = 0; number < TAPS; number++)
+#define EACH_TAP(number) UNROLLED(int number = 0; number < TABLE_TAPS; number++)
 #define EACH_ROW_OF_TAPS(number) UNROLLED(int number = 0; number < TAP_ROWS; number++)
 
 /* The sources of each vector of a piece, along the row's own axes. */
@@ -39,9 +43,9 @@ typedef struct {
     int corner;             /* where the row starts along INNER_AXIS: 0, or a block's start */
     bool is_whole[VECTORS]; /* all 16 lanes are elements, and are stored */
     mask is_stored[VECTORS], is_element[VECTORS]; /* a stored lane may be a padding lane */
-    pattern patterns[VECTORS][INPUT_COUNT][TAPS];
-    int16 distances[VECTORS][INPUT_COUNT][TAPS];
-    real weights[VECTORS][TAPS];
+    pattern patterns[VECTORS][INPUT_COUNT][TABLE_TAPS];
+    int16 distances[VECTORS][INPUT_COUNT][TABLE_TAPS];
+    real weights[VECTORS][TABLE_TAPS];
 } table;
 
 /* What the other axes contribute to one row's sources, for each input and each row of
@@ -154,7 +158,8 @@ INLINE void find_sources(const resample_args *args, const int *corner,
     }
     EACH_OPERAND(operand) {
         EACH_ROW_OF_TAPS(down) {
-            source from = source_of(args, operand, ~LANE_AXES, index, down, 0);
+            source from =
+                source_of(args, operand, ~LANE_AXES, index, down / OWN_TAPS, down % OWN_TAPS);
             sources[operand - 1][down] =
                 (patch_sources){{args->general.views[operand].offset + from.offset},
                                 {from.exists},

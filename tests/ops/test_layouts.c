@@ -86,6 +86,14 @@ TEST(norms_and_gathers_take_channels_that_fit_no_block) {
     assert_int_equal(failures, 0);
 }
 
+/* A result that is one pixel wide has such rows, as a part of a channels-last concat has. */
+TEST(a_processor_blends_rows_that_are_one_pixels_channels) {
+    weft_context *context = open_with_profile("cpu");
+    assert_true(
+        line_passes(context, "resize3d 2x20x5x6x4:nhwc size=9,19,1 mode=trilinear", "rows"));
+    weft_context_release(context);
+}
+
 /* An input's padding lanes hold poison, and so does the memory that the result gets. */
 TEST(the_general_variant_trusts_no_padding_lane_and_zeroes_its_own) {
     assert_true(line_passes(shared_context, "exp 2x5x3x3:nchw4c", "general"));
@@ -129,6 +137,7 @@ int main(void) {
         cmocka_unit_test(binary_ops_take_every_pair_of_layouts),
         cmocka_unit_test(other_ops_read_and_write_every_layout),
         cmocka_unit_test(norms_and_gathers_take_channels_that_fit_no_block),
+        cmocka_unit_test(a_processor_blends_rows_that_are_one_pixels_channels),
         cmocka_unit_test(the_general_variant_trusts_no_padding_lane_and_zeroes_its_own),
         cmocka_unit_test(concat_takes_as_many_inputs_as_a_call_can_have),
         cmocka_unit_test(convert_joins_every_pair_of_types),

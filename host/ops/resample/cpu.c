@@ -78,12 +78,10 @@ static row_shape row_shape_of(const weft_view *output, int64_t fixed_run, bool b
     return row;
 }
 
-/* The kernel blends only if a row runs along the width and not along the height or the depth, and
+/* The kernel blends only if a row does not run along the height or the depth, and
  * an element has at most MAX_ROWS_TAPS taps along each. `reach` is the number of taps less one. */
 static bool can_blend(const row_shape *row, const resample_args *args, int sides) {
-    int column = row->starts.shape.rank - 1;
     return !is_scaled_before_width(&row->starts, row->inner, sides) &&
-           (row->inner == column || row->outer == column) &&
            weft_max(args->height.reach, args->width.reach) < MAX_ROWS_TAPS;
 }
 
