@@ -147,8 +147,16 @@ PASS(activations, {ROWS "g = sigmoid x; y = mul g x; output y", "silu"},
 
 #define CENTRED(axis) ROWS "m = mean x axes=" axis " keepdims=1; c = sub x m; s = mul c c;"
 #define NORMED "e = add v scalar:value=1e-5; d = sqrt e; n = div c d;"
+#define IN_GROUPS(rows, weights)                                                                   \
+    "x = input 2x6x2x3x4; r = reshape x shape=" rows "; n = group_norm r " weights                 \
+    " groups=3; b = reshape n shape=2,6,2,3,4;"
+#define BARE "3:value=1 3:value=0"
 
 PASS(norms,
+     {IN_GROUPS("2,3,48", BARE) "w = mul b 6x1x1x1; y = add w 1x6x1x1x1; output y", "group_norm"},
+     {IN_GROUPS("2,3,48", BARE) "y = mul b 2x3x1; output y", "group_norm mul"},
+     {IN_GROUPS("2,3,48", "3:value=1 3") "output b"},
+     {IN_GROUPS("2,3,48", "3 3:value=0") "output b"}, {IN_GROUPS("1,3,96", BARE) "output b"},
      {CENTRED("2") "v = mean s axes=2 keepdims=1;" NORMED "w = mul n 8; y = add w 8; output y",
       "layer_norm"},
      {CENTRED("1,2") "v = mean s axes=1,2 keepdims=1;" NORMED "y = mul n 3x1; output y",
@@ -194,6 +202,8 @@ PASS(dilate,
      {IMAGE ATROUS("2,2,3,3 pad_value=1", "b = conv2d s 4x8x3x3", "0,0,0,0")},
      {IMAGE ATROUS("0,0,0,0", "b = conv2d s 4x8x1x1", "1,0,0,0")})
 
+#define VOLUME "x = input 1x2x4x4x4;"
+
 PASS(pads,
      {BYTES "p = pad x pads=0,0,0,0,1,1,1,1; y = conv2d p 4x8x3x3:i8:scale=0.0003; output y",
       "conv2d"},
@@ -201,6 +211,9 @@ PASS(pads,
       "p = pad x pads=0,0,0,0,1,1,1,1 value=0; y = conv2d p 4x8x3x3:i8:scale=0.0003; output y"},
      {IMAGE "p = pad x pads=0,0,0,0,0,1,2,3; y = conv2d p 4x8x3x3 stride=2 padding=1; output y",
       "conv2d"},
+     {VOLUME "p = pad x pads=0,0,0,0,2,0,0,1,1,3; y = conv3d p 4x2x3x2x3 padding=0,1,0; output y",
+      "conv3d"},
+     {VOLUME "p = pad x pads=0,0,1,0,0,0,0,0,0,0; y = conv3d p 4x3x1x1x1; output y"},
      {IMAGE "p = pad x pads=0,0,0,0,1,1,1,1 value=1; y = conv2d p 4x8x3x3; output y"},
      {IMAGE "p = pad x pads=0,0,0,0,1,1,1,1 mode=reflect; y = conv2d p 4x8x3x3; output y"},
      {IMAGE "p = pad x pads=0,0,1,1,0,0,0,0; y = conv2d p 4x10x3x3; output y"})
@@ -208,6 +221,10 @@ PASS(pads,
 PASS(scales, {IMAGE "c = conv2d x 4x8x3x3 4; y = batch_norm c 4 4 4 4; output y", "conv2d"},
      {IMAGE "c = conv_transpose2d x 8x3x2x2 groups=2; a = mul c 6x1x1; y = sub 6x1x1 a; output y",
       "conv_transpose2d"},
+     {VOLUME "c = conv3d x 4x2x3x3x3 padding=1; y = batch_norm c 4 4 4 4; output y", "conv3d"},
+     {VOLUME "c = conv_transpose3d x 2x3x2x1x2 groups=2; y = mul c 6x1x1x1; output y",
+      "conv_transpose3d"},
+     {VOLUME "c = conv3d x 4x2x1x1x1; y = mul c 4x1x1; output y"},
      {ROWS "c = linear x 5x8; a = add c 5; y = div a scalar:value=3; output y", "linear"},
      {IMAGE "y = batch_norm x 8 8; output y", "mul add"},
      {IMAGE "c = conv2d x 6x8x1x1; y = mul c 6; output y"},

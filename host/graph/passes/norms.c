@@ -1,7 +1,12 @@
 /* The `norms` pass recognises a layer norm that is spelled out in simpler ops, as (x - mean(x)) /
- * sqrt(mean((x - mean(x))^2) + eps), with both means over the last axes. It then absorbs a
- * following `mul` as the norm's weight, and an `add` as its bias. */
+ * sqrt(mean((x - mean(x))^2) + eps), with both means over the last axes. It also
+ * recognises a group norm between reshapes, as PyTorch exports it. It then absorbs a following
+ * `mul` as the norm's weight, and an `add` as its bias. */
+#include <stdlib.h>
+
 #include "graph/passes/pass.h"
+
+enum { WEIGHT = 1, BIAS };
 
 /* The x of mean(x), or NULL. The mean must keep its axes, and be over all the axes from `*first`
  * on. If `*first` is -1, any first axis will do, and is stored there. */
@@ -61,16 +66,81 @@ static weft_status recognise(weft_net *net, weft_node *node) {
         WEFT_ARGUMENTS(WEFT_NUMBERS("axis", first), WEFT_NUMBERS("eps", epsilon)));
 }
 
-/* If one operand of the node is a layer norm whose next input would have the index `input`, makes
+/* Whether all elements of the recipe's input equal its first number. */
+static weft_status read_uniformity(weft_net *net, const weft_recipe *recipe, int64_t first,
+                                   int64_t count, void *elements) {
+    (void)first, (void)count;
+    const weft_value *vector = recipe->inputs[0];
+    void *copy;
+    weft_status status = weft_constant_copy(net, vector, 0, weft_value_count(vector), &copy);
+    int32_t is_uniform = 1;
+    for (int64_t at = 0; !status && at < weft_value_count(vector); at++)
+        is_uniform &= weft_element_load(weft_value_type(vector), copy, at) == recipe->numbers[0];
+    free(copy);
+    *(int32_t *)elements = is_uniform;
+    return status;
+}
+
+/* Finds whether the norm has no weight but ones, and no bias but zeros. */
+static weft_status find_if_bare(weft_net *net, const weft_node *norm, bool *is_bare) {
+    *is_bare = true;
+    for (int input = WEIGHT; *is_bare && input < norm->input_count; input++) {
+        weft_value *vector = norm->inputs[input], *fact;
+        *is_bare = weft_is_known_float(vector);
+        if (!*is_bare)
+            break;
+        WEFT_TRY(weft_net_derive(
+            net, &(weft_recipe){read_uniformity, {vector}, .numbers = {input == WEIGHT}},
+            &(weft_description){WEFT_I32}, &fact));
+        *is_bare = weft_element_of(fact, 0) != 0;
+    }
+    return WEFT_OK;
+}
+
+/* PyTorch reshapes x to a row for each group, normalises the rows, and reshapes them back. This
+ * replaces that last reshape by a norm of x itself, which can then keep its layout. */
+static weft_status drop_reshapes(weft_net *net, weft_node *node) {
+    const weft_node *norm = weft_made_only_by(node->inputs[0], "group_norm");
+    const weft_node *to_rows = norm ? weft_made_by(norm->inputs[0], "reshape") : NULL;
+    if (!to_rows || !weft_same_shape(to_rows->inputs[0], node->output))
+        return WEFT_OK;
+    weft_node replacement = *norm;
+    replacement.inputs[0] = to_rows->inputs[0];
+    replacement.input_count = 1;
+    /* A group is consecutive elements of one batch item, so it is the same in both shapes. */
+    weft_call call;
+    if (weft_sizes(node->output).size[0] != weft_sizes(norm->output).size[0] ||
+        weft_node_bind(&replacement, &call) != WEFT_OK)
+        return WEFT_OK;
+    bool is_bare;
+    WEFT_TRY(find_if_bare(net, norm, &is_bare));
+    return is_bare ? weft_net_replace(net, node, &replacement) : WEFT_OK;
+}
+
+/* Whether broadcasting gives each channel of x one element of `vector`. */
+static bool goes_by_channel(const weft_value *vector, const weft_value *x) {
+    int64_t channels = weft_sizes(x).size[1];
+    return weft_rank(vector) <= weft_rank(x) && weft_value_count(vector) == channels &&
+           weft_shape_size_from_end(weft_shape_of(vector), weft_rank(x) - 1) == channels;
+}
+
+/* If one operand of the node is a norm whose next input would have the index `input`, makes
  * the other operand that input. */
 static weft_status absorb(weft_net *net, weft_node *node, int input) {
     for (int side = 0; side < 2; side++) {
-        const weft_node *norm = weft_made_only_by(node->inputs[side], "layer_norm");
-        if (!norm || norm->input_count != input)
+        weft_value *normed = node->inputs[side], *other = node->inputs[1 - side];
+        const weft_node *by_groups = weft_made_only_by(normed, "group_norm");
+        const weft_node *norm = by_groups ? by_groups : weft_made_only_by(normed, "layer_norm");
+        if (!norm || norm->input_count != input ||
+            (by_groups && !(weft_is_known_float(other) && goes_by_channel(other, normed))))
             continue;
+        if (by_groups) {
+            WEFT_TRY(weft_net_reshape(net, other, WEFT_SHAPE(weft_value_count(other)), &other));
+            WEFT_TRY(weft_net_freeze(net, other->producer));
+        }
         weft_node replacement = *norm;
         weft_call call;
-        replacement.inputs[replacement.input_count++] = node->inputs[1 - side];
+        replacement.inputs[replacement.input_count++] = other;
         if (weft_node_bind(&replacement, &call) == WEFT_OK)
             return weft_net_replace(net, node, &replacement);
     }
@@ -78,11 +148,12 @@ static weft_status absorb(weft_net *net, weft_node *node, int input) {
 }
 
 weft_status weft_pass_norms(weft_net *net, weft_node *node) {
-    enum { WEIGHT = 1, BIAS };
     if (!weft_is_float(node->output))
         return WEFT_OK;
     if (weft_node_is(node, "div"))
         return recognise(net, node);
+    if (weft_node_is(node, "reshape"))
+        return drop_reshapes(net, node);
     if (weft_node_is(node, "mul"))
         return absorb(net, node, WEIGHT);
     return weft_node_is(node, "add") ? absorb(net, node, BIAS) : WEFT_OK;
