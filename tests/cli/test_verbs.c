@@ -62,6 +62,10 @@ TEST(axes_nhwc_puts_data_and_axis_numbers_in_tensorflows_order) {
     write_array("w.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(2), "1 10");
     run_shell(0, WEFT "run prelu x.npy w.npy --axes nhwc -o y.npy");
     assert_file("y.npy", WEFT_F32, "1x2x1x2", "-1 -20 -3 -40", "");
+    write_array("x.npy", weft_npy_write, WEFT_U8, WEFT_SHAPE(1, 2, 1, 3, 2), NULL);
+    run_shell(0, WEFT "run max_pool3d x.npy kernel=2,1,1 --axes nhwc -o y.npy");
+    assert_file("y.npy", WEFT_U8, "1x1x1x3x2", "6 7 8 9 10 11", "");
+    run_shell(2, WEFT "run max_pool3d 2x2x2x2 kernel=2 --axes nhwc");
 }
 
 TEST(check_holds_the_result_to_another_librarys) {

@@ -79,6 +79,21 @@ def test_a_convolution(x, stride, padding, groups):
 
 
 @examples
+@given(features(least=3), st.integers(1, 2), st.booleans())
+def test_a_volume_through_a_small_u_net(planes, stride, is_channels_last):
+    x = torch.stack([planes, -planes, planes.flip(3)], 2)
+    x = x.contiguous(memory_format=torch.channels_last_3d) if is_channels_last else x
+    w = torch.linspace(-1, 1, 4 * x.shape[1] * 12).reshape(4, -1, 2, 3, 2)
+    window = {"stride": (1, stride, 2), "padding": (1, 0, 1)}
+    y = F.conv3d(x, w, **window)
+    assert_agree(weft.conv3d(x, w, **window), y)
+    assert_agree(weft.conv_transpose3d(y / 8, w, **window), F.conv_transpose3d(y / 8, w, **window))
+    assert_agree(weft.max_pool3d(x, kernel=3, **window), F.max_pool3d(x, 3, **window))
+    ours = weft.resize3d(x, size=(5, 4, 9), mode="trilinear")
+    assert_agree(ours, F.interpolate(x, (5, 4, 9), mode="trilinear"))
+
+
+@examples
 @given(features(), st.integers(-4, 3))
 def test_a_softmax(x, axis):
     assert_agree(weft.softmax(x, axis=axis), x.softmax(axis))

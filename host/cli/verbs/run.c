@@ -83,7 +83,7 @@ static weft_status compute(run *state) {
 static weft_status write_outputs(run *state) {
     weft_array *values = &state->outcomes->values;
     if (weft_case_transposes(state->list.cases, &values->shape))
-        WEFT_TRY(weft_array_permute(values, weft_channels_last));
+        WEFT_TRY(weft_array_permute(values, weft_case_channels_last(state->list.cases)));
     if (state->needs_picture)
         WEFT_TRY(weft_array_permuted(values, weft_channels_first, &state->picture));
     if (state->command->raws.count && state->outcomes->is_strided)

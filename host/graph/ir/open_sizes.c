@@ -205,6 +205,7 @@ static int find_doublings(const weft_node *node) {
 
 int64_t weft_typical_pixels(const weft_node *node) {
     const double typical_input = 224 * 224; /* the size that most networks are designed for */
+    const double typical_depth = 8;         /* a clip of 16 frames, halved once */
     const weft_value *y = node->output;
     if (node->op->family != WEFT_FAMILY_GEMM || !node->op->channels_first || !y->open_axes)
         return 0;
@@ -219,6 +220,8 @@ int64_t weft_typical_pixels(const weft_node *node) {
         pixels = ldexp(typical_input, y->doublings);
     else if (has_open_height || has_open_width)
         pixels *= sqrt(ldexp(typical_input, y->doublings));
+    if (node->op->is_3d)
+        pixels *= is_open(y, rank - 3) ? typical_depth : (double)weft_shape_of(y)->size[rank - 3];
     return (int64_t)fmin(fmax(pixels, 1), 0x1p20);
 }
 

@@ -16,7 +16,18 @@ static bool has_fixed_channel_axis(const weft_case *test_case) {
 }
 
 bool weft_case_transposes(const weft_case *test_case, const weft_shape *shape) {
-    return test_case->channels_last && shape->rank == 4 && has_fixed_channel_axis(test_case);
+    return test_case->channels_last && shape->rank == 2 + weft_op_spatial_axes(test_case->op) &&
+           has_fixed_channel_axis(test_case);
+}
+
+const int *weft_case_channels_first(const weft_case *test_case) {
+    static const int of_volume[] = {0, 4, 1, 2, 3};
+    return test_case->op->is_3d ? of_volume : weft_channels_first;
+}
+
+const int *weft_case_channels_last(const weft_case *test_case) {
+    static const int of_volume[] = {0, 2, 3, 4, 1};
+    return test_case->op->is_3d ? of_volume : weft_channels_last;
 }
 
 bool weft_case_permutes(const weft_case *test_case, const weft_shape *shape) {
@@ -38,11 +49,20 @@ weft_result weft_case_result_at(const weft_case *test_case, int output) {
     return output == 0 ? weft_case_result(test_case) : *WEFT_RESULT(.layout = test_case->to.layout);
 }
 
-/* Reorders an operand's axes from N,H,W,C to N,C,H,W. */
-static weft_status transpose(weft_operand *operand) {
-    weft_shape *shape = &operand->description.shape;
-    *shape = weft_shape_permuted(shape, weft_channels_first);
-    return operand->array.data ? weft_array_permute(&operand->array, weft_channels_first) : WEFT_OK;
+/* Under `channels_last`, puts the first input's channels first. The other inputs are weights, which
+ * keep their order. Unless the input `has_layout`, it stays in the order that it came in. */
+static weft_status transpose_x(weft_case *test_case, bool has_layout) {
+    weft_operand *x = test_case->inputs;
+    weft_shape *shape = &x->description.shape;
+    if (!weft_case_transposes(test_case, shape))
+        return test_case->channels_last && test_case->op->is_3d
+                   ? WEFT_REFUSE("%s: under --axes nhwc, x must be N,D,H,W,C, and is %s",
+                                 test_case->op->name, weft_shape_text(shape).text)
+                   : WEFT_OK;
+    const int *order = weft_case_channels_first(test_case);
+    *shape = weft_shape_permuted(shape, order);
+    x->description.layout = has_layout ? x->description.layout : WEFT_NHWC;
+    return x->array.data ? weft_array_permute(&x->array, order) : WEFT_OK;
 }
 
 static weft_status check_in_place(const weft_call *call) {
@@ -88,6 +108,7 @@ static weft_status bind_composite(weft_case *test_case, const weft_description *
 
 weft_status weft_case_bind(weft_case *test_case) {
     weft_description inputs[WEFT_MAX_INPUTS] = {0};
+    bool has_layout = test_case->inputs[0].description.layout;
     for (int input = 0; input < test_case->input_count; input++) {
         weft_operand *operand = &test_case->inputs[input];
         if (operand->is_absent && !test_case->op->compose)
@@ -97,10 +118,8 @@ weft_status weft_case_bind(weft_case *test_case) {
         WEFT_TRY(
             weft_error_about(subject, weft_operand_complete(operand, test_case->channels_last)));
     }
-    /* Only the first input is transposed. The others are weights, which keep their order. */
-    if (test_case->input_count > 0 &&
-        weft_case_transposes(test_case, &test_case->inputs[0].description.shape))
-        WEFT_TRY(transpose(&test_case->inputs[0]));
+    if (test_case->input_count > 0)
+        WEFT_TRY(transpose_x(test_case, has_layout));
     WEFT_TRY(weft_error_about(test_case->op->name, weft_channel_scales_fit(test_case)));
     for (int input = 0; input < test_case->input_count; input++)
         inputs[input] = test_case->inputs[input].description;

@@ -63,8 +63,11 @@ weft_result weft_case_result_at(const weft_case *test_case, int output);
 
 /* Whether a tensor of this shape is transposed on the host. That happens under `channels_last` if
  * the op takes C, H and W from fixed axes, as a convolution does. Binding transposes the first
- * input, and the caller transposes the result. */
+ * input, and the caller transposes the result. For a 3-D op, those are N,D,H,W,C. */
 bool weft_case_transposes(const weft_case *test_case, const weft_shape *shape);
+/* The orders of axes for those two transposes. */
+const int *weft_case_channels_first(const weft_case *test_case);
+const int *weft_case_channels_last(const weft_case *test_case);
 /* Whether a tensor of this shape is passed as a permuted view. Under `channels_last`, every other
  * op runs as it is written, on N,H,W,C views of N,C,H,W tensors. */
 bool weft_case_permutes(const weft_case *test_case, const weft_shape *shape);

@@ -46,8 +46,9 @@ weft_status weft_expect_peer(const weft_call *call, const weft_expected *referen
 
 weft_shape weft_peer_shape(const weft_case *test_case) {
     const weft_shape *shape = &test_case->call.output.shape;
-    return weft_case_transposes(test_case, shape) ? weft_shape_permuted(shape, weft_channels_last)
-                                                  : *shape;
+    return weft_case_transposes(test_case, shape)
+               ? weft_shape_permuted(shape, weft_case_channels_last(test_case))
+               : *shape;
 }
 
 weft_status weft_peer_create(weft_case *test_case, weft_array *array, weft_peer *peer) {
@@ -56,7 +57,7 @@ weft_status weft_peer_create(weft_case *test_case, weft_array *array, weft_peer 
     if (peer->has_other_shape)
         return WEFT_OK;
     if (weft_case_transposes(test_case, &shape))
-        WEFT_TRY(weft_array_permute(array, weft_channels_first));
+        WEFT_TRY(weft_array_permute(array, weft_case_channels_first(test_case)));
 
     weft_expected reference;
     WEFT_TRY(weft_case_fill(test_case));

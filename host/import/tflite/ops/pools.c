@@ -40,7 +40,8 @@ static weft_permuted pool_with_argmax(weft_builder *b, const weft_tflite_call *c
         b, "max_pool_indices", &x, 1,
         WEFT_ARGUMENTS(WEFT_NUMBERS("kernel", (double)height, (double)width),
                        {"stride", weft_tflite_strides(call)},
-                       {"padding", weft_tflite_padding(b, call, weft_sizes(x), height, width)},
+                       {"padding", weft_tflite_padding(b, call, weft_sizes(x),
+                                                       WEFT_LIST((double)height, (double)width))},
                        WEFT_WORD("numbering", "window")),
         WEFT_RESULT(.type = WEFT_I32));
     if (call->output_count > 1)
