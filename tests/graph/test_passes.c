@@ -128,7 +128,11 @@ PASS(simplify, {IMAGE "a = identity x; b = convert a; y = relu b; output y", "re
      {"x = input 1x6x6x6; y = prelu x 6; output y", "reshape prelu"},
      {"x = input 1x6x6x6; a = expand 6 shape=6,6; y = prelu x a; output y"},
      {IMAGE "a = expand x shape=2,8,6,6; y = add a 8x1x1; output y"},
-     {IMAGE "a = slice x starts=0,0 stops=1,7; y = relu a; output y"})
+     {IMAGE "a = slice x starts=0,0 stops=1,7; y = relu a; output y"},
+     {IMAGE "a = equal x x; b = logical_not a; y = convert b to=i32; output y", "not_equal"},
+     {"x = input 99:i16; a = mul x x; b = convert a to=i8; y = convert b to=i64; output y",
+      "mul convert"},
+     {"x = input 99:i16; a = mul x x; y = convert a to=i8 wrap=1; output y"})
 
 PASS(activations, {ROWS "g = sigmoid x; y = mul g x; output y", "silu"},
      {ROWS "g = hardsigmoid x; y = mul x g; output y", "hardswish"},

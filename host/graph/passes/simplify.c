@@ -1,6 +1,7 @@
 /* The `simplify` pass makes a node read past a producer that changes nothing for it: a copy, a
  * reshape before a reshape, or an expand before an op that broadcasts anyway. It also reshapes a
- * vector of weights by channel, as prelu has, so that ordinary broadcasting applies. */
+ * vector of weights by channel, as prelu has, so that ordinary broadcasting applies. Integer
+ * ops have no epilogues, so it merges two pairs of them that are common around masks. */
 #include "graph/passes/pass.h"
 
 static bool only_reshapes(const weft_node *node) {
@@ -49,10 +50,45 @@ static weft_status broadcast_channel_weights(weft_net *net, weft_node *node) {
     return weft_net_replace(net, node, &replacement);
 }
 
+static bool is_plain_integer(const weft_value *value) {
+    return !weft_is_float(value) && !weft_is_quantized(value->description.quantization);
+}
+
+/* The elementwise node that makes the node's first input for it alone, if that is in plain integers
+ * or bools of the op's own type. */
+static const weft_node *integer_producer(const weft_node *node) {
+    const weft_value *x = node->inputs[0];
+    if (!x->producer || x->readers > 1 || !is_plain_integer(x) || node->then ||
+        x->producer->op->family != WEFT_FAMILY_ELEMENTWISE || x->producer->then)
+        return NULL;
+    weft_node unasked = *x->producer;
+    unasked.asked_type = WEFT_DEFAULT_TYPE;
+    weft_call call;
+    bool has_own_type = unasked.op->arithmetic != WEFT_MOVES &&
+                        weft_node_bind(&unasked, &call) == WEFT_OK &&
+                        weft_types_equal(&call.output, &x->description);
+    return has_own_type ? x->producer : NULL;
+}
+
+/* An op can convert its own result to another integer type, and not(a == b) is a != b. */
+static weft_status merge_integer_ops(weft_net *net, weft_node *node) {
+    bool converts =
+        strcmp(node->op->name, "convert") == 0 && !weft_arguments_integer(&node->arguments, "wrap");
+    bool negates = strcmp(node->op->name, "logical_not") == 0;
+    const weft_node *producer =
+        (converts || negates) && is_plain_integer(node->output) ? integer_producer(node) : NULL;
+    if (producer && converts)
+        return weft_net_replace(net, node, producer);
+    if (producer && strcmp(producer->op->name, "equal") == 0)
+        return weft_net_rewrite(net, node, "not_equal", producer->inputs, 2, NULL);
+    return WEFT_OK;
+}
+
 weft_status weft_pass_simplify(weft_net *net, weft_node *node) {
     WEFT_TRY(broadcast_channel_weights(net, node));
     for (int index = 0; index < node->input_count; index++)
         WEFT_TRY(read_past(net, node, index));
+    WEFT_TRY(merge_integer_ops(net, node));
     /* The copy remains if it is an output of the net. As an `identity` it is a view, and may need
      * no launch. */
     return only_copies(node) ? weft_net_rewrite(net, node, "identity", node->inputs, 1, NULL)
