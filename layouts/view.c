@@ -120,6 +120,22 @@ int weft_view_innermost_axis(const weft_view *view) {
     return innermost < 0 ? 0 : innermost;
 }
 
+/* The distance between neighbours. An axis of size 1 may as well be outermost. */
+static int64_t spacing(const weft_view *view, int axis) {
+    return axis == view->block_axis      ? 0
+           : view->shape.size[axis] == 1 ? INT64_MAX
+                                         : view->stride[axis];
+}
+
+void weft_view_memory_order(const weft_view *view, int *order) {
+    for (int axis = 0; axis < view->shape.rank; axis++) {
+        int place = axis;
+        for (; place > 0 && spacing(view, order[place - 1]) < spacing(view, axis); place--)
+            order[place] = order[place - 1];
+        order[place] = axis;
+    }
+}
+
 /* Whether aligned vectors of `lanes` elements along `lane_axis` can load and store the view. Such a
  * vector must lie within a block or a contiguous axis, and the offset and every stride that leads
  * to another vector must be multiples of `lanes`. */

@@ -38,6 +38,8 @@ int64_t weft_view_address(const weft_view *view, const int64_t *index);
 int64_t weft_view_steps(const weft_view *view, int axis);
 /* The axis along which elements lie closest together: the blocked one, if there is one. */
 int weft_view_innermost_axis(const weft_view *view);
+/* Lists the axes from the outermost in memory to the innermost. Those of size 1 come first. */
+void weft_view_memory_order(const weft_view *view, int *order);
 /* Whether each group of `lanes` neighbours along `lane_axis`, padding lanes included, is
  * consecutive in memory and starts at a multiple of `lanes`. */
 bool weft_view_lies_in_runs(const weft_view *view, int lane_axis, int lanes);

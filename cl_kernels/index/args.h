@@ -11,13 +11,16 @@ typedef struct {
     int wrap;         /* added to a negative index: `size` if the op has from_end=1, and else 0 */
 } index_args;
 
-enum { ROW_ELEMENTS = 4096 };
+/* One of the two axes of a patch in index/cpu_rows.cl. */
+typedef struct {
+    int size, in_patch; /* of the whole axis, and of a whole patch along it */
+    int output_stride, x_stride, index_stride;
+} patch_axis_args;
 
 typedef struct {
     index_args gather;
-    unsigned int share;         /* how many rows a work-item takes */
-    int width;                  /* the size of the axis that the rows divide */
-    int x_stride, index_stride; /* along that axis */
+    unsigned int share; /* how many patches a work-item takes */
+    patch_axis_args rows, columns;
 } index_rows_args;
 
 #endif

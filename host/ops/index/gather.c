@@ -55,55 +55,62 @@ bool weft_index_plan_general(const weft_problem *problem, weft_launch *launch) {
     return true;
 }
 
-/* The stride along the last axis, which is 0 if the view is broadcast along it. */
-static int64_t last_stride(const weft_view *view) {
-    int last = view->shape.rank - 1;
-    return view->shape.size[last] > 1 ? view->stride[last] : 0;
+/* The stride along an axis, which is 0 if the view is broadcast along it. */
+static int stride_along(const weft_view *view, int axis) {
+    return view->shape.size[axis] > 1 ? (int)view->stride[axis] : 0;
 }
 
-/* line_up(), with the axis last along which the output is contiguous. It fails if there is none, or
- * if any operand is blocked. */
+/* line_up(), with the axes in the order that they have in the output's memory, and at least two of
+ * them. It fails unless the output is contiguous along the last, or if any operand is blocked. */
 static bool line_up_rows(const weft_problem *problem, index_args *args, weft_problem *aligned) {
     *aligned = line_up(problem, args);
-    int rank = problem->views[OUTPUT].shape.rank, order[WEFT_MAX_RANK];
-    int innermost = weft_view_innermost_axis(&problem->views[OUTPUT]);
-    for (int place = 0; place < rank; place++)
-        order[place] = place == rank - 1 ? innermost : place + (place >= innermost);
+    int rank = (int)weft_max(problem->views[OUTPUT].shape.rank, 2), order[WEFT_MAX_RANK];
     for (int operand = OUTPUT; operand <= INDICES; operand++) {
-        if (rank == 0 || problem->views[operand].block_axis >= 0)
+        if (problem->views[operand].block_axis >= 0)
             return false;
-        aligned->views[operand] = weft_view_permute(&aligned->views[operand], order);
+        weft_view *view = &aligned->views[operand];
+        *view = weft_view_raise_rank(view, rank);
+        if (operand == OUTPUT)
+            weft_view_memory_order(view, order);
+        *view = weft_view_permute(view, order);
     }
-    return last_stride(&aligned->views[OUTPUT]) == 1;
+    return stride_along(&aligned->views[OUTPUT], rank - 1) == 1;
 }
 
 static bool copies_rows(const weft_problem *aligned) {
-    return last_stride(&aligned->views[X]) == 1 && last_stride(&aligned->views[INDICES]) == 0;
+    int last = aligned->views[OUTPUT].shape.rank - 1;
+    return stride_along(&aligned->views[X], last) == 1 &&
+           stride_along(&aligned->views[INDICES], last) == 0;
 }
 
-/* Makes the last axis count runs of that many elements. */
-static void count_in_runs(weft_problem *aligned, int length) {
-    for (weft_view *view = aligned->views; view <= &aligned->views[INDICES]; view++) {
-        int last = view->shape.rank - 1;
-        view->shape.size[last] = weft_divide_up(view->shape.size[last], length);
-        view->stride[last] *= length;
+/* Makes an axis count runs of that many elements, and returns how it was before. */
+static patch_axis_args count_in_runs(weft_problem *aligned, int axis, int64_t length) {
+    weft_view *views = aligned->views;
+    patch_axis_args before = {(int)views[OUTPUT].shape.size[axis], (int)length,
+                              stride_along(&views[OUTPUT], axis), stride_along(&views[X], axis),
+                              stride_along(&views[INDICES], axis)};
+    for (int operand = OUTPUT; operand <= INDICES; operand++) {
+        views[operand].shape.size[axis] = weft_divide_up(views[operand].shape.size[axis], length);
+        views[operand].stride[axis] *= views[operand].shape.size[axis] > 1 ? length : 1;
     }
+    return before;
 }
 
 bool weft_index_plan_rows(const weft_problem *problem, weft_launch *launch) {
+    enum { PATCH_ELEMENTS = 2048 };
     index_rows_args args;
     weft_problem aligned;
     if (!weft_problem_suits_cpu_tiles(problem) || !line_up_rows(problem, &args.gather, &aligned))
         return false;
-    args.width = (int)weft_shape_size_from_end(&aligned.views[OUTPUT].shape, 1);
-    args.x_stride = (int)last_stride(&aligned.views[X]);
-    args.index_stride = (int)last_stride(&aligned.views[INDICES]);
     weft_text_add(&launch->options, " -DCOPIES_ROWS=%d", copies_rows(&aligned));
-    count_in_runs(&aligned, ROW_ELEMENTS);
+    int last = aligned.views[OUTPUT].shape.rank - 1;
+    args.columns = count_in_runs(&aligned, last, PATCH_ELEMENTS);
+    args.rows =
+        count_in_runs(&aligned, last - 1, weft_divide_up(PATCH_ELEMENTS, args.columns.size));
     args.gather.general = weft_general_args(&aligned, launch);
-    int64_t rows = args.gather.general.order.count;
-    args.share = (unsigned)weft_divide_up(rows, weft_problem_cpu_items(problem, 4));
-    weft_launch_set(launch, "index/cpu_rows", weft_divide_up(rows, args.share), 1);
+    int64_t patches = args.gather.general.order.count;
+    args.share = (unsigned)weft_divide_up(patches, weft_problem_cpu_items(problem, 4));
+    weft_launch_set(launch, "index/cpu_rows", weft_divide_up(patches, args.share), 1);
     WEFT_LAUNCH_SET_ARGS(launch, args);
     return true;
 }
@@ -130,7 +137,7 @@ bool weft_index_plan_vector(const weft_problem *problem, weft_launch *launch) {
         lanes /= 2;
     if (lanes == 1)
         return false;
-    count_in_runs(&aligned, lanes);
+    count_in_runs(&aligned, aligned.views[OUTPUT].shape.rank - 1, lanes);
     args.general = weft_general_args(&aligned, launch);
     weft_text_add(&launch->options, " -DLANES=%d", lanes);
     weft_launch_set(launch, "index/gpu_vector", args.general.order.count,

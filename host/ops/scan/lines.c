@@ -4,22 +4,10 @@
 #include "layouts/transform.h"
 #include "ops/core/general.h"
 
-/* The distance between neighbours. An axis of size 1 may as well be outermost. */
-static int64_t spacing(const weft_view *view, int axis) {
-    return axis == view->block_axis      ? 0
-           : view->shape.size[axis] == 1 ? INT64_MAX
-                                         : view->stride[axis];
-}
-
 static void sort_axes(weft_scan *scan) {
     weft_view *views = scan->problem.views;
     int order[WEFT_MAX_RANK];
-    for (int axis = 0; axis < views[0].shape.rank; axis++) {
-        int place = axis;
-        for (; place > 0 && spacing(views, order[place - 1]) < spacing(views, axis); place--)
-            order[place] = order[place - 1];
-        order[place] = axis;
-    }
+    weft_view_memory_order(&views[0], order);
     int sorted = 0;
     for (int place = 0; place < views[0].shape.rank; place++)
         sorted = order[place] == scan->axis ? place : sorted;
