@@ -66,10 +66,6 @@ INLINE wide wide_shifted_right(wide value, uint places) {
     return places < 32 ? (uint2)(low, high) : (uint2)(high, 0);
 }
 
-INLINE int wide_leading_zeros(wide value) {
-    return value.y ? clz(value.y) : 32 + clz(value.x);
-}
-
 /* Converts to int, and saturates. */
 INLINE int narrowed(wide value) {
     bool fits = sign_extended(as_int(value.x)).y == value.y;
@@ -143,29 +139,30 @@ INLINE wide unsigned_from_float(real value) {
     return wide_mask_of(is_large) ? low | ~LARGEST_WIDE : low;
 }
 
-typedef struct {
-    wide quotient, rest;
-} wide_division;
-
-/* Divides unsigned numbers, of which b is not 0. Pairs of words use long division in base 2, unless
- * both fit one word, as nearly all do. */
-INLINE wide_division wide_divided(wide a, wide b) {
 #ifdef IS_SCALAR
-    wide_division result = {(wide)0, a};
-    if ((a.y | b.y) == 0) {
-        result.quotient.x = a.x / b.x;
-        result.rest.x = a.x - result.quotient.x * b.x;
-        return result;
-    }
-    ROLLED(int place = wide_leading_zeros(b) - wide_leading_zeros(a); place >= 0; place--) {
-        wide step = wide_shifted_left(b, place);
-        uint fits = wide_below(result.rest, step) ? 0 : 1;
-        result.rest = fits ? wide_difference(result.rest, step) : result.rest;
-        result.quotient = wide_shifted_left(result.quotient, 1) | (uint2)(fits, 0);
-    }
-#else
-    wide_division result = {a / b};
-    result.rest = a - result.quotient * b;
-#endif
-    return result;
+/* Within 2 ulps of an unsigned number. */
+INLINE float roughly(wide value) {
+    return (float)value.y * 0x1p32f + (float)value.x;
 }
+
+/* Divides unsigned numbers, of which b is not 0. Nearly always both fit one word. Otherwise each
+ * round estimates in floats how often b goes into what is left of a. The margin of 2^-19 exceeds
+ * all the roundings, so an estimate is never too large, and is short by under 2^-18 of itself plus
+ * 1. After four rounds, less than 2 * b is left. */
+INLINE wide wide_quotient(wide a, wide b) {
+    if ((a.y | b.y) == 0)
+        return zero_extended(a.x / b.x);
+    float inverse = (1 - 0x1p-19f) / roughly(b);
+    wide quotient = 0;
+    UNROLLED(int turn = 0; turn < 4; turn++) {
+        float estimate = roughly(a) * inverse;
+        uint high = (uint)(estimate * 0x1p-32f);
+        wide times = (uint2)((uint)(estimate - (float)high * 0x1p32f), high);
+        quotient = wide_sum(quotient, times);
+        a = wide_difference(a, wide_product(times, b));
+    }
+    return wide_sum(quotient, zero_extended(wide_below(a, b) ? 0U : 1U));
+}
+#else
+#define wide_quotient(a, b) ((a) / (b))
+#endif

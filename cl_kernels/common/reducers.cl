@@ -65,6 +65,9 @@ typedef struct {
 #if defined(REDUCE_argmax)
     ranking value;     /* rank_of() the largest term */
     VECTOR(int) aside; /* that term's position */
+#if defined(HAS_WIDE_NUMBERS) && defined(IS_SCALAR)
+    int unused; /* Mesa keeps a struct that has padding in private memory */
+#endif
 #elif HAS_WIDE_SUMS
     wide value;
 #elif REQUANTIZES

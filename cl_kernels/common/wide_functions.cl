@@ -82,19 +82,15 @@ OP(bitwise_right_shift) {
     return keeps_some_bits(x[1]) ? wide_shifted_right(x[0] ^ sign, low_word(x[1])) ^ sign : sign;
 }
 
-/* Divides the magnitudes, and takes a divisor of 0 for 1. */
-INLINE wide_division divided_magnitudes(wide a, wide b) {
-    return wide_divided(magnitude_of(a), is_zero(b) ? WIDE_ONE : magnitude_of(b));
-}
-
 OP(div) {
-    wide size = is_zero(x[1]) ? WIDE_ZERO : divided_magnitudes(x[0], x[1]).quotient;
+    wide divisor = is_zero(x[1]) ? WIDE_ONE : magnitude_of(x[1]);
+    wide size = is_zero(x[1]) ? WIDE_ZERO : wide_quotient(magnitude_of(x[0]), divisor);
     return is_negative(x[0] ^ x[1]) ? wide_negative(size) : size;
 }
 
 OP(fmod) {
-    wide size = divided_magnitudes(x[0], x[1]).rest;
-    return is_negative(x[0]) ? wide_negative(size) : size;
+    wide rest = wide_difference(x[0], product_of(op_div(x, parameter), x[1]));
+    return is_zero(x[1]) ? WIDE_ZERO : rest;
 }
 
 OP(remainder) {

@@ -12,8 +12,8 @@
 typedef struct {
     int output, input; /* the addresses of its first elements */
     int last_index;    /* its index along the last axis */
-    bool is_in_output; /* false past the last line */
-    bool has_elements; /* false there too, and for a line of padding lanes */
+    int is_in_output;  /* false past the last line */
+    int has_elements;  /* false there too, and for a line of padding lanes */
 } line;
 
 /* Lines are numbered in the output's memory order. */

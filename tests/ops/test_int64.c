@@ -33,7 +33,6 @@ static void assert_exact(const char *profile, const char *elementwise, const cha
                                       "mul",
                                       "div",
                                       "remainder",
-                                      "pow",
                                       "less",
                                       "bitwise_left_shift",
                                       "bitwise_right_shift"};
@@ -46,6 +45,7 @@ static void assert_exact(const char *profile, const char *elementwise, const cha
     weft_context *context = open_with_profile(profile);
     for (int index = 0; index < WEFT_LENGTH(ops); index++)
         assert_right_on_every_pair(context, ops[index], "i64", elementwise);
+    assert_right_on_every_pair(context, "pow", "i64", NULL);
     assert_right_on_every_pair(context, "div", "u64", elementwise);
     assert_true(line_passes(context, "where 9x70:bool 70:i64:extreme 9x1:i64", elementwise));
     for (int index = 0; index < WEFT_LENGTH(reductions); index++)

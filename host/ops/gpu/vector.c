@@ -23,7 +23,11 @@ typedef struct {
 
 /* What both variants begin with: simplifies the nest, and orders its loops as the output lies. */
 static bool start(const weft_problem *problem, const weft_nest *nest, choices *chosen) {
-    if (!weft_problem_suits_gpu_nests(problem))
+    /* A power of 64 bits is a long loop, around which Mesa keeps a vector in private memory. */
+    bool has_long_loop = problem->call->domain == WEFT_INTEGRAL &&
+                         weft_problem_has_wide_input(problem) &&
+                         strcmp(weft_problem_function(problem), "pow") == 0;
+    if (!weft_problem_suits_gpu_nests(problem) || has_long_loop)
         return false;
     *chosen = (choices){.gpu_nest = {*nest, .lanes = {1, 1}}};
     weft_nest *simplified = &chosen->gpu_nest.nest;
