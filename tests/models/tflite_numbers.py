@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from tflite_drawing import BYTES, FLOAT, PICTURE, SIGNED, Case, Drawing, constant, family
 from tflite_writer import Node, Shape, Tensor, options
 
