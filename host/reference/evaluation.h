@@ -69,6 +69,7 @@ extern const weft_reference weft_elementwise_references[], weft_batch_norm_refer
     weft_scatter_references[], weft_search_references[];
 extern const weft_reference weft_byte_range_references[];
 extern const weft_reference weft_warp_references[], weft_window_references[];
+extern const weft_reference weft_fourier_references[];
 
 weft_status weft_reference_find(const char *name, const weft_reference **found);
 

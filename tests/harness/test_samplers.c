@@ -44,11 +44,13 @@ static void assert_samples_suit(const weft_op *op) {
         if (weft_max(weft_shape_count(input), weft_shape_count(output)) > MOST_ELEMENTS)
             FAIL("%s is too large", line.text);
         empty += weft_shape_count(output) == 0;
-        long_rows += input->rank > 0 && input->size[input->rank - 1] > 32;
+        long_rows +=
+            weft_shape_size_from_end(input, op->family == WEFT_FAMILY_FOURIER ? 2 : 1) > 32;
         highest_rank = (int)weft_max(highest_rank, input->rank);
         weft_case_free(&test_case);
     }
     int most_axes = op->has_weights && op->channels_first ? 4 : WEFT_MAX_RANK; /* a convolution */
+    most_axes -= strcmp(op->name, "stft") == 0;                                /* it adds an axis */
     if (empty == 0 || empty > ROUNDS / 5 || long_rows < ROUNDS / 20 || highest_rank < most_axes)
         FAIL("%s: %d empty, %d with long rows, ranks to %d", op->name, empty, long_rows,
              highest_rank);

@@ -85,10 +85,11 @@ static weft_status run_folder(weft_context *context, const char *folder) {
 
 /* These tests expect Resize to align corners to a fractional size, and MaxUnpool to ignore
  * its output_shape when it reads indices, which no runtime does. Later releases of ONNX have mended
- * them. */
+ * them. Bernoulli's expect the numbers of NumPy's generator, which the standard does not ask for.
+ */
 static bool is_mistaken(const char *folder) {
     return (strstr(folder, "resize_downsample_scales_") && strstr(folder, "_align_corners")) ||
-           strstr(folder, "maxunpool_export_with_output_shape");
+           strstr(folder, "maxunpool_export_with_output_shape") || strstr(folder, "bernoulli");
 }
 
 /* The index of a test in the suite's list, or -1. */

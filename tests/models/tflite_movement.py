@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from tflite_drawing import BYTES, FLOAT, Case, Drawing, constant, family
 from tflite_writer import Node, Tensor, options
 
@@ -125,3 +126,15 @@ def shape_arithmetic(draw: Drawing) -> Iterator[Case]:
     rows = Tensor("int32", constant([3, 0, 8]).data)
     node = Node("EMBEDDING_LOOKUP", [rows, draw.constant((9, 4))], [draw.result()])
     yield Case("EMBEDDING_LOOKUP", [node])
+
+
+@family("float32", "int32")
+def positions(draw: Drawing) -> Iterator[Case]:
+    for lengths, time, batch in ([7, 3], 1, 0), ([0, 1, 6, 2, 5], 2, 3):
+        table = options("ReverseSequence", seqDim=time, batchDim=batch)
+        yield moved(draw, "REVERSE_SEQUENCE", lengths, table=table)
+    classes = Tensor("int32", np.array([[0, 3, -1], [4, 2, 1]], "int32"))
+    for axis in -1, 0, 1:
+        case = moved(draw, "ONE_HOT", 4, table=options("OneHot", axis=axis), x=classes)
+        case.nodes[0].inputs += [draw.constant(()), draw.constant(())]
+        yield case

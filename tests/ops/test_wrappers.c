@@ -108,6 +108,12 @@ TEST(logic) {
     CHECK("where 7:bool 7 7", weft_where(x[0], x[1], x[2], NULL, &y));
 }
 
+TEST(fourier_transforms) {
+    CHECK("dft 5x3x2 axis=0 length=6 inverse=1", weft_dft(x[0], 0, 6, true, false, NULL, &y));
+    CHECK("stft 20x1 8 step=3 length=8 onesided=0", weft_stft(x[0], x[1], 3, 8, false, NULL, &y));
+    CHECK("stft 20x1 step=3 length=6", weft_stft(x[0], NULL, 3, 6, true, NULL, &y));
+}
+
 TEST(random_ops) {
     CHECK("random_uniform 7 low=2 high=5 seed=3 draw=4",
           weft_random_uniform(x[0], 2, 5, 3, 4, NULL, &y));
@@ -348,6 +354,7 @@ int main(void) {
         cmocka_unit_test(bitwise_ops),
         cmocka_unit_test(unary_ops),
         cmocka_unit_test(random_ops),
+        cmocka_unit_test(fourier_transforms),
         cmocka_unit_test(ops_with_optional_inputs),
         cmocka_unit_test(reductions),
         cmocka_unit_test(pools),

@@ -24,6 +24,7 @@ FAMILIES = {
     "gemm",
     "recurrent",
     "random",
+    "fourier",
     "search",
 }
 # Each of these tables points at rows whose functions look other rows up in it.

@@ -19,7 +19,7 @@ typedef struct {
 } example;
 
 extern const example elementwise_examples[], type_examples[], reduce_examples[], pool_examples[],
-    movement_examples[], norm_examples[], resample_examples[], gemm_examples[],
+    movement_examples[], norm_examples[], resample_examples[], gemm_examples[], fourier_examples[],
     recurrent_examples[], volume_examples[];
 extern const example search_examples[];
 extern const example quantization_examples[];

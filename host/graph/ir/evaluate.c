@@ -33,6 +33,15 @@ static double pairs_of_boxes(const weft_node *node) {
            (double)weft_shape_size_from_end(weft_shape_of(node->output), 1);
 }
 
+/* The reference sums a whole transform for each result. None is longer than twice the result's
+ * longest axis. */
+static double terms_of_transform(const weft_node *node) {
+    int64_t longest = 0;
+    for (int axis = 0; axis < weft_rank(node->output); axis++)
+        longest = weft_max(longest, weft_shape_of(node->output)->size[axis]);
+    return 2 * (double)longest * (double)weft_value_count(node->output);
+}
+
 double weft_node_cost(const weft_node *node) {
     double cost = cost_of_touching(node->output);
     bool only_gathers = node->op->arithmetic == WEFT_LOOKS_UP && node->input_count == 2;
@@ -42,6 +51,8 @@ double weft_node_cost(const weft_node *node) {
         cost += cost_of_touching(node->inputs[index]);
     if (strcmp(node->op->name, "nms") == 0)
         return cost + pairs_of_boxes(node) * 4 * sizeof(float);
+    if (node->op->family == WEFT_FAMILY_FOURIER)
+        return cost + terms_of_transform(node);
     weft_call call;
     if (node->op->count_terms && weft_node_bind(node, &call) == WEFT_OK)
         return cost + node->op->count_terms(&call);

@@ -72,6 +72,8 @@ static const struct {
     {"concat", weft_sample_concat},
     {"gather", weft_sample_gather},
     {"gather_elements", weft_sample_gather_elements},
+    {"dft", weft_sample_dft},
+    {"stft", weft_sample_stft},
     {"random_uniform", weft_sample_random},
     {"random_normal", weft_sample_random},
     {"gather_nd", weft_sample_gather_nd},

@@ -45,4 +45,13 @@ weft_value *weft_is_found(weft_builder *b, weft_value *positions);
 /* How many of the bools are true, as a scalar. */
 weft_value *weft_count_true(weft_builder *b, weft_value *flags);
 
+/* Adds an axis of `depth` classes, with `on` at each index's class and `off` elsewhere. An index
+ * outside the classes has none. With `from_end`, a negative one counts from the last. */
+weft_value *weft_one_hot(weft_builder *b, weft_value *indices, weft_value *depth, int64_t axis,
+                         bool from_end, weft_value *on, weft_value *off);
+/* Reverses the first lengths[k] steps of each sequence k. A length that is negative, or longer than
+ * the axis, is an error of the run. */
+weft_value *weft_reverse_sequences(weft_builder *b, weft_value *x, weft_value *lengths,
+                                   int64_t batch_axis, int64_t time_axis);
+
 #endif

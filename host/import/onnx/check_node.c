@@ -38,6 +38,7 @@ static const weft_onnx_op *const op_tables[] = {
     weft_onnx_reductions,
     weft_onnx_resize,
     weft_onnx_random,
+    weft_onnx_signals,
     weft_onnx_search,
     weft_onnx_shapes,
     weft_onnx_softmax,

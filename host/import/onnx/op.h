@@ -54,6 +54,7 @@ extern const weft_onnx_op weft_onnx_activations[], weft_onnx_arithmetic[], weft_
     weft_onnx_random[], weft_onnx_shapes[], weft_onnx_softmax[], weft_onnx_warps[];
 extern const weft_onnx_op weft_onnx_fused[], weft_onnx_quantized_products[],
     weft_onnx_quantized_operators[];
+extern const weft_onnx_op weft_onnx_signals[];
 
 /* These three return an attribute's value, or `otherwise` if the node does not have it. An integer
  * is clamped by weft_clamp_parameter(). */

@@ -497,6 +497,13 @@ weft_status weft_permute(weft_tensor *x, weft_list axes, const weft_result *resu
 weft_status weft_slice(weft_tensor *x, weft_list starts, weft_list stops, weft_list steps,
                        const weft_result *result, weft_tensor **y);
 
+/* The last axis of x holds a number's real part and, if its size is 2, the imaginary part. A
+ * `length` of 0 is the default, and `window` may be NULL. */
+weft_status weft_dft(weft_tensor *x, int axis, int length, bool inverse, bool onesided,
+                     const weft_result *result, weft_tensor **y);
+weft_status weft_stft(weft_tensor *x, weft_tensor *window, int step, int length, bool onesided,
+                      const weft_result *result, weft_tensor **y);
+
 /* Random numbers in the shape and the type of `like`, whose elements are not read. The same `seed`
  * and `draw` give the same numbers in every layout and on every device, but for rounding. A graph
  * advances `draw` in each run, so that its runs differ. */

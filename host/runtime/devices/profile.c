@@ -20,16 +20,17 @@ enum { CPU, NVIDIA, AMD, INTEL, ADRENO, MALI, POWERVR, GENERIC, TINY };
 #define PHONE (UINT64_C(1) << 29)
 
 /* Lists of variants, in the order of trying. */
-#define ON_DESKTOPS "transpose", "vector", "resident", "tree", "slices", "shared", "registers"
-#define ON_PHONES "transpose", "vector", "resident", "tree", "slices", "registers"
+#define ON_DESKTOPS                                                                                \
+    "transpose", "vector", "resident", "tree", "fft", "slices", "shared", "registers"
+#define ON_PHONES "transpose", "vector", "resident", "tree", "fft", "slices", "registers"
 /* Where local memory is only a part of global memory, a tile in it is a needless copy. */
-#define WITHOUT_TILES "vector", "resident", "tree", "slices", "registers"
+#define WITHOUT_TILES "vector", "resident", "tree", "fft", "slices", "registers"
 
 // clang-format off
 static const weft_profile profiles[] = {
     /* The columns are name, variants, group_size, items_per_output, items_per_unit, sums_per_item,
      * launch_limit and feature_layout. */
-    [CPU]     = {"cpu",     {"depthwise", "winograd", "tile", "rows"},
+    [CPU]     = {"cpu",     {"depthwise", "winograd", "tile", "rows", "fft"},
                                                             64,   1,   256,  0,  UINT64_MAX, WEFT_NHWC,
                  .is_processor = true},
     [NVIDIA]  = {"nvidia",  {"matrix", "winograd", ON_DESKTOPS},

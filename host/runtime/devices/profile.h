@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *variants[10]; /* tried in this order before "general"; ended by NULL */
+    const char *variants[16]; /* tried in this order before "general"; ended by NULL */
     int group_size;           /* work-items per group, where a kernel may choose; a power of two */
     int items_per_output;     /* work-items that may share one long sum in a general variant */
     int items_per_unit;       /* work-items that keep a compute unit busy despite memory waits */

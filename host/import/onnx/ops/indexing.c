@@ -129,6 +129,18 @@ static weft_value *trilu(weft_builder *b, const weft_onnx_call *call) {
 
 #define REDUCTION "reduction:none|add|mul|max|min"
 
+static weft_value *one_hot(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *values = weft_as_shape(b, call->inputs[2], WEFT_SHAPE(2));
+    return weft_one_hot(b, call->x, call->inputs[1], weft_onnx_integer(call, "axis", -1), true,
+                        weft_sliced(b, values, 0, 1, 2, 1), weft_sliced(b, values, 0, 0, 1, 1));
+}
+
+static weft_value *reverse_sequence(weft_builder *b, const weft_onnx_call *call) {
+    return weft_reverse_sequences(b, call->x, call->inputs[1],
+                                  weft_onnx_integer(call, "batch_axis", 1),
+                                  weft_onnx_integer(call, "time_axis", 0));
+}
+
 /* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
 const weft_onnx_op weft_onnx_indexing[] = {
     {"Gather", 1, 2, 2, gather, .attributes = "axis:int"},
@@ -137,6 +149,8 @@ const weft_onnx_op weft_onnx_indexing[] = {
     {"Scatter", 9, 3, 3, scatter_elements, .attributes = "axis:int"},
     {"ScatterElements", 11, 3, 3, scatter_elements, .attributes = "axis:int " REDUCTION},
     {"ScatterND", 11, 3, 3, scatter_nd, .attributes = REDUCTION},
+    {"OneHot", 9, 3, 3, one_hot, .attributes = "axis:int"},
+    {"ReverseSequence", 10, 2, 2, reverse_sequence, .attributes = "batch_axis:0|1 time_axis:0|1"},
     {"Trilu", 14, 1, 2, trilu, .attributes = "upper:0|1"},
     {NULL},
 };

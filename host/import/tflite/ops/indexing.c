@@ -195,12 +195,27 @@ static weft_permuted embedding_lookup(weft_builder *b, const weft_tflite_call *c
                                                      weft_in_model_order(b, call->x), 0, false));
 }
 
+static weft_permuted one_hot(weft_builder *b, const weft_tflite_call *call) {
+    return weft_from_model_order(weft_one_hot(
+        b, weft_in_model_order(b, call->x), call->inputs[1].held, weft_tflite_option(call, "axis"),
+        false, call->inputs[2].held, call->inputs[3].held));
+}
+
+static weft_permuted reverse_sequence(weft_builder *b, const weft_tflite_call *call) {
+    int batch_axis = weft_held_axis(b, call->x, weft_tflite_option(call, "batch_dim"));
+    int time_axis = weft_held_axis(b, call->x, weft_tflite_option(call, "seq_dim"));
+    return weft_permuted_like(call->x, weft_reverse_sequences(b, call->x.held, call->inputs[1].held,
+                                                              batch_axis, time_axis));
+}
+
 /* Name, fewest and most inputs, translation, target_op, options as {their table's number in the
  * schema's BuiltinOptions, its fields}, and which inputs are dequantized first. */
 const weft_tflite_op weft_tflite_indexing[] = {
     {"EMBEDDING_LOOKUP", 2, 2, embedding_lookup},
     {"GATHER", 2, 2, gather, .options = {23, "axis:int batch_dims:int"}},
     {"GATHER_ND", 2, 2, gather_nd},
+    {"ONE_HOT", 4, 4, one_hot, .options = {61, "axis:int"}},
+    {"REVERSE_SEQUENCE", 2, 2, reverse_sequence, .options = {87, "seq_dim:int batch_dim:int"}},
     {"REVERSE_V2", 2, 2, reverse},
     {"SCATTER_ND", 3, 3, scatter_nd},
     {"SLICE", 3, 3, slice},
