@@ -235,6 +235,15 @@ PASS(scales, {IMAGE "c = conv2d x 4x8x3x3 4; y = batch_norm c 4 4 4 4; output y"
      {IMAGE "c = conv2d x 4x8x1x1; y = div c scalar:value=0; output y"},
      {IMAGE "c = conv2d x 4x8x1x1; y = mul c 4x1x1; output y c"})
 
+#define ROW "x = input 2x4x1x6; c = conv2d x 4x4x1x1; r = reshape c shape=2,4,6;"
+
+PASS(rows,
+     {ROW "a = relu r; w = reshape a shape=2,4,1,6; d = conv2d w 4x4x1x1;"
+          "s = reshape d shape=2,4,6; y = add s r; output y",
+      "conv2d relu conv2d add reshape"},
+     {ROW "a = mul r 4x1; b = sub 2x1x6 a; y = add b 6; output y", "conv2d mul sub add reshape"},
+     {ROW "y = add r 3x2x4x6; output y"}, {ROW "y = softmax r; output y"})
+
 PASS(hoist,
      {IMAGE "s = pixel_shuffle x factor=2; f = flatten s; y = mul f scalar:value=2; output y",
       "mul pixel_shuffle flatten"},
@@ -348,6 +357,7 @@ int main(void) {
         cmocka_unit_test(linears_alone),
         cmocka_unit_test(pads_alone),
         cmocka_unit_test(scales_alone),
+        cmocka_unit_test(rows_alone),
         cmocka_unit_test(hoist_alone),
         cmocka_unit_test(tables_alone),
         cmocka_unit_test(fuse_alone),

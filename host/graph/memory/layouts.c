@@ -48,6 +48,9 @@ static weft_layout preferred_layout(const weft_memory_plan *plan, const weft_val
     const weft_shape *shape = &value->description.shape;
     if (shape->rank <= H) /* it has no axis after the channels */
         return WEFT_NCHW;
+    /* A processor draws random numbers in vectors only in row-major order. */
+    if (weft_op_is_random(value->producer->op) && plan->profile->is_processor)
+        return WEFT_NCHW;
     return weft_placement_of(plan, value)->is_feature ? feature_layout(plan->profile, shape)
                                                       : like_largest_input(plan, value->producer);
 }
