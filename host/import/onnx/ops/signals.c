@@ -1,6 +1,7 @@
-/* Signal processing: the Fourier transforms, and the windows and the mel matrix, which are
- * constants. */
+/* Signal processing: the Fourier transforms, a streaming convolution, and the windows and the mel
+ * matrix, which are constants. */
 #include <math.h>
+#include <string.h>
 
 #include "import/derived.h"
 #include "import/onnx/op.h"
@@ -41,6 +42,37 @@ static weft_value *stft(weft_builder *b, const weft_onnx_call *call) {
                        WEFT_NUMBERS("length", positive_input(b, call, 3, "frame_length")),
                        WEFT_NUMBERS("onesided", (double)weft_onnx_integer(call, "onesided", 1))),
         NULL);
+}
+
+/* A depthwise convolution of the past samples followed by the new ones. The next call's past is the
+ * end of that signal. */
+static weft_value *causal_conv(weft_builder *b, const weft_onnx_call *call) {
+    weft_shape x = weft_sizes(call->x), w = weft_sizes(call->inputs[1]);
+    int64_t dilation = weft_onnx_integer(call, "dilation", 1);
+    if (x.rank != 3 || w.rank != 3 || w.size[0] != x.size[1] || w.size[1] != 1 || w.size[2] < 1 ||
+        dilation < 1)
+        return WEFT_MALFORMED(b, "it takes B,C,L samples, C,1,K weights and a positive dilation");
+    int64_t history = (w.size[2] - 1) * dilation, length = x.size[2];
+    weft_shape state = WEFT_SHAPE(x.size[0], x.size[1], history);
+    weft_value *past = call->inputs[3], *bias = call->inputs[2];
+    if (past && !weft_shape_equal(weft_shape_of(past), &state))
+        return WEFT_MALFORMED(b, "past_state must be %s", weft_shape_text(&state).text);
+    weft_value *signal =
+        past ? weft_concat_pair(b, past, call->x, 2)
+             : weft_padded(b, call->x, WEFT_LIST(0, 0, 0, 0, (double)history, 0), NULL);
+    if (call->node->output_count > 1)
+        call->outputs[1] = weft_sliced(b, signal, 2, length, length + history, 1);
+    if (weft_value_count(call->x) == 0)
+        return call->x;
+    weft_value *inputs[] = {
+        weft_as_shape(b, signal, WEFT_SHAPE(x.size[0], x.size[1], 1, history + length)),
+        weft_as_shape(b, call->inputs[1], WEFT_SHAPE(w.size[0], 1, 1, w.size[2])), bias};
+    bool has_silu = strcmp(weft_onnx_string(call, "activation", "none"), "none") != 0;
+    weft_value *y = weft_build(b, "conv2d", inputs, bias ? 3 : 2,
+                               WEFT_ARGUMENTS(WEFT_NUMBERS("dilation", 1, (double)dilation),
+                                              WEFT_NUMBERS("groups", (double)x.size[1])),
+                               WEFT_RESULT(.then = has_silu ? "silu" : NULL));
+    return weft_as_shape(b, y, x);
 }
 
 static weft_value *as_output_datatype(weft_builder *b, const weft_onnx_call *call, weft_value *y) {
@@ -141,6 +173,8 @@ static weft_value *mel_weight_matrix(weft_builder *b, const weft_onnx_call *call
 const weft_onnx_op weft_onnx_signals[] = {
     {"DFT", 17, 1, 3, dft, WEFT_ONNX_FLOATS, "axis:int inverse:0|1 onesided:0|1"},
     {"STFT", 17, 2, 4, stft, WEFT_ONNX_FLOATS, "onesided:0|1"},
+    {"CausalConvWithState", 27, 2, 4, causal_conv, WEFT_ONNX_FLOATS,
+     "dilation:int activation:none|silu|swish"},
     {"HannWindow", 17, 1, 1, hann_window, .attributes = WINDOW},
     {"HammingWindow", 17, 1, 1, hamming_window, .attributes = WINDOW " alpha:float beta:float"},
     {"BlackmanWindow", 17, 1, 1, blackman_window, .attributes = WINDOW},
