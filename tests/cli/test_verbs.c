@@ -21,6 +21,24 @@ TEST(run_reads_and_writes_pictures_pipes_and_folders) {
     assert_file("folder/result.npy", WEFT_U8, "1x3x1x2", NULL, "");
 }
 
+TEST(run_writes_each_of_several_outputs) {
+    write_array("x.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(2, 3), "1 7 0 9 0 3");
+    run_shell(0, WEFT "run max_with_index x.npy -o values.npy -o places.npy --check");
+    assert_file("values.npy", WEFT_F32, "2x1", "7 9", "");
+    assert_file("places.npy", WEFT_I64, "2x1", "1 0", "");
+    run_shell(0, WEFT "run max_with_index x.npy -o folder/");
+    assert_file("folder/indices.npy", WEFT_I64, "2x1", "1 0", "");
+    run_shell(2, WEFT "run max_with_index x.npy -o a.npy -o b.npy -o c.npy");
+}
+
+TEST(run_writes_a_result_whose_size_depends_on_the_data) {
+    write_array("x.npy", weft_npy_write, WEFT_F32, WEFT_SHAPE(2, 3), "1 7 0 9 0 3");
+    run_shell(0, WEFT "run nonzero x.npy -o y.npy --check");
+    assert_file("y.npy", WEFT_I64, "2x4", "0 0 1 1 0 1 0 2", "");
+    run_shell(0, WEFT "run nonzero 2x3:value=0 -o y.npy");
+    assert_file("y.npy", WEFT_I64, "2x0", "", "");
+}
+
 TEST(an_empty_result_has_no_bytes) {
     run_shell(0, WEFT "run relu 0x3 to=nchw8c -o y.npy --raw y.bin");
     assert_file("y.npy", WEFT_F32, "0x3", "", "");
@@ -131,6 +149,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(run_writes_logical_order_and_the_bytes_of_the_device),
         scratch_test(run_reads_and_writes_pictures_pipes_and_folders),
+        scratch_test(run_writes_each_of_several_outputs),
+        scratch_test(run_writes_a_result_whose_size_depends_on_the_data),
         scratch_test(an_empty_result_has_no_bytes),
         scratch_test(run_prints_integers_that_no_double_holds),
         scratch_test(a_flag_is_spelled_out_with_its_value_after_a_space_or_a_sign),

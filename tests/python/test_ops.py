@@ -20,6 +20,19 @@ def test_parameters_and_the_result_are_keywords():
     assert_array_equal(y, [[[[0, 2, 1, 3], [4, 6, 5, 6]]]])
 
 
+def test_several_outputs_are_a_tuple():
+    out = weft.tensor(np.zeros((2, 1), np.float16))
+    values, indices = weft.max_with_index(A, axis=1, out=out)
+    assert values is out
+    assert_array_equal(values, [[3], [5]])
+    assert_array_equal(indices, [[2], [1]])
+
+
+def test_a_size_may_depend_on_the_data():
+    for limit in 3, 9:
+        assert_array_equal(weft.nonzero(A > limit), np.nonzero(A > limit))
+
+
 def test_inputs_may_be_optional_or_many():
     assert_array_equal(weft.linear(A, A), A @ A.T)
     assert_array_equal(weft.linear(A, A, B[:2]), A @ A.T + B[:2])
