@@ -1,11 +1,9 @@
 /* Builds a graph from ordinary op calls. weft_graph_input() gives a symbolic tensor, which has no
- * memory, and weft_run() sends each call on such a tensor to record() below. The calls make one
- * net, the pattern. Whenever the graph is compiled, replay() copies the pattern into a new net with
- * the actual inputs' shapes. */
-#include <stdio.h>
+ * memory, and weft_run() sends each call on such a tensor to record() below. That checks the call,
+ * and adds it to the graph's pattern. */
 #include <stdlib.h>
 
-#include "graph/ir/constants.h"
+#include "graph/pattern.h"
 #include "graph/state.h"
 #include "ops/core/bind.h"
 
@@ -14,13 +12,13 @@
 typedef struct {
     weft_recorder recorder; /* first, so that the two have one address */
     weft_context *context;
-    weft_net *net;  /* the pattern */
+    weft_pattern pattern;
     bool is_closed; /* the graph has been compiled or released, and takes no more calls */
 } graph_recording;
 
 static void release(weft_recorder *recorder) {
     graph_recording *recording = (graph_recording *)recorder;
-    weft_net_release(recording->net);
+    weft_net_release(recording->pattern.example);
     free(recording);
 }
 
@@ -34,7 +32,8 @@ static weft_status check_open(const graph_recording *recording) {
 static weft_status capture_constant(graph_recording *recording, weft_tensor *tensor,
                                     weft_value **value) {
     void *data;
-    WEFT_TRY(weft_net_zeros(recording->net, tensor->type, tensor->view.shape, &data, value));
+    WEFT_TRY(
+        weft_net_zeros(recording->pattern.example, tensor->type, tensor->view.shape, &data, value));
     (*value)->description.quantization = tensor->quantization;
     return weft_tensor_read(tensor, data, WEFT_NCHW);
 }
@@ -74,88 +73,97 @@ static weft_status tensor_for(graph_recording *recording, weft_value *value, wef
     return status;
 }
 
-/* Nodes are named as in "conv2d_3", by the number of their result. */
-static weft_status name_next_node(weft_net *net, const char *op) {
-    enum { LONGEST = 48 };
-    char *name = weft_net_allocate(net, LONGEST);
-    if (!name)
+/* The names and the words are copied too, since the program may free its own. */
+static weft_status copy_arguments(weft_heap *heap, const weft_argument *given,
+                                  const weft_argument **kept) {
+    int count = 0;
+    while (given && given[count].name)
+        count++;
+    weft_argument *copy;
+    WEFT_TRY_ALLOCATE(heap, copy, count + 1);
+    for (int index = 0; index < count; index++) {
+        const char *word = given[index].word;
+        copy[index] =
+            (weft_argument){weft_heap_print(heap, "%s", given[index].name), given[index].numbers,
+                            word ? weft_heap_print(heap, "%s", word) : NULL};
+        if (!copy[index].name || (word && !copy[index].word))
+            return WEFT_OUT_OF_MEMORY;
+    }
+    *kept = count ? copy : NULL;
+    return WEFT_OK;
+}
+
+static weft_status copy_result(weft_heap *heap, const weft_result *given,
+                               const weft_result **kept) {
+    weft_result *copy;
+    WEFT_TRY_ALLOCATE(heap, copy, 1);
+    *copy = weft_result_read(given);
+    copy->struct_size = sizeof *copy;
+    *kept = copy;
+    if (copy->then && !(copy->then = weft_heap_print(heap, "%s", copy->then)))
         return WEFT_OUT_OF_MEMORY;
-    snprintf(name, LONGEST, "%s_%d", op, net->value_count);
-    net->source = name;
-    return WEFT_OK;
+    return copy_arguments(heap, copy->then_arguments, &copy->then_arguments);
 }
 
-static weft_status record(weft_recorder *recorder, const char *op, weft_tensor *const *inputs,
+/* A call is named as in "conv2d_3", by the number of its first value. */
+static weft_status describe_call(graph_recording *recording, weft_tensor *const *inputs,
+                                 const weft_argument *arguments, const weft_output_request *outputs,
+                                 weft_pattern_call *call) {
+    weft_net *example = recording->pattern.example;
+    for (int index = 0; index < call->output_count; index++) {
+        const weft_output_request *output = &outputs[index];
+        if (weft_result_read(output->result).into || (!output->y && !call->op->compose))
+            return WEFT_REFUSE(
+                "a recorded result is a new tensor; weft_graph_run() takes the outputs");
+        if (output->y)
+            WEFT_TRY(copy_result(&example->heap, output->result, &call->results[index]));
+    }
+    WEFT_TRY_ALLOCATE(&example->heap, call->inputs, call->input_count);
+    for (int index = 0; index < call->input_count; index++)
+        if (inputs[index])
+            WEFT_TRY(value_of(recording, inputs[index], &call->inputs[index]));
+    call->name = weft_heap_print(&example->heap, "%s_%d", call->op->name, example->value_count);
+    return call->name ? copy_arguments(&example->heap, arguments, &call->arguments)
+                      : WEFT_OUT_OF_MEMORY;
+}
+
+/* No place is written unless all can be, since one may be the variable that holds an input. */
+static weft_status give_outputs(graph_recording *recording, const weft_pattern_call *call,
+                                const weft_output_request *outputs) {
+    weft_tensor *made[WEFT_MAX_OUTPUTS] = {0};
+    weft_status status = WEFT_OK;
+    for (int index = 0; !status && index < call->output_count; index++)
+        if (outputs[index].y)
+            status = tensor_for(recording, call->outputs[index], &made[index]);
+    for (int index = 0; index < call->output_count; index++)
+        if (status)
+            weft_tensor_release(made[index]);
+        else if (outputs[index].y)
+            *outputs[index].y = made[index];
+    return status;
+}
+
+static weft_status record(weft_recorder *recorder, const weft_op *op, weft_tensor *const *inputs,
                           int input_count, const weft_argument *arguments,
-                          const weft_result *result, weft_tensor **y) {
+                          const weft_output_request *outputs, int output_count) {
     graph_recording *recording = (graph_recording *)recorder;
+    weft_pattern *pattern = &recording->pattern;
+    weft_pattern_call *call;
     WEFT_TRY(check_open(recording));
-    if (!y || weft_result_read(result).into)
-        return WEFT_REFUSE("a recorded result is a new tensor; weft_graph_run() takes the outputs");
-    weft_value *values[WEFT_MAX_INPUTS], *value;
-    for (int index = 0; index < input_count; index++)
-        WEFT_TRY(value_of(recording, inputs[index], &values[index]));
-    WEFT_TRY(name_next_node(recording->net, op));
-    WEFT_TRY(weft_net_call(recording->net, op, values, input_count, arguments, result, &value));
-    return tensor_for(recording, value, y);
-}
-
-/* Replaces `*value`, a value of the pattern, by its copy in `net`. `copies` is indexed by the
- * pattern's value numbers. Only a constant can lack a copy, and gets one here. */
-static weft_status copy_of(weft_net *net, weft_value **copies, weft_value **value) {
-    const weft_description *tensor = &(*value)->description;
-    weft_value **copy = &copies[(*value)->number];
-    if (!*copy) {
-        WEFT_TRY(weft_net_borrow(net, tensor->type, tensor->shape, (*value)->data, copy));
-        (*copy)->description.quantization = tensor->quantization;
-        (*copy)->identity = weft_constant_identity(*value);
-    }
-    *value = *copy;
-    return WEFT_OK;
-}
-
-/* Checks that the net's inputs have the pattern's types, and makes them the copies of the pattern's
- * inputs. */
-static weft_status match_inputs(const weft_net *pattern, const weft_net *net, weft_value **copies) {
-    for (int index = 0; index < pattern->input_count; index++) {
-        const weft_description *wanted = &pattern->inputs[index]->description;
-        const weft_description *given = &net->inputs[index]->description;
-        if (given->type != wanted->type)
-            return WEFT_REFUSE("input %d is %s, and the graph takes %s", index + 1,
-                               weft_type_of(given->type)->name, weft_type_of(wanted->type)->name);
-        if (!weft_quantization_equal(given->quantization, wanted->quantization))
-            return WEFT_REFUSE("input %d has another scale or zero point than the graph's",
-                               index + 1);
-        copies[pattern->inputs[index]->number] = net->inputs[index];
-        /* A size that differs from the example's is likely to change again. */
-        for (int axis = 0; axis < given->shape.rank; axis++)
-            if (axis >= wanted->shape.rank || given->shape.size[axis] != wanted->shape.size[axis])
-                net->inputs[index]->open_axes |= 1U << axis;
-    }
+    WEFT_TRY_ALLOCATE(&pattern->example->heap, call, 1);
+    *call = (weft_pattern_call){.op = op, .input_count = input_count, .output_count = output_count};
+    WEFT_TRY(describe_call(recording, inputs, arguments, outputs, call));
+    WEFT_TRY(weft_pattern_call_add(call, pattern->example, call->inputs, call->outputs));
+    WEFT_TRY(give_outputs(recording, call, outputs));
+    *(pattern->last ? &pattern->last->next : &pattern->first) = call;
+    pattern->last = call;
     return WEFT_OK;
 }
 
 static weft_status replay(void *data, weft_net *net) {
     graph_recording *recording = data;
-    const weft_net *pattern = recording->net;
-    weft_value **copies =
-        weft_net_allocate(net, sizeof(weft_value *) * (size_t)pattern->value_count);
-    if (!copies)
-        return WEFT_OUT_OF_MEMORY;
     recording->is_closed = true;
-    WEFT_TRY(match_inputs(pattern, net, copies));
-    for (const weft_node *node = pattern->first; node; node = node->next) {
-        weft_node prototype = *node;
-        for (int index = 0; index < prototype.input_count; index++)
-            WEFT_TRY(copy_of(net, copies, &prototype.inputs[index]));
-        WEFT_TRY(weft_net_add(net, &prototype, &copies[node->output->number]));
-    }
-    for (int index = 0; index < pattern->output_count; index++) {
-        weft_value *output = pattern->outputs[index];
-        WEFT_TRY(copy_of(net, copies, &output));
-        WEFT_TRY(weft_net_output(net, output));
-    }
-    return WEFT_OK;
+    return weft_pattern_replay(&recording->pattern, net);
 }
 
 static void release_source(void *data) {
@@ -174,7 +182,7 @@ weft_status weft_graph_create(weft_context *context, const weft_graph_options *o
         return WEFT_REFUSE("the context or the place for the graph is NULL");
     *graph = NULL;
     graph_recording *recording = calloc(1, sizeof *recording);
-    if (!recording || weft_net_create(&recording->net) != WEFT_OK) {
+    if (!recording || weft_net_create(&recording->pattern.example) != WEFT_OK) {
         free(recording);
         return WEFT_NO_HOST_MEMORY();
     }
@@ -199,7 +207,7 @@ weft_status weft_graph_input(weft_graph *graph, weft_type type, weft_shape shape
     graph_recording *recording;
     weft_value *value;
     WEFT_TRY(open_recording(graph, (const void *)x, &recording));
-    WEFT_TRY(weft_net_input(recording->net, &(weft_description){type, shape}, &value));
+    WEFT_TRY(weft_net_input(recording->pattern.example, &(weft_description){type, shape}, &value));
     graph->source.input_count++;
     return tensor_for(recording, value, x);
 }
@@ -209,7 +217,7 @@ weft_status weft_graph_output(weft_graph *graph, weft_tensor *y) {
     weft_value *value;
     WEFT_TRY(open_recording(graph, y, &recording));
     WEFT_TRY(value_of(recording, y, &value));
-    WEFT_TRY(weft_net_output(recording->net, value));
+    WEFT_TRY(weft_net_output(recording->pattern.example, value));
     graph->source.output_count++;
     return WEFT_OK;
 }

@@ -35,6 +35,39 @@ TEST(op_calls_record_a_graph_that_runs_in_any_layout) {
     weft_graph_release(graph);
 }
 
+/* The rows of x whose first elements are not 0, negated, and their places. */
+TEST(a_recorded_size_may_depend_on_the_data) {
+    static const char *const runs[][4] = {{"1 2 0 4 5 6", "2x2", "-1 -2 -5 -6", "0 2"},
+                                          {"0 2 7 4 0 6", "1x2", "-7 -4", "1"},
+                                          {"0 1 0 2 0 3", "0x2", "", ""}};
+    weft_graph *graph;
+    weft_tensor *symbol, *column, *firsts, *found, *places, *rows, *y;
+    assert_ok(weft_graph_create(shared_context, NULL, &graph));
+    assert_ok(weft_graph_input(graph, WEFT_F32, WEFT_SHAPE(3, 2), &symbol));
+    assert_ok(
+        weft_run("slice", &symbol, 1, WEFT_ARGUMENTS(WEFT_NUMBERS("stops", 3, 1)), NULL, &column));
+    assert_ok(
+        weft_run("reshape", &column, 1, WEFT_ARGUMENTS(WEFT_NUMBERS("shape", -1)), NULL, &firsts));
+    assert_ok(weft_run("nonzero", &firsts, 1, NULL, NULL, &found));
+    assert_ok(weft_sum(found, WEFT_LIST(0), false, NULL, &places));
+    assert_ok(weft_run("gather", (weft_tensor *[]){symbol, places}, 2, NULL, NULL, &rows));
+    assert_ok(weft_neg(rows, NULL, &y));
+    assert_ok(weft_graph_output(graph, y));
+    assert_ok(weft_graph_output(graph, found));
+    RELEASE(symbol, column, firsts, found, places, rows, y);
+    for (int run = 0; run < 3; run++) {
+        weft_tensor *x =
+            tensor_of(shared_context, WEFT_F32, WEFT_SHAPE(3, 2), WEFT_NCHW, runs[run][0]);
+        weft_tensor *outputs[2] = {0};
+        assert_ok(weft_graph_run(graph, &x, 1, outputs, 2));
+        assert_shape(weft_tensor_describe(outputs[0]).shape, runs[run][1]);
+        assert_holds(outputs[0], runs[run][2]);
+        assert_holds(outputs[1], runs[run][3]);
+        RELEASE(x, outputs[0], outputs[1]);
+    }
+    weft_graph_release(graph);
+}
+
 TEST(a_quantized_output_gives_its_bytes_to_a_plain_tensor) {
     weft_graph *graph;
     weft_tensor *symbol, *steps, *x = ramp(shared_context, WEFT_SHAPE(3), WEFT_NCHW);
@@ -168,6 +201,7 @@ TEST(tensors_that_do_not_suit_are_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(op_calls_record_a_graph_that_runs_in_any_layout),
+        cmocka_unit_test(a_recorded_size_may_depend_on_the_data),
         cmocka_unit_test(a_quantized_output_gives_its_bytes_to_a_plain_tensor),
         cmocka_unit_test(a_warm_run_only_launches),
         cmocka_unit_test(new_shapes_reuse_programs_and_weights),

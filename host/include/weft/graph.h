@@ -45,12 +45,15 @@ weft_status weft_graph_input(weft_graph *graph, weft_type type, weft_shape shape
 weft_status weft_graph_output(weft_graph *graph, weft_tensor *y);
 
 /* Describes the outputs that a run on these inputs would make, or fails as that run would if the
- * inputs don't fit. It compiles nothing. */
+ * inputs don't fit. It compiles nothing, unless a shape or a branch depends on what the device
+ * computes. Then it runs the graph as far as is needed to know the shapes. */
 weft_status weft_graph_infer(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                              weft_description *outputs, int output_count);
 /* Does ahead of time all that the first weft_graph_run() on such tensors would have to: it builds
  * the programs, uploads the weights and allocates the memory. Nothing is run or written, and the
- * inputs need no values, except for one that gives a shape or axes. It fails as that run would. */
+ * inputs need no values, except for one that gives a shape or axes. It fails as that run would.
+ * Where a shape or a branch depends on what the device computes, it prepares the graph up to there.
+ */
 weft_status weft_graph_prepare(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                                weft_tensor *const *outputs, int output_count);
 /* Queues a run. The inputs may have any layout. For each entry of `outputs` that is NULL, the run
@@ -63,7 +66,10 @@ weft_status weft_graph_prepare(weft_graph *graph, weft_tensor *const *inputs, in
  * If the graph can meet either, then its first run on each new combination of types, shapes and
  * layouts behaves as weft_graph_run_checked(). Later runs don't wait. A fault in one of those makes
  * the read of an output fail, with a message that names the node. An f16 tensor that overflowed is
- * stored as f32 from then on, so the next run is right. */
+ * stored as f32 from then on, so the next run is right.
+ *
+ * If a shape or a branch depends on what the device computes, every run waits for that number. Pass
+ * NULL for an output whose size depends on the data. */
 weft_status weft_graph_run(weft_graph *graph, weft_tensor *const *inputs, int input_count,
                            weft_tensor **outputs, int output_count);
 /* Like weft_graph_run(), but waits for every run of a graph that can meet those faults. A bad index

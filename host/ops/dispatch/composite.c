@@ -33,10 +33,6 @@ static weft_status call(const composite_run *run, const char *op, weft_tensor *c
 /* Waits for the count, which is the only thing that is read back, and copies that many places. */
 static weft_status cut(const composite_run *run, const weft_variable *y, weft_tensor *room,
                        weft_tensor *counter) {
-    if (weft_tensor_recorder(room) || weft_tensor_recorder(counter))
-        return WEFT_FAIL(WEFT_UNSUPPORTED,
-                         "the size of the result depends on the data, which a "
-                         "recorded graph can't hold; call it on the graph's output");
     int64_t element;
     WEFT_TRY(weft_tensor_read(counter, &element, WEFT_NCHW));
     int64_t count = weft_max(weft_element_load_integer(counter->type, &element, 0), 0);
@@ -123,9 +119,14 @@ weft_status weft_composite_run(const weft_op *op, weft_tensor *const *inputs, in
     weft_composition composition;
     weft_status status = weft_composition_make(op, descriptions, input_count, arguments, wanted,
                                                output_count, &composition);
+    /* A graph keeps the composite whole, since other shapes give it other calls. */
+    weft_recorder *recorder = weft_recorder_among(inputs, input_count);
     if (!status)
         status = weft_error_about(
-            op->name, run_composition(&composition, inputs, outputs, output_count, observer));
+            op->name, recorder
+                          ? recorder->record(recorder, op, inputs, input_count, arguments, outputs,
+                                             output_count)
+                          : run_composition(&composition, inputs, outputs, output_count, observer));
     weft_composition_free(&composition);
     return status;
 }

@@ -143,7 +143,8 @@ weft_status weft_run_call(const char *op, weft_tensor *const *inputs, int input_
     WEFT_TRY(weft_call_bind_tensors(op, inputs, input_count, arguments, result, &call));
     weft_recorder *recorder = weft_recorder_among(inputs, input_count);
     if (recorder)
-        return weft_error_about(
-            op, recorder->record(recorder, op, inputs, input_count, arguments, result, y));
+        return weft_error_about(op,
+                                recorder->record(recorder, call.op, inputs, input_count, arguments,
+                                                 &(weft_output_request){result, y}, 1));
     return weft_error_about(op, run(&call, inputs, weft_result_read(result), y));
 }

@@ -22,14 +22,16 @@ struct weft_tensor {
     void *symbol;
 };
 
+struct weft_op;
+
 /* A recorder receives the ops that are called on a graph's tensors. All those tensors point at its
  * `buffer`, which has no memory. */
 typedef struct weft_recorder {
     weft_buffer buffer; /* first, so that the two have one address */
-    weft_status (*record)(struct weft_recorder *recorder, const char *op,
+    weft_status (*record)(struct weft_recorder *recorder, const struct weft_op *op,
                           weft_tensor *const *inputs, int input_count,
-                          const weft_argument *arguments, const weft_result *result,
-                          weft_tensor **y);
+                          const weft_argument *arguments, const weft_output_request *outputs,
+                          int output_count);
     void (*release)(struct weft_recorder *recorder); /* called once no tensor is left */
 } weft_recorder;
 
