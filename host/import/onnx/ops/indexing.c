@@ -1,14 +1,21 @@
 /* Gathers and scatters, and Trilu, which is lowered to a gather. */
 #include <inttypes.h>
 
+#include "graph/ir/open_sizes.h"
 #include "import/derived.h"
 #include "import/onnx/op.h"
+
+/* A table over two open axes, such as the distance of each pair of tokens, would take the host far
+ * longer to compute at each new size than the device takes to run the model. */
+static bool is_checked_on_host(const weft_value *indices) {
+    return indices->is_constant && !(indices->producer && weft_count_open_axes(indices) > 1);
+}
 
 /* Constant indices are checked here, so that a bad one is refused before the model runs. The device
  * checks all others. They are tuples of `length` indices into axes of those sizes. */
 static void check_constant_indices(weft_builder *b, weft_value *indices, const int64_t *sizes,
                                    int length) {
-    if (!indices->is_constant)
+    if (!is_checked_on_host(indices))
         return;
     weft_type type = weft_value_type(indices);
     if (type != WEFT_I32 && type != WEFT_I64)
@@ -32,7 +39,7 @@ static weft_value *gather(weft_builder *b, const weft_onnx_call *call) {
     weft_shape shape = weft_sizes(call->x), result_shape = {0};
     int axis = weft_onnx_axis(b, call, 0);
     check_constant_indices(b, indices, &shape.size[axis], 1);
-    if (!indices->is_constant)
+    if (!is_checked_on_host(indices))
         return weft_gather_checked(b, call->x, indices, axis, true);
     if (b->status || weft_value_count(indices) != 1 || weft_rank(indices) > 1)
         return weft_gather_or_zero(b, call->x, indices, axis);
