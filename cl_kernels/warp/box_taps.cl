@@ -22,27 +22,26 @@ typedef struct {
     bin_side sides[AXES];
 } sampling;
 
-INLINE bin_side side_of(const warp_args *args, int axis, float start, float end, place bin) {
+INLINE void find_side(const warp_args *args, int axis, float start, float end, place bin,
+                      bin_side *side) {
     int size = args->axes[axis].size;
     float extent = fmax(end - start, args->least_extent);
     float length = first_lane(divide((real)extent, (real)args->axes[axis].bins));
     float count = args->sampling_ratio ? args->sampling_ratio : ceil(length);
-    bin_side side;
-    side.has_samples = count > 0;
+    side->has_samples = count > 0;
     count = fmax(count, 1.0f);
-    side.start = start + CONVERT(float, bin) * length;
-    side.step = length / count;
-    side.weight = 1 / count;
-    side.first = 0;
-    side.count = (int)count;
+    side->start = start + CONVERT(float, bin) * length;
+    side->step = length / count;
+    side->weight = 1 / count;
+    side->first = 0;
+    side->count = (int)count;
     if (!args->sampling_ratio && count > 1) {
         /* The range keeps a sample beyond each edge, whose zero counts towards a maximum. Samples
          * are more than half an element apart, which limits how many can be needed. */
-        real last = fmin(ceil((size - side.start) / side.step), count - 1);
-        side.first = clamp(floor((-1 - side.start) / side.step) - 1, 0.0f, count - 1);
-        side.count = CONVERT(int, clamp(last - side.first + 1, 1.0f, 2.0f * size + 8));
+        real last = fmin(ceil((size - side->start) / side->step), count - 1);
+        side->first = clamp(floor((-1 - side->start) / side->step) - 1, 0.0f, count - 1);
+        side->count = CONVERT(int, clamp(last - side->first + 1, 1.0f, 2.0f * size + 8));
     }
-    return side;
 }
 
 INLINE float corner_of(INPUT(2) input2, const warp_args *args, int box, int number) {
@@ -72,9 +71,9 @@ INLINE void locate(EACH_INPUT(DECLARE_INPUT) const warp_args *args, const pixel 
     samples->batch = samples->is_in_batch ? index.x : 0;
     EACH_SPATIAL_AXIS(axis) {
         /* A box is x1, y1, x2, y2. */
-        samples->sides[axis] =
-            side_of(args, axis, corner_of(input2, args, at->batch, COLUMN - axis),
-                    corner_of(input2, args, at->batch, AXES + COLUMN - axis), at->index[axis]);
+        find_side(args, axis, corner_of(input2, args, at->batch, COLUMN - axis),
+                  corner_of(input2, args, at->batch, AXES + COLUMN - axis), at->index[axis],
+                  &samples->sides[axis]);
     }
 }
 
@@ -86,12 +85,12 @@ INLINE int count_samples(const warp_args *args, const sampling *samples, int axi
  * which changes no maximum, and is left out of a mean. */
 INLINE void bin_taps(const warp_args *args, const sampling *samples, int axis, int sample,
                      tap *taps) {
-    const bin_side side = samples->sides[axis];
+    const bin_side *side = &samples->sides[axis];
     int size = args->axes[axis].size;
-    real number = side.first + CONVERT(float, min((place)sample, side.count - 1));
-    real position = side.start + (number + 0.5f) * side.step;
+    real number = side->first + CONVERT(float, min((place)sample, side->count - 1));
+    real position = side->start + (number + 0.5f) * side->step;
     mask exists = (position >= -1) & (position <= size);
-    exists = side.has_samples && samples->is_in_batch ? exists : (mask)0;
+    exists = side->has_samples && samples->is_in_batch ? exists : (mask)0;
     position = clamp(position, 0.0f, size - 1.0f);
     real element = floor(position);
     EACH_INDEX(next, SIDE) {
@@ -100,8 +99,8 @@ INLINE void bin_taps(const warp_args *args, const sampling *samples, int axis, i
                       linear_weight(position - element, next));
         taps[next].exists = exists;
 #ifdef BLENDS_mean
-        taps[next].exists &= sample < side.count;
-        taps[next].weight *= side.weight;
+        taps[next].exists &= sample < side->count;
+        taps[next].weight *= side->weight;
 #endif
     }
 }

@@ -45,27 +45,25 @@ INLINE tile tile_at(const warp_tile_args *args, uint number) {
 /* A lane of a vector that lies in memory. */
 #define LANE_OF(type, vector, lane) (((const type *)&(vector))[lane])
 
-/* Takes the footprints into a tile whose vectors are 16 channels of one pixel. */
+/* Takes the footprints into a tile whose vectors are 16 channels of one pixel. A tap that does not
+ * exist is loaded too, since a branch on it would often be mispredicted. */
 INLINE void blend_channels(global const void *x, const warp_args *args, const tile *current,
                            const footprint *from, blend *results) {
-    ROLLED(int lane = 0; lane < current->pixels; lane++) {
-        ROLLED(int first = current->first; first < current->loading_end; first += LANES) {
-            int channel = offset_along(&args->general.views[1], 1, first);
-            mask wanted = LANE_NUMBERS < current->loading_end - first;
-            blend result = results[first - current->first + lane];
+    int start = current->first, end = current->loading_end, pixels = current->pixels;
+    ROLLED(int first = start; first < end; first += LANES) {
+        int channel = offset_along(&args->general.views[1], 1, first);
+        mask wanted = LANE_NUMBERS < end - first;
+        ROLLED(int lane = 0; lane < pixels; lane++) {
+            blend result = results[first - start + lane];
             UNROLLED(int number = 0; number < TAPS; number++) {
                 const tap *each = &from->taps[number];
-                if (!LANE_OF(int, each->exists, lane)) {
-                    blend_in(&result, 0, 0, 0, 0);
-                    continue;
-                }
                 words stored =
                     load_masked_vector(1, x, LANE_OF(int, each->offset, lane) + channel, wanted);
                 blend_in(&result, decode(1, stored, &args->general.numbers),
-                         LANE_OF(float, each->weight, lane), ALWAYS,
+                         LANE_OF(float, each->weight, lane), LANE_OF(int, each->exists, lane),
                          LANE_OF(int, from->label, lane));
             }
-            results[first - current->first + lane] = result;
+            results[first - start + lane] = result;
         }
     }
 }

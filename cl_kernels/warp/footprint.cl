@@ -41,8 +41,10 @@ typedef struct {
     decode_real(operand, LOAD_ONE(operand, input##operand, address), &(args)->general.numbers)
 #else
 #define COORDINATES_AT(operand, args, address)                                                     \
-    decode_real(operand, load_apart(operand, input##operand, address, ALWAYS),                     \
-                &(args)->general.numbers)
+    decode_real(                                                                                   \
+        operand,                                                                                   \
+        load_lanes(operand, input##operand, address, ALWAYS, largest_lane(AS(uint, address)) + 1), \
+        &(args)->general.numbers)
 #endif
 
 /* For a value that is the same in every lane. */

@@ -86,7 +86,11 @@ INLINE blend empty_blend(void) {
 INLINE void blend_in(blend *result, number element, real weight, mask exists, place label) {
     number value = result->value;
 #if defined(BLENDS_label)
+#ifdef HAS_WIDE_NUMBERS
+    mask is_larger = wide_less(value, element);
+#else
     mask is_larger = (element > value) | ((element != element) & (value == value));
+#endif
     mask wins = exists & (is_larger | (result->label < 0));
     result->value = wins ? element : value;
     result->label = wins ? label : result->label;

@@ -120,23 +120,29 @@ static weft_shape part_inside(const windows *sliding, const int64_t *window, int
     return part;
 }
 
-/* `index` is the output's. NaN is larger than any number. */
+/* Compares two elements of x. NaN is larger than any number. */
+static bool is_larger(const weft_evaluation *evaluation, int64_t at, int64_t other) {
+    if (evaluation->call->domain != WEFT_FLOATING)
+        return weft_get_integer(evaluation, 0, at) > weft_get_integer(evaluation, 0, other);
+    const float *x = evaluation->numbers[0];
+    return x[at] > x[other] || (isnan(x[at]) && !isnan(x[other]));
+}
+
+/* `index` is the output's. */
 static int64_t find_largest(const weft_evaluation *evaluation, const windows *sliding,
                             const int64_t *index) {
     const weft_call *call = evaluation->call;
     int64_t first[WEFT_MAX_RANK] = {0}, step[WEFT_MAX_RANK] = {0}, element[WEFT_MAX_RANK] = {0};
     int64_t source[WEFT_MAX_RANK] = {index[0], index[1]}, found = -1;
     weft_shape part = part_inside(sliding, index + 2, first);
-    double largest = 0;
+    int64_t largest_at = 0;
     for (bool is_due = weft_shape_count(&part) > 0; is_due; is_due = weft_shape_next(&part, step)) {
         for (int axis = 0; axis < part.rank; axis++)
             element[axis] = first[axis] + step[axis];
         locate(sliding, index + 2, element, source + 2);
         int64_t at = weft_dense_place(&call->inputs[0].shape, source);
-        double value = call->domain == WEFT_FLOATING ? evaluation->numbers[0][at]
-                                                     : (double)weft_get_integer(evaluation, 0, at);
-        if (found < 0 || value > largest || (isnan(value) && !isnan(largest))) {
-            largest = value;
+        if (found < 0 || is_larger(evaluation, at, largest_at)) {
+            largest_at = at;
             found = number_of(call, sliding, element, source + 2);
         }
     }

@@ -289,6 +289,13 @@ static int close_contexts(void **state __attribute__((unused))) {
     return 0;
 }
 
+TEST(the_coordinates_of_a_warp_keep_their_digits) {
+    assert_halves_suit(contexts[0],
+                       "x = input 1x24x24x2; grid = mul x scalar:value=0.2;"
+                       "y = grid_sample 1x2x200x200 grid; output y",
+                       1, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_overflow_in_any_kernel_is_widened_in_the_first_run),
@@ -306,6 +313,7 @@ int main(void) {
         cmocka_unit_test(infinities_and_zeros_widen_nothing_and_a_warm_run_only_launches),
         cmocka_unit_test(a_context_that_may_not_wait_is_right_from_the_second_run),
         cmocka_unit_test(half_arithmetic_gives_way_where_it_overflows),
+        cmocka_unit_test(the_coordinates_of_a_warp_keep_their_digits),
     };
     return cmocka_run_group_tests(tests, open_contexts, close_contexts);
 }

@@ -18,7 +18,7 @@ static bool has_channels_last(const weft_view *view) {
 }
 
 bool weft_warp_plan_vector(const weft_problem *problem, weft_launch *launch) {
-    if (!weft_warp_suits_fast_variants(problem) || problem->call->inputs[0].type == WEFT_I64)
+    if (!weft_warp_suits_fast_variants(problem))
         return false;
     weft_warp warp = weft_warp_describe(problem, launch);
     bool loads_runs = !warp.spreads_channels && has_runs(problem, &warp, WARP_X);
@@ -30,7 +30,9 @@ bool weft_warp_plan_vector(const weft_problem *problem, weft_launch *launch) {
         return false;
 
     int64_t group_vectors = weft_divide_up(weft_warp_largest_group(&warp), LANES);
-    int vectors = WEFT_KNOB(problem, "vectors", group_vectors > 1 ? 2 : 1, 1, 2, 4);
+    /* Mesa leaves a loop over vectors of 16 taps rolled, and its results in private memory. */
+    int vectors =
+        WEFT_KNOB(problem, "vectors", group_vectors > 1 && warp.side <= 2 ? 2 : 1, 1, 2, 4);
     int64_t parts = weft_divide_up(group_vectors, vectors);
     /* The loads outnumber the stores, so the work-items follow x. */
     bool by_channel = has_channels_last(&problem->views[WARP_X]) && !warp.spreads_channels;

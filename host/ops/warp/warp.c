@@ -68,7 +68,8 @@ bool weft_warp_suits_fast_variants(const weft_problem *problem) {
         if (weft_shape_count(&problem->views[operand].shape) == 0)
             return false;
     int block_axis = problem->views[WARP_OUTPUT].block_axis;
-    return block_axis < 0 || block_axis == WARP_CHANNEL_AXIS;
+    return problem->call->inputs[0].type != WEFT_I64 &&
+           (block_axis < 0 || block_axis == WARP_CHANNEL_AXIS);
 }
 
 int64_t weft_warp_largest_group(const weft_warp *warp) {

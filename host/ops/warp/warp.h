@@ -38,8 +38,8 @@ weft_status weft_warp_check_floats(const weft_call *call, int input, const char 
 
 /* Describes the problem, and adds to the launch the options that all variants take. */
 weft_warp weft_warp_describe(const weft_problem *problem, weft_launch *launch);
-/* Whether the fast variants can take the problem: no operand is empty, and the output is blocked
- * only along its channels. */
+/* Whether the fast variants can take the problem: no operand is empty, x is not i64, and the output
+ * is blocked only along its channels. */
 bool weft_warp_suits_fast_variants(const weft_problem *problem);
 /* The most channels that one group has, which is the last with the output's padding lanes. */
 int64_t weft_warp_largest_group(const weft_warp *warp);
