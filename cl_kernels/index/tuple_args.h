@@ -17,6 +17,17 @@ typedef struct {
     tuple_args tuple;
 } gather_nd_args;
 
+typedef struct {
+    numbers_args numbers;
+    tuple_args tuple;
+    shape_args shape; /* of the indices, with 1 on the last axis, so that it numbers the tuples */
+    view_args indices;
+    view_args batches; /* x's batch axes, lined up with the indices' */
+    int output_offset;
+    int count, share; /* the tuples, and how many of them a work-item takes */
+    int width;        /* the elements that a tuple picks */
+} cpu_gather_nd_args;
+
 /* A scatter has a tuple and an update for each number below `count`. A target is a slice of the
  * output that one update covers, and the targets are numbered in row-major order. */
 typedef struct {

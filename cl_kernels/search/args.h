@@ -18,12 +18,14 @@ typedef struct {
     unsigned int flip; /* all ones for a descending order, and else 0 */
 } rows_args;
 
+/* The entries that a work-item of a processor collects before it drops all but the wanted ones. */
+#define CAPACITY(wanted, length) (2 * (wanted) + 16 < (length) ? 2 * (wanted) + 16 : (length))
+
 /* How the work-items of a variant for processors share the rows. */
 typedef struct {
     view_args output; /* has the rows along its last axis too */
     int rows, rows_per_item, length;
     int places;     /* of a row of the output */
-    int capacity;   /* the entries that a work-item collects before it drops the worst */
     int item_words; /* of scratch memory for each work-item */
 } row_shares_args;
 

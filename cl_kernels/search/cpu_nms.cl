@@ -6,6 +6,10 @@
 #include "cl_kernels/search/boxes.cl"
 #include "cl_kernels/search/cpu_select.cl"
 
+/* At first only so many candidates are sorted for each place of the output, and the rest if those
+ * do not fill it. */
+enum { SURPLUS = 8 };
+
 /* Some kept boxes, with a vector for each of a box's coordinates and one for its area. Lanes that
  * have no box yet hold points, which overlap nothing. */
 typedef union {
@@ -64,15 +68,20 @@ OUT_OF_LINE void suppress_share(int item, global void *output, global const void
     global entry *entries = (global entry *)(kept + (shares->places - 1) / BLOCK_BOXES + 1);
     EACH_ROW(row, shares, item) {
         entry limit = (entry)(0, key_limit(&args->boxes));
-        int count = select_entries(rows, shares, scores, row, shares->length, limit, entries);
-        int first_box = boxes_address(rows, &args->boxes, row), place = 0;
+        int first_box = boxes_address(rows, &args->boxes, row), place = 0, next = 0;
         int start = address_of_number(&shares->output, &rows->shape, row);
-        ROLLED(int next = 0; next < count && place < shares->places; next++) {
-            box mine = box_at(rows, &args->boxes, boxes, first_box, entries[next].x);
-            if (is_suppressed(kept, place, mine, args->boxes.iou_threshold))
-                continue;
-            keep(kept, place, mine);
-            store_position(rows, shares, output, start, place++, entries[next].x);
+        ROLLED(int wanted = min(shares->places * SURPLUS, shares->length);;
+               wanted = shares->length) {
+            int count = select_entries(rows, shares, scores, row, wanted, limit, entries);
+            ROLLED(; next < count && place < shares->places; next++) {
+                box mine = box_at(rows, &args->boxes, boxes, first_box, entries[next].x);
+                if (is_suppressed(kept, place, mine, args->boxes.iou_threshold))
+                    continue;
+                keep(kept, place, mine);
+                store_position(rows, shares, output, start, place++, entries[next].x);
+            }
+            if (place == shares->places || count < wanted || count == shares->length)
+                break;
         }
         ROLLED(; place < shares->places; place++) {
             store_position(rows, shares, output, start, place, -1);

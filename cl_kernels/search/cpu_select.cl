@@ -69,24 +69,27 @@ OUT_OF_LINE void sort_entries(global entry *entries, global entry *spare, int co
     }
 }
 
-/* The least key, or high word of one, among STRETCH consecutive elements. */
-INLINE uint least_key(const rows_args *rows, global const void *x, int address) {
+/* An entry that none of STRETCH consecutive elements precedes. The first has that position. */
+INLINE entry stretch_bound(const rows_args *rows, global const void *x, int address, int position) {
     uint least = UINT_MAX;
     for (int offset = 0; offset < STRETCH; offset++)
         least = min(least, entry_at_address(rows, x, address + offset, 0).y);
-    return least;
+    entry bound = 0;
+    bound.xy = (uint2)(position, least);
+    return bound;
 }
 
 /* Leaves in `entries` the row's first `wanted` entries of those that precede `limit`, and returns
- * their number. `entries` has room for twice the shares' capacity. */
+ * their number. `entries` has room for twice the CAPACITY(). */
 OUT_OF_LINE int select_entries(const rows_args *rows, const row_shares_args *shares,
                                global const void *x, int row, int wanted, entry limit,
                                global entry *entries) {
-    int start = row_address(rows, row), count = 0, capacity = shares->capacity;
+    int start = row_address(rows, row), count = 0, capacity = CAPACITY(wanted, shares->length);
     bool is_consecutive = rows->view.stride[RANK - 1] == 1 && rows->view.block_axis != RANK - 1;
     ROLLED(int first = 0, end; first < shares->length; first = end) {
         end = first + min((int)STRETCH, shares->length - first);
-        if (is_consecutive && end - first == STRETCH && least_key(rows, x, start + first) > limit.y)
+        if (is_consecutive && end - first == STRETCH &&
+            !precedes(stretch_bound(rows, x, start + first, first), limit))
             continue;
         ROLLED(int position = first; position < end; position++) {
             if (count == capacity) {

@@ -151,7 +151,10 @@ static weft_list numbers_of(const tflite_tensor *tensors, const char *names) {
 static void add_node(writer *out, int gap, const tflite_tensor *tensors, int number, int code) {
     weft_list options = tensors[number].options;
     int table = add_table(out, gap, 6);
+    const weft_array *custom = tensors[number].custom_options;
     set(out, table, 0, code);
+    if (custom)
+        add_vector(out, field(out, table, 5), custom->data, (int)weft_array_bytes(custom), 1);
     add_numbers(out, field(out, table, 1), WEFT_I32, numbers_of(tensors, tensors[number].inputs));
     weft_list results = WEFT_LIST(number);
     while (tensors[++number].is_further_result)

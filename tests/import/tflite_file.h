@@ -24,6 +24,7 @@ typedef struct {
     weft_list dense_shape, segments, places;
     weft_list zero_points;  /* one for each channel, in place of `zero_point` */
     bool is_further_result; /* of the same node as the tensor before it */
+    const weft_array *custom_options;
 } tflite_tensor;
 
 #define TENSORS(...) ((const tflite_tensor[]){__VA_ARGS__, {NULL}})

@@ -20,7 +20,7 @@ from tflite_writer import Node, Tensor, inputs_of, options, write
 TOLERANCE = 1e-5  # of floats, as a share of the largest value
 
 litert = importlib.import_module("ai_edge_litert.interpreter")
-for module in "tflite_products", "tflite_numbers", "tflite_movement":
+for module in "tflite_products", "tflite_numbers", "tflite_movement", "tflite_search":
     importlib.import_module(module)
 
 

@@ -29,6 +29,18 @@ TEST(the_read_names_the_op_and_the_index) {
     RELEASE(past, before, wide, negative);
 }
 
+TEST(a_tuples_bad_index_is_named_with_its_own_axis) {
+    weft_tensor *x = ramp(shared_context, WEFT_SHAPE(2, 1), WEFT_NCHW), *picked, *updated;
+    weft_tensor *updates = ramp(shared_context, WEFT_SHAPE(2), WEFT_NCHW);
+    weft_tensor *tuples =
+        tensor_of(shared_context, WEFT_I32, WEFT_SHAPE(2, 2), WEFT_NCHW, "1 0 0 1");
+    assert_ok(weft_gather_nd(x, tuples, 0, NULL, &picked));
+    assert_ok(weft_scatter_nd(x, tuples, updates, WEFT_SCATTER_REPLACE, NULL, &updated));
+    assert_refused(read_two(picked), "gather_nd", "index 1 is outside axis 1");
+    assert_refused(read_two(updated), "scatter_nd", "index 1 is outside axis 1");
+    RELEASE(x, updates, tuples, picked, updated);
+}
+
 TEST(zero_can_be_asked_for) {
     weft_tensor *y = gathered(WEFT_I32, "-1 5", WEFT_ARGUMENTS(WEFT_WORD("outside", "zero")));
     assert_holds(y, "4 0");
@@ -114,6 +126,7 @@ TEST(a_graph_passes_on_the_fault_of_its_input) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_read_names_the_op_and_the_index),
+        cmocka_unit_test(a_tuples_bad_index_is_named_with_its_own_axis),
         cmocka_unit_test(zero_can_be_asked_for),
         cmocka_unit_test(only_what_follows_from_a_bad_index_is_spoiled),
         cmocka_unit_test(a_wait_reports_a_fault_once_even_if_the_result_is_gone),

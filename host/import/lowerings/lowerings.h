@@ -42,6 +42,10 @@ weft_value *weft_weighted_gather(weft_builder *b, weft_value *x, int axis, weft_
 
 /* Which of the positions from `nms` or `nonzero_padded` are not padding. */
 weft_value *weft_is_found(weft_builder *b, weft_value *positions);
+/* Lengthens an axis to that size with -1. */
+weft_value *weft_padded_positions(weft_builder *b, weft_value *positions, int axis, int64_t size);
+/* Gathers along an axis by such positions. Their padding gives 0. */
+weft_value *weft_gather_found(weft_builder *b, weft_value *x, weft_value *positions, int axis);
 /* How many of the bools are true, as a scalar. */
 weft_value *weft_count_true(weft_builder *b, weft_value *flags);
 
@@ -53,5 +57,17 @@ weft_value *weft_one_hot(weft_builder *b, weft_value *indices, weft_value *depth
  * the axis, is an error of the run. */
 weft_value *weft_reverse_sequences(weft_builder *b, weft_value *x, weft_value *lengths,
                                    int64_t batch_axis, int64_t time_axis);
+
+/* The distinct slices of a tensor along an axis. The vectors are i32, with a place for each slice,
+ * but only the first `count` places of `firsts` and `repeats` mean anything. */
+typedef struct {
+    weft_value *count;
+    weft_value *firsts;  /* where each distinct slice first appears */
+    weft_value *inverse; /* which distinct slice each slice is */
+    weft_value *repeats; /* how often each appears */
+} weft_distinct;
+
+/* Unless they are sorted, they come in the order in which they first appear. */
+weft_distinct weft_find_distinct(weft_builder *b, weft_value *x, int axis, bool is_sorted);
 
 #endif

@@ -19,7 +19,7 @@ static const weft_tflite_op *const op_tables[] = {
     weft_tflite_indexing,    weft_tflite_concat_split,   weft_tflite_pad,
     weft_tflite_conv_matmul, weft_tflite_reductions,     weft_tflite_pools,
     weft_tflite_resize,      weft_tflite_space_to_depth, weft_tflite_control,
-    weft_tflite_shapes};
+    weft_tflite_shapes,      weft_tflite_search,         weft_tflite_detection};
 
 /* Built-in ops have names in capitals. A custom op may have any name, so one without a small letter
  * is rejected before it can be taken for a built-in op. */

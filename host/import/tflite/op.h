@@ -34,11 +34,15 @@ typedef enum {
  * `most_inputs` of a variadic op. */
 enum { WEFT_TFLITE_MOST_NAMED_INPUTS = 4, WEFT_TFLITE_MANY = INT32_MAX };
 
+enum { WEFT_TFLITE_FLEXBUFFER = -1 };
+
 /* Describes the table that holds an op's options in the file. */
 typedef struct {
-    int kind; /* the table's number in the schema's union BuiltinOptions; 0 for a custom op */
+    /* The table's number in the schema's union BuiltinOptions. A custom op has 0 if its options are
+     * a struct, or WEFT_TFLITE_FLEXBUFFER if they are a map, whose keys are the fields' names. */
+    int kind;
     /* The table's fields in order, as "name:kind" separated by spaces. The kind is flag, byte, int,
-     * int=1 (whose default is 1), float, ints, none (for a field that must be absent), or the names
+     * int=N (whose default is N), float, ints, none (for a field that must be absent), or the names
      * of an enum's supported values from 0, such as "SAME|VALID". */
     const char *fields;
 } weft_tflite_options;
@@ -64,6 +68,7 @@ extern const weft_tflite_op weft_tflite_unary[], weft_tflite_arithmetic[],
     weft_tflite_conversions[], weft_tflite_indexing[], weft_tflite_concat_split[],
     weft_tflite_pad[], weft_tflite_conv_matmul[], weft_tflite_reductions[], weft_tflite_pools[],
     weft_tflite_resize[], weft_tflite_space_to_depth[], weft_tflite_control[], weft_tflite_shapes[];
+extern const weft_tflite_op weft_tflite_search[], weft_tflite_detection[];
 
 /* These two return an option's value, or 0 if the op's row has no option of that name. */
 double weft_tflite_real_option(const weft_tflite_call *call, const char *name);

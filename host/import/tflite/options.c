@@ -1,9 +1,12 @@
 /* Reads a node's options, which are TensorFlow Lite's attributes. The row of the node's op, in
  * ops/, lists the fields of their table as "name:kind" entries, and field k goes to
  * `node->options[k]`. */
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "import/tflite/flexbuffer.h"
 #include "import/tflite/op.h"
 
 /* The fields of the schema's table Operator that hold options. */
@@ -26,6 +29,12 @@ static bool is_kind(const field *entry, const char *kind) {
     return strcmp(entry->kind, kind) == 0;
 }
 
+/* The N of the kind "int=N", or NaN for any other kind. */
+static double default_of(const field *entry) {
+    const char *sign = strchr(entry->kind, '=');
+    return sign ? (double)strtol(sign + 1, NULL, 10) : NAN;
+}
+
 /* Checks that `value` numbers one of the entry's names "A|B|C". */
 static weft_status check_choice(const field *entry, double value) {
     int last = 0;
@@ -46,9 +55,9 @@ static weft_status read_field(weft_flatbuffer_table table, int index, const fiel
         node->list_option = weft_flatbuffer_numbers(table, index, 4);
     else if (is_kind(entry, "float"))
         *value = weft_flatbuffer_real(table, index);
-    else if (is_kind(entry, "int=1") && !weft_flatbuffer_has(table, index))
-        *value = 1;
-    else if (is_kind(entry, "int") || is_kind(entry, "int=1"))
+    else if (!isnan(default_of(entry)) && !weft_flatbuffer_has(table, index))
+        *value = default_of(entry);
+    else if (is_kind(entry, "int") || !isnan(default_of(entry)))
         *value = (double)weft_flatbuffer_integer(table, index, 4);
     else
         *value = (double)weft_flatbuffer_integer(table, index, 1);
@@ -74,10 +83,28 @@ static weft_status read_struct(weft_flatbuffer_vector bytes, const char *fields,
     return WEFT_OK;
 }
 
+/* The map's fields are floats or ints, and one with no default is required. Other keys are hints
+ * for the converter. */
+static weft_status read_map(weft_flatbuffer_vector bytes, const char *fields,
+                            weft_tflite_node *node) {
+    field entry;
+    for (double *value = node->options; next_field(&fields, &entry); value++) {
+        *value = default_of(&entry);
+        WEFT_TRY(weft_flexbuffer_find_number(bytes, entry.name, value));
+        if (isnan(*value))
+            return WEFT_REFUSE("its option %s is missing", entry.name);
+        if (!is_kind(&entry, "float") && fabs(*value) > INT32_MAX)
+            return WEFT_REFUSE("its option %s is %g, which no int32 holds", entry.name, *value);
+    }
+    return WEFT_OK;
+}
+
 /* A field that the row does not list, or any field in a table of another kind, is unsupported. */
 weft_status weft_tflite_read_options(weft_flatbuffer_table source, const weft_tflite_op *op,
                                      weft_tflite_node *node) {
     const char *fields = op->options.fields;
+    if (op->options.kind == WEFT_TFLITE_FLEXBUFFER)
+        return read_map(weft_flatbuffer_numbers(source, CUSTOM_OPTIONS, 1), fields, node);
     if (fields && op->options.kind == 0)
         return read_struct(weft_flatbuffer_numbers(source, CUSTOM_OPTIONS, 1), fields, node);
     weft_flatbuffer_table table = weft_flatbuffer_child(source, OPTIONS);

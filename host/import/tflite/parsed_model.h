@@ -28,7 +28,7 @@ typedef struct {
     bool is_set;                /* while the nodes are read: a node may use it as an input */
 } weft_tflite_tensor;
 
-enum { WEFT_TFLITE_MOST_OPTIONS = 8 };
+enum { WEFT_TFLITE_MOST_OPTIONS = 11 };
 
 typedef struct {
     const char *name, *op_name;

@@ -71,7 +71,8 @@ static weft_status infer_scatter_elements(weft_call *call) {
     return infer_scatter(call, &call->inputs[INDICES].shape);
 }
 
-static const weft_variant gather_variants[] = {{"general", weft_gather_nd_plan_general}, {NULL}};
+static const weft_variant gather_variants[] = {
+    {"general", weft_gather_nd_plan_general}, {"rows", weft_gather_nd_plan_rows}, {NULL}};
 static const weft_variant scatter_variants[] = {
     {"general", weft_scatter_plan_general}, {"rows", weft_scatter_plan_rows}, {NULL}};
 

@@ -6,6 +6,7 @@
 #include "ops/core/problem.h"
 
 bool weft_gather_nd_plan_general(const weft_problem *problem, weft_launch *launch);
+bool weft_gather_nd_plan_rows(const weft_problem *problem, weft_launch *launch);
 bool weft_scatter_plan_general(const weft_problem *problem, weft_launch *launch);
 bool weft_scatter_plan_rows(const weft_problem *problem, weft_launch *launch);
 

@@ -18,12 +18,12 @@ static bool suits_processor(const weft_problem *problem) {
 static row_shares_args share_rows(const weft_problem *problem, const weft_sorted_rows *rows,
                                   int64_t wanted, int64_t other_words, const char *kernel_name,
                                   weft_launch *launch) {
-    const int64_t least_slack = 16, line_words = 16;
+    const int64_t line_words = 16;
     int64_t rows_per_item =
         weft_max(weft_divide_up(rows->count, weft_problem_cpu_items(problem, 8)),
                  weft_divide_up(FEWEST_ELEMENTS, rows->length));
     int64_t items = weft_divide_up(rows->count, rows_per_item);
-    int64_t capacity = weft_min(wanted + weft_max(wanted, least_slack), rows->length);
+    int64_t capacity = CAPACITY(wanted, rows->length);
     int64_t entry_words = rows->has_wide_keys ? 4 : 2;
     int64_t item_words = weft_round_up(other_words + 2 * capacity * entry_words, line_words);
     weft_launch_set(launch, kernel_name, items, 1);
@@ -33,7 +33,6 @@ static row_shares_args share_rows(const weft_problem *problem, const weft_sorted
                              .rows_per_item = (int)rows_per_item,
                              .length = (int)rows->length,
                              .places = (int)rows->places,
-                             .capacity = (int)capacity,
                              .item_words = (int)item_words};
 }
 

@@ -1,16 +1,15 @@
-/* The ops that find positions in a tensor: TopK, NonZero, Compress and NonMaxSuppression. */
+/* The ops that find positions in a tensor: TopK, NonZero, Compress, Unique and NonMaxSuppression.
+ */
 #include "import/onnx/op.h"
 
 /* The result is sorted even with sorted=0, which allows any order. */
 static weft_value *top_k(weft_builder *b, const weft_onnx_call *call) {
-    weft_integer_list k = weft_onnx_integers(b, call, "k", 1);
-    if (!weft_require_count(b, "k", k.count, 1))
-        return call->x;
+    double k = call->inputs[1] ? weft_build_evaluate_number(b, call->inputs[1], "a k")
+                               : (double)weft_onnx_integer(call, "k", -1);
     weft_value *outputs[2];
     weft_build_outputs(
         b, "top_k", call->inputs, 1,
-        WEFT_ARGUMENTS(WEFT_NUMBERS("k", (double)k.values[0]),
-                       WEFT_NUMBERS("axis", weft_onnx_axis(b, call, -1)),
+        WEFT_ARGUMENTS(WEFT_NUMBERS("k", k), WEFT_NUMBERS("axis", weft_onnx_axis(b, call, -1)),
                        WEFT_NUMBERS("largest", (double)weft_onnx_integer(call, "largest", 1))),
         outputs, 2);
     if (call->node->output_count > 1)
@@ -29,6 +28,25 @@ static weft_value *compress(weft_builder *b, const weft_onnx_call *call) {
     weft_argument axis =
         WEFT_NUMBERS(has_axis ? "axis" : NULL, has_axis ? weft_onnx_axis(b, call, 0) : 0);
     return weft_build(b, "compress", call->inputs, 2, WEFT_ARGUMENTS(axis), NULL);
+}
+
+static weft_value *unique(weft_builder *b, const weft_onnx_call *call) {
+    enum { FIRSTS = 1, INVERSE, REPEATS };
+    bool has_axis = weft_onnx_find_attribute(call->node, "axis");
+    int axis = has_axis ? weft_onnx_axis(b, call, 0) : 0;
+    weft_value *x =
+        has_axis ? call->x : weft_as_shape(b, call->x, WEFT_SHAPE(weft_value_count(call->x)));
+    weft_distinct found = weft_find_distinct(b, x, axis, weft_onnx_integer(call, "sorted", 1));
+    weft_value *lists[] = {
+        [FIRSTS] = found.firsts, [INVERSE] = found.inverse, [REPEATS] = found.repeats};
+    for (int output = FIRSTS; output <= REPEATS; output++) {
+        if (!weft_onnx_output_is_read(call, output))
+            continue;
+        weft_value *list = weft_as_type(b, lists[output], WEFT_I64);
+        call->outputs[output] =
+            output == INVERSE ? list : weft_cut_to_count(b, list, 0, found.count);
+    }
+    return weft_cut_to_count(b, weft_gather_found(b, x, found.firsts, axis), axis, found.count);
 }
 
 enum { BOXES, SCORES, MOST_BOXES, IOU_THRESHOLD, SCORE_THRESHOLD };
@@ -83,6 +101,7 @@ const weft_onnx_op weft_onnx_search[] = {
     {"TopK", 1, 1, 2, top_k, .attributes = "axis:int k:int largest:0|1 sorted:0|1"},
     {"NonZero", 9, 1, 1, nonzero},
     {"Compress", 9, 2, 2, compress, .attributes = "axis:int"},
+    {"Unique", 11, 1, 1, unique, .attributes = "axis:int sorted:0|1"},
     {"NonMaxSuppression", 10, 2, 5, non_max_suppression, WEFT_ONNX_FLOATS, "center_point_box:0|1"},
     {NULL},
 };
