@@ -104,7 +104,7 @@ void weft_put_quantized_sum(const weft_evaluation *evaluation, int64_t at, int64
     double scale = channel_scale(evaluation, channel), result = rounded.scale;
     if (call->is_dynamic)
         put_dynamic_sum(evaluation, at, channel, sum);
-    else if (!weft_is_quantized(rounded) ||
+    else if (!weft_is_quantized(rounded) || weft_type_of(call->output.type)->bytes > 1 ||
              (evaluation->then && !is_then(evaluation, "relu") && !is_then(evaluation, "clip")))
         weft_put_real(evaluation, at, weft_within_ulps(sum * unit * scale, 4));
     else if (weft_call_rounds_once(call))

@@ -182,6 +182,13 @@ TEST(a_sum_past_int32_does_not_wrap) {
     }
 }
 
+TEST(a_product_of_bytes_fills_a_result_of_16_bits) {
+    assert_true(line_passes(shared_context,
+                            "linear 9x40" UNSIGNED " 20x40" SIGNED
+                            " 20:i32 to=u16:scale=0.0002:zero=28000",
+                            "general"));
+}
+
 TEST(other_mixes_are_refused) {
     const char *const refusals[][2] = {
         {"linear 2x3:i8 4x3:i8", "give it its scale"},
@@ -213,6 +220,7 @@ int main(void) {
         cmocka_unit_test(sums_beside_a_tie_round_as_the_reference_does),
         cmocka_unit_test(sums_on_a_tie_round_as_the_reference_does),
         cmocka_unit_test(a_sum_past_int32_does_not_wrap),
+        cmocka_unit_test(a_product_of_bytes_fills_a_result_of_16_bits),
         cmocka_unit_test(other_mixes_are_refused),
     };
     return cmocka_run_group_tests(tests, open_shared_cpu_context, close_shared_context);

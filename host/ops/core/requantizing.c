@@ -75,9 +75,10 @@ static void set_clamp(const weft_call *call, requantizing_args *args) {
 }
 
 /* The kernels' ROUNDINGS: 2 for TensorFlow Lite's rule, and 1 for ONNX's. It is 0, which finishes
- * the sum as a float, if the result is not quantized or has a `then` that is no clamp. */
+ * the sum as a float, if the result is not quantized bytes or has a `then` that is no clamp. */
 static int count_roundings(const weft_call *call) {
     if (!weft_is_quantized(weft_call_rounded_as(call)->quantization) ||
+        weft_type_of(call->output.type)->bytes > 1 ||
         (call->then && !is_then(call, "relu") && !is_then(call, "clip")))
         return 0;
     return weft_call_rounds_once(call) ? 1 : 2;

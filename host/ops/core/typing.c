@@ -99,6 +99,8 @@ static weft_status check_table(const weft_call *call) {
         return WEFT_REFUSE("the table is %s and the result %s; the table must have the result's "
                            "type, and the scale that the sums are rounded to",
                            type_name(table), type_name(&call->output));
+    if (weft_type_of(table->type)->bytes > 1)
+        return WEFT_REFUSE("the table is %s, and must be i8 or u8", type_name(table));
     if (call->then && strcmp(call->then->name, "relu") != 0 &&
         strcmp(call->then->name, "clip") != 0)
         return WEFT_REFUSE("then=%s can't come before a table; make it a part of the table",
