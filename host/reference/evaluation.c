@@ -60,11 +60,17 @@ static weft_estimate apply_then(const weft_evaluation *evaluation, double value)
     return weft_in_float_range(evaluation->then->real(operands));
 }
 
+/* Whether the activation may go through a whole wave between the ends of x's interval. */
+static bool may_oscillate(const weft_evaluation *evaluation, weft_estimate x) {
+    const char *name = evaluation->then->name;
+    return x.error > 1 && (strcmp(name, "sin") == 0 || strcmp(name, "cos") == 0);
+}
+
 /* Applies the fused activation. The bound is the activation's own error, plus how far its result
  * moves at the ends of x's interval. */
 static weft_estimate activate(const weft_evaluation *evaluation, weft_estimate x) {
     weft_estimate y = apply_then(evaluation, x.value);
-    if (isinf(x.error)) {
+    if (isinf(x.error) || may_oscillate(evaluation, x)) {
         y.error = INFINITY;
     } else if (x.error > 0) {
         double below = apply_then(evaluation, x.value - x.error).value;
