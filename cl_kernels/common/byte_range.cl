@@ -18,5 +18,5 @@ INLINE real scale_of_range(real lowest, real highest) {
 
 /* The unsigned byte that stands for 0. */
 INLINE real zero_point_of_range(real lowest, real scale) {
-    return rint(within_a_byte(divide(-lowest, scale)));
+    return round_to_even(within_a_byte(divide(-lowest, scale)));
 }

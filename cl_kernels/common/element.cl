@@ -224,7 +224,7 @@ INLINE result_bits encode_real(real value, const numbers_args *numbers) {
 #ifdef WIDE_RESULT
     return type_of(0) == type_u64 ? unsigned_from_float(ordinary) : wide_from_float(ordinary);
 #else
-    real steps = rint(divide(value, numbers->scale[0])) + numbers->zero_point[0];
+    real steps = round_to_even(divide(value, numbers->scale[0])) + numbers->zero_point[0];
     switch (types[0]) {
     case type_f32: return AS(uint, value);
     case type_f16: return CONVERT(uint, to_halves(value));

@@ -100,7 +100,7 @@ OP(log1p)       { return log1p(x[0]); }
 OP(atan)        { return atan(x[0]); }
 OP(floor)       { return floor(x[0]); }
 OP(ceil)        { return ceil(x[0]); }
-OP(round)       { return rint(x[0]); }
+OP(round)       { return round_to_even(x[0]); }
 OP(fmod)        { return fmod(x[0], x[1]); }
 OP(sqrt)        { return square_root(x[0]); }
 OP(erf)         { return erf(x[0]); }
@@ -173,7 +173,7 @@ OP(gelu_tanh) {
 
 /* A stored integer has no negative zero, and adding 0 gets rid of that. */
 OP(fake_quantize) {
-    real steps = rint(divide(x[0], x[1])) + 0.0f;
+    real steps = round_to_even(divide(x[0], x[1])) + 0.0f;
     return clipped(steps == steps ? steps : 0, PARAMETER(0), PARAMETER(1)) * x[1];
 }
 
@@ -183,7 +183,7 @@ OP(scale_between) {
 
 OP(quantize_between) {
     real scale = scale_of_range(x[1], x[2]);
-    return within_a_byte(rint(divide(x[0], scale)) + zero_point_of_range(x[1], scale));
+    return within_a_byte(round_to_even(divide(x[0], scale)) + zero_point_of_range(x[1], scale));
 }
 
 /* The inputs are x, the mean, the variance, and optionally a weight and a bias. */

@@ -113,6 +113,19 @@ typedef VECTOR(float) real;
 #define OUT_OF_LINE static __attribute__((noinline))
 #endif
 
+/* rint(), which for a vector takes PoCL over a dozen instructions, and x86 one. */
+INLINE real round_to_even(real value) {
+    enum { TO_NEAREST_QUIETLY = 8, CURRENT_MODE = 4 };
+#if defined(HAS_AVX512) && !defined(IS_SCALAR)
+    return __builtin_ia32_rndscaleps_mask(value, TO_NEAREST_QUIETLY, value, -1, CURRENT_MODE);
+#elif defined(HAS_AVX2) && !defined(IS_SCALAR)
+    return (real)(__builtin_ia32_roundps256(value.lo, TO_NEAREST_QUIETLY),
+                  __builtin_ia32_roundps256(value.hi, TO_NEAREST_QUIETLY));
+#else
+    return rint(value);
+#endif
+}
+
 /* Returns number / divisor.size without a division, for a number below 2^31. */
 INLINE uint quotient_of(uint number, divisor_args divisor) {
     return (mul_hi(number, divisor.magic) + number) >> divisor.shift;

@@ -140,6 +140,12 @@ TEST(an_activation_between_quantizations_takes_no_launch) {
         "dequantize, conv2d");
 }
 
+TEST(a_rounding_of_floats_is_one_launch) {
+    assert_launches(SCALES
+                    "input x f32 8; q = QuantizeLinear x s z; y = DequantizeLinear q s z; output y",
+                    "convert");
+}
+
 TEST(a_dynamic_layer_scales_its_sums_in_its_own_launch) {
     assert_launches(WEIGHTS
                     "input x f32 5 2; weight c f32 3 1 2 3; q,s,z = DynamicQuantizeLinear x;"
@@ -155,6 +161,7 @@ int main(void) {
         cmocka_unit_test(qlinear_products_take_scales_and_zero_points_by_channel),
         cmocka_unit_test(dynamic_products_read_the_range_that_the_device_found),
         cmocka_unit_test(an_activation_between_quantizations_takes_no_launch),
+        cmocka_unit_test(a_rounding_of_floats_is_one_launch),
         cmocka_unit_test(a_dynamic_layer_scales_its_sums_in_its_own_launch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

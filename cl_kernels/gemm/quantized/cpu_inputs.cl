@@ -30,60 +30,75 @@ INLINE uint copied_zero_point(const product_args *args) {
     return args->operands[OPERAND_X].zero_point + X_SHIFT;
 }
 
-/* Copies the terms from `first` to `end` of one row: vectors if they are contiguous and no vector
- * would reach past x, else quads if each lies in a block of channels, else bytes. It may write past
- * `end`. */
-INLINE void copy_terms(const product_args *args, global const uchar *x, int base,
-                       const int *offsets, int first, int end, copied_row *row) {
-#define MOVE(type, term, offset)                                                                   \
-    UNALIGNED(private, type, row->terms + (term)) =                                                \
-        UNALIGNED(global const, type, x + (base + (offset))) ^ (type)IN_EACH_BYTE(X_SHIFT)
-    const operand_args *input = &args->operands[OPERAND_X];
-    if (input->channel.shift == 0 && input->channel.stride == 1 &&
-        base + offsets[end - 1] <= input->end - VECTOR_BYTES) {
-        ROLLED(int term = first, shift = offsets[first] - first; term < end; term += VECTOR_BYTES) {
-            MOVE(uint16, term, shift + term);
+#define COPIED(type, row, term) UNALIGNED(private, type, rows[row].terms + (term))
+#define SHIFTED(type, address)                                                                     \
+    (UNALIGNED(global const, type, x + (address)) ^ (type)IN_EACH_BYTE(X_SHIFT))
+
+/* These two copy the terms from `first` to `end`. The rows that are not in the mask `inside` get
+ * the zero point. This one takes contiguous terms, and reads and writes up to a vector past them.
+ */
+INLINE void copy_vectors(const product_args *args, global const uchar *x, const int *bases,
+                         int inside, const int *offsets, int first, int end, copied_row *rows) {
+    uint16 padding = IN_EACH_BYTE(copied_zero_point(args));
+    ROLLED(int term = first; term < end; term += VECTOR_BYTES) {
+        EACH_ROW(row) {
+            COPIED(uint16, row, term) =
+                inside >> row & 1 ? SHIFTED(uint16, bases[row] + offsets[term]) : padding;
         }
-    } else if (input->channel.shift >= 2 && args->channels % QUAD == 0) {
-        ROLLED(int term = first; term < end; term += QUAD) {
-            MOVE(uint, term, offsets[term]);
+    }
+}
+
+/* This one takes any terms: by quads if each lies in a block of channels, and else by bytes. */
+INLINE void copy_singly(const product_args *args, global const uchar *x, const int *bases,
+                        int inside, const int *offsets, int first, int end, copied_row *rows) {
+    uint padding = IN_EACH_BYTE(copied_zero_point(args));
+    bool has_quads = args->operands[OPERAND_X].channel.shift >= 2 && args->channels % QUAD == 0;
+    ROLLED(int term = first; has_quads && term < end; term += QUAD) {
+        EACH_ROW(row) {
+            COPIED(uint, row, term) =
+                inside >> row & 1 ? SHIFTED(uint, bases[row] + offsets[term]) : padding;
         }
-    } else {
-        ROLLED(int term = first; term < end; term++) {
-            MOVE(uchar, term, offsets[term]);
+    }
+    ROLLED(int term = first; !has_quads && term < end; term++) {
+        EACH_ROW(row) {
+            rows[row].terms[term] =
+                inside >> row & 1 ? SHIFTED(uchar, bases[row] + offsets[term]) : padding;
         }
     }
 }
 
 /* Copies `count` terms for the register tile that starts at row `first`, and puts zeros after them.
  * Each turn takes the channels of one tap. Away from the image's edge it takes a whole line of taps
- * if those are adjacent, as they are in nhwc. */
+ * if those are adjacent, as they are in nhwc, and all the terms if the channels lie apart. */
 INLINE void copy_inputs(const product_args *args, const subproblem *sub, global const uchar *x,
                         const row_block *block, int first, const term_list *terms, int count,
                         copied_row *restrict rows) {
     const operand_args *input = &args->operands[OPERAND_X];
     bool is_edge = is_at_edge(args, sub, block, first);
+    bool are_contiguous = input->channel.shift == 0 && input->channel.stride == 1;
     bool takes_lines = !is_edge && input->x.shift == 0 &&
                        input->x.stride * (long)sub->x.tap_distance == args->channels;
-    uint16 padding = IN_EACH_BYTE(copied_zero_point(args));
+    int bases[ROWS], last_base = INT_MIN;
+    EACH_ROW(row) {
+        bases[row] = block->inputs[first + row];
+        last_base = max(last_base, bases[row]);
+    }
     window_tap tap = terms->tap;
     ROLLED(int term = 0, end = -terms->channel; term < count; term = end) {
         int inside = is_edge ? rows_inside(args, sub, block, first, tap) : ALL_ROWS;
         int taps = takes_lines ? sub->x.taps - tap.x : 1;
-        end = min(end + taps * args->channels, count);
-        ROLLED(int row = 0; row < ROWS; row++) {
-            if (inside >> row & 1)
-                copy_terms(args, x, block->inputs[first + row], terms->offsets, term, end,
-                           rows + row);
-            else
-                ROLLED(int at = term; at < end; at += VECTOR_BYTES) {
-                    UNALIGNED(private, uint16, rows[row].terms + at) = padding;
-                }
-        }
+        end = is_edge || are_contiguous ? min(end + taps * args->channels, count) : count;
+        if (!are_contiguous ||
+            (long)last_base + terms->offsets[end - 1] > input->end - VECTOR_BYTES)
+            copy_singly(args, x, bases, inside, terms->offsets, term, end, rows);
+        else if (inside == ALL_ROWS) /* the constant mask saves a test for each row */
+            copy_vectors(args, x, bases, ALL_ROWS, terms->offsets, term, end, rows);
+        else
+            copy_vectors(args, x, bases, inside, terms->offsets, term, end, rows);
         tap.x += taps - 1;
         next_tap(sub, &tap);
     }
     EACH_ROW(row) {
-        UNALIGNED(private, uint16, rows[row].terms + count) = 0;
+        COPIED(uint16, row, count) = 0;
     }
 }

@@ -60,6 +60,10 @@ INLINE real sum_as_float(integer_sum sum, whole excess) {
 #if HAS_WIDE_SUMS
     return wide_to_float(sum);
 #else
+#ifndef IS_SCALAR
+    if (!bits_of((excess.lo | excess.hi) != 0))
+        return CONVERT(float, AS(int, sum));
+#endif
     whole rest = without_excess(sum, excess);
     return CONVERT(float, rest & ~255) + CONVERT(float, excess) * 0x1p31f +
            CONVERT(float, rest & 255);
@@ -250,7 +254,7 @@ INLINE result_bits requantize(integer_sum sum, rescaler rescaling, const numbers
     real steps = sum_as_float(sum, rescaling.excess) * rescaling.multiplier;
     /* 512 steps saturate any byte, and the clamp keeps the conversion within an int. */
     steps = steps < -512 ? -512 : steps;
-    return to_byte(CONVERT(int, rint(steps > 512 ? 512 : steps)), numbers);
+    return to_byte(CONVERT(int, round_to_even(steps > 512 ? 512 : steps)), numbers);
 }
 
 #else

@@ -114,6 +114,11 @@ static void add_rounding(fusion_draft *draft) {
     step.first_parameter = add_number(draft, (double)(type->lowest - quantization.zero_point));
     add_number(draft, (double)(type->highest - quantization.zero_point));
     add_step(draft, step);
+    /* An op that can only quantize gives way to the plain op that it computes by. */
+    const weft_op *op = draft->node.op;
+    if (op->arithmetic == WEFT_QUANTIZES)
+        draft->fits &= weft_op_find(op->most_inputs == 1 ? "convert" : op->function,
+                                    &draft->node.op) == WEFT_OK;
     draft->node.asked_type = WEFT_F32;
     draft->node.asked_quantization = (weft_quantization){0};
 }
