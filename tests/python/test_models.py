@@ -21,6 +21,16 @@ def test_inputs_come_in_order_or_by_name(model_file):
         assert_array_equal([output.numpy() for output in outputs], [A + B, A - B])
 
 
+def test_a_model_stops_at_named_tensors(model_file):
+    for source in (model_file, model_file.read_bytes()):
+        model = weft.Model(source, outputs=["difference", "a"])
+        assert [port.name for port in model.outputs] == ["difference", "a"]
+        assert_array_equal([output.numpy() for output in model(A, B)], [A - B, A])
+    assert len(weft.Model(model_file, outputs="sum").outputs) == 1
+    with pytest.raises(weft.InvalidArgument, match="no tensor or node named 'product'"):
+        weft.Model(model_file, outputs=["product"])
+
+
 def programs_of(model):
     statistics = model.context.statistics()
     return statistics.compilations + statistics.cache_loads
