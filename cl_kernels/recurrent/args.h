@@ -72,7 +72,7 @@ typedef struct {
     int plane_size;      /* the floats or ints of one plane */
     int state_rows;      /* the rows that the scratch memory has for each direction's states */
     int is_reverse, has_state, has_lengths;
-    int has_peepholes, lacks_input_gate, lacks_forget_gate;
+    int lacks_input_gate, lacks_forget_gate;
     int first_norm, first_bias; /* where those lie in a row of `vectors` */
     /* The limits of the activations' inputs, of the cell state and of the projection. */
     number_arg gate_limit, cell_limit, projection_limit;

@@ -47,9 +47,7 @@ INLINE void multiply(const recurrence_args *args, global const void *packed, pla
 INLINE void run_tile(const recurrence_args *args, DECLARE_OPERANDS, global const void *packed,
                      place at, int rows, tick now) {
     number sums[ROWS][GATES] = {0};
-    WITH_PRODUCT(terms, now) {
-        multiply(args, packed, at, rows, now, terms, sums);
-    }
+    WITH_PRODUCT(terms, now, multiply(args, packed, at, rows, now, terms, sums));
     ROLLED(int row = 0; row < rows; row++, at.row++, at.state += state_size(args)) {
         advance(args, OPERANDS, at, now, sums[row]);
     }

@@ -6,21 +6,23 @@
 
 /* The weights have a row for each unit of each gate. The projection follows them transposed, so its
  * units are the columns. */
-INLINE number sum_terms(const recurrence_args *args, INPUT(WEIGHTS) weights, place at, tick now,
-                        product terms, int gate) {
+INLINE void multiply(const recurrence_args *args, INPUT(WEIGHTS) weights, place at, tick now,
+                     product terms, number *sums) {
     const view_args *view = &args->views[WEIGHTS];
     global const NUMBER *factors = at.state + factors_of(args, terms, now);
     int units = terms.is_projection ? args->outputs : args->hidden;
     int depth = terms.is_projection ? args->hidden : args->outputs;
-    int first_row = (terms.is_projection ? GATES : terms.first_gate + gate) * args->hidden;
-    number sum = 0;
+    int first_row = (terms.is_projection ? GATES : terms.first_gate) * args->hidden;
     ROLLED(int term = 0; term < depth && at.unit < units; term++) {
         int row = first_row + (terms.is_projection ? term : at.unit);
-        int address = start_of(view, 0, at.direction, row) +
-                      offset_along(view, 3, terms.is_projection ? at.unit : term);
-        sum += LOAD_NUMBER(WEIGHTS, weights, address, &args->numbers) * factors[term];
+        int column = offset_along(view, 3, terms.is_projection ? at.unit : term);
+        EACH_INDEX(gate, GATES) {
+            int address = start_of(view, 0, at.direction, row + (int)gate * args->hidden) + column;
+            if (gate < terms.gates)
+                sums[gate] +=
+                    LOAD_NUMBER(WEIGHTS, weights, address, &args->numbers) * factors[term];
+        }
     }
-    return sum;
 }
 
 KERNEL recurrent_general(DECLARE_OPERANDS, recurrence_args args) {
@@ -32,10 +34,7 @@ KERNEL recurrent_general(DECLARE_OPERANDS, recurrence_args args) {
     number sums[GATES];
     EACH_INDEX(gate, GATES) {
         sums[gate] = 0;
-        WITH_PRODUCT(terms, now) {
-            if (gate < terms.gates)
-                sums[gate] = sum_terms(&args, input2, at, now, terms, gate);
-        }
     }
+    WITH_PRODUCT(terms, now, multiply(&args, input2, at, now, terms, sums));
     advance(&args, OPERANDS, at, now, sums);
 }

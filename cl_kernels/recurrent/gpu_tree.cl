@@ -36,6 +36,20 @@ INLINE run load_weights(const recurrence_args *args, global const void *packed, 
                  weight_in(args, stored.w));
 }
 
+/* The integers have at most 10 bits, and a GPU multiplies 24 faster than 32. */
+INLINE number plus_product(number sum, number weight, number value) {
+#ifdef DOMAIN_INTEGRAL
+    return mad24(weight, value, sum);
+#else
+    return weight * value + sum;
+#endif
+}
+
+INLINE number plus_products(number sum, run weights, run values) {
+    sum = plus_product(plus_product(sum, weights.x, values.x), weights.y, values.y);
+    return plus_product(plus_product(sum, weights.z, values.z), weights.w, values.w);
+}
+
 INLINE int team_size(const recurrence_args *args) {
     return GROUP_SIZE >> args->schedule.turn_shift;
 }
@@ -67,15 +81,15 @@ INLINE void multiply(const recurrence_args *args, global const void *packed, pla
         EACH_INDEX(row, ROWS) {
             values[row] = factors[(uint)row * row_runs + term];
         }
-        UNROLLED(int gate = 0; gate < terms.gates; gate++) {
-            run weights =
-                load_weights(args, packed, first + gate * matrix.units * runs + term * BLOCK_UNITS);
-            EACH_INDEX(row, ROWS) {
-                number sum = weights.x * values[row].x + sums[row * GATES + gate];
-                sum = weights.y * values[row].y + sum;
-                sum = weights.z * values[row].z + sum;
-                sums[row * GATES + gate] = weights.w * values[row].w + sum;
-            }
+        run weights[GATES];
+        EACH_INDEX(gate, GATES) {
+            uint index = first + (uint)gate * matrix.units * runs + term * BLOCK_UNITS;
+            weights[gate] = gate < terms.gates ? load_weights(args, packed, index) : (run)0;
+        }
+        EACH_INDEX(index, ROWS * GATES) {
+            if (index % GATES < terms.gates)
+                sums[index] =
+                    plus_products(sums[index], weights[index % GATES], values[index / GATES]);
         }
     }
     EACH_INDEX(index, ROWS * GATES) {
@@ -92,7 +106,7 @@ INLINE void advance_rows(const recurrence_args *args, DECLARE_OPERANDS, place fi
         EACH_INDEX(gate, GATES) {
             sums[gate] = 0;
         }
-        WITH_PRODUCT(terms, now) {
+        if (has_product(now)) {
             ROLLED(int item = get_local_id(0) & (turn_units - 1); item < GROUP_SIZE;
                    item += turn_units) {
                 EACH_INDEX(gate, GATES) {
@@ -131,9 +145,7 @@ KERNEL recurrent_gpu_tree(OUTPUT output, EACH_INPUT(DECLARE_INPUT) global const 
         ROLLED(int done = 0; done < args.schedule.share_units; done += turn_units) {
             place at = {states, mine.direction, mine.row,
                         mine.unit + done + (get_local_id(0) & (turn_units - 1))};
-            WITH_PRODUCT(terms, now) {
-                multiply(&args, packed, at, now, terms, partials);
-            }
+            WITH_PRODUCT(terms, now, multiply(&args, packed, at, now, terms, partials));
             barrier(CLK_LOCAL_MEM_FENCE);
             if (at.unit < args.plane_size)
                 advance_rows(&args, OPERANDS, at, now, partials);

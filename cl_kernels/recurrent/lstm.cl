@@ -10,6 +10,7 @@
  * projection adds one. So does each use of a layer norm's statistics, which need a whole gate.
  *
  * Options:
+ *   HAS_PEEPHOLES   1 if three gates see the cell state
  *   HAS_NORM        1 if each gate's sums are normalized before their activation
  *   HAS_PROJECTION  1 if the hidden state is projected */
 enum { INPUT_GATE, OUTPUT_GATE, FORGET_GATE, CANDIDATE, GATES };
@@ -30,7 +31,7 @@ INLINE product product_in(int phase) {
 
 INLINE number with_peephole(const recurrence_args *args, INPUT(VECTORS) vectors, place at, int gate,
                             number sum, number cell) {
-    if (!args->has_peepholes || gate == CANDIDATE)
+    if (!HAS_PEEPHOLES || gate == CANDIDATE)
         return sum;
     number weight = load_parameters(args, vectors, at, gate * args->hidden, args->hidden);
     return plus_peephole(args, gate, sum, weight, cell);

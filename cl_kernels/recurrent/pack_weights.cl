@@ -30,8 +30,9 @@ KERNEL recurrent_pack_weights(global void *packed, INPUT(1) weights, packing_arg
     int unit = block * BLOCK_UNITS + in_matrix / RUN % BLOCK_UNITS;
     /* The projection lies transposed in the weights. */
     int row = is_projection ? term : unit, column = is_projection ? unit : term;
-    int index[RANK] = {0, direction, gate * args.hidden + row, column};
+    const view_args *view = &args.weights;
+    int source = view->offset + offset_along(view, 1, direction) +
+                 offset_along(view, 2, gate * args.hidden + row) + offset_along(view, 3, column);
     bool is_weight = row < args.hidden && column < args.outputs;
-    store_one(packed, address,
-              is_weight ? LOAD_ONE(1, weights, address_of(&args.weights, index)) : 0);
+    store_one(packed, address, is_weight ? LOAD_ONE(1, weights, source) : 0);
 }

@@ -66,12 +66,22 @@ INLINE tick tick_numbered(uint number) {
            min(((args)->pass + 1) * (args)->schedule.ticks_per_pass, (args)->schedule.ticks);      \
            number++)
 
-/* Runs the statement that follows with `terms` as the tick's product, if it has one. The loop over
- * the phases makes that product a constant. */
-#define WITH_PRODUCT(terms, now)                                                                   \
-    product terms;                                                                                 \
-    UNROLLED(int phase = 0; phase < PHASES; phase++)                                               \
-    if (terms = product_in(phase), terms.gates > 0 && phase == (now).phase && (now).step >= 0)
+INLINE bool has_product(tick now) {
+    return now.step >= 0 && product_in(now.phase).gates > 0;
+}
+
+/* Runs a statement with `terms` as the tick's product, if it has one. Only a step's first and last
+ * phases can, and each gets a copy of the statement, in which `terms` is a constant. */
+#define WITH_PRODUCT(terms, now, ...)                                                              \
+    if (has_product(now)) {                                                                        \
+        if (product_in(PHASES - 1).gates == 0 || (now).phase == 0) {                               \
+            const product terms = product_in(0);                                                   \
+            __VA_ARGS__;                                                                           \
+        } else {                                                                                   \
+            const product terms = product_in(PHASES - 1);                                          \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+    }
 
 /* Where the plane that a product reads starts in a state. */
 INLINE int factors_of(const recurrence_args *args, product terms, tick now) {

@@ -59,7 +59,6 @@ static recurrence_args args_of(const weft_call *call, const weft_recurrence_form
         .is_reverse = form->is_reverse,
         .has_state = weft_recurrence_is_given(call, WEFT_RECURRENCE_STATE),
         .has_lengths = weft_recurrence_is_given(call, WEFT_RECURRENCE_LENGTHS),
-        .has_peepholes = has_peepholes,
         .lacks_input_gate = weft_recurrence_has(form, WEFT_NO_INPUT_GATE),
         .lacks_forget_gate = weft_recurrence_has(form, WEFT_NO_FORGET_GATE),
         .first_norm = (int)first_norm,
@@ -133,7 +132,8 @@ static void add_cell_options(const weft_recurrent_plan *plan, weft_text *options
     const weft_call *call = plan->problem->call;
     weft_text_add(options, " -DRANK=%d -DIS_%s -DPHASES=%d -DPLANES=%d ", RANK, cells[form->cell],
                   plan->phases, plan->planes);
-    weft_text_add(options, " -DHAS_NORM=%d -DHAS_PROJECTION=%d",
+    weft_text_add(options, " -DHAS_PEEPHOLES=%d -DHAS_NORM=%d -DHAS_PROJECTION=%d",
+                  weft_recurrence_has(form, WEFT_PEEPHOLES),
                   weft_recurrence_has(form, WEFT_GATE_NORM),
                   weft_recurrence_has(form, WEFT_PROJECTION));
     for (int index = 0; index < weft_cell_activations(WEFT_LSTM_CELL); index++)
