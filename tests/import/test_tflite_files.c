@@ -72,14 +72,22 @@ TEST(changed_bytes_bring_no_crash_and_no_vast_allocation) {
 TEST(all_that_is_unsupported_is_in_one_message) {
     assert_fails(
         judge_tensors(TENSORS({"x", "f32 1x4x4x2"}, {"wide", "i8 4", .type_code = 10},
-                              NODE("a", "f32 1", "LSTM", "x"), NODE("b", "f32 1", "Blur", "a"),
+                              NODE("a", "f32 1", "SVDF", "x"), NODE("b", "f32 1", "Blur", "a"),
                               NODE("c", "f32 1", "ADD", "b b", WEFT_LIST(11, 4)),
                               NODE("d", "f32 1", "MUL", "c c", WEFT_LIST(21, 0, 1)),
                               NODE("e", "f32 1", "RELU", "wide"),
                               NODE("f", "f32 1", "RESHAPE", "x shape", WEFT_LIST(11, 1)))),
-        WEFT_UNSUPPORTED, "LSTM: the op (a)", "Blur: the op (b)", "ADD: activation=4",
+        WEFT_UNSUPPORTED, "SVDF: the op (a)", "Blur: the op (b)", "ADD: activation=4",
         "MUL: an unknown option, number 1 (d)", "RELU: the type float64 (e)",
         "the type float64 (wide)", "RESHAPE: an unknown option");
+}
+
+TEST(a_variable_must_be_the_state_of_a_recurrent_op) {
+    assert_fails(judge_tensors(TENSORS({"x", "f32 1x1"}, NODE("y", "f32 1", "RNN", "x x x x x"))),
+                 WEFT_UNSUPPORTED, "RNN: a state that is not a variable tensor");
+    assert_fails(
+        judge_tensors(TENSORS({"h", "f32 1", .is_variable = true}, NODE("y", "f32 1", "ABS", "h"))),
+        WEFT_UNSUPPORTED, "ABS: a tensor that keeps its state between runs");
 }
 
 TEST(a_long_list_that_the_device_computes_is_unsupported) {
@@ -118,6 +126,7 @@ int main(void) {
         cmocka_unit_test(a_file_that_is_cut_short_anywhere_is_refused),
         cmocka_unit_test(changed_bytes_bring_no_crash_and_no_vast_allocation),
         cmocka_unit_test(all_that_is_unsupported_is_in_one_message),
+        cmocka_unit_test(a_variable_must_be_the_state_of_a_recurrent_op),
         cmocka_unit_test(a_long_list_that_the_device_computes_is_unsupported),
         cmocka_unit_test(a_malformed_model_is_refused_with_its_cause),
         cmocka_unit_test(sparse_indices_stay_in_their_tensor_and_it_stays_small),

@@ -182,6 +182,17 @@ TEST(a_vector_of_slopes_lies_along_the_last_axis) {
                  "f32 1x2x1x2 -1 -2 -3 -4", "f32 1x2x1x2 -1 -20 -3 -40");
 }
 
+/* Each step adds its x to twice the last one's result. */
+#define DOUBLING(name)                                                                             \
+    NODE(name, "f32 1", "UNIDIRECTIONAL_SEQUENCE_RNN", "x w r b h", WEFT_LIST(31))
+
+TEST(a_variable_starts_at_zero_and_holds_what_its_last_op_left) {
+    assert_gives(TENSORS({"x", "f32 1x3x1"}, {"w", "f32 1x1 1", STORED}, {"r", "f32 1x1 2", STORED},
+                         {"b", "f32 1 0", STORED}, {"h", "f32 1x1", .is_variable = true},
+                         DOUBLING("first"), DOUBLING("second"), OUTPUTS("first second h")),
+                 "f32 1x3x1 1 0 1", "f32 1x3x1 1 2 5; f32 1x3x1 11 22 45; f32 1x1 45");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(same_padding_has_its_odd_element_at_the_end),
@@ -189,6 +200,7 @@ int main(void) {
         cmocka_unit_test(a_quantized_convolution_pads_with_the_zero_point_and_saturates),
         cmocka_unit_test(a_blend_of_bytes_without_a_scale_is_rounded),
         cmocka_unit_test(casts_between_integers_wrap),
+        cmocka_unit_test(a_variable_starts_at_zero_and_holds_what_its_last_op_left),
         cmocka_unit_test(an_int64_keeps_all_bits),
         cmocka_unit_test(weights_may_be_halves_bytes_sparse_or_past_the_end),
         cmocka_unit_test(weights_may_be_int4_or_have_a_zero_point_for_each_channel),

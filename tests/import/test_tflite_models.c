@@ -56,6 +56,22 @@ TEST(the_atrous_block_is_exact) {
     assert_within("atrous_block_i8", 0);
 }
 
+/* The probabilities are those of LiteRT's reference kernels, for these stripes. */
+TEST(the_integer_lstm_is_exact) {
+    weft_model *model;
+    assert_ok(weft_model_load(path_of("", "lstm_mnist_i8", ".tflite").text, &model));
+    arrays inputs = arrays_of("u8 1x28x28"), outputs = {0};
+    for (int at = 0; at < 28 * 28; at++)
+        ((uint8_t *)inputs.at[0].data)[at] = (uint8_t)(3 * at);
+    assert_ok(run_model(NULL, model, &inputs, &outputs));
+    const uint8_t expected[] = {0, 0, 2, 10, 0, 19, 2, 0, 222, 0};
+    assert_shape(outputs.at[0].shape, "1x10");
+    assert_memory_equal(outputs.at[0].data, expected, sizeof expected);
+    arrays_free(&inputs);
+    arrays_free(&outputs);
+    weft_model_release(model);
+}
+
 int main(void) {
     const char *folder = getenv("WEFT_TEST_DATA");
     if (!folder || !*folder) {
@@ -66,6 +82,7 @@ int main(void) {
         cmocka_unit_test(float_models_give_the_same_probabilities),
         cmocka_unit_test(quantized_classifiers_are_within_a_step),
         cmocka_unit_test(the_atrous_block_is_exact),
+        cmocka_unit_test(the_integer_lstm_is_exact),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -102,6 +102,8 @@ static void add_tensor(writer *out, int gap, const tflite_tensor *tensor, int nu
     set(out, table, 1, tensor->type_code ? tensor->type_code : codes[array.type]);
     set(out, table, 2, number + 1);
     add_text(out, field(out, table, 3), tensor->name);
+    if (tensor->is_variable)
+        set(out, table, 5, 1);
     add_numbers(out, field(out, table, 7), WEFT_I32, tensor->signature);
     int quantization = add_table(out, field(out, table, 4), 4);
     add_numbers(out, field(out, quantization, 2), WEFT_F32, tensor->scales);
@@ -185,7 +187,8 @@ static void add_subgraph(writer *out, int gap, const tflite_tensor *tensors, sha
     weft_list inputs = {0};
     for (; tensors[count].name; count++) {
         node_count += tensors[count].op != NULL;
-        if (!tensors[count].op && !tensors[count].storage && !tensors[count].is_further_result)
+        if (!tensors[count].op && !tensors[count].storage && !tensors[count].is_variable &&
+            !tensors[count].is_further_result)
             inputs.values[inputs.count++] = count;
     }
     const char *outputs = tensors[count].inputs;

@@ -25,6 +25,7 @@ typedef struct {
     weft_list zero_points;  /* one for each channel, in place of `zero_point` */
     bool is_further_result; /* of the same node as the tensor before it */
     const weft_array *custom_options;
+    bool is_variable;
 } tflite_tensor;
 
 #define TENSORS(...) ((const tflite_tensor[]){__VA_ARGS__, {NULL}})

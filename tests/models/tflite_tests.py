@@ -20,8 +20,8 @@ from tflite_writer import Node, Tensor, inputs_of, options, write
 TOLERANCE = 1e-5  # of floats, as a share of the largest value
 
 litert = importlib.import_module("ai_edge_litert.interpreter")
-for module in "tflite_products", "tflite_numbers", "tflite_movement", "tflite_search":
-    importlib.import_module(module)
+for module in "products", "numbers", "movement", "search", "recurrent":
+    importlib.import_module(f"tflite_{module}")
 
 
 def behind_pools(nodes: list[Node]) -> list[Node]:

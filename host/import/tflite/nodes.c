@@ -7,7 +7,7 @@
 #include "import/tflite/op.h"
 
 /* The fields of the schema's table Operator. */
-enum { OP_CODE, INPUTS, OUTPUTS };
+enum { OP_CODE, INPUTS, OUTPUTS, INTERMEDIATES = 8 };
 /* The fields of the table OperatorCode. */
 enum { OLD_CODE, CUSTOM_NAME, CODE = 3 };
 /* CUSTOM is the code of every op that is not built in. Names are cut to LONGEST_NAME characters. */
@@ -19,7 +19,8 @@ static const weft_tflite_op *const op_tables[] = {
     weft_tflite_indexing,    weft_tflite_concat_split,   weft_tflite_pad,
     weft_tflite_conv_matmul, weft_tflite_reductions,     weft_tflite_pools,
     weft_tflite_resize,      weft_tflite_space_to_depth, weft_tflite_control,
-    weft_tflite_shapes,      weft_tflite_search,         weft_tflite_detection};
+    weft_tflite_recurrent,   weft_tflite_shapes,         weft_tflite_search,
+    weft_tflite_detection};
 
 /* Built-in ops have names in capitals. A custom op may have any name, so one without a small letter
  * is rejected before it can be taken for a built-in op. */
@@ -65,7 +66,9 @@ static weft_status check_tensors(weft_tflite_reader *reader, weft_flatbuffer_vec
             return WEFT_REFUSE("it names tensor %" PRId64 ", and there are %d", number,
                                reader->parsed->tensor_count);
         weft_tflite_tensor *tensor = &reader->parsed->tensors[number];
-        if (are_inputs && !tensor->is_set)
+        if (are_inputs && !tensor->is_set && tensor->is_variable)
+            *refusal = "a tensor that keeps its state between runs";
+        else if (are_inputs && !tensor->is_set)
             return WEFT_REFUSE("it reads %s, which nothing before it computes", tensor->name);
         tensor->is_set = true;
         *refusal = *refusal ? *refusal : tensor->refusal;
@@ -114,6 +117,9 @@ weft_status weft_tflite_read_node(weft_tflite_reader *reader, weft_flatbuffer_ta
     WEFT_TRY(identify(reader, weft_flatbuffer_integer(source, OP_CODE, 4), node, &op));
     node->inputs = weft_flatbuffer_numbers(source, INPUTS, 4);
     node->outputs = weft_flatbuffer_numbers(source, OUTPUTS, 4);
+    node->intermediates = weft_flatbuffer_numbers(source, INTERMEDIATES, 4);
+    if (op && weft_tflite_state_count(op) > 0)
+        WEFT_TRY(weft_tflite_list_states(reader, op, node, &refusal));
     WEFT_TRY(check_tensors(reader, node->inputs, true, &refusal));
     WEFT_TRY(check_tensors(reader, node->outputs, false, &refusal));
     WEFT_TRY(name_node(reader, node));

@@ -42,8 +42,8 @@ typedef struct {
      * a struct, or WEFT_TFLITE_FLEXBUFFER if they are a map, whose keys are the fields' names. */
     int kind;
     /* The table's fields in order, as "name:kind" separated by spaces. The kind is flag, byte, int,
-     * int=N (whose default is N), float, ints, none (for a field that must be absent), or the names
-     * of an enum's supported values from 0, such as "SAME|VALID". */
+     * int=N or flag=1 (whose default is that number), float, ints, none (for a field that must be
+     * absent), or the names of an enum's supported values from 0, such as "SAME|VALID". */
     const char *fields;
 } weft_tflite_options;
 
@@ -57,7 +57,17 @@ struct weft_tflite_op {
     const char *target_op; /* the name of one of Weft's ops, for a `translate` that rows share */
     weft_tflite_options options;
     weft_tflite_input_mode input_mode;
+    /* The inputs that are variable tensors, ended by 0. The op also gives them as its last outputs,
+     * and one that is still all zeros is absent from its inputs (states.c). */
+    int states[5];
 };
+
+static inline int weft_tflite_state_count(const weft_tflite_op *op) {
+    int count = 0;
+    while (op->states[count])
+        count++;
+    return count;
+}
 
 /* Fields that several tables of options have. */
 #define WEFT_TFLITE_ACTIVATION "activation:NONE|RELU|RELU_N1_TO_1|RELU6"
@@ -69,6 +79,7 @@ extern const weft_tflite_op weft_tflite_unary[], weft_tflite_arithmetic[],
     weft_tflite_pad[], weft_tflite_conv_matmul[], weft_tflite_reductions[], weft_tflite_pools[],
     weft_tflite_resize[], weft_tflite_space_to_depth[], weft_tflite_control[], weft_tflite_shapes[];
 extern const weft_tflite_op weft_tflite_search[], weft_tflite_detection[];
+extern const weft_tflite_op weft_tflite_recurrent[];
 
 /* These two return an option's value, or 0 if the op's row has no option of that name. */
 double weft_tflite_real_option(const weft_tflite_call *call, const char *name);

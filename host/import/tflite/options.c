@@ -55,6 +55,8 @@ static weft_status read_field(weft_flatbuffer_table table, int index, const fiel
         node->list_option = weft_flatbuffer_numbers(table, index, 4);
     else if (is_kind(entry, "float"))
         *value = weft_flatbuffer_real(table, index);
+    else if (is_kind(entry, "flag=1"))
+        *value = !weft_flatbuffer_has(table, index) || weft_flatbuffer_integer(table, index, 1);
     else if (!isnan(default_of(entry)) && !weft_flatbuffer_has(table, index))
         *value = default_of(entry);
     else if (is_kind(entry, "int") || !isnan(default_of(entry)))

@@ -23,6 +23,7 @@ typedef struct {
     weft_stored_bytes scales, shifts;
     bool is_constant;
     bool is_static;             /* it is a constant, or follows from constants alone */
+    bool is_variable;           /* a recurrent op overwrites it */
     bool is_int4;               /* `elements` has two in each byte */
     weft_stored_bytes elements; /* a constant's, dense */
     bool is_set;                /* while the nodes are read: a node may use it as an input */
@@ -37,7 +38,8 @@ typedef struct {
     bool is_static;           /* it is an ordinary node whose inputs are all static */
     const weft_tflite_parsed_model *subgraphs[2]; /* of an IF or a WHILE, in its options' order */
     weft_flatbuffer_vector inputs,
-        outputs; /* numbers of tensors; -1 is an input that is left out */
+        outputs;                          /* numbers of tensors; -1 is an input that is left out */
+    weft_flatbuffer_vector intermediates; /* unchecked numbers of tensors, which hold only scales */
     double options[WEFT_TFLITE_MOST_OPTIONS]; /* in the order of the row's fields */
     weft_flatbuffer_vector list_option;       /* the option of the kind `ints`, if there is one */
 } weft_tflite_node;
@@ -86,6 +88,10 @@ weft_status weft_tflite_check_subgraph(const weft_tflite_parsed_model *subgraph)
 /* Makes the tensors of the model's `stops` the outputs of the main subgraph, which the reader has
  * read, and drops the nodes that they don't need. */
 weft_status weft_tflite_stop_early(weft_tflite_reader *reader, const weft_model *model);
+/* For an op with states, and before the node's tensors are checked: see states.c. Sets `refusal`
+ * if the node is unsupported. */
+weft_status weft_tflite_list_states(weft_tflite_reader *reader, const weft_tflite_op *op,
+                                    weft_tflite_node *node, const char **refusal);
 /* Expands a sparse tensor, of which `count` elements are stored, into the tensor's `elements`. */
 weft_status weft_tflite_densify(weft_tflite_reader *reader, weft_flatbuffer_table sparsity,
                                 const uint8_t *stored, int64_t count, weft_tflite_tensor *tensor);

@@ -184,6 +184,13 @@ static weft_status read_subgraphs(weft_tflite_reader *reader, weft_model *model,
     return WEFT_OK;
 }
 
+static bool has_variables(const weft_tflite_parsed_model *parsed) {
+    for (int number = 0; number < parsed->tensor_count; number++)
+        if (parsed->tensors[number].is_variable)
+            return true;
+    return false;
+}
+
 static weft_status read_model(weft_model_file *file, weft_model *model,
                               weft_unsupported_list *unsupported) {
     weft_tflite_reader reader = {
@@ -193,8 +200,10 @@ static weft_status read_model(weft_model_file *file, weft_model *model,
                               LEAST_ALLOWANCE)};
     WEFT_TRY_ALLOCATE(reader.heap, reader.parsed, 1);
     model->content = reader.parsed;
-    model->description = "TensorFlow Lite";
     weft_status status = read_subgraphs(&reader, model, unsupported);
+    model->description = has_variables(model->content)
+                             ? "TensorFlow Lite, with states that no run passes on to the next"
+                             : "TensorFlow Lite";
     if (reader.file.status)
         return WEFT_FAIL(reader.file.status, "%s", reader.file.complaint.text);
     return reader.file.is_damaged ? WEFT_REFUSE("it is damaged or cut short") : status;

@@ -199,8 +199,9 @@ weft_status weft_tflite_read_tensor(weft_tflite_reader *reader, weft_flatbuffer_
     WEFT_TRY(read_shape(source, is_constant, &tensor->shape));
     WEFT_TRY(read_type(type, is_constant, &tensor->type));
     WEFT_TRY(read_quantization(reader, weft_flatbuffer_child(source, QUANTIZATION), tensor));
-    if (weft_flatbuffer_integer(source, IS_VARIABLE, 1))
-        return WEFT_FAIL(WEFT_UNSUPPORTED, "a tensor that keeps its state between runs");
+    tensor->is_variable = weft_flatbuffer_integer(source, IS_VARIABLE, 1);
+    if (tensor->is_variable && is_constant)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "a variable tensor with stored elements");
     if (weft_flatbuffer_integer(source, EXTERNAL_BUFFER, 4))
         return WEFT_FAIL(WEFT_UNSUPPORTED, "weights in another file");
     tensor->is_constant = is_constant || is_empty(&tensor->shape);
