@@ -17,9 +17,7 @@ INLINE int row_address(const rows_args *rows, uint row) {
 INLINE entry entry_at_address(const rows_args *rows, INPUT(SORTED) x, int address, uint position) {
     bits stored = LOAD_ONE(SORTED, x, address);
 #ifdef WIDE_KEYS
-    stored = cut_to_type(SORTED, stored);
-    uint sign = type_of(SORTED) == type_i64 ? SIGN_BIT : 0;
-    return (entry)(position, stored.y ^ sign ^ rows->flip, stored.x ^ rows->flip, 0);
+    return (entry)(position, stored.y ^ SIGN_BIT ^ rows->flip, stored.x ^ rows->flip, 0);
 #else
     int type = type_of(SORTED);
     uint key = type == type_f32 || type == type_f16

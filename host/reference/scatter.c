@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/integers.h"
-#include "base/type.h"
 #include "reference/dense.h"
 #include "reference/encoding.h"
 #include "reference/evaluation.h"
@@ -96,13 +95,12 @@ static weft_estimate reduce_reals(int64_t reduction, weft_estimate a, float b) {
     return weft_in_float_range((weft_estimate){result, error});
 }
 
-static int64_t reduce_integers(int64_t reduction, weft_type type, int64_t a, int64_t b) {
-    bool is_less = type == WEFT_U64 ? (uint64_t)a < (uint64_t)b : a < b;
+static int64_t reduce_integers(int64_t reduction, int64_t a, int64_t b) {
     switch (reduction) {
     case WEFT_SCATTER_ADD: return (int64_t)((uint64_t)a + (uint64_t)b);
     case WEFT_SCATTER_MUL: return (int64_t)((uint64_t)a * (uint64_t)b);
-    case WEFT_SCATTER_MAX: return is_less ? b : a;
-    default: return is_less ? a : b;
+    case WEFT_SCATTER_MAX: return weft_max(a, b);
+    default: return weft_min(a, b);
     }
 }
 
@@ -110,28 +108,26 @@ static void reduce(const weft_evaluation *evaluation, place_finder *place_of) {
     const weft_call *call = evaluation->call;
     int64_t reduction = weft_arguments_integer(&call->arguments, "reduction");
     int64_t count = weft_shape_count(&call->output.shape);
-    weft_type type = call->inputs[X].type;
     bool is_real = call->domain == WEFT_FLOATING;
     total *totals = evaluation->scratch;
     for (int64_t at = 0; at < count; at++)
-        totals[at] =
-            is_real ? (total){weft_in_float_range(weft_exactly(evaluation->numbers[X][at]))}
-                    : (total){.integer = weft_element_load_bits(type, evaluation->inputs[X], at)};
+        totals[at] = is_real
+                         ? (total){weft_in_float_range(weft_exactly(evaluation->numbers[X][at]))}
+                         : (total){.integer = weft_get_integer(evaluation, X, at)};
     for (int64_t at = 0; at < weft_shape_count(&call->inputs[UPDATES].shape); at++) {
         int64_t place = place_of(evaluation, at);
         if (place != OUTSIDE && is_real)
             totals[place].real =
                 reduce_reals(reduction, totals[place].real, evaluation->numbers[UPDATES][at]);
         else if (place != OUTSIDE)
-            totals[place].integer =
-                reduce_integers(reduction, type, totals[place].integer,
-                                weft_element_load_bits(type, evaluation->inputs[UPDATES], at));
+            totals[place].integer = reduce_integers(reduction, totals[place].integer,
+                                                    weft_get_integer(evaluation, UPDATES, at));
     }
     for (int64_t at = 0; at < count; at++) {
         if (is_real)
             weft_put_real(evaluation, at, totals[at].real);
         else
-            weft_put_integer(evaluation, at, weft_wrap(type, totals[at].integer));
+            weft_put_integer(evaluation, at, weft_wrap(call->inputs[X].type, totals[at].integer));
     }
 }
 

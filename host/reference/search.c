@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/integers.h"
-#include "base/type.h"
 #include "reference/dense.h"
 #include "reference/evaluation.h"
 
@@ -10,20 +9,15 @@
 typedef struct {
     float real;
     int64_t integer, position;
-    bool is_large; /* it is a u64 from 2^63 on, whose `integer` is negative */
 } ranked;
 
 static ranked element_at(const weft_evaluation *evaluation, int input, int64_t at) {
     if (evaluation->call->domain == WEFT_FLOATING)
         return (ranked){.real = evaluation->numbers[input][at]};
-    weft_type type = evaluation->call->inputs[input].type;
-    int64_t integer = weft_element_load_bits(type, evaluation->inputs[input], at);
-    return (ranked){.integer = integer, .is_large = integer < 0 && type == WEFT_U64};
+    return (ranked){.integer = weft_get_integer(evaluation, input, at)};
 }
 
 static bool is_less(const ranked *a, const ranked *b) {
-    if (a->is_large != b->is_large)
-        return b->is_large;
     return a->real < b->real || (!isnan(a->real) && isnan(b->real)) || a->integer < b->integer;
 }
 

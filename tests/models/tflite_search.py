@@ -57,7 +57,8 @@ def suppressions(draw: Drawing) -> Iterator[Case]:
     for version, most, overlap in (4, 70, 0.5), (4, 5, 0.0), (5, 9, 0.25), (5, 50, 1.0):
         numbers = (constant(each, "float32") for each in (overlap, -2.0, 0.0)[: version - 2])
         inputs: list[Tensor | None] = [boxes, draw.input((60,)), constant(most), *numbers]
-        outputs = [Tensor(kind) for kind in ("int32", "float32")[: version - 3] + ("int32",)]
+        kinds = ("int32", "int32") if version == 4 else ("int32", "float32", "int32")
+        outputs = [Tensor(kind) for kind in kinds]
         op = f"NON_MAX_SUPPRESSION_V{version}"
         yield Case(f"{op} {most} {overlap}", [Node(op, inputs, outputs)])
 

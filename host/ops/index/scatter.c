@@ -120,7 +120,7 @@ bool weft_scatter_plan_general(const weft_problem *problem, weft_launch *launch)
 }
 
 /* The kernel for processors accumulates in the output, so a reduction of halves would round after
- * every update. It also can't store u32 as it has loaded it, which for arithmetic is in 64 bits. */
+ * every update. */
 static bool can_update_in_output(const weft_problem *problem) {
     const weft_call *call = problem->call;
     for (int operand = 0; operand < weft_problem_operands(problem); operand++)
@@ -130,7 +130,7 @@ static bool can_update_in_output(const weft_problem *problem) {
             return false;
     return call->domain == WEFT_BITS ||
            (call->interpolates && !call->then && call->output.type != WEFT_F16 &&
-            call->output.type != WEFT_U32 && !weft_is_quantized(call->output.quantization));
+            !weft_is_quantized(call->output.quantization));
 }
 
 bool weft_scatter_plan_rows(const weft_problem *problem, weft_launch *launch) {

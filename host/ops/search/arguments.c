@@ -19,7 +19,7 @@ static weft_sorted_rows rows_along(const weft_problem *problem, int operand, int
     rows.count = weft_shape_product(&rows.input.shape, 0, rows.input.shape.rank - 1);
     rows.length = weft_shape_size_from_end(&rows.input.shape, 1);
     rows.places = weft_shape_size_from_end(&rows.output.shape, 1);
-    rows.has_wide_keys = weft_call_has_wide_data(problem->call);
+    rows.has_wide_keys = weft_problem_element_bytes(problem, operand) > 4;
     return rows;
 }
 
