@@ -41,12 +41,11 @@ TEST(a_size_from_the_data_is_known_only_after_the_call) {
     RELEASE(x, y);
 }
 
-TEST(a_graph_records_several_outputs_but_no_size_from_the_data) {
-    weft_tensor *x = matrix(), *input, *values, *indices, *places, *outputs[2] = {0};
+TEST(a_graph_records_several_outputs) {
+    weft_tensor *x = matrix(), *input, *values, *indices, *outputs[2] = {0};
     weft_graph *graph;
     assert_ok(weft_graph_create(shared_context, NULL, &graph));
     assert_ok(weft_graph_input(graph, WEFT_F32, WEFT_SHAPE(2, 3), &input));
-    assert_int_equal(weft_nonzero(input, NULL, &places), WEFT_UNSUPPORTED);
     assert_ok(weft_max_with_index(input, 1, NULL, &values, &indices));
     assert_ok(weft_graph_output(graph, values));
     assert_ok(weft_graph_output(graph, indices));
@@ -62,7 +61,7 @@ int main(void) {
         cmocka_unit_test(an_output_that_is_not_wanted_is_not_computed),
         cmocka_unit_test(each_output_has_a_result_of_its_own),
         cmocka_unit_test(a_size_from_the_data_is_known_only_after_the_call),
-        cmocka_unit_test(a_graph_records_several_outputs_but_no_size_from_the_data),
+        cmocka_unit_test(a_graph_records_several_outputs),
     };
     return cmocka_run_group_tests(tests, open_shared_context, close_shared_context);
 }

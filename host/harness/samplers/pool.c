@@ -29,7 +29,8 @@ void weft_sample_adaptive_pool(weft_random *random, weft_sample *sample) {
 }
 
 /* Draws the input and the parameters that the sliding pools share. `extent` is the size of the
- * dilated window, and the input is enlarged where that would not fit it once. */
+ * dilated window, and the input is enlarged where that would not fit it once. Its leading axes
+ * then shrink, if it has become too large. */
 static void sample_windows(weft_random *random, weft_sample *sample, const int64_t *dilation) {
     int sides = weft_sample_spatial_axes(sample);
     weft_shape shape = draw_input(random, sides);
@@ -45,6 +46,9 @@ static void sample_windows(weft_random *random, weft_sample *sample, const int64
         int64_t *size = &shape.size[shape.rank - sides + which];
         *size = weft_max(*size, extent - padding[which] - padding[which + sides]);
     }
+    for (int axis = 0; axis < shape.rank - sides; axis++)
+        while (shape.size[axis] > 1 && weft_shape_count(&shape) > WEFT_SAMPLE_ELEMENTS)
+            shape.size[axis] /= 2;
     weft_sample_add_input(sample, shape);
     weft_sample_add_by_axis(sample, "kernel", kernel);
     if (!weft_random_one_in(random, 4))
