@@ -67,7 +67,7 @@ static bool read_number(flexbuffer *buffer, uint64_t place, uint64_t width, uint
         width = width_in(type_byte);
         type -= INDIRECTION;
     }
-    uint64_t bits = bits_at(buffer, place, width), sign = UINT64_C(1) << (8 * width - 1);
+    uint64_t bits = bits_at(buffer, place, width), sign = UINT64_C(1) << (8 * width - 1) % 64;
     if (type == INT)
         *number = (double)(int64_t)((bits ^ sign) - sign);
     else if (type == UINT || type == BOOL)
