@@ -25,8 +25,10 @@ bool weft_warp_plan_vector(const weft_problem *problem, weft_launch *launch) {
     bool stores_runs = has_runs(problem, &warp, WARP_OUTPUT);
     if (weft_problem_is_image(problem, WARP_OUTPUT) && !stores_runs)
         return false;
-    /* A single channel has none to share its taps with. */
-    if (warp.args.group_channels.size == 1 && !problem->is_forced)
+    /* A single channel has none to share its taps with. In a volume, the 64 separate loads of a
+     * cubic footprint need more registers than a phone has. */
+    bool spills = warp.side > 2 && !loads_runs && problem->views[WARP_X].shape.rank > 4;
+    if ((warp.args.group_channels.size == 1 || spills) && !problem->is_forced)
         return false;
 
     int64_t group_vectors = weft_divide_up(weft_warp_largest_group(&warp), LANES);
