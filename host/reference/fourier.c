@@ -43,14 +43,15 @@ static size_t scratch_bytes(const weft_call *call) {
  * spectrum mirrors the lower, and the imaginary part of a bin that mirrors itself is ignored. */
 static double complex sample_at(const weft_evaluation *evaluation, const sizes *s, int64_t first,
                                 int64_t n) {
-    if (s->y_parts == 1 && n > s->length - n)
-        return conj(sample_at(evaluation, s, first, s->length - n));
+    bool is_mirrored = s->y_parts == 1 && n > s->length - n;
+    n = is_mirrored ? s->length - n : n;
     if (n >= s->samples)
         return 0;
     const float *parts = evaluation->numbers[0] + (first + n * s->inner) * s->x_parts;
-    bool is_real = s->x_parts == 1 || (s->y_parts == 1 && 2 * n % s->length == 0);
+    bool is_real = s->x_parts == 1 || (s->y_parts == 1 && (n == 0 || 2 * n == s->length));
     double weight = evaluation->call->input_count == 2 ? evaluation->numbers[1][n] : 1;
-    return weight * parts[0] + (is_real ? 0 : weight * parts[1]) * I;
+    double imaginary = is_real ? 0 : is_mirrored ? -parts[1] : parts[1];
+    return weight * parts[0] + weight * imaginary * I;
 }
 
 /* A term of an FFT passes through a stage for each factor of the length. A root of unity is within
@@ -101,7 +102,7 @@ static void fourier(const weft_evaluation *evaluation) {
     for (int64_t k = 0; 2 * k <= s.length; k++) {
         double angle = (s.is_inverse ? 2 : -2) * M_PI * (double)k / (double)s.length;
         roots[k] = 2 * k == s.length ? -1 : cos(angle) + sin(angle) * I;
-        roots[(s.length - k) % s.length] = conj(roots[k]);
+        roots[k ? s.length - k : 0] = conj(roots[k]);
     }
     for (int64_t outer = 0; outer < s.outer; outer++)
         for (int64_t frame = 0; frame < s.frames; frame++)

@@ -29,8 +29,8 @@ def test_several_outputs_are_a_tuple():
 
 
 def test_a_size_may_depend_on_the_data():
-    for limit in 3, 9:
-        assert_array_equal(weft.nonzero(A > limit), np.nonzero(A > limit))
+    for mask in A > 3, A > 9:
+        assert_array_equal(weft.nonzero(mask), np.nonzero(mask))
 
 
 def test_inputs_may_be_optional_or_many():
