@@ -72,7 +72,7 @@ static weft_value *suppressed(weft_builder *b, const weft_onnx_call *call) {
                        WEFT_NUMBERS("iou_threshold", overlap),
                        WEFT_NUMBERS("centered", is_centered),
                        WEFT_NUMBERS(inputs[SCORE_THRESHOLD] ? "score_threshold" : NULL, score)),
-        WEFT_RESULT(.type = WEFT_I32));
+        NULL);
 }
 
 /* A row (batch, class, box) for each place of `kept`, with those of the kept boxes first. */
@@ -80,9 +80,8 @@ static weft_value *list_boxes(weft_builder *b, weft_value *kept, weft_value *is_
     weft_shape column = WEFT_SHAPE(weft_value_count(kept), 1);
     if (column.size[0] == weft_shape_size_from_end(weft_shape_of(kept), 1))
         return weft_padded(b, weft_as_shape(b, kept, column), WEFT_LIST(0, 0, 2, 0), NULL);
-    weft_value *places =
-        weft_build(b, "nonzero_padded", &is_kept, 1, NULL, WEFT_RESULT(.type = WEFT_I32));
-    places = WEFT_APPLY(b, "permute", places, WEFT_NUMBERS("axes", 1, 0));
+    weft_value *places = WEFT_APPLY(b, "permute", weft_unary(b, "nonzero_padded", is_kept),
+                                    WEFT_NUMBERS("axes", 1, 0));
     weft_value *boxes = weft_build(b, "gather_nd", (weft_value *[]){kept, places}, 2,
                                    WEFT_ARGUMENTS(WEFT_WORD("outside", "zero")), NULL);
     return weft_concat_pair(b, weft_sliced(b, places, 1, 0, 2, 1), weft_as_shape(b, boxes, column),
@@ -92,8 +91,7 @@ static weft_value *list_boxes(weft_builder *b, weft_value *kept, weft_value *is_
 static weft_value *non_max_suppression(weft_builder *b, const weft_onnx_call *call) {
     weft_value *kept = suppressed(b, call);
     weft_value *is_kept = weft_is_found(b, kept);
-    weft_value *rows = weft_as_type(b, list_boxes(b, kept, is_kept), WEFT_I64);
-    return weft_cut_to_count(b, rows, 0, weft_count_true(b, is_kept));
+    return weft_cut_to_count(b, list_boxes(b, kept, is_kept), 0, weft_count_true(b, is_kept));
 }
 
 /* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
