@@ -22,7 +22,7 @@ int64_t weft_fixed_shift_down(int64_t value, int shift) {
 
 weft_multiplier weft_multiplier_of(float number) {
     int exponent;
-    double fraction = frexp(number, &exponent);
+    double fraction = frexpf(number, &exponent);
     return exponent < -31 ? (weft_multiplier){0} : (weft_multiplier){fixed(fraction, 31), exponent};
 }
 
