@@ -19,16 +19,15 @@ from chart import draw_chart
 from peers import PEERS, Runner
 from weft_command import Weft, parse_arguments
 
-TOLERANCE = 1e-3  # a peer's allowed error, as a share of the output's largest value
 WARM_UP_RUNS = 3  # tinygrad records its kernels in the second run
 
 
-def input_of(weft: Weft, model: Path, path: str) -> Any:
-    if path:
-        return numpy.load(path)
+def inputs_of(weft: Weft, model: Path, paths: str) -> list[Any]:
+    if paths:
+        return [numpy.load(path) for path in paths.split(",")]
     [port] = weft.ask("info", str(model))[0]["inputs"]
     shape = [size if isinstance(size, int) and size >= 0 else 1 for size in port["shape"]]
-    return numpy.random.default_rng(0).standard_normal(shape, numpy.float32)
+    return [numpy.random.default_rng(0).standard_normal(shape, numpy.float32)]
 
 
 def outputs_of(weft: Weft, case: list[str], folder: Path) -> list[Any]:
@@ -39,11 +38,11 @@ def outputs_of(weft: Weft, case: list[str], folder: Path) -> list[Any]:
     return [numpy.load(path) for path in paths]
 
 
-def check(run: Runner, expected: list[Any]) -> None:
+def check(run: Runner, expected: list[Any], tolerance: float) -> None:
     for _ in range(WARM_UP_RUNS):
         outputs = run()
     for got, wanted in zip(outputs, expected, strict=True):
-        if not numpy.abs(got.ravel() - wanted.ravel()).max() <= TOLERANCE * numpy.abs(wanted).max():
+        if not numpy.abs(got.ravel() - wanted.ravel()).max() <= tolerance * numpy.abs(wanted).max():
             raise ValueError("its outputs differ from Weft's")
 
 
@@ -62,24 +61,27 @@ def measure(
 ) -> dict[str, float]:
     """Medians in milliseconds, over rounds in which the runtimes take turns."""
     weft = wefts["weft"]
-    model, _, path = word.partition("=")
-    x = input_of(weft, Path(model), path)
-    numpy.save(folder / "x.npy", x)
-    case = [model, str(folder / "x.npy")]
+    model, _, paths = word.partition("=")
+    inputs, case = inputs_of(weft, Path(model), paths), [model]
+    for index, x in enumerate(inputs):
+        case.append(str(folder / f"x{index}.npy"))
+        numpy.save(case[-1], x)
     expected, runners = outputs_of(weft, case, folder), {}
     if "tuned" in wefts:
-        check(lambda: outputs_of(wefts["tuned"], case, folder), expected)
+        check(lambda: outputs_of(wefts["tuned"], case, folder), expected, options.tolerance)
     for name in options.peer or PEERS:
         try:
-            run = PEERS[name](Path(model), x, weft.device())
-            check(run, expected)
+            run = PEERS[name](Path(model), inputs, weft.device())
+            check(run, expected, options.tolerance)
             runners[name] = run
         except Exception as reason:  # each peer has errors of its own
             print(f"{name} is left out for {model}: {reason}", file=sys.stderr)
     rounds: dict[str, list[float]] = {name: [] for name in [*wefts, *runners]}
     for _ in range(options.rounds):
         for name, each in wefts.items():
-            rounds[name].append(each.ask("bench", *case, "--runs", "50")[0]["median_ms"])
+            rounds[name].append(
+                each.ask("bench", *case, "--runs", str(options.runs))[0]["median_ms"]
+            )
         for name, run in runners.items():
             rounds[name].append(statistics.median(times_of(run, seconds=0.5)))
     return {name: statistics.median(times) for name, times in rounds.items()}
@@ -103,9 +105,18 @@ def summarise(rows: list[dict[str, float]], column: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="+", metavar="MODEL[=INPUT]", help="of one f32 input")
+    parser.add_argument(
+        "models", nargs="+", metavar="MODEL[=INPUT,...]", help="one f32 input can be random"
+    )
     parser.add_argument("--peer", action="append", choices=PEERS, help="may be repeated")
     parser.add_argument("--rounds", default=5, type=int)
+    parser.add_argument("--runs", default=50, type=int, help="of Weft, in each round")
+    parser.add_argument(
+        "--tolerance",
+        default=1e-3,
+        type=float,
+        help="a peer's allowed error, as a share of an output's largest value",
+    )
     parser.add_argument("--tunings", metavar="FILE", help="also time Weft with this tuning file")
     parser.add_argument("--chart", metavar="FILE", help="draw the times in this picture")
     options, weft = parse_arguments(parser)

@@ -1,4 +1,5 @@
-"""Other ONNX runtimes. Each loads a model, and returns a function that runs it once."""
+"""Other ONNX runtimes. Each loads a model, and returns a function that runs it once. Only
+ONNX Runtime takes a model of several inputs."""
 
 import os
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from typing import Any
 Runner = Callable[[], list[Any]]
 
 
-def onnx_runtime(model: Path, x: Any, device: dict[str, Any]) -> Runner:
+def onnx_runtime(model: Path, inputs: list[Any], device: dict[str, Any]) -> Runner:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -16,15 +17,16 @@ def onnx_runtime(model: Path, x: Any, device: dict[str, Any]) -> Runner:
     if device["kind"] == "cpu":
         options.intra_op_num_threads = device["compute_units"]
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    return lambda: list(session.run(None, {session.get_inputs()[0].name: x}))
+    feeds = {port.name: x for port, x in zip(session.get_inputs(), inputs, strict=True)}
+    return lambda: list(session.run(None, feeds))
 
 
-def tinygrad(model: Path, x: Any, device: dict[str, Any]) -> Runner:
+def tinygrad(model: Path, inputs: list[Any], device: dict[str, Any]) -> Runner:
     os.environ["DEV"] = "CL"
     from tinygrad import Tensor, TinyJit
     from tinygrad.nn.onnx import OnnxRunner
 
-    runner = OnnxRunner(model)
+    runner, [x] = OnnxRunner(model), inputs
     name, tensor = next(iter(runner.graph_inputs)), Tensor(x).realize()
     compiled = TinyJit(
         lambda given: [each.contiguous().realize() for each in runner({name: given}).values()],
@@ -33,7 +35,7 @@ def tinygrad(model: Path, x: Any, device: dict[str, Any]) -> Runner:
     return lambda: [each.numpy() for each in compiled(tensor)]
 
 
-def opencv(model: Path, x: Any, device: dict[str, Any]) -> Runner:
+def opencv(model: Path, inputs: list[Any], device: dict[str, Any]) -> Runner:
     os.environ["OPENCV_OPENCL_DEVICE"] = f":{device['kind'].upper()}:"
     os.environ["OPENCV_DNN_OPENCL_ALLOW_ALL_DEVICES"] = "1"
     import cv2
@@ -41,7 +43,7 @@ def opencv(model: Path, x: Any, device: dict[str, Any]) -> Runner:
 
     if cv2.ocl.Device.getDefault().name() != device["name"]:
         raise RuntimeError("it is not on Weft's device")
-    net = cv2.dnn.readNetFromONNX(str(model))
+    net, [x] = cv2.dnn.readNetFromONNX(str(model)), inputs
     net.setPreferableTarget(cv2.dnn.DNN_TARGET_OPENCL)
     names = [output.name for output in onnx.load(model).graph.output]
 

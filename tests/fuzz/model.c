@@ -7,6 +7,7 @@
 
 #include "base/text/text.h"
 #include "fuzz/target.h"
+#include "graph/ir/handover.h"
 #include "import/format.h"
 
 static weft_status add_inputs(const weft_model *model, weft_net *net) {
@@ -22,17 +23,63 @@ static weft_status add_inputs(const weft_model *model, weft_net *net) {
     return WEFT_OK;
 }
 
-static weft_status plan_model(weft_model *model, weft_context *context, weft_net *net) {
+/* Stands in for the device: every number that the host reads is the same small one. */
+typedef struct {
+    const weft_net *net;
+    int64_t number;
+} pretender;
+
+static weft_status fetch(void *state, int input, void *data) {
+    const pretender *device = state;
+    const weft_value *value = device->net->inputs[input];
+    for (int64_t index = 0; index < weft_value_count(value); index++)
+        weft_element_store(weft_value_type(value), data, index, (double)device->number);
+    return WEFT_OK;
+}
+
+static weft_status take_over(const weft_net *before, weft_net *net) {
+    net->takeover = before->handover;
+    for (int index = 0; index < before->handover->route_count; index++) {
+        int place = before->handover->routes[index].tensor;
+        const weft_value *value = place < before->input_count
+                                      ? before->inputs[place]
+                                      : before->outputs[place - before->input_count];
+        WEFT_TRY(weft_net_input(net, &value->description, &(weft_value *){NULL}));
+    }
+    return WEFT_OK;
+}
+
+static weft_status plan_segment(weft_model *model, weft_context *context, weft_net *net,
+                                int64_t number) {
     weft_memory_plan plan;
     weft_call call;
-    WEFT_TRY(weft_model_check(model));
-    WEFT_TRY(add_inputs(model, net));
-    WEFT_TRY(weft_model_record(model, net));
+    pretender device = {net, number};
+    net->fetch = fetch;
+    net->fetcher = &device;
+    weft_status status = weft_model_record(model, net);
+    net->fetch = NULL;
+    net->fetcher = NULL;
+    WEFT_TRY(status);
     WEFT_TRY(plan_net(net, context, &plan));
     for (const weft_task *task = plan.tasks; task < plan.tasks + plan.task_count; task++)
         if (task->node && weft_node_bind_fused(task->node, &call) == WEFT_OK)
             sketch_variants(context, &call, NULL);
     return WEFT_OK;
+}
+
+static void plan_model(weft_model *model, size_t bytes) {
+    enum { MOST_SEGMENTS = 4 };
+    weft_net *nets[MOST_SEGMENTS] = {0};
+    for (int index = 0; index < MOST_SEGMENTS && weft_net_create(&nets[index]) == WEFT_OK;
+         index++) {
+        weft_net *net = nets[index];
+        if ((index ? take_over(nets[index - 1], net) : add_inputs(model, net)) ||
+            plan_segment(model, context_for(bytes), net, (int64_t)(bytes / 2 + index) % 3) ||
+            !net->handover)
+            break;
+    }
+    for (int index = 0; index < MOST_SEGMENTS; index++)
+        weft_net_release(nets[index]);
 }
 
 static weft_text folder, path;
@@ -66,12 +113,10 @@ static weft_status load_as_file(const uint8_t *data, size_t bytes, weft_model **
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     weft_model *model;
-    weft_net *net = NULL;
     weft_status status =
         bytes % 2 ? load_as_file(data, bytes, &model) : weft_model_parse(data, bytes, &model);
-    if (status == WEFT_OK && weft_net_create(&net) == WEFT_OK)
-        plan_model(model, context_for(bytes), net);
-    weft_net_release(net);
+    if (status == WEFT_OK && weft_model_check(model) == WEFT_OK)
+        plan_model(model, bytes);
     weft_model_release(model);
     return 0;
 }
