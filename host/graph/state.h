@@ -1,6 +1,6 @@
 /* The struct behind a weft_graph, and the calls that the files of this folder and the graph tuner
- * share. graph.c makes a graph and checks its tensors, recording.c and replay.c build one from op
- * calls, segments.c leads a run from one segment to the next, executable_cache.c compiles a
+ * share. graph.c makes a graph, arguments.c checks its tensors, recording.c and replay.c build one
+ * from op calls, segments.c leads a run from one segment to the next, executable_cache.c compiles a
  * segment, running.c runs it, and inspection.c times and traces it. */
 #ifndef WEFT_GRAPH_STATE_H
 #define WEFT_GRAPH_STATE_H
