@@ -132,7 +132,7 @@ static void sample_layer(weft_random *random, weft_cell cell, weft_sample *sampl
     weft_sample_add_integer(sample, "batch_first", is_batch_first);
     if (weft_random_one_in(random, 4))
         weft_text_add(&sample->arguments, " clip=2.5");
-    int64_t features = weft_random_between(random, 1, 9), units = form.gates * form.hidden;
+    int64_t features = draw_units(random), units = form.gates * form.hidden;
     weft_sample_add_input(sample, is_batch_first ? WEFT_SHAPE(form.batch, form.steps, features)
                                                  : WEFT_SHAPE(form.steps, form.batch, features));
     weft_sample_add_input(sample, WEFT_SHAPE(form.directions, units, features));
