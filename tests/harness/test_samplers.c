@@ -44,8 +44,9 @@ static void assert_samples_suit(const weft_op *op) {
         if (weft_max(weft_shape_count(input), weft_shape_count(output)) > MOST_ELEMENTS)
             FAIL("%s is too large", line.text);
         empty += weft_shape_count(output) == 0;
-        long_rows +=
-            weft_shape_size_from_end(input, op->family == WEFT_FAMILY_FOURIER ? 2 : 1) > 32;
+        /* The last axis of a signal has a complex number's parts, and that of boxes the corners. */
+        bool ends_in_parts = op->family == WEFT_FAMILY_FOURIER || strcmp(op->name, "nms") == 0;
+        long_rows += weft_shape_size_from_end(input, ends_in_parts ? 2 : 1) > 32;
         highest_rank = (int)weft_max(highest_rank, input->rank);
         weft_case_free(&test_case);
     }

@@ -7,7 +7,8 @@ enum { LONG_ROW = 9000 };
 /* A shape whose `axis`, which this draws, is sometimes a long row. */
 static weft_shape draw_rows(weft_random *random, int *axis) {
     bool is_long = weft_random_one_in(random, 4);
-    weft_shape shape = weft_draw_features(random, 1, is_long ? 6 : WEFT_SAMPLE_ELEMENTS / 8);
+    weft_shape shape = is_long ? weft_draw_shape(random, weft_draw_rank(random, 1), 6)
+                               : weft_draw_features(random, 1, WEFT_SAMPLE_ELEMENTS / 8);
     *axis = (int)weft_random_between(random, 0, shape.rank - 1);
     if (is_long)
         shape.size[*axis] = weft_random_between(random, 1, LONG_ROW);
