@@ -32,6 +32,12 @@ TEST(early_opsets_have_attributes_for_inputs) {
                          "f32 1x4", "f32 1x1 5.5; f32 1 2.5"));
 }
 
+TEST(an_empty_bin_has_the_phase_zero) {
+    assert_ok(try_script("input x f32 1 2 1; s = DFT x; re,im = Split s axis=2 num_outputs=2;"
+                         "q = Div im re; y = Atan q; output y",
+                         "f32 1x2x1 3 3", "f32 1x2x1 0 0"));
+}
+
 TEST(early_resizes_are_asymmetric) {
     assert_ok(try_script("opset 9; input x f32 1 1 1 2; weight s f32 4 1 1 1 2;"
                          "y = Upsample x s mode=linear; output y",
@@ -201,6 +207,7 @@ int main(void) {
         cmocka_unit_test(the_likeliest_class_keeps_its_small_logarithm),
         cmocka_unit_test(group_norm_scales_groups_in_opset_18_and_channels_in_21),
         cmocka_unit_test(early_opsets_have_attributes_for_inputs),
+        cmocka_unit_test(an_empty_bin_has_the_phase_zero),
         cmocka_unit_test(early_resizes_are_asymmetric),
         cmocka_unit_test(a_nearest_place_that_is_whole_is_not_missed),
         cmocka_unit_test(any_axis_can_be_resized),

@@ -1,6 +1,7 @@
 /* Elementwise arithmetic, mathematical functions and casts. Sub is in softmax.c, because it can end
  * a LogSoftmax that an exporter wrote out as several nodes. */
 #include <math.h>
+#include <string.h>
 
 #include "import/onnx/op.h"
 
@@ -53,6 +54,26 @@ static weft_value *tangent(weft_builder *b, const weft_onnx_call *call) {
 
 static weft_value *one_minus(weft_builder *b, weft_value *x) {
     return weft_binary(b, "sub", weft_scalar(b, weft_value_type(x), 1), x);
+}
+
+/* Whether x holds results of a Fourier transform, which have only been moved since. */
+static bool is_from_spectrum(const weft_value *x) {
+    while (x->producer && x->producer->op->arithmetic == WEFT_MOVES)
+        x = x->producer->inputs[0];
+    return x->producer && x->producer->op->family == WEFT_FAMILY_FOURIER;
+}
+
+/* PyTorch exports a bin's phase as atan(imaginary / real), which is NaN where a bin cancels
+ * exactly. A less exact transform leaves noise there, and models rely on that. Such a bin gets the
+ * phase 0, as it has in PyTorch. */
+static weft_value *arc_tangent(weft_builder *b, const weft_onnx_call *call) {
+    const weft_node *ratio = call->x->producer;
+    weft_value *y = weft_unary(b, "atan", call->x);
+    if (!ratio || strcmp(ratio->op->name, "div") != 0 || !is_from_spectrum(ratio->inputs[0]) ||
+        !is_from_spectrum(ratio->inputs[1]))
+        return y;
+    return weft_choose(b, weft_with_scalar(b, "equal", ratio->inputs[0], 0),
+                       weft_scalar(b, weft_value_type(y), 0), y);
 }
 
 /* atan(x / sqrt((1 - x) (1 + x))) */
@@ -109,7 +130,7 @@ const weft_onnx_op weft_onnx_arithmetic[] = {
     OF_FLOATS("Erf", 9, "erf"),
     OF_FLOATS("Sin", 7, "sin"),
     OF_FLOATS("Cos", 7, "cos"),
-    OF_FLOATS("Atan", 7, "atan"),
+    {"Atan", 7, 1, 1, arc_tangent, WEFT_ONNX_FLOATS},
     OF_FLOATS("Sinh", 9, "sinh"),
     OF_FLOATS("Cosh", 9, "cosh"),
     OF_FLOATS("Asinh", 9, "asinh"),
