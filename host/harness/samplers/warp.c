@@ -21,7 +21,7 @@ static void add_choice(weft_random *random, weft_sample *sample, const char *nam
     const weft_parameter *parameter = sample->parameters;
     while (strcmp(parameter->name, name) != 0)
         parameter++;
-    int count = 0;
+    int count = 1; /* a choice has at least one word */
     while (parameter->choices[count])
         count++;
     weft_text_add(&sample->arguments, " %s=%s", name,
