@@ -88,6 +88,28 @@ TEST(loops_nest) {
                      "f32 20 4 ..."));
 }
 
+/* Both trips start the inner loop, and only the second waits for its result. */
+TEST(a_loop_that_a_trip_did_without_starts_afresh) {
+    assert_runs(onnx("input x f32 20; input n i64; weight yes bool scalar 1;"
+                     "weight zero i64 scalar 0; weight two i64 scalar 2;"
+                     "graph inner; input j i64; input d bool; input u f32 20; v = Add u u;"
+                     "output d v; end;"
+                     "graph both; a = Add s s; b = Loop n _ s body={inner}; output a b; end;"
+                     "graph neither; output s s; end;"
+                     "graph first; output p; end; graph second; output q; end;"
+                     "graph outer; input i i64; input c bool; input s f32 20;"
+                     "p,q = If yes then_branch={both} else_branch={neither}; e = Equal i zero;"
+                     "t = If e then_branch={first} else_branch={second}; output c t; end;"
+                     "y = Loop two _ x body={outer}; output y"),
+                RUNS("f32 20 1 ...; i64 scalar 3", "f32 20 16 ..."));
+}
+
+TEST(a_body_may_take_the_trip_and_the_condition_as_lists) {
+    assert_runs(onnx("input n i64; graph b; input i i64 1; input c bool 1; output c i c; end;"
+                     "trips,conditions = Loop n _ body={b}; output trips conditions"),
+                RUNS("i64 scalar 3", "i64 3x1 0 1 2; bool 3x1 1 1 1"));
+}
+
 TEST(a_state_may_grow) {
     assert_runs(
         onnx("input x f32 1; input n i64; graph b; input i i64; input c bool; input s f32 m;"
@@ -198,6 +220,8 @@ int main(void) {
         cmocka_unit_test(a_loop_makes_as_many_trips_as_it_is_given),
         cmocka_unit_test(the_device_may_end_a_loop),
         cmocka_unit_test(loops_nest),
+        cmocka_unit_test(a_loop_that_a_trip_did_without_starts_afresh),
+        cmocka_unit_test(a_body_may_take_the_trip_and_the_condition_as_lists),
         cmocka_unit_test(a_state_may_grow),
         cmocka_unit_test(a_long_scan_sums_every_row),
         cmocka_unit_test(a_loop_that_never_ends_is_stopped),

@@ -86,14 +86,22 @@ static void set_trip(const looper *l, weft_value *trip, weft_value *condition) {
     *slot_of(l, &l->loop->goes_on) = goes_on;
 }
 
+/* The trip's number and the condition are scalars, unless the body declares them as lists of one,
+ * which some converters do. */
+static weft_value *as_declared(const looper *l, weft_value *x, int argument) {
+    return weft_as_shape(l->b, x, l->loop->takes_list[argument] ? WEFT_SHAPE(1) : WEFT_SCALAR);
+}
+
 static void enter(const looper *l) {
     const weft_onnx_loop *loop = l->loop;
     int first_state = loop->scanned_count ? 0 : LOOP_STATES;
     for (int index = 0; index < loop->state_count; index++)
         *slot_of(l, loop->states[index]) = input_of(l, first_state + index);
     weft_value *condition = loop->scanned_count ? NULL : input_of(l, CONDITION);
-    set_trip(l, weft_scalar(l->b, WEFT_I64, 0),
-             condition ? condition : weft_scalar(l->b, WEFT_BOOL, 1));
+    condition = condition ? as_one(l->b, condition, WEFT_BOOL, "condition")
+                          : weft_scalar(l->b, WEFT_BOOL, 1);
+    set_trip(l, as_declared(l, weft_scalar(l->b, WEFT_I64, 0), TRIP_COUNT),
+             as_declared(l, condition, CONDITION));
 }
 
 static weft_value *without_axis(weft_builder *b, weft_value *x, int axis) {
@@ -132,15 +140,26 @@ static void add_row(const looper *l, const weft_onnx_stack *stack, weft_value *r
     *rows = *rows ? weft_concat_pair(l->b, *rows, row, 0) : row;
 }
 
-static void forget_trip(const looper *l) {
-    for (const weft_onnx_node *node = l->loop->first_node; node; node = node->next_in_body) {
+/* Forgets the trip, and with `ends` all else, which leaves the loop as if it had never run. A loop
+ * in the body may still be under way, if the trip did without its results. */
+// NOLINTNEXTLINE(misc-no-recursion): the reader bounds the depth of scopes
+static void forget(const looper *l, const weft_onnx_loop *loop, bool ends) {
+    for (const weft_onnx_node *node = loop->first_node; node; node = node->next_in_body) {
+        if (node->loop && *slot_of(l, &node->loop->goes_on))
+            forget(l, node->loop, true);
         l->t->nodes[node->number] = (weft_onnx_progress){0};
         for (int index = 0; index < node->output_count; index++)
             if (node->outputs[index])
                 *slot_of(l, node->outputs[index]) = NULL;
     }
-    for (int index = 0; index < l->loop->argument_count; index++)
-        *slot_of(l, l->loop->arguments[index]) = NULL;
+    for (int index = 0; index < loop->argument_count; index++)
+        *slot_of(l, loop->arguments[index]) = NULL;
+    if (!ends)
+        return;
+    *slot_of(l, loop->trip) = *slot_of(l, &loop->goes_on) = NULL;
+    for (const weft_onnx_stack *stack = loop->stacks; stack < loop->stacks + loop->stack_count;
+         stack++)
+        *slot_of(l, &stack->earlier_rows) = *slot_of(l, &stack->rows) = NULL;
 }
 
 /* The results are all taken before any state is set, since a result may be another state. */
@@ -156,7 +175,7 @@ static void end_trip(const looper *l) {
     for (int index = 0; index < loop->state_count; index++)
         weft_open_changed_axes(states[index], *slot_of(l, loop->states[index]));
     weft_value *next = weft_with_scalar(l->b, "add", *slot_of(l, loop->trip), 1);
-    forget_trip(l);
+    forget(l, loop, false);
     for (int index = 0; index < loop->state_count; index++)
         *slot_of(l, loop->states[index]) = states[index];
     for (int index = 0; index < loop->stack_count; index++)
@@ -187,7 +206,6 @@ static weft_value *take_stack(const looper *l, int index) {
     const weft_onnx_stack *stack = &l->loop->stacks[index];
     weft_builder *b = l->b;
     weft_value *earlier = *slot_of(l, &stack->earlier_rows), *rows = *slot_of(l, &stack->rows);
-    *slot_of(l, &stack->earlier_rows) = *slot_of(l, &stack->rows) = NULL;
     if (earlier)
         rows = rows ? weft_concat_pair(b, earlier, rows, 0) : earlier;
     if (!rows)
@@ -199,7 +217,7 @@ static weft_value *take_stack(const looper *l, int index) {
     return with_first_axis_at(b, rows, weft_build_axis(b, weft_rank(rows), axis));
 }
 
-/* This leaves the loop as if it had never run, for the next trip of a loop around it. */
+/* The next trip of a loop around this one enters it afresh. */
 static void leave(const looper *l) {
     const weft_onnx_loop *loop = l->loop;
     for (int index = 0; index < loop->state_count + loop->stack_count; index++) {
@@ -208,8 +226,7 @@ static void leave(const looper *l) {
         if (!l->b->status && index < l->node->output_count && l->node->outputs[index])
             *slot_of(l, l->node->outputs[index]) = y;
     }
-    forget_trip(l);
-    *slot_of(l, loop->trip) = *slot_of(l, &loop->goes_on) = NULL;
+    forget(l, loop, true);
 }
 
 /* Starts the next trip and returns true, or else leaves the loop or awaits the device. The host

@@ -56,6 +56,7 @@ typedef struct {
     weft_onnx_tensor **states; /* among the arguments */
     weft_onnx_tensor *trip;    /* its number, from 0 */
     weft_onnx_tensor goes_on;  /* whether that trip takes place */
+    bool takes_list[2];        /* a Loop's body takes the trip, or the condition, with one axis */
     weft_onnx_stack *stacks;
     const weft_onnx_capture *captures;
     /* The body's nodes, with those of its branches and functions, but not of its loops' bodies. */

@@ -36,6 +36,11 @@ weft_status weft_onnx_read_port(const WeftOnnx__Port *source, bool is_input, wef
     return element || is_input ? weft_onnx_type(element, &port->type) : WEFT_OK;
 }
 
+static bool has_one_axis(const WeftOnnx__Port *port) {
+    const WeftOnnx__TensorType *tensor = port->type ? port->type->tensor : NULL;
+    return tensor && tensor->shape && tensor->shape->n_sizes == 1;
+}
+
 /* Counts the loop's states, scanned inputs and stacks. */
 static weft_status count_roles(const weft_onnx_node *node, weft_onnx_loop *loop) {
     const weft_onnx_attribute *scanned = weft_onnx_find_attribute(node, "num_scan_inputs");
@@ -84,6 +89,8 @@ weft_status weft_onnx_describe_loop(weft_onnx_reader *reader, const WeftOnnx__Gr
     loop->result_count = (int)body->n_outputs;
     WEFT_TRY(count_roles(node, loop));
     WEFT_TRY(add_arguments(reader, loop));
+    for (int index = 0; !loop->scanned_count && index < 2; index++)
+        loop->takes_list[index] = has_one_axis(body->inputs[index]);
     WEFT_TRY_ALLOCATE(reader->heap, loop->results, loop->result_count);
     WEFT_TRY_ALLOCATE(reader->heap, loop->stacks, loop->stack_count);
     for (int index = 0; index < loop->stack_count; index++) {
