@@ -107,7 +107,8 @@ class Model:
 
         It takes examples of the inputs, whose shapes, types and layouts count. A model whose sizes
         are all fixed needs none, unless an input gives a shape or axes. Other threads can use the
-        context meanwhile.
+        context meanwhile. Where a shape or a branch depends on the data, it prepares the model up
+        to there.
         """
         examples = self._in_order(operands, named) if operands or named else self._examples()
         self._call_on("graph_prepare", examples)
