@@ -77,7 +77,7 @@ typedef struct {
 typedef struct {
     int offset, end; /* the first element's address, and one past the last's */
     int zero_point;
-    axis_args batch[MAX_BATCH_AXES], image, channel, z, y, x;
+    axis_args batch[MAX_BATCH_AXES], z, image, channel, y, x;
 } operand_args;
 
 /* Any product as a batch of grouped convolutions. Every fast variant's arguments start with it. */
@@ -89,7 +89,7 @@ typedef struct {
     int channels, columns; /* the input and the output channels of one group */
     int multiplier;        /* in a depthwise kernel, column n reads input channel n / multiplier */
     int padding_lanes;     /* at the end of the output's blocked axis */
-    conv_axis_args z, y, x;
+    conv_axis_args y, x, z;
     scatter_args scatter; /* where a fused shuffle sends each output channel */
 } product_args;
 
@@ -133,13 +133,13 @@ enum { LONGEST_RUN_OF_HALVES = 64 };
 /* How the GPU kernels number K and lay out packed weights. Each tap's channels are padded to whole
  * vec4s. In a depthwise convolution a tap is a single term, and takes the place of a vec4. */
 typedef struct {
-    divisor_args channel_vec4s;  /* the vec4s in a tap */
-    divisor_args x_taps, y_taps; /* the window's width and height */
-    int vec4s;                   /* K, in vec4s */
+    divisor_args channel_vec4s, x_taps; /* the vec4s in a tap, and the window's width */
+    int vec4s;                          /* K, in vec4s */
     int column_vec4s; /* N, in vec4s. Except in a depthwise convolution, it is padded to be even. */
     int packed_terms; /* the rows of one subproblem's packed weights: K, with zeros to fill a step
                        */
     int is_in_blocks; /* only the packer reads this: see gemm/gpu_pack_weights.cl */
+    divisor_args y_taps; /* the window's height, which only a 3-D kernel reads */
 } terms_args;
 
 /* The shape of a work-group of gemm/gpu_strip.cl. Each is the base-2 logarithm of a number of
@@ -150,20 +150,23 @@ typedef struct {
 
 /* The arguments of all GPU kernels. K may be divided into ranges called splits, and a work-group
  * computes one split for one tile of the output. The kernels read the members by constant indices
- * only, so a compiler treats each as a scalar argument, and drops those that are not used. */
+ * only, so a compiler treats each as a scalar argument, and drops those that are not used.
+ * Intel's keeps the rest where they lie, eight to a register, and the `shared` variant has no
+ * register to spare. So the members for a z axis never come between those that a 2-D kernel reads
+ * together. */
 typedef struct {
     product_args product;
     terms_args terms;
     divisor_args tiles_across, tiles_down, splits; /* the work-groups along N, M and K */
-    /* The output's width, height and depth in the largest phase, and M. A kernel that computes
-     * strips counts the width and M in strips. For one that packs weights, `rows` is its
-     * work-items. */
-    divisor_args x_outputs, y_outputs, z_outputs;
+    /* The output's width and height in the largest phase, and M. A kernel that computes strips
+     * counts the width and M in strips. For one that packs weights, `rows` is its work-items. */
+    divisor_args x_outputs, y_outputs;
     int rows;
     int split_vec4s;  /* the vec4s of K that one work-item sums */
     int split_stride; /* from one split's partial sums to the next's */
     group_shape_args shape;
-    divisor_args spacing; /* from one output of a strip to the next */
+    divisor_args spacing;   /* from one output of a strip to the next */
+    divisor_args z_outputs; /* the output's depth in the largest phase */
 } gpu_product_args;
 
 #endif

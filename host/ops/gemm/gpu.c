@@ -149,9 +149,9 @@ bool weft_gpu_describe(const weft_problem *problem, weft_gpu_product_kernel kern
                                        .has_wide_sums = weft_has_wide_sums(problem->call)};
     planner->gemm.fewest_across = fewest_across(&planner->product, planner->gemm.column_vec4s);
     planner->terms =
-        (terms_args){weft_divisor_args(channel_vec4s),
-                     weft_divisor_args(x_taps),
-                     weft_divisor_args(y_taps),
+        (terms_args){.channel_vec4s = weft_divisor_args(channel_vec4s),
+                     .x_taps = weft_divisor_args(x_taps),
+                     .y_taps = weft_divisor_args(y_taps),
                      .vec4s = (int)term_vec4s,
                      .column_vec4s = (int)weft_round_up(weft_divide_up(args->columns, VEC4),
                                                         weft_gpu_is_depthwise(planner) ? 1 : 2),
