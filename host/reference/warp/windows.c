@@ -62,7 +62,7 @@ static const float *add_rows(const windows *sliding, const float *rows, total *t
     for (int axis = 0; axis < counts.rank; axis++) {
         int64_t room = sliding->before[axis] + counts.size[axis] + sliding->after[axis] -
                        (sliding->kernel.size[axis] - 1) * sliding->dilation[axis] - 1;
-        counts.size[axis] = room / sliding->stride[axis] + 1;
+        counts.size[axis] = room / weft_max(sliding->stride[axis], 1) + 1;
     }
     int64_t element[WEFT_MAX_RANK] = {0}, position[WEFT_MAX_RANK] = {0};
     do {
@@ -113,8 +113,9 @@ static weft_shape part_inside(const windows *sliding, const int64_t *window, int
     for (int axis = 0; axis < part.rank; axis++) {
         int64_t start = window[axis] * sliding->stride[axis] - sliding->before[axis];
         int64_t room = weft_max(sliding->plane.size[axis] - start, 0);
-        int64_t end = weft_min(weft_divide_up(room, sliding->dilation[axis]), part.size[axis]);
-        first[axis] = weft_divide_up(weft_max(-start, 0), sliding->dilation[axis]);
+        int64_t dilation = weft_max(sliding->dilation[axis], 1);
+        int64_t end = weft_min(weft_divide_up(room, dilation), part.size[axis]);
+        first[axis] = weft_divide_up(weft_max(-start, 0), dilation);
         part.size[axis] = weft_max(end - first[axis], 0);
     }
     return part;
