@@ -130,4 +130,10 @@ static inline float weft_recurrence_real(const weft_call *call, const char *name
     return index < list->count ? (float)list->values[index] : 0;
 }
 
+/* The words of weft_direction and of the enums above, each ended by NULL. */
+extern const char *const weft_directions[];
+extern const char *const weft_cells[];
+extern const char *const weft_cell_features[];
+extern const char *const weft_gate_activations[];
+
 #endif

@@ -6,7 +6,17 @@
 
 enum { ROUNDS = 400, MOST_ELEMENTS = 250000 };
 
-/* The sample as a case's text. Inputs are in f32 unless they need another type. */
+/* Inputs are in f32 unless they need another type. */
+static const char *type_tags(const weft_op *op, const weft_sample *sample, int input) {
+    if (sample->types[input])
+        return weft_type_of(sample->types[input])->name;
+    if (op->arithmetic == WEFT_DEQUANTIZES || op->arithmetic == WEFT_RELABELS ||
+        (input == 1 && strncmp(op->name, "dynamic_", strlen("dynamic_")) == 0))
+        return "u8:scale=0.5";
+    return op->arithmetic == WEFT_INTEGERS_ONLY ? "i32" : "f32";
+}
+
+/* The sample as a case's text. */
 static weft_text line_of(const weft_op *op, const weft_sample *sample) {
     weft_text line = {0};
     weft_text_add(&line, "%s", op->name);
@@ -15,10 +25,7 @@ static weft_text line_of(const weft_op *op, const weft_sample *sample) {
             weft_text_add(&line, " none");
         else
             weft_text_add(&line, " %s:%s", weft_shape_text(&sample->shapes[input]).text,
-                          sample->types[input] ? weft_type_of(sample->types[input])->name
-                          : op->arithmetic == WEFT_DEQUANTIZES || op->arithmetic == WEFT_RELABELS
-                              ? "u8:scale=0.5"
-                              : "f32");
+                          type_tags(op, sample, input));
     weft_text_add(&line, "%s%s", sample->arguments.text,
                   op->arithmetic == WEFT_QUANTIZES ? " to=u8:scale=0.5" : "");
     return line;

@@ -45,11 +45,11 @@ TEST(an_output_is_unsupported_only_if_it_is_read) {
 }
 
 TEST(both_branches_and_function_bodies_are_checked) {
-    assert_lacks(check("input x f32 2; weight c bool scalar 1; function F a; b = Unique a;"
+    assert_lacks(check("input x f32 2; weight c bool scalar 1; function F a; b = Det a;"
                        "output b; end; graph t; p = Neg x; output p; end; graph e; q = Det x;"
                        "output q; end; y = If c then_branch={t} else_branch={e};"
                        "z = local.F y; output z"),
-                 "Det: the op (q)", "Unique: the op (z/b)");
+                 "Det: the op", "q", "z/b");
 }
 
 TEST(open_sizes_do_not_hide_what_depends_on_ranks) {

@@ -165,8 +165,12 @@ static void add_result_like(case_draft *draft) {
 }
 
 static weft_status draw_once(case_draft draft, const weft_op *op, weft_case *test_case) {
-    weft_sample sample = {op->parameters};
-    weft_sampler_of(op)(draft.random, &sample);
+    weft_sample sample;
+    /* Some samplers draw the first input's type themselves. */
+    do {
+        sample = (weft_sample){op->parameters};
+        weft_sampler_of(op)(draft.random, &sample);
+    } while (draft.like && sample.types[0] && sample.types[0] != draft.like->call.inputs[0].type);
     weft_text_add(&draft.line, "%s", op->name);
     add_inputs(&draft, op, &sample);
     weft_text_add(&draft.line, "%s", sample.arguments.text);

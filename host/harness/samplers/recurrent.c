@@ -1,7 +1,6 @@
 /* Draws random input shapes and parameters (a weft_sample) for the recurrent family. */
 #include "base/recurrence.h"
 #include "harness/samplers/draw.h"
-#include "ops/recurrent/parameters.h"
 
 static int64_t draw_units(weft_random *random) {
     return weft_min(weft_draw_size(random), weft_random_between(random, 40, 70));

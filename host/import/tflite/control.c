@@ -25,7 +25,7 @@ static bool is_loop(const weft_tflite_node *node) {
     return node->op == &weft_tflite_control[1];
 }
 
-weft_status weft_tflite_check_subgraph(const weft_tflite_parsed_model *subgraph) {
+weft_status weft_tflite_check_subgraph(const weft_tflite_subgraph *subgraph) {
     const weft_tflite_node *node = subgraph->call;
     int inputs = node->inputs.count - !is_loop(node);
     int outputs = is_loop(node) && subgraph == node->subgraphs[CONDITION] ? 1 : node->outputs.count;
@@ -36,37 +36,36 @@ weft_status weft_tflite_check_subgraph(const weft_tflite_parsed_model *subgraph)
 }
 
 static weft_tflite_progress *progress_of(const weft_tflite_translator *t,
-                                         const weft_tflite_parsed_model *subgraph) {
+                                         const weft_tflite_subgraph *subgraph) {
     return &t->subgraphs[subgraph->number];
 }
 
-static bool is_unfinished(const weft_tflite_translator *t,
-                          const weft_tflite_parsed_model *subgraph) {
+static bool is_unfinished(const weft_tflite_translator *t, const weft_tflite_subgraph *subgraph) {
     return progress_of(t, subgraph)->next_node < subgraph->node_count;
 }
 
 /* Whether the body gives that state back unchanged, as it does with weights. */
-static bool is_invariant(const weft_tflite_parsed_model *body, int state) {
+static bool is_invariant(const weft_tflite_subgraph *body, int state) {
     return weft_tflite_number_at(body->inputs, state) ==
            weft_tflite_number_at(body->outputs, state);
 }
 
-bool weft_tflite_is_borrowed(const weft_tflite_parsed_model *subgraph, int input) {
+bool weft_tflite_is_borrowed(const weft_tflite_subgraph *subgraph, int input) {
     const weft_tflite_node *node = subgraph->call;
     return node &&
            (!is_loop(node) || subgraph != node->subgraphs[BODY] || is_invariant(subgraph, input));
 }
 
 static weft_permuted value_at(weft_tflite_translator *t, weft_builder *b,
-                              const weft_tflite_parsed_model *graph, weft_flatbuffer_vector numbers,
+                              const weft_tflite_subgraph *graph, weft_flatbuffer_vector numbers,
                               int index) {
     return weft_tflite_value_of(t, b, graph, weft_tflite_number_at(numbers, index));
 }
 
 void weft_tflite_borrow_inputs(weft_tflite_translator *t, weft_builder *b,
-                               const weft_tflite_parsed_model *subgraph) {
+                               const weft_tflite_subgraph *subgraph) {
     const weft_tflite_node *node = subgraph->call;
-    const weft_tflite_parsed_model *body = node->subgraphs[BODY];
+    const weft_tflite_subgraph *body = node->subgraphs[BODY];
     for (int index = 0; index < subgraph->inputs.count; index++) {
         if (!weft_tflite_is_borrowed(subgraph, index))
             continue;
@@ -80,8 +79,7 @@ void weft_tflite_borrow_inputs(weft_tflite_translator *t, weft_builder *b,
 
 /* The values of a list of tensors, or NULL if one has none. */
 static weft_permuted *values_of(weft_tflite_translator *t, weft_builder *b,
-                                const weft_tflite_parsed_model *graph,
-                                weft_flatbuffer_vector numbers) {
+                                const weft_tflite_subgraph *graph, weft_flatbuffer_vector numbers) {
     weft_permuted *values = weft_build_memory(b, numbers.count, sizeof *values);
     for (int index = 0; values && index < numbers.count; index++)
         if (!(values[index] = value_at(t, b, graph, numbers, index)).held)
@@ -90,30 +88,29 @@ static weft_permuted *values_of(weft_tflite_translator *t, weft_builder *b,
 }
 
 static void assign_all(weft_tflite_translator *t, weft_builder *b,
-                       const weft_tflite_parsed_model *graph, weft_flatbuffer_vector numbers,
+                       const weft_tflite_subgraph *graph, weft_flatbuffer_vector numbers,
                        const weft_permuted *values) {
     for (int index = 0; index < numbers.count; index++)
         weft_tflite_assign(t, b, graph, weft_tflite_number_at(numbers, index), values[index]);
 }
 
 static void start(weft_tflite_translator *t, weft_builder *b,
-                  const weft_tflite_parsed_model *subgraph) {
+                  const weft_tflite_subgraph *subgraph) {
     progress_of(t, subgraph)->is_under_way = true;
     weft_tflite_borrow_inputs(t, b, subgraph);
 }
 
-static void forget(weft_tflite_translator *t, const weft_tflite_parsed_model *subgraph) {
+static void forget(weft_tflite_translator *t, const weft_tflite_subgraph *subgraph) {
     memset(weft_tflite_slot(t, subgraph, 0), 0, sizeof(weft_permuted) * subgraph->tensor_count);
     progress_of(t, subgraph)->is_under_way = false;
     progress_of(t, subgraph)->next_node = 0;
     t->visits += subgraph->tensor_count;
 }
 
-static const weft_tflite_parsed_model *advance_if(weft_tflite_translator *t, weft_builder *b,
-                                                  const weft_tflite_parsed_model *graph,
-                                                  const weft_tflite_node *node,
-                                                  weft_value *condition) {
-    const weft_tflite_parsed_model *branch = node->subgraphs[THEN];
+static const weft_tflite_subgraph *advance_if(weft_tflite_translator *t, weft_builder *b,
+                                              const weft_tflite_subgraph *graph,
+                                              const weft_tflite_node *node, weft_value *condition) {
+    const weft_tflite_subgraph *branch = node->subgraphs[THEN];
     if (!progress_of(t, branch)->is_under_way)
         branch = node->subgraphs[ELSE];
     if (!progress_of(t, branch)->is_under_way) {
@@ -136,7 +133,7 @@ static const weft_tflite_parsed_model *advance_if(weft_tflite_translator *t, wef
 
 static void set_states(weft_tflite_translator *t, weft_builder *b, const weft_tflite_node *node,
                        const weft_permuted *states) {
-    const weft_tflite_parsed_model *body = node->subgraphs[BODY];
+    const weft_tflite_subgraph *body = node->subgraphs[BODY];
     forget(t, body);
     assign_all(t, b, body, body->inputs, states);
     start(t, b, body);
@@ -146,10 +143,9 @@ static void set_states(weft_tflite_translator *t, weft_builder *b, const weft_tf
 /* Whether the loop makes another trip. If not, it has either ended or must wait. The host does not
  * work out a condition from the states, even if it could, since the executable would then serve
  * only those states. */
-static bool goes_on(weft_tflite_translator *t, weft_builder *b,
-                    const weft_tflite_parsed_model *graph, const weft_tflite_node *node) {
-    const weft_tflite_parsed_model *test = node->subgraphs[CONDITION],
-                                   *body = node->subgraphs[BODY];
+static bool goes_on(weft_tflite_translator *t, weft_builder *b, const weft_tflite_subgraph *graph,
+                    const weft_tflite_node *node) {
+    const weft_tflite_subgraph *test = node->subgraphs[CONDITION], *body = node->subgraphs[BODY];
     weft_value *condition = value_at(t, b, test, test->outputs, 0).held;
     if (condition && weft_value_count(condition) != 1)
         WEFT_MALFORMED(b, "its condition must be one number");
@@ -176,7 +172,7 @@ static bool goes_on(weft_tflite_translator *t, weft_builder *b,
 
 /* The results are all taken before any state is set, since a result may be another state. */
 static bool end_trip(weft_tflite_translator *t, weft_builder *b, const weft_tflite_node *node) {
-    const weft_tflite_parsed_model *body = node->subgraphs[BODY];
+    const weft_tflite_subgraph *body = node->subgraphs[BODY];
     const weft_permuted *results = values_of(t, b, body, body->outputs);
     if (!results)
         return false;
@@ -190,12 +186,11 @@ static bool end_trip(weft_tflite_translator *t, weft_builder *b, const weft_tfli
     return true;
 }
 
-static const weft_tflite_parsed_model *advance_while(weft_tflite_translator *t, weft_builder *b,
-                                                     const weft_tflite_parsed_model *graph,
-                                                     const weft_tflite_node *node,
-                                                     const weft_permuted *inputs) {
-    const weft_tflite_parsed_model *test = node->subgraphs[CONDITION],
-                                   *body = node->subgraphs[BODY];
+static const weft_tflite_subgraph *advance_while(weft_tflite_translator *t, weft_builder *b,
+                                                 const weft_tflite_subgraph *graph,
+                                                 const weft_tflite_node *node,
+                                                 const weft_permuted *inputs) {
+    const weft_tflite_subgraph *test = node->subgraphs[CONDITION], *body = node->subgraphs[BODY];
     if (!progress_of(t, body)->is_under_way)
         set_states(t, b, node, inputs);
     if (progress_of(t, test)->is_under_way) {
@@ -208,16 +203,16 @@ static const weft_tflite_parsed_model *advance_while(weft_tflite_translator *t, 
     return end_trip(t, b, node) ? test : NULL;
 }
 
-const weft_tflite_parsed_model *weft_tflite_advance(weft_tflite_translator *t, weft_builder *b,
-                                                    const weft_tflite_parsed_model *graph,
-                                                    const weft_tflite_node *node) {
+const weft_tflite_subgraph *weft_tflite_advance(weft_tflite_translator *t, weft_builder *b,
+                                                const weft_tflite_subgraph *graph,
+                                                const weft_tflite_node *node) {
     b->net->source = node->name;
     t->visits += node->inputs.count;
     const weft_permuted *inputs = values_of(t, b, graph, node->inputs);
     if (!inputs)
         return NULL;
-    const weft_tflite_parsed_model *next = is_loop(node)
-                                               ? advance_while(t, b, graph, node, inputs)
-                                               : advance_if(t, b, graph, node, inputs[0].held);
+    const weft_tflite_subgraph *next = is_loop(node)
+                                           ? advance_while(t, b, graph, node, inputs)
+                                           : advance_if(t, b, graph, node, inputs[0].held);
     return b->status ? NULL : next;
 }

@@ -13,7 +13,7 @@
 
 /* What a translation gets: a node, and the net's values for its inputs. */
 typedef struct {
-    const weft_tflite_parsed_model *parsed;
+    const weft_tflite_subgraph *parsed;
     const weft_tflite_node *node;
     int input_count, output_count;
     weft_permuted x;        /* the first input */

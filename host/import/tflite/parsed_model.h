@@ -8,7 +8,7 @@
 #include "import/tflite/flatbuffer.h"
 
 typedef struct weft_tflite_op weft_tflite_op;
-typedef struct weft_tflite_parsed_model weft_tflite_parsed_model;
+typedef struct weft_tflite_subgraph weft_tflite_subgraph;
 
 typedef struct {
     const char *name;
@@ -36,7 +36,7 @@ typedef struct {
     const weft_tflite_op *op; /* NULL if it is unsupported */
     const char *refusal;      /* why, in that case */
     bool is_static;           /* it is an ordinary node whose inputs are all static */
-    const weft_tflite_parsed_model *subgraphs[2]; /* of an IF or a WHILE, in its options' order */
+    const weft_tflite_subgraph *subgraphs[2]; /* of an IF or a WHILE, in its options' order */
     weft_flatbuffer_vector inputs,
         outputs;                          /* numbers of tensors; -1 is an input that is left out */
     weft_flatbuffer_vector intermediates; /* unchecked numbers of tensors, which hold only scales */
@@ -45,9 +45,9 @@ typedef struct {
 } weft_tflite_node;
 
 /* Each IF or WHILE has its own copies of its subgraphs, so a subgraph has one caller. */
-struct weft_tflite_parsed_model {
-    weft_tflite_parsed_model *next;
-    const weft_tflite_parsed_model *caller; /* NULL for the main subgraph, as `call` is */
+struct weft_tflite_subgraph {
+    weft_tflite_subgraph *next;
+    const weft_tflite_subgraph *caller; /* NULL for the main subgraph, as `call` is */
     const weft_tflite_node *call;
     int number;                    /* in the list */
     int source;                    /* its number in the file */
@@ -67,8 +67,8 @@ typedef struct {
     weft_flatbuffer_file file;
     weft_heap *heap;
     weft_flatbuffer_vector buffers, op_codes;
-    weft_tflite_parsed_model *parsed; /* the subgraph that is being read */
-    int64_t allowance;                /* the bytes or steps that weft_tflite_spend() has left */
+    weft_tflite_subgraph *parsed; /* the subgraph that is being read */
+    int64_t allowance;            /* the bytes or steps that weft_tflite_spend() has left */
 } weft_tflite_reader;
 
 /* Takes `amount` from the reader's allowance, or refuses the file. A small file could otherwise
@@ -84,7 +84,7 @@ weft_status weft_tflite_read_node(weft_tflite_reader *reader, weft_flatbuffer_ta
 weft_status weft_tflite_read_options(weft_flatbuffer_table source, const weft_tflite_op *op,
                                      weft_tflite_node *node);
 /* Refuses a subgraph whose inputs and outputs don't match those of the node that calls it. */
-weft_status weft_tflite_check_subgraph(const weft_tflite_parsed_model *subgraph);
+weft_status weft_tflite_check_subgraph(const weft_tflite_subgraph *subgraph);
 /* Makes the tensors of the model's `stops` the outputs of the main subgraph, which the reader has
  * read, and drops the nodes that they don't need. */
 weft_status weft_tflite_stop_early(weft_tflite_reader *reader, const weft_model *model);

@@ -20,7 +20,7 @@ static bool recognises(const weft_model_file *file) {
 /* An unsupported tensor only records its reason here. It is reported if a node or a port uses
  * it. */
 static weft_status read_tensors(weft_tflite_reader *reader, weft_flatbuffer_vector sources) {
-    weft_tflite_parsed_model *parsed = reader->parsed;
+    weft_tflite_subgraph *parsed = reader->parsed;
     WEFT_TRY_ALLOCATE(reader->heap, parsed->tensors, sources.count);
     for (; parsed->tensor_count < sources.count; parsed->tensor_count++) {
         int number = parsed->tensor_count;
@@ -59,7 +59,7 @@ static weft_status read_port(weft_tflite_tensor *tensor, bool is_input,
 
 static weft_status read_ports(weft_tflite_reader *reader, bool are_inputs,
                               weft_unsupported_list *unsupported, weft_port **ports, int *count) {
-    weft_tflite_parsed_model *parsed = reader->parsed;
+    weft_tflite_subgraph *parsed = reader->parsed;
     weft_flatbuffer_vector numbers = are_inputs ? parsed->inputs : parsed->outputs;
     WEFT_TRY(
         weft_model_check_count(numbers.count, WEFT_MAX_PORTS, are_inputs ? "inputs" : "outputs"));
@@ -77,7 +77,7 @@ static weft_status read_ports(weft_tflite_reader *reader, bool are_inputs,
 
 /* As with a tensor, an unsupported node only records its reason here. */
 static weft_status read_nodes(weft_tflite_reader *reader, weft_flatbuffer_vector sources) {
-    weft_tflite_parsed_model *parsed = reader->parsed;
+    weft_tflite_subgraph *parsed = reader->parsed;
     WEFT_TRY_ALLOCATE(reader->heap, parsed->nodes, sources.count);
     for (; parsed->node_count < sources.count; parsed->node_count++) {
         weft_tflite_node *node = &parsed->nodes[parsed->node_count];
@@ -99,7 +99,7 @@ typedef struct {
     weft_model *model;
     weft_unsupported_list *unsupported;
     weft_flatbuffer_vector sources;
-    weft_tflite_parsed_model *first, *last;
+    weft_tflite_subgraph *first, *last;
     int node_count;
 } subgraph_list;
 
@@ -109,16 +109,16 @@ static weft_status enqueue_subgraphs(subgraph_list *list, weft_tflite_node *node
     for (int side = 0; side < WEFT_LENGTH(node->subgraphs); side++) {
         WEFT_TRY_ALLOCATE(list->reader->heap, list->last->next, 1);
         node->subgraphs[side] = list->last = list->last->next;
-        *list->last = (weft_tflite_parsed_model){.caller = list->reader->parsed,
-                                                 .call = node,
-                                                 .number = list->first->subgraph_count++,
-                                                 .source = (int)node->options[side]};
+        *list->last = (weft_tflite_subgraph){.caller = list->reader->parsed,
+                                             .call = node,
+                                             .number = list->first->subgraph_count++,
+                                             .source = (int)node->options[side]};
     }
     return WEFT_OK;
 }
 
 /* Reports the unsupported nodes, and queues the subgraphs of the others. */
-static weft_status follow_nodes(subgraph_list *list, weft_tflite_parsed_model *parsed) {
+static weft_status follow_nodes(subgraph_list *list, weft_tflite_subgraph *parsed) {
     for (weft_tflite_node *node = parsed->nodes; node < parsed->nodes + parsed->node_count;
          node++) {
         if (node->refusal) {
@@ -131,7 +131,7 @@ static weft_status follow_nodes(subgraph_list *list, weft_tflite_parsed_model *p
     return WEFT_OK;
 }
 
-static weft_status read_subgraph(subgraph_list *list, weft_tflite_parsed_model *parsed) {
+static weft_status read_subgraph(subgraph_list *list, weft_tflite_subgraph *parsed) {
     weft_tflite_reader *reader = list->reader;
     weft_flatbuffer_table source =
         weft_flatbuffer_table_at(&reader->file, list->sources, parsed->source);
@@ -175,16 +175,16 @@ static weft_status read_subgraphs(weft_tflite_reader *reader, weft_model *model,
                           unsupported,    weft_flatbuffer_tables(root, MODEL_SUBGRAPHS),
                           reader->parsed, reader->parsed};
     list.first->subgraph_count = 1;
-    for (weft_tflite_parsed_model *parsed = list.first; parsed; parsed = parsed->next)
+    for (weft_tflite_subgraph *parsed = list.first; parsed; parsed = parsed->next)
         WEFT_TRY(read_subgraph(&list, parsed));
     WEFT_TRY_ALLOCATE(reader->heap, model->node_ops, list.node_count);
-    for (const weft_tflite_parsed_model *parsed = list.first; parsed; parsed = parsed->next)
+    for (const weft_tflite_subgraph *parsed = list.first; parsed; parsed = parsed->next)
         for (int index = 0; index < parsed->node_count; index++)
             model->node_ops[model->node_count++] = parsed->nodes[index].op_name;
     return WEFT_OK;
 }
 
-static bool has_variables(const weft_tflite_parsed_model *parsed) {
+static bool has_variables(const weft_tflite_subgraph *parsed) {
     for (int number = 0; number < parsed->tensor_count; number++)
         if (parsed->tensors[number].is_variable)
             return true;

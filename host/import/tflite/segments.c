@@ -13,13 +13,13 @@ typedef struct {
     int live_count;
 } sender;
 
-static int key_of_place(const weft_tflite_parsed_model *graph) {
+static int key_of_place(const weft_tflite_subgraph *graph) {
     return graph->first_key + graph->tensor_count;
 }
 
 /* A weight, or what follows from weights alone, is not handed over but made again, since it could
  * not be folded or packed if it came as an input. */
-static void keep(sender *state, const weft_tflite_parsed_model *graph, int number, bool varies) {
+static void keep(sender *state, const weft_tflite_subgraph *graph, int number, bool varies) {
     if (number < 0 || state->is_dealt_with[graph->first_key + number])
         return;
     state->is_dealt_with[graph->first_key + number] = true;
@@ -31,14 +31,14 @@ static void keep(sender *state, const weft_tflite_parsed_model *graph, int numbe
     state->live[state->live_count++] = (weft_live_value){graph->first_key + number, value, varies};
 }
 
-static void keep_all(sender *state, const weft_tflite_parsed_model *graph,
+static void keep_all(sender *state, const weft_tflite_subgraph *graph,
                      weft_flatbuffer_vector numbers) {
     for (int index = 0; index < numbers.count; index++)
         keep(state, graph, weft_tflite_number_at(numbers, index), false);
 }
 
 /* A loop that the host only interrupts goes on being unrolled, so its counters stay on the host. */
-static void keep_subgraph(sender *state, const weft_tflite_parsed_model *graph, int next_node) {
+static void keep_subgraph(sender *state, const weft_tflite_subgraph *graph, int next_node) {
     for (int index = 0; graph->call && index < graph->inputs.count; index++) {
         int number = weft_tflite_number_at(graph->inputs, index);
         state->is_dealt_with[graph->first_key + number] |= weft_tflite_is_borrowed(graph, index);
@@ -57,7 +57,7 @@ weft_status weft_tflite_hand_over(weft_tflite_translator *t) {
     state.is_dealt_with = weft_build_memory(&state.b, t->main_graph->key_count, sizeof(bool));
     state.live = weft_build_memory(&state.b, t->main_graph->key_count, sizeof *state.live);
     WEFT_TRY(state.b.status);
-    for (const weft_tflite_parsed_model *graph = t->main_graph; graph; graph = graph->next)
+    for (const weft_tflite_subgraph *graph = t->main_graph; graph; graph = graph->next)
         if (t->subgraphs[graph->number].is_under_way)
             keep_subgraph(&state, graph, t->subgraphs[graph->number].next_node);
     WEFT_TRY(state.b.status);
@@ -65,7 +65,7 @@ weft_status weft_tflite_hand_over(weft_tflite_translator *t) {
 }
 
 static void make_static_tensors(weft_tflite_translator *t, weft_builder *b,
-                                const weft_tflite_parsed_model *graph, int next_node) {
+                                const weft_tflite_subgraph *graph, int next_node) {
     for (const weft_tflite_node *node = graph->nodes; node < graph->nodes + next_node; node++) {
         int first = weft_tflite_number_at(node->outputs, 0);
         if (node->is_static && !weft_tflite_slot(t, graph, first)->held)
@@ -81,7 +81,7 @@ weft_status weft_tflite_take_over(weft_tflite_translator *t) {
     WEFT_TRY(weft_net_take_over(t->net, values));
     for (int key = 0; key < t->main_graph->key_count; key++)
         t->values[key] = weft_from_model_order(values[key]);
-    for (const weft_tflite_parsed_model *graph = t->main_graph; graph; graph = graph->next) {
+    for (const weft_tflite_subgraph *graph = t->main_graph; graph; graph = graph->next) {
         weft_value *place = values[key_of_place(graph)];
         if (!place)
             continue;

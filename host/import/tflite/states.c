@@ -17,7 +17,7 @@ static weft_status copy_numbers(weft_tflite_reader *reader, weft_flatbuffer_vect
 
 weft_status weft_tflite_list_states(weft_tflite_reader *reader, const weft_tflite_op *op,
                                     weft_tflite_node *node, const char **refusal) {
-    const weft_tflite_parsed_model *parsed = reader->parsed;
+    const weft_tflite_subgraph *parsed = reader->parsed;
     int32_t *inputs, *outputs;
     if (node->outputs.count == 0)
         return WEFT_REFUSE("it has no output");

@@ -5,7 +5,7 @@
 
 /* The converter joins the names of all the ops that it fused with semicolons. Reports show only the
  * first, as the node's name, so that names the tensor too. */
-static weft_status find_tensor(const weft_tflite_parsed_model *parsed, const char *name,
+static weft_status find_tensor(const weft_tflite_subgraph *parsed, const char *name,
                                int32_t *number) {
     for (*number = 0; *number < parsed->tensor_count; ++*number)
         if (strcmp(parsed->tensors[*number].name, name) == 0)
@@ -35,7 +35,7 @@ static bool any_is_needed(const bool *is_needed, weft_flatbuffer_vector numbers)
 
 /* The search goes backwards, and gathers the needed nodes at the end of their array. */
 weft_status weft_tflite_stop_early(weft_tflite_reader *reader, const weft_model *model) {
-    weft_tflite_parsed_model *parsed = reader->parsed;
+    weft_tflite_subgraph *parsed = reader->parsed;
     int32_t *numbers;
     bool *is_needed;
     WEFT_TRY_ALLOCATE(reader->heap, numbers, model->stop_count);

@@ -2,13 +2,8 @@
 #ifndef WEFT_OPS_RECURRENT_PARAMETERS_H
 #define WEFT_OPS_RECURRENT_PARAMETERS_H
 
+#include "base/recurrence.h"
 #include "ops/core/families.h"
-
-/* The words of weft_direction and of the enums in base/recurrence.h, each ended by NULL. */
-extern const char *const weft_directions[];
-extern const char *const weft_cells[];
-extern const char *const weft_cell_features[];
-extern const char *const weft_gate_activations[];
 
 #define WEFT_DIRECTION_PARAMETER                                                                   \
     { "direction", "through the steps", WEFT_CHOICE, .choices = weft_directions }

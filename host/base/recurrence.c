@@ -1,7 +1,8 @@
-/* The words of parameters.h. An activation's is also its name in the kernels. */
-#include "ops/recurrent/parameters.h"
-
+/* The words for the choices of the recurrent ops. An activation's is also its name in the kernels.
+ */
 #include "base/recurrence.h"
+
+#include <stddef.h>
 
 const char *const weft_directions[] = {[WEFT_FORWARD] = "forward",
                                        [WEFT_REVERSE] = "reverse",
