@@ -17,8 +17,17 @@
 
 #define FENCE (CAPACITY ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE)
 
+/* Work-groups with arrays in the scratch memory are few, so they take several transforms in turn.
+ * The others take one batch. Without the loop, no registers hold what finds a transform. */
+#if CAPACITY
+#define EACH_BATCH(batch, group, args) int batch = (group);
+#else
+#define EACH_BATCH(batch, group, args)                                                             \
+    ROLLED(int batch = (group); batch < (args).transform_count; batch += (args).group_count)
+#endif
+
 KERNEL fourier_gpu_fft(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH fourier_args args) {
-    int group = get_global_id(0) / GROUP_SIZE, shift = args.batch_shift;
+    int group = get_global_id(0) / GROUP_SIZE, shift = CAPACITY ? args.batch_shift : 0;
     int size = args.length << shift;
 #if CAPACITY
     local element arrays[2 * CAPACITY];
@@ -28,8 +37,7 @@ KERNEL fourier_gpu_fft(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH 
     uint item = get_local_id(0), step = GROUP_SIZE >> shift;
     int in_batch = args.is_interleaved ? item & ((1 << shift) - 1) : item / step;
     int start = args.is_interleaved ? item >> shift : item % step;
-    ROLLED(int batch = group; batch <= (args.transform_count - 1) >> shift;
-           batch += args.group_count) {
+    EACH_BATCH(batch, group, args) {
         int transform = (batch << shift) + in_batch, from = 0;
         transform_place place = place_of(&args, transform);
         ROLLED(int n = start; n < args.length; n += step) {

@@ -136,8 +136,8 @@ static int64_t plan_for_gpu(const weft_problem *problem, fourier_args *args, wef
         args->batch_shift++;
     int64_t bytes = 0;
     if (capacity)
-        args->group_count = (int)weft_min(
-            weft_divide_up(args->transform_count, INT64_C(1) << args->batch_shift), 1 << 20);
+        args->group_count =
+            (int)weft_divide_up(args->transform_count, INT64_C(1) << args->batch_shift);
     else
         bytes = share_batches(args, 1, weft_max(weft_problem_items_to_fill(problem) / group, 1));
     weft_text_add(&launch->options, " -DWORK_SPACE=%s -DWORK_LANES=1 -DCAPACITY=%d",
@@ -158,6 +158,8 @@ bool weft_fourier_plan_fft(const weft_problem *problem, weft_launch *launch) {
     weft_text_add(&launch->options, " -DITEMS_PER_OUTPUT=1 -DIS_STAGED=%d", is_staged);
     int64_t bytes =
         (problem->profile->is_processor ? plan_for_cpu : plan_for_gpu)(problem, &args, launch);
+    if ((int64_t)args.group_count * weft_problem_group_size(problem) > INT32_MAX)
+        return false;
     if (is_staged) {
         int64_t offset = bytes / (int64_t)sizeof(float), count = weft_shape_count(&output->shape);
         if (offset + count > INT32_MAX)
