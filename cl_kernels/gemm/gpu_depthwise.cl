@@ -105,9 +105,9 @@ INLINE void add_taps(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args
     first.x = first_x;
     first.z = first.y = first.channel = 0;
 #if IS_3D
-    ROLLED(; first.z < product->z.taps; first.z++) {
+    do {
         add_plane(x, weights, args, tile, own, first, places, channels, slice, sums);
-    }
+    } while (++first.z < product->z.taps);
 #else
     add_plane(x, weights, args, tile, own, first, places, channels, slice, sums);
 #endif
