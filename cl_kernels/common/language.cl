@@ -96,6 +96,15 @@ typedef VECTOR(float) real;
 #define READ_ONCE(type, element) (element)
 #endif
 
+/* Moves a variable that all work-items share, and what is computed from it, to vector registers.
+ * AMD's GPUs have about 100 scalar registers, and a kernel with many arguments runs out of those
+ * while it has vector registers to spare. */
+#ifdef __AMDGCN__
+#define TO_VECTOR_REGISTER(variable) __asm__("" : "+v"(variable))
+#else
+#define TO_VECTOR_REGISTER(variable) (void)0
+#endif
+
 /* Defined where an x86 CPU's compiler offers these instructions as builtins. Every use has a
  * portable fallback. */
 #if defined(__clang__) && defined(__AVX512BW__) && defined(__AVX512VL__) && defined(__AVX512DQ__)

@@ -75,6 +75,9 @@ INLINE subproblem subproblem_numbered(const product_args *args, int number) {
     subproblem sub;
     sub.number = number;
     sub.ends_block = 0;
+    /* The phases of three axes don't fit the scalar registers. */
+    if (TRANSPOSED && IS_3D)
+        TO_VECTOR_REGISTER(number);
     sub.x = phase_of(&args->x, TRANSPOSED ? take_coordinate(&number, args->x.phases) : 0);
     sub.y = phase_of(&args->y, TRANSPOSED ? take_coordinate(&number, args->y.phases) : 0);
 #if IS_3D

@@ -125,9 +125,51 @@ INLINE void advance_rows(const recurrence_args *args, DECLARE_OPERANDS, place fi
     ROLLED(int index = get_local_id(0); index < ((is_needed) ? ROWS * state_size(&args) : 0);      \
            index += GROUP_SIZE)
 
+INLINE void move_multiplier(multiplier_args *multiplier) {
+    TO_VECTOR_REGISTER(multiplier->exponent);
+    if (HAS_NORM)
+        TO_VECTOR_REGISTER(multiplier->fraction);
+}
+
+/* The loop over the ticks needs more arguments than AMD's GPUs have scalar registers, and with a
+ * norm more still. This moves some that the products don't read. */
+INLINE void spare_scalar_registers(recurrence_args *args) {
+    UNROLLED(int operand = 0; operand <= LENGTHS; operand++) {
+        TO_VECTOR_REGISTER(args->views[operand].block_shift);
+        EACH_AXIS(axis) {
+            if (operand == X || HAS_NORM)
+                TO_VECTOR_REGISTER(args->views[operand].stride[axis]);
+        }
+    }
+#ifdef DOMAIN_INTEGRAL
+    fixed_point_args *fixed = &args->fixed;
+    UNROLLED(int gate = 0; gate < GATES; gate++) {
+        move_multiplier(&fixed->input[gate]);
+        move_multiplier(&fixed->recurrent[gate]);
+        move_multiplier(&fixed->peephole[gate]);
+        move_multiplier(&fixed->norm[gate]);
+        TO_VECTOR_REGISTER(fixed->least_variance[gate]);
+    }
+    move_multiplier(&fixed->hidden);
+    move_multiplier(&fixed->projection);
+    TO_VECTOR_REGISTER(fixed->output_zero_point);
+    TO_VECTOR_REGISTER(fixed->cell_bits);
+    if (HAS_NORM) {
+        TO_VECTOR_REGISTER(fixed->hidden_size.magic);
+        TO_VECTOR_REGISTER(fixed->hidden_size.shift);
+        TO_VECTOR_REGISTER(fixed->share_of_unit);
+        TO_VECTOR_REGISTER(args->cell_limit);
+        TO_VECTOR_REGISTER(args->first_norm);
+        TO_VECTOR_REGISTER(args->outputs);
+        TO_VECTOR_REGISTER(args->hidden);
+    }
+#endif
+}
+
 KERNEL recurrent_gpu_tree(OUTPUT output, EACH_INPUT(DECLARE_INPUT) global const void *packed,
                           global NUMBER *scratch, recurrence_args args) {
     local NUMBER partials[ROWS * GATES * GROUP_SIZE];
+    spare_scalar_registers(&args);
     share mine = share_numbered(&args, scratch, (uint)get_global_id(0) / GROUP_SIZE);
 #ifdef LOCAL_STATE
     local run state_runs[LOCAL_STATE / RUN];
