@@ -160,6 +160,8 @@ INLINE void spare_scalar_registers(recurrence_args *args) {
         TO_VECTOR_REGISTER(fixed->share_of_unit);
         TO_VECTOR_REGISTER(args->cell_limit);
         TO_VECTOR_REGISTER(args->first_norm);
+        TO_VECTOR_REGISTER(args->result_units);
+        TO_VECTOR_REGISTER(fixed->hidden_size.size);
         TO_VECTOR_REGISTER(args->outputs);
         TO_VECTOR_REGISTER(args->hidden);
     }
