@@ -1,6 +1,6 @@
-/* Runs a graph, one segment at a time. A site is a launch whose kernel reports numbers that halves don't suit
- * (runtime/faults/sites.h), and a check is the read of a run's reports. The graph widens the
- * reported values, storing them in f32, and compiles again. If it has waited for the run, it
+/* Runs a graph, one segment at a time. A site is a launch whose kernel reports numbers that halves
+ * don't suit (runtime/faults/sites.h), and a check is the read of a run's reports. The graph widens
+ * the reported values, storing them in f32, and compiles again. If it has waited for the run, it
  * repeats the run. */
 #include <stdlib.h>
 

@@ -46,9 +46,10 @@ weft_status weft_stack_append(weft_tensor **stack, int64_t *room, weft_tensor *r
     int64_t used = (*stack)->view.shape.size[0], count = used + rows->view.shape.size[0];
     weft_shape earlier = with_rows(*stack, 1), later = with_rows(rows, 1);
     if (!weft_shape_equal(&earlier, &later) || (*stack)->type != rows->type)
-        return WEFT_REFUSE("a loop gives %s on one trip and %s on another, or another type, so they "
-                           "can't be stacked",
-                           weft_shape_text(&earlier).text, weft_shape_text(&later).text);
+        return WEFT_REFUSE(
+            "a loop gives %s on one trip and %s on another, or another type, so they "
+            "can't be stacked",
+            weft_shape_text(&earlier).text, weft_shape_text(&later).text);
     if (count > *room)
         WEFT_TRY(grow(stack, room, count));
     WEFT_TRY(write_rows(*stack, used, rows));

@@ -10,7 +10,8 @@ static const double share_for_layouts = 0.25; /* of the budget that is left */
 static const double small_gain = 0.99;        /* a tuned run's time over the untuned one's */
 
 static weft_status run_once(weft_graph_tuner *graph_tuner, weft_executable *executable) {
-    WEFT_TRY(weft_executable_run(executable, graph_tuner->call->inputs, graph_tuner->call->outputs));
+    WEFT_TRY(
+        weft_executable_run(executable, graph_tuner->call->inputs, graph_tuner->call->outputs));
     return weft_context_finish(graph_tuner->call->graph->context);
 }
 

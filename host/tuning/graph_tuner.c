@@ -6,9 +6,8 @@ weft_status weft_graph_tuner_compile(weft_graph_tuner *graph_tuner, weft_style s
                                      weft_executable **executable) {
     /* The tuner reads some steps' operands back from the device, so the weights must be there as
      * they were, and no other executable may overwrite the activations. */
-    weft_compilation compilation = {.style = &style,
-                                    .keeps_originals = true,
-                                    .older = graph_tuner->untuned};
+    weft_compilation compilation = {
+        .style = &style, .keeps_originals = true, .older = graph_tuner->untuned};
     return weft_segment_compile(graph_tuner->call, compilation, executable);
 }
 

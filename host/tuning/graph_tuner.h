@@ -12,10 +12,10 @@ enum { WEFT_LAYOUT_COUNT = WEFT_LAST_LAYOUT - WEFT_FIRST_LAYOUT + 1 };
 
 typedef struct {
     weft_sweep *sweep;
-    weft_segment_call *call; /* a graph of several segments is tuned as so many graphs */
-    double end_ms;           /* of this segment's share of the budget */
-    weft_executable *untuned;                  /* the graph as it runs with no tunings at all */
-    weft_text name;                            /* the graph's, as a case */
+    weft_segment_call *call;  /* a graph of several segments is tuned as so many graphs */
+    double end_ms;            /* of this segment's share of the budget */
+    weft_executable *untuned; /* the graph as it runs with no tunings at all */
+    weft_text name;           /* the graph's, as a case */
     weft_candidate layouts[WEFT_LAYOUT_COUNT]; /* the profile's layout is the first */
     bool has_layouts_left;                     /* the time ran out before each was tried */
     bool has_wrong_default; /* a step's default is wrong, so the graph needs its tunings */

@@ -60,7 +60,8 @@ static weft_status run_and_read(weft_graph_tuner *graph_tuner, weft_executable *
         return WEFT_NO_HOST_MEMORY();
     weft_fill_poison(output->type, *data, weft_shape_count(&output->view.shape));
     WEFT_TRY(weft_tensor_write(output, *data, WEFT_NCHW));
-    WEFT_TRY(weft_executable_run(executable, graph_tuner->call->inputs, graph_tuner->call->outputs));
+    WEFT_TRY(
+        weft_executable_run(executable, graph_tuner->call->inputs, graph_tuner->call->outputs));
     return weft_tensor_read(output, *data, WEFT_NCHW);
 }
 
@@ -119,7 +120,8 @@ static bool goes_on(weft_graph_tuner *graph_tuner, weft_style style) {
  * kernel only when it first runs. */
 static weft_status run_while_there_is_time(weft_graph_tuner *graph_tuner,
                                            weft_executable *executable) {
-    WEFT_TRY(weft_executable_acquire_memory(executable, graph_tuner->call->inputs, graph_tuner->call->outputs));
+    WEFT_TRY(weft_executable_acquire_memory(executable, graph_tuner->call->inputs,
+                                            graph_tuner->call->outputs));
     for (int step = 0; step < executable->report.step_count; step++) {
         if (!goes_on(graph_tuner, executable->style))
             return WEFT_FAIL(WEFT_UNSUPPORTED, "the time to try it is up");

@@ -42,7 +42,8 @@ weft_status weft_model_case_bind(weft_model_case *test_case);
 weft_status weft_model_case_stage(weft_model_case *test_case, weft_context *context,
                                   weft_device_graph *device_graph);
 /* Reads an output, converted as `to=` asks, in the model's order of axes. Free the outcome. */
-weft_status weft_model_case_fetch(const weft_model_case *test_case, const weft_device_graph *device_graph, int index,
+weft_status weft_model_case_fetch(const weft_model_case *test_case,
+                                  const weft_device_graph *device_graph, int index,
                                   weft_outcome *outcome);
 /* Whether --axes nhwc applies: a file of that shape has its channels last, and the model has them
  * first. */

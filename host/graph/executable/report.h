@@ -10,8 +10,8 @@ typedef struct {
     const char *ops;     /* as in "conv2d+add+relu" */
     const char *variant;
     weft_description output; /* its layout is WEFT_STRIDED if it is a part of a larger tensor */
-    /* The number of the value that the step writes, in the net as weft_segment_record() gives it. It
-     * is -1 for a copy, and for a value that a later pass made. */
+    /* The number of the value that the step writes, in the net as weft_segment_record() gives it.
+     * It is -1 for a copy, and for a value that a later pass made. */
     int value;
     int launches;              /* how many kernels the step queued in the last run */
     uint64_t start_ns, end_ns; /* on the device's clock, from weft_graph_time() */

@@ -138,8 +138,8 @@ static void find_nonfinite_output(const checker *check) {
         weft_text_add(&check->verdict->nonfinite_nodes, "%s", first_nonfinite_nodes(check));
 }
 
-/* Runs the segment twice. The first run waits after each step, to judge it. The second is an ordinary
- * run, whose outputs can show a missing dependency between steps. */
+/* Runs the segment twice. The first run waits after each step, to judge it. The second is an
+ * ordinary run, whose outputs can show a missing dependency between steps. */
 static weft_status check_runs(checker *check, weft_segment_call *call) {
     WEFT_TRY(weft_interpreter_start(&check->interpreter));
     WEFT_TRY(weft_segment_watch(call, judge_step, check));
@@ -151,8 +151,8 @@ static weft_status check_runs(checker *check, weft_segment_call *call) {
     return WEFT_OK;
 }
 
-/* `data` is a checker that has its verdict and its interpreter's options. The next segment is judged
- * on what the device has handed over to it. */
+/* `data` is a checker that has its verdict and its interpreter's options. The next segment is
+ * judged on what the device has handed over to it. */
 static weft_status check_segment(weft_segment_call *call, void *data) {
     checker check = *(const checker *)data;
     weft_net *net;

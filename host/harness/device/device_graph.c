@@ -10,7 +10,8 @@ static weft_status place_outputs(weft_device_graph *device_graph, weft_layout la
                                  weft_description *outputs) {
     WEFT_TRY(weft_graph_infer_ahead(device_graph->graph, device_graph->inputs, outputs,
                                     &device_graph->has_segments));
-    for (int index = 0; !device_graph->has_segments && index < device_graph->output_count; index++) {
+    for (int index = 0; !device_graph->has_segments && index < device_graph->output_count;
+         index++) {
         weft_operand output = {.description = outputs[index]};
         output.description.layout = layout;
         weft_array no_values = {outputs[index].type, outputs[index].shape, NULL};

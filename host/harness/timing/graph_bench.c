@@ -78,7 +78,8 @@ weft_status weft_graph_bench(const weft_device_graph *device_graph, int runs,
     *timing = (weft_graph_timing){0};
     WEFT_TRY(warm_up(device_graph, timing));
     size_t series_count = FIRST_STEP_SERIES + (size_t)timing->report.step_count;
-    bench state = {device_graph, runs, timing->report.step_count, calloc(series_count * (size_t)runs, sizeof *state.times)};
+    bench state = {device_graph, runs, timing->report.step_count,
+                   calloc(series_count * (size_t)runs, sizeof *state.times)};
     timing->step_ms = calloc(series_count, sizeof *timing->step_ms);
     weft_status status =
         state.times && timing->step_ms ? measure(&state, timing) : WEFT_NO_HOST_MEMORY();
