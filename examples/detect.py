@@ -16,7 +16,8 @@ import weft
 from PIL import Image, ImageDraw, ImageOps
 
 SHORT_SIDE = 512
-MEAN, DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 
 
 class Detection(NamedTuple):

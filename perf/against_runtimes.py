@@ -19,6 +19,7 @@ from chart import draw_chart
 from peers import PEERS, Runner
 from weft_command import Weft, parse_arguments
 
+TOLERANCE = 1e-3  # a peer's allowed error, as a share of the output's largest value
 WARM_UP_RUNS = 3  # tinygrad records its kernels in the second run
 
 
@@ -113,7 +114,7 @@ def main() -> None:
     parser.add_argument("--runs", default=50, type=int, help="of Weft, in each round")
     parser.add_argument(
         "--tolerance",
-        default=1e-3,
+        default=TOLERANCE,
         type=float,
         help="a peer's allowed error, as a share of an output's largest value",
     )

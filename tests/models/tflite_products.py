@@ -81,7 +81,11 @@ def volumes(draw: Drawing) -> Iterator[Case]:
         table = volume_window(strides, dilations, padding, activation=strides[0] - 1)
         name = f"by {strides}, dilated by {dilations}, padding {padding}"
         bias = [draw.constant((5,))] if padding == SAME else []
-        inputs = [draw.input((2, *sizes, 3)), draw.weights((*taps, 3, 5), None), *bias]
+        inputs: list[Tensor | None] = [
+            draw.input((2, *sizes, 3)),
+            draw.weights((*taps, 3, 5), None),
+            *bias,
+        ]
         yield Case(f"CONV_3D {name}", [Node("CONV_3D", inputs, [draw.result()], table)])
         reaches = np.multiply(np.subtract(taps, 1), dilations) * (padding == VALID)
         x = draw.input((2, *(np.subtract(sizes, reaches + 1) // strides + 1).tolist(), 3))

@@ -94,7 +94,7 @@ def lstms(d: Drawing) -> Iterator[Case]:
     everything = "coupled norm projection" + ("" if d.is_quantized else " peepholes")
     for features in "", "coupled peepholes", "projection no_bias", everything:
         yield exact(f"{name} {features}", Layer(d, features.split()).lstm(sequence(d)))
-    limits = {"cellClip": 0.4, "projClip": 0.2}
+    limits: dict[str, Any] = {"cellClip": 0.4, "projClip": 0.2}
     layer = Layer(d, ["projection"])
     yield exact(f"{name} clipped", layer.lstm(sequence(d, True), timeMajor=True, **limits))
     yield exact("LSTM", Layer(d).lstm(d.input((BATCH, FEATURES), X_SCALE), "LSTM"))

@@ -48,7 +48,7 @@ def test_a_vector_of_slopes_goes_by_channel():
 
 def test_a_signature_is_the_op_tables_row():
     signature = inspect.signature(weft.conv2d)
-    assert [*signature.parameters][:6] == ["x", "w", "bias", "scales", "stride", "padding"]
+    assert [*signature.parameters][:6] == ["x", "w", "bias", "scales", "table", "stride"]
     assert "default 1" in weft.conv2d.__doc__
 
 

@@ -68,8 +68,10 @@ def as_array(data: Any, wanted: str | None = None, loss: Loss | None = None) -> 
         # worth a warning.
         usual: Loss = "overflow" if wanted else "units" if is_literal else "rounding"
         return narrowed(array, wanted or "float32", loss or usual)
-    if is_literal and wanted and array.dtype.kind in "iu" and np.dtype(wanted).kind in "iu":
-        check_range(array, wanted, f"{wanted}, the tensor's type")
+    # NumPy takes a large int for a uint64, but a tensor of ints is always i64.
+    target = wanted or "int64"
+    if is_literal and array.dtype.kind in "iu" and np.dtype(target).kind in "iu":
+        check_range(array, target, f"{target}, the tensor's type")
     return array.astype(STAND_INS.get(array.dtype.name, array.dtype.name), copy=False)
 
 
