@@ -9,8 +9,9 @@
  *   CAPACITY  the elements in each of the two local arrays; 0 if they are in the scratch memory */
 #include "cl_kernels/fourier/stockham.cl"
 
+/* Mesa 22 loses stores of floats through a pointer that was declared to point at structs. */
 #if IS_STAGED || !CAPACITY
-#define DECLARE_SCRATCH global element *scratch,
+#define DECLARE_SCRATCH global float *scratch,
 #else
 #define DECLARE_SCRATCH
 #endif
@@ -32,7 +33,7 @@ KERNEL fourier_gpu_fft(OUTPUT output, EACH_INPUT(DECLARE_INPUT) DECLARE_SCRATCH 
 #if CAPACITY
     local element arrays[2 * CAPACITY];
 #else
-    global element *arrays = scratch + group * 2 * size;
+    global element *arrays = (global element *)scratch + group * 2 * size;
 #endif
     uint item = get_local_id(0), step = GROUP_SIZE >> shift;
     int in_batch = args.is_interleaved ? item & ((1 << shift) - 1) : item / step;

@@ -12,6 +12,9 @@ static void print_text(const char *text) {
         if (*text == '-' || *text == '\\')
             putchar('\\');
         putchar(*text);
+        /* A list of choices may be longer than a line, so it may break between them. */
+        if (*text == '|')
+            fputs("\\:", stdout);
     }
     putchar('\n');
 }

@@ -97,7 +97,7 @@ def test_the_man_page_has_the_flags_and_the_ops(prefix):
         ("weft run pad x.npy mode=re", "reflect replicate"),
         ("weft run conv2d x.npy w.npy gr", "groups="),
         ("weft run relu 2x3:f16:nh", "nhwc"),
-        ("weft run add a b then=si", "sigmoid silu sin sign"),
+        ("weft run add a b then=si", "sigmoid silu sin sinh sign"),
         ("weft run relu x.npy -o t", ""),
     ],
 )
