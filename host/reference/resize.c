@@ -67,7 +67,9 @@ static weft_estimate blend(const float *image, const position *at) {
     for (int corner = 0; corner < 1 << at->count; corner++) {
         double weight = 1;
         int64_t place = 0;
-        for (int axis = at->count - 1; axis >= 0; axis--) {
+        for (int axis = MOST_AXES - 1; axis >= 0; axis--) {
+            if (axis >= at->count)
+                continue;
             neighbours pair = neighbours_of(&at->axes[axis], at->index[axis]);
             weight *= pair.weight[corner >> axis & 1];
             place = place * at->axes[axis].input_size + pair.place[corner >> axis & 1];

@@ -140,7 +140,7 @@ TEST(devices_ops_and_help_describe_themselves) {
     json_t *device = first_object(WEFT "devices --json --device 0");
     assert_true(json_is_true(json_object_get(device, "chosen")));
     json_decref(device);
-    assert_has(run_shell(0, WEFT "ops").output.text, "pixel_shuffle");
+    assert_has(run_shell(0, WEFT "ops | grep ^pixel").output.text, "pixel_shuffle");
     assert_has(run_shell(0, WEFT "ops depth_to_space").output.text, "mode=dcr|crd");
     assert_has(run_shell(0, WEFT "check --help").output.text, "--variants all");
 }

@@ -153,7 +153,7 @@ weft_status weft_onnx_translate(const weft_model *model, weft_translation *trans
         WEFT_TRY(weft_onnx_find_remainder(&t, &remainder));
     }
     for (const weft_onnx_node *node = parsed->first; node && !node->is_nested; node = node->next)
-        if (!net->takeover || remainder.is_needed[node->number])
+        if (!remainder.is_needed || remainder.is_needed[node->number])
             WEFT_TRY(translate_from(&t, translation, node));
     bool is_complete = true;
     for (int index = 0; index < model->output_count; index++)

@@ -31,8 +31,8 @@ static weft_status call(const composite_run *run, const char *op, weft_tensor *c
 }
 
 /* Waits for the count, which is the only thing that is read back, and copies that many places. */
-static weft_status cut(const composite_run *run, const weft_variable *y, weft_tensor *room,
-                       weft_tensor *counter) {
+static weft_status cut(const composite_run *run, const weft_variable *y) {
+    weft_tensor *room = tensor_of(run, y->inputs[0]), *counter = tensor_of(run, y->inputs[1]);
     int64_t element;
     WEFT_TRY(weft_tensor_read(counter, &element, WEFT_NCHW));
     int64_t count = weft_max(weft_element_load_integer(counter->type, &element, 0), 0);
@@ -49,7 +49,7 @@ static weft_status compute(const composite_run *run, const weft_variable *y) {
     if (y->data)
         return weft_tensor_from_data(run->inputs[0]->context, y->data, &y->description, tensor);
     if (y->is_cut)
-        return cut(run, y, inputs[0], inputs[1]);
+        return cut(run, y);
     return call(run, y->op->name, inputs, y->input_count, y->arguments, y);
 }
 

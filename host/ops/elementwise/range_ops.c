@@ -66,7 +66,10 @@ const weft_op weft_range_ops[] = {
     {NULL},
 };
 
-WEFT_BINARY_FUNCTION(scale_between)
+weft_status weft_scale_between(weft_tensor *lowest, weft_tensor *highest, const weft_result *result,
+                               weft_tensor **y) {
+    return weft_run("scale_between", (weft_tensor *[]){lowest, highest}, 2, NULL, result, y);
+}
 
 weft_status weft_dynamic_quantize(weft_tensor *x, const weft_result *result, weft_tensor **y,
                                   weft_tensor **scale, weft_tensor **zero_point,

@@ -159,7 +159,7 @@ weft_variable *weft_compose(weft_composer *c, const char *op, weft_variable *con
         return &c->placeholder;
     if (!row->compose)
         return add_call(c, row, inputs, input_count, arguments, result);
-    weft_variable *outputs[WEFT_MAX_OUTPUTS];
+    weft_variable *outputs[WEFT_MAX_OUTPUTS] = {&c->placeholder};
     weft_composer_expand(c, row, inputs, input_count, arguments, outputs);
     return result ? add_call(c, find_op(c, "convert"), outputs, 1, NULL, result) : outputs[0];
 }

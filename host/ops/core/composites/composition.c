@@ -67,7 +67,7 @@ static weft_variable *as_output(weft_composer *c, weft_variable *y, const weft_r
  * large. */
 static weft_layout default_layout(const weft_composer *c, const weft_variable *y) {
     const weft_description *largest = &c->first->description;
-    for (const weft_variable *x = c->first; x && x->input >= 0; x = x->next)
+    for (const weft_variable *x = c->first->next; x && x->input >= 0; x = x->next)
         if (weft_shape_count(&x->description.shape) > weft_shape_count(&largest->shape))
             largest = &x->description;
     return weft_layout_check(weft_variable_room(y), largest->layout) ? WEFT_NCHW : largest->layout;
