@@ -16,7 +16,10 @@ weft_context *paper_context(const char *profile) {
     assert_ok(weft_profile_find(profile, &found));
     context->profile = *found;
     context->device =
-        (weft_device){.type = found->is_processor ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU,
+        (weft_device){.name = "",
+                      .vendor = "",
+                      .version = "",
+                      .type = found->is_processor ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU,
                       .compute_units = 8,
                       .vector_floats = 8,
                       .memory_bytes = 1ULL << 34,
