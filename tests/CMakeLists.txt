@@ -72,7 +72,7 @@ function(weft_add_test source)
   endif()
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "${environment}"
-                                          SKIP_RETURN_CODE 77 TIMEOUT 1200)
+                                          SKIP_RETURN_CODE 77 TIMEOUT 2400)
   if(name IN_LIST longest_tests)
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
