@@ -58,6 +58,10 @@ static float diagonal(float drawn, int pair, int row __attribute__((unused)),
     return pair / CHANNELS == pair % CHANNELS ? drawn : 0;
 }
 
+static float with_a_huge_weight(float drawn, int pair, int row, int column) {
+    return pair == 0 && row == 0 && column == 0 ? 1e12F : drawn;
+}
+
 static float with_a_loud_channel(float drawn, int channel, int row, int column) {
     return channel == 0 ? 1e8F : with_outliers(drawn, channel, row, column);
 }
@@ -69,6 +73,7 @@ static float deaf_to_it(float drawn, int pair, int row __attribute__((unused)),
 
 TEST(winograd_keeps_an_outlier_out_of_other_windows) {
     assert_winograd_passes(with_outliers, NULL);
+    assert_winograd_passes(with_outliers, with_a_huge_weight);
     assert_true(line_passes(
         shared_context, "conv2d 2x20x22x22:nhwc:mixed 20x20x3x3 padding=2 dilation=2", "winograd"));
 }

@@ -38,6 +38,22 @@ OUT_OF_LINE void pack_filters(int item, global real *packed, global const void *
     }
 }
 
+/* The most that one of each filter's `count` weights may add to a gain. A huge weight would make
+ * its channel hide the outliers of all others, and from every filter. The limit is a multiple of
+ * the magnitudes' power mean of order 1/8, which a few huge ones barely move. */
+INLINE real limit_of_weights(const real *taps, int count) {
+    const float most_over_usual = 256;
+    real roots = 0;
+    ROLLED(int index = 0; index < count; index++) {
+        roots += sqrt(sqrt(sqrt(fabs(taps[index]))));
+    }
+    real usual = roots / (float)count;
+    UNROLLED(int squaring = 0; squaring < 3; squaring++) {
+        usual *= usual;
+    }
+    return most_over_usual * usual;
+}
+
 /* The gains of a vector of input channels. A channel's gain is the sum of the magnitudes of all its
  * weights. The lanes past the last channel get 0. */
 OUT_OF_LINE real find_gains(int inputs, global const void *weights,
@@ -46,8 +62,9 @@ OUT_OF_LINE real find_gains(int inputs, global const void *weights,
     ROLLED(int vector = 0; vector * LANES < args->columns; vector++) {
         int count = load_taps(args, weights, vector, inputs, taps);
         int16 is_filter = vector * LANES + LANE_NUMBERS < args->columns;
+        real limit = limit_of_weights(taps, count * WINDOW);
         ROLLED(int index = 0; index < count * WINDOW; index++) {
-            sums[index / WINDOW] += is_filter ? fabs(taps[index]) : 0;
+            sums[index / WINDOW] += is_filter ? fmin(fabs(taps[index]), limit) : 0;
         }
     }
     return sum_each(sums);
