@@ -168,7 +168,7 @@ static weft_status read_and_check(const weft_open_file *file, uint64_t offset, s
         size_t wanted = bytes - done < MOST_BYTES_AT_ONCE ? bytes - done : MOST_BYTES_AT_ONCE;
         WEFT_TRY(read_some(file->handle, offset + done, wanted, target + done, &count));
     }
-    uint64_t size, modified;
+    uint64_t size = 0, modified = 0;
     WEFT_TRY(inspect(file->handle, &size, &modified));
     *is_intact = done == bytes && size == file->bytes && modified == file->modified;
     return WEFT_OK;

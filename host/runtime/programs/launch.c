@@ -78,7 +78,7 @@ static cl_int copy_kernel(cl_kernel kernel, cl_kernel *copy) {
 }
 
 weft_status weft_launch_copy_kernel(weft_prepared_kernel *prepared, weft_bound_buffers *held) {
-    cl_kernel copy;
+    cl_kernel copy = NULL;
     WEFT_TRY(weft_opencl_status(copy_kernel(prepared->kernel, &copy), "create a kernel"));
     *held = (weft_bound_buffers){0};
     prepared->kernel = copy;
