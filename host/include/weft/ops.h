@@ -200,9 +200,9 @@ weft_status weft_conv_transpose3d(weft_tensor *x, weft_tensor *weight, weft_tens
                                   weft_list dilation, int groups, const weft_result *result,
                                   weft_tensor **y);
 
-/* What a quantize and a dequantize make of floats: the nearest multiple of `scale`, which
+/* What a quantize and a dequantize make of floats: the nearest multiple of `step`, which
  * broadcasts, from `min` to `max` times it. */
-weft_status weft_fake_quantize(weft_tensor *x, weft_tensor *scale, double min, double max,
+weft_status weft_fake_quantize(weft_tensor *x, weft_tensor *step, double min, double max,
                                const weft_result *result, weft_tensor **y);
 
 /* Dynamic quantization, in which the device finds the scale of x. The 256 values of a byte span

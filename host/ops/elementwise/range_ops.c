@@ -52,8 +52,8 @@ const weft_op weft_range_ops[] = {
      .input_names = "x lowest highest", .fewest_inputs = 3, .most_inputs = 3,
      .arithmetic = WEFT_MAKES_BYTES, .is_discontinuous = true, .broadcasts = true,
      .infer = weft_infer_broadcast},
-    {WEFT_ELEMENTWISE_OP(fake_quantize, "clip(round(x / scale), min, max) * scale; NaN gives 0"),
-     .input_names = "x scale", .fewest_inputs = 2, .most_inputs = 2, .positive_inputs = 1 << 1,
+    {WEFT_ELEMENTWISE_OP(fake_quantize, "clip(round(x / step), min, max) * step; NaN gives 0"),
+     .input_names = "x step", .fewest_inputs = 2, .most_inputs = 2, .positive_inputs = 1 << 1,
      .parameters = WEFT_PARAMETERS({"min", "the fewest steps", WEFT_REAL, .fallback = INT8_MIN},
                                    {"max", "the most steps", WEFT_REAL, .fallback = INT8_MAX}),
      .arithmetic = WEFT_FLOATS_ONLY, .is_discontinuous = true, .broadcasts = true,
@@ -84,8 +84,8 @@ weft_status weft_quantize_between(weft_tensor *x, weft_tensor *lowest, weft_tens
     return weft_run("quantize_between", (weft_tensor *[]){x, lowest, highest}, 3, NULL, result, y);
 }
 
-weft_status weft_fake_quantize(weft_tensor *x, weft_tensor *scale, double min, double max,
+weft_status weft_fake_quantize(weft_tensor *x, weft_tensor *step, double min, double max,
                                const weft_result *result, weft_tensor **y) {
-    return weft_run("fake_quantize", (weft_tensor *[]){x, scale}, 2,
+    return weft_run("fake_quantize", (weft_tensor *[]){x, step}, 2,
                     WEFT_ARGUMENTS(WEFT_GIVEN(min), WEFT_GIVEN(max)), result, y);
 }

@@ -19,11 +19,11 @@ static int64_t local_state_size(const weft_recurrent_plan *plan) {
 }
 
 /* The rows of a share, which use each weight that it loads. It is 0 if not even one has room in
- * local memory. */
+ * half of the local memory. Mesa 22 counts a kernel's local memory twice. */
 static int rows_that_fit(const weft_recurrent_plan *plan, int64_t state_size) {
     const weft_problem *problem = plan->problem;
     int64_t partials = (int64_t)plan->form.gates * weft_problem_group_size(problem);
-    int64_t room = (int64_t)problem->device->local_bytes / ((partials + state_size) * 4);
+    int64_t room = (int64_t)problem->device->local_bytes / 2 / ((partials + state_size) * 4);
     int rows = plan->form.batch == 1 ? 1 : WEFT_KNOB(problem, "rows", 4, 1, 2, 4, 8);
     while (rows > room)
         rows /= 2;

@@ -23,7 +23,10 @@ def launch_outputs(
     handles = [Handle() if each is None else each._handle for each in inputs]
     outputs = [Handle() for _ in results]
     requests = (_library.OutputRequest * len(results))(
-        *((c.pointer(result), c.addressof(y)) for result, y in zip(results, outputs, strict=True))
+        *(
+            _library.OutputRequest(c.pointer(result), c.addressof(y))
+            for result, y in zip(results, outputs, strict=True)
+        )
     )
     call = _library.array_of(handles), len(handles), _arguments.arguments(parameters)
     _library.call("run_outputs", _arguments.encoded(op), *call, requests, len(requests))
