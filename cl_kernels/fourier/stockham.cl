@@ -116,17 +116,16 @@ INLINE void join_by_sums(const fourier_args *args, int shift, int radix, uint sp
     }
 }
 
-/* The radix of the stage that follows transforms of the length `span`. The odd factors come first,
- * so that the middle bin is a plain difference, and is exactly real for a real signal. */
+/* The radix of the stage that follows transforms of the length `span`. */
 INLINE int next_radix(const fourier_args *args, uint span) {
-    uint rest = args->length / span, odd = rest / (rest & -rest);
-    if (odd == 1)
+    uint rest = args->length / span;
+    if (rest % 2 == 0)
         return rest % 4 == 0 ? 4 : 2;
-    ROLLED(uint factor = 3; factor * factor <= odd; factor += 2) {
-        if (odd % factor == 0)
+    ROLLED(uint factor = 3; factor * factor <= rest; factor += 2) {
+        if (rest % factor == 0)
             return factor;
     }
-    return odd;
+    return rest;
 }
 
 /* This work-item's share of a stage. */

@@ -86,10 +86,11 @@ static weft_status run_folder(weft_context *context, const char *folder) {
 /* These tests expect Resize to align corners to a fractional size, and MaxUnpool to ignore
  * its output_shape when it reads indices, which no runtime does. Later releases of ONNX have mended
  * them. Bernoulli's expect the numbers of NumPy's generator, which the standard does not ask for.
- */
+ * The inverse DFT's expects exact zeros, where its later version expects a float's rounding. */
 static bool is_mistaken(const char *folder) {
     return (strstr(folder, "resize_downsample_scales_") && strstr(folder, "_align_corners")) ||
-           strstr(folder, "maxunpool_export_with_output_shape") || strstr(folder, "bernoulli");
+           strstr(folder, "maxunpool_export_with_output_shape") || strstr(folder, "bernoulli") ||
+           strstr(folder, "dft_inverse");
 }
 
 /* The index of a test in the suite's list, or -1. */

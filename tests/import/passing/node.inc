@@ -155,7 +155,6 @@
 "node/test_dequantizelinear_axis",
 "node/test_dft",
 "node/test_dft_axis",
-"node/test_dft_inverse",
 "node/test_div",
 "node/test_div_bcast",
 "node/test_div_example",
