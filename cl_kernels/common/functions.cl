@@ -89,13 +89,15 @@ OP(where)       { return x[0] != 0 ? x[1] : x[2]; }
 // clang-format on
 
 #if defined(DOMAIN_FLOATING)
+#include "cl_kernels/common/exponentials.cl"
+
 // clang-format off
 OP(div)         { return divide(x[0], x[1]); }
 OP(neg)         { return -x[0]; }
 OP(abs)         { return fabs(x[0]); }
-OP(exp)         { return exp(x[0]); }
+OP(exp)         { return exponential(x[0]); }
 OP(log)         { return log(x[0]); }
-OP(expm1)       { return expm1(x[0]); }
+OP(expm1)       { return exp_minus_one(x[0]); }
 OP(log1p)       { return log1p(x[0]); }
 OP(atan)        { return atan(x[0]); }
 OP(floor)       { return floor(x[0]); }
@@ -103,34 +105,26 @@ OP(ceil)        { return ceil(x[0]); }
 OP(round)       { return round_to_even(x[0]); }
 OP(fmod)        { return fmod(x[0], x[1]); }
 OP(sqrt)        { return square_root(x[0]); }
-OP(erf)         { return erf(x[0]); }
+OP(erf)         { return error_function(x[0]); }
 OP(sinh)        { return sinh(x[0]); }
 OP(cosh)        { return cosh(x[0]); }
-OP(tanh)        { return tanh(x[0]); }
+OP(tanh)        { return hyperbolic_tangent(x[0]); }
 OP(asinh)       { return asinh(x[0]); }
 OP(acosh)       { return acosh(x[0]); }
 OP(atanh)       { return atanh(x[0]); }
-OP(sigmoid)     { return 1 / (1 + exp(-x[0])); }
-OP(silu)        { return x[0] / (1 + exp(-x[0])); }
-OP(softplus)    { return larger(x[0], 0) + log1p(exp(-fabs(x[0]))); }
+OP(sigmoid)     { return 1 / one_plus_exp(-x[0]); }
+OP(silu)        { return x[0] / one_plus_exp(-x[0]); }
+OP(softplus)    { return larger(x[0], 0) + log_of_one_plus_fraction(exponential(-fabs(x[0]))); }
 OP(hardsigmoid) { return clipped(x[0] * PARAMETER(0) + PARAMETER(1), 0, 1); }
 OP(hardswish)   { return x[0] * (clipped(x[0] + 3, 0, 6) * (1.0f / 6)); }
 OP(leaky_relu)  { return x[0] > 0 ? x[0] : x[0] * PARAMETER(0); }
-OP(elu)         { return x[0] > 0 ? x[0] : PARAMETER(0) * expm1(x[0]); }
+OP(elu)         { return x[0] > 0 ? x[0] : PARAMETER(0) * exp_minus_one(x[0]); }
 // clang-format on
 
-/* The normal distribution's tail beyond |x| is 0.5 / (1 + u)^16, where u is a polynomial in |x|
- * that is fitted to within 1e-8 of that tail. This takes a fraction of erf()'s time, and unlike 1 +
- * erf() it does not cancel below 0. The powers leave out the 1, so that a small u keeps its digits.
- */
+/* The gate is found from the normal distribution's tail beyond |x|, since 1 + erf() would cancel
+ * below 0. */
 OP(gelu) {
-    real size = fabs(x[0]), u = 1.67882519e-7f * size - 1.26643829e-6f;
-    u = ((u * size + 8.22212496e-6f) * size + 4.87558827e-5f) * size + 3.07909831e-5f;
-    u = (((u * size + 3.28662037e-3f) * size + 2.11371649e-2f) * size + 4.98678274e-2f) * size;
-    UNROLLED(int squaring = 0; squaring < 4; squaring++) {
-        u *= u + 2;
-    }
-    real tail = 0.5f / (1 + u);
+    real tail = 0.5f / (1 + odds_within(fabs(x[0])));
     return x[0] * (x[0] < 0 ? tail : 1 - tail);
 }
 
@@ -168,7 +162,7 @@ OP(cos) {
 /* gelu_tanh(x) = x * (1 + tanh(u)) / 2 with u = sqrt(2/pi) * (x + 0.044715 x^3). It is computed as
  * x * sigmoid(2u), which is equal and suffers no cancellation. */
 OP(gelu_tanh) {
-    return x[0] / (1 + exp(-1.5957691216f * x[0] * (1 + 0.044715f * x[0] * x[0])));
+    return x[0] / one_plus_exp(-1.5957691216f * x[0] * (1 + 0.044715f * x[0] * x[0]));
 }
 
 /* A stored integer has no negative zero, and adding 0 gets rid of that. */

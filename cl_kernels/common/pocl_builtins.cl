@@ -46,7 +46,7 @@
 #define WITH_SCALARS(n, T, name) T##n CONST_BUILTIN name(T##n, T, T);
 #define MATH(apply, name) FOR_FLOATS(FOR_WIDTHS, apply, name) IF_DOUBLE(apply(, double, name))
 
-MATH(UNARY, atan) MATH(UNARY, ceil) MATH(UNARY, cos) MATH(UNARY, erf) MATH(UNARY, exp)
+MATH(UNARY, atan) MATH(UNARY, ceil) MATH(UNARY, cos) MATH(UNARY, exp)
 MATH(UNARY, expm1) MATH(UNARY, fabs) MATH(UNARY, floor) MATH(UNARY, log) MATH(UNARY, log1p)
 MATH(UNARY, rint) MATH(UNARY, round) MATH(UNARY, rsqrt) MATH(UNARY, sin) MATH(UNARY, sqrt)
 MATH(UNARY, tanh) MATH(BINARY, fmod) MATH(BINARY, pow) MATH(TERNARY, fma)

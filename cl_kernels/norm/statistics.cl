@@ -35,23 +35,6 @@ INLINE real mean_from(real pivot, real total, const numbers_args *numbers) {
     return pivot + total / numbers->terms;
 }
 
-#ifdef IS_SCALAR
-#define exp_nonpositive exp
-#else
-/* exp() of numbers that are at most 0, to 2 ulps, in a third of the time of PoCL's exp(). A result
- * that would be a denormal is 0. With x = n ln 2 + r, the result is 2^n times the Taylor series of
- * exp(r). */
-INLINE real exp_nonpositive(real x) {
-    const float lowest = -87.4f, rounder = 0x1.8p23f; /* adding it leaves n in the low bits */
-    const float ln2_high = 0x1.62ep-1f, ln2_low = 0x1.0bfbe8p-15f; /* n * high is exact */
-    real within = x < lowest ? 0 : x, shifted = within * M_LOG2E_F + rounder, n = shifted - rounder;
-    real r = within - n * ln2_high - n * ln2_low;
-    real tail = 1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720 + r * (1.0f / 5040)));
-    real series = 1 + r * (1 + r * (0.5f + r * (1.0f / 6 + r * tail)));
-    return x < lowest ? 0 : series * AS(float, (AS(uint, shifted) + 127) << 23);
-}
-#endif
-
 /* What one element adds to the spread. */
 INLINE real spread_term(real distance) {
     return HAS_MOMENTS ? distance * distance : exp_nonpositive(distance);

@@ -8,7 +8,7 @@
 // clang-format off
 OP(affine)           { return PARAMETER(0) * x[0] + PARAMETER(1); }
 OP(thresholded_relu) { return x[0] < PARAMETER(0) ? 0 : x[0]; }
-OP(scaled_tanh)      { return PARAMETER(0) * tanh(PARAMETER(1) * x[0]); }
+OP(scaled_tanh)      { return PARAMETER(0) * hyperbolic_tangent(PARAMETER(1) * x[0]); }
 OP(softsign)         { return x[0] / (1 + fabs(x[0])); }
 // clang-format on
 
