@@ -71,16 +71,25 @@ INLINE real find_largest(const row_group *groups, global const void *input) {
     return across_lanes(largest, false, groups);
 }
 
+#define READ(operand) x[operand - 1] = read_at(operand, input##operand, groups->args, at);
+
+INLINE real read_element(EACH_ADDEND(DECLARE_INPUT) const row_group *groups, const cursor *at) {
+    real x[ADDENDS];
+    EACH_ADDEND(READ);
+    return element_of(x);
+}
+
 /* Gives each lane the mean of its normalization group. It sums the distances from the pivot, the
  * group's first element, which lose less to rounding than large elements would. */
-INLINE real find_mean(const row_group *groups, global const void *input) {
+INLINE real find_mean(EACH_ADDEND(DECLARE_INPUT) const row_group *groups) {
     cursor first;
     start_run(groups, 0, &first);
     update_exists(groups, &first);
-    real pivot = permuted(read_at(X, input, groups->args, &first), groups->first_lanes);
+    real pivot =
+        permuted(read_element(EACH_ADDEND(PASS_INPUT) groups, &first), groups->first_lanes);
     total sum = {partial_of_nothing()};
     EACH_VECTOR(at) {
-        add_to(&sum, read_at(X, input, groups->args, &at) - pivot, at.exists);
+        add_to(&sum, read_element(EACH_ADDEND(PASS_INPUT) groups, &at) - pivot, at.exists);
     }
     return mean_from(pivot, across_lanes(value_of(&sum), true, groups),
                      &groups->args->general.numbers);
@@ -89,33 +98,34 @@ INLINE real find_mean(const row_group *groups, global const void *input) {
 /* Makes the first two passes. The drift is the sum of x - centre, which tells how much the mean was
  * rounded. The second pass finds its input in the cache, so it uses the idle memory bus to prefetch
  * the output, and the next row group, which lies `ahead` elements further on. */
-INLINE statistics measure(const row_group *groups, global const void *input,
+INLINE statistics measure(EACH_ADDEND(DECLARE_INPUT) const row_group *groups,
                           global const void *output, int ahead) {
-    real centre = HAS_MOMENTS ? find_mean(groups, input) : find_largest(groups, input);
+    real centre = HAS_MEAN     ? find_mean(EACH_ADDEND(PASS_INPUT) groups)
+                  : HAS_CENTRE ? find_largest(groups, input1)
+                               : 0;
     total drift = {partial_of_nothing()}, spread = drift;
     EACH_VECTOR(at) {
-        prefetch_at(X, input, groups->args, &at, ahead);
+        prefetch_at(X, input1, groups->args, &at, ahead);
         prefetch_at(0, output, groups->args, &at, 0);
-        real distance = read_at(X, input, groups->args, &at) - centre;
+        real distance = read_element(EACH_ADDEND(PASS_INPUT) groups, &at) - centre;
         add_to(&drift, distance, at.exists);
         add_to(&spread, spread_term(at.exists ? distance : 0), at.exists);
     }
-    real whole_drift = HAS_MOMENTS ? across_lanes(value_of(&drift), true, groups) : 0;
+    real whole_drift = HAS_MEAN ? across_lanes(value_of(&drift), true, groups) : 0;
     return statistics_of(centre, whole_drift, across_lanes(value_of(&spread), true, groups),
                          &groups->args->general.numbers);
 }
 
-#define READ(operand) x[operand - 1] = read_at(operand, input##operand, groups->args, &at);
-
 INLINE void normalize_row_group(global void *output,
                                 EACH_INPUT(DECLARE_INPUT) const row_group *groups, int ahead,
                                 peaks *seen) {
-    statistics stats = measure(groups, input1, output, ahead);
-    EACH_VECTOR(at) {
+    statistics stats = measure(EACH_ADDEND(PASS_INPUT) groups, output, ahead);
+    EACH_VECTOR(vector) {
+        const cursor *at = &vector;
         real x[MOST_INPUTS];
         EACH_INPUT(READ);
-        write_at(output, groups->args, &at,
-                 normalized(x, stats, &groups->args->general.numbers, at.exists, seen));
+        write_at(output, groups->args, at,
+                 normalized(x, stats, &groups->args->general.numbers, at->exists, seen));
     }
 }
 

@@ -33,22 +33,30 @@ INLINE void find_term(const norm_group *group, uint term, int *index) {
     }
 }
 
-INLINE real read_term(const norm_group *group, INPUT(1) input, uint term) {
+#define READ(operand)                                                                              \
+    x[operand - 1] = NUMBER_AT(operand, input##operand, &group->args->general, index);
+
+INLINE real read_term(EACH_ADDEND(DECLARE_INPUT) const norm_group *group, uint term) {
     int index[RANK];
+    real x[ADDENDS];
     find_term(group, term, index);
-    return NUMBER_AT(1, input, &group->args->general, index);
+    EACH_ADDEND(READ);
+    return element_of(x);
 }
 
 /* Makes the first two passes. A norm sums distances from the group's first element, the pivot. */
-INLINE statistics measure(const norm_group *group, INPUT(1) input, item_merge items) {
+INLINE statistics measure(EACH_ADDEND(DECLARE_INPUT) const norm_group *group, item_merge items) {
     const numbers_args *numbers = &group->args->general.numbers;
-    measures sums = measures_about(HAS_MOMENTS && group->count ? read_term(group, input, 0) : 0);
-    EACH_TERM(term) {
-        add_to_centre(&sums, read_term(group, input, term));
+    measures sums =
+        measures_about(HAS_MEAN && group->count ? read_term(EACH_ADDEND(PASS_INPUT) group, 0) : 0);
+    if (HAS_CENTRE) {
+        EACH_TERM(term) {
+            add_to_centre(&sums, read_term(EACH_ADDEND(PASS_INPUT) group, term));
+        }
+        settle_centre(&sums, numbers, items);
     }
-    settle_centre(&sums, numbers, items);
     EACH_TERM(term) {
-        add_to_spread(&sums, read_term(group, input, term));
+        add_to_spread(&sums, read_term(EACH_ADDEND(PASS_INPUT) group, term));
     }
     return statistics_from(settle_spread(&sums, items), numbers);
 }
@@ -66,8 +74,6 @@ INLINE void write_at(global void *output, const norm_args *args, const int *inde
         store_one(output, address + padding, 0);
 }
 
-#define READ(operand) x[operand - 1] = NUMBER_AT(operand, input##operand, &args.general, index);
-
 #if IS_IMAGE(0)
 #define DECLARE_SCRATCH global statistics *measured,
 #else
@@ -84,7 +90,7 @@ KERNEL norm_general(OUTPUT output,
     EACH_AXIS(axis) {
         group->corner[axis] *= args.step[axis];
     }
-    statistics stats = measure(group, input1, items);
+    statistics stats = measure(EACH_ADDEND(PASS_INPUT) group, items);
 #if IS_IMAGE(0)
     if (group->count && ITEM_IN_OUTPUT == 0)
         measured[OUTPUT_NUMBER] = stats;

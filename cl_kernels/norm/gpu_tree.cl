@@ -17,39 +17,62 @@
 #include "cl_kernels/gpu/tree.cl"
 #include "cl_kernels/norm/merge_statistics.cl"
 
-/* Starts the running sums. A norm (HAS_MOMENTS) sums the distances from a pivot, the first element
- * of its normalization group, to lose less to rounding. A softmax needs no pivot. */
-INLINE void start_measures(INPUT(1) input, const nest_args *args, const item_share *share,
-                           measures *norm_groups) {
-    lane_coordinates first;
-    lanes_of_term(args, share, 0, &first);
-    vector_bits pivots = HAS_MOMENTS ? load_1(input, args, &first, LANES) : 0;
+#define LOAD(operand) loaded[operand] = load_##operand(input##operand, args, &coordinates, LANES);
+#define DECODE(operand)                                                                            \
+    x[operand - 1] = decode(operand, bits_in(operand, loaded[operand], lane), &args->numbers);
+
+/* Starts the running sums. A layer norm (HAS_MEAN) sums the distances from a pivot, the first
+ * element of its normalization group, to lose less to rounding. The others need no pivot. */
+INLINE void start_measures(EACH_ADDEND(DECLARE_INPUT) const nest_args *args,
+                           const item_share *share, measures *norm_groups) {
+    lane_coordinates coordinates;
+    vector_bits loaded[MAX_OPERANDS];
+    lanes_of_term(args, share, 0, &coordinates);
+    EACH_ADDEND(LOAD);
     EACH_INDEX(lane, RESULT_LANES) {
-        norm_groups[lane] = measures_about(decode(1, bits_in(1, pivots, lane), &args->numbers));
+        real x[ADDENDS];
+        EACH_ADDEND(DECODE);
+        norm_groups[lane] = measures_about(HAS_MEAN ? element_of(x) : 0);
     }
 }
+
+/* LOAD_RESIDUALS loads the residual's vectors beside a batch, and WITH_RESIDUAL adds one of their
+ * lanes to a term. */
+#ifdef ADDS_RESIDUAL
+#define LOAD_RESIDUALS(batch)                                                                      \
+    vector_bits residuals[TURNS];                                                                  \
+    EACH_TURN(turn) residuals[turn] = load_2(input2, args, &(batch).coordinates[turn], LANES)
+#define WITH_RESIDUAL(x, turn, lane)                                                               \
+    ((x) + decode(RESIDUAL, bits_in(RESIDUAL, residuals[turn], lane), &args->numbers))
+#else
+#define LOAD_RESIDUALS(batch)
+#define WITH_RESIDUAL(x, turn, lane) (x)
+#endif
 
 /* One pass over the work-item's elements, which hands each to `add_to`. */
 #define PASS_OVER_TERMS(add_to)                                                                    \
     EACH_BATCH(term, share) {                                                                      \
         term_batch batch;                                                                          \
-        load_batch(input, args, share, term, &batch);                                              \
+        load_batch(input1, args, share, term, &batch);                                             \
+        LOAD_RESIDUALS(batch);                                                                     \
         EACH_TERM(args, batch, turn, lane) {                                                       \
-            add_to(&norm_groups[RESULT_OF(lane)], batch.terms[lane]);                              \
+            add_to(&norm_groups[RESULT_OF(lane)], WITH_RESIDUAL(batch.terms[lane], turn, lane));   \
         }                                                                                          \
     }
 
 /* Makes the first two passes, and gives a summary for each of the work-item's normalization
  * groups. */
-INLINE void measure(INPUT(1) input, const nest_args *args, const item_share *share,
+INLINE void measure(EACH_ADDEND(DECLARE_INPUT) const nest_args *args, const item_share *share,
                     item_merge items, summary *measured) {
     measures norm_groups[RESULT_LANES];
-    start_measures(input, args, share, norm_groups);
-    PASS_OVER_TERMS(add_to_centre);
-    EACH_RESULT_IN_TURN {
-        measures sums = norm_groups[0];
-        settle_centre(&sums, &args->numbers, items);
-        SHIFT_IN(norm_groups, sums);
+    start_measures(EACH_ADDEND(PASS_INPUT) args, share, norm_groups);
+    if (HAS_CENTRE) {
+        PASS_OVER_TERMS(add_to_centre);
+        EACH_RESULT_IN_TURN {
+            measures sums = norm_groups[0];
+            settle_centre(&sums, &args->numbers, items);
+            SHIFT_IN(norm_groups, sums);
+        }
     }
     PASS_OVER_TERMS(add_to_spread);
     EACH_RESULT_IN_TURN {
@@ -59,10 +82,6 @@ INLINE void measure(INPUT(1) input, const nest_args *args, const item_share *sha
         SHIFT_IN(measured, joined);
     }
 }
-
-#define LOAD(operand) loaded[operand] = load_##operand(input##operand, args, &coordinates, LANES);
-#define DECODE(operand)                                                                            \
-    x[operand - 1] = decode(operand, bits_in(operand, loaded[operand], lane), &args->numbers);
 
 /* Normalizes and stores the vector of elements that starts at `term`. */
 INLINE void write_term(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const nest_args *args,
@@ -105,7 +124,7 @@ KERNEL norm_gpu_tree(OUTPUT output,
         SHIFT_IN(measured, joined);
     }
 #else
-    measure(input1, &args.nest, &share, items, measured);
+    measure(EACH_ADDEND(PASS_INPUT)(&args.nest), &share, items, measured);
 #endif
 #if IN_TWO_STAGES && !IS_FINAL
     LEAVE_IN_SCRATCH(&args, &share, measured);

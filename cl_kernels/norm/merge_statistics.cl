@@ -1,10 +1,11 @@
 /* How the work-items that share a normalization group measure it together, in the first
  * two passes that norm/statistics.cl describes. norm/general.cl and norm/gpu_tree.cl include it.
  *
- * The first pass finds the centre. For a norm, where HAS_MOMENTS is 1, that is the mean, summed as
- * distances from a pivot, the group's first element. For a softmax it is the largest element. With
- * d = x - centre, the second pass finds the drift, which is the sum of d, and the spread, which is
- * the sum of d * d for a norm and of exp(d) for a softmax.
+ * The first pass finds the centre. For a layer norm, where HAS_MEAN is 1, that is the mean, summed
+ * as distances from a pivot, the group's first element. For a softmax it is the largest element. An
+ * RMS norm has no first pass, and its centre stays 0. With d = x - centre, the second pass finds
+ * the drift, which is the sum of d, and the spread, which is the sum of d * d for a norm and of
+ * exp(d) for a softmax.
  *
  * A work-item calls add_to_centre() for each of its elements and then settle_centre(), and next
  * add_to_spread() for each and then settle_spread(). The two settle functions have barriers, so
@@ -67,7 +68,7 @@ typedef struct {
 
 /* Ends the second pass. */
 INLINE summary settle_spread(const measures *sums, item_merge items) {
-    real drift = HAS_MOMENTS ? merge_items(sums->total, items).value : 0;
+    real drift = HAS_MEAN ? merge_items(sums->total, items).value : 0;
     summary joined = {sums->centre, drift, merge_items(sums->spread, items).value, sums->count};
     return joined;
 }
@@ -86,7 +87,7 @@ INLINE summary join_splits(global const summary *splits, uint count, uint step,
         total += splits[split * step].count * (splits[split * step].centre - pivot);
         largest = fmax(largest, splits[split * step].centre);
     }
-    summary joined = {HAS_MOMENTS ? mean_from(pivot, total, numbers) : largest};
+    summary joined = {HAS_MEAN ? mean_from(pivot, total, numbers) : largest};
     for (uint split = 0; split < count; split++) {
         summary one = splits[split * step];
         real apart = one.centre - joined.centre;

@@ -14,6 +14,15 @@ static inline int64_t weft_dense_place(const weft_shape *shape, const int64_t *i
     return place;
 }
 
+/* The flat position, in an array of that shape, of what is broadcast to element `at` of `whole`. */
+static inline int64_t weft_dense_broadcast(const weft_shape *shape, const weft_shape *whole,
+                                           int64_t at) {
+    int64_t index[WEFT_MAX_RANK] = {0};
+    for (int axis = whole->rank - 1; axis >= 0; at /= whole->size[axis--])
+        index[axis] = at % whole->size[axis];
+    return weft_dense_place(shape, index + whole->rank - shape->rank);
+}
+
 /* Turns an axis argument, which may count from the end, into one that counts from 0. The call's
  * binding has already checked its range. */
 static inline int weft_dense_axis(const weft_shape *shape, int64_t given) {

@@ -68,6 +68,7 @@ extern const weft_reference weft_elementwise_references[], weft_batch_norm_refer
     weft_index_references[], weft_recurrence_references[], weft_integer_recurrence_references[],
     weft_scatter_references[], weft_search_references[];
 extern const weft_reference weft_byte_range_references[];
+extern const weft_reference weft_rotary_references[];
 extern const weft_reference weft_warp_references[], weft_window_references[];
 extern const weft_reference weft_fourier_references[];
 

@@ -32,6 +32,11 @@ TEST(a_norm_needs_weights_and_groups_that_fit) {
     assert_refused(try_line("layer_norm 2x3x4 3x4"), "layer_norm", "weight is 3x4", "must be 4",
                    "axis=-2");
     assert_refused(try_line("layer_norm 2x3x4 3x4 4 axis=1"), "bias is 4", "must be 3x4");
+    assert_refused(try_line("add_rms_norm 2x3 3x3"), "residual is 3x3", "x, which is 2x3");
+    assert_refused(try_line("add_layer_norm 2x3 2x3 2"), "weight is 2", "must be 3");
+    assert_refused(try_line("rotary_embedding 2x4 2x4 2x4"), "rotates 8", "give width=4");
+    assert_refused(try_line("rotary_embedding 2x4 9x2 9x2"), "cos is 9x2", "give positions");
+    assert_refused(try_line("rotary_embedding 2x4 9x2 9x2 3:i32"), "positions are 3", "2x4");
     assert_refused(try_line("layer_norm 2x3 eps=-1"), "eps", "-1");
     assert_refused(try_line("layer_norm 2x3:i32"), "layer_norm", "i32");
     assert_refused(try_line("group_norm 2x6x4 groups=4"), "group_norm", "groups=4", "6 channels");

@@ -251,6 +251,13 @@ TEST(movement) {
 TEST(softmax_and_norms) {
     CHECK("softmax 2x3 axis=0", weft_softmax(x[0], 0, NULL, &y));
     CHECK("log_softmax 2x3 axis=0", weft_log_softmax(x[0], 0, NULL, &y));
+    CHECK("rms_norm 2x3 2x3 axis=0 eps=0.5", weft_rms_norm(x[0], x[1], 0, 0.5, NULL, &y));
+    CHECK("add_rms_norm 2x3 3 2x3 axis=0 eps=0.5",
+          weft_add_rms_norm(x[0], x[1], x[2], 0, 0.5, NULL, &y));
+    CHECK("add_layer_norm 2x3 3 2x3 2x3 axis=0 eps=0.5",
+          weft_add_layer_norm(x[0], x[1], x[2], x[3], 0, 0.5, NULL, &y));
+    CHECK("rotary_embedding 2x6 5x4 5x4 2:i32 interleaved=1 width=4",
+          weft_rotary_embedding(x[0], x[1], x[2], x[3], true, 4, NULL, &y));
     CHECK("layer_norm 2x3 2x3 2x3 axis=0 eps=0.5",
           weft_layer_norm(x[0], x[1], x[2], 0, 0.5, NULL, &y));
     CHECK("group_norm 2x6 6 groups=2 eps=0.5", weft_group_norm(x[0], x[1], NULL, 2, 0.5, NULL, &y));

@@ -1,4 +1,4 @@
-/* Worked examples of softmax and the norms. */
+/* Worked examples of softmax, the norms and rotary_embedding. */
 #include "support/examples.h"
 
 #define ROWS_WITH_INFINITIES "-inf 0 -inf -inf inf 0 nan 0 3e38 -3e38"
@@ -46,5 +46,30 @@ const example norm_examples[] = {
      "-0.980196059 -0.700140042 10.280056 13.0806162 16.2376227 18.4222289 31.4564041 35.6637938",
      ROUNDED},
     {"group_norm 2x2 groups=1 eps=0", {"1 3 8 -8"}, "2x2:f32", "-1 1 1 -1", ROUNDED},
+    /* The mean squares are 25 and 0.25. */
+    {"rms_norm 2x2 2 eps=0", {"1 7 -0.5 0.5", "5 10"}, "2x2:f32", "1 14 -5 10", ROUNDED},
+    {"rms_norm 2x2 eps=7", {"3 -3 0 0"}, "2x2:f32", "0.75 -0.75 0 0", ROUNDED},
+    {"add_rms_norm 2x2 2 eps=0", {"0 5 6 -1", "1 2"}, "2x2:f32", "0.2 1.4 1.4 0.2", ROUNDED},
+    {"add_layer_norm 1x4 1x4 4 4 eps=0",
+     {"0 2 4 6", "1 3 1 -5", "1 2 3 4", "10 20 30 40"},
+     "1x4:f32",
+     "9 22 33 36",
+     ROUNDED},
+
+    /* The first token is turned by a quarter and a half of a circle, and the second not at all. */
+    {"rotary_embedding 2x4 2x2 2x2",
+     {"1 2 3 4 5 6 7 8", "0 -1 1 1", "1 0 0 0"},
+     "2x4:f32",
+     "-3 -2 1 -4 5 6 7 8"},
+    /* (5 + 10i)(0.6 + 0.8i) = -5 + 10i. */
+    {"rotary_embedding 2x3 2x1 2x1 2:i64 interleaved=1",
+     {"5 10 7 1 2 3", "1 0.6", "0 0.8", "1 0"},
+     "2x3:f32",
+     "-5 10 7 1 2 3",
+     ROUNDED},
+    {"rotary_embedding 4 4 4 width=4 interleaved=1",
+     {"1 2 3 4", "1 10 100 1000", "5 6 7 8"},
+     "4:f32",
+     "-9 26 272 4024"},
     {NULL},
 };

@@ -9,6 +9,7 @@ static const char *const families[] = {
     [WEFT_FAMILY_REDUCE] = "reduce",
     [WEFT_FAMILY_POOL] = "pool",
     [WEFT_FAMILY_NORM] = "norm",
+    [WEFT_FAMILY_ROTARY] = "rotary",
     [WEFT_FAMILY_SCAN] = "scan",
     [WEFT_FAMILY_RESAMPLE] = "resample",
     [WEFT_FAMILY_WARP] = "warp",

@@ -81,7 +81,7 @@ static weft_status check_indices(const weft_node *node, const void *data) {
     for (int64_t at = 0, count = weft_value_count(indices); at < count; at++) {
         int64_t index = weft_element_load_integer(weft_value_type(indices), data, at);
         int axis = axes.first + (int)(at % axes.count);
-        int64_t size = call.inputs[0].shape.size[axis];
+        int64_t size = axes.shape->size[axis];
         if (index < (counts_from_end ? -size : 0) || index >= size)
             return weft_refuse_index(node->op->name, index, axis, size);
     }
@@ -90,7 +90,7 @@ static weft_status check_indices(const weft_node *node, const void *data) {
 
 /* Runs the node on the reference, and writes all its output's elements. */
 static weft_status run_reference(const weft_node *node, const void *const *inputs, void *elements) {
-    if (weft_op_index_input(node->op))
+    if (weft_op_index_input(node->op) && weft_op_index_input(node->op) < node->input_count)
         WEFT_TRY(check_indices(node, inputs[weft_op_index_input(node->op)]));
     weft_expected expected;
     WEFT_TRY(weft_node_evaluate(node, inputs, &expected));

@@ -171,7 +171,8 @@ weft_status weft_input_indices_fit(weft_net *net, int input, bool *fit) {
         if (!node->output->is_constant)
             node->output->data = NULL; /* it was computed from the inputs' earlier data */
         int slot = weft_op_index_input(node->op);
-        if (slot && relations[node->inputs[slot]->number] && indexed_size(node))
+        if (slot && slot < node->input_count && relations[node->inputs[slot]->number] &&
+            indexed_size(node))
             *fit = are_within(net, node->inputs[slot], indexed_size(node));
     }
     free(relations);

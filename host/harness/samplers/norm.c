@@ -20,9 +20,9 @@ static int add_axis(weft_random *random, weft_sample *sample, int rank) {
     return axis;
 }
 
-/* Adds none, one or both of the optional scale and bias, and sometimes an eps. */
-static void add_weights(weft_random *random, weft_sample *sample, weft_shape shape) {
-    for (int64_t count = weft_min(weft_random_between(random, 0, 3), 2); count > 0; count--)
+/* Adds up to `most` of the optional weight and bias, and sometimes an eps. */
+static void add_weights(weft_random *random, weft_sample *sample, weft_shape shape, int most) {
+    for (int64_t count = weft_min(weft_random_between(random, 0, 3), most); count > 0; count--)
         weft_sample_add_input(sample, shape);
     if (weft_random_one_in(random, 2))
         weft_text_add(&sample->arguments, " eps=%s",
@@ -34,12 +34,33 @@ void weft_sample_softmax(weft_random *random, weft_sample *sample) {
     add_axis(random, sample, sample->shapes[0].rank);
 }
 
-void weft_sample_layer_norm(weft_random *random, weft_sample *sample) {
-    weft_shape shape = draw_input(random, 1), normalized = {0};
+static void sample_over_last_axes(weft_random *random, weft_sample *sample, bool has_residual,
+                                  int most_weights) {
+    weft_shape shape = draw_input(random, 1), residual = shape, normalized = {0};
     weft_sample_add_input(sample, shape);
+    if (has_residual && weft_random_one_in(random, 3))
+        residual.size[weft_random_between(random, 0, shape.rank - 1)] = 1;
+    if (has_residual)
+        weft_sample_add_input(sample, residual);
     for (int axis = add_axis(random, sample, shape.rank); axis < shape.rank; axis++)
         weft_shape_append(&normalized, shape.size[axis]);
-    add_weights(random, sample, normalized);
+    add_weights(random, sample, normalized, most_weights);
+}
+
+void weft_sample_layer_norm(weft_random *random, weft_sample *sample) {
+    sample_over_last_axes(random, sample, false, 2);
+}
+
+void weft_sample_rms_norm(weft_random *random, weft_sample *sample) {
+    sample_over_last_axes(random, sample, false, 1);
+}
+
+void weft_sample_add_layer_norm(weft_random *random, weft_sample *sample) {
+    sample_over_last_axes(random, sample, true, 2);
+}
+
+void weft_sample_add_rms_norm(weft_random *random, weft_sample *sample) {
+    sample_over_last_axes(random, sample, true, 1);
 }
 
 void weft_sample_group_norm(weft_random *random, weft_sample *sample) {
@@ -51,5 +72,5 @@ void weft_sample_group_norm(weft_random *random, weft_sample *sample) {
         groups--;
     weft_sample_add_input(sample, shape);
     weft_sample_add_integer(sample, "groups", groups);
-    add_weights(random, sample, WEFT_SHAPE(shape.size[1]));
+    add_weights(random, sample, WEFT_SHAPE(shape.size[1]), 2);
 }

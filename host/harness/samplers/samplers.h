@@ -42,6 +42,8 @@ weft_sampler weft_sample_grid_sample, weft_sample_roi_align, weft_sample_deform_
     weft_sample_deform_conv2d, weft_sample_col2im, weft_sample_max_pool_indices,
     weft_sample_max_unpool;
 weft_sampler weft_sample_softmax, weft_sample_layer_norm, weft_sample_group_norm;
+weft_sampler weft_sample_rms_norm, weft_sample_add_layer_norm, weft_sample_add_rms_norm,
+    weft_sample_rotary_embedding;
 weft_sampler weft_sample_concat, weft_sample_pad, weft_sample_resize, weft_sample_pool_gradient;
 weft_sampler weft_sample_gather, weft_sample_gather_elements;
 weft_sampler weft_sample_random;

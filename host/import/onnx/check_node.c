@@ -37,6 +37,7 @@ static const weft_onnx_op *const op_tables[] = {
     weft_onnx_recurrent,
     weft_onnx_reductions,
     weft_onnx_resize,
+    weft_onnx_rotary,
     weft_onnx_random,
     weft_onnx_signals,
     weft_onnx_search,

@@ -241,6 +241,24 @@ weft_status weft_layer_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bi
                             double epsilon, const weft_result *result, weft_tensor **y);
 weft_status weft_group_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, int groups,
                             double epsilon, const weft_result *result, weft_tensor **y);
+/* x / sqrt(mean(x^2) + epsilon) * weight, over the axes from `axis` on. `weight` may be NULL. */
+weft_status weft_rms_norm(weft_tensor *x, weft_tensor *weight, int axis, double epsilon,
+                          const weft_result *result, weft_tensor **y);
+/* The norms of x + residual, which is never stored. The residual must broadcast to x's shape. */
+weft_status weft_add_layer_norm(weft_tensor *x, weft_tensor *residual, weft_tensor *weight,
+                                weft_tensor *bias, int axis, double epsilon,
+                                const weft_result *result, weft_tensor **y);
+weft_status weft_add_rms_norm(weft_tensor *x, weft_tensor *residual, weft_tensor *weight, int axis,
+                              double epsilon, const weft_result *result, weft_tensor **y);
+
+/* Rotates the first `width` elements along the last axis of x, such as BxHxLxD, in pairs. A pair
+ * has one element from each half of those, or if `interleaved` is two neighbours. The tables have a
+ * column for each pair, and `width` may then be 0, or one for each element. If `positions` is NULL,
+ * their other axes broadcast to x's, as in Lx(D/2). Otherwise they are matrices, and `positions`,
+ * such as L or Bx1xL integers, gives each token its row. */
+weft_status weft_rotary_embedding(weft_tensor *x, weft_tensor *cosines, weft_tensor *sines,
+                                  weft_tensor *positions, bool interleaved, int width,
+                                  const weft_result *result, weft_tensor **y);
 
 /* Reductions. WEFT_NO_LIST reduces every axis. */
 weft_status weft_mean(weft_tensor *x, weft_list axes, bool keepdims, const weft_result *result,

@@ -20,6 +20,7 @@ typedef enum {
     WEFT_FAMILY_REDUCE,
     WEFT_FAMILY_POOL,
     WEFT_FAMILY_NORM,
+    WEFT_FAMILY_ROTARY,
     WEFT_FAMILY_SCAN,
     WEFT_FAMILY_RESAMPLE,
     WEFT_FAMILY_WARP,
@@ -108,11 +109,13 @@ struct weft_op {
     bool concatenates;         /* it joins any number of inputs along its argument `axis` */
     bool is_3d;                /* it works along a depth too, which is the axis before H and W */
     bool indexes_batch;        /* its third input holds indices along axis 0 of its first */
+    bool indexes_tables;       /* a fourth input holds indices of rows of its second and third */
     bool is_transposed;        /* it is a transposed convolution */
     bool indexes_each_element; /* an index picks one element, and not a whole slice */
     bool indexes_by_tuples;    /* the last axis of its indices has one for each of several axes */
     bool takes_bool;           /* its input may be bool, although its typing rule takes none */
     bool sums_to_shape;        /* it reduces the axes that its argument `shape` lacks */
+    bool adds_residual;        /* it is a norm of the sum of its first two inputs */
     weft_norm_axes norm_axes;
     /* For an op that magnifies the rounding of its first or second input: how far back from that
      * input a graph must keep values in f32. At 1 the input itself stays f32, and each further
@@ -167,10 +170,10 @@ static inline bool weft_op_is_random(const weft_op *op) {
     return op->family == WEFT_FAMILY_RANDOM;
 }
 
-/* Which input holds indices into the first input, along its `axis` or else axis 0. It is 0 if none
- * does. */
+/* Which input holds indices into another, along its `axis` or else axis 0. It is 0 if none does.
+ * A call may leave that input out. */
 static inline int weft_op_index_input(const weft_op *op) {
-    return op->indexes_batch ? 2 : op->arithmetic == WEFT_LOOKS_UP;
+    return op->indexes_tables ? 3 : op->indexes_batch ? 2 : op->arithmetic == WEFT_LOOKS_UP;
 }
 
 /* The op's name in the kernels. */
@@ -195,8 +198,9 @@ static inline bool weft_goes_by_channel(const weft_call *call) {
            call->inputs[1].shape.rank == 1;
 }
 
-/* The neighbouring axes of its first input that an op with indices indexes. */
+/* The neighbouring axes that an op with indices indexes. */
 typedef struct {
+    const weft_shape *shape; /* of the call's input that has them */
     int first, count;
     int64_t least_size; /* of those axes; 0 if there are none */
 } weft_indexed_axes;

@@ -18,7 +18,7 @@ static uint32_t reporting_fraction(const weft_problem *problem, int64_t items) {
 bool weft_call_can_measure(const weft_call *call) {
     const weft_op *op = call->op;
     return (op->family == WEFT_FAMILY_ELEMENTWISE || op->family == WEFT_FAMILY_GEMM ||
-            op->family == WEFT_FAMILY_NORM ||
+            op->family == WEFT_FAMILY_NORM || op->family == WEFT_FAMILY_ROTARY ||
             (op->family == WEFT_FAMILY_WARP && op->arithmetic != WEFT_FINDS_INDICES)) &&
            call->domain == WEFT_FLOATING && !call->sums_integers;
 }
@@ -35,14 +35,14 @@ void weft_launch_add_report(const weft_problem *problem, weft_launch *launch) {
 }
 
 weft_indexed_axes weft_call_indexed_axes(const weft_call *call) {
-    weft_indexed_axes axes = {.count = 1};
+    weft_indexed_axes axes = {&call->inputs[call->op->indexes_tables].shape, .count = 1};
     if (call->op->indexes_by_tuples) {
         axes.first = (int)weft_arguments_integer(&call->arguments, "batch_axes");
         axes.count = (int)weft_shape_size_from_end(&call->inputs[1].shape, 1);
     } else {
         weft_call_axis(call, &axes.first);
     }
-    const int64_t *sizes = call->inputs[0].shape.size + axes.first;
+    const int64_t *sizes = axes.shape->size + axes.first;
     for (int entry = 0; entry < axes.count; entry++)
         axes.least_size = entry ? weft_min(axes.least_size, sizes[entry]) : sizes[entry];
     return axes;
@@ -50,8 +50,9 @@ weft_indexed_axes weft_call_indexed_axes(const weft_call *call) {
 
 weft_status weft_site_describe(weft_site *site, const weft_call *call, const char *name) {
     if (weft_op_index_input(call->op)) {
-        site->axis = weft_call_indexed_axes(call).first;
-        site->indexed = call->inputs[0].shape;
+        weft_indexed_axes axes = weft_call_indexed_axes(call);
+        site->axis = axes.first;
+        site->indexed = *axes.shape;
     }
     site->name = strdup(name);
     return site->name ? WEFT_OK : WEFT_NO_HOST_MEMORY();

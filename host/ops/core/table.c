@@ -15,6 +15,7 @@ static const weft_op *const row_arrays[] = {
     weft_matmul_ops,
     weft_conv_ops,
     weft_norm_ops,
+    weft_rotary_ops,
     weft_shuffle_ops,
     weft_batch_space_ops,
     weft_view_ops,

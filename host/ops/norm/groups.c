@@ -95,6 +95,8 @@ weft_shape weft_norm_grid(const weft_grouped_problem *grouped, const weft_shape 
 
 void weft_norm_add_options(const weft_problem *problem, weft_launch *launch) {
     weft_text_add(&launch->options, " -DREDUCE_sum -DNORMALIZE_%s", weft_problem_function(problem));
+    if (problem->call->op->adds_residual)
+        weft_text_add(&launch->options, " -DADDS_RESIDUAL");
 }
 
 void weft_norm_fill_args(const weft_grouped_problem *grouped, const weft_shape *box,

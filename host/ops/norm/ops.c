@@ -1,6 +1,6 @@
-/* The norm family's ops: softmax, log_softmax, layer_norm and group_norm. Each measures a
- * normalization group of elements, and then scales every element by its group's statistics. This
- * file has their shape rules, their rows of the op table, and their typed calls. */
+/* The norm family's ops: softmax, log_softmax and the norms. Each measures a normalization group of
+ * elements, and then scales every element by its group's statistics. This file has their shape
+ * rules, their rows of the op table, and their typed calls. */
 #include <inttypes.h>
 
 #include "base/integers.h"
@@ -13,19 +13,35 @@ static weft_status infer_softmax(weft_call *call) {
     return weft_call_axis(call, &axis);
 }
 
+static int weight_input(const weft_call *call) {
+    return 1 + call->op->adds_residual;
+}
+
+static weft_status check_residual(const weft_call *call) {
+    const weft_shape *x = &call->inputs[0].shape, *residual = &call->inputs[1].shape;
+    bool fits = residual->rank <= x->rank;
+    for (int place = 1; fits && place <= residual->rank; place++)
+        fits = weft_shape_size_from_end(residual, place) == 1 ||
+               weft_shape_size_from_end(residual, place) == weft_shape_size_from_end(x, place);
+    return fits ? WEFT_OK
+                : WEFT_REFUSE("the residual is %s, and must broadcast to x, which is %s",
+                              weft_shape_text(residual).text, weft_shape_text(x).text);
+}
+
 /* The weight and the bias, where given, must have the shape `wanted`. */
 static weft_status check_weights(const weft_call *call, const weft_shape *wanted,
                                  const char *what) {
-    for (int input = 1; input < call->input_count; input++)
+    for (int input = weight_input(call); input < call->input_count; input++)
         if (!weft_shape_equal(&call->inputs[input].shape, wanted))
-            return WEFT_REFUSE(
-                "%s is %s, and must be %s: one value for each %s of x, which is %s",
-                input == 1 ? "weight" : "bias", weft_shape_text(&call->inputs[input].shape).text,
-                weft_shape_text(wanted).text, what, weft_shape_text(&call->inputs[0].shape).text);
+            return WEFT_REFUSE("%s is %s, and must be %s: one value for each %s of x, which is %s",
+                               input == weight_input(call) ? "weight" : "bias",
+                               weft_shape_text(&call->inputs[input].shape).text,
+                               weft_shape_text(wanted).text, what,
+                               weft_shape_text(&call->inputs[0].shape).text);
     return WEFT_OK;
 }
 
-static weft_status infer_layer_norm(weft_call *call) {
+static weft_status infer_over_last_axes(weft_call *call) {
     const weft_shape *x = &call->inputs[0].shape;
     weft_shape normalized = {0};
     int first;
@@ -33,9 +49,11 @@ static weft_status infer_layer_norm(weft_call *call) {
     for (int axis = first; axis < x->rank; axis++)
         weft_shape_append(&normalized, x->size[axis]);
     call->output.shape = *x;
-    const weft_shape *weight = &call->inputs[1].shape;
-    if (call->input_count > 1 && weight->rank != normalized.rank && weight->rank >= 1 &&
-        weight->rank <= x->rank)
+    if (call->op->adds_residual)
+        WEFT_TRY(check_residual(call));
+    const weft_shape *weight = &call->inputs[weight_input(call)].shape;
+    if (call->input_count > weight_input(call) && weight->rank != normalized.rank &&
+        weight->rank >= 1 && weight->rank <= x->rank)
         return WEFT_REFUSE("weight is %s, and must be %s, as x (%s) is from `axis` on; to "
                            "normalise %d axes, give axis=%d",
                            weft_shape_text(weight).text, weft_shape_text(&normalized).text,
@@ -104,23 +122,38 @@ static const weft_parameter along_axis[] = {
     .arithmetic = WEFT_MAKES_FRACTIONS, .may_run_in_place = true, .infer = infer_softmax,          \
     .norm_axes = WEFT_OVER_ONE_AXIS, .family = WEFT_FAMILY_NORM, .variants = variants
 
-#define NORM(op, text)                                                                             \
-    .name = #op, .summary = (text), .input_names = "x [weight bias]", .fewest_inputs = 1,          \
-    .most_inputs = 3, .arithmetic = WEFT_FLOATS_ONLY, .function = "moments", .infer = infer_##op,  \
+#define NORM(op, statistics, text)                                                                 \
+    .name = #op, .summary = (text), .arithmetic = WEFT_FLOATS_ONLY, .function = #statistics,       \
     .may_run_in_place = true, .family = WEFT_FAMILY_NORM, .variants = variants
 
 #define EPSILON                                                                                    \
-    { "eps", "added to the variance", WEFT_REAL, WEFT_NOT_NEGATIVE, .fallback = 1e-5 }
+    { "eps", "added under the square root", WEFT_REAL, WEFT_NOT_NEGATIVE, .fallback = 1e-5 }
+
+static const weft_parameter from_axis[] = {
+    {"axis", "the first of the axes that are normalised", WEFT_INTEGER, .fallback = -1},
+    EPSILON,
+    {NULL},
+};
+
+#define OVER_LAST_AXES                                                                             \
+    .norm_axes = WEFT_OVER_LAST_AXES, .parameters = from_axis, .infer = infer_over_last_axes
+#define INPUTS(names, fewest, most)                                                                \
+    .input_names = (names), .fewest_inputs = (fewest), .most_inputs = (most)
 
 const weft_op weft_norm_ops[] = {
     {SOFTMAX(softmax, "exp(x) over its sum along an axis")},
     {SOFTMAX(log_softmax, "the logarithm of softmax, without its underflow")},
-    {NORM(layer_norm, "(x - mean) / sqrt(var + eps) * weight + bias, over the last axes"),
-     .norm_axes = WEFT_OVER_LAST_AXES,
-     .parameters = WEFT_PARAMETERS(
-         {"axis", "the first of the axes that are normalised", WEFT_INTEGER, .fallback = -1},
-         EPSILON)},
-    {NORM(group_norm, "(x - mean) / sqrt(var + eps) * weight + bias, by groups of channels"),
+    {NORM(layer_norm, moments, "(x - mean) / sqrt(var + eps) * weight + bias, over the last axes"),
+     INPUTS("x [weight bias]", 1, 3), OVER_LAST_AXES},
+    {NORM(rms_norm, squares, "x / sqrt(mean(x^2) + eps) * weight, over the last axes"),
+     INPUTS("x [weight]", 1, 2), OVER_LAST_AXES},
+    {NORM(add_layer_norm, moments, "layer_norm of x + residual, in one pass"),
+     INPUTS("x residual [weight bias]", 2, 4), OVER_LAST_AXES, .adds_residual = true},
+    {NORM(add_rms_norm, squares, "rms_norm of x + residual, in one pass"),
+     INPUTS("x residual [weight]", 2, 3), OVER_LAST_AXES, .adds_residual = true},
+    {NORM(group_norm, moments,
+          "(x - mean) / sqrt(var + eps) * weight + bias, by groups of channels"),
+     INPUTS("x [weight bias]", 1, 3), .infer = infer_group_norm,
      .norm_axes = WEFT_OVER_CHANNEL_GROUPS, .channels_first = true,
      .parameters = WEFT_PARAMETERS(
          {"groups", "how many the channels form", WEFT_INTEGER, WEFT_POSITIVE, WEFT_REQUIRED},
@@ -132,24 +165,44 @@ const weft_op weft_norm_ops[] = {
 WEFT_FUNCTION_WITH(softmax, int, axis)
 WEFT_FUNCTION_WITH(log_softmax, int, axis)
 
-static weft_status run_norm(const char *op, weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+/* The last two of `inputs`, from `weight` on, are the optional weight and bias. */
+static weft_status run_norm(const char *op, weft_tensor *const *inputs, int weight,
                             const weft_argument *arguments, const weft_result *result,
                             weft_tensor **y) {
-    if (bias && !weight)
+    if (inputs[weight + 1] && !inputs[weight])
         return WEFT_REFUSE("%s: a bias needs a weight; give one of ones", op);
-    int count = bias ? 3 : weight ? 2 : 1;
-    return weft_run(op, (weft_tensor *[]){x, weight, bias}, count, arguments, result, y);
+    int count = weight + (inputs[weight] != NULL) + (inputs[weight + 1] != NULL);
+    return weft_run(op, inputs, count, arguments, result, y);
 }
 // clang-format on
 
 weft_status weft_layer_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, int axis,
                             double epsilon, const weft_result *result, weft_tensor **y) {
-    return run_norm("layer_norm", x, weight, bias,
+    return run_norm("layer_norm", (weft_tensor *[]){x, weight, bias}, 1,
+                    WEFT_ARGUMENTS(WEFT_GIVEN(axis), WEFT_NUMBERS("eps", epsilon)), result, y);
+}
+
+weft_status weft_rms_norm(weft_tensor *x, weft_tensor *weight, int axis, double epsilon,
+                          const weft_result *result, weft_tensor **y) {
+    return run_norm("rms_norm", (weft_tensor *[]){x, weight, NULL}, 1,
+                    WEFT_ARGUMENTS(WEFT_GIVEN(axis), WEFT_NUMBERS("eps", epsilon)), result, y);
+}
+
+weft_status weft_add_layer_norm(weft_tensor *x, weft_tensor *residual, weft_tensor *weight,
+                                weft_tensor *bias, int axis, double epsilon,
+                                const weft_result *result, weft_tensor **y) {
+    return run_norm("add_layer_norm", (weft_tensor *[]){x, residual, weight, bias}, 2,
+                    WEFT_ARGUMENTS(WEFT_GIVEN(axis), WEFT_NUMBERS("eps", epsilon)), result, y);
+}
+
+weft_status weft_add_rms_norm(weft_tensor *x, weft_tensor *residual, weft_tensor *weight, int axis,
+                              double epsilon, const weft_result *result, weft_tensor **y) {
+    return run_norm("add_rms_norm", (weft_tensor *[]){x, residual, weight, NULL}, 2,
                     WEFT_ARGUMENTS(WEFT_GIVEN(axis), WEFT_NUMBERS("eps", epsilon)), result, y);
 }
 
 weft_status weft_group_norm(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, int groups,
                             double epsilon, const weft_result *result, weft_tensor **y) {
-    return run_norm("group_norm", x, weight, bias,
+    return run_norm("group_norm", (weft_tensor *[]){x, weight, bias}, 1,
                     WEFT_ARGUMENTS(WEFT_GIVEN(groups), WEFT_NUMBERS("eps", epsilon)), result, y);
 }
