@@ -7,11 +7,12 @@
 
 /* The terms from k = `first` on, with their weights for one panel. */
 typedef struct {
-    int first, count;
+    int first, count, panel;
     int offsets[CHUNK + LANES]; /* in the input, from a row's base */
 #if IS_PACKED
     /* These are pointers, since LLVM would keep offsets in vector registers to add to them. */
     global const uchar *packed[VECTORS];
+    long bytes_to_next; /* from each of those to the weights that the next chunk will read */
 #else
     real weights[VECTORS][CHUNK];
 #endif
@@ -65,14 +66,28 @@ OUT_OF_LINE void convert_inputs(global const uchar *const *rows, const int *offs
     }
 }
 
+/* The weights that the block's register tile number `tile` prefetches. Each of the first few takes
+ * one vector of the next chunk, which would otherwise stall the first tile to read it. The others
+ * are given weights that are already in the cache, which costs less than a branch. */
+INLINE global const uchar *weights_to_prefetch(const chunk *terms, int tile) {
+#if IS_PACKED
+    return tile < VECTORS ? terms->packed[tile] + terms->bytes_to_next : terms->packed[0];
+#else
+    return NULL;
+#endif
+}
+
 /* The inner loop: adds the chunk's terms from `term` to `end` to `products`. */
-INLINE void multiply(const product_args *args, const buffers *data, const chunk *terms,
+INLINE void multiply(const product_args *args, const buffers *data, const chunk *terms, int tile,
                      global const uchar **rows, long term, long end, tile_sums products) {
+    global const uchar *ahead = weights_to_prefetch(terms, tile);
     bool are_halves = types[OPERAND_X] == type_f16;
     float converted[ROWS * CONVERTED_PITCH];
     if (are_halves)
         convert_inputs(rows, terms->offsets, term, end, converted);
     ROLLED(; term < end; term++) {
+        if (IS_PACKED)
+            PREFETCH(ahead + term * LANES * bytes_of(OPERAND_WEIGHTS));
         real weights[VECTORS];
         EACH_VECTOR(vector) {
 #if IS_PACKED
@@ -85,7 +100,8 @@ INLINE void multiply(const product_args *args, const buffers *data, const chunk 
             float x = are_halves ? converted[row * CONVERTED_PITCH + term]
                                  : ((global const float *)rows[row])[terms->offsets[term]];
             EACH_VECTOR(vector) {
-                products[row][vector] += x * weights[vector];
+                products[row][vector] =
+                    multiply_add_in_order(x, weights[vector], products[row][vector]);
             }
         }
     }
@@ -93,7 +109,7 @@ INLINE void multiply(const product_args *args, const buffers *data, const chunk 
 
 /* Adds the terms from `term` to `end` to the sums of the rows in the mask `inside`. The other rows
  * read the inputs of a row that is inside, and their products are dropped. */
-INLINE void add_terms(const product_args *args, const buffers *data, const chunk *terms,
+INLINE void add_terms(const product_args *args, const buffers *data, const chunk *terms, int tile,
                       const int *bases, int inside, long term, long end, summed *sums) {
     global const uchar *rows[ROWS];
     tile_sums products;
@@ -105,7 +121,7 @@ INLINE void add_terms(const product_args *args, const buffers *data, const chunk
             products[row][vector] = 0;
         }
     }
-    multiply(args, data, terms, rows, term, end, products);
+    multiply(args, data, terms, tile, rows, term, end, products);
     EACH_ROW(row) {
         if (inside >> row & 1)
             EACH_VECTOR(vector) {
@@ -132,8 +148,8 @@ INLINE void add_tile(const product_args *args, const subproblem *sub, const buff
             next = INSIDE(tap);
         }
         if (inside)
-            add_terms(args, data, terms, block->inputs + row, IS_PADDED ? inside : ALL_ROWS, term,
-                      min(end, terms->count), sums + row);
+            add_terms(args, data, terms, row / ROWS, block->inputs + row,
+                      IS_PADDED ? inside : ALL_ROWS, term, min(end, terms->count), sums + row);
     }
 }
 
@@ -144,6 +160,8 @@ OUT_OF_LINE void add_chunk(const product_args *restrict args, const subproblem *
     window_tap tap = tap_numbered(sub, terms->first / args->channels);
     int channel = terms->first % args->channels;
     ROLLED(int row = 0; row < block->count; row += ROWS) {
+        if (terms->first + terms->count == sub->depth)
+            prefetch_results(args, sub, data, block, row, terms->panel);
         add_tile(args, sub, data, block, row, terms, tap, channel, sums);
     }
 }
@@ -153,6 +171,12 @@ INLINE void list_chunk(const product_args *args, const subproblem *sub, const bu
                        int panel, chunk *terms) {
     list_terms(args, sub, OPERAND_X, sub->group * args->channels, terms->first, terms->count,
                terms->offsets);
+    terms->panel = panel;
+#if IS_PACKED
+    bool is_last = terms->first + terms->count == sub->depth;
+    long terms_to_next = is_last ? (long)VECTORS * largest_depth(args) - terms->first : CHUNK;
+    terms->bytes_to_next = terms_to_next * LANES * bytes_of(OPERAND_WEIGHTS);
+#endif
     ROLLED(int slot = 0; slot < VECTORS; slot++) {
         int vector = min(panel * VECTORS + slot, divide_up(args->columns, LANES) - 1);
 #if IS_PACKED

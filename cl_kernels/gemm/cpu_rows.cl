@@ -70,7 +70,7 @@ INLINE void list_line(const product_args *args, const subproblem *sub, int image
     }
 }
 
-/* Lists the `count` rows from m = `first` on. The last row's input is repeated after them, so that
+/* Lists the `count` rows from m = `first` on. The last row is repeated after them, so that
  * a partly filled register tile reads valid addresses. */
 INLINE void list_rows(const product_args *args, const subproblem *sub, int first, int count,
                       row_block *block) {
@@ -89,6 +89,9 @@ INLINE void list_rows(const product_args *args, const subproblem *sub, int first
     }
     block->count = count;
     LISTED(block->inputs, count) = block->inputs[count - 1];
+    LISTED(block->outputs, count) = block->outputs[count - 1];
+    if (HAS_EXTRA)
+        LISTED(block->extras, count) = block->extras[count - 1];
     if (IS_PADDED) {
         LISTED(block->y, count) = block->y[count - 1];
         LISTED(block->x, count) = block->x[count - 1];
@@ -119,6 +122,30 @@ INLINE bool is_at_edge(const product_args *args, const subproblem *sub, const ro
     window_tap last = {sub->z.taps - 1, sub->y.taps - 1, sub->x.taps - 1};
     return IS_PADDED && (rows_inside(args, sub, block, first, (window_tap){0, 0, 0}) &
                          rows_inside(args, sub, block, first, last)) != ALL_ROWS;
+}
+
+/* Prefetches an operand's elements for one register tile, if each vector of them is contiguous.
+ * A vector past the last column only fetches a line that is not needed. */
+INLINE void prefetch_tile(const product_args *args, int operand, global const void *data,
+                          const int *bases, int first_channel) {
+    if (channel_spans[operand] < LANES)
+        return;
+    EACH_VECTOR(vector) {
+        long offset = along(args->operands[operand].channel, first_channel + vector * LANES);
+        EACH_ROW(row) {
+            PREFETCH((global const uchar *)data + (bases[row] + offset) * bytes_of(operand));
+        }
+    }
+}
+
+/* Prefetches what the register tile at `row` will be stored over, and its extra input. A panel is
+ * stored a column at a time, and the processor's own prefetcher does not follow such strides. */
+INLINE void prefetch_results(const product_args *args, const subproblem *sub, const buffers *data,
+                             const row_block *block, int row, int panel) {
+    int first_channel = sub->group * args->columns + panel * VECTORS * LANES;
+    prefetch_tile(args, OPERAND_OUTPUT, data->output, block->outputs + row, first_channel);
+    if (HAS_EXTRA)
+        prefetch_tile(args, OPERAND_EXTRA, data->extra, block->extras + row, first_channel);
 }
 
 /* Zeroes the padding lanes that finish_and_store() does not: those of a blocked axis other than the

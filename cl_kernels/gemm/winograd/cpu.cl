@@ -111,9 +111,10 @@ OUT_OF_LINE void read_run(const product_args *restrict args, const buffers *rest
     }
 }
 
-/* The inner loop: a register tile of ROWS Winograd tiles by VECTORS vectors, for one point. */
+/* The inner loop: a register tile of ROWS Winograd tiles by VECTORS vectors, for one point. It
+ * prefetches as many weights from `ahead` on as it reads for one vector. */
 INLINE void multiply_tile(const product_args *args, local const real *inputs, int row_pitch,
-                          global const real **weights, local real *sums) {
+                          global const real **weights, global const real *ahead, local real *sums) {
     long channels = args->channels;
     real products[ROWS][VECTORS];
     EACH_ROW(row) {
@@ -123,10 +124,17 @@ INLINE void multiply_tile(const product_args *args, local const real *inputs, in
     }
     ROLLED(int tap_z = 0; tap_z < planes_of_taps(args); tap_z++) {
         ROLLED(long channel = 0; channel < channels; channel++) {
+            long term = tap_z * channels + channel;
+            real factors[VECTORS];
+            PREFETCH(ahead + term);
+            EACH_VECTOR(vector) {
+                factors[vector] = weights[vector][term];
+            }
             EACH_ROW(row) {
                 float x = ((local const float *)(inputs + row * row_pitch))[channel];
                 EACH_VECTOR(vector) {
-                    products[row][vector] += x * weights[vector][tap_z * channels + channel];
+                    products[row][vector] =
+                        multiply_add_in_order(x, factors[vector], products[row][vector]);
                 }
             }
         }
@@ -150,8 +158,11 @@ OUT_OF_LINE void multiply(const product_args *restrict args, global const real *
                 packed + transformed_address(args, min(panel * VECTORS + slot, last), point);
         }
         ROLLED(int row = 0; row < tiles; row += ROWS) {
+            /* Each register tile prefetches one vector's weights for the next point. */
+            int vector = min(panel * VECTORS + row / ROWS % VECTORS, last);
+            global const real *ahead = packed + transformed_address(args, vector, point + 1);
             multiply_tile(args, inputs.data + point * inputs.pitch + row * inputs.row_pitch,
-                          inputs.row_pitch, weights,
+                          inputs.row_pitch, weights, ahead,
                           sums.data + point * sums.pitch + row * VECTORS);
         }
     }
