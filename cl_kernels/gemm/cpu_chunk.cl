@@ -66,6 +66,14 @@ OUT_OF_LINE void convert_inputs(global const uchar *const *rows, const int *offs
     }
 }
 
+INLINE real weights_of(const product_args *args, const chunk *terms, int vector, long term) {
+#if IS_PACKED
+    return packed_weights(args, terms->packed[vector], term * LANES);
+#else
+    return terms->weights[vector][term];
+#endif
+}
+
 /* The weights that the block's register tile number `tile` prefetches. Each of the first few takes
  * one vector of the next chunk, which would otherwise stall the first tile to read it. The others
  * are given weights that are already in the cache, which costs less than a branch. */
@@ -85,23 +93,22 @@ INLINE void multiply(const product_args *args, const buffers *data, const chunk 
     float converted[ROWS * CONVERTED_PITCH];
     if (are_halves)
         convert_inputs(rows, terms->offsets, term, end, converted);
-    ROLLED(; term < end; term++) {
-        if (IS_PACKED)
-            PREFETCH(ahead + term * LANES * bytes_of(OPERAND_WEIGHTS));
-        real weights[VECTORS];
-        EACH_VECTOR(vector) {
-#if IS_PACKED
-            weights[vector] = packed_weights(args, terms->packed[vector], term * LANES);
-#else
-            weights[vector] = terms->weights[vector][term];
-#endif
-        }
-        EACH_ROW(row) {
-            float x = are_halves ? converted[row * CONVERTED_PITCH + term]
-                                 : ((global const float *)rows[row])[terms->offsets[term]];
+    ROLLED(; term < end; term += TERM_RUN) {
+        long offset = terms->offsets[term];
+        UNROLLED(int step = 0; step < TERM_RUN; step++) {
+            real weights[VECTORS];
+            if (IS_PACKED)
+                PREFETCH(ahead + (term + step) * LANES * bytes_of(OPERAND_WEIGHTS));
             EACH_VECTOR(vector) {
-                products[row][vector] =
-                    multiply_add_in_order(x, weights[vector], products[row][vector]);
+                weights[vector] = weights_of(args, terms, vector, term + step);
+            }
+            EACH_ROW(row) {
+                float x = are_halves ? converted[row * CONVERTED_PITCH + term + step]
+                                     : ((global const float *)rows[row])[offset + step];
+                EACH_VECTOR(vector) {
+                    products[row][vector] =
+                        multiply_add_in_order(x, weights[vector], products[row][vector]);
+                }
             }
         }
     }

@@ -13,6 +13,7 @@
  * Options, besides those of gemm/cpu_rows.cl and gemm/cpu_terms.cl:
  * IS_PACKED       the kernel takes packed weights
  * IS_PADDED       a tap may lie outside the input
+ * TERM_RUN        K is made of runs of this many terms whose inputs are contiguous
  * REQUANTIZES     the operands are quantized, and the sums are integers
  * HAS_WIDE_SUMS   such a sum needs 64 bits
  * ZEROES_PADDING  the output has padding lanes that the vector stores don't write */

@@ -40,6 +40,18 @@ static int64_t typical_rows(const weft_product *product) {
     return weft_problem_is_open(&product->problem) && rows > 1 ? WEFT_TYPICAL_SIZE : rows;
 }
 
+/* A narrow tile has so few multiplications for each term that finding the term's inputs takes as
+ * long. Where they are contiguous, the kernel finds them for four terms at once. Only constant
+ * weights show that K is the same in every run, so that no other size needs another program. */
+static int term_run(const weft_product *product, weft_register_tile tile,
+                    const weft_launch *launch) {
+    axis_args channel = product->args.operands[OPERAND_X].channel;
+    bool are_contiguous = channel.shift ? channel.shift >= 2 : channel.stride == 1;
+    bool is_worth_it =
+        tile.vectors <= 2 && launch->packed.bytes && !product->problem.call->sums_integers;
+    return is_worth_it && are_contiguous && product->args.channels % 4 == 0 ? 4 : 1;
+}
+
 /* Whether the device is this process's own processor under PoCL, and that has AVX-512 VNNI. OpenCL
  * has no way to ask, and a proof would crash where the instruction is missing. */
 static bool has_vnni(const weft_device *device) {
@@ -60,8 +72,8 @@ bool weft_gemm_plan_tile(const weft_problem *problem, weft_launch *launch) {
     weft_register_tile tile = weft_register_tile_for(&product, typical_rows(&product));
     weft_product_pack_if_constant(&product, problem->call->sums_integers, launch);
     weft_product_add_cpu_options(&product, tile, 0, launch);
-    weft_text_add(&launch->options, " -DBLOCK_ROWS=%d -DIS_PADDED=%d", BLOCK_ROWS,
-                  weft_product_is_padded(&product));
+    weft_text_add(&launch->options, " -DBLOCK_ROWS=%d -DIS_PADDED=%d -DTERM_RUN=%d", BLOCK_ROWS,
+                  weft_product_is_padded(&product), term_run(&product, tile, launch));
     if (problem->call->sums_integers && has_vnni(problem->device) &&
         WEFT_KNOB(problem, "vnni", 1, 0, 1))
         weft_text_add(&launch->options, " -DHAS_VNNI");
