@@ -46,13 +46,16 @@ static void print_signature(const weft_op *op) {
     else
         print_inputs(op, true);
     printf(",\n%s", op->parameters && op->parameters->name ? "    *,\n" : "");
+    bool has_scale = false;
     WEFT_EACH_PARAMETER(parameter, op) {
+        has_scale |= strcmp(parameter->name, "scale") == 0;
         printf("    %s: ", parameter->name);
         print_type(parameter);
         printf("%s,\n", parameter->presence == WEFT_REQUIRED ? "" : " | None = None");
     }
     int outputs = weft_op_output_count(op);
-    printf("    **result: Unpack[Result],\n) -> %sTensor", outputs > 1 ? "tuple[" : "");
+    printf("    **result: Unpack[%sResult],\n) -> %sTensor", has_scale ? "Unscaled" : "",
+           outputs > 1 ? "tuple[" : "");
     for (int output = 1; output < outputs; output++)
         printf(", Tensor");
     printf("%s:\n", outputs > 1 ? "]" : "");

@@ -114,6 +114,14 @@ TEST(fourier_transforms) {
     CHECK("stft 20x1 step=3 length=6", weft_stft(x[0], NULL, 3, 6, true, NULL, &y));
 }
 
+TEST(attention) {
+    CHECK(
+        "attention 2x3x4 2x5x4 2x5x6 3x5 scale=0.25 causal=first",
+        weft_attention(x[0], x[1], x[2], x[3], NULL, WEFT_LIST(0.25), WEFT_CAUSAL_FIRST, NULL, &y));
+    CHECK("attention 2x2x3x4 2x1x5x4 2x1x5x6 2:i32 causal=last",
+          weft_attention(x[0], x[1], x[2], NULL, x[3], WEFT_NO_LIST, WEFT_CAUSAL_LAST, NULL, &y));
+}
+
 TEST(random_ops) {
     CHECK("random_uniform 7 low=2 high=5 seed=3 draw=4",
           weft_random_uniform(x[0], 2, 5, 3, 4, NULL, &y));
@@ -362,6 +370,7 @@ int main(void) {
         cmocka_unit_test(unary_ops),
         cmocka_unit_test(random_ops),
         cmocka_unit_test(fourier_transforms),
+        cmocka_unit_test(attention),
         cmocka_unit_test(ops_with_optional_inputs),
         cmocka_unit_test(reductions),
         cmocka_unit_test(pools),

@@ -26,6 +26,7 @@ FAMILIES = {
     "random",
     "fourier",
     "search",
+    "attention",
 }
 # Each of these tables points at rows whose functions look other rows up in it.
 TABLES = {"ops/core/table.c"}

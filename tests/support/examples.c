@@ -7,11 +7,11 @@
 #include "reference/estimate.h"
 
 int count_failing_examples(bool (*holds)(const example *worked)) {
-    const example *const families[] = {elementwise_examples, type_examples,        reduce_examples,
-                                       pool_examples,        movement_examples,    norm_examples,
-                                       resample_examples,    gemm_examples,        fourier_examples,
-                                       recurrent_examples,   volume_examples,      search_examples,
-                                       warp_examples,        quantization_examples};
+    const example *const families[] = {
+        elementwise_examples, type_examples,         reduce_examples,   pool_examples,
+        movement_examples,    norm_examples,         resample_examples, gemm_examples,
+        fourier_examples,     recurrent_examples,    volume_examples,   search_examples,
+        warp_examples,        quantization_examples, attention_examples};
     int failures = 0;
     for (int family = 0; family < WEFT_LENGTH(families); family++)
         for (const example *worked = families[family]; worked->line; worked++)

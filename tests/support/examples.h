@@ -24,6 +24,7 @@ extern const example elementwise_examples[], type_examples[], reduce_examples[],
 extern const example search_examples[];
 extern const example quantization_examples[];
 extern const example warp_examples[];
+extern const example attention_examples[];
 
 /* Tries every example of every array, and counts those that don't hold. */
 int count_failing_examples(bool (*holds)(const example *worked));

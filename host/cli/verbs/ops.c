@@ -19,6 +19,7 @@ static const char *const families[] = {
     [WEFT_FAMILY_FOURIER] = "fourier",
     [WEFT_FAMILY_SEARCH] = "search",
     [WEFT_FAMILY_RECURRENT] = "recurrent",
+    [WEFT_FAMILY_ATTENTION] = "attention",
 };
 
 static json_t *json_default(const weft_parameter *parameter) {

@@ -125,17 +125,22 @@ static float least_peak_of(const weft_task *task) {
     return task->place.block->is_image ? 0x1p-8F : 0x1p-14F;
 }
 
+static bool is_computed_in_halves(const weft_node *node, const weft_call *call, int input) {
+    return call->inputs[input].type == WEFT_F16 && node->inputs[input]->producer;
+}
+
 /* Whether the node's kernel should measure its condition number: how much it magnifies the rounding
  * of halves. That is useful only where the graph could respond, by summing a GEMM in floats or by
- * widening the value that a norm reads. */
+ * widening the value that a norm reads, or attention's queries and keys. */
 static bool heeds_condition(const weft_context *context, const weft_node *node,
                             const weft_call *call) {
     if (node->lacked_precision || !weft_call_can_measure(call))
         return false;
     if (node->op->family == WEFT_FAMILY_GEMM)
         return context->multiplies_halves && weft_call_has_half_terms(call) && !node->needs_floats;
-    return node->op->family == WEFT_FAMILY_NORM && call->inputs[0].type == WEFT_F16 &&
-           node->inputs[0]->producer;
+    if (node->op->family == WEFT_FAMILY_ATTENTION)
+        return is_computed_in_halves(node, call, 0) || is_computed_in_halves(node, call, 1);
+    return node->op->family == WEFT_FAMILY_NORM && is_computed_in_halves(node, call, 0);
 }
 
 static bool has_site(const weft_context *context, const weft_node *node, const weft_call *call) {

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/attention.h"
 #include "base/integers.h"
 #include "ops/core/open_sizes.h"
 
@@ -120,6 +121,22 @@ static unsigned by_trial(const weft_node *node, const weft_call *call) {
     return open;
 }
 
+/* The queries' positions and the values' features go to the result, and the keys' positions don't.
+ */
+static unsigned attended(const weft_node *node) {
+    int rank = weft_rank(node->output);
+    unsigned open = 0;
+    for (int index = WEFT_QUERIES; index <= WEFT_VALUES; index++) {
+        const weft_value *input = node->inputs[index];
+        unsigned dropped = (index == WEFT_QUERIES  ? 2U
+                            : index == WEFT_VALUES ? 1U
+                                                   : 3U)
+                           << (rank - 2);
+        open |= input->open_axes << (rank - weft_rank(input)) & ~dropped;
+    }
+    return open;
+}
+
 static unsigned follow_inputs(const weft_node *node, const weft_call *call) {
     unsigned any = 0;
     for (int index = 0; index < node->input_count; index++)
@@ -135,7 +152,7 @@ static unsigned follow_inputs(const weft_node *node, const weft_call *call) {
     /* Nor would batch axes that broadcast. */
     if (is_matmul(node) && weft_rank(node->inputs[0]) > 1 && weft_rank(node->inputs[1]) > 1)
         return lined_up(node);
-    return by_trial(node, call);
+    return node->op->family == WEFT_FAMILY_ATTENTION ? attended(node) : by_trial(node, call);
 }
 
 /* The axes whose sizes the node's own arguments make open. An importer slices one axis at a time,

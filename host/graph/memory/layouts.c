@@ -48,6 +48,8 @@ static weft_layout preferred_layout(const weft_memory_plan *plan, const weft_val
     const weft_shape *shape = &value->description.shape;
     if (shape->rank <= H) /* it has no axis after the channels */
         return WEFT_NCHW;
+    if (value->producer->op->family == WEFT_FAMILY_ATTENTION) /* its axis 1 is no channel */
+        return WEFT_NCHW;
     /* A processor draws random numbers in vectors only in row-major order. */
     if (weft_op_is_random(value->producer->op) && plan->profile->is_processor)
         return WEFT_NCHW;
@@ -103,4 +105,28 @@ weft_layout weft_choose_layout(const weft_memory_plan *plan, const weft_value *v
         fewest = (int)weft_min(launches, fewest);
     }
     return best;
+}
+
+/* Sets root's `trial` to the view in which `value`, which view ops make from it, is row-major. */
+static bool try_as_row_major(const weft_memory_plan *plan, const weft_value *root,
+                             const weft_value *value) {
+    weft_view *view = &weft_placement_of(plan, root)->trial;
+    *view = weft_view_dense(&value->description.shape, WEFT_NCHW);
+    for (; value != root; value = value->producer->inputs[0])
+        if (!weft_node_undo_view(value->producer, view))
+            return false;
+    return true;
+}
+
+bool weft_choose_axis_order(const weft_memory_plan *plan, const weft_value *value,
+                            weft_view *view) {
+    int in_row_major = launches_in(plan, value, WEFT_NCHW), fewest = in_row_major;
+    for (const weft_value *end = weft_placement_of(plan, value)->first_view; end && fewest > 0;
+         end = weft_placement_of(plan, end)->first_view) {
+        int copies = try_as_row_major(plan, value, end) ? views_that_copy(plan, value) : fewest;
+        if (copies < fewest)
+            *view = weft_placement_of(plan, value)->trial;
+        fewest = (int)weft_min(copies, fewest);
+    }
+    return fewest < in_row_major;
 }

@@ -9,5 +9,9 @@
 /* For a value that a node computes. The result is the layout that suits the device and the node,
  * unless nhwc or nchw needs fewer launches. */
 weft_layout weft_choose_layout(const weft_memory_plan *plan, const weft_value *value);
+/* For a value whose node writes any order of its axes at the same cost, as attention does. Looks
+ * for a dense view in which more of the value's view ops need no launch than in row-major order:
+ * the one in which some view op's result is row-major. Returns false if there is none. */
+bool weft_choose_axis_order(const weft_memory_plan *plan, const weft_value *value, weft_view *view);
 
 #endif

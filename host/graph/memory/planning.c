@@ -11,15 +11,16 @@
 #include "graph/memory/tied_weights.h"
 
 /* Whether the node's result is a feature map. A convolution's result is one, and so is a result of
- * the same rank that is computed from one, except by a matrix product or by a view op other than a
- * slice. Only floats and quantized types count. */
+ * the same rank that is computed from one, except by a matrix product, attention or a view op other
+ * than a slice. Only floats and quantized types count. */
 static bool makes_feature(const weft_memory_plan *plan, const weft_node *node) {
     const weft_description *output = &node->output->description;
     if (!weft_type_of(output->type)->is_float && !weft_is_quantized(output->quantization))
         return false;
     if (node->op->family == WEFT_FAMILY_GEMM)
         return node->op->channels_first && output->shape.rank == 2 + weft_op_spatial_axes(node->op);
-    if (node->op->as_view && strcmp(node->op->name, "slice") != 0)
+    if (node->op->family == WEFT_FAMILY_ATTENTION ||
+        (node->op->as_view && strcmp(node->op->name, "slice") != 0))
         return false;
     for (int index = 0; index < node->input_count; index++)
         if (weft_placement_of(plan, node->inputs[index])->is_feature &&
@@ -146,6 +147,14 @@ static void place_result(weft_memory_plan *plan, const weft_node *node) {
     weft_placement_of(plan, node->output)->needs_no_launch = place_as_view(plan, node);
     if (weft_placement_of(plan, node->output)->needs_no_launch)
         return;
+    weft_place place;
+    if (node->op->family == WEFT_FAMILY_ATTENTION &&
+        weft_choose_axis_order(plan, node->output, &place.view)) {
+        weft_place_alone(plan, node->output, WEFT_NCHW);
+        place.block = weft_placement_of(plan, node->output)->place.block;
+        weft_place_at(plan, node->output, place);
+        return;
+    }
     weft_layout layout = weft_choose_layout(plan, node->output);
     if (!place_over_input(plan, node, layout))
         weft_place_alone(plan, node->output, layout);

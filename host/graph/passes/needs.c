@@ -1,7 +1,7 @@
 /* Works out, from the last node to the first, the precision that each value's readers need of it.
  * At a `depth` of 0 the value may be stored as halves, and at 1 it must stay f32. A need flows back
- * to a node's inputs, and loses 1 at each GEMM or norm, so a depth of 2 also keeps one such op's
- * inputs in f32. */
+ * to a node's inputs, and loses 1 at each GEMM, norm or attention, so a depth of 2 also keeps one
+ * such op's inputs in f32. */
 #include "graph/passes/needs.h"
 
 #include <math.h>
@@ -96,9 +96,14 @@ static bool is_passed_to_output(const weft_node *node, const weft_value *input) 
 /* Adds to the needs of the node's inputs. The need of its output must be complete. */
 static void pass_back(const weft_node *node) {
     weft_need inputs[WEFT_KERNEL_INPUTS] = {0}, result = trace_epilogue(node, inputs);
-    if (node->op->family == WEFT_FAMILY_GEMM || node->op->family == WEFT_FAMILY_NORM)
+    bool is_attention = node->op->family == WEFT_FAMILY_ATTENTION;
+    if (node->op->family == WEFT_FAMILY_GEMM || node->op->family == WEFT_FAMILY_NORM ||
+        is_attention)
         result = (weft_need){(int)weft_max(result.depth - 1, 0)};
     add_need(&inputs[0], first_input_need(node));
+    /* A run has shown scores so large that the queries and the keys need all their digits. */
+    for (int index = 0; index < 2 && is_attention && node->lacked_precision; index++)
+        add_need(&inputs[index], (weft_need){.depth = 1});
     for (int index = 0; index < node->input_count; index++) {
         weft_need *need = &node->inputs[index]->need;
         add_need(need, inputs[index]);

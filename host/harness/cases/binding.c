@@ -1,6 +1,7 @@
 /* Binds a parsed case, which means checking it as a call of its op and inferring its result. This
  * file also fills the case's inputs, and runs the reference on it. `test_case` is always the case.
  */
+#include "base/attention.h"
 #include "base/recurrence.h"
 #include "harness/cases/channel_scales.h"
 #include "ops/core/composites/composition.h"
@@ -159,6 +160,13 @@ static void suit_recurrence(const weft_case *test_case, int input, weft_data_kin
             2 + call->inputs[0].shape.size[weft_arguments_integer(&call->arguments, "batch_first")];
 }
 
+/* Lengths go up to one past the keys, unless they are extreme. */
+static void suit_attention(const weft_case *test_case, int input, weft_data_kind *kind) {
+    const weft_call *call = &test_case->call;
+    if (weft_attention_is_lengths(call->inputs[input].type) && !test_case->inputs[input].is_extreme)
+        kind->below = 2 + weft_shape_size_from_end(&call->inputs[WEFT_KEYS].shape, 2);
+}
+
 /* Keeps most random coordinates of a grid, and corners of boxes, inside what they sample, and all
  * the indices of an unpooling inside its result. */
 static void suit_positions(const weft_case *test_case, weft_data_kind *kind) {
@@ -185,6 +193,8 @@ weft_status weft_case_fill(weft_case *test_case) {
             suit_indices(&test_case->call, &kind);
         if (test_case->op->family == WEFT_FAMILY_RECURRENT)
             suit_recurrence(test_case, input, &kind);
+        if (test_case->op->family == WEFT_FAMILY_ATTENTION)
+            suit_attention(test_case, input, &kind);
         if (input == 1)
             suit_positions(test_case, &kind);
         int64_t results = weft_shape_count(&test_case->call.output.shape);

@@ -96,10 +96,12 @@ static bool uses_as_mask(weft_net *net, const weft_node *node, int slot, relatio
            (is_integer && weighs_floats);
 }
 
-/* Whether the node needs a positive input. An integer in a `less` is most often a length. */
+/* Whether the node needs a positive input. An integer in a `less` or an `attention` is most often a
+ * length. */
 static bool needs_positive(const weft_node *node, bool is_integer) {
     return (node->op->most_inputs == 1 && node->op->positive_inputs) ||
-           (is_integer && (is_op(node, "less") || is_op(node, "less_equal")));
+           (is_integer &&
+            (is_op(node, "less") || is_op(node, "less_equal") || is_op(node, "attention")));
 }
 
 /* Whether the input's name has "mask" in it, other than as "masked", which names data. */

@@ -100,7 +100,8 @@ static void allow_overflow(weft_bounded_array *range) {
  * is folded into them. In half arithmetic each term has a relative error, which is modelled as
  * an error of the weights. */
 static weft_status loosen_weights(const weft_interpreter *interpreter, const weft_node *node) {
-    for (int input = 1; input < node->input_count && node->op->count_terms; input++) {
+    bool has_weights = node->op->count_terms && node->op->family != WEFT_FAMILY_ATTENTION;
+    for (int input = 1; input < node->input_count && has_weights; input++) {
         const weft_value *value = node->inputs[input];
         bool is_half = value->description.type == WEFT_F16;
         weft_bounded_array *range = &slot_of(interpreter, value)->range;

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+#include "base/attention.h"
 #include "base/random.h"
 #include "reference/estimate.h"
 
@@ -109,9 +110,12 @@ static weft_status try_ends(const weft_node *node, const weft_bounded_array *inp
 }
 
 /* A softmax or a norm cancels errors that all go the same way, so an op that combines elements of
- * its first input also needs the attempts with random ends. */
+ * its first input also needs the attempts with random ends. So do the inputs of attention's scores.
+ */
 static int attempts_for(const weft_op *op, int input) {
     bool takes_single_elements = op->may_run_in_place || op->arithmetic == WEFT_MOVES;
+    if (op->family == WEFT_FAMILY_ATTENTION)
+        return input == WEFT_VALUES ? 2 : MIXED_ATTEMPTS;
     return input > 0 || takes_single_elements ? 2 : MIXED_ATTEMPTS;
 }
 

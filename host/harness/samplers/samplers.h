@@ -47,6 +47,7 @@ weft_sampler weft_sample_rms_norm, weft_sample_add_layer_norm, weft_sample_add_r
 weft_sampler weft_sample_concat, weft_sample_pad, weft_sample_resize, weft_sample_pool_gradient;
 weft_sampler weft_sample_gather, weft_sample_gather_elements;
 weft_sampler weft_sample_random;
+weft_sampler weft_sample_attention;
 weft_sampler weft_sample_dft, weft_sample_stft;
 weft_sampler weft_sample_gather_nd, weft_sample_scatter_nd, weft_sample_scatter_elements;
 weft_sampler weft_sample_argsort, weft_sample_sort, weft_sample_top_k, weft_sample_nms,

@@ -76,6 +76,7 @@ static const struct {
     {"concat", weft_sample_concat},
     {"gather", weft_sample_gather},
     {"gather_elements", weft_sample_gather_elements},
+    {"attention", weft_sample_attention},
     {"dft", weft_sample_dft},
     {"stft", weft_sample_stft},
     {"random_uniform", weft_sample_random},

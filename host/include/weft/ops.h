@@ -515,6 +515,19 @@ weft_status weft_permute(weft_tensor *x, weft_list axes, const weft_result *resu
 weft_status weft_slice(weft_tensor *x, weft_list starts, weft_list stops, weft_list steps,
                        const weft_result *result, weft_tensor **y);
 
+/* A causal query sees no key after its own position. FIRST lines up the first query with the first
+ * key, as PyTorch does. LAST lines up the last query with the last valid key, as a cache needs. */
+typedef enum { WEFT_NOT_CAUSAL, WEFT_CAUSAL_FIRST, WEFT_CAUSAL_LAST } weft_causal;
+
+/* softmax(q k^T * scale + mask) v. The last axes of each are the heads, the positions and the
+ * features, and q's heads may be a multiple of k's and v's. The mask is bool (true keeps) or
+ * floats. `lengths` are the numbers of valid keys, for each index of the axes before the heads.
+ * Both may be NULL. WEFT_NO_LIST as the scale is 1 / sqrt(q's last size). For `window`,
+ * `lookahead`, `softcap` and `masked_rows`, call weft_run(). */
+weft_status weft_attention(weft_tensor *q, weft_tensor *k, weft_tensor *v, weft_tensor *mask,
+                           weft_tensor *lengths, weft_list scale, weft_causal causal,
+                           const weft_result *result, weft_tensor **y);
+
 /* The last axis of x holds a number's real part and, if its size is 2, the imaginary part. A
  * `length` of 0 is the default, and `window` may be NULL. */
 weft_status weft_dft(weft_tensor *x, int axis, int length, bool inverse, bool onesided,

@@ -12,6 +12,7 @@ extern const weft_op weft_elementwise_ops[], weft_reduce_ops[], weft_reduce_comp
     weft_pool_gradient_ops[], weft_logic_ops[], weft_index_ops[], weft_random_ops[];
 extern const weft_op weft_fourier_ops[];
 extern const weft_op weft_rotary_ops[];
+extern const weft_op weft_fourier_ops[], weft_attention_ops[];
 extern const weft_op weft_scatter_ops[], weft_sort_ops[], weft_nms_ops[], weft_nonzero_ops[];
 extern const weft_op weft_bitwise_ops[], weft_scan_ops[];
 extern const weft_op weft_range_ops[];

@@ -30,6 +30,7 @@ typedef enum {
     WEFT_FAMILY_FOURIER,
     WEFT_FAMILY_SEARCH,
     WEFT_FAMILY_RECURRENT,
+    WEFT_FAMILY_ATTENTION,
 } weft_family;
 
 /* Which elements share their statistics in an op of the norm family. */

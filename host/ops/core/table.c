@@ -29,6 +29,7 @@ static const weft_op *const row_arrays[] = {
     weft_recurrence_ops,
     weft_random_ops,
     weft_fourier_ops,
+    weft_attention_ops,
     weft_scatter_ops,
     weft_sort_ops,
     weft_nms_ops,

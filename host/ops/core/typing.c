@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/attention.h"
 #include "base/product_inputs.h"
 #include "base/type.h"
 
@@ -54,6 +55,8 @@ static const weft_description *end_of_data_inputs(const weft_call *call) {
     if (arithmetic == WEFT_DEQUANTIZES || arithmetic == WEFT_SAMPLES ||
         call->op->family == WEFT_FAMILY_RECURRENT)
         return call->inputs + 1;
+    if (call->op->family == WEFT_FAMILY_ATTENTION)
+        return call->inputs + WEFT_MASK;
     return call->inputs + (call->sums_integers ? 2 : call->input_count);
 }
 

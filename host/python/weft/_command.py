@@ -14,7 +14,7 @@ from . import _arguments, _host
 from ._errors import DeviceError, InvalidArgument, warn
 from ._library import TYPES
 from ._narrowing import Loss
-from ._tensor import LOOKUPS, Operand, Result, Tensor, inputs_of, is_number
+from ._tensor import LOOKUPS, Operand, Tensor, inputs_of, is_number, result_keywords
 
 COMMAND = Path(__file__).with_name("weft-command")
 BAD_INPUT = 2
@@ -52,7 +52,7 @@ class Files:
 
 
 def tags_for(
-    layout: str | None, dtype: object, scale: float | None, zero_point: int | None
+    layout: str | None, dtype: object, scale: float | None = None, zero_point: int | None = None
 ) -> list[str]:
     tags = [layout, TYPES[_arguments.type_number(dtype)]]
     return [*filter(None, tags), *words_for({"scale": scale, "zero": zero_point})]
@@ -66,8 +66,8 @@ def words_for(parameters: Mapping[str, object]) -> Iterator[str]:
             yield f"{name}={','.join(f'{number:.17g}' for number in numbers)}"
 
 
-def case_words(keywords: dict[str, Any]) -> Iterator[str]:
-    result = {name: keywords.pop(name, None) for name in Result.__annotations__}
+def case_words(op: object, keywords: dict[str, Any]) -> Iterator[str]:
+    result = {name: keywords.pop(name, None) for name in result_keywords(op)}
     if result.pop("out") is not None:
         raise InvalidArgument("a case has no out=; to='input' writes over its first input")
     then, then_parameters = _arguments.split_then(result.pop("then"))
@@ -153,7 +153,7 @@ def run_case(
         flags["expect"] = [files.save(each, "overflow") for each in flags.get("expect", ())]
         words = [files.word_for(each) for each in case]
         words += [f"{name}={files.word_for(keywords.pop(name))}" for name in named]
-        return carry_out(verb, flags, [*words, *case_words(keywords)])
+        return carry_out(verb, flags, [*words, *case_words(case[0] if case else None, keywords)])
 
 
 def check(

@@ -33,15 +33,20 @@ LOGIC = {
 Operator: TypeAlias = Callable[["Tensor", "Operand"], "Tensor"]
 
 
-class Result(TypedDict, total=False):
-    """The keywords that describe any op's result."""
+class UnscaledResult(TypedDict, total=False):
+    """The keywords of `Result` for an op that has a `scale` of its own."""
 
     layout: str | None  # by default the largest input's
     dtype: object  # "f16", or a type of NumPy's or torch's; by default the op's own
-    scale: float | None
-    zero_point: int | None
     then: _arguments.Then | None  # "relu", or ("clip", {"min": 0, "max": 6})
     out: Tensor | None  # which may be an input
+
+
+class Result(UnscaledResult, total=False):
+    """The keywords that describe any op's result."""
+
+    scale: float | None
+    zero_point: int | None
 
 
 def promoted(operands: Sequence[Any], makes_fractions: bool = False) -> list[Operand]:
@@ -365,6 +370,8 @@ def inputs_of(op: object, operands: Sequence[Any]) -> list[Any]:
     """An op's inputs, without trailing Nones. concat's may come as one list, as in PyTorch."""
     is_list = op == "concat" and len(operands) == 1 and isinstance(operands[0], list | tuple)
     given = list(operands[0] if is_list else operands)
+    if op == "attention" and len(given) == 5 and given[3] is None:
+        del given[3]  # the library tells the lengths from a mask by their type
     while given and given[-1] is None:
         given.pop()
     if any(each is None for each in given):
@@ -372,10 +379,14 @@ def inputs_of(op: object, operands: Sequence[Any]) -> list[Any]:
     return given
 
 
+def result_keywords(op: object) -> list[str]:
+    return list((UnscaledResult if op == "attention" else Result).__annotations__)
+
+
 def run(op: str, *operands: Operand | None, **keywords: Any) -> Tensor:
     """Any op by name. The keywords are its parameters and those of `Result`."""
     given = inputs_of(op, operands)
-    result = {name: keywords.pop(name, None) for name in Result.__annotations__}
+    result = {name: keywords.pop(name, None) for name in result_keywords(op)}
     out: Tensor | None = result["out"]
     if out is not None and not isinstance(out, Tensor):
         raise InvalidArgument(f"{op}: out= takes a weft.Tensor, not a {type(out).__name__}")
