@@ -17,6 +17,7 @@ option(WEFT_SQLITE "Keep tunings on disk, which needs SQLite" ON)
 option(WEFT_MODELS "Read ONNX and TensorFlow Lite files, which needs protobuf-c" ON)
 option(WEFT_STATIC_PROTOBUF "Link the archive of protobuf-c, and not its shared library" OFF)
 option(WEFT_STRIP_KERNELS "Embed the kernels without comments and indentation, to save room" OFF)
+option(WEFT_COMPRESS_KERNELS "Embed the kernels compressed, which needs zlib" ${ANDROID})
 option(WEFT_BUILD_COMMAND "Build the command" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "With the command, build the examples, the demo and the benchmarks" ON)
 option(WEFT_BUILD_TESTS "Build the tests, which need cmocka" OFF)
@@ -71,8 +72,8 @@ list(TRANSFORM kernel_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE kerne
 add_custom_command(
   OUTPUT embedded_kernels.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${kernel_files}"
-          -DSTRIP_COMMENTS=${WEFT_STRIP_KERNELS} -DOUTPUT=embedded_kernels.c
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+          -DSTRIP_COMMENTS=${WEFT_STRIP_KERNELS} -DCOMPRESS=${WEFT_COMPRESS_KERNELS}
+          -DOUTPUT=embedded_kernels.c -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
   DEPENDS ${kernel_paths} cmake/embed_kernels.cmake
   VERBATIM)
 

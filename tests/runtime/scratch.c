@@ -47,12 +47,11 @@ void scratch_write(const weft_text *folder, const char *name, const char *conten
 void scratch_write_kernel(const weft_text *folder, const char *name, const char *before) {
     weft_text path = {0};
     weft_text_add(&path, "cl_kernels/%s", name);
-    const weft_embedded_file *file = weft_embedded_files;
-    while (file->path && strcmp(file->path, path.text) != 0)
-        file++;
-    char *source;
-    if (!file->path || asprintf(&source, "%s%s", before, file->text) < 0)
+    char *embedded, *source;
+    if (weft_source_embedded(path.text, &embedded) ||
+        asprintf(&source, "%s%s", before, embedded) < 0)
         FAIL("there is no stand-in for %s", name);
     scratch_write(folder, name, source);
+    free(embedded);
     free(source);
 }

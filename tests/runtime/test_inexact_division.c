@@ -1,4 +1,5 @@
 /* Division and square roots on a device whose own are two ulps off, as a phone's may be. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/integers.h"
@@ -13,10 +14,9 @@ static weft_text folder;
 /* Returns the text of common/division.cl, with the device's own operations moved by so many
  * ulps. */
 static weft_text inexact_division(int ulps) {
-    const weft_embedded_file *kernel = weft_embedded_files;
-    while (strcmp(kernel->path, "cl_kernels/common/division.cl") != 0)
-        kernel++;
-    const char *rest = strstr(kernel->text, "INLINE");
+    char *kernel;
+    assert_int_equal(weft_source_embedded("cl_kernels/common/division.cl", &kernel), WEFT_OK);
+    const char *rest = strstr(kernel, "INLINE");
     assert_non_null(rest);
     weft_text source = {0};
     weft_text_add(&source,
@@ -24,7 +24,8 @@ static weft_text inexact_division(int ulps) {
                   "#define MOVED(x) (isnormal(x) ? AS(float, AS(int, x) + %d) : (x))\n"
                   "#define DEVICE_QUOTIENT(a, b) MOVED((a) / (b))\n"
                   "#define DEVICE_ROOT(x) MOVED(sqrt(x))\n%s",
-                  (int)(rest - kernel->text), kernel->text, ulps, rest);
+                  (int)(rest - kernel), kernel, ulps, rest);
+    free(kernel);
     return source;
 }
 

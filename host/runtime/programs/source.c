@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#ifdef WEFT_COMPRESS_KERNELS
+#include <zlib.h>
+#endif
 
 #include "base/system/whole_file.h"
 #include "base/text/long_text.h"
@@ -46,19 +49,50 @@ static weft_status read_and_close(FILE *file, char **text) {
     return status;
 }
 
-/* Gives the text of a kernel file. The caller frees `stand_in`, which is NULL if the text is the
- * embedded one. */
-static weft_status read_source(const char *directory, const char *path, const char **text,
-                               char **stand_in) {
-    *stand_in = NULL;
+#ifdef WEFT_COMPRESS_KERNELS
+/* Writes the file's `length` characters. The build made the stream, so only memory can be lacking.
+ */
+static bool copy_text(const weft_embedded_file *file, char *text) {
+    enum { GZIP_FORMAT = 16 + MAX_WBITS };
+    z_stream stream = {.next_in = (Bytef *)file->text,
+                       .avail_in = file->stored_bytes,
+                       .next_out = (Bytef *)text,
+                       .avail_out = file->length};
+    bool is_whole =
+        inflateInit2(&stream, GZIP_FORMAT) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
+    inflateEnd(&stream);
+    return is_whole;
+}
+#else
+static bool copy_text(const weft_embedded_file *file, char *text) {
+    memcpy(text, file->text, file->length);
+    return true;
+}
+#endif
+
+weft_status weft_source_embedded(const char *path, char **text) {
+    const weft_embedded_file *file = weft_embedded_files;
+    while (file->path && strcmp(file->path, path) != 0)
+        file++;
+    *text = NULL;
+    if (!file->path)
+        return WEFT_FAIL(WEFT_DEVICE_ERROR, "there is no kernel file %s", path);
+    char *copy = calloc((size_t)file->length + 1, 1);
+    if (!copy || !copy_text(file, copy)) {
+        free(copy);
+        return WEFT_NO_HOST_MEMORY();
+    }
+    *text = copy;
+    return WEFT_OK;
+}
+
+/* Gives the text of a kernel file or of its stand-in, for the caller to free. */
+static weft_status read_source(const char *directory, const char *path, char **text,
+                               bool *is_stand_in) {
     FILE *file = open_stand_in(directory, path);
-    if (file)
-        WEFT_TRY(weft_error_about(path, read_and_close(file, stand_in)));
-    *text = *stand_in;
-    for (const weft_embedded_file *row = weft_embedded_files; !*text && row->path; row++)
-        if (strcmp(row->path, path) == 0)
-            *text = row->text;
-    return *text ? WEFT_OK : WEFT_FAIL(WEFT_DEVICE_ERROR, "there is no kernel file %s", path);
+    *is_stand_in = file != NULL;
+    return file ? weft_error_about(path, read_and_close(file, text))
+                : weft_source_embedded(path, text);
 }
 
 /* Adds a file's code to the digest, with one space in place of each run of spaces and comments. A
@@ -91,15 +125,16 @@ static weft_status expand(expansion *state, const char *path) {
     if (strstr(state->seen.text, quoted.text))
         return WEFT_OK;
     weft_text_add(&state->seen, "%s", quoted.text);
-    const char *line;
-    char *stand_in, included[256];
-    WEFT_TRY(read_source(state->directory, path, &line, &stand_in));
+    char *text = NULL, included[256];
+    bool is_stand_in;
+    WEFT_TRY(read_source(state->directory, path, &text, &is_stand_in));
+    const char *line = text;
     weft_long_text_add(&state->output, "#line 1 %s\n", quoted.text);
     /* A stand-in counts in full, since add_code() knows nothing of its strings or line comments. */
-    if (stand_in)
-        weft_digest_add(state->digest, stand_in, strlen(stand_in));
+    if (is_stand_in)
+        weft_digest_add(state->digest, text, strlen(text));
     else
-        add_code(state->digest, line);
+        add_code(state->digest, text);
     weft_status status = WEFT_OK;
     for (int number = 1; !status && *line; number++) {
         size_t length = strcspn(line, "\n");
@@ -112,7 +147,7 @@ static weft_status expand(expansion *state, const char *path) {
         }
         line += length;
     }
-    free(stand_in);
+    free(text);
     return status;
 }
 
@@ -130,12 +165,12 @@ weft_status weft_source_expand(const char *name, const char *directory, const ch
 weft_digest weft_source_digest(const char *directory) {
     weft_digest digest = {0};
     for (const weft_embedded_file *row = weft_embedded_files; row->path; row++) {
-        const char *text;
-        char *stand_in;
-        if (read_source(directory, row->path, &text, &stand_in) != WEFT_OK)
+        char *text = NULL;
+        bool is_stand_in;
+        if (read_source(directory, row->path, &text, &is_stand_in) != WEFT_OK)
             continue;
         add_code(&digest, text);
-        free(stand_in);
+        free(text);
     }
     return digest;
 }

@@ -8,12 +8,16 @@
 #include "runtime/hash_table.h"
 
 typedef struct {
-    const char *path, *text; /* the path is from the project's root */
+    const char *path; /* from the project's root */
+    const char *text; /* in gzip's format, if it is a kernel's under WEFT_COMPRESS_KERNELS */
+    unsigned length, stored_bytes; /* of the plain text, and of `text` as it is */
 } weft_embedded_file;
 
 /* The build generates this array. A row with a NULL path ends it. */
 extern const weft_embedded_file weft_embedded_files[];
 
+/* Gives the text of the embedded file at `path`, for the caller to free. */
+weft_status weft_source_embedded(const char *path, char **text);
 /* The path of the file in `directory` that replaces the embedded one at `path`, or "" if there is
  * none. `directory` may be NULL. It may stand for the project's root, or for the first folder of
  * `path`, such as cl_kernels. */
