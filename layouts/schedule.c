@@ -3,6 +3,8 @@
  * is reduced if it does not move the output. */
 #include "layouts/schedule.h"
 
+#include "base/integers.h"
+
 static void append(weft_loop_list *list, int loop) {
     list->loops[list->count++] = loop;
 }
@@ -50,22 +52,30 @@ void weft_schedule_sort(const weft_schedule *schedule, weft_loop_list *list, int
     sort_by(list, key);
 }
 
-void weft_schedule_hoist(weft_schedule *schedule, int operand, int most) {
+/* How many of a loop's steps to split off, up to `most`. A divisor of its size needs no bounds
+ * check, and so is taken unless it is much smaller and the nest `may_check`. */
+static int64_t steps_to_split_off(int64_t size, int most, bool may_check) {
+    int64_t divisor = weft_min(size, most), even = weft_divide_up(size, weft_divide_up(size, most));
+    while (size % divisor != 0)
+        divisor--;
+    return may_check && 2 * divisor < even ? even : divisor;
+}
+
+bool weft_schedule_hoist(weft_schedule *schedule, int operand, int most, bool may_check) {
     weft_loop_list *outer_loops = &schedule->outer_loops, sorted = *outer_loops;
     weft_schedule_sort(schedule, &sorted, operand);
     if (sorted.count < 2 || sorted.loops[0] == outer_loops->loops[0])
-        return;
-    int loop = sorted.loops[0], steps = most;
-    /* Only a divisor of the loop's size splits it without a bounds check. */
-    while (schedule->nest.size[loop] % steps != 0)
-        steps--;
+        return false;
+    int loop = sorted.loops[0];
+    int64_t steps = steps_to_split_off(schedule->nest.size[loop], most, may_check);
     if (steps == 1)
-        return;
+        return false;
     int rest = weft_nest_split(&schedule->nest, loop, steps);
     weft_loop_list before = *outer_loops;
     *outer_loops = (weft_loop_list){1, {loop}};
     for (int place = 0; place < before.count && !schedule->nest.overflowed; place++)
         append(outer_loops, before.loops[place] == loop ? rest : before.loops[place]);
+    return true;
 }
 
 int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_loop_list *list) {
@@ -103,6 +113,26 @@ bool weft_schedule_is_one_run(const weft_schedule *schedule, int operand) {
     int64_t run = run_of(schedule, operand);
     return run >= (int64_t)WEFT_LANES * weft_tiling_rows(&schedule->tiling) &&
            schedule->nest.affines[operand].step[schedule->outer_loops.loops[0]] == run;
+}
+
+int64_t weft_schedule_disorder(const weft_schedule *schedule, int operand) {
+    const weft_nest *nest = &schedule->nest;
+    const int64_t *step = nest->affines[operand].step;
+    if (weft_nest_channel(nest, operand))
+        return INT64_MAX;
+    /* How far the address gets from its start, in a tile and then in each outer loop. */
+    int64_t reach = (WEFT_LANES - 1) * step[schedule->tiling.lane];
+    for (int place = 0; place < schedule->rows.count; place++)
+        reach += (nest->size[schedule->rows.loops[place]] - 1) * step[schedule->rows.loops[place]];
+    int64_t block = reach + 1;
+    for (int place = 0; place < schedule->outer_loops.count; place++) {
+        int loop = schedule->outer_loops.loops[place];
+        /* Margins and partial tiles may make the steps overlap a little. */
+        bool goes_back = 2 * step[loop] <= reach;
+        reach += (nest->size[loop] - 1) * step[loop];
+        block = goes_back ? reach + 1 : block;
+    }
+    return block;
 }
 
 bool weft_schedule_fills_lines(const weft_schedule *schedule, int operand, int element_bytes) {

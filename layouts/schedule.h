@@ -23,8 +23,9 @@ void weft_schedule_cut(weft_schedule *schedule);
 /* Sorts a list by the loops' steps in the operand's memory. Loops that do not move it come last. */
 void weft_schedule_sort(const weft_schedule *schedule, weft_loop_list *list, int operand);
 /* Splits up to `most` steps off the outer loop that has the smallest step in the operand, and makes
- * them the fastest outer loop. A few consecutive tiles then lie close together in that operand. */
-void weft_schedule_hoist(weft_schedule *schedule, int operand, int most);
+ * them the fastest outer loop. A few consecutive tiles then lie close together in that operand.
+ * Unless it `may_check`, the split adds no bounds check. Returns whether it changed anything. */
+bool weft_schedule_hoist(weft_schedule *schedule, int operand, int most, bool may_check);
 /* Moves the reduced loops to the front of a list, and returns the product of their sizes. */
 int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_loop_list *list);
 /* The product of the sizes of a list's loops. */
@@ -32,6 +33,9 @@ int64_t weft_schedule_product(const weft_schedule *schedule, const weft_loop_lis
 
 /* Whether a tile is one run of the operand's memory, and the next tile continues that run. */
 bool weft_schedule_is_one_run(const weft_schedule *schedule, int operand);
+/* The tiles may go through an operand from start to end, a block at a time, in any order within
+ * each block. Returns the elements that such a block spans, or INT64_MAX if there are no blocks. */
+int64_t weft_schedule_disorder(const weft_schedule *schedule, int operand);
 /* Whether each tile covers whole cache lines of the operand, in whole vectors. */
 bool weft_schedule_fills_lines(const weft_schedule *schedule, int operand, int element_bytes);
 

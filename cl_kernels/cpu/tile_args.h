@@ -23,8 +23,10 @@ typedef struct {
     int block_shift[MAX_OPERANDS]; /* log2 of the block, for an operand with a CHANNEL index */
     int outer_loop_size[MAX_OUTER_LOOPS]; /* the fastest first; 1 for loops that are not used */
     int tile_count, tiles_per_item;
-    int tiles_ahead;      /* how many tiles the prefetches run ahead of the loads */
+    int tiles_ahead;               /* how many tiles the prefetches run ahead of the loads */
+    int sweep_reach[MAX_OPERANDS]; /* for sweep_on() in cpu/sweep.cl */
     int tiles_per_result; /* in a reduction, how many consecutive tiles feed the same results */
+    int splits;           /* among how many work-items those are divided, under SPLITS_TERMS */
 } tile_args;
 
 #endif

@@ -16,7 +16,7 @@
  *   SPANS        for each operand, the length of a span
  *   INNER_STEPS  for each operand and each of the four row loops, the loop's step within a span, or
  *                0 if the loop moves from one span group to another
- *   PREFETCHED   bit k is set if operand k is prefetched */
+ *   SWEPT        bit k is set if operand k is prefetched by a sweep (cpu/sweep.cl) */
 #include "cl_kernels/cpu/tile_position.cl"
 #include "cl_kernels/cpu/transpose.cl"
 
@@ -130,10 +130,15 @@ INLINE void load_tile(const tile *current, int operand, global const void *data,
         load_edge(current, operand, data, rows);
 }
 
-/* Prefetches the cache lines of a later tile. Each span, or each line's length of packed spans, is
- * asked for by its last element: if it straddles two lines, the tile before has already fetched the
- * first. */
-INLINE void prefetch_tile(const tile *ahead, int operand, global const void *data) {
+/* Advances the operand's sweep, or prefetches the cache lines of a later tile. There each span, or
+ * each line's length of packed spans, is asked for by its last element: if it straddles two lines,
+ * the tile before has already fetched the first. */
+INLINE void prefetch_tile(tile_cursor *cursor, int operand, global const void *data) {
+    const tile *ahead = &cursor->ahead;
+    if (SWEPT >> operand & 1)
+        sweep_on(&cursor->sweeps[operand], operand, data, cursor->current.at[operand],
+                 LANES * spans[operand] * ROWS / rows_per_group(operand),
+                 ahead->args->sweep_reach[operand]);
     if ((PREFETCHED >> operand & 1) == 0)
         return;
     int span = spans[operand], bytes = bytes_of(operand), per_line = CACHE_LINE_BYTES / bytes;
@@ -197,8 +202,8 @@ INLINE void store_masked(const tile *current, global void *data, const words *ro
 }
 
 /* Stores one row's first `lane_count` lanes, except where a SKIP check says that there is no such
- * element. One masked store serves if the lanes are consecutive in the output and no wider than 32
- * bits. */
+ * element. One store serves if the lanes are consecutive in the output, and either all exist or
+ * are no wider than 32 bits. */
 INLINE void store_row(const tile *current, global void *data, int row, int lane_count,
                       const result_lanes *values) {
     int2 lanes = (int2)(0, lane_count);
@@ -208,10 +213,14 @@ INLINE void store_row(const tile *current, global void *data, int row, int lane_
             lanes =
                 lanes_within(lanes, value_in(current, affine, row), check->lane_step, check->limit);
     }
-    if (lane_count == LANES && current->args->affines[0].lane_step == 1 &&
-        channel_affines[0] == 0 && bytes_of(0) <= 4)
-        store_masked_vector(data, address_in(current, 0, row, 0), holds_in(current, SKIP, row),
+    bool is_run =
+        lane_count == LANES && current->args->affines[0].lane_step == 1 && channel_affines[0] == 0;
+    int address = address_in(current, 0, row, 0);
+    if (is_run && bytes_of(0) <= 4)
+        store_masked_vector(data, address, holds_in(current, SKIP, row),
                             CONVERT(WORD, values->vector));
+    else if (is_run && lanes.hi - lanes.lo == LANES)
+        UNALIGNED(global, result_bits, (global RESULT_BITS *)data + address) = values->vector;
     else
         ROLLED(int lane = lanes.lo; lane < lanes.hi; lane++) {
             store_one(data, address_in(current, 0, row, lane), values->lanes[lane]);

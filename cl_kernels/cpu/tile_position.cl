@@ -16,9 +16,9 @@
  *   ROWS        the rows of a tile
  *   ROW_SIZES   the sizes of the four row loops, the fastest first. Their product is ROWS.
  *   CHANNELS    for each operand, the number of its CHANNEL index, or 0 if it has none
- *   PREFETCHED  bit k is set if operand k is prefetched */
+ *   PREFETCHED  bit k is set if operand k is prefetched a tile at a time */
+#include "cl_kernels/cpu/sweep.cl"
 #include "cl_kernels/cpu/tile_args.h"
-#include "cl_kernels/cpu/vectors.cl"
 
 /* What an affine index is for. FILL, ZERO and SKIP are bounds checks, which fail where the index is
  * outside [0, limit). */
@@ -84,12 +84,12 @@ INLINE void advance(tile *current, int *counters) {
 typedef struct {
     tile current, ahead;
     int (*counters)[MAX_OUTER_LOOPS];
+    sweep sweeps[MAX_OPERANDS];
 } tile_cursor;
 
-/* Starts at the work-item's first tile. */
-INLINE tile_cursor tile_cursor_of(const tile_args *args, int item,
+/* Starts at the tile with the number `first`. */
+INLINE tile_cursor tile_cursor_at(const tile_args *args, int first,
                                   int (*counters)[MAX_OUTER_LOOPS]) {
-    int first = item * args->tiles_per_item;
     tile_cursor cursor = {tile_numbered(args, first, counters[0]),
                           tile_numbered(args, first + args->tiles_ahead, counters[1]), counters};
     return cursor;

@@ -6,17 +6,17 @@
  *
  * cpu/tile_memory.cl and gemm/cpu_channels.cl use it. Its options are those of cpu/vectors.cl.
  *
- * A piece is the part of a vector within which the CPU shuffles cheaply: all 16 lanes with AVX-512,
- * and otherwise 16 bytes, but at least 4 lanes. Whole pieces are first dealt out among the vectors,
- * so that what is left is a separate small transpose of PIECE * span elements for each piece. A zip
- * interleaves the two halves of those elements, which sends element e to the place 2e, taken
- * modulo PIECE * span - 1. So log2(PIECE) zips send lane * span + p to p * PIECE + lane, whatever
- * the span. An unzip is the inverse of a zip. If the span is a power of two of at most PIECE,
- * log2(span) unzips do the same in no more rounds. */
+ * A piece is the part of a vector within which the CPU shuffles cheaply. That is 16 bytes, but at
+ * least 4 lanes. With AVX-512 it is all 16 lanes, unless they are 2 bytes wide. Whole pieces are
+ * first dealt out among the vectors, so that what is left is a separate small transpose of PIECE *
+ * span elements for each piece. A zip interleaves the two halves of those elements, which sends
+ * element e to the place 2e, taken modulo PIECE * span - 1. So log2(PIECE) zips send lane * span +
+ * p to p * PIECE + lane, whatever the span. An unzip is the inverse of a zip. If the span is a
+ * power of two of at most PIECE, log2(span) unzips do the same in no more rounds. */
 #include "cl_kernels/cpu/vectors.cl"
 
 #ifdef HAS_AVX512
-enum { PIECE = LANES };
+enum { PIECE = sizeof(WORD) == 2 ? 8 : LANES };
 #else
 enum { PIECE = sizeof(WORD) < 8 ? 16 / sizeof(WORD) : 4 };
 #endif

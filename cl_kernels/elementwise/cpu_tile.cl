@@ -59,7 +59,7 @@ INLINE void store_tile(const tile *current, global void *output, words *rows) {
     }
 }
 
-#define PREFETCH_INPUT(operand) prefetch_tile(&cursor.ahead, operand, input##operand);
+#define PREFETCH_INPUT(operand) prefetch_tile(&cursor, operand, input##operand);
 #define LOAD(operand) load_padded(current, operand, input##operand, rows[operand - 1]);
 /* An input that all rows share is always read from row 0. The compiler then computes what depends
  * only on such inputs, such as batch_norm's factor, once for the tile. */
@@ -92,9 +92,9 @@ OUT_OF_LINE void compute_tiles(int item, global void *output,
                                peaks *found) {
     peaks seen = NO_PEAKS;
     int counters[2][MAX_OUTER_LOOPS];
-    tile_cursor cursor = tile_cursor_of(args, item, counters);
+    tile_cursor cursor = tile_cursor_at(args, item * args->tiles_per_item, counters);
     ROLLED(int left = tiles_of(args, item); left > 0; left--) {
-        prefetch_tile(&cursor.ahead, 0, output);
+        prefetch_tile(&cursor, 0, output);
         EACH_INPUT(PREFETCH_INPUT);
         if (!fails_throughout(&cursor.current, SKIP))
             compute_tile(output, EACH_INPUT(PASS_INPUT)(&cursor.current), &seen);

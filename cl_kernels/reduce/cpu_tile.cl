@@ -8,16 +8,33 @@
  * Then every REDUCED_ROWS consecutive rows merge into one, and so do the lanes if they are terms of
  * one result.
  *
+ * If there are too few results for the cores, each run of tiles is divided into splits, one for
+ * each work-item, which leaves its folds in scratch memory. A final launch of the same program,
+ * whose `tiles_per_item` is 0, merges those.
+ *
  * Options: those of cpu/tile_position.cl and cpu/tile_memory.cl, the REDUCE_ option of
  * common/reducers.cl, and
  * REDUCED_ROWS   how many consecutive rows of a tile belong to the same results
- * REDUCES_LANES  1 if a row's lanes are terms of one result, and 0 if they are 16 results */
+ * REDUCES_LANES  1 if a row's lanes are terms of one result, and 0 if they are 16 results
+ * SPLITS_TERMS   defined if there are splits */
 #include "cl_kernels/cpu/tile_memory.cl"
 
 #include "cl_kernels/common/reducers.cl"
 
 /* SHORT_RUN tiles are summed without compensation, and then merged into the compensated total. */
 enum { RESULT_ROWS = ROWS / REDUCED_ROWS, SHORT_RUN = 32 };
+
+/* The rows of one result take turns among its folds. Each has its own, except in an argmax, whose
+ * folds would then overflow the registers. */
+#ifdef REDUCE_argmax
+enum { FOLDS_PER_RESULT = REDUCED_ROWS < 4 ? REDUCED_ROWS : 4 };
+#else
+enum { FOLDS_PER_RESULT = REDUCED_ROWS };
+#endif
+enum { FOLDS = RESULT_ROWS * FOLDS_PER_RESULT };
+
+#define EACH_FOLD(fold) UNROLLED(int fold = 0; fold < FOLDS; fold++)
+#define EACH_RESULT(result) UNROLLED(int result = 0; result < RESULT_ROWS; result++)
 
 /* For argmax, the number of each lane's term among the terms of its result. Other reductions have
  * no POSITION index, and get 0. */
@@ -30,26 +47,25 @@ INLINE int16 positions_in(const tile *current, int row) {
     return positions;
 }
 
-/* Adds each row of the tile to its fold. A lane outside the input, where a FILL check fails,
- * changes nothing. */
+/* Adds each row of the tile to its fold. Unless the tile `is_whole`, it has lanes outside the
+ * input, where a FILL check fails, and those change nothing. */
+INLINE void fold_rows(const tile *current, const words *rows, bool is_whole, partial *folds) {
+    EACH_ROW(row) {
+        int16 exists = is_whole ? -1 : holds_in(current, FILL, row);
+        number term = decode(1, CONVERT(INPUT_BITS, rows[row]), &current->args->numbers);
+        int fold = row / REDUCED_ROWS * FOLDS_PER_RESULT + row % FOLDS_PER_RESULT;
+        folds[fold] = add_term(folds[fold], number_mask_of(exists) ? term : neutral(),
+                               exists ? positions_in(current, row) : INT_MAX);
+    }
+}
+
 INLINE void fold_tile(const tile *current, global const void *input, partial *folds) {
     words rows[ROWS];
-    number terms[ROWS];
-    int16 positions[ROWS];
     load_tile(current, 1, input, rows);
-    EACH_ROW(row) {
-        terms[row] = decode(1, CONVERT(INPUT_BITS, rows[row]), &current->args->numbers);
-        positions[row] = positions_in(current, row);
-    }
-    if (!holds_throughout(current, FILL))
-        EACH_ROW(row) {
-            int16 exists = holds_in(current, FILL, row);
-            terms[row] = number_mask_of(exists) ? terms[row] : neutral();
-            positions[row] = exists ? positions[row] : INT_MAX;
-        }
-    EACH_ROW(row) {
-        folds[row] = add_term(folds[row], terms[row], positions[row]);
-    }
+    if (holds_throughout(current, FILL))
+        fold_rows(current, rows, true, folds);
+    else
+        fold_rows(current, rows, false, folds);
 }
 
 /* Merges the 16 lanes, by swapping halves, quarters, pairs and neighbours. Lane 0 has the
@@ -77,34 +93,76 @@ INLINE void store_results(const tile *current, global void *output, const partia
 }
 
 /* Folds the next `count` tiles in registers, and merges them into the results. */
-INLINE void fold_run(tile_cursor *cursor, int count, global const void *input, partial *results) {
-    partial folds[ROWS];
-    EACH_ROW(row) {
-        folds[row] = partial_of_nothing();
+INLINE void fold_short_run(tile_cursor *cursor, int count, global const void *input,
+                           partial *results) {
+    partial folds[FOLDS];
+    EACH_FOLD(fold) {
+        folds[fold] = partial_of_nothing();
     }
     ROLLED(; count > 0; count--) {
-        prefetch_tile(&cursor->ahead, 1, input);
+        prefetch_tile(cursor, 1, input);
         fold_tile(&cursor->current, input, folds);
         advance_tile(cursor);
     }
-    EACH_ROW(row) {
-        results[row / REDUCED_ROWS] = merge(results[row / REDUCED_ROWS], folds[row]);
+    EACH_FOLD(fold) {
+        int result = fold / FOLDS_PER_RESULT;
+        results[result] = merge(results[result], folds[fold]);
     }
 }
 
+/* Sets the results to the folds of the next `count` tiles. */
+INLINE void fold_run(tile_cursor *cursor, int count, global const void *input, partial *results) {
+    EACH_RESULT(result) {
+        results[result] = partial_of_nothing();
+    }
+    ROLLED(; count > 0; count -= SHORT_RUN) {
+        fold_short_run(cursor, min(count, (int)SHORT_RUN), input, results);
+    }
+}
+
+#ifdef SPLITS_TERMS
+OUT_OF_LINE void fold_split(int item, global const void *input, global partial *scratch,
+                            const tile_args *restrict args) {
+    int counters[2][MAX_OUTER_LOOPS], before = item % args->splits * args->tiles_per_item;
+    tile_cursor cursor =
+        tile_cursor_at(args, item / args->splits * args->tiles_per_result + before, counters);
+    partial results[RESULT_ROWS];
+    fold_run(&cursor, min(args->tiles_per_item, args->tiles_per_result - before), input, results);
+    EACH_RESULT(result) {
+        scratch[item * RESULT_ROWS + result] = results[result];
+    }
+}
+
+OUT_OF_LINE void merge_splits(int run, global void *output, global const partial *scratch,
+                              const tile_args *restrict args) {
+    partial results[RESULT_ROWS];
+    ROLLED(int result = 0; result < RESULT_ROWS; result++) {
+        results[result] = partial_of_nothing();
+        ROLLED(int item = run * args->splits; item < (run + 1) * args->splits; item++) {
+            results[result] = merge(results[result], scratch[item * RESULT_ROWS + result]);
+        }
+    }
+    int counters[MAX_OUTER_LOOPS];
+    tile start = tile_numbered(args, run * args->tiles_per_result, counters);
+    store_results(&start, output, results);
+}
+
+KERNEL reduce_cpu_tile(global void *output, global const void *input, global partial *scratch,
+                       tile_args args) {
+    if (args.tiles_per_item > 0)
+        fold_split(get_global_id(0), input, scratch, &args);
+    else
+        merge_splits(get_global_id(0), output, scratch, &args);
+}
+#else
 OUT_OF_LINE void reduce_tiles(int item, global void *output, global const void *input,
                               const tile_args *restrict args) {
     int counters[2][MAX_OUTER_LOOPS];
-    tile_cursor cursor = tile_cursor_of(args, item, counters);
+    tile_cursor cursor = tile_cursor_at(args, item * args->tiles_per_item, counters);
     ROLLED(int count = tiles_of(args, item); count > 0; count -= args->tiles_per_result) {
         tile start = cursor.current;
         partial results[RESULT_ROWS];
-        UNROLLED(int result = 0; result < RESULT_ROWS; result++) {
-            results[result] = partial_of_nothing();
-        }
-        ROLLED(int left = args->tiles_per_result; left > 0; left -= SHORT_RUN) {
-            fold_run(&cursor, min(left, (int)SHORT_RUN), input, results);
-        }
+        fold_run(&cursor, args->tiles_per_result, input, results);
         store_results(&start, output, results);
     }
 }
@@ -112,3 +170,4 @@ OUT_OF_LINE void reduce_tiles(int item, global void *output, global const void *
 KERNEL reduce_cpu_tile(global void *output, global const void *input, tile_args args) {
     reduce_tiles(get_global_id(0), output, input, &args);
 }
+#endif

@@ -41,6 +41,24 @@ TEST(long_runs_keep_their_ends_and_their_precision) {
     assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
 }
 
+TEST(tiles_follow_two_operands_that_lie_in_different_orders) {
+    static const char *const lines[] = {
+        "add 2x100x37x41:nchw 2x100x37x41:nhwc",
+        "convert 1x290x19x16:nchw to=nhwc",
+        "flatten 3x300x7x7:nhwc start=1",
+    };
+    assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
+}
+
+TEST(the_cores_share_the_terms_of_a_few_results) {
+    static const char *const lines[] = {
+        "argmax 1000003:extreme axis=0",         "argmax 400001x3:u8 axis=0",
+        "mean 1x3x611x613:nhwc axes=2,3",        "amin 1x5x301x401:i64:nchw4c",
+        "sum 1x6x401x401:i8 axes=2,3 to=nchw4c", "prod 500001",
+    };
+    assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
+}
+
 TEST(a_few_cores_count_on_only_their_part_of_a_large_cache) {
     weft_device device = {.compute_units = 2, .cache_bytes = 300 << 20};
     assert_int_equal(weft_device_own_cache_bytes(&device), 32 << 20);
@@ -52,6 +70,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_lines_are_written_past_the_cache),
         cmocka_unit_test(long_runs_keep_their_ends_and_their_precision),
+        cmocka_unit_test(tiles_follow_two_operands_that_lie_in_different_orders),
+        cmocka_unit_test(the_cores_share_the_terms_of_a_few_results),
         cmocka_unit_test(a_few_cores_count_on_only_their_part_of_a_large_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,7 @@
 #include "ops/cpu/tile.h"
 
 #include "base/integers.h"
+#include "ops/cpu/sweep.h"
 #include "ops/cpu/tile_launch.h"
 
 /* The most rows in a tile. A tall tile spills registers and is slow to compile, but some changes of
@@ -91,6 +92,47 @@ static bool take_shared_tile(const weft_problem *problem, int rows, weft_schedul
     return true;
 }
 
+/* Where two large operands lie in different orders, the tiles can follow one and still take the
+ * other in runs of several tiles. The runs are as long as they can be while a sweep prefetches the
+ * first. Returns whether the operands allow that. */
+static bool order_for_both(const weft_problem *problem, weft_schedule *schedule, int one,
+                           int other) {
+    bool has_room =
+        schedule->outer_loops.count < MAX_OUTER_LOOPS && schedule->nest.affine_count < MAX_AFFINES;
+    for (int steps = 16; has_room && steps >= 4; steps /= 2) {
+        for (int turn = 0; turn < 2; turn++) {
+            int followed = turn ? other : one, hoisted = turn ? one : other;
+            weft_schedule trial = *schedule;
+            weft_schedule_sort(&trial, &trial.outer_loops, followed);
+            if (weft_schedule_hoist(&trial, hoisted, steps, true) &&
+                weft_tile_sweeps(problem, &trial, followed)) {
+                *schedule = trial;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Orders the outer loops. An output that `streams` does not pass through the cache. */
+static void order_tiles(const weft_problem *problem, weft_schedule *schedule, bool streams) {
+    /* A store that misses the cache costs little, but such a load stalls the CPU. So by default the
+     * tiles are taken in the memory order of the largest input. */
+    int followed = WEFT_KNOB(problem, "follows_reads", 1, 0, 1) ? largest_input(problem) : 0;
+    weft_schedule_sort(schedule, &schedule->outer_loops, followed);
+    for (int other = streams; other < schedule->nest.operand_count; other++)
+        if (weft_sweep_pays(problem, followed) && weft_sweep_pays(problem, other) &&
+            !weft_tile_sweeps(problem, schedule, other) &&
+            order_for_both(problem, schedule, followed, other))
+            return;
+    /* CPUs with narrow vectors are slow to write cache lines that lie apart, so there a few
+     * consecutive tiles follow the output's order. */
+    int hoisted = WEFT_KNOB(problem, "hoisted",
+                            problem->device->vector_floats < WEFT_LANES ? 16 : 0, 0, 4, 16, 64);
+    if (hoisted)
+        weft_schedule_hoist(schedule, 0, hoisted, false);
+}
+
 bool weft_tile_elementwise(const weft_problem *given, weft_nest *nest, weft_launch *launch) {
     weft_nest_set_fixed_runs(nest, given->open.fixed_runs);
     for (int operand = 0; operand < nest->operand_count; operand++)
@@ -110,16 +152,7 @@ bool weft_tile_elementwise(const weft_problem *given, weft_nest *nest, weft_laun
     weft_schedule_cut(&schedule);
     bool streams = should_stream(problem, &schedule);
     weft_schedule_sort(&schedule, &schedule.rows, 0);
-    /* A store that misses the cache costs little, but such a load stalls the CPU. So by default the
-     * tiles are taken in the memory order of the largest input. */
-    weft_schedule_sort(&schedule, &schedule.outer_loops,
-                       WEFT_KNOB(problem, "follows_reads", 1, 0, 1) ? largest_input(problem) : 0);
-    /* CPUs with narrow vectors are slow to write cache lines that lie apart, so there a few
-     * consecutive tiles follow the output's order. */
-    int hoisted = WEFT_KNOB(problem, "hoisted",
-                            problem->device->vector_floats < WEFT_LANES ? 16 : 0, 0, 4, 16, 64);
-    if (hoisted)
-        weft_schedule_hoist(&schedule, 0, hoisted);
+    order_tiles(problem, &schedule, streams);
     weft_text_add(&launch->options, " -DFUNCTION=op_%s -DSTREAMS=%d -DSHARED_BY_ROWS=%d",
                   weft_problem_function(problem), streams, shared_by_rows(&schedule));
     return weft_tile_launch(problem, &schedule,

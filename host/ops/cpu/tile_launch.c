@@ -5,6 +5,7 @@
 #include "ops/cpu/tile_launch.h"
 
 #include "base/integers.h"
+#include "ops/cpu/sweep.h"
 
 _Static_assert((int)MAX_ROW_LOOPS == WEFT_ROW_LOOPS, "tile_args must have room for any tile");
 
@@ -89,7 +90,7 @@ static tile_affine_args tile_affine_args_of(const weft_schedule *schedule, int i
 }
 
 /* A work-item takes enough tiles to repay the divisions that find its first one, and few enough to
- * keep every core busy. The tiles of one result are never divided among work-items. */
+ * keep every core busy. It takes all the tiles of a result, or of none. */
 static int64_t tiles_per_item(const weft_problem *problem, const weft_schedule *schedule,
                               int64_t tiles_per_result) {
     const int64_t fewest_vectors = 256;
@@ -97,6 +98,38 @@ static int64_t tiles_per_item(const weft_problem *problem, const weft_schedule *
     int64_t even_part = weft_divide_up(tiles, weft_problem_cpu_items(problem, 256));
     return weft_round_up(weft_max(even_part, fewest_vectors / weft_tiling_rows(&schedule->tiling)),
                          tiles_per_result);
+}
+
+/* Into how many splits to divide the tiles of each result, if the results are too few to keep the
+ * cores busy. A split must be long enough to repay the final launch. */
+static int64_t splits_of(const weft_problem *problem, const weft_schedule *schedule,
+                         const tile_args *args) {
+    const int64_t fewest_vectors = 8192, fewest_items = 4, items = 16;
+    int64_t runs = args->tile_count / args->tiles_per_result,
+            cores = problem->device->compute_units;
+    int64_t vectors = (int64_t)args->tiles_per_result * weft_tiling_rows(&schedule->tiling);
+    if (weft_problem_is_open(problem) || runs >= fewest_items * cores)
+        return 1;
+    return weft_clamp(vectors / fewest_vectors, 1, weft_divide_up(items * cores, runs));
+}
+
+/* Describes the two launches of a reduction whose work-items each take one split. */
+static void split_terms(const weft_schedule *schedule, const char *kernel_name, int64_t splits,
+                        tile_args args, weft_launch *launch) {
+    /* A lane's partial result is at most 12 bytes, which a struct of vectors pads to 16. */
+    const int64_t partial_bytes = 16L * WEFT_LANES;
+    int64_t runs = args.tile_count / args.tiles_per_result;
+    args.tiles_per_item = (int)weft_divide_up(args.tiles_per_result, splits);
+    args.splits = (int)weft_divide_up(args.tiles_per_result, args.tiles_per_item);
+    launch->scratch_bytes =
+        (size_t)(runs * args.splits * weft_tiling_rows(&schedule->tiling) * partial_bytes);
+    weft_text_add(&launch->options, " -DSPLITS_TERMS");
+    launch->final_kernel->options = launch->options;
+    weft_launch_set(launch, kernel_name, runs * args.splits, 1);
+    WEFT_LAUNCH_SET_ARGS(launch, args);
+    args.tiles_per_item = 0;
+    weft_launch_set(launch->final_kernel, kernel_name, runs, 1);
+    WEFT_LAUNCH_SET_ARGS(launch->final_kernel, args);
 }
 
 /* The hardware prefetches a single run of memory by itself, and a small operand is already in the
@@ -115,16 +148,33 @@ static bool gains_from_prefetches(const weft_problem *problem, const weft_schedu
            !weft_schedule_is_one_run(schedule, operand);
 }
 
+/* A sweep must get ahead of all that the tiles take out of order, and twice that much should fit
+ * the second-level cache. */
+bool weft_tile_sweeps(const weft_problem *problem, const weft_schedule *schedule, int operand) {
+    const int64_t most_bytes = 256 << 10;
+    return weft_sweep_pays(problem, operand) &&
+           weft_schedule_disorder(schedule, operand) <=
+               most_bytes / weft_problem_element_bytes(problem, operand);
+}
+
+/* Adds the options that say which operands are prefetched by a sweep, and which a tile at a
+ * time. */
 static void add_prefetches(const weft_problem *problem, const weft_schedule *schedule,
-                           weft_tile_kernel kernel, weft_text *options) {
-    int operands = 0;
+                           weft_tile_kernel kernel, tile_args *args, weft_text *options) {
+    int prefetched = 0, swept = 0;
     /* The output, operand 0, is prefetched only if it is stored through the cache. */
     for (int operand = !kernel.stores_through_cache; operand < weft_problem_operands(problem);
-         operand++)
-        operands |= gains_from_prefetches(problem, schedule, operand) << operand;
-    if (operands && !WEFT_KNOB(problem, "prefetches", 1, 0, 1))
-        operands = 0;
-    weft_text_add(options, " -DPREFETCHED=%d", operands);
+         operand++) {
+        if (weft_tile_sweeps(problem, schedule, operand)) {
+            args->sweep_reach[operand] = (int)weft_schedule_disorder(schedule, operand);
+            swept |= 1 << operand;
+        } else {
+            prefetched |= gains_from_prefetches(problem, schedule, operand) << operand;
+        }
+    }
+    if (prefetched && !WEFT_KNOB(problem, "prefetches", 1, 0, 1))
+        prefetched = 0;
+    weft_text_add(options, " -DPREFETCHED=%d -DSWEPT=%d", prefetched, swept);
 }
 
 bool weft_tile_launch(const weft_problem *problem, const weft_schedule *schedule,
@@ -151,11 +201,16 @@ bool weft_tile_launch(const weft_problem *problem, const weft_schedule *schedule
         args.outer_loop_size[place] = place < schedule->outer_loops.count
                                           ? (int)nest->size[schedule->outer_loops.loops[place]]
                                           : 1;
-    add_prefetches(problem, schedule, kernel, &launch->options);
+    add_prefetches(problem, schedule, kernel, &args, &launch->options);
     weft_problem_add_word(problem, launch);
     add_rows(schedule, &launch->options);
     add_operands(schedule, &launch->options);
     add_affines(nest, &launch->options);
+    int64_t splits = splits_of(problem, schedule, &args);
+    if (splits > 1) {
+        split_terms(schedule, kernel.kernel_name, splits, args, launch);
+        return true;
+    }
     weft_launch_set(launch, kernel.kernel_name, weft_divide_up(tiles, args.tiles_per_item), 1);
     WEFT_LAUNCH_SET_ARGS(launch, args);
     return true;

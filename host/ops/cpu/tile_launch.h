@@ -16,6 +16,8 @@ typedef struct {
     bool stores_through_cache; /* whole tiles are stored that way, so prefetching the output pays */
 } weft_tile_kernel;
 
+/* Whether a sweep (cl_kernels/cpu/sweep.cl) would prefetch the operand under this schedule. */
+bool weft_tile_sweeps(const weft_problem *problem, const weft_schedule *schedule, int operand);
 /* Fails if the schedule has too many loops or affine indices for tile_args, or needs over 32
  * bits. */
 bool weft_tile_launch(const weft_problem *problem, const weft_schedule *schedule,
