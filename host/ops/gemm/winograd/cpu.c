@@ -8,6 +8,7 @@
  * cl_kernels/gemm/winograd/cpu_transforms.cl. */
 enum { TAPS = 3, TILE = 4, SQUARE = 36, VECTOR_BYTES = WEFT_LANES * sizeof(float) };
 enum { MOST_TILES = 24, MOST_LOCAL_BYTES = 512 << 10, ITEMS_PER_UNIT = 4 };
+enum { CORE_CACHE_BYTES = 1 << 20 }; /* a usual size of an L2 cache */
 
 /* The vectors that the inputs of one point take. */
 static int64_t input_vectors(const product_args *args) {
@@ -44,7 +45,17 @@ static int64_t cut_into_items(const weft_problem *problem, weft_register_tile ti
                       tile.rows;
     if (fitting < 1)
         return 0;
-    patches->item_tiles = (int)(weft_clamp(tiles / wanted / tile.rows, 1, fitting) * tile.rows);
+    int64_t taken = weft_clamp(tiles / wanted / tile.rows, 1, fitting);
+    /* Weights that a core's own cache can't keep take longer to read again than to multiply by a
+     * few tiles, so then each core gets all its tiles at once, if they fit. */
+    int64_t units = weft_problem_cpu_items(problem, 1),
+            share = weft_divide_up(tiles, units * tile.rows);
+    int64_t weight_vectors = SQUARE * weft_winograd_depth(args) * weft_product_vectors(args);
+    if (weight_vectors > CORE_CACHE_BYTES / VECTOR_BYTES && share <= fitting) {
+        taken = share;
+        wanted = units;
+    }
+    patches->item_tiles = (int)(taken * tile.rows);
     int64_t blocks = weft_divide_up(tiles, patches->item_tiles);
     int64_t panels = weft_divide_up(weft_product_vectors(args), tile.vectors);
     int64_t items_per_block = weft_min(weft_divide_up(wanted, blocks), panels);
