@@ -23,6 +23,15 @@ INLINE int address_of(const view_args *view, const int *index) {
     return address;
 }
 
+/* The address of the element at `place` along the last axis, in the row that `index` lies in. */
+INLINE int address_in_row(const view_args *view, const int *index, int place) {
+    int address = view->offset;
+    EACH_AXIS(axis) {
+        address += offset_along(view, axis, axis == RANK - 1 ? place : index[axis]);
+    }
+    return address;
+}
+
 /* Sets `index` to the index of element `number` in row-major order. */
 INLINE void unravel(const shape_args *shape, uint number, int *index) {
     EACH_AXIS(axis) {

@@ -4,6 +4,7 @@
  * so the input's layout costs nothing. An input's address is its row's base plus its term's offset.
  * The options are listed in gemm/cpu_tile.cl. */
 #include "cl_kernels/gemm/cpu_rows.cl"
+#include "cl_kernels/gemm/linear/cpu_blocks.cl"
 
 /* The terms from k = `first` on, with their weights for one panel. */
 typedef struct {
@@ -190,6 +191,9 @@ INLINE void list_chunk(const product_args *args, const subproblem *sub, const bu
         long address = packed_address(args, sub, vector, terms->first);
         terms->packed[slot] =
             (global const uchar *)data->packed + address * bytes_of(OPERAND_WEIGHTS);
+#elif BLOCK_BITS
+        unpack_weights(panel_of(args, data, vector), terms->first, terms->count,
+                       terms->weights[slot]);
 #else
         gather_weights(args, sub, data->weights, vector, terms->first, terms->count,
                        terms->weights[slot]);

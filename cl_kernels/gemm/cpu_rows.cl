@@ -162,3 +162,15 @@ INLINE void zero_padding(const product_args *args, const row_block *block,
         }
     }
 }
+
+/* Finishes the block's sums for one vector of a group's columns, and stores them. */
+INLINE void finish_vector(const product_args *args, const buffers *data, const row_block *block,
+                          int group, int vector, summed *sums) {
+    int padding = padding_after(args, group, vector);
+    channel_vector columns = output_columns(args, OPERAND_OUTPUT, group, vector);
+    finish_sums(args, data, group, vector, block->extras, block->count, sums);
+    finish_and_store(data->output, block->outputs, block->count, &columns, padding, &args->numbers,
+                     sums, data->seen);
+    if (ZEROES_PADDING)
+        zero_padding(args, block, &columns, padding > 0, data->output);
+}

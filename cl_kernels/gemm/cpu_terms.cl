@@ -8,6 +8,7 @@
  * Options, besides those of the two included files:
  * ROWS, VECTORS  the register tile: ROWS rows of M by VECTORS vectors of N
  * IS_PACKED      the kernel takes packed weights after its inputs
+ * TAKES_PANELS   if 1, it takes packed weights by blocks there (gemm/linear/cpu_blocks.cl)
  * TRANSPOSED     the op is a transposed convolution, whose weights have the input channels first
  * REQUANTIZES    the operands are quantized, and the sums are integers
  * HAS_WIDE_SUMS  such a sum needs 64 bits
@@ -214,7 +215,7 @@ INLINE int padding_after(const product_args *args, int group, int vector) {
 #else
 #define EXTRA_BUFFER NULL
 #endif
-#if IS_PACKED
+#if IS_PACKED || TAKES_PANELS
 #define DECLARE_BUFFERS global void *output, EACH_INPUT(DECLARE_INPUT) global const void *packed
 #define BUFFERS(seen)                                                                              \
     { &(seen), output, input1, input2, BIAS_BUFFER, EXTRA_BUFFER, FIFTH_BUFFER, packed }

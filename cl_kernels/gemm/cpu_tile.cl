@@ -97,14 +97,8 @@ INLINE void run_panel(const product_args *args, const subproblem *sub, const buf
     }
     add_every_chunk(args, sub, data, block, panel, sums);
     ROLLED(int slot = 0; slot < vectors; slot++) {
-        int vector = panel * VECTORS + slot, padding = padding_after(args, sub->group, vector);
-        channel_vector columns = output_columns(args, OPERAND_OUTPUT, sub->group, vector);
-        finish_sums(args, data, sub->group, vector, block->extras, block->count,
-                    sums + slot * SUMS_PITCH);
-        finish_and_store(data->output, block->outputs, block->count, &columns, padding,
-                         &args->numbers, sums + slot * SUMS_PITCH, data->seen);
-        if (ZEROES_PADDING)
-            zero_padding(args, block, &columns, padding > 0, data->output);
+        finish_vector(args, data, block, sub->group, panel * VECTORS + slot,
+                      sums + slot * SUMS_PITCH);
     }
 }
 

@@ -6,6 +6,7 @@
  * INPUT_COUNT     3 with a bias, and 4 with an extra input or the weights' scales too
  * REQUANTIZES     the operands are quantized, and the sums are integers
  * HAS_WIDE_SUMS   a quantized sum needs 64 bits
+ * NORMALIZES      the fourth input is instead the weight of a norm before the product; by default 0
  * MAY_SUM_HALVES  if defined, terms may have been added in half precision, and a sum that is not
  *                 finite is reported to the host
  * SCATTERS        if defined, the output's channels lie where the arguments' `scatter` says, and
@@ -16,7 +17,10 @@
  * each output channel in a quantized one. */
 #define HAS_BIAS (INPUT_COUNT >= OPERAND_BIAS)
 #define HAS_FOURTH (INPUT_COUNT >= OPERAND_EXTRA)
-#define HAS_EXTRA (HAS_FOURTH && !REQUANTIZES)
+#define HAS_EXTRA (HAS_FOURTH && !REQUANTIZES && !NORMALIZES)
+#ifndef NORMALIZES
+#define NORMALIZES 0
+#endif
 
 /* Both branches define the same names:
  * SUMMED         the scalar type of an accumulator

@@ -11,6 +11,7 @@
  *
  * The options are listed in gemm/gpu_group.cl. */
 #include "cl_kernels/gemm/gpu_group.cl"
+#include "cl_kernels/gemm/linear/gpu_blocks.cl"
 
 /* The vec4s of the weights in one step, and how many of them a work-item fetches. */
 enum {
@@ -30,7 +31,8 @@ enum {
 
 /* A work-item's share of the next step, held in registers until local memory is free. */
 typedef struct {
-    vec4 x[X_TURNS], weights[WEIGHT_TURNS];
+    vec4 x[X_TURNS];
+    stored_vec4 weights[WEIGHT_TURNS];
     int is_inside[X_TURNS];
 } fetched;
 
@@ -56,7 +58,10 @@ INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *a
     EACH_FETCH(turn, WEIGHT_VEC4S) {
         int column =
             loaded_vec4(args, tile->across * TILE_VEC4S + AT_TURN(VEC4_ACROSS_OF, turn), 1);
-#if IS_PACKED
+#if BLOCK_BITS
+        fetch_blocks(weights, &args->product, column * VEC4, first * VEC4 + AT_TURN(TERM_OF, turn),
+                     min(end * VEC4, args->product.channels), &next->weights[turn]);
+#elif IS_PACKED
         /* Packed weights are padded with zeros to whole steps. */
         uint offset =
             offset_of_term(args, tile, first * VEC4) + AT_TURN(TERM_OF, turn) * PACKED_PITCH(args);
@@ -82,7 +87,7 @@ INLINE void store_to_local(const fetched *next, local vec4 *x, local vec4 *weigh
             flags[AT_TURN(PLACE_OF, turn)] = next->is_inside[turn];
     }
     EACH_FETCH(turn, WEIGHT_VEC4S) {
-        weights[FETCHED(turn)] = next->weights[turn];
+        weights[FETCHED(turn)] = unpacked(next->weights[turn]);
     }
 }
 

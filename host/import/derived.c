@@ -29,6 +29,31 @@ weft_value *weft_iota(weft_builder *b, weft_shape shape) {
     return weft_derived(b, WEFT_I32, shape, &(weft_recipe){read_iota, .goes_by_element = true});
 }
 
+/* numbers[0] is the bits of an element, and numbers[1] its sign bit, or 0. */
+static weft_status read_widened(weft_net *net, const weft_recipe *recipe, int64_t first,
+                                int64_t count, void *elements) {
+    (void)first;
+    int bits = (int)recipe->numbers[0], sign = (int)recipe->numbers[1];
+    void *bytes;
+    weft_status status =
+        weft_constant_copy(net, recipe->inputs[0], 0, weft_value_count(recipe->inputs[0]), &bytes);
+    for (int64_t at = 0, bit = 0; !status && at < count; at++, bit += bits) {
+        int field = ((const uint8_t *)bytes)[bit / 8] >> bit % 8 & ((1 << bits) - 1);
+        ((uint8_t *)elements)[at] = (uint8_t)((field ^ sign) - sign);
+    }
+    free(bytes);
+    return status;
+}
+
+weft_value *weft_widened(weft_builder *b, weft_type type, weft_shape shape,
+                         const weft_stored_bytes *stored, int bits) {
+    weft_shape bytes = WEFT_SHAPE(weft_divide_up(weft_shape_count(&shape) * bits, 8));
+    weft_recipe recipe = {read_widened,
+                          {weft_stored(b, WEFT_U8, bytes, stored)},
+                          .numbers = {bits, type == WEFT_I8 ? 1 << (bits - 1) : 0}};
+    return weft_derived(b, type, shape, &recipe);
+}
+
 weft_value *weft_with_open_axes(weft_value *table, unsigned open_axes) {
     table->open_axes = open_axes;
     table->open_elements = open_axes ? WEFT_ALL_OPEN : 0;

@@ -11,6 +11,10 @@ weft_value *weft_derived(weft_builder *b, weft_type type, weft_shape shape,
                          const weft_recipe *recipe);
 /* An i32 constant that holds 0, 1, 2 and so on in row-major order. */
 weft_value *weft_iota(weft_builder *b, weft_shape shape);
+/* As weft_stored() for i8 or u8, where the file has 2 or 4 `bits` for each element, and the first
+ * in a byte's lowest bits. */
+weft_value *weft_widened(weft_builder *b, weft_type type, weft_shape shape,
+                         const weft_stored_bytes *stored, int bits);
 /* Marks those axes of a table as open (graph/ir/open_sizes.h), because their sizes follow a
  * tensor's open ones. Returns the table. */
 weft_value *weft_with_open_axes(weft_value *table, unsigned open_axes);

@@ -66,9 +66,7 @@ static bool may_oscillate(const weft_evaluation *evaluation, weft_estimate x) {
     return x.error > 1 && (strcmp(name, "sin") == 0 || strcmp(name, "cos") == 0);
 }
 
-/* Applies the fused activation. The bound is the activation's own error, plus how far its result
- * moves at the ends of x's interval. */
-static weft_estimate activate(const weft_evaluation *evaluation, weft_estimate x) {
+weft_estimate weft_activate(const weft_evaluation *evaluation, weft_estimate x) {
     weft_estimate y = apply_then(evaluation, x.value);
     if (isinf(x.error) || may_oscillate(evaluation, x)) {
         y.error = INFINITY;
@@ -88,12 +86,12 @@ static void put_number(const weft_evaluation *evaluation, int64_t at, weft_estim
 
 void weft_put_real(const weft_evaluation *evaluation, int64_t at, weft_estimate result) {
     result = weft_in_float_range(result);
-    put_number(evaluation, at, evaluation->then ? activate(evaluation, result) : result);
+    put_number(evaluation, at, evaluation->then ? weft_activate(evaluation, result) : result);
 }
 
 void weft_put_undetermined(const weft_evaluation *evaluation, int64_t at, double likely) {
     weft_estimate result = {weft_in_float_range(weft_exactly(likely)).value, INFINITY};
-    put_number(evaluation, at, evaluation->then ? activate(evaluation, result) : result);
+    put_number(evaluation, at, evaluation->then ? weft_activate(evaluation, result) : result);
 }
 
 /* For a result with its top bit set, which stands for a u64 from 2^63 on. */

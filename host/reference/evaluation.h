@@ -68,6 +68,7 @@ extern const weft_reference weft_elementwise_references[], weft_batch_norm_refer
     weft_index_references[], weft_recurrence_references[], weft_integer_recurrence_references[],
     weft_scatter_references[], weft_search_references[];
 extern const weft_reference weft_byte_range_references[];
+extern const weft_reference weft_packing_references[], weft_fused_linear_references[];
 extern const weft_reference weft_rotary_references[];
 extern const weft_reference weft_warp_references[], weft_window_references[];
 extern const weft_reference weft_fourier_references[], weft_attention_references[];
@@ -77,6 +78,9 @@ weft_status weft_reference_find(const char *name, const weft_reference **found);
 /* Adjusts an estimate to float's range: a float overflows where a double does not, and a device may
  * flush a denormal to zero. */
 weft_estimate weft_in_float_range(weft_estimate number);
+/* Applies the evaluation's `then`. The bound is the activation's own error, plus how far its result
+ * moves at the ends of x's interval. */
+weft_estimate weft_activate(const weft_evaluation *evaluation, weft_estimate x);
 /* An elementwise op's parameters, ready for the elements to be filled in. */
 weft_reals weft_reals_from(const weft_arguments *arguments);
 weft_integers weft_integers_from(const weft_arguments *arguments, weft_type type);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/blocks.h"
 #include "base/integers.h"
 #include "base/random.h"
 #include "base/type.h"
@@ -11,6 +12,8 @@
 
 bool weft_problem_may_draw_input(const weft_problem *problem, int input) {
     weft_arithmetic arithmetic = problem->call->op->arithmetic;
+    if (weft_call_has_blocks(problem->call) && problem->call->inputs[input].type == WEFT_I32)
+        return false;
     return input == 0 ||
            !(problem->call->sums_integers || arithmetic == WEFT_QUANTIZES ||
              arithmetic == WEFT_DEQUANTIZES || input == weft_op_index_input(problem->call->op));

@@ -5,6 +5,13 @@ const example gemm_examples[] = {
     {"linear 2x3 2x3 2", {"1 2 3 4 5 6", "1 0 -1 2 1 0", "10 20"}, "2x2:f32", "8 24 8 33"},
     {"linear 2 3x2 then=relu", {"1 -2", "3 1 1 3 0 -1"}, "3:f32", "1 0 2"},
     {"linear 1x0 2x0 2", {NULL, NULL, "7 8"}, "1x2:f32", "7 8"},
+    /* The norm gives 1 and 14, and the sums are 1 and 17. */
+    {"fused_linear 2 2x2 2 2 epsilon=0 gate=silu",
+     {"1 7", "1 0 2 1", "0 1", "5 10"},
+     "1:f32",
+     "12.4279958",
+     ROUNDED},
+    {"fused_linear 2 4x2 gate=relu", {"1 -2", "3 1 1 3 0 -1 1 1"}, "2:f32", "2 -0"},
 
     {"matmul 2x1x2x2 3x2x1", {NULL}, "2x3x2x1:f32", "1 3 3 13 5 23 5 7 23 33 41 59"},
     {"matmul 3 2x3x2", {NULL}, "2x2:f32", "10 13 28 31"},

@@ -3,6 +3,34 @@
 #include "support/examples.h"
 
 const example quantization_examples[] = {
+    /* 1065353216 and 1056964608 are the floats 1 and 0.5, and -2023406815 is 0x87654321. */
+    {"pack_blocks 10:u8 2 block=8",
+     {"1 2 3 4 5 6 7 8 9 0", "1 0.5"},
+     "4:i32",
+     "1065353216 -2023406815 1056964608 9"},
+    {"unpack_blocks 4:i32 block=8 length=10",
+     {"1065353216 -2023406815 1056964608 9"},
+     "10:f32",
+     "-7 -6 -5 -4 -3 -2 -1 0 0.5 -4"},
+    {"block_linear 10 1x4:i32 1 block=8",
+     {"1 2 3 4 5 6 7 8 9 10", "1065353216 -2023406815 1056964608 9", "0.5"},
+     "1:f32",
+     "-119"},
+    /* 1191198720 is the halves 2 and 7, and 2288 is the fields 0, 15 and 8. */
+    {"pack_blocks 3:i8 1:f16 1:i8 block=8 header=f16_pair",
+     {"-8 7 0", "2", "-1"},
+     "2:i32",
+     "1191198720 2288"},
+    {"unpack_blocks 2:i32 block=8 header=f16_pair length=3",
+     {"1191198720 2288"},
+     "3:f32",
+     "-14 16 2"},
+    /* 1073741824 is the float 2, and 228 is the fields 0, 1, 2 and 3. */
+    {"block_linear 4 1x3:i32 bits=2 block=16 header=f32_pair",
+     {"1 10 100 1000", "1073741824 1065353216 228"},
+     "1:f32",
+     "4198"},
+
     {"fake_quantize 6 scalar min=-2 max=3",
      {"-9 -0.3 0.25 0.75 9 nan", "0.5"},
      "6:f32",

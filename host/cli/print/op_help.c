@@ -26,6 +26,7 @@ static const char *const type_rules[] = {
     [WEFT_MULTIPLIES_DYNAMICALLY] =
         "plain i8 or u8, quantized weights, and the rest in f32; to=i32 gives the bare sums",
     [WEFT_MAKES_BYTES] = "floats, to u8",
+    [WEFT_PACKS] = "plain i8 or u8 with scales in floats, to i32",
     [WEFT_TESTS] = "any, to bool",
     [WEFT_SELECTS] = "a bool, and any, whose type it keeps",
     [WEFT_LOOKS_UP] = "any, which it keeps, and indices in plain integers",

@@ -1,4 +1,4 @@
-/* Finds the matrices that both a `gather` and a `linear` read, and lays each out in blocks of rows:
+/* Finds the matrices that both a `gather` and a layer read, and lays each out in blocks of rows:
  * [row / 16][column][row % 16]. That is nearly the order that packed weights have. */
 #include "graph/memory/tied_weights.h"
 
@@ -9,15 +9,18 @@ enum { BLOCK = 16 };
 typedef enum { LOOKS_UP, MULTIPLIES, OTHERWISE } use;
 
 static use use_of(const weft_node *node, int input) {
-    return strcmp(node->op->name, input == 0 ? "gather" : "linear") != 0 || input > 1 ? OTHERWISE
-           : input == 0                                                               ? LOOKS_UP
-                                                                                      : MULTIPLIES;
+    const weft_op *op = node->op;
+    if (input == 0 && strcmp(op->name, "gather") == 0)
+        return LOOKS_UP;
+    return input == 1 && op->family == WEFT_FAMILY_GEMM && op->has_weights ? MULTIPLIES : OTHERWISE;
 }
 
+/* Weights by blocks are words of i32. */
 static bool is_large_matrix(const weft_value *value) {
     const int64_t fewest_elements = 1 << 16, fewest_rows = (int64_t)BLOCK * BLOCK;
-    return value->is_constant && !value->producer && weft_is_float(value) &&
-           weft_rank(value) == 2 && weft_shape_of(value)->size[0] >= fewest_rows &&
+    return value->is_constant && !value->producer &&
+           (weft_is_float(value) || weft_value_type(value) == WEFT_I32) && weft_rank(value) == 2 &&
+           weft_shape_of(value)->size[0] >= fewest_rows &&
            weft_value_count(value) >= fewest_elements &&
            weft_value_count(value) <= WEFT_MAX_ELEMENTS / 2;
 }

@@ -229,7 +229,7 @@ static weft_status split_batch_norm(weft_net *net, weft_node *node, const scalin
  * into it, and the value has one reader. Otherwise NULL. */
 static const weft_node *product_behind(const weft_value *value) {
     const weft_node *node = value->producer;
-    bool is_layer = node && node->op->family == WEFT_FAMILY_GEMM && node->op->has_weights &&
+    bool is_layer = node && node->op->arithmetic == WEFT_MULTIPLIES && node->op->has_weights &&
                     weft_made_only_by(value, node->op->name);
     return is_layer && has_known_inputs(node, X) ? node : NULL;
 }

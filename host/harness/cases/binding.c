@@ -2,6 +2,7 @@
  * file also fills the case's inputs, and runs the reference on it. `test_case` is always the case.
  */
 #include "base/attention.h"
+#include "base/blocks.h"
 #include "base/recurrence.h"
 #include "harness/cases/channel_scales.h"
 #include "ops/core/composites/composition.h"
@@ -195,6 +196,8 @@ weft_status weft_case_fill(weft_case *test_case) {
             suit_recurrence(test_case, input, &kind);
         if (test_case->op->family == WEFT_FAMILY_ATTENTION)
             suit_attention(test_case, input, &kind);
+        if (test_case->inputs[input].description.type == WEFT_I32)
+            kind.blocks = weft_block_format_of(&test_case->call.arguments);
         if (input == 1)
             suit_positions(test_case, &kind);
         int64_t results = weft_shape_count(&test_case->call.output.shape);

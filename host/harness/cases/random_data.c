@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/blocks.h"
 #include "base/integers.h"
 #include "base/random.h"
 
@@ -123,8 +124,25 @@ static void mix_magnitudes(weft_array *array, weft_data_kind kind, weft_random *
     }
 }
 
+/* Scales are halves of either sign, and small enough that weights are like ordinary floats. Most
+ * zero points are whole. */
+static void fill_blocks(weft_array *array, weft_block_format format, weft_random *random) {
+    uint32_t *words = array->data;
+    int64_t count = weft_shape_count(&array->shape);
+    for (int64_t index = 0; index < count; index++)
+        words[index] = (uint32_t)weft_random_bits(random);
+    for (int64_t index = 0; index < count; index += weft_block_words(format)) {
+        int64_t parts = weft_random_one_in(random, 4) ? 4 : 1;
+        double zero_point = (double)weft_random_between(random, 0, (parts << format.bits) - 1);
+        double scale = ldexp((double)weft_random_between(random, -1024, 1024), -8 - format.bits);
+        weft_block_write_header(format, scale, zero_point / (double)parts, words + index);
+    }
+}
+
 void weft_fill_random(weft_array *array, weft_data_kind kind, uint64_t seed) {
-    if (kind.is_mask)
+    if (kind.blocks.bits)
+        fill_blocks(array, kind.blocks, &(weft_random){.seed = seed});
+    else if (kind.is_mask)
         fill_mask(array, &(weft_random){.seed = seed});
     else if (kind.below)
         fill_below(array, kind.below, &(weft_random){.seed = seed});

@@ -181,9 +181,10 @@ static weft_status add_effect_on_terms(const weft_node *node, const weft_bounded
     return status;
 }
 
-/* A quantized product rounds in its own way, so it is treated like any other op. */
+/* A quantized product rounds in its own way, and others have a norm, a gate or packed weights, so
+ * those are treated like any other op. */
 static bool is_product_of_floats(const weft_node *node) {
-    return node->op->family == WEFT_FAMILY_GEMM &&
+    return node->op->arithmetic == WEFT_MULTIPLIES &&
            weft_type_of(node->inputs[0]->description.type)->is_float;
 }
 

@@ -46,6 +46,8 @@ weft_sampler weft_sample_rms_norm, weft_sample_add_layer_norm, weft_sample_add_r
     weft_sample_rotary_embedding;
 weft_sampler weft_sample_concat, weft_sample_pad, weft_sample_resize, weft_sample_pool_gradient;
 weft_sampler weft_sample_gather, weft_sample_gather_elements;
+weft_sampler weft_sample_pack_blocks, weft_sample_unpack_blocks, weft_sample_fused_linear,
+    weft_sample_block_linear;
 weft_sampler weft_sample_random;
 weft_sampler weft_sample_attention;
 weft_sampler weft_sample_dft, weft_sample_stft;

@@ -48,6 +48,7 @@ static const weft_onnx_op *const op_tables[] = {
     weft_onnx_fused,
     weft_onnx_quantized_operators,
     weft_onnx_quantized_products,
+    weft_onnx_blocks,
 };
 
 static const weft_onnx_op *find_op(const char *name) {

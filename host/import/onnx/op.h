@@ -56,6 +56,7 @@ extern const weft_onnx_op weft_onnx_rotary[];
 extern const weft_onnx_op weft_onnx_fused[], weft_onnx_quantized_products[],
     weft_onnx_quantized_operators[];
 extern const weft_onnx_op weft_onnx_signals[];
+extern const weft_onnx_op weft_onnx_blocks[];
 
 /* These three return an attribute's value, or `otherwise` if the node does not have it. An integer
  * is clamped by weft_clamp_parameter(). */
@@ -73,6 +74,11 @@ int weft_onnx_axis(weft_builder *b, const weft_onnx_call *call, int64_t otherwis
 /* The listed axes, each in [0, rank), as the sizes of a shape. A list that is not given stands for
  * all axes. It fails if an axis is named twice. */
 weft_shape weft_onnx_axis_list(weft_builder *b, weft_integer_list axes, int rank);
+/* The bits that the file gives an input of i8 or u8: 8, or fewer for a type such as int4. */
+static inline int weft_onnx_input_bits(const weft_onnx_call *call, int input) {
+    int bits = call->inputs[input] ? call->node->inputs[input]->constant.narrow_bits : 0;
+    return bits ? bits : 8;
+}
 /* Whether anything in the model reads the node's output of that index. */
 bool weft_onnx_output_is_read(const weft_onnx_call *call, int output);
 

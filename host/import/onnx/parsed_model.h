@@ -23,15 +23,18 @@ typedef struct {
     weft_type type;
     weft_shape shape;
     weft_stored_bytes elements;
+    /* 2 or 4 for a type such as int4, which Weft holds as i8 or u8. `elements` are then packed. */
+    int narrow_bits;
 } weft_onnx_constant;
 
-typedef struct {
-    int number;                     /* from 0, among the model's tensors */
-    weft_onnx_node *producer;       /* NULL for an input or a weight */
-    const WeftOnnx__Tensor *stored; /* a weight as the file has it */
-    weft_onnx_constant constant;    /* `stored`, decoded when its first reader is found */
-    bool is_read;                   /* a node or an output refers to it */
-    bool varies;                    /* it is a part of a loop's state */
+typedef struct weft_onnx_tensor {
+    int number;                       /* from 0, among the model's tensors */
+    weft_onnx_node *producer;         /* NULL for an input or a weight */
+    const WeftOnnx__Tensor *stored;   /* a weight as the file has it */
+    weft_onnx_constant constant;      /* `stored`, decoded when its first reader is found */
+    struct weft_onnx_tensor *widened; /* a weight such as int4, for the ops that take that type */
+    bool is_read;                     /* a node or an output refers to it */
+    bool varies;                      /* it is a part of a loop's state */
 } weft_onnx_tensor;
 
 /* An output of a loop that has a row from each trip. */
@@ -133,6 +136,11 @@ weft_status weft_onnx_type(int64_t element, weft_type *type);
 /* Checks a stored tensor and finds its elements, which may be in an external file. */
 weft_status weft_onnx_decode(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
                              weft_onnx_constant *constant);
+
+/* Whether the type is int4, uint4, int2 or uint2. weft_onnx_decode() refuses those. */
+bool weft_onnx_is_narrow(const WeftOnnx__Tensor *stored);
+weft_status weft_onnx_decode_narrow(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
+                                    weft_onnx_constant *constant);
 
 bool weft_onnx_has_doubles(const WeftOnnx__Tensor *stored);
 /* Decodes a tensor of doubles into floats. */

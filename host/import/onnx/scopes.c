@@ -120,6 +120,32 @@ static weft_status resolve_roi(weft_onnx_reader *reader, const scope *current, c
     return weft_onnx_decode_doubles(reader, stored, &(*tensor)->constant);
 }
 
+/* Whether the op knows the bits of its inputs, and so may read a weight such as int4. Any other
+ * would take it for int8. */
+static bool takes_narrow_integers(const WeftOnnx__Node *source) {
+    return is_op(source, "DequantizeLinear") || is_op(source, "QuantizeLinear") ||
+           (strcmp(source->domain, "com.microsoft") == 0 &&
+            strcmp(source->op, "GatherBlockQuantized") == 0);
+}
+
+/* Such a weight is replaced by one in bytes, which all those ops share. */
+static weft_status resolve_narrow(weft_onnx_reader *reader, const scope *current, const char *name,
+                                  weft_onnx_tensor **tensor) {
+    WEFT_TRY(find(reader->heap, current, name, tensor));
+    weft_onnx_tensor *narrow = *tensor;
+    if (!narrow || !narrow->stored || !weft_onnx_is_narrow(narrow->stored))
+        return resolve(reader, current, name, tensor);
+    if (narrow->widened) {
+        *tensor = narrow->widened;
+        return WEFT_OK;
+    }
+    WEFT_TRY_ALLOCATE(reader->heap, *tensor, 1);
+    narrow->widened = *tensor;
+    (*tensor)->number = reader->parsed->tensor_count++;
+    return weft_onnx_note(reader, NULL, name,
+                          weft_onnx_decode_narrow(reader, narrow->stored, &(*tensor)->constant));
+}
+
 /* The value of a Constant node of doubles, or NULL for any other node. That value is treated as a
  * weight, so it is supported if only resolve_roi() reads it. */
 static const WeftOnnx__Tensor *doubles_of(const WeftOnnx__Node *source) {
@@ -326,8 +352,10 @@ static weft_status resolve_node(resolver *state, const scope *current, const Wef
     for (size_t index = 0; index < source->n_inputs; index++) {
         bool is_roi = index == 1 && is_op(source, "Resize");
         if (*source->inputs[index])
-            WEFT_TRY((is_roi ? resolve_roi : resolve)(reader, current, source->inputs[index],
-                                                      &node->inputs[index]));
+            WEFT_TRY((is_roi ? resolve_roi
+                      : takes_narrow_integers(source)
+                          ? resolve_narrow
+                          : resolve)(reader, current, source->inputs[index], &node->inputs[index]));
     }
     WEFT_TRY(bind_attributes(reader->heap, current, source, node));
     const WeftOnnx__Function *function = function_of(reader->source, source);

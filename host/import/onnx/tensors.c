@@ -181,24 +181,47 @@ static weft_status read_elements(weft_onnx_reader *reader, const WeftOnnx__Tenso
     return check_amount(stored->n_wide_integers, count, "elements");
 }
 
-weft_status weft_onnx_decode(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
-                             weft_onnx_constant *constant) {
-    weft_onnx_constant decoded = {0};
-    WEFT_TRY(weft_onnx_type(stored->type, &decoded.type));
+static weft_status read_shape(const WeftOnnx__Tensor *stored, weft_shape *shape) {
     if (stored->has_segment)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "a tensor in segments");
     if (stored->n_sizes > WEFT_MAX_RANK)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "more than %d axes", WEFT_MAX_RANK);
     for (size_t axis = 0; axis < stored->n_sizes; axis++)
-        weft_shape_append(&decoded.shape, stored->sizes[axis]);
-    WEFT_TRY(weft_shape_check(&decoded.shape));
+        weft_shape_append(shape, stored->sizes[axis]);
+    return weft_shape_check(shape);
+}
+
+weft_status weft_onnx_decode(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
+                             weft_onnx_constant *constant) {
+    weft_onnx_constant decoded = {0};
+    WEFT_TRY(weft_onnx_type(stored->type, &decoded.type));
+    WEFT_TRY(read_shape(stored, &decoded.shape));
     WEFT_TRY(read_elements(reader, stored, &decoded));
     *constant = decoded;
     return WEFT_OK;
 }
 
-/* Two of the numbers in DataType. */
-enum { INT64 = 7, DOUBLE = 11 };
+/* Some of the numbers in DataType. */
+enum { INT64 = 7, DOUBLE = 11, UINT4 = 21, INT4, UINT2 = 25, INT2 };
+
+bool weft_onnx_is_narrow(const WeftOnnx__Tensor *stored) {
+    return stored->type == UINT4 || stored->type == INT4 || stored->type == UINT2 ||
+           stored->type == INT2;
+}
+
+/* In each of its forms, such a tensor is stored as a vector of uint8 would be. */
+weft_status weft_onnx_decode_narrow(weft_onnx_reader *reader, const WeftOnnx__Tensor *stored,
+                                    weft_onnx_constant *constant) {
+    int bits = stored->type < UINT2 ? 4 : 2;
+    weft_shape shape = {0};
+    WEFT_TRY(read_shape(stored, &shape));
+    weft_onnx_constant bytes = {WEFT_U8,
+                                WEFT_SHAPE(weft_divide_up(weft_shape_count(&shape) * bits, 8))};
+    WEFT_TRY(read_elements(reader, stored, &bytes));
+    bool is_signed = stored->type == INT4 || stored->type == INT2;
+    *constant = (weft_onnx_constant){is_signed ? WEFT_I8 : WEFT_U8, shape, bytes.elements, bits};
+    return WEFT_OK;
+}
 
 bool weft_onnx_has_doubles(const WeftOnnx__Tensor *stored) {
     return stored->type == DOUBLE;

@@ -4,6 +4,7 @@
 #define WEFT_IMPORT_ONNX_TRANSLATOR_H
 
 #include "graph/ir/handover.h"
+#include "import/derived.h"
 #include "import/onnx/op.h"
 
 /* How far the translation of one node has come. A node that is done may still have no values for
@@ -39,7 +40,11 @@ static inline weft_value *weft_onnx_value_of(weft_onnx_translator *t, weft_build
     const weft_onnx_constant *constant = &tensor->constant;
     weft_value **value = &t->values[tensor->number];
     if (!*value && constant->type) {
-        weft_value *created = weft_stored(b, constant->type, constant->shape, &constant->elements);
+        weft_value *created =
+            constant->narrow_bits
+                ? weft_widened(b, constant->type, constant->shape, &constant->elements,
+                               constant->narrow_bits)
+                : weft_stored(b, constant->type, constant->shape, &constant->elements);
         *value = b->status ? NULL : created;
     }
     return *value && !(*value)->cut ? *value : NULL;

@@ -178,6 +178,41 @@ weft_status weft_linear(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
  * of rank 1 is a row and a `b` of rank 1 is a column. */
 weft_status weft_matmul(weft_tensor *a, weft_tensor *b, const weft_result *result, weft_tensor **y);
 
+/* A gate, by its activation: silu, gelu, gelu_tanh or relu. */
+typedef enum { WEFT_NO_GATE, WEFT_SWIGLU, WEFT_GEGLU, WEFT_GEGLU_TANH, WEFT_REGLU } weft_gate;
+
+/* A decoder's layer for a few rows, in one launch. With `norm_weight`, x first goes through an RMS
+ * norm along its last axis. That needs a `bias`, which like the norm's weight may be one number for
+ * all. With a gate, the result is the activated first half of the sums times the second half. */
+weft_status weft_fused_linear(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                              weft_tensor *norm_weight, double epsilon, weft_gate gate,
+                              const weft_result *result, weft_tensor **y);
+
+/* What a block of packed weights stores besides its integers. */
+typedef enum {
+    WEFT_F32_SCALE, /* a scale; its zero point is the middle of the integers' range */
+    WEFT_F32_PAIR,  /* a scale and a zero point */
+    WEFT_F16_PAIR,  /* the same as halves */
+} weft_block_header;
+
+/* Weights of 2, 4 or 8 bits, of which `size` neighbours in a row share a scale. */
+typedef struct {
+    int bits, size;
+    weft_block_header header;
+} weft_block_format;
+
+/* Packs each row of `q`, which is i8 or u8 of which only the low bits count, into words of i32. A
+ * weight is (q - zero point) * scale. `zero_points` may be NULL for the middle of q's range. */
+weft_status weft_pack_blocks(weft_tensor *q, weft_tensor *scales, weft_tensor *zero_points,
+                             weft_block_format format, const weft_result *result, weft_tensor **y);
+/* The weights that packed rows stand for, `length` in each. */
+weft_status weft_unpack_blocks(weft_tensor *x, weft_block_format format, int length,
+                               const weft_result *result, weft_tensor **y);
+/* weft_linear() by packed rows, which are never expanded in memory. Through weft_run() it also
+ * takes the norm and the gate of weft_fused_linear(). */
+weft_status weft_block_linear(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                              weft_block_format format, const weft_result *result, weft_tensor **y);
+
 /* x is N,C,H,W or C,H,W, and `weight` is outputs x inputs/groups x height x width. `bias` may be
  * NULL, and each list WEFT_NO_LIST. Weights that are marked constant are packed only once. */
 weft_status weft_conv2d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, weft_list stride,

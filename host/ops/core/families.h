@@ -16,6 +16,7 @@ extern const weft_op weft_fourier_ops[], weft_attention_ops[];
 extern const weft_op weft_scatter_ops[], weft_sort_ops[], weft_nms_ops[], weft_nonzero_ops[];
 extern const weft_op weft_bitwise_ops[], weft_scan_ops[];
 extern const weft_op weft_range_ops[];
+extern const weft_op weft_block_ops[], weft_fused_linear_ops[];
 extern const weft_op weft_recurrent_layer_ops[], weft_recurrence_ops[];
 
 extern const weft_op weft_grid_sample_ops[], weft_roi_align_ops[], weft_deform_ops[],

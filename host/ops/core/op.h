@@ -26,6 +26,7 @@ typedef enum {
     WEFT_FAMILY_WARP,
     WEFT_FAMILY_INDEX,
     WEFT_FAMILY_GEMM,
+    WEFT_FAMILY_BLOCKS,
     WEFT_FAMILY_RANDOM,
     WEFT_FAMILY_FOURIER,
     WEFT_FAMILY_SEARCH,
@@ -59,6 +60,7 @@ typedef enum {
     WEFT_MULTIPLIES,      /* takes floats, or quantized types with an i32 bias and f32 scales */
     WEFT_MULTIPLIES_DYNAMICALLY, /* takes plain bytes, quantized weights and f32, and gives f32 */
     WEFT_MAKES_BYTES,            /* takes f32 and f16, and gives plain u8 */
+    WEFT_PACKS,                  /* gives i32 words; `infer` checks the inputs */
     WEFT_TESTS,                  /* takes bool too, and gives bool */
     WEFT_SELECTS,  /* takes a bool condition, then the alternatives, which may be bool */
     WEFT_LOOKS_UP, /* takes any type and keeps it; its second input is integer indices */

@@ -42,6 +42,8 @@ static const weft_op *const row_arrays[] = {
     weft_col2im_ops,
     weft_pool_indices_ops,
     weft_range_ops,
+    weft_block_ops,
+    weft_fused_linear_ops,
 };
 
 /* A loop that points `op` at each row in turn. */

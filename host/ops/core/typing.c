@@ -283,6 +283,15 @@ static weft_status relabel(weft_call *call, weft_type asked, weft_quantization q
     return weft_type_check(type, quantization);
 }
 
+static weft_status pack(weft_call *call, weft_type asked, weft_quantization quantization) {
+    if ((asked && asked != WEFT_I32) || weft_is_quantized(quantization) || call->then)
+        return WEFT_REFUSE("it gives words of i32, which take no other type and no then=");
+    call->output.type = WEFT_I32;
+    call->output.quantization = quantization;
+    call->domain = WEFT_INTEGRAL;
+    return WEFT_OK;
+}
+
 static bool is_byte(const weft_description *tensor) {
     return tensor->type == WEFT_I8 || tensor->type == WEFT_U8;
 }
@@ -313,6 +322,8 @@ weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quanti
                                    bool is_quantization_asked) {
     if (call->op->arithmetic == WEFT_RELABELS)
         return relabel(call, asked, quantization);
+    if (call->op->arithmetic == WEFT_PACKS)
+        return pack(call, asked, quantization);
     if (call->op->arithmetic == WEFT_MULTIPLIES_DYNAMICALLY)
         return multiply_dynamically(call, asked, quantization);
     call->sums_integers = call->op->arithmetic == WEFT_MULTIPLIES && is_quantized(&call->inputs[0]);

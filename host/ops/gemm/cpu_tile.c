@@ -2,6 +2,7 @@
  * panels, each as wide as the register tile, and deals them out to work-items. */
 #include "base/integers.h"
 #include "ops/gemm/cpu.h"
+#include "ops/gemm/linear/product.h"
 #include "ops/gemm/variants.h"
 
 /* A block's rows reuse each chunk of weights while it is in the L1 cache. To make more work-items,
@@ -70,8 +71,12 @@ bool weft_gemm_plan_tile(const weft_problem *problem, weft_launch *launch) {
         return false;
     const product_args *args = &product.args;
     weft_register_tile tile = weft_register_tile_for(&product, typical_rows(&product));
-    weft_product_pack_if_constant(&product, problem->call->sums_integers, launch);
+    bool has_blocks = weft_call_has_blocks(problem->call);
+    if (!has_blocks)
+        weft_product_pack_if_constant(&product, problem->call->sums_integers, launch);
     weft_product_add_cpu_options(&product, tile, 0, launch);
+    if (has_blocks)
+        product.args.operands[OPERAND_WEIGHTS] = weft_linear_use_panels(problem, launch);
     weft_text_add(&launch->options, " -DBLOCK_ROWS=%d -DIS_PADDED=%d -DTERM_RUN=%d", BLOCK_ROWS,
                   weft_product_is_padded(&product), term_run(&product, tile, launch));
     if (problem->call->sums_integers && has_vnni(problem->device) &&

@@ -7,6 +7,7 @@
 
 #include "base/integers.h"
 #include "ops/core/general.h"
+#include "ops/gemm/linear/product.h"
 #include "ops/gemm/variants.h"
 #include "ops/gpu/nest.h"
 
@@ -343,7 +344,10 @@ bool weft_gpu_plan_tiled(const weft_problem *problem, weft_gpu_planner *planner,
     if ((tiling->splits > 1 || planner->gemm.has_final_kernel) &&
         !send_to_final_kernel(problem, planner, launch))
         return false;
-    weft_gpu_pack_if_it_pays(problem, planner, launch);
+    if (weft_call_has_blocks(problem->call))
+        planner->product.args.operands[OPERAND_WEIGHTS] = weft_linear_use_panels(problem, launch);
+    else
+        weft_gpu_pack_if_it_pays(problem, planner, launch);
     if (weft_gpu_sums_bytes(planner) && !launch->packed.bytes)
         return false;
     weft_gpu_add_packed_kind(launch, &launch->final_kernel->options);

@@ -4,6 +4,7 @@
 
 #include "base/integers.h"
 #include "ops/core/families.h"
+#include "ops/gemm/linear/product.h"
 #include "ops/gemm/matmul_product.h"
 #include "ops/gemm/variants.h"
 
@@ -60,6 +61,7 @@ static double count_terms(const weft_call *call) {
 
 static const weft_variant variants[] = {{"general", weft_gemm_plan_general_matmul},
                                         {"tile", weft_gemm_plan_tile},
+                                        {"gemv", weft_gemm_plan_gemv},
                                         {"matrix", weft_gemm_plan_matrix},
                                         WEFT_GPU_PRODUCT_VARIANTS,
                                         WEFT_LIBRARY_VARIANTS{NULL}};

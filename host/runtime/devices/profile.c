@@ -21,16 +21,16 @@ enum { CPU, NVIDIA, AMD, INTEL, ADRENO, MALI, POWERVR, GENERIC, TINY };
 
 /* Lists of variants, in the order of trying. */
 #define ON_DESKTOPS                                                                                \
-    "transpose", "vector", "resident", "tree", "fft", "slices", "shared", "registers"
-#define ON_PHONES "transpose", "vector", "resident", "tree", "fft", "slices", "registers"
+    "transpose", "vector", "resident", "tree", "fft", "slices", "shared", "gemv", "registers"
+#define ON_PHONES "transpose", "vector", "resident", "tree", "fft", "slices", "gemv", "registers"
 /* Where local memory is only a part of global memory, a tile in it is a needless copy. */
-#define WITHOUT_TILES "vector", "resident", "tree", "fft", "slices", "registers"
+#define WITHOUT_TILES "vector", "resident", "tree", "fft", "slices", "gemv", "registers"
 
 // clang-format off
 static const weft_profile profiles[] = {
     /* The columns are name, variants, group_size, items_per_output, items_per_unit, sums_per_item,
      * launch_limit and feature_layout. */
-    [CPU]     = {"cpu",     {"depthwise", "winograd", "tile", "rows", "fft"},
+    [CPU]     = {"cpu",     {"depthwise", "winograd", "gemv", "tile", "rows", "fft"},
                                                             64,   1,   256,  0,  UINT64_MAX, WEFT_NHWC,
                  .is_processor = true},
     [NVIDIA]  = {"nvidia",  {"matrix", "winograd", ON_DESKTOPS},

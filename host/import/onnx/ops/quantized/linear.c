@@ -1,7 +1,7 @@
-/* QuantizeLinear and DequantizeLinear. In ONNX, the tensors between these ops are plain integers.
- * If the scale and the zero point fit one of Weft's quantized types, the ops are lowered to
- * `quantize` and `dequantize`, which the `integers` pass recognises. The op `relabel` attaches or
- * removes that type's scale. All other cases are lowered to arithmetic in floats. */
+/* What QuantizeLinear and DequantizeLinear compute. In ONNX, the tensors between these ops are
+ * plain integers. If the scale and the zero point fit one of Weft's quantized types, the ops are
+ * lowered to `quantize` and `dequantize`, which the `integers` pass recognises. The op `relabel`
+ * attaches or removes that type's scale. All other cases are lowered to arithmetic in floats. */
 #include "import/onnx/ops/quantized/linear.h"
 
 #include <float.h>
@@ -64,9 +64,8 @@ static weft_value *broadcast_parameter(weft_builder *b, weft_value *x, weft_onnx
     return weft_gather_or_zero(b, y, weft_derived(b, WEFT_I32, WEFT_SHAPE(size), &blocks), axis);
 }
 
-/* `precision` is the type that the quotient is rounded to first. */
-static weft_value *quantize_in(weft_builder *b, weft_value *x, weft_onnx_scaling scaling,
-                               weft_type type, weft_type precision) {
+weft_value *weft_onnx_quantize_in(weft_builder *b, weft_value *x, weft_onnx_scaling scaling,
+                                  weft_type type, weft_type precision) {
     weft_value *y = weft_as_type(b, x, WEFT_F32);
     weft_quantization quantization;
     if (precision == WEFT_F32 && weft_value_count(scaling.scale) == 1 &&
@@ -85,7 +84,7 @@ static weft_value *quantize_in(weft_builder *b, weft_value *x, weft_onnx_scaling
 
 weft_value *weft_onnx_quantize(weft_builder *b, weft_value *x, weft_onnx_scaling scaling,
                                weft_type type) {
-    return quantize_in(b, x, scaling, type, WEFT_F32);
+    return weft_onnx_quantize_in(b, x, scaling, type, WEFT_F32);
 }
 
 weft_value *weft_onnx_dequantize(weft_builder *b, weft_value *x, weft_onnx_scaling scaling) {
@@ -102,40 +101,3 @@ weft_value *weft_onnx_dequantize(weft_builder *b, weft_value *x, weft_onnx_scali
         y = weft_binary(b, "sub", y, broadcast_parameter(b, x, scaling, scaling.zero));
     return weft_binary(b, "mul", y, broadcast_parameter(b, x, scaling, scaling.scale));
 }
-
-/* The element type that an attribute names, or `otherwise` if it is absent or 0. */
-static weft_type type_or(weft_builder *b, const weft_onnx_call *call, const char *name,
-                         weft_type otherwise) {
-    if (!b->status && weft_onnx_integer(call, name, 0))
-        b->status = weft_onnx_type(weft_onnx_integer(call, name, 0), &otherwise);
-    return otherwise;
-}
-
-static weft_onnx_scaling scaling_of(const weft_onnx_call *call) {
-    return (weft_onnx_scaling){call->inputs[1], call->inputs[2], weft_onnx_integer(call, "axis", 1),
-                               weft_onnx_integer(call, "block_size", 0)};
-}
-
-static weft_value *quantize(weft_builder *b, const weft_onnx_call *call) {
-    weft_value *scale = call->inputs[1], *zero = call->inputs[2];
-    weft_type type = type_or(b, call, "output_dtype", zero ? weft_value_type(zero) : WEFT_U8);
-    weft_type precision = type_or(b, call, "precision", weft_value_type(scale));
-    return quantize_in(b, call->x, scaling_of(call), type, precision);
-}
-
-static weft_value *dequantize(weft_builder *b, const weft_onnx_call *call) {
-    weft_value *y = weft_onnx_dequantize(b, call->x, scaling_of(call));
-    return weft_as_type(b, y, type_or(b, call, "output_dtype", weft_value_type(call->inputs[1])));
-}
-
-#define SHARED_ATTRIBUTES "axis:int block_size:int output_dtype:type"
-
-/* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
-const weft_onnx_op weft_onnx_quantization[] = {
-    {"QuantizeLinear", 10, 2, 3, quantize,
-     .attributes = SHARED_ATTRIBUTES " precision:type saturate:int"},
-    {"DequantizeLinear", 10, 2, 3, dequantize, .attributes = SHARED_ATTRIBUTES},
-    {"com.microsoft.QuantizeLinear", 1, 2, 3, quantize, .attributes = "axis:int"},
-    {"com.microsoft.DequantizeLinear", 1, 2, 3, dequantize, .attributes = "axis:int"},
-    {NULL},
-};

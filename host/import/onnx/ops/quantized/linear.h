@@ -30,6 +30,9 @@ weft_value *weft_onnx_labelled(weft_builder *b, weft_value *x, weft_quantization
 /* round(x / scale) + zero, saturated to plain integers of that type. */
 weft_value *weft_onnx_quantize(weft_builder *b, weft_value *x, weft_onnx_scaling scaling,
                                weft_type type);
+/* The same, where `precision` is the type that the quotient is rounded to first. */
+weft_value *weft_onnx_quantize_in(weft_builder *b, weft_value *x, weft_onnx_scaling scaling,
+                                  weft_type type, weft_type precision);
 /* (x - zero) * scale, in f32. */
 weft_value *weft_onnx_dequantize(weft_builder *b, weft_value *x, weft_onnx_scaling scaling);
 
