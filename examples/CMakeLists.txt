@@ -5,7 +5,7 @@ if(NOT TARGET weft::weft)
   find_package(weft 1 REQUIRED)
 endif()
 
-foreach(example squeeze_excite backward edges stream upscale cutout)
+foreach(example squeeze_excite backward edges stream upscale cutout generate)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE weft::weft)
 endforeach()

@@ -1,4 +1,4 @@
-/* The arguments of the gathers' kernels. This file is both C and OpenCL C. */
+/* The arguments of the gathers' and tensor_scatter's kernels. This file is both C and OpenCL C. */
 #ifndef WEFT_CL_KERNELS_INDEX_ARGS_H
 #define WEFT_CL_KERNELS_INDEX_ARGS_H
 
@@ -22,5 +22,12 @@ typedef struct {
     unsigned int share; /* how many patches a work-item takes */
     patch_axis_args rows, columns;
 } index_rows_args;
+
+typedef struct {
+    general_args general;
+    int axis;         /* among the kernel's RANK axes */
+    int size, length; /* of x and of the updates along it */
+    int wraps;
+} tensor_scatter_args;
 
 #endif

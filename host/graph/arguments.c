@@ -25,14 +25,16 @@ static weft_status check_tensor(const weft_graph *graph, const char *role, int i
 }
 
 /* Refuses an output that overlaps one of the `others`. Two parts of one image count as overlapping,
- * since a kernel can't both read and write one image. */
+ * since a kernel can't both read and write one image. With `may_be_one`, it may be one of them. */
 static weft_status check_no_overlap(const weft_tensor *output, int index, const char *role,
-                                    weft_tensor *const *others, int count) {
+                                    weft_tensor *const *others, int count, bool may_be_one) {
     for (int place = 0; place < count; place++) {
         const weft_tensor *other = others[place];
-        if (other &&
-            ((weft_tensor_shares_buffer(output, other) && weft_buffer_is_image(output->buffer)) ||
-             weft_tensors_may_overlap(output, other)))
+        if (may_be_one && weft_tensors_are_same(output, other))
+            may_be_one = false;
+        else if (other && ((weft_tensor_shares_buffer(output, other) &&
+                            weft_buffer_is_image(output->buffer)) ||
+                           weft_tensors_may_overlap(output, other)))
             return WEFT_REFUSE("output %d overlaps %s %d; write it to another tensor", index + 1,
                                role, place + 1);
     }
@@ -48,10 +50,11 @@ weft_status weft_graph_check_tensors(const weft_graph *graph, weft_tensor *const
         if (!outputs[index])
             continue;
         WEFT_TRY(check_tensor(graph, "output", index, outputs[index]));
-        WEFT_TRY(weft_tensor_check_writable(outputs[index]));
-        WEFT_TRY(
-            check_no_overlap(outputs[index], index, "input", inputs, graph->source.input_count));
-        WEFT_TRY(check_no_overlap(outputs[index], index, "output", outputs, index));
+        WEFT_TRY(weft_tensor_make_writable(outputs[index]));
+        /* Only the net tells whether an output can update that input in place. */
+        WEFT_TRY(check_no_overlap(outputs[index], index, "input", inputs, graph->source.input_count,
+                                  true));
+        WEFT_TRY(check_no_overlap(outputs[index], index, "output", outputs, index, false));
     }
     return WEFT_OK;
 }

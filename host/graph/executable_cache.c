@@ -12,17 +12,13 @@ enum { SAFE_EXECUTABLES = 8 };
  * each pair of tokens. Fewer are kept once those take this much in all. */
 enum { MOST_OPEN_CONSTANT_BYTES = 8 << 20 };
 
-static bool fits_outputs(const weft_executable *executable, weft_tensor *const *outputs) {
+static bool fits_outputs(const weft_executable *executable, const weft_segment_call *call) {
     /* The outputs of a segment before the last are not the caller's. */
-    if (!outputs || executable->handover)
+    if (!call->outputs || executable->handover)
         return true;
-    for (int index = 0; index < executable->output_count; index++) {
-        weft_signature signature =
-            weft_signature_of_output(outputs[index], &executable->results[index]);
-        if (!weft_signature_equal(&signature,
-                                  &executable->tensors[executable->input_count + index]))
+    for (int index = 0; index < executable->output_count; index++)
+        if (!weft_executable_fits_output(executable, index, call->inputs, call->outputs[index]))
             return false;
-    }
     return true;
 }
 
@@ -39,18 +35,20 @@ static bool fits_inputs(const weft_executable *executable, const weft_segment_ca
     return true;
 }
 
+static size_t bytes_of(const weft_tensor *input) {
+    return weft_dense_bytes(input->type, input->view.shape, WEFT_NCHW);
+}
+
 /* A read waits for the device, so a call reads each input once, however many executables ask. */
-static weft_status read_input(weft_segment_call *call, int index, const weft_assumption **found) {
-    if (!call->readings &&
-        !(call->readings = calloc((size_t)call->input_count, sizeof *call->readings)))
-        return WEFT_NO_HOST_MEMORY();
-    weft_assumption *reading = &call->readings[index];
-    weft_tensor *input = call->inputs[index];
-    *found = reading;
-    if (reading->bytes)
+static weft_status read_input(weft_segment_call *call, int index) {
+    if (!call->readings)
+        WEFT_TRY_ALLOCATE(&call->heap, call->readings, call->input_count);
+    if (call->readings[index])
         return WEFT_OK;
-    WEFT_TRY(weft_tensor_read(input, reading->data, WEFT_NCHW));
-    reading->bytes = weft_dense_bytes(input->type, input->view.shape, WEFT_NCHW);
+    char *elements;
+    WEFT_TRY_ALLOCATE(&call->heap, elements, bytes_of(call->inputs[index]));
+    WEFT_TRY(weft_tensor_read(call->inputs[index], elements, WEFT_NCHW));
+    call->readings[index] = elements;
     return WEFT_OK;
 }
 
@@ -59,11 +57,12 @@ static weft_status read_input(weft_segment_call *call, int index, const weft_ass
 static weft_status check_assumptions(const weft_executable *executable, weft_segment_call *call,
                                      bool *hold) {
     for (int index = 0; *hold && index < executable->input_count; index++) {
-        const weft_assumption *assumed = &executable->assumptions[index], *found;
-        if (assumed->bytes == 0)
+        const weft_assumption *assumed = &executable->assumptions[index];
+        if (!assumed->was_read)
             continue;
-        WEFT_TRY(read_input(call, index, &found));
-        *hold = memcmp(found->data, assumed->data, assumed->bytes) == 0;
+        WEFT_TRY(read_input(call, index));
+        weft_digest found = weft_digest_of(call->readings[index], bytes_of(call->inputs[index]));
+        *hold = memcmp(&found, &assumed->elements, sizeof found) == 0;
     }
     return WEFT_OK;
 }
@@ -73,16 +72,16 @@ weft_status weft_segment_find_in_cache(weft_segment_call *call, weft_executable 
     for (*found = &call->segment->executable; **found; *found = &(**found)->older) {
         bool fits = !(**found)->is_outdated && fits_inputs(**found, call);
         WEFT_TRY(check_assumptions(**found, call, &fits));
-        if (fits && fits_outputs(**found, call->outputs))
+        if (fits && fits_outputs(**found, call))
             break;
     }
     return WEFT_OK;
 }
 
-static weft_status fetch(void *call, int input, void *data) {
-    const weft_assumption *found;
-    WEFT_TRY(read_input(call, input, &found));
-    memcpy(data, found->data, found->bytes);
+static weft_status fetch(void *fetcher, int input, void *data) {
+    weft_segment_call *call = fetcher;
+    WEFT_TRY(read_input(call, input));
+    memcpy(data, call->readings[input], bytes_of(call->inputs[input]));
     return WEFT_OK;
 }
 

@@ -41,8 +41,9 @@ typedef struct {
     bool is_last;   /* its outputs are the graph's */
     bool is_repeat; /* the run has been through the same steps before, on another trip of a loop */
     bool ends_run;  /* a visitor sets this to leave out the later segments */
-    int planned_values;               /* in the net that had to be planned for this call, or 0 */
-    struct weft_assumption *readings; /* the inputs that the host has read, or NULL */
+    int planned_values; /* in the net that had to be planned for this call, or 0 */
+    void **readings;    /* the elements of each input that the host has read, or NULL */
+    weft_heap heap;     /* holds the readings */
 } weft_segment_call;
 
 /* Computes the call's outputs, which are all allocated. */

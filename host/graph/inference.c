@@ -1,6 +1,4 @@
 /* Works out the shapes and types of a graph's outputs, running no more of it than that takes. */
-#include <stdlib.h>
-
 #include "graph/state.h"
 
 /* The outputs' descriptions come from a cached executable for those inputs, or else from a net that
@@ -31,7 +29,7 @@ weft_status weft_graph_infer_ahead(weft_graph *graph, weft_tensor *const *inputs
     weft_segment_call call = {graph, &graph->first, .input_count = graph->source.input_count,
                               .inputs = inputs};
     weft_status status = infer_first(&call, outputs, has_segments);
-    free(call.readings);
+    weft_heap_free(&call.heap);
     return status;
 }
 

@@ -78,15 +78,12 @@ static weft_status find_segment(weft_graph *graph, weft_digest place, weft_segme
     return WEFT_OK;
 }
 
-/* An output that grows from run to run, as a decoder's cache does, would never find its buffer in
- * the pool if each had the exact size. */
 weft_status weft_segment_make_outputs(const weft_segment_call *call) {
     const weft_executable *executable = call->segment->executable;
     for (int index = 0; index < executable->output_count; index++)
         if (!call->outputs[index])
-            WEFT_TRY(
-                (executable->has_open_sizes ? weft_tensor_allocate_roomy : weft_tensor_allocate)(
-                    executable->context, &executable->results[index], &call->outputs[index]));
+            WEFT_TRY(weft_executable_make_output(executable, index, call->inputs,
+                                                 &call->outputs[index]));
     return WEFT_OK;
 }
 
@@ -137,7 +134,7 @@ static weft_status visit_all(weft_segment_call *call, weft_segment_visitor *visi
                              "the model's loops have not ended after %d tensors were planned, "
                              "which is Weft's limit",
                              MOST_PLANNED_VALUES);
-        free(call->readings);
+        weft_heap_free(&call->heap);
         *call = (weft_segment_call){graph, .previous = call->segment, .takeover = held->handover,
                                     .input_count = held->handover->route_count,
                                     .inputs = held->tensors};
@@ -164,7 +161,7 @@ static weft_status start_run(weft_graph *graph, weft_tensor *const *inputs,
                               .inputs = inputs};
     carried held = {0};
     weft_status status = visit_all(&call, visitor, data, &held);
-    free(call.readings);
+    weft_heap_free(&call.heap);
     release_carried(&held);
     for (int index = 0; index < count; index++) {
         if (kept && !status)

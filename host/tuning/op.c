@@ -1,5 +1,6 @@
 /* Tunes one call of an op: searches for its fastest variant and knobs, and stores the winner. */
 #include "ops/core/bind.h"
+#include "runtime/memory/growth.h"
 #include "tuning/search.h"
 
 static weft_status search_call(weft_sweep *sweep, const weft_call *call, weft_tensor *const *inputs,
@@ -35,7 +36,7 @@ static weft_status make_output(const weft_call *call, weft_tensor *const *inputs
                                weft_tensor **output) {
     weft_tensor *into = weft_result_read(result).into;
     if (into) {
-        WEFT_TRY(weft_tensor_check_writable(into));
+        WEFT_TRY(weft_tensor_make_writable(into));
         return weft_tensor_create_view(into, &into->view, output);
     }
     return call->op->as_view

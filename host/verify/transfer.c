@@ -4,6 +4,7 @@
 #include "verify/transfer.h"
 
 #include "base/error.h"
+#include "runtime/memory/growth.h"
 #include "verify/packing.h"
 #include "verify/poison.h"
 
@@ -30,7 +31,9 @@ weft_status weft_place_poison(weft_context *context, weft_type type, int64_t cou
 weft_status weft_fetch_array(weft_tensor *tensor, weft_array *array) {
     weft_description description = weft_tensor_describe(tensor);
     WEFT_TRY(weft_array_create(description.type, description.shape, array));
-    if (description.layout == WEFT_STRIDED || weft_array_bytes(array) == 0)
+    /* Mapping would move a growing tensor, which a graph may be about to use again. */
+    if (description.layout == WEFT_STRIDED || weft_tensor_capacity(tensor) ||
+        weft_array_bytes(array) == 0)
         return weft_tensor_read(tensor, array->data, WEFT_NCHW);
     void *packed;
     WEFT_TRY(weft_tensor_map(tensor, &packed));

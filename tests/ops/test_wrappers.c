@@ -302,6 +302,8 @@ TEST(scatters) {
           weft_scatter_nd(x[0], x[1], x[2], WEFT_SCATTER_MAX, NULL, &y));
     CHECK("scatter_elements 2x3 2x4:i32 2x4 axis=1 reduction=add",
           weft_scatter_elements(x[0], x[1], x[2], 1, WEFT_SCATTER_ADD, NULL, &y));
+    CHECK("tensor_scatter 2x5 2:i32 2x2 axis=1",
+          weft_tensor_scatter(x[0], x[1], x[2], 1, NULL, &y));
 }
 
 TEST(searches) {

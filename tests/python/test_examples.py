@@ -5,10 +5,12 @@ import runpy
 import subprocess
 import sys
 import wave
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import stand_ins
+import weft
 from PIL import Image
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -48,3 +50,25 @@ def test_speak_writes_the_samples_of_the_known_phonemes(tmp_path):
     with wave.open(str(tmp_path / "speech.wav")) as file:
         assert file.getframerate() == 8000
         assert np.frombuffer(file.readframes(9), np.int16).tolist() == [8192, 0, 32767, 0, -8192]
+
+
+def test_generate_gives_each_step_the_cache_of_all_before_it():
+    # The likeliest token is the sum of the text so far, modulo 64.
+    model = stand_ins.from_text("""
+        adder (int64[1, n] ids, int64[1, t] mask, float[1, 1, p, d] past)
+            => (float[1, n, 64] logits, float[1, 1, t, d] present) {
+            classes = Constant<value = int64 {64}>()
+            levels = Constant<value = float[2] {0, 1}>()
+            heads = Constant<value = int64[1] {1}>()
+            positions = Constant<value = int64 {2}>()
+            codes = OneHot(ids, classes, levels)
+            keys = Unsqueeze(codes, heads)
+            present = Concat<axis = 2>(past, keys)
+            text = ArgMax<axis = 3, keepdims = 0>(present)
+            sums = CumSum(text, positions)
+            joined = Squeeze(sums, heads)
+            chosen = Mod(joined, classes)
+            logits = OneHot(chosen, classes, levels)
+        }""")
+    tokens = runpy.run_path(EXAMPLES / "generate.py")["generate"](weft.Model(model), [1, 2], 64)
+    assert list(islice(tokens, 7)) == [3, 6, 12, 24, 48, 32, 0]

@@ -44,5 +44,11 @@ const example search_examples[] = {
      "2:i64",
      "0 4294967298"},
     {"scatter_elements 3 2:i64 2 outside=skip", {NULL, "3 1", "8 9"}, "3:f32", "0 9 2"},
+    {"tensor_scatter 2x3x1 2:i64 2x2x1", {NULL, "1 0", "6 7 8 9"}, "2x3x1:f32", "0 6 7 8 9 5"},
+    {"tensor_scatter 4 scalar:i32 2 axis=0 outside=skip", {NULL, "-1", "8 9"}, "4:f32", "9 1 2 3"},
+    {"tensor_scatter 2x3 2:i64 2x2 axis=1 outside=wrap",
+     {NULL, "5000000000 -2", "6 7 8 9"},
+     "2x3:f32",
+     "7 1 6 3 8 9"},
     {NULL},
 };

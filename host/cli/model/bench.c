@@ -86,6 +86,7 @@ static void print_table(const bench_state *bench) {
 static weft_status carry_out(bench_state *bench, weft_context *context) {
     const weft_command *command = bench->test_case->command;
     WEFT_TRY(weft_model_case_stage(bench->test_case, context, &bench->device_graph));
+    weft_device_graph_leave_outputs_to_runs(&bench->device_graph);
     WEFT_TRY(weft_graph_bench(&bench->device_graph, weft_command_runs(command), &bench->timing));
     (command->json ? print_json : print_table)(bench);
     return command->trace

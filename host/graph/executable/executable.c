@@ -28,28 +28,30 @@ static weft_status note_inputs(weft_executable *executable, const weft_net *net,
         executable->tensors[index] = weft_signature_of(inputs[index]);
         executable->has_open_sizes |= value->open_axes != 0;
         assumption->is_unseen = value->is_unseen;
-        assumption->bytes = value->data ? weft_value_bytes(value) : 0;
-        if (assumption->bytes)
-            memcpy(assumption->data, value->data, assumption->bytes);
+        assumption->was_read = value->data && weft_value_count(value) > 0;
+        if (assumption->was_read)
+            assumption->elements = weft_digest_of(value->data, weft_value_bytes(value));
     }
     return WEFT_OK;
 }
 
 /* Keeps the outputs' descriptions and signatures, and refuses a given tensor of another shape. */
 static weft_status note_outputs(weft_executable *executable, const weft_net *net,
-                                weft_tensor *const *outputs) {
+                                const weft_compilation *compilation) {
     executable->results = allocate(net->output_count, sizeof(weft_description));
-    if (!executable->results)
+    executable->caches = allocate(net->output_count, sizeof(weft_cache));
+    if (!executable->results || !executable->caches)
         return WEFT_NO_HOST_MEMORY();
     for (int index = 0; index < net->output_count; index++) {
         const weft_description *result = &net->outputs[index]->description;
-        const weft_tensor *given = net->handover ? NULL : outputs[index];
+        const weft_tensor *given = net->handover ? NULL : compilation->outputs[index];
         if (given && !weft_shape_equal(&given->view.shape, &result->shape))
             return WEFT_REFUSE("output %d is %s, and the tensor to write it into is %s", index + 1,
                                weft_shape_text(&result->shape).text,
                                weft_shape_text(&given->view.shape).text);
         executable->results[index] = *result;
         executable->tensors[net->input_count + index] = weft_signature_of_output(given, result);
+        WEFT_TRY(weft_executable_find_cache(executable, net, index, compilation->inputs, given));
     }
     return WEFT_OK;
 }
@@ -84,7 +86,7 @@ static weft_status compile(weft_executable *executable, weft_net *net,
         return WEFT_NO_HOST_MEMORY();
     WEFT_TRY(note_inputs(executable, net, compilation->inputs));
     executable->is_short_lived = executable->has_open_sizes && executable->older;
-    WEFT_TRY(note_outputs(executable, net, compilation->outputs));
+    WEFT_TRY(note_outputs(executable, net, compilation));
     if (!(executable->name = strdup(weft_net_name(net, executable->tensors).text)))
         return WEFT_NO_HOST_MEMORY();
     executable->style =
@@ -143,6 +145,7 @@ void weft_executable_release(weft_executable *executable) {
     free(executable->tensors);
     free(executable->assumptions);
     free(executable->results);
+    free(executable->caches);
     free(executable->chunks);
     free((void *)executable->slots);
     free(executable->steps);

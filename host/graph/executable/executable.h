@@ -1,6 +1,6 @@
 /* An executable is a graph compiled for one set of signatures: a list of steps, each a prepared op
  * that is ready to be queued. executable.c makes, runs and releases an executable, steps.c makes
- * its steps, and constants.c uploads its constants. */
+ * its steps, constants.c uploads its constants, and caches.c looks after its outputs. */
 #ifndef WEFT_GRAPH_EXECUTABLE_EXECUTABLE_H
 #define WEFT_GRAPH_EXECUTABLE_EXECUTABLE_H
 
@@ -18,11 +18,18 @@ typedef struct {
 
 /* The elements of an input that were read while the net was recorded, such as a shape. The
  * executable is valid only for runs in which that input has the same elements. */
-typedef struct weft_assumption {
-    size_t bytes;   /* 0 if the input was not read */
+typedef struct {
+    bool was_read;
     bool is_unseen; /* the net only hands the input over, so any signature will do */
-    int64_t data[WEFT_MAX_LIST];
+    weft_digest elements;
 } weft_assumption;
+
+/* How an output continues an input: see caches.c. */
+typedef struct {
+    int input;          /* -1 if the output is no cache */
+    int axis;           /* that it grows along, if it does */
+    bool may_overwrite; /* it may be written into the very tensor of that input */
+} weft_cache;
 
 /* Steps name their buffers by slots, so that the buffers may change between runs. The slots are, in
  * order: the caller's inputs, the caller's outputs, the chunks, and the constants. The chunks are
@@ -34,6 +41,7 @@ typedef struct weft_executable {
     weft_signature *tensors;      /* of the caller's inputs and then its outputs */
     weft_assumption *assumptions; /* one for each input */
     weft_description *results;    /* the net's outputs, for allocating those that are not given */
+    weft_cache *caches;           /* one for each output */
     weft_chunk *chunks;
     weft_workspace *workspace; /* has the chunks' buffers: the graph's, or `own_workspace` */
     weft_workspace own_workspace;
@@ -92,6 +100,19 @@ enum { WEFT_SCRATCH_FROM_END = 2, WEFT_STATUS_FROM_END = 1 };
 static inline weft_buffer *weft_executable_status(const weft_executable *executable) {
     return weft_executable_chunks(executable)[executable->chunk_count - WEFT_STATUS_FROM_END];
 }
+
+/* Finds whether the net's output of that number is a cache, and if so marks its node and sets its
+ * signature. `given` is the tensor to write it into, or NULL. That may be one of the inputs only if
+ * the output updates it. */
+weft_status weft_executable_find_cache(weft_executable *executable, const weft_net *net, int index,
+                                       weft_tensor *const *inputs, const weft_tensor *given);
+/* Whether a run on inputs that fit can write the output of that number into `given`, which may be
+ * NULL. */
+bool weft_executable_fits_output(const weft_executable *executable, int index,
+                                 weft_tensor *const *inputs, const weft_tensor *given);
+/* Makes the tensor for an output that is not given. */
+weft_status weft_executable_make_output(const weft_executable *executable, int index,
+                                        weft_tensor *const *inputs, weft_tensor **output);
 
 /* Makes a step of each of the plan's tasks, and builds their programs. */
 weft_status weft_executable_add_steps(weft_executable *executable, const weft_memory_plan *plan,

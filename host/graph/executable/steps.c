@@ -75,6 +75,11 @@ static weft_status draft_node(const weft_executable *executable, const weft_memo
         draft->call.inputs[draft->call.input_count++] = node->inputs[index]->description;
         add_input(executable, plan, node->inputs[index], draft);
     }
+    /* The kernel is told to update a cache in place by getting the output as its first input. */
+    if (node->cache_output) {
+        draft->tensors[1] = draft->tensors[0];
+        draft->step.slots[1] = draft->step.slots[0];
+    }
     return WEFT_OK;
 }
 

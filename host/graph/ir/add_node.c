@@ -30,6 +30,15 @@ static bool is_shape_arithmetic(const weft_node *node) {
     return reads_i64 && is_short_list(node->output);
 }
 
+static bool follows_from_integers(const weft_node *node) {
+    if (weft_is_float(node->output) || weft_op_is_random(node->op))
+        return false;
+    for (int index = 0; index < node->input_count; index++)
+        if (!node->inputs[index]->follows_from_integers && !node->inputs[index]->is_knowable)
+            return false;
+    return weft_node_cost(node) <= WEFT_MOST_INTEGER_BYTES;
+}
+
 /* Inserts the node into the net's list before `net->place`, or at the end, and counts it as a
  * reader of its inputs. */
 static void insert_node(weft_net *net, weft_node *node) {
@@ -61,6 +70,7 @@ weft_status weft_net_add(weft_net *net, const weft_node *prototype, weft_value *
     }
     if (value->is_knowable && !value->is_constant)
         value->is_knowable = weft_node_cost(node) <= MOST_KNOWABLE_COST;
+    value->follows_from_integers = !value->is_knowable && follows_from_integers(node);
     weft_node_find_open_sizes(node, &call);
     if (is_shape_arithmetic(node)) {
         WEFT_TRY(weft_net_evaluate(net, value));

@@ -82,8 +82,9 @@ static weft_status check_indices(const weft_node *node, const void *data) {
         int64_t index = weft_element_load_integer(weft_value_type(indices), data, at);
         int axis = axes.first + (int)(at % axes.count);
         int64_t size = axes.shape->size[axis];
-        if (index < (counts_from_end ? -size : 0) || index >= size)
-            return weft_refuse_index(node->op->name, index, axis, size);
+        if (index < (counts_from_end ? -size : 0) || index >= size - axes.overhang)
+            return weft_refuse_index(node->op->name, index < 0 ? index : weft_max(index, size),
+                                     axis, size);
     }
     return WEFT_OK;
 }
@@ -210,7 +211,7 @@ static weft_value *first_unknown_input(const weft_node *node) {
 weft_status weft_net_evaluate(weft_net *net, weft_value *value) {
     if (value->data)
         return WEFT_OK;
-    if (!value->is_knowable)
+    if (!value->is_knowable && !value->follows_from_integers)
         return WEFT_FAIL(WEFT_UNSUPPORTED, "it depends on data that the device computes");
     if (!value->producer)
         return value->is_input ? fetch(net, value) : weft_constant_load(net, value);

@@ -76,6 +76,8 @@ weft_status weft_net_input(weft_net *net, const weft_description *description, w
     /* The host may read an input that is small enough to be a shape or a list of axes. */
     (*value)->is_knowable =
         description->shape.rank <= 1 && weft_shape_count(&description->shape) <= WEFT_MAX_LIST;
+    (*value)->follows_from_integers =
+        !weft_is_float(*value) && weft_value_bytes(*value) <= WEFT_MOST_INTEGER_BYTES;
     return append(net, &net->inputs, &net->input_count, *value);
 }
 

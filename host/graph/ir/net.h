@@ -19,6 +19,8 @@
 #include "runtime/hash_table.h"
 
 enum { WEFT_MAX_VALUES = 200000 };
+/* The most that a step on the way to a value that `follows_from_integers` may read and write. */
+enum { WEFT_MOST_INTEGER_BYTES = 4 << 20 };
 
 typedef struct weft_cut weft_cut;
 typedef struct weft_handover weft_handover;
@@ -59,6 +61,9 @@ typedef struct weft_value {
     /* The host may compute the value, since it depends only on constants and on inputs that are
      * small enough to be shapes, axes or parameters, by way of small nodes. */
     bool is_knowable;
+    /* The host could compute it cheaply too, from inputs of integers such as a mask. An importer
+     * must ask for that by weft_net_evaluate(), since each new mask then has to be planned. */
+    bool follows_from_integers;
     /* An importer converted the value only to give an op's result the type that the file declares.
      * The rounding is not wanted, so the value may be widened to f32. */
     bool may_stay_wide;
@@ -90,6 +95,10 @@ struct weft_node {
     /* The node multiplies by a constant so large that an underflow in its inputs would show. The
      * `halve` pass sets this. */
     bool amplifies;
+
+    /* Unless this is 0, the result is the net's output of that number, from 1, and is a cache: its
+     * tensor holds the node's first input before the node runs (graph/executable/caches.c). */
+    int cache_output;
 
     /* graph/passes/widening.c sets these. */
     weft_digest key;       /* identifies the node in the graph's nets for all input shapes */
@@ -161,8 +170,8 @@ weft_status weft_net_call(weft_net *net, const char *op, weft_value *const *inpu
                           weft_value **y);
 
 /* Computes the value's `data` on the host, or fails with WEFT_UNSUPPORTED if the value is not
- * knowable. If this reads one of the net's inputs, the net is from then on valid only for the
- * elements that the input had. */
+ * knowable and does not follow from integers. If this reads one of the net's inputs, the net is
+ * from then on valid only for the elements that the input had. */
 weft_status weft_net_evaluate(weft_net *net, weft_value *value);
 
 /* Makes the node the recipe of its output. No node may compute its inputs, and the caller takes it

@@ -5,19 +5,23 @@
 #define WEFT_GRAPH_IR_SIGNATURE_H
 
 #include "base/type.h"
-#include "runtime/memory/tensor.h"
+#include "runtime/memory/growth.h"
 
 typedef struct {
     weft_type type;
     weft_quantization quantization;
     weft_view view;
     bool is_image, may_be_misaligned;
+    int64_t capacity; /* of a growing tensor (runtime/memory/growth.h), or else 0 */
 } weft_signature;
 
 static inline weft_signature weft_signature_of(const weft_tensor *tensor) {
-    return (weft_signature){tensor->type, tensor->quantization, tensor->view,
+    return (weft_signature){tensor->type,
+                            tensor->quantization,
+                            tensor->view,
                             weft_buffer_is_image(tensor->buffer),
-                            tensor->buffer->may_be_misaligned};
+                            tensor->buffer->may_be_misaligned,
+                            weft_tensor_capacity(tensor)};
 }
 
 /* The signature that a newly allocated row-major tensor would have. */
@@ -50,7 +54,7 @@ static inline bool weft_types_equal(const weft_description *a, const weft_descri
 static inline bool weft_signature_equal(const weft_signature *a, const weft_signature *b) {
     return a->type == b->type && weft_quantization_equal(a->quantization, b->quantization) &&
            weft_view_equal(&a->view, &b->view) && a->is_image == b->is_image &&
-           a->may_be_misaligned == b->may_be_misaligned;
+           a->may_be_misaligned == b->may_be_misaligned && a->capacity == b->capacity;
 }
 
 #endif

@@ -30,24 +30,33 @@ static void place_concat(weft_memory_plan *plan, const weft_node *node) {
     weft_placement *result = weft_placement_of(plan, node->output);
     weft_place part = result->place;
     result->needs_no_launch =
-        !part.block->is_image && weft_concat_needs_no_launch(plan, node, &result->place.view);
+        node->cache_output ||
+        (!part.block->is_image && weft_concat_needs_no_launch(plan, node, &result->place.view));
     for (int index = 0; result->needs_no_launch && index < node->input_count; index++)
         if (weft_concat_keeps_type(node, index) &&
             weft_concat_part(node, &result->place.view, index, &part.view))
             send_to(plan, node->inputs[index], part);
 }
 
+/* If the caller's tensor has another type or scale than the output, planning.c adds a copy that
+ * converts it. */
+static void place_output(weft_memory_plan *plan, int index) {
+    const weft_value *output = plan->net->outputs[index];
+    int number = plan->net->input_count + index;
+    weft_description tensor = weft_signature_describe(&plan->tensors[number]);
+    if (weft_types_equal(&tensor, &output->description))
+        send_to(plan, output, (weft_place){&plan->blocks[number], plan->tensors[number].view});
+}
+
 void weft_place_destinations(weft_memory_plan *plan) {
     const weft_net *net = plan->net;
-    for (int index = 0; index < net->output_count; index++) {
-        int number = net->input_count + index;
-        weft_description tensor = weft_signature_describe(&plan->tensors[number]);
-        /* If the caller's tensor has another type or scale than the output, planning.c adds a copy
-         * that converts it. */
-        if (weft_types_equal(&tensor, &net->outputs[index]->description))
-            send_to(plan, net->outputs[index],
-                    (weft_place){&plan->blocks[number], plan->tensors[number].view});
-    }
+    /* A cache must lie in its own tensor, even if another output is a view of it. */
+    for (int index = 0; index < net->output_count; index++)
+        if (net->outputs[index]->producer &&
+            net->outputs[index]->producer->cache_output == 1 + index)
+            place_output(plan, index);
+    for (int index = 0; index < net->output_count; index++)
+        place_output(plan, index);
     for (const weft_node *node = net->last; node; node = node->previous)
         if (weft_node_is_concat(node))
             place_concat(plan, node);

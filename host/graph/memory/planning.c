@@ -177,7 +177,7 @@ static void copy_unless_there(weft_memory_plan *plan, weft_task copy) {
 /* For a concat that is not launched: copies each input that was not written into the result. */
 static void copy_missing_concat_inputs(weft_memory_plan *plan, const weft_node *node) {
     weft_place whole = weft_placement_of(plan, node->output)->place, part = whole;
-    for (int index = 0; index < node->input_count; index++)
+    for (int index = node->cache_output ? 1 : 0; index < node->input_count; index++)
         if (weft_concat_part(node, &whole.view, index, &part.view))
             copy_unless_there(plan, (weft_task){NULL, node->inputs[index], node->sources,
                                                 node->output->description, part});

@@ -135,7 +135,7 @@ static void add_activation(case_draft *draft, const weft_op *then) {
 static void add_result(case_draft *draft, const weft_op *op) {
     weft_random *random = draft->random;
     /* An op that changes the type, as quantize_by does, can't write over its input. */
-    bool may_be_in_place = op->is_activation ||
+    bool may_be_in_place = op->is_activation || op->updates_first_input ||
                            (op->broadcasts && op->most_inputs == 2 &&
                             op->arithmetic != WEFT_QUANTIZES && op->arithmetic != WEFT_DEQUANTIZES);
     if (may_be_in_place && weft_random_one_in(random, 6)) {

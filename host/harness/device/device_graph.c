@@ -37,8 +37,17 @@ weft_status weft_device_graph_place(weft_device_graph *device_graph, const weft_
     return status;
 }
 
+void weft_device_graph_leave_outputs_to_runs(weft_device_graph *device_graph) {
+    for (int index = 0; index < device_graph->output_count; index++)
+        if (device_graph->outputs[index] &&
+            weft_tensor_describe(device_graph->outputs[index]).layout != WEFT_NCHW)
+            return;
+    device_graph->makes_outputs = true;
+}
+
 void weft_device_graph_drop_outputs(const weft_device_graph *device_graph) {
-    for (int index = 0; device_graph->has_segments && index < device_graph->output_count; index++) {
+    bool are_made = device_graph->has_segments || device_graph->makes_outputs;
+    for (int index = 0; are_made && index < device_graph->output_count; index++) {
         weft_tensor_release(device_graph->outputs[index]);
         device_graph->outputs[index] = NULL;
     }

@@ -12,12 +12,16 @@ typedef struct {
     weft_tensor **inputs, **outputs;
     /* Only a run can tell the outputs' shapes. Each run then makes its own, in WEFT_NCHW. */
     bool has_segments;
+    bool makes_outputs; /* each run does so even if there are no segments */
 } weft_device_graph;
 
 /* Uploads the filled operands and creates the outputs. The caller has set the fields before
  * `inputs`. Release the struct even after a failure. */
 weft_status weft_device_graph_place(weft_device_graph *device_graph, const weft_operand *inputs,
                                     weft_layout output_layout);
+/* Unless an output has another layout than WEFT_NCHW, lets each run make its own, as most programs
+ * do. Only then does a cache grow in place. */
+void weft_device_graph_leave_outputs_to_runs(weft_device_graph *device_graph);
 /* Call this before a run. It releases the outputs of the last, if the next must make its own. */
 void weft_device_graph_drop_outputs(const weft_device_graph *device_graph);
 /* Runs the graph, and waits. */

@@ -52,6 +52,7 @@ weft_sampler weft_sample_random;
 weft_sampler weft_sample_attention;
 weft_sampler weft_sample_dft, weft_sample_stft;
 weft_sampler weft_sample_gather_nd, weft_sample_scatter_nd, weft_sample_scatter_elements;
+weft_sampler weft_sample_tensor_scatter;
 weft_sampler weft_sample_argsort, weft_sample_sort, weft_sample_top_k, weft_sample_nms,
     weft_sample_nonzero, weft_sample_compress;
 weft_sampler weft_sample_lstm, weft_sample_gru, weft_sample_rnn, weft_sample_recurrence,

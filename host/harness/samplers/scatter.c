@@ -75,3 +75,21 @@ void weft_sample_scatter_elements(weft_random *random, weft_sample *sample) {
     weft_sample_add_input(sample, indices);
     add_updates(random, sample, indices);
 }
+
+void weft_sample_tensor_scatter(weft_random *random, weft_sample *sample) {
+    static const char *const outcomes[] = {"error", "skip", "wrap"};
+    weft_shape shape = weft_draw_features(random, 1, WEFT_SAMPLE_ELEMENTS / 8);
+    weft_draw_emptiness(random, &shape, shape.rank);
+    int axis = (int)weft_random_between(random, 0, shape.rank - 1);
+    weft_sample_add_input(sample, shape);
+    weft_sample_add_input(sample, axis == 0 || weft_random_one_in(random, 4)
+                                      ? WEFT_SCALAR
+                                      : WEFT_SHAPE(shape.size[0]));
+    shape.size[axis] = weft_random_between(
+        random, weft_min(shape.size[axis], !weft_random_one_in(random, 8)), shape.size[axis]);
+    weft_sample_add_input(sample, shape);
+    weft_sample_add_integer(sample, "axis", weft_draw_signed_axis(random, axis, shape.rank));
+    weft_text_add(&sample->arguments, " outside=%s",
+                  outcomes[weft_random_between(random, 0, WEFT_LENGTH(outcomes) - 1)]);
+    sample->types[INDICES] = weft_random_one_in(random, 2) ? WEFT_I32 : WEFT_I64;
+}

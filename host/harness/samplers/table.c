@@ -88,6 +88,7 @@ static const struct {
     {"gather_nd", weft_sample_gather_nd},
     {"scatter_nd", weft_sample_scatter_nd},
     {"scatter_elements", weft_sample_scatter_elements},
+    {"tensor_scatter", weft_sample_tensor_scatter},
     {"argsort", weft_sample_argsort},
     {"sort", weft_sample_sort},
     {"top_k", weft_sample_top_k},

@@ -46,6 +46,7 @@ static const weft_onnx_op *const op_tables[] = {
     weft_onnx_warps,
     control,
     weft_onnx_fused,
+    weft_onnx_group_query,
     weft_onnx_quantized_operators,
     weft_onnx_quantized_products,
     weft_onnx_blocks,

@@ -57,6 +57,7 @@ extern const weft_onnx_op weft_onnx_fused[], weft_onnx_quantized_products[],
     weft_onnx_quantized_operators[];
 extern const weft_onnx_op weft_onnx_signals[];
 extern const weft_onnx_op weft_onnx_blocks[];
+extern const weft_onnx_op weft_onnx_group_query[];
 
 /* These three return an attribute's value, or `otherwise` if the node does not have it. An integer
  * is clamped by weft_clamp_parameter(). */

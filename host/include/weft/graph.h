@@ -62,6 +62,10 @@ weft_status weft_graph_prepare(weft_graph *graph, weft_tensor *const *inputs, in
  * don't fit are refused. An op of a model that Weft can't run at these shapes is WEFT_UNSUPPORTED.
  * After a failure, an output that the caller gave may be partly written.
  *
+ * A decoder's cache is not copied. An output that the run creates grows in its input's buffer, if
+ * it is a concat that starts with that input. One that is a tensor_scatter of an input may be given
+ * that very tensor, and is then updated in place. docs/decoders.md has the conditions.
+ *
  * Two faults show only on the device: an index outside its axis, and a number that f16 can't hold.
  * If the graph can meet either, then its first run on each new combination of types, shapes and
  * layouts behaves as weft_graph_run_checked(). Later runs don't wait. A fault in one of those makes

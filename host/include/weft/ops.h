@@ -407,6 +407,12 @@ weft_status weft_scatter_nd(weft_tensor *x, weft_tensor *indices, weft_tensor *u
 weft_status weft_scatter_elements(weft_tensor *x, weft_tensor *indices, weft_tensor *updates,
                                   int axis, weft_scatter_reduction reduction,
                                   const weft_result *result, weft_tensor **y);
+/* x with `updates` written along an axis, from the position `starts` on, as ONNX's TensorScatter.
+ * There is one start, or one for each index of axis 0. If the result goes `into` x, only the
+ * updates are touched. A position outside the axis is checked as for a gather; weft_run() can set
+ * `outside` to "skip" or "wrap". */
+weft_status weft_tensor_scatter(weft_tensor *x, weft_tensor *starts, weft_tensor *updates, int axis,
+                                const weft_result *result, weft_tensor **y);
 
 /* Sorting along an axis. Equal elements keep their order, and a NaN is larger than any number.
  * Indices are i64. `result` is that of the first output, and one that is NULL is not computed. */

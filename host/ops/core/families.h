@@ -14,6 +14,7 @@ extern const weft_op weft_fourier_ops[];
 extern const weft_op weft_rotary_ops[];
 extern const weft_op weft_fourier_ops[], weft_attention_ops[];
 extern const weft_op weft_scatter_ops[], weft_sort_ops[], weft_nms_ops[], weft_nonzero_ops[];
+extern const weft_op weft_tensor_scatter_ops[];
 extern const weft_op weft_bitwise_ops[], weft_scan_ops[];
 extern const weft_op weft_range_ops[];
 extern const weft_op weft_block_ops[], weft_fused_linear_ops[];

@@ -116,9 +116,10 @@ struct weft_op {
     bool is_transposed;        /* it is a transposed convolution */
     bool indexes_each_element; /* an index picks one element, and not a whole slice */
     bool indexes_by_tuples;    /* the last axis of its indices has one for each of several axes */
-    bool takes_bool;           /* its input may be bool, although its typing rule takes none */
-    bool sums_to_shape;        /* it reduces the axes that its argument `shape` lacks */
-    bool adds_residual;        /* it is a norm of the sum of its first two inputs */
+    bool updates_first_input; /* its result is its first input, with a part replaced by its third */
+    bool takes_bool;          /* its input may be bool, although its typing rule takes none */
+    bool sums_to_shape;       /* it reduces the axes that its argument `shape` lacks */
+    bool adds_residual;       /* it is a norm of the sum of its first two inputs */
     weft_norm_axes norm_axes;
     /* For an op that magnifies the rounding of its first or second input: how far back from that
      * input a graph must keep values in f32. At 1 the input itself stays f32, and each further
@@ -205,7 +206,9 @@ static inline bool weft_goes_by_channel(const weft_call *call) {
 typedef struct {
     const weft_shape *shape; /* of the call's input that has them */
     int first, count;
-    int64_t least_size; /* of those axes; 0 if there are none */
+    /* How many indices are valid on the shortest of those axes; 0 if there are none. */
+    int64_t least_size;
+    int64_t overhang; /* how many positions an index stands for after its own */
 } weft_indexed_axes;
 
 /* For a bound call of an op whose typing rule is WEFT_LOOKS_UP. It is defined in reports.c. */

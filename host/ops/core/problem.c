@@ -65,6 +65,11 @@ weft_problem weft_problem_of(const weft_call *call, const weft_tensor *const *op
         problem.images |= (unsigned)weft_buffer_is_image(buffer) << operand;
         problem.misaligned |= (unsigned)buffer->may_be_misaligned << operand;
     }
+    /* Every launch zeroes its output's padding lanes, so it can't leave any of those untouched. */
+    problem.updates_in_place = call->op->updates_first_input && !call->then &&
+                               weft_view_padding_lanes(&problem.views[0]) == 0 &&
+                               weft_shape_count(&call->inputs[2].shape) > 0 &&
+                               weft_tensors_are_same(operands[0], operands[1]);
     if (call->shuffle)
         scatter_output(&problem);
     return problem;

@@ -38,6 +38,7 @@ struct weft_problem {
      * of that op. */
     bool continues_op;
     bool are_weights_constant; /* the second input is constant, so its packed copy can be kept */
+    bool updates_in_place;     /* the op updates its first input, and the output is that tensor */
     bool is_out_of_order;      /* the context's compute queue may run commands out of order */
     int pairing_shift;         /* the variant moves 2^pairing_shift narrow elements as one */
     /* The variant was chosen by name, by the user or a tuning. It should accept the problem if it

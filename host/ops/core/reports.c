@@ -46,6 +46,9 @@ weft_indexed_axes weft_call_indexed_axes(const weft_call *call) {
     const int64_t *sizes = axes.shape->size + axes.first;
     for (int entry = 0; entry < axes.count; entry++)
         axes.least_size = entry ? weft_min(axes.least_size, sizes[entry]) : sizes[entry];
+    if (call->op->updates_first_input)
+        axes.overhang = call->inputs[2].shape.size[axes.first] - 1;
+    axes.least_size -= axes.overhang;
     return axes;
 }
 

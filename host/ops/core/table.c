@@ -31,6 +31,7 @@ static const weft_op *const row_arrays[] = {
     weft_fourier_ops,
     weft_attention_ops,
     weft_scatter_ops,
+    weft_tensor_scatter_ops,
     weft_sort_ops,
     weft_nms_ops,
     weft_nonzero_ops,

@@ -135,6 +135,8 @@ static weft_status dispatch(const weft_call *call, weft_tensor *const *inputs, w
                             weft_queue queue, bool is_copy) {
     weft_context *context = output->context;
     const weft_tensor *operands[MAX_OPERANDS] = {output};
+    /* Without the lock, another thread could detach an input (runtime/memory/growth.h). */
+    weft_context_lock(context);
     weft_buffer *buffers[WEFT_KERNEL_BUFFERS] = {output->buffer};
     for (int input = 0; input < call->input_count; input++) {
         operands[1 + input] = inputs[input];
@@ -143,7 +145,6 @@ static weft_status dispatch(const weft_call *call, weft_tensor *const *inputs, w
     weft_problem problem = weft_problem_of(call, operands);
     problem.queue = queue;
     problem.continues_op = is_copy && queue == WEFT_COMPUTE;
-    weft_context_lock(context);
     problem.is_forced = !is_copy && *context->variant;
     weft_status status = run_problem(context, &problem, buffers);
     weft_context_unlock(context);

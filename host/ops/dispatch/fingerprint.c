@@ -85,7 +85,8 @@ weft_digest weft_problem_fingerprint(const weft_problem *problem, const weft_var
     add_word(&print, (uintptr_t)forced);
     add_word(&print,
              problem->images << 16 | problem->misaligned << 8 | problem->are_weights_constant);
-    add_word(&print, (problem->call->epilogue != NULL) << 1 | problem->is_scattered);
+    add_word(&print, problem->updates_in_place << 2 | (problem->call->epilogue != NULL) << 1 |
+                         problem->is_scattered);
     add_word(&print, problem->call->is_compared << 1 | problem->call->needs_floats);
     add_word(&print, problem->call->reports ? 1 + problem->call->site : 0);
     add_word(&print, problem->open.typical_pixels);

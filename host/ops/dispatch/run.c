@@ -7,6 +7,7 @@
 #include "ops/core/bind.h"
 #include "ops/dispatch/dispatch.h"
 #include "runtime/memory/aliases.h"
+#include "runtime/memory/growth.h"
 #include "runtime/memory/packed.h"
 #include "runtime/programs/launch.h"
 
@@ -27,7 +28,9 @@ static weft_status check_overlap(const weft_call *call, weft_tensor *const *inpu
                                  const weft_tensor *into) {
     for (int index = 0; index < call->input_count; index++) {
         const weft_tensor *input = inputs[index];
-        if (!is_in_place(call, input, into) && weft_tensors_may_overlap(input, into))
+        bool is_updated =
+            index == 0 && call->op->updates_first_input && weft_tensors_are_same(input, into);
+        if (!is_updated && !is_in_place(call, input, into) && weft_tensors_may_overlap(input, into))
             return WEFT_REFUSE("the result would overwrite elements of input %d before they are "
                                "read; write it to another tensor",
                                index + 1);
@@ -77,7 +80,7 @@ static weft_status launch_into_temporary(const weft_call *call, weft_tensor *con
 
 static weft_status run_into(const weft_call *call, weft_tensor *const *inputs, weft_tensor *into,
                             weft_tensor **y) {
-    WEFT_TRY(weft_tensor_check_writable(into));
+    WEFT_TRY(weft_tensor_make_writable(into));
     WEFT_TRY(check_overlap(call, inputs, into));
     WEFT_TRY(reads_own_image(call, inputs, into) ? launch_into_temporary(call, inputs, into)
                                                  : launch(call, inputs, into));
@@ -114,6 +117,8 @@ static weft_status run(const weft_call *call, weft_tensor *const *inputs, weft_r
     weft_view view;
     bool may_be_view = call->op->as_view && call->op->arithmetic == WEFT_MOVES && !result.layout &&
                        !result.type && !result.then && !weft_is_quantized(result.quantization);
+    if (may_be_view)
+        WEFT_TRY(weft_tensor_detach(inputs[0]));
     /* A view of an image must keep its texels whole. */
     if (may_be_view && call->op->as_view(call, &inputs[0]->view, &view) &&
         (view.block == TEXEL_LANES || !weft_buffer_is_image(inputs[0]->buffer)))

@@ -5,6 +5,7 @@
 
 #include "ops/dispatch/dispatch.h"
 #include "runtime/memory/aliases.h"
+#include "runtime/memory/growth.h"
 #include "runtime/memory/host_access.h"
 
 struct weft_transfer {
@@ -34,8 +35,10 @@ static weft_status start_copy(weft_tensor *tensor, weft_queue direction, void *d
     if (!tensor || (!data && weft_shape_count(&tensor->view.shape) > 0))
         return WEFT_REFUSE("the tensor or the host's data is NULL");
     WEFT_TRY(weft_tensor_check_has_data(tensor));
-    if (direction == WEFT_UPLOAD)
+    if (direction == WEFT_UPLOAD) {
         WEFT_TRY(weft_view_copy_check_write(tensor));
+        WEFT_TRY(weft_tensor_detach(tensor));
+    }
     weft_description host = weft_tensor_describe(tensor);
     /* The host has no images, so there `image` means nchw4c. The default is nchw. */
     host.layout = layout == WEFT_IMAGE ? WEFT_NCHW4C : layout ? layout : WEFT_NCHW;
@@ -43,7 +46,7 @@ static weft_status start_copy(weft_tensor *tensor, weft_queue direction, void *d
     if (weft_tensor_lies_as(tensor, host.layout))
         return weft_host_copy(tensor, direction, data, event);
     if (direction == WEFT_UPLOAD)
-        WEFT_TRY(weft_tensor_check_writable(tensor));
+        WEFT_TRY(weft_tensor_make_writable(tensor));
     weft_tensor *staging;
     WEFT_TRY(weft_tensor_allocate(tensor->context, &host, &staging));
     weft_status status = copy_through(tensor, staging, direction, data, event);

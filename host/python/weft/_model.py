@@ -2,6 +2,7 @@
 
 import ctypes as c
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count, takewhile
 from typing import Any
@@ -96,11 +97,23 @@ class Model:
         repeats a run in which f16 overflowed, and raises if an index was outside its axis.
         """
         made = self._call_on("graph_run_checked", self._in_order(operands, named))
-        outputs = [
-            Tensor(Elements(Handle(address).own("tensor")), self.context) for address in made
-        ]
         warn_of_notes()
-        return outputs
+        return [self._own(address) for address in made]
+
+    def run(self, inputs: Sequence[Operand], out: Sequence[Tensor | None]) -> list[Tensor]:
+        """As a call, but writes each output into its tensor in `out`, unless that is None.
+
+        A cache of fixed size is updated in place if it is both an input and that input's output.
+        """
+        if len(out) != len(self.outputs) or not all(isinstance(y, Tensor | None) for y in out):
+            raise InvalidArgument(f"out takes {len(self.outputs)} of weft.Tensor or None")
+        with self.context._writing.own(), ExitStack() as stack:
+            targets = [
+                None if y is None else stack.enter_context(y._elements.writing()) for y in out
+            ]
+            made = self._call_on("graph_run_checked", self._in_order(inputs, {}), targets)
+        warn_of_notes()
+        return [self._own(new) if y is None else y for y, new in zip(out, made, strict=True)]
 
     def prepare(self, /, *operands: Operand, **named: Operand) -> None:
         """Builds the programs and uploads the weights, so that the first call need not.
@@ -125,12 +138,17 @@ class Model:
             examples.append(np.zeros(sizes, _arguments.NUMPY_NAMES[TYPES.index(port.dtype)]))
         return examples
 
-    def _call_on(self, name: str, operands: Sequence[Operand]) -> "c.Array[c.c_void_p]":
+    def _own(self, address: int) -> Tensor:
+        return Tensor(Elements(Handle(address).own("tensor")), self.context)
+
+    def _call_on(
+        self, name: str, operands: Sequence[Operand], targets: Sequence[Handle | None] = ()
+    ) -> "c.Array[c.c_void_p]":
         inputs = [
             each if isinstance(each, Tensor) else tensor(each, context=self.context)
             for each in operands
         ]
-        made = (c.c_void_p * len(self.outputs))()
+        made = (c.c_void_p * len(self.outputs))(*targets)
         handles = [each._handle for each in inputs]
         with self._running.own():
             _library.call(name, self._graph, array_of(handles), len(inputs), made, len(made))

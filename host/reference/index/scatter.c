@@ -47,6 +47,23 @@ static int64_t place_by_element(const weft_evaluation *evaluation, int64_t at) {
     return index[axis] == OUTSIDE ? OUTSIDE : weft_dense_place(x, index);
 }
 
+/* The place in x that element `at` of tensor_scatter's updates goes to, or OUTSIDE. */
+static int64_t place_after_start(const weft_evaluation *evaluation, int64_t at) {
+    const weft_call *call = evaluation->call;
+    const weft_shape *x = &call->inputs[X].shape, *updates = &call->inputs[UPDATES].shape;
+    int axis = weft_dense_axis(x, weft_arguments_integer(&call->arguments, "axis"));
+    int64_t index[WEFT_MAX_RANK] = {0}, rest = at, size = x->size[axis];
+    for (int other = x->rank - 1; other >= 0; rest /= updates->size[other--])
+        index[other] = rest % updates->size[other];
+    bool has_one_start = weft_shape_count(&call->inputs[INDICES].shape) == 1;
+    int64_t start = weft_get_integer(evaluation, INDICES, has_one_start ? 0 : index[0]);
+    bool wraps = weft_arguments_integer(&call->arguments, "outside") == 2;
+    if (!wraps && (start < -index[axis] || start >= size - index[axis]))
+        return OUTSIDE;
+    index[axis] = wraps ? (start % size + size + index[axis]) % size : start + index[axis];
+    return weft_dense_place(x, index);
+}
+
 static void gather_nd(const weft_evaluation *evaluation) {
     const weft_description *x = &evaluation->call->inputs[X];
     weft_any_element zero;
@@ -139,9 +156,14 @@ static void scatter_elements(const weft_evaluation *evaluation) {
     (evaluation->call->interpolates ? reduce : replace)(evaluation, place_by_element);
 }
 
+static void tensor_scatter(const weft_evaluation *evaluation) {
+    replace(evaluation, place_after_start);
+}
+
 const weft_reference weft_scatter_references[] = {
     {"gather_nd", gather_nd, .only_moves = true},
     {"scatter_nd", scatter_nd, .only_moves = true, .scratch_bytes = totals_bytes},
     {"scatter_elements", scatter_elements, .only_moves = true, .scratch_bytes = totals_bytes},
+    {"tensor_scatter", tensor_scatter, .only_moves = true},
     {NULL},
 };

@@ -19,6 +19,7 @@
     CALL(CreateProgramWithSource)                                                                  \
     CALL(EnqueueBarrierWithWaitList)                                                               \
     CALL(EnqueueCopyBuffer)                                                                        \
+    CALL(EnqueueCopyBufferRect)                                                                    \
     CALL(EnqueueMapBuffer)                                                                         \
     CALL(EnqueueMarkerWithWaitList)                                                                \
     CALL(EnqueueNDRangeKernel)                                                                     \
@@ -80,6 +81,7 @@ weft_status weft_opencl_load(void);
 #define clCreateProgramWithSource weft_opencl.CreateProgramWithSource
 #define clEnqueueBarrierWithWaitList weft_opencl.EnqueueBarrierWithWaitList
 #define clEnqueueCopyBuffer weft_opencl.EnqueueCopyBuffer
+#define clEnqueueCopyBufferRect weft_opencl.EnqueueCopyBufferRect
 #define clEnqueueMapBuffer weft_opencl.EnqueueMapBuffer
 #define clEnqueueMarkerWithWaitList weft_opencl.EnqueueMarkerWithWaitList
 #define clEnqueueNDRangeKernel weft_opencl.EnqueueNDRangeKernel

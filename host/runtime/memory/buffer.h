@@ -28,6 +28,14 @@ typedef struct {
     uintptr_t host; /* its address, if it lies in the caller's own memory */
 } weft_extent;
 
+/* The state of a buffer whose tensors grow in place (growth.h). It is all zeros in any other. */
+typedef struct {
+    int axis;
+    int64_t length; /* of the longest tensor that has been made in it */
+    int64_t capacity;
+    bool is_outgrown; /* its tensor has moved on to a larger buffer, so the pool won't keep it */
+} weft_growth;
+
 struct weft_buffer {
     cl_mem memory;
     /* Identifies `memory`, from 1. The handle can't, since a driver may give the same one out
@@ -51,8 +59,9 @@ struct weft_buffer {
     weft_extent extent;     /* set only for a shared buffer */
     weft_buffer *packed;    /* the list of the packed copies of its constants (packed.h) */
     weft_digest recipe;     /* in a packed copy, what was packed and how */
-    weft_check_set checks;  /* the checks that its contents depend on */
-    weft_buffer *next;      /* in the list of idle buffers, of shared ones, or of packed copies */
+    weft_growth growth;
+    weft_check_set checks; /* the checks that its contents depend on */
+    weft_buffer *next;     /* in the list of idle buffers, of shared ones, or of packed copies */
 };
 
 static inline bool weft_buffer_is_image(const weft_buffer *buffer) {

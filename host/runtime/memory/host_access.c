@@ -144,10 +144,7 @@ static weft_digest digest_of_view_copy(const weft_tensor *tensor) {
                           weft_dense_bytes(tensor->type, tensor->view.shape, tensor->layout));
 }
 
-weft_status weft_tensor_map(weft_tensor *tensor, void **data) {
-    if (!tensor || !data)
-        return WEFT_REFUSE("the tensor or the place for its address is NULL");
-    WEFT_TRY(weft_tensor_check_has_data(tensor));
+weft_status weft_host_map(weft_tensor *tensor, void **data) {
     if (!weft_tensor_lies_as(tensor, tensor->layout))
         return WEFT_REFUSE("a strided view can't be mapped; map its parent, or read it");
     void *copy = NULL;

@@ -20,5 +20,7 @@ weft_status weft_host_await_read(weft_context *context, cl_event event, weft_che
 /* Unmaps a tensor when there will be no second try, as at its release. If that fails, the buffer
  * stays marked as mapped, and the pool never reuses it. */
 void weft_host_abandon(weft_tensor *tensor);
+/* Does the work of weft_tensor_map(), for a real tensor that is not growing. */
+weft_status weft_host_map(weft_tensor *tensor, void **data);
 
 #endif

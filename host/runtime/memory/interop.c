@@ -1,11 +1,13 @@
-/* The calls of <weft/opencl.h> for tensors: wrapping a caller's cl_mem, handing out a tensor's
- * cl_mem, and ordering Weft's commands with the caller's by events. */
+/* The calls that share a tensor's memory with the caller: wrapping a caller's cl_mem, handing out a
+ * tensor's cl_mem or mapping it, and ordering Weft's commands with the caller's by events. */
 #include <stdlib.h>
 
 #include "base/integers.h"
 #include "base/type.h"
 #include "layouts/tiling.h"
 #include "runtime/devices/status.h"
+#include "runtime/memory/growth.h"
+#include "runtime/memory/host_access.h"
 #include "runtime/memory/tensor.h"
 
 /* What the driver says of a caller's cl_mem. */
@@ -167,8 +169,16 @@ weft_status weft_tensor_from_buffer(weft_context *context, cl_mem buffer, size_t
     return status;
 }
 
+weft_status weft_tensor_map(weft_tensor *tensor, void **data) {
+    if (!tensor || !data)
+        return WEFT_REFUSE("the tensor or the place for its address is NULL");
+    WEFT_TRY(weft_tensor_check_has_data(tensor));
+    WEFT_TRY(weft_tensor_detach(tensor));
+    return weft_host_map(tensor, data);
+}
+
 cl_mem weft_tensor_buffer(weft_tensor *tensor, size_t *offset) {
-    if (weft_tensor_check_has_data(tensor) != WEFT_OK)
+    if (weft_tensor_check_has_data(tensor) != WEFT_OK || weft_tensor_detach(tensor) != WEFT_OK)
         return NULL;
     weft_context *context = tensor->context;
     weft_buffer *buffer = tensor->buffer;

@@ -208,7 +208,8 @@ size_t weft_pool_roomy_bytes(const weft_context *context, size_t bytes) {
 }
 
 void weft_pool_return(weft_context *context, weft_buffer *buffer) {
-    bool was_shared = buffer->is_shared;
+    bool was_shared = buffer->is_shared, was_outgrown = buffer->growth.is_outgrown;
+    buffer->growth = (weft_growth){0};
     weft_check_set_clear(&buffer->checks);
     if (was_shared)
         weft_buffer_unshare(context, buffer);
@@ -221,7 +222,8 @@ void weft_pool_return(weft_context *context, weft_buffer *buffer) {
     size_t cap = most_idle_bytes(context);
     /* The caller may have queued commands on a shared buffer. On an in-order queue, a marker makes
      * the next use wait for them. On an out-of-order queue, the buffer is not reused. */
-    if (buffer->is_callers || buffer->is_lasting || buffer->is_mapped || buffer->bytes > cap ||
+    if (buffer->is_callers || buffer->is_lasting || buffer->is_mapped || was_outgrown ||
+        buffer->bytes > cap ||
         (was_shared &&
          (context->is_out_of_order || weft_buffer_queue_marker(context, buffer) != WEFT_OK))) {
         weft_buffer_destroy(buffer);

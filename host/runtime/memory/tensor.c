@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/type.h"
 #include "runtime/memory/aliases.h"
+#include "runtime/memory/growth.h"
 #include "runtime/memory/packed.h"
 
 weft_status weft_description_check(const weft_description *description) {
@@ -64,10 +65,16 @@ bool weft_tensor_lies_as(const weft_tensor *tensor, weft_layout layout) {
 weft_description weft_tensor_describe(const weft_tensor *tensor) {
     /* A tensor that was asked for as an image, and could not be one, lies in a buffer as nchw4c. */
     bool fell_back = tensor->layout == WEFT_IMAGE && !weft_buffer_is_image(tensor->buffer);
-    weft_layout layout = !weft_tensor_lies_as(tensor, tensor->layout) ? WEFT_STRIDED
-                         : fell_back                                  ? WEFT_NCHW4C
-                                                                      : tensor->layout;
+    /* A growing tensor becomes dense as soon as a caller could tell the difference. */
+    bool is_dense = weft_tensor_capacity(tensor) || weft_tensor_lies_as(tensor, tensor->layout);
+    weft_layout layout = !is_dense ? WEFT_STRIDED : fell_back ? WEFT_NCHW4C : tensor->layout;
     return (weft_description){tensor->type, tensor->view.shape, layout, tensor->quantization};
+}
+
+bool weft_tensors_are_same(const weft_tensor *a, const weft_tensor *b) {
+    return a->buffer == b->buffer && a->type == b->type &&
+           weft_quantization_equal(a->quantization, b->quantization) &&
+           weft_shape_count(&a->view.shape) > 0 && weft_view_equal(&a->view, &b->view);
 }
 
 bool weft_tensor_shares_buffer(const weft_tensor *a, const weft_tensor *b) {

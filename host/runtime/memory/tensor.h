@@ -45,6 +45,8 @@ weft_status weft_tensor_check_has_data(const weft_tensor *tensor);
 /* Refuses the same, and also a caller's memory that kernels may only read, and a view copy whose
  * input would not show the write (aliases.h). */
 weft_status weft_tensor_check_writable(const weft_tensor *tensor);
+/* Whether two tensors that are not empty are the same elements, in the same places. */
+bool weft_tensors_are_same(const weft_tensor *a, const weft_tensor *b);
 
 /* Creates a tensor in a buffer from the pool. It takes the context's lock itself. */
 weft_status weft_tensor_allocate(weft_context *context, const weft_description *description,

@@ -96,6 +96,15 @@ static weft_value *scatter_nd(weft_builder *b, const weft_onnx_call *call) {
     return scattered(b, call, "scatter_nd", (weft_argument){NULL});
 }
 
+static weft_value *tensor_scatter(weft_builder *b, const weft_onnx_call *call) {
+    weft_value *starts = call->inputs[2] ? call->inputs[2] : weft_scalar(b, WEFT_I32, 0);
+    bool wraps = weft_onnx_string_is(call, "mode", "circular");
+    return weft_build(b, "tensor_scatter", (weft_value *[]){call->x, starts, call->inputs[1]}, 3,
+                      WEFT_ARGUMENTS(WEFT_NUMBERS("axis", weft_onnx_axis(b, call, -2)),
+                                     WEFT_WORD("outside", wraps ? "wrap" : "error")),
+                      NULL);
+}
+
 static weft_value *scatter_elements(weft_builder *b, const weft_onnx_call *call) {
     int axis = weft_onnx_axis(b, call, 0);
     check_constant_indices(b, call->inputs[1], &weft_shape_of(call->x)->size[axis], 1);
@@ -153,6 +162,7 @@ const weft_onnx_op weft_onnx_indexing[] = {
     {"Gather", 1, 2, 2, gather, .attributes = "axis:int"},
     {"GatherElements", 11, 2, 2, gather_elements, .attributes = "axis:int"},
     {"GatherND", 11, 2, 2, gather_nd, .attributes = "batch_dims:int"},
+    {"TensorScatter", 24, 2, 3, tensor_scatter, .attributes = "axis:int mode:linear|circular"},
     {"Scatter", 9, 3, 3, scatter_elements, .attributes = "axis:int"},
     {"ScatterElements", 11, 3, 3, scatter_elements, .attributes = "axis:int " REDUCTION},
     {"ScatterND", 11, 3, 3, scatter_nd, .attributes = REDUCTION},

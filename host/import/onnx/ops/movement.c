@@ -14,6 +14,17 @@ static bool adds_nothing(const weft_onnx_call *call, const weft_value *x) {
     return axis >= -rank && axis < rank && weft_sizes(x).size[axis < 0 ? axis + rank : axis] == 0;
 }
 
+/* An empty cache stays in the concat if it can, so that the result gets room to grow in. */
+static bool is_empty_cache(const weft_onnx_call *call) {
+    const weft_value *next = call->inputs[1];
+    int64_t axis = weft_onnx_integer(call, "axis", 0), rank = weft_rank(call->x);
+    if (!call->x->is_input || !next || adds_nothing(call, next) || axis < -rank || axis >= rank)
+        return false;
+    weft_shape empty = weft_sizes(next);
+    empty.size[axis < 0 ? axis + rank : axis] = 0;
+    return weft_shape_equal(&empty, weft_shape_of(call->x));
+}
+
 /* The inputs that add something are moved to the front of `call->inputs`. If there is none, the
  * result is the empty input of the highest rank. */
 static weft_value *concat(weft_builder *b, const weft_onnx_call *call) {
@@ -22,7 +33,7 @@ static weft_value *concat(weft_builder *b, const weft_onnx_call *call) {
     for (int index = 0; index < call->input_count; index++) {
         weft_value *x = call->inputs[index];
         highest_rank = weft_rank(x) > weft_rank(highest_rank) ? x : highest_rank;
-        if (!adds_nothing(call, x))
+        if (!adds_nothing(call, x) || (index == 0 && is_empty_cache(call)))
             call->inputs[count++] = x;
     }
     if (count == 0)
