@@ -4,6 +4,9 @@
 
 #include "cl_kernels/common/args.h"
 
+/* A partial result has a row's largest score and its total, and then its sums. */
+enum { PARTIAL_LARGEST, PARTIAL_TOTAL, PARTIAL_SUMS };
+
 /* A head group is one head of keys and values at one index of the batch, with the heads of queries
  * that share it. */
 typedef struct {
@@ -18,6 +21,10 @@ typedef struct {
     int band_first, band_end, is_aligned_to_last;
     float scale, softcap;
     float masked_result; /* of a query that sees no key */
+
+    /* How the fast variants cut a head group's work into shares: see attention/shares.cl. */
+    int rows, rows_per_share;
+    divisor_args key_splits, column_blocks, row_blocks;
 } attention_args;
 
 #endif

@@ -30,12 +30,12 @@ INLINE result_bits result_at(EACH_INPUT(DECLARE_INPUT) const attention_args *arg
         int address = ELEMENT(MASK, MATRIX(MASK, head), query, key);
         score = biased(score, bias_of(LOAD_ONE(MASK, input4, address), args));
 #endif
-        float raised = score > largest ? score : largest;
-        float decay = exp(largest - raised), weight = exp(score - raised);
+        float earlier = largest;
+        largest = raised(largest, score);
+        float decay = weight_of(earlier - largest), weight = weight_of(score - largest);
         float value = LOAD_NUMBER(V, input3, ELEMENT(V, v, key, index[FEATURE_AXIS]), numbers);
         total = total * decay + weight;
         sum = sum * decay + weight * value;
-        largest = raised;
     }
     note_largest_scores(seen, largest, ALL_LANES);
     return averaged(sum, total, args, ALL_LANES, seen);

@@ -87,6 +87,39 @@ INLINE real biased(real score, real bias) {
     return bias == -INFINITY ? bias : score + bias;
 }
 
+/* exp(distance) for a distance of at most 0, in half the instructions of exp(). It is 2^n times a
+ * polynomial of the fraction that n leaves, which is within 1e-7 of 2^fraction. A result that would
+ * be a denormal is 0. */
+INLINE real weight_of(real distance) {
+    real exponent = distance * M_LOG2E_F;
+#if defined(HAS_AVX512) && !defined(IS_SCALAR)
+    enum { DOWNWARD_QUIETLY = 9, CURRENT_MODE = 4 };
+    real x =
+        __builtin_ia32_reduceps512_mask(exponent, DOWNWARD_QUIETLY, exponent, -1, CURRENT_MODE);
+#else
+    /* The addition leaves the biased exponent in the low bits, which is 0 for n = -127. */
+    real within = exponent < -127 ? -127 : exponent, n = floor(within), x = within - n;
+    real power = AS(float, AS(uint, n + (0x1.8p23f + 127)) << 23);
+#endif
+    real series = (1.86713052e-3f * x + 9.01702978e-3f) * x + 5.57999127e-2f;
+    series = ((series * x + 0.240164444f) * x + 0.693151295f) * x + 1;
+#if defined(HAS_AVX512) && !defined(IS_SCALAR)
+    ushort is_normal = __builtin_ia32_cvtd2mask512(!(exponent < -126));
+    return __builtin_ia32_scalefps512_mask(series, exponent, (real)0, is_normal, CURRENT_MODE);
+#else
+    return series * power;
+#endif
+}
+
+/* The larger of two scores. A NaN is passed over, and spoils its own weight later. */
+INLINE real raised(real largest, real score) {
+#ifdef IS_SCALAR
+    return fmax(largest, score);
+#else
+    return score > largest ? score : largest;
+#endif
+}
+
 /* Raises the condition in `seen`, for queries with those largest scores. Rounding q or k to halves
  * moves a score by a fraction of its magnitude, and that becomes the relative error of its weight.
  * A score that is far below 0 comes from a mask, and tells nothing about q and k. */

@@ -57,20 +57,26 @@ attention_args weft_attention_args(const weft_problem *problem, weft_launch *lau
                            .scale = weft_attention_scale(call),
                            .softcap = weft_attention_softcap(call),
                            .masked_result = weft_attention_masked_result(call)};
+    args.rows = (int)weft_min((int64_t)args.heads_per_group.size * args.queries, INT32_MAX);
     set_band(&call->arguments, &args);
     weft_text_add(&launch->options, " -DHAS_MASK=%d -DHAS_SOFTCAP=%d",
                   weft_attention_has_mask(call), args.softcap != 0);
     return args;
 }
 
+void weft_attention_launch_by_element(const weft_problem *problem, const attention_args *args,
+                                      const char *kernel_name, weft_launch *launch) {
+    int lanes = weft_problem_is_image(problem, WEFT_Y_OPERAND) ? TEXEL_LANES : 1;
+    weft_text_add(&launch->options, " -DITEMS_PER_OUTPUT=1");
+    weft_launch_set(launch, kernel_name, args->general.order.count / lanes,
+                    weft_problem_group_size(problem));
+    WEFT_LAUNCH_SET_ARGS(launch, *args);
+}
+
 bool weft_attention_plan_general(const weft_problem *problem, weft_launch *launch) {
     attention_args args = weft_attention_args(problem, launch);
-    int lanes = weft_problem_is_image(problem, 0) ? TEXEL_LANES : 1;
-    weft_text_add(&launch->options, " -DITEMS_PER_OUTPUT=1");
-    weft_launch_set(launch, "attention/general", args.general.order.count / lanes,
-                    weft_problem_group_size(problem));
+    weft_attention_launch_by_element(problem, &args, "attention/general", launch);
     /* Each element of the result computes its query's scores anew. */
     launch->operations += (double)args.general.order.count * args.keys * args.depth;
-    WEFT_LAUNCH_SET_ARGS(launch, args);
     return true;
 }

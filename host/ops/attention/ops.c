@@ -125,7 +125,10 @@ static double count_terms(const weft_call *call) {
            (double)(size_of(call, WEFT_KEYS, 1) + size_of(call, WEFT_VALUES, 1));
 }
 
-static const weft_variant variants[] = {{"general", weft_attention_plan_general}, {NULL}};
+static const weft_variant variants[] = {
+    {"general", weft_attention_plan_general},     {"tile", weft_attention_plan_tile},
+    {"rows", weft_attention_plan_rows},           {"tree", weft_attention_plan_tree},
+    {"registers", weft_attention_plan_registers}, {NULL}};
 
 static const char *const alignments[] = {"none", "first", "last", NULL};
 static const char *const masked_results[] = {"zeros", "nans", NULL};

@@ -120,8 +120,9 @@ typedef struct {
     double total, least_total;
 } weight_totals;
 
-/* An exponential is off by 3 ulps, and by the rounding of its argument until it is 0 in float. The
- * online softmax multiplies a weight by one more of them whenever a later key has a larger score.
+/* An exponential is off by 3 ulps, and by three roundings of its argument, until it is 0 in float.
+ * The online softmax multiplies a weight by one more of them whenever a later key has a larger
+ * score.
  */
 static weight_totals weigh_keys(weighted_key *keys, int64_t count) {
     double largest = -FLT_MAX, rescaling_ulps = weft_sum_ulps(8 * count);
@@ -130,7 +131,8 @@ static weight_totals weigh_keys(weighted_key *keys, int64_t count) {
         largest = fmax(largest, keys[key].score.value);
     for (weighted_key *key = keys; key < keys + count; key++) {
         double distance = key->score.value - largest;
-        double error = key->score.error + (rescaling_ulps + fmin(-distance, 104)) * FLT_EPSILON;
+        double error =
+            key->score.error + (rescaling_ulps + 1.25 * fmin(-distance, 104)) * FLT_EPSILON;
         key->weight = exp(distance);
         /* A weight that would be a denormal may be flushed to 0. */
         key->growth = distance == -INFINITY ? 0 : exp(distance + error) - key->weight + FLT_MIN;
