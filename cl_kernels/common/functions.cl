@@ -265,11 +265,11 @@ INLINE int usual_activation(const numbers_args *numbers) {
     return numbers->epilogue[MAX_EPILOGUE_NUMBERS - 1];
 }
 
-/* Applies the fused activation. */
-INLINE number activated(number value, const numbers_args *numbers) {
+/* Applies the fused activation. Under HAS_USUAL_THEN, that is the one numbered `usual`. */
+INLINE number activated_as(int usual, number value, const numbers_args *numbers) {
     const number_arg *parameters = &numbers->parameters[MAX_PARAMETERS];
 #ifdef HAS_USUAL_THEN
-    switch (usual_activation(numbers)) {
+    switch (usual) {
     case USUAL_RELU: return op_relu(&value, parameters);
     case USUAL_CLIP: return op_clip(&value, parameters);
     case USUAL_HARDSWISH: return op_hardswish(&value, parameters);
@@ -284,6 +284,10 @@ INLINE number activated(number value, const numbers_args *numbers) {
 #else
     return THEN(&value, parameters);
 #endif
+}
+
+INLINE number activated(number value, const numbers_args *numbers) {
+    return activated_as(usual_activation(numbers), value, numbers);
 }
 
 /* Turns a value that has been through the activation into the bits to store: applies the epilogue,

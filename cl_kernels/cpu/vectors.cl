@@ -42,11 +42,10 @@ typedef union {
 #define STORE_PAST_CACHE(type, value) STORE_AS(type, 16, value)
 #endif
 
-/* Adds x * weights to a register tile's sum, and keeps that in its place among the other such
- * additions. LLVM would otherwise load the inputs of all the tile's rows before it multiplies any,
- * run out of registers, and keep some sums on the stack, which costs a quarter of the speed. */
-INLINE real multiply_add_in_order(float x, real weights, real sum) {
-    sum += x * weights;
+/* Keeps the addition that has made a register tile's sum in its place among the others. LLVM would
+ * otherwise load the inputs of all the tile's rows before it multiplies any, run out of registers,
+ * and keep some sums on the stack, which costs a quarter of the speed. */
+INLINE real kept_in_order(real sum) {
 #if defined(HAS_AVX512)
     __asm__ volatile("" : "+v"(sum));
 #elif defined(HAS_AVX2)
@@ -55,6 +54,10 @@ INLINE real multiply_add_in_order(float x, real weights, real sum) {
     sum = (real)(low, high);
 #endif
     return sum;
+}
+
+INLINE real multiply_add_in_order(float x, real weights, real sum) {
+    return kept_in_order(sum + x * weights);
 }
 
 /* A vector at any address, which moves with one instruction. On some drivers vloadN moves each

@@ -18,6 +18,10 @@ constant int channel_spans[PRODUCT_OPERANDS] = {CHANNEL_SPANS};
 
 /* The base of a pixel outside the image, which reads as zero and is not written. */
 #define OUTSIDE INT_MIN
+/* Runs a block once, with `choice` equal to `chosen`, which is below `count`. The block is compiled
+ * for each value, so a loop in it does not branch on the choice. */
+#define FOR_CHOSEN(choice, count, chosen)                                                          \
+    UNROLLED(int choice = 0; choice < (count); choice++) if (choice == (chosen))
 /* The fewest contiguous bases that repay a transpose. */
 enum { SHORTEST_RUN = 5 };
 

@@ -15,6 +15,9 @@
  * SCATTERS       if defined, a fused shuffle says where each output channel lies */
 #include "cl_kernels/gemm/cpu_channels.cl"
 #include "cl_kernels/gemm/subproblems.cl"
+#if REQUANTIZES
+#include "cl_kernels/gemm/quantized/cpu_requantize.cl"
+#endif
 #if HAS_TABLE
 #include "cl_kernels/gemm/quantized/cpu_table.cl"
 #endif
@@ -152,23 +155,30 @@ INLINE summed bias_of(const product_args *args, global const void *bias, int gro
 }
 
 #if REQUANTIZES
+/* The weights' scales for one vector of output channels. */
+INLINE real scales_of(const product_args *args, const buffers *data, int group, int vector) {
+    if (!HAS_FOURTH)
+        return 1;
+    return as_float16(load_by_column(args, OPERAND_EXTRA, data->extra, group, vector));
+}
+
 /* Requantizes `count` totals of one vector of output channels into the results' bits. */
 INLINE void requantize_totals(const product_args *args, const buffers *data, int group, int vector,
                               int count, const total *totals, summed *results) {
     const numbers_args numbers = args->numbers;
-    real scales = HAS_FOURTH
-                      ? as_float16(load_by_column(args, OPERAND_EXTRA, data->extra, group, vector))
-                      : 1;
-    rescaler rescaling = rescaler_for(scales, load_bias(args, data->bias, group, vector), &numbers);
+    vector_rescaler rescaling = vector_rescaler_for(
+        scales_of(args, data, group, vector), load_bias(args, data->bias, group, vector), &numbers);
 #if HAS_TABLE
     byte_table table;
     load_table(data->fifth, &numbers, &table);
 #endif
-    ROLLED(int index = 0; index < count; index++) {
-        results[index] = requantize(totals[index], rescaling, &numbers);
+    FOR_CHOSEN(method, REQUANTIZING_METHODS, rescaling.method) {
+        ROLLED(int index = 0; index < count; index++) {
+            results[index] = requantize_by(method, totals[index], &rescaling, &numbers);
 #if HAS_TABLE
-        results[index] = look_up(&table, results[index]);
+            results[index] = look_up(&table, results[index]);
 #endif
+        }
     }
 }
 #endif

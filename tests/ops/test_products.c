@@ -48,6 +48,25 @@ TEST(depthwise_takes_any_count_of_channels) {
     assert_every_count_passes("conv2d 2xCx9x23:nchw4c Cx1x3x3 C padding=1 groups=C", "depthwise");
 }
 
+TEST(direct_takes_any_count_of_channels) {
+    assert_every_count_passes("conv2d 2xCx9x23:nhwc Cx1x3x3 C padding=1 groups=C", "direct");
+    assert_every_count_passes("conv2d 2xCx9x11:nhwc KxCx2x1 K padding=1,0,2,1 to=nhwc", "direct");
+}
+
+/* The rows end in the middle of a block and of a strip, and there are several work-items. */
+TEST(direct_reads_every_kind_of_window) {
+    static const char *const lines[] = {
+        "conv2d 1x3x37x61 70x3x3x3 70 stride=2 padding=1 to=nhwc",
+        "conv2d 1x3x37x61:nhwc:f16 7x3x3x3:f16 7 padding=0,0,1,1",
+        "conv2d 1x20x13x17:nhwc 530x20x3x3 530 padding=2 dilation=2 to=nhwc",
+        "conv_transpose2d 2x18x7x9:nhwc 18x2x2x2 2 stride=2 padding=1",
+        "conv2d 1x530x11x45:nhwc 530x1x3x3 530 padding=3 dilation=3 groups=530",
+        "conv2d 2x18x31x53:nchw4c 18x1x4x5 18 stride=2 padding=2 groups=18",
+    };
+    for (int index = 0; index < WEFT_LENGTH(lines); index++)
+        assert_true(line_passes(shared_context, lines[index], "direct"));
+}
+
 TEST(winograd_takes_any_count_of_channels) {
     assert_every_count_passes("conv2d 2xCx9x11:nhwc KxCx3x3 K padding=1,0,2,1", "winograd");
 }
@@ -145,6 +164,8 @@ int main(void) {
         cmocka_unit_test(general_takes_any_count_of_channels),
         cmocka_unit_test(tile_takes_any_count_of_channels),
         cmocka_unit_test(depthwise_takes_any_count_of_channels),
+        cmocka_unit_test(direct_takes_any_count_of_channels),
+        cmocka_unit_test(direct_reads_every_kind_of_window),
         cmocka_unit_test(winograd_takes_any_count_of_channels),
         cmocka_unit_test(winograd_is_right_over_many_groups),
         cmocka_unit_test(winograd_sums_over_the_planes_of_a_volume),

@@ -69,6 +69,7 @@ TEST(every_variant_is_exact) {
     } trials[] = {
         {"cpu", "tile", {grouped, by_channel, spread, long_sums, looked_up}},
         {"cpu", "depthwise", {depthwise, multiplied}},
+        {"cpu", "direct", {depthwise, looked_up}},
         {"tiny", "general", {grouped, long_sums}},
         {"tiny", "registers", {grouped, by_channel, spread, long_sums, looked_up}},
         {"nvidia", "registers", {long_sums}},

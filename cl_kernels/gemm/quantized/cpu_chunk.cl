@@ -5,8 +5,7 @@
  *
  *     sum (x - a)(w - b) = sum xw - a * sum w - b * sum (x - a)
  *
- * Options, besides those of gemm/cpu_tile.cl:
- * HAS_VNNI  defined if the processor has that extension */
+ * The options are listed in gemm/cpu_tile.cl and gemm/quantized/cpu_dot.cl. */
 #include "cl_kernels/gemm/quantized/cpu_inputs.cl"
 
 /* The terms from k = `first` on, with their weights for one panel. */
@@ -26,47 +25,6 @@ typedef struct {
 #else
 #define WEIGHTS_AT(terms, vector, quad) (terms)->quads[vector][quad]
 #endif
-
-/* add_products() adds to each lane the products of its unsigned bytes in `x` and its signed ones in
- * `weights`. It takes PARTS calls to add all four. */
-#if defined(HAS_AVX512) && defined(HAS_VNNI)
-enum { PARTS = 1 };
-
-INLINE uint16 add_products(uint16 sums, uint16 x, uint16 weights, int part) {
-    /* The builtin needs a compiler that targets VNNI, and a packaged PoCL targets Skylake. */
-    __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(x), "v"(weights));
-    return sums;
-}
-#else
-/* A part is the even bytes or the odd ones, widened to 16 bits, whose two products are one
- * instruction on x86 (pmaddwd). The instruction for pairs of bytes would saturate. */
-enum { PARTS = 2 };
-
-INLINE uint8 add_eight_pairs(uint8 sums, short16 x, short16 weights) {
-#if defined(HAS_AVX512) || defined(HAS_AVX2)
-    return sums + __builtin_astype(__builtin_ia32_pmaddwd256(x, weights), uint8);
-#else
-    int16 products = convert_int16(x * weights);
-    return sums + as_uint8(products.even + products.odd);
-#endif
-}
-
-INLINE uint16 add_products(uint16 sums, uint16 x, uint16 weights, int part) {
-    x = x >> 8 * part & 0x00ff00ff;
-    weights = part ? weights : weights << 8;
-#ifdef HAS_AVX512
-    typedef short shorts __attribute__((vector_size(64)));
-    shorts widened = __builtin_astype(weights, shorts) >> 8;
-    return sums + __builtin_astype(__builtin_ia32_pmaddwd512(__builtin_astype(x, shorts), widened),
-                                   uint16);
-#else
-    return (uint16)(add_eight_pairs(sums.lo, as_short16(x.lo), as_short16(weights.lo) >> 8),
-                    add_eight_pairs(sums.hi, as_short16(x.hi), as_short16(weights.hi) >> 8));
-#endif
-}
-#endif
-
-#define EACH_PART(part) UNROLLED(int part = 0; part < PARTS; part++)
 
 /* a * sum w, for each column of the panel. */
 INLINE void sum_columns(const product_args *args, const chunk *terms, uint16 *totals) {

@@ -2,7 +2,7 @@
  * side by side whatever the input's layout. They are unsigned bytes there, so 128 is added to
  * signed ones and to their zero point. A tap outside the input gets the zero point. */
 #include "cl_kernels/gemm/cpu_rows.cl"
-#include "cl_kernels/gemm/quantized/cpu_quads.cl"
+#include "cl_kernels/gemm/quantized/cpu_dot.cl"
 
 /* The terms of a chunk, whose weights then take 24 KiB of the L1 cache in the widest panel. */
 enum { CHUNK_TERMS = 384, VECTOR_BYTES = LANES * QUAD };
@@ -20,10 +20,6 @@ typedef struct {
     int channel;
     int offsets[CHUNK_TERMS + LANES]; /* from a row's base */
 } term_list;
-
-#define IN_EACH_BYTE(byte) ((byte)*0x01010101U)
-/* Flipping a byte's top bit adds 128 to it. */
-#define X_SHIFT (is_signed_byte(OPERAND_X) ? 128 : 0)
 
 /* The zero point of the copied inputs. */
 INLINE uint copied_zero_point(const product_args *args) {

@@ -106,6 +106,7 @@ static bool plan_winograd(const weft_problem *problem, weft_launch *launch) {
 
 static const weft_variant conv_variants[] = {{"general", weft_gemm_plan_general_conv},
                                              {"tile", weft_gemm_plan_tile},
+                                             {"direct", weft_gemm_plan_direct},
                                              {"depthwise", weft_gemm_plan_depthwise},
                                              {"winograd", plan_winograd},
                                              {"slices", weft_gemm_plan_slices},
@@ -120,12 +121,16 @@ static const weft_variant volume_variants[] = {{"general", weft_gemm_plan_genera
                                                {"matrix", weft_gemm_plan_matrix},
                                                WEFT_GPU_PRODUCT_VARIANTS,
                                                {NULL}};
-static const weft_variant dynamic_variants[] = {
-    {"general", weft_gemm_plan_general_conv}, {"tile", weft_gemm_plan_tile},
-    {"depthwise", weft_gemm_plan_depthwise},  {"slices", weft_gemm_plan_slices},
-    {"registers", weft_gemm_plan_registers},  {NULL}};
+static const weft_variant dynamic_variants[] = {{"general", weft_gemm_plan_general_conv},
+                                                {"tile", weft_gemm_plan_tile},
+                                                {"direct", weft_gemm_plan_direct},
+                                                {"depthwise", weft_gemm_plan_depthwise},
+                                                {"slices", weft_gemm_plan_slices},
+                                                {"registers", weft_gemm_plan_registers},
+                                                {NULL}};
 static const weft_variant transposed_variants[] = {{"general", weft_gemm_plan_general_conv},
                                                    {"tile", weft_gemm_plan_tile},
+                                                   {"direct", weft_gemm_plan_direct},
                                                    WEFT_GPU_PRODUCT_VARIANTS,
                                                    {NULL}};
 

@@ -103,17 +103,42 @@ void weft_product_set_cpu_pack_kernel(const weft_product *product, const char *k
     launch->packed.bytes = (size_t)bytes;
 }
 
-void weft_product_pack_if_constant(const weft_product *product, bool in_quads,
-                                   weft_launch *launch) {
+bool weft_product_pack(const weft_product *product, bool in_quads, weft_launch *launch) {
     const weft_problem *problem = &product->problem;
     int64_t vectors =
         weft_product_subproblems(&product->args) * weft_product_vectors(&product->args);
     int64_t depth = weft_round_up(weft_product_depth(&product->args), in_quads ? 4 : 1);
     int64_t count = weft_multiply(vectors * WEFT_LANES, depth);
     int64_t bytes = weft_multiply(count, weft_problem_element_bytes(problem, OPERAND_WEIGHTS));
-    if (problem->are_weights_constant && count <= WEFT_MAX_ELEMENTS &&
-        bytes <= 2 * weft_product_bytes(problem))
-        weft_product_set_cpu_pack_kernel(
-            product, in_quads ? "gemm/quantized/cpu_pack_weights" : "gemm/cpu_pack_weights",
-            vectors, bytes, launch);
+    if (count > WEFT_MAX_ELEMENTS || bytes > 2 * weft_product_bytes(problem))
+        return false;
+    weft_product_set_cpu_pack_kernel(
+        product, in_quads ? "gemm/quantized/cpu_pack_weights" : "gemm/cpu_pack_weights", vectors,
+        bytes, launch);
+    return true;
+}
+
+void weft_product_pack_if_constant(const weft_product *product, bool in_quads,
+                                   weft_launch *launch) {
+    if (product->problem.are_weights_constant)
+        weft_product_pack(product, in_quads, launch);
+}
+
+/* Whether the device is this process's own processor under PoCL, and that has AVX-512 VNNI. OpenCL
+ * has no way to ask, and a proof would crash where the instruction is missing. */
+static bool has_vnni(const weft_device *device) {
+#if defined(__x86_64__) && defined(__GNUC__)
+    return device->type & CL_DEVICE_TYPE_CPU && weft_device_mentions(device, "pocl") &&
+           !weft_device_mentions(device, "remote") && __builtin_cpu_supports("avx512vnni");
+#else
+    (void)device;
+    return false;
+#endif
+}
+
+void weft_product_use_vnni(const weft_product *product, weft_launch *launch) {
+    const weft_problem *problem = &product->problem;
+    if (problem->call->sums_integers && has_vnni(problem->device) &&
+        WEFT_KNOB(problem, "vnni", 1, 0, 1))
+        weft_text_add(&launch->options, " -DHAS_VNNI");
 }

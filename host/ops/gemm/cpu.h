@@ -26,8 +26,13 @@ void weft_product_add_cpu_options(weft_product *product, weft_register_tile tile
 /* Gives the launch a kernel of `items` work-items that packs the weights into `bytes` bytes. */
 void weft_product_set_cpu_pack_kernel(const weft_product *product, const char *kernel_name,
                                       int64_t items, int64_t bytes, weft_launch *launch);
-/* Has the weights packed, if they are constant and the copy is at most twice the size of all the
- * operands. `in_quads` asks for the layout of cl_kernels/gemm/quantized/cpu_quads.cl. */
+/* Has the weights packed, unless the copy would be over twice the size of all the operands, and
+ * returns whether it has. `in_quads` asks for the layout of cl_kernels/gemm/quantized/cpu_quads.cl.
+ */
+bool weft_product_pack(const weft_product *product, bool in_quads, weft_launch *launch);
+/* The same, but only for constant weights. */
 void weft_product_pack_if_constant(const weft_product *product, bool in_quads, weft_launch *launch);
+/* Adds the option HAS_VNNI, if the product is quantized and the processor has that extension. */
+void weft_product_use_vnni(const weft_product *product, weft_launch *launch);
 
 #endif

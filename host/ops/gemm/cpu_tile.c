@@ -53,18 +53,6 @@ static int term_run(const weft_product *product, weft_register_tile tile,
     return is_worth_it && are_contiguous && product->args.channels % 4 == 0 ? 4 : 1;
 }
 
-/* Whether the device is this process's own processor under PoCL, and that has AVX-512 VNNI. OpenCL
- * has no way to ask, and a proof would crash where the instruction is missing. */
-static bool has_vnni(const weft_device *device) {
-#if defined(__x86_64__) && defined(__GNUC__)
-    return device->type & CL_DEVICE_TYPE_CPU && weft_device_mentions(device, "pocl") &&
-           !weft_device_mentions(device, "remote") && __builtin_cpu_supports("avx512vnni");
-#else
-    (void)device;
-    return false;
-#endif
-}
-
 bool weft_gemm_plan_tile(const weft_problem *problem, weft_launch *launch) {
     weft_product product;
     if (!weft_product_for_cpu(problem, &product))
@@ -79,9 +67,7 @@ bool weft_gemm_plan_tile(const weft_problem *problem, weft_launch *launch) {
         product.args.operands[OPERAND_WEIGHTS] = weft_linear_use_panels(problem, launch);
     weft_text_add(&launch->options, " -DBLOCK_ROWS=%d -DIS_PADDED=%d -DTERM_RUN=%d", BLOCK_ROWS,
                   weft_product_is_padded(&product), term_run(&product, tile, launch));
-    if (problem->call->sums_integers && has_vnni(problem->device) &&
-        WEFT_KNOB(problem, "vnni", 1, 0, 1))
-        weft_text_add(&launch->options, " -DHAS_VNNI");
+    weft_product_use_vnni(&product, launch);
     product_tile_args tiles = {*args};
     weft_launch_set(launch, "gemm/cpu_tile",
                     cut_into_items(problem, tile, launch->packed.bytes > 0, &tiles), 1);

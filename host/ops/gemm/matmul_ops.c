@@ -62,12 +62,14 @@ static double count_terms(const weft_call *call) {
 static const weft_variant variants[] = {{"general", weft_gemm_plan_general_matmul},
                                         {"tile", weft_gemm_plan_tile},
                                         {"gemv", weft_gemm_plan_gemv},
+                                        {"direct", weft_gemm_plan_direct},
                                         {"matrix", weft_gemm_plan_matrix},
                                         WEFT_GPU_PRODUCT_VARIANTS,
                                         WEFT_LIBRARY_VARIANTS{NULL}};
 
 static const weft_variant dynamic_variants[] = {{"general", weft_gemm_plan_general_matmul},
                                                 {"tile", weft_gemm_plan_tile},
+                                                {"direct", weft_gemm_plan_direct},
                                                 {"registers", weft_gemm_plan_registers},
                                                 {NULL}};
 

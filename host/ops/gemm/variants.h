@@ -9,9 +9,10 @@
 bool weft_gemm_plan_general_conv(const weft_problem *problem, weft_launch *launch);
 bool weft_gemm_plan_general_matmul(const weft_problem *problem, weft_launch *launch);
 
-/* For CPUs, in cpu_tile.c and cpu_depthwise.c. */
+/* For CPUs, in cpu_tile.c, cpu_depthwise.c and direct/cpu.c. */
 bool weft_gemm_plan_tile(const weft_problem *problem, weft_launch *launch);
 bool weft_gemm_plan_depthwise(const weft_problem *problem, weft_launch *launch);
+bool weft_gemm_plan_direct(const weft_problem *problem, weft_launch *launch);
 
 /* For CPUs and GPUs, in winograd/. */
 bool weft_winograd_plan_cpu(const weft_problem *problem, weft_launch *launch);

@@ -30,7 +30,7 @@ enum { CPU, NVIDIA, AMD, INTEL, ADRENO, MALI, POWERVR, GENERIC, TINY };
 static const weft_profile profiles[] = {
     /* The columns are name, variants, group_size, items_per_output, items_per_unit, sums_per_item,
      * launch_limit and feature_layout. */
-    [CPU]     = {"cpu",     {"depthwise", "winograd", "gemv", "tile", "rows", "fft"},
+    [CPU]     = {"cpu",     {"winograd", "gemv", "direct", "depthwise", "tile", "rows", "fft"},
                                                             64,   1,   256,  0,  UINT64_MAX, WEFT_NHWC,
                  .is_processor = true},
     [NVIDIA]  = {"nvidia",  {"matrix", "winograd", ON_DESKTOPS},
