@@ -86,7 +86,7 @@ INLINE real condition_of(statistics stats) {
  * The lanes in `is_result` count towards the peaks in `seen` (see common/faults.cl). */
 INLINE result_bits normalized(const real *x, statistics stats, const numbers_args *numbers,
                               whole is_result, peaks *seen) {
-    if (types[X] == type_f16)
+    if (types[X] == type_f16 || types[ADDENDS] == type_f16)
         raise_peak(&seen->condition, condition_of(stats), is_result);
 #ifdef NORMALIZE_softmax
     real value = exp_nonpositive(x[0] - stats.centre) * stats.factor;

@@ -122,7 +122,9 @@ PASS(prune, {IMAGE "a = relu x; b = exp a; c = neg b; output a", "relu"},
 PASS(fold, {IMAGE "a = exp 8x1x1; b = neg a; y = mul x b; output y", "mul"},
      {IMAGE "a = expand 1 shape=1024,1024; b = amax a; y = mul x b; output y"})
 
-PASS(simplify, {IMAGE "a = identity x; b = convert a; y = relu b; output y", "relu"},
+PASS(simplify,
+     {ROWS "p = pad x pads=0,0,0,0,0,0; m = mul p scalar:value=1; y = exp m; output y", "exp"},
+     {IMAGE "a = identity x; b = convert a; y = relu b; output y", "relu"},
      {IMAGE "a = flatten x; y = reshape a shape=8,36; output y", "reshape"},
      {IMAGE "a = expand 8x1x1 shape=1,8,6,6; y = add x a; output y", "add"},
      {"x = input 1x6x6x6; y = prelu x 6; output y", "reshape prelu"},
@@ -165,8 +167,98 @@ PASS(norms,
       "layer_norm"},
      {CENTRED("1,2") "v = mean s axes=1,2 keepdims=1;" NORMED "y = mul n 3x1; output y",
       "layer_norm mul"},
+     {ROWS "s = pow x scalar:value=2; v = mean s axes=2 keepdims=1; e = add v scalar:value=1e-5;"
+           "d = sqrt e; r = div scalar:value=1 d; n = mul x r; w = mul 8 n; y = add w 8; output y",
+      "rms_norm add"},
+     {ROWS "s = mul x x; v = mean s axes=2 keepdims=1; e = add v scalar:value=1e-5;"
+           "r = pow e scalar:value=-0.5; n = mul r x; output n",
+      "rms_norm"},
+     {ROWS "s = mul x x; v = mean s axes=2 keepdims=1; c = abs x;" NORMED "output n"},
      {CENTRED("1") "v = mean s axes=1 keepdims=1;" NORMED "output n"},
-     {CENTRED("2") "v = mean s axes=1,2 keepdims=1;" NORMED "output n"})
+     {CENTRED("2") "v = mean s axes=1,2 keepdims=1;" NORMED "output n", "mean sub rms_norm"})
+
+#define HEADS "x = input 2x3x5x8; "
+#define HALVES "a = slice x stops=2,3,5,4; b = slice x starts=0,0,0,4;"
+#define NEIGHBOURS "a = slice x steps=1,1,1,2; b = slice x starts=0,0,0,1 steps=1,1,1,2;"
+#define STACKED(a, b)                                                                              \
+    "f = reshape " a " shape=2,3,5,4,1; g = reshape " b                                            \
+    " shape=2,3,5,4,1; h = concat f g axis=4; j = reshape h shape=2,3,5,8;"
+#define BY_ELEMENT "p = mul x 5x8; q = mul 5x8 j; r = add q p;"
+#define BY_PAIR                                                                                    \
+    "c = input 5x4; s = input 5x4; ac = mul a c; bs = mul s b; as = mul a s; bc = mul b c; u = "   \
+    "sub ac bs; v = add as bc;"
+
+PASS(rotary,
+     {HEADS HALVES "n = neg b; j = concat n a axis=3;" BY_ELEMENT "output r", "rotary_embedding"},
+     {HEADS NEIGHBOURS "n = neg b;" STACKED("n", "a") BY_ELEMENT "output r", "rotary_embedding"},
+     {HEADS HALVES BY_PAIR "j = concat u v axis=3; output j", "rotary_embedding"},
+     {HEADS NEIGHBOURS BY_PAIR STACKED("u", "v") "output j", "rotary_embedding reshape reshape"},
+     {"w = input 2x3x5x11; x = slice w stops=2,3,5,8; t = slice w starts=0,0,0,8;" HALVES
+      "n = neg b; j = concat n a axis=3;" BY_ELEMENT "y = concat r t axis=3; output y",
+      "rotary_embedding"},
+     {"w = input 2x3x5x11; x = slice w starts=0,0,0,3; t = slice w stops=2,3,5,3;" HALVES
+      "n = neg b; j = concat n a axis=3;" BY_ELEMENT "y = concat r t axis=3; output y",
+      "slice slice rotary_embedding concat"},
+     {HEADS HALVES "n = neg a; j = concat n b axis=3;" BY_ELEMENT "output r"},
+     {HEADS NEIGHBOURS "n = neg b; j = concat n a axis=3;" BY_ELEMENT "output r"},
+     {HEADS HALVES BY_PAIR STACKED("u", "v") "output j"})
+
+#define QKV "q = input 4x2x3x8; k = input 4x2x5x8; v = input 4x2x5x6; t = permute k axes=0,1,3,2;"
+#define SCORES QKV "s = matmul q t;"
+#define WEIGHED(scores) "p = softmax " scores "; y = matmul p v; output y"
+/* Some rows of this mask are all true. */
+#define MASKED "m = input 4x1x3x1; n = input 5; c = less m n;"
+#define GUARDED                                                                                    \
+    "p = softmax a; u = not_equal p p; g = where u scalar:value=0 p; y = matmul g v; output y"
+#define REPEATED(x, order, width)                                                                  \
+    "r" x " = reshape " x " shape=4," order ",5," width "; e" x " = expand r" x                    \
+    " shape=4,2,2,5," width "; h" x " = reshape e" x " shape=4,4,5," width ";"
+#define GROUPED(order)                                                                             \
+    "q = input 4x4x3x8; k = input 4x2x5x8; v = input 4x2x5x6;" REPEATED("k", order, "8")           \
+        REPEATED("v", order, "6") "t = permute hk axes=0,1,3,2; s = matmul q t; p = softmax s; y " \
+                                  "= matmul p hv; output y"
+
+PASS(attention, {SCORES "a = div s scalar:value=3; b = add 3x5 a;" WEIGHED("b"), "attention"},
+     {QKV "a = mul q scalar:value=0.5; b = mul t scalar:value=0.25; s = matmul a b;" WEIGHED("s"),
+      "attention"},
+     {SCORES "a = add s 3x5; b = mul a scalar:value=0.5;" WEIGHED("b"), "attention"},
+     {SCORES "a = div s scalar:value=4; b = tanh a; c = mul b scalar:value=2;" WEIGHED("c"),
+      "attention"},
+     {SCORES "a = add s 2x3x5; b = reshape a shape=2,2,2,3,5; c = add b 2x1x3x5; d = reshape c "
+             "shape=4,2,3,5;" WEIGHED("d"),
+      "reshape reshape reshape attention reshape"},
+     {SCORES MASKED "a = where c scalar:value=-1e9 s;" WEIGHED("a"), "less where attention"},
+     {SCORES MASKED "a = where c s scalar:value=-inf;" WEIGHED("a"), "less attention"},
+     {SCORES MASKED "w = where c scalar:value=0 scalar:value=-inf; a = add s w;" GUARDED,
+      "less attention"},
+     {SCORES
+      "p = softmax s; u = permute p axes=0,1,3,2; w = input 4x2x7x5; y = matmul w u; output y",
+      "permute attention permute"},
+     {GROUPED("2,1"), "attention"},
+     {GROUPED("1,2"), "reshape expand reshape reshape expand reshape attention"},
+     {SCORES MASKED "a = where c scalar:value=-2 s;" WEIGHED("a")}, {SCORES WEIGHED("s axis=2")},
+     {SCORES WEIGHED("s") "; output p"}, {SCORES WEIGHED("s") "; output s"})
+
+#define FILLED(y, fill)                                                                            \
+    "n" y " = logical_not m; " y " = where n" y " scalar:value=" fill " scalar:value=0;"
+
+PASS(masks,
+     {"m = input 2x3:bool;" FILLED("a", "1") FILLED("b", "1")
+          FILLED("c", "2") "s = add a b; y = mul s c; output y",
+      "logical_not where where add mul"},
+     {ROWS "a = exp x; b = exp x; y = add a b; output y"})
+
+PASS(
+    merge,
+    {ROWS
+     "a = linear x 4x8 4; b = linear x 4x8; c = linear x 1x8 1; s = add a b; y = mul s c; output y",
+     "linear slice slice slice add mul"},
+    {ROWS "a = linear x 4x8; b = linear x 4x8 then=relu; y = add a b; output y"},
+    {ROWS "a = linear x 4x8; b = linear x 4x8; output a; output b"})
+
+PASS(residuals, {ROWS "s = add 3x8 x; y = layer_norm s 8 8; output y", "add_layer_norm"},
+     {ROWS "s = add x x; y = rms_norm s axis=1; output y", "add_rms_norm"},
+     {ROWS "s = add x 8; y = rms_norm s; output y; output s"})
 
 #define SHUFFLE(parts, order, whole)                                                               \
     IMAGE "a = reshape x shape=" parts "; b = permute a axes=" order                               \
@@ -245,6 +337,9 @@ PASS(rows,
      {ROW "y = add r 3x2x4x6; output y"}, {ROW "y = softmax r; output y"})
 
 PASS(hoist,
+     {ROWS
+      "r = reshape x shape=6,8; l = linear r 8x8; b = reshape l shape=2,3,8; y = add x b; output y",
+      "reshape linear reshape add reshape"},
      {IMAGE "s = pixel_shuffle x factor=2; f = flatten s; y = mul f scalar:value=2; output y",
       "mul pixel_shuffle flatten"},
      {IMAGE "s = pixel_shuffle x factor=2; y = mul s 2x1x1; output y"},
@@ -354,6 +449,11 @@ int main(void) {
         cmocka_unit_test(simplify_alone),
         cmocka_unit_test(activations_alone),
         cmocka_unit_test(norms_alone),
+        cmocka_unit_test(rotary_alone),
+        cmocka_unit_test(attention_alone),
+        cmocka_unit_test(masks_alone),
+        cmocka_unit_test(merge_alone),
+        cmocka_unit_test(residuals_alone),
         cmocka_unit_test(shuffles_alone),
         cmocka_unit_test(interleave_alone),
         cmocka_unit_test(linears_alone),

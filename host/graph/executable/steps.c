@@ -143,7 +143,7 @@ static bool heeds_condition(const weft_context *context, const weft_node *node,
         return false;
     if (node->op->family == WEFT_FAMILY_GEMM)
         return context->multiplies_halves && weft_call_has_half_terms(call) && !node->needs_floats;
-    if (node->op->family == WEFT_FAMILY_ATTENTION)
+    if (node->op->family == WEFT_FAMILY_ATTENTION || node->op->adds_residual)
         return is_computed_in_halves(node, call, 0) || is_computed_in_halves(node, call, 1);
     return node->op->family == WEFT_FAMILY_NORM && is_computed_in_halves(node, call, 0);
 }

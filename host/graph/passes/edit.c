@@ -50,6 +50,27 @@ bool weft_is_number(const weft_value *value, double *number) {
     return true;
 }
 
+weft_value *weft_scaled_in(const weft_value *value, double *factor) {
+    const weft_node *node = value->producer;
+    bool divides = weft_node_is(node, "div");
+    if (!divides && !weft_node_is(node, "mul"))
+        return NULL;
+    for (int side = 0; side < (divides ? 1 : 2); side++) {
+        weft_value *x = node->inputs[side];
+        if (weft_is_number(node->inputs[1 - side], factor) && weft_same_shape(x, value)) {
+            *factor = divides ? 1 / *factor : *factor;
+            return x;
+        }
+    }
+    return NULL;
+}
+
+weft_value *weft_before_reshapes(weft_value *value) {
+    while (weft_made_by(value, "reshape"))
+        value = value->producer->inputs[0];
+    return value;
+}
+
 double weft_real_of(const weft_node *node, const char *name) {
     return weft_arguments_list(&node->arguments, name)->values[0];
 }
@@ -128,8 +149,7 @@ static bool has_name(const char *names, const char *name) {
     return false;
 }
 
-/* Adds the names of a removed node to those of the node that takes its place. */
-static weft_status take_name(weft_net *net, weft_node *heir, const weft_node *gone) {
+weft_status weft_node_take_name(weft_net *net, weft_node *heir, const weft_node *gone) {
     enum { LONGEST = 1024 }; /* or fusing n nodes would take memory in n squared */
     if (strnlen(heir->sources, LONGEST) == LONGEST || strnlen(gone->sources, LONGEST) == LONGEST ||
         has_name(heir->sources, gone->sources))
@@ -158,7 +178,7 @@ static weft_status drop_reads(weft_net *net, weft_node *gone, weft_node *heir) {
             unlink_node(net, producer);
             producer->waiting = gone->waiting;
             gone->waiting = producer;
-            WEFT_TRY(take_name(net, heir, producer));
+            WEFT_TRY(weft_node_take_name(net, heir, producer));
         }
     }
     return WEFT_OK;

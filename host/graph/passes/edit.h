@@ -37,6 +37,10 @@ bool weft_is_known_float(const weft_value *value);
 double weft_element_of(const weft_value *value, int64_t index);
 /* Whether the value is a known float constant with one element, which is put in `number`. */
 bool weft_is_number(const weft_value *value, double *number);
+/* The x of x * number, number * x or x / number, or NULL. `factor` is what x is multiplied by. */
+weft_value *weft_scaled_in(const weft_value *value, double *factor);
+/* What the value is a reshape of, by any number of them, or else the value itself. */
+weft_value *weft_before_reshapes(weft_value *value);
 /* The first number in the node's argument of that name. */
 double weft_real_of(const weft_node *node, const char *name);
 /* The node's argument of that name, for the caller to change. The op must have that parameter. */
@@ -60,6 +64,8 @@ void weft_net_remove(weft_net *net, weft_node *node);
 /* Removes a node that depends on constants alone, with the nodes that lead to it. Their outputs
  * become constants with recipes. */
 weft_status weft_net_freeze(weft_net *net, weft_node *node);
+/* Adds the names of a node that is removed to those of the node that takes its place. */
+weft_status weft_node_take_name(weft_net *net, weft_node *heir, const weft_node *gone);
 /* Overwrites the node with a copy of `replacement`, and keeps its output value and its position.
  * The replacement must compute the same output, from values that are made before the node. Nodes
  * that are left without a reader are removed, and their names are added to this node's

@@ -77,8 +77,8 @@ static bool pads_past_halves(const weft_node *node) {
     return fill->count && isfinite(fill->values[0]) && fabs(fill->values[0]) > WEFT_LARGEST_HALF;
 }
 
-/* What the node needs of its first input, whatever its result needs. A run may have shown that a
- * norm magnifies the rounding of halves too much. */
+/* What the node needs of its first input, and of a residual, whatever its result needs. A run may
+ * have shown that a norm magnifies the rounding of halves too much. */
 static weft_need first_input_need(const weft_node *node) {
     if (node->op->family == WEFT_FAMILY_NORM && node->lacked_precision)
         return (weft_need){.depth = 2};
@@ -100,7 +100,8 @@ static void pass_back(const weft_node *node) {
     if (node->op->family == WEFT_FAMILY_GEMM || node->op->family == WEFT_FAMILY_NORM ||
         is_attention)
         result = (weft_need){(int)weft_max(result.depth - 1, 0)};
-    add_need(&inputs[0], first_input_need(node));
+    for (int index = 0; index <= node->op->adds_residual; index++)
+        add_need(&inputs[index], first_input_need(node));
     /* A run has shown scores so large that the queries and the keys need all their digits. */
     for (int index = 0; index < 2 && is_attention && node->lacked_precision; index++)
         add_need(&inputs[index], (weft_need){.depth = 1});

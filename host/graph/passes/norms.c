@@ -1,7 +1,8 @@
 /* The `norms` pass recognises a layer norm that is spelled out in simpler ops, as (x - mean(x)) /
- * sqrt(mean((x - mean(x))^2) + eps), with both means over the last axes. It also
- * recognises a group norm between reshapes, as PyTorch exports it. It then absorbs a following
- * `mul` as the norm's weight, and an `add` as its bias. */
+ * sqrt(mean((x - mean(x))^2) + eps), with both means over the last axes, and an RMS norm, which
+ * subtracts no mean. The division may be a multiplication by the inverse. It also recognises a
+ * group norm between reshapes, as PyTorch exports it. It then absorbs a following `mul` as the
+ * norm's weight, and an `add` as its bias. */
 #include <stdlib.h>
 
 #include "graph/passes/pass.h"
@@ -41,28 +42,46 @@ static weft_value *squared_in(const weft_value *square) {
     return is_square && weft_same_shape(node->inputs[0], square) ? node->inputs[0] : NULL;
 }
 
-/* Whether value = sqrt(mean((x - mean(x))^2) + epsilon). */
-static bool is_deviation_of(const weft_value *value, const weft_value *x, int first,
-                            double *epsilon) {
-    const weft_node *root = weft_made_by(value, "sqrt");
-    const weft_node *add = root ? weft_made_by(root->inputs[0], "add") : NULL;
-    for (int side = 0; add && side < 2; side++)
-        if (weft_is_number(add->inputs[side], epsilon) && *epsilon >= 0 &&
-            centred_in(squared_in(averaged_in(add->inputs[1 - side], &first)), &first) == x)
-            return true;
-    return false;
+/* The u of u^exponent, for an exponent of 0.5 or -0.5, or NULL. */
+static weft_value *rooted_in(const weft_value *value, double exponent) {
+    const weft_node *node = value->producer;
+    double number;
+    if (weft_node_is(node, "pow"))
+        return weft_is_number(node->inputs[1], &number) && number == exponent ? node->inputs[0]
+                                                                              : NULL;
+    if (exponent < 0) {
+        bool inverts =
+            weft_node_is(node, "div") && weft_is_number(node->inputs[0], &number) && number == 1;
+        node = inverts ? node->inputs[1]->producer : NULL;
+    }
+    return weft_node_is(node, "sqrt") ? node->inputs[0] : NULL;
 }
 
-/* Replaces a `div` by a layer_norm, if it is the last op of that formula. */
-static weft_status recognise(weft_net *net, weft_node *node) {
+/* The u of mean(u^2) + epsilon, or NULL. */
+static weft_value *mean_squared_in(const weft_value *value, int *first, double *epsilon) {
+    const weft_node *add = value ? weft_made_by(value, "add") : NULL;
+    for (int side = 0; add && side < 2; side++)
+        if (weft_is_number(add->inputs[side], epsilon) && *epsilon >= 0)
+            return squared_in(averaged_in(add->inputs[1 - side], first));
+    return NULL;
+}
+
+/* Replaces a `div` or a `mul` by a norm, if it is the last op of u / sqrt(mean(u^2) + eps), where
+ * u is its input number `side`. That is a layer norm if u is centred, and else an RMS norm. */
+static weft_status recognise(weft_net *net, weft_node *node, int side) {
     int first = -1;
     double epsilon;
-    weft_value *x = centred_in(node->inputs[0], &first);
-    if (!x || !weft_same_shape(x, node->output) ||
-        !is_deviation_of(node->inputs[1], x, first, &epsilon))
+    weft_value *u = node->inputs[side];
+    const weft_value *root =
+        rooted_in(node->inputs[1 - side], weft_node_is(node, "div") ? 0.5 : -0.5);
+    const weft_value *squared = mean_squared_in(root, &first, &epsilon);
+    if (!squared || !weft_same_shape(u, node->output))
+        return WEFT_OK;
+    weft_value *x = centred_in(u, &first);
+    if (x ? centred_in(squared, &first) != x : squared != u)
         return WEFT_OK;
     return weft_net_rewrite(
-        net, node, "layer_norm", &x, 1,
+        net, node, x ? "layer_norm" : "rms_norm", x ? &x : &u, 1,
         WEFT_ARGUMENTS(WEFT_NUMBERS("axis", first), WEFT_NUMBERS("eps", epsilon)));
 }
 
@@ -131,6 +150,7 @@ static weft_status absorb(weft_net *net, weft_node *node, int input) {
         weft_value *normed = node->inputs[side], *other = node->inputs[1 - side];
         const weft_node *by_groups = weft_made_only_by(normed, "group_norm");
         const weft_node *norm = by_groups ? by_groups : weft_made_only_by(normed, "layer_norm");
+        norm = norm || input != WEIGHT ? norm : weft_made_only_by(normed, "rms_norm");
         if (!norm || norm->input_count != input ||
             (by_groups && !(weft_is_known_float(other) && goes_by_channel(other, normed))))
             continue;
@@ -151,9 +171,11 @@ weft_status weft_pass_norms(weft_net *net, weft_node *node) {
     if (!weft_is_float(node->output))
         return WEFT_OK;
     if (weft_node_is(node, "div"))
-        return recognise(net, node);
+        return recognise(net, node, 0);
     if (weft_node_is(node, "reshape"))
         return drop_reshapes(net, node);
+    for (int side = 0; side < 2 && weft_node_is(node, "mul"); side++)
+        WEFT_TRY(recognise(net, node, side));
     if (weft_node_is(node, "mul"))
         return absorb(net, node, WEIGHT);
     return weft_node_is(node, "add") ? absorb(net, node, BIAS) : WEFT_OK;

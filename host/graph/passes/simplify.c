@@ -1,7 +1,8 @@
-/* The `simplify` pass makes a node read past a producer that changes nothing for it: a copy, a
- * reshape before a reshape, or an expand before an op that broadcasts anyway. It also reshapes a
- * vector of weights by channel, as prelu has, so that ordinary broadcasting applies. Integer
- * ops have no epilogues, so it merges two pairs of them that are common around masks. */
+/* The `simplify` pass makes a node read past a producer that changes nothing for it: a copy or a
+ * multiplication by 1, a reshape before a reshape, or an expand before an op that broadcasts
+ * anyway. It also reshapes a vector of weights by channel, as prelu has, so that ordinary
+ * broadcasting applies. Integer ops have no epilogues, so it merges two pairs of them that are
+ * common around masks. */
 #include "graph/passes/pass.h"
 
 static bool only_reshapes(const weft_node *node) {
@@ -9,9 +10,26 @@ static bool only_reshapes(const weft_node *node) {
            weft_node_is(node, "identity");
 }
 
+static bool multiplies_by_one(const weft_node *node) {
+    double factor;
+    return weft_node_is(node, "mul") && weft_is_number(node->inputs[1], &factor) && factor == 1 &&
+           !node->inputs[1]->open_elements;
+}
+
+static bool pads_nothing(const weft_node *node) {
+    if (!weft_node_is(node, "pad"))
+        return false;
+    const weft_list *pads = weft_arguments_list(&node->arguments, "pads");
+    bool is_zero = true;
+    for (int index = 0; index < pads->count; index++)
+        is_zero &= pads->values[index] == 0;
+    return is_zero;
+}
+
 static bool only_copies(const weft_node *node) {
-    bool may_copy = only_reshapes(node) || weft_node_is(node, "convert") ||
-                    weft_node_is(node, "expand") || weft_node_is(node, "slice") ||
+    bool may_copy = only_reshapes(node) || multiplies_by_one(node) || pads_nothing(node) ||
+                    weft_node_is(node, "convert") || weft_node_is(node, "expand") ||
+                    weft_node_is(node, "slice") ||
                     (weft_node_is(node, "concat") && node->input_count == 1);
     return may_copy && weft_same_shape(node->inputs[0], node->output);
 }

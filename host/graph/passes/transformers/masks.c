@@ -1,0 +1,67 @@
+/* The `masks` pass keeps one of each set of equal nodes that compute on bools or plain integers. An
+ * exported transformer often builds the same mask anew in each layer. Nodes on tensors of floats
+ * are left alone, since a second reader would keep their results out of epilogues. */
+#include "graph/passes/pass.h"
+
+static bool is_mask_op(const weft_node *node) {
+    double number;
+    for (int index = 0; index < node->input_count; index++) {
+        const weft_value *input = node->inputs[index];
+        if ((weft_is_float(input) && !weft_is_number(input, &number)) || weft_has_scale(input))
+            return false;
+    }
+    return !weft_op_is_random(node->op) && !node->then && !weft_has_scale(node->output);
+}
+
+/* Two nodes with one key compute the same. A small constant is known by its elements, since an
+ * importer makes a new one each time that a model names a number. */
+static weft_digest key_of(const weft_node *node) {
+    int64_t parts[3 + 4 * WEFT_KERNEL_INPUTS] = {(intptr_t)node->op, weft_value_type(node->output),
+                                                 node->output->may_stay_wide};
+    int count = 3;
+    for (int index = 0; index < node->input_count; index++, count += 4) {
+        weft_value *input = node->inputs[index];
+        bool is_single = input->is_constant && input->data && weft_value_count(input) == 1 &&
+                         !input->open_elements;
+        parts[count] = is_single ? -1 : input->number;
+        parts[count + 1] = weft_value_type(input);
+        parts[count + 2] = weft_rank(input);
+        if (is_single)
+            memcpy(&parts[count + 3], input->data, weft_value_bytes(input));
+    }
+    weft_digest key = weft_digest_of(parts, (size_t)count * sizeof *parts);
+    for (int index = 0; node->op->parameters && node->op->parameters[index].name; index++)
+        weft_digest_add(&key, node->arguments.lists[index].values,
+                        (size_t)node->arguments.lists[index].count * sizeof(double));
+    return key;
+}
+
+/* `firsts` gives, by a value's number, the earlier value that equals it, or NULL. */
+static weft_status visit(weft_node *node, weft_value **firsts, weft_hash_table *seen) {
+    for (weft_value **input = node->inputs; input < node->inputs + node->input_count; input++) {
+        weft_value *first = firsts[(*input)->number];
+        if (!first)
+            continue;
+        (*input)->readers--;
+        first->readers++;
+        *input = first;
+    }
+    if (!is_mask_op(node))
+        return WEFT_OK;
+    weft_digest key = key_of(node);
+    firsts[node->output->number] = weft_hash_table_find(seen, key);
+    return firsts[node->output->number] ? WEFT_OK : weft_hash_table_add(seen, key, node->output);
+}
+
+weft_status weft_pass_masks(weft_net *net) {
+    weft_value **firsts = weft_net_allocate(net, sizeof(weft_value *) * (size_t)net->value_count);
+    weft_hash_table seen = {0};
+    weft_status status = firsts ? WEFT_OK : WEFT_OUT_OF_MEMORY;
+    for (weft_node *node = net->first; node && !status; node = node->next)
+        status = visit(node, firsts, &seen);
+    weft_hash_table_clear(&seen, NULL);
+    for (weft_node *node = net->last; node && !status; node = node->previous)
+        if (firsts[node->output->number] && node->output->readers == 0)
+            weft_net_remove(net, node);
+    return status;
+}
