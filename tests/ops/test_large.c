@@ -59,6 +59,19 @@ TEST(the_cores_share_the_terms_of_a_few_results) {
     assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
 }
 
+TEST(pools_take_every_way_through_private_memory) {
+    static const char *const lines[] = {
+        "max_pool2d 3x37x7x7:extreme kernel=3 stride=1 padding=1",
+        "avg_pool2d 9x14x11x13:nchw4c kernel=9 stride=1 padding=4 count_include_pad=0",
+        "max_pool2d 1x70x21x23:nhwc:view:extreme kernel=13,9 stride=1,2 padding=6,4 to=nchw16c",
+        "avg_pool2d 1x3x70x700:nhwc kernel=17 stride=1 padding=8",
+        "adaptive_max_pool2d 2x9x7x9:f16 size=131,67",
+        "adaptive_avg_pool2d 1x12x9x700:nhwc size=2,3 to=nchw8c",
+        "max_pool3d 1x5x6x19x20:i8:nhwc:view kernel=2,8,7 stride=1 padding=1,3,3",
+    };
+    assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
+}
+
 TEST(a_few_cores_count_on_only_their_part_of_a_large_cache) {
     weft_device device = {.compute_units = 2, .cache_bytes = 300 << 20};
     assert_int_equal(weft_device_own_cache_bytes(&device), 32 << 20);
@@ -72,6 +85,7 @@ int main(void) {
         cmocka_unit_test(long_runs_keep_their_ends_and_their_precision),
         cmocka_unit_test(tiles_follow_two_operands_that_lie_in_different_orders),
         cmocka_unit_test(the_cores_share_the_terms_of_a_few_results),
+        cmocka_unit_test(pools_take_every_way_through_private_memory),
         cmocka_unit_test(a_few_cores_count_on_only_their_part_of_a_large_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

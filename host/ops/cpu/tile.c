@@ -121,7 +121,7 @@ static void order_tiles(const weft_problem *problem, weft_schedule *schedule, bo
     int followed = WEFT_KNOB(problem, "follows_reads", 1, 0, 1) ? largest_input(problem) : 0;
     weft_schedule_sort(schedule, &schedule->outer_loops, followed);
     for (int other = streams; other < schedule->nest.operand_count; other++)
-        if (weft_sweep_pays(problem, followed) && weft_sweep_pays(problem, other) &&
+        if (weft_sweep_pays(problem, followed, 0) && weft_sweep_pays(problem, other, 0) &&
             !weft_tile_sweeps(problem, schedule, other) &&
             order_for_both(problem, schedule, followed, other))
             return;

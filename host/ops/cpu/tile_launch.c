@@ -148,13 +148,8 @@ static bool gains_from_prefetches(const weft_problem *problem, const weft_schedu
            !weft_schedule_is_one_run(schedule, operand);
 }
 
-/* A sweep must get ahead of all that the tiles take out of order, and twice that much should fit
- * the second-level cache. */
 bool weft_tile_sweeps(const weft_problem *problem, const weft_schedule *schedule, int operand) {
-    const int64_t most_bytes = 256 << 10;
-    return weft_sweep_pays(problem, operand) &&
-           weft_schedule_disorder(schedule, operand) <=
-               most_bytes / weft_problem_element_bytes(problem, operand);
+    return weft_sweep_pays(problem, operand, weft_schedule_disorder(schedule, operand));
 }
 
 /* Adds the options that say which operands are prefetched by a sweep, and which a tile at a

@@ -21,16 +21,6 @@ static bool is_regular(const weft_problem *problem, const window_args *axis) {
            (!is_mean || (axis->counted_first <= -axis->padding && end <= axis->counted_end));
 }
 
-/* The most elements of the input that a window has along the side. An adaptive window is input_size
- * / output_size long, and is rounded outward at both ends. If the division leaves a remainder that
- * does not itself divide output_size, some window gains an element at each end. */
-static int64_t longest_window(const window_args *axis) {
-    int rest = axis->input_size % axis->output_size;
-    int64_t adaptive = axis->input_size / axis->output_size + (rest > 0) +
-                       (rest > 0 && axis->output_size % rest != 0);
-    return weft_min(is_adaptive(axis) ? adaptive : axis->taps, axis->input_size);
-}
-
 /* Loop k is the output's axis k, and a further loop for each side counts a window's taps. If the
  * windows are not regular, the nest has the longest window at the plane's corner for every output,
  * and add_windows() and the kernel move it. */
@@ -46,7 +36,9 @@ static weft_nest nest_of(const weft_problem *problem, const window_args *const *
         nest.size[axis] = shape->size[axis];
     for (int side = weft_pool_first_side(problem->call); side < SIDES; side++) {
         int axis = shape->rank - SIDES + side, tap = axis + sides;
-        nest.size[tap] = are_regular ? windows[side]->taps : longest_window(windows[side]);
+        nest.size[tap] = are_regular ? windows[side]->taps
+                                     : weft_min(weft_pool_longest_window(windows[side]),
+                                                windows[side]->input_size);
         input->axis[tap] = axis;
         input->step[tap] = windows[side]->dilation;
         input->step[axis] = are_regular ? windows[side]->stride : 0;

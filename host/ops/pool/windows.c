@@ -78,6 +78,16 @@ void weft_pool_windows(const weft_problem *problem, window_args *planes, window_
                                                                            : "");
 }
 
+/* An adaptive window is input_size / output_size long, and is rounded outward at both ends. If the
+ * division leaves a remainder that does not itself divide output_size, some window gains an element
+ * at each end. */
+int64_t weft_pool_longest_window(const window_args *axis) {
+    int rest = axis->input_size % axis->output_size;
+    return axis->taps > 0 ? axis->taps
+                          : axis->input_size / axis->output_size + (rest > 0) +
+                                (rest > 0 && axis->output_size % rest != 0);
+}
+
 unsigned weft_pool_reduced_axes(const weft_call *call) {
     const weft_shape *output = &call->output.shape;
     for (int side = weft_pool_first_side(call); side < SIDES; side++) {

@@ -29,6 +29,9 @@ weft_pool_side weft_pool_side_of(const weft_call *call, int side);
 void weft_pool_windows(const weft_problem *problem, window_args *planes, window_args *rows,
                        window_args *columns, weft_launch *launch);
 
+/* The most taps that a window has along the side. */
+int64_t weft_pool_longest_window(const window_args *axis);
+
 /* If the pool has one window, which is the whole plane or volume, it is a reduction, and this
  * returns the bits of the reduced axes. Otherwise it returns 0. */
 unsigned weft_pool_reduced_axes(const weft_call *call);
