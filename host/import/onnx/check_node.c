@@ -38,6 +38,8 @@ static const weft_onnx_op *const op_tables[] = {
     weft_onnx_reductions,
     weft_onnx_resize,
     weft_onnx_rotary,
+    weft_onnx_attention,
+    weft_onnx_multi_head,
     weft_onnx_random,
     weft_onnx_signals,
     weft_onnx_search,

@@ -52,7 +52,7 @@ extern const weft_onnx_op weft_onnx_activations[], weft_onnx_arithmetic[], weft_
     weft_onnx_movement[], weft_onnx_norms[], weft_onnx_pools[], weft_onnx_conv_matmul[],
     weft_onnx_quantization[], weft_onnx_recurrent[], weft_onnx_reductions[], weft_onnx_resize[],
     weft_onnx_random[], weft_onnx_shapes[], weft_onnx_softmax[], weft_onnx_warps[];
-extern const weft_onnx_op weft_onnx_rotary[];
+extern const weft_onnx_op weft_onnx_rotary[], weft_onnx_attention[], weft_onnx_multi_head[];
 extern const weft_onnx_op weft_onnx_fused[], weft_onnx_quantized_products[],
     weft_onnx_quantized_operators[];
 extern const weft_onnx_op weft_onnx_signals[];

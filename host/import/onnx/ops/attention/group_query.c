@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "import/derived.h"
-#include "import/onnx/op.h"
+#include "import/onnx/ops/attention/heads.h"
 
 enum {
     QUERY,
@@ -31,9 +31,6 @@ enum {
     INPUTS
 };
 
-/* Of B,H,L,D, in which the cache is kept. */
-enum { BATCH_AXIS, HEAD_AXIS, POSITION_AXIS };
-
 typedef struct {
     weft_builder *b;
     const weft_onnx_call *call;
@@ -44,22 +41,6 @@ typedef struct {
     bool is_prompt; /* the new tokens are the first, and a shorter sequence is padded at its end */
     bool appends;   /* they follow the past directly, and fill the cache, in every sequence */
 } layer;
-
-static int64_t size_of(const weft_value *x, int axis) {
-    return weft_shape_of(x)->size[axis];
-}
-
-static weft_value *swap_heads_and_positions(weft_builder *b, weft_value *x) {
-    return WEFT_APPLY(b, "permute", x, WEFT_NUMBERS("axes", 0, 2, 1, 3));
-}
-
-static weft_value *split_heads(weft_builder *b, weft_value *x, int64_t heads) {
-    if (weft_rank(x) != 3 || size_of(x, 2) % heads != 0)
-        return WEFT_MALFORMED(b, "an input of %s is not batch x length x %" PRId64 " heads",
-                              weft_shape_text(weft_shape_of(x)).text, heads);
-    weft_shape shape = WEFT_SHAPE(size_of(x, 0), size_of(x, 1), heads, size_of(x, 2) / heads);
-    return swap_heads_and_positions(b, weft_as_shape(b, x, shape));
-}
 
 static void find_heads(layer *l) {
     weft_builder *b = l->b;
@@ -72,11 +53,11 @@ static void find_heads(layer *l) {
     if (b->status)
         return;
     weft_value *packed =
-        l->inputs[KEY] ? NULL : split_heads(b, l->inputs[QUERY], of_queries + 2 * of_keys);
+        l->inputs[KEY] ? NULL : weft_split_heads(b, l->inputs[QUERY], of_queries + 2 * of_keys);
     for (int64_t part = QUERY, first = 0; part <= VALUE; part++) {
         int64_t heads = part == QUERY ? of_queries : of_keys;
-        l->heads[part] = packed ? weft_sliced(b, packed, HEAD_AXIS, first, first + heads, 1)
-                                : split_heads(b, l->inputs[part], heads);
+        l->heads[part] = packed ? weft_sliced(b, packed, WEFT_HEAD_AXIS, first, first + heads, 1)
+                                : weft_split_heads(b, l->inputs[part], heads);
         first += heads;
     }
 }
@@ -99,16 +80,16 @@ static void find_lengths(layer *l) {
     const weft_value *past = l->inputs[PAST_KEY], *lasts = l->inputs[LAST_POSITIONS];
     if (!lasts || !l->inputs[TOTAL_LENGTH] || weft_value_type(lasts) != WEFT_I32 ||
         weft_value_type(l->inputs[TOTAL_LENGTH]) != WEFT_I32 ||
-        weft_value_count(lasts) != size_of(l->heads[QUERY], BATCH_AXIS)) {
+        weft_value_count(lasts) != weft_size_of(l->heads[QUERY], WEFT_BATCH_AXIS)) {
         WEFT_MALFORMED(b, "it needs seqlens_k for each sequence and total_sequence_length, in i32");
         return;
     }
-    l->length = size_of(l->heads[QUERY], POSITION_AXIS);
-    l->past_length = past && weft_rank(past) == 4 ? size_of(past, POSITION_AXIS) : 0;
+    l->length = weft_size_of(l->heads[QUERY], WEFT_POSITION_AXIS);
+    l->past_length = past && weft_rank(past) == 4 ? weft_size_of(past, WEFT_POSITION_AXIS) : 0;
     l->total_length = (int64_t)weft_build_evaluate_number(b, l->inputs[TOTAL_LENGTH], "a length");
     b->net->has_open_arguments = false; /* the heads and their sizes stay fixed */
     /* A layer that shares another's cache has no new keys. */
-    int64_t new_keys = size_of(l->heads[KEY], POSITION_AXIS);
+    int64_t new_keys = weft_size_of(l->heads[KEY], WEFT_POSITION_AXIS);
     if (new_keys != 0 && new_keys != l->length)
         WEFT_MALFORMED(b, "it has %" PRId64 " queries and %" PRId64 " keys", l->length, new_keys);
     bool may_be_padded = past && new_keys > 0;
@@ -155,14 +136,14 @@ static weft_value *last_plus(const layer *l, int64_t step) {
 static weft_value *consecutive_positions(const layer *l, int64_t first, weft_shape shape) {
     weft_value *positions = counting_from(l->b, first, shape);
     positions->open_elements = WEFT_ALL_OPEN;
-    return weft_with_open_axes(positions, l->heads[QUERY]->open_axes >> POSITION_AXIS & 1);
+    return weft_with_open_axes(positions, l->heads[QUERY]->open_axes >> WEFT_POSITION_AXIS & 1);
 }
 
 /* The new tokens' positions, which broadcast to B,H,L. A prompt uses only the first position id. */
 static weft_value *find_positions(const layer *l) {
     weft_builder *b = l->b;
     weft_value *ids = l->inputs[POSITION_IDS];
-    int64_t batch = size_of(l->heads[QUERY], BATCH_AXIS);
+    int64_t batch = weft_size_of(l->heads[QUERY], WEFT_BATCH_AXIS);
     if (ids && !l->is_prompt)
         return weft_as_shape(b, ids, WEFT_SHAPE(batch, 1, l->length));
     if (l->is_prompt || l->appends) {
@@ -195,7 +176,7 @@ static void rotate(layer *l) {
     weft_value *positions = find_positions(l);
     bool interleaved = weft_onnx_integer(l->call, "rotary_interleaved", 0);
     for (int part = QUERY; part <= KEY; part++)
-        if (size_of(l->heads[part], POSITION_AXIS) > 0)
+        if (weft_size_of(l->heads[part], WEFT_POSITION_AXIS) > 0)
             l->heads[part] = weft_build(
                 l->b, "rotary_embedding",
                 (weft_value *[]){l->heads[part], l->inputs[COSINES], l->inputs[SINES], positions},
@@ -208,17 +189,17 @@ static weft_value *add_to_cache(const layer *l, weft_value *past, weft_value *ad
     if (!past)
         return added;
     if (l->appends)
-        return weft_concat_pair(b, past, added, POSITION_AXIS);
-    if (size_of(added, POSITION_AXIS) == 0)
+        return weft_concat_pair(b, past, added, WEFT_POSITION_AXIS);
+    if (weft_size_of(added, WEFT_POSITION_AXIS) == 0)
         return past;
     if (l->total_length > l->past_length) {
-        weft_list pads = {2 * (POSITION_AXIS + 2)};
-        pads.values[2 * POSITION_AXIS + 1] = (double)(l->total_length - l->past_length);
+        weft_list pads = {2 * (WEFT_POSITION_AXIS + 2)};
+        pads.values[2 * WEFT_POSITION_AXIS + 1] = (double)(l->total_length - l->past_length);
         past = weft_padded(b, past, pads, NULL);
     }
     weft_value *starts = l->is_prompt ? weft_scalar(b, WEFT_I32, 0) : last_plus(l, 1 - l->length);
     return weft_build(b, "tensor_scatter", (weft_value *[]){past, starts, added}, 3,
-                      WEFT_ARGUMENTS(WEFT_NUMBERS("axis", POSITION_AXIS)), NULL);
+                      WEFT_ARGUMENTS(WEFT_NUMBERS("axis", WEFT_POSITION_AXIS)), NULL);
 }
 
 static weft_value *attend(const layer *l, weft_value *keys, weft_value *values) {
@@ -228,7 +209,7 @@ static weft_value *attend(const layer *l, weft_value *keys, weft_value *values) 
     if (l->inputs[BIAS]) {
         /* The bias has no columns for the unused end of the cache. */
         for (int part = KEY; part <= VALUE; part++)
-            inputs[part] = weft_sliced(b, inputs[part], POSITION_AXIS, 0, l->total_length, 1);
+            inputs[part] = weft_sliced(b, inputs[part], WEFT_POSITION_AXIS, 0, l->total_length, 1);
         inputs[count++] = l->inputs[BIAS];
     }
     if (!l->appends)
@@ -267,8 +248,7 @@ static weft_value *group_query_attention(weft_builder *b, const weft_onnx_call *
         if (part < call->node->output_count)
             call->outputs[part] = present[part];
     }
-    weft_value *y = swap_heads_and_positions(b, attend(&l, present[KEY], present[VALUE]));
-    return weft_as_shape(b, y, WEFT_SHAPE(size_of(y, 0), l.length, size_of(y, 2) * size_of(y, 3)));
+    return weft_join_heads(b, attend(&l, present[KEY], present[VALUE]));
 }
 
 /* Name, first opset, fewest and most inputs, translation, first input's types, attributes. */
