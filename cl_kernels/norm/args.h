@@ -29,6 +29,14 @@ typedef struct {
     norm_rows_args rows;
 } norm_args;
 
+/* cpu_lines.cl. A line is a normalization group whose elements are neighbours in every operand. */
+typedef struct {
+    numbers_args numbers;
+    int lines, length;
+    int lines_per_item;
+    int offset[MAX_OPERANDS], stride[MAX_OPERANDS]; /* of the first line, and from line to line */
+} norm_lines_args;
+
 /* general_texels.cl. The arrays give a normalization group's size, and the number of groups, along
  * each axis. */
 typedef struct {

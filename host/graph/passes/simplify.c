@@ -16,6 +16,19 @@ static bool multiplies_by_one(const weft_node *node) {
            !node->inputs[1]->open_elements;
 }
 
+/* A mask that PyTorch builds starts from a single `true`. Returns the other input of such a node.
+ */
+static weft_value *beside_true(const weft_node *node) {
+    for (int side = 0; side < 2 && weft_node_is(node, "logical_and"); side++) {
+        weft_value *flag = node->inputs[side], *other = node->inputs[1 - side];
+        if (flag->is_constant && flag->data && !flag->open_elements &&
+            weft_value_count(flag) == 1 && weft_element_of(flag, 0) != 0 &&
+            weft_same_shape(other, node->output) && weft_value_type(node->output) == WEFT_BOOL)
+            return other;
+    }
+    return NULL;
+}
+
 static bool pads_nothing(const weft_node *node) {
     if (!weft_node_is(node, "pad"))
         return false;
@@ -107,6 +120,9 @@ weft_status weft_pass_simplify(weft_net *net, weft_node *node) {
     for (int index = 0; index < node->input_count; index++)
         WEFT_TRY(read_past(net, node, index));
     WEFT_TRY(merge_integer_ops(net, node));
+    weft_value *mask = beside_true(node);
+    if (mask)
+        WEFT_TRY(weft_net_rewrite(net, node, "identity", &mask, 1, NULL));
     /* The copy remains if it is an output of the net. As an `identity` it is a view, and may need
      * no launch. */
     return only_copies(node) ? weft_net_rewrite(net, node, "identity", node->inputs, 1, NULL)

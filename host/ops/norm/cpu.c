@@ -1,7 +1,8 @@
 /* Plans the norm family's `rows` variant, cl_kernels/norm/cpu_rows.cl, for processors. The kernel's
  * vectors run along the last axis, the lane axis. A normalization group is the elements that share
  * their statistics. A row group, which the kernel takes at once, is one normalization group, or as
- * many whole ones as fit side by side in a vector. */
+ * many whole ones as fit side by side in a vector. Where the groups are short runs of memory, the
+ * simpler kernel cpu_lines.cl takes its place. */
 #include "base/integers.h"
 #include "layouts/tiling.h"
 #include "ops/norm/groups.h"
@@ -48,11 +49,53 @@ static int row_groups_per_item(const weft_problem *problem, int64_t row_groups,
                          fewest_elements / elements_each);
 }
 
+/* Whether the problem is a matrix with a normalization group in each row, whose elements are
+ * neighbours in every operand. Batches of such lines pay only while they are short, so their length
+ * must not be an open size. */
+static bool has_lines(const weft_grouped_problem *grouped) {
+    const int64_t longest = 256;
+    const weft_problem *problem = &grouped->problem;
+    const weft_shape *shape = &problem->views[0].shape;
+    int lane_axis = grouped->rank - 1;
+    int64_t length = shape->size[lane_axis], fixed_run = problem->open.fixed_runs[1];
+    bool suits = length >= WEFT_LANES && length <= longest && (!fixed_run || fixed_run >= length) &&
+                 grouped->norm_group.shape.size[lane_axis] == length &&
+                 weft_shape_count(&grouped->norm_group.shape) == length &&
+                 weft_shape_product(shape, 0, lane_axis - 1) == 1;
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++)
+        suits &= problem->views[operand].block_axis < 0 &&
+                 problem->views[operand].stride[lane_axis] == 1;
+    return suits;
+}
+
+static bool plan_lines(const weft_grouped_problem *grouped, weft_launch *launch) {
+    const weft_problem *problem = &grouped->problem;
+    int line_axis = grouped->rank - 2;
+    int64_t lines = problem->views[0].shape.size[line_axis],
+            length = problem->views[0].shape.size[line_axis + 1];
+    int64_t per_item = row_groups_per_item(problem, lines, length);
+    norm_lines_args args = {weft_problem_arithmetic(problem, launch), (int)lines, (int)length,
+                            (int)weft_round_up(per_item, WEFT_LANES)};
+    args.numbers.terms = (float)length;
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
+        args.offset[operand] = (int)problem->views[operand].offset;
+        args.stride[operand] = lines > 1 ? (int)problem->views[operand].stride[line_axis] : 0;
+    }
+    weft_norm_add_options(problem, launch);
+    weft_problem_add_word(problem, launch);
+    weft_text_add(&launch->options, " -DIS_RAGGED=%d", length % WEFT_LANES != 0);
+    weft_launch_set(launch, "norm/cpu_lines", weft_divide_up(lines, args.lines_per_item), 1);
+    WEFT_LAUNCH_SET_ARGS(launch, args);
+    return true;
+}
+
 bool weft_norm_plan_rows(const weft_problem *problem, const weft_shape *norm_group,
                          weft_launch *launch) {
     if (!weft_problem_suits_cpu_vectors(problem) || weft_problem_element_bytes(problem, 0) > 4)
         return false;
     weft_grouped_problem grouped = weft_norm_simplify(problem, norm_group);
+    if (has_lines(&grouped))
+        return plan_lines(&grouped, launch);
     choose_loop_axis(&grouped);
     int lane_axis = grouped.rank - 1, loop_axis = lane_axis - 1;
     weft_shape row_group = grouped.norm_group.shape, runs = row_group;
