@@ -123,9 +123,9 @@ PASS(fold, {IMAGE "a = exp 8x1x1; b = neg a; y = mul x b; output y", "mul"},
      {IMAGE "a = expand 1 shape=1024,1024; b = amax a; y = mul x b; output y"})
 
 PASS(simplify,
-     {"m = input 2x3:bool; a = logical_and scalar:bool:value=1 m; y = logical_xor a m; output y",
-      "logical_xor"},
-     {"m = input 2x3:bool; a = logical_and scalar:bool:value=0 m; y = logical_xor a m; output y"},
+     {"m = input 2x3:bool; a = logical_and scalar:bool:value=1 m; y = logical_or a m; output y",
+      "logical_or"},
+     {"m = input 2x3:bool; a = logical_and scalar:bool:value=0 m; y = logical_or a m; output y"},
      {ROWS "p = pad x pads=0,0,0,0,0,0; m = mul p scalar:value=1; y = exp m; output y", "exp"},
      {IMAGE "a = identity x; b = convert a; y = relu b; output y", "relu"},
      {IMAGE "a = flatten x; y = reshape a shape=8,36; output y", "reshape"},
