@@ -22,7 +22,9 @@ Runner = Callable[[Sequence[Any]], list[Any]]
 
 def empty_cache(model: weft.Model, head_size: int) -> list[Any]:
     shapes = [port.shape or () for port in model.inputs if len(port.shape or ()) == 4]
-    sizes = [(1, heads, 0, last if isinstance(last, int) else head_size) for _, heads, _, last in shapes]
+    sizes = [
+        (1, heads, 0, last if isinstance(last, int) else head_size) for _, heads, _, last in shapes
+    ]
     return [numpy.zeros(each, numpy.float32) for each in sizes]
 
 
@@ -47,8 +49,13 @@ def generate(
 def report_memory(model: weft.Model, cache: list[weft.Tensor], options: argparse.Namespace) -> None:
     cache_bytes = sum(4 * numpy.prod(each.shape) for each in cache)
     file_bytes, now = options.model.stat().st_size, model.context.statistics()
-    print(f"  the file has {file_bytes / MEGABYTE:.1f} MB, and the cache {cache_bytes / MEGABYTE:.1f}")
-    for when, held in ("at the end", now.used_bytes + now.idle_bytes), ("at its peak", now.peak_bytes):
+    print(
+        f"  the file has {file_bytes / MEGABYTE:.1f} MB, and the cache {cache_bytes / MEGABYTE:.1f}"
+    )
+    for when, held in (
+        ("at the end", now.used_bytes + now.idle_bytes),
+        ("at its peak", now.peak_bytes),
+    ):
         print(f"  device memory over those two, {when}: {held / (file_bytes + cache_bytes):.2f}")
 
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "graph/ir/handover.h"
+#include "graph/ir/outline.h"
 #include "graph/state.h"
 
 /* So many of the executables that were used last are never evicted. */
@@ -122,20 +123,76 @@ weft_status weft_segment_record(weft_segment_call *call, weft_net **net) {
     return WEFT_OK;
 }
 
-weft_status weft_segment_compile(weft_segment_call *call, weft_compilation compilation,
-                                 weft_executable **executable) {
-    const weft_graph *graph = call->graph;
-    weft_net *net;
-    WEFT_TRY(record_new_net(call, &net));
+static weft_status compile(weft_segment_call *call, weft_net *net, weft_compilation compilation,
+                           weft_executable **executable) {
+    weft_graph *graph = call->graph;
     compilation.context = graph->context;
     compilation.draws = &graph->draws;
     compilation.recorded_values = call->planned_values = net->value_count;
     compilation.inputs = call->inputs;
     compilation.outputs = call->outputs;
     net->multiplies_halves = graph->context->multiplies_halves;
-    weft_status status = weft_passes_run(net, &graph->passes, &call->segment->widenings);
-    if (!status)
-        status = weft_executable_create(net, &compilation, executable);
+    graph->compilations++;
+    WEFT_TRY(weft_passes_run(net, &graph->passes, &call->segment->widenings));
+    return weft_executable_create(net, &compilation, executable);
+}
+
+weft_status weft_segment_compile(weft_segment_call *call, weft_compilation compilation,
+                                 weft_executable **executable) {
+    weft_net *net;
+    WEFT_TRY(record_new_net(call, &net));
+    weft_status status = compile(call, net, compilation, executable);
+    weft_net_release(net);
+    return status;
+}
+
+/* Takes an executable with that outline out of the cache, and lengthens it for the net. It gives
+ * NULL if there is none, or if that fails, since compiling may still succeed. */
+static weft_executable *take_lengthened(const weft_segment_call *call, const weft_net *net,
+                                        weft_digest outline, const weft_value *positions) {
+    weft_executable **cursor = &call->segment->executable;
+    while (*cursor &&
+           ((*cursor)->is_outdated || memcmp(&(*cursor)->outline, &outline, sizeof outline) != 0 ||
+            !weft_executable_suits_lengths(*cursor, net, call->inputs, call->outputs)))
+        cursor = &(*cursor)->older;
+    weft_executable *found = *cursor;
+    if (!found)
+        return NULL;
+    found->is_outdated = weft_executable_lengthen(found, net, positions, call->inputs) != WEFT_OK;
+    if (found->is_outdated)
+        return NULL;
+    *cursor = found->older;
+    return found;
+}
+
+/* Gives an executable for the net that is not in the cache. */
+static weft_status lengthen_or_compile(weft_segment_call *call, weft_net *net,
+                                       weft_compilation compilation, weft_executable **executable) {
+    weft_varying_parts before, after;
+    if (!weft_net_attends_to_cache(net))
+        return compile(call, net, compilation, executable);
+    WEFT_TRY(weft_passes_prune(net, &call->graph->passes));
+    if (!weft_net_find_varying_parts(net, &before))
+        return compile(call, net, compilation, executable);
+    weft_digest outline = weft_net_outline(net);
+    if ((*executable = take_lengthened(call, net, outline, before.positions)))
+        return WEFT_OK;
+    WEFT_TRY(compile(call, net, compilation, executable));
+    if (weft_net_find_varying_parts(net, &after) && after.cache_count == before.cache_count &&
+        memcmp(&after.readers, &before.readers, sizeof after.readers) == 0 &&
+        weft_executable_can_lengthen(*executable, before.cache_count))
+        (*executable)->outline = outline;
+    return WEFT_OK;
+}
+
+static weft_status make_executable(weft_segment_call *call, weft_executable **executable) {
+    weft_compilation compilation = {.workspace = &call->graph->workspace,
+                                    .keeps_originals = call->segment->keeps_originals,
+                                    .earlier = call->previous ? call->previous->executable : NULL,
+                                    .older = call->segment->executable};
+    weft_net *net;
+    WEFT_TRY(record_new_net(call, &net));
+    weft_status status = lengthen_or_compile(call, net, compilation, executable);
     weft_net_release(net);
     return status;
 }
@@ -199,14 +256,10 @@ weft_status weft_segment_select(weft_segment_call *call) {
     /* Under a memory limit, what one shape needed must not stand in the way of the next. */
     if (call->graph->context->memory_limit != SIZE_MAX)
         release_workspace(call->graph);
-    weft_compilation compilation = {.workspace = &call->graph->workspace,
-                                    .keeps_originals = segment->keeps_originals,
-                                    .earlier = call->previous ? call->previous->executable : NULL,
-                                    .older = segment->executable};
     if (executable)
         *cursor = executable->older;
     else
-        WEFT_TRY(weft_segment_compile(call, compilation, &executable));
+        WEFT_TRY(make_executable(call, &executable));
     executable->older = segment->executable;
     segment->executable = executable;
     trim_cache(segment);

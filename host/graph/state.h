@@ -32,7 +32,7 @@ struct weft_graph {
     weft_graph_source source;
     weft_segment first;
     weft_hash_table later_segments; /* by the `place` of the handover that leads to each */
-    uint64_t run_count;
+    uint64_t run_count, compilations;
     int most_calls; /* of segments in one run, which ends a loop that never would */
     /* How many segments its runs have been through. Random ops add it to their `draw`, so each run
      * and each trip of a loop has numbers of its own. A rehearsal leaves it as it was. */

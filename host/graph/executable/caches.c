@@ -36,6 +36,15 @@ static bool lies_in_rows(const weft_signature *tensor, int axis) {
     return !tensor->is_image && weft_view_equal(&rows, &tensor->view);
 }
 
+int64_t weft_cache_capacity(const weft_context *context, const weft_signature *start,
+                            const weft_description *result, int axis) {
+    if (weft_shape_count(&result->shape) == 0 || !lies_in_rows(start, axis))
+        return 0;
+    return start->capacity >= result->shape.size[axis]
+               ? start->capacity
+               : weft_growth_capacity(context, result, axis);
+}
+
 /* An output that the caller gives is never growing. One that is was made by this run, which is
  * being repeated with another executable. */
 static bool plan_growth(weft_executable *executable, int index, const weft_node *node,
@@ -45,15 +54,13 @@ static bool plan_growth(weft_executable *executable, int index, const weft_node 
     weft_signature *output = &executable->tensors[executable->input_count + index];
     const weft_shape *shape = weft_shape_of(node->output);
     weft_shape_axis(shape, weft_arguments_integer(&node->arguments, "axis"), &cache->axis);
-    if (!(node->inputs[0]->open_axes >> cache->axis & 1) || weft_shape_count(shape) == 0 ||
-        !lies_in_rows(input, cache->axis))
+    int64_t capacity =
+        weft_cache_capacity(executable->context, input, &node->output->description, cache->axis);
+    if (!(node->inputs[0]->open_axes >> cache->axis & 1) || !capacity)
         return false;
     if (given)
         return output->capacity > 0;
-    output->capacity =
-        input->capacity >= shape->size[cache->axis]
-            ? input->capacity
-            : weft_growth_capacity(executable->context, &node->output->description, cache->axis);
+    output->capacity = capacity;
     output->view = weft_view_with_capacity(shape, cache->axis, output->capacity);
     return true;
 }

@@ -15,13 +15,8 @@ static void *allocate(int count, size_t bytes) {
     return calloc((size_t)count + 1, bytes);
 }
 
-/* Keeps the inputs' signatures, and the elements of those that were read while the net was
- * built. */
-static weft_status note_inputs(weft_executable *executable, const weft_net *net,
-                               weft_tensor *const *inputs) {
-    executable->assumptions = allocate(net->input_count, sizeof(weft_assumption));
-    if (!executable->assumptions)
-        return WEFT_NO_HOST_MEMORY();
+void weft_executable_note_inputs(weft_executable *executable, const weft_net *net,
+                                 weft_tensor *const *inputs) {
     for (int index = 0; index < net->input_count; index++) {
         const weft_value *value = net->inputs[index];
         weft_assumption *assumption = &executable->assumptions[index];
@@ -32,7 +27,6 @@ static weft_status note_inputs(weft_executable *executable, const weft_net *net,
         if (assumption->was_read)
             assumption->elements = weft_digest_of(value->data, weft_value_bytes(value));
     }
-    return WEFT_OK;
 }
 
 /* Keeps the outputs' descriptions and signatures, and refuses a given tensor of another shape. */
@@ -82,9 +76,10 @@ static weft_status compile(weft_executable *executable, weft_net *net,
                            const weft_compilation *compilation) {
     weft_context *context = executable->context;
     executable->tensors = allocate(net->input_count + net->output_count, sizeof(weft_signature));
-    if (!executable->tensors)
+    executable->assumptions = allocate(net->input_count, sizeof(weft_assumption));
+    if (!executable->tensors || !executable->assumptions)
         return WEFT_NO_HOST_MEMORY();
-    WEFT_TRY(note_inputs(executable, net, compilation->inputs));
+    weft_executable_note_inputs(executable, net, compilation->inputs);
     executable->is_short_lived = executable->has_open_sizes && executable->older;
     WEFT_TRY(note_outputs(executable, net, compilation));
     if (!(executable->name = strdup(weft_net_name(net, executable->tensors).text)))
@@ -98,7 +93,6 @@ static weft_status compile(weft_executable *executable, weft_net *net,
     WEFT_TRY(allocate_arrays(executable, &plan));
     WEFT_TRY(weft_executable_add_steps(executable, &plan, compilation->recorded_values));
     executable->report.activation_bytes = weft_memory_plan_bytes(&plan);
-    executable->report.scratch_bytes = executable->chunks[plan.chunk_count].storage.bytes;
     return weft_executable_add_constants(executable, &plan);
 }
 
@@ -140,6 +134,7 @@ void weft_executable_release(weft_executable *executable) {
     weft_executable_release_constants(executable);
     weft_workspace_release(executable->context, &executable->own_workspace);
     weft_context_unlock(executable->context);
+    weft_tensor_release(executable->positions);
     weft_handover_release(executable->handover);
     free(executable->name);
     free(executable->tensors);

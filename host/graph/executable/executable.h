@@ -1,6 +1,7 @@
 /* An executable is a graph compiled for one set of signatures: a list of steps, each a prepared op
  * that is ready to be queued. executable.c makes, runs and releases an executable, steps.c makes
- * its steps, constants.c uploads its constants, and caches.c looks after its outputs. */
+ * its steps, constants.c uploads its constants, caches.c looks after its outputs, and
+ * lengthening.c adapts it to a decoder's next step. */
 #ifndef WEFT_GRAPH_EXECUTABLE_EXECUTABLE_H
 #define WEFT_GRAPH_EXECUTABLE_EXECUTABLE_H
 
@@ -52,6 +53,8 @@ typedef struct weft_executable {
     weft_step_report *reports; /* one for each step */
     weft_graph_report report;  /* its `step_count` is the length of `steps` */
     weft_handover *handover;   /* to the next segment, or NULL in the last */
+    weft_digest outline;       /* of its net, if it can be lengthened; else zeros */
+    weft_tensor *positions;    /* those that the last lengthening has brought, or NULL */
     weft_digest takeover;      /* the `contents` of the handover that its net started from */
     uint64_t last_run;         /* the number of the graph's last run that it took part in */
     weft_sites *sites;         /* NULL if no step reports faults */
@@ -101,6 +104,13 @@ static inline weft_buffer *weft_executable_status(const weft_executable *executa
     return weft_executable_chunks(executable)[executable->chunk_count - WEFT_STATUS_FROM_END];
 }
 
+/* Keeps the inputs' signatures, and a digest of each that was read while the net was built. */
+void weft_executable_note_inputs(weft_executable *executable, const weft_net *net,
+                                 weft_tensor *const *inputs);
+
+/* The capacity for a result that appends to `start` along that axis, or 0 if it can't grow. */
+int64_t weft_cache_capacity(const weft_context *context, const weft_signature *start,
+                            const weft_description *result, int axis);
 /* Finds whether the net's output of that number is a cache, and if so marks its node and sets its
  * signature. `given` is the tensor to write it into, or NULL. That may be one of the inputs only if
  * the output updates it. */
@@ -114,6 +124,18 @@ bool weft_executable_fits_output(const weft_executable *executable, int index,
 weft_status weft_executable_make_output(const weft_executable *executable, int index,
                                         weft_tensor *const *inputs, weft_tensor **output);
 
+/* Whether the executable has that many growing caches, and only attentions read them. */
+bool weft_executable_can_lengthen(const weft_executable *executable, int cache_count);
+/* For a net that has the executable's outline: whether it can be lengthened for these tensors. */
+bool weft_executable_suits_lengths(const weft_executable *executable, const weft_net *net,
+                                   weft_tensor *const *inputs, weft_tensor *const *outputs);
+/* Makes it the executable of such a net, whose varying `positions` may be NULL. After a failure it
+ * must not be run again. */
+weft_status weft_executable_lengthen(weft_executable *executable, const weft_net *net,
+                                     const weft_value *positions, weft_tensor *const *inputs);
+
+/* Makes the scratch memory large enough for the op. */
+void weft_executable_reserve_scratch(weft_executable *executable, const weft_prepared_op *op);
 /* Makes a step of each of the plan's tasks, and builds their programs. */
 weft_status weft_executable_add_steps(weft_executable *executable, const weft_memory_plan *plan,
                                       int recorded_values);

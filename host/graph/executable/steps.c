@@ -198,6 +198,13 @@ static weft_status prepare(const step_maker *maker, step_draft *draft) {
     return status;
 }
 
+void weft_executable_reserve_scratch(weft_executable *executable, const weft_prepared_op *op) {
+    weft_storage *scratch =
+        &executable->chunks[executable->chunk_count - WEFT_SCRATCH_FROM_END].storage;
+    if (scratch->bytes < weft_prepared_op_scratch_bytes(op))
+        executable->report.scratch_bytes = scratch->bytes = weft_prepared_op_scratch_bytes(op);
+}
+
 static weft_status add_step(const step_maker *maker, const weft_task *task) {
     weft_executable *executable = maker->executable;
     if (executable->style.deadline_ms > 0 && weft_now_ms() > executable->style.deadline_ms)
@@ -211,10 +218,7 @@ static weft_status add_step(const step_maker *maker, const weft_task *task) {
         return WEFT_OK;
     int index = executable->report.step_count++;
     executable->steps[index] = draft.step;
-    weft_storage *scratch =
-        &executable->chunks[executable->chunk_count - WEFT_SCRATCH_FROM_END].storage;
-    if (scratch->bytes < weft_prepared_op_scratch_bytes(draft.step.prepared_op))
-        scratch->bytes = weft_prepared_op_scratch_bytes(draft.step.prepared_op);
+    weft_executable_reserve_scratch(executable, draft.step.prepared_op);
     WEFT_TRY(fill_report(task, draft.step.prepared_op, maker->recorded_values,
                          &executable->reports[index]));
     return draft.call.reports ? add_site(executable, maker->plan, task, &draft.call) : WEFT_OK;

@@ -58,8 +58,8 @@ static void note_reads(weft_memory_plan *plan, const weft_node *node) {
 }
 
 /* Fills in all of each placement that does not depend on a place: the times, `is_feature` and the
- * lists of views. Returns the number of nodes. */
-static int find_lifetimes(weft_memory_plan *plan) {
+ * lists of views. */
+static void find_lifetimes(weft_memory_plan *plan) {
     const weft_net *net = plan->net;
     int time = 0;
     for (const weft_node *node = net->first; node; node = node->next) {
@@ -73,7 +73,6 @@ static int find_lifetimes(weft_memory_plan *plan) {
         if (wants_feature(plan, node))
             weft_placement_of(plan, node->inputs[0])->is_feature = true;
     }
-    return time;
 }
 
 /* Gives a value that is about to be read a block of its own, if it has no place. Only a constant
@@ -224,6 +223,15 @@ static void add_callers_blocks(weft_memory_plan *plan) {
     }
 }
 
+/* A node gives one task, or if it is a concat, at most a copy of each input. Each output may need a
+ * copy too. */
+static size_t most_tasks(const weft_net *net) {
+    size_t count = (size_t)net->output_count;
+    for (const weft_node *node = net->first; node; node = node->next)
+        count += node->op->concatenates ? (size_t)node->input_count : 1;
+    return count;
+}
+
 weft_status weft_memory_plan_create(weft_net *net, const weft_profile *profile,
                                     const weft_device *device, const weft_signature *tensors,
                                     weft_memory_plan *plan) {
@@ -231,12 +239,10 @@ weft_status weft_memory_plan_create(weft_net *net, const weft_profile *profile,
     plan->placements = weft_net_allocate(net, sizeof(weft_placement) * (size_t)net->value_count);
     if (!plan->placements)
         return WEFT_OUT_OF_MEMORY;
-    size_t outputs = (size_t)net->output_count, nodes = (size_t)find_lifetimes(plan);
+    find_lifetimes(plan);
+    size_t outputs = (size_t)net->output_count;
     plan->blocks = weft_net_allocate(net, sizeof(weft_block) * (net->value_count + outputs));
-    /* A node gives one task, or if it is a concat, at most a copy of each input. Each output may
-     * need a copy too. */
-    plan->tasks =
-        weft_net_allocate(net, sizeof(weft_task) * (nodes * WEFT_KERNEL_INPUTS + outputs));
+    plan->tasks = weft_net_allocate(net, sizeof(weft_task) * most_tasks(net));
     if (!plan->blocks || !plan->tasks)
         return WEFT_OUT_OF_MEMORY;
     add_callers_blocks(plan);

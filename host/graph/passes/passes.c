@@ -34,7 +34,8 @@ static const struct {
     WHOLE(halve),      BY_NODE(scatter),
 };
 
-/* The number of early passes, and the position of `halve`, around which the widening is done. */
+/* The number of early passes, which `prune` follows, and the position of `halve`, around which the
+ * widening is done. */
 enum { EARLY_PASSES = 2, HALVE = WEFT_LENGTH(passes) - 2 };
 
 const char *weft_pass_name(int index) {
@@ -95,6 +96,10 @@ static weft_status run_between(weft_net *net, const weft_pass_options *options, 
 
 weft_status weft_passes_run_early(weft_net *net, const weft_pass_options *options) {
     return run_between(net, options, 0, EARLY_PASSES);
+}
+
+weft_status weft_passes_prune(weft_net *net, const weft_pass_options *options) {
+    return run_between(net, options, EARLY_PASSES, EARLY_PASSES + 1);
 }
 
 weft_status weft_passes_run(weft_net *net, const weft_pass_options *options,

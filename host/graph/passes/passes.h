@@ -18,6 +18,8 @@ typedef struct {
 /* Checks a graph's options, which may be NULL, and works out which passes they leave out. */
 weft_status weft_passes_choose(const weft_graph_options *given, weft_pass_options *chosen);
 weft_status weft_passes_run_early(weft_net *net, const weft_pass_options *options);
+/* Runs `prune` ahead of its turn, unless it is left out. */
+weft_status weft_passes_prune(weft_net *net, const weft_pass_options *options);
 /* Runs all passes after the early ones, and the widening of halves, which can't be skipped.
  * `widenings` may be NULL. */
 weft_status weft_passes_run(weft_net *net, const weft_pass_options *options,

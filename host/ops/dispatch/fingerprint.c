@@ -88,7 +88,7 @@ weft_digest weft_problem_fingerprint(const weft_problem *problem, const weft_var
     add_word(&print, problem->updates_in_place << 2 | (problem->call->epilogue != NULL) << 1 |
                          problem->is_scattered);
     add_word(&print, problem->call->is_compared << 1 | problem->call->needs_floats);
-    add_word(&print, problem->call->reports ? 1 + problem->call->site : 0);
+    add_word(&print, problem->call->reports);
     add_word(&print, problem->open.typical_pixels);
     if (problem->call->epilogue)
         add_epilogue(&print, problem->call->epilogue);

@@ -118,7 +118,11 @@ static weft_status copy_or_choose(weft_context *context, const weft_preparation 
         earlier_ops ? weft_problem_fingerprint(&prepared_op->problem, NULL) : (weft_digest){0};
     const weft_prepared_op *earlier = earlier_ops ? weft_hash_table_find(earlier_ops, key) : NULL;
     if (earlier) {
-        prepared_op->sequence = earlier->sequence;
+        weft_kernel_sequence *sequence = &prepared_op->sequence;
+        *sequence = earlier->sequence;
+        /* A problem's fingerprint leaves out where its kernel reports faults. */
+        sequence->main_kernel.faults.report = sequence->final_kernel.faults.report =
+            prepared_op->call.site;
         return WEFT_OK;
     }
     weft_programs_make_room(context);
@@ -166,6 +170,31 @@ weft_status weft_prepared_op_create(const weft_call *call, const weft_tensor *co
     if (!*prepared_op)
         weft_prepared_op_release(context, made);
     return status;
+}
+
+weft_status weft_prepared_op_move(weft_context *context, weft_prepared_op *prepared_op,
+                                  const weft_view *views, const weft_preparation *preparation) {
+    weft_problem *problem = &prepared_op->problem;
+    weft_packing old = weft_prepared_op_packing(prepared_op);
+    weft_buffer *packed_constant = problem->are_weights_constant ? prepared_op->packed : NULL;
+    release_sequence(context, prepared_op);
+    prepared_op->has_kernels = false;
+    prepared_op->is_short_lived = true;
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++) {
+        if (operand > 0 && !weft_shape_equal(&views[operand].shape, &problem->views[operand].shape))
+            prepared_op->call.inputs[operand - 1].shape = views[operand].shape;
+        problem->views[operand] = views[operand];
+    }
+    problem->findings = &context->dispatch_cache;
+    weft_status status = prepare(context, preparation, prepared_op);
+    problem->findings = NULL;
+    WEFT_TRY(status);
+    prepared_op->packed = packed_constant;
+    weft_packing new = weft_prepared_op_packing(prepared_op);
+    if (new.needs_original != old.needs_original ||
+        memcmp(&new.recipe, &old.recipe, sizeof old.recipe) != 0)
+        return WEFT_FAIL(WEFT_UNSUPPORTED, "its weights would have to be packed again");
+    return WEFT_OK;
 }
 
 weft_packing weft_prepared_op_packing(const weft_prepared_op *prepared_op) {

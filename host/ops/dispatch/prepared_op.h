@@ -28,6 +28,11 @@ typedef struct {
 weft_status weft_prepared_op_create(const weft_call *call, const weft_tensor *const *operands,
                                     const weft_preparation *preparation,
                                     weft_prepared_op **prepared_op);
+/* Plans the op again for other views of its operands, as a short-lived op. The inputs' shapes may
+ * change, but not the output's. It is WEFT_UNSUPPORTED if the weights would have to be packed in
+ * another way. After a failure, the op can only be released. */
+weft_status weft_prepared_op_move(weft_context *context, weft_prepared_op *prepared_op,
+                                  const weft_view *views, const weft_preparation *preparation);
 /* NULL is ignored. */
 void weft_prepared_op_release(weft_context *context, weft_prepared_op *prepared_op);
 

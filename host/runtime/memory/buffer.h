@@ -60,6 +60,7 @@ struct weft_buffer {
     weft_buffer *packed;    /* the list of the packed copies of its constants (packed.h) */
     weft_digest recipe;     /* in a packed copy, what was packed and how */
     weft_growth growth;
+    uint64_t idle_since;   /* in the pool: the count of the context's launches when it came back */
     weft_check_set checks; /* the checks that its contents depend on */
     weft_buffer *next;     /* in the list of idle buffers, of shared ones, or of packed copies */
 };

@@ -170,6 +170,22 @@ static void count_as_used(weft_statistics *statistics, weft_buffer *buffer, size
         statistics->peak_bytes = statistics->used_bytes + statistics->idle_bytes;
 }
 
+/* Frees the large buffers that have been passed over for long, as a prompt's logits are by the
+ * steps after it. If one is needed again, allocating it costs little beside so many launches. */
+static void free_forgotten(weft_context *context) {
+    const size_t large_bytes = 4 << 20;
+    const uint64_t many_launches = 4096;
+    if (!context->follows_peak || context->statistics.idle_bytes < large_bytes)
+        return;
+    for (weft_buffer **link = &context->idle_buffers; *link;) {
+        if ((*link)->bytes >= large_bytes &&
+            context->statistics.launches - (*link)->idle_since > many_launches)
+            weft_buffer_destroy(unlink_idle(context, link));
+        else
+            link = &(*link)->next;
+    }
+}
+
 weft_status weft_pool_take(weft_context *context, weft_storage storage, weft_buffer **buffer) {
     weft_statistics *statistics = &context->statistics;
     storage.bytes = storage.bytes ? storage.bytes : 1; /* OpenCL has no empty buffer */
@@ -184,6 +200,7 @@ weft_status weft_pool_take(weft_context *context, weft_storage storage, weft_buf
     }
     weft_allowance_take(&context->allowance, storage.bytes);
     count_as_used(statistics, *buffer, storage.bytes);
+    free_forgotten(context);
     return WEFT_OK;
 }
 
@@ -233,6 +250,7 @@ void weft_pool_return(weft_context *context, weft_buffer *buffer) {
     if (context->idle_count == MOST_IDLE)
         weft_pool_trim(context, context->statistics.idle_bytes / 2);
     context->idle_count++;
+    buffer->idle_since = context->statistics.launches;
     buffer->next = context->idle_buffers;
     context->idle_buffers = buffer;
     context->statistics.idle_bytes += buffer->bytes;
