@@ -43,7 +43,17 @@ INLINE real zero_point_in(word last) {
                                              : (real)MIDDLE;
 }
 
-/* A field less the zero point, for a `field` that is a constant. The field is left where it lies,
+/* steps_in() gives a field less the zero point, for a `field` that is a constant. */
+#if defined(HAS_AVX512) && !defined(IS_SCALAR) && BLOCK_BITS <= 4
+/* A permutation looks each lane's lowest four bits up in a vector of 16 floats. */
+INLINE real steps_in(word fields, int field, real zero_point) {
+    int16 table = (LANE_NUMBERS & (int)FIELD_MASK) - (BLOCK_HEADER == header_f32 ? MIDDLE : 0);
+    real found =
+        __builtin_ia32_permvarsf512(convert_float16(table), as_int16(fields >> field * BLOCK_BITS));
+    return BLOCK_HEADER == header_f32 ? found : found - zero_point;
+}
+#else
+/* The field is left where it lies,
  * and gets the exponent at which its lowest bit counts as 1. That takes one logical instruction and
  * a subtraction, where a shift, a mask and a conversion would take more, and on NVIDIA's GPUs much
  * longer. Only the upper half of the word must move, to lie within a float's fraction. */
@@ -55,6 +65,7 @@ INLINE real steps_in(word fields, int field, real zero_point) {
     real raised = AS(float, (lower & (uint)FIELD_MASK << bit) | exponent);
     return BLOCK_HEADER == header_f32 ? raised - (offset + MIDDLE) : raised - offset - zero_point;
 }
+#endif
 
 /* A whole weight, for any `field`. `first` and `last` are its header's words. */
 INLINE real weight_in(word fields, uint field, word first, word last) {

@@ -19,6 +19,8 @@ enum {
     X_PITCH = DEPTH_ROOM + LANES, /* so that the rows fall into different sets of the cache */
     OUTPUT_VECTORS = VECTORS / SIDES,
     FEW_ROWS = 2, /* a block of at most this many rows has a loop of its own */
+    NEAR_LINES = 16,
+    FARTHEST_LINES = 1024, /* how far ahead weights are prefetched */
 };
 
 /* The sums of a panel, which are in memory. */
@@ -73,12 +75,12 @@ INLINE int column_of(const product_args *args, int panel, int slot) {
 
 #if BLOCK_BITS
 /* The inner loop, which multiplies the fields of one line in each slot. */
-INLINE void add_line(int rows, const float *x, global const word **lines, long line,
+INLINE void add_line(int rows, const float *x, global const word **lines, long line, long ahead,
                      const real *zero_points, tile_sums run) {
     word fields[VECTORS];
     EACH_VECTOR(slot) {
         fields[slot] = lines[slot][line];
-        PREFETCH(lines[slot] + line + AHEAD);
+        PREFETCH(lines[slot] + line + ahead);
     }
     UNROLLED(int field = 0; field < FIELDS; field++) {
         EACH_VECTOR(slot) {
@@ -92,6 +94,9 @@ INLINE void add_line(int rows, const float *x, global const word **lines, long l
 
 INLINE void multiply(int rows, const product_args *args, const buffers *data, const float *x,
                      int panel, panel_sums sums) {
+    /* Short panels prefetch the same line of the next, which makes one stream of them all. */
+    long ahead = (long)OUTPUT_VECTORS * args->operands[OPERAND_WEIGHTS].image.stride / LANES;
+    ahead = ahead <= FARTHEST_LINES ? ahead : NEAR_LINES;
     global const word *lines[VECTORS];
     EACH_VECTOR(slot) {
         lines[slot] = panel_of(args, data, column_of(args, panel, slot) / LANES);
@@ -103,14 +108,14 @@ INLINE void multiply(int rows, const product_args *args, const buffers *data, co
         EACH_VECTOR(slot) {
             zero_points[slot] = zero_point_in(lines[slot][header + HEADER_WORDS - 1]);
             UNROLLED(int line = 0; line < HEADER_WORDS; line++) {
-                PREFETCH(lines[slot] + header + line + AHEAD);
+                PREFETCH(lines[slot] + header + line + ahead);
             }
         }
         EACH_SUM(row, rows, slot) {
             run[row][slot] = 0;
         }
         ROLLED(long line = 0; line < RUN_TERMS / FIELDS; line++) {
-            add_line(rows, x + term + line * FIELDS, lines, first + line, zero_points, run);
+            add_line(rows, x + term + line * FIELDS, lines, first + line, ahead, zero_points, run);
         }
         EACH_SUM(row, rows, slot) {
             sums[slot][row] += run[row][slot] * scale_in(lines[slot][header]);
@@ -197,7 +202,7 @@ INLINE void multiply(int rows, const product_args *args, const buffers *data, co
         }
         ROLLED(long end = min((int)term + RUN_TERMS, args->channels); term < end; term++) {
             EACH_VECTOR(slot) {
-                real factors = load_weights(weights[slot] + term * step, AHEAD * step);
+                real factors = load_weights(weights[slot] + term * step, NEAR_LINES * step);
                 EACH_OF(row, rows) {
                     run[row][slot] += x[row * X_PITCH + term] * factors;
                 }

@@ -1,7 +1,5 @@
 /* Plans the `gemv` variant for processors, cl_kernels/gemm/linear/cpu_gemv.cl: decides how the
  * weights are read, and deals blocks of rows and panels of columns out to work-items. */
-#include <stdlib.h>
-
 #include "ops/gemm/cpu.h"
 #include "ops/gemm/linear/product.h"
 
@@ -108,7 +106,6 @@ bool weft_linear_plan_cpu_gemv(const weft_problem *problem, weft_launch *launch)
                   " -DBLOCK_ROWS=%d -DIS_PADDED=0 -DDEPTH_ROOM=%d -DRUN_TERMS=%d -DTAKES_DOTS=%d",
                   tile.rows, room, has_blocks ? weft_linear_run_terms(call, RUN_TERMS) : RUN_TERMS,
                   takes_dots);
-    weft_text_add(&launch->options, " -DAHEAD=%s", getenv("AHEAD") ? getenv("AHEAD") : "32");
     product_tile_args tiles = {*args};
     weft_launch_set(launch, "gemm/linear/cpu_gemv", cut_into_items(problem, tile, &tiles), 1);
     WEFT_LAUNCH_SET_ARGS(launch, tiles);
