@@ -180,7 +180,7 @@ TEST(ops_with_optional_inputs) {
           weft_batch_norm(x[0], x[1], x[2], NULL, NULL, 0.5, NULL, &y));
     CHECK("linear 2x3 4x3 4", weft_linear(x[0], x[1], x[2], NULL, &y));
     CHECK("linear 2x3 4x3", weft_linear(x[0], x[1], NULL, NULL, &y));
-    CHECK("fused_linear 2x3 4x3 4 3 epsilon=2 gate=gelu",
+    CHECK("fused_linear 2x3 4x3 4 3 eps=2 gate=gelu",
           weft_fused_linear(x[0], x[1], x[2], x[3], 2, WEFT_GEGLU, NULL, &y));
     const weft_block_format format = {8, 16, WEFT_F32_PAIR};
     CHECK("pack_blocks 3x20:u8 3x2 3x2 bits=8 block=16 header=f32_pair",

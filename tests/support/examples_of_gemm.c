@@ -6,7 +6,7 @@ const example gemm_examples[] = {
     {"linear 2 3x2 then=relu", {"1 -2", "3 1 1 3 0 -1"}, "3:f32", "1 0 2"},
     {"linear 1x0 2x0 2", {NULL, NULL, "7 8"}, "1x2:f32", "7 8"},
     /* The norm gives 1 and 14, and the sums are 1 and 17. */
-    {"fused_linear 2 2x2 2 2 epsilon=0 gate=silu",
+    {"fused_linear 2 2x2 2 2 eps=0 gate=silu",
      {"1 7", "1 0 2 1", "0 1", "5 10"},
      "1:f32",
      "12.4279958",

@@ -71,7 +71,7 @@ static void add_fused_inputs(weft_random *random, int64_t depth, int64_t row_len
     weft_sample_add_input(sample,
                           weft_random_one_in(random, 6) ? WEFT_SHAPE(1) : WEFT_SHAPE(depth));
     if (weft_random_one_in(random, 2))
-        weft_text_add(&sample->arguments, " epsilon=0.5");
+        weft_text_add(&sample->arguments, " eps=0.5");
 }
 
 void weft_sample_fused_linear(weft_random *random, weft_sample *sample) {

@@ -59,7 +59,7 @@ static row_facts load_row(const weft_evaluation *evaluation, int64_t row, double
     if (normalizes) {
         for (int64_t k = 0; k < depth; k++)
             squares += (double)x[k] * x[k];
-        float epsilon = (float)weft_arguments_list(&call->arguments, "epsilon")->values[0];
+        float epsilon = (float)weft_arguments_list(&call->arguments, "eps")->values[0];
         double mean = squares / (double)depth + epsilon;
         factor = 1 / sqrt(mean);
         facts.ulps = ulps_of_norm(squares, mean, depth);

@@ -75,7 +75,7 @@ void weft_linear_add_fusions(const weft_call *call, numbers_args *numbers, weft_
     if (weft_call_normalizes(call)) {
         weft_text_add(options, " -DNORMALIZES=1");
         numbers->parameters[0] =
-            weft_number_arg((float)weft_arguments_list(&call->arguments, "epsilon")->values[0]);
+            weft_number_arg((float)weft_arguments_list(&call->arguments, "eps")->values[0]);
     }
     if (weft_call_gate(call))
         weft_text_add(options, " -DGATE=op_%s", weft_gates[weft_call_gate(call)]);
