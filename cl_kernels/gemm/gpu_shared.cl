@@ -59,8 +59,9 @@ INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *a
         int column =
             loaded_vec4(args, tile->across * TILE_VEC4S + AT_TURN(VEC4_ACROSS_OF, turn), 1);
 #if BLOCK_BITS
-        fetch_blocks(weights, &args->product, column * VEC4, first * VEC4 + AT_TURN(TERM_OF, turn),
-                     min(end * VEC4, args->product.channels), &next->weights[turn]);
+        next->weights[turn] = fetch_blocks(weights, &args->product, column * VEC4,
+                                           first * VEC4 + AT_TURN(TERM_OF, turn),
+                                           min(end * VEC4, args->product.channels));
 #elif IS_PACKED
         /* Packed weights are padded with zeros to whole steps. */
         uint offset =

@@ -129,6 +129,38 @@ TEST(a_new_length_reads_uploads_and_builds_nothing_on_a_phone) {
     check_new_lengths("adreno", WEFT_F16);
 }
 
+/* A norm, a gated layer and a layer with a residual, for a product and a way to get its weights. */
+#define GATED_BLOCK(weights, product)                                                              \
+    "x = input 1x64;" weights "n = rms_norm x bias; g = " product " n a; s = silu g; u = " product \
+    " n b; m = mul s u; d = " product " m c; y = add d x; output y"
+
+/* Many rows take two more launches, for the norm and the gate, and read the same packed weights. */
+static void check_gated_block(const char *profile, const char *text) {
+    weft_context *context = open_with_profile(profile);
+    weft_graph *graph = open_graph(context, text, WEFT_F32);
+    const int64_t lengths[] = {128, 16, 1, 2, 48, 49};
+    weft_statistics before = {0};
+    for (int index = 0; index < WEFT_LENGTH(lengths); index++) {
+        int64_t length = lengths[index];
+        assert_right(context, graph, WEFT_F32, waves(context, length),
+                     unwritten(context, length, WIDTH));
+        assert_int_equal(weft_graph_describe(graph).step_count, length > 48 ? 4 : 2);
+        weft_statistics after = statistics_of(context);
+        assert_true(index < 3 || after.compilations == before.compilations);
+        assert_true(index < 1 || after.used_bytes < before.used_bytes + WIDTH * WIDTH / 2);
+        before = after;
+    }
+    weft_graph_release(graph);
+    weft_context_release(context);
+}
+
+TEST(a_few_rows_take_their_norm_and_gate_along_and_share_a_prompts_weights) {
+    check_gated_block("cpu", GATED_BLOCK("a = mul w 64; b = mul w2 64; c = mul w w2;", "linear"));
+    check_gated_block("nvidia", GATED_BLOCK("a = pack_blocks 64x64:u8 64x2; b = pack_blocks "
+                                            "64x64:i8 64x2; c = pack_blocks 64x64:i8 64x2;",
+                                            "block_linear"));
+}
+
 TEST(a_prepared_graph_has_nothing_left_to_do_in_its_first_run) {
     weft_graph *graph = open_graph(shared_context, attention, WEFT_F32);
     weft_tensor *x = waves(shared_context, 20), *y = NULL;
@@ -247,6 +279,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_new_length_reads_uploads_and_builds_nothing_on_a_processor),
         cmocka_unit_test(a_new_length_reads_uploads_and_builds_nothing_on_a_phone),
+        cmocka_unit_test(a_few_rows_take_their_norm_and_gate_along_and_share_a_prompts_weights),
         cmocka_unit_test(a_prepared_graph_has_nothing_left_to_do_in_its_first_run),
         cmocka_unit_test(one_shape_too_many_does_not_empty_the_cache),
         cmocka_unit_test(few_shapes_are_kept_if_each_has_a_large_constant),

@@ -282,6 +282,31 @@ PASS(interleave,
 
 PASS(linears, {ROWS "y = matmul x 8x5; output y", "linear"}, {ROWS "y = matmul x 2x8x5; output y"})
 
+#define PACKED "p = pack_blocks 6x8:u8 6x1 block=8; w = unpack_blocks p block=8 length=8;"
+
+PASS(blocks, {ROWS PACKED "y = linear x w 6; output y", "pack_blocks block_linear"},
+     {ROWS PACKED "t = permute w axes=1,0; m = matmul x t; y = add m 6; output y",
+      "pack_blocks block_linear"},
+     {"x = input 3x6;" PACKED "y = matmul x w; output y"},
+     {PACKED "y = gather w 2x2:i32:value=3; output y", "pack_blocks gather unpack_blocks"},
+     {PACKED "y = gather w 2:i32:value=3 axis=1; output y"})
+
+#define GATED(gate, up) "s = silu " gate "; y = mul " up " s; output y"
+#define ONE_LAYER                                                                                  \
+    "c = linear x 32x8 32; a = slice c starts=0,0,0 stops=2,3,16; b = slice c starts=0,0,16;"
+
+PASS(gates, {ROWS "a = linear x 16x8 16; b = linear x 16x8 16;" GATED("b", "a"), "fused_linear"},
+     {ROWS ONE_LAYER GATED("a", "b"), "fused_linear"}, {ROWS ONE_LAYER GATED("b", "a")},
+     {ROWS "a = linear x 16x8; b = linear x 16x8; output a;" GATED("a", "b")},
+     {ROWS "r = relu x; a = linear x 16x8; b = linear r 16x8;" GATED("a", "b")},
+     {"x = input 17x8; a = linear x 16x8; b = linear x 16x8;" GATED("a", "b")})
+
+PASS(prenorms, {ROWS "n = rms_norm x 8 eps=0.5; y = linear n 5x8; output y", "fused_linear"},
+     {ROWS "n = rms_norm x; y = linear n 5x8 5; output y", "fused_linear"},
+     {ROWS "n = rms_norm x axis=1; y = linear n 5x8; output y"},
+     {ROWS "n = rms_norm x; y = linear n 5x8; output y; output n"},
+     {"x = input 17x8; n = rms_norm x; y = linear n 5x8; output y"})
+
 #define ATROUS(paddings, between, crops)                                                           \
     "s = space_to_batch_nd x block=2,3 axis=2 paddings=" paddings "; " between                     \
     "; y = batch_to_space_nd b block=2,3 axis=2 crops=" crops "; output y"
@@ -460,6 +485,9 @@ int main(void) {
         cmocka_unit_test(shuffles_alone),
         cmocka_unit_test(interleave_alone),
         cmocka_unit_test(linears_alone),
+        cmocka_unit_test(blocks_alone),
+        cmocka_unit_test(gates_alone),
+        cmocka_unit_test(prenorms_alone),
         cmocka_unit_test(pads_alone),
         cmocka_unit_test(scales_alone),
         cmocka_unit_test(rows_alone),

@@ -139,6 +139,17 @@ static void add_weight(writer *w, const weft_words *words) {
     APPEND(w, &w->open->graph, weights, tensor);
 }
 
+static void add_nibbles(writer *w, const weft_words *words) {
+    enum { UINT4 = 21, INT4 };
+    add_weight(w, words);
+    WeftOnnx__Tensor *tensor = w->open->graph.weights[w->open->graph.n_weights - 1];
+    tensor->type = is(word_at(words, 2), "i8") ? INT4 : UINT4;
+    uint8_t *bytes = tensor->raw.data;
+    for (size_t at = 0; at < tensor->raw.len; at++)
+        bytes[at / 2] = (uint8_t)(at % 2 ? bytes[at / 2] | bytes[at] << 4 : bytes[at] & 15);
+    tensor->raw.len = (tensor->raw.len + 1) / 2;
+}
+
 static void add_list(writer *w, const weft_words *words) {
     add_weight(w, words);
     WeftOnnx__Tensor *tensor = w->open->graph.weights[w->open->graph.n_weights - 1];
@@ -256,6 +267,8 @@ static void obey(writer *w, const weft_words *words) {
         add_weight(w, words);
     else if (is(verb, "list"))
         add_list(w, words);
+    else if (is(verb, "nibbles"))
+        add_nibbles(w, words);
     else if (is(verb, "graph"))
         open_block(w, word_at(words, 1));
     else if (is(verb, "function"))

@@ -5,6 +5,7 @@
  *     output NAME...
  *     weight NAME TYPE SHAPE VALUE... with location=, offset= or length=, it is in another file
  *     list NAME TYPE SHAPE VALUE...   a weight in float_data or int32_data, and not in raw_data
+ *     nibbles NAME TYPE SHAPE VALUE...  a weight of int4 for the type i8, and of uint4 for u8
  *     OUTPUT,... = OP INPUT... ATTRIBUTE=VALUE...
  *     graph NAME ... end              for a later attribute {NAME}
  *     function NAME INPUT... end      for a later op local.NAME

@@ -154,6 +154,63 @@ TEST(a_dynamic_layer_scales_its_sums_in_its_own_launch) {
                     "amin, amax, quantize_between, dynamic_matmul");
 }
 
+/* A row of 20 weights is two blocks of 16. The fields of its first bytes are 1, 2, 3 and 4, those
+ * of its second block are all 10, and x picks the second and the last. */
+#define N_BITS(inputs)                                                                             \
+    "input x f32 20; weight w u8 1x2x8 33 67 0 0 0 0 0 0 170 ...; weight s f32 2 0.5 3;"           \
+    "weight packed u8 1 83; weight floats f32 2 1.5 2; weight b f32 1 100; weight g i32 20;"       \
+    "y = com.microsoft.MatMulNBits x " inputs " K=20 N=1 bits=4 block_size=16; output y"
+#define PICKS "f32 20 0 1 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 10"
+
+TEST(matmul_n_bits_takes_each_form_of_zero_points) {
+    assert_ok(try_script(N_BITS("w s"), PICKS, "f32 1 57"));
+    assert_ok(try_script(N_BITS("w s packed _ b"), PICKS, "f32 1 249.5"));
+    assert_ok(try_script(N_BITS("w s floats"), PICKS, "f32 1 240.25"));
+    assert_ok(try_script("input w u8 1 1 8; input z u8 1; weight x f32 2 1 10; weight s f32 1 2;"
+                         "y = com.microsoft.MatMulNBits x w s z K=2 N=1 block_size=16; output y",
+                         "u8 1x1x8 33 ...; u8 1 3", "f32 1 -24"));
+    assert_fails(try_script(N_BITS("w s _ g"), PICKS, ""), WEFT_UNSUPPORTED, "g_idx");
+    assert_refused(try_script(N_BITS("w b"), PICKS, ""), "the scales has 1 numbers, and needs 2");
+    assert_refused(try_script(N_BITS("packed s"), PICKS, ""), "B has 1 numbers, and needs 16");
+    assert_refused(try_script(N_BITS("w s b"), PICKS, ""), "the zero points has 1 numbers");
+}
+
+TEST(a_gather_by_blocks_gives_zeros_outside_its_table) {
+#define GATHER(table)                                                                              \
+    "input i i64 3; weight s f32 2x1 2 10;" table                                                  \
+    "y = com.microsoft.GatherBlockQuantized w i s block_size=16; output y"
+    assert_ok(
+        try_script(GATHER("weight w u8 2x1 33 249;"), "i64 3 -1 2 0", "f32 3x2 10 70 0 0 -14 -12"));
+    assert_ok(
+        try_script(GATHER("nibbles w u8 2x2 1 2 9 15;"), "i64 3 -1 2 0", "f32 3x2 90 150 0 0 2 4"));
+}
+
+#define INT4_BLOCKS                                                                                \
+    "nibbles q i8 3x2 -8 7 1 2 -3 0; nibbles z i8 2x2 1 0 -1 2; weight s f32 2x2 1 2 10 20;"
+#define BY_COLUMNS "w = DequantizeLinear q s z axis=0 block_size=2;"
+
+TEST(weights_by_blocks_stay_packed) {
+    static const char product[] =
+        INT4_BLOCKS BY_COLUMNS "input x f32 1 3; y = MatMul x w; output y";
+    static const char table[] =
+        "nibbles q u8 2x3 1 2 3 4 5 15; weight s f32 2x2 1 2 10 20; input i i64 1;"
+        "w = DequantizeLinear q s axis=1 block_size=2; y = Gather w i; output y";
+    assert_ok(try_script(product, "f32 1x3 1 10 100", "f32 1x2 -2009 -3946"));
+    assert_launches(product, "block_linear");
+    assert_launches(INT4_BLOCKS BY_COLUMNS "input x f32 1 3; y = Gemm x w; output y",
+                    "block_linear");
+    assert_ok(try_script(table, "i64 1 1", "f32 1x3 40 50 300"));
+    assert_launches(table, "gather, unpack_blocks");
+}
+
+TEST(int4_saturates_and_is_never_taken_for_int8) {
+    assert_ok(try_script("input x f32 3; nibbles z i8 scalar 1; weight s f32 scalar 2;"
+                         "q = QuantizeLinear x s z; y = DequantizeLinear q s z; output y",
+                         "f32 3 -100 4 100", "f32 3 -18 4 12"));
+    assert_fails(try_script(INT4_BLOCKS "input x f32 2; y = CastLike x q; output y", "f32 2", ""),
+                 WEFT_UNSUPPORTED, "the type int4");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fused_ops_take_their_attributes),
@@ -163,6 +220,10 @@ int main(void) {
         cmocka_unit_test(an_activation_between_quantizations_takes_no_launch),
         cmocka_unit_test(a_rounding_of_floats_is_one_launch),
         cmocka_unit_test(a_dynamic_layer_scales_its_sums_in_its_own_launch),
+        cmocka_unit_test(matmul_n_bits_takes_each_form_of_zero_points),
+        cmocka_unit_test(a_gather_by_blocks_gives_zeros_outside_its_table),
+        cmocka_unit_test(weights_by_blocks_stay_packed),
+        cmocka_unit_test(int4_saturates_and_is_never_taken_for_int8),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

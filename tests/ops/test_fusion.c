@@ -388,6 +388,8 @@ TEST(residuals_stay_on_the_fast_variants) {
         {"cpu", "depthwise", depthwise, WEFT_NHWC},
         {"nvidia", "shared", dense, WEFT_NCHW16C},
         {"nvidia", "winograd", dense, WEFT_NCHW16C},
+        {"cpu", "gemv", "block_linear 2x3x70 64x15:i32 64 gate=silu", WEFT_NCHW4C},
+        {"nvidia", "gemv", "block_linear 2x3x70 37x15:i32 37", WEFT_NHWC},
         {"nvidia", "registers", "linear 2x2048 24x2048 24", WEFT_NCHW},
         {"adreno", "registers", dense, WEFT_IMAGE},
         {"adreno", "slices", depthwise, WEFT_NCHW},

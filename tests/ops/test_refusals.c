@@ -27,6 +27,21 @@ TEST(matrices_must_meet) {
     assert_refused(try_line("matmul scalar 3"), "scalar");
 }
 
+TEST(blocks_need_their_format_and_a_gate_its_two_halves) {
+    assert_refused(try_line("pack_blocks 4x40:u8 4x2 bits=3"), "bits=3", "2, 4 or 8");
+    assert_refused(try_line("pack_blocks 4x40:u8 4x1"), "scales are 4x1", "must be 4x2");
+    assert_refused(try_line("pack_blocks 4x40 4x2"), "q is f32");
+    assert_refused(try_line("pack_blocks 4x40:u8 4x2 4x2:u8"), "no room for zero points");
+    assert_refused(try_line("pack_blocks 4x40:u8 4x2 header=f16_pair"), "would round f32 scales");
+    assert_refused(try_line("pack_blocks 4x40:i8 4x2 4x2 header=f32_pair"), "zero points are f32");
+    assert_refused(try_line("unpack_blocks 4x10:i32 length=65"), "65 weights has 15 words");
+    assert_refused(try_line("block_linear 40 4x10:i32 bits=8"), "w is 4x10", "18 words");
+    assert_refused(try_line("block_linear 40 4x10"), "w is f32", "pack_blocks");
+    assert_refused(try_line("fused_linear 8 5x8 gate=silu"), "5 rows", "even");
+    assert_refused(try_line("fused_linear 8 4x8 2 gate=silu"), "bias is 2", "4 outputs");
+    assert_refused(try_line("fused_linear 8 4x8 4 4"), "norm_weight is 4", "8 inputs");
+}
+
 TEST(a_norm_needs_weights_and_groups_that_fit) {
     assert_refused(try_line("softmax 2x3 axis=2"), "softmax", "2x3", "axis 2");
     assert_refused(try_line("layer_norm 2x3x4 3x4"), "layer_norm", "weight is 3x4", "must be 4",
@@ -120,6 +135,7 @@ int main(void) {
         cmocka_unit_test(a_convolution_needs_weights_that_fit),
         cmocka_unit_test(a_convolution_needs_a_window_that_fits),
         cmocka_unit_test(matrices_must_meet),
+        cmocka_unit_test(blocks_need_their_format_and_a_gate_its_two_halves),
         cmocka_unit_test(a_norm_needs_weights_and_groups_that_fit),
         cmocka_unit_test(concat_needs_inputs_that_agree_off_its_axis),
         cmocka_unit_test(concat_has_a_limit_to_its_inputs),

@@ -8,33 +8,32 @@
 #include "cl_kernels/gemm/linear/args.h"
 
 #if BLOCK_BITS
-/* Four columns of one term. `first` and `last` are the words of their headers. */
-typedef struct {
-    uint4 fields, first, last;
-    uint field;
-} stored_vec4;
+/* Four columns of one term: the words with their fields, the first words of their headers, the last
+ * ones, and which field is the term's. Mesa would keep a struct of these in private memory. */
+typedef uint16 stored_vec4;
 
 /* A term from `end` on gets a scale of 0. */
-INLINE void fetch_blocks(global const void *weights, const product_args *product, int column,
-                         uint term, uint end, stored_vec4 *stored) {
+INLINE stored_vec4 fetch_blocks(global const void *weights, const product_args *product, int column,
+                                uint term, uint end) {
     enum { LINE = PANEL_ROWS / VEC4 };
     const operand_args *axes = &product->operands[OPERAND_WEIGHTS];
     global const uint4 *panels = weights;
     uint start = (uint)(axes->offset + along(axes->image, column)) / VEC4;
-    stored->fields = stored->first = stored->last = 0;
-    stored->field = field_of_term(term);
+    uint4 fields = 0, first = 0, last = 0;
     if (term < end) {
-        stored->fields = panels[start + word_of_term(term) * LINE];
-        stored->first = panels[start + header_of_term(term) * LINE];
-        stored->last = panels[start + (header_of_term(term) + HEADER_WORDS - 1) * LINE];
+        fields = panels[start + word_of_term(term) * LINE];
+        first = panels[start + header_of_term(term) * LINE];
+        last = panels[start + (header_of_term(term) + HEADER_WORDS - 1) * LINE];
     }
+    return (stored_vec4)(fields, first, last, (uint4)field_of_term(term));
 }
 
-#define WEIGHT_IN_LANE(stored, lane)                                                               \
-    weight_in((stored).fields.lane, (stored).field, (stored).first.lane, (stored).last.lane)
-#define unpacked(stored)                                                                           \
-    (float4)(WEIGHT_IN_LANE(stored, x), WEIGHT_IN_LANE(stored, y), WEIGHT_IN_LANE(stored, z),      \
-             WEIGHT_IN_LANE(stored, w))
+INLINE float4 unpacked(stored_vec4 stored) {
+    return (float4)(weight_in(stored.s0, stored.sc, stored.s4, stored.s8),
+                    weight_in(stored.s1, stored.sc, stored.s5, stored.s9),
+                    weight_in(stored.s2, stored.sc, stored.s6, stored.sa),
+                    weight_in(stored.s3, stored.sc, stored.s7, stored.sb));
+}
 #else
 typedef vec4 stored_vec4;
 #define unpacked(stored) (stored)

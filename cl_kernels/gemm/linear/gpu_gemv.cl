@@ -12,7 +12,8 @@
  * RUN_TERMS  the terms of a run, which share a scale in weights by blocks
  * RUNS       bit i is set if each vec4 of operand i is contiguous and aligned. For x and the norm's
  *            weight that is along K, which must then be whole runs
- * IS_PACKED  the kernel takes packed weights, of the kind KIND_packed */
+ * IS_PACKED  the kernel takes packed weights, of the kind KIND_packed
+ * UNROLLS_RUNS  there are registers for all of a run's loads to be in flight at once */
 #include "cl_kernels/gemm/axes.cl"
 #include "cl_kernels/gemm/linear/fusions.cl"
 #include "cl_kernels/gpu/vectors.cl"
@@ -95,9 +96,8 @@ INLINE void add_products(EACH_INPUT(DECLARE_INPUT) const gemv_args *args, const 
 
 #if BLOCK_BITS
 /* One row scales the sum of a run, which spares a multiplication for each weight. More rows have no
- * registers for a second set of sums, and scale the weights. Their loop over a run's lines is also
- * too long to unroll. */
-#if ROWS == 1
+ * registers for a second set of sums, and scale the weights. */
+#if UNROLLS_RUNS
 #define EACH_LINE UNROLLED
 #else
 #define EACH_LINE ROLLED
@@ -189,29 +189,34 @@ INLINE float sum_in_local(local const float *terms, int count, int step) {
     return sum;
 }
 
-/* Adds up the layers for one output, and stores it. `layers` starts at its sum in the first. */
+/* One side of an output, by row n of the weights. `layers` starts at its sum in the first layer. */
+INLINE float side_of(EACH_INPUT(DECLARE_INPUT) const gemv_args *args, local const float *layers,
+                     float factor, int n) {
+    float sum = sum_in_local(layers, VEC4 * GROUP_SIZE, VEC4 << args->across_bits) * factor;
+#if HAS_BIAS
+    sum += NUMBER_IN_ROW(OPERAND_BIAS, args, args->views[OPERAND_BIAS].offset, n);
+#endif
+    return sum;
+}
+
+/* Adds up the layers for one output, and stores it. */
 INLINE void finish_output(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const gemv_args *args, int row,
                           int column, local const float *layers, local const float *squares,
                           peaks *seen) {
-    int pitch = VEC4 << args->across_bits;
     float factor =
         NORMALIZES ? norm_factor(sum_in_local(squares, GROUP_SIZE, 1), args->depth, &args->numbers)
                    : 1;
-    float sides[SIDES], extra = 0;
-    EACH_INDEX(side, SIDES) {
-        sides[side] = sum_in_local(layers + side * pitch / 2, VEC4 * GROUP_SIZE, pitch) * factor;
-#if HAS_BIAS
-        sides[side] += NUMBER_IN_ROW(OPERAND_BIAS, args, args->views[OPERAND_BIAS].offset,
-                                     (int)side * args->columns + column);
-#endif
-    }
+    float first = side_of(EACH_INPUT(PASS_INPUT) args, layers, factor, column), last = 0, extra = 0;
+    if (SIDES > 1)
+        last = side_of(EACH_INPUT(PASS_INPUT) args, layers + (VEC4 / 2 << args->across_bits),
+                       factor, args->columns + column);
 #if HAS_EXTRA
     extra = NUMBER_IN_ROW(OPERAND_EXTRA, args, address_of_row(args, OPERAND_EXTRA, row), column);
 #endif
     store_one(output,
               address_of_row(args, OPERAND_OUTPUT, row) +
                   offset_along(&args->views[OPERAND_OUTPUT], RANK - 1, column),
-              finish_sum(gated(sides[0], sides[SIDES - 1]), extra, &args->numbers, true, seen));
+              finish_sum(gated(first, last), extra, &args->numbers, true, seen));
 }
 
 /* Work-groups are numbered along M first, so that neighbours read the same weights. Rows and

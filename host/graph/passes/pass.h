@@ -14,6 +14,7 @@ typedef weft_status weft_net_pass(weft_net *net);
 weft_node_pass weft_pass_fold, weft_pass_simplify, weft_pass_activations, weft_pass_norms,
     weft_pass_shuffles, weft_pass_interleave, weft_pass_linears, weft_pass_pads, weft_pass_scales,
     weft_pass_integers, weft_pass_dilate, weft_pass_hoist, weft_pass_fuse, weft_pass_scatter;
+weft_node_pass weft_pass_gates, weft_pass_prenorms; /* in transformers/decoder.c */
 weft_node_pass weft_pass_rows;
 weft_node_pass weft_pass_dynamic, weft_pass_tables, weft_pass_blocks; /* in quantized/ */
 weft_node_pass weft_pass_rotary, weft_pass_residuals;                 /* in transformers/ */

@@ -29,9 +29,9 @@ static const struct {
     BY_NODE(blocks),   BY_NODE(fold),       BY_NODE(simplify), BY_NODE(activations),
     BY_NODE(norms),    BY_NODE(rotary),     WHOLE(attention),  WHOLE(masks),
     BY_NODE(shuffles), BY_NODE(interleave), BY_NODE(linears),  BY_NODE(rows),
-    BY_NODE(dilate),   BY_NODE(pads),       BY_NODE(scales),   BY_NODE(hoist),
-    BY_NODE(tables),   BY_NODE(fuse),       WHOLE(merge),      BY_NODE(residuals),
-    WHOLE(halve),      BY_NODE(scatter),
+    BY_NODE(dilate),   BY_NODE(pads),       BY_NODE(scales),   BY_NODE(gates),
+    BY_NODE(hoist),    BY_NODE(tables),     BY_NODE(fuse),     WHOLE(merge),
+    BY_NODE(prenorms), BY_NODE(residuals),  WHOLE(halve),      BY_NODE(scatter),
 };
 
 /* The number of early passes, which `prune` follows, and the position of `halve`, around which the

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "ops/core/typed.h"
+
 static bool is_fixed_constant(const weft_value *value) {
     return value->is_constant && (value->data || value->recipe) && !value->producer &&
            !value->open_elements && weft_value_count(value) > 0;
@@ -57,4 +59,14 @@ weft_status weft_net_join(weft_net *net, weft_value *const *parts, int count, in
     recipe.numbers[0] = (double)weft_shape_product(&description.shape, 0, axis);
     WEFT_TRY(weft_net_derive(net, &recipe, &description, joined));
     return is_transposed ? weft_net_transpose(net, *joined, joined) : WEFT_OK;
+}
+
+weft_status weft_node_become_slice(weft_net *net, weft_node *layer, weft_value *whole,
+                                   int64_t first) {
+    weft_shape starts = {weft_rank(whole)}, stops = weft_sizes(whole);
+    starts.size[starts.rank - 1] = first;
+    stops.size[stops.rank - 1] = first + weft_shape_size_from_end(weft_shape_of(layer->output), 1);
+    return weft_net_rewrite(net, layer, "slice", &whole, 1,
+                            WEFT_ARGUMENTS(weft_shape_argument("starts", &starts),
+                                           weft_shape_argument("stops", &stops)));
 }

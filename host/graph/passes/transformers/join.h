@@ -11,5 +11,8 @@ bool weft_can_join(const weft_value *a, const weft_value *b, int axis);
 /* Concatenates up to WEFT_RECIPE_INPUTS such constants along that axis. */
 weft_status weft_net_join(weft_net *net, weft_value *const *parts, int count, int axis,
                           weft_value **joined);
+/* Replaces a layer by its part of the wider layer's result, from that column on. */
+weft_status weft_node_become_slice(weft_net *net, weft_node *layer, weft_value *whole,
+                                   int64_t first);
 
 #endif

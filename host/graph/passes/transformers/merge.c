@@ -5,7 +5,6 @@
 #include "base/product_inputs.h"
 #include "graph/passes/pass.h"
 #include "graph/passes/transformers/join.h"
-#include "ops/core/typed.h"
 
 /* The merged result lives until its last slice is read, so a long list of layers, as the keys and
  * values for all of a decoder's cross-attentions are, is merged a few at a time. */
@@ -82,15 +81,6 @@ static weft_status join_input(weft_net *net, const group *all, const weft_node *
     return weft_net_join(net, parts, all->count, output_axis(widest, input), joined);
 }
 
-static weft_status become_slice(weft_net *net, weft_node *layer, weft_value *whole, int64_t first) {
-    weft_shape starts = {weft_rank(whole)}, stops = weft_sizes(whole);
-    starts.size[starts.rank - 1] = first;
-    stops.size[stops.rank - 1] = first + outputs_of(layer);
-    return weft_net_rewrite(net, layer, "slice", &whole, 1,
-                            WEFT_ARGUMENTS(weft_shape_argument("starts", &starts),
-                                           weft_shape_argument("stops", &stops)));
-}
-
 /* A slice that goes into an output or a concat must be copied there, where a layer of its own could
  * have written it in place. `is_sent` tells those values, by their numbers. */
 static bool saves_launches(const group *all, const bool *is_sent) {
@@ -121,7 +111,7 @@ static weft_status merge(weft_net *net, const group *all, const bool *is_sent) {
     int64_t first = 0;
     for (int index = 0; index < all->count; first += outputs_of(all->layers[index++])) {
         WEFT_TRY(weft_node_take_name(net, whole->producer, all->layers[index]));
-        WEFT_TRY(become_slice(net, all->layers[index], whole, first));
+        WEFT_TRY(weft_node_become_slice(net, all->layers[index], whole, first));
     }
     net->place = NULL;
     return WEFT_OK;

@@ -137,6 +137,9 @@ bool weft_linear_plan_gpu_gemv(const weft_problem *problem, weft_launch *launch)
     weft_gpu_add_packed_kind(launch, &launch->options);
     weft_text_add(&launch->options, " -DRANK=%d -DROWS=%d -DRUN_TERMS=%d -DRUNS=%d -DIS_PACKED=%d",
                   rank, item_rows, run_terms, runs, launch->packed.bytes > 0);
+    if (has_blocks)
+        weft_text_add(&launch->options, " -DUNROLLS_RUNS=%d",
+                      item_rows == 1 && problem->profile->sums_per_item >= BLOCK_RUN_TERMS);
     int64_t items = weft_multiply(groups_of(&args, weft_linear_sides(call)), group_size);
     weft_launch_set(launch, "gemm/linear/gpu_gemv", weft_min(items, INT32_MAX), group_size);
     WEFT_LAUNCH_SET_ARGS(launch, args);

@@ -79,9 +79,12 @@ static const weft_variant block_variants[] = {{"general", weft_linear_plan_gener
                                               {NULL}};
 
 #define FUSED_PARAMETERS                                                                           \
-    {"eps",        "added to the norm's mean square",                                          \
-     WEFT_REAL,        WEFT_NOT_NEGATIVE,                                                          \
-     .fallback = 1e-5, .shares_tunings = true},                                                    \
+    {"eps",                                                                                        \
+     "added to the norm's mean square",                                                            \
+     WEFT_REAL,                                                                                    \
+     WEFT_NOT_NEGATIVE,                                                                            \
+     .fallback = 1e-5,                                                                             \
+     .shares_tunings = true},                                                                      \
     {                                                                                              \
         "gate", "the activation of the first half of the sums, which multiplies the second half",  \
             WEFT_CHOICE, .choices = weft_gates                                                     \
@@ -114,7 +117,8 @@ weft_status weft_fused_linear(weft_tensor *x, weft_tensor *weight, weft_tensor *
                               const weft_result *result, weft_tensor **y) {
     return weft_run("fused_linear", (weft_tensor *[]){x, weight, bias, norm_weight},
                     norm_weight ? 4 : 2 + (bias != NULL),
-                    WEFT_ARGUMENTS(WEFT_NUMBERS("eps", epsilon), WEFT_CHOSEN(gate, weft_gates)), result, y);
+                    WEFT_ARGUMENTS(WEFT_NUMBERS("eps", epsilon), WEFT_CHOSEN(gate, weft_gates)),
+                    result, y);
 }
 
 weft_status weft_block_linear(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
