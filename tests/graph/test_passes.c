@@ -364,6 +364,14 @@ PASS(rows,
      {ROW "a = mul r 4x1; b = sub 2x1x6 a; y = add b 6; output y", "conv2d mul sub add reshape"},
      {ROW "y = add r 3x2x4x6; output y"}, {ROW "y = softmax r; output y"})
 
+#define ENLARGED(channels) "x = input 1x" channels "x12x12; r = resize x size=48 mode=bilinear;"
+
+PASS(upsampling,
+     {ENLARGED("200") "b = input 1x3x48x48; c = concat b r axis=1; y = conv2d c 200x203x1x1 200; "
+                      "output y",
+      "conv2d conv2d resize add"},
+     {ENLARGED("4") "y = conv2d r 4x4x1x1; output y"})
+
 PASS(hoist,
      {ROWS
       "r = reshape x shape=6,8; l = linear r 8x8; b = reshape l shape=2,3,8; y = add x b; output y",
@@ -491,6 +499,7 @@ int main(void) {
         cmocka_unit_test(pads_alone),
         cmocka_unit_test(scales_alone),
         cmocka_unit_test(rows_alone),
+        cmocka_unit_test(upsampling_alone),
         cmocka_unit_test(hoist_alone),
         cmocka_unit_test(tables_alone),
         cmocka_unit_test(fuse_alone),

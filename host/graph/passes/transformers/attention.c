@@ -187,7 +187,7 @@ static void fill_scores(draft *d, const weft_score_step *step, bool is_last) {
 
 static void take_step(draft *d, const weft_score_step *step, bool is_last) {
     weft_value *operand = step->operand;
-    if (operand)
+    if (step->kind == WEFT_ADDS_TO_SCORES || step->kind == WEFT_FILLS_SCORES)
         regroup(d, weft_shape_of(step->result));
     if (!d->fits)
         return;

@@ -44,18 +44,24 @@ static weft_status read_joined(weft_net *net, const weft_recipe *recipe, int64_t
     return status;
 }
 
+static weft_value *as_stored(weft_value *constant) {
+    weft_value *original = weft_transposed_from(constant);
+    return original ? original : constant;
+}
+
 /* Transposed matrices are joined as they are stored, and the result is transposed, so that the host
  * never has to transpose. */
 weft_status weft_net_join(weft_net *net, weft_value *const *parts, int count, int axis,
                           weft_value **joined) {
     bool is_transposed = weft_transposed_from(parts[0]);
     weft_recipe recipe = {read_joined};
-    for (int index = 0; index < count; index++)
-        recipe.inputs[index] = is_transposed ? weft_transposed_from(parts[index]) : parts[index];
+    weft_description description = as_stored(parts[0])->description;
     axis = is_transposed ? 1 - axis : axis;
-    weft_description description = recipe.inputs[0]->description;
-    for (int index = 1; index < count; index++)
+    description.shape.size[axis] = 0;
+    for (int index = 0; index < count; index++) {
+        recipe.inputs[index] = as_stored(parts[index]);
         description.shape.size[axis] += weft_sizes(recipe.inputs[index]).size[axis];
+    }
     recipe.numbers[0] = (double)weft_shape_product(&description.shape, 0, axis);
     WEFT_TRY(weft_net_derive(net, &recipe, &description, joined));
     return is_transposed ? weft_net_transpose(net, *joined, joined) : WEFT_OK;
