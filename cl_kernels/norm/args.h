@@ -1,4 +1,4 @@
-/* The arguments of the norm family's `general` and `rows` variants. Those of `tree` are in
+/* The arguments of the norm family's `general`, `rows` and `tile` variants. Those of `tree` are in
  * gpu/nest_args.h. This file is both C and OpenCL C.
  *
  * A normalization group is the elements that share their statistics. It is a range of indices along
@@ -36,6 +36,14 @@ typedef struct {
     int lines_per_item;
     int offset[MAX_OPERANDS], stride[MAX_OPERANDS]; /* of the first line, and from line to line */
 } norm_lines_args;
+
+/* The `tile` variant, which has room for NORM_TILE_CHANNELS. Its order numbers the tiles. */
+enum { NORM_TILE_CHANNELS = 1024 };
+typedef struct {
+    general_args general;
+    int channels, pixels; /* the sizes of the last axis, and of the one before */
+    int tiles_per_item;
+} norm_tile_args;
 
 /* general_texels.cl. The arrays give a normalization group's size, and the number of groups, along
  * each axis. */

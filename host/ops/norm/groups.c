@@ -1,4 +1,4 @@
-/* Simplifies a norm's problem for the `general` and `rows` variants: sorts its axes as the input
+/* Simplifies a norm's problem for all variants but `tree`: sorts its axes as the input
  * lies in memory, and merges neighbouring ones. The shape of a normalization group, the elements
  * that share their statistics, is sorted and merged with them. */
 #include "ops/norm/groups.h"

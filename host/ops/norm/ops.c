@@ -103,14 +103,23 @@ static bool plan_rows(const weft_problem *problem, weft_launch *launch) {
     return weft_norm_plan_rows(&broadcast, &norm_group, launch);
 }
 
+static bool plan_tile(const weft_problem *problem, weft_launch *launch) {
+    weft_shape norm_group = norm_group_of(problem->call);
+    return problem->call->op->norm_axes == WEFT_OVER_ONE_AXIS &&
+           weft_norm_plan_tile(problem, &norm_group, launch);
+}
+
 static bool plan_tree(const weft_problem *problem, weft_launch *launch) {
     weft_problem broadcast = weft_problem_broadcast(problem, has_channel_groups(problem->call));
     weft_shape norm_group = norm_group_of(problem->call);
     return weft_norm_plan_tree(&broadcast, &norm_group, launch);
 }
 
-static const weft_variant variants[] = {
-    {"general", plan_general}, {"rows", plan_rows}, {"tree", plan_tree}, {NULL}};
+static const weft_variant variants[] = {{"general", plan_general},
+                                        {"tile", plan_tile},
+                                        {"rows", plan_rows},
+                                        {"tree", plan_tree},
+                                        {NULL}};
 
 static const weft_parameter along_axis[] = {
     {"axis", "along which the exponentials sum to 1", WEFT_INTEGER, .fallback = -1},
