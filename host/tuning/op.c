@@ -1,5 +1,6 @@
 /* Tunes one call of an op: searches for its fastest variant and knobs, and stores the winner. */
 #include "ops/core/bind.h"
+#include "ops/dispatch/dispatch.h"
 #include "runtime/memory/growth.h"
 #include "tuning/search.h"
 
@@ -21,9 +22,11 @@ static weft_status search_call(weft_sweep *sweep, const weft_call *call, weft_te
  * concat of many inputs is several problems. `is_given` says that the caller gave the output. */
 static bool is_one_problem(const weft_call *call, weft_tensor *const *inputs,
                            const weft_tensor *output, bool is_given) {
-    /* A concat, the op with its own `launch`, drops empty inputs, which changes its problem. */
+    /* A concat, the op with its own `launch`, drops empty inputs and sets some apart, which changes
+     * its problem. */
     for (int input = 0; call->op->launch && input < call->input_count; input++)
-        if (weft_shape_count(&call->inputs[input].shape) == 0)
+        if (weft_shape_count(&call->inputs[input].shape) == 0 ||
+            (call->input_count > 1 && weft_dispatch_joins_alone(inputs[input], output)))
             return false;
     return call->input_count <= WEFT_KERNEL_INPUTS && weft_shape_count(&output->view.shape) > 0 &&
            (is_given || !weft_tensor_shares_buffer(output, inputs[0]));

@@ -72,6 +72,26 @@ TEST(pools_take_every_way_through_private_memory) {
     assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
 }
 
+TEST(a_softmax_gives_each_lane_a_short_or_blocked_group) {
+    static const char *const lines[] = {
+        "softmax 30001x3:extreme axis=1",
+        "log_softmax 2x21x40x47:nhwc:f16 axis=1",
+        "softmax 2x30x40x48:nchw4c axis=1",
+        "softmax 3x37x5x35:nchw8c:view axis=1",
+    };
+    assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
+}
+
+TEST(resampling_ops_transpose_inputs_and_keep_blended_rows) {
+    static const char *const lines[] = {
+        "concat 2x3x50x50 2x17x50x50:nhwc 2x0x50x50 2x2x50x50 2x9x50x50:nchw4c axis=1 to=nchw",
+        "concat 2x7x50x50 2x1x50x50 2x10x50x50:nhwc axis=1 to=nchw8c",
+        "resize 2x5x23x31 size=101,131 mode=bilinear",
+        "resize 1x6x23x31:f16:nchw4c size=101,331 mode=bilinear",
+    };
+    assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
+}
+
 TEST(a_few_cores_count_on_only_their_part_of_a_large_cache) {
     weft_device device = {.compute_units = 2, .cache_bytes = 300 << 20};
     assert_int_equal(weft_device_own_cache_bytes(&device), 32 << 20);
@@ -86,6 +106,8 @@ int main(void) {
         cmocka_unit_test(tiles_follow_two_operands_that_lie_in_different_orders),
         cmocka_unit_test(the_cores_share_the_terms_of_a_few_results),
         cmocka_unit_test(pools_take_every_way_through_private_memory),
+        cmocka_unit_test(a_softmax_gives_each_lane_a_short_or_blocked_group),
+        cmocka_unit_test(resampling_ops_transpose_inputs_and_keep_blended_rows),
         cmocka_unit_test(a_few_cores_count_on_only_their_part_of_a_large_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

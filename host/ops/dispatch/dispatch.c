@@ -161,3 +161,13 @@ weft_status weft_dispatch_copy(weft_tensor *source, weft_tensor *target, weft_qu
     WEFT_TRY(weft_call_bind("convert", &description, 1, NULL, WEFT_RESULT(.into = target), &call));
     return dispatch(&call, &source, target, queue, true);
 }
+
+bool weft_dispatch_joins_alone(const weft_tensor *input, const weft_tensor *output) {
+    const int64_t fewest_elements = 32768;
+    const weft_view *from = &input->view, *to = &output->view;
+    int innermost = weft_view_innermost_axis(to);
+    bool lies_alike = from->block == to->block && (weft_view_innermost_axis(from) == innermost ||
+                                                   from->shape.size[innermost] == 1);
+    return !lies_alike && !weft_buffer_is_image(output->buffer) &&
+           weft_shape_count(&from->shape) >= fewest_elements;
+}

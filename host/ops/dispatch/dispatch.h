@@ -12,5 +12,8 @@ weft_status weft_dispatch(const weft_call *call, weft_tensor *const *inputs, wef
 /* As weft_dispatch(), for a copy between two tensors of one shape, on that queue. A variant that
  * the context forces does not apply to the copy. */
 weft_status weft_dispatch_copy(weft_tensor *source, weft_tensor *target, weft_queue queue);
+/* Whether a concat copies this input in a launch of its own. The kernels that join several inputs
+ * would read it an element at a time, and it is large enough to repay a launch. */
+bool weft_dispatch_joins_alone(const weft_tensor *input, const weft_tensor *output);
 
 #endif

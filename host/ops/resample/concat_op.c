@@ -1,6 +1,7 @@
 /* The op concat, which joins up to 64 tensors along an axis. A kernel takes only WEFT_KERNEL_INPUTS
  * of them, so a longer list runs as several launches, each of which writes a stretch of the
- * output. */
+ * output. An input that must be transposed has a launch of its own, which is a plain copy. */
+#include "layouts/movement.h"
 #include "ops/core/families.h"
 #include "ops/dispatch/dispatch.h"
 #include "ops/resample/ops.h"
@@ -41,6 +42,15 @@ static void describe(const weft_problem *problem, int rank, resample_args *args,
     weft_text_add(options, " -DRESAMPLE_concat -DJOINED_AXIS=%d", axis + rank - output->rank);
 }
 
+/* A launch with one input is a copy to the end of its stretch, which a loop nest expresses. */
+static bool nest_of(const weft_problem *problem, weft_nest *nest) {
+    const weft_view *output = &problem->views[0], *input = &problem->views[1];
+    weft_movement movement = weft_movement_between(&input->shape, &input->shape);
+    for (int axis = 0; axis < input->shape.rank; axis++)
+        movement.target.start[axis] = output->shape.size[axis] - input->shape.size[axis];
+    return problem->call->input_count == 1 && weft_movement_nest(&movement, input, output, nest);
+}
+
 /* The part of the output from `start` to `end` along the axis. If that axis is blocked, the part is
  * extended back to the start of a block. The launch takes the lanes past `end` for padding and
  * zeroes them, and the next launch overwrites them. */
@@ -64,14 +74,18 @@ static weft_status launch_in_parts(const weft_call *call, weft_tensor *const *in
     do {
         weft_tensor *part_inputs[WEFT_KERNEL_INPUTS];
         int64_t start = end;
-        for (part.input_count = 0;
-             next < call->input_count && part.input_count < WEFT_KERNEL_INPUTS; next++) {
+        bool is_full = false;
+        for (part.input_count = 0; next < call->input_count && !is_full; next++) {
             int64_t size = call->inputs[next].shape.size[axis];
+            bool goes_alone = weft_dispatch_joins_alone(inputs[next], output);
+            if (goes_alone && part.input_count > 0)
+                break;
             part.inputs[part.input_count] = call->inputs[next];
             part_inputs[part.input_count] = inputs[next];
             /* An empty input is not counted, so the next one overwrites it. */
             part.input_count += size > 0;
             end += size;
+            is_full = goes_alone || part.input_count == WEFT_KERNEL_INPUTS;
         }
         weft_tensor stretch = stretch_of(output, axis, start, end);
         part.output.shape = stretch.view.shape;
@@ -107,11 +121,12 @@ const weft_op weft_concat_ops[] = {
      .most_inputs = WEFT_MAX_INPUTS,
      .parameters = WEFT_PARAMETERS({"axis", "to join along", WEFT_INTEGER}),
      .arithmetic = WEFT_MOVES,
+     .function = "copy",
      .concatenates = true,
      .infer = infer,
      .family = WEFT_FAMILY_RESAMPLE,
      .variants = weft_resample_variants,
-     .sources = &(const weft_sources){describe},
+     .sources = &(const weft_sources){describe, nest_of},
      .launch = launch},
     {NULL},
 };

@@ -85,8 +85,22 @@ static bool can_blend(const row_shape *row, const resample_args *args, int sides
            weft_max(args->height.reach, args->width.reach) < MAX_ROWS_TAPS;
 }
 
-/* Stores may bypass the cache only if each vector fills one aligned cache line. */
-static bool should_stream(const weft_problem *problem, const row_shape *row) {
+/* Whether to keep the input's rows once they are blended along the width. That pays if the blend
+ * takes shuffles, as it does with few channels side by side, and several rows need it. */
+static bool should_keep_lines(const weft_problem *problem, const row_shape *row,
+                              const weft_view *output, const resample_args *args) {
+    int width = output->shape.rank - 1;
+    return (row->inner == width || (row->outer == width && row->depth < WEFT_LANES)) &&
+           (weft_problem_is_open(problem) || output->shape.size[width - 1] > args->height.size);
+}
+
+/* Stores may bypass the cache if each vector fills one aligned cache line. A kernel that keeps
+ * lines stores a piece at once, and finds the whole cache lines in any that is long enough to have
+ * several. */
+static bool should_stream(const weft_problem *problem, const row_shape *row, bool keeps_lines) {
+    if (keeps_lines &&
+        row->length * weft_problem_element_bytes(problem, 0) >= 4L * WEFT_CACHE_LINE_BYTES)
+        return weft_problem_may_stream(problem);
     bool fills_lines =
         weft_problem_element_bytes(problem, 0) * WEFT_LANES == WEFT_CACHE_LINE_BYTES &&
         row->starts.offset % WEFT_LANES == 0;
@@ -146,9 +160,11 @@ bool weft_resample_plan_rows(const weft_problem *problem, weft_launch *launch) {
     cut_into_patches(problem, &row, &args);
     aim_prefetches(problem, &row, &args);
     weft_problem_add_word(problem, launch);
+    bool keeps_lines = blends && should_keep_lines(problem, &row, &output, &args);
     weft_text_add(&launch->options,
                   " -DRANK=%d -DINNER_AXIS=%d -DOUTER_AXIS=%d -DPATCH_AXIS=%d -DSTREAMS=%d", rank,
-                  row.inner, row.outer, row.patch, should_stream(problem, &row));
+                  row.inner, row.outer, row.patch, should_stream(problem, &row, keeps_lines));
+    weft_text_add(&launch->options, " -DKEEPS_LINES=%d", keeps_lines);
     weft_launch_set(launch, "resample/cpu_rows",
                     weft_divide_up(args.rows.patch_count, args.rows.patches_per_item), 1);
     WEFT_LAUNCH_SET_ARGS(launch, args);
