@@ -94,8 +94,10 @@ bool weft_norm_plan_rows(const weft_problem *problem, const weft_shape *norm_gro
     if (!weft_problem_suits_cpu_vectors(problem) || weft_problem_element_bytes(problem, 0) > 4)
         return false;
     weft_grouped_problem grouped = weft_norm_simplify(problem, norm_group);
-    if (has_lines(&grouped))
-        return plan_lines(&grouped, launch);
+    weft_grouped_problem parted = grouped;
+    weft_norm_part_groups(&parted);
+    if (has_lines(&parted))
+        return plan_lines(&parted, launch);
     choose_loop_axis(&grouped);
     int lane_axis = grouped.rank - 1, loop_axis = lane_axis - 1;
     weft_shape row_group = grouped.norm_group.shape, runs = row_group;

@@ -16,17 +16,6 @@ static int64_t span_of(const weft_view *view) {
     return view->stride[channel - 1] == span ? span : 0;
 }
 
-/* Undoes the merging of the pixels with the channels, which leaves an axis of size 1 before them.
- */
-static void part_pixels(weft_view *view, int64_t channels) {
-    int channel = view->shape.rank - 1;
-    if (view->shape.size[channel] == channels)
-        return;
-    view->shape.size[channel - 1] = view->shape.size[channel] / channels;
-    view->shape.size[channel] = channels;
-    view->stride[channel - 1] = channels * view->stride[channel];
-}
-
 /* Stores may bypass the cache only if each vector fills one aligned cache line. */
 static bool should_stream(const weft_problem *problem, const weft_view *output) {
     int channel = output->shape.rank - 1;
@@ -48,14 +37,12 @@ bool weft_norm_plan_tile(const weft_problem *problem, const weft_shape *norm_gro
         weft_problem_is_open(problem))
         return false;
     weft_grouped_problem grouped = weft_norm_simplify(problem, norm_group);
-    weft_view *output = &grouped.problem.views[0], *input = &grouped.problem.views[1];
+    weft_norm_part_groups(&grouped);
+    const weft_view *output = &grouped.problem.views[0], *input = &grouped.problem.views[1];
     int64_t channels = grouped.norm_group.shape.size[grouped.rank - 1];
-    if (channels == 1 || channels > NORM_TILE_CHANNELS)
-        return false;
-    part_pixels(output, channels);
-    part_pixels(input, channels);
     int64_t span = span_of(input), pixels = input->shape.size[grouped.rank - 2];
-    if (span == 0 || span > WEFT_LONGEST_SPAN || span != span_of(output) ||
+    if (channels == 1 || channels > NORM_TILE_CHANNELS || span == 0 || span > WEFT_LONGEST_SPAN ||
+        span != span_of(output) ||
         (!problem->is_forced &&
          (pixels < fewest_pixels || weft_shape_count(&input->shape) < fewest_elements)))
         return false;

@@ -80,6 +80,23 @@ weft_grouped_problem weft_norm_simplify(const weft_problem *problem, const weft_
     return grouped;
 }
 
+void weft_norm_part_groups(weft_grouped_problem *grouped) {
+    int last = grouped->rank - 1;
+    int64_t length = grouped->norm_group.shape.size[last];
+    const weft_view *output = &grouped->problem.views[0];
+    bool may_part =
+        length > 1 && output->shape.size[last] > length && output->shape.size[last - 1] == 1;
+    for (int operand = 0; operand < weft_problem_operands(&grouped->problem); operand++)
+        may_part &= grouped->problem.views[operand].block_axis < last - 1;
+    for (int operand = 0; may_part && operand < weft_problem_operands(&grouped->problem);
+         operand++) {
+        weft_view *view = &grouped->problem.views[operand];
+        view->shape.size[last - 1] = view->shape.size[last] / length;
+        view->shape.size[last] = length;
+        view->stride[last - 1] = length * view->stride[last];
+    }
+}
+
 order_args weft_norm_order_over(const weft_shape *shape) {
     weft_view view = weft_view_dense(shape, WEFT_NCHW);
     return weft_order_args(&view, shape->rank);

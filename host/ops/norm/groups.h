@@ -16,6 +16,9 @@ typedef struct {
 /* Sorts the axes as they lie in the input's memory, the innermost last, and merges the neighbours
  * that every operand and the groups allow. */
 weft_grouped_problem weft_norm_simplify(const weft_problem *problem, const weft_shape *norm_group);
+/* Where that has merged several groups into the last axis, moves them back to the axis before, if
+ * that has size 1. */
+void weft_norm_part_groups(weft_grouped_problem *grouped);
 /* Makes axis `from` axis `to`. The other axes keep their order. */
 void weft_norm_move_axis(weft_grouped_problem *grouped, int from, int to);
 
