@@ -87,7 +87,7 @@ typedef struct {
     int batch_size[MAX_BATCH_AXES]; /* the fastest axis first; a 0 ends the list */
     int images, groups;
     int channels, columns; /* the input and the output channels of one group */
-    int multiplier;        /* in a depthwise kernel, column n reads input channel n / multiplier */
+    int multiplier;        /* in a depthwise kernel, column n belongs to group n / multiplier */
     int padding_lanes;     /* at the end of the output's blocked axis */
     conv_axis_args y, x, z;
     scatter_args scatter; /* where a fused shuffle sends each output channel */

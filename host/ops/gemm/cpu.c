@@ -55,7 +55,6 @@ static int span_of(const weft_product *product, int operand) {
     axis_args axis = operand == OPERAND_WEIGHTS ? axes->image : axes->channel;
     int block = 1 << axis.shift;
     if (operand >= weft_problem_operands(&product->problem) ||
-        (operand == OPERAND_X && args->multiplier > 1) ||
         (operand == OPERAND_OUTPUT && product->problem.is_scattered))
         return 1;
     if (block == 1)

@@ -5,7 +5,8 @@
 #include "ops/gemm/variants.h"
 
 /* PATCH is the most pixels in a patch, each a vector, so that a patch and its sums stay in the L1
- * cache. MOST_TAPS, the limit for one plane of the window, is the kernel's CHUNK. */
+ * cache. MOST_TAPS, the limit for one plane of the window in all of a group's channels, is the
+ * kernel's CHUNK. */
 enum { PATCH = 320, MOST_TAPS = 256 };
 
 /* How many inputs that many consecutive outputs of a lattice span. */
@@ -31,23 +32,39 @@ static void cut_into_patches(patch_args *patches) {
     patches->y = strips_within(y, PATCH / inputs_for(x, patches->x.strip));
 }
 
+/* The kernel's COPIES: the most vectors that the input channels of 16 output channels span, from
+ * the start of a block. The spans repeat after 16 * 16 groups. */
+static int64_t copies_of(const product_args *args) {
+    int64_t block = 1 << args->operands[OPERAND_X].channel.shift, longest = 0;
+    int64_t columns = weft_min(args->groups, (int64_t)WEFT_LANES * WEFT_LANES) * args->columns;
+    for (int64_t first = 0; first < columns; first += WEFT_LANES) {
+        int64_t start = first / args->columns * args->channels,
+                end = weft_divide_up(weft_min(first + WEFT_LANES, columns), args->columns) *
+                      args->channels;
+        longest = weft_max(longest, end - start / block * block);
+    }
+    return args->channels == 1 && args->columns == 1 ? 0 : weft_divide_up(longest, WEFT_LANES);
+}
+
 bool weft_gemm_plan_depthwise(const weft_problem *problem, weft_launch *launch) {
     weft_product product;
     product_args *args = &product.args;
-    if (!weft_product_for_patches(problem, &product) || args->channels != 1 ||
-        (int64_t)args->y.taps * args->x.taps > MOST_TAPS ||
+    if (!weft_product_for_patches(problem, &product) ||
+        weft_multiply((int64_t)args->y.taps * args->x.taps, args->channels) > MOST_TAPS ||
         weft_product_depth(args) > LONGEST_RUN_OF_TERMS ||
         weft_multiply(inputs_for(&args->y, 1), inputs_for(&args->x, 1)) > PATCH)
         return false;
-    /* `tile` is faster if there is one group, or if each group fills a vector by itself. */
-    if (!problem->is_forced && (args->groups == 1 || args->columns >= WEFT_LANES))
+    int64_t copies = copies_of(args);
+    /* `tile` is faster if there is one group, or if each group fills most of a vector by itself. */
+    int most_columns = args->channels == 1 ? WEFT_LANES - 1 : WEFT_LANES / 2;
+    if (copies > 2 || (!problem->is_forced && (args->groups == 1 || args->columns > most_columns)))
         return false;
     weft_product_merge_groups(args);
     int usual_rows = problem->device->vector_floats >= WEFT_LANES ? 8 : 6;
     weft_register_tile tile = {WEFT_KNOB(problem, "rows", usual_rows, 4, 6, 8, 12), .vectors = 1};
     weft_product_pack_if_constant(&product, false, launch);
     weft_product_add_cpu_options(&product, tile, 1U << OPERAND_X, launch);
-    weft_text_add(&launch->options, " -DPATCH=%d", PATCH);
+    weft_text_add(&launch->options, " -DPATCH=%d -DCOPIES=%d", PATCH, (int)copies);
     patch_args patches = {*args};
     cut_into_patches(&patches);
     int64_t items = weft_multiply(weft_patch_count(&patches), weft_product_vectors(args));

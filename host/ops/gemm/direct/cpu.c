@@ -183,7 +183,11 @@ bool weft_gemm_plan_direct(const weft_problem *problem, weft_launch *launch) {
         return false;
     bool is_depthwise = problem->call->op->channels_first && !product.is_transposed &&
                         args->channels == 1 && args->columns == 1;
-    if (!is_depthwise && !problem->is_forced && args->groups > 1 && args->channels == 1)
+    /* A vector of this variant has one group, and those of `depthwise` span several. */
+    bool fills_few_lanes = args->channels == 1 ||
+                           (args->columns <= WEFT_LANES / 4 && args->channels <= args->columns &&
+                            args->y.taps * args->x.taps > 1 && !product.is_transposed);
+    if (!is_depthwise && !problem->is_forced && args->groups > 1 && fills_few_lanes)
         return false;
     return is_depthwise ? plan_depthwise(&product, launch) : plan_product(&product, launch);
 }
