@@ -10,7 +10,11 @@
  *
  * Options: those of gpu/tree.cl, the REDUCE_ option of common/reducers.cl, and
  * HAS_WINDOWS  defined for a pool whose windows differ in length or in divisor, which also takes
- *              the options of common/pool_window.cl */
+ *              the options of common/pool_window.cl
+ * SCRATCH_OPERAND, UNUSED_KIND
+ *              defined for a pool that takes a launch for each side. The first has scratch memory
+ *              for operand 0 and the second for operand 1, and the op's own tensor of that number,
+ *              which is of that kind, goes unused */
 #include "cl_kernels/gpu/tree.cl"
 
 #ifdef HAS_WINDOWS
@@ -94,13 +98,18 @@ INLINE void store_results(OUTPUT output, const nest_args *args, const item_share
     store_lanes(output, args, &coordinates, RESULT_LANES, values);
 }
 
-#if SHARES_TERMS
-#define DECLARE_SCRATCH global partial *scratch,
+#if defined(SCRATCH_OPERAND) && SCRATCH_OPERAND == 0
+#define DECLARE_BUFFERS JOIN(WRITABLE_, UNUSED_KIND) unused, INPUT(1) input, OUTPUT output
+#elif defined(SCRATCH_OPERAND)
+#define DECLARE_BUFFERS OUTPUT output, JOIN(READABLE_, UNUSED_KIND) unused, INPUT(1) input
+#elif SHARES_TERMS
+#define MAY_SPLIT
+#define DECLARE_BUFFERS OUTPUT output, INPUT(1) input, global partial *scratch
 #else
-#define DECLARE_SCRATCH
+#define DECLARE_BUFFERS OUTPUT output, INPUT(1) input
 #endif
 
-KERNEL reduce_gpu_tree(OUTPUT output, INPUT(1) input, DECLARE_SCRATCH tree_args args) {
+KERNEL reduce_gpu_tree(DECLARE_BUFFERS, tree_args args) {
     DECLARE_MERGE(items, &args);
     item_share share;
     find_share(&args, &share);
@@ -109,22 +118,24 @@ KERNEL reduce_gpu_tree(OUTPUT output, INPUT(1) input, DECLARE_SCRATCH tree_args 
     EACH_LANE(lane, RESULT_LANES) {
         folds[lane] = partial_of_nothing();
     }
-#if SHARES_TERMS
+#ifdef MAY_SPLIT
     bool is_final = args.split_terms == 0;
     if (is_final)
         fold_splits(scratch, &args, &share, folds);
     else
+#endif
         fold_terms(input, &args.nest, &share, folds);
+#if SHARES_TERMS
     EACH_RESULT_IN_TURN {
         partial total = merge_items(folds[0], items);
         SHIFT_IN(folds, total);
     }
+#endif
+#ifdef MAY_SPLIT
     if (args.split_count > 1 && !is_final) {
         LEAVE_IN_SCRATCH(&args, &share, folds);
         return;
     }
-#else
-    fold_terms(input, &args.nest, &share, folds);
 #endif
     if (share.has_results && share.item == 0)
         store_results(output, &args.nest, &share, folds, terms);

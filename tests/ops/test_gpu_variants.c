@@ -54,6 +54,17 @@ TEST(maps_and_movement_over_many_groups) {
            {"transpose", 1, "convert 2x22x20x28 to=image"});
 }
 
+TEST(large_overlapping_windows_are_reduced_a_side_at_a_time) {
+    FOLLOW("nvidia", 100,
+           {"tree", 2,
+            "max_pool2d 1x22x20x20:image:f16:extreme kernel=13 stride=1 padding=6 to=image"},
+           {"tree", 2,
+            "avg_pool2d 2x3x40x52 kernel=31,17 stride=1,2 padding=15,3,2,8 to=nhwc:f16 then=relu"},
+           {"tree", 2,
+            "max_pool2d 2x12x21x20:u8:nhwc:scale=0.3:zero=7:view kernel=11 stride=1 dilation=2,1"},
+           {"tree", 1, "max_pool2d 1x8x40x40:nhwc kernel=13"});
+}
+
 TEST(few_results_are_reduced_in_two_stages) {
     FOLLOW("nvidia", 100, {"tree", 2, "sum 3000001:value=0.1"},
            {"tree", 2, "sum 300000:i32:extreme"}, {"tree", 2, "argmax 2x400000:u8 axis=1"},
@@ -161,6 +172,7 @@ TEST(sizes_and_usual_activations_share_a_program) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(maps_and_movement_over_many_groups),
+        cmocka_unit_test(large_overlapping_windows_are_reduced_a_side_at_a_time),
         cmocka_unit_test(few_results_are_reduced_in_two_stages),
         cmocka_unit_test(reductions_of_all_sizes_share_a_program),
         cmocka_unit_test(a_softmax_in_parts_takes_a_part_that_is_all_masked),

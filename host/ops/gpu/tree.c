@@ -243,12 +243,13 @@ bool weft_tree_reduce(const weft_problem *problem, const weft_nest *nest, tree_a
     if (!choose_shape(problem, nest, &args, moves_the_output, &shape))
         return false;
     try_to_avoid_split(problem, &shape);
-    int64_t splits = split_terms(problem, &shape, INT32_MAX, &args);
+    int64_t splits = split_terms(problem, &shape, launch->final_kernel ? INT32_MAX : 1, &args);
     /* One program serves with and without splits, so it takes scratch memory even if unused. */
     int bytes = weft_problem_has_wide_input(problem) ? WIDE_PARTIAL_BYTES : PARTIAL_BYTES;
     if (shares_terms(&shape, &args))
         launch->scratch_bytes = splits > 1 ? scratch_for(&shape, splits, bytes) : (size_t)bytes;
-    launch->final_kernel->options = launch->options;
+    if (splits > 1)
+        launch->final_kernel->options = launch->options;
     if (!describe_launch(problem, &shape, "reduce/gpu_tree", args, splits, launch))
         return false;
     /* The final kernel's terms are the splits, so it has no use for more work-items than those. */

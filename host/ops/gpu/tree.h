@@ -10,7 +10,7 @@
 #include "ops/gpu/nest.h"
 
 /* Plans cl_kernels/reduce/gpu_tree.cl, for a reduction or a pool. The loops that don't move the
- * output are the reduced ones. */
+ * output are the reduced ones. The terms are split only if the launch may have a final kernel. */
 bool weft_tree_reduce(const weft_problem *problem, const weft_nest *nest, tree_args args,
                       weft_launch *launch);
 /* Plans cl_kernels/norm/gpu_tree.cl. The nest has one position, the number of the normalization

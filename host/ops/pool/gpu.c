@@ -1,7 +1,7 @@
 /* Plans the pools' `tree` variant, for GPUs. The pools have no GPU kernel of their own: this file
  * spells a pool as a loop nest (layouts/nest.h) that reduces over each window's taps, which are its
  * positions, and cl_kernels/reduce/gpu_tree.cl runs it. A side is the depth, the height or the
- * width. */
+ * width. A large window whose neighbours overlap it takes two launches, one for each side. */
 #include "base/integers.h"
 #include "ops/gpu/tree.h"
 #include "ops/pool/planners.h"
@@ -72,6 +72,73 @@ static void add_windows(const weft_problem *problem, weft_nest *nest, tree_args 
     }
 }
 
+/* Whether to fold the windows' rows in one launch and their columns in another. An output then has
+ * the sum of the two sides' taps, and not their product, but what lies between the launches must be
+ * written and read again, which is taken to cost 16 taps. */
+static bool should_separate(const weft_problem *problem, const window_args *rows,
+                            const window_args *columns) {
+    int64_t together = (int64_t)rows->taps * columns->taps,
+            apart = (int64_t)rows->taps * columns->stride + columns->taps + 16;
+    return !problem->call->op->is_3d && together > 2 * apart &&
+           weft_shape_count(&problem->views[1].shape) <= WEFT_MAX_ELEMENTS / 2 / TEXEL_LANES;
+}
+
+/* Plans one of those two launches, in which `operand` is the tensor between them, in scratch
+ * memory. The other side's windows are single elements. */
+static bool plan_side(const weft_problem *whole, const weft_description *between, int operand,
+                      const window_args *windows, float terms, weft_launch *launch) {
+    weft_call call;
+    weft_call_copy_all_but_inputs(&call, whole->call);
+    call.inputs[0] = whole->call->inputs[0];
+    *(operand == 0 ? &call.output : &call.inputs[0]) = *between;
+    if (operand == 0) {
+        call.then = NULL;
+        call.epilogue = NULL;
+    }
+    weft_problem problem = *whole;
+    problem.call = &call;
+    problem.views[operand] = weft_view_dense(&between->shape, between->layout);
+    problem.images &= ~(1U << operand);
+    problem.misaligned &= ~(1U << operand);
+    problem.open.fixed_runs[operand] =
+        !weft_problem_is_open(whole) ? 0
+        : between->layout == WEFT_NHWC
+            ? weft_common_divisor(whole->open.fixed_runs[1], between->shape.size[1])
+            : problem.views[operand].block;
+    const window_args single = {.taps = 1, .stride = 1, .dilation = 1};
+    const window_args *sides[] = {&single, operand == 0 ? windows : &single,
+                                  operand == 0 ? &single : windows};
+    weft_nest nest = nest_of(&problem, sides, true);
+    *launch = (weft_launch){.operations = (32.0 + 4.0 * windows->taps) *
+                                          (double)weft_shape_count(&call.output.shape)};
+    weft_text_add(&launch->options, " -DREDUCE_%s -DSCRATCH_OPERAND=%d -DUNUSED_KIND=%s",
+                  weft_problem_function(whole), operand,
+                  weft_problem_is_image(whole, operand) ? "image" : "buffer");
+    return weft_tree_reduce(&problem, &nest, (tree_args){.nest.numbers.terms = terms}, launch);
+}
+
+/* Between the launches lie the sums or the largest values down each window's columns, in the
+ * input's order of axes. */
+static bool plan_separately(const weft_problem *problem, const tree_args *args,
+                            weft_launch *launch) {
+    const weft_view *input = &problem->views[1];
+    weft_description between = problem->call->inputs[0];
+    if (problem->call->op->arithmetic == WEFT_MAKES_FRACTIONS)
+        between = (weft_description){WEFT_F32, between.shape};
+    between.shape.size[between.shape.rank - 2] = args->rows.output_size;
+    between.layout = between.shape.rank != 4 || weft_view_innermost_axis(input) != 1 ? WEFT_NCHW
+                     : input->block > 1                                              ? WEFT_NCHW4C
+                                                                                     : WEFT_NHWC;
+    weft_launch first, *last = launch->final_kernel;
+    if (!plan_side(problem, &between, 0, &args->rows, 1, &first) ||
+        !plan_side(problem, &between, 1, &args->columns, args->nest.numbers.terms, last))
+        return false;
+    *launch = first;
+    launch->final_kernel = last;
+    launch->scratch_bytes = weft_dense_bytes(between.type, between.shape, between.layout);
+    return true;
+}
+
 static bool plan_windows(const weft_problem *problem, weft_launch *launch) {
     const weft_view *input = &problem->views[1];
     int first = input->shape.rank - weft_op_spatial_axes(problem->call->op);
@@ -84,6 +151,8 @@ static bool plan_windows(const weft_problem *problem, weft_launch *launch) {
     args.nest.numbers.terms = (float)planes.taps * (float)args.rows.taps * (float)args.columns.taps;
     bool are_regular = is_regular(problem, &planes) && is_regular(problem, &args.rows) &&
                        is_regular(problem, &args.columns);
+    if (are_regular && should_separate(problem, &args.rows, &args.columns))
+        return plan_separately(problem, &args, launch);
     /* The kernel's arguments have no room for a third side's windows. */
     if (!are_regular && problem->call->op->is_3d)
         return false;
