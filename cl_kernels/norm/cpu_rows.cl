@@ -153,7 +153,7 @@ OUT_OF_LINE void normalize_item(int item, global void *output,
     row_group groups = {args};
     /* Lanes past the row group's end are counted to its last normalization group. */
     groups.first_lanes = min(LANE_NUMBERS / rows->group_length * rows->group_length,
-                             rows->row_group_length - rows->group_length);
+                             (int16)(rows->row_group_length - rows->group_length));
     int first = item * rows->row_groups_per_item;
     int next[RANK];
     index_of_number(&args->general.order, first, next);
