@@ -23,7 +23,7 @@ int64_t weft_growth_capacity(const weft_context *context, const weft_description
     const int64_t step = 32;
     int64_t length = tensor->shape.size[axis];
     weft_shape whole = tensor->shape;
-    whole.size[axis] = weft_round_up(length + length / 4 + 1, step);
+    whole.size[axis] = weft_round_up(length + length / 4, step);
     bool fits =
         weft_shape_check(&whole) == WEFT_OK &&
         weft_dense_bytes(tensor->type, whole, WEFT_NCHW) <= context->device.largest_allocation;
