@@ -11,7 +11,8 @@ import weft
 from onnx import helper
 
 HEADS, KV_HEADS, WIDTH = 4, 2, 32
-INPUTS = "query key value past_key past_value seqlens_k total cos sin position_ids bias".split()
+INPUTS = ["query", "key", "value", "past_key", "past_value", "seqlens_k", "total"]
+INPUTS += ["cos", "sin", "position_ids", "bias"]
 
 
 @dataclass
@@ -187,7 +188,8 @@ def test_a_length_past_the_buffer_is_an_error():
 def test_a_merged_decoder_grows_its_cache_in_the_branch_that_has_one():
     model = weft.Model(
         stand_ins.from_text("""
-        merged (float[2, n] x, float[2, p] past, bool[1] use_cache_branch) => (float[2, t] present) {
+        merged (float[2, n] x, float[2, p] past, bool[1] use_cache_branch)
+            => (float[2, t] present) {
             present = If(use_cache_branch) <
                 then_branch = later () => (float[2, t] longer) {
                     negated = Neg(x)

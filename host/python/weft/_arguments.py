@@ -31,6 +31,9 @@ NUMPY_NAMES = (
     "uint64",
 )
 
+# NumPy takes several microseconds to spell a type's name.
+NUMPY_NUMBERS = {np.dtype(name): number for number, name in enumerate(NUMPY_NAMES) if name}
+
 
 def encoded(word: Path | None) -> bytes | None:
     data = None if word is None else os.fsencode(word)
@@ -58,6 +61,8 @@ def type_number(dtype: object) -> int:
     """The weft_type for one of Weft's type names, or for a NumPy or torch type."""
     if dtype is None:
         return 0
+    if isinstance(dtype, np.dtype) and dtype in NUMPY_NUMBERS:
+        return NUMPY_NUMBERS[dtype]
     name = type_name(dtype)
     for names in (TYPES, NUMPY_NAMES):
         if name in names:

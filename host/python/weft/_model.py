@@ -14,7 +14,7 @@ from ._context import Context, default_context, warn_of_notes
 from ._errors import InvalidArgument
 from ._library import TYPES, Handle, array_of, library, text
 from ._locks import ProcessLocks
-from ._tensor import Operand, Tensor, tensor
+from ._tensor import Operand, Tensor, tensor, upload
 from ._views import Elements
 
 
@@ -138,16 +138,18 @@ class Model:
             examples.append(np.zeros(sizes, _arguments.NUMPY_NAMES[TYPES.index(port.dtype)]))
         return examples
 
-    def _own(self, address: int) -> Tensor:
+    def _upload(self, data: Operand) -> Tensor:
+        if type(data) is np.ndarray and data.dtype in _arguments.NUMPY_NUMBERS:
+            return upload(data, None, None, self.context)
+        return tensor(data, context=self.context)
+
+    def _own(self, address: int | None) -> Tensor:
         return Tensor(Elements(Handle(address).own("tensor")), self.context)
 
     def _call_on(
         self, name: str, operands: Sequence[Operand], targets: Sequence[Handle | None] = ()
     ) -> "c.Array[c.c_void_p]":
-        inputs = [
-            each if isinstance(each, Tensor) else tensor(each, context=self.context)
-            for each in operands
-        ]
+        inputs = [each if isinstance(each, Tensor) else self._upload(each) for each in operands]
         made = (c.c_void_p * len(self.outputs))(*targets)
         handles = [each._handle for each in inputs]
         with self._running.own():

@@ -100,12 +100,34 @@ class Tensor:
             raise TypeError("a Tensor is made by weft.tensor(data)")
         self._elements = elements
         self.context = context
-        description = _library.describe(self._handle)
-        self.shape: tuple[int, ...] = _library.sizes(description.shape)
-        self.dtype = str(TYPES[description.type])
-        self.layout = str(LAYOUTS[description.layout])
-        self.scale: float | None = description.quantization.scale or None
-        self.zero_point: int = description.quantization.zero_point
+        self._known_description: _library.Description | None = None
+
+    @property
+    def _description(self) -> _library.Description:
+        """It is fetched on demand, since a decoder's step makes dozens of tensors to pass on."""
+        if self._known_description is None:
+            self._known_description = _library.describe(self._elements.latest[1])
+        return self._known_description
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return _library.sizes(self._description.shape)
+
+    @property
+    def dtype(self) -> str:
+        return str(TYPES[self._description.type])
+
+    @property
+    def layout(self) -> str:
+        return str(LAYOUTS[self._description.layout])
+
+    @property
+    def scale(self) -> float | None:
+        return float(self._description.quantization.scale) or None
+
+    @property
+    def zero_point(self) -> int:
+        return int(self._description.quantization.zero_point)
 
     @property
     def _handle(self) -> Handle:
@@ -178,8 +200,11 @@ class Tensor:
     def __getitem__(self, index: object) -> Tensor:
         """A view, in any layout."""
         parts, shape = _indexing.slices(index, self.shape)
-        view = run("slice", self, **slice_parameters(parts))
-        return view if view.shape == shape else run("reshape", view, shape=shape)
+        elements = self._elements.view("slice", slice_parameters(parts))
+        if tuple(map(len, parts)) != shape:
+            elements = elements.view("reshape", {"shape": shape})
+        warn_of_notes()
+        return Tensor(elements, self.context)
 
     def __setitem__(self, index: object, value: Operand) -> None:
         parts, shape = _indexing.slices(index, self.shape)
