@@ -15,17 +15,24 @@ from itertools import islice
 import numpy as np
 import weft
 
+# The logits have a row as long as the vocabulary for each token, so a long prompt goes in parts.
+MOST_NEW_TOKENS = 64
+
 
 def generate(model: weft.Model, prompt: list[int], head_size: int) -> Iterator[int]:
     shapes = [port.shape or () for port in model.inputs[2:]]
     cache: list[weft.Tensor] = [
         weft.tensor(np.zeros((1, int(shape[1] or 0), 0, head_size), np.float32)) for shape in shapes
     ]
-    new, length = prompt, len(prompt)
+    text, seen = list(prompt), 0
     while True:
-        logits, *cache = model(np.array([new], np.int64), np.ones((1, length), np.int64), *cache)
-        new, length = [int(logits[0, -1].numpy().argmax())], length + 1
-        yield new[0]
+        new = np.array([text[seen : seen + MOST_NEW_TOKENS]], np.int64)
+        seen += new.size
+        logits, *cache = model(new, np.ones((1, seen), np.int64), *cache)
+        if seen == len(text):
+            text.append(int(logits[0, -1].numpy().argmax()))
+            yield text[-1]
+        del logits
 
 
 def main() -> None:

@@ -9,15 +9,12 @@ package, onnx, onnxruntime and psutil.
 import argparse
 import sys
 import time
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy
 import weft
-from changing_shapes import MEGABYTE, load, onnx_runtime_runner, report_times, rest, tokens
-
-Runner = Callable[[Sequence[Any]], list[Any]]
+from changing_shapes import MEGABYTE, Runner, load, onnx_runtime_runner, report_times, rest, tokens
 
 
 def empty_cache(model: weft.Model, head_size: int) -> list[Any]:
@@ -34,16 +31,18 @@ def generate(
     """Returns the likeliest tokens, the seconds of the prompt and of a mean step, and the cache."""
     cache = empty_cache(model, options.head_size)
     has_positions = len(model.inputs) - len(cache) == 3
-    new, length, chosen, times = tokens(options.prompt), options.prompt, [], []
-    for _ in range(1 + options.steps):
-        start = time.perf_counter()
-        positions = [numpy.arange(length - new.size, length)[None]] * has_positions
-        logits, *cache = run([new, numpy.ones((1, length), numpy.int64), *positions, *cache])
-        chosen.append(int(numpy.asarray(logits[0, -1]).argmax()))
+    text, seen, times = tokens(options.prompt)[0].tolist(), 0, [time.perf_counter()]
+    while len(text) <= options.prompt + options.steps:
+        new = numpy.array([text[seen:][: options.part]])
+        positions = [numpy.arange(seen, seen + new.size)[None]] * has_positions
+        seen += new.size
+        logits, *cache = run([new, numpy.ones((1, seen), numpy.int64), *positions, *cache])
+        if seen == len(text):
+            text.append(int(numpy.asarray(logits[0, -1]).argmax()))
+            times.append(time.perf_counter())
         del logits
-        times.append(time.perf_counter() - start)
-        new, length = numpy.array([chosen[-1:]]), length + 1
-    return chosen, [times[0], sum(times[1:]) / options.steps], cache
+    step = (times[-1] - times[1]) / options.steps
+    return text[options.prompt :], [times[1] - times[0], step], cache
 
 
 def report_memory(model: weft.Model, cache: list[weft.Tensor], options: argparse.Namespace) -> None:
@@ -63,6 +62,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
     parser.add_argument("--prompt", type=int, default=128, help="its tokens")
+    parser.add_argument("--part", type=int, help="feed the prompt so many tokens at a time")
     parser.add_argument("--steps", type=int, default=128)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--head-size", type=int, default=64, help="if the file leaves it open")

@@ -52,7 +52,8 @@ static weft_tensor *tokens(weft_context *context, float first, int length) {
 static void assert_elements(const float *data, int length, float last) {
     for (int at = 0; at < 2 * length * WIDTH; at++) {
         int position = at / WIDTH % length;
-        assert_float_equal(data[at], position == length - 1 ? last : (float)position, 0);
+        float token = position == length - 1 ? last : (float)position;
+        assert_float_equal(data[at], token, 0);
     }
 }
 

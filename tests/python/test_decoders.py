@@ -208,3 +208,20 @@ def test_a_merged_decoder_grows_its_cache_in_the_branch_that_has_one():
     assert caches[2].numpy()[:, 0].tolist() == [7, 7]
     for index in 0, 1, 3:
         np.testing.assert_array_equal(caches[index].numpy(), -x[:, : 3 + index])
+
+
+def test_a_cache_grows_in_place_in_the_last_of_several_segments():
+    model = weft.Model(
+        stand_ins.from_text("""
+        finder (float[2, 20] x, int64[2, p] past) => (int64[2, t] present) {
+            found = NonZero(x)
+            present = Concat<axis = 1>(past, found)
+        }""")
+    )
+    x = np.eye(2, 20, 3, np.float32)
+    caches = model(x, np.zeros((2, 0), np.int64))
+    for _ in range(2):
+        caches += model(x, caches[-1])
+    assert weft._library.shares_buffer(caches[1]._handle, caches[2]._handle)
+    for count, cache in enumerate(caches, 1):
+        assert cache.numpy().tolist() == [[0, 1] * count, [3, 4] * count]

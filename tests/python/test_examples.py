@@ -70,5 +70,6 @@ def test_generate_gives_each_step_the_cache_of_all_before_it():
             chosen = Mod(joined, classes)
             logits = OneHot(chosen, classes, levels)
         }""")
-    tokens = runpy.run_path(EXAMPLES / "generate.py")["generate"](weft.Model(model), [1, 2], 64)
+    prompt = [1, *[0] * 70, 2]
+    tokens = runpy.run_path(EXAMPLES / "generate.py")["generate"](weft.Model(model), prompt, 64)
     assert list(islice(tokens, 7)) == [3, 6, 12, 24, 48, 32, 0]

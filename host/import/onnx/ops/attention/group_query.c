@@ -221,7 +221,7 @@ static weft_value *attend(const layer *l, weft_value *keys, weft_value *values) 
                       WEFT_ARGUMENTS(WEFT_WORD("causal", causal),
                                      WEFT_NUMBERS("window", (double)window),
                                      WEFT_NUMBERS("softcap", weft_onnx_real(l->call, "softcap", 0)),
-                                     WEFT_NUMBERS(scale ? "scale" : NULL, scale)),
+                                     WEFT_NUMBERS(scale != 0 ? "scale" : NULL, scale)),
                       NULL);
 }
 
