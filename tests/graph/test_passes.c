@@ -162,6 +162,9 @@ PASS(activations, {ROWS "g = sigmoid x; y = mul g x; output y", "silu"},
 #define BARE "3:value=1 3:value=0"
 
 PASS(norms,
+     {"x = input 2x8:f16; f = convert x to=f32; n = rms_norm f; h = convert n to=f16; y = mul h "
+      "8:f16; output y",
+      "rms_norm:f16"},
      {IN_GROUPS("2,3,48", BARE) "w = mul b 6x1x1x1; y = add w 1x6x1x1x1; output y", "group_norm"},
      {IN_GROUPS("2,3,48", BARE) "y = mul b 2x3x1; output y", "group_norm mul"},
      {IN_GROUPS("2,3,48", "3:value=1 3") "output b"},
@@ -221,7 +224,18 @@ PASS(rotary,
         REPEATED("v", order, "6") "t = permute hk axes=0,1,3,2; s = matmul q t; p = softmax s; y " \
                                   "= matmul p hv; output y"
 
-PASS(attention, {SCORES "a = div s scalar:value=3; b = add 3x5 a;" WEIGHED("b"), "attention"},
+#define LOWERED(axis) ROWS "m = amax x axes=" axis " keepdims=1; d = sub x m;"
+#define DIVIDED "e = exp d; s = sum e axes=1 keepdims=1; y = div e s; output y"
+
+PASS(softmax, {LOWERED("1") DIVIDED, "softmax"},
+     {LOWERED("-1") "y = softmax d; output y", "softmax"}, {LOWERED("2") DIVIDED})
+
+PASS(attention, {SCORES "a = mul 2x1x1 s;" WEIGHED("a"), "mul attention"},
+     {SCORES "a = mul s 5;" WEIGHED("a")},
+     {SCORES MASKED
+      "a = where c s scalar:value=-inf; b = maximum a scalar:value=-3e38;" WEIGHED("b"),
+      "less where maximum attention"},
+     {SCORES "a = div s scalar:value=3; b = add 3x5 a;" WEIGHED("b"), "attention"},
      {QKV "a = mul q scalar:value=0.5; b = mul t scalar:value=0.25; s = matmul a b;" WEIGHED("s"),
       "attention"},
      {SCORES "a = add s 3x5; b = mul a scalar:value=0.5;" WEIGHED("b"), "attention"},
@@ -485,6 +499,7 @@ int main(void) {
         cmocka_unit_test(simplify_alone),
         cmocka_unit_test(activations_alone),
         cmocka_unit_test(norms_alone),
+        cmocka_unit_test(softmax_alone),
         cmocka_unit_test(rotary_alone),
         cmocka_unit_test(attention_alone),
         cmocka_unit_test(masks_alone),

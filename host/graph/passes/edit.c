@@ -31,6 +31,12 @@ weft_node *weft_made_by(const weft_value *value, const char *op) {
     return weft_node_is(value->producer, op) ? value->producer : NULL;
 }
 
+weft_node *weft_made_by_any_types(const weft_value *value, const char *op) {
+    weft_node *node = value->producer;
+    bool is_plain = node && !node->then && !node->shuffle && node->epilogue.step_count == 0;
+    return is_plain && strcmp(node->op->name, op) == 0 ? node : NULL;
+}
+
 weft_node *weft_made_only_by(const weft_value *value, const char *op) {
     return value->readers == 1 ? weft_made_by(value, op) : NULL;
 }

@@ -23,6 +23,8 @@ bool weft_node_only_moves(const weft_node *node);
 
 /* The value's producer if weft_node_is() holds for it, else NULL. */
 weft_node *weft_made_by(const weft_value *value, const char *op);
+/* As weft_made_by(), for an op whose result need not have its first input's type. */
+weft_node *weft_made_by_any_types(const weft_value *value, const char *op);
 /* As weft_made_by(), but only if the value has one reader, so that replacing the reader removes the
  * producer too. */
 weft_node *weft_made_only_by(const weft_value *value, const char *op);

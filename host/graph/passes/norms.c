@@ -167,11 +167,28 @@ static weft_status absorb(weft_net *net, weft_node *node, int input) {
     return WEFT_OK;
 }
 
+/* A model in halves computes a norm in floats, between two conversions. The norm's kernels do that
+ * themselves. */
+static weft_status drop_conversions(weft_net *net, weft_node *node) {
+    const weft_value *normed = node->inputs[0];
+    const weft_node *norm = weft_made_only_by(normed, "rms_norm");
+    norm = norm ? norm : weft_made_only_by(normed, "layer_norm");
+    const weft_node *widening = norm ? weft_made_by_any_types(norm->inputs[0], "convert") : NULL;
+    if (!widening || weft_value_type(widening->inputs[0]) != WEFT_F16 ||
+        weft_value_type(normed) != WEFT_F32 || weft_value_type(node->output) != WEFT_F16)
+        return WEFT_OK;
+    weft_node replacement = *norm;
+    replacement.inputs[0] = widening->inputs[0];
+    return weft_net_replace(net, node, &replacement);
+}
+
 weft_status weft_pass_norms(weft_net *net, weft_node *node) {
     if (!weft_is_float(node->output))
         return WEFT_OK;
     if (weft_node_is(node, "div"))
         return recognise(net, node, 0);
+    if (weft_made_by_any_types(node->output, "convert"))
+        return drop_conversions(net, node);
     if (weft_node_is(node, "reshape"))
         return drop_reshapes(net, node);
     for (int side = 0; side < 2 && weft_node_is(node, "mul"); side++)

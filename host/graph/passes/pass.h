@@ -16,10 +16,10 @@ weft_node_pass weft_pass_fold, weft_pass_simplify, weft_pass_activations, weft_p
     weft_pass_integers, weft_pass_dilate, weft_pass_hoist, weft_pass_fuse, weft_pass_scatter;
 weft_node_pass weft_pass_gates, weft_pass_prenorms; /* in transformers/decoder.c */
 weft_node_pass weft_pass_rows;
-weft_node_pass weft_pass_upsampling;                                  /* in convolutions/ */
-weft_node_pass weft_pass_dynamic, weft_pass_tables, weft_pass_blocks; /* in quantized/ */
-weft_node_pass weft_pass_rotary, weft_pass_residuals;                 /* in transformers/ */
-weft_net_pass weft_pass_attention, weft_pass_masks, weft_pass_merge;  /* there too */
+weft_node_pass weft_pass_upsampling;                                     /* in convolutions/ */
+weft_node_pass weft_pass_dynamic, weft_pass_tables, weft_pass_blocks;    /* in quantized/ */
+weft_node_pass weft_pass_softmax, weft_pass_rotary, weft_pass_residuals; /* in transformers/ */
+weft_net_pass weft_pass_attention, weft_pass_masks, weft_pass_merge;     /* there too */
 weft_net_pass weft_pass_prune, weft_pass_dequantize, weft_pass_halve;
 
 #endif

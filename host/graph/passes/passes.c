@@ -25,14 +25,14 @@ static const struct {
     weft_node_pass *visit;
     weft_net_pass *run;
 } passes[] = {
-    BY_NODE(integers), WHOLE(dequantize),   WHOLE(prune),       BY_NODE(dynamic),
-    BY_NODE(blocks),   BY_NODE(fold),       BY_NODE(simplify),  BY_NODE(activations),
-    BY_NODE(norms),    BY_NODE(rotary),     WHOLE(attention),   WHOLE(masks),
-    BY_NODE(shuffles), BY_NODE(interleave), BY_NODE(linears),   BY_NODE(rows),
-    BY_NODE(dilate),   BY_NODE(pads),       BY_NODE(scales),    BY_NODE(upsampling),
-    BY_NODE(gates),    BY_NODE(hoist),      BY_NODE(tables),    BY_NODE(fuse),
-    WHOLE(merge),      BY_NODE(prenorms),   BY_NODE(residuals), WHOLE(halve),
-    BY_NODE(scatter),
+    BY_NODE(integers),   WHOLE(dequantize), WHOLE(prune),        BY_NODE(dynamic),
+    BY_NODE(blocks),     BY_NODE(fold),     BY_NODE(simplify),   BY_NODE(activations),
+    BY_NODE(norms),      BY_NODE(softmax),  BY_NODE(rotary),     WHOLE(attention),
+    WHOLE(masks),        BY_NODE(shuffles), BY_NODE(interleave), BY_NODE(linears),
+    BY_NODE(rows),       BY_NODE(dilate),   BY_NODE(pads),       BY_NODE(scales),
+    BY_NODE(upsampling), BY_NODE(gates),    BY_NODE(hoist),      BY_NODE(tables),
+    BY_NODE(fuse),       WHOLE(merge),      BY_NODE(prenorms),   BY_NODE(residuals),
+    WHOLE(halve),        BY_NODE(scatter),
 };
 
 /* The number of early passes, which `prune` follows, and the position of `halve`, around which the

@@ -77,10 +77,12 @@ static weft_argument swapping_last_axes(int rank) {
  * have to copy, this takes what it swapped. */
 static weft_value *transposed(draft *d, weft_value *x) {
     weft_value *inner = weft_before_reshapes(x);
-    weft_value *original = weft_has_same_matrices(inner, x) ? weft_transposed_in(inner) : NULL;
-    if (original)
-        return reshaped(d, original, with_matrices(weft_sizes(x), size_of(x, 1), size_of(x, 2)));
-    return call(d, "permute", &x, 1, WEFT_ARGUMENTS(swapping_last_axes(weft_rank(x))));
+    inner = weft_has_same_matrices(inner, x) ? inner : x;
+    weft_value *swapped = weft_transposed_in(inner);
+    if (!swapped)
+        swapped =
+            call(d, "permute", &inner, 1, WEFT_ARGUMENTS(swapping_last_axes(weft_rank(inner))));
+    return reshaped(d, swapped, with_matrices(weft_sizes(x), size_of(x, 1), size_of(x, 2)));
 }
 
 /* Moves into the scale a factor on the queries or the keys, which a few views may follow. */
@@ -187,13 +189,22 @@ static void fill_scores(draft *d, const weft_score_step *step, bool is_last) {
 
 static void take_step(draft *d, const weft_score_step *step, bool is_last) {
     weft_value *operand = step->operand;
-    if (step->kind == WEFT_ADDS_TO_SCORES || step->kind == WEFT_FILLS_SCORES)
+    if (step->kind == WEFT_ADDS_TO_SCORES || step->kind == WEFT_SCALES_ROWS ||
+        step->kind == WEFT_FILLS_SCORES)
         regroup(d, weft_shape_of(step->result));
     if (!d->fits)
         return;
     switch (step->kind) {
     case WEFT_RESHAPES_SCORES: break;
     case WEFT_SCALES_SCORES: scale_scores(d, step->number); break;
+    case WEFT_SCALES_ROWS:
+        d->fits &= !d->mask && d->softcap == 0;
+        d->q = call(d, "mul", WEFT_VALUES(d->q, operand), NULL);
+        break;
+    case WEFT_CLAMPS_SCORES:
+        d->fits &= step->number <= ABSORBING_BIAS && d->mask;
+        d->mask = d->fits ? call(d, "maximum", WEFT_VALUES(d->mask, operand), NULL) : NULL;
+        break;
     case WEFT_CAPS_SCORES:
         d->fits &= !d->mask && d->softcap == 0;
         d->softcap = 1;
@@ -208,10 +219,9 @@ static void take_step(draft *d, const weft_score_step *step, bool is_last) {
 
 /* The bools of a mask that is where(bools, 0, -inf), or else the mask itself. */
 static weft_value *simplest_mask(weft_value *mask) {
-    const weft_node *node = mask->producer;
+    const weft_node *node = weft_made_by_any_types(mask, "where");
     double kept, masked;
-    bool only_masks = node && strcmp(node->op->name, "where") == 0 && !node->then &&
-                      !node->epilogue.step_count && weft_is_number(node->inputs[1], &kept) &&
+    bool only_masks = node && weft_is_number(node->inputs[1], &kept) &&
                       weft_is_number(node->inputs[2], &masked) && kept == 0 && masked == -INFINITY;
     return only_masks ? node->inputs[0] : mask;
 }

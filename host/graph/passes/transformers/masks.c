@@ -13,23 +13,29 @@ static bool is_mask_op(const weft_node *node) {
     return !weft_op_is_random(node->op) && !node->then && !weft_has_scale(node->output);
 }
 
-/* Two nodes with one key compute the same. A small constant is known by its elements, since an
- * importer makes a new one each time that a model names a number. */
-static weft_digest key_of(const weft_node *node) {
-    int64_t parts[3 + 4 * WEFT_KERNEL_INPUTS] = {(intptr_t)node->op, weft_value_type(node->output),
-                                                 node->output->may_stay_wide};
-    int count = 3;
-    for (int index = 0; index < node->input_count; index++, count += 4) {
-        weft_value *input = node->inputs[index];
-        bool is_single = input->is_constant && input->data && weft_value_count(input) == 1 &&
-                         !input->open_elements;
-        parts[count] = is_single ? -1 : input->number;
-        parts[count + 1] = weft_value_type(input);
-        parts[count + 2] = weft_rank(input);
-        if (is_single)
-            memcpy(&parts[count + 3], input->data, weft_value_bytes(input));
+/* A small constant is known by its elements, since an importer makes a new one each time that it
+ * needs a number or a range. */
+static void add_input(weft_digest *key, weft_value *input) {
+    const size_t most_bytes = 1 << 16;
+    if (!input->is_constant || input->producer || weft_value_bytes(input) > most_bytes) {
+        weft_digest_add(key, &input->number, sizeof input->number);
+        return;
     }
-    weft_digest key = weft_digest_of(parts, (size_t)count * sizeof *parts);
+    weft_digest identity = weft_constant_identity(input);
+    int64_t parts[5 + WEFT_MAX_RANK] = {(int64_t)identity.low, (int64_t)identity.high,
+                                        weft_value_type(input), input->open_axes,
+                                        input->open_elements};
+    memcpy(parts + 5, weft_shape_of(input)->size, (size_t)weft_rank(input) * sizeof *parts);
+    weft_digest_add(key, parts, (size_t)(5 + weft_rank(input)) * sizeof *parts);
+}
+
+/* Two nodes with one key compute the same. */
+static weft_digest key_of(const weft_node *node) {
+    int64_t parts[] = {(intptr_t)node->op, weft_value_type(node->output),
+                       node->output->may_stay_wide, node->has_open_arguments};
+    weft_digest key = weft_digest_of(parts, sizeof parts);
+    for (int index = 0; index < node->input_count; index++)
+        add_input(&key, node->inputs[index]);
     for (int index = 0; node->op->parameters && node->op->parameters[index].name; index++)
         weft_digest_add(&key, node->arguments.lists[index].values,
                         (size_t)node->arguments.lists[index].count * sizeof(double));

@@ -25,22 +25,42 @@ weft_value *weft_transposed_in(const weft_value *value) {
     return permute->inputs[0];
 }
 
-/* The value's producer if it is that op with nothing fused into it, whatever its types. */
-static const weft_node *called(const weft_value *value, const char *op) {
-    const weft_node *node = value->producer;
-    return node && strcmp(node->op->name, op) == 0 && !node->then && !node->epilogue.step_count
-               ? node
-               : NULL;
-}
-
 /* The floats that the value only regroups the matrices of, or converts, or NULL. A conversion to
  * halves counts only if `may_round`. */
 static weft_value *passed_through(const weft_value *value, bool may_round) {
     const weft_node *node = weft_made_by(value, "reshape");
     if (!node && (may_round || weft_value_type(value) == WEFT_F32))
-        node = called(value, "convert");
+        node = weft_made_by_any_types(value, "convert");
     weft_value *x = node ? node->inputs[0] : NULL;
     return x && weft_is_float(x) && weft_has_same_matrices(x, value) ? x : NULL;
+}
+
+/* If the value is made from two alternatives or operands, takes the one on that side to be the
+ * scores: describes the step, and returns them. Otherwise it returns NULL. */
+static weft_value *binary_step_from(const weft_value *value, int side, weft_score_step *step) {
+    const weft_node *node = weft_made_by_any_types(value, "where");
+    if (node) {
+        step->kind = WEFT_FILLS_SCORES;
+        step->operand = node->inputs[0];
+        step->fills_where = side == 1;
+        return weft_is_number(node->inputs[2 - side], &step->number) ? node->inputs[1 + side]
+                                                                     : NULL;
+    }
+    node = value->producer;
+    if (!node || node->input_count != 2)
+        return NULL;
+    weft_value *other = step->operand = node->inputs[1 - side];
+    bool is_number = weft_is_number(other, &step->number);
+    if (weft_node_is(node, "add"))
+        step->kind = WEFT_ADDS_TO_SCORES;
+    else if (weft_node_is(node, "maximum") && is_number)
+        step->kind = WEFT_CLAMPS_SCORES;
+    else if (weft_node_is(node, "mul") && !is_number &&
+             weft_shape_size_from_end(weft_shape_of(other), 1) == 1)
+        step->kind = WEFT_SCALES_ROWS;
+    else
+        return NULL;
+    return node->inputs[side];
 }
 
 static bool find_steps(weft_value *scores, int count, weft_scores *found);
@@ -63,16 +83,13 @@ static bool find_steps(weft_value *scores, int count, weft_scores *found) {
     found->step_count = count;
     if ((found->product = weft_made_by(scores, "matmul")))
         return true;
-    weft_score_step step = {WEFT_RESHAPES_SCORES, scores};
-    const weft_node *add = weft_made_by(scores, "add"), *where = called(scores, "where");
-    for (int side = 0; side < 2 && (add || where); side++) {
-        step.kind = add ? WEFT_ADDS_TO_SCORES : WEFT_FILLS_SCORES;
-        step.operand = add ? add->inputs[1 - side] : where->inputs[0];
-        step.fills_where = side == 1;
-        if ((add || weft_is_number(where->inputs[2 - side], &step.number)) &&
-            follows_scores(add ? add->inputs[side] : where->inputs[1 + side], step, count, found))
+    for (int side = 0; side < 2; side++) {
+        weft_score_step step = {.result = scores};
+        weft_value *from = binary_step_from(scores, side, &step);
+        if (follows_scores(from, step, count, found))
             return true;
     }
+    weft_score_step step = {WEFT_RESHAPES_SCORES, scores};
     weft_value *from = passed_through(scores, false);
     if (!from && (from = weft_scaled_in(scores, &step.number)))
         step.kind = WEFT_SCALES_SCORES;
@@ -85,8 +102,8 @@ static bool find_steps(weft_value *scores, int count, weft_scores *found) {
 
 /* The x of where(x != x, 0, x), if nothing else reads x or the comparison, or NULL. */
 static weft_value *without_nans_in(const weft_value *value) {
-    const weft_node *where = called(value, "where");
-    const weft_node *is_nan = where ? called(where->inputs[0], "not_equal") : NULL;
+    const weft_node *where = weft_made_by_any_types(value, "where");
+    const weft_node *is_nan = where ? weft_made_by_any_types(where->inputs[0], "not_equal") : NULL;
     double fill;
     if (!is_nan || !weft_is_number(where->inputs[1], &fill) || fill != 0)
         return NULL;

@@ -12,6 +12,8 @@ typedef struct {
     enum {
         WEFT_RESHAPES_SCORES, /* only the axes before the last two, or only widens the type */
         WEFT_SCALES_SCORES,   /* multiplies them by `number` */
+        WEFT_SCALES_ROWS,     /* multiplies them by `operand`, which is the same for all keys */
+        WEFT_CLAMPS_SCORES,   /* raises them to at least `number` */
         WEFT_CAPS_SCORES,     /* takes their tanh */
         WEFT_ADDS_TO_SCORES,  /* adds `operand` */
         WEFT_FILLS_SCORES,    /* puts `number` where the bools `operand` are `fills_where` */
