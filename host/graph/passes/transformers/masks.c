@@ -1,13 +1,18 @@
-/* The `masks` pass keeps one of each set of equal nodes that compute on bools or plain integers. An
- * exported transformer often builds the same mask anew in each layer. Nodes on tensors of floats
- * are left alone, since a second reader would keep their results out of epilogues. */
+/* The `masks` pass keeps one of each set of equal nodes that build a mask, since an exported
+ * transformer often builds the same one anew in each layer. Such a node reads bools or plain
+ * integers, or is elementwise and reads constants and what other such nodes made. Activations are
+ * left alone, since a second reader would keep them out of epilogues.
+ *
+ * The array `firsts` gives, by a value's number, the first value that equals it, which may be
+ * itself. It has NULL for a value that is no part of a mask. */
 #include "graph/passes/pass.h"
 
-static bool is_mask_op(const weft_node *node) {
-    double number;
+static bool builds_mask(const weft_node *node, weft_value *const *firsts) {
+    bool is_elementwise = node->op->family == WEFT_FAMILY_ELEMENTWISE;
     for (int index = 0; index < node->input_count; index++) {
         const weft_value *input = node->inputs[index];
-        if ((weft_is_float(input) && !weft_is_number(input, &number)) || weft_has_scale(input))
+        bool may_be_floats = is_elementwise && (input->is_constant || firsts[input->number]);
+        if (weft_has_scale(input) || (weft_is_float(input) && !may_be_floats))
             return false;
     }
     return !weft_op_is_random(node->op) && !node->then && !weft_has_scale(node->output);
@@ -42,7 +47,6 @@ static weft_digest key_of(const weft_node *node) {
     return key;
 }
 
-/* `firsts` gives, by a value's number, the earlier value that equals it, or NULL. */
 static weft_status visit(weft_node *node, weft_value **firsts, weft_hash_table *seen) {
     for (weft_value **input = node->inputs; input < node->inputs + node->input_count; input++) {
         weft_value *first = firsts[(*input)->number];
@@ -52,11 +56,12 @@ static weft_status visit(weft_node *node, weft_value **firsts, weft_hash_table *
         first->readers++;
         *input = first;
     }
-    if (!is_mask_op(node))
+    if (!builds_mask(node, firsts))
         return WEFT_OK;
     weft_digest key = key_of(node);
-    firsts[node->output->number] = weft_hash_table_find(seen, key);
-    return firsts[node->output->number] ? WEFT_OK : weft_hash_table_add(seen, key, node->output);
+    weft_value *earlier = weft_hash_table_find(seen, key);
+    firsts[node->output->number] = earlier ? earlier : node->output;
+    return earlier ? WEFT_OK : weft_hash_table_add(seen, key, node->output);
 }
 
 weft_status weft_pass_masks(weft_net *net) {
@@ -67,7 +72,8 @@ weft_status weft_pass_masks(weft_net *net) {
         status = visit(node, firsts, &seen);
     weft_hash_table_clear(&seen, NULL);
     for (weft_node *node = net->last; node && !status; node = node->previous)
-        if (firsts[node->output->number] && node->output->readers == 0)
+        if (firsts[node->output->number] && firsts[node->output->number] != node->output &&
+            node->output->readers == 0)
             weft_net_remove(net, node);
     return status;
 }
