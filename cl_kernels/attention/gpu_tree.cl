@@ -9,9 +9,12 @@
  *     add_values     ACROSS neighbouring work-items, a team, read the features of a value
  *
  * A team adds up the values of the keys that its own work-items have weighed, so it keeps its own
- * online softmax. The teams are merged once, at the end.
+ * online softmax. The teams are merged once, at the end. Steps are shorter for an operand whose
+ * vec4s are not aligned, since each of its loads holds an address in registers.
  *
- * Options: those of attention/gpu_vec4s.cl */
+ * Options, besides those of attention/gpu_vec4s.cl:
+ *   DEPTH_VEC4S  the vec4s of a query, rounded up to a multiple of 4
+ *   READS        how many vec4s of each key a work-item may read in one step, up to 4 */
 #include "cl_kernels/attention/gpu_vec4s.cl"
 
 enum { TEAMS = GROUP_SIZE / ACROSS, KEYS_AT_ONCE = GROUP_SIZE / VEC4 };
@@ -21,31 +24,39 @@ enum { TEAMS = GROUP_SIZE / ACROSS, KEYS_AT_ONCE = GROUP_SIZE / VEC4 };
 /* The work-item's own float for a row, in such an array. */
 #define OWN(array, slot) ((local float *)(array))[(int)(slot)*GROUP_SIZE + ITEM]
 
-/* Slots past the share's last row repeat that row. */
-INLINE int row_in(share part, int slot) {
-    return min(part.first_row + slot, part.end_row - 1);
+INLINE void copy_queries(INPUT(Q) q, const attention_args *args, local const row_facts *rows,
+                         local float4 *queries) {
+    ROLLED(uint at = ITEM; at < ROWS * DEPTH_VEC4S; at += GROUP_SIZE) {
+        queries[at] =
+            load_q(q, args, rows[at / DEPTH_VEC4S].QUERY_ADDRESS, at % DEPTH_VEC4S * VEC4, 0);
+    }
+    WAIT_FOR_GROUP();
+}
+
+/* Adds the vec4 number vec4 + further of the keys at four addresses. */
+INLINE void multiply_vec4(INPUT(K) k, const attention_args *args, local const float4 *queries,
+                          int4 keys, int vec4, int further, float4 *products) {
+#define KEY(address) load_k(k, args, address, vec4 *VEC4, further *VEC4)
+    float4 key0 = KEY(keys.x), key1 = KEY(keys.y), key2 = KEY(keys.z), key3 = KEY(keys.w);
+    EACH_ROW(slot) {
+        float4 query = (queries + vec4)[slot * DEPTH_VEC4S + further];
+        products[slot] = add_dots(products[slot], query, key0, key1, key2, key3);
+    }
 }
 
 /* Leaves in parts[slot * GROUP_SIZE + key] the four parts of the product with the block's key. */
-INLINE void multiply_keys(EACH_INPUT(DECLARE_INPUT) const attention_args *args, share part,
-                          int block, local float4 *parts) {
+INLINE void multiply_keys(INPUT(K) k, const attention_args *args, share part,
+                          local const float4 *queries, int block, local float4 *parts) {
+#define KEY_ADDRESS(lane) key_address(args, part, block + ITEM / VEC4 + lane * KEYS_AT_ONCE)
+    int4 keys = (int4)(KEY_ADDRESS(0), KEY_ADDRESS(1), KEY_ADDRESS(2), KEY_ADDRESS(3));
+    enum { STEP_READS = IS_ALIGNED(K) ? READS : 1 };
     float4 products[ROWS];
     EACH_ROW(slot) {
         products[slot] = 0;
     }
-    ROLLED(int feature = ITEM % VEC4 * VEC4; feature < args->depth; feature += VEC4 * VEC4) {
-        /* A key past the end reads the last one, which spares a branch. */
-#define KEY(lane)                                                                                  \
-    load_k(input2, args,                                                                           \
-           key_address(args, K, part.k,                                                            \
-                       min(block + (int)(ITEM / VEC4) + lane * KEYS_AT_ONCE, part.end_key - 1)),   \
-           feature, args->depth, true)
-        float4 key0 = KEY(0), key1 = KEY(1), key2 = KEY(2), key3 = KEY(3);
-        EACH_ROW(slot) {
-            int address = row_address(args, part, Q, part.q, row_in(part, slot));
-            float4 query = load_q(input1, args, address, feature, args->depth, true);
-            products[slot] = add_dots(products[slot], query, key0, key1, key2, key3);
-        }
+    ROLLED(int first = 0; first * VEC4 < args->depth; first += STEP_READS * VEC4) {
+        FOUR_TIMES(read, if (read < STEP_READS) multiply_vec4(
+                             k, args, queries, keys, first + ITEM % VEC4, read * VEC4, products));
     }
     EACH_ROW(slot) {
         local float *own = (local float *)(parts + (int)slot * GROUP_SIZE) + ITEM;
@@ -60,13 +71,12 @@ INLINE void multiply_keys(EACH_INPUT(DECLARE_INPUT) const attention_args *args, 
 /* What a work-item keeps from block to block, for each row. Its total is that of its own keys. */
 #define DECLARE_STATE float *largest, float *totals, float4 *sums
 
-INLINE void weigh_keys(EACH_INPUT(DECLARE_INPUT) const attention_args *args, share part, int block,
-                       local const float4 *parts, local float4 *scores, local float4 *weights,
-                       DECLARE_STATE) {
+INLINE void weigh_keys(EACH_INPUT(DECLARE_INPUT) const attention_args *args, share part,
+                       local const row_facts *rows, int block, local const float4 *parts,
+                       local float4 *scores, local float4 *weights, DECLARE_STATE) {
     EACH_ROW(slot) {
-        OWN(scores, slot) =
-            score_of(EACH_INPUT(PASS_INPUT)(args), part, row_in(part, slot), block + ITEM,
-                     sum_of_all(parts[(int)slot * GROUP_SIZE + ITEM]));
+        OWN(scores, slot) = score_of(EACH_INPUT(PASS_INPUT)(args), part, rows[slot], block + ITEM,
+                                     sum_of_all(parts[(int)slot * GROUP_SIZE + ITEM]));
     }
     WAIT_FOR_GROUP();
     float earlier[ROWS];
@@ -88,19 +98,39 @@ INLINE void weigh_keys(EACH_INPUT(DECLARE_INPUT) const attention_args *args, sha
     WAIT_FOR_GROUP();
 }
 
-INLINE void add_values(EACH_INPUT(DECLARE_INPUT) const attention_args *args, share part, int block,
+/* The work-item's vec4 of the value at key + further. A constant `further` needs no
+ * multiplication. */
+INLINE float4 value_at(INPUT(V) v, const attention_args *args, share part, int key, int further) {
+    int offset = IS_BLOCKED(V) ? OFFSET(V, POSITION_AXIS, key + further)
+                               : OFFSET(V, POSITION_AXIS, key) + OFFSET(V, POSITION_AXIS, further);
+    return load_v(v, args, part.v + offset, (part.column_block * ACROSS + ITEM % ACROSS) * VEC4, 0);
+}
+
+#define VALUE(further) value_at(v, args, part, block + key, further)
+
+INLINE void add_four_values(INPUT(V) v, const attention_args *args, share part, int block, uint key,
+                            int further, local const float4 *weights, float4 *sums) {
+    float4 value0 = VALUE(further), value1 = VALUE(further + 1);
+    float4 value2 = VALUE(further + 2), value3 = VALUE(further + 3);
+    EACH_ROW(slot) {
+        float4 four = weights[key / VEC4 + ((int)slot * GROUP_SIZE + further) / VEC4];
+        sums[slot] = add_weighted(sums[slot], four, value0, value1, value2, value3);
+    }
+}
+
+/* The team's keys go up to 16 at a time, and those that are left at the share's end one by one. */
+INLINE void add_values(INPUT(V) v, const attention_args *args, share part, int block,
                        local const float4 *weights, float4 *sums) {
-    int feature = (part.column_block * ACROSS + ITEM % ACROSS) * VEC4;
-    int first = block + ITEM / ACROSS * ACROSS;
-    int count = feature < args->value_depth ? min(part.end_key - first, ACROSS) : 0;
-    ROLLED(int key = 0; key < count; key += VEC4) {
-#define VALUE(lane)                                                                                \
-    load_v(input3, args, key_address(args, V, part.v, first + key + lane), feature,                \
-           args->value_depth, key + lane < count)
-        float4 value0 = VALUE(0), value1 = VALUE(1), value2 = VALUE(2), value3 = VALUE(3);
+    enum { KEY_STEP = !IS_ALIGNED(V) ? VEC4 : ACROSS < 4 * VEC4 ? ACROSS : 4 * VEC4 };
+    int key = ITEM / ACROSS * ACROSS, end = min(part.end_key - block, key + ACROSS);
+    ROLLED(; key + KEY_STEP <= end; key += KEY_STEP) {
+        FOUR_TIMES(four, if (four * VEC4 < KEY_STEP) add_four_values(v, args, part, block, key,
+                                                                     four * VEC4, weights, sums));
+    }
+    ROLLED(; key < end; key++) {
+        float4 value = VALUE(0);
         EACH_ROW(slot) {
-            sums[slot] = add_weighted(sums[slot], weights[TEAM_AT(slot) + (uint)key / VEC4], value0,
-                                      value1, value2, value3);
+            sums[slot] += ((local const float *)weights)[(int)slot * GROUP_SIZE + key] * value;
         }
     }
 }
@@ -128,10 +158,10 @@ INLINE void rescale_teams(local float4 *parts, local float4 *scores, local float
 }
 
 /* Adds up the teams for one row, and stores the work-item's vec4 of it. */
-INLINE void store_row(OUTPUT output, DECLARE_PARTIALS const attention_args *args, share part,
-                      int slot, local const float4 *parts, local const float4 *weights,
+INLINE void store_row(OUTPUT output, DECLARE_PARTIALS const attention_args *args, int column_block,
+                      int slot, int target, local const float4 *parts, local const float4 *weights,
                       float largest, peaks *seen) {
-    int row = part.first_row + slot, feature = (part.column_block * ACROSS + ITEM % ACROSS) * VEC4;
+    int feature = (column_block * ACROSS + ITEM % ACROSS) * VEC4;
     float4 totals = 0, sums = 0;
     ROLLED(int vec4 = 0; vec4 < GROUP_SIZE / VEC4; vec4++) {
         totals += weights[slot * (GROUP_SIZE / VEC4) + vec4];
@@ -140,19 +170,18 @@ INLINE void store_row(OUTPUT output, DECLARE_PARTIALS const attention_args *args
         sums += parts[slot * GROUP_SIZE + team * ACROSS + ITEM % ACROSS];
     }
 #if HAS_PARTIALS
-    partials += partial_address(args, part, row);
+    partials += target;
     if (feature == 0) {
         partials[PARTIAL_LARGEST] = largest;
         partials[PARTIAL_TOTAL] = sum_of_all(totals);
     }
-    float terms[VEC4] = {sums.x, sums.y, sums.z, sums.w};
     EACH_INDEX(lane, VEC4) {
         if (feature + lane < args->value_depth)
-            partials[PARTIAL_SUMS + feature + lane] = terms[lane];
+            partials[PARTIAL_SUMS + feature + lane] = lane_in(sums, lane);
     }
 #else
     note_largest_scores(seen, largest, ALL_LANES);
-    store_vec4(output, args, part, row, feature, sums, sum_of_all(totals), seen);
+    store_vec4(output, args, target, feature, sums, sum_of_all(totals), seen);
 #endif
 }
 
@@ -160,7 +189,12 @@ KERNEL attention_gpu_tree(OUTPUT output, EACH_INPUT(DECLARE_INPUT)
                                              DECLARE_PARTIALS attention_args args DECLARE_STATUS) {
     local float4 parts[ROWS * GROUP_SIZE];
     local float4 scores[ROWS * GROUP_SIZE / VEC4], weights[ROWS * GROUP_SIZE / VEC4];
+    local row_facts rows[ROWS];
+    local int targets[ROWS];
+    local float4 queries[ROWS * DEPTH_VEC4S];
     share part = share_numbered(EACH_INPUT(PASS_INPUT)(&args), SHARE_NUMBER);
+    describe_rows(&args, part, ROWS, rows, targets);
+    copy_queries(input1, &args, rows, queries);
     float largest[ROWS], totals[ROWS];
     float4 sums[ROWS];
     EACH_ROW(slot) {
@@ -169,20 +203,21 @@ KERNEL attention_gpu_tree(OUTPUT output, EACH_INPUT(DECLARE_INPUT)
         sums[slot] = 0;
     }
     ROLLED(int block = part.first_key; block < part.end_key; block += GROUP_SIZE) {
-        multiply_keys(EACH_INPUT(PASS_INPUT)(&args), part, block, parts);
-        weigh_keys(EACH_INPUT(PASS_INPUT)(&args), part, block, parts, scores, weights, largest,
-                   totals, sums);
-        add_values(EACH_INPUT(PASS_INPUT)(&args), part, block, weights, sums);
+        multiply_keys(input2, &args, part, queries, block, parts);
+        weigh_keys(EACH_INPUT(PASS_INPUT)(&args), part, rows, block, parts, scores, weights,
+                   largest, totals, sums);
+        add_values(input3, &args, part, block, weights, sums);
     }
     rescale_teams(parts, scores, weights, largest, totals, sums);
     /* The teams take the rows in turn. */
     peaks seen = NO_PEAKS;
-    ROLLED(int slot = ITEM / ACROSS; slot < part.end_row - part.first_row; slot += TEAMS) {
+    ROLLED(int slot = ITEM / ACROSS; slot < ROWS && targets[slot] >= 0; slot += TEAMS) {
         float row_largest = 0;
         EACH_ROW(other) {
             row_largest = other == slot ? largest[other] : row_largest;
         }
-        store_row(output, PASS_PARTIALS(&args), part, slot, parts, weights, row_largest, &seen);
+        store_row(output, PASS_PARTIALS(&args), part.column_block, slot, targets[slot], parts,
+                  weights, row_largest, &seen);
     }
     REPORT_PEAKS(seen);
 }

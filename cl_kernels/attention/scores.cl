@@ -6,6 +6,7 @@
  * grows, the total and the sums are multiplied by exp(old - new). The result is sum / total.
  *
  * Options, besides those of common/functions.cl and layouts/accessors.cl:
+ *   BLOCKED      bit n: operand n has a blocked axis
  *   HAS_MASK     1 if the fourth input is a mask. Any other input after v is the lengths.
  *   HAS_SOFTCAP  1 if the scores are capped */
 #include "cl_kernels/attention/args.h"
@@ -27,7 +28,10 @@ enum { HEAD_AXIS = RANK - 3, POSITION_AXIS, FEATURE_AXIS };
 #define NO_SCORE (-FLT_MAX)
 
 /* What an index along one of an operand's axes adds to its address. It uses the caller's `args`. */
-#define OFFSET(operand, axis, index) offset_along(&args->general.views[operand], axis, index)
+#define OFFSET(operand, axis, index)                                                               \
+    (IS_BLOCKED(operand) ? offset_along(&args->general.views[operand], axis, index)                \
+                         : (index)*args->general.views[operand].stride[axis])
+#define IS_BLOCKED(operand) (BLOCKED >> (operand)&1)
 
 /* The address at which an operand's part for one index of the batch starts. */
 INLINE int batch_address(const view_args *view, const int *index) {

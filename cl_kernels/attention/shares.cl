@@ -50,11 +50,6 @@ INLINE int row_address(const attention_args *args, share part, int operand, int 
            OFFSET(operand, POSITION_AXIS, query_of(args, row));
 }
 
-INLINE bool sees_key(const attention_args *args, share part, int row, int key) {
-    int distance = key - position_of(args, part, row);
-    return distance >= args->band_first && distance < args->band_end && key < part.end_key;
-}
-
 /* Where a row's partial result starts in the scratch memory. */
 INLINE int partial_address(const attention_args *args, share part, int row) {
     return (part.first_partial + row * args->key_splits.size) * (PARTIAL_SUMS + args->value_depth);

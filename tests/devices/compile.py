@@ -35,7 +35,7 @@ def own_lists(target: Target) -> list[list[Case]]:
         found.append([replace(one, text=one.text.replace("image", layout)) for one in cases])
     if not target.is_emulated:
         found += [lists.products(ROOT / "perf/compute.txt"), *map(lists.full_size, lists.STREAMING)]
-        found.append(lists.read(lists.VARIANTS))
+        found += [lists.read(lists.VARIANTS), lists.products(lists.ATTENTION)]
     return found
 
 

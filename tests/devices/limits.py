@@ -38,6 +38,8 @@ LIMITS = (
     Limit("dg2 tgllp",  "f32 depthwise", INSTRUCTIONS, 3.5, is_mean=True),
     Limit("dg2 tgllp",  "f32",           PRIVATE,      0),
     Limit("sm_90",      "f32 large",     INSTRUCTIONS, 1 / 0.7),  # 70% of them multiply
+    Limit("adreno740 navi31 gfx1030 dg2 tgllp sm_90", "attention busy", INSTRUCTIONS, 2.5),
+    Limit("dg2 tgllp",  "attention",     PRIVATE,      0),
     Limit("adreno740 navi31 gfx1030 sm_90", "", PRIVATE, 0),
     Limit("mali-g610 navi31 gfx1030 sm_90", "", SPILLS,  0),
 )

@@ -8,6 +8,7 @@ from pathlib import Path
 from command import DEVICE_TESTS, ROOT, Broken
 
 VARIANTS = DEVICE_TESTS / "variants.txt"
+ATTENTION = DEVICE_TESTS / "attention.txt"
 STREAMING = ("stream.txt", "relayout.txt")
 LARGE_SIDE = 512
 DEMANDS = {"load store": ("load", "store"), "load": ("load",), "store": ("store",), "none": ()}
@@ -47,9 +48,13 @@ def read(path: Path) -> list[Case]:
 def kinds_of(case: Case) -> frozenset[str]:
     """A product of floats is "f16" or "f32" by its arithmetic, and "depthwise" or "dense". A dense
     one may also be a "large" matrix product, or have its filter's size, as in "3x3". A product of
-    one row is neither depthwise nor dense, since memory limits it."""
+    one row is neither depthwise nor dense, since memory limits it. For the same reason,
+    "attention" is "busy" only if over 8 queries share each key."""
     op = case.words[0]
     shapes = [[*map(int, text.split("x"))] for text in re.findall(r" (\d+(?:x\d+)+)", case.text)]
+    if op == "attention" and len(shapes) > 2:
+        rows = math.prod(shapes[0][:-1]) // math.prod(shapes[1][:-2])
+        return frozenset({op, "busy"} if rows > 8 else {op})
     if op not in ("conv2d", "linear", "matmul") or len(shapes) < 2 or "scale=" in case.text:
         return frozenset()
     kinds = {"f16" if re.search(r"--precision[ =]f16", case.text) else "f32"}

@@ -59,7 +59,10 @@ attention_args weft_attention_args(const weft_problem *problem, weft_launch *lau
                            .masked_result = weft_attention_masked_result(call)};
     args.rows = (int)weft_min((int64_t)args.heads_per_group.size * args.queries, INT32_MAX);
     set_band(&call->arguments, &args);
-    weft_text_add(&launch->options, " -DHAS_MASK=%d -DHAS_SOFTCAP=%d",
+    unsigned blocked = 0;
+    for (int operand = 0; operand < weft_problem_operands(problem); operand++)
+        blocked |= (unsigned)(lined_up.views[operand].block_axis >= 0) << operand;
+    weft_text_add(&launch->options, " -DBLOCKED=%u -DHAS_MASK=%d -DHAS_SOFTCAP=%d", blocked,
                   weft_attention_has_mask(call), args.softcap != 0);
     return args;
 }

@@ -2,7 +2,8 @@
 #include "base/integers.h"
 #include "ops/attention/planners.h"
 
-enum { VEC4 = 4 };
+/* Both kernels read DEPTH_STEP features of a key at a time. */
+enum { VEC4 = 4, DEPTH_STEP = 16 };
 
 /* Fills in the arguments and the options of cl_kernels/attention/gpu_vec4s.cl. */
 static attention_args describe(const weft_problem *problem, weft_launch *launch) {
@@ -19,8 +20,15 @@ static attention_args describe(const weft_problem *problem, weft_launch *launch)
     return weft_attention_args(problem, launch);
 }
 
+/* Adds -DWHOLE, for a kernel that takes that many features of a key and of a value in a step. */
+static void add_steps(weft_launch *launch, const attention_args *args, int of_keys, int of_values) {
+    unsigned whole = args->depth % of_keys ? 0 : 1U << WEFT_Q_OPERAND | 1U << WEFT_K_OPERAND;
+    whole |= args->value_depth % of_values ? 0 : 1U << WEFT_V_OPERAND;
+    weft_text_add(&launch->options, " -DWHOLE=%u", whole);
+}
+
 /* Local memory must hold a second work-group too. */
-static bool fits_local_memory(const weft_problem *problem, int vec4s) {
+static bool fits_local_memory(const weft_problem *problem, int64_t vec4s) {
     return (size_t)vec4s * sizeof(cl_float4) <= problem->device->local_bytes / 2;
 }
 
@@ -35,33 +43,28 @@ static bool set_launch(weft_launch *launch, const char *kernel_name, const atten
 
 /* The options of gpu_registers.cl that shape its tiles. */
 typedef struct {
-    int group, across, rows, value_vec4s, depth_step, key_step;
+    int group, across, rows, value_vec4s;
 } tiling;
 
 /* As gpu_registers.cl lays out its local memory. */
 static int local_vec4s(tiling tile) {
     int rows = tile.group / tile.across * tile.rows, keys = tile.across * VEC4;
-    int for_scores = (rows + keys) * (tile.depth_step / VEC4 + 1);
-    int for_sums = rows * (tile.across + 1) + tile.key_step * tile.across * tile.value_vec4s;
-    return (int)weft_max(for_scores, for_sums) + rows * tile.across / VEC4;
+    int for_scores = (rows + keys) * (DEPTH_STEP / VEC4 + 1);
+    int key_step = VEC4 * (4 / tile.value_vec4s);
+    int for_sums = rows * (tile.across + 1) + key_step * tile.across * tile.value_vec4s;
+    return (int)weft_max(for_scores, for_sums) + rows * (tile.across + VEC4 + 1) / VEC4;
 }
 
 static tiling choose_tiling(const weft_problem *problem, const attention_args *args) {
-    const int most_items = 128, most_value_vec4s = 4, longest_step = 32;
+    const int most_items = 128, most_value_vec4s = 4;
     tiling tile = {(int)weft_min(weft_problem_group_size(problem), most_items),
                    args->value_depth <= 32 ? 8 : 16};
     tile.value_vec4s = (int)weft_min(weft_divide_up(args->value_depth, (int64_t)tile.across * VEC4),
                                      most_value_vec4s);
-    /* A row has a vec4 of scores besides its sums. */
-    int room = problem->profile->sums_per_item / (VEC4 * (1 + tile.value_vec4s));
-    tile.rows = WEFT_KNOB(problem, "rows", room >= 4 ? 4 : room >= 2 ? 2 : 1, 1, 2, 4, 8);
-    tile.depth_step = args->depth > longest_step / 2 ? longest_step : longest_step / 2;
-    tile.key_step = longest_step;
-    /* The steps shrink first, since that costs only barriers. */
-    while (tile.key_step > VEC4 && !fits_local_memory(problem, local_vec4s(tile))) {
-        tile.key_step /= 2;
-        tile.depth_step = (int)weft_min(tile.depth_step, weft_max(2 * tile.key_step, 16));
-    }
+    /* A row has a vec4 of scores besides its sums. Only one of the two grows at a time, so together
+     * they may be a quarter more than a GEMM's. */
+    int room = problem->profile->sums_per_item * 5 / 4 / (VEC4 * (1 + tile.value_vec4s));
+    tile.rows = WEFT_KNOB(problem, "rows", (int)weft_clamp(room, 1, 4), 1, 2, 3, 4, 6, 8);
     return tile;
 }
 
@@ -73,20 +76,40 @@ bool weft_attention_plan_registers(const weft_problem *problem, weft_launch *lau
     tiling tile = choose_tiling(problem, &args);
     if (tile.group < tile.across || !fits_local_memory(problem, local_vec4s(tile)))
         return false;
-    weft_text_add(&launch->options,
-                  " -DTRANSPOSED=%u -DACROSS=%d -DROWS=%d -DVALUE_VEC4S=%d -DDEPTH_STEP=%d"
-                  " -DKEY_STEP=%d",
-                  weft_attention_transposed(problem), tile.across, tile.rows, tile.value_vec4s,
-                  tile.depth_step, tile.key_step);
+    weft_text_add(&launch->options, " -DTRANSPOSED=%u -DACROSS=%d -DROWS=%d -DVALUE_VEC4S=%d",
+                  weft_attention_transposed(problem), tile.across, tile.rows, tile.value_vec4s);
+    add_steps(launch, &args, DEPTH_STEP, tile.across * VEC4 * tile.value_vec4s);
     int64_t shares = weft_attention_cut(&args, (int64_t)tile.group / tile.across * tile.rows,
                                         (int64_t)tile.across * VEC4 * tile.value_vec4s);
     return set_launch(launch, "attention/gpu_registers", &args, shares, tile.group);
 }
 
-/* As gpu_tree.cl lays out its local memory: for each row, a vec4 and two floats for each work-item.
- */
-static bool tree_fits(const weft_problem *problem, int group, int rows) {
-    return fits_local_memory(problem, rows * (group + group / 2));
+/* The options of gpu_tree.cl that size its local memory. */
+typedef struct {
+    int group, rows, depth_vec4s;
+} tree_shape;
+
+/* A row has a vec4 and two floats for each work-item, its query, its facts and its target. */
+static bool tree_fits(const weft_problem *problem, tree_shape tree) {
+    return fits_local_memory(problem,
+                             (int64_t)tree.rows * (tree.group * 3 / 2 + tree.depth_vec4s + 2));
+}
+
+/* A group of 64 still reads well, so it shrinks to that before a head group's rows are parted. */
+static tree_shape choose_tree(const weft_problem *problem, const attention_args *args) {
+    /* A row has a vec4 of products and one of sums. */
+    tree_shape tree = {weft_problem_group_size(problem),
+                       problem->profile->sums_per_item / (2 * VEC4),
+                       (int)(weft_round_up(args->depth, DEPTH_STEP) / VEC4)};
+    if (weft_attention_has_few_rows(problem, args))
+        tree.rows = (int)weft_divide_up(args->rows, weft_divide_up(args->rows, tree.rows));
+    while (!tree_fits(problem, tree) && tree.group > VEC4) {
+        if (tree.group > 64 || tree.rows == 1)
+            tree.group /= 2;
+        else
+            tree.rows--;
+    }
+    return tree;
 }
 
 /* Whether `registers`, which every profile tries later, would take the problem. */
@@ -100,27 +123,23 @@ bool weft_attention_plan_tree(const weft_problem *problem, weft_launch *launch) 
     if (problem->profile->is_processor || !weft_attention_has_work(problem))
         return false;
     attention_args args = describe(problem, launch);
-    bool has_few_rows = weft_attention_has_few_rows(problem, &args);
-    if (!has_few_rows && !problem->is_forced && suits_registers(problem))
+    if (!weft_attention_has_few_rows(problem, &args) && !problem->is_forced &&
+        suits_registers(problem))
         return false;
-    /* A row has a vec4 of products and one of sums. */
-    int most_rows = problem->profile->sums_per_item / (2 * VEC4);
-    int rows = has_few_rows ? (int)weft_divide_up(args.rows, weft_divide_up(args.rows, most_rows))
-                            : most_rows;
-    int group = weft_problem_group_size(problem), across = VEC4;
-    while (!tree_fits(problem, group, rows) && group > 64)
-        group /= 2;
-    while (!tree_fits(problem, group, rows) && rows > 1)
-        rows--;
-    while (!tree_fits(problem, group, rows) && group > VEC4)
-        group /= 2;
-    if (group < VEC4 || !tree_fits(problem, group, rows))
+    tree_shape tree = choose_tree(problem, &args);
+    if (tree.group < VEC4 || !tree_fits(problem, tree))
         return false;
-    while (across * VEC4 < args.value_depth && across < group)
+    int across = VEC4, reads = 4;
+    while (across * VEC4 < args.value_depth && across < tree.group)
         across *= 2;
-    weft_text_add(&launch->options, " -DACROSS=%d -DROWS=%d", across, rows);
-    int64_t shares = weft_attention_cut(&args, rows, (int64_t)across * VEC4);
-    int64_t wanted = weft_divide_up(weft_problem_items_to_fill(problem), 2 * (int64_t)group);
+    while (tree.depth_vec4s / VEC4 % reads != 0)
+        reads--;
+    weft_text_add(&launch->options, " -DACROSS=%d -DROWS=%d -DDEPTH_VEC4S=%d -DREADS=%d", across,
+                  tree.rows, tree.depth_vec4s, reads);
+    add_steps(launch, &args, DEPTH_STEP, across * VEC4);
+    int64_t shares = weft_attention_cut(&args, tree.rows, (int64_t)across * VEC4);
+    int64_t wanted = weft_divide_up(weft_problem_items_to_fill(problem), 2 * (int64_t)tree.group);
     return set_launch(launch, "attention/gpu_tree", &args,
-                      weft_attention_split_keys(problem, &args, shares, wanted, launch), group);
+                      weft_attention_split_keys(problem, &args, shares, wanted, launch),
+                      tree.group);
 }

@@ -13,8 +13,10 @@ bool weft_attention_has_work(const weft_problem *problem) {
     for (int operand = WEFT_Y_OPERAND; operand <= WEFT_V_OPERAND; operand++)
         if (weft_shape_count(&problem->views[operand].shape) == 0)
             return false;
-    /* This leaves room to count past the last row, as a block at the edge does. */
-    return weft_shape_count(&problem->views[WEFT_Y_OPERAND].shape) <= INT32_MAX / 2;
+    /* This leaves room to count past the last row or feature, as a block at the edge does. */
+    return weft_shape_size_from_end(&problem->views[WEFT_K_OPERAND].shape, 1) <=
+               WEFT_MOST_POSITIONS &&
+           weft_shape_count(&problem->views[WEFT_Y_OPERAND].shape) <= INT32_MAX / 2;
 }
 
 bool weft_attention_has_few_rows(const weft_problem *problem, const attention_args *args) {
