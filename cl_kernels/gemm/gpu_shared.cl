@@ -32,7 +32,7 @@ enum {
 /* A work-item's share of the next step, held in registers until local memory is free. */
 typedef struct {
     vec4 x[X_TURNS];
-    stored_vec4 weights[WEIGHT_TURNS];
+    held_vec4 weights[WEIGHT_TURNS];
     int is_inside[X_TURNS];
 } fetched;
 
@@ -59,9 +59,9 @@ INLINE void fetch(INPUT(OPERAND_X) x, DECLARE_WEIGHTS, const gpu_product_args *a
         int column =
             loaded_vec4(args, tile->across * TILE_VEC4S + AT_TURN(VEC4_ACROSS_OF, turn), 1);
 #if BLOCK_BITS
-        next->weights[turn] = fetch_blocks(weights, &args->product, column * VEC4,
-                                           first * VEC4 + AT_TURN(TERM_OF, turn),
-                                           min(end * VEC4, args->product.channels));
+        next->weights[turn] = hold(fetch_blocks(weights, &args->product, column * VEC4,
+                                                first * VEC4 + AT_TURN(TERM_OF, turn),
+                                                min(end * VEC4, args->product.channels)));
 #elif IS_PACKED
         /* Packed weights are padded with zeros to whole steps. */
         uint offset =
@@ -88,7 +88,7 @@ INLINE void store_to_local(const fetched *next, local vec4 *x, local vec4 *weigh
             flags[AT_TURN(PLACE_OF, turn)] = next->is_inside[turn];
     }
     EACH_FETCH(turn, WEIGHT_VEC4S) {
-        weights[FETCHED(turn)] = unpacked(next->weights[turn]);
+        weights[FETCHED(turn)] = release(next->weights[turn]);
     }
 }
 

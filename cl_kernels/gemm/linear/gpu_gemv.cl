@@ -235,6 +235,7 @@ KERNEL gemm_linear_gpu_gemv(OUTPUT output, EACH_INPUT(DECLARE_INPUT)
     float4 sums[ROWS];
     EACH_ROW(row) {
         rows[row] = address_of_row(&args, OPERAND_X, min(first_row + (int)row, args.rows - 1));
+        TO_VECTOR_REGISTER(rows[row]);
         sums[row] = 0;
     }
     ROLLED(int k = (ITEM >> args.across_bits) * RUN_TERMS; k < args.depth;

@@ -286,6 +286,8 @@ static void add_options(const weft_gpu_planner *planner, weft_launch *launch) {
                   !weft_gpu_multiplies_halves(planner) &&
                       weft_gpu_tiling_has_long_sums(&planner->gemm, tiling),
                   launch->scratch_bytes > 0);
+    if (weft_call_has_blocks(product->problem.call))
+        weft_text_add(options, " -DUNPACKS_LATE=%d", product->problem.profile->sums_per_item > 32);
     add_own_options(planner, launch);
 }
 
