@@ -130,8 +130,10 @@ INLINE global const uchar *weights_of(const product_args *args, const buffers *d
     return weights + (long)(axes->offset + along(axes->image, column)) * bytes_of(OPERAND_WEIGHTS);
 }
 
+/* The processor's own prefetcher keeps up with packed floats. */
 INLINE real load_weights(global const uchar *place, long ahead) {
-    PREFETCH(place + ahead);
+    if (!IS_PACKED)
+        PREFETCH(place + ahead);
     return decode(OPERAND_WEIGHTS, load_vector(OPERAND_WEIGHTS, place, 0), NULL);
 }
 
