@@ -131,6 +131,7 @@ static weft_status compile(weft_segment_call *call, weft_net *net, weft_compilat
     compilation.recorded_values = call->planned_values = net->value_count;
     compilation.inputs = call->inputs;
     compilation.outputs = call->outputs;
+    net->profile = &graph->context->profile;
     net->multiplies_halves = graph->context->multiplies_halves;
     graph->compilations++;
     WEFT_TRY(weft_passes_run(net, &graph->passes, &call->segment->widenings));

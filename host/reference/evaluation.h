@@ -71,6 +71,7 @@ extern const weft_reference weft_byte_range_references[];
 extern const weft_reference weft_packing_references[], weft_fused_linear_references[];
 extern const weft_reference weft_rotary_references[];
 extern const weft_reference weft_warp_references[], weft_window_references[];
+extern const weft_reference weft_mobile_references[];
 extern const weft_reference weft_fourier_references[], weft_attention_references[];
 
 weft_status weft_reference_find(const char *name, const weft_reference **found);

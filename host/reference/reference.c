@@ -13,18 +13,19 @@
 #include "reference/evaluation.h"
 
 static const weft_reference *const tables[] = {
-    weft_elementwise_references, weft_batch_norm_references,
-    weft_reduce_references,      weft_pool_references,
-    weft_matmul_references,      weft_conv_references,
-    weft_norm_references,        weft_rotary_references,
-    weft_movement_references,    weft_concat_pad_references,
-    weft_resize_references,      weft_random_references,
-    weft_fourier_references,     weft_index_references,
-    weft_recurrence_references,  weft_integer_recurrence_references,
-    weft_scatter_references,     weft_search_references,
-    weft_warp_references,        weft_window_references,
-    weft_byte_range_references,  weft_attention_references,
-    weft_packing_references,     weft_fused_linear_references,
+    weft_elementwise_references,  weft_batch_norm_references,
+    weft_reduce_references,       weft_pool_references,
+    weft_matmul_references,       weft_conv_references,
+    weft_norm_references,         weft_rotary_references,
+    weft_movement_references,     weft_concat_pad_references,
+    weft_resize_references,       weft_random_references,
+    weft_fourier_references,      weft_index_references,
+    weft_recurrence_references,   weft_integer_recurrence_references,
+    weft_scatter_references,      weft_search_references,
+    weft_warp_references,         weft_window_references,
+    weft_byte_range_references,   weft_mobile_references,
+    weft_attention_references,    weft_packing_references,
+    weft_fused_linear_references,
 };
 
 weft_status weft_reference_find(const char *name, const weft_reference **found) {

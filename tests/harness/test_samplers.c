@@ -10,7 +10,8 @@ enum { ROUNDS = 400, MOST_ELEMENTS = 250000 };
 static const char *type_tags(const weft_op *op, const weft_sample *sample, int input) {
     if (sample->types[input])
         return weft_type_of(sample->types[input])->name;
-    if (op->arithmetic == WEFT_DEQUANTIZES || op->arithmetic == WEFT_RELABELS ||
+    if (strstr(sample->arguments.text, "quantization=") || op->arithmetic == WEFT_DEQUANTIZES ||
+        op->arithmetic == WEFT_RELABELS ||
         (input == 1 && strncmp(op->name, "dynamic_", strlen("dynamic_")) == 0))
         return "u8:scale=0.5";
     return op->arithmetic == WEFT_INTEGERS_ONLY ? "i32" : "f32";
@@ -61,7 +62,7 @@ static void assert_samples_suit(const weft_op *op) {
     most_axes -= strcmp(op->name, "stft") == 0;                                /* it adds an axis */
     if (op->family == WEFT_FAMILY_RECURRENT)
         most_axes = op->compose ? 3 : 4;
-    if (op->family == WEFT_FAMILY_WARP)
+    if (op->family == WEFT_FAMILY_WARP || op->family == WEFT_FAMILY_EXCITE)
         most_axes = strcmp(op->name, "col2im") == 0 ? 3 : 4;
     if (empty == 0 || empty > ROUNDS / 5 || long_rows < ROUNDS / 20 || highest_rank < most_axes)
         FAIL("%s: %d empty, %d with long rows, ranks to %d", op->name, empty, long_rows,

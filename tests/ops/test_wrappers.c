@@ -202,6 +202,11 @@ TEST(products) {
     CHECK("matmul 2x3 3x4", weft_matmul(x[0], x[1], NULL, &y));
     CHECK("conv2d 1x4x9x9 6x2x2x2 6 stride=3 padding=1 dilation=4 groups=2",
           weft_conv2d(x[0], x[1], x[2], WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(4), 2, NULL, &y));
+    CHECK("separable_conv2d 1x4x9x9 6x4x1x1 10 2x2x4 stride=3 padding=1 dilation=4 activation=silu",
+          weft_separable_conv2d(x[0], x[1], x[2], x[3], WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(4),
+                                "silu", NULL, &y));
+    CHECK("squeeze_excite 1x4x3x3 4x2 2 2x4 4 activation=none gate=relu6",
+          weft_squeeze_excite(x[0], x[1], x[2], x[3], x[4], "none", "relu6", NULL, &y));
     CHECK("conv_transpose2d 1x5x3x3 5x2x2x2 10 stride=3 padding=1 output_padding=2 dilation=4 "
           "groups=5",
           weft_conv_transpose2d(x[0], x[1], x[2], WEFT_LIST(3), WEFT_LIST(1), WEFT_LIST(2),

@@ -23,6 +23,7 @@ FAMILIES = {
     "warp",
     "index",
     "gemm",
+    "excite",
     "blocks",
     "recurrent",
     "random",

@@ -30,6 +30,23 @@ const example gemm_examples[] = {
      "18 34 40 3 4 5"},
     {"conv2d 2x2x2 4x1x1x2 groups=2", {NULL}, "4x2x1:f32", "1 3 3 13 41 59 59 85"},
 
+    /* The depthwise layer gives 22 and 33, and 0 and 5. */
+    {"separable_conv2d 1x2x1x3 1x2x1x1 3 1x2x2 activation=relu",
+     {"1 2 3 -1 0 -4", "2 -3", "100 1 1", "1 2 10 -1"},
+     "1x1x1x2:f32",
+     "144 151"},
+    /* Its sums, 5 and 7, are rounded to 2 and 4 steps of 2. */
+    {"separable_conv2d 1x1x1x2:u8:scale=1:zero=100 1x1x1x1:i8:scale=1 2:i32 1x1x1:i8:scale=1 "
+     "quantization=2,10 rounding=once to=i8:scale=1",
+     {"103 105", "3", "1 2", "1"},
+     "1x1x1x2:i8",
+     "14 26"},
+    /* Both means are 2, the hidden unit is 2, and the gates are 1 and a quarter. */
+    {"squeeze_excite 1x2x1x2 2x1 1 1x2 2 gate=hardsigmoid slope=0.25",
+     {"1 3 -2 6", "1 -0.25", "0.5", "1 -1", "0 1"},
+     "1x2x1x2:f32",
+     "1 3 -0.5 1.5"},
+
     {"conv_transpose2d 1x1x2x2 1x1x2x2 stride=2",
      {NULL},
      "1x1x4x4:f32",

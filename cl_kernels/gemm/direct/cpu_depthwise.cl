@@ -3,6 +3,8 @@
  * A work-item computes some vectors of channels of a range of pixels. It takes all its vectors of
  * one strip before the next strip, which in nhwc is the order of the memory. The options are those
  * of gemm/direct/cpu_strips.cl. */
+#define FILTERS_LIKE OPERAND_WEIGHTS
+#define FILTERS_ARE_PACKED 1
 #include "cl_kernels/gemm/direct/cpu_strips.cl"
 
 OUT_OF_LINE void run_block(const direct_depthwise_args *restrict direct,

@@ -5,8 +5,10 @@
  *
  * Options, besides those of gemm/direct/cpu_results.cl:
  * X_TAPS, X_STRIDE  the window's width and stride. Where that is over 1, it has no dilation
- * FILTER_TYPE       the filters' type
- * HAS_VNNI          defined if the processor has AVX-512 VNNI */
+ * HAS_VNNI          defined if the processor has AVX-512 VNNI
+ *
+ * The kernel defines FILTERS_LIKE, the operand that has the filters' type, and FILTERS_ARE_PACKED,
+ * which says that they are padded to whole vectors. */
 #include "cl_kernels/gemm/direct/cpu_results.cl"
 
 enum { STRIP_INPUTS = (ROWS - 1) * X_STRIDE + X_TAPS };
@@ -41,17 +43,17 @@ typedef struct {
     global const uchar *filters;
 } strip_channels;
 
-#define FILTER_BYTES (FILTER_TYPE == type_f32 ? 4 : FILTER_TYPE == type_f16 ? 2 : 1)
-
-/* A tap's weights, which for bytes are less their zero point. The filters have whole vectors. */
-INLINE factor load_weights(const filter_args *filters, global const uchar *vector, long offset) {
-    global const uchar *place = vector + offset * FILTER_BYTES;
+/* A tap's weights, which for bytes are less their zero point. */
+INLINE factor load_weights(const filter_args *filters, global const uchar *vector, long offset,
+                           int count) {
+    global const uchar *place = vector + offset * bytes_of(FILTERS_LIKE);
+    words stored = FILTERS_ARE_PACKED
+                       ? load_vector(FILTERS_LIKE, place, 0)
+                       : load_masked_vector(FILTERS_LIKE, place, 0, LANE_NUMBERS < count);
 #if REQUANTIZES
-    uint16 stored = convert_uint16(UNALIGNED(global const, uchar16, place));
-    return WEIGHT_FACTOR(decode_whole(FILTER_TYPE, stored) - filters->zero_point);
+    return WEIGHT_FACTOR(steps_of(FILTERS_LIKE, stored, filters->zero_point));
 #else
-    return FILTER_TYPE == type_f16 ? from_halves(UNALIGNED(global const, ushort16, place))
-                                   : UNALIGNED(global const, real, place);
+    return decode(FILTERS_LIKE, stored, NULL);
 #endif
 }
 
@@ -63,14 +65,15 @@ INLINE strip_channels prepare_channels(const product_args *args, const filter_ar
     long offset = filters->offset + (long)vector * filters->vector_stride;
     strip_channels prepared = {start, start,
                                channels_of(x, x->channel, vector * LANES, channels, 1),
-                               all_filters + offset * FILTER_BYTES};
+                               all_filters + offset * bytes_of(FILTERS_LIKE)};
 #if REQUANTIZES
     factor sum = 0;
     ROLLED(int i = 0; i < args->y.taps; i++) {
         UNROLLED(int j = 0; j < X_TAPS; j++) {
             sum = add_product(sum, x->zero_point,
                               load_weights(filters, prepared.filters,
-                                           i * filters->y_stride + j * filters->x_stride));
+                                           i * filters->y_stride + j * filters->x_stride,
+                                           prepared.input.count));
         }
     }
     prepared.inner_start -= as_uint16(convert_int16(sum));
@@ -148,7 +151,8 @@ INLINE void sum_strip(bool is_inner, const product_args *args, const filter_args
         factor weights[X_TAPS];
         UNROLLED(int tap = 0; tap < X_TAPS; tap++) {
             weights[tap] = load_weights(filters, channels->filters,
-                                        line * filters->y_stride + tap * filters->x_stride);
+                                        line * filters->y_stride + tap * filters->x_stride,
+                                        input_channels.count);
         }
         global const uchar *pixel =
             x + (base + line * args->y.dilation * axes->y.stride) * bytes_of(OPERAND_X);

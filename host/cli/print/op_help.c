@@ -25,6 +25,8 @@ static const char *const type_rules[] = {
         "floats, or quantized; then any bias is i32, and any scales are f32, by output",
     [WEFT_MULTIPLIES_DYNAMICALLY] =
         "plain i8 or u8, quantized weights, and the rest in f32; to=i32 gives the bare sums",
+    [WEFT_MULTIPLIES_TWICE] =
+        "floats, with the bias and the filters in f32; or quantized, as for conv2d",
     [WEFT_MAKES_BYTES] = "floats, to u8",
     [WEFT_PACKS] = "plain i8 or u8 with scales in floats, to i32",
     [WEFT_TESTS] = "any, to bool",

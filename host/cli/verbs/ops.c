@@ -15,6 +15,7 @@ static const char *const families[] = {
     [WEFT_FAMILY_WARP] = "warp",
     [WEFT_FAMILY_INDEX] = "index",
     [WEFT_FAMILY_GEMM] = "gemm",
+    [WEFT_FAMILY_EXCITE] = "excite",
     [WEFT_FAMILY_BLOCKS] = "blocks",
     [WEFT_FAMILY_RANDOM] = "random",
     [WEFT_FAMILY_FOURIER] = "fourier",

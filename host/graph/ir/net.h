@@ -6,7 +6,7 @@
  * weft_net_output(). The passes (graph/passes) rewrite it, graph/memory places its values, and
  * graph/executable turns it into launches.
  *
- * A net knows nothing of a device. Every node and value is allocated from the net's heap, and
+ * A net holds nothing on a device. Every node and value is allocated from the net's heap, and
  * lives until the net is released. */
 #ifndef WEFT_GRAPH_IR_NET_H
 #define WEFT_GRAPH_IR_NET_H
@@ -129,6 +129,8 @@ typedef struct {
      * NULL in the first segment and in the last. */
     const weft_handover *takeover;
     weft_handover *handover;
+    const struct weft_profile
+        *profile;           /* the device's, for the fusions that suit only some; or NULL */
     bool multiplies_halves; /* the device will multiply halves by halves, if it is given them */
     /* A budget for computing constants, so that a small model file can't use up the host's memory
      * or time. Both numbers count bytes that are written or read. */

@@ -140,10 +140,11 @@ static weft_status add_clipped(weft_net *net, const weft_description *range, wef
                          NULL, y);
 }
 
-/* A `relabel` gives its input's bytes another scale, and a product with a range or a table has no
- * form in floats. */
+/* A `relabel` gives its input's bytes another scale, and a product with a range, a table or a
+ * second rounding has no form in floats. */
 static bool works_on_bytes(const weft_node *node) {
     return node->op->arithmetic == WEFT_RELABELS ||
+           (node->op->arithmetic == WEFT_MULTIPLIES_TWICE && weft_has_scale(node->inputs[X])) ||
            (node->op->family == WEFT_FAMILY_GEMM && node->input_count > TABLE);
 }
 

@@ -209,7 +209,7 @@ weft_status weft_pass_integers(weft_net *net, weft_node *node) {
     if (!is_plain(node, "quantize") || !find_op(node, &replacement))
         return WEFT_OK;
     bool suits;
-    if (replacement.op->family == WEFT_FAMILY_GEMM)
+    if (replacement.op->arithmetic == WEFT_MULTIPLIES)
         WEFT_TRY(use_quantized_terms(net, &replacement, &suits));
     else
         suits = use_quantized_inputs(&replacement);

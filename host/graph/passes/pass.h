@@ -20,6 +20,7 @@ weft_node_pass weft_pass_upsampling;                                     /* in c
 weft_node_pass weft_pass_dynamic, weft_pass_tables, weft_pass_blocks;    /* in quantized/ */
 weft_node_pass weft_pass_softmax, weft_pass_rotary, weft_pass_residuals; /* in transformers/ */
 weft_net_pass weft_pass_attention, weft_pass_masks, weft_pass_merge;     /* there too */
+weft_node_pass weft_pass_excite, weft_pass_separable;                    /* in mobile/ */
 weft_net_pass weft_pass_prune, weft_pass_dequantize, weft_pass_halve;
 
 #endif

@@ -32,12 +32,13 @@ static const struct {
     BY_NODE(rows),       BY_NODE(dilate),   BY_NODE(pads),       BY_NODE(scales),
     BY_NODE(upsampling), BY_NODE(gates),    BY_NODE(hoist),      BY_NODE(tables),
     BY_NODE(fuse),       WHOLE(merge),      BY_NODE(prenorms),   BY_NODE(residuals),
-    WHOLE(halve),        BY_NODE(scatter),
+    WHOLE(halve),        BY_NODE(scatter),  BY_NODE(excite),     BY_NODE(separable),
 };
 
 /* The number of early passes, which `prune` follows, and the position of `halve`, around which the
  * widening is done. */
-enum { EARLY_PASSES = 2, HALVE = WEFT_LENGTH(passes) - 2 };
+enum { EARLY_PASSES = 2, HALVE = WEFT_LENGTH(passes) - 4 };
+_Static_assert(WEFT_LENGTH(passes) <= 64, "each pass has a bit in `skipped`");
 
 const char *weft_pass_name(int index) {
     return index < WEFT_LENGTH(passes) ? passes[index].name : NULL;
@@ -59,7 +60,7 @@ static weft_status skip(const char *names, weft_pass_options *chosen) {
     for (weft_name name = {names}; weft_name_next(&name);) {
         int index;
         WEFT_TRY(find(name, &index));
-        chosen->skipped |= 1U << index;
+        chosen->skipped |= UINT64_C(1) << index;
     }
     return WEFT_OK;
 }

@@ -12,7 +12,7 @@
 #include "graph/passes/widening.h"
 
 typedef struct {
-    unsigned skipped; /* bit k is set if the k-th pass is left out */
+    uint64_t skipped; /* bit k is set if the k-th pass is left out */
 } weft_pass_options;
 
 /* Checks a graph's options, which may be NULL, and works out which passes they leave out. */

@@ -48,6 +48,7 @@ weft_sampler weft_sample_concat, weft_sample_pad, weft_sample_resize, weft_sampl
 weft_sampler weft_sample_gather, weft_sample_gather_elements;
 weft_sampler weft_sample_pack_blocks, weft_sample_unpack_blocks, weft_sample_fused_linear,
     weft_sample_block_linear;
+weft_sampler weft_sample_separable, weft_sample_squeeze_excite;
 weft_sampler weft_sample_random;
 weft_sampler weft_sample_attention;
 weft_sampler weft_sample_dft, weft_sample_stft;

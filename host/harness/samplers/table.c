@@ -48,6 +48,8 @@ static const struct {
     {"dynamic_conv2d", weft_sample_dynamic_conv},
     {"dynamic_conv3d", weft_sample_dynamic_conv},
     {"conv2d", weft_sample_conv},
+    {"separable_conv2d", weft_sample_separable},
+    {"squeeze_excite", weft_sample_squeeze_excite},
     {"conv_transpose2d", weft_sample_conv_transpose},
     {"conv3d", weft_sample_conv},
     {"conv_transpose3d", weft_sample_conv_transpose},

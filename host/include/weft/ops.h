@@ -218,6 +218,20 @@ weft_status weft_block_linear(weft_tensor *x, weft_tensor *weight, weft_tensor *
 weft_status weft_conv2d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias, weft_list stride,
                         weft_list padding, weft_list dilation, int groups,
                         const weft_result *result, weft_tensor **y);
+/* A depthwise convolution of N,C,H,W floats, an activation, and a pointwise convolution, in one
+ * launch. `filters` is height x width x C, and `weight` is outputs x C x 1 x 1. `bias` has the
+ * outputs' values and then the filters'. It and the filters are f32. `activation` is NULL, "relu",
+ * "relu6", "hardswish", "silu", "sigmoid" or "hardsigmoid". */
+weft_status weft_separable_conv2d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
+                                  weft_tensor *filters, weft_list stride, weft_list padding,
+                                  weft_list dilation, const char *activation,
+                                  const weft_result *result, weft_tensor **y);
+/* Scales each channel of an N,C,H,W tensor by gate(activation(means @ w1 + b1) @ w2 + b2). w1 is
+ * C x units, and w2 is units x C. The two activations are named as above, and NULL gives "relu" and
+ * "sigmoid". */
+weft_status weft_squeeze_excite(weft_tensor *x, weft_tensor *w1, weft_tensor *b1, weft_tensor *w2,
+                                weft_tensor *b2, const char *activation, const char *gate,
+                                const weft_result *result, weft_tensor **y);
 /* Here `weight` is inputs x outputs/groups x height x width. */
 weft_status weft_conv_transpose2d(weft_tensor *x, weft_tensor *weight, weft_tensor *bias,
                                   weft_list stride, weft_list padding, weft_list output_padding,

@@ -32,5 +32,6 @@ extern const weft_variant weft_movement_variants[];
 #define WEFT_MOVEMENT_OP                                                                           \
     WEFT_ONE_INPUT, .arithmetic = WEFT_MOVES, .function = "copy", .family = WEFT_FAMILY_MOVEMENT,  \
                     .variants = weft_movement_variants
+extern const weft_op weft_separable_ops[], weft_excite_ops[];
 
 #endif

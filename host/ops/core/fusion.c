@@ -27,6 +27,8 @@ static bool can_compute_in_floats(const weft_call *call) {
 
 bool weft_fusion_can_head(const weft_call *call) {
     const weft_op *op = call->op;
+    if (op->arithmetic == WEFT_MULTIPLIES_TWICE && !is_float(&call->inputs[0]))
+        return false;
     bool gives_reals =
         is_float(&call->output) || (is_real(&call->output) && call->domain == WEFT_FLOATING);
     return gives_reals && can_compute_in_floats(call) &&
@@ -36,6 +38,8 @@ bool weft_fusion_can_head(const weft_call *call) {
 
 int weft_fusion_room(const weft_call *head) {
     const weft_op *op = head->op;
+    if (op->arithmetic == WEFT_MULTIPLIES_TWICE)
+        return 1;
     if (op->family == WEFT_FAMILY_GEMM)
         return head->input_count == OPERAND_BIAS; /* 1 if its last input is the bias, else 0 */
     bool broadcasts =
@@ -73,7 +77,8 @@ void weft_fusion_attach(weft_call *head, const weft_epilogue *epilogue,
 }
 
 bool weft_fusion_can_shuffle(const weft_call *head, const weft_call *shuffle) {
-    bool is_convolution = head->op->family == WEFT_FAMILY_GEMM && head->op->channels_first;
+    bool is_convolution =
+        head->op->family == WEFT_FAMILY_GEMM && head->op->channels_first && head->op->product;
     return is_convolution && !head->op->is_3d && head->output.shape.rank == 4 &&
            is_float(&head->output) && shuffle->op->scatters_channels &&
            shuffle->domain == WEFT_BITS &&

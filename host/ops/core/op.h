@@ -32,6 +32,7 @@ typedef enum {
     WEFT_FAMILY_SEARCH,
     WEFT_FAMILY_RECURRENT,
     WEFT_FAMILY_ATTENTION,
+    WEFT_FAMILY_EXCITE,
 } weft_family;
 
 /* Which elements share their statistics in an op of the norm family. */
@@ -59,11 +60,12 @@ typedef enum {
     WEFT_SAMPLES,         /* takes floats and keeps the first's type; `infer` checks the others */
     WEFT_MULTIPLIES,      /* takes floats, or quantized types with an i32 bias and f32 scales */
     WEFT_MULTIPLIES_DYNAMICALLY, /* takes plain bytes, quantized weights and f32, and gives f32 */
-    WEFT_MAKES_BYTES,            /* takes f32 and f16, and gives plain u8 */
-    WEFT_PACKS,                  /* gives i32 words; `infer` checks the inputs */
-    WEFT_TESTS,                  /* takes bool too, and gives bool */
-    WEFT_SELECTS,  /* takes a bool condition, then the alternatives, which may be bool */
-    WEFT_LOOKS_UP, /* takes any type and keeps it; its second input is integer indices */
+    WEFT_MULTIPLIES_TWICE, /* keeps x's type, floats or quantized; `infer` checks the inputs */
+    WEFT_MAKES_BYTES,      /* takes f32 and f16, and gives plain u8 */
+    WEFT_PACKS,            /* gives i32 words; `infer` checks the inputs */
+    WEFT_TESTS,            /* takes bool too, and gives bool */
+    WEFT_SELECTS,          /* takes a bool condition, then the alternatives, which may be bool */
+    WEFT_LOOKS_UP,         /* takes any type and keeps it; its second input is integer indices */
 } weft_arithmetic;
 
 typedef struct weft_buffer weft_buffer;

@@ -18,8 +18,8 @@ static uint32_t reporting_fraction(const weft_problem *problem, int64_t items) {
 bool weft_call_can_measure(const weft_call *call) {
     const weft_op *op = call->op;
     return (op->family == WEFT_FAMILY_ELEMENTWISE || op->family == WEFT_FAMILY_GEMM ||
-            op->family == WEFT_FAMILY_NORM || op->family == WEFT_FAMILY_ROTARY ||
-            op->family == WEFT_FAMILY_ATTENTION ||
+            op->family == WEFT_FAMILY_EXCITE || op->family == WEFT_FAMILY_NORM ||
+            op->family == WEFT_FAMILY_ROTARY || op->family == WEFT_FAMILY_ATTENTION ||
             (op->family == WEFT_FAMILY_WARP && op->arithmetic != WEFT_FINDS_INDICES)) &&
            call->domain == WEFT_FLOATING && !call->sums_integers;
 }

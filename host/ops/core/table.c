@@ -45,6 +45,8 @@ static const weft_op *const row_arrays[] = {
     weft_range_ops,
     weft_block_ops,
     weft_fused_linear_ops,
+    weft_separable_ops,
+    weft_excite_ops,
 };
 
 /* A loop that points `op` at each row in turn. */

@@ -53,7 +53,7 @@ static const weft_description *end_of_data_inputs(const weft_call *call) {
     weft_arithmetic arithmetic = call->op->arithmetic;
     /* A recurrence or a warp checks the types of its other inputs itself. */
     if (arithmetic == WEFT_DEQUANTIZES || arithmetic == WEFT_SAMPLES ||
-        call->op->family == WEFT_FAMILY_RECURRENT)
+        arithmetic == WEFT_MULTIPLIES_TWICE || call->op->family == WEFT_FAMILY_RECURRENT)
         return call->inputs + 1;
     if (call->op->family == WEFT_FAMILY_ATTENTION)
         return call->inputs + WEFT_MASK;
@@ -108,6 +108,16 @@ static weft_status check_table(const weft_call *call) {
         strcmp(call->then->name, "clip") != 0)
         return WEFT_REFUSE("then=%s can't come before a table; make it a part of the table",
                            call->then->name);
+    return WEFT_OK;
+}
+
+/* The two layers of a quantized separable_conv2d round by one rule, which is that for bytes. */
+static weft_status check_second_rounding(const weft_call *call) {
+    const char *then = call->then ? call->then->name : "relu";
+    if (!is_quantized(&call->output) || weft_type_of(call->output.type)->bytes > 1 ||
+        (strcmp(then, "relu") != 0 && strcmp(then, "clip") != 0))
+        return WEFT_REFUSE("with a quantized x, the result must be quantized i8 or u8, and then= "
+                           "may only be relu or clip; use two conv2d");
     return WEFT_OK;
 }
 
@@ -334,6 +344,8 @@ weft_status weft_call_choose_types(weft_call *call, weft_type asked, weft_quanti
     WEFT_TRY(choose_output(call, asked, quantization, is_quantization_asked));
     if (weft_call_has_table(call))
         WEFT_TRY(check_table(call));
+    if (call->op->arithmetic == WEFT_MULTIPLIES_TWICE && is_quantized(&call->inputs[X]))
+        WEFT_TRY(check_second_rounding(call));
     call->domain = domain_of(call);
     WEFT_TRY(check_u32_and_u64(call));
     call->wraps = weft_arguments_integer(&call->arguments, "wrap");

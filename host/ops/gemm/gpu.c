@@ -32,10 +32,7 @@ static bool as_product(const weft_problem *problem, weft_gpu_product_kernel kern
     return true;
 }
 
-/* Whether x's lines run along the rows of its image, and all its other axes down the columns, so
- * that cl_kernels/gemm/gpu_lines.cl can find a texel's two coordinates apart. A permuted view may
- * lie otherwise. An axis of one element has the stride 1. */
-static bool is_upright(const product_args *args) {
+bool weft_gpu_is_upright(const product_args *args) {
     const int row = TEXELS_PER_ROW * TEXEL_LANES;
     const operand_args *x = &args->operands[OPERAND_X];
     bool goes_down = x->image.stride % row <= 1 && x->z.stride % row <= 1 && x->y.stride % row <= 1;
@@ -53,7 +50,7 @@ static bool is_run(const weft_product *product, int operand) {
     if (operand >= weft_problem_operands(&product->problem) ||
         (operand == OPERAND_OUTPUT && product->problem.is_scattered) ||
         (operand == OPERAND_X && weft_problem_is_image(&product->problem, operand) &&
-         !is_upright(args)))
+         !weft_gpu_is_upright(args)))
         return false;
     return weft_problem_is_aligned(&product->problem, operand) &&
            weft_view_lies_in_runs(&product->problem.views[operand], axis, VEC4) &&

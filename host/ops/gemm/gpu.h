@@ -15,4 +15,9 @@ bool weft_gpu_plan_tiled(const weft_problem *problem, weft_gpu_planner *planner,
 /* The option RUNS of cl_kernels/gemm/gpu_terms.cl. */
 int weft_gpu_runs_of(const weft_product *product, bool is_packed);
 
+/* Whether x's lines run along the rows of its image, and all its other axes down the columns, so
+ * that cl_kernels/gemm/gpu_lines.cl can find a texel's two coordinates apart. A permuted view may
+ * lie otherwise. An axis of one element has the stride 1. */
+bool weft_gpu_is_upright(const product_args *args);
+
 #endif

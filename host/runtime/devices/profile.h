@@ -10,7 +10,7 @@ typedef struct {
     bool has_no_halves, has_no_64_bits, has_no_exact_division;
 } weft_profile_limits;
 
-typedef struct {
+typedef struct weft_profile {
     const char *name;
     const char *variants[16]; /* tried in this order before "general"; ended by NULL */
     int group_size;           /* work-items per group, where a kernel may choose; a power of two */

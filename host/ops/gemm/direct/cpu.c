@@ -5,7 +5,6 @@
 #include "ops/gemm/direct/cpu.h"
 
 #include "base/integers.h"
-#include "base/type.h"
 #include "ops/gemm/cpu_patch.h"
 #include "ops/gemm/variants.h"
 
@@ -48,13 +47,12 @@ bool weft_direct_has_strips(const conv_axis_args *y, const conv_axis_args *x) {
            (int64_t)y->taps * x->taps <= MOST_TAPS;
 }
 
-void weft_direct_add_strip_options(weft_product *product, weft_type filters, weft_launch *launch) {
+void weft_direct_add_strip_options(weft_product *product, weft_launch *launch) {
     const product_args *args = &product->args;
     weft_register_tile tile = {strip_outputs(product->problem.device), 1};
     weft_product_add_cpu_options(product, tile, 1U << OPERAND_X, launch);
-    weft_text_add(&launch->options,
-                  " -DIS_PADDED=1 -DX_TAPS=%d -DX_STRIDE=%d -DFILTER_TYPE=type_%s", args->x.taps,
-                  args->x.stride, weft_type_of(filters)->name);
+    weft_text_add(&launch->options, " -DIS_PADDED=1 -DX_TAPS=%d -DX_STRIDE=%d", args->x.taps,
+                  args->x.stride);
     weft_product_use_vnni(product, launch);
 }
 
@@ -70,7 +68,7 @@ static bool plan_depthwise(weft_product *product, weft_launch *launch) {
         (!problem->is_forced && !has_contiguous_channels(args, OPERAND_X)) ||
         !weft_product_pack(product, false, launch))
         return false;
-    weft_direct_add_strip_options(product, problem->call->inputs[1].type, launch);
+    weft_direct_add_strip_options(product, launch);
     weft_text_add(&launch->options, " -DBLOCK_ROWS=%d", DEPTHWISE_BLOCK_ROWS);
     int taps = args->y.taps * args->x.taps;
     direct_depthwise_args direct = {*args, .filters = {0, args->x.taps * WEFT_LANES, WEFT_LANES,
