@@ -273,6 +273,40 @@ PASS(
     {ROWS "a = linear x 4x8; b = linear x 4x8 then=relu; y = add a b; output y"},
     {ROWS "a = linear x 4x8; b = linear x 4x8; output a; output b"})
 
+/* The weights are stored transposed, as those of ONNX's MatMul are. */
+TEST(transposed_weights_are_merged_as_they_are_stored) {
+    const char *text = ROWS "a = matmul x 8x4; b = matmul x 8x1; y = mul a b; output y";
+    weft_net *before = net_of(text), *after = net_of(text);
+    assert_ok(weft_passes_run_one(after, "linears"));
+    assert_ok(weft_passes_run_one(after, "merge"));
+    assert_string_equal(list_ops(after).text, "linear slice slice mul");
+    assert_non_null(weft_transposed_from(after->first->inputs[1]));
+    assert_same_outputs(before, after, 0, text);
+    weft_net_release(before);
+    weft_net_release(after);
+}
+
+/* A mask that hides the keys more than `ahead` places after each query. */
+#define BANDED(ahead)                                                                              \
+    SCORES                                                                                         \
+        "o = expand scalar:value=1 shape=3,5; i = cumsum o axis=0; j = cumsum o axis=1; l = add "  \
+        "i scalar:value=" ahead                                                                    \
+        "; c = less l j; m = where c scalar:value=-inf scalar:value=0; a = add s m;" WEIGHED("a")
+
+TEST(only_a_causal_mask_becomes_the_causal_mode) {
+    const char *const texts[] = {BANDED("0"), BANDED("1")};
+    for (int ahead = 0; ahead < WEFT_LENGTH(texts); ahead++) {
+        weft_net *before = net_of(texts[ahead]), *after = net_of(texts[ahead]);
+        assert_ok(weft_passes_run_one(after, "fold"));
+        assert_ok(weft_passes_run_one(after, "attention"));
+        assert_string_equal(list_ops(after).text, "attention");
+        assert_int_equal(after->first->input_count, 3 + ahead);
+        assert_same_outputs(before, after, 0, texts[ahead]);
+        weft_net_release(before);
+        weft_net_release(after);
+    }
+}
+
 PASS(residuals, {ROWS "s = add 3x8 x; y = layer_norm s 8 8; output y", "add_layer_norm"},
      {ROWS "s = add x x; y = rms_norm s axis=1; output y", "add_rms_norm"},
      {ROWS "s = add x 8; y = rms_norm s; output y; output s"})
@@ -503,6 +537,8 @@ int main(void) {
         cmocka_unit_test(rotary_alone),
         cmocka_unit_test(attention_alone),
         cmocka_unit_test(masks_alone),
+        cmocka_unit_test(only_a_causal_mask_becomes_the_causal_mode),
+        cmocka_unit_test(transposed_weights_are_merged_as_they_are_stored),
         cmocka_unit_test(merge_alone),
         cmocka_unit_test(residuals_alone),
         cmocka_unit_test(shuffles_alone),

@@ -75,6 +75,7 @@ TEST(a_long_sum_does_not_drift) {
 TEST(a_large_mean_does_not_hide_a_small_variance) {
     pair neighbours = {1e6, 1e6 + 0.0625};
     assert_turns("layer_norm 3x1000 eps=0", neighbours, (pair){-1, 1});
+    assert_turns("layer_norm 35x40 eps=0", neighbours, (pair){-1, 1});
     assert_turns("group_norm 2x6x9x10:nhwc groups=2 eps=0", neighbours, (pair){-1, 1});
     assert_turns("layer_norm 3x1000", (pair){1e30, 1e30}, (pair){0, 0});
 }

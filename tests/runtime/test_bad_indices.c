@@ -41,6 +41,16 @@ TEST(a_tuples_bad_index_is_named_with_its_own_axis) {
     RELEASE(x, updates, tuples, picked, updated);
 }
 
+TEST(a_position_outside_the_rotary_tables_is_named) {
+    weft_tensor *x = ramp(shared_context, WEFT_SHAPE(1, 2), WEFT_NCHW), *y;
+    weft_tensor *table = ramp(shared_context, WEFT_SHAPE(3, 1), WEFT_NCHW);
+    weft_tensor *position =
+        tensor_of(shared_context, WEFT_I64, WEFT_SHAPE(1), WEFT_NCHW, "4294967297");
+    assert_ok(weft_rotary_embedding(x, table, table, position, false, 0, NULL, &y));
+    assert_refused(read_two(y), "rotary_embedding", "index 4294967297", "3 elements");
+    RELEASE(x, table, position, y);
+}
+
 TEST(zero_can_be_asked_for) {
     weft_tensor *y = gathered(WEFT_I32, "-1 5", WEFT_ARGUMENTS(WEFT_WORD("outside", "zero")));
     assert_holds(y, "4 0");
@@ -127,6 +137,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_read_names_the_op_and_the_index),
         cmocka_unit_test(a_tuples_bad_index_is_named_with_its_own_axis),
+        cmocka_unit_test(a_position_outside_the_rotary_tables_is_named),
         cmocka_unit_test(zero_can_be_asked_for),
         cmocka_unit_test(only_what_follows_from_a_bad_index_is_spoiled),
         cmocka_unit_test(a_wait_reports_a_fault_once_even_if_the_result_is_gone),

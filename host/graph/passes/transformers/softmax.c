@@ -1,6 +1,6 @@
-/* The `softmax` pass recognises exp(x - amax(x)) / sum(exp(x - amax(x))), which is how PyTorch
- * exports a softmax that is asked for another type. It also skips a subtraction of the largest
- * element before a softmax, which does that itself. */
+/* The `softmax` pass recognises exp(x - amax(x)) / sum(exp(x - amax(x))), so that the `attention`
+ * pass can find it. It also skips a subtraction of the largest element before a softmax, which does
+ * that itself. */
 #include "graph/passes/pass.h"
 
 /* The x of op(x), a reduction that keeps its axes, or NULL. It must shorten one axis, which is put
@@ -19,7 +19,7 @@ static weft_value *reduced_in(const weft_value *value, const char *op, int *axis
 /* The x of x - amax(x) along that axis, or NULL. */
 static weft_value *lowered_in(const weft_value *value, int axis) {
     const weft_node *sub = weft_made_by(value, "sub");
-    int along;
+    int along = -1;
     return sub && reduced_in(sub->inputs[1], "amax", &along) == sub->inputs[0] && along == axis
                ? sub->inputs[0]
                : NULL;

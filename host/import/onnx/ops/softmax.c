@@ -1,20 +1,11 @@
-/* Softmax and LogSoftmax, lowered so that they meet the tolerances of the standard's tests. Sub is
- * here because it can end a LogSoftmax that an exporter wrote out as several nodes. */
+/* Softmax, and LogSoftmax, which is lowered so that it meets the tolerances of the standard's
+ * tests. Sub is here because it can end a LogSoftmax that an exporter wrote out as several nodes.
+ */
 #include "graph/passes/edit.h"
 #include "import/onnx/op.h"
 
-enum { LARGEST_HALF = 65504 };
-
-/* In halves, the standard defines Softmax as several steps that each round to a half. Weft's op
- * rounds once and can differ from that by two ULPs, which is outside the tolerance, so those steps
- * are followed here. An axis so long that its sum could overflow a half still uses Weft's op. */
 static weft_value *softmax_of(weft_builder *b, weft_value *x, int axis) {
-    if (weft_value_type(x) != WEFT_F16 || weft_value_count(x) == 0 ||
-        weft_sizes(x).size[axis] > LARGEST_HALF)
-        return WEFT_APPLY(b, "softmax", x, WEFT_NUMBERS("axis", axis));
-    weft_value *largest = weft_reduced(b, "amax", x, 1U << axis, true);
-    weft_value *terms = weft_unary(b, "exp", weft_binary(b, "sub", x, largest));
-    return weft_binary(b, "div", terms, weft_reduced(b, "sum", terms, 1U << axis, true));
+    return WEFT_APPLY(b, "softmax", x, WEFT_NUMBERS("axis", axis));
 }
 
 /* The logarithm of a probability within 1e-7 of 1 is lost in the rounding of the sum. At most one
