@@ -199,6 +199,21 @@ TEST(a_limit_that_is_given_replaces_the_peak) {
     weft_context_release(context);
 }
 
+TEST(a_large_buffer_is_freed_once_many_launches_have_passed_it_over) {
+    const int64_t large = 4 << 20;
+    weft_context *context = open_context(test_options());
+    weft_tensor *x = ramp(context, WEFT_SHAPE(2, 5, 3, 4), WEFT_NHWC), *y;
+    weft_tensor_release(create_bytes(context, large));
+    for (int launch = 0; launch < 4100; launch++) {
+        assert_true(launch > 4000 || statistics_of(context).idle_bytes >= large);
+        assert_ok(weft_add(x, x, NULL, &y));
+        weft_tensor_release(y);
+    }
+    assert_in_range(statistics_of(context).idle_bytes, 1, large - 1);
+    weft_tensor_release(x);
+    weft_context_release(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_steady_loop_allocates_and_compiles_nothing),
@@ -211,6 +226,7 @@ int main(void) {
         cmocka_unit_test(any_loop_soon_allocates_nothing),
         cmocka_unit_test(the_pool_grows_for_images_that_a_loop_needs_again),
         cmocka_unit_test(small_tensors_that_are_kept_do_not_each_hold_a_large_buffer),
+        cmocka_unit_test(a_large_buffer_is_freed_once_many_launches_have_passed_it_over),
         cmocka_unit_test(a_limit_that_is_given_replaces_the_peak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
