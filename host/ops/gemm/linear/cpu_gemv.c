@@ -8,10 +8,6 @@
 enum { MOST_COPIED = 1 << 16, LEAST_ROOM = 1 << 12 };
 enum { RUN_TERMS = 128, ITEMS_PER_UNIT = 32 };
 
-static bool is_fused(const weft_problem *problem) {
-    return problem->call->op->product == weft_linear_as_product;
-}
-
 /* With open sizes, M stands for its class. */
 static int64_t typical_rows(const weft_product *product) {
     int64_t rows = weft_product_rows(&product->args);
@@ -23,7 +19,7 @@ static int64_t typical_rows(const weft_product *product) {
 static bool is_faster_than_tile(const weft_product *product) {
     const weft_problem *problem = &product->problem;
     const weft_call *call = problem->call;
-    if (is_fused(problem) &&
+    if (weft_linear_is_fused(problem->call) &&
         (!weft_call_has_blocks(call) || weft_call_gate(call) || weft_call_normalizes(call)))
         return true;
     bool has_packed_floats = problem->are_weights_constant && !weft_call_has_blocks(call);
@@ -33,7 +29,8 @@ static bool is_faster_than_tile(const weft_product *product) {
 /* Has constant floats packed into the copy that `tile` reads, and says where they then lie. */
 static void pack_floats(const weft_problem *problem, weft_product *product, weft_launch *launch) {
     weft_call call;
-    weft_problem plain = is_fused(problem) ? weft_linear_as_plain(problem, &call) : *problem;
+    weft_problem plain =
+        weft_linear_is_fused(problem->call) ? weft_linear_as_plain(problem, &call) : *problem;
     weft_product whole;
     if (plain.call->op->product(&plain, &whole))
         weft_product_pack_if_constant(&whole, false, launch);

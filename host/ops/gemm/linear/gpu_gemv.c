@@ -64,7 +64,7 @@ static bool has_terms_in_runs(const weft_problem *problem, int operand, int run_
 static bool use_floats(const weft_problem *problem, gemv_args *args, weft_launch *launch) {
     weft_call call;
     weft_problem plain = weft_linear_as_plain(problem, &call);
-    weft_gpu_planner planner;
+    weft_gpu_planner planner = {0};
     if (problem->are_weights_constant && weft_gpu_describe(&plain, WEFT_SHARED, &planner))
         weft_gpu_pack_if_it_pays(&plain, &planner, launch);
     if (launch->packed.bytes) {
@@ -93,7 +93,8 @@ static bool use_blocks(const weft_problem *problem, gemv_args *args, weft_launch
 static bool can_compute(const weft_problem *problem) {
     const weft_call *call = problem->call;
     int64_t columns = weft_shape_size_from_end(&call->output.shape, 1);
-    return call->op->product == weft_linear_as_product && weft_problem_suits_gpu_vectors(problem) &&
+    return call->op->has_weights && !call->sums_integers &&
+           weft_problem_suits_gpu_vectors(problem) &&
            (!weft_call_has_blocks(call) || weft_linear_suits_panels(problem)) &&
            (!weft_call_gate(call) || columns % VEC4 == 0) && columns < INT32_MAX / 2 &&
            weft_problem_element_bytes(problem, OPERAND_OUTPUT) <= 4 &&
@@ -115,7 +116,8 @@ static gemv_args args_of(const weft_problem *problem, int rank) {
 }
 
 bool weft_linear_plan_gpu_gemv(const weft_problem *problem, weft_launch *launch) {
-    if (!can_compute(problem))
+    /* `registers` has a plain `linear`, since it can also split K among work-groups. */
+    if (!can_compute(problem) || (!weft_linear_is_fused(problem->call) && !problem->is_forced))
         return false;
     const weft_call *call = problem->call;
     bool has_blocks = weft_call_has_blocks(call);

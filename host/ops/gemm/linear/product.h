@@ -17,6 +17,11 @@ static inline int weft_linear_sides(const weft_call *call) {
 /* The `product` of both ops. N is the output's columns. The weights' `channel` axis counts words
  * if they are in blocks, and the fourth operand's runs along K if it is the norm's weight. */
 bool weft_linear_as_product(const weft_problem *problem, weft_product *product);
+
+static inline bool weft_linear_is_fused(const weft_call *call) {
+    return call->op->product == weft_linear_as_product;
+}
+
 /* The problem of `linear` on the same x and float weights, whose packed copy the ops share. Its
  * call is put in `call`. */
 weft_problem weft_linear_as_plain(const weft_problem *problem, weft_call *call);

@@ -38,7 +38,7 @@ enum { BITS, SIZE, HEADER, ROWS };
 
 static double zero_point_of(const weft_value *zeros, const uint8_t *data, weft_block_format format,
                             int64_t blocks, int64_t row, int64_t block) {
-    if (!zeros)
+    if (!zeros || !data)
         return weft_block_middle(format);
     if (weft_is_float(zeros))
         return weft_element_load(weft_value_type(zeros), data, row * blocks + block);
@@ -69,14 +69,20 @@ static void pack_rows(const weft_recipe *recipe, void *const *data, uint32_t *wo
     }
 }
 
+static weft_status copy_input(weft_net *net, const weft_recipe *recipe, int index, void **data) {
+    const weft_value *input = recipe->inputs[index];
+    return weft_constant_copy(net, input, 0, weft_value_count(input), &data[index]);
+}
+
 static weft_status read_packed(weft_net *net, const weft_recipe *recipe, int64_t first,
                                int64_t count, void *words) {
     (void)first;
     void *data[STORED_INPUTS] = {0};
-    weft_status status = WEFT_OK;
-    for (int index = 0; index < STORED_INPUTS && recipe->inputs[index] && !status; index++)
-        status = weft_constant_copy(net, recipe->inputs[index], 0,
-                                    weft_value_count(recipe->inputs[index]), &data[index]);
+    weft_status status = copy_input(net, recipe, FIELDS, data);
+    if (!status)
+        status = copy_input(net, recipe, SCALES, data);
+    if (!status && recipe->inputs[ZEROS])
+        status = copy_input(net, recipe, ZEROS, data);
     if (!status)
         pack_rows(recipe, data, memset(words, 0, (size_t)count * sizeof(uint32_t)));
     for (int index = 0; index < STORED_INPUTS; index++)
