@@ -90,6 +90,38 @@ int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_loop_list
     return product;
 }
 
+int weft_schedule_take_turns(weft_schedule *schedule, int most_runs, int64_t *turn_tiles) {
+    const int steps_in_turn = 8; /* as many runs of memory as a core does well to read at once */
+    weft_nest *nest = &schedule->nest;
+    const weft_loop_list before = schedule->outer_loops;
+    int results = 0;
+    while (results < before.count && !weft_nest_moves(nest, 0, before.loops[results]))
+        results++;
+    int terms = results;
+    while (terms < before.count && weft_nest_moves(nest, 0, before.loops[terms]))
+        terms++;
+    if (terms == before.count)
+        return 1;
+    weft_loop_list first = {1, {before.loops[terms]}}, rest = {0};
+    for (int place = 0; place < before.count; place++) {
+        int loop = before.loops[place];
+        if (place == results || place == terms)
+            loop = weft_nest_split(nest, loop,
+                                   steps_to_split_off(nest->size[loop],
+                                                      place == terms ? steps_in_turn : most_runs,
+                                                      true));
+        if (nest->size[loop] > 1)
+            append(place < results ? &first : &rest, loop);
+    }
+    *turn_tiles = weft_schedule_product(schedule, &first);
+    append(&first, before.loops[results]);
+    weft_schedule_reduce_first(schedule, &rest);
+    for (int place = 0; place < rest.count; place++)
+        append(&first, rest.loops[place]);
+    schedule->outer_loops = first;
+    return (int)nest->size[before.loops[results]];
+}
+
 int64_t weft_schedule_product(const weft_schedule *schedule, const weft_loop_list *list) {
     int64_t product = 1;
     for (int place = 0; place < list->count; place++)

@@ -28,6 +28,12 @@ void weft_schedule_sort(const weft_schedule *schedule, weft_loop_list *list, int
 bool weft_schedule_hoist(weft_schedule *schedule, int operand, int most, bool may_check);
 /* Moves the reduced loops to the front of a list, and returns the product of their sizes. */
 int64_t weft_schedule_reduce_first(const weft_schedule *schedule, weft_loop_list *list);
+/* In a reduction whose outer loops are in the input's order, a loop over results may come before a
+ * reduced one. This splits both, so that the tiles take a few steps of the reduced loop for each of
+ * up to `most_runs` runs of results in turn, and so stay near the order of memory. The fastest
+ * loops are then the reduced ones of one turn, whose product is `turn_tiles`, the one over the
+ * runs, and the other reduced ones. Returns the number of runs, or 1 if it changed nothing. */
+int weft_schedule_take_turns(weft_schedule *schedule, int most_runs, int64_t *turn_tiles);
 /* The product of the sizes of a list's loops. */
 int64_t weft_schedule_product(const weft_schedule *schedule, const weft_loop_list *list);
 

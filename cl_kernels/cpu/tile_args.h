@@ -17,6 +17,8 @@ typedef struct {
     int lane_step, row_step[MAX_ROW_LOOPS], outer_loop_step[MAX_OUTER_LOOPS];
 } tile_affine_args;
 
+enum { MOST_RUNS_AT_ONCE = 32 };
+
 typedef struct {
     numbers_args numbers;
     tile_affine_args affines[MAX_AFFINES];
@@ -27,6 +29,7 @@ typedef struct {
     int sweep_reach[MAX_OPERANDS]; /* for sweep_on() in cpu/sweep.cl */
     int tiles_per_result; /* in a reduction, how many consecutive tiles feed the same results */
     int splits;           /* among how many work-items those are divided, under SPLITS_TERMS */
+    int runs_at_once, tiles_per_turn; /* under TAKES_TURNS */
 } tile_args;
 
 #endif

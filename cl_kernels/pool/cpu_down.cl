@@ -27,7 +27,7 @@ INLINE void fold_vectors(const pool_rows_args *args, row_batch batch, int index,
     int16 wanted = are_whole ? -1 : lanes_below(index, batch.length);
     number folds[VECTORS];
     UNROLLED(int vector = 0; vector < vectors; vector++) {
-        folds[vector] = start ? NUMBERS_AT(start + index + vector * LANES) : neutral();
+        folds[vector] = neutral();
     }
     ROLLED(int row = 0; row < batch.rows; row++) {
         UNROLLED(int vector = 0; vector < vectors; vector++) {
@@ -38,6 +38,9 @@ INLINE void fold_vectors(const pool_rows_args *args, row_batch batch, int index,
         }
     }
     UNROLLED(int vector = 0; vector < vectors; vector++) {
+        /* A batch is summed by itself first, so that a tall window's rounding errors stay few. */
+        if (start)
+            folds[vector] = fold_in(folds[vector], NUMBERS_AT(start + index + vector * LANES));
         /* A line that adds to itself must keep what lies past the run. */
         if (SHARES_ROWS && start == line)
             folds[vector] = wanted ? folds[vector] : NUMBERS_AT(line + index + vector * LANES);

@@ -8,6 +8,10 @@
  * Then every REDUCED_ROWS consecutive rows merge into one, and so do the lanes if they are terms of
  * one result.
  *
+ * Where the results lie innermost and are more than a tile holds, one run would read only a little
+ * of each page. Several runs then take turns of a few tiles each, with their folds in private
+ * memory, and `tiles_per_result` counts the tiles of them all.
+ *
  * If there are too few results for the cores, each run of tiles is divided into splits, one for
  * each work-item, which leaves its folds in scratch memory. A final launch of the same program,
  * whose `tiles_per_item` is 0, merges those.
@@ -16,6 +20,7 @@
  * common/reducers.cl, and
  * REDUCED_ROWS   how many consecutive rows of a tile belong to the same results
  * REDUCES_LANES  1 if a row's lanes are terms of one result, and 0 if they are 16 results
+ * TAKES_TURNS    1 if runs take turns
  * SPLITS_TERMS   defined if there are splits */
 #include "cl_kernels/cpu/tile_memory.cl"
 
@@ -110,41 +115,67 @@ INLINE void fold_short_run(tile_cursor *cursor, int count, global const void *in
     }
 }
 
+/* The folds of the runs that are under way. */
+typedef partial run_results[TAKES_TURNS ? MOST_RUNS_AT_ONCE : 1][RESULT_ROWS];
+
+#define RUNS (TAKES_TURNS ? args->runs_at_once : 1)
+#define EACH_RUN(run) ROLLED(int run = 0; run < RUNS; run++)
+
 /* Sets the results to the folds of the next `count` tiles. */
-INLINE void fold_run(tile_cursor *cursor, int count, global const void *input, partial *results) {
-    EACH_RESULT(result) {
-        results[result] = partial_of_nothing();
+INLINE void fold_runs(tile_cursor *cursor, int count, global const void *input,
+                      run_results results) {
+    const tile_args *args = cursor->current.args;
+    EACH_RUN(run) {
+        EACH_RESULT(result) {
+            results[run][result] = partial_of_nothing();
+        }
     }
-    ROLLED(; count > 0; count -= SHORT_RUN) {
-        fold_short_run(cursor, min(count, (int)SHORT_RUN), input, results);
+    ROLLED(int turn = TAKES_TURNS ? args->tiles_per_turn : count; count > 0; count -= RUNS * turn) {
+        EACH_RUN(run) {
+            ROLLED(int left = turn; left > 0; left -= SHORT_RUN) {
+                fold_short_run(cursor, min(left, (int)SHORT_RUN), input, results[run]);
+            }
+        }
     }
 }
 
+/* The first tile of one of the runs that start together at the tile `first`. */
+INLINE tile start_of_run(const tile_args *args, int first, int run) {
+    int counters[MAX_OUTER_LOOPS];
+    return tile_numbered(args, first + run * args->tiles_per_turn, counters);
+}
+
 #ifdef SPLITS_TERMS
+#define IN_SCRATCH(item, run, result) scratch[((item)*RUNS + (run)) * RESULT_ROWS + (result)]
+
 OUT_OF_LINE void fold_split(int item, global const void *input, global partial *scratch,
                             const tile_args *restrict args) {
     int counters[2][MAX_OUTER_LOOPS], before = item % args->splits * args->tiles_per_item;
     tile_cursor cursor =
         tile_cursor_at(args, item / args->splits * args->tiles_per_result + before, counters);
-    partial results[RESULT_ROWS];
-    fold_run(&cursor, min(args->tiles_per_item, args->tiles_per_result - before), input, results);
-    EACH_RESULT(result) {
-        scratch[item * RESULT_ROWS + result] = results[result];
+    run_results results;
+    fold_runs(&cursor, min(args->tiles_per_item, args->tiles_per_result - before), input, results);
+    EACH_RUN(run) {
+        EACH_RESULT(result) {
+            IN_SCRATCH(item, run, result) = results[run][result];
+        }
     }
 }
 
-OUT_OF_LINE void merge_splits(int run, global void *output, global const partial *scratch,
+OUT_OF_LINE void merge_splits(int item, global void *output, global const partial *scratch,
                               const tile_args *restrict args) {
-    partial results[RESULT_ROWS];
-    ROLLED(int result = 0; result < RESULT_ROWS; result++) {
-        results[result] = partial_of_nothing();
-        ROLLED(int item = run * args->splits; item < (run + 1) * args->splits; item++) {
-            results[result] = merge(results[result], scratch[item * RESULT_ROWS + result]);
+    EACH_RUN(run) {
+        partial results[RESULT_ROWS];
+        ROLLED(int result = 0; result < RESULT_ROWS; result++) {
+            results[result] = partial_of_nothing();
+            ROLLED(int split = 0; split < args->splits; split++) {
+                results[result] =
+                    merge(results[result], IN_SCRATCH(item * args->splits + split, run, result));
+            }
         }
+        tile start = start_of_run(args, item * args->tiles_per_result, run);
+        store_results(&start, output, results);
     }
-    int counters[MAX_OUTER_LOOPS];
-    tile start = tile_numbered(args, run * args->tiles_per_result, counters);
-    store_results(&start, output, results);
 }
 
 KERNEL reduce_cpu_tile(global void *output, global const void *input, global partial *scratch,
@@ -157,13 +188,17 @@ KERNEL reduce_cpu_tile(global void *output, global const void *input, global par
 #else
 OUT_OF_LINE void reduce_tiles(int item, global void *output, global const void *input,
                               const tile_args *restrict args) {
-    int counters[2][MAX_OUTER_LOOPS];
-    tile_cursor cursor = tile_cursor_at(args, item * args->tiles_per_item, counters);
-    ROLLED(int count = tiles_of(args, item); count > 0; count -= args->tiles_per_result) {
+    int counters[2][MAX_OUTER_LOOPS], first = item * args->tiles_per_item;
+    tile_cursor cursor = tile_cursor_at(args, first, counters);
+    ROLLED(int end = first + tiles_of(args, item); first < end; first += args->tiles_per_result) {
         tile start = cursor.current;
-        partial results[RESULT_ROWS];
-        fold_run(&cursor, args->tiles_per_result, input, results);
-        store_results(&start, output, results);
+        run_results results;
+        fold_runs(&cursor, args->tiles_per_result, input, results);
+        EACH_RUN(run) {
+            if (TAKES_TURNS)
+                start = start_of_run(args, first, run);
+            store_results(&start, output, results[run]);
+        }
     }
 }
 

@@ -34,6 +34,7 @@ TEST(long_runs_keep_their_ends_and_their_precision) {
         "batch_to_space_nd 8x32x17x33 block=2,2 crops=1,0,0,1 axis=2",
         "adaptive_avg_pool2d 1x1x100000x16:value=0.1 size=2",
         "adaptive_avg_pool2d 2x3x50x131 size=5,3 to=nchw4c",
+        "adaptive_avg_pool2d 1x1x2500x2500:value=0.1 size=2",
         "sum 3000001:value=0.1",
         "adaptive_avg_pool2d 1x700x30x31:nhwc size=4,3",
         "avg_pool2d 1x2x9x9001 kernel=4,5 stride=3 padding=2",
@@ -55,6 +56,16 @@ TEST(the_cores_share_the_terms_of_a_few_results) {
         "argmax 1000003:extreme axis=0",         "argmax 400001x3:u8 axis=0",
         "mean 1x3x611x613:nhwc axes=2,3",        "amin 1x5x301x401:i64:nchw4c",
         "sum 1x6x401x401:i8 axes=2,3 to=nchw4c", "prod 500001",
+    };
+    assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
+}
+
+TEST(results_that_lie_innermost_take_turns) {
+    static const char *const lines[] = {
+        "mean 9x530x13x11:nhwc axes=2,3 to=nchw8c",
+        "sum 211x4500:value=0.1 axes=0",
+        "argmax 2x19x67x71:extreme axis=1",
+        "amax 13x37x23x29:f16:nchw4c axes=0,2,3",
     };
     assert_int_equal(failures_among(lines, WEFT_LENGTH(lines)), 0);
 }
@@ -105,6 +116,7 @@ int main(void) {
         cmocka_unit_test(long_runs_keep_their_ends_and_their_precision),
         cmocka_unit_test(tiles_follow_two_operands_that_lie_in_different_orders),
         cmocka_unit_test(the_cores_share_the_terms_of_a_few_results),
+        cmocka_unit_test(results_that_lie_innermost_take_turns),
         cmocka_unit_test(pools_take_every_way_through_private_memory),
         cmocka_unit_test(a_softmax_gives_each_lane_a_short_or_blocked_group),
         cmocka_unit_test(resampling_ops_transpose_inputs_and_keep_blended_rows),

@@ -157,7 +157,8 @@ bool weft_tile_elementwise(const weft_problem *given, weft_nest *nest, weft_laun
                   weft_problem_function(problem), streams, shared_by_rows(&schedule));
     return weft_tile_launch(problem, &schedule,
                             (weft_tile_kernel){"elementwise/cpu_tile", .tiles_per_result = 1,
-                                               .terms = 1, .stores_through_cache = !streams},
+                                               .tiles_per_turn = 1, .runs_at_once = 1, .terms = 1,
+                                               .stores_through_cache = !streams},
                             launch);
 }
 
@@ -171,6 +172,32 @@ static void fill_missing_terms(weft_nest *nest) {
         for (int loop = 0; loop < nest->loop_count && affine->role == WEFT_AFFINE_SKIP; loop++)
             if (affine->step[loop] != 0 && !weft_nest_moves(nest, 0, loop))
                 affine->role = WEFT_AFFINE_FILL;
+}
+
+/* Orders the outer loops, the reduced ones first. If that would take a large input far out of its
+ * own order, several runs of results take turns. */
+static void order_reducing_tiles(const weft_problem *problem, weft_schedule *schedule,
+                                 weft_tile_kernel *kernel) {
+    weft_schedule_sort(schedule, &schedule->outer_loops, 1);
+    weft_schedule in_turns = *schedule;
+    kernel->tiles_per_result = weft_schedule_reduce_first(schedule, &schedule->outer_loops);
+    kernel->tiles_per_turn = 1;
+    kernel->runs_at_once = 1;
+    if (!weft_sweep_pays(problem, 1, 0) || weft_tile_sweeps(problem, schedule, 1) ||
+        schedule->outer_loops.count + 2 > MAX_OUTER_LOOPS ||
+        schedule->nest.affine_count + 2 > MAX_AFFINES)
+        return;
+    /* Turns pay if a sweep can follow them, or if each reads runs of terms. */
+    bool has_runs_of_terms = !weft_nest_moves(&in_turns.nest, 0, in_turns.outer_loops.loops[0]);
+    int64_t turn_tiles;
+    int runs = weft_schedule_take_turns(&in_turns, MOST_RUNS_AT_ONCE, &turn_tiles);
+    if (runs == 1 || !(has_runs_of_terms || weft_tile_sweeps(problem, &in_turns, 1)))
+        return;
+    kernel->runs_at_once = runs;
+    kernel->tiles_per_turn = turn_tiles;
+    *schedule = in_turns;
+    weft_loop_list loops = schedule->outer_loops;
+    kernel->tiles_per_result = runs * weft_schedule_reduce_first(schedule, &loops);
 }
 
 bool weft_tile_reduce(const weft_problem *problem, weft_nest *nest, int64_t terms,
@@ -191,16 +218,13 @@ bool weft_tile_reduce(const weft_problem *problem, weft_nest *nest, int64_t term
         weft_tiling_add_rows(&typical, &schedule.tiling, loop,
                              rows / weft_tiling_rows(&schedule.tiling));
     weft_schedule_cut(&schedule);
-    fill_missing_terms(&schedule.nest);
     weft_schedule_sort(&schedule, &schedule.rows, 1);
-    weft_schedule_sort(&schedule, &schedule.outer_loops, 1);
-    weft_text_add(&launch->options, " -DREDUCE_%s -DREDUCED_ROWS=%d -DREDUCES_LANES=%d",
-                  weft_problem_function(problem),
-                  (int)weft_schedule_reduce_first(&schedule, &schedule.rows),
-                  !weft_nest_moves(nest, 0, schedule.tiling.lane));
-    weft_tile_kernel kernel = {"reduce/cpu_tile",
-                               .tiles_per_result =
-                                   weft_schedule_reduce_first(&schedule, &schedule.outer_loops),
-                               .terms = terms};
+    weft_tile_kernel kernel = {"reduce/cpu_tile", .terms = terms};
+    order_reducing_tiles(problem, &schedule, &kernel);
+    fill_missing_terms(&schedule.nest);
+    weft_text_add(
+        &launch->options, " -DREDUCE_%s -DREDUCED_ROWS=%d -DREDUCES_LANES=%d -DTAKES_TURNS=%d",
+        weft_problem_function(problem), (int)weft_schedule_reduce_first(&schedule, &schedule.rows),
+        !weft_nest_moves(nest, 0, schedule.tiling.lane), kernel.runs_at_once > 1);
     return weft_tile_launch(problem, &schedule, kernel, launch);
 }

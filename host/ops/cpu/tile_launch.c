@@ -119,10 +119,11 @@ static void split_terms(const weft_schedule *schedule, const char *kernel_name, 
     /* A lane's partial result is at most 12 bytes, which a struct of vectors pads to 16. */
     const int64_t partial_bytes = 16L * WEFT_LANES;
     int64_t runs = args.tile_count / args.tiles_per_result;
-    args.tiles_per_item = (int)weft_divide_up(args.tiles_per_result, splits);
+    args.tiles_per_item = (int)weft_round_up(weft_divide_up(args.tiles_per_result, splits),
+                                             (int64_t)args.runs_at_once * args.tiles_per_turn);
     args.splits = (int)weft_divide_up(args.tiles_per_result, args.tiles_per_item);
-    launch->scratch_bytes =
-        (size_t)(runs * args.splits * weft_tiling_rows(&schedule->tiling) * partial_bytes);
+    launch->scratch_bytes = (size_t)(runs * args.splits * args.runs_at_once *
+                                     weft_tiling_rows(&schedule->tiling) * partial_bytes);
     weft_text_add(&launch->options, " -DSPLITS_TERMS");
     launch->final_kernel->options = launch->options;
     weft_launch_set(launch, kernel_name, runs * args.splits, 1);
@@ -184,7 +185,9 @@ bool weft_tile_launch(const weft_problem *problem, const weft_schedule *schedule
                       .tiles_per_item =
                           (int)tiles_per_item(problem, schedule, kernel.tiles_per_result),
                       .tiles_ahead = vectors_ahead(problem) / weft_tiling_rows(&schedule->tiling),
-                      .tiles_per_result = (int)kernel.tiles_per_result};
+                      .tiles_per_result = (int)kernel.tiles_per_result,
+                      .runs_at_once = (int)kernel.runs_at_once,
+                      .tiles_per_turn = (int)kernel.tiles_per_turn};
     args.numbers.terms = (float)kernel.terms;
     for (int affine = 0; affine < nest->affine_count; affine++) {
         args.affines[affine] = tile_affine_args_of(schedule, affine);

@@ -13,6 +13,8 @@ typedef struct {
     /* In a reduction, the consecutive tiles that feed the same results, and what a mean divides by.
      * Otherwise both are 1. */
     int64_t tiles_per_result, terms;
+    /* Those tiles may feed several runs of results, which take turns: see reduce/cpu_tile.cl. */
+    int64_t runs_at_once, tiles_per_turn;
     bool stores_through_cache; /* whole tiles are stored that way, so prefetching the output pays */
 } weft_tile_kernel;
 

@@ -211,13 +211,14 @@ static bool blocks_only_channels(const weft_view *view) {
  * grows with their length, which must be limited. A dilation above the input's depth could step
  * over every plane, which would leave a line unwritten. */
 static bool has_fitting_windows(const weft_problem *problem, const pool_rows_args *args) {
-    const int64_t longest_sum = 1024;
+    const int64_t most_additions = 1500;
     bool is_average = problem->call->op->arithmetic == WEFT_MAKES_FRACTIONS;
+    /* A line that shares rows has three parts, each of which may end in a short batch. */
+    int64_t batches = covered_by(&args->rows, 1) / POOL_BATCH_ROWS + 3;
+    int64_t additions = (args->planes.input_size > 1 ? covered_by(&args->planes, 1) : 1) * batches +
+                        POOL_BATCH_ROWS + covered_by(&args->columns, 1);
     return args->planes.dilation <= args->planes.input_size &&
-           (!is_average || (args->planes.input_size > 1 ? covered_by(&args->planes, 1) : 1) *
-                                       covered_by(&args->rows, 1) +
-                                   covered_by(&args->columns, 1) <=
-                               longest_sum);
+           (!is_average || additions <= most_additions);
 }
 
 /* An operand as N,C,D,H,W. One with too many axes for that keeps a higher rank. */
