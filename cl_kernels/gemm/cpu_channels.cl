@@ -35,12 +35,9 @@ typedef struct {
     int end, zero_point; /* copied from the operand's arguments */
 } channel_vector;
 
-/* Describes up to 16 channels, from `first` on and before `end`. Channel n is read from the
- * operand's channel n / repeats, as a depthwise convolution with a multiplier needs. */
-INLINE channel_vector channels_of(const operand_args *operand, axis_args axis, int first, int end,
-                                  int repeats) {
+/* Describes up to 16 channels, from `first` on and before `end`. */
+INLINE channel_vector channels_of(const operand_args *operand, axis_args axis, int first, int end) {
     int16 indices = first + LANE_NUMBERS < end ? first + LANE_NUMBERS : end - 1;
-    indices = repeats == 1 ? indices : indices / repeats;
     channel_vector channels = {
         {OFFSET_ALONG(axis, indices)}, min(end - first, LANES), operand->end, operand->zero_point};
     return channels;

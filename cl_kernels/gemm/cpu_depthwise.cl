@@ -108,7 +108,7 @@ INLINE int16 copy_channels(const product_args *args, global const void *x, int v
     int first = starts.s0 >> input->channel.shift << input->channel.shift,
         end = starts.sf + args->channels;
     ROLLED(int copy = 0; copy < COPIES && first + copy * LANES < end; copy++) {
-        channel_vector read = channels_of(input, input->channel, first + copy * LANES, end, 1);
+        channel_vector read = channels_of(input, input->channel, first + copy * LANES, end);
         load_at_bases(OPERAND_X, x, bases, count, &read, copies[copy]);
     }
     return starts - first;
@@ -150,7 +150,7 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     int pixels = input_y.count * input_x.count, channels = COPIES ? args->channels : 1;
     real patch[PATCH], copies[2][PATCH];
     summed sums[PATCH + ROWS];
-    channel_vector read = channels_of(input, input->channel, vector * LANES, args->columns, 1);
+    channel_vector read = channels_of(input, input->channel, vector * LANES, args->columns);
     summed bias = bias_of(args, data->bias, 0, vector);
     ROLLED(int tap_z = 0; tap_z < planes_of_taps(args); tap_z++) {
         list_inputs(args, at, tap_z, y, x, bases);

@@ -85,7 +85,7 @@ INLINE void list_terms(const product_args *args, const subproblem *sub, int oper
 INLINE channel_vector weight_columns(const product_args *args, int group, int vector) {
     const operand_args *weights = &args->operands[OPERAND_WEIGHTS];
     int first = TRANSPOSED ? 0 : group * args->columns;
-    return channels_of(weights, weights->image, first + vector * LANES, first + args->columns, 1);
+    return channels_of(weights, weights->image, first + vector * LANES, first + args->columns);
 }
 
 /* Loads a vector of weights for each of up to CHUNK terms from k = `first` on, from the caller's
@@ -126,7 +126,7 @@ INLINE channel_vector output_columns(const product_args *args, int operand, int 
     const operand_args *axes = &args->operands[operand];
     int first = group * args->columns;
     channel_vector columns =
-        channels_of(axes, axes->channel, first + vector * LANES, first + args->columns, 1);
+        channels_of(axes, axes->channel, first + vector * LANES, first + args->columns);
 #ifdef SCATTERS
     ROLLED(int lane = 0; operand == OPERAND_OUTPUT && lane < LANES; lane++) {
         columns.offsets.lanes[lane] =

@@ -63,8 +63,7 @@ INLINE strip_channels prepare_channels(const product_args *args, const filter_ar
                                        summed start) {
     const operand_args *x = &args->operands[OPERAND_X];
     long offset = filters->offset + (long)vector * filters->vector_stride;
-    strip_channels prepared = {start, start,
-                               channels_of(x, x->channel, vector * LANES, channels, 1),
+    strip_channels prepared = {start, start, channels_of(x, x->channel, vector * LANES, channels),
                                all_filters + offset * bytes_of(FILTERS_LIKE)};
 #if REQUANTIZES
     factor sum = 0;

@@ -39,7 +39,7 @@ INLINE float sum_of_lanes(real lanes) {
 INLINE real load_terms(const product_args *args, int operand, global const void *data, int base,
                        int first) {
     const operand_args *axes = &args->operands[operand];
-    channel_vector terms = channels_of(axes, axes->channel, first, args->channels, 1);
+    channel_vector terms = channels_of(axes, axes->channel, first, args->channels);
     real values = decode(operand, load_channels(operand, data, base, &terms), NULL);
     return LANE_NUMBERS < terms.count ? values : 0;
 }

@@ -95,7 +95,7 @@ OUT_OF_LINE void read_run(const product_args *restrict args, const buffers *rest
         input_vector from = input_vector_numbered(args, vector);
         if (from.channel == 0)
             list_inputs(args, run->at, from.tap_z, run->y, run->x, bases);
-        channel_vector read = channels_of(axes, axes->channel, from.channel, args->channels, 1);
+        channel_vector read = channels_of(axes, axes->channel, from.channel, args->channels);
         load_at_bases(OPERAND_X, data->x, bases, POINTS * columns.count, &read, patch);
         if (read.count < LANES)
             ROLLED(int index = 0; index < POINTS * columns.count; index++) {
@@ -220,7 +220,7 @@ OUT_OF_LINE void convolve_directly(const product_args *restrict args, const buff
     ROLLED(int inputs = 0; inputs < input_vectors(args); inputs++) {
         input_vector from = input_vector_numbered(args, inputs);
         int count = load_taps(args, data->weights, vector, inputs, taps);
-        channel_vector read = channels_of(axes, axes->channel, from.channel, args->channels, 1);
+        channel_vector read = channels_of(axes, axes->channel, from.channel, args->channels);
         ROLLED(int tile = 0; tile < run->tiles; tile++) {
             if (!(chosen >> tile & 1))
                 continue;
