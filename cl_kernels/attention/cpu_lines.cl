@@ -36,9 +36,9 @@ INLINE real load_numbers(const attention_args *args, int operand, global const v
 
 /* Stores the features from `first` on of the result's row at `address`. */
 INLINE void store_line(const attention_args *args, global void *output, int address, int first,
-                       real sums, real totals, peaks *seen) {
+                       real means, peaks *seen) {
     mask is_result = first + LANE_NUMBERS < args->value_depth;
-    result_bits results = averaged(sums, totals, args, is_result, seen);
+    result_bits results = finish_with(means, 0, &args->general.numbers, is_result, seen);
 #ifndef WIDE_RESULT
     if (IS_CONTIGUOUS(0)) {
         store_masked_vector(output, address + first, is_result, results);

@@ -145,7 +145,8 @@ INLINE void store_row(OUTPUT output, DECLARE_PARTIALS const attention_args *args
 #else
     int address = row_address(args, part, 0, part.y, row);
     ROLLED(int vector = 0; vector < VALUE_VECTORS; vector++) {
-        store_line(args, output, address, vector * LANES, state->sums[vector], total, seen);
+        store_line(args, output, address, vector * LANES, mean_of(state->sums[vector], total, args),
+                   seen);
     }
     note_largest_scores(seen, state->largest, ALL_LANES);
 #endif

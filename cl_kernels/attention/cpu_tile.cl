@@ -246,20 +246,21 @@ OUT_OF_LINE void store_tile(const attention_args *args, const share *part, const
                             global void *output, peaks *seen) {
     ROLLED(int vector = 0; vector < rows->vectors; vector++) {
         int first_row = rows->first_row + vector * LANES;
+        real totals = rows->totals[vector];
         word lines[VALUE_ROOM / LANES][LANES];
         ROLLED(int feature = 0; feature < VALUE_ROOM; feature += LANES) {
             word columns[LANES];
             UNROLLED(int column = 0; column < LANES; column++) {
-                columns[column] = as_uint16(rows->sums[feature + column][vector]);
+                columns[column] =
+                    as_uint16(mean_of(rows->sums[feature + column][vector], totals, args));
             }
             transpose_square(columns, lines[feature / LANES]);
         }
         ROLLED(int lane = 0; lane < min(part->end_row - first_row, LANES); lane++) {
             int address = row_address(args, *part, 0, part->y, first_row + lane);
-            real total = ((const float *)&rows->totals[vector])[lane];
             ROLLED(int feature = 0; feature < VALUE_ROOM; feature += LANES) {
                 store_line(args, output, address, feature, as_float16(lines[feature / LANES][lane]),
-                           total, seen);
+                           seen);
             }
         }
         note_largest_scores(seen, rows->largest[vector], ALL_LANES);

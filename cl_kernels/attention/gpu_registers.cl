@@ -93,12 +93,13 @@ INLINE void multiply_keys(EACH_INPUT(DECLARE_INPUT) const attention_args *args, 
     EACH_ROW(slot) {
         scores[slot] = 0;
     }
-    ROLLED(int feature = 0; feature < args->depth; feature += STEP_VEC4S * VEC4) {
+    int feature = 0;
+    do {
         copy_queries_and_keys(EACH_INPUT(PASS_INPUT)(args), part, rows, block, feature, copies);
         WAIT_FOR_GROUP();
         FOUR_TIMES(vec4, multiply_vec4(copies, item_in_step(block + feature), vec4, scores));
         WAIT_FOR_GROUP();
-    }
+    } while ((feature += STEP_VEC4S * VEC4) < args->depth);
 }
 
 /* What a work-item keeps from block to block, for each of its rows. */
@@ -159,7 +160,8 @@ INLINE void add_part(local const float4 *copies, uint item, uint first, int numb
 INLINE void add_values(EACH_INPUT(DECLARE_INPUT) const attention_args *args, share part, int block,
                        local float4 *copies, float4 (*sums)[VALUE_VEC4S]) {
     int count = min(part.end_key - block, KEY_BLOCK);
-    ROLLED(int first = 0; first < count; first += KEY_STEP) {
+    int first = 0;
+    do {
         uint item = item_in_step(block + first);
         EACH_TURN(turn, KEY_STEP, SHARE_VEC4S) {
             int2 at = copied_in(item, turn, V, KEY_STEP, SHARE_VEC4S);
@@ -171,7 +173,7 @@ INLINE void add_values(EACH_INPUT(DECLARE_INPUT) const attention_args *args, sha
         WAIT_FOR_GROUP();
         FOUR_TIMES(number, add_part(copies, item, first, number, sums));
         WAIT_FOR_GROUP();
-    }
+    } while ((first += KEY_STEP) < count);
 }
 
 /* Adds up each row's totals across the work-items, and stores its results. */
@@ -204,7 +206,7 @@ KERNEL attention_gpu_registers(global void *output,
     local float4 exchange[SHARE_ROWS * ACROSS / VEC4];
     local row_facts rows[SHARE_ROWS];
     local int targets[SHARE_ROWS];
-    share part = share_numbered(EACH_INPUT(PASS_INPUT)(&args), SHARE_NUMBER);
+    share part = share_of_group(EACH_INPUT(PASS_INPUT)(&args));
     describe_rows(&args, part, SHARE_ROWS, rows, targets);
     float largest[ROWS], totals[ROWS];
     float4 sums[ROWS][VALUE_VEC4S];
@@ -215,13 +217,14 @@ KERNEL attention_gpu_registers(global void *output,
             sums[slot][vec4] = 0;
         }
     }
-    ROLLED(int block = part.first_key; block < part.end_key; block += KEY_BLOCK) {
+    int block = part.first_key;
+    do {
         float4 scores[ROWS];
         multiply_keys(EACH_INPUT(PASS_INPUT)(&args), part, rows, block, copies, scores);
         weigh_keys(EACH_INPUT(PASS_INPUT)(&args), part, rows, block, copies, exchange, scores,
                    largest, totals, sums);
         add_values(EACH_INPUT(PASS_INPUT)(&args), part, block, copies, sums);
-    }
+    } while ((block += KEY_BLOCK) < part.end_key);
     peaks seen = NO_PEAKS;
     store_rows(output, &args, part.column_block, targets, exchange, largest, totals, sums, &seen);
     REPORT_PEAKS(seen);

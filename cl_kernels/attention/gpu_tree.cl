@@ -192,7 +192,7 @@ KERNEL attention_gpu_tree(OUTPUT output, EACH_INPUT(DECLARE_INPUT)
     local row_facts rows[ROWS];
     local int targets[ROWS];
     local float4 queries[ROWS * DEPTH_VEC4S];
-    share part = share_numbered(EACH_INPUT(PASS_INPUT)(&args), SHARE_NUMBER);
+    share part = share_of_group(EACH_INPUT(PASS_INPUT)(&args));
     describe_rows(&args, part, ROWS, rows, targets);
     copy_queries(input1, &args, rows, queries);
     float largest[ROWS], totals[ROWS];
@@ -202,12 +202,13 @@ KERNEL attention_gpu_tree(OUTPUT output, EACH_INPUT(DECLARE_INPUT)
         totals[slot] = 0;
         sums[slot] = 0;
     }
-    ROLLED(int block = part.first_key; block < part.end_key; block += GROUP_SIZE) {
+    int block = part.first_key;
+    do {
         multiply_keys(input2, &args, part, queries, block, parts);
         weigh_keys(EACH_INPUT(PASS_INPUT)(&args), part, rows, block, parts, scores, weights,
                    largest, totals, sums);
         add_values(input3, &args, part, block, weights, sums);
-    }
+    } while ((block += GROUP_SIZE) < part.end_key);
     rescale_teams(parts, scores, weights, largest, totals, sums);
     /* The teams take the rows in turn. */
     peaks seen = NO_PEAKS;

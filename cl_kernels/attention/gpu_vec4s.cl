@@ -19,8 +19,6 @@ enum { VEC4 = 4 };
 #endif
 
 #define ITEM ((uint)get_local_id(0))
-/* A launch that is cut into pieces has an offset, which get_group_id() leaves out. */
-#define SHARE_NUMBER ((uint)get_group_id(0) + (uint)get_global_offset(0) / GROUP_SIZE)
 #define IS_ALIGNED(operand) (ALIGNED >> (operand)&1)
 #define IS_WHOLE(operand) (WHOLE >> (operand)&1)
 #define EACH_ROW(slot) EACH_INDEX(slot, ROWS)
@@ -83,6 +81,18 @@ INLINE float4 decoded(int operand, vector_bits run) {
 DEFINE_LOAD(load_q, Q, depth)
 DEFINE_LOAD(load_k, K, depth)
 DEFINE_LOAD(load_v, V, value_depth)
+
+/* The work-group's share. A launch that is cut into pieces has an offset, which get_group_id()
+ * leaves out. PoCL is slow to compile a barrier that may be skipped, so the kernels take at least
+ * one block. For a share with no keys, that block starts at its end, which has a key before it to
+ * read. */
+INLINE share share_of_group(EACH_INPUT(DECLARE_INPUT) const attention_args *args) {
+    uint number = (uint)get_group_id(0) + (uint)get_global_offset(0) / GROUP_SIZE;
+    share part = share_numbered(EACH_INPUT(PASS_INPUT)(args), number);
+    if (part.first_key >= part.end_key)
+        part.first_key = part.end_key = max(part.end_key, 1);
+    return part;
+}
 
 /* The address of a key in k. One past the share's last is taken to be the last. */
 INLINE int key_address(const attention_args *args, share part, int key) {

@@ -132,9 +132,13 @@ INLINE void note_largest_scores(peaks *seen, real largest, whole is_result) {
         raise_peak(&seen->condition, largest < -1000 ? 0 : largest, is_result);
 }
 
-/* One result, ready to store. The total is 0 only if the query sees no key. */
+/* The total is 0 only if the query sees no key. */
+INLINE real mean_of(real sum, real total, const attention_args *args) {
+    return total == 0 ? (real)args->masked_result : sum * (1 / total);
+}
+
+/* One result, ready to store. */
 INLINE result_bits averaged(real sum, real total, const attention_args *args, whole is_result,
                             peaks *seen) {
-    real value = total == 0 ? (real)args->masked_result : sum * (1 / total);
-    return finish_with(value, 0, &args->general.numbers, is_result, seen);
+    return finish_with(mean_of(sum, total, args), 0, &args->general.numbers, is_result, seen);
 }

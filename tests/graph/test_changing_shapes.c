@@ -161,6 +161,29 @@ TEST(a_few_rows_take_their_norm_and_gate_along_and_share_a_prompts_weights) {
                                             "block_linear"));
 }
 
+/* Four heads of queries share two of keys and values, and all are slices of the input. */
+static const char grouped_heads[] =
+    "x = input 1x64; r = reshape x shape=-1,8,8; h = permute r axes=1,0,2; q = slice h starts=0 "
+    "stops=4; k = slice h starts=4 stops=6; v = slice h starts=6 stops=8; a = attention q k v "
+    "causal=last; p = permute a axes=1,0,2; j = reshape p shape=-1,32; y = layer_norm j; output y";
+
+TEST(attention_joins_its_heads_with_no_launch_and_one_program_at_all_lengths) {
+    const char *profiles[] = {"cpu", "adreno"};
+    for (int index = 0; index < WEFT_LENGTH(profiles); index++) {
+        weft_context *context = open_with_profile(profiles[index]);
+        weft_graph *graph = open_graph(context, grouped_heads, WEFT_F32);
+        assert_right(context, graph, WEFT_F32, waves(context, 70),
+                     unwritten(context, 70, WIDTH / 2));
+        assert_int_equal(weft_graph_describe(graph).step_count, 2);
+        weft_statistics before = statistics_of(context);
+        for (int64_t length = 2; length <= 2000; length += 1 + length / 8)
+            prepare_at(context, graph, length);
+        assert_int_equal(statistics_of(context).compilations, before.compilations);
+        weft_graph_release(graph);
+        weft_context_release(context);
+    }
+}
+
 TEST(a_prepared_graph_has_nothing_left_to_do_in_its_first_run) {
     weft_graph *graph = open_graph(shared_context, attention, WEFT_F32);
     weft_tensor *x = waves(shared_context, 20), *y = NULL;
@@ -280,6 +303,7 @@ int main(void) {
         cmocka_unit_test(a_new_length_reads_uploads_and_builds_nothing_on_a_processor),
         cmocka_unit_test(a_new_length_reads_uploads_and_builds_nothing_on_a_phone),
         cmocka_unit_test(a_few_rows_take_their_norm_and_gate_along_and_share_a_prompts_weights),
+        cmocka_unit_test(attention_joins_its_heads_with_no_launch_and_one_program_at_all_lengths),
         cmocka_unit_test(a_prepared_graph_has_nothing_left_to_do_in_its_first_run),
         cmocka_unit_test(one_shape_too_many_does_not_empty_the_cache),
         cmocka_unit_test(few_shapes_are_kept_if_each_has_a_large_constant),

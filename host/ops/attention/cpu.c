@@ -42,7 +42,7 @@ bool weft_attention_plan_tile(const weft_problem *problem, weft_launch *launch) 
         (weft_attention_has_few_rows(problem, &args) && !problem->is_forced))
         return false;
     /* The sums of a register tile take 24 of AVX-512's 32 registers, or 8 of AVX2's 16. Wide heads
-     * get smaller shares and blocks, so that a work-item's arrays stay under 256 KiB. */
+     * get smaller shares and blocks, so that a work-item's arrays stay within about 256 KiB. */
     bool has_wide_registers = problem->device->vector_floats >= LANES;
     int features = (int)weft_round_up(weft_max(args.depth, args.value_depth), LANES);
     int tile_vectors = has_wide_registers && features <= 512 ? 3 : 1;
