@@ -13,8 +13,17 @@ BATCH, HEADS, LENGTH, WIDTH = 2, 2, 3, 4
 HIDDEN = HEADS * WIDTH
 LOWEST = float(np.finfo(np.float32).min)
 INPUTS = {
-    "Attention": "x weights bias mask past attention_bias".split(),
-    "MultiHeadAttention": "query key value bias mask attention_bias past_key past_value".split(),
+    "Attention": ["x", "weights", "bias", "mask", "past", "attention_bias"],
+    "MultiHeadAttention": [
+        "query",
+        "key",
+        "value",
+        "bias",
+        "mask",
+        "attention_bias",
+        "past_key",
+        "past_value",
+    ],
 }
 
 

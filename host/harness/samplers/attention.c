@@ -54,7 +54,7 @@ void weft_sample_attention(weft_random *random, weft_sample *sample) {
         depth = weft_draw_size(random);
         value_depth = weft_random_one_in(random, 2) ? depth : weft_draw_size(random);
         room = weft_min(MOST_TERMS / (queries * (keys + 1) * depth * value_depth),
-                        2 * WEFT_SAMPLE_ELEMENTS /
+                        INT64_C(2) * WEFT_SAMPLE_ELEMENTS /
                             (weft_max(queries, keys) * weft_max(depth, value_depth)));
     } while (room < 2);
     int rank = weft_draw_rank(random, 2);
