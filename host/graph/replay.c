@@ -8,21 +8,13 @@
 
 weft_status weft_pattern_call_add(const weft_pattern_call *call, weft_net *net,
                                   weft_value *const *inputs, weft_value **outputs) {
-    weft_composed_output composed[WEFT_MAX_OUTPUTS];
     net->source = call->name;
     net->has_open_arguments = false;
     if (!call->op->compose)
         return weft_net_call(net, call->op->name, inputs, call->input_count, call->arguments,
                              call->results[0], outputs);
-    WEFT_TRY(weft_net_call_composite(net, call->op, inputs, call->input_count, call->arguments,
-                                     call->results, composed, call->output_count));
-    for (int index = 0; index < call->output_count; index++) {
-        const weft_composed_output *y = &composed[index];
-        outputs[index] = y->value;
-        if (y->count)
-            WEFT_TRY(weft_net_cut(net, y->value, y->axis, y->count, &outputs[index]));
-    }
-    return WEFT_OK;
+    return weft_net_call_composite(net, call->op, inputs, call->input_count, call->arguments,
+                                   call->results, outputs, call->output_count);
 }
 
 static bool any_is_cut(weft_value *const *copies, weft_value *const *values, int count) {

@@ -105,11 +105,6 @@ int weft_build_axis(weft_builder *b, int rank, int64_t given) {
     return 0;
 }
 
-static weft_value *cut_output(weft_builder *b, const weft_composed_output *output) {
-    return output->count ? weft_cut_to_count(b, output->value, output->axis, output->count)
-                         : output->value;
-}
-
 /* `first_result` may be NULL, and the other outputs have their defaults. */
 static void build_composite(weft_builder *b, const weft_op *op, weft_value *const *inputs,
                             int input_count, const weft_argument *arguments,
@@ -117,14 +112,13 @@ static void build_composite(weft_builder *b, const weft_op *op, weft_value *cons
                             int output_count) {
     static const weft_result defaults = {sizeof defaults};
     const weft_result *results[WEFT_MAX_OUTPUTS];
-    weft_composed_output composed[WEFT_MAX_OUTPUTS];
     for (int index = 0; index < WEFT_MAX_OUTPUTS; index++)
         results[index] = index == 0 && first_result ? first_result : &defaults;
     if (!b->status)
         b->status = weft_net_call_composite(b->net, op, inputs, input_count, arguments, results,
-                                            composed, output_count);
-    for (int index = 0; index < output_count; index++)
-        outputs[index] = b->status ? &b->placeholder : cut_output(b, &composed[index]);
+                                            outputs, output_count);
+    for (int index = 0; b->status && index < output_count; index++)
+        outputs[index] = &b->placeholder;
 }
 
 void weft_build_outputs(weft_builder *b, const char *op, weft_value *const *inputs, int input_count,

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "graph/ir/handover.h"
 #include "ops/core/composites/composition.h"
 
 static weft_status add_constant(weft_net *net, const weft_variable *constant, weft_value **value) {
@@ -35,32 +36,32 @@ static weft_status add_variables(weft_net *net, const weft_composition *composit
     return WEFT_OK;
 }
 
-static weft_composed_output output_of(const weft_variable *y, weft_value *const *values) {
-    if (!y)
-        return (weft_composed_output){NULL};
-    if (!y->is_cut)
-        return (weft_composed_output){values[y->number]};
-    return (weft_composed_output){values[y->inputs[0]->number], values[y->inputs[1]->number],
-                                  y->axis};
+static weft_status find_output(weft_net *net, const weft_variable *y, weft_value *const *values,
+                               weft_value **output) {
+    if (y && y->is_cut)
+        return weft_net_cut(net, values[y->inputs[0]->number], y->axis,
+                            values[y->inputs[1]->number], output);
+    *output = y ? values[y->number] : NULL;
+    return WEFT_OK;
 }
 
 static weft_status add_composition(weft_net *net, const weft_composition *composition,
-                                   weft_value *const *inputs, weft_composed_output *outputs,
+                                   weft_value *const *inputs, weft_value **outputs,
                                    int output_count) {
     weft_value **values = calloc((size_t)composition->variable_count, sizeof(weft_value *));
     if (!values)
         return WEFT_NO_HOST_MEMORY();
     weft_status status = add_variables(net, composition, inputs, values);
     for (int index = 0; !status && index < output_count; index++)
-        outputs[index] = output_of(composition->outputs[index], values);
+        status = find_output(net, composition->outputs[index], values, &outputs[index]);
     free((void *)values);
     return status;
 }
 
 weft_status weft_net_call_composite(weft_net *net, const weft_op *op, weft_value *const *inputs,
                                     int input_count, const weft_argument *arguments,
-                                    const weft_result *const *results,
-                                    weft_composed_output *outputs, int output_count) {
+                                    const weft_result *const *results, weft_value **outputs,
+                                    int output_count) {
     weft_description descriptions[WEFT_MAX_INPUTS] = {0};
     for (int index = 0; index < input_count && index < WEFT_MAX_INPUTS; index++)
         if (inputs[index])

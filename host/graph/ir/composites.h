@@ -4,18 +4,11 @@
 
 #include "graph/ir/net.h"
 
-typedef struct {
-    weft_value *value; /* NULL if the output is not wanted */
-    /* If the output's size depends on the data, the output is only the first `count` places of
-     * `value` along `axis`. Otherwise `count` is NULL. */
-    weft_value *count;
-    int axis;
-} weft_composed_output;
-
-/* An optional input may be NULL. Output k is wanted if results[k] is not NULL. */
+/* An optional input may be NULL. Output k is wanted if results[k] is not NULL, and is otherwise set
+ * to NULL. One whose size depends on the data is a result of weft_net_cut(). */
 weft_status weft_net_call_composite(weft_net *net, const weft_op *op, weft_value *const *inputs,
                                     int input_count, const weft_argument *arguments,
-                                    const weft_result *const *results,
-                                    weft_composed_output *outputs, int output_count);
+                                    const weft_result *const *results, weft_value **outputs,
+                                    int output_count);
 
 #endif
