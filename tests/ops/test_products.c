@@ -60,6 +60,7 @@ TEST(direct_reads_every_kind_of_window) {
         "conv2d 1x3x37x61:nhwc:f16 7x3x3x3:f16 7 padding=0,0,1,1",
         "conv2d 1x20x13x17:nhwc 530x20x3x3 530 padding=2 dilation=2 to=nhwc",
         "conv_transpose2d 2x18x7x9:nhwc 18x2x2x2 2 stride=2 padding=1",
+        "conv2d 1x5x13x17:nhwc 1x5x3x3 1 padding=1 then=sigmoid to=f16",
         "conv2d 1x530x11x45:nhwc 530x1x3x3 530 padding=3 dilation=3 groups=530",
         "conv2d 1x72x23x31:nhwc 72x4x3x3 72 padding=1 groups=18",
         "conv2d 2x39x9x11:nchw8c 65x3x3x3 65 padding=1 stride=2 groups=13 to=nchw4c",

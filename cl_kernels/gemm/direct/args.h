@@ -9,6 +9,8 @@
  * every register tile divide that number, and TALLEST_TILE is the most that one has. A work-item
  * takes at most MOST_ITEM_VECTORS vectors of N. */
 enum { STAGED_ROWS = 48, TALLEST_TILE = 12, MOST_ITEM_VECTORS = 32 };
+/* The most columns of gemm/direct/cpu_narrow.cl. */
+enum { MOST_NARROW_COLUMNS = 2 };
 
 /* How M and N are dealt out to the work-items of a subproblem. */
 typedef struct {

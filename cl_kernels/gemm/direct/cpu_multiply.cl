@@ -64,6 +64,16 @@ INLINE summed add_neighbours(summed low, summed high) {
     return AS(SUMMED, even) + (summed)(low.odd, high.odd);
 }
 
+/* Lane i of the result is the sum of the lanes of vectors[i]. The vectors are overwritten. */
+INLINE summed sum_each_vector(summed *vectors) {
+    UNROLLED(int count = LANES / 2; count > 0; count /= 2) {
+        UNROLLED(int index = 0; index < count; index++) {
+            vectors[index] = add_neighbours(vectors[2 * index], vectors[2 * index + 1]);
+        }
+    }
+    return vectors[0];
+}
+
 INLINE summed multiply_add(summed x, summed weights, summed sum) {
 #if REQUANTIZES
     EACH_PART(part) {
@@ -105,16 +115,6 @@ INLINE item_weights start_item(const product_args *args, const buffers *data, co
 }
 
 #if REQUANTIZES
-/* Lane i of the result is the sum of the lanes of vectors[i]. The vectors are overwritten. */
-INLINE uint16 sum_each_vector(uint16 *vectors) {
-    UNROLLED(int count = LANES / 2; count > 0; count /= 2) {
-        UNROLLED(int index = 0; index < count; index++) {
-            vectors[index] = add_neighbours(vectors[2 * index], vectors[2 * index + 1]);
-        }
-    }
-    return vectors[0];
-}
-
 /* The weights' zero point times the sum of (x - its zero point), for each row. */
 OUT_OF_LINE void sum_rows(const staged_row *restrict stage, int count,
                           const item_weights *restrict weights, int zero_point,

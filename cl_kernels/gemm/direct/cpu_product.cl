@@ -6,8 +6,12 @@
  *
  * Options, besides those of gemm/direct/cpu_multiply.cl:
  * SHORT_RUNS  the number of runs in the window, if they are few and each fits a quarter of a
- *             vector. Otherwise 0 */
+ *             vector. Otherwise 0
+ * IS_NARROW   the product is multiplied by gemm/direct/cpu_narrow.cl */
 #include "cl_kernels/gemm/direct/cpu_multiply.cl"
+#if IS_NARROW
+#include "cl_kernels/gemm/direct/cpu_narrow.cl"
+#endif
 
 enum { COPIED_TERMS = SHORT_RUNS ? VECTOR_TERMS / 4 : VECTOR_TERMS };
 
@@ -171,11 +175,19 @@ OUT_OF_LINE void run_item(int item, const buffers *restrict data,
     staged_row stage[STAGED_ROWS];
     item_weights weights = start_item(args, data, &part, part.sub.depth,
                                       args->operands[OPERAND_X].zero_point, columns, stage);
+#if IS_NARROW
+    narrow_weights narrow;
+    gather_narrow_weights(args, &weights, &narrow);
+#endif
     row_block block;
     ROLLED(int first = part.first_row; first < part.end_row; first += block.count) {
         list_rows(args, &part.sub, first, min(part.end_row - first, (int)STAGED_ROWS), &block);
         fill_stage(direct, &part.sub, data->x, &block, stage);
+#if IS_NARROW
+        multiply_narrow(args, data, weights.depth, &narrow, columns, &block, stage);
+#else
         multiply_stage(args, data, &weights, columns, part.vectors, &block, stage);
+#endif
     }
 }
 

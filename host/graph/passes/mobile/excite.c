@@ -18,8 +18,8 @@ static const weft_node *only_source(const weft_value *value) {
 /* Whether the node is a layer of floats that multiplies one row for each image by a matrix. */
 static bool is_small_layer(const weft_node *node, int64_t images) {
     bool is_conv = weft_is_pointwise_layer(node);
-    return (is_conv || weft_is_constant_layer(node, "linear")) && weft_is_float(node->inputs[X]) &&
-           weft_is_float(node->output) &&
+    return node && (is_conv || weft_is_constant_layer(node, "linear")) &&
+           weft_is_float(node->inputs[X]) && weft_is_float(node->output) &&
            (!is_conv || weft_shape_of(node->output)->size[N] == images) &&
            weft_value_count(node->output) == images * weft_shape_of(node->inputs[WEIGHTS])->size[0];
 }
@@ -50,11 +50,12 @@ static bool takes_means(const weft_node *node, const weft_value *x) {
 }
 
 /* The fused kernels read the weights once for each image, where the two layers read them once for
- * all. They are fast for the layouts of feature maps, which an input or an output need not have. */
+ * all. They are fast for the layouts of feature maps. */
 static bool pays(const weft_net *net, const weft_value *x, const weft_value *y, int64_t units) {
     const int64_t *sizes = weft_shape_of(x)->size, fewest_elements = 1024;
     int64_t pixels = sizes[H] * sizes[W];
-    if (x->is_input || y->need.is_output || units > MOST_EXCITE_UNITS || pixels == 1 ||
+    if (!weft_keeps_feature_layout(x) || !weft_keeps_feature_layout(y) ||
+        units > MOST_EXCITE_UNITS || pixels == 1 ||
         (!x->open_axes && weft_value_count(x) < fewest_elements) ||
         (sizes[N] > 1 && (x->open_axes || pixels < 2 * units)))
         return false;

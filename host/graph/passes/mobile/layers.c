@@ -73,6 +73,23 @@ weft_status weft_layer_bias(weft_net *net, const weft_node *layer, weft_type typ
     return weft_constant_as(net, type, bias);
 }
 
+static bool rearranges(const weft_node *node) {
+    return node->op->as_view && strcmp(node->op->name, "slice") != 0;
+}
+
+bool weft_keeps_feature_layout(const weft_value *value) {
+    if (!value->producer || rearranges(value->producer) || value->need.is_output)
+        return false;
+    int unseen = value->readers;
+    for (const weft_node *node = value->producer->next; node && unseen > 0; node = node->next) {
+        for (int index = 0; index < node->input_count; index++)
+            unseen -= node->inputs[index] == value;
+        if (rearranges(node) && node->inputs[0] == value)
+            return false;
+    }
+    return true;
+}
+
 bool weft_net_has_variant(const weft_net *net, const char *name) {
     if (!net->profile)
         return false;

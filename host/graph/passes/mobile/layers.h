@@ -19,6 +19,9 @@ weft_status weft_constant_as(weft_net *net, weft_type type, weft_value **constan
 /* The layer's bias in that type, or zeros if it has none. */
 weft_status weft_layer_bias(weft_net *net, const weft_node *layer, weft_type type,
                             weft_value **bias);
+/* Whether a tensor of convolutions is sure to get the profile's layout for them. An input or an
+ * output has the caller's, and one with a reshape or a permute beside it may get any. */
+bool weft_keeps_feature_layout(const weft_value *value);
 /* Whether the net's device may run that variant. */
 bool weft_net_has_variant(const weft_net *net, const char *name);
 

@@ -48,8 +48,8 @@ static bool pays(const weft_net *net, const weft_node *depthwise, const weft_nod
     const int64_t *filters = weft_shape_of(depthwise->inputs[WEIGHTS])->size;
     int64_t channels = filters[N], pixels = weft_typical_pixels(pointwise);
     pixels = pixels ? pixels : sizes[N] * sizes[H] * sizes[W];
-    /* The caller's layout is most often nchw, which the variants for single layers read faster. */
-    if (x->is_input || !net->profile)
+    /* The variants for single layers are faster in other layouts. */
+    if (!net->profile || !weft_keeps_feature_layout(x))
         return false;
     if (net->profile->is_processor) {
         /* The cores share out the pixels, so each reads all the weights. For few pixels, large
@@ -67,7 +67,8 @@ static bool pays(const weft_net *net, const weft_node *depthwise, const weft_nod
            !weft_has_scale(x) && channels % VEC4 == 0 && sizes[C] % VEC4 == 0 &&
            channels <= MOST_SEPARABLE_CHANNELS && sizes[C] <= most_columns &&
            sizes[C] <= net->profile->sums_per_item && filters[H] <= most_taps &&
-           filters[W] <= most_taps && pixels >= fewest_pixels && !pointwise->output->need.is_output;
+           filters[W] <= most_taps && pixels >= fewest_pixels &&
+           weft_keeps_feature_layout(pointwise->output);
 }
 
 static weft_status join(weft_net *net, weft_value *first, weft_value *second, weft_value **joined) {

@@ -159,6 +159,9 @@ static bool plan_product(weft_product *product, weft_launch *launch) {
                   " -DBLOCK_ROWS=%d -DSTAGED_WORDS=%d -DIS_PADDED=%d -DSHORT_RUNS=%d", STAGED_ROWS,
                   STAGED_WORDS, weft_product_is_padded(product),
                   count_short_runs(product, &direct.runs));
+    weft_text_add(&launch->options, " -DIS_NARROW=%d",
+                  !problem->call->sums_integers && args->columns <= MOST_NARROW_COLUMNS &&
+                      !args->padding_lanes && weft_problem_operands(problem) <= OPERAND_EXTRA);
     weft_product_use_vnni(product, launch);
     direct.product = *args;
     weft_direct_work work = {weft_direct_row_cycles(weft_product_vectors(args), words),

@@ -4,9 +4,9 @@
 
 #include "base/integers.h"
 
-/* A work-item should take a few microseconds. With less, waking a second core costs more than it
- * gains. */
-enum { ITEMS_PER_UNIT = 8, FEWEST_ITEM_CYCLES = 12000 };
+/* A work-item should take a few microseconds. A sleeping core takes about ten to join in, so a
+ * launch of under twice that gets a single work-item. */
+enum { ITEMS_PER_UNIT = 8, FEWEST_ITEM_CYCLES = 12000, FEWEST_SHARED_CYCLES = 48000 };
 
 int64_t weft_direct_cut_into_items(const weft_product *product, weft_direct_work work,
                                    item_args *items) {
@@ -14,8 +14,10 @@ int64_t weft_direct_cut_into_items(const weft_product *product, weft_direct_work
             vectors = weft_product_vectors(&product->args);
     int64_t subproblems = weft_product_subproblems(&product->args);
     int64_t most = weft_problem_cpu_items(&product->problem, ITEMS_PER_UNIT);
-    int64_t wanted = weft_clamp(rows * work.row_cycles / FEWEST_ITEM_CYCLES, 1,
-                                weft_divide_up(most, subproblems));
+    int64_t cycles = rows * work.row_cycles;
+    int64_t wanted = cycles < FEWEST_SHARED_CYCLES
+                         ? 1
+                         : weft_min(cycles / FEWEST_ITEM_CYCLES, weft_divide_up(most, subproblems));
     /* A power of two divides evenly among the cores as PoCL deals it out, by halves. */
     while (wanted & (wanted - 1))
         wanted &= wanted - 1;
