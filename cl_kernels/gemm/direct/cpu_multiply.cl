@@ -147,7 +147,21 @@ typedef struct {
     const uint *by_row;
     const column_vector *columns; /* from that slot on */
     int slot;
+    /* If the tile is stored straight from the registers, its rows' bases. Otherwise NULL. */
+    const int *bases;
+    global void *output;
 } tile_place;
+
+/* Whether all that is left to do with a sum is to keep it above a limit: 0 for a relu, and minus
+ * infinity with no activation. That is short enough to be unrolled for each sum of a tile. */
+INLINE bool only_has_floor(const numbers_args *numbers) {
+#if defined(HAS_USUAL_THEN) && !defined(STEP_COUNT)
+    return type_of(OPERAND_OUTPUT) == type_f32 && channel_spans[OPERAND_OUTPUT] == LANES &&
+           usual_activation(numbers) <= USUAL_RELU;
+#else
+    return false;
+#endif
+}
 
 #define EACH_TILE_ROW(row, vectors) UNROLLED(int row = 0; row < TILE_ROWS(vectors); row++)
 #define EACH_OF(vector, vectors) UNROLLED(int vector = 0; vector < (vectors); vector++)
@@ -222,6 +236,23 @@ INLINE void multiply_tile(int vectors, const product_args *args, const item_weig
             }
         }
     }
+#if !REQUANTIZES
+    if (only_has_floor(&args->numbers) && at.bases) {
+        real lowest = usual_activation(&args->numbers) == USUAL_RELU ? 0 : -INFINITY;
+        column_vector columns[WIDEST_PANEL]; /* copies that no store can alias */
+        EACH_OF(vector, vectors) {
+            columns[vector] = at.columns[vector];
+        }
+        EACH_TILE_ROW(row, vectors) {
+            global float *pixel = (global float *)at.output + at.bases[row];
+            EACH_OF(vector, vectors) {
+                real sum = products[row][vector];
+                store_result(pixel, 0, columns + vector, as_uint16(sum < lowest ? lowest : sum));
+            }
+        }
+        return;
+    }
+#endif
     EACH_TILE_ROW(row, vectors) {
         EACH_OF(vector, vectors) {
             sums[vector * TALLEST_TILE + row] = products[row][vector];
@@ -239,18 +270,26 @@ OUT_OF_LINE void multiply_any_tile(int vectors, const product_args *restrict arg
 }
 
 /* Computes and stores one panel of a block. A last tile that is not full starts earlier, where it
- * can, and stores only its new rows. */
+ * can. */
 OUT_OF_LINE void run_panel(const product_args *restrict args, const buffers *restrict data,
                            const item_weights *restrict weights,
                            const column_vector *restrict columns, int slot, int vectors,
                            const row_block *restrict block, const staged_row *restrict stage,
                            const uint *restrict by_row) {
     int tile_rows = TILE_ROWS(vectors);
+    bool stores_itself = only_has_floor(&args->numbers) && block->count >= tile_rows;
     ROLLED(int row = 0; row < block->count; row += tile_rows) {
         int first = max(min(row, block->count - tile_rows), 0);
         summed sums[WIDEST_PANEL * TALLEST_TILE];
-        tile_place at = {stage + first, by_row + first, columns + slot, slot};
+        tile_place at = {stage + first,
+                         by_row + first,
+                         columns + slot,
+                         slot,
+                         stores_itself ? block->outputs + first : NULL,
+                         data->output};
         multiply_any_tile(vectors, args, weights, &at, sums);
+        if (stores_itself)
+            continue;
         row_range rows = {row, 1, min(block->count - row, tile_rows)};
         ROLLED(int vector = 0; vector < vectors; vector++) {
             store_sums(args, data, block, rows, columns + slot + vector,
