@@ -48,6 +48,16 @@ TEST(depthwise_takes_any_count_of_channels) {
     assert_every_count_passes("conv2d 2xCx9x23:nchw4c Cx1x3x3 C padding=1 groups=C", "depthwise");
 }
 
+TEST(depthwise_takes_narrow_groups) {
+    static const char *const lines[] = {
+        "conv2d 1x72x23x31:nhwc 72x4x3x3 72 padding=1 groups=18",
+        "conv2d 2x39x9x11:nchw8c 65x3x3x3 65 padding=1 stride=2 groups=13 to=nchw4c",
+        "conv2d 1x80x9x11:view 40x8x3x2:variable dilation=2 groups=10",
+    };
+    for (int index = 0; index < WEFT_LENGTH(lines); index++)
+        assert_true(line_passes(shared_context, lines[index], "depthwise"));
+}
+
 TEST(direct_takes_any_count_of_channels) {
     assert_every_count_passes("conv2d 2xCx9x23:nhwc Cx1x3x3 C padding=1 groups=C", "direct");
     assert_every_count_passes("conv2d 2xCx9x11:nhwc KxCx2x1 K padding=1,0,2,1 to=nhwc", "direct");
@@ -62,9 +72,6 @@ TEST(direct_reads_every_kind_of_window) {
         "conv_transpose2d 2x18x7x9:nhwc 18x2x2x2 2 stride=2 padding=1",
         "conv2d 1x5x13x17:nhwc 1x5x3x3 1 padding=1 then=sigmoid to=f16",
         "conv2d 1x530x11x45:nhwc 530x1x3x3 530 padding=3 dilation=3 groups=530",
-        "conv2d 1x72x23x31:nhwc 72x4x3x3 72 padding=1 groups=18",
-        "conv2d 2x39x9x11:nchw8c 65x3x3x3 65 padding=1 stride=2 groups=13 to=nchw4c",
-        "conv2d 1x80x9x11:view 40x8x3x2:variable dilation=2 groups=10",
         "conv2d 2x18x31x53:nchw4c 18x1x4x5 18 stride=2 padding=2 groups=18",
     };
     for (int index = 0; index < WEFT_LENGTH(lines); index++)
@@ -168,6 +175,7 @@ int main(void) {
         cmocka_unit_test(general_takes_any_count_of_channels),
         cmocka_unit_test(tile_takes_any_count_of_channels),
         cmocka_unit_test(depthwise_takes_any_count_of_channels),
+        cmocka_unit_test(depthwise_takes_narrow_groups),
         cmocka_unit_test(direct_takes_any_count_of_channels),
         cmocka_unit_test(direct_reads_every_kind_of_window),
         cmocka_unit_test(winograd_takes_any_count_of_channels),
