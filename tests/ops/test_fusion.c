@@ -305,7 +305,7 @@ static fusion *draw_fusion(weft_random *random, const weft_op *op) {
     all->layout = weft_random_one_in(random, 2) ? head->output.layout : draw_layout(random);
     draw_epilogue(random, all);
     if (op->family == WEFT_FAMILY_GEMM && op->channels_first && head->output.shape.rank == 4 &&
-        weft_random_one_in(random, 3))
+        weft_type_of(head->output.type)->is_float && weft_random_one_in(random, 3))
         draw_shuffle(random, all);
     return all;
 }
