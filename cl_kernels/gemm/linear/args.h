@@ -28,6 +28,7 @@ typedef struct {
     view_args views[PRODUCT_OPERANDS]; /* the weights' is not used */
     shape_args row_shape;              /* the output's shape, with a last size of 1 */
     int rows, depth, columns;
+    int run_lines;           /* the lines of a panel that have one run's fields */
     divisor_args row_groups; /* the work-groups along M */
     int across_bits;         /* the base-2 logarithm of a work-group's work-items along N */
     /* Where the weights that the kernel reads lie, be they packed or not. */

@@ -96,11 +96,12 @@ INLINE void add_products(EACH_INPUT(DECLARE_INPUT) const gemv_args *args, const 
 
 #if BLOCK_BITS
 /* One row scales the sum of a run, which spares a multiplication for each weight. More rows have no
- * registers for a second set of sums, and scale the weights. */
+ * registers for a second set of sums, and scale the weights. A loop that must stay rolled has its
+ * count in the arguments, since Mesa ignores the pragma. */
 #if UNROLLS_RUNS
-#define EACH_LINE UNROLLED
+#define EACH_LINE(line) UNROLLED(int line = 0; line < RUN_TERMS / FIELDS; line++)
 #else
-#define EACH_LINE ROLLED
+#define EACH_LINE(line) ROLLED(int line = 0; line < args->run_lines; line++)
 #endif
 
 /* Adds the run that starts at k = `first`, for the vec4 of columns from `column` on. */
@@ -117,7 +118,7 @@ INLINE void add_run(EACH_INPUT(DECLARE_INPUT) INPUT(weights) weights, const gemv
 #define ZERO_POINT(lane) zero_point_in(zero_point_bits.s##lane)
 #define STEPS(lane) steps_in(fields.s##lane, after *VEC4 + (int)term, zero_points.s##lane)
     float4 scales = FOUR_OF(SCALE), zero_points = FOUR_OF(ZERO_POINT), run = 0;
-    EACH_LINE(int line = 0; line < RUN_TERMS / FIELDS; line++) {
+    EACH_LINE(line) {
         uint4 fields = lines[line * LINE];
         UNROLLED(int after = 0; after < FIELDS / VEC4; after++) {
             float4 factors[VEC4];
@@ -203,9 +204,9 @@ INLINE float side_of(EACH_INPUT(DECLARE_INPUT) const gemv_args *args, local cons
 INLINE void finish_output(OUTPUT output, EACH_INPUT(DECLARE_INPUT) const gemv_args *args, int row,
                           int column, local const float *layers, local const float *squares,
                           peaks *seen) {
-    float factor =
-        NORMALIZES ? norm_factor(sum_in_local(squares, GROUP_SIZE, 1), args->depth, &args->numbers)
-                   : 1;
+    float factor = NORMALIZES ? norm_factor(sum_in_local(squares, min(args->depth, GROUP_SIZE), 1),
+                                            args->depth, &args->numbers)
+                              : 1;
     float first = side_of(EACH_INPUT(PASS_INPUT) args, layers, factor, column), last = 0, extra = 0;
     if (SIDES > 1)
         last = side_of(EACH_INPUT(PASS_INPUT) args, layers + (VEC4 / 2 << args->across_bits),

@@ -127,6 +127,7 @@ bool weft_linear_plan_gpu_gemv(const weft_problem *problem, weft_launch *launch)
     int run_terms = has_blocks       ? weft_linear_run_terms(call, BLOCK_RUN_TERMS)
                     : item_rows == 1 ? FLOAT_RUN_TERMS
                                      : VEC4;
+    args.run_lines = run_terms * weft_block_format_of(&call->arguments).bits / 32;
     args.row_groups = weft_divisor_args(weft_divide_up(args.rows, item_rows));
     if (!choose_width(problem, group_size, run_terms, &args))
         return false;
