@@ -304,7 +304,7 @@ static fusion *draw_fusion(weft_random *random, const weft_op *op) {
     all->type = weft_random_one_in(random, 4) ? WEFT_F16 : WEFT_F32;
     all->layout = weft_random_one_in(random, 2) ? head->output.layout : draw_layout(random);
     draw_epilogue(random, all);
-    if (op->family == WEFT_FAMILY_GEMM && op->channels_first && head->output.shape.rank == 4 &&
+    if (op->product && op->channels_first && head->output.shape.rank == 4 &&
         weft_type_of(head->output.type)->is_float && weft_random_one_in(random, 3))
         draw_shuffle(random, all);
     return all;
