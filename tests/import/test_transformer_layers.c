@@ -89,6 +89,10 @@ TEST(what_does_not_fit_the_tables_is_refused) {
                               "= com.microsoft.RotaryEmbedding x p c c; output y",
                               "f32 1x1x1x6", "f32 1x1x1x6"),
                    "2x2", "6 rotated");
+    assert_refused(try_script("input x f32 1 3 4; input p i64 1 1; weight c f32 2x2 1 0 0 1; y = "
+                              "com.microsoft.RotaryEmbedding x p c c; output y",
+                              "f32 1x3x4; i64 1x1 0", "f32 1x3x4"),
+                   "1x1", "3 tokens");
 }
 
 int main(void) {

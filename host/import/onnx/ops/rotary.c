@@ -41,9 +41,10 @@ static weft_value *rotate(weft_builder *b, const weft_onnx_call *call, weft_valu
                               "pair of the %" PRId64 " rotated elements",
                               weft_shape_text(weft_shape_of(cosines)).text,
                               weft_shape_text(weft_shape_of(sines)).text, positions ? 2 : 3, width);
-    if (positions && weft_rank(positions) != 2)
-        return WEFT_MALFORMED(b, "the positions are %s, and must have 2 axes",
-                              weft_shape_text(weft_shape_of(positions)).text);
+    int64_t tokens = weft_shape_size_from_end(&x, 2);
+    if (positions && (weft_rank(positions) != 2 || weft_sizes(positions).size[1] != tokens))
+        return WEFT_MALFORMED(b, "the positions are %s, and must be batch x %" PRId64 " tokens",
+                              weft_shape_text(weft_shape_of(positions)).text, tokens);
     weft_value *inputs[] = {weft_as_shape(b, call->x, by_head),
                             positions ? cosines : for_all_heads(b, call, cosines),
                             positions ? sines : for_all_heads(b, call, sines),
