@@ -12,7 +12,7 @@ from onnx import helper
 
 HEADS, KV_HEADS, WIDTH = 4, 2, 32
 INPUTS = ["query", "key", "value", "past_key", "past_value", "seqlens_k", "total"]
-INPUTS += ["cos", "sin", "position_ids", "bias"]
+INPUTS += ["cos", "sin", "position_ids", "bias", "sink", "k_scale", "v_scale", "q_norm", "k_norm"]
 
 
 @dataclass
@@ -39,6 +39,7 @@ CASES = {
     "later prompt in a buffer": Case([9], 3, 12, {**ROTARY, "softcap": 0.7}, "bias"),
     "steps with position ids": Case([8, 8], 1, 7, ROTARY, "position_ids bias"),
     "bidirectional": Case([5, 3], 5, 0, {"causal": 0}),
+    "step with norms": Case([8], 1, 7, {**ROTARY, "k_norm_epsilon": 0.5}, "norms"),
 }
 
 
@@ -55,6 +56,8 @@ def inputs_of(case):
         shapes["cos"] = shapes["sin"] = (20, WIDTH // 2)
     if "bias" in case.extras:
         shapes["bias"] = (batch, 1, case.new, total)
+    if "norms" in case.extras:
+        shapes["q_norm"] = shapes["k_norm"] = (WIDTH,)
     inputs = {name: random.standard_normal(shape, np.float32) for name, shape in shapes.items()}
     inputs["seqlens_k"] = np.array(case.lengths, np.int32) - 1
     inputs["total"] = np.array(total, np.int32)
@@ -68,7 +71,7 @@ def model_of(inputs, attributes):
         helper.make_tensor_value_info(
             name,
             helper.np_dtype_to_tensor_dtype(x.dtype),
-            [*x.shape[:2], "past", WIDTH] if name.startswith("past") else x.shape,
+            [*x.shape[:-2], "past", WIDTH] if name.startswith("past") else x.shape,
         )
         for name, x in inputs.items()
     ]
@@ -97,6 +100,10 @@ def rotated(x, cos, sin, interleaved):
     return y
 
 
+def normalized(x, weight, epsilon):
+    return x / np.sqrt(np.mean(x * x, -1, keepdims=True) + epsilon) * weight
+
+
 def defined(case, inputs, sequence):
     """One sequence's results, without the rows of its padding."""
     option, length = case.attributes.get, case.lengths[sequence]
@@ -106,6 +113,9 @@ def defined(case, inputs, sequence):
     joined = np.hstack([inputs[name][sequence] for name in INPUTS[:3] if name in inputs])
     heads = joined.reshape(case.new, -1, WIDTH).swapaxes(0, 1)[:, : len(own)]
     q, k, v = np.split(heads, [HEADS, HEADS + KV_HEADS])
+    if "q_norm" in inputs:
+        q = normalized(q, inputs["q_norm"], 1e-6)
+        k = normalized(k, inputs["k_norm"], option("k_norm_epsilon"))
     if option("do_rotary"):
         ids = inputs.get("position_ids")
         at = own if ids is None else ids[0, 0] + own if is_prompt else ids[sequence]
@@ -143,6 +153,8 @@ def test_group_query_attention_is_as_defined(case):
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_the_definition_is_that_of_onnx_runtime(case):
+    if "norms" in case.extras:
+        pytest.skip("ONNX Runtime has the norms only on GPUs")
     inputs = inputs_of(case)
     session = pytest.importorskip("onnxruntime").InferenceSession(model_of(inputs, case.attributes))
     assert_as_defined(case, inputs, session.run(None, inputs))
@@ -183,6 +195,13 @@ def test_a_length_past_the_buffer_is_an_error():
     inputs = inputs_of(case)
     with pytest.raises(weft.InvalidArgument, match="the index 12 is outside axis 2"):
         weft.Model(model_of(inputs, {}))(**inputs | {"seqlens_k": np.int32([7, 12])})
+
+
+def test_a_past_without_heads_is_an_error():
+    inputs = inputs_of(Case([8], 1, 7))
+    inputs["past_value"] = inputs["past_value"][0]
+    with pytest.raises(weft.Error, match="must be batch x heads x length x features"):
+        weft.Model(model_of(inputs, {}))(**inputs)
 
 
 def test_a_merged_decoder_grows_its_cache_in_the_branch_that_has_one():

@@ -50,6 +50,10 @@ static void find_heads(layer *l) {
         WEFT_MALFORMED(b, "num_heads must be a positive multiple of kv_num_heads");
     if (!l->inputs[KEY] != !l->inputs[VALUE] || !l->inputs[PAST_KEY] != !l->inputs[PAST_VALUE])
         WEFT_MALFORMED(b, "it has keys without values, or values without keys");
+    for (int past = PAST_KEY; past <= PAST_VALUE; past++)
+        if (l->inputs[past] && weft_rank(l->inputs[past]) != 4)
+            WEFT_MALFORMED(b, "a past is %s, and must be batch x heads x length x features",
+                           weft_shape_text(weft_shape_of(l->inputs[past])).text);
     if (b->status)
         return;
     weft_value *packed =
@@ -85,7 +89,7 @@ static void find_lengths(layer *l) {
         return;
     }
     l->length = weft_size_of(l->heads[QUERY], WEFT_POSITION_AXIS);
-    l->past_length = past && weft_rank(past) == 4 ? weft_size_of(past, WEFT_POSITION_AXIS) : 0;
+    l->past_length = past ? weft_size_of(past, WEFT_POSITION_AXIS) : 0;
     l->total_length = (int64_t)weft_build_evaluate_number(b, l->inputs[TOTAL_LENGTH], "a length");
     b->net->has_open_arguments = false; /* the heads and their sizes stay fixed */
     /* A layer that shares another's cache has no new keys. */
@@ -165,7 +169,7 @@ static void normalize(layer *l, int part, weft_value *weights, const char *epsil
     if (weights)
         l->heads[part] = weft_build(
             l->b, "rms_norm", (weft_value *[]){l->heads[part], weights}, 2,
-            WEFT_ARGUMENTS(WEFT_NUMBERS("axis", -1), WEFT_NUMBERS("epsilon", epsilon)), NULL);
+            WEFT_ARGUMENTS(WEFT_NUMBERS("axis", -1), WEFT_NUMBERS("eps", epsilon)), NULL);
 }
 
 static void rotate(layer *l) {
