@@ -124,11 +124,11 @@ INLINE real raised(real largest, real score) {
 #endif
 }
 
-/* Raises the condition in `seen`, for queries with those largest scores. Rounding q or k to halves
- * moves a score by a fraction of its magnitude, and that becomes the relative error of its weight.
- * A score that is far below 0 comes from a mask, and tells nothing about q and k. */
+/* Raises the condition in `seen`, for queries with those largest scores. Rounding q, k or the mask
+ * to halves moves a score by a fraction of its magnitude, and that becomes the relative error of
+ * its weight. A score that is far below 0 belongs to a hidden key, and tells nothing. */
 INLINE void note_largest_scores(peaks *seen, real largest, whole is_result) {
-    if (type_of(Q) == type_f16 || type_of(K) == type_f16)
+    if (type_of(Q) == type_f16 || type_of(K) == type_f16 || (HAS_MASK && type_of(MASK) == type_f16))
         raise_peak(&seen->condition, largest < -1000 ? 0 : largest, is_result);
 }
 

@@ -131,9 +131,12 @@ TEST(a_norm_or_a_softmax_of_numbers_far_from_zero_gets_their_digits) {
     assert_suit_everywhere(IMAGE "a = abs x; y = softmax a; output y", 1, 2000);
 }
 
-TEST(attention_with_large_scores_gets_the_digits_of_its_queries_and_keys) {
+TEST(attention_with_large_scores_gets_the_digits_that_make_them) {
     const char *text =
         "x = input 2x64x16; k = add x scalar:value=200; y = attention x k x; output y";
+    assert_suit_everywhere(text, 1, 0);
+    text = "x = input 2x16x16; mask = add x scalar:value=3000;"
+           "y = attention x x x mask scale=0.001; output y";
     assert_suit_everywhere(text, 1, 0);
 }
 
@@ -309,7 +312,7 @@ int main(void) {
         cmocka_unit_test(every_variant_measures_its_results),
         cmocka_unit_test(a_tensor_that_is_too_small_for_halves_is_widened),
         cmocka_unit_test(a_norm_or_a_softmax_of_numbers_far_from_zero_gets_their_digits),
-        cmocka_unit_test(attention_with_large_scores_gets_the_digits_of_its_queries_and_keys),
+        cmocka_unit_test(attention_with_large_scores_gets_the_digits_that_make_them),
         cmocka_unit_test(angles_logarithms_and_divisors_keep_their_digits),
         cmocka_unit_test(a_broadcast_and_a_difference_are_safe),
         cmocka_unit_test(a_net_of_halves_needs_no_flag),

@@ -3,6 +3,7 @@
  * status buffer. It names each buffer by a slot, an index into the executable's `slots`. */
 #include <stdlib.h>
 
+#include "base/attention.h"
 #include "base/system/timing.h"
 #include "base/text/text.h"
 #include "graph/executable/executable.h"
@@ -131,19 +132,24 @@ static float least_peak_of(const weft_task *task) {
 }
 
 static bool is_computed_in_halves(const weft_node *node, const weft_call *call, int input) {
-    return call->inputs[input].type == WEFT_F16 && node->inputs[input]->producer;
+    return input < call->input_count && call->inputs[input].type == WEFT_F16 &&
+           node->inputs[input]->producer;
 }
 
 /* Whether the node's kernel should measure its condition number: how much it magnifies the rounding
  * of halves. That is useful only where the graph could respond, by summing a GEMM in floats or by
- * widening the value that a norm reads, or attention's queries and keys. */
+ * widening the value that a norm reads, or those that make attention's scores. */
 static bool heeds_condition(const weft_context *context, const weft_node *node,
                             const weft_call *call) {
     if (node->lacked_precision || !weft_call_can_measure(call))
         return false;
     if (node->op->family == WEFT_FAMILY_GEMM)
         return context->multiplies_halves && weft_call_has_half_terms(call) && !node->needs_floats;
-    if (node->op->family == WEFT_FAMILY_ATTENTION || node->op->adds_residual)
+    if (node->op->family == WEFT_FAMILY_ATTENTION)
+        return is_computed_in_halves(node, call, WEFT_QUERIES) ||
+               is_computed_in_halves(node, call, WEFT_KEYS) ||
+               is_computed_in_halves(node, call, WEFT_MASK);
+    if (node->op->adds_residual)
         return is_computed_in_halves(node, call, 0) || is_computed_in_halves(node, call, 1);
     return node->op->family == WEFT_FAMILY_NORM && is_computed_in_halves(node, call, 0);
 }

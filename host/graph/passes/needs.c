@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "base/attention.h"
 #include "base/integers.h"
 #include "graph/passes/edit.h"
 
@@ -102,9 +103,10 @@ static void pass_back(const weft_node *node) {
         result = (weft_need){(int)weft_max(result.depth - 1, 0)};
     for (int index = 0; index <= node->op->adds_residual; index++)
         add_need(&inputs[index], first_input_need(node));
-    /* A run has shown scores so large that the queries and the keys need all their digits. */
-    for (int index = 0; index < 2 && is_attention && node->lacked_precision; index++)
-        add_need(&inputs[index], (weft_need){.depth = 1});
+    /* A run has shown scores so large that the queries, the keys and the mask need all their
+     * digits. ALiBi's mask, for one, grows with the position. */
+    for (int index = 0; index <= WEFT_MASK && is_attention && node->lacked_precision; index++)
+        add_need(&inputs[index], (weft_need){.depth = index != WEFT_VALUES});
     for (int index = 0; index < node->input_count; index++) {
         weft_need *need = &node->inputs[index]->need;
         add_need(need, inputs[index]);
