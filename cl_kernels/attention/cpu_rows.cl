@@ -8,6 +8,7 @@
  * Options, besides those of attention/cpu_lines.cl:
  *   MOST_ROWS  the most rows of a work-item */
 #include "cl_kernels/attention/cpu_lines.cl"
+#include "cl_kernels/cpu/lane_sums.cl"
 
 enum { KEY_BLOCK = 64, KEY_VECTORS = KEY_BLOCK / LANES };
 enum { DEPTH_VECTORS = DEPTH_ROOM / LANES, VALUE_VECTORS = VALUE_ROOM / LANES };
@@ -32,17 +33,6 @@ INLINE block_lines lines_of(int operand, int matrix, int features, int first_key
 #define LINE_ADDRESS(line) (lines.matrix + OFFSET(operand, BETWEEN(operand), line))
 #define LOAD_VECTOR(line, vector)                                                                  \
     load_numbers(args, operand, data, LINE_ADDRESS(line), lines.first + (vector)*LANES, lines.end)
-
-/* Lane k of the result is the sum of the lanes of vectors[k], which are overwritten. */
-INLINE real sums_of_lanes(real *vectors) {
-    UNROLLED(int count = LANES / 2; count > 0; count /= 2) {
-        UNROLLED(int index = 0; index < count; index++) {
-            real a = vectors[2 * index], b = vectors[2 * index + 1];
-            vectors[index] = (real)(a.even, b.even) + (real)(a.odd, b.odd);
-        }
-    }
-    return vectors[0];
-}
 
 /* y[line] = the sum over the line's elements of each times x[element]. The lines have `vectors`
  * vectors. */

@@ -67,7 +67,7 @@ OUT_OF_LINE real find_gains(int inputs, global const void *weights,
             sums[index / WINDOW] += is_filter ? fmin(fabs(taps[index]), limit) : 0;
         }
     }
-    return sum_each(sums);
+    return sums_of_lanes(sums);
 }
 
 /* The least share of a tile that each of 16 filters needs in every window. An ordinary filter needs

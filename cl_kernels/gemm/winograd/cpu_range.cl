@@ -56,7 +56,7 @@ INLINE float least_share(const column_sums *sums, int tile, int rows, int column
     float8 eight = squares.lo + squares.hi;
     float4 four = eight.lo + eight.hi;
     float energy = (four.x + four.y) + (four.z + four.w);
-    real sizes = sum_each(windows);
+    real sizes = sums_of_lanes(windows);
     if (!any_lane(sizes != 0))
         return FLT_MAX; /* the transforms are exact on a tile of zeros */
     int16 is_output = LANE_NUMBERS / TILE < rows && LANE_NUMBERS % TILE < columns;

@@ -7,6 +7,7 @@
  *
  * The transforms evaluate and interpolate polynomials at six points: 0, +-NEAR, +-FAR and infinity.
  * These points are exact in a float, and round several times less than the customary 1 and 2. */
+#include "cl_kernels/cpu/lane_sums.cl"
 #include "cl_kernels/gemm/cpu_terms.cl"
 
 /* TAPS, TILE and POINTS are sizes along one axis, and WINDOW and SQUARE are sizes in two. */
@@ -51,17 +52,6 @@ INLINE void transform_products(const real *points, real *outputs) {
     outputs[1] = NEAR * near_odd + FAR * far_odd;
     outputs[2] = NEAR2 * near_even + FAR2 * far_even;
     outputs[3] = NEAR2 * NEAR * near_odd + (FAR2 * FAR * far_odd + points[5]);
-}
-
-/* Given 16 vectors, returns in lane k the sum of the lanes of vector k. It overwrites them. */
-INLINE real sum_each(real *vectors) {
-    UNROLLED(int count = LANES / 2; count > 0; count /= 2) {
-        UNROLLED(int index = 0; index < count; index++) {
-            real a = vectors[2 * index], b = vectors[2 * index + 1];
-            vectors[index] = (real)(a.even, b.even) + (real)(a.odd, b.odd);
-        }
-    }
-    return vectors[0];
 }
 
 /* Up to 16 input channels from `channel` on, in one plane of the window. */
