@@ -46,7 +46,7 @@ INLINE real error_function(real x) {
 
 #else
 /* Below this, exp() is a denormal, which takes a processor a hundred times as long to compute. */
-#define LOWEST_EXPONENT -87.33f
+#define LOWEST_EXPONENT (-87.4f)
 
 INLINE real at_least(real x, float lowest) {
     return x < lowest ? lowest : x;

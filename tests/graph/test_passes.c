@@ -289,9 +289,9 @@ TEST(transposed_weights_are_merged_as_they_are_stored) {
 /* A mask that hides the keys more than `ahead` places after each query. */
 #define BANDED(ahead)                                                                              \
     SCORES                                                                                         \
-        "o = expand scalar:value=1 shape=3,5; i = cumsum o axis=0; j = cumsum o axis=1; l = add "  \
-        "i scalar:value=" ahead                                                                    \
-        "; c = less l j; m = where c scalar:value=-inf scalar:value=0; a = add s m;" WEIGHED("a")
+    "o = expand scalar:value=1 shape=3,5; i = cumsum o axis=0; j = cumsum o axis=1; l = add "      \
+    "i scalar:value=" ahead                                                                        \
+    "; c = less l j; m = where c scalar:value=-inf scalar:value=0; a = add s m;" WEIGHED("a")
 
 TEST(only_a_causal_mask_becomes_the_causal_mode) {
     const char *const texts[] = {BANDED("0"), BANDED("1")};
