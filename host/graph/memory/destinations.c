@@ -16,7 +16,8 @@ static void send_to(weft_memory_plan *plan, const weft_value *value, weft_place 
     bool needs_no_launch =
         !place.block->is_image && weft_arrives_without_copy(plan, value, place.view);
     weft_place_at(plan, value, place);
-    while (needs_no_launch && weft_node_undo_view(value->producer, &place.view)) {
+    while (needs_no_launch && value->producer &&
+           weft_node_undo_view(value->producer, &place.view)) {
         weft_placement_of(plan, value)->needs_no_launch = true;
         value = value->producer->inputs[0];
         weft_place_at(plan, value, place);
