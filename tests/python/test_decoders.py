@@ -229,6 +229,18 @@ def test_a_merged_decoder_grows_its_cache_in_the_branch_that_has_one():
         np.testing.assert_array_equal(caches[index].numpy(), -x[:, : 3 + index])
 
 
+def test_a_short_concat_of_large_pictures_gets_little_spare_room():
+    context = weft.Context()
+    graph = stand_ins.from_text("""
+        batches (float[n, 512, 512] a, float[1, 512, 512] b) => (float[m, 512, 512] both) {
+            both = Concat<axis = 0>(a, b)
+        }""")
+    picture = np.ones((1, 512, 512), np.float32)
+    (both,) = weft.Model(graph, context=context)(picture, -picture)
+    assert context.statistics().used_bytes < 3 * picture.nbytes
+    np.testing.assert_array_equal(both.numpy(), np.vstack([picture, -picture]))
+
+
 def test_a_cache_grows_in_place_in_the_last_of_several_segments():
     model = weft.Model(
         stand_ins.from_text("""

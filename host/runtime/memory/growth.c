@@ -16,14 +16,25 @@ weft_view weft_view_with_capacity(const weft_shape *shape, int axis, int64_t cap
     return view;
 }
 
+/* Capacities are multiples of this, so that a short cache does not move at every step. It is less
+ * where each place along the axis is large, as a picture in a batch is. */
+static int64_t capacity_step(const weft_description *tensor, int axis) {
+    const size_t most_bytes = 1 << 20;
+    weft_shape part = tensor->shape;
+    part.size[axis] = 1;
+    size_t place_bytes = weft_dense_bytes(tensor->type, part, WEFT_NCHW), step = 32;
+    while (step > 1 && step * place_bytes > most_bytes)
+        step /= 2;
+    return (int64_t)step;
+}
+
 /* With a quarter to spare, an element is moved four times on average however long the tensor gets.
  * A cache may take most of a device's memory, so doubling would waste too much. */
 int64_t weft_growth_capacity(const weft_context *context, const weft_description *tensor,
                              int axis) {
-    const int64_t step = 32;
     int64_t length = tensor->shape.size[axis];
     weft_shape whole = tensor->shape;
-    whole.size[axis] = weft_round_up(length + length / 4, step);
+    whole.size[axis] = weft_round_up(length + length / 4, capacity_step(tensor, axis));
     bool fits =
         weft_shape_check(&whole) == WEFT_OK &&
         weft_dense_bytes(tensor->type, whole, WEFT_NCHW) <= context->device.largest_allocation;
