@@ -20,7 +20,7 @@ MOST_NEW_TOKENS = 64
 
 
 def generate(model: weft.Model, prompt: list[int], head_size: int) -> Iterator[int]:
-    shapes = [port.shape or () for port in model.inputs[2:]]
+    shapes = [list(port.shape or ()) for port in model.inputs[2:]]
     cache: list[weft.Tensor] = [
         weft.tensor(np.zeros((1, int(shape[1] or 0), 0, head_size), np.float32)) for shape in shapes
     ]

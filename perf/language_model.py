@@ -18,7 +18,7 @@ from changing_shapes import MEGABYTE, Runner, load, onnx_runtime_runner, report_
 
 
 def empty_cache(model: weft.Model, head_size: int) -> list[Any]:
-    shapes = [port.shape or () for port in model.inputs if len(port.shape or ()) == 4]
+    shapes = [port.shape for port in model.inputs if port.shape and len(port.shape) == 4]
     sizes = [
         (1, heads, 0, last if isinstance(last, int) else head_size) for _, heads, _, last in shapes
     ]
