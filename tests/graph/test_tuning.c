@@ -146,7 +146,7 @@ static weft_step_report second_step(const char *style) {
 TEST(a_graph_goes_by_its_own_tuning_and_by_those_of_its_steps) {
     assert_ok(weft_tunings_put(shared_context, LAYER, "general"));
     assert_string_equal(second_step("features=nhwc").variant, "general");
-    assert_string_equal(second_step("features=nhwc untuned").variant, "tile");
+    assert_string_equal(second_step("features=nhwc untuned").variant, "direct");
     assert_int_equal(second_step("features=nchw").output.layout, WEFT_NCHW);
     assert_int_equal(second_step("features=unheard_of").output.layout, WEFT_NHWC);
 }

@@ -1,12 +1,13 @@
 /* Worked examples of attention, with the results of PyTorch's scaled_dot_product_attention, which
- * was given a mask for a window or lengths. Those with a softcap or NaN are from its softmax. */
+ * was given a mask for a window or lengths. Those with a softcap or NaN are from its softmax. It
+ * computed in float64, with the default scale rounded to a float. */
 #include "support/examples.h"
 
 const example attention_examples[] = {
     {"attention 3x2 3x2 3x2",
      {"1 0 -1 2 0.5 1", "1 1 2 -1 0 3", "1 2 3 5 -4 0"},
      "3x2:f32",
-     "1.45180447 3.44786755 -3.852755 0.0607121058 -2.24688094 0.881126946",
+     "1.45180445 3.44786753 -3.85275499 0.0607121096 -2.24688091 0.881126963",
      ROUNDED},
     {"attention 2x2 3x2 3x2 causal=first scale=0.5",
      {"1 0 -1 2", "1 1 2 -1 0 3", "1 2 3 5 -4 0"},
@@ -16,12 +17,12 @@ const example attention_examples[] = {
     {"attention 2x2 3x2 3x2 causal=last window=2",
      {"1 0 -1 2", "1 1 2 -1 0 3", "1 2 3 5 -4 0"},
      "2x2:f32",
-     "2.3395231 4.00928465 -3.99405977 0.00424302481",
+     "2.33952309 4.00928464 -3.99405976 0.00424302533",
      ROUNDED},
     {"attention 3x2 3x2 3x2 causal=first lookahead=1 window=2",
      {"1 0 -1 2 0.5 1", "1 1 2 -1 0 3", "1 2 3 5 -4 0"},
      "3x2:f32",
-     "2.3395231 4.00928465 -3.99405977 0.00424302481 -4 0",
+     "2.33952309 4.00928464 -3.99405976 0.00424302533 -4 0",
      ROUNDED},
     {"attention 3x2 3x2 3x2 3x3:bool",
      {"1 0 -1 2 0.5 1", "1 1 2 -1 0 3", "1 2 3 5 -4 0", "1 0 1 0 0 0 0 1 1"},
@@ -32,7 +33,7 @@ const example attention_examples[] = {
      {"1 0 -1 2 0.5 1", "1 1 2 -1 0 3", "1 2 3 5 -4 0",
       "0.5 -inf 0 -inf -inf -inf -3.40282347e38 -3.40282347e38 -3.40282347e38"},
      "3x2:f32",
-     "-0.151066865 1.53957325 nan nan 0 2.33333333",
+     "-0.151066876 1.53957325 nan nan 0 2.33333333",
      ROUNDED},
     {"attention 3x2 3x2 3x2 3 softcap=1.5",
      {"1 0 -1 2 0.5 1", "1 1 2 -1 0 3", "1 2 3 5 -4 0", "0 1 -2"},
