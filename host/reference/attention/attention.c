@@ -112,7 +112,9 @@ static weft_estimate score_of(const weft_call *call, const query_row *row, int64
         score.value = softcap * tanh(score.value / softcap);
         score.error = fmin(score.error, 2 * softcap) + 8 * FLT_EPSILON * fabs(score.value);
     }
-    return isfinite(score.value) ? add_bias(score, bias) : weft_exactly(score.value + bias);
+    if (!isfinite(score.value))
+        return weft_exactly(score.value + bias);
+    return bias == 0 ? score : add_bias(score, bias);
 }
 
 /* The sums of a query's weights, and of the least that they may be. */
