@@ -21,6 +21,8 @@ static int compare_names(const void *a, const void *b) {
 /* Writes the context's tunings. The lines are sorted by case, so that an export that is kept with
  * an app's source changes little. */
 static weft_status write_tunings(weft_context *context, weft_long_text *text) {
+    weft_setup setup;
+    WEFT_TRY(weft_setup_find(context, &setup));
     weft_tunings_exist(context); /* reads the tuning file, if that is still to be done */
     const weft_hash_table *table = &context->tunings.table;
     const weft_tuning **sorted = calloc(table->count + 1, sizeof(weft_tuning *));
@@ -31,7 +33,6 @@ static weft_status write_tunings(weft_context *context, weft_long_text *text) {
         if (table->slots[place].value)
             sorted[count++] = table->slots[place].value;
     qsort((void *)sorted, count, sizeof(weft_tuning *), compare_names);
-    weft_setup setup = weft_setup_of(context);
     weft_long_text_add(text, "%s%s\n", heading, format);
     for (size_t index = 0; index < count; index++) {
         for (int part = 0; part < WEFT_SETUP_PARTS; part++)
@@ -147,7 +148,8 @@ weft_status weft_tunings_import(weft_context *context, const char *text, int *us
     if (!context || !text)
         return WEFT_REFUSE("the context or the text is NULL");
     WEFT_TRY(weft_fork_check());
-    importer import = {context, weft_setup_of(context)};
+    importer import = {context};
+    WEFT_TRY(weft_setup_find(context, &import.setup));
     weft_status status = import_all(&import, text);
     weft_store_close(import.store);
     if (used)

@@ -59,7 +59,8 @@ weft_status weft_sweep_start(weft_context *context, const weft_tuning_options *o
     weft_context_lock(context);
     context->tunings.skips_stale_note = true;
     weft_context_unlock(context);
-    weft_setup setup = weft_setup_of(context);
+    weft_setup setup;
+    WEFT_TRY(weft_setup_find(context, &setup));
     return weft_store_open(context->tunings.file, &setup, &sweep->store);
 }
 

@@ -152,7 +152,9 @@ TEST(an_unwritable_cache_costs_a_compile_and_a_note) {
 
 static uint64_t digest_with(const weft_text *folder, const char *copy_kernel) {
     scratch_write(folder, "common/copy.cl", copy_kernel);
-    return weft_source_digest(folder->text).low;
+    weft_digest digest;
+    assert_ok(weft_source_digest(folder->text, &digest));
+    return digest.low;
 }
 
 /* A build that strips its kernels leaves one space for spaces and comments, and takes the same

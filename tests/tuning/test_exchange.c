@@ -17,7 +17,8 @@ static weft_options cpu_options(void) {
  * is -1. */
 static weft_text export_of(weft_context *context, const char *name, const char *choice,
                            int stale_part) {
-    weft_setup setup = weft_setup_of(context);
+    weft_setup setup;
+    assert_ok(weft_setup_find(context, &setup));
     weft_text text = {0};
     weft_text_add(&text, "weft tunings 1\n");
     for (int part = 0; part < WEFT_SETUP_PARTS; part++)

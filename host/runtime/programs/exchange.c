@@ -9,11 +9,12 @@
 
 /* An entry's key alone keeps it from being used wrongly. The origin tells an import which entries
  * this context could ever ask for, so that it can count them and drop the rest. */
-static weft_digest origin_of(const weft_context *context) {
-    weft_digest origin = weft_driver_identity(&context->device),
-                kernels = weft_source_digest(context->kernel_directory);
-    weft_digest_add(&origin, &kernels, sizeof kernels);
-    return origin;
+static weft_status find_origin(const weft_context *context, weft_digest *origin) {
+    weft_digest kernels;
+    WEFT_TRY(weft_source_digest(context->kernel_directory, &kernels));
+    *origin = weft_driver_identity(&context->device);
+    weft_digest_add(origin, &kernels, sizeof kernels);
+    return WEFT_OK;
 }
 
 typedef struct {
@@ -41,7 +42,9 @@ static weft_status add_program(void *data, const weft_built_program *built) {
 /* The built programs come first. If the driver refused an imported binary, the one that was
  * compiled in its place is then the one that is exported. */
 static weft_status write_archive(weft_context *context, exporter *out) {
-    WEFT_TRY(weft_archive_begin(&out->archive, origin_of(context)));
+    weft_digest origin;
+    WEFT_TRY(find_origin(context, &origin));
+    WEFT_TRY(weft_archive_begin(&out->archive, origin));
     WEFT_TRY(weft_programs_read(context, add_program, out));
     WEFT_TRY(weft_program_cache_read_held(&context->program_cache, add_entry, out));
     return weft_archive_end(&out->archive);
@@ -96,7 +99,8 @@ weft_status weft_programs_import(weft_context *context, const void *data, size_t
     if (!context || !data)
         return WEFT_REFUSE("the context or the exported programs are NULL");
     WEFT_TRY(weft_fork_check());
-    importer in = {&context->program_cache, origin_of(context)};
+    importer in = {&context->program_cache};
+    WEFT_TRY(find_origin(context, &in.origin));
     WEFT_TRY(weft_archives_read(data, bytes, take_entry, &in));
     weft_context_lock(context);
     weft_programs_report(context, &in.tally);

@@ -162,17 +162,16 @@ weft_status weft_source_expand(const char *name, const char *directory, const ch
     return weft_long_text_end(&state.output, status, source);
 }
 
-weft_digest weft_source_digest(const char *directory) {
-    weft_digest digest = {0};
+weft_status weft_source_digest(const char *directory, weft_digest *digest) {
+    *digest = (weft_digest){0};
     for (const weft_embedded_file *row = weft_embedded_files; row->path; row++) {
         char *text = NULL;
         bool is_stand_in;
-        if (read_source(directory, row->path, &text, &is_stand_in) != WEFT_OK)
-            continue;
-        add_code(&digest, text);
+        WEFT_TRY(read_source(directory, row->path, &text, &is_stand_in));
+        add_code(digest, text);
         free(text);
     }
-    return digest;
+    return WEFT_OK;
 }
 
 bool weft_source_has_stand_in(const char *directory) {

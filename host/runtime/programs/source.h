@@ -29,7 +29,7 @@ weft_status weft_source_expand(const char *name, const char *directory, const ch
                                char **source, weft_digest *digest);
 /* A digest of the code of every embedded file, or of its stand-in if `directory` has one. Comments
  * and indentation do not count. */
-weft_digest weft_source_digest(const char *directory);
+weft_status weft_source_digest(const char *directory, weft_digest *digest);
 /* Whether `directory` holds a stand-in for at least one embedded file. */
 bool weft_source_has_stand_in(const char *directory);
 

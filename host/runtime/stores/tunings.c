@@ -22,18 +22,18 @@ static void make_plain(char *text) {
             *text = ' ';
 }
 
-weft_setup weft_setup_of(const weft_context *context) {
+weft_status weft_setup_find(const weft_context *context, weft_setup *setup) {
     const weft_device *device = &context->device;
-    weft_setup setup;
-    snprintf(setup.parts[WEFT_SETUP_DEVICE], WEFT_SETUP_BYTES, "%s", device->name);
-    snprintf(setup.parts[WEFT_SETUP_DRIVER], WEFT_SETUP_BYTES, "%s; %s; %s", device->driver_version,
-             device->version, device->platform_version);
-    snprintf(setup.parts[WEFT_SETUP_PROFILE], WEFT_SETUP_BYTES, "%s", context->profile.name);
-    snprintf(setup.parts[WEFT_SETUP_KERNELS], WEFT_SETUP_BYTES, "%016" PRIx64,
-             weft_source_digest(context->kernel_directory).low);
+    weft_digest kernels;
+    WEFT_TRY(weft_source_digest(context->kernel_directory, &kernels));
+    snprintf(setup->parts[WEFT_SETUP_DEVICE], WEFT_SETUP_BYTES, "%s", device->name);
+    snprintf(setup->parts[WEFT_SETUP_DRIVER], WEFT_SETUP_BYTES, "%s; %s; %s",
+             device->driver_version, device->version, device->platform_version);
+    snprintf(setup->parts[WEFT_SETUP_PROFILE], WEFT_SETUP_BYTES, "%s", context->profile.name);
+    snprintf(setup->parts[WEFT_SETUP_KERNELS], WEFT_SETUP_BYTES, "%016" PRIx64, kernels.low);
     for (int part = 0; part < WEFT_SETUP_PARTS; part++)
-        make_plain(setup.parts[part]);
-    return setup;
+        make_plain(setup->parts[part]);
+    return WEFT_OK;
 }
 
 static weft_digest key_of(const char *name) {
@@ -132,8 +132,9 @@ static void note_stale(weft_context *context) {
 
 static void read_file(weft_context *context) {
     weft_tunings *tunings = &context->tunings;
-    weft_setup setup = weft_setup_of(context);
-    if (weft_store_read_choices(tunings->file, &setup, put, context) != WEFT_OK) {
+    weft_setup setup;
+    if (weft_setup_find(context, &setup) != WEFT_OK ||
+        weft_store_read_choices(tunings->file, &setup, put, context) != WEFT_OK) {
         clear(tunings);
         weft_error_set("running without tunings, since %s", weft_last_error());
         weft_context_note(context);

@@ -46,7 +46,7 @@ typedef struct {
     bool skips_stale_note; /* the note has been given, or the context is being tuned */
 } weft_tunings;
 
-weft_setup weft_setup_of(const weft_context *context);
+weft_status weft_setup_find(const weft_context *context, weft_setup *setup);
 
 /* Reads the file if that is still to be done, and says whether weft_tunings_find() is worth
  * calling. A file that can't be read counts as empty, and the user gets a note. */
