@@ -149,7 +149,7 @@ weft_status weft_tunings_import(weft_context *context, const char *text, int *us
         return WEFT_REFUSE("the context or the text is NULL");
     WEFT_TRY(weft_fork_check());
     importer import = {context};
-    WEFT_TRY(weft_setup_find(context, &import.setup));
+    WEFT_TRY(weft_setup_find(context, &import.context_setup));
     weft_status status = import_all(&import, text);
     weft_store_close(import.store);
     if (used)
