@@ -47,11 +47,12 @@ void scratch_write(const weft_text *folder, const char *name, const char *conten
 void scratch_write_kernel(const weft_text *folder, const char *name, const char *before) {
     weft_text path = {0};
     weft_text_add(&path, "cl_kernels/%s", name);
-    char *embedded, *source;
-    if (weft_source_embedded(path.text, &embedded) ||
-        asprintf(&source, "%s%s", before, embedded) < 0)
+    weft_kernel_file embedded;
+    char *source;
+    if (weft_source_read(NULL, path.text, &embedded) ||
+        asprintf(&source, "%s%s", before, embedded.text) < 0)
         FAIL("there is no stand-in for %s", name);
     scratch_write(folder, name, source);
-    free(embedded);
+    free(embedded.allocated);
     free(source);
 }

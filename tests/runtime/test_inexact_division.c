@@ -14,9 +14,9 @@ static weft_text folder;
 /* Returns the text of common/division.cl, with the device's own operations moved by so many
  * ulps. */
 static weft_text inexact_division(int ulps) {
-    char *kernel;
-    assert_int_equal(weft_source_embedded("cl_kernels/common/division.cl", &kernel), WEFT_OK);
-    const char *rest = strstr(kernel, "INLINE");
+    weft_kernel_file kernel;
+    assert_int_equal(weft_source_read(NULL, "cl_kernels/common/division.cl", &kernel), WEFT_OK);
+    const char *rest = strstr(kernel.text, "INLINE");
     assert_non_null(rest);
     weft_text source = {0};
     weft_text_add(&source,
@@ -24,8 +24,8 @@ static weft_text inexact_division(int ulps) {
                   "#define MOVED(x) (isnormal(x) ? AS(float, AS(int, x) + %d) : (x))\n"
                   "#define DEVICE_QUOTIENT(a, b) MOVED((a) / (b))\n"
                   "#define DEVICE_ROOT(x) MOVED(sqrt(x))\n%s",
-                  (int)(rest - kernel), kernel, ulps, rest);
-    free(kernel);
+                  (int)(rest - kernel.text), kernel.text, ulps, rest);
+    free(kernel.allocated);
     return source;
 }
 

@@ -50,49 +50,43 @@ static weft_status read_and_close(FILE *file, char **text) {
 }
 
 #ifdef WEFT_COMPRESS_KERNELS
-/* Writes the file's `length` characters. The build made the stream, so only memory can be lacking.
- */
-static bool copy_text(const weft_embedded_file *file, char *text) {
+/* The build made the stream, so only memory can be lacking. */
+static weft_status read_embedded(const weft_embedded_file *row, weft_kernel_file *file) {
     enum { GZIP_FORMAT = 16 + MAX_WBITS };
-    z_stream stream = {.next_in = (Bytef *)file->text,
-                       .avail_in = file->stored_bytes,
+    char *text = calloc((size_t)row->length + 1, 1);
+    z_stream stream = {.next_in = (Bytef *)row->text,
+                       .avail_in = row->stored_bytes,
                        .next_out = (Bytef *)text,
-                       .avail_out = file->length};
-    bool is_whole =
-        inflateInit2(&stream, GZIP_FORMAT) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
+                       .avail_out = row->length};
+    bool is_whole = text && inflateInit2(&stream, GZIP_FORMAT) == Z_OK &&
+                    inflate(&stream, Z_FINISH) == Z_STREAM_END;
     inflateEnd(&stream);
-    return is_whole;
+    if (!is_whole) {
+        free(text);
+        return WEFT_NO_HOST_MEMORY();
+    }
+    file->text = file->allocated = text;
+    return WEFT_OK;
 }
 #else
-static bool copy_text(const weft_embedded_file *file, char *text) {
-    memcpy(text, file->text, file->length);
-    return true;
+static weft_status read_embedded(const weft_embedded_file *row, weft_kernel_file *file) {
+    file->text = row->text;
+    return WEFT_OK;
 }
 #endif
 
-weft_status weft_source_embedded(const char *path, char **text) {
-    const weft_embedded_file *file = weft_embedded_files;
-    while (file->path && strcmp(file->path, path) != 0)
-        file++;
-    *text = NULL;
-    if (!file->path)
-        return WEFT_FAIL(WEFT_DEVICE_ERROR, "there is no kernel file %s", path);
-    char *copy = calloc((size_t)file->length + 1, 1);
-    if (!copy || !copy_text(file, copy)) {
-        free(copy);
-        return WEFT_NO_HOST_MEMORY();
+weft_status weft_source_read(const char *directory, const char *path, weft_kernel_file *file) {
+    FILE *stand_in = open_stand_in(directory, path);
+    *file = (weft_kernel_file){.text = "", .is_stand_in = stand_in != NULL};
+    if (stand_in) {
+        WEFT_TRY(weft_error_about(path, read_and_close(stand_in, &file->allocated)));
+        file->text = file->allocated;
+        return WEFT_OK;
     }
-    *text = copy;
-    return WEFT_OK;
-}
-
-/* Gives the text of a kernel file or of its stand-in, for the caller to free. */
-static weft_status read_source(const char *directory, const char *path, char **text,
-                               bool *is_stand_in) {
-    FILE *file = open_stand_in(directory, path);
-    *is_stand_in = file != NULL;
-    return file ? weft_error_about(path, read_and_close(file, text))
-                : weft_source_embedded(path, text);
+    for (const weft_embedded_file *row = weft_embedded_files; row->path; row++)
+        if (strcmp(row->path, path) == 0)
+            return read_embedded(row, file);
+    return WEFT_FAIL(WEFT_DEVICE_ERROR, "there is no kernel file %s", path);
 }
 
 /* Adds a file's code to the digest, with one space in place of each run of spaces and comments. A
@@ -125,16 +119,16 @@ static weft_status expand(expansion *state, const char *path) {
     if (strstr(state->seen.text, quoted.text))
         return WEFT_OK;
     weft_text_add(&state->seen, "%s", quoted.text);
-    char *text = NULL, included[256];
-    bool is_stand_in;
-    WEFT_TRY(read_source(state->directory, path, &text, &is_stand_in));
-    const char *line = text;
+    weft_kernel_file file;
+    WEFT_TRY(weft_source_read(state->directory, path, &file));
+    const char *line = file.text;
+    char included[256];
     weft_long_text_add(&state->output, "#line 1 %s\n", quoted.text);
     /* A stand-in counts in full, since add_code() knows nothing of its strings or line comments. */
-    if (is_stand_in)
-        weft_digest_add(state->digest, text, strlen(text));
+    if (file.is_stand_in)
+        weft_digest_add(state->digest, line, strlen(line));
     else
-        add_code(state->digest, text);
+        add_code(state->digest, line);
     weft_status status = WEFT_OK;
     for (int number = 1; !status && *line; number++) {
         size_t length = strcspn(line, "\n");
@@ -147,7 +141,7 @@ static weft_status expand(expansion *state, const char *path) {
         }
         line += length;
     }
-    free(text);
+    free(file.allocated);
     return status;
 }
 
@@ -165,11 +159,10 @@ weft_status weft_source_expand(const char *name, const char *directory, const ch
 weft_status weft_source_digest(const char *directory, weft_digest *digest) {
     *digest = (weft_digest){0};
     for (const weft_embedded_file *row = weft_embedded_files; row->path; row++) {
-        char *text = NULL;
-        bool is_stand_in;
-        WEFT_TRY(read_source(directory, row->path, &text, &is_stand_in));
-        add_code(digest, text);
-        free(text);
+        weft_kernel_file file;
+        WEFT_TRY(weft_source_read(directory, row->path, &file));
+        add_code(digest, file.text);
+        free(file.allocated);
     }
     return WEFT_OK;
 }

@@ -16,8 +16,14 @@ typedef struct {
 /* The build generates this array. A row with a NULL path ends it. */
 extern const weft_embedded_file weft_embedded_files[];
 
-/* Gives the text of the embedded file at `path`, for the caller to free. */
-weft_status weft_source_embedded(const char *path, char **text);
+typedef struct {
+    const char *text;
+    char *allocated; /* for the caller to free; NULL if the text is the library's own */
+    bool is_stand_in;
+} weft_kernel_file;
+
+/* Reads the kernel file at `path`, or its stand-in in `directory`, which may be NULL. */
+weft_status weft_source_read(const char *directory, const char *path, weft_kernel_file *file);
 /* The path of the file in `directory` that replaces the embedded one at `path`, or "" if there is
  * none. `directory` may be NULL. It may stand for the project's root, or for the first folder of
  * `path`, such as cl_kernels. */
