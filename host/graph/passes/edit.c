@@ -77,6 +77,18 @@ weft_value *weft_before_reshapes(weft_value *value) {
     return value;
 }
 
+int64_t weft_last_size(const weft_value *value) {
+    return weft_shape_size_from_end(weft_shape_of(value), 1);
+}
+
+bool weft_numbers_are_all(const weft_node *node, const char *name, double number) {
+    const weft_list *list = weft_arguments_list(&node->arguments, name);
+    for (int index = 0; index < list->count; index++)
+        if (list->values[index] != number)
+            return false;
+    return true;
+}
+
 double weft_real_of(const weft_node *node, const char *name) {
     return weft_arguments_list(&node->arguments, name)->values[0];
 }

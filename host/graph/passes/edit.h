@@ -43,6 +43,10 @@ bool weft_is_number(const weft_value *value, double *number);
 weft_value *weft_scaled_in(const weft_value *value, double *factor);
 /* What the value is a reshape of, by any number of them, or else the value itself. */
 weft_value *weft_before_reshapes(weft_value *value);
+/* The size of the value's last axis, which is 1 for a scalar. */
+int64_t weft_last_size(const weft_value *value);
+/* Whether the node's argument of that name has no other number than this one. */
+bool weft_numbers_are_all(const weft_node *node, const char *name, double number);
 /* The first number in the node's argument of that name. */
 double weft_real_of(const weft_node *node, const char *name);
 /* The node's argument of that name, for the caller to change. The op must have that parameter. */

@@ -46,17 +46,13 @@ static weft_status swap(weft_net *net, weft_node *node, int input, weft_node **a
     return weft_net_replace(net, node, &movement);
 }
 
-static int64_t columns_of(const weft_value *value) {
-    return weft_shape_size_from_end(weft_shape_of(value), 1);
-}
-
 /* Whether an elementwise op saves a launch by reading what the value is a reshape of. It does after
  * a linear layer, whose epilogue it can join, and after a permute, which the reshape would copy. */
 static bool hides_producer(const weft_value *value) {
     const weft_node *reshape = weft_made_only_by(value, "reshape");
     const weft_node *producer = reshape ? reshape->inputs[0]->producer : NULL;
     return producer && producer->output->readers == 1 &&
-           columns_of(producer->output) == columns_of(value) &&
+           weft_last_size(producer->output) == weft_last_size(value) &&
            (weft_node_is(producer, "permute") ||
             (producer->op->has_weights && !producer->op->channels_first));
 }

@@ -30,13 +30,7 @@ static weft_value *beside_true(const weft_node *node) {
 }
 
 static bool pads_nothing(const weft_node *node) {
-    if (!weft_node_is(node, "pad"))
-        return false;
-    const weft_list *pads = weft_arguments_list(&node->arguments, "pads");
-    bool is_zero = true;
-    for (int index = 0; index < pads->count; index++)
-        is_zero &= pads->values[index] == 0;
-    return is_zero;
+    return weft_node_is(node, "pad") && weft_numbers_are_all(node, "pads", 0);
 }
 
 static bool only_copies(const weft_node *node) {

@@ -22,12 +22,10 @@ static bool is_pointwise(const weft_node *node) {
         weft_rank(node->output) != 4 || !weft_is_known_float(node->inputs[WEIGHTS]) ||
         node->inputs[WEIGHTS]->producer || node->inputs[WEIGHTS]->open_elements)
         return false;
-    bool is_plain = weft_value_count(node->inputs[WEIGHTS]) ==
-                    channels_of(node->output) * channels_of(node->inputs[X]);
-    for (int place = 0; place < 4; place++)
-        is_plain &= weft_arguments_integer_or(&node->arguments, "padding", place, 0) == 0 &&
-                    weft_arguments_integer_or(&node->arguments, "stride", place, 1) == 1;
-    return is_plain && weft_arguments_integer(&node->arguments, "groups") == 1;
+    return weft_value_count(node->inputs[WEIGHTS]) ==
+               channels_of(node->output) * channels_of(node->inputs[X]) &&
+           weft_numbers_are_all(node, "padding", 0) && weft_numbers_are_all(node, "stride", 1) &&
+           weft_numbers_are_all(node, "groups", 1);
 }
 
 /* Whether a part of the convolution's input is enlarged for it alone, and the resize would not get

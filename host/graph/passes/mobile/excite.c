@@ -39,14 +39,8 @@ static bool takes_means(const weft_node *node, const weft_value *x) {
     if (strcmp(op, "avg_pool2d") != 0)
         return strcmp(op, "adaptive_avg_pool2d") == 0;
     const weft_list *kernel = weft_arguments_list(&node->arguments, "kernel");
-    const weft_list *padding = weft_arguments_list(&node->arguments, "padding");
-    const weft_list *dilation = weft_arguments_list(&node->arguments, "dilation");
-    bool is_whole = kernel->values[0] == (double)sizes[H] && kernel->values[1] == (double)sizes[W];
-    for (int side = 0; side < padding->count; side++)
-        is_whole &= padding->values[side] == 0;
-    for (int side = 0; side < dilation->count; side++)
-        is_whole &= dilation->values[side] == 1;
-    return is_whole;
+    return kernel->values[0] == (double)sizes[H] && kernel->values[1] == (double)sizes[W] &&
+           weft_numbers_are_all(node, "padding", 0) && weft_numbers_are_all(node, "dilation", 1);
 }
 
 /* The fused kernels read the weights once for each image, where the two layers read them once for

@@ -20,18 +20,11 @@ bool weft_is_constant_layer(const weft_node *node, const char *op) {
     return true;
 }
 
-static bool are_all(const weft_node *node, const char *name, double number) {
-    const weft_list *list = weft_arguments_list(&node->arguments, name);
-    for (int index = 0; index < list->count; index++)
-        if (list->values[index] != number)
-            return false;
-    return true;
-}
-
 bool weft_is_pointwise_layer(const weft_node *node) {
     return weft_is_constant_layer(node, "conv2d") && weft_rank(node->output) == 4 &&
            weft_shape_product(weft_shape_of(node->inputs[WEIGHTS]), 2, 4) == 1 &&
-           are_all(node, "groups", 1) && are_all(node, "stride", 1) && are_all(node, "padding", 0);
+           weft_numbers_are_all(node, "groups", 1) && weft_numbers_are_all(node, "stride", 1) &&
+           weft_numbers_are_all(node, "padding", 0);
 }
 
 bool weft_find_inner_activation(const weft_node *layer, weft_inner_choice *choice,

@@ -11,10 +11,6 @@
 enum { MOST_TERMS = 16384, GATE_OUTPUTS = 16 };
 enum { FEW_ROWS = 16 };
 
-static int64_t last_size(const weft_value *value) {
-    return weft_shape_size_from_end(weft_shape_of(value), 1);
-}
-
 /* With open sizes, the rows stand for their class, so that a new size builds no programs. */
 static bool has_few_rows(const weft_value *x) {
     int64_t rows = weft_shape_product(weft_shape_of(x), 0, weft_rank(x) - 1);
@@ -28,7 +24,7 @@ static bool is_layer(const weft_node *node) {
                      strcmp(name, "block_linear") == 0;
     return is_linear && weft_is_float(node->inputs[X]) && node->input_count <= BIAS + 1 &&
            node->inputs[WEIGHTS]->is_constant && !node->inputs[WEIGHTS]->producer &&
-           last_size(node->inputs[X]) <= MOST_TERMS;
+           weft_last_size(node->inputs[X]) <= MOST_TERMS;
 }
 
 /* Gives a `linear` the parameters of a gate and a norm. */
@@ -59,8 +55,8 @@ static weft_value *halved_from(const weft_value *half, int side) {
     weft_view whole = weft_view_dense(weft_shape_of(slice->inputs[0]), WEFT_NCHW), part;
     int last = whole.shape.rank - 1;
     bool is_half = slice->op->as_view(&call, &whole, &part) && part.stride[last] == 1 &&
-                   part.offset == side * last_size(half) &&
-                   2 * last_size(half) == whole.shape.size[last] &&
+                   part.offset == side * weft_last_size(half) &&
+                   2 * weft_last_size(half) == whole.shape.size[last] &&
                    2 * weft_value_count(half) == weft_value_count(slice->inputs[0]);
     return is_half ? slice->inputs[0] : NULL;
 }
@@ -74,7 +70,7 @@ static bool can_join_layers(const weft_net *net, const weft_node *a, const weft_
     for (int input = WEIGHTS; are_alike && input < a->input_count; input++)
         are_alike = a->inputs[input]->readers == 1 && b->inputs[input]->readers == 1 &&
                     weft_can_join(a->inputs[input], b->inputs[input], 0) &&
-                    weft_shape_of(a->inputs[input])->size[0] == last_size(a->output) &&
+                    weft_shape_of(a->inputs[input])->size[0] == weft_last_size(a->output) &&
                     weft_same_shape(a->inputs[input], b->inputs[input]);
     /* Joining is optional, so it leaves half of the allowance for what the host must compute. */
     return are_alike && weft_value_count(a->inputs[WEIGHTS]) <= WEFT_MAX_ELEMENTS / 4 &&
@@ -101,7 +97,8 @@ static weft_status slice_joined_layer(weft_net *net, const weft_node *joined, we
     WEFT_TRY(weft_net_add(net, joined, &whole));
     for (int side = 0; side < 2; side++) {
         WEFT_TRY(weft_node_take_name(net, whole->producer, layers[side]));
-        WEFT_TRY(weft_node_become_slice(net, layers[side], whole, side * last_size(whole) / 2));
+        WEFT_TRY(
+            weft_node_become_slice(net, layers[side], whole, side * weft_last_size(whole) / 2));
     }
     return WEFT_OK;
 }
@@ -141,7 +138,7 @@ static weft_status match_gate(weft_net *net, weft_node *node, weft_gate gate, we
 
 weft_status weft_pass_gates(weft_net *net, weft_node *node) {
     if (!weft_node_is(node, "mul") || !weft_same_shape(node->inputs[0], node->inputs[1]) ||
-        last_size(node->output) % GATE_OUTPUTS != 0)
+        weft_last_size(node->output) % GATE_OUTPUTS != 0)
         return WEFT_OK;
     for (int side = 0; side < 2; side++) {
         weft_gate gate = gate_behind(node->inputs[side]);

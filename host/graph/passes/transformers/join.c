@@ -71,7 +71,7 @@ weft_status weft_node_become_slice(weft_net *net, weft_node *layer, weft_value *
                                    int64_t first) {
     weft_shape starts = {weft_rank(whole)}, stops = weft_sizes(whole);
     starts.size[starts.rank - 1] = first;
-    stops.size[stops.rank - 1] = first + weft_shape_size_from_end(weft_shape_of(layer->output), 1);
+    stops.size[stops.rank - 1] = first + weft_last_size(layer->output);
     return weft_net_rewrite(net, layer, "slice", &whole, 1,
                             WEFT_ARGUMENTS(weft_shape_argument("starts", &starts),
                                            weft_shape_argument("stops", &stops)));

@@ -18,7 +18,7 @@ typedef struct {
 } group;
 
 static int64_t outputs_of(const weft_node *layer) {
-    return weft_shape_size_from_end(weft_shape_of(layer->output), 1);
+    return weft_last_size(layer->output);
 }
 
 /* The axis of an input that counts the layer's outputs. */

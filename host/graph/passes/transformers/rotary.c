@@ -42,10 +42,6 @@ static origin origin_of(const weft_value *value) {
     return found;
 }
 
-static int64_t columns_of(const weft_value *value) {
-    return weft_shape_size_from_end(weft_shape_of(value), 1);
-}
-
 /* Whether `part`, in whatever shape, is `count` of the columns of `whole`, which go from `first` on
  * in that step. */
 static bool is_columns_of(const weft_value *part, const origin *whole, int64_t first, int64_t step,
@@ -122,7 +118,7 @@ static weft_status recognise_sum(weft_net *net, weft_node *node) {
         weft_value *x = plain->inputs[order >> 1 & 1], *joined = turned->inputs[order >> 2];
         const weft_node *concat = weft_before_reshapes(joined)->producer;
         bool is_interleaved;
-        if (!joins_pairs(concat, columns_of(x) / 2, &is_interleaved) ||
+        if (!joins_pairs(concat, weft_last_size(x) / 2, &is_interleaved) ||
             !weft_same_shape(x, node->output) || !weft_same_shape(x, joined))
             continue;
         const weft_value *b = negated_in(concat->inputs[0]);
@@ -130,8 +126,8 @@ static weft_status recognise_sum(weft_net *net, weft_node *node) {
         weft_value *cosines = plain->inputs[!(order >> 1 & 1)];
         weft_node rotary;
         if (b && are_pairs_of(concat->inputs[1], b, &whole, is_interleaved) &&
-            columns_of(cosines) == columns_of(x) &&
-            describe(x, cosines, turned->inputs[!(order >> 2)], is_interleaved, columns_of(x),
+            weft_last_size(cosines) == weft_last_size(x) &&
+            describe(x, cosines, turned->inputs[!(order >> 2)], is_interleaved, weft_last_size(x),
                      &rotary))
             return weft_net_replace(net, node, &rotary);
     }
@@ -159,8 +155,8 @@ static weft_status rotate_pairs(weft_net *net, weft_node *concat, weft_value *a,
                                 weft_value *cosines, weft_value *sines, bool *is_done) {
     weft_value *x = whole_of(a, 2 * weft_value_count(a)), *y;
     bool is_interleaved;
-    if (!x || weft_rank(a) == 0 || columns_of(cosines) != columns_of(a) ||
-        !joins_pairs(concat, columns_of(a), &is_interleaved))
+    if (!x || weft_rank(a) == 0 || weft_last_size(cosines) != weft_last_size(a) ||
+        !joins_pairs(concat, weft_last_size(a), &is_interleaved))
         return WEFT_OK;
     weft_shape rows = weft_sizes(a);
     rows.size[rows.rank - 1] *= 2;
@@ -209,16 +205,16 @@ static weft_status take_in_rest(weft_net *net, weft_node *concat) {
     const weft_node *rotary =
         weft_made_only_by(weft_before_reshapes(concat->inputs[0]), "rotary_embedding");
     if (!rotary || rotated->readers != 1 || !weft_same_shape(rotated, rotary->output) ||
-        run_of(concat) != columns_of(rotated))
+        run_of(concat) != weft_last_size(rotated))
         return WEFT_OK;
     weft_node longer = *rotary;
     longer.inputs[0] = whole_of(rotary->inputs[0], weft_value_count(concat->output));
     if (!longer.inputs[0] || !weft_same_shape(longer.inputs[0], concat->output) ||
-        columns_of(rotated) + columns_of(rest) != columns_of(concat->output))
+        weft_last_size(rotated) + weft_last_size(rest) != weft_last_size(concat->output))
         return WEFT_OK;
     origin whole = origin_of(longer.inputs[0]);
-    bool is_split = is_columns_of(rotary->inputs[0], &whole, 0, 1, columns_of(rotated)) &&
-                    is_columns_of(rest, &whole, columns_of(rotated), 1, columns_of(rest));
+    bool is_split = is_columns_of(rotary->inputs[0], &whole, 0, 1, weft_last_size(rotated)) &&
+                    is_columns_of(rest, &whole, weft_last_size(rotated), 1, weft_last_size(rest));
     return is_split ? weft_net_replace(net, concat, &longer) : WEFT_OK;
 }
 

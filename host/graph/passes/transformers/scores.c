@@ -55,8 +55,7 @@ static weft_value *binary_step_from(const weft_value *value, int side, weft_scor
         step->kind = WEFT_ADDS_TO_SCORES;
     else if (weft_node_is(node, "maximum") && is_number)
         step->kind = WEFT_CLAMPS_SCORES;
-    else if (weft_node_is(node, "mul") && !is_number &&
-             weft_shape_size_from_end(weft_shape_of(other), 1) == 1)
+    else if (weft_node_is(node, "mul") && !is_number && weft_last_size(other) == 1)
         step->kind = WEFT_SCALES_ROWS;
     else
         return NULL;
